@@ -1,0 +1,37 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64 };
+
+struct sk_arena_block {
+    struct sk_arena_block *next;
+};
+
+void *sk_arena_alloc(sk_arena *arena, size_t count, size_t size) {
+    const size_t extra = sizeof(struct sk_arena_block) + ALIGNMENT;
+    if (size && count > (SIZE_MAX - extra) / size)
+        return NULL;
+    struct sk_arena_block *block = calloc(1, count * size + extra);
+    if (!block)
+        return NULL;
+    block->next = arena->blocks;
+    arena->blocks = block;
+    char *start = (char *)(block + 1);
+    return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT) % ALIGNMENT;
+}
+
+char *sk_arena_text(sk_arena *arena, const char *text, size_t length) {
+    char *copy = sk_arena_alloc(arena, length + 1, 1);
+    if (copy && length)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+void sk_arena_free(sk_arena *arena) {
+    while (arena->blocks) {
+        struct sk_arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+}

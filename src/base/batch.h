@@ -1,0 +1,44 @@
+/* The demes that one launch works on, and where their individuals are. */
+#ifndef SK_BASE_BATCH_H
+#define SK_BASE_BATCH_H
+
+#include "base/random.h"
+
+typedef struct {
+    uint32_t deme;  /* its number in the run, which random draws use */
+    uint32_t local; /* its number on this rank, which memory uses */
+} sk_member;
+
+/* Demes at the same generation. Item i of a batch is slot i % size of member i / size. */
+typedef struct {
+    const sk_member *members; /* in engine memory */
+    uint32_t count, size;
+    uint32_t generation;
+    uint64_t seed;
+} sk_batch;
+
+/* The individuals of all local demes, deme after deme, in engine memory. */
+typedef struct {
+    uint32_t *genes; /* `words` for each; words that a genome does not use are zero */
+    uint32_t *sizes; /* nodes in use */
+    double *fitness;
+    uint32_t words;
+} sk_pool;
+
+static inline uint32_t sk_batch_items(const sk_batch *batch) { return batch->count * batch->size; }
+
+/* The item's place in a pool. */
+SK_INLINE uint32_t sk_batch_index(const sk_batch *batch, uint32_t item) {
+    return batch->members[item / batch->size].local * batch->size + item % batch->size;
+}
+
+SK_INLINE sk_random sk_batch_random(const sk_batch *batch, uint32_t item, sk_purpose purpose) {
+    return sk_random_at(batch->seed, batch->members[item / batch->size].deme, batch->generation,
+                        item % batch->size, purpose);
+}
+
+SK_INLINE uint32_t *sk_pool_genes(const sk_pool *pool, uint32_t index) {
+    return pool->genes + (size_t)index * pool->words;
+}
+
+#endif

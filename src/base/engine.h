@@ -1,0 +1,100 @@
+/* An engine: the memory, launches, copies, sort and clock of one CPU or GPU. It knows no genome.
+ *
+ * Work is queued on streams and may still be pending when a call returns. The first failure sticks:
+ * later calls do nothing, and sk_engine_status() reports it. All calls are local to the rank. */
+#ifndef SK_BASE_ENGINE_H
+#define SK_BASE_ENGINE_H
+
+#include "base/status.h"
+
+/* What a CPU thread brings to a kernel. */
+typedef struct {
+    void *scratch;
+    const struct sk_tiles *tiles;
+} sk_worker;
+
+typedef void sk_cpu_kernel(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker);
+
+/* One piece of work, for many independent items, in its two builds. */
+typedef struct {
+    sk_cpu_kernel *cpu;
+    const void *const
+        *cuda; /* where the address of the __global__ function is; NULL without CUDA */
+} sk_kernel;
+
+typedef struct {
+    uint64_t items;
+    uint64_t cost;  /* simple steps for one item on a CPU, roughly; sizes the threads' shares */
+    uint32_t team;  /* GPU threads for one item: 1 (also for 0), a warp, or more as a block */
+    size_t scratch; /* bytes for one item, a multiple of 4: shared memory on a GPU */
+} sk_launch;
+
+enum { SK_WARP = 32 };
+
+/* Ordered by major, then minor. No two keys of a segment are equal. */
+typedef struct __attribute__((aligned(16))) {
+    uint64_t major, minor;
+} sk_sort_key;
+
+typedef enum { SK_COMPUTE, SK_UPLOAD, SK_DOWNLOAD, SK_STREAMS } sk_stream;
+typedef enum { SK_ENGINE_MEMORY, SK_PINNED_MEMORY } sk_memory;
+
+typedef struct sk_engine sk_engine;
+
+typedef struct {
+    /* Zeroed memory that lasts until close; NULL after a failure. */
+    void *(*allocate)(sk_engine *, sk_memory where, size_t bytes);
+    /* Constant host data, where kernels can read it. `host` must last until close. */
+    const void *(*share)(sk_engine *, const void *host, size_t bytes);
+    /* Between any two of engine, pinned and ordinary memory. */
+    void (*copy)(sk_engine *, sk_stream stream, void *to, const void *from, size_t bytes);
+    /* What is queued on `later` from now on waits for all that `earlier` holds now. */
+    void (*order)(sk_engine *, sk_stream later, sk_stream earlier);
+    /* On SK_COMPUTE. `args` is copied. */
+    void (*launch)(sk_engine *, const sk_kernel *kernel, sk_launch shape, const void *args);
+    /* Sorts each segment, on SK_COMPUTE, and says which of the two buffers will hold the result. */
+    sk_sort_key *(*sort)(sk_engine *, sk_sort_key *keys, sk_sort_key *spare, uint32_t segments,
+                         uint32_t length);
+    /* Marks are points in a stream, numbered from 0; a number may be used again. */
+    void (*reserve_marks)(sk_engine *, uint32_t count);
+    void (*mark)(sk_engine *, sk_stream stream, uint32_t mark);
+    bool (*reached)(sk_engine *, uint32_t mark);
+    /* When a mark was reached, on the clock of sk_now(). Ask once for each use of a mark. */
+    double (*time_of)(sk_engine *, uint32_t mark);
+    /* Waits for all streams. */
+    void (*finish)(sk_engine *);
+    void (*close)(sk_engine *);
+} sk_engine_calls;
+
+struct sk_engine {
+    const sk_engine_calls *calls;
+    bool is_gpu;
+    char name[96];
+    char identity[40];    /* a GPU's UUID */
+    uint64_t free_bytes;  /* when it was opened */
+    size_t scratch_limit; /* the most that sk_launch.scratch may be */
+    /* If set, the calling thread runs this now and then inside calls that block, so that messages
+     * keep moving. It must not call the engine. */
+    void (*meanwhile)(void *context);
+    void *meanwhile_context;
+    sk_status status;
+    sk_error error;
+};
+
+static inline sk_status sk_engine_status(const sk_engine *engine, sk_error *err) {
+    if (engine->status != SK_OK)
+        *err = engine->error;
+    return engine->status;
+}
+
+static inline void sk_engine_launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape,
+                                    const void *args) {
+    engine->calls->launch(engine, kernel, shape, args);
+}
+
+#define SK_ENGINE_NEW(engine, type, count)                                                         \
+    ((type *)(engine)->calls->allocate(engine, SK_ENGINE_MEMORY, (size_t)(count) * sizeof(type)))
+#define SK_PINNED_NEW(engine, type, count)                                                         \
+    ((type *)(engine)->calls->allocate(engine, SK_PINNED_MEMORY, (size_t)(count) * sizeof(type)))
+
+#endif

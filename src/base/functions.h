@@ -1,0 +1,61 @@
+/* The functions that programs are made of. */
+#ifndef SK_BASE_FUNCTIONS_H
+#define SK_BASE_FUNCTIONS_H
+
+#include "base/elementary.h"
+
+/* X(identifier, name, operands, value). A function's place in this list is its number in stored
+ * genomes: add to the end. */
+#define SK_FUNCTIONS(X)                                                                            \
+    X(SK_ADD, "add", 2, a + b)                                                                     \
+    X(SK_SUB, "sub", 2, a - b)                                                                     \
+    X(SK_MUL, "mul", 2, (a * b))                                                                   \
+    X(SK_DIV, "div", 2, a / b)                                                                     \
+    X(SK_PDIV, "pdiv", 2, sk_select(b == 0.0f, sk_splat(0.0f), a / b))                             \
+    X(SK_SQRT, "sqrt", 1, sk_sqrt(a))                                                              \
+    X(SK_SQUARE, "square", 1, (a * a))                                                             \
+    X(SK_ABS, "abs", 1, sk_abs(a))                                                                 \
+    X(SK_MINIMUM, "min", 2, sk_min(a, b))                                                          \
+    X(SK_MAXIMUM, "max", 2, sk_max(a, b))                                                          \
+    X(SK_EXP, "exp", 1, sk_exp(a))                                                                 \
+    X(SK_LOG, "log", 1, sk_log(a))                                                                 \
+    X(SK_POW, "pow", 2, sk_pow(a, b))                                                              \
+    X(SK_SIN, "sin", 1, sk_wave(a, false))                                                         \
+    X(SK_COS, "cos", 1, sk_wave(a, true))                                                          \
+    X(SK_TANH, "tanh", 1, sk_tanh(a))
+
+#define SK_FUNCTION_ID(id, name, operands, value) id,
+typedef enum { SK_FUNCTIONS(SK_FUNCTION_ID) SK_FUNCTION_COUNT } sk_function;
+
+/* A set of functions has bit f for function f. */
+typedef uint64_t sk_function_set;
+
+/* The functions that cost a few instructions. GPU kernels come in a lean build for these alone. */
+#define SK_ARITHMETIC                                                                              \
+    ((sk_function_set)1 << SK_ADD | 1 << SK_SUB | 1 << SK_MUL | 1 << SK_DIV | 1 << SK_PDIV |       \
+     1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_MINIMUM | 1 << SK_MAXIMUM)
+
+#define SK_FUNCTION_IF_BINARY(id, name, operands, value)                                           \
+    | (sk_function_set)((operands) == 2) << (id)
+
+SK_INLINE uint32_t sk_function_arity(uint32_t function) {
+    return 1 + (uint32_t)((0 SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
+}
+
+#define SK_FUNCTION_CASE(id, name, operands, value)                                                \
+    case id:                                                                                       \
+        return value;
+
+/* A function of one operand ignores `b`. */
+SK_INLINE sk_real sk_function_apply(uint32_t function, sk_real a, sk_real b) {
+    switch (function) {
+        SK_FUNCTIONS(SK_FUNCTION_CASE)
+    default:
+        return a;
+    }
+}
+
+/* By number, then NULL. */
+SK_C_LINKAGE const char *const sk_function_names[SK_FUNCTION_COUNT + 1];
+
+#endif

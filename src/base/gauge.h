@@ -1,0 +1,16 @@
+/* An engine that runs nothing and adds up what is asked of it, so that the code that sets a run up
+ * also says how much memory the run needs. Its memory is all NULL. */
+#ifndef SK_BASE_GAUGE_H
+#define SK_BASE_GAUGE_H
+
+#include "base/engine.h"
+
+typedef struct {
+    sk_engine engine;
+    uint64_t engine_bytes, pinned_bytes, shared_bytes;
+} sk_gauge;
+
+/* Only allocate, share and reserve_marks may be called. It needs no closing. */
+sk_gauge sk_gauge_make(void);
+
+#endif

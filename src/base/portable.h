@@ -1,0 +1,42 @@
+/* What lets one piece of inline C serve gcc, clang and nvcc alike. */
+#ifndef SK_BASE_PORTABLE_H
+#define SK_BASE_PORTABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define SK_INLINE static __device__ __forceinline__
+#define SK_RARE static __device__ __noinline__ __attribute__((unused))
+#else
+#define SK_INLINE static inline __attribute__((always_inline, unused))
+#define SK_RARE static __attribute__((noinline, cold, unused))
+#endif
+
+#ifdef __cplusplus
+#define SK_C_LINKAGE extern "C"
+#else
+#define SK_C_LINKAGE extern
+#endif
+
+#define SK_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define SK_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define SK_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SK_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SK_DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+SK_INLINE uint32_t sk_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+SK_INLINE float sk_bits_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* Random draws, each a pure function of seed, deme, generation, slot, purpose and index.
+ *
+ * Draw once a statement: gcc and nvcc evaluate arguments and operands in different orders. */
+#ifndef SK_BASE_RANDOM_H
+#define SK_BASE_RANDOM_H
+
+#include "base/portable.h"
+
+#define R123_USE_SSE 0 /* Philox needs none of it, and the headers are slow to compile */
+#include <Random123/philox.h>
+
+/* These numbers are part of every digest: add to the end. */
+typedef enum {
+    SK_DRAW_CREATE,
+    SK_DRAW_SELECT,
+    SK_DRAW_BREED,
+    SK_DRAW_TIE,
+    SK_DRAW_VICTIM,
+    SK_DRAW_SPLIT,
+    SK_DRAW_SAMPLE
+} sk_purpose;
+
+/* A sequence of 2^26 draws. A copy repeats it. */
+typedef struct {
+    philox4x32_key_t key;
+    philox4x32_ctr_t counter, ready;
+    uint32_t left;
+} sk_random;
+
+SK_INLINE sk_random sk_random_at(uint64_t seed, uint32_t deme, uint32_t generation, uint32_t slot,
+                                 sk_purpose purpose) {
+    const sk_random random = {{{(uint32_t)seed, (uint32_t)(seed >> 32)}},
+                              {{deme, generation, slot, (uint32_t)purpose << 24}},
+                              {{0, 0, 0, 0}},
+                              0};
+    return random;
+}
+
+/* The four draws that belong to one gene, so that the lanes of a warp can share a chromosome. */
+SK_INLINE sk_random sk_random_for_gene(sk_random fresh, uint32_t gene) {
+    fresh.counter.v[3] += gene;
+    return fresh;
+}
+
+SK_INLINE uint32_t sk_random_word(sk_random *random) {
+    if (random->left == 0) {
+        random->ready = philox4x32(random->counter, random->key);
+        random->counter.v[3]++;
+        random->left = 4;
+    }
+    /* Shifting keeps the words in a GPU's registers, which indexing would not. */
+    const uint32_t word = random->ready.v[0];
+    random->ready.v[0] = random->ready.v[1];
+    random->ready.v[1] = random->ready.v[2];
+    random->ready.v[2] = random->ready.v[3];
+    random->left--;
+    return word;
+}
+
+/* In [0, bound). */
+SK_INLINE uint32_t sk_random_below(sk_random *random, uint32_t bound) {
+    return (uint32_t)((uint64_t)sk_random_word(random) * bound >> 32);
+}
+
+/* In [0, 1), in steps of 2^-24. */
+SK_INLINE float sk_random_unit(sk_random *random) {
+    return (float)(sk_random_word(random) >> 8) * 0x1p-24f;
+}
+
+SK_INLINE bool sk_random_chance(sk_random *random, float probability) {
+    return sk_random_unit(random) < probability;
+}
+
+#endif

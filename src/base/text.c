@@ -1,0 +1,138 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool reserve(sk_text *text, size_t more) {
+    if (text->failed)
+        return false;
+    if (text->data && text->length + more < text->capacity)
+        return true;
+    const size_t capacity = 2 * (text->length + more) + 64;
+    char *data = realloc(text->data, capacity);
+    text->failed = !data;
+    if (!data)
+        return false;
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void sk_text_append(sk_text *text, const char *bytes, size_t length) {
+    if (!reserve(text, length))
+        return;
+    memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void sk_text_add(sk_text *text, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    if (length < 0 || !reserve(text, (size_t)length))
+        return;
+    va_start(args, format);
+    vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
+    va_end(args);
+    text->length += (size_t)length;
+}
+
+const char *sk_text_get(const sk_text *text) { return text->length ? text->data : ""; }
+
+void sk_text_free(sk_text *text) {
+    free(text->data);
+    *text = (sk_text){0};
+}
+
+char *sk_text_keep(sk_text *text, sk_arena *arena) {
+    char *copy = text->failed ? NULL : sk_arena_text(arena, text->data, text->length);
+    sk_text_free(text);
+    return copy;
+}
+
+void sk_text_add_number(sk_text *text, double value, bool single) {
+    char digits[40];
+    /* Starting at six digits keeps 1200 from becoming 1.2e+03; %g drops the zeros again. */
+    for (int precision = 6; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (single ? strtof(digits, NULL) == (float)value : strtod(digits, NULL) == value)
+            break;
+    }
+    sk_text_add(text, "%s", digits);
+}
+
+bool sk_parse_number(const char *string, double *value) {
+    /* strtod alone would also take hexadecimal, "nan" and "infinity". */
+    if (!*string || string[strspn(string, "0123456789+-.eE")])
+        return false;
+    char *end;
+    *value = strtod(string, &end);
+    return !*end && isfinite(*value);
+}
+
+bool sk_parse_whole(const char *string, uint64_t *value) {
+    if (!isdigit((unsigned char)*string))
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoull(string, &end, 10);
+    return !*end && !errno;
+}
+
+bool sk_is_utf8(const char *string) {
+    for (const unsigned char *at = (const unsigned char *)string; *at;) {
+        const unsigned lead = *at++;
+        if (lead < 0x80)
+            continue;
+        if (lead < 0xC2 || lead > 0xF4)
+            return false;
+        for (int more = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3; more > 0; more--)
+            if ((*at++ & 0xC0) != 0x80)
+                return false;
+    }
+    return true;
+}
+
+/* Levenshtein's distance between the starts of two names, ignoring case. */
+static size_t edit_distance(const char *a, const char *b) {
+    enum { MOST = 64 };
+    const size_t columns = strnlen(b, MOST);
+    size_t row[MOST + 1];
+    for (size_t j = 0; j <= MOST; j++)
+        row[j] = j;
+    for (size_t i = 0; i < MOST && a[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= columns; j++) {
+            const bool differ = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]);
+            const size_t gap = SK_MIN(row[j], row[j - 1]) + 1, swap = diagonal + differ;
+            diagonal = row[j];
+            row[j] = SK_MIN(gap, swap);
+        }
+    }
+    return row[columns];
+}
+
+void sk_speller_offer(sk_speller *speller, const char *name) {
+    const size_t distance = edit_distance(speller->wanted, name);
+    if (!speller->nearest || distance < speller->distance) {
+        speller->nearest = name;
+        speller->distance = distance;
+    }
+}
+
+sk_size_label sk_label_bytes(uint64_t bytes) {
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB"};
+    double size = (double)bytes / 1024;
+    size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < SK_LENGTH(units); unit++)
+        size /= 1024;
+    sk_size_label label;
+    snprintf(label.text, sizeof label.text, "%.1f %s", size, units[unit]);
+    return label;
+}

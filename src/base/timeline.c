@@ -1,0 +1,33 @@
+#include "base/timeline.h"
+
+#include <sched.h>
+#include <time.h>
+
+const char *const sk_span_names[SK_SPAN_KINDS] = {"breed", "score",   "copy",   "donate",
+                                                  "wait",  "receive", "advance"};
+
+void sk_timeline_add(sk_timeline *timeline, sk_span span) {
+    if (span.deme == SK_SEVERAL_DEMES)
+        timeline->seconds[span.kind] += span.end - span.start;
+    if (timeline->count == SK_TIMELINE_SPANS) {
+        timeline->dropped++;
+        return;
+    }
+    span.start -= timeline->origin;
+    span.end -= timeline->origin;
+    timeline->spans[timeline->count++] = span;
+}
+
+double sk_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void sk_pause(double idle) {
+    /* The shortest sleep takes about 0.1 ms, which only a long wait can afford. */
+    if (idle < 0.02)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}

@@ -1,0 +1,48 @@
+/* What one rank spent its time on. */
+#ifndef SK_BASE_TIMELINE_H
+#define SK_BASE_TIMELINE_H
+
+#include "base/portable.h"
+
+/* These numbers are stored in results: add to the end. */
+typedef enum {
+    SK_SPAN_BREED,
+    SK_SPAN_SCORE,
+    SK_SPAN_COPY,
+    SK_SPAN_DONATE,
+    SK_SPAN_WAIT,
+    SK_SPAN_RECEIVE,
+    SK_SPAN_ADVANCE,
+    SK_SPAN_KINDS
+} sk_span_kind;
+
+extern const char *const sk_span_names[SK_SPAN_KINDS];
+
+enum { SK_SEVERAL_DEMES = -1, SK_TIMELINE_SPANS = 1 << 15 };
+
+typedef struct {
+    double start, end; /* seconds since the timeline's origin */
+    int32_t deme;      /* or SK_SEVERAL_DEMES, for a batch or the rank as a whole */
+    uint32_t generation;
+    uint32_t kind;
+    uint32_t on_device;
+} sk_span;
+
+/* Keeps the first SK_TIMELINE_SPANS spans, so that memory stays flat. */
+typedef struct {
+    double origin;                 /* on the clock of sk_now() */
+    double seconds[SK_SPAN_KINDS]; /* over the whole run, of the spans of SK_SEVERAL_DEMES */
+    uint64_t count, dropped;
+    sk_span spans[SK_TIMELINE_SPANS];
+} sk_timeline;
+
+/* Takes a span whose times are on the clock of sk_now(). */
+void sk_timeline_add(sk_timeline *timeline, sk_span span);
+
+/* Seconds on the host's monotonic clock. */
+SK_C_LINKAGE double sk_now(void);
+
+/* Lets others use the core, for a caller that has polled in vain for `idle` seconds. */
+void sk_pause(double idle);
+
+#endif
