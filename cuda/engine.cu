@@ -1,0 +1,241 @@
+#include "cuda/engine.h"
+
+#include "base/timeline.h"
+#include "cuda/sort.cuh"
+
+#include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
+
+namespace {
+
+constexpr uint32_t block_threads = 128;
+constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
+
+struct allocation {
+    allocation *next;
+    void *memory;
+    sk_memory where;
+};
+
+struct cuda_engine {
+    sk_engine engine;
+    cudaStream_t streams[SK_STREAMS];
+    cudaEvent_t fence, anchor;
+    double anchor_time; /* when the device reached `anchor`, on the host's clock */
+    cudaEvent_t *marks;
+    uint32_t mark_count;
+    allocation *allocations;
+};
+
+cuda_engine *own(sk_engine *engine) { return reinterpret_cast<cuda_engine *>(engine); }
+
+bool succeeded(sk_engine *engine, cudaError_t code, const char *doing) {
+    if (code != cudaSuccess && engine->status == SK_OK)
+        engine->status =
+            SK_FAIL(&engine->error, SK_FAILED, "%s failed while %s: %s%s", engine->name, doing,
+                    cudaGetErrorString(code),
+                    code == cudaErrorMemoryAllocation         ? "; lower islands.size"
+                    : code == cudaErrorNoKernelImageForDevice ? "; add its architecture to "
+                                                                "CUDA_ARCHS and rebuild"
+                                                              : "");
+    return engine->status == SK_OK;
+}
+
+/* Makes a runtime call unless the engine has failed, and says whether all is still well. */
+#define ATTEMPT(engine, call, doing) ((engine)->status == SK_OK && succeeded(engine, call, doing))
+
+void finish(sk_engine *engine) { (void)ATTEMPT(engine, cudaDeviceSynchronize(), "computing"); }
+
+void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
+    allocation *entry = static_cast<allocation *>(calloc(1, sizeof(allocation)));
+    if (!entry) {
+        engine->status = SK_NO_MEMORY(&engine->error);
+        return nullptr;
+    }
+    entry->next = own(engine)->allocations;
+    entry->where = where;
+    own(engine)->allocations = entry;
+    bytes = SK_MAX(bytes, 1);
+    if (where == SK_PINNED_MEMORY) {
+        if (ATTEMPT(engine, cudaMallocHost(&entry->memory, bytes), "pinning host memory"))
+            memset(entry->memory, 0, bytes);
+    } else if (ATTEMPT(engine, cudaMalloc(&entry->memory, bytes), "allocating memory") &&
+               ATTEMPT(engine, cudaMemset(entry->memory, 0, bytes), "clearing memory")) {
+        finish(engine);
+    }
+    return entry->memory;
+}
+
+void copy(sk_engine *engine, sk_stream stream, void *to, const void *from, size_t bytes) {
+    (void)ATTEMPT(engine,
+                  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own(engine)->streams[stream]),
+                  "copying");
+}
+
+const void *share(sk_engine *engine, const void *host, size_t bytes) {
+    void *device = allocate(engine, SK_ENGINE_MEMORY, bytes);
+    copy(engine, SK_COMPUTE, device, host, bytes);
+    finish(engine);
+    return device;
+}
+
+void order(sk_engine *engine, sk_stream later, sk_stream earlier) {
+    cuda_engine *cuda = own(engine);
+    if (ATTEMPT(engine, cudaEventRecord(cuda->fence, cuda->streams[earlier]), "queueing"))
+        succeeded(engine, cudaStreamWaitEvent(cuda->streams[later], cuda->fence), "queueing");
+}
+
+/* A block holds as many teams as fit: x counts a team's threads, and y the teams. */
+void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const void *args) {
+    if (shape.items == 0)
+        return;
+    const uint32_t team = SK_MAX(shape.team, 1);
+    uint32_t scratch = (uint32_t)shape.scratch;
+    if (team == 1 && scratch)
+        scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
+    uint32_t teams = team > SK_WARP ? 1 : block_threads / team;
+    while (teams > 1 && (size_t)teams * scratch > plain_shared_bytes)
+        teams /= 2;
+    const size_t shared = (size_t)teams * scratch;
+    if (shared > plain_shared_bytes)
+        (void)ATTEMPT(engine,
+                      cudaFuncSetAttribute(
+                          *kernel->cuda, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared),
+                      "reserving shared memory");
+    void *parameters[] = {const_cast<void *>(args), &scratch};
+    (void)ATTEMPT(engine,
+                  cudaLaunchKernel(*kernel->cuda, dim3((uint32_t)SK_DIVIDE_UP(shape.items, teams)),
+                                   dim3(team, teams), parameters, shared,
+                                   own(engine)->streams[SK_COMPUTE]),
+                  "launching a kernel");
+}
+
+sk_sort_key *sort(sk_engine *engine, sk_sort_key *keys, sk_sort_key *spare, uint32_t segments,
+                  uint32_t length) {
+    if (engine->status != SK_OK)
+        return keys;
+    keys = sk_cuda_sort(own(engine)->streams[SK_COMPUTE], keys, spare, segments, length);
+    succeeded(engine, cudaGetLastError(), "sorting");
+    return keys;
+}
+
+void reserve_marks(sk_engine *engine, uint32_t count) {
+    cuda_engine *cuda = own(engine);
+    cuda->marks = SK_PINNED_NEW(engine, cudaEvent_t, count);
+    while (cuda->mark_count < count &&
+           ATTEMPT(engine, cudaEventCreate(&cuda->marks[cuda->mark_count]), "creating events"))
+        cuda->mark_count++;
+    /* An idle device reaches an event at once, which ties its clock to the host's. The first round
+     * wakes the stream. */
+    for (int round = 0; round < 2; round++)
+        if (ATTEMPT(engine, cudaEventRecord(cuda->anchor, cuda->streams[SK_COMPUTE]), "timing"))
+            succeeded(engine, cudaEventSynchronize(cuda->anchor), "timing");
+    cuda->anchor_time = sk_now();
+}
+
+void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
+    cuda_engine *cuda = own(engine);
+    (void)ATTEMPT(engine, cudaEventRecord(cuda->marks[number], cuda->streams[stream]), "queueing");
+}
+
+bool reached(sk_engine *engine, uint32_t number) {
+    if (engine->status != SK_OK)
+        return false;
+    const cudaError_t code = cudaEventQuery(own(engine)->marks[number]);
+    return code != cudaErrorNotReady && succeeded(engine, code, "computing");
+}
+
+double time_of(sk_engine *engine, uint32_t number) {
+    cuda_engine *cuda = own(engine);
+    float milliseconds = 0;
+    (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, cuda->marks[number]),
+                  "timing");
+    const double time = cuda->anchor_time + 1e-3 * (double)milliseconds;
+    /* Intervals come as float32, which loses microseconds after a few seconds. So the anchor moves
+     * up: it trades places with this mark, which has now been read. */
+    if (milliseconds > 4000) {
+        const cudaEvent_t old = cuda->anchor;
+        cuda->anchor = cuda->marks[number];
+        cuda->marks[number] = old;
+        cuda->anchor_time = time;
+    }
+    return time;
+}
+
+void close_engine(sk_engine *engine) {
+    cuda_engine *cuda = own(engine);
+    cudaDeviceSynchronize();
+    for (uint32_t i = 0; i < cuda->mark_count; i++)
+        cudaEventDestroy(cuda->marks[i]);
+    for (cudaEvent_t event : {cuda->fence, cuda->anchor})
+        if (event)
+            cudaEventDestroy(event);
+    for (cudaStream_t stream : cuda->streams)
+        if (stream)
+            cudaStreamDestroy(stream);
+    while (allocation *entry = cuda->allocations) {
+        cuda->allocations = entry->next;
+        if (entry->where == SK_PINNED_MEMORY)
+            cudaFreeHost(entry->memory);
+        else
+            cudaFree(entry->memory);
+        free(entry);
+    }
+    free(cuda);
+}
+
+const sk_engine_calls calls = {allocate,      share, copy,    order,   launch, sort,
+                               reserve_marks, mark,  reached, time_of, finish, close_engine};
+
+void start(cuda_engine *cuda, int device) {
+    sk_engine *engine = &cuda->engine;
+    cudaDeviceProp properties;
+    size_t free_bytes, total_bytes;
+    snprintf(engine->name, sizeof engine->name, "GPU %d", device);
+    if (!ATTEMPT(engine, cudaSetDevice(device), "starting") ||
+        !ATTEMPT(engine, cudaGetDeviceProperties(&properties, device), "starting") ||
+        !ATTEMPT(engine, sk_cuda_sort_load(), "loading kernels") ||
+        !ATTEMPT(engine, cudaMemGetInfo(&free_bytes, &total_bytes), "starting"))
+        return;
+    snprintf(engine->name, sizeof engine->name, "GPU %d (%.64s)", device, properties.name);
+    for (size_t i = 0; i < sizeof properties.uuid.bytes; i++)
+        snprintf(engine->identity + 2 * i, 3, "%02x", (unsigned char)properties.uuid.bytes[i]);
+    engine->free_bytes = free_bytes;
+    engine->scratch_limit = properties.sharedMemPerBlockOptin;
+    for (cudaStream_t &stream : cuda->streams)
+        (void)ATTEMPT(engine, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
+                      "starting");
+    (void)ATTEMPT(engine, cudaEventCreateWithFlags(&cuda->fence, cudaEventDisableTiming),
+                  "starting");
+    (void)ATTEMPT(engine, cudaEventCreate(&cuda->anchor), "starting");
+}
+
+} // namespace
+
+sk_status sk_cuda_devices(int *count, sk_error *err) {
+    int driver = 0;
+    *count = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "no NVIDIA driver is installed");
+    const cudaError_t code = cudaGetDeviceCount(count);
+    if (code != cudaSuccess || *count == 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s",
+                       cudaGetErrorString(code == cudaSuccess ? cudaErrorNoDevice : code));
+    return SK_OK;
+}
+
+sk_status sk_cuda_open(int device, sk_engine **engine, sk_error *err) {
+    cuda_engine *cuda = static_cast<cuda_engine *>(calloc(1, sizeof(cuda_engine)));
+    if (!cuda)
+        return SK_NO_MEMORY(err);
+    cuda->engine.calls = &calls;
+    cuda->engine.is_gpu = true;
+    start(cuda, device);
+    const sk_status status = sk_engine_status(&cuda->engine, err);
+    if (status == SK_OK)
+        *engine = &cuda->engine;
+    else
+        close_engine(&cuda->engine);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* The CPU engine: OpenMP threads and vector tiles. Its calls return when their work is done. */
+#ifndef SK_CPU_ENGINE_H
+#define SK_CPU_ENGINE_H
+
+#include "base/engine.h"
+
+/* `vector` is "portable", "avx2" or "avx512", or NULL for the widest that this processor has. */
+sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, sk_error *err);
+
+/* The memory of this host, which all of its ranks share. */
+uint64_t sk_host_memory(void);
+
+#endif
