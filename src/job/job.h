@@ -1,0 +1,40 @@
+/* A job: its file, with the changes from the command line.
+ *
+ * As each part reads its keys (keys.h), defaults are filled in and paths made absolute, so that the
+ * tree ends as the resolved job. */
+#ifndef SK_JOB_JOB_H
+#define SK_JOB_JOB_H
+
+#include "job/node.h"
+
+enum { SK_MAX_JOB_FILES = 16 };
+
+typedef struct {
+    sk_arena *arena;    /* holds the tree, and all that is read from it */
+    const char *name;   /* for messages */
+    const char *folder; /* that paths are relative to */
+    sk_node *root;
+    const char *files[SK_MAX_JOB_FILES]; /* the job and the inputs that it names */
+    uint32_t file_count;
+} sk_job;
+
+sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_error *err);
+
+/* Paths in the text are relative to the working directory. */
+sk_status sk_job_from_text(sk_job *job, sk_arena *arena, const char *name, const char *text,
+                           sk_error *err);
+
+/* Applies "key.path=value", where the value is YAML; `null` takes the key away. */
+sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err);
+
+/* Gives `key` a value, in YAML, that the user did not write. `key` is not copied. */
+sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *value, sk_error *err);
+
+/* Turns a scalar into the absolute path of an input. A path from --set is looked for in the working
+ * directory before the job's folder. */
+sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err);
+
+/* The job as it now stands, as YAML in the job's arena. */
+sk_status sk_job_text(const sk_job *job, const char **text, sk_error *err);
+
+#endif

@@ -1,0 +1,206 @@
+#include "job/keys.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static sk_status expected(const sk_node *node, const char *wanted, sk_error *err) {
+    if (node->kind == SK_NODE_SCALAR)
+        return SK_NODE_FAIL(node, err, "must be %s, not '%.80s'", wanted, node->text);
+    return SK_NODE_FAIL(node, err, "must be %s, not %s", wanted,
+                        node->kind == SK_NODE_LIST  ? "a list"
+                        : node->kind == SK_NODE_MAP ? "a map"
+                                                    : "empty");
+}
+
+sk_status sk_node_number(const sk_node *node, double low, double high, double *value,
+                         sk_error *err) {
+    if (sk_parse_number(node->text, value) && *value >= low && *value <= high)
+        return SK_OK;
+    char wanted[96] = "a number";
+    if (isfinite(low))
+        snprintf(wanted, sizeof wanted, "a number from %g to %g", low, high);
+    return expected(node, wanted, err);
+}
+
+sk_status sk_node_count(const sk_node *node, double low, double high, uint32_t *value,
+                        sk_error *err) {
+    double number;
+    if (sk_parse_number(node->text, &number) && number >= low && number <= high &&
+        number == (uint32_t)number) {
+        *value = (uint32_t)number;
+        return SK_OK;
+    }
+    char wanted[96];
+    snprintf(wanted, sizeof wanted, "a whole number from %.0f to %.0f", low, high);
+    return expected(node, wanted, err);
+}
+
+sk_status sk_node_choice(const sk_node *node, const char *const *choices, uint32_t *index,
+                         sk_error *err) {
+    char wanted[512] = "";
+    for (uint32_t i = 0; choices[i]; i++) {
+        if (strcmp(node->text, choices[i]) == 0) {
+            *index = i;
+            return SK_OK;
+        }
+        const size_t used = strlen(wanted);
+        const char *joint = choices[i + 1] ? ", " : " or ";
+        snprintf(wanted + used, sizeof wanted - used, "%s%s", i ? joint : "", choices[i]);
+    }
+    return expected(node, wanted, err);
+}
+
+sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err) {
+    if (node->kind != SK_NODE_LIST || node->count != 2)
+        return SK_NODE_FAIL(node, err, "must be a range of two numbers, such as [-4, 4]");
+    SK_TRY(sk_node_number(node->first, -FLT_MAX / 2, FLT_MAX / 2, &range[0], err));
+    SK_TRY(sk_node_number(node->last, -FLT_MAX / 2, FLT_MAX / 2, &range[1], err));
+    if (range[0] >= range[1])
+        return SK_NODE_FAIL(node, err, "the range's first number must be below its second");
+    return SK_OK;
+}
+
+bool sk_parse_percent(const char *text, double *percent) {
+    char *end;
+    *percent = strtod(text, &end);
+    return end != text && strcmp(end + strspn(end, " "), "%") == 0 && isfinite(*percent);
+}
+
+static sk_status read_chance(const sk_node *node, float *chance, sk_error *err) {
+    double value;
+    if (sk_parse_percent(node->text, &value))
+        value /= 100;
+    else if (!sk_parse_number(node->text, &value))
+        value = -1;
+    if (value < 0 || value > 1)
+        return expected(node, "a probability from 0 to 1, or a percentage", err);
+    *chance = (float)value;
+    return SK_OK;
+}
+
+static sk_status read_duration(const sk_node *node, double *seconds, sk_error *err) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    if (!sk_parse_number(node->text, seconds)) {
+        *seconds = 0;
+        for (const char *at = node->text; *at;) {
+            char *end;
+            const double number = strtod(at, &end);
+            const bool counted = end != at && number >= 0;
+            at = end + strspn(end, " ");
+            size_t unit = 0;
+            while (unit < SK_LENGTH(units) &&
+                   strncmp(at, units[unit].name, strlen(units[unit].name)) != 0)
+                unit++;
+            if (!counted || unit == SK_LENGTH(units)) {
+                *seconds = 0;
+                break;
+            }
+            *seconds += number * units[unit].seconds;
+            at += strlen(units[unit].name);
+        }
+    }
+    if (*seconds > 0 && isfinite(*seconds))
+        return SK_OK;
+    return expected(node, "a time such as 30s, 10m, 1h30m or 2d", err);
+}
+
+static sk_status read_flag(const sk_node *node, bool *flag, sk_error *err) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < SK_LENGTH(words); i++)
+        if (strcasecmp(node->text, words[i]) == 0) {
+            *flag = i % 2;
+            return SK_OK;
+        }
+    return expected(node, "true or false", err);
+}
+
+static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void *field,
+                            sk_error *err) {
+    switch (key->kind) {
+    case SK_KEY_COUNT:
+        return sk_node_count(node, key->low, key->high, field, err);
+    case SK_KEY_SEED:
+        return sk_parse_whole(node->text, field)
+                   ? SK_OK
+                   : expected(node, "a whole number from 0 to 2^64 - 1", err);
+    case SK_KEY_NUMBER:
+        return sk_node_number(node, key->low, key->high, field, err);
+    case SK_KEY_CHANCE:
+        return read_chance(node, field, err);
+    case SK_KEY_DURATION:
+        return read_duration(node, field, err);
+    case SK_KEY_FLAG:
+        return read_flag(node, field, err);
+    case SK_KEY_CHOICE:
+        return sk_node_choice(node, key->choices, field, err);
+    case SK_KEY_SCALAR:
+    case SK_KEY_PATH:
+        if (!*node->text)
+            return expected(node, key->kind == SK_KEY_PATH ? "a file name" : "a single value", err);
+        if (key->kind == SK_KEY_PATH)
+            SK_TRY(sk_job_resolve_path(job, node, err));
+        break;
+    case SK_KEY_SECTION:
+        if (node->kind != SK_NODE_MAP)
+            return expected(node, "a map of keys and values", err);
+        break;
+    case SK_KEY_ANY:
+        break;
+    }
+    *(sk_node **)field = node;
+    return SK_OK;
+}
+
+sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *out, sk_error *err) {
+    sk_node *node = sk_node_find(map, key->name);
+    if (node && node->kind == SK_NODE_NULL) {
+        sk_node_detach(node);
+        node = NULL;
+    }
+    if (!node && !key->fallback)
+        return SK_OK;
+    if (node)
+        sk_node_put(map, key->name, node); /* so that the resolved job has the tables' order */
+    else
+        SK_TRY(sk_job_fill(job, map, key->name, key->fallback, err));
+    map->last->claimed = true;
+    return read_value(job, map->last, key, (char *)out + key->offset, err);
+}
+
+static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_error *err) {
+    sk_speller speller = {.wanted = node->key};
+    sk_text valid = {0};
+    SK_EACH_CHILD (other, node->parent) {
+        if (other->claimed) {
+            sk_speller_offer(&speller, other->key);
+            sk_text_add(&valid, "%s, ", other->key);
+        }
+    }
+    for (const sk_key *key = keys; key->name; key++) {
+        sk_speller_offer(&speller, key->name);
+        sk_text_add(&valid, "%s%s", key->name, key[1].name ? ", " : "");
+    }
+    sk_node_error(node, err, "unknown key; the nearest is '%s' (the keys here are %s)",
+                  speller.nearest, sk_text_get(&valid));
+    sk_text_free(&valid);
+    return SK_BAD_INPUT;
+}
+
+sk_status sk_job_read(sk_job *job, sk_node *map, const sk_key *keys, void *out, sk_error *err) {
+    SK_EACH_CHILD (child, map) {
+        const sk_key *key = keys;
+        while (key->name && strcmp(key->name, child->key) != 0)
+            key++;
+        if (!key->name && !child->claimed)
+            return refuse_unknown(child, keys, err);
+    }
+    for (const sk_key *key = keys; key->name; key++)
+        SK_TRY(sk_job_read_key(job, map, key, out, err));
+    return SK_OK;
+}

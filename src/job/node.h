@@ -1,0 +1,46 @@
+/* A job as a tree of values, each of which remembers where it was written. */
+#ifndef SK_JOB_NODE_H
+#define SK_JOB_NODE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef enum { SK_NODE_NULL, SK_NODE_SCALAR, SK_NODE_LIST, SK_NODE_MAP } sk_node_kind;
+
+typedef struct {
+    enum { SK_FROM_FILE, SK_FROM_SET, SK_FROM_DEFAULT } source;
+    const char *file;
+    uint32_t line;
+} sk_origin;
+
+typedef struct sk_node {
+    sk_node_kind kind;
+    const char *key;  /* in a map */
+    const char *text; /* of a scalar; otherwise empty */
+    sk_origin origin;
+    bool claimed; /* some part has read it */
+    uint32_t count;
+    struct sk_node *parent, *first, *last, *next;
+} sk_node;
+
+#define SK_EACH_CHILD(child, node)                                                                 \
+    for (sk_node *child = (node)->first; child; (child) = (child)->next)
+
+/* NULL when memory runs out. */
+sk_node *sk_node_new(sk_arena *arena, sk_node_kind kind, sk_origin origin);
+
+/* NULL if the map has no such key. */
+sk_node *sk_node_find(const sk_node *map, const char *key);
+
+void sk_node_append(sk_node *parent, sk_node *child);
+void sk_node_detach(sk_node *child);
+
+/* Appends `child` to a map, in place of any other value of `key`. The key is not copied. */
+void sk_node_put(sk_node *map, const char *key, sk_node *child);
+
+/* Sets a message that starts with the node's place: "job.yaml:7: islands.size: ...". */
+void sk_node_error(const sk_node *node, sk_error *err, const char *format, ...) SK_PRINTF(3, 4);
+
+#define SK_NODE_FAIL(node, err, ...) (sk_node_error(node, err, __VA_ARGS__), SK_BAD_INPUT)
+
+#endif
