@@ -1,0 +1,30 @@
+/* What the CPU's evaluators do with one block of rows. */
+#ifndef SK_EVAL_BLOCK_H
+#define SK_EVAL_BLOCK_H
+
+#include "cpu/tiles.h"
+#include "eval/form.h"
+
+/* Fills SK_TILE_STEP floats with a constant. */
+sk_operand sk_constant_operand(float *copies, uint32_t bits);
+
+/* Stores the item's sum of losses, and its outputs if they are wanted. `spare` is room for a block,
+ * and may be where the output is. */
+void sk_block_finish(const sk_evaluation *evaluation, uint64_t item, sk_operand output,
+                     float *spare, const sk_tiles *tiles);
+
+static inline uint32_t sk_item_block(const sk_evaluation *evaluation, uint64_t item) {
+    return evaluation->first_block + (uint32_t)(item / evaluation->count);
+}
+
+static inline const sk_instruction *sk_item_code(const sk_evaluation *evaluation, uint64_t item) {
+    return sk_program_code(&evaluation->programs,
+                           evaluation->first + (uint32_t)(item % evaluation->count));
+}
+
+/* The rows that tiles must cover. */
+static inline size_t sk_tile_rows(const sk_cases *cases, uint32_t block) {
+    return SK_DIVIDE_UP((size_t)sk_cases_rows_in(cases, block), SK_TILE_STEP) * SK_TILE_STEP;
+}
+
+#endif

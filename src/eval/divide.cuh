@@ -1,0 +1,60 @@
+/* Correctly rounded division of several rows at once.
+ *
+ * nvcc's own division branches for each quotient, into a long subroutine whenever an operand is
+ * zero, infinite, NaN or extreme, and evolved programs are full of those. Here a thread takes at
+ * most one branch for all its rows, and the other side of it has no branches. */
+#ifndef SK_EVAL_DIVIDE_CUH
+#define SK_EVAL_DIVIDE_CUH
+
+#include "base/portable.h"
+
+/* Right for all operands. A float32 quotient is never so near the middle of two floats that an
+ * error in float64's last bit could move it across, and one exactly in the middle comes out exact.
+ */
+SK_INLINE float sk_divide_any(float a, float b) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 /* fast float64 */
+    const double x = (double)a, y = (double)b;
+    double rough;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(y));
+    const double error = fma(-y, rough, 1.0), inverse = fma(rough, error, rough);
+    const double first = x * inverse, quotient = fma(fma(-y, first, x), inverse, first);
+    /* With a zero, infinite or NaN operand, the plain product has the right value and sign. */
+    return (float)(fabs(quotient) > 0.0 ? quotient : x * rough);
+#else
+    return __fdiv_rn(a, b);
+#endif
+}
+
+/* out = a / b, where `out` may be either operand. With `guarded`, a zero divisor gives zero. */
+template <bool guarded, int N>
+SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float (&b)[N]) {
+    float quotient[N];
+#ifdef SK_PLAIN_DIV
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        quotient[i] = a[i] / b[i];
+#else
+    bool sound = true;
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        /* Newton's method and one correction, which rounds correctly unless a step leaves the
+         * normal range. Then the dividend or the result is tiny, or the result is NaN. */
+        float rough;
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(b[i]));
+        const float inverse = fmaf(rough, fmaf(-b[i], rough, 1.0f), rough), first = a[i] * inverse;
+        quotient[i] = fmaf(fmaf(-b[i], first, a[i]), inverse, first);
+        sound &= (fabsf(a[i]) >= 0x1p-100f & fabsf(quotient[i]) >= 0x1p-120f) |
+                 (guarded && b[i] == 0.0f);
+    }
+    if (!sound) {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            quotient[i] = sk_divide_any(a[i], b[i]);
+    }
+#endif
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        out[i] = guarded && b[i] == 0.0f ? 0.0f : quotient[i];
+}
+
+#endif

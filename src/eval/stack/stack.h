@@ -1,0 +1,24 @@
+/* Stack code: an accumulator, with a few slots below it.
+ *
+ * Instruction 0 holds the number of instructions after it, in its head. Each of those combines the
+ * accumulator with one operand: a column, a constant, or the value popped from the stack. */
+#ifndef SK_EVAL_STACK_STACK_H
+#define SK_EVAL_STACK_STACK_H
+
+#include "eval/form.h"
+
+/* A head is an action plus a source. An action is a function f, for f(accumulator, operand);
+ * SK_STACK_SWAPPED + f, for f(operand, accumulator); or SK_STACK_LOAD, which pushes the accumulator
+ * (unless it is the first instruction) and replaces it with the operand. */
+enum {
+    SK_STACK_SWAPPED = SK_FUNCTION_COUNT,
+    SK_STACK_LOAD = 2 * SK_FUNCTION_COUNT,
+    SK_STACK_ACTION = 0xFF,
+    SK_STACK_COLUMN = 1 << 8,
+    SK_STACK_CONSTANT = 1 << 9,
+    SK_STACK_POP = 1 << 10
+};
+
+SK_C_LINKAGE const sk_form sk_stack_form;
+
+#endif
