@@ -1,0 +1,99 @@
+#include "genomes/cgp/cgp.h"
+
+#include "genomes/cgp/lower.h"
+#include "genomes/cgp/print.h"
+#include "genomes/cgp/vary.h"
+
+SK_KERNEL(sk_cgp_create, sk_cgp_args);
+SK_KERNEL(sk_cgp_breed, sk_cgp_args);
+SK_KERNEL(sk_cgp_lower, sk_cgp_args);
+
+typedef struct {
+    sk_genome genome;
+    sk_cgp_rules rules;
+    bool cyclic;
+    sk_node *functions, *constant_range;
+} cgp;
+
+#define RULE(field) .name = #field, .offset = offsetof(cgp, rules.field), .kind =
+
+static const sk_key cyclic_key = {SK_KEY(cgp, cyclic) SK_KEY_FLAG, "false"};
+
+static const sk_key cyclic_keys[] = {{RULE(iterations) SK_KEY_COUNT, "16", 1, 1000000},
+                                     {RULE(levels_forward) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
+                                     {RULE(self_loops) SK_KEY_FLAG, "true"}};
+
+static const sk_key keys[] = {{SK_KEY(cgp, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
+                              {RULE(nodes) SK_KEY_COUNT, "64", 1, SK_CGP_MAX_NODES},
+                              {RULE(levels_back) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
+                              {RULE(constants) SK_KEY_COUNT, "4", 0, SK_CGP_MAX_CONSTANTS},
+                              {SK_KEY(cgp, constant_range) SK_KEY_ANY, "[-2, 2]"},
+                              {RULE(mutation) SK_KEY_CHANCE, "0.03"},
+                              {RULE(skip_inactive) SK_KEY_FLAG, "true"},
+                              {0}};
+
+/* An acyclic job may keep these keys, so that one --set turns a job from one kind into the other.
+ */
+static sk_status read_cyclic_keys(sk_job *job, sk_node *section, cgp *own, sk_error *err) {
+    SK_TRY(sk_job_read_key(job, section, &cyclic_key, own, err));
+    own->rules.levels_forward = SK_CGP_MAX_NODES;
+    for (size_t i = 0; i < SK_LENGTH(cyclic_keys); i++)
+        SK_TRY(sk_job_read_key(job, section, &cyclic_keys[i], own, err));
+    if (!own->cyclic) {
+        own->rules.iterations = own->rules.levels_forward = 0;
+        own->rules.self_loops = false;
+    }
+    return SK_OK;
+}
+
+static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
+    cgp *own = SK_NEW(job->arena, cgp, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *genome = &own->genome;
+    own->genome.type = &sk_cgp_genome;
+    own->rules.levels_back = SK_CGP_MAX_NODES;
+    SK_TRY(read_cyclic_keys(job, section, own, err));
+    SK_TRY(sk_job_read(job, section, keys, own, err));
+    SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
+    return sk_read_functions(own->functions, &own->rules.functions, &own->genome.bounds.functions,
+                             err);
+}
+
+static void bind(sk_genome *genome, uint32_t inputs) {
+    sk_cgp_rules *rules = &((cgp *)genome)->rules;
+    rules->inputs = inputs;
+    genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants;
+    genome->most_work = (uint64_t)rules->nodes * SK_MAX(rules->iterations, 1);
+    genome->form = &sk_graph_form;
+    genome->bounds.slots = rules->nodes + SK_MIN(sk_cgp_terminals(rules), 2 * rules->nodes);
+    genome->bounds.stride = genome->bounds.slots + 1;
+    genome->bounds.iterations = rules->iterations;
+}
+
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
+                   const sk_kernel *kernel, uint32_t team, size_t scratch) {
+    const sk_cgp_args args = {brood->items, *brood, ((const cgp *)genome)->rules};
+    const sk_launch shape = {brood->items, 20 * (uint64_t)genome->words, team, scratch};
+    sk_engine_launch(engine, kernel, shape, &args);
+}
+
+static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+    launch(genome, engine, brood, &sk_cgp_create, SK_WARP, 0);
+}
+
+static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+    launch(genome, engine, brood, &sk_cgp_breed, SK_WARP, 0);
+}
+
+static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+    const size_t scratch = 2 * sizeof(uint16_t) * ((const cgp *)genome)->rules.nodes;
+    launch(genome, engine, brood, &sk_cgp_lower, 1, scratch);
+}
+
+static void print(const sk_genome *genome, sk_individual individual, const char *const *names,
+                  sk_text *steps, sk_text *value) {
+    sk_cgp_print(&((const cgp *)genome)->rules, individual.genes, names, steps, value);
+}
+
+const sk_genome_type sk_cgp_genome = {"cgp", configure, bind, create, breed, lower, print};

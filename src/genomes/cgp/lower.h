@@ -1,0 +1,55 @@
+/* CGP genomes to graph code, with only the nodes and terminals that are to be evaluated. */
+#ifndef SK_GENOMES_CGP_LOWER_H
+#define SK_GENOMES_CGP_LOWER_H
+
+#include "base/kernel.h"
+#include "eval/graph/graph.h"
+#include "genomes/cgp/genes.h"
+
+/* The place of a terminal among the `count` leaves so far, to which it is added if it is new. */
+SK_INLINE uint32_t sk_cgp_leaf(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t source,
+                               sk_instruction *leaves, uint32_t *count) {
+    const bool input = source < rules->inputs;
+    const sk_instruction leaf = {(uint32_t)(input ? SK_GRAPH_COLUMN : SK_GRAPH_CONSTANT),
+                                 input ? source : sk_cgp_constant(rules, genes, source)};
+    for (uint32_t i = 0; i < *count; i++)
+        if (leaves[i].head == leaf.head && leaves[i].operand == leaf.operand)
+            return i;
+    leaves[*count] = leaf;
+    return (*count)++;
+}
+
+/* Needs two uint16_t of scratch for each node. */
+SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
+    const sk_cgp_rules *rules = &args->rules;
+    const sk_brood *brood = &args->brood;
+    const uint32_t index = sk_batch_index(&brood->batch, item), terminals = sk_cgp_terminals(rules);
+    const uint32_t *genes = sk_pool_genes(&brood->pool, index);
+    uint16_t *slot_of = (uint16_t *)team.scratch, *node_in = slot_of + rules->nodes;
+    brood->pool.sizes[index] = sk_cgp_find_active(rules, genes, slot_of, node_in);
+    uint32_t nodes = 0, leaves = 0;
+    for (uint32_t node = 0; node < rules->nodes; node++)
+        if (slot_of[node] || !rules->skip_inactive) {
+            node_in[nodes] = (uint16_t)node;
+            slot_of[node] = (uint16_t)nodes++;
+        }
+    sk_instruction *code = sk_program_code(&brood->programs, item);
+    for (uint32_t slot = 0; slot < nodes; slot++) {
+        const uint32_t *node = sk_cgp_node(genes, node_in[slot]);
+        uint32_t operands[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            const uint32_t source = node[i == 0 ? 1 : sk_function_arity(node[0])];
+            operands[i] = source >= terminals ? slot_of[source - terminals]
+                                              : nodes + sk_cgp_leaf(rules, genes, source,
+                                                                    code + 1 + nodes, &leaves);
+        }
+        const sk_instruction instruction = {node[0], sk_graph_pair(operands[0], operands[1])};
+        code[1 + slot] = instruction;
+    }
+    const sk_instruction header = {sk_graph_pair(nodes, leaves),
+                                   slot_of[genes[sk_cgp_output_gene(rules)] - terminals]};
+    code[0] = header;
+    brood->programs.work[item] = nodes * SK_MAX(rules->iterations, 1);
+}
+
+#endif

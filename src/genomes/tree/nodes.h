@@ -1,0 +1,55 @@
+/* Trees in reverse Polish, one word a node.
+ *
+ * A word that is a finite float32 is that constant. The bit patterns of +infinity and above are the
+ * functions, and those of -infinity and above the inputs. */
+#ifndef SK_GENOMES_TREE_NODES_H
+#define SK_GENOMES_TREE_NODES_H
+
+#include "genomes/genome.h"
+
+#define SK_TREE_FUNCTION 0x7F800000u
+#define SK_TREE_INPUT 0xFF800000u
+
+enum { SK_TREE_MAX_NODES = 4096, SK_TREE_MAX_DEPTH = 24 };
+
+typedef struct {
+    sk_function_list functions;
+    uint32_t inputs, max_nodes;
+    uint32_t initial_depth[2], mutation_depth; /* a lone leaf has depth 1 */
+    float constant_share, constant_range[2];
+    float crossover, function_bias;
+    float subtree_mutation, point_mutation, constant_mutation;
+} sk_tree_rules;
+
+typedef struct {
+    uint32_t items;
+    sk_brood brood;
+    sk_tree_rules rules;
+} sk_tree_args;
+
+SK_INLINE bool sk_tree_is_function(uint32_t node) {
+    return (node & SK_TREE_INPUT) == SK_TREE_FUNCTION;
+}
+
+SK_INLINE bool sk_tree_is_input(uint32_t node) { return node >= SK_TREE_INPUT; }
+
+SK_INLINE bool sk_tree_is_constant(uint32_t node) {
+    return (node & SK_TREE_FUNCTION) != SK_TREE_FUNCTION;
+}
+
+/* Which function, or which input. */
+SK_INLINE uint32_t sk_tree_number(uint32_t node) { return node & ~SK_TREE_INPUT; }
+
+SK_INLINE uint32_t sk_tree_arity(uint32_t node) {
+    return sk_tree_is_function(node) ? sk_function_arity(sk_tree_number(node)) : 0;
+}
+
+/* The nodes of the subtree whose root, and so whose last node, is at `root`. */
+SK_INLINE uint32_t sk_tree_span(const uint32_t *nodes, uint32_t root) {
+    uint32_t count = 0;
+    for (uint32_t open = 1; open > 0; count++)
+        open += sk_tree_arity(nodes[root - count]) - 1;
+    return count;
+}
+
+#endif

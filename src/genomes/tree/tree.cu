@@ -1,0 +1,6 @@
+#include "genomes/tree/lower.h"
+#include "genomes/tree/vary.h"
+
+SK_KERNEL(sk_tree_create, sk_tree_args);
+SK_KERNEL(sk_tree_breed, sk_tree_args);
+SK_KERNEL(sk_tree_lower, sk_tree_args);
