@@ -1,0 +1,101 @@
+/* Regression's rows from a formula and the ranges of its inputs. */
+#include "base/random.h"
+#include "data/formula.h"
+#include "problems/regression/samples.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    double ends[2];
+} range;
+
+/* side^inputs, or more than `most` if it is that. */
+static uint64_t grid_points(uint64_t side, uint32_t inputs, uint64_t most) {
+    uint64_t points = 1;
+    for (uint32_t i = 0; i < inputs && points <= most; i++)
+        points *= side;
+    return points;
+}
+
+/* The largest grid, with equal sides, that the rows allow. */
+static sk_status size_grid(const sk_formula_source *source, uint32_t *side, uint32_t *rows,
+                           const sk_listener *listener, sk_error *err) {
+    const uint32_t inputs = source->inputs->count;
+    *side = inputs == 1 ? source->rows : 1;
+    while (grid_points(*side + 1, inputs, source->rows) <= source->rows)
+        ++*side;
+    if (*side < 2)
+        return SK_NODE_FAIL(source->inputs, err,
+                            "a grid over %u inputs needs 2^%u rows; raise problem.rows, or set "
+                            "problem.sampling to random",
+                            inputs, inputs);
+    *rows = (uint32_t)grid_points(*side, inputs, source->rows);
+    if (*rows != source->rows)
+        sk_note(listener, "a grid of %u points a side has %u rows, not %u", *side, *rows,
+                source->rows);
+    return SK_OK;
+}
+
+/* On a grid if it has a side, and otherwise at random. Inputs are float32, as programs see them. */
+static void place_row(double *row, uint32_t number, const range *ranges, uint32_t inputs,
+                      uint32_t side, uint64_t seed) {
+    sk_random random = sk_random_at(seed, 0, 0, number, SK_DRAW_SAMPLE);
+    for (uint32_t i = inputs; i-- > 0;) {
+        double along = (double)sk_random_unit(&random);
+        if (side) {
+            along = (double)(number % side) / (side - 1);
+            number /= side;
+        }
+        row[i] = (double)(float)(ranges[i].ends[0] * (1 - along) + ranges[i].ends[1] * along);
+    }
+}
+
+static sk_status refuse_row(const sk_formula_source *source, const char *const *names,
+                            const double *row, sk_error *err) {
+    sk_text where = {0};
+    for (uint32_t i = 0; i < source->inputs->count; i++)
+        sk_text_add(&where, "%s%s = %g", i ? ", " : "", names[i], row[i]);
+    sk_node_error(source->formula, err,
+                  "has no value within float32 at %.600s; narrow the ranges in problem.inputs",
+                  sk_text_get(&where));
+    sk_text_free(&where);
+    return SK_BAD_INPUT;
+}
+
+sk_status sk_samples_generate(const sk_formula_source *source, uint64_t seed, sk_arena *arena,
+                              sk_samples *samples, const sk_listener *listener, sk_error *err) {
+    range *ranges = SK_NEW(arena, range, source->inputs->count);
+    samples->names = SK_NEW(arena, const char *, source->inputs->count + 1);
+    if (!ranges || !samples->names)
+        return SK_NO_MEMORY(err);
+    uint32_t inputs = 0, side = 0, rows = source->rows;
+    SK_EACH_CHILD (input, source->inputs) {
+        if (!*input->key)
+            return SK_NODE_FAIL(source->inputs, err, "an input needs a name");
+        SK_TRY(sk_node_range(input, ranges[inputs].ends, err));
+        samples->names[inputs++] = input->key;
+    }
+    samples->names[inputs] = source->formula->text;
+    samples->train.columns = samples->test.columns = inputs + 1;
+
+    sk_formula formula;
+    const sk_status parsed =
+        sk_formula_parse(&formula, arena, source->formula->text, samples->names, inputs, err);
+    if (parsed != SK_OK) {
+        sk_node_error(source->formula, err, "%s", err->message);
+        return parsed;
+    }
+    if (source->sampling == SK_SAMPLING_GRID)
+        SK_TRY(size_grid(source, &side, &rows, listener, err));
+    for (uint32_t number = 0; number < rows; number++) {
+        double *row = sk_matrix_add_row(&samples->train);
+        if (!row)
+            return SK_NO_MEMORY(err);
+        place_row(row, number, ranges, inputs, side, seed);
+        row[inputs] = sk_formula_value(&formula, row);
+        if (!(fabs(row[inputs]) <= (double)FLT_MAX))
+            return refuse_row(source, samples->names, row, err);
+    }
+    return SK_OK;
+}
