@@ -1,0 +1,40 @@
+/* Fitness from the sums of blocks, and the order of fitnesses. */
+#ifndef SK_METHODS_FITNESS_H
+#define SK_METHODS_FITNESS_H
+
+#include "base/batch.h"
+#include "base/kernel.h"
+#include "eval/sum.h"
+
+#include <math.h>
+
+/* All that is not finite is the one worst fitness, and there is one zero. */
+SK_INLINE double sk_canonical_fitness(double value) {
+    return fabs(value) < HUGE_VAL ? value + 0.0 : HUGE_VAL;
+}
+
+/* A whole number that sorts as a canonical fitness does. */
+SK_INLINE uint64_t sk_fitness_order(double fitness) {
+    uint64_t bits;
+    memcpy(&bits, &fitness, sizeof bits);
+    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
+}
+
+/* For the `items` individuals of a batch from `first`, with sums as an sk_evaluation leaves them.
+ */
+typedef struct {
+    uint32_t items, first, blocks;
+    sk_batch batch;
+    const float *sums;
+    double weight;
+    double *fitness; /* a pool's */
+} sk_total_args;
+
+SK_INLINE void sk_total_item(const sk_total_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    const double sum = sk_sum_blocks(args->sums + item, args->items, args->blocks);
+    args->fitness[sk_batch_index(&args->batch, args->first + item)] =
+        sk_canonical_fitness(sum * args->weight);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* What the generational method's kernels work on. */
+#ifndef SK_METHODS_GENERATIONAL_DEME_H
+#define SK_METHODS_GENERATIONAL_DEME_H
+
+#include "base/batch.h"
+#include "base/census.h"
+#include "base/kernel.h"
+#include "methods/exchange.h"
+
+/* A census of a few individuals. */
+typedef struct {
+    double fitness; /* the sum of the finite ones */
+    uint64_t nodes, work;
+    uint32_t finite, distinct;
+} sk_tally;
+
+enum { SK_TALLY_INDIVIDUALS = 8 };
+
+/* All is in engine memory. Each kernel says what its items are. */
+typedef struct {
+    uint32_t items;
+    sk_batch batch;
+    sk_pool pool;      /* the generation that is ranked, selected from or transferred */
+    sk_pool champions; /* one for each local deme */
+    uint32_t *order;   /* for each local deme, its slots from best to worst */
+    uint32_t elite;
+    sk_sort_key *keys; /* one for each individual of the batch */
+
+    const uint32_t *odds; /* see sk_tournament_odds() */
+    uint32_t *parents;
+
+    const uint32_t *work; /* as scoring left it */
+    uint32_t rows;
+    sk_tally *tallies;
+    sk_census *census;
+
+    sk_exchange exchange;
+    sk_traffic traffic;
+    uint32_t donated, most_arrivals;
+} sk_deme_args;
+
+/* The place in a pool of the individual of a member that has this rank, from 0. */
+SK_INLINE uint32_t sk_ranked(const sk_deme_args *args, uint32_t member, uint32_t rank) {
+    const uint32_t start = args->batch.members[member].local * args->batch.size;
+    return start + args->order[start + rank];
+}
+
+#endif

@@ -1,0 +1,11 @@
+#include "methods/generational/migrate.h"
+#include "methods/generational/rank.h"
+
+SK_KERNEL(sk_rank_key, sk_deme_args);
+SK_KERNEL(sk_rank_order, sk_deme_args);
+SK_KERNEL(sk_choose, sk_deme_args);
+SK_KERNEL(sk_count, sk_deme_args);
+SK_KERNEL(sk_take_census, sk_deme_args);
+SK_KERNEL(sk_donate, sk_deme_args);
+SK_KERNEL(sk_victim_key, sk_deme_args);
+SK_KERNEL(sk_receive, sk_deme_args);

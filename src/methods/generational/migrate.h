@@ -1,0 +1,59 @@
+/* Donating and receiving. A donation is a deme's best individuals, best first, each as a head and
+ * then its genes. */
+#ifndef SK_METHODS_GENERATIONAL_MIGRATE_H
+#define SK_METHODS_GENERATIONAL_MIGRATE_H
+
+#include "methods/generational/deme.h"
+
+/* A head is the fitness, then the size. */
+enum { SK_MIGRANT_SIZE = 2, SK_MIGRANT_HEAD = 3 };
+
+SK_INLINE uint32_t *sk_migrant(const sk_deme_args *args, uint32_t source, uint32_t rank) {
+    return (uint32_t *)(args->exchange.donations + source * args->exchange.bytes) +
+           (size_t)rank * (SK_MIGRANT_HEAD + args->pool.words);
+}
+
+/* An item is one of the `donated` migrants of a member. */
+SK_INLINE void sk_donate_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    const uint32_t member = item / args->donated, rank = item % args->donated;
+    const uint32_t index = sk_ranked(args, member, rank);
+    uint32_t *migrant = sk_migrant(args, args->batch.members[member].local, rank);
+    if (team.lane == 0) {
+        memcpy(migrant, &args->pool.fitness[index], sizeof(double));
+        migrant[SK_MIGRANT_SIZE] = args->pool.sizes[index];
+    }
+    SK_TEAM_FOR (word, team, args->pool.words)
+        migrant[SK_MIGRANT_HEAD + word] = sk_pool_genes(&args->pool, index)[word];
+}
+
+/* An item is a rank. Sorted, the keys are a shuffle of the slots with the elite at the end. */
+SK_INLINE void sk_victim_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_VICTIM);
+    const uint64_t draw = sk_random_word(&random), tie = sk_random_word(&random);
+    const sk_sort_key key = {item % args->batch.size < args->elite ? UINT64_MAX : draw,
+                             tie << 32 | args->order[sk_batch_index(&args->batch, item)]};
+    args->keys[item] = key;
+}
+
+/* An item is one of a member's `most_arrivals`, and the victims' keys are sorted. Donors give their
+ * best in turn; who begins changes with the epoch, so that a cap favours none. */
+SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    const sk_exchange *exchange = &args->exchange;
+    const uint32_t member = item / args->most_arrivals, arrival = item % args->most_arrivals;
+    const uint32_t local = args->batch.members[member].local, size = args->batch.size;
+    const uint32_t first = exchange->first[local], donors = exchange->first[local + 1] - first;
+    if (arrival >= SK_ARRIVALS(args->traffic, donors, args->most_arrivals))
+        return;
+    const uint32_t source = exchange->sources[first + (arrival + exchange->epoch) % donors];
+    const uint32_t *migrant = sk_migrant(args, source, arrival / donors);
+    const uint32_t index = local * size + (uint32_t)args->keys[member * size + arrival].minor;
+    if (team.lane == 0) {
+        memcpy(&args->pool.fitness[index], migrant, sizeof(double));
+        args->pool.sizes[index] = migrant[SK_MIGRANT_SIZE];
+    }
+    SK_TEAM_FOR (word, team, args->pool.words)
+        sk_pool_genes(&args->pool, index)[word] = migrant[SK_MIGRANT_HEAD + word];
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Tournament selection with one random number a draw: rank the deme, then invert the distribution
+ * of the winner's rank (Lewis). */
+#ifndef SK_METHODS_GENERATIONAL_TOURNAMENT_H
+#define SK_METHODS_GENERATIONAL_TOURNAMENT_H
+
+#include "base/portable.h"
+
+/* Sets odds[i] to 2^32 times the chance that the winner is not among the best i + 1 of `size`. */
+SK_C_LINKAGE void sk_tournament_odds(uint32_t *odds, uint32_t size, uint32_t tournament,
+                                     bool replacement);
+
+/* The winner's rank, from 0, for a uniform word. */
+SK_INLINE uint32_t sk_tournament_winner(const uint32_t *odds, uint32_t size, uint32_t word) {
+    uint32_t low = 0, high = size - 1;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (word < odds[middle])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* A method says what a deme is: its state, its donations, and the stages of a generation. */
+#ifndef SK_METHODS_METHOD_H
+#define SK_METHODS_METHOD_H
+
+#include "base/arrays.h"
+#include "base/census.h"
+#include "base/timeline.h"
+#include "methods/exchange.h"
+#include "methods/scorer.h"
+
+typedef struct sk_method sk_method;
+
+/* A method's demes on one engine. */
+typedef struct sk_population sk_population;
+
+typedef struct {
+    sk_span_kind kind;
+    /* Some stage fills in `census`, which is in engine memory and has an entry for each member. */
+    void (*run)(sk_population *population, const sk_batch *batch, sk_census *census);
+} sk_stage;
+
+/* The calls that take a batch queue their work on the engine's compute stream. */
+typedef struct {
+    /* Reads the job's `selection` section, for demes of `size`, into the job's arena. */
+    sk_status (*configure)(sk_job *job, sk_node *section, uint32_t size, sk_traffic traffic,
+                           sk_method **method, sk_error *err);
+    /* Sets up `demes` demes on the scorer's engine. The scorer and the arena must outlive them. */
+    sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
+                      sk_arena *arena, sk_population **population, sk_error *err);
+    size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
+    /* In generation 1 they create the demes. */
+    const sk_stage *stages;
+    uint32_t stage_count;
+    /* After the batch's generation. Donating changes no deme. */
+    void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
+    void (*receive)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
+    /* Lists, in engine memory, all that a deme's future depends on after a generation. */
+    void (*state)(const sk_population *population, uint32_t local, uint32_t generation,
+                  sk_arrays *state);
+    /* The best individual that a deme has had, from a copy of its state in host memory. */
+    sk_individual (*champion)(const sk_arrays *state);
+} sk_method_type;
+
+struct sk_method {
+    const sk_method_type *type;
+    uint32_t size;
+    sk_traffic traffic;
+    uint32_t most_arrivals; /* in one deme, in one epoch */
+};
+
+#endif

@@ -1,0 +1,77 @@
+#include "methods/scorer.h"
+
+#include "methods/fitness.h"
+
+SK_KERNEL(sk_total, sk_total_args);
+
+/* Bounds the memory for sums, however many rows there are. */
+enum { MOST_SUMS = 1 << 24 };
+
+sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
+    sk_pool pool = {.words = words};
+    pool.genes = SK_ENGINE_NEW(engine, uint32_t, count * words);
+    pool.sizes = SK_ENGINE_NEW(engine, uint32_t, count);
+    pool.fitness = SK_ENGINE_NEW(engine, double, count);
+    return pool;
+}
+
+sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
+                         const sk_cases *cases, double weight, uint32_t capacity, sk_error *err) {
+    const size_t scratch = genome->form->least_scratch(&genome->bounds);
+    if (scratch > engine->scratch_limit)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "the largest program needs %s of shared memory, and %s has %s; give the "
+                       "genome fewer nodes, or set backend to cpu",
+                       sk_label_bytes(scratch).text, engine->name,
+                       sk_label_bytes(engine->scratch_limit).text);
+    *scorer =
+        (sk_scorer){engine, genome,         *cases,
+                    weight, genome->bounds, .share = SK_MIN(capacity, MOST_SUMS / cases->blocks)};
+    const size_t floats = ((size_t)cases->inputs + 1) * cases->blocks * SK_BLOCK_ROWS;
+    scorer->cases.columns = engine->calls->share(engine, cases->columns, floats * sizeof(float));
+    scorer->programs.code =
+        SK_ENGINE_NEW(engine, sk_instruction, (size_t)capacity * genome->bounds.stride);
+    scorer->programs.work = SK_ENGINE_NEW(engine, uint32_t, capacity);
+    scorer->sums = SK_ENGINE_NEW(engine, float, scorer->share * cases->blocks);
+    return sk_engine_status(engine, err);
+}
+
+static void score(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool,
+                  float *outputs) {
+    const sk_genome *genome = scorer->genome;
+    const uint32_t items = sk_batch_items(batch), blocks = scorer->cases.blocks;
+    const sk_brood brood = {items, *batch, *pool, .programs = scorer->programs};
+    genome->type->lower(genome, scorer->engine, &brood);
+    for (uint32_t first = 0; first < items; first += scorer->share) {
+        const uint32_t count = SK_MIN(scorer->share, items - first);
+        sk_evaluation evaluation = {scorer->programs, scorer->cases, first, count, 0,
+                                    blocks,           scorer->sums,  NULL};
+        evaluation.outputs = outputs;
+        genome->form->run(scorer->engine, &evaluation);
+        const sk_total_args total = {count,        first,          blocks,       *batch,
+                                     scorer->sums, scorer->weight, pool->fitness};
+        sk_engine_launch(scorer->engine, &sk_total, (sk_launch){count, .cost = 10 + blocks},
+                         &total);
+    }
+}
+
+void sk_scorer_run(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
+    score(scorer, batch, pool, NULL);
+}
+
+sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,
+                     const sk_cases *cases, float *outputs, sk_error *err) {
+    const sk_engine_calls *calls = engine->calls;
+    const size_t rows = (size_t)cases->blocks * SK_BLOCK_ROWS;
+    const sk_pool pool = sk_pool_new(engine, 1, genome->words);
+    const sk_batch batch = {.members = SK_ENGINE_NEW(engine, sk_member, 1), .count = 1, .size = 1};
+    float *values = SK_ENGINE_NEW(engine, float, rows);
+    sk_scorer scorer;
+    SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, 1, 1, err));
+    calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
+    calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
+    score(&scorer, &batch, &pool, values);
+    calls->copy(engine, SK_COMPUTE, outputs, values, rows * sizeof *values);
+    calls->finish(engine);
+    return sk_engine_status(engine, err);
+}

@@ -1,0 +1,3 @@
+#include "methods/fitness.h"
+
+SK_KERNEL(sk_total, sk_total_args);

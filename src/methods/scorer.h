@@ -1,0 +1,33 @@
+/* Scores any program genome on any problem's columns. */
+#ifndef SK_METHODS_SCORER_H
+#define SK_METHODS_SCORER_H
+
+#include "genomes/genome.h"
+
+typedef struct {
+    sk_engine *engine;
+    const sk_genome *genome;
+    sk_cases cases; /* in engine memory */
+    double weight;
+    sk_programs programs; /* of the batch last scored */
+    float *sums;
+    uint32_t share; /* the most programs whose sums fit at once */
+} sk_scorer;
+
+/* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
+ * engine, which owns all that the scorer allocates. */
+sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
+                         const sk_cases *cases, double weight, uint32_t capacity, sk_error *err);
+
+/* Queues the work that gives each individual of the batch its fitness and size. */
+void sk_scorer_run(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
+
+/* Gives one individual's value on each row, padding included. All is in host memory, and the call
+ * waits for the engine. */
+sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,
+                     const sk_cases *cases, float *outputs, sk_error *err);
+
+/* Allocates a pool on an engine. */
+sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words);
+
+#endif
