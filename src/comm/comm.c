@@ -1,0 +1,100 @@
+#include "comm/comm.h"
+
+#include <stdlib.h>
+
+/* MPI counts in ints. */
+enum { PIECE_BYTES = 1 << 30, HAND_IN_TAG = 2 };
+
+/* Starting MPI alone takes a good part of a second, and fails where there is no network. */
+static bool launched(void) {
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
+           (tasks && strcmp(tasks, "1") != 0);
+}
+
+sk_comm sk_comm_from(MPI_Comm handle) {
+    int rank, size;
+    MPI_Comm_rank(handle, &rank);
+    MPI_Comm_size(handle, &size);
+    return (sk_comm){handle, (uint32_t)rank, (uint32_t)size};
+}
+
+sk_comm sk_comm_start(void) {
+    if (!launched())
+        return (sk_comm){MPI_COMM_NULL, 0, 1};
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    return sk_comm_from(MPI_COMM_WORLD);
+}
+
+void sk_comm_stop(const sk_comm *comm) {
+    sk_comm_barrier(comm);
+    if (comm->handle != MPI_COMM_NULL)
+        MPI_Finalize();
+}
+
+void sk_comm_barrier(const sk_comm *comm) {
+    if (comm->size > 1)
+        MPI_Barrier(comm->handle);
+}
+
+sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err) {
+    if (comm->size == 1)
+        return status;
+    uint32_t first = status == SK_OK ? comm->size : comm->rank;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT32_T, MPI_MIN, comm->handle);
+    if (first == comm->size)
+        return SK_OK;
+    struct {
+        sk_status status;
+        sk_error error;
+    } verdict = {status, {""}};
+    if (status != SK_OK)
+        verdict.error = *err;
+    MPI_Bcast(&verdict, sizeof verdict, MPI_BYTE, (int)first, comm->handle);
+    int alike = status != SK_OK && strcmp(err->message, verdict.error.message) == 0;
+    MPI_Allreduce(MPI_IN_PLACE, &alike, 1, MPI_INT, MPI_LAND, comm->handle);
+    *err = verdict.error;
+    if (!alike && (first > 0 || verdict.status != SK_BAD_INPUT))
+        sk_error_set(err, "rank %u: %s", first, err->message);
+    return verdict.status;
+}
+
+void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes) {
+    for (size_t done = 0; comm->size > 1 && done < bytes; done += PIECE_BYTES)
+        MPI_Bcast((char *)data + done, (int)SK_MIN(bytes - done, PIECE_BYTES), MPI_BYTE, 0,
+                  comm->handle);
+}
+
+sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+    sk_comm_broadcast(comm, arrays, sizeof *arrays);
+    sk_status status = SK_OK;
+    for (uint32_t i = 0; comm->rank > 0 && i < arrays->count; i++) {
+        arrays->items[i].data = sk_arena_alloc(arena, sk_array_bytes(&arrays->items[i]), 1);
+        if (!arrays->items[i].data)
+            status = SK_NO_MEMORY(err);
+    }
+    SK_TRY(sk_comm_agree(comm, status, err));
+    for (uint32_t i = 0; i < arrays->count; i++)
+        sk_comm_broadcast(comm, arrays->items[i].data, sk_array_bytes(&arrays->items[i]));
+    return SK_OK;
+}
+
+void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t bytes) {
+    if (comm->size == 1)
+        memcpy(all, own, bytes);
+    else
+        MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, comm->handle);
+}
+
+void sk_comm_hand_in(const sk_comm *comm, uint32_t from, void *data, size_t bytes) {
+    for (size_t done = 0; from > 0 && done < bytes; done += PIECE_BYTES) {
+        const int piece = (int)SK_MIN(bytes - done, PIECE_BYTES);
+        /* A synchronous send, so that the ranks cannot flood rank 0. */
+        if (comm->rank == from)
+            MPI_Ssend((char *)data + done, piece, MPI_BYTE, 0, HAND_IN_TAG, comm->handle);
+        else if (comm->rank == 0)
+            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, HAND_IN_TAG, comm->handle,
+                     MPI_STATUS_IGNORE);
+    }
+}

@@ -1,0 +1,43 @@
+/* The ranks of a run, and the blocking calls between them. MPI's own errors end the whole job. */
+#ifndef SK_COMM_COMM_H
+#define SK_COMM_COMM_H
+
+#include "base/arrays.h"
+#include "base/status.h"
+
+#define OMPI_SKIP_MPICXX
+#include <mpi.h>
+
+typedef struct {
+    MPI_Comm handle; /* MPI_COMM_NULL for one rank that runs without MPI */
+    uint32_t rank, size;
+} sk_comm;
+
+/* Starts MPI if a launcher started this process, and gives all its ranks. Collective. */
+sk_comm sk_comm_start(void);
+
+/* Collective. No rank returns before all have called it. */
+void sk_comm_stop(const sk_comm *comm);
+
+/* Collective. `handle` stays the caller's, and must carry no other messages. */
+sk_comm sk_comm_from(MPI_Comm handle);
+
+void sk_comm_barrier(const sk_comm *comm);
+
+/* Collective: all ranks get the status and message of the lowest rank that failed. The message
+ * names that rank, unless all failed alike or the status is rank 0's verdict on the input. */
+sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err);
+
+/* Collective: rank 0's bytes to all. */
+void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes);
+
+/* Collective: rank 0's arrays to all, into their arenas. The status is agreed. */
+sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays, sk_error *err);
+
+/* Collective: `bytes` from each rank, to all, in rank order. */
+void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t bytes);
+
+/* Moves `bytes` at `data` from a rank to rank 0. Both must call it; for others it does nothing. */
+void sk_comm_hand_in(const sk_comm *comm, uint32_t from, void *data, size_t bytes);
+
+#endif

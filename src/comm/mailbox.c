@@ -1,0 +1,121 @@
+#include "comm/mailbox.h"
+
+#include <stdlib.h>
+
+enum { LETTER_TAG = 1 };
+
+/* A letter follows it in memory. */
+typedef struct sk_parcel {
+    struct sk_parcel *next;
+    MPI_Request request;
+} parcel;
+
+static sk_letter *letter_in(parcel *own) { return (sk_letter *)(own + 1); }
+
+static void push(parcel **list, parcel *own) {
+    own->next = *list;
+    *list = own;
+}
+
+static parcel *pop(parcel **list) {
+    parcel *own = *list;
+    *list = own->next;
+    return own;
+}
+
+/* Parcels are used again and freed only at the end, so there is always one for closing with. */
+static parcel *get_parcel(sk_mailbox *mailbox) {
+    return mailbox->spare ? pop(&mailbox->spare) : malloc(sizeof(parcel) + mailbox->bytes);
+}
+
+static bool is_done(parcel *own) {
+    int done;
+    MPI_Test(&own->request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
+sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
+                          sk_error *err) {
+    *mailbox = (sk_mailbox){.comm = comm, .bytes = sizeof(sk_letter) + donation_bytes};
+    if (comm->size == 1)
+        return SK_OK;
+    parcel *first = get_parcel(mailbox);
+    if (first)
+        push(&mailbox->spare, first);
+    mailbox->sent = calloc(comm->size, sizeof *mailbox->sent);
+    if (first && mailbox->sent)
+        return SK_OK;
+    sk_mailbox_discard(mailbox);
+    return SK_NO_MEMORY(err);
+}
+
+sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
+                          const void *donation, sk_error *err) {
+    parcel *own = get_parcel(mailbox);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    sk_letter *letter = letter_in(own);
+    letter->deme = deme;
+    letter->epoch = epoch;
+    memcpy(letter->donation, donation, mailbox->bytes - sizeof *letter);
+    push(&mailbox->sending, own);
+    mailbox->sent[rank]++;
+    MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, LETTER_TAG, mailbox->comm->handle,
+              &own->request);
+    return SK_OK;
+}
+
+void sk_mailbox_poll(sk_mailbox *mailbox) {
+    if (mailbox->comm->size == 1)
+        return;
+    for (parcel **link = &mailbox->sending; *link;)
+        if (is_done(*link))
+            push(&mailbox->spare, pop(link));
+        else
+            link = &(*link)->next;
+    for (;;) {
+        int waiting;
+        MPI_Status status;
+        MPI_Iprobe(MPI_ANY_SOURCE, LETTER_TAG, mailbox->comm->handle, &waiting, &status);
+        parcel *own = waiting ? get_parcel(mailbox) : NULL;
+        mailbox->starved = waiting && !own;
+        if (!own)
+            return;
+        push(&mailbox->arriving, own);
+        mailbox->received++;
+        MPI_Irecv(letter_in(own), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE, LETTER_TAG,
+                  mailbox->comm->handle, &own->request);
+    }
+}
+
+const sk_letter *sk_mailbox_take(sk_mailbox *mailbox) {
+    if (mailbox->taken)
+        push(&mailbox->spare, pop(&mailbox->taken));
+    for (parcel **link = &mailbox->arriving; *link; link = &(*link)->next)
+        if (is_done(*link)) {
+            push(&mailbox->taken, pop(link));
+            return letter_in(mailbox->taken);
+        }
+    return NULL;
+}
+
+void sk_mailbox_close(sk_mailbox *mailbox) {
+    if (mailbox->comm->size > 1) {
+        uint64_t due;
+        MPI_Reduce_scatter_block(mailbox->sent, &due, 1, MPI_UINT64_T, MPI_SUM,
+                                 mailbox->comm->handle);
+        while (mailbox->received < due || mailbox->sending || mailbox->arriving) {
+            sk_mailbox_poll(mailbox);
+            sk_mailbox_take(mailbox);
+        }
+    }
+    sk_mailbox_discard(mailbox);
+}
+
+void sk_mailbox_discard(sk_mailbox *mailbox) {
+    free(mailbox->taken);
+    while (mailbox->spare)
+        free(pop(&mailbox->spare));
+    free(mailbox->sent);
+    *mailbox = (sk_mailbox){0};
+}

@@ -1,0 +1,45 @@
+/* Donations between ranks. All have one size, and no call waits for another rank but close. */
+#ifndef SK_COMM_MAILBOX_H
+#define SK_COMM_MAILBOX_H
+
+#include "comm/comm.h"
+
+enum { SK_MAX_DONATION_BYTES = 2000000000 };
+
+/* What travels. Tags are too small to carry the deme and the epoch. */
+typedef struct {
+    uint32_t deme, epoch;
+    char donation[];
+} sk_letter;
+
+typedef struct {
+    const sk_comm *comm;
+    size_t bytes; /* of a letter */
+    struct sk_parcel *sending, *arriving, *taken, *spare;
+    uint64_t *sent; /* to each rank */
+    uint64_t received;
+    bool starved; /* a letter is waiting for which there is no memory */
+} sk_mailbox;
+
+/* Local. If it succeeds on all ranks, all must close; otherwise those that succeeded must discard.
+ */
+sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
+                          sk_error *err);
+
+/* Starts to send a copy of the donation. */
+sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
+                          const void *donation, sk_error *err);
+
+/* Moves letters along. Large ones move only while both ends call this. */
+void sk_mailbox_poll(sk_mailbox *mailbox);
+
+/* Gives a letter that has arrived whole, in any order, or NULL. It lasts until the next take. */
+const sk_letter *sk_mailbox_take(sk_mailbox *mailbox);
+
+/* Collective: completes every letter that is still on its way, and discards the mailbox. */
+void sk_mailbox_close(sk_mailbox *mailbox);
+
+/* Local: frees a mailbox that has sent nothing, or that is zeroed. */
+void sk_mailbox_discard(sk_mailbox *mailbox);
+
+#endif

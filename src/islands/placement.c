@@ -1,0 +1,148 @@
+/* Several orders of the demes are each cut into equal runs. The best is then improved by swaps. */
+#include "islands/placement.h"
+
+/* Growing and swapping take quadratic time. */
+enum { MOST_DEMES_TO_SEARCH = 2048, MOST_EDGES_TO_SEARCH = 1 << 15 };
+
+typedef struct {
+    const sk_topology *topology;
+    sk_placement *best;
+    uint32_t *order, *trial;
+} search;
+
+/* The edges, either way, between a deme and the demes of a rank. */
+static int ties(const sk_topology *topology, const uint32_t *rank_of, uint32_t deme,
+                uint32_t rank) {
+    const sk_neighbours *sides[] = {&topology->in, &topology->out};
+    int count = 0;
+    for (size_t side = 0; side < SK_LENGTH(sides); side++)
+        for (uint32_t i = 0; i < sk_neighbour_count(sides[side], deme); i++)
+            count += rank_of[sk_neighbours_of(sides[side], deme)[i]] == rank;
+    return count;
+}
+
+static uint32_t count_crossing(const sk_topology *topology, const uint32_t *rank_of) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < topology->edge_count; i++)
+        count += rank_of[topology->edges[i].from] != rank_of[topology->edges[i].to];
+    return count;
+}
+
+static void consider_trial(const search *own) {
+    const uint32_t crossing = count_crossing(own->topology, own->trial);
+    if (crossing < own->best->crossing) {
+        own->best->crossing = crossing;
+        memcpy(own->best->rank_of, own->trial, own->topology->demes * sizeof *own->trial);
+    }
+}
+
+static void consider_order(const search *own) {
+    for (uint32_t rank = 0, next = 0; rank < own->best->ranks; rank++)
+        for (uint32_t i = 0; i < own->best->counts[rank]; i++)
+            own->trial[own->order[next++]] = rank;
+    consider_trial(own);
+}
+
+/* Snakes through a grid in bands of `height` rows, column by column, which makes runs into blocks.
+ */
+static void consider_bands(const search *own, uint32_t columns, uint32_t height) {
+    const uint32_t rows = own->topology->demes / columns;
+    uint32_t next = 0;
+    for (uint32_t top = 0; top < rows; top += height)
+        for (uint32_t step = 0; step < columns; step++)
+            for (uint32_t row = top; row < SK_MIN(top + height, rows); row++)
+                own->order[next++] = row * columns + (top / height % 2 ? columns - 1 - step : step);
+    consider_order(own);
+}
+
+/* Each rank in turn takes the free deme that has most ties to it, and then fewest to free demes. */
+static void consider_growing(const search *own) {
+    const sk_topology *topology = own->topology;
+    const uint32_t nobody = own->best->ranks;
+    for (uint32_t deme = 0; deme < topology->demes; deme++)
+        own->trial[deme] = nobody;
+    for (uint32_t rank = 0; rank < own->best->ranks; rank++)
+        for (uint32_t i = 0; i < own->best->counts[rank]; i++) {
+            uint32_t chosen = 0;
+            int64_t highest = INT64_MIN;
+            for (uint32_t deme = 0; deme < topology->demes; deme++) {
+                if (own->trial[deme] != nobody)
+                    continue;
+                const int64_t merit = (int64_t)ties(topology, own->trial, deme, rank) * (1 << 20) -
+                                      ties(topology, own->trial, deme, nobody);
+                if (merit > highest) {
+                    highest = merit;
+                    chosen = deme;
+                }
+            }
+            own->trial[chosen] = rank;
+        }
+    consider_trial(own);
+}
+
+/* Moves a deme, and says how many fewer edges then cross. */
+static int move(const sk_topology *topology, uint32_t *rank_of, uint32_t deme, uint32_t rank) {
+    const int gain =
+        ties(topology, rank_of, deme, rank) - ties(topology, rank_of, deme, rank_of[deme]);
+    rank_of[deme] = rank;
+    return gain;
+}
+
+static void swap_while_better(const sk_topology *topology, sk_placement *placement) {
+    uint32_t *rank_of = placement->rank_of, before;
+    do {
+        before = placement->crossing;
+        for (uint32_t a = 0; a < topology->demes; a++)
+            for (uint32_t b = 0; b < a; b++) {
+                const uint32_t of_a = rank_of[a], of_b = rank_of[b];
+                if (of_a == of_b)
+                    continue;
+                int gain = move(topology, rank_of, a, of_b);
+                gain += move(topology, rank_of, b, of_a);
+                if (gain > 0) {
+                    placement->crossing -= (uint32_t)gain;
+                } else {
+                    rank_of[a] = of_a;
+                    rank_of[b] = of_b;
+                }
+            }
+    } while (placement->crossing < before);
+}
+
+static void list_held(sk_placement *placement, uint32_t demes) {
+    uint32_t *first = placement->held.first;
+    for (uint32_t rank = 0; rank < placement->ranks; rank++) {
+        first[rank + 1] = first[rank] + placement->counts[rank];
+        placement->counts[rank] = 0;
+    }
+    for (uint32_t deme = 0; deme < demes; deme++) {
+        const uint32_t rank = placement->rank_of[deme];
+        placement->local_of[deme] = placement->counts[rank]++;
+        placement->held.demes[first[rank] + placement->local_of[deme]] = deme;
+    }
+}
+
+sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
+                   uint32_t ranks, sk_error *err) {
+    const uint32_t demes = topology->demes, columns = topology->columns;
+    uint32_t *memory = SK_NEW(arena, uint32_t, 7 * (size_t)demes + 1), *lists[7];
+    if (!memory)
+        return SK_NO_MEMORY(err);
+    for (size_t i = 0; i < SK_LENGTH(lists); i++)
+        lists[i] = memory + i * demes;
+    *placement =
+        (sk_placement){ranks, lists[0], lists[1], lists[2], {lists[6], lists[3]}, UINT32_MAX};
+    const search own = {topology, placement, lists[4], lists[5]};
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        placement->counts[rank] = demes / ranks + (rank >= ranks - demes % ranks);
+    consider_bands(&own, demes, 1);
+    for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
+        consider_bands(&own, columns, height);
+    if (placement->crossing && demes <= MOST_DEMES_TO_SEARCH &&
+        topology->edge_count <= MOST_EDGES_TO_SEARCH) {
+        consider_growing(&own);
+        swap_while_better(topology, placement);
+    }
+    list_held(placement, demes);
+    return SK_OK;
+}

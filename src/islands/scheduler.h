@@ -1,0 +1,64 @@
+/* The transfer protocol, and the order in which a rank's demes run. */
+#ifndef SK_ISLANDS_SCHEDULER_H
+#define SK_ISLANDS_SCHEDULER_H
+
+#include "base/timeline.h"
+#include "comm/mailbox.h"
+#include "islands/calendar.h"
+#include "islands/routes.h"
+
+/* Batches that may be under way at once: while one computes, the other's donations travel. */
+enum { SK_FLIGHTS = 2 };
+
+/* Why a run ends before its last generation. */
+enum { SK_STOP_TARGET = 1, SK_STOP_TIME = 2, SK_STOP_FAILURE = 4 };
+
+/* Some local demes, going through one leg. */
+typedef struct {
+    uint32_t number; /* below SK_FLIGHTS */
+    uint32_t leg, first, last;
+    uint32_t receives, donates; /* the epoch, before `first` and after `last`; or 0 */
+    uint32_t count, *locals;
+} sk_flight;
+
+/* All that the scheduler knows of demes. */
+typedef struct {
+    void *context;
+    /* Starts a flight: receive, the generations, donate. It may also finish it. */
+    sk_status (*advance)(void *context, const sk_flight *flight, sk_error *err);
+    sk_status (*poll)(void *context, const sk_flight *flight, bool *landed, sk_error *err);
+    /* A donation in host memory, once the flight that makes it has landed. */
+    const void *(*donation)(void *context, uint32_t local, uint32_t epoch);
+    /* Keeps a copy of a donation from another rank, for the flights that will receive it. */
+    void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
+    /* What the local demes have to report of a leg that all have ended, `report_bytes` for each in
+     * turn. It must last for SK_RING legs. Adds any reasons to stop. */
+    const void *(*report)(void *context, uint32_t leg, uint32_t *stop);
+    size_t donation_bytes, report_bytes;
+} sk_demes;
+
+/* Rank 0 passes on every leg's reports, of all demes in the order of sk_placement.held. */
+typedef struct {
+    void *context;
+    sk_status (*take)(void *context, uint32_t leg, const void *reports, sk_error *err);
+} sk_audience;
+
+typedef struct {
+    const sk_comm *comm;
+    const sk_placement *placement;
+    const sk_routes *routes;
+    sk_calendar calendar;
+    bool naive;
+    sk_demes demes;
+    sk_audience audience;
+    double (*clock)(void);
+    sk_timeline *timeline;
+    sk_mailbox *mailbox; /* zeroed; the demes may poll it while they compute */
+} sk_schedule;
+
+/* Collective: runs all demes to one generation, which it gives, with the reasons if that is early.
+ * The status is agreed. After a failure, flights may still be under way. */
+sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, uint32_t *stop,
+                          sk_error *err);
+
+#endif

@@ -1,0 +1,47 @@
+/* Which demes donate to which. */
+#ifndef SK_ISLANDS_TOPOLOGY_H
+#define SK_ISLANDS_TOPOLOGY_H
+
+#include "base/arena.h"
+#include "base/status.h"
+
+enum { SK_MAX_DEMES = 1 << 16 };
+
+typedef struct {
+    uint32_t from, to;
+} sk_edge;
+
+/* Deme d's are demes[first[d]] to demes[first[d + 1] - 1], in order. */
+typedef struct {
+    uint32_t *first, *demes;
+} sk_neighbours;
+
+typedef struct {
+    uint32_t demes, edge_count;
+    uint32_t columns; /* of a grid; otherwise 0 */
+    sk_edge *edges;   /* one way each, in order, with no self-edge and none twice */
+    sk_neighbours in, out;
+} sk_topology;
+
+typedef enum { SK_NO_EDGES, SK_STRIP, SK_LOOP, SK_TORUS } sk_shape;
+
+/* By sk_shape, then NULL. */
+extern const char *const sk_shape_names[];
+
+/* A torus has `columns`, which divide the demes; 0 gives the squarest. */
+sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_shape shape, uint32_t demes,
+                           uint32_t columns, sk_error *err);
+
+/* Takes edges between demes below `demes`, and tidies them in place. */
+sk_status sk_topology_from_edges(sk_topology *topology, sk_arena *arena, sk_edge *edges,
+                                 uint32_t count, uint32_t demes, sk_error *err);
+
+static inline uint32_t sk_neighbour_count(const sk_neighbours *neighbours, uint32_t deme) {
+    return neighbours->first[deme + 1] - neighbours->first[deme];
+}
+
+static inline const uint32_t *sk_neighbours_of(const sk_neighbours *neighbours, uint32_t deme) {
+    return neighbours->demes + neighbours->first[deme];
+}
+
+#endif
