@@ -1,0 +1,194 @@
+#include "record/store.h"
+
+#include <errno.h>
+#include <hdf5.h>
+
+/* Takes what an HDF5 call returned. */
+static hid_t checked(sk_store *store, hid_t result) {
+    if (result < 0 && !store->failed) {
+        store->failed = true;
+        store->cause = errno;
+    }
+    return result;
+}
+
+#define CALL(store, call) ((store)->failed ? H5I_INVALID_HID : checked(store, call))
+
+/* Closes any kind of object, which is when some writes happen. */
+static void release(sk_store *store, hid_t object) {
+    if (object >= 0)
+        checked(store, H5Idec_ref(object));
+}
+
+static hid_t native(sk_type type) {
+    const hid_t types[] = {
+        [SK_U8] = H5T_NATIVE_UINT8,   [SK_I32] = H5T_NATIVE_INT32, [SK_U32] = H5T_NATIVE_UINT32,
+        [SK_U64] = H5T_NATIVE_UINT64, [SK_F32] = H5T_NATIVE_FLOAT, [SK_F64] = H5T_NATIVE_DOUBLE};
+    return types[type];
+}
+
+static hid_t text_type(sk_store *store) {
+    const hid_t type = CALL(store, H5Tcopy(H5T_C_S1));
+    (void)CALL(store, H5Tset_size(type, H5T_VARIABLE));
+    (void)CALL(store, H5Tset_cset(type, H5T_CSET_UTF8));
+    return type;
+}
+
+static void start(sk_store *store, const char *path, bool create) {
+    /* HDF5's exit handler crashes on a file that could not be closed, as on a full disk. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    *store = (sk_store){H5I_INVALID_HID, false, 0};
+    const hid_t access = CALL(store, H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
+    /* Locks fail on NFS and Lustre, and no file here is read while it is written. */
+    (void)CALL(store, H5Pset_file_locking(access, false, true));
+#endif
+    errno = 0;
+    store->file = CALL(store, create ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                     : H5Fopen(path, H5F_ACC_RDONLY, access));
+    release(store, access);
+}
+
+void sk_store_create(sk_store *store, const char *path) { start(store, path, true); }
+void sk_store_open(sk_store *store, const char *path) { start(store, path, false); }
+
+bool sk_store_close(sk_store *store) {
+    if (store->file >= 0)
+        checked(store, H5Fclose(store->file));
+    store->file = H5I_INVALID_HID;
+    return !store->failed;
+}
+
+static bool has(sk_store *store, hid_t parent, const char *name) {
+    return strcmp(name, "/") == 0 || CALL(store, H5Lexists(parent, name, H5P_DEFAULT)) > 0;
+}
+
+static hid_t enter(sk_store *store, const char *group) {
+    return CALL(store, has(store, store->file, group)
+                           ? H5Gopen2(store->file, group, H5P_DEFAULT)
+                           : H5Gcreate2(store->file, group, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+static void put_attribute(sk_store *store, const char *group, const char *name, hid_t type,
+                          const void *value) {
+    const hid_t owner = enter(store, group), space = CALL(store, H5Screate(H5S_SCALAR));
+    const hid_t attribute =
+        CALL(store, H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    (void)CALL(store, H5Awrite(attribute, type, value));
+    release(store, attribute);
+    release(store, space);
+    release(store, owner);
+}
+
+static void get_attribute(sk_store *store, const char *group, const char *name, hid_t type,
+                          void *value) {
+    const hid_t attribute =
+        CALL(store, H5Aopen_by_name(store->file, group, name, H5P_DEFAULT, H5P_DEFAULT));
+    const hid_t space = CALL(store, H5Aget_space(attribute));
+    (void)CALL(store,
+               H5Sget_simple_extent_npoints(space) == 1 ? H5Aread(attribute, type, value) : -1);
+    release(store, space);
+    release(store, attribute);
+}
+
+void sk_store_put_number(sk_store *store, const char *group, const char *name, sk_type type,
+                         const void *value) {
+    put_attribute(store, group, name, native(type), value);
+}
+
+void sk_store_put_text(sk_store *store, const char *group, const char *name, const char *text) {
+    const hid_t type = text_type(store);
+    put_attribute(store, group, name, type, &text);
+    release(store, type);
+}
+
+void sk_store_get_number(sk_store *store, const char *group, const char *name, sk_type type,
+                         void *value) {
+    get_attribute(store, group, name, native(type), value);
+}
+
+const char *sk_store_get_text(sk_store *store, const char *group, const char *name,
+                              sk_arena *arena) {
+    const hid_t type = text_type(store);
+    char *stored = NULL;
+    get_attribute(store, group, name, type, &stored);
+    const char *text = stored ? sk_arena_text(arena, stored, strlen(stored)) : "";
+    checked(store, text ? 0 : -1);
+    H5free_memory(stored);
+    release(store, type);
+    return text;
+}
+
+void sk_store_put_measures(sk_store *store, const char *group, const sk_measures *measures) {
+    for (uint32_t i = 0; i < measures->count; i++)
+        sk_store_put_number(store, group, measures->items[i].name, SK_F64,
+                            &measures->items[i].value);
+}
+
+static herr_t list_measure(hid_t owner, const char *name, const H5A_info_t *info, void *context) {
+    (void)owner;
+    (void)info;
+    sk_measures *measures = context;
+    if (measures->count < SK_MAX_MEASURES && strlen(name) < sizeof measures->items->name)
+        memcpy(measures->items[measures->count++].name, name, strlen(name) + 1);
+    return 0;
+}
+
+void sk_store_get_measures(sk_store *store, const char *group, sk_measures *measures) {
+    measures->count = 0;
+    if (!has(store, store->file, group))
+        return;
+    (void)CALL(store, H5Aiterate_by_name(store->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL,
+                                         list_measure, measures, H5P_DEFAULT));
+    for (uint32_t i = 0; i < measures->count; i++)
+        sk_store_get_number(store, group, measures->items[i].name, SK_F64,
+                            &measures->items[i].value);
+}
+
+/* Writes a block of `shape` from `first` along the first dimension, which has `total` in all. */
+static void put_block(sk_store *store, const char *group, const char *name, hid_t type, int rank,
+                      const hsize_t shape[3], uint64_t first, uint64_t total, const void *data) {
+    const hsize_t whole[] = {total, shape[1], shape[2]}, corner[] = {first, 0, 0};
+    const hid_t owner = enter(store, group);
+    const hid_t in_file = CALL(store, H5Screate_simple(rank, whole, NULL));
+    const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
+    const hid_t dataset =
+        CALL(store, has(store, owner, name) ? H5Dopen2(owner, name, H5P_DEFAULT)
+                                            : H5Dcreate2(owner, name, type, in_file, H5P_DEFAULT,
+                                                         H5P_DEFAULT, H5P_DEFAULT));
+    if (shape[0] > 0) {
+        (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
+        (void)CALL(store, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, data));
+    }
+    release(store, dataset);
+    release(store, in_memory);
+    release(store, in_file);
+    release(store, owner);
+}
+
+void sk_store_put_array(sk_store *store, const char *group, const sk_array *array) {
+    sk_store_put_rows(store, group, array, 0, array->rows);
+}
+
+void sk_store_put_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                       uint64_t total) {
+    const hsize_t shape[3] = {array->rows, array->columns};
+    put_block(store, group, array->name, native(array->type), array->columns ? 2 : 1, shape, first,
+              total, array->data);
+}
+
+void sk_store_put_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
+                        uint64_t total) {
+    const hsize_t shape[3] = {1, array->rows, array->columns};
+    put_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, index,
+              total, array->data);
+}
+
+void sk_store_put_texts(sk_store *store, const char *group, const char *name,
+                        const char *const *texts, uint64_t count) {
+    const hid_t type = text_type(store);
+    const hsize_t shape[3] = {count};
+    put_block(store, group, name, type, 1, shape, 0, count, texts);
+    release(store, type);
+}

@@ -1,0 +1,48 @@
+/* An HDF5 file, by paths. Groups are made as needed. The first failure sticks: later calls do
+ * nothing, and closing reports it. */
+#ifndef SK_RECORD_STORE_H
+#define SK_RECORD_STORE_H
+
+#include "base/arrays.h"
+#include "base/measures.h"
+
+typedef struct {
+    int64_t file;
+    bool failed;
+    int cause; /* errno at the first failure */
+} sk_store;
+
+void sk_store_create(sk_store *store, const char *path);
+void sk_store_open(sk_store *store, const char *path);
+
+/* Says whether all went well. */
+bool sk_store_close(sk_store *store);
+
+/* Attributes of a group. */
+void sk_store_put_number(sk_store *store, const char *group, const char *name, sk_type type,
+                         const void *value);
+void sk_store_put_text(sk_store *store, const char *group, const char *name, const char *text);
+void sk_store_get_number(sk_store *store, const char *group, const char *name, sk_type type,
+                         void *value);
+const char *sk_store_get_text(sk_store *store, const char *group, const char *name,
+                              sk_arena *arena);
+
+/* All the attributes of a group, as numbers, in the order of their names. No measures, no group. */
+void sk_store_put_measures(sk_store *store, const char *group, const sk_measures *measures);
+void sk_store_get_measures(sk_store *store, const char *group, sk_measures *measures);
+
+/* Datasets of a group, under the array's name. */
+void sk_store_put_array(sk_store *store, const char *group, const sk_array *array);
+
+/* The array as the rows from `first` of a dataset of `total` rows. */
+void sk_store_put_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                       uint64_t total);
+
+/* The array as layer `index` of `total`, in a dataset with one more dimension. */
+void sk_store_put_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
+                        uint64_t total);
+
+void sk_store_put_texts(sk_store *store, const char *group, const char *name,
+                        const char *const *texts, uint64_t count);
+
+#endif

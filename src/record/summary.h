@@ -1,0 +1,30 @@
+/* What a result says of its run as a whole. docs/results.md has the paths. */
+#ifndef SK_RECORD_SUMMARY_H
+#define SK_RECORD_SUMMARY_H
+
+#include "base/status.h"
+#include "record/store.h"
+
+enum { SK_FORMAT_VERSION = 1 };
+
+typedef struct {
+    uint32_t format_version;
+    const char *skerry_version, *status, *stopped_by;
+    const char *job, *fingerprint, *digest, *backend;
+    uint32_t generations, ranks;
+    uint64_t evaluations;
+    double gp_ops, mean_size;
+    struct {
+        double fitness;
+        uint32_t size, deme;
+        const char *solution, *fitness_name;
+    } best;
+    sk_measures train, test, target_met, seconds;
+} sk_summary;
+
+void sk_summary_write(const sk_summary *summary, sk_store *store);
+
+/* The texts go in the arena. */
+sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err);
+
+#endif
