@@ -216,6 +216,8 @@ void start(cuda_engine *cuda, int device) {
 sk_status sk_cuda_devices(int *count, sk_error *err) {
     int driver = 0;
     *count = 0;
+    /* Otherwise each kernel is loaded in the middle of the first generation. */
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "no NVIDIA driver is installed");
     const cudaError_t code = cudaGetDeviceCount(count);

@@ -19,6 +19,8 @@ typedef struct sk_problem sk_problem;
 
 typedef struct {
     const char *name, *default_genome;
+    const char *const
+        *kept; /* the arrays that a result needs to make sense of a genome; then NULL */
     /* Reads the job's `problem` section, into a problem in the job's arena. It opens no file. */
     sk_status (*configure)(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,
                            sk_error *err);

@@ -179,5 +179,7 @@ static sk_status describe(const sk_problem *problem, const sk_model *model, sk_a
     return measure(&columns->test, scaling, model, arena, test, err);
 }
 
-const sk_problem_type sk_regression_problem = {"regression", "tree", configure,
+static const char *const kept[] = {"names", "scaling", NULL};
+
+const sk_problem_type sk_regression_problem = {"regression", "tree", kept,    configure,
                                                load,         bind,   describe};

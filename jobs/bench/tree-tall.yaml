@@ -1,0 +1,27 @@
+# 16,384 trees on 65,536 generated rows.
+problem:
+  type: regression
+  formula: "1/(1 + x0^-4) + 1/(1 + x1^-4) + x2*x3 - 0.3*x4^2"
+  inputs:
+    x0: [-5, 5]
+    x1: [-5, 5]
+    x2: [-5, 5]
+    x3: [-5, 5]
+    x4: [-5, 5]
+    x5: [-5, 5]
+    x6: [-5, 5]
+    x7: [-5, 5]
+  rows: 65536
+  sampling: random
+  loss: mse
+  standardize: false
+genome:
+  type: tree
+  functions: [add, sub, mul, div]
+  max_nodes: 64
+  crossover: 1
+  subtree_mutation: 0.1
+  point_mutation: 0
+  constant_mutation: 0
+islands: {demes: 8, size: 2048, topology: torus, interval: 10}
+stop: {generations: 50}

@@ -1,0 +1,111 @@
+#include "cli/cli.h"
+
+typedef struct {
+    sk_flag flag;
+    const char *name, *letter, *value, *help;
+} option;
+
+static const option options[] = {
+    {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the job's name, with .h5"},
+    {SK_FLAG_SET, "--set", NULL, "KEY=VALUE", "change a key of the job, as in islands.demes=4"},
+    {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank"},
+    {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512"},
+    {SK_FLAG_FORCE, "--force", NULL, NULL, "replace an existing result"},
+    {SK_FLAG_QUIET, "--quiet", NULL, NULL, "no progress and no notes"},
+    {SK_FLAG_RANKS, "--ranks", NULL, "N", "place the demes on this many ranks"},
+    {SK_FLAG_JSON, "--json", NULL, NULL, "print JSON"},
+    {SK_FLAG_JOB, "--job", NULL, NULL, "print a job that replays the run"},
+    {SK_FLAG_HELP, "--help", "-h", NULL, "print this"}};
+
+static bool takes(const sk_command *command, const option *own) {
+    return (command->flags | SK_FLAG_HELP) & own->flag;
+}
+
+void sk_print_usage(const sk_command *command) {
+    printf("usage: skerry %s %s [options]\n\nIt will %s.\n\n", command->name, command->operand,
+           command->purpose);
+    for (const option *own = options; own < options + SK_LENGTH(options); own++)
+        if (takes(command, own)) {
+            const int width =
+                printf("  %s%s%s %s", own->letter ? own->letter : "  ", own->letter ? ", " : "  ",
+                       own->name, own->value ? own->value : "");
+            printf("%*s%s\n", 24 - width, "", own->help);
+        }
+}
+
+static sk_status find_option(const sk_command *command, const char *word, const option **found,
+                             sk_error *err) {
+    const size_t length = strcspn(word, "=");
+    sk_speller speller = {.wanted = word};
+    for (const option *own = options; own < options + SK_LENGTH(options); own++) {
+        if (!takes(command, own))
+            continue;
+        *found = own;
+        if ((strncmp(word, own->name, length) == 0 && !own->name[length]) ||
+            (own->letter && strcmp(word, own->letter) == 0))
+            return SK_OK;
+        sk_speller_offer(&speller, own->name);
+    }
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s has no option %s; the nearest is %s (see skerry %s --help)", command->name,
+                   word, speller.nearest, command->name);
+}
+
+static sk_status read_count(const option *own, const char *value, uint32_t most, uint32_t *count,
+                            sk_error *err) {
+    uint64_t number;
+    if (!sk_parse_whole(value, &number) || number < 1 || number > most)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s must be a whole number from 1 to %u, not '%s'",
+                       own->name, most, value);
+    *count = (uint32_t)number;
+    return SK_OK;
+}
+
+static sk_status keep_value(const option *own, const char *value, sk_arguments *arguments,
+                            sk_error *err) {
+    if (!value || !*value || strncmp(value, "--", 2) == 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s needs a value: %s %s", own->name, own->name,
+                       own->value);
+    if (own->flag == SK_FLAG_THREADS)
+        return read_count(own, value, CPU_SETSIZE, &arguments->tuning.threads, err);
+    if (own->flag == SK_FLAG_RANKS)
+        return read_count(own, value, SK_MAX_DEMES, &arguments->ranks, err);
+    if (own->flag == SK_FLAG_SET)
+        arguments->settings[arguments->setting_count++] = value;
+    else if (own->flag == SK_FLAG_VECTOR)
+        arguments->tuning.vector = value;
+    else
+        arguments->output = value;
+    return SK_OK;
+}
+
+sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,
+                             sk_arguments *arguments, sk_error *err) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    *arguments = (sk_arguments){.settings = SK_NEW(arena, const char *, count)};
+    if (!arguments->settings)
+        return SK_NO_MEMORY(err);
+    for (; *words; words++) {
+        if (**words != '-') {
+            if (arguments->file)
+                return SK_FAIL(err, SK_BAD_INPUT, "%s takes one %s, but got %s and %s",
+                               command->name, command->operand, arguments->file, *words);
+            arguments->file = *words;
+            continue;
+        }
+        const option *own = NULL;
+        SK_TRY(find_option(command, *words, &own, err));
+        arguments->given |= own->flag;
+        const char *equals = strchr(*words, '=');
+        if (own->value)
+            SK_TRY(keep_value(own, equals ? equals + 1 : *++words, arguments, err));
+        else if (equals)
+            return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
+    }
+    if (!arguments->file && !(arguments->given & SK_FLAG_HELP))
+        return SK_FAIL(err, SK_BAD_INPUT, "%s needs a file: skerry %s %s", command->name,
+                       command->name, command->operand);
+    return SK_OK;
+}

@@ -1,0 +1,61 @@
+/* skerry check. What it adds to the resolved job is comments, so that its output is a job. */
+#include "cli/cli.h"
+#include "run/holding.h"
+
+static void print_transfers(const sk_plan *plan) {
+    const sk_topology *topology = &plan->topology;
+    uint32_t donors = 0;
+    for (uint32_t deme = 0; deme < topology->demes; deme++)
+        donors = SK_MAX(donors, sk_neighbour_count(&topology->in, deme));
+    if (plan->donation_bytes == 0) {
+        printf("# transfers: none\n");
+        return;
+    }
+    const uint32_t cap = plan->method->most_arrivals;
+    const uint32_t offered = SK_ARRIVALS(plan->islands.traffic, donors, UINT32_MAX);
+    printf("# transfers: %u one-way edges, %u between ranks; a donation is %s\n",
+           topology->edge_count, plan->placement.crossing,
+           sk_label_bytes(plan->donation_bytes).text);
+    printf("# arrivals: a deme is offered up to %u an epoch, and the cap is %u\n", offered, cap);
+}
+
+static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
+    sk_gauge gauge;
+    SK_TRY(sk_holding_measure(plan, rank, &gauge, err));
+    const uint32_t count = plan->placement.counts[rank];
+    printf("# rank %u: memory %s; deme%s", rank,
+           sk_label_bytes(gauge.engine_bytes + gauge.shared_bytes + gauge.pinned_bytes).text,
+           sk_plural(count));
+    for (uint32_t local = 0; local < count; local++)
+        printf(" %u", sk_neighbours_of(&plan->placement.held, rank)[local]);
+    printf("\n");
+    return SK_OK;
+}
+
+static sk_status print_plan(const sk_plan *plan, sk_error *err) {
+    printf("%s\n# ", plan->text);
+    for (const char *at = plan->problem->outline; *at; at++)
+        putchar((unsigned char)*at < ' ' ? ' ' : *at);
+    printf("\n");
+    print_transfers(plan);
+    for (uint32_t rank = 0; rank < plan->placement.ranks; rank++)
+        SK_TRY(print_rank(plan, rank, err));
+    return SK_OK;
+}
+
+static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                       sk_error *err) {
+    (void)arena;
+    const sk_job_request request = {arguments->file, arguments->settings, arguments->setting_count};
+    sk_plan plan;
+    sk_status status = sk_plan_make(
+        &plan, comm, &request, arguments->ranks ? arguments->ranks : comm->size, &sk_terminal, err);
+    if (status == SK_OK && comm->rank == 0)
+        status = print_plan(&plan, err);
+    sk_plan_free(&plan);
+    return status;
+}
+
+const sk_command sk_check_command = {"check", "JOB.yaml",
+                                     "print the resolved job, its placement and its memory",
+                                     SK_FLAG_SET | SK_FLAG_RANKS, check};

@@ -1,0 +1,51 @@
+/* What the subcommands share. Only this folder prints. */
+#ifndef SK_CLI_CLI_H
+#define SK_CLI_CLI_H
+
+#include "run/run.h"
+
+/* As bits, so that a command can list those that it takes. */
+typedef enum {
+    SK_FLAG_OUTPUT = 1 << 0,
+    SK_FLAG_SET = 1 << 1,
+    SK_FLAG_THREADS = 1 << 2,
+    SK_FLAG_VECTOR = 1 << 3,
+    SK_FLAG_FORCE = 1 << 4,
+    SK_FLAG_QUIET = 1 << 5,
+    SK_FLAG_RANKS = 1 << 6,
+    SK_FLAG_JSON = 1 << 7,
+    SK_FLAG_JOB = 1 << 8,
+    SK_FLAG_HELP = 1 << 9
+} sk_flag;
+
+typedef struct {
+    const char *file, *output;
+    const char **settings;
+    uint32_t setting_count, ranks;
+    sk_tuning tuning;
+    uint32_t given; /* sk_flags */
+} sk_arguments;
+
+typedef struct {
+    const char *name, *operand, *purpose;
+    uint32_t flags;
+    /* Called on all ranks. Its status must be agreed, or matter on rank 0 alone. */
+    sk_status (*run)(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                     sk_error *err);
+} sk_command;
+
+extern const sk_command sk_run_command, sk_check_command, sk_show_command;
+
+/* `words` follow the command's name, and end with NULL. */
+sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,
+                             sk_arguments *arguments, sk_error *err);
+
+void sk_print_usage(const sk_command *command);
+
+/* Writes notes to standard error. */
+extern const sk_listener sk_terminal;
+
+void sk_print_summary(const sk_summary *summary);
+void sk_print_json(const sk_summary *summary);
+
+#endif

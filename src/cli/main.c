@@ -1,0 +1,74 @@
+#include "base/version.h"
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static const sk_command *const commands[] = {&sk_run_command, &sk_check_command, &sk_show_command};
+
+static void say(void *context, const char *line) {
+    (void)context;
+    fprintf(stderr, "skerry: %s\n", line);
+}
+
+const sk_listener sk_terminal = {say, NULL};
+
+static void print_help(void) {
+    printf("Skerry evolves programs on islands, over CPUs, GPUs and MPI ranks.\n\n"
+           "usage: [mpirun -n N] skerry COMMAND FILE [options]\n\n");
+    for (size_t i = 0; i < SK_LENGTH(commands); i++)
+        printf("  %-5s %-10s %s\n", commands[i]->name, commands[i]->operand, commands[i]->purpose);
+    printf("\nSee skerry COMMAND --help, or skerry --version.\n");
+}
+
+static sk_status run_command(const sk_comm *comm, const sk_command *command, char **words,
+                             sk_arena *arena, sk_error *err) {
+    sk_arguments arguments;
+    SK_TRY(sk_comm_agree(comm, sk_parse_arguments(command, words, arena, &arguments, err), err));
+    if (!(arguments.given & SK_FLAG_HELP))
+        return command->run(comm, &arguments, arena, err);
+    if (comm->rank == 0)
+        sk_print_usage(command);
+    return SK_OK;
+}
+
+static sk_status dispatch(const sk_comm *comm, char **words, sk_arena *arena, sk_error *err) {
+    const char *name = words[0];
+    if (!name)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "give a command, as in skerry run job.yaml; see skerry --help");
+    sk_speller speller = {.wanted = name};
+    for (size_t i = 0; i < SK_LENGTH(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0)
+            return run_command(comm, commands[i], words + 1, arena, err);
+        sk_speller_offer(&speller, commands[i]->name);
+    }
+    const bool version = strcmp(name, "--version") == 0;
+    if (!version && strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0 &&
+        strcmp(name, "help") != 0)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "there is no command '%s'; the nearest is %s (see skerry --help)", name,
+                       speller.nearest);
+    if (comm->rank == 0 && version)
+        printf("skerry %s\n", SK_VERSION);
+    else if (comm->rank == 0)
+        print_help();
+    return SK_OK;
+}
+
+int main(int argc, char **argv) {
+    /* A limit on file size should be a failed write, with a message, and not the end. */
+    signal(SIGXFSZ, SIG_IGN);
+    const sk_comm comm = sk_comm_start();
+    sk_arena arena = {0};
+    sk_error err;
+    sk_status status = dispatch(&comm, argv + (argc > 0), &arena, &err);
+    if (status == SK_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = SK_FAIL(&err, SK_FAILED, "cannot write to standard output: %s", strerror(errno));
+    status = sk_comm_agree(&comm, status, &err);
+    if (status != SK_OK && comm.rank == 0)
+        fprintf(stderr, "skerry: error: %s\n", err.message);
+    sk_arena_free(&arena);
+    sk_comm_stop(&comm);
+    return (int)status;
+}

@@ -1,0 +1,107 @@
+/* A summary, for people and as JSON. */
+#include "cli/cli.h"
+
+#include <inttypes.h>
+
+static double measure(const sk_measures *measures, const char *name) {
+    for (uint32_t i = 0; i < measures->count; i++)
+        if (strcmp(measures->items[i].name, name) == 0)
+            return measures->items[i].value;
+    return (double)NAN;
+}
+
+static void print_measures(const char *label, const sk_measures *measures) {
+    if (measures->count == 0)
+        return;
+    printf("%-10s", label);
+    for (const sk_measure *own = measures->items; own < measures->items + measures->count; own++) {
+        const bool whole = own->value == floor(own->value) && fabs(own->value) < 1e15;
+        printf(whole ? "  %s %.0f" : "  %s %.6g", own->name, own->value);
+    }
+    printf("\n");
+}
+
+void sk_print_summary(const sk_summary *summary) {
+    const double evolve = measure(&summary->seconds, "evolve");
+    printf("%s\n\n", summary->best.solution);
+    printf("best        %s %.6g  size %u\n", summary->best.fitness_name, summary->best.fitness,
+           summary->best.size);
+    print_measures("train", &summary->train);
+    print_measures("test", &summary->test);
+    print_measures("target met", &summary->target_met);
+    printf("run         %u generation%s, stopped by %s; backend %s, %u rank%s\n",
+           summary->generations, sk_plural(summary->generations), summary->stopped_by,
+           summary->backend, summary->ranks, sk_plural(summary->ranks));
+    printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
+           summary->gp_ops / evolve / 1e9, summary->mean_size);
+    printf("digest      %s\n", summary->digest);
+}
+
+static void put_string(const char *text) {
+    putchar('"');
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        if (*at == '\n')
+            printf("\\n");
+        else if (*at < ' ')
+            printf("\\u%04x", *at);
+        else
+            printf(*at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+    putchar('"');
+}
+
+/* JSON has no infinity and no NaN. */
+static void put_number(double value) {
+    sk_text text = {0};
+    if (value == floor(value) && fabs(value) < 0x1p53)
+        sk_text_add(&text, "%.0f", value);
+    else if (isfinite(value))
+        sk_text_add_number(&text, value, false);
+    printf("%s", text.length ? text.data : "null");
+    sk_text_free(&text);
+}
+
+static void put_text_field(const char *name, const char *text) {
+    printf(",\n  \"%s\": ", name);
+    put_string(text);
+}
+
+static void put_number_field(const char *name, double value) {
+    printf(",\n  \"%s\": ", name);
+    put_number(value);
+}
+
+static void put_measures(const char *name, const sk_measures *measures) {
+    printf(",\n  \"%s\": ", name);
+    for (uint32_t i = 0; i < measures->count; i++) {
+        printf(i ? ", " : "{");
+        put_string(measures->items[i].name);
+        printf(": ");
+        put_number(measures->items[i].value);
+    }
+    printf(measures->count ? "}" : "null");
+}
+
+void sk_print_json(const sk_summary *summary) {
+    printf("{\n  \"format_version\": %u", summary->format_version);
+    put_text_field("skerry_version", summary->skerry_version);
+    put_text_field("status", summary->status);
+    put_text_field("stopped_by", summary->stopped_by);
+    put_number_field("generations", summary->generations);
+    put_text_field("digest", summary->digest);
+    put_text_field("fingerprint", summary->fingerprint);
+    put_text_field("backend", summary->backend);
+    put_number_field("ranks", summary->ranks);
+    printf(",\n  \"best\": {\"fitness\": ");
+    put_number(summary->best.fitness);
+    printf(", \"size\": %u, \"deme\": %u, \"solution\": ", summary->best.size, summary->best.deme);
+    put_string(summary->best.solution);
+    printf("}");
+    put_measures("train", &summary->train);
+    put_measures("test", &summary->test);
+    put_measures("target_met", &summary->target_met);
+    printf(",\n  \"evaluations\": %" PRIu64, summary->evaluations);
+    put_number_field("gp_ops", summary->gp_ops);
+    put_number_field("mean_size", summary->mean_size);
+    put_measures("seconds", &summary->seconds);
+    printf("\n}\n");
+}

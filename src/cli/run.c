@@ -1,0 +1,55 @@
+/* skerry run */
+#include "cli/cli.h"
+
+static const double seconds_between_lines = 1;
+
+/* The context is when the next line is due. */
+static void show_progress(void *context, const sk_progress *progress) {
+    double *due = context;
+    if (progress->seconds < *due && progress->generation != progress->limit)
+        return;
+    *due = progress->seconds + SK_MAX(seconds_between_lines, progress->seconds / 50);
+    char limit[16] = "";
+    if (progress->limit)
+        snprintf(limit, sizeof limit, "/%u", progress->limit);
+    fprintf(stderr, "generation %u%s  best %s %.6g  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
+            progress->generation, limit, progress->fitness_name, progress->best, progress->size,
+            progress->seconds, progress->gp_ops / progress->seconds / 1e9);
+}
+
+/* jobs/fit.yaml gives fit.h5, in the working directory. */
+static const char *default_output(const char *job, sk_arena *arena) {
+    const char *slash = strrchr(job, '/'), *name = slash ? slash + 1 : job;
+    const char *dot = strrchr(name, '.');
+    sk_text text = {0};
+    sk_text_add(&text, "%.*s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
+                name);
+    return sk_text_keep(&text, arena);
+}
+
+static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                     sk_error *err) {
+    const bool quiet = arguments->given & SK_FLAG_QUIET;
+    double due = 0;
+    const sk_watcher watcher = {show_progress, &due};
+    const sk_run_request request = {
+        .job = {arguments->file, arguments->settings, arguments->setting_count},
+        .output = arguments->output ? arguments->output : default_output(arguments->file, arena),
+        .force = arguments->given & SK_FLAG_FORCE,
+        .tuning = arguments->tuning,
+        .listener = quiet ? NULL : &sk_terminal,
+        .watcher = quiet ? NULL : &watcher};
+    SK_TRY(sk_comm_agree(comm, request.output ? SK_OK : SK_NO_MEMORY(err), err));
+    sk_summary summary;
+    SK_TRY(sk_run(comm, &request, arena, &summary, err));
+    if (comm->rank == 0) {
+        sk_note(request.listener, "wrote %s", request.output);
+        sk_print_summary(&summary);
+    }
+    return SK_OK;
+}
+
+const sk_command sk_run_command = {"run", "JOB.yaml", "run a job, and write its result",
+                                   SK_FLAG_OUTPUT | SK_FLAG_SET | SK_FLAG_THREADS | SK_FLAG_VECTOR |
+                                       SK_FLAG_FORCE | SK_FLAG_QUIET,
+                                   run};

@@ -1,0 +1,36 @@
+/* skerry show */
+#include "cli/cli.h"
+
+static sk_status print_replay(const sk_summary *summary, const char *path, sk_arena *arena,
+                              sk_error *err) {
+    char stop[48];
+    snprintf(stop, sizeof stop, "stop={generations: %u}", summary->generations);
+    sk_job job;
+    const char *text;
+    SK_TRY(sk_job_from_text(&job, arena, path, summary->job, err));
+    SK_TRY(sk_job_set(&job, stop, err));
+    SK_TRY(sk_job_text(&job, &text, err));
+    fputs(text, stdout);
+    return SK_OK;
+}
+
+static sk_status show(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                      sk_error *err) {
+    const bool json = arguments->given & SK_FLAG_JSON, job = arguments->given & SK_FLAG_JOB;
+    if (json && job)
+        return SK_FAIL(err, SK_BAD_INPUT, "give --json or --job, not both");
+    if (comm->rank > 0)
+        return SK_OK;
+    sk_summary summary;
+    SK_TRY(sk_summary_read(&summary, arena, arguments->file, err));
+    if (job)
+        return print_replay(&summary, arguments->file, arena, err);
+    if (json)
+        sk_print_json(&summary);
+    else
+        sk_print_summary(&summary);
+    return SK_OK;
+}
+
+const sk_command sk_show_command = {"show", "RESULT.h5", "print what a result holds",
+                                    SK_FLAG_JSON | SK_FLAG_JOB, show};

@@ -1,0 +1,30 @@
+/* The job's `islands` section. */
+#ifndef SK_ISLANDS_SETTINGS_H
+#define SK_ISLANDS_SETTINGS_H
+
+#include "base/arrays.h"
+#include "islands/topology.h"
+#include "job/keys.h"
+#include "methods/exchange.h"
+
+typedef struct {
+    uint32_t demes, size, interval; /* with a topology file, `demes` may be 0 until it is loaded */
+    sk_traffic traffic;
+    bool naive;
+    sk_shape shape;
+    uint32_t columns;
+    const char *file; /* of edges, in place of a shape */
+    sk_node *section;
+} sk_islands;
+
+/* It opens no file. */
+sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *section, sk_error *err);
+
+/* Adds any topology file's edges to `arrays`, and to the job the demes that it implies. One rank
+ * does this for all. */
+sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays, sk_error *err);
+
+sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, sk_arena *arena,
+                             sk_topology *topology, sk_error *err);
+
+#endif

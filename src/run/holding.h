@@ -1,0 +1,42 @@
+/* A holding is the demes of one rank on its engine. It turns the scheduler's flights into the
+ * method's stages, and their marks into spans. */
+#ifndef SK_RUN_HOLDING_H
+#define SK_RUN_HOLDING_H
+
+#include "base/gauge.h"
+#include "islands/scheduler.h"
+#include "run/plan.h"
+
+/* The same bytes on the engine and, pinned, on the host. */
+typedef struct {
+    char *engine, *host;
+} sk_mirror;
+
+typedef struct {
+    const sk_plan *plan;
+    sk_engine *engine;
+    sk_routes routes;
+    sk_scorer scorer;
+    sk_population *population;
+    sk_exchange exchange;
+    sk_mirror donations; /* SK_RING epochs, each of every source */
+    bool *to_upload;     /* for each of those */
+    struct {
+        sk_mirror members, censuses; /* censuses: for each generation, for each member */
+    } flights[SK_FLIGHTS];
+    sk_census *reports; /* SK_RING legs, each of every local deme, each of a period */
+    sk_timeline *timeline;
+    double deadline, last_report; /* on the clock of sk_now() */
+} sk_holding;
+
+/* Local. The arena and the engine own all its memory, and the holding must not move. */
+sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, sk_engine *engine,
+                          sk_arena *arena, sk_error *err);
+
+/* The memory that a rank's holding will ask its engine for. */
+sk_status sk_holding_measure(const sk_plan *plan, uint32_t rank, sk_gauge *gauge, sk_error *err);
+
+/* Starts the timeline's clock. A deme's report is an sk_census for each generation of a period. */
+sk_demes sk_holding_start(sk_holding *own, double deadline);
+
+#endif

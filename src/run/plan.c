@@ -1,0 +1,119 @@
+#include "run/plan.h"
+
+#include "comm/mailbox.h"
+#include "methods/generational/generational.h"
+#include "run/registry.h"
+
+/* Kernels number a rank's individuals in 32 bits. */
+enum { MOST_ON_A_RANK = 1 << 30 };
+
+typedef struct {
+    uint64_t seed;
+    sk_node *problem, *genome, *selection, *islands, *stop;
+    uint32_t backend, math;
+} sections;
+
+static const char *const backends[] = {"auto", "cpu", "cuda", NULL};
+static const char *const maths[] = {"exact", NULL};
+
+static const sk_key job_keys[] = {
+    {SK_KEY(sections, seed) SK_KEY_SEED, "1"},
+    {SK_KEY(sections, problem) SK_KEY_SECTION},
+    {SK_KEY(sections, genome) SK_KEY_SECTION, "{}"},
+    {SK_KEY(sections, selection) SK_KEY_SECTION, "{}"},
+    {SK_KEY(sections, islands) SK_KEY_SECTION, "{}"},
+    {SK_KEY(sections, stop) SK_KEY_SECTION, "{generations: 100}"},
+    {SK_KEY(sections, backend) SK_KEY_CHOICE, "auto", .choices = backends},
+    {SK_KEY(sections, math) SK_KEY_CHOICE, "exact", .choices = maths},
+    {0}};
+
+static const sk_key stop_keys[] = {
+    {SK_KEY(sk_stop, generations) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
+    {SK_KEY(sk_stop, target) SK_KEY_NUMBER, NULL, -HUGE_VAL, HUGE_VAL},
+    {SK_KEY(sk_stop, time) SK_KEY_DURATION},
+    {0}};
+
+static sk_status configure(sk_plan *plan, sk_error *err) {
+    sk_job *job = &plan->job;
+    sections given = {0};
+    SK_TRY(sk_job_read(job, job->root, job_keys, &given, err));
+    if (!given.problem)
+        return SK_NODE_FAIL(job->root, err,
+                            "the job has no problem; add one, such as "
+                            "`problem: {type: regression, data: table.csv}`");
+    plan->seed = given.seed;
+    plan->backend = given.backend;
+    SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
+    SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type->default_genome,
+                               &plan->genome, err));
+    SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
+    SK_TRY(sk_generational_method.configure(job, given.selection, plan->islands.size,
+                                            plan->islands.traffic, &plan->method, err));
+    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
+    SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
+    if (!given.stop->first)
+        return SK_NODE_FAIL(given.stop, err, "needs generations, target or time");
+    return SK_OK;
+}
+
+static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error *err) {
+    if (ranks > islands->demes)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%u ranks are more than the job's %u deme%s; use fewer ranks, or raise "
+                       "islands.demes",
+                       ranks, islands->demes, sk_plural(islands->demes));
+    if ((uint64_t)SK_DIVIDE_UP(islands->demes, ranks) * islands->size > MOST_ON_A_RANK)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "a rank can hold %d individuals; use more ranks, or lower islands.size",
+                       MOST_ON_A_RANK);
+    return SK_OK;
+}
+
+/* Rank 0's part. The resolved job joins the inputs, to travel with them. */
+static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ranks,
+                      const sk_listener *listener, sk_error *err) {
+    SK_TRY(sk_job_from_file(&plan->job, &plan->arena, request->path, err));
+    for (uint32_t i = 0; i < request->setting_count; i++)
+        SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
+    SK_TRY(configure(plan, err));
+    SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
+    SK_TRY(check_ranks(&plan->islands, ranks, err));
+    SK_TRY(plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
+    plan->fingerprint = sk_arrays_hash(&plan->inputs, 0);
+    SK_TRY(sk_job_text(&plan->job, &plan->text, err));
+    sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);
+    return SK_OK;
+}
+
+static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *err) {
+    if (!configured) {
+        plan->text = sk_arrays_get(&plan->inputs, "job")->data;
+        SK_TRY(sk_job_from_text(&plan->job, &plan->arena, "the resolved job", plan->text, err));
+        SK_TRY(configure(plan, err));
+    }
+    const sk_islands *islands = &plan->islands;
+    SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
+    plan->genome->type->bind(plan->genome, plan->problem->cases.inputs);
+    SK_TRY(sk_islands_connect(islands, &plan->inputs, &plan->arena, &plan->topology, err));
+    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, err));
+    if (plan->topology.edge_count)
+        plan->donation_bytes = plan->method->type->donation_bytes(plan->method, plan->genome);
+    if (plan->donation_bytes > SK_MAX_DONATION_BYTES)
+        return SK_FAIL(err, SK_BAD_INPUT, "a donation would be %s; lower islands.migrants",
+                       sk_label_bytes(plan->donation_bytes).text);
+    const double work = (double)plan->genome->most_work * plan->problem->cases.rows *
+                        islands->size * islands->demes;
+    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations, work);
+    return SK_OK;
+}
+
+sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
+                       uint32_t ranks, const sk_listener *listener, sk_error *err) {
+    *plan = (sk_plan){0};
+    const bool root = comm->rank == 0;
+    SK_TRY(sk_comm_agree(comm, root ? load(plan, request, ranks, listener, err) : SK_OK, err));
+    SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, err));
+    return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
+}
+
+void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }

@@ -1,0 +1,51 @@
+/* A plan is a job that has been read, loaded and placed. It is the same on every rank. */
+#ifndef SK_RUN_PLAN_H
+#define SK_RUN_PLAN_H
+
+#include "comm/comm.h"
+#include "islands/calendar.h"
+#include "islands/placement.h"
+#include "islands/settings.h"
+#include "methods/method.h"
+#include "problems/problem.h"
+
+typedef enum { SK_BACKEND_AUTO, SK_BACKEND_CPU, SK_BACKEND_CUDA } sk_backend;
+
+typedef struct {
+    uint32_t generations;
+    double target, time; /* minus and plus infinity when they are off */
+} sk_stop;
+
+typedef struct {
+    const char *path;
+    const char *const *settings; /* "key.path=value" */
+    uint32_t setting_count;
+} sk_job_request;
+
+typedef struct {
+    sk_arena arena;
+    sk_job job;
+    const char *text; /* the resolved job */
+    uint64_t seed;
+    uint32_t backend;
+    sk_stop stop;
+    sk_problem *problem;
+    sk_genome *genome;
+    sk_method *method;
+    sk_islands islands;
+    sk_arrays inputs;
+    uint64_t fingerprint; /* of the inputs; on rank 0 */
+    sk_topology topology;
+    sk_placement placement;
+    sk_calendar calendar;
+    size_t donation_bytes; /* 0 if nothing moves */
+} sk_plan;
+
+/* Collective, with an agreed status: only rank 0 reads files and the request. The demes are placed
+ * on `ranks` ranks. The plan must not move, and must be freed even if this fails. */
+sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
+                       uint32_t ranks, const sk_listener *listener, sk_error *err);
+
+void sk_plan_free(sk_plan *plan);
+
+#endif

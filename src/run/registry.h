@@ -1,0 +1,14 @@
+/* The problems and genomes that a job can name. A new one is added to the lists in registry.c. */
+#ifndef SK_RUN_REGISTRY_H
+#define SK_RUN_REGISTRY_H
+
+#include "genomes/genome.h"
+#include "problems/problem.h"
+
+/* Each reads its section's `type`, and then lets that type read the rest. */
+sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,
+                               sk_error *err);
+sk_status sk_configure_genome(sk_job *job, sk_node *section, const char *fallback,
+                              sk_genome **genome, sk_error *err);
+
+#endif

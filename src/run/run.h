@@ -1,0 +1,23 @@
+/* Runs a job, from its file to its result. */
+#ifndef SK_RUN_RUN_H
+#define SK_RUN_RUN_H
+
+#include "record/summary.h"
+#include "run/history.h"
+#include "run/site.h"
+
+typedef struct {
+    sk_job_request job;
+    const char *output;
+    bool force;
+    sk_tuning tuning;
+    const sk_listener *listener; /* both may be NULL, and are called on rank 0 only */
+    const sk_watcher *watcher;
+} sk_run_request;
+
+/* Collective, with an agreed status. All that can be checked is checked before the first
+ * generation. Rank 0 gets the summary, whose texts go in `arena`. */
+sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *arena,
+                 sk_summary *summary, sk_error *err);
+
+#endif

@@ -1,0 +1,203 @@
+/* Rank 0 takes the demes and the timelines one at a time. After a failure it still takes them all,
+ * so that no rank is left waiting. */
+#include "base/version.h"
+#include "cpu/engine.h"
+#include "record/series.h"
+#include "run/state.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    sk_run_state *run;
+    sk_store store;
+    sk_arrays state; /* one deme's, in host memory */
+    uint32_t *genes; /* the best individual's */
+    uint64_t *spans; /* each rank's count */
+    uint64_t digest;
+    sk_individual best;
+    uint32_t best_deme;
+} saver;
+
+static sk_status make_room(saver *own, sk_error *err) {
+    sk_plan *plan = &own->run->plan;
+    plan->method->type->state(own->run->holding.population, 0, 0, &own->state);
+    for (uint32_t i = 0; i < own->state.count; i++) {
+        sk_array *array = &own->state.items[i];
+        if (!(array->data = sk_arena_alloc(&plan->arena, sk_array_bytes(array), 1)))
+            return SK_NO_MEMORY(err);
+    }
+    own->genes = SK_NEW(&plan->arena, uint32_t, plan->genome->words);
+    own->spans = SK_NEW(&plan->arena, uint64_t, own->run->comm->size);
+    return own->genes && own->spans ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static void fetch_deme(saver *own, uint32_t deme) {
+    const sk_run_state *run = own->run;
+    const uint32_t rank = run->plan.placement.rank_of[deme];
+    if (rank == run->comm->rank) {
+        sk_engine *engine = run->site.engine;
+        sk_arrays live;
+        run->plan.method->type->state(run->holding.population, run->plan.placement.local_of[deme],
+                                      run->generations, &live);
+        for (uint32_t i = 0; i < live.count; i++)
+            engine->calls->copy(engine, SK_DOWNLOAD, own->state.items[i].data, live.items[i].data,
+                                sk_array_bytes(&live.items[i]));
+        engine->calls->finish(engine);
+    }
+    for (uint32_t i = 0; i < own->state.count; i++)
+        sk_comm_hand_in(run->comm, rank, own->state.items[i].data,
+                        sk_array_bytes(&own->state.items[i]));
+}
+
+/* The best is the fittest; of equals, the smallest; of those, the first. */
+static void record_deme(saver *own, uint32_t deme) {
+    const sk_plan *plan = &own->run->plan;
+    own->digest = sk_arrays_hash(&own->state, own->digest);
+    for (uint32_t i = 0; i < own->state.count; i++)
+        sk_store_put_layer(&own->store, "/demes", &own->state.items[i], deme, plan->islands.demes);
+    const sk_individual champion = plan->method->type->champion(&own->state);
+    if (deme == 0 || champion.fitness < own->best.fitness ||
+        (champion.fitness == own->best.fitness && champion.size < own->best.size)) {
+        memcpy(own->genes, champion.genes, plan->genome->words * sizeof *own->genes);
+        own->best = (sk_individual){own->genes, champion.size, champion.fitness};
+        own->best_deme = deme;
+    }
+}
+
+/* Rank 0's own timeline is written first, and then serves as room for the others. */
+static sk_status record_timelines(saver *own, sk_error *err) {
+    const sk_comm *comm = own->run->comm;
+    sk_timeline *timeline = own->run->holding.timeline;
+    sk_comm_gather_all(comm, &timeline->count, own->spans, sizeof *own->spans);
+    uint64_t total = 0, first = 0;
+    for (uint32_t rank = 0; rank < comm->size; rank++)
+        total += own->spans[rank];
+    sk_status status = SK_OK;
+    for (uint32_t rank = 0; rank < comm->size; first += own->spans[rank++]) {
+        sk_comm_hand_in(comm, rank, timeline,
+                        offsetof(sk_timeline, spans) + own->spans[rank] * sizeof(sk_span));
+        if (comm->rank == 0 && status == SK_OK)
+            status = sk_record_timeline(&own->store, timeline, rank, comm->size, first, total, err);
+    }
+    return status;
+}
+
+static sk_status record_setting(saver *own, sk_error *err) {
+    sk_plan *plan = &own->run->plan;
+    const uint32_t ranks = own->run->comm->size;
+    const char **hosts = SK_NEW(&plan->arena, const char *, 2 * (size_t)ranks);
+    if (!hosts)
+        return SK_NO_MEMORY(err);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        hosts[rank] = own->run->site.seats[rank].host;
+        hosts[ranks + rank] = own->run->site.seats[rank].engine;
+    }
+    sk_store *store = &own->store;
+    sk_store_put_texts(store, "/ranks", "host", hosts, ranks);
+    sk_store_put_texts(store, "/ranks", "engine", hosts + ranks, ranks);
+    const sk_array edges = {"edges", SK_U32, plan->topology.edge_count, 2, plan->topology.edges};
+    const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
+    const sk_array genes = {"genes", SK_U32, plan->genome->words, 0, own->genes};
+    sk_store_put_array(store, "/islands", &edges);
+    sk_store_put_array(store, "/islands", &homes);
+    sk_store_put_array(store, "/best", &genes);
+    for (const char *const *name = plan->problem->type->kept; *name; name++)
+        sk_store_put_array(store, "/problem", sk_arrays_get(&plan->inputs, *name));
+    return SK_OK;
+}
+
+typedef struct {
+    sk_model model;
+    const sk_genome *genome;
+    sk_individual individual;
+} best_model;
+
+static sk_status run_model(const sk_model *model, const sk_cases *cases, float *outputs,
+                           sk_error *err) {
+    const best_model *own = (const best_model *)model;
+    sk_engine *engine;
+    SK_TRY(sk_cpu_open(1, NULL, &engine, err));
+    const sk_status status = sk_predict(engine, own->genome, own->individual, cases, outputs, err);
+    engine->calls->close(engine);
+    return status;
+}
+
+static sk_status describe_best(const saver *own, sk_arena *arena, sk_summary *summary,
+                               sk_error *err) {
+    const sk_problem *problem = own->run->plan.problem;
+    const sk_genome *genome = own->run->plan.genome;
+    sk_text steps = {0}, value = {0};
+    genome->type->print(genome, own->best, problem->names, &steps, &value);
+    const best_model best = {
+        {sk_text_keep(&steps, arena), sk_text_keep(&value, arena), run_model}, genome, own->best};
+    if (!best.model.steps || !best.model.value)
+        return SK_NO_MEMORY(err);
+    return problem->type->describe(problem, &best.model, arena, &summary->best.solution,
+                                   &summary->train, &summary->test, err);
+}
+
+static const char *hexadecimal(uint64_t value, sk_arena *arena) {
+    sk_text text = {0};
+    sk_text_add(&text, "%016" PRIx64, value);
+    return sk_text_keep(&text, arena);
+}
+
+static sk_status record_summary(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
+    const sk_run_state *run = own->run;
+    const sk_plan *plan = &run->plan;
+    *summary = (sk_summary){.format_version = SK_FORMAT_VERSION,
+                            .skerry_version = SK_VERSION,
+                            .status = "finished",
+                            .stopped_by = run->stop & SK_STOP_TARGET ? "target"
+                                          : run->stop & SK_STOP_TIME ? "time"
+                                                                     : "generations",
+                            .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
+                            .fingerprint = hexadecimal(plan->fingerprint, arena),
+                            .digest = hexadecimal(own->digest, arena),
+                            .backend = sk_site_backend(&run->site, run->comm->size),
+                            .generations = run->generations,
+                            .ranks = run->comm->size,
+                            .evaluations = (uint64_t)run->generations * plan->islands.demes *
+                                           plan->islands.size,
+                            .gp_ops = run->history.progress.gp_ops,
+                            .mean_size = run->history.size_sum / run->generations,
+                            .best = {own->best.fitness, own->best.size, own->best_deme, NULL,
+                                     plan->problem->fitness_name},
+                            .target_met = run->history.target_met};
+    if (!summary->job || !summary->fingerprint || !summary->digest)
+        return SK_NO_MEMORY(err);
+    SK_TRY(describe_best(own, arena, summary, err));
+    summary->seconds =
+        (sk_measures){2, {{"evolve", run->evolve_seconds}, {"total", sk_now() - run->started}}};
+    sk_summary_write(summary, &own->store);
+    return SK_OK;
+}
+
+static sk_status record_rest(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
+    const sk_run_state *run = own->run;
+    SK_TRY(sk_record_fitness(&own->store, run->history.spool, run->generations,
+                             run->plan.islands.demes, err));
+    SK_TRY(record_setting(own, err));
+    return record_summary(own, arena, summary, err);
+}
+
+sk_status sk_run_save(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
+    const sk_comm *comm = run->comm;
+    const bool root = comm->rank == 0;
+    saver own = {.run = run};
+    SK_TRY(sk_comm_agree(comm, make_room(&own, err), err));
+    if (root)
+        sk_output_begin(&run->output, &own.store);
+    for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++) {
+        fetch_deme(&own, deme);
+        if (root)
+            record_deme(&own, deme);
+    }
+    sk_status status = record_timelines(&own, err);
+    status = sk_comm_agree(comm, status ? status : sk_engine_status(run->site.engine, err), err);
+    if (root && status == SK_OK)
+        status = record_rest(&own, arena, summary, err);
+    if (root)
+        status = sk_output_end(&run->output, &own.store, status, err);
+    return sk_comm_agree(comm, status, err);
+}

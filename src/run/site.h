@@ -1,0 +1,35 @@
+/* Where each rank runs, and on which engine. */
+#ifndef SK_RUN_SITE_H
+#define SK_RUN_SITE_H
+
+#include "run/plan.h"
+
+#include <sched.h>
+
+/* Choices that change the speed and never the answer. */
+typedef struct {
+    uint32_t threads;   /* 0 for this rank's share of the cores */
+    const char *vector; /* see sk_cpu_open() */
+} sk_tuning;
+
+typedef struct {
+    char host[72];
+    cpu_set_t cores;
+    char engine[96], identity[40];
+    bool is_gpu;
+} sk_seat;
+
+typedef struct {
+    sk_seat *seats;      /* of all ranks */
+    uint32_t host_ranks; /* on this rank's host */
+    sk_engine *engine;   /* NULL, or for the caller to close */
+} sk_site;
+
+/* Collective, with an agreed status. A rank takes a GPU by its rank on its host. */
+sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_backend backend,
+                       const sk_tuning *tuning, const sk_listener *listener, sk_error *err);
+
+/* "cpu", "cuda" or "mixed". */
+const char *sk_site_backend(const sk_site *site, uint32_t ranks);
+
+#endif
