@@ -1,0 +1,43 @@
+# The tests and the linters. The Makefile includes this.
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+CHECKED_C = $(shell find src cuda tests -name '*.c')
+FORMATTED = $(shell find src cuda tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
+SANITIZER ?= compute-sanitizer
+
+.PHONY: test test-programs check-gpu lint format
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
+                       $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) $$(pkg-config --libs cmocka) -o $@
+
+$(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/delays.so: tests/mpi/delays.c $(BUILD)/flags
+	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $$(pkg-config --libs ompi-c) -o $@
+
+test-programs: $(BUILD)/skerry $(UNIT_TESTS) $(BUILD)/tests/protocol $(BUILD)/tests/delays.so
+
+test: test-programs
+	$(PYTEST)
+
+# Fails without a GPU. To build on one machine and check on another: make -o test-programs check-gpu
+check-gpu: test-programs
+	SKERRY_REQUIRE_GPU=1 SKERRY_SANITIZER=$(SANITIZER) $(PYTEST) -m gpu
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
+	$(call show,tidy,$<) clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
+	  { cat $@.log; exit 1; }; touch $@
+
+lint: $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck .ci/run tools/quickstart
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+
+format:
+	clang-format -i $(FORMATTED)
+	$(PYTHON) -m ruff format

@@ -1,0 +1,41 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from driver import BUILD, ROOT, Workspace, small_job
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def has_gpu(tmp_path_factory):
+    job = small_job() | {"backend": "cuda"}
+    done = Workspace(tmp_path_factory.mktemp("gpu")).attempt(job)
+    if done.returncode == 2 and not os.environ.get("SKERRY_REQUIRE_GPU"):
+        return False
+    assert done.returncode == 0, done.stderr
+    return True
+
+
+@pytest.fixture(autouse=True)
+def skip_without_gpu(request):
+    if request.node.get_closest_marker("gpu") and not request.getfixturevalue("has_gpu"):
+        pytest.skip("there is no GPU")
+
+
+@pytest.fixture(scope="session", params=["CC=gcc CFLAGS=-O0", "CC=clang", "CC=gcc CFLAGS=-O3"])
+def other_build(request):
+    """The program from another compiler, or at another level of optimisation."""
+    settings = request.param.split()
+    compiler = settings[0].removeprefix("CC=")
+    if not shutil.which(compiler):
+        pytest.skip(f"there is no {compiler}")
+    folder = BUILD / "others" / "".join(setting.split("=")[1] for setting in settings)
+    clean = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
+    command = ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", f"BUILD={folder}", *settings]
+    subprocess.run(command, cwd=ROOT, env=clean, check=True)
+    return folder / "skerry"

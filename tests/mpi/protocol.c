@@ -1,0 +1,130 @@
+/* The scheduler, on simulated demes that check each donation that they receive.
+ *
+ *     protocol smart|naive DEMES LOG hold FILE    deme 0 stays in its first leg until FILE exists
+ *     protocol smart|naive DEMES LOG fail LEG     the last deme fails in that leg
+ *
+ * The demes are on a strip, and an epoch is one generation. Each leg that ends adds "deme leg" to
+ * LOG. */
+#include "islands/scheduler.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { GENERATIONS = 12, MOST_DEMES = 16 };
+
+typedef struct {
+    uint32_t deme, epoch;
+    char ballast[200000]; /* too large for MPI to send at once */
+} gift;
+
+static struct {
+    sk_topology topology;
+    sk_routes routes;
+    gift gifts[MOST_DEMES][SK_RING];
+    uint32_t reports[MOST_DEMES];
+    const char *release;
+    long failing_leg;
+    int log;
+} world;
+
+static sk_status receive(uint32_t local, uint32_t epoch, sk_error *err) {
+    const uint32_t deme = world.routes.demes[local];
+    for (uint32_t i = 0; i < sk_neighbour_count(&world.topology.in, deme); i++) {
+        const gift *got =
+            &world.gifts[sk_neighbours_of(&world.routes.donors, local)[i]][epoch % SK_RING];
+        if (got->deme != sk_neighbours_of(&world.topology.in, deme)[i] || got->epoch != epoch)
+            return SK_FAIL(err, SK_FAILED, "deme %u got the wrong donation in epoch %u", deme,
+                           epoch);
+    }
+    return SK_OK;
+}
+
+static sk_status advance(void *context, const sk_flight *flight, sk_error *err) {
+    (void)context;
+    for (uint32_t i = 0; i < flight->count; i++) {
+        const uint32_t local = flight->locals[i], deme = world.routes.demes[local];
+        if (deme == world.topology.demes - 1 && flight->leg == world.failing_leg)
+            return SK_FAIL(err, SK_FAILED, "a simulated failure");
+        if (flight->receives)
+            SK_TRY(receive(local, flight->receives, err));
+        gift *own = &world.gifts[local][flight->last % SK_RING];
+        own->deme = deme;
+        own->epoch = flight->donates;
+    }
+    return SK_OK;
+}
+
+static sk_status poll_flight(void *context, const sk_flight *flight, bool *landed, sk_error *err) {
+    (void)context;
+    (void)err;
+    *landed = !world.release || world.routes.demes[flight->locals[0]] != 0 ||
+              access(world.release, F_OK) == 0;
+    for (uint32_t i = 0; *landed && i < flight->count; i++)
+        dprintf(world.log, "%u %u\n", world.routes.demes[flight->locals[i]], flight->leg);
+    return SK_OK;
+}
+
+static const void *donation(void *context, uint32_t local, uint32_t epoch) {
+    (void)context;
+    return &world.gifts[local][epoch % SK_RING];
+}
+
+static void deliver(void *context, uint32_t source, uint32_t epoch, const void *bytes) {
+    (void)context;
+    memcpy(&world.gifts[source][epoch % SK_RING], bytes, sizeof(gift));
+}
+
+static const void *report(void *context, uint32_t leg, uint32_t *stop) {
+    (void)context;
+    (void)leg;
+    *stop |= 0;
+    return world.reports;
+}
+
+static sk_status take(void *context, uint32_t leg, const void *reports, sk_error *err) {
+    (void)reports;
+    uint32_t *next = context;
+    return leg == (*next)++ ? SK_OK : SK_FAIL(err, SK_FAILED, "leg %u is out of order", leg);
+}
+
+static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error *err) {
+    const bool hold = strcmp(argv[4], "hold") == 0;
+    const uint32_t demes = (uint32_t)strtoul(argv[2], NULL, 10);
+    world.log = open(argv[3], O_WRONLY | O_APPEND);
+    world.release = hold ? argv[5] : NULL;
+    world.failing_leg = hold ? -1 : strtol(argv[5], NULL, 10);
+    sk_placement placement;
+    SK_TRY(sk_topology_make(&world.topology, arena, SK_STRIP, SK_MIN(demes, MOST_DEMES), 0, err));
+    SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, err));
+    SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
+    sk_mailbox mailbox = {0};
+    uint32_t next_leg = 0, generations, stop;
+    const sk_schedule schedule = {.comm = comm,
+                                  .placement = &placement,
+                                  .routes = &world.routes,
+                                  .calendar = sk_calendar_make(1, GENERATIONS, 1),
+                                  .naive = strcmp(argv[1], "naive") == 0,
+                                  .demes = {NULL, advance, poll_flight, donation, deliver, report,
+                                            sizeof(gift), sizeof(uint32_t)},
+                                  .audience = {&next_leg, take},
+                                  .clock = sk_now,
+                                  .timeline = SK_NEW(arena, sk_timeline, 1),
+                                  .mailbox = &mailbox};
+    return sk_schedule_run(&schedule, &generations, &stop, err);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 6)
+        return SK_BAD_INPUT;
+    const sk_comm comm = sk_comm_start();
+    sk_arena arena = {0};
+    sk_error err;
+    const sk_status status = run(&comm, argv, &arena, &err);
+    printf("%s\n", status == SK_OK ? "done" : err.message);
+    fflush(stdout);
+    sk_arena_free(&arena);
+    sk_comm_stop(&comm);
+    return 0;
+}

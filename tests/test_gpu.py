@@ -1,0 +1,87 @@
+"""The CUDA engine against the CPU's. Starting a GPU takes a while, so the runs are few and mixed."""
+
+import os
+import shutil
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+from driver import BUILD, GENOMES, ROOT, TOPOLOGIES, small_job, with_reachable_target
+
+pytestmark = pytest.mark.gpu
+
+CUDA = ["--set", "backend=cuda"]
+
+
+@pytest.mark.parametrize("name", ["test_engines", "test_evaluators", "test_genomes"])
+def test_unit_program_passes_on_the_gpu(name):
+    environment = os.environ | {"SKERRY_REQUIRE_GPU": "1"}
+    subprocess.run([BUILD / "tests" / "unit" / name], env=environment, check=True)
+
+
+def answer_and_record(workspace, job, *words, **options):
+    answer = workspace.answer(job, *words, **options)
+    with h5py.File(workspace.result) as result:
+        return answer, {key: item[:] for key, item in result["fitness"].items() if key != "seconds"}
+
+
+@pytest.mark.parametrize("genome", GENOMES)
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
+    turn = list(GENOMES).index(genome) + TOPOLOGIES.index(topology)
+    job = small_job(genome, topology=topology, transfer="naive" if turn == 4 else "smart")
+    if turn % 2:
+        job = with_reachable_target(workspace, job)
+    on_gpu = answer_and_record(workspace, job, *CUDA, ranks=[None, 2, None, 3, 2, None, 5][turn])
+    np.testing.assert_equal(on_gpu, answer_and_record(workspace, job))
+
+
+@pytest.mark.parametrize(
+    "name, settings",
+    [
+        ("tree-wide", ["islands.size=5000", "stop.generations=25"]),
+        ("tree-tall", ["islands.size=64", "genome.functions=[add, sub, mul, div, sin, cos]"]),
+        ("cgp-cyclic", ["islands.size=100", "stop.generations=12"]),
+    ],
+)
+def test_cpu_and_gpu_agree_on_the_benchmarks(workspace, name, settings):
+    job = (ROOT / "jobs" / "bench" / f"{name}.yaml").read_text()
+    words = [word for setting in settings for word in ("--set", setting)]
+    on_cpu = answer_and_record(workspace, job, *words, "--set", "backend=cpu")
+    np.testing.assert_equal(answer_and_record(workspace, job, *words, *CUDA), on_cpu)
+
+
+def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    job = small_job() | {"backend": "auto"}
+    shown = workspace.run(job, ranks=2, mpi=["-x", f"CUDA_VISIBLE_DEVICES={first}"])
+    assert shown["backend"] == "cuda" and "2 ranks share 1 GPU" in shown["stderr"]
+    with h5py.File(workspace.result) as result:
+        spans = {key: item[:] for key, item in result["timeline"].items()}
+    on_device = spans["on_device"] == 1
+    kinds = set(spans["kinds"][spans["kind"][on_device]])
+    assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance"}
+    assert (spans["end"] >= spans["start"]).all()
+    assert spans["start"].min() > -1e-3 and spans["end"].max() < shown["seconds"]["total"]
+
+
+def test_a_job_too_large_for_the_gpu_is_refused(workspace):
+    job = small_job(demes=64, size=1 << 24) | {"backend": "cuda"}
+    done = workspace.attempt(job)
+    assert done.returncode == 2 and "of memory on GPU" in done.stderr
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("genome", GENOMES)
+def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
+    sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
+    assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
+    job = small_job(genome, demes=2, size=520 if genome == "tree" else 35, interval=1)
+    job["stop"] = {"generations": 2}
+    if tool in ("racecheck", "synccheck"):  # the lean kernels
+        job["genome"]["functions"] = ["add", "mul", "pdiv"]
+    wrapper = [sanitizer, "--tool", tool, "--error-exitcode", "9"]
+    shown = workspace.run(job, *CUDA, wrapper=wrapper)
+    assert "0 errors" in shown["stdout"]
+    assert shown["digest"] == workspace.run(job)["digest"]

@@ -1,0 +1,106 @@
+#include "tests/unit/support.h"
+
+#include "cpu/engine.h"
+#include "cuda/engine.h"
+#include "run/registry.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+bench open_bench(void **state) {
+    const char *name = *state;
+    const bool gpu = strcmp(name, "cuda") == 0;
+    bench own = {0};
+    sk_error err;
+    int devices;
+    sk_status status =
+        gpu ? sk_cuda_devices(&devices, &err) : sk_cpu_open(2, name, &own.engine, &err);
+    if (gpu && status == SK_OK)
+        status = sk_cuda_open(0, &own.engine, &err);
+    if (status != SK_OK && gpu && getenv("SKERRY_REQUIRE_GPU"))
+        fail_msg("%s", err.message);
+    if (status != SK_OK)
+        skip();
+    return own;
+}
+
+void close_bench(bench *own) {
+    own->engine->calls->finish(own->engine);
+    MUST(sk_engine_status(own->engine, &err));
+    own->engine->calls->close(own->engine);
+    sk_arena_free(&own->arena);
+}
+
+void *download(bench *own, const void *from, size_t bytes) {
+    void *copy = sk_arena_alloc(&own->arena, bytes, 1);
+    own->engine->calls->copy(own->engine, SK_COMPUTE, copy, from, bytes);
+    own->engine->calls->finish(own->engine);
+    MUST(sk_engine_status(own->engine, &err));
+    return copy;
+}
+
+sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
+    sk_job job;
+    sk_genome *genome;
+    MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
+    MUST(sk_configure_genome(&job, job.root, "tree", &genome, &err));
+    genome->type->bind(genome, inputs);
+    return genome;
+}
+
+sk_cases make_cases(bench *own, uint32_t inputs, uint32_t rows) {
+    const uint32_t blocks = SK_DIVIDE_UP(rows, SK_BLOCK_ROWS);
+    const size_t floats = ((size_t)inputs + 1) * blocks * SK_BLOCK_ROWS;
+    return (sk_cases){SK_NEW(&own->arena, float, floats), inputs, rows, blocks, SK_LOSS_SQUARED};
+}
+
+float *column_of(const sk_cases *cases, uint32_t column) {
+    return (float *)sk_cases_column(cases, column, 0);
+}
+
+brood make_brood(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations) {
+    sk_engine *engine = own->engine;
+    uint32_t *parents = SK_NEW(&own->arena, uint32_t, 2 * (size_t)size);
+    sk_random random = sk_random_at(5, 0, 0, 0, SK_DRAW_SELECT);
+    for (uint32_t i = 0; i < 2 * size; i++)
+        parents[i] = i == 1 ? SK_CLONE : sk_random_below(&random, size);
+    sk_brood work = {size,
+                     {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, 42},
+                     sk_pool_new(engine, size, genome->words),
+                     sk_pool_new(engine, size, genome->words),
+                     .parents = engine->calls->share(engine, parents, 2 * sizeof *parents * size)};
+    genome->type->create(genome, engine, &work);
+    while (work.batch.generation < generations) {
+        const sk_pool older = work.before;
+        work.before = work.pool;
+        work.pool = older;
+        work.batch.generation++;
+        genome->type->breed(genome, engine, &work);
+    }
+    return (brood){work.batch, work.pool};
+}
+
+sk_pool download_pool(bench *own, const brood *made) {
+    const size_t size = made->batch.size;
+    return (sk_pool){download(own, made->pool.genes, size * made->pool.words * sizeof(uint32_t)),
+                     download(own, made->pool.sizes, size * sizeof(uint32_t)),
+                     download(own, made->pool.fitness, size * sizeof(double)), made->pool.words};
+}
+
+bool same_float(float a, float b) {
+    return sk_float_bits(a) == sk_float_bits(b) || (isnan(a) && isnan(b));
+}
+
+uint32_t awkward_values(float values[MOST_AWKWARD]) {
+    /* clang-format off */
+    static const float sizes[] = {
+        0, 0x1p-149f, 0x3p-149f, 0x1p-140f, 0x1.fffffcp-127f, FLT_MIN, 0x1.8p-126f, 0x1p-120f,
+        0x1.fffffep-101f, 0x1p-100f, 0x1p-75f, 0x1p-64f, 1e-10f, FLT_EPSILON, 0.1f, 0.5f, 0.625f,
+        0x1.fffffep-1f, 1, 0x1.000002p0f, 1.5f, 1.5707964f, 2, 2.5f, 3, 3.1415927f, 9.5f, 87.4f,
+        88.72f, 88.73f, 103.9f, 104.1f, 0x1p17f, 0x1.000002p17f, 0x1p22f, 8388609, 0x1p24f, 1e10f,
+        0x1p64f, 1e30f, 0x1p126f, 0x1.000002p126f, 0x1p127f, FLT_MAX, INFINITY, NAN};
+    /* clang-format on */
+    for (size_t i = 0; i < 2 * SK_LENGTH(sizes); i++)
+        values[i] = i % 2 ? -sizes[i / 2] : sizes[i / 2];
+    return 2 * SK_LENGTH(sizes);
+}

@@ -1,0 +1,165 @@
+/* Lowering, evaluation and summing together, against plain code that reads the genes as
+ * docs/results.md describes them, one row at a time. */
+#include "tests/unit/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ALL "[add, sub, mul, div, pdiv, sqrt, square, abs, min, max, exp, log, pow, sin, cos, tanh]"
+
+enum { INPUTS = 3, MOST_NODES = 4096 };
+
+typedef struct {
+    const char *functions;
+    uint32_t nodes, constants, iterations;
+    bool is_tree, skip_inactive;
+    uint32_t size, rows, loss;
+} trial;
+
+static float plain_tree(const uint32_t **node, const float *row) {
+    const uint32_t word = *--*node;
+    if (isfinite(sk_bits_float(word)))
+        return sk_bits_float(word);
+    const uint32_t number = word & 0x7FFFFF;
+    if (word >> 31)
+        return row[number];
+    const float last = plain_tree(node, row);
+    const float first = sk_function_arity(number) == 2 ? plain_tree(node, row) : last;
+    return sk_function_apply(number, first, last);
+}
+
+static float plain_cgp(const trial *own, const uint32_t *genes, const float *row) {
+    static float now[MOST_NODES + 64], before[MOST_NODES + 64];
+    const size_t terminals = INPUTS + own->constants, output = 3 * (size_t)own->nodes;
+    const size_t bytes = (terminals + own->nodes) * sizeof *now;
+    memset(now, 0, bytes);
+    memcpy(now, row, INPUTS * sizeof *row);
+    memcpy(now + INPUTS, genes + output + 1, own->constants * sizeof *row);
+    const float *read = own->iterations ? before : now;
+    for (uint32_t pass = 0; pass < SK_MAX(own->iterations, 1); pass++) {
+        memcpy(before, now, bytes);
+        for (size_t node = 0; node < own->nodes; node++)
+            now[terminals + node] = sk_function_apply(genes[3 * node], read[genes[3 * node + 1]],
+                                                      read[genes[3 * node + 2]]);
+    }
+    return now[genes[output]];
+}
+
+static float plain_block(const float *losses, uint32_t first, uint32_t step) {
+    return step == 512
+               ? losses[first]
+               : plain_block(losses, first, 2 * step) + plain_block(losses, first + step, 2 * step);
+}
+
+static double plain_sum(const float *losses, size_t blocks) {
+    if (blocks == 1)
+        return (double)plain_block(losses, 0, 1);
+    size_t half = 1;
+    while (2 * half < blocks)
+        half *= 2;
+    return plain_sum(losses, half) + plain_sum(losses + half * 512, blocks - half);
+}
+
+static double plain_fitness(const trial *own, const sk_cases *cases, const uint32_t *genes,
+                            uint32_t size) {
+    float *losses = calloc(cases->blocks, 512 * sizeof(float));
+    for (uint32_t at = 0; at < cases->rows; at++) {
+        float row[INPUTS + 1];
+        for (uint32_t column = 0; column <= INPUTS; column++)
+            row[column] = column_of(cases, column)[at];
+        const uint32_t *end = genes + size;
+        const float error =
+            (own->is_tree ? plain_tree(&end, row) : plain_cgp(own, genes, row)) - row[INPUTS];
+        losses[at] = own->loss == SK_LOSS_SQUARED ? error * error : fabsf(error);
+    }
+    const double sum = plain_sum(losses, cases->blocks);
+    free(losses);
+    return isfinite(sum) ? sum / 4 : HUGE_VAL;
+}
+
+static sk_genome *genome_for(bench *on, const trial *own) {
+    char yaml[512];
+    if (own->is_tree)
+        snprintf(yaml, sizeof yaml, "{functions: %s, max_nodes: %u, initial_depth: [1, 13]}",
+                 own->functions, own->nodes);
+    else
+        snprintf(yaml, sizeof yaml,
+                 "{type: cgp, functions: %s, nodes: %u, constants: %u, cyclic: %s, iterations: %u, "
+                 "skip_inactive: %s}",
+                 own->functions, own->nodes, own->constants, own->iterations ? "yes" : "no",
+                 SK_MAX(own->iterations, 1), own->skip_inactive ? "yes" : "no");
+    return make_genome(on, yaml, INPUTS);
+}
+
+static void check(bench *on, const trial *own) {
+    sk_cases cases = make_cases(on, INPUTS, own->rows);
+    cases.loss = own->loss;
+    sk_random random = sk_random_at(own->rows, 0, 0, 0, SK_DRAW_SAMPLE);
+    for (uint32_t column = 0; column <= INPUTS; column++)
+        for (uint32_t row = 0; row < own->rows; row++)
+            column_of(&cases, column)[row] = 3 * sk_random_unit(&random) - (column ? 1.5f : 0);
+    const sk_genome *genome = genome_for(on, own);
+    const brood made = make_brood(on, genome, own->size, 3);
+    sk_scorer scorer;
+    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, 0.25, own->size, &err));
+    scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
+    sk_scorer_run(&scorer, &made.batch, &made.pool);
+    const sk_pool pool = download_pool(on, &made);
+    const uint32_t *work = download(on, scorer.programs.work, own->size * sizeof *work);
+    uint32_t finite = 0;
+    for (uint32_t i = 0; i < own->size; i++) {
+        const double wanted = plain_fitness(own, &cases, sk_pool_genes(&pool, i), pool.sizes[i]);
+        if (pool.fitness[i] != wanted)
+            fail_msg("%u nodes, %u rows: program %u scored %a, not %a", own->nodes, own->rows, i,
+                     pool.fitness[i], wanted);
+        const uint32_t nodes = own->is_tree || own->skip_inactive ? pool.sizes[i] : own->nodes;
+        assert_int_equal(work[i], nodes * SK_MAX(own->iterations, 1));
+        finite += wanted < HUGE_VAL;
+    }
+    assert_true(finite >= own->size / 5);
+}
+
+static void check_all(void **state, const trial *trials, size_t count) {
+    bench own = open_bench(state);
+    for (size_t i = 0; i < count; i++)
+        check(&own, &trials[i]);
+    close_bench(&own);
+}
+
+static void trees_score_as_a_plain_interpreter_does(void **state) {
+    static const trial trials[] = {
+        {"[add, sub, mul, div]", 64, .is_tree = true, .size = 200, .rows = 513},
+        {ALL, 23, .is_tree = true, .size = 400, .rows = 100, .loss = SK_LOSS_ABSOLUTE},
+        {"[sub, pdiv]", 1, .is_tree = true, .size = 20, .rows = 1},
+        {"[sub, mul, sin]", 11, .is_tree = true, .size = 20, .rows = 7 * 512},
+        {"[sub, min, max]", MOST_NODES, .is_tree = true, .size = 52, .rows = 70}};
+    check_all(state, trials, SK_LENGTH(trials));
+}
+
+static void acyclic_graphs_score_as_a_plain_interpreter_does(void **state) {
+    static const trial trials[] = {
+        {"[add, sub, mul, div]", 40, 2, .skip_inactive = true, .size = 100, .rows = 1100},
+        {ALL, 20, 3, .size = 300, .rows = 65, .loss = SK_LOSS_ABSOLUTE},
+        {"[sub]", 1, 0, .size = 10, .rows = 1},
+        {"[sub, max]", MOST_NODES, 8, .size = 6, .rows = 130}};
+    check_all(state, trials, SK_LENGTH(trials));
+}
+
+static void cyclic_graphs_score_as_a_plain_interpreter_does(void **state) {
+    static const trial trials[] = {
+        {"[add, sub, mul, pdiv]", 30, 0, 9, .size = 60, .rows = 512, .loss = SK_LOSS_ABSOLUTE},
+        {"[add, sub, mul, pdiv]", 30, 1, 160, .skip_inactive = true, .size = 100, .rows = 37},
+        {ALL, 12, 4, 4, .skip_inactive = true, .size = 300, .rows = 150},
+        {"[add, mul, div]", 70, 20, 5, .size = 30, .rows = 600},
+        {"[add]", 1, 1, 1, .size = 10, .rows = 3},
+        {"[sub, max]", 2000, 40, 6, .size = 6, .rows = 21}};
+    check_all(state, trials, SK_LENGTH(trials));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_ENGINE(trees_score_as_a_plain_interpreter_does),
+        ON_EVERY_ENGINE(acyclic_graphs_score_as_a_plain_interpreter_does),
+        ON_EVERY_ENGINE(cyclic_graphs_score_as_a_plain_interpreter_does)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,98 @@
+/* Our elementary functions against libm's, in float64. */
+#include "tests/unit/support.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+static double libm(uint32_t function, double a, double b) {
+    switch (function) {
+    case SK_EXP:
+        return exp(a);
+    case SK_LOG:
+        return log(a);
+    case SK_POW:
+        return pow(a, b);
+    case SK_SIN:
+        return sin(a);
+    case SK_COS:
+        return cos(a);
+    default:
+        return tanh(a);
+    }
+}
+
+/* In units in the last place. Overflow counts as 2^128. */
+static double error_of(uint32_t function, float a, float b) {
+    const double wanted = libm(function, (double)a, (double)b);
+    const double got = (double)sk_function_apply(function, a, b);
+    if (isnan(wanted) || isnan(got))
+        return isnan(wanted) && isnan(got) ? 0 : HUGE_VAL;
+    if (!signbit(wanted) != !signbit(got))
+        return HUGE_VAL;
+    const double size = fmin(fabs(wanted), 0x1p128);
+    return fabs(fmin(fabs(got), 0x1p128) - size) /
+           ldexp(1, ilogb(fmax(size, (double)FLT_MIN)) - 23);
+}
+
+/* The bounds that docs/determinism.md states. */
+static const struct {
+    uint32_t function;
+    double bound;
+} bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5}, {SK_POW, 4},
+              {SK_SIN, 2.5}, {SK_COS, 2.5}, {SK_TANH, 1.5}};
+
+/* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes some minutes. */
+static void errors_are_within_the_stated_bounds(void **state) {
+    (void)state;
+    const bool exhaustive = getenv("SKERRY_EXHAUSTIVE");
+    for (size_t i = 0; i < SK_LENGTH(bounds); i++) {
+        double worst = 0;
+#pragma omp parallel for reduction(max : worst)
+        for (uint64_t bits = 0; bits <= UINT32_MAX; bits += exhaustive ? 1 : 4099) {
+            const float a = sk_bits_float((uint32_t)bits);
+            float b = 0;
+            if (bounds[i].function == SK_POW) { /* powers that span the range of results */
+                sk_random random = sk_random_at(1, 0, 0, (uint32_t)bits, SK_DRAW_SAMPLE);
+                b = (280 * sk_random_unit(&random) - 150) / log2f(fabsf(a));
+                b = a < 0 ? roundf(b) : b;
+            }
+            worst = fmax(worst, error_of(bounds[i].function, a, b));
+        }
+        if (exhaustive || worst > bounds[i].bound)
+            print_message("%s: %.3f ulp\n", sk_function_names[bounds[i].function], worst);
+        assert_true(worst <= bounds[i].bound);
+    }
+}
+
+static void special_values_follow_c(void **state) {
+    (void)state;
+    float values[MOST_AWKWARD];
+    const uint32_t count = awkward_values(values);
+    for (size_t i = 0; i < SK_LENGTH(bounds); i++)
+        for (uint32_t pair = 0; pair < count * count; pair++) {
+            const float a = values[pair / count], b = values[pair % count];
+            if (error_of(bounds[i].function, a, b) > bounds[i].bound)
+                fail_msg("%s(%a, %a)", sk_function_names[bounds[i].function], (double)a, (double)b);
+        }
+}
+
+static void plain_values_are_exact(void **state) {
+    (void)state;
+    assert_true(sk_function_apply(SK_EXP, 0, 0) == 1);
+    assert_true(sk_function_apply(SK_LOG, 1, 0) == 0);
+    assert_true(sk_function_apply(SK_SIN, 0, 0) == 0);
+    assert_true(sk_function_apply(SK_COS, 0, 0) == 1);
+    assert_true(sk_function_apply(SK_POW, 2, 10) == 1024);
+    assert_true(sk_function_apply(SK_PDIV, 3, -0.0f) == 0);
+    assert_true(sk_function_apply(SK_PDIV, 3, 2) == 1.5f);
+    assert_true(sk_function_apply(SK_DIV, 3, -0.0f) == -INFINITY);
+    assert_true(sk_function_apply(SK_MINIMUM, NAN, 2) == 2);
+    assert_true(isnan(sk_function_apply(SK_MAXIMUM, 2, NAN)));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_are_within_the_stated_bounds),
+                                       cmocka_unit_test(special_values_follow_c),
+                                       cmocka_unit_test(plain_values_are_exact)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
