@@ -45,6 +45,7 @@ TILES_avx2 := -DSK_LANES=8 -mavx2 -mfma
 TILES_avx512 := -DSK_LANES=16 -mavx512f -mavx512dq
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard src/cli/*.c))
 
+MAKEFLAGS += --no-builtin-rules
 .PHONY: all clean always
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -67,7 +68,7 @@ show = @mkdir -p $(@D); $(if $(V),set -x,echo "  $(1) $(2)");
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -c $< -o $@
 
-$(BUILD)/obj/tiles-%.o: src/cpu/tiles.c $(BUILD)/flags
+$(BUILD)/obj/tiles-avx2.o $(BUILD)/obj/tiles-avx512.o: $(BUILD)/obj/tiles-%.o: src/cpu/tiles.c $(BUILD)/flags
 	$(call show,cc,$< ($*)) $(COMPILE) $(TILES_$*) -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/flags
