@@ -19,6 +19,8 @@ genome:
   type: tree
   functions: [add, sub, mul, div]
   max_nodes: 64
+  initial_depth: [4, 6] # with an even bias, this keeps the mean size above 25
+  function_bias: 0.5
   crossover: 1
   subtree_mutation: 0.1
   point_mutation: 0

@@ -29,11 +29,6 @@ SK_INLINE float sk_divide_any(float a, float b) {
 template <bool guarded, int N>
 SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float (&b)[N]) {
     float quotient[N];
-#ifdef SK_PLAIN_DIV
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        quotient[i] = a[i] / b[i];
-#else
     bool sound = true;
 #pragma unroll
     for (int i = 0; i < N; i++) {
@@ -51,7 +46,6 @@ SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float 
         for (int i = 0; i < N; i++)
             quotient[i] = sk_divide_any(a[i], b[i]);
     }
-#endif
 #pragma unroll
     for (int i = 0; i < N; i++)
         out[i] = guarded && b[i] == 0.0f ? 0.0f : quotient[i];

@@ -25,6 +25,25 @@ template <int N> SK_INLINE void sk_store_rows(float4 *to, const float (&rows)[N]
         to[i / 4 * SK_WARP] = make_float4(rows[i], rows[i + 1], rows[i + 2], rows[i + 3]);
 }
 
+/* sk_wave(), with one branch for all the rows. */
+template <bool cosine, int N> SK_INLINE void sk_wave_rows(float (&out)[N], const float (&x)[N]) {
+    float value[N], widest = 0;
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        value[i] = sk_wave_near(fabsf(x[i]), cosine);
+        widest = fmaxf(widest, fabsf(x[i]));
+    }
+    if (widest > SK_NEAR_ANGLE) {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            if (fabsf(x[i]) > SK_NEAR_ANGLE)
+                value[i] = sk_sine_polynomial(sk_far_angle(fabsf(x[i]), cosine));
+    }
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        out[i] = cosine ? value[i] : sk_flip(value[i], sk_sign(x[i]));
+}
+
 /* out = function(a, b), where `out` may be either operand. Functions outside `compiled` cost no
  * code and no registers. */
 template <uint32_t function, sk_function_set compiled, int N>
@@ -33,6 +52,8 @@ SK_INLINE void sk_apply_rows(float (&out)[N], const float (&a)[N], const float (
         __builtin_unreachable();
     } else if constexpr (function == SK_DIV || function == SK_PDIV) {
         sk_divide_rows<function == SK_PDIV>(out, a, b);
+    } else if constexpr (function == SK_SIN || function == SK_COS) {
+        sk_wave_rows<function == SK_COS>(out, a);
     } else {
 #pragma unroll
         for (int i = 0; i < N; i++)

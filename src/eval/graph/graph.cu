@@ -14,19 +14,56 @@ constexpr uint32_t block_quads = SK_BLOCK_ROWS / 4;
         sk_apply_rows<id, compiled>(a, a, b);                                                      \
         break;
 
-/* `from` and `to` point at this thread's quad of slot 0; slots are 2^shift quads apart. */
+/* A node, with its slots as distances in bytes from this thread's quad of slot 0. */
+struct wired_node {
+    uint32_t function, first, second, own;
+};
+
+/* Slots are 2^shift quads apart. */
+SK_INLINE wired_node wire(const sk_instruction *code, uint32_t slot, uint32_t shift) {
+    const sk_instruction node = code[slot];
+    const uint32_t bytes = sizeof(float4) << shift;
+    return {node.head, sk_graph_low(node.operand) * bytes, sk_graph_high(node.operand) * bytes,
+            slot * bytes};
+}
+
 template <sk_function_set compiled>
-SK_INLINE void run_node(sk_instruction node, uint32_t slot, const float4 *from, float4 *to,
-                        uint32_t shift) {
+SK_INLINE void run_node(wired_node node, const float4 *from, float4 *to) {
     float a[4], b[4];
-    sk_load_rows(a, from + (sk_graph_low(node.operand) << shift));
-    sk_load_rows(b, from + (sk_graph_high(node.operand) << shift));
-    switch (node.head) {
+    sk_load_rows(a, (const float4 *)((const char *)from + node.first));
+    sk_load_rows(b, (const float4 *)((const char *)from + node.second));
+    switch (node.function) {
         SK_FUNCTIONS(FUNCTION_CASE)
     default:
         __builtin_unreachable();
     }
-    sk_store_rows(to + (slot << shift), a);
+    sk_store_rows((float4 *)((char *)to + node.own), a);
+}
+
+/* In an iteration the nodes are independent, and the crews share them. A thread keeps its first few
+ * in registers, which in small graphs is all of them. Gives the copy with the last values. */
+template <sk_function_set compiled>
+SK_INLINE const float4 *iterate(const sk_instruction *code, uint32_t nodes, uint32_t iterations,
+                                uint32_t shift, float4 *from, float4 *to) {
+    constexpr uint32_t most_kept = 4;
+    const uint32_t crew = threadIdx.x >> shift, crews = blockDim.x >> shift;
+    wired_node kept[most_kept];
+#pragma unroll
+    for (uint32_t i = 0; i < most_kept; i++)
+        kept[i] = wire(code, SK_MIN(crew + i * crews, nodes - 1), shift);
+    for (uint32_t pass = 0; pass < iterations; pass++) {
+#pragma unroll
+        for (uint32_t i = 0; i < most_kept; i++)
+            if (crew + i * crews < nodes)
+                run_node<compiled>(kept[i], from, to);
+        for (uint32_t slot = crew + most_kept * crews; slot < nodes; slot += crews)
+            run_node<compiled>(wire(code, slot, shift), from, to);
+        __syncthreads();
+        float4 *const latest = to;
+        to = from;
+        from = latest;
+    }
+    return from;
 }
 
 SK_INLINE float4 leaf_value(sk_instruction leaf, const sk_cases &cases, uint32_t block,
@@ -63,19 +100,14 @@ __global__ void __launch_bounds__(256)
                 slot < nodes ? make_float4(0, 0, 0, 0)
                              : leaf_value(code[slot], evaluation.cases, block, start + quad);
         __syncthreads();
-        /* In an iteration the nodes are independent, and the crews share them. */
-        const uint32_t first = iterations || crew == 0 ? crew : nodes;
-        const uint32_t step = iterations ? crews : 1;
-        for (uint32_t pass = 0; pass < SK_MAX(iterations, 1); pass++) {
-            for (uint32_t slot = first; slot < nodes; slot += step)
-                run_node<compiled>(code[slot], slot, from, to, shift);
-            __syncthreads();
-            float4 *const latest = to;
-            to = from;
-            from = latest;
-        }
+        const float4 *latest = from;
+        if (iterations)
+            latest = iterate<compiled>(code, nodes, iterations, shift, from, to);
+        else if (crew == 0)
+            for (uint32_t slot = 0; slot < nodes; slot++)
+                run_node<compiled>(wire(code, slot, shift), from, to);
         if (crew == 0)
-            output[start + quad] = from[header.operand << shift];
+            output[start + quad] = latest[header.operand << shift];
         __syncthreads();
     }
     if (threadIdx.x < SK_WARP) {
