@@ -1,4 +1,4 @@
-"""The CUDA engine against the CPU's. Starting a GPU takes a while, so the runs are few and mixed."""
+"""The CUDA engine against the CPU engine. A GPU is slow to start, so the runs are few and mixed."""
 
 import os
 import shutil

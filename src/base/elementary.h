@@ -110,10 +110,10 @@ SK_INLINE sk_real sk_pow(sk_real x, sk_real y) {
     const sk_real low = sk_fma(y, log_low, sk_fma(y, log_high, -product));
     sk_real value = sk_exp_sum(product, sk_select(sk_abs(product) < 104.0f, low, sk_splat(0.0f)));
     value = sk_select((base == 1.0f) & (power == INFINITY), base, value);
-    const sk_mask odd = (sk_nearest_whole(power) == power) & (sk_nearest_whole(half) != half);
+    const sk_real whole = sk_nearest_whole(power), whole_half = sk_nearest_whole(half);
+    const sk_mask odd = (whole == power) & (whole_half != half);
     value = sk_select(odd, sk_flip(value, sk_sign(x)), value);
-    const sk_mask complex_result =
-        (x < 0.0f) & (base < INFINITY) & (sk_nearest_whole(power) != power);
+    const sk_mask complex_result = (x < 0.0f) & (base < INFINITY) & (whole != power);
     value = sk_select(complex_result, sk_splat(NAN), value);
     return sk_select((x == 1.0f) | (y == 0.0f), sk_splat(1.0f), value);
 }

@@ -61,7 +61,8 @@ static sk_status read_shape(sk_islands *islands, const sk_node *node, sk_error *
         return SK_NODE_FAIL(node, err, "must be rows and columns, such as [3, 4]");
     uint32_t rows;
     SK_TRY(sk_node_count(node->first, 1, SK_MAX_DEMES, &rows, err));
-    SK_TRY(sk_node_count(node->last, 1, SK_MAX_DEMES / rows, &islands->columns, err));
+    const uint32_t most_columns = SK_MAX_DEMES / rows;
+    SK_TRY(sk_node_count(node->last, 1, most_columns, &islands->columns, err));
     const uint32_t demes = rows * islands->columns;
     if (islands->demes == 0 && !islands->file)
         islands->demes = demes;

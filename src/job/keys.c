@@ -56,8 +56,9 @@ sk_status sk_node_choice(const sk_node *node, const char *const *choices, uint32
 sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err) {
     if (node->kind != SK_NODE_LIST || node->count != 2)
         return SK_NODE_FAIL(node, err, "must be a range of two numbers, such as [-4, 4]");
-    SK_TRY(sk_node_number(node->first, -FLT_MAX / 2, FLT_MAX / 2, &range[0], err));
-    SK_TRY(sk_node_number(node->last, -FLT_MAX / 2, FLT_MAX / 2, &range[1], err));
+    const double most = (double)FLT_MAX / 2;
+    SK_TRY(sk_node_number(node->first, -most, most, &range[0], err));
+    SK_TRY(sk_node_number(node->last, -most, most, &range[1], err));
     if (range[0] >= range[1])
         return SK_NODE_FAIL(node, err, "the range's first number must be below its second");
     return SK_OK;

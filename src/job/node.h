@@ -24,7 +24,7 @@ typedef struct sk_node {
 } sk_node;
 
 #define SK_EACH_CHILD(child, node)                                                                 \
-    for (sk_node *child = (node)->first; child; (child) = (child)->next)
+    for (sk_node * (child) = (node)->first; child; (child) = (child)->next)
 
 /* NULL when memory runs out. */
 sk_node *sk_node_new(sk_arena *arena, sk_node_kind kind, sk_origin origin);

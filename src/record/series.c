@@ -12,7 +12,7 @@ typedef struct {
 } column;
 
 #define COLUMN(owner, field, kind)                                                                 \
-    { {#field, .type = kind}, offsetof(owner, field) }
+    { {#field, .type = (kind)}, offsetof(owner, field) }
 
 static const column census_columns[] = {
     COLUMN(sk_census, best, SK_F64),   COLUMN(sk_census, mean, SK_F64),
@@ -62,7 +62,7 @@ sk_status sk_record_fitness(sk_store *store, FILE *spool, uint32_t generations, 
 
 sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint32_t rank,
                              uint32_t ranks, uint64_t first, uint64_t total, sk_error *err) {
-    uint32_t *room = malloc(SK_TIMELINE_SPANS * sizeof(double));
+    void *room = malloc(SK_TIMELINE_SPANS * sizeof(double));
     if (!room)
         return SK_NO_MEMORY(err);
     if (rank == 0)
@@ -73,7 +73,7 @@ sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint3
         sk_store_put_rows(store, "/timeline", &array, first, total);
     }
     for (uint64_t i = 0; i < timeline->count; i++)
-        room[i] = rank;
+        ((uint32_t *)room)[i] = rank;
     const sk_array owners = {"rank", SK_U32, timeline->count, 0, room};
     const sk_array seconds = {"seconds", SK_F64, 1, SK_SPAN_KINDS, (void *)timeline->seconds};
     const sk_array dropped = {"dropped", SK_U64, 1, 0, (void *)&timeline->dropped};

@@ -26,7 +26,8 @@ static void check_frequencies(uint32_t size, uint32_t tournament, bool replaceme
     sk_tournament_odds(odds, size, tournament, replacement);
     for (uint32_t rank = 0; rank < size; rank++)
         args.order[rank] = size - 1 - rank;
-    double draws = 0, seen = 0;
+    uint32_t draws = 0;
+    double seen = 0;
     for (; draws < 400000; args.batch.generation++, draws += 2 * size) {
         for (uint32_t item = 0; item < size; item++)
             sk_choose_item(&args, item, (sk_team){0, 1, NULL});

@@ -19,18 +19,18 @@ typedef struct {
     sk_columns columns;
 } regression;
 
-#define PART(part, field) .name = #field, .offset = offsetof(regression, part.field), .kind =
+#define PART(path, key) .name = #key, .offset = offsetof(regression, path), .kind =
 
-static const sk_key source_keys[] = {{PART(file, data) SK_KEY_PATH},
-                                     {PART(generated, formula) SK_KEY_SCALAR}};
+static const sk_key source_keys[] = {{PART(file.data, data) SK_KEY_PATH},
+                                     {PART(generated.formula, formula) SK_KEY_SCALAR}};
 
-static const sk_key file_keys[] = {{PART(file, target) SK_KEY_SCALAR},
-                                   {PART(file, ignore) SK_KEY_ANY}};
+static const sk_key file_keys[] = {{PART(file.target, target) SK_KEY_SCALAR},
+                                   {PART(file.ignore, ignore) SK_KEY_ANY}};
 
 static const sk_key formula_keys[] = {
-    {PART(generated, inputs) SK_KEY_SECTION},
-    {PART(generated, rows) SK_KEY_COUNT, "512", 2, SK_MAX_ROWS},
-    {PART(generated, sampling) SK_KEY_CHOICE, "random", .choices = samplings}};
+    {PART(generated.inputs, inputs) SK_KEY_SECTION},
+    {PART(generated.rows, rows) SK_KEY_COUNT, "512", 2, SK_MAX_ROWS},
+    {PART(generated.sampling, sampling) SK_KEY_CHOICE, "random", .choices = samplings}};
 
 /* Reads the keys of one kind of source, or refuses them if the job has the other kind. */
 static sk_status read_source(sk_job *job, sk_node *section, const sk_key *keys, size_t count,
