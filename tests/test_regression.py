@@ -123,12 +123,14 @@ def test_the_split_follows_split_seed_and_otherwise_the_seed(workspace):
         ('"u";"v";"y"\r1; 2; 3\r4; 5; 65e-1', {}),
         ("# a remark\nu   v y\n 1 2  3\n+4 5. 6.5\n", {}),
         ("id\ty\tu\tv\nfirst row\t3\t1\t2\nsecond\t6.5\t4\t5\n", {"target": "y", "ignore": ["id"]}),
+        ('1  2   3\t"a car"\n4  5   6.5\t"a bus"\n', {"ignore": 4}),
         (",y,u,v,\n0,3,1,2,\n1,6.5,4,5,\n", {"target": 2}),
     ],
-    ids=["Excel", "semicolons", "spaces", "chosen columns", "unnamed columns"],
+    ids=["Excel", "semicolons", "spaces", "chosen columns", "no header", "unnamed columns"],
 )
 def test_the_ways_to_write_a_table_read_alike(workspace, text, problem):
-    (workspace.folder / "train.csv").write_text("u,v,y\n1,2,3\n4,5,6.5\n")
+    header = "u,v,y\n" if "y" in text else ""
+    (workspace.folder / "train.csv").write_text(header + "1,2,3\n4,5,6.5\n")
     wanted = workspace.run(data_job(test=0))["fingerprint"]
     (workspace.folder / "train.csv").write_bytes(text.encode())
     assert workspace.run(data_job(test=0, **problem))["fingerprint"] == wanted

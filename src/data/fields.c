@@ -12,11 +12,23 @@ static bool has_outside_quotes(const char *line, char wanted) {
     return false;
 }
 
+/* Whether the line begins with numbers that spaces alone part. */
+static bool has_spaced_numbers(const char *line) {
+    char *first_end, *second_end;
+    (void)strtod(line, &first_end);
+    const char *second = first_end + strspn(first_end, " ");
+    (void)strtod(second, &second_end);
+    return first_end != line && second != first_end && *second != '\t' && second_end != second &&
+           strchr(" \t", *second_end) && !has_outside_quotes(line, ',');
+}
+
 char sk_guess_delimiter(const char *line) {
     /* Commas come late because they also stand inside names and numbers. A tab beside another
      * delimiter is padding. */
     if (has_outside_quotes(line, ';'))
         return ';';
+    if (has_spaced_numbers(line) && !has_outside_quotes(line, '|'))
+        return ' ';
     if (has_outside_quotes(line, '\t') && !strstr(line, ",\t") && !strstr(line, "\t,"))
         return '\t';
     if (has_outside_quotes(line, ','))

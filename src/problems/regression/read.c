@@ -47,10 +47,12 @@ static sk_status choose_columns(const sk_file_source *source, const sk_table *ta
             unnamed++;
     }
     if (*count == 0)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s has no column left to be an input; regression needs a target and at "
-                       "least one more, parted by commas, semicolons, tabs or spaces",
-                       source->data->text);
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "the first line of %s has no column left to be an input; regression needs a "
+            "target and one more, parted by commas, semicolons, tabs or spaces, and a title "
+            "above the table needs a # before it",
+            source->data->text);
     if (unnamed)
         sk_note(listener, "left out %u column%s with no name in the header of %s", unnamed,
                 sk_plural(unnamed), source->data->text);
