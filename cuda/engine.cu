@@ -9,7 +9,8 @@
 
 namespace {
 
-constexpr uint32_t block_threads = 128;
+/* A block holds its place until its slowest team is done, so small blocks waste less. */
+constexpr uint32_t block_threads = 64;
 constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
 
 struct allocation {

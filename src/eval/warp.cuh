@@ -25,23 +25,23 @@ template <int N> SK_INLINE void sk_store_rows(float4 *to, const float (&rows)[N]
         to[i / 4 * SK_WARP] = make_float4(rows[i], rows[i + 1], rows[i + 2], rows[i + 3]);
 }
 
+template <bool cosine> SK_RARE float sk_any_wave(float x) { return sk_wave(x, cosine); }
+
 /* sk_wave(), with one branch for all the rows. */
 template <bool cosine, int N> SK_INLINE void sk_wave_rows(float (&out)[N], const float (&x)[N]) {
-    float value[N], widest = 0;
-#pragma unroll
-    for (int i = 0; i < N; i++) {
-        value[i] = sk_wave_near(fabsf(x[i]), cosine);
-        widest = fmaxf(widest, fabsf(x[i]));
-    }
-    if (widest > SK_NEAR_ANGLE) {
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            if (fabsf(x[i]) > SK_NEAR_ANGLE)
-                value[i] = sk_sine_polynomial(sk_far_angle(fabsf(x[i]), cosine));
-    }
+    float widest = 0;
 #pragma unroll
     for (int i = 0; i < N; i++)
-        out[i] = cosine ? value[i] : sk_flip(value[i], sk_sign(x[i]));
+        widest = fmaxf(widest, fabsf(x[i]));
+    if (__any_sync(__activemask(), widest > SK_NEAR_ANGLE)) {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            out[i] = sk_any_wave<cosine>(x[i]);
+    } else {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            out[i] = sk_flip(sk_wave_near(fabsf(x[i]), cosine), cosine ? 0 : sk_sign(x[i]));
+    }
 }
 
 /* out = function(a, b), where `out` may be either operand. Functions outside `compiled` cost no

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(128)
     const uint32_t stride = evaluation.programs.stride;
     sk_instruction held = code[SK_MIN(lane, stride - 1)];
     const uint32_t count = __shfl_sync(SK_ALL_LANES, held.head, 0);
-    lane_rows top, other;
+    lane_rows top, other = {};
     fetch_leaf(top, __shfl_sync(SK_ALL_LANES, held.head, 1),
                __shfl_sync(SK_ALL_LANES, held.operand, 1), columns, column_quads);
     for (uint32_t i = 2; i <= count; i++) {
@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(128)
         if (head & SK_STACK_POP) {
             stack -= slot_quads;
             sk_load_rows(other, stack);
-        } else {
+        } else if (head & (SK_STACK_COLUMN | SK_STACK_CONSTANT)) {
             fetch_leaf(other, head, operand, columns, column_quads);
         }
         switch (action) {
