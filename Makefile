@@ -1,5 +1,5 @@
 # make [CUDA=0] [CUDA_ARCHS="80 90"] [CC=clang] [CFLAGS=-O0] [BUILD=folder] [WERROR=1] [target]
-# Targets: all (the default), test, lint, format, check-gpu, clean. See docs/building.md.
+# docs/building.md lists the targets and the variables.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -7,35 +7,34 @@ NVCC ?= $(or $(shell command -v nvcc),$(wildcard $(or $(CUDA_HOME),/usr/local/cu
 CUDA ?= $(if $(NVCC),1,0)
 PYTHON ?= $(or $(wildcard .venv/bin/python),python3)
 
-# Libraries. Their headers count as the system's, so that our warnings stay ours.
-PACKAGES := ompi-c hdf5 yaml-0.1
-system = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
-DEPENDENCY_FLAGS := $(call system,$(PACKAGES))
-LIBS := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -fopenmp -lm
+include make/libraries.mk
 
 # The same answer everywhere needs these, whatever CFLAGS says: see docs/determinism.md.
 EXACT := -fno-fast-math -ffp-contract=off -fno-tree-vectorize -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wstrict-prototypes $(if $(WERROR),-Werror)
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -I. $(DEPENDENCY_FLAGS) -fopenmp $(CPPFLAGS)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -I. $(DEPENDENCY_FLAGS) -fopenmp $(CPPFLAGS)
 
 SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c))
 ifeq ($(CUDA),1)
   CUDA_KNOWN := $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch))
   CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(CUDA_KNOWN))
-  CUDA_ROOT := $(dir $(realpath $(NVCC)))..
-  NVCC_FLAGS := -std=c++17 -O3 -lineinfo -fmad=false -Isrc -I. $(CPPFLAGS) \
-    -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
+  CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+  NVCC_FLAGS := -std=c++17 -O3 -lineinfo -fmad=false -Iinclude -Isrc -I. $(CPPFLAGS) \
+    $(addprefix -I,$(wildcard $(DEPS:%=%/include))) \
+    -Xcompiler -fPIC,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
     $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
     $(foreach arch,$(firstword $(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=compute_$(arch))
   SOURCE_FLAGS += -DSK_WITH_CUDA
   SOURCES += $(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu)
-  LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
+  CUDA_RUNTIME := $(firstword $(wildcard $(foreach lib,lib64 lib targets/*/lib, \
+    $(CUDA_ROOT)/$(lib)/libcudart_static.a)) -lcudart_static)
+  LIBS += $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
   FOUND := CUDA for architectures $(CUDA_ARCHS) ($(NVCC))
 else
   SOURCES += cuda/absent.c
   FOUND := no CUDA ($(if $(NVCC),turned off,nvcc was not found)), so the CPU engine alone
 endif
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -MMD -MP
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fno-semantic-interposition -MMD -MP
 
 OBJECTS := $(SOURCES:%=$(BUILD)/obj/%.o)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
@@ -50,17 +49,14 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/skerry
-	@echo "Built $< with $(CC), Open MPI $$(pkg-config --modversion ompi-c)," \
-	  "HDF5 $$(pkg-config --modversion hdf5) and $(FOUND)."
+all: $(BUILD)/skerry $(BUILD)/skerry-slurm $(BUILD)/libskerry.so.0
+	@echo "Built $< with $(CC), Open MPI $(MPI_FOUND), HDF5 $(HDF5_FOUND) and $(FOUND)."
 
 # Rewritten only when the flags change, which then rebuilds everything.
 $(BUILD)/flags: always
-	@pkg-config --print-errors --exists $(PACKAGES) || \
-	  { echo "Run tools/quickstart, or see docs/building.md, for what to install." >&2; exit 1; }
 	@mkdir -p $(@D)
-	@flags='$(COMPILE) $(NVCC_FLAGS) $(LDFLAGS)'; \
-	  [ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || echo "$$flags" >$@
+	@flags='$(COMPILE) $(NVCC_FLAGS) $(LDFLAGS) $(LIBS)'; \
+	  [ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || { $(check_libraries); echo "$$flags" >$@; }
 
 # V=1 shows whole commands.
 show = @mkdir -p $(@D); $(if $(V),set -x,echo "  $(1) $(2)");
@@ -80,8 +76,11 @@ $(BUILD)/libskerry.a: $(OBJECTS)
 $(BUILD)/skerry: $(CLI_OBJECTS) $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
+$(BUILD)/skerry-slurm: tools/skerry-slurm
+	@install -D $< $@
+
 clean:
 	rm -rf $(BUILD)
 
--include tests/checks.mk
+include make/install.mk make/checks.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

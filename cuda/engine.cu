@@ -36,10 +36,9 @@ bool succeeded(sk_engine *engine, cudaError_t code, const char *doing) {
         engine->status =
             SK_FAIL(&engine->error, SK_FAILED, "%s failed while %s: %s%s", engine->name, doing,
                     cudaGetErrorString(code),
-                    code == cudaErrorMemoryAllocation         ? "; lower islands.size"
-                    : code == cudaErrorNoKernelImageForDevice ? "; add its architecture to "
-                                                                "CUDA_ARCHS and rebuild"
-                                                              : "");
+                    code == cudaErrorNoKernelImageForDevice ? "; add its architecture to "
+                                                              "CUDA_ARCHS and rebuild"
+                                                            : "");
     return engine->status == SK_OK;
 }
 

@@ -1,14 +1,17 @@
 import os
 import shutil
-import subprocess
 
 import pytest
-from driver import BUILD, ROOT, Workspace, small_job
+from driver import BUILD, Workspace, make, small_job
 
 
 @pytest.fixture
 def workspace(tmp_path):
-    return Workspace(tmp_path)
+    own = Workspace(tmp_path)
+    yield own
+    for process in own.started:
+        process.terminate()
+        process.wait()
 
 
 @pytest.fixture(scope="session")
@@ -27,15 +30,16 @@ def skip_without_gpu(request):
         pytest.skip("there is no GPU")
 
 
-@pytest.fixture(scope="session", params=["CC=gcc CFLAGS=-O0", "CC=clang", "CC=gcc CFLAGS=-O3"])
+@pytest.fixture(
+    scope="session",
+    params=["CC=gcc CFLAGS=-O0", "CC=clang", "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123"],
+)
 def other_build(request):
-    """The program from another compiler, or at another level of optimisation."""
+    """The program from another compiler, at another level of optimisation, or with our Philox."""
     settings = request.param.split()
     compiler = settings[0].removeprefix("CC=")
     if not shutil.which(compiler):
         pytest.skip(f"there is no {compiler}")
     folder = BUILD / "others" / "".join(setting.split("=")[1] for setting in settings)
-    clean = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
-    command = ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", f"BUILD={folder}", *settings]
-    subprocess.run(command, cwd=ROOT, env=clean, check=True)
+    make(f"BUILD={folder}", *settings, folder / "skerry")
     return folder / "skerry"

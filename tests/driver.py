@@ -2,8 +2,14 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
+import time
 from pathlib import Path
+
+import h5py
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SKERRY_BUILD", ROOT / "build"))
@@ -53,15 +59,52 @@ def small_job(genome="tree", **islands):
 
 
 def mpirun(ranks, *options):
-    return ["mpirun", "--oversubscribe", "--bind-to", "none", *options, "-n", str(ranks)]
+    leaks = ["-x", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0"]  # Open MPI has its own
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", *leaks, *options, "-n", str(ranks)]
 
 
-def skerry(*words, ranks=None, mpi=(), program=SKERRY, wrapper=(), **options):
+def wait_until(condition, pause=0.01):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(pause)
+
+
+def skip_unless_it_works(*command):
+    if not shutil.which(command[0]) or subprocess.run(command, capture_output=True).returncode:
+        pytest.skip(f"`{' '.join(command)}` does not work here")
+
+
+def refusal(done, status=2):
+    """The one message of a command that failed."""
+    errors = [line for line in done.stderr.splitlines() if line.startswith("skerry: error: ")]
+    assert (done.returncode, len(errors), done.stdout) == (status, 1, ""), done.stderr
+    assert status == 1 or "\ngeneration " not in "\n" + done.stderr
+    return errors[0]
+
+
+def last_checkpoint(log):
+    return max(map(int, re.findall(r"checkpoint at generation (\d+),", log)), default=0)
+
+
+def skerry(*words, ranks=None, mpi=(), program=SKERRY, wrapper=(), around=(), **options):
     launcher = mpirun(ranks, *mpi) if ranks else []
-    command = [str(word) for word in (*launcher, *wrapper, program, *words)]
+    command = [str(word) for word in (*around, *launcher, *wrapper, program, *words)]
     options.setdefault("env", ENVIRONMENT)
     options.setdefault("timeout", TIMEOUT)
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
+
+
+def make(*words, cwd=ROOT):
+    """Without CUDA, and without the settings of any make that is running the tests."""
+    clean = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith("MAKE") and key != "BUILD"
+    }
+    subprocess.run(
+        ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", *words], cwd=cwd, env=clean, check=True
+    )
 
 
 class Workspace:
@@ -70,6 +113,8 @@ class Workspace:
     def __init__(self, folder):
         self.folder = folder
         self.result = folder / "out.h5"
+        self.log = folder / "log"
+        self.started = []
 
     def write(self, job):
         path = self.folder / "job.yaml"
@@ -79,19 +124,46 @@ class Workspace:
     def attempt(self, job, *words, **options):
         return skerry("run", self.write(job), "-o", self.result, *words, **options)
 
+    def start(self, job, *words, ranks=None, mpi=(), **options):
+        """In the background, with standard error going to `self.log`."""
+        command = [*(mpirun(ranks, *mpi) if ranks else []), SKERRY, "run", self.write(job)]
+        options.setdefault("env", ENVIRONMENT)
+        with self.log.open("w") as log:
+            process = subprocess.Popen(
+                [*command, "-o", self.result, *words],
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                **options,
+            )
+        self.started.append(process)
+        return process
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.log.read_text())
+
+    def shown(self):
+        done = skerry("show", self.result, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
     def run(self, job, *words, **options):
         """Gives the result's JSON, with what the run printed."""
-        done = self.attempt(job, "--force", *words, **options)
+        done = self.attempt(job, *words, *([] if "--resume" in words else ["--force"]), **options)
         assert done.returncode == 0, done.stdout + done.stderr
-        shown = json.loads(skerry("show", self.result, "--json").stdout)
-        return shown | {"stdout": done.stdout, "stderr": done.stderr}
+        return self.shown() | {"stdout": done.stdout, "stderr": done.stderr}
 
     def answer(self, job, *words, **options):
         """All that must not depend on how a job is run."""
         shown = self.run(job, *words, **options)
         fixed = ["digest", "generations", "best", "train", "gp_ops", "mean_size", "stopped_by"]
         met = shown["target_met"]
-        return {key: shown[key] for key in fixed} | {"met": met and met["generation"]}
+        with h5py.File(self.result) as result:
+            record = {key: hash(item[:].tobytes()) for key, item in result["fitness"].items()}
+        del record["seconds"]
+        return {key: shown[key] for key in fixed} | {
+            "met": met and met["generation"],
+            "record": record,
+        }
 
 
 def with_reachable_target(workspace, job):

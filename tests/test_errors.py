@@ -5,17 +5,10 @@ import resource
 
 import h5py
 import pytest
-from driver import ENVIRONMENT, skerry, small_job
+from driver import ENVIRONMENT, refusal, skerry, small_job
 
 TABLE = "a,b,y\n" + "".join(f"{i},{i * i % 7},{2 * i}\n" for i in range(20))
 DATA_JOB = "problem: {type: regression, data: table.csv}\n"
-
-
-def refusal(done, status=2):
-    errors = [line for line in done.stderr.splitlines() if line.startswith("skerry: error: ")]
-    assert (done.returncode, len(errors), done.stdout) == (status, 1, ""), done.stderr
-    assert status == 1 or "\ngeneration " not in "\n" + done.stderr
-    return errors[0]
 
 
 def refusal_over_a_result(workspace, job, *words, status=2, **options):
@@ -200,13 +193,24 @@ def test_bad_usage_is_explained(words, wanted):
     assert wanted in refusal(skerry(*words))
 
 
-def test_show_refuses_what_is_no_result_of_its_own(workspace):
+@pytest.mark.parametrize("command", ["show", "resume"])
+def test_what_is_no_result_of_ours_is_refused(workspace, command):
+    def message():
+        before = workspace.result.read_bytes()
+        done = (
+            skerry("show", workspace.result)
+            if command == "show"
+            else workspace.attempt(small_job(), "--resume", ranks=2)
+        )
+        assert workspace.result.read_bytes() == before
+        return refusal(done)
+
     workspace.run(small_job())
     whole = workspace.result.read_bytes()
     with h5py.File(workspace.result, "r+") as result:
         result.attrs["format_version"] = 2
-    assert "has format 2" in refusal(skerry("show", workspace.result))
+    assert "has format 2" in message()
     h5py.File(workspace.result, "w").close()
     for content in (workspace.result.read_bytes(), whole[: len(whole) // 2], b"text", b""):
         workspace.result.write_bytes(content)
-        assert "is not a result" in refusal(skerry("show", workspace.result))
+        assert "is not a result" in message()

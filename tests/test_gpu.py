@@ -5,9 +5,8 @@ import shutil
 import subprocess
 
 import h5py
-import numpy as np
 import pytest
-from driver import BUILD, GENOMES, ROOT, TOPOLOGIES, small_job, with_reachable_target
+from driver import BUILD, GENOMES, ROOT, TOPOLOGIES, refusal, small_job, with_reachable_target
 
 pytestmark = pytest.mark.gpu
 
@@ -20,12 +19,6 @@ def test_unit_program_passes_on_the_gpu(name):
     subprocess.run([BUILD / "tests" / "unit" / name], env=environment, check=True)
 
 
-def answer_and_record(workspace, job, *words, **options):
-    answer = workspace.answer(job, *words, **options)
-    with h5py.File(workspace.result) as result:
-        return answer, {key: item[:] for key, item in result["fitness"].items() if key != "seconds"}
-
-
 @pytest.mark.parametrize("genome", GENOMES)
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
@@ -33,8 +26,8 @@ def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
     job = small_job(genome, topology=topology, transfer="naive" if turn == 4 else "smart")
     if turn % 2:
         job = with_reachable_target(workspace, job)
-    on_gpu = answer_and_record(workspace, job, *CUDA, ranks=[None, 2, None, 3, 2, None, 5][turn])
-    np.testing.assert_equal(on_gpu, answer_and_record(workspace, job))
+    on_gpu = workspace.answer(job, *CUDA, ranks=[None, 2, None, 3, 2, None, 5][turn])
+    assert on_gpu == workspace.answer(job)
 
 
 @pytest.mark.parametrize(
@@ -48,8 +41,8 @@ def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
 def test_cpu_and_gpu_agree_on_the_benchmarks(workspace, name, settings):
     job = (ROOT / "jobs" / "bench" / f"{name}.yaml").read_text()
     words = [word for setting in settings for word in ("--set", setting)]
-    on_cpu = answer_and_record(workspace, job, *words, "--set", "backend=cpu")
-    np.testing.assert_equal(answer_and_record(workspace, job, *words, *CUDA), on_cpu)
+    on_cpu = workspace.answer(job, *words, "--set", "backend=cpu")
+    assert workspace.answer(job, *words, *CUDA) == on_cpu
 
 
 def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
@@ -64,6 +57,28 @@ def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
     assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance"}
     assert (spans["end"] >= spans["start"]).all()
     assert spans["start"].min() > -1e-3 and spans["end"].max() < shown["seconds"]["total"]
+
+
+@pytest.mark.parametrize("genome", GENOMES)
+def test_a_run_resumes_on_either_engine(workspace, genome):
+    job = small_job(genome) | {"checkpoint": {"every": "1ms"}}
+    wanted = workspace.answer(job | {"stop": {"generations": 70}})
+    workspace.run(job | {"stop": {"generations": 6}})
+    workspace.run(job | {"stop": {"generations": 40}}, "--resume", *CUDA, ranks=2)
+    workspace.run(job | {"stop": {"generations": 45}}, "--resume")
+    assert workspace.answer(job | {"stop": {"generations": 70}}, "--resume", *CUDA) == wanted
+
+
+def test_ranks_that_outgrow_their_gpu_together_all_end(workspace):
+    """Either rank's demes would fit alone."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    query = ["nvidia-smi", "-i", first, "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    free = int(subprocess.check_output(query)) << 20
+    job = small_job(demes=64, size=int(0.6 * free / 32 / (16 * 4096))) | {"backend": "cuda"}
+    job["genome"]["max_nodes"] = 4096
+    done = workspace.attempt(job, ranks=2, mpi=["-x", f"CUDA_VISIBLE_DEVICES={first}"])
+    message = refusal(done, done.returncode or 1)
+    assert "GPU" in message and "GiB" in message and "lower islands.size" in message
 
 
 def test_a_job_too_large_for_the_gpu_is_refused(workspace):

@@ -33,6 +33,7 @@ def test_the_record_of_fitness_agrees_with_the_demes(workspace, elite):
     with h5py.File(workspace.result) as result:
         record = {key: item[:] for key, item in result["fitness"].items()}
         fitness, sizes = result["demes/fitness"][:], result["demes/sizes"][:]
+    np.testing.assert_equal(record.pop("generation"), np.arange(1, 15))
     assert {item.shape for item in record.values()} == {(14, 6)}
     np.testing.assert_equal(record["best"][-1], fitness.min(axis=1))
     np.testing.assert_allclose(

@@ -1,7 +1,5 @@
 """The same job gives the same answer, however it is run."""
 
-import h5py
-import numpy as np
 import pytest
 from driver import GENOMES, TOPOLOGIES, skerry, small_job, with_reachable_target
 
@@ -42,21 +40,16 @@ def test_vector_widths_give_one_answer(workspace, job, vector):
     assert workspace.answer(job, "--vector", vector) == wanted
 
 
+@pytest.mark.unsanitized
 def test_compilers_give_one_answer(workspace, other_build, job):
     wanted = workspace.answer(job)
     assert workspace.answer(job, program=other_build) == wanted
     assert workspace.answer(job, "--vector", "portable", program=other_build) == wanted
 
 
-def test_ranks_with_threads_record_the_same_fitness(workspace, genome):
+def test_long_epochs_on_ranks_with_threads_give_one_answer(workspace, genome):
     job = small_job(genome, interval=13) | {"stop": {"generations": 30}}
-    records = []
-    for ranks in (None, 2):
-        digest = workspace.run(job, "--threads", 2, ranks=ranks)["digest"]
-        with h5py.File(workspace.result) as result:
-            names = ["best", "mean", "size", "diversity", "gp_ops"]
-            records.append((digest, [result["fitness"][name][:] for name in names]))
-    np.testing.assert_equal(*records)
+    assert workspace.answer(job, "--threads", 2, ranks=2) == workspace.answer(job)
 
 
 @pytest.mark.parametrize(

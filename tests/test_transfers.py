@@ -15,6 +15,7 @@ from driver import (
     TOPOLOGIES,
     mpirun,
     small_job,
+    wait_until,
     with_reachable_target,
 )
 
@@ -96,9 +97,7 @@ def legs_ended(log, demes):
 def test_demes_far_from_a_held_one_go_on_only_under_smart(tmp_path, transfer, wanted):
     release = tmp_path / "release"
     process, log = simulate(tmp_path, transfer, 5, 5, "hold", release)
-    deadline = time.monotonic() + TIMEOUT
-    while sum(legs_ended(log, 5)) < sum(wanted) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    wait_until(lambda: sum(legs_ended(log, 5)) >= sum(wanted))
     time.sleep(0.5)  # in which a deme that could go further would
     while_held = legs_ended(log, 5)
     release.touch()

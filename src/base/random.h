@@ -4,10 +4,7 @@
 #ifndef SK_BASE_RANDOM_H
 #define SK_BASE_RANDOM_H
 
-#include "base/portable.h"
-
-#define R123_USE_SSE 0 /* Philox needs none of it, and the headers are slow to compile */
-#include <Random123/philox.h>
+#include "base/philox.h"
 
 /* These numbers are part of every digest: add to the end. */
 typedef enum {

@@ -4,8 +4,7 @@
 
 #include "base/portable.h"
 
-/* The values are the program's exit statuses. */
-typedef enum { SK_OK = 0, SK_FAILED = 1, SK_BAD_INPUT = 2 } sk_status;
+#include <skerry/status.h>
 
 typedef struct {
     char message[1024];

@@ -13,6 +13,7 @@ typedef enum {
     SK_SPAN_WAIT,
     SK_SPAN_RECEIVE,
     SK_SPAN_ADVANCE,
+    SK_SPAN_SAVE,
     SK_SPAN_KINDS
 } sk_span_kind;
 

@@ -10,6 +10,7 @@ static const option options[] = {
     {SK_FLAG_SET, "--set", NULL, "KEY=VALUE", "change a key of the job, as in islands.demes=4"},
     {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank"},
     {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512"},
+    {SK_FLAG_RESUME, "--resume", NULL, NULL, "continue the result, or start if there is none"},
     {SK_FLAG_FORCE, "--force", NULL, NULL, "replace an existing result"},
     {SK_FLAG_QUIET, "--quiet", NULL, NULL, "no progress and no notes"},
     {SK_FLAG_RANKS, "--ranks", NULL, "N", "place the demes on this many ranks"},

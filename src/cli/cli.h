@@ -15,7 +15,8 @@ typedef enum {
     SK_FLAG_RANKS = 1 << 6,
     SK_FLAG_JSON = 1 << 7,
     SK_FLAG_JOB = 1 << 8,
-    SK_FLAG_HELP = 1 << 9
+    SK_FLAG_HELP = 1 << 9,
+    SK_FLAG_RESUME = 1 << 10
 } sk_flag;
 
 typedef struct {
@@ -41,6 +42,11 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
                              sk_arguments *arguments, sk_error *err);
 
 void sk_print_usage(const sk_command *command);
+
+/* From now on SIGUSR1, SIGTERM and SIGINT only set sk_interrupted. A later Ctrl-C ends the process.
+ */
+void sk_catch_signals(void);
+extern volatile sig_atomic_t sk_interrupted;
 
 /* Writes notes to standard error. */
 extern const sk_listener sk_terminal;

@@ -59,6 +59,9 @@ static sk_status dispatch(const sk_comm *comm, char **words, sk_arena *arena, sk
 int main(int argc, char **argv) {
     /* A limit on file size should be a failed write, with a message, and not the end. */
     signal(SIGXFSZ, SIG_IGN);
+    /* Before MPI, whose start is long enough for a signal to come in it. */
+    if (argc > 1 && strcmp(argv[1], sk_run_command.name) == 0)
+        sk_catch_signals();
     const sk_comm comm = sk_comm_start();
     sk_arena arena = {0};
     sk_error err;

@@ -3,13 +3,6 @@
 
 #include <inttypes.h>
 
-static double measure(const sk_measures *measures, const char *name) {
-    for (uint32_t i = 0; i < measures->count; i++)
-        if (strcmp(measures->items[i].name, name) == 0)
-            return measures->items[i].value;
-    return (double)NAN;
-}
-
 static void print_measures(const char *label, const sk_measures *measures) {
     if (measures->count == 0)
         return;
@@ -22,16 +15,17 @@ static void print_measures(const char *label, const sk_measures *measures) {
 }
 
 void sk_print_summary(const sk_summary *summary) {
-    const double evolve = measure(&summary->seconds, "evolve");
+    const double evolve = sk_measure_of(&summary->seconds, "evolve");
     printf("%s\n\n", summary->best.solution);
     printf("best        %s %.6g  size %u\n", summary->best.fitness_name, summary->best.fitness,
            summary->best.size);
     print_measures("train", &summary->train);
     print_measures("test", &summary->test);
     print_measures("target met", &summary->target_met);
-    printf("run         %u generation%s, stopped by %s; backend %s, %u rank%s\n",
-           summary->generations, sk_plural(summary->generations), summary->stopped_by,
-           summary->backend, summary->ranks, sk_plural(summary->ranks));
+    printf("run         %s after %u generation%s%s%s; backend %s, %u rank%s\n", summary->status,
+           summary->generations, sk_plural(summary->generations),
+           *summary->stopped_by ? ", stopped by " : "", summary->stopped_by, summary->backend,
+           summary->ranks, sk_plural(summary->ranks));
     printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
            summary->gp_ops / evolve / 1e9, summary->mean_size);
     printf("digest      %s\n", summary->digest);
@@ -62,7 +56,10 @@ static void put_number(double value) {
 
 static void put_text_field(const char *name, const char *text) {
     printf(",\n  \"%s\": ", name);
-    put_string(text);
+    if (*text)
+        put_string(text);
+    else
+        printf("null");
 }
 
 static void put_number_field(const char *name, double value) {

@@ -36,20 +36,25 @@ static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_aren
         .job = {arguments->file, arguments->settings, arguments->setting_count},
         .output = arguments->output ? arguments->output : default_output(arguments->file, arena),
         .force = arguments->given & SK_FLAG_FORCE,
+        .resume = arguments->given & SK_FLAG_RESUME,
+        .strays = sk_comm_strays(comm),
+        .interrupt = &sk_interrupted,
         .tuning = arguments->tuning,
         .listener = quiet ? NULL : &sk_terminal,
         .watcher = quiet ? NULL : &watcher};
     SK_TRY(sk_comm_agree(comm, request.output ? SK_OK : SK_NO_MEMORY(err), err));
     sk_summary summary;
     SK_TRY(sk_run(comm, &request, arena, &summary, err));
-    if (comm->rank == 0) {
-        sk_note(request.listener, "wrote %s", request.output);
-        sk_print_summary(&summary);
-    }
+    if (comm->rank > 0)
+        return SK_OK;
+    if (strcmp(summary.status, "interrupted") == 0)
+        sk_note(request.listener, "interrupted at generation %u; --resume goes on from there",
+                summary.generations);
+    sk_print_summary(&summary);
     return SK_OK;
 }
 
 const sk_command sk_run_command = {"run", "JOB.yaml", "run a job, and write its result",
                                    SK_FLAG_OUTPUT | SK_FLAG_SET | SK_FLAG_THREADS | SK_FLAG_VECTOR |
-                                       SK_FLAG_FORCE | SK_FLAG_QUIET,
+                                       SK_FLAG_RESUME | SK_FLAG_FORCE | SK_FLAG_QUIET,
                                    run};

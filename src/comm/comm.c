@@ -1,18 +1,34 @@
 #include "comm/comm.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 /* MPI counts in ints. */
-enum { PIECE_BYTES = 1 << 30, HAND_IN_TAG = 2 };
+enum { PIECE_BYTES = 1 << 30, MOVE_TAG = 2 };
 
 /* Starting MPI alone takes a good part of a second, and fails where there is no network. */
 static bool launched(void) {
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
-           (tasks && strcmp(tasks, "1") != 0);
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
 }
 
-sk_comm sk_comm_from(MPI_Comm handle) {
+uint32_t sk_comm_strays(const sk_comm *comm) {
+    /* In an interactive shell from srun, only one task runs commands. */
+    if (comm->size > 1 || getenv("OMPI_COMM_WORLD_SIZE") || getenv("SLURM_PTY_PORT"))
+        return 0;
+    static const char *const sizes[] = {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < SK_LENGTH(sizes); i++) {
+        const char *text = getenv(sizes[i]);
+        uint64_t size;
+        if (text && sk_parse_whole(text, &size) && size > 1)
+            return (uint32_t)size;
+    }
+    return 0;
+}
+
+static sk_comm from_handle(MPI_Comm handle) {
+    if (handle == MPI_COMM_NULL)
+        return (sk_comm){handle, 0, 1};
     int rank, size;
     MPI_Comm_rank(handle, &rank);
     MPI_Comm_size(handle, &size);
@@ -21,16 +37,29 @@ sk_comm sk_comm_from(MPI_Comm handle) {
 
 sk_comm sk_comm_start(void) {
     if (!launched())
-        return (sk_comm){MPI_COMM_NULL, 0, 1};
+        return from_handle(MPI_COMM_NULL);
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    return sk_comm_from(MPI_COMM_WORLD);
+    return from_handle(MPI_COMM_WORLD);
 }
 
 void sk_comm_stop(const sk_comm *comm) {
     sk_comm_barrier(comm);
     if (comm->handle != MPI_COMM_NULL)
         MPI_Finalize();
+}
+
+sk_comm sk_comm_copy(MPI_Comm handle) {
+    if (handle != MPI_COMM_NULL) {
+        MPI_Comm_dup(handle, &handle);
+        MPI_Comm_set_errhandler(handle, MPI_ERRORS_ARE_FATAL);
+    }
+    return from_handle(handle);
+}
+
+void sk_comm_free(sk_comm *comm) {
+    if (comm->handle != MPI_COMM_NULL)
+        MPI_Comm_free(&comm->handle);
 }
 
 void sk_comm_barrier(const sk_comm *comm) {
@@ -71,8 +100,11 @@ sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays,
     sk_status status = SK_OK;
     for (uint32_t i = 0; comm->rank > 0 && i < arrays->count; i++) {
         arrays->items[i].data = sk_arena_alloc(arena, sk_array_bytes(&arrays->items[i]), 1);
-        if (!arrays->items[i].data)
-            status = SK_NO_MEMORY(err);
+        if (!arrays->items[i].data && status == SK_OK)
+            status = SK_FAIL(
+                err, SK_FAILED,
+                "out of host memory for %s of data; use fewer rows, or fewer ranks on a host",
+                sk_label_bytes(sk_array_bytes(&arrays->items[i])).text);
     }
     SK_TRY(sk_comm_agree(comm, status, err));
     for (uint32_t i = 0; i < arrays->count; i++)
@@ -87,14 +119,14 @@ void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t 
         MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, comm->handle);
 }
 
-void sk_comm_hand_in(const sk_comm *comm, uint32_t from, void *data, size_t bytes) {
-    for (size_t done = 0; from > 0 && done < bytes; done += PIECE_BYTES) {
+void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, size_t bytes) {
+    for (size_t done = 0; from != to && done < bytes; done += PIECE_BYTES) {
         const int piece = (int)SK_MIN(bytes - done, PIECE_BYTES);
         /* A synchronous send, so that the ranks cannot flood rank 0. */
         if (comm->rank == from)
-            MPI_Ssend((char *)data + done, piece, MPI_BYTE, 0, HAND_IN_TAG, comm->handle);
-        else if (comm->rank == 0)
-            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, HAND_IN_TAG, comm->handle,
+            MPI_Ssend((char *)data + done, piece, MPI_BYTE, (int)to, MOVE_TAG, comm->handle);
+        else if (comm->rank == to)
+            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, MOVE_TAG, comm->handle,
                      MPI_STATUS_IGNORE);
     }
 }

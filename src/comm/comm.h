@@ -16,11 +16,17 @@ typedef struct {
 /* Starts MPI if a launcher started this process, and gives all its ranks. Collective. */
 sk_comm sk_comm_start(void);
 
+/* If this is one rank, but a launcher that does not speak to our MPI started it as one of several:
+ * their number. Otherwise 0. */
+uint32_t sk_comm_strays(const sk_comm *comm);
+
 /* Collective. No rank returns before all have called it. */
 void sk_comm_stop(const sk_comm *comm);
 
-/* Collective. `handle` stays the caller's, and must carry no other messages. */
-sk_comm sk_comm_from(MPI_Comm handle);
+/* Collective: the ranks of a caller's communicator, with messages of their own, until it is freed.
+ */
+sk_comm sk_comm_copy(MPI_Comm handle);
+void sk_comm_free(sk_comm *comm);
 
 void sk_comm_barrier(const sk_comm *comm);
 
@@ -37,7 +43,8 @@ sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays,
 /* Collective: `bytes` from each rank, to all, in rank order. */
 void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t bytes);
 
-/* Moves `bytes` at `data` from a rank to rank 0. Both must call it; for others it does nothing. */
-void sk_comm_hand_in(const sk_comm *comm, uint32_t from, void *data, size_t bytes);
+/* Moves `bytes` at `data` from one rank to another. Both must call it; for others it does nothing.
+ */
+void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, size_t bytes);
 
 #endif

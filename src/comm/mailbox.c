@@ -1,5 +1,7 @@
 #include "comm/mailbox.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 enum { LETTER_TAG = 1 };
@@ -34,6 +36,12 @@ static bool is_done(parcel *own) {
     return done;
 }
 
+sk_status sk_mailbox_starved(const sk_mailbox *mailbox, sk_error *err) {
+    return SK_FAIL(err, SK_FAILED,
+                   "out of host memory for a donation of %s; lower islands.migrants",
+                   sk_label_bytes(mailbox->bytes).text);
+}
+
 sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
                           sk_error *err) {
     *mailbox = (sk_mailbox){.comm = comm, .bytes = sizeof(sk_letter) + donation_bytes};
@@ -45,15 +53,16 @@ sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donat
     mailbox->sent = calloc(comm->size, sizeof *mailbox->sent);
     if (first && mailbox->sent)
         return SK_OK;
+    const sk_status status = sk_mailbox_starved(mailbox, err);
     sk_mailbox_discard(mailbox);
-    return SK_NO_MEMORY(err);
+    return status;
 }
 
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err) {
     parcel *own = get_parcel(mailbox);
     if (!own)
-        return SK_NO_MEMORY(err);
+        return sk_mailbox_starved(mailbox, err);
     sk_letter *letter = letter_in(own);
     letter->deme = deme;
     letter->epoch = epoch;

@@ -26,6 +26,9 @@ typedef struct {
 sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
                           sk_error *err);
 
+/* Fails, with the message for a letter that there is no memory for. */
+sk_status sk_mailbox_starved(const sk_mailbox *mailbox, sk_error *err);
+
 /* Starts to send a copy of the donation. */
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err);

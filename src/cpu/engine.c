@@ -3,13 +3,13 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "base/timeline.h"
+#include "cpu/host.h"
 #include "cpu/sort.h"
 #include "cpu/tiles.h"
 
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The steps in one thread's share of a launch: some tens of microseconds. */
 enum { SHARE_COST = 40000 };
@@ -33,9 +33,9 @@ static void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
         return NULL;
     void *memory = sk_arena_alloc(&((cpu_engine *)engine)->memory, bytes, 1);
     if (!memory)
-        engine->status = SK_FAIL(&engine->error, SK_FAILED,
-                                 "out of host memory, asking for %s more; lower islands.size",
-                                 sk_label_bytes(bytes).text);
+        engine->status =
+            SK_FAIL(&engine->error, SK_FAILED, "out of host memory, asking for %s more",
+                    sk_label_bytes(bytes).text);
     return memory;
 }
 
@@ -128,10 +128,6 @@ static sk_status choose_tiles(const char *vector, const sk_tiles **tiles, sk_err
         snprintf(names + used, sizeof names - used, "%s%s", usable[i]->name, i ? ", " : "");
     }
     return SK_FAIL(err, SK_BAD_INPUT, "--vector %s: this processor offers %s", vector, names);
-}
-
-uint64_t sk_host_memory(void) {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
 sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, sk_error *err) {

@@ -7,7 +7,4 @@
 /* `vector` is "portable", "avx2" or "avx512", or NULL for the widest that this processor has. */
 sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, sk_error *err);
 
-/* The memory of this host, which all of its ranks share. */
-uint64_t sk_host_memory(void);
-
 #endif

@@ -18,6 +18,7 @@ typedef struct {
     sk_flight flights[SK_FLIGHTS];
     uint32_t started, landed; /* flights, which land in order */
     uint32_t legs;            /* of the run, as far as is known */
+    uint32_t first_real_leg;
     uint32_t stop;
     bool waiting;
     double waiting_since;
@@ -35,9 +36,11 @@ static uint32_t *held_epoch(const scheduler *own, uint32_t source, uint32_t epoc
 }
 
 /* The epoch whose transfers come after this many legs, or 0. */
-static uint32_t epoch_after(const sk_schedule *schedule, uint32_t legs) {
-    const uint32_t generation = sk_generations_after(&schedule->calendar, legs);
-    return schedule->demes.donation_bytes ? sk_epoch_ending(&schedule->calendar, generation) : 0;
+static uint32_t epoch_after(const scheduler *own, uint32_t legs) {
+    const sk_calendar *calendar = &own->schedule->calendar;
+    if (legs < own->first_real_leg || own->schedule->demes.donation_bytes == 0)
+        return 0;
+    return sk_epoch_ending(calendar, sk_generations_after(calendar, legs));
 }
 
 static bool is_ready(const scheduler *own, uint32_t local) {
@@ -45,7 +48,7 @@ static bool is_ready(const scheduler *own, uint32_t local) {
     const uint32_t leg = own->demes[local].legs;
     if (own->demes[local].flying || leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
         return false;
-    const uint32_t epoch = epoch_after(schedule, leg);
+    const uint32_t epoch = epoch_after(own, leg);
     if (epoch == 0)
         return true;
     if (schedule->naive && own->votes.read < leg)
@@ -99,8 +102,8 @@ static bool take_off(scheduler *own) {
         return false;
     flight->first = sk_generations_after(&schedule->calendar, flight->leg) + 1;
     flight->last = sk_generations_after(&schedule->calendar, flight->leg + 1);
-    flight->receives = epoch_after(schedule, flight->leg);
-    flight->donates = epoch_after(schedule, flight->leg + 1);
+    flight->receives = epoch_after(own, flight->leg);
+    flight->donates = epoch_after(own, flight->leg + 1);
     end_wait(own, flight->first - 1);
     own->started++;
     own->status = schedule->demes.advance(schedule->demes.context, flight, own->err);
@@ -147,7 +150,7 @@ static bool take_mail(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
     sk_mailbox_poll(schedule->mailbox);
     if (schedule->mailbox->starved && own->status == SK_OK)
-        own->status = SK_NO_MEMORY(own->err);
+        own->status = sk_mailbox_starved(schedule->mailbox, own->err);
     bool any = false;
     for (const sk_letter *letter; (letter = sk_mailbox_take(schedule->mailbox)); any = true) {
         const uint32_t source = schedule->routes->source_of[letter->deme];
@@ -168,7 +171,9 @@ static bool cast_vote(scheduler *own) {
         if (own->demes[local].legs <= leg && !has_given_up(own))
             return false;
     uint32_t stop = has_given_up(own) ? SK_STOP_FAILURE : 0;
-    const void *report = schedule->demes.report(schedule->demes.context, leg, &stop);
+    const uint32_t generations = sk_generations_after(&schedule->calendar, leg + 1) -
+                                 sk_generations_after(&schedule->calendar, leg);
+    const void *report = schedule->demes.report(schedule->demes.context, leg, generations, &stop);
     sk_votes_cast(&own->votes, stop, report);
     return true;
 }
@@ -180,13 +185,12 @@ static bool read_vote(scheduler *own) {
     const void *reports;
     if (!sk_votes_read(&own->votes, &stop, &reports))
         return false;
-    if (stop && leg + SK_VOTE_LAG + 1 < own->legs) {
-        own->legs = leg + SK_VOTE_LAG + 1;
-        own->stop = stop;
-    }
-    own->stop |= stop & SK_STOP_FAILURE;
+    if (stop)
+        own->legs = SK_MIN(own->legs, leg + SK_VOTE_LAG + 1);
+    own->stop |= stop;
+    const uint32_t last = sk_generations_after(&schedule->calendar, leg + 1);
     if (schedule->comm->rank == 0 && !has_given_up(own))
-        own->status = schedule->audience.take(schedule->audience.context, leg, reports, own->err);
+        own->status = schedule->audience.take(schedule->audience.context, last, reports, own->err);
     return true;
 }
 
@@ -227,6 +231,11 @@ static sk_status prepare(scheduler *own, sk_error *err) {
     }
     SK_TRY(sk_votes_open(&own->votes, schedule->comm, schedule->placement->counts,
                          schedule->demes.report_bytes, &own->arena, err));
+    const uint32_t done = sk_legs_within(&schedule->calendar, schedule->calendar.start);
+    own->votes.cast = own->votes.read = done > 0 ? done - 1 : 0;
+    own->first_real_leg = done;
+    for (uint32_t local = 0; local < routes->locals; local++)
+        own->demes[local].legs = own->votes.cast;
     return sk_mailbox_open(schedule->mailbox, schedule->comm, schedule->demes.donation_bytes, err);
 }
 

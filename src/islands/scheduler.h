@@ -10,10 +10,11 @@
 /* Batches that may be under way at once: while one computes, the other's donations travel. */
 enum { SK_FLIGHTS = 2 };
 
-/* Why a run ends before its last generation. */
-enum { SK_STOP_TARGET = 1, SK_STOP_TIME = 2, SK_STOP_FAILURE = 4 };
+/* Votes to end before the calendar's limit. A signal and a failure also end the run. */
+enum { SK_STOP_PAUSE = 1, SK_STOP_SIGNAL = 2, SK_STOP_FAILURE = 4 };
 
-/* Some local demes, going through one leg. */
+/* Some local demes, going through one leg. Where a calendar starts after a whole leg, the first leg
+ * is empty: `first` is beyond `last`, and the demes only donate again. */
 typedef struct {
     uint32_t number; /* below SK_FLIGHTS */
     uint32_t leg, first, last;
@@ -33,14 +34,15 @@ typedef struct {
     void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
     /* What the local demes have to report of a leg that all have ended, `report_bytes` for each in
      * turn. It must last for SK_RING legs. Adds any reasons to stop. */
-    const void *(*report)(void *context, uint32_t leg, uint32_t *stop);
+    const void *(*report)(void *context, uint32_t leg, uint32_t generations, uint32_t *stop);
     size_t donation_bytes, report_bytes;
 } sk_demes;
 
-/* Rank 0 passes on every leg's reports, of all demes in the order of sk_placement.held. */
+/* Rank 0 passes on every leg's reports, of all demes in the order of sk_placement.held, with its
+ * last generation. */
 typedef struct {
     void *context;
-    sk_status (*take)(void *context, uint32_t leg, const void *reports, sk_error *err);
+    sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
 } sk_audience;
 
 typedef struct {
@@ -56,7 +58,7 @@ typedef struct {
     sk_mailbox *mailbox; /* zeroed; the demes may poll it while they compute */
 } sk_schedule;
 
-/* Collective: runs all demes to one generation, which it gives, with the reasons if that is early.
+/* Collective: runs all demes to one generation, which it gives, with all the votes to stop.
  * The status is agreed. After a failure, flights may still be under way. */
 sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, uint32_t *stop,
                           sk_error *err);

@@ -111,6 +111,7 @@ sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err) {
     if (!copy)
         return SK_NO_MEMORY(err);
     node->text = copy;
+    node->is_path = true;
     if (job->file_count < SK_MAX_JOB_FILES)
         job->files[job->file_count++] = copy;
     return SK_OK;

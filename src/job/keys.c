@@ -111,14 +111,14 @@ static sk_status read_duration(const sk_node *node, double *seconds, sk_error *e
     return expected(node, "a time such as 30s, 10m, 1h30m or 2d", err);
 }
 
-static sk_status read_flag(const sk_node *node, bool *flag, sk_error *err) {
+bool sk_parse_flag(const char *text, bool *flag) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
     for (size_t i = 0; i < SK_LENGTH(words); i++)
-        if (strcasecmp(node->text, words[i]) == 0) {
+        if (strcasecmp(text, words[i]) == 0) {
             *flag = i % 2;
-            return SK_OK;
+            return true;
         }
-    return expected(node, "true or false", err);
+    return false;
 }
 
 static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void *field,
@@ -137,7 +137,7 @@ static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void 
     case SK_KEY_DURATION:
         return read_duration(node, field, err);
     case SK_KEY_FLAG:
-        return read_flag(node, field, err);
+        return sk_parse_flag(node->text, field) ? SK_OK : expected(node, "true or false", err);
     case SK_KEY_CHOICE:
         return sk_node_choice(node, key->choices, field, err);
     case SK_KEY_SCALAR:

@@ -47,6 +47,9 @@ sk_status sk_node_choice(const sk_node *node, const char *const *choices, uint32
 /* Reads [low, high], where low < high and both fit a float32. */
 sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err);
 
+/* Reads true, yes, on and their opposites. */
+bool sk_parse_flag(const char *text, bool *flag);
+
 /* Reads "10%" as 10. */
 bool sk_parse_percent(const char *text, double *percent);
 

@@ -19,6 +19,7 @@ typedef struct sk_node {
     const char *text; /* of a scalar; otherwise empty */
     sk_origin origin;
     bool claimed; /* some part has read it */
+    bool is_path; /* of an input */
     uint32_t count;
     struct sk_node *parent, *first, *last, *next;
 } sk_node;

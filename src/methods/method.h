@@ -37,6 +37,8 @@ typedef struct {
     /* Lists, in engine memory, all that a deme's future depends on after a generation. */
     void (*state)(const sk_population *population, uint32_t local, uint32_t generation,
                   sk_arrays *state);
+    /* Works out again what follows from the state, once that has been copied in. */
+    void (*restore)(sk_population *population, const sk_batch *batch);
     /* The best individual that a deme has had, from a copy of its state in host memory. */
     sk_individual (*champion)(const sk_arrays *state);
 } sk_method_type;

@@ -1,10 +1,10 @@
 #include "record/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static sk_status cannot_write(const sk_output *output, sk_status status, int cause, sk_error *err) {
@@ -13,8 +13,9 @@ static sk_status cannot_write(const sk_output *output, sk_status status, int cau
                    cause == ENOENT ? "; make its folder first" : "");
 }
 
-static sk_status check_replaceable(const sk_output *output, const struct stat *old,
-                                   const char *const *inputs, uint32_t input_count, sk_error *err) {
+static sk_status check_replaceable(const sk_output *output, bool replace, const char *const *inputs,
+                                   uint32_t input_count, sk_error *err) {
+    const struct stat *old = &output->known;
     if (!S_ISREG(old->st_mode))
         return SK_FAIL(err, SK_BAD_INPUT, "cannot write the result %s: it is %s; name a file",
                        output->path, S_ISDIR(old->st_mode) ? "a folder" : "a device or a pipe");
@@ -25,28 +26,66 @@ static sk_status check_replaceable(const sk_output *output, const struct stat *o
             return SK_FAIL(err, SK_BAD_INPUT, "%s is an input of this run; choose another result",
                            output->path);
     }
-    if (!output->force)
+    if (!replace)
         return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s exists; choose another name with -o, or add --force to replace it",
+                       "%s exists; choose another name with -o, or add --resume to continue it or "
+                       "--force to replace it",
                        output->path);
     return access(output->path, W_OK) == 0 ? SK_OK : cannot_write(output, SK_BAD_INPUT, errno, err);
 }
 
-sk_status sk_output_claim(sk_output *output, const char *path, bool force,
-                          const char *const *inputs, uint32_t input_count, sk_error *err) {
-    *output = (sk_output){.path = path, .force = force};
-    struct stat old;
-    if (stat(path, &old) == 0)
-        SK_TRY(check_replaceable(output, &old, inputs, input_count, err));
-    else if (errno != ENOENT)
+static void remove_drafts(const sk_output *output) {
+    char folder[PATH_MAX];
+    memcpy(folder, output->target, sizeof folder);
+    const char *slash = strrchr(output->target, '/'), *name = slash ? slash + 1 : output->target;
+    const size_t length = strlen(name);
+    DIR *entries = opendir(dirname(folder));
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        if (strncmp(entry->d_name, name, length) != 0)
+            continue;
+        const char *rest = entry->d_name + length;
+        if (*rest == '.' && strspn(rest + 1, "0123456789abcdef") == 8 &&
+            strcmp(rest + 9, ".tmp") == 0)
+            unlinkat(dirfd(entries), entry->d_name, 0);
+    }
+    if (entries)
+        closedir(entries);
+}
+
+static sk_status inspect(sk_output *output, bool replace, const char *const *inputs,
+                         uint32_t input_count, sk_error *err) {
+    output->exists = stat(output->path, &output->known) == 0;
+    if (output->exists)
+        return check_replaceable(output, replace, inputs, input_count, err);
+    if (errno != ENOENT)
         return cannot_write(output, SK_BAD_INPUT, errno, err);
-    else if (!force && lstat(path, &old) == 0)
-        return SK_FAIL(err, SK_BAD_INPUT, "%s is a link to nothing; add --force to replace it",
-                       path);
-    if (!realpath(path, output->target))
-        snprintf(output->target, sizeof output->target, "%s", path);
+    if (lstat(output->path, &output->known) == 0)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s is a link to nothing; remove it, or name another file", output->path);
     return SK_OK;
 }
+
+sk_status sk_output_claim(sk_output *output, const char *path, bool replace,
+                          const char *const *inputs, uint32_t input_count, sk_error *err) {
+    *output = (sk_output){.path = path};
+    SK_TRY(inspect(output, replace, inputs, input_count, err));
+    if (!realpath(path, output->target))
+        snprintf(output->target, sizeof output->target, "%s", path);
+    const int cause = sk_lock_take(&output->lock, output->target);
+    if (cause == EWOULDBLOCK)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "another run is writing %s; wait for it, or choose another name with -o",
+                       path);
+    if (cause)
+        return cannot_write(output, SK_BAD_INPUT, cause, err);
+    /* The lock's last holder may have written the result meanwhile. */
+    SK_TRY(inspect(output, replace, inputs, input_count, err));
+    if (output->lock.enforced)
+        remove_drafts(output);
+    return SK_OK;
+}
+
+void sk_output_release(sk_output *output) { sk_lock_release(&output->lock); }
 
 /* Gives a descriptor, or -1 with errno set. Unlike mkstemp(), it follows the user's umask. */
 static int make_draft(sk_output *output) {
@@ -94,17 +133,29 @@ static int synchronise(const char *path) {
     return cause;
 }
 
-/* Without --force, a file that appeared during the run is not replaced. Gives 0 or an errno. */
+/* Where locks fail, this still keeps a run from replacing a file that is not its own. Gives 0 or an
+ * errno. */
 static int put_in_place(const sk_output *output) {
-    if (!output->force) {
-        if (link(output->draft, output->target) == 0) {
-            unlink(output->draft);
-            return 0;
-        }
-        if (access(output->target, F_OK) == 0) /* otherwise, a file system with no links */
-            return EEXIST;
+    if (!output->exists && link(output->draft, output->target) == 0) {
+        unlink(output->draft);
+        return 0;
     }
+    struct stat found;
+    if (stat(output->target, &found) == 0 &&
+        (!output->exists || found.st_ino != output->known.st_ino))
+        return EEXIST;
     return rename(output->draft, output->target) == 0 ? 0 : errno;
+}
+
+/* Under a name that no later run takes for a stale draft. */
+static sk_status keep_draft(const sk_output *output, int cause, sk_error *err) {
+    char kept[sizeof output->draft];
+    snprintf(kept, sizeof kept, "%.*s.h5", (int)(strlen(output->draft) - strlen(".tmp")),
+             output->draft);
+    const bool renamed = access(kept, F_OK) != 0 && rename(output->draft, kept) == 0;
+    return SK_FAIL(err, SK_FAILED, "cannot name the result %s: %s; it is kept as %s", output->path,
+                   cause == EEXIST ? "something else has written that file" : strerror(cause),
+                   renamed ? kept : output->draft);
 }
 
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err) {
@@ -118,8 +169,8 @@ sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk
     }
     cause = put_in_place(output);
     if (cause)
-        return SK_FAIL(err, SK_FAILED, "cannot name the result %s: %s; it is kept as %s",
-                       output->path, strerror(cause), output->draft);
+        return keep_draft(output, cause, err);
+    output->exists = stat(output->target, &output->known) == 0;
     synchronise(dirname(output->draft));
     return SK_OK;
 }

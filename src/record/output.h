@@ -4,21 +4,29 @@
 #define SK_RECORD_OUTPUT_H
 
 #include "base/status.h"
+#include "record/lock.h"
 #include "record/store.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *path; /* as the user gave it */
-    bool force;
+    bool exists;
+    struct stat known; /* of the one file that this run may replace */
+    sk_lock lock;
     char target[PATH_MAX]; /* with any link to an earlier result followed */
     char draft[PATH_MAX + 32];
 } sk_output;
 
-/* Checks that the path may be written, and that it is none of the run's inputs. Changes no file. */
-sk_status sk_output_claim(sk_output *output, const char *path, bool force,
+/* Checks that the path may be written and is none of the run's inputs, keeps other runs from it,
+ * and removes the drafts of runs that died. Release it even if this fails. */
+sk_status sk_output_claim(sk_output *output, const char *path, bool replace,
                           const char *const *inputs, uint32_t input_count, sk_error *err);
+
+/* Also for a zeroed sk_output. */
+void sk_output_release(sk_output *output);
 
 /* A file with no name on the result's disk, which the caller closes. */
 sk_status sk_output_scratch(sk_output *output, FILE **file, sk_error *err);

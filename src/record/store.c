@@ -185,6 +185,38 @@ void sk_store_put_layer(sk_store *store, const char *group, const sk_array *arra
               total, array->data);
 }
 
+static void get_block(sk_store *store, const char *group, const sk_array *array, int rank,
+                      const hsize_t shape[3], uint64_t first, uint64_t total) {
+    const hsize_t whole[] = {total, shape[1], shape[2]}, corner[] = {first, 0, 0};
+    hsize_t found[H5S_MAX_RANK] = {0};
+    const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
+    const hid_t dataset = CALL(store, H5Dopen2(owner, array->name, H5P_DEFAULT));
+    const hid_t in_file = CALL(store, H5Dget_space(dataset));
+    const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
+    if (CALL(store, H5Sget_simple_extent_dims(in_file, found, NULL)) != rank ||
+        memcmp(found, whole, sizeof whole) != 0)
+        checked(store, -1);
+    (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
+    (void)CALL(store,
+               H5Dread(dataset, native(array->type), in_memory, in_file, H5P_DEFAULT, array->data));
+    release(store, in_memory);
+    release(store, in_file);
+    release(store, dataset);
+    release(store, owner);
+}
+
+void sk_store_get_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                       uint64_t total) {
+    const hsize_t shape[3] = {array->rows, array->columns};
+    get_block(store, group, array, array->columns ? 2 : 1, shape, first, total);
+}
+
+void sk_store_get_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
+                        uint64_t total) {
+    const hsize_t shape[3] = {1, array->rows, array->columns};
+    get_block(store, group, array, array->columns ? 3 : 2, shape, index, total);
+}
+
 void sk_store_put_texts(sk_store *store, const char *group, const char *name,
                         const char *const *texts, uint64_t count) {
     const hid_t type = text_type(store);

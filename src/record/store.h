@@ -42,6 +42,12 @@ void sk_store_put_rows(sk_store *store, const char *group, const sk_array *array
 void sk_store_put_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
                         uint64_t total);
 
+/* Each reads what the matching put wrote into the array's memory. Any other shape is a failure. */
+void sk_store_get_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                       uint64_t total);
+void sk_store_get_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
+                        uint64_t total);
+
 void sk_store_put_texts(sk_store *store, const char *group, const char *name,
                         const char *const *texts, uint64_t count);
 

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t generations, ranks;
     uint64_t evaluations;
     double gp_ops, mean_size;
+    double size_sum; /* of the generations' means, for a resumed run to add to */
     struct {
         double fitness;
         uint32_t size, deme;

@@ -1,56 +1,77 @@
 #include "run/history.h"
 
-#include <errno.h>
-
-sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *spool,
+sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                           const sk_watcher *watcher, sk_arena *arena, sk_error *err) {
     const uint32_t limit = plan->stop.generations;
-    *history = (sk_history){plan, watcher, spool, SK_NEW(arena, sk_census, plan->islands.demes),
+    *history = (sk_history){plan, watcher, .row = SK_NEW(arena, sk_census, plan->islands.demes),
                             .progress = {.limit = limit == SK_MAX_GENERATIONS ? 0 : limit,
                                          .fitness_name = plan->problem->fitness_name,
                                          .best = HUGE_VAL}};
+    SK_TRY(sk_spool_open(&history->spool, file, plan->islands.demes, arena, err));
     return history->row ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static void look_for_target(void *context, uint32_t generation, const sk_census *row) {
+    sk_history *history = context;
+    if (history->met)
+        return;
+    for (uint32_t deme = 0; deme < history->plan->islands.demes; deme++)
+        if (row[deme].best <= history->plan->stop.target &&
+            (!history->met || row[deme].seconds < history->met_seconds)) {
+            history->met = generation;
+            history->met_seconds = row[deme].seconds;
+        }
+}
+
+sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
+                            double old_target, sk_error *err) {
+    sk_progress *progress = &history->progress;
+    progress->generation = summary->generations;
+    progress->best = summary->best.fitness;
+    progress->gp_ops = summary->gp_ops;
+    progress->seconds = sk_measure_of(&summary->seconds, "evolve");
+    history->size_sum = summary->size_sum;
+    const double met = sk_measure_of(&summary->target_met, "generation");
+    if (old_target == history->plan->stop.target && met >= 1 && met <= summary->generations) {
+        history->met = (uint32_t)met;
+        history->met_seconds = sk_measure_of(&summary->target_met, "seconds");
+    }
+    SK_TRY(
+        sk_spool_load(&history->spool, store, summary->generations, look_for_target, history, err));
+    /* A new target may have been met in a generation that the record has dropped. */
+    if (!history->met && progress->best <= history->plan->stop.target) {
+        history->met = progress->generation;
+        history->met_seconds = progress->seconds;
+    }
+    return SK_OK;
 }
 
 /* In deme order, so that the totals do not depend on the placement. */
 static void add_row(sk_history *history) {
-    const sk_plan *plan = history->plan;
+    const uint32_t demes = history->plan->islands.demes;
     sk_progress *progress = &history->progress;
-    double sizes = 0, met_at = HUGE_VAL;
-    progress->generation++;
-    for (uint32_t deme = 0; deme < plan->islands.demes; deme++) {
-        const sk_census *census = &history->row[deme];
+    double sizes = 0;
+    for (const sk_census *census = history->row; census < history->row + demes; census++) {
         progress->best = SK_MIN(progress->best, census->best);
         progress->seconds = SK_MAX(progress->seconds, census->seconds);
         progress->gp_ops += census->gp_ops;
         sizes += census->size;
-        if (census->best <= plan->stop.target)
-            met_at = SK_MIN(met_at, census->seconds);
     }
-    progress->size = sizes / plan->islands.demes;
+    progress->size = sizes / demes;
     history->size_sum += progress->size;
-    if (met_at < HUGE_VAL && history->target_met.count == 0) {
-        const double population = (double)plan->islands.demes * plan->islands.size;
-        history->target_met = (sk_measures){3,
-                                            {{"evaluations", population * progress->generation},
-                                             {"generation", progress->generation},
-                                             {"seconds", met_at}}};
-    }
+    look_for_target(history, ++progress->generation, history->row);
 }
 
-sk_status sk_history_take(void *context, uint32_t leg, const void *reports, sk_error *err) {
+sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err) {
     sk_history *history = context;
     const sk_plan *plan = history->plan;
-    const uint32_t demes = plan->islands.demes,
-                   last = sk_generations_after(&plan->calendar, leg + 1);
+    if (history->progress.generation == last)
+        return SK_OK;
     for (const sk_census *step = reports; history->progress.generation < last; step++) {
-        for (size_t i = 0; i < demes; i++)
+        for (size_t i = 0; i < plan->islands.demes; i++)
             history->row[plan->placement.held.demes[i]] = step[i * plan->calendar.period];
         add_row(history);
-        if (fwrite(history->row, sizeof(sk_census), demes, history->spool) != demes)
-            return SK_FAIL(err, SK_FAILED,
-                           "cannot keep the record of fitness beside the result: %s",
-                           strerror(errno));
+        SK_TRY(sk_spool_add(&history->spool, history->progress.generation, history->row, err));
     }
     if (history->watcher)
         history->watcher->see(history->watcher->context, &history->progress);

@@ -1,11 +1,10 @@
-/* Rank 0's account of a run as it goes. The censuses go to a file, so that memory stays flat. */
+/* Rank 0's account of a run as it goes. */
 #ifndef SK_RUN_HISTORY_H
 #define SK_RUN_HISTORY_H
 
-#include "islands/scheduler.h"
+#include "record/spool.h"
+#include "record/summary.h"
 #include "run/plan.h"
-
-#include <stdio.h>
 
 /* Of all demes, up to one generation. */
 typedef struct {
@@ -23,17 +22,22 @@ typedef struct {
 typedef struct {
     const sk_plan *plan;
     const sk_watcher *watcher; /* or NULL */
-    FILE *spool;               /* the caller's */
-    sk_census *row;            /* room for every deme */
+    sk_spool spool;
+    sk_census *row; /* room for every deme */
     sk_progress progress;
-    double size_sum;        /* of each generation's mean */
-    sk_measures target_met; /* empty until then */
+    double size_sum; /* of each generation's mean */
+    uint32_t met;    /* the first generation that met the target, or 0 */
+    double met_seconds;
 } sk_history;
 
-sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *spool,
+sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                           const sk_watcher *watcher, sk_arena *arena, sk_error *err);
 
+/* Takes over the history in a result, whose target may have been another. */
+sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
+                            double old_target, sk_error *err);
+
 /* For sk_audience.take, with an sk_history as the context. */
-sk_status sk_history_take(void *context, uint32_t leg, const void *reports, sk_error *err);
+sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err);
 
 #endif

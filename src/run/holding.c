@@ -129,7 +129,7 @@ static void take_stock(const sk_holding *own, const sk_flight *flight) {
         for (uint32_t i = 0; i < flight->count; i++) {
             sk_census *census = report_of(own, flight->leg, flight->locals[i]) + step;
             *census = *censuses++;
-            census->seconds = time - own->timeline->origin;
+            census->seconds = time - own->alarms.zero;
         }
     }
     if (flight->donates)
@@ -163,19 +163,19 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     own->to_upload[slot] = true;
 }
 
-static const void *report(void *context, uint32_t leg, uint32_t *stop) {
+static const void *report(void *context, uint32_t leg, uint32_t generations, uint32_t *stop) {
     sk_holding *own = context;
-    const sk_calendar *calendar = &own->plan->calendar;
-    const uint32_t steps =
-        sk_generations_after(calendar, leg + 1) - sk_generations_after(calendar, leg);
+    const sk_alarms *alarms = &own->alarms;
     for (uint32_t local = 0; local < own->routes.locals; local++)
-        for (uint32_t step = 0; step < steps; step++)
+        for (uint32_t step = 0; step < generations; step++)
             if (report_of(own, leg, local)[step].best <= own->plan->stop.target)
-                *stop |= SK_STOP_TARGET;
-    /* The run goes on for SK_VOTE_LAG legs, so the vote comes that much ahead of the deadline. */
+                *stop |= SK_STOP_PAUSE;
     const double now = sk_now();
-    if (now + (SK_VOTE_LAG + 0.5) * (now - own->last_report) >= own->deadline)
-        *stop |= SK_STOP_TIME;
+    if (sk_deadline_is_near(alarms->deadline - now, now - own->last_report) ||
+        now >= alarms->checkpoint)
+        *stop |= SK_STOP_PAUSE;
+    if (alarms->interrupt && *alarms->interrupt)
+        *stop |= SK_STOP_SIGNAL;
     own->last_report = now;
     return report_of(own, leg, 0);
 }
@@ -227,10 +227,37 @@ sk_status sk_holding_measure(const sk_plan *plan, uint32_t rank, sk_gauge *gauge
     return status;
 }
 
-sk_demes sk_holding_start(sk_holding *own, double deadline) {
-    own->deadline = deadline;
-    own->last_report = own->timeline->origin = sk_now();
+sk_demes sk_holding_start(sk_holding *own, const sk_alarms *alarms) {
+    own->alarms = *alarms;
+    own->last_report = sk_now();
     return (sk_demes){
         own,     advance, poll_flight,         donation,
         deliver, report,  own->exchange.bytes, own->plan->calendar.period * sizeof(sk_census)};
+}
+
+static void copy_state(const sk_holding *own, uint32_t local, uint32_t generation,
+                       const sk_arrays *state, bool inward) {
+    sk_arrays live;
+    own->plan->method->type->state(own->population, local, generation, &live);
+    for (uint32_t i = 0; i < live.count; i++) {
+        void *host = state->items[i].data, *engine = live.items[i].data;
+        own->engine->calls->copy(own->engine, SK_COMPUTE, inward ? engine : host,
+                                 inward ? host : engine, sk_array_bytes(&live.items[i]));
+    }
+}
+
+void sk_holding_get(const sk_holding *own, uint32_t local, uint32_t generation, sk_arrays *state) {
+    copy_state(own, local, generation, state, false);
+    own->engine->calls->finish(own->engine);
+}
+
+void sk_holding_put(const sk_holding *own, uint32_t local, uint32_t generation,
+                    const sk_arrays *state) {
+    const sk_member member = {own->routes.demes[local], local};
+    sk_member *members = (sk_member *)own->flights[0].members.engine;
+    const sk_batch batch = {members, 1, own->plan->islands.size, generation, own->plan->seed};
+    copy_state(own, local, generation, state, true);
+    own->engine->calls->copy(own->engine, SK_COMPUTE, members, &member, sizeof member);
+    own->plan->method->type->restore(own->population, &batch);
+    own->engine->calls->finish(own->engine);
 }

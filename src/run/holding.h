@@ -7,10 +7,20 @@
 #include "islands/scheduler.h"
 #include "run/plan.h"
 
+#include <signal.h>
+
 /* The same bytes on the engine and, pinned, on the host. */
 typedef struct {
     char *engine, *host;
 } sk_mirror;
+
+/* What makes a rank vote to stop, besides the target. Times are on the clock of sk_now(). */
+typedef struct {
+    double deadline;                        /* to be met */
+    double checkpoint;                      /* to be passed */
+    double zero;                            /* of the censuses' seconds */
+    const volatile sig_atomic_t *interrupt; /* or NULL */
+} sk_alarms;
 
 typedef struct {
     const sk_plan *plan;
@@ -26,7 +36,8 @@ typedef struct {
     } flights[SK_FLIGHTS];
     sk_census *reports; /* SK_RING legs, each of every local deme, each of a period */
     sk_timeline *timeline;
-    double deadline, last_report; /* on the clock of sk_now() */
+    sk_alarms alarms;
+    double last_report; /* on the clock of sk_now() */
 } sk_holding;
 
 /* Local. The arena and the engine own all its memory, and the holding must not move. */
@@ -36,7 +47,14 @@ sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, s
 /* The memory that a rank's holding will ask its engine for. */
 sk_status sk_holding_measure(const sk_plan *plan, uint32_t rank, sk_gauge *gauge, sk_error *err);
 
-/* Starts the timeline's clock. A deme's report is an sk_census for each generation of a period. */
-sk_demes sk_holding_start(sk_holding *own, double deadline);
+/* For one call of the scheduler. A deme's report is an sk_census for each generation of the plan's
+ * period. */
+sk_demes sk_holding_start(sk_holding *own, const sk_alarms *alarms);
+
+/* Copies a local deme's state at a generation to or from arrays of the same shapes in host memory,
+ * and waits. A deme that is put is ready to go on. Failures are the engine's. */
+void sk_holding_get(const sk_holding *own, uint32_t local, uint32_t generation, sk_arrays *state);
+void sk_holding_put(const sk_holding *own, uint32_t local, uint32_t generation,
+                    const sk_arrays *state);
 
 #endif

@@ -9,7 +9,7 @@ enum { MOST_ON_A_RANK = 1 << 30 };
 
 typedef struct {
     uint64_t seed;
-    sk_node *problem, *genome, *selection, *islands, *stop;
+    sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint;
     uint32_t backend, math;
 } sections;
 
@@ -23,6 +23,7 @@ static const sk_key job_keys[] = {
     {SK_KEY(sections, selection) SK_KEY_SECTION, "{}"},
     {SK_KEY(sections, islands) SK_KEY_SECTION, "{}"},
     {SK_KEY(sections, stop) SK_KEY_SECTION, "{generations: 100}"},
+    {SK_KEY(sections, checkpoint) SK_KEY_SECTION},
     {SK_KEY(sections, backend) SK_KEY_CHOICE, "auto", .choices = backends},
     {SK_KEY(sections, math) SK_KEY_CHOICE, "exact", .choices = maths},
     {0}};
@@ -32,6 +33,8 @@ static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, target) SK_KEY_NUMBER, NULL, -HUGE_VAL, HUGE_VAL},
     {SK_KEY(sk_stop, time) SK_KEY_DURATION},
     {0}};
+
+static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
 
 static sk_status configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
@@ -53,7 +56,15 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
     if (!given.stop->first)
         return SK_NODE_FAIL(given.stop, err, "needs generations, target or time");
+    if (given.checkpoint)
+        SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
     return SK_OK;
+}
+
+sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err) {
+    plan->text = text;
+    SK_TRY(sk_job_from_text(&plan->job, &plan->arena, name, text, err));
+    return configure(plan, err);
 }
 
 static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error *err) {
@@ -86,11 +97,9 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
 }
 
 static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *err) {
-    if (!configured) {
-        plan->text = sk_arrays_get(&plan->inputs, "job")->data;
-        SK_TRY(sk_job_from_text(&plan->job, &plan->arena, "the resolved job", plan->text, err));
-        SK_TRY(configure(plan, err));
-    }
+    if (!configured)
+        SK_TRY(
+            sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
     plan->genome->type->bind(plan->genome, plan->problem->cases.inputs);

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t seed;
     uint32_t backend;
     sk_stop stop;
+    double checkpoint_every; /* 0 if the job does not say */
     sk_problem *problem;
     sk_genome *genome;
     sk_method *method;
@@ -45,6 +46,9 @@ typedef struct {
  * on `ranks` ranks. The plan must not move, and must be freed even if this fails. */
 sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
                        uint32_t ranks, const sk_listener *listener, sk_error *err);
+
+/* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
+sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
 
 void sk_plan_free(sk_plan *plan);
 

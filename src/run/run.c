@@ -1,30 +1,67 @@
 #include "run/run.h"
 
-#include "cpu/engine.h"
+#include "cpu/host.h"
 #include "run/state.h"
 
-static sk_status open_record(sk_run_state *run, const sk_run_request *request, sk_error *err) {
-    const sk_job *job = &run->plan.job;
-    FILE *spool;
-    SK_TRY(sk_output_claim(&run->output, request->output, request->force, job->files,
-                           job->file_count, err));
-    SK_TRY(sk_output_scratch(&run->output, &spool, err));
-    return sk_history_open(&run->history, &run->plan, spool, request->watcher, &run->plan.arena,
-                           err);
+/* Copies that each think they are the only rank would replace each other's results in turn. */
+static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
+    const sk_run_request *request = run->request;
+    if (request->strays == 0)
+        return SK_OK;
+    static const char *const cure = "start it with Open MPI's mpirun, or with srun --mpi=pmix";
+    sk_note(run->listener,
+            "warning: the launcher started %u copies of Skerry that cannot reach each other, and "
+            "each would run the whole job; %s",
+            request->strays, cure);
+    if (run->output.exists && !request->resume)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s exists, and may be the result of another of the launcher's %u separate "
+                       "copies of Skerry, so it is kept; %s",
+                       request->output, request->strays, cure);
+    return SK_OK;
 }
+
+static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
+                             sk_error *err) {
+    const sk_run_request *request = run->request;
+    const sk_job *job = &run->plan.job;
+    const sk_status claimed =
+        sk_output_claim(&run->output, request->output, request->force || request->resume,
+                        job->files, job->file_count, err);
+    SK_TRY(check_launcher(run, err));
+    SK_TRY(claimed);
+    FILE *file;
+    SK_TRY(sk_output_scratch(&run->output, &file, err));
+    SK_TRY(
+        sk_history_open(&run->history, &run->plan, file, request->watcher, &run->plan.arena, err));
+    if (request->resume && run->output.exists)
+        return sk_resume_history(run, arena, summary, idle, err);
+    return SK_OK;
+}
+
+#define LOWER_SIZE "lower islands.size, or spread the demes over more machines"
 
 static sk_status check_fit(uint64_t needed, uint64_t available, const char *where, sk_error *err) {
     if (needed <= available)
         return SK_OK;
-    return SK_FAIL(err, SK_BAD_INPUT,
-                   "the job needs %s of memory on %s, which has %s; lower islands.size, or spread "
-                   "the demes over more machines",
+    return SK_FAIL(err, SK_BAD_INPUT, "the job needs %s of memory on %s, which has %s; " LOWER_SIZE,
                    sk_label_bytes(needed).text, where, sk_label_bytes(available).text);
 }
 
-/* Asking the host for too much does not fail: the run is killed later, when it uses the memory. */
+static sk_status allocate(sk_run_state *run, sk_error *err) {
+    sk_plan *plan = &run->plan;
+    SK_TRY(
+        sk_holding_open(&run->holding, plan, run->comm->rank, run->site.engine, &plan->arena, err));
+    plan->method->type->state(run->holding.population, 0, 0, &run->deme);
+    for (sk_array *array = run->deme.items; array < run->deme.items + run->deme.count; array++)
+        if (!(array->data = sk_arena_alloc(&plan->arena, sk_array_bytes(array), 1)))
+            return SK_NO_MEMORY(err);
+    return SK_OK;
+}
+
+/* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
 static sk_status open_holding(sk_run_state *run, sk_error *err) {
-    sk_engine *engine = run->site.engine;
+    const sk_engine *engine = run->site.engine;
     sk_gauge gauge;
     SK_TRY(sk_holding_measure(&run->plan, run->comm->rank, &gauge, err));
     const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
@@ -32,64 +69,57 @@ static sk_status open_holding(sk_run_state *run, sk_error *err) {
     if (engine->is_gpu)
         SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
     SK_TRY(check_fit(on_host * run->site.host_ranks, sk_host_memory(), "this host", err));
-    return sk_holding_open(&run->holding, &run->plan, run->comm->rank, engine, &run->plan.arena,
-                           err);
-}
-
-static void poll_mailbox(void *mailbox) { sk_mailbox_poll(mailbox); }
-
-static sk_status evolve(sk_run_state *run, sk_error *err) {
-    const sk_plan *plan = &run->plan;
-    sk_engine *engine = run->site.engine;
-    sk_mailbox mailbox = {0};
-    /* Ranks leave a barrier together, which gives their timelines one origin. */
-    sk_comm_barrier(run->comm);
-    const sk_schedule schedule = {
-        .comm = run->comm,
-        .placement = &plan->placement,
-        .routes = &run->holding.routes,
-        .calendar = plan->calendar,
-        .naive = plan->islands.naive,
-        .demes = sk_holding_start(&run->holding, run->started + plan->stop.time),
-        .audience = {&run->history, sk_history_take},
-        .clock = sk_now,
-        .timeline = run->holding.timeline,
-        .mailbox = &mailbox};
-    engine->meanwhile = poll_mailbox;
-    engine->meanwhile_context = &mailbox;
-    const sk_status status = sk_schedule_run(&schedule, &run->generations, &run->stop, err);
-    engine->meanwhile = NULL;
-    engine->meanwhile_context = NULL;
-    run->evolve_seconds = sk_now() - run->holding.timeline->origin;
+    const sk_status status = allocate(run, err);
+    if (status == SK_FAILED)
+        sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,
+                     sk_label_bytes(on_engine + gauge.pinned_bytes).text);
     return status;
 }
 
-static sk_status prepare(sk_run_state *run, const sk_run_request *request, sk_error *err) {
+static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
+    const sk_run_request *request = run->request;
     const bool root = comm->rank == 0;
     sk_plan *plan = &run->plan;
-    const sk_listener *listener = root ? request->listener : NULL;
-    SK_TRY(sk_plan_make(plan, comm, &request->job, comm->size, listener, err));
-    SK_TRY(sk_comm_agree(comm, root ? open_record(run, request, err) : SK_OK, err));
-    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &request->tuning, listener,
-                        err));
+    bool idle = false;
+    SK_TRY(sk_plan_make(plan, comm, &request->job, comm->size, run->listener, err));
+    SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
+    sk_comm_broadcast(comm, &idle, sizeof idle);
+    sk_comm_broadcast(comm, &run->generations, sizeof run->generations);
+    if (idle) {
+        sk_note(run->listener,
+                "%s has finished, and is left as it is; raise a limit in `stop` to go on",
+                request->output);
+        return SK_OK;
+    }
+    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &request->tuning,
+                        run->listener, err));
     SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
-    sk_note(listener, "%s", plan->problem->outline);
+    sk_note(run->listener, "%s", plan->problem->outline);
+    if (run->generations > 0) {
+        SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
+        sk_note(run->listener, "resuming from generation %u", run->generations);
+    }
+    SK_TRY(sk_run_evolve(run, arena, summary, err));
+    sk_note(run->listener, "wrote %s", request->output);
     return SK_OK;
 }
 
 sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *arena,
                  sk_summary *summary, sk_error *err) {
-    sk_run_state run = {.comm = comm, .started = sk_now()};
-    sk_status status = prepare(&run, request, err);
-    if (status == SK_OK)
-        status = evolve(&run, err);
-    if (status == SK_OK)
-        status = sk_run_save(&run, arena, summary, err);
+    sk_run_state run = {.comm = comm,
+                        .request = request,
+                        .listener = comm->rank == 0 ? request->listener : NULL,
+                        .clocks.origin = sk_now()};
+    const sk_status status = start(&run, arena, summary, err);
+    if (status == SK_FAILED && run.saved)
+        sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
+                     err->message, request->output, run.saved);
     if (run.site.engine)
         run.site.engine->calls->close(run.site.engine);
-    if (run.history.spool)
-        fclose(run.history.spool);
+    if (run.history.spool.file)
+        fclose(run.history.spool.file);
+    sk_output_release(&run.output);
     sk_plan_free(&run.plan);
     return status;
 }

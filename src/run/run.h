@@ -6,10 +6,14 @@
 #include "run/history.h"
 #include "run/site.h"
 
+#include <signal.h>
+
 typedef struct {
     sk_job_request job;
     const char *output;
-    bool force;
+    bool force, resume;
+    uint32_t strays;                        /* see sk_comm_strays() */
+    const volatile sig_atomic_t *interrupt; /* NULL, or set on any rank to save and stop */
     sk_tuning tuning;
     const sk_listener *listener; /* both may be NULL, and are called on rank 0 only */
     const sk_watcher *watcher;

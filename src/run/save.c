@@ -2,7 +2,7 @@
  * so that no rank is left waiting. */
 #include "base/version.h"
 #include "cpu/engine.h"
-#include "record/series.h"
+#include "record/spans.h"
 #include "run/state.h"
 
 #include <inttypes.h>
@@ -10,52 +10,42 @@
 typedef struct {
     sk_run_state *run;
     sk_store store;
-    sk_arrays state; /* one deme's, in host memory */
-    uint32_t *genes; /* the best individual's */
-    uint64_t *spans; /* each rank's count */
+    sk_ending ending;
+    sk_arena *arena;
+    sk_timeline *timeline; /* room for another rank's */
+    uint32_t *genes;       /* the best individual's */
+    uint64_t *spans;       /* each rank's count */
     uint64_t digest;
     sk_individual best;
     uint32_t best_deme;
 } saver;
 
 static sk_status make_room(saver *own, sk_error *err) {
-    sk_plan *plan = &own->run->plan;
-    plan->method->type->state(own->run->holding.population, 0, 0, &own->state);
-    for (uint32_t i = 0; i < own->state.count; i++) {
-        sk_array *array = &own->state.items[i];
-        if (!(array->data = sk_arena_alloc(&plan->arena, sk_array_bytes(array), 1)))
-            return SK_NO_MEMORY(err);
-    }
-    own->genes = SK_NEW(&plan->arena, uint32_t, plan->genome->words);
-    own->spans = SK_NEW(&plan->arena, uint64_t, own->run->comm->size);
-    return own->genes && own->spans ? SK_OK : SK_NO_MEMORY(err);
+    const sk_comm *comm = own->run->comm;
+    own->timeline = SK_NEW(own->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
+    own->genes = SK_NEW(own->arena, uint32_t, own->run->plan.genome->words);
+    own->spans = SK_NEW(own->arena, uint64_t, comm->size);
+    return own->timeline && own->genes && own->spans ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static void fetch_deme(saver *own, uint32_t deme) {
-    const sk_run_state *run = own->run;
+static void fetch_deme(sk_run_state *run, uint32_t deme) {
     const uint32_t rank = run->plan.placement.rank_of[deme];
-    if (rank == run->comm->rank) {
-        sk_engine *engine = run->site.engine;
-        sk_arrays live;
-        run->plan.method->type->state(run->holding.population, run->plan.placement.local_of[deme],
-                                      run->generations, &live);
-        for (uint32_t i = 0; i < live.count; i++)
-            engine->calls->copy(engine, SK_DOWNLOAD, own->state.items[i].data, live.items[i].data,
-                                sk_array_bytes(&live.items[i]));
-        engine->calls->finish(engine);
-    }
-    for (uint32_t i = 0; i < own->state.count; i++)
-        sk_comm_hand_in(run->comm, rank, own->state.items[i].data,
-                        sk_array_bytes(&own->state.items[i]));
+    if (rank == run->comm->rank)
+        sk_holding_get(&run->holding, run->plan.placement.local_of[deme], run->generations,
+                       &run->deme);
+    for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
+         array++)
+        sk_comm_move(run->comm, rank, 0, array->data, sk_array_bytes(array));
 }
 
 /* The best is the fittest; of equals, the smallest; of those, the first. */
 static void record_deme(saver *own, uint32_t deme) {
     const sk_plan *plan = &own->run->plan;
-    own->digest = sk_arrays_hash(&own->state, own->digest);
-    for (uint32_t i = 0; i < own->state.count; i++)
-        sk_store_put_layer(&own->store, "/demes", &own->state.items[i], deme, plan->islands.demes);
-    const sk_individual champion = plan->method->type->champion(&own->state);
+    const sk_arrays *state = &own->run->deme;
+    own->digest = sk_arrays_hash(state, own->digest);
+    for (uint32_t i = 0; i < state->count; i++)
+        sk_store_put_layer(&own->store, "/demes", &state->items[i], deme, plan->islands.demes);
+    const sk_individual champion = plan->method->type->champion(state);
     if (deme == 0 || champion.fitness < own->best.fitness ||
         (champion.fitness == own->best.fitness && champion.size < own->best.size)) {
         memcpy(own->genes, champion.genes, plan->genome->words * sizeof *own->genes);
@@ -64,18 +54,17 @@ static void record_deme(saver *own, uint32_t deme) {
     }
 }
 
-/* Rank 0's own timeline is written first, and then serves as room for the others. */
 static sk_status record_timelines(saver *own, sk_error *err) {
     const sk_comm *comm = own->run->comm;
-    sk_timeline *timeline = own->run->holding.timeline;
-    sk_comm_gather_all(comm, &timeline->count, own->spans, sizeof *own->spans);
+    sk_comm_gather_all(comm, &own->run->holding.timeline->count, own->spans, sizeof *own->spans);
     uint64_t total = 0, first = 0;
     for (uint32_t rank = 0; rank < comm->size; rank++)
         total += own->spans[rank];
     sk_status status = SK_OK;
     for (uint32_t rank = 0; rank < comm->size; first += own->spans[rank++]) {
-        sk_comm_hand_in(comm, rank, timeline,
-                        offsetof(sk_timeline, spans) + own->spans[rank] * sizeof(sk_span));
+        sk_timeline *timeline = rank == comm->rank ? own->run->holding.timeline : own->timeline;
+        sk_comm_move(comm, rank, 0, timeline,
+                     offsetof(sk_timeline, spans) + own->spans[rank] * sizeof(sk_span));
         if (comm->rank == 0 && status == SK_OK)
             status = sk_record_timeline(&own->store, timeline, rank, comm->size, first, total, err);
     }
@@ -83,18 +72,24 @@ static sk_status record_timelines(saver *own, sk_error *err) {
 }
 
 static sk_status record_setting(saver *own, sk_error *err) {
-    sk_plan *plan = &own->run->plan;
+    const sk_plan *plan = &own->run->plan;
     const uint32_t ranks = own->run->comm->size;
-    const char **hosts = SK_NEW(&plan->arena, const char *, 2 * (size_t)ranks);
-    if (!hosts)
+    const char **texts = SK_NEW(own->arena, const char *, 4 * (size_t)ranks);
+    sk_core_list *cores = SK_NEW(own->arena, sk_core_list, ranks);
+    if (!texts || !cores)
         return SK_NO_MEMORY(err);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        hosts[rank] = own->run->site.seats[rank].host;
-        hosts[ranks + rank] = own->run->site.seats[rank].engine;
+        const sk_seat *seat = &own->run->site.seats[rank];
+        cores[rank] = sk_list_cores(&seat->cores);
+        texts[rank] = seat->host;
+        texts[ranks + rank] = seat->engine;
+        texts[2 * ranks + rank] = seat->identity;
+        texts[3 * ranks + rank] = cores[rank].text;
     }
     sk_store *store = &own->store;
-    sk_store_put_texts(store, "/ranks", "host", hosts, ranks);
-    sk_store_put_texts(store, "/ranks", "engine", hosts + ranks, ranks);
+    static const char *const columns[] = {"host", "engine", "gpu_uuid", "cores"};
+    for (size_t i = 0; i < SK_LENGTH(columns); i++)
+        sk_store_put_texts(store, "/ranks", columns[i], texts + i * ranks, ranks);
     const sk_array edges = {"edges", SK_U32, plan->topology.edge_count, 2, plan->topology.edges};
     const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
     const sk_array genes = {"genes", SK_U32, plan->genome->words, 0, own->genes};
@@ -145,51 +140,62 @@ static const char *hexadecimal(uint64_t value, sk_arena *arena) {
 static sk_status record_summary(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
+    static const char *const causes[] = {[SK_GOING] = "",
+                                         [SK_BY_GENERATIONS] = "generations",
+                                         [SK_BY_TARGET] = "target",
+                                         [SK_BY_TIME] = "time",
+                                         [SK_BY_SIGNAL] = "signal"};
+    const uint64_t population = (uint64_t)plan->islands.demes * plan->islands.size;
+    const uint32_t met = run->history.met;
     *summary = (sk_summary){.format_version = SK_FORMAT_VERSION,
                             .skerry_version = SK_VERSION,
-                            .status = "finished",
-                            .stopped_by = run->stop & SK_STOP_TARGET ? "target"
-                                          : run->stop & SK_STOP_TIME ? "time"
-                                                                     : "generations",
+                            .status = own->ending == SK_GOING       ? "running"
+                                      : own->ending == SK_BY_SIGNAL ? "interrupted"
+                                                                    : "finished",
+                            .stopped_by = causes[own->ending],
                             .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
                             .fingerprint = hexadecimal(plan->fingerprint, arena),
                             .digest = hexadecimal(own->digest, arena),
                             .backend = sk_site_backend(&run->site, run->comm->size),
                             .generations = run->generations,
                             .ranks = run->comm->size,
-                            .evaluations = (uint64_t)run->generations * plan->islands.demes *
-                                           plan->islands.size,
+                            .evaluations = run->generations * population,
                             .gp_ops = run->history.progress.gp_ops,
                             .mean_size = run->history.size_sum / run->generations,
+                            .size_sum = run->history.size_sum,
                             .best = {own->best.fitness, own->best.size, own->best_deme, NULL,
                                      plan->problem->fitness_name},
-                            .target_met = run->history.target_met};
+                            .target_met = {met ? 3 : 0,
+                                           {{"evaluations", (double)(met * population)},
+                                            {"generation", met},
+                                            {"seconds", run->history.met_seconds}}}};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
     SK_TRY(describe_best(own, arena, summary, err));
-    summary->seconds =
-        (sk_measures){2, {{"evolve", run->evolve_seconds}, {"total", sk_now() - run->started}}};
+    summary->seconds = (sk_measures){3,
+                                     {{"evolve", run->clocks.evolve},
+                                      {"save", run->clocks.save},
+                                      {"total", sk_now() - run->clocks.origin}}};
     sk_summary_write(summary, &own->store);
     return SK_OK;
 }
 
 static sk_status record_rest(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
-    const sk_run_state *run = own->run;
-    SK_TRY(sk_record_fitness(&own->store, run->history.spool, run->generations,
-                             run->plan.islands.demes, err));
+    SK_TRY(sk_spool_save(&own->run->history.spool, &own->store, err));
     SK_TRY(record_setting(own, err));
     return record_summary(own, arena, summary, err);
 }
 
-sk_status sk_run_save(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
+sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
+                      sk_error *err) {
     const sk_comm *comm = run->comm;
     const bool root = comm->rank == 0;
-    saver own = {.run = run};
+    saver own = {.run = run, .ending = ending, .arena = arena};
     SK_TRY(sk_comm_agree(comm, make_room(&own, err), err));
     if (root)
         sk_output_begin(&run->output, &own.store);
     for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++) {
-        fetch_deme(&own, deme);
+        fetch_deme(run, deme);
         if (root)
             record_deme(&own, deme);
     }
@@ -199,5 +205,7 @@ sk_status sk_run_save(sk_run_state *run, sk_arena *arena, sk_summary *summary, s
         status = record_rest(&own, arena, summary, err);
     if (root)
         status = sk_output_end(&run->output, &own.store, status, err);
+    if (root && status == SK_OK)
+        run->saved = run->generations;
     return sk_comm_agree(comm, status, err);
 }

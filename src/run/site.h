@@ -3,21 +3,13 @@
 #define SK_RUN_SITE_H
 
 #include "run/plan.h"
-
-#include <sched.h>
+#include "run/seats.h"
 
 /* Choices that change the speed and never the answer. */
 typedef struct {
     uint32_t threads;   /* 0 for this rank's share of the cores */
     const char *vector; /* see sk_cpu_open() */
 } sk_tuning;
-
-typedef struct {
-    char host[72];
-    cpu_set_t cores;
-    char engine[96], identity[40];
-    bool is_gpu;
-} sk_seat;
 
 typedef struct {
     sk_seat *seats;      /* of all ranks */

@@ -1,26 +1,51 @@
-/* All that a run holds on one rank, shared by the files that start, run and save it. */
+/* All that a run holds on one rank, shared by the files that start, resume, run and save it. */
 #ifndef SK_RUN_STATE_H
 #define SK_RUN_STATE_H
 
 #include "record/output.h"
-#include "record/summary.h"
-#include "run/history.h"
+#include "run/course.h"
 #include "run/holding.h"
-#include "run/site.h"
+#include "run/run.h"
+
+/* Seconds, over all resumes. */
+typedef struct {
+    double
+        origin; /* when the run would have begun on the clock of sk_now(), had it never stopped */
+    double evolve, save;
+} sk_clocks;
 
 typedef struct {
     const sk_comm *comm;
-    sk_plan plan; /* its arena serves the whole run */
+    const sk_run_request *request;
+    const sk_listener *listener; /* NULL but on rank 0 */
+    sk_plan plan;                /* its arena serves the whole run */
     sk_site site;
     sk_holding holding;
-    sk_output output;   /* on rank 0 */
-    sk_history history; /* on rank 0 */
-    double started, evolve_seconds;
-    uint32_t generations, stop;
+    sk_arrays deme; /* room for one deme's state, in host memory */
+    uint32_t generations;
+    /* On rank 0: */
+    sk_output output;
+    sk_history history;
+    sk_clocks clocks;
+    uint32_t saved; /* the generation that the result has, or 0 */
 } sk_run_state;
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
  * in `arena`. */
-sk_status sk_run_save(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err);
+sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
+                      sk_error *err);
+
+/* On rank 0: reads the summary of the result that is there, checks that this job may continue it,
+ * and takes over its history and clocks. `idle` says that the run has finished, within these limits
+ * too. */
+sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
+                            sk_error *err);
+
+/* Collective, with an agreed status: hands each deme from the result to its rank. Only rank 0's
+ * digest is read. */
+sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err);
+
+/* Collective, with an agreed status: runs and saves until the run ends. See sk_run_save(). */
+sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err);
 
 #endif

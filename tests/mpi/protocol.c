@@ -76,17 +76,18 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     memcpy(&world.gifts[source][epoch % SK_RING], bytes, sizeof(gift));
 }
 
-static const void *report(void *context, uint32_t leg, uint32_t *stop) {
+static const void *report(void *context, uint32_t leg, uint32_t generations, uint32_t *stop) {
     (void)context;
     (void)leg;
+    (void)generations;
     *stop |= 0;
     return world.reports;
 }
 
-static sk_status take(void *context, uint32_t leg, const void *reports, sk_error *err) {
+static sk_status take(void *context, uint32_t last, const void *reports, sk_error *err) {
     (void)reports;
-    uint32_t *next = context;
-    return leg == (*next)++ ? SK_OK : SK_FAIL(err, SK_FAILED, "leg %u is out of order", leg);
+    uint32_t *seen = context;
+    return last == ++*seen ? SK_OK : SK_FAIL(err, SK_FAILED, "generation %u is out of order", last);
 }
 
 static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error *err) {
@@ -100,7 +101,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, err));
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
     sk_mailbox mailbox = {0};
-    uint32_t next_leg = 0, generations, stop;
+    uint32_t seen = 0, generations, stop;
     const sk_schedule schedule = {.comm = comm,
                                   .placement = &placement,
                                   .routes = &world.routes,
@@ -108,7 +109,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                                   .naive = strcmp(argv[1], "naive") == 0,
                                   .demes = {NULL, advance, poll_flight, donation, deliver, report,
                                             sizeof(gift), sizeof(uint32_t)},
-                                  .audience = {&next_leg, take},
+                                  .audience = {&seen, take},
                                   .clock = sk_now,
                                   .timeline = SK_NEW(arena, sk_timeline, 1),
                                   .mailbox = &mailbox};

@@ -186,6 +186,12 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
     sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, champions->fitness + local);
 }
 
+static void restore(sk_population *population, const sk_batch *batch) {
+    const demes *own = (const demes *)population;
+    sk_deme_args args = args_for(own, batch);
+    put_in_order(own, &args);
+}
+
 static sk_individual champion(const sk_arrays *arrays) {
     return (sk_individual){sk_arrays_get(arrays, "best_genes")->data,
                            *(const uint32_t *)sk_arrays_get(arrays, "best_sizes")->data,
@@ -198,4 +204,4 @@ static const sk_stage stages[] = {
 
 const sk_method_type sk_generational_method = {
     configure, open_demes, donation_bytes, stages,  SK_LENGTH(stages),
-    donate,    receive,    state,          champion};
+    donate,    receive,    state,          restore, champion};

@@ -2,26 +2,35 @@
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 CHECKED_C = $(shell find src cuda tests -name '*.c')
-FORMATTED = $(shell find src cuda tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+FORMATTED = $(shell find src cuda include tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs check-gpu lint format
+.PHONY: test test-programs check-gpu check-slurm check-sanitizers lint format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
-	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) $$(pkg-config --libs cmocka) -o $@
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) $(CMOCKA_LIBS) -o $@
 
 $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/delays.so: tests/mpi/delays.c $(BUILD)/flags
-	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $$(pkg-config --libs ompi-c) -o $@
+	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
-test-programs: $(BUILD)/skerry $(UNIT_TESTS) $(BUILD)/tests/protocol $(BUILD)/tests/delays.so
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/protocol $(BUILD)/tests/delays.so
 
 test: test-programs
-	$(PYTEST)
+	$(PYTEST) -m 'not slurm'
+
+# Starts a Slurm of its own, in namespaces. It needs root, slurm-wlm and munge, and skips without.
+check-slurm: all
+	$(PYTEST) -m slurm
+
+SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+check-sanitizers:
+	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g $(SANITIZE)' LDFLAGS='$(SANITIZE)' test-programs
+	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest -m 'not (slurm or gpu or unsanitized)'
 
 # Fails without a GPU. To build on one machine and check on another: make -o test-programs check-gpu
 check-gpu: test-programs
@@ -33,7 +42,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 
 lint: $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck .ci/run tools/quickstart
+	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* tests/cluster/*
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy

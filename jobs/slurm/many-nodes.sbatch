@@ -1,0 +1,19 @@
+#!/bin/bash
+# Several nodes, with a rank for each GPU. It saves before the time limit, requeues itself and goes
+# on. The job needs at least as many demes as ranks, and is best with two or more for each.
+#
+#     sbatch --nodes=8 many-nodes.sbatch JOB.yaml RESULT.h5 [options of skerry run]
+#
+# Skerry's bin/ (or build/) must be on the PATH. Keep the tasks and the GPUs equal.
+#SBATCH --job-name=skerry
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gres=gpu:4
+#SBATCH --cpus-per-task=2
+#SBATCH --time=04:00:00
+#SBATCH --signal=B:USR1@300
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+export SKERRY_LAUNCHER=${SKERRY_LAUNCHER:-srun} # or mpirun
+exec skerry-slurm run "$@"

@@ -1,0 +1,50 @@
+# make install, uninstall and dist.
+
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*SK_VERSION "\(.*\)"/\1/p' src/base/version.h)
+HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
+TO = $(DESTDIR)$(HOME_DIR)
+SONAME := libskerry.so.0
+TOOLS := $(wildcard tools/skerry-*)
+SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5')
+DOC_FILES := README.md $(wildcard docs/*.md results/*)
+INSTALLED = bin/skerry $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) lib/libskerry.a \
+  lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
+  $(addprefix share/skerry/,$(SHARED_FILES) $(DOC_FILES))
+
+.PHONY: install uninstall dist
+
+# It exports what the public header declares, and nothing else.
+$(BUILD)/$(SONAME): $(OBJECTS) include/skerry/skerry.h
+	@{ echo '{ global:'; grep -o 'sk_[a-z_]*(' include/skerry/skerry.h | tr '(' ';'; \
+	  echo 'local: *; };'; } >$(BUILD)/exports
+	$(call show,link,$@) $(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
+	  -Wl,--version-script,$(BUILD)/exports $(OBJECTS) $(LIBS) -o $@
+
+install: all
+	install -d $(addprefix "$(TO)"/,$(sort $(dir $(INSTALLED))))
+	install $(BUILD)/skerry $(TOOLS) "$(TO)/bin"
+	install -m 644 include/skerry/*.h "$(TO)/include/skerry"
+	install -m 644 $(BUILD)/libskerry.a "$(TO)/lib"
+	install $(BUILD)/$(SONAME) "$(TO)/lib"
+	ln -sf $(SONAME) "$(TO)/lib/libskerry.so"
+	install -m 644 man/skerry.1 "$(TO)/share/man/man1"
+	@for file in $(SHARED_FILES) $(DOC_FILES); do \
+	  install -m 644 $$file "$(TO)/share/skerry/$$file" || exit; done
+	@printf '%s\n' 'prefix=$(HOME_DIR)' '' 'Name: skerry' 'Version: $(VERSION)' \
+	  'Description: Island-model evolution on CPUs, GPUs and MPI ranks' \
+	  'Cflags: -I$${prefix}/include $(filter -I%,$(MPI_FLAGS))' \
+	  'Libs: -L$${prefix}/lib -Wl,-rpath,$${prefix}/lib -lskerry $(strip $(MPI_LIBS))' \
+	  'Libs.private: $(strip $(LIBS))' >"$(TO)/lib/pkgconfig/skerry.pc"
+	@echo "Installed. Put $(HOME_DIR)/bin on the PATH; examples are in $(HOME_DIR)/share/skerry."
+
+uninstall:
+	rm -f $(addprefix "$(TO)"/,$(INSTALLED))
+
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md pyproject.toml \
+  cuda docs include jobs make man results src tests tools topologies
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/skerry-$(VERSION).tar.gz --transform 's,^,skerry-$(VERSION)/,' --sort=name \
+	  --owner=0 --group=0 --numeric-owner --exclude=__pycache__ $(DISTRIBUTED)

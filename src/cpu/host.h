@@ -1,0 +1,13 @@
+/* What this host, and any container or batch system, allows the processes of a job together. */
+#ifndef SK_CPU_HOST_H
+#define SK_CPU_HOST_H
+
+#include <stdint.h>
+
+uint64_t sk_host_memory(void);
+
+/* The cores that a quota pays for, which the affinity mask does not show; UINT32_MAX without one.
+ */
+uint32_t sk_host_quota(void);
+
+#endif

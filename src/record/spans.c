@@ -1,0 +1,34 @@
+#include "record/spans.h"
+
+#include "record/columns.h"
+
+#include <stdlib.h>
+
+static const sk_column columns[] = {
+    SK_COLUMN(sk_span, start, SK_F64), SK_COLUMN(sk_span, end, SK_F64),
+    SK_COLUMN(sk_span, deme, SK_I32),  SK_COLUMN(sk_span, generation, SK_U32),
+    SK_COLUMN(sk_span, kind, SK_U32),  SK_COLUMN(sk_span, on_device, SK_U32)};
+
+sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint32_t rank,
+                             uint32_t ranks, uint64_t first, uint64_t total, sk_error *err) {
+    void *room = malloc(SK_TIMELINE_SPANS * sizeof(double));
+    if (!room)
+        return SK_NO_MEMORY(err);
+    if (rank == 0)
+        sk_store_put_texts(store, "/timeline", "kinds", sk_span_names, SK_SPAN_KINDS);
+    for (size_t i = 0; i < SK_LENGTH(columns); i++) {
+        const sk_array array = sk_column_in(&columns[i], timeline->count, 0, room);
+        sk_column_copy(&columns[i], (void *)timeline->spans, &array, false);
+        sk_store_put_rows(store, "/timeline", &array, first, total);
+    }
+    for (uint64_t i = 0; i < timeline->count; i++)
+        ((uint32_t *)room)[i] = rank;
+    const sk_array owners = {"rank", SK_U32, timeline->count, 0, room};
+    const sk_array seconds = {"seconds", SK_F64, 1, SK_SPAN_KINDS, (void *)timeline->seconds};
+    const sk_array dropped = {"dropped", SK_U64, 1, 0, (void *)&timeline->dropped};
+    sk_store_put_rows(store, "/timeline", &owners, first, total);
+    sk_store_put_rows(store, "/timeline", &seconds, rank, ranks);
+    sk_store_put_rows(store, "/timeline", &dropped, rank, ranks);
+    free(room);
+    return SK_OK;
+}

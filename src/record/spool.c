@@ -1,0 +1,103 @@
+#include "record/spool.h"
+
+#include "record/columns.h"
+
+#include <errno.h>
+
+/* In censuses. The first is part of the format. */
+enum { MOST_KEPT = 1 << 21, PIECE = 1 << 13 };
+
+static const sk_column columns[] = {
+    SK_COLUMN(sk_census, best, SK_F64),   SK_COLUMN(sk_census, mean, SK_F64),
+    SK_COLUMN(sk_census, size, SK_F64),   SK_COLUMN(sk_census, diversity, SK_F64),
+    SK_COLUMN(sk_census, gp_ops, SK_F64), SK_COLUMN(sk_census, seconds, SK_F64)};
+
+sk_status sk_spool_open(sk_spool *spool, FILE *file, uint32_t demes, sk_arena *arena,
+                        sk_error *err) {
+    *spool = (sk_spool){
+        file, demes, 0, MOST_KEPT / demes / 2 * 2, 1, .piece = 2 * SK_DIVIDE_UP(PIECE / 2, demes)};
+    spool->censuses = SK_NEW(arena, sk_census, (size_t)spool->piece * demes);
+    spool->numbers = SK_NEW(arena, double, (size_t)spool->piece *demes);
+    return spool->censuses && spool->numbers ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static sk_status check(bool sound, sk_error *err) {
+    return sound
+               ? SK_OK
+               : SK_FAIL(err, SK_FAILED, "cannot keep the record of fitness beside the result: %s",
+                         strerror(errno));
+}
+
+static size_t row_bytes(const sk_spool *spool) { return spool->demes * sizeof(sk_census); }
+
+static sk_status seek(const sk_spool *spool, uint32_t row, sk_error *err) {
+    return check(fseek(spool->file, (long)(row * row_bytes(spool)), SEEK_SET) == 0, err);
+}
+
+static sk_status write_rows(const sk_spool *spool, const sk_census *rows, uint32_t count,
+                            sk_error *err) {
+    return check(fwrite(rows, row_bytes(spool), count, spool->file) == count, err);
+}
+
+static sk_status read_piece(const sk_spool *spool, uint32_t first, uint32_t *count, sk_error *err) {
+    *count = SK_MIN(spool->piece, spool->rows - first);
+    SK_TRY(seek(spool, first, err));
+    return check(fread(spool->censuses, row_bytes(spool), *count, spool->file) == *count, err);
+}
+
+static sk_status thin(sk_spool *spool, sk_error *err) {
+    for (uint32_t first = 0, count; first < spool->rows; first += count) {
+        SK_TRY(read_piece(spool, first, &count, err));
+        SK_TRY(seek(spool, first / 2, err));
+        for (size_t row = 0; row < count; row += 2)
+            SK_TRY(write_rows(spool, spool->censuses + row * spool->demes, 1, err));
+    }
+    spool->rows /= 2;
+    spool->stride *= 2;
+    return SK_OK;
+}
+
+sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row, sk_error *err) {
+    if ((generation - 1) % spool->stride)
+        return SK_OK;
+    if (spool->rows == spool->most_rows)
+        SK_TRY(thin(spool, err));
+    spool->rows++;
+    return write_rows(spool, row, 1, err);
+}
+
+sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err) {
+    for (uint32_t first = 0, count; first < spool->rows; first += count) {
+        SK_TRY(read_piece(spool, first, &count, err));
+        for (size_t i = 0; i < SK_LENGTH(columns); i++) {
+            const sk_array array = sk_column_in(&columns[i], count, spool->demes, spool->numbers);
+            sk_column_copy(&columns[i], spool->censuses, &array, false);
+            sk_store_put_rows(store, "/fitness", &array, first, spool->rows);
+        }
+        const sk_array generations = {"generation", SK_U32, count, 0, spool->numbers};
+        for (uint32_t row = 0; row < count; row++)
+            ((uint32_t *)generations.data)[row] = (first + row) * spool->stride + 1;
+        sk_store_put_rows(store, "/fitness", &generations, first, spool->rows);
+    }
+    return seek(spool, spool->rows, err);
+}
+
+sk_status sk_spool_load(sk_spool *spool, sk_store *store, uint32_t generations,
+                        sk_row_visitor *visit, void *context, sk_error *err) {
+    while ((generations - 1) / spool->stride >= spool->most_rows)
+        spool->stride *= 2;
+    spool->rows = (generations - 1) / spool->stride + 1;
+    for (uint32_t first = 0; first < spool->rows && !store->failed; first += spool->piece) {
+        const uint32_t count = SK_MIN(spool->piece, spool->rows - first);
+        for (size_t i = 0; i < SK_LENGTH(columns); i++) {
+            const sk_array array = sk_column_in(&columns[i], count, spool->demes, spool->numbers);
+            sk_store_get_rows(store, "/fitness", &array, first, spool->rows);
+            sk_column_copy(&columns[i], spool->censuses, &array, true);
+        }
+        for (uint32_t row = 0; row < count; row++)
+            visit(context, (first + row) * spool->stride + 1,
+                  spool->censuses + (size_t)row * spool->demes);
+        SK_TRY(write_rows(spool, spool->censuses, count, err));
+    }
+    return SK_OK;
+}

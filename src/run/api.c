@@ -1,0 +1,77 @@
+/* The public C API. */
+#include <skerry/skerry.h>
+
+#include "base/version.h"
+#include "run/run.h"
+
+#include <locale.h>
+#include <stdlib.h>
+
+struct sk_outcome {
+    sk_arena arena;
+    sk_summary summary;
+    bool has_summary;
+    sk_error error;
+};
+
+const char *sk_version(void) { return SK_VERSION; }
+
+/* The caller's locale may write numbers with commas. */
+static sk_status run_in_c_locale(const sk_comm *comm, const sk_run_request *request,
+                                 sk_outcome *own, sk_error *err) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    sk_status status = own && plain ? SK_OK : SK_NO_MEMORY(err);
+    if (!request->job.path || !request->output)
+        status = SK_FAIL(err, SK_BAD_INPUT, "sk_run_job() needs the paths of a job and a result");
+    status = sk_comm_agree(comm, status, err);
+    if (status == SK_OK && own) {
+        const locale_t callers = uselocale(plain);
+        status = sk_run(comm, request, &own->arena, &own->summary, err);
+        uselocale(callers);
+    }
+    if (plain)
+        freelocale(plain);
+    return status;
+}
+
+sk_status sk_run_job(MPI_Comm comm, const char *job, const char *const *settings,
+                     const char *result, sk_existing existing, sk_outcome **outcome) {
+    sk_run_request request = {.job = {job, settings, 0},
+                              .output = result,
+                              .force = existing == SK_FORCE,
+                              .resume = existing == SK_RESUME};
+    while (settings && settings[request.job.setting_count])
+        request.job.setting_count++;
+    sk_outcome *own = *outcome = calloc(1, sizeof *own);
+    sk_comm ranks = sk_comm_copy(comm);
+    sk_error err;
+    const sk_status status = run_in_c_locale(&ranks, &request, own, &err);
+    if (own && status != SK_OK)
+        own->error = err;
+    else if (own)
+        own->has_summary = ranks.rank == 0;
+    sk_comm_free(&ranks);
+    return status;
+}
+
+const char *sk_outcome_message(const sk_outcome *outcome) {
+    return outcome ? outcome->error.message : "out of host memory";
+}
+
+const char *sk_outcome_solution(const sk_outcome *outcome) {
+    return outcome && outcome->has_summary ? outcome->summary.best.solution : "";
+}
+
+const char *sk_outcome_digest(const sk_outcome *outcome) {
+    return outcome && outcome->has_summary ? outcome->summary.digest : "";
+}
+
+double sk_outcome_fitness(const sk_outcome *outcome) {
+    return outcome && outcome->has_summary ? outcome->summary.best.fitness : (double)NAN;
+}
+
+void sk_outcome_free(sk_outcome *outcome) {
+    if (outcome)
+        sk_arena_free(&outcome->arena);
+    free(outcome);
+}

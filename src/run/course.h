@@ -1,0 +1,26 @@
+/* A run is a series of stretches, each one call of the scheduler. Between two, all demes are at one
+ * generation: there the run is saved, and ends or goes on. Stretches change no deme's state. */
+#ifndef SK_RUN_COURSE_H
+#define SK_RUN_COURSE_H
+
+#include "run/plan.h"
+
+typedef enum { SK_GOING, SK_BY_GENERATIONS, SK_BY_TARGET, SK_BY_TIME, SK_BY_SIGNAL } sk_ending;
+
+/* How far a run has come, over all its resumes. */
+typedef struct {
+    uint32_t generations;
+    uint32_t met; /* the generation that met the target, or 0 */
+    bool signalled;
+    double seconds; /* that count against stop.time */
+    double pace;    /* seconds a generation in the last stretch; 0 before the first */
+} sk_standing;
+
+/* Says why the run ends, or else gives the next stretch. `whole` is the job's calendar. */
+sk_ending sk_next_stretch(const sk_calendar *whole, double time_limit, const sk_standing *standing,
+                          sk_calendar *stretch);
+
+/* Seconds from one checkpoint to the next, where `every` is the job's or 0. */
+double sk_checkpoint_period(double every, double seconds_to_save);
+
+#endif

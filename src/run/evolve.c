@@ -1,0 +1,115 @@
+/* The loop of stretches and checkpoints. Rank 0 decides, and tells the others. */
+#include "run/state.h"
+
+typedef struct {
+    sk_ending ending;
+    bool checkpoint;
+    sk_calendar stretch;
+} decision;
+
+typedef struct {
+    sk_run_state *run;
+    sk_standing standing;
+    double checkpoint_due; /* on the clock of sk_now(); infinite but on rank 0 */
+    double last_save;      /* how long it took */
+} loop;
+
+static decision decide(loop *own) {
+    const sk_run_state *run = own->run;
+    decision next = {0};
+    if (run->comm->rank == 0) {
+        own->standing.generations = run->generations;
+        own->standing.met = run->history.met;
+        own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
+        next.ending = sk_next_stretch(&run->plan.calendar, run->plan.stop.time, &own->standing,
+                                      &next.stretch);
+        next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
+    }
+    sk_comm_broadcast(run->comm, &next, sizeof next);
+    return next;
+}
+
+static void poll_mailbox(void *mailbox) { sk_mailbox_poll(mailbox); }
+
+static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *err) {
+    sk_run_state *run = own->run;
+    const sk_plan *plan = &run->plan;
+    double left = plan->stop.time - (sk_now() - run->clocks.origin) - own->last_save;
+    sk_comm_broadcast(run->comm, &left, sizeof left);
+    const double start = sk_now();
+    const sk_alarms alarms = {start + left, own->checkpoint_due, start - run->clocks.evolve,
+                              run->request->interrupt};
+    sk_mailbox mailbox = {0};
+    const sk_schedule schedule = {.comm = run->comm,
+                                  .placement = &plan->placement,
+                                  .routes = &run->holding.routes,
+                                  .calendar = *stretch,
+                                  .naive = plan->islands.naive,
+                                  .demes = sk_holding_start(&run->holding, &alarms),
+                                  .audience = {&run->history, sk_history_take},
+                                  .clock = sk_now,
+                                  .timeline = run->holding.timeline,
+                                  .mailbox = &mailbox};
+    sk_engine *engine = run->site.engine;
+    engine->meanwhile = poll_mailbox;
+    engine->meanwhile_context = &mailbox;
+    uint32_t stop;
+    const sk_status status = sk_schedule_run(&schedule, &run->generations, &stop, err);
+    engine->meanwhile = NULL;
+    engine->meanwhile_context = NULL;
+    const double seconds = sk_now() - start;
+    run->clocks.evolve += seconds;
+    own->standing.pace = seconds / SK_MAX(run->generations - stretch->start, 1);
+    own->standing.signalled = stop & SK_STOP_SIGNAL;
+    return status;
+}
+
+static void set_checkpoint(loop *own) {
+    const double period = sk_checkpoint_period(own->run->plan.checkpoint_every, own->last_save);
+    own->checkpoint_due = own->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
+}
+
+static sk_status checkpoint(loop *own, sk_error *err) {
+    sk_run_state *run = own->run;
+    const double start = sk_now();
+    sk_arena arena = {0};
+    sk_summary summary;
+    const sk_status status = sk_run_save(run, SK_GOING, &arena, &summary, err);
+    sk_arena_free(&arena);
+    SK_TRY(status);
+    own->last_save = sk_now() - start;
+    run->clocks.save += own->last_save;
+    sk_timeline_add(run->holding.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
+                                                     run->generations, SK_SPAN_SAVE, false});
+    sk_note(run->listener, "checkpoint at generation %u, in %.3g s", run->generations,
+            own->last_save);
+    set_checkpoint(own);
+    return SK_OK;
+}
+
+static void warn_of_long_generations(const loop *own) {
+    const double limit = own->run->plan.stop.time;
+    if (own->standing.pace > limit / 20)
+        sk_note(own->run->listener,
+                "warning: a generation takes %.2g s, and a run stops only between generations, so "
+                "it may miss stop.time (%g s) by more than 10%%",
+                own->standing.pace, limit);
+}
+
+sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
+    /* Ranks leave a barrier together, which gives their timelines one origin. */
+    sk_comm_barrier(run->comm);
+    run->holding.timeline->origin = sk_now();
+    loop own = {.run = run};
+    set_checkpoint(&own);
+    for (bool first = true;; first = false) {
+        const decision next = decide(&own);
+        if (next.ending != SK_GOING)
+            return sk_run_save(run, next.ending, arena, summary, err);
+        if (next.checkpoint)
+            SK_TRY(checkpoint(&own, err));
+        SK_TRY(run_stretch(&own, &next.stretch, err));
+        if (first)
+            warn_of_long_generations(&own);
+    }
+}

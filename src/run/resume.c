@@ -1,0 +1,105 @@
+/* Takes a run up again from its result. */
+#include "job/compare.h"
+#include "run/state.h"
+
+#include <stdlib.h>
+
+static const char *const may_change[] = {"stop", "checkpoint", "backend", "islands.transfer", NULL};
+
+static sk_status damaged(const sk_run_state *run, sk_error *err) {
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s is damaged, and cannot be resumed; put back a copy, or start afresh with "
+                   "--force in place of --resume",
+                   run->output.path);
+}
+
+static sk_status check_job(const sk_run_state *run, const sk_summary *summary, sk_stop *old_stop,
+                           sk_error *err) {
+    /* Reading the stored job fills in the defaults of any keys that are newer than it is. */
+    sk_plan old = {0};
+    sk_status status = sk_plan_read(&old, "its job", summary->job, err);
+    if (status == SK_OK)
+        status = sk_job_compare(old.job.root, run->plan.job.root, may_change, err);
+    *old_stop = old.stop;
+    sk_plan_free(&old);
+    if (status != SK_OK)
+        return SK_FAIL(err, status,
+                       "cannot resume %s: %s. Only stop, checkpoint, backend and islands.transfer "
+                       "may change; for a new run, choose another name with -o",
+                       run->output.path, err->message);
+    if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
+        return SK_OK;
+    sk_text files = {0};
+    for (uint32_t i = 1; i < run->plan.job.file_count; i++)
+        sk_text_add(&files, "%s%s", i > 1 ? " or " : " in ", run->plan.job.files[i]);
+    sk_error_set(err,
+                 "cannot resume %s: the data%s has changed since that run; put it back, or choose "
+                 "another name with -o",
+                 run->output.path, sk_text_get(&files));
+    sk_text_free(&files);
+    return SK_BAD_INPUT;
+}
+
+/* A run that time ended may have been a moment short of its limit. */
+static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary,
+                              const sk_stop *old_stop) {
+    const sk_plan *plan = &run->plan;
+    const sk_standing standing = {summary->generations, run->history.met,
+                                  .seconds = sk_measure_of(&summary->seconds, "total")};
+    sk_calendar stretch;
+    if (strcmp(summary->status, "finished") != 0)
+        return false;
+    if (strcmp(summary->stopped_by, "time") == 0 && plan->stop.time <= old_stop->time)
+        return true;
+    return sk_next_stretch(&plan->calendar, plan->stop.time, &standing, &stretch) != SK_GOING;
+}
+
+sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
+                            sk_error *err) {
+    sk_stop old_stop;
+    SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
+    SK_TRY(check_job(run, summary, &old_stop, err));
+    const sk_measures *seconds = &summary->seconds;
+    run->generations = run->saved = summary->generations;
+    run->clocks.origin -= sk_measure_of(seconds, "total");
+    run->clocks.evolve = sk_measure_of(seconds, "evolve");
+    run->clocks.save = sk_measure_of(seconds, "save");
+    if (run->generations < 1 || run->generations > SK_MAX_GENERATIONS ||
+        !isfinite(run->clocks.origin + run->clocks.evolve + run->clocks.save))
+        return damaged(run, err);
+    sk_store store;
+    sk_store_open(&store, run->output.path);
+    const sk_status status =
+        sk_history_resume(&run->history, &store, summary, old_stop.target, err);
+    if (!sk_store_close(&store))
+        return damaged(run, err);
+    *idle = has_nothing_to_do(run, summary, &old_stop);
+    return status;
+}
+
+sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err) {
+    const sk_comm *comm = run->comm;
+    const sk_placement *placement = &run->plan.placement;
+    const uint32_t demes = run->plan.islands.demes;
+    const bool root = comm->rank == 0;
+    sk_store store;
+    uint64_t found = 0;
+    if (root)
+        sk_store_open(&store, run->output.path);
+    for (uint32_t deme = 0; deme < demes; deme++) {
+        for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
+             array++) {
+            if (root)
+                sk_store_get_layer(&store, "/demes", array, deme, demes);
+            sk_comm_move(comm, 0, placement->rank_of[deme], array->data, sk_array_bytes(array));
+        }
+        if (root)
+            found = sk_arrays_hash(&run->deme, found);
+        if (placement->rank_of[deme] == comm->rank)
+            sk_holding_put(&run->holding, placement->local_of[deme], run->generations, &run->deme);
+    }
+    sk_status status = sk_engine_status(run->site.engine, err);
+    if (root && (!sk_store_close(&store) || found != strtoull(digest, NULL, 16)))
+        status = damaged(run, err);
+    return sk_comm_agree(comm, status, err);
+}

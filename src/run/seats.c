@@ -1,0 +1,95 @@
+#include "run/seats.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+sk_core_list sk_list_cores(const cpu_set_t *cores) {
+    sk_core_list list = {""};
+    for (int first = 0, last; first < CPU_SETSIZE; first = last + 1) {
+        last = first;
+        if (!CPU_ISSET(first, cores))
+            continue;
+        while (last + 1 < CPU_SETSIZE && CPU_ISSET(last + 1, cores))
+            last++;
+        const size_t used = strlen(list.text);
+        snprintf(list.text + used, sizeof list.text - used, last > first ? "%s%d-%d" : "%s%d",
+                 used ? "," : "", first, last);
+    }
+    return list;
+}
+
+typedef struct {
+    uint32_t gpu_ranks, gpus, idle_gpus;
+    uint32_t confined; /* ranks that one core holds back, on hosts with cores to spare */
+} tally;
+
+static bool is_first_on_its_gpu(const sk_seat *seats, uint32_t rank) {
+    for (uint32_t other = 0; other < rank; other++)
+        if (strcmp(seats[other].identity, seats[rank].identity) == 0)
+            return false;
+    return true;
+}
+
+/* One core is enough to drive a GPU, unless other ranks are on it too. */
+static void count_host(const sk_seat *seats, uint32_t ranks, uint32_t first, tally *all) {
+    uint32_t here = 0, offered = 0, used = 0, single = 0, computing = 0;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    for (uint32_t rank = first; rank < ranks; rank++) {
+        const sk_seat *seat = &seats[rank];
+        if (!sk_same_host(seat, &seats[first]))
+            continue;
+        here++;
+        offered = SK_MAX(offered, seat->host_gpus);
+        used += seat->is_gpu && is_first_on_its_gpu(seats, rank);
+        single += CPU_COUNT(&seat->cores) == 1;
+        computing += CPU_COUNT(&seat->cores) == 1 && !seat->is_gpu;
+        all->gpu_ranks += seat->is_gpu;
+        CPU_OR(&cores, &cores, &seat->cores);
+    }
+    all->gpus += used;
+    all->idle_gpus += offered > used ? offered - used : 0;
+    const uint32_t busy = (uint32_t)CPU_COUNT(&cores);
+    if (busy <= seats[first].host_cores / 2)
+        all->confined += busy < here ? single : computing;
+}
+
+static void warn(const tally *all, uint32_t ranks, const sk_listener *listener) {
+    if (all->gpu_ranks > all->gpus && all->idle_gpus)
+        sk_note(listener,
+                "warning: %u ranks share %u GPU%s, and %u more %s idle; put one rank on each, and "
+                "check CUDA_VISIBLE_DEVICES",
+                all->gpu_ranks, all->gpus, sk_plural(all->gpus), all->idle_gpus,
+                all->idle_gpus == 1 ? "is" : "are");
+    else if (all->gpu_ranks > all->gpus)
+        sk_note(listener, "%u ranks share %u GPU%s; one rank for each GPU is faster",
+                all->gpu_ranks, all->gpus, sk_plural(all->gpus));
+    else if (all->idle_gpus)
+        sk_note(listener, "warning: %u GPU%s idle; start one rank for each", all->idle_gpus,
+                all->idle_gpus == 1 ? " is" : "s are");
+    if (all->gpu_ranks > 0 && all->gpu_ranks < ranks)
+        sk_note(listener, "warning: %u of %u ranks have no GPU, and will hold the others back",
+                ranks - all->gpu_ranks, ranks);
+    if (all->confined)
+        sk_note(listener,
+                "warning: %u rank%s bound to one core; use mpirun --bind-to none, or srun "
+                "--cpus-per-task",
+                all->confined, all->confined == 1 ? " is" : "s are");
+}
+
+void sk_describe_seats(const sk_seat *seats, uint32_t ranks, const sk_listener *listener) {
+    tally all = {0};
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        const sk_seat *seat = &seats[rank];
+        sk_note(listener, "rank %u: host %s, core%s %s, %s%s%.8s", rank, seat->host,
+                sk_plural((uint64_t)CPU_COUNT(&seat->cores)), sk_list_cores(&seat->cores).text,
+                seat->engine, seat->is_gpu ? ", UUID " : "", seat->identity);
+        uint32_t first = 0;
+        while (!sk_same_host(&seats[first], seat))
+            first++;
+        if (first == rank)
+            count_host(seats, ranks, first, &all);
+    }
+    warn(&all, ranks, listener);
+}

@@ -1,0 +1,31 @@
+/* Where the ranks are, and what about that wastes an allocation. */
+#ifndef SK_RUN_SEATS_H
+#define SK_RUN_SEATS_H
+
+#include "base/status.h"
+
+#include <sched.h>
+
+typedef struct {
+    char host[72];
+    cpu_set_t cores;
+    uint32_t host_cores, host_gpus; /* the GPUs are those that the job may use there */
+    char engine[96], identity[40];
+    bool is_gpu;
+} sk_seat;
+
+static inline bool sk_same_host(const sk_seat *a, const sk_seat *b) {
+    return strcmp(a->host, b->host) == 0;
+}
+
+/* As in "0-3,8". */
+typedef struct {
+    char text[128];
+} sk_core_list;
+
+sk_core_list sk_list_cores(const cpu_set_t *cores);
+
+/* A line for each rank, and then any warnings. */
+void sk_describe_seats(const sk_seat *seats, uint32_t ranks, const sk_listener *listener);
+
+#endif

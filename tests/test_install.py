@@ -1,0 +1,72 @@
+"""make dist and make install, with the source gone afterwards."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from driver import ROOT, make, skerry, small_job
+
+pytestmark = pytest.mark.unsanitized
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    make("dist", f"BUILD={folder}")
+    (tarball,) = folder.glob("*.tar.gz")
+    subprocess.run(["tar", "-xf", tarball], cwd=folder, check=True)
+    source = folder / tarball.name.removesuffix(".tar.gz")
+    make("install", f"PREFIX={folder}/prefix", cwd=source)
+    make("install", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
+    assert (folder / "staged/usr/lib/pkgconfig/skerry.pc").read_text().startswith("prefix=/usr\n")
+    make("uninstall", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
+    assert all(path.is_dir() for path in (folder / "staged").rglob("*"))
+    shutil.rmtree(source)
+    return folder / "prefix"
+
+
+def test_the_installed_program_runs_the_installed_examples(prefix, workspace):
+    shared = prefix / "share" / "skerry"
+    topology = f"islands.topology={shared}/topologies/hypercube-8.txt"
+    job = (shared / "jobs" / "quickstart.yaml").read_text()
+    installed = workspace.answer(job, "--set", topology, program=prefix / "bin" / "skerry", ranks=2)
+    assert installed == workspace.answer(job, "--set", topology)
+
+
+def test_the_installed_tools_find_the_installed_program(prefix, workspace):
+    bench = [sys.executable, prefix / "bin" / "skerry-bench", workspace.folder / "speed.json"]
+    words = ["--backend", "cpu", "--points", "tree-small", "--seeds", "1"]
+    assert "tree-small on cpu" in subprocess.check_output([*bench, *words], text=True)
+    usage = subprocess.run([prefix / "bin" / "skerry-slurm"], capture_output=True, text=True)
+    assert usage.returncode == 2 and "usage" in usage.stderr
+
+
+def test_the_man_page_has_every_option(prefix):
+    page = (prefix / "share" / "man" / "man1" / "skerry.1").read_text().replace("\\-", "-")
+    helps = "".join(skerry(command, "--help").stdout for command in ("run", "check", "show"))
+    assert set(re.findall(r"--\w+", page)) == set(re.findall(r"--\w+", helps)) - {"--help"}
+
+
+@pytest.mark.parametrize("linkage", ["shared", "static"])
+def test_a_program_builds_against_the_installed_library(prefix, workspace, linkage):
+    query = ["pkg-config", "--cflags", "--libs", "skerry", *["--static"] * (linkage == "static")]
+    environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
+    flags = subprocess.check_output(query, env=environment, text=True)
+    flags = flags.replace("-lskerry", "-l:libskerry.a") if linkage == "static" else flags
+    program = workspace.folder / "embed"
+    compiler = os.environ.get("CC", "cc")
+    subprocess.run(
+        [compiler, ROOT / "tests/install/embed.c", *flags.split(), "-o", program], check=True
+    )
+    shown = workspace.run(small_job())
+    paths = [workspace.folder / "job.yaml", workspace.folder / "embedded.h5"]
+    version, digest, fitness, solution = skerry(
+        *paths, program=program, ranks=2
+    ).stdout.splitlines()
+    assert (version, digest) == (shown["skerry_version"], shown["digest"])
+    assert (float(fitness), solution) == (shown["best"]["fitness"], shown["best"]["solution"])
+    refused = skerry(*paths, "seed=6", program=program, ranks=2).stdout
+    assert refused.count("seed was 5, and is now 6") == 2

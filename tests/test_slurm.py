@@ -1,0 +1,172 @@
+"""The shipped batch scripts, on a real Slurm of two nodes with no real GPUs."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import h5py
+import pytest
+from driver import BUILD, ENVIRONMENT, ROOT, skip_unless_it_works, small_job, wait_until
+
+pytestmark = pytest.mark.slurm
+
+NAMESPACES = ["unshare", "-nmu", "--pid", "--fork", "--mount-proc", "--kill-child"]
+
+
+class Cluster:
+    def __init__(self, folder, keeper):
+        self.enter = [
+            "nsenter",
+            *(
+                f"--{kind}=/proc/{keeper.pid}/ns/{name}"
+                for kind, name in [
+                    ("net", "net"),
+                    ("mount", "mnt"),
+                    ("uts", "uts"),
+                    ("pid", "pid_for_children"),
+                ]
+            ),
+        ]
+        self.environment = ENVIRONMENT | {
+            "SLURM_CONF": str(folder / "slurm.conf"),
+            "PATH": f"{BUILD}:{os.environ['PATH']}",
+            "OMPI_MCA_pml": "ob1",
+            "OMPI_MCA_btl": "self,tcp",
+            "OMPI_MCA_btl_tcp_if_include": "lo",
+            "OMPI_MCA_mpi_yield_when_idle": "1",
+            "SKERRY_BACKEND": "cpu",
+        }
+
+    def call(self, *words, check=True, **variables):
+        command = [*self.enter, *map(str, words)]
+        done = subprocess.run(
+            command, env=self.environment | variables, capture_output=True, text=True
+        )
+        assert done.returncode == 0 or not check, done.stderr
+        return done.stdout.strip()
+
+    def submit(self, workspace, script, *words, options=(), **variables):
+        workspace.log.touch()
+        return self.call(
+            "sbatch",
+            "--parsable",
+            "--chdir",
+            workspace.folder,
+            "-o",
+            workspace.log,
+            "--ntasks-per-node=2",
+            *options,
+            ROOT / "jobs" / "slurm" / script,
+            *words,
+            **variables,
+        )
+
+    def field(self, job, name):
+        return re.search(rf"\b{name}=(\S+)", self.call("scontrol", "show", "job", job))[1]
+
+    def wait_for(self, job, *states):
+        wait_until(lambda: self.field(job, "JobState") in states, 0.2)
+        return self.field(job, "JobState")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if os.geteuid() != 0 or not all(map(shutil.which, ["slurmctld", "slurmd", "munged"])):
+        pytest.skip("this needs root, slurm-wlm and munge")
+    skip_unless_it_works(*NAMESPACES, "ip", "link", "add", "a", "type", "veth")
+    with tempfile.TemporaryDirectory() as name:  # short, for the sockets in it
+        folder = Path(name)
+        folder.chmod(0o755)
+        keeper = subprocess.Popen([*NAMESPACES, ROOT / "tests" / "cluster" / "slurm.sh", folder])
+        try:
+            own = Cluster(folder, keeper)
+            wait_until(lambda: keeper.poll() is not None or (folder / "node2.pid").exists())
+            assert keeper.poll() is None
+            wait_until(lambda: own.call("sinfo", "-h", "-o", "%t %D", check=False) == "idle 2", 0.2)
+            yield own
+        finally:
+            keeper.kill()
+            keeper.wait()
+
+
+@pytest.fixture(autouse=True)
+def empty_queue(cluster, workspace):
+    yield
+    print(workspace.log.read_text())
+    cluster.call("scancel", "--user=root")
+
+
+@pytest.mark.parametrize(
+    "script, launcher, nodes, by_limit",
+    [
+        ("many-nodes.sbatch", "srun", 2, True),
+        ("many-nodes.sbatch", "mpirun", 2, False),
+        ("one-node.sbatch", "srun", 1, False),
+        ("one-node.sbatch", "mpirun", 1, False),
+    ],
+)
+def test_a_script_saves_requeues_and_finishes(
+    cluster, workspace, script, launcher, nodes, by_limit
+):
+    """Slurm looks at time limits twice a minute, so all but one test send its warning themselves."""
+    job = small_job(interval=1)
+    path = workspace.write(job | {"stop": {"generations": 10**9}})
+    number = cluster.submit(workspace, script, path, workspace.result, SKERRY_LAUNCHER=launcher)
+    workspace.wait_for("\ngeneration ")
+    if by_limit:
+        cluster.call("scontrol", "update", f"JobId={number}", "TimeLimit=4")
+    else:
+        cluster.call("scancel", "--batch", "--signal=USR1", number)
+    cluster.wait_for(number, "PENDING")
+    shown = workspace.shown()
+    assert shown["status"] == "interrupted"
+    job["stop"] = {"generations": shown["generations"] + 50}
+    workspace.write(job)
+    cluster.call("scontrol", "update", f"JobId={number}", "TimeLimit=60")
+    assert cluster.wait_for(number, "COMPLETED", "FAILED") == "COMPLETED"
+    assert cluster.field(number, "Restarts") == "1"
+    assert f"resuming from generation {shown['generations']}\n" in workspace.log.read_text()
+    with h5py.File(workspace.result) as result:
+        assert (
+            list(result["ranks/host"].asstr()) == ["node1", "node1", "node2", "node2"][: 2 * nodes]
+        )
+    assert workspace.answer(job, "--resume") == workspace.answer(job)
+
+
+def test_a_cancelled_job_saves_and_stays_cancelled(cluster, workspace):
+    path = workspace.write(small_job() | {"stop": {"time": "10m"}})
+    number = cluster.submit(workspace, "many-nodes.sbatch", path, workspace.result)
+    workspace.wait_for("\ngeneration ")
+    cluster.call("scancel", number)
+    assert cluster.wait_for(number, "CANCELLED", "PENDING") == "CANCELLED"
+    assert workspace.shown()["status"] == "interrupted"
+
+
+def test_a_bad_job_fails_and_is_not_requeued(cluster, workspace):
+    number = cluster.submit(workspace, "many-nodes.sbatch", "no.yaml", workspace.result)
+    assert cluster.wait_for(number, "COMPLETED", "FAILED") == "FAILED"
+    assert workspace.log.read_text().count("cannot read the job no.yaml") == 1
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_the_site_check_passes_on_cpus(cluster, workspace, launcher):
+    number = cluster.submit(workspace, "check-site.sbatch", SKERRY_LAUNCHER=launcher)
+    assert cluster.wait_for(number, "COMPLETED", "FAILED") == "COMPLETED"
+    rows = re.findall(r"^ +(\d) .*%  (\w{16})$", workspace.log.read_text(), re.M)
+    assert rows == [(ranks, rows[0][1]) for ranks in "124"]
+
+
+@pytest.mark.parametrize(
+    "variables, wanted",
+    [
+        ({"SKERRY_BACKEND": "cuda"}, "FAILED"),
+        ({"SLURM_MPI_TYPE": "none"}, "cannot reach each other"),
+    ],
+)
+def test_the_site_check_fails_on_a_bad_site(cluster, workspace, variables, wanted):
+    number = cluster.submit(workspace, "check-site.sbatch", **variables)
+    assert cluster.wait_for(number, "COMPLETED", "FAILED") == "FAILED"
+    assert wanted in workspace.log.read_text()

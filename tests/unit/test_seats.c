@@ -1,0 +1,65 @@
+/* The warnings at start-up, for simulated hosts and GPUs. */
+#include "run/seats.h"
+#include "tests/unit/support.h"
+
+#include <stdio.h>
+
+/* On a host of 32 cores. `gpu` is a letter, or 0 for none. */
+static sk_seat seat(char host, uint32_t host_gpus, char gpu, int first_core, int last_core) {
+    sk_seat own = {
+        {host}, .host_cores = 32, .host_gpus = host_gpus, .identity = {gpu}, .is_gpu = gpu};
+    for (int core = first_core; core <= last_core; core++)
+        CPU_SET(core, &own.cores);
+    return own;
+}
+
+static void keep_remarks(void *text, const char *line) {
+    if (strncmp(line, "rank ", 5) != 0)
+        sk_text_add(text, "%.*s|", (int)strcspn(line, ";"), line);
+}
+
+static void check(sk_seat first, sk_seat second, const sk_seat *third, const char *wanted) {
+    const sk_seat seats[] = {first, second, third ? *third : second};
+    sk_text text = {0};
+    sk_describe_seats(seats, third ? 3 : 2, &(sk_listener){keep_remarks, &text});
+    assert_string_equal(sk_text_get(&text), wanted);
+    sk_text_free(&text);
+}
+
+static void shared_and_idle_gpus_are_noticed(void **state) {
+    (void)state;
+    check(seat('a', 2, 'p', 0, 0), seat('a', 2, 'q', 1, 1), NULL, "");
+    check(seat('a', 1, 'p', 0, 7), seat('a', 1, 'p', 0, 7), NULL, "2 ranks share 1 GPU|");
+    check(seat('a', 4, 'p', 0, 7), seat('a', 4, 'p', 0, 7), NULL,
+          "warning: 2 ranks share 1 GPU, and 3 more are idle|");
+    const sk_seat roomy = seat('b', 2, 'q', 0, 7);
+    check(seat('a', 1, 'p', 0, 7), seat('a', 1, 'p', 0, 7), &roomy,
+          "warning: 3 ranks share 2 GPUs, and 1 more is idle|");
+    check(seat('a', 1, 'p', 0, 7), roomy, NULL, "warning: 1 GPU is idle|");
+    check(seat('a', 1, 'p', 0, 7), seat('b', 0, 0, 0, 7), NULL,
+          "warning: 1 of 2 ranks have no GPU, and will hold the others back|");
+}
+
+static void ranks_that_one_core_holds_back_are_noticed(void **state) {
+    (void)state;
+    check(seat('a', 0, 0, 0, 15), seat('a', 0, 0, 16, 31), NULL, "");
+    check(seat('a', 0, 0, 0, 0), seat('a', 0, 0, 1, 1), NULL,
+          "warning: 2 ranks are bound to one core|");
+    check(seat('a', 2, 'p', 3, 3), seat('a', 2, 'q', 3, 3), NULL,
+          "warning: 2 ranks are bound to one core|");
+}
+
+static void cores_are_listed_as_ranges(void **state) {
+    (void)state;
+    sk_seat own = seat('a', 0, 0, 0, 3);
+    CPU_SET(8, &own.cores);
+    CPU_SET(CPU_SETSIZE - 1, &own.cores);
+    assert_string_equal(sk_list_cores(&own.cores).text, "0-3,8,1023");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(shared_and_idle_gpus_are_noticed),
+                                       cmocka_unit_test(ranks_that_one_core_holds_back_are_noticed),
+                                       cmocka_unit_test(cores_are_listed_as_ranges)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
