@@ -76,7 +76,7 @@ class Cluster:
 def cluster():
     if os.geteuid() != 0 or not all(map(shutil.which, ["slurmctld", "slurmd", "munged"])):
         pytest.skip("this needs root, slurm-wlm and munge")
-    skip_unless_it_works(*NAMESPACES, "ip", "link", "add", "a", "type", "veth")
+    skip_unless_it_works(*NAMESPACES, "ip", "link", "add", "lan", "type", "veth")
     with tempfile.TemporaryDirectory() as name:  # short, for the sockets in it
         folder = Path(name)
         folder.chmod(0o755)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 /* MPI counts in ints. */
 enum { PIECE_BYTES = 1 << 30, MOVE_TAG = 2 };
@@ -40,6 +41,10 @@ sk_comm sk_comm_start(void) {
         return from_handle(MPI_COMM_NULL);
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    /* Under srun, one node's ranks can leave MPI_Init while another's are not yet able to take a
+     * message, and Open MPI then crashes in them (open-mpi/ompi#12495). */
+    if (getenv("SLURM_PMIX_MAPPING_SERV"))
+        nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
     return from_handle(MPI_COMM_WORLD);
 }
 
