@@ -22,6 +22,7 @@ def job(request, workspace, genome, topology):
     return with_reachable_target(workspace, job) if request.param == "target" else job
 
 
+@pytest.mark.unsanitized
 def test_ranks_threads_and_transfers_give_one_answer(workspace, job):
     wanted = workspace.answer(job, "--threads", 1)
     assert wanted["stopped_by"] == ("target" if "target" in job["stop"] else "generations")
@@ -33,6 +34,7 @@ def test_ranks_threads_and_transfers_give_one_answer(workspace, job):
 
 
 @pytest.mark.parametrize("vector", ["avx2", "avx512"])
+@pytest.mark.unsanitized
 def test_vector_widths_give_one_answer(workspace, job, vector):
     if "this processor offers" in workspace.attempt(job, "--force", "--vector", vector).stderr:
         pytest.skip(f"this processor lacks {vector}")

@@ -111,7 +111,7 @@ def empty_queue(cluster, workspace):
 def test_a_script_saves_requeues_and_finishes(
     cluster, workspace, script, launcher, nodes, by_limit
 ):
-    """Slurm looks at time limits twice a minute, so all but one test send its warning themselves."""
+    """Slurm looks at time limits twice a minute, so most tests send its warning themselves."""
     job = small_job(interval=1)
     path = workspace.write(job | {"stop": {"generations": 10**9}})
     number = cluster.submit(workspace, script, path, workspace.result, SKERRY_LAUNCHER=launcher)
