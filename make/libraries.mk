@@ -25,8 +25,9 @@ FOUND_FLAGS := $(addprefix -I,$(wildcard $(PREFIXES:%=%/include))) \
 DEPENDENCY_FLAGS := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(filter -I%,$(FOUND_FLAGS))))
 
 # Folders outside the system's are remembered, so that the program runs with no module loaded.
+SYSTEM_FOLDERS := -L/lib% -L/usr/lib -L/usr/lib64 -L/usr/lib/%-linux-gnu
 with_paths = $(filter -L%,$(1)) $(filter -l%,$(1)) \
-  $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out -L/usr/lib% -L/lib%,$(filter -L%,$(1))))
+  $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out $(SYSTEM_FOLDERS),$(filter -L%,$(1))))
 LIBS := $(call with_paths,$(FOUND_FLAGS)) -fopenmp -lm
 MPI_LIBS := $(call with_paths,$(MPI_FLAGS))
 CMOCKA_LIBS = $(filter -L% -l%,$(call find,cmocka,cmocka))

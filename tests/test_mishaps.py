@@ -40,6 +40,7 @@ def ranks_of(launcher):
         ("SIGUSR1", None, None),
         ("SIGINT", None, None),
         ("SIGTERM", None, None),
+        ("SIGHUP", None, None),
         ("SIGUSR1", 3, None),
         ("SIGUSR1", 3, 2),
     ],
@@ -53,6 +54,16 @@ def test_a_signal_saves_and_exits_0(workspace, name, ranks, victim):
     assert (shown["status"], shown["stopped_by"]) == ("interrupted", "signal")
     job = small_job() | {"stop": {"generations": shown["generations"] + 20}}
     assert workspace.answer(job, "--resume", ranks=2) == workspace.answer(job)
+
+
+def test_ctrl_c_saves_when_it_has_ended_the_reader_too(workspace):
+    command = [SKERRY, "run", workspace.write(small_job() | ENDLESS), "-o", workspace.result]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    workspace.started.append(process)
+    wait_until(lambda: process.stdout.readline().startswith(b"generation"))
+    process.stdout.close()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(TIMEOUT) == 0 and workspace.shown()["status"] == "interrupted"
 
 
 def drafts(workspace):
@@ -132,6 +143,13 @@ def test_one_rank_out_of_memory_ends_all(workspace):
     limit = ["sh", "-c", '[ "$OMPI_COMM_WORLD_RANK" != 1 ] || ulimit -v 800000; exec "$0" "$@"']
     message = refusal(workspace.attempt(job, ranks=3, wrapper=limit), 1)
     assert re.search(r"rank 1: out of host memory.* need 1\.2 GiB: lower islands\.size", message)
+
+
+@pytest.mark.unsanitized
+def test_data_too_large_for_memory_names_the_setting(workspace):
+    limit = ["sh", "-c", 'ulimit -v 300000; exec "$0" "$@"']
+    done = workspace.attempt(small_job(), "--set", "problem.rows=50000000", wrapper=limit)
+    assert re.search(r"needs over [\d.]+ MiB.*problem.rows", refusal(done, 1))
 
 
 @pytest.mark.unsanitized

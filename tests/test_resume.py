@@ -45,7 +45,7 @@ def test_checkpoints_and_time_limits_change_nothing(workspace, ranks, transfer):
 def test_a_target_that_is_pending_survives_a_stop(workspace):
     job = with_reachable_target(workspace, small_job())
     wanted = workspace.answer(job)
-    for generations in range(wanted["met"] - 1, wanted["generations"]):
+    for generations in range(wanted["met"] - 1, wanted["generations"] + 1):
         workspace.run(job, "--set", f"stop.generations={generations}")
         assert workspace.answer(job, RESUME) == wanted
 
@@ -94,6 +94,15 @@ def test_time_adds_up_across_resumes(workspace):
     assert (
         then["seconds"]["total"] > 3600 and then["seconds"]["evolve"] > first["seconds"]["evolve"]
     )
+
+
+def test_a_resumed_result_keeps_its_clock_and_its_mode(workspace):
+    workspace.run(until(small_job(), 60))
+    workspace.result.chmod(0o640)
+    workspace.run(until(small_job(), 63), RESUME, ranks=3)
+    assert workspace.result.stat().st_mode & 0o777 == 0o640
+    with h5py.File(workspace.result) as result:
+        assert (np.diff(result["fitness/seconds"][:], axis=0) > 0).all()
 
 
 def test_long_generations_get_a_warning(workspace):
@@ -160,6 +169,7 @@ def test_a_damaged_result_is_refused(workspace, path):
     assert "is damaged" in refusal(workspace.attempt(until(small_job(), 20), RESUME, ranks=3))
 
 
+@pytest.mark.unsanitized
 def test_a_full_record_keeps_every_other_generation(workspace):
     """With 16,384 demes it is full at 128 rows."""
     job = small_job(demes=16384, size=1, topology="none", migrants=0) | {

@@ -136,6 +136,29 @@ def test_a_script_saves_requeues_and_finishes(
     assert workspace.answer(job, "--resume") == workspace.answer(job)
 
 
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_a_warning_during_the_launch_still_requeues(cluster, workspace, launcher):
+    """A launcher that drops the first signal stands in front of the real one."""
+    slow = workspace.folder / launcher
+    slow.write_text(
+        f'#!/bin/sh\ntrap : USR1\necho launching\nsleep 3\nexec {shutil.which(launcher)} "$@"\n'
+    )
+    slow.chmod(0o755)
+    path = workspace.write(small_job() | {"stop": {"time": "10m"}})
+    search = f"{workspace.folder}:{cluster.environment['PATH']}"
+    number = cluster.submit(
+        workspace,
+        "many-nodes.sbatch",
+        path,
+        workspace.result,
+        SKERRY_LAUNCHER=launcher,
+        PATH=search,
+    )
+    workspace.wait_for("launching")
+    cluster.call("scancel", "--batch", "--signal=USR1", number)
+    assert cluster.wait_for(number, "PENDING", "FAILED") == "PENDING"
+
+
 def test_a_cancelled_job_saves_and_stays_cancelled(cluster, workspace):
     path = workspace.write(small_job() | {"stop": {"time": "10m"}})
     number = cluster.submit(workspace, "many-nodes.sbatch", path, workspace.result)

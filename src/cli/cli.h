@@ -43,7 +43,8 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
 
 void sk_print_usage(const sk_command *command);
 
-/* From now on SIGUSR1, SIGTERM and SIGINT only set sk_interrupted. A later Ctrl-C ends the process.
+/* From now on SIGUSR1, SIGTERM, SIGINT and SIGHUP only set sk_interrupted. A later Ctrl-C ends the
+ * process.
  */
 void sk_catch_signals(void);
 extern volatile sig_atomic_t sk_interrupted;

@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     sk_arena arena = {0};
     sk_error err;
     sk_status status = dispatch(&comm, argv + (argc > 0), &arena, &err);
-    if (status == SK_OK && (fflush(stdout) != 0 || ferror(stdout)))
+    if (status == SK_OK && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         status = SK_FAIL(&err, SK_FAILED, "cannot write to standard output: %s", strerror(errno));
     status = sk_comm_agree(&comm, status, &err);
     if (status != SK_OK && comm.rank == 0)

@@ -17,6 +17,15 @@ double *sk_matrix_add_row(sk_matrix *matrix) {
     return matrix->values + matrix->rows++ * matrix->columns;
 }
 
+sk_status sk_matrix_too_large(const sk_matrix *matrix, sk_error *err) {
+    return SK_FAIL(
+        err, SK_FAILED,
+        "out of host memory for the data, which needs over %s for %zu rows; use fewer rows "
+        "(problem.rows) or columns (problem.ignore)",
+        sk_label_bytes(matrix->rows * matrix->columns * (sizeof(double) + sizeof(float))).text,
+        matrix->rows);
+}
+
 void sk_matrix_free(sk_matrix *matrix) {
     free(matrix->values);
     *matrix = (sk_matrix){0};
@@ -201,8 +210,7 @@ sk_status sk_table_read(sk_table *table, const uint32_t *chosen, sk_matrix *matr
             return SK_FAIL(err, SK_BAD_INPUT, "%s has more than %d rows", path, SK_MAX_ROWS);
         double *row = sk_matrix_add_row(matrix);
         if (!row)
-            return SK_FAIL(err, SK_FAILED, "out of host memory at %s:%zu", path,
-                           table->lines.number);
+            return sk_matrix_too_large(matrix, err);
         for (size_t j = 0; j < matrix->columns; j++)
             SK_TRY(read_cell(table, chosen[j], &row[j], err));
     }

@@ -15,6 +15,9 @@ enum { SK_MAX_ROWS = 1 << 30 };
 
 /* Gives room for one more row; NULL when memory runs out. */
 double *sk_matrix_add_row(sk_matrix *matrix);
+/* Fails, with the message for a matrix that there is no memory for. */
+sk_status sk_matrix_too_large(const sk_matrix *matrix, sk_error *err);
+
 void sk_matrix_free(sk_matrix *matrix);
 
 typedef struct {

@@ -118,6 +118,8 @@ void sk_output_begin(sk_output *output, sk_store *store) {
     const int descriptor = make_draft(output);
     *store = (sk_store){-1, true, errno};
     if (descriptor >= 0) {
+        if (output->exists) /* where this fails, the file system has no modes to keep */
+            (void)!fchmod(descriptor, (output->known.st_mode & 0777) | S_IWUSR);
         close(descriptor);
         sk_store_create(store, output->draft);
     }

@@ -3,9 +3,11 @@
 /* Where the vote on the leg that met the target ends the run. It is on the job's own calendar, so
  * that no pause and no resume can move it. */
 static uint32_t last_generation(const sk_calendar *whole, uint32_t met) {
+    sk_calendar endless = *whole;
+    endless.limit = UINT32_MAX;
     if (met == 0)
-        return whole->limit;
-    return sk_generations_after(whole, sk_legs_within(whole, met - 1) + 1 + SK_VOTE_LAG);
+        return endless.limit;
+    return sk_generations_after(&endless, sk_legs_within(whole, met - 1) + 1 + SK_VOTE_LAG);
 }
 
 /* One generation is timed first. Legs are single generations wherever the job's own would be too
@@ -27,9 +29,10 @@ sk_ending sk_next_stretch(const sk_calendar *whole, double time_limit, const sk_
                           sk_calendar *stretch) {
     *stretch = *whole;
     stretch->start = standing->generations;
-    stretch->limit = last_generation(whole, standing->met);
+    const uint32_t by_target = last_generation(whole, standing->met);
+    stretch->limit = SK_MIN(by_target, whole->limit);
     if (stretch->start >= stretch->limit)
-        return stretch->limit < whole->limit ? SK_BY_TARGET : SK_BY_GENERATIONS;
+        return stretch->limit == by_target ? SK_BY_TARGET : SK_BY_GENERATIONS;
     if (time_limit < HUGE_VAL) {
         const double slack = SK_MAX(standing->pace / 2, time_limit / 200);
         if (stretch->start > 0 && standing->seconds + slack >= time_limit)

@@ -11,7 +11,7 @@ typedef struct {
     sk_run_state *run;
     sk_standing standing;
     double checkpoint_due; /* on the clock of sk_now(); infinite but on rank 0 */
-    double last_save;      /* how long it took */
+    double last_save;      /* how long it took; at first, a guess */
 } loop;
 
 static decision decide(loop *own) {
@@ -96,11 +96,19 @@ static void warn_of_long_generations(const loop *own) {
                 own->standing.pace, limit);
 }
 
+/* For a middling disk. */
+static double guess_save(const sk_run_state *run) {
+    double bytes = 0;
+    for (uint32_t i = 0; i < run->deme.count; i++)
+        bytes += (double)sk_array_bytes(&run->deme.items[i]);
+    return run->plan.islands.demes * (1e-4 + bytes / 4e8);
+}
+
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     /* Ranks leave a barrier together, which gives their timelines one origin. */
     sk_comm_barrier(run->comm);
     run->holding.timeline->origin = sk_now();
-    loop own = {.run = run};
+    loop own = {.run = run, .last_save = guess_save(run)};
     set_checkpoint(&own);
     for (bool first = true;; first = false) {
         const decision next = decide(&own);

@@ -86,6 +86,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
     sk_comm_broadcast(comm, &idle, sizeof idle);
     sk_comm_broadcast(comm, &run->generations, sizeof run->generations);
+    sk_comm_broadcast(comm, &run->clocks.evolve, sizeof run->clocks.evolve);
     if (idle) {
         sk_note(run->listener,
                 "%s has finished, and is left as it is; raise a limit in `stop` to go on",

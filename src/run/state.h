@@ -23,10 +23,10 @@ typedef struct {
     sk_holding holding;
     sk_arrays deme; /* room for one deme's state, in host memory */
     uint32_t generations;
+    sk_clocks clocks; /* other ranks than 0 know only `evolve` */
     /* On rank 0: */
     sk_output output;
     sk_history history;
-    sk_clocks clocks;
     uint32_t saved; /* the generation that the result has, or 0 */
 } sk_run_state;
 

@@ -41,7 +41,8 @@ static const struct {
 } bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5}, {SK_POW, 4},
               {SK_SIN, 2.5}, {SK_COS, 2.5}, {SK_TANH, 1.5}};
 
-/* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes half an hour on one core. */
+/* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes half an hour on one core.
+ */
 static void errors_are_within_the_stated_bounds(void **state) {
     (void)state;
     const bool exhaustive = getenv("SKERRY_EXHAUSTIVE");

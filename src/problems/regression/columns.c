@@ -15,7 +15,7 @@ sk_status sk_samples_split(sk_samples *samples, double share, uint64_t seed, sk_
         double *to = tested ? sk_matrix_add_row(&samples->test)
                             : train->values + train->rows++ * train->columns;
         if (!to)
-            return SK_NO_MEMORY(err);
+            return sk_matrix_too_large(&(sk_matrix){.rows = rows, .columns = train->columns}, err);
         memmove(to, train->values + row * train->columns, train->columns * sizeof *to);
         wanted -= tested;
     }
@@ -67,7 +67,7 @@ static sk_status pack_rows(const sk_matrix *matrix, sk_scaling scaling, const ch
                                    matrix->rows ? matrix->columns : 0, padded);
     double *target = sk_arrays_new(arrays, arena, target_name, SK_F64, matrix->rows, 0);
     if (!columns || !target)
-        return SK_NO_MEMORY(err);
+        return sk_matrix_too_large(matrix, err);
     for (size_t row = 0; row < matrix->rows; row++) {
         for (size_t i = 0; i < inputs; i++)
             columns[i * padded + row] = (float)matrix->values[row * matrix->columns + i];

@@ -91,7 +91,7 @@ sk_status sk_samples_generate(const sk_formula_source *source, uint64_t seed, sk
     for (uint32_t number = 0; number < rows; number++) {
         double *row = sk_matrix_add_row(&samples->train);
         if (!row)
-            return SK_NO_MEMORY(err);
+            return sk_matrix_too_large(&samples->train, err);
         place_row(row, number, ranges, inputs, side, seed);
         row[inputs] = sk_formula_value(&formula, row);
         if (!(fabs(row[inputs]) <= (double)FLT_MAX))
