@@ -22,6 +22,9 @@ ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     # After a rank fails, mpirun would wait a second or two before it ends.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # Looking for fabrics that one machine does not need can take a second.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
 }
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 

@@ -166,7 +166,7 @@ def test_a_result_is_not_replaced_without_force(workspace):
     assert workspace.result.read_bytes() == before
 
 
-@pytest.mark.parametrize("limit", [2000, 30000])
+@pytest.mark.parametrize("limit", [50, 2000, 9000, 30000, 60000])
 def test_a_failed_write_keeps_the_earlier_result(workspace, limit):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

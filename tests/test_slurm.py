@@ -33,7 +33,6 @@ class Cluster:
         self.environment = ENVIRONMENT | {
             "SLURM_CONF": str(folder / "slurm.conf"),
             "PATH": f"{BUILD}:{os.environ['PATH']}",
-            "OMPI_MCA_pml": "ob1",
             "OMPI_MCA_btl": "self,tcp",
             "OMPI_MCA_btl_tcp_if_include": "lo",
             "OMPI_MCA_mpi_yield_when_idle": "1",

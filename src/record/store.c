@@ -44,6 +44,8 @@ static void start(sk_store *store, const char *path, bool create) {
     /* Locks fail on NFS and Lustre, and no file here is read while it is written. */
     (void)CALL(store, H5Pset_file_locking(access, false, true));
 #endif
+    /* With this buffer, a write fails only when its dataset is closed, and HDF5 2 then crashes. */
+    (void)CALL(store, H5Pset_sieve_buf_size(access, 0));
     errno = 0;
     store->file = CALL(store, create ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
                                      : H5Fopen(path, H5F_ACC_RDONLY, access));

@@ -16,6 +16,9 @@
             fail_msg("%s", err.message);                                                           \
     } while (0)
 
+/* cmocka 1 and 2 have no name for this in common. */
+#define ASSERT_WITHIN(value, low, high) assert_true((value) + 1 > (low) && (value) <= (high))
+
 /* Lists a test once for each engine. It starts with open_bench() and ends with close_bench(). */
 #define ON_ENGINE(test, name)                                                                      \
     { #test " on " name, test, NULL, NULL, name }

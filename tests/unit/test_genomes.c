@@ -15,7 +15,7 @@ static sk_pool evolve(bench *own, const char *yaml, uint32_t generations) {
 static uint32_t depth_of(const sk_pool *pool, uint32_t index) {
     const uint32_t *nodes = sk_pool_genes(pool, index);
     uint32_t depths[SK_TREE_MAX_NODES] = {0}, top = 0;
-    assert_in_range(pool->sizes[index], 1, pool->words);
+    ASSERT_WITHIN(pool->sizes[index], 1, pool->words);
     for (uint32_t at = 0; at < pool->sizes[index]; at++) {
         uint32_t deepest = 0;
         assert_true(top >= sk_tree_arity(nodes[at]));
@@ -36,7 +36,7 @@ static void first_trees_are_ramped_half_and_half(void **state) {
     uint32_t sparse = 0;
     for (uint32_t i = 0; i < SIZE; i++) {
         const uint32_t depth = 2 + i / 2 % 5, full = (1u << depth) - 1;
-        assert_in_range(depth_of(&pool, i), i % 2 ? 2 : depth, depth);
+        ASSERT_WITHIN(depth_of(&pool, i), i % 2 ? 2 : depth, depth);
         assert_true(i % 2 || pool.sizes[i] == full);
         sparse += pool.sizes[i] < full;
     }
@@ -113,7 +113,7 @@ static void check_levels(bench *own, const char *keys, int back, int forward, bo
         for (uint32_t i = 0; i < 2 * SIZE; i++) {
             const uint32_t source =
                 sk_cgp_node(sk_pool_genes(&pool, i / 2), (uint32_t)node)[1 + i % 2];
-            assert_in_range(source, 0, TERMINALS + NODES - 1);
+            ASSERT_WITHIN(source, 0, TERMINALS + NODES - 1);
             seen[source] = true;
         }
         for (int other = -TERMINALS; other < NODES; other++) {

@@ -56,8 +56,8 @@ static uint32_t cut_of(sk_arena *arena, sk_topology topology, uint32_t ranks) {
     sk_placement placement;
     MUST(sk_place(&placement, arena, &topology, ranks, &err));
     for (uint32_t rank = 0; rank < ranks; rank++)
-        assert_in_range(placement.counts[rank], topology.demes / ranks,
-                        SK_DIVIDE_UP(topology.demes, ranks));
+        ASSERT_WITHIN(placement.counts[rank], topology.demes / ranks,
+                      SK_DIVIDE_UP(topology.demes, ranks));
     for (uint32_t deme = 0; deme < topology.demes; deme++)
         assert_int_equal(
             sk_neighbours_of(&placement.held, placement.rank_of[deme])[placement.local_of[deme]],
@@ -103,7 +103,7 @@ static void legs_cover_the_run_and_end_with_every_epoch(void **state) {
         uint32_t done = 0, epochs = 0;
         for (uint32_t leg = 1; leg <= sk_calendar_legs(&calendar); leg++) {
             const uint32_t after = sk_generations_after(&calendar, leg);
-            assert_in_range(after - done, 1, calendar.period);
+            ASSERT_WITHIN(after - done, 1, calendar.period);
             epochs += sk_epoch_ending(&calendar, after) == epochs + 1;
             done = after;
         }

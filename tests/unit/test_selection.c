@@ -74,7 +74,7 @@ static void equals_get_equal_chances(void **state) {
         firsts[first]++;
     }
     for (uint32_t i = 0; i < SK_LENGTH(fitness); i++)
-        assert_in_range(firsts[i], fitness[i] == 1 ? 9650 : 0, fitness[i] == 1 ? 10350 : 0);
+        ASSERT_WITHIN(firsts[i], fitness[i] == 1 ? 9650 : 0, fitness[i] == 1 ? 10350 : 0);
 }
 
 static void fitness_is_canonical_and_totally_ordered(void **state) {
