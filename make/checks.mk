@@ -4,6 +4,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 CHECKED_C = $(shell find src cuda tests -name '*.c')
 FORMATTED = $(shell find src cuda include tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
+IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
 .PHONY: test test-programs check-gpu check-slurm check-sanitizers lint format
@@ -21,7 +22,7 @@ $(BUILD)/tests/delays.so: tests/mpi/delays.c $(BUILD)/flags
 test-programs: all $(UNIT_TESTS) $(BUILD)/tests/protocol $(BUILD)/tests/delays.so
 
 test: test-programs
-	$(PYTEST) -m 'not slurm'
+	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'
 
 # Starts a Slurm of its own, in namespaces. It needs root, slurm-wlm and munge, and skips without.
 check-slurm: all
@@ -30,7 +31,8 @@ check-slurm: all
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 check-sanitizers:
 	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g $(SANITIZE)' LDFLAGS='$(SANITIZE)' test-programs
-	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest -m 'not (slurm or gpu or unsanitized)'
+	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \
+	  -m 'not (slurm or gpu or unsanitized)'
 
 # Fails without a GPU. To build on one machine and check on another: make -o test-programs check-gpu
 check-gpu: test-programs

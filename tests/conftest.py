@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 
@@ -41,5 +42,7 @@ def other_build(request):
     if not shutil.which(compiler):
         pytest.skip(f"there is no {compiler}")
     folder = BUILD / "others" / "".join(setting.split("=")[1] for setting in settings)
-    make(f"BUILD={folder}", *settings, folder / "skerry")
+    with open(__file__) as lock:  # against the other pytest workers
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        make(f"BUILD={folder}", *settings, folder / "skerry")
     return folder / "skerry"
