@@ -36,6 +36,7 @@ def refusal_over_a_result(workspace, job, *words, status=2, **options):
     ],
     ids=["bad job", "missing data", "malformed data", "no GPU"],
 )
+@pytest.mark.unsanitized
 def test_refusals_come_once_on_any_number_of_ranks(workspace, job, table, wanted, ranks):
     if table:
         (workspace.folder / "table.csv").write_text(table)

@@ -82,6 +82,7 @@ def kill_in_a_write(workspace, writer):
 
 
 @pytest.mark.parametrize("seed, by_target", [(1, False), (2, True), (3, True)])
+@pytest.mark.unsanitized
 def test_killed_runs_resume_to_the_digest_of_an_unbroken_one(workspace, seed, by_target):
     chance = random.Random(seed)
     job = small_job() | {"seed": seed, "stop": {"generations": 2500}}

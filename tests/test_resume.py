@@ -42,6 +42,7 @@ def test_checkpoints_and_time_limits_change_nothing(workspace, ranks, transfer):
     assert workspace.answer(job, "--set", "stop.time=1h", ranks=ranks) == wanted
 
 
+@pytest.mark.unsanitized
 def test_a_target_that_is_pending_survives_a_stop(workspace):
     job = with_reachable_target(workspace, small_job())
     wanted = workspace.answer(job)

@@ -69,6 +69,7 @@ def test_long_epochs_on_ranks_with_threads_give_one_answer(workspace, genome):
         "problem.loss=mae",
     ],
 )
+@pytest.mark.unsanitized
 def test_the_digest_notices_a_change_in_the_job(workspace, setting):
     job = small_job()
     assert workspace.run(job, "--set", setting)["digest"] != workspace.run(job)["digest"]

@@ -38,6 +38,7 @@ def distances_from(origin, topology):
 
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 @pytest.mark.parametrize("ranks, transfer", [(None, "smart"), (3, "smart"), (5, "naive")])
+@pytest.mark.unsanitized
 def test_a_marked_individual_spreads_one_edge_an_epoch(workspace, topology, ranks, transfer):
     """Nothing varies, so the fitness of the first generation's best marks it for good."""
     job = small_job(topology=topology, transfer=transfer, migrants=1)
@@ -128,6 +129,7 @@ def test_large_donations_over_tcp_do_not_hang(workspace, topology, demes, ranks,
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.unsanitized
 def test_random_delays_change_nothing(workspace, seed):
     transfer = "naive" if seed % 4 == 3 else "smart"
     job = small_job(topology=TOPOLOGIES[seed % 5], interval=1 + seed % 3, transfer=transfer)
