@@ -1,6 +1,7 @@
 #include "data/formula.h"
 
 #include "base/functions.h"
+#include "base/power.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -155,15 +156,6 @@ sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *tex
     return *in.at ? expected(&in, "an operator") : SK_OK;
 }
 
-static double whole_power(double base, int power) {
-    double value = 1;
-    for (int bits = abs(power); bits; bits /= 2) {
-        value *= bits % 2 ? base : 1;
-        base *= base;
-    }
-    return power < 0 ? 1 / value : value;
-}
-
 static double apply(uint32_t function, double a, double b) {
     switch (function) {
     case SK_ADD:
@@ -187,8 +179,10 @@ static double apply(uint32_t function, double a, double b) {
     case SK_MAXIMUM:
         return a > b ? a : b;
     default:
-        if (function == SK_POW && fabs(b) <= 1024 && b == (int)b)
-            return whole_power(a, (int)b);
+        if (function == SK_POW && fabs(b) <= 1024 && b == (int)b) {
+            const double power = sk_whole_power(a, (uint32_t)fabs(b));
+            return b < 0 ? 1 / power : power;
+        }
         return (double)sk_function_apply(function, (float)a, (float)b);
     }
 }

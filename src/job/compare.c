@@ -4,13 +4,6 @@
 
 #include <stdio.h>
 
-static bool as_number(const char *text, double *value) {
-    if (!sk_parse_percent(text, value))
-        return sk_parse_number(text, value);
-    *value /= 100;
-    return true;
-}
-
 static bool same_scalar(const sk_node *old, const sk_node *now) {
     uint64_t wholes[2];
     double numbers[2];
@@ -21,7 +14,7 @@ static bool same_scalar(const sk_node *old, const sk_node *now) {
         return wholes[0] == wholes[1];
     /* As migrants, 100% is not 1. */
     const bool alike = !strchr(old->text, '%') == !strchr(now->text, '%');
-    if (as_number(old->text, &numbers[0]) && as_number(now->text, &numbers[1]))
+    if (sk_parse_share(old->text, &numbers[0]) && sk_parse_share(now->text, &numbers[1]))
         return numbers[0] == numbers[1] && (alike || numbers[0] < 1);
     if (sk_parse_flag(old->text, &flags[0]) && sk_parse_flag(now->text, &flags[1]))
         return flags[0] == flags[1];

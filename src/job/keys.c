@@ -70,13 +70,16 @@ bool sk_parse_percent(const char *text, double *percent) {
     return end != text && strcmp(end + strspn(end, " "), "%") == 0 && isfinite(*percent);
 }
 
+bool sk_parse_share(const char *text, double *share) {
+    if (!sk_parse_percent(text, share))
+        return sk_parse_number(text, share);
+    *share /= 100;
+    return true;
+}
+
 static sk_status read_chance(const sk_node *node, float *chance, sk_error *err) {
     double value;
-    if (sk_parse_percent(node->text, &value))
-        value /= 100;
-    else if (!sk_parse_number(node->text, &value))
-        value = -1;
-    if (value < 0 || value > 1)
+    if (!sk_parse_share(node->text, &value) || value < 0 || value > 1)
         return expected(node, "a probability from 0 to 1, or a percentage", err);
     *chance = (float)value;
     return SK_OK;

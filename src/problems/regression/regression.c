@@ -48,9 +48,7 @@ static sk_status read_source(sk_job *job, sk_node *section, const sk_key *keys, 
 }
 
 static sk_status read_test(sk_job *job, regression *own, sk_error *err) {
-    if (sk_parse_percent(own->test->text, &own->test_share)) {
-        own->test_share /= 100;
-    } else if (!sk_parse_number(own->test->text, &own->test_share)) {
+    if (!sk_parse_share(own->test->text, &own->test_share)) {
         own->test_share = 0;
         own->file.test = own->test;
         if (own->file.data)
