@@ -71,7 +71,7 @@ struct sk_engine {
     bool is_gpu;
     char name[96];
     char identity[40];    /* a GPU's UUID */
-    uint64_t free_bytes;  /* when it was opened */
+    uint64_t free_bytes;  /* on a GPU, when it was opened */
     size_t scratch_limit; /* the most that sk_launch.scratch may be */
     /* If set, the calling thread runs this now and then inside calls that block, so that messages
      * keep moving. It must not call the engine. */

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "base/timeline.h"
-#include "cpu/host.h"
 #include "cpu/sort.h"
 #include "cpu/tiles.h"
 
@@ -139,8 +138,7 @@ sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, 
     cpu_engine *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
         return SK_NO_MEMORY(err);
-    cpu->engine =
-        (sk_engine){.calls = &calls, .free_bytes = sk_host_memory(), .scratch_limit = SIZE_MAX};
+    cpu->engine = (sk_engine){.calls = &calls, .scratch_limit = SIZE_MAX};
     snprintf(cpu->engine.name, sizeof cpu->engine.name, "CPU, %u thread%s, %s", threads,
              sk_plural(threads), tiles->name);
     cpu->tiles = tiles;

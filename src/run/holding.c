@@ -7,12 +7,16 @@ static uint32_t marks_each(const sk_plan *plan) {
     return FIXED_MARKS + plan->calendar.period * plan->method->type->stage_count;
 }
 
+static uint32_t mark_number(const sk_holding *own, const sk_flight *flight, uint32_t which) {
+    return flight->number * marks_each(own->plan) + which;
+}
+
 static void mark(const sk_holding *own, const sk_flight *flight, sk_stream stream, uint32_t which) {
-    own->engine->calls->mark(own->engine, stream, flight->number * marks_each(own->plan) + which);
+    own->engine->calls->mark(own->engine, stream, mark_number(own, flight, which));
 }
 
 static double time_of(const sk_holding *own, const sk_flight *flight, uint32_t which) {
-    return own->engine->calls->time_of(own->engine, flight->number * marks_each(own->plan) + which);
+    return own->engine->calls->time_of(own->engine, mark_number(own, flight, which));
 }
 
 static size_t donation_slot(const sk_holding *own, uint32_t source, uint32_t epoch) {
@@ -144,8 +148,7 @@ static void take_stock(const sk_holding *own, const sk_flight *flight) {
 
 static sk_status poll_flight(void *context, const sk_flight *flight, bool *landed, sk_error *err) {
     const sk_holding *own = context;
-    *landed = own->engine->calls->reached(own->engine,
-                                          flight->number * marks_each(own->plan) + DOWNLOADED);
+    *landed = own->engine->calls->reached(own->engine, mark_number(own, flight, DOWNLOADED));
     if (*landed)
         take_stock(own, flight);
     return sk_engine_status(own->engine, err);

@@ -117,8 +117,8 @@ static sk_status run_model(const sk_model *model, const sk_cases *cases, float *
     return status;
 }
 
-static sk_status describe_best(const saver *own, sk_arena *arena, sk_summary *summary,
-                               sk_error *err) {
+static sk_status describe_best(const saver *own, sk_summary *summary, sk_error *err) {
+    sk_arena *arena = own->arena;
     const sk_problem *problem = own->run->plan.problem;
     const sk_genome *genome = own->run->plan.genome;
     sk_text steps = {0}, value = {0};
@@ -137,7 +137,8 @@ static const char *hexadecimal(uint64_t value, sk_arena *arena) {
     return sk_text_keep(&text, arena);
 }
 
-static sk_status record_summary(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
+static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
+    sk_arena *arena = own->arena;
     const sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
     static const char *const causes[] = {[SK_GOING] = "",
@@ -171,7 +172,7 @@ static sk_status record_summary(saver *own, sk_arena *arena, sk_summary *summary
                                             {"seconds", run->history.met_seconds}}}};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
-    SK_TRY(describe_best(own, arena, summary, err));
+    SK_TRY(describe_best(own, summary, err));
     summary->seconds = (sk_measures){3,
                                      {{"evolve", run->clocks.evolve},
                                       {"save", run->clocks.save},
@@ -180,10 +181,10 @@ static sk_status record_summary(saver *own, sk_arena *arena, sk_summary *summary
     return SK_OK;
 }
 
-static sk_status record_rest(saver *own, sk_arena *arena, sk_summary *summary, sk_error *err) {
+static sk_status record_rest(saver *own, sk_summary *summary, sk_error *err) {
     SK_TRY(sk_spool_save(&own->run->history.spool, &own->store, err));
     SK_TRY(record_setting(own, err));
-    return record_summary(own, arena, summary, err);
+    return record_summary(own, summary, err);
 }
 
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
@@ -202,7 +203,7 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
     sk_status status = record_timelines(&own, err);
     status = sk_comm_agree(comm, status ? status : sk_engine_status(run->site.engine, err), err);
     if (root && status == SK_OK)
-        status = record_rest(&own, arena, summary, err);
+        status = record_rest(&own, summary, err);
     if (root)
         status = sk_output_end(&run->output, &own.store, status, err);
     if (root && status == SK_OK)
