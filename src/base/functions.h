@@ -27,6 +27,9 @@
 #define SK_FUNCTION_ID(id, name, operands, value) id,
 typedef enum { SK_FUNCTIONS(SK_FUNCTION_ID) SK_FUNCTION_COUNT } sk_function;
 
+/* The numbers of the functions that a job defines: first those of one operand, then of two. */
+enum { SK_OWN_EACH = 6, SK_OWN_FUNCTIONS = 2 * SK_OWN_EACH, SK_FIRST_OWN = 64 - SK_OWN_FUNCTIONS };
+
 /* A set of functions has bit f for function f. */
 typedef uint64_t sk_function_set;
 
@@ -39,7 +42,8 @@ typedef uint64_t sk_function_set;
     | (sk_function_set)((operands) == 2) << (id)
 
 SK_INLINE uint32_t sk_function_arity(uint32_t function) {
-    return 1 + (uint32_t)((0 SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
+    const sk_function_set own = ~(sk_function_set)0 << (SK_FIRST_OWN + SK_OWN_EACH);
+    return 1 + (uint32_t)((own SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
 }
 
 #define SK_FUNCTION_CASE(id, name, operands, value)                                                \

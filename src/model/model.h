@@ -1,0 +1,39 @@
+/* A model is a solution in the user's own units, apart from any genome: what is printed, measured,
+ * predicted with and exported. Its text is its stored form. All its arithmetic is float64. */
+#ifndef SK_MODEL_MODEL_H
+#define SK_MODEL_MODEL_H
+
+#include "base/notation.h"
+#include "data/schema.h"
+
+/* With no classes, a model is one listing, whose value is the prediction. With two, it is one
+ * listing, whose value is the log-odds of the second class: above 0 means that class. With more, it
+ * has a listing for each class, and the first of the greatest values wins; NaN never does. */
+typedef struct {
+    const sk_schema *schema;
+    const sk_definitions *functions;
+    sk_listing *listings;
+} sk_model;
+
+static inline uint32_t sk_model_listings(const sk_schema *schema) {
+    return schema->class_count > 2 ? schema->class_count : 1;
+}
+
+/* Adds the model as text, with the definitions of those of the job's functions that it calls. */
+void sk_model_write(sk_text *out, const sk_model *model);
+
+/* Reads what sk_model_write() wrote, into the arena. The schema must outlive the model. */
+sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
+                         const char *text, sk_error *err);
+
+/* Gives a listing's value on `rows` rows, where input i of row r is inputs[i][r]. Only the inputs
+ * that the listing names are read. The bits are the same on every machine, and threads may call it
+ * at once. It fails only for want of memory. */
+sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *functions,
+                              const double *const *inputs, uint32_t input_count, size_t rows,
+                              double *values, sk_error *err);
+
+/* The class of a row, where listing k's value is values[k * stride]. */
+uint32_t sk_model_class(const sk_schema *schema, const double *values, size_t stride);
+
+#endif

@@ -1,0 +1,58 @@
+/* Where the rows of regression, classification and series come from, and the arrays that hold
+ * them on every rank. */
+#ifndef SK_PROBLEMS_REGRESSION_SOURCE_H
+#define SK_PROBLEMS_REGRESSION_SOURCE_H
+
+#include "data/schema.h"
+#include "job/keys.h"
+
+typedef enum { SK_REGRESSION, SK_CLASSIFICATION, SK_SERIES } sk_task;
+
+typedef struct sk_source sk_source;
+
+/* Reads and claims the keys of the job's `problem` section that say what the rows are, and leaves
+ * the others. It opens no file. */
+sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
+                              sk_source **source, sk_error *err);
+
+/* Reads or generates the rows, splits them, and adds them to `arrays`. */
+sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *arrays,
+                         const sk_listener *listener, sk_error *err);
+
+/* What `skerry fit` takes a table for, from a quick look at it and at the keys of a `problem`
+ * section, which it leaves as they are; and about how many rows it has. */
+sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,
+                          sk_error *err);
+
+/* Programs see (value - centre) / scale. */
+typedef struct {
+    double centre, scale;
+} sk_scaling;
+
+/* One of the two sets of rows. */
+typedef struct {
+    uint32_t rows, blocks;
+    /* As programs see them, each padded with zeros to `blocks` of SK_BLOCK_ROWS: the inputs, the
+     * target, and if there are weights, those, with a mean of 1. A class is its number, from 0. */
+    const float *columns;
+    bool weighted;
+    const double *target; /* as it was given */
+    /* The inputs as they were given, `rows` for each. NULL for a table too large to keep twice. */
+    const double *exact;
+} sk_row_set;
+
+typedef struct {
+    sk_schema schema;
+    sk_scaling scaling;               /* of the target; a class has {0, 1} */
+    const sk_scaling *input_scalings; /* {0, 1} for an input that float32 serves as it is */
+    sk_row_set train, test;
+} sk_columns;
+
+/* From the arrays that sk_source_load() added, which the result points into. */
+sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns *columns,
+                            sk_error *err);
+
+/* The names of the arrays that a result keeps under /problem, then NULL. */
+extern const char *const sk_source_kept[];
+
+#endif
