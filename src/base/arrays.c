@@ -20,6 +20,7 @@ size_t sk_array_bytes(const sk_array *array) {
 void sk_arrays_add(sk_arrays *arrays, const char *name, sk_type type, uint64_t rows,
                    uint64_t columns, void *data) {
     assert(arrays->count < SK_MAX_ARRAYS);
+    arrays->unhashed[arrays->count] = false;
     sk_array *array = &arrays->items[arrays->count++];
     *array = (sk_array){.type = type, .rows = rows, .columns = columns, .data = data};
     snprintf(array->name, sizeof array->name, "%s", name);
@@ -33,16 +34,27 @@ void *sk_arrays_new(sk_arrays *arrays, sk_arena *arena, const char *name, sk_typ
     return data;
 }
 
-const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name) {
+void sk_arrays_unhash_last(sk_arrays *arrays) { arrays->unhashed[arrays->count - 1] = true; }
+
+const sk_array *sk_arrays_find(const sk_arrays *arrays, const char *name) {
     for (uint32_t i = 0; i < arrays->count; i++)
         if (strcmp(arrays->items[i].name, name) == 0)
             return &arrays->items[i];
+    return NULL;
+}
+
+const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name) {
+    const sk_array *array = sk_arrays_find(arrays, name);
+    if (array)
+        return array;
     assert(!"no array has this name");
     abort();
 }
 
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed) {
     for (uint32_t i = 0; i < arrays->count; i++)
-        seed = XXH3_64bits_withSeed(arrays->items[i].data, sk_array_bytes(&arrays->items[i]), seed);
+        if (!arrays->unhashed[i])
+            seed = XXH3_64bits_withSeed(arrays->items[i].data, sk_array_bytes(&arrays->items[i]),
+                                        seed);
     return seed;
 }

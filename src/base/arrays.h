@@ -14,11 +14,12 @@ typedef struct {
     void *data;
 } sk_array;
 
-enum { SK_MAX_ARRAYS = 16 };
+enum { SK_MAX_ARRAYS = 24 };
 
 typedef struct {
     uint32_t count;
     sk_array items[SK_MAX_ARRAYS];
+    bool unhashed[SK_MAX_ARRAYS];
 } sk_arrays;
 
 size_t sk_type_bytes(sk_type type);
@@ -31,6 +32,12 @@ void sk_arrays_add(sk_arrays *arrays, const char *name, sk_type type, uint64_t r
 /* Adds a zeroed array and gives its memory; NULL when memory runs out. */
 void *sk_arrays_new(sk_arrays *arrays, sk_arena *arena, const char *name, sk_type type,
                     uint64_t rows, uint64_t columns);
+
+/* Leaves the array that was added last out of the hash. */
+void sk_arrays_unhash_last(sk_arrays *arrays);
+
+/* The array of that name, or NULL. */
+const sk_array *sk_arrays_find(const sk_arrays *arrays, const char *name);
 
 /* The array of that name, which must exist. */
 const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name);

@@ -6,11 +6,14 @@
 #include "base/arrays.h"
 #include "base/status.h"
 
+enum { SK_MAX_CLASSES = 64, SK_MAX_LAG = 4096 };
+
 /* A column of the table that some input is made from. */
 typedef struct {
     const char *name;
     uint32_t place; /* in the table that was fitted, from 0 */
     bool is_text;
+    const char *other_level; /* of two levels, the one that has no input; otherwise NULL */
 } sk_source_column;
 
 /* One number that a model can read. */
@@ -28,6 +31,21 @@ typedef struct {
     const char *const *names; /* of the inputs, then of the target; no two inputs share one */
     uint32_t class_count;     /* 0 unless the target is a class */
     const char *const *classes;
+    /* The table that was fitted. Its width is 0 if that is not known, and then no place is. */
+    uint32_t table_width, target_place;
+    bool had_header;
 } sk_schema;
+
+/* The arrays that hold a schema, of which a result of format 1 has only the first. */
+#define SK_SCHEMA_ARRAYS "names", "classes", "inputs", "levels", "columns", "column_names", "table"
+
+/* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
+sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,
+                         sk_error *err);
+
+/* The schema points into the arrays. With `names` alone, every input is a plain number. Arrays that
+ * do not agree, as from a damaged file, give SK_BAD_INPUT; the caller adds which file it was. */
+sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
+                           sk_error *err);
 
 #endif

@@ -161,6 +161,17 @@ static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void 
     return SK_OK;
 }
 
+/* A misspelt key may have been meant as this one. */
+static sk_status remember_absent(sk_job *job, sk_node *map, const char *key, sk_error *err) {
+    sk_node **end = &map->absent;
+    while (*end)
+        end = &(*end)->next;
+    if (!(*end = sk_node_new(job->arena, SK_NODE_NULL, map->origin)))
+        return SK_NO_MEMORY(err);
+    (*end)->key = key;
+    return SK_OK;
+}
+
 sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *out, sk_error *err) {
     sk_node *node = sk_node_find(map, key->name);
     if (node && node->kind == SK_NODE_NULL) {
@@ -168,7 +179,7 @@ sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *ou
         node = NULL;
     }
     if (!node && !key->fallback)
-        return SK_OK;
+        return remember_absent(job, map, key->name, err);
     if (node)
         sk_node_put(map, key->name, node); /* so that the resolved job has the tables' order */
     else
@@ -185,6 +196,10 @@ static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_erro
             sk_speller_offer(&speller, other->key);
             sk_text_add(&valid, "%s, ", other->key);
         }
+    }
+    for (const sk_node *other = node->parent->absent; other; other = other->next) {
+        sk_speller_offer(&speller, other->key);
+        sk_text_add(&valid, "%s, ", other->key);
     }
     for (const sk_key *key = keys; key->name; key++) {
         sk_speller_offer(&speller, key->name);

@@ -22,6 +22,7 @@ typedef struct sk_node {
     bool is_path; /* of an input */
     uint32_t count;
     struct sk_node *parent, *first, *last, *next;
+    struct sk_node *absent; /* of a map: a chain of the keys that were looked for in vain */
 } sk_node;
 
 #define SK_EACH_CHILD(child, node)                                                                 \

@@ -77,43 +77,73 @@ static sk_status pack_rows(const sk_matrix *matrix, sk_scaling scaling, const ch
     return SK_OK;
 }
 
-sk_status sk_columns_pack(const sk_samples *samples, sk_standardize standardize, sk_arena *arena,
-                          sk_arrays *arrays, sk_error *err) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < samples->train.columns; i++)
-        bytes += strlen(samples->names[i]) + 1;
-    char *names = sk_arrays_new(arrays, arena, "names", SK_U8, bytes, 0);
-    sk_scaling *scaling = sk_arrays_new(arrays, arena, "scaling", SK_F64, 2, 0);
-    if (!names || !scaling)
+enum { MOST_EXACT_CELLS = 1 << 22 };
+
+static sk_status pack_exact(const sk_matrix *matrix, bool wanted, const char *name, sk_arena *arena,
+                            sk_arrays *arrays, sk_error *err) {
+    const size_t inputs = wanted && matrix->rows ? matrix->columns - 1 : 0;
+    double *exact = sk_arrays_new(arrays, arena, name, SK_F64, inputs, matrix->rows);
+    if (!exact)
         return SK_NO_MEMORY(err);
-    for (size_t i = 0; i < samples->train.columns; i++)
-        names = stpcpy(names, samples->names[i]) + 1;
-    *scaling = choose_scaling(&samples->train, standardize);
-    SK_TRY(pack_rows(&samples->train, *scaling, "train", "train_target", arena, arrays, err));
-    return pack_rows(&samples->test, *scaling, "test", "test_target", arena, arrays, err);
+    sk_arrays_unhash_last(arrays);
+    for (size_t i = 0; i < inputs; i++)
+        for (size_t row = 0; row < matrix->rows; row++)
+            exact[i * matrix->rows + row] = matrix->values[row * matrix->columns + i];
+    return SK_OK;
 }
 
-static sk_row_set unpack_rows(const sk_array *columns, const sk_array *target, uint32_t inputs) {
-    return (sk_row_set){{.columns = columns->data,
-                         .inputs = inputs,
-                         .rows = (uint32_t)target->rows,
-                         .blocks = (uint32_t)(columns->columns / SK_BLOCK_ROWS)},
-                        target->data};
+sk_status sk_columns_pack(const sk_samples *samples, sk_standardize standardize, sk_arena *arena,
+                          sk_arrays *arrays, sk_error *err) {
+    const uint32_t count = (uint32_t)samples->train.columns - 1;
+    sk_source_column *columns = SK_NEW(arena, sk_source_column, count);
+    sk_feature *inputs = SK_NEW(arena, sk_feature, count);
+    if (!columns || !inputs)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < count; i++) {
+        columns[i] = (sk_source_column){.name = samples->names[i], .place = i};
+        inputs[i] = (sk_feature){.column = i, .fill = (double)NAN};
+    }
+    const sk_schema schema = {count, count, columns, inputs, .names = samples->names};
+    SK_TRY(sk_schema_pack(&schema, arena, arrays, err));
+    sk_scaling *scaling = sk_arrays_new(arrays, arena, "scaling", SK_F64, 2, 0);
+    sk_scaling *scalings = sk_arrays_new(arrays, arena, "input_scalings", SK_F64, count, 2);
+    if (!scaling || !scalings)
+        return SK_NO_MEMORY(err);
+    sk_arrays_unhash_last(arrays);
+    for (uint32_t i = 0; i < count; i++)
+        scalings[i] = (sk_scaling){0, 1};
+    *scaling = choose_scaling(&samples->train, standardize);
+    SK_TRY(pack_rows(&samples->train, *scaling, "train", "train_target", arena, arrays, err));
+    SK_TRY(pack_rows(&samples->test, *scaling, "test", "test_target", arena, arrays, err));
+    const bool exact = (samples->train.rows + samples->test.rows) * count <= MOST_EXACT_CELLS;
+    SK_TRY(pack_exact(&samples->train, exact, "train_exact", arena, arrays, err));
+    return pack_exact(&samples->test, exact, "test_exact", arena, arrays, err);
+}
+
+const char *const sk_source_kept[] = {SK_SCHEMA_ARRAYS, "scaling", "input_scalings", NULL};
+
+static const char *const set_names[2][3] = {{"train", "train_target", "train_exact"},
+                                            {"test", "test_target", "test_exact"}};
+
+static sk_row_set unpack_rows(const sk_arrays *arrays, const char *const names[3],
+                              uint32_t inputs) {
+    const sk_array *columns = sk_arrays_get(arrays, names[0]);
+    const sk_array *target = sk_arrays_get(arrays, names[1]);
+    const sk_array *exact = sk_arrays_get(arrays, names[2]);
+    return (sk_row_set){.rows = (uint32_t)target->rows,
+                        .blocks = (uint32_t)(columns->columns / SK_BLOCK_ROWS),
+                        .columns = columns->data,
+                        .weighted = columns->rows > inputs + 1,
+                        .target = target->data,
+                        .exact = exact->rows ? exact->data : NULL};
 }
 
 sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns *columns,
                             sk_error *err) {
-    const sk_array *train = sk_arrays_get(arrays, "train");
-    const uint32_t inputs = (uint32_t)train->rows - 1;
-    columns->names = SK_NEW(arena, const char *, inputs + 1);
-    if (!columns->names)
-        return SK_NO_MEMORY(err);
-    const char *name = sk_arrays_get(arrays, "names")->data;
-    for (uint32_t i = 0; i <= inputs; i++, name += strlen(name) + 1)
-        columns->names[i] = name;
+    SK_TRY(sk_schema_unpack(arrays, arena, &columns->schema, err));
     columns->scaling = *(const sk_scaling *)sk_arrays_get(arrays, "scaling")->data;
-    columns->train = unpack_rows(train, sk_arrays_get(arrays, "train_target"), inputs);
-    columns->test =
-        unpack_rows(sk_arrays_get(arrays, "test"), sk_arrays_get(arrays, "test_target"), inputs);
+    columns->input_scalings = sk_arrays_get(arrays, "input_scalings")->data;
+    columns->train = unpack_rows(arrays, set_names[0], columns->schema.input_count);
+    columns->test = unpack_rows(arrays, set_names[1], columns->schema.input_count);
     return SK_OK;
 }

@@ -11,7 +11,8 @@ typedef enum { SK_REGRESSION, SK_CLASSIFICATION, SK_SERIES } sk_task;
 typedef struct sk_source sk_source;
 
 /* Reads and claims the keys of the job's `problem` section that say what the rows are, and leaves
- * the others. It opens no file. */
+ * the others. It opens no file. A key that is lacking is reported by sk_source_load(), so that a
+ * misspelt one is reported first. */
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err);
 
