@@ -2,9 +2,8 @@
 
 #include "base/functions.h"
 
+#include <assert.h>
 #include <ctype.h>
-
-enum { NEGATIVE, SUM, PRODUCT, ATOM }; /* how tightly a term binds */
 
 size_t sk_plain_name_length(const char *text) {
     const unsigned char *at = (const unsigned char *)text;
@@ -15,46 +14,121 @@ size_t sk_plain_name_length(const char *text) {
     return length;
 }
 
-static int binding(const sk_term *term) {
-    if (term->kind == SK_TERM_NUMBER)
-        return signbit(term->number) ? NEGATIVE : ATOM;
-    if (term->kind == SK_TERM_NAME || term->index > SK_DIV)
-        return ATOM;
-    return term->index <= SK_SUB ? SUM : PRODUCT;
+void sk_write_quoted_name(sk_text *out, const char *name) {
+    sk_text_add(out, "`");
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (*at == '\n')
+            sk_text_add(out, "\\n");
+        else if (*at < ' ' || *at == 0x7F)
+            sk_text_add(out, "\\x%02x", *at);
+        else
+            sk_text_add(out, *at == '`' || *at == '\\' ? "\\%c" : "%c", *at);
+    sk_text_add(out, "`");
 }
 
-/* The last term of the operand before the one that ends at `last`. */
-static const sk_term *previous_operand(const sk_term *last) {
-    for (uint32_t open = 1; open > 0; last--)
+void sk_write_name(sk_text *out, const char *name) {
+    if (*name && !name[sk_plain_name_length(name)])
+        sk_text_add(out, "%s", name);
+    else
+        sk_write_quoted_name(out, name);
+}
+
+const sk_term *sk_operand_start(const sk_term *last) {
+    for (uint32_t open = 1;; last--) {
         open = open - 1 + (last->kind == SK_TERM_FUNCTION ? sk_function_arity(last->index) : 0);
-    return last;
+        if (open == 0)
+            return last;
+    }
 }
 
-static void write_term(sk_text *out, const sk_term *term, const char *const *names, int needed) {
-    const int own = binding(term);
-    sk_text_add(out, "%s", own < needed ? "(" : "");
-    if (term->kind == SK_TERM_NUMBER) {
-        sk_text_add_number(out, term->number, true);
-    } else if (term->kind == SK_TERM_NAME) {
-        const char *name = names[term->index];
-        sk_text_add(out, name[sk_plain_name_length(name)] ? "`%s`" : "%s", name);
-    } else if (own != ATOM) {
-        write_term(out, previous_operand(term - 1), names, own);
-        sk_text_add(out, " %c ", "+-*/"[term->index]);
-        write_term(out, term - 1, names, own + 1);
-    } else {
-        sk_text_add(out, "%s(", sk_function_names[term->index]);
-        if (sk_function_arity(term->index) == 2) {
-            write_term(out, previous_operand(term - 1), names, NEGATIVE);
-            sk_text_add(out, ", ");
-        }
-        write_term(out, term - 1, names, NEGATIVE);
-        sk_text_add(out, ")");
+typedef struct {
+    sk_text *out;
+    const char *const *names, *const *own;
+    const sk_notation *notation;
+} writer;
+
+static void write_term(const writer *to, const sk_term *term, sk_binding needed);
+
+static void write_pattern(const writer *to, const sk_term *term, const sk_spelling *spelling) {
+    const bool binary = sk_function_arity(term->index) == 2;
+    const sk_term *operands[2] = {binary ? sk_operand_start(term - 1) - 1 : term - 1, term - 1};
+    const char *at = spelling->pattern;
+    for (const char *mark; (mark = strchr(at, '@')); at = mark + 2) {
+        sk_text_append(to->out, at, (size_t)(mark - at));
+        write_term(to, operands[mark[1] == 'b'], spelling->operands[mark[1] == 'b']);
     }
-    sk_text_add(out, "%s", own < needed ? ")" : "");
+    sk_text_add(to->out, "%s", at);
+}
+
+static void write_function(const writer *to, const sk_term *term, sk_binding needed) {
+    static const sk_spelling operators[] = {
+        [SK_ADD] = {"@a + @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
+        [SK_SUB] = {"@a - @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
+        [SK_MUL] = {"@a * @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
+        [SK_DIV] = {"@a / @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}}};
+    static const sk_spelling calls[] = {{.pattern = "(@a)"}, {.pattern = "(@a, @b)"}};
+    const uint32_t function = term->index;
+    const sk_spelling *table = to->notation->spellings;
+    const bool built_in = function < SK_FUNCTION_COUNT;
+    if (!built_in || !table || !table[function].pattern)
+        table = function < SK_LENGTH(operators) ? operators : NULL;
+    if (!table) {
+        assert(built_in || to->own);
+        sk_text_add(to->out, "%s",
+                    built_in ? sk_function_names[function] : to->own[function - SK_FIRST_OWN]);
+        write_pattern(to, term, &calls[sk_function_arity(function) - 1]);
+        return;
+    }
+    const bool loose = table[function].binding < needed;
+    sk_text_add(to->out, "%s", loose ? to->notation->open : "");
+    write_pattern(to, term, &table[function]);
+    sk_text_add(to->out, "%s", loose ? to->notation->close : "");
+}
+
+static void write_number(const writer *to, double number, sk_binding needed) {
+    sk_text digits = {0};
+    const bool loose = to->notation->number(&digits, number) < needed;
+    sk_text_add(to->out, "%s%s%s", loose ? to->notation->open : "", sk_text_get(&digits),
+                loose ? to->notation->close : "");
+    to->out->failed |= digits.failed;
+    sk_text_free(&digits);
+}
+
+static void write_term(const writer *to, const sk_term *term, sk_binding needed) {
+    if (term->kind == SK_TERM_FUNCTION)
+        write_function(to, term, needed);
+    else if (term->kind == SK_TERM_NUMBER)
+        write_number(to, term->number, needed);
+    else if (to->notation->name)
+        to->notation->name(to->out, to->names[term->index]);
+    else
+        sk_text_add(to->out, "%s", to->names[term->index]);
+}
+
+void sk_write_expression(sk_text *out, const sk_expression *expression, const char *const *names,
+                         const char *const *own, const sk_notation *notation) {
+    const writer to = {out, names, own, notation};
+    write_term(&to, expression->terms + expression->count - 1, SK_BINDS_NEGATIVE);
+}
+
+static sk_binding plain_number(sk_text *out, double value) {
+    if (!isfinite(value)) {
+        sk_text_add(out, "%d / 0", (value > 0) - (value < 0));
+        return SK_BINDS_NEGATIVE;
+    }
+    sk_text_add_number(out, value, false);
+    return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
+}
+
+const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name, "(", ")"};
+
+static sk_binding single_number(sk_text *out, double value) {
+    sk_text_add_number(out, value, true);
+    return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
 }
 
 void sk_write_formula(sk_text *out, const sk_term *terms, uint32_t count,
                       const char *const *names) {
-    write_term(out, terms + count - 1, names, NEGATIVE);
+    static const sk_notation single = {NULL, single_number, sk_write_name, "(", ")"};
+    sk_write_expression(out, &(sk_expression){(sk_term *)terms, count}, names, NULL, &single);
 }

@@ -36,6 +36,52 @@ typedef struct {
     sk_expression value;
 } sk_listing;
 
+/* How tightly a term holds together, loosest first. */
+typedef enum {
+    SK_BINDS_NEGATIVE,
+    SK_BINDS_SUM,
+    SK_BINDS_PRODUCT,
+    SK_BINDS_POWER,
+    SK_BINDS_ATOM
+} sk_binding;
+
+/* How a language writes a function. In the pattern, @a and @b stand for the operands, each of which
+ * gets brackets if it binds more loosely than `operands` asks. */
+typedef struct {
+    const char *pattern;
+    sk_binding binding, operands[2];
+} sk_spelling;
+
+/* How a language writes formulas. */
+typedef struct {
+    /* By built-in function, or NULL. One with no pattern is written as in Skerry's own formulas. */
+    const sk_spelling *spellings;
+    /* Adds a number, and says how it binds. */
+    sk_binding (*number)(sk_text *out, double value);
+    void (*name)(sk_text *out, const char *name); /* NULL adds names as they are */
+    const char *open, *close;                     /* brackets */
+} sk_notation;
+
+/* Skerry's own, which the formula parser reads back to the same terms. */
+extern const sk_notation sk_plain_notation;
+
+/* The most levels that a formula may have: writers and parsers recurse. */
+enum { SK_MAX_HEIGHT = 5000 };
+
+/* Adds a formula in infix, with the brackets that keep its order of evaluation. `own` names the
+ * job's functions, and may be NULL if it calls none. */
+void sk_write_expression(sk_text *out, const sk_expression *expression, const char *const *names,
+                         const char *const *own, const sk_notation *notation);
+
+/* Adds a name, between backticks unless it is plain. */
+void sk_write_name(sk_text *out, const char *name);
+
+/* Adds a name between backticks, with \` \\ \n and \xHH for backticks, backslashes and controls. */
+void sk_write_quoted_name(sk_text *out, const char *name);
+
+/* The first term of the operand whose last term is `last`. */
+const sk_term *sk_operand_start(const sk_term *last);
+
 /* Adds a whole formula in infix, with the brackets that keep its order of evaluation. Numbers are
  * written as float32. */
 void sk_write_formula(sk_text *out, const sk_term *terms, uint32_t count, const char *const *names);

@@ -6,7 +6,9 @@ typedef struct {
 } option;
 
 static const option options[] = {
-    {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the job's name, with .h5"},
+    {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last"},
+    {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m"},
+    {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5"},
     {SK_FLAG_SET, "--set", NULL, "KEY=VALUE", "change a key of the job, as in islands.demes=4"},
     {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank"},
     {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512"},
@@ -75,6 +77,10 @@ static sk_status keep_value(const option *own, const char *value, sk_arguments *
         arguments->settings[arguments->setting_count++] = value;
     else if (own->flag == SK_FLAG_VECTOR)
         arguments->tuning.vector = value;
+    else if (own->flag == SK_FLAG_TARGET)
+        arguments->target = value;
+    else if (own->flag == SK_FLAG_TIME)
+        arguments->time = value;
     else
         arguments->output = value;
     return SK_OK;

@@ -16,11 +16,13 @@ typedef enum {
     SK_FLAG_JSON = 1 << 7,
     SK_FLAG_JOB = 1 << 8,
     SK_FLAG_HELP = 1 << 9,
-    SK_FLAG_RESUME = 1 << 10
+    SK_FLAG_RESUME = 1 << 10,
+    SK_FLAG_TARGET = 1 << 11,
+    SK_FLAG_TIME = 1 << 12
 } sk_flag;
 
 typedef struct {
-    const char *file, *output;
+    const char *file, *output, *target, *time;
     const char **settings;
     uint32_t setting_count, ranks;
     sk_tuning tuning;

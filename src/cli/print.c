@@ -1,5 +1,6 @@
 /* A summary, for people and as JSON. */
 #include "cli/cli.h"
+#include "model/abridge.h"
 
 #include <inttypes.h>
 
@@ -14,9 +15,32 @@ static void print_measures(const char *label, const sk_measures *measures) {
     printf("\n");
 }
 
+/* As much of a model's formulas as fits in a row of a table. */
+static void print_cut(const char *solution) {
+    enum { WIDTH = 64 };
+    sk_text line = {0};
+    sk_model_abridge(&line, solution, WIDTH);
+    printf("%s\n", sk_text_get(&line));
+    sk_text_free(&line);
+}
+
+static void print_front(const sk_summary *summary) {
+    if (summary->front_count == 0)
+        return;
+    printf("  model  size  %-12s  formula\n", summary->best.fitness_name);
+    for (uint32_t i = 0; i < summary->front_count; i++) {
+        const sk_front_entry *entry = &summary->front[i];
+        printf("%c %5u %5u  %-12.6g  ", i == summary->chosen ? '*' : ' ', i, entry->size,
+               entry->fitness);
+        print_cut(entry->solution);
+    }
+    printf("\n");
+}
+
 void sk_print_summary(const sk_summary *summary) {
     const double evolve = sk_measure_of(&summary->seconds, "evolve");
     printf("%s\n\n", summary->best.solution);
+    print_front(summary);
     printf("best        %s %.6g  size %u\n", summary->best.fitness_name, summary->best.fitness,
            summary->best.size);
     print_measures("train", &summary->train);
@@ -78,6 +102,27 @@ static void put_measures(const char *name, const sk_measures *measures) {
     printf(measures->count ? "}" : "null");
 }
 
+static void put_model(uint32_t size, double fitness, const char *solution) {
+    printf("\"size\": %u, \"fitness\": ", size);
+    put_number(fitness);
+    printf(", \"solution\": ");
+    put_string(solution);
+}
+
+static void put_models(const sk_summary *summary) {
+    printf(",\n  \"best\": {\"deme\": %u, \"model\": ", summary->best.deme);
+    put_number(summary->front_count ? summary->chosen : (double)NAN);
+    printf(", ");
+    put_model(summary->best.size, summary->best.fitness, summary->best.solution);
+    printf("},\n  \"front\": [");
+    for (uint32_t i = 0; i < summary->front_count; i++) {
+        printf("%s\n    {", i ? "," : "");
+        put_model(summary->front[i].size, summary->front[i].fitness, summary->front[i].solution);
+        printf("}");
+    }
+    printf("]");
+}
+
 void sk_print_json(const sk_summary *summary) {
     printf("{\n  \"format_version\": %u", summary->format_version);
     put_text_field("skerry_version", summary->skerry_version);
@@ -88,11 +133,7 @@ void sk_print_json(const sk_summary *summary) {
     put_text_field("fingerprint", summary->fingerprint);
     put_text_field("backend", summary->backend);
     put_number_field("ranks", summary->ranks);
-    printf(",\n  \"best\": {\"fitness\": ");
-    put_number(summary->best.fitness);
-    printf(", \"size\": %u, \"deme\": %u, \"solution\": ", summary->best.size, summary->best.deme);
-    put_string(summary->best.solution);
-    printf("}");
+    put_models(summary);
     put_measures("train", &summary->train);
     put_measures("test", &summary->test);
     put_measures("target_met", &summary->target_met);

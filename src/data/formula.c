@@ -1,18 +1,15 @@
 #include "data/formula.h"
 
-#include "base/functions.h"
 #include "base/power.h"
+#include "base/precise.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_DEPTH = 200 };
-
 typedef struct {
-    sk_formula *formula;
+    sk_expression *formula;
     const char *text, *at;
-    const char *const *names;
-    uint32_t name_count;
+    const sk_vocabulary *known;
     int depth;
     sk_error *err;
 } parser;
@@ -47,7 +44,8 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
                          const char *const *known, uint32_t count) {
     sk_text list = {0};
     for (uint32_t i = 0; i < count; i++)
-        sk_text_add(&list, "%s%s", i ? ", " : "", known[i]);
+        if (known[i])
+            sk_text_add(&list, "%s%s", list.length ? ", " : "", known[i]);
     sk_error_set(in->err, "unknown %s '%.*s' at character %td; the %ss are %s", kind,
                  (int)SK_MIN(length, 80), name, name - in->text + 1, kind, sk_text_get(&list));
     sk_text_free(&list);
@@ -56,12 +54,22 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
 
 static sk_status parse_sum(parser *in);
 
+/* Apart from parse_call(), which recurses, for the size of its frame. */
+__attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
+                                                         size_t length, uint32_t *function) {
+    const char *known[SK_FIRST_OWN + SK_OWN_FUNCTIONS] = {0};
+    memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
+    if (in->known->functions)
+        memcpy(known + SK_FIRST_OWN, in->known->functions->names, SK_OWN_FUNCTIONS * sizeof *known);
+    for (*function = 0; *function < SK_LENGTH(known); ++*function)
+        if (known[*function] && spells(known[*function], name, length))
+            return SK_OK;
+    return unknown(in, "function", name, length, known, SK_LENGTH(known));
+}
+
 static sk_status parse_call(parser *in, const char *name, size_t length) {
-    uint32_t function = 0;
-    while (function < SK_FUNCTION_COUNT && !spells(sk_function_names[function], name, length))
-        function++;
-    if (function == SK_FUNCTION_COUNT)
-        return unknown(in, "function", name, length, sk_function_names, SK_FUNCTION_COUNT);
+    uint32_t function;
+    SK_TRY(find_function(in, name, length, &function));
     SK_TRY(parse_sum(in));
     if (sk_function_arity(function) == 2)
         SK_TRY(take(in, ",") ? parse_sum(in) : expected(in, "a comma and a second argument"));
@@ -69,16 +77,54 @@ static sk_status parse_call(parser *in, const char *name, size_t length) {
     return take(in, ")") ? SK_OK : expected(in, "')'");
 }
 
+static sk_status emit_name(parser *in, uint32_t index) {
+    in->formula->terms[in->formula->count++] = (sk_term){SK_TERM_NAME, index, 0};
+    return SK_OK;
+}
+
 static sk_status parse_name(parser *in, const char *name, size_t length) {
-    for (uint32_t i = 0; i < in->name_count; i++)
-        if (spells(in->names[i], name, length)) {
-            in->formula->terms[in->formula->count++] = (sk_term){SK_TERM_NAME, i, 0};
-            return SK_OK;
-        }
+    for (uint32_t i = 0; i < in->known->name_count; i++)
+        if (spells(in->known->names[i], name, length))
+            return emit_name(in, i);
     if (!spells("pi", name, length))
-        return unknown(in, "input", name, length, in->names, in->name_count);
+        return unknown(in, "input", name, length, in->known->names, in->known->name_count);
     emit_number(in, 3.14159265358979323846);
     return SK_OK;
+}
+
+/* The length of `name` and a closing backtick at the start of `text`; 0 if they are not there. */
+static size_t quoted_length(const char *text, const char *name, bool escapes) {
+    const char *at = text;
+    for (; *name; name++) {
+        int letter = (unsigned char)*at++;
+        if (escapes && letter == '`')
+            return 0;
+        if (escapes && letter == '\\') {
+            letter = *at == 'n' ? '\n' : (unsigned char)*at;
+            if (*at++ == 'x' && isxdigit((unsigned char)at[0]) && isxdigit((unsigned char)at[1])) {
+                letter = (int)strtol((char[]){at[0], at[1], '\0'}, NULL, 16);
+                at += 2;
+            }
+        }
+        if (letter != (unsigned char)*name)
+            return 0;
+    }
+    return *at == '`' ? (size_t)(at - text) + 1 : 0;
+}
+
+/* After the opening backtick. The name may be escaped, as sk_write_quoted_name() does, or bare. */
+__attribute__((noinline)) static sk_status parse_quoted(parser *in) {
+    for (int escapes = 1; escapes >= 0; escapes--)
+        for (uint32_t i = 0; i < in->known->name_count; i++) {
+            const size_t length = quoted_length(in->at, in->known->names[i], escapes);
+            in->at += length;
+            if (length)
+                return emit_name(in, i);
+        }
+    const char *name = in->at;
+    const size_t length = strcspn(name, "`");
+    in->at += length;
+    return take(in, "`") ? parse_name(in, name, length) : expected(in, "'`'");
 }
 
 static sk_status parse_atom(parser *in) {
@@ -87,11 +133,8 @@ static sk_status parse_atom(parser *in) {
         return take(in, ")") ? SK_OK : expected(in, "an operator or ')'");
     }
     const char *start = in->at;
-    if (take(in, "`")) {
-        in->at += strcspn(in->at, "`");
-        const size_t length = (size_t)(in->at - start) - 1;
-        return take(in, "`") ? parse_name(in, start + 1, length) : expected(in, "'`'");
-    }
+    if (take(in, "`"))
+        return parse_quoted(in);
     const size_t length = sk_plain_name_length(start);
     if (length) {
         in->at += length;
@@ -108,12 +151,19 @@ static sk_status parse_atom(parser *in) {
 
 /* A power binds tighter than a sign on its left, and groups from the right: -2^3^2 is -512. */
 static sk_status parse_factor(parser *in) {
-    if (++in->depth > MAX_DEPTH)
-        return SK_FAIL(in->err, SK_BAD_INPUT, "it is nested more than %d deep", MAX_DEPTH);
+    if (++in->depth > SK_MAX_HEIGHT)
+        return SK_FAIL(in->err, SK_BAD_INPUT, "it is nested more than %d deep", SK_MAX_HEIGHT);
     if (take(in, "-")) {
+        const uint32_t sign = in->formula->count;
         emit_number(in, -1);
         SK_TRY(parse_factor(in));
-        emit_function(in, SK_MUL);
+        const sk_term *last = &in->formula->terms[in->formula->count - 1];
+        if (last->kind == SK_TERM_NUMBER) {
+            in->formula->count = sign;
+            emit_number(in, -last->number);
+        } else {
+            emit_function(in, SK_MUL);
+        }
     } else if (take(in, "+")) {
         SK_TRY(parse_factor(in));
     } else {
@@ -145,46 +195,83 @@ static sk_status parse_sum(parser *in) {
     return SK_OK;
 }
 
-sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
-                           const char *const *names, uint32_t name_count, sk_error *err) {
+sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                              const sk_vocabulary *vocabulary, sk_error *err) {
     const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
-    *formula = (sk_formula){SK_NEW(arena, sk_term, most), 0, SK_NEW(arena, double, most)};
-    if (!formula->terms || !formula->stack)
+    *expression = (sk_expression){SK_NEW(arena, sk_term, most), 0};
+    if (!expression->terms)
         return SK_NO_MEMORY(err);
-    parser in = {formula, text, text, names, name_count, 0, err};
+    parser in = {expression, text, text, vocabulary, 0, err};
     SK_TRY(parse_sum(&in));
     return *in.at ? expected(&in, "an operator") : SK_OK;
 }
 
-static double apply(uint32_t function, double a, double b) {
-    switch (function) {
-    case SK_ADD:
-        return a + b;
-    case SK_SUB:
-        return a - b;
-    case SK_MUL:
-        return a * b;
-    case SK_DIV:
-        return a / b;
-    case SK_PDIV:
-        return b == 0 ? 0 : a / b;
-    case SK_SQRT:
-        return sqrt(a);
-    case SK_SQUARE:
-        return a * a;
-    case SK_ABS:
-        return fabs(a);
-    case SK_MINIMUM:
-        return a < b ? a : b;
-    case SK_MAXIMUM:
-        return a > b ? a : b;
-    default:
-        if (function == SK_POW && fabs(b) <= 1024 && b == (int)b) {
-            const double power = sk_whole_power(a, (uint32_t)fabs(b));
-            return b < 0 ? 1 / power : power;
-        }
-        return (double)sk_function_apply(function, (float)a, (float)b);
+/* Replaces the operands at the end of `out` with the body, if that leaves at most `most` terms. */
+static bool inline_call(sk_expression *out, const sk_expression *body, uint32_t arity,
+                        uint32_t most) {
+    sk_term *const end = out->terms + out->count, *at = end;
+    const sk_term *starts[3] = {NULL, end, end};
+    for (uint32_t i = arity; i-- > 0;)
+        starts[i] = sk_operand_start(starts[i + 1] - 1);
+    const size_t first = (size_t)(starts[0] - out->terms);
+    for (const sk_term *term = body->terms; term < body->terms + body->count; term++) {
+        const bool operand = term->kind == SK_TERM_NAME;
+        const sk_term *from = operand ? starts[term->index] : term;
+        const size_t count = operand ? (size_t)(starts[term->index + 1] - from) : 1;
+        if (first + (size_t)(at - end) + count > most)
+            return false;
+        memcpy(at, from, count * sizeof *at);
+        at += count;
     }
+    memmove(out->terms + first, end, (size_t)(at - end) * sizeof *at);
+    out->count = (uint32_t)(first + (size_t)(at - end));
+    return true;
+}
+
+sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
+                               const sk_expression *expression, const sk_definitions *functions,
+                               uint32_t most, sk_error *err) {
+    /* A body is built after its operands, and then moved over them. */
+    sk_expression work = {malloc((2 * (size_t)most + 1) * sizeof(sk_term)), 0};
+    if (!work.terms)
+        return SK_NO_MEMORY(err);
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < expression->count; i++) {
+        const sk_term *term = &expression->terms[i];
+        if (term->kind == SK_TERM_FUNCTION && term->index >= SK_FIRST_OWN)
+            fits = inline_call(&work, &functions->bodies[term->index - SK_FIRST_OWN],
+                               sk_function_arity(term->index), most);
+        else if ((fits = work.count < most))
+            work.terms[work.count++] = *term;
+    }
+    sk_term *terms = fits ? SK_NEW(arena, sk_term, work.count) : NULL;
+    if (terms)
+        *inlined =
+            (sk_expression){memcpy(terms, work.terms, work.count * sizeof *terms), work.count};
+    free(work.terms);
+    if (!fits)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "with the job's functions written out, it has over %u terms", most);
+    return terms ? SK_OK : SK_NO_MEMORY(err);
+}
+
+sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
+                           const char *const *names, uint32_t name_count, sk_error *err) {
+    sk_expression parsed;
+    SK_TRY(
+        sk_expression_parse(&parsed, arena, text, &(sk_vocabulary){names, name_count, NULL}, err));
+    *formula = (sk_formula){parsed.terms, parsed.count, SK_NEW(arena, double, parsed.count)};
+    return formula->stack ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static double apply(uint32_t function, double a, double b) {
+    if (function == SK_SQRT || SK_ARITHMETIC >> function & 1)
+        return sk_precise_apply(function, a, b);
+    if (function == SK_POW && fabs(b) <= 1024 && b == (int)b) {
+        const double power = sk_whole_power(a, (uint32_t)fabs(b));
+        return b < 0 ? 1 / power : power;
+    }
+    return (double)sk_function_apply(function, (float)a, (float)b);
 }
 
 double sk_formula_value(const sk_formula *formula, const double *inputs) {

@@ -10,8 +10,26 @@ typedef struct {
     double *stack;
 } sk_formula;
 
-/* Reads + - * /, ^ or **, brackets, numbers, pi, the names given and the functions of the function
- * table. The message says where in the text; the caller adds where the text is. */
+/* What a formula may name. */
+typedef struct {
+    const char *const *names;
+    uint32_t name_count;
+    const sk_definitions *functions; /* the job's own; may be NULL */
+} sk_vocabulary;
+
+/* Reads + - * /, ^ or **, brackets, numbers, pi, the built-in functions and the vocabulary. A minus
+ * before a number makes a negative number, and before anything else a product with -1. The message
+ * says where in the text; the caller adds where the text is. */
+sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                              const sk_vocabulary *vocabulary, sk_error *err);
+
+/* A copy with each call of the job's functions replaced by its body. An operand is repeated as
+ * often as the body names it; a result of more than `most` terms is refused as bad input. */
+sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
+                               const sk_expression *expression, const sk_definitions *functions,
+                               uint32_t most, sk_error *err);
+
+/* As sk_expression_parse(), with no functions of the job's, for sk_formula_value(). */
 sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
                            const char *const *names, uint32_t name_count, sk_error *err);
 

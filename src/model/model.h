@@ -26,6 +26,13 @@ void sk_model_write(sk_text *out, const sk_model *model);
 sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
                          const char *text, sk_error *err);
 
+/* The names that a listing's terms number: the inputs', and then the steps'. A step's is n, as many
+ * underscores as keep it apart from the inputs', and its label. NULL when memory runs out. */
+const char **sk_listing_names(const sk_listing *listing, const sk_schema *schema, sk_arena *arena);
+
+/* The functions that the model calls, and those that the bodies of these call. */
+sk_function_set sk_model_functions(const sk_model *model);
+
 /* Gives a listing's value on `rows` rows, where input i of row r is inputs[i][r]. Only the inputs
  * that the listing names are read. The bits are the same on every machine, and threads may call it
  * at once. It fails only for want of memory. */

@@ -110,16 +110,21 @@ void sk_store_get_number(sk_store *store, const char *group, const char *name, s
     get_attribute(store, group, name, native(type), value);
 }
 
+/* Moves a text that HDF5 allocated, or NULL, into the arena. */
+static const char *keep_text(sk_store *store, char *stored, sk_arena *arena) {
+    const char *text = stored ? sk_arena_text(arena, stored, strlen(stored)) : "";
+    checked(store, text ? 0 : -1);
+    H5free_memory(stored);
+    return text;
+}
+
 const char *sk_store_get_text(sk_store *store, const char *group, const char *name,
                               sk_arena *arena) {
     const hid_t type = text_type(store);
     char *stored = NULL;
     get_attribute(store, group, name, type, &stored);
-    const char *text = stored ? sk_arena_text(arena, stored, strlen(stored)) : "";
-    checked(store, text ? 0 : -1);
-    H5free_memory(stored);
     release(store, type);
-    return text;
+    return keep_text(store, stored, arena);
 }
 
 void sk_store_put_measures(sk_store *store, const char *group, const sk_measures *measures) {
@@ -187,20 +192,21 @@ void sk_store_put_layer(sk_store *store, const char *group, const sk_array *arra
               total, array->data);
 }
 
-static void get_block(sk_store *store, const char *group, const sk_array *array, int rank,
-                      const hsize_t shape[3], uint64_t first, uint64_t total) {
+static void get_block(sk_store *store, const char *group, const char *name, hid_t type, int rank,
+                      const hsize_t shape[3], uint64_t first, uint64_t total, void *data) {
     const hsize_t whole[] = {total, shape[1], shape[2]}, corner[] = {first, 0, 0};
     hsize_t found[H5S_MAX_RANK] = {0};
     const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
-    const hid_t dataset = CALL(store, H5Dopen2(owner, array->name, H5P_DEFAULT));
+    const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
     const hid_t in_file = CALL(store, H5Dget_space(dataset));
     const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
     if (CALL(store, H5Sget_simple_extent_dims(in_file, found, NULL)) != rank ||
         memcmp(found, whole, sizeof whole) != 0)
         checked(store, -1);
-    (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
-    (void)CALL(store,
-               H5Dread(dataset, native(array->type), in_memory, in_file, H5P_DEFAULT, array->data));
+    if (shape[0] > 0) {
+        (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
+        (void)CALL(store, H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, data));
+    }
     release(store, in_memory);
     release(store, in_file);
     release(store, dataset);
@@ -210,13 +216,15 @@ static void get_block(sk_store *store, const char *group, const sk_array *array,
 void sk_store_get_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
                        uint64_t total) {
     const hsize_t shape[3] = {array->rows, array->columns};
-    get_block(store, group, array, array->columns ? 2 : 1, shape, first, total);
+    get_block(store, group, array->name, native(array->type), array->columns ? 2 : 1, shape, first,
+              total, array->data);
 }
 
 void sk_store_get_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
                         uint64_t total) {
     const hsize_t shape[3] = {1, array->rows, array->columns};
-    get_block(store, group, array, array->columns ? 3 : 2, shape, index, total);
+    get_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, index,
+              total, array->data);
 }
 
 void sk_store_put_texts(sk_store *store, const char *group, const char *name,
@@ -225,4 +233,54 @@ void sk_store_put_texts(sk_store *store, const char *group, const char *name,
     const hsize_t shape[3] = {count};
     put_block(store, group, name, type, 1, shape, 0, count, texts);
     release(store, type);
+}
+
+void sk_store_get_texts(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                        const char **texts, uint64_t count) {
+    const hid_t type = text_type(store);
+    const hsize_t shape[3] = {count};
+    memset(texts, 0, count * sizeof *texts);
+    get_block(store, group, name, type, 1, shape, 0, count, texts);
+    for (uint64_t i = 0; i < count; i++)
+        texts[i] = keep_text(store, (char *)texts[i], arena);
+    release(store, type);
+}
+
+bool sk_store_has(sk_store *store, const char *group, const char *name) {
+    if (!has(store, store->file, group))
+        return false;
+    const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
+    const bool found = !name || has(store, owner, name);
+    release(store, owner);
+    return found;
+}
+
+static sk_type type_of(sk_store *store, hid_t dataset) {
+    const hid_t stored = CALL(store, H5Dget_type(dataset));
+    const hid_t own = CALL(store, H5Tget_native_type(stored, H5T_DIR_ASCEND));
+    sk_type type = SK_U8;
+    while (type < SK_F64 && CALL(store, H5Tequal(own, native(type))) <= 0)
+        type++;
+    release(store, own);
+    release(store, stored);
+    return type;
+}
+
+void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                        sk_arrays *arrays) {
+    const hsize_t most_bytes = 1 << 30;
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
+    const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
+    const hid_t space = CALL(store, H5Dget_space(dataset));
+    (void)CALL(store, H5Sget_simple_extent_dims(space, shape, NULL));
+    const sk_type type = type_of(store, dataset);
+    release(store, space);
+    release(store, dataset);
+    release(store, owner);
+    if (store->failed || shape[0] > most_bytes / sk_type_bytes(type) / SK_MAX(shape[1], 1) ||
+        !sk_arrays_new(arrays, arena, name, type, shape[0], shape[1]))
+        checked(store, -1);
+    else
+        sk_store_get_rows(store, group, &arrays->items[arrays->count - 1], 0, shape[0]);
 }

@@ -51,4 +51,16 @@ void sk_store_get_layer(sk_store *store, const char *group, const sk_array *arra
 void sk_store_put_texts(sk_store *store, const char *group, const char *name,
                         const char *const *texts, uint64_t count);
 
+/* Whether a group exists, and has that member unless `name` is NULL. */
+bool sk_store_has(sk_store *store, const char *group, const char *name);
+
+/* Adds a dataset of one or two dimensions to `arrays`, with the type and the shape that it has in
+ * the file. Over 1 GiB is a failure. */
+void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                        sk_arrays *arrays);
+
+/* Reads a dataset of exactly `count` texts. */
+void sk_store_get_texts(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                        const char **texts, uint64_t count);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/lines.h"
 
+#include <errno.h>
+
 typedef struct {
     const char *group, *name;
     size_t offset;
@@ -37,7 +39,53 @@ static const field fields[] = {{ROOT(format_version) NUMBER, SK_U32},
                                {GROUP(target_met)},
                                {GROUP(seconds)}};
 
+static void write_front(const sk_summary *summary, sk_store *store) {
+    const uint32_t count = summary->front_count;
+    sk_arena arena = {0};
+    sk_arrays columns = {0};
+    uint32_t *sizes = sk_arrays_new(&columns, &arena, "size", SK_U32, count, 0);
+    double *fitness = sk_arrays_new(&columns, &arena, "fitness", SK_F64, count, 0);
+    const char **solutions = SK_NEW(&arena, const char *, count);
+    if (sizes && fitness && solutions) {
+        for (uint32_t i = 0; i < count; i++) {
+            sizes[i] = summary->front[i].size;
+            fitness[i] = summary->front[i].fitness;
+            solutions[i] = summary->front[i].solution;
+        }
+        for (uint32_t i = 0; i < columns.count; i++)
+            sk_store_put_array(store, "/front", &columns.items[i]);
+        sk_store_put_texts(store, "/front", "solution", solutions, count);
+        sk_store_put_number(store, "/front", "chosen", SK_U32, &summary->chosen);
+    } else if (!store->failed) {
+        *store = (sk_store){store->file, true, ENOMEM};
+    }
+    sk_arena_free(&arena);
+}
+
+/* Says whether it is whole, as far as the store cannot. */
+static bool read_front(sk_summary *summary, sk_arena *arena, sk_store *store) {
+    sk_arrays columns = {0};
+    sk_store_get_array(store, "/front", "size", arena, &columns);
+    if (store->failed || columns.items->type != SK_U32 || columns.items->columns)
+        return false;
+    const uint32_t count = (uint32_t)columns.items->rows, *sizes = columns.items->data;
+    const double *fitness = sk_arrays_new(&columns, arena, "fitness", SK_F64, count, 0);
+    const char **solutions = SK_NEW(arena, const char *, count);
+    summary->front = SK_NEW(arena, sk_front_entry, count);
+    if (!fitness || !solutions || !summary->front)
+        return false;
+    sk_store_get_rows(store, "/front", &columns.items[1], 0, count);
+    sk_store_get_texts(store, "/front", "solution", arena, solutions, count);
+    sk_store_get_number(store, "/front", "chosen", SK_U32, &summary->chosen);
+    for (uint32_t i = 0; i < count; i++)
+        summary->front[i] = (sk_front_entry){sizes[i], fitness[i], solutions[i]};
+    summary->front_count = count;
+    return summary->chosen < count;
+}
+
 void sk_summary_write(const sk_summary *summary, sk_store *store) {
+    if (summary->front_count > 0)
+        write_front(summary, store);
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -47,6 +95,11 @@ void sk_summary_write(const sk_summary *summary, sk_store *store) {
         else
             sk_store_put_measures(store, own->group, value);
     }
+}
+
+static sk_status damaged(const char *path, sk_error *err) {
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s is not a result of `skerry run`, or is damaged or cut short", path);
 }
 
 sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err) {
@@ -65,13 +118,22 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
         else
             sk_store_get_measures(&store, own->group, value);
     }
-    const bool whole = sk_store_close(&store);
+    const bool front = !sk_store_has(&store, "/front", NULL) || read_front(summary, arena, &store);
+    const bool whole = sk_store_close(&store) && front;
     if (summary->format_version > SK_FORMAT_VERSION)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has format %u, and this Skerry reads up to %d; update it", path,
                        summary->format_version, SK_FORMAT_VERSION);
-    if (!whole)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s is not a result of `skerry run`, or is damaged or cut short", path);
-    return SK_OK;
+    return whole ? SK_OK : damaged(path, err);
+}
+
+sk_status sk_summary_read_problem(sk_arrays *arrays, sk_arena *arena, const char *path,
+                                  const char *const *names, sk_error *err) {
+    *arrays = (sk_arrays){0};
+    sk_store store;
+    sk_store_open(&store, path);
+    for (; *names; names++)
+        if (sk_store_has(&store, "/problem", *names))
+            sk_store_get_array(&store, "/problem", *names, arena, arrays);
+    return sk_store_close(&store) ? SK_OK : damaged(path, err);
 }

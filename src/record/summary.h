@@ -7,6 +7,13 @@
 
 enum { SK_FORMAT_VERSION = 1 };
 
+/* The best model of one size. */
+typedef struct {
+    uint32_t size;
+    double fitness;
+    const char *solution;
+} sk_front_entry;
+
 typedef struct {
     uint32_t format_version;
     const char *skerry_version, *status, *stopped_by;
@@ -20,6 +27,9 @@ typedef struct {
         uint32_t size, deme;
         const char *solution, *fitness_name;
     } best;
+    uint32_t front_count;
+    sk_front_entry *front; /* by size */
+    uint32_t chosen;       /* the place of `best` on the front, if there is one */
     sk_measures train, test, target_met, seconds;
 } sk_summary;
 
@@ -27,5 +37,9 @@ void sk_summary_write(const sk_summary *summary, sk_store *store);
 
 /* The texts go in the arena. */
 sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err);
+
+/* Those that the result has of the arrays under /problem with these names, which end with NULL. */
+sk_status sk_summary_read_problem(sk_arrays *arrays, sk_arena *arena, const char *path,
+                                  const char *const *names, sk_error *err);
 
 #endif

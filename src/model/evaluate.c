@@ -1,0 +1,114 @@
+/* Runs listings over blocks of rows that stay in the cache. */
+#include "base/precise.h"
+#include "model/model.h"
+
+enum { BLOCK = 256 };
+
+typedef double block[BLOCK];
+
+typedef struct {
+    const sk_definitions *functions;
+    size_t rows;          /* in this block */
+    const double **stack; /* each entry is the buffer at its own depth, or an input or a step */
+    block *buffers;
+} machine;
+
+/* The depth of stack that it needs. */
+static size_t depth_of(const sk_expression *expression, const sk_definitions *functions) {
+    size_t depth = 0, most = 0;
+    for (uint32_t i = 0; i < expression->count; i++) {
+        const sk_term *term = &expression->terms[i];
+        const bool call = term->kind == SK_TERM_FUNCTION;
+        const size_t body =
+            call && term->index >= SK_FIRST_OWN
+                ? depth_of(&functions->bodies[term->index - SK_FIRST_OWN], functions)
+                : 0;
+        most = SK_MAX(most, depth + (call ? body : 1));
+        depth = depth + 1 - (call ? sk_function_arity(term->index) : 0);
+    }
+    return most;
+}
+
+/* Uses the stack from `top` up, and leaves the value in `out`, which may be an operand. */
+static void run(const machine *on, const sk_expression *expression, const double *const *names,
+                size_t top, double *out) {
+    const sk_term *const end = expression->terms + expression->count;
+    for (const sk_term *term = expression->terms; term < end; term++, top++) {
+        const uint32_t arity = term->kind == SK_TERM_FUNCTION ? sk_function_arity(term->index) : 0;
+        top -= arity;
+        const double **operands = on->stack + top;
+        double *result = term + 1 == end ? out : on->buffers[top];
+        if (term->kind == SK_TERM_NAME) {
+            *operands = names[term->index];
+            if (term + 1 == end)
+                memmove(out, *operands, on->rows * sizeof *out);
+            continue;
+        }
+        if (term->kind == SK_TERM_NUMBER)
+            for (size_t row = 0; row < on->rows; row++)
+                result[row] = term->number;
+        else if (term->index < SK_FIRST_OWN)
+            sk_precise_map(term->index, operands[0], operands[arity - 1], on->rows, result);
+        else
+            run(on, &on->functions->bodies[term->index - SK_FIRST_OWN], operands, top + arity,
+                result);
+        *operands = result;
+    }
+}
+
+/* `steps` has a block for each step, and if the listing iterates, a second set of them. */
+static void run_steps(const machine *on, const sk_listing *listing, const double **names,
+                      uint32_t inputs, block *steps) {
+    const uint32_t count = listing->step_count;
+    block *now = steps, *next = listing->iterations ? steps + count : steps;
+    for (uint32_t i = 0; i < count; i++)
+        names[inputs + i] = memset(now[i], 0, on->rows * sizeof(double));
+    for (uint32_t iteration = 0; iteration < SK_MAX(listing->iterations, 1); iteration++) {
+        for (uint32_t i = 0; i < count; i++)
+            run(on, &listing->steps[i], names, 0, next[i]);
+        for (uint32_t i = 0; i < count; i++)
+            names[inputs + i] = next[i];
+        block *const spare = now;
+        now = next;
+        next = spare;
+    }
+}
+
+sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *functions,
+                              const double *const *inputs, uint32_t input_count, size_t rows,
+                              double *values, sk_error *err) {
+    size_t depth = depth_of(&listing->value, functions);
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        const size_t own = depth_of(&listing->steps[i], functions);
+        depth = SK_MAX(depth, own);
+    }
+    sk_arena arena = {0};
+    machine on = {functions, 0, SK_NEW(&arena, const double *, depth),
+                  SK_NEW(&arena, block, depth)};
+    const double **names =
+        SK_NEW(&arena, const double *, (size_t)input_count + listing->step_count);
+    block *steps =
+        SK_NEW(&arena, block, (size_t)listing->step_count * (listing->iterations ? 2 : 1));
+    const bool ready = on.stack && on.buffers && names && steps;
+    for (size_t first = 0; ready && first < rows; first += BLOCK) {
+        on.rows = SK_MIN(rows - first, BLOCK);
+        for (uint32_t i = 0; i < input_count; i++)
+            names[i] = inputs[i] ? inputs[i] + first : NULL;
+        run_steps(&on, listing, names, input_count, steps);
+        run(&on, &listing->value, names, 0, values + first);
+    }
+    sk_arena_free(&arena);
+    return ready ? SK_OK : SK_NO_MEMORY(err);
+}
+
+uint32_t sk_model_class(const sk_schema *schema, const double *values, size_t stride) {
+    if (schema->class_count <= 2)
+        return values[0] > 0;
+    uint32_t best = 0;
+    for (uint32_t k = 1; k < schema->class_count; k++) {
+        const double value = values[k * stride], lead = values[best * stride];
+        if (value > lead || (isnan(lead) && !isnan(value)))
+            best = k;
+    }
+    return best;
+}

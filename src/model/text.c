@@ -1,0 +1,304 @@
+/* A model's text, written and read back. docs/models.md describes it. */
+#include "data/formula.h"
+#include "model/model.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { MOST_ITERATIONS = 1000000 };
+
+static const char *const operand_names[] = {"a", "b"};
+static const char *const signatures[] = {"(a) = ", "(a, b) = "};
+
+static size_t underscores_needed(const sk_schema *schema) {
+    size_t needed = 0;
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        const char *name = schema->names[i];
+        if (name[0] != 'n')
+            continue;
+        const size_t own = strspn(name + 1, "_");
+        const char *rest = name + 1 + own;
+        if (*rest && !rest[strspn(rest, "0123456789")])
+            needed = SK_MAX(needed, own + 1);
+    }
+    return needed;
+}
+
+const char **sk_listing_names(const sk_listing *listing, const sk_schema *schema, sk_arena *arena) {
+    const uint32_t inputs = schema->input_count;
+    const char **names = SK_NEW(arena, const char *, (size_t)inputs + listing->step_count);
+    if (!names)
+        return NULL;
+    memcpy(names, schema->names, inputs * sizeof *names);
+    const size_t underscores = underscores_needed(schema);
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        sk_text name = {0};
+        for (size_t j = 0; j <= underscores; j++)
+            sk_text_add(&name, j ? "_" : "n");
+        sk_text_add(&name, "%u", listing->labels[i]);
+        if (!(names[inputs + i] = sk_text_keep(&name, arena)))
+            return NULL;
+    }
+    return names;
+}
+
+static sk_function_set functions_of(const sk_expression *expression) {
+    sk_function_set set = 0;
+    for (uint32_t i = 0; i < expression->count; i++)
+        if (expression->terms[i].kind == SK_TERM_FUNCTION)
+            set |= (sk_function_set)1 << expression->terms[i].index;
+    return set;
+}
+
+sk_function_set sk_model_functions(const sk_model *model) {
+    sk_function_set set = 0;
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
+        set |= functions_of(&model->listings[k].value);
+        for (uint32_t i = 0; i < model->listings[k].step_count; i++)
+            set |= functions_of(&model->listings[k].steps[i]);
+    }
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (set >> (SK_FIRST_OWN + i) & 1)
+            set |= functions_of(&model->functions->bodies[i]);
+    return set;
+}
+
+static void write_heading(sk_text *out, const sk_schema *schema, uint32_t listing) {
+    const bool binary = schema->class_count == 2;
+    sk_text_add(out, "log-odds of ");
+    sk_write_quoted_name(out, schema->classes[binary ? 1 : listing]);
+    sk_text_add(out, " against %s", binary ? "" : "the rest");
+    if (binary)
+        sk_write_quoted_name(out, schema->classes[0]);
+    sk_text_add(out, ":");
+}
+
+static void write_repeat(sk_text *out, uint32_t iterations) {
+    sk_text_add(out, "repeat %u time%s, from zeros, all lines at once:", iterations,
+                sk_plural(iterations));
+}
+
+static void write_listing(sk_text *out, const sk_model *model, const sk_listing *listing,
+                          const char *const *names) {
+    const char *indent = model->schema->class_count ? "  " : "";
+    const char *const *own = model->functions ? model->functions->names : NULL;
+    if (listing->iterations && listing->step_count) {
+        sk_text_add(out, "%s", indent);
+        write_repeat(out, listing->iterations);
+        sk_text_add(out, "\n");
+    }
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        sk_text_add(out, "%s%s%s = ", indent, listing->iterations ? "  " : "",
+                    names[model->schema->input_count + i]);
+        sk_write_expression(out, &listing->steps[i], names, own, &sk_plain_notation);
+        sk_text_add(out, "\n");
+    }
+    sk_text_add(out, "%s", indent);
+    sk_write_expression(out, &listing->value, names, own, &sk_plain_notation);
+}
+
+void sk_model_write(sk_text *out, const sk_model *model) {
+    sk_arena arena = {0};
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
+        if (model->schema->class_count) {
+            sk_text_add(out, "%s", k ? "\n" : "");
+            write_heading(out, model->schema, k);
+            sk_text_add(out, "\n");
+        }
+        const char **names = sk_listing_names(&model->listings[k], model->schema, &arena);
+        out->failed |= !names;
+        if (names)
+            write_listing(out, model, &model->listings[k], names);
+    }
+    sk_arena_free(&arena);
+    const sk_function_set called = sk_model_functions(model);
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_OWN + i) & 1) {
+            sk_text_add(out, "\nwhere %s%s", model->functions->names[i],
+                        signatures[i / SK_OWN_EACH]);
+            sk_write_expression(out, &model->functions->bodies[i], operand_names, NULL,
+                                &sk_plain_notation);
+        }
+}
+
+typedef struct {
+    sk_arena *arena;
+    const sk_schema *schema;
+    sk_definitions *functions;
+    char **lines; /* without their indents; an empty one follows the last */
+    uint32_t count, at;
+    sk_error *err;
+} reader;
+
+static sk_status split_lines(reader *in, const char *text) {
+    size_t count = 1;
+    for (const char *at = text; *at; at++)
+        count += *at == '\n';
+    char *copy = sk_arena_text(in->arena, text, strlen(text));
+    in->lines = SK_NEW(in->arena, char *, count + 1);
+    if (!copy || !in->lines)
+        return SK_NO_MEMORY(in->err);
+    for (char *line; (line = strsep(&copy, "\n"));)
+        in->lines[in->count++] = line + strspn(line, " ");
+    in->lines[in->count] = "";
+    return SK_OK;
+}
+
+/* The parser bounds the nesting of brackets, but not the length of a sum. */
+static sk_status check_height(const reader *in, const sk_expression *expression) {
+    uint32_t *heights = SK_NEW(in->arena, uint32_t, expression->count), count = 0;
+    if (!heights)
+        return SK_NO_MEMORY(in->err);
+    for (uint32_t i = 0; i < expression->count; i++) {
+        const sk_term *term = &expression->terms[i];
+        uint32_t below = 0;
+        for (uint32_t j = 0; term->kind == SK_TERM_FUNCTION && j < sk_function_arity(term->index);
+             j++) {
+            count--;
+            below = SK_MAX(below, heights[count]);
+        }
+        heights[count++] = below + 1;
+    }
+    if (heights[0] > SK_MAX_HEIGHT)
+        return SK_FAIL(in->err, SK_BAD_INPUT, "it is nested more than %d deep", SK_MAX_HEIGHT);
+    return SK_OK;
+}
+
+static sk_status read_formula(const reader *in, const char *text, const sk_vocabulary *known,
+                              sk_expression *expression) {
+    SK_TRY(sk_expression_parse(expression, in->arena, text, known, in->err));
+    return check_height(in, expression);
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_definition(const char *line) {
+    return starts_with(line, "where ") && sk_plain_name_length(line + strlen("where "));
+}
+
+static sk_status read_definition(const reader *in, char *line) {
+    char *name = line + strlen("where "), *rest = name + sk_plain_name_length(name);
+    const uint32_t arity = starts_with(rest, signatures[0]) ? 1 : 2;
+    if (!starts_with(rest, signatures[arity - 1]))
+        return SK_FAIL(in->err, SK_BAD_INPUT, "expected '%s' or '%s' after the function's name",
+                       signatures[0], signatures[1]);
+    *rest = '\0';
+    uint32_t slot = (arity - 1) * SK_OWN_EACH;
+    while (in->functions->names[slot])
+        if (++slot == arity * SK_OWN_EACH)
+            return SK_FAIL(in->err, SK_BAD_INPUT,
+                           "there are more than %d functions of %u operand%s", SK_OWN_EACH, arity,
+                           sk_plural(arity));
+    in->functions->names[slot] = name;
+    return read_formula(in, rest + strlen(signatures[arity - 1]),
+                        &(sk_vocabulary){operand_names, arity, NULL}, &in->functions->bodies[slot]);
+}
+
+/* They are the last lines, which it takes off. */
+static sk_status read_definitions(reader *in) {
+    uint32_t first = in->count;
+    while (first > 0 && is_definition(in->lines[first - 1]))
+        first--;
+    for (in->at = first; in->at < in->count; in->at++)
+        SK_TRY(read_definition(in, in->lines[in->at]));
+    in->lines[in->count = first] = "";
+    in->at = 0;
+    return SK_OK;
+}
+
+/* Takes a line that must be `wanted`, which it frees. */
+static sk_status take_line(reader *in, sk_text *wanted) {
+    const char *line = sk_text_keep(wanted, in->arena);
+    if (!line)
+        return SK_NO_MEMORY(in->err);
+    if (strcmp(in->lines[in->at], line) != 0)
+        return SK_FAIL(in->err, SK_BAD_INPUT, "expected '%s'", line);
+    in->at++;
+    return SK_OK;
+}
+
+static sk_status read_repeat(reader *in, uint32_t *iterations) {
+    const char *line = in->lines[in->at];
+    if (!starts_with(line, "repeat ") || !isdigit((unsigned char)line[strlen("repeat ")]))
+        return SK_OK;
+    const unsigned long count = strtoul(line + strlen("repeat "), NULL, 10);
+    if (count < 1 || count > MOST_ITERATIONS)
+        return SK_FAIL(in->err, SK_BAD_INPUT, "expected from 1 to %d repeats", MOST_ITERATIONS);
+    *iterations = (uint32_t)count;
+    sk_text wanted = {0};
+    write_repeat(&wanted, *iterations);
+    return take_line(in, &wanted);
+}
+
+static bool is_step(const char *line) {
+    return line[0] == 'n' && starts_with(line + sk_plain_name_length(line), " = ");
+}
+
+static sk_status read_labels(reader *in, sk_listing *listing) {
+    while (is_step(in->lines[in->at + listing->step_count]))
+        listing->step_count++;
+    listing->steps = SK_NEW(in->arena, sk_expression, listing->step_count);
+    listing->labels = SK_NEW(in->arena, uint32_t, listing->step_count);
+    if (!listing->steps || !listing->labels)
+        return SK_NO_MEMORY(in->err);
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        const char *line = in->lines[in->at + i];
+        listing->labels[i] = (uint32_t)strtoul(line + 1 + strspn(line + 1, "_"), NULL, 10);
+        for (uint32_t j = 0; j < i; j++)
+            if (listing->labels[j] == listing->labels[i]) {
+                in->at += i;
+                return SK_FAIL(in->err, SK_BAD_INPUT, "an earlier step has the same name");
+            }
+    }
+    return SK_OK;
+}
+
+static sk_status read_listing(reader *in, sk_listing *listing) {
+    SK_TRY(read_repeat(in, &listing->iterations));
+    SK_TRY(read_labels(in, listing));
+    const uint32_t inputs = in->schema->input_count, all = inputs + listing->step_count;
+    const char **names = sk_listing_names(listing, in->schema, in->arena);
+    if (!names)
+        return SK_NO_MEMORY(in->err);
+    for (uint32_t i = inputs; i < all; i++, in->at++) {
+        const char *line = in->lines[in->at];
+        const size_t length = sk_plain_name_length(line);
+        if (length != strlen(names[i]) || !starts_with(line, names[i]))
+            return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step's name, such as %s", names[i]);
+        const sk_vocabulary known = {names, listing->iterations ? all : i, in->functions};
+        SK_TRY(
+            read_formula(in, line + length + strlen(" = "), &known, &listing->steps[i - inputs]));
+    }
+    SK_TRY(read_formula(in, in->lines[in->at], &(sk_vocabulary){names, all, in->functions},
+                        &listing->value));
+    in->at++;
+    return SK_OK;
+}
+
+static sk_status read_model(reader *in, sk_listing *listings) {
+    SK_TRY(read_definitions(in));
+    for (uint32_t k = 0; k < sk_model_listings(in->schema); k++) {
+        if (in->schema->class_count) {
+            sk_text wanted = {0};
+            write_heading(&wanted, in->schema, k);
+            SK_TRY(take_line(in, &wanted));
+        }
+        SK_TRY(read_listing(in, &listings[k]));
+    }
+    return in->at == in->count ? SK_OK : SK_FAIL(in->err, SK_BAD_INPUT, "expected the end");
+}
+
+sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
+                         const char *text, sk_error *err) {
+    reader in = {arena, schema, SK_NEW(arena, sk_definitions, 1), .err = err};
+    *model = (sk_model){schema, in.functions, SK_NEW(arena, sk_listing, sk_model_listings(schema))};
+    if (!model->functions || !model->listings)
+        return SK_NO_MEMORY(err);
+    SK_TRY(split_lines(&in, text));
+    const sk_status status = read_model(&in, model->listings);
+    if (status == SK_BAD_INPUT)
+        sk_error_set(err, "line %u of the model: %s", in.at + 1, err->message);
+    return status;
+}
