@@ -33,9 +33,17 @@ void sk_write_name(sk_text *out, const char *name) {
         sk_write_quoted_name(out, name);
 }
 
+sk_function_set sk_expression_functions(const sk_expression *expression) {
+    sk_function_set set = 0;
+    for (uint32_t i = 0; i < expression->count; i++)
+        if (expression->terms[i].kind == SK_TERM_FUNCTION)
+            set |= (sk_function_set)1 << expression->terms[i].index;
+    return set;
+}
+
 const sk_term *sk_operand_start(const sk_term *last) {
     for (uint32_t open = 1;; last--) {
-        open = open - 1 + (last->kind == SK_TERM_FUNCTION ? sk_function_arity(last->index) : 0);
+        open = open - 1 + sk_term_arity(last);
         if (open == 0)
             return last;
     }
@@ -47,41 +55,47 @@ typedef struct {
     const sk_notation *notation;
 } writer;
 
-static void write_term(const writer *to, const sk_term *term, sk_binding needed);
+/* A term `leads` if no operator stands before it. */
+static void write_term(const writer *to, const sk_term *term, sk_binding needed, bool leads);
 
-static void write_pattern(const writer *to, const sk_term *term, const sk_spelling *spelling) {
+static void write_pattern(const writer *to, const sk_term *term, const sk_spelling *spelling,
+                          bool leads) {
     const bool binary = sk_function_arity(term->index) == 2;
     const sk_term *operands[2] = {binary ? sk_operand_start(term - 1) - 1 : term - 1, term - 1};
     const char *at = spelling->pattern;
     for (const char *mark; (mark = strchr(at, '@')); at = mark + 2) {
+        const sk_binding needed = spelling->operands[mark[1] == 'b'];
         sk_text_append(to->out, at, (size_t)(mark - at));
-        write_term(to, operands[mark[1] == 'b'], spelling->operands[mark[1] == 'b']);
+        write_term(to, operands[mark[1] == 'b'], needed,
+                   needed == SK_BINDS_NEGATIVE || (leads && mark == spelling->pattern));
     }
     sk_text_add(to->out, "%s", at);
 }
 
-static void write_function(const writer *to, const sk_term *term, sk_binding needed) {
+static void write_function(const writer *to, const sk_term *term, sk_binding needed, bool leads) {
     static const sk_spelling operators[] = {
         [SK_ADD] = {"@a + @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
         [SK_SUB] = {"@a - @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
         [SK_MUL] = {"@a * @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
         [SK_DIV] = {"@a / @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}}};
-    static const sk_spelling calls[] = {{.pattern = "(@a)"}, {.pattern = "(@a, @b)"}};
+    static const sk_spelling calls[] = {{.pattern = "@a"}, {.pattern = "@a, @b"}};
     const uint32_t function = term->index;
     const sk_spelling *table = to->notation->spellings;
     const bool built_in = function < SK_FUNCTION_COUNT;
-    if (!built_in || !table || !table[function].pattern)
+    if (!table || !table[function].pattern)
         table = function < SK_LENGTH(operators) ? operators : NULL;
     if (!table) {
         assert(built_in || to->own);
-        sk_text_add(to->out, "%s",
-                    built_in ? sk_function_names[function] : to->own[function - SK_FIRST_OWN]);
-        write_pattern(to, term, &calls[sk_function_arity(function) - 1]);
+        sk_text_add(to->out, "%s%s",
+                    built_in ? sk_function_names[function] : to->own[function - SK_FIRST_OWN],
+                    to->notation->open);
+        write_pattern(to, term, &calls[sk_function_arity(function) - 1], true);
+        sk_text_add(to->out, "%s", to->notation->close);
         return;
     }
     const bool loose = table[function].binding < needed;
     sk_text_add(to->out, "%s", loose ? to->notation->open : "");
-    write_pattern(to, term, &table[function]);
+    write_pattern(to, term, &table[function], leads || loose);
     sk_text_add(to->out, "%s", loose ? to->notation->close : "");
 }
 
@@ -94,11 +108,12 @@ static void write_number(const writer *to, double number, sk_binding needed) {
     sk_text_free(&digits);
 }
 
-static void write_term(const writer *to, const sk_term *term, sk_binding needed) {
+static void write_term(const writer *to, const sk_term *term, sk_binding needed, bool leads) {
+    const bool bare = leads && to->notation->bare_lead && needed <= SK_BINDS_PRODUCT;
     if (term->kind == SK_TERM_FUNCTION)
-        write_function(to, term, needed);
+        write_function(to, term, needed, leads);
     else if (term->kind == SK_TERM_NUMBER)
-        write_number(to, term->number, needed);
+        write_number(to, term->number, bare ? SK_BINDS_NEGATIVE : needed);
     else if (to->notation->name)
         to->notation->name(to->out, to->names[term->index]);
     else
@@ -108,7 +123,7 @@ static void write_term(const writer *to, const sk_term *term, sk_binding needed)
 void sk_write_expression(sk_text *out, const sk_expression *expression, const char *const *names,
                          const char *const *own, const sk_notation *notation) {
     const writer to = {out, names, own, notation};
-    write_term(&to, expression->terms + expression->count - 1, SK_BINDS_NEGATIVE);
+    write_term(&to, expression->terms + expression->count - 1, SK_BINDS_NEGATIVE, true);
 }
 
 static sk_binding plain_number(sk_text *out, double value) {
@@ -120,7 +135,7 @@ static sk_binding plain_number(sk_text *out, double value) {
     return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
 }
 
-const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name, "(", ")"};
+const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name, "(", ")", false};
 
 static sk_binding single_number(sk_text *out, double value) {
     sk_text_add_number(out, value, true);
@@ -129,6 +144,6 @@ static sk_binding single_number(sk_text *out, double value) {
 
 void sk_write_formula(sk_text *out, const sk_term *terms, uint32_t count,
                       const char *const *names) {
-    static const sk_notation single = {NULL, single_number, sk_write_name, "(", ")"};
+    static const sk_notation single = {NULL, single_number, sk_write_name, "(", ")", false};
     sk_write_expression(out, &(sk_expression){(sk_term *)terms, count}, names, NULL, &single);
 }

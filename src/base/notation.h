@@ -12,6 +12,10 @@ typedef struct {
     double number;
 } sk_term;
 
+static inline uint32_t sk_term_arity(const sk_term *term) {
+    return term->kind == SK_TERM_FUNCTION ? sk_function_arity(term->index) : 0;
+}
+
 /* A whole formula in reverse Polish. */
 typedef struct {
     sk_term *terms;
@@ -25,6 +29,8 @@ typedef struct {
     const char *names[SK_OWN_FUNCTIONS];
     sk_expression bodies[SK_OWN_FUNCTIONS];
 } sk_definitions;
+
+static const char *const sk_operand_names[] = {"a", "b"};
 
 /* A program as formulas. Its names number the inputs, and then the steps. With no iterations, the
  * steps run once, in order, and read only earlier ones. With them, all steps start at zero, and
@@ -52,14 +58,22 @@ typedef struct {
     sk_binding binding, operands[2];
 } sk_spelling;
 
+/* For a pattern that brackets its operands itself. */
+#define SK_ENCLOSING(text, how)                                                                    \
+    { .pattern = (text), .binding = (how) }
+
+typedef sk_spelling sk_spellings[SK_FIRST_OWN + SK_OWN_FUNCTIONS];
+
 /* How a language writes formulas. */
 typedef struct {
-    /* By built-in function, or NULL. One with no pattern is written as in Skerry's own formulas. */
+    /* An sk_spellings, or NULL. A function with no pattern is written as in Skerry's own formulas.
+     */
     const sk_spelling *spellings;
     /* Adds a number, and says how it binds. */
     sk_binding (*number)(sk_text *out, double value);
     void (*name)(sk_text *out, const char *name); /* NULL adds names as they are */
     const char *open, *close;                     /* brackets */
+    bool bare_lead; /* a negative number that starts a sum or a product needs none */
 } sk_notation;
 
 /* Skerry's own, which the formula parser reads back to the same terms. */
@@ -78,6 +92,9 @@ void sk_write_name(sk_text *out, const char *name);
 
 /* Adds a name between backticks, with \` \\ \n and \xHH for backticks, backslashes and controls. */
 void sk_write_quoted_name(sk_text *out, const char *name);
+
+/* The functions that it calls itself. */
+sk_function_set sk_expression_functions(const sk_expression *expression);
 
 /* The first term of the operand whose last term is `last`. */
 const sk_term *sk_operand_start(const sk_term *last);

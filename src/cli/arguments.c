@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "run/run.h"
 
 typedef struct {
     sk_flag flag;
@@ -9,6 +10,10 @@ static const option options[] = {
     {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last"},
     {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m"},
     {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5"},
+    {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES},
+    {SK_FLAG_MODEL, "--model", NULL, "N",
+     "a model of the front, from 0; by default the chosen one"},
+    {SK_FLAG_PROBABILITIES, "--probabilities", NULL, NULL, "add a column for each class"},
     {SK_FLAG_SET, "--set", NULL, "KEY=VALUE", "change a key of the job, as in islands.demes=4"},
     {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank"},
     {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512"},
@@ -81,8 +86,29 @@ static sk_status keep_value(const option *own, const char *value, sk_arguments *
         arguments->target = value;
     else if (own->flag == SK_FLAG_TIME)
         arguments->time = value;
+    else if (own->flag == SK_FLAG_MODEL)
+        arguments->model = value;
+    else if (own->flag == SK_FLAG_TO)
+        arguments->language = value;
     else
         arguments->output = value;
+    return SK_OK;
+}
+
+static bool takes_two(const sk_command *command) { return strchr(command->operand, ' '); }
+
+static sk_status keep_operand(const sk_command *command, const char *word, sk_arguments *arguments,
+                              sk_error *err) {
+    if (!arguments->file)
+        arguments->file = word;
+    else if (!takes_two(command))
+        return SK_FAIL(err, SK_BAD_INPUT, "%s takes one %s, but got %s and %s", command->name,
+                       command->operand, arguments->file, word);
+    else if (!arguments->data)
+        arguments->data = word;
+    else
+        return SK_FAIL(err, SK_BAD_INPUT, "%s takes two files, %s, but also got %s", command->name,
+                       command->operand, word);
     return SK_OK;
 }
 
@@ -96,10 +122,7 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
         return SK_NO_MEMORY(err);
     for (; *words; words++) {
         if (**words != '-') {
-            if (arguments->file)
-                return SK_FAIL(err, SK_BAD_INPUT, "%s takes one %s, but got %s and %s",
-                               command->name, command->operand, arguments->file, *words);
-            arguments->file = *words;
+            SK_TRY(keep_operand(command, *words, arguments, err));
             continue;
         }
         const option *own = NULL;
@@ -111,8 +134,9 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
         else if (equals)
             return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
     }
-    if (!arguments->file && !(arguments->given & SK_FLAG_HELP))
-        return SK_FAIL(err, SK_BAD_INPUT, "%s needs a file: skerry %s %s", command->name,
-                       command->name, command->operand);
+    const bool two = takes_two(command);
+    if (!(two ? arguments->data : arguments->file) && !(arguments->given & SK_FLAG_HELP))
+        return SK_FAIL(err, SK_BAD_INPUT, "%s needs %s: skerry %s %s", command->name,
+                       two ? "two files" : "a file", command->name, command->operand);
     return SK_OK;
 }

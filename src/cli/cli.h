@@ -2,7 +2,13 @@
 #ifndef SK_CLI_CLI_H
 #define SK_CLI_CLI_H
 
-#include "run/run.h"
+#include "base/text.h"
+#include "comm/comm.h"
+#include "record/summary.h"
+#include "run/tuning.h"
+
+#include <signal.h>
+#include <stdio.h>
 
 /* As bits, so that a command can list those that it takes. */
 typedef enum {
@@ -18,11 +24,17 @@ typedef enum {
     SK_FLAG_HELP = 1 << 9,
     SK_FLAG_RESUME = 1 << 10,
     SK_FLAG_TARGET = 1 << 11,
-    SK_FLAG_TIME = 1 << 12
+    SK_FLAG_TIME = 1 << 12,
+    SK_FLAG_MODEL = 1 << 13,
+    SK_FLAG_TO = 1 << 14,
+    SK_FLAG_PROBABILITIES = 1 << 15
 } sk_flag;
 
+#define SK_LANGUAGES "c, python, sympy, latex or dot"
+
 typedef struct {
-    const char *file, *output, *target, *time;
+    const char *file, *data; /* the operands */
+    const char *output, *target, *time, *model, *language;
     const char **settings;
     uint32_t setting_count, ranks;
     sk_tuning tuning;
@@ -30,14 +42,15 @@ typedef struct {
 } sk_arguments;
 
 typedef struct {
-    const char *name, *operand, *purpose;
+    const char *name, *operand, *purpose; /* a space in `operand` parts two of them */
     uint32_t flags;
     /* Called on all ranks. Its status must be agreed, or matter on rank 0 alone. */
     sk_status (*run)(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
                      sk_error *err);
 } sk_command;
 
-extern const sk_command sk_run_command, sk_check_command, sk_show_command;
+extern const sk_command sk_run_command, sk_check_command, sk_show_command, sk_predict_command,
+    sk_export_command;
 
 /* `words` follow the command's name, and end with NULL. */
 sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,

@@ -1,4 +1,5 @@
 /* skerry run */
+#include "run/run.h"
 #include "cli/cli.h"
 
 static const double seconds_between_lines = 1;

@@ -1,5 +1,6 @@
 /* skerry show */
 #include "cli/cli.h"
+#include "job/job.h"
 
 static sk_status print_replay(const sk_summary *summary, const char *path, sk_arena *arena,
                               sk_error *err) {

@@ -1,3 +1,4 @@
+#include "base/timeline.h"
 #include "cli/cli.h"
 
 #include <errno.h>

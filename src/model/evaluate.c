@@ -2,6 +2,8 @@
 #include "base/precise.h"
 #include "model/model.h"
 
+#include <float.h>
+
 enum { BLOCK = 256 };
 
 typedef double block[BLOCK];
@@ -24,7 +26,7 @@ static size_t depth_of(const sk_expression *expression, const sk_definitions *fu
                 ? depth_of(&functions->bodies[term->index - SK_FIRST_OWN], functions)
                 : 0;
         most = SK_MAX(most, depth + (call ? body : 1));
-        depth = depth + 1 - (call ? sk_function_arity(term->index) : 0);
+        depth = depth + 1 - sk_term_arity(term);
     }
     return most;
 }
@@ -34,7 +36,7 @@ static void run(const machine *on, const sk_expression *expression, const double
                 size_t top, double *out) {
     const sk_term *const end = expression->terms + expression->count;
     for (const sk_term *term = expression->terms; term < end; term++, top++) {
-        const uint32_t arity = term->kind == SK_TERM_FUNCTION ? sk_function_arity(term->index) : 0;
+        const uint32_t arity = sk_term_arity(term);
         top -= arity;
         const double **operands = on->stack + top;
         double *result = term + 1 == end ? out : on->buffers[top];
@@ -111,4 +113,23 @@ uint32_t sk_model_class(const sk_schema *schema, const double *values, size_t st
             best = k;
     }
     return best;
+}
+
+void sk_model_probabilities(const sk_schema *schema, const double *values, size_t stride,
+                            double *probabilities) {
+    const uint32_t count = schema->class_count;
+    double top = -DBL_MAX, sum = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        const double value = SK_MAX(values[count == 2 ? 0 : k * stride], -DBL_MAX);
+        probabilities[k] = count == 2 && k == 0 ? -value : value;
+        top = SK_MAX(top, probabilities[k]);
+    }
+    /* Below this, a logistic is its exponential, so a shift of all keeps them from underflow. */
+    const double low = -40;
+    for (uint32_t k = 0; k < count; k++) {
+        const double odds = top < low ? (probabilities[k] - top) + low : probabilities[k];
+        sum += probabilities[k] = 1 / (1 + sk_precise_apply(SK_EXP, -odds, 0));
+    }
+    for (uint32_t k = 0; k < count; k++)
+        probabilities[k] /= sum;
 }

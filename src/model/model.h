@@ -26,9 +26,15 @@ void sk_model_write(sk_text *out, const sk_model *model);
 sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
                          const char *text, sk_error *err);
 
-/* The names that a listing's terms number: the inputs', and then the steps'. A step's is n, as many
- * underscores as keep it apart from the inputs', and its label. NULL when memory runs out. */
+/* A step's name is n, as many underscores as keep it apart from the inputs', and its label. NULL
+ * when memory runs out. */
+const char *sk_step_name(const sk_schema *schema, uint32_t label, sk_arena *arena);
+
+/* The names that a listing's terms number: the inputs', then the steps'. NULL likewise. */
 const char **sk_listing_names(const sk_listing *listing, const sk_schema *schema, sk_arena *arena);
+
+/* Its terms, over all steps and the value. */
+uint32_t sk_listing_terms(const sk_listing *listing);
 
 /* The functions that the model calls, and those that the bodies of these call. */
 sk_function_set sk_model_functions(const sk_model *model);
@@ -42,5 +48,10 @@ sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *f
 
 /* The class of a row, where listing k's value is values[k * stride]. */
 uint32_t sk_model_class(const sk_schema *schema, const double *values, size_t stride);
+
+/* The chance of each class, from the same values: their logistics, scaled to a sum of 1. A value
+ * that is NaN counts as minus infinity. */
+void sk_model_probabilities(const sk_schema *schema, const double *values, size_t stride,
+                            double *probabilities);
 
 #endif

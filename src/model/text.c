@@ -7,7 +7,6 @@
 
 enum { MOST_ITERATIONS = 1000000 };
 
-static const char *const operand_names[] = {"a", "b"};
 static const char *const signatures[] = {"(a) = ", "(a, b) = "};
 
 static size_t underscores_needed(const sk_schema *schema) {
@@ -24,42 +23,44 @@ static size_t underscores_needed(const sk_schema *schema) {
     return needed;
 }
 
+const char *sk_step_name(const sk_schema *schema, uint32_t label, sk_arena *arena) {
+    sk_text name = {0};
+    sk_text_add(&name, "n");
+    for (size_t left = underscores_needed(schema); left > 0; left--)
+        sk_text_add(&name, "_");
+    sk_text_add(&name, "%u", label);
+    return sk_text_keep(&name, arena);
+}
+
 const char **sk_listing_names(const sk_listing *listing, const sk_schema *schema, sk_arena *arena) {
     const uint32_t inputs = schema->input_count;
     const char **names = SK_NEW(arena, const char *, (size_t)inputs + listing->step_count);
     if (!names)
         return NULL;
     memcpy(names, schema->names, inputs * sizeof *names);
-    const size_t underscores = underscores_needed(schema);
-    for (uint32_t i = 0; i < listing->step_count; i++) {
-        sk_text name = {0};
-        for (size_t j = 0; j <= underscores; j++)
-            sk_text_add(&name, j ? "_" : "n");
-        sk_text_add(&name, "%u", listing->labels[i]);
-        if (!(names[inputs + i] = sk_text_keep(&name, arena)))
+    for (uint32_t i = 0; i < listing->step_count; i++)
+        if (!(names[inputs + i] = sk_step_name(schema, listing->labels[i], arena)))
             return NULL;
-    }
     return names;
 }
 
-static sk_function_set functions_of(const sk_expression *expression) {
-    sk_function_set set = 0;
-    for (uint32_t i = 0; i < expression->count; i++)
-        if (expression->terms[i].kind == SK_TERM_FUNCTION)
-            set |= (sk_function_set)1 << expression->terms[i].index;
-    return set;
+uint32_t sk_listing_terms(const sk_listing *listing) {
+    uint32_t terms = listing->value.count;
+    for (uint32_t i = 0; i < listing->step_count; i++)
+        terms += listing->steps[i].count;
+    return terms;
 }
 
 sk_function_set sk_model_functions(const sk_model *model) {
     sk_function_set set = 0;
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
-        set |= functions_of(&model->listings[k].value);
+        set |= sk_expression_functions(&model->listings[k].value);
         for (uint32_t i = 0; i < model->listings[k].step_count; i++)
-            set |= functions_of(&model->listings[k].steps[i]);
+            set |= sk_expression_functions(&model->listings[k].steps[i]);
     }
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
         if (set >> (SK_FIRST_OWN + i) & 1)
-            set |= functions_of(&model->functions->bodies[i]);
+            set |= sk_expression_functions(&model->functions->bodies[i]);
     return set;
 }
 
@@ -116,7 +117,7 @@ void sk_model_write(sk_text *out, const sk_model *model) {
         if (called >> (SK_FIRST_OWN + i) & 1) {
             sk_text_add(out, "\nwhere %s%s", model->functions->names[i],
                         signatures[i / SK_OWN_EACH]);
-            sk_write_expression(out, &model->functions->bodies[i], operand_names, NULL,
+            sk_write_expression(out, &model->functions->bodies[i], sk_operand_names, NULL,
                                 &sk_plain_notation);
         }
 }
@@ -152,8 +153,7 @@ static sk_status check_height(const reader *in, const sk_expression *expression)
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
         uint32_t below = 0;
-        for (uint32_t j = 0; term->kind == SK_TERM_FUNCTION && j < sk_function_arity(term->index);
-             j++) {
+        for (uint32_t j = 0; j < sk_term_arity(term); j++) {
             count--;
             below = SK_MAX(below, heights[count]);
         }
@@ -193,7 +193,8 @@ static sk_status read_definition(const reader *in, char *line) {
                            sk_plural(arity));
     in->functions->names[slot] = name;
     return read_formula(in, rest + strlen(signatures[arity - 1]),
-                        &(sk_vocabulary){operand_names, arity, NULL}, &in->functions->bodies[slot]);
+                        &(sk_vocabulary){sk_operand_names, arity, NULL},
+                        &in->functions->bodies[slot]);
 }
 
 /* They are the last lines, which it takes off. */

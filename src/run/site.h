@@ -4,12 +4,7 @@
 
 #include "run/plan.h"
 #include "run/seats.h"
-
-/* Choices that change the speed and never the answer. */
-typedef struct {
-    uint32_t threads;   /* 0 for this rank's share of the cores */
-    const char *vector; /* see sk_cpu_open() */
-} sk_tuning;
+#include "run/tuning.h"
 
 typedef struct {
     sk_seat *seats;      /* of all ranks */

@@ -1,0 +1,39 @@
+/* skerry export */
+#include "model/export/export.h"
+#include "cli/model.h"
+
+static const struct {
+    const char *name;
+    sk_status (*write)(const sk_export *to);
+} languages[] = {{"c", sk_export_c},
+                 {"python", sk_export_python},
+                 {"sympy", sk_export_sympy},
+                 {"latex", sk_export_latex},
+                 {"dot", sk_export_dot}};
+
+static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                        sk_error *err) {
+    if (comm->rank > 0)
+        return SK_OK;
+    if (!arguments->language)
+        return SK_FAIL(err, SK_BAD_INPUT, "export needs a language: --to " SK_LANGUAGES);
+    size_t chosen = 0;
+    while (strcmp(languages[chosen].name, arguments->language) != 0)
+        if (++chosen == SK_LENGTH(languages))
+            return SK_FAIL(err, SK_BAD_INPUT, "--to must be " SK_LANGUAGES ", not '%s'",
+                           arguments->language);
+    sk_stored_model stored;
+    SK_TRY(sk_load_model(&stored, arguments, arena, err));
+    sk_text text = {0};
+    sk_status status =
+        languages[chosen].write(&(sk_export){&text, &stored.model, arena, &sk_terminal, err});
+    if (status == SK_OK && text.failed)
+        status = SK_NO_MEMORY(err);
+    if (status == SK_OK)
+        fputs(sk_text_get(&text), stdout);
+    sk_text_free(&text);
+    return status;
+}
+
+const sk_command sk_export_command = {"export", "RESULT.h5", "print a model in another language",
+                                      SK_FLAG_TO | SK_FLAG_MODEL, export};

@@ -1,0 +1,130 @@
+/* skerry predict */
+#include "cli/model.h"
+#include "data/inputs.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const sk_model *model;
+    bool probabilities, started;
+} printer;
+
+/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
+static void put_cell(const char *before, const char *text, const char *after) {
+    const bool quoted =
+        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
+    printf("%s%s", quoted ? "\"" : "", before);
+    for (; *text; text++)
+        printf(*text == '"' ? "\"%c" : "%c", *text);
+    printf("%s%s", after, quoted ? "\"" : "");
+}
+
+static void put_number(double value) {
+    if (isnan(value))
+        fputs("nan", stdout);
+    else
+        printf("%.17g", value);
+}
+
+/* It waits for the first rows, so that a table that is refused prints nothing. */
+static void put_header(printer *own) {
+    const sk_schema *schema = own->model->schema;
+    if (own->started)
+        return;
+    own->started = true;
+    put_cell("", schema->names[schema->input_count], "");
+    for (uint32_t k = 0; own->probabilities && k < schema->class_count; k++) {
+        putchar(',');
+        put_cell("p(", schema->classes[k], ")");
+    }
+    putchar('\n');
+}
+
+static void put_row(const printer *own, const double *values, size_t stride, bool whole) {
+    const sk_schema *schema = own->model->schema;
+    if (schema->class_count && whole)
+        put_cell("", schema->classes[sk_model_class(schema, values, stride)], "");
+    else
+        put_number(whole ? *values : (double)NAN);
+    if (own->probabilities) {
+        double shares[SK_MAX_CLASSES];
+        sk_model_probabilities(schema, values, stride, shares);
+        for (uint32_t k = 0; k < schema->class_count; k++) {
+            putchar(',');
+            put_number(whole ? shares[k] : (double)NAN);
+        }
+    }
+    putchar('\n');
+}
+
+static sk_status put_rows(void *context, const double *const *inputs, size_t rows, sk_error *err) {
+    printer *own = context;
+    const sk_model *model = own->model;
+    const uint32_t listings = sk_model_listings(model->schema);
+    double *values = malloc((rows * listings + 1) * sizeof *values);
+    sk_status status = values ? SK_OK : SK_NO_MEMORY(err);
+    for (uint32_t k = 0; status == SK_OK && k < listings; k++)
+        status = sk_listing_evaluate(&model->listings[k], model->functions, inputs,
+                                     model->schema->input_count, rows, values + k * rows, err);
+    for (size_t row = 0; status == SK_OK && row < rows; row++) {
+        put_header(own);
+        put_row(own, values + row, rows, !isnan(inputs[0][row]));
+    }
+    free(values);
+    return status;
+}
+
+/* The job's keys for its table's format hold for that file, and say nothing of any other. */
+static sk_status inherit_format(const sk_summary *summary, const sk_arguments *arguments,
+                                sk_arena *arena, sk_format *format, sk_error *err) {
+    sk_job job;
+    SK_TRY(sk_job_from_text(&job, arena, arguments->file, summary->job, err));
+    sk_node *problem = sk_node_find(job.root, "problem");
+    char *path = realpath(arguments->data, NULL);
+    bool same = false;
+    for (int i = 0; problem && problem->kind == SK_NODE_MAP && path && i < 2; i++) {
+        const sk_node *file = sk_node_find(problem, i ? "test" : "data");
+        same = same || (file && strcmp(file->text, path) == 0);
+    }
+    free(path);
+    return same ? sk_format_configure(&job, problem, format, err) : SK_OK;
+}
+
+static sk_status set_format(const sk_arguments *arguments, sk_arena *arena, sk_format *format,
+                            sk_error *err) {
+    static const sk_key none[] = {{0}};
+    static const sk_key sections[] = {{.name = "problem", .kind = SK_KEY_SECTION}, {0}};
+    sk_job job;
+    sk_node *problem = NULL;
+    SK_TRY(sk_job_from_text(&job, arena, "--set", "problem: {}", err));
+    for (uint32_t i = 0; i < arguments->setting_count; i++)
+        SK_TRY(sk_job_set(&job, arguments->settings[i], err));
+    SK_TRY(sk_job_read(&job, job.root, sections, &problem, err));
+    if (!problem)
+        return SK_OK;
+    SK_TRY(sk_format_configure(&job, problem, format, err));
+    return sk_job_read(&job, problem, none, format, err);
+}
+
+static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                         sk_error *err) {
+    if (comm->rank > 0)
+        return SK_OK;
+    sk_stored_model stored;
+    SK_TRY(sk_load_model(&stored, arguments, arena, err));
+    printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES, false};
+    if (own.probabilities && !stored.schema.class_count)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--probabilities is for classes, and %s predicts a number", arguments->file);
+    sk_format format = {0};
+    SK_TRY(inherit_format(&stored.summary, arguments, arena, &format, err));
+    SK_TRY(set_format(arguments, arena, &format, err));
+    SK_TRY(sk_inputs_read(&stored.schema, arguments->data, &format, put_rows, &own,
+                          arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal, err));
+    put_header(&own);
+    return SK_OK;
+}
+
+const sk_command sk_predict_command = {
+    "predict", "RESULT.h5 DATA", "print a model's predictions for a table, as CSV",
+    SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET | SK_FLAG_QUIET, predict};

@@ -1,0 +1,203 @@
+/* A model as one file of C99, which is also C++. */
+#include "model/export/code.h"
+
+#include <stdio.h>
+
+static sk_binding number(sk_text *out, double value) {
+    return sk_code_number(out, value, "HUGE_VAL", "(double)NAN");
+}
+
+static const sk_spellings spellings = {
+    [SK_ABS] = SK_ENCLOSING("fabs(@a)", SK_BINDS_ATOM),
+    [SK_MINIMUM] = SK_ENCLOSING("minimum(@a, @b)", SK_BINDS_ATOM),
+    [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM)};
+
+static const sk_language language = {
+    {spellings, number, NULL, "(", ")", true}, "const double ", ";", NULL};
+
+static const char *const helpers[SK_FUNCTION_COUNT] = {
+    [SK_PDIV] = "pdiv(double a, double b) { return b == 0 ? 0 : a / b; }",
+    [SK_SQUARE] = "square(double a) { return a * a; }",
+    [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
+    [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }"};
+
+static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
+    sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",
+                name, name);
+    for (uint32_t i = 0; i < count; i++) {
+        sk_text_add(out, "    /* %u */ ", i);
+        sk_code_c_string(out, texts[i]);
+        sk_text_add(out, ",\n");
+    }
+    sk_text_add(out, "};\n\n");
+}
+
+static void write_head(sk_text *out, const sk_schema *schema) {
+    sk_text_add(out,
+                "/* A model from Skerry. Link with -lm, and compile without -ffast-math. */\n"
+                "#include <math.h>\n#include <string.h>\n\n"
+                "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
+                "enum { SKERRY_INPUTS = %u, SKERRY_COLUMNS = %u, SKERRY_CLASSES = %u };\n\n",
+                schema->input_count, schema->column_count, schema->class_count);
+    write_texts(out, "inputs", schema->names, schema->input_count);
+    if (schema->class_count)
+        write_texts(out, "classes", schema->classes, schema->class_count);
+}
+
+static sk_status write_functions(sk_code *code) {
+    sk_text *out = code->to->out;
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
+        if (!code->own[i])
+            continue;
+        const bool binary = sk_function_arity(SK_FIRST_OWN + i) == 2;
+        sk_text_add(out, "static double %s(double a%s) {\n    (void)a%s;\n", code->own[i],
+                    binary ? ", double b" : "", binary ? ", (void)b" : "");
+        SK_TRY(sk_code_body(code, i));
+        sk_text_add(out, "}\n\n");
+    }
+    return SK_OK;
+}
+
+static sk_status write_listing(sk_code *code, uint32_t k) {
+    sk_text *out = code->to->out;
+    const sk_listing *listing = &code->to->model->listings[k];
+    sk_text_add(out, "static double formula_%u(const double *x) {\n    (void)x;\n", k);
+    if (listing->step_count)
+        sk_text_add(out, "    double n[%u] = {0};\n    (void)n;\n", listing->step_count);
+    const bool loop = listing->step_count && listing->iterations;
+    if (loop)
+        sk_text_add(out, "    for (long i = 0; i < %u; i++) {\n        double next[%u];\n",
+                    listing->iterations, listing->step_count);
+    SK_TRY(sk_code_steps(code, listing));
+    if (loop)
+        sk_text_add(out, "        memcpy(n, next, sizeof n);\n    }\n");
+    SK_TRY(sk_code_return(code, listing));
+    sk_text_add(out, "}\n\n");
+    return SK_OK;
+}
+
+/* Only the helpers that are called go above them, since a compiler warns of others. */
+static sk_status write_formulas(const sk_export *to) {
+    sk_text formulas = {0};
+    sk_export aside = *to;
+    aside.out = &formulas;
+    sk_code code;
+    sk_status status = sk_code_start(&code, &aside, &language);
+    status = status ? status : write_functions(&code);
+    for (uint32_t k = 0; status == SK_OK && k < sk_model_listings(to->model->schema); k++)
+        status = write_listing(&code, k);
+    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+        if (helpers[f] && code.called >> f & 1)
+            sk_text_add(to->out, "static double %s\n\n", helpers[f]);
+    sk_text_append(to->out, sk_text_get(&formulas), formulas.length);
+    to->out->failed |= formulas.failed;
+    sk_text_free(&formulas);
+    return status;
+}
+
+static void write_fill(sk_text *out, const sk_schema *schema) {
+    sk_text_add(out, "/* Replaces missing inputs, and says whether all then have a value. */\n"
+                     "static int fill(const double *given, double *x) {\n"
+                     "    static const double fills[] = {\n");
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        sk_text_add(out, "        /* %u */ ", i);
+        number(out, schema->inputs[i].fill);
+        sk_text_add(out, ",\n");
+    }
+    sk_text_add(out, "    };\n"
+                     "    for (int i = 0; i < SKERRY_INPUTS; i++) {\n"
+                     "        x[i] = isnan(given[i]) ? fills[i] : given[i];\n"
+                     "        if (isnan(x[i]))\n            return 0;\n"
+                     "    }\n    return 1;\n}\n\n");
+}
+
+static void write_classifier(sk_text *out, const sk_schema *schema) {
+    const uint32_t count = sk_model_listings(schema);
+    sk_text_add(out,
+                "/* Gives the log-odds of %s. Returns 0 if an input has no value. */\n"
+                "int skerry_log_odds(const double *inputs, double odds[%u]) {\n"
+                "    double x[SKERRY_INPUTS];\n"
+                "    if (!fill(inputs, x))\n        return 0;\n",
+                count > 1 ? "each class against the rest" : "class 1", count);
+    for (uint32_t k = 0; k < count; k++)
+        sk_text_add(out, "    odds[%u] = formula_%u(x);\n", k, k);
+    sk_text_add(
+        out,
+        "    return 1;\n}\n\n"
+        "/* The index in skerry_classes for one value of each of skerry_inputs, or NaN. */\n"
+        "double skerry_model(const double *inputs) {\n"
+        "    double odds[%u];\n"
+        "    if (!skerry_log_odds(inputs, odds))\n        return (double)NAN;\n%s}\n\n",
+        count,
+        count == 1 ? "    return odds[0] > 0;\n"
+                   : "    int best = 0;\n"
+                     "    for (int k = 1; k < SKERRY_CLASSES; k++)\n"
+                     "        if (odds[k] > odds[best] || (isnan(odds[best]) && "
+                     "!isnan(odds[k])))\n"
+                     "            best = k;\n"
+                     "    return best;\n");
+}
+
+static void write_input(sk_text *out, const sk_feature *input) {
+    char cell[64];
+    if (input->lag)
+        snprintf(cell, sizeof cell, "(row - %u) * SKERRY_COLUMNS + %u", input->lag, input->column);
+    else
+        snprintf(cell, sizeof cell, "row * SKERRY_COLUMNS + %u", input->column);
+    if (!input->level) {
+        sk_text_add(out, "numbers[%s];\n", cell);
+        return;
+    }
+    sk_text_add(out, "strcmp(texts[%s], ", cell);
+    sk_code_c_string(out, input->level);
+    sk_text_add(out, ") == 0;\n");
+}
+
+static sk_status write_table_reader(const sk_export *to) {
+    const sk_schema *schema = to->model->schema;
+    uint32_t lag = 0;
+    bool has_text = false;
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        lag = SK_MAX(lag, schema->inputs[i].lag);
+        has_text |= schema->inputs[i].level != NULL;
+    }
+    if (!lag && !has_text)
+        return SK_OK;
+    const char **names = SK_NEW(to->arena, const char *, schema->column_count);
+    if (!names)
+        return SK_NO_MEMORY(to->err);
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        names[i] = schema->columns[i].name;
+    write_texts(to->out, "columns", names, schema->column_count);
+    sk_text_add(
+        to->out,
+        "/* skerry_model() on one row of a table that has skerry_columns, row after row.\n"
+        " * A cell is read from `texts` if its column is text, and else from `numbers`. */\n"
+        "double skerry_table(const double *numbers, const char *const *texts, long row) {\n"
+        "    double x[SKERRY_INPUTS];\n    (void)numbers, (void)texts;\n"
+        "    if (row < %u)\n        return (double)NAN;\n",
+        lag);
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        sk_text_add(to->out, "    x[%u] = ", i);
+        write_input(to->out, &schema->inputs[i]);
+    }
+    sk_text_add(to->out, "    return skerry_model(x);\n}\n\n");
+    return SK_OK;
+}
+
+sk_status sk_export_c(const sk_export *to) {
+    const sk_schema *schema = to->model->schema;
+    write_head(to->out, schema);
+    SK_TRY(write_formulas(to));
+    write_fill(to->out, schema);
+    if (schema->class_count)
+        write_classifier(to->out, schema);
+    else
+        sk_text_add(to->out, "/* The prediction from one value of each of skerry_inputs. */\n"
+                             "double skerry_model(const double *inputs) {\n"
+                             "    double x[SKERRY_INPUTS];\n"
+                             "    return fill(inputs, x) ? formula_0(x) : (double)NAN;\n}\n\n");
+    SK_TRY(write_table_reader(to));
+    sk_text_add(to->out, "#ifdef __cplusplus\n}\n#endif\n");
+    return SK_OK;
+}

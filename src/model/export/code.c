@@ -1,0 +1,124 @@
+#include "model/export/code.h"
+
+#include "model/export/rewrite.h"
+
+/* Compilers and Python refuse brackets nested some hundreds deep. */
+enum { HEIGHT = 32 };
+
+static const char *numbered(const sk_code *code, const char *before, uint32_t number,
+                            const char *after) {
+    sk_text text = {0};
+    sk_text_add(&text, "%s%u%s", before, number, after);
+    return sk_text_keep(&text, code->to->arena);
+}
+
+sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
+    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    *code = (sk_code){.to = to, .language = language};
+    const sk_function_set called = sk_model_functions(to->model);
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
+        if (!(called >> (SK_FIRST_OWN + i) & 1))
+            continue;
+        const char *name = to->model->functions->names[i];
+        sk_text text = {0};
+        if (name[strspn(name, safe)])
+            sk_text_add(&text, "own_%u", i);
+        else
+            sk_text_add(&text, "own_%s", name);
+        if (!(code->own[i] = sk_text_keep(&text, to->arena)))
+            return SK_NO_MEMORY(to->err);
+    }
+    return SK_OK;
+}
+
+/* Adds `target` and the formula, after a statement for each piece of it that is too deep. */
+static sk_status assign(sk_code *code, const char *indent, const char *target,
+                        const sk_expression *expression) {
+    const sk_export *to = code->to;
+    const sk_language *language = code->language;
+    sk_pieces pieces;
+    SK_TRY(sk_cut_formula(&pieces, to->arena, expression, HEIGHT, code->name_count, to->err));
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        const sk_expression *piece = &pieces.items[i];
+        const bool last = i + 1 == pieces.count;
+        const char *name = last ? target : numbered(code, "t", code->temporaries++, "");
+        if (!name)
+            return SK_NO_MEMORY(to->err);
+        code->names[code->name_count + i] = name;
+        code->called |= sk_expression_functions(piece);
+        const bool wrap =
+            language->constant && piece->terms[piece->count - 1].kind == SK_TERM_NUMBER;
+        sk_text_add(to->out, "%s%s%s%s%s%s", indent, last ? "" : language->declare, name,
+                    last ? "" : " = ", wrap ? language->constant : "", wrap ? "(" : "");
+        sk_write_expression(to->out, piece, code->names, code->own, &language->notation);
+        sk_text_add(to->out, "%s%s\n", wrap ? ")" : "", language->end);
+    }
+    return SK_OK;
+}
+
+/* Leaves room for the pieces of a formula of `terms`. */
+static sk_status start_function(sk_code *code, uint32_t names, uint32_t terms) {
+    code->names = SK_NEW(code->to->arena, const char *, (size_t)names + terms);
+    code->name_count = names;
+    code->temporaries = 0;
+    return code->names ? SK_OK : SK_NO_MEMORY(code->to->err);
+}
+
+sk_status sk_code_body(sk_code *code, uint32_t index) {
+    const sk_expression *body = &code->to->model->functions->bodies[index];
+    SK_TRY(start_function(code, 2, body->count));
+    memcpy(code->names, sk_operand_names, sizeof sk_operand_names);
+    return assign(code, "    ", "return ", body);
+}
+
+sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
+    const uint32_t inputs = code->to->model->schema->input_count;
+    SK_TRY(start_function(code, inputs + listing->step_count, sk_listing_terms(listing)));
+    for (uint32_t i = 0; i < code->name_count; i++)
+        if (!(code->names[i] =
+                  numbered(code, i < inputs ? "x[" : "n[", i < inputs ? i : i - inputs, "]")))
+            return SK_NO_MEMORY(code->to->err);
+    const bool loop = listing->iterations;
+    for (uint32_t i = 0; i < listing->step_count; i++)
+        SK_TRY(assign(code, loop ? "        " : "    ",
+                      numbered(code, loop ? "next[" : "n[", i, "] = "), &listing->steps[i]));
+    return SK_OK;
+}
+
+sk_status sk_code_return(sk_code *code, const sk_listing *listing) {
+    return assign(code, "    ", "return ", &listing->value);
+}
+
+sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan) {
+    const size_t start = out->length;
+    if (isfinite(value))
+        sk_text_add_number(out, value, false);
+    else
+        sk_text_add(out, "%s%s", value < 0 ? "-" : "", isnan(value) ? nan : infinity);
+    if (isfinite(value) && !strpbrk(sk_text_get(out) + start, ".e"))
+        sk_text_add(out, ".0");
+    return sk_text_get(out)[start] == '-' ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
+}
+
+void sk_code_c_string(sk_text *out, const char *text) {
+    sk_text_add(out, "\"");
+    int hidden = 0; /* bytes left of a character among which are those that reorder text */
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        hidden = at[0] == 0xE2 && (at[1] & 0xFE) == 0x80 ? 3 : hidden - (hidden > 0);
+        if (hidden || *at < ' ' || *at == 0x7F)
+            sk_text_add(out, "\\%03o", *at);
+        else /* question marks, lest two start a trigraph */
+            sk_text_add(out, strchr("\"\\?", *at) ? "\\%c" : "%c", *at);
+    }
+    sk_text_add(out, "\"");
+}
+
+void sk_code_python_string(sk_text *out, const char *text, char quote) {
+    sk_text_add(out, "%c", quote);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        if (*at < ' ' || *at == 0x7F)
+            sk_text_add(out, "\\x%02x", *at);
+        else
+            sk_text_add(out, *at == (unsigned char)quote || *at == '\\' ? "\\%c" : "%c", *at);
+    sk_text_add(out, "%c", quote);
+}

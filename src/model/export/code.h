@@ -1,0 +1,42 @@
+/* What the exports to programming languages share: literals, and formulas as statements. Input i is
+ * x[i], and step i is n[i]. */
+#ifndef SK_MODEL_EXPORT_CODE_H
+#define SK_MODEL_EXPORT_CODE_H
+
+#include "model/export/export.h"
+
+typedef struct {
+    sk_notation notation;
+    const char *declare, *end; /* go before a new variable, and after a statement */
+    const char *constant;      /* is called on a statement's value if that is a number; or NULL */
+} sk_language;
+
+typedef struct {
+    const sk_export *to;
+    const sk_language *language;
+    sk_function_set called; /* by the statements so far, which have their constants folded */
+    const char *own[SK_OWN_FUNCTIONS]; /* identifiers for the job's functions; NULL if not called */
+    const char **names;                /* of the function that is being written */
+    uint32_t name_count, temporaries;
+} sk_code;
+
+sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language);
+
+/* Adds the statements of the job's function `index`, whose operands are a and b. */
+sk_status sk_code_body(sk_code *code, uint32_t index);
+
+/* Adds the statements that set each step once: in `n`, or if the listing iterates, in `next` and
+ * indented for a loop. */
+sk_status sk_code_steps(sk_code *code, const sk_listing *listing);
+
+/* After sk_code_steps(): adds the statements that return the listing's value. */
+sk_status sk_code_return(sk_code *code, const sk_listing *listing);
+
+/* Adds a literal that is a float64 in both languages; `infinity` and `nan` spell those. */
+sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan);
+
+/* Each adds a string literal. */
+void sk_code_c_string(sk_text *out, const char *text);
+void sk_code_python_string(sk_text *out, const char *text, char quote);
+
+#endif

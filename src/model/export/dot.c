@@ -1,0 +1,120 @@
+/* A model as a graph for Graphviz. Edges lead from a function to its operands, in order. */
+#include "model/export/export.h"
+
+typedef struct {
+    const sk_export *to;
+    const char *const *names;
+    uint32_t leaves; /* the names below this are drawn where they are read; the rest are steps */
+    uint32_t group;  /* a listing, or a function of the job's */
+    bool cyclic;
+} drawing;
+
+/* Graphviz reads \\ as an escape in a label, and & as the start of an entity. */
+static void write_label(sk_text *out, const char *before, const char *text, const char *shape) {
+    sk_text_add(out, " [shape=%s, label=\"%s", shape, before);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        if (*at == '&')
+            sk_text_add(out, "&amp;");
+        else
+            sk_text_add(out, *at == '"' || *at == '\\' ? "\\%c" : "%c",
+                        *at < ' ' || *at == 0x7F ? ' ' : *at);
+    sk_text_add(out, "\"];\n");
+}
+
+static void write_node(const drawing *on, uint32_t formula, uint32_t place, const sk_term *term) {
+    sk_text *out = on->to->out;
+    sk_text_add(out, "  t%u_%u_%u", on->group, formula, place);
+    if (term->kind == SK_TERM_NUMBER) {
+        sk_text_add(out, " [shape=plaintext, label=\"");
+        sk_text_add_number(out, term->number, false);
+        sk_text_add(out, "\"];\n");
+    } else if (term->kind == SK_TERM_NAME) {
+        write_label(out, "", on->names[term->index], "box");
+    } else {
+        static const char *const signs[] = {"+", "-", "*", "/"};
+        write_label(out, "",
+                    term->index < SK_LENGTH(signs) ? signs[term->index]
+                    : term->index < SK_FIRST_OWN
+                        ? sk_function_names[term->index]
+                        : on->to->model->functions->names[term->index - SK_FIRST_OWN],
+                    "ellipse");
+    }
+}
+
+static bool is_step(const drawing *on, const sk_term *term) {
+    return term->kind == SK_TERM_NAME && term->index >= on->leaves;
+}
+
+/* Ends an edge at a term, or at the head of the step that it names. */
+static void end_edge(const drawing *on, uint32_t formula, const sk_expression *expression,
+                     const sk_term *term, const char *label) {
+    sk_text *out = on->to->out;
+    if (is_step(on, term))
+        sk_text_add(out, " -> h%u_%u", on->group, term->index - on->leaves);
+    else
+        sk_text_add(out, " -> t%u_%u_%td", on->group, formula, term - expression->terms);
+    const bool earlier = on->cyclic && is_step(on, term);
+    if (earlier || *label)
+        sk_text_add(out, " [style=%s, label=\"%s\"]", earlier ? "dashed" : "solid", label);
+    sk_text_add(out, ";\n");
+}
+
+/* Draws a formula under a head, which says `before` and `name`. */
+static void draw(const drawing *on, uint32_t formula, const sk_expression *expression,
+                 const char *before, const char *name) {
+    sk_text *out = on->to->out;
+    sk_text_add(out, "  h%u_%u", on->group, formula);
+    write_label(out, before, name, "note");
+    sk_text_add(out, "  h%u_%u", on->group, formula);
+    end_edge(on, formula, expression, &expression->terms[expression->count - 1], "");
+    for (uint32_t i = expression->count; i-- > 0;) {
+        const sk_term *term = &expression->terms[i];
+        if (!is_step(on, term))
+            write_node(on, formula, i, term);
+        const uint32_t arity = sk_term_arity(term);
+        const bool ordered = arity == 2 && term->index != SK_ADD && term->index != SK_MUL;
+        for (uint32_t j = 0; j < arity; j++) {
+            sk_text_add(out, "  t%u_%u_%u", on->group, formula, i);
+            end_edge(on, formula, expression,
+                     j + 1 < arity ? sk_operand_start(term - 1) - 1 : term - 1,
+                     ordered ? sk_operand_names[j] : "");
+        }
+    }
+}
+
+static sk_status draw_listing(const sk_export *to, uint32_t k) {
+    const sk_schema *schema = to->model->schema;
+    const sk_listing *listing = &to->model->listings[k];
+    drawing on = {to, sk_listing_names(listing, schema, to->arena), schema->input_count, k,
+                  listing->iterations};
+    if (!on.names)
+        return SK_NO_MEMORY(to->err);
+    if (on.cyclic)
+        sk_text_add(to->out,
+                    "  subgraph cluster_%u {\n  label=\"%u iteration%s from zeros; a dashed edge "
+                    "reads the one before\";\n",
+                    k, listing->iterations, sk_plural(listing->iterations));
+    for (uint32_t i = 0; i < listing->step_count; i++)
+        draw(&on, i, &listing->steps[i], "", on.names[on.leaves + i]);
+    sk_text_add(to->out, "%s", on.cyclic ? "  }\n" : "");
+    on.cyclic = false;
+    const uint32_t classes = schema->class_count;
+    draw(&on, listing->step_count, &listing->value, classes ? "log-odds of " : "",
+         classes ? schema->classes[classes == 2 ? 1 : k] : schema->names[schema->input_count]);
+    return SK_OK;
+}
+
+sk_status sk_export_dot(const sk_export *to) {
+    const uint32_t listings = sk_model_listings(to->model->schema);
+    sk_text_add(to->out, "digraph model {\n  ordering=out;\n");
+    for (uint32_t k = 0; k < listings; k++)
+        SK_TRY(draw_listing(to, k));
+    const sk_function_set called = sk_model_functions(to->model);
+    const drawing on = {to, sk_operand_names, SK_LENGTH(sk_operand_names), listings, false};
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_OWN + i) & 1)
+            draw(&on, i, &to->model->functions->bodies[i], "function ",
+                 to->model->functions->names[i]);
+    sk_text_add(to->out, "}\n");
+    return SK_OK;
+}

@@ -1,0 +1,150 @@
+/* A model as LaTeX for math mode, with amsmath. */
+#include "model/export/export.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static sk_binding number(sk_text *out, double value) {
+    sk_text digits = {0};
+    sk_text_add_number(&digits, value, false);
+    const char *text = sk_text_get(&digits), *exponent = strchr(text, 'e');
+    if (!exponent)
+        sk_text_add(out, "%s", text);
+    else
+        sk_text_add(out, "%.*s \\times 10^{%ld}", (int)(exponent - text), text,
+                    strtol(exponent + 1, NULL, 10));
+    const sk_binding binding = exponent ? SK_BINDS_POWER : SK_BINDS_ATOM;
+    out->failed |= digits.failed;
+    sk_text_free(&digits);
+    return signbit(value) ? SK_BINDS_NEGATIVE : binding;
+}
+
+static void write_text(sk_text *out, const char *text) {
+    static const char specials[] = "\\^~<>|";
+    static const char *const commands[] = {"backslash", "asciicircum", "asciitilde",
+                                           "less",      "greater",     "bar"};
+    sk_text_add(out, "\\text{");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        const char *special = strchr(specials, *at);
+        if (special)
+            sk_text_add(out, "\\text%s{}", commands[special - specials]);
+        else
+            sk_text_add(out, strchr("{}$&#%_", *at) ? "\\%c" : "%c",
+                        *at < ' ' || *at == 0x7F ? ' ' : *at);
+    }
+    sk_text_add(out, "}");
+}
+
+static void write_name(sk_text *out, const char *name) {
+    const unsigned char first = (unsigned char)*name;
+    if (first < 0x80 && isalpha(first) && !name[1 + strspn(name + 1, "0123456789")])
+        sk_text_add(out, name[1] ? "%c_{%s}" : "%c%s", first, name + 1);
+    else
+        write_text(out, name);
+}
+
+#define CALL(name) SK_ENCLOSING(name "\\left(@a\\right)", SK_BINDS_POWER)
+#define PAIR(name) SK_ENCLOSING(name "\\left(@a, @b\\right)", SK_BINDS_POWER)
+
+static const sk_spellings spellings = {
+    [SK_MUL] = {"@a \\cdot @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_PRODUCT}},
+    [SK_DIV] = SK_ENCLOSING("\\frac{@a}{@b}", SK_BINDS_POWER),
+    [SK_PDIV] = PAIR("\\operatorname{pdiv}"),
+    [SK_SQRT] = SK_ENCLOSING("\\sqrt{@a}", SK_BINDS_POWER),
+    [SK_SQUARE] = {"@a^{2}", SK_BINDS_POWER, {SK_BINDS_ATOM}},
+    [SK_ABS] = SK_ENCLOSING("\\left|@a\\right|", SK_BINDS_ATOM),
+    [SK_MINIMUM] = PAIR("\\min"),
+    [SK_MAXIMUM] = PAIR("\\max"),
+    [SK_EXP] = CALL("\\exp"),
+    [SK_LOG] = CALL("\\ln"),
+    [SK_POW] = {"@a^{@b}", SK_BINDS_POWER, {SK_BINDS_ATOM}},
+    [SK_SIN] = CALL("\\sin"),
+    [SK_COS] = CALL("\\cos"),
+    [SK_TANH] = CALL("\\tanh")};
+
+static const sk_notation notation = {spellings, number, write_name, "\\left(", "\\right)", true};
+
+typedef struct {
+    const sk_export *to;
+    const char *own[SK_OWN_FUNCTIONS];
+    uint32_t lines;
+} page;
+
+static void start_line(page *on) {
+    sk_text_add(on->to->out, on->lines++ ? " \\\\\n" : "\\begin{aligned}\n");
+}
+
+static void write_value(const page *on, const sk_expression *expression, const char *const *names) {
+    sk_text_add(on->to->out, " &= ");
+    sk_write_expression(on->to->out, expression, names, on->own, &notation);
+}
+
+static sk_status write_listing(page *on, uint32_t k) {
+    sk_text *out = on->to->out;
+    const sk_schema *schema = on->to->model->schema;
+    const sk_listing *listing = &on->to->model->listings[k];
+    const char **names = sk_listing_names(listing, schema, on->to->arena);
+    if (!names)
+        return SK_NO_MEMORY(on->to->err);
+    if (listing->iterations) {
+        start_line(on);
+        sk_text_add(out, "&\\text{repeat %u time%s, from zeros, all at once:}", listing->iterations,
+                    sk_plural(listing->iterations));
+    }
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        start_line(on);
+        write_name(out, names[schema->input_count + i]);
+        sk_text_add(out, listing->iterations ? " &\\leftarrow " : " &= ");
+        sk_write_expression(out, &listing->steps[i], names, on->own, &notation);
+    }
+    start_line(on);
+    if (schema->class_count) {
+        sk_text_add(out, "\\operatorname{logit} P\\left(");
+        write_text(out, schema->classes[schema->class_count == 2 ? 1 : k]);
+        sk_text_add(out, "\\right)");
+    } else {
+        write_name(out, schema->names[schema->input_count]);
+    }
+    write_value(on, &listing->value, names);
+    return SK_OK;
+}
+
+static void write_definitions(page *on, sk_function_set called) {
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (on->own[i]) {
+            start_line(on);
+            sk_text_add(on->to->out, "%s(a%s)", on->own[i],
+                        sk_function_arity(SK_FIRST_OWN + i) == 2 ? ", b" : "");
+            write_value(on, &on->to->model->functions->bodies[i], sk_operand_names);
+        }
+    if (called >> SK_PDIV & 1) {
+        start_line(on);
+        sk_text_add(on->to->out, "\\operatorname{pdiv}(a, b) &= \\begin{cases} 0 & b = 0 \\\\ "
+                                 "a / b & b \\neq 0 \\end{cases}");
+    }
+}
+
+sk_status sk_export_latex(const sk_export *to) {
+    const sk_model *model = to->model;
+    const sk_function_set called = sk_model_functions(model);
+    if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
+        !(called >> SK_FIRST_OWN)) {
+        sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
+                            &notation);
+        sk_text_add(to->out, "\n");
+        return SK_OK;
+    }
+    page on = {.to = to};
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_OWN + i) & 1) {
+            sk_text name = {0};
+            write_text(&name, model->functions->names[i]);
+            if (!(on.own[i] = sk_text_keep(&name, to->arena)))
+                return SK_NO_MEMORY(to->err);
+        }
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++)
+        SK_TRY(write_listing(&on, k));
+    write_definitions(&on, called);
+    sk_text_add(to->out, "\n\\end{aligned}\n");
+    return SK_OK;
+}

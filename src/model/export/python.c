@@ -1,0 +1,165 @@
+/* A model as a Python module that needs only NumPy. */
+#include "model/export/code.h"
+
+static sk_binding number(sk_text *out, double value) {
+    return sk_code_number(out, value, "np.inf", "np.nan");
+}
+
+#define CALL(pattern) SK_ENCLOSING(pattern, SK_BINDS_ATOM)
+
+static const sk_spellings spellings = {
+    [SK_SQRT] = CALL("np.sqrt(@a)"),        [SK_SQUARE] = CALL("np.square(@a)"),
+    [SK_ABS] = CALL("np.abs(@a)"),          [SK_MINIMUM] = CALL("minimum(@a, @b)"),
+    [SK_MAXIMUM] = CALL("maximum(@a, @b)"), [SK_EXP] = CALL("np.exp(@a)"),
+    [SK_LOG] = CALL("np.log(@a)"),          [SK_POW] = CALL("np.power(@a, @b)"),
+    [SK_SIN] = CALL("np.sin(@a)"),          [SK_COS] = CALL("np.cos(@a)"),
+    [SK_TANH] = CALL("np.tanh(@a)")};
+
+/* Python's own floats raise an exception on division by zero. */
+static const sk_language language = {
+    {spellings, number, NULL, "(", ")", true}, "", "", "np.float64"};
+
+static const char *const helpers[SK_FUNCTION_COUNT] = {
+    [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
+    [SK_MINIMUM] = "minimum(a, b):\n    return np.where(a < b, a, b)",
+    [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)"};
+
+static const char reading[] =
+    "def columns_of(X):\n"
+    "    if hasattr(X, \"columns\"):\n"
+    "        found = {str(name).strip(): name for name in X.columns}\n"
+    "        lacking = [name for name in COLUMNS if name not in found]\n"
+    "        if not lacking:\n"
+    "            X = X[[found[name] for name in COLUMNS]]\n"
+    "        elif NAMED and any(isinstance(name, str) for name in X.columns):\n"
+    "            raise ValueError(f\"X lacks the columns {lacking}\")\n"
+    "        X = X.astype(object).where(X.notna(), None)\n"
+    "    X = X if isinstance(X, np.ndarray) else np.array(X, dtype=object)\n"
+    "    X = X[:, None] if X.ndim == 1 and len(COLUMNS) == 1 else np.atleast_2d(X)\n"
+    "    if X.ndim != 2 or X.shape[1] != len(COLUMNS):\n"
+    "        raise ValueError(f\"X has the shape {X.shape}, but needs the columns {COLUMNS}\")\n"
+    "    return np.asarray(X).T\n\n\n"
+    "def input_of(cells, level, lag, fill):\n"
+    "    if level is None:\n"
+    "        values = cells.astype(np.float64)\n"
+    "        values[np.isnan(values)] = fill\n"
+    "    else:\n"
+    "        values = np.array([str(cell).strip() == level for cell in cells], np.float64)\n"
+    "    return np.concatenate([np.full(lag, np.nan), values])[: len(values)]\n\n\n"
+    "def evaluate(X):\n"
+    "    \"\"\"A column for each formula, and whether each row has all its inputs.\"\"\"\n"
+    "    columns = columns_of(X)\n"
+    "    x = [input_of(columns[column], *rest) for _, column, *rest in INPUTS]\n"
+    "    whole = ~np.isnan(x).any(axis=0)\n"
+    "    with np.errstate(all=\"ignore\"):\n"
+    "        return np.stack([np.where(whole, f(x), np.nan) for f in FORMULAS], axis=1), "
+    "whole\n\n\n";
+
+static const char regressing[] = "def predict(X):\n"
+                                 "    \"\"\"A value for each row of X, which has COLUMNS.\"\"\"\n"
+                                 "    return evaluate(X)[0][:, 0]\n";
+
+static const char classifying[] =
+    "def log_odds(X):\n"
+    "    odds, whole = evaluate(X)\n"
+    "    if len(CLASSES) == 2:\n"
+    "        odds = np.nan_to_num(odds, nan=-np.inf, posinf=np.inf, neginf=-np.inf)\n"
+    "        odds = np.hstack([-odds, odds])\n"
+    "    return odds, whole\n\n\n"
+    "def predict(X):\n"
+    "    \"\"\"A label for each row of X, which has COLUMNS; \"nan\" if an input has no "
+    "value.\"\"\"\n"
+    "    odds, whole = log_odds(X)\n"
+    "    best = (odds == np.fmax.reduce(odds, axis=1, keepdims=True)).argmax(axis=1)\n"
+    "    return np.where(whole, np.array(CLASSES)[best], \"nan\")\n\n\n"
+    "def predict_proba(X):\n"
+    "    \"\"\"A column for each of CLASSES.\"\"\"\n"
+    "    odds, whole = log_odds(X)\n"
+    "    logs = -np.logaddexp(0, -np.fmax(odds, np.finfo(np.float64).min))\n"
+    "    shares = np.exp(logs - logs.max(axis=1, keepdims=True))\n"
+    "    return np.where(whole[:, None], shares / shares.sum(axis=1, keepdims=True), np.nan)\n";
+
+static void write_item(sk_text *out, const char *before, const char *text, const char *after) {
+    sk_text_add(out, "%s", before);
+    if (text)
+        sk_code_python_string(out, text, '"');
+    else
+        sk_text_add(out, "None");
+    sk_text_add(out, "%s", after);
+}
+
+static void write_head(sk_text *out, const sk_schema *schema) {
+    sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport numpy as np\n\n");
+    write_item(out, "TARGET = ", schema->names[schema->input_count], "\n");
+    if (schema->class_count) {
+        for (uint32_t k = 0; k < schema->class_count; k++)
+            write_item(out, k ? ", " : "CLASSES = [", schema->classes[k], "");
+        sk_text_add(out, "]\n");
+    }
+    sk_text_add(out, "NAMED = %s  # whether the table had a header\nCOLUMNS = [\n",
+                schema->had_header ? "True" : "False");
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        write_item(out, "    ", schema->columns[i].name, ",\n");
+    sk_text_add(out,
+                "]\n# Name; column; the text that makes it 1, and not 0; lag in rows; value if "
+                "missing.\nINPUTS = [\n");
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        const sk_feature *input = &schema->inputs[i];
+        write_item(out, "    (", schema->names[i], ", ");
+        sk_text_add(out, "%u", input->column);
+        write_item(out, ", ", input->level, ", ");
+        sk_text_add(out, "%u, ", input->lag);
+        number(out, input->fill);
+        sk_text_add(out, "),  # x[%u]\n", i);
+    }
+    sk_text_add(out, "]\n\n\n");
+}
+
+static sk_status write_functions(sk_code *code) {
+    sk_text *out = code->to->out;
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
+        if (!code->own[i])
+            continue;
+        sk_text_add(out, "def %s%s\n", code->own[i],
+                    sk_function_arity(SK_FIRST_OWN + i) == 2
+                        ? "(a, b):\n    a, b = np.asarray(a), np.asarray(b)"
+                        : "(a):\n    a = np.asarray(a)");
+        SK_TRY(sk_code_body(code, i));
+        sk_text_add(out, "\n\n");
+    }
+    return SK_OK;
+}
+
+static sk_status write_listing(sk_code *code, uint32_t k) {
+    sk_text *out = code->to->out;
+    const sk_listing *listing = &code->to->model->listings[k];
+    sk_text_add(out, "def formula_%u(x):\n", k);
+    if (listing->step_count)
+        sk_text_add(out, "    n = [np.float64(0.0)] * %u\n", listing->step_count);
+    const bool loop = listing->step_count && listing->iterations;
+    if (loop)
+        sk_text_add(out, "    for _ in range(%u):\n        next = list(n)\n", listing->iterations);
+    SK_TRY(sk_code_steps(code, listing));
+    if (loop)
+        sk_text_add(out, "        n = next\n");
+    SK_TRY(sk_code_return(code, listing));
+    sk_text_add(out, "\n\n");
+    return SK_OK;
+}
+
+sk_status sk_export_python(const sk_export *to) {
+    const sk_schema *schema = to->model->schema;
+    sk_code code;
+    SK_TRY(sk_code_start(&code, to, &language));
+    write_head(to->out, schema);
+    SK_TRY(write_functions(&code));
+    for (uint32_t k = 0; k < sk_model_listings(schema); k++)
+        SK_TRY(write_listing(&code, k));
+    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+        if (helpers[f] && code.called >> f & 1)
+            sk_text_add(to->out, "def %s\n\n\n", helpers[f]);
+    for (uint32_t k = 0; k < sk_model_listings(schema); k++)
+        sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
+    sk_text_add(to->out, "]\n\n\n%s%s", reading, schema->class_count ? classifying : regressing);
+    return SK_OK;
+}

@@ -1,0 +1,27 @@
+/* Changes of shape that keep a formula's bits, for languages that cannot take it as it is. */
+#ifndef SK_MODEL_EXPORT_REWRITE_H
+#define SK_MODEL_EXPORT_REWRITE_H
+
+#include "model/model.h"
+
+/* In place: works out the built-in functions that constants decide, and leaves no division by a
+ * constant zero and no pdiv by any constant. */
+void sk_fold_constants(sk_expression *expression);
+
+/* A formula in pieces, of which the last is the whole. */
+typedef struct {
+    sk_expression *items;
+    uint32_t count;
+} sk_pieces;
+
+/* Cuts a folded copy into pieces with at most `height` levels of functions. Later pieces read piece
+ * i as name `first + i`. */
+sk_status sk_cut_formula(sk_pieces *pieces, sk_arena *arena, const sk_expression *expression,
+                         uint32_t height, uint32_t first, sk_error *err);
+
+/* Writes a listing as one formula of its inputs, in `formula`, which has room for `most` terms.
+ * Says whether that was enough. */
+bool sk_expand_listing(sk_expression *formula, uint32_t most, const sk_listing *listing,
+                       uint32_t inputs);
+
+#endif

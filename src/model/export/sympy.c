@@ -1,0 +1,260 @@
+/* A model as text for sympy.sympify(). */
+#include "data/formula.h"
+#include "model/export/code.h"
+#include "model/export/rewrite.h"
+
+enum {
+    MOST_HEIGHT = 60,     /* of one expression: Python refuses 200 levels of brackets */
+    SPARE_TERMS = 2000,   /* that one expression may have beyond a few times the model's own */
+    MOST_PIECE = 1 << 16, /* terms of a definition */
+    MOST_DEFINITIONS = 1 << 18
+};
+
+/* Small whole numbers are exact, so that powers and signs simplify. */
+static sk_binding number(sk_text *out, double value) {
+    if (!(fabs(value) <= 100 && value == floor(value)))
+        return sk_code_number(out, value, "oo", "nan");
+    sk_text_add(out, "%d", (int)value);
+    return value < 0 ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
+}
+
+/* SymPy takes many short names for its own, but no lower-case letter with or without digits. */
+static void symbol(sk_text *out, const char *name) {
+    if (((*name >= 'a' && *name <= 'z') || *name == 'X') &&
+        !name[1 + strspn(name + 1, "0123456789")]) {
+        sk_text_add(out, "%s", name);
+        return;
+    }
+    sk_text_add(out, "Symbol(");
+    sk_code_python_string(out, name, '\'');
+    sk_text_add(out, ")");
+}
+
+/* SymPy's Min and Max give NaN for a first operand that is NaN, where Skerry's give the second, so
+ * those need a Piecewise, as pdiv does. But one Piecewise in the condition of another takes SymPy
+ * exponential time, and then does not lambdify. So these functions have further spellings,
+ * under numbers that are free once the job's functions are written out. */
+enum { NESTED_PDIV = SK_FIRST_OWN + SK_OWN_EACH, DIVIDING_PDIV, EXACT_MINIMUM, EXACT_MAXIMUM };
+
+static const sk_spellings spellings = {
+    [SK_PDIV] = {"Piecewise((0, Eq(@b, 0)), (@a / @b, True))",
+                 SK_BINDS_ATOM,
+                 {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
+    [NESTED_PDIV] = {"@a * sign(@b)**2 / @b**(sign(@b)**2)",
+                     SK_BINDS_PRODUCT,
+                     {SK_BINDS_PRODUCT, SK_BINDS_ATOM}},
+    [DIVIDING_PDIV] = {"Piecewise((Abs(@b), Eq(@b, 0)), (@a / @b, True))",
+                       SK_BINDS_ATOM,
+                       {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
+    [SK_SQUARE] = {"@a**2", SK_BINDS_POWER, {SK_BINDS_ATOM}},
+    [SK_POW] = {"@a**@b", SK_BINDS_POWER, {SK_BINDS_ATOM, SK_BINDS_ATOM}},
+    [SK_ABS] = SK_ENCLOSING("Abs(@a)", SK_BINDS_ATOM),
+    [SK_MINIMUM] = SK_ENCLOSING("Min(@a, @b)", SK_BINDS_ATOM),
+    [SK_MAXIMUM] = SK_ENCLOSING("Max(@a, @b)", SK_BINDS_ATOM),
+    [EXACT_MINIMUM] = SK_ENCLOSING("Piecewise((@a, @a < @b), (@b, True))", SK_BINDS_ATOM),
+    [EXACT_MAXIMUM] = SK_ENCLOSING("Piecewise((@a, @a > @b), (@b, True))", SK_BINDS_ATOM)};
+
+static const sk_notation notation = {spellings, number, symbol, "(", ")", true};
+
+typedef struct {
+    uint32_t height;
+    double written; /* terms, counting those that are repeated */
+    bool may_be_nan, has_cases;
+    bool keeps_nan; /* SymPy may give NaN where Skerry has a number */
+} shape;
+
+/* SymPy takes a power of each case of a Piecewise, and cannot lambdify what it makes of 1 / 0. */
+static void hide_zeros(sk_term *last) {
+    const sk_term *first = sk_operand_start(last);
+    for (sk_term *term = last; term > first; term--)
+        if (term->kind == SK_TERM_FUNCTION && term->index == SK_PDIV)
+            term->index = DIVIDING_PDIV;
+}
+
+/* Chooses the spelling of a call, whose operands have these shapes. */
+static shape spell_call(sk_term *call, shape a, shape b) {
+    const sk_function_set partial =
+        1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW | 1 << SK_EXP;
+    const uint32_t function = call->index;
+    shape own = {1 + SK_MAX(a.height, b.height), 1 + a.written + b.written,
+                 a.may_be_nan || b.may_be_nan || partial >> function & 1,
+                 a.has_cases || b.has_cases, a.keeps_nan || b.keeps_nan};
+    if ((function == SK_DIV || function == SK_PDIV) && b.has_cases)
+        hide_zeros(call - 1);
+    if (function == SK_POW && a.has_cases)
+        hide_zeros((sk_term *)sk_operand_start(call - 1) - 1);
+    if (function == SK_PDIV) {
+        call->index = b.has_cases ? NESTED_PDIV : SK_PDIV;
+        own.written += b.written * (b.has_cases ? 2 : 1);
+        own.keeps_nan |= b.has_cases && a.may_be_nan;
+        own.has_cases = true;
+    } else if ((function == SK_MINIMUM || function == SK_MAXIMUM) && a.may_be_nan) {
+        own.keeps_nan |= own.has_cases;
+        if (!own.has_cases) {
+            call->index = function == SK_MINIMUM ? EXACT_MINIMUM : EXACT_MAXIMUM;
+            own.written *= 2;
+        }
+        own.may_be_nan = own.has_cases || b.may_be_nan;
+        own.has_cases = true;
+    }
+    return own;
+}
+
+/* Readies a formula with no functions of the job's for `notation`, in place. */
+static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
+    sk_fold_constants(expression);
+    shape *const stack = SK_NEW(to->arena, shape, expression->count), *top = stack;
+    if (!stack)
+        return SK_NO_MEMORY(to->err);
+    for (sk_term *term = expression->terms; term < expression->terms + expression->count; term++) {
+        const uint32_t arity = sk_term_arity(term);
+        const bool step =
+            term->kind == SK_TERM_NAME && term->index >= to->model->schema->input_count;
+        top -= arity;
+        *top = arity ? spell_call(term, top[0], arity == 2 ? top[1] : (shape){0})
+                     : (shape){.written = 1, .may_be_nan = step || isnan(term->number)};
+        top++;
+    }
+    *whole = stack[0];
+    return SK_OK;
+}
+
+/* Leaves `formula` with no terms if the listing is too large for one expression. */
+static sk_status expand(const sk_export *to, const sk_listing *listing, sk_expression *formula,
+                        shape *whole) {
+    const uint32_t most = SPARE_TERMS + 8 * sk_listing_terms(listing);
+    sk_expression calls = {SK_NEW(to->arena, sk_term, most), 0}, plain;
+    if (!calls.terms)
+        return SK_NO_MEMORY(to->err);
+    if (!sk_expand_listing(&calls, most, listing, to->model->schema->input_count))
+        return SK_OK;
+    const sk_status status =
+        sk_expression_inline(&plain, to->arena, &calls, to->model->functions, most, to->err);
+    if (status != SK_OK)
+        return status == SK_BAD_INPUT ? SK_OK : status;
+    SK_TRY(spell(to, &plain, whole));
+    if (whole->height <= MOST_HEIGHT && whole->written <= most)
+        *formula = plain;
+    return SK_OK;
+}
+
+/* What a name stands for: a symbol, or if that is NULL, a number. */
+typedef struct {
+    const char *symbol;
+    double number;
+} meaning;
+
+typedef struct {
+    const sk_export *to;
+    meaning *meanings; /* of the inputs, of the steps as they now are, and of the pieces */
+    const char **symbols;
+    uint32_t name_count, defined;
+} definer;
+
+static sk_status define_piece(definer *own, const sk_expression *piece, meaning *result) {
+    const sk_export *to = own->to;
+    sk_expression plain;
+    SK_TRY(
+        sk_expression_inline(&plain, to->arena, piece, to->model->functions, MOST_PIECE, to->err));
+    for (sk_term *term = plain.terms; term < plain.terms + plain.count; term++)
+        if (term->kind == SK_TERM_NAME &&
+            !(own->symbols[term->index] = own->meanings[term->index].symbol))
+            *term = (sk_term){SK_TERM_NUMBER, 0, own->meanings[term->index].number};
+    shape whole;
+    SK_TRY(spell(to, &plain, &whole));
+    if (whole.written > MOST_PIECE || whole.height > MOST_HEIGHT || own->defined > MOST_DEFINITIONS)
+        return SK_FAIL(to->err, SK_BAD_INPUT, "it is too large");
+    if (plain.count == 1) {
+        const bool named = plain.terms->kind == SK_TERM_NAME;
+        *result = (meaning){named ? own->symbols[plain.terms->index] : NULL, plain.terms->number};
+        return SK_OK;
+    }
+    if (!(result->symbol = sk_step_name(to->model->schema, own->defined++, to->arena)))
+        return SK_NO_MEMORY(to->err);
+    sk_text_add(to->out, "%s(", own->defined > 1 ? ", " : "");
+    symbol(to->out, result->symbol);
+    sk_text_add(to->out, ", ");
+    sk_write_expression(to->out, &plain, own->symbols, NULL, &notation);
+    sk_text_add(to->out, ")");
+    return SK_OK;
+}
+
+/* A definition for each function, so that no Piecewise holds another. */
+static sk_status define(definer *own, const sk_expression *expression, meaning *result) {
+    sk_pieces pieces;
+    SK_TRY(sk_cut_formula(&pieces, own->to->arena, expression, 1, own->name_count, own->to->err));
+    for (uint32_t i = 0; i < pieces.count; i++)
+        SK_TRY(define_piece(own, &pieces.items[i],
+                            i + 1 < pieces.count ? &own->meanings[own->name_count + i] : result));
+    return SK_OK;
+}
+
+/* Each iteration defines every step anew. */
+static sk_status define_listing(definer *own, const sk_listing *listing, meaning *result) {
+    sk_arena *arena = own->to->arena;
+    const sk_schema *schema = own->to->model->schema;
+    const uint32_t count = listing->step_count, iterations = SK_MAX(listing->iterations, 1);
+    if ((uint64_t)count * iterations > MOST_DEFINITIONS)
+        return SK_FAIL(own->to->err, SK_BAD_INPUT, "it is too large");
+    own->name_count = schema->input_count + count;
+    own->meanings = SK_NEW(arena, meaning, own->name_count + sk_listing_terms(listing));
+    own->symbols = SK_NEW(arena, const char *, own->name_count + sk_listing_terms(listing));
+    meaning *next = SK_NEW(arena, meaning, count);
+    if (!own->meanings || !own->symbols || !next)
+        return SK_NO_MEMORY(own->to->err);
+    for (uint32_t i = 0; i < schema->input_count; i++)
+        own->meanings[i].symbol = schema->names[i];
+    meaning *steps = own->meanings + schema->input_count;
+    for (uint32_t iteration = 0; iteration < iterations; iteration++) {
+        for (uint32_t i = 0; i < count; i++)
+            SK_TRY(define(own, &listing->steps[i], listing->iterations ? &next[i] : &steps[i]));
+        if (listing->iterations)
+            memcpy(steps, next, count * sizeof *steps);
+    }
+    return define(own, &listing->value, result);
+}
+
+static sk_status write_definitions(const sk_export *to, uint32_t count) {
+    meaning values[SK_MAX_CLASSES] = {0};
+    definer own = {.to = to};
+    sk_text_add(to->out, "([");
+    for (uint32_t k = 0; k < count; k++) {
+        const sk_status status = define_listing(&own, &to->model->listings[k], &values[k]);
+        if (status == SK_BAD_INPUT)
+            sk_error_set(to->err, "the model is too large for SymPy; export it to python or c");
+        SK_TRY(status);
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        sk_text_add(to->out, k ? ", " : "], [");
+        if (values[k].symbol)
+            symbol(to->out, values[k].symbol);
+        else
+            number(to->out, values[k].number);
+    }
+    sk_text_add(to->out, "])\n");
+    sk_note(to->listener, "one expression would be too large, so this is a list of definitions and "
+                          "a list of values, as sympy.cse gives");
+    return SK_OK;
+}
+
+sk_status sk_export_sympy(const sk_export *to) {
+    const uint32_t count = sk_model_listings(to->model->schema);
+    sk_expression formulas[SK_MAX_CLASSES] = {0};
+    bool keeps_nan = false;
+    for (uint32_t k = 0; k < count; k++) {
+        shape whole = {0};
+        SK_TRY(expand(to, &to->model->listings[k], &formulas[k], &whole));
+        if (formulas[k].count == 0)
+            return write_definitions(to, count);
+        keeps_nan |= whole.keeps_nan;
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        sk_text_add(to->out, "%s", k ? ", " : count > 1 ? "Tuple(" : "");
+        sk_write_expression(to->out, &formulas[k], to->model->schema->names, NULL, &notation);
+    }
+    sk_text_add(to->out, count > 1 ? ")\n" : "\n");
+    if (keeps_nan)
+        sk_note(to->listener, "where a nested min, max or pdiv passes over an operand that is NaN, "
+                              "SymPy gives NaN; the exports to python and c do not");
+    return SK_OK;
+}
