@@ -46,7 +46,8 @@ def test_the_installed_tools_find_the_installed_program(prefix, workspace):
 
 def test_the_man_page_has_every_option(prefix):
     page = (prefix / "share" / "man" / "man1" / "skerry.1").read_text().replace("\\-", "-")
-    helps = "".join(skerry(command, "--help").stdout for command in ("run", "check", "show"))
+    commands = re.findall(r"^  (\w+) ", skerry("--help").stdout, re.MULTILINE)
+    helps = "".join(skerry(command, "--help").stdout for command in commands)
     assert set(re.findall(r"--\w+", page)) == set(re.findall(r"--\w+", helps)) - {"--help"}
 
 
