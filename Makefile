@@ -36,12 +36,11 @@ else
 endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fno-semantic-interposition -MMD -MP
 
+WIDE := src/cpu/tiles.c src/genomes/tree/fit.c
 OBJECTS := $(SOURCES:%=$(BUILD)/obj/%.o)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-  OBJECTS += $(BUILD)/obj/tiles-avx2.o $(BUILD)/obj/tiles-avx512.o
+  OBJECTS += $(foreach width,avx2 avx512,$(WIDE:%=$(BUILD)/obj/%.$(width).o))
 endif
-TILES_avx2 := -DSK_LANES=8 -mavx2 -mfma
-TILES_avx512 := -DSK_LANES=16 -mavx512f -mavx512dq
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard src/cli/*.c))
 
 MAKEFLAGS += --no-builtin-rules
@@ -64,8 +63,11 @@ show = @mkdir -p $(@D); $(if $(V),set -x,echo "  $(1) $(2)");
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -c $< -o $@
 
-$(BUILD)/obj/tiles-avx2.o $(BUILD)/obj/tiles-avx512.o: $(BUILD)/obj/tiles-%.o: src/cpu/tiles.c $(BUILD)/flags
-	$(call show,cc,$< ($*)) $(COMPILE) $(TILES_$*) -c $< -o $@
+$(BUILD)/obj/%.avx2.o: % $(BUILD)/flags
+	$(call show,cc,$< (avx2)) $(COMPILE) -DSK_LANES=8 -mavx2 -mfma -c $< -o $@
+
+$(BUILD)/obj/%.avx512.o: % $(BUILD)/flags
+	$(call show,cc,$< (avx512)) $(COMPILE) -DSK_LANES=16 -mavx512f -mavx512dq -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/flags
 	$(call show,nvcc,$<) $(NVCC) $(NVCC_FLAGS) -MMD -MP -c $< -o $@

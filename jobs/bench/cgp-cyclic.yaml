@@ -16,6 +16,6 @@ genome:
   constants: 0
   mutation: 0.05
   skip_inactive: false
-selection: {tournament: 30}
+selection: {tournament: 30, front: false}
 islands: {demes: 4, size: 540, topology: loop}
 stop: {generations: 30}

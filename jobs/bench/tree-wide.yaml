@@ -19,11 +19,14 @@ genome:
   type: tree
   functions: [add, sub, mul, div]
   max_nodes: 64
+  linear_scaling: false
+  fit_constants: false
   initial_depth: [4, 6] # with an even bias, this keeps the mean size above 25
   function_bias: 0.5
   crossover: 1
   subtree_mutation: 0.1
   point_mutation: 0
   constant_mutation: 0
+selection: {front: false}
 islands: {demes: 8, size: 16384, topology: torus, interval: 10}
 stop: {generations: 50}

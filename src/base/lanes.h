@@ -81,6 +81,21 @@ SK_INLINE sk_real sk_abs(sk_real x) {
 #endif
 }
 
+/* Adds the second half of the lanes to the first, again and again, until one is left. */
+SK_INLINE float sk_lanes_sum(sk_real x) {
+#if SK_LANES == 1
+    return x;
+#else
+    typedef float quad __attribute__((vector_size(16)));
+    quad parts[SK_LANES / 4];
+    memcpy(parts, &x, sizeof x);
+    for (int half = SK_LANES / 8; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            parts[i] += parts[i + half];
+    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+#endif
+}
+
 /* Both give `b` when either is NaN, and when the two are zeros. */
 SK_INLINE sk_real sk_min(sk_real a, sk_real b) { return sk_select(a < b, a, b); }
 SK_INLINE sk_real sk_max(sk_real a, sk_real b) { return sk_select(a > b, a, b); }

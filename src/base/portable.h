@@ -10,7 +10,9 @@
 #ifdef __CUDACC__
 #define SK_INLINE static __device__ __forceinline__
 #define SK_RARE static __device__ __noinline__ __attribute__((unused))
+#define SK_APART SK_RARE
 #else
+#define SK_APART static __attribute__((noinline, unused)) /* too long to repeat, but not rare */
 #define SK_INLINE static inline __attribute__((always_inline, unused))
 #define SK_RARE static __attribute__((noinline, cold, unused))
 #endif

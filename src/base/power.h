@@ -2,9 +2,9 @@
 #ifndef SK_BASE_POWER_H
 #define SK_BASE_POWER_H
 
-#include <stdint.h>
+#include "base/portable.h"
 
-static inline double sk_whole_power(double base, uint32_t exponent) {
+SK_INLINE double sk_whole_power(double base, uint32_t exponent) {
     double result = 1;
     for (; exponent; exponent /= 2) {
         if (exponent % 2)

@@ -67,6 +67,12 @@ void sk_text_add_number(sk_text *text, double value, bool single) {
     sk_text_add(text, "%s", digits);
 }
 
+double sk_with_digits(double value, int digits) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
+}
+
 bool sk_parse_number(const char *string, double *value) {
     /* strtod alone would also take hexadecimal, "nan" and "infinity". */
     if (!*string || string[strspn(string, "0123456789+-.eE")])

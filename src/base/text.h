@@ -24,6 +24,9 @@ char *sk_text_keep(sk_text *text, sk_arena *arena);
 /* Adds the shortest decimal that reads back as `value`: as a float32 if `single`. */
 void sk_text_add_number(sk_text *text, double value, bool single);
 
+/* The nearest number with so many significant decimal digits. */
+double sk_with_digits(double value, int digits);
+
 /* Reads a whole string as a finite decimal number. */
 bool sk_parse_number(const char *string, double *value);
 

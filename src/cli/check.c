@@ -46,7 +46,8 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
 static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
                        sk_error *err) {
     (void)arena;
-    const sk_job_request request = {arguments->file, arguments->settings, arguments->setting_count};
+    const sk_job_request request = {arguments->file, arguments->settings,
+                                    .setting_count = arguments->setting_count};
     sk_plan plan;
     sk_status status = sk_plan_make(
         &plan, comm, &request, arguments->ranks ? arguments->ranks : comm->size, &sk_terminal, err);

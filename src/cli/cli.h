@@ -2,13 +2,7 @@
 #ifndef SK_CLI_CLI_H
 #define SK_CLI_CLI_H
 
-#include "base/text.h"
-#include "comm/comm.h"
-#include "record/summary.h"
-#include "run/tuning.h"
-
-#include <signal.h>
-#include <stdio.h>
+#include "run/run.h"
 
 /* As bits, so that a command can list those that it takes. */
 typedef enum {
@@ -49,8 +43,15 @@ typedef struct {
                      sk_error *err);
 } sk_command;
 
-extern const sk_command sk_run_command, sk_check_command, sk_show_command, sk_predict_command,
-    sk_export_command;
+extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_show_command,
+    sk_predict_command, sk_export_command;
+
+/* What run and fit share: they differ in where the job comes from. */
+#define SK_RUN_FLAGS                                                                               \
+    (SK_FLAG_OUTPUT | SK_FLAG_SET | SK_FLAG_THREADS | SK_FLAG_VECTOR | SK_FLAG_RESUME |            \
+     SK_FLAG_FORCE | SK_FLAG_QUIET)
+sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
+                           sk_arena *arena, sk_error *err);
 
 /* `words` follow the command's name, and end with NULL. */
 sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,

@@ -4,7 +4,8 @@
 #include <errno.h>
 #include <signal.h>
 
-static const sk_command *const commands[] = {&sk_run_command, &sk_check_command, &sk_show_command,
+static const sk_command *const commands[] = {&sk_fit_command,     &sk_run_command,
+                                             &sk_check_command,   &sk_show_command,
                                              &sk_predict_command, &sk_export_command};
 
 static void say(void *context, const char *line) {
@@ -61,7 +62,8 @@ int main(int argc, char **argv) {
     /* A limit on file size should be a failed write, with a message, and not the end. */
     signal(SIGXFSZ, SIG_IGN);
     /* Before MPI, whose start is long enough for a signal to come in it. */
-    if (argc > 1 && strcmp(argv[1], sk_run_command.name) == 0)
+    if (argc > 1 &&
+        (strcmp(argv[1], sk_run_command.name) == 0 || strcmp(argv[1], sk_fit_command.name) == 0))
         sk_catch_signals();
     const sk_comm comm = sk_comm_start();
     sk_arena arena = {0};

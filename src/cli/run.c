@@ -1,5 +1,5 @@
 /* skerry run */
-#include "run/run.h"
+
 #include "cli/cli.h"
 
 static const double seconds_between_lines = 1;
@@ -18,23 +18,27 @@ static void show_progress(void *context, const sk_progress *progress) {
             progress->seconds, progress->gp_ops / progress->seconds / 1e9);
 }
 
-/* jobs/fit.yaml gives fit.h5, in the working directory. */
-static const char *default_output(const char *job, sk_arena *arena) {
-    const char *slash = strrchr(job, '/'), *name = slash ? slash + 1 : job;
-    const char *dot = strrchr(name, '.');
+/* jobs/first.yaml gives first.h5, in the working directory; table.csv.gz gives table.h5, and
+ * table.h5 table-fit.h5. */
+static const char *default_output(const char *path, sk_arena *arena) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path,
+               *dot = strrchr(name, '.');
+    const char *earlier =
+        dot && strcmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : NULL;
+    dot = earlier ? earlier : dot;
     sk_text text = {0};
-    sk_text_add(&text, "%.*s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
-                name);
+    sk_text_add(&text, "%.*s%s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
+                name, dot && strcmp(dot, ".h5") == 0 ? "-fit" : "");
     return sk_text_keep(&text, arena);
 }
 
-static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                     sk_error *err) {
+sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
+                           sk_arena *arena, sk_error *err) {
     const bool quiet = arguments->given & SK_FLAG_QUIET;
     double due = 0;
     const sk_watcher watcher = {show_progress, &due};
     const sk_run_request request = {
-        .job = {arguments->file, arguments->settings, arguments->setting_count},
+        .job = job,
         .output = arguments->output ? arguments->output : default_output(arguments->file, arena),
         .force = arguments->given & SK_FLAG_FORCE,
         .resume = arguments->given & SK_FLAG_RESUME,
@@ -55,7 +59,12 @@ static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_aren
     return SK_OK;
 }
 
+static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                     sk_error *err) {
+    const sk_job_request job = {arguments->file, arguments->settings,
+                                .setting_count = arguments->setting_count};
+    return sk_run_and_print(comm, arguments, job, arena, err);
+}
+
 const sk_command sk_run_command = {"run", "JOB.yaml", "run a job, and write its result",
-                                   SK_FLAG_OUTPUT | SK_FLAG_SET | SK_FLAG_THREADS | SK_FLAG_VECTOR |
-                                       SK_FLAG_RESUME | SK_FLAG_FORCE | SK_FLAG_QUIET,
-                                   run};
+                                   SK_RUN_FLAGS, run};

@@ -1,6 +1,6 @@
 /* skerry show */
 #include "cli/cli.h"
-#include "job/job.h"
+#include "run/upgrade.h"
 
 static sk_status print_replay(const sk_summary *summary, const char *path, sk_arena *arena,
                               sk_error *err) {
@@ -8,7 +8,7 @@ static sk_status print_replay(const sk_summary *summary, const char *path, sk_ar
     snprintf(stop, sizeof stop, "stop={generations: %u}", summary->generations);
     sk_job job;
     const char *text;
-    SK_TRY(sk_job_from_text(&job, arena, path, summary->job, err));
+    SK_TRY(sk_stored_job(&job, arena, path, summary, err));
     SK_TRY(sk_job_set(&job, stop, err));
     SK_TRY(sk_job_text(&job, &text, err));
     fputs(text, stdout);

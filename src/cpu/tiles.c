@@ -1,7 +1,4 @@
-/* The Makefile compiles this file for each value of SK_LANES, with that width's instructions. */
-#ifndef SK_LANES
-#define SK_LANES 4
-#endif
+#include "cpu/width.h"
 
 #include "cpu/tiles.h"
 
@@ -28,6 +25,22 @@ SK_INLINE void store(float *to, sk_real value) { memcpy(to, &value, sizeof value
 
 SK_FUNCTIONS(DEFINE_TILE)
 
+SK_INLINE sk_real load_at(sk_operand operand, size_t row) {
+    return load(operand.values + (row & operand.mask));
+}
+
+static void call(const sk_recipe *recipe, float *out, sk_operand a, sk_operand b, size_t rows) {
+    for (size_t row = 0; row < rows; row += SK_LANES)
+        store(out + row, sk_recipe_value(recipe, load_at(a, row), load_at(b, row)));
+}
+
+static void row_losses(const sk_loss *loss, float *out, sk_operand output, sk_operand wanted,
+                       size_t rows) {
+    const sk_loss own = *loss;
+    for (size_t row = 0; row < rows; row += SK_LANES)
+        store(out + row, sk_row_loss(&own, load_at(output, row), load_at(wanted, row)));
+}
+
 static float fold(float *values, size_t rows) {
     size_t half = rows / 2;
     for (; half >= SK_LANES; half /= 2)
@@ -41,10 +54,5 @@ static float fold(float *values, size_t rows) {
 
 #define LIST_TILE(id, name, operands, value) tile_##id,
 
-#if SK_LANES == 16
-const sk_tiles sk_tiles_avx512 = {"avx512", {SK_FUNCTIONS(LIST_TILE)}, fold};
-#elif SK_LANES == 8
-const sk_tiles sk_tiles_avx2 = {"avx2", {SK_FUNCTIONS(LIST_TILE)}, fold};
-#else
-const sk_tiles sk_tiles_portable = {"portable", {SK_FUNCTIONS(LIST_TILE)}, fold};
-#endif
+const sk_tiles SK_WIDE(sk_tiles) = {SK_WIDTH_NAME, SK_LANES,   {SK_FUNCTIONS(LIST_TILE)},
+                                    call,          row_losses, fold};

@@ -2,7 +2,7 @@
 #ifndef SK_CPU_TILES_H
 #define SK_CPU_TILES_H
 
-#include "base/functions.h"
+#include "base/loss.h"
 
 /* Runs of rows are a multiple of this long, and aligned to 64 bytes. */
 enum { SK_TILE_STEP = 64 };
@@ -19,7 +19,11 @@ typedef void sk_tile_function(float *out, sk_operand a, sk_operand b, size_t row
 
 typedef struct sk_tiles {
     const char *name;
+    uint32_t lanes;
     sk_tile_function *apply[SK_FUNCTION_COUNT];
+    void (*call)(const sk_recipe *recipe, float *out, sk_operand a, sk_operand b, size_t rows);
+    void (*loss)(const sk_loss *loss, float *out, sk_operand output, sk_operand wanted,
+                 size_t rows);
     /* Adds the second half of `values` to the first, again and again, until one value is left.
      * `rows` is a power of two. It overwrites `values`. */
     float (*fold)(float *values, size_t rows);

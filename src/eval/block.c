@@ -16,9 +16,12 @@ void sk_block_finish(const sk_evaluation *evaluation, uint64_t item, sk_operand 
         evaluation->outputs[item * SK_BLOCK_ROWS + row] =
             output.values[row & (output.mask | (SK_TILE_STEP - 1))];
     const sk_operand wanted = sk_column_operand(sk_cases_column(cases, cases->inputs, block));
-    const sk_operand error = sk_column_operand(spare);
-    tiles->apply[SK_SUB](spare, output, wanted, sk_tile_rows(cases, block));
-    tiles->apply[sk_loss_function(cases->loss)](spare, error, error, sk_tile_rows(cases, block));
+    const size_t covered = sk_tile_rows(cases, block);
+    tiles->loss(&cases->loss, spare, output, wanted, covered);
+    if (cases->weighted)
+        tiles->apply[SK_MUL](spare, sk_column_operand(spare),
+                             sk_column_operand(sk_cases_column(cases, cases->inputs + 1, block)),
+                             covered);
     memset(spare + rows, 0, (SK_BLOCK_ROWS - rows) * sizeof *spare);
     evaluation->sums[item] = tiles->fold(spare, SK_BLOCK_ROWS);
 }

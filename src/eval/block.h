@@ -13,6 +13,16 @@ sk_operand sk_constant_operand(float *copies, uint32_t bits);
 void sk_block_finish(const sk_evaluation *evaluation, uint64_t item, sk_operand output,
                      float *spare, const sk_tiles *tiles);
 
+/* Any function, the job's own too, over a run of rows. */
+static inline void sk_tile_apply(const sk_tiles *tiles, const sk_programs *programs,
+                                 uint32_t function, float *out, sk_operand a, sk_operand b,
+                                 size_t rows) {
+    if (function < SK_FIRST_OWN)
+        tiles->apply[function](out, a, b, rows);
+    else
+        tiles->call(&programs->recipes[function - SK_FIRST_OWN], out, a, b, rows);
+}
+
 static inline uint32_t sk_item_block(const sk_evaluation *evaluation, uint64_t item) {
     return evaluation->first_block + (uint32_t)(item / evaluation->count);
 }

@@ -3,20 +3,30 @@
 #define SK_EVAL_FORM_H
 
 #include "base/engine.h"
-#include "base/functions.h"
+#include "base/loss.h"
 
 /* Losses are summed in float32 within blocks of this many rows: row i + 256 is added to row i,
  * then row i + 128 to row i, and so on. The blocks' sums are added pairwise in float64 (sum.h). */
 enum { SK_BLOCK_ROWS = 512 };
 
-typedef enum { SK_LOSS_SQUARED, SK_LOSS_ABSOLUTE } sk_loss;
+typedef struct {
+    float low, high;
+} sk_range;
 
 /* What programs are run on. Each column is padded with zeros to a whole number of blocks. */
 typedef struct {
-    const float *columns; /* the inputs, then the wanted values */
+    const float *columns; /* the inputs, the wanted values, and then any weights */
     uint32_t inputs, rows, blocks;
-    uint32_t loss;
+    sk_loss loss;
+    bool weighted;
+    const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
 } sk_cases;
+
+/* How the sum of the rows' losses becomes a fitness. */
+typedef struct {
+    double weight; /* fitness is the sum times this */
+    double floor;  /* fitness below this is as good as perfect */
+} sk_units;
 
 /* Its meaning is the form's. */
 typedef struct __attribute__((aligned(8))) {
@@ -31,6 +41,7 @@ typedef struct {
     uint32_t slots;      /* values that a program holds at once */
     uint32_t iterations; /* 0 for one pass in order */
     sk_function_set functions;
+    const sk_recipe *recipes; /* NULL, or the job's SK_OWN_FUNCTIONS */
 } sk_programs;
 
 /* Runs a range of programs over a range of blocks. Item i is program i % count in block i / count,
@@ -64,9 +75,12 @@ SK_INLINE sk_instruction *sk_program_code(const sk_programs *programs, uint32_t 
     return programs->code + (size_t)program * programs->stride;
 }
 
-/* The function that turns a row's error into its loss. */
-SK_INLINE sk_function sk_loss_function(uint32_t loss) {
-    return loss == SK_LOSS_SQUARED ? SK_SQUARE : SK_ABS;
+/* Whether the loss is a plain sum of squares or of distances. */
+#define SK_PLAIN_LOSS(cases) ((cases).loss.kind <= SK_LOSS_ABSOLUTE && !(cases).weighted)
+
+/* Whether the lean build of a GPU kernel can do the work. */
+static inline bool sk_is_lean(const sk_evaluation *evaluation) {
+    return !(evaluation->programs.functions & ~SK_ARITHMETIC) && SK_PLAIN_LOSS(evaluation->cases);
 }
 
 #endif

@@ -61,27 +61,66 @@ SK_INLINE void sk_apply_rows(float (&out)[N], const float (&a)[N], const float (
     }
 }
 
+/* The same for one of the job's own functions. */
+template <sk_function_set compiled, int N>
+SK_INLINE void sk_call_rows(const sk_recipe *recipes, uint32_t function, float (&out)[N],
+                            const float (&a)[N], const float (&b)[N]) {
+    if constexpr (!(compiled >> SK_FIRST_OWN)) {
+        __builtin_unreachable();
+    } else {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            out[i] = sk_recipe_value(recipes + (function - SK_FIRST_OWN), a[i], b[i]);
+    }
+}
+
+SK_RARE float sk_any_loss(sk_loss loss, float output, float wanted) {
+    return sk_row_loss(&loss, output, wanted);
+}
+
+/* Turns outputs into weighted losses. */
+template <sk_function_set compiled>
+SK_INLINE void sk_lose_rows(const sk_cases &cases, uint32_t block, float (&rows)[SK_LANE_ROWS]) {
+    const uint32_t lane = threadIdx.x % SK_WARP;
+    float column[SK_LANE_ROWS];
+    sk_load_rows(column, (const float4 *)sk_cases_column(&cases, cases.inputs, block) + lane);
+    if (compiled == SK_ARITHMETIC || cases.loss.kind <= SK_LOSS_ABSOLUTE) {
+#pragma unroll
+        for (int i = 0; i < SK_LANE_ROWS; i++) {
+            /* Multiplying by one is exact, and saves a branch. */
+            const float error = fabsf(rows[i] - column[i]);
+            rows[i] = error * (cases.loss.kind == SK_LOSS_SQUARED ? error : 1.0f);
+        }
+    } else {
+#pragma unroll
+        for (int i = 0; i < SK_LANE_ROWS; i++)
+            rows[i] = sk_any_loss(cases.loss, rows[i], column[i]);
+    }
+    if (compiled != SK_ARITHMETIC && cases.weighted) {
+        sk_load_rows(column,
+                     (const float4 *)sk_cases_column(&cases, cases.inputs + 1, block) + lane);
+#pragma unroll
+        for (int i = 0; i < SK_LANE_ROWS; i++)
+            rows[i] *= column[i];
+    }
+}
+
 /* Stores the item's sum of losses, in the order that form.h states, and its outputs if they are
  * wanted. The whole warp calls it. */
+template <sk_function_set compiled>
 SK_INLINE void sk_warp_finish(const sk_evaluation &evaluation, uint32_t item, uint32_t block,
                               float (&rows)[SK_LANE_ROWS]) {
     const sk_cases &cases = evaluation.cases;
     const uint32_t lane = threadIdx.x % SK_WARP, live = sk_cases_rows_in(&cases, block);
     if (evaluation.outputs)
         sk_store_rows((float4 *)(evaluation.outputs + (size_t)item * SK_BLOCK_ROWS) + lane, rows);
-    float wanted[SK_LANE_ROWS], sum[4];
-    sk_load_rows(wanted, (const float4 *)sk_cases_column(&cases, cases.inputs, block) + lane);
-#pragma unroll
-    for (int i = 0; i < SK_LANE_ROWS; i++) {
-        /* Multiplying by one is exact, and saves a branch. */
-        const float error = fabsf(rows[i] - wanted[i]);
-        rows[i] = error * (cases.loss == SK_LOSS_SQUARED ? error : 1.0f);
-    }
+    sk_lose_rows<compiled>(cases, block, rows);
     if (live < SK_BLOCK_ROWS) {
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)
             rows[i] = i / 4 * 128 + 4 * lane + i % 4 < live ? rows[i] : 0.0f;
     }
+    float sum[4];
 #pragma unroll
     for (int i = 0; i < 4; i++)
         sum[i] = (rows[i] + rows[i + 8]) + (rows[i + 4] + rows[i + 12]);

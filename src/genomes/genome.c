@@ -1,23 +1,95 @@
 #include "genomes/genome.h"
 
-sk_status sk_read_functions(const sk_node *node, sk_function_list *list, sk_function_set *set,
-                            sk_error *err) {
+#include "data/formula.h"
+
+#include <stdlib.h>
+
+static bool is_taken(const sk_definitions *definitions, const char *name) {
+    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
+        if (strcmp(name, sk_function_names[function]) == 0)
+            return true;
+    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+        if (definitions->names[i] && strcmp(name, definitions->names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool reads(sk_expression body, uint32_t operand) {
+    for (uint32_t at = 0; at < body.count; at++)
+        if (body.terms[at].kind == SK_TERM_NAME && body.terms[at].index == operand)
+            return true;
+    return false;
+}
+
+/* `node` is the value of `name: "formula"`. */
+static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome, sk_error *err) {
+    static const char *const operands[] = {"a", "b"};
+    const char *name = node->key;
+    if (!*name || name[sk_plain_name_length(name)] || is_taken(&genome->definitions, name))
+        return SK_NODE_FAIL(node, err,
+                            "a function needs a name of letters, digits and _ that no other has");
+    sk_formula formula;
+    if (sk_formula_parse(&formula, arena, node->text, operands, 2, err) != SK_OK)
+        return SK_NODE_FAIL(node, err, "%s", err->message);
+    const sk_expression body = {formula.terms, formula.count};
+    if (!reads(body, 0))
+        return SK_NODE_FAIL(node, err, "must be a formula of a, or of a and b, such as a*a*a");
+    const uint32_t first = reads(body, 1) ? SK_OWN_EACH : 0;
+    uint32_t i = first;
+    while (i < first + SK_OWN_EACH && genome->definitions.names[i])
+        i++;
+    if (i == first + SK_OWN_EACH)
+        return SK_NODE_FAIL(node, err, "a job may define %d functions of a, and %d of a and b",
+                            SK_OWN_EACH, SK_OWN_EACH);
+    if (!genome->bounds.recipes &&
+        !(genome->bounds.recipes = SK_NEW(arena, sk_recipe, SK_OWN_FUNCTIONS)))
+        return SK_NO_MEMORY(err);
+    if (sk_recipe_make((sk_recipe *)&genome->bounds.recipes[i], body, err) != SK_OK)
+        return SK_NODE_FAIL(node, err, "%s", err->message);
+    genome->definitions.names[i] = name;
+    genome->definitions.bodies[i] = body;
+    genome->allowed |= (sk_function_set)1 << (SK_FIRST_OWN + i);
+    return SK_OK;
+}
+
+static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *genome,
+                               sk_error *err) {
+    if (node->kind == SK_NODE_MAP && node->count > 0) {
+        SK_EACH_CHILD (child, node)
+            SK_TRY(define(arena, child, genome, err));
+        return SK_OK;
+    }
+    uint32_t function;
+    if (sk_node_choice(node, sk_function_names, &function, err) != SK_OK)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s; or define one, as in {cube: a*a*a}", err->message);
+    if (genome->allowed >> function & 1)
+        return SK_NODE_FAIL(node, err, "%s is listed twice", node->text);
+    genome->allowed |= (sk_function_set)1 << function;
+    return SK_OK;
+}
+
+sk_status sk_read_functions(sk_arena *arena, const sk_node *node, sk_function_list *list,
+                            sk_genome *genome, sk_error *err) {
     if (node->kind != SK_NODE_LIST || node->count == 0)
         return SK_NODE_FAIL(node, err,
                             "must be a list of functions, such as " SK_DEFAULT_FUNCTIONS);
-    *set = 0;
-    SK_EACH_CHILD (child, node) {
-        uint32_t function;
-        SK_TRY(sk_node_choice(child, sk_function_names, &function, err));
-        if (*set >> function & 1)
-            return SK_NODE_FAIL(child, err, "%s is listed twice", child->text);
-        *set |= (sk_function_set)1 << function;
-    }
+    SK_EACH_CHILD (child, node)
+        SK_TRY(read_function(arena, child, genome, err));
+    genome->bounds.functions = genome->allowed;
     list->count = 0;
-    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
-        if (*set >> function & 1)
+    for (uint32_t function = 0; function < SK_FIRST_OWN + SK_OWN_FUNCTIONS; function++)
+        if (genome->allowed >> function & 1)
             list->items[list->count++] = (uint8_t)function;
     return SK_OK;
+}
+
+sk_term sk_constant_term(uint32_t bits) {
+    const double value = (double)sk_bits_float(bits);
+    sk_text text = {0};
+    sk_text_add_number(&text, value, true);
+    const sk_term term = {SK_TERM_NUMBER, 0, text.failed ? value : strtod(text.data, NULL)};
+    sk_text_free(&text);
+    return term;
 }
 
 sk_status sk_read_constant_range(const sk_node *node, float range[2], sk_error *err) {

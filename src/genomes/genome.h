@@ -14,9 +14,18 @@ typedef struct {
     sk_batch batch;
     sk_pool pool;            /* the batch's generation */
     sk_pool before;          /* for breed: the parents' generation */
-    const uint32_t *parents; /* for breed: two places in `before` for each item */
+    const uint32_t *parents; /* two places in `before` for each item; NULL in generation 1 */
     sk_programs programs;    /* for lower: a program for each item */
+    sk_cases cases;
+    /* For create: NULL, or for each local deme, whether it is to be created at all; and the
+     * genome's starts, if they are wanted. */
+    const uint32_t *renewed, *starts;
+    uint32_t start_count;
 } sk_brood;
+
+SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
+    return brood->renewed && !brood->renewed[brood->batch.members[item / brood->batch.size].local];
+}
 
 /* One individual, in host memory. */
 typedef struct {
@@ -28,7 +37,7 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT];
+    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS];
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {
@@ -65,28 +74,48 @@ typedef struct {
     void (*breed)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
     /* Writes the code and the work of each program. After it, the pool's sizes are right. */
     void (*lower)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
-    /* Writes a formula to `value`, and to `steps` any lines that define the names in it. */
-    void (*print)(const sk_genome *genome, sk_individual individual, const char *const *names,
-                  sk_text *steps, sk_text *value);
+    /* Gives the program as formulas, in the arena. */
+    sk_status (*express)(const sk_genome *genome, sk_individual individual, sk_arena *arena,
+                         sk_listing *listing, sk_error *err);
+    /* For a genome that `improves`: adapts each new individual to the cases. */
+    void (*improve)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
+    /* For a genome with `start_formulas`: writes one as a start, whose meaning is the genome's, in
+     * `words` + 1 words. */
+    sk_status (*plant)(sk_genome *genome, sk_expression formula, uint32_t *start, sk_error *err);
 } sk_genome_type;
 
 struct sk_genome {
     const sk_genome_type *type;
+    sk_function_set allowed; /* what the job lists */
+    sk_definitions definitions;
+    bool improves;
+    bool scales;      /* improving finds the output's scale and offset */
+    bool simplify;    /* its formulas are to be simplified, when they are reported */
+    bool polish;      /* and their constants fitted again and snapped */
+    bool handicapped; /* the last word is a float32: the share by which selection worsens fitness */
+    const sk_node *start_formulas; /* NULL, or a list */
+
     uint32_t words; /* of one individual */
+    uint32_t most_size;
     const sk_form *form;
-    sk_programs bounds; /* with no memory */
+    sk_programs bounds; /* with its recipes in host memory, and no other memory */
     uint64_t most_work; /* GPops of the largest program, on one row */
+    uint32_t improve_rows, improve_passes; /* improving costs about as much as so many scorings */
+    const uint32_t *starts;
+    uint32_t start_count;
 };
 
 /* The default of `functions`. */
 #define SK_DEFAULT_FUNCTIONS "[add, sub, mul, div]"
 
-/* Reads a list of function names. The list is in the table's order, whatever order the job has. */
-sk_status sk_read_functions(const sk_node *node, sk_function_list *list, sk_function_set *set,
-                            sk_error *err);
-
+/* Reads a list of built-in functions and of the job's own, into `list` and the genome. The list is
+ * in the table's order, whatever order the job has, and then come the job's own. */
+sk_status sk_read_functions(sk_arena *arena, const sk_node *node, sk_function_list *list,
+                            sk_genome *genome, sk_error *err);
 sk_status sk_read_constant_range(const sk_node *node, float range[2], sk_error *err);
 
+/* A float32 constant as a term: the shortest decimal that reads back as it. */
+sk_term sk_constant_term(uint32_t bits);
 #endif
 
 #endif

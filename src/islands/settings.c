@@ -27,20 +27,6 @@ static const sk_key keys[] = {
     {SK_KEY(values, transfer) SK_KEY_CHOICE, "smart", .choices = transfers},
     {0}};
 
-/* Any share above zero is at least one individual. */
-static sk_status read_migrants(const sk_node *node, uint32_t size, uint32_t *migrants,
-                               sk_error *err) {
-    double percent;
-    if (sk_parse_percent(node->text, &percent) && percent >= 0 && percent <= 100)
-        *migrants = SK_MAX((uint32_t)(percent * size / 100 + 0.5), (uint32_t)(percent > 0));
-    else if (sk_node_count(node, 0, size, migrants, err) != SK_OK)
-        return SK_NODE_FAIL(node, err,
-                            "must be a count from 0 to the deme's %u, or a percentage such as "
-                            "10%%, not '%.80s'",
-                            size, node->text);
-    return SK_OK;
-}
-
 static sk_status read_topology(sk_islands *islands, sk_job *job, sk_node *node, sk_error *err) {
     uint32_t shape;
     if (sk_node_choice(node, sk_shape_names, &shape, err) == SK_OK) {
@@ -89,7 +75,7 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
                             .traffic.per_deme = given.migrants_per == 1,
                             .naive = given.transfer == 1,
                             .section = section};
-    SK_TRY(read_migrants(given.migrants, given.size, &islands->traffic.migrants, err));
+    SK_TRY(sk_node_part(given.migrants, given.size, &islands->traffic.migrants, err));
     SK_TRY(read_topology(islands, job, given.topology, err));
     if (given.shape)
         SK_TRY(read_shape(islands, given.shape, err));

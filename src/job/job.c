@@ -88,6 +88,29 @@ sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err) {
     return SK_OK;
 }
 
+sk_node *sk_job_find(const sk_job *job, const char *path) {
+    sk_node *node = job->root;
+    while (node && *path) {
+        const size_t length = strcspn(path, ".");
+        node = node->kind == SK_NODE_MAP ? node->first : NULL;
+        while (node && (strncmp(node->key, path, length) != 0 || node->key[length]))
+            node = node->next;
+        path += length + (path[length] == '.');
+    }
+    return node;
+}
+
+sk_status sk_job_suggest(sk_job *job, const char *path, const char *value, sk_error *err) {
+    if (sk_job_find(job, path))
+        return SK_OK;
+    sk_text setting = {0};
+    sk_text_add(&setting, "%s=%s", path, value);
+    const char *text = sk_text_keep(&setting, job->arena);
+    SK_TRY(text ? sk_job_set(job, text, err) : SK_NO_MEMORY(err));
+    sk_job_find(job, path)->origin = (sk_origin){SK_FROM_DEFAULT, job->name, 0};
+    return SK_OK;
+}
+
 sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *value,
                       sk_error *err) {
     const sk_origin origin = {SK_FROM_DEFAULT, job->name, 0};

@@ -27,6 +27,12 @@ sk_status sk_job_from_text(sk_job *job, sk_arena *arena, const char *name, const
 /* Applies "key.path=value", where the value is YAML; `null` takes the key away. */
 sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err);
 
+/* The value at "key.path", or NULL. */
+sk_node *sk_job_find(const sk_job *job, const char *path);
+
+/* Sets "key.path" as a default, unless the job has it, if only as null. */
+sk_status sk_job_suggest(sk_job *job, const char *path, const char *value, sk_error *err);
+
 /* Gives `key` a value, in YAML, that the user did not write. `key` is not copied. */
 sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *value, sk_error *err);
 

@@ -64,6 +64,18 @@ sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err) {
     return SK_OK;
 }
 
+sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_error *err) {
+    double percent;
+    if (sk_parse_percent(node->text, &percent) && percent >= 0 && percent <= 100)
+        *count = SK_MAX((uint32_t)(percent * size / 100 + 0.5), (uint32_t)(percent > 0));
+    else if (sk_node_count(node, 0, size, count, err) != SK_OK)
+        return SK_NODE_FAIL(node, err,
+                            "must be a count from 0 to the deme's %u, or a percentage such as "
+                            "10%%, not '%.80s'",
+                            size, node->text);
+    return SK_OK;
+}
+
 bool sk_parse_percent(const char *text, double *percent) {
     char *end;
     *percent = strtod(text, &end);

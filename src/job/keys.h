@@ -44,6 +44,8 @@ sk_status sk_node_count(const sk_node *node, double low, double high, uint32_t *
 sk_status sk_node_choice(const sk_node *node, const char *const *choices, uint32_t *index,
                          sk_error *err);
 
+/* Reads a count, or a percentage, of a deme of `size`. Any share above zero is at least one. */
+sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_error *err);
 /* Reads [low, high], where low < high and both fit a float32. */
 sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err);
 

@@ -20,6 +20,16 @@ SK_INLINE uint64_t sk_fitness_order(double fitness) {
     return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
 }
 
+SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
+                            sk_team team) {
+    SK_TEAM_FOR (word, team, from->words)
+        sk_pool_genes(to, place)[word] = sk_pool_genes(from, index)[word];
+    if (team.lane == 0) {
+        to->fitness[place] = from->fitness[index];
+        to->sizes[place] = from->sizes[index];
+    }
+}
+
 /* For the `items` individuals of a batch from `first`, with sums as an sk_evaluation leaves them.
  */
 typedef struct {

@@ -21,16 +21,14 @@ typedef struct {
 
 /* The calls that take a batch queue their work on the engine's compute stream. */
 typedef struct {
-    /* Reads the job's `selection` section, for demes of `size`, into the job's arena. */
-    sk_status (*configure)(sk_job *job, sk_node *section, uint32_t size, sk_traffic traffic,
-                           sk_method **method, sk_error *err);
+    /* Reads the job's `selection` section, for demes of `size` of a genome, into the job's arena.
+     */
+    sk_status (*configure)(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
+                           sk_traffic traffic, sk_method **method, sk_error *err);
     /* Sets up `demes` demes on the scorer's engine. The scorer and the arena must outlive them. */
     sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
                       sk_arena *arena, sk_population **population, sk_error *err);
     size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
-    /* In generation 1 they create the demes. */
-    const sk_stage *stages;
-    uint32_t stage_count;
     /* After the batch's generation. Donating changes no deme. */
     void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
     void (*receive)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
@@ -41,6 +39,8 @@ typedef struct {
     void (*restore)(sk_population *population, const sk_batch *batch);
     /* The best individual that a deme has had, from a copy of its state in host memory. */
     sk_individual (*champion)(const sk_arrays *state);
+    /* Its front, from the same, if the method `keeps_front`. See front.h. */
+    sk_pool (*front)(const sk_arrays *state);
 } sk_method_type;
 
 struct sk_method {
@@ -48,6 +48,9 @@ struct sk_method {
     uint32_t size;
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
+    const sk_stage *stages; /* in generation 1 they create the demes */
+    uint32_t stage_count;
+    bool keeps_front;
 };
 
 #endif

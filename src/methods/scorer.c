@@ -15,8 +15,12 @@ sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
     return pool;
 }
 
+static const void *share_any(sk_engine *engine, const void *host, size_t count, size_t size) {
+    return host ? engine->calls->share(engine, host, count * size) : NULL;
+}
+
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
-                         const sk_cases *cases, double weight, uint32_t capacity, sk_error *err) {
+                         const sk_cases *cases, sk_units units, uint32_t capacity, sk_error *err) {
     const size_t scratch = genome->form->least_scratch(&genome->bounds);
     if (scratch > engine->scratch_limit)
         return SK_FAIL(err, SK_BAD_INPUT,
@@ -26,9 +30,16 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
                        sk_label_bytes(engine->scratch_limit).text);
     *scorer =
         (sk_scorer){engine, genome,         *cases,
-                    weight, genome->bounds, .share = SK_MIN(capacity, MOST_SUMS / cases->blocks)};
-    const size_t floats = ((size_t)cases->inputs + 1) * cases->blocks * SK_BLOCK_ROWS;
-    scorer->cases.columns = engine->calls->share(engine, cases->columns, floats * sizeof(float));
+                    units,  genome->bounds, .share = SK_MIN(capacity, MOST_SUMS / cases->blocks)};
+    const size_t floats =
+        ((size_t)cases->inputs + 1 + cases->weighted) * cases->blocks * SK_BLOCK_ROWS;
+    scorer->cases.columns = share_any(engine, cases->columns, floats, sizeof(float));
+    scorer->cases.ranges = share_any(engine, cases->ranges, cases->inputs, sizeof(sk_range));
+    scorer->cases.loss.recipe = share_any(engine, cases->loss.recipe, 1, sizeof(sk_recipe));
+    scorer->programs.recipes =
+        share_any(engine, genome->bounds.recipes, SK_OWN_FUNCTIONS, sizeof(sk_recipe));
+    scorer->starts = share_any(engine, genome->starts, genome->start_count,
+                               (genome->words + 1) * sizeof(uint32_t));
     scorer->programs.code =
         SK_ENGINE_NEW(engine, sk_instruction, (size_t)capacity * genome->bounds.stride);
     scorer->programs.work = SK_ENGINE_NEW(engine, uint32_t, capacity);
@@ -36,11 +47,21 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
     return sk_engine_status(engine, err);
 }
 
+sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
+    return (sk_brood){sk_batch_items(batch),
+                      *batch,
+                      *pool,
+                      .programs = scorer->programs,
+                      .cases = scorer->cases,
+                      .starts = scorer->starts,
+                      .start_count = scorer->genome->start_count};
+}
+
 static void score(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool,
                   float *outputs) {
     const sk_genome *genome = scorer->genome;
     const uint32_t items = sk_batch_items(batch), blocks = scorer->cases.blocks;
-    const sk_brood brood = {items, *batch, *pool, .programs = scorer->programs};
+    const sk_brood brood = sk_scorer_brood(scorer, batch, pool);
     genome->type->lower(genome, scorer->engine, &brood);
     for (uint32_t first = 0; first < items; first += scorer->share) {
         const uint32_t count = SK_MIN(scorer->share, items - first);
@@ -48,8 +69,8 @@ static void score(const sk_scorer *scorer, const sk_batch *batch, const sk_pool 
                                     blocks,           scorer->sums,  NULL};
         evaluation.outputs = outputs;
         genome->form->run(scorer->engine, &evaluation);
-        const sk_total_args total = {count,        first,          blocks,       *batch,
-                                     scorer->sums, scorer->weight, pool->fitness};
+        const sk_total_args total = {
+            count, first, blocks, *batch, scorer->sums, scorer->units.weight, pool->fitness};
         sk_engine_launch(scorer->engine, &sk_total, (sk_launch){count, .cost = 10 + blocks},
                          &total);
     }
@@ -67,7 +88,7 @@ sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual i
     const sk_batch batch = {.members = SK_ENGINE_NEW(engine, sk_member, 1), .count = 1, .size = 1};
     float *values = SK_ENGINE_NEW(engine, float, rows);
     sk_scorer scorer;
-    SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, 1, 1, err));
+    SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, 0}, 1, err));
     calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
     calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
     score(&scorer, &batch, &pool, values);

@@ -8,8 +8,9 @@ typedef struct {
     sk_engine *engine;
     const sk_genome *genome;
     sk_cases cases; /* in engine memory */
-    double weight;
-    sk_programs programs; /* of the batch last scored */
+    sk_units units;
+    sk_programs programs;   /* of the batch last scored */
+    const uint32_t *starts; /* the genome's */
     float *sums;
     uint32_t share; /* the most programs whose sums fit at once */
 } sk_scorer;
@@ -17,7 +18,10 @@ typedef struct {
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
  * engine, which owns all that the scorer allocates. */
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
-                         const sk_cases *cases, double weight, uint32_t capacity, sk_error *err);
+                         const sk_cases *cases, sk_units units, uint32_t capacity, sk_error *err);
+
+/* All that a genome needs to create, improve or lower a batch. */
+sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
 
 /* Queues the work that gives each individual of the batch its fitness and size. */
 void sk_scorer_run(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);

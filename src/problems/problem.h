@@ -6,40 +6,56 @@
 #include "base/measures.h"
 #include "eval/form.h"
 #include "job/keys.h"
+#include "model/polish.h"
 
-/* A program, as a problem sees it. */
-typedef struct sk_model {
-    const char *steps, *value; /* see sk_genome_type.print */
-    /* Gives the program's value on each row of cases in host memory, padding included. */
-    sk_status (*run)(const struct sk_model *model, const sk_cases *cases, float *outputs,
-                     sk_error *err);
-} sk_model;
+/* What a genome says of the formulas that it gives. */
+typedef struct {
+    const sk_definitions *functions;
+    sk_function_set allowed;
+    bool simplify, refit; /* see sk_polish() */
+    sk_price price;
+} sk_style;
+
+/* A solution as the user sees it. */
+typedef struct {
+    const char *text;
+    uint32_t size;
+    double fitness;
+} sk_solution;
 
 typedef struct sk_problem sk_problem;
 
-typedef struct {
+typedef struct sk_problem_type {
     const char *name, *default_genome;
     const char *const
         *kept; /* the arrays that a result needs to make sense of a genome; then NULL */
     /* Reads the job's `problem` section, into a problem in the job's arena. It opens no file. */
-    sk_status (*configure)(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,
-                           sk_error *err);
+    sk_status (*configure)(const struct sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err);
     /* Reads or generates the input, and adds it to `arrays`. One rank does this for all. */
     sk_status (*load)(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err);
     /* Fills in the rest of the sk_problem. The arrays must outlive it. */
     sk_status (*bind)(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays, sk_error *err);
-    /* The solution in the user's units, as text in the arena, and how well it does. */
-    sk_status (*describe)(const sk_problem *problem, const sk_model *model, sk_arena *arena,
-                          const char **solution, sk_measures *train, sk_measures *test,
-                          sk_error *err);
+    /* Turns a formula in the user's units into one for programs, in the arena; if `unscaled`, but
+     * for its scale and offset. */
+    sk_status (*translate)(const sk_problem *problem, const char *text,
+                           const sk_definitions *functions, bool unscaled, sk_arena *arena,
+                           sk_expression *formula, sk_error *err);
+    /* Gives a program its text, in the arena. `solution` comes with the program's size and fitness,
+     * and keeps them unless the style simplifies. Threads may call it at once. */
+    sk_status (*present)(const sk_problem *problem, const sk_style *style, sk_listing program,
+                         sk_arena *arena, sk_solution *solution, sk_error *err);
+    /* How well a solution's text does. */
+    sk_status (*measure)(const sk_problem *problem, const char *text, sk_measures *train,
+                         sk_measures *test, sk_error *err);
 } sk_problem_type;
 
 struct sk_problem {
     const sk_problem_type *type;
-    sk_cases cases;           /* in host memory */
-    const char *const *names; /* of the inputs */
-    double weight;            /* fitness is the sum of the rows' losses, times this */
+    sk_cases cases; /* in host memory */
+    sk_units units;
+    sk_price price; /* the worth of a node to one who wants to predict new rows */
     const char *fitness_name;
     char outline[192]; /* one line, for the user */
 };

@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "record/store.h"
 
-enum { SK_FORMAT_VERSION = 1 };
+enum { SK_FORMAT_VERSION = 2 };
 
 /* The best model of one size. */
 typedef struct {

@@ -4,7 +4,7 @@
 enum { UPLOADING, UPLOADED, STARTED, RECEIVED, DONATED, DOWNLOADING, DOWNLOADED, FIXED_MARKS };
 
 static uint32_t marks_each(const sk_plan *plan) {
-    return FIXED_MARKS + plan->calendar.period * plan->method->type->stage_count;
+    return FIXED_MARKS + plan->calendar.period * plan->method->stage_count;
 }
 
 static uint32_t mark_number(const sk_holding *own, const sk_flight *flight, uint32_t which) {
@@ -57,14 +57,14 @@ static void upload(sk_holding *own, const sk_flight *flight) {
 
 static void compute(const sk_holding *own, const sk_flight *flight) {
     const sk_plan *plan = own->plan;
-    const sk_method_type *method = plan->method->type;
+    const sk_method *method = plan->method;
     sk_batch batch = {(const sk_member *)own->flights[flight->number].members.engine, flight->count,
                       plan->islands.size, flight->first - 1, plan->seed};
     sk_census *censuses = (sk_census *)own->flights[flight->number].censuses.engine;
     mark(own, flight, SK_COMPUTE, STARTED);
     if (flight->receives) {
         const sk_exchange exchange = exchange_of(own, flight->receives);
-        method->receive(own->population, &batch, &exchange);
+        method->type->receive(own->population, &batch, &exchange);
         mark(own, flight, SK_COMPUTE, RECEIVED);
     }
     for (uint32_t next = FIXED_MARKS; batch.generation < flight->last; censuses += batch.count) {
@@ -76,7 +76,7 @@ static void compute(const sk_holding *own, const sk_flight *flight) {
     }
     if (flight->donates) {
         const sk_exchange exchange = exchange_of(own, flight->donates);
-        method->donate(own->population, &batch, &exchange);
+        method->type->donate(own->population, &batch, &exchange);
         mark(own, flight, SK_COMPUTE, DONATED);
     }
 }
@@ -118,7 +118,7 @@ static sk_census *report_of(const sk_holding *own, uint32_t leg, uint32_t local)
 }
 
 static void take_stock(const sk_holding *own, const sk_flight *flight) {
-    const sk_method_type *method = own->plan->method->type;
+    const sk_method *method = own->plan->method;
     const sk_census *censuses = (const sk_census *)own->flights[flight->number].censuses.host;
     add_span(own, flight, time_of(own, flight, UPLOADING), UPLOADED, SK_SPAN_COPY,
              flight->first - 1);
@@ -203,7 +203,7 @@ sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, s
     if (!own->to_upload || !own->reports || !own->timeline)
         return SK_NO_MEMORY(err);
     SK_TRY(sk_scorer_open(&own->scorer, engine, plan->genome, &plan->problem->cases,
-                          plan->problem->weight, locals * plan->islands.size, err));
+                          plan->problem->units, locals * plan->islands.size, err));
     SK_TRY(
         plan->method->type->open(plan->method, &own->scorer, locals, arena, &own->population, err));
     own->exchange.first =

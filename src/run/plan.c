@@ -2,7 +2,10 @@
 
 #include "comm/mailbox.h"
 #include "methods/generational/generational.h"
+#include "run/fit.h"
 #include "run/registry.h"
+#include "run/site.h"
+#include "run/upgrade.h"
 
 /* Kernels number a rank's individuals in 32 bits. */
 enum { MOST_ON_A_RANK = 1 << 30 };
@@ -36,6 +39,17 @@ static const sk_key stop_keys[] = {
 
 static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
 
+/* One who sets a target wants a model that meets it. */
+static sk_status configure_selection(sk_plan *plan, sk_node *section, sk_error *err) {
+    static const char *const models[] = {"fittest", "balanced", NULL};
+    uint32_t model = plan->genome->polish && plan->stop.target == -HUGE_VAL;
+    const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
+    SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
+    plan->balanced = model;
+    return sk_generational_method.configure(&plan->job, section, plan->genome, plan->islands.size,
+                                            plan->islands.traffic, &plan->method, err);
+}
+
 static sk_status configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
     sections given = {0};
@@ -50,12 +64,11 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type->default_genome,
                                &plan->genome, err));
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
-    SK_TRY(sk_generational_method.configure(job, given.selection, plan->islands.size,
-                                            plan->islands.traffic, &plan->method, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
     if (!given.stop->first)
         return SK_NODE_FAIL(given.stop, err, "needs generations, target or time");
+    SK_TRY(configure_selection(plan, given.selection, err));
     if (given.checkpoint)
         SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
     return SK_OK;
@@ -83,9 +96,15 @@ static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error
 /* Rank 0's part. The resolved job joins the inputs, to travel with them. */
 static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ranks,
                       const sk_listener *listener, sk_error *err) {
-    SK_TRY(sk_job_from_file(&plan->job, &plan->arena, request->path, err));
+    SK_TRY(request->fit ? sk_job_from_text(&plan->job, &plan->arena, "fit", "{}", err)
+                        : sk_job_from_file(&plan->job, &plan->arena, request->path, err));
     for (uint32_t i = 0; i < request->setting_count; i++)
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
+    if (request->stored)
+        SK_TRY(sk_job_inherit(&plan->job, request->stored, err));
+    if (request->fit)
+        SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
+                             request->threads ? request->threads : sk_lone_threads(), err));
     SK_TRY(configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
     SK_TRY(check_ranks(&plan->islands, ranks, err));
@@ -96,6 +115,36 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     return SK_OK;
 }
 
+static sk_status plant_starts(sk_plan *plan, sk_error *err) {
+    sk_genome *genome = plan->genome;
+    const sk_node *list = genome->start_formulas;
+    if (list->count > plan->islands.size)
+        return SK_NODE_FAIL(list, err, "%u formulas are more than a deme's %u individuals",
+                            list->count, plan->islands.size);
+    uint32_t *starts = SK_NEW(&plan->arena, uint32_t, (size_t)list->count * (genome->words + 1));
+    if (!(genome->starts = starts))
+        return SK_NO_MEMORY(err);
+    SK_EACH_CHILD (node, list) {
+        sk_expression formula;
+        if (plan->problem->type->translate(plan->problem, node->text, &genome->definitions,
+                                           genome->scales, &plan->arena, &formula, err) != SK_OK ||
+            genome->type->plant(genome, formula,
+                                starts + (size_t)genome->start_count++ * (genome->words + 1),
+                                err) != SK_OK)
+            return SK_NODE_FAIL(node, err, "%s", err->message);
+    }
+    return SK_OK;
+}
+
+/* The most GPops in a generation, or what takes as long. */
+static double work_of(const sk_plan *plan) {
+    const sk_genome *genome = plan->genome;
+    const uint32_t rows = plan->problem->cases.rows;
+    const double passed =
+        rows + (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
+    return (double)genome->most_work * passed * plan->islands.size * plan->islands.demes;
+}
+
 static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *err) {
     if (!configured)
         SK_TRY(
@@ -103,6 +152,8 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
     plan->genome->type->bind(plan->genome, plan->problem->cases.inputs);
+    if (plan->genome->start_formulas)
+        SK_TRY(plant_starts(plan, err));
     SK_TRY(sk_islands_connect(islands, &plan->inputs, &plan->arena, &plan->topology, err));
     SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, err));
     if (plan->topology.edge_count)
@@ -110,9 +161,7 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     if (plan->donation_bytes > SK_MAX_DONATION_BYTES)
         return SK_FAIL(err, SK_BAD_INPUT, "a donation would be %s; lower islands.migrants",
                        sk_label_bytes(plan->donation_bytes).text);
-    const double work = (double)plan->genome->most_work * plan->problem->cases.rows *
-                        islands->size * islands->demes;
-    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations, work);
+    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations, work_of(plan));
     return SK_OK;
 }
 

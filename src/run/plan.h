@@ -20,6 +20,9 @@ typedef struct {
     const char *path;
     const char *const *settings; /* "key.path=value" */
     uint32_t setting_count;
+    bool fit;         /* there is no file: the job is the settings, and what sk_fit_choose() adds */
+    uint32_t threads; /* for that; 0 for this rank's share of the cores */
+    const sk_job *stored; /* of a result that is to be resumed; or NULL */
 } sk_job_request;
 
 typedef struct {
@@ -30,6 +33,8 @@ typedef struct {
     uint32_t backend;
     sk_stop stop;
     double checkpoint_every; /* 0 if the job does not say */
+    bool balanced; /* the model that is reported is not the fittest, but the best for its size */
+
     sk_problem *problem;
     sk_genome *genome;
     sk_method *method;

@@ -4,7 +4,8 @@
 #include "genomes/tree/tree.h"
 #include "problems/regression/regression.h"
 
-static const sk_problem_type *const problems[] = {&sk_regression_problem};
+static const sk_problem_type *const problems[] = {&sk_regression_problem,
+                                                  &sk_classification_problem, &sk_series_problem};
 static const sk_genome_type *const genomes[] = {&sk_tree_genome, &sk_cgp_genome};
 
 static sk_status read_type(sk_job *job, sk_node *section, const char *const *names,
@@ -20,7 +21,7 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
         names[i] = problems[i]->name;
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, names[0], &index, err));
-    return problems[index]->configure(job, section, seed, problem, err);
+    return problems[index]->configure(problems[index], job, section, seed, problem, err);
 }
 
 sk_status sk_configure_genome(sk_job *job, sk_node *section, const char *fallback,

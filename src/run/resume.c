@@ -1,8 +1,10 @@
 /* Takes a run up again from its result. */
 #include "job/compare.h"
 #include "run/state.h"
+#include "run/upgrade.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *const may_change[] = {"stop", "checkpoint", "backend", "islands.transfer", NULL};
 
@@ -13,11 +15,27 @@ static sk_status damaged(const sk_run_state *run, sk_error *err) {
                    run->output.path);
 }
 
+const sk_job *sk_resume_job(const char *path, sk_arena *arena) {
+    sk_summary summary;
+    sk_error err;
+    sk_job *job = SK_NEW(arena, sk_job, 1);
+    const bool readable = job && access(path, F_OK) == 0 &&
+                          sk_summary_read(&summary, arena, path, &err) == SK_OK &&
+                          sk_stored_job(job, arena, "its job", &summary, &err) == SK_OK;
+    return readable ? job : NULL;
+}
+
 static sk_status check_job(const sk_run_state *run, const sk_summary *summary, sk_stop *old_stop,
                            sk_error *err) {
     /* Reading the stored job fills in the defaults of any keys that are newer than it is. */
     sk_plan old = {0};
-    sk_status status = sk_plan_read(&old, "its job", summary->job, err);
+    sk_job stored;
+    const char *text = NULL;
+    sk_status status = sk_stored_job(&stored, &old.arena, "its job", summary, err);
+    if (status == SK_OK)
+        status = sk_job_text(&stored, &text, err);
+    if (status == SK_OK)
+        status = sk_plan_read(&old, "its job", text, err);
     if (status == SK_OK)
         status = sk_job_compare(old.job.root, run->plan.job.root, may_change, err);
     *old_stop = old.stop;
@@ -30,8 +48,9 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
         return SK_OK;
     sk_text files = {0};
-    for (uint32_t i = 1; i < run->plan.job.file_count; i++)
-        sk_text_add(&files, "%s%s", i > 1 ? " or " : " in ", run->plan.job.files[i]);
+    const uint32_t first = !run->request->job.fit; /* after the job's own file */
+    for (uint32_t i = first; i < run->plan.job.file_count; i++)
+        sk_text_add(&files, "%s%s", i > first ? " or " : " in ", run->plan.job.files[i]);
     sk_error_set(err,
                  "cannot resume %s: the data%s has changed since that run; put it back, or choose "
                  "another name with -o",

@@ -82,7 +82,9 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     const bool root = comm->rank == 0;
     sk_plan *plan = &run->plan;
     bool idle = false;
-    SK_TRY(sk_plan_make(plan, comm, &request->job, comm->size, run->listener, err));
+    sk_job_request job = request->job;
+    job.stored = root && request->resume ? sk_resume_job(request->output, arena) : NULL;
+    SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
     sk_comm_broadcast(comm, &idle, sizeof idle);
     sk_comm_broadcast(comm, &run->generations, sizeof run->generations);

@@ -1,8 +1,9 @@
 /* Rank 0 takes the demes and the timelines one at a time. After a failure it still takes them all,
  * so that no rank is left waiting. */
 #include "base/version.h"
-#include "cpu/engine.h"
+
 #include "record/spans.h"
+#include "run/report.h"
 #include "run/state.h"
 
 #include <inttypes.h>
@@ -13,19 +14,19 @@ typedef struct {
     sk_ending ending;
     sk_arena *arena;
     sk_timeline *timeline; /* room for another rank's */
-    uint32_t *genes;       /* the best individual's */
-    uint64_t *spans;       /* each rank's count */
+
+    uint64_t *spans; /* each rank's count */
     uint64_t digest;
-    sk_individual best;
-    uint32_t best_deme;
+    sk_report report;
 } saver;
 
 static sk_status make_room(saver *own, sk_error *err) {
     const sk_comm *comm = own->run->comm;
     own->timeline = SK_NEW(own->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
-    own->genes = SK_NEW(own->arena, uint32_t, own->run->plan.genome->words);
     own->spans = SK_NEW(own->arena, uint64_t, comm->size);
-    return own->timeline && own->genes && own->spans ? SK_OK : SK_NO_MEMORY(err);
+    if (!own->timeline || !own->spans)
+        return SK_NO_MEMORY(err);
+    return comm->rank == 0 ? sk_report_open(&own->report, &own->run->plan, own->arena, err) : SK_OK;
 }
 
 static void fetch_deme(sk_run_state *run, uint32_t deme) {
@@ -38,20 +39,13 @@ static void fetch_deme(sk_run_state *run, uint32_t deme) {
         sk_comm_move(run->comm, rank, 0, array->data, sk_array_bytes(array));
 }
 
-/* The best is the fittest; of equals, the smallest; of those, the first. */
 static void record_deme(saver *own, uint32_t deme) {
     const sk_plan *plan = &own->run->plan;
     const sk_arrays *state = &own->run->deme;
     own->digest = sk_arrays_hash(state, own->digest);
     for (uint32_t i = 0; i < state->count; i++)
         sk_store_put_layer(&own->store, "/demes", &state->items[i], deme, plan->islands.demes);
-    const sk_individual champion = plan->method->type->champion(state);
-    if (deme == 0 || champion.fitness < own->best.fitness ||
-        (champion.fitness == own->best.fitness && champion.size < own->best.size)) {
-        memcpy(own->genes, champion.genes, plan->genome->words * sizeof *own->genes);
-        own->best = (sk_individual){own->genes, champion.size, champion.fitness};
-        own->best_deme = deme;
-    }
+    sk_report_take(&own->report, deme, state);
 }
 
 static sk_status record_timelines(saver *own, sk_error *err) {
@@ -92,43 +86,12 @@ static sk_status record_setting(saver *own, sk_error *err) {
         sk_store_put_texts(store, "/ranks", columns[i], texts + i * ranks, ranks);
     const sk_array edges = {"edges", SK_U32, plan->topology.edge_count, 2, plan->topology.edges};
     const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
-    const sk_array genes = {"genes", SK_U32, plan->genome->words, 0, own->genes};
     sk_store_put_array(store, "/islands", &edges);
     sk_store_put_array(store, "/islands", &homes);
-    sk_store_put_array(store, "/best", &genes);
+
     for (const char *const *name = plan->problem->type->kept; *name; name++)
         sk_store_put_array(store, "/problem", sk_arrays_get(&plan->inputs, *name));
     return SK_OK;
-}
-
-typedef struct {
-    sk_model model;
-    const sk_genome *genome;
-    sk_individual individual;
-} best_model;
-
-static sk_status run_model(const sk_model *model, const sk_cases *cases, float *outputs,
-                           sk_error *err) {
-    const best_model *own = (const best_model *)model;
-    sk_engine *engine;
-    SK_TRY(sk_cpu_open(1, NULL, &engine, err));
-    const sk_status status = sk_predict(engine, own->genome, own->individual, cases, outputs, err);
-    engine->calls->close(engine);
-    return status;
-}
-
-static sk_status describe_best(const saver *own, sk_summary *summary, sk_error *err) {
-    sk_arena *arena = own->arena;
-    const sk_problem *problem = own->run->plan.problem;
-    const sk_genome *genome = own->run->plan.genome;
-    sk_text steps = {0}, value = {0};
-    genome->type->print(genome, own->best, problem->names, &steps, &value);
-    const best_model best = {
-        {sk_text_keep(&steps, arena), sk_text_keep(&value, arena), run_model}, genome, own->best};
-    if (!best.model.steps || !best.model.value)
-        return SK_NO_MEMORY(err);
-    return problem->type->describe(problem, &best.model, arena, &summary->best.solution,
-                                   &summary->train, &summary->test, err);
 }
 
 static const char *hexadecimal(uint64_t value, sk_arena *arena) {
@@ -164,15 +127,16 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
                             .gp_ops = run->history.progress.gp_ops,
                             .mean_size = run->history.size_sum / run->generations,
                             .size_sum = run->history.size_sum,
-                            .best = {own->best.fitness, own->best.size, own->best_deme, NULL,
-                                     plan->problem->fitness_name},
                             .target_met = {met ? 3 : 0,
                                            {{"evaluations", (double)(met * population)},
                                             {"generation", met},
                                             {"seconds", run->history.met_seconds}}}};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
-    SK_TRY(describe_best(own, summary, err));
+    const uint32_t *genes = NULL;
+    SK_TRY(sk_report_write(&own->report, run->site.threads, arena, summary, &genes, err));
+    sk_store_put_array(&own->store, "/best",
+                       &(sk_array){"genes", SK_U32, plan->genome->words, 0, (void *)genes});
     summary->seconds = (sk_measures){3,
                                      {{"evolve", run->clocks.evolve},
                                       {"save", run->clocks.save},

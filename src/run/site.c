@@ -30,6 +30,12 @@ static uint32_t default_threads(const sk_site *site, const sk_comm *comm) {
     return SK_MAX(SK_MIN(share, paid_for), 1);
 }
 
+uint32_t sk_lone_threads(void) {
+    sk_seat own = {0};
+    sched_getaffinity(0, sizeof own.cores, &own.cores);
+    return default_threads(&(sk_site){&own, .host_ranks = 1}, &(sk_comm){.size = 1});
+}
+
 /* Slurm may show each task one GPU alone, but says how many the job has on the node. */
 static sk_status open_gpu(uint32_t local_rank, sk_seat *seat, sk_engine **engine, sk_error *err) {
     int devices;
@@ -47,6 +53,7 @@ static sk_status open_engine(sk_site *site, const sk_comm *comm, sk_backend back
             local_rank += rank < comm->rank;
             site->host_ranks++;
         }
+    site->threads = tuning->threads ? tuning->threads : default_threads(site, comm);
     if (backend != SK_BACKEND_CPU &&
         open_gpu(local_rank, &site->seats[comm->rank], &site->engine, no_gpu) == SK_OK)
         return SK_OK;
@@ -55,8 +62,7 @@ static sk_status open_engine(sk_site *site, const sk_comm *comm, sk_backend back
                        "backend is cuda, but there is no GPU to use: %s. Set backend to auto or "
                        "cpu, which give the same answer",
                        no_gpu->message);
-    const uint32_t threads = tuning->threads ? tuning->threads : default_threads(site, comm);
-    return sk_cpu_open(threads, tuning->vector, &site->engine, err);
+    return sk_cpu_open(site->threads, tuning->vector, &site->engine, err);
 }
 
 sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_backend backend,

@@ -4,17 +4,26 @@
 
 #include "run/plan.h"
 #include "run/seats.h"
-#include "run/tuning.h"
+
+/* Choices that change the speed and never the answer. */
+typedef struct {
+    uint32_t threads;   /* 0 for this rank's share of the cores */
+    const char *vector; /* see sk_cpu_open() */
+} sk_tuning;
 
 typedef struct {
     sk_seat *seats;      /* of all ranks */
     uint32_t host_ranks; /* on this rank's host */
+    uint32_t threads;    /* that this rank may use, whatever its engine */
     sk_engine *engine;   /* NULL, or for the caller to close */
 } sk_site;
 
 /* Collective, with an agreed status. A rank takes a GPU by its rank on its host. */
 sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_backend backend,
                        const sk_tuning *tuning, const sk_listener *listener, sk_error *err);
+
+/* The threads that this rank would take if it were alone on its cores. */
+uint32_t sk_lone_threads(void);
 
 /* "cpu", "cuda" or "mixed". */
 const char *sk_site_backend(const sk_site *site, uint32_t ranks);

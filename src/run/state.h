@@ -35,6 +35,10 @@ typedef struct {
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
                       sk_error *err);
 
+/* The job of the result at `path`, in the arena. NULL if it cannot be read: sk_resume_history()
+ * then says why. */
+const sk_job *sk_resume_job(const char *path, sk_arena *arena);
+
 /* On rank 0: reads the summary of the result that is there, checks that this job may continue it,
  * and takes over its history and clocks. `idle` says that the run has finished, within these limits
  * too. */

@@ -43,6 +43,8 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
     sk_job job;
     sk_genome *genome;
     MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
+    for (int i = 0; i < 2 && !sk_job_find(&job, "type"); i++)
+        MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
     MUST(sk_configure_genome(&job, job.root, "tree", &genome, &err));
     genome->type->bind(genome, inputs);
     return genome;
@@ -50,8 +52,8 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
 
 sk_cases make_cases(bench *own, uint32_t inputs, uint32_t rows) {
     const uint32_t blocks = SK_DIVIDE_UP(rows, SK_BLOCK_ROWS);
-    const size_t floats = ((size_t)inputs + 1) * blocks * SK_BLOCK_ROWS;
-    return (sk_cases){SK_NEW(&own->arena, float, floats), inputs, rows, blocks, SK_LOSS_SQUARED};
+    const size_t floats = ((size_t)inputs + 2) * blocks * SK_BLOCK_ROWS;
+    return (sk_cases){SK_NEW(&own->arena, float, floats), inputs, rows, blocks, .weighted = false};
 }
 
 float *column_of(const sk_cases *cases, uint32_t column) {

@@ -39,9 +39,10 @@ void close_bench(bench *own);
 /* A host copy of engine memory, after all queued work. */
 void *download(bench *own, const void *from, size_t bytes);
 
+/* With no `type`, it is a tree that is neither scaled nor fitted unless it says so. */
 sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs);
 
-/* Zeroed cases in host memory, and a column of them. */
+/* Zeroed cases in host memory, with room for weights, and a column of them. */
 sk_cases make_cases(bench *own, uint32_t inputs, uint32_t rows);
 float *column_of(const sk_cases *cases, uint32_t column);
 

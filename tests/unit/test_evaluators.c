@@ -93,7 +93,7 @@ static sk_genome *genome_for(bench *on, const trial *own) {
 
 static void check(bench *on, const trial *own) {
     sk_cases cases = make_cases(on, INPUTS, own->rows);
-    cases.loss = own->loss;
+    cases.loss.kind = own->loss;
     sk_random random = sk_random_at(own->rows, 0, 0, 0, SK_DRAW_SAMPLE);
     for (uint32_t column = 0; column <= INPUTS; column++)
         for (uint32_t row = 0; row < own->rows; row++)
@@ -101,7 +101,7 @@ static void check(bench *on, const trial *own) {
     const sk_genome *genome = genome_for(on, own);
     const brood made = make_brood(on, genome, own->size, 3);
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, 0.25, own->size, &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, 0}, own->size, &err));
     scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
     sk_scorer_run(&scorer, &made.batch, &made.pool);
     const sk_pool pool = download_pool(on, &made);

@@ -13,6 +13,7 @@ static size_t strip_rows(const sk_programs *programs) {
 static size_t copies(const sk_programs *programs) { return programs->iterations ? 2 : 1; }
 
 typedef struct {
+    const sk_programs *programs;
     const sk_instruction *slots;
     uint32_t nodes, leaves;
     float *values; /* for each copy, `strip` for each slot */
@@ -39,10 +40,9 @@ static void run_nodes(const machine *graph, const float *from, float *to, size_t
                       const sk_tiles *tiles) {
     for (uint32_t slot = 0; slot < graph->nodes; slot++) {
         const sk_instruction node = graph->slots[slot];
-        tiles->apply[node.head](
-            to + slot * graph->strip,
-            sk_column_operand(from + sk_graph_low(node.operand) * graph->strip),
-            sk_column_operand(from + sk_graph_high(node.operand) * graph->strip), rows);
+        sk_tile_apply(tiles, graph->programs, node.head, to + slot * graph->strip,
+                      sk_column_operand(from + sk_graph_low(node.operand) * graph->strip),
+                      sk_column_operand(from + sk_graph_high(node.operand) * graph->strip), rows);
     }
 }
 
@@ -52,8 +52,9 @@ static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_wo
     const uint32_t iterations = evaluation->programs.iterations;
     const size_t block_rows = sk_tile_rows(&evaluation->cases, block);
     float *output = worker->scratch;
-    const machine graph = {code + 1, sk_graph_low(code[0].head), sk_graph_high(code[0].head),
-                           output + SK_BLOCK_ROWS, strip_rows(&evaluation->programs)};
+    const machine graph = {&evaluation->programs,      code + 1,
+                           sk_graph_low(code[0].head), sk_graph_high(code[0].head),
+                           output + SK_BLOCK_ROWS,     strip_rows(&evaluation->programs)};
     const size_t apart = iterations ? (graph.nodes + graph.leaves) * graph.strip : 0;
     for (size_t start = 0; start < block_rows; start += graph.strip) {
         const size_t rows = SK_MIN(graph.strip, block_rows - start);
@@ -101,8 +102,8 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
         .team = programs->iterations ? 256 : SK_BLOCK_ROWS / 4,
         .scratch =
             engine->is_gpu ? gpu_scratch(programs) : scratch_for(programs, strip_rows(programs))};
-    const bool lean = !(programs->functions & ~SK_ARITHMETIC);
-    sk_engine_launch(engine, lean ? &sk_graph_lean : &sk_graph_full, shape, evaluation);
+    sk_engine_launch(engine, sk_is_lean(evaluation) ? &sk_graph_lean : &sk_graph_full, shape,
+                     evaluation);
 }
 
 const sk_form sk_graph_form = {least_scratch, run};

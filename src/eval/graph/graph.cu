@@ -28,14 +28,14 @@ SK_INLINE wired_node wire(const sk_instruction *code, uint32_t slot, uint32_t sh
 }
 
 template <sk_function_set compiled>
-SK_INLINE void run_node(wired_node node, const float4 *from, float4 *to) {
+SK_INLINE void run_node(const sk_recipe *recipes, wired_node node, const float4 *from, float4 *to) {
     float a[4], b[4];
     sk_load_rows(a, (const float4 *)((const char *)from + node.first));
     sk_load_rows(b, (const float4 *)((const char *)from + node.second));
     switch (node.function) {
         SK_FUNCTIONS(FUNCTION_CASE)
     default:
-        __builtin_unreachable();
+        sk_call_rows<compiled>(recipes, node.function, a, a, b);
     }
     sk_store_rows((float4 *)((char *)to + node.own), a);
 }
@@ -43,8 +43,9 @@ SK_INLINE void run_node(wired_node node, const float4 *from, float4 *to) {
 /* In an iteration the nodes are independent, and the crews share them. A thread keeps its first few
  * in registers, which in small graphs is all of them. Gives the copy with the last values. */
 template <sk_function_set compiled>
-SK_INLINE const float4 *iterate(const sk_instruction *code, uint32_t nodes, uint32_t iterations,
-                                uint32_t shift, float4 *from, float4 *to) {
+SK_INLINE const float4 *iterate(const sk_recipe *recipes, const sk_instruction *code,
+                                uint32_t nodes, uint32_t iterations, uint32_t shift, float4 *from,
+                                float4 *to) {
     constexpr uint32_t most_kept = 4;
     const uint32_t crew = threadIdx.x >> shift, crews = blockDim.x >> shift;
     wired_node kept[most_kept];
@@ -55,9 +56,9 @@ SK_INLINE const float4 *iterate(const sk_instruction *code, uint32_t nodes, uint
 #pragma unroll
         for (uint32_t i = 0; i < most_kept; i++)
             if (crew + i * crews < nodes)
-                run_node<compiled>(kept[i], from, to);
+                run_node<compiled>(recipes, kept[i], from, to);
         for (uint32_t slot = crew + most_kept * crews; slot < nodes; slot += crews)
-            run_node<compiled>(wire(code, slot, shift), from, to);
+            run_node<compiled>(recipes, wire(code, slot, shift), from, to);
         __syncthreads();
         float4 *const latest = to;
         to = from;
@@ -82,6 +83,7 @@ __global__ void __launch_bounds__(256)
     const sk_instruction *code =
         sk_program_code(&evaluation.programs, evaluation.first + item % evaluation.count);
     const sk_instruction header = *code++;
+    const sk_recipe *recipes = evaluation.programs.recipes;
     const uint32_t nodes = sk_graph_low(header.head), slots = nodes + sk_graph_high(header.head);
     const uint32_t iterations = evaluation.programs.iterations, copies = iterations ? 2 : 1;
     const uint32_t live_quads = SK_DIVIDE_UP(sk_cases_rows_in(&evaluation.cases, block), 4);
@@ -102,10 +104,10 @@ __global__ void __launch_bounds__(256)
         __syncthreads();
         const float4 *latest = from;
         if (iterations)
-            latest = iterate<compiled>(code, nodes, iterations, shift, from, to);
+            latest = iterate<compiled>(recipes, code, nodes, iterations, shift, from, to);
         else if (crew == 0)
             for (uint32_t slot = 0; slot < nodes; slot++)
-                run_node<compiled>(wire(code, slot, shift), from, to);
+                run_node<compiled>(recipes, wire(code, slot, shift), from, to);
         if (crew == 0)
             output[start + quad] = latest[header.operand << shift];
         __syncthreads();
@@ -113,7 +115,7 @@ __global__ void __launch_bounds__(256)
     if (threadIdx.x < SK_WARP) {
         float rows[SK_LANE_ROWS];
         sk_load_rows(rows, output + threadIdx.x);
-        sk_warp_finish(evaluation, item, block, rows);
+        sk_warp_finish<compiled>(evaluation, item, block, rows);
     }
 }
 

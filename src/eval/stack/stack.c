@@ -33,8 +33,10 @@ static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_wo
             continue;
         }
         const bool swapped = action >= SK_STACK_SWAPPED;
-        worker->tiles->apply[action % SK_FUNCTION_COUNT](room, swapped ? operand : top,
-                                                         swapped ? top : operand, rows);
+        const uint32_t function =
+            head >> 16 ? head >> 16 : action - (swapped ? SK_STACK_SWAPPED : 0);
+        sk_tile_apply(worker->tiles, &evaluation->programs, function, room, swapped ? operand : top,
+                      swapped ? top : operand, rows);
         top = sk_column_operand(room);
     }
     sk_block_finish(evaluation, item, top, room, worker->tiles);
@@ -60,8 +62,8 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
                              .scratch = engine->is_gpu ? least_scratch(programs)
                                                        : ((size_t)programs->slots + 3) *
                                                              LEVEL_FLOATS * sizeof(float)};
-    const bool lean = !(programs->functions & ~SK_ARITHMETIC);
-    sk_engine_launch(engine, lean ? &sk_stack_lean : &sk_stack_full, shape, evaluation);
+    sk_engine_launch(engine, sk_is_lean(evaluation) ? &sk_stack_lean : &sk_stack_full, shape,
+                     evaluation);
 }
 
 const sk_form sk_stack_form = {least_scratch, run};

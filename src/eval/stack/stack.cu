@@ -71,11 +71,17 @@ __global__ void __launch_bounds__(128)
         }
         switch (action) {
             SK_FUNCTIONS(ACTION_CASES)
+        case SK_STACK_CALL:
+            sk_call_rows<compiled>(evaluation.programs.recipes, head >> 16, top, top, other);
+            break;
+        case SK_STACK_SWAPPED + SK_STACK_CALL:
+            sk_call_rows<compiled>(evaluation.programs.recipes, head >> 16, top, other, top);
+            break;
         default:
             __builtin_unreachable();
         }
     }
-    sk_warp_finish(evaluation, item, block, top);
+    sk_warp_finish<compiled>(evaluation, item, block, top);
 }
 
 } // namespace

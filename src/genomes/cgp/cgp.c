@@ -1,7 +1,7 @@
 #include "genomes/cgp/cgp.h"
 
+#include "genomes/cgp/express.h"
 #include "genomes/cgp/lower.h"
-#include "genomes/cgp/print.h"
 #include "genomes/cgp/vary.h"
 
 SK_KERNEL(sk_cgp_create, sk_cgp_args);
@@ -56,8 +56,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     SK_TRY(read_cyclic_keys(job, section, own, err));
     SK_TRY(sk_job_read(job, section, keys, own, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
-    return sk_read_functions(own->functions, &own->rules.functions, &own->genome.bounds.functions,
-                             err);
+    return sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err);
 }
 
 static void bind(sk_genome *genome, uint32_t inputs) {
@@ -65,6 +64,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     rules->inputs = inputs;
     genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants;
     genome->most_work = (uint64_t)rules->nodes * SK_MAX(rules->iterations, 1);
+    genome->most_size = rules->nodes;
     genome->form = &sk_graph_form;
     genome->bounds.slots = rules->nodes + SK_MIN(sk_cgp_terminals(rules), 2 * rules->nodes);
     genome->bounds.stride = genome->bounds.slots + 1;
@@ -91,9 +91,10 @@ static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *br
     launch(genome, engine, brood, &sk_cgp_lower, 1, scratch);
 }
 
-static void print(const sk_genome *genome, sk_individual individual, const char *const *names,
-                  sk_text *steps, sk_text *value) {
-    sk_cgp_print(&((const cgp *)genome)->rules, individual.genes, names, steps, value);
+static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
+                         sk_listing *listing, sk_error *err) {
+    return sk_cgp_express(&((const cgp *)genome)->rules, individual.genes, arena, listing, err);
 }
 
-const sk_genome_type sk_cgp_genome = {"cgp", configure, bind, create, breed, lower, print};
+const sk_genome_type sk_cgp_genome = {"cgp", configure, bind, create, breed,
+                                      lower, express,   NULL, NULL};

@@ -29,6 +29,8 @@ SK_INLINE uint32_t sk_cgp_draw_gene(const sk_cgp_rules *rules, uint32_t gene, sk
 
 SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
     const sk_brood *brood = &args->brood;
+    if (sk_brood_spares(brood, item))
+        return;
     uint32_t *genes = sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item));
     const sk_random fresh = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
     SK_TEAM_FOR (gene, team, brood->pool.words) {

@@ -61,7 +61,7 @@ SK_INLINE sk_instruction sk_tree_with_leaf(uint32_t action, uint32_t leaf) {
 /* Gives the instruction of the function at `at`, and tells its operands where theirs go. */
 SK_INLINE sk_instruction sk_tree_lower_function(const uint32_t *nodes, uint32_t at,
                                                 sk_subtree *subtrees) {
-    sk_instruction instruction = {sk_tree_number(nodes[at]), 0};
+    sk_instruction instruction = {sk_stack_action(sk_tree_number(nodes[at])), 0};
     uint32_t first = at - 1, end = subtrees[at].code - 1;
     if (sk_tree_arity(nodes[at]) == 2) {
         const uint32_t right = at - 1, left = right - subtrees[right].span;

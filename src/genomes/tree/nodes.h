@@ -1,7 +1,8 @@
 /* Trees in reverse Polish, one word a node.
  *
  * A word that is a finite float32 is that constant. The bit patterns of +infinity and above are the
- * functions, and those of -infinity and above the inputs. */
+ * functions, and those of -infinity and above the inputs. With linear scaling, every tree ends with
+ * the four nodes of `* slope + offset`, and only the body before them is varied. */
 #ifndef SK_GENOMES_TREE_NODES_H
 #define SK_GENOMES_TREE_NODES_H
 
@@ -10,22 +11,33 @@
 #define SK_TREE_FUNCTION 0x7F800000u
 #define SK_TREE_INPUT 0xFF800000u
 
-enum { SK_TREE_MAX_NODES = 4096, SK_TREE_MAX_DEPTH = 24 };
+enum { SK_TREE_MAX_NODES = 4096, SK_TREE_MAX_DEPTH = 24, SK_SCALING_NODES = 4 };
 
 typedef struct {
     sk_function_list functions;
-    uint32_t inputs, max_nodes;
+    sk_function_set allowed;
+    uint32_t arities;                          /* of those functions: 1 and 2, as bits */
+    uint32_t inputs, max_nodes;                /* of a body */
     uint32_t initial_depth[2], mutation_depth; /* a lone leaf has depth 1 */
     float constant_share, constant_range[2];
     float crossover, function_bias;
     float subtree_mutation, point_mutation, constant_mutation;
+    float graft_mutation, prune_mutation, pole_penalty;
+    bool linear_scaling, fit_constants;
+    uint32_t fit_steps, fit_rows;
+    float knobs[24];
 } sk_tree_rules;
+#define KNOB(i, v) (own->rules->knobs[i] != 0 ? own->rules->knobs[i] : (float)(v))
 
 typedef struct {
     uint32_t items;
     sk_brood brood;
     sk_tree_rules rules;
 } sk_tree_args;
+
+SK_INLINE uint32_t sk_tree_scaling_nodes(const sk_tree_rules *rules) {
+    return rules->linear_scaling ? SK_SCALING_NODES : 0;
+}
 
 SK_INLINE bool sk_tree_is_function(uint32_t node) {
     return (node & SK_TREE_INPUT) == SK_TREE_FUNCTION;

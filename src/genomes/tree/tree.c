@@ -1,33 +1,94 @@
 #include "genomes/tree/tree.h"
 
-#include "base/notation.h"
+#include "cpu/tiles.h"
+#include "genomes/tree/fit.h"
 #include "genomes/tree/lower.h"
 #include "genomes/tree/vary.h"
+#include "genomes/tree/vet.h"
+#include <stdlib.h>
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
 SK_KERNEL(sk_tree_breed, sk_tree_args);
+SK_KERNEL(sk_tree_graft, sk_tree_args);
+SK_KERNEL(sk_tree_vet, sk_tree_args);
 SK_KERNEL(sk_tree_lower, sk_tree_args);
+
+static void fit_on_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
+    sk_cpu_kernel *kernel = sk_tree_fit_portable;
+#ifdef __x86_64__
+    if (worker->tiles->lanes > 4)
+        kernel = worker->tiles->lanes == 8 ? sk_tree_fit_avx2 : sk_tree_fit_avx512;
+#endif
+    kernel(args, begin, end, worker);
+}
+
+SK_KERNEL_FROM(sk_tree_fit, fit_on_cpu);
+
+/* Scaling would take too much of a smaller tree. A larger one's tape would not fit every GPU. */
+enum { LEAST_SCALED = 12, MOST_FITTED = 512 };
 
 typedef struct {
     sk_genome genome;
     sk_tree_rules rules;
-    sk_node *functions, *initial_depth, *constant_range;
+    uint32_t max_nodes;
+    sk_node *functions, *initial_depth, *constant_range, *start;
 } tree;
 
 #define RULE(field) .name = #field, .offset = offsetof(tree, rules.field), .kind =
 
-static const sk_key keys[] = {{SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
-                              {RULE(max_nodes) SK_KEY_COUNT, "64", 1, SK_TREE_MAX_NODES},
-                              {SK_KEY(tree, initial_depth) SK_KEY_ANY, "[2, 6]"},
-                              {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
-                              {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
-                              {RULE(crossover) SK_KEY_CHANCE, "0.8"},
-                              {RULE(function_bias) SK_KEY_CHANCE, "0.7"},
-                              {RULE(subtree_mutation) SK_KEY_CHANCE, "0.15"},
-                              {RULE(mutation_depth) SK_KEY_COUNT, "3", 1, SK_TREE_MAX_DEPTH},
-                              {RULE(point_mutation) SK_KEY_CHANCE, "0.15"},
-                              {RULE(constant_mutation) SK_KEY_CHANCE, "0.4"},
-                              {0}};
+/* The keys that the others' defaults depend on. */
+static sk_status read_fitting(sk_job *job, sk_node *section, tree *own, sk_error *err) {
+    const sk_key size = {SK_KEY(tree, max_nodes) SK_KEY_COUNT, "64", 1, SK_TREE_MAX_NODES};
+    SK_TRY(sk_job_read_key(job, section, &size, own, err));
+    const uint32_t nodes = own->max_nodes;
+    const sk_key keys[] = {
+        {RULE(linear_scaling) SK_KEY_FLAG,
+         nodes >= LEAST_SCALED && nodes <= MOST_FITTED ? "true" : "false"},
+        {RULE(fit_constants) SK_KEY_FLAG, nodes <= MOST_FITTED ? "true" : "false"}};
+    for (size_t i = 0; i < SK_LENGTH(keys); i++)
+        SK_TRY(sk_job_read_key(job, section, &keys[i], own, err));
+    own->genome.scales = own->rules.linear_scaling;
+    own->genome.polish = own->rules.fit_constants;
+    own->genome.improves = own->rules.linear_scaling || own->rules.fit_constants;
+    if (own->genome.improves && nodes > MOST_FITTED)
+        return SK_NODE_FAIL(sk_node_find(section, size.name), err,
+                            "may be at most %d with linear_scaling or fit_constants", MOST_FITTED);
+    if (own->rules.linear_scaling && nodes <= SK_SCALING_NODES)
+        return SK_NODE_FAIL(sk_node_find(section, size.name), err,
+                            "must be more than the %d that linear_scaling takes", SK_SCALING_NODES);
+    own->rules.max_nodes = nodes - sk_tree_scaling_nodes(&own->rules);
+    return SK_OK;
+}
+
+/* A child whose constants are fitted does best with one change at a time. */
+static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_error *err) {
+    const bool fits = own->rules.fit_constants;
+    const sk_key keys[] = {{SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
+                           {SK_KEY(tree, start) SK_KEY_ANY},
+                           {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
+                           {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
+                           {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
+                           {RULE(crossover) SK_KEY_CHANCE, fits ? "0.3" : "0.8"},
+                           {RULE(function_bias) SK_KEY_CHANCE, "0.7"},
+                           {RULE(subtree_mutation) SK_KEY_CHANCE, fits ? "0.08" : "0.15"},
+                           {RULE(mutation_depth) SK_KEY_COUNT, "3", 1, SK_TREE_MAX_DEPTH},
+                           {RULE(point_mutation) SK_KEY_CHANCE, "0.15"},
+                           {RULE(constant_mutation) SK_KEY_CHANCE, fits ? "0.1" : "0.4"},
+                           {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.6" : "0"},
+                           {RULE(prune_mutation) SK_KEY_CHANCE, fits ? "0.25" : "0"},
+                           {RULE(fit_steps) SK_KEY_COUNT, "3", 1, 1000},
+                           {RULE(fit_rows) SK_KEY_COUNT, "2048", 1, 1 << 30},
+                           {RULE(pole_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
+                           {"simplify", offsetof(tree, genome.simplify), SK_KEY_FLAG,
+                            .fallback = own->genome.improves ? "true" : "false"},
+                           {0}};
+    for (char *at = getenv("SK_KNOBS"); at && *at;) {
+        long i = strtol(at, &at, 10);
+        own->rules.knobs[i] = strtof(at + 1, &at);
+        at += *at == ',';
+    }
+    return sk_job_read(job, section, keys, own, err);
+}
 
 static sk_status read_depths(const sk_node *node, uint32_t depths[2], sk_error *err) {
     if (node->kind != SK_NODE_LIST || node->count != 2)
@@ -42,21 +103,34 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
         return SK_NO_MEMORY(err);
     *genome = &own->genome;
     own->genome.type = &sk_tree_genome;
-    SK_TRY(sk_job_read(job, section, keys, own, err));
+    SK_TRY(read_fitting(job, section, own, err));
+    SK_TRY(read_variation(job, section, own, err));
+    if (own->start && own->start->kind != SK_NODE_LIST)
+        return SK_NODE_FAIL(own->start, err, "must be a list of formulas, such as [\"2 * x + y\"]");
+    own->genome.start_formulas = own->start;
+    own->genome.handicapped = own->rules.pole_penalty > 0;
+    own->genome.improves |= own->genome.handicapped;
     SK_TRY(read_depths(own->initial_depth, own->rules.initial_depth, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
-    return sk_read_functions(own->functions, &own->rules.functions, &own->genome.bounds.functions,
-                             err);
+    SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
+    own->rules.allowed = own->genome.allowed;
+    for (uint32_t i = 0; i < own->rules.functions.count; i++)
+        own->rules.arities |= sk_function_arity(own->rules.functions.items[i]);
+    return SK_OK;
 }
 
 static void bind(sk_genome *genome, uint32_t inputs) {
-    sk_tree_rules *rules = &((tree *)genome)->rules;
-    rules->inputs = inputs;
-    genome->words = rules->max_nodes;
-    genome->most_work = rules->max_nodes;
+    tree *own = (tree *)genome;
+    const sk_tree_rules *rules = &own->rules;
+    own->rules.inputs = inputs;
+    genome->words = own->max_nodes + genome->handicapped;
+    genome->most_work = genome->most_size = own->max_nodes;
     genome->form = &sk_stack_form;
-    genome->bounds.stride = rules->max_nodes + 1;
-    genome->bounds.slots = sk_tree_most_slots(rules->max_nodes);
+    genome->bounds.stride = own->max_nodes + 1;
+    genome->bounds.slots = sk_tree_most_slots(own->max_nodes);
+    genome->improve_rows = rules->fit_rows;
+    genome->improve_passes =
+        2 * rules->linear_scaling + (rules->fit_constants ? 8 * rules->fit_steps : 0);
 }
 
 static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
@@ -70,28 +144,70 @@ static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *b
     launch(genome, engine, brood, &sk_tree_create, 0);
 }
 
+static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 2 + 1; }
+
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_tree_breed, 0);
+    const sk_tree_rules *rules = &((const tree *)genome)->rules;
+    if (rules->graft_mutation > 0 || rules->prune_mutation > 0)
+        launch(genome, engine, brood, &sk_tree_graft, most_leaves(genome) * sizeof(float));
+    else
+        launch(genome, engine, brood, &sk_tree_breed, 0);
+}
+
+static void improve(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+    const sk_tree_rules *rules = &((const tree *)genome)->rules;
+    const sk_fit_args args = {brood->items, *brood, *rules,
+                              sk_fit_layout_for(genome->most_size, engine->is_gpu)};
+    const uint64_t cost = SK_MIN(brood->cases.rows, rules->fit_rows) * genome->most_work / 16 *
+                          genome->improve_passes;
+    if (rules->linear_scaling || rules->fit_constants)
+        sk_engine_launch(engine, &sk_tree_fit,
+                         (sk_launch){brood->items, cost, SK_WARP, args.layout.end}, &args);
+    if (genome->handicapped)
+        launch(genome, engine, brood, &sk_tree_vet, most_leaves(genome) * sizeof(sk_range));
 }
 
 static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
     launch(genome, engine, brood, &sk_tree_lower, genome->words * sizeof(sk_subtree));
 }
 
-static void print(const sk_genome *genome, sk_individual individual, const char *const *names,
-                  sk_text *steps, sk_text *value) {
+static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
+                         sk_listing *listing, sk_error *err) {
     (void)genome;
-    (void)steps;
-    sk_term terms[SK_TREE_MAX_NODES];
+    sk_term *terms = SK_NEW(arena, sk_term, individual.size);
+    if (!terms)
+        return SK_NO_MEMORY(err);
     for (uint32_t at = 0; at < individual.size; at++) {
         const uint32_t node = individual.genes[at];
         if (sk_tree_is_constant(node))
-            terms[at] = (sk_term){SK_TERM_NUMBER, 0, (double)sk_bits_float(node)};
+            terms[at] = sk_constant_term(node);
         else
             terms[at] = (sk_term){sk_tree_is_input(node) ? SK_TERM_NAME : SK_TERM_FUNCTION,
                                   sk_tree_number(node), 0};
     }
-    sk_write_formula(value, terms, individual.size, names);
+    *listing = (sk_listing){.value = {terms, individual.size}};
+    return SK_OK;
 }
 
-const sk_genome_type sk_tree_genome = {"tree", configure, bind, create, breed, lower, print};
+/* A start is a body's size, and then its nodes. It may use any function. */
+static sk_status plant(sk_genome *genome, sk_expression formula, uint32_t *start, sk_error *err) {
+    const sk_tree_rules *rules = &((const tree *)genome)->rules;
+    if (formula.count > rules->max_nodes)
+        return SK_FAIL(err, SK_BAD_INPUT, "needs genome.max_nodes to be %u or more",
+                       formula.count + sk_tree_scaling_nodes(rules));
+    *start++ = formula.count;
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
+        if (fabs(term->number) > 0x1.fffffep127)
+            return SK_FAIL(err, SK_BAD_INPUT, "%g is beyond float32", term->number);
+        if (term->kind == SK_TERM_FUNCTION)
+            genome->bounds.functions |= (sk_function_set)1 << term->index;
+        *start++ =
+            term->kind == SK_TERM_NUMBER
+                ? sk_float_bits((float)term->number)
+                : term->index + (term->kind == SK_TERM_NAME ? SK_TREE_INPUT : SK_TREE_FUNCTION);
+    }
+    return SK_OK;
+}
+
+const sk_genome_type sk_tree_genome = {"tree", configure, bind,    create, breed,
+                                       lower,  express,   improve, plant};

@@ -12,7 +12,17 @@ typedef struct {
     double fitness; /* the sum of the finite ones */
     uint64_t nodes, work;
     uint32_t finite, distinct;
+    uint32_t fittest; /* its place in the pool; of equals, the smallest, and then the first */
 } sk_tally;
+
+/* How a deme has fared since it was last created. */
+typedef struct {
+    double record;         /* the best that has led its ranking */
+    double improved, born; /* generations */
+} sk_career;
+
+/* Demes take turns at this many strengths of parsimony. */
+enum { SK_PARSIMONIES = 8 };
 
 enum { SK_TALLY_INDIVIDUALS = 8 };
 
@@ -24,7 +34,18 @@ typedef struct {
     sk_pool champions; /* one for each local deme */
     uint32_t *order;   /* for each local deme, its slots from best to worst */
     uint32_t elite;
-    sk_sort_key *keys; /* one for each individual of the batch */
+
+    /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
+    bool weighs, handicapped;
+    double floor, growths[SK_PARSIMONIES]; /* the factor for each node */
+    uint32_t likeness; /* fitnesses that differ only in so many last bits are duplicates; or 0 */
+
+    uint32_t patience; /* 0 if demes never restart */
+    sk_career *careers;
+    uint32_t *stale; /* for each local deme, whether it restarts in its next generation */
+
+    sk_sort_key *keys;        /* one for each individual of the batch */
+    const sk_sort_key *alike; /* as many, sorted so that duplicates follow the best of their kind */
 
     const uint32_t *odds; /* see sk_tournament_odds() */
     uint32_t *parents;

@@ -2,7 +2,11 @@
 
 #include "methods/generational/migrate.h"
 #include "methods/generational/rank.h"
+#include "methods/generational/selection.h"
+#include <stdlib.h>
 
+SK_KERNEL(sk_front_update, sk_front_args);
+SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
 SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_choose, sk_deme_args);
@@ -14,8 +18,7 @@ SK_KERNEL(sk_receive, sk_deme_args);
 
 typedef struct {
     sk_method method;
-    uint32_t tournament, elite;
-    bool replacement;
+    sk_selection selection;
 } generational;
 
 /* Generation g is in pools[g % 2]. Batches follow each other on one stream, and so share the rest.
@@ -25,32 +28,9 @@ typedef struct {
     uint32_t size;
     sk_pool pools[2];
     sk_sort_key *spare_keys;
+    sk_front_args front; /* with no places if demes keep none */
     sk_deme_args shared;
 } demes;
-
-static sk_status configure(sk_job *job, sk_node *section, uint32_t size, sk_traffic traffic,
-                           sk_method **method, sk_error *err) {
-    static const sk_key keys[] = {{SK_KEY(generational, tournament) SK_KEY_COUNT, "7", 1, 1 << 24},
-                                  {SK_KEY(generational, replacement) SK_KEY_FLAG, "false"},
-                                  {SK_KEY(generational, elite) SK_KEY_COUNT, "1", 0, 1 << 24},
-                                  {0}};
-    generational *own = SK_NEW(job->arena, generational, 1);
-    if (!own)
-        return SK_NO_MEMORY(err);
-    *method = &own->method;
-    SK_TRY(sk_job_read(job, section, keys, own, err));
-    if (own->tournament > size && !own->replacement)
-        return SK_NODE_FAIL(sk_node_find(section, "tournament"), err,
-                            "%u is more than a deme's %u individuals; lower it, or raise "
-                            "islands.size",
-                            own->tournament, size);
-    if (own->elite > size)
-        return SK_NODE_FAIL(sk_node_find(section, "elite"), err,
-                            "%u is more than a deme's %u individuals", own->elite, size);
-    own->method =
-        (sk_method){&sk_generational_method, size, traffic, SK_MIN(size / 2, size - own->elite)};
-    return SK_OK;
-}
 
 static uint32_t donated(const sk_method *method) {
     return SK_MIN(method->traffic.migrants, method->most_arrivals);
@@ -60,9 +40,31 @@ static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
     return (size_t)donated(method) * (SK_MIGRANT_HEAD + genome->words) * sizeof(uint32_t);
 }
 
+/* What ranking, fronts and restarts need. */
+static void open_standing(demes *own, const sk_selection *rules, uint32_t count) {
+    const sk_genome *genome = own->scorer->genome;
+    sk_engine *engine = own->scorer->engine;
+    sk_deme_args *shared = &own->shared;
+    shared->handicapped = genome->handicapped;
+    shared->floor = own->scorer->units.floor;
+    shared->weighs = genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates;
+    shared->likeness =
+        rules->duplicates ? 0 : 52 - (getenv("SK_LIKE") ? atoi(getenv("SK_LIKE")) : 12);
+    sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
+    shared->patience = rules->restart;
+    shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
+    shared->stale = SK_ENGINE_NEW(engine, uint32_t, count);
+    const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
+    own->front =
+        (sk_front_args){.places = places,
+                        .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
+                        .handicapped = shared->handicapped,
+                        .floor = shared->floor};
+}
+
 static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, uint32_t count,
                             sk_arena *arena, sk_population **population, sk_error *err) {
-    const generational *rules = (const generational *)method;
+    const sk_selection *rules = &((const generational *)method)->selection;
     const uint32_t size = method->size, words = scorer->genome->words;
     const size_t individuals = (size_t)count * size;
     sk_engine *engine = scorer->engine;
@@ -91,6 +93,7 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
     shared->tallies =
         SK_ENGINE_NEW(engine, sk_tally, count * SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS));
+    open_standing(own, rules, count);
     return sk_engine_status(engine, err);
 }
 
@@ -110,34 +113,57 @@ static void launch(const demes *own, const sk_kernel *kernel, sk_deme_args *args
 
 static const sk_launch by_thread = {.cost = 50}, by_warp = {.cost = 100, .team = SK_WARP};
 
-/* Leaves the sorted keys in `args`. */
+/* Leaves the sorted keys in `args`. The kernel may read `alike`. */
 static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args *args) {
     sk_engine *engine = own->scorer->engine;
-    args->keys = own->shared.keys;
+    const bool taken = args->alike == own->shared.keys;
+    args->keys = taken ? own->spare_keys : own->shared.keys;
     launch(own, key_kernel, args, own->size, by_thread);
-    args->keys =
-        engine->calls->sort(engine, args->keys, own->spare_keys, args->batch.count, own->size);
+    args->keys = engine->calls->sort(engine, args->keys, taken ? own->shared.keys : own->spare_keys,
+                                     args->batch.count, own->size);
 }
 
 static void put_in_order(const demes *own, sk_deme_args *args) {
+    if (args->likeness) {
+        sort_by(own, &sk_likeness_key, args);
+        args->alike = args->keys;
+    }
     sort_by(own, &sk_rank_key, args);
     launch(own, &sk_rank_order, args, own->size, by_thread);
+}
+
+static sk_brood brood_for(const demes *own, const sk_batch *batch) {
+    sk_brood brood = sk_scorer_brood(own->scorer, batch, &own->pools[batch->generation % 2]);
+    if (batch->generation > 1) {
+        brood.before = own->pools[1 - batch->generation % 2];
+        brood.parents = own->shared.parents;
+        brood.renewed = own->shared.stale;
+        brood.start_count = 0;
+    }
+    return brood;
 }
 
 static void breed(sk_population *population, const sk_batch *batch, sk_census *census) {
     (void)census;
     const demes *own = (const demes *)population;
     const sk_genome *genome = own->scorer->genome;
-    sk_deme_args args = args_for(own, batch);
-    const sk_brood brood = {sk_batch_items(batch), *batch, args.pool,
-                            own->pools[1 - batch->generation % 2], .parents = args.parents};
-    if (batch->generation == 1) {
-        genome->type->create(genome, own->scorer->engine, &brood);
-        return;
+    const sk_brood brood = brood_for(own, batch);
+    if (batch->generation > 1) {
+        sk_deme_args args = args_for(own, batch);
+        args.pool = brood.before;
+        launch(own, &sk_choose, &args, own->size, by_thread);
+        genome->type->breed(genome, own->scorer->engine, &brood);
     }
-    args.pool = brood.before;
-    launch(own, &sk_choose, &args, own->size, by_thread);
-    genome->type->breed(genome, own->scorer->engine, &brood);
+    if (batch->generation == 1 || own->shared.patience)
+        genome->type->create(genome, own->scorer->engine, &brood);
+}
+
+static void improve(sk_population *population, const sk_batch *batch, sk_census *census) {
+    (void)census;
+    const demes *own = (const demes *)population;
+    const sk_genome *genome = own->scorer->genome;
+    const sk_brood brood = brood_for(own, batch);
+    genome->type->improve(genome, own->scorer->engine, &brood);
 }
 
 static void score(sk_population *population, const sk_batch *batch, sk_census *census) {
@@ -154,6 +180,13 @@ static void rank(sk_population *population, const sk_batch *batch, sk_census *ce
     launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_TALLY_INDIVIDUALS), by_thread);
     launch(own, &sk_take_census, &args, 1,
            (sk_launch){.cost = own->size, .team = SK_WARP, .scratch = SK_WARP * sizeof(sk_tally)});
+    sk_front_args front = own->front;
+    front.items = batch->count * front.places;
+    front.batch = *batch;
+    front.pool = args.pool;
+    sk_engine_launch(own->scorer->engine, &sk_front_update,
+                     (sk_launch){front.items, own->size, SK_WARP, SK_WARP * sizeof(sk_contender)},
+                     &front);
 }
 
 static void donate(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
@@ -184,6 +217,19 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
     sk_arrays_add(arrays, "best_genes", SK_U32, 1, pool->words, sk_pool_genes(champions, local));
     sk_arrays_add(arrays, "best_sizes", SK_U32, 1, 0, champions->sizes + local);
     sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, champions->fitness + local);
+    const sk_pool *fronts = &own->front.fronts;
+    const uint32_t places = own->front.places, first = local * places;
+    if (places) {
+        sk_arrays_add(arrays, "front_genes", SK_U32, places, pool->words,
+                      sk_pool_genes(fronts, first));
+        sk_arrays_add(arrays, "front_sizes", SK_U32, places, 0, fronts->sizes + first);
+        sk_arrays_add(arrays, "front_fitness", SK_F64, places, 0, fronts->fitness + first);
+    }
+    if (own->shared.patience) {
+        sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_career) / sizeof(double), 0,
+                      own->shared.careers + local);
+        sk_arrays_add(arrays, "stale", SK_U32, 1, 0, own->shared.stale + local);
+    }
 }
 
 static void restore(sk_population *population, const sk_batch *batch) {
@@ -198,10 +244,35 @@ static sk_individual champion(const sk_arrays *arrays) {
                            *(const double *)sk_arrays_get(arrays, "best_fitness")->data};
 }
 
-/* Ranking is selection's work, and so counts as breeding. */
-static const sk_stage stages[] = {
-    {SK_SPAN_BREED, breed}, {SK_SPAN_SCORE, score}, {SK_SPAN_BREED, rank}};
+static sk_pool front(const sk_arrays *arrays) {
+    const sk_array *genes = sk_arrays_get(arrays, "front_genes");
+    return (sk_pool){genes->data, sk_arrays_get(arrays, "front_sizes")->data,
+                     sk_arrays_get(arrays, "front_fitness")->data, (uint32_t)genes->columns};
+}
+
+static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
+                           sk_traffic traffic, sk_method **method, sk_error *err) {
+    /* Ranking is selection's work, and so counts as breeding. */
+    static const sk_stage plain[] = {
+        {SK_SPAN_BREED, breed}, {SK_SPAN_SCORE, score}, {SK_SPAN_BREED, rank}};
+    static const sk_stage improving[] = {{SK_SPAN_BREED, breed},
+                                         {SK_SPAN_IMPROVE, improve},
+                                         {SK_SPAN_SCORE, score},
+                                         {SK_SPAN_BREED, rank}};
+    generational *own = SK_NEW(job->arena, generational, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *method = &own->method;
+    SK_TRY(sk_selection_read(&own->selection, job, section, size, genome->polish, err));
+    own->method = (sk_method){&sk_generational_method,
+                              size,
+                              traffic,
+                              SK_MIN(size / 2, size - own->selection.elite),
+                              genome->improves ? improving : plain,
+                              genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
+                              own->selection.front};
+    return SK_OK;
+}
 
 const sk_method_type sk_generational_method = {
-    configure, open_demes, donation_bytes, stages,  SK_LENGTH(stages),
-    donate,    receive,    state,          restore, champion};
+    configure, open_demes, donation_bytes, donate, receive, state, restore, champion, front};

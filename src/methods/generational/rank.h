@@ -2,18 +2,50 @@
 #ifndef SK_METHODS_GENERATIONAL_RANK_H
 #define SK_METHODS_GENERATIONAL_RANK_H
 
+#include "base/power.h"
 #include "genomes/genome.h"
-#include "methods/fitness.h"
+#include "methods/front.h"
 #include "methods/generational/deme.h"
 #include "methods/generational/tournament.h"
 
-/* An item is an individual. A draw decides between equals, and the slot between equal draws. */
+/* What an individual of a member is ranked by. */
+SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint32_t index) {
+    if (!args->weighs)
+        return args->pool.fitness[index];
+    const double growth = args->growths[args->batch.members[member].deme % SK_PARSIMONIES];
+    return sk_worsened(&args->pool, index, args->handicapped,
+                       sk_whole_power(growth, args->pool.sizes[index]), args->floor);
+}
+
+/* An item is an individual. */
+SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
+    const uint64_t standing = sk_fitness_order(sk_standing_of(args, item / size, index));
+    const sk_sort_key key = {sk_fitness_order(args->pool.fitness[index] + args->floor) >>
+                                 args->likeness,
+                             standing >> 32 << 32 | item % size};
+    args->keys[item] = key;
+}
+
+/* Marks the keys of duplicates, which come after all that are finite and no duplicates. */
+#define SK_DUPLICATE ((uint64_t)1 << 63)
+
+/* An item is an individual, or one of `alike`. A draw decides between equals, and the slot between
+ * equal draws. */
 SK_INLINE void sk_rank_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
+    const uint32_t size = args->batch.size, member = item / size;
+    const uint32_t slot = args->likeness ? (uint32_t)args->alike[item].minor : item % size;
+    const double standing =
+        sk_standing_of(args, member, args->batch.members[member].local * size + slot);
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_TIE);
-    const sk_sort_key key = {
-        sk_fitness_order(args->pool.fitness[sk_batch_index(&args->batch, item)]),
-        (uint64_t)sk_random_word(&random) << 32 | item % args->batch.size};
+    sk_sort_key key = {sk_fitness_order(standing), (uint64_t)sk_random_word(&random) << 32 | slot};
+    if (args->likeness) {
+        const bool repeats =
+            item % size > 0 && args->alike[item - 1].major == args->alike[item].major;
+        key.major = key.major >> 1 | (repeats || standing == HUGE_VAL ? SK_DUPLICATE : 0);
+    }
     args->keys[item] = key;
 }
 
@@ -28,7 +60,7 @@ SK_INLINE void sk_choose_item(const sk_deme_args *args, uint32_t item, sk_team t
     (void)team;
     const uint32_t size = args->batch.size, member = item / size, slot = item % size;
     uint32_t *parents = args->parents + 2 * (size_t)item;
-    if (slot < args->elite) {
+    if (slot < args->elite && !(args->patience && args->stale[args->batch.members[member].local])) {
         parents[0] = sk_ranked(args, member, slot);
         parents[1] = SK_CLONE;
         return;
@@ -40,6 +72,13 @@ SK_INLINE void sk_choose_item(const sk_deme_args *args, uint32_t item, sk_team t
     }
 }
 
+SK_INLINE uint32_t sk_fitter(const sk_pool *pool, uint32_t a, uint32_t b) {
+    if (pool->fitness[a] != pool->fitness[b])
+        return pool->fitness[a] < pool->fitness[b] ? a : b;
+    return pool->sizes[a] != pool->sizes[b] ? (pool->sizes[a] < pool->sizes[b] ? a : b)
+                                            : SK_MIN(a, b);
+}
+
 /* An item is a tally, and the keys are sorted. */
 SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
@@ -47,7 +86,7 @@ SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team te
     const uint32_t member = item / tallies, first = item % tallies * SK_TALLY_INDIVIDUALS;
     const uint32_t start = args->batch.members[member].local * size;
     const sk_sort_key *keys = args->keys + (size_t)member * size;
-    sk_tally tally = {0, 0, 0, 0, 0};
+    sk_tally tally = {0, 0, 0, 0, 0, start + first};
     for (uint32_t i = 0; i < SK_TALLY_INDIVIDUALS; i++) {
         const uint32_t at = first + i; /* a slot, and for the keys a rank */
         if (at >= size)
@@ -57,40 +96,57 @@ SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team te
         tally.finite += fitness < HUGE_VAL;
         tally.nodes += args->pool.sizes[start + at];
         tally.work += args->work[member * size + at];
-        tally.distinct += at == 0 || keys[at].major != keys[at - 1].major;
+        tally.distinct += at == 0 || (args->likeness ? keys[at].major < SK_DUPLICATE
+                                                     : keys[at].major != keys[at - 1].major);
+        if (args->weighs)
+            tally.fittest = sk_fitter(&args->pool, tally.fittest, start + at);
     }
     args->tallies[item] = tally;
 }
 
-SK_INLINE sk_tally sk_tally_sum(const sk_tally *tallies, uint32_t first, uint32_t count,
-                                uint32_t step) {
-    sk_tally sum = {0, 0, 0, 0, 0};
+SK_INLINE sk_tally sk_tally_sum(const sk_deme_args *args, const sk_tally *tallies, uint32_t first,
+                                uint32_t count, uint32_t step) {
+    sk_tally sum = {0, 0, 0, 0, 0, tallies[0].fittest};
     for (uint32_t i = first; i < count; i += step) {
         sum.fitness += tallies[i].fitness;
         sum.nodes += tallies[i].nodes;
         sum.work += tallies[i].work;
         sum.finite += tallies[i].finite;
         sum.distinct += tallies[i].distinct;
+        if (args->weighs)
+            sum.fittest = sk_fitter(&args->pool, sum.fittest, tallies[i].fittest);
     }
     return sum;
 }
 
 /* The champion gives way to a fitter individual, or to a smaller one that is as fit. */
-SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, sk_team team) {
+SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, uint32_t best,
+                                     sk_team team) {
     const sk_pool *pool = &args->pool, *champions = &args->champions;
-    const uint32_t best = sk_ranked(args, member, 0), local = args->batch.members[member].local;
+    const uint32_t local = args->batch.members[member].local;
     const double fitness = pool->fitness[best], held = champions->fitness[local];
     const bool wins = args->batch.generation == 1 || fitness < held ||
                       (fitness == held && pool->sizes[best] < champions->sizes[local]);
     sk_team_sync(team);
-    if (!wins)
-        return;
-    SK_TEAM_FOR (word, team, pool->words)
-        sk_pool_genes(champions, local)[word] = sk_pool_genes(pool, best)[word];
-    if (team.lane == 0) {
-        champions->fitness[local] = fitness;
-        champions->sizes[local] = pool->sizes[best];
+    if (wins)
+        sk_pool_copy(champions, local, pool, best, team);
+}
+
+/* A deme is stale when its leader has gone `patience` generations without this much of a gain. */
+#define SK_GAIN 0.005
+
+SK_INLINE void sk_review_career(const sk_deme_args *args, uint32_t member) {
+    const uint32_t local = args->batch.members[member].local, generation = args->batch.generation;
+    const double leader = sk_standing_of(args, member, sk_ranked(args, member, 0));
+    sk_career *career = &args->careers[local];
+    const bool fresh = generation == 1 || args->stale[local];
+    if (fresh)
+        career->born = generation;
+    if (fresh || leader + SK_GAIN * fabs(leader) < career->record) {
+        career->record = leader;
+        career->improved = generation;
     }
+    args->stale[local] = generation - career->improved >= args->patience;
 }
 
 /* An item is a member, with SK_WARP tallies of scratch. Both engines add in a warp's order. */
@@ -98,19 +154,21 @@ SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_t
     const uint32_t size = args->batch.size, tallies = SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS);
     sk_tally *parts = (sk_tally *)team.scratch;
     SK_TEAM_FOR (part, team, SK_WARP)
-        parts[part] = sk_tally_sum(args->tallies + (size_t)item * tallies, part, tallies, SK_WARP);
+        parts[part] =
+            sk_tally_sum(args, args->tallies + (size_t)item * tallies, part, tallies, SK_WARP);
     sk_team_sync(team);
+    const sk_tally all = sk_tally_sum(args, parts, 0, SK_WARP, 1);
+    const uint32_t best = args->weighs ? all.fittest : sk_ranked(args, item, 0);
     if (team.lane == 0) {
-        const sk_tally all = sk_tally_sum(parts, 0, SK_WARP, 1);
-        const sk_census census = {args->pool.fitness[sk_ranked(args, item, 0)],
-                                  all.finite ? all.fitness / all.finite : HUGE_VAL,
-                                  (double)all.nodes / size,
-                                  (double)all.distinct / size,
-                                  (double)all.work * args->rows,
-                                  0};
+        const sk_census census = {
+            args->pool.fitness[best],      all.finite ? all.fitness / all.finite : HUGE_VAL,
+            (double)all.nodes / size,      (double)all.distinct / size,
+            (double)all.work * args->rows, 0};
         args->census[item] = census;
+        if (args->patience)
+            sk_review_career(args, item);
     }
-    sk_challenge_champion(args, item, team);
+    sk_challenge_champion(args, item, best, team);
 }
 
 #endif

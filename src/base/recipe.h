@@ -1,0 +1,79 @@
+/* A recipe is a job's own function or loss, as code that both engines run: a short formula of two
+ * operands, in reverse Polish. */
+#ifndef SK_BASE_RECIPE_H
+#define SK_BASE_RECIPE_H
+
+#include "base/slopes.h"
+
+enum { SK_RECIPE_STEPS = 96, SK_RECIPE_DEPTH = 12 };
+
+/* A step is a built-in function, or one of these. */
+enum { SK_RECIPE_A = 64, SK_RECIPE_B, SK_RECIPE_NUMBER };
+
+typedef struct {
+    uint32_t count;
+    uint8_t steps[SK_RECIPE_STEPS];
+    float numbers[SK_RECIPE_STEPS]; /* for each step */
+} sk_recipe;
+
+/* sk_function_apply() for a function that is not known when compiling. */
+SK_APART sk_real sk_any_function(uint32_t function, sk_real a, sk_real b) {
+    return sk_function_apply(function, a, b);
+}
+
+SK_INLINE sk_real sk_recipe_leaf(const sk_recipe *recipe, uint32_t at, sk_real a, sk_real b) {
+    const uint32_t step = recipe->steps[at];
+    return step == SK_RECIPE_A ? a : step == SK_RECIPE_B ? b : sk_splat(recipe->numbers[at]);
+}
+
+SK_APART sk_real sk_recipe_value(const sk_recipe *recipe, sk_real a, sk_real b) {
+    sk_real stack[SK_RECIPE_DEPTH], top = a;
+    uint32_t depth = 0;
+    for (uint32_t at = 0; at < recipe->count; at++) {
+        const uint32_t step = recipe->steps[at];
+        if (step >= SK_RECIPE_A) {
+            stack[depth++] = top;
+            top = sk_recipe_leaf(recipe, at, a, b);
+        } else {
+            const bool binary = sk_function_arity(step) == 2 && depth > 0;
+            top = sk_any_function(step, binary ? stack[--depth] : top, top);
+        }
+    }
+    return top;
+}
+
+SK_APART sk_sloped sk_recipe_slopes(const sk_recipe *recipe, sk_real a, sk_real b) {
+    sk_sloped stack[SK_RECIPE_DEPTH], top = {a, a, a};
+    uint32_t depth = 0;
+    for (uint32_t at = 0; at < recipe->count; at++) {
+        const uint32_t step = recipe->steps[at];
+        if (step >= SK_RECIPE_A) {
+            stack[depth++] = top;
+            top.value = sk_recipe_leaf(recipe, at, a, b);
+            top.by_a = sk_splat(step == SK_RECIPE_A);
+            top.by_b = sk_splat(step == SK_RECIPE_B);
+            continue;
+        }
+        const sk_sloped first = sk_function_arity(step) == 2 && depth > 0 ? stack[--depth] : top;
+        const sk_sloped own = sk_function_slopes(step, first.value, top.value);
+        top.value = own.value;
+        top.by_a = sk_times_or_zero(first.by_a, own.by_a) + sk_times_or_zero(top.by_a, own.by_b);
+        top.by_b = sk_times_or_zero(first.by_b, own.by_a) + sk_times_or_zero(top.by_b, own.by_b);
+    }
+    return top;
+}
+
+/* Any function, given the job's SK_OWN_FUNCTIONS recipes. */
+SK_INLINE sk_real sk_call(const sk_recipe *recipes, uint32_t function, sk_real a, sk_real b) {
+    return function >= SK_FIRST_OWN ? sk_recipe_value(recipes + (function - SK_FIRST_OWN), a, b)
+                                    : sk_any_function(function, a, b);
+}
+
+#ifndef __CUDACC__
+#include "base/notation.h"
+
+/* From an expression of built-in functions, whose names 0 and 1 are the operands. */
+sk_status sk_recipe_make(sk_recipe *recipe, sk_expression expression, sk_error *err);
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+/* skerry fit */
+#include "cli/cli.h"
+
+/* key="value", in YAML. */
+static const char *setting(const char *key, const char *value, sk_arena *arena) {
+    sk_text text = {0};
+    sk_text_add(&text, "%s=\"", key);
+    for (const unsigned char *at = (const unsigned char *)value; *at; at++)
+        sk_text_add(&text, *at < ' ' || *at == 0x7F || *at == '"' || *at == '\\' ? "\\x%02x" : "%c",
+                    *at);
+    sk_text_add(&text, "\"");
+    return sk_text_keep(&text, arena);
+}
+
+static sk_status list_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
+                               sk_error *err) {
+    const char *const given[][2] = {{"problem.data", arguments->file},
+                                    {"problem.target", arguments->target},
+                                    {"stop.time", arguments->time}};
+    const char **settings =
+        SK_NEW(arena, const char *, SK_LENGTH(given) + arguments->setting_count);
+    if (!(job->settings = settings))
+        return SK_NO_MEMORY(err);
+    for (size_t i = 0; i < SK_LENGTH(given); i++)
+        if (given[i][1] &&
+            !(settings[job->setting_count++] = setting(given[i][0], given[i][1], arena)))
+            return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < arguments->setting_count; i++)
+        settings[job->setting_count++] = arguments->settings[i];
+    return SK_OK;
+}
+
+static sk_status fit(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                     sk_error *err) {
+    sk_job_request job = {.fit = true, .threads = arguments->tuning.threads};
+    SK_TRY(sk_comm_agree(comm, list_settings(arguments, arena, &job, err), err));
+    return sk_run_and_print(comm, arguments, job, arena, err);
+}
+
+const sk_command sk_fit_command = {"fit", "DATA", "find a formula for a column of a table",
+                                   SK_FLAG_TARGET | SK_FLAG_TIME | SK_RUN_FLAGS, fit};

@@ -1,0 +1,125 @@
+/* Drawing new trees, and parts of old ones. */
+#ifndef SK_GENOMES_TREE_DRAW_H
+#define SK_GENOMES_TREE_DRAW_H
+
+#include "genomes/tree/nodes.h"
+
+/* In a grown tree, the chance that a node below the root is a leaf before the depth demands it. */
+#define SK_TREE_EARLY_LEAF 0.35f
+
+SK_INLINE uint32_t sk_tree_draw_leaf(const sk_tree_rules *rules, sk_random *random) {
+    if (sk_random_chance(random, rules->constant_share))
+        return sk_float_bits(sk_draw_constant(rules->constant_range, random));
+    return SK_TREE_INPUT + sk_random_below(random, rules->inputs);
+}
+
+/* Draws a tree of at most `room` nodes from the root down, and gives its size. It is written
+ * backwards from `end`, if there is one; the same draws without `end` say how much room to make. */
+SK_INLINE uint32_t sk_tree_draw(const sk_tree_rules *rules, sk_random *random, uint32_t depth,
+                                bool full, uint32_t room, uint32_t *end) {
+    uint32_t count = 0, open = 1, level = 1;
+    uint32_t waiting = 0; /* bit l: a node at level l is still to come */
+    for (; open > 0; count++) {
+        const uint32_t function = sk_draw_function(&rules->functions, random);
+        const uint32_t arity = sk_function_arity(function);
+        const bool early = !full && level > 1 && sk_random_chance(random, SK_TREE_EARLY_LEAF);
+        uint32_t node = SK_TREE_FUNCTION + function;
+        if (early || level >= depth || count + open + arity > room) {
+            node = sk_tree_draw_leaf(rules, random);
+            open--;
+            while (level > 0 && !(waiting >> level & 1))
+                level--;
+            waiting &= ~(1u << level);
+        } else {
+            open += arity - 1;
+            level++;
+            waiting |= (arity - 1) << level;
+        }
+        if (end)
+            *(end - 1 - count) = node;
+    }
+    return count;
+}
+
+/* Moves what follows the `old` nodes at `start`, so that there is room for `fresh` instead. */
+SK_INLINE void sk_tree_shift(uint32_t *nodes, uint32_t size, uint32_t start, uint32_t old,
+                             uint32_t fresh) {
+    const uint32_t tail = size - start - old;
+    for (uint32_t i = 0; i < tail; i++) {
+        const uint32_t at = start + (fresh < old ? i : tail - 1 - i);
+        nodes[at + fresh] = nodes[at + old];
+    }
+}
+
+/* Replaces the `old` nodes at `start` with a new tree, and gives the new size of the whole, which
+ * is at most `most`. */
+SK_INLINE uint32_t sk_tree_regrow(const sk_tree_rules *rules, sk_random *random, uint32_t depth,
+                                  bool full, uint32_t *nodes, uint32_t size, uint32_t start,
+                                  uint32_t old, uint32_t most) {
+    const uint32_t room = most - (size - old);
+    sk_random rehearsal = *random;
+    const uint32_t fresh = sk_tree_draw(rules, &rehearsal, depth, full, room, NULL);
+    sk_tree_shift(nodes, size, start, old, fresh);
+    sk_tree_draw(rules, random, depth, full, room, nodes + start + fresh);
+    return size - old + fresh;
+}
+
+typedef enum { SK_PICK_FUNCTION, SK_PICK_LEAF, SK_PICK_CONSTANT } sk_tree_kind;
+
+SK_INLINE bool sk_tree_is(uint32_t node, sk_tree_kind kind) {
+    return kind == SK_PICK_CONSTANT ? sk_tree_is_constant(node)
+                                    : sk_tree_is_function(node) == (kind == SK_PICK_FUNCTION);
+}
+
+/* Any one node of a kind, with equal chances; the root if there is none. */
+SK_INLINE uint32_t sk_tree_pick(const uint32_t *nodes, uint32_t size, sk_tree_kind kind,
+                                sk_random *random) {
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < size; at++)
+        count += sk_tree_is(nodes[at], kind);
+    uint32_t skip = sk_random_below(random, count), at = 0;
+    while (at + 1 < size && !(sk_tree_is(nodes[at], kind) && skip-- == 0))
+        at++;
+    return at;
+}
+
+SK_INLINE uint32_t sk_tree_pick_subtree(const sk_tree_rules *rules, const uint32_t *nodes,
+                                        uint32_t size, sk_random *random) {
+    const bool function = sk_random_chance(random, rules->function_bias);
+    return sk_tree_pick(nodes, size, function ? SK_PICK_FUNCTION : SK_PICK_LEAF, random);
+}
+
+SK_INLINE uint32_t sk_tree_copy(uint32_t *__restrict__ to, const uint32_t *__restrict__ from,
+                                uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        to[i] = from[i];
+    return count;
+}
+
+/* Moves from the subtree at `root` to one of its operands until it has at most `room` nodes, and
+ * gives its nodes. */
+SK_INLINE uint32_t sk_tree_descend(sk_random *random, const uint32_t *nodes, uint32_t *root,
+                                   uint32_t room) {
+    uint32_t span = sk_tree_span(nodes, *root);
+    while (span > room) {
+        const uint32_t last = sk_tree_span(nodes, *root - 1);
+        const bool first = last < span - 1 && sk_random_chance(random, 0.5f);
+        *root -= first ? 1 + last : 1;
+        span = first ? span - 1 - last : last;
+    }
+    return span;
+}
+
+/* Draws a function with as many operands as `fallback`, or gives that if the job has none. */
+SK_INLINE uint32_t sk_tree_draw_like(const sk_tree_rules *rules, sk_random *random,
+                                     uint32_t fallback) {
+    const uint32_t arity = sk_function_arity(fallback);
+    while (rules->arities & arity) {
+        const uint32_t function = sk_draw_function(&rules->functions, random);
+        if (sk_function_arity(function) == arity)
+            return function;
+    }
+    return fallback;
+}
+
+#endif

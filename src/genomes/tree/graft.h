@@ -1,0 +1,243 @@
+/* Mutations for trees whose constants are fitted. They look at a random training row, so that new
+ * constants suit the sizes of the values that they meet, whatever the data's units. */
+#ifndef SK_GENOMES_TREE_GRAFT_H
+#define SK_GENOMES_TREE_GRAFT_H
+
+#include "genomes/tree/draw.h"
+
+typedef struct {
+    const sk_tree_rules *rules;
+    const sk_brood *brood;
+    sk_random *random;
+    float *stack; /* room for a value for each leaf */
+    uint32_t row;
+    uint32_t *nodes, size;
+    uint32_t used; /* the most that `size` has been */
+} sk_grafting;
+
+/* A subtree's value on the row. */
+SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
+    float top = 0;
+    for (uint32_t at = 0, depth = 0; at < count; at++) {
+        const uint32_t node = nodes[at], arity = sk_tree_arity(node);
+        if (arity > 0) {
+            const float first = arity == 2 ? own->stack[--depth] : top;
+            top = sk_call(own->brood->programs.recipes, sk_tree_number(node), first, top);
+            continue;
+        }
+        own->stack[depth++] = top;
+        top = sk_tree_is_input(node)
+                  ? sk_cases_column(&own->brood->cases, sk_tree_number(node), 0)[own->row]
+                  : sk_bits_float(node);
+    }
+    return top;
+}
+
+/* A size that is safe to divide by. An input that is 0 on the row is judged by its range. */
+SK_INLINE float sk_graft_size(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
+    float size = fabsf(sk_graft_value(own, nodes, count));
+    if (size == 0 && sk_tree_is_input(nodes[0])) {
+        const sk_range range = own->brood->cases.ranges[sk_tree_number(nodes[0])];
+        size = 0.25f * (range.high - range.low);
+    }
+    return size > 1e-15f && size < 1e15f ? size : 1;
+}
+
+SK_INLINE bool sk_graft_may(const sk_grafting *own, uint32_t function) {
+    return own->rules->allowed >> function & 1;
+}
+
+/* Replaces `old` nodes at `start` with `count` others. */
+SK_INLINE void sk_graft_splice(sk_grafting *own, uint32_t start, uint32_t old,
+                               const uint32_t *fresh, uint32_t count) {
+    sk_tree_shift(own->nodes, own->size, start, old, count);
+    sk_tree_copy(own->nodes + start, fresh, count);
+    own->size += count - old;
+    own->used = SK_MAX(own->used, own->size);
+}
+
+/* Replaces a function with one of its operands, or a small subtree with its value. */
+SK_INLINE void sk_graft_prune(sk_grafting *own) {
+    uint32_t *nodes = own->nodes;
+    uint32_t root = sk_tree_pick(nodes, own->size, SK_PICK_FUNCTION, own->random);
+    const uint32_t span = sk_tree_span(nodes, root), start = root + 1 - span;
+    if (span == 1)
+        return;
+    const uint32_t last = sk_tree_span(nodes, root - 1), first = span - 1 - last;
+    const float way = sk_random_unit(own->random);
+    if (way < 0.2f && span < own->size && own->rules->constant_share > 0) {
+        const uint32_t value = sk_float_bits(sk_graft_value(own, nodes + start, span));
+        if (sk_tree_is_constant(value)) {
+            sk_graft_splice(own, start, span, &value, 1);
+            return;
+        }
+    }
+    /* The larger operand is the likelier to stay. */
+    const bool keep_first = sk_random_below(own->random, span - 1) < first;
+    sk_graft_splice(own, root, 1, NULL, 0);
+    sk_graft_splice(own, keep_first ? start + first : start, keep_first ? last : first, NULL, 0);
+}
+
+enum { SK_SCION_NODES = 11, SK_GRAFT_NODES = SK_SCION_NODES + 8 };
+
+/* What is put after a subtree, to make it an operand. */
+typedef struct {
+    uint32_t count, nodes[SK_GRAFT_NODES];
+} sk_graft;
+
+SK_INLINE void sk_graft_add(sk_graft *graft, uint32_t function) {
+    graft->nodes[graft->count++] = SK_TREE_FUNCTION + function;
+}
+
+/* Combines what comes last with a constant. */
+SK_INLINE void sk_graft_with(sk_graft *graft, float constant, uint32_t function) {
+    graft->nodes[graft->count++] = sk_float_bits(constant);
+    sk_graft_add(graft, function);
+}
+
+/* A random sign, and a size from 1/2^octaves to 2. */
+SK_INLINE float sk_graft_factor(sk_random *random, uint32_t octaves) {
+    const uint32_t word = sk_random_word(random);
+    return sk_bits_float((word & 0x807FFFFFu) | (127 - sk_random_below(random, octaves + 1)) << 23);
+}
+
+/* The scion: an input, a small new tree, or a small part of the donor. */
+SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t *donor,
+                              uint32_t donor_size) {
+    const sk_tree_rules *rules = own->rules;
+    const float way = sk_random_unit(own->random);
+    if (way < KNOB(4, 0.25f)) {
+        uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, own->random);
+        graft->count = sk_tree_descend(own->random, donor, &root, SK_SCION_NODES);
+        sk_tree_copy(graft->nodes, donor + root + 1 - graft->count, graft->count);
+    } else if (way < KNOB(5, 0.45f)) {
+        const uint32_t depth = 2 + sk_random_below(own->random, 2);
+        graft->count = sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7);
+    } else {
+        graft->count = 1;
+        graft->nodes[0] = SK_TREE_INPUT + sk_random_below(own->random, rules->inputs);
+    }
+}
+
+/* Applies a function of one operand to what comes last, whose size is `size`. Functions that have
+ * a scale of their own may get an operand that is brought to it, and the others one that is moved.
+ */
+SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t function, float size,
+                             bool constants) {
+    const bool scaleless =
+        function == SK_LOG || function == SK_SQRT || function == SK_SQUARE || function == SK_ABS;
+    const float factor = sk_graft_factor(own->random, 1);
+    if (constants && sk_random_chance(own->random, scaleless ? 0.4f : 0.75f))
+        sk_graft_with(graft, scaleless ? factor * size : factor / size,
+                      scaleless ? SK_ADD : SK_MUL);
+    sk_graft_add(graft, function);
+}
+
+/* Joins a scion g to the subtree s that it follows: s + c g, s (1 + c g) or s (g + c), with c such
+ * that s changes little, or only in scale. Fitting then finds what g is good for. */
+SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock) {
+    const sk_tree_rules *rules = own->rules;
+    const uint32_t bend = sk_draw_function(&rules->functions, own->random);
+    if (sk_function_arity(bend) == 1 && sk_random_chance(own->random, KNOB(6, 0.5f)))
+        sk_graft_bend(own, graft, bend, sk_graft_size(own, graft->nodes, graft->count), true);
+    const float size = sk_graft_size(own, graft->nodes, graft->count);
+    const float small = sk_graft_factor(own->random, 3) * KNOB(7, 0.125f);
+    const bool over = sk_random_chance(own->random, 0.35f) && sk_graft_may(own, SK_DIV);
+    const float way = sk_random_unit(own->random);
+    if (way < KNOB(8, 0.5f) && over) {
+        for (uint32_t at = graft->count; at > 0; at--)
+            graft->nodes[at] = graft->nodes[at - 1];
+        graft->nodes[0] = sk_float_bits(small * stock * size);
+        graft->count++;
+        sk_graft_add(graft, SK_DIV);
+    } else if (way < KNOB(8, 0.5f)) {
+        sk_graft_with(graft, small * stock / size, SK_MUL);
+    } else if (way < KNOB(9, 0.7f)) {
+        sk_graft_with(graft, small / size, SK_MUL);
+        sk_graft_with(graft, 1, SK_ADD);
+    } else {
+        sk_graft_with(graft, size / (4 * small), SK_ADD);
+    }
+    sk_graft_add(graft, way < KNOB(8, 0.5f) ? SK_ADD : over ? SK_DIV : SK_MUL);
+}
+
+/* Has the effect of multiplying the subtree at `root` by `factor`, if it is part of a product with
+ * a constant. */
+SK_INLINE void sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
+    uint32_t *nodes = own->nodes;
+    for (uint32_t at = root + 1, above = 0; at < own->size; at++) {
+        /* `above` counts the values on the stack above the product's. */
+        const uint32_t arity = sk_tree_arity(nodes[at]), function = sk_tree_number(nodes[at]);
+        if (arity <= above) {
+            above += 1 - arity;
+            continue;
+        }
+        if (function != SK_MUL && function != SK_DIV)
+            return;
+        const uint32_t other = above ? at - 1 : at - 1 - sk_tree_span(nodes, at - 1);
+        if (sk_tree_is_constant(nodes[other])) {
+            const float old = sk_bits_float(nodes[other]);
+            const uint32_t value = sk_float_bits(function == SK_DIV ? old / factor : old * factor);
+            nodes[other] = sk_tree_is_constant(value) && value << 1 ? value : nodes[other];
+            return;
+        }
+        factor = function == SK_DIV && !above ? 1 / factor : factor;
+        above = 0;
+    }
+}
+
+/* Makes a subtree an operand of something new. The root is the likeliest. */
+SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t donor_size) {
+    const sk_tree_rules *rules = own->rules;
+    const uint32_t anywhere = sk_random_below(own->random, own->size);
+    const uint32_t root = sk_random_chance(own->random, KNOB(10, 0.15f)) ? own->size - 1 : anywhere;
+    const uint32_t span = sk_tree_span(own->nodes, root), start = root + 1 - span;
+    const float stock = sk_graft_size(own, own->nodes + start, span);
+    const bool constants =
+        rules->constant_share > 0 && sk_graft_may(own, SK_ADD) && sk_graft_may(own, SK_MUL);
+    const uint32_t function = sk_draw_function(&rules->functions, own->random);
+    const float way = sk_random_unit(own->random);
+    sk_graft graft;
+    graft.count = 0;
+    if (constants && way < KNOB(11, 0.12f)) {
+        const bool times = sk_random_chance(own->random, 0.5f);
+        sk_graft_with(&graft, times ? 1 : 0.01f * stock, times ? SK_MUL : SK_ADD);
+    } else if (constants && way < KNOB(12, 0.55f)) {
+        sk_graft_scion(own, &graft, donor, donor_size);
+        sk_graft_join(own, &graft, stock);
+    } else if (sk_function_arity(function) == 1 &&
+               (!(rules->arities & 2) || sk_random_chance(own->random, KNOB(13, 0.6f)))) {
+        sk_graft_bend(own, &graft, function, stock, constants);
+    } else {
+        sk_graft_scion(own, &graft, donor, donor_size);
+        sk_graft_add(&graft, sk_tree_draw_like(rules, own->random, SK_MUL));
+    }
+    if (own->size + graft.count > rules->max_nodes)
+        return;
+    const float before = sk_graft_value(own, own->nodes + start, span);
+    sk_graft_splice(own, root + 1, 0, graft.nodes, graft.count);
+    if (KNOB(14, 1) > 0)
+        sk_graft_rescale(own, root + graft.count,
+                         before / sk_graft_value(own, own->nodes + start, span + graft.count));
+}
+
+/* Replaces each function of constants alone with its value. */
+SK_INLINE void sk_graft_fold(sk_grafting *own) {
+    uint32_t *nodes = own->nodes, kept = 0;
+    for (uint32_t at = 0; at < own->size; at++) {
+        const uint32_t arity = sk_tree_arity(nodes[at]);
+        nodes[kept++] = nodes[at];
+        if (arity == 0 || !sk_tree_is_constant(nodes[kept - 2]) ||
+            !sk_tree_is_constant(nodes[kept - 1 - arity]))
+            continue;
+        const uint32_t value =
+            sk_float_bits(sk_graft_value(own, nodes + kept - 1 - arity, arity + 1));
+        if (sk_tree_is_constant(value)) {
+            kept -= arity;
+            nodes[kept - 1] = value;
+        }
+    }
+    own->size = kept;
+}
+
+#endif

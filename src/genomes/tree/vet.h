@@ -1,0 +1,80 @@
+/* Whether a tree is sure to have a value wherever each input is within its range, by interval
+ * arithmetic. One that is not may have a pole, or a gap, between or just beyond the training rows.
+ */
+#ifndef SK_GENOMES_TREE_VET_H
+#define SK_GENOMES_TREE_VET_H
+
+#include "base/kernel.h"
+#include "genomes/tree/nodes.h"
+
+SK_INLINE sk_range sk_range_of(float a, float b) {
+    const sk_range range = {a < b ? a : b, a < b ? b : a};
+    return range;
+}
+
+/* A built-in function's range, whose ends are not both finite if it may be undefined. */
+SK_APART sk_range sk_function_range(uint32_t function, sk_range a, sk_range b) {
+    const sk_range unknown = {-INFINITY, INFINITY}, wave = {-1, 1};
+    if (function == SK_SIN || function == SK_COS)
+        return wave;
+    if ((function == SK_DIV || function == SK_PDIV) && b.low <= 0 && b.high >= 0)
+        return unknown;
+    const bool whole_power = b.low == b.high && b.low > 0 && b.low == sk_nearest_whole(b.low);
+    if (function == SK_POW && a.low < 0 && !whole_power)
+        return unknown;
+    /* Each of the others has its extremes at corners, or where `a` is 0. */
+    sk_range range = {INFINITY, -INFINITY};
+    const uint32_t sides = sk_function_arity(function);
+    for (uint32_t corner = 0; corner < 3 * sides; corner++) {
+        const uint32_t end = corner / sides;
+        const float x = end == 0 ? a.low : end == 1 ? a.high : sk_max(a.low, sk_min(a.high, 0));
+        const float value = sk_any_function(function, x, corner % 2 ? b.low : b.high);
+        if (!(fabsf(value) < INFINITY))
+            return unknown;
+        range = sk_range_of(sk_min(range.low, value), sk_max(range.high, value));
+    }
+    return range;
+}
+
+SK_INLINE bool sk_range_is_finite(sk_range range) { return range.high - range.low < INFINITY; }
+
+SK_INLINE sk_range sk_recipe_range(const sk_recipe *recipe, sk_range a, sk_range b) {
+    sk_range stack[SK_RECIPE_DEPTH], top = a;
+    for (uint32_t at = 0, depth = 0; at < recipe->count && sk_range_is_finite(top); at++) {
+        const uint32_t step = recipe->steps[at];
+        if (step >= SK_RECIPE_A) {
+            stack[depth++] = top;
+            top = sk_range_of(sk_recipe_leaf(recipe, at, a.low, b.low),
+                              sk_recipe_leaf(recipe, at, a.high, b.high));
+        } else {
+            const bool binary = sk_function_arity(step) == 2 && depth > 0;
+            top = sk_function_range(step, binary ? stack[--depth] : top, top);
+        }
+    }
+    return top;
+}
+
+/* Sets a tree's handicap. It needs an sk_range of scratch for each leaf. */
+SK_INLINE void sk_tree_vet_item(const sk_tree_args *args, uint32_t item, sk_team team) {
+    const sk_brood *brood = &args->brood;
+    const uint32_t index = sk_batch_index(&brood->batch, item), size = brood->pool.sizes[index];
+    uint32_t *nodes = sk_pool_genes(&brood->pool, index);
+    sk_range *stack = (sk_range *)team.scratch, top = {0, 0};
+    for (uint32_t at = 0, depth = 0; at < size && sk_range_is_finite(top); at++) {
+        const uint32_t node = nodes[at], arity = sk_tree_arity(node), number = sk_tree_number(node);
+        if (arity == 0) {
+            stack[depth++] = top;
+            top = sk_tree_is_input(node) ? brood->cases.ranges[number]
+                                         : sk_range_of(sk_bits_float(node), sk_bits_float(node));
+            continue;
+        }
+        const sk_range first = arity == 2 ? stack[--depth] : top;
+        top = number < SK_FIRST_OWN
+                  ? sk_function_range(number, first, top)
+                  : sk_recipe_range(brood->programs.recipes + (number - SK_FIRST_OWN), first, top);
+    }
+    nodes[brood->pool.words - 1] =
+        sk_range_is_finite(top) ? 0 : sk_float_bits(args->rules.pole_penalty);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The keys of a job's `selection` section. */
+#ifndef SK_METHODS_GENERATIONAL_SELECTION_H
+#define SK_METHODS_GENERATIONAL_SELECTION_H
+
+#include "job/keys.h"
+
+typedef struct {
+    uint32_t tournament, elite, restart;
+    bool replacement, duplicates, front;
+    double parsimony[2]; /* the least and the greatest */
+} sk_selection;
+
+/* For demes of `size`. Individuals whose constants are `fitted` are costly, and soon converge, so
+ * they get other defaults. */
+sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
+                            bool fitted, sk_error *err);
+
+/* Gives 1 + parsimony for `count` demes, a power of two: geometric steps, in an order that spreads
+ * any first few over the range. */
+void sk_selection_growths(const sk_selection *selection, double *growths, uint32_t count);
+
+#endif

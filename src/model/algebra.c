@@ -1,0 +1,227 @@
+#include "model/algebra.h"
+
+#include "base/power.h"
+#include "base/precise.h"
+
+static const sk_normal zero = {.kind = SK_NORMAL_SUM}, no_factors = {.kind = SK_NORMAL_PRODUCT};
+
+/* A copy of `like` with room for `room` parts, or NULL. */
+static sk_normal *make(sk_algebra *algebra, sk_normal like, uint32_t room) {
+    sk_normal *node = sk_arena_alloc(algebra->arena, 1, sizeof *node + room * sizeof(sk_part));
+    algebra->failed |= !node || !isfinite(like.number);
+    if (algebra->failed)
+        return NULL;
+    *node = like;
+    node->parts = (sk_part *)(node + 1);
+    return node;
+}
+
+static const sk_normal *number(sk_algebra *algebra, double value) {
+    const sk_normal *node = make(algebra, (sk_normal){SK_NORMAL_SUM, .number = value + 0.0}, 0);
+    return node ? node : &zero;
+}
+
+static int order_of(double a, double b) { return (a > b) - (a < b); }
+
+static int compare(const sk_normal *a, const sk_normal *b) {
+    int order = a->kind != b->kind ? order_of(a->kind, b->kind) : order_of(a->index, b->index);
+    for (uint32_t i = 0; !order && i < SK_MIN(a->count, b->count); i++) {
+        order = compare(a->parts[i].node, b->parts[i].node);
+        order = order ? order : order_of(a->parts[i].weight, b->parts[i].weight);
+    }
+    order = order ? order : order_of(a->count, b->count);
+    return order ? order : order_of(a->number, b->number);
+}
+
+/* a + times * b for two sums, and a * b^times for two products. */
+static const sk_normal *merge(sk_algebra *algebra, const sk_normal *a, const sk_normal *b,
+                              double times) {
+    sk_normal *out = make(algebra, (sk_normal){a->kind, .number = a->number + times * b->number},
+                          a->count + b->count);
+    for (uint32_t i = 0, j = 0; out && (i < a->count || j < b->count);) {
+        const int order = i == a->count   ? 1
+                          : j == b->count ? -1
+                                          : compare(a->parts[i].node, b->parts[j].node);
+        sk_part part = order <= 0 ? a->parts[i++] : (sk_part){b->parts[j].node, 0};
+        part.weight += order >= 0 ? times * b->parts[j++].weight : 0;
+        algebra->failed |= !isfinite(part.weight);
+        if (part.weight != 0)
+            out->parts[out->count++] = part;
+    }
+    return out ? out : a;
+}
+
+const sk_normal *sk_normal_times(sk_algebra *algebra, const sk_normal *sum, double factor) {
+    return merge(algebra, &zero, sum, factor);
+}
+
+/* A sum or a product of one part. */
+static const sk_normal *wrap(sk_algebra *algebra, const sk_normal *empty, const sk_normal *node,
+                             double weight) {
+    algebra->failed |= !isfinite(weight);
+    sk_normal *out = weight != 0 ? make(algebra, *empty, 1) : NULL;
+    if (out)
+        out->parts[out->count++] = (sk_part){node, weight};
+    return out ? out : empty;
+}
+
+static const sk_normal *alone(sk_algebra *algebra, const sk_normal *factor) {
+    return wrap(algebra, &zero, wrap(algebra, &no_factors, factor, 1), 1);
+}
+
+/* Divides a sum by the size that most of its multiples have, which then cost no nodes. */
+static const sk_normal *reduce(sk_algebra *algebra, const sk_normal *sum, double *size) {
+    uint32_t most = 0;
+    *size = 1;
+    for (uint32_t i = 0; i < sum->count; i++) {
+        const double own = fabs(sum->parts[i].weight);
+        uint32_t votes = own == 1;
+        for (uint32_t j = 0; j < sum->count; j++)
+            votes += 2 * (fabs(sum->parts[j].weight) == own);
+        *size = votes > most ? own : *size;
+        most = SK_MAX(most, votes);
+    }
+    sk_normal *out = make(
+        algebra, (sk_normal){SK_NORMAL_SUM, 0, sum->number / *size, sum->count, NULL}, sum->count);
+    for (uint32_t i = 0; out && i < sum->count; i++)
+        out->parts[i] = (sk_part){sum->parts[i].node, sum->parts[i].weight / *size};
+    return out ? out : &zero;
+}
+
+/* A sum as a multiple of one product. */
+static sk_part as_product(sk_algebra *algebra, const sk_normal *sum) {
+    if (sum->count == 0)
+        return (sk_part){&no_factors, sum->number};
+    if (sum->count == 1 && sum->number == 0)
+        return sum->parts[0];
+    const double sign = sum->parts[0].weight < 0 ? -1 : 1;
+    double size;
+    const sk_normal *inner = sk_normal_times(algebra, reduce(algebra, sum, &size), sign);
+    return (sk_part){wrap(algebra, &no_factors, inner, 1), sign * size};
+}
+
+static bool calls(const sk_normal *node, uint32_t function) {
+    return node->kind == SK_NORMAL_CALL && node->index == function;
+}
+
+/* a * b^power, for a whole power. */
+static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const sk_normal *b,
+                                 double power) {
+    const sk_part left = as_product(algebra, a), right = as_product(algebra, b);
+    const double size = sk_whole_power(right.weight, (uint32_t)fabs(power));
+    const double weight = power < 0 ? left.weight / size : left.weight * size;
+    const sk_normal *product = merge(algebra, left.node, right.node, power);
+    for (const sk_part *part = product->parts;
+         product->count && part < product->parts + product->count; part++) {
+        algebra->failed |= fabs(part->weight) > 1 << 20;
+        if (!algebra->failed && calls(part->node, SK_SQRT) && (int)part->weight % 2 == 0) {
+            const sk_normal *rest =
+                merge(algebra, product, wrap(algebra, &no_factors, part->node, 1), -part->weight);
+            const sk_normal *others =
+                rest->count ? wrap(algebra, &zero, rest, weight) : number(algebra, weight);
+            return multiply(algebra, others, part->node->parts[0].node, part->weight / 2);
+        }
+    }
+    if (product->count == 0)
+        return number(algebra, weight);
+    const sk_part first = product->parts[0];
+    if (product->count == 1 && first.weight == 1 && first.node->kind == SK_NORMAL_SUM)
+        return sk_normal_times(algebra, first.node, weight);
+    return wrap(algebra, &zero, product, weight);
+}
+
+/* The one factor that a sum consists of, or else the sum. */
+static const sk_normal *sole_factor(const sk_normal *sum) {
+    if (sum->count != 1 || sum->number != 0 || sum->parts[0].weight != 1)
+        return sum;
+    const sk_normal *product = sum->parts[0].node;
+    return product->count == 1 && product->parts[0].weight == 1 ? product->parts[0].node : sum;
+}
+
+static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_normal *a,
+                             const sk_normal *b) {
+    sk_normal *node = make(
+        algebra, (sk_normal){SK_NORMAL_CALL, function, .count = sk_function_arity(function)}, 2);
+    if (!node)
+        return &zero;
+    node->parts[0] = (sk_part){a, 1};
+    node->parts[1] = (sk_part){b, 1};
+    return alone(algebra, node);
+}
+
+/* Numbers and signs move out of a call where they can, to meet those outside. */
+static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, const sk_normal *a) {
+    const sk_normal *inner = sole_factor(a);
+    if ((function == SK_EXP && calls(inner, SK_LOG)) ||
+        (function == SK_LOG && calls(inner, SK_EXP)))
+        return inner->parts[0].node;
+    if (function == SK_ABS &&
+        (calls(inner, SK_ABS) || calls(inner, SK_SQRT) || calls(inner, SK_EXP)))
+        return a;
+    if (function == SK_EXP && a->number != 0 && fabs(a->number) < 16) {
+        const sk_normal *rest = merge(algebra, a, number(algebra, a->number), -1);
+        return sk_normal_times(algebra, apply_unary(algebra, SK_EXP, rest),
+                               sk_precise_apply(SK_EXP, a->number, 0));
+    }
+    double size = 1;
+    const sk_normal *reduced = reduce(algebra, a, &size);
+    if (size != 1 && !algebra->failed &&
+        (function == SK_SQRT || function == SK_ABS || function == SK_LOG)) {
+        const sk_normal *rest = apply_unary(algebra, function, reduced);
+        const double outside = sk_precise_apply(function, size, 0);
+        return function == SK_LOG ? merge(algebra, rest, number(algebra, outside), 1)
+                                  : sk_normal_times(algebra, rest, outside);
+    }
+    const bool odd = function == SK_SIN || function == SK_TANH;
+    if ((odd || function == SK_COS || function == SK_ABS) && a->count && a->parts[0].weight < 0)
+        return sk_normal_times(algebra, call(algebra, function, sk_normal_times(algebra, a, -1), a),
+                               odd ? -1 : 1);
+    return call(algebra, function, a, a);
+}
+
+static const sk_normal *apply(sk_algebra *algebra, uint32_t function, const sk_normal *a,
+                              const sk_normal *b) {
+    if (function >= SK_FIRST_OWN || algebra->failed)
+        return call(algebra, function, a, b);
+    if (a->count == 0 && b->count == 0)
+        return number(algebra, sk_precise_apply(function, a->number, b->number));
+    if (function == SK_ADD || function == SK_SUB)
+        return merge(algebra, a, b, function == SK_ADD ? 1 : -1);
+    if (function == SK_PDIV && b->count == 0 && b->number == 0)
+        return &zero;
+    if (function == SK_MUL || function == SK_DIV || (function == SK_PDIV && b->count == 0))
+        return multiply(algebra, a, b, function == SK_MUL ? 1 : -1);
+    if (function == SK_SQUARE)
+        return multiply(algebra, number(algebra, 1), a, 2);
+    if (function == SK_POW && b->count == 0) {
+        const double power = b->number;
+        if (power == 0 || fabs(power) == 1 || (power == 2 && algebra->allowed >> SK_SQUARE & 1))
+            return multiply(algebra, number(algebra, 1), a, power);
+        if (power == 0.5 && algebra->allowed >> SK_SQRT & 1)
+            return apply(algebra, SK_SQRT, a, a);
+    }
+    if ((function == SK_MINIMUM || function == SK_MAXIMUM) && compare(a, b) == 0)
+        return a;
+    return sk_function_arity(function) == 1 ? apply_unary(algebra, function, a)
+                                            : call(algebra, function, a, b);
+}
+
+const sk_normal *sk_normal_of(sk_algebra *algebra, sk_expression expression) {
+    sk_part *stack = SK_NEW(algebra->arena, sk_part, expression.count);
+    algebra->failed |= !stack;
+    for (uint32_t at = 0, depth = 0; stack && at < expression.count; at++) {
+        const sk_term term = expression.terms[at];
+        if (term.kind == SK_TERM_NUMBER) {
+            stack[depth++].node = number(algebra, term.number);
+        } else if (term.kind == SK_TERM_NAME) {
+            const sk_normal *name =
+                make(algebra, (sk_normal){SK_NORMAL_NAME, .index = term.index}, 0);
+            stack[depth++].node = name ? alone(algebra, name) : &zero;
+        } else {
+            const sk_normal *last = stack[depth - 1].node;
+            depth -= sk_function_arity(term.index) - 1;
+            stack[depth - 1].node = apply(algebra, term.index, stack[depth - 1].node, last);
+        }
+    }
+    return algebra->failed ? &zero : stack[0].node;
+}

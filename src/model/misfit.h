@@ -1,0 +1,36 @@
+/* How badly a formula fits some rows, in float64 and in the user's units. The bits are the same on
+ * every machine. */
+#ifndef SK_MODEL_MISFIT_H
+#define SK_MODEL_MISFIT_H
+
+#include "base/loss.h"
+
+typedef struct {
+    sk_loss_kind kind;
+    double bend;
+    sk_expression formula; /* of the prediction and the target, for SK_LOSS_RECIPE */
+} sk_misfit;
+
+/* Each row's loss. */
+sk_status sk_misfit_rows(const sk_misfit *misfit, const double *outputs, const double *wanted,
+                         size_t rows, double *losses, sk_error *err);
+
+typedef struct {
+    const double *const *inputs;
+    uint32_t input_count;
+    const double *wanted, *weights;
+    size_t rows;
+    double unit; /* fitness is the weighted sum of the losses, times this */
+    const sk_misfit *misfit;
+    const sk_definitions *functions;
+} sk_sample;
+
+/* Infinite if it is not finite, or if memory runs out. */
+double sk_sample_fitness(const sk_sample *sample, sk_expression formula);
+
+/* Near the formula's `count` numbers c, in their order, fitness(c - d) is about fitness(c) - g'd +
+ * d'Hd / 2. Gives H, of count by count, and after it g. */
+sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, uint32_t count,
+                              double *normal, sk_error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* Algebraic simplification. */
+#ifndef SK_MODEL_SIMPLIFY_H
+#define SK_MODEL_SIMPLIFY_H
+
+#include "base/notation.h"
+
+/* Rewrites a formula in place, unless that would lengthen it or memory runs out. Wherever it had a
+ * value it keeps that, but for rounding. Besides + - * /, only `allowed` functions are brought in.
+ */
+void sk_simplify(sk_expression *expression, sk_function_set allowed);
+
+#endif

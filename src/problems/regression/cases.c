@@ -1,0 +1,164 @@
+/* The loss, and the cases that programs are scored on. */
+#include "data/formula.h"
+#include "problems/regression/table_problem.h"
+
+enum { MSE, MAE, SUM_ABS, HUBER, LOG_LOSS };
+
+static const char *const losses[] = {"mse", "mae", "sum_abs", "huber", NULL};
+static const char *const class_losses[] = {"log_loss", NULL};
+
+/* `error` is written out, so that the formula is one of two operands. */
+static sk_status read_formula(sk_table_problem *own, sk_arena *arena, sk_error *err) {
+    static const char *const names[] = {"prediction", "target", "error"};
+    sk_expression given, *formula = &own->misfit.formula;
+    if (sk_expression_parse(&given, arena, own->loss->text, &(sk_vocabulary){names, 3, NULL},
+                            err) != SK_OK)
+        return SK_NODE_FAIL(
+            own->loss, err,
+            "must be mse, mae, sum_abs, huber, or a formula such as abs(error / target): %s",
+            err->message);
+    if (!(formula->terms = SK_NEW(arena, sk_term, 3 * (size_t)given.count)))
+        return SK_NO_MEMORY(err);
+    bool predicts = false;
+    for (const sk_term *term = given.terms; term < given.terms + given.count; term++) {
+        const bool error = term->kind == SK_TERM_NAME && term->index == 2;
+        predicts |= term->kind == SK_TERM_NAME && term->index != 1;
+        for (uint32_t operand = 0; error && operand < 2; operand++)
+            formula->terms[formula->count++] = (sk_term){SK_TERM_NAME, operand, 0};
+        formula->terms[formula->count++] = error ? (sk_term){SK_TERM_FUNCTION, SK_SUB, 0} : *term;
+    }
+    own->misfit.kind = SK_LOSS_RECIPE;
+    own->problem.fitness_name = "loss";
+    return predicts ? SK_OK : SK_NODE_FAIL(own->loss, err, "a loss must use prediction or error");
+}
+
+sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
+                            sk_error *err) {
+    static const sk_loss_kind kinds[] = {SK_LOSS_SQUARED, SK_LOSS_ABSOLUTE, SK_LOSS_ABSOLUTE,
+                                         SK_LOSS_HUBER};
+    const bool classes = task == SK_CLASSIFICATION;
+    const sk_key keys[] = {
+        {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
+        {"huber_delta", offsetof(sk_table_problem, misfit.bend), SK_KEY_NUMBER, .low = 1e-300,
+         .high = 1e300},
+        {0}};
+    SK_TRY(sk_job_read(job, section, keys, own, err));
+    uint32_t loss;
+    if (sk_node_choice(own->loss, classes ? class_losses : losses, &loss, err) != SK_OK)
+        return classes ? SK_BAD_INPUT : read_formula(own, job->arena, err);
+    own->misfit.kind = classes ? SK_LOSS_LOGISTIC : kinds[loss];
+    own->summed = loss == SUM_ABS;
+    own->problem.fitness_name = classes ? class_losses[loss] : losses[loss];
+    return SK_OK;
+}
+
+/* Each row once for each class, the classes of a row side by side. */
+static sk_status repeat_for_classes(sk_table_problem *own, sk_arena *arena, sk_error *err) {
+    const sk_row_set *train = &own->columns.train;
+    const uint32_t classes = own->columns.schema.class_count,
+                   inputs = own->columns.schema.input_count;
+    sk_cases *cases = &own->problem.cases;
+    if ((uint64_t)train->rows * classes > 1 << 30)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%u rows times %u classes are more than 2^30; use fewer rows", train->rows,
+                       classes);
+    cases->inputs += classes;
+    cases->rows *= classes;
+    cases->blocks = SK_DIVIDE_UP(cases->rows, SK_BLOCK_ROWS);
+    const size_t padded = (size_t)cases->blocks * SK_BLOCK_ROWS,
+                 columns = cases->inputs + 1 + cases->weighted;
+    float *values = SK_NEW(arena, float, columns *padded);
+    if (!(cases->columns = values))
+        return SK_NO_MEMORY(err);
+    for (uint32_t column = 0; column < columns; column++, values += padded)
+        for (uint32_t at = 0; at < cases->rows; at++) {
+            const uint32_t row = at / classes, k = at % classes;
+            values[at] = column < inputs          ? sk_set_column(train, column)[row]
+                         : column < cases->inputs ? (float)(column - inputs == k)
+                         : column == cases->inputs
+                             ? (float)sk_row_wanted(&own->columns, train, row, k)
+                             : (float)sk_row_weight(&own->columns, train, row);
+        }
+    return SK_OK;
+}
+
+/* New rows may lie a little beyond the training rows: a tenth of their span, but hardly nearer to
+ * zero. */
+static sk_status find_ranges(sk_cases *cases, uint32_t measured, sk_arena *arena, sk_error *err) {
+    sk_range *ranges = SK_NEW(arena, sk_range, cases->inputs);
+    if (!(cases->ranges = ranges))
+        return SK_NO_MEMORY(err);
+    for (uint32_t input = 0; input < cases->inputs; input++) {
+        const float *values = sk_cases_column(cases, input, 0);
+        float low = values[0], high = low;
+        for (uint32_t row = 1; row < cases->rows; row++) {
+            low = SK_MIN(low, values[row]);
+            high = SK_MAX(high, values[row]);
+        }
+        const float margin = input < measured ? 0.1f * high - 0.1f * low : 0;
+        ranges[input] = (sk_range){low >= 0 ? SK_MAX(low - margin, 0.75f * low) : low - margin,
+                                   high <= 0 ? SK_MIN(high + margin, 0.75f * high) : high + margin};
+    }
+    return SK_OK;
+}
+
+/* Gives the loss in the programs' units, and how many of the user's units one of those is. */
+static sk_status scale_loss(sk_table_problem *own, sk_arena *arena, double deviation, double *unit,
+                            sk_error *err) {
+    const sk_scaling scaling = own->columns.scaling;
+    sk_misfit *misfit = &own->misfit;
+    if (misfit->kind == SK_LOSS_HUBER && misfit->bend == 0)
+        misfit->bend = deviation > 0 ? 0.1 * deviation : 1;
+    const double bend = misfit->bend / scaling.scale;
+    own->problem.cases.loss = (sk_loss){misfit->kind, (float)SK_MIN(bend, 1e30), NULL};
+    *unit = misfit->kind == SK_LOSS_ABSOLUTE ? scaling.scale : scaling.scale * scaling.scale;
+    if (misfit->kind != SK_LOSS_RECIPE)
+        return SK_OK;
+    sk_expression formula = misfit->formula;
+    SK_TRY(sk_scale_names(&formula, (sk_scaling[]){scaling, scaling}, 2, true, arena, err));
+    if (sk_recipe_make(&own->recipe, formula, err) != SK_OK)
+        return SK_NODE_FAIL(own->loss, err, "with the target's scaling written out, %s",
+                            err->message);
+    own->problem.cases.loss.recipe = &own->recipe;
+    *unit = 1;
+    return SK_OK;
+}
+
+/* The floor is the loss of an error that float32 could make. A node is worth two nats of
+ * likelihood, which is about what choosing it gains on noise, and at least 0.05%. */
+static sk_status set_price(sk_table_problem *own, double mean, double deviation, sk_error *err) {
+    sk_problem *problem = &own->problem;
+    const double rows = own->columns.train.rows, offset = mean - own->columns.scaling.centre;
+    const double error = 3e-6 * sqrt(offset * offset + deviation * deviation);
+    const double centre = own->misfit.kind == SK_LOSS_RECIPE ? mean + deviation / 2 : 0;
+    double pair[2];
+    SK_TRY(sk_misfit_rows(&own->misfit, (double[]){centre + error, centre},
+                          (double[]){centre, centre}, 2, pair, err));
+    const double floor = fabs(pair[0] - pair[1]) * (own->summed ? rows : 1);
+    problem->units.floor = floor < HUGE_VAL ? floor : 0;
+    const double relative = (own->misfit.kind == SK_LOSS_ABSOLUTE ? 2 : 4) / rows;
+    problem->price = (sk_price){SK_MAX(SK_MIN(relative, 0.25), 5e-4), 0, problem->units.floor};
+    if (own->misfit.kind == SK_LOSS_LOGISTIC) {
+        problem->price = (sk_price){5e-4, 1.0 / problem->cases.rows, 0};
+        problem->units.floor = 4.0 / problem->cases.rows;
+    }
+    return SK_OK;
+}
+
+sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
+    const sk_row_set *train = &own->columns.train;
+    sk_cases *cases = &own->problem.cases;
+    *cases = (sk_cases){train->columns, own->columns.schema.input_count, train->rows, train->blocks,
+                        .weighted = train->weighted};
+    if (own->columns.schema.class_count > 2)
+        SK_TRY(repeat_for_classes(own, arena, err));
+    SK_TRY(find_ranges(cases, own->columns.schema.input_count, arena, err));
+    double mean = 0, variance = 0, unit;
+    for (uint32_t row = 0; row < train->rows; row++)
+        mean += train->target[row] / train->rows;
+    for (uint32_t row = 0; row < train->rows; row++)
+        variance += (train->target[row] - mean) * (train->target[row] - mean) / train->rows;
+    SK_TRY(scale_loss(own, arena, sqrt(variance), &unit, err));
+    own->problem.units.weight = unit / (own->summed ? 1 : cases->rows);
+    return set_price(own, mean, sqrt(variance), err);
+}

@@ -1,0 +1,118 @@
+/* How well a model does on a set of rows. */
+#include "problems/regression/table_problem.h"
+
+enum { CHUNK = 4096 };
+
+double sk_row_input(const sk_columns *columns, const sk_row_set *set, uint32_t input, size_t row) {
+    if (set->exact)
+        return set->exact[(size_t)input * set->rows + row];
+    const sk_scaling scaling = columns->input_scalings[input];
+    return scaling.centre + scaling.scale * (double)sk_set_column(set, input)[row];
+}
+
+/* Weighted sums over the rows so far, and room for a chunk of them. */
+typedef struct {
+    const sk_table_problem *problem;
+    const sk_model *model;
+    const sk_row_set *set;
+    double **inputs; /* NULL for those that the model does not read */
+    double *values, *wanted, *losses;
+    double loss, squares, distances, hits;
+} meter;
+
+static bool make_room_for(meter *own, sk_expression formula, sk_arena *arena) {
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
+        if (term->kind == SK_TERM_NAME && term->index < own->model->schema->input_count &&
+            !own->inputs[term->index] && !(own->inputs[term->index] = SK_NEW(arena, double, CHUNK)))
+            return false;
+    return true;
+}
+
+static bool make_room(meter *own, sk_arena *arena) {
+    const uint32_t listings = sk_model_listings(own->model->schema);
+    own->inputs = SK_NEW(arena, double *, own->model->schema->input_count);
+    own->values = SK_NEW(arena, double, (size_t)listings *CHUNK);
+    own->wanted = SK_NEW(arena, double, CHUNK);
+    own->losses = SK_NEW(arena, double, CHUNK);
+    bool well = own->inputs && own->values && own->wanted && own->losses;
+    for (const sk_listing *listing = own->model->listings;
+         listing < own->model->listings + listings; listing++)
+        for (uint32_t step = 0; step <= listing->step_count; step++)
+            well = well &&
+                   make_room_for(own,
+                                 step < listing->step_count ? listing->steps[step] : listing->value,
+                                 arena);
+    return well;
+}
+
+static sk_status add_chunk(meter *own, size_t first, size_t rows, sk_error *err) {
+    const sk_columns *columns = &own->problem->columns;
+    const sk_schema *schema = &columns->schema;
+    for (uint32_t input = 0; input < schema->input_count; input++)
+        for (size_t row = 0; own->inputs[input] && row < rows; row++)
+            own->inputs[input][row] = sk_row_input(columns, own->set, input, first + row);
+    for (uint32_t k = 0; k < sk_model_listings(schema); k++) {
+        double *values = own->values + (size_t)k * CHUNK;
+        SK_TRY(sk_listing_evaluate(&own->model->listings[k], own->model->functions,
+                                   (const double *const *)own->inputs, schema->input_count, rows,
+                                   values, err));
+        for (size_t row = 0; row < rows; row++)
+            own->wanted[row] = sk_row_wanted(columns, own->set, first + row, k);
+        SK_TRY(sk_misfit_rows(&own->problem->misfit, values, own->wanted, rows, own->losses, err));
+        for (size_t row = 0; row < rows; row++)
+            own->loss += sk_row_weight(columns, own->set, first + row) * own->losses[row];
+    }
+    for (size_t row = 0; row < rows; row++) {
+        const double weight = sk_row_weight(columns, own->set, first + row),
+                     target = own->set->target[first + row];
+        const double error = own->values[row] - target;
+        own->squares += weight * error * error;
+        own->distances += weight * fabs(error);
+        if (schema->class_count && sk_model_class(schema, own->values + row, CHUNK) == target)
+            own->hits += weight;
+    }
+    return SK_OK;
+}
+
+static double or_infinity(double value) { return isfinite(value) ? value : HUGE_VAL; }
+
+static void conclude(const meter *own, sk_measures *measures, double *fitness) {
+    const sk_columns *columns = &own->problem->columns;
+    const sk_row_set *set = own->set;
+    double weight = 0, mean = 0, spread = 0;
+    for (uint32_t row = 0; row < set->rows; row++) {
+        weight += sk_row_weight(columns, set, row);
+        mean += sk_row_weight(columns, set, row) * set->target[row];
+    }
+    mean /= weight;
+    for (uint32_t row = 0; row < set->rows; row++)
+        spread += sk_row_weight(columns, set, row) * (set->target[row] - mean) *
+                  (set->target[row] - mean);
+    *fitness = or_infinity(
+        own->loss / (own->problem->summed ? 1 : weight * sk_model_listings(&columns->schema)));
+    const double squares = or_infinity(own->squares);
+    if (columns->schema.class_count)
+        *measures = (sk_measures){
+            3, {{"accuracy", own->hits / weight}, {"log_loss", *fitness}, {"rows", set->rows}}};
+    else
+        *measures = (sk_measures){4,
+                                  {{"mae", or_infinity(own->distances) / weight},
+                                   {"mse", squares / weight},
+                                   {"r2", spread > 0 ? 1 - squares / spread : (double)NAN},
+                                   {"rows", set->rows}}};
+}
+
+sk_status sk_measure_model(const sk_table_problem *own, const sk_model *model,
+                           const sk_row_set *set, sk_measures *measures, double *fitness,
+                           sk_error *err) {
+    sk_arena arena = {0};
+    meter sums = {own, model, set, .loss = 0};
+    sk_status status = make_room(&sums, &arena) ? SK_OK : SK_NO_MEMORY(err);
+    for (size_t first = 0; status == SK_OK && first < set->rows; first += CHUNK)
+        status = add_chunk(&sums, first, SK_MIN(set->rows - first, (size_t)CHUNK), err);
+    sk_arena_free(&arena);
+    conclude(&sums, measures, fitness);
+    if (set->rows == 0)
+        measures->count = 0;
+    return status;
+}

@@ -1,0 +1,66 @@
+#include "run/fit.h"
+
+#include "cuda/engine.h"
+#include "job/keys.h"
+#include "problems/regression/source.h"
+
+#include <stdio.h>
+
+/* Individuals times rows a second, roughly, when all their constants are fitted. */
+static const double gpu_pace = 2e9, core_pace = 1.5e7;
+/* Scoring a row costs this share of fitting on it, and only so many rows are fitted on. */
+static const double scoring_share = 0.04, fitted_rows = 2048, overhead_rows = 100;
+/* More generations than this gain less than more individuals do. */
+static const double wanted_generations = 1000;
+
+static bool says(const sk_job *job, const char *path, const char *value) {
+    const sk_node *node = sk_job_find(job, path);
+    return node && strcmp(node->text, value) == 0;
+}
+
+static sk_status suggest_count(sk_job *job, const char *path, uint32_t count, sk_error *err) {
+    char text[16];
+    snprintf(text, sizeof text, "%u", count);
+    return sk_job_suggest(job, path, text, err);
+}
+
+static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t threads,
+                            sk_error *err) {
+    double seconds = 30;
+    sk_node *stop = sk_job_find(job, "stop");
+    if (stop && stop->kind == SK_NODE_MAP)
+        SK_TRY(sk_job_read_key(job, stop, &(sk_key){"time", 0, .kind = SK_KEY_DURATION}, &seconds,
+                               err));
+    int devices;
+    sk_error no_gpu;
+    const bool gpu = !says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
+    const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
+    const double wanted =
+        (gpu ? gpu_pace : core_pace * threads) * seconds / each / wanted_generations;
+    /* A rank has eight demes or more, for every strength of parsimony. */
+    uint32_t demes = 8, size = gpu ? 128 : 32;
+    while (1.5 * demes * size < wanted && demes < 128)
+        *(size < 16 * demes && size < 1024 ? &size : &demes) *= 2;
+    const sk_node *topology = sk_job_find(job, "islands.topology");
+    if (!sk_job_find(job, "islands.shape") && !(topology && strpbrk(topology->text, "./")))
+        SK_TRY(suggest_count(job, "islands.demes", demes * ranks, err));
+    return suggest_count(job, "islands.size", size, err);
+}
+
+sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
+                        sk_error *err) {
+    static const char *const tasks[] = {"regression", "classification", "series"};
+    static const char *const sized[] = {"islands.demes", "islands.size"};
+    sk_task task = SK_REGRESSION;
+    uint64_t rows = 0;
+    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
+    SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
+    SK_TRY(sk_job_suggest(job, "genome.functions",
+                          "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh]", err));
+    if (!sk_job_find(job, "stop.generations"))
+        SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
+    for (size_t i = 0; stored && i < SK_LENGTH(sized); i++)
+        if (sk_job_find(stored, sized[i]))
+            SK_TRY(sk_job_suggest(job, sized[i], sk_job_find(stored, sized[i])->text, err));
+    return size_demes(job, (double)rows, ranks, threads, err);
+}

@@ -1,0 +1,175 @@
+#include "run/report.h"
+
+#include "methods/front.h"
+
+#include <stdlib.h>
+
+sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err) {
+    const uint32_t places =
+        plan->method->keeps_front ? sk_front_place(plan->genome->most_size) + 1 : 0;
+    *report = (sk_report){plan, places, SK_NEW(arena, sk_finalist, places + 1)};
+    for (uint32_t place = 0; report->finalists && place <= places; place++)
+        if (!(report->finalists[place].genes = SK_NEW(arena, uint32_t, plan->genome->words)))
+            return SK_NO_MEMORY(err);
+    return report->finalists ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static double worsened(double fitness, double handicap) {
+    return handicap > 0 ? fitness + fabs(fitness) * handicap : fitness;
+}
+
+/* The fitter wins; of equals, the smaller; of those, the first. */
+static void challenge(const sk_plan *plan, sk_finalist *held, sk_individual individual,
+                      uint32_t deme) {
+    const uint32_t words = plan->genome->words;
+    const double handicap = plan->balanced && plan->genome->handicapped
+                                ? (double)sk_bits_float(individual.genes[words - 1])
+                                : 0;
+    const double own = worsened(individual.fitness, handicap),
+                 old = worsened(held->fitness, held->handicap);
+    if (individual.size &&
+        (!held->size || own < old || (own == old && individual.size < held->size)))
+        *held = (sk_finalist){memcpy(held->genes, individual.genes, words * sizeof *held->genes),
+                              individual.size, deme, individual.fitness, handicap};
+}
+
+void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
+    const sk_method_type *method = report->plan->method->type;
+    challenge(report->plan, &report->finalists[report->places], method->champion(state), deme);
+    if (report->places == 0)
+        return;
+    const sk_pool front = method->front(state);
+    for (uint32_t place = 0; place < report->places; place++)
+        challenge(
+            report->plan, &report->finalists[place],
+            (sk_individual){sk_pool_genes(&front, place), front.sizes[place], front.fitness[place]},
+            deme);
+}
+
+typedef struct {
+    const sk_finalist *finalist;
+    sk_solution solution;
+    sk_arena arena;
+    sk_status status;
+    sk_error error;
+} entry;
+
+static double standing(const entry *own) {
+    return worsened(own->solution.fitness, own->finalist->handicap);
+}
+
+/* The finalists that no smaller one beats. The fittest of all is usually among them already. */
+static uint32_t list_entries(const sk_report *report, entry *entries) {
+    uint32_t count = 0;
+    for (const sk_finalist *own = report->finalists; own <= report->finalists + report->places;
+         own++) {
+        entries[count] = (entry){own, {NULL, own->size, own->fitness}, .status = SK_OK};
+        count +=
+            own->size && (count == 0 || standing(&entries[count]) < standing(&entries[count - 1]));
+    }
+    return count;
+}
+
+static sk_status present(const sk_plan *plan, const sk_style *style, entry *own) {
+    const sk_finalist *finalist = own->finalist;
+    sk_listing program;
+    SK_TRY(plan->genome->type->express(
+        plan->genome, (sk_individual){finalist->genes, finalist->size, finalist->fitness},
+        &own->arena, &program, &own->error));
+    return plan->problem->type->present(plan->problem, style, program, &own->arena, &own->solution,
+                                        &own->error);
+}
+
+static int by_size(const void *first, const void *second) {
+    const entry *a = first, *b = second;
+    if (a->solution.size != b->solution.size)
+        return a->solution.size < b->solution.size ? -1 : 1;
+    if (standing(a) != standing(b))
+        return standing(a) < standing(b) ? -1 : 1;
+    return (a->finalist > b->finalist) - (a->finalist < b->finalist);
+}
+
+/* A larger model must gain more than its extra nodes are worth. */
+static uint32_t choose(const entry *entries, uint32_t count, sk_price price) {
+    uint32_t chosen = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        double charged = standing(&entries[i]);
+        for (uint32_t size = entries[chosen].solution.size;
+             size < entries[i].solution.size && charged < HUGE_VAL; size++)
+            charged += sk_node_worth(price, charged);
+        chosen = charged < standing(&entries[chosen]) ? i : chosen;
+    }
+    return chosen;
+}
+
+/* Along the front, size rises, and fitness falls both with and without handicaps. */
+static sk_status write_front(const entry *entries, uint32_t count, uint32_t chosen, sk_arena *arena,
+                             sk_summary *summary, sk_error *err) {
+    if (!(summary->front = SK_NEW(arena, sk_front_entry, count)))
+        return SK_NO_MEMORY(err);
+    const entry *last = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const sk_solution *own = &entries[i].solution, *best = &entries[chosen].solution;
+        const bool gains =
+            !last || (own->size > last->solution.size && own->fitness < last->solution.fitness &&
+                      standing(&entries[i]) < standing(last));
+        if (i == chosen)
+            summary->chosen = summary->front_count;
+        else if (!gains || !(own->fitness < HUGE_VAL) ||
+                 (i < chosen && own->fitness <= best->fitness))
+            continue;
+        const char *text = sk_arena_text(arena, own->text, strlen(own->text));
+        if (!text)
+            return SK_NO_MEMORY(err);
+        summary->front[summary->front_count++] = (sk_front_entry){own->size, own->fitness, text};
+        last = &entries[i];
+    }
+    return SK_OK;
+}
+
+/* The fittest model gives way only to a smaller one that differs by rounding. */
+static sk_price price_of(const sk_plan *plan) {
+    if (plan->balanced)
+        return plan->problem->price;
+    return plan->genome->simplify ? (sk_price){1e-6, 1e-3 * plan->problem->price.floor, 0}
+                                  : (sk_price){0, 0, 0};
+}
+
+static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, sk_arena *arena,
+                          sk_summary *summary, const uint32_t **genes, sk_error *err) {
+    for (uint32_t i = 0; i < count; i++)
+        if (entries[i].status != SK_OK)
+            return SK_FAIL(err, entries[i].status, "%s", entries[i].error.message);
+    qsort(entries, count, sizeof *entries, by_size);
+    const uint32_t chosen = choose(entries, count, price_of(plan));
+    SK_TRY(write_front(entries, count, chosen, arena, summary, err));
+    const sk_front_entry best = summary->front[summary->chosen];
+    summary->best.fitness = best.fitness;
+    summary->best.size = best.size;
+    summary->best.solution = best.solution;
+    summary->best.deme = entries[chosen].finalist->deme;
+    summary->best.fitness_name = plan->problem->fitness_name;
+    summary->front_count = plan->method->keeps_front ? summary->front_count : 0;
+    *genes = entries[chosen].finalist->genes;
+    return plan->problem->type->measure(plan->problem, best.solution, &summary->train,
+                                        &summary->test, err);
+}
+
+sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,
+                          sk_summary *summary, const uint32_t **genes, sk_error *err) {
+    const sk_plan *plan = report->plan;
+    const sk_genome *genome = plan->genome;
+    const sk_style style = {&genome->definitions, genome->allowed, genome->simplify, genome->polish,
+                            price_of(plan)};
+    entry *entries = SK_NEW(arena, entry, report->places + 1);
+    if (!entries)
+        return SK_NO_MEMORY(err);
+    const uint32_t count = list_entries(report, entries);
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (style.simplify)
+    for (uint32_t i = 0; i < count; i++)
+        entries[count - 1 - i].status = present(plan, &style, &entries[count - 1 - i]);
+    const sk_status status = conclude(plan, entries, count, arena, summary, genes, err);
+    for (uint32_t i = 0; i < count; i++)
+        sk_arena_free(&entries[i].arena);
+    return status;
+}

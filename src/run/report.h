@@ -1,0 +1,31 @@
+/* From the demes' best individuals to the front that is reported, and the model chosen on it. It
+ * works on copies, and reads only the training rows until the choice is made. */
+#ifndef SK_RUN_REPORT_H
+#define SK_RUN_REPORT_H
+
+#include "record/summary.h"
+#include "run/plan.h"
+
+typedef struct {
+    uint32_t *genes;
+    uint32_t size, deme; /* a size of 0 means that there is none */
+    double fitness;
+    double handicap;
+} sk_finalist;
+
+typedef struct {
+    const sk_plan *plan;
+    uint32_t places;
+    sk_finalist *finalists; /* one for each place on a front, and then the fittest of all */
+} sk_report;
+
+sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err);
+
+/* Takes each deme's state, in deme order. */
+void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state);
+
+/* Fills in the summary's best, front, train and test, in the arena, and gives the best's genes. */
+sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,
+                          sk_summary *summary, const uint32_t **genes, sk_error *err);
+
+#endif
