@@ -175,13 +175,18 @@ SK_INLINE float sk_slot_product(const float *a, const float *b) {
 #endif
     run sums;
     memset(&sums, 0, sizeof sums);
-    _Pragma("GCC unroll 8") for (uint32_t r = 0; r < SK_STRIP_ROWS / 16; r++) {
+    SK_UNROLLED
+    for (uint32_t r = 0; r < SK_STRIP_ROWS / 16; r++) {
         const run x = ((const run *)a)[r], y = ((const run *)b)[r];
-        _Pragma("GCC unroll 16") for (uint32_t i = 0; i < 16 / SK_LANES; i++) sums.at[i] =
-            sk_fma(x.at[i], y.at[i], sums.at[i]);
+        SK_UNROLLED
+        for (uint32_t i = 0; i < 16 / SK_LANES; i++)
+            sums.at[i] = sk_fma(x.at[i], y.at[i], sums.at[i]);
     }
-    _Pragma("GCC unroll 4") for (uint32_t half = 8 / SK_LANES; half > 0; half /= 2)
-        _Pragma("GCC unroll 8") for (uint32_t i = 0; i < half; i++) sums.at[i] += sums.at[i + half];
+    SK_UNROLLED
+    for (uint32_t half = 8 / SK_LANES; half > 0; half /= 2)
+        SK_UNROLLED
+    for (uint32_t i = 0; i < half; i++)
+        sums.at[i] += sums.at[i + half];
     return sk_lanes_sum(sums.at[0]);
 }
 
