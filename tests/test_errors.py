@@ -111,9 +111,7 @@ def test_bad_yaml_is_placed(workspace, text, wanted):
         ("y\n1\n2\n", "no column left to be an input"),
         ("a,a,y\n1,2,3\n", "two columns are named 'a'"),
         (TABLE + "1,2\n", "table.csv:22: this row has 2 fields"),
-        (TABLE + "1,,3\n", "missing value"),
-        (TABLE + "1,nan,3\n", "table.csv:22: column 2"),
-        (TABLE + "1,1e39,3\n", "beyond float32"),
+        (TABLE + "1,inf,3\n", "table.csv:22: column 2"),
         (TABLE + '1,"2,3\n', "table.csv:22"),
     ],
 )

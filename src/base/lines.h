@@ -1,27 +1,41 @@
-/* Reads a user's text file line by line, whichever system saved it. */
+/* Reads a user's text file line by line, whichever system saved it. UTF-16 and UTF-32 become UTF-8;
+ * other bytes are given as they are. */
 #ifndef SK_BASE_LINES_H
 #define SK_BASE_LINES_H
 
+#include "base/file.h"
 #include "base/text.h"
 
-#include <stdio.h>
+#include <iconv.h>
+
+enum { SK_MAX_LINE_BYTES = 64 << 20 };
 
 typedef struct {
     const char *path;
     size_t number; /* of the line last read, from 1 */
-    FILE *file;
-    sk_text line;
+    size_t length; /* of that line */
+    sk_file file;
+    uint32_t unit; /* bytes to an ASCII character: 1, 2 or 4; 0 before the first read */
+    iconv_t decoder;
+    sk_text raw, text; /* as read but not yet decoded; as decoded, and given up to `start` */
+    size_t start;
+    bool ended, after_return;
 } sk_lines;
-
-/* Opens a file for reading. `what` names it in the message: "data file". */
-sk_status sk_open_input(const char *path, const char *what, FILE **file, sk_error *err);
 
 /* `path` must outlive the reader. Close it even if this fails. */
 sk_status sk_lines_open(sk_lines *lines, const char *path, const char *what, sk_error *err);
 
-/* Gives the next line that is neither blank nor a # comment, without its LF, CRLF or CR; NULL at
- * the end. The caller may change the line, which lasts until the next call. */
+/* Gives the next line, without its LF, CRLF or CR; NULL at the end. The caller may change the line,
+ * which lasts until the next call. */
+sk_status sk_lines_any(sk_lines *lines, char **line, sk_error *err);
+
+/* The same, for the next line that is neither blank nor a # comment. */
 sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err);
+
+sk_status sk_lines_rewind(sk_lines *lines, sk_error *err);
+
+/* About how many of the file's bytes the lines given so far took. */
+uint64_t sk_lines_offset(const sk_lines *lines);
 
 void sk_lines_close(sk_lines *lines);
 

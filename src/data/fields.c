@@ -61,29 +61,41 @@ static char *unquote(char *field, char **end) {
     return from + 1;
 }
 
+static bool is_blank(char c, char delimiter) {
+    return c == ' ' || (c == '\t' && delimiter != '\t');
+}
+
+static bool ends_field(char c, char delimiter) {
+    return c == delimiter || !c || (c == '\t' && delimiter == ' ');
+}
+
 sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_error *err) {
-    const char *blanks = delimiter == '\t' ? " " : " \t";
-    const char stops[] = {delimiter, delimiter == ' ' ? '\t' : '\0', '\0'};
     fields->count = 0;
     for (char *at = line;; at++) {
-        char *field = at + strspn(at, blanks), *end;
+        while (is_blank(*at, delimiter))
+            at++;
+        char *field = at, *end;
         if (delimiter == ' ' && !*field)
             return SK_OK;
         if (*field == '"') {
             at = unquote(field, &end);
-            if (at && delimiter != ' ')
-                at += strspn(at, blanks);
-            if (!at || !strchr(stops, *at))
+            while (at && delimiter != ' ' && is_blank(*at, delimiter))
+                at++;
+            if (!at || !ends_field(*at, delimiter))
                 return SK_FAIL(err, SK_BAD_INPUT,
-                               "column %zu: a quoted field must end with its quote, on its line",
+                               "column %zu: a quoted field must end with its quote",
                                fields->count + 1);
         } else {
-            end = at = field + strcspn(field, stops);
-            while (end > field && strchr(blanks, end[-1]))
+            while (!ends_field(*at, delimiter))
+                at++;
+            for (end = at; end > field && is_blank(end[-1], delimiter);)
                 end--;
         }
         const bool last = !*at;
         *end = '\0';
+        if (fields->count == SK_MAX_COLUMNS)
+            return SK_FAIL(err, SK_BAD_INPUT, "this line is over the limit of %d columns",
+                           SK_MAX_COLUMNS);
         if (!add_field(fields, field))
             return SK_NO_MEMORY(err);
         if (last)
@@ -91,7 +103,51 @@ sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_erro
     }
 }
 
+/* Whether a quoted field is open at the end of a line, given whether one was at its start. */
+static bool ends_in_quotes(const char *line, char delimiter, bool quoted) {
+    for (bool fresh = !quoted; *line; line++) {
+        if (*line == '"' && quoted && line[1] == '"')
+            line++;
+        else if (*line == '"')
+            quoted = fresh;
+        fresh = !quoted && (ends_field(*line, delimiter) || (fresh && is_blank(*line, delimiter)));
+    }
+    return quoted;
+}
+
+sk_status sk_fields_join(sk_fields *fields, sk_lines *lines, char delimiter, char **line,
+                         sk_error *err) {
+    enum { MOST_LINES = 100 };
+    if (!memchr(*line, '"', lines->length) || !ends_in_quotes(*line, delimiter, false))
+        return SK_OK;
+    sk_text *joined = &fields->joined;
+    joined->length = 0;
+    sk_text_append(joined, *line, lines->length);
+    for (int count = 1; count < MOST_LINES && joined->length < SK_MAX_LINE_BYTES; count++) {
+        SK_TRY(sk_lines_any(lines, line, err));
+        if (!*line)
+            break;
+        sk_text_append(joined, " ", 1);
+        sk_text_append(joined, *line, lines->length);
+        if (!ends_in_quotes(*line, delimiter, true))
+            break;
+    }
+    *line = joined->data;
+    return joined->failed ? SK_NO_MEMORY(err) : SK_OK;
+}
+
+bool sk_is_comment(const char *line) {
+    static const char *const values[] = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"};
+    while (*line == ' ' || *line == '\t')
+        line++;
+    for (size_t i = 0; *line == '#' && i < SK_LENGTH(values); i++)
+        if (strncmp(line, values[i], strlen(values[i])) == 0)
+            return false;
+    return *line == '#';
+}
+
 void sk_fields_free(sk_fields *fields) {
     free(fields->items);
+    sk_text_free(&fields->joined);
     *fields = (sk_fields){0};
 }

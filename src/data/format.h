@@ -20,12 +20,16 @@ typedef struct {
     uint32_t delimiter;       /* 0, or its place in SK_DELIMITERS, from 1 */
     uint32_t skip;            /* lines at the top */
     sk_node *dataset;         /* in an HDF5 file: a path, or a list of them */
+    /* These are the reader's own, and have no keys. */
+    const char *expected; /* a column's name: a # line above the rows that has it is the header */
+    bool keeps_gaps;      /* a row of empty cells counts, because the rows' places matter */
 } sk_format;
 
 /* A space stands for any run of spaces and tabs. */
 #define SK_DELIMITERS ";\t,| "
 
-/* Reads and claims the keys of `map` that have the names of those fields, and leaves the others. */
+/* Reads and claims the keys of `map` that have the names of the first fields, and leaves the
+ * others. */
 sk_status sk_format_configure(sk_job *job, sk_node *map, sk_format *format, sk_error *err);
 
 #endif

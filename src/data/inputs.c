@@ -1,41 +1,169 @@
 #include "data/inputs.h"
 
-#include "data/table.h"
+#include "data/cell.h"
+#include "data/encoder.h"
+#include "data/touched.h"
 
-static sk_status deliver(const sk_schema *schema, sk_table *table, sk_arena *arena,
-                         sk_matrix *matrix, sk_inputs_sink sink, void *context, sk_error *err) {
-    const uint32_t count = schema->input_count;
-    uint32_t *chosen = SK_NEW(arena, uint32_t, count);
-    const double **inputs = SK_NEW(arena, const double *, count);
-    if (!chosen || !inputs)
+#include <math.h>
+
+enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
+
+/* Gives the first of the schema's columns that the table has no name for, or NULL. */
+static const char *match_names(const sk_schema *schema, const sk_table *table, uint32_t *places) {
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        if ((places[i] = sk_table_column(table, schema->columns[i].name)) == SK_NOWHERE)
+            return schema->columns[i].name;
+    return NULL;
+}
+
+/* A table with no header may lack the target, the columns that were left out, or both. */
+enum { NO_TARGET = 1, NO_OTHERS = 2, ARRANGEMENTS = 4 };
+
+/* Says whether the table is as wide as the arrangement. */
+static bool arrange(const sk_schema *schema, const sk_table *table, uint32_t arrangement,
+                    uint32_t *places) {
+    const bool lagged = schema->inputs[0].lag > 0; /* then the target is among the columns */
+    const bool has_target = !lagged && !(arrangement & NO_TARGET);
+    const bool lost_target = !lagged && !has_target;
+    const uint32_t width = arrangement & NO_OTHERS ? schema->column_count + has_target
+                                                   : schema->table_width - lost_target;
+    if (width != table->columns || (!schema->table_width && arrangement != (NO_TARGET | NO_OTHERS)))
+        return false;
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const uint32_t place = schema->columns[i].place;
+        const bool after = place > schema->target_place;
+        places[i] =
+            arrangement & NO_OTHERS ? i + (has_target && after) : place - (lost_target && after);
+        if (places[i] >= width)
+            return false;
+    }
+    return true;
+}
+
+static bool has_stray_word(const sk_schema *schema, const sk_table *table, const uint32_t *places) {
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        if (!schema->columns[i].is_text && sk_cell_kind_at(table, places[i]) == SK_CELL_WORD)
+            return true;
+    return false;
+}
+
+/* Where two arrangements are as wide, the words in the first row may rule one out. */
+static sk_status match_places(const sk_schema *schema, sk_table *table, uint32_t *places,
+                              sk_error *err) {
+    const size_t bytes = schema->column_count * sizeof *places;
+    uint32_t *candidate = SK_NEW(&table->arena, uint32_t, schema->column_count);
+    if (!candidate)
         return SK_NO_MEMORY(err);
-    for (uint32_t i = 0; i < count; i++) {
-        chosen[i] = i;
-        if (table->has_header || table->columns != count)
-            SK_TRY(sk_table_find(table, schema->names[i], &chosen[i], err));
+    bool found, matched = false;
+    SK_TRY(sk_table_next(table, &found, err));
+    for (uint32_t arrangement = 0; arrangement < ARRANGEMENTS; arrangement++) {
+        if (!arrange(schema, table, arrangement, candidate) ||
+            (matched && has_stray_word(schema, table, candidate)))
+            continue;
+        if (matched && memcmp(places, candidate, bytes) != 0 &&
+            !has_stray_word(schema, table, places))
+            return SK_FAIL(err, SK_BAD_INPUT,
+                           "%s has one column fewer than the table that was fitted, which may be "
+                           "the target or the one that was left out; give it a header",
+                           table->path);
+        memcpy(places, candidate, bytes);
+        matched = true;
     }
-    SK_TRY(sk_table_read(table, chosen, matrix, err));
-    for (size_t row = 0; row < matrix->rows; row++) {
-        for (uint32_t i = 0; i < count; i++)
-            inputs[i] = &matrix->values[row * count + i];
-        SK_TRY(sink(context, inputs, 1, err));
+    sk_table_rewind(table);
+    /* A result that does not know its table's width may still have named the columns by place. */
+    if (matched || (!schema->table_width && !match_names(schema, table, places) &&
+                    sk_table_column(table, schema->names[schema->input_count]) != SK_NOWHERE))
+        return SK_OK;
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s has %u column%s and no header that names the model's %u, from '%.80s'; add "
+                   "one, or give just those columns in their order",
+                   table->path, table->columns, sk_plural(table->columns), schema->column_count,
+                   schema->columns[0].name);
+}
+
+static sk_status match(const sk_schema *schema, sk_table *table, uint32_t *places, sk_error *err) {
+    if (!table->has_header)
+        return match_places(schema, table, places, err);
+    const char *lacking = match_names(schema, table, places);
+    if (!lacking)
+        return SK_OK;
+    if (schema->had_header)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s has no column '%.80s', which the model reads (the nearest is '%.80s')",
+                       table->path, lacking, sk_table_nearest(table, lacking));
+    sk_note(table->listener, "matched the columns of %s by place: the fitted table had no header",
+            table->path);
+    return match_places(schema, table, places, err);
+}
+
+typedef struct {
+    sk_touched filled, unfilled, early, unseen;
+} mishaps;
+
+/* Writes the encoder's inputs `stride` apart. */
+static void complete(const sk_encoder *encoder, const sk_table *table, double *to, size_t stride,
+                     mishaps *rows) {
+    const sk_schema *schema = encoder->schema;
+    const bool early = table->row <= encoder->most_lag;
+    bool gap = false, hopeless = early;
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        gap |= isnan(encoder->inputs[i]);
+        to[i * stride] = isnan(encoder->inputs[i]) ? schema->inputs[i].fill : encoder->inputs[i];
+        hopeless |= isnan(to[i * stride]);
     }
+    for (uint32_t i = 0; hopeless && i < schema->input_count; i++)
+        to[i * stride] = (double)NAN;
+    sk_touch(&rows->early, table, early);
+    sk_touch(&rows->unfilled, table, hopeless && !early);
+    sk_touch(&rows->filled, table, gap && !hopeless);
+    sk_touch(&rows->unseen, table, encoder->unseen && !hopeless);
+}
+
+static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *encoder,
+                         sk_inputs_sink sink, void *context, sk_error *err) {
+    const size_t count = schema->input_count;
+    const size_t room = SK_MIN(SK_DIVIDE_UP(CHUNK_CELLS, count), MOST_CHUNK_ROWS);
+    uint32_t *places = SK_NEW(&table->arena, uint32_t, schema->column_count);
+    const double **inputs = SK_NEW(&table->arena, const double *, count);
+    double *chunk = SK_NEW(&table->arena, double, count *room);
+    if (!places || !inputs || !chunk)
+        return SK_NO_MEMORY(err);
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = chunk + i * room;
+    SK_TRY(match(schema, table, places, err));
+    SK_TRY(sk_encoder_open(encoder, schema, places, err));
+    mishaps rows = {0};
+    for (bool found = true; found;) {
+        size_t held = 0;
+        for (; held < room; held++) {
+            SK_TRY(sk_table_next(table, &found, err));
+            if (!found)
+                break;
+            SK_TRY(sk_encoder_take(encoder, table, err));
+            complete(encoder, table, chunk + held, room, &rows);
+        }
+        if (held)
+            SK_TRY(sink(context, inputs, held, err));
+    }
+    sk_touched_note(&rows.early, table, "too few rows above for the lags, and so no prediction");
+    sk_touched_note(&rows.unfilled, table, "a missing input, and so no prediction");
+    sk_touched_note(&rows.filled, table, "a missing input, which took the training median");
+    sk_touched_note(&rows.unseen, table, "a category that the model lacks, whose inputs are all 0");
     return SK_OK;
 }
 
 sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_format *format,
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
-    (void)format;
-    (void)listener;
-    sk_arena arena = {0};
+    sk_format own = format ? *format : (sk_format){0};
+    own.expected = schema->columns[0].name;
+    own.keeps_gaps = true;
     sk_table table;
-    sk_matrix matrix = {.columns = schema->input_count};
-    sk_status status = sk_table_open(&table, &arena, path, err);
+    sk_encoder encoder = {0};
+    sk_status status = sk_table_open(&table, path, &own, listener, err);
     if (status == SK_OK)
-        status = deliver(schema, &table, &arena, &matrix, sink, context, err);
+        status = deliver(schema, &table, &encoder, sink, context, err);
+    sk_encoder_close(&encoder);
     sk_table_close(&table);
-    sk_matrix_free(&matrix);
-    sk_arena_free(&arena);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "job/job.h"
 
-#include "base/lines.h"
+#include "base/file.h"
 #include "job/yaml.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
-/* Regression's rows from a formula and the ranges of its inputs. */
+/* A table whose rows come from a formula and the ranges of its inputs. */
 #include "base/random.h"
 #include "data/formula.h"
-#include "problems/regression/samples.h"
+#include "problems/regression/intake.h"
 
 #include <float.h>
 #include <math.h>
@@ -19,7 +19,7 @@ static uint64_t grid_points(uint64_t side, uint32_t inputs, uint64_t most) {
 }
 
 /* The largest grid, with equal sides, that the rows allow. */
-static sk_status size_grid(const sk_formula_source *source, uint32_t *side, uint32_t *rows,
+static sk_status size_grid(const sk_source *source, uint32_t *side, uint32_t *rows,
                            const sk_listener *listener, sk_error *err) {
     const uint32_t inputs = source->inputs->count;
     *side = inputs == 1 ? source->rows : 1;
@@ -51,8 +51,8 @@ static void place_row(double *row, uint32_t number, const range *ranges, uint32_
     }
 }
 
-static sk_status refuse_row(const sk_formula_source *source, const char *const *names,
-                            const double *row, sk_error *err) {
+static sk_status refuse_row(const sk_source *source, const char *const *names, const double *row,
+                            sk_error *err) {
     sk_text where = {0};
     for (uint32_t i = 0; i < source->inputs->count; i++)
         sk_text_add(&where, "%s%s = %g", i ? ", " : "", names[i], row[i]);
@@ -63,39 +63,57 @@ static sk_status refuse_row(const sk_formula_source *source, const char *const *
     return SK_BAD_INPUT;
 }
 
-sk_status sk_samples_generate(const sk_formula_source *source, uint64_t seed, sk_arena *arena,
-                              sk_samples *samples, const sk_listener *listener, sk_error *err) {
-    range *ranges = SK_NEW(arena, range, source->inputs->count);
-    samples->names = SK_NEW(arena, const char *, source->inputs->count + 1);
-    if (!ranges || !samples->names)
+typedef struct {
+    const sk_source *source;
+    range *ranges;
+    uint32_t side;
+    sk_formula formula;
+} generator;
+
+static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
+    const generator *own = table->own;
+    const uint32_t inputs = table->columns - 1;
+    double *row = table->numbers;
+    *found = true;
+    place_row(row, (uint32_t)table->row, own->ranges, inputs, own->side, own->source->split_seed);
+    row[inputs] = sk_formula_value(&own->formula, row);
+    return fabs(row[inputs]) <= (double)FLT_MAX ? SK_OK
+                                                : refuse_row(own->source, table->names, row, err);
+}
+
+sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_listener *listener,
+                            sk_error *err) {
+    static const sk_table_calls calls = {make_row, NULL};
+    *table = (sk_table){.path = "problem.formula",
+                        .counted = true,
+                        .all_numbers = true,
+                        .calls = &calls,
+                        .listener = listener};
+    generator *own = table->own = SK_NEW(&table->arena, generator, 1);
+    range *ranges = SK_NEW(&table->arena, range, source->inputs->count);
+    const char **names = SK_NEW(&table->arena, const char *, source->inputs->count + 1);
+    if (!own || !ranges || !names)
         return SK_NO_MEMORY(err);
-    uint32_t inputs = 0, side = 0, rows = source->rows;
+    *own = (generator){.source = source, .ranges = ranges};
+    uint32_t inputs = 0, rows = source->rows;
     SK_EACH_CHILD (input, source->inputs) {
         if (!*input->key)
             return SK_NODE_FAIL(source->inputs, err, "an input needs a name");
         SK_TRY(sk_node_range(input, ranges[inputs].ends, err));
-        samples->names[inputs++] = input->key;
+        names[inputs++] = input->key;
     }
-    samples->names[inputs] = source->formula->text;
-    samples->train.columns = samples->test.columns = inputs + 1;
-
-    sk_formula formula;
     const sk_status parsed =
-        sk_formula_parse(&formula, arena, source->formula->text, samples->names, inputs, err);
+        sk_formula_parse(&own->formula, &table->arena, source->formula->text, names, inputs, err);
     if (parsed != SK_OK) {
         sk_node_error(source->formula, err, "%s", err->message);
         return parsed;
     }
     if (source->sampling == SK_SAMPLING_GRID)
-        SK_TRY(size_grid(source, &side, &rows, listener, err));
-    for (uint32_t number = 0; number < rows; number++) {
-        double *row = sk_matrix_add_row(&samples->train);
-        if (!row)
-            return sk_matrix_too_large(&samples->train, err);
-        place_row(row, number, ranges, inputs, side, seed);
-        row[inputs] = sk_formula_value(&formula, row);
-        if (!(fabs(row[inputs]) <= (double)FLT_MAX))
-            return refuse_row(source, samples->names, row, err);
-    }
+        SK_TRY(size_grid(source, &own->side, &rows, listener, err));
+    table->rows = rows;
+    /* The target is named by the formula, which may be no more than an input's name. */
+    names[inputs] = "";
+    SK_TRY(sk_table_name_columns(table, names, inputs + 1, err));
+    table->names[inputs] = source->formula->text;
     return SK_OK;
 }

@@ -1,0 +1,39 @@
+/* The cells of a table's present row, as numbers or as levels. */
+#ifndef SK_DATA_CELL_H
+#define SK_DATA_CELL_H
+
+#include "data/table.h"
+
+sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column);
+
+/* Whether a cell is missing, in a column of text or in one of numbers. */
+static inline bool sk_cell_is_gap(const sk_table *table, uint32_t column, bool is_text) {
+    const sk_cell_kind kind = sk_cell_kind_at(table, column);
+    return kind == SK_CELL_GAP || (kind == SK_CELL_VAGUE && !is_text);
+}
+
+/* Gives a finite number, or NaN for a gap. A word is an error, as is a decimal mark that is in
+ * doubt or unlike those read before. */
+sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_error *err);
+
+/* The cell as a level. Its label lasts until the next call, and is NULL for a stored number. */
+sk_status sk_cell_level(sk_table *table, uint32_t column, sk_level *level, sk_error *err);
+
+/* The text in UTF-8, taken as Latin-1 if it is not that already; NULL if memory ran out. A changed
+ * text lasts until the next call. */
+const char *sk_table_utf8(sk_table *table, const char *text);
+
+/* "table.csv:7", or "table.npy: row 7". */
+typedef struct {
+    char text[512];
+} sk_place_label;
+
+sk_place_label sk_table_place(const sk_table *table);
+
+/* Sets a message that starts with the cell and its place: "t.csv:7: column 2 (b): 'x' ...". */
+void sk_cell_error(const sk_table *table, uint32_t column, sk_error *err, const char *fault);
+
+#define SK_CELL_FAIL(table, column, err, fault)                                                    \
+    (sk_cell_error(table, column, err, fault), SK_BAD_INPUT)
+
+#endif

@@ -1,0 +1,82 @@
+#include "data/encoder.h"
+
+#include "data/cell.h"
+
+#include <math.h>
+
+static sk_status know_level(sk_levels *levels, const char *label, uint32_t *index, sk_error *err) {
+    const sk_level level = sk_level_of(label);
+    if ((*index = sk_levels_find(levels, level)) != SK_NOWHERE)
+        return SK_OK;
+    *index = levels->count;
+    return sk_levels_add(levels, level, err);
+}
+
+sk_status sk_encoder_open(sk_encoder *encoder, const sk_schema *schema, const uint32_t *places,
+                          sk_error *err) {
+    *encoder = (sk_encoder){.schema = schema, .places = places};
+    for (uint32_t i = 0; i < schema->input_count; i++)
+        encoder->most_lag = SK_MAX(encoder->most_lag, schema->inputs[i].lag);
+    sk_arena *arena = &encoder->arena;
+    encoder->inputs = SK_NEW(arena, double, schema->input_count);
+    encoder->levels = SK_NEW(arena, sk_levels, schema->column_count);
+    encoder->level_of = SK_NEW(arena, uint32_t, schema->input_count);
+    encoder->cells = SK_NEW(arena, double, (encoder->most_lag + (size_t)1) * schema->column_count);
+    if (!encoder->inputs || !encoder->levels || !encoder->level_of || !encoder->cells)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        const sk_feature *input = &schema->inputs[i];
+        if (input->level)
+            SK_TRY(know_level(&encoder->levels[input->column], input->level, &encoder->level_of[i],
+                              err));
+    }
+    for (uint32_t i = 0, index; i < schema->column_count; i++)
+        if (schema->columns[i].other_level)
+            SK_TRY(know_level(&encoder->levels[i], schema->columns[i].other_level, &index, err));
+    return SK_OK;
+}
+
+static double *cells_of(const sk_encoder *encoder, uint64_t row) {
+    const size_t slot = encoder->most_lag ? (uint32_t)row % (encoder->most_lag + 1) : 0;
+    return encoder->cells + slot * encoder->schema->column_count;
+}
+
+static sk_status read_level(const sk_levels *levels, sk_table *table, uint32_t place, double *cell,
+                            sk_error *err) {
+    *cell = (double)NAN;
+    if (sk_cell_is_gap(table, place, true))
+        return SK_OK;
+    sk_level level;
+    SK_TRY(sk_cell_level(table, place, &level, err));
+    *cell = sk_levels_find(levels, level);
+    return SK_OK;
+}
+
+sk_status sk_encoder_take(sk_encoder *encoder, sk_table *table, sk_error *err) {
+    const sk_schema *schema = encoder->schema;
+    double *cells = cells_of(encoder, table->row);
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        SK_TRY(schema->columns[i].is_text
+                   ? read_level(&encoder->levels[i], table, encoder->places[i], &cells[i], err)
+                   : sk_cell_number(table, encoder->places[i], &cells[i], err));
+    encoder->unseen = false;
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        const sk_feature *input = &schema->inputs[i];
+        double value = (double)NAN;
+        if (input->lag < table->row)
+            value = cells_of(encoder, table->row - input->lag)[input->column];
+        if (input->level && !isnan(value)) {
+            encoder->unseen |= value == SK_NOWHERE;
+            value = value == encoder->level_of[i];
+        }
+        encoder->inputs[i] = value;
+    }
+    return SK_OK;
+}
+
+void sk_encoder_close(sk_encoder *encoder) {
+    for (uint32_t i = 0; encoder->levels && i < encoder->schema->column_count; i++)
+        sk_levels_free(&encoder->levels[i]);
+    sk_arena_free(&encoder->arena);
+    *encoder = (sk_encoder){0};
+}

@@ -1,0 +1,27 @@
+/* Numbers as tables spell them. */
+#ifndef SK_DATA_NUMBER_H
+#define SK_DATA_NUMBER_H
+
+#include "base/portable.h"
+
+/* What a spelling shows of the decimal mark that its writer uses. */
+typedef enum {
+    SK_NO_NUMBER,
+    SK_UNMARKED,       /* 12, 1e5, 1 234 */
+    SK_POINT,          /* 1.5 */
+    SK_COMMA,          /* 1,5 */
+    SK_POINT_OR_GROUP, /* 1.234 */
+    SK_COMMA_OR_GROUP, /* 1,234 */
+    SK_POINT_GROUPED,  /* 1,234.5 and 1,234,567 */
+    SK_COMMA_GROUPED,  /* 1.234,5 and 1.234.567 */
+    SK_SPELLINGS
+} sk_spelling;
+
+/* Reads a whole string, correctly rounded, which gives infinity beyond float64. A lone mark is read
+ * as the decimal one. With NULL for `value` it is quicker. */
+sk_spelling sk_read_number(const char *text, double *value);
+
+/* The other reading of a spelling whose mark may part the thousands. */
+double sk_read_thousands(const char *text);
+
+#endif

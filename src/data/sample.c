@@ -1,0 +1,202 @@
+#include "data/sample.h"
+
+#include "data/words.h"
+
+/* Long lines are sampled sparingly. */
+enum { ENOUGH_BYTES = 1 << 20, FEWEST_LINES = 6 };
+
+static sk_status read_lines(sk_sample *sample, sk_lines *lines, uint32_t skip, sk_error *err) {
+    sk_text *comment = &sample->scratch;
+    for (size_t bytes = 0;
+         sample->count < (bytes < ENOUGH_BYTES ? SK_SAMPLE_LINES : FEWEST_LINES);) {
+        char *text;
+        SK_TRY(sk_lines_any(lines, &text, err));
+        if (!text)
+            break;
+        if (lines->number <= skip || !text[strspn(text, SK_DELIMITERS "\"")])
+            continue;
+        if (sk_is_comment(text)) {
+            comment->length = 0;
+            sk_text_add(comment, "%s", text + strspn(text, "# \t"));
+            continue;
+        }
+        sk_sample_line *line = &sample->lines[sample->count++];
+        line->number = lines->number;
+        SK_TRY(sk_fields_join(&sample->fields, lines, sk_guess_delimiter(text), &text, err));
+        line->last = lines->number;
+        const size_t length = strlen(text);
+        bytes += length + comment->length;
+        if (!(line->text = sk_arena_text(&sample->arena, text, length)) ||
+            (comment->length && !(line->comment = sk_text_keep(comment, &sample->arena))))
+            return SK_NO_MEMORY(err);
+    }
+    return SK_OK;
+}
+
+sk_status sk_sample_split(sk_sample *sample, const char *text, char delimiter, sk_error *err) {
+    sample->scratch.length = 0;
+    sk_text_append(&sample->scratch, text, strlen(text));
+    if (sample->scratch.failed)
+        return SK_NO_MEMORY(err);
+    const sk_status status = sk_fields_split(&sample->fields, sample->scratch.data, delimiter, err);
+    if (status != SK_OK)
+        sample->fields.count = 0;
+    return status == SK_BAD_INPUT ? SK_OK : status;
+}
+
+static size_t count_digits(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text >= '0' && *text <= '9';
+    return count;
+}
+
+static sk_status measure_line(sk_sample *sample, sk_sample_line *line, sk_error *err) {
+    SK_TRY(sk_sample_split(sample, line->text, sample->delimiter, err));
+    *line = (sk_sample_line){line->text,
+                             line->comment,
+                             line->number,
+                             line->last,
+                             .count = (uint32_t)sample->fields.count,
+                             .digits = count_digits(line->text)};
+    for (uint32_t i = 0; i < line->count; i++) {
+        const char *cell = sample->fields.items[i];
+        const sk_cell_kind kind = sk_cell_kind_of(cell);
+        line->starts_empty |= i == 0 && !*cell;
+        line->width = *cell ? i + 1 : line->width;
+        line->filled += *cell != 0;
+        line->words += kind == SK_CELL_WORD;
+        line->numbers += kind == SK_CELL_NUMBER;
+        line->digits_in_numbers += kind == SK_CELL_NUMBER ? count_digits(cell) : 0;
+    }
+    return SK_OK;
+}
+
+/* How well a delimiter serves the rows that have the usual count of fields. */
+typedef struct {
+    char delimiter;
+    uint32_t count;
+    size_t digits, digits_in_numbers, words;
+} merit;
+
+static sk_status try_delimiter(sk_sample *sample, char delimiter, merit *found, sk_error *err) {
+    sample->delimiter = delimiter;
+    for (uint32_t i = 0; i < sample->count; i++)
+        SK_TRY(measure_line(sample, &sample->lines[i], err));
+    const sk_sample_line *rows = sample->lines + sample->count / 2;
+    const sk_sample_line *end = sample->lines + sample->count;
+    *found = (merit){.delimiter = delimiter};
+    uint32_t most = 0;
+    for (const sk_sample_line *row = rows; row < end; row++) {
+        merit alike = {.delimiter = delimiter, .count = row->count};
+        uint32_t votes = 0;
+        for (const sk_sample_line *other = rows; other < end; other++) {
+            if (other->count != row->count)
+                continue;
+            votes++;
+            alike.digits += other->digits;
+            alike.digits_in_numbers += other->digits_in_numbers;
+            alike.words += other->words;
+        }
+        if (votes > most && row->count > 0) {
+            most = votes;
+            *found = alike;
+        }
+    }
+    sample->usual_count = found->count;
+    return SK_OK;
+}
+
+bool sk_sample_fits(const sk_sample *sample, const sk_sample_line *line) {
+    uint32_t fitting = 0;
+    for (const sk_sample_line *row = sample->lines + sample->count / 2;
+         row < sample->lines + sample->count; row++)
+        fitting += row->count >= line->width && row->width <= line->count;
+    return line->count > 0 && 2 * fitting >= sample->count - sample->count / 2;
+}
+
+/* The one that the first line suggests stands if the rows fit that line, unless another makes
+ * better sense of them. Under a title, it is the one that leaves most digits in numbers. */
+static sk_status choose_delimiter(sk_sample *sample, sk_decimal decimal, char *chosen,
+                                  sk_error *err) {
+    merit first, best = {.delimiter = ';'}, candidate;
+    SK_TRY(try_delimiter(sample, sk_guess_delimiter(sample->lines[0].text), &first, err));
+    const bool holds = sample->lines[0].filled >= 2 && sk_sample_fits(sample, &sample->lines[0]);
+    const bool commas_are_marks = decimal == SK_DECIMAL_COMMA;
+    *chosen = first.delimiter;
+    if (holds && first.words == 0 && !commas_are_marks)
+        return SK_OK;
+    for (const char *delimiter = SK_DELIMITERS; *delimiter; delimiter++) {
+        SK_TRY(try_delimiter(sample, *delimiter, &candidate, err));
+        const bool one_number =
+            commas_are_marks && candidate.count == 1 && candidate.words == 0 && *delimiter == ' ';
+        if (one_number) {
+            *chosen = ';';
+            return SK_OK;
+        }
+        if (candidate.count >= 2 &&
+            (!best.count || candidate.digits_in_numbers > best.digits_in_numbers))
+            best = candidate;
+    }
+    const bool better = best.count && best.digits_in_numbers == best.digits &&
+                        best.digits_in_numbers > first.digits_in_numbers &&
+                        best.words < first.words;
+    if (!holds || better)
+        *chosen = best.delimiter;
+    return SK_OK;
+}
+
+/* Numbers, and what is meant as one, such as 1.2.3. */
+static bool looks_numeric(const char *cell) {
+    return !cell[strspn(cell, "0123456789+-.,eE")] && !strchr("eE", *cell);
+}
+
+/* Finds which columns are of numbers, and counts each line's words in them. */
+static sk_status find_strays(sk_sample *sample, sk_error *err) {
+    const uint32_t width = sample->usual_count;
+    int32_t *votes = SK_NEW(&sample->arena, int32_t, width);
+    if (!votes)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = sample->count / 2; i < sample->count; i++) {
+        SK_TRY(sk_sample_split(sample, sample->lines[i].text, sample->delimiter, err));
+        for (size_t j = 0; j < SK_MIN(width, sample->fields.count); j++) {
+            const sk_cell_kind kind = sk_cell_kind_of(sample->fields.items[j]);
+            votes[j] += (kind == SK_CELL_NUMBER) - (kind == SK_CELL_WORD);
+        }
+    }
+    for (uint32_t i = 0; i < sample->count; i++) {
+        SK_TRY(sk_sample_split(sample, sample->lines[i].text, sample->delimiter, err));
+        for (size_t j = 0; j < SK_MIN(width, sample->fields.count); j++) {
+            const char *cell = sample->fields.items[j];
+            if (votes[j] <= 0)
+                continue;
+            sample->has_numbers = true;
+            sample->spellings[sk_read_number(cell, NULL)] = true;
+            sample->lines[i].strays +=
+                sk_cell_kind_of(cell) == SK_CELL_WORD && !looks_numeric(cell);
+        }
+    }
+    return SK_OK;
+}
+
+sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
+                         sk_error *err) {
+    SK_TRY(read_lines(sample, lines, format->skip, err));
+    if (sample->count == 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s is empty%s; it should hold a table", lines->path,
+                       format->skip ? " below the lines of problem.skip" : "");
+    char delimiter;
+    if (format->delimiter)
+        delimiter = SK_DELIMITERS[format->delimiter - 1];
+    else
+        SK_TRY(choose_delimiter(sample, format->decimal, &delimiter, err));
+    merit unused;
+    SK_TRY(try_delimiter(sample, delimiter, &unused, err));
+    return find_strays(sample, err);
+}
+
+void sk_sample_free(sk_sample *sample) {
+    sk_fields_free(&sample->fields);
+    sk_text_free(&sample->scratch);
+    sk_arena_free(&sample->arena);
+}

@@ -1,0 +1,49 @@
+/* The first lines of a text table, and what they look like when a delimiter parts them. The lower
+ * half of them is taken to be rows, and to show what a row is. */
+#ifndef SK_DATA_SAMPLE_H
+#define SK_DATA_SAMPLE_H
+
+#include "data/fields.h"
+#include "data/format.h"
+#include "data/number.h"
+
+enum { SK_SAMPLE_LINES = 200 };
+
+typedef struct {
+    const char *text;
+    const char *comment; /* the last since the line before, without its #; or NULL */
+    size_t number, last; /* in the file; they differ if a quoted field has a line break */
+    /* Its fields: all; up to the last that is not empty; and those that are not empty. */
+    uint32_t count, width, filled;
+    uint32_t numbers, words;
+    uint32_t strays; /* words in columns of numbers */
+    bool starts_empty;
+    size_t digits, digits_in_numbers;
+} sk_sample_line;
+
+typedef struct {
+    sk_sample_line lines[SK_SAMPLE_LINES]; /* no comments, and none without content */
+    uint32_t count;
+    char delimiter;
+    uint32_t usual_count; /* of a row's fields */
+    bool has_numbers;     /* some column is of numbers */
+    bool spellings[SK_SPELLINGS];
+    sk_fields fields;
+    sk_text scratch;
+    sk_arena arena;
+} sk_sample;
+
+/* Reads a zeroed sample from the start of `lines`, chooses the delimiter unless the format does,
+ * and counts with it. Free the sample even if this fails. */
+sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
+                         sk_error *err);
+
+/* Leaves the fields of a text in sample->fields: none if it cannot be split. */
+sk_status sk_sample_split(sk_sample *sample, const char *text, char delimiter, sk_error *err);
+
+/* Whether most rows have the fields that `line` has, but for empty ones at their ends. */
+bool sk_sample_fits(const sk_sample *sample, const sk_sample_line *line);
+
+void sk_sample_free(sk_sample *sample);
+
+#endif

@@ -1,0 +1,39 @@
+/* Finds what each column of a table holds, in one pass over it. */
+#ifndef SK_DATA_SURVEY_H
+#define SK_DATA_SURVEY_H
+
+#include "data/table.h"
+
+/* Of a column's distinct words, no more than these are told apart. */
+enum { SK_MAX_WORDS = 4096 };
+
+typedef enum {
+    SK_HOLDS_NUMBERS,
+    SK_HOLDS_LEVELS,  /* words that come again and again */
+    SK_HOLDS_MIXTURE, /* numbers, with stray words */
+    SK_HOLDS_AMOUNTS, /* numbers with units or other signs */
+    SK_HOLDS_NOTHING,
+    SK_HOLDS_INDEX, /* distinct whole numbers, under a name that says so */
+    SK_HOLDS_NAMES, /* words that are mostly distinct */
+    SK_HOLDS_DATES
+} sk_content;
+
+typedef struct {
+    sk_content content;
+    bool has_gaps;
+    /* Its first word, if it has one. */
+    const char *word;
+    size_t line;
+    uint64_t row;
+} sk_finding;
+
+/* Reads at most `most_rows` rows from the start, and gives a finding for each column that is not
+ * `passed`, in the table's arena. */
+sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
+                    sk_error *err);
+
+/* Fails with a message that places the column's first word, as sk_cell_error() does. */
+sk_status sk_survey_refuse(sk_table *table, uint32_t column, const sk_finding *finding,
+                           const char *fault, sk_error *err);
+
+#endif

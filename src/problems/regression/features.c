@@ -1,0 +1,141 @@
+/* The inputs that the chosen columns give: numbers as they are, levels as 0 and 1, and lags. */
+#include "data/cell.h"
+#include "data/survey.h"
+#include "problems/regression/intake.h"
+
+#include <math.h>
+
+enum { MOST_LEVELS = 64 };
+
+static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_error *err) {
+    sk_part *part = &intake->parts[0];
+    sk_table_rewind(&part->table);
+    for (;;) {
+        int mark;
+        SK_TRY(sk_part_next(part, &mark, err));
+        /* A series' first rows are no examples themselves, but training rows read them. */
+        const bool leads_in = part->table.row <= intake->source->most_lag;
+        if (mark < 0)
+            return SK_OK;
+        for (uint32_t i = 0; (mark < SK_ROW_TESTED || leads_in) && i < intake->column_count; i++) {
+            const uint32_t place = intake->columns[i].place;
+            if (!intake->columns[i].is_text || sk_cell_is_gap(&part->table, place, true))
+                continue;
+            sk_level level;
+            uint32_t index;
+            SK_TRY(sk_cell_level(&part->table, place, &level, err));
+            SK_TRY(sk_levels_count(&levels[i], level, SK_MAX_WORDS, &intake->arena, &index, err));
+        }
+    }
+}
+
+/* Keeps the commonest levels, and says how many inputs they give for each lag. */
+static uint32_t settle_levels(const sk_intake *intake, sk_source_column *column,
+                              sk_levels *levels) {
+    const char *path = intake->parts[0].table.path;
+    const uint32_t found = levels->count;
+    sk_levels_sort(levels, MOST_LEVELS);
+    if (found < 2) {
+        sk_note(intake->listener,
+                "%s: left out column %u (%.40s): one category at most in training", path,
+                column->place + 1, column->name);
+        return 0;
+    }
+    if (found == 2)
+        column->other_level = levels->items[0].label;
+    const uint32_t inputs = found == 2 ? 1 : levels->count;
+    sk_note(intake->listener, "%s: column %u (%.40s) has %u categories, which give %u input%s%s",
+            path, column->place + 1, column->name, found, inputs, sk_plural(inputs),
+            found > MOST_LEVELS ? " for the commonest" : " of 0 or 1");
+    return inputs;
+}
+
+/* Names an input after its column, level and lag, in a way that no column or input has taken. */
+static sk_status name_input(sk_intake *intake, const sk_feature *input, sk_levels *taken,
+                            const char **name, sk_error *err) {
+    *name = intake->columns[input->column].name;
+    if (!input->level && !input->lag)
+        return SK_OK;
+    sk_text text = {0};
+    sk_text_add(&text, "%s", *name);
+    if (input->level)
+        sk_text_add(&text, "_%s", input->level);
+    if (input->lag)
+        sk_text_add(&text, "_lag%u", input->lag);
+    while (!text.failed &&
+           (sk_table_column(&intake->parts[0].table, text.data) != SK_NOWHERE ||
+            sk_levels_find(taken, (sk_level){text.data, (double)NAN, 0}) != SK_NOWHERE))
+        sk_text_add(&text, "_");
+    if (!(*name = sk_text_keep(&text, &intake->arena)))
+        return SK_NO_MEMORY(err);
+    return sk_levels_add(taken, (sk_level){*name, (double)NAN, 0}, err);
+}
+
+/* Gives the number of inputs. Columns that give none leave the list, with their levels. */
+static uint64_t settle_columns(sk_intake *intake, sk_levels *levels) {
+    uint64_t inputs = 0;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < intake->column_count; i++) {
+        sk_source_column column = intake->columns[i];
+        sk_levels own = levels[i];
+        levels[i] = (sk_levels){0};
+        const uint32_t count = column.is_text ? settle_levels(intake, &column, &own) : 1;
+        inputs += (uint64_t)count * intake->source->lag_count;
+        if (count == 0) {
+            sk_levels_free(&own);
+            continue;
+        }
+        levels[kept] = own;
+        intake->columns[kept++] = column;
+    }
+    intake->column_count = kept;
+    return inputs;
+}
+
+static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *taken,
+                             sk_error *err) {
+    const sk_source *source = intake->source;
+    const sk_table *table = &intake->parts[0].table;
+    const uint64_t count = settle_columns(intake, levels);
+    if (count == 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s has no column left to be an input", table->path);
+    if (count > SK_MAX_COLUMNS)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s gives over the limit of %d inputs; use fewer lags or columns",
+                       table->path, SK_MAX_COLUMNS);
+    sk_feature *input = intake->inputs = SK_NEW(&intake->arena, sk_feature, count);
+    const char **names = SK_NEW(&intake->arena, const char *, count + 1);
+    const char **classes = SK_NEW(&intake->arena, const char *, intake->classes.count);
+    if (!input || !names || !classes)
+        return SK_NO_MEMORY(err);
+    intake->schema = (sk_schema){
+        intake->column_count,  (uint32_t)count, intake->columns, input,          names,
+        intake->classes.count, classes,         table->columns,  intake->target, table->has_header};
+    for (uint32_t i = 0; i < intake->classes.count; i++)
+        classes[i] = intake->classes.items[i].label;
+    names[count] = table->names[intake->target];
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        for (uint32_t level = levels[i].count == 2; level < SK_MAX(levels[i].count, 1); level++)
+            for (uint32_t lag = 0; lag < source->lag_count; lag++, input++) {
+                *input = (sk_feature){i, levels[i].count ? levels[i].items[level].label : NULL,
+                                      source->lag_list[lag], (double)NAN};
+                SK_TRY(name_input(intake, input, taken, names++, err));
+            }
+    return SK_OK;
+}
+
+sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err) {
+    sk_levels *levels = SK_NEW(&intake->arena, sk_levels, intake->column_count), taken = {0};
+    if (!levels)
+        return SK_NO_MEMORY(err);
+    bool any_text = false;
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        any_text |= intake->columns[i].is_text;
+    sk_status status = any_text ? count_levels(intake, levels, err) : SK_OK;
+    if (status == SK_OK)
+        status = list_inputs(intake, levels, &taken, err);
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        sk_levels_free(&levels[i]);
+    sk_levels_free(&taken);
+    return status;
+}

@@ -1,0 +1,244 @@
+/* The marked rows as the float32 columns that programs see. */
+#include "cpu/host.h"
+#include "data/cell.h"
+#include "data/encoder.h"
+#include "data/touched.h"
+#include "eval/form.h"
+#include "problems/regression/intake.h"
+#include "problems/regression/scaling.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_EXACT_CELLS = 1 << 22 };
+
+typedef struct {
+    sk_intake *intake;
+    sk_encoder encoder;
+    sk_moments *moments; /* of each input, over the training rows */
+    bool again;          /* this is the second pass, with the scalings that the first found */
+    uint32_t filled[2];
+    sk_error overflow; /* about the first input that float32 cannot hold; empty if none */
+    sk_error *err;
+} filler;
+
+static uint64_t bytes_for(uint64_t rows, uint64_t columns) {
+    return rows * (columns * sizeof(float) + sizeof(double));
+}
+
+static sk_status too_large(uint64_t rows, uint64_t columns, sk_error *err) {
+    return SK_FAIL(err, SK_FAILED,
+                   "out of host memory for the data, which needs over %s for %" PRIu64
+                   " rows; use fewer rows (problem.rows) or columns (problem.ignore)",
+                   sk_label_bytes(bytes_for(rows, columns)).text, rows);
+}
+
+/* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
+sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err) {
+    const uint64_t bytes = bytes_for(rows, columns);
+    return bytes < 1 << 20 || bytes <= sk_host_memory() ? SK_OK : too_large(rows, columns, err);
+}
+
+static sk_status allocate(sk_intake *intake, sk_arena *arena, sk_error *err) {
+    const size_t inputs = intake->schema.input_count, weighted = intake->weights != SK_NOWHERE;
+    const size_t rows = (size_t)intake->sets[0].rows + intake->sets[1].rows;
+    const size_t columns = inputs + 1 + weighted;
+    for (sk_filling *set = intake->sets; set < intake->sets + 2; set++)
+        set->padded = SK_DIVIDE_UP((size_t)set->rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
+    SK_TRY(sk_intake_check_memory(intake->sets[0].padded + intake->sets[1].padded, columns, err));
+    for (sk_filling *set = intake->sets; set < intake->sets + 2; set++) {
+        const bool exact = rows * inputs <= MOST_EXACT_CELLS && set->rows > 0;
+        set->columns = SK_NEW(arena, float, columns * set->padded);
+        set->target = SK_NEW(arena, double, set->rows);
+        set->exact = exact ? SK_NEW(arena, double, inputs * set->rows) : NULL;
+        set->weights = weighted ? SK_NEW(&intake->arena, double, set->rows) : NULL;
+        if (!set->columns || !set->target || (exact && !set->exact) || (weighted && !set->weights))
+            return too_large(rows, columns, err);
+    }
+    if (!(intake->input_scalings = SK_NEW(arena, sk_scaling, inputs)))
+        return SK_NO_MEMORY(err);
+    for (size_t i = 0; i < inputs; i++)
+        intake->input_scalings[i] = (sk_scaling){0, 1};
+    return SK_OK;
+}
+
+/* Beyond float32's range it gives infinity. */
+static float narrow(double value, sk_scaling scaling) {
+    return (float)((value - scaling.centre) / scaling.scale);
+}
+
+static void note_overflow(filler *own, const sk_table *table, uint32_t input) {
+    const sk_intake *intake = own->intake;
+    const sk_feature *feature = &intake->inputs[input];
+    sk_error_set(&own->overflow, "%s: column %u (%.80s): %g%s is beyond float32%s",
+                 sk_table_place(table).text, own->encoder.places[feature->column] + 1,
+                 intake->columns[feature->column].name, own->encoder.inputs[input],
+                 feature->lag ? ", from a row above," : "",
+                 intake->source->rescale ? " on the scale of the training rows; correct it"
+                                         : ", which ends at 3.4e38; set problem.rescale to true");
+}
+
+static sk_status store_row(filler *own, sk_part *part, int mark) {
+    const sk_intake *intake = own->intake;
+    const bool tested = mark & SK_ROW_TESTED;
+    const sk_filling *set = &intake->sets[tested];
+    const size_t row = own->filled[tested]++;
+    for (uint32_t i = 0; i < intake->schema.input_count; i++) {
+        const double value = own->encoder.inputs[i];
+        const float narrowed = narrow(value, intake->input_scalings[i]);
+        set->columns[i * set->padded + row] = narrowed;
+        if (set->exact)
+            set->exact[(size_t)i * set->rows + row] = value;
+        if (!tested && !own->again && !isnan(value))
+            sk_moments_add(&own->moments[i], value);
+        if (isinf(narrowed) && !*own->overflow.message)
+            note_overflow(own, &part->table, i);
+    }
+    sk_table *table = &part->table;
+    const uint32_t target = part->places[intake->target];
+    set->target[row] = mark % SK_MAX_CLASSES;
+    if (intake->source->task != SK_CLASSIFICATION)
+        SK_TRY(sk_cell_number(table, target, &set->target[row], own->err));
+    if (intake->source->standardize == SK_STANDARDIZE_NEVER &&
+        fabs(set->target[row]) > (double)FLT_MAX)
+        return SK_CELL_FAIL(table, target, own->err,
+                            "is beyond float32, which ends at 3.4e38; set problem.standardize to "
+                            "auto");
+    if (!set->weights)
+        return SK_OK;
+    const uint32_t weights = part->places[intake->weights];
+    SK_TRY(sk_cell_number(table, weights, &set->weights[row], own->err));
+    if (set->weights[row] < 0)
+        return SK_CELL_FAIL(table, weights, own->err, "is negative, which a weight cannot be");
+    return SK_OK;
+}
+
+static sk_status store_part(filler *own, sk_part *part) {
+    sk_intake *intake = own->intake;
+    uint32_t *places = SK_NEW(&intake->arena, uint32_t, intake->column_count);
+    if (!places)
+        return SK_NO_MEMORY(own->err);
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        places[i] = part->places[intake->columns[i].place];
+    sk_encoder_close(&own->encoder);
+    SK_TRY(sk_encoder_open(&own->encoder, &intake->schema, places, own->err));
+    sk_table_rewind(&part->table);
+    sk_touched unseen = {0};
+    for (;;) {
+        int mark;
+        SK_TRY(sk_part_next(part, &mark, own->err));
+        if (mark < 0)
+            break;
+        SK_TRY(sk_encoder_take(&own->encoder, &part->table, own->err));
+        if (mark & SK_ROW_DROPPED)
+            continue;
+        SK_TRY(store_row(own, part, mark));
+        sk_touch(&unseen, &part->table, own->encoder.unseen && !own->again);
+    }
+    sk_touched_note(&unseen, &part->table,
+                    "a category that is rare, or not in training: its inputs are all 0");
+    return SK_OK;
+}
+
+static sk_status store_all(filler *own) {
+    own->filled[0] = own->filled[1] = 0;
+    *own->overflow.message = '\0';
+    for (uint32_t i = 0; i < own->intake->part_count; i++)
+        SK_TRY(store_part(own, &own->intake->parts[i]));
+    return SK_OK;
+}
+
+/* Says whether any input is to be rescaled. */
+static bool choose_scalings(const filler *own) {
+    const sk_intake *intake = own->intake;
+    uint32_t count = 0, first = 0;
+    for (uint32_t i = intake->schema.input_count; intake->source->rescale && i-- > 0;) {
+        const sk_scaling scaling = sk_scale_input(&own->moments[i]);
+        if (intake->inputs[i].level || (scaling.centre == 0 && scaling.scale == 1))
+            continue;
+        intake->input_scalings[i] = scaling;
+        first = i;
+        count++;
+    }
+    if (count)
+        sk_note(intake->listener,
+                "rescaled %u input%s that float32 would serve badly (%s%.40s); formulas are still "
+                "in the table's units",
+                count, sk_plural(count), count > 1 ? "the first is " : "",
+                intake->schema.names[first]);
+    return count;
+}
+
+static sk_status impute(const filler *own) {
+    sk_intake *intake = own->intake;
+    float *room = SK_NEW(&intake->arena, float, SK_MIN(intake->sets[0].rows, SK_MEDIAN_ROWS));
+    if (!room)
+        return SK_NO_MEMORY(own->err);
+    for (size_t i = 0; i < intake->schema.input_count; i++) {
+        const sk_scaling scaling = intake->input_scalings[i];
+        double fill = sk_round_median(intake->sets[0].columns + i * intake->sets[0].padded,
+                                      intake->sets[0].rows, scaling, &own->moments[i], room);
+        fill = intake->inputs[i].fill = intake->inputs[i].level ? floor(fill) : fill;
+        for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
+            for (size_t row = 0; row < set->rows; row++) {
+                if (!isnan(set->columns[i * set->padded + row]))
+                    continue;
+                set->columns[i * set->padded + row] = narrow(fill, scaling);
+                if (set->exact)
+                    set->exact[i * set->rows + row] = fill;
+            }
+    }
+    return SK_OK;
+}
+
+/* Adds the columns of the target and the weights. */
+static sk_status finish_set(const sk_intake *intake, const sk_filling *set, sk_error *err) {
+    float *column = set->columns + intake->schema.input_count * set->padded;
+    sk_moments moments = {0};
+    for (size_t row = 0; row < set->rows; row++) {
+        column[row] = narrow(set->target[row], intake->scaling);
+        if (set->weights)
+            sk_moments_add(&moments, set->weights[row]);
+        if (set == intake->sets && !isfinite(column[row]))
+            return SK_FAIL(err, SK_BAD_INPUT,
+                           "%s: the target's values, such as %g, span more than float64 does; "
+                           "divide the column by a constant",
+                           intake->parts[0].table.path, set->target[row]);
+    }
+    const double mean = sk_moments_mean(&moments);
+    if (moments.count > 0 && !(mean > 0))
+        return SK_NODE_FAIL(intake->source->weights, err, "all the %s rows have a weight of 0",
+                            set == intake->sets ? "training" : "test");
+    for (size_t row = 0; row < moments.count; row++)
+        column[set->padded + row] = (float)(set->weights[row] / mean);
+    return SK_OK;
+}
+
+static sk_status fill(filler *own, sk_arena *arena) {
+    sk_intake *intake = own->intake;
+    const sk_source *source = intake->source;
+    SK_TRY(allocate(intake, arena, own->err));
+    if (!(own->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count)))
+        return SK_NO_MEMORY(own->err);
+    SK_TRY(store_all(own));
+    if ((own->again = choose_scalings(own)))
+        SK_TRY(store_all(own));
+    if (*own->overflow.message)
+        return SK_FAIL(own->err, SK_BAD_INPUT, "%s", own->overflow.message);
+    if (source->missing == SK_MISSING_IMPUTE)
+        SK_TRY(impute(own));
+    intake->scaling = (sk_scaling){0, 1};
+    if (source->task != SK_CLASSIFICATION)
+        intake->scaling =
+            sk_scale_target(intake->sets[0].target, intake->sets[0].rows, source->standardize);
+    SK_TRY(finish_set(intake, &intake->sets[0], own->err));
+    return finish_set(intake, &intake->sets[1], own->err);
+}
+
+sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err) {
+    filler own = {.intake = intake, .err = err};
+    const sk_status status = fill(&own, arena);
+    sk_encoder_close(&own.encoder);
+    return status;
+}

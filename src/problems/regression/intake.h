@@ -1,0 +1,83 @@
+/* The steps from a source's tables to its arrays, in their order. Each that reads rows is one pass
+ * over the file, so that no more is ever held than the arrays themselves and a byte for each row.
+ */
+#ifndef SK_PROBLEMS_REGRESSION_INTAKE_H
+#define SK_PROBLEMS_REGRESSION_INTAKE_H
+
+#include "data/table.h"
+#include "problems/regression/settings.h"
+
+/* A row's mark is its class, or 0, with these added. */
+enum { SK_ROW_TESTED = SK_MAX_CLASSES, SK_ROW_DROPPED = 2 * SK_MAX_CLASSES };
+
+/* The data file or the formula; or the test file. */
+typedef struct {
+    sk_table table;
+    uint32_t *places; /* for each column of the data file that is used, where it is in this one */
+    sk_text marks;    /* a byte for each row */
+} sk_part;
+
+/* A set of rows, as it is being filled. */
+typedef struct {
+    uint32_t rows;
+    size_t padded;
+    float *columns;
+    double *target, *exact, *weights;
+} sk_filling;
+
+typedef struct {
+    const sk_source *source;
+    const sk_listener *listener;
+    sk_arena arena; /* for all that the arrays do not need */
+    sk_part parts[2];
+    uint32_t part_count;
+
+    /* The roles of the data file's columns. */
+    uint32_t target, weights; /* `weights` may be SK_NOWHERE */
+    sk_source_column *columns;
+    uint32_t column_count;
+    bool target_is_text;
+    bool has_gaps; /* in any of those columns */
+
+    sk_levels classes;
+    sk_schema schema;
+    sk_feature *inputs; /* the schema's */
+
+    sk_filling sets[2]; /* training, test */
+    sk_scaling scaling, *input_scalings;
+} sk_intake;
+
+/* Opens the source's formula as a table: the inputs, then the target. */
+sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_listener *listener,
+                            sk_error *err);
+
+/* Gives the columns of the data file their roles. */
+sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err);
+
+/* Finds those columns in the test file. */
+sk_status sk_intake_match_roles(sk_intake *intake, sk_error *err);
+
+/* What the first rows of the data file suggest the task to be. */
+sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err);
+
+/* Marks the rows that cannot be used and those to test, counts each set, and finds the classes. */
+sk_status sk_intake_mark_rows(sk_intake *intake, sk_error *err);
+
+/* Makes the schema, but for its fills, from the training rows. */
+sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err);
+
+/* Fills the sets, in memory from `arena`, and chooses the scalings and the fills. */
+sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err);
+
+/* Fails if the host cannot hold so many rows of so many float32 columns, and their target. */
+sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err);
+
+/* Adds the sets and the schema to the arrays. */
+sk_status sk_intake_pack(const sk_intake *intake, sk_arena *arena, sk_arrays *arrays,
+                         sk_error *err);
+
+/* Moves a part's table to its next row, and gives that row's mark; or a negative number at the end.
+ * It fails if the file no longer has the rows that were marked. */
+sk_status sk_part_next(sk_part *part, int *mark, sk_error *err);
+
+#endif

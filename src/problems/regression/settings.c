@@ -1,0 +1,119 @@
+#include "problems/regression/settings.h"
+
+#include "data/table.h"
+
+static const char *const samplings[] = {"grid", "random", NULL};
+static const char *const standardizings[] = {"false", "true", "auto", NULL};
+static const char *const policies[] = {"impute", "drop", "error", NULL};
+
+static const sk_key kind_keys[] = {
+    {SK_KEY(sk_source, data) SK_KEY_PATH}, {SK_KEY(sk_source, formula) SK_KEY_SCALAR}, {0}};
+
+static const sk_key formula_keys[] = {
+    {SK_KEY(sk_source, inputs) SK_KEY_SECTION},
+    {SK_KEY(sk_source, rows) SK_KEY_COUNT, "512", 2, SK_MAX_ROWS},
+    {SK_KEY(sk_source, sampling) SK_KEY_CHOICE, "random", .choices = samplings},
+    {0}};
+
+static const sk_key series_keys[] = {{SK_KEY(sk_source, lags) SK_KEY_ANY, "8"}, {0}};
+
+/* Reads some keys or, if the job lacks the `owner` that they go with, refuses them. */
+static sk_status read_keys(sk_job *job, sk_node *section, const sk_key *keys, bool used,
+                           const char *owner, sk_source *own, sk_error *err) {
+    for (; keys->name; keys++) {
+        const sk_node *node = sk_node_find(section, keys->name);
+        if (!used && node && node->kind != SK_NODE_NULL)
+            return SK_NODE_FAIL(node, err, "goes with %s, which this job does not have", owner);
+        sk_key key = *keys;
+        key.fallback = used ? key.fallback : NULL;
+        SK_TRY(sk_job_read_key(job, section, &key, own, err));
+    }
+    return SK_OK;
+}
+
+static sk_status read_lags(sk_job *job, sk_source *own, sk_error *err) {
+    const sk_node *lags = own->lags;
+    const bool listed = lags && lags->kind == SK_NODE_LIST && lags->count > 0;
+    own->lag_count = listed ? lags->count : 1;
+    if (lags && !listed)
+        SK_TRY(sk_node_count(lags, 1, SK_MAX_LAG, &own->lag_count, err));
+    if (!(own->lag_list = SK_NEW(job->arena, uint32_t, own->lag_count)))
+        return SK_NO_MEMORY(err);
+    bool taken[SK_MAX_LAG + 1] = {0};
+    const sk_node *item = listed ? lags->first : NULL;
+    for (uint32_t i = 0; lags && i < own->lag_count; i++, item = item ? item->next : NULL) {
+        uint32_t lag = i + 1;
+        if (item)
+            SK_TRY(sk_node_count(item, 1, SK_MAX_LAG, &lag, err));
+        if (taken[lag])
+            return SK_NODE_FAIL(lags, err, "%u is listed twice", lag);
+        taken[lag] = true;
+        own->lag_list[i] = lag;
+        own->most_lag = SK_MAX(own->most_lag, lag);
+    }
+    return SK_OK;
+}
+
+/* A test file is written as the data file is, unless a map gives it keys of its own. */
+static sk_status read_test(sk_job *job, sk_source *own, sk_error *err) {
+    sk_node *test = own->test;
+    own->test_format = own->format;
+    if (own->data && test->kind == SK_NODE_MAP) {
+        static const sk_key keys[] = {{"data", offsetof(sk_source, test_data), .kind = SK_KEY_PATH},
+                                      {0}};
+        own->test_format = (sk_format){0};
+        SK_TRY(sk_format_configure(job, test, &own->test_format, err));
+        SK_TRY(sk_job_read(job, test, keys, own, err));
+        return own->test_data ? SK_OK : SK_NODE_FAIL(test, err, "needs `data: FILE`");
+    }
+    const bool is_share = sk_parse_share(test->text, &own->test_share);
+    if (!is_share && own->data && *test->text) {
+        own->test_share = 0;
+        own->test_data = test;
+        return sk_job_resolve_path(job, test, err);
+    }
+    if (!is_share || own->test_share < 0 || own->test_share >= 1)
+        return SK_NODE_FAIL(test, err, "must be a share of the rows from 0 to below 1%s",
+                            own->data ? ", or a file" : "");
+    return SK_OK;
+}
+
+sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
+                              sk_source **source, sk_error *err) {
+    sk_source *own = *source = SK_NEW(job->arena, sk_source, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *own = (sk_source){.section = section, .task = task, .split_seed = seed};
+    SK_TRY(read_keys(job, section, kind_keys, true, "", own, err));
+    const bool series = task == SK_SERIES;
+    if (own->data && own->formula)
+        return SK_NODE_FAIL(section, err, "has both data and formula; keep one");
+    if (series && own->formula)
+        return SK_NODE_FAIL(own->formula, err, "a series comes from a table; give `data: FILE`");
+    const sk_key file_keys[] = {
+        {SK_KEY(sk_source, target) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, ignore) SK_KEY_ANY},
+        {SK_KEY(sk_source, categories) SK_KEY_ANY},
+        {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "impute", .choices = policies},
+        {0}};
+    SK_TRY(read_keys(job, section, file_keys, !own->formula, "problem.data", own, err));
+    if (!own->formula)
+        SK_TRY(sk_format_configure(job, section, &own->format, err));
+    SK_TRY(read_keys(job, section, series_keys, series, "`type: series`", own, err));
+    SK_TRY(read_keys(job, section, formula_keys, !own->data, "problem.formula", own, err));
+    const sk_key keys[] = {
+        {SK_KEY(sk_source, test) SK_KEY_ANY, own->data ? "0.25" : "0"},
+        {SK_KEY(sk_source, split_seed) SK_KEY_SEED},
+        {SK_KEY(sk_source, standardize) SK_KEY_CHOICE, "auto", .choices = standardizings},
+        {SK_KEY(sk_source, rescale) SK_KEY_FLAG, "true"},
+        {SK_KEY(sk_source, keep_ids) SK_KEY_FLAG},
+        {0}};
+    SK_TRY(read_keys(job, section, keys, true, "", own, err));
+    SK_TRY(read_lags(job, own, err));
+    if (own->data || own->formula)
+        SK_TRY(read_test(job, own, err));
+    own->format.keeps_gaps = own->test_format.keeps_gaps = series;
+    own->format.expected = own->test_format.expected = own->target ? own->target->text : NULL;
+    return SK_OK;
+}
