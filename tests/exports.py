@@ -12,6 +12,12 @@ from driver import skerry
 STRICT = "-Wall -Wextra -pedantic -Wshadow -Werror -trigraphs".split()
 
 
+def write_table(path, names, rows):
+    with path.open("w", newline="", encoding="utf-8") as table:
+        csv.writer(table).writerows([names, *rows])
+    return path
+
+
 def output(*words):
     done = skerry(*words, encoding="utf-8")
     assert done.returncode == 0, done.stderr

@@ -1,6 +1,6 @@
 """`predict` and `export`, on results whose models are written here to reach each case."""
 
-import csv
+import ctypes
 import html
 import re
 import shutil
@@ -20,6 +20,7 @@ from exports import (
     in_python,
     predicted,
     sympy_values,
+    write_table,
 )
 
 FORMATS = ROOT / "tests" / "formats"
@@ -50,12 +51,6 @@ def make_result(path, solution, names=("x", "y"), classes=(), columns=None, inpu
         del result["problem/names"]
         for name, array in arrays.items():
             result[f"problem/{name}"] = array
-    return path
-
-
-def write_table(path, names, rows):
-    with path.open("w", newline="", encoding="utf-8") as table:
-        csv.writer(table).writerows([names, *rows])
     return path
 
 
@@ -212,6 +207,23 @@ def test_classes_come_as_labels_with_probabilities(tmp_path, count):
     assert f"log-odds of {CLASSES[1]}" in drawn(result)
     if count == 3 and shutil.which("g++"):
         subprocess.run(["g++", *STRICT, "-fsyntax-only", result.with_suffix(".c")], check=True)
+
+
+def test_levels_fills_and_lags_are_written_out(tmp_path):
+    inputs = [(0, "", 0, 1.5), (0, "", 2, np.nan), (1, 'b"', 0, 1.0), (1, "7", 1, 0.0)]
+    solution = "now + 10 * before + 100 * b + 1000 * seven"
+    result = make_result(
+        tmp_path / "m.h5", solution, ["now", "before", "b", "seven"], (), "vk", inputs
+    )
+    rows = [(1, "7"), (2, "7"), (3, 'b"'), (None, "new"), (5, None), (6, "7"), (7, "a")]
+    wanted = [np.nan, np.nan, 1113, 21.5, 135, np.nan, 1057]
+    assert_close(predicted(result, write_table(tmp_path / "t.csv", "vk", rows))[1][:, 0], wanted)
+    assert_close(in_python(result)["predict"](rows), wanted)
+    table = in_c(result).skerry_table
+    table.restype = ctypes.c_double
+    numbers = (ctypes.c_double * 14)(*(x for value, _ in rows for x in (value or np.nan, 0)))
+    texts = (ctypes.c_char_p * 14)(*(x for _, text in rows for x in (None, text and text.encode())))
+    assert_close([table(numbers, texts, ctypes.c_long(row)) for row in range(7)], wanted)
 
 
 @pytest.mark.parametrize("genome", ["tree", "cgp"])

@@ -22,7 +22,7 @@ sk_cell_kind sk_cell_kind_of(const char *text) {
         return SK_CELL_NUMBER;
     if (!strchr("?#<\\-.nNmM\xE2", *text))
         return SK_CELL_WORD;
-    if (is_among(text, "|?|NA|N/A|n/a|#N/A|<NA>|NaN|nan|-nan|NaT|NULL|null|\\N|", strncmp))
+    if (is_among(text, SK_GAP_WORDS, strncmp))
         return SK_CELL_GAP;
     const char *const vague = "-|--|.|\u2013|\u2014|na|n/a|n.a.|#n/a|nan|null|none|missing|";
     return is_among(text, vague, strncasecmp) ? SK_CELL_VAGUE : SK_CELL_WORD;

@@ -11,6 +11,9 @@ typedef enum {
     SK_CELL_WORD
 } sk_cell_kind;
 
+/* The texts that are SK_CELL_GAP, each ended by a bar. */
+#define SK_GAP_WORDS "|?|NA|N/A|n/a|#N/A|<NA>|NaN|nan|-nan|NaT|NULL|null|\\N|"
+
 sk_cell_kind sk_cell_kind_of(const char *text);
 
 /* A date or a time of day, in the usual ways of writing them. */

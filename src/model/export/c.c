@@ -148,9 +148,9 @@ static void write_input(sk_text *out, const sk_feature *input) {
         sk_text_add(out, "numbers[%s];\n", cell);
         return;
     }
-    sk_text_add(out, "strcmp(texts[%s], ", cell);
+    sk_text_add(out, "has_level(texts[%s], ", cell);
     sk_code_c_string(out, input->level);
-    sk_text_add(out, ") == 0;\n");
+    sk_text_add(out, ");\n");
 }
 
 static sk_status write_table_reader(const sk_export *to) {
@@ -168,6 +168,9 @@ static sk_status write_table_reader(const sk_export *to) {
         return SK_NO_MEMORY(to->err);
     for (uint32_t i = 0; i < schema->column_count; i++)
         names[i] = schema->columns[i].name;
+    if (has_text)
+        sk_text_add(to->out, "static double has_level(const char *cell, const char *level) {\n"
+                             "    return cell ? strcmp(cell, level) == 0 : (double)NAN;\n}\n\n");
     write_texts(to->out, "columns", names, schema->column_count);
     sk_text_add(
         to->out,

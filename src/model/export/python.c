@@ -1,4 +1,5 @@
 /* A model as a Python module that needs only NumPy. */
+#include "data/words.h"
 #include "model/export/code.h"
 
 static sk_binding number(sk_text *out, double value) {
@@ -33,18 +34,28 @@ static const char reading[] =
     "            X = X[[found[name] for name in COLUMNS]]\n"
     "        elif NAMED and any(isinstance(name, str) for name in X.columns):\n"
     "            raise ValueError(f\"X lacks the columns {lacking}\")\n"
-    "        X = X.astype(object).where(X.notna(), None)\n"
+    "        X = X.to_numpy()\n"
     "    X = X if isinstance(X, np.ndarray) else np.array(X, dtype=object)\n"
     "    X = X[:, None] if X.ndim == 1 and len(COLUMNS) == 1 else np.atleast_2d(X)\n"
     "    if X.ndim != 2 or X.shape[1] != len(COLUMNS):\n"
     "        raise ValueError(f\"X has the shape {X.shape}, but needs the columns {COLUMNS}\")\n"
     "    return np.asarray(X).T\n\n\n"
+    "def value_of(cell):\n"
+    "    text = \"\" if cell is None else str(cell).strip()\n"
+    "    try:\n"
+    "        return np.nan if text in MISSING else float(text)\n"
+    "    except ValueError:\n"
+    "        return text\n\n\n"
     "def input_of(cells, level, lag, fill):\n"
-    "    if level is None:\n"
-    "        values = cells.astype(np.float64)\n"
-    "        values[np.isnan(values)] = fill\n"
-    "    else:\n"
-    "        values = np.array([str(cell).strip() == level for cell in cells], np.float64)\n"
+    "    if level is not None:\n"
+    "        wanted = value_of(level)\n"
+    "        cells = [value == wanted if value == value else np.nan for value in map(value_of, "
+    "cells)]\n"
+    "    elif cells.dtype.kind not in \"biuf\":\n"
+    "        cells = [cell if isinstance(cell, (int, np.bool_)) else value_of(cell) for cell in "
+    "cells]\n"
+    "    values = np.array(cells, np.float64)\n"
+    "    values[np.isnan(values)] = fill\n"
     "    return np.concatenate([np.full(lag, np.nan), values])[: len(values)]\n\n\n"
     "def evaluate(X):\n"
     "    \"\"\"A column for each formula, and whether each row has all its inputs.\"\"\"\n"
@@ -96,6 +107,7 @@ static void write_head(sk_text *out, const sk_schema *schema) {
             write_item(out, k ? ", " : "CLASSES = [", schema->classes[k], "");
         sk_text_add(out, "]\n");
     }
+    write_item(out, "MISSING = ", SK_GAP_WORDS, ".split(\"|\")\n");
     sk_text_add(out, "NAMED = %s  # whether the table had a header\nCOLUMNS = [\n",
                 schema->had_header ? "True" : "False");
     for (uint32_t i = 0; i < schema->column_count; i++)
