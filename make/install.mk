@@ -6,7 +6,8 @@ HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
 TOOLS := $(wildcard tools/skerry-*)
-SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5')
+SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5') tools/python/pyproject.toml \
+  $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed)
 DOC_FILES := README.md $(wildcard docs/*.md results/*)
 INSTALLED = bin/skerry $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) lib/libskerry.a \
   lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
@@ -47,4 +48,5 @@ DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md pypro
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/skerry-$(VERSION).tar.gz --transform 's,^,skerry-$(VERSION)/,' --sort=name \
-	  --owner=0 --group=0 --numeric-owner --exclude=__pycache__ $(DISTRIBUTED)
+	  --owner=0 --group=0 --numeric-owner --exclude=__pycache__ --exclude='*.egg-info' \
+	  --exclude=tools/python/build $(DISTRIBUTED)

@@ -1,0 +1,188 @@
+"""scikit-learn estimators over `skerry fit`."""
+
+import json
+import numbers
+import pathlib
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import tables
+from .program import Path, call
+from .result import load
+
+Self = TypeVar("Self", bound="Estimator")
+ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
+
+
+def as_yaml(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=lambda other: np.asarray(other).tolist())
+
+
+def checked_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
+    given = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights: NDArray[np.float64] = check_array(
+        given, dtype=np.float64, ensure_2d=False, input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows")
+    if (weights < 0).any() or not weights.any():
+        raise ValueError("sample_weight must not be negative, and the weights not all zero")
+    return weights
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """What the regressor and the classifier share. A parameter left at None has Skerry's default.
+
+    time: how long to search, in seconds or as in "5m".
+    generations: a limit that makes a fit repeatable. With this and no `time`, time is not limited.
+    functions, max_nodes, loss, backend: the job's keys of those names.
+    settings: any other keys of the job, as in {"islands.demes": 4}.
+    random_state: the job's seed, or a source of one.
+    threads: CPU threads.
+    program: the path of `skerry`; otherwise $SKERRY, or the one on the PATH.
+
+    After fit(): `formula_` is the chosen model's text, `front_` a DataFrame of the best model of
+    each size, and `result_` the whole Result. Wherever a method takes `model`, that is an index of
+    `front_`, or None for the chosen model.
+    """
+
+    def __init__(
+        self,
+        time: float | str | None = None,
+        *,
+        generations: int | None = None,
+        functions: Sequence[str | Mapping[str, str]] | None = None,
+        max_nodes: int | None = None,
+        loss: str | None = None,
+        backend: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        threads: int | None = None,
+        program: Path | None = None,
+    ) -> None:
+        self.time = time
+        self.generations = generations
+        self.functions = functions
+        self.max_nodes = max_nodes
+        self.loss = loss
+        self.backend = backend
+        self.settings = settings
+        self.random_state = random_state
+        self.threads = threads
+        self.program = program
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.non_deterministic = self.generations is None or self.time is not None
+        return tags
+
+    def sympy(self, model: int | None = None) -> Any:
+        check_is_fitted(self, "result_")
+        return self.result_.sympy(model)
+
+    def latex(self, model: int | None = None) -> str:
+        check_is_fitted(self, "result_")
+        return self.result_.latex(model)
+
+    def _options(self, problem: dict[str, Any]) -> list[str]:
+        seed = self.random_state
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        keys = {
+            "seed": seed,
+            "backend": self.backend,
+            "stop.generations": self.generations,
+            "genome.functions": self.functions,
+            "genome.max_nodes": self.max_nodes,
+            "problem.loss": self.loss,
+            "problem.test": 0,
+            "problem.keep_ids": True,
+        } | problem
+        keys = {key: value for key, value in keys.items() if value is not None}
+        keys |= tables.FORMAT | dict(self.settings or {})
+        options = [f"--set={key}={as_yaml(value)}" for key, value in keys.items()]
+        given = {"--time": self.time, "--threads": self.threads}
+        return options + [f"{key}={value}" for key, value in given.items() if value is not None]
+
+    def _search(self: Self, kind: str, X: Any, y: Any, target: Any, sample_weight: Any) -> Self:
+        numbered = [f"x{i}" for i in range(X.shape[1])]
+        columns: dict[str, NDArray[Any]] = {}
+        for name, cells in zip(getattr(self, "feature_names_in_", numbered), X.T, strict=True):
+            columns[tables.unused(name, columns)] = tables.typed(cells)
+        names = list(columns)
+        problem = {"problem.type": kind}
+        if sample_weight is not None:
+            problem["problem.weights"] = tables.unused("weight", columns)
+            columns[problem["problem.weights"]] = checked_weights(sample_weight, len(X))
+        columns[tables.unused(target if isinstance(target, str) else "y", columns)] = y
+        with tempfile.TemporaryDirectory() as folder:
+            data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
+            tables.write(data, columns)
+            call(self.program, "fit", data, "-o", output, "--quiet", *self._options(problem))
+            result = load(output, self.program)
+        result.export("python")  # which it keeps, so that a pickle predicts with no program
+        self.result_, self.formula_, self.front_ = result, result.solution, result.front
+        self._places = [names.index(name) for name in result.columns]
+        left_out = [name for name in names if name not in result.columns]
+        if left_out:
+            warnings.warn(f"these columns are not inputs: {left_out}", stacklevel=3)
+        return self
+
+    def _columns(self, X: Any) -> Any:
+        check_is_fitted(self, "result_")
+        return validate_data(self, X, reset=False, **ANY_CELLS)[:, self._places]
+
+
+class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """Finds a formula for a number. Its parameters and attributes are those of Estimator."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryRegressor":
+        cells, values = validate_data(self, X, y, ensure_min_samples=2, y_numeric=True, **ANY_CELLS)
+        name = getattr(y, "name", None)
+        return self._search("regression", cells, values.astype(np.float64), name, sample_weight)
+
+    def predict(self, X: Any, model: int | None = None) -> NDArray[np.float64]:
+        columns = self._columns(X)
+        return self.result_.predict(columns, model)
+
+
+class SkerryClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """Finds formulas for the log-odds of classes. It has Estimator's parameters, and `classes_`."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryClassifier":
+        cells, classes = validate_data(self, X, y, ensure_min_samples=2, **ANY_CELLS)
+        check_classification_targets(classes)
+        self.classes_, indices = np.unique(classes, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y has one class, and a classifier needs two or more")
+        self._labels = tables.labels_for(self.classes_)
+        labels = np.array(self._labels, dtype=object)[indices]
+        return self._search(
+            "classification", cells, labels, getattr(y, "name", None), sample_weight
+        )
+
+    def predict(self, X: Any, model: int | None = None) -> NDArray[Any]:
+        columns = self._columns(X)
+        labels = self.result_.predict(columns, model)
+        indices = pd.Index(self._labels).get_indexer(labels)
+        if (indices < 0).any():
+            raise ValueError(f"row {np.argmin(indices)} of X has a gap that the model cannot fill")
+        return np.asarray(self.classes_[indices])
+
+    def predict_proba(self, X: Any, model: int | None = None) -> NDArray[np.float64]:
+        columns = self._columns(X)
+        shares = np.zeros((len(columns), len(self.classes_)))
+        known = pd.Index(self._labels).get_indexer(self.result_.classes)
+        shares[:, known] = self.result_.predict_proba(columns, model)
+        return shares
