@@ -136,14 +136,3 @@ static sk_binding plain_number(sk_text *out, double value) {
 }
 
 const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name, "(", ")", false};
-
-static sk_binding single_number(sk_text *out, double value) {
-    sk_text_add_number(out, value, true);
-    return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
-}
-
-void sk_write_formula(sk_text *out, const sk_term *terms, uint32_t count,
-                      const char *const *names) {
-    static const sk_notation single = {NULL, single_number, sk_write_name, "(", ")", false};
-    sk_write_expression(out, &(sk_expression){(sk_term *)terms, count}, names, NULL, &single);
-}

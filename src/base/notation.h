@@ -99,10 +99,6 @@ sk_function_set sk_expression_functions(const sk_expression *expression);
 /* The first term of the operand whose last term is `last`. */
 const sk_term *sk_operand_start(const sk_term *last);
 
-/* Adds a whole formula in infix, with the brackets that keep its order of evaluation. Numbers are
- * written as float32. */
-void sk_write_formula(sk_text *out, const sk_term *terms, uint32_t count, const char *const *names);
-
 /* The length of the plain name that `text` starts with: letters, digits and _, not led by a digit.
  * Any other name is written between backticks. */
 size_t sk_plain_name_length(const char *text);
