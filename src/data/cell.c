@@ -33,7 +33,7 @@ static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_err
 
 static sk_status read_text(sk_table *table, uint32_t column, double *value, sk_error *err) {
     const char *text = table->texts[column];
-    const sk_spelling spelling = sk_read_number(text, value);
+    const sk_numeral spelling = sk_read_number(text, value);
     if (spelling == SK_UNMARKED)
         return SK_OK;
     if (spelling == SK_NO_NUMBER) {

@@ -2,6 +2,7 @@
 
 #include "data/sample.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 typedef const sk_sample_line *line_at;
@@ -30,11 +31,12 @@ static bool may_be_header(const finder *own, line_at line) {
            (line->filled >= 2 || line->starts_empty || own->end[-1].width == 1);
 }
 
+/* Failing any, the first line. */
 static line_at first_like_header(const finder *own) {
     for (line_at line = own->first; line < own->end; line++)
         if (may_be_header(own, line))
             return line;
-    return NULL;
+    return own->first;
 }
 
 static bool is_just_above(line_at line) { return line->last + 1 == line[1].number; }
@@ -123,7 +125,7 @@ static sk_status check_numbered_header(finder *own) {
     return SK_OK;
 }
 
-/* R's names for rows are quoted or rising whole numbers, or else words; no two are the same. */
+/* R's names for rows are quoted, or words, or numbers that count by one; no two are the same. */
 static bool rows_have_names(const finder *own) {
     const char stops[] = {own->sample.delimiter, '\t', '\0'};
     double last = -1;
@@ -134,7 +136,7 @@ static bool rows_have_names(const finder *own) {
             double number = 0;
             for (size_t i = 0; i < length; i++)
                 number = 10 * number + (name[i] - '0');
-            if (strspn(name, "0123456789") != length || number <= last)
+            if (strspn(name, "0123456789") != length || (row > own->body && number != last + 1))
                 return false;
             last = number;
         }
@@ -159,6 +161,7 @@ static sk_status check_line_above(finder *own) {
     if (!is_just_above(above))
         return SK_OK;
     own->short_header = above->count + 1 == sample->usual_count && above->numbers == 0 &&
+                        !strchr("%/;!*", *above->text) &&
                         (above->count > 1 || *own->body->text == '"') && rows_have_names(own);
     if (own->short_header)
         own->header = above;
@@ -174,8 +177,7 @@ static sk_status check_line_above(finder *own) {
 static sk_status guess_header(finder *own) {
     if (!own->sample.has_numbers) {
         bool recur = false;
-        if (!(own->body = first_like_header(own)))
-            own->body = own->first;
+        own->body = first_like_header(own);
         if (own->body->count > 0)
             SK_TRY(words_recur(own, own->body, &recur));
         own->header = recur ? NULL : own->body++;
@@ -208,7 +210,7 @@ static sk_status find_header(finder *own) {
         return guess_header(own);
     const bool named = header == SK_HEADER_YES || header == SK_HEADER_UNITS;
     line_at fitting = first_like_header(own);
-    while (fitting && own->body < fitting && !is_row(own->body))
+    while (own->body < fitting && !is_row(own->body))
         own->body++;
     if (named)
         own->header = own->body++;
@@ -248,6 +250,7 @@ static sk_status name_columns(finder *own, sk_layout *layout) {
     sk_table *table = own->table;
     const sk_fields *fields = &own->sample.fields;
     line_at top = own->header ? own->header : own->body;
+    assert(top && top < own->end);
     char *text = sk_arena_text(&own->sample.arena, top->text, strlen(top->text));
     if (!text)
         return SK_NO_MEMORY(own->err);

@@ -68,7 +68,7 @@ static size_t take_digits(const char **text, digit_run *run) {
 }
 
 /* A sign, digits with at most one mark, and an exponent. */
-static sk_spelling read_plain(const char *text, double *value) {
+static sk_numeral read_plain(const char *text, double *value) {
     const char *at = text + (*text == '-' || *text == '+');
     digit_run digits = {0}, exponent = {0};
     const size_t before = take_digits(&at, &digits);
@@ -115,7 +115,7 @@ static size_t separator_length(const char *at) {
 }
 
 /* With a typographer's minus, or with its thousands parted. */
-static sk_spelling read_typeset(const char *text, double *value) {
+static sk_numeral read_typeset(const char *text, double *value) {
     char plain[MOST_BYTES + 1], *to = plain;
     if (strnlen(text, MOST_BYTES + 1) > MOST_BYTES)
         return SK_NO_NUMBER;
@@ -123,7 +123,7 @@ static sk_spelling read_typeset(const char *text, double *value) {
         *to++ = '-';
         text += 3;
         memcpy(to, text, strlen(text) + 1);
-        const sk_spelling spelling = read_plain(plain, value);
+        const sk_numeral spelling = read_plain(plain, value);
         if (spelling != SK_NO_NUMBER)
             return spelling;
     } else if (*text == '-' || *text == '+') {
@@ -140,14 +140,14 @@ static sk_spelling read_typeset(const char *text, double *value) {
     if (*at == *separator || !strchr(".,", *at))
         return SK_NO_NUMBER;
     memcpy(to, at, strlen(at) + 1);
-    const sk_spelling spelling = read_plain(plain, value);
+    const sk_numeral spelling = read_plain(plain, value);
     if (spelling == SK_NO_NUMBER || !strchr(".,", *separator))
         return spelling;
     return *separator == ',' ? SK_POINT_GROUPED : SK_COMMA_GROUPED;
 }
 
-sk_spelling sk_read_number(const char *text, double *value) {
-    const sk_spelling spelling = read_plain(text, value);
+sk_numeral sk_read_number(const char *text, double *value) {
+    const sk_numeral spelling = read_plain(text, value);
     if (spelling != SK_NO_NUMBER || !(is_digit(*text) || (*text && strchr("+-\xE2", *text))))
         return spelling;
     return read_typeset(text, value);

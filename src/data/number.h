@@ -15,11 +15,11 @@ typedef enum {
     SK_POINT_GROUPED,  /* 1,234.5 and 1,234,567 */
     SK_COMMA_GROUPED,  /* 1.234,5 and 1.234.567 */
     SK_SPELLINGS
-} sk_spelling;
+} sk_numeral;
 
 /* Reads a whole string, correctly rounded, which gives infinity beyond float64. A lone mark is read
  * as the decimal one. With NULL for `value` it is quicker. */
-sk_spelling sk_read_number(const char *text, double *value);
+sk_numeral sk_read_number(const char *text, double *value);
 
 /* The other reading of a spelling whose mark may part the thousands. */
 double sk_read_thousands(const char *text);

@@ -2,6 +2,8 @@
 
 #include "data/words.h"
 
+#include <ctype.h>
+
 /* Long lines are sampled sparingly. */
 enum { ENOUGH_BYTES = 1 << 20, FEWEST_LINES = 6 };
 
@@ -65,7 +67,7 @@ static sk_status measure_line(sk_sample *sample, sk_sample_line *line, sk_error 
         line->starts_empty |= i == 0 && !*cell;
         line->width = *cell ? i + 1 : line->width;
         line->filled += *cell != 0;
-        line->words += kind == SK_CELL_WORD;
+        line->words += kind == SK_CELL_WORD || (kind == SK_CELL_VAGUE && isalpha((uint8_t)*cell));
         line->numbers += kind == SK_CELL_NUMBER;
         line->digits_in_numbers += kind == SK_CELL_NUMBER ? count_digits(cell) : 0;
     }
@@ -124,7 +126,7 @@ static sk_status choose_delimiter(sk_sample *sample, sk_decimal decimal, char *c
     const bool holds = sample->lines[0].filled >= 2 && sk_sample_fits(sample, &sample->lines[0]);
     const bool commas_are_marks = decimal == SK_DECIMAL_COMMA;
     *chosen = first.delimiter;
-    if (holds && first.words == 0 && !commas_are_marks)
+    if (holds && first.words == 0 && (!commas_are_marks || sample->lines[0].words > 0))
         return SK_OK;
     for (const char *delimiter = SK_DELIMITERS; *delimiter; delimiter++) {
         SK_TRY(try_delimiter(sample, *delimiter, &candidate, err));
@@ -141,7 +143,8 @@ static sk_status choose_delimiter(sk_sample *sample, sk_decimal decimal, char *c
     const bool better = best.count && best.digits_in_numbers == best.digits &&
                         best.digits_in_numbers > first.digits_in_numbers &&
                         best.words < first.words;
-    if (!holds || better)
+    /* A line that nothing splits is left to fail with the delimiter that it suggests. */
+    if (better || (!holds && (best.count || first.count)))
         *chosen = best.delimiter;
     return SK_OK;
 }

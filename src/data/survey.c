@@ -96,31 +96,63 @@ static sk_content judge(const tally *own) {
         return SK_HOLDS_MIXTURE;
     if (own->dates > own->examined / 2)
         return SK_HOLDS_DATES;
+    if (distinct == 1 && own->numbers + own->vague == 0 && !own->sure_amount)
+        return SK_HOLDS_ONE_WORD;
     const uint32_t cells = own->words + own->vague;
-    const bool many = distinct == SK_MAX_WORDS || (distinct == cells && cells > 1) ||
+    const bool many = distinct == SK_MAX_WORDS || distinct == cells ||
                       (distinct > FEW_LEVELS && distinct > cells / 2);
     if (own->amounts > own->examined / 2 && (own->sure_amount || many || distinct > FEW_LEVELS))
         return SK_HOLDS_AMOUNTS;
     return many ? SK_HOLDS_NAMES : SK_HOLDS_LEVELS;
 }
 
+/* The rows whose first cell says that they sum up the others. */
+typedef struct {
+    uint32_t count;
+    sk_finding first;
+} totals;
+
+static sk_status find_totals(sk_table *table, totals *rows, sk_error *err) {
+    const char *label = table->texts[0];
+    if (!label || !sk_names_a_total(label) || rows->count++ > 0)
+        return SK_OK;
+    rows->first = (sk_finding){.word = sk_arena_text(&table->arena, label, strlen(label)),
+                               .line = table->line,
+                               .row = table->row};
+    return rows->first.word ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static sk_status check_totals(sk_table *table, const totals *rows, bool passed, sk_error *err) {
+    if (rows->count != 1 || rows->first.row != table->rows || table->rows < 3)
+        return SK_OK;
+    const sk_status status =
+        sk_survey_refuse(table, 0, &rows->first,
+                         "seems to start a row of totals; remove it, or put # before it", err);
+    if (!passed && *table->names[0])
+        return status;
+    sk_note(table->listener, "%s", err->message);
+    return SK_OK;
+}
+
 static sk_status survey(sk_table *table, const bool *passed, uint64_t most_rows, tally *tallies,
                         sk_finding *findings, sk_arena *arena, sk_error *err) {
     for (uint32_t i = 0; i < table->columns; i++)
         tallies[i].may_be_index = sk_names_an_index(table->names[i]);
+    totals rows = {0};
     sk_table_rewind(table);
     for (bool found; table->row < most_rows;) {
         SK_TRY(sk_table_next(table, &found, err));
         if (!found)
             break;
         SK_TRY(count_row(table, passed, tallies, findings, arena, err));
+        SK_TRY(find_totals(table, &rows, err));
     }
     for (uint32_t i = 0; i < table->columns; i++) {
         if (tallies[i].wholes.failed)
             return SK_NO_MEMORY(err);
         findings[i].content = judge(&tallies[i]);
     }
-    return SK_OK;
+    return check_totals(table, &rows, passed[0], err);
 }
 
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,

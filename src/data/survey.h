@@ -13,6 +13,7 @@ typedef enum {
     SK_HOLDS_MIXTURE, /* numbers, with stray words */
     SK_HOLDS_AMOUNTS, /* numbers with units or other signs */
     SK_HOLDS_NOTHING,
+    SK_HOLDS_ONE_WORD,
     SK_HOLDS_INDEX, /* distinct whole numbers, under a name that says so */
     SK_HOLDS_NAMES, /* words that are mostly distinct */
     SK_HOLDS_DATES
@@ -28,7 +29,8 @@ typedef struct {
 } sk_finding;
 
 /* Reads at most `most_rows` rows from the start, and gives a finding for each column that is not
- * `passed`, in the table's arena. */
+ * `passed`, in the table's arena. A last row that is labelled as totals is refused or, if
+ * its label is in a column that is passed or has no name, noted. */
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
                     sk_error *err);
 

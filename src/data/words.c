@@ -98,3 +98,8 @@ bool sk_names_an_index(const char *name) {
                     "serial|serialno|serialnumber|",
                     strncasecmp);
 }
+
+bool sk_names_a_total(const char *label) {
+    return isalpha((unsigned char)*label) &&
+           is_among(label, "total|totals|total:|grand total|sum|mean|average|", strncasecmp);
+}

@@ -31,4 +31,7 @@ sk_amount sk_amount_of(const char *text);
 /* Whether a column's name says that it numbers the rows: id, index, row, PassengerId. */
 bool sk_names_an_index(const char *name);
 
+/* Whether a row's label says that it sums up the others: Total, Mean. */
+bool sk_names_a_total(const char *label);
+
 #endif

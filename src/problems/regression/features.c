@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_LEVELS = 64 };
+enum { MOST_LEVELS = 64, MOST_LISTED = 8 };
 
 static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_error *err) {
     sk_part *part = &intake->parts[0];
@@ -44,9 +44,15 @@ static uint32_t settle_levels(const sk_intake *intake, sk_source_column *column,
     if (found == 2)
         column->other_level = levels->items[0].label;
     const uint32_t inputs = found == 2 ? 1 : levels->count;
-    sk_note(intake->listener, "%s: column %u (%.40s) has %u categories, which give %u input%s%s",
-            path, column->place + 1, column->name, found, inputs, sk_plural(inputs),
-            found > MOST_LEVELS ? " for the commonest" : " of 0 or 1");
+    sk_text list = {0};
+    for (uint32_t i = 0; i < SK_MIN(found, MOST_LISTED); i++)
+        sk_text_add(&list, "%s%.40s", i ? ", " : "", levels->items[i].label);
+    sk_note(intake->listener,
+            "%s: column %u (%.40s) has %u categories (%s%s), and gives %u input%s%s", path,
+            column->place + 1, column->name, found, sk_text_get(&list),
+            found > MOST_LISTED ? ", ..." : "", inputs, sk_plural(inputs),
+            found > MOST_LEVELS ? ", for the commonest" : "");
+    sk_text_free(&list);
     return inputs;
 }
 

@@ -67,6 +67,7 @@ static sk_content content_of(const chooser *own, uint32_t column) {
 static const char *fault_of(const chooser *own, uint32_t column) {
     static const char *const faults[] = {
         [SK_HOLDS_NOTHING] = "empty",
+        [SK_HOLDS_ONE_WORD] = "one word throughout",
         [SK_HOLDS_INDEX] = "an index; problem.keep_ids keeps it",
         [SK_HOLDS_NAMES] = "IDs or names, with too many distinct values for categories",
         [SK_HOLDS_DATES] = "dates or times"};
@@ -97,7 +98,7 @@ sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) 
         alone &= i == intake->target || i == intake->weights ||
                  (!own.ignored[i] && fault_of(&own, i) && content_of(&own, i) != SK_HOLDS_NAMES);
     const sk_content content = content_of(&own, intake->target);
-    if (content == SK_HOLDS_LEVELS || content == SK_HOLDS_NAMES)
+    if (content == SK_HOLDS_LEVELS || content == SK_HOLDS_NAMES || content == SK_HOLDS_ONE_WORD)
         *task = SK_CLASSIFICATION;
     else if (alone)
         *task = SK_SERIES;
