@@ -1,0 +1,67 @@
+"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula FOLDER."""
+
+import gzip
+import json
+import struct
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def npy(descr, fortran, shape, data):
+    header = f"{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
+
+
+def tables():
+    plain = "a,b,y\n" + "".join(f"{i / 2},{i * 7 % 5}e-1,{i % 3}\n" for i in range(8))
+    texts = [
+        plain,
+        "\ufeffA title\r\n\r\nid;w;débit;y\r\n-;kg;(m/s);-\r\n"
+        + "1;1.234,5;?;2,5\r\n2;3;4;5\r\n" * 3,
+        '"k" "v" "y"\n' + "".join(f'"{i}" "{"ab"[i % 2]}\n""c" {i}e30 NA\n' for i in range(4)),
+        "# t\tu\ty\n" + "".join(f"2024-01-0{i}\t{17e8 + i}\t{'pqr'[i % 3]}\n" for i in range(8)),
+        "y\n1\n2\n\n4\n5\n−6\n1.5D3\n8\n1 234\n",
+        ",0,1,2\nx|12%|1,234|0.12345678901234567890\nTotal,1,2,3\n",
+    ]
+    record = struct.pack("<e", 1.5) + "é€".encode("utf-32-be") + b"ab\0\0" + struct.pack(">i", -2)
+    files = [text.encode() for text in texts] + [
+        plain.encode("utf-16"),
+        plain.replace("a", "é").encode("latin-1"),
+        gzip.compress(plain.encode(), mtime=0),
+        npy("'<f8'", False, (6, 2), struct.pack("<12d", *range(12))),
+        npy("'>u2'", True, (5, 3), bytes(range(30))),
+        npy(
+            [("h", "<f2"), ("u", ">U2"), ("s", "|S3"), ("", "|V1"), ("y", ">i4")],
+            False,
+            (2,),
+            record * 2,
+        ),
+    ]
+    return [bytes([task, 0]) + file for file in files for task in range(3)]
+
+
+def jobs():
+    table = {"data": "a.csv", "target": "y", "ignore": [1], "delimiter": ";", "missing": "drop"}
+    problems = [
+        table | {"type": "regression", "test": {"data": "b.h5", "dataset": ["X", "y"]}},
+        table | {"type": "classification", "weights": "w", "categories": ["k"]},
+        table | {"type": "series", "lags": [1, 12]},
+    ]
+    shipped = [path.read_bytes() for path in sorted((ROOT / "jobs").rglob("*.yaml"))]
+    return shipped + [json.dumps({"problem": problem}).encode() for problem in problems]
+
+
+def formulas():
+    texts = ["-x^2 + 2**-y / pi", "min(x, 1e3) * exp(-`my col`)", "pow(sqrt(abs(débit)), .5) - (y)"]
+    return [text.encode() for text in texts]
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(
+        {"table": tables, "job": jobs, "formula": formulas}[sys.argv[1]]()
+    ):
+        (folder / f"seed-{number}").write_bytes(seed)
