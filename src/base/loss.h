@@ -34,32 +34,37 @@ SK_INLINE sk_real sk_row_loss(const sk_loss *loss, sk_real output, sk_real wante
            sk_log(1.0f + sk_exp(-sk_abs(output)));
 }
 
+SK_APART sk_real sk_any_loss(sk_loss loss, sk_real output, sk_real wanted) {
+    return sk_row_loss(&loss, output, wanted);
+}
+
 /* A parabola in the output that stands for the loss near it. */
 typedef struct {
-    sk_real slope, curvature; /* the curvature is positive */
+    sk_real distance;  /* of the output from its vertex */
+    sk_real curvature; /* positive */
 } sk_parabola;
 
-/* But for the logistic loss, it has the loss's slope, and its vertex at the wanted value: that is
+/* It has the loss's slope. But for the logistic loss, its vertex is at the wanted value: that is
  * iteratively reweighted least squares. Errors count as at least `least`. */
 SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_real wanted,
                                       float least) {
     const sk_real error = output - wanted;
-    sk_parabola out = {error + error, sk_splat(2.0f)};
+    sk_parabola out = {error, sk_splat(2.0f)};
     if (loss->kind == SK_LOSS_SQUARED)
         return out;
+    sk_real slope = sk_select(error < 0.0f, sk_splat(-1.0f), sk_splat(1.0f));
     if (loss->kind == SK_LOSS_LOGISTIC) {
         const sk_real chance = 1.0f / (1.0f + sk_exp(-output));
-        out.slope = chance - wanted;
-        out.curvature = chance * (1.0f - chance) + 0.01f * sk_abs(out.slope) + 1e-12f;
-        return out;
+        slope = chance - wanted;
+        out.curvature = chance * (1.0f - chance) + 0.01f * sk_abs(slope) + 1e-12f;
+    } else {
+        if (loss->kind == SK_LOSS_RECIPE)
+            slope = sk_recipe_slopes(loss->recipe, output, wanted).by_a;
+        else if (loss->kind == SK_LOSS_HUBER)
+            slope = sk_max(sk_splat(-loss->bend), sk_min(sk_splat(loss->bend), error));
+        out.curvature = sk_abs(slope) / sk_max(sk_abs(error), sk_splat(least)) + 1e-30f;
     }
-    if (loss->kind == SK_LOSS_RECIPE)
-        out.slope = sk_recipe_slopes(loss->recipe, output, wanted).by_a;
-    else if (loss->kind == SK_LOSS_HUBER)
-        out.slope = sk_max(sk_splat(-loss->bend), sk_min(sk_splat(loss->bend), error));
-    else
-        out.slope = sk_flip(sk_splat(1.0f), sk_sign(error));
-    out.curvature = sk_abs(out.slope) / sk_max(sk_abs(error), sk_splat(least)) + 1e-30f;
+    out.distance = slope / out.curvature;
     return out;
 }
 

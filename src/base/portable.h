@@ -11,10 +11,12 @@
 #define SK_INLINE static __device__ __forceinline__
 #define SK_RARE static __device__ __noinline__ __attribute__((unused))
 #define SK_APART SK_RARE
+#define SK_ROLLED _Pragma("unroll 1")
 #define SK_UNROLLED _Pragma("unroll")
 #else
 #define SK_APART static __attribute__((noinline, unused)) /* too long to repeat, but not rare */
 #define SK_UNROLLED _Pragma("GCC unroll 16")
+#define SK_ROLLED
 #define SK_INLINE static inline __attribute__((always_inline, unused))
 #define SK_RARE static __attribute__((noinline, cold, unused))
 #endif

@@ -15,7 +15,8 @@ typedef enum {
     SK_DRAW_VICTIM,
     SK_DRAW_SPLIT,
     SK_DRAW_SAMPLE,
-    SK_DRAW_FIT
+    SK_DRAW_FIT,
+    SK_DRAW_CAREER
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */

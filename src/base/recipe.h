@@ -50,12 +50,16 @@ SK_APART sk_sloped sk_recipe_slopes(const sk_recipe *recipe, sk_real a, sk_real 
         if (step >= SK_RECIPE_A) {
             stack[depth++] = top;
             top.value = sk_recipe_leaf(recipe, at, a, b);
-            top.by_a = sk_splat(step == SK_RECIPE_A);
-            top.by_b = sk_splat(step == SK_RECIPE_B);
+            top.by_a = sk_splat(step == SK_RECIPE_A ? 1.0f : 0.0f);
+            top.by_b = sk_splat(step == SK_RECIPE_B ? 1.0f : 0.0f);
             continue;
         }
         const sk_sloped first = sk_function_arity(step) == 2 && depth > 0 ? stack[--depth] : top;
-        const sk_sloped own = sk_function_slopes(step, first.value, top.value);
+        const sk_real value = sk_any_function(step, first.value, top.value);
+        sk_real left = first.value, right = top.value;
+        sk_helper_operands(step, value, &left, &right);
+        const sk_sloped own = sk_function_slopes(step, first.value, top.value, value,
+                                                 sk_any_function(sk_helper_of(step), left, right));
         top.value = own.value;
         top.by_a = sk_times_or_zero(first.by_a, own.by_a) + sk_times_or_zero(top.by_a, own.by_b);
         top.by_b = sk_times_or_zero(first.by_b, own.by_a) + sk_times_or_zero(top.by_b, own.by_b);

@@ -14,18 +14,29 @@ SK_INLINE sk_real sk_times_or_zero(sk_real x, sk_real factor) {
     return sk_select(x == 0.0f, sk_splat(0.0f), x * factor);
 }
 
-/* The value may differ from sk_function_apply()'s in its last bit. Where a slope is infinite at a
- * finite value, as sqrt's is at 0, it is given as 0. */
-SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b) {
+/* The slopes of a costly function come from one more call, of its helper on sk_helper_operands().
+ * SK_ADD means none. */
+SK_INLINE uint32_t sk_helper_of(uint32_t function) {
+    const sk_function_set by_division = 1 << SK_DIV | 1 << SK_PDIV | 1 << SK_SQRT | 1 << SK_LOG;
+    if (by_division >> function & 1)
+        return SK_DIV;
+    return function == SK_SIN   ? SK_COS
+           : function == SK_COS ? SK_SIN
+           : function == SK_POW ? SK_LOG
+                                : SK_ADD;
+}
+
+SK_INLINE void sk_helper_operands(uint32_t function, sk_real value, sk_real *a, sk_real *b) {
+    *b = function == SK_SQRT ? value : function == SK_LOG ? *a : *b;
+    *a = sk_helper_of(function) == SK_DIV ? sk_splat(1.0f) : *a;
+}
+
+/* Given the function's value and its helper's. Where a slope is infinite at a finite value, as
+ * sqrt's is at 0, it is given as 0. */
+SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, sk_real value,
+                                       sk_real help) {
     const sk_real zero = sk_splat(0.0f), one = sk_splat(1.0f);
-    sk_sloped out = {a, one, zero};
-    if (function == SK_DIV || function == SK_PDIV) {
-        out.by_a = function == SK_PDIV ? sk_select(b == 0.0f, zero, one / b) : one / b;
-        out.value = a * out.by_a;
-        out.by_b = -out.value * out.by_a;
-        return out;
-    }
-    out.value = sk_function_apply(function, a, b);
+    sk_sloped out = {value, one, zero};
     switch (function) {
     case SK_ADD:
     case SK_SUB:
@@ -35,8 +46,13 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b) 
         out.by_a = b;
         out.by_b = a;
         break;
+    case SK_DIV:
+    case SK_PDIV:
+        out.by_a = sk_select(b == 0.0f, zero, help);
+        out.by_b = -value * out.by_a;
+        break;
     case SK_SQRT:
-        out.by_a = sk_select(a == 0.0f, zero, 0.5f / out.value);
+        out.by_a = sk_select(a == 0.0f, zero, 0.5f * help);
         break;
     case SK_SQUARE:
         out.by_a = a + a;
@@ -46,25 +62,25 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b) 
         break;
     case SK_MINIMUM:
     case SK_MAXIMUM:
-        out.by_a = sk_select(out.value == b, zero, one);
+        out.by_a = sk_select(value == b, zero, one);
         out.by_b = one - out.by_a;
         break;
     case SK_EXP:
-        out.by_a = out.value;
+        out.by_a = value;
         break;
     case SK_LOG:
-        out.by_a = one / a;
+    case SK_SIN:
+        out.by_a = help;
         break;
     case SK_POW:
-        out.by_a = sk_times_or_zero(out.value, b / a);
-        out.by_b = sk_times_or_zero(out.value, sk_log(a));
+        out.by_a = sk_times_or_zero(value, b / a);
+        out.by_b = sk_times_or_zero(value, help);
         break;
-    case SK_SIN:
     case SK_COS:
-        out.by_a = function == SK_SIN ? sk_wave(a, true) : -sk_wave(a, false);
+        out.by_a = -help;
         break;
     default:
-        out.by_a = one - out.value * out.value;
+        out.by_a = one - value * value;
     }
     return out;
 }

@@ -74,10 +74,6 @@ SK_INLINE void sk_call_rows(const sk_recipe *recipes, uint32_t function, float (
     }
 }
 
-SK_RARE float sk_any_loss(sk_loss loss, float output, float wanted) {
-    return sk_row_loss(&loss, output, wanted);
-}
-
 /* Turns outputs into weighted losses. */
 template <sk_function_set compiled>
 SK_INLINE void sk_lose_rows(const sk_cases &cases, uint32_t block, float (&rows)[SK_LANE_ROWS]) {

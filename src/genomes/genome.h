@@ -17,6 +17,7 @@ typedef struct {
     const uint32_t *parents; /* two places in `before` for each item; NULL in generation 1 */
     sk_programs programs;    /* for lower: a program for each item */
     sk_cases cases;
+    sk_units units;
     /* For create: NULL, or for each local deme, whether it is to be created at all; and the
      * genome's starts, if they are wanted. */
     const uint32_t *renewed, *starts;
@@ -37,7 +38,7 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS];
+    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS + 8]; /* some may be there three times */
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {

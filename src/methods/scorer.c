@@ -53,6 +53,7 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
                       *pool,
                       .programs = scorer->programs,
                       .cases = scorer->cases,
+                      .units = scorer->units,
                       .starts = scorer->starts,
                       .start_count = scorer->genome->start_count};
 }

@@ -7,11 +7,11 @@
 #include <stdio.h>
 
 /* Individuals times rows a second, roughly, when all their constants are fitted. */
-static const double gpu_pace = 2e9, core_pace = 1.5e7;
+static const double gpu_pace = 1.8e9, core_pace = 3e7;
 /* Scoring a row costs this share of fitting on it, and only so many rows are fitted on. */
 static const double scoring_share = 0.04, fitted_rows = 2048, overhead_rows = 100;
 /* More generations than this gain less than more individuals do. */
-static const double wanted_generations = 1000;
+static const double wanted_generations = 1500;
 
 static bool says(const sk_job *job, const char *path, const char *value) {
     const sk_node *node = sk_job_find(job, path);
@@ -38,9 +38,9 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     const double wanted =
         (gpu ? gpu_pace : core_pace * threads) * seconds / each / wanted_generations;
     /* A rank has eight demes or more, for every strength of parsimony. */
-    uint32_t demes = 8, size = gpu ? 128 : 32;
-    while (1.5 * demes * size < wanted && demes < 128)
-        *(size < 16 * demes && size < 1024 ? &size : &demes) *= 2;
+    uint32_t demes = 8, size = gpu ? 64 : 32;
+    while (1.5 * demes * size < wanted && size < 1024)
+        *(size < (demes < 32 ? 64 : 128) || demes == 128 ? &size : &demes) *= 2;
     const sk_node *topology = sk_job_find(job, "islands.topology");
     if (!sk_job_find(job, "islands.shape") && !(topology && strpbrk(topology->text, "./")))
         SK_TRY(suggest_count(job, "islands.demes", demes * ranks, err));
@@ -56,7 +56,9 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
     SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
     SK_TRY(sk_job_suggest(job, "genome.functions",
-                          "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh]", err));
+                          "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh, min, max]",
+                          err));
+    SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
     for (size_t i = 0; stored && i < SK_LENGTH(sized); i++)

@@ -141,6 +141,10 @@ static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, s
         if (entries[i].status != SK_OK)
             return SK_FAIL(err, entries[i].status, "%s", entries[i].error.message);
     qsort(entries, count, sizeof *entries, by_size);
+    /* Writing out a rescaled input takes nodes, which the limit covers too. */
+    while (plan->genome->scales && count > 1 &&
+           entries[count - 1].solution.size > plan->genome->most_size)
+        count--;
     const uint32_t chosen = choose(entries, count, price_of(plan));
     SK_TRY(write_front(entries, count, chosen, arena, summary, err));
     const sk_front_entry best = summary->front[summary->chosen];

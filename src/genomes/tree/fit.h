@@ -19,8 +19,10 @@ typedef struct {
 
 static inline sk_fit_layout sk_fit_layout_for(uint32_t max_nodes, bool gpu) {
     const uint32_t leaves = max_nodes / 2 + 1, fitted = SK_MIN(leaves, (uint32_t)SK_MOST_FITTED);
-    /* Solving keeps a triangle and two vectors of doubles in the slots' memory. */
-    const uint32_t slots = SK_MIN(SK_MAX(max_nodes + 1, 8), (uint32_t)SK_MOST_SLOTS);
+    /* Few trees need more slots than this. Solving keeps a triangle and two vectors of doubles in
+     * the slots' memory. */
+    const uint32_t slots = SK_MIN(SK_MAX(max_nodes - max_nodes / 8, SK_MIN(max_nodes + 4, 28)),
+                                  (56 * 1024 - 40 * max_nodes) / 528);
     sk_fit_layout layout = {slots, 0, 0, 0, 0, 0};
     layout.cells = slots * (SK_STRIP_ROWS + (gpu ? 4 : 0)) * (uint32_t)sizeof(float);
     layout.steps = layout.cells + SK_DIVIDE_UP(leaves * (gpu ? SK_STRIP_ROWS / 8 : 64), 16) * 16;
@@ -35,17 +37,15 @@ static inline sk_fit_layout sk_fit_layout_for(uint32_t max_nodes, bool gpu) {
 SK_INLINE double sk_fit_solve(const sk_fitting *own, double damping, double *step, sk_team team) {
     const uint32_t n = own->fitted;
     double *inverse = step + n, *factor = inverse + n; /* of the diagonal; J'r is the last row */
-    for (uint32_t j = 0; j < n; j++) {
+    SK_ROLLED for (uint32_t j = 0; j < n; j++) {
         const double *upper = factor + sk_triangle(j);
         double pivot = (double)own->normal[sk_triangle(j) + j] * (1 + damping);
-        for (uint32_t k = 0; k < j; k++)
-            pivot = fma(-upper[k], upper[k], pivot);
+        SK_ROLLED for (uint32_t k = 0; k < j; k++) pivot = fma(-upper[k], upper[k], pivot);
         const double scale = pivot > 0 && pivot < HUGE_VAL ? 1 / sqrt(pivot) : 0;
-        SK_TEAM_FOR (below, team, n - j) {
+        SK_ROLLED SK_TEAM_FOR (below, team, n - j) {
             double *row = factor + sk_triangle(j + 1 + below);
             double entry = (double)own->normal[sk_triangle(j + 1 + below) + j];
-            for (uint32_t k = 0; k < j; k++)
-                entry = fma(-row[k], upper[k], entry);
+            SK_ROLLED for (uint32_t k = 0; k < j; k++) entry = fma(-row[k], upper[k], entry);
             row[j] = scale > 0 ? entry * scale : 0;
         }
         if (team.lane == 0)
@@ -53,13 +53,12 @@ SK_INLINE double sk_fit_solve(const sk_fitting *own, double damping, double *ste
         sk_team_sync(team);
     }
     double *rest = factor + sk_triangle(n), fall = 0;
-    for (uint32_t j = 0; j < n; j++)
-        fall = fma(rest[j], rest[j], fall);
+    SK_ROLLED for (uint32_t j = 0; j < n; j++) fall = fma(rest[j], rest[j], fall);
     sk_team_sync(team);
-    for (uint32_t j = n; j-- > 0;) {
+    SK_ROLLED for (uint32_t j = n; j-- > 0;) {
         const double own_step = rest[j] * inverse[j];
-        SK_TEAM_FOR (k, team, inverse[j] > 0 ? j : 0)
-            rest[k] = fma(-factor[sk_triangle(j) + k], own_step, rest[k]);
+        SK_ROLLED SK_TEAM_FOR (k, team, inverse[j] > 0 ? j : 0) rest[k] =
+            fma(-factor[sk_triangle(j) + k], own_step, rest[k]);
         if (team.lane == 0)
             step[j] = own_step;
         sk_team_sync(team);
@@ -70,7 +69,7 @@ SK_INLINE double sk_fit_solve(const sk_fitting *own, double damping, double *ste
 /* Puts the fitted constants on the tape: `values`, less `step` if there is one. */
 SK_INLINE void sk_fit_try(const sk_fitting *own, const sk_tape_choice *choice, const float *values,
                           const double *step, sk_team team) {
-    SK_TEAM_FOR (k, team, own->fitted) {
+    SK_ROLLED SK_TEAM_FOR (k, team, own->fitted) {
         const double value = (double)values[k] - (step ? step[k] : 0);
         sk_tape_set(&own->tape, sk_tape_cell_of(choice, k),
                     fabs(value) < 1e37 ? (float)value : values[k]);
@@ -80,8 +79,8 @@ SK_INLINE void sk_fit_try(const sk_fitting *own, const sk_tape_choice *choice, c
 
 SK_INLINE void sk_fit_keep(const sk_fitting *own, const sk_tape_choice *choice, float *values,
                            sk_team team) {
-    SK_TEAM_FOR (k, team, own->fitted)
-        values[k] = sk_tape_get(&own->tape, sk_tape_cell_of(choice, k));
+    SK_ROLLED SK_TEAM_FOR (k, team, own->fitted) values[k] =
+        sk_tape_get(&own->tape, sk_tape_cell_of(choice, k));
     sk_team_sync(team);
 }
 
@@ -98,7 +97,7 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
     if (!(fabs(line.slope) < 1e37 && fabs(line.offset) < 1e37))
         return false;
     double losses[2] = {HUGE_VAL, 0};
-    for (uint32_t fresh = 0; fresh < 2; fresh++) {
+    SK_ROLLED for (uint32_t fresh = 0; fresh < 2; fresh++) {
         if (fresh && team.lane == 0) {
             sk_tape_set(&own->tape, choice->constants - 2, (float)line.slope);
             sk_tape_set(&own->tape, choice->constants - 1, (float)line.offset);
@@ -113,25 +112,39 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
     return true;
 }
 
-/* Leaves in `values` the best constants of at most `trials` steps. */
+/* Leaves in `values` the best constants of at most `trials` steps. It gives up when there is little
+ * to gain, or little hope of a loss below `rival`. */
 SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choice, uint32_t trials,
-                              float *values, sk_team team) {
-    double *step = (double *)own->tape.slots, damping = (double)KNOB(0, 1e-4), loss = 0;
+                              double rival, float *values, sk_team team) {
+    double *step = (double *)own->tape.slots, damping = 1e-3, loss = 0;
     bool moved = true;
-    for (uint32_t trial = 0; trial < trials; trial++) {
+    SK_ROLLED for (uint32_t trial = 0; trial < trials; trial++) {
         if (moved)
             loss = sk_pass_normal(own, 1.0f / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
         const double fall = sk_fit_solve(own, damping, step, team);
-        if (!(fall > (double)KNOB(1, 1e-4) * fabs(loss) && fall < HUGE_VAL))
+        if (!(fall > 1e-4 * fabs(loss) && fall < HUGE_VAL))
+            return;
+        if (loss - 1.5 * fall > rival)
             return;
         sk_fit_try(own, choice, values, step, team);
         const double next = sk_pass_loss(own, team);
         moved = next < loss;
         if (moved)
             sk_fit_keep(own, choice, values, team);
-        damping =
-            moved ? SK_MAX(damping / (double)KNOB(2, 10), 1e-6) : damping * (double)KNOB(3, 100);
+        if (moved && loss - next < 0.002 * fabs(loss))
+            return;
+        damping = moved ? SK_MAX(damping / 10, 1e-6) : damping * 100;
     }
+}
+
+/* A child that cannot come near its mother is not worth fitting. This gives that limit as a sum
+ * over the sample. */
+SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_brood *brood, uint32_t item) {
+    if (!brood->parents || !sk_brood_spares(brood, item))
+        return HUGE_VAL;
+    const double fitness = brood->before.fitness[brood->parents[2 * (size_t)item]];
+    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / brood->cases.rows, 1.0);
+    return (fitness + 0.1 * (fabs(fitness) + brood->units.floor)) * share / brood->units.weight;
 }
 
 /* A large tree fits a random run of its constants, as long as the slots allow. `steps` is a word
@@ -141,14 +154,15 @@ SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *own,
                                        sk_team team) {
     const sk_tree_rules *rules = &args->rules;
     sk_tape_choice choice = {0, 0, 0, rules->linear_scaling ? 2u : 0};
-    for (uint32_t at = 0; at < size; at++)
-        choice.constants += sk_tree_is_constant(nodes[at]);
+    SK_ROLLED for (uint32_t at = 0; at < size; at++) choice.constants +=
+        sk_tree_is_constant(nodes[at]);
     const uint32_t inner = choice.constants - choice.tail;
     choice.count = rules->fit_constants ? SK_MIN(inner, SK_MOST_FITTED - choice.tail) : 0;
-    for (uint32_t *steps = (uint32_t *)own->normal;; choice.count /= 2) {
+    SK_ROLLED for (uint32_t *steps = (uint32_t *)own->normal;; choice.count /= 2) {
         choice.first = draw % (inner - choice.count + 1);
         if (team.lane == 0)
-            *steps = sk_tape_record(&own->tape, nodes, size, &choice, args->layout.slots);
+            *steps =
+                sk_tape_record(&own->tape, own->cases, nodes, size, &choice, args->layout.slots);
         sk_team_sync(team);
         own->tape.count = *steps;
         own->fitted = choice.count + choice.tail;
@@ -169,14 +183,13 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
     char *scratch = (char *)team.scratch;
     float *values = (float *)(scratch + args->layout.values);
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_FIT);
-    sk_fitting own = {{(float *)scratch, (sk_patch *)(scratch + args->layout.cells),
+    sk_fitting own = {{scratch, (sk_patch *)(scratch + args->layout.cells),
                        (sk_tape_step *)(scratch + args->layout.steps), 0, brood->programs.recipes},
                       &brood->cases,
                       SK_MIN(strips, SK_DIVIDE_UP(rules->fit_rows, (uint32_t)SK_STRIP_ROWS)),
                       sk_random_below(&random, strips),
                       0,
-                      (float *)(scratch + args->layout.normal),
-                      rules};
+                      (float *)(scratch + args->layout.normal)};
     const sk_tape_choice choice =
         sk_fit_record(args, &own, nodes, size, sk_random_word(&random), team);
     if (own.tape.count == 0 || own.fitted == 0)
@@ -185,8 +198,9 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
     if (rules->linear_scaling && !sk_fit_scaling(&own, &choice, values, team))
         return;
     if (choice.count > 0 || brood->cases.loss.kind != SK_LOSS_SQUARED)
-        sk_fit_descend(&own, &choice, rules->fit_steps, values, team);
-    for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
+        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, brood, item), values,
+                       team);
+    SK_ROLLED for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
         const uint32_t k = sk_tree_is_constant(nodes[at]) ? sk_tape_slot_of(&choice, cell++)
                                                           : (uint32_t)SK_NO_SLOT;
         if (k != SK_NO_SLOT)

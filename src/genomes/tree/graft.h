@@ -1,5 +1,5 @@
-/* Mutations for trees whose constants are fitted. They look at a random training row, so that new
- * constants suit the sizes of the values that they meet, whatever the data's units. */
+/* Mutations for trees whose constants are fitted. They look at two random training rows, so that
+ * new constants suit the sizes of the values that they meet, whatever the data's units. */
 #ifndef SK_GENOMES_TREE_GRAFT_H
 #define SK_GENOMES_TREE_GRAFT_H
 
@@ -10,13 +10,14 @@ typedef struct {
     const sk_brood *brood;
     sk_random *random;
     float *stack; /* room for a value for each leaf */
-    uint32_t row;
+    uint32_t rows[2];
     uint32_t *nodes, size;
     uint32_t used; /* the most that `size` has been */
 } sk_grafting;
 
-/* A subtree's value on the row. */
-SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
+/* A subtree's value on one of the rows. */
+SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
+                                  uint32_t which) {
     float top = 0;
     for (uint32_t at = 0, depth = 0; at < count; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
@@ -27,10 +28,14 @@ SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, ui
         }
         own->stack[depth++] = top;
         top = sk_tree_is_input(node)
-                  ? sk_cases_column(&own->brood->cases, sk_tree_number(node), 0)[own->row]
+                  ? sk_cases_column(&own->brood->cases, sk_tree_number(node), 0)[own->rows[which]]
                   : sk_bits_float(node);
     }
     return top;
+}
+
+SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
+    return sk_graft_value_on(own, nodes, count, 0);
 }
 
 /* A size that is safe to divide by. An input that is 0 on the row is judged by its range. */
@@ -78,7 +83,7 @@ SK_INLINE void sk_graft_prune(sk_grafting *own) {
     sk_graft_splice(own, keep_first ? start + first : start, keep_first ? last : first, NULL, 0);
 }
 
-enum { SK_SCION_NODES = 11, SK_GRAFT_NODES = SK_SCION_NODES + 8 };
+enum { SK_SCION_NODES = 23, SK_GRAFT_NODES = SK_SCION_NODES + 12 };
 
 /* What is put after a subtree, to make it an operand. */
 typedef struct {
@@ -106,11 +111,11 @@ SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t 
                               uint32_t donor_size) {
     const sk_tree_rules *rules = own->rules;
     const float way = sk_random_unit(own->random);
-    if (way < KNOB(4, 0.25f)) {
+    if (way < 0.12f) {
         uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, own->random);
         graft->count = sk_tree_descend(own->random, donor, &root, SK_SCION_NODES);
         sk_tree_copy(graft->nodes, donor + root + 1 - graft->count, graft->count);
-    } else if (way < KNOB(5, 0.45f)) {
+    } else if (way < 0.27f) {
         const uint32_t depth = 2 + sk_random_below(own->random, 2);
         graft->count = sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7);
     } else {
@@ -119,17 +124,44 @@ SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t 
     }
 }
 
-/* Applies a function of one operand to what comes last, whose size is `size`. Functions that have
- * a scale of their own may get an operand that is brought to it, and the others one that is moved.
+/* Whether a function can bend a value: it has one operand, or a constant makes sense as its second.
  */
-SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t function, float size,
-                             bool constants) {
+SK_INLINE bool sk_graft_bends(uint32_t function) {
+    return sk_function_arity(function) == 1 || function == SK_POW || function == SK_MINIMUM ||
+           function == SK_MAXIMUM;
+}
+
+/* Applies a function that bends to what comes last, which is the subtree `nodes`. Most often, its
+ * operand is first moved or scaled, so that the function's curve lies across the values. */
+SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t function,
+                             const uint32_t *nodes, uint32_t count) {
+    const float size = sk_graft_size(own, nodes, count), here = sk_graft_value(own, nodes, count);
+    const float apart = fabsf(here - sk_graft_value_on(own, nodes, count, 1));
+    const float spread = apart > 1e-4f * size && apart < 1e15f ? apart : size,
+                centre = fabsf(here) < 1e15f ? here : 0;
+    const float factor = sk_graft_factor(own->random, 1), way = sk_random_unit(own->random);
     const bool scaleless =
         function == SK_LOG || function == SK_SQRT || function == SK_SQUARE || function == SK_ABS;
-    const float factor = sk_graft_factor(own->random, 1);
-    if (constants && sk_random_chance(own->random, scaleless ? 0.4f : 0.75f))
-        sk_graft_with(graft, scaleless ? factor * size : factor / size,
-                      scaleless ? SK_ADD : SK_MUL);
+    if (sk_function_arity(function) == 2) {
+        sk_graft_with(graft,
+                      function != SK_POW ? centre
+                      : way < 0.5f       ? 1 + factor / 16
+                                         : factor / 2,
+                      function);
+        return;
+    }
+    if (scaleless) {
+        if (way < 0.5f)
+            sk_graft_with(graft,
+                          function == SK_SQUARE || function == SK_ABS ? -centre : factor * size,
+                          SK_ADD);
+    } else if (way < 0.55f || function == SK_EXP) {
+        if (way >= 0.15f)
+            sk_graft_with(graft, factor / (way < 0.3f ? size : spread), SK_MUL);
+    } else {
+        sk_graft_with(graft, -centre, SK_ADD);
+        sk_graft_with(graft, factor / spread, SK_MUL);
+    }
     sk_graft_add(graft, function);
 }
 
@@ -137,60 +169,63 @@ SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t functio
  * that s changes little, or only in scale. Fitting then finds what g is good for. */
 SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock) {
     const sk_tree_rules *rules = own->rules;
-    const uint32_t bend = sk_draw_function(&rules->functions, own->random);
-    if (sk_function_arity(bend) == 1 && sk_random_chance(own->random, KNOB(6, 0.5f)))
-        sk_graft_bend(own, graft, bend, sk_graft_size(own, graft->nodes, graft->count), true);
+    uint32_t bend = sk_draw_function(&rules->functions, own->random);
+    bend = sk_graft_bends(bend) ? bend : sk_draw_function(&rules->functions, own->random);
+    if (sk_graft_bends(bend))
+        sk_graft_bend(own, graft, bend, graft->nodes, graft->count);
     const float size = sk_graft_size(own, graft->nodes, graft->count);
-    const float small = sk_graft_factor(own->random, 3) * KNOB(7, 0.125f);
+    const float small = sk_graft_factor(own->random, 3) * 0.0625f;
+    const bool adds = sk_random_chance(own->random, 0.62f);
     const bool over = sk_random_chance(own->random, 0.35f) && sk_graft_may(own, SK_DIV);
-    const float way = sk_random_unit(own->random);
-    if (way < KNOB(8, 0.5f) && over) {
+    if (adds && over) {
         for (uint32_t at = graft->count; at > 0; at--)
             graft->nodes[at] = graft->nodes[at - 1];
         graft->nodes[0] = sk_float_bits(small * stock * size);
         graft->count++;
         sk_graft_add(graft, SK_DIV);
-    } else if (way < KNOB(8, 0.5f)) {
+    } else if (adds) {
         sk_graft_with(graft, small * stock / size, SK_MUL);
-    } else if (way < KNOB(9, 0.7f)) {
+    } else if (sk_random_chance(own->random, 0.6f)) {
         sk_graft_with(graft, small / size, SK_MUL);
         sk_graft_with(graft, 1, SK_ADD);
     } else {
-        sk_graft_with(graft, size / (4 * small), SK_ADD);
+        sk_graft_with(graft, size / (8 * small), SK_ADD);
     }
-    sk_graft_add(graft, way < KNOB(8, 0.5f) ? SK_ADD : over ? SK_DIV : SK_MUL);
+    sk_graft_add(graft, adds ? SK_ADD : over ? SK_DIV : SK_MUL);
 }
 
-/* Has the effect of multiplying the subtree at `root` by `factor`, if it is part of a product with
- * a constant. */
-SK_INLINE void sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
+/* Has the effect of multiplying the subtree at `root` by `factor`, if it is part of a product that
+ * has a constant or that is the whole of a scaled tree, and says so. */
+SK_INLINE bool sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
     uint32_t *nodes = own->nodes;
-    for (uint32_t at = root + 1, above = 0; at < own->size; at++) {
+    for (uint32_t at = root, above = 0; at < own->size; at++) {
         /* `above` counts the values on the stack above the product's. */
         const uint32_t arity = sk_tree_arity(nodes[at]), function = sk_tree_number(nodes[at]);
-        if (arity <= above) {
-            above += 1 - arity;
+        const bool product = arity == 2 && (function == SK_MUL || function == SK_DIV);
+        if (at == root ? !product : arity <= above) {
+            above += at == root ? 0 : 1 - arity;
             continue;
         }
-        if (function != SK_MUL && function != SK_DIV)
-            return;
-        const uint32_t other = above ? at - 1 : at - 1 - sk_tree_span(nodes, at - 1);
+        if (!product)
+            return false;
+        const uint32_t other = above || at == root ? at - 1 : at - 1 - sk_tree_span(nodes, at - 1);
         if (sk_tree_is_constant(nodes[other])) {
             const float old = sk_bits_float(nodes[other]);
             const uint32_t value = sk_float_bits(function == SK_DIV ? old / factor : old * factor);
-            nodes[other] = sk_tree_is_constant(value) && value << 1 ? value : nodes[other];
-            return;
+            nodes[other] = sk_tree_is_constant(value) ? value : nodes[other];
+            return true;
         }
-        factor = function == SK_DIV && !above ? 1 / factor : factor;
+        factor = function == SK_DIV && !above && at > root ? 1 / factor : factor;
         above = 0;
     }
+    return own->rules->linear_scaling;
 }
 
 /* Makes a subtree an operand of something new. The root is the likeliest. */
 SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t donor_size) {
     const sk_tree_rules *rules = own->rules;
     const uint32_t anywhere = sk_random_below(own->random, own->size);
-    const uint32_t root = sk_random_chance(own->random, KNOB(10, 0.15f)) ? own->size - 1 : anywhere;
+    const uint32_t root = sk_random_chance(own->random, 0.3f) ? own->size - 1 : anywhere;
     const uint32_t span = sk_tree_span(own->nodes, root), start = root + 1 - span;
     const float stock = sk_graft_size(own, own->nodes + start, span);
     const bool constants =
@@ -199,26 +234,52 @@ SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t d
     const float way = sk_random_unit(own->random);
     sk_graft graft;
     graft.count = 0;
-    if (constants && way < KNOB(11, 0.12f)) {
+    if (constants && way < 0.12f) {
         const bool times = sk_random_chance(own->random, 0.5f);
         sk_graft_with(&graft, times ? 1 : 0.01f * stock, times ? SK_MUL : SK_ADD);
-    } else if (constants && way < KNOB(12, 0.55f)) {
+    } else if (constants && way < 0.6f) {
         sk_graft_scion(own, &graft, donor, donor_size);
         sk_graft_join(own, &graft, stock);
-    } else if (sk_function_arity(function) == 1 &&
-               (!(rules->arities & 2) || sk_random_chance(own->random, KNOB(13, 0.6f)))) {
-        sk_graft_bend(own, &graft, function, stock, constants);
+    } else if (constants && sk_graft_bends(function)) {
+        sk_graft_bend(own, &graft, function, own->nodes + start, span);
+    } else if (sk_function_arity(function) == 1) {
+        sk_graft_add(&graft, function);
     } else {
         sk_graft_scion(own, &graft, donor, donor_size);
-        sk_graft_add(&graft, sk_tree_draw_like(rules, own->random, SK_MUL));
+        sk_graft_add(&graft, function);
     }
     if (own->size + graft.count > rules->max_nodes)
         return;
-    const float before = sk_graft_value(own, own->nodes + start, span);
     sk_graft_splice(own, root + 1, 0, graft.nodes, graft.count);
-    if (KNOB(14, 1) > 0)
-        sk_graft_rescale(own, root + graft.count,
-                         before / sk_graft_value(own, own->nodes + start, span + graft.count));
+}
+
+/* Finds the least subtree that holds all that differs from the mother, and gives it the value that
+ * it had on the row, by a constant that is there or a new one. */
+SK_INLINE void sk_graft_compensate(sk_grafting *own, const uint32_t *mother, uint32_t size) {
+    const uint32_t *nodes = own->nodes, shorter = SK_MIN(size, own->size);
+    uint32_t head = 0, tail = 0;
+    while (head < shorter && nodes[head] == mother[head])
+        head++;
+    while (tail + 1 < shorter && nodes[own->size - 1 - tail] == mother[size - 1 - tail])
+        tail++;
+    for (; tail > 0; tail--) {
+        const uint32_t root = own->size - 1 - tail, span = sk_tree_span(nodes, root),
+                       start = root + 1 - span;
+        if (start > head || start + tail >= size ||
+            sk_tree_span(mother, size - 1 - tail) != size - tail - start)
+            continue;
+        const float factor = sk_graft_value(own, mother + start, size - tail - start) /
+                             sk_graft_value(own, nodes + start, span);
+        const uint32_t product[] = {sk_float_bits(factor), SK_TREE_FUNCTION + SK_MUL};
+        if (!(fabsf(factor) > 1e-20f && fabsf(factor) < 1e20f) ||
+            sk_tree_is_constant(nodes[root]) || sk_graft_rescale(own, root, factor))
+            return;
+        if (own->size + 2 <= own->rules->max_nodes && own->rules->constant_share > 0 &&
+            sk_graft_may(own, SK_MUL) && fabsf(factor - 1) > 0.3f &&
+            sk_random_chance(own->random, 0.3f))
+            sk_graft_splice(own, root + 1, 0, product, 2);
+        return;
+    }
 }
 
 /* Replaces each function of constants alone with its value. */

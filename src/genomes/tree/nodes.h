@@ -22,12 +22,11 @@ typedef struct {
     float constant_share, constant_range[2];
     float crossover, function_bias;
     float subtree_mutation, point_mutation, constant_mutation;
-    float graft_mutation, prune_mutation, pole_penalty;
+    float graft_mutation, prune_mutation, risk_penalty;
     bool linear_scaling, fit_constants;
     uint32_t fit_steps, fit_rows;
-    float knobs[24];
+
 } sk_tree_rules;
-#define KNOB(i, v) (own->rules->knobs[i] != 0 ? own->rules->knobs[i] : (float)(v))
 
 typedef struct {
     uint32_t items;

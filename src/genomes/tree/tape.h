@@ -10,21 +10,18 @@
 #include "base/kernel.h"
 #include "genomes/tree/nodes.h"
 
-#ifndef SK_STRIP_ROWS
-#define SK_STRIP_ROWS 64
-#endif
-enum { SK_MOST_FITTED = 32, SK_MOST_SLOTS = 40960 / 4 / SK_STRIP_ROWS };
+enum { SK_STRIP_ROWS = 128, SK_MOST_FITTED = 32 };
 
 /* A patch is the rows that one thread works on at once, and a GPU's thread has one in a strip. */
 #ifdef __CUDACC__
-enum { SK_PATCH_REALS = SK_STRIP_ROWS / SK_WARP };
+enum { SK_PATCH_REALS = SK_STRIP_ROWS / SK_WARP, SK_THREAD_PATCHES = 1 };
 #define SK_EACH_PATCH(p, team) for (uint32_t p = (team).lane, more = 1; more; more = 0)
 #else
-enum { SK_PATCH_REALS = 1 };
+enum { SK_PATCH_REALS = 1, SK_THREAD_PATCHES = SK_STRIP_ROWS / SK_LANES };
 #define SK_EACH_PATCH(p, team)                                                                     \
-    _Pragma("GCC unroll 2") for (uint32_t p = (team).lane; (p) < SK_PATCHES; (p)++)
+    _Pragma("GCC unroll 2") for (uint32_t p = 0 * (team).lane; (p) < SK_THREAD_PATCHES; (p)++)
 #endif
-enum { SK_PATCH_ROWS = SK_PATCH_REALS * SK_LANES, SK_PATCHES = SK_STRIP_ROWS / SK_PATCH_ROWS };
+enum { SK_PATCH_ROWS = SK_PATCH_REALS * SK_LANES };
 
 typedef struct __attribute__((aligned(4 * SK_PATCH_ROWS), may_alias)) {
     sk_real at[SK_PATCH_REALS];
@@ -39,18 +36,22 @@ enum { SK_SLOT_FLOATS = SK_STRIP_ROWS + 4 };
 enum { SK_SLOT_FLOATS = SK_STRIP_ROWS };
 #endif
 
-/* An operand is a column, a slot or a constant's cell, by number. */
-enum { SK_TAPE_COLUMN = 1 << 30, SK_TAPE_CELL = 1 << 29, SK_TAPE_NUMBER = SK_TAPE_CELL - 1 };
-enum { SK_NO_SLOT = 0xFF };
+enum { SK_SLOT_BYTES = 4 * SK_SLOT_FLOATS, SK_NO_SLOT = 0xFFFF };
 
+/* The bytes of an operand's row r are at base + (4 r & mask), be it a column, a slot or a cell. */
+#define SK_COLUMN_MASK UINT32_MAX
+#define SK_SLOT_MASK (4u * SK_STRIP_ROWS - 1)
+
+/* Slots are given in bytes from the first. An operand that no fitted constant affects has
+ * SK_NO_SLOT for its slopes. */
 typedef struct __attribute__((aligned(16))) {
-    uint32_t operands[2];
-    uint32_t function;
-    uint8_t out, slopes[2]; /* slots; an operand that no fitted constant affects has SK_NO_SLOT */
+    const char *bases[2];
+    uint32_t masks[2];
+    uint16_t function, out, slopes[2];
 } sk_tape_step;
 
 typedef struct {
-    float *slots;
+    char *slots;
     sk_patch *cells; /* each constant, in the tree's order, on all the rows of a patch */
     sk_tape_step *steps;
     uint32_t count;
@@ -83,141 +84,206 @@ SK_INLINE float sk_tape_get(const sk_tape *tape, uint32_t cell) {
     return SK_LANE(tape->cells[cell].at[0], 0);
 }
 
+typedef struct {
+    const char *base;
+    uint32_t mask, slopes;
+} sk_tape_entry;
+
 /* For one thread: writes the steps and the cells of a tree whose root is a function. Gives the
  * number of steps, or 0 if `slots` are too few. It works in the slots' memory. */
-SK_INLINE uint32_t sk_tape_record(const sk_tape *tape, const uint32_t *nodes, uint32_t size,
-                                  const sk_tape_choice *choice, uint32_t slots) {
-    uint32_t *spare = (uint32_t *)tape->slots, *stack = spare + slots;
-    uint32_t count = 0, cells = 0, spares = 0, depth = 0, next = choice->count + choice->tail + 1;
-    for (uint32_t at = 0; at < size; at++) {
+SK_INLINE uint32_t sk_tape_record(const sk_tape *tape, const sk_cases *cases, const uint32_t *nodes,
+                                  uint32_t size, const sk_tape_choice *choice, uint32_t slots) {
+    uint32_t *spare = (uint32_t *)tape->slots;
+    sk_tape_entry *stack = (sk_tape_entry *)(tape->slots + SK_SLOT_BYTES * 2);
+    uint32_t count = 0, cells = 0, spares = 0, next = choice->count + choice->tail + 1;
+    SK_ROLLED for (uint32_t at = 0; at < size; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
-        uint32_t operand = SK_TAPE_COLUMN + sk_tree_number(node), slope = SK_NO_SLOT;
-        if (sk_tree_is_constant(node)) {
+        sk_tape_entry own = {NULL, SK_COLUMN_MASK, SK_NO_SLOT};
+        if (sk_tree_is_input(node)) {
+            own.base = (const char *)sk_cases_column(cases, sk_tree_number(node), 0);
+        } else if (arity == 0) {
+            const uint32_t slot = sk_tape_slot_of(choice, cells);
             sk_tape_set(tape, cells, sk_bits_float(node));
-            slope = sk_tape_slot_of(choice, cells);
-            operand = SK_TAPE_CELL + cells++;
-        } else if (arity > 0) {
+            own.base = (const char *)&tape->cells[cells++];
+            own.mask = 0;
+            own.slopes = slot == SK_NO_SLOT ? slot : slot * SK_SLOT_BYTES;
+        } else {
             sk_tape_step *step = &tape->steps[count++];
             bool affected = false;
-            depth -= 2 * arity;
-            step->operands[1] = stack[depth];
-            step->slopes[1] = SK_NO_SLOT;
-            for (uint32_t i = 0; i < arity; i++) {
-                step->operands[i] = stack[depth + 2 * i];
-                step->slopes[i] = (uint8_t)stack[depth + 2 * i + 1];
-                affected |= step->slopes[i] != SK_NO_SLOT;
-                if (step->slopes[i] == SK_NO_SLOT && step->operands[i] < SK_TAPE_CELL)
-                    spare[spares++] = step->operands[i];
+            stack -= arity;
+            for (uint32_t i = 0; i < 2; i++) {
+                const sk_tape_entry operand = stack[i % arity];
+                step->bases[i] = operand.base;
+                step->masks[i] = operand.mask;
+                step->slopes[i] = (uint16_t)(i < arity ? operand.slopes : (uint32_t)SK_NO_SLOT);
+                affected |= operand.slopes != SK_NO_SLOT;
+                /* The way back reads only slots that hold slopes, so the others serve again. */
+                if (i < arity && operand.slopes == SK_NO_SLOT && operand.mask == SK_SLOT_MASK)
+                    spare[spares++] = (uint32_t)(operand.base - tape->slots);
             }
-            /* The way back reads only slots that hold slopes, so the others serve again. */
-            operand = spares ? spare[--spares] : next++;
+            const uint32_t out = spares ? spare[--spares] : next++ * SK_SLOT_BYTES;
             if (next > slots)
                 return 0;
-            step->function = sk_tree_number(node);
-            step->out = (uint8_t)operand;
-            slope = affected ? operand : slope;
+            step->function = (uint16_t)sk_tree_number(node);
+            step->out = (uint16_t)out;
+            own.base = tape->slots + out;
+            own.mask = SK_SLOT_MASK;
+            own.slopes = affected ? out : own.slopes;
         }
-        stack[depth++] = operand;
-        stack[depth++] = slope;
+        *stack++ = own;
     }
     return count;
 }
 
-SK_INLINE sk_patch *sk_tape_slot(const sk_tape *tape, uint32_t slot) {
-    return (sk_patch *)(tape->slots + (size_t)slot * SK_SLOT_FLOATS);
+SK_INLINE sk_patch *sk_tape_slot(const sk_tape *tape, uint32_t bytes) {
+    return (sk_patch *)(tape->slots + bytes);
 }
 
-/* A strip of the cases' rows. */
-typedef struct {
-    const float *columns; /* the strip's first row of column 0 */
-    size_t stride;
-} sk_strip;
-
-SK_INLINE const sk_patch *sk_strip_column(sk_strip strip, uint32_t column) {
-    return (const sk_patch *)(strip.columns + column * strip.stride);
+/* Patch p of a step's operand, in the strip that starts at `row`. */
+SK_INLINE sk_patch sk_tape_operand(const sk_tape_step *step, uint32_t side, uint32_t row,
+                                   uint32_t p) {
+    return *(const sk_patch *)(step->bases[side] +
+                               (4 * (row + p * SK_PATCH_ROWS) & step->masks[side]));
 }
 
-/* Patch p of an operand is patches[p & mask]. */
-typedef struct {
-    const sk_patch *patches;
-    uint32_t mask;
-} sk_tape_operand;
+#define SK_PATCH_CASE(id, name, operands, value)                                                   \
+    case id:                                                                                       \
+        SK_EACH_REAL (i)                                                                           \
+            a.at[i] = sk_function_apply(id, a.at[i], b.at[i]);                                     \
+        break;
 
-SK_INLINE sk_tape_operand sk_tape_find(const sk_tape *tape, sk_strip strip, uint32_t operand) {
-    const uint32_t number = operand & SK_TAPE_NUMBER;
-    const sk_tape_operand found = {operand & SK_TAPE_COLUMN ? sk_strip_column(strip, number)
-                                   : operand & SK_TAPE_CELL ? tape->cells + number
-                                                            : sk_tape_slot(tape, number),
-                                   operand & SK_TAPE_CELL ? 0 : UINT32_MAX};
-    return found;
+/* A GPU has one copy of this, since the kernel must fit the instruction cache. */
+#ifdef __CUDACC__
+SK_APART
+#else
+SK_INLINE
+#endif
+sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
+    switch (function) { SK_FUNCTIONS(SK_PATCH_CASE) }
+    return a;
 }
 
-/* `function` is the step's, as a constant, or SK_FIRST_OWN for any of the job's. */
+#define SK_SLOPES_CASE(id, name, operands, expression)                                             \
+    case id:                                                                                       \
+        SK_EACH_REAL (i) {                                                                         \
+            const sk_sloped all =                                                                  \
+                sk_function_slopes(id, a.at[i], b.at[i], value.at[i], help.at[i]);                 \
+            by_a->at[i] = all.by_a;                                                                \
+            by_b->at[i] = all.by_b;                                                                \
+        }                                                                                          \
+        break;
+
+SK_INLINE void sk_patch_slopes(uint32_t function, sk_patch a, sk_patch b, sk_patch value,
+                               sk_patch help, sk_patch *by_a, sk_patch *by_b) {
+    switch (function) { SK_FUNCTIONS(SK_SLOPES_CASE) }
+}
+
+/* `function` is the step's. A thread with one patch has read its operands `early`. */
 SK_INLINE void sk_tape_apply(const sk_tape *tape, sk_tape_step step, uint32_t function, bool sloped,
-                             sk_tape_operand left, sk_tape_operand right, sk_team team) {
-    const bool own = function == SK_FIRST_OWN;
-    const sk_recipe *recipe = own ? tape->recipes + (step.function - SK_FIRST_OWN) : NULL;
-    sk_patch *out = sk_tape_slot(tape, step.out);
+                             uint32_t row, const sk_patch *early, sk_team team) {
     SK_EACH_PATCH (p, team) {
-        const sk_patch a = left.patches[p & left.mask], b = right.patches[p & right.mask];
-        sk_patch value, by_a, by_b;
-        SK_EACH_REAL (i) {
-            if (!sloped) {
-                value.at[i] = own ? sk_recipe_value(recipe, a.at[i], b.at[i])
-                                  : sk_function_apply(function, a.at[i], b.at[i]);
-                continue;
-            }
-            const sk_sloped all = own ? sk_recipe_slopes(recipe, a.at[i], b.at[i])
-                                      : sk_function_slopes(function, a.at[i], b.at[i]);
-            value.at[i] = all.value;
-            by_a.at[i] = all.by_a;
-            by_b.at[i] = all.by_b;
+        const sk_patch a = SK_THREAD_PATCHES == 1 ? early[0] : sk_tape_operand(&step, 0, row, p);
+        const sk_patch b = SK_THREAD_PATCHES == 1 ? early[1] : sk_tape_operand(&step, 1, row, p);
+        sk_patch value, help = a, other = b, by_a = a, by_b = b;
+        if (function <= SK_MUL) {
+            SK_EACH_REAL (i)
+                value.at[i] = function == SK_MUL
+                                  ? a.at[i] * b.at[i]
+                                  : a.at[i] + (function == SK_ADD ? b.at[i] : -b.at[i]);
+        } else {
+            value = sk_patch_function(function, a, b);
         }
-        out[p] = value;
-        if (sloped && step.slopes[0] != SK_NO_SLOT)
+        sk_tape_slot(tape, step.out)[p] = value;
+        if (!sloped || (step.slopes[0] & step.slopes[1]) == SK_NO_SLOT)
+            continue;
+        if (sk_helper_of(function) != SK_ADD) {
+            SK_EACH_REAL (i)
+                sk_helper_operands(function, value.at[i], &help.at[i], &other.at[i]);
+            help = sk_patch_function(sk_helper_of(function), help, other);
+        }
+        sk_patch_slopes(function, a, b, value, help, &by_a, &by_b);
+        if (step.slopes[0] != SK_NO_SLOT)
             sk_tape_slot(tape, step.slopes[0])[p] = by_a;
-        if (sloped && step.slopes[1] != SK_NO_SLOT)
+        if (step.slopes[1] != SK_NO_SLOT)
             sk_tape_slot(tape, step.slopes[1])[p] = by_b;
+    }
+}
+
+/* The same for one of the job's own functions. */
+SK_INLINE void sk_tape_call(const sk_tape *tape, sk_tape_step step, bool sloped, uint32_t row,
+                            sk_team team) {
+    const sk_recipe *recipe = tape->recipes + (step.function - SK_FIRST_OWN);
+    SK_EACH_PATCH (p, team) {
+        const sk_patch a = sk_tape_operand(&step, 0, row, p), b = sk_tape_operand(&step, 1, row, p);
+        SK_EACH_REAL (i) {
+            sk_sloped all = {a.at[i], a.at[i], a.at[i]};
+            if (sloped)
+                all = sk_recipe_slopes(recipe, a.at[i], b.at[i]);
+            else
+                all.value = sk_recipe_value(recipe, a.at[i], b.at[i]);
+            sk_tape_slot(tape, step.out)[p].at[i] = all.value;
+            for (uint32_t side = 0; side < 2; side++)
+                if (sloped && step.slopes[side] != SK_NO_SLOT)
+                    sk_tape_slot(tape, step.slopes[side])[p].at[i] = side ? all.by_b : all.by_a;
+        }
     }
 }
 
 #define SK_TAPE_CASE(id, name, operands, value)                                                    \
     case id:                                                                                       \
-        sk_tape_apply(tape, step, id, sloped, left, right, team);                                  \
-        break;
+        sk_tape_apply(&tape, step, id, sloped, row, early, team);                                  \
+        continue;
 
-/* Runs the first `count` steps. A thread touches only its own rows. */
-SK_INLINE void sk_tape_forward(const sk_tape *tape, uint32_t count, sk_strip strip, bool sloped,
-                               sk_team team) {
-    for (uint32_t at = 0; at < count; at++) {
-        const sk_tape_step step = tape->steps[at];
-        const sk_tape_operand left = sk_tape_find(tape, strip, step.operands[0]);
-        const sk_tape_operand right = sk_tape_find(tape, strip, step.operands[1]);
-        switch (step.function) {
-            SK_FUNCTIONS(SK_TAPE_CASE)
-        default:
-            sk_tape_apply(tape, step, SK_FIRST_OWN, sloped, left, right, team);
-        }
+/* Runs the first `count` steps on the strip that starts at `row`, and gives the last one's slot. A
+ * thread touches only its own rows. */
+SK_APART uint32_t sk_tape_forward(const sk_tape tape, uint32_t count, uint32_t row, bool sloped,
+                                  sk_team team) {
+#ifdef __CUDACC__
+    __builtin_assume(__isShared(tape.slots));
+    __builtin_assume(__isShared(tape.steps));
+#endif
+    sk_tape_step next = tape.steps[0];
+    SK_ROLLED for (uint32_t at = 1; at <= count; at++) {
+        const sk_tape_step step = next;
+        const sk_patch early[] = {sk_tape_operand(&step, 0, row, team.lane),
+                                  sk_tape_operand(&step, 1, row, team.lane)};
+        next = tape.steps[at]; /* there is room for one after the last */
+#ifndef __CUDACC__
+        switch (step.function) { SK_FUNCTIONS(SK_TAPE_CASE) }
+#else
+        if (step.function == SK_MUL)
+            sk_tape_apply(&tape, step, SK_MUL, sloped, row, early, team);
+        else if (step.function == SK_ADD)
+            sk_tape_apply(&tape, step, SK_ADD, sloped, row, early, team);
+        else if (step.function < SK_FIRST_OWN)
+            sk_tape_apply(&tape, step, step.function, sloped, row, early, team);
+        else
+#endif
+        sk_tape_call(&tape, step, sloped, row, team);
     }
+    return tape.steps[count - 1].out;
 }
 
 /* After a sloped run: leaves in each fitted constant's slot the root's derivative by it, times what
  * the root's slot now holds. */
 SK_INLINE void sk_tape_backward(const sk_tape *tape, sk_team team) {
-    for (uint32_t at = tape->count; at-- > 0;) {
-        const sk_tape_step step = tape->steps[at];
-        const sk_patch *above = sk_tape_slot(tape, step.out);
-        for (uint32_t side = 0; side < 2; side++) {
-            if (step.slopes[side] == SK_NO_SLOT)
-                continue;
-            sk_patch *slopes = sk_tape_slot(tape, step.slopes[side]);
-            SK_EACH_PATCH (p, team) {
-                const sk_patch factor = above[p];
-                sk_patch product = slopes[p];
-                SK_EACH_REAL (i)
-                    product.at[i] *= factor.at[i];
-                slopes[p] = product;
+    SK_ROLLED for (const sk_tape_step *step = tape->steps + tape->count; step-- > tape->steps;) {
+        const uint32_t out = step->out, first = step->slopes[0], second = step->slopes[1];
+        if (first == SK_NO_SLOT && second == SK_NO_SLOT)
+            continue;
+        /* With one operand to serve, it is served twice: both products are read before either is
+         * written. */
+        sk_patch *a = sk_tape_slot(tape, first == SK_NO_SLOT ? second : first);
+        sk_patch *b = sk_tape_slot(tape, second == SK_NO_SLOT ? first : second);
+        SK_EACH_PATCH (p, team) {
+            const sk_patch factor = sk_tape_slot(tape, out)[p];
+            sk_patch by_a = a[p], by_b = b[p];
+            SK_EACH_REAL (i) {
+                by_a.at[i] *= factor.at[i];
+                by_b.at[i] *= factor.at[i];
             }
+            a[p] = by_a;
+            b[p] = by_b;
         }
     }
 }

@@ -5,7 +5,6 @@
 #include "genomes/tree/lower.h"
 #include "genomes/tree/vary.h"
 #include "genomes/tree/vet.h"
-#include <stdlib.h>
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
 SK_KERNEL(sk_tree_breed, sk_tree_args);
@@ -68,25 +67,20 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
                            {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
                            {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
                            {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
-                           {RULE(crossover) SK_KEY_CHANCE, fits ? "0.3" : "0.8"},
+                           {RULE(crossover) SK_KEY_CHANCE, fits ? "0.1" : "0.8"},
                            {RULE(function_bias) SK_KEY_CHANCE, "0.7"},
                            {RULE(subtree_mutation) SK_KEY_CHANCE, fits ? "0.08" : "0.15"},
                            {RULE(mutation_depth) SK_KEY_COUNT, "3", 1, SK_TREE_MAX_DEPTH},
                            {RULE(point_mutation) SK_KEY_CHANCE, "0.15"},
                            {RULE(constant_mutation) SK_KEY_CHANCE, fits ? "0.1" : "0.4"},
-                           {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.6" : "0"},
+                           {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.8" : "0"},
                            {RULE(prune_mutation) SK_KEY_CHANCE, fits ? "0.25" : "0"},
-                           {RULE(fit_steps) SK_KEY_COUNT, "3", 1, 1000},
+                           {RULE(fit_steps) SK_KEY_COUNT, "8", 1, 1000},
                            {RULE(fit_rows) SK_KEY_COUNT, "2048", 1, 1 << 30},
-                           {RULE(pole_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
+                           {RULE(risk_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
                            {"simplify", offsetof(tree, genome.simplify), SK_KEY_FLAG,
                             .fallback = own->genome.improves ? "true" : "false"},
                            {0}};
-    for (char *at = getenv("SK_KNOBS"); at && *at;) {
-        long i = strtol(at, &at, 10);
-        own->rules.knobs[i] = strtof(at + 1, &at);
-        at += *at == ',';
-    }
     return sk_job_read(job, section, keys, own, err);
 }
 
@@ -108,14 +102,19 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     if (own->start && own->start->kind != SK_NODE_LIST)
         return SK_NODE_FAIL(own->start, err, "must be a list of formulas, such as [\"2 * x + y\"]");
     own->genome.start_formulas = own->start;
-    own->genome.handicapped = own->rules.pole_penalty > 0;
+    own->genome.handicapped = own->rules.risk_penalty > 0;
     own->genome.improves |= own->genome.handicapped;
     SK_TRY(read_depths(own->initial_depth, own->rules.initial_depth, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
     SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
     own->rules.allowed = own->genome.allowed;
-    for (uint32_t i = 0; i < own->rules.functions.count; i++)
-        own->rules.arities |= sk_function_arity(own->rules.functions.items[i]);
+    sk_function_list *list = &own->rules.functions;
+    for (uint32_t i = 0, listed = list->count; i < listed; i++) {
+        own->rules.arities |= sk_function_arity(list->items[i]);
+        /* Arithmetic joins things, and so fitted trees draw it three times as often. */
+        for (int more = 0; more < 2 && own->rules.fit_constants && list->items[i] <= SK_DIV; more++)
+            list->items[list->count++] = list->items[i];
+    }
     return SK_OK;
 }
 
@@ -130,7 +129,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     genome->bounds.slots = sk_tree_most_slots(own->max_nodes);
     genome->improve_rows = rules->fit_rows;
     genome->improve_passes =
-        2 * rules->linear_scaling + (rules->fit_constants ? 8 * rules->fit_steps : 0);
+        2 * rules->linear_scaling + (rules->fit_constants ? 3 * rules->fit_steps : 0);
 }
 
 static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,

@@ -93,20 +93,23 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     const uint32_t father_size = before->sizes[parents[!clone]] - sk_tree_scaling_nodes(rules);
     uint32_t *child = sk_pool_genes(&brood->pool, index);
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
-    sk_grafting own = {rules, brood, &random, (float *)team.scratch, 0, child, 0, 0};
+    sk_grafting own = {rules, brood, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
     own.used = !clone && sk_random_chance(&random, rules->crossover)
                    ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size)
                    : sk_tree_copy(child, mother, mother_size);
     own.size = clone ? own.used : sk_tree_mutate(rules, &random, child, own.used);
     if (grafts && !clone) {
         own.used = SK_MAX(own.used, own.size);
-        own.row = sk_random_below(&random, brood->cases.rows);
+        for (uint32_t i = 0; i < 2; i++)
+            own.rows[i] = sk_random_below(&random, brood->cases.rows);
         const bool grows = sk_random_chance(&random, rules->graft_mutation);
         if (sk_random_chance(&random, rules->prune_mutation) ||
             (grows && own.size + 4 > rules->max_nodes))
             sk_graft_prune(&own);
         if (grows)
             sk_graft_grow(&own, father, father_size);
+
+        sk_graft_compensate(&own, mother, mother_size);
         sk_graft_fold(&own);
     }
     sk_tree_settle(args, index, own.size, own.used, mother + mother_size);

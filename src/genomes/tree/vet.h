@@ -60,6 +60,7 @@ SK_INLINE void sk_tree_vet_item(const sk_tree_args *args, uint32_t item, sk_team
     const uint32_t index = sk_batch_index(&brood->batch, item), size = brood->pool.sizes[index];
     uint32_t *nodes = sk_pool_genes(&brood->pool, index);
     sk_range *stack = (sk_range *)team.scratch, top = {0, 0};
+    uint32_t flickers = 0; /* waves that may have over three periods, and so fit noise */
     for (uint32_t at = 0, depth = 0; at < size && sk_range_is_finite(top); at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node), number = sk_tree_number(node);
         if (arity == 0) {
@@ -69,12 +70,13 @@ SK_INLINE void sk_tree_vet_item(const sk_tree_args *args, uint32_t item, sk_team
             continue;
         }
         const sk_range first = arity == 2 ? stack[--depth] : top;
+        flickers += (number == SK_SIN || number == SK_COS) && top.high - top.low > 20;
         top = number < SK_FIRST_OWN
                   ? sk_function_range(number, first, top)
                   : sk_recipe_range(brood->programs.recipes + (number - SK_FIRST_OWN), first, top);
     }
-    nodes[brood->pool.words - 1] =
-        sk_range_is_finite(top) ? 0 : sk_float_bits(args->rules.pole_penalty);
+    const float risks = (float)flickers / 4 + (sk_range_is_finite(top) ? 0.0f : 1.0f);
+    nodes[brood->pool.words - 1] = sk_float_bits(risks * args->rules.risk_penalty);
 }
 
 #endif

@@ -15,10 +15,14 @@ typedef struct {
     uint32_t fittest; /* its place in the pool; of equals, the smallest, and then the first */
 } sk_tally;
 
-/* How a deme has fared since it was last created. */
+/* How a deme has fared: see career.h. All are doubles, so as to be one array of its state. */
 typedef struct {
-    double record;         /* the best that has led its ranking */
-    double improved, born; /* generations */
+    double record, idle; /* its leader's standing since it last went stale, and the generations
+                            since that gained */
+    double peak,
+        misses;        /* the best standing at which it has gone stale, and the times since then */
+    double cap, least; /* while it is squeezed, the cap on size and where that ends; otherwise 0 */
+    double sheltered;  /* 1 from a restart until it goes stale: arrivals would undo the restart */
 } sk_career;
 
 /* Demes take turns at this many strengths of parsimony. */
@@ -40,9 +44,9 @@ typedef struct {
     double floor, growths[SK_PARSIMONIES]; /* the factor for each node */
     uint32_t likeness; /* fitnesses that differ only in so many last bits are duplicates; or 0 */
 
-    uint32_t patience; /* 0 if demes never restart */
+    uint32_t patience; /* the generations without a gain that make a deme stale; or 0 */
     sk_career *careers;
-    uint32_t *stale; /* for each local deme, whether it restarts in its next generation */
+    uint32_t *renewed; /* for each local deme, whether this generation is created afresh */
 
     sk_sort_key *keys;        /* one for each individual of the batch */
     const sk_sort_key *alike; /* as many, sorted so that duplicates follow the best of their kind */

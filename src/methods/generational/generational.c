@@ -1,14 +1,15 @@
 #include "methods/generational/generational.h"
 
+#include "methods/generational/career.h"
 #include "methods/generational/migrate.h"
-#include "methods/generational/rank.h"
 #include "methods/generational/selection.h"
-#include <stdlib.h>
 
 SK_KERNEL(sk_front_update, sk_front_args);
 SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
 SK_KERNEL(sk_rank_order, sk_deme_args);
+SK_KERNEL(sk_review, sk_deme_args);
+
 SK_KERNEL(sk_choose, sk_deme_args);
 SK_KERNEL(sk_count, sk_deme_args);
 SK_KERNEL(sk_take_census, sk_deme_args);
@@ -47,13 +48,14 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
     sk_deme_args *shared = &own->shared;
     shared->handicapped = genome->handicapped;
     shared->floor = own->scorer->units.floor;
-    shared->weighs = genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates;
-    shared->likeness =
-        rules->duplicates ? 0 : 52 - (getenv("SK_LIKE") ? atoi(getenv("SK_LIKE")) : 12);
+
+    shared->weighs =
+        genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates || rules->restart;
+    shared->likeness = rules->duplicates ? 0 : 52 - 9; /* within 0.1 to 0.2% */
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
     shared->patience = rules->restart;
     shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
-    shared->stale = SK_ENGINE_NEW(engine, uint32_t, count);
+    shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
     const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
     own->front =
         (sk_front_args){.places = places,
@@ -137,7 +139,7 @@ static sk_brood brood_for(const demes *own, const sk_batch *batch) {
     if (batch->generation > 1) {
         brood.before = own->pools[1 - batch->generation % 2];
         brood.parents = own->shared.parents;
-        brood.renewed = own->shared.stale;
+        brood.renewed = own->shared.renewed;
         brood.start_count = 0;
     }
     return brood;
@@ -151,6 +153,8 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
     if (batch->generation > 1) {
         sk_deme_args args = args_for(own, batch);
         args.pool = brood.before;
+        if (args.patience)
+            launch(own, &sk_review, &args, 1, by_thread);
         launch(own, &sk_choose, &args, own->size, by_thread);
         genome->type->breed(genome, own->scorer->engine, &brood);
     }
@@ -228,7 +232,6 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
     if (own->shared.patience) {
         sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_career) / sizeof(double), 0,
                       own->shared.careers + local);
-        sk_arrays_add(arrays, "stale", SK_U32, 1, 0, own->shared.stale + local);
     }
 }
 

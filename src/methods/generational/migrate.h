@@ -36,12 +36,6 @@ SK_INLINE void sk_victim_key_item(const sk_deme_args *args, uint32_t item, sk_te
     args->keys[item] = key;
 }
 
-/* A deme that has restarted takes no arrivals for a while, or they would undo the restart. */
-SK_INLINE bool sk_is_sheltered(const sk_deme_args *args, uint32_t local) {
-    return args->patience && args->careers[local].born > 1 &&
-           args->batch.generation - args->careers[local].born < 2.0 * args->patience;
-}
-
 /* An item is one of a member's `most_arrivals`, and the victims' keys are sorted. Donors give their
  * best in turn; who begins changes with the epoch, so that a cap favours none. */
 SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team team) {
@@ -50,7 +44,7 @@ SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team 
     const uint32_t local = args->batch.members[member].local, size = args->batch.size;
     const uint32_t first = exchange->first[local], donors = exchange->first[local + 1] - first;
     if (arrival >= SK_ARRIVALS(args->traffic, donors, args->most_arrivals) ||
-        sk_is_sheltered(args, local))
+        (args->patience && args->careers[local].sheltered > 0))
         return;
     const uint32_t source = exchange->sources[first + (arrival + exchange->epoch) % donors];
     const uint32_t *migrant = sk_migrant(args, source, arrival / donors);

@@ -12,9 +12,13 @@
 SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint32_t index) {
     if (!args->weighs)
         return args->pool.fitness[index];
-    const double growth = args->growths[args->batch.members[member].deme % SK_PARSIMONIES];
-    return sk_worsened(&args->pool, index, args->handicapped,
-                       sk_whole_power(growth, args->pool.sizes[index]), args->floor);
+    const sk_member own = args->batch.members[member];
+    const uint32_t size = args->pool.sizes[index],
+                   cap = args->patience ? (uint32_t)args->careers[own.local].cap : 0;
+    double factor = sk_whole_power(args->growths[own.deme % SK_PARSIMONIES], size);
+    if (cap && size > cap)
+        factor *= sk_whole_power(1.1, size - cap);
+    return sk_worsened(&args->pool, index, args->handicapped, factor, args->floor);
 }
 
 /* An item is an individual. */
@@ -60,7 +64,8 @@ SK_INLINE void sk_choose_item(const sk_deme_args *args, uint32_t item, sk_team t
     (void)team;
     const uint32_t size = args->batch.size, member = item / size, slot = item % size;
     uint32_t *parents = args->parents + 2 * (size_t)item;
-    if (slot < args->elite && !(args->patience && args->stale[args->batch.members[member].local])) {
+    if (slot < args->elite &&
+        !(args->patience && args->renewed[args->batch.members[member].local])) {
         parents[0] = sk_ranked(args, member, slot);
         parents[1] = SK_CLONE;
         return;
@@ -132,23 +137,6 @@ SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, 
         sk_pool_copy(champions, local, pool, best, team);
 }
 
-/* A deme is stale when its leader has gone `patience` generations without this much of a gain. */
-#define SK_GAIN 0.005
-
-SK_INLINE void sk_review_career(const sk_deme_args *args, uint32_t member) {
-    const uint32_t local = args->batch.members[member].local, generation = args->batch.generation;
-    const double leader = sk_standing_of(args, member, sk_ranked(args, member, 0));
-    sk_career *career = &args->careers[local];
-    const bool fresh = generation == 1 || args->stale[local];
-    if (fresh)
-        career->born = generation;
-    if (fresh || leader + SK_GAIN * fabs(leader) < career->record) {
-        career->record = leader;
-        career->improved = generation;
-    }
-    args->stale[local] = generation - career->improved >= args->patience;
-}
-
 /* An item is a member, with SK_WARP tallies of scratch. Both engines add in a warp's order. */
 SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     const uint32_t size = args->batch.size, tallies = SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS);
@@ -165,8 +153,6 @@ SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_t
             (double)all.nodes / size,      (double)all.distinct / size,
             (double)all.work * args->rows, 0};
         args->census[item] = census;
-        if (args->patience)
-            sk_review_career(args, item);
     }
     sk_challenge_champion(args, item, best, team);
 }

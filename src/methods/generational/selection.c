@@ -14,21 +14,22 @@ static sk_status read_parsimony(const sk_node *node, double range[2], sk_error *
         range[1] <= 1 && (range[0] >= 1e-9 || (range[0] == 0 && range[1] == 0)))
         return SK_OK;
     return SK_NODE_FAIL(node, err,
-                        "must be a share from 0 to 1, or two above 0, such as [0.1%%, 5%%]");
+                        "must be a share from 0 to 1, or two above 0, such as [0.2%%, 2%%]");
 }
 
 #define OWN(field) .name = #field, .offset = offsetof(values, selection.field), .kind =
 
 sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
                             bool fitted, sk_error *err) {
-    const sk_key keys[] = {{OWN(tournament) SK_KEY_COUNT, "7", 1, 1 << 24},
-                           {OWN(replacement) SK_KEY_FLAG, "false"},
-                           {SK_KEY(values, elite) SK_KEY_SCALAR, fitted ? "25%" : "1"},
-                           {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.1%, 5%]" : "0"},
-                           {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"},
-                           {OWN(restart) SK_KEY_COUNT, fitted ? "50" : "0", 0, 1 << 30},
-                           {OWN(front) SK_KEY_FLAG, "true"},
-                           {0}};
+    const sk_key keys[] = {
+        {OWN(tournament) SK_KEY_COUNT, fitted && size >= 64 ? "12" : "7", 1, 1 << 24},
+        {OWN(replacement) SK_KEY_FLAG, "false"},
+        {SK_KEY(values, elite) SK_KEY_SCALAR, fitted ? "25%" : "1"},
+        {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"},
+        {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"},
+        {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30},
+        {OWN(front) SK_KEY_FLAG, "true"},
+        {0}};
     values given = {0};
     SK_TRY(sk_job_read(job, section, keys, &given, err));
     *selection = given.selection;

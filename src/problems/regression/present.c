@@ -61,6 +61,17 @@ static void unscale(sk_expression *formula, sk_scaling scaling) {
         }
 }
 
+/* The same with no more nodes, if the formula ends with a scaling of its own. */
+static bool absorb(const sk_expression *formula, sk_scaling scaling) {
+    sk_term *end = formula->terms + formula->count;
+    if (formula->count < 5 || end[-4].kind != SK_TERM_NUMBER || end[-2].kind != SK_TERM_NUMBER ||
+        end[-3].kind != SK_TERM_FUNCTION || end[-3].index != SK_MUL || end[-1].index != SK_ADD)
+        return false;
+    end[-4].number *= scaling.scale;
+    end[-2].number = scaling.centre + scaling.scale * end[-2].number;
+    return true;
+}
+
 /* A copy of a program's formula in the user's inputs. The inputs that name classes stay. */
 static sk_status in_users_units(const sk_columns *columns, sk_expression *formula, sk_arena *arena,
                                 sk_error *err) {
@@ -176,7 +187,8 @@ static sk_status write_solution(const sk_table_problem *own, const sk_style *sty
     for (uint32_t step = 0; step < program.step_count; step++)
         SK_TRY(in_users_units(columns, &program.steps[step], arena, err));
     SK_TRY(in_users_units(columns, &program.value, arena, err));
-    unscale(&program.value, columns->scaling);
+    if (!style->simplify || !absorb(&program.value, columns->scaling))
+        unscale(&program.value, columns->scaling);
     sk_model model;
     if (style->simplify && program.step_count == 0) {
         const double searched = solution->fitness;

@@ -1,0 +1,48 @@
+/* What becomes of a deme that has gone stale.
+ *
+ * First it is squeezed: a falling cap on size makes it shed the parts that matter least, after
+ * which it grows others. If several squeezes in a row lead to nothing better, it is created afresh.
+ */
+#ifndef SK_METHODS_GENERATIONAL_CAREER_H
+#define SK_METHODS_GENERATIONAL_CAREER_H
+
+#include "methods/generational/rank.h"
+
+enum { SK_MOST_SQUEEZES = 6 };
+
+/* A leader must gain half a per cent to count as better. */
+SK_INLINE bool sk_gains_on(double standing, double record) {
+    return standing + 0.005 * fabs(standing) < record;
+}
+
+/* An item is a member that is about to breed, and the pool is its last generation. */
+SK_INLINE void sk_review_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    const uint32_t local = args->batch.members[item].local, leader = sk_ranked(args, item, 0);
+    const double standing = sk_standing_of(args, item, leader), size = args->pool.sizes[leader];
+    sk_career career = args->careers[local];
+    bool renewed = false;
+    if (args->batch.generation == 2)
+        career.peak = career.record = HUGE_VAL;
+    if (career.cap > 0) {
+        const double next = (uint32_t)(career.cap * 0.96);
+        career.cap = next >= career.least ? next : 0;
+    } else if (sk_gains_on(standing, career.record)) {
+        career.record = standing;
+        career.idle = 0;
+    } else if (++career.idle >= args->patience) {
+        sk_random random = sk_batch_random(&args->batch, item * args->batch.size, SK_DRAW_CAREER);
+        career.misses = sk_gains_on(standing, career.peak) ? 0 : career.misses + 1;
+        renewed = career.misses >= SK_MOST_SQUEEZES;
+        career.peak = renewed ? HUGE_VAL : SK_MIN(career.peak, standing);
+        career.cap = renewed ? 0 : size - 1;
+        career.least = size * (0.7 + 0.25 * (double)sk_random_unit(&random));
+        career.record = HUGE_VAL;
+        career.idle = 0;
+        career.sheltered = renewed;
+    }
+    args->careers[local] = career;
+    args->renewed[local] = renewed;
+}
+
+#endif
