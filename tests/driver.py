@@ -29,8 +29,14 @@ ENVIRONMENT = os.environ | {
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
 EVERY_FUNCTION = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
+PLAIN = {"linear_scaling": False, "fit_constants": False}
 GENOMES = {
-    "tree": {"type": "tree", "functions": EVERY_FUNCTION, "max_nodes": 40},
+    "tree": {"type": "tree", "functions": EVERY_FUNCTION, "max_nodes": 40} | PLAIN,
+    "fitted": {
+        "functions": [*EVERY_FUNCTION, {"own": "a * b - a"}],
+        "max_nodes": 30,
+        "fit_rows": 200,
+    },
     "cgp": {"type": "cgp", "functions": EVERY_FUNCTION, "nodes": 24},
     "cyclic": {
         "type": "cgp",
@@ -40,6 +46,7 @@ GENOMES = {
         "iterations": 4,
     },
 }
+
 TOPOLOGIES = ["none", "strip", "loop", "torus", str(ROOT / "topologies" / "one-way-ring-6.txt")]
 
 
@@ -54,7 +61,7 @@ def small_job(genome="tree", **islands):
             "rows": 600,
         },
         "genome": dict(GENOMES[genome]),
-        "selection": {"tournament": 4},
+        "selection": {"tournament": 4} | ({"restart": 1} if genome == "fitted" else {}),
         "islands": {"demes": 6, "size": 45, "interval": 3, "migrants": 4} | islands,
         "stop": {"generations": 14},
         "backend": "cpu",
@@ -158,7 +165,16 @@ class Workspace:
     def answer(self, job, *words, **options):
         """All that must not depend on how a job is run."""
         shown = self.run(job, *words, **options)
-        fixed = ["digest", "generations", "best", "train", "gp_ops", "mean_size", "stopped_by"]
+        fixed = [
+            "digest",
+            "generations",
+            "best",
+            "front",
+            "train",
+            "gp_ops",
+            "mean_size",
+            "stopped_by",
+        ]
         met = shown["target_met"]
         with h5py.File(self.result) as result:
             record = {key: hash(item[:].tobytes()) for key, item in result["fitness"].items()}

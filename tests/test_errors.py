@@ -69,7 +69,7 @@ def test_more_ranks_than_demes_are_refused(workspace):
         ("genome.initial_depth=[4, 2]", "from 4 to 24"),
         ("genome.nodes=5", "unknown key"),
         ("selection.tournament=46", "more than a deme's 45 individuals"),
-        ("selection.elite=46", "more than a deme's 45 individuals"),
+        ("selection.elite=46", "a count from 0 to the deme's 45"),
         ("islands.demes=2.5", "must be a whole number"),
         ("islands.migrants=46", "a count from 0 to the deme's 45"),
         ("islands.topology=ring", "none, strip, loop or torus"),
@@ -207,8 +207,8 @@ def test_what_is_no_result_of_ours_is_refused(workspace, command):
     workspace.run(small_job())
     whole = workspace.result.read_bytes()
     with h5py.File(workspace.result, "r+") as result:
-        result.attrs["format_version"] = 2
-    assert "has format 2" in message()
+        result.attrs["format_version"] = 3
+    assert "has format 3" in message()
     h5py.File(workspace.result, "w").close()
     for content in (workspace.result.read_bytes(), whole[: len(whole) // 2], b"text", b""):
         workspace.result.write_bytes(content)

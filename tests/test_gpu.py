@@ -13,7 +13,9 @@ pytestmark = pytest.mark.gpu
 CUDA = ["--set", "backend=cuda"]
 
 
-@pytest.mark.parametrize("name", ["test_engines", "test_evaluators", "test_genomes"])
+@pytest.mark.parametrize(
+    "name", ["test_engines", "test_evaluators", "test_genomes", "test_fitting"]
+)
 def test_unit_program_passes_on_the_gpu(name):
     environment = os.environ | {"SKERRY_REQUIRE_GPU": "1"}
     subprocess.run([BUILD / "tests" / "unit" / name], env=environment, check=True)
@@ -26,7 +28,7 @@ def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
     job = small_job(genome, topology=topology, transfer="naive" if turn == 4 else "smart")
     if turn % 2:
         job = with_reachable_target(workspace, job)
-    on_gpu = workspace.answer(job, *CUDA, ranks=[None, 2, None, 3, 2, None, 5][turn])
+    on_gpu = workspace.answer(job, *CUDA, ranks=[None, 2, None, 3, 2, None, 5, None][turn])
     assert on_gpu == workspace.answer(job)
 
 
@@ -43,6 +45,17 @@ def test_cpu_and_gpu_agree_on_the_benchmarks(workspace, name, settings):
     words = [word for setting in settings for word in ("--set", setting)]
     on_cpu = workspace.answer(job, *words, "--set", "backend=cpu")
     assert workspace.answer(job, *words, *CUDA) == on_cpu
+
+
+@pytest.mark.parametrize("genome", ["fitted", "cgp"])
+def test_cpu_and_gpu_agree_on_classes_weights_and_a_jobs_own_loss(workspace, genome):
+    rows = "".join(f"{i % 7},{i * i % 11},{i % 3 + 1},{i * i % 11 // 4}\n" for i in range(300))
+    (workspace.folder / "table.csv").write_text("u,v,w,y\n" + rows)
+    job = small_job(genome) | {"stop": {"generations": 40}}
+    job["genome"]["functions"] = ["add", "mul", "div", {"own": "a * b - a"}]
+    for keys in ({"type": "classification"}, {"loss": "abs(error) / (1 + target)"}):
+        job["problem"] = {"data": "table.csv", "weights": "w"} | keys
+        assert workspace.answer(job, *CUDA) == workspace.answer(job)
 
 
 def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
@@ -93,7 +106,7 @@ def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
     assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
     job = small_job(genome, demes=2, size=520 if genome == "tree" else 35, interval=1)
-    job["stop"] = {"generations": 2}
+    job["stop"] = {"generations": 4 if genome == "fitted" else 2}
     if tool in ("racecheck", "synccheck"):  # the lean kernels
         job["genome"]["functions"] = ["add", "mul", "pdiv"]
     wrapper = [sanitizer, "--tool", tool, "--error-exitcode", "9"]

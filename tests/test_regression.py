@@ -11,7 +11,7 @@ FUNCTIONS = {
     name: getattr(np, name) for name in ["sqrt", "square", "exp", "log", "sin", "cos", "tanh"]
 } | {
     "abs": np.abs,
-    "pdiv": lambda a, b: np.where(b == 0, np.float32(0), a / b),
+    "pdiv": lambda a, b: np.where(b == 0, 0, a / b),
     "min": lambda a, b: np.where(a < b, a, b),
     "max": lambda a, b: np.where(a > b, a, b),
 }
@@ -20,17 +20,17 @@ FUNCTIONS = {
 def evaluate(solution, columns):
     """Reads a solution as docs/jobs.md describes it, with NumPy."""
     *steps, last = solution.split("\n")
-    names = FUNCTIONS | {name: column.astype(np.float32) for name, column in columns.items()}
+    names = FUNCTIONS | {name: column for name, column in columns.items()}
     repeat = re.match(r"repeat (\d+)", steps[0]) if steps else None
     lines = dict(line.strip().split(" = ") for line in steps[1 if repeat else 0 :])
 
     def value(text):
-        single = re.sub(r"(?<![\w.])\d[\d.]*(e[-+]?\d+)?", r"single(\g<0>)", text)
+        typed = re.sub(r"(?<![\w.])\d[\d.]*(e[-+]?\d+)?", r"double(\g<0>)", text)
         with np.errstate(all="ignore"):
-            return eval(single, names | {"single": np.float32})
+            return eval(typed, names | {"double": np.float64})
 
     if repeat:
-        names |= dict.fromkeys(lines, np.float32(0))
+        names |= dict.fromkeys(lines, np.float64(0))
         for _ in range(int(repeat[1])):
             names |= {name: value(text) for name, text in lines.items()}
     else:
@@ -51,7 +51,7 @@ def sample(count, seed, offset=0.0, scale=1.0):
 def data_job(genome=None, **problem):
     return {
         "problem": {"type": "regression", "data": "train.csv"} | problem,
-        "genome": genome or {},
+        "genome": genome or {"max_nodes": 20},
         "islands": {"demes": 2, "size": 200},
         "stop": {"generations": 25},
         "backend": "cpu",
@@ -92,7 +92,7 @@ def test_the_printed_solution_has_the_printed_errors(workspace, genome, offset, 
             "r2": 1 - mse / rows[:, 2].var(),
             "rows": len(rows),
         }
-        assert shown[name] == pytest.approx(wanted, rel=1e-3)
+        assert shown[name] == pytest.approx(wanted, rel=1e-7, abs=1e-12 * scale)
     assert shown["best"]["fitness"] == pytest.approx(shown["train"]["mse"], rel=1e-4)
     assert shown["train"]["r2"] > 0.05
 

@@ -199,5 +199,20 @@ def test_a_stored_result_of_every_format_opens_and_resumes(workspace, name):
     resumed = workspace.answer(job, RESUME, "--set", "stop.generations=25", ranks=2)
     assert resumed == workspace.answer(job, "--set", "stop.generations=25")
     replayed = workspace.run(job)
-    for key in ("digest", "best", "train", "test", "gp_ops", "generations"):
+    for key in ("digest", "best", "gp_ops", "generations"):
         assert replayed[key] == stored[key]
+    for key in ("train", "test"):  # format 1 evaluated its model in float32, and not in float64
+        assert replayed[key] == pytest.approx(
+            stored[key], rel=1e-7 * (stored["format_version"] == 1), abs=0
+        )
+
+
+def test_a_run_of_format_1_goes_on_with_the_job_that_it_was_started_with(workspace):
+    shutil.copyfile(ROOT / "tests" / "formats" / "format-1-tree.h5", workspace.result)
+    with h5py.File(workspace.result) as result:
+        original = result.attrs["job"]
+    replay = skerry("show", workspace.result, "--job").stdout
+    assert "fit_constants" not in original
+    workspace.run(original, RESUME, "--set", "stop.generations=20")
+    resumed = workspace.answer(original, RESUME, "--set", "stop.generations=25")
+    assert resumed == workspace.answer(replay, "--set", "stop.generations=25")

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t inputs, rows, blocks;
     sk_loss loss;
     bool weighted;
+    uint32_t
+        switches; /* the last so many inputs are 1 on some rows, and are meant to turn terms on */
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
 } sk_cases;
 

@@ -37,6 +37,7 @@ static const field fields[] = {{ROOT(format_version) NUMBER, SK_U32},
                                {GROUP(train)},
                                {GROUP(test)},
                                {GROUP(target_met)},
+                               {GROUP(search)},
                                {GROUP(seconds)}};
 
 static void write_front(const sk_summary *summary, sk_store *store) {

@@ -58,6 +58,9 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     SK_TRY(sk_job_suggest(job, "genome.functions",
                           "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh, min, max]",
                           err));
+    const bool trees = !sk_job_find(job, "genome.type") || says(job, "genome.type", "tree");
+    if (trees && says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
+        SK_TRY(sk_job_suggest(job, "genome.max_nodes", "160", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));

@@ -27,7 +27,8 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
                             double old_target, sk_error *err) {
     sk_progress *progress = &history->progress;
     progress->generation = summary->generations;
-    progress->best = summary->best.fitness;
+    progress->best =
+        summary->search.count ? sk_measure_of(&summary->search, "fitness") : summary->best.fitness;
     progress->gp_ops = summary->gp_ops;
     progress->seconds = sk_measure_of(&summary->seconds, "evolve");
     history->size_sum = summary->size_sum;

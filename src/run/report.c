@@ -7,15 +7,17 @@
 sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err) {
     const uint32_t places =
         plan->method->keeps_front ? sk_front_place(plan->genome->most_size) + 1 : 0;
-    *report = (sk_report){plan, places, SK_NEW(arena, sk_finalist, places + 1)};
+    *report = (sk_report){plan, HUGE_VAL, places, SK_NEW(arena, sk_finalist, places + 1)};
     for (uint32_t place = 0; report->finalists && place <= places; place++)
         if (!(report->finalists[place].genes = SK_NEW(arena, uint32_t, plan->genome->words)))
             return SK_NO_MEMORY(err);
     return report->finalists ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static double worsened(double fitness, double handicap) {
-    return handicap > 0 ? fitness + fabs(fitness) * handicap : fitness;
+/* A handicap is a share of fitness, and of what some nodes are worth whatever the fitness. */
+static double worsened(const sk_plan *plan, double fitness, double handicap) {
+    return handicap > 0 ? fitness + (fabs(fitness) + 25 * plan->problem->price.absolute) * handicap
+                        : fitness;
 }
 
 /* The fitter wins; of equals, the smaller; of those, the first. */
@@ -25,8 +27,8 @@ static void challenge(const sk_plan *plan, sk_finalist *held, sk_individual indi
     const double handicap = plan->balanced && plan->genome->handicapped
                                 ? (double)sk_bits_float(individual.genes[words - 1])
                                 : 0;
-    const double own = worsened(individual.fitness, handicap),
-                 old = worsened(held->fitness, held->handicap);
+    const double own = worsened(plan, individual.fitness, handicap),
+                 old = worsened(plan, held->fitness, held->handicap);
     if (individual.size &&
         (!held->size || own < old || (own == old && individual.size < held->size)))
         *held = (sk_finalist){memcpy(held->genes, individual.genes, words * sizeof *held->genes),
@@ -35,7 +37,9 @@ static void challenge(const sk_plan *plan, sk_finalist *held, sk_individual indi
 
 void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     const sk_method_type *method = report->plan->method->type;
-    challenge(report->plan, &report->finalists[report->places], method->champion(state), deme);
+    const sk_individual champion = method->champion(state);
+    report->searched = SK_MIN(report->searched, champion.fitness);
+    challenge(report->plan, &report->finalists[report->places], champion, deme);
     if (report->places == 0)
         return;
     const sk_pool front = method->front(state);
@@ -47,6 +51,7 @@ void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
 }
 
 typedef struct {
+    const sk_plan *plan;
     const sk_finalist *finalist;
     sk_solution solution;
     sk_arena arena;
@@ -55,7 +60,7 @@ typedef struct {
 } entry;
 
 static double standing(const entry *own) {
-    return worsened(own->solution.fitness, own->finalist->handicap);
+    return worsened(own->plan, own->solution.fitness, own->finalist->handicap);
 }
 
 /* The finalists that no smaller one beats. The fittest of all is usually among them already. */
@@ -63,7 +68,8 @@ static uint32_t list_entries(const sk_report *report, entry *entries) {
     uint32_t count = 0;
     for (const sk_finalist *own = report->finalists; own <= report->finalists + report->places;
          own++) {
-        entries[count] = (entry){own, {NULL, own->size, own->fitness}, .status = SK_OK};
+        entries[count] =
+            (entry){report->plan, own, {NULL, own->size, own->fitness}, .status = SK_OK};
         count +=
             own->size && (count == 0 || standing(&entries[count]) < standing(&entries[count - 1]));
     }
@@ -168,6 +174,7 @@ sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *a
     entry *entries = SK_NEW(arena, entry, report->places + 1);
     if (!entries)
         return SK_NO_MEMORY(err);
+    summary->search = (sk_measures){1, {{"fitness", report->searched}}};
     const uint32_t count = list_entries(report, entries);
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (style.simplify)
     for (uint32_t i = 0; i < count; i++)

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const sk_plan *plan;
+    double searched; /* the best fitness of all */
     uint32_t places;
     sk_finalist *finalists; /* one for each place on a front, and then the fittest of all */
 } sk_report;

@@ -83,7 +83,7 @@ SK_INLINE void sk_graft_prune(sk_grafting *own) {
     sk_graft_splice(own, keep_first ? start + first : start, keep_first ? last : first, NULL, 0);
 }
 
-enum { SK_SCION_NODES = 23, SK_GRAFT_NODES = SK_SCION_NODES + 12 };
+enum { SK_SCION_NODES = 23, SK_GRAFT_NODES = SK_SCION_NODES + 14 };
 
 /* What is put after a subtree, to make it an operand. */
 typedef struct {
@@ -166,18 +166,28 @@ SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t functio
 }
 
 /* Joins a scion g to the subtree s that it follows: s + c g, s (1 + c g) or s (g + c), with c such
- * that s changes little, or only in scale. Fitting then finds what g is good for. */
-SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock) {
+ * that s changes little, or only in scale. Fitting then finds what g is good for. `whole` says that
+ * s is the whole tree. */
+SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock, bool whole) {
     const sk_tree_rules *rules = own->rules;
     uint32_t bend = sk_draw_function(&rules->functions, own->random);
     bend = sk_graft_bends(bend) ? bend : sk_draw_function(&rules->functions, own->random);
     if (sk_graft_bends(bend))
         sk_graft_bend(own, graft, bend, graft->nodes, graft->count);
+    const uint32_t switches = rules->switches;
     const float size = sk_graft_size(own, graft->nodes, graft->count);
     const float small = sk_graft_factor(own->random, 3) * 0.0625f;
     const bool adds = sk_random_chance(own->random, 0.62f);
     const bool over = sk_random_chance(own->random, 0.35f) && sk_graft_may(own, SK_DIV);
-    if (adds && over) {
+    if (switches && adds && whole) {
+        /* s + c g, or s + c (g + d), on the rows of one switch alone */
+        if (over)
+            sk_graft_with(graft, 16 * small * size, SK_ADD);
+        sk_graft_with(graft, small * stock / size, SK_MUL);
+        graft->nodes[graft->count++] =
+            SK_TREE_INPUT + rules->inputs + sk_random_below(own->random, switches);
+        sk_graft_add(graft, SK_MUL);
+    } else if (adds && over) {
         for (uint32_t at = graft->count; at > 0; at--)
             graft->nodes[at] = graft->nodes[at - 1];
         graft->nodes[0] = sk_float_bits(small * stock * size);
@@ -225,7 +235,8 @@ SK_INLINE bool sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
 SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t donor_size) {
     const sk_tree_rules *rules = own->rules;
     const uint32_t anywhere = sk_random_below(own->random, own->size);
-    const uint32_t root = sk_random_chance(own->random, 0.3f) ? own->size - 1 : anywhere;
+    const uint32_t root =
+        sk_random_chance(own->random, rules->switches ? 0.1f : 0.3f) ? own->size - 1 : anywhere;
     const uint32_t span = sk_tree_span(own->nodes, root), start = root + 1 - span;
     const float stock = sk_graft_size(own, own->nodes + start, span);
     const bool constants =
@@ -239,7 +250,7 @@ SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t d
         sk_graft_with(&graft, times ? 1 : 0.01f * stock, times ? SK_MUL : SK_ADD);
     } else if (constants && way < 0.6f) {
         sk_graft_scion(own, &graft, donor, donor_size);
-        sk_graft_join(own, &graft, stock);
+        sk_graft_join(own, &graft, stock, span == own->size);
     } else if (constants && sk_graft_bends(function)) {
         sk_graft_bend(own, &graft, function, own->nodes + start, span);
     } else if (sk_function_arity(function) == 1) {

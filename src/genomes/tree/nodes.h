@@ -16,8 +16,9 @@ enum { SK_TREE_MAX_NODES = 4096, SK_TREE_MAX_DEPTH = 24, SK_SCALING_NODES = 4 };
 typedef struct {
     sk_function_list functions;
     sk_function_set allowed;
-    uint32_t arities;                          /* of those functions: 1 and 2, as bits */
-    uint32_t inputs, max_nodes;                /* of a body */
+    uint32_t arities;          /* of those functions: 1 and 2, as bits */
+    uint32_t inputs, switches; /* that leaves are drawn from, and that follow those */
+    uint32_t max_nodes;        /* of a body */
     uint32_t initial_depth[2], mutation_depth; /* a lone leaf has depth 1 */
     float constant_share, constant_range[2];
     float crossover, function_bias;

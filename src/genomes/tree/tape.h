@@ -146,36 +146,38 @@ SK_INLINE sk_patch sk_tape_operand(const sk_tape_step *step, uint32_t side, uint
                                (4 * (row + p * SK_PATCH_ROWS) & step->masks[side]));
 }
 
+#ifdef __CUDACC__
 #define SK_PATCH_CASE(id, name, operands, value)                                                   \
     case id:                                                                                       \
         SK_EACH_REAL (i)                                                                           \
             a.at[i] = sk_function_apply(id, a.at[i], b.at[i]);                                     \
         break;
 
-/* A GPU has one copy of this, since the kernel must fit the instruction cache. */
-#ifdef __CUDACC__
-SK_APART
-#else
-SK_INLINE
-#endif
-sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
+/* There is one copy of this, since the kernel must fit the instruction cache. */
+SK_APART sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
     switch (function) { SK_FUNCTIONS(SK_PATCH_CASE) }
     return a;
 }
 
+/* Chooses once for all of a patch. */
 #define SK_SLOPES_CASE(id, name, operands, expression)                                             \
     case id:                                                                                       \
-        SK_EACH_REAL (i) {                                                                         \
-            const sk_sloped all =                                                                  \
-                sk_function_slopes(id, a.at[i], b.at[i], value.at[i], help.at[i]);                 \
-            by_a->at[i] = all.by_a;                                                                \
-            by_b->at[i] = all.by_b;                                                                \
-        }                                                                                          \
+        sk_patch_slopes(id, a, b, value, help, &by_a, &by_b);                                      \
         break;
+#else
+SK_INLINE sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
+    return (sk_patch){{sk_function_apply(function, a.at[0], b.at[0])}};
+}
+#endif
 
 SK_INLINE void sk_patch_slopes(uint32_t function, sk_patch a, sk_patch b, sk_patch value,
                                sk_patch help, sk_patch *by_a, sk_patch *by_b) {
-    switch (function) { SK_FUNCTIONS(SK_SLOPES_CASE) }
+    SK_EACH_REAL (i) {
+        const sk_sloped all =
+            sk_function_slopes(function, a.at[i], b.at[i], value.at[i], help.at[i]);
+        by_a->at[i] = all.by_a;
+        by_b->at[i] = all.by_b;
+    }
 }
 
 /* `function` is the step's. A thread with one patch has read its operands `early`. */
@@ -201,7 +203,11 @@ SK_INLINE void sk_tape_apply(const sk_tape *tape, sk_tape_step step, uint32_t fu
                 sk_helper_operands(function, value.at[i], &help.at[i], &other.at[i]);
             help = sk_patch_function(sk_helper_of(function), help, other);
         }
+#ifdef __CUDACC__
+        switch (function) { SK_FUNCTIONS(SK_SLOPES_CASE) }
+#else
         sk_patch_slopes(function, a, b, value, help, &by_a, &by_b);
+#endif
         if (step.slopes[0] != SK_NO_SLOT)
             sk_tape_slot(tape, step.slopes[0])[p] = by_a;
         if (step.slopes[1] != SK_NO_SLOT)

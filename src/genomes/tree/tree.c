@@ -134,7 +134,13 @@ static void bind(sk_genome *genome, uint32_t inputs) {
 
 static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
                    const sk_kernel *kernel, size_t scratch) {
-    const sk_tree_args args = {brood->items, *brood, ((const tree *)genome)->rules};
+    const sk_function_set joins = 1 << SK_ADD | 1 << SK_MUL;
+    sk_tree_args args = {brood->items, *brood, ((const tree *)genome)->rules};
+    /* Grafting keeps switches to their purpose. Otherwise they are leaves like any other. */
+    args.rules.switches = args.rules.graft_mutation > 0 && (args.rules.allowed & joins) == joins
+                              ? brood->cases.switches
+                              : 0;
+    args.rules.inputs -= args.rules.switches;
     const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, 1, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }

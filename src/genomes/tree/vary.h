@@ -55,6 +55,31 @@ SK_INLINE void sk_tree_settle(const sk_tree_args *args, uint32_t index, uint32_t
     pool->sizes[index] = size;
 }
 
+enum { SK_SWITCHED_NODES = 8 };
+
+/* The sum of (c x + d) s over as many switches s as fit, each with a random input x. */
+SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *random,
+                                         uint32_t *nodes) {
+    const sk_tree_rules *rules = &args->rules;
+    const uint32_t first = sk_random_below(random, rules->switches),
+                   times = SK_TREE_FUNCTION + SK_MUL, plus = SK_TREE_FUNCTION + SK_ADD;
+    uint32_t size = 0;
+    for (uint32_t k = 0; k < rules->switches && size + SK_SWITCHED_NODES <= rules->max_nodes; k++) {
+        const uint32_t input = sk_random_below(random, rules->inputs);
+        const sk_range range = args->brood.cases.ranges[input];
+        const uint32_t term[] = {SK_TREE_INPUT + input,
+                                 sk_float_bits(0.01f / (range.high - range.low + 1e-6f)),
+                                 times,
+                                 sk_float_bits(sk_graft_factor(random, 0)),
+                                 plus,
+                                 SK_TREE_INPUT + rules->inputs + (first + k) % rules->switches,
+                                 times,
+                                 plus};
+        size += sk_tree_copy(nodes + size, term, SK_SWITCHED_NODES - (k == 0));
+    }
+    return size;
+}
+
 /* Ramped half-and-half: slots take the depths in turn, each once full and once grown. In the first
  * generation, the first slots go to the starting trees. */
 SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_team team) {
@@ -73,8 +98,10 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
     const uint32_t size =
         start ? sk_tree_copy(nodes, start + 1, start[0])
-              : sk_tree_regrow(rules, &random, rules->initial_depth[0] + slot / 2 % depths,
-                               slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes);
+        : rules->switches && rules->max_nodes >= SK_SWITCHED_NODES
+            ? sk_tree_draw_switched(args, &random, nodes)
+            : sk_tree_regrow(rules, &random, rules->initial_depth[0] + slot / 2 % depths,
+                             slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes);
     sk_tree_settle(args, index, size, 0, scaling);
 }
 

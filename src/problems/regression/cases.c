@@ -2,7 +2,7 @@
 #include "data/formula.h"
 #include "problems/regression/table_problem.h"
 
-enum { MSE, MAE, SUM_ABS, HUBER, LOG_LOSS };
+enum { SUM_ABS = 2 };
 
 static const char *const losses[] = {"mse", "mae", "sum_abs", "huber", NULL};
 static const char *const class_losses[] = {"log_loss", NULL};
@@ -62,7 +62,7 @@ static sk_status repeat_for_classes(sk_table_problem *own, sk_arena *arena, sk_e
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%u rows times %u classes are more than 2^30; use fewer rows", train->rows,
                        classes);
-    cases->inputs += classes;
+    cases->inputs += cases->switches = classes;
     cases->rows *= classes;
     cases->blocks = SK_DIVIDE_UP(cases->rows, SK_BLOCK_ROWS);
     const size_t padded = (size_t)cases->blocks * SK_BLOCK_ROWS,
@@ -139,8 +139,9 @@ static sk_status set_price(sk_table_problem *own, double mean, double deviation,
     const double relative = (own->misfit.kind == SK_LOSS_ABSOLUTE ? 2 : 4) / rows;
     problem->price = (sk_price){SK_MAX(SK_MIN(relative, 0.25), 5e-4), 0, problem->units.floor};
     if (own->misfit.kind == SK_LOSS_LOGISTIC) {
-        problem->price = (sk_price){5e-4, 1.0 / problem->cases.rows, 0};
-        problem->units.floor = 4.0 / problem->cases.rows;
+        /* Classes that can be told apart have a loss of 0, so size must count for itself. */
+        problem->price = (sk_price){5e-4, 2.0 / problem->cases.rows, 0};
+        problem->units.floor = 40.0 / problem->cases.rows;
     }
     return SK_OK;
 }
@@ -158,6 +159,9 @@ sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
         mean += train->target[row] / train->rows;
     for (uint32_t row = 0; row < train->rows; row++)
         variance += (train->target[row] - mean) * (train->target[row] - mean) / train->rows;
+    if (!(variance < 1e290))
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "the target's squares are beyond float64; give it in larger units");
     SK_TRY(scale_loss(own, arena, sqrt(variance), &unit, err));
     own->problem.units.weight = unit / (own->summed ? 1 : cases->rows);
     return set_price(own, mean, sqrt(variance), err);

@@ -18,10 +18,26 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     return sk_loss_configure(own, job, section, task, err);
 }
 
+static bool has_two_values(const sk_row_set *set) {
+    double other = set->target[0];
+    for (uint32_t row = 0; row < set->rows; row++) {
+        other = other == set->target[0] ? set->target[row] : other;
+        if (set->target[row] != set->target[0] && set->target[row] != other)
+            return false;
+    }
+    return other != set->target[0] && set->rows >= 10;
+}
+
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    return sk_source_load(((const sk_table_problem *)problem)->source, arena, arrays, listener,
-                          err);
+    sk_columns columns;
+    SK_TRY(
+        sk_source_load(((const sk_table_problem *)problem)->source, arena, arrays, listener, err));
+    SK_TRY(sk_columns_unpack(arrays, arena, &columns, err));
+    if (problem->type == &sk_regression_problem && has_two_values(&columns.train))
+        sk_note(listener, "the target has only two values; if they are classes, set problem.type "
+                          "to classification");
+    return SK_OK;
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,

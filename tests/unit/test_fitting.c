@@ -1,0 +1,219 @@
+/* Linear scaling, fitted constants, losses and handicaps, on every engine. */
+#include "cpu/engine.h"
+#include "data/formula.h"
+#include "genomes/tree/nodes.h"
+#include "tests/unit/support.h"
+
+#include <stdio.h>
+
+static const char *const names[] = {"x", "y"};
+
+static sk_expression parse(bench *on, const char *text, const sk_definitions *functions) {
+    sk_expression formula;
+    MUST(sk_expression_parse(&formula, &on->arena, text, &(sk_vocabulary){names, 2, functions},
+                             &err));
+    return formula;
+}
+
+/* x is in [1, 3] and y in [-1, 1]. */
+static sk_cases cases_of(bench *on, const char *truth, uint32_t rows) {
+    static const sk_range ranges[] = {{1, 3}, {-1, 1}};
+    sk_formula formula;
+    MUST(sk_formula_parse(&formula, &on->arena, truth, names, 2, &err));
+    sk_cases cases = make_cases(on, 2, rows);
+    sk_random random = sk_random_at(rows, 0, 0, 0, SK_DRAW_SAMPLE);
+    for (uint32_t row = 0; row < rows; row++) {
+        const float x = column_of(&cases, 0)[row] = 1 + 2 * sk_random_unit(&random);
+        const float y = column_of(&cases, 1)[row] = 2 * sk_random_unit(&random) - 1;
+        column_of(&cases, 2)[row] =
+            (float)sk_formula_value(&formula, (double[]){(double)x, (double)y});
+        column_of(&cases, 3)[row] = (float)(row % 3);
+    }
+    cases.ranges = ranges;
+    return cases;
+}
+
+/* A first generation, improved and scored. Its first tree is `start`, if there is one. */
+static sk_pool improved(bench *on, const char *yaml, const char *start, const sk_cases *cases,
+                        uint32_t size) {
+    sk_genome *genome = make_genome(on, yaml, 2);
+    if (start) {
+        uint32_t *words = SK_NEW(&on->arena, uint32_t, genome->words + 1);
+        MUST(genome->type->plant(genome, parse(on, start, &genome->definitions), words, &err));
+        genome->starts = words;
+        genome->start_count = 1;
+    }
+    sk_scorer scorer;
+    MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1.0 / cases->rows, 0}, size,
+                        &err));
+    const brood made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, 7},
+                        sk_pool_new(on->engine, size, genome->words)};
+    const sk_brood work = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    genome->type->create(genome, on->engine, &work);
+    genome->type->improve(genome, on->engine, &work);
+    sk_scorer_run(&scorer, &made.batch, &made.pool);
+    return download_pool(on, &made);
+}
+
+static void assert_constants(const sk_pool *pool, const double *wanted, double tolerance,
+                             const char *what) {
+    for (uint32_t at = 0; at < pool->sizes[0]; at++) {
+        const double found = (double)sk_bits_float(pool->genes[at]);
+        if (sk_tree_is_constant(pool->genes[at]) && !(fabs(found - *wanted++) <= tolerance))
+            fail_msg("%s: a constant is %g, not %g", what, found, wanted[-1]);
+    }
+}
+
+#define FITTED                                                                                     \
+    "{linear_scaling: true, fit_constants: true, fit_steps: 30, functions: [add, {bump: a / (b + " \
+    "a * a)}, {cube: a^3}]}"
+
+static void a_constant_is_found_behind_every_function(void **state) {
+    static const char *const shapes[][2] = {{"y / (x + %s)"},
+                                            {"pdiv(y, x - %s)"},
+                                            {"sqrt(x + %s)"},
+                                            {"square(y - %s)"},
+                                            {"abs(y - %s)"},
+                                            {"min(y, %s)"},
+                                            {"max(%s, y)"},
+                                            {"exp(%s * y)"},
+                                            {"log(x - %s)"},
+                                            {"pow(x, %s)"},
+                                            {"pow(%s, y)"},
+                                            {"sin(%s * x)"},
+                                            {"cos(%s * x)"},
+                                            {"tanh(y + %s)"},
+                                            {"bump(y, %s)", "y / (%s + y * y)"},
+                                            {"cube(y - %s)", "(y - %s)^3"}};
+    bench own = open_bench(state);
+    for (size_t i = 0; i < SK_LENGTH(shapes); i++) {
+        char start[64], body[64], truth[96];
+        snprintf(start, sizeof start, shapes[i][0], "0.5");
+        snprintf(body, sizeof body, shapes[i][shapes[i][1] != NULL], "0.625");
+        snprintf(truth, sizeof truth, "3 * (%s) - 2", body);
+        const sk_cases cases = cases_of(&own, truth, i % 2 ? 300 : 5000);
+        const sk_pool pool = improved(&own, FITTED, start, &cases, 1);
+        assert_constants(&pool, (double[]){0.625, 3, -2}, 5e-3, start);
+        assert_true(pool.fitness[0] < 1e-9);
+    }
+    close_bench(&own);
+}
+
+static void scaling_alone_is_the_weighted_least_squares_line(void **state) {
+    bench own = open_bench(state);
+    sk_cases cases = cases_of(&own, "exp(x) + y", 700);
+    cases.weighted = true;
+    double w = 0, u = 0, v = 0, uu = 0, uv = 0, vv = 0;
+    for (uint32_t row = 0; row < cases.rows; row++) {
+        const double weight = row % 3, body = (double)column_of(&cases, 0)[row] + 100,
+                     wanted = (double)column_of(&cases, 2)[row];
+        w += weight, u += weight * body, v += weight * wanted;
+        uu += weight * body * body, uv += weight * body * wanted, vv += weight * wanted * wanted;
+    }
+    const double slope = (uv - u * v / w) / (uu - u * u / w), offset = (v - slope * u) / w;
+    const sk_pool pool = improved(&own, "{linear_scaling: true}", "x + 100", &cases, 1);
+    assert_constants(&pool, (double[]){100, slope, offset}, 5e-3, "the line");
+    assert_true(fabs(pool.fitness[0] * cases.rows / (vv - slope * uv - offset * v) - 1) < 1e-4);
+    close_bench(&own);
+}
+
+static const sk_recipe *recipe_of(bench *on, const char *text) {
+    sk_recipe *recipe = SK_NEW(&on->arena, sk_recipe, 1);
+    MUST(sk_recipe_make(recipe, parse(on, text, NULL), &err));
+    return recipe;
+}
+
+static void robust_losses_see_past_outliers(void **state) {
+    bench own = open_bench(state);
+    const sk_loss losses[] = {{SK_LOSS_ABSOLUTE, 0, NULL},
+                              {SK_LOSS_HUBER, 0.01f, NULL},
+                              {SK_LOSS_RECIPE, 0, recipe_of(&own, "2 * abs(x - y)")}};
+    const double outliers[] = {5, 0.01 * (5 - 0.005), 10};
+    sk_cases cases = cases_of(&own, "2 * x + 1", 400);
+    for (uint32_t row = 0; row < cases.rows; row += 10)
+        column_of(&cases, 2)[row] += 5;
+    for (size_t i = 0; i < SK_LENGTH(losses); i++) {
+        cases.loss = losses[i];
+        const sk_pool pool = improved(&own, FITTED, "x", &cases, 1);
+        assert_constants(&pool, (double[]){2, 1}, 0.02, "the line");
+        assert_true(fabs(pool.fitness[0] / (outliers[i] / 10) - 1) < 0.02);
+    }
+    close_bench(&own);
+}
+
+/* Where the wanted values are the true chances, the best log-odds are the true ones. */
+static void the_logistic_loss_finds_the_log_odds(void **state) {
+    bench own = open_bench(state);
+    sk_cases cases = cases_of(&own, "1 / (1 + exp(1 - 3 * y))", 200);
+    cases.loss.kind = SK_LOSS_LOGISTIC;
+    const sk_pool pool = improved(&own, FITTED, "y", &cases, 1);
+    assert_constants(&pool, (double[]){3, -1}, 0.05, "the log-odds");
+    close_bench(&own);
+}
+
+static void trees_that_may_be_undefined_are_handicapped(void **state) {
+    static const struct {
+        const char *formula;
+        float handicap;
+    } trees[] = {{"y / x", 0},
+                 {"x / y", 0.5f},
+                 {"1 / (x - 3.5)", 0},
+                 {"1 / (x + 2 * y)", 0.5f},
+                 {"log(square(y) + 0.1)", 0},
+                 {"log(square(y))", 0.5f},
+                 {"sqrt(x + y)", 0},
+                 {"sqrt(y)", 0.5f},
+                 {"pow(y, 2)", 0},
+                 {"pow(y, x)", 0.5f},
+                 {"exp(40 * x)", 0.5f},
+                 {"sin(3 * x)", 0},
+                 {"sin(30 * x)", 0.125f},
+                 {"over(x)", 0},
+                 {"over(y)", 0.5f}};
+    bench own = open_bench(state);
+    const sk_cases cases = cases_of(&own, "x", 10);
+    for (size_t i = 0; i < SK_LENGTH(trees); i++) {
+        const sk_pool pool = improved(&own, "{risk_penalty: 0.5, functions: [add, {over: 1 / a}]}",
+                                      trees[i].formula, &cases, 1);
+        if (sk_bits_float(pool.genes[pool.words - 1]) != trees[i].handicap)
+            fail_msg("%s has the wrong handicap", trees[i].formula);
+    }
+    close_bench(&own);
+}
+
+static void every_engine_fits_to_the_same_bits(void **state) {
+    bench own = open_bench(state), plain = {0};
+    MUST(sk_cpu_open(1, "portable", &plain.engine, &err));
+    const uint32_t rows[] = {1, 130, 256, 70, 700}, nodes[] = {12, 64, 512, 200, 40};
+    for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_RECIPE; kind++) {
+        char yaml[320];
+        snprintf(yaml, sizeof yaml,
+                 "{linear_scaling: %s, fit_constants: true, max_nodes: %u, initial_depth: [1, 10], "
+                 "fit_rows: 256, constant_share: 0.5, "
+                 "functions: [add, sub, mul, div, pdiv, abs, min, max, pow, sin, tanh, {own: a * b "
+                 "- a}]}",
+                 kind == SK_LOSS_LOGISTIC ? "false" : "true", nodes[kind]);
+        sk_cases cases = cases_of(&own, "abs(y) / x", rows[kind]);
+        cases.loss = (sk_loss){kind, 0.1f, recipe_of(&own, "log(1 + square(x - y))")};
+        cases.weighted = kind % 2;
+        enum { SIZE = 40 };
+        const sk_pool found = improved(&own, yaml, NULL, &cases, SIZE),
+                      wanted = improved(&plain, yaml, NULL, &cases, SIZE);
+        assert_memory_equal(found.genes, wanted.genes,
+                            (size_t)SIZE * found.words * sizeof *found.genes);
+        assert_memory_equal(found.fitness, wanted.fitness, SIZE * sizeof *found.fitness);
+    }
+    close_bench(&plain);
+    close_bench(&own);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_ENGINE(a_constant_is_found_behind_every_function),
+        ON_EVERY_ENGINE(scaling_alone_is_the_weighted_least_squares_line),
+        ON_EVERY_ENGINE(robust_losses_see_past_outliers),
+        ON_EVERY_ENGINE(the_logistic_loss_finds_the_log_odds),
+        ON_EVERY_ENGINE(trees_that_may_be_undefined_are_handicapped),
+        ON_EVERY_ENGINE(every_engine_fits_to_the_same_bits)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
