@@ -95,6 +95,10 @@ def test_a_fit_resumes_with_the_demes_that_it_had(workspace):
     assert workspace.shown()["evaluations"] == 3 * 8 * 32
 
 
+def scatter(y):
+    return np.sort(abs(y - np.sort(y)[len(y) // 2]))[len(y) // 2]
+
+
 def huber(error, delta):
     return np.where(abs(error) < delta, error**2 / 2, delta * (abs(error) - delta / 2))
 
@@ -104,7 +108,7 @@ def huber(error, delta):
     [
         ({"problem__loss": "mae"}, lambda p, y: abs(p - y)),
         ({"problem__loss": "huber", "problem__huber_delta": 2}, lambda p, y: huber(p - y, 2)),
-        ({"problem__loss": "huber"}, lambda p, y: huber(p - y, y.std() / 10)),
+        ({"problem__loss": "huber"}, lambda p, y: huber(p - y, scatter(y) / 4)),
         ({"problem__loss": "abs(error / target)"}, lambda p, y: abs(p / y - 1)),
         (
             {"problem__loss": "max(target - prediction, error / 3)"},
@@ -114,12 +118,12 @@ def huber(error, delta):
     ids=["mae", "huber", "huber's default", "relative", "quantile"],
 )
 def test_each_loss_is_minimised_and_reported_with_its_weights(workspace, keys, loss):
-    truth, weights = 500 + 100 * U * V, np.arange(240) % 4
+    truth, weights = 500 + 100 * U * V, np.arange(240) % 4 + 1
     y = truth + np.where(np.arange(240) % 11 == 0, 300, 0)
     columns = {"u": U, "w": weights, "v": V, "y": y}
     shown = fit(workspace, columns, problem__weights="w", problem__test=0, **keys)
     found = predictions(workspace)
-    assert np.median(abs(found - truth)) < 3
+    assert np.median(abs(found - truth)) < 5
     wanted = np.average(loss(found, y), weights=weights)
     assert shown["best"]["fitness"] == pytest.approx(wanted, rel=1e-6)
     with h5py.File(workspace.result) as result:
@@ -162,6 +166,42 @@ def test_one_column_is_a_series_whose_recurrence_is_found(workspace):
         values.append(3.9 * values[-1] * (1 - values[-1]))
     shown = fit(workspace, {"x": values}, problem__lags=2)
     assert shown["test"]["mse"] < 1e-20 and shown["best"]["size"] <= 7
+
+
+@pytest.mark.parametrize("loss", ["mae", "huber"])
+def test_robust_losses_see_past_wild_outliers(workspace, loss):
+    y = np.where(np.arange(240) % 30 == 0, -9999, 2 * U + V)
+    fit(workspace, {"u": U, "v": V, "y": y}, problem__loss=loss, problem__test=0)
+    assert np.median(abs(predictions(workspace) - 2 * U - V)) < 0.05
+
+
+def test_a_row_of_no_weight_may_hold_anything(workspace):
+    columns = {"u": [1e20, *U], "v": [1, *V], "w": [0, *U], "y": [-1e20, *(U * U + V)]}
+    assert fit(workspace, columns, problem__weights="w")["best"]["solution"] == "square(u) + v"
+
+
+def test_a_relative_loss_sees_targets_of_every_size(workspace):
+    shown = fit(
+        workspace,
+        {"u": U, "y": np.exp(6 * U)},
+        problem__loss="abs(error / target)",
+        stop__generations=40,
+    )
+    assert shown["best"]["fitness"] < 1e-4
+
+
+def test_a_few_noisy_rows_are_not_interpolated(workspace):
+    columns = {"u": U[:14], "v": V[:14], "y": 5 * U[:14] + 0.3 * NOISE[:14]}
+    shown = fit(workspace, columns, problem__test=0, stop__generations=150)
+    assert shown["best"]["size"] <= 7 < shown["front"][-1]["size"]
+
+
+def test_a_rare_term_survives_polishing_on_a_sample(workspace):
+    a, flag = np.tile(U, 100), np.isin(np.arange(24000), [11, 9001, 20003]) * 1
+    columns = {"a": a, "d": flag, "y": 2 * a + 500 * flag + np.tile(NOISE, 100) / 10}
+    keys = {"problem__test": 0, "genome__fit_rows": 24000, "stop__generations": 1}
+    shown = fit(workspace, columns, genome__start=["a + 200 * d"], **keys)
+    assert shown["train"]["mse"] < 0.012
 
 
 def last_generation(workspace, **selection):

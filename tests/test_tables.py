@@ -223,13 +223,13 @@ def test_missing_cells_follow_the_policy(workspace, plain):
 
 def test_only_inputs_that_float32_serves_badly_are_rescaled(workspace):
     noise = np.random.default_rng(1).uniform(1, 3, (40, 6))
-    rows = noise * [1, 1e-30, 1e200, 100, 1e5, 1e-300] + [0, 0, 0, 1.7e9, 0, 0]
+    rows = noise * [1, 1e-30, 1e200, 100, 1e5, 1e-120] + [0, 0, 0, 1.7e9, 0, 0]
     found = load(workspace, npy(rows), test=0)
     centres, scales = found["input_scalings"].T
     assert list(scales) == [1, 1e-30, 1e200, 10, 1]
     assert list(centres) == [0, 0, 0, 1.7e9 + 200, 0]
     wanted = np.array([noise[:, 5].mean(), noise[:, 5].std()])
-    np.testing.assert_allclose(found["scaling"] * 1e300, wanted, atol=wanted[1] / 20)
+    np.testing.assert_allclose(found["scaling"] * 1e120, wanted, atol=wanted[1] / 20)
 
 
 def test_weights_are_no_input_and_their_scale_does_not_matter(workspace, plain):

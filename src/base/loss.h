@@ -45,7 +45,8 @@ typedef struct {
 } sk_parabola;
 
 /* It has the loss's slope. But for the logistic loss, its vertex is at the wanted value: that is
- * iteratively reweighted least squares. Errors count as at least `least`. */
+ * iteratively reweighted least squares. Errors count as at least `least`; in a job's own loss,
+ * which may be relative, times any wanted value below 1. */
 SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_real wanted,
                                       float least) {
     const sk_real error = output - wanted;
@@ -62,7 +63,10 @@ SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_re
             slope = sk_recipe_slopes(loss->recipe, output, wanted).by_a;
         else if (loss->kind == SK_LOSS_HUBER)
             slope = sk_max(sk_splat(-loss->bend), sk_min(sk_splat(loss->bend), error));
-        out.curvature = sk_abs(slope) / sk_max(sk_abs(error), sk_splat(least)) + 1e-30f;
+        const sk_real unit = loss->kind == SK_LOSS_RECIPE
+                                 ? sk_min(sk_abs(wanted) + 1e-15f, sk_splat(1.0f))
+                                 : sk_splat(1.0f);
+        out.curvature = sk_abs(slope) / sk_max(sk_abs(error), least * unit) + 1e-30f;
     }
     out.distance = slope / out.curvature;
     return out;

@@ -28,6 +28,8 @@ typedef struct {
 typedef struct {
     double weight; /* fitness is the sum times this */
     double floor;  /* fitness below this is as good as perfect */
+    double reach;  /* the share of a fitness that a better program could remove: gains are judged by
+                      it */
 } sk_units;
 
 /* Its meaning is the form's. */

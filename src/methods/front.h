@@ -2,6 +2,7 @@
 #ifndef SK_METHODS_FRONT_H
 #define SK_METHODS_FRONT_H
 
+#include "eval/form.h"
 #include "methods/fitness.h"
 
 /* Each size up to 64 has its own place, and each doubling after that has 16. */
@@ -12,14 +13,15 @@ SK_INLINE uint32_t sk_front_place(uint32_t size) {
     return place ? place + 32 + size / 2 : size;
 }
 
-/* An individual's fitness, worsened by `factor` and by any handicap. `floor` keeps the factor at
+/* An individual's fitness, worsened by `factor` and by any handicap. The floor keeps the factor at
  * work where fitness is 0. */
 SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapped, double factor,
-                             double floor) {
+                             sk_units units) {
     const double fitness = pool->fitness[index];
     if (handicapped)
         factor *= 1 + (double)sk_bits_float(sk_pool_genes(pool, index)[pool->words - 1]);
-    return sk_canonical_fitness(fitness + (fabs(fitness) + floor) * (factor - 1));
+    return sk_canonical_fitness(fitness +
+                                (fabs(fitness) * units.reach + units.floor) * (factor - 1));
 }
 
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
     sk_pool pool;
     sk_pool fronts; /* `places` for each local deme; an empty one has a size of 0 */
     bool handicapped;
-    double floor;
+    sk_units units;
 } sk_front_args;
 
 typedef struct {
@@ -47,7 +49,7 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
         if (sk_front_place(pool->sizes[start + slot]) != place)
             continue;
         const sk_contender own = {
-            sk_worsened(pool, start + slot, args->handicapped, 1, args->floor), start + slot};
+            sk_worsened(pool, start + slot, args->handicapped, 1, args->units), start + slot};
         best = own.fitness < best.fitness ? own : best;
     }
     all[team.lane] = best;
@@ -57,7 +59,7 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
             (all[i].fitness == best.fitness && all[i].index < best.index))
             best = all[i];
     const double old = fronts->sizes[held]
-                           ? sk_worsened(fronts, held, args->handicapped, 1, args->floor)
+                           ? sk_worsened(fronts, held, args->handicapped, 1, args->units)
                            : HUGE_VAL;
     sk_team_sync(team);
     if (best.fitness < old)

@@ -115,13 +115,19 @@ static sk_status weigh_rows(const pass *own, double *factors, double *errors) {
     const double *outputs = own->values[own->formula.count - 1],
                  *wanted = sample->wanted + own->first;
     const bool logistic = sample->misfit->kind == SK_LOSS_LOGISTIC;
+    const bool relative = sample->misfit->kind == SK_LOSS_RECIPE; /* perhaps */
     run steps, moved, losses[3];
     double typical = 0;
     for (size_t row = 0; row < own->rows; row++)
         typical += fabs(outputs[row] - wanted[row]) / (double)own->rows;
     for (int side = 0; side < 3; side++) {
         for (size_t row = 0; row < own->rows; row++) {
-            steps[row] = logistic ? 1e-3 : 1e-4 * typical + 1e-13 * fabs(outputs[row]) + 1e-150;
+            steps[row] = logistic
+                             ? 1e-3
+                             : 1e-4 * (relative ? SK_MIN(typical, fabs(outputs[row] - wanted[row]) +
+                                                                      1e-3 * fabs(wanted[row]))
+                                                : typical) +
+                                   1e-13 * fabs(outputs[row]) + 1e-150;
             moved[row] = outputs[row] + (side - 1) * steps[row];
         }
         SK_TRY(sk_misfit_rows(sample->misfit, moved, wanted, own->rows, losses[side], own->err));

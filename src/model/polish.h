@@ -8,6 +8,7 @@
  */
 typedef struct {
     double relative, absolute, floor;
+    double rows; /* that it was worked out for; or 0 */
 } sk_price;
 
 static inline double sk_node_worth(sk_price price, double fitness) {

@@ -177,3 +177,13 @@ void sk_simplify(sk_expression *expression, sk_function_set allowed) {
     }
     sk_arena_free(&arena);
 }
+
+void sk_tidy_signs(const sk_expression *expression) {
+    for (sk_term *term = expression->terms + 1; term < expression->terms + expression->count;
+         term++)
+        if (term->kind == SK_TERM_FUNCTION && term->index <= SK_SUB &&
+            term[-1].kind == SK_TERM_NUMBER && term[-1].number < 0) {
+            term[-1].number = -term[-1].number;
+            term->index = SK_ADD + SK_SUB - term->index;
+        }
+}

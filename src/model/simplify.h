@@ -9,4 +9,7 @@
  */
 void sk_simplify(sk_expression *expression, sk_function_set allowed);
 
+/* Turns the adding of a negative number into a subtraction, and the reverse. No value changes. */
+void sk_tidy_signs(const sk_expression *expression);
+
 #endif

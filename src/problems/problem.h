@@ -21,6 +21,7 @@ typedef struct {
     const char *text;
     uint32_t size;
     double fitness;
+    uint32_t numbers; /* in it, if it has been simplified */
 } sk_solution;
 
 typedef struct sk_problem sk_problem;

@@ -16,7 +16,9 @@ sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena
 
 /* A handicap is a share of fitness, and of what some nodes are worth whatever the fitness. */
 static double worsened(const sk_plan *plan, double fitness, double handicap) {
-    return handicap > 0 ? fitness + (fabs(fitness) + 25 * plan->problem->price.absolute) * handicap
+    return handicap > 0 ? fitness + (fabs(fitness) * plan->problem->units.reach +
+                                     25 * plan->problem->price.absolute) *
+                                        handicap
                         : fitness;
 }
 
@@ -69,7 +71,7 @@ static uint32_t list_entries(const sk_report *report, entry *entries) {
     for (const sk_finalist *own = report->finalists; own <= report->finalists + report->places;
          own++) {
         entries[count] =
-            (entry){report->plan, own, {NULL, own->size, own->fitness}, .status = SK_OK};
+            (entry){report->plan, own, {NULL, own->size, own->fitness, 0}, .status = SK_OK};
         count +=
             own->size && (count == 0 || standing(&entries[count]) < standing(&entries[count - 1]));
     }
@@ -82,8 +84,12 @@ static sk_status present(const sk_plan *plan, const sk_style *style, entry *own)
     SK_TRY(plan->genome->type->express(
         plan->genome, (sk_individual){finalist->genes, finalist->size, finalist->fitness},
         &own->arena, &program, &own->error));
-    return plan->problem->type->present(plan->problem, style, program, &own->arena, &own->solution,
-                                        &own->error);
+    SK_TRY(plan->problem->type->present(plan->problem, style, program, &own->arena, &own->solution,
+                                        &own->error));
+    /* The limit covers the target's scaling only in a genome that makes room for one. */
+    if (!plan->genome->scales && own->solution.size > plan->genome->most_size)
+        own->solution.size = finalist->size;
+    return SK_OK;
 }
 
 static int by_size(const void *first, const void *second) {
@@ -95,14 +101,19 @@ static int by_size(const void *first, const void *second) {
     return (a->finalist > b->finalist) - (a->finalist < b->finalist);
 }
 
-/* A larger model must gain more than its extra nodes are worth. */
+/* A larger model must gain more than its extra nodes are worth. Each fitted number uses up more
+ * than a row, and gains on the few rows that may be left are weak evidence. */
 static uint32_t choose(const entry *entries, uint32_t count, sk_price price) {
     uint32_t chosen = 0;
     for (uint32_t i = 1; i < count; i++) {
+        sk_price own = price;
+        if (price.rows > 0)
+            own.relative *=
+                price.rows / SK_MAX(price.rows - 1.5 * entries[i].solution.numbers, 0.5);
         double charged = standing(&entries[i]);
         for (uint32_t size = entries[chosen].solution.size;
              size < entries[i].solution.size && charged < HUGE_VAL; size++)
-            charged += sk_node_worth(price, charged);
+            charged += sk_node_worth(own, charged);
         chosen = charged < standing(&entries[chosen]) ? i : chosen;
     }
     return chosen;
@@ -137,8 +148,8 @@ static sk_status write_front(const entry *entries, uint32_t count, uint32_t chos
 static sk_price price_of(const sk_plan *plan) {
     if (plan->balanced)
         return plan->problem->price;
-    return plan->genome->simplify ? (sk_price){1e-6, 1e-3 * plan->problem->price.floor, 0}
-                                  : (sk_price){0, 0, 0};
+    return plan->genome->simplify ? (sk_price){1e-6, 1e-3 * plan->problem->price.floor, 0, 0}
+                                  : (sk_price){0, 0, 0, 0};
 }
 
 static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, sk_arena *arena,
@@ -148,8 +159,7 @@ static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, s
             return SK_FAIL(err, entries[i].status, "%s", entries[i].error.message);
     qsort(entries, count, sizeof *entries, by_size);
     /* Writing out a rescaled input takes nodes, which the limit covers too. */
-    while (plan->genome->scales && count > 1 &&
-           entries[count - 1].solution.size > plan->genome->most_size)
+    while (count > 1 && entries[count - 1].solution.size > plan->genome->most_size)
         count--;
     const uint32_t chosen = choose(entries, count, price_of(plan));
     SK_TRY(write_front(entries, count, chosen, arena, summary, err));

@@ -101,7 +101,8 @@ static void check(bench *on, const trial *own) {
     const sk_genome *genome = genome_for(on, own);
     const brood made = make_brood(on, genome, own->size, 3);
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, 0}, own->size, &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, 0, 1}, own->size,
+                        &err));
     scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
     sk_scorer_run(&scorer, &made.batch, &made.pool);
     const sk_pool pool = download_pool(on, &made);

@@ -133,7 +133,7 @@ static const char *polished(sk_arena *arena, const char *start, const char *trut
         inputs, 3, columns[3], columns[4], ROWS, 1.0 / ROWS, &(sk_misfit){.kind = SK_LOSS_SQUARED},
         NULL};
     sk_expression formula = parse(arena, start);
-    MUST(sk_polish(&formula, &sample, (sk_price){4.0 / ROWS, 0, 1e-11}, true, all, &err));
+    MUST(sk_polish(&formula, &sample, (sk_price){4.0 / ROWS, 0, 1e-11, ROWS}, true, all, &err));
     return text_of(arena, formula);
 }
 

@@ -84,8 +84,9 @@ SK_INLINE void sk_fit_keep(const sk_fitting *own, const sk_tape_choice *choice, 
     sk_team_sync(team);
 }
 
-/* Says whether the tree is finite. The line is the best for squares alone, so under another loss
- * the parent's scaling stays if it is better. */
+/* Says whether the tree is finite. The line is the best for squares alone. Under another loss it
+ * competes with the parent's scaling and, since a job's own may be relative, with a plain factor.
+ */
 SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choice, float *values,
                               sk_team team) {
     const uint32_t kind = own->cases->loss.kind;
@@ -96,33 +97,37 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
     }
     if (!(fabs(line.slope) < 1e37 && fabs(line.offset) < 1e37))
         return false;
-    double losses[2] = {HUGE_VAL, 0};
-    SK_ROLLED for (uint32_t fresh = 0; fresh < 2; fresh++) {
-        if (fresh && team.lane == 0) {
-            sk_tape_set(&own->tape, choice->constants - 2, (float)line.slope);
-            sk_tape_set(&own->tape, choice->constants - 1, (float)line.offset);
+    const uint32_t ways = kind == SK_LOSS_RECIPE && fabs(line.ratio) < 1e37 ? 3 : 2;
+    double least = HUGE_VAL;
+    SK_ROLLED for (uint32_t way = kind == SK_LOSS_SQUARED; way < ways; way++) {
+        if (way > 0 && team.lane == 0) {
+            sk_tape_set(&own->tape, choice->constants - 2,
+                        (float)(way == 1 ? line.slope : line.ratio));
+            sk_tape_set(&own->tape, choice->constants - 1, way == 1 ? (float)line.offset : 0);
         }
         sk_team_sync(team);
-        if (kind != SK_LOSS_SQUARED)
-            losses[fresh] = sk_pass_loss(own, team);
+        const double loss = kind == SK_LOSS_SQUARED ? 0 : sk_pass_loss(own, team);
+        if (loss < least) {
+            least = loss;
+            sk_fit_keep(own, choice, values, team);
+        }
     }
-    if (losses[0] < losses[1])
-        sk_fit_try(own, choice, values, NULL, team);
-    sk_fit_keep(own, choice, values, team);
-    return true;
+    sk_fit_try(own, choice, values, NULL, team);
+    return least < HUGE_VAL;
 }
 
 /* Leaves in `values` the best constants of at most `trials` steps. It gives up when there is little
  * to gain, or little hope of a loss below `rival`. */
 SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choice, uint32_t trials,
-                              double rival, float *values, sk_team team) {
+                              double rival, double reach, float *values, sk_team team) {
     double *step = (double *)own->tape.slots, damping = 1e-3, loss = 0;
     bool moved = true;
     SK_ROLLED for (uint32_t trial = 0; trial < trials; trial++) {
         if (moved)
-            loss = sk_pass_normal(own, 1.0f / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
+            loss =
+                sk_pass_normal(own, (float)reach / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
         const double fall = sk_fit_solve(own, damping, step, team);
-        if (!(fall > 1e-4 * fabs(loss) && fall < HUGE_VAL))
+        if (!(fall > 1e-4 * reach * fabs(loss) && fall < HUGE_VAL))
             return;
         if (loss - 1.5 * fall > rival)
             return;
@@ -131,7 +136,7 @@ SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choic
         moved = next < loss;
         if (moved)
             sk_fit_keep(own, choice, values, team);
-        if (moved && loss - next < 0.002 * fabs(loss))
+        if (moved && loss - next < 0.002 * reach * fabs(loss))
             return;
         damping = moved ? SK_MAX(damping / 10, 1e-6) : damping * 100;
     }
@@ -198,8 +203,8 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
     if (rules->linear_scaling && !sk_fit_scaling(&own, &choice, values, team))
         return;
     if (choice.count > 0 || brood->cases.loss.kind != SK_LOSS_SQUARED)
-        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, brood, item), values,
-                       team);
+        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, brood, item),
+                       brood->units.reach, values, team);
     SK_ROLLED for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
         const uint32_t k = sk_tree_is_constant(nodes[at]) ? sk_tape_slot_of(&choice, cell++)
                                                           : (uint32_t)SK_NO_SLOT;

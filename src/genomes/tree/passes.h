@@ -119,6 +119,7 @@ SK_INLINE double sk_pass_loss(const sk_fitting *own, sk_team team) {
 
 typedef struct {
     double slope, offset;
+    double ratio; /* of the means */
 } sk_line;
 
 /* The least-squares line from the body of a scaled tree to the wanted values. Its offset is not
@@ -165,7 +166,7 @@ SK_INLINE sk_line sk_pass_line(const sk_fitting *own, sk_team team) {
     /* A body that varies by no more than its rounding errors is a constant. */
     const double mean = x + (double)origin;
     const double slope = spread > 1e-11 * mean * mean ? covariance / spread : 0;
-    const sk_line line = {slope, y - slope * mean};
+    const sk_line line = {slope, y - slope * mean, y / mean};
     return line;
 }
 

@@ -11,8 +11,8 @@
 enum { SK_MOST_SQUEEZES = 6 };
 
 /* A leader must gain half a per cent to count as better. */
-SK_INLINE bool sk_gains_on(double standing, double record) {
-    return standing + 0.005 * fabs(standing) < record;
+SK_INLINE bool sk_gains_on(const sk_deme_args *args, double standing, double record) {
+    return standing + 0.005 * args->units.reach * fabs(standing) < record;
 }
 
 /* An item is a member that is about to breed, and the pool is its last generation. */
@@ -27,12 +27,12 @@ SK_INLINE void sk_review_item(const sk_deme_args *args, uint32_t item, sk_team t
     if (career.cap > 0) {
         const double next = (uint32_t)(career.cap * 0.96);
         career.cap = next >= career.least ? next : 0;
-    } else if (sk_gains_on(standing, career.record)) {
+    } else if (sk_gains_on(args, standing, career.record)) {
         career.record = standing;
         career.idle = 0;
     } else if (++career.idle >= args->patience) {
         sk_random random = sk_batch_random(&args->batch, item * args->batch.size, SK_DRAW_CAREER);
-        career.misses = sk_gains_on(standing, career.peak) ? 0 : career.misses + 1;
+        career.misses = sk_gains_on(args, standing, career.peak) ? 0 : career.misses + 1;
         renewed = career.misses >= SK_MOST_SQUEEZES;
         career.peak = renewed ? HUGE_VAL : SK_MIN(career.peak, standing);
         career.cap = renewed ? 0 : size - 1;

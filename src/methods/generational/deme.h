@@ -5,6 +5,7 @@
 #include "base/batch.h"
 #include "base/census.h"
 #include "base/kernel.h"
+#include "eval/form.h"
 #include "methods/exchange.h"
 
 /* A census of a few individuals. */
@@ -41,7 +42,8 @@ typedef struct {
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
     bool weighs, handicapped;
-    double floor, growths[SK_PARSIMONIES]; /* the factor for each node */
+    sk_units units;
+    double growths[SK_PARSIMONIES]; /* the factor for each node */
     uint32_t likeness; /* fitnesses that differ only in so many last bits are duplicates; or 0 */
 
     uint32_t patience; /* the generations without a gain that make a deme stale; or 0 */

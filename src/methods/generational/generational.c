@@ -47,11 +47,13 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
     sk_engine *engine = own->scorer->engine;
     sk_deme_args *shared = &own->shared;
     shared->handicapped = genome->handicapped;
-    shared->floor = own->scorer->units.floor;
+    shared->units = own->scorer->units;
 
     shared->weighs =
         genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates || rules->restart;
     shared->likeness = rules->duplicates ? 0 : 52 - 9; /* within 0.1 to 0.2% */
+    for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
+        shared->likeness--;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
     shared->patience = rules->restart;
     shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
@@ -61,7 +63,7 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
         (sk_front_args){.places = places,
                         .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
                         .handicapped = shared->handicapped,
-                        .floor = shared->floor};
+                        .units = shared->units};
 }
 
 static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, uint32_t count,

@@ -18,7 +18,7 @@ SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint3
     double factor = sk_whole_power(args->growths[own.deme % SK_PARSIMONIES], size);
     if (cap && size > cap)
         factor *= sk_whole_power(1.1, size - cap);
-    return sk_worsened(&args->pool, index, args->handicapped, factor, args->floor);
+    return sk_worsened(&args->pool, index, args->handicapped, factor, args->units);
 }
 
 /* An item is an individual. */
@@ -26,7 +26,7 @@ SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_
     (void)team;
     const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
     const uint64_t standing = sk_fitness_order(sk_standing_of(args, item / size, index));
-    const sk_sort_key key = {sk_fitness_order(args->pool.fitness[index] + args->floor) >>
+    const sk_sort_key key = {sk_fitness_order(args->pool.fitness[index] + args->units.floor) >>
                                  args->likeness,
                              standing >> 32 << 32 | item % size};
     args->keys[item] = key;

@@ -1,4 +1,5 @@
 /* How well a model does on a set of rows. */
+#include "base/precise.h"
 #include "problems/regression/table_problem.h"
 
 enum { CHUNK = 4096 };
@@ -17,7 +18,7 @@ typedef struct {
     const sk_row_set *set;
     double **inputs; /* NULL for those that the model does not read */
     double *values, *wanted, *losses;
-    double loss, squares, distances, hits;
+    double loss, squares, distances, hits, surprise;
 } meter;
 
 static bool make_room_for(meter *own, sk_expression formula, sk_arena *arena) {
@@ -45,6 +46,18 @@ static bool make_room(meter *own, sk_arena *arena) {
     return well;
 }
 
+/* Minus the log of a class's share of the chances that the log-odds give. */
+static double surprise_at(const double *odds, uint32_t classes, uint32_t class) {
+    double sum = 0, own = 0;
+    for (uint32_t k = 0; k < classes; k++) {
+        const double chance =
+            1 / (1 + sk_precise_apply(SK_EXP, -SK_MAX(odds[(size_t)k * CHUNK], -700), 0));
+        sum += chance;
+        own = k == class ? chance : own;
+    }
+    return sk_precise_apply(SK_LOG, sum / own, 0);
+}
+
 static sk_status add_chunk(meter *own, size_t first, size_t rows, sk_error *err) {
     const sk_columns *columns = &own->problem->columns;
     const sk_schema *schema = &columns->schema;
@@ -70,6 +83,9 @@ static sk_status add_chunk(meter *own, size_t first, size_t rows, sk_error *err)
         own->distances += weight * fabs(error);
         if (schema->class_count && sk_model_class(schema, own->values + row, CHUNK) == target)
             own->hits += weight;
+        if (schema->class_count > 2)
+            own->surprise +=
+                weight * surprise_at(own->values + row, schema->class_count, (uint32_t)target);
     }
     return SK_OK;
 }
@@ -82,9 +98,9 @@ static void conclude(const meter *own, sk_measures *measures, double *fitness) {
     double weight = 0, mean = 0, spread = 0;
     for (uint32_t row = 0; row < set->rows; row++) {
         weight += sk_row_weight(columns, set, row);
-        mean += sk_row_weight(columns, set, row) * set->target[row];
+        mean += sk_row_weight(columns, set, row) * (set->target[row] - set->target[0]);
     }
-    mean /= weight;
+    mean = set->rows ? set->target[0] + mean / weight : 0;
     for (uint32_t row = 0; row < set->rows; row++)
         spread += sk_row_weight(columns, set, row) * (set->target[row] - mean) *
                   (set->target[row] - mean);
@@ -93,7 +109,11 @@ static void conclude(const meter *own, sk_measures *measures, double *fitness) {
     const double squares = or_infinity(own->squares);
     if (columns->schema.class_count)
         *measures = (sk_measures){
-            3, {{"accuracy", own->hits / weight}, {"log_loss", *fitness}, {"rows", set->rows}}};
+            3,
+            {{"accuracy", own->hits / weight},
+             {"log_loss",
+              columns->schema.class_count > 2 ? or_infinity(own->surprise / weight) : *fitness},
+             {"rows", set->rows}}};
     else
         *measures = (sk_measures){4,
                                   {{"mae", or_infinity(own->distances) / weight},

@@ -3,7 +3,7 @@
 #include "model/simplify.h"
 #include "problems/regression/table_problem.h"
 
-/* Polishing looks at no more cases than this, evenly spread. */
+/* Polishing looks at no more cases than this. */
 enum { MOST_POLISHED = 4096 };
 
 static void combine(sk_expression *formula, double number, uint32_t function) {
@@ -97,7 +97,7 @@ static sk_status for_class(const sk_schema *schema, sk_expression *formula, uint
 static void drop_noise(sk_expression *formula) {
     for (sk_term *term = formula->terms; term < formula->terms + formula->count; term++)
         if (term->kind == SK_TERM_NUMBER)
-            term->number = sk_with_digits(term->number, 12);
+            term->number = sk_with_digits(term->number, 9);
 }
 
 static sk_status make_model(const sk_schema *schema, const sk_style *style, sk_listing program,
@@ -132,14 +132,14 @@ static sk_status take_sample(const sk_table_problem *own, const sk_style *style,
     const sk_row_set *train = &columns->train;
     const uint32_t repeats = sk_model_listings(&columns->schema),
                    measured = columns->schema.input_count;
-    const size_t taken = SK_MIN(train->rows, MOST_POLISHED), rows = taken * repeats;
+    const size_t taken = SK_MIN(train->rows, MOST_POLISHED / repeats), rows = taken * repeats;
     double **inputs = SK_NEW(arena, double *, own->problem.cases.inputs);
     double *wanted = SK_NEW(arena, double, 2 * rows), *weights = wanted ? wanted + rows : NULL,
            weight = 0;
     if (!inputs || !wanted)
         return SK_NO_MEMORY(err);
     for (size_t at = 0; at < rows; at++) {
-        const size_t row = at / repeats * train->rows / taken;
+        const size_t row = sk_sampled_row(train, at / repeats, taken);
         wanted[at] = sk_row_wanted(columns, train, row, (uint32_t)(at % repeats));
         weight += weights[at] = sk_row_weight(columns, train, row);
     }
@@ -150,9 +150,10 @@ static sk_status take_sample(const sk_table_problem *own, const sk_style *style,
         if (!(inputs[input] = SK_NEW(arena, double, rows)))
             return SK_NO_MEMORY(err);
         for (size_t at = 0; at < rows; at++)
-            inputs[input][at] = input < measured ? sk_row_input(columns, train, input,
-                                                                at / repeats * train->rows / taken)
-                                                 : input - measured == at % repeats;
+            inputs[input][at] = input < measured
+                                    ? sk_row_input(columns, train, input,
+                                                   sk_sampled_row(train, at / repeats, taken))
+                                    : input - measured == at % repeats;
     }
     *sample = (sk_sample){(const double *const *)inputs,
                           own->problem.cases.inputs,
@@ -165,18 +166,29 @@ static sk_status take_sample(const sk_table_problem *own, const sk_style *style,
     return SK_OK;
 }
 
-/* Polishes a copy of the formula, and measures its model on all the training rows. */
-static sk_status polish(const sk_table_problem *own, const sk_style *style, sk_expression formula,
-                        bool refit, sk_arena *arena, sk_model *model, sk_solution *solution,
-                        sk_error *err) {
+typedef enum { REFIT, SNAP, SIMPLIFY } treatment;
+
+/* Treats a copy of the formula, and measures its model on all the training rows. */
+static sk_status treat(const sk_table_problem *own, const sk_style *style, sk_expression formula,
+                       treatment how, sk_arena *arena, sk_model *model, sk_solution *solution,
+                       sk_error *err) {
     sk_sample sample;
     sk_measures measures;
     SK_TRY(sk_scale_names(&formula, NULL, 0, false, arena, err));
-    SK_TRY(take_sample(own, style, formula, arena, &sample, err));
-    SK_TRY(sk_polish(&formula, &sample, style->price, refit, style->allowed, err));
+    if (how == SIMPLIFY) {
+        sk_simplify(&formula, style->allowed);
+        drop_noise(&formula);
+    } else {
+        SK_TRY(take_sample(own, style, formula, arena, &sample, err));
+        SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, err));
+    }
+    sk_tidy_signs(&formula);
     SK_TRY(
         make_model(&own->columns.schema, style, (sk_listing){.value = formula}, arena, model, err));
     solution->size = formula.count;
+    solution->numbers = 0;
+    for (uint32_t at = 0; at < formula.count; at++)
+        solution->numbers += formula.terms[at].kind == SK_TERM_NUMBER;
     return sk_measure_model(own, model, &own->columns.train, &measures, &solution->fitness, err);
 }
 
@@ -191,13 +203,15 @@ static sk_status write_solution(const sk_table_problem *own, const sk_style *sty
         unscale(&program.value, columns->scaling);
     sk_model model;
     if (style->simplify && program.step_count == 0) {
-        const double searched = solution->fitness;
-        SK_TRY(polish(own, style, program.value, style->refit, arena, &model, solution, err));
-        /* Constants fitted to a sample may serve the whole less well than those that the search
-         * chose. */
-        if (style->refit && columns->train.rows > MOST_POLISHED &&
-            !(solution->fitness <= searched + sk_node_worth(style->price, searched)))
-            SK_TRY(polish(own, style, program.value, false, arena, &model, solution, err));
+        /* What suits a sample may serve the whole less well than what the search found. */
+        const bool sampled = own->problem.cases.rows > MOST_POLISHED;
+        const double bearable =
+            solution->fitness + 2 * sk_node_worth(style->price, solution->fitness);
+        for (treatment how = style->refit ? REFIT : SNAP; how <= SIMPLIFY; how++) {
+            SK_TRY(treat(own, style, program.value, how, arena, &model, solution, err));
+            if (!sampled || solution->fitness <= bearable)
+                break;
+        }
     } else {
         SK_TRY(make_model(&columns->schema, style, program, arena, &model, err));
     }

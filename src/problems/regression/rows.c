@@ -55,6 +55,11 @@ static sk_status mark_row(marker *own, char *mark) {
     SK_TRY(find_gap(own, intake->target, intake->target_is_text, &no_target));
     if (intake->weights != SK_NOWHERE)
         SK_TRY(find_gap(own, intake->weights, false, &no_weight));
+    double weight = 1;
+    if (intake->weights != SK_NOWHERE && !no_weight)
+        SK_TRY(sk_cell_number(&own->part->table, own->part->places[intake->weights], &weight,
+                              own->err));
+    no_weight |= weight == 0; /* such a row may hold anything, which scaling must not see */
     *mark = (char)SK_ROW_DROPPED;
     sk_touch(&own->no_target, table, no_target);
     sk_touch(&own->no_weight, table, no_weight && !no_target);
@@ -78,7 +83,8 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
     const sk_source *source = intake->source;
     marker own = {intake, part, part != intake->parts, .err = err};
     sk_table *table = &part->table;
-    const bool plain = !own.is_test && !intake->has_gaps && source->task != SK_CLASSIFICATION;
+    const bool plain = !own.is_test && !intake->has_gaps && intake->weights == SK_NOWHERE &&
+                       source->task != SK_CLASSIFICATION;
     sk_table_rewind(table);
     for (uint64_t row = 0; !part->marks.failed; row++) {
         bool found = row < table->rows;
@@ -95,7 +101,7 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
     if (part->marks.failed)
         return SK_NO_MEMORY(err);
     sk_touched_note(&own.no_target, table, "no target: dropped");
-    sk_touched_note(&own.no_weight, table, "no weight: dropped");
+    sk_touched_note(&own.no_weight, table, "no weight, or one of 0: dropped");
     sk_touched_note(&own.no_input, table,
                     source->missing == SK_MISSING_DROP
                         ? "a missing input: dropped (problem.missing is drop)"

@@ -80,8 +80,10 @@ sk_scaling sk_scale_target(const double *target, size_t rows, sk_standardize sta
     mean /= factor;
     const bool within_reach =
         fabs(mean) <= 2 * deviation && deviation >= 1. / 16 && deviation <= 64;
-    if (standardize == SK_STANDARDIZE_NEVER || (standardize == SK_STANDARDIZE_AUTO && within_reach))
+    if (standardize == SK_STANDARDIZE_NEVER || (standardize >= SK_STANDARDIZE_AUTO && within_reach))
         return (sk_scaling){0, 1};
+    if (standardize == SK_STANDARDIZE_GENTLY && fabs(mean) <= 100 * deviation)
+        mean = 0;
     return (sk_scaling){round_within(mean, deviation / 20),
                         deviation > 0 ? round_within(deviation, deviation / 20) : 1};
 }

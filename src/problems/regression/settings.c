@@ -117,3 +117,8 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
     own->format.expected = own->test_format.expected = own->target ? own->target->text : NULL;
     return SK_OK;
 }
+
+void sk_source_keep_zero(sk_source *source) {
+    if (source->standardize == SK_STANDARDIZE_AUTO)
+        source->standardize = SK_STANDARDIZE_GENTLY;
+}

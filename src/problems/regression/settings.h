@@ -5,7 +5,12 @@
 #include "data/format.h"
 #include "problems/regression/source.h"
 
-typedef enum { SK_STANDARDIZE_NEVER, SK_STANDARDIZE_ALWAYS, SK_STANDARDIZE_AUTO } sk_standardize;
+typedef enum {
+    SK_STANDARDIZE_NEVER,
+    SK_STANDARDIZE_ALWAYS,
+    SK_STANDARDIZE_AUTO,
+    SK_STANDARDIZE_GENTLY
+} sk_standardize;
 typedef enum { SK_SAMPLING_GRID, SK_SAMPLING_RANDOM } sk_sampling;
 typedef enum { SK_MISSING_IMPUTE, SK_MISSING_DROP, SK_MISSING_ERROR } sk_missing;
 

@@ -16,6 +16,10 @@ typedef struct sk_source sk_source;
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err);
 
+/* For a loss that may be relative: `standardize: auto` then centres only a target that is far from
+ * zero, since centring rounds small values away. */
+void sk_source_keep_zero(sk_source *source);
+
 /* Reads or generates the rows, splits them, and adds them to `arrays`. */
 sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *arrays,
                          const sk_listener *listener, sk_error *err);

@@ -5,6 +5,7 @@
 #ifndef SK_PROBLEMS_REGRESSION_TABLE_PROBLEM_H
 #define SK_PROBLEMS_REGRESSION_TABLE_PROBLEM_H
 
+#include "base/random.h"
 #include "model/model.h"
 #include "problems/problem.h"
 #include "problems/regression/source.h"
@@ -35,6 +36,13 @@ static inline const float *sk_set_column(const sk_row_set *set, uint32_t column)
 
 static inline double sk_row_weight(const sk_columns *columns, const sk_row_set *set, size_t row) {
     return set->weighted ? (double)sk_set_column(set, columns->schema.input_count + 1)[row] : 1;
+}
+
+/* Row i of a sample of `count`: one from each of as many even stretches, in no rhythm. */
+static inline size_t sk_sampled_row(const sk_row_set *set, size_t i, size_t count) {
+    const size_t first = i * set->rows / count, length = (i + 1) * set->rows / count - first;
+    sk_random random = sk_random_at(0, 0, 0, (uint32_t)i, SK_DRAW_SAMPLE);
+    return first + (length > 1 ? sk_random_below(&random, (uint32_t)length) : 0);
 }
 
 /* What the listing of class `k`, or the only one, should give on a row. */
