@@ -170,7 +170,7 @@ static bool would_shorten(const polisher *own, uint32_t k, double value, sk_term
 static sk_status shorten(polisher *own, sk_term *copy, sk_function_set allowed) {
     SK_TRY(settle(own, allowed));
     for (uint32_t step = 0, lives = own->count; step < 2 * own->count && lives > 0; step++) {
-        const uint32_t k = step % own->count;
+        const uint32_t k = step < own->count ? step : step - own->count;
         const double value = step < own->count ? 0 : *number_at(own, k) < 0 ? -1 : 1;
         const double allowance = to_shorten * sk_node_worth(own->price, own->fitness);
         if (own->refit)
@@ -239,6 +239,10 @@ sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price pr
     }
     if (status == SK_OK && own.fitness < HUGE_VAL)
         status = snap(&own);
+    /* A number may have become 1 after all. */
+    if (status == SK_OK && own.count > 0 &&
+        would_shorten(&own, 0, *number_at(&own, 0), copy, allowed))
+        sk_simplify(formula, allowed);
     sk_arena_free(&arena);
     return status;
 }

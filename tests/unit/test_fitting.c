@@ -55,12 +55,14 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
     return download_pool(on, &made);
 }
 
-static void assert_constants(const sk_pool *pool, const double *wanted, double tolerance,
-                             const char *what) {
-    for (uint32_t at = 0; at < pool->sizes[0]; at++) {
+enum { MOST_WANTED = 3 };
+
+static void assert_constants(const sk_pool *pool, const double wanted[MOST_WANTED],
+                             double tolerance, const char *what) {
+    for (uint32_t at = 0, k = 0; at < pool->sizes[0] && k < MOST_WANTED; at++) {
         const double found = (double)sk_bits_float(pool->genes[at]);
-        if (sk_tree_is_constant(pool->genes[at]) && !(fabs(found - *wanted++) <= tolerance))
-            fail_msg("%s: a constant is %g, not %g", what, found, wanted[-1]);
+        if (sk_tree_is_constant(pool->genes[at]) && !(fabs(found - wanted[k++]) <= tolerance))
+            fail_msg("%s: a constant is %g, not %g", what, found, wanted[k - 1]);
     }
 }
 
@@ -135,7 +137,7 @@ static void robust_losses_see_past_outliers(void **state) {
     for (size_t i = 0; i < SK_LENGTH(losses); i++) {
         cases.loss = losses[i];
         const sk_pool pool = improved(&own, FITTED, "x", &cases, 1);
-        assert_constants(&pool, (double[]){2, 1}, 0.02, "the line");
+        assert_constants(&pool, (double[MOST_WANTED]){2, 1}, 0.02, "the line");
         assert_true(fabs(pool.fitness[0] / (outliers[i] / 10) - 1) < 0.02);
     }
     close_bench(&own);
@@ -147,7 +149,7 @@ static void the_logistic_loss_finds_the_log_odds(void **state) {
     sk_cases cases = cases_of(&own, "1 / (1 + exp(1 - 3 * y))", 200);
     cases.loss.kind = SK_LOSS_LOGISTIC;
     const sk_pool pool = improved(&own, FITTED, "y", &cases, 1);
-    assert_constants(&pool, (double[]){3, -1}, 0.05, "the log-odds");
+    assert_constants(&pool, (double[MOST_WANTED]){3, -1}, 0.05, "the log-odds");
     close_bench(&own);
 }
 

@@ -164,7 +164,8 @@ SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *own,
     const uint32_t inner = choice.constants - choice.tail;
     choice.count = rules->fit_constants ? SK_MIN(inner, SK_MOST_FITTED - choice.tail) : 0;
     SK_ROLLED for (uint32_t *steps = (uint32_t *)own->normal;; choice.count /= 2) {
-        choice.first = draw % (inner - choice.count + 1);
+        choice.first =
+            inner > choice.count ? (uint32_t)(draw % ((uint64_t)inner - choice.count + 1)) : 0;
         if (team.lane == 0)
             *steps =
                 sk_tape_record(&own->tape, own->cases, nodes, size, &choice, args->layout.slots);

@@ -55,7 +55,8 @@ SK_INLINE sk_patch sk_patch_weights(const sk_cases *cases, sk_strip strip, uint3
     SK_EACH_REAL (i) {
         weights.at[i] = sk_splat(1.0f);
         for (uint32_t lane = 0; strip.rows < SK_STRIP_ROWS && lane < SK_LANES; lane++)
-            SK_LANE(weights.at[i], lane) = p * SK_PATCH_ROWS + i * SK_LANES + lane < strip.rows;
+            SK_LANE(weights.at[i], lane) =
+                p * SK_PATCH_ROWS + i * SK_LANES + lane < strip.rows ? 1.0f : 0.0f;
     }
     return weights;
 }

@@ -94,7 +94,7 @@ typedef struct {
 SK_INLINE uint32_t sk_tape_record(const sk_tape *tape, const sk_cases *cases, const uint32_t *nodes,
                                   uint32_t size, const sk_tape_choice *choice, uint32_t slots) {
     uint32_t *spare = (uint32_t *)tape->slots;
-    sk_tape_entry *stack = (sk_tape_entry *)(tape->slots + SK_SLOT_BYTES * 2);
+    sk_tape_entry *stack = (sk_tape_entry *)(tape->slots + (size_t)SK_SLOT_BYTES * 2);
     uint32_t count = 0, cells = 0, spares = 0, next = choice->count + choice->tail + 1;
     SK_ROLLED for (uint32_t at = 0; at < size; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SUM_ABS = 2 };
+enum { MSE, MAE, SUM_ABS, HUBER };
 
 static const char *const losses[] = {"mse", "mae", "sum_abs", "huber", NULL};
 static const char *const class_losses[] = {"log_loss", NULL};
@@ -37,8 +37,6 @@ static sk_status read_formula(sk_table_problem *own, sk_arena *arena, sk_error *
 
 sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err) {
-    static const sk_loss_kind kinds[] = {SK_LOSS_SQUARED, SK_LOSS_ABSOLUTE, SK_LOSS_ABSOLUTE,
-                                         SK_LOSS_HUBER};
     const bool classes = task == SK_CLASSIFICATION;
     const sk_key keys[] = {
         {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
@@ -49,7 +47,10 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
     uint32_t loss;
     if (sk_node_choice(own->loss, classes ? class_losses : losses, &loss, err) != SK_OK)
         return classes ? SK_BAD_INPUT : read_formula(own, job->arena, err);
-    own->misfit.kind = classes ? SK_LOSS_LOGISTIC : kinds[loss];
+    own->misfit.kind = classes         ? SK_LOSS_LOGISTIC
+                       : loss == MSE   ? SK_LOSS_SQUARED
+                       : loss == HUBER ? SK_LOSS_HUBER
+                                       : SK_LOSS_ABSOLUTE;
     own->summed = loss == SUM_ABS;
     own->problem.fitness_name = classes ? class_losses[loss] : losses[loss];
     return SK_OK;
