@@ -52,7 +52,7 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
                        : loss == HUBER ? SK_LOSS_HUBER
                                        : SK_LOSS_ABSOLUTE;
     own->summed = loss == SUM_ABS;
-    own->problem.fitness_name = classes ? class_losses[loss] : losses[loss];
+    own->problem.fitness_name = classes ? class_losses[0] : losses[loss];
     return SK_OK;
 }
 
