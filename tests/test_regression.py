@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, SHARED_DATA, skerry, small_job
+from driver import PLAIN, ROOT, SHARED_DATA, skerry, small_job
 
 FUNCTIONS = {
     name: getattr(np, name) for name in ["sqrt", "square", "exp", "log", "sin", "cos", "tanh"]
@@ -51,7 +51,7 @@ def sample(count, seed, offset=0.0, scale=1.0):
 def data_job(genome=None, **problem):
     return {
         "problem": {"type": "regression", "data": "train.csv"} | problem,
-        "genome": genome or {"max_nodes": 20},
+        "genome": genome or PLAIN,
         "islands": {"demes": 2, "size": 200},
         "stop": {"generations": 25},
         "backend": "cpu",
@@ -62,7 +62,7 @@ def data_job(genome=None, **problem):
 @pytest.mark.parametrize(
     "genome",
     [
-        {"functions": ["add", "sub", "mul", "div", "min", "square", "sin"]},
+        {"functions": ["add", "sub", "mul", "div", "min", "square", "sin"], "max_nodes": 20},
         {"type": "cgp", "nodes": 20},
         {"type": "cgp", "nodes": 60, "levels_back": 60, "functions": ["add", "sub", "max"]},
         {
@@ -164,6 +164,7 @@ def test_formulas_mean_what_they_do_in_python(workspace, formula):
     assert shown["train"]["mse"] == pytest.approx(np.mean(errors**2), rel=1e-6)
 
 
+@pytest.mark.unsanitized
 def test_the_quickstart_finds_its_formula(workspace):
     shown = workspace.run((ROOT / "jobs" / "quickstart.yaml").read_text())
     assert shown["target_met"] and shown["test"]["r2"] > 0.999999

@@ -36,6 +36,7 @@ def predictions(workspace):
     return np.array(lines.split()[1:], float)
 
 
+@pytest.mark.unsanitized
 def test_a_formula_comes_back_with_its_constants(workspace):
     columns = {"y": 2.5382 * np.cos(2 * U) + V**2 - 0.5, "x0": 2 * U, "x1": V}
     shown = fit(workspace, columns, "--target", "y", islands__demes=8, stop__generations=60)
@@ -46,6 +47,7 @@ def test_a_formula_comes_back_with_its_constants(workspace):
 @pytest.mark.parametrize(
     "offset, scale, unit", [(0, 1, 1), (4000, 1, 1), (0, 1e23, 1), (0, 1, 1e-30), (0, 1e-20, 1e25)]
 )
+@pytest.mark.unsanitized
 def test_wild_units_fit_as_well_as_tame_ones(workspace, offset, scale, unit):
     y = offset + scale * (10 * U / (V + 0.5) + NOISE)
     shown = fit(workspace, {"u": U * unit, "v": V * unit, "y": y}, problem__test=0)
@@ -154,6 +156,7 @@ def test_a_starting_formula_has_its_constants_fitted_at_once(workspace, unit, sc
 
 
 @pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.unsanitized
 def test_text_labels_make_a_classifier(workspace, classes):
     labels = np.array(["low", "high", "wide", "far out"])[(U * V > 4) + 2 * (U > V) * (classes > 2)]
     shown = fit(workspace, {"u": U, "v": V, "kind": labels}, stop__generations=25 * classes)
@@ -169,6 +172,7 @@ def test_one_column_is_a_series_whose_recurrence_is_found(workspace):
 
 
 @pytest.mark.parametrize("loss", ["mae", "huber"])
+@pytest.mark.unsanitized
 def test_robust_losses_see_past_wild_outliers(workspace, loss):
     y = np.where(np.arange(240) % 30 == 0, -9999, 2 * U + V)
     fit(workspace, {"u": U, "v": V, "y": y}, problem__loss=loss, problem__test=0)
@@ -180,6 +184,7 @@ def test_a_row_of_no_weight_may_hold_anything(workspace):
     assert fit(workspace, columns, problem__weights="w")["best"]["solution"] == "square(u) + v"
 
 
+@pytest.mark.unsanitized
 def test_a_relative_loss_sees_targets_of_every_size(workspace):
     shown = fit(
         workspace,
@@ -190,6 +195,7 @@ def test_a_relative_loss_sees_targets_of_every_size(workspace):
     assert shown["best"]["fitness"] < 1e-4
 
 
+@pytest.mark.unsanitized
 def test_a_few_noisy_rows_are_not_interpolated(workspace):
     columns = {"u": U[:14], "v": V[:14], "y": 5 * U[:14] + 0.3 * NOISE[:14]}
     shown = fit(workspace, columns, problem__test=0, stop__generations=150)
