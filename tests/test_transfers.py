@@ -10,6 +10,7 @@ import pytest
 from driver import (
     BUILD,
     ENVIRONMENT,
+    PLAIN,
     TCP,
     TIMEOUT,
     TOPOLOGIES,
@@ -123,7 +124,7 @@ def test_large_donations_over_tcp_do_not_hang(workspace, topology, demes, ranks,
     job = small_job(
         topology=topology, demes=demes, size=4400, migrants="50%", interval=1, transfer=transfer
     )
-    job["genome"] = {"max_nodes": 128}  # 2,200 migrants of 524 bytes: 1.15 MB
+    job["genome"] = PLAIN | {"max_nodes": 128}  # 2,200 migrants of 524 bytes: 1.15 MB
     job["problem"]["rows"] = 16
     assert workspace.answer(job, ranks=ranks, mpi=TCP) == workspace.answer(job)
 
