@@ -23,13 +23,12 @@ static bool reads(sk_expression body, uint32_t operand) {
 
 /* `node` is the value of `name: "formula"`. */
 static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome, sk_error *err) {
-    static const char *const operands[] = {"a", "b"};
     const char *name = node->key;
     if (!*name || name[sk_plain_name_length(name)] || is_taken(&genome->definitions, name))
         return SK_NODE_FAIL(node, err,
                             "a function needs a name of letters, digits and _ that no other has");
     sk_formula formula;
-    if (sk_formula_parse(&formula, arena, node->text, operands, 2, err) != SK_OK)
+    if (sk_formula_parse(&formula, arena, node->text, sk_operand_names, 2, err) != SK_OK)
         return SK_NODE_FAIL(node, err, "%s", err->message);
     const sk_expression body = {formula.terms, formula.count};
     if (!reads(body, 0))

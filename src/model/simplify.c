@@ -163,9 +163,7 @@ static void put_sum(writer *own, const sk_normal *sum) {
 
 void sk_simplify(sk_expression *expression, sk_function_set allowed) {
     sk_arena arena = {0};
-    for (uint32_t at = 0; at < expression->count; at++)
-        if (expression->terms[at].kind == SK_TERM_FUNCTION)
-            allowed |= (sk_function_set)1 << expression->terms[at].index;
+    allowed |= sk_expression_functions(expression);
     writer own = {{&arena, allowed, false},
                   {SK_NEW(&arena, sk_term, expression->count), 0},
                   expression->count};

@@ -1,5 +1,7 @@
 #include "problems/regression/scaling.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -10,9 +12,7 @@ static double round_within(double value, double slack) {
     if (fabs(value) <= slack)
         return 0;
     for (int digits = 1; digits < 17; digits++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        const double rounded = strtod(text, NULL);
+        const double rounded = sk_with_digits(value, digits);
         if (fabs(rounded - value) <= slack)
             return rounded;
     }
