@@ -175,11 +175,18 @@ def test_every_shipped_job_passes_check():
         assert skerry("check", path).returncode == 0, path
 
 
-def test_four_ranks_fit_the_airfoil_data(workspace):
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pytest.param({}, id="defaults", marks=pytest.mark.unsanitized),
+        pytest.param({"genome": PLAIN}, id="plain"),
+    ],
+)
+def test_four_ranks_fit_the_airfoil_data(workspace, keys):
     path = SHARED_DATA / "regression" / "AirfoilSelfNoise.csv"
     if not path.exists():
         pytest.skip(f"there is no {path.name}")
-    shown = workspace.run({"problem": {"type": "regression", "data": str(path)}}, ranks=4)
+    shown = workspace.run({"problem": {"type": "regression", "data": str(path)}} | keys, ranks=4)
     assert "generation 100/100" in shown["stderr"]
     assert shown["train"]["r2"] > 0.5 and shown["test"]["r2"] > 0.5
     with h5py.File(workspace.result) as result:
