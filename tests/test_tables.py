@@ -150,6 +150,7 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
         (PLAIN + "1,1e999,3\n", {}, "t:14: column 2 (v): '1e999' is not finite"),
         (PLAIN, {"weights": "u"}, "t:2: column 1 (u): '-1.0' is negative"),
         (PLAIN, {"type": "series", "lags": 12}, "12 rows, too few for a lag of 12"),
+        (PLAIN, {"missing_marks": {"u": 0}}, "missing_marks: must be a number or a word"),
         (PLAIN, {"lags": 2}, "goes with `type: series`"),
         (PLAIN, {"delimter": ";"}, "the nearest is 'delimiter'"),
         ("u,y\n1,a\n2,a\n3,b\n", {}, "t:2: column 2 (y): 'a' is not a number; a target of text"),
@@ -219,6 +220,48 @@ def test_missing_cells_follow_the_policy(workspace, plain):
     assert "1 row of 14 (line 14) has a missing input: given the training" in imputed["notes"]
     filled = PLAIN + f"{np.median(ROWS[:, 0])},1000,1\n"
     assert imputed["print"] == load(workspace, filled, test="test")["print"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda rows: lines(rows, "").replace("nan", "-999.90"),
+        lambda rows: lines(rows, "").replace("nan", "n.d."),
+        lambda rows: lines(rows, "", ";").replace("nan", "-999.9").replace(".", ","),
+        lambda rows: npy(np.nan_to_num(rows, nan=-999.9).astype("f4")),
+    ],
+    ids=["number", "word", "decimal comma", "float32"],
+)
+def test_the_jobs_marks_are_missing_cells(workspace, form):
+    rows = ROWS.copy()
+    rows[0, 1] = rows[5, 2] = np.nan
+    keys = {"missing_marks": [-999.9, "n.d."], "test": {"data": "t"}}
+    found = load(workspace, form(rows), **keys)
+    assert found["print"] == load(workspace, npy(rows), test="t")["print"]
+    assert "has no target" in found["notes"] and "missing_marks" not in found["notes"]
+
+
+def test_predict_knows_the_jobs_marks_in_any_table(workspace):
+    load(workspace, PLAIN, missing_marks=-999, missing="drop")
+    (new := workspace.folder / "new").write_text("u,v\n1,-999\n1,-1\n")
+    for words, gaps in [([], [1, 0]), (["--set", "problem.missing_marks=[-1]"], [0, 1])]:
+        cells = skerry("predict", workspace.result, new, *words).stdout.split()[1:]
+        assert [cell == "nan" for cell in cells] == gaps
+
+
+@pytest.mark.parametrize(
+    "row, wanted",
+    [
+        ("1,-99,3", "column 2 (v) has -99,"),
+        ("-999.25,1000,3", "column 1 (u) has -999.25,"),
+        ("1,1000,9999", "column 3 (y) has 9999,"),
+        ("1,999,3", None),
+        ("1,1000,9998", None),
+    ],
+)
+def test_nines_far_from_the_other_values_get_a_note(workspace, row, wanted):
+    notes = load(workspace, f"{PLAIN}{row}\n")["notes"]
+    assert wanted in notes if wanted else "missing_marks" not in notes
 
 
 def test_only_inputs_that_float32_serves_badly_are_rescaled(workspace):

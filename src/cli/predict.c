@@ -74,20 +74,26 @@ static sk_status put_rows(void *context, const double *const *inputs, size_t row
     return status;
 }
 
-/* The job's keys for its table's format hold for that file, and say nothing of any other. */
+/* The job's keys for its table's format hold for that file, and say nothing of any other. But
+ * its marks for missing cells hold for all. */
 static sk_status inherit_format(const sk_summary *summary, const sk_arguments *arguments,
                                 sk_arena *arena, sk_format *format, sk_error *err) {
     sk_job job;
     SK_TRY(sk_job_from_text(&job, arena, arguments->file, summary->job, err));
     sk_node *problem = sk_node_find(job.root, "problem");
+    if (!problem || problem->kind != SK_NODE_MAP)
+        return SK_OK;
+    SK_TRY(sk_format_configure(&job, problem, format, err));
     char *path = realpath(arguments->data, NULL);
     bool same = false;
-    for (int i = 0; problem && problem->kind == SK_NODE_MAP && path && i < 2; i++) {
+    for (int i = 0; path && i < 2; i++) {
         const sk_node *file = sk_node_find(problem, i ? "test" : "data");
         same = same || (file && strcmp(file->text, path) == 0);
     }
     free(path);
-    return same ? sk_format_configure(&job, problem, format, err) : SK_OK;
+    if (!same)
+        *format = (sk_format){.missing_marks = format->missing_marks};
+    return SK_OK;
 }
 
 static sk_status set_format(const sk_arguments *arguments, sk_arena *arena, sk_format *format,

@@ -43,6 +43,12 @@ sk_status sk_sample_split(sk_sample *sample, const char *text, char delimiter, s
     const sk_status status = sk_fields_split(&sample->fields, sample->scratch.data, delimiter, err);
     if (status != SK_OK)
         sample->fields.count = 0;
+    /* A word that marks a gap must not make its row look like a header. */
+    for (size_t i = 0; sample->missing_marks->count && i < sample->fields.count; i++) {
+        char *cell = sample->fields.items[i];
+        if (sk_cell_kind_of(cell) == SK_CELL_WORD && sk_marks_have(sample->missing_marks, cell, 0))
+            memcpy(cell, "?", 2);
+    }
     return status == SK_BAD_INPUT ? SK_OK : status;
 }
 
@@ -184,6 +190,7 @@ static sk_status find_strays(sk_sample *sample, sk_error *err) {
 
 sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
                          sk_error *err) {
+    sample->missing_marks = &format->missing_marks;
     SK_TRY(read_lines(sample, lines, format->skip, err));
     if (sample->count == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is empty%s; it should hold a table", lines->path,

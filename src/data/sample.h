@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     sk_sample_line lines[SK_SAMPLE_LINES]; /* no comments, and none without content */
     uint32_t count;
+    const sk_marks *missing_marks;
     char delimiter;
     uint32_t usual_count; /* of a row's fields */
     bool has_numbers;     /* some column is of numbers */

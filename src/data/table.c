@@ -63,7 +63,10 @@ static sk_status check_rows(const sk_table *table, uint64_t rows, sk_error *err)
 
 sk_status sk_table_open(sk_table *table, const char *path, const sk_format *format,
                         const sk_listener *listener, sk_error *err) {
-    *table = (sk_table){.path = path, .decimal = format->decimal, .listener = listener};
+    *table = (sk_table){.path = path,
+                        .missing_marks = format->missing_marks,
+                        .decimal = format->decimal,
+                        .listener = listener};
     char start[START_BYTES] = {0};
     bool packed = false;
     SK_TRY(read_start(path, start, &packed, err));
@@ -113,6 +116,14 @@ sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint3
     return SK_OK;
 }
 
+static void clear_marks(sk_table *table) {
+    for (uint32_t i = 0; i < table->columns; i++)
+        if (sk_marks_have(&table->missing_marks, table->texts[i], table->numbers[i])) {
+            table->texts[i] = table->texts[i] ? "" : NULL;
+            table->numbers[i] = (double)NAN;
+        }
+}
+
 sk_status sk_table_next(sk_table *table, bool *found, sk_error *err) {
     *found = !table->counted || table->row < table->rows;
     if (*found)
@@ -120,6 +131,8 @@ sk_status sk_table_next(sk_table *table, bool *found, sk_error *err) {
     if (!*found && table->row == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s has %sno rows", table->path,
                        table->has_header ? "a header but " : "");
+    if (*found && table->missing_marks.count)
+        clear_marks(table);
     table->row += *found;
     return check_rows(table, table->row, err);
 }

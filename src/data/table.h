@@ -34,6 +34,7 @@ struct sk_table {
     const char **texts;
     double *numbers;
 
+    sk_marks missing_marks;        /* such cells are given as gaps */
     uint32_t decimal;              /* an sk_decimal */
     bool likely_comma;             /* the first rows have decimal commas, and no points */
     size_t point_line, comma_line; /* the first on which each was read; 0 if none */

@@ -25,7 +25,8 @@ static const char *const options[] = {"test: 0.25",
                                       "weights: 2",
                                       "categories: [1]",
                                       "rescale: false, standardize: false, keep_ids: true",
-                                      "test: table"};
+                                      "test: table",
+                                      "missing_marks: [-999, 1, n.d., y]"};
 
 static sk_status count_rows(void *context, const double *const *inputs, size_t rows,
                             sk_error *err) {

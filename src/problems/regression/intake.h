@@ -69,6 +69,9 @@ sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err);
 /* Fills the sets, in memory from `arena`, and chooses the scalings and the fills. */
 sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err);
 
+/* Notes the filled columns that have a number such as -999 far from their other values. */
+void sk_intake_note_suspects(const sk_intake *intake);
+
 /* Fails if the host cannot hold so many rows of so many float32 columns, and their target. */
 sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err);
 

@@ -112,8 +112,9 @@ static sk_status refuse(const chooser *own, uint32_t column, const char *fault) 
 static sk_status check_input(const chooser *own, uint32_t column) {
     if (content_of(own, column) == SK_HOLDS_MIXTURE)
         return refuse(own, column,
-                      "is not a number, as others in its column are; correct it, or list the "
-                      "column in problem.categories or problem.ignore");
+                      "is not a number, as others in its column are; correct it, list it in "
+                      "problem.missing_marks, or list the column in problem.categories or "
+                      "problem.ignore");
     if (content_of(own, column) == SK_HOLDS_AMOUNTS)
         return refuse(own, column,
                       "is not a plain number; take the signs and units out of the column, or list "
@@ -136,7 +137,9 @@ static sk_status check_target(const chooser *own) {
     if (intake->source->task == SK_CLASSIFICATION)
         return content == SK_HOLDS_MIXTURE ? check_input(own, target) : SK_OK;
     if (content == SK_HOLDS_MIXTURE || content == SK_HOLDS_AMOUNTS)
-        return refuse(own, target, "is not a plain number, as a target must be; correct it");
+        return refuse(own, target,
+                      "is not a plain number, as a target must be; correct it, or list it in "
+                      "problem.missing_marks");
     if (own->findings[target].word)
         return refuse(own, target,
                       "is not a number; a target of text needs `type: classification`, and "

@@ -61,7 +61,7 @@ static sk_status read_test(sk_job *job, sk_source *own, sk_error *err) {
     if (own->data && test->kind == SK_NODE_MAP) {
         static const sk_key keys[] = {{"data", offsetof(sk_source, test_data), .kind = SK_KEY_PATH},
                                       {0}};
-        own->test_format = (sk_format){0};
+        own->test_format = (sk_format){.missing_marks = own->format.missing_marks};
         SK_TRY(sk_format_configure(job, test, &own->test_format, err));
         SK_TRY(sk_job_read(job, test, keys, own, err));
         return own->test_data ? SK_OK : SK_NODE_FAIL(test, err, "needs `data: FILE`");

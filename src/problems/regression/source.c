@@ -36,6 +36,8 @@ static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_
     SK_TRY(sk_intake_mark_rows(intake, err));
     SK_TRY(sk_intake_make_schema(intake, err));
     SK_TRY(sk_intake_fill(intake, arena, err));
+    if (source->data)
+        sk_intake_note_suspects(intake);
     return sk_intake_pack(intake, arena, arrays, err);
 }
 
