@@ -64,6 +64,20 @@ def drawn(result):
     return [html.unescape(text) for text in re.findall(">(.*)</text>", done.stdout.decode())]
 
 
+def typeset(folder, formulas):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    (folder / "page.tex").write_text(
+        r"\documentclass{article}\usepackage{amsmath}\begin{document}"
+        + "".join(f"\\[{formula}\\]" for formula in formulas)
+        + r"\end{document}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "page.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+
+
 def pdiv(a, b):
     return np.where(b == 0, 0, a / b)
 
@@ -155,6 +169,30 @@ def test_predict_and_every_export_give_the_models_values(tmp_path, name):
 )
 def test_latex_has_fractions_powers_and_definitions(tmp_path, solution, wanted):
     assert export(make_result(tmp_path / "model.h5", solution), "latex") == wanted + "\n"
+
+
+def latex_of_sum(folder, names):
+    result = make_result(folder / "model.h5", " + ".join(f"`{name}`" for name in names), names)
+    return skerry("export", result, "--to", "latex", encoding="utf-8")
+
+
+def test_latex_spells_out_greek_and_says_what_it_cannot(tmp_path):
+    done = latex_of_sum(tmp_path, ["ω", "θ12", "Δt", "CO₂"])
+    assert done.stdout == "\\omega + \\theta_{12} + \\text{$\\Delta$t} + \\text{CO$_2$}\n"
+    assert not done.stderr and not latex_of_sum(tmp_path, ["débit", "łódź"]).stderr
+    assert "LuaLaTeX" in latex_of_sum(tmp_path, ["x", "温度"]).stderr
+
+
+def test_pdflatex_sets_every_kind_of_model_and_name(tmp_path):
+    greek = [chr(code) for code in [*range(0x391, 0x3AA), *range(0x3B1, 0x3CA)] if code != 0x3A2]
+    names = [*greek, "".join(greek), "µg⋅m⁻³", "x₁₂≥5′", "T (°C)", "temp_%", "débit", "$}{&#^~<|"]
+    formulas = [latex_of_sum(tmp_path, names).stdout]
+    for solution, _ in (model for name, model in MODELS.items() if name != "deep"):
+        formulas.append(export(make_result(tmp_path / "model.h5", solution), "latex"))
+    classes = make_result(
+        tmp_path / "model.h5", "log-odds of `β` against `a_1`:\n  x", classes=["a_1", "β"]
+    )
+    typeset(tmp_path, [*formulas, export(classes, "latex")])
 
 
 def test_awkward_names_stay_text_in_every_export(tmp_path):

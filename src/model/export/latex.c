@@ -1,6 +1,8 @@
 /* A model as LaTeX for math mode, with amsmath. */
 #include "model/export/export.h"
 
+#include "model/export/glyphs.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -26,19 +28,29 @@ static void write_text(sk_text *out, const char *text) {
     sk_text_add(out, "\\text{");
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         const char *special = strchr(specials, *at);
-        if (special)
+        const sk_glyph *glyph = sk_letter_at((const char *)at);
+        glyph = glyph ? glyph : sk_sign_at((const char *)at);
+        if (glyph) {
+            sk_text_add(out, "$%s$", glyph->math);
+            at += strlen(glyph->character) - 1;
+        } else if (special) {
             sk_text_add(out, "\\text%s{}", commands[special - specials]);
-        else
+        } else {
             sk_text_add(out, strchr("{}$&#%_", *at) ? "\\%c" : "%c",
                         *at < ' ' || *at == 0x7F ? ' ' : *at);
+        }
     }
     sk_text_add(out, "}");
 }
 
+/* A lone letter is a variable, and any digits after it are its subscript. */
 static void write_name(sk_text *out, const char *name) {
-    const unsigned char first = (unsigned char)*name;
-    if (first < 0x80 && isalpha(first) && !name[1 + strspn(name + 1, "0123456789")])
-        sk_text_add(out, name[1] ? "%c_{%s}" : "%c%s", first, name + 1);
+    const sk_glyph *glyph = sk_letter_at(name);
+    const char latin[] = {*name, '\0'};
+    const char *rest = name + strlen(glyph ? glyph->character : latin);
+    const bool letter = glyph || ((unsigned char)*name < 0x80 && isalpha((unsigned char)*name));
+    if (letter && !rest[strspn(rest, "0123456789")])
+        sk_text_add(out, *rest ? "%s_{%s}" : "%s%s", glyph ? glyph->math : latin, rest);
     else
         write_text(out, name);
 }
@@ -124,7 +136,7 @@ static void write_definitions(page *on, sk_function_set called) {
     }
 }
 
-sk_status sk_export_latex(const sk_export *to) {
+static sk_status write_model(const sk_export *to) {
     const sk_model *model = to->model;
     const sk_function_set called = sk_model_functions(model);
     if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
@@ -146,5 +158,17 @@ sk_status sk_export_latex(const sk_export *to) {
         SK_TRY(write_listing(&on, k));
     write_definitions(&on, called);
     sk_text_add(to->out, "\n\\end{aligned}\n");
+    return SK_OK;
+}
+
+sk_status sk_export_latex(const sk_export *to) {
+    SK_TRY(write_model(to));
+    /* In UTF-8, the Latin alphabets end where this first byte starts. */
+    const unsigned char beyond_latin = 0xC6, *at = (const unsigned char *)sk_text_get(to->out);
+    while (*at && *at < beyond_latin)
+        at++;
+    if (*at)
+        sk_note(to->listener, "a name has characters that pdfLaTeX may lack; use LuaLaTeX or "
+                              "XeLaTeX, with a font that has them");
     return SK_OK;
 }

@@ -1,0 +1,14 @@
+/* Characters that scientists put in names, and that pdfLaTeX knows only as mathematics. */
+#ifndef SK_MODEL_EXPORT_GLYPHS_H
+#define SK_MODEL_EXPORT_GLYPHS_H
+
+typedef struct {
+    const char *character, *math; /* in UTF-8, and in LaTeX */
+} sk_glyph;
+
+/* The one that a text starts with, or NULL: a letter such as sigma, or a sign such as a subscript.
+ */
+const sk_glyph *sk_letter_at(const char *text);
+const sk_glyph *sk_sign_at(const char *text);
+
+#endif
