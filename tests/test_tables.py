@@ -216,10 +216,19 @@ def test_missing_cells_follow_the_policy(workspace, plain):
     assert "1 row of 14 (line 15) has no target" in dropped["notes"]
     # The test rows would move the median, if they had a say.
     (workspace.folder / "test").write_text("u,v,y\n" + "50,1000,1\n" * 20)
-    imputed = load(workspace, table, test="test")
+    imputed = load(workspace, table, test="test", missing="impute")
     assert "1 row of 14 (line 14) has a missing input: given the training" in imputed["notes"]
     filled = PLAIN + f"{np.median(ROWS[:, 0])},1000,1\n"
     assert imputed["print"] == load(workspace, filled, test="test")["print"]
+
+
+@pytest.mark.parametrize("gaps, policy", [(11, "drop"), (12, "impute")])
+def test_rows_with_gaps_are_dropped_if_most_are_whole(workspace, gaps, policy):
+    table = PLAIN + ",1000,1\n" * gaps
+    assert load(workspace, table)["print"] == load(workspace, table, missing=policy)["print"]
+    (workspace.folder / "test").write_text("u,v,y\n,1000,1\n1,1000,1\n1,1000,1\n")
+    found = load(workspace, table, test="test")
+    assert "and 3 to test" in found["notes"] and not np.isnan(found["inputs"]).any()
 
 
 @pytest.mark.parametrize(
@@ -360,7 +369,7 @@ def test_a_long_table_loads_in_little_more_than_its_columns(workspace):
         ("regression/Concrete.csv", {}, 8, 1030),
         ("regression/Chemical-II.csv", {}, 57, 1066),
         ("regression/winequality-red.csv", {"target": "quality"}, 11, 1599),
-        ("regression/auto-mpg.data", {"target": 1}, 7, 398),
+        ("regression/auto-mpg.data", {"target": 1}, 7, 392),
         ("regression/abalone.csv", {}, 10, 4177),
         ("regression/ENB2012_data_messy.csv", {"target": "Y1", "ignore": "Y2"}, 8, 768),
         ("regression/MackeyGlass_t17.txt", {"type": "series", "lags": 4}, 4, 9996),

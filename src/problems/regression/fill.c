@@ -226,7 +226,7 @@ static sk_status fill(filler *own, sk_arena *arena) {
         SK_TRY(store_all(own));
     if (*own->overflow.message)
         return SK_FAIL(own->err, SK_BAD_INPUT, "%s", own->overflow.message);
-    if (source->missing == SK_MISSING_IMPUTE)
+    if (source->missing == SK_MISSING_IMPUTE || source->missing == SK_MISSING_AUTO)
         SK_TRY(impute(own));
     intake->scaling = (sk_scaling){0, 1};
     if (source->task != SK_CLASSIFICATION)

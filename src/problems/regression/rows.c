@@ -8,6 +8,7 @@ typedef struct {
     sk_intake *intake;
     sk_part *part;
     bool is_test;
+    bool drops;                 /* the rows that lack an input */
     bool gappy[SK_MAX_LAG + 1]; /* whether each of the last rows lacks an input's cell */
     sk_touched no_target, no_weight, no_input, no_class;
     sk_error *err;
@@ -22,7 +23,36 @@ static sk_status find_gap(const marker *own, uint32_t column, bool is_text, bool
     if (own->intake->source->missing == SK_MISSING_ERROR)
         return SK_CELL_FAIL(
             table, place, own->err,
-            "is a missing value; fill it, or set problem.missing to impute or drop");
+            "is a missing value; fill it, or set problem.missing to auto, impute or drop");
+    return SK_OK;
+}
+
+static sk_status find_input_gap(const marker *own, bool *gap) {
+    const sk_intake *intake = own->intake;
+    *gap = false;
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        SK_TRY(find_gap(own, intake->columns[i].place, intake->columns[i].is_text, gap));
+    return SK_OK;
+}
+
+/* A search finds the filled rows by their shared value, and spends nodes on a spike there. So
+ * `auto` trains without them if it can afford to. A test table is filled, as `predict` would fill
+ * it. */
+static sk_status choose_policy(marker *own) {
+    const sk_missing policy = own->intake->source->missing;
+    own->drops = policy == SK_MISSING_DROP;
+    if (policy != SK_MISSING_AUTO || own->is_test || !own->intake->has_gaps)
+        return SK_OK;
+    sk_table *table = &own->part->table;
+    uint64_t gappy = 0;
+    sk_table_rewind(table);
+    for (bool found, gap;; gappy += gap) {
+        SK_TRY(sk_table_next(table, &found, own->err));
+        if (!found)
+            break;
+        SK_TRY(find_input_gap(own, &gap));
+    }
+    own->drops = 2 * gappy < table->rows;
     return SK_OK;
 }
 
@@ -49,9 +79,7 @@ static sk_status mark_row(marker *own, char *mark) {
     const sk_table *table = &own->part->table;
     bool *gappy = &own->gappy[table->row % SK_LENGTH(own->gappy)];
     bool no_target = false, no_weight = false, no_input = false;
-    *gappy = false;
-    for (uint32_t i = 0; i < intake->column_count; i++)
-        SK_TRY(find_gap(own, intake->columns[i].place, intake->columns[i].is_text, gappy));
+    SK_TRY(find_input_gap(own, gappy));
     SK_TRY(find_gap(own, intake->target, intake->target_is_text, &no_target));
     if (intake->weights != SK_NOWHERE)
         SK_TRY(find_gap(own, intake->weights, false, &no_weight));
@@ -68,7 +96,7 @@ static sk_status mark_row(marker *own, char *mark) {
     for (uint32_t i = 0; i < source->lag_count; i++)
         no_input |= own->gappy[(table->row - source->lag_list[i]) % SK_LENGTH(own->gappy)];
     sk_touch(&own->no_input, table, no_input);
-    if (no_input && source->missing == SK_MISSING_DROP)
+    if (no_input && own->drops)
         return SK_OK;
     uint32_t class = 0;
     if (source->task == SK_CLASSIFICATION)
@@ -85,6 +113,7 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
     sk_table *table = &part->table;
     const bool plain = !own.is_test && !intake->has_gaps && intake->weights == SK_NOWHERE &&
                        source->task != SK_CLASSIFICATION;
+    SK_TRY(choose_policy(&own));
     sk_table_rewind(table);
     for (uint64_t row = 0; !part->marks.failed; row++) {
         bool found = row < table->rows;
@@ -103,9 +132,8 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
     sk_touched_note(&own.no_target, table, "no target: dropped");
     sk_touched_note(&own.no_weight, table, "no weight, or one of 0: dropped");
     sk_touched_note(&own.no_input, table,
-                    source->missing == SK_MISSING_DROP
-                        ? "a missing input: dropped (problem.missing is drop)"
-                        : "a missing input: given the training median (problem.missing is impute)");
+                    own.drops ? "a missing input: dropped (see problem.missing)"
+                              : "a missing input: given the training median (see problem.missing)");
     sk_touched_note(&own.no_class, table,
                     "a class that is not in training: dropped, and not counted as wrong");
     if (intake->sets[own.is_test].rows > 0)

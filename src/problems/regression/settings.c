@@ -4,7 +4,7 @@
 
 static const char *const samplings[] = {"grid", "random", NULL};
 static const char *const standardizings[] = {"false", "true", "auto", NULL};
-static const char *const policies[] = {"impute", "drop", "error", NULL};
+static const char *const policies[] = {"impute", "drop", "error", "auto", NULL};
 
 static const sk_key kind_keys[] = {
     {SK_KEY(sk_source, data) SK_KEY_PATH}, {SK_KEY(sk_source, formula) SK_KEY_SCALAR}, {0}};
@@ -95,7 +95,7 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, ignore) SK_KEY_ANY},
         {SK_KEY(sk_source, categories) SK_KEY_ANY},
         {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
-        {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "impute", .choices = policies},
+        {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "auto", .choices = policies},
         {0}};
     SK_TRY(read_keys(job, section, file_keys, !own->formula, "problem.data", own, err));
     if (!own->formula)

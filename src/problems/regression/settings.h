@@ -12,7 +12,7 @@ typedef enum {
     SK_STANDARDIZE_GENTLY
 } sk_standardize;
 typedef enum { SK_SAMPLING_GRID, SK_SAMPLING_RANDOM } sk_sampling;
-typedef enum { SK_MISSING_IMPUTE, SK_MISSING_DROP, SK_MISSING_ERROR } sk_missing;
+typedef enum { SK_MISSING_IMPUTE, SK_MISSING_DROP, SK_MISSING_ERROR, SK_MISSING_AUTO } sk_missing;
 
 /* A node is NULL where the job lacks its key. */
 struct sk_source {
