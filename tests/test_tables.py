@@ -101,6 +101,7 @@ NAMED = {
     "HDF5 vectors": (hdf5(**{"g/u": ROWS[:, 0], "g/v": ROWS[:, 1], "g/y": ROWS[:, 2]}), {}),
 }
 UNNAMED = {
+    "remarks": ("% run 3\n% u v y\n" + BARE.replace(",", " "), {}),
     "a title alone": ("Flow at noon\n" + BARE, {}),
     "npy": (npy(ROWS), {}),
     "npy by column": (npy(np.asfortranarray(ROWS, ">f4")), {}),
@@ -145,6 +146,15 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
             {},
             "t:14: column 1 (who): 'Total' seems",
         ),
+        (
+            beside("who", "abcdefghijkl") + "Mean,1,2,3\nSD,1,1,1\n",
+            {},
+            "t:14: column 1 (who): 'Mean' seems",
+        ),
+        ("u (m) v y\n" + BARE.replace(",", " "), {"header": True}, "t:1: this line has 4 fields"),
+        (PLAIN.replace("y\n", "y\n1,1/s,kg\n"), {}, "set problem.header to units"),
+        ("Site,A\nGain,7\n\n" + lines(ROWS[:, 1:], "v,y"), {}, "set problem.skip to 3"),
+        ("u,y\n#1,2\n#2,3\n", {}, "a line that starts with # is a comment"),
         (PLAIN + "1,,3\n", {"missing": "error"}, "t:14: column 2 (v): '' is a missing value"),
         (PLAIN + "1,1e39,3\n", {"rescale": False}, "t:14: column 2 (v): 1e+39 is beyond float32"),
         (PLAIN + "1,1e999,3\n", {}, "t:14: column 2 (v): '1e999' is not finite"),
@@ -166,6 +176,51 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
 )
 def test_what_is_in_doubt_is_refused_with_its_place(workspace, table, problem, wanted):
     assert wanted in refusal(check(workspace, table, **problem))
+
+
+@pytest.mark.parametrize(
+    "table, names",
+    [
+        ("Time (s)  v\tMy y \n" + BARE.replace(",", "  "), ["Time (s)", "v", "My y"]),
+        (("€ cost,‰,Œuvre é\n" + BARE).encode("cp1252"), ["€ cost", "‰", "Œuvre é"]),
+    ],
+    ids=["aligned", "Windows-1252"],
+)
+def test_names_are_read_whole(workspace, table, names):
+    assert load(workspace, table)["names"] == names
+
+
+def test_a_label_such_as_mean_among_the_rows_is_data(workspace):
+    for labels in (["Max"] * 10 + ["Mean"] * 2, ["a"] * 10 + ["Mean", "a"]):
+        assert "12 rows to train" in check(workspace, beside("k", labels), test=0).stdout
+
+
+@pytest.mark.parametrize(
+    "table, problem, noted",
+    [
+        ("u;y\n1.000;1\n2.500;2\n", {}, True),
+        ("u,y\n900,1\n1.100,2\n", {}, True),
+        ("u;y\n900;1\n1.100;2\n", {"decimal": "point"}, False),
+        ("u;y\n1.000;1.5\n2.500;2\n", {}, False),
+        ("u,y\n1.000,1\n2.500,2\n", {}, False),
+    ],
+)
+def test_points_that_may_part_thousands_get_a_note(workspace, table, problem, noted):
+    assert ("parts thousands" in load(workspace, table, test=0, **problem)["notes"]) == noted
+
+
+@pytest.mark.parametrize("form", ["2024-{}-1", "2024-01-01T{:02}:00", "1/3/{}990"])
+def test_a_series_whose_dates_fall_gets_a_note(workspace, form):
+    dates = [form.format(1 + i * 9 // 12) for i in range(12)]
+    for order in (1, -1):
+        notes = load(workspace, beside("day", dates[::order]), type="series", lags=1)["notes"]
+        assert ("oldest row first" in notes) == (order < 0)
+
+
+def test_a_blank_line_in_a_single_column_keeps_its_prediction(workspace):
+    load(workspace, lines(ROWS[:, 1:], "v,y"))
+    (new := workspace.folder / "new").write_text("v\n1000\n\n3000\n")
+    assert len(skerry("predict", workspace.result, new).stdout.split()) == 4
 
 
 @pytest.mark.unsanitized

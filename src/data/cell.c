@@ -67,14 +67,26 @@ sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_err
     return SK_OK;
 }
 
+/* Windows has these where Latin-1 has control characters, from 0x80. */
+static const uint16_t windows_1252[32] = {
+    0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
+    0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
+    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
+
 const char *sk_table_utf8(sk_table *table, const char *text) {
     if (sk_is_utf8(text))
         return text;
     sk_text *out = &table->scratch;
     out->length = 0;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        const char pair[] = {(char)(0xC0 | *at >> 6), (char)(0x80 | (*at & 0x3F))};
-        sk_text_append(out, *at < 0x80 ? (const char *)at : pair, *at < 0x80 ? 1 : 2);
+        const int code = *at >= 0x80 && *at < 0xA0 ? windows_1252[*at - 0x80] : *at;
+        if (code < 0x80)
+            sk_text_append(out, (const char *)at, 1);
+        else if (code < 0x800)
+            sk_text_add(out, "%c%c", 0xC0 | code >> 6, 0x80 | (code & 0x3F));
+        else
+            sk_text_add(out, "%c%c%c", 0xE0 | code >> 12, 0x80 | (code >> 6 & 0x3F),
+                        0x80 | (code & 0x3F));
     }
     return out->failed ? NULL : out->data;
 }

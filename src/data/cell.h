@@ -19,8 +19,8 @@ sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_err
 /* The cell as a level. Its label lasts until the next call, and is NULL for a stored number. */
 sk_status sk_cell_level(sk_table *table, uint32_t column, sk_level *level, sk_error *err);
 
-/* The text in UTF-8, taken as Latin-1 if it is not that already; NULL if memory ran out. A changed
- * text lasts until the next call. */
+/* The text in UTF-8, taken as Windows-1252 if it is not that already; NULL if memory ran out. A
+ * changed text lasts until the next call. */
 const char *sk_table_utf8(sk_table *table, const char *text);
 
 /* "table.csv:7", or "table.npy: row 7". */

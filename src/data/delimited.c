@@ -10,7 +10,7 @@ typedef struct {
     bool held;
     size_t gaps, held_line;
     size_t comments, first_comment; /* among the rows */
-    bool reported;
+    bool reported, has_comments;    /* the second: anywhere below the header */
 } delimited;
 
 static sk_status start(delimited *own, sk_error *err) {
@@ -55,6 +55,7 @@ static sk_status hold_row(sk_table *table, delimited *own, sk_error *err) {
             return SK_OK;
         own->held_line = own->lines.number;
         if (sk_is_comment(line)) {
+            own->has_comments = true;
             if (table->row > 0 && own->comments++ == 0)
                 own->first_comment = own->held_line;
             continue;
@@ -87,6 +88,11 @@ static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
         SK_TRY(start(own, err));
     if (!own->held)
         SK_TRY(hold_row(table, own, err));
+    if (!own->held && table->row == 0 && own->has_comments)
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "%s has no rows: a line that starts with # is a comment, unless that cell is in quotes",
+            table->path);
     if (!(*found = own->held)) {
         finish(table, own);
         return SK_OK;

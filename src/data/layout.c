@@ -25,6 +25,12 @@ static bool is_row(line_at line) {
     return line->filled > 0 && line->strays == 0 && (line->numbers > 0 || line->words == 0);
 }
 
+/* MATLAB, COMSOL and others start a remark with a sign, which spaces then make a field of. */
+static bool is_remark(const finder *own, line_at line) {
+    const size_t signs = strspn(line->text, "%/!*");
+    return own->sample.delimiter == ' ' && signs > 0 && line->text[signs] == ' ';
+}
+
 /* A spreadsheet pads a title with empty cells, so that it fits as well. */
 static bool may_be_header(const finder *own, line_at line) {
     return sk_sample_fits(&own->sample, line) &&
@@ -184,7 +190,7 @@ static sk_status guess_header(finder *own) {
         return SK_OK;
     }
     for (line_at line = own->first; line < own->end; line++) {
-        const bool fits = may_be_header(own, line);
+        const bool fits = may_be_header(own, line) && !is_remark(own, line);
         if (is_row(line) && (fits || line->count == own->sample.usual_count))
             break;
         if (fits && (!own->header || line->words > own->header->words))
@@ -212,6 +218,13 @@ static sk_status find_header(finder *own) {
     line_at fitting = first_like_header(own);
     while (own->body < fitting && !is_row(own->body))
         own->body++;
+    if (named && own->body > own->first && own->body->numbers && is_row(own->body))
+        return SK_FAIL(own->err, SK_BAD_INPUT,
+                       "%s:%zu: this line has %u field%s, but the rows have %u; a header needs as "
+                       "many, with quotes around a name that has a delimiter. If the numbers below "
+                       "are the header, set problem.skip to %zu",
+                       own->table->path, own->body[-1].number, own->body[-1].count,
+                       sk_plural(own->body[-1].count), own->sample.usual_count, own->body[-1].last);
     if (named)
         own->header = own->body++;
     own->body += header == SK_HEADER_UNITS && own->body < own->end;
@@ -294,10 +307,17 @@ static void note_guesses(const finder *own) {
                 table->path, own->header->number);
 }
 
-static void find_decimal(const bool *seen, sk_table *table) {
+static void find_decimal(const sk_sample *sample, sk_table *table) {
+    const bool *seen = sample->spellings;
     const bool point = seen[SK_POINT] || seen[SK_POINT_GROUPED];
     const bool comma = seen[SK_COMMA] || seen[SK_COMMA_GROUPED];
     table->likely_comma = comma && !point;
+    if (table->decimal == SK_DECIMAL_AUTO && !point && !comma && seen[SK_POINT_OR_GROUP] &&
+        (sample->delimiter == ';' || sample->points_beside_wholes))
+        sk_note(table->listener,
+                "%s: every point has three digits after it, and was read as a decimal mark; if it "
+                "parts thousands, set problem.decimal to comma",
+                table->path);
     if (table->decimal != SK_DECIMAL_AUTO || (point && comma))
         return;
     if (seen[SK_POINT_GROUPED] || seen[SK_COMMA_GROUPED])
@@ -312,9 +332,10 @@ static sk_status find(finder *own, sk_layout *layout, sk_lines *lines) {
     SK_TRY(find_header(own));
     SK_TRY(name_columns(own, layout));
     note_guesses(own);
-    find_decimal(own->sample.spellings, own->table);
+    find_decimal(&own->sample, own->table);
     layout->lines_above = own->body > own->first ? own->body[-1].last : own->format->skip;
-    for (line_at row = own->body; own->table->columns == 1 && row + 1 < own->end; row++)
+    for (line_at row = own->header ? own->header : own->body;
+         own->table->columns == 1 && row + 1 < own->end; row++)
         layout->blanks_are_gaps |= is_just_above(row);
     return SK_OK;
 }

@@ -164,7 +164,8 @@ static bool looks_numeric(const char *cell) {
 static sk_status find_strays(sk_sample *sample, sk_error *err) {
     const uint32_t width = sample->usual_count;
     int32_t *votes = SK_NEW(&sample->arena, int32_t, width);
-    if (!votes)
+    bool(*seen)[SK_SPELLINGS] = sk_arena_alloc(&sample->arena, width, sizeof *seen);
+    if (!votes || !seen)
         return SK_NO_MEMORY(err);
     for (uint32_t i = sample->count / 2; i < sample->count; i++) {
         SK_TRY(sk_sample_split(sample, sample->lines[i].text, sample->delimiter, err));
@@ -180,12 +181,36 @@ static sk_status find_strays(sk_sample *sample, sk_error *err) {
             if (votes[j] <= 0)
                 continue;
             sample->has_numbers = true;
-            sample->spellings[sk_read_number(cell, NULL)] = true;
+            const sk_numeral spelling = sk_read_number(cell, NULL);
+            sample->spellings[spelling] = seen[j][spelling] = true;
+            sample->points_beside_wholes |= seen[j][SK_UNMARKED] && seen[j][SK_POINT_OR_GROUP];
             sample->lines[i].strays +=
                 sk_cell_kind_of(cell) == SK_CELL_WORD && !looks_numeric(cell);
         }
     }
     return SK_OK;
+}
+
+/* In aligned columns, one space may be part of a name: `Time (s)  Temp (K)`. Where wider gaps give
+ * a line of words as many fields as the rows have, this puts quotes around those. */
+static sk_status quote_spaced_names(sk_sample *sample, sk_sample_line *line, sk_error *err) {
+    if (line->numbers > 0 || line->count <= sample->usual_count || sample->usual_count < 2 ||
+        strchr(line->text, '"'))
+        return SK_OK;
+    sk_text quoted = {0};
+    uint32_t count = 0;
+    for (const char *at = line->text; *(at += strspn(at, " \t")); count++) {
+        size_t length = strcspn(at, " \t");
+        while (at[length] == ' ' && !strchr(" \t", at[length + 1]))
+            length += 1 + strcspn(at + length + 1, " \t");
+        sk_text_add(&quoted, "\"%.*s\" ", (int)length, at);
+        at += length;
+    }
+    const char *text = sk_text_keep(&quoted, &sample->arena);
+    if (!text)
+        return SK_NO_MEMORY(err);
+    line->text = count == sample->usual_count ? text : line->text;
+    return measure_line(sample, line, err);
 }
 
 sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
@@ -202,6 +227,8 @@ sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *fo
         SK_TRY(choose_delimiter(sample, format->decimal, &delimiter, err));
     merit unused;
     SK_TRY(try_delimiter(sample, delimiter, &unused, err));
+    for (uint32_t i = 0; delimiter == ' ' && i < sample->count / 2; i++)
+        SK_TRY(quote_spaced_names(sample, &sample->lines[i], err));
     return find_strays(sample, err);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t usual_count; /* of a row's fields */
     bool has_numbers;     /* some column is of numbers */
     bool spellings[SK_SPELLINGS];
+    bool points_beside_wholes; /* some column has both 900 and 1.000 */
     sk_fields fields;
     sk_text scratch;
     sk_arena arena;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* So few words are levels even in a short table, unless no two are the same. */
-enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256 };
+enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256, MOST_TOTALS = 12 };
 
 typedef struct {
     uint32_t numbers, vague, words;
@@ -32,7 +32,10 @@ static sk_status count_word(sk_table *table, uint32_t column, tally *own, sk_fin
         return SK_OK;
     const sk_amount amount = sk_amount_of(text);
     own->examined++;
-    own->dates += sk_is_date(text);
+    if (sk_is_date(text)) {
+        own->dates++;
+        finding->falls = sk_is_earlier(text, finding->word);
+    }
     own->amounts += amount != SK_NO_AMOUNT;
     own->sure_amount |= amount == SK_AMOUNT;
     uint32_t index;
@@ -106,15 +109,18 @@ static sk_content judge(const tally *own) {
     return many ? SK_HOLDS_NAMES : SK_HOLDS_LEVELS;
 }
 
-/* The rows whose first cell says that they sum up the others. */
+/* The first row whose first cell says that it sums up the others. */
 typedef struct {
-    uint32_t count;
     sk_finding first;
+    bool is_data; /* its label comes again, or an ordinary row follows */
 } totals;
 
 static sk_status find_totals(sk_table *table, totals *rows, sk_error *err) {
     const char *label = table->texts[0];
-    if (!label || !sk_names_a_total(label) || rows->count++ > 0)
+    if (rows->first.word)
+        rows->is_data = rows->is_data || !label || !sk_names_a_statistic(label) ||
+                        strcmp(label, rows->first.word) == 0;
+    if (rows->first.word || !label || !sk_names_a_total(label))
         return SK_OK;
     rows->first = (sk_finding){.word = sk_arena_text(&table->arena, label, strlen(label)),
                                .line = table->line,
@@ -123,11 +129,11 @@ static sk_status find_totals(sk_table *table, totals *rows, sk_error *err) {
 }
 
 static sk_status check_totals(sk_table *table, const totals *rows, bool passed, sk_error *err) {
-    if (rows->count != 1 || rows->first.row != table->rows || table->rows < 3)
+    if (rows->is_data || rows->first.row < 3 || rows->first.row + MOST_TOTALS <= table->rows)
         return SK_OK;
-    const sk_status status =
-        sk_survey_refuse(table, 0, &rows->first,
-                         "seems to start a row of totals; remove it, or put # before it", err);
+    const sk_status status = sk_survey_refuse(
+        table, 0, &rows->first,
+        "seems to start the totals; remove them, or put # before each row of them", err);
     if (!passed && *table->names[0])
         return status;
     sk_note(table->listener, "%s", err->message);

@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     sk_content content;
     bool has_gaps;
+    bool falls; /* its last date, of the first SK_MAX_WORDS, is before its first */
     /* Its first word, if it has one. */
     const char *word;
     size_t line;
@@ -29,8 +30,8 @@ typedef struct {
 } sk_finding;
 
 /* Reads at most `most_rows` rows from the start, and gives a finding for each column that is not
- * `passed`, in the table's arena. A last row that is labelled as totals is refused or, if
- * its label is in a column that is passed or has no name, noted. */
+ * `passed`, in the table's arena. Last rows that are labelled as totals are refused or, if
+ * the labels are in a column that is passed or has no name, noted. */
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
                     sk_error *err);
 

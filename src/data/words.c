@@ -3,6 +3,7 @@
 #include "data/number.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #define DIGITS "0123456789"
@@ -64,6 +65,27 @@ bool sk_is_date(const char *text) {
     return !rest[second] && first + second == 6 && first != 3;
 }
 
+/* The first run of four digits, or NULL. */
+static const char *find_year(const char *date) {
+    for (; (date = strpbrk(date, DIGITS)); date += strspn(date, DIGITS))
+        if (strspn(date, DIGITS) == 4)
+            break;
+    return date;
+}
+
+bool sk_is_earlier(const char *date, const char *other) {
+    const char *a = find_year(date), *b = find_year(other);
+    const bool ordered = a == date && b == other && !has_month(date);
+    while (a && b) {
+        const unsigned long long x = strtoull(a, NULL, 10), y = strtoull(b, NULL, 10);
+        if (x != y || !ordered)
+            return x < y;
+        a = strpbrk(a + strspn(a, DIGITS), DIGITS);
+        b = strpbrk(b + strspn(b, DIGITS), DIGITS);
+    }
+    return false;
+}
+
 sk_amount sk_amount_of(const char *text) {
     /* The last bytes are those of the euro, pound, yen and minus signs. */
     const size_t before = strspn(text, " +-<>=~($\xE2\x82\xAC\xC2\xA3\xA5\x88\x92\x80");
@@ -102,4 +124,13 @@ bool sk_names_an_index(const char *name) {
 bool sk_names_a_total(const char *label) {
     return isalpha((unsigned char)*label) &&
            is_among(label, "total|totals|total:|grand total|sum|mean|average|", strncasecmp);
+}
+
+bool sk_names_a_statistic(const char *label) {
+    return sk_names_a_total(label) ||
+           is_among(
+               label,
+               "sd|s.d.|std|stdev|stddev|std dev|standard deviation|se|sem|cv|rsd|var|variance|"
+               "median|min|minimum|max|maximum|range|n|count|",
+               strncasecmp);
 }

@@ -19,6 +19,9 @@ sk_cell_kind sk_cell_kind_of(const char *text);
 /* A date or a time of day, in the usual ways of writing them. */
 bool sk_is_date(const char *text);
 
+/* Whether one date is surely before another. Unless both start with the year, only that counts. */
+bool sk_is_earlier(const char *date, const char *other);
+
 typedef enum {
     SK_NO_AMOUNT,
     SK_MAYBE_AMOUNT, /* 5 kg, but also 2nd or 4WD */
@@ -33,5 +36,8 @@ bool sk_names_an_index(const char *name);
 
 /* Whether a row's label says that it sums up the others: Total, Mean. */
 bool sk_names_a_total(const char *label);
+
+/* Whether it is that, or one that may come below such a row: SD, Max. */
+bool sk_names_a_statistic(const char *label);
 
 #endif

@@ -2,7 +2,7 @@
 #include "data/survey.h"
 #include "problems/regression/intake.h"
 
-enum { GLANCE_CELLS = 1 << 18, FEWEST_GLANCED_ROWS = 8, MOST_LISTED = 8 };
+enum { GLANCE_CELLS = 1 << 18, FEWEST_GLANCED_ROWS = 8, MOST_LISTED = 8, MOST_TITLE_ROWS = 32 };
 
 typedef struct {
     sk_intake *intake;
@@ -109,12 +109,25 @@ static sk_status refuse(const chooser *own, uint32_t column, const char *fault) 
     return sk_survey_refuse(own->table, column, &own->findings[column], fault, own->err);
 }
 
+/* A word near the top of a text file may belong to a line that is no row. */
+static sk_status refuse_stray(const chooser *own, uint32_t column, const char *fault) {
+    const sk_finding *stray = &own->findings[column];
+    const sk_status status = refuse(own, column, fault);
+    if (stray->line && stray->row == 1 && own->table->has_header)
+        sk_error_set(own->err, "%s. If this line has units, set problem.header to units",
+                     own->err->message);
+    else if (stray->line && stray->row <= MOST_TITLE_ROWS)
+        sk_error_set(own->err, "%s. If this line is the header, set problem.skip to %zu",
+                     own->err->message, stray->line - 1);
+    return status;
+}
+
 static sk_status check_input(const chooser *own, uint32_t column) {
     if (content_of(own, column) == SK_HOLDS_MIXTURE)
-        return refuse(own, column,
-                      "is not a number, as others in its column are; correct it, list it in "
-                      "problem.missing_marks, or list the column in problem.categories or "
-                      "problem.ignore");
+        return refuse_stray(own, column,
+                            "is not a number, as others in its column are; correct it, list it in "
+                            "problem.missing_marks, or list the column in problem.categories or "
+                            "problem.ignore");
     if (content_of(own, column) == SK_HOLDS_AMOUNTS)
         return refuse(own, column,
                       "is not a plain number; take the signs and units out of the column, or list "
@@ -137,9 +150,9 @@ static sk_status check_target(const chooser *own) {
     if (intake->source->task == SK_CLASSIFICATION)
         return content == SK_HOLDS_MIXTURE ? check_input(own, target) : SK_OK;
     if (content == SK_HOLDS_MIXTURE || content == SK_HOLDS_AMOUNTS)
-        return refuse(own, target,
-                      "is not a plain number, as a target must be; correct it, or list it in "
-                      "problem.missing_marks");
+        return refuse_stray(own, target,
+                            "is not a plain number, as a target must be; correct it, or list it in "
+                            "problem.missing_marks");
     if (own->findings[target].word)
         return refuse(own, target,
                       "is not a number; a target of text needs `type: classification`, and "
@@ -180,6 +193,16 @@ static sk_status note_left_out(const chooser *own) {
     return SK_OK;
 }
 
+static void note_falling_dates(const chooser *own) {
+    const sk_table *table = own->table;
+    for (uint32_t i = 0; own->intake->source->task == SK_SERIES && i < table->columns; i++)
+        if (content_of(own, i) == SK_HOLDS_DATES && own->findings[i].falls)
+            sk_note(table->listener,
+                    "%s: the dates in column %u (%.40s) fall, so the lags may be of later rows; a "
+                    "series needs its oldest row first",
+                    table->path, i + 1, table->names[i]);
+}
+
 static sk_status list_columns(const chooser *own) {
     sk_intake *intake = own->intake;
     const sk_table *table = own->table;
@@ -214,6 +237,7 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
     intake->target_is_text = own.findings[intake->target].word;
     SK_TRY(list_columns(&own));
     SK_TRY(note_left_out(&own));
+    note_falling_dates(&own);
     if (intake->column_count == 0)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has no column left to be an input; a target needs one more beside it, "
