@@ -48,16 +48,18 @@ def test_exports_reproduce_the_reported_errors(workspace, genome):
 
 
 @pytest.mark.parametrize("labels", [["no", "yes"], ["low, cold", "mid", "très haut"]])
-def test_exports_reproduce_the_reported_accuracy(workspace, labels):
+@pytest.mark.parametrize("missing", ["impute", "auto"])
+def test_exports_reproduce_the_reported_accuracy(workspace, labels, missing):
     random = np.random.default_rng(3)
     x, kinds = random.uniform(0, 1, 90), random.choice(["a", "b b", "c"], 90)
     y = np.array(labels)[((x + 0.4 * (kinds == "c")) / 1.4 * len(labels)).astype(int)]
     rows = [[None if i % 20 == 0 else x[i], kinds[i]] for i in range(90)]
     table = write_table(workspace.folder / "train.csv", "xky", np.column_stack([rows, y]))
-    shown = run(workspace, {}, type="classification", test=0)
+    shown = run(workspace, {}, type="classification", test=0, missing=missing)
     got = in_python(workspace.result)["predict"](rows)
     assert list(got) == list(predicted(workspace.result, table)[1][:, 0])
-    assert np.mean(got == y) == pytest.approx(shown["train"]["accuracy"])
+    trained = [missing == "impute" or row[0] is not None for row in rows]
+    assert np.mean((got == y)[trained]) == pytest.approx(shown["train"]["accuracy"])
 
 
 def test_exports_reproduce_a_series_error(workspace):
