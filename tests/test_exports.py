@@ -256,12 +256,24 @@ def test_levels_fills_and_lags_are_written_out(tmp_path):
     rows = [(1, "7"), (2, "7"), (3, 'b"'), (None, "new"), (5, None), (6, "7"), (7, "a")]
     wanted = [np.nan, np.nan, 1113, 21.5, 135, np.nan, 1057]
     assert_close(predicted(result, write_table(tmp_path / "t.csv", "vk", rows))[1][:, 0], wanted)
-    assert_close(in_python(result)["predict"](rows), wanted)
+    with pytest.warns(UserWarning, match="k has levels that the model lacks, such as a"):
+        assert_close(in_python(result)["predict"](rows), wanted)
     table = in_c(result).skerry_table
     table.restype = ctypes.c_double
     numbers = (ctypes.c_double * 14)(*(x for value, _ in rows for x in (value or np.nan, 0)))
     texts = (ctypes.c_char_p * 14)(*(x for _, text in rows for x in (None, text and text.encode())))
     assert_close([table(numbers, texts, ctypes.c_long(row)) for row in range(7)], wanted)
+
+
+@pytest.mark.filterwarnings("error")
+def test_python_knows_the_levels_that_pandas_changes(tmp_path):
+    inputs = [(0, level, 0, 0.0) for level in ["TRUE", "false", "None"]]
+    result = make_result(tmp_path / "m.h5", "a + 2 * b + 4 * c", "abc", (), "k", inputs)
+    predict = in_python(result)["predict"]
+    assert_close(predict(np.array([True, False])), [1, 2])
+    assert_close(predict([True, "false", "None"]), [1, 2, 4])
+    with pytest.warns(UserWarning, match="keep_default_na"):
+        predict([np.nan])
 
 
 @pytest.mark.parametrize("genome", ["tree", "cgp"])

@@ -86,6 +86,19 @@ def test_a_result_of_format_1_loads(monkeypatch):
     assert result.sympy() == sympy.sympify("x * y")
 
 
+def test_dates_are_left_out_durations_are_seconds_and_gaps_are_told():
+    seconds = np.arange(40.0) * 7 % 11
+    X = pd.DataFrame({"day": pd.date_range("2020", periods=40), "t": pd.to_timedelta(seconds, "s")})
+    X.loc[3, "t"] = pd.NaT
+    with pytest.warns(UserWarning) as told:
+        model = skerry.SkerryRegressor(**SMALL).fit(X, 2 * seconds)
+    assert "['day']" in str(told[0].message) and "rows dropped for a missing cell: 1" in str(
+        told[1].message
+    )
+    np.testing.assert_allclose(model.predict(X[4:]), 2 * seconds[4:], atol=1e-5)
+    assert X["day"].dtype.kind == "M"
+
+
 def test_rows_of_no_weight_do_not_count():
     x = np.linspace(1, 2, 40)
     y, weights = np.where(x < 1.8, 2 * x, -5), x < 1.8

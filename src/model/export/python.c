@@ -46,11 +46,29 @@ static const char reading[] =
     "        return np.nan if text in MISSING else float(text)\n"
     "    except ValueError:\n"
     "        return text\n\n\n"
+    "def levels_of(cells, name, known):\n"
+    "    # pandas reads TRUE and true as Booleans, and None as missing.\n"
+    "    spelt = {level.lower(): level for level in known}\n"
+    "    values = [\n"
+    "        value_of(spelt.get(str(cell).lower(), int(cell)))\n"
+    "        if isinstance(cell, (bool, np.bool_))\n"
+    "        else value_of(cell)\n"
+    "        for cell in cells\n"
+    "    ]\n"
+    "    new = {value for value in values if value == value} - set(map(value_of, known))\n"
+    "    if new:\n"
+    "        warnings.warn(f\"{name} has levels that the model lacks, such as {min(map(str, "
+    "new))}\")\n"
+    "    if \"None\" in known and any(value != value for value in values):\n"
+    "        warnings.warn(f\"{name} has gaps; if pandas made them of None, use "
+    "keep_default_na=False\")\n"
+    "    return values\n"
+    "\n"
+    "\n"
     "def input_of(cells, level, lag, fill):\n"
     "    if level is not None:\n"
     "        wanted = value_of(level)\n"
-    "        cells = [value == wanted if value == value else np.nan for value in map(value_of, "
-    "cells)]\n"
+    "        cells = [value == wanted if value == value else np.nan for value in cells]\n"
     "    elif cells.dtype.kind not in \"biuf\":\n"
     "        cells = [cell if isinstance(cell, (int, np.bool_)) else value_of(cell) for cell in "
     "cells]\n"
@@ -59,7 +77,9 @@ static const char reading[] =
     "    return np.concatenate([np.full(lag, np.nan), values])[: len(values)]\n\n\n"
     "def evaluate(X):\n"
     "    \"\"\"A column for each formula, and whether each row has all its inputs.\"\"\"\n"
-    "    columns = columns_of(X)\n"
+    "    columns = list(columns_of(X))\n"
+    "    for column, known in LEVELS.items():\n"
+    "        columns[column] = levels_of(columns[column], COLUMNS[column], known)\n"
     "    x = [input_of(columns[column], *rest) for _, column, *rest in INPUTS]\n"
     "    whole = ~np.isnan(x).any(axis=0)\n"
     "    with np.errstate(all=\"ignore\"):\n"
@@ -99,8 +119,26 @@ static void write_item(sk_text *out, const char *before, const char *text, const
     sk_text_add(out, "%s", after);
 }
 
+static void write_levels(sk_text *out, const sk_schema *schema) {
+    sk_text_add(out, "LEVELS = {  # that each column of text had in training\n");
+    for (uint32_t column = 0; column < schema->column_count; column++) {
+        if (!schema->columns[column].is_text)
+            continue;
+        sk_text_add(out, "    %u: [", column);
+        for (const sk_feature *input = schema->inputs; input < schema->inputs + schema->input_count;
+             input++)
+            if (input->column == column)
+                write_item(out, "", input->level, ", ");
+        if (schema->columns[column].other_level)
+            write_item(out, "", schema->columns[column].other_level, "");
+        sk_text_add(out, "],\n");
+    }
+    sk_text_add(out, "}\n");
+}
+
 static void write_head(sk_text *out, const sk_schema *schema) {
-    sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport numpy as np\n\n");
+    sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport "
+                     "warnings\n\nimport numpy as np\n\n");
     write_item(out, "TARGET = ", schema->names[schema->input_count], "\n");
     if (schema->class_count) {
         for (uint32_t k = 0; k < schema->class_count; k++)
@@ -124,7 +162,9 @@ static void write_head(sk_text *out, const sk_schema *schema) {
         number(out, input->fill);
         sk_text_add(out, "),  # x[%u]\n", i);
     }
-    sk_text_add(out, "]\n\n\n");
+    sk_text_add(out, "]\n");
+    write_levels(out, schema);
+    sk_text_add(out, "\n\n");
 }
 
 static sk_status write_functions(sk_code *code) {

@@ -21,7 +21,6 @@ from .program import Path, call
 from .result import load
 
 Self = TypeVar("Self", bound="Estimator")
-ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
 
 
 def as_yaml(value: Any) -> str:
@@ -121,10 +120,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         for name, cells in zip(getattr(self, "feature_names_in_", numbered), X.T, strict=True):
             columns[tables.unused(name, columns)] = tables.typed(cells)
         names = list(columns)
-        problem = {"problem.type": kind}
+        problem, rows = {"problem.type": kind}, len(X)
         if sample_weight is not None:
             problem["problem.weights"] = tables.unused("weight", columns)
-            columns[problem["problem.weights"]] = checked_weights(sample_weight, len(X))
+            columns[problem["problem.weights"]] = weights = checked_weights(sample_weight, rows)
+            rows = int(np.count_nonzero(weights))
         columns[tables.unused(target if isinstance(target, str) else "y", columns)] = y
         with tempfile.TemporaryDirectory() as folder:
             data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
@@ -137,18 +137,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         left_out = [name for name in names if name not in result.columns]
         if left_out:
             warnings.warn(f"these columns are not inputs: {left_out}", stacklevel=3)
+        dropped = rows - result.train["rows"] - result.test.get("rows", 0)
+        if dropped > 0:
+            warnings.warn(f"rows dropped for a missing cell: {dropped:.0f}", stacklevel=3)
         return self
+
+    def _validated(self, X: Any, *y: Any, **options: Any) -> Any:
+        cells = tables.without_times(X)
+        return validate_data(self, cells, *y, dtype=None, ensure_all_finite="allow-nan", **options)
 
     def _columns(self, X: Any) -> Any:
         check_is_fitted(self, "result_")
-        return validate_data(self, X, reset=False, **ANY_CELLS)[:, self._places]
+        return self._validated(X, reset=False)[:, self._places]
 
 
 class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """Finds a formula for a number. Its parameters and attributes are those of Estimator."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryRegressor":
-        cells, values = validate_data(self, X, y, ensure_min_samples=2, y_numeric=True, **ANY_CELLS)
+        cells, values = self._validated(X, y, ensure_min_samples=2, y_numeric=True)
         name = getattr(y, "name", None)
         return self._search("regression", cells, values.astype(np.float64), name, sample_weight)
 
@@ -161,7 +168,7 @@ class SkerryClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """Finds formulas for the log-odds of classes. It has Estimator's parameters, and `classes_`."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryClassifier":
-        cells, classes = validate_data(self, X, y, ensure_min_samples=2, **ANY_CELLS)
+        cells, classes = self._validated(X, y, ensure_min_samples=2)
         check_classification_targets(classes)
         self.classes_, indices = np.unique(classes, return_inverse=True)
         if len(self.classes_) < 2:

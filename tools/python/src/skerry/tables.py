@@ -15,6 +15,20 @@ FORMAT = {"problem.header": True, "problem.delimiter": "comma", "problem.decimal
 WORDS_FOR_MISSING = {"missing", "na", "nan", "nat", "none", "null"}
 
 
+def without_times(X: Any) -> Any:
+    """Dates as text and durations as seconds, since no array holds them beside numbers."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    X = X.copy(deep=False)
+    for place, dtype in enumerate(X.dtypes):
+        cells = X.iloc[:, place]
+        if dtype.kind == "m":
+            X.isetitem(place, cells.dt.total_seconds())
+        elif dtype.kind == "M":
+            X.isetitem(place, cells.astype(str))
+    return X
+
+
 def typed(cells: NDArray[Any]) -> NDArray[Any]:
     """A column as float64 if it can be that, and otherwise as text. NaN marks a missing cell."""
     if cells.dtype.kind not in "biuf":
