@@ -1,14 +1,14 @@
 #include "data/layout.h"
 
-#include "data/sample.h"
+#include "data/preview.h"
 
 #include <assert.h>
 #include <ctype.h>
 
-typedef const sk_sample_line *line_at;
+typedef const sk_preview_line *line_at;
 
 typedef struct {
-    sk_sample sample;
+    sk_preview preview;
     sk_table *table;
     const sk_format *format;
     line_at first, end;
@@ -18,7 +18,7 @@ typedef struct {
 } finder;
 
 static sk_status split(finder *own, line_at line) {
-    return sk_sample_split(&own->sample, line->text, own->sample.delimiter, own->err);
+    return sk_preview_split(&own->preview, line->text, own->preview.delimiter, own->err);
 }
 
 static bool is_row(line_at line) {
@@ -28,12 +28,12 @@ static bool is_row(line_at line) {
 /* MATLAB, COMSOL and others start a remark with a sign, which spaces then make a field of. */
 static bool is_remark(const finder *own, line_at line) {
     const size_t signs = strspn(line->text, "%/!*");
-    return own->sample.delimiter == ' ' && signs > 0 && line->text[signs] == ' ';
+    return own->preview.delimiter == ' ' && signs > 0 && line->text[signs] == ' ';
 }
 
 /* A spreadsheet pads a title with empty cells, so that it fits as well. */
 static bool may_be_header(const finder *own, line_at line) {
-    return sk_sample_fits(&own->sample, line) &&
+    return sk_preview_fits(&own->preview, line) &&
            (line->filled >= 2 || line->starts_empty || own->end[-1].width == 1);
 }
 
@@ -80,16 +80,16 @@ static sk_status pass_units(finder *own) {
 
 /* In a table of words alone, the first line is a row if its words come again in their columns. */
 static sk_status words_recur(finder *own, line_at line, bool *recur) {
-    sk_sample *sample = &own->sample;
+    sk_preview *preview = &own->preview;
     sk_fields top = {0};
-    char *text = sk_arena_text(&sample->arena, line->text, strlen(line->text));
+    char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
     sk_status status =
-        text ? sk_fields_split(&top, text, sample->delimiter, own->err) : SK_NO_MEMORY(own->err);
+        text ? sk_fields_split(&top, text, preview->delimiter, own->err) : SK_NO_MEMORY(own->err);
     size_t found = 0;
     for (line_at row = line + 1; status == SK_OK && row < own->end; row++) {
         status = split(own, row);
-        for (size_t i = 0; i < SK_MIN(top.count, sample->fields.count); i++)
-            if (*top.items[i] && strcmp(top.items[i], sample->fields.items[i]) == 0) {
+        for (size_t i = 0; i < SK_MIN(top.count, preview->fields.count); i++)
+            if (*top.items[i] && strcmp(top.items[i], preview->fields.items[i]) == 0) {
                 *top.items[i] = '\0';
                 found++;
             }
@@ -105,8 +105,8 @@ static sk_status counts_up(finder *own, line_at line, bool *rising) {
     double last = 0, step = 0, value;
     uint32_t seen = 0;
     *rising = line->numbers >= (line->starts_empty ? 2u : 3u);
-    for (size_t i = 0; *rising && i < own->sample.fields.count; i++) {
-        if (sk_read_number(own->sample.fields.items[i], &value) == SK_NO_NUMBER)
+    for (size_t i = 0; *rising && i < own->preview.fields.count; i++) {
+        if (sk_read_number(own->preview.fields.items[i], &value) == SK_NO_NUMBER)
             continue;
         step = ++seen == 2 ? value - last : step;
         *rising = seen == 1 ? value == 0 || (!line->starts_empty && line->numbers >= 8)
@@ -133,7 +133,7 @@ static sk_status check_numbered_header(finder *own) {
 
 /* R's names for rows are quoted, or words, or numbers that count by one; no two are the same. */
 static bool rows_have_names(const finder *own) {
-    const char stops[] = {own->sample.delimiter, '\t', '\0'};
+    const char stops[] = {own->preview.delimiter, '\t', '\0'};
     double last = -1;
     for (line_at row = own->body; row < own->end; row++) {
         const char *name = row->text + strspn(row->text, " ");
@@ -156,9 +156,9 @@ static bool rows_have_names(const finder *own) {
 /* No line fits the rows as a header, but the one above them may have been meant as one. */
 static sk_status check_line_above(finder *own) {
     line_at above = own->body - 1;
-    const sk_sample *sample = &own->sample;
+    const sk_preview *preview = &own->preview;
     const char *path = own->table->path;
-    if (sample->delimiter == ',' && above->count == 1 && sample->usual_count == 2 &&
+    if (preview->delimiter == ',' && above->count == 1 && preview->usual_count == 2 &&
         sk_read_number(own->end[-1].text, NULL) != SK_NO_NUMBER)
         return SK_FAIL(own->err, SK_BAD_INPUT,
                        "%s:%zu: column 1: '%.40s' may be one number or two; set problem.decimal to "
@@ -166,22 +166,22 @@ static sk_status check_line_above(finder *own) {
                        path, own->end[-1].number, own->end[-1].text, above->last);
     if (!is_just_above(above))
         return SK_OK;
-    own->short_header = above->count + 1 == sample->usual_count && above->numbers == 0 &&
+    own->short_header = above->count + 1 == preview->usual_count && above->numbers == 0 &&
                         !strchr("%/;!*", *above->text) &&
                         (above->count > 1 || *own->body->text == '"') && rows_have_names(own);
     if (own->short_header)
         own->header = above;
-    else if (above->filled >= 2 && sample->delimiter != ' ')
+    else if (above->filled >= 2 && preview->delimiter != ' ')
         return SK_FAIL(own->err, SK_BAD_INPUT,
                        "%s:%zu: this line has %u fields, but the rows have %u; a header needs as "
                        "many, and for a title set problem.skip to %zu",
-                       path, above->number, above->count, sample->usual_count, above->last);
+                       path, above->number, above->count, preview->usual_count, above->last);
     return SK_OK;
 }
 
 /* The header is the line above the rows that fits them and has most words. */
 static sk_status guess_header(finder *own) {
-    if (!own->sample.has_numbers) {
+    if (!own->preview.has_numbers) {
         bool recur = false;
         own->body = first_like_header(own);
         if (own->body->count > 0)
@@ -191,7 +191,7 @@ static sk_status guess_header(finder *own) {
     }
     for (line_at line = own->first; line < own->end; line++) {
         const bool fits = may_be_header(own, line) && !is_remark(own, line);
-        if (is_row(line) && (fits || line->count == own->sample.usual_count))
+        if (is_row(line) && (fits || line->count == own->preview.usual_count))
             break;
         if (fits && (!own->header || line->words > own->header->words))
             own->header = line;
@@ -224,34 +224,35 @@ static sk_status find_header(finder *own) {
                        "many, with quotes around a name that has a delimiter. If the numbers below "
                        "are the header, set problem.skip to %zu",
                        own->table->path, own->body[-1].number, own->body[-1].count,
-                       sk_plural(own->body[-1].count), own->sample.usual_count, own->body[-1].last);
+                       sk_plural(own->body[-1].count), own->preview.usual_count,
+                       own->body[-1].last);
     if (named)
         own->header = own->body++;
     own->body += header == SK_HEADER_UNITS && own->body < own->end;
     return SK_OK;
 }
 
-/* NumPy writes a header as a comment. Leaves its fields in the sample if it is to be used. */
+/* NumPy writes a header as a comment. Leaves its fields in the preview if it is to be used. */
 static sk_status use_comment(finder *own, bool *used) {
-    sk_sample *sample = &own->sample;
+    sk_preview *preview = &own->preview;
     const char *comment = own->body->comment, *expected = own->format->expected;
-    SK_TRY(sk_sample_split(sample, comment ? comment : "", sample->delimiter, own->err));
-    if (comment && sample->fields.count != sample->usual_count)
-        SK_TRY(sk_sample_split(sample, comment, sk_guess_delimiter(comment), own->err));
-    const bool fits = comment && sample->fields.count == sample->usual_count;
+    SK_TRY(sk_preview_split(preview, comment ? comment : "", preview->delimiter, own->err));
+    if (comment && preview->fields.count != preview->usual_count)
+        SK_TRY(sk_preview_split(preview, comment, sk_guess_delimiter(comment), own->err));
+    const bool fits = comment && preview->fields.count == preview->usual_count;
     *used = own->format->header == SK_HEADER_COMMENT;
     if (*used && !fits)
         return SK_FAIL(own->err, SK_BAD_INPUT,
                        "%s:%zu: problem.header is comment, but there is no # line with %u names "
                        "above this row",
-                       own->table->path, own->body->number, sample->usual_count);
+                       own->table->path, own->body->number, preview->usual_count);
     if (!fits || own->format->header != SK_HEADER_AUTO)
         return SK_OK;
     /* A number, or x and a number, means a column of a table that has no header. */
     uint64_t number;
     if (expected && !sk_parse_whole(expected + (*expected == 'x'), &number))
-        for (size_t i = 0; i < sample->fields.count; i++)
-            *used |= strcmp(sample->fields.items[i], expected) == 0;
+        for (size_t i = 0; i < preview->fields.count; i++)
+            *used |= strcmp(preview->fields.items[i], expected) == 0;
     if (!*used)
         sk_note(own->table->listener,
                 "%s has no header; if '# %.40s' is one, set problem.header to comment",
@@ -261,14 +262,14 @@ static sk_status use_comment(finder *own, bool *used) {
 
 static sk_status name_columns(finder *own, sk_layout *layout) {
     sk_table *table = own->table;
-    const sk_fields *fields = &own->sample.fields;
+    const sk_fields *fields = &own->preview.fields;
     line_at top = own->header ? own->header : own->body;
     assert(top && top < own->end);
-    char *text = sk_arena_text(&own->sample.arena, top->text, strlen(top->text));
+    char *text = sk_arena_text(&own->preview.arena, top->text, strlen(top->text));
     if (!text)
         return SK_NO_MEMORY(own->err);
     const sk_status status =
-        sk_fields_split(&own->sample.fields, text, layout->delimiter, own->err);
+        sk_fields_split(&own->preview.fields, text, layout->delimiter, own->err);
     if (status != SK_OK)
         return SK_FAIL(own->err, status, "%s:%zu: %s", table->path, top->number, own->err->message);
     bool named = own->header;
@@ -276,14 +277,14 @@ static sk_status name_columns(finder *own, sk_layout *layout) {
         SK_TRY(use_comment(own, &named));
     table->line = top->number;
     if (!named) {
-        const uint32_t count = sk_sample_fits(&own->sample, top) ? top->count : 0;
-        const uint32_t columns = count ? count : SK_MAX(own->sample.usual_count, 1);
+        const uint32_t count = sk_preview_fits(&own->preview, top) ? top->count : 0;
+        const uint32_t columns = count ? count : SK_MAX(own->preview.usual_count, 1);
         for (line_at row = own->body; row < own->end; row++)
             layout->needed = SK_MAX(layout->needed, SK_MIN(row->width, columns));
         return sk_table_name_columns(table, NULL, columns, own->err);
     }
     const uint32_t columns = (uint32_t)fields->count + own->short_header;
-    const char **names = SK_NEW(&own->sample.arena, const char *, columns);
+    const char **names = SK_NEW(&own->preview.arena, const char *, columns);
     if (!names)
         return SK_NO_MEMORY(own->err);
     for (uint32_t i = 0; i < columns; i++) {
@@ -307,13 +308,13 @@ static void note_guesses(const finder *own) {
                 table->path, own->header->number);
 }
 
-static void find_decimal(const sk_sample *sample, sk_table *table) {
-    const bool *seen = sample->spellings;
+static void find_decimal(const sk_preview *preview, sk_table *table) {
+    const bool *seen = preview->spellings;
     const bool point = seen[SK_POINT] || seen[SK_POINT_GROUPED];
     const bool comma = seen[SK_COMMA] || seen[SK_COMMA_GROUPED];
     table->likely_comma = comma && !point;
     if (table->decimal == SK_DECIMAL_AUTO && !point && !comma && seen[SK_POINT_OR_GROUP] &&
-        (sample->delimiter == ';' || sample->points_beside_wholes))
+        (preview->delimiter == ';' || preview->points_beside_wholes))
         sk_note(table->listener,
                 "%s: every point has three digits after it, and was read as a decimal mark; if it "
                 "parts thousands, set problem.decimal to comma",
@@ -325,14 +326,14 @@ static void find_decimal(const sk_sample *sample, sk_table *table) {
 }
 
 static sk_status find(finder *own, sk_layout *layout, sk_lines *lines) {
-    SK_TRY(sk_sample_take(&own->sample, lines, own->format, own->err));
-    own->first = own->sample.lines;
-    own->end = own->first + own->sample.count;
-    *layout = (sk_layout){.delimiter = own->sample.delimiter};
+    SK_TRY(sk_preview_take(&own->preview, lines, own->format, own->err));
+    own->first = own->preview.lines;
+    own->end = own->first + own->preview.count;
+    *layout = (sk_layout){.delimiter = own->preview.delimiter};
     SK_TRY(find_header(own));
     SK_TRY(name_columns(own, layout));
     note_guesses(own);
-    find_decimal(&own->sample, own->table);
+    find_decimal(&own->preview, own->table);
     layout->lines_above = own->body > own->first ? own->body[-1].last : own->format->skip;
     for (line_at row = own->header ? own->header : own->body;
          own->table->columns == 1 && row + 1 < own->end; row++)
@@ -344,6 +345,6 @@ sk_status sk_layout_find(sk_layout *layout, sk_table *table, sk_lines *lines,
                          const sk_format *format, sk_error *err) {
     finder own = {.table = table, .format = format, .err = err};
     const sk_status status = find(&own, layout, lines);
-    sk_sample_free(&own.sample);
+    sk_preview_free(&own.preview);
     return status;
 }

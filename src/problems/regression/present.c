@@ -34,6 +34,10 @@ sk_status sk_scale_names(sk_expression *formula, const sk_scaling *scalings, uin
     return SK_OK;
 }
 
+static sk_status copy(sk_expression *formula, sk_arena *arena, sk_error *err) {
+    return sk_scale_names(formula, NULL, 0, false, arena, err);
+}
+
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err) {
@@ -84,7 +88,7 @@ static sk_status for_class(const sk_schema *schema, sk_expression *formula, uint
                            sk_arena *arena, sk_error *err) {
     const uint32_t inputs = schema->input_count,
                    classes = schema->class_count > 2 ? schema->class_count : 0;
-    SK_TRY(sk_scale_names(formula, NULL, 0, false, arena, err));
+    SK_TRY(copy(formula, arena, err));
     for (sk_term *term = formula->terms; term < formula->terms + formula->count; term++)
         if (term->kind == SK_TERM_NAME && term->index >= inputs + classes)
             term->index -= classes;
@@ -174,7 +178,7 @@ static sk_status treat(const sk_table_problem *own, const sk_style *style, sk_ex
                        sk_error *err) {
     sk_sample sample;
     sk_measures measures;
-    SK_TRY(sk_scale_names(&formula, NULL, 0, false, arena, err));
+    SK_TRY(copy(&formula, arena, err));
     if (how == SIMPLIFY) {
         sk_simplify(&formula, style->allowed);
         drop_noise(&formula);

@@ -1,16 +1,16 @@
-#include "data/sample.h"
+#include "data/preview.h"
 
 #include "data/words.h"
 
 #include <ctype.h>
 
-/* Long lines are sampled sparingly. */
+/* Long lines are taken sparingly. */
 enum { ENOUGH_BYTES = 1 << 20, FEWEST_LINES = 6 };
 
-static sk_status read_lines(sk_sample *sample, sk_lines *lines, uint32_t skip, sk_error *err) {
-    sk_text *comment = &sample->scratch;
+static sk_status read_lines(sk_preview *preview, sk_lines *lines, uint32_t skip, sk_error *err) {
+    sk_text *comment = &preview->scratch;
     for (size_t bytes = 0;
-         sample->count < (bytes < ENOUGH_BYTES ? SK_SAMPLE_LINES : FEWEST_LINES);) {
+         preview->count < (bytes < ENOUGH_BYTES ? SK_PREVIEW_LINES : FEWEST_LINES);) {
         char *text;
         SK_TRY(sk_lines_any(lines, &text, err));
         if (!text)
@@ -22,31 +22,32 @@ static sk_status read_lines(sk_sample *sample, sk_lines *lines, uint32_t skip, s
             sk_text_add(comment, "%s", text + strspn(text, "# \t"));
             continue;
         }
-        sk_sample_line *line = &sample->lines[sample->count++];
+        sk_preview_line *line = &preview->lines[preview->count++];
         line->number = lines->number;
-        SK_TRY(sk_fields_join(&sample->fields, lines, sk_guess_delimiter(text), &text, err));
+        SK_TRY(sk_fields_join(&preview->fields, lines, sk_guess_delimiter(text), &text, err));
         line->last = lines->number;
         const size_t length = strlen(text);
         bytes += length + comment->length;
-        if (!(line->text = sk_arena_text(&sample->arena, text, length)) ||
-            (comment->length && !(line->comment = sk_text_keep(comment, &sample->arena))))
+        if (!(line->text = sk_arena_text(&preview->arena, text, length)) ||
+            (comment->length && !(line->comment = sk_text_keep(comment, &preview->arena))))
             return SK_NO_MEMORY(err);
     }
     return SK_OK;
 }
 
-sk_status sk_sample_split(sk_sample *sample, const char *text, char delimiter, sk_error *err) {
-    sample->scratch.length = 0;
-    sk_text_append(&sample->scratch, text, strlen(text));
-    if (sample->scratch.failed)
+sk_status sk_preview_split(sk_preview *preview, const char *text, char delimiter, sk_error *err) {
+    preview->scratch.length = 0;
+    sk_text_append(&preview->scratch, text, strlen(text));
+    if (preview->scratch.failed)
         return SK_NO_MEMORY(err);
-    const sk_status status = sk_fields_split(&sample->fields, sample->scratch.data, delimiter, err);
+    const sk_status status =
+        sk_fields_split(&preview->fields, preview->scratch.data, delimiter, err);
     if (status != SK_OK)
-        sample->fields.count = 0;
+        preview->fields.count = 0;
     /* A word that marks a gap must not make its row look like a header. */
-    for (size_t i = 0; sample->missing_marks->count && i < sample->fields.count; i++) {
-        char *cell = sample->fields.items[i];
-        if (sk_cell_kind_of(cell) == SK_CELL_WORD && sk_marks_have(sample->missing_marks, cell, 0))
+    for (size_t i = 0; preview->missing_marks->count && i < preview->fields.count; i++) {
+        char *cell = preview->fields.items[i];
+        if (sk_cell_kind_of(cell) == SK_CELL_WORD && sk_marks_have(preview->missing_marks, cell, 0))
             memcpy(cell, "?", 2);
     }
     return status == SK_BAD_INPUT ? SK_OK : status;
@@ -59,16 +60,16 @@ static size_t count_digits(const char *text) {
     return count;
 }
 
-static sk_status measure_line(sk_sample *sample, sk_sample_line *line, sk_error *err) {
-    SK_TRY(sk_sample_split(sample, line->text, sample->delimiter, err));
-    *line = (sk_sample_line){line->text,
-                             line->comment,
-                             line->number,
-                             line->last,
-                             .count = (uint32_t)sample->fields.count,
-                             .digits = count_digits(line->text)};
+static sk_status measure_line(sk_preview *preview, sk_preview_line *line, sk_error *err) {
+    SK_TRY(sk_preview_split(preview, line->text, preview->delimiter, err));
+    *line = (sk_preview_line){line->text,
+                              line->comment,
+                              line->number,
+                              line->last,
+                              .count = (uint32_t)preview->fields.count,
+                              .digits = count_digits(line->text)};
     for (uint32_t i = 0; i < line->count; i++) {
-        const char *cell = sample->fields.items[i];
+        const char *cell = preview->fields.items[i];
         const sk_cell_kind kind = sk_cell_kind_of(cell);
         line->starts_empty |= i == 0 && !*cell;
         line->width = *cell ? i + 1 : line->width;
@@ -87,18 +88,18 @@ typedef struct {
     size_t digits, digits_in_numbers, words;
 } merit;
 
-static sk_status try_delimiter(sk_sample *sample, char delimiter, merit *found, sk_error *err) {
-    sample->delimiter = delimiter;
-    for (uint32_t i = 0; i < sample->count; i++)
-        SK_TRY(measure_line(sample, &sample->lines[i], err));
-    const sk_sample_line *rows = sample->lines + sample->count / 2;
-    const sk_sample_line *end = sample->lines + sample->count;
+static sk_status try_delimiter(sk_preview *preview, char delimiter, merit *found, sk_error *err) {
+    preview->delimiter = delimiter;
+    for (uint32_t i = 0; i < preview->count; i++)
+        SK_TRY(measure_line(preview, &preview->lines[i], err));
+    const sk_preview_line *rows = preview->lines + preview->count / 2;
+    const sk_preview_line *end = preview->lines + preview->count;
     *found = (merit){.delimiter = delimiter};
     uint32_t most = 0;
-    for (const sk_sample_line *row = rows; row < end; row++) {
+    for (const sk_preview_line *row = rows; row < end; row++) {
         merit alike = {.delimiter = delimiter, .count = row->count};
         uint32_t votes = 0;
-        for (const sk_sample_line *other = rows; other < end; other++) {
+        for (const sk_preview_line *other = rows; other < end; other++) {
             if (other->count != row->count)
                 continue;
             votes++;
@@ -111,31 +112,32 @@ static sk_status try_delimiter(sk_sample *sample, char delimiter, merit *found, 
             *found = alike;
         }
     }
-    sample->usual_count = found->count;
+    preview->usual_count = found->count;
     return SK_OK;
 }
 
-bool sk_sample_fits(const sk_sample *sample, const sk_sample_line *line) {
+bool sk_preview_fits(const sk_preview *preview, const sk_preview_line *line) {
     uint32_t fitting = 0;
-    for (const sk_sample_line *row = sample->lines + sample->count / 2;
-         row < sample->lines + sample->count; row++)
+    for (const sk_preview_line *row = preview->lines + preview->count / 2;
+         row < preview->lines + preview->count; row++)
         fitting += row->count >= line->width && row->width <= line->count;
-    return line->count > 0 && 2 * fitting >= sample->count - sample->count / 2;
+    return line->count > 0 && 2 * fitting >= preview->count - preview->count / 2;
 }
 
 /* The one that the first line suggests stands if the rows fit that line, unless another makes
  * better sense of them. Under a title, it is the one that leaves most digits in numbers. */
-static sk_status choose_delimiter(sk_sample *sample, sk_decimal decimal, char *chosen,
+static sk_status choose_delimiter(sk_preview *preview, sk_decimal decimal, char *chosen,
                                   sk_error *err) {
     merit first, best = {.delimiter = ';'}, candidate;
-    SK_TRY(try_delimiter(sample, sk_guess_delimiter(sample->lines[0].text), &first, err));
-    const bool holds = sample->lines[0].filled >= 2 && sk_sample_fits(sample, &sample->lines[0]);
+    SK_TRY(try_delimiter(preview, sk_guess_delimiter(preview->lines[0].text), &first, err));
+    const bool holds =
+        preview->lines[0].filled >= 2 && sk_preview_fits(preview, &preview->lines[0]);
     const bool commas_are_marks = decimal == SK_DECIMAL_COMMA;
     *chosen = first.delimiter;
-    if (holds && first.words == 0 && (!commas_are_marks || sample->lines[0].words > 0))
+    if (holds && first.words == 0 && (!commas_are_marks || preview->lines[0].words > 0))
         return SK_OK;
     for (const char *delimiter = SK_DELIMITERS; *delimiter; delimiter++) {
-        SK_TRY(try_delimiter(sample, *delimiter, &candidate, err));
+        SK_TRY(try_delimiter(preview, *delimiter, &candidate, err));
         const bool one_number =
             commas_are_marks && candidate.count == 1 && candidate.words == 0 && *delimiter == ' ';
         if (one_number) {
@@ -161,30 +163,30 @@ static bool looks_numeric(const char *cell) {
 }
 
 /* Finds which columns are of numbers, and counts each line's words in them. */
-static sk_status find_strays(sk_sample *sample, sk_error *err) {
-    const uint32_t width = sample->usual_count;
-    int32_t *votes = SK_NEW(&sample->arena, int32_t, width);
-    bool(*seen)[SK_SPELLINGS] = sk_arena_alloc(&sample->arena, width, sizeof *seen);
+static sk_status find_strays(sk_preview *preview, sk_error *err) {
+    const uint32_t width = preview->usual_count;
+    int32_t *votes = SK_NEW(&preview->arena, int32_t, width);
+    bool(*seen)[SK_SPELLINGS] = sk_arena_alloc(&preview->arena, width, sizeof *seen);
     if (!votes || !seen)
         return SK_NO_MEMORY(err);
-    for (uint32_t i = sample->count / 2; i < sample->count; i++) {
-        SK_TRY(sk_sample_split(sample, sample->lines[i].text, sample->delimiter, err));
-        for (size_t j = 0; j < SK_MIN(width, sample->fields.count); j++) {
-            const sk_cell_kind kind = sk_cell_kind_of(sample->fields.items[j]);
+    for (uint32_t i = preview->count / 2; i < preview->count; i++) {
+        SK_TRY(sk_preview_split(preview, preview->lines[i].text, preview->delimiter, err));
+        for (size_t j = 0; j < SK_MIN(width, preview->fields.count); j++) {
+            const sk_cell_kind kind = sk_cell_kind_of(preview->fields.items[j]);
             votes[j] += (kind == SK_CELL_NUMBER) - (kind == SK_CELL_WORD);
         }
     }
-    for (uint32_t i = 0; i < sample->count; i++) {
-        SK_TRY(sk_sample_split(sample, sample->lines[i].text, sample->delimiter, err));
-        for (size_t j = 0; j < SK_MIN(width, sample->fields.count); j++) {
-            const char *cell = sample->fields.items[j];
+    for (uint32_t i = 0; i < preview->count; i++) {
+        SK_TRY(sk_preview_split(preview, preview->lines[i].text, preview->delimiter, err));
+        for (size_t j = 0; j < SK_MIN(width, preview->fields.count); j++) {
+            const char *cell = preview->fields.items[j];
             if (votes[j] <= 0)
                 continue;
-            sample->has_numbers = true;
+            preview->has_numbers = true;
             const sk_numeral spelling = sk_read_number(cell, NULL);
-            sample->spellings[spelling] = seen[j][spelling] = true;
-            sample->points_beside_wholes |= seen[j][SK_UNMARKED] && seen[j][SK_POINT_OR_GROUP];
-            sample->lines[i].strays +=
+            preview->spellings[spelling] = seen[j][spelling] = true;
+            preview->points_beside_wholes |= seen[j][SK_UNMARKED] && seen[j][SK_POINT_OR_GROUP];
+            preview->lines[i].strays +=
                 sk_cell_kind_of(cell) == SK_CELL_WORD && !looks_numeric(cell);
         }
     }
@@ -193,8 +195,8 @@ static sk_status find_strays(sk_sample *sample, sk_error *err) {
 
 /* In aligned columns, one space may be part of a name: `Time (s)  Temp (K)`. Where wider gaps give
  * a line of words as many fields as the rows have, this puts quotes around those. */
-static sk_status quote_spaced_names(sk_sample *sample, sk_sample_line *line, sk_error *err) {
-    if (line->numbers > 0 || line->count <= sample->usual_count || sample->usual_count < 2 ||
+static sk_status quote_spaced_names(sk_preview *preview, sk_preview_line *line, sk_error *err) {
+    if (line->numbers > 0 || line->count <= preview->usual_count || preview->usual_count < 2 ||
         strchr(line->text, '"'))
         return SK_OK;
     sk_text quoted = {0};
@@ -206,34 +208,34 @@ static sk_status quote_spaced_names(sk_sample *sample, sk_sample_line *line, sk_
         sk_text_add(&quoted, "\"%.*s\" ", (int)length, at);
         at += length;
     }
-    const char *text = sk_text_keep(&quoted, &sample->arena);
+    const char *text = sk_text_keep(&quoted, &preview->arena);
     if (!text)
         return SK_NO_MEMORY(err);
-    line->text = count == sample->usual_count ? text : line->text;
-    return measure_line(sample, line, err);
+    line->text = count == preview->usual_count ? text : line->text;
+    return measure_line(preview, line, err);
 }
 
-sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
-                         sk_error *err) {
-    sample->missing_marks = &format->missing_marks;
-    SK_TRY(read_lines(sample, lines, format->skip, err));
-    if (sample->count == 0)
+sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_format *format,
+                          sk_error *err) {
+    preview->missing_marks = &format->missing_marks;
+    SK_TRY(read_lines(preview, lines, format->skip, err));
+    if (preview->count == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is empty%s; it should hold a table", lines->path,
                        format->skip ? " below the lines of problem.skip" : "");
     char delimiter;
     if (format->delimiter)
         delimiter = SK_DELIMITERS[format->delimiter - 1];
     else
-        SK_TRY(choose_delimiter(sample, format->decimal, &delimiter, err));
+        SK_TRY(choose_delimiter(preview, format->decimal, &delimiter, err));
     merit unused;
-    SK_TRY(try_delimiter(sample, delimiter, &unused, err));
-    for (uint32_t i = 0; delimiter == ' ' && i < sample->count / 2; i++)
-        SK_TRY(quote_spaced_names(sample, &sample->lines[i], err));
-    return find_strays(sample, err);
+    SK_TRY(try_delimiter(preview, delimiter, &unused, err));
+    for (uint32_t i = 0; delimiter == ' ' && i < preview->count / 2; i++)
+        SK_TRY(quote_spaced_names(preview, &preview->lines[i], err));
+    return find_strays(preview, err);
 }
 
-void sk_sample_free(sk_sample *sample) {
-    sk_fields_free(&sample->fields);
-    sk_text_free(&sample->scratch);
-    sk_arena_free(&sample->arena);
+void sk_preview_free(sk_preview *preview) {
+    sk_fields_free(&preview->fields);
+    sk_text_free(&preview->scratch);
+    sk_arena_free(&preview->arena);
 }

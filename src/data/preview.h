@@ -1,13 +1,13 @@
 /* The first lines of a text table, and what they look like when a delimiter parts them. The lower
  * half of them is taken to be rows, and to show what a row is. */
-#ifndef SK_DATA_SAMPLE_H
-#define SK_DATA_SAMPLE_H
+#ifndef SK_DATA_PREVIEW_H
+#define SK_DATA_PREVIEW_H
 
 #include "data/fields.h"
 #include "data/format.h"
 #include "data/number.h"
 
-enum { SK_SAMPLE_LINES = 200 };
+enum { SK_PREVIEW_LINES = 200 };
 
 typedef struct {
     const char *text;
@@ -19,10 +19,10 @@ typedef struct {
     uint32_t strays; /* words in columns of numbers */
     bool starts_empty;
     size_t digits, digits_in_numbers;
-} sk_sample_line;
+} sk_preview_line;
 
 typedef struct {
-    sk_sample_line lines[SK_SAMPLE_LINES]; /* no comments, and none without content */
+    sk_preview_line lines[SK_PREVIEW_LINES]; /* no comments, and none without content */
     uint32_t count;
     const sk_marks *missing_marks;
     char delimiter;
@@ -33,19 +33,19 @@ typedef struct {
     sk_fields fields;
     sk_text scratch;
     sk_arena arena;
-} sk_sample;
+} sk_preview;
 
-/* Reads a zeroed sample from the start of `lines`, chooses the delimiter unless the format does,
- * and counts with it. Free the sample even if this fails. */
-sk_status sk_sample_take(sk_sample *sample, sk_lines *lines, const sk_format *format,
-                         sk_error *err);
+/* Reads a zeroed preview from the start of `lines`, chooses the delimiter unless the format does,
+ * and counts with it. Free the preview even if this fails. */
+sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_format *format,
+                          sk_error *err);
 
-/* Leaves the fields of a text in sample->fields: none if it cannot be split. */
-sk_status sk_sample_split(sk_sample *sample, const char *text, char delimiter, sk_error *err);
+/* Leaves the fields of a text in preview->fields: none if it cannot be split. */
+sk_status sk_preview_split(sk_preview *preview, const char *text, char delimiter, sk_error *err);
 
 /* Whether most rows have the fields that `line` has, but for empty ones at their ends. */
-bool sk_sample_fits(const sk_sample *sample, const sk_sample_line *line);
+bool sk_preview_fits(const sk_preview *preview, const sk_preview_line *line);
 
-void sk_sample_free(sk_sample *sample);
+void sk_preview_free(sk_preview *preview);
 
 #endif
