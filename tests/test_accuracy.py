@@ -40,6 +40,8 @@ def test_points_are_measured_once_with_every_fourth_row_held_out(measure, tmp_pa
     assert line["train_r2"] == pytest.approx(1) == equation["test_r2"]
     assert line["test_r2"] == pytest.approx(1 - 1 / 16 / np.var(y[3::4])) == line["linear_test_r2"]
     assert measure(*words) == first
+    *_, other = measure(*words, "--quarters", "1", "4")["points"]
+    assert other["quarter"] == 1 and other["train_r2"] < 0.99
 
 
 def test_the_judge_takes_other_forms_of_an_equation_and_no_near_miss(measure, tmp_path):
