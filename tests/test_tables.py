@@ -217,6 +217,15 @@ def test_a_series_whose_dates_fall_gets_a_note(workspace, form):
         assert ("oldest row first" in notes) == (order < 0)
 
 
+def test_predict_says_where_the_model_extrapolates(workspace):
+    job = job_for(workspace, lines([[u, v, u] for u, v, _ in ROWS]), test=0)
+    assert workspace.run(job | {"islands": {"demes": 1, "size": 64}})["best"]["solution"] == "u"
+    assert not skerry("predict", workspace.result, workspace.folder / "t").stderr
+    (new := workspace.folder / "new").write_text("u,v\n0,-5\n2,1000\n-3,1000\n,1000\n")
+    notes = skerry("predict", workspace.result, new).stderr
+    assert "on 2 rows of 4" in notes and "row 3 has u = -3, but training had -1 to 1.75" in notes
+
+
 def test_a_blank_line_in_a_single_column_keeps_its_prediction(workspace):
     load(workspace, lines(ROWS[:, 1:], "v,y"))
     (new := workspace.folder / "new").write_text("v\n1000\n\n3000\n")

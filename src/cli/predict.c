@@ -4,10 +4,52 @@
 
 #include <stdlib.h>
 
+/* The rows on which the model reads an input that is beyond all those of training. */
+typedef struct {
+    bool *read; /* for each input */
+    size_t seen, count;
+    size_t row; /* of the one that is furthest out, from 1 */
+    uint32_t input;
+    double value, excess; /* the second in widths of the training range */
+} outliers;
+
 typedef struct {
     const sk_model *model;
     bool probabilities, started;
+    outliers beyond;
 } printer;
+
+static void find_outliers(outliers *own, const sk_schema *schema, const double *const *inputs,
+                          size_t rows) {
+    for (size_t row = 0; schema->extents && row < rows; row++) {
+        bool beyond = false;
+        for (uint32_t i = 0; i < schema->input_count; i++) {
+            const sk_extent extent = schema->extents[i];
+            const double value = inputs[i][row];
+            if (!own->read[i] || !(value < extent.least || value > extent.greatest))
+                continue;
+            const double excess = SK_MAX(extent.least - value, value - extent.greatest) /
+                                  (extent.greatest - extent.least);
+            if (own->row == 0 || excess > own->excess)
+                *own = (outliers){own->read, own->seen, own->count, own->seen + row + 1,
+                                  i,         value,     excess};
+            beyond = true;
+        }
+        own->count += beyond;
+    }
+    own->seen += rows;
+}
+
+static void note_outliers(const outliers *own, const sk_schema *schema, const char *path,
+                          const sk_listener *listener) {
+    if (own->count)
+        sk_note(listener,
+                "%s: the model extrapolates on %zu row%s of %zu, and may be far out there; row %zu "
+                "has %.40s = %g, but training had %g to %g",
+                path, own->count, sk_plural(own->count), own->seen, own->row,
+                schema->names[own->input], own->value, schema->extents[own->input].least,
+                schema->extents[own->input].greatest);
+}
 
 /* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
 static void put_cell(const char *before, const char *text, const char *after) {
@@ -70,6 +112,7 @@ static sk_status put_rows(void *context, const double *const *inputs, size_t row
         put_header(own);
         put_row(own, values + row, rows, !isnan(inputs[0][row]));
     }
+    find_outliers(&own->beyond, model->schema, inputs, rows);
     free(values);
     return status;
 }
@@ -118,16 +161,21 @@ static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_
         return SK_OK;
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments, arena, err));
-    printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES, false};
+    printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES,
+                   .beyond = {SK_NEW(arena, bool, stored.schema.input_count)}};
+    if (!own.beyond.read)
+        return SK_NO_MEMORY(err);
+    sk_model_inputs(&stored.model, own.beyond.read);
     if (own.probabilities && !stored.schema.class_count)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "--probabilities is for classes, and %s predicts a number", arguments->file);
     sk_format format = {0};
     SK_TRY(inherit_format(&stored.summary, arguments, arena, &format, err));
     SK_TRY(set_format(arguments, arena, &format, err));
-    SK_TRY(sk_inputs_read(&stored.schema, arguments->data, &format, put_rows, &own,
-                          arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal, err));
+    const sk_listener *listener = arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal;
+    SK_TRY(sk_inputs_read(&stored.schema, arguments->data, &format, put_rows, &own, listener, err));
     put_header(&own);
+    note_outliers(&own.beyond, &stored.schema, arguments->data, listener);
     return SK_OK;
 }
 

@@ -39,8 +39,10 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     uint32_t *table = new_unhashed(arrays, arena, "table", SK_U32, TABLE_FIELDS, 0);
     const char **levels = SK_NEW(arena, const char *, count + width);
     const char **column_names = SK_NEW(arena, const char *, width);
-    if (!inputs || !columns || !table || !levels || !column_names)
+    sk_extent *extents = new_unhashed(arrays, arena, "extents", SK_F64, count, 2);
+    if (!inputs || !columns || !table || !levels || !column_names || !extents)
         return SK_NO_MEMORY(err);
+    memcpy(extents, schema->extents, count * sizeof *extents);
     for (size_t i = 0; i < count; i++, inputs += INPUT_FIELDS) {
         inputs[INPUT_COLUMN] = schema->inputs[i].column;
         inputs[INPUT_LAG] = schema->inputs[i].lag;
@@ -171,6 +173,7 @@ sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *
         return damaged("classes", err);
     if (levels.count != (uint64_t)schema->input_count + column_names.count)
         return damaged("levels", err);
+    schema->extents = shaped(arrays, "extents", SK_F64, schema->input_count, 2);
     schema->classes = classes.items;
     schema->class_count = classes.count;
     SK_TRY(unpack_columns(arrays, &column_names, levels.items + schema->input_count, arena, schema,

@@ -25,6 +25,10 @@ typedef struct {
 } sk_feature;
 
 typedef struct {
+    double least, greatest;
+} sk_extent;
+
+typedef struct {
     uint32_t column_count, input_count;
     const sk_source_column *columns; /* in the table's order */
     const sk_feature *inputs;
@@ -34,10 +38,12 @@ typedef struct {
     /* The table that was fitted. Its width is 0 if that is not known, and then no place is. */
     uint32_t table_width, target_place;
     bool had_header;
+    const sk_extent *extents; /* of each input over the training rows; NULL if not known */
 } sk_schema;
 
 /* The arrays that hold a schema, of which a result of format 1 has only the first. */
-#define SK_SCHEMA_ARRAYS "names", "classes", "inputs", "levels", "columns", "column_names", "table"
+#define SK_SCHEMA_ARRAYS                                                                           \
+    "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents"
 
 /* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,

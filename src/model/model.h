@@ -39,6 +39,9 @@ uint32_t sk_listing_terms(const sk_listing *listing);
 /* The functions that the model calls, and those that the bodies of these call. */
 sk_function_set sk_model_functions(const sk_model *model);
 
+/* Sets the flag of each input that the model reads, and leaves the others. */
+void sk_model_inputs(const sk_model *model, bool *read);
+
 /* Gives a listing's value on `rows` rows, where input i of row r is inputs[i][r]. Only the inputs
  * that the listing names are read. The bits are the same on every machine, and threads may call it
  * at once. It fails only for want of memory. */

@@ -64,6 +64,20 @@ sk_function_set sk_model_functions(const sk_model *model) {
     return set;
 }
 
+static void flag_inputs(sk_expression formula, uint32_t inputs, bool *read) {
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
+        if (term->kind == SK_TERM_NAME && term->index < inputs)
+            read[term->index] = true;
+}
+
+void sk_model_inputs(const sk_model *model, bool *read) {
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
+        flag_inputs(model->listings[k].value, model->schema->input_count, read);
+        for (uint32_t i = 0; i < model->listings[k].step_count; i++)
+            flag_inputs(model->listings[k].steps[i], model->schema->input_count, read);
+    }
+}
+
 static void write_heading(sk_text *out, const sk_schema *schema, uint32_t listing) {
     const bool binary = schema->class_count == 2;
     sk_text_add(out, "log-odds of ");

@@ -114,9 +114,17 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
     const char **classes = SK_NEW(&intake->arena, const char *, intake->classes.count);
     if (!input || !names || !classes)
         return SK_NO_MEMORY(err);
-    intake->schema = (sk_schema){
-        intake->column_count,  (uint32_t)count, intake->columns, input,          names,
-        intake->classes.count, classes,         table->columns,  intake->target, table->has_header};
+    intake->schema = (sk_schema){intake->column_count,
+                                 (uint32_t)count,
+                                 intake->columns,
+                                 input,
+                                 names,
+                                 intake->classes.count,
+                                 classes,
+                                 table->columns,
+                                 intake->target,
+                                 table->has_header,
+                                 NULL};
     for (uint32_t i = 0; i < intake->classes.count; i++)
         classes[i] = intake->classes.items[i].label;
     names[count] = table->names[intake->target];

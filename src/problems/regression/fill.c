@@ -17,6 +17,7 @@ typedef struct {
     sk_intake *intake;
     sk_encoder encoder;
     sk_moments *moments; /* of each input, over the training rows */
+    sk_extent *extents;  /* likewise */
     bool again;          /* this is the second pass, with the scalings that the first found */
     uint32_t filled[2];
     sk_error overflow; /* about the first input that float32 cannot hold; empty if none */
@@ -79,6 +80,14 @@ static void note_overflow(filler *own, const sk_table *table, uint32_t input) {
                                          : ", which ends at 3.4e38; set problem.rescale to true");
 }
 
+static void tally(const filler *own, uint32_t input, double value) {
+    sk_extent *extent = &own->extents[input];
+    *extent = own->moments[input].count == 0
+                  ? (sk_extent){value, value}
+                  : (sk_extent){SK_MIN(extent->least, value), SK_MAX(extent->greatest, value)};
+    sk_moments_add(&own->moments[input], value);
+}
+
 static sk_status store_row(filler *own, sk_part *part, int mark) {
     const sk_intake *intake = own->intake;
     const bool tested = mark & SK_ROW_TESTED;
@@ -91,7 +100,7 @@ static sk_status store_row(filler *own, sk_part *part, int mark) {
         if (set->exact)
             set->exact[(size_t)i * set->rows + row] = value;
         if (!tested && !own->again && !isnan(value))
-            sk_moments_add(&own->moments[i], value);
+            tally(own, i, value);
         if (isinf(narrowed) && !*own->overflow.message)
             note_overflow(own, &part->table, i);
     }
@@ -219,7 +228,10 @@ static sk_status fill(filler *own, sk_arena *arena) {
     sk_intake *intake = own->intake;
     const sk_source *source = intake->source;
     SK_TRY(allocate(intake, arena, own->err));
-    if (!(own->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count)))
+    own->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count);
+    intake->schema.extents = own->extents =
+        SK_NEW(&intake->arena, sk_extent, intake->schema.input_count);
+    if (!own->moments || !own->extents)
         return SK_NO_MEMORY(own->err);
     SK_TRY(store_all(own));
     if ((own->again = choose_scalings(own)))

@@ -21,29 +21,20 @@ typedef struct {
     double loss, squares, distances, hits, surprise;
 } meter;
 
-static bool make_room_for(meter *own, sk_expression formula, sk_arena *arena) {
-    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
-        if (term->kind == SK_TERM_NAME && term->index < own->model->schema->input_count &&
-            !own->inputs[term->index] && !(own->inputs[term->index] = SK_NEW(arena, double, CHUNK)))
-            return false;
-    return true;
-}
-
 static bool make_room(meter *own, sk_arena *arena) {
     const uint32_t listings = sk_model_listings(own->model->schema);
     own->inputs = SK_NEW(arena, double *, own->model->schema->input_count);
     own->values = SK_NEW(arena, double, (size_t)listings *CHUNK);
     own->wanted = SK_NEW(arena, double, CHUNK);
     own->losses = SK_NEW(arena, double, CHUNK);
-    bool well = own->inputs && own->values && own->wanted && own->losses;
-    for (const sk_listing *listing = own->model->listings;
-         listing < own->model->listings + listings; listing++)
-        for (uint32_t step = 0; step <= listing->step_count; step++)
-            well = well &&
-                   make_room_for(own,
-                                 step < listing->step_count ? listing->steps[step] : listing->value,
-                                 arena);
-    return well;
+    bool *read = SK_NEW(arena, bool, own->model->schema->input_count);
+    if (!own->inputs || !own->values || !own->wanted || !own->losses || !read)
+        return false;
+    sk_model_inputs(own->model, read);
+    for (uint32_t i = 0; i < own->model->schema->input_count; i++)
+        if (read[i] && !(own->inputs[i] = SK_NEW(arena, double, CHUNK)))
+            return false;
+    return true;
 }
 
 /* Minus the log of a class's share of the chances that the log-odds give. */
