@@ -162,7 +162,7 @@ static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments, arena, err));
     printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES,
-                   .beyond = {SK_NEW(arena, bool, stored.schema.input_count)}};
+                   .beyond = {.read = SK_NEW(arena, bool, stored.schema.input_count)}};
     if (!own.beyond.read)
         return SK_NO_MEMORY(err);
     sk_model_inputs(&stored.model, own.beyond.read);
