@@ -91,6 +91,14 @@ bool sk_parse_whole(const char *string, uint64_t *value) {
     return !*end && !errno;
 }
 
+char *sk_put_utf8(char *to, uint32_t code) {
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)(more ? (0xFF80u >> more & 0xFF) | code >> 6 * more : code);
+    while (more-- > 0)
+        *to++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return to;
+}
+
 bool sk_is_utf8(const char *string) {
     for (const unsigned char *at = (const unsigned char *)string; *at;) {
         const unsigned lead = *at++;

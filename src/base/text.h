@@ -35,6 +35,9 @@ bool sk_parse_whole(const char *string, uint64_t *value);
 
 bool sk_is_utf8(const char *string);
 
+/* Writes a code point of up to 21 bits as one to four bytes, and gives their end. */
+char *sk_put_utf8(char *to, uint32_t code);
+
 /* Finds the name nearest to a misspelt one. Set `wanted`, then offer each valid name. */
 typedef struct {
     const char *wanted, *nearest;

@@ -79,14 +79,9 @@ const char *sk_table_utf8(sk_table *table, const char *text) {
     sk_text *out = &table->scratch;
     out->length = 0;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        const int code = *at >= 0x80 && *at < 0xA0 ? windows_1252[*at - 0x80] : *at;
-        if (code < 0x80)
-            sk_text_append(out, (const char *)at, 1);
-        else if (code < 0x800)
-            sk_text_add(out, "%c%c", 0xC0 | code >> 6, 0x80 | (code & 0x3F));
-        else
-            sk_text_add(out, "%c%c%c", 0xE0 | code >> 12, 0x80 | (code >> 6 & 0x3F),
-                        0x80 | (code & 0x3F));
+        const uint32_t code = *at >= 0x80 && *at < 0xA0 ? windows_1252[*at - 0x80] : *at;
+        char bytes[4];
+        sk_text_append(out, bytes, (size_t)(sk_put_utf8(bytes, code) - bytes));
     }
     return out->failed ? NULL : out->data;
 }

@@ -76,13 +76,8 @@ static double number_at(const unsigned char *bytes, const field *type) {
 static void write_text(char *to, const unsigned char *bytes, const field *type) {
     if (type->kind == 'S')
         to = mempcpy(to, bytes, type->size);
-    for (uint32_t at = 0; type->kind == 'U' && at < type->size; at += 4) {
-        const uint32_t code = (uint32_t)bits_at(bytes + at, 4, type->big_endian) & 0x1FFFFF;
-        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        *to++ = (char)(more ? (0xFF80u >> more & 0xFF) | code >> 6 * more : code);
-        while (more-- > 0)
-            *to++ = (char)(0x80 | (code >> 6 * more & 0x3F));
-    }
+    for (uint32_t at = 0; type->kind == 'U' && at < type->size; at += 4)
+        to = sk_put_utf8(to, (uint32_t)bits_at(bytes + at, 4, type->big_endian) & 0x1FFFFF);
     *to = '\0';
 }
 
