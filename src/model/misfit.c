@@ -108,41 +108,49 @@ static sk_status hand_down(const pass *own, uint32_t at, uint32_t operand) {
     return SK_OK;
 }
 
+/* Each row's slope and curvature of the loss, by differences. */
+static sk_status probe_loss(const pass *own, const double *outputs, const double *wanted,
+                            double *slopes, double *curvatures) {
+    const sk_misfit *misfit = own->sample->misfit;
+    const bool logistic = misfit->kind == SK_LOSS_LOGISTIC;
+    const bool relative = misfit->kind == SK_LOSS_RECIPE; /* perhaps */
+    run steps, moved, losses[3];
+    double typical = 0;
+    for (size_t row = 0; row < own->rows; row++)
+        typical += fabs(outputs[row] - wanted[row]) / (double)own->rows;
+    for (size_t row = 0; row < own->rows; row++) {
+        const double near = fabs(outputs[row] - wanted[row]) + 1e-3 * fabs(wanted[row]);
+        const double scale = relative ? SK_MIN(typical, near) : typical;
+        steps[row] = logistic ? 1e-3 : 1e-4 * scale + 1e-13 * fabs(outputs[row]) + 1e-150;
+    }
+    for (int side = 0; side < 3; side++) {
+        for (size_t row = 0; row < own->rows; row++)
+            moved[row] = outputs[row] + (side - 1) * steps[row];
+        SK_TRY(sk_misfit_rows(misfit, moved, wanted, own->rows, losses[side], own->err));
+    }
+    for (size_t row = 0; row < own->rows; row++) {
+        const double step = steps[row], error = outputs[row] - wanted[row];
+        const double bend = fabs(losses[0][row] - 2 * losses[1][row] + losses[2][row]);
+        slopes[row] = (losses[2][row] - losses[0][row]) / (2 * step);
+        curvatures[row] = logistic ? bend / (step * step) + 0.01 * fabs(slopes[row])
+                                   : fabs(slopes[row]) / SK_MAX(fabs(error), 100 * step);
+    }
+    return SK_OK;
+}
+
 /* As sk_row_parabola(): gives the root of each row's weighted curvature, and its slope over that.
  */
 static sk_status weigh_rows(const pass *own, double *factors, double *errors) {
     const sk_sample *sample = own->sample;
     const double *outputs = own->values[own->formula.count - 1],
                  *wanted = sample->wanted + own->first;
-    const bool logistic = sample->misfit->kind == SK_LOSS_LOGISTIC;
-    const bool relative = sample->misfit->kind == SK_LOSS_RECIPE; /* perhaps */
-    run steps, moved, losses[3];
-    double typical = 0;
-    for (size_t row = 0; row < own->rows; row++)
-        typical += fabs(outputs[row] - wanted[row]) / (double)own->rows;
-    for (int side = 0; side < 3; side++) {
-        for (size_t row = 0; row < own->rows; row++) {
-            steps[row] = logistic
-                             ? 1e-3
-                             : 1e-4 * (relative ? SK_MIN(typical, fabs(outputs[row] - wanted[row]) +
-                                                                      1e-3 * fabs(wanted[row]))
-                                                : typical) +
-                                   1e-13 * fabs(outputs[row]) + 1e-150;
-            moved[row] = outputs[row] + (side - 1) * steps[row];
-        }
-        SK_TRY(sk_misfit_rows(sample->misfit, moved, wanted, own->rows, losses[side], own->err));
-    }
+    const bool squared = sample->misfit->kind == SK_LOSS_SQUARED;
+    run slopes, curvatures;
+    if (!squared)
+        SK_TRY(probe_loss(own, outputs, wanted, slopes, curvatures));
     for (size_t row = 0; row < own->rows; row++) {
-        const double step = steps[row], error = outputs[row] - wanted[row];
-        double slope = (losses[2][row] - losses[0][row]) / (2 * step);
-        double curvature = fabs(slope) / SK_MAX(fabs(error), 100 * step);
-        if (logistic)
-            curvature = fabs(losses[0][row] - 2 * losses[1][row] + losses[2][row]) / (step * step) +
-                        0.01 * fabs(slope);
-        if (sample->misfit->kind == SK_LOSS_SQUARED) {
-            slope = 2 * error;
-            curvature = 2;
-        }
+        const double slope = squared ? 2 * (outputs[row] - wanted[row]) : slopes[row];
+        const double curvature = squared ? 2 : curvatures[row];
         factors[row] = sqrt(sample->unit * sample->weights[own->first + row] * curvature);
         errors[row] = curvature > 0 ? factors[row] * slope / curvature : 0;
     }
