@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import PLAIN, refusal, skerry, small_job
+from exports import write_table
 
 RANDOM = np.random.default_rng(3)
 U, V, NOISE = *RANDOM.uniform(1, 3, (2, 240)), RANDOM.normal(size=240)
@@ -13,9 +14,7 @@ SMALL = {"islands.demes": 4, "islands.size": 48, "stop.generations": 25, "backen
 
 
 def write(path, **columns):
-    rows = zip(*columns.values(), strict=True)
-    path.write_text(",".join(columns) + "\n" + "".join(",".join(map(str, r)) + "\n" for r in rows))
-    return path
+    return write_table(path, columns, zip(*columns.values(), strict=True))
 
 
 def attempt(workspace, columns, *words, **keys):
