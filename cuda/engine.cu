@@ -9,8 +9,7 @@
 
 namespace {
 
-/* A block holds its place until its slowest team is done, so small blocks waste less. */
-constexpr uint32_t block_threads = 64;
+constexpr uint64_t long_item = 300;
 constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
 
 struct allocation {
@@ -22,6 +21,8 @@ struct allocation {
 struct cuda_engine {
     sk_engine engine;
     cudaStream_t streams[SK_STREAMS];
+    sk_cuda_queue queue; /* of SK_COMPUTE */
+    uint32_t processors;
     cudaEvent_t fence, anchor;
     double anchor_time; /* when the device reached `anchor`, on the host's clock */
     cudaEvent_t *marks;
@@ -94,7 +95,11 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     uint32_t scratch = (uint32_t)shape.scratch;
     if (team == 1 && scratch)
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
-    uint32_t teams = team > SK_WARP ? 1 : block_threads / team;
+    uint32_t teams = team > SK_WARP ? 1 : SK_BLOCK_THREADS / team;
+    /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
+    const uint64_t warps = (uint64_t)own(engine)->processors * 32;
+    if (team == 1 && shape.cost >= long_item)
+        teams = (uint32_t)SK_MIN(SK_DIVIDE_UP(shape.items, warps), teams);
     while (teams > 1 && (size_t)teams * scratch > plain_shared_bytes)
         teams /= 2;
     const size_t shared = (size_t)teams * scratch;
@@ -105,17 +110,16 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
                       "reserving shared memory");
     void *parameters[] = {const_cast<void *>(args), &scratch};
     (void)ATTEMPT(engine,
-                  cudaLaunchKernel(*kernel->cuda, dim3((uint32_t)SK_DIVIDE_UP(shape.items, teams)),
-                                   dim3(team, teams), parameters, shared,
-                                   own(engine)->streams[SK_COMPUTE]),
+                  sk_cuda_launch(own(engine)->queue, *kernel->cuda,
+                                 (uint32_t)SK_DIVIDE_UP(shape.items, teams), dim3(team, teams),
+                                 shared, parameters),
                   "launching a kernel");
 }
 
-sk_sort_key *sort(sk_engine *engine, sk_sort_key *keys, sk_sort_key *spare, uint32_t segments,
-                  uint32_t length) {
+sk_sort_key *sort(sk_engine *engine, const sk_sorting *sorting) {
     if (engine->status != SK_OK)
-        return keys;
-    keys = sk_cuda_sort(own(engine)->streams[SK_COMPUTE], keys, spare, segments, length);
+        return sorting->keys;
+    sk_sort_key *keys = sk_cuda_sort(own(engine)->queue, sorting);
     succeeded(engine, cudaGetLastError(), "sorting");
     return keys;
 }
@@ -135,6 +139,9 @@ void reserve_marks(sk_engine *engine, uint32_t count) {
 }
 
 void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
+    static const bool none = getenv("XNOMARK");
+    if (none && stream == SK_COMPUTE)
+        return; /*X*/
     cuda_engine *cuda = own(engine);
     (void)ATTEMPT(engine, cudaEventRecord(cuda->marks[number], cuda->streams[stream]), "queueing");
 }
@@ -149,6 +156,9 @@ bool reached(sk_engine *engine, uint32_t number) {
 double time_of(sk_engine *engine, uint32_t number) {
     cuda_engine *cuda = own(engine);
     float milliseconds = 0;
+    static const bool none = getenv("XNOMARK");
+    if (none)
+        return sk_now(); /*X*/
     (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, cuda->marks[number]),
                   "timing");
     const double time = cuda->anchor_time + 1e-3 * (double)milliseconds;
@@ -191,11 +201,12 @@ const sk_engine_calls calls = {allocate,      share, copy,    order,   launch, s
 void start(cuda_engine *cuda, int device) {
     sk_engine *engine = &cuda->engine;
     cudaDeviceProp properties;
+    cudaFuncAttributes code;
     size_t free_bytes, total_bytes;
     snprintf(engine->name, sizeof engine->name, "GPU %d", device);
     if (!ATTEMPT(engine, cudaSetDevice(device), "starting") ||
         !ATTEMPT(engine, cudaGetDeviceProperties(&properties, device), "starting") ||
-        !ATTEMPT(engine, sk_cuda_sort_load(), "loading kernels") ||
+        !ATTEMPT(engine, sk_cuda_sort_probe(&code), "loading kernels") ||
         !ATTEMPT(engine, cudaMemGetInfo(&free_bytes, &total_bytes), "starting"))
         return;
     snprintf(engine->name, sizeof engine->name, "GPU %d (%.64s)", device, properties.name);
@@ -206,6 +217,8 @@ void start(cuda_engine *cuda, int device) {
     for (cudaStream_t &stream : cuda->streams)
         (void)ATTEMPT(engine, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
                       "starting");
+    cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90 && !getenv("XLATE")};
+    cuda->processors = properties.multiProcessorCount;
     (void)ATTEMPT(engine, cudaEventCreateWithFlags(&cuda->fence, cudaEventDisableTiming),
                   "starting");
     (void)ATTEMPT(engine, cudaEventCreate(&cuda->anchor), "starting");

@@ -3,12 +3,13 @@
 #define SK_CUDA_SORT_CUH
 
 #include "base/engine.h"
+#include "cuda/launch.cuh"
 
-/* Queues the sort, and gives the buffer that will hold the result. */
-sk_sort_key *sk_cuda_sort(cudaStream_t stream, sk_sort_key *keys, sk_sort_key *spare,
-                          uint32_t segments, uint32_t length);
+/* Queues the sort, and gives the buffer that will hold the result. cudaGetLastError() has any
+ * failure. */
+sk_sort_key *sk_cuda_sort(sk_cuda_queue queue, const sk_sorting *sorting);
 
-/* Loads the sort's kernels, which fails if the build has no code for this GPU. */
-cudaError_t sk_cuda_sort_load();
+/* Loads a kernel of the sort, which fails if the build has no code for this GPU. */
+cudaError_t sk_cuda_sort_probe(cudaFuncAttributes *attributes);
 
 #endif

@@ -16,6 +16,8 @@ genome:
   constants: 0
   mutation: 0.05
   skip_inactive: false
+  skip_unchanged: false
+  skip_settled: false
 selection: {tournament: 30, front: false}
 islands: {demes: 4, size: 540, topology: loop}
 stop: {generations: 30}

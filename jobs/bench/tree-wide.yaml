@@ -21,6 +21,7 @@ genome:
   max_nodes: 64
   linear_scaling: false
   fit_constants: false
+  skip_unchanged: false
   initial_depth: [4, 6] # with an even bias, this keeps the mean size above 25
   function_bias: 0.5
   crossover: 1

@@ -118,28 +118,35 @@ SK_INLINE sk_real sk_pow(sk_real x, sk_real y) {
     return sk_select((x == 1.0f) | (y == 0.0f), sk_splat(1.0f), value);
 }
 
-/* sin(r), for |r| up to a little over pi/2. */
-SK_INLINE sk_real sk_sine_polynomial(sk_real r) {
+/* sin(r), for |r| up to a little over pi/2. It may be just over 1. */
+SK_INLINE sk_real sk_sine_series(sk_real r) {
     const sk_real r2 = r * r;
     sk_real p = sk_horner(sk_splat(2.60514048e-06f), r2, -0.000198094407f);
     p = sk_horner(p, r2, 0.00833306648f);
     p = sk_horner(p, r2, -0.166666597f);
-    return sk_min(sk_splat(1.0f), sk_max(sk_splat(-1.0f), sk_fma(p * r2, r, r)));
+    return sk_fma(p * r2, r, r);
+}
+
+SK_INLINE sk_real sk_clamp_sine(sk_real sine) {
+    return sk_min(sk_splat(1.0f), sk_max(sk_splat(-1.0f), sine));
 }
 
 /* Below this, pi in three floats is enough to reduce an angle. */
 #define SK_NEAR_ANGLE 0x1p17f
 
-/* sin(x), or cos(x), for x in [0, SK_NEAR_ANGLE]. */
-SK_INLINE sk_real sk_wave_near(sk_real x, bool cosine) {
-    /* x = k pi + r, where k is whole for the sine and half less than whole for the cosine. */
-    const sk_real rounded = cosine ? sk_horner(x, sk_splat(0.318309873f), 0.5f) + SK_ROUNDER
-                                   : sk_add_scaled(sk_splat(SK_ROUNDER), x, 0.318309873f);
-    const sk_real k = cosine ? (rounded - SK_ROUNDER) - 0.5f : rounded - SK_ROUNDER;
+/* For x in [0, SK_NEAR_ANGLE], x = k pi + r, where k is whole for the sine and half less than whole
+ * for the cosine. This gives the whole number, plus SK_ROUNDER. */
+SK_INLINE sk_real sk_half_turns(sk_real x, bool cosine) {
+    return cosine ? sk_horner(x, sk_splat(0.318309873f), 0.5f) + SK_ROUNDER
+                  : sk_add_scaled(sk_splat(SK_ROUNDER), x, 0.318309873f);
+}
+
+/* And this gives r. */
+SK_INLINE sk_real sk_rest_of_turn(sk_real x, sk_real turns, bool cosine) {
+    const sk_real k = cosine ? (turns - SK_ROUNDER) - 0.5f : turns - SK_ROUNDER;
     sk_real r = sk_add_scaled(x, k, -3.14159274f);
     r = sk_add_scaled(r, k, 8.74227766e-08f);
-    r = sk_add_scaled(r, k, 3.43024902e-15f);
-    return sk_flip(sk_sine_polynomial(r), sk_word_of(rounded) << 31);
+    return sk_add_scaled(r, k, 3.43024902e-15f);
 }
 
 /* For x above SK_NEAR_ANGLE: an angle within pi/2 of zero whose sine is sin(x), or cos(x). This is
@@ -163,13 +170,15 @@ SK_RARE float sk_far_angle(float x, bool cosine) {
 SK_INLINE sk_real sk_wave(sk_real x, bool cosine) {
     const sk_real angle = sk_abs(x);
     const sk_mask far = angle > SK_NEAR_ANGLE;
-    sk_real value = sk_wave_near(angle, cosine);
+    const sk_real turns = sk_half_turns(angle, cosine);
+    sk_real value = sk_flip(sk_clamp_sine(sk_sine_series(sk_rest_of_turn(angle, turns, cosine))),
+                            sk_word_of(turns) << 31);
     if (sk_any(far)) {
         sk_real r = angle;
         for (int i = 0; i < SK_LANES; i++)
             if (SK_LANE(far, i))
                 SK_LANE(r, i) = sk_far_angle(SK_LANE(angle, i), cosine);
-        value = sk_select(far, sk_sine_polynomial(r), value);
+        value = sk_select(far, sk_clamp_sine(sk_sine_series(r)), value);
     }
     return cosine ? value : sk_flip(value, sk_sign(x));
 }

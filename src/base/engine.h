@@ -36,6 +36,14 @@ typedef struct __attribute__((aligned(16))) {
     uint64_t major, minor;
 } sk_sort_key;
 
+/* Each of the three buffers has `length` keys for each segment. */
+typedef struct {
+    sk_sort_key *keys, *spare;
+    sk_sort_key *room; /* for a GPU to work in */
+    uint32_t segments, length;
+    uint32_t wanted; /* only so many of each segment's first keys need come out */
+} sk_sorting;
+
 typedef enum { SK_COMPUTE, SK_UPLOAD, SK_DOWNLOAD, SK_STREAMS } sk_stream;
 typedef enum { SK_ENGINE_MEMORY, SK_PINNED_MEMORY } sk_memory;
 
@@ -52,9 +60,9 @@ typedef struct {
     void (*order)(sk_engine *, sk_stream later, sk_stream earlier);
     /* On SK_COMPUTE. `args` is copied. */
     void (*launch)(sk_engine *, const sk_kernel *kernel, sk_launch shape, const void *args);
-    /* Sorts each segment, on SK_COMPUTE, and says which of the two buffers will hold the result. */
-    sk_sort_key *(*sort)(sk_engine *, sk_sort_key *keys, sk_sort_key *spare, uint32_t segments,
-                         uint32_t length);
+    /* Sorts each segment, on SK_COMPUTE, and says whether `keys` or `spare` will hold the result.
+     */
+    sk_sort_key *(*sort)(sk_engine *, const sk_sorting *sorting);
     /* Marks are points in a stream, numbered from 0; a number may be used again. */
     void (*reserve_marks)(sk_engine *, uint32_t count);
     void (*mark)(sk_engine *, sk_stream stream, uint32_t mark);

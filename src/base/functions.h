@@ -38,6 +38,8 @@ typedef uint64_t sk_function_set;
     ((sk_function_set)1 << SK_ADD | 1 << SK_SUB | 1 << SK_MUL | 1 << SK_DIV | 1 << SK_PDIV |       \
      1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_MINIMUM | 1 << SK_MAXIMUM)
 
+#define SK_ANY_FUNCTION (~(sk_function_set)0)
+
 #define SK_FUNCTION_IF_BINARY(id, name, operands, value)                                           \
     | (sk_function_set)((operands) == 2) << (id)
 

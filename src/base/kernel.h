@@ -3,49 +3,37 @@
  *     SK_INLINE void name_item(const args_type *args, uint32_t item, sk_team team);
  *
  * The .c file says SK_KERNEL(name, args_type), which defines the sk_kernel `name`; the .cu file
- * beside it says the same, which defines the GPU's half. args_type begins with `uint32_t items`. */
+ * beside it says the same, which defines the GPU's half. args_type begins with `uint32_t items`.
+ * A kernel whose team is a warp says SK_WARP_KERNEL in both. */
 #ifndef SK_BASE_KERNEL_H
 #define SK_BASE_KERNEL_H
 
 #include "base/engine.h"
-
-/* The threads that share one item: a warp or one thread on a GPU, and always one on a CPU. */
-typedef struct {
-    uint32_t lane, lanes;
-    void *scratch;
-} sk_team;
-
-/* Shares the steps of a loop among the team. */
-#define SK_TEAM_FOR(i, team, count)                                                                \
-    for (uint32_t i = (team).lane; (i) < (count); (i) += (team).lanes)
-
-/* Waits for the team, and makes what it wrote visible to all of it. */
-SK_INLINE void sk_team_sync(sk_team team) {
-#ifdef __CUDACC__
-    if (team.lanes > 1)
-        __syncwarp();
-#else
-    (void)team;
-#endif
-}
+#include "base/team.h"
 
 #ifdef __CUDACC__
+
+#include "cuda/launch.cuh"
 
 /* Publishes a __global__ function as the GPU's half of the kernel `name`. */
 #define SK_CUDA_HALF(name, function)                                                               \
     extern "C" const void *const name##_cuda = (const void *)(function)
 
 /* A block's x is the team, and its y the items. */
-#define SK_KERNEL(name, args_type)                                                                 \
+#define SK_KERNEL_OF(name, args_type, lane, lanes, row)                                            \
     static __global__ void name##_global(const __grid_constant__ args_type args,                   \
                                          const uint32_t scratch) {                                 \
         extern __shared__ float4 sk_shared[];                                                      \
-        const uint32_t item = blockIdx.x * blockDim.y + threadIdx.y;                               \
-        const sk_team team = {threadIdx.x, blockDim.x, (char *)sk_shared + threadIdx.y * scratch}; \
+        sk_await_turn();                                                                           \
+        const uint32_t own = row, item = blockIdx.x * blockDim.y + own;                            \
         if (item < args.items)                                                                     \
-            name##_item(&args, item, team);                                                        \
+            name##_item(&args, item, {lane, lanes, (char *)sk_shared + own * scratch});            \
     }                                                                                              \
     SK_CUDA_HALF(name, name##_global)
+
+#define SK_KERNEL(name, args_type) SK_KERNEL_OF(name, args_type, 0, 1, threadIdx.y)
+#define SK_WARP_KERNEL(name, args_type)                                                            \
+    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row())
 
 #else
 
@@ -63,9 +51,11 @@ SK_INLINE void sk_team_sync(sk_team team) {
                            const sk_worker *worker) {                                              \
         const args_type own = *(const args_type *)args;                                            \
         for (uint64_t item = begin; item < end; item++)                                            \
-            name##_item(&own, (uint32_t)item, (sk_team){0, 1, worker->scratch});                   \
+            name##_item(&own, (uint32_t)item, sk_alone(worker->scratch));                          \
     }                                                                                              \
     SK_KERNEL_FROM(name, name##_cpu)
+
+#define SK_WARP_KERNEL SK_KERNEL
 
 #endif
 

@@ -15,6 +15,7 @@ typedef enum {
     SK_SPAN_ADVANCE,
     SK_SPAN_SAVE,
     SK_SPAN_IMPROVE,
+    SK_SPAN_RECORD,
     SK_SPAN_KINDS
 } sk_span_kind;
 

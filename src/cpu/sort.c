@@ -42,14 +42,15 @@ static void merge_groups(const void *args, uint64_t begin, uint64_t end, const s
     }
 }
 
-sk_sort_key *sk_cpu_sort(sk_engine *engine, sk_sort_key *keys, sk_sort_key *spare,
-                         uint32_t segments, uint32_t length) {
+sk_sort_key *sk_cpu_sort(sk_engine *engine, const sk_sorting *sorting) {
     static const sk_kernel kernel = {merge_groups, NULL};
+    const size_t length = sorting->length;
     for (size_t run = 1; run < length; run *= GROWTH) {
-        const pass_args pass = {keys, spare, length, run, SK_DIVIDE_UP(length, run * GROWTH)};
-        const sk_launch shape = {.items = segments * pass.groups,
+        const pass_args pass = {sorting->keys, sorting->spare, length, run,
+                                SK_DIVIDE_UP(length, run * GROWTH)};
+        const sk_launch shape = {.items = sorting->segments * pass.groups,
                                  .cost = 20 * SK_MIN(run * GROWTH, length)};
         sk_engine_launch(engine, &kernel, shape, &pass);
     }
-    return keys;
+    return sorting->keys;
 }

@@ -5,7 +5,6 @@
 #include "base/engine.h"
 
 /* See sk_engine_calls.sort. */
-sk_sort_key *sk_cpu_sort(sk_engine *engine, sk_sort_key *keys, sk_sort_key *spare,
-                         uint32_t segments, uint32_t length);
+sk_sort_key *sk_cpu_sort(sk_engine *engine, const sk_sorting *sorting);
 
 #endif

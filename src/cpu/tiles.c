@@ -52,7 +52,16 @@ static float fold(float *values, size_t rows) {
     return values[0];
 }
 
+static void differ(uint32_t *words, const float *a, const float *b, size_t rows) {
+    for (size_t row = 0; row < rows; row += SK_LANES) {
+        sk_mask mask;
+        memcpy(&mask, words + row, sizeof mask);
+        mask |= sk_differ(load(a + row), load(b + row));
+        memcpy(words + row, &mask, sizeof mask);
+    }
+}
+
 #define LIST_TILE(id, name, operands, value) tile_##id,
 
-const sk_tiles SK_WIDE(sk_tiles) = {SK_WIDTH_NAME, SK_LANES,   {SK_FUNCTIONS(LIST_TILE)},
-                                    call,          row_losses, fold};
+const sk_tiles SK_WIDE(sk_tiles) = {
+    SK_WIDTH_NAME, SK_LANES, {SK_FUNCTIONS(LIST_TILE)}, call, row_losses, fold, differ};

@@ -27,6 +27,8 @@ typedef struct sk_tiles {
     /* Adds the second half of `values` to the first, again and again, until one value is left.
      * `rows` is a power of two. It overwrites `values`. */
     float (*fold)(float *values, size_t rows);
+    /* Makes a row's word other than 0 if its values differ, as sk_differ() has it. */
+    void (*differ)(uint32_t *words, const float *a, const float *b, size_t rows);
 } sk_tiles;
 
 extern const sk_tiles sk_tiles_portable, sk_tiles_avx2, sk_tiles_avx512;

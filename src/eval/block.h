@@ -23,15 +23,6 @@ static inline void sk_tile_apply(const sk_tiles *tiles, const sk_programs *progr
         tiles->call(&programs->recipes[function - SK_FIRST_OWN], out, a, b, rows);
 }
 
-static inline uint32_t sk_item_block(const sk_evaluation *evaluation, uint64_t item) {
-    return evaluation->first_block + (uint32_t)(item / evaluation->count);
-}
-
-static inline const sk_instruction *sk_item_code(const sk_evaluation *evaluation, uint64_t item) {
-    return sk_program_code(&evaluation->programs,
-                           evaluation->first + (uint32_t)(item % evaluation->count));
-}
-
 /* The rows that tiles must cover. */
 static inline size_t sk_tile_rows(const sk_cases *cases, uint32_t block) {
     return SK_DIVIDE_UP((size_t)sk_cases_rows_in(cases, block), SK_TILE_STEP) * SK_TILE_STEP;

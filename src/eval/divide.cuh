@@ -6,7 +6,8 @@
 #ifndef SK_EVAL_DIVIDE_CUH
 #define SK_EVAL_DIVIDE_CUH
 
-#include "base/portable.h"
+#include "eval/fast.cuh"
+#include "eval/rows.cuh"
 
 /* Right for all operands. A float32 quotient is never so near the middle of two floats that an
  * error in float64's last bit could move it across, and one exactly in the middle comes out exact.
@@ -34,21 +35,20 @@ SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float 
     for (int i = 0; i < N; i++) {
         /* Newton's method and one correction, which rounds correctly unless a step leaves the
          * normal range. Then the dividend or the result is tiny, or the result is NaN. */
-        float rough;
-        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(b[i]));
+        const float rough = sk_rough_rcp(b[i]);
         const float inverse = fmaf(rough, fmaf(-b[i], rough, 1.0f), rough), first = a[i] * inverse;
         quotient[i] = fmaf(fmaf(-b[i], first, a[i]), inverse, first);
         sound &= (fabsf(a[i]) >= 0x1p-100f & fabsf(quotient[i]) >= 0x1p-120f) |
                  (guarded && b[i] == 0.0f);
     }
-    if (!sound) {
+    if (sk_any_thread<N>(!sound)) {
 #pragma unroll
         for (int i = 0; i < N; i++)
             quotient[i] = sk_divide_any(a[i], b[i]);
     }
 #pragma unroll
     for (int i = 0; i < N; i++)
-        out[i] = guarded && b[i] == 0.0f ? 0.0f : quotient[i];
+        out[i] = sk_copy_here(guarded && b[i] == 0.0f ? 0.0f : quotient[i]);
 }
 
 #endif

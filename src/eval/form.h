@@ -32,7 +32,7 @@ typedef struct {
                       it */
 } sk_units;
 
-/* Its meaning is the form's. */
+/* Its meaning is the form's. A program whose first has a head of 0 is not to be run. */
 typedef struct __attribute__((aligned(8))) {
     uint32_t head, operand;
 } sk_instruction;
@@ -40,10 +40,13 @@ typedef struct __attribute__((aligned(8))) {
 /* The code of a batch, and the bounds that all of it keeps to. */
 typedef struct {
     sk_instruction *code; /* `stride` for each program */
-    uint32_t *work;       /* GPops for each program, on one row */
+    uint64_t
+        *work; /* GPops for each program, over all the rows; scoring takes off what it spares */
     uint32_t stride;
-    uint32_t slots;      /* values that a program holds at once */
-    uint32_t iterations; /* 0 for one pass in order */
+    uint32_t slots;             /* values that a program holds at once */
+    uint32_t nodes, iterations; /* of a graph that is iterated */
+    bool skip_settled;          /* iterations end once they change nothing */
+    bool fast;                  /* a GPU may use its approximate instructions */
     sk_function_set functions;
     const sk_recipe *recipes; /* NULL, or the job's SK_OWN_FUNCTIONS */
 } sk_programs;
@@ -62,6 +65,8 @@ typedef struct {
 typedef struct {
     /* The scratch memory that an engine must be able to give one program. */
     size_t (*least_scratch)(const sk_programs *programs);
+    /* Whether it needs `outputs` to work in. */
+    bool needs_outputs;
     /* Queues the work on the engine's compute stream. */
     void (*run)(sk_engine *engine, const sk_evaluation *evaluation);
 } sk_form;
@@ -79,12 +84,38 @@ SK_INLINE sk_instruction *sk_program_code(const sk_programs *programs, uint32_t 
     return programs->code + (size_t)program * programs->stride;
 }
 
-/* Whether the loss is a plain sum of squares or of distances. */
-#define SK_PLAIN_LOSS(cases) ((cases).loss.kind <= SK_LOSS_ABSOLUTE && !(cases).weighted)
+SK_INLINE uint32_t sk_item_block(const sk_evaluation *evaluation, uint32_t item) {
+    return evaluation->first_block + item / evaluation->count;
+}
 
-/* Whether the lean build of a GPU kernel can do the work. */
-static inline bool sk_is_lean(const sk_evaluation *evaluation) {
-    return !(evaluation->programs.functions & ~SK_ARITHMETIC) && SK_PLAIN_LOSS(evaluation->cases);
+SK_INLINE const sk_instruction *sk_item_code(const sk_evaluation *evaluation, uint32_t item) {
+    return sk_program_code(&evaluation->programs, evaluation->first + item % evaluation->count);
+}
+
+/* The forms' GPU kernels come in these builds: with the cheap functions and losses alone, or with
+ * all; and exact or fast. X(name, suffix, functions, fast). */
+#define SK_BUILDS(X, name)                                                                         \
+    X(name, lean, SK_ARITHMETIC, false)                                                            \
+    X(name, full, SK_ANY_FUNCTION, false)                                                          \
+    X(name, lean_fast, SK_ARITHMETIC, true)                                                        \
+    X(name, full_fast, SK_ANY_FUNCTION, true)
+
+/* Defines `name`, an array of the builds of a kernel whose CPU half is name_cpu. */
+#define SK_BUILD_KERNEL(name, suffix, functions, fast) SK_KERNEL_FROM(name##_##suffix, name##_cpu);
+#define SK_BUILD_ENTRY(name, suffix, functions, fast) &name##_##suffix,
+#define SK_KERNEL_BUILDS(name)                                                                     \
+    SK_BUILDS(SK_BUILD_KERNEL, name)                                                               \
+    static const sk_kernel *const name[] = {SK_BUILDS(SK_BUILD_ENTRY, name)}
+
+/* Publishes their GPU halves, from the template name_global. */
+#define SK_BUILD_HALF(name, suffix, functions, fast)                                               \
+    SK_CUDA_HALF(name##_##suffix, (name##_global<functions, fast>));
+
+/* The index of the least build that can do the work. */
+static inline size_t sk_build_for(const sk_evaluation *evaluation) {
+    const bool full = evaluation->programs.functions & ~SK_ARITHMETIC ||
+                      evaluation->cases.loss.kind > SK_LOSS_ABSOLUTE || evaluation->cases.weighted;
+    return (size_t)full + (evaluation->programs.fast ? 2 : 0);
 }
 
 #endif

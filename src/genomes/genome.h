@@ -3,6 +3,7 @@
 #define SK_GENOMES_GENOME_H
 
 #include "base/batch.h"
+#include "base/kernel.h"
 #include "eval/form.h"
 
 /* As a second parent: the child is an exact copy of the first. */
@@ -12,10 +13,12 @@
 typedef struct {
     uint32_t items;
     sk_batch batch;
-    sk_pool pool;            /* the batch's generation */
-    sk_pool before;          /* for breed: the parents' generation */
-    const uint32_t *parents; /* two places in `before` for each item; NULL in generation 1 */
-    sk_programs programs;    /* for lower: a program for each item */
+    sk_pool pool;   /* the batch's generation */
+    sk_pool before; /* the parents' generation */
+    /* Two places in `before` for each item. NULL in generation 1, and for lower if every child is
+     * to be scored. */
+    const uint32_t *parents;
+    sk_programs programs; /* for lower: a program for each item */
     sk_cases cases;
     sk_units units;
     /* For create: NULL, or for each local deme, whether it is to be created at all; and the
@@ -26,6 +29,14 @@ typedef struct {
 
 SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
     return brood->renewed && !brood->renewed[brood->batch.members[item / brood->batch.size].local];
+}
+
+/* For lower, in place of a program: the item is sure to score as this parent did. */
+SK_INLINE void sk_brood_inherit(const sk_brood *brood, uint32_t item, uint32_t parent) {
+    const sk_instruction none = {0, 0};
+    brood->pool.fitness[sk_batch_index(&brood->batch, item)] = brood->before.fitness[parent];
+    *sk_program_code(&brood->programs, item) = none;
+    brood->programs.work[item] = 0;
 }
 
 /* One individual, in host memory. */
@@ -89,6 +100,7 @@ struct sk_genome {
     const sk_genome_type *type;
     sk_function_set allowed; /* what the job lists */
     sk_definitions definitions;
+    bool skip_unchanged; /* a child that must score as a parent did is not scored */
     bool improves;
     bool scales;      /* improving finds the output's scale and offset */
     bool simplify;    /* its formulas are to be simplified, when they are reported */

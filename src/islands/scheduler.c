@@ -5,8 +5,7 @@
 _Static_assert((int)SK_RING <= (int)SK_OPEN_VOTES, "every leg in use may have an open vote");
 
 typedef struct {
-    uint32_t legs; /* that it has ended */
-    bool flying;
+    uint32_t begun, ended; /* legs */
 } deme_state;
 
 typedef struct {
@@ -43,10 +42,12 @@ static uint32_t epoch_after(const scheduler *own, uint32_t legs) {
     return sk_epoch_ending(calendar, sk_generations_after(calendar, legs));
 }
 
+/* Flights run in order, so one may count on all that those before it will do. That keeps a GPU busy
+ * while the host takes stock of the last. */
 static bool is_ready(const scheduler *own, uint32_t local) {
     const sk_schedule *schedule = own->schedule;
-    const uint32_t leg = own->demes[local].legs;
-    if (own->demes[local].flying || leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
+    const uint32_t leg = own->demes[local].begun;
+    if (leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
         return false;
     const uint32_t epoch = epoch_after(own, leg);
     if (epoch == 0)
@@ -69,13 +70,13 @@ static void board(scheduler *own, sk_flight *flight) {
     flight->leg = UINT32_MAX;
     flight->count = 0;
     for (uint32_t local = 0; local < routes->locals; local++)
-        if (own->demes[local].legs < flight->leg && is_ready(own, local))
-            flight->leg = own->demes[local].legs;
+        if (own->demes[local].begun < flight->leg && is_ready(own, local))
+            flight->leg = own->demes[local].begun;
     for (int inner = 0; inner < 2; inner++)
         for (uint32_t local = 0; local < routes->locals && flight->count < room; local++)
-            if (own->demes[local].legs == flight->leg &&
+            if (own->demes[local].begun == flight->leg &&
                 (sk_neighbour_count(&routes->ranks, local) == 0) == inner && is_ready(own, local)) {
-                own->demes[local].flying = true;
+                own->demes[local].begun++;
                 flight->locals[flight->count++] = local;
             }
 }
@@ -104,6 +105,8 @@ static bool take_off(scheduler *own) {
     flight->last = sk_generations_after(&schedule->calendar, flight->leg + 1);
     flight->receives = epoch_after(own, flight->leg);
     flight->donates = epoch_after(own, flight->leg + 1);
+    for (uint32_t i = 0; flight->donates && i < flight->count; i++)
+        *held_epoch(own, flight->locals[i], flight->donates) = flight->donates;
     end_wait(own, flight->first - 1);
     own->started++;
     own->status = schedule->demes.advance(schedule->demes.context, flight, own->err);
@@ -117,7 +120,7 @@ static sk_status donate(const scheduler *own, const sk_flight *flight) {
     bool sent = false;
     for (uint32_t i = 0; i < flight->count; i++) {
         const uint32_t local = flight->locals[i], epoch = flight->donates;
-        *held_epoch(own, local, epoch) = epoch;
+
         for (uint32_t j = 0; j < sk_neighbour_count(&routes->ranks, local); j++) {
             const void *donation = schedule->demes.donation(schedule->demes.context, local, epoch);
             SK_TRY(sk_mailbox_send(schedule->mailbox, sk_neighbours_of(&routes->ranks, local)[j],
@@ -140,7 +143,7 @@ static bool land(scheduler *own) {
         return false;
     own->landed++;
     for (uint32_t i = 0; i < flight->count; i++)
-        own->demes[flight->locals[i]] = (deme_state){flight->leg + 1, false};
+        own->demes[flight->locals[i]].ended++;
     if (flight->donates)
         own->status = donate(own, flight);
     return true;
@@ -168,7 +171,7 @@ static bool cast_vote(scheduler *own) {
     if (leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
         return false;
     for (uint32_t local = 0; local < schedule->routes->locals; local++)
-        if (own->demes[local].legs <= leg && !has_given_up(own))
+        if (own->demes[local].ended <= leg && !has_given_up(own))
             return false;
     uint32_t stop = has_given_up(own) ? SK_STOP_FAILURE : 0;
     const uint32_t generations = sk_generations_after(&schedule->calendar, leg + 1) -
@@ -235,7 +238,7 @@ static sk_status prepare(scheduler *own, sk_error *err) {
     own->votes.cast = own->votes.read = done > 0 ? done - 1 : 0;
     own->first_real_leg = done;
     for (uint32_t local = 0; local < routes->locals; local++)
-        own->demes[local].legs = own->votes.cast;
+        own->demes[local] = (deme_state){own->votes.cast, own->votes.cast};
     return sk_mailbox_open(schedule->mailbox, schedule->comm, schedule->demes.donation_bytes, err);
 }
 

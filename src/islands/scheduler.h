@@ -25,7 +25,8 @@ typedef struct {
 /* All that the scheduler knows of demes. */
 typedef struct {
     void *context;
-    /* Starts a flight: receive, the generations, donate. It may also finish it. */
+    /* Starts a flight: receive, the generations, donate. It may also finish it. Flights must take
+     * effect in the order in which they start. */
     sk_status (*advance)(void *context, const sk_flight *flight, sk_error *err);
     sk_status (*poll)(void *context, const sk_flight *flight, bool *landed, sk_error *err);
     /* A donation in host memory, once the flight that makes it has landed. */

@@ -17,6 +17,7 @@ typedef struct {
     size_t bytes;
     /* Local deme d receives from sources[first[d]] to sources[first[d + 1] - 1], in deme order. */
     const uint32_t *first, *sources;
+    uint32_t most_donors; /* of any local deme */
     uint32_t epoch;
 } sk_exchange;
 

@@ -3,9 +3,10 @@
 #include "methods/fitness.h"
 
 SK_KERNEL(sk_total, sk_total_args);
+SK_WARP_KERNEL(sk_long_total, sk_total_args);
 
-/* Bounds the memory for sums, however many rows there are. */
-enum { MOST_SUMS = 1 << 24 };
+/* These bound the memory for sums and for blocks of outputs, however many rows there are. */
+enum { MOST_SUMS = 1 << 24, MOST_OUTPUTS = 1 << 15 };
 
 sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
     sk_pool pool = {.words = words};
@@ -28,9 +29,13 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
                        "genome fewer nodes, or set backend to cpu",
                        sk_label_bytes(scratch).text, engine->name,
                        sk_label_bytes(engine->scratch_limit).text);
-    *scorer =
-        (sk_scorer){engine, genome,         *cases,
-                    units,  genome->bounds, .share = SK_MIN(capacity, MOST_SUMS / cases->blocks)};
+    const bool keeps_outputs = genome->form->needs_outputs;
+    const uint32_t most = (keeps_outputs ? MOST_OUTPUTS : MOST_SUMS) / cases->blocks;
+    *scorer = (sk_scorer){engine, genome,         *cases,
+                          units,  genome->bounds, .share = SK_MIN(capacity, SK_MAX(most, 1))};
+    if (keeps_outputs)
+        scorer->outputs =
+            SK_ENGINE_NEW(engine, float, (size_t)scorer->share * cases->blocks * SK_BLOCK_ROWS);
     const size_t floats =
         ((size_t)cases->inputs + 1 + cases->weighted) * cases->blocks * SK_BLOCK_ROWS;
     scorer->cases.columns = share_any(engine, cases->columns, floats, sizeof(float));
@@ -42,7 +47,7 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
                                (genome->words + 1) * sizeof(uint32_t));
     scorer->programs.code =
         SK_ENGINE_NEW(engine, sk_instruction, (size_t)capacity * genome->bounds.stride);
-    scorer->programs.work = SK_ENGINE_NEW(engine, uint32_t, capacity);
+    scorer->programs.work = SK_ENGINE_NEW(engine, uint64_t, capacity);
     scorer->sums = SK_ENGINE_NEW(engine, float, scorer->share * cases->blocks);
     return sk_engine_status(engine, err);
 }
@@ -58,27 +63,32 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
                       .start_count = scorer->genome->start_count};
 }
 
-static void score(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool,
-                  float *outputs) {
+void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
     const sk_genome *genome = scorer->genome;
-    const uint32_t items = sk_batch_items(batch), blocks = scorer->cases.blocks;
-    const sk_brood brood = sk_scorer_brood(scorer, batch, pool);
-    genome->type->lower(genome, scorer->engine, &brood);
-    for (uint32_t first = 0; first < items; first += scorer->share) {
-        const uint32_t count = SK_MIN(scorer->share, items - first);
-        sk_evaluation evaluation = {scorer->programs, scorer->cases, first, count, 0,
-                                    blocks,           scorer->sums,  NULL};
-        evaluation.outputs = outputs;
+    const uint32_t blocks = scorer->cases.blocks;
+    sk_brood lowering = *brood;
+    lowering.parents = genome->skip_unchanged ? brood->parents : NULL;
+    genome->type->lower(genome, scorer->engine, &lowering);
+    for (uint32_t first = 0; first < brood->items; first += scorer->share) {
+        const uint32_t count = SK_MIN(scorer->share, brood->items - first);
+        const sk_evaluation evaluation = {scorer->programs, scorer->cases, first,          count, 0,
+                                          blocks,           scorer->sums,  scorer->outputs};
         genome->form->run(scorer->engine, &evaluation);
-        const sk_total_args total = {
-            count, first, blocks, *batch, scorer->sums, scorer->units.weight, pool->fitness};
-        sk_engine_launch(scorer->engine, &sk_total, (sk_launch){count, .cost = 10 + blocks},
-                         &total);
+        const sk_total_args total = {count,
+                                     first,
+                                     blocks,
+                                     brood->batch,
+                                     scorer->sums,
+                                     scorer->programs.work,
+                                     scorer->units.weight,
+                                     brood->pool.fitness};
+        if (blocks > 8 * SK_WARP)
+            sk_engine_launch(scorer->engine, &sk_long_total,
+                             (sk_launch){count, blocks, SK_WARP, SK_WARP * sizeof(double)}, &total);
+        else
+            sk_engine_launch(scorer->engine, &sk_total, (sk_launch){count, .cost = 10 + blocks},
+                             &total);
     }
-}
-
-void sk_scorer_run(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
-    score(scorer, batch, pool, NULL);
 }
 
 sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,
@@ -92,7 +102,9 @@ sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual i
     SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, 0, 1}, 1, err));
     calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
     calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
-    score(&scorer, &batch, &pool, values);
+    const sk_brood brood = sk_scorer_brood(&scorer, &batch, &pool);
+    scorer.outputs = values;
+    sk_scorer_run(&scorer, &brood);
     calls->copy(engine, SK_COMPUTE, outputs, values, rows * sizeof *values);
     calls->finish(engine);
     return sk_engine_status(engine, err);

@@ -11,8 +11,8 @@ typedef struct {
     sk_units units;
     sk_programs programs;   /* of the batch last scored */
     const uint32_t *starts; /* the genome's */
-    float *sums;
-    uint32_t share; /* the most programs whose sums fit at once */
+    float *sums, *outputs;  /* see sk_evaluation */
+    uint32_t share;         /* the most programs whose sums fit at once */
 } sk_scorer;
 
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
@@ -23,8 +23,8 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
 /* All that a genome needs to create, improve or lower a batch. */
 sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
 
-/* Queues the work that gives each individual of the batch its fitness and size. */
-void sk_scorer_run(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
+/* Queues the work that gives each individual of the brood its fitness and size. */
+void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood);
 
 /* Gives one individual's value on each row, padding included. All is in host memory, and the call
  * waits for the engine. */

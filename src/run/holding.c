@@ -210,6 +210,9 @@ sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, s
         engine->calls->share(engine, donors->first, (locals + 1) * sizeof(uint32_t));
     own->exchange.sources =
         engine->calls->share(engine, donors->demes, donors->first[locals] * sizeof(uint32_t));
+    for (uint32_t local = 0; local < locals; local++)
+        own->exchange.most_donors =
+            SK_MAX(own->exchange.most_donors, sk_neighbour_count(donors, local));
     own->donations.engine = SK_ENGINE_NEW(engine, char, slots * plan->donation_bytes);
     if (plan->placement.ranks > 1)
         own->donations.host = SK_PINNED_NEW(engine, char, slots * plan->donation_bytes);

@@ -17,7 +17,7 @@ typedef struct {
 } sections;
 
 static const char *const backends[] = {"auto", "cpu", "cuda", NULL};
-static const char *const maths[] = {"exact", NULL};
+static const char *const maths[] = {"exact", "fast", NULL};
 
 static const sk_key job_keys[] = {
     {SK_KEY(sections, seed) SK_KEY_SEED, "1"},
@@ -63,6 +63,7 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type->default_genome,
                                &plan->genome, err));
+    plan->genome->bounds.fast = given.math;
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));

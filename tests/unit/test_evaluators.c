@@ -104,9 +104,10 @@ static void check(bench *on, const trial *own) {
     MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, 0, 1}, own->size,
                         &err));
     scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
-    sk_scorer_run(&scorer, &made.batch, &made.pool);
+    const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);
-    const uint32_t *work = download(on, scorer.programs.work, own->size * sizeof *work);
+    const uint64_t *work = download(on, scorer.programs.work, own->size * sizeof *work);
     uint32_t finite = 0;
     for (uint32_t i = 0; i < own->size; i++) {
         const double wanted = plain_fitness(own, &cases, sk_pool_genes(&pool, i), pool.sizes[i]);

@@ -51,7 +51,7 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
     const sk_brood work = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
     genome->type->improve(genome, on->engine, &work);
-    sk_scorer_run(&scorer, &made.batch, &made.pool);
+    sk_scorer_run(&scorer, &work);
     return download_pool(on, &made);
 }
 

@@ -9,6 +9,8 @@ enum { MAX_SLOTS = 32, LEVEL_FLOATS = SK_BLOCK_ROWS + SK_TILE_STEP };
 /* Each level of the stack has room for a block and a constant. A column is used where it lies. */
 static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_worker *worker) {
     const sk_instruction *code = sk_item_code(evaluation, item);
+    if (code[0].head == 0)
+        return;
     const uint32_t block = sk_item_block(evaluation, item);
     const size_t rows = sk_tile_rows(&evaluation->cases, block);
     sk_operand stack[MAX_SLOTS + 2], top = {worker->scratch, 0};
@@ -42,16 +44,19 @@ static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_wo
     sk_block_finish(evaluation, item, top, room, worker->tiles);
 }
 
-static void run_items(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
+static void sk_stack_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     for (uint64_t item = begin; item < end; item++)
         run_item(args, item, worker);
 }
 
-SK_KERNEL_FROM(sk_stack_lean, run_items);
-SK_KERNEL_FROM(sk_stack_full, run_items);
+SK_KERNEL_BUILDS(sk_stack);
 
+#ifndef XHELD
+#define XHELD 1
+#endif
+/* A GPU has one slot in registers. */
 static size_t least_scratch(const sk_programs *programs) {
-    return (size_t)programs->slots * SK_BLOCK_ROWS * sizeof(float);
+    return (size_t)(SK_MAX(programs->slots, 1) - XHELD) * SK_BLOCK_ROWS * sizeof(float);
 }
 
 static void run(sk_engine *engine, const sk_evaluation *evaluation) {
@@ -62,8 +67,7 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
                              .scratch = engine->is_gpu ? least_scratch(programs)
                                                        : ((size_t)programs->slots + 3) *
                                                              LEVEL_FLOATS * sizeof(float)};
-    sk_engine_launch(engine, sk_is_lean(evaluation) ? &sk_stack_lean : &sk_stack_full, shape,
-                     evaluation);
+    sk_engine_launch(engine, sk_stack[sk_build_for(evaluation)], shape, evaluation);
 }
 
-const sk_form sk_stack_form = {least_scratch, run};
+const sk_form sk_stack_form = {least_scratch, false, run};

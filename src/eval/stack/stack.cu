@@ -1,90 +1,226 @@
 /* Stack code on the GPU. A warp runs one program, so it never diverges, over one block of rows, so
- * one decoding serves 512 of them. The accumulator is in registers and the stack in shared memory.
- */
+ * one decoding serves 512 of them. Columns and shared memory come through one pipe, which sets the
+ * pace, so the accumulator and the latest value pushed are in registers. */
 #include "eval/stack/stack.h"
 
-#include "base/kernel.h"
 #include "eval/warp.cuh"
+
+#ifndef XHELD
+#define XHELD 1
+#endif
+#ifndef XLEAN
+#define XLEAN 10
+#endif
+#ifndef XFULL
+#define XFULL 10
+#endif
 
 namespace {
 
 using lane_rows = float[SK_LANE_ROWS];
 constexpr uint32_t slot_quads = SK_BLOCK_ROWS / 4;
 
-SK_INLINE void fetch_leaf(lane_rows &to, uint32_t head, uint32_t operand, const float4 *columns,
-                          uint32_t column_quads) {
-    if (head & SK_STACK_COLUMN) {
-        sk_load_rows(to, columns + (size_t)operand * column_quads);
+/* A step is an instruction as this kernel runs it, with one jump: an action of these, plus where
+ * the operand is. The commonest actions have code of their own for each such place. */
+enum : uint32_t { COLUMN, CONSTANT, HELD, STACKED, PLACES };
+enum : uint32_t {
+    ADD = 0,
+    SUBTRACT = PLACES,
+    SUBTRACT_FROM = 2 * PLACES,
+    MULTIPLY = 3 * PLACES,
+    COMBINE = 4 * PLACES, /* by any other function of two operands, or one of the job's own */
+    LOAD = 5 * PLACES,
+    SPILL_AND_LOAD = LOAD + 2,
+    APPLY = SPILL_AND_LOAD + 2, /* plus a function of one operand */
+    PAUSE = APPLY + SK_STACK_SWAPPED
+};
+
+/* The lanes decode a run of instructions together. `holding` says whether the value last pushed is
+ * yet to be popped, before the run and then after it. */
+SK_INLINE uint32_t decode(uint32_t head, bool live, bool *holding) {
+    const uint32_t action = head & SK_STACK_ACTION;
+    const uint32_t loads = __ballot_sync(SK_ALL_LANES, live && action == SK_STACK_LOAD);
+    const uint32_t pops = __ballot_sync(SK_ALL_LANES, live && head & SK_STACK_POP);
+    const uint32_t earlier = (1u << threadIdx.x) - 1;
+    const bool held =
+        XHELD && ((loads | pops) & earlier ? (loads & earlier) > (pops & earlier) : *holding);
+    *holding = loads | pops ? loads > pops : *holding;
+    const uint32_t place = head & SK_STACK_POP ? (held ? HELD : STACKED)
+                                               : (head & SK_STACK_CONSTANT ? CONSTANT : COLUMN);
+    const uint32_t function = action - (action >= SK_STACK_SWAPPED ? SK_STACK_SWAPPED : 0);
+    uint32_t step = COMBINE;
+    step = function == SK_ADD ? ADD : step;
+    step = function == SK_MUL ? MULTIPLY : step;
+    step = function == SK_SUB ? (action == SK_SUB ? SUBTRACT : SUBTRACT_FROM) : step;
+    step = action == SK_STACK_LOAD ? (held ? SPILL_AND_LOAD : LOAD) : step;
+    step =
+        head & (SK_STACK_COLUMN | SK_STACK_CONSTANT | SK_STACK_POP) ? step + place : APPLY + action;
+    return live ? step : PAUSE;
+}
+
+struct machine {
+    lane_rows top, held;
+    const float4 *columns;
+    float4 *stack;
+};
+
+/* A column's operand is its distance in blocks. */
+template <uint32_t place> SK_INLINE void fetch(lane_rows &to, machine &own, uint32_t operand) {
+    if constexpr (place == COLUMN) {
+        const float4 *column; /* in one instruction, and not before the jump */
+        asm volatile("mad.wide.u32 %0, %1, %2, %3;"
+                     : "=l"(column)
+                     : "r"(operand), "n"(SK_BLOCK_ROWS * sizeof(float)), "l"(own.columns));
+        __builtin_assume(__isGlobal(column));
+        sk_load_rows(to, column);
+    } else if constexpr (place == STACKED) {
+        own.stack -= slot_quads;
+        sk_load_rows(to, own.stack);
+    } else if constexpr (place == HELD && !XHELD) {
+        __builtin_unreachable();
     } else {
+
 #pragma unroll
-        for (float &value : to)
-            value = sk_bits_float(operand);
+        for (int i = 0; i < SK_LANE_ROWS; i++)
+            to[i] = sk_copy_here(place == HELD ? own.held[i] : sk_bits_float(operand));
     }
 }
 
-#define ACTION_CASES(id, name, operands, value)                                                    \
+template <bool spill, uint32_t place> SK_INLINE void load(machine &own, uint32_t operand) {
+    if constexpr (spill || !XHELD) {
+        sk_store_rows(own.stack, XHELD ? own.held : own.top);
+        own.stack += slot_quads;
+    }
+#pragma unroll
+    for (int i = 0; i < SK_LANE_ROWS; i++)
+        own.held[i] = own.top[i];
+    fetch<place>(own.top, own, operand);
+}
+
+#define AT_PLACE(action, place, then)                                                              \
+    case action + place:                                                                           \
+        fetch<place>(other, own, operand);                                                         \
+        then;
+
+#define AT_EACH_PLACE(action, then)                                                                \
+    AT_PLACE(action, COLUMN, then)                                                                 \
+    AT_PLACE(action, CONSTANT, then)                                                               \
+    AT_PLACE(action, HELD, then)                                                                   \
+    AT_PLACE(action, STACKED, then)
+
+#define ARITHMETIC_CASES(action, id, a, b)                                                         \
+    AT_EACH_PLACE(action, (sk_apply_rows<id, compiled, fast>(own.top, a, b)); continue)
+
+#define APPLY_CASE(id, name, operands, value)                                                      \
+    case APPLY + id:                                                                               \
+        sk_apply_rows<id, (operands) == 1 ? compiled : 0, fast>(own.top, own.top, own.top);        \
+        continue;
+
+#define COMBINE_CASES(id, name, operands, value)                                                   \
     case id:                                                                                       \
-        sk_apply_rows<id, compiled>(top, top, other);                                              \
+        sk_apply_rows<id, (operands) == 2 ? rest : 0, fast>(top, top, other);                      \
         break;                                                                                     \
     case SK_STACK_SWAPPED + id:                                                                    \
-        sk_apply_rows<id, (operands) == 2 ? compiled : 0>(top, other, top);                        \
+        sk_apply_rows<id, (operands) == 2 ? rest : 0, fast>(top, other, top);                      \
         break;
 
-template <sk_function_set compiled>
-__global__ void __launch_bounds__(128)
-    run_stack(const __grid_constant__ sk_evaluation evaluation, const uint32_t scratch) {
-    extern __shared__ float4 shared[];
-    const uint32_t item = blockIdx.x * blockDim.y + threadIdx.y, lane = threadIdx.x;
-    if (item >= evaluation.count * evaluation.blocks)
-        return;
-    const uint32_t block = evaluation.first_block + item / evaluation.count;
-    const sk_instruction *code =
-        sk_program_code(&evaluation.programs, evaluation.first + item % evaluation.count);
-    const float4 *columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
-    const uint32_t column_quads = evaluation.cases.blocks * slot_quads;
-    float4 *stack = shared + threadIdx.y * (scratch / sizeof(float4)) + lane;
+template <sk_function_set compiled, bool fast>
+SK_INLINE void combine(const sk_recipe *recipes, uint32_t head, lane_rows &top,
+                       const lane_rows &other) {
+    constexpr sk_function_set rest = compiled & ~SK_COMMONEST;
+    switch (head & SK_STACK_ACTION) {
+        SK_FUNCTIONS(COMBINE_CASES)
+    case SK_STACK_CALL:
+        sk_call_rows<compiled>(recipes, head >> 16, top, top, other);
+        break;
+    case SK_STACK_SWAPPED + SK_STACK_CALL:
+        sk_call_rows<compiled>(recipes, head >> 16, top, other, top);
+        break;
+    default:
+        __builtin_unreachable();
+    }
+}
 
-    /* The lanes hold 32 instructions, and hand them round. */
-    const uint32_t stride = evaluation.programs.stride;
-    sk_instruction held = code[SK_MIN(lane, stride - 1)];
-    const uint32_t count = __shfl_sync(SK_ALL_LANES, held.head, 0);
-    lane_rows top, other = {};
-    fetch_leaf(top, __shfl_sync(SK_ALL_LANES, held.head, 1),
-               __shfl_sync(SK_ALL_LANES, held.operand, 1), columns, column_quads);
-    for (uint32_t i = 2; i <= count; i++) {
-        if (i % SK_WARP == 0)
-            held = code[SK_MIN(i + lane, stride - 1)];
-        const uint32_t head = __shfl_sync(SK_ALL_LANES, held.head, i);
-        const uint32_t operand = __shfl_sync(SK_ALL_LANES, held.operand, i);
-        const uint32_t action = head & SK_STACK_ACTION;
-        if (action == SK_STACK_LOAD) {
-            sk_store_rows(stack, top);
-            stack += slot_quads;
-            fetch_leaf(top, head, operand, columns, column_quads);
+/* Runs the steps that the lanes hold, from lane `i` up to a pause. */
+template <sk_function_set compiled, bool fast>
+SK_INLINE void run_steps(const sk_recipe *recipes, machine &own, uint32_t steps,
+                         sk_instruction instructions, uint32_t i) {
+    uint32_t next = __shfl_sync(SK_ALL_LANES, steps, i);
+    for (;; i++) {
+        const uint32_t step = next, operand = __shfl_sync(SK_ALL_LANES, instructions.operand, i);
+        next = __shfl_sync(SK_ALL_LANES, steps, i + 1);
+        lane_rows other;
+        switch (step) {
+            ARITHMETIC_CASES(ADD, SK_ADD, own.top, other)
+            ARITHMETIC_CASES(SUBTRACT, SK_SUB, own.top, other)
+            ARITHMETIC_CASES(SUBTRACT_FROM, SK_SUB, other, own.top)
+            ARITHMETIC_CASES(MULTIPLY, SK_MUL, own.top, other)
+            AT_EACH_PLACE(COMBINE, break)
+            SK_FUNCTIONS(APPLY_CASE)
+        case APPLY + SK_STACK_CALL:
+            sk_call_rows<compiled>(recipes, __shfl_sync(SK_ALL_LANES, instructions.head, i) >> 16,
+                                   own.top, own.top, own.top);
             continue;
-        }
-        if (head & SK_STACK_POP) {
-            stack -= slot_quads;
-            sk_load_rows(other, stack);
-        } else if (head & (SK_STACK_COLUMN | SK_STACK_CONSTANT)) {
-            fetch_leaf(other, head, operand, columns, column_quads);
-        }
-        switch (action) {
-            SK_FUNCTIONS(ACTION_CASES)
-        case SK_STACK_CALL:
-            sk_call_rows<compiled>(evaluation.programs.recipes, head >> 16, top, top, other);
-            break;
-        case SK_STACK_SWAPPED + SK_STACK_CALL:
-            sk_call_rows<compiled>(evaluation.programs.recipes, head >> 16, top, other, top);
-            break;
+        case LOAD + COLUMN:
+            load<false, COLUMN>(own, operand);
+            continue;
+        case LOAD + CONSTANT:
+            load<false, CONSTANT>(own, operand);
+            continue;
+        case SPILL_AND_LOAD + COLUMN:
+            load<true, COLUMN>(own, operand);
+            continue;
+        case SPILL_AND_LOAD + CONSTANT:
+            load<true, CONSTANT>(own, operand);
+            continue;
+        case PAUSE:
+            asm volatile("");
+            return;
         default:
             __builtin_unreachable();
         }
+        combine<compiled, fast>(recipes, __shfl_sync(SK_ALL_LANES, instructions.head, i), own.top,
+                                other);
     }
-    sk_warp_finish<compiled>(evaluation, item, block, top);
+}
+
+template <sk_function_set compiled, bool fast>
+__global__ void __launch_bounds__(SK_BLOCK_THREADS, compiled == SK_ARITHMETIC ? XLEAN : XFULL)
+    sk_stack_global(const __grid_constant__ sk_evaluation evaluation, const uint32_t scratch) {
+    extern __shared__ float4 shared[];
+    sk_await_turn();
+    const uint32_t row = sk_warp_row(), item = blockIdx.x * blockDim.y + row, lane = threadIdx.x;
+    if (item >= evaluation.count * evaluation.blocks)
+        return;
+    const uint32_t block = sk_item_block(&evaluation, item), last = evaluation.programs.stride - 1;
+    const sk_instruction *code = sk_item_code(&evaluation, item);
+    sk_instruction coming = code[SK_MIN(lane, last)];
+    const uint32_t count = __shfl_sync(SK_ALL_LANES, coming.head, 0);
+    if (count == 0)
+        return;
+
+    machine own;
+    own.columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
+    own.stack = shared + row * (scratch / sizeof(float4)) + lane;
+    const uint32_t first = __shfl_sync(SK_ALL_LANES, coming.operand, 1);
+    if (__shfl_sync(SK_ALL_LANES, coming.head, 1) & SK_STACK_COLUMN)
+        fetch<COLUMN>(own.top, own, first * evaluation.cases.blocks);
+    else
+        fetch<CONSTANT>(own.top, own, first);
+    bool holding = false;
+    constexpr uint32_t run = SK_WARP - 1; /* the last lane always has a pause */
+    for (uint32_t start = 0; start <= count; start += run) {
+        sk_instruction instructions = coming;
+        coming = code[SK_MIN(start + run + lane, last)];
+        instructions.operand *= instructions.head & SK_STACK_COLUMN ? evaluation.cases.blocks : 1;
+        const bool live = lane < run && start + lane >= 2 && start + lane <= count;
+        run_steps<compiled, fast>(evaluation.programs.recipes, own,
+                                  decode(instructions.head, live, &holding), instructions,
+                                  start ? 0 : 2);
+    }
+    sk_warp_finish<compiled>(evaluation, item, block, own.top);
 }
 
 } // namespace
 
-SK_CUDA_HALF(sk_stack_lean, run_stack<SK_ARITHMETIC>);
-SK_CUDA_HALF(sk_stack_full, run_stack<~sk_function_set{0}>);
+SK_BUILDS(SK_BUILD_HALF, sk_stack)

@@ -1,11 +1,12 @@
 #include "genomes/cgp/cgp.h"
 
+#include "eval/cyclic/cyclic.h"
 #include "genomes/cgp/express.h"
 #include "genomes/cgp/lower.h"
 #include "genomes/cgp/vary.h"
 
-SK_KERNEL(sk_cgp_create, sk_cgp_args);
-SK_KERNEL(sk_cgp_breed, sk_cgp_args);
+SK_WARP_KERNEL(sk_cgp_create, sk_cgp_args);
+SK_WARP_KERNEL(sk_cgp_breed, sk_cgp_args);
 SK_KERNEL(sk_cgp_lower, sk_cgp_args);
 
 typedef struct {
@@ -19,18 +20,22 @@ typedef struct {
 
 static const sk_key cyclic_key = {SK_KEY(cgp, cyclic) SK_KEY_FLAG, "false"};
 
-static const sk_key cyclic_keys[] = {{RULE(iterations) SK_KEY_COUNT, "16", 1, 1000000},
-                                     {RULE(levels_forward) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
-                                     {RULE(self_loops) SK_KEY_FLAG, "true"}};
+static const sk_key cyclic_keys[] = {
+    {RULE(iterations) SK_KEY_COUNT, "16", 1, 1000000},
+    {RULE(levels_forward) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
+    {RULE(self_loops) SK_KEY_FLAG, "true"},
+    {"skip_settled", offsetof(cgp, genome.bounds.skip_settled), SK_KEY_FLAG, .fallback = "true"}};
 
-static const sk_key keys[] = {{SK_KEY(cgp, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
-                              {RULE(nodes) SK_KEY_COUNT, "64", 1, SK_CGP_MAX_NODES},
-                              {RULE(levels_back) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
-                              {RULE(constants) SK_KEY_COUNT, "4", 0, SK_CGP_MAX_CONSTANTS},
-                              {SK_KEY(cgp, constant_range) SK_KEY_ANY, "[-2, 2]"},
-                              {RULE(mutation) SK_KEY_CHANCE, "0.03"},
-                              {RULE(skip_inactive) SK_KEY_FLAG, "true"},
-                              {0}};
+static const sk_key keys[] = {
+    {SK_KEY(cgp, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
+    {RULE(nodes) SK_KEY_COUNT, "64", 1, SK_CGP_MAX_NODES},
+    {RULE(levels_back) SK_KEY_COUNT, NULL, 0, SK_CGP_MAX_NODES},
+    {RULE(constants) SK_KEY_COUNT, "4", 0, SK_CGP_MAX_CONSTANTS},
+    {SK_KEY(cgp, constant_range) SK_KEY_ANY, "[-2, 2]"},
+    {RULE(mutation) SK_KEY_CHANCE, "0.03"},
+    {RULE(skip_inactive) SK_KEY_FLAG, "true"},
+    {"skip_unchanged", offsetof(cgp, genome.skip_unchanged), SK_KEY_FLAG, .fallback = "true"},
+    {0}};
 
 /* An acyclic job may keep these keys, so that one --set turns a job from one kind into the other.
  */
@@ -65,7 +70,8 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants;
     genome->most_work = (uint64_t)rules->nodes * SK_MAX(rules->iterations, 1);
     genome->most_size = rules->nodes;
-    genome->form = &sk_graph_form;
+    genome->form = rules->iterations ? &sk_cyclic_form : &sk_graph_form;
+    genome->bounds.nodes = rules->nodes;
     genome->bounds.slots = rules->nodes + SK_MIN(sk_cgp_terminals(rules), 2 * rules->nodes);
     genome->bounds.stride = genome->bounds.slots + 1;
     genome->bounds.iterations = rules->iterations;

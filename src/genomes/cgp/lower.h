@@ -19,6 +19,65 @@ SK_INLINE uint32_t sk_cgp_leaf(const sk_cgp_rules *rules, const uint32_t *genes,
     return (*count)++;
 }
 
+/* Whether `other` has the same output and, in the `count` nodes that it depends on, all that
+ * counts. */
+SK_INLINE bool sk_cgp_acts_alike(const sk_cgp_rules *rules, const uint32_t *genes,
+                                 const uint32_t *other, const uint16_t *active, uint32_t count) {
+    if (genes[sk_cgp_output_gene(rules)] != other[sk_cgp_output_gene(rules)])
+        return false;
+    for (uint32_t at = 0; at < count; at++) {
+        const uint32_t *node = sk_cgp_node(genes, active[at]),
+                       *twin = sk_cgp_node(other, active[at]);
+        if (node[0] != twin[0])
+            return false;
+        for (uint32_t i = 1; i <= sk_function_arity(node[0]); i++) {
+            const bool constant = node[i] >= rules->inputs && node[i] < sk_cgp_terminals(rules);
+            if (node[i] != twin[i] || (constant && sk_cgp_constant(rules, genes, node[i]) !=
+                                                       sk_cgp_constant(rules, other, node[i])))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Marks a node that is to be evaluated, and has no slot yet. */
+enum { SK_CGP_WAITING = 0xFFFF };
+
+SK_INLINE bool sk_cgp_commutes(uint32_t function) {
+    return function == SK_ADD || function == SK_MUL;
+}
+
+/* Gives slots to the `count` waiting nodes of a cyclic graph, so that many read the one before. */
+SK_INLINE void sk_cgp_chain(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t count,
+                            uint16_t *slot_of, uint16_t *node_in) {
+    const uint32_t terminals = sk_cgp_terminals(rules);
+    for (uint32_t head = 0; count > 0; head++)
+        for (uint32_t at = head; slot_of[at] == SK_CGP_WAITING;) {
+            node_in[--count] = (uint16_t)at;
+            slot_of[at] = (uint16_t)count;
+            const uint32_t *node = sk_cgp_node(genes, at);
+            for (uint32_t i = 1 + sk_cgp_commutes(node[0]); i > 0; i--)
+                if (node[i] >= terminals && slot_of[node[i] - terminals] == SK_CGP_WAITING)
+                    at = node[i] - terminals;
+        }
+}
+
+/* Gives slots to the nodes that are to be evaluated, and counts them. `slot_of` begins as whether
+ * each is active. */
+SK_INLINE uint32_t sk_cgp_arrange(const sk_cgp_rules *rules, const uint32_t *genes,
+                                  uint16_t *slot_of, uint16_t *node_in) {
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < rules->nodes; node++)
+        if (slot_of[node] || !rules->skip_inactive) {
+            node_in[count] = (uint16_t)node;
+            slot_of[node] = (uint16_t)(rules->iterations ? (uint32_t)SK_CGP_WAITING : count);
+            count++;
+        }
+    if (rules->iterations)
+        sk_cgp_chain(rules, genes, count, slot_of, node_in);
+    return count;
+}
+
 /* Needs two uint16_t of scratch for each node. */
 SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
     const sk_cgp_rules *rules = &args->rules;
@@ -26,13 +85,16 @@ SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team
     const uint32_t index = sk_batch_index(&brood->batch, item), terminals = sk_cgp_terminals(rules);
     const uint32_t *genes = sk_pool_genes(&brood->pool, index);
     uint16_t *slot_of = (uint16_t *)team.scratch, *node_in = slot_of + rules->nodes;
-    brood->pool.sizes[index] = sk_cgp_find_active(rules, genes, slot_of, node_in);
-    uint32_t nodes = 0, leaves = 0;
-    for (uint32_t node = 0; node < rules->nodes; node++)
-        if (slot_of[node] || !rules->skip_inactive) {
-            node_in[nodes] = (uint16_t)node;
-            slot_of[node] = (uint16_t)nodes++;
-        }
+    const uint32_t size = brood->pool.sizes[index] =
+        sk_cgp_find_active(rules, genes, slot_of, node_in);
+    const uint32_t parent = brood->parents ? brood->parents[2 * (size_t)item] : 0;
+    if (brood->parents &&
+        sk_cgp_acts_alike(rules, genes, sk_pool_genes(&brood->before, parent), node_in, size)) {
+        sk_brood_inherit(brood, item, parent);
+        return;
+    }
+    const uint32_t nodes = sk_cgp_arrange(rules, genes, slot_of, node_in);
+    uint32_t leaves = 0;
     sk_instruction *code = sk_program_code(&brood->programs, item);
     for (uint32_t slot = 0; slot < nodes; slot++) {
         const uint32_t *node = sk_cgp_node(genes, node_in[slot]);
@@ -43,13 +105,16 @@ SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team
                                               : nodes + sk_cgp_leaf(rules, genes, source,
                                                                     code + 1 + nodes, &leaves);
         }
-        const sk_instruction instruction = {node[0], sk_graph_pair(operands[0], operands[1])};
+        const bool swap = sk_cgp_commutes(node[0]) && operands[1] + 1 == slot;
+        const sk_instruction instruction = {node[0], swap
+                                                         ? sk_graph_pair(operands[1], operands[0])
+                                                         : sk_graph_pair(operands[0], operands[1])};
         code[1 + slot] = instruction;
     }
     const sk_instruction header = {sk_graph_pair(nodes, leaves),
                                    slot_of[genes[sk_cgp_output_gene(rules)] - terminals]};
     code[0] = header;
-    brood->programs.work[item] = nodes * SK_MAX(rules->iterations, 1);
+    brood->programs.work[item] = (uint64_t)nodes * SK_MAX(rules->iterations, 1) * brood->cases.rows;
 }
 
 #endif

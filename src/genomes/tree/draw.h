@@ -43,24 +43,29 @@ SK_INLINE uint32_t sk_tree_draw(const sk_tree_rules *rules, sk_random *random, u
 
 /* Moves what follows the `old` nodes at `start`, so that there is room for `fresh` instead. */
 SK_INLINE void sk_tree_shift(uint32_t *nodes, uint32_t size, uint32_t start, uint32_t old,
-                             uint32_t fresh) {
+                             uint32_t fresh, sk_team team) {
     const uint32_t tail = size - start - old;
-    for (uint32_t i = 0; i < tail; i++) {
+    SK_TEAM_ROUNDS (i, team, tail) {
         const uint32_t at = start + (fresh < old ? i : tail - 1 - i);
-        nodes[at + fresh] = nodes[at + old];
+        const uint32_t node = i < tail ? nodes[at + old] : 0;
+        sk_team_sync(team);
+        if (i < tail)
+            nodes[at + fresh] = node;
     }
+    sk_team_sync(team);
 }
 
 /* Replaces the `old` nodes at `start` with a new tree, and gives the new size of the whole, which
  * is at most `most`. */
 SK_INLINE uint32_t sk_tree_regrow(const sk_tree_rules *rules, sk_random *random, uint32_t depth,
                                   bool full, uint32_t *nodes, uint32_t size, uint32_t start,
-                                  uint32_t old, uint32_t most) {
+                                  uint32_t old, uint32_t most, sk_team team) {
     const uint32_t room = most - (size - old);
     sk_random rehearsal = *random;
     const uint32_t fresh = sk_tree_draw(rules, &rehearsal, depth, full, room, NULL);
-    sk_tree_shift(nodes, size, start, old, fresh);
-    sk_tree_draw(rules, random, depth, full, room, nodes + start + fresh);
+    sk_tree_shift(nodes, size, start, old, fresh, team);
+    sk_tree_draw(rules, random, depth, full, room, team.lane == 0 ? nodes + start + fresh : NULL);
+    sk_team_sync(team);
     return size - old + fresh;
 }
 
@@ -73,25 +78,32 @@ SK_INLINE bool sk_tree_is(uint32_t node, sk_tree_kind kind) {
 
 /* Any one node of a kind, with equal chances; the root if there is none. */
 SK_INLINE uint32_t sk_tree_pick(const uint32_t *nodes, uint32_t size, sk_tree_kind kind,
-                                sk_random *random) {
+                                sk_random *random, sk_team team) {
     uint32_t count = 0;
-    for (uint32_t at = 0; at < size; at++)
-        count += sk_tree_is(nodes[at], kind);
-    uint32_t skip = sk_random_below(random, count), at = 0;
-    while (at + 1 < size && !(sk_tree_is(nodes[at], kind) && skip-- == 0))
-        at++;
-    return at;
+    SK_TEAM_ROUNDS (at, team, size)
+        count += sk_team_count(team, sk_team_vote(team, at < size && sk_tree_is(nodes[at], kind)));
+    uint32_t skip = sk_random_below(random, count);
+    SK_TEAM_ROUNDS (at, team, size) {
+        const uint32_t found = sk_team_vote(team, at < size && sk_tree_is(nodes[at], kind));
+        const uint32_t past =
+            sk_team_vote(team, sk_team_count(team, sk_team_so_far(team, found)) > skip);
+        if (past)
+            return at - team.lane + sk_team_first(team, past);
+        skip -= sk_team_count(team, found);
+    }
+    return size - 1;
 }
 
 SK_INLINE uint32_t sk_tree_pick_subtree(const sk_tree_rules *rules, const uint32_t *nodes,
-                                        uint32_t size, sk_random *random) {
+                                        uint32_t size, sk_random *random, sk_team team) {
     const bool function = sk_random_chance(random, rules->function_bias);
-    return sk_tree_pick(nodes, size, function ? SK_PICK_FUNCTION : SK_PICK_LEAF, random);
+    return sk_tree_pick(nodes, size, function ? SK_PICK_FUNCTION : SK_PICK_LEAF, random, team);
 }
 
-SK_INLINE uint32_t sk_tree_copy(uint32_t *__restrict__ to, const uint32_t *__restrict__ from,
-                                uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
+/* The team must sync before it reads the copy. */
+SK_INLINE uint32_t sk_tree_copy(uint32_t *__restrict__ to, const uint32_t *from, uint32_t count,
+                                sk_team team) {
+    SK_TEAM_FOR (i, team, count)
         to[i] = from[i];
     return count;
 }
@@ -99,10 +111,10 @@ SK_INLINE uint32_t sk_tree_copy(uint32_t *__restrict__ to, const uint32_t *__res
 /* Moves from the subtree at `root` to one of its operands until it has at most `room` nodes, and
  * gives its nodes. */
 SK_INLINE uint32_t sk_tree_descend(sk_random *random, const uint32_t *nodes, uint32_t *root,
-                                   uint32_t room) {
-    uint32_t span = sk_tree_span(nodes, *root);
+                                   uint32_t room, sk_team team) {
+    uint32_t span = sk_tree_span(nodes, *root, team);
     while (span > room) {
-        const uint32_t last = sk_tree_span(nodes, *root - 1);
+        const uint32_t last = sk_tree_span(nodes, *root - 1, team);
         const bool first = last < span - 1 && sk_random_chance(random, 0.5f);
         *root -= first ? 1 + last : 1;
         span = first ? span - 1 - last : last;

@@ -4,5 +4,5 @@
 
 void SK_WIDE(sk_tree_fit)(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     for (uint64_t item = begin; item < end; item++)
-        sk_tree_fit_item(args, (uint32_t)item, (sk_team){0, 1, worker->scratch});
+        sk_tree_fit_item(args, (uint32_t)item, sk_alone(worker->scratch));
 }

@@ -1,3 +1,3 @@
 #include "genomes/tree/fit.h"
 
-SK_KERNEL(sk_tree_fit, sk_fit_args);
+SK_WARP_KERNEL(sk_tree_fit, sk_fit_args);

@@ -55,8 +55,8 @@ SK_INLINE bool sk_graft_may(const sk_grafting *own, uint32_t function) {
 /* Replaces `old` nodes at `start` with `count` others. */
 SK_INLINE void sk_graft_splice(sk_grafting *own, uint32_t start, uint32_t old,
                                const uint32_t *fresh, uint32_t count) {
-    sk_tree_shift(own->nodes, own->size, start, old, count);
-    sk_tree_copy(own->nodes + start, fresh, count);
+    sk_tree_shift(own->nodes, own->size, start, old, count, SK_ALONE);
+    sk_tree_copy(own->nodes + start, fresh, count, SK_ALONE);
     own->size += count - old;
     own->used = SK_MAX(own->used, own->size);
 }
@@ -64,11 +64,11 @@ SK_INLINE void sk_graft_splice(sk_grafting *own, uint32_t start, uint32_t old,
 /* Replaces a function with one of its operands, or a small subtree with its value. */
 SK_INLINE void sk_graft_prune(sk_grafting *own) {
     uint32_t *nodes = own->nodes;
-    uint32_t root = sk_tree_pick(nodes, own->size, SK_PICK_FUNCTION, own->random);
-    const uint32_t span = sk_tree_span(nodes, root), start = root + 1 - span;
+    uint32_t root = sk_tree_pick(nodes, own->size, SK_PICK_FUNCTION, own->random, SK_ALONE);
+    const uint32_t span = sk_tree_span(nodes, root, SK_ALONE), start = root + 1 - span;
     if (span == 1)
         return;
-    const uint32_t last = sk_tree_span(nodes, root - 1), first = span - 1 - last;
+    const uint32_t last = sk_tree_span(nodes, root - 1, SK_ALONE), first = span - 1 - last;
     const float way = sk_random_unit(own->random);
     if (way < 0.2f && span < own->size && own->rules->constant_share > 0) {
         const uint32_t value = sk_float_bits(sk_graft_value(own, nodes + start, span));
@@ -112,12 +112,13 @@ SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t 
     const sk_tree_rules *rules = own->rules;
     const float way = sk_random_unit(own->random);
     if (way < 0.12f) {
-        uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, own->random);
-        graft->count = sk_tree_descend(own->random, donor, &root, SK_SCION_NODES);
-        sk_tree_copy(graft->nodes, donor + root + 1 - graft->count, graft->count);
+        uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, own->random, SK_ALONE);
+        graft->count = sk_tree_descend(own->random, donor, &root, SK_SCION_NODES, SK_ALONE);
+        sk_tree_copy(graft->nodes, donor + root + 1 - graft->count, graft->count, SK_ALONE);
     } else if (way < 0.27f) {
         const uint32_t depth = 2 + sk_random_below(own->random, 2);
-        graft->count = sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7);
+        graft->count =
+            sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7, SK_ALONE);
     } else {
         graft->count = 1;
         graft->nodes[0] = SK_TREE_INPUT + sk_random_below(own->random, rules->inputs);
@@ -218,7 +219,8 @@ SK_INLINE bool sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
         }
         if (!product)
             return false;
-        const uint32_t other = above || at == root ? at - 1 : at - 1 - sk_tree_span(nodes, at - 1);
+        const uint32_t other =
+            above || at == root ? at - 1 : at - 1 - sk_tree_span(nodes, at - 1, SK_ALONE);
         if (sk_tree_is_constant(nodes[other])) {
             const float old = sk_bits_float(nodes[other]);
             const uint32_t value = sk_float_bits(function == SK_DIV ? old / factor : old * factor);
@@ -237,7 +239,7 @@ SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t d
     const uint32_t anywhere = sk_random_below(own->random, own->size);
     const uint32_t root =
         sk_random_chance(own->random, rules->switches ? 0.1f : 0.3f) ? own->size - 1 : anywhere;
-    const uint32_t span = sk_tree_span(own->nodes, root), start = root + 1 - span;
+    const uint32_t span = sk_tree_span(own->nodes, root, SK_ALONE), start = root + 1 - span;
     const float stock = sk_graft_size(own, own->nodes + start, span);
     const bool constants =
         rules->constant_share > 0 && sk_graft_may(own, SK_ADD) && sk_graft_may(own, SK_MUL);
@@ -274,10 +276,10 @@ SK_INLINE void sk_graft_compensate(sk_grafting *own, const uint32_t *mother, uin
     while (tail + 1 < shorter && nodes[own->size - 1 - tail] == mother[size - 1 - tail])
         tail++;
     for (; tail > 0; tail--) {
-        const uint32_t root = own->size - 1 - tail, span = sk_tree_span(nodes, root),
+        const uint32_t root = own->size - 1 - tail, span = sk_tree_span(nodes, root, SK_ALONE),
                        start = root + 1 - span;
         if (start > head || start + tail >= size ||
-            sk_tree_span(mother, size - 1 - tail) != size - tail - start)
+            sk_tree_span(mother, size - 1 - tail, SK_ALONE) != size - tail - start)
             continue;
         const float factor = sk_graft_value(own, mother + start, size - tail - start) /
                              sk_graft_value(own, nodes + start, span);

@@ -1,20 +1,16 @@
-/* Trees to stack code. Leaves become operands, and of two subtrees the one that needs more slots
- * goes first (Sethi and Ullman), which keeps the stack to a few slots. */
+/* Trees to stack code. Of two operands the larger goes first, which keeps the stack to a few slots.
+ * A leaf then comes just before its function, and is part of that one's instruction. */
 #ifndef SK_GENOMES_TREE_LOWER_H
 #define SK_GENOMES_TREE_LOWER_H
 
-#include "base/kernel.h"
 #include "eval/stack/stack.h"
 #include "genomes/tree/nodes.h"
 
-/* What is known of the subtree at one node. */
-typedef struct {
-    uint32_t span : 13;
-  uint32_t slots : 6;
-    /* On the way up, its instructions. On the way down, where its last one goes: 0 for a leaf that
-     * is part of its parent's instruction. */
-    uint32_t code : 13;
-} sk_subtree;
+/* A team's scratch is this many bytes for each node. */
+enum { SK_LOWERING_BYTES = 12 };
+
+/* Marks a function whose operands have changed places. */
+enum { SK_TREE_SWAPPED = 1 << 8 };
 
 /* The most slots that a tree of `nodes` can need: one more takes two of the last such tree. */
 static inline uint32_t sk_tree_most_slots(uint32_t nodes) {
@@ -24,83 +20,133 @@ static inline uint32_t sk_tree_most_slots(uint32_t nodes) {
     return slots;
 }
 
-SK_INLINE bool sk_tree_left_goes_first(sk_subtree left, sk_subtree right) {
-    return right.span == 1 || (left.span > 1 && left.slots >= right.slots);
-}
-
-SK_INLINE void sk_tree_measure(const uint32_t *nodes, uint32_t size, sk_subtree *subtrees) {
-    for (uint32_t at = 0; at < size; at++) {
-        const uint32_t arity = sk_tree_arity(nodes[at]);
-        sk_subtree own = {0, 0, 0};
-        if (arity > 0)
-            own = subtrees[at - 1];
-        if (arity == 2) {
-            const sk_subtree right = own, left = subtrees[at - 1 - right.span];
-            const bool in_order = sk_tree_left_goes_first(left, right);
-            const sk_subtree second = in_order ? right : left;
-            own = in_order ? left : right;
-            own.span += second.span;
-            if (second.span > 1) {
-                own.slots += own.slots == second.slots;
-                own.code += second.code;
-            }
-        }
-        own.span++;
-        own.code++;
-        subtrees[at] = own;
+/* Finds where each node's subtree starts: at the last leaf that left as many values waiting as the
+ * node does. `latest` is room for the last leaf of each such height. */
+SK_INLINE void sk_tree_find_starts(const uint32_t *nodes, uint32_t size, uint32_t *starts,
+                                   uint32_t *latest, sk_team team) {
+    uint32_t waiting = 0;
+    SK_TEAM_ROUNDS (at, team, size) {
+        const uint32_t arity = at < size ? sk_tree_arity(nodes[at]) : 1;
+        const uint32_t leaves = sk_team_vote(team, arity == 0);
+        const uint32_t pairs = sk_team_vote(team, arity == 2);
+        const uint32_t height = waiting + sk_team_count(team, sk_team_so_far(team, leaves)) -
+                                sk_team_count(team, sk_team_so_far(team, pairs)) - 1;
+        const uint32_t level = sk_team_alike(team, height),
+                       near = sk_team_so_far(team, level & leaves);
+        const uint32_t earlier = latest[height];
+        const uint32_t start = near ? at - team.lane + sk_team_last(team, near) : earlier;
+        sk_team_sync(team);
+        if (at < size)
+            starts[at] = start;
+        if (team.lane == sk_team_last(team, level))
+            latest[height] = start;
+        waiting += sk_team_count(team, leaves) - sk_team_count(team, pairs);
+        sk_team_sync(team);
     }
 }
 
-SK_INLINE sk_instruction sk_tree_with_leaf(uint32_t action, uint32_t leaf) {
-    const bool input = sk_tree_is_input(leaf);
-    const sk_instruction instruction = {action | (input ? SK_STACK_COLUMN : SK_STACK_CONSTANT),
-                                        input ? sk_tree_number(leaf) : leaf};
-    return instruction;
-}
-
-/* Gives the instruction of the function at `at`, and tells its operands where theirs go. */
-SK_INLINE sk_instruction sk_tree_lower_function(const uint32_t *nodes, uint32_t at,
-                                                sk_subtree *subtrees) {
-    sk_instruction instruction = {sk_stack_action(sk_tree_number(nodes[at])), 0};
-    uint32_t first = at - 1, end = subtrees[at].code - 1;
-    if (sk_tree_arity(nodes[at]) == 2) {
-        const uint32_t right = at - 1, left = right - subtrees[right].span;
-        const bool in_order = sk_tree_left_goes_first(subtrees[left], subtrees[right]);
-        const uint32_t second = in_order ? right : left;
-        first = in_order ? left : right;
-        if (subtrees[second].span == 1) {
-            instruction = sk_tree_with_leaf(instruction.head + (in_order ? 0 : SK_STACK_SWAPPED),
-                                            nodes[second]);
-            subtrees[second].code = 0;
-        } else {
-            instruction.head += SK_STACK_POP + (in_order ? SK_STACK_SWAPPED : 0);
-            const uint32_t length = subtrees[second].code;
-            subtrees[second].code = end;
-            end -= length;
-        }
+/* A swap moves two runs of nodes. Each entry of `moves`, which begin as 0, gets twice how much
+ * further its node moves than the one before it does, plus 1 if the node's operands swap. */
+SK_INLINE void sk_tree_plan_swaps(const uint32_t *starts, uint32_t size, uint32_t *moves,
+                                  sk_team team) {
+    SK_TEAM_FOR (before, team, size - 1) {
+        const uint32_t at = before + 1, start = starts[at], middle = starts[before];
+        const uint32_t left = middle - start, right = at - middle;
+        if (start >= middle || right <= left)
+            continue;
+        sk_team_add(team, &moves[start], 2 * right);
+        sk_team_add(team, &moves[middle], 0 - 2 * (left + right));
+        sk_team_add(team, &moves[at], 2 * left + 1);
     }
-    subtrees[first].code = end;
+    sk_team_sync(team);
+}
+
+SK_INLINE void sk_tree_reorder(const uint32_t *nodes, uint32_t size, const uint32_t *moves,
+                               uint32_t *ordered, sk_team team) {
+    uint32_t total = 0;
+    SK_TEAM_ROUNDS (at, team, size) {
+        const uint32_t move = at < size ? moves[at] : 0;
+        const uint32_t place = (2 * at + sk_team_accumulate(team, &total, move & ~1u)) / 2;
+        if (at < size)
+            ordered[place] = nodes[at] + (move & 1) * SK_TREE_SWAPPED;
+    }
+    sk_team_sync(team);
+}
+
+SK_INLINE bool sk_tree_is_pair(uint32_t node) {
+    return sk_tree_arity(node & ~SK_TREE_SWAPPED) == 2;
+}
+
+/* For a node that is no part of the next one's instruction. */
+SK_INLINE sk_instruction sk_tree_instruction(uint32_t node, uint32_t before) {
+    const bool function = sk_tree_is_function(node);
+    const uint32_t leaf = function ? before : node;
+    const uint32_t source = sk_tree_is_input(leaf)      ? SK_STACK_COLUMN
+                            : sk_tree_is_function(leaf) ? SK_STACK_POP
+                                                        : SK_STACK_CONSTANT;
+    /* The accumulator is the earlier of a function's operands, unless that one is popped. */
+    const bool swapped = ((node & SK_TREE_SWAPPED) != 0) != (source == SK_STACK_POP);
+    const uint32_t action = sk_stack_action(node & (SK_TREE_SWAPPED - 1));
+    const sk_instruction instruction = {!function ? SK_STACK_LOAD + source
+                                        : sk_tree_is_pair(node)
+                                            ? action + source + (swapped ? SK_STACK_SWAPPED : 0)
+                                            : action,
+                                        sk_tree_is_input(leaf) ? sk_tree_number(leaf) : leaf};
     return instruction;
 }
 
-/* Needs an sk_subtree of scratch for each node. */
+/* Gives the number of instructions. */
+SK_INLINE uint32_t sk_tree_emit(const uint32_t *ordered, uint32_t size, sk_instruction *code,
+                                sk_team team) {
+    uint32_t count = 0;
+    SK_TEAM_ROUNDS (at, team, size) {
+        const uint32_t own = SK_MIN(at, size - 1), node = ordered[own];
+        const bool joins_next =
+            !sk_tree_is_function(node) & sk_tree_is_pair(ordered[SK_MIN(at + 1, size - 1)]);
+        const bool emits = (at < size) & !joins_next;
+        const uint32_t emitting = sk_team_vote(team, emits);
+        const uint32_t place = count + sk_team_count(team, sk_team_so_far(team, emitting));
+        if (emits)
+            code[place] = sk_tree_instruction(node, ordered[own - (own > 0)]);
+        count += sk_team_count(team, emitting);
+    }
+    return count;
+}
+
+SK_INLINE bool sk_tree_is_at(const sk_pool *pool, uint32_t index, const uint32_t *nodes,
+                             uint32_t size, sk_team team) {
+    if (pool->sizes[index] != size)
+        return false;
+    SK_TEAM_ROUNDS (at, team, size)
+        if (sk_team_vote(team, at < size && sk_pool_genes(pool, index)[at] != nodes[at]))
+            return false;
+    return true;
+}
+
 SK_INLINE void sk_tree_lower_item(const sk_tree_args *args, uint32_t item, sk_team team) {
     const sk_brood *brood = &args->brood;
     const uint32_t index = sk_batch_index(&brood->batch, item), size = brood->pool.sizes[index];
     const uint32_t *nodes = sk_pool_genes(&brood->pool, index);
-    sk_subtree *subtrees = (sk_subtree *)team.scratch;
-    sk_instruction *code = sk_program_code(&brood->programs, item);
-    sk_tree_measure(nodes, size, subtrees);
-    const sk_instruction header = {subtrees[size - 1].code, 0};
-    code[0] = header;
-    for (uint32_t at = size; at-- > 0;) {
-        const uint32_t place = subtrees[at].code;
-        if (place > 0)
-            code[place] = sk_tree_is_function(nodes[at])
-                              ? sk_tree_lower_function(nodes, at, subtrees)
-                              : sk_tree_with_leaf(SK_STACK_LOAD, nodes[at]);
+    for (uint32_t i = 0; i < 2 && brood->parents; i++) {
+        const uint32_t parent = brood->parents[2 * (size_t)item + i];
+        if (parent != SK_CLONE && sk_tree_is_at(&brood->before, parent, nodes, size, team)) {
+            if (team.lane == 0)
+                sk_brood_inherit(brood, item, parent);
+            return;
+        }
     }
-    brood->programs.work[item] = size;
+    uint32_t *moves = (uint32_t *)team.scratch, *starts = moves + size, *ordered = starts + size;
+    SK_TEAM_FOR (at, team, size)
+        moves[at] = 0;
+    sk_tree_find_starts(nodes, size, starts, ordered, team);
+    sk_tree_plan_swaps(starts, size, moves, team);
+    sk_tree_reorder(nodes, size, moves, ordered, team);
+    sk_instruction *code = sk_program_code(&brood->programs, item);
+    const sk_instruction header = {sk_tree_emit(ordered, size, code, team), 0};
+    if (team.lane == 0) {
+        code[0] = header;
+        brood->programs.work[item] = (uint64_t)size * brood->cases.rows;
+    }
 }
 
 #endif

@@ -52,16 +52,25 @@ SK_INLINE bool sk_tree_is_constant(uint32_t node) {
 /* Which function, or which input. */
 SK_INLINE uint32_t sk_tree_number(uint32_t node) { return node & ~SK_TREE_INPUT; }
 
+/* Without a branch, which a CPU could not predict. */
 SK_INLINE uint32_t sk_tree_arity(uint32_t node) {
-    return sk_tree_is_function(node) ? sk_function_arity(sk_tree_number(node)) : 0;
+    return sk_function_arity(node % 64) & (0u - sk_tree_is_function(node));
 }
 
 /* The nodes of the subtree whose root, and so whose last node, is at `root`. */
-SK_INLINE uint32_t sk_tree_span(const uint32_t *nodes, uint32_t root) {
-    uint32_t count = 0;
-    for (uint32_t open = 1; open > 0; count++)
-        open += sk_tree_arity(nodes[root - count]) - 1;
-    return count;
+SK_INLINE uint32_t sk_tree_span(const uint32_t *nodes, uint32_t root, sk_team team) {
+    for (uint32_t count = 0, open = 1;; count += team.lanes) {
+        const uint32_t back = count + team.lane;
+        const uint32_t arity = back <= root ? sk_tree_arity(nodes[root - back]) : 1;
+        const uint32_t leaves = sk_team_vote(team, arity == 0),
+                       pairs = sk_team_vote(team, arity == 2);
+        const uint32_t closed =
+            sk_team_vote(team, open + sk_team_count(team, sk_team_so_far(team, pairs)) ==
+                                   sk_team_count(team, sk_team_so_far(team, leaves)));
+        if (closed)
+            return count + sk_team_first(team, closed) + 1;
+        open += sk_team_count(team, pairs) - sk_team_count(team, leaves);
+    }
 }
 
 #endif

@@ -7,10 +7,10 @@
 #include "genomes/tree/vet.h"
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
-SK_KERNEL(sk_tree_breed, sk_tree_args);
+SK_WARP_KERNEL(sk_tree_breed, sk_tree_args);
 SK_KERNEL(sk_tree_graft, sk_tree_args);
 SK_KERNEL(sk_tree_vet, sk_tree_args);
-SK_KERNEL(sk_tree_lower, sk_tree_args);
+SK_WARP_KERNEL(sk_tree_lower, sk_tree_args);
 
 static void fit_on_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     sk_cpu_kernel *kernel = sk_tree_fit_portable;
@@ -62,25 +62,27 @@ static sk_status read_fitting(sk_job *job, sk_node *section, tree *own, sk_error
 /* A child whose constants are fitted does best with one change at a time. */
 static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_error *err) {
     const bool fits = own->rules.fit_constants;
-    const sk_key keys[] = {{SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
-                           {SK_KEY(tree, start) SK_KEY_ANY},
-                           {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
-                           {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
-                           {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
-                           {RULE(crossover) SK_KEY_CHANCE, fits ? "0.1" : "0.8"},
-                           {RULE(function_bias) SK_KEY_CHANCE, "0.7"},
-                           {RULE(subtree_mutation) SK_KEY_CHANCE, fits ? "0.08" : "0.15"},
-                           {RULE(mutation_depth) SK_KEY_COUNT, "3", 1, SK_TREE_MAX_DEPTH},
-                           {RULE(point_mutation) SK_KEY_CHANCE, "0.15"},
-                           {RULE(constant_mutation) SK_KEY_CHANCE, fits ? "0.1" : "0.4"},
-                           {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.8" : "0"},
-                           {RULE(prune_mutation) SK_KEY_CHANCE, fits ? "0.25" : "0"},
-                           {RULE(fit_steps) SK_KEY_COUNT, "8", 1, 1000},
-                           {RULE(fit_rows) SK_KEY_COUNT, "2048", 1, 1 << 30},
-                           {RULE(risk_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
-                           {"simplify", offsetof(tree, genome.simplify), SK_KEY_FLAG,
-                            .fallback = own->genome.improves ? "true" : "false"},
-                           {0}};
+    const sk_key keys[] = {
+        {SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
+        {SK_KEY(tree, start) SK_KEY_ANY},
+        {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
+        {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
+        {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
+        {RULE(crossover) SK_KEY_CHANCE, fits ? "0.1" : "0.8"},
+        {RULE(function_bias) SK_KEY_CHANCE, "0.7"},
+        {RULE(subtree_mutation) SK_KEY_CHANCE, fits ? "0.08" : "0.15"},
+        {RULE(mutation_depth) SK_KEY_COUNT, "3", 1, SK_TREE_MAX_DEPTH},
+        {RULE(point_mutation) SK_KEY_CHANCE, "0.15"},
+        {RULE(constant_mutation) SK_KEY_CHANCE, fits ? "0.1" : "0.4"},
+        {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.8" : "0"},
+        {RULE(prune_mutation) SK_KEY_CHANCE, fits ? "0.25" : "0"},
+        {RULE(fit_steps) SK_KEY_COUNT, "8", 1, 1000},
+        {RULE(fit_rows) SK_KEY_COUNT, "2048", 1, 1 << 30},
+        {RULE(risk_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
+        {"skip_unchanged", offsetof(tree, genome.skip_unchanged), SK_KEY_FLAG, .fallback = "true"},
+        {"simplify", offsetof(tree, genome.simplify), SK_KEY_FLAG,
+         .fallback = own->genome.improves ? "true" : "false"},
+        {0}};
     return sk_job_read(job, section, keys, own, err);
 }
 
@@ -133,7 +135,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
 }
 
 static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
-                   const sk_kernel *kernel, size_t scratch) {
+                   const sk_kernel *kernel, uint32_t team, size_t scratch) {
     const sk_function_set joins = 1 << SK_ADD | 1 << SK_MUL;
     sk_tree_args args = {brood->items, *brood, ((const tree *)genome)->rules};
     /* Grafting keeps switches to their purpose. Otherwise they are leaves like any other. */
@@ -141,12 +143,12 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *b
                               ? brood->cases.switches
                               : 0;
     args.rules.inputs -= args.rules.switches;
-    const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, 1, scratch};
+    const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
 
 static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_tree_create, 0);
+    launch(genome, engine, brood, &sk_tree_create, 1, 0);
 }
 
 static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 2 + 1; }
@@ -154,9 +156,9 @@ static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
     if (rules->graft_mutation > 0 || rules->prune_mutation > 0)
-        launch(genome, engine, brood, &sk_tree_graft, most_leaves(genome) * sizeof(float));
+        launch(genome, engine, brood, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
     else
-        launch(genome, engine, brood, &sk_tree_breed, 0);
+        launch(genome, engine, brood, &sk_tree_breed, SK_WARP, 0);
 }
 
 static void improve(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
@@ -169,11 +171,12 @@ static void improve(const sk_genome *genome, sk_engine *engine, const sk_brood *
         sk_engine_launch(engine, &sk_tree_fit,
                          (sk_launch){brood->items, cost, SK_WARP, args.layout.end}, &args);
     if (genome->handicapped)
-        launch(genome, engine, brood, &sk_tree_vet, most_leaves(genome) * sizeof(sk_range));
+        launch(genome, engine, brood, &sk_tree_vet, 1, most_leaves(genome) * sizeof(sk_range));
 }
 
 static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_tree_lower, genome->words * sizeof(sk_subtree));
+    launch(genome, engine, brood, &sk_tree_lower, SK_WARP,
+           (size_t)genome->words * SK_LOWERING_BYTES);
 }
 
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,

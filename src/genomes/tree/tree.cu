@@ -3,7 +3,7 @@
 #include "genomes/tree/vet.h"
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
-SK_KERNEL(sk_tree_breed, sk_tree_args);
+SK_WARP_KERNEL(sk_tree_breed, sk_tree_args);
 SK_KERNEL(sk_tree_graft, sk_tree_args);
 SK_KERNEL(sk_tree_vet, sk_tree_args);
-SK_KERNEL(sk_tree_lower, sk_tree_args);
+SK_WARP_KERNEL(sk_tree_lower, sk_tree_args);

@@ -1,4 +1,4 @@
-/* Creating, crossing and mutating trees. One thread makes one tree. */
+/* Creating, crossing and mutating trees. A warp can share a child, unless it is grafted. */
 #ifndef SK_GENOMES_TREE_VARY_H
 #define SK_GENOMES_TREE_VARY_H
 
@@ -9,35 +9,46 @@
  * way to one of its operands, so that crossover never fails. */
 SK_INLINE uint32_t sk_tree_cross(const sk_tree_rules *rules, sk_random *random, uint32_t *child,
                                  const uint32_t *mother, uint32_t mother_size,
-                                 const uint32_t *father, uint32_t father_size) {
-    const uint32_t cut = sk_tree_pick_subtree(rules, mother, mother_size, random);
-    const uint32_t old = sk_tree_span(mother, cut), room = rules->max_nodes - (mother_size - old);
-    uint32_t root = sk_tree_pick_subtree(rules, father, father_size, random);
-    const uint32_t span = sk_tree_descend(random, father, &root, room);
-    uint32_t size = sk_tree_copy(child, mother, cut + 1 - old);
-    size += sk_tree_copy(child + size, father + root + 1 - span, span);
-    return size + sk_tree_copy(child + size, mother + cut + 1, mother_size - cut - 1);
+                                 const uint32_t *father, uint32_t father_size, sk_team team) {
+    const uint32_t cut = sk_tree_pick_subtree(rules, mother, mother_size, random, team);
+    const uint32_t old = sk_tree_span(mother, cut, team),
+                   room = rules->max_nodes - (mother_size - old);
+    uint32_t root = sk_tree_pick_subtree(rules, father, father_size, random, team);
+    const uint32_t span = sk_tree_descend(random, father, &root, room, team);
+    uint32_t size = sk_tree_copy(child, mother, cut + 1 - old, team);
+    size += sk_tree_copy(child + size, father + root + 1 - span, span, team);
+    return size + sk_tree_copy(child + size, mother + cut + 1, mother_size - cut - 1, team);
+}
+
+SK_INLINE void sk_tree_set(uint32_t *nodes, uint32_t at, uint32_t node, sk_team team) {
+    sk_team_sync(team);
+    if (team.lane == 0)
+        nodes[at] = node;
+    sk_team_sync(team);
 }
 
 SK_INLINE uint32_t sk_tree_mutate(const sk_tree_rules *rules, sk_random *random, uint32_t *nodes,
-                                  uint32_t size) {
+                                  uint32_t size, sk_team team) {
     if (sk_random_chance(random, rules->subtree_mutation)) {
-        const uint32_t root = sk_random_below(random, size), old = sk_tree_span(nodes, root);
+        const uint32_t root = sk_random_below(random, size), old = sk_tree_span(nodes, root, team);
         const uint32_t depth = 1 + sk_random_below(random, rules->mutation_depth);
         size = sk_tree_regrow(rules, random, depth, false, nodes, size, root + 1 - old, old,
-                              rules->max_nodes);
+                              rules->max_nodes, team);
     }
     if (sk_random_chance(random, rules->point_mutation)) {
         const uint32_t at = sk_random_below(random, size);
-        nodes[at] =
-            sk_tree_is_function(nodes[at])
-                ? SK_TREE_FUNCTION + sk_tree_draw_like(rules, random, sk_tree_number(nodes[at]))
-                : sk_tree_draw_leaf(rules, random);
+        sk_tree_set(nodes, at,
+                    sk_tree_is_function(nodes[at])
+                        ? SK_TREE_FUNCTION +
+                              sk_tree_draw_like(rules, random, sk_tree_number(nodes[at]))
+                        : sk_tree_draw_leaf(rules, random),
+                    team);
     }
     if (sk_random_chance(random, rules->constant_mutation)) {
-        const uint32_t at = sk_tree_pick(nodes, size, SK_PICK_CONSTANT, random);
+        const uint32_t at = sk_tree_pick(nodes, size, SK_PICK_CONSTANT, random, team);
         if (sk_tree_is_constant(nodes[at]))
-            nodes[at] = sk_float_bits(sk_nudge_constant(sk_bits_float(nodes[at]), random));
+            sk_tree_set(nodes, at,
+                        sk_float_bits(sk_nudge_constant(sk_bits_float(nodes[at]), random)), team);
     }
     return size;
 }
@@ -45,14 +56,16 @@ SK_INLINE uint32_t sk_tree_mutate(const sk_tree_rules *rules, sk_random *random,
 /* Puts a scaling after a body of `size`, if trees have one; sets the size; and clears what is left
  * of the slot's last tree or of `used` scratch nodes. */
 SK_INLINE void sk_tree_settle(const sk_tree_args *args, uint32_t index, uint32_t size,
-                              uint32_t used, const uint32_t *scaling) {
+                              uint32_t used, const uint32_t *scaling, sk_team team) {
     const sk_pool *pool = &args->brood.pool;
     uint32_t *nodes = sk_pool_genes(pool, index);
-    size += sk_tree_copy(nodes + size, scaling, sk_tree_scaling_nodes(&args->rules));
+    size += sk_tree_copy(nodes + size, scaling, sk_tree_scaling_nodes(&args->rules), team);
     used = SK_MAX(used, pool->sizes[index]);
-    for (uint32_t at = size; at < used; at++)
+    for (uint32_t at = size + team.lane; at < used; at += team.lanes)
         nodes[at] = 0;
-    pool->sizes[index] = size;
+    sk_team_sync(team);
+    if (team.lane == 0)
+        pool->sizes[index] = size;
 }
 
 enum { SK_SWITCHED_NODES = 8 };
@@ -75,7 +88,7 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
                                  SK_TREE_INPUT + rules->inputs + (first + k) % rules->switches,
                                  times,
                                  plus};
-        size += sk_tree_copy(nodes + size, term, SK_SWITCHED_NODES - (k == 0));
+        size += sk_tree_copy(nodes + size, term, SK_SWITCHED_NODES - (k == 0), SK_ALONE);
     }
     return size;
 }
@@ -83,7 +96,6 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
 /* Ramped half-and-half: slots take the depths in turn, each once full and once grown. In the first
  * generation, the first slots go to the starting trees. */
 SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_team team) {
-    (void)team;
     const sk_tree_rules *rules = &args->rules;
     const sk_brood *brood = &args->brood;
     if (sk_brood_spares(brood, item))
@@ -97,12 +109,12 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
     uint32_t *nodes = sk_pool_genes(&brood->pool, index);
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
     const uint32_t size =
-        start ? sk_tree_copy(nodes, start + 1, start[0])
+        start ? sk_tree_copy(nodes, start + 1, start[0], team)
         : rules->switches && rules->max_nodes >= SK_SWITCHED_NODES
             ? sk_tree_draw_switched(args, &random, nodes)
             : sk_tree_regrow(rules, &random, rules->initial_depth[0] + slot / 2 % depths,
-                             slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes);
-    sk_tree_settle(args, index, size, 0, scaling);
+                             slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes, team);
+    sk_tree_settle(args, index, size, 0, scaling, team);
 }
 
 /* With `grafts`, it needs a float of scratch for each leaf. */
@@ -121,10 +133,12 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     uint32_t *child = sk_pool_genes(&brood->pool, index);
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
     sk_grafting own = {rules, brood, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
-    own.used = !clone && sk_random_chance(&random, rules->crossover)
-                   ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size)
-                   : sk_tree_copy(child, mother, mother_size);
-    own.size = clone ? own.used : sk_tree_mutate(rules, &random, child, own.used);
+    own.used =
+        !clone && sk_random_chance(&random, rules->crossover)
+            ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size, team)
+            : sk_tree_copy(child, mother, mother_size, team);
+    sk_team_sync(team);
+    own.size = clone ? own.used : sk_tree_mutate(rules, &random, child, own.used, team);
     if (grafts && !clone) {
         own.used = SK_MAX(own.used, own.size);
         for (uint32_t i = 0; i < 2; i++)
@@ -139,7 +153,7 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
         sk_graft_compensate(&own, mother, mother_size);
         sk_graft_fold(&own);
     }
-    sk_tree_settle(args, index, own.size, own.used, mother + mother_size);
+    sk_tree_settle(args, index, own.size, own.used, mother + mother_size, team);
 }
 
 SK_INLINE void sk_tree_breed_item(const sk_tree_args *args, uint32_t item, sk_team team) {

@@ -29,7 +29,7 @@ typedef struct {
 /* Demes take turns at this many strengths of parsimony. */
 enum { SK_PARSIMONIES = 8 };
 
-enum { SK_TALLY_INDIVIDUALS = 8 };
+enum { SK_TALLY_INDIVIDUALS = 128 };
 
 /* All is in engine memory. Each kernel says what its items are. */
 typedef struct {
@@ -56,8 +56,7 @@ typedef struct {
     const uint32_t *odds; /* see sk_tournament_odds() */
     uint32_t *parents;
 
-    const uint32_t *work; /* as scoring left it */
-    uint32_t rows;
+    const uint64_t *work; /* as scoring left it */
     sk_tally *tallies;
     sk_census *census;
 

@@ -3,19 +3,20 @@
 #include "methods/generational/career.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/selection.h"
+#include "methods/generational/tally.h"
 
-SK_KERNEL(sk_front_update, sk_front_args);
+SK_WARP_KERNEL(sk_front_update, sk_front_args);
 SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
 SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
-SK_KERNEL(sk_count, sk_deme_args);
-SK_KERNEL(sk_take_census, sk_deme_args);
-SK_KERNEL(sk_donate, sk_deme_args);
+SK_WARP_KERNEL(sk_count, sk_deme_args);
+SK_WARP_KERNEL(sk_take_census, sk_deme_args);
+SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
-SK_KERNEL(sk_receive, sk_deme_args);
+SK_WARP_KERNEL(sk_receive, sk_deme_args);
 
 typedef struct {
     sk_method method;
@@ -28,7 +29,8 @@ typedef struct {
     const sk_scorer *scorer;
     uint32_t size;
     sk_pool pools[2];
-    sk_sort_key *spare_keys;
+    sk_sort_key *spare_keys, *sorting_room;
+    sk_sort_key *ranked; /* the keys, as the last ranking left them */
     sk_front_args front; /* with no places if demes keep none */
     sk_deme_args shared;
 } demes;
@@ -82,13 +84,14 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
                    .size = size,
                    .shared = {.elite = rules->elite,
                               .work = scorer->programs.work,
-                              .rows = scorer->cases.rows,
+
                               .traffic = method->traffic,
                               .donated = donated(method),
                               .most_arrivals = method->most_arrivals}};
     for (int i = 0; i < 2; i++)
         own->pools[i] = sk_pool_new(engine, individuals, words);
     own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
+    own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     sk_deme_args *shared = &own->shared;
     shared->champions = sk_pool_new(engine, count, words);
     shared->order = SK_ENGINE_NEW(engine, uint32_t, individuals);
@@ -117,22 +120,26 @@ static void launch(const demes *own, const sk_kernel *kernel, sk_deme_args *args
 
 static const sk_launch by_thread = {.cost = 50}, by_warp = {.cost = 100, .team = SK_WARP};
 
-/* Leaves the sorted keys in `args`. The kernel may read `alike`. */
-static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args *args) {
+/* Leaves in `args` the keys, with the first `wanted` of each member sorted. The kernel may read
+ * `alike`. */
+static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args *args,
+                    uint32_t wanted) {
     sk_engine *engine = own->scorer->engine;
     const bool taken = args->alike == own->shared.keys;
     args->keys = taken ? own->spare_keys : own->shared.keys;
     launch(own, key_kernel, args, own->size, by_thread);
-    args->keys = engine->calls->sort(engine, args->keys, taken ? own->shared.keys : own->spare_keys,
-                                     args->batch.count, own->size);
+    const sk_sorting sorting = {args->keys,        taken ? own->shared.keys : own->spare_keys,
+                                own->sorting_room, args->batch.count,
+                                own->size,         wanted};
+    args->keys = engine->calls->sort(engine, &sorting);
 }
 
 static void put_in_order(const demes *own, sk_deme_args *args) {
     if (args->likeness) {
-        sort_by(own, &sk_likeness_key, args);
+        sort_by(own, &sk_likeness_key, args, own->size);
         args->alike = args->keys;
     }
-    sort_by(own, &sk_rank_key, args);
+    sort_by(own, &sk_rank_key, args, own->size);
     launch(own, &sk_rank_order, args, own->size, by_thread);
 }
 
@@ -157,7 +164,7 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
         args.pool = brood.before;
         if (args.patience)
             launch(own, &sk_review, &args, 1, by_thread);
-        launch(own, &sk_choose, &args, own->size, by_thread);
+        launch(own, &sk_choose, &args, 2 * own->size, by_thread);
         genome->type->breed(genome, own->scorer->engine, &brood);
     }
     if (batch->generation == 1 || own->shared.patience)
@@ -175,17 +182,16 @@ static void improve(sk_population *population, const sk_batch *batch, sk_census 
 static void score(sk_population *population, const sk_batch *batch, sk_census *census) {
     (void)census;
     const demes *own = (const demes *)population;
-    sk_scorer_run(own->scorer, batch, &own->pools[batch->generation % 2]);
+    const sk_brood brood = brood_for(own, batch);
+    sk_scorer_run(own->scorer, &brood);
 }
 
 static void rank(sk_population *population, const sk_batch *batch, sk_census *census) {
-    const demes *own = (const demes *)population;
+    (void)census;
+    demes *own = (demes *)population;
     sk_deme_args args = args_for(own, batch);
-    args.census = census;
     put_in_order(own, &args);
-    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_TALLY_INDIVIDUALS), by_thread);
-    launch(own, &sk_take_census, &args, 1,
-           (sk_launch){.cost = own->size, .team = SK_WARP, .scratch = SK_WARP * sizeof(sk_tally)});
+    own->ranked = args.keys;
     sk_front_args front = own->front;
     front.items = batch->count * front.places;
     front.batch = *batch;
@@ -193,6 +199,18 @@ static void rank(sk_population *population, const sk_batch *batch, sk_census *ce
     sk_engine_launch(own->scorer->engine, &sk_front_update,
                      (sk_launch){front.items, own->size, SK_WARP, SK_WARP * sizeof(sk_contender)},
                      &front);
+}
+
+static void record(sk_population *population, const sk_batch *batch, sk_census *census) {
+    const demes *own = (const demes *)population;
+    const sk_launch shape = {.cost = 10 * (uint64_t)SK_TALLY_INDIVIDUALS,
+                             .team = SK_WARP,
+                             .scratch = SK_WARP * sizeof(sk_tally)};
+    sk_deme_args args = args_for(own, batch);
+    args.keys = own->ranked;
+    args.census = census;
+    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_TALLY_INDIVIDUALS), shape);
+    launch(own, &sk_take_census, &args, 1, shape);
 }
 
 static void donate(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
@@ -206,7 +224,8 @@ static void receive(sk_population *population, const sk_batch *batch, const sk_e
     const demes *own = (const demes *)population;
     sk_deme_args args = args_for(own, batch);
     args.exchange = *exchange;
-    sort_by(own, &sk_victim_key, &args);
+    args.most_arrivals = SK_ARRIVALS(args.traffic, exchange->most_donors, args.most_arrivals);
+    sort_by(own, &sk_victim_key, &args, args.most_arrivals);
     launch(own, &sk_receive, &args, args.most_arrivals, by_warp);
     put_in_order(own, &args);
 }
@@ -258,12 +277,15 @@ static sk_pool front(const sk_arrays *arrays) {
 static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
                            sk_traffic traffic, sk_method **method, sk_error *err) {
     /* Ranking is selection's work, and so counts as breeding. */
-    static const sk_stage plain[] = {
-        {SK_SPAN_BREED, breed}, {SK_SPAN_SCORE, score}, {SK_SPAN_BREED, rank}};
+    static const sk_stage plain[] = {{SK_SPAN_BREED, breed},
+                                     {SK_SPAN_SCORE, score},
+                                     {SK_SPAN_BREED, rank},
+                                     {SK_SPAN_RECORD, record}};
     static const sk_stage improving[] = {{SK_SPAN_BREED, breed},
                                          {SK_SPAN_IMPROVE, improve},
                                          {SK_SPAN_SCORE, score},
-                                         {SK_SPAN_BREED, rank}};
+                                         {SK_SPAN_BREED, rank},
+                                         {SK_SPAN_RECORD, record}};
     generational *own = SK_NEW(job->arena, generational, 1);
     if (!own)
         return SK_NO_MEMORY(err);

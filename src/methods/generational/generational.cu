@@ -1,15 +1,16 @@
 #include "methods/generational/career.h"
 #include "methods/generational/migrate.h"
+#include "methods/generational/tally.h"
 
-SK_KERNEL(sk_front_update, sk_front_args);
+SK_WARP_KERNEL(sk_front_update, sk_front_args);
 SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
 SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
-SK_KERNEL(sk_count, sk_deme_args);
-SK_KERNEL(sk_take_census, sk_deme_args);
-SK_KERNEL(sk_donate, sk_deme_args);
+SK_WARP_KERNEL(sk_count, sk_deme_args);
+SK_WARP_KERNEL(sk_take_census, sk_deme_args);
+SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
-SK_KERNEL(sk_receive, sk_deme_args);
+SK_WARP_KERNEL(sk_receive, sk_deme_args);

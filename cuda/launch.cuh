@@ -1,0 +1,39 @@
+/* How kernels are launched, and how each begins.
+ *
+ * A generation is a chain of kernels, many of which take less time than it takes to start one. So
+ * where the GPU can, a kernel is made ready while the one before it runs, and waits for that one
+ * itself: every kernel must call sk_await_turn() before it touches memory or returns. */
+#ifndef SK_CUDA_LAUNCH_CUH
+#define SK_CUDA_LAUNCH_CUH
+
+#include "base/team.h"
+
+/* Of a block that holds several teams. It keeps its place until its slowest team is done, so small
+ * blocks waste less. */
+constexpr uint32_t SK_BLOCK_THREADS = 64;
+
+SK_INLINE void sk_await_turn() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/* A block's y, in a way that tells the compiler that a warp agrees on it. Its x is whole warps. */
+SK_INLINE uint32_t sk_warp_row() { return __shfl_sync(SK_ALL_LANES, threadIdx.y, 0); }
+
+struct sk_cuda_queue {
+    cudaStream_t stream;
+    bool early; /* the kernels that this GPU runs were compiled to wait for their turn */
+};
+
+static inline cudaError_t sk_cuda_launch(sk_cuda_queue queue, const void *kernel, dim3 blocks,
+                                         dim3 threads, size_t shared, void **parameters) {
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {blocks, threads, shared, queue.stream, &early, queue.early};
+    return cudaLaunchKernelExC(&config, kernel, parameters);
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* The threads that share one item of a kernel: a warp or one thread on a GPU, and always one on a
+ * CPU. Code for a team takes its data `lanes` at a time, and so is a plain loop for one thread.
+ * All of a team must make each of these calls together. */
+#ifndef SK_BASE_TEAM_H
+#define SK_BASE_TEAM_H
+
+#include "base/portable.h"
+
+typedef struct {
+    uint32_t lane, lanes;
+    void *scratch;
+} sk_team;
+
+/* Shares the steps of a loop among the team. */
+#define SK_TEAM_FOR(i, team, count)                                                                \
+    for (uint32_t i = (team).lane; (i) < (count); (i) += (team).lanes)
+
+/* The same, but all lanes take every round, so `i` may be beyond the count in the last. */
+#define SK_TEAM_ROUNDS(i, team, count)                                                             \
+    for (uint32_t i = (team).lane; (i) - (team).lane < (count); (i) += (team).lanes)
+
+#define SK_ALL_LANES 0xFFFFFFFFu
+
+#ifdef __CUDACC__
+#define SK_IN_WARP(team, together, alone) ((team).lanes > 1 ? (together) : (alone))
+#else
+#define SK_IN_WARP(team, together, alone) ((void)(team), (alone))
+#endif
+
+SK_INLINE sk_team sk_alone(void *scratch) {
+    const sk_team team = {0, 1, scratch};
+    return team;
+}
+
+#define SK_ALONE sk_alone(NULL)
+
+/* Waits for the team, and makes what it wrote visible to all of it. */
+SK_INLINE void sk_team_sync(sk_team team) { SK_IN_WARP(team, __syncwarp(), (void)0); }
+
+/* A set of lanes has bit l for lane l. This gives those that say yes. */
+SK_INLINE uint32_t sk_team_vote(sk_team team, bool yes) {
+    return SK_IN_WARP(team, __ballot_sync(SK_ALL_LANES, yes), (uint32_t)yes);
+}
+
+/* The lanes that have the same value as this one. */
+SK_INLINE uint32_t sk_team_alike(sk_team team, uint32_t value) {
+    return SK_IN_WARP(team, __match_any_sync(SK_ALL_LANES, value), ((void)value, 1u));
+}
+
+/* Those of a set up to this lane, which is included. */
+SK_INLINE uint32_t sk_team_so_far(sk_team team, uint32_t set) {
+    return SK_IN_WARP(team, set & ((2u << team.lane) - 1), set);
+}
+
+SK_INLINE uint32_t sk_team_count(sk_team team, uint32_t set) {
+    return SK_IN_WARP(team, (uint32_t)__popc(set), set);
+}
+
+/* The first and the last lane of a set that is not empty. */
+SK_INLINE uint32_t sk_team_first(sk_team team, uint32_t set) {
+    return SK_IN_WARP(team, (uint32_t)__ffs(set) - 1, ((void)set, 0u));
+}
+
+SK_INLINE uint32_t sk_team_last(sk_team team, uint32_t set) {
+    return SK_IN_WARP(team, 31u - __clz(set), ((void)set, 0u));
+}
+
+/* Adds every lane's value to `total`, and gives the total as it was after this lane's. */
+SK_INLINE uint32_t sk_team_accumulate(sk_team team, uint32_t *total, uint32_t value) {
+#ifdef __CUDACC__
+    for (uint32_t step = 1; step < team.lanes; step *= 2) {
+        const uint32_t earlier = __shfl_up_sync(SK_ALL_LANES, value, step);
+        value += team.lane >= step ? earlier : 0;
+    }
+#endif
+    value += *total;
+    *total = SK_IN_WARP(team, __shfl_sync(SK_ALL_LANES, value, team.lanes - 1), value);
+    return value;
+}
+
+/* Adds to a word that other lanes may be adding to. A lane may call this alone. */
+SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
+    SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));
+}
+
+#endif

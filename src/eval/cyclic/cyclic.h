@@ -1,0 +1,41 @@
+/* Graph code that is iterated. All nodes start at zero, and each iteration reads only the values of
+ * the one before, so the nodes may be in any order. A GPU is quickest with those that have the node
+ * before them as their first operand.
+ *
+ * One kernel leaves the outputs of each strip of rows, and another turns them into sums. */
+#ifndef SK_EVAL_CYCLIC_CYCLIC_H
+#define SK_EVAL_CYCLIC_CYCLIC_H
+
+#include "eval/graph/graph.h"
+
+#ifndef XKEPT
+#define XKEPT 4
+#endif
+
+/* A strip's values fit the nearest cache. A GPU's thread has four of its rows in a few nodes. */
+enum { SK_CYCLIC_ROWS = 128, SK_CYCLIC_NODES_EACH = XKEPT, SK_CYCLIC_MOST_THREADS = 1024 };
+
+/* With skip_settled, values are compared with those before after this many iterations, and then
+ * after twice as many each time. A row that had not changed at one of these checks is counted as
+ * ending there, though it may go on with its neighbours; so the count is the same on all engines.
+ */
+enum { SK_CYCLIC_FIRST_CHECK = 4 };
+
+/* Item i of the first kernel is a strip of the evaluation's item i / this. */
+SK_INLINE uint32_t sk_cyclic_strips(const sk_cases *cases) {
+    return SK_DIVIDE_UP(sk_cases_rows_in(cases, 0), (uint32_t)SK_CYCLIC_ROWS);
+}
+
+/* The iterations that a row is spared, given the last check at which it had changed, or 0. */
+SK_INLINE uint32_t sk_cyclic_spared(const sk_programs *programs, uint32_t changed) {
+    const uint32_t end = SK_MAX(2 * changed, (uint32_t)SK_CYCLIC_FIRST_CHECK);
+    return programs->iterations - SK_MIN(end, programs->iterations);
+}
+
+SK_INLINE uint64_t *sk_cyclic_work(const sk_evaluation *evaluation, uint32_t item) {
+    return evaluation->programs.work + evaluation->first + item % evaluation->count;
+}
+
+SK_C_LINKAGE const sk_form sk_cyclic_form;
+
+#endif
