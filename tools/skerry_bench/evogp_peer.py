@@ -1,0 +1,97 @@
+"""Times EvoGP's whole loop on tree jobs, as `skerry check` prints them. Prints a JSON line a job.
+
+    skerry check jobs/bench/tree-wide.yaml >wide.yaml
+    PYTHONPATH=tools python -m skerry_bench.evogp_peer SEEDS wide.yaml ...
+
+It has the job's rows, individuals (as one population), size limit, functions, mutation rate and
+generations. Selection and crossover are EvoGP's defaults, as in its own regression example.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from evogp.algorithm import DefaultCrossover, DefaultMutation, DefaultSelection, GeneticProgramming
+from evogp.problem import SymbolicRegression
+from evogp.tree import Forest, GenerateDescriptor
+
+from . import rows
+from .points import Entry, speed
+
+NAMES = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+# Nearly full first trees keep the mean size high, which favours EvoGP's rate.
+EARLY_LEAF_SHARE = 0.05
+WARM_UP_GENERATIONS = 3
+ENOUGH_SECONDS = 5  # a job that has taken this long gets no more seeds
+
+
+def descriptor(job: Entry, depth: int) -> Any:
+    genome = job["genome"]
+    return GenerateDescriptor(
+        max_tree_len=genome["max_nodes"],
+        input_len=len(job["problem"]["inputs"]),
+        output_len=1,
+        using_funcs=[NAMES.get(name, name) for name in genome["functions"]],
+        max_layer_cnt=depth,
+        layer_leaf_prob=EARLY_LEAF_SHARE,
+        const_prob=genome["constant_share"],
+        const_range=tuple(genome["constant_range"]),
+        sample_cnt=1024,
+    )
+
+
+def evolve(job: Entry, seed: int, generations: int) -> Entry:
+    """As in Skerry, the time has the making of generation 1, and ends when the last is scored."""
+    torch.manual_seed(seed)
+    inputs, target = rows.generate(job["problem"], seed)
+    problem = SymbolicRegression(
+        datapoints=torch.from_numpy(inputs).cuda().contiguous(),
+        labels=torch.from_numpy(target).cuda().reshape(-1, 1),
+        execute_mode="auto",
+    )
+    genome, individuals = job["genome"], job["islands"]["demes"] * job["islands"]["size"]
+    first_trees = descriptor(job, genome["initial_depth"][1])
+    mutation = DefaultMutation(
+        genome["subtree_mutation"], descriptor(job, genome["mutation_depth"])
+    )
+    selection = DefaultSelection(survival_rate=0.3, elite_rate=0.01)
+    sizes = []
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    search = GeneticProgramming(
+        Forest.random_generate(individuals, first_trees), DefaultCrossover(), mutation, selection
+    )
+    for generation in range(1, generations + 1):
+        # The sums stay on the device, so counting never makes the host wait.
+        sizes.append(search.forest.batch_subtree_size[:, 0].sum(dtype=torch.int64))
+        fitness = problem.evaluate(search.forest)
+        fitness[torch.isnan(fitness)] = -torch.inf
+        if generation < generations:
+            search.step(fitness)
+    torch.cuda.synchronize()
+    seconds = time.perf_counter() - start
+    nodes = sum(int(each) for each in sizes)
+    return speed(nodes * len(target), seconds, generations, nodes / individuals / generations)
+
+
+def measure(job: Entry, seeds: int) -> list[Entry]:
+    evolve(job, 0, WARM_UP_GENERATIONS)
+    runs: list[Entry] = []
+    start = time.perf_counter()
+    while len(runs) < seeds and time.perf_counter() - start < ENOUGH_SECONDS:
+        runs.append(evolve(job, len(runs) + 1, job["stop"]["generations"]))
+    return runs
+
+
+if __name__ == "__main__":
+    for path in map(Path, sys.argv[2:]):
+        answer: Entry = {"point": path.stem}
+        try:
+            answer["seeds"] = measure(yaml.safe_load(path.read_text()), int(sys.argv[1]))
+        except (AssertionError, RuntimeError, ValueError) as failure:
+            answer["failure"] = f"{type(failure).__name__}: {failure}"
+        print(json.dumps(answer), flush=True)
