@@ -1,8 +1,9 @@
 # The tests and the linters. The Makefile includes this.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-CHECKED_C = $(shell find src cuda tests -name '*.c')
-FORMATTED = $(shell find src cuda include tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+CHECKED_C = $(shell find src cuda tests $(CEILINGS) -name '*.c')
+FORMATTED = $(shell find src cuda include tests $(CEILINGS) \
+  -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
@@ -19,7 +20,8 @@ $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.
 $(BUILD)/tests/delays.so: tests/mpi/delays.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
-test-programs: all $(UNIT_TESTS) $(BUILD)/tests/protocol $(BUILD)/tests/delays.so
+test-programs: all $(BUILD)/skerry-ceilings $(UNIT_TESTS) $(BUILD)/tests/protocol \
+               $(BUILD)/tests/delays.so
 
 test: test-programs
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

@@ -7,26 +7,22 @@ It has the job's rows, individuals (as one population), size limit, functions, m
 generations. Selection and crossover are EvoGP's defaults, as in its own regression example.
 """
 
-import json
-import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
 from evogp.algorithm import DefaultCrossover, DefaultMutation, DefaultSelection, GeneticProgramming
 from evogp.problem import SymbolicRegression
 from evogp.tree import Forest, GenerateDescriptor
 
 from . import rows
 from .points import Entry, speed
+from .serve import serve
 
 NAMES = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 # Nearly full first trees keep the mean size high, which favours EvoGP's rate.
 EARLY_LEAF_SHARE = 0.05
 WARM_UP_GENERATIONS = 3
-ENOUGH_SECONDS = 5  # a job that has taken this long gets no more seeds
 
 
 def descriptor(job: Entry, depth: int) -> Any:
@@ -78,20 +74,9 @@ def evolve(job: Entry, seed: int, generations: int) -> Entry:
     return speed(nodes * len(target), seconds, generations, nodes / individuals / generations)
 
 
-def measure(job: Entry, seeds: int) -> list[Entry]:
+def warm_up(job: Entry) -> None:
     evolve(job, 0, WARM_UP_GENERATIONS)
-    runs: list[Entry] = []
-    start = time.perf_counter()
-    while len(runs) < seeds and time.perf_counter() - start < ENOUGH_SECONDS:
-        runs.append(evolve(job, len(runs) + 1, job["stop"]["generations"]))
-    return runs
 
 
 if __name__ == "__main__":
-    for path in map(Path, sys.argv[2:]):
-        answer: Entry = {"point": path.stem}
-        try:
-            answer["seeds"] = measure(yaml.safe_load(path.read_text()), int(sys.argv[1]))
-        except (AssertionError, RuntimeError, ValueError) as failure:
-            answer["failure"] = f"{type(failure).__name__}: {failure}"
-        print(json.dumps(answer), flush=True)
+    serve(lambda job, seed: evolve(job, seed, job["stop"]["generations"]), warm_up)

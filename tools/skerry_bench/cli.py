@@ -1,0 +1,170 @@
+"""Measures Skerry's speed, and keeps each point in a JSON file, with a table and a plot beside it.
+
+Points that the file has already are skipped, so a run that was cut short can be repeated. A point
+that fails is reported, the rest go on, and the exit status is then 1.
+
+ceilings   The most that this machine's GPU and CPU can do.
+workloads  The jobs of jobs/bench/, with exact and with fast math.
+peers      EvoGP on the GPU and pyoperon on one thread, if Python can import them.
+cpu        One thread, half of the cores, and all.
+overheads  Transfers, recording, starting up, and the savings.
+sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic graphs.
+
+With no GPU and no --backend, there is one seed, and only the three shortest workloads run.
+"""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Callable
+from importlib import util
+from pathlib import Path
+
+from . import machine, store, table
+from .context import Context, skip
+from .overheads import plan_overheads
+from .peers import plan_peers
+from .points import POINTS, SKERRY, Entry, Failure, Plan
+from .program import Skerry
+from .sweeps import plan_sweeps
+from .workloads import plan_ceilings, plan_cpu, plan_workloads
+
+PARTS: dict[str, Callable[[Context], Plan]] = {
+    "ceilings": plan_ceilings,
+    "workloads": plan_workloads,
+    "peers": plan_peers,
+    "cpu": plan_cpu,
+    "overheads": plan_overheads,
+    "sweeps": plan_sweeps,
+}
+QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
+SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("output", type=Path, help="the JSON file; in a folder, one named for the hardware")
+    add("--parts", nargs="+", choices=PARTS, help="default: all, or workloads with --points")
+    add("--points", nargs="+", choices=POINTS, help="the workloads, for Skerry and for EvoGP")
+    add("--quick", action="store_true", help="two minutes: no cpu, sweeps or tree-tall")
+    add("--backend", choices=["cpu", "cuda"], help="default: cuda if Skerry finds a GPU")
+    add("--seeds", type=int, choices=range(1, 100), metavar="N", help="default: 3")
+    add("--skerry", type=Path, default=SKERRY, help="the program to measure")
+    add("--ceilings", type=Path, help="default: the skerry-ceilings beside that program")
+    add("--redraw", action="store_true", help="only write the table and the plot of the file")
+    options = parser.parse_args()
+    if options.output.suffix in (".md", ".png"):
+        parser.error("the table or the plot would replace the output; end its name in .json")
+    if not options.output.parent.is_dir():
+        parser.error(f"there is no folder {options.output.parent}")
+    if options.ceilings and not options.ceilings.is_file():
+        parser.error(f"there is no program {options.ceilings}")
+    if not options.parts:
+        default = QUICK_PARTS if options.quick else list(PARTS)
+        options.parts = ["workloads"] if options.points else default
+    return options
+
+
+def make_context(options: argparse.Namespace, entries: Entry) -> Context:
+    gpu = entries["machine"]["gpu"]
+    if options.backend == "cuda" and not gpu:
+        raise Failure("--backend is cuda, but Skerry finds no GPU")
+    short = not gpu and not options.backend
+    if short:
+        skip("the GPU's points", "Skerry finds no GPU")
+    points = [point for point in POINTS if not (options.quick and "tall" in point)]
+    return Context(
+        skerry=Skerry(options.skerry),
+        ceilings=(options.ceilings or options.skerry.with_name("skerry-ceilings")).absolute(),
+        backend=options.backend or ("cuda" if gpu else "cpu"),
+        points=options.points or (SHORT_POINTS if short else points),
+        seeds=options.seeds or (1 if short else 3),
+        cores=entries["machine"]["cores"],
+        entries=entries,
+    )
+
+
+def command_without_folders() -> str:
+    return shlex.join(
+        "=".join(Path(piece).name for piece in word.split("=", 1)) or "." for word in sys.argv
+    )
+
+
+def show(name: str, entry: Entry) -> None:
+    for run in entry.get("seeds", [entry]):
+        plain = {key: value for key, value in run.items() if not isinstance(value, dict | list)}
+        words = (f"{key}={value}" for key, value in plain.items() if key != "engine")
+        print(name, *words, flush=True)
+
+
+def measure(context: Context, parts: list[str], output: Path) -> list[str]:
+    """Gives the names of what failed."""
+    entries, failed = context.entries, []
+    command = {"command": command_without_folders(), "versions": machine.versions(context.skerry)}
+
+    def fail(name: str, failure: Exception) -> None:
+        print(f"skerry-bench: {name} failed: {failure}", file=sys.stderr)
+        failed.append(name)
+
+    for part in parts:
+        try:
+            for name, run in PARTS[part](context):
+                if name not in entries:
+                    try:
+                        entries[name] = run()
+                    except (Failure, OSError) as failure:
+                        fail(name, failure)
+                        continue
+                    if command not in entries["commands"]:
+                        entries["commands"].append(command)
+                    store.save(output, entries)
+                show(name, entries[name])
+        except Failure as failure:
+            fail(f"the rest of {part}", failure)
+    return failed
+
+
+def report(entries: Entry, output: Path) -> None:
+    written = [output.with_suffix(".md")]
+    try:
+        written[0].write_text(table.markdown(entries), encoding="utf-8")
+    except (KeyError, TypeError) as failure:
+        raise Failure(f"{output} has an entry that skerry-bench did not write") from failure
+    if util.find_spec("matplotlib"):
+        from . import plot
+
+        if plot.draw(entries, output.with_suffix(".png")):
+            written.append(output.with_suffix(".png"))
+    else:
+        skip("the plot", "Python cannot import matplotlib")
+    for verdicts in filter(None, (table.cliffs(entries, backend) for backend in ("cuda", "cpu"))):
+        print(f"\n{verdicts}")
+    print("Wrote", " and ".join(map(str, written)))
+
+
+def run(options: argparse.Namespace) -> None:
+    output = options.output
+    if options.redraw:
+        report(store.load(output), output)
+        return
+    hardware = machine.hardware(Skerry(options.skerry))
+    if output.is_dir():
+        output /= f"{machine.short_name(hardware['gpu'])}.json"
+    entries = store.open_for(output, hardware)
+    failed = measure(make_context(options, entries), options.parts, output)
+    if output.exists():
+        report(entries, output)
+    if failed:
+        raise Failure(f"these failed: {'; '.join(failed)}")
+
+
+def main() -> None:
+    try:
+        run(parse())
+    except (Failure, OSError) as failure:
+        sys.exit(f"skerry-bench: {failure}")
+    except KeyboardInterrupt:
+        sys.exit("skerry-bench: interrupted; the same command goes on from here")

@@ -1,0 +1,31 @@
+"""What the parts of one run share."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from .points import Entry
+from .program import Skerry
+
+
+@dataclass(frozen=True)
+class Context:
+    skerry: Skerry
+    ceilings: Path
+    backend: str
+    points: list[str]
+    seeds: int
+    cores: int
+    entries: Entry  # those measured so far
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.backend == "cuda"
+
+    @property
+    def thread_counts(self) -> list[int]:
+        return sorted({1, max(self.cores // 2, 1), self.cores})
+
+
+def skip(what: str, why: str) -> None:
+    print(f"skerry-bench: skipped {what}: {why}", file=sys.stderr)

@@ -1,0 +1,117 @@
+"""Runs Skerry on a job of jobs/bench/, and reads the figures from its result."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from .points import JOBS, Entry, Failure, significant, speed
+
+DIVISIONS, WAVES = [3, 4], [13, 14]  # div and pdiv; sin and cos, as docs/results.md numbers them
+TREE_FUNCTION = 0x7F800000
+NOT_WORK = ["copy", "advance"]  # an advance spans the other kinds
+UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"]
+# Linux starts a child's peak memory from its parent's, so a small parent must stand between.
+PRINT_PEAK_KIB = """import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))"""
+
+
+def output_of(command: Sequence[str | Path]) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise Failure(done.stderr.strip() or f"the program ended with status {done.returncode}")
+    return done.stdout
+
+
+def function_shares(genes: Any, is_tree: bool) -> Entry:
+    if is_tree:
+        functions = genes[genes >> 23 == TREE_FUNCTION >> 23] - TREE_FUNCTION
+    else:
+        functions = genes[..., :-1:3]
+    return {
+        name: round(float(np.isin(functions, kinds).sum() / max(functions.size, 1)), 3)
+        for name, kinds in [("division_share", DIVISIONS), ("wave_share", WAVES)]
+    }
+
+
+def time_shares(result: Any) -> Entry:
+    """Of seconds.evolve."""
+    timeline = result["timeline"]
+    kinds = list(timeline["kinds"].asstr())
+    totals = timeline["seconds"][0] / result["seconds"].attrs["evolve"]
+    share = dict(zip(kinds, totals, strict=True))
+    shares = {
+        "scoring_share": share["score"],
+        "transfer_share": share["donate"] + share["receive"],
+    }
+    if "record" in share:
+        shares["record_share"] = share["record"]
+    on_device = {kinds[kind] for kind in timeline["kind"][:][timeline["on_device"][:] != 0]}
+    if on_device:
+        shares["busy_share"] = sum(share[kind] for kind in on_device.difference(NOT_WORK))
+    return {name: round(float(value), 4) for name, value in shares.items()}
+
+
+def read_result(path: Path, job: str, in_full: bool) -> Entry:
+    with h5py.File(path) as result:
+        root, seconds = result.attrs, result["seconds"].attrs["evolve"]
+        figures = {"digest": root["digest"], "giga_gpops": significant(root["gp_ops"] / 1e9)}
+        figures |= speed(root["gp_ops"], seconds, root["generations"], root["mean_size"])
+        if in_full:
+            figures["engine"] = result["ranks/engine"].asstr()[0]
+            figures |= function_shares(result["demes/genes"][:], "tree" in job)
+            figures |= time_shares(result)
+        return figures
+
+
+@dataclass(frozen=True)
+class Skerry:
+    path: Path
+
+    def command(self, verb: str, job: str, settings: Sequence[str]) -> list[str]:
+        words = [str(self.path), verb, str(JOBS / f"{job}.yaml")]
+        return words + [word for each in settings for word in ("--set", each)]
+
+    def check(self, job: str, settings: Sequence[str]) -> str:
+        """The resolved job."""
+        return output_of(self.command("check", job, settings))
+
+    def engine_mebibytes(self, job: str, settings: Sequence[str]) -> float:
+        found = re.search(r"# rank 0: memory ([\d.]+) (\w+)", self.check(job, settings))
+        if not found:
+            raise Failure("`skerry check` stated no memory")
+        return significant(float(found[1]) * 1024.0 ** (UNITS.index(found[2]) - 1))
+
+    def run(
+        self,
+        job: str,
+        settings: Sequence[str],
+        *,
+        threads: int | None = None,
+        in_full: bool = False,
+        with_memory: bool = False,
+    ) -> Entry:
+        """`in_full` adds the engine, and the shares of functions and of time."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "bench.h5"
+            command = [*self.command("run", job, settings), "--quiet", "-o", str(path)]
+            command += ["--threads", str(threads)] if threads else []
+            parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_memory else []
+            printed = output_of(parent + command)
+            figures = read_result(path, job, in_full)
+        if with_memory:
+            figures["engine_mib"] = self.engine_mebibytes(job, settings)
+            figures["host_mib"] = significant(int(printed.split()[-1]) / 1024)
+        return figures
+
+    def run_seeds(self, job: str, settings: list[str], seeds: int, **options: Any) -> list[Entry]:
+        return [self.run(job, [*settings, f"seed={i}"], **options) for i in range(1, seeds + 1)]
