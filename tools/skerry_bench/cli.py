@@ -62,6 +62,8 @@ def parse() -> argparse.Namespace:
         parser.error(f"there is no folder {options.output.parent}")
     if options.ceilings and not options.ceilings.is_file():
         parser.error(f"there is no program {options.ceilings}")
+    if options.skerry.is_file():
+        options.skerry = options.skerry.absolute()  # or ./skerry would be sought on the PATH
     if not options.parts:
         default = QUICK_PARTS if options.quick else list(PARTS)
         options.parts = ["workloads"] if options.points else default

@@ -8,7 +8,6 @@ import json
 import sys
 from pathlib import Path
 
-from .machine import describe
 from .points import Entry, Failure
 
 
@@ -37,14 +36,15 @@ def save(path: Path, entries: Entry) -> None:
 def open_for(path: Path, machine: Entry) -> Entry:
     """The entries so far, which must be from this hardware."""
     entries = load(path) if path.exists() else {}
-    advice = f"this is: {describe(machine)}. Name another file, or remove that one"
+    advice = f"this is: {json.dumps(machine)}. Name another file, or remove that one"
     if "machine" in entries:
         if entries["machine"] != machine:
-            raise Failure(f"{path} is from: {describe(entries['machine'])}; {advice}")
+            raise Failure(f"{path} is from: {json.dumps(entries['machine'])}; {advice}")
     elif entries:
         # Skerry 0.1.0 recorded only each run's engine.
         for run in (run for entry in entries.values() for run in entry.get("seeds", [])):
-            if run["engine"].startswith("GPU") and f"({machine['gpu']})" not in run["engine"]:
-                raise Failure(f"{path} is from: {run['engine']}; {advice}")
+            engine = run.get("engine", "")
+            if engine.startswith("GPU") and f"({machine['gpu']})" not in engine:
+                raise Failure(f"{path} is from: {engine}; {advice}")
         print(f"skerry-bench: {path} names no CPU; taking it to be this one", file=sys.stderr)
     return {"machine": machine, "commands": []} | entries

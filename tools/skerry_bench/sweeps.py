@@ -1,19 +1,21 @@
 """The part `sweeps`: one axis at a time, Lewis's grid, and cyclic graphs of mixed sizes."""
 
 import itertools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from .context import Context
-from .points import Entry, Plan
+from .points import RATE, Entry, Plan
 
 # With no selection the trees keep their first sizes, so that only the axis changes the work.
 # Twelve generations include one transfer.
-STEADY = ["selection.tournament=1", "stop.generations=12"]
+STEADY = ["selection.tournament=1", "genome.initial_depth=[6, 6]", "stop.generations=12"]
 DEMES = 8  # of tree-small
 ALLOWED = 1.1  # eleven times the cost for ten times the work
 FARTHEST_APART = 10.5
+MOST_TRIES, ENOUGH_SECONDS = 5, 0.4
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,13 @@ GRAPH_NODES = [256, 1024, 4096]
 
 
 def measure(context: Context, job: str, settings: list[str], with_memory: bool = False) -> Entry:
+    """A point that takes next to no time is the fastest of a few tries, lest noise make a cliff."""
     settings = [*settings, f"backend={context.backend}"]
-    return context.skerry.run(job, settings, with_memory=with_memory)
+    runs: list[Entry] = []
+    start = time.perf_counter()
+    while len(runs) < MOST_TRIES and time.perf_counter() - start < ENOUGH_SECONDS:
+        runs.append(context.skerry.run(job, settings, with_memory=with_memory))
+    return max(runs, key=lambda run: run[RATE])
 
 
 def plan_sweeps(context: Context) -> Plan:

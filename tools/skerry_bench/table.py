@@ -53,7 +53,7 @@ def size_of(run: Entry, point: str) -> str:
 
 def spread(entry: Entry) -> str:
     rates = [run[RATE] for run in entry["seeds"]]
-    return f"{cell(min(rates))} to {cell(max(rates))}" if len(rates) > 1 else "one seed"
+    return " to ".join(map(cell, sorted({min(rates), max(rates)})))
 
 
 def speed_cells(entry: Entry, point: str) -> Row:
@@ -148,7 +148,8 @@ def axes(entries: Entry, backend: str) -> str:
         for axis in sweeps.AXES
         for value, run in sweeps.points_of(entries, axis, backend).items()
     ]
-    note = f"From `tree-small`, with `{'` and `'.join(sweeps.STEADY)}`."
+    note = f"From `tree-small`, with `{'`, `'.join(sweeps.STEADY)}`. "
+    note += "On the last axis, the depth is the most that a full tree can have."
     return section(f"Sweeps on {backend}", note, ["Axis", "Value", *SWEPT.values()], rows)
 
 

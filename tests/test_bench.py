@@ -1,0 +1,180 @@
+"""tools/skerry-bench, and the program that measures the ceilings."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from driver import BUILD, ROOT, SKERRY, skerry
+from skerry_bench import machine, rows, sweeps, table
+from skerry_bench.points import Failure
+from skerry_bench.program import Skerry, function_shares, time_shares
+from skerry_bench.workloads import require_one_digest
+
+pytestmark = pytest.mark.unsanitized
+ONE_POINT = ["--backend", "cpu", "--points", "tree-small", "--seeds", "1"]
+
+
+def bench(*words):
+    return skerry(ROOT / "tools" / "skerry-bench", *words, program=sys.executable)
+
+
+def skerry_that_refuses(word, folder):
+    path = folder / "fussy"
+    path.write_text(
+        f'#!/bin/sh\ncase "$*" in *{word}*) echo refused >&2; exit 2;; esac\nexec "{SKERRY}" "$@"\n'
+    )
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    """Its point with fast math fails."""
+    folder = tmp_path_factory.mktemp("bench")
+    program = skerry_that_refuses("math=fast", folder)
+    return bench(folder / "out.json", *ONE_POINT, "--skerry", program), folder / "out.json"
+
+
+def test_a_failed_point_is_reported_and_the_others_are_kept(first_run, workspace):
+    done, path = first_run
+    assert done.returncode == 1 and "tree-small on cpu, fast failed: refused" in done.stderr
+    entries = json.loads(path.read_text())
+    assert list(entries) == ["machine", "commands", "tree-small on cpu"]
+    (run,) = entries["tree-small on cpu"]["seeds"]
+    shown = workspace.run((ROOT / "jobs/bench/tree-small.yaml").read_text())
+    assert run["digest"] == shown["digest"]
+    giga_gpops = run["giga_gpops_per_second"] * run["ms_per_generation"] * 50 / 1e3
+    assert giga_gpops == pytest.approx(shown["gp_ops"] / 1e9, rel=0.01)
+    assert "| `tree-small` | exact |" in path.with_suffix(".md").read_text()
+    assert "/" not in entries["commands"][0]["command"]
+
+
+def test_finished_points_are_skipped(first_run, tmp_path):
+    entries = json.loads(first_run[1].read_text())
+    entries["tree-small on cpu, fast"] = entries["tree-small on cpu"]
+    path = tmp_path / "out.json"
+    path.write_text(json.dumps(entries))
+    done = bench(path, *ONE_POINT, "--skerry", skerry_that_refuses("seed=", tmp_path))
+    assert done.returncode == 0, done.stderr
+    assert json.loads(path.read_text()) == entries
+
+
+def test_the_json_alone_gives_the_table_and_the_plot(first_run, tmp_path):
+    pytest.importorskip("matplotlib")
+    path = shutil.copy(first_run[1], tmp_path)
+    assert bench(path, "--redraw", "--skerry", tmp_path / "absent").returncode == 0
+    assert (tmp_path / "out.md").read_text() == first_run[1].with_suffix(".md").read_text()
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "text, complaint",
+    [
+        ('{"machine": {"cpu": "Z80"}}', "Z80"),
+        ('{"tree-wide on cuda": {"seeds": [{"engine": "GPU 0 (GTX 260)"}]}}', "GTX 260"),
+        ("[1]", "not a file of skerry-bench"),
+        ("{", "not JSON"),
+    ],
+)
+def test_a_file_from_other_hardware_or_programs_is_left_alone(tmp_path, text, complaint):
+    path = tmp_path / "out.json"
+    path.write_text(text)
+    done = bench(path, *ONE_POINT, "--skerry", SKERRY)
+    assert done.returncode == 1 and complaint in done.stderr and "Traceback" not in done.stderr
+    assert path.read_text() == text
+
+
+def test_peers_get_the_rows_that_skerry_generates(workspace):
+    yaml = pytest.importorskip("yaml")
+    settings = ["seed=7", "stop.generations=3", "backend=cpu"]
+    job = yaml.safe_load(Skerry(SKERRY).check("tree-small", settings))
+    np.save(workspace.folder / "rows.npy", np.column_stack(rows.generate(job["problem"], 7)))
+    job["problem"] = {"data": "rows.npy", "test": 0, "standardize": False}
+    assert workspace.run(job)["digest"] == Skerry(SKERRY).run("tree-small", settings)["digest"]
+
+
+def test_operon_counts_each_tree_that_it_scores():
+    yaml = pytest.importorskip("yaml")
+    pytest.importorskip("pyoperon")
+    from skerry_bench import operon_peer
+
+    job = yaml.safe_load(Skerry(SKERRY).check("tree-small", ["islands.size=16"]))
+    sizes = []
+    operon_peer.search(job | {"stop": {"generations": 3}}, 1, sizes)
+    assert len(sizes) == pytest.approx(3 * 8 * 16, abs=3) and max(sizes) <= 64
+
+
+def test_peak_memory_is_skerrys_and_not_the_tools():
+    ballast = np.ones(300 * 2**20, np.uint8)
+    settings = ["backend=cpu", "stop.generations=1"]
+    run = Skerry(SKERRY).run("tree-small", settings, with_memory=True)
+    assert 0 < run["engine_mib"] < run["host_mib"] < ballast.nbytes / 2**20
+
+
+def test_shares_are_of_the_functions_alone():
+    add, div, sin, first_input = 0x7F800000, 0x7F800003, 0x7F80000D, 0xFF800000
+    genes = np.array([first_input, first_input + 3, div, sin, sin, 3, add, 0], np.uint32)
+    assert function_shares(genes, True) == {"division_share": 0.25, "wave_share": 0.5}
+
+
+def test_a_cliff_is_judged_by_the_work_done_between_near_points():
+    def point(work, ms):
+        return {"giga_gpops": work, "ms_per_generation": ms, "engine_mib": 1, "host_mib": 1}
+
+    points = {10: point(1, 1), 100: point(20, 21), 1000: point(200, 220.5)}
+    assert sweeps.worst_growth(points, "ms_per_generation")[0] == pytest.approx(1.05)
+    assert sweeps.worst_growth(points, "engine_mib")[0] == pytest.approx(0.1)
+    entries = {"rows=100 on cpu": point(1, 1), "rows=1000 on cpu": point(10, 12)}
+    assert "| 1.20 (100 to 1,000) |" in table.cliffs(entries, "cpu")
+    assert "missed" in table.cliffs(entries, "cpu")
+
+
+def test_the_table_gives_ratios_and_marks_small_trees():
+    def entry(rate, size):
+        run = {"giga_gpops_per_second": rate, "ms_per_generation": 2, "mean_size": size}
+        return {"median_giga_gpops_per_second": rate, "seeds": [run]}
+
+    entries = {
+        "tree-wide on cuda": entry(4000, 24.9),
+        "tree-wide by evogp": entry(200, 25),
+        "ceilings on cuda": {"giga_fp32_lanes_per_second": 32000},
+    }
+    text = table.markdown(entries)
+    assert "| 24.9 † |" in text and "| 25 |" in text and "| 12.5% | 20 |" in text
+
+
+def test_unequal_digests_are_a_failure():
+    with pytest.raises(Failure, match="threads changed the digest: a, b"):
+        require_one_digest([{"digest": "a"}, {"digest": "b"}], "threads")
+
+
+def test_files_are_named_for_the_gpu():
+    gpus = ["NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-40GB", "NVIDIA GeForce RTX 4090", None]
+    assert [machine.short_name(gpu) for gpu in gpus] == ["h100", "a100", "rtx-4090", "cpu"]
+
+
+def test_the_ceilings_program_measures_the_cpu_and_refuses_bad_counts():
+    program = BUILD / "skerry-ceilings"
+    answer = json.loads(subprocess.check_output([program, "cpu", "1"]))
+    assert list(answer) == [table.LANES]
+    for count in ("0", "two", "99999"):
+        done = skerry("cpu", count, program=program)
+        assert done.returncode == 2 and "usage" in done.stderr
+
+
+def test_the_gpu_is_busy_in_its_own_spans_but_for_copies(tmp_path):
+    seconds = {"breed": 2, "score": 5, "copy": 1, "donate": 0.1, "receive": 0.2, "record": 0.3}
+    seconds |= {"wait": 1}
+    with h5py.File(tmp_path / "out.h5", "w") as result:
+        result.create_group("seconds").attrs["evolve"] = 10
+        result["timeline/kinds"] = list(seconds)
+        result["timeline/seconds"] = [list(seconds.values())]
+        result["timeline/kind"] = list(range(len(seconds)))
+        result["timeline/on_device"] = [int(kind != "wait") for kind in seconds]
+        shares = time_shares(result)
+    wanted = {"scoring": 0.5, "transfer": 0.03, "record": 0.03, "busy": 0.76}
+    assert shares == {f"{name}_share": share for name, share in wanted.items()}
