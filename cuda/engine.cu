@@ -96,6 +96,9 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     if (team == 1 && scratch)
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
     uint32_t teams = team > SK_WARP ? 1 : SK_BLOCK_THREADS / team;
+    static const bool one = getenv("XONE");
+    if (one && team == 32 && scratch >= 4096)
+        teams = 1; /*X*/
     /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
     const uint64_t warps = (uint64_t)own(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)

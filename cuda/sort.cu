@@ -9,6 +9,7 @@
 namespace {
 
 constexpr uint32_t threads = 128, scan_threads = 512, bucket_keys = 32;
+constexpr uint32_t at_once = 8; /* loads that a thread has under way */
 
 /* The sort of all the keys, or of a sample of them, or of a sample of that. */
 struct pass {
@@ -31,10 +32,15 @@ SK_INLINE bool precedes(sk_sort_key a, sk_sort_key b) {
 }
 
 /* A sample has one key of each run, at an uneven place, since slots have patterns of their own. */
+template <int N> SK_INLINE void find_samples(const pass &own, uint32_t (&places)[N]) {
+    SK_ROLLED for (uint32_t i = 0; i < own.depth; i++) SK_UNROLLED for (uint32_t &at : places) at =
+        at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
+}
+
 SK_INLINE sk_sort_key key_at(const pass &own, uint32_t segment, uint32_t at) {
-    for (uint32_t i = 0; i < own.depth; i++)
-        at = at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
-    return own.keys[(size_t)segment * own.pitch + at];
+    uint32_t places[] = {at};
+    find_samples(own, places);
+    return own.keys[(size_t)segment * own.pitch + places[0]];
 }
 
 /* A warp for each key. */
@@ -46,9 +52,15 @@ __global__ void place_by_counting(const __grid_constant__ pass own) {
         return;
     const sk_sort_key key = key_at(own, segment, index % own.length);
     uint32_t place = 0;
-#pragma unroll 8
-    for (uint32_t at = lane; at < own.length; at += SK_WARP)
-        place += precedes(key_at(own, segment, at), key);
+    for (uint32_t first = lane; first < own.length; first += at_once * SK_WARP) {
+        uint32_t places[at_once];
+        SK_UNROLLED for (uint32_t i = 0; i < at_once; i++) places[i] =
+            SK_MIN(first + i * SK_WARP, own.length - 1);
+        find_samples(own, places);
+        SK_UNROLLED for (uint32_t i = 0; i < at_once; i++) place +=
+            precedes(own.keys[(size_t)segment * own.pitch + places[i]], key) &
+            (first + i * SK_WARP < own.length);
+    }
     for (uint32_t partner = 1; partner < SK_WARP; partner *= 2)
         place += __shfl_xor_sync(SK_ALL_LANES, place, partner);
     if (lane == 0)
@@ -108,7 +120,7 @@ __global__ void place_in_buckets(const __grid_constant__ pass own) {
     if (start - segment * own.length >= own.wanted)
         return;
     uint32_t place = start;
-#pragma unroll 8
+#pragma unroll at_once
     for (uint32_t at = start; at < end; at++)
         place += precedes(own.grouped[at], key);
     own.sorted[place] = key;

@@ -30,6 +30,9 @@ TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_i
 
 EVERY_FUNCTION = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
 PLAIN = {"linear_scaling": False, "fit_constants": False}
+NO_VARIATION = dict.fromkeys(
+    ["crossover", "subtree_mutation", "point_mutation", "constant_mutation"], 0
+)
 GENOMES = {
     "tree": {"type": "tree", "functions": EVERY_FUNCTION, "max_nodes": 40} | PLAIN,
     "fitted": {

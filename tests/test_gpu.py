@@ -11,6 +11,8 @@ from driver import BUILD, GENOMES, ROOT, TOPOLOGIES, refusal, small_job, with_re
 pytestmark = pytest.mark.gpu
 
 CUDA = ["--set", "backend=cuda"]
+SAVINGS = [f"genome.skip_{what}=true" for what in ("unchanged", "inactive", "settled")]
+FEW_ITERATIONS = ["genome.iterations=9", "problem.rows=70", "stop.generations=3"]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +40,10 @@ def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
         ("tree-wide", ["islands.size=5000", "stop.generations=25"]),
         ("tree-tall", ["islands.size=64", "genome.functions=[add, sub, mul, div, sin, cos]"]),
         ("cgp-cyclic", ["islands.size=100", "stop.generations=12"]),
+        ("cgp-cyclic", ["islands.size=100", "problem.rows=300", *SAVINGS]),
+        ("cgp-cyclic", ["islands.size=32", "genome.nodes=4096", *FEW_ITERATIONS, *SAVINGS]),
+        ("tree-small", ["genome.max_nodes=1024", "genome.initial_depth=[2, 10]", SAVINGS[0]]),
+        ("tree-small", ["islands.demes=300", "islands.size=200", "stop.generations=12"]),
     ],
 )
 def test_cpu_and_gpu_agree_on_the_benchmarks(workspace, name, settings):
@@ -67,7 +73,7 @@ def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
         spans = {key: item[:] for key, item in result["timeline"].items()}
     on_device = spans["on_device"] == 1
     kinds = set(spans["kinds"][spans["kind"][on_device]])
-    assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance"}
+    assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance", b"record"}
     assert (spans["end"] >= spans["start"]).all()
     assert spans["start"].min() > -1e-3 and spans["end"].max() < shown["seconds"]["total"]
 
@@ -80,6 +86,16 @@ def test_a_run_resumes_on_either_engine(workspace, genome):
     workspace.run(job | {"stop": {"generations": 40}}, "--resume", *CUDA, ranks=2)
     workspace.run(job | {"stop": {"generations": 45}}, "--resume")
     assert workspace.answer(job | {"stop": {"generations": 70}}, "--resume", *CUDA) == wanted
+
+
+@pytest.mark.parametrize("genome", GENOMES)
+def test_fast_math_gives_one_answer_on_one_kind_of_gpu_and_resumes_only_there(workspace, genome):
+    job = small_job(genome) | {"backend": "cuda", "math": "fast"}
+    wanted = workspace.answer(job)
+    assert wanted["digest"] != workspace.run(small_job(genome))["digest"]
+    workspace.run(job | {"stop": {"generations": 5}}, ranks=2)
+    assert "(CPU)" in refusal(workspace.attempt(job | {"backend": "cpu"}, "--resume"))
+    assert workspace.answer(job, "--resume") == wanted
 
 
 def test_ranks_that_outgrow_their_gpu_together_all_end(workspace):
@@ -105,7 +121,11 @@ def test_a_job_too_large_for_the_gpu_is_refused(workspace):
 def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
     assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
-    job = small_job(genome, demes=2, size=520 if genome == "tree" else 35, interval=1)
+    job = small_job(genome, demes=2, size=2100 if genome == "tree" else 35, interval=1)
+    if genome == "tree":  # enough keys for the sort's buckets, with little to score
+        job["problem"]["rows"] = 40
+    if genome == "cyclic":
+        job["genome"]["iterations"] = 9
     job["stop"] = {"generations": 4 if genome == "fitted" else 2}
     if tool in ("racecheck", "synccheck"):  # the lean kernels
         job["genome"]["functions"] = ["add", "mul", "pdiv"]

@@ -29,7 +29,8 @@ def test_json_has_the_documented_fields(workspace):
 
 @pytest.mark.parametrize("elite", [0, 1])
 def test_the_record_of_fitness_agrees_with_the_demes(workspace, elite):
-    shown = workspace.run(small_job(), "--set", f"selection.elite={elite}", ranks=3)
+    settings = ["--set", f"selection.elite={elite}", "--set", "genome.skip_unchanged=false"]
+    shown = workspace.run(small_job(), *settings, ranks=3)
     with h5py.File(workspace.result) as result:
         record = {key: item[:] for key, item in result["fitness"].items()}
         fitness, sizes = result["demes/fitness"][:], result["demes/sizes"][:]

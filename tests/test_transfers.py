@@ -10,6 +10,7 @@ import pytest
 from driver import (
     BUILD,
     ENVIRONMENT,
+    NO_VARIATION,
     PLAIN,
     TCP,
     TIMEOUT,
@@ -18,10 +19,6 @@ from driver import (
     small_job,
     wait_until,
     with_reachable_target,
-)
-
-NO_VARIATION = dict.fromkeys(
-    ["crossover", "subtree_mutation", "point_mutation", "constant_mutation"], 0
 )
 
 
@@ -106,6 +103,12 @@ def test_demes_far_from_a_held_one_go_on_only_under_smart(tmp_path, transfer, wa
     assert process.communicate(timeout=TIMEOUT)[0].splitlines() == ["done"] * 5
     assert while_held == wanted
     assert legs_ended(log, 5) == [12] * 5
+
+
+@pytest.mark.parametrize("transfer, outcome", [("smart", "done"), ("naive", "nothing was queued")])
+def test_a_leg_is_queued_before_the_last_has_ended(tmp_path, transfer, outcome):
+    process, _ = simulate(tmp_path, transfer, 3, 1, "queue", "-")
+    assert process.communicate(timeout=TIMEOUT)[0].strip().endswith(outcome)
 
 
 @pytest.mark.parametrize("transfer", ["smart", "naive"])

@@ -143,7 +143,9 @@ SK_INLINE sk_real sk_half_turns(sk_real x, bool cosine) {
 
 /* And this gives r. */
 SK_INLINE sk_real sk_rest_of_turn(sk_real x, sk_real turns, bool cosine) {
-    const sk_real k = cosine ? (turns - SK_ROUNDER) - 0.5f : turns - SK_ROUNDER;
+    /* SK_ROUNDER + 0.5 is no float, but it is this product. */
+    const sk_real k =
+        cosine ? sk_add_scaled(turns, sk_splat(25.0f), -503316.5f) : turns - SK_ROUNDER;
     sk_real r = sk_add_scaled(x, k, -3.14159274f);
     r = sk_add_scaled(r, k, 8.74227766e-08f);
     return sk_add_scaled(r, k, 3.43024902e-15f);

@@ -5,6 +5,7 @@
 #define SK_BASE_RANDOM_H
 
 #include "base/philox.h"
+#include "base/team.h"
 
 /* These numbers are part of every digest: add to the end. */
 typedef enum {
@@ -24,6 +25,7 @@ typedef struct {
     philox4x32_key_t key;
     philox4x32_ctr_t counter, ready;
     uint32_t left;
+    bool shared; /* see sk_random_for_team() */
 } sk_random;
 
 SK_INLINE sk_random sk_random_at(uint64_t seed, uint32_t deme, uint32_t generation, uint32_t slot,
@@ -31,7 +33,8 @@ SK_INLINE sk_random sk_random_at(uint64_t seed, uint32_t deme, uint32_t generati
     const sk_random random = {{{(uint32_t)seed, (uint32_t)(seed >> 32)}},
                               {{deme, generation, slot, (uint32_t)purpose << 24}},
                               {{0, 0, 0, 0}},
-                              0};
+                              0,
+                              false};
     return random;
 }
 
@@ -41,7 +44,32 @@ SK_INLINE sk_random sk_random_for_gene(sk_random fresh, uint32_t gene) {
     return fresh;
 }
 
+/* The same sequence, for a team that makes every draw together. A warp works out 32 at once. */
+SK_INLINE sk_random sk_random_for_team(sk_random fresh, sk_team team) {
+    fresh.shared = team.lanes > 1;
+    return fresh;
+}
+
+#ifdef __CUDACC__
+SK_APART uint32_t sk_random_of_lane(philox4x32_ctr_t counter, philox4x32_key_t key) {
+    const uint32_t lane = threadIdx.x;
+    counter.v[3] += lane / 4;
+    const philox4x32_ctr_t words = philox4x32(counter, key);
+    return lane & 2 ? (lane & 1 ? words.v[3] : words.v[2]) : (lane & 1 ? words.v[1] : words.v[0]);
+}
+#endif
+
 SK_INLINE uint32_t sk_random_word(sk_random *random) {
+#ifdef __CUDACC__
+    if (random->shared) {
+        if (random->left == 0) {
+            random->ready.v[0] = sk_random_of_lane(random->counter, random->key);
+            random->counter.v[3] += 32 / 4;
+            random->left = 32;
+        }
+        return __shfl_sync(SK_ALL_LANES, random->ready.v[0], 32 - random->left--);
+    }
+#endif
     if (random->left == 0) {
         random->ready = philox4x32(random->counter, random->key);
         random->counter.v[3]++;

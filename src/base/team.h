@@ -37,6 +37,11 @@ SK_INLINE sk_team sk_alone(void *scratch) {
 /* Waits for the team, and makes what it wrote visible to all of it. */
 SK_INLINE void sk_team_sync(sk_team team) { SK_IN_WARP(team, __syncwarp(), (void)0); }
 
+/* An index of SK_TEAM_ROUNDS that can be read, with no branch. */
+SK_INLINE uint32_t sk_team_within(sk_team team, uint32_t i, uint32_t count) {
+    return SK_IN_WARP(team, SK_MIN(i, count - 1), ((void)count, i));
+}
+
 /* A set of lanes has bit l for lane l. This gives those that say yes. */
 SK_INLINE uint32_t sk_team_vote(sk_team team, bool yes) {
     return SK_IN_WARP(team, __ballot_sync(SK_ALL_LANES, yes), (uint32_t)yes);

@@ -42,6 +42,13 @@ static void row_losses(const sk_loss *loss, float *out, sk_operand output, sk_op
 }
 
 static float fold(float *values, size_t rows) {
+    for (; rows >= 8 * (size_t)SK_LANES; rows /= 8)
+        for (size_t i = 0, step = rows / 8; i < step; i += SK_LANES) {
+            sk_real pairs[4];
+            SK_UNROLLED for (size_t k = 0; k < 4; k++) pairs[k] =
+                load(values + i + k * step) + load(values + i + (k + 4) * step);
+            store(values + i, (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]));
+        }
     size_t half = rows / 2;
     for (; half >= SK_LANES; half /= 2)
         for (size_t i = 0; i < half; i += SK_LANES)

@@ -26,29 +26,46 @@ SK_INLINE float sk_divide_any(float a, float b) {
 #endif
 }
 
-/* out = a / b, where `out` may be either operand. With `guarded`, a zero divisor gives zero. */
+/* Gives Newton's quotients, and says whether they are right. They are, after one correction, unless
+ * a step leaves the normal range; and then the dividend or the result is tiny, or the result is
+ * NaN. */
 template <bool guarded, int N>
-SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float (&b)[N]) {
-    float quotient[N];
+SK_INLINE bool sk_divide_quickly(float (&quotient)[N], const float (&a)[N], const float (&b)[N]) {
     bool sound = true;
 #pragma unroll
     for (int i = 0; i < N; i++) {
-        /* Newton's method and one correction, which rounds correctly unless a step leaves the
-         * normal range. Then the dividend or the result is tiny, or the result is NaN. */
         const float rough = sk_rough_rcp(b[i]);
         const float inverse = fmaf(rough, fmaf(-b[i], rough, 1.0f), rough), first = a[i] * inverse;
         quotient[i] = fmaf(fmaf(-b[i], first, a[i]), inverse, first);
         sound &= (fabsf(a[i]) >= 0x1p-100f & fabsf(quotient[i]) >= 0x1p-120f) |
                  (guarded && b[i] == 0.0f);
     }
-    if (sk_any_thread<N>(!sound)) {
+    return sound;
+}
+
+template <int N>
+SK_INLINE void sk_divide_surely(float (&quotient)[N], const float (&a)[N], const float (&b)[N]) {
 #pragma unroll
-        for (int i = 0; i < N; i++)
-            quotient[i] = sk_divide_any(a[i], b[i]);
-    }
+    for (int i = 0; i < N; i++)
+        quotient[i] = sk_divide_any(a[i], b[i]);
+}
+
+/* With `guarded`, a zero divisor gives zero. */
+template <bool guarded, int N>
+SK_INLINE void sk_guard_quotients(float (&out)[N], const float (&quotient)[N],
+                                  const float (&b)[N]) {
 #pragma unroll
     for (int i = 0; i < N; i++)
         out[i] = sk_copy_here(guarded && b[i] == 0.0f ? 0.0f : quotient[i]);
+}
+
+/* out = a / b, where `out` may be either operand. */
+template <bool guarded, int N>
+SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float (&b)[N]) {
+    float quotient[N];
+    if (sk_any_thread<N == SK_LANE_ROWS>(!sk_divide_quickly<guarded>(quotient, a, b)))
+        sk_divide_surely(quotient, a, b);
+    sk_guard_quotients<guarded>(out, quotient, b);
 }
 
 #endif

@@ -111,11 +111,14 @@ SK_INLINE const sk_instruction *sk_item_code(const sk_evaluation *evaluation, ui
 #define SK_BUILD_HALF(name, suffix, functions, fast)                                               \
     SK_CUDA_HALF(name##_##suffix, (name##_global<functions, fast>));
 
+static inline bool sk_is_lean(const sk_evaluation *evaluation) {
+    return !(evaluation->programs.functions & ~SK_ARITHMETIC) &&
+           evaluation->cases.loss.kind <= SK_LOSS_ABSOLUTE && !evaluation->cases.weighted;
+}
+
 /* The index of the least build that can do the work. */
 static inline size_t sk_build_for(const sk_evaluation *evaluation) {
-    const bool full = evaluation->programs.functions & ~SK_ARITHMETIC ||
-                      evaluation->cases.loss.kind > SK_LOSS_ABSOLUTE || evaluation->cases.weighted;
-    return (size_t)full + (evaluation->programs.fast ? 2 : 0);
+    return (sk_is_lean(evaluation) ? 0 : 1) + (evaluation->programs.fast ? 2 : 0);
 }
 
 #endif

@@ -31,9 +31,9 @@ SK_INLINE float sk_copy_here(float value) {
     return value;
 }
 
-/* Whether to take a path that any rows may take. A warp that holds a block takes it together. */
-template <int N> SK_INLINE bool sk_any_thread(bool needs) {
-    return N == SK_LANE_ROWS ? __any_sync(SK_ALL_LANES, needs) : needs;
+/* Whether to take a path that any rows may take. A whole warp that is here takes it `together`. */
+template <bool together> SK_INLINE bool sk_any_thread(bool needs) {
+    return together ? __any_sync(SK_ALL_LANES, needs) : needs;
 }
 
 #endif

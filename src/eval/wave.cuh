@@ -34,7 +34,8 @@ template <bool cosine, int N> SK_INLINE void sk_wave_rows(float (&out)[N], const
         turns[i] = sk_half_turns(fabsf(x[i]), cosine);
         all |= sk_float_bits(turns[i]);
     }
-    if (sk_any_thread<N>(all >= SK_ROUNDER_BITS + (1 << 15)) && sk_any_thread<N>(sk_any_far(x))) {
+    if (sk_any_thread<N == SK_LANE_ROWS>(all >= SK_ROUNDER_BITS + (1 << 15)) &&
+        sk_any_thread<N == SK_LANE_ROWS>(sk_any_far(x))) {
 #pragma unroll
         for (int i = 0; i < N; i++)
             out[i] = sk_any_wave<cosine>(x[i]);

@@ -6,7 +6,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const may_change[] = {"stop", "checkpoint", "backend", "islands.transfer", NULL};
+static const char *const may_change[] = {"stop",
+                                         "checkpoint",
+                                         "backend",
+                                         "islands.transfer",
+                                         "genome.skip_unchanged",
+                                         "genome.skip_inactive",
+                                         "genome.skip_settled",
+                                         NULL};
 
 static sk_status damaged(const sk_run_state *run, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT,
@@ -42,8 +49,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     sk_plan_free(&old);
     if (status != SK_OK)
         return SK_FAIL(err, status,
-                       "cannot resume %s: %s. Only stop, checkpoint, backend and islands.transfer "
-                       "may change; for a new run, choose another name with -o",
+                       "cannot resume %s: %s. Only stop, checkpoint, backend, islands.transfer "
+                       "and genome.skip_* may change; for a new run, choose another name with -o",
                        run->output.path, err->message);
     if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
         return SK_OK;
@@ -73,6 +80,13 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
     return sk_next_stretch(&plan->calendar, plan->stop.time, &standing, &stretch) != SK_GOING;
 }
 
+static const char *stored_engine(sk_store *store, const sk_summary *summary, sk_arena *arena) {
+    const char **engines = SK_NEW(arena, const char *, SK_MAX(summary->ranks, 1));
+    if (engines)
+        sk_store_get_texts(store, "/ranks", "engine", arena, engines, summary->ranks);
+    return engines ? engines[0] : NULL;
+}
+
 sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
                             sk_error *err) {
     sk_stop old_stop;
@@ -90,7 +104,9 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summ
     sk_store_open(&store, run->output.path);
     const sk_status status =
         sk_history_resume(&run->history, &store, summary, old_stop.target, err);
-    if (!sk_store_close(&store))
+    if (run->plan.genome->bounds.fast)
+        run->engine_before = stored_engine(&store, summary, arena);
+    if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !run->engine_before))
         return damaged(run, err);
     *idle = has_nothing_to_do(run, summary, &old_stop);
     return status;

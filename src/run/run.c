@@ -76,6 +76,14 @@ static sk_status open_holding(sk_run_state *run, sk_error *err) {
     return status;
 }
 
+static sk_status check_fast_math(const sk_run_state *run, sk_error *err) {
+    SK_TRY(sk_check_one_kind(run->site.seats, run->comm->size, run->engine_before, err));
+    if (!run->site.engine->is_gpu)
+        sk_note(run->listener,
+                "math: fast changes nothing on a CPU, whose arithmetic is always exact");
+    return SK_OK;
+}
+
 static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const sk_run_request *request = run->request;
@@ -97,6 +105,8 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     }
     SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &request->tuning,
                         run->listener, err));
+    if (plan->genome->bounds.fast)
+        SK_TRY(sk_comm_agree(comm, root ? check_fast_math(run, err) : SK_OK, err));
     SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
     sk_note(run->listener, "%s", plan->problem->outline);
     if (run->generations > 0) {

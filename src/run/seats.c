@@ -93,3 +93,28 @@ void sk_describe_seats(const sk_seat *seats, uint32_t ranks, const sk_listener *
     }
     warn(&all, ranks, listener);
 }
+
+/* An engine's name is as in "GPU 0 (its model)" or "CPU, 2 threads". */
+static const char *kind_of(const char *engine) {
+    const char *model = strchr(engine, '(');
+    return model ? model : "(CPU)";
+}
+
+sk_status sk_check_one_kind(const sk_seat *seats, uint32_t ranks, const char *before,
+                            sk_error *err) {
+    const char *kind = kind_of(seats[0].engine);
+    for (uint32_t rank = 1; rank < ranks; rank++)
+        if (strcmp(kind_of(seats[rank].engine), kind) != 0)
+            return SK_FAIL(
+                err, SK_BAD_INPUT,
+                "with math: fast, the answer depends on the engine, and rank 0 has one kind %s "
+                "but rank %u another %s; use one kind, or set math to exact",
+                kind, rank, kind_of(seats[rank].engine));
+    if (before && strcmp(kind_of(before), kind) != 0)
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "a run with math: fast resumes only on the kind of engine that it began on %s, and "
+            "this is another %s; go back to that, or for a new run choose another name with -o",
+            kind_of(before), kind);
+    return SK_OK;
+}

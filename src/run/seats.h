@@ -28,4 +28,9 @@ sk_core_list sk_list_cores(const cpu_set_t *cores);
 /* A line for each rank, and then any warnings. */
 void sk_describe_seats(const sk_seat *seats, uint32_t ranks, const sk_listener *listener);
 
+/* Fast math gives one answer on one kind of engine alone. This checks that all ranks have the same,
+ * and so does `before`, the name of an engine that the run has been on, unless that is NULL. */
+sk_status sk_check_one_kind(const sk_seat *seats, uint32_t ranks, const char *before,
+                            sk_error *err);
+
 #endif

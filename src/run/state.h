@@ -27,7 +27,8 @@ typedef struct {
     /* On rank 0: */
     sk_output output;
     sk_history history;
-    uint32_t saved; /* the generation that the result has, or 0 */
+    const char *engine_before; /* of a resumed run with fast math: what rank 0 ran on */
+    uint32_t saved;            /* the generation that the result has, or 0 */
 } sk_run_state;
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go

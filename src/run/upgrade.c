@@ -1,27 +1,32 @@
 #include "run/upgrade.h"
 
-/* A key is for a job whose key `when` is there, and is `is` if that is given. */
+/* What a stored job meant by not having a key, if its format is `last_format` or earlier. A key is
+ * for a job whose key `when` is there, or whose genome is of the type `genome`. */
 static const struct {
-    const char *path, *format_1, *when, *is;
-} keys[] = {{"genome.linear_scaling", "false", "genome.type", "tree"},
-            {"genome.fit_constants", "false", "genome.type", "tree"},
-            {"selection.front", "false", "problem", NULL},
-            {"selection.model", "fittest", "problem", NULL},
-            {"problem.rescale", "false", "problem", NULL},
-            {"problem.keep_ids", "true", "problem.data", NULL}};
+    const char *path, *meant;
+    uint32_t last_format;
+    const char *when, *genome;
+} keys[] = {{"genome.linear_scaling", "false", 1, NULL, "tree"},
+            {"genome.fit_constants", "false", 1, NULL, "tree"},
+            {"selection.front", "false", 1, "problem", NULL},
+            {"selection.model", "fittest", 1, "problem", NULL},
+            {"problem.rescale", "false", 1, "problem", NULL},
+            {"problem.keep_ids", "true", 1, "problem.data", NULL},
+            {"genome.skip_unchanged", "false", 2, "problem", NULL},
+            {"genome.skip_settled", "false", 2, NULL, "cgp"}};
 
-/* A job that does not say has the default, which is what `is` holds. */
 static bool applies(const sk_job *job, size_t i) {
-    const sk_node *node = sk_job_find(job, keys[i].when);
-    return keys[i].is ? !node || strcmp(node->text, keys[i].is) == 0 : node != NULL;
+    const sk_node *type = sk_job_find(job, "genome.type");
+    return keys[i].when ? sk_job_find(job, keys[i].when) != NULL
+                        : strcmp(type ? type->text : "tree", keys[i].genome) == 0;
 }
 
 sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk_summary *summary,
                         sk_error *err) {
     SK_TRY(sk_job_from_text(job, arena, name, summary->job, err));
-    for (size_t i = 0; summary->format_version == 1 && i < SK_LENGTH(keys); i++)
-        if (applies(job, i))
-            SK_TRY(sk_job_suggest(job, keys[i].path, keys[i].format_1, err));
+    for (size_t i = 0; i < SK_LENGTH(keys); i++)
+        if (summary->format_version <= keys[i].last_format && applies(job, i))
+            SK_TRY(sk_job_suggest(job, keys[i].path, keys[i].meant, err));
     return SK_OK;
 }
 

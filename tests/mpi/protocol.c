@@ -2,6 +2,8 @@
  *
  *     protocol smart|naive DEMES LOG hold FILE    deme 0 stays in its first leg until FILE exists
  *     protocol smart|naive DEMES LOG fail LEG     the last deme fails in that leg
+ *     protocol smart|naive DEMES LOG queue -      on one rank, no leg ends before the next has
+ * begun
  *
  * The demes are on a strip, and an epoch is one generation. Each leg that ends adds "deme leg" to
  * LOG. */
@@ -26,6 +28,8 @@ static struct {
     uint32_t reports[MOST_DEMES];
     const char *release;
     long failing_leg;
+    bool queues;
+    uint32_t begun, polls;
     int log;
 } world;
 
@@ -43,6 +47,7 @@ static sk_status receive(uint32_t local, uint32_t epoch, sk_error *err) {
 
 static sk_status advance(void *context, const sk_flight *flight, sk_error *err) {
     (void)context;
+    world.begun = flight->last;
     for (uint32_t i = 0; i < flight->count; i++) {
         const uint32_t local = flight->locals[i], deme = world.routes.demes[local];
         if (deme == world.topology.demes - 1 && flight->leg == world.failing_leg)
@@ -58,7 +63,10 @@ static sk_status advance(void *context, const sk_flight *flight, sk_error *err) 
 
 static sk_status poll_flight(void *context, const sk_flight *flight, bool *landed, sk_error *err) {
     (void)context;
-    (void)err;
+    if (world.queues && world.begun == flight->last && world.begun < GENERATIONS) {
+        *landed = false;
+        return ++world.polls < 1000 ? SK_OK : SK_FAIL(err, SK_FAILED, "nothing was queued");
+    }
     *landed = !world.release || world.routes.demes[flight->locals[0]] != 0 ||
               access(world.release, F_OK) == 0;
     for (uint32_t i = 0; *landed && i < flight->count; i++)
@@ -95,7 +103,8 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     const uint32_t demes = (uint32_t)strtoul(argv[2], NULL, 10);
     world.log = open(argv[3], O_WRONLY | O_APPEND);
     world.release = hold ? argv[5] : NULL;
-    world.failing_leg = hold ? -1 : strtol(argv[5], NULL, 10);
+    world.queues = strcmp(argv[4], "queue") == 0;
+    world.failing_leg = hold || world.queues ? -1 : strtol(argv[5], NULL, 10);
     sk_placement placement;
     SK_TRY(sk_topology_make(&world.topology, arena, SK_STRIP, SK_MIN(demes, MOST_DEMES), 0, err));
     SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, err));

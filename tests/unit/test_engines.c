@@ -5,22 +5,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Runs function(x0, x1) as stack code and as graph code, in the lean kernels if it has them. */
-static void check_function(bench *own, uint32_t function, const sk_cases *cases, bool with_sine) {
+/* Fast math may be this far out, as a share of the value or of 1, whichever is more. */
+static const float fast_error = 2e-6f;
+
+/* Runs function(x0, x1) in each form, in the lean kernels if it has them. */
+static void check_function(bench *own, uint32_t function, const sk_cases *cases, bool with_sine,
+                           bool fast) {
     float *outputs = malloc(sizeof(float) * cases->blocks * SK_BLOCK_ROWS);
     const uint32_t arity = sk_function_arity(function), node = SK_TREE_FUNCTION + function;
     const uint32_t genes[2][4] = {{SK_TREE_INPUT, arity == 2 ? SK_TREE_INPUT + 1 : node, node},
                                   {function, 0, 1, 2}};
-    const char *const kinds[] = {"max_nodes: 4", "type: cgp, nodes: 1, constants: 0"};
+    const char *const kinds[] = {"max_nodes: 4", "type: cgp, nodes: 1, constants: 0",
+                                 "type: cgp, nodes: 1, constants: 0, cyclic: yes, iterations: 2"};
     for (size_t form = 0; form < SK_LENGTH(kinds); form++) {
         char yaml[128];
         snprintf(yaml, sizeof yaml, "{%s, functions: [%s%s]}", kinds[form],
                  sk_function_names[function], with_sine && function != SK_SIN ? ", sin" : "");
-        const sk_individual individual = {genes[form], arity + 1, 0};
-        MUST(sk_predict(own->engine, make_genome(own, yaml, 2), individual, cases, outputs, &err));
+        const sk_individual individual = {genes[form > 0], arity + 1, 0};
+        sk_genome *genome = make_genome(own, yaml, 2);
+        genome->bounds.fast = fast;
+        MUST(sk_predict(own->engine, genome, individual, cases, outputs, &err));
         for (uint32_t row = 0; row < cases->rows; row++) {
             const float a = column_of(cases, 0)[row], b = column_of(cases, 1)[row];
-            if (!same_float(outputs[row], sk_function_apply(function, a, b)))
+            const float wanted = sk_function_apply(function, a, b);
+            const bool near = fast && own->engine->is_gpu &&
+                              fabsf(outputs[row] - wanted) <= fast_error * fmaxf(fabsf(wanted), 1);
+            if (!same_float(outputs[row], wanted) && !near)
                 fail_msg("%s gave %a for (%a, %a)", yaml, (double)outputs[row], (double)a,
                          (double)b);
         }
@@ -42,7 +52,7 @@ static void every_function_is_exact_on_awkward_values(void **state) {
     }
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         for (int with_sine = 0; with_sine < 2; with_sine++)
-            check_function(&own, function, &cases, with_sine);
+            check_function(&own, function, &cases, with_sine, false);
     close_bench(&own);
 }
 
@@ -70,14 +80,28 @@ static void every_function_is_exact_on_random_values(void **state) {
     bench own = open_bench(state);
     const sk_cases cases = random_operands(&own, own.engine->is_gpu ? 1 << 20 : 1 << 15);
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
-        check_function(&own, function, &cases, false);
+        check_function(&own, function, &cases, false, false);
     close_bench(&own);
 }
 
 static void division_is_correctly_rounded(void **state) {
     bench own = open_bench(state);
     const sk_cases cases = random_operands(&own, own.engine->is_gpu ? 1 << 26 : 1 << 18);
-    check_function(&own, SK_DIV, &cases, false);
+    check_function(&own, SK_DIV, &cases, false, false);
+    close_bench(&own);
+}
+
+static void fast_functions_are_close_on_tame_values(void **state) {
+    bench own = open_bench(state);
+    const sk_cases cases = make_cases(&own, 2, 5000);
+    sk_random random = sk_random_at(9, 0, 0, 0, SK_DRAW_SAMPLE);
+    for (uint32_t column = 0; column < 2; column++)
+        for (uint32_t row = 0; row < cases.rows; row++)
+            column_of(&cases, column)[row] =
+                row % (7 + column) ? 10 * sk_random_unit(&random) - 5 : 0;
+    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
+        for (int with_sine = 0; with_sine < 2; with_sine++)
+            check_function(&own, function, &cases, with_sine, true);
     close_bench(&own);
 }
 
@@ -120,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {ON_EVERY_ENGINE(every_function_is_exact_on_awkward_values),
                                        ON_EVERY_ENGINE(every_function_is_exact_on_random_values),
                                        ON_EVERY_ENGINE(division_is_correctly_rounded),
+                                       ON_EVERY_ENGINE(fast_functions_are_close_on_tame_values),
                                        ON_EVERY_ENGINE(segments_sort_as_qsort_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t nodes, constants, iterations;
     bool is_tree, skip_inactive;
     uint32_t size, rows, loss;
+    bool skip_settled;
 } trial;
 
 static float plain_tree(const uint32_t **node, const float *row) {
@@ -28,7 +29,13 @@ static float plain_tree(const uint32_t **node, const float *row) {
     return sk_function_apply(number, first, last);
 }
 
-static float plain_cgp(const trial *own, const uint32_t *genes, const float *row) {
+static bool same_floats(const float *a, const float *b, size_t count) {
+    return count == 0 || (same_float(*a, *b) && same_floats(a + 1, b + 1, count - 1));
+}
+
+/* Adds to `passes` the iterations that count for this row, if no node is skipped as inactive. */
+static float plain_cgp(const trial *own, const uint32_t *genes, const float *row,
+                       uint64_t *passes) {
     static float now[MOST_NODES + 64], before[MOST_NODES + 64];
     const size_t terminals = INPUTS + own->constants, output = 3 * (size_t)own->nodes;
     const size_t bytes = (terminals + own->nodes) * sizeof *now;
@@ -36,11 +43,15 @@ static float plain_cgp(const trial *own, const uint32_t *genes, const float *row
     memcpy(now, row, INPUTS * sizeof *row);
     memcpy(now + INPUTS, genes + output + 1, own->constants * sizeof *row);
     const float *read = own->iterations ? before : now;
-    for (uint32_t pass = 0; pass < SK_MAX(own->iterations, 1); pass++) {
+    bool settled = false;
+    for (uint32_t pass = 1; pass <= SK_MAX(own->iterations, 1); pass++) {
+        *passes += !settled;
         memcpy(before, now, bytes);
         for (size_t node = 0; node < own->nodes; node++)
             now[terminals + node] = sk_function_apply(genes[3 * node], read[genes[3 * node + 1]],
                                                       read[genes[3 * node + 2]]);
+        if (own->skip_settled && pass >= 4 && (pass & (pass - 1)) == 0)
+            settled = same_floats(now, before, terminals + own->nodes);
     }
     return now[genes[output]];
 }
@@ -61,7 +72,8 @@ static double plain_sum(const float *losses, size_t blocks) {
 }
 
 static double plain_fitness(const trial *own, const sk_cases *cases, const uint32_t *genes,
-                            uint32_t size) {
+                            uint32_t size, uint64_t *passes) {
+    *passes = own->is_tree ? cases->rows : 0;
     float *losses = calloc(cases->blocks, 512 * sizeof(float));
     for (uint32_t at = 0; at < cases->rows; at++) {
         float row[INPUTS + 1];
@@ -69,7 +81,8 @@ static double plain_fitness(const trial *own, const sk_cases *cases, const uint3
             row[column] = column_of(cases, column)[at];
         const uint32_t *end = genes + size;
         const float error =
-            (own->is_tree ? plain_tree(&end, row) : plain_cgp(own, genes, row)) - row[INPUTS];
+            (own->is_tree ? plain_tree(&end, row) : plain_cgp(own, genes, row, passes)) -
+            row[INPUTS];
         losses[at] = own->loss == SK_LOSS_SQUARED ? error * error : fabsf(error);
     }
     const double sum = plain_sum(losses, cases->blocks);
@@ -85,9 +98,10 @@ static sk_genome *genome_for(bench *on, const trial *own) {
     else
         snprintf(yaml, sizeof yaml,
                  "{type: cgp, functions: %s, nodes: %u, constants: %u, cyclic: %s, iterations: %u, "
-                 "skip_inactive: %s}",
+                 "skip_inactive: %s, skip_settled: %s}",
                  own->functions, own->nodes, own->constants, own->iterations ? "yes" : "no",
-                 SK_MAX(own->iterations, 1), own->skip_inactive ? "yes" : "no");
+                 SK_MAX(own->iterations, 1), own->skip_inactive ? "yes" : "no",
+                 own->skip_settled ? "yes" : "no");
     return make_genome(on, yaml, INPUTS);
 }
 
@@ -110,12 +124,14 @@ static void check(bench *on, const trial *own) {
     const uint64_t *work = download(on, scorer.programs.work, own->size * sizeof *work);
     uint32_t finite = 0;
     for (uint32_t i = 0; i < own->size; i++) {
-        const double wanted = plain_fitness(own, &cases, sk_pool_genes(&pool, i), pool.sizes[i]);
+        uint64_t passes;
+        const double wanted =
+            plain_fitness(own, &cases, sk_pool_genes(&pool, i), pool.sizes[i], &passes);
         if (pool.fitness[i] != wanted)
             fail_msg("%u nodes, %u rows: program %u scored %a, not %a", own->nodes, own->rows, i,
                      pool.fitness[i], wanted);
         const uint32_t nodes = own->is_tree || own->skip_inactive ? pool.sizes[i] : own->nodes;
-        assert_int_equal(work[i], nodes * SK_MAX(own->iterations, 1));
+        assert_int_equal(work[i], nodes * passes);
         finite += wanted < HUGE_VAL;
     }
     assert_true(finite >= own->size / 5);
@@ -134,6 +150,7 @@ static void trees_score_as_a_plain_interpreter_does(void **state) {
         {ALL, 23, .is_tree = true, .size = 400, .rows = 100, .loss = SK_LOSS_ABSOLUTE},
         {"[sub, pdiv]", 1, .is_tree = true, .size = 20, .rows = 1},
         {"[sub, mul, sin]", 11, .is_tree = true, .size = 20, .rows = 7 * 512},
+        {"[sub, mul]", 7, .is_tree = true, .size = 5, .rows = 300 * 512 - 9},
         {"[sub, min, max]", MOST_NODES, .is_tree = true, .size = 52, .rows = 70}};
     check_all(state, trials, SK_LENGTH(trials));
 }
@@ -153,6 +170,10 @@ static void cyclic_graphs_score_as_a_plain_interpreter_does(void **state) {
         {"[add, sub, mul, pdiv]", 30, 1, 160, .skip_inactive = true, .size = 100, .rows = 37},
         {ALL, 12, 4, 4, .skip_inactive = true, .size = 300, .rows = 150},
         {"[add, mul, div]", 70, 20, 5, .size = 30, .rows = 600},
+        {"[add, sub, mul, div, max]", 7, 2, 70, .size = 60, .rows = 700, .skip_settled = true},
+        {"[sub, mul, pdiv, cos]", 4, 1, 32, .size = 100, .rows = 5, .skip_settled = true},
+        {"[min, max, mul]", 300, 9, 33, .size = 6, .rows = 130, .skip_settled = true},
+        {"[add, sub, min]", MOST_NODES, 40, 5, .size = 3, .rows = 9, .skip_settled = true},
         {"[add]", 1, 1, 1, .size = 10, .rows = 3},
         {"[sub, max]", 2000, 40, 6, .size = 6, .rows = 21}};
     check_all(state, trials, SK_LENGTH(trials));

@@ -57,9 +57,26 @@ static void cores_are_listed_as_ranges(void **state) {
     assert_string_equal(sk_list_cores(&own.cores).text, "0-3,8,1023");
 }
 
+static void fast_math_wants_one_kind_of_engine(void **state) {
+    (void)state;
+    const sk_seat seats[] = {{.engine = "GPU 0 (Card A)"},
+                             {.engine = "GPU 1 (Card A)"},
+                             {.engine = "GPU 0 (Card B)"},
+                             {.engine = "CPU, 2 threads, avx2"},
+                             {.engine = "CPU, 1 thread, portable"}};
+    sk_error err;
+    assert_int_equal(sk_check_one_kind(seats, 2, "GPU 7 (Card A)", &err), SK_OK);
+    assert_int_equal(sk_check_one_kind(seats + 3, 2, NULL, &err), SK_OK);
+    assert_int_equal(sk_check_one_kind(seats, 2, seats[2].engine, &err), SK_BAD_INPUT);
+    assert_int_equal(sk_check_one_kind(seats + 2, 2, NULL, &err), SK_BAD_INPUT);
+    assert_int_equal(sk_check_one_kind(seats, 3, NULL, &err), SK_BAD_INPUT);
+    assert_non_null(strstr(err.message, "rank 2 another (Card B)"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(shared_and_idle_gpus_are_noticed),
                                        cmocka_unit_test(ranks_that_one_core_holds_back_are_noticed),
+                                       cmocka_unit_test(fast_math_wants_one_kind_of_engine),
                                        cmocka_unit_test(cores_are_listed_as_ranges)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ static void check_frequencies(uint32_t size, uint32_t tournament, bool replaceme
     uint32_t draws = 0;
     double seen = 0;
     for (; draws < 400000; args.batch.generation++, draws += 2 * size) {
-        for (uint32_t item = 0; item < size; item++)
+        for (uint32_t item = 0; item < 2 * size; item++)
             sk_choose_item(&args, item, (sk_team){0, 1, NULL});
         for (uint32_t i = 0; i < 2 * size; i++)
             wins[size - 1 - args.parents[i]]++;

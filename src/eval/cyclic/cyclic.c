@@ -1,7 +1,7 @@
 #include "eval/cyclic/cyclic.h"
 
 #include "base/kernel.h"
-#include "eval/block.h"
+#include "eval/graph/strip.h"
 
 /* Says whether any of the first `live` rows differs, and notes the check for each that does. */
 static bool has_changed(const sk_graph *graph, sk_strip strip, const float *from, const float *to,
@@ -29,13 +29,13 @@ static void run_strip(const sk_evaluation *evaluation, uint32_t item, size_t sta
     const sk_strip strip = {block, start, SK_DIVIDE_UP(live, SK_TILE_STEP) * SK_TILE_STEP,
                             SK_CYCLIC_ROWS};
     float *from = worker->scratch, *to = from + graph.slots * strip.pitch;
-    sk_graph_load_leaves(&graph, &evaluation->cases, strip, from);
-    sk_graph_load_leaves(&graph, &evaluation->cases, strip, to);
+    sk_graph_load_leaves(graph, &evaluation->cases, strip, from);
+    sk_graph_load_leaves(graph, &evaluation->cases, strip, to);
     memset(from, 0, graph.nodes * strip.pitch * sizeof *from);
     uint32_t changed[SK_CYCLIC_ROWS] = {0};
     uint32_t check = programs->skip_settled ? SK_CYCLIC_FIRST_CHECK : 0;
     for (uint32_t done = 1; done <= programs->iterations; done++) {
-        sk_graph_run_nodes(&graph, programs, strip, from, to, worker->tiles);
+        sk_graph_run_nodes(graph, programs, strip, from, to, worker->tiles);
         float *latest = to;
         to = from;
         from = latest;

@@ -27,11 +27,21 @@ SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
     return (float4 *)((char *)shared + place + copy * turn);
 }
 
+#ifndef XDIV
+#define XDIV 2
+#endif
+
+/* What a node does is a function's number, or one of these. The first two are the bits of the
+ * second operand's sign. */
+enum : uint32_t { SUM = 0x3F800000, DIFFERENCE = 0xBF800000, NOTHING = 64 };
+
+/* Added to a division whose operands have lately been too extreme for the quick way. Such values
+ * tend to stay, so it tries that again only after this many iterations. */
+enum : uint32_t { AWKWARD = 128, PATIENCE = 16 };
+
 struct wired_node {
-    uint32_t function; /* for a sum or a difference, the bits of the second operand's sign: 1.0f or
-                          -1.0f */
-    uint32_t first, second, own;
-    bool present, loads; /* whether it must load its first operand */
+    uint32_t action;
+    uint32_t first, second, own; /* `first` is 0 if that operand is in registers */
 };
 
 struct share {
@@ -39,6 +49,7 @@ struct share {
     float values[each + 1][4]; /* of node i - 1, and then the first operand of node i */
 };
 
+template <bool whole>
 SK_INLINE void wire(share &own, const sk_graph &graph, uint32_t crew, uint32_t quad,
                     uint32_t shift) {
 #pragma unroll
@@ -47,49 +58,72 @@ SK_INLINE void wire(share &own, const sk_graph &graph, uint32_t crew, uint32_t q
         const bool present = slot < graph.nodes;
         const sk_instruction node = graph.code[present ? slot : 0];
         const uint32_t first = sk_graph_low(node.operand);
-        own.nodes[i] = {present && node.head > SK_SUB
-                            ? node.head
-                            : sk_float_bits(node.head == SK_SUB ? -1.0f : 1.0f),
-                        place_of(first, quad, shift),
+        const uint32_t action = !present              ? NOTHING
+                                : node.head == SK_ADD ? SUM
+                                : node.head == SK_SUB ? DIFFERENCE
+                                                      : node.head;
+        own.nodes[i] = {whole ? __shfl_sync(SK_ALL_LANES, action, 0) : action,
+                        present && (i == 0 || first != slot - 1) ? place_of(first, quad, shift) : 0,
                         place_of(sk_graph_high(node.operand), quad, shift),
-                        place_of(slot, quad, shift),
-                        present,
-                        present && (i == 0 || first != slot - 1)};
+                        whole && i > 0 ? own.nodes[0].own + 2 * turn * i
+                                       : place_of(slot, quad, shift)};
     }
 }
 
-template <sk_function_set compiled, bool fast>
-SK_INLINE void run_node(const sk_recipe *recipes, uint32_t function, float (&out)[4],
-                        const float (&a)[4], const float (&b)[4]) {
-    if (function - SK_DIV >= 64) {
+template <uint32_t function, bool fast, bool whole>
+SK_INLINE void divide(wired_node &node, float (&out)[4], const float (&a)[4], const float (&b)[4]) {
+    constexpr bool guarded = function == SK_PDIV;
+    if constexpr (fast) {
+        sk_apply_rows<function, SK_ARITHMETIC, true>(out, a, b);
+        return;
+    }
+    if ((XDIV == 2 ? node.action != function : XDIV == 1) ||
+        sk_any_thread<whole>(!sk_divide_quickly<guarded>(out, a, b))) {
+        sk_divide_surely(out, a, b);
+        if (XDIV == 2)
+            node.action = function + AWKWARD;
+    }
+    sk_guard_quotients<guarded>(out, out, b);
+}
+
+template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
+SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)[4],
+                        const float (&a)[4]) {
+    constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
+    const uint32_t function = node.action & ~AWKWARD;
+    float b[4];
+    if (__builtin_expect(node.action - SK_DIV >= 2 * AWKWARD, true)) {
+        sk_load_rows(b, quad_at(node.second, from));
 #pragma unroll
         for (int row = 0; row < 4; row++)
-            out[row] = function == SK_MUL ? a[row] * b[row]
-                                          : fmaf(b[row], sk_bits_float(function), a[row]);
+            out[row] = node.action == SK_MUL ? a[row] * b[row]
+                                             : fmaf(b[row], sk_bits_float(node.action), a[row]);
     } else if (function == SK_PDIV) {
-        sk_apply_rows<SK_PDIV, compiled, fast>(out, a, b);
+        sk_load_rows(b, quad_at(node.second, from));
+        divide<SK_PDIV, fast, whole>(node, out, a, b);
+    } else if (function == SK_DIV) {
+        sk_load_rows(b, quad_at(node.second, from));
+        divide<SK_DIV, fast, whole>(node, out, a, b);
+    } else if (function == NOTHING) {
+        return;
     } else {
-        sk_any_rows<compiled & ~(SK_COMMONEST | 1 << SK_PDIV), fast>(recipes, function, out, a, b);
+        sk_load_rows(b, quad_at(node.second, from));
+        sk_any_rows<rest, fast>(recipes, function, out, a, b);
     }
+    sk_store_rows(quad_at(node.own, 1 - from), out);
 }
 
 /* The last node goes first, so that each finds the old value of the one before it. */
-template <sk_function_set compiled, bool fast, uint32_t from>
+template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void iterate(const sk_recipe *recipes, share &own) {
 #pragma unroll
     for (int i = each; i-- > 0;)
-        if (own.nodes[i].loads)
+        if (own.nodes[i].first)
             sk_load_rows(own.values[i], quad_at(own.nodes[i].first, from));
 #pragma unroll
-    for (int i = each; i-- > 0;) {
-        const wired_node &node = own.nodes[i];
-        if (!node.present)
-            continue;
-        float second[4];
-        sk_load_rows(second, quad_at(node.second, from));
-        run_node<compiled, fast>(recipes, node.function, own.values[i + 1], own.values[i], second);
-        sk_store_rows(quad_at(node.own, 1 - from), own.values[i + 1]);
-    }
+    for (int i = each; i-- > 0;)
+        run_node<compiled, fast, whole, from>(recipes, own.nodes[i], own.values[i + 1],
+                                              own.values[i]);
     __syncthreads();
 }
 
@@ -99,7 +133,7 @@ SK_INLINE bool has_changed(const share &own, int live, uint32_t check, uint32_t 
     bool differs[4] = {}, any = false;
 #pragma unroll
     for (int i = 0; i < each; i++) {
-        if (!own.nodes[i].present)
+        if (own.nodes[i].action == NOTHING)
             break;
         float old[4];
         sk_load_rows(old, quad_at(own.nodes[i].own, 1));
@@ -116,6 +150,64 @@ SK_INLINE bool has_changed(const share &own, int live, uint32_t check, uint32_t 
     return any;
 }
 
+/* The rows of a block that a block of threads has. */
+struct strip {
+    uint32_t item, block, start;
+    int live;
+};
+
+/* Gives the iterations that were run. */
+template <sk_function_set compiled, bool fast, bool whole>
+SK_INLINE uint32_t run_iterations(const sk_programs &programs, share &own, int live,
+                                  uint32_t *changed) {
+    uint32_t check = programs.skip_settled ? SK_CYCLIC_FIRST_CHECK : UINT32_MAX;
+    for (uint32_t done = 0;;) {
+        const uint32_t end =
+            SK_MIN(SK_MIN(check, programs.iterations), done + SK_MIN(SK_MAX(done, 2), PATIENCE));
+        for (; done < end; done++) {
+            iterate<compiled, fast, whole, 0>(programs.recipes, own);
+            if (++done == end)
+                break;
+            iterate<compiled, fast, whole, 1>(programs.recipes, own);
+        }
+        if (done == programs.iterations ||
+            (done == check &&
+             !sk_any_thread<whole>(__syncthreads_or(has_changed(own, live, check, changed)))))
+            return done;
+        check *= done == check ? 2 : 1;
+#pragma unroll
+        for (wired_node &node : own.nodes)
+            node.action &= ~AWKWARD;
+    }
+}
+
+/* A crew has 2^shift quads. If it is a `whole` warp, the compiler knows that its threads agree. */
+template <sk_function_set compiled, bool fast, bool whole>
+SK_INLINE void run_strip(const sk_evaluation &evaluation, const sk_graph &graph, strip rows,
+                         uint32_t shift) {
+    const uint32_t quad = threadIdx.x & ((1 << shift) - 1), crew = threadIdx.x >> shift;
+    share own;
+    wire<whole>(own, graph, crew, quad, shift);
+    for (int first = 0; first < (whole ? 1 : rows.live); first += 4 << shift) {
+        const uint32_t row = first + 4 * quad;
+        for (uint32_t slot = crew; slot < graph.slots; slot += blockDim.x >> shift)
+            *quad_at(place_of(slot, quad, shift), 0) = *quad_at(place_of(slot, quad, shift), 1) =
+                slot < graph.nodes ? make_float4(0, 0, 0, 0)
+                                   : sk_graph_leaf(graph.code[slot], evaluation.cases, rows.block,
+                                                   (rows.start + row) / 4);
+#pragma unroll
+        for (auto &values : own.values)
+            values[0] = values[1] = values[2] = values[3] = 0;
+        __syncthreads();
+        const uint32_t done = run_iterations<compiled, fast, whole>(
+            evaluation.programs, own, rows.live - (int)row, (uint32_t *)shared + row);
+        if (crew == 0)
+            *(float4 *)(evaluation.outputs + (size_t)rows.item * SK_BLOCK_ROWS + rows.start + row) =
+                *quad_at(place_of(graph.output, quad, shift), done % 2);
+        __syncthreads();
+    }
+}
+
 template <sk_function_set compiled, bool fast>
 __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
     sk_cyclic_iterate_global(const __grid_constant__ sk_evaluation evaluation,
@@ -130,49 +222,18 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
     const sk_graph graph = sk_graph_of(&evaluation, item);
     if (graph.nodes == 0 || live <= 0)
         return;
-
-    /* A crew has 2^shift quads: as many as threads and memory allow this graph, and the rows need.
-     */
-    const uint32_t room = SK_MIN((scratch / sizeof(float4) - strip_quads) / (2 * graph.slots),
-                                 blockDim.x / SK_DIVIDE_UP(graph.nodes, each));
-    const uint32_t shift = SK_MIN(31 - __clz(room), 32 - __clz((live - 1) / 4));
-    const uint32_t quad = threadIdx.x & ((1 << shift) - 1), crew = threadIdx.x >> shift;
-
     uint32_t *const changed = (uint32_t *)shared;
-    share own;
-    wire(own, graph, crew, quad, shift);
     for (uint32_t row = threadIdx.x; row < SK_CYCLIC_ROWS; row += blockDim.x)
         changed[row] = 0;
 
-    for (int first = 0; first < live; first += 4 << shift) {
-        const uint32_t row = first + 4 * quad;
-
-        for (uint32_t slot = crew; slot < graph.slots; slot += blockDim.x >> shift)
-            *quad_at(place_of(slot, quad, shift), 0) = *quad_at(place_of(slot, quad, shift), 1) =
-                slot < graph.nodes
-                    ? make_float4(0, 0, 0, 0)
-                    : sk_graph_leaf(graph.code[slot], evaluation.cases, block, (start + row) / 4);
-#pragma unroll
-        for (auto &values : own.values)
-            values[0] = values[1] = values[2] = values[3] = 0;
-        __syncthreads();
-        uint32_t done = 0, check = programs.skip_settled ? SK_CYCLIC_FIRST_CHECK : UINT32_MAX;
-        for (;; check *= 2) {
-            for (const uint32_t end = SK_MIN(check, programs.iterations); done < end; done++) {
-                iterate<compiled, fast, 0>(programs.recipes, own);
-                if (++done == end)
-                    break;
-                iterate<compiled, fast, 1>(programs.recipes, own);
-            }
-            if (done == programs.iterations ||
-                !__syncthreads_or(has_changed(own, live - (int)row, check, changed + row)))
-                break;
-        }
-        if (crew == 0)
-            *(float4 *)(evaluation.outputs + (size_t)item * SK_BLOCK_ROWS + start + row) =
-                *quad_at(place_of(graph.output, quad, shift), done % 2);
-        __syncthreads();
-    }
+    /* A crew has as many quads as threads and memory allow this graph, and as the rows need. */
+    const uint32_t room = SK_MIN((scratch / sizeof(float4) - strip_quads) / (2 * graph.slots),
+                                 blockDim.x / SK_DIVIDE_UP(graph.nodes, each));
+    const uint32_t shift = SK_MIN(31 - __clz(room), 32 - __clz((live - 1) / 4));
+    if (compiled == SK_ARITHMETIC && 1 << shift == SK_WARP)
+        run_strip<compiled, fast, true>(evaluation, graph, {item, block, start, live}, 5);
+    else
+        run_strip<compiled, fast, false>(evaluation, graph, {item, block, start, live}, shift);
     if (programs.skip_settled && threadIdx.x < SK_WARP) {
         uint32_t spared = 0;
         for (int row = threadIdx.x; row < live; row += SK_WARP)

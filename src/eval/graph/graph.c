@@ -1,33 +1,5 @@
-/* Graph code on the CPU: each node is one tile over a strip of rows. */
-#include "eval/graph/graph.h"
-
 #include "base/kernel.h"
-#include "eval/block.h"
-
-void sk_graph_load_leaves(const sk_graph *graph, const sk_cases *cases, sk_strip strip,
-                          float *values) {
-    for (uint32_t slot = graph->nodes; slot < graph->slots; slot++) {
-        const sk_instruction leaf = graph->code[slot];
-        float *to = values + slot * strip.pitch;
-        if (leaf.head == SK_GRAPH_COLUMN)
-            memcpy(to, sk_cases_column(cases, leaf.operand, strip.block) + strip.start,
-                   strip.rows * sizeof *to);
-        else
-            for (size_t row = 0; row < strip.rows; row += SK_TILE_STEP)
-                sk_constant_operand(to + row, leaf.operand);
-    }
-}
-
-void sk_graph_run_nodes(const sk_graph *graph, const sk_programs *programs, sk_strip strip,
-                        const float *from, float *to, const sk_tiles *tiles) {
-    for (uint32_t slot = 0; slot < graph->nodes; slot++) {
-        const sk_instruction node = graph->code[slot];
-        sk_tile_apply(tiles, programs, node.head, to + slot * strip.pitch,
-                      sk_column_operand(from + sk_graph_low(node.operand) * strip.pitch),
-                      sk_column_operand(from + sk_graph_high(node.operand) * strip.pitch),
-                      strip.rows);
-    }
-}
+#include "eval/graph/strip.h"
 
 static void sk_graph_once_cpu(const void *args, uint64_t begin, uint64_t end,
                               const sk_worker *worker) {
@@ -39,8 +11,8 @@ static void sk_graph_once_cpu(const void *args, uint64_t begin, uint64_t end,
         const uint32_t block = sk_item_block(evaluation, item);
         const sk_strip strip = {block, 0, sk_tile_rows(&evaluation->cases, block), SK_BLOCK_ROWS};
         float *values = worker->scratch, *output = values + graph.output * strip.pitch;
-        sk_graph_load_leaves(&graph, &evaluation->cases, strip, values);
-        sk_graph_run_nodes(&graph, &evaluation->programs, strip, values, values, worker->tiles);
+        sk_graph_load_leaves(graph, &evaluation->cases, strip, values);
+        sk_graph_run_nodes(graph, &evaluation->programs, strip, values, values, worker->tiles);
         sk_block_finish(evaluation, item, sk_column_operand(output), output, worker->tiles);
     }
 }

@@ -37,22 +37,6 @@ SK_INLINE float4 sk_graph_leaf(sk_instruction leaf, const sk_cases &cases, uint3
     return make_float4(value, value, value, value);
 }
 
-#else
-
-#include "cpu/tiles.h"
-
-/* The values of a graph's slots on some rows of a block, each `pitch` floats after the last. */
-typedef struct {
-    uint32_t block;
-    size_t start, rows, pitch;
-} sk_strip;
-
-void sk_graph_load_leaves(const sk_graph *graph, const sk_cases *cases, sk_strip strip,
-                          float *values);
-/* `to` may be `from`. */
-void sk_graph_run_nodes(const sk_graph *graph, const sk_programs *programs, sk_strip strip,
-                        const float *from, float *to, const sk_tiles *tiles);
-
 #endif
 
 SK_C_LINKAGE const sk_form sk_graph_form;

@@ -51,21 +51,19 @@ static void sk_stack_cpu(const void *args, uint64_t begin, uint64_t end, const s
 
 SK_KERNEL_BUILDS(sk_stack);
 
-#ifndef XHELD
-#define XHELD 1
-#endif
-/* A GPU has one slot in registers. */
 static size_t least_scratch(const sk_programs *programs) {
-    return (size_t)(SK_MAX(programs->slots, 1) - XHELD) * SK_BLOCK_ROWS * sizeof(float);
+    return (size_t)programs->slots * SK_BLOCK_ROWS * sizeof(float);
 }
 
 static void run(sk_engine *engine, const sk_evaluation *evaluation) {
-    const sk_programs *programs = &evaluation->programs;
+    sk_programs programs = evaluation->programs;
+    /* A GPU's lean builds have one slot in registers. */
+    programs.slots -= engine->is_gpu && programs.slots > 0 && sk_is_lean(evaluation);
     const sk_launch shape = {.items = (uint64_t)evaluation->count * evaluation->blocks,
-                             .cost = 20 * (uint64_t)programs->stride,
+                             .cost = 20 * (uint64_t)programs.stride,
                              .team = SK_WARP,
-                             .scratch = engine->is_gpu ? least_scratch(programs)
-                                                       : ((size_t)programs->slots + 3) *
+                             .scratch = engine->is_gpu ? least_scratch(&programs)
+                                                       : ((size_t)programs.slots + 3) *
                                                              LEVEL_FLOATS * sizeof(float)};
     sk_engine_launch(engine, sk_stack[sk_build_for(evaluation)], shape, evaluation);
 }

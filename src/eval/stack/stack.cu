@@ -1,18 +1,16 @@
 /* Stack code on the GPU. A warp runs one program, so it never diverges, over one block of rows, so
  * one decoding serves 512 of them. Columns and shared memory come through one pipe, which sets the
- * pace, so the accumulator and the latest value pushed are in registers. */
+ * pace, so the accumulator is in registers; and in the lean builds, which have registers to spare,
+ * so is the value last pushed. */
 #include "eval/stack/stack.h"
 
 #include "eval/warp.cuh"
 
-#ifndef XHELD
-#define XHELD 1
-#endif
 #ifndef XLEAN
-#define XLEAN 10
+#define XLEAN 12
 #endif
 #ifndef XFULL
-#define XFULL 10
+#define XFULL 12
 #endif
 
 namespace {
@@ -37,13 +35,13 @@ enum : uint32_t {
 
 /* The lanes decode a run of instructions together. `holding` says whether the value last pushed is
  * yet to be popped, before the run and then after it. */
-SK_INLINE uint32_t decode(uint32_t head, bool live, bool *holding) {
+template <bool holds> SK_INLINE uint32_t decode(uint32_t head, bool live, bool *holding) {
     const uint32_t action = head & SK_STACK_ACTION;
     const uint32_t loads = __ballot_sync(SK_ALL_LANES, live && action == SK_STACK_LOAD);
     const uint32_t pops = __ballot_sync(SK_ALL_LANES, live && head & SK_STACK_POP);
     const uint32_t earlier = (1u << threadIdx.x) - 1;
     const bool held =
-        XHELD && ((loads | pops) & earlier ? (loads & earlier) > (pops & earlier) : *holding);
+        holds && ((loads | pops) & earlier ? (loads & earlier) > (pops & earlier) : *holding);
     *holding = loads | pops ? loads > pops : *holding;
     const uint32_t place = head & SK_STACK_POP ? (held ? HELD : STACKED)
                                                : (head & SK_STACK_CONSTANT ? CONSTANT : COLUMN);
@@ -58,14 +56,15 @@ SK_INLINE uint32_t decode(uint32_t head, bool live, bool *holding) {
     return live ? step : PAUSE;
 }
 
-struct machine {
+template <bool holds> struct machine {
     lane_rows top, held;
     const float4 *columns;
     float4 *stack;
 };
 
 /* A column's operand is its distance in blocks. */
-template <uint32_t place> SK_INLINE void fetch(lane_rows &to, machine &own, uint32_t operand) {
+template <uint32_t place, bool holds>
+SK_INLINE void fetch(lane_rows &to, machine<holds> &own, uint32_t operand) {
     if constexpr (place == COLUMN) {
         const float4 *column; /* in one instruction, and not before the jump */
         asm volatile("mad.wide.u32 %0, %1, %2, %3;"
@@ -76,19 +75,19 @@ template <uint32_t place> SK_INLINE void fetch(lane_rows &to, machine &own, uint
     } else if constexpr (place == STACKED) {
         own.stack -= slot_quads;
         sk_load_rows(to, own.stack);
-    } else if constexpr (place == HELD && !XHELD) {
-        __builtin_unreachable();
     } else {
 
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)
-            to[i] = sk_copy_here(place == HELD ? own.held[i] : sk_bits_float(operand));
+            to[i] = sk_copy_here(place == HELD && holds ? own.held[i] : sk_bits_float(operand));
     }
 }
 
-template <bool spill, uint32_t place> SK_INLINE void load(machine &own, uint32_t operand) {
-    if constexpr (spill || !XHELD) {
-        sk_store_rows(own.stack, XHELD ? own.held : own.top);
+template <bool spill, uint32_t place, bool holds>
+SK_INLINE void load(machine<holds> &own, uint32_t operand) {
+
+    if constexpr (spill || !holds) {
+        sk_store_rows(own.stack, holds ? own.held : own.top);
         own.stack += slot_quads;
     }
 #pragma unroll
@@ -143,8 +142,8 @@ SK_INLINE void combine(const sk_recipe *recipes, uint32_t head, lane_rows &top,
 
 /* Runs the steps that the lanes hold, from lane `i` up to a pause. */
 template <sk_function_set compiled, bool fast>
-SK_INLINE void run_steps(const sk_recipe *recipes, machine &own, uint32_t steps,
-                         sk_instruction instructions, uint32_t i) {
+SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHMETIC> &own,
+                         uint32_t steps, sk_instruction instructions, uint32_t i) {
     uint32_t next = __shfl_sync(SK_ALL_LANES, steps, i);
     for (;; i++) {
         const uint32_t step = next, operand = __shfl_sync(SK_ALL_LANES, instructions.operand, i);
@@ -199,7 +198,8 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, compiled == SK_ARITHMETIC ? 
     if (count == 0)
         return;
 
-    machine own;
+    constexpr bool holds = compiled == SK_ARITHMETIC;
+    machine<holds> own;
     own.columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
     own.stack = shared + row * (scratch / sizeof(float4)) + lane;
     const uint32_t first = __shfl_sync(SK_ALL_LANES, coming.operand, 1);
@@ -215,7 +215,7 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, compiled == SK_ARITHMETIC ? 
         instructions.operand *= instructions.head & SK_STACK_COLUMN ? evaluation.cases.blocks : 1;
         const bool live = lane < run && start + lane >= 2 && start + lane <= count;
         run_steps<compiled, fast>(evaluation.programs.recipes, own,
-                                  decode(instructions.head, live, &holding), instructions,
+                                  decode<holds>(instructions.head, live, &holding), instructions,
                                   start ? 0 : 2);
     }
     sk_warp_finish<compiled>(evaluation, item, block, own.top);

@@ -76,15 +76,22 @@ SK_INLINE bool sk_tree_is(uint32_t node, sk_tree_kind kind) {
                                     : sk_tree_is_function(node) == (kind == SK_PICK_FUNCTION);
 }
 
+/* The lanes whose node, `at`, is of a kind. */
+SK_INLINE uint32_t sk_tree_find(const uint32_t *nodes, uint32_t size, uint32_t at,
+                                sk_tree_kind kind, sk_team team) {
+    return sk_team_vote(team,
+                        (at < size) & sk_tree_is(nodes[sk_team_within(team, at, size)], kind));
+}
+
 /* Any one node of a kind, with equal chances; the root if there is none. */
 SK_INLINE uint32_t sk_tree_pick(const uint32_t *nodes, uint32_t size, sk_tree_kind kind,
                                 sk_random *random, sk_team team) {
     uint32_t count = 0;
     SK_TEAM_ROUNDS (at, team, size)
-        count += sk_team_count(team, sk_team_vote(team, at < size && sk_tree_is(nodes[at], kind)));
+        count += sk_team_count(team, sk_tree_find(nodes, size, at, kind, team));
     uint32_t skip = sk_random_below(random, count);
     SK_TEAM_ROUNDS (at, team, size) {
-        const uint32_t found = sk_team_vote(team, at < size && sk_tree_is(nodes[at], kind));
+        const uint32_t found = sk_tree_find(nodes, size, at, kind, team);
         const uint32_t past =
             sk_team_vote(team, sk_team_count(team, sk_team_so_far(team, found)) > skip);
         if (past)

@@ -26,9 +26,9 @@ SK_INLINE void sk_tree_find_starts(const uint32_t *nodes, uint32_t size, uint32_
                                    uint32_t *latest, sk_team team) {
     uint32_t waiting = 0;
     SK_TEAM_ROUNDS (at, team, size) {
-        const uint32_t arity = at < size ? sk_tree_arity(nodes[at]) : 1;
-        const uint32_t leaves = sk_team_vote(team, arity == 0);
-        const uint32_t pairs = sk_team_vote(team, arity == 2);
+        const uint32_t arity = sk_tree_arity(nodes[sk_team_within(team, at, size)]);
+        const uint32_t leaves = sk_team_vote(team, (at < size) & (arity == 0));
+        const uint32_t pairs = sk_team_vote(team, (at < size) & (arity == 2));
         const uint32_t height = waiting + sk_team_count(team, sk_team_so_far(team, leaves)) -
                                 sk_team_count(team, sk_team_so_far(team, pairs)) - 1;
         const uint32_t level = sk_team_alike(team, height),
@@ -100,7 +100,7 @@ SK_INLINE uint32_t sk_tree_emit(const uint32_t *ordered, uint32_t size, sk_instr
                                 sk_team team) {
     uint32_t count = 0;
     SK_TEAM_ROUNDS (at, team, size) {
-        const uint32_t own = SK_MIN(at, size - 1), node = ordered[own];
+        const uint32_t own = sk_team_within(team, at, size), node = ordered[own];
         const bool joins_next =
             !sk_tree_is_function(node) & sk_tree_is_pair(ordered[SK_MIN(at + 1, size - 1)]);
         const bool emits = (at < size) & !joins_next;

@@ -60,8 +60,8 @@ SK_INLINE uint32_t sk_tree_arity(uint32_t node) {
 /* The nodes of the subtree whose root, and so whose last node, is at `root`. */
 SK_INLINE uint32_t sk_tree_span(const uint32_t *nodes, uint32_t root, sk_team team) {
     for (uint32_t count = 0, open = 1;; count += team.lanes) {
-        const uint32_t back = count + team.lane;
-        const uint32_t arity = back <= root ? sk_tree_arity(nodes[root - back]) : 1;
+        const uint32_t arity =
+            sk_tree_arity(nodes[root - sk_team_within(team, count + team.lane, root + 1)]);
         const uint32_t leaves = sk_team_vote(team, arity == 0),
                        pairs = sk_team_vote(team, arity == 2);
         const uint32_t closed =

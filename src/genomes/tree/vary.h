@@ -131,7 +131,8 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     const uint32_t mother_size = before->sizes[parents[0]] - sk_tree_scaling_nodes(rules);
     const uint32_t father_size = before->sizes[parents[!clone]] - sk_tree_scaling_nodes(rules);
     uint32_t *child = sk_pool_genes(&brood->pool, index);
-    sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
+    sk_random random =
+        sk_random_for_team(sk_batch_random(&brood->batch, item, SK_DRAW_BREED), team);
     sk_grafting own = {rules, brood, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
     own.used =
         !clone && sk_random_chance(&random, rules->crossover)

@@ -8,12 +8,14 @@
 #include "eval/form.h"
 #include "methods/exchange.h"
 
-/* A census of a few individuals. */
-typedef struct {
+/* A census of some individuals. */
+typedef struct __attribute__((aligned(16))) {
     double fitness; /* the sum of the finite ones */
     uint64_t nodes, work;
     uint32_t finite, distinct;
-    uint32_t fittest; /* its place in the pool; of equals, the smallest, and then the first */
+    /* The fittest, with its place in the pool; of equals, the smallest, and then the first. */
+    double best;
+    uint32_t best_size, best_index;
 } sk_tally;
 
 /* How a deme has fared: see career.h. All are doubles, so as to be one array of its state. */
@@ -28,8 +30,6 @@ typedef struct {
 
 /* Demes take turns at this many strengths of parsimony. */
 enum { SK_PARSIMONIES = 8 };
-
-enum { SK_TALLY_INDIVIDUALS = 128 };
 
 /* All is in engine memory. Each kernel says what its items are. */
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
     uint32_t *parents;
 
     const uint64_t *work; /* as scoring left it */
-    sk_tally *tallies;
+    sk_tally *tallies;    /* SK_CENSUS_PARTS for each member */
     sk_census *census;
 
     sk_exchange exchange;

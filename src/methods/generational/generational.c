@@ -98,8 +98,7 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     shared->odds = engine->calls->share(engine, odds, size * sizeof *odds);
     shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
-    shared->tallies =
-        SK_ENGINE_NEW(engine, sk_tally, count * SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS));
+    shared->tallies = SK_ENGINE_NEW(engine, sk_tally, (size_t)count * SK_CENSUS_PARTS);
     open_standing(own, rules, count);
     return sk_engine_status(engine, err);
 }
@@ -203,13 +202,12 @@ static void rank(sk_population *population, const sk_batch *batch, sk_census *ce
 
 static void record(sk_population *population, const sk_batch *batch, sk_census *census) {
     const demes *own = (const demes *)population;
-    const sk_launch shape = {.cost = 10 * (uint64_t)SK_TALLY_INDIVIDUALS,
-                             .team = SK_WARP,
-                             .scratch = SK_WARP * sizeof(sk_tally)};
+    const sk_launch shape = {
+        .cost = 100 + own->size / 4, .team = SK_WARP, .scratch = SK_WARP * sizeof(sk_tally)};
     sk_deme_args args = args_for(own, batch);
     args.keys = own->ranked;
     args.census = census;
-    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_TALLY_INDIVIDUALS), shape);
+    launch(own, &sk_count, &args, SK_CENSUS_PARTS, shape);
     launch(own, &sk_take_census, &args, 1, shape);
 }
 

@@ -1,36 +1,44 @@
-/* Taking a deme's census, and keeping its champion. Both kernels need SK_WARP tallies of scratch,
- * and both engines add in a warp's order. */
+/* Taking a deme's census, and keeping its champion. Both kernels need a tally of scratch for each
+ * of the team.
+ *
+ * Both engines add in one order: slots in short runs; these, dealt out in turn, to parts; and then
+ * the parts. */
 #ifndef SK_METHODS_GENERATIONAL_TALLY_H
 #define SK_METHODS_GENERATIONAL_TALLY_H
 
 #include "methods/generational/rank.h"
 
-SK_INLINE uint32_t sk_fitter(const sk_pool *pool, uint32_t a, uint32_t b) {
-    if (pool->fitness[a] != pool->fitness[b])
-        return pool->fitness[a] < pool->fitness[b] ? a : b;
-    return pool->sizes[a] != pool->sizes[b] ? (pool->sizes[a] < pool->sizes[b] ? a : b)
-                                            : SK_MIN(a, b);
+enum { SK_CENSUS_RUN = 8, SK_CENSUS_PARTS = 32 };
+
+SK_INLINE sk_tally sk_tally_none(void) {
+    const sk_tally none = {0, 0, 0, 0, 0, HUGE_VAL, UINT32_MAX, UINT32_MAX};
+    return none;
 }
 
-SK_INLINE sk_tally sk_tally_add(const sk_deme_args *args, sk_tally a, sk_tally b) {
-    const sk_tally sum = {
-        a.fitness + b.fitness,   a.nodes + b.nodes,
-        a.work + b.work,         a.finite + b.finite,
-        a.distinct + b.distinct, args->weighs ? sk_fitter(&args->pool, a.fittest, b.fittest) : 0};
+SK_INLINE sk_tally sk_tally_add(sk_tally a, sk_tally b) {
+    const bool first = a.best != b.best ? a.best < b.best
+                                        : ((uint64_t)a.best_size << 32 | a.best_index) <
+                                              ((uint64_t)b.best_size << 32 | b.best_index);
+    const sk_tally sum = {a.fitness + b.fitness,
+                          a.nodes + b.nodes,
+                          a.work + b.work,
+                          a.finite + b.finite,
+                          a.distinct + b.distinct,
+                          first ? a.best : b.best,
+                          first ? a.best_size : b.best_size,
+                          first ? a.best_index : b.best_index};
     return sum;
 }
 
-/* The sum of the first `count` tallies of the scratch. */
-SK_INLINE sk_tally sk_tally_fold(const sk_deme_args *args, uint32_t count, sk_team team) {
-    sk_tally *parts = (sk_tally *)team.scratch;
+/* Adds to `sum` the tallies of the first `count` lanes, in their order. */
+SK_INLINE sk_tally sk_tally_gather(sk_tally sum, sk_tally own, uint32_t count, sk_team team) {
+    sk_tally *all = (sk_tally *)team.scratch;
+    all[team.lane] = own;
     sk_team_sync(team);
-    for (uint32_t half = SK_WARP / 2; half > 0; half /= 2) {
-        SK_TEAM_FOR (part, team, half)
-            if (part + half < count)
-                parts[part] = sk_tally_add(args, parts[part], parts[part + half]);
-        sk_team_sync(team);
-    }
-    return parts[0];
+    for (uint32_t lane = 0; lane < SK_MIN(count, team.lanes); lane++)
+        sum = sk_tally_add(sum, all[lane]);
+    sk_team_sync(team);
+    return sum;
 }
 
 /* `at` is a slot, and for the sorted keys a rank. */
@@ -39,31 +47,36 @@ SK_INLINE sk_tally sk_tally_one(const sk_deme_args *args, uint32_t member, uint3
     const uint32_t index = args->batch.members[member].local * args->batch.size + at;
     const uint64_t key = args->keys[item].major, before = args->keys[item - (at > 0)].major;
     const double fitness = args->pool.fitness[index];
+    const uint32_t size = args->pool.sizes[index];
     const sk_tally one = {fitness < HUGE_VAL ? fitness : 0,
-                          args->pool.sizes[index],
+                          size,
                           args->work[item],
                           fitness < HUGE_VAL,
                           at == 0 || (args->likeness ? key < SK_DUPLICATE : key != before),
+                          fitness,
+                          size,
                           index};
     return one;
 }
 
-/* An item is a tally. */
+/* An item is a part of a member. */
 SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, tallies = SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS);
-    const uint32_t member = item / tallies, first = item % tallies * SK_TALLY_INDIVIDUALS;
-    const uint32_t count = SK_MIN(size - first, (uint32_t)SK_TALLY_INDIVIDUALS);
-    SK_TEAM_FOR (part, team, SK_MIN(count, (uint32_t)SK_WARP)) {
-        sk_tally sum = sk_tally_one(args, member, first + part);
-        SK_UNROLLED for (uint32_t step = SK_WARP; step < SK_TALLY_INDIVIDUALS; step += SK_WARP) {
-            const sk_tally one = sk_tally_one(args, member, first + SK_MIN(part + step, count - 1));
-            sum = part + step < count ? sk_tally_add(args, sum, one) : sum;
+    const uint32_t size = args->batch.size, member = item / SK_CENSUS_PARTS,
+                   part = item % SK_CENSUS_PARTS;
+    const uint32_t runs =
+        (SK_DIVIDE_UP(size, SK_CENSUS_RUN) + SK_CENSUS_PARTS - 1 - part) / SK_CENSUS_PARTS;
+    sk_tally sum = sk_tally_none();
+    SK_TEAM_ROUNDS (run, team, runs) {
+        const uint32_t first = (run * SK_CENSUS_PARTS + part) * SK_CENSUS_RUN;
+        sk_tally own = sk_tally_none();
+        SK_UNROLLED for (uint32_t i = 0; i < SK_CENSUS_RUN; i++) {
+            const sk_tally one = sk_tally_one(args, member, SK_MIN(first + i, size - 1));
+            own = first + i < size ? sk_tally_add(own, one) : own;
         }
-        ((sk_tally *)team.scratch)[part] = sum;
+        sum = sk_tally_gather(sum, own, runs - (run - team.lane), team);
     }
-    const sk_tally all = sk_tally_fold(args, count, team);
     if (team.lane == 0)
-        args->tallies[item] = all;
+        args->tallies[item] = sum;
 }
 
 /* The champion gives way to a fitter individual, or to a smaller one that is as fit. */
@@ -81,21 +94,19 @@ SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, 
 
 /* An item is a member. */
 SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, count = SK_DIVIDE_UP(size, SK_TALLY_INDIVIDUALS);
-    const sk_tally *tallies = args->tallies + (size_t)item * count;
-    SK_TEAM_FOR (part, team, SK_MIN(count, (uint32_t)SK_WARP)) {
-        sk_tally sum = tallies[part];
-        for (uint32_t i = part + SK_WARP; i < count; i += SK_WARP)
-            sum = sk_tally_add(args, sum, tallies[i]);
-        ((sk_tally *)team.scratch)[part] = sum;
-    }
-    const sk_tally all = sk_tally_fold(args, count, team);
-    const uint32_t best = args->weighs ? all.fittest : sk_ranked(args, item, 0);
+    const uint32_t size = args->batch.size, leader = sk_ranked(args, item, 0);
+    sk_tally all = sk_tally_none();
+    SK_TEAM_FOR (part, team, SK_CENSUS_PARTS)
+        all = sk_tally_gather(all, args->tallies[item * SK_CENSUS_PARTS + part], SK_CENSUS_PARTS,
+                              team);
+    const uint32_t best = args->weighs ? all.best_index : leader;
     if (team.lane == 0) {
-        const sk_census census = {
-            args->pool.fitness[best], all.finite ? all.fitness / all.finite : HUGE_VAL,
-            (double)all.nodes / size, (double)all.distinct / size,
-            (double)all.work,         0};
+        const sk_census census = {all.best,
+                                  all.finite ? all.fitness / all.finite : HUGE_VAL,
+                                  (double)all.nodes / size,
+                                  (double)all.distinct / size,
+                                  (double)all.work,
+                                  0};
         args->census[item] = census;
     }
     sk_challenge_champion(args, item, best, team);

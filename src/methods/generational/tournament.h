@@ -11,15 +11,10 @@ SK_C_LINKAGE void sk_tournament_odds(uint32_t *odds, uint32_t size, uint32_t tou
 
 /* The winner's rank, from 0, for a uniform word. */
 SK_INLINE uint32_t sk_tournament_winner(const uint32_t *odds, uint32_t size, uint32_t word) {
-    uint32_t low = 0, high = size - 1;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (word < odds[middle])
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t rank = 0;
+    for (uint32_t left = size; left > 1; left -= left / 2)
+        rank += left / 2 & (0u - (word < odds[rank + left / 2 - 1]));
+    return rank;
 }
 
 #endif
