@@ -96,9 +96,7 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     if (team == 1 && scratch)
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
     uint32_t teams = team > SK_WARP ? 1 : SK_BLOCK_THREADS / team;
-    static const bool one = getenv("XONE");
-    if (one && team == 32 && scratch >= 4096)
-        teams = 1; /*X*/
+
     /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
     const uint64_t warps = (uint64_t)own(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)
@@ -142,9 +140,7 @@ void reserve_marks(sk_engine *engine, uint32_t count) {
 }
 
 void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
-    static const bool none = getenv("XNOMARK");
-    if (none && stream == SK_COMPUTE)
-        return; /*X*/
+
     cuda_engine *cuda = own(engine);
     (void)ATTEMPT(engine, cudaEventRecord(cuda->marks[number], cuda->streams[stream]), "queueing");
 }
@@ -159,9 +155,7 @@ bool reached(sk_engine *engine, uint32_t number) {
 double time_of(sk_engine *engine, uint32_t number) {
     cuda_engine *cuda = own(engine);
     float milliseconds = 0;
-    static const bool none = getenv("XNOMARK");
-    if (none)
-        return sk_now(); /*X*/
+
     (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, cuda->marks[number]),
                   "timing");
     const double time = cuda->anchor_time + 1e-3 * (double)milliseconds;
@@ -220,7 +214,7 @@ void start(cuda_engine *cuda, int device) {
     for (cudaStream_t &stream : cuda->streams)
         (void)ATTEMPT(engine, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
                       "starting");
-    cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90 && !getenv("XLATE")};
+    cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90};
     cuda->processors = properties.multiProcessorCount;
     (void)ATTEMPT(engine, cudaEventCreateWithFlags(&cuda->fence, cudaEventDisableTiming),
                   "starting");

@@ -8,8 +8,7 @@
 
 namespace {
 
-constexpr uint32_t threads = 128, scan_threads = 512, bucket_keys = 32;
-constexpr uint32_t at_once = 8; /* loads that a thread has under way */
+constexpr uint32_t threads = 128, many_threads = 512, bucket_keys = 16;
 
 /* The sort of all the keys, or of a sample of them, or of a sample of that. */
 struct pass {
@@ -28,45 +27,44 @@ struct pass {
 };
 
 SK_INLINE bool precedes(sk_sort_key a, sk_sort_key b) {
-    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
+    return ((__uint128_t)a.major << 64 | a.minor) < ((__uint128_t)b.major << 64 | b.minor);
 }
 
 /* A sample has one key of each run, at an uneven place, since slots have patterns of their own. */
-template <int N> SK_INLINE void find_samples(const pass &own, uint32_t (&places)[N]) {
-    SK_ROLLED for (uint32_t i = 0; i < own.depth; i++) SK_UNROLLED for (uint32_t &at : places) at =
-        at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
-}
-
 SK_INLINE sk_sort_key key_at(const pass &own, uint32_t segment, uint32_t at) {
-    uint32_t places[] = {at};
-    find_samples(own, places);
-    return own.keys[(size_t)segment * own.pitch + places[0]];
+    SK_ROLLED for (uint32_t i = 0; i < own.depth; i++) at =
+        at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
+    return own.keys[(size_t)segment * own.pitch + at];
 }
 
-/* A warp for each key. */
-__global__ void place_by_counting(const __grid_constant__ pass own) {
+/* A block places a key for each lane, and its warps share the counting. */
+__global__ void __launch_bounds__(many_threads)
+    place_by_counting(const __grid_constant__ pass own) {
+    __shared__ sk_sort_key others[many_threads];
+    __shared__ uint32_t places[SK_WARP];
     sk_await_turn();
-    const uint32_t index = blockIdx.x * (threads / SK_WARP) + threadIdx.x / SK_WARP;
-    const uint32_t segment = index / own.length, lane = threadIdx.x % SK_WARP;
-    if (segment >= own.segments)
-        return;
-    const sk_sort_key key = key_at(own, segment, index % own.length);
+    const uint32_t blocks = SK_DIVIDE_UP(own.length, SK_WARP), segment = blockIdx.x / blocks;
+    const uint32_t lane = threadIdx.x % SK_WARP, at = blockIdx.x % blocks * SK_WARP + lane;
+    const sk_sort_key key = key_at(own, segment, SK_MIN(at, own.length - 1));
+    if (threadIdx.x < SK_WARP)
+        places[lane] = 0;
     uint32_t place = 0;
-    for (uint32_t first = lane; first < own.length; first += at_once * SK_WARP) {
-        uint32_t places[at_once];
-        SK_UNROLLED for (uint32_t i = 0; i < at_once; i++) places[i] =
-            SK_MIN(first + i * SK_WARP, own.length - 1);
-        find_samples(own, places);
-        SK_UNROLLED for (uint32_t i = 0; i < at_once; i++) place +=
-            precedes(own.keys[(size_t)segment * own.pitch + places[i]], key) &
-            (first + i * SK_WARP < own.length);
+    for (uint32_t other = threadIdx.x; other - lane < own.length; other += blockDim.x) {
+        others[threadIdx.x] =
+            other < own.length ? key_at(own, segment, other) : sk_sort_key{UINT64_MAX, UINT64_MAX};
+        __syncwarp();
+        SK_UNROLLED for (uint32_t i = 0; i < SK_WARP; i++) place +=
+            precedes(others[threadIdx.x - lane + i], key);
+        __syncwarp();
     }
-    for (uint32_t partner = 1; partner < SK_WARP; partner *= 2)
-        place += __shfl_xor_sync(SK_ALL_LANES, place, partner);
-    if (lane == 0)
-        own.sorted[segment * own.length + place] = key;
-    if (lane == 0 && own.cleared)
-        own.cleared[index] = 0;
+    __syncthreads();
+    atomicAdd(&places[lane], place);
+    __syncthreads();
+    if (threadIdx.x >= SK_WARP || at >= own.length)
+        return;
+    own.sorted[segment * own.length + places[lane]] = key;
+    if (own.cleared)
+        own.cleared[segment * own.length + at] = 0;
 }
 
 __global__ void find_buckets(const __grid_constant__ pass own) {
@@ -82,12 +80,12 @@ __global__ void find_buckets(const __grid_constant__ pass own) {
 }
 
 /* A block for each segment. Ends count from the start of the first. */
-__global__ void __launch_bounds__(scan_threads) find_ends(const __grid_constant__ pass own) {
-    using scan = cub::BlockScan<uint32_t, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+__global__ void __launch_bounds__(many_threads) find_ends(const __grid_constant__ pass own) {
+    using scan = cub::BlockScan<uint32_t, many_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ scan::TempStorage storage;
     sk_await_turn();
     uint32_t *ends = own.ends + blockIdx.x * own.buckets, before = blockIdx.x * own.length;
-    for (uint32_t first = 0; first < own.buckets; first += scan_threads) {
+    for (uint32_t first = 0; first < own.buckets; first += many_threads) {
         const uint32_t bucket = first + threadIdx.x;
         uint32_t end, all;
         scan(storage).InclusiveSum(bucket < own.buckets ? ends[bucket] : 0, end, all);
@@ -98,38 +96,47 @@ __global__ void __launch_bounds__(scan_threads) find_ends(const __grid_constant_
     }
 }
 
+SK_INLINE uint32_t start_of(const pass &own, uint32_t bucket) {
+    return bucket ? own.ends[bucket - 1] : 0;
+}
+
+/* Those that have no wanted keys stay empty. */
 __global__ void fill_buckets(const __grid_constant__ pass own) {
     sk_await_turn();
     const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
     if (segment >= own.segments)
         return;
     const uint2 place = own.places[index];
-    const uint32_t to = own.ends[place.x] - 1 - place.y;
-    own.grouped[to] = key_at(own, segment, index % own.length);
+    const sk_sort_key key = key_at(own, segment, index % own.length);
+    if (start_of(own, place.x) - segment * own.length >= own.wanted)
+        return;
+    const uint32_t to = start_of(own, place.x) + place.y;
+    own.grouped[to] = key;
     own.bucket_of[to] = place.x;
 }
 
 __global__ void place_in_buckets(const __grid_constant__ pass own) {
     sk_await_turn();
-    const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
+    const uint32_t thread = blockIdx.x * threads + threadIdx.x, segment = thread / own.length;
+    const uint32_t at = thread % own.length;
     if (segment >= own.segments)
         return;
-    const sk_sort_key key = own.grouped[index];
-    const uint32_t bucket = own.bucket_of[index], end = own.ends[bucket];
-    const uint32_t start = bucket ? own.ends[bucket - 1] : 0;
-    if (start - segment * own.length >= own.wanted)
+    /* The last wanted key's bucket may go on beyond it. */
+    const uint32_t bucket = own.bucket_of[thread - (at < own.wanted ? 0 : at + 1 - own.wanted)];
+    const uint32_t start = start_of(own, bucket), end = own.ends[bucket];
+    if (thread >= end)
         return;
+    const sk_sort_key key = own.grouped[thread];
     uint32_t place = start;
-#pragma unroll at_once
-    for (uint32_t at = start; at < end; at++)
-        place += precedes(own.grouped[at], key);
+    SK_BY_EIGHTS for (uint32_t other = start; other < end; other++) place +=
+        precedes(own.grouped[other], key);
     own.sorted[place] = key;
     if (own.cleared)
-        own.cleared[index] = 0;
+        own.cleared[thread] = 0;
 }
 
 bool are_few(uint64_t segments, uint64_t length) {
-    return length <= 2 * bucket_keys || segments * length <= (1 << 23) / length;
+    return length <= 64 || segments * length <= (1 << 23) / length;
 }
 
 template <typename T> T *take(sk_sort_key **room, size_t count) {
@@ -138,7 +145,8 @@ template <typename T> T *take(sk_sort_key **room, size_t count) {
     return taken;
 }
 
-/* Of the 16 bytes of room for each key, this takes 13.2, and all the samples' sorts 0.5 more. */
+/* Of the 16 bytes of room for each key, this takes 14.25, and all the samples' sorts under 1 more.
+ */
 void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
     const auto launch = [&](void (*kernel)(pass), uint32_t blocks, uint32_t each) {
         void *parameters[] = {&own};
@@ -146,7 +154,8 @@ void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
     };
     const uint32_t total = own.segments * own.length, blocks = SK_DIVIDE_UP(total, threads);
     if (are_few(own.segments, own.length)) {
-        launch(place_by_counting, SK_DIVIDE_UP(total, threads / SK_WARP), threads);
+        const uint32_t warps = SK_DIVIDE_UP(own.length, SK_WARP);
+        launch(place_by_counting, own.segments * warps, SK_MIN(warps * SK_WARP, many_threads));
         return;
     }
     pass sample = own;
@@ -160,7 +169,7 @@ void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
     own.bucket_of = take<uint32_t>(&room, total);
     run(queue, sample, room);
     launch(find_buckets, blocks, threads);
-    launch(find_ends, own.segments, scan_threads);
+    launch(find_ends, own.segments, many_threads);
     launch(fill_buckets, blocks, threads);
     launch(place_in_buckets, blocks, threads);
 }

@@ -41,7 +41,7 @@ typedef struct {
     sk_sort_key *keys, *spare;
     sk_sort_key *room; /* for a GPU to work in */
     uint32_t segments, length;
-    uint32_t wanted; /* only so many of each segment's first keys need come out */
+    uint32_t wanted; /* only so many of each segment's first keys need come out; at least 1 */
 } sk_sorting;
 
 typedef enum { SK_COMPUTE, SK_UPLOAD, SK_DOWNLOAD, SK_STREAMS } sk_stream;

@@ -3,6 +3,7 @@
 #include "base/portable.h"
 
 #include <limits.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -51,4 +52,19 @@ uint64_t sk_host_memory(void) {
 uint32_t sk_host_quota(void) {
     const uint64_t cores = group_limit("0::", "/sys/fs/cgroup", "cpu.max");
     return (uint32_t)SK_MIN(cores, UINT32_MAX);
+}
+
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP has bound this thread to the first of its places. */
+void sk_host_cores(cpu_set_t *cores) {
+    sched_getaffinity(0, sizeof *cores, cores);
+    for (int place = 0; omp_get_proc_bind() != omp_proc_bind_false && place < omp_get_num_places();
+         place++) {
+        int ids[CPU_SETSIZE];
+        const int count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE)
+            continue;
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; i < count; i++)
+            CPU_SET(ids[i], cores);
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef SK_CPU_HOST_H
 #define SK_CPU_HOST_H
 
+#include <sched.h>
 #include <stdint.h>
 
 uint64_t sk_host_memory(void);
@@ -9,5 +10,8 @@ uint64_t sk_host_memory(void);
 /* The cores that a quota pays for, which the affinity mask does not show; UINT32_MAX without one.
  */
 uint32_t sk_host_quota(void);
+
+/* The cores that this process was started on. */
+void sk_host_cores(cpu_set_t *cores);
 
 #endif

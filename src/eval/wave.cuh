@@ -34,8 +34,16 @@ template <bool cosine, int N> SK_INLINE void sk_wave_rows(float (&out)[N], const
         turns[i] = sk_half_turns(fabsf(x[i]), cosine);
         all |= sk_float_bits(turns[i]);
     }
-    if (sk_any_thread<N == SK_LANE_ROWS>(all >= SK_ROUNDER_BITS + (1 << 15)) &&
-        sk_any_thread<N == SK_LANE_ROWS>(sk_any_far(x))) {
+    constexpr bool together = N == SK_LANE_ROWS;
+    if (!cosine && together && !sk_any_thread<together>(all != SK_ROUNDER_BITS)) {
+        /* No angle needs reducing, as in the sine of a sine. */
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            out[i] = sk_clamp_times(sk_sine_series(fabsf(x[i])), copysignf(1.0f, x[i]));
+        return;
+    }
+    if (sk_any_thread<together>(all >= SK_ROUNDER_BITS + (1 << 15)) &&
+        sk_any_thread<together>(sk_any_far(x))) {
 #pragma unroll
         for (int i = 0; i < N; i++)
             out[i] = sk_any_wave<cosine>(x[i]);

@@ -32,7 +32,7 @@ static uint32_t default_threads(const sk_site *site, const sk_comm *comm) {
 
 uint32_t sk_lone_threads(void) {
     sk_seat own = {0};
-    sched_getaffinity(0, sizeof own.cores, &own.cores);
+    sk_host_cores(&own.cores);
     return default_threads(&(sk_site){&own, .host_ranks = 1}, &(sk_comm){.size = 1});
 }
 
@@ -71,7 +71,7 @@ sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_b
     SK_TRY(sk_comm_agree(comm, site->seats ? SK_OK : SK_NO_MEMORY(err), err));
     sk_seat own = {.host_cores = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
     gethostname(own.host, sizeof own.host - 1);
-    sched_getaffinity(0, sizeof own.cores, &own.cores);
+    sk_host_cores(&own.cores);
     sk_comm_gather_all(comm, &own, site->seats, sizeof own);
 
     sk_error no_gpu = {""};

@@ -27,8 +27,8 @@ SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
     return (float4 *)((char *)shared + place + copy * turn);
 }
 
-#ifndef XDIV
-#define XDIV 2
+#ifndef XPRE
+#define XPRE 1
 #endif
 
 /* What a node does is a function's number, or one of these. The first two are the bits of the
@@ -77,37 +77,40 @@ SK_INLINE void divide(wired_node &node, float (&out)[4], const float (&a)[4], co
         sk_apply_rows<function, SK_ARITHMETIC, true>(out, a, b);
         return;
     }
-    if ((XDIV == 2 ? node.action != function : XDIV == 1) ||
-        sk_any_thread<whole>(!sk_divide_quickly<guarded>(out, a, b))) {
+    if (node.action != function || sk_any_thread<whole>(!sk_divide_quickly<guarded>(out, a, b))) {
         sk_divide_surely(out, a, b);
-        if (XDIV == 2)
-            node.action = function + AWKWARD;
+        node.action = function + AWKWARD;
     }
     sk_guard_quotients<guarded>(out, out, b);
 }
 
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)[4],
-                        const float (&a)[4]) {
+                        const float (&a)[4], float (&b)[4]) {
+    constexpr bool early = XPRE && whole;
     constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
     const uint32_t function = node.action & ~AWKWARD;
-    float b[4];
+
     if (__builtin_expect(node.action - SK_DIV >= 2 * AWKWARD, true)) {
-        sk_load_rows(b, quad_at(node.second, from));
+        if (!early)
+            sk_load_rows(b, quad_at(node.second, from));
 #pragma unroll
         for (int row = 0; row < 4; row++)
             out[row] = node.action == SK_MUL ? a[row] * b[row]
                                              : fmaf(b[row], sk_bits_float(node.action), a[row]);
     } else if (function == SK_PDIV) {
-        sk_load_rows(b, quad_at(node.second, from));
+        if (!early)
+            sk_load_rows(b, quad_at(node.second, from));
         divide<SK_PDIV, fast, whole>(node, out, a, b);
     } else if (function == SK_DIV) {
-        sk_load_rows(b, quad_at(node.second, from));
+        if (!early)
+            sk_load_rows(b, quad_at(node.second, from));
         divide<SK_DIV, fast, whole>(node, out, a, b);
     } else if (function == NOTHING) {
         return;
     } else {
-        sk_load_rows(b, quad_at(node.second, from));
+        if (!early)
+            sk_load_rows(b, quad_at(node.second, from));
         sk_any_rows<rest, fast>(recipes, function, out, a, b);
     }
     sk_store_rows(quad_at(node.own, 1 - from), out);
@@ -116,14 +119,18 @@ SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)
 /* The last node goes first, so that each finds the old value of the one before it. */
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void iterate(const sk_recipe *recipes, share &own) {
+    float seconds[each][4];
 #pragma unroll
-    for (int i = each; i-- > 0;)
+    for (int i = each; i-- > 0;) {
         if (own.nodes[i].first)
             sk_load_rows(own.values[i], quad_at(own.nodes[i].first, from));
+        if (XPRE && whole && own.nodes[i].action != NOTHING)
+            sk_load_rows(seconds[i], quad_at(own.nodes[i].second, from));
+    }
 #pragma unroll
     for (int i = each; i-- > 0;)
         run_node<compiled, fast, whole, from>(recipes, own.nodes[i], own.values[i + 1],
-                                              own.values[i]);
+                                              own.values[i], seconds[i]);
     __syncthreads();
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     sk_pool pool;      /* the generation that is ranked, selected from or transferred */
     sk_pool champions; /* one for each local deme */
     uint32_t *order;   /* for each local deme, its slots from best to worst */
+    bool was_ranked;   /* `order` is nearly right already, and keys in that order sort sooner */
     uint32_t elite;
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */

@@ -223,8 +223,11 @@ static void receive(sk_population *population, const sk_batch *batch, const sk_e
     sk_deme_args args = args_for(own, batch);
     args.exchange = *exchange;
     args.most_arrivals = SK_ARRIVALS(args.traffic, exchange->most_donors, args.most_arrivals);
+    if (args.most_arrivals == 0)
+        return;
     sort_by(own, &sk_victim_key, &args, args.most_arrivals);
     launch(own, &sk_receive, &args, args.most_arrivals, by_warp);
+    args.was_ranked = true;
     put_in_order(own, &args);
 }
 

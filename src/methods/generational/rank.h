@@ -40,10 +40,13 @@ SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_
 SK_INLINE void sk_rank_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t size = args->batch.size, member = item / size;
-    const uint32_t slot = args->likeness ? (uint32_t)args->alike[item].minor : item % size;
+    const uint32_t slot = args->likeness     ? (uint32_t)args->alike[item].minor
+                          : args->was_ranked ? args->order[sk_batch_index(&args->batch, item)]
+                                             : item % size;
     const double standing =
         sk_standing_of(args, member, args->batch.members[member].local * size + slot);
-    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_TIE);
+    sk_random random =
+        sk_batch_random(&args->batch, args->likeness ? item : member * size + slot, SK_DRAW_TIE);
     sk_sort_key key = {sk_fitness_order(standing), (uint64_t)sk_random_word(&random) << 32 | slot};
     if (args->likeness) {
         const bool repeats =
