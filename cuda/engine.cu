@@ -9,13 +9,20 @@
 
 namespace {
 
-constexpr uint64_t long_item = 300;
+constexpr uint64_t long_item = 300;             /* as a launch's cost */
 constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
 
 struct allocation {
     allocation *next;
     void *memory;
     sk_memory where;
+};
+
+/* A mark on SK_COMPUTE is a stamp, and one on another stream an event. */
+struct cuda_mark {
+    cudaEvent_t event;
+    uint64_t stamp;
+    bool stamped;
 };
 
 struct cuda_engine {
@@ -25,7 +32,9 @@ struct cuda_engine {
     uint32_t processors;
     cudaEvent_t fence, anchor;
     double anchor_time; /* when the device reached `anchor`, on the host's clock */
-    cudaEvent_t *marks;
+    uint64_t first_stamp;
+    double first_time; /* of that stamp, on the host's clock */
+    cuda_mark *marks;  /* pinned */
     uint32_t mark_count;
     allocation *allocations;
 };
@@ -46,7 +55,21 @@ bool succeeded(sk_engine *engine, cudaError_t code, const char *doing) {
 /* Makes a runtime call unless the engine has failed, and says whether all is still well. */
 #define ATTEMPT(engine, call, doing) ((engine)->status == SK_OK && succeeded(engine, call, doing))
 
-void finish(sk_engine *engine) { (void)ATTEMPT(engine, cudaDeviceSynchronize(), "computing"); }
+__global__ void only_stamp(const uint32_t, const sk_turn turn) { sk_await_turn(turn); }
+
+/* For when no kernel is to follow the last mark. */
+void take_stamp(sk_engine *engine) {
+    const uint32_t nothing = 0;
+    if (own(engine)->queue.stamp)
+        (void)ATTEMPT(engine,
+                      sk_cuda_launch(&own(engine)->queue, (const void *)only_stamp, 1, 1, &nothing),
+                      "timing");
+}
+
+void finish(sk_engine *engine) {
+    take_stamp(engine);
+    (void)ATTEMPT(engine, cudaDeviceSynchronize(), "computing");
+}
 
 void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
     allocation *entry = static_cast<allocation *>(calloc(1, sizeof(allocation)));
@@ -69,6 +92,7 @@ void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
 }
 
 void copy(sk_engine *engine, sk_stream stream, void *to, const void *from, size_t bytes) {
+    take_stamp(engine);
     (void)ATTEMPT(engine,
                   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own(engine)->streams[stream]),
                   "copying");
@@ -83,6 +107,7 @@ const void *share(sk_engine *engine, const void *host, size_t bytes) {
 
 void order(sk_engine *engine, sk_stream later, sk_stream earlier) {
     cuda_engine *cuda = own(engine);
+    take_stamp(engine);
     if (ATTEMPT(engine, cudaEventRecord(cuda->fence, cuda->streams[earlier]), "queueing"))
         succeeded(engine, cudaStreamWaitEvent(cuda->streams[later], cuda->fence), "queueing");
 }
@@ -96,7 +121,6 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     if (team == 1 && scratch)
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
     uint32_t teams = team > SK_WARP ? 1 : SK_BLOCK_THREADS / team;
-
     /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
     const uint64_t warps = (uint64_t)own(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)
@@ -109,62 +133,76 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
                       cudaFuncSetAttribute(
                           *kernel->cuda, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared),
                       "reserving shared memory");
-    void *parameters[] = {const_cast<void *>(args), &scratch};
+
     (void)ATTEMPT(engine,
-                  sk_cuda_launch(own(engine)->queue, *kernel->cuda,
+                  sk_cuda_launch(&own(engine)->queue, *kernel->cuda,
                                  (uint32_t)SK_DIVIDE_UP(shape.items, teams), dim3(team, teams),
-                                 shared, parameters),
+                                 args, scratch),
                   "launching a kernel");
 }
 
 sk_sort_key *sort(sk_engine *engine, const sk_sorting *sorting) {
     if (engine->status != SK_OK)
         return sorting->keys;
-    sk_sort_key *keys = sk_cuda_sort(own(engine)->queue, sorting);
+    sk_sort_key *keys = sk_cuda_sort(&own(engine)->queue, sorting);
     succeeded(engine, cudaGetLastError(), "sorting");
     return keys;
 }
 
-void reserve_marks(sk_engine *engine, uint32_t count) {
+void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
     cuda_engine *cuda = own(engine);
-    cuda->marks = SK_PINNED_NEW(engine, cudaEvent_t, count);
-    while (cuda->mark_count < count &&
-           ATTEMPT(engine, cudaEventCreate(&cuda->marks[cuda->mark_count]), "creating events"))
-        cuda->mark_count++;
-    /* An idle device reaches an event at once, which ties its clock to the host's. The first round
-     * wakes the stream. */
-    for (int round = 0; round < 2; round++)
-        if (ATTEMPT(engine, cudaEventRecord(cuda->anchor, cuda->streams[SK_COMPUTE]), "timing"))
-            succeeded(engine, cudaEventSynchronize(cuda->anchor), "timing");
-    cuda->anchor_time = sk_now();
+    if (engine->status != SK_OK)
+        return;
+    cuda_mark *point = &cuda->marks[number];
+    point->stamped = stream == SK_COMPUTE;
+    take_stamp(engine);
+    if (point->stamped)
+        cuda->queue.stamp = &point->stamp;
+    else
+        succeeded(engine, cudaEventRecord(point->event, cuda->streams[stream]), "queueing");
 }
 
-void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
-
+void reserve_marks(sk_engine *engine, uint32_t count) {
     cuda_engine *cuda = own(engine);
-    (void)ATTEMPT(engine, cudaEventRecord(cuda->marks[number], cuda->streams[stream]), "queueing");
+    cuda->marks = SK_PINNED_NEW(engine, cuda_mark, count);
+    while (
+        cuda->mark_count < count &&
+        ATTEMPT(engine, cudaEventCreate(&cuda->marks[cuda->mark_count].event), "creating events"))
+        cuda->mark_count++;
+    /* An idle device reaches a stamp and an event at once, which ties its clock to the host's. The
+     * first round wakes the stream. */
+    for (int round = 0; round < 2; round++) {
+        mark(engine, SK_COMPUTE, 0);
+        take_stamp(engine);
+        if (ATTEMPT(engine, cudaEventRecord(cuda->anchor, cuda->streams[SK_COMPUTE]), "timing"))
+            succeeded(engine, cudaEventSynchronize(cuda->anchor), "timing");
+    }
+    cuda->first_time = cuda->anchor_time = sk_now();
+    cuda->first_stamp = engine->status == SK_OK ? cuda->marks[0].stamp : 0;
 }
 
 bool reached(sk_engine *engine, uint32_t number) {
     if (engine->status != SK_OK)
         return false;
-    const cudaError_t code = cudaEventQuery(own(engine)->marks[number]);
+    const cudaError_t code = cudaEventQuery(own(engine)->marks[number].event);
     return code != cudaErrorNotReady && succeeded(engine, code, "computing");
 }
 
 double time_of(sk_engine *engine, uint32_t number) {
     cuda_engine *cuda = own(engine);
+    cuda_mark *point = &cuda->marks[number];
+    if (point->stamped)
+        return cuda->first_time + 1e-9 * (double)(int64_t)(point->stamp - cuda->first_stamp);
     float milliseconds = 0;
-
-    (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, cuda->marks[number]),
+    (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, point->event),
                   "timing");
     const double time = cuda->anchor_time + 1e-3 * (double)milliseconds;
     /* Intervals come as float32, which loses microseconds after a few seconds. So the anchor moves
      * up: it trades places with this mark, which has now been read. */
     if (milliseconds > 4000) {
         const cudaEvent_t old = cuda->anchor;
-        cuda->anchor = cuda->marks[number];
-        cuda->marks[number] = old;
+        cuda->anchor = point->event;
+        point->event = old;
         cuda->anchor_time = time;
     }
     return time;
@@ -174,7 +212,7 @@ void close_engine(sk_engine *engine) {
     cuda_engine *cuda = own(engine);
     cudaDeviceSynchronize();
     for (uint32_t i = 0; i < cuda->mark_count; i++)
-        cudaEventDestroy(cuda->marks[i]);
+        cudaEventDestroy(cuda->marks[i].event);
     for (cudaEvent_t event : {cuda->fence, cuda->anchor})
         if (event)
             cudaEventDestroy(event);
@@ -214,7 +252,7 @@ void start(cuda_engine *cuda, int device) {
     for (cudaStream_t &stream : cuda->streams)
         (void)ATTEMPT(engine, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
                       "starting");
-    cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90};
+    cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90, nullptr};
     cuda->processors = properties.multiProcessorCount;
     (void)ATTEMPT(engine, cudaEventCreateWithFlags(&cuda->fence, cudaEventDisableTiming),
                   "starting");

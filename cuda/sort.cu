@@ -15,6 +15,7 @@ struct pass {
     const sk_sort_key *keys;
     uint32_t pitch, depth; /* the segments' distance in `keys`, and how often they are sampled */
     uint32_t segments, length, wanted;
+    bool even;
     sk_sort_key *sorted;
     uint32_t *cleared; /* NULL, or a word for each key that is to be set to 0 */
 
@@ -26,8 +27,14 @@ struct pass {
     uint32_t *bucket_of; /* each of those */
 };
 
-SK_INLINE bool precedes(sk_sort_key a, sk_sort_key b) {
-    return ((__uint128_t)a.major << 64 | a.minor) < ((__uint128_t)b.major << 64 | b.minor);
+/* 1 if it does, and otherwise 0: the borrow of a subtraction, which is half the instructions of
+ * comparisons. */
+SK_INLINE uint32_t precedes(sk_sort_key a, sk_sort_key b) {
+    uint32_t borrow;
+    asm("{ .reg .u64 lost; sub.cc.u64 lost, %1, %2; subc.cc.u64 lost, %3, %4; subc.u32 %0, 0, 0; }"
+        : "=r"(borrow)
+        : "l"(a.minor), "l"(b.minor), "l"(a.major), "l"(b.major));
+    return -borrow;
 }
 
 /* A sample has one key of each run, at an uneven place, since slots have patterns of their own. */
@@ -39,10 +46,10 @@ SK_INLINE sk_sort_key key_at(const pass &own, uint32_t segment, uint32_t at) {
 
 /* A block places a key for each lane, and its warps share the counting. */
 __global__ void __launch_bounds__(many_threads)
-    place_by_counting(const __grid_constant__ pass own) {
+    place_by_counting(const __grid_constant__ pass own, const sk_turn turn) {
     __shared__ sk_sort_key others[many_threads];
     __shared__ uint32_t places[SK_WARP];
-    sk_await_turn();
+    sk_await_turn(turn);
     const uint32_t blocks = SK_DIVIDE_UP(own.length, SK_WARP), segment = blockIdx.x / blocks;
     const uint32_t lane = threadIdx.x % SK_WARP, at = blockIdx.x % blocks * SK_WARP + lane;
     const sk_sort_key key = key_at(own, segment, SK_MIN(at, own.length - 1));
@@ -67,23 +74,34 @@ __global__ void __launch_bounds__(many_threads)
         own.cleared[segment * own.length + at] = 0;
 }
 
-__global__ void find_buckets(const __grid_constant__ pass own) {
-    sk_await_turn();
+__global__ void empty_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+    sk_await_turn(turn);
+    const uint32_t bucket = blockIdx.x * threads + threadIdx.x;
+    if (bucket < own.segments * own.buckets)
+        own.ends[bucket] = 0;
+}
+
+__global__ void find_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+    sk_await_turn(turn);
     const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
     if (segment >= own.segments)
         return;
     const sk_sort_key key = key_at(own, segment, index % own.length);
     uint32_t bucket = segment * own.buckets;
-    for (uint32_t left = own.buckets; left > 1; left -= left / 2)
+    if (own.even)
+        bucket +=
+            key.major >> 32 ? own.buckets - 1 : __umulhi((uint32_t)key.major, own.buckets - 1);
+    for (uint32_t left = own.even ? 0 : own.buckets; left > 1; left -= left / 2)
         bucket += precedes(key, own.samples[bucket + left / 2]) ? 0 : left / 2;
     own.places[index] = make_uint2(bucket, atomicAdd(&own.ends[bucket], 1));
 }
 
 /* A block for each segment. Ends count from the start of the first. */
-__global__ void __launch_bounds__(many_threads) find_ends(const __grid_constant__ pass own) {
+__global__ void __launch_bounds__(many_threads)
+    find_ends(const __grid_constant__ pass own, const sk_turn turn) {
     using scan = cub::BlockScan<uint32_t, many_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ scan::TempStorage storage;
-    sk_await_turn();
+    sk_await_turn(turn);
     uint32_t *ends = own.ends + blockIdx.x * own.buckets, before = blockIdx.x * own.length;
     for (uint32_t first = 0; first < own.buckets; first += many_threads) {
         const uint32_t bucket = first + threadIdx.x;
@@ -101,8 +119,8 @@ SK_INLINE uint32_t start_of(const pass &own, uint32_t bucket) {
 }
 
 /* Those that have no wanted keys stay empty. */
-__global__ void fill_buckets(const __grid_constant__ pass own) {
-    sk_await_turn();
+__global__ void fill_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+    sk_await_turn(turn);
     const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
     if (segment >= own.segments)
         return;
@@ -115,8 +133,8 @@ __global__ void fill_buckets(const __grid_constant__ pass own) {
     own.bucket_of[to] = place.x;
 }
 
-__global__ void place_in_buckets(const __grid_constant__ pass own) {
-    sk_await_turn();
+__global__ void place_in_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+    sk_await_turn(turn);
     const uint32_t thread = blockIdx.x * threads + threadIdx.x, segment = thread / own.length;
     const uint32_t at = thread % own.length;
     if (segment >= own.segments)
@@ -128,8 +146,8 @@ __global__ void place_in_buckets(const __grid_constant__ pass own) {
         return;
     const sk_sort_key key = own.grouped[thread];
     uint32_t place = start;
-    SK_BY_EIGHTS for (uint32_t other = start; other < end; other++) place +=
-        precedes(own.grouped[other], key);
+    SK_UNROLLED_BY(8)
+    for (uint32_t other = start; other < end; other++) place += precedes(own.grouped[other], key);
     own.sorted[place] = key;
     if (own.cleared)
         own.cleared[thread] = 0;
@@ -147,10 +165,9 @@ template <typename T> T *take(sk_sort_key **room, size_t count) {
 
 /* Of the 16 bytes of room for each key, this takes 14.25, and all the samples' sorts under 1 more.
  */
-void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
-    const auto launch = [&](void (*kernel)(pass), uint32_t blocks, uint32_t each) {
-        void *parameters[] = {&own};
-        sk_cuda_launch(queue, (const void *)kernel, blocks, each, 0, parameters);
+void run(sk_cuda_queue *queue, pass own, sk_sort_key *room) {
+    const auto launch = [&](void (*kernel)(pass, sk_turn), uint32_t blocks, uint32_t each) {
+        sk_cuda_launch(queue, (const void *)kernel, blocks, each, &own);
     };
     const uint32_t total = own.segments * own.length, blocks = SK_DIVIDE_UP(total, threads);
     if (are_few(own.segments, own.length)) {
@@ -167,7 +184,10 @@ void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
     sample.grouped = take<sk_sort_key>(&room, buckets);
     own.places = take<uint2>(&room, total);
     own.bucket_of = take<uint32_t>(&room, total);
-    run(queue, sample, room);
+    if (own.even)
+        launch(empty_buckets, SK_DIVIDE_UP(buckets, threads), threads);
+    else
+        run(queue, sample, room);
     launch(find_buckets, blocks, threads);
     launch(find_ends, own.segments, many_threads);
     launch(fill_buckets, blocks, threads);
@@ -176,12 +196,13 @@ void run(sk_cuda_queue queue, pass own, sk_sort_key *room) {
 
 } // namespace
 
-sk_sort_key *sk_cuda_sort(sk_cuda_queue queue, const sk_sorting *sorting) {
+sk_sort_key *sk_cuda_sort(sk_cuda_queue *queue, const sk_sorting *sorting) {
     pass all = {};
     all.keys = sorting->keys;
     all.segments = sorting->segments;
     all.pitch = all.length = sorting->length;
     all.wanted = sorting->wanted;
+    all.even = sorting->even;
     all.sorted = are_few(all.segments, all.length) ? sorting->spare : sorting->keys;
     all.grouped = sorting->spare;
     run(queue, all, sorting->room);

@@ -42,6 +42,7 @@ typedef struct {
     sk_sort_key *room; /* for a GPU to work in */
     uint32_t segments, length;
     uint32_t wanted; /* only so many of each segment's first keys need come out; at least 1 */
+    bool even;       /* a hint: the wanted keys' majors are spread evenly below 2^32 */
 } sk_sorting;
 
 typedef enum { SK_COMPUTE, SK_UPLOAD, SK_DOWNLOAD, SK_STREAMS } sk_stream;
@@ -66,6 +67,7 @@ typedef struct {
     /* Marks are points in a stream, numbered from 0; a number may be used again. */
     void (*reserve_marks)(sk_engine *, uint32_t count);
     void (*mark)(sk_engine *, sk_stream stream, uint32_t mark);
+    /* For a mark that is not on SK_COMPUTE. */
     bool (*reached)(sk_engine *, uint32_t mark);
     /* When a mark was reached, on the clock of sk_now(). Ask once for each use of a mark. */
     double (*time_of)(sk_engine *, uint32_t mark);

@@ -22,12 +22,12 @@
 /* A block's x is the team, and its y the items. */
 #define SK_KERNEL_OF(name, args_type, lane, lanes, row)                                            \
     static __global__ void name##_global(const __grid_constant__ args_type args,                   \
-                                         const uint32_t scratch) {                                 \
+                                         const sk_turn turn) {                                     \
         extern __shared__ float4 sk_shared[];                                                      \
-        sk_await_turn();                                                                           \
+        sk_await_turn(turn);                                                                       \
         const uint32_t own = row, item = blockIdx.x * blockDim.y + own;                            \
         if (item < args.items)                                                                     \
-            name##_item(&args, item, {lane, lanes, (char *)sk_shared + own * scratch});            \
+            name##_item(&args, item, {lane, lanes, (char *)sk_shared + own * turn.scratch});       \
     }                                                                                              \
     SK_CUDA_HALF(name, name##_global)
 

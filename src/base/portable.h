@@ -13,12 +13,13 @@
 #define SK_APART SK_RARE
 #define SK_ROLLED _Pragma("unroll 1")
 #define SK_UNROLLED _Pragma("unroll")
-#define SK_BY_EIGHTS _Pragma("unroll 8")
+#define SK_PRAGMA(words) _Pragma(#words)
+#define SK_UNROLLED_BY(count) SK_PRAGMA(unroll count)
 #else
 #define SK_APART static __attribute__((noinline, unused)) /* too long to repeat, but not rare */
 #define SK_UNROLLED _Pragma("GCC unroll 16")
 #define SK_ROLLED
-#define SK_BY_EIGHTS
+#define SK_UNROLLED_BY(count)
 #define SK_INLINE static inline __attribute__((always_inline, unused))
 #define SK_RARE static __attribute__((noinline, cold, unused))
 #endif

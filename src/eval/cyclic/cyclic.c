@@ -4,8 +4,9 @@
 #include "eval/graph/strip.h"
 
 /* Says whether any of the first `live` rows differs, and notes the check for each that does. */
-static bool has_changed(const sk_graph *graph, sk_strip strip, const float *from, const float *to,
-                        size_t live, uint32_t check, uint32_t *changed, const sk_tiles *tiles) {
+static bool has_changed(const sk_graph *graph, sk_graph_strip strip, const float *from,
+                        const float *to, size_t live, uint32_t check, uint32_t *changed,
+                        const sk_tiles *tiles) {
     uint32_t differs[SK_CYCLIC_ROWS] = {0};
     for (size_t at = 0; at < graph->nodes * strip.pitch; at += strip.pitch)
         tiles->differ(differs, from + at, to + at, strip.rows);
@@ -26,8 +27,8 @@ static void run_strip(const sk_evaluation *evaluation, uint32_t item, size_t sta
     if (graph.nodes == 0 || start >= block_rows)
         return;
     const size_t live = SK_MIN(block_rows - start, SK_CYCLIC_ROWS);
-    const sk_strip strip = {block, start, SK_DIVIDE_UP(live, SK_TILE_STEP) * SK_TILE_STEP,
-                            SK_CYCLIC_ROWS};
+    const sk_graph_strip strip = {block, start, SK_DIVIDE_UP(live, SK_TILE_STEP) * SK_TILE_STEP,
+                                  SK_CYCLIC_ROWS};
     float *from = worker->scratch, *to = from + graph.slots * strip.pitch;
     sk_graph_load_leaves(graph, &evaluation->cases, strip, from);
     sk_graph_load_leaves(graph, &evaluation->cases, strip, to);

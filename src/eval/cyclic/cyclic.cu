@@ -27,10 +27,6 @@ SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
     return (float4 *)((char *)shared + place + copy * turn);
 }
 
-#ifndef XPRE
-#define XPRE 1
-#endif
-
 /* What a node does is a function's number, or one of these. The first two are the bits of the
  * second operand's sign. */
 enum : uint32_t { SUM = 0x3F800000, DIFFERENCE = 0xBF800000, NOTHING = 64 };
@@ -86,31 +82,26 @@ SK_INLINE void divide(wired_node &node, float (&out)[4], const float (&a)[4], co
 
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)[4],
-                        const float (&a)[4], float (&b)[4]) {
-    constexpr bool early = XPRE && whole;
+                        const float (&a)[4]) {
     constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
     const uint32_t function = node.action & ~AWKWARD;
-
+    float b[4];
     if (__builtin_expect(node.action - SK_DIV >= 2 * AWKWARD, true)) {
-        if (!early)
-            sk_load_rows(b, quad_at(node.second, from));
+        sk_load_rows(b, quad_at(node.second, from));
 #pragma unroll
         for (int row = 0; row < 4; row++)
             out[row] = node.action == SK_MUL ? a[row] * b[row]
                                              : fmaf(b[row], sk_bits_float(node.action), a[row]);
     } else if (function == SK_PDIV) {
-        if (!early)
-            sk_load_rows(b, quad_at(node.second, from));
+        sk_load_rows(b, quad_at(node.second, from));
         divide<SK_PDIV, fast, whole>(node, out, a, b);
     } else if (function == SK_DIV) {
-        if (!early)
-            sk_load_rows(b, quad_at(node.second, from));
+        sk_load_rows(b, quad_at(node.second, from));
         divide<SK_DIV, fast, whole>(node, out, a, b);
     } else if (function == NOTHING) {
         return;
     } else {
-        if (!early)
-            sk_load_rows(b, quad_at(node.second, from));
+        sk_load_rows(b, quad_at(node.second, from));
         sk_any_rows<rest, fast>(recipes, function, out, a, b);
     }
     sk_store_rows(quad_at(node.own, 1 - from), out);
@@ -119,18 +110,14 @@ SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)
 /* The last node goes first, so that each finds the old value of the one before it. */
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void iterate(const sk_recipe *recipes, share &own) {
-    float seconds[each][4];
 #pragma unroll
-    for (int i = each; i-- > 0;) {
+    for (int i = each; i-- > 0;)
         if (own.nodes[i].first)
             sk_load_rows(own.values[i], quad_at(own.nodes[i].first, from));
-        if (XPRE && whole && own.nodes[i].action != NOTHING)
-            sk_load_rows(seconds[i], quad_at(own.nodes[i].second, from));
-    }
 #pragma unroll
     for (int i = each; i-- > 0;)
         run_node<compiled, fast, whole, from>(recipes, own.nodes[i], own.values[i + 1],
-                                              own.values[i], seconds[i]);
+                                              own.values[i]);
     __syncthreads();
 }
 
@@ -217,9 +204,8 @@ SK_INLINE void run_strip(const sk_evaluation &evaluation, const sk_graph &graph,
 
 template <sk_function_set compiled, bool fast>
 __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
-    sk_cyclic_iterate_global(const __grid_constant__ sk_evaluation evaluation,
-                             const uint32_t scratch) {
-    sk_await_turn();
+    sk_cyclic_iterate_global(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
+    sk_await_turn(turn);
     const sk_programs &programs = evaluation.programs;
     const uint32_t strips = sk_cyclic_strips(&evaluation.cases), item = blockIdx.x / strips;
     const uint32_t block = sk_item_block(&evaluation, item),
@@ -234,7 +220,7 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
         changed[row] = 0;
 
     /* A crew has as many quads as threads and memory allow this graph, and as the rows need. */
-    const uint32_t room = SK_MIN((scratch / sizeof(float4) - strip_quads) / (2 * graph.slots),
+    const uint32_t room = SK_MIN((turn.scratch / sizeof(float4) - strip_quads) / (2 * graph.slots),
                                  blockDim.x / SK_DIVIDE_UP(graph.nodes, each));
     const uint32_t shift = SK_MIN(31 - __clz(room), 32 - __clz((live - 1) / 4));
     if (compiled == SK_ARITHMETIC && 1 << shift == SK_WARP)
@@ -253,8 +239,8 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
     }
 }
 
-__global__ void finish_items(const __grid_constant__ sk_evaluation evaluation, const uint32_t) {
-    sk_await_turn();
+__global__ void finish_items(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
+    sk_await_turn(turn);
     const uint32_t item = blockIdx.x * blockDim.y + sk_warp_row();
     if (item >= evaluation.count * evaluation.blocks)
         return;

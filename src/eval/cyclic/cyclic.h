@@ -1,6 +1,7 @@
 /* Graph code that is iterated. All nodes start at zero, and each iteration reads only the values of
- * the one before, so the nodes may be in any order. A GPU is quickest with those that have the node
- * before them as their first operand.
+ * the one before, so the nodes may be in any order. A GPU takes them SK_CYCLIC_NODES_EACH at a
+ * time. It is quickest if within these a node has the one before as its first operand, and if all
+ * have about as many functions that cost more than a product.
  *
  * One kernel leaves the outputs of each strip of rows, and another turns them into sums. */
 #ifndef SK_EVAL_CYCLIC_CYCLIC_H
@@ -8,12 +9,8 @@
 
 #include "eval/graph/graph.h"
 
-#ifndef XKEPT
-#define XKEPT 4
-#endif
-
 /* A strip's values fit the nearest cache. A GPU's thread has four of its rows in a few nodes. */
-enum { SK_CYCLIC_ROWS = 128, SK_CYCLIC_NODES_EACH = XKEPT, SK_CYCLIC_MOST_THREADS = 1024 };
+enum { SK_CYCLIC_ROWS = 128, SK_CYCLIC_NODES_EACH = 4, SK_CYCLIC_MOST_THREADS = 1024 };
 
 /* With skip_settled, values are compared with those before after this many iterations, and then
  * after twice as many each time. A row that had not changed at one of these checks is counted as

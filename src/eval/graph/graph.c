@@ -9,7 +9,8 @@ static void sk_graph_once_cpu(const void *args, uint64_t begin, uint64_t end,
         if (graph.nodes == 0)
             continue;
         const uint32_t block = sk_item_block(evaluation, item);
-        const sk_strip strip = {block, 0, sk_tile_rows(&evaluation->cases, block), SK_BLOCK_ROWS};
+        const sk_graph_strip strip = {block, 0, sk_tile_rows(&evaluation->cases, block),
+                                      SK_BLOCK_ROWS};
         float *values = worker->scratch, *output = values + graph.output * strip.pitch;
         sk_graph_load_leaves(graph, &evaluation->cases, strip, values);
         sk_graph_run_nodes(graph, &evaluation->programs, strip, values, values, worker->tiles);

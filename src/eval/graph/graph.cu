@@ -10,15 +10,15 @@ constexpr uint32_t block_quads = SK_BLOCK_ROWS / 4;
 
 template <sk_function_set compiled, bool fast>
 __global__ void __launch_bounds__(block_quads)
-    sk_graph_once_global(const __grid_constant__ sk_evaluation evaluation, const uint32_t scratch) {
+    sk_graph_once_global(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
     extern __shared__ float4 shared[];
-    sk_await_turn();
+    sk_await_turn(turn);
     const uint32_t item = blockIdx.x, block = sk_item_block(&evaluation, item);
     const sk_graph graph = sk_graph_of(&evaluation, item);
     if (graph.nodes == 0)
         return;
     const uint32_t live_quads = SK_DIVIDE_UP(sk_cases_rows_in(&evaluation.cases, block), 4);
-    const uint32_t room = (scratch / sizeof(float4) - block_quads) / graph.slots;
+    const uint32_t room = (turn.scratch / sizeof(float4) - block_quads) / graph.slots;
     const uint32_t width = SK_MIN(1u << (31 - __clz(room)), block_quads);
     float4 *const output = shared, *const values = shared + block_quads + threadIdx.x;
     for (uint32_t quad = threadIdx.x; threadIdx.x < width && quad < live_quads; quad += width) {

@@ -9,9 +9,9 @@
 typedef struct {
     uint32_t block;
     size_t start, rows, pitch;
-} sk_strip;
+} sk_graph_strip;
 
-static inline void sk_graph_load_leaves(sk_graph graph, const sk_cases *cases, sk_strip strip,
+static inline void sk_graph_load_leaves(sk_graph graph, const sk_cases *cases, sk_graph_strip strip,
                                         float *values) {
     for (uint32_t slot = graph.nodes; slot < graph.slots; slot++) {
         const sk_instruction leaf = graph.code[slot];
@@ -26,8 +26,9 @@ static inline void sk_graph_load_leaves(sk_graph graph, const sk_cases *cases, s
 }
 
 /* `to` may be `from`. */
-static inline void sk_graph_run_nodes(sk_graph graph, const sk_programs *programs, sk_strip strip,
-                                      const float *from, float *to, const sk_tiles *tiles) {
+static inline void sk_graph_run_nodes(sk_graph graph, const sk_programs *programs,
+                                      sk_graph_strip strip, const float *from, float *to,
+                                      const sk_tiles *tiles) {
     for (uint32_t slot = 0; slot < graph.nodes; slot++) {
         const sk_instruction node = graph.code[slot];
         sk_tile_apply(tiles, programs, node.head, to + slot * strip.pitch,

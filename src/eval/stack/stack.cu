@@ -6,17 +6,11 @@
 
 #include "eval/warp.cuh"
 
-#ifndef XLEAN
-#define XLEAN 12
-#endif
-#ifndef XFULL
-#define XFULL 12
-#endif
-
 namespace {
 
 using lane_rows = float[SK_LANE_ROWS];
 constexpr uint32_t slot_quads = SK_BLOCK_ROWS / 4;
+constexpr int resident_blocks = 12; /* which leaves a thread 80 registers */
 
 /* A step is an instruction as this kernel runs it, with one jump: an action of these, plus where
  * the operand is. The commonest actions have code of their own for each such place. */
@@ -184,10 +178,10 @@ SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHM
 }
 
 template <sk_function_set compiled, bool fast>
-__global__ void __launch_bounds__(SK_BLOCK_THREADS, compiled == SK_ARITHMETIC ? XLEAN : XFULL)
-    sk_stack_global(const __grid_constant__ sk_evaluation evaluation, const uint32_t scratch) {
+__global__ void __launch_bounds__(SK_BLOCK_THREADS, resident_blocks)
+    sk_stack_global(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
     extern __shared__ float4 shared[];
-    sk_await_turn();
+    sk_await_turn(turn);
     const uint32_t row = sk_warp_row(), item = blockIdx.x * blockDim.y + row, lane = threadIdx.x;
     if (item >= evaluation.count * evaluation.blocks)
         return;
@@ -201,7 +195,7 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, compiled == SK_ARITHMETIC ? 
     constexpr bool holds = compiled == SK_ARITHMETIC;
     machine<holds> own;
     own.columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
-    own.stack = shared + row * (scratch / sizeof(float4)) + lane;
+    own.stack = shared + row * (turn.scratch / sizeof(float4)) + lane;
     const uint32_t first = __shfl_sync(SK_ALL_LANES, coming.operand, 1);
     if (__shfl_sync(SK_ALL_LANES, coming.head, 1) & SK_STACK_COLUMN)
         fetch<COLUMN>(own.top, own, first * evaluation.cases.blocks);

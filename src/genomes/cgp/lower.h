@@ -40,9 +40,6 @@ SK_INLINE bool sk_cgp_acts_alike(const sk_cgp_rules *rules, const uint32_t *gene
     return true;
 }
 
-#ifndef XBAL
-#define XBAL 0
-#endif
 /* Marks a node that is to be evaluated, and has no slot yet. */
 enum { SK_CGP_WAITING = 0xFFFF };
 
@@ -59,7 +56,7 @@ SK_INLINE bool sk_cgp_is_costly(const uint32_t *genes, uint32_t node) {
 SK_INLINE void sk_cgp_chain(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t count,
                             uint32_t costly, uint16_t *slot_of, uint16_t *node_in) {
     const uint32_t terminals = sk_cgp_terminals(rules), each = SK_CYCLIC_NODES_EACH;
-    const uint32_t quota = SK_MAX(SK_DIVIDE_UP(costly, SK_DIVIDE_UP(count, each)), XBAL);
+    const uint32_t quota = SK_DIVIDE_UP(costly, SK_DIVIDE_UP(count, each));
     uint32_t next_cheap = 0, next_costly = 0, taken = 0;
     for (uint32_t slot = count; slot-- > 0;) {
         const bool follows = slot + 1 < count && (slot + 1) % each > 0;

@@ -9,8 +9,8 @@
 #include "methods/exchange.h"
 
 /* A census of some individuals. */
-typedef struct __attribute__((aligned(16))) {
-    double fitness; /* the sum of the finite ones */
+typedef struct {
+
     uint64_t nodes, work;
     uint32_t finite, distinct;
     /* The fittest, with its place in the pool; of equals, the smallest, and then the first. */
@@ -58,7 +58,8 @@ typedef struct {
     uint32_t *parents;
 
     const uint64_t *work; /* as scoring left it */
-    sk_tally *tallies;    /* SK_CENSUS_PARTS for each member */
+    sk_tally *tallies;    /* see tally.h */
+    double *run_sums;
     sk_census *census;
 
     sk_exchange exchange;

@@ -98,7 +98,9 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     shared->odds = engine->calls->share(engine, odds, size * sizeof *odds);
     shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
-    shared->tallies = SK_ENGINE_NEW(engine, sk_tally, (size_t)count * SK_CENSUS_PARTS);
+    const size_t stretches = (size_t)count * SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
+    shared->tallies = SK_ENGINE_NEW(engine, sk_tally, stretches);
+    shared->run_sums = SK_ENGINE_NEW(engine, double, stretches *SK_CENSUS_PARTS);
     open_standing(own, rules, count);
     return sk_engine_status(engine, err);
 }
@@ -127,9 +129,13 @@ static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args 
     const bool taken = args->alike == own->shared.keys;
     args->keys = taken ? own->spare_keys : own->shared.keys;
     launch(own, key_kernel, args, own->size, by_thread);
-    const sk_sorting sorting = {args->keys,        taken ? own->shared.keys : own->spare_keys,
-                                own->sorting_room, args->batch.count,
-                                own->size,         wanted};
+    const sk_sorting sorting = {args->keys,
+                                taken ? own->shared.keys : own->spare_keys,
+                                own->sorting_room,
+                                args->batch.count,
+                                own->size,
+                                wanted,
+                                key_kernel == &sk_victim_key};
     args->keys = engine->calls->sort(engine, &sorting);
 }
 
@@ -202,12 +208,13 @@ static void rank(sk_population *population, const sk_batch *batch, sk_census *ce
 
 static void record(sk_population *population, const sk_batch *batch, sk_census *census) {
     const demes *own = (const demes *)population;
-    const sk_launch shape = {
-        .cost = 100 + own->size / 4, .team = SK_WARP, .scratch = SK_WARP * sizeof(sk_tally)};
+    const sk_launch shape = {.cost = 10 * (uint64_t)SK_CENSUS_STRETCH,
+                             .team = SK_WARP,
+                             .scratch = SK_WARP * sizeof(sk_tally)};
     sk_deme_args args = args_for(own, batch);
     args.keys = own->ranked;
     args.census = census;
-    launch(own, &sk_count, &args, SK_CENSUS_PARTS, shape);
+    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_CENSUS_STRETCH), shape);
     launch(own, &sk_take_census, &args, 1, shape);
 }
 

@@ -1,5 +1,4 @@
-/* Taking a deme's census, and keeping its champion. Both kernels need a tally of scratch for each
- * of the team.
+/* Taking a deme's census, and keeping its champion. Both kernels need SK_WARP tallies of scratch.
  *
  * Both engines add fitnesses in one order: slots in short runs; these, dealt out in turn, to parts;
  * and then the parts. */
@@ -8,10 +7,15 @@
 
 #include "methods/generational/rank.h"
 
-enum { SK_CENSUS_RUN = 8, SK_CENSUS_PARTS = 32 };
+/* A stretch has a run for each part. */
+enum {
+    SK_CENSUS_RUN = 8,
+    SK_CENSUS_PARTS = 32,
+    SK_CENSUS_STRETCH = SK_CENSUS_RUN * SK_CENSUS_PARTS
+};
 
 SK_INLINE sk_tally sk_tally_none(void) {
-    const sk_tally none = {0, 0, 0, 0, 0, HUGE_VAL, UINT32_MAX, UINT32_MAX};
+    const sk_tally none = {0, 0, 0, 0, HUGE_VAL, UINT32_MAX, UINT32_MAX};
     return none;
 }
 
@@ -19,8 +23,7 @@ SK_INLINE sk_tally sk_tally_add(sk_tally a, sk_tally b) {
     const bool first =
         (a.best < b.best) | ((a.best == b.best) & (((uint64_t)a.best_size << 32 | a.best_index) <
                                                    ((uint64_t)b.best_size << 32 | b.best_index)));
-    const sk_tally sum = {a.fitness + b.fitness,
-                          a.nodes + b.nodes,
+    const sk_tally sum = {a.nodes + b.nodes,
                           a.work + b.work,
                           a.finite + b.finite,
                           a.distinct + b.distinct,
@@ -30,18 +33,19 @@ SK_INLINE sk_tally sk_tally_add(sk_tally a, sk_tally b) {
     return sum;
 }
 
-/* Adds to `sum` the tallies of the first `count` lanes, in their order. */
-SK_INLINE sk_tally sk_tally_gather(sk_tally sum, sk_tally own, uint32_t count, sk_team team) {
+/* The sum of all the lanes' tallies. */
+SK_INLINE sk_tally sk_tally_of_team(sk_tally own, sk_team team) {
     sk_tally *all = (sk_tally *)team.scratch;
-    all[team.lane] = own;
-    sk_team_sync(team);
-    SK_BY_EIGHTS for (uint32_t lane = 0; lane < SK_MIN(count, team.lanes); lane++) sum =
-        sk_tally_add(sum, all[lane]);
-    sk_team_sync(team);
-    return sum;
+    SK_ROLLED for (uint32_t partner = 1; partner < team.lanes; partner *= 2) {
+        all[team.lane] = own;
+        sk_team_sync(team);
+        own = sk_tally_add(own, all[team.lane ^ partner]);
+        sk_team_sync(team);
+    }
+    return own;
 }
 
-/* All but the sum of fitnesses. `at` is a slot, and for the sorted keys a rank. */
+/* `at` is a slot, and for the sorted keys a rank. */
 SK_INLINE sk_tally sk_tally_one(const sk_deme_args *args, uint32_t member, uint32_t at) {
     const uint32_t item = member * args->batch.size + at;
     const uint32_t index = args->batch.members[member].local * args->batch.size + at;
@@ -49,7 +53,6 @@ SK_INLINE sk_tally sk_tally_one(const sk_deme_args *args, uint32_t member, uint3
     const double fitness = args->pool.fitness[index];
     const uint32_t size = args->pool.sizes[index];
     const sk_tally one = {
-        0,
         size,
         args->work[item],
         fitness < HUGE_VAL,
@@ -60,43 +63,44 @@ SK_INLINE sk_tally sk_tally_one(const sk_deme_args *args, uint32_t member, uint3
     return one;
 }
 
-/* One part's sum of the finite ones among a deme's fitnesses. */
-SK_INLINE double sk_sum_part(const double *fitness, uint32_t size, uint32_t part, sk_team team) {
-    const uint32_t runs =
-        (SK_DIVIDE_UP(size, SK_CENSUS_RUN) + SK_CENSUS_PARTS - 1 - part) / SK_CENSUS_PARTS;
-    double *all = (double *)team.scratch, sum = 0;
-    SK_TEAM_ROUNDS (run, team, runs) {
-        const uint32_t first = (run * SK_CENSUS_PARTS + part) * SK_CENSUS_RUN;
-        double own = 0;
+/* An item is a stretch of a member. */
+SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->batch.size, stretches = SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
+    const uint32_t member = item / stretches, first = item % stretches * SK_CENSUS_STRETCH;
+    const double *fitness = args->pool.fitness + (size_t)args->batch.members[member].local * size;
+    sk_tally own = sk_tally_none();
+    SK_TEAM_FOR (part, team, SK_CENSUS_PARTS) {
+        double sum = 0;
         SK_UNROLLED for (uint32_t i = 0; i < SK_CENSUS_RUN; i++) {
-            const uint32_t at = first + i;
+            const uint32_t at = first + part * SK_CENSUS_RUN + i;
             const double value = fitness[SK_MIN(at, size - 1)];
-            own += at < size && value < HUGE_VAL ? value : 0;
+            sum += at < size && value < HUGE_VAL ? value : 0;
+            /* The rest can be added in any order, so neighbouring lanes take neighbouring slots. */
+            const uint32_t other = first + i * SK_CENSUS_PARTS + part;
+            const sk_tally one = sk_tally_one(args, member, SK_MIN(other, size - 1));
+            own = other < size ? sk_tally_add(own, one) : own;
         }
-        all[team.lane] = own;
-        sk_team_sync(team);
-        for (uint32_t lane = 0; lane < team.lanes; lane++)
-            sum += all[lane];
-        sk_team_sync(team);
+        args->run_sums[(size_t)item * SK_CENSUS_PARTS + part] = sum;
     }
-    return sum;
+    own = sk_tally_of_team(own, team);
+    if (team.lane == 0)
+        args->tallies[item] = own;
 }
 
-/* An item is a part of a member. What can be added in any order is taken from one stretch of slots.
- */
-SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, member = item / SK_CENSUS_PARTS,
-                   part = item % SK_CENSUS_PARTS;
-    const uint32_t each = SK_DIVIDE_UP(size, SK_CENSUS_PARTS), first = SK_MIN(part * each, size);
-    const uint32_t count = SK_MIN(each, size - first);
-    sk_tally own = sk_tally_none();
-    SK_BY_EIGHTS SK_TEAM_FOR (i, team, count) own =
-        sk_tally_add(own, sk_tally_one(args, member, first + i));
-    sk_tally sum = sk_tally_gather(sk_tally_none(), own, count, team);
-    sum.fitness = sk_sum_part(args->pool.fitness + (size_t)args->batch.members[member].local * size,
-                              size, part, team);
-    if (team.lane == 0)
-        args->tallies[item] = sum;
+/* The sum of a member's finite fitnesses. */
+SK_INLINE double sk_sum_runs(const double *run_sums, uint32_t stretches, sk_team team) {
+    double *parts = (double *)team.scratch, total = 0;
+    SK_TEAM_FOR (part, team, SK_CENSUS_PARTS) {
+        double sum = 0;
+        SK_UNROLLED_BY(32)
+        for (size_t i = 0; i < stretches; i++) sum += run_sums[i * SK_CENSUS_PARTS + part];
+        parts[part] = sum;
+    }
+    sk_team_sync(team);
+    for (uint32_t part = 0; part < SK_CENSUS_PARTS; part++)
+        total += parts[part];
+    sk_team_sync(team);
+    return total;
 }
 
 /* The champion gives way to a fitter individual, or to a smaller one that is as fit. */
@@ -114,15 +118,18 @@ SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, 
 
 /* An item is a member. */
 SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, leader = sk_ranked(args, item, 0);
+    const uint32_t size = args->batch.size, stretches = SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
+    const uint32_t leader = sk_ranked(args, item, 0), first = item * stretches;
     sk_tally all = sk_tally_none();
-    SK_TEAM_FOR (part, team, SK_CENSUS_PARTS)
-        all = sk_tally_gather(all, args->tallies[item * SK_CENSUS_PARTS + part], SK_CENSUS_PARTS,
-                              team);
+    SK_TEAM_FOR (i, team, stretches)
+        all = sk_tally_add(all, args->tallies[first + i]);
+    all = sk_tally_of_team(all, team);
+    const double sum =
+        sk_sum_runs(args->run_sums + (size_t)first * SK_CENSUS_PARTS, stretches, team);
     const uint32_t best = args->weighs ? all.best_index : leader;
     if (team.lane == 0) {
         const sk_census census = {all.best,
-                                  all.finite ? all.fitness / all.finite : HUGE_VAL,
+                                  all.finite ? sum / all.finite : HUGE_VAL,
                                   (double)all.nodes / size,
                                   (double)all.distinct / size,
                                   (double)all.work,
