@@ -57,6 +57,15 @@ SK_INLINE void sk_any_rows(const sk_recipe *recipes, uint32_t function, float (&
     }
 }
 
+template <uint32_t kind>
+SK_INLINE void sk_lose_by(sk_loss loss, float (&rows)[SK_LANE_ROWS],
+                          const float (&wanted)[SK_LANE_ROWS]) {
+    loss.kind = kind;
+#pragma unroll
+    for (int i = 0; i < SK_LANE_ROWS; i++)
+        rows[i] = sk_row_loss(&loss, rows[i], wanted[i]);
+}
+
 /* Turns outputs into weighted losses. */
 template <sk_function_set compiled>
 SK_INLINE void sk_lose_rows(const sk_cases &cases, uint32_t block, float (&rows)[SK_LANE_ROWS]) {
@@ -64,13 +73,11 @@ SK_INLINE void sk_lose_rows(const sk_cases &cases, uint32_t block, float (&rows)
     float column[SK_LANE_ROWS];
     sk_load_rows(column, (const float4 *)sk_cases_column(&cases, cases.inputs, block) + lane);
     if (cases.loss.kind == SK_LOSS_SQUARED) {
-#pragma unroll
-        for (int i = 0; i < SK_LANE_ROWS; i++)
-            rows[i] = (rows[i] - column[i]) * (rows[i] - column[i]);
+        sk_lose_by<SK_LOSS_SQUARED>(cases.loss, rows, column);
     } else if (compiled == SK_ARITHMETIC || cases.loss.kind == SK_LOSS_ABSOLUTE) {
-#pragma unroll
-        for (int i = 0; i < SK_LANE_ROWS; i++)
-            rows[i] = fabsf(rows[i] - column[i]);
+        sk_lose_by<SK_LOSS_ABSOLUTE>(cases.loss, rows, column);
+    } else if (cases.loss.kind == SK_LOSS_HUBER) {
+        sk_lose_by<SK_LOSS_HUBER>(cases.loss, rows, column);
     } else {
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)

@@ -24,46 +24,81 @@ SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapp
                                 (fabs(fitness) * units.reach + units.floor) * (factor - 1));
 }
 
-typedef struct {
-    uint32_t items, places;
-    sk_batch batch;
-    sk_pool pool;
-    sk_pool fronts; /* `places` for each local deme; an empty one has a size of 0 */
-    bool handicapped;
-    sk_units units;
-} sk_front_args;
-
+/* Of equals, the first in the pool is the better. */
 typedef struct {
     double fitness;
     uint32_t index;
 } sk_contender;
 
+/* Each stretch of so many slots first finds its own best for every place. */
+enum { SK_FRONT_STRETCH = 256 };
+
+typedef struct {
+    uint32_t items, places;
+    sk_batch batch;
+    sk_pool pool;
+    sk_pool fronts;           /* `places` for each local deme; an empty one has a size of 0 */
+    sk_contender *contenders; /* `places` for each stretch of the batch */
+    bool handicapped;
+    sk_units units;
+} sk_front_args;
+
+SK_INLINE bool sk_contender_beats(sk_contender a, sk_contender b) {
+    return a.fitness < b.fitness || (a.fitness == b.fitness && a.index < b.index);
+}
+
+/* An item is a stretch of a member, with an sk_contender of scratch for each place. */
+SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->batch.size, stretches = SK_DIVIDE_UP(size, SK_FRONT_STRETCH);
+    const uint32_t first = item % stretches * SK_FRONT_STRETCH,
+                   count = SK_MIN(size - first, (uint32_t)SK_FRONT_STRETCH);
+    const uint32_t start = args->batch.members[item / stretches].local * size + first;
+    const sk_contender none = {HUGE_VAL, 0};
+    sk_contender *best = (sk_contender *)team.scratch;
+    SK_TEAM_FOR (place, team, args->places)
+        best[place] = none;
+    sk_team_sync(team);
+    SK_TEAM_ROUNDS (slot, team, count) {
+        const uint32_t index = start + sk_team_within(team, slot, count);
+        const uint32_t place = sk_front_place(args->pool.sizes[index]),
+                       rivals = sk_team_alike(team, place);
+        const sk_contender own = {
+            sk_worsened(&args->pool, index, args->handicapped, 1, args->units), index};
+        /* Lanes that would take one place try in turn. */
+        for (uint32_t better;
+             (better = sk_team_vote(team, sk_contender_beats(own, best[place])));) {
+            sk_team_sync(team);
+            if (better & rivals && team.lane == sk_team_first(team, better & rivals))
+                best[place] = own;
+            sk_team_sync(team);
+        }
+    }
+    SK_TEAM_FOR (place, team, args->places)
+        args->contenders[(size_t)item * args->places + place] = best[place];
+}
+
 /* An item is a place of a member, with an sk_contender of scratch for each of the team. */
 SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk_team team) {
-    const sk_pool *pool = &args->pool, *fronts = &args->fronts;
-    const uint32_t local = args->batch.members[item / args->places].local,
-                   place = item % args->places;
-    const uint32_t start = local * args->batch.size, held = local * args->places + place;
+    const sk_pool *fronts = &args->fronts;
+    const uint32_t member = item / args->places, place = item % args->places;
+    const uint32_t held = args->batch.members[member].local * args->places + place;
+    const uint32_t stretches = SK_DIVIDE_UP(args->batch.size, SK_FRONT_STRETCH);
     sk_contender best = {HUGE_VAL, 0}, *all = (sk_contender *)team.scratch;
-    SK_TEAM_FOR (slot, team, args->batch.size) {
-        if (sk_front_place(pool->sizes[start + slot]) != place)
-            continue;
-        const sk_contender own = {
-            sk_worsened(pool, start + slot, args->handicapped, 1, args->units), start + slot};
-        best = own.fitness < best.fitness ? own : best;
+    SK_TEAM_FOR (stretch, team, stretches) {
+        const sk_contender own =
+            args->contenders[((size_t)member * stretches + stretch) * args->places + place];
+        best = sk_contender_beats(own, best) ? own : best;
     }
     all[team.lane] = best;
     sk_team_sync(team);
-    for (uint32_t i = 0; i < team.lanes; i++)
-        if (all[i].fitness < best.fitness ||
-            (all[i].fitness == best.fitness && all[i].index < best.index))
-            best = all[i];
+    for (uint32_t i = 0; i < SK_MIN(team.lanes, stretches); i++)
+        best = sk_contender_beats(all[i], best) ? all[i] : best;
     const double old = fronts->sizes[held]
                            ? sk_worsened(fronts, held, args->handicapped, 1, args->units)
                            : HUGE_VAL;
     sk_team_sync(team);
     if (best.fitness < old)
-        sk_pool_copy(fronts, held, pool, best.index, team);
+        sk_pool_copy(fronts, held, &args->pool, best.index, team);
 }
 
 #endif

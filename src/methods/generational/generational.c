@@ -5,6 +5,7 @@
 #include "methods/generational/selection.h"
 #include "methods/generational/tally.h"
 
+SK_WARP_KERNEL(sk_front_search, sk_front_args);
 SK_WARP_KERNEL(sk_front_update, sk_front_args);
 SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
@@ -66,6 +67,8 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
                         .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
                         .handicapped = shared->handicapped,
                         .units = shared->units};
+    own->front.contenders = SK_ENGINE_NEW(
+        engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
 }
 
 static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, uint32_t count,
@@ -191,19 +194,30 @@ static void score(sk_population *population, const sk_batch *batch, sk_census *c
     sk_scorer_run(own->scorer, &brood);
 }
 
+static void update_fronts(const demes *own, const sk_batch *batch, const sk_pool *pool) {
+    const uint32_t stretches = SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH);
+    sk_front_args front = own->front;
+    front.batch = *batch;
+    front.pool = *pool;
+    front.items = batch->count * stretches;
+    sk_engine_launch(own->scorer->engine, &sk_front_search,
+                     (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_STRETCH, SK_WARP,
+                                 front.places * sizeof(sk_contender)},
+                     &front);
+    front.items = batch->count * front.places;
+    sk_engine_launch(
+        own->scorer->engine, &sk_front_update,
+        (sk_launch){front.items, 50 + stretches, SK_WARP, SK_WARP * sizeof(sk_contender)}, &front);
+}
+
 static void rank(sk_population *population, const sk_batch *batch, sk_census *census) {
     (void)census;
     demes *own = (demes *)population;
     sk_deme_args args = args_for(own, batch);
     put_in_order(own, &args);
     own->ranked = args.keys;
-    sk_front_args front = own->front;
-    front.items = batch->count * front.places;
-    front.batch = *batch;
-    front.pool = args.pool;
-    sk_engine_launch(own->scorer->engine, &sk_front_update,
-                     (sk_launch){front.items, own->size, SK_WARP, SK_WARP * sizeof(sk_contender)},
-                     &front);
+    if (own->front.places)
+        update_fronts(own, batch, &args.pool);
 }
 
 static void record(sk_population *population, const sk_batch *batch, sk_census *census) {

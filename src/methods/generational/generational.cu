@@ -2,6 +2,7 @@
 #include "methods/generational/migrate.h"
 #include "methods/generational/tally.h"
 
+SK_WARP_KERNEL(sk_front_search, sk_front_args);
 SK_WARP_KERNEL(sk_front_update, sk_front_args);
 SK_KERNEL(sk_likeness_key, sk_deme_args);
 SK_KERNEL(sk_rank_key, sk_deme_args);
