@@ -63,6 +63,19 @@ def test_finished_points_are_skipped(first_run, tmp_path):
     assert json.loads(path.read_text()) == entries
 
 
+def test_in_a_folder_another_build_starts_afresh_and_the_same_one_goes_on(tmp_path):
+    folder = tmp_path / "results"
+    folder.mkdir()
+    bench(folder, *ONE_POINT, "--skerry", skerry_that_refuses("math=fast", tmp_path))
+    (path,) = folder.glob("*.json")
+    first = path.read_text()
+    assert "refused" in bench(folder, *ONE_POINT, "--skerry", tmp_path / "fussy").stderr
+    assert path.read_text() == first
+    bench(folder, *ONE_POINT, "--skerry", skerry_that_refuses("=fast", tmp_path))
+    assert path.with_suffix(".previous.json").read_text() == first
+    assert json.loads(path.read_text())["build"] != json.loads(first)["build"]
+
+
 def test_the_json_alone_gives_the_table_and_the_plot(first_run, tmp_path):
     pytest.importorskip("matplotlib")
     path = shutil.copy(first_run[1], tmp_path)

@@ -211,3 +211,12 @@ def test_start_up_lists_the_ranks_and_warns_of_one_core(workspace):
         assert f"rank {rank}: host {os.uname().nodename}, core {cores[1]}, CPU, 1 thread" in log
     assert "2 ranks are bound to one core" in log
     assert "warning" not in workspace.run(small_job(), ranks=2)["stderr"]
+
+
+@pytest.mark.parametrize("binding", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_threads_that_openmp_binds_are_as_many_as_free_ones(workspace, binding):
+    def seat(**more):
+        log = workspace.run(small_job(), env=ENVIRONMENT | more)["stderr"]
+        return next(line for line in log.splitlines() if "rank 0: host" in line)
+
+    assert seat(**binding) == seat()

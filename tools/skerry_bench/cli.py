@@ -1,7 +1,8 @@
 """Measures Skerry's speed, and keeps each point in a JSON file, with a table and a plot beside it.
 
 Points that the file has already are skipped, so a run that was cut short can be repeated. A point
-that fails is reported, the rest go on, and the exit status is then 1.
+that fails is reported, the rest go on, and the exit status is then 1. Given a folder, it names the
+file for the hardware, and sets aside one of another build or machine as NAME.previous.json.
 
 ceilings   The most that this machine's GPU and CPU can do.
 workloads  The jobs of jobs/bench/, with exact and with fast math.
@@ -15,6 +16,7 @@ With no GPU and no --backend, there is one seed, and only the three shortest wor
 
 import argparse
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from importlib import util
@@ -155,7 +157,10 @@ def run(options: argparse.Namespace) -> None:
     hardware = machine.hardware(Skerry(options.skerry))
     if output.is_dir():
         output /= f"{machine.short_name(hardware['gpu'])}.json"
-    entries = store.open_for(output, hardware)
+        program = Path(shutil.which(options.skerry) or options.skerry)
+        entries = store.open_for_build(output, hardware, program)
+    else:
+        entries = store.open_for(output, hardware)
     failed = measure(make_context(options, entries), options.parts, output)
     if output.exists():
         report(entries, output)

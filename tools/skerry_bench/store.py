@@ -1,9 +1,10 @@
 """The JSON file: an object of entries by name, a line for each.
 
-Two are not measurements. `machine` is the hardware of them all, and `commands` has each command
-that added to the file, with the versions that it ran.
+Three are not measurements. `machine` is the hardware of them all, `build` may have a hash of the
+program, and `commands` has each command that added to the file, with the versions that it ran.
 """
 
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -48,3 +49,16 @@ def open_for(path: Path, machine: Entry) -> Entry:
                 raise Failure(f"{path} is from: {engine}; {advice}")
         print(f"skerry-bench: {path} names no CPU; taking it to be this one", file=sys.stderr)
     return {"machine": machine, "commands": []} | entries
+
+
+def open_for_build(path: Path, machine: Entry, program: Path) -> Entry:
+    """The entries so far of this hardware and this build. A file of another is set aside."""
+    build = {"sha256": hashlib.sha256(program.read_bytes()).hexdigest()[:16]}
+    entries = load(path) if path.exists() else {}
+    if entries and (entries.get("machine"), entries.get("build")) != (machine, build):
+        aside = path.replace(path.with_suffix(".previous.json"))
+        print(
+            f"skerry-bench: {path} was of another build or machine, and is now {aside}",
+            file=sys.stderr,
+        )
+    return open_for(path, machine) | {"build": build}

@@ -7,7 +7,7 @@ from .machine import describe
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
 from .points import MEDIAN_RATE, POINTS, RATE, Entry, median
-from .workloads import SCALING_GENERATIONS
+from .workloads import SCALING
 
 Row = Sequence[str | float | None]
 LANES = "giga_fp32_lanes_per_second"
@@ -117,7 +117,7 @@ def peers(entries: Entry) -> str:
 def threads(entries: Entry) -> str:
     rows = []
     lanes = {n: each[LANES] for n, each in entries.get("ceilings on cpu", {}).items()}
-    for job in SCALING_GENERATIONS:
+    for job in SCALING:
         runs = entries.get(f"threads of {job}", {}).get("threads", {})
         for n, run in runs.items():
             efficiency = percent(run[RATE] / runs["1"][RATE] / int(n))

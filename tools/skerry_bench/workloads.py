@@ -7,8 +7,11 @@ from .context import Context, skip
 from .points import POINTS, Entry, Failure, Plan, over_seeds
 from .program import output_of
 
-# Each is a few seconds' work for one thread.
-SCALING_GENERATIONS = {"tree-wide": 12, "tree-tall": 5}
+# Each is some seconds' work for one thread, and long enough for the trees to grow.
+SCALING = {
+    "tree-wide": ["stop.generations=25"],
+    "tree-tall": ["stop.generations=40", "islands.size=256"],
+}
 
 
 def measure(context: Context, point: str, more: list[str]) -> Entry:
@@ -46,12 +49,12 @@ def require_one_digest(runs: list[Entry], what: str) -> None:
 
 
 def measure_scaling(context: Context, job: str) -> Entry:
-    settings = ["backend=cpu", f"stop.generations={SCALING_GENERATIONS[job]}"]
+    settings = ["backend=cpu", *SCALING[job]]
     runs = {str(n): context.skerry.run(job, settings, threads=n) for n in context.thread_counts}
     require_one_digest(list(runs.values()), "the number of threads")
     return {"job": job, "set": settings, "threads": runs}
 
 
 def plan_cpu(context: Context) -> Plan:
-    for job in SCALING_GENERATIONS:
+    for job in SCALING:
         yield f"threads of {job}", partial(measure_scaling, context, job)
