@@ -15,7 +15,7 @@ from skerry_bench.program import Skerry, function_shares, time_shares
 from skerry_bench.workloads import require_one_digest
 
 pytestmark = pytest.mark.unsanitized
-ONE_POINT = ["--backend", "cpu", "--points", "tree-small", "--seeds", "1"]
+TWO_POINTS = ["--backend", "cpu", "--points", "tree-wide", "tree-small", "--seeds", "1"]
 
 
 def bench(*words):
@@ -33,15 +33,15 @@ def skerry_that_refuses(word, folder):
 
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
-    """Its point with fast math fails."""
+    """Its first point fails."""
     folder = tmp_path_factory.mktemp("bench")
-    program = skerry_that_refuses("math=fast", folder)
-    return bench(folder / "out.json", *ONE_POINT, "--skerry", program), folder / "out.json"
+    program = skerry_that_refuses("tree-wide", folder)
+    return bench(folder / "out.json", *TWO_POINTS, "--skerry", program), folder / "out.json"
 
 
 def test_a_failed_point_is_reported_and_the_others_are_kept(first_run, workspace):
     done, path = first_run
-    assert done.returncode == 1 and "tree-small on cpu, fast failed: refused" in done.stderr
+    assert done.returncode == 1 and "tree-wide on cpu failed: refused" in done.stderr
     entries = json.loads(path.read_text())
     assert list(entries) == ["machine", "commands", "tree-small on cpu"]
     (run,) = entries["tree-small on cpu"]["seeds"]
@@ -55,10 +55,10 @@ def test_a_failed_point_is_reported_and_the_others_are_kept(first_run, workspace
 
 def test_finished_points_are_skipped(first_run, tmp_path):
     entries = json.loads(first_run[1].read_text())
-    entries["tree-small on cpu, fast"] = entries["tree-small on cpu"]
+    entries["tree-wide on cpu"] = entries["tree-small on cpu"]
     path = tmp_path / "out.json"
     path.write_text(json.dumps(entries))
-    done = bench(path, *ONE_POINT, "--skerry", skerry_that_refuses("seed=", tmp_path))
+    done = bench(path, *TWO_POINTS, "--skerry", skerry_that_refuses("seed=", tmp_path))
     assert done.returncode == 0, done.stderr
     assert json.loads(path.read_text()) == entries
 
@@ -66,12 +66,12 @@ def test_finished_points_are_skipped(first_run, tmp_path):
 def test_in_a_folder_another_build_starts_afresh_and_the_same_one_goes_on(tmp_path):
     folder = tmp_path / "results"
     folder.mkdir()
-    bench(folder, *ONE_POINT, "--skerry", skerry_that_refuses("math=fast", tmp_path))
+    bench(folder, *TWO_POINTS, "--skerry", skerry_that_refuses("tree-wide", tmp_path))
     (path,) = folder.glob("*.json")
     first = path.read_text()
-    assert "refused" in bench(folder, *ONE_POINT, "--skerry", tmp_path / "fussy").stderr
+    assert "refused" in bench(folder, *TWO_POINTS, "--skerry", tmp_path / "fussy").stderr
     assert path.read_text() == first
-    bench(folder, *ONE_POINT, "--skerry", skerry_that_refuses("=fast", tmp_path))
+    bench(folder, *TWO_POINTS, "--skerry", skerry_that_refuses("-wide", tmp_path))
     assert path.with_suffix(".previous.json").read_text() == first
     assert json.loads(path.read_text())["build"] != json.loads(first)["build"]
 
@@ -96,7 +96,7 @@ def test_the_json_alone_gives_the_table_and_the_plot(first_run, tmp_path):
 def test_a_file_from_other_hardware_or_programs_is_left_alone(tmp_path, text, complaint):
     path = tmp_path / "out.json"
     path.write_text(text)
-    done = bench(path, *ONE_POINT, "--skerry", SKERRY)
+    done = bench(path, *TWO_POINTS, "--skerry", SKERRY)
     assert done.returncode == 1 and complaint in done.stderr and "Traceback" not in done.stderr
     assert path.read_text() == text
 

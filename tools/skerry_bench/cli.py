@@ -5,7 +5,7 @@ that fails is reported, the rest go on, and the exit status is then 1. Given a f
 file for the hardware, and sets aside one of another build or machine as NAME.previous.json.
 
 ceilings   The most that this machine's GPU and CPU can do.
-workloads  The jobs of jobs/bench/, with exact and with fast math.
+workloads  The jobs of jobs/bench/, with exact and, on a GPU, with fast math.
 peers      EvoGP on the GPU and pyoperon on one thread, if Python can import them.
 cpu        One thread, half of the cores, and all.
 overheads  Transfers, recording, starting up, and the savings.
@@ -66,6 +66,8 @@ def parse() -> argparse.Namespace:
         parser.error(f"there is no program {options.ceilings}")
     if options.skerry.is_file():
         options.skerry = options.skerry.absolute()  # or ./skerry would be sought on the PATH
+    elif not options.redraw and not shutil.which(options.skerry):
+        parser.error(f"there is no program {options.skerry}; run `make`, or give --skerry")
     if not options.parts:
         default = QUICK_PARTS if options.quick else list(PARTS)
         options.parts = ["workloads"] if options.points else default

@@ -87,7 +87,8 @@ def workloads(entries: Entry, backend: str) -> str:
     header = ["Point", "Math", *SPEED_HEADER, *shares.values(), "Of the FP32 ceiling"]
     header += ["Times EvoGP"] * (backend == "cuda")
     note = "Divisions, sin and cos are shares of the last generation's functions. A graph's mean "
-    note += "size is its active nodes, though all are evaluated."
+    note += "size is its active nodes, though all are evaluated. A GPU is busy from the start of a "
+    note += "batch's first kernel to the end of its last, gaps between them included."
     return section(f"Workloads on {backend}", note, header, rows)
 
 

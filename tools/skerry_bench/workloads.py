@@ -25,7 +25,8 @@ def plan_workloads(context: Context) -> Plan:
     for point in context.points:
         name = f"{point} on {context.backend}"
         yield name, partial(measure, context, point, [])
-        yield f"{name}, fast", partial(measure, context, point, ["math=fast"])
+        if context.on_gpu:
+            yield f"{name}, fast", partial(measure, context, point, ["math=fast"])
 
 
 def plan_ceilings(context: Context) -> Plan:
