@@ -16,6 +16,7 @@ def test_json_has_the_documented_fields(workspace):
         "status": "finished",
         "generations": 14,
         "backend": "cpu",
+        "math": "exact",
         "ranks": 2,
         "test": None,
         "target_met": None,

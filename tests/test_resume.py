@@ -199,7 +199,7 @@ def test_a_stored_result_of_every_format_opens_and_resumes(workspace, name):
     resumed = workspace.answer(job, RESUME, "--set", "stop.generations=25", ranks=2)
     assert resumed == workspace.answer(job, "--set", "stop.generations=25")
     replayed = workspace.run(job)
-    for key in ("digest", "best", "gp_ops", "generations"):
+    for key in ("digest", "best", "gp_ops", "generations", "math"):
         assert replayed[key] == stored[key]
     for key in ("train", "test"):  # format 1 evaluated its model in float32, and not in float64
         assert replayed[key] == pytest.approx(

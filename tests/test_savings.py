@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from driver import GENOMES, NO_VARIATION, refusal, small_job
+from driver import GENOMES, NO_VARIATION, refusal, skerry, small_job
 
 SAVINGS = [(genome, "unchanged") for genome in GENOMES]
 SAVINGS += [("cgp", "inactive"), ("cyclic", "inactive"), ("cyclic", "settled")]
@@ -49,6 +49,8 @@ def test_fast_math_is_exact_on_a_cpu_and_says_so(workspace):
     job = small_job() | {"math": "fast"}
     assert "changes nothing on a CPU" in workspace.run(job | {"stop": {"generations": 5}})["stderr"]
     assert workspace.answer(job, "--resume", ranks=2) == wanted
+    assert workspace.shown()["math"] == "fast"
+    assert "with fast math" in skerry("show", workspace.result).stdout
 
 
 def test_fast_math_resumes_only_on_its_kind_of_engine_and_with_its_math(workspace):

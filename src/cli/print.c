@@ -52,7 +52,8 @@ void sk_print_summary(const sk_summary *summary) {
            summary->ranks, sk_plural(summary->ranks));
     printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
            summary->gp_ops / evolve / 1e9, summary->mean_size);
-    printf("digest      %s\n", summary->digest);
+    printf("digest      %s%s\n", summary->digest,
+           strcmp(summary->math, "fast") == 0 ? ", with fast math" : "");
 }
 
 static void put_string(const char *text) {
@@ -132,6 +133,7 @@ void sk_print_json(const sk_summary *summary) {
     put_text_field("digest", summary->digest);
     put_text_field("fingerprint", summary->fingerprint);
     put_text_field("backend", summary->backend);
+    put_text_field("math", summary->math);
     put_number_field("ranks", summary->ranks);
     put_models(summary);
     put_measures("train", &summary->train);

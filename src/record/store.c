@@ -255,6 +255,10 @@ bool sk_store_has(sk_store *store, const char *group, const char *name) {
     return found;
 }
 
+bool sk_store_has_attribute(sk_store *store, const char *group, const char *name) {
+    return CALL(store, H5Aexists_by_name(store->file, group, name, H5P_DEFAULT)) > 0;
+}
+
 static sk_type type_of(sk_store *store, hid_t dataset) {
     const hid_t stored = CALL(store, H5Dget_type(dataset));
     const hid_t own = CALL(store, H5Tget_native_type(stored, H5T_DIR_ASCEND));

@@ -54,6 +54,9 @@ void sk_store_put_texts(sk_store *store, const char *group, const char *name,
 /* Whether a group exists, and has that member unless `name` is NULL. */
 bool sk_store_has(sk_store *store, const char *group, const char *name);
 
+/* Whether a group has an attribute. */
+bool sk_store_has_attribute(sk_store *store, const char *group, const char *name);
+
 /* Adds a dataset of one or two dimensions to `arrays`, with the type and the shape that it has in
  * the file. Over 1 GiB is a failure. */
 void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,

@@ -87,6 +87,7 @@ static bool read_front(sk_summary *summary, sk_arena *arena, sk_store *store) {
 void sk_summary_write(const sk_summary *summary, sk_store *store) {
     if (summary->front_count > 0)
         write_front(summary, store);
+    sk_store_put_text(store, "/", "math", summary->math);
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -119,6 +120,9 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
         else
             sk_store_get_measures(&store, own->group, value);
     }
+    summary->math = sk_store_has_attribute(&store, "/", "math")
+                        ? sk_store_get_text(&store, "/", "math", arena)
+                        : "exact";
     const bool front = !sk_store_has(&store, "/front", NULL) || read_front(summary, arena, &store);
     const bool whole = sk_store_close(&store) && front;
     if (summary->format_version > SK_FORMAT_VERSION)

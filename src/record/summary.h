@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     uint32_t format_version;
     const char *skerry_version, *status, *stopped_by;
-    const char *job, *fingerprint, *digest, *backend;
+    const char *job, *fingerprint, *digest, *backend, *math;
     uint32_t generations, ranks;
     uint64_t evaluations;
     double gp_ops, mean_size;

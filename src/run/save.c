@@ -121,6 +121,7 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
                             .fingerprint = hexadecimal(plan->fingerprint, arena),
                             .digest = hexadecimal(own->digest, arena),
                             .backend = sk_site_backend(&run->site, run->comm->size),
+                            .math = plan->genome->bounds.fast ? "fast" : "exact",
                             .generations = run->generations,
                             .ranks = run->comm->size,
                             .evaluations = run->generations * population,
