@@ -1,7 +1,7 @@
 /* No two keys are equal, so a key's place is the number of keys before it. Where keys are few, they
  * are simply counted. Otherwise a sample of them, sorted in the same way, divides them into small
- * buckets first. CUB's segmented sorts give a large segment to a single block, and its radix sort
- * would take a dozen passes over such wide keys. */
+ * buckets first; even keys need no sample. CUB's segmented sorts give a large segment to a single
+ * block, and its radix sort would take a dozen passes over such wide keys. */
 #include "cuda/sort.cuh"
 
 #include <cub/block/block_scan.cuh>
@@ -39,8 +39,9 @@ SK_INLINE uint32_t precedes(sk_sort_key a, sk_sort_key b) {
 
 /* A sample has one key of each run, at an uneven place, since slots have patterns of their own. */
 SK_INLINE sk_sort_key key_at(const pass &own, uint32_t segment, uint32_t at) {
-    SK_ROLLED for (uint32_t i = 0; i < own.depth; i++) at =
-        at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
+#pragma unroll 1
+    for (uint32_t i = 0; i < own.depth; i++)
+        at = at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
     return own.keys[(size_t)segment * own.pitch + at];
 }
 
@@ -60,8 +61,9 @@ __global__ void __launch_bounds__(many_threads)
         others[threadIdx.x] =
             other < own.length ? key_at(own, segment, other) : sk_sort_key{UINT64_MAX, UINT64_MAX};
         __syncwarp();
-        SK_UNROLLED for (uint32_t i = 0; i < SK_WARP; i++) place +=
-            precedes(others[threadIdx.x - lane + i], key);
+#pragma unroll
+        for (uint32_t i = 0; i < SK_WARP; i++)
+            place += precedes(others[threadIdx.x - lane + i], key);
         __syncwarp();
     }
     __syncthreads();
@@ -146,8 +148,9 @@ __global__ void place_in_buckets(const __grid_constant__ pass own, const sk_turn
         return;
     const sk_sort_key key = own.grouped[thread];
     uint32_t place = start;
-    SK_UNROLLED_BY(8)
-    for (uint32_t other = start; other < end; other++) place += precedes(own.grouped[other], key);
+#pragma unroll 8
+    for (uint32_t other = start; other < end; other++)
+        place += precedes(own.grouped[other], key);
     own.sorted[place] = key;
     if (own.cleared)
         own.cleared[thread] = 0;
@@ -163,8 +166,7 @@ template <typename T> T *take(sk_sort_key **room, size_t count) {
     return taken;
 }
 
-/* Of the 16 bytes of room for each key, this takes 14.25, and all the samples' sorts under 1 more.
- */
+/* Of a key's 16 bytes of room, this takes 14.25, and all the samples' sorts under 1 more. */
 void run(sk_cuda_queue *queue, pass own, sk_sort_key *room) {
     const auto launch = [&](void (*kernel)(pass, sk_turn), uint32_t blocks, uint32_t each) {
         sk_cuda_launch(queue, (const void *)kernel, blocks, each, &own);

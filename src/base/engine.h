@@ -61,8 +61,7 @@ typedef struct {
     void (*order)(sk_engine *, sk_stream later, sk_stream earlier);
     /* On SK_COMPUTE. `args` is copied. */
     void (*launch)(sk_engine *, const sk_kernel *kernel, sk_launch shape, const void *args);
-    /* Sorts each segment, on SK_COMPUTE, and says whether `keys` or `spare` will hold the result.
-     */
+    /* Sorts each segment, on SK_COMPUTE. Gives `keys` or `spare`, which will hold the result. */
     sk_sort_key *(*sort)(sk_engine *, const sk_sorting *sorting);
     /* Marks are points in a stream, numbered from 0; a number may be used again. */
     void (*reserve_marks)(sk_engine *, uint32_t count);

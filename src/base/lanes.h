@@ -98,9 +98,10 @@ SK_INLINE float sk_lanes_sum(sk_real x) {
 
 /* Whether any function could tell two values apart: 0 and -0 differ, and NaNs do not. */
 SK_INLINE sk_mask sk_differ(sk_real a, sk_real b) {
+    const sk_word first = sk_word_of(a), second = sk_word_of(b);
     const uint32_t infinity = 0x7F800000u;
-    return (sk_word_of(a) != sk_word_of(b)) &
-           ((sk_word_of(sk_abs(a)) <= infinity) | (sk_word_of(sk_abs(b)) <= infinity));
+    return (first != second) &
+           (((first & ~SK_SIGN_BIT) <= infinity) | ((second & ~SK_SIGN_BIT) <= infinity));
 }
 
 /* Both give `b` when either is NaN, and when the two are zeros. */

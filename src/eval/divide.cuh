@@ -1,8 +1,8 @@
 /* Correctly rounded division of several rows at once.
  *
  * nvcc's own division branches for each quotient, into a long subroutine whenever an operand is
- * zero, infinite, NaN or extreme, and evolved programs are full of those. Here a thread takes at
- * most one branch for all its rows, and the other side of it has no branches. */
+ * zero, infinite, NaN or extreme, and evolved programs are full of those. Here there is at most one
+ * branch for all of a thread's rows, and the other side of it has none. */
 #ifndef SK_EVAL_DIVIDE_CUH
 #define SK_EVAL_DIVIDE_CUH
 

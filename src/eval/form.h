@@ -92,33 +92,4 @@ SK_INLINE const sk_instruction *sk_item_code(const sk_evaluation *evaluation, ui
     return sk_program_code(&evaluation->programs, evaluation->first + item % evaluation->count);
 }
 
-/* The forms' GPU kernels come in these builds: with the cheap functions and losses alone, or with
- * all; and exact or fast. X(name, suffix, functions, fast). */
-#define SK_BUILDS(X, name)                                                                         \
-    X(name, lean, SK_ARITHMETIC, false)                                                            \
-    X(name, full, SK_ANY_FUNCTION, false)                                                          \
-    X(name, lean_fast, SK_ARITHMETIC, true)                                                        \
-    X(name, full_fast, SK_ANY_FUNCTION, true)
-
-/* Defines `name`, an array of the builds of a kernel whose CPU half is name_cpu. */
-#define SK_BUILD_KERNEL(name, suffix, functions, fast) SK_KERNEL_FROM(name##_##suffix, name##_cpu);
-#define SK_BUILD_ENTRY(name, suffix, functions, fast) &name##_##suffix,
-#define SK_KERNEL_BUILDS(name)                                                                     \
-    SK_BUILDS(SK_BUILD_KERNEL, name)                                                               \
-    static const sk_kernel *const name[] = {SK_BUILDS(SK_BUILD_ENTRY, name)}
-
-/* Publishes their GPU halves, from the template name_global. */
-#define SK_BUILD_HALF(name, suffix, functions, fast)                                               \
-    SK_CUDA_HALF(name##_##suffix, (name##_global<functions, fast>));
-
-static inline bool sk_is_lean(const sk_evaluation *evaluation) {
-    return !(evaluation->programs.functions & ~SK_ARITHMETIC) &&
-           evaluation->cases.loss.kind <= SK_LOSS_ABSOLUTE && !evaluation->cases.weighted;
-}
-
-/* The index of the least build that can do the work. */
-static inline size_t sk_build_for(const sk_evaluation *evaluation) {
-    return (sk_is_lean(evaluation) ? 0 : 1) + (evaluation->programs.fast ? 2 : 0);
-}
-
 #endif

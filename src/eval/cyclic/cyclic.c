@@ -1,6 +1,6 @@
 #include "eval/cyclic/cyclic.h"
 
-#include "base/kernel.h"
+#include "eval/builds.h"
 #include "eval/graph/strip.h"
 
 /* Says whether any of the first `live` rows differs, and notes the check for each that does. */
@@ -66,8 +66,9 @@ static void finish_items(const void *args, uint64_t begin, uint64_t end, const s
     const float *outputs = evaluation.outputs;
     evaluation.outputs = NULL;
     for (uint64_t item = begin; item < end; item++)
-        sk_block_finish(&evaluation, item, sk_column_operand(outputs + item * SK_BLOCK_ROWS),
-                        worker->scratch, worker->tiles);
+        if (sk_graph_of(&evaluation, (uint32_t)item).nodes > 0)
+            sk_block_finish(&evaluation, item, sk_column_operand(outputs + item * SK_BLOCK_ROWS),
+                            worker->scratch, worker->tiles);
 }
 
 SK_KERNEL_BUILDS(sk_cyclic_iterate);

@@ -4,27 +4,27 @@
  * Shared memory sets the pace, and a node that reads the one before it saves a load. */
 #include "eval/cyclic/cyclic.h"
 
+#include "eval/builds.h"
 #include "eval/warp.cuh"
 
 namespace {
 
 constexpr int each = SK_CYCLIC_NODES_EACH;
-
 constexpr uint32_t strip_quads = SK_CYCLIC_ROWS / 4;
 
 /* Shared memory has a word for each row, and then the two copies of the slots, in turns of this
  * many bytes. So which copy is meant is a constant of an instruction. */
-constexpr uint32_t turn = strip_quads * sizeof(float4);
+constexpr uint32_t apart = strip_quads * sizeof(float4);
 extern __shared__ float4 shared[];
 
 /* The first copy's place, in bytes, of a quad of a slot that has 2^shift. */
 SK_INLINE uint32_t place_of(uint32_t slot, uint32_t quad, uint32_t shift) {
     const uint32_t index = (slot << shift) + quad;
-    return turn + (index + index / strip_quads * strip_quads) * sizeof(float4);
+    return apart + (index + index / strip_quads * strip_quads) * sizeof(float4);
 }
 
 SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
-    return (float4 *)((char *)shared + place + copy * turn);
+    return (float4 *)((char *)shared + place + copy * apart);
 }
 
 /* What a node does is a function's number, or one of these. The first two are the bits of the
@@ -32,7 +32,7 @@ SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
 enum : uint32_t { SUM = 0x3F800000, DIFFERENCE = 0xBF800000, NOTHING = 64 };
 
 /* Added to a division whose operands have lately been too extreme for the quick way. Such values
- * tend to stay, so it tries that again only after this many iterations. */
+ * tend to stay, so it tries that again only after at most this many iterations. */
 enum : uint32_t { AWKWARD = 128, PATIENCE = 16 };
 
 struct wired_node {
@@ -61,7 +61,7 @@ SK_INLINE void wire(share &own, const sk_graph &graph, uint32_t crew, uint32_t q
         own.nodes[i] = {whole ? __shfl_sync(SK_ALL_LANES, action, 0) : action,
                         present && (i == 0 || first != slot - 1) ? place_of(first, quad, shift) : 0,
                         place_of(sk_graph_high(node.operand), quad, shift),
-                        whole && i > 0 ? own.nodes[0].own + 2 * turn * i
+                        whole && i > 0 ? own.nodes[0].own + 2 * apart * i
                                        : place_of(slot, quad, shift)};
     }
 }
@@ -86,6 +86,7 @@ SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)
     constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
     const uint32_t function = node.action & ~AWKWARD;
     float b[4];
+    static_assert(SK_MUL + 1 == SK_DIV, "one comparison finds products, sums and differences");
     if (__builtin_expect(node.action - SK_DIV >= 2 * AWKWARD, true)) {
         sk_load_rows(b, quad_at(node.second, from));
 #pragma unroll
@@ -150,7 +151,8 @@ struct strip {
     int live;
 };
 
-/* Gives the iterations that were run. */
+/* Gives the iterations that were run. They go in spells of 2, 2, 4, 8 and then PATIENCE, so each
+ * check ends one. */
 template <sk_function_set compiled, bool fast, bool whole>
 SK_INLINE uint32_t run_iterations(const sk_programs &programs, share &own, int live,
                                   uint32_t *changed) {
@@ -242,7 +244,7 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
 __global__ void finish_items(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
     sk_await_turn(turn);
     const uint32_t item = blockIdx.x * blockDim.y + sk_warp_row();
-    if (item >= evaluation.count * evaluation.blocks)
+    if (item >= evaluation.count * evaluation.blocks || sk_graph_of(&evaluation, item).nodes == 0)
         return;
     float rows[SK_LANE_ROWS];
     sk_load_rows(rows,
@@ -252,5 +254,5 @@ __global__ void finish_items(const __grid_constant__ sk_evaluation evaluation, c
 
 } // namespace
 
-SK_BUILDS(SK_BUILD_HALF, sk_cyclic_iterate)
+SK_KERNEL_BUILDS(sk_cyclic_iterate);
 SK_CUDA_HALF(sk_cyclic_finish, finish_items);

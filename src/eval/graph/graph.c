@@ -1,4 +1,4 @@
-#include "base/kernel.h"
+#include "eval/builds.h"
 #include "eval/graph/strip.h"
 
 static void sk_graph_once_cpu(const void *args, uint64_t begin, uint64_t end,

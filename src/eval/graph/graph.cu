@@ -2,6 +2,7 @@
  * strip, with the slots' values in shared memory. A thread works on four rows: a quad. */
 #include "eval/graph/graph.h"
 
+#include "eval/builds.h"
 #include "eval/warp.cuh"
 
 namespace {
@@ -44,4 +45,4 @@ __global__ void __launch_bounds__(block_quads)
 
 } // namespace
 
-SK_BUILDS(SK_BUILD_HALF, sk_graph_once)
+SK_KERNEL_BUILDS(sk_graph_once);

@@ -1,8 +1,8 @@
 /* Stack code on the CPU: each instruction is one tile over a block of rows. */
 #include "eval/stack/stack.h"
 
-#include "base/kernel.h"
 #include "eval/block.h"
+#include "eval/builds.h"
 
 enum { MAX_SLOTS = 32, LEVEL_FLOATS = SK_BLOCK_ROWS + SK_TILE_STEP };
 

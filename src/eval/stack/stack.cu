@@ -4,6 +4,7 @@
  * so is the value last pushed. */
 #include "eval/stack/stack.h"
 
+#include "eval/builds.h"
 #include "eval/warp.cuh"
 
 namespace {
@@ -217,4 +218,4 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, resident_blocks)
 
 } // namespace
 
-SK_BUILDS(SK_BUILD_HALF, sk_stack)
+SK_KERNEL_BUILDS(sk_stack);

@@ -101,9 +101,9 @@ SK_INLINE uint32_t sk_tree_emit(const uint32_t *ordered, uint32_t size, sk_instr
     uint32_t count = 0;
     SK_TEAM_ROUNDS (at, team, size) {
         const uint32_t own = sk_team_within(team, at, size), node = ordered[own];
-        const bool joins_next =
-            !sk_tree_is_function(node) & sk_tree_is_pair(ordered[SK_MIN(at + 1, size - 1)]);
-        const bool emits = (at < size) & !joins_next;
+        const bool leaf = !sk_tree_is_function(node),
+                   before_pair = sk_tree_is_pair(ordered[SK_MIN(at + 1, size - 1)]);
+        const bool emits = (at < size) & !(leaf & before_pair);
         const uint32_t emitting = sk_team_vote(team, emits);
         const uint32_t place = count + sk_team_count(team, sk_team_so_far(team, emitting));
         if (emits)

@@ -87,7 +87,6 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
                    .size = size,
                    .shared = {.elite = rules->elite,
                               .work = scorer->programs.work,
-
                               .traffic = method->traffic,
                               .donated = donated(method),
                               .most_arrivals = method->most_arrivals}};
@@ -103,7 +102,7 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
     const size_t stretches = (size_t)count * SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
     shared->tallies = SK_ENGINE_NEW(engine, sk_tally, stretches);
-    shared->run_sums = SK_ENGINE_NEW(engine, double, stretches *SK_CENSUS_PARTS);
+    shared->run_sums = SK_ENGINE_NEW(engine, double, SK_CENSUS_PARTS *stretches);
     open_standing(own, rules, count);
     return sk_engine_status(engine, err);
 }
@@ -124,10 +123,9 @@ static void launch(const demes *own, const sk_kernel *kernel, sk_deme_args *args
 
 static const sk_launch by_thread = {.cost = 50}, by_warp = {.cost = 100, .team = SK_WARP};
 
-/* Leaves in `args` the keys, with the first `wanted` of each member sorted. The kernel may read
- * `alike`. */
+/* Leaves the keys in `args`, sorted as sk_sorting has it. The kernel may read `alike`. */
 static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args *args,
-                    uint32_t wanted) {
+                    uint32_t wanted, bool even) {
     sk_engine *engine = own->scorer->engine;
     const bool taken = args->alike == own->shared.keys;
     args->keys = taken ? own->spare_keys : own->shared.keys;
@@ -138,16 +136,16 @@ static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args 
                                 args->batch.count,
                                 own->size,
                                 wanted,
-                                key_kernel == &sk_victim_key};
+                                even};
     args->keys = engine->calls->sort(engine, &sorting);
 }
 
 static void put_in_order(const demes *own, sk_deme_args *args) {
     if (args->likeness) {
-        sort_by(own, &sk_likeness_key, args, own->size);
+        sort_by(own, &sk_likeness_key, args, own->size, false);
         args->alike = args->keys;
     }
-    sort_by(own, &sk_rank_key, args, own->size);
+    sort_by(own, &sk_rank_key, args, own->size, false);
     launch(own, &sk_rank_order, args, own->size, by_thread);
 }
 
@@ -246,7 +244,7 @@ static void receive(sk_population *population, const sk_batch *batch, const sk_e
     args.most_arrivals = SK_ARRIVALS(args.traffic, exchange->most_donors, args.most_arrivals);
     if (args.most_arrivals == 0)
         return;
-    sort_by(own, &sk_victim_key, &args, args.most_arrivals);
+    sort_by(own, &sk_victim_key, &args, args.most_arrivals, true);
     launch(own, &sk_receive, &args, args.most_arrivals, by_warp);
     args.was_ranked = true;
     put_in_order(own, &args);

@@ -92,8 +92,9 @@ SK_INLINE double sk_sum_runs(const double *run_sums, uint32_t stretches, sk_team
     double *parts = (double *)team.scratch, total = 0;
     SK_TEAM_FOR (part, team, SK_CENSUS_PARTS) {
         double sum = 0;
-        SK_UNROLLED_BY(32)
-        for (size_t i = 0; i < stretches; i++) sum += run_sums[i * SK_CENSUS_PARTS + part];
+        SK_UNROLLED_BY(32) for (size_t i = 0; i < stretches; i++) {
+            sum += run_sums[i * SK_CENSUS_PARTS + part];
+        }
         parts[part] = sum;
     }
     sk_team_sync(team);
