@@ -4,7 +4,8 @@
     PYTHONPATH=tools python -m skerry_bench.evogp_peer SEEDS wide.yaml ...
 
 It has the job's rows, individuals (as one population), size limit, functions, mutation rate and
-generations. Selection and crossover are EvoGP's defaults, as in its own regression example.
+generations. Selection and crossover are EvoGP's defaults, as in its own regression example. Of its
+ways to score, each job gets the one that was faster in the warm-up.
 """
 
 import time
@@ -16,13 +17,14 @@ from evogp.problem import SymbolicRegression
 from evogp.tree import Forest, GenerateDescriptor
 
 from . import rows
-from .points import Entry, speed
+from .points import RATE, Entry, speed
 from .serve import serve
 
 NAMES = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 # Nearly full first trees keep the mean size high, which favours EvoGP's rate.
 EARLY_LEAF_SHARE = 0.05
 WARM_UP_GENERATIONS = 3
+MODES = ["auto", "hybrid parallel"]  # on tall tables, its own choice may be the slower
 
 
 def descriptor(job: Entry, depth: int) -> Any:
@@ -40,14 +42,14 @@ def descriptor(job: Entry, depth: int) -> Any:
     )
 
 
-def evolve(job: Entry, seed: int, generations: int) -> Entry:
+def evolve(job: Entry, seed: int, generations: int, mode: str) -> Entry:
     """As in Skerry, the time has the making of generation 1, and ends when the last is scored."""
     torch.manual_seed(seed)
     inputs, target = rows.generate(job["problem"], seed)
     problem = SymbolicRegression(
         datapoints=torch.from_numpy(inputs).cuda().contiguous(),
         labels=torch.from_numpy(target).cuda().reshape(-1, 1),
-        execute_mode="auto",
+        execute_mode=mode,
     )
     genome, individuals = job["genome"], job["islands"]["demes"] * job["islands"]["size"]
     first_trees = descriptor(job, genome["initial_depth"][1])
@@ -71,12 +73,15 @@ def evolve(job: Entry, seed: int, generations: int) -> Entry:
     torch.cuda.synchronize()
     seconds = time.perf_counter() - start
     nodes = sum(int(each) for each in sizes)
-    return speed(nodes * len(target), seconds, generations, nodes / individuals / generations)
+    figures = speed(nodes * len(target), seconds, generations, nodes / individuals / generations)
+    return figures | {"mode": mode}
 
 
 def warm_up(job: Entry) -> None:
-    evolve(job, 0, WARM_UP_GENERATIONS)
+    """The first run of each mode loads its kernels."""
+    runs = [evolve(job, 0, count, mode) for count in (2, WARM_UP_GENERATIONS) for mode in MODES]
+    job["mode"] = max(runs[len(MODES) :], key=lambda run: run[RATE])["mode"]
 
 
 if __name__ == "__main__":
-    serve(lambda job, seed: evolve(job, seed, job["stop"]["generations"]), warm_up)
+    serve(lambda job, seed: evolve(job, seed, job["stop"]["generations"], job["mode"]), warm_up)

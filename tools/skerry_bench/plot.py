@@ -22,7 +22,7 @@ def draw_bars(axes: Any, title: str, rates: dict[str, tuple[str, dict[str, float
     for place, (label, (colour, each)) in enumerate(rates.items()):
         at = [points.index(point) - 0.4 + width * (place + 0.5) for point in each]
         bars = axes.bar(at, list(each.values()), width, label=label, color=colour)
-        axes.bar_label(bars, list(map(cell, each.values())), fontsize=7)
+        axes.bar_label(bars, list(map(cell, each.values())), fontsize=6)
     axes.set_xticks(range(len(points)), [point.replace("-waves", "\nsin, cos") for point in points])
     axes.set(title=title, ylabel=UNIT)
     axes.margins(y=0.25)

@@ -14,6 +14,8 @@ INSTALLED = not (HOME / "Makefile").exists()  # HOME is then PREFIX/share/skerry
 SKERRY = HOME.parents[1] / "bin" / "skerry" if INSTALLED else HOME / "build" / "skerry"
 
 WAVES = "genome.functions=[add, sub, mul, div, sin, cos]"
+# With no selection the trees keep their first sizes.
+STEADY_SIZES = ["selection.tournament=1", "genome.initial_depth=[6, 6]"]
 POINTS: dict[str, tuple[str, list[str]]] = {
     "cgp-cyclic": ("cgp-cyclic", []),
     "tree-small": ("tree-small", []),

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from .context import Context
-from .points import RATE, Entry, Plan
+from .points import RATE, STEADY_SIZES, Entry, Plan
 
-# With no selection the trees keep their first sizes, so that only the axis changes the work.
-# Twelve generations include one transfer.
-STEADY = ["selection.tournament=1", "genome.initial_depth=[6, 6]", "stop.generations=12"]
+# Only the axis changes the work. Twelve generations include one transfer.
+STEADY = [*STEADY_SIZES, "stop.generations=12"]
 DEMES = 8  # of tree-small
 ALLOWED = 1.1  # eleven times the cost for ten times the work
 FARTHEST_APART = 10.5

@@ -4,13 +4,13 @@ import json
 from functools import partial
 
 from .context import Context, skip
-from .points import POINTS, Entry, Failure, Plan, over_seeds
+from .points import POINTS, STEADY_SIZES, Entry, Failure, Plan, over_seeds
 from .program import output_of
 
-# Each is some seconds' work for one thread, and long enough for the trees to grow.
+# Each is some seconds' work for one thread, with trees of a size that counts.
 SCALING = {
     "tree-wide": ["stop.generations=25"],
-    "tree-tall": ["stop.generations=40", "islands.size=256"],
+    "tree-tall": [*STEADY_SIZES, "stop.generations=5"],
 }
 
 
