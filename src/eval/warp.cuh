@@ -76,8 +76,6 @@ SK_INLINE void sk_lose_rows(const sk_cases &cases, uint32_t block, float (&rows)
         sk_lose_by<SK_LOSS_SQUARED>(cases.loss, rows, column);
     } else if (compiled == SK_ARITHMETIC || cases.loss.kind == SK_LOSS_ABSOLUTE) {
         sk_lose_by<SK_LOSS_ABSOLUTE>(cases.loss, rows, column);
-    } else if (cases.loss.kind == SK_LOSS_HUBER) {
-        sk_lose_by<SK_LOSS_HUBER>(cases.loss, rows, column);
     } else {
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)
