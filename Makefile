@@ -19,7 +19,7 @@ ifeq ($(CUDA),1)
   CUDA_KNOWN := $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch))
   CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(CUDA_KNOWN))
   CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-  # The interpreters want one jump for each instruction, which CUDA has offered since 12.4.
+  # The interpreters want one jump for each instruction, which older releases of CUDA lack.
   JUMP_TABLES := $(if $(shell $(NVCC) --help | grep -e --jump-table-density),-jtd 40)
   NVCC_FLAGS := -std=c++17 -O3 -lineinfo -fmad=false $(JUMP_TABLES) -Iinclude -Isrc -I. $(CPPFLAGS) \
     $(addprefix -I,$(wildcard $(DEPS:%=%/include))) \
