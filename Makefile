@@ -30,7 +30,8 @@ ifeq ($(CUDA),1)
   SOURCES += $(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu)
   CUDA_RUNTIME := $(firstword $(wildcard $(foreach lib,lib64 lib targets/*/lib, \
     $(CUDA_ROOT)/$(lib)/libcudart_static.a)) -lcudart_static)
-  LIBS += $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
+  CUDA_LIBS := $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
+  LIBS += $(CUDA_LIBS)
   FOUND := CUDA for architectures $(CUDA_ARCHS) ($(NVCC))
 else
   SOURCES += cuda/absent.c

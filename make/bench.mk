@@ -4,12 +4,11 @@ CEILINGS := tools/skerry_bench/ceilings
 CEILING_OBJECTS := $(addprefix $(BUILD)/obj/$(CEILINGS)/,main.c.o lanes.c.o \
   $(if $(filter %.avx2.o,$(OBJECTS)),lanes.c.avx2.o lanes.c.avx512.o) \
   $(if $(filter 1,$(CUDA)),gpu.cu.o))
-CEILING_LIBS := -fopenmp $(if $(filter 1,$(CUDA)),$(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread)
 
 .PHONY: bench
 
 $(BUILD)/skerry-ceilings: $(CEILING_OBJECTS)
-	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(CEILING_LIBS) -o $@
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ -fopenmp $(CUDA_LIBS) -o $@
 
 bench: $(BUILD)/skerry $(BUILD)/skerry-ceilings
 	$(PYTHON) tools/skerry-bench results --skerry $(BUILD)/skerry $(BENCH_FLAGS)
