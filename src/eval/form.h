@@ -40,8 +40,7 @@ typedef struct __attribute__((aligned(8))) {
 /* The code of a batch, and the bounds that all of it keeps to. */
 typedef struct {
     sk_instruction *code; /* `stride` for each program */
-    uint64_t
-        *work; /* GPops for each program, over all the rows; scoring takes off what it spares */
+    uint64_t *work;       /* each one's GPops on all rows; scoring takes off what it spares */
     uint32_t stride;
     uint32_t slots;             /* values that a program holds at once */
     uint32_t nodes, iterations; /* of a graph that is iterated */

@@ -1,7 +1,7 @@
 /* Stack code on the GPU. A warp runs one program, so it never diverges, over one block of rows, so
- * one decoding serves 512 of them. Columns and shared memory come through one pipe, which sets the
- * pace, so the accumulator is in registers; and in the lean builds, which have registers to spare,
- * so is the value last pushed. */
+ * one decoding serves 512 of them. Columns and shared memory come through one busy pipe, so the
+ * accumulator is in registers; and in the lean builds, which have registers to spare, so is the
+ * value last pushed. */
 #include "eval/stack/stack.h"
 
 #include "eval/builds.h"
@@ -71,7 +71,6 @@ SK_INLINE void fetch(lane_rows &to, machine<holds> &own, uint32_t operand) {
         own.stack -= slot_quads;
         sk_load_rows(to, own.stack);
     } else {
-
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)
             to[i] = sk_copy_here(place == HELD && holds ? own.held[i] : sk_bits_float(operand));
@@ -80,7 +79,6 @@ SK_INLINE void fetch(lane_rows &to, machine<holds> &own, uint32_t operand) {
 
 template <bool spill, uint32_t place, bool holds>
 SK_INLINE void load(machine<holds> &own, uint32_t operand) {
-
     if constexpr (spill || !holds) {
         sk_store_rows(own.stack, holds ? own.held : own.top);
         own.stack += slot_quads;
@@ -168,7 +166,7 @@ SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHM
             load<true, CONSTANT>(own, operand);
             continue;
         case PAUSE:
-            asm volatile("");
+            asm volatile(""); /* keeps the exit's copies here, and not before every jump */
             return;
         default:
             __builtin_unreachable();

@@ -10,7 +10,6 @@
 
 /* A census of some individuals. */
 typedef struct {
-
     uint64_t nodes, work;
     uint32_t finite, distinct;
     /* The fittest, with its place in the pool; of equals, the smallest, and then the first. */
