@@ -7,7 +7,7 @@ TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
 TOOLS := $(wildcard tools/skerry-*)
 SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5') tools/python/pyproject.toml \
-  $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_bench/*.py)
+  $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
 DOC_FILES := README.md $(wildcard docs/*.md results/*)
 INSTALLED = bin/skerry bin/skerry-ceilings $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) \
   lib/libskerry.a lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
