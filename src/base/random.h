@@ -17,7 +17,9 @@ typedef enum {
     SK_DRAW_SPLIT,
     SK_DRAW_SAMPLE,
     SK_DRAW_FIT,
-    SK_DRAW_CAREER
+    SK_DRAW_CAREER,
+    SK_DRAW_TOPOLOGY,
+    SK_DRAW_DONOR
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */

@@ -4,34 +4,58 @@
 typedef struct {
     sk_flag flag;
     const char *name, *letter, *value, *help;
+    size_t field;  /* of sk_arguments, that keeps the value */
+    uint32_t most; /* if that is a count from 1, and not a text */
 } option;
 
+#define IN(field) offsetof(sk_arguments, field)
+
 static const option options[] = {
-    {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last"},
-    {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m"},
-    {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5"},
-    {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES},
-    {SK_FLAG_MODEL, "--model", NULL, "N",
-     "a model of the front, from 0; by default the chosen one"},
-    {SK_FLAG_PROBABILITIES, "--probabilities", NULL, NULL, "add a column for each class"},
-    {SK_FLAG_SET, "--set", NULL, "KEY=VALUE", "change a key of the job, as in islands.demes=4"},
-    {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank"},
-    {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512"},
-    {SK_FLAG_RESUME, "--resume", NULL, NULL, "continue the result, or start if there is none"},
-    {SK_FLAG_FORCE, "--force", NULL, NULL, "replace an existing result"},
-    {SK_FLAG_QUIET, "--quiet", NULL, NULL, "no progress and no notes"},
-    {SK_FLAG_RANKS, "--ranks", NULL, "N", "place the demes on this many ranks"},
-    {SK_FLAG_JSON, "--json", NULL, NULL, "print JSON"},
-    {SK_FLAG_JOB, "--job", NULL, NULL, "print a job that replays the run"},
-    {SK_FLAG_HELP, "--help", "-h", NULL, "print this"}};
+    {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last",
+     .field = IN(target)},
+    {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m",
+     .field = IN(time)},
+    {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5",
+     .field = IN(output)},
+    {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES, .field = IN(language)},
+    {SK_FLAG_MODEL, "--model", NULL, "N", "a model of the front, from 0; by default the chosen one",
+     .field = IN(model)},
+    {SK_FLAG_PROBABILITIES, "--probabilities", .help = "add a column for each class"},
+    {SK_FLAG_SET, "--set", NULL, "KEY=VALUE",
+     .help = "change a key of the job, as in islands.demes=4"},
+    {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank", IN(tuning.threads),
+     CPU_SETSIZE},
+    {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512",
+     .field = IN(tuning.vector)},
+    {SK_FLAG_RESUME, "--resume", .help = "continue the result, or start if there is none"},
+    {SK_FLAG_FORCE, "--force", .help = "replace an existing result"},
+    {SK_FLAG_QUIET, "--quiet", .help = "no progress and no notes"},
+    {SK_FLAG_DEMES, "--demes", NULL, "N",
+     "how many demes; by default what a file or a shape implies", IN(demes), SK_MAX_DEMES},
+    {SK_FLAG_SHAPE, "--shape", NULL, "RxC", "a grid's rows and columns; by default the squarest",
+     .field = IN(shape)},
+    {SK_FLAG_SEED, "--seed", NULL, "N",
+     "the job's seed, which a random graph depends on; by default 1", .field = IN(seed)},
+    {SK_FLAG_SIZE, "--size", NULL, "N", "individuals in a deme", IN(size), SK_MAX_DEME_SIZE},
+    {SK_FLAG_TOURNAMENT, "--tournament", NULL, "M", "give the pressure of this tournament",
+     .field = IN(tournament)},
+    {SK_FLAG_PRESSURE, "--pressure", NULL, "P", "give the tournament of this pressure, as in 90%",
+     .field = IN(pressure)},
+    {SK_FLAG_REPLACEMENT, "--replacement", .help = "an individual can enter one tournament twice"},
+    {SK_FLAG_RANKS, "--ranks", NULL, "N", "place the demes on this many ranks", IN(ranks),
+     SK_MAX_DEMES},
+    {SK_FLAG_JSON, "--json", .help = "print JSON"},
+    {SK_FLAG_DOT, "--dot", .help = "print DOT, for Graphviz"},
+    {SK_FLAG_JOB, "--job", .help = "print a job that replays the run"},
+    {SK_FLAG_HELP, "--help", "-h", .help = "print this"}};
 
 static bool takes(const sk_command *command, const option *own) {
     return (command->flags | SK_FLAG_HELP) & own->flag;
 }
 
 void sk_print_usage(const sk_command *command) {
-    printf("usage: skerry %s %s [options]\n\nIt will %s.\n\n", command->name, command->operand,
-           command->purpose);
+    printf("usage: skerry %s %s%s[options]\n\nIt will %s.\n\n", command->name, command->operand,
+           *command->operand ? " " : "", command->purpose);
     for (const option *own = options; own < options + SK_LENGTH(options); own++)
         if (takes(command, own)) {
             const int width =
@@ -59,12 +83,11 @@ static sk_status find_option(const sk_command *command, const char *word, const 
                    word, speller.nearest, command->name);
 }
 
-static sk_status read_count(const option *own, const char *value, uint32_t most, uint32_t *count,
-                            sk_error *err) {
+static sk_status read_count(const option *own, const char *value, uint32_t *count, sk_error *err) {
     uint64_t number;
-    if (!sk_parse_whole(value, &number) || number < 1 || number > most)
+    if (!sk_parse_whole(value, &number) || number < 1 || number > own->most)
         return SK_FAIL(err, SK_BAD_INPUT, "%s must be a whole number from 1 to %u, not '%s'",
-                       own->name, most, value);
+                       own->name, own->most, value);
     *count = (uint32_t)number;
     return SK_OK;
 }
@@ -74,24 +97,12 @@ static sk_status keep_value(const option *own, const char *value, sk_arguments *
     if (!value || !*value || strncmp(value, "--", 2) == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs a value: %s %s", own->name, own->name,
                        own->value);
-    if (own->flag == SK_FLAG_THREADS)
-        return read_count(own, value, CPU_SETSIZE, &arguments->tuning.threads, err);
-    if (own->flag == SK_FLAG_RANKS)
-        return read_count(own, value, SK_MAX_DEMES, &arguments->ranks, err);
+    void *field = (char *)arguments + own->field;
+    if (own->most)
+        return read_count(own, value, field, err);
     if (own->flag == SK_FLAG_SET)
-        arguments->settings[arguments->setting_count++] = value;
-    else if (own->flag == SK_FLAG_VECTOR)
-        arguments->tuning.vector = value;
-    else if (own->flag == SK_FLAG_TARGET)
-        arguments->target = value;
-    else if (own->flag == SK_FLAG_TIME)
-        arguments->time = value;
-    else if (own->flag == SK_FLAG_MODEL)
-        arguments->model = value;
-    else if (own->flag == SK_FLAG_TO)
-        arguments->language = value;
-    else
-        arguments->output = value;
+        field = &arguments->settings[arguments->setting_count++];
+    *(const char **)field = value;
     return SK_OK;
 }
 
@@ -99,6 +110,10 @@ static bool takes_two(const sk_command *command) { return strchr(command->operan
 
 static sk_status keep_operand(const sk_command *command, const char *word, sk_arguments *arguments,
                               sk_error *err) {
+    if (!*command->operand)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s takes options alone, but got %s (see skerry %s --help)", command->name,
+                       word, command->name);
     if (!arguments->file)
         arguments->file = word;
     else if (!takes_two(command))
@@ -135,8 +150,12 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
             return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
     }
     const bool two = takes_two(command);
-    if (!(two ? arguments->data : arguments->file) && !(arguments->given & SK_FLAG_HELP))
+    if (*command->operand && !(two ? arguments->data : arguments->file) &&
+        !(arguments->given & SK_FLAG_HELP))
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs %s: skerry %s %s", command->name,
-                       two ? "two files" : "a file", command->name, command->operand);
+                       two                             ? "two files"
+                       : strchr(command->operand, '|') ? "a name or a file"
+                                                       : "a file",
+                       command->name, command->operand);
     return SK_OK;
 }

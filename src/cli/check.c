@@ -38,6 +38,8 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
         putchar((unsigned char)*at < ' ' ? ' ' : *at);
     printf("\n");
     print_transfers(plan);
+    if (plan->islands.measures_weights)
+        printf("# weights: measured when the run starts; this placement is for equal ranks\n");
     for (uint32_t rank = 0; rank < plan->placement.ranks; rank++)
         SK_TRY(print_rank(plan, rank, err));
     return SK_OK;

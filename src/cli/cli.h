@@ -21,22 +21,30 @@ typedef enum {
     SK_FLAG_TIME = 1 << 12,
     SK_FLAG_MODEL = 1 << 13,
     SK_FLAG_TO = 1 << 14,
-    SK_FLAG_PROBABILITIES = 1 << 15
+    SK_FLAG_PROBABILITIES = 1 << 15,
+    SK_FLAG_DEMES = 1 << 16,
+    SK_FLAG_SHAPE = 1 << 17,
+    SK_FLAG_SEED = 1 << 18,
+    SK_FLAG_DOT = 1 << 19,
+    SK_FLAG_SIZE = 1 << 20,
+    SK_FLAG_TOURNAMENT = 1 << 21,
+    SK_FLAG_PRESSURE = 1 << 22,
+    SK_FLAG_REPLACEMENT = 1 << 23
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot"
 
 typedef struct {
     const char *file, *data; /* the operands */
-    const char *output, *target, *time, *model, *language;
+    const char *output, *target, *time, *model, *language, *shape, *seed, *tournament, *pressure;
     const char **settings;
-    uint32_t setting_count, ranks;
+    uint32_t setting_count, ranks, demes, size;
     sk_tuning tuning;
     uint32_t given; /* sk_flags */
 } sk_arguments;
 
 typedef struct {
-    const char *name, *operand, *purpose; /* a space in `operand` parts two of them */
+    const char *name, *operand, *purpose; /* `operand` has no word, one or two */
     uint32_t flags;
     /* Called on all ranks. Its status must be agreed, or matter on rank 0 alone. */
     sk_status (*run)(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
@@ -44,7 +52,7 @@ typedef struct {
 } sk_command;
 
 extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_show_command,
-    sk_predict_command, sk_export_command;
+    sk_predict_command, sk_export_command, sk_topology_command, sk_pressure_command;
 
 /* What run and fit share: they differ in where the job comes from. */
 #define SK_RUN_FLAGS                                                                               \

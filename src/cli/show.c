@@ -10,6 +10,9 @@ static sk_status print_replay(const sk_summary *summary, const char *path, sk_ar
     const char *text;
     SK_TRY(sk_stored_job(&job, arena, path, summary, err));
     SK_TRY(sk_job_set(&job, stop, err));
+    sk_node *weights = sk_job_find(&job, "islands.weights"); /* they were for that run's ranks */
+    if (weights)
+        sk_node_detach(weights);
     SK_TRY(sk_job_text(&job, &text, err));
     fputs(text, stdout);
     return SK_OK;

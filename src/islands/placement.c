@@ -1,4 +1,4 @@
-/* Several orders of the demes are each cut into equal runs. The best is then improved by swaps. */
+/* Several orders of the demes are each cut into runs, one a rank. The best is improved by swaps. */
 #include "islands/placement.h"
 
 /* Growing and swapping take quadratic time. */
@@ -122,19 +122,40 @@ static void list_held(sk_placement *placement, uint32_t demes) {
     }
 }
 
+/* Each rank starts from somewhat less than its share. Each deme that is left goes to the rank that
+ * would finish it first; of equals to the last, since rank 0 also keeps the record. */
+static void count_by_weight(sk_placement *placement, uint32_t demes) {
+    const double *weights = placement->weights;
+    uint32_t *counts = placement->counts, left = demes;
+    double sum = 0;
+    for (uint32_t rank = 0; rank < placement->ranks; rank++)
+        sum += weights[rank];
+    for (uint32_t rank = 0; rank < placement->ranks; left -= counts[rank++])
+        counts[rank] = SK_MAX((uint32_t)((demes - placement->ranks) * weights[rank] / sum), 1);
+    for (; left > 0; left--) {
+        uint32_t first = 0;
+        for (uint32_t rank = 1; rank < placement->ranks; rank++)
+            if ((counts[rank] + 1) * weights[first] <= (counts[first] + 1) * weights[rank])
+                first = rank;
+        counts[first]++;
+    }
+}
+
 sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
-                   uint32_t ranks, sk_error *err) {
+                   uint32_t ranks, const double *weights, sk_error *err) {
     const uint32_t demes = topology->demes, columns = topology->columns;
     uint32_t *memory = SK_NEW(arena, uint32_t, 7 * (size_t)demes + 1), *lists[7];
     if (!memory)
         return SK_NO_MEMORY(err);
     for (size_t i = 0; i < SK_LENGTH(lists); i++)
         lists[i] = memory + i * demes;
-    *placement =
-        (sk_placement){ranks, lists[0], lists[1], lists[2], {lists[6], lists[3]}, UINT32_MAX};
+    *placement = (sk_placement){ranks,      lists[0], lists[1], lists[2], {lists[6], lists[3]},
+                                UINT32_MAX, weights};
     const search own = {topology, placement, lists[4], lists[5]};
     for (uint32_t rank = 0; rank < ranks; rank++)
         placement->counts[rank] = demes / ranks + (rank >= ranks - demes % ranks);
+    if (weights)
+        count_by_weight(placement, demes);
     consider_bands(&own, demes, 1);
     for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
         consider_bands(&own, columns, height);

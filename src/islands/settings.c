@@ -4,28 +4,49 @@
 #include "islands/edge_list.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_DEMES = 8, MAX_SIZE = 1 << 24 };
+enum { DEFAULT_DEMES = 8 };
 
 typedef struct {
-    uint32_t demes, size, interval, migrants_per, transfer;
-    sk_node *topology, *shape, *migrants;
+    uint32_t demes, size, interval, migrants_per, donors, replace, transfer;
+    sk_node *topology, *shape, *migrants, *weights;
 } values;
 
 static const char *const pers[] = {"neighbour", "deme", NULL};
+static const char *const donors[] = {"best", "random", "tournament", NULL}; /* by sk_donors */
+static const char *const victims[] = {"random", "worst", NULL};
 static const char *const transfers[] = {"smart", "naive", NULL};
 
 static const sk_key keys[] = {
     {SK_KEY(values, demes) SK_KEY_COUNT, NULL, 1, SK_MAX_DEMES},
-    {SK_KEY(values, size) SK_KEY_COUNT, "1024", 1, MAX_SIZE},
+    {SK_KEY(values, size) SK_KEY_COUNT, "1024", 1, SK_MAX_DEME_SIZE},
     {SK_KEY(values, topology) SK_KEY_SCALAR, "torus"},
     {SK_KEY(values, shape) SK_KEY_ANY},
     {SK_KEY(values, interval) SK_KEY_COUNT, "10", 1, SK_MAX_GENERATIONS},
     {SK_KEY(values, migrants) SK_KEY_SCALAR, "2%"},
     {SK_KEY(values, migrants_per) SK_KEY_CHOICE, "neighbour", .choices = pers},
+    {SK_KEY(values, donors) SK_KEY_CHOICE, "best", .choices = donors},
+    {SK_KEY(values, replace) SK_KEY_CHOICE, "random", .choices = victims},
     {SK_KEY(values, transfer) SK_KEY_CHOICE, "smart", .choices = transfers},
+    {SK_KEY(values, weights) SK_KEY_ANY},
     {0}};
+
+void sk_islands_prefer_file(sk_job *job) {
+    sk_error ignored;
+    sk_node *node = sk_job_find(job, "islands.topology");
+    uint32_t shape;
+    if (!node || sk_node_choice(node, sk_shape_names, &shape, &ignored) != SK_OK ||
+        shape <= SK_TORUS)
+        return;
+    sk_job probe = *job;
+    sk_node path = *node;
+    struct stat about;
+    if (sk_job_resolve_path(&probe, &path, &ignored) == SK_OK && stat(path.text, &about) == 0 &&
+        S_ISREG(about.st_mode))
+        node->text = path.text;
+}
 
 static sk_status read_topology(sk_islands *islands, sk_job *job, sk_node *node, sk_error *err) {
     uint32_t shape;
@@ -52,9 +73,27 @@ static sk_status read_shape(sk_islands *islands, const sk_node *node, sk_error *
     const uint32_t demes = rows * islands->columns;
     if (islands->demes == 0 && !islands->file)
         islands->demes = demes;
-    if (islands->shape == SK_TORUS && demes != islands->demes)
+    if (sk_is_grid(islands->shape) && demes != islands->demes)
         return SK_NODE_FAIL(node, err, "%u by %u is %u demes, but islands.demes is %u", rows,
                             islands->columns, demes, islands->demes);
+    return SK_OK;
+}
+
+static sk_status read_weight(const sk_node *node, double *weight, sk_error *err) {
+    return sk_node_number(node, 1e-9, 1e15, weight, err);
+}
+
+static sk_status read_weights(sk_islands *islands, const sk_node *node, sk_error *err) {
+    islands->measures_weights = strcmp(node->text, "measured") == 0;
+    if (islands->measures_weights || strcmp(node->text, "equal") == 0)
+        return SK_OK;
+    if (node->kind != SK_NODE_LIST || node->count == 0)
+        return SK_NODE_FAIL(
+            node, err, "must be equal, measured, or the speed of each rank, such as [1, 1, 0.5]");
+    islands->weights = node;
+    double weight;
+    SK_EACH_CHILD (child, node)
+        SK_TRY(read_weight(child, &weight, err));
     return SK_OK;
 }
 
@@ -72,11 +111,15 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
     *islands = (sk_islands){.demes = given.demes,
                             .size = given.size,
                             .interval = given.interval,
-                            .traffic.per_deme = given.migrants_per == 1,
+                            .traffic = {.per_deme = given.migrants_per == 1,
+                                        .donors = (sk_donors)given.donors,
+                                        .replaces_worst = given.replace == 1},
                             .naive = given.transfer == 1,
                             .section = section};
     SK_TRY(sk_node_part(given.migrants, given.size, &islands->traffic.migrants, err));
     SK_TRY(read_topology(islands, job, given.topology, err));
+    if (given.weights)
+        SK_TRY(read_weights(islands, given.weights, err));
     if (given.shape)
         SK_TRY(read_shape(islands, given.shape, err));
     if (islands->demes == 0 && !islands->file)
@@ -94,12 +137,34 @@ sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays, s
     return state_demes(islands, job, err);
 }
 
-sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, sk_arena *arena,
-                             sk_topology *topology, sk_error *err) {
+sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
+                             sk_arena *arena, sk_topology *topology, sk_error *err) {
     if (!islands->file)
-        return sk_topology_make(topology, arena, islands->shape, islands->demes, islands->columns,
-                                err);
+        return sk_topology_make(
+            topology, arena, (sk_pattern){islands->shape, islands->demes, islands->columns, seed},
+            err);
     const sk_array *edges = sk_arrays_get(arrays, "edges");
     return sk_topology_from_edges(topology, arena, edges->data, (uint32_t)edges->rows,
                                   islands->demes, err);
+}
+
+/* A short list is repeated, so that one node's weights serve any number of nodes. One rank has
+ * nothing to share, and so can replay any job. */
+sk_status sk_islands_weigh(const sk_islands *islands, uint32_t ranks, sk_arena *arena,
+                           double **weights, sk_error *err) {
+    const sk_node *list = islands->weights;
+    *weights = NULL;
+    if (!list || ranks == 1)
+        return SK_OK;
+    if (ranks % list->count)
+        return SK_NODE_FAIL(list, err,
+                            "%u weights do not fit %u ranks; give one for each rank, or a list "
+                            "that repeats a whole number of times, or `measured`",
+                            list->count, ranks);
+    if (!(*weights = SK_NEW(arena, double, ranks)))
+        return SK_NO_MEMORY(err);
+    for (uint32_t rank = 0; rank < ranks;)
+        SK_EACH_CHILD (child, list)
+            SK_TRY(read_weight(child, &(*weights)[rank++], err));
+    return SK_OK;
 }

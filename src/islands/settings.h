@@ -3,9 +3,11 @@
 #define SK_ISLANDS_SETTINGS_H
 
 #include "base/arrays.h"
-#include "islands/topology.h"
+#include "islands/shapes.h"
 #include "job/keys.h"
 #include "methods/exchange.h"
+
+enum { SK_MAX_DEME_SIZE = 1 << 24 };
 
 typedef struct {
     uint32_t demes, size, interval; /* with a topology file, `demes` may be 0 until it is loaded */
@@ -13,9 +15,15 @@ typedef struct {
     bool naive;
     sk_shape shape;
     uint32_t columns;
-    const char *file; /* of edges, in place of a shape */
+    const char *file;       /* of edges, in place of a shape */
+    const sk_node *weights; /* a list of numbers, or NULL */
+    bool measures_weights;
     sk_node *section;
 } sk_islands;
+
+/* A file beside the job keeps its meaning if it has the name of a shape later than the torus. Call
+ * this before the job is read. */
+void sk_islands_prefer_file(sk_job *job);
 
 /* It opens no file. */
 sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *section, sk_error *err);
@@ -24,7 +32,11 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
  * does this for all. */
 sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays, sk_error *err);
 
-sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, sk_arena *arena,
-                             sk_topology *topology, sk_error *err);
+sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
+                             sk_arena *arena, sk_topology *topology, sk_error *err);
+
+/* Gives the job's weight for each rank, in the arena, or NULL if it gives none. */
+sk_status sk_islands_weigh(const sk_islands *islands, uint32_t ranks, sk_arena *arena,
+                           double **weights, sk_error *err);
 
 #endif

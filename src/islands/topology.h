@@ -23,18 +23,11 @@ typedef struct {
     sk_neighbours in, out;
 } sk_topology;
 
-typedef enum { SK_NO_EDGES, SK_STRIP, SK_LOOP, SK_TORUS } sk_shape;
-
-/* By sk_shape, then NULL. */
-extern const char *const sk_shape_names[];
-
-/* A torus has `columns`, which divide the demes; 0 gives the squarest. */
-sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_shape shape, uint32_t demes,
-                           uint32_t columns, sk_error *err);
-
 /* Takes edges between demes below `demes`, and tidies them in place. */
 sk_status sk_topology_from_edges(sk_topology *topology, sk_arena *arena, sk_edge *edges,
                                  uint32_t count, uint32_t demes, sk_error *err);
+
+bool sk_topology_has(const sk_topology *topology, sk_edge edge);
 
 static inline uint32_t sk_neighbour_count(const sk_neighbours *neighbours, uint32_t deme) {
     return neighbours->first[deme + 1] - neighbours->first[deme];

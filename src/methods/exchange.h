@@ -4,10 +4,14 @@
 
 #include "base/portable.h"
 
-/* How many individuals move. */
+typedef enum { SK_DONATE_BEST, SK_DONATE_RANDOM, SK_DONATE_WINNERS } sk_donors;
+
+/* How many individuals move, which, and over which. */
 typedef struct {
     uint32_t migrants;
     bool per_deme; /* whether `migrants` is a deme's whole inflow, and not each neighbour's share */
+    sk_donors donors;
+    bool replaces_worst; /* and not random individuals */
 } sk_traffic;
 
 /* The donations of one epoch, in engine memory. A source is a local deme, under its local number,

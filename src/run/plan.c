@@ -87,10 +87,16 @@ static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error
                        "%u ranks are more than the job's %u deme%s; use fewer ranks, or raise "
                        "islands.demes",
                        ranks, islands->demes, sk_plural(islands->demes));
-    if ((uint64_t)SK_DIVIDE_UP(islands->demes, ranks) * islands->size > MOST_ON_A_RANK)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "a rank can hold %d individuals; use more ranks, or lower islands.size",
-                       MOST_ON_A_RANK);
+    return SK_OK;
+}
+
+sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err) {
+    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, weights, err));
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        if ((uint64_t)plan->placement.counts[rank] * plan->islands.size > MOST_ON_A_RANK)
+            return SK_FAIL(err, SK_BAD_INPUT,
+                           "a rank can hold %d individuals; use more ranks, or lower islands.size",
+                           MOST_ON_A_RANK);
     return SK_OK;
 }
 
@@ -106,6 +112,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     if (request->fit)
         SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
                              request->threads ? request->threads : sk_lone_threads(), err));
+    sk_islands_prefer_file(&plan->job);
     SK_TRY(configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
     SK_TRY(check_ranks(&plan->islands, ranks, err));
@@ -155,8 +162,11 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     plan->genome->type->bind(plan->genome, plan->problem->cases.inputs);
     if (plan->genome->start_formulas)
         SK_TRY(plant_starts(plan, err));
-    SK_TRY(sk_islands_connect(islands, &plan->inputs, &plan->arena, &plan->topology, err));
-    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, err));
+    SK_TRY(
+        sk_islands_connect(islands, &plan->inputs, plan->seed, &plan->arena, &plan->topology, err));
+    double *weights;
+    SK_TRY(sk_islands_weigh(islands, ranks, &plan->arena, &weights, err));
+    SK_TRY(sk_plan_place(plan, ranks, weights, err));
     if (plan->topology.edge_count)
         plan->donation_bytes = plan->method->type->donation_bytes(plan->method, plan->genome);
     if (plan->donation_bytes > SK_MAX_DONATION_BYTES)

@@ -52,6 +52,9 @@ typedef struct {
 sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
                        uint32_t ranks, const sk_listener *listener, sk_error *err);
 
+/* Local: places the demes, or places them again. See sk_place(). */
+sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err);
+
 /* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
 

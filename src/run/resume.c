@@ -10,6 +10,7 @@ static const char *const may_change[] = {"stop",
                                          "checkpoint",
                                          "backend",
                                          "islands.transfer",
+                                         "islands.weights",
                                          "genome.skip_unchanged",
                                          "genome.skip_inactive",
                                          "genome.skip_settled",
@@ -49,8 +50,9 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     sk_plan_free(&old);
     if (status != SK_OK)
         return SK_FAIL(err, status,
-                       "cannot resume %s: %s. Only stop, checkpoint, backend, islands.transfer "
-                       "and genome.skip_* may change; for a new run, choose another name with -o",
+                       "cannot resume %s: %s. Only stop, checkpoint, backend, islands.transfer, "
+                       "islands.weights and genome.skip_* may change; for a new run, choose "
+                       "another name with -o",
                        run->output.path, err->message);
     if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
         return SK_OK;

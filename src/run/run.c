@@ -60,19 +60,26 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
-static sk_status open_holding(sk_run_state *run, sk_error *err) {
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint32_t rank,
+                              uint64_t *bytes, sk_error *err) {
     const sk_engine *engine = run->site.engine;
     sk_gauge gauge;
-    SK_TRY(sk_holding_measure(&run->plan, run->comm->rank, &gauge, err));
+    SK_TRY(sk_holding_measure(plan, rank, &gauge, err));
     const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
     const uint64_t on_host = gauge.pinned_bytes + (engine->is_gpu ? gauge.shared_bytes : on_engine);
+    *bytes = on_engine + gauge.pinned_bytes;
     if (engine->is_gpu)
         SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
-    SK_TRY(check_fit(on_host * run->site.host_ranks, sk_host_memory(), "this host", err));
+    return check_fit(on_host * run->site.host_ranks, sk_host_memory(), "this host", err);
+}
+
+static sk_status open_holding(sk_run_state *run, sk_error *err) {
+    uint64_t bytes;
+    SK_TRY(sk_run_check_memory(run, &run->plan, run->comm->rank, &bytes, err));
     const sk_status status = allocate(run, err);
     if (status == SK_FAILED)
         sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,
-                     sk_label_bytes(on_engine + gauge.pinned_bytes).text);
+                     sk_label_bytes(bytes).text);
     return status;
 }
 
@@ -107,6 +114,8 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
                         run->listener, err));
     if (plan->genome->bounds.fast)
         SK_TRY(sk_comm_agree(comm, root ? check_fast_math(run, err) : SK_OK, err));
+    if (plan->islands.measures_weights && comm->size > 1)
+        SK_TRY(sk_run_weigh(run, err));
     SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
     sk_note(run->listener, "%s", plan->problem->outline);
     if (run->generations > 0) {

@@ -88,6 +88,10 @@ static sk_status record_setting(saver *own, sk_error *err) {
     const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
     sk_store_put_array(store, "/islands", &edges);
     sk_store_put_array(store, "/islands", &homes);
+    if (plan->placement.weights)
+        sk_store_put_array(
+            store, "/islands",
+            &(sk_array){"weights", SK_F64, ranks, 0, (void *)plan->placement.weights});
 
     for (const char *const *name = plan->problem->type->kept; *name; name++)
         sk_store_put_array(store, "/problem", sk_arrays_get(&plan->inputs, *name));

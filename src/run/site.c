@@ -37,12 +37,13 @@ uint32_t sk_lone_threads(void) {
 }
 
 /* Slurm may show each task one GPU alone, but says how many the job has on the node. */
-static sk_status open_gpu(uint32_t local_rank, sk_seat *seat, sk_engine **engine, sk_error *err) {
+static sk_status open_gpu(sk_site *site, uint32_t local_rank, sk_seat *seat, sk_error *err) {
     int devices;
     SK_TRY(sk_cuda_devices(&devices, err));
     const uint32_t allotted = number_in_environment("SLURM_GPUS_ON_NODE");
     seat->host_gpus = SK_MAX((uint32_t)devices, allotted);
-    return sk_cuda_open((int)local_rank % devices, engine, err);
+    site->device = (int)local_rank % devices;
+    return sk_cuda_open(site->device, &site->engine, err);
 }
 
 static sk_status open_engine(sk_site *site, const sk_comm *comm, sk_backend backend,
@@ -55,7 +56,7 @@ static sk_status open_engine(sk_site *site, const sk_comm *comm, sk_backend back
         }
     site->threads = tuning->threads ? tuning->threads : default_threads(site, comm);
     if (backend != SK_BACKEND_CPU &&
-        open_gpu(local_rank, &site->seats[comm->rank], &site->engine, no_gpu) == SK_OK)
+        open_gpu(site, local_rank, &site->seats[comm->rank], no_gpu) == SK_OK)
         return SK_OK;
     if (backend == SK_BACKEND_CUDA)
         return SK_FAIL(err, SK_BAD_INPUT,
@@ -87,6 +88,14 @@ sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_b
             sk_plural(comm->size), *no_gpu.message ? "; no GPU: " : "", no_gpu.message);
     sk_describe_seats(site->seats, comm->size, listener);
     return SK_OK;
+}
+
+sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err) {
+    const bool gpu = site->engine->is_gpu;
+    site->engine->calls->close(site->engine);
+    site->engine = NULL;
+    return gpu ? sk_cuda_open(site->device, &site->engine, err)
+               : sk_cpu_open(site->threads, tuning->vector, &site->engine, err);
 }
 
 const char *sk_site_backend(const sk_site *site, uint32_t ranks) {

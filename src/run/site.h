@@ -15,12 +15,16 @@ typedef struct {
     sk_seat *seats;      /* of all ranks */
     uint32_t host_ranks; /* on this rank's host */
     uint32_t threads;    /* that this rank may use, whatever its engine */
+    int device;          /* of a GPU */
     sk_engine *engine;   /* NULL, or for the caller to close */
 } sk_site;
 
 /* Collective, with an agreed status. A rank takes a GPU by its rank on its host. */
 sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_backend backend,
                        const sk_tuning *tuning, const sk_listener *listener, sk_error *err);
+
+/* Local: closes the engine, which frees its memory, and opens another like it. */
+sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err);
 
 /* The threads that this rank would take if it were alone on its cores. */
 uint32_t sk_lone_threads(void);

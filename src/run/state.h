@@ -31,6 +31,14 @@ typedef struct {
     uint32_t saved;            /* the generation that the result has, or 0 */
 } sk_run_state;
 
+/* Local: whether the demes that a plan gives `rank` would fit this rank's engine and host. */
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint32_t rank,
+                              uint64_t *bytes, sk_error *err);
+
+/* Collective, with an agreed status: times the job on every rank's engine, and places the demes by
+ * the speeds. It leaves a new, empty engine. */
+sk_status sk_run_weigh(sk_run_state *run, sk_error *err);
+
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
  * in `arena`. */
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,

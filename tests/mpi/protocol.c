@@ -8,6 +8,7 @@
  * The demes are on a strip, and an epoch is one generation. Each leg that ends adds "deme leg" to
  * LOG. */
 #include "islands/scheduler.h"
+#include "islands/shapes.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -106,8 +107,9 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     world.queues = strcmp(argv[4], "queue") == 0;
     world.failing_leg = hold || world.queues ? -1 : strtol(argv[5], NULL, 10);
     sk_placement placement;
-    SK_TRY(sk_topology_make(&world.topology, arena, SK_STRIP, SK_MIN(demes, MOST_DEMES), 0, err));
-    SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, err));
+    SK_TRY(sk_topology_make(&world.topology, arena,
+                            (sk_pattern){SK_STRIP, .demes = SK_MIN(demes, MOST_DEMES)}, err));
+    SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, NULL, err));
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
     sk_mailbox mailbox = {0};
     uint32_t seen = 0, generations, stop;

@@ -1,10 +1,12 @@
+#include "base/random.h"
 #include "islands/calendar.h"
 #include "islands/placement.h"
+#include "islands/shapes.h"
 #include "tests/unit/support.h"
 
 static sk_topology make(sk_arena *arena, sk_shape shape, uint32_t demes, uint32_t columns) {
     sk_topology topology;
-    MUST(sk_topology_make(&topology, arena, shape, demes, columns, &err));
+    MUST(sk_topology_make(&topology, arena, (sk_pattern){shape, demes, columns, 1}, &err));
     return topology;
 }
 
@@ -54,7 +56,7 @@ static void small_shapes_have_no_self_edges_and_none_twice(void **state) {
 /* Checks that the placement is whole and even, and counts the two-way edges that it cuts. */
 static uint32_t cut_of(sk_arena *arena, sk_topology topology, uint32_t ranks) {
     sk_placement placement;
-    MUST(sk_place(&placement, arena, &topology, ranks, &err));
+    MUST(sk_place(&placement, arena, &topology, ranks, NULL, &err));
     for (uint32_t rank = 0; rank < ranks; rank++)
         ASSERT_WITHIN(placement.counts[rank], topology.demes / ranks,
                       SK_DIVIDE_UP(topology.demes, ranks));
@@ -94,6 +96,36 @@ static void placement_does_not_rely_on_the_demes_numbers(void **state) {
     sk_arena_free(&arena);
 }
 
+static double finish_of(const uint32_t *counts, const double *weights, uint32_t ranks) {
+    double last = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        last = fmax(last, counts[rank] / weights[rank]);
+    return last;
+}
+
+static void no_sharing_out_finishes_before_the_weighted_placement(void **state) {
+    (void)state;
+    for (uint32_t trial = 0; trial < 300; trial++) {
+        sk_arena arena = {0};
+        sk_random random = sk_random_at(7, trial, 0, 0, SK_DRAW_SAMPLE);
+        const uint32_t demes = 3 + sk_random_below(&random, 40);
+        double weights[3];
+        for (int rank = 0; rank < 3; rank++)
+            weights[rank] = pow(10, 2 * (double)sk_random_unit(&random));
+        const sk_topology torus = make(&arena, SK_TORUS, demes, 0);
+        sk_placement placement;
+        MUST(sk_place(&placement, &arena, &torus, 3, weights, &err));
+        const uint32_t *counts = placement.counts;
+        assert_true(counts[0] && counts[1] && counts[2]);
+        assert_int_equal(counts[0] + counts[1] + counts[2], demes);
+        for (uint32_t a = 1; a < demes; a++)
+            for (uint32_t b = 1; a + b < demes; b++)
+                assert_true(finish_of(counts, weights, 3) <=
+                            finish_of((uint32_t[]){a, b, demes - a - b}, weights, 3));
+        sk_arena_free(&arena);
+    }
+}
+
 static void legs_cover_the_run_and_end_with_every_epoch(void **state) {
     (void)state;
     for (uint32_t trial = 0; trial < 30 * 70 * 3; trial++) {
@@ -118,6 +150,7 @@ int main(void) {
         cmocka_unit_test(small_shapes_have_no_self_edges_and_none_twice),
         cmocka_unit_test(placement_cuts_as_few_edges_as_can_be),
         cmocka_unit_test(placement_does_not_rely_on_the_demes_numbers),
+        cmocka_unit_test(no_sharing_out_finishes_before_the_weighted_placement),
         cmocka_unit_test(legs_cover_the_run_and_end_with_every_epoch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,7 @@ SK_KERNEL(sk_review, sk_deme_args);
 SK_KERNEL(sk_choose, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
 SK_WARP_KERNEL(sk_take_census, sk_deme_args);
+SK_KERNEL(sk_donor_key, sk_deme_args);
 SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
 SK_WARP_KERNEL(sk_receive, sk_deme_args);
@@ -234,6 +235,8 @@ static void donate(sk_population *population, const sk_batch *batch, const sk_ex
     const demes *own = (const demes *)population;
     sk_deme_args args = args_for(own, batch);
     args.exchange = *exchange;
+    if (args.traffic.donors == SK_DONATE_RANDOM)
+        sort_by(own, &sk_donor_key, &args, args.donated, true);
     launch(own, &sk_donate, &args, args.donated, by_warp);
 }
 
@@ -244,7 +247,8 @@ static void receive(sk_population *population, const sk_batch *batch, const sk_e
     args.most_arrivals = SK_ARRIVALS(args.traffic, exchange->most_donors, args.most_arrivals);
     if (args.most_arrivals == 0)
         return;
-    sort_by(own, &sk_victim_key, &args, args.most_arrivals, true);
+    if (!args.traffic.replaces_worst)
+        sort_by(own, &sk_victim_key, &args, args.most_arrivals, true);
     launch(own, &sk_receive, &args, args.most_arrivals, by_warp);
     args.was_ranked = true;
     put_in_order(own, &args);

@@ -12,6 +12,7 @@ SK_KERNEL(sk_review, sk_deme_args);
 SK_KERNEL(sk_choose, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
 SK_WARP_KERNEL(sk_take_census, sk_deme_args);
+SK_KERNEL(sk_donor_key, sk_deme_args);
 SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
 SK_WARP_KERNEL(sk_receive, sk_deme_args);

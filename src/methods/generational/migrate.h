@@ -1,23 +1,45 @@
-/* Donating and receiving. A donation is a deme's best individuals, best first, each as a head and
- * then its genes. */
+/* Donating and receiving. A donation is a list of migrants, each as a head and then its genes. A
+ * deme that takes fewer takes the first, so the best come first, and random ones in random order.
+ */
 #ifndef SK_METHODS_GENERATIONAL_MIGRATE_H
 #define SK_METHODS_GENERATIONAL_MIGRATE_H
 
 #include "methods/generational/deme.h"
+#include "methods/generational/tournament.h"
 
 /* A head is the fitness, then the size. */
 enum { SK_MIGRANT_SIZE = 2, SK_MIGRANT_HEAD = 3 };
 
-SK_INLINE uint32_t *sk_migrant(const sk_deme_args *args, uint32_t source, uint32_t rank) {
+SK_INLINE uint32_t *sk_migrant(const sk_deme_args *args, uint32_t source, uint32_t place) {
     return (uint32_t *)(args->exchange.donations + source * args->exchange.bytes) +
-           (size_t)rank * (SK_MIGRANT_HEAD + args->pool.words);
+           (size_t)place * (SK_MIGRANT_HEAD + args->pool.words);
+}
+
+/* An item is a rank. Sorted, the keys are a shuffle of the ranks. */
+SK_INLINE void sk_donor_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_DONOR);
+    const uint64_t draw = sk_random_word(&random), tie = sk_random_word(&random);
+    const sk_sort_key key = {draw, tie << 32 | item % args->batch.size};
+    args->keys[item] = key;
+}
+
+/* The rank of a member's migrant. For random donors, their keys are sorted. */
+SK_INLINE uint32_t sk_donor_rank(const sk_deme_args *args, uint32_t member, uint32_t migrant) {
+    const uint32_t item = member * args->batch.size + migrant;
+    if (args->traffic.donors == SK_DONATE_BEST)
+        return migrant;
+    if (args->traffic.donors == SK_DONATE_RANDOM)
+        return (uint32_t)args->keys[item].minor;
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_DONOR);
+    return sk_tournament_winner(args->odds, args->batch.size, sk_random_word(&random));
 }
 
 /* An item is one of the `donated` migrants of a member. */
 SK_INLINE void sk_donate_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t member = item / args->donated, rank = item % args->donated;
-    const uint32_t index = sk_ranked(args, member, rank);
-    uint32_t *migrant = sk_migrant(args, args->batch.members[member].local, rank);
+    const uint32_t member = item / args->donated, place = item % args->donated;
+    const uint32_t index = sk_ranked(args, member, sk_donor_rank(args, member, place));
+    uint32_t *migrant = sk_migrant(args, args->batch.members[member].local, place);
     if (team.lane == 0) {
         memcpy(migrant, &args->pool.fitness[index], sizeof(double));
         migrant[SK_MIGRANT_SIZE] = args->pool.sizes[index];
@@ -36,8 +58,8 @@ SK_INLINE void sk_victim_key_item(const sk_deme_args *args, uint32_t item, sk_te
     args->keys[item] = key;
 }
 
-/* An item is one of a member's `most_arrivals`, and the victims' keys are sorted. Donors give their
- * best in turn; who begins changes with the epoch, so that a cap favours none. */
+/* An item is one of a member's `most_arrivals`, and any victims' keys are sorted. Donors give in
+ * turn; who begins changes with the epoch, so that a cap favours none. */
 SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     const sk_exchange *exchange = &args->exchange;
     const uint32_t member = item / args->most_arrivals, arrival = item % args->most_arrivals;
@@ -48,7 +70,9 @@ SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team 
         return;
     const uint32_t source = exchange->sources[first + (arrival + exchange->epoch) % donors];
     const uint32_t *migrant = sk_migrant(args, source, arrival / donors);
-    const uint32_t index = local * size + (uint32_t)args->keys[member * size + arrival].minor;
+    const uint32_t index = args->traffic.replaces_worst
+                               ? sk_ranked(args, member, size - 1 - arrival)
+                               : local * size + (uint32_t)args->keys[member * size + arrival].minor;
     if (team.lane == 0) {
         memcpy(&args->pool.fitness[index], migrant, sizeof(double));
         args->pool.sizes[index] = migrant[SK_MIGRANT_SIZE];

@@ -5,7 +5,8 @@
 #include "job/keys.h"
 
 typedef struct {
-    uint32_t tournament, elite, restart;
+    double tournament; /* a fraction if it comes from a pressure */
+    uint32_t elite, restart;
     bool replacement, duplicates, front;
     double parsimony[2]; /* the least and the greatest */
 } sk_selection;

@@ -5,8 +5,9 @@
 
 #include "base/portable.h"
 
-/* Sets odds[i] to 2^32 times the chance that the winner is not among the best i + 1 of `size`. */
-SK_C_LINKAGE void sk_tournament_odds(uint32_t *odds, uint32_t size, uint32_t tournament,
+/* Sets odds[i] to 2^32 times the chance that the winner is not among the best i + 1 of `size`.
+ * The tournament is at least 1, and may be fractional: see pressure.h. */
+SK_C_LINKAGE void sk_tournament_odds(uint32_t *odds, uint32_t size, double tournament,
                                      bool replacement);
 
 /* The winner's rank, from 0, for a uniform word. */

@@ -1,0 +1,16 @@
+/* How many epochs news takes to cross a topology. */
+#ifndef SK_ISLANDS_DISTANCES_H
+#define SK_ISLANDS_DISTANCES_H
+
+#include "islands/topology.h"
+
+typedef struct {
+    uint64_t paths;    /* ordered pairs of two demes, of which the first can reach the second */
+    uint64_t steps;    /* of the shortest such paths, in all */
+    uint32_t diameter; /* the longest of them */
+} sk_distances;
+
+/* Takes time in proportion to demes times edges, on all of OpenMP's threads. */
+sk_status sk_distances_measure(const sk_topology *topology, sk_distances *distances, sk_error *err);
+
+#endif

@@ -1,0 +1,86 @@
+/* Measures how fast each rank is at the job itself, for `islands.weights: measured`. */
+#include "run/state.h"
+
+enum { TRIAL_GENERATIONS = 3 };
+
+/* All ranks work for at least this long, and so at once, as ranks that share a device will. */
+static const double trial_seconds = 0.25;
+
+static sk_status fly(const sk_demes *demes, const sk_flight *flight, sk_error *err) {
+    SK_TRY(demes->advance(demes->context, flight, err));
+    for (bool landed = false; !landed; sk_pause(0))
+        SK_TRY(demes->poll(demes->context, flight, &landed, err));
+    return SK_OK;
+}
+
+/* Every rank's trial is the same: the run's first few demes, as many as make a batch, alone. */
+static sk_status open_trial(const sk_run_state *run, sk_plan *plan, sk_holding *holding,
+                            sk_flight *flight, sk_error *err) {
+    const uint32_t count = SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_FLIGHTS);
+    plan->donation_bytes = 0;
+    plan->calendar.period = SK_MIN(plan->calendar.period, TRIAL_GENERATIONS);
+    *flight = (sk_flight){.first = 1,
+                          .last = plan->calendar.period,
+                          .count = count,
+                          .locals = SK_NEW(&plan->arena, uint32_t, count)};
+    if (!flight->locals)
+        return SK_NO_MEMORY(err);
+    for (uint32_t local = 0; local < count; local++)
+        flight->locals[local] = local;
+    SK_TRY(sk_topology_make(&plan->topology, &plan->arena,
+                            (sk_pattern){SK_NO_EDGES, .demes = count}, err));
+    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, 1, NULL, err));
+    uint64_t bytes;
+    SK_TRY(sk_run_check_memory(run, plan, 0, &bytes, err));
+    return sk_holding_open(holding, plan, 0, run->site.engine, &plan->arena, err);
+}
+
+/* Collective, with an agreed status. The first flight only warms the engine up. */
+static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, sk_error *err) {
+    sk_holding holding;
+    sk_flight flight;
+    sk_demes demes;
+    sk_status status = open_trial(run, plan, &holding, &flight, err);
+    if (status == SK_OK) {
+        demes = sk_holding_start(&holding, &(sk_alarms){0});
+        status = fly(&demes, &flight, err);
+    }
+    SK_TRY(sk_comm_agree(run->comm, status, err));
+    const double start = sk_now();
+    for (uint32_t flights = 1; status == SK_OK; flights++) {
+        status = fly(&demes, &flight, err);
+        const double seconds = sk_now() - start;
+        *speed = flights / seconds;
+        if (seconds >= trial_seconds)
+            break;
+    }
+    return sk_comm_agree(run->comm, status, err);
+}
+
+static void announce(const sk_run_state *run, const double *weights) {
+    sk_text text = {0};
+    for (uint32_t rank = 0; rank < run->comm->size && text.length < 400; rank++)
+        sk_text_add(&text, "%s%.3g", rank ? ", " : "", weights[rank]);
+    sk_note(run->listener, "measured islands.weights: [%s%s]", sk_text_get(&text),
+            text.length < 400 ? "" : ", ...");
+    sk_text_free(&text);
+}
+
+sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
+    const sk_comm *comm = run->comm;
+    double *weights = SK_NEW(&run->plan.arena, double, comm->size), speed = 0, fastest = 0;
+    SK_TRY(sk_comm_agree(comm, weights ? SK_OK : SK_NO_MEMORY(err), err));
+    sk_plan trial = run->plan;
+    trial.arena = (sk_arena){0};
+    const sk_status status = measure(run, &trial, &speed, err);
+    sk_arena_free(&trial.arena);
+    SK_TRY(status);
+    sk_comm_gather_all(comm, &speed, weights, sizeof speed);
+    for (uint32_t rank = 0; rank < comm->size; rank++)
+        fastest = SK_MAX(fastest, weights[rank]);
+    for (uint32_t rank = 0; rank < comm->size; rank++)
+        weights[rank] /= fastest;
+    announce(run, weights);
+    SK_TRY(sk_comm_agree(comm, sk_site_renew(&run->site, &run->request->tuning, err), err));
+    return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
+}

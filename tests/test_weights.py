@@ -1,0 +1,73 @@
+"""Placement by the ranks' speeds."""
+
+import re
+
+import h5py
+import numpy as np
+import pytest
+from driver import refusal, skerry, small_job
+
+
+def placed(workspace, weights, ranks):
+    done = skerry("check", workspace.write(small_job(demes=21, weights=weights)), "--ranks", ranks)
+    assert done.returncode == 0, done.stderr
+    return [len(demes.split()) for demes in re.findall(r"# rank .* demes? (.*)", done.stdout)]
+
+
+def stored(workspace):
+    with h5py.File(workspace.result) as result:
+        return result["islands/weights"][:], np.bincount(result["islands/rank"][:])
+
+
+@pytest.mark.parametrize(
+    "weights, ranks, counts",
+    [
+        ([1, 1, 1, 0.5], 4, [6, 6, 6, 3]),
+        ([5, 2], 6, [5, 2] * 3),
+        ([1000, 1, 1], 3, [19, 1, 1]),
+        ([2, 1], 1, [21]),
+        ("equal", 4, [5, 5, 5, 6]),
+    ],
+)
+def test_ranks_get_demes_by_their_weights(workspace, weights, ranks, counts):
+    assert placed(workspace, weights, ranks) == counts
+
+
+def test_weights_change_no_answer_and_may_change_on_resuming(workspace):
+    wanted = workspace.answer(small_job())
+    workspace.run(small_job(weights=[1, 4, 1]), "--set", "stop.generations=7", ranks=3)
+    np.testing.assert_equal(stored(workspace), ([1, 4, 1], [1, 4, 1]))
+    assert "weights" not in skerry("show", workspace.result, "--job").stdout
+    assert workspace.answer(small_job(weights="measured"), "--resume", ranks=2) == wanted
+    weights, counts = stored(workspace)
+    assert weights.max() == 1 and weights.min() > 0
+    assert max(counts / weights) == min(
+        max(n / weights[0], (6 - n) / weights[1]) for n in range(1, 6)
+    )
+
+
+@pytest.mark.gpu
+def test_a_gpu_is_measured_as_faster_than_one_core(workspace):
+    job = small_job("cyclic", demes=16, size=2000, weights="measured") | {"backend": "auto"}
+    wanted = workspace.answer(job)
+    hide = [
+        "sh",
+        "-c",
+        '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || export CUDA_VISIBLE_DEVICES=; exec "$@"',
+    ]
+    assert workspace.answer(job, "--threads", 1, ranks=2, wrapper=[*hide, "-"]) == wanted
+    assert stored(workspace)[1].tolist() == [15, 1]
+
+
+@pytest.mark.parametrize(
+    "weights, message",
+    [
+        ([1, 2], "2 weights do not fit 3 ranks"),
+        ([1, 0, 1], "must be a number from"),
+        ("fast", "must be equal, measured, or"),
+        ([], "must be equal, measured, or"),
+    ],
+)
+def test_bad_weights_are_refused(workspace, weights, message):
+    job = workspace.write(small_job(weights=weights))
+    assert re.search(f"islands.weights: {message}", refusal(skerry("check", job, "--ranks", 3)))
