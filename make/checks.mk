@@ -17,11 +17,11 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/sup
 $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
-$(BUILD)/tests/delays.so: tests/mpi/delays.c $(BUILD)/flags
+$(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
 test-programs: all $(BUILD)/skerry-ceilings $(UNIT_TESTS) $(BUILD)/tests/protocol \
-               $(BUILD)/tests/delays.so
+               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
 
 test: test-programs
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

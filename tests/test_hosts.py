@@ -1,7 +1,8 @@
 """Ranks on hosts that only a network joins."""
 
 import h5py
-from driver import ROOT, skip_unless_it_works, small_job
+import pytest
+from driver import BUILD, ROOT, skip_unless_it_works, small_job
 
 HOSTS = ROOT / "tests" / "cluster" / "hosts.sh"
 
@@ -38,3 +39,27 @@ def test_ranks_in_network_namespaces_give_the_same_answer(workspace):
     assert workspace.answer(job, "--resume", ranks=4, mpi=options, around=around, cwd="/") == wanted
     with h5py.File(workspace.result) as result:
         assert list(result["ranks/host"].asstr()) == ["host1", "host2", "host2", "host3"]
+
+
+@pytest.mark.unsanitized
+def test_clocks_that_are_set_and_run_differently_are_aligned(workspace):
+    """Under naive transfers, no deme begins an epoch before all have ended the last."""
+    job = small_job(demes=3, size=2000, interval=1, transfer="naive") | {
+        "stop": {"generations": 40}
+    }
+    workspace.run(job, ranks=3, mpi=["-x", f"LD_PRELOAD={BUILD / 'tests' / 'skew.so'}"])
+    with h5py.File(workspace.result) as result:
+        spans = {name: column[:] for name, column in result["timeline"].items()}
+    errors = spans["clock_error"]
+    assert errors[0] == 0 and (errors[1:] > 0).all()
+    advances = spans["deme"] >= 0
+    starts = (spans["start"] + errors[spans["rank"]])[advances].reshape(3, 40)
+    ends = (spans["end"] - errors[spans["rank"]])[advances].reshape(3, 40)
+    assert (starts.min(axis=0)[1:] >= ends.max(axis=0)[:-1]).all()
+    assert starts.min() >= 0
+
+
+def test_ranks_of_one_host_have_one_clock(workspace):
+    workspace.run(small_job(), ranks=3)
+    with h5py.File(workspace.result) as result:
+        assert result["timeline/clock_error"][:].tolist() == [0, 0, 0]

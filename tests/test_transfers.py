@@ -149,3 +149,9 @@ def test_random_delays_change_nothing(workspace, seed):
     delayed = workspace.run(job, ranks=ranks, mpi=preload + TCP)
     assert delayed["stderr"].count("delayed ") == ranks and "delayed 0 " not in delayed["stderr"]
     assert (delayed["digest"], delayed["generations"]) == (wanted["digest"], wanted["generations"])
+
+
+def test_votes_and_reports_pass_through_other_ranks(workspace):
+    """Rank 9 reaches rank 0 through rank 8."""
+    job = with_reachable_target(workspace, small_job(demes=23, interval=2))
+    assert workspace.answer(job, ranks=11) == workspace.answer(job)

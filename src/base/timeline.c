@@ -3,8 +3,9 @@
 #include <sched.h>
 #include <time.h>
 
-const char *const sk_span_names[SK_SPAN_KINDS] = {
-    "breed", "score", "copy", "donate", "wait", "receive", "advance", "save", "improve", "record"};
+const char *const sk_span_names[SK_SPAN_KINDS] = {"breed",   "score",   "copy",    "donate",
+                                                  "wait",    "receive", "advance", "save",
+                                                  "improve", "record",  "collect"};
 
 void sk_timeline_add(sk_timeline *timeline, sk_span span) {
     if (span.deme == SK_SEVERAL_DEMES)
@@ -13,9 +14,15 @@ void sk_timeline_add(sk_timeline *timeline, sk_span span) {
         timeline->dropped++;
         return;
     }
-    span.start -= timeline->origin;
-    span.end -= timeline->origin;
+
     timeline->spans[timeline->count++] = span;
+}
+
+double sk_timeline_align(const sk_timeline *timeline, double time) {
+    const sk_reading *first = &timeline->first, *last = &timeline->last;
+    const double elapsed = last->own - first->own;
+    const double rate = elapsed > 0 ? (last->root - first->root) / elapsed : 1;
+    return first->root - timeline->origin + (time - first->own) * rate;
 }
 
 double sk_now(void) {

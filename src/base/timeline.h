@@ -16,6 +16,7 @@ typedef enum {
     SK_SPAN_SAVE,
     SK_SPAN_IMPROVE,
     SK_SPAN_RECORD,
+    SK_SPAN_COLLECT,
     SK_SPAN_KINDS
 } sk_span_kind;
 
@@ -24,23 +25,31 @@ extern const char *const sk_span_names[SK_SPAN_KINDS];
 enum { SK_SEVERAL_DEMES = -1, SK_TIMELINE_SPANS = 1 << 15 };
 
 typedef struct {
-    double start, end; /* seconds since the timeline's origin */
+    double start, end; /* on the clock of sk_now() */
     int32_t deme;      /* or SK_SEVERAL_DEMES, for a batch or the rank as a whole */
     uint32_t generation;
     uint32_t kind;
     uint32_t on_device;
 } sk_span;
 
+/* One moment, on this rank's clock and on rank 0's, where it is known to within `error`. */
+typedef struct {
+    double own, root, error;
+} sk_reading;
+
 /* Keeps the first SK_TIMELINE_SPANS spans, so that memory stays flat. */
 typedef struct {
-    double origin;                 /* on the clock of sk_now() */
+    double origin;                 /* on rank 0's clock */
+    sk_reading first, last;        /* before the spans, and after them */
     double seconds[SK_SPAN_KINDS]; /* over the whole run, of the spans of SK_SEVERAL_DEMES */
     uint64_t count, dropped;
     sk_span spans[SK_TIMELINE_SPANS];
 } sk_timeline;
 
-/* Takes a span whose times are on the clock of sk_now(). */
 void sk_timeline_add(sk_timeline *timeline, sk_span span);
+
+/* A span's time as seconds since the origin. The two readings correct for offset and drift. */
+double sk_timeline_align(const sk_timeline *timeline, double time);
 
 /* Seconds on the host's monotonic clock. */
 SK_C_LINKAGE double sk_now(void);

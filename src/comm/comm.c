@@ -6,7 +6,7 @@
 #include <time.h>
 
 /* MPI counts in ints. */
-enum { PIECE_BYTES = 1 << 30, MOVE_TAG = 2 };
+enum { PIECE_BYTES = 1 << 30 };
 
 /* Starting MPI alone takes a good part of a second, and fails where there is no network. */
 static bool launched(void) {
@@ -129,9 +129,9 @@ void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, s
         const int piece = (int)SK_MIN(bytes - done, PIECE_BYTES);
         /* A synchronous send, so that the ranks cannot flood rank 0. */
         if (comm->rank == from)
-            MPI_Ssend((char *)data + done, piece, MPI_BYTE, (int)to, MOVE_TAG, comm->handle);
+            MPI_Ssend((char *)data + done, piece, MPI_BYTE, (int)to, SK_MOVE_TAG, comm->handle);
         else if (comm->rank == to)
-            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, MOVE_TAG, comm->handle,
+            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, SK_MOVE_TAG, comm->handle,
                      MPI_STATUS_IGNORE);
     }
 }

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t rank, size;
 } sk_comm;
 
+enum { SK_LETTER_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
+
 /* Starts MPI if a launcher started this process, and gives all its ranks. Collective. */
 sk_comm sk_comm_start(void);
 

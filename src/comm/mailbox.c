@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { LETTER_TAG = 1 };
-
 /* A letter follows it in memory. */
 typedef struct sk_parcel {
     struct sk_parcel *next;
@@ -69,8 +67,8 @@ sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uin
     memcpy(letter->donation, donation, mailbox->bytes - sizeof *letter);
     push(&mailbox->sending, own);
     mailbox->sent[rank]++;
-    MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, LETTER_TAG, mailbox->comm->handle,
-              &own->request);
+    MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_LETTER_TAG,
+              mailbox->comm->handle, &own->request);
     return SK_OK;
 }
 
@@ -85,14 +83,14 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
     for (;;) {
         int waiting;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, LETTER_TAG, mailbox->comm->handle, &waiting, &status);
+        MPI_Iprobe(MPI_ANY_SOURCE, SK_LETTER_TAG, mailbox->comm->handle, &waiting, &status);
         parcel *own = waiting ? get_parcel(mailbox) : NULL;
         mailbox->starved = waiting && !own;
         if (!own)
             return;
         push(&mailbox->arriving, own);
         mailbox->received++;
-        MPI_Irecv(letter_in(own), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE, LETTER_TAG,
+        MPI_Irecv(letter_in(own), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE, SK_LETTER_TAG,
                   mailbox->comm->handle, &own->request);
     }
 }

@@ -2,49 +2,114 @@
 
 #include <assert.h>
 
-sk_status sk_votes_open(sk_votes *votes, const sk_comm *comm, const uint32_t *shares, size_t unit,
-                        sk_arena *arena, sk_error *err) {
-    *votes = (sk_votes){.comm = comm,
-                        .bytes = SK_NEW(arena, int, comm->size),
-                        .offsets = SK_NEW(arena, int, comm->size)};
-    if (!votes->bytes || !votes->offsets)
-        return SK_NO_MEMORY(err);
-    size_t total = 0;
-    for (uint32_t rank = 0; rank < comm->size; rank++) {
-        votes->offsets[rank] = (int)total;
-        votes->bytes[rank] = (int)(shares[rank] * unit);
-        total += shares[rank] * unit;
+/* In base FAN, a rank's parent is the rank with its last digit that is not zero cleared. So each
+ * subtree is a run of ranks, and its reports are in order when they are put end to end. */
+enum { FAN = 8, MOST_CHILDREN = (FAN - 1) * 11 };
+
+typedef struct sk_ballot {
+    uint32_t flags, outcome, heard[MOST_CHILDREN];
+    char *reports; /* of this rank's subtree */
+    /* What must be complete before the vote's next stage. */
+    MPI_Request pending[2 * MOST_CHILDREN + 3];
+    int count;
+} ballot;
+
+static void find_family(sk_votes *votes, const uint32_t *shares, size_t unit) {
+    const uint32_t own = votes->comm->rank, size = votes->comm->size;
+    uint64_t span = 1;
+    while (span < size && own % (span * FAN) == 0)
+        span *= FAN;
+    votes->parent = own - (uint32_t)(own % (span * FAN));
+    size_t bytes = shares[own] * unit;
+    for (uint64_t step = 1, ahead = 1; ahead < span && own + ahead < size; ahead++) {
+        if (ahead == step * FAN)
+            step *= FAN;
+        if (ahead % step == 0) {
+            votes->child[votes->children] = own + (uint32_t)ahead;
+            votes->offsets[votes->children++] = bytes;
+        }
+        bytes += shares[own + ahead] * unit;
     }
-    for (uint32_t i = 0; comm->rank == 0 && i < SK_OPEN_VOTES; i++)
-        if (!(votes->open[i].reports = SK_NEW(arena, char, total)))
+    votes->offsets[votes->children] = bytes;
+}
+
+sk_status sk_votes_open(sk_votes *votes, const sk_comm *comm, const uint32_t *shares, size_t unit,
+                        uint32_t first, sk_arena *arena, sk_error *err) {
+    *votes = (sk_votes){comm,
+                        first,
+                        first,
+                        first,
+                        first,
+                        .child = SK_NEW(arena, uint32_t, MOST_CHILDREN),
+                        .offsets = SK_NEW(arena, size_t, MOST_CHILDREN + 1),
+                        .open = SK_NEW(arena, ballot, SK_OPEN_VOTES)};
+    if (!votes->child || !votes->offsets || !votes->open)
+        return SK_NO_MEMORY(err);
+    find_family(votes, shares, unit);
+    for (uint32_t i = 0; i < SK_OPEN_VOTES; i++)
+        if (!(votes->open[i].reports = SK_NEW(arena, char, votes->offsets[votes->children])))
             return SK_NO_MEMORY(err);
     return SK_OK;
 }
 
+/* Messages between two ranks keep their order, and so need not name their vote. */
+static void expect(const sk_votes *votes, ballot *own, uint32_t rank, void *data, size_t bytes) {
+    MPI_Irecv(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
+              &own->pending[own->count++]);
+}
+
+static void send(const sk_votes *votes, ballot *own, uint32_t rank, const void *data,
+                 size_t bytes) {
+    MPI_Isend(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
+              &own->pending[own->count++]);
+}
+
+/* The vote of this number, if it is below `limit` and has nothing pending. */
+static ballot *if_ready(const sk_votes *votes, uint32_t number, uint32_t limit) {
+    ballot *own = &votes->open[number % SK_OPEN_VOTES];
+    for (int done = 1; number < limit && own->count > 0; own->count--) {
+        MPI_Test(&own->pending[own->count - 1], &done, MPI_STATUS_IGNORE);
+        if (!done)
+            return NULL;
+    }
+    return number < limit ? own : NULL;
+}
+
 void sk_votes_cast(sk_votes *votes, uint32_t flags, const void *report) {
     assert(votes->cast - votes->read < SK_OPEN_VOTES);
-    const sk_comm *comm = votes->comm;
-    const uint32_t i = votes->cast++ % SK_OPEN_VOTES;
-    votes->open[i].flags = flags;
-    if (comm->size == 1) {
-        memcpy(votes->open[i].reports, report, (size_t)votes->bytes[0]);
-        return;
+    ballot *own = &votes->open[votes->cast++ % SK_OPEN_VOTES];
+    const size_t *offsets = votes->offsets;
+    own->flags = flags;
+    memcpy(own->reports, report, offsets[0]);
+    for (uint32_t i = 0; i < votes->children; i++) {
+        expect(votes, own, votes->child[i], &own->heard[i], sizeof own->heard[i]);
+        expect(votes, own, votes->child[i], own->reports + offsets[i], offsets[i + 1] - offsets[i]);
     }
-    MPI_Iallreduce(MPI_IN_PLACE, &votes->open[i].flags, 1, MPI_UINT32_T, MPI_BOR, comm->handle,
-                   &votes->open[i].requests[0]);
-    MPI_Igatherv(report, votes->bytes[comm->rank], MPI_BYTE, votes->open[i].reports, votes->bytes,
-                 votes->offsets, MPI_BYTE, 0, comm->handle, &votes->open[i].requests[1]);
+}
+
+void sk_votes_poll(sk_votes *votes) {
+    for (ballot *own; (own = if_ready(votes, votes->raised, votes->cast)); votes->raised++) {
+        for (uint32_t i = 0; i < votes->children; i++)
+            own->flags |= own->heard[i];
+        own->outcome = own->flags;
+        if (votes->comm->rank == 0)
+            continue;
+        send(votes, own, votes->parent, &own->flags, sizeof own->flags);
+        send(votes, own, votes->parent, own->reports, votes->offsets[votes->children]);
+        expect(votes, own, votes->parent, &own->outcome, sizeof own->outcome);
+    }
+    for (ballot *own; (own = if_ready(votes, votes->settled, votes->raised)); votes->settled++)
+        for (uint32_t i = votes->children; i-- > 0;)
+            send(votes, own, votes->child[i], &own->outcome, sizeof own->outcome);
 }
 
 bool sk_votes_read(sk_votes *votes, uint32_t *flags, const void **reports) {
-    const uint32_t i = votes->read % SK_OPEN_VOTES;
-    int done = votes->read < votes->cast;
-    if (done && votes->comm->size > 1)
-        MPI_Testall(2, votes->open[i].requests, &done, MPI_STATUSES_IGNORE);
-    if (!done)
+    sk_votes_poll(votes);
+    const ballot *own = if_ready(votes, votes->read, votes->settled);
+    if (!own)
         return false;
-    *flags = votes->open[i].flags;
-    *reports = votes->open[i].reports;
+    *flags = own->outcome;
+    *reports = own->reports;
     votes->read++;
     return true;
 }

@@ -1,7 +1,5 @@
 #include "islands/scheduler.h"
 
-#include "comm/votes.h"
-
 _Static_assert((int)SK_RING <= (int)SK_OPEN_VOTES, "every leg in use may have an open vote");
 
 typedef struct {
@@ -11,7 +9,8 @@ typedef struct {
 typedef struct {
     const sk_schedule *schedule;
     sk_arena arena;
-    sk_votes votes;
+    sk_mailbox *mailbox;
+    sk_votes *votes;
     deme_state *demes;
     uint32_t *held; /* for each source, SK_RING epochs whose donations are here */
     sk_flight flights[SK_FLIGHTS];
@@ -47,12 +46,12 @@ static uint32_t epoch_after(const scheduler *own, uint32_t legs) {
 static bool is_ready(const scheduler *own, uint32_t local) {
     const sk_schedule *schedule = own->schedule;
     const uint32_t leg = own->demes[local].begun;
-    if (leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
+    if (leg >= own->legs || leg > own->votes->read + SK_VOTE_LAG)
         return false;
     const uint32_t epoch = epoch_after(own, leg);
     if (epoch == 0)
         return true;
-    if (schedule->naive && own->votes.read < leg)
+    if (schedule->naive && own->votes->read < leg)
         return false; /* the vote on the epoch's last leg is the barrier */
     const sk_neighbours *donors = &schedule->routes->donors;
     for (uint32_t i = 0; i < sk_neighbour_count(donors, local); i++)
@@ -123,7 +122,7 @@ static sk_status donate(const scheduler *own, const sk_flight *flight) {
 
         for (uint32_t j = 0; j < sk_neighbour_count(&routes->ranks, local); j++) {
             const void *donation = schedule->demes.donation(schedule->demes.context, local, epoch);
-            SK_TRY(sk_mailbox_send(schedule->mailbox, sk_neighbours_of(&routes->ranks, local)[j],
+            SK_TRY(sk_mailbox_send(own->mailbox, sk_neighbours_of(&routes->ranks, local)[j],
                                    routes->demes[local], epoch, donation, own->err));
             sent = true;
         }
@@ -151,11 +150,11 @@ static bool land(scheduler *own) {
 
 static bool take_mail(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
-    sk_mailbox_poll(schedule->mailbox);
-    if (schedule->mailbox->starved && own->status == SK_OK)
-        own->status = sk_mailbox_starved(schedule->mailbox, own->err);
+    sk_mailbox_poll(own->mailbox);
+    if (own->mailbox->starved && own->status == SK_OK)
+        own->status = sk_mailbox_starved(own->mailbox, own->err);
     bool any = false;
-    for (const sk_letter *letter; (letter = sk_mailbox_take(schedule->mailbox)); any = true) {
+    for (const sk_letter *letter; (letter = sk_mailbox_take(own->mailbox)); any = true) {
         const uint32_t source = schedule->routes->source_of[letter->deme];
         if (has_given_up(own))
             continue;
@@ -167,8 +166,8 @@ static bool take_mail(scheduler *own) {
 
 static bool cast_vote(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
-    const uint32_t leg = own->votes.cast;
-    if (leg >= own->legs || leg > own->votes.read + SK_VOTE_LAG)
+    const uint32_t leg = own->votes->cast;
+    if (leg >= own->legs || leg > own->votes->read + SK_VOTE_LAG)
         return false;
     for (uint32_t local = 0; local < schedule->routes->locals; local++)
         if (own->demes[local].ended <= leg && !has_given_up(own))
@@ -177,23 +176,27 @@ static bool cast_vote(scheduler *own) {
     const uint32_t generations = sk_generations_after(&schedule->calendar, leg + 1) -
                                  sk_generations_after(&schedule->calendar, leg);
     const void *report = schedule->demes.report(schedule->demes.context, leg, generations, &stop);
-    sk_votes_cast(&own->votes, stop, report);
+    sk_votes_cast(own->votes, stop, report);
     return true;
 }
 
 static bool read_vote(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
-    const uint32_t leg = own->votes.read;
+    const uint32_t leg = own->votes->read;
     uint32_t stop;
     const void *reports;
-    if (!sk_votes_read(&own->votes, &stop, &reports))
+    if (!sk_votes_read(own->votes, &stop, &reports))
         return false;
     if (stop)
         own->legs = SK_MIN(own->legs, leg + SK_VOTE_LAG + 1);
     own->stop |= stop;
     const uint32_t last = sk_generations_after(&schedule->calendar, leg + 1);
-    if (schedule->comm->rank == 0 && !has_given_up(own))
-        own->status = schedule->audience.take(schedule->audience.context, last, reports, own->err);
+    if (schedule->comm->rank > 0 || has_given_up(own))
+        return true;
+    end_wait(own, last);
+    const double start = schedule->clock();
+    own->status = schedule->audience.take(schedule->audience.context, last, reports, own->err);
+    add_span(own, SK_SPAN_COLLECT, start, last);
     return true;
 }
 
@@ -203,7 +206,7 @@ static void loop(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
     double moved_at = schedule->clock();
     bool moved = true;
-    while (own->votes.read < own->legs) {
+    while (own->votes->read < own->legs) {
         moved = moved && take_off(own);
         if (!own->waiting && own->started == own->landed) {
             own->waiting = true;
@@ -215,7 +218,7 @@ static void loop(scheduler *own) {
         if (moved)
             moved_at = schedule->clock();
         else
-            sk_pause(schedule->clock() - moved_at);
+            schedule->pause(schedule->clock() - moved_at);
     }
     end_wait(own, sk_generations_after(&schedule->calendar, own->legs));
 }
@@ -232,28 +235,35 @@ static sk_status prepare(scheduler *own, sk_error *err) {
         if (!(own->flights[i].locals = SK_NEW(&own->arena, uint32_t, routes->locals)))
             return SK_NO_MEMORY(err);
     }
-    SK_TRY(sk_votes_open(&own->votes, schedule->comm, schedule->placement->counts,
-                         schedule->demes.report_bytes, &own->arena, err));
     const uint32_t done = sk_legs_within(&schedule->calendar, schedule->calendar.start);
-    own->votes.cast = own->votes.read = done > 0 ? done - 1 : 0;
+    SK_TRY(sk_votes_open(own->votes, schedule->comm, schedule->placement->counts,
+                         schedule->demes.report_bytes, done > 0 ? done - 1 : 0, &own->arena, err));
     own->first_real_leg = done;
     for (uint32_t local = 0; local < routes->locals; local++)
-        own->demes[local] = (deme_state){own->votes.cast, own->votes.cast};
-    return sk_mailbox_open(schedule->mailbox, schedule->comm, schedule->demes.donation_bytes, err);
+        own->demes[local] = (deme_state){own->votes->cast, own->votes->cast};
+    return sk_mailbox_open(own->mailbox, schedule->comm, schedule->demes.donation_bytes, err);
+}
+
+void sk_post_poll(void *post) {
+    sk_mailbox_poll(&((sk_post *)post)->mailbox);
+    sk_votes_poll(&((sk_post *)post)->votes);
 }
 
 sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, uint32_t *stop,
                           sk_error *err) {
-    scheduler own = {
-        .schedule = schedule, .legs = sk_calendar_legs(&schedule->calendar), .err = err};
+    scheduler own = {.schedule = schedule,
+                     .mailbox = &schedule->post->mailbox,
+                     .votes = &schedule->post->votes,
+                     .legs = sk_calendar_legs(&schedule->calendar),
+                     .err = err};
     const sk_status prepared = prepare(&own, err);
     sk_status status = sk_comm_agree(schedule->comm, prepared, err);
     if (status == SK_OK && prepared == SK_OK) {
         loop(&own);
-        sk_mailbox_close(schedule->mailbox);
+        sk_mailbox_close(own.mailbox);
         status = sk_comm_agree(schedule->comm, own.status, err);
     }
-    sk_mailbox_discard(schedule->mailbox);
+    sk_mailbox_discard(own.mailbox);
     sk_arena_free(&own.arena);
     *generations = sk_generations_after(&schedule->calendar, own.legs);
     *stop = own.stop;

@@ -4,6 +4,7 @@
 
 #include "base/timeline.h"
 #include "comm/mailbox.h"
+#include "comm/votes.h"
 #include "islands/calendar.h"
 #include "islands/routes.h"
 
@@ -34,7 +35,7 @@ typedef struct {
     /* Keeps a copy of a donation from another rank, for the flights that will receive it. */
     void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
     /* What the local demes have to report of a leg that all have ended, `report_bytes` for each in
-     * turn. It must last for SK_RING legs. Adds any reasons to stop. */
+     * turn. Adds any reasons to stop. */
     const void *(*report)(void *context, uint32_t leg, uint32_t generations, uint32_t *stop);
     size_t donation_bytes, report_bytes;
 } sk_demes;
@@ -46,6 +47,15 @@ typedef struct {
     sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
 } sk_audience;
 
+/* All that travels between ranks. */
+typedef struct {
+    sk_mailbox mailbox;
+    sk_votes votes;
+} sk_post;
+
+/* Keeps an sk_post moving. Demes that compute on the scheduler's thread should call it often. */
+void sk_post_poll(void *post);
+
 typedef struct {
     const sk_comm *comm;
     const sk_placement *placement;
@@ -55,8 +65,9 @@ typedef struct {
     sk_demes demes;
     sk_audience audience;
     double (*clock)(void);
+    void (*pause)(double idle); /* see sk_pause() */
     sk_timeline *timeline;
-    sk_mailbox *mailbox; /* zeroed; the demes may poll it while they compute */
+    sk_post *post; /* zeroed */
 } sk_schedule;
 
 /* Collective: runs all demes to one generation, which it gives, with all the votes to stop.

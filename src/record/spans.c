@@ -19,6 +19,8 @@ sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint3
     for (size_t i = 0; i < SK_LENGTH(columns); i++) {
         const sk_array array = sk_column_in(&columns[i], timeline->count, 0, room);
         sk_column_copy(&columns[i], (void *)timeline->spans, &array, false);
+        for (uint64_t span = 0; array.type == SK_F64 && span < timeline->count; span++)
+            ((double *)room)[span] = sk_timeline_align(timeline, ((double *)room)[span]);
         sk_store_put_rows(store, "/timeline", &array, first, total);
     }
     for (uint64_t i = 0; i < timeline->count; i++)
@@ -26,6 +28,9 @@ sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint3
     const sk_array owners = {"rank", SK_U32, timeline->count, 0, room};
     const sk_array seconds = {"seconds", SK_F64, 1, SK_SPAN_KINDS, (void *)timeline->seconds};
     const sk_array dropped = {"dropped", SK_U64, 1, 0, (void *)&timeline->dropped};
+    double error = SK_MAX(timeline->first.error, timeline->last.error);
+    sk_store_put_rows(store, "/timeline", &(sk_array){"clock_error", SK_F64, 1, 0, &error}, rank,
+                      ranks);
     sk_store_put_rows(store, "/timeline", &owners, first, total);
     sk_store_put_rows(store, "/timeline", &seconds, rank, ranks);
     sk_store_put_rows(store, "/timeline", &dropped, rank, ranks);

@@ -29,8 +29,6 @@ static decision decide(loop *own) {
     return next;
 }
 
-static void poll_mailbox(void *mailbox) { sk_mailbox_poll(mailbox); }
-
 static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *err) {
     sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
@@ -39,7 +37,7 @@ static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *er
     const double start = sk_now();
     const sk_alarms alarms = {start + left, own->checkpoint_due, start - run->clocks.evolve,
                               run->request->interrupt};
-    sk_mailbox mailbox = {0};
+    sk_post post = {0};
     const sk_schedule schedule = {.comm = run->comm,
                                   .placement = &plan->placement,
                                   .routes = &run->holding.routes,
@@ -48,11 +46,12 @@ static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *er
                                   .demes = sk_holding_start(&run->holding, &alarms),
                                   .audience = {&run->history, sk_history_take},
                                   .clock = sk_now,
+                                  .pause = sk_pause,
                                   .timeline = run->holding.timeline,
-                                  .mailbox = &mailbox};
+                                  .post = &post};
     sk_engine *engine = run->site.engine;
-    engine->meanwhile = poll_mailbox;
-    engine->meanwhile_context = &mailbox;
+    engine->meanwhile = sk_post_poll;
+    engine->meanwhile_context = &post;
     uint32_t stop;
     const sk_status status = sk_schedule_run(&schedule, &run->generations, &stop, err);
     engine->meanwhile = NULL;
@@ -105,9 +104,10 @@ static double guess_save(const sk_run_state *run) {
 }
 
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
-    /* Ranks leave a barrier together, which gives their timelines one origin. */
-    sk_comm_barrier(run->comm);
-    run->holding.timeline->origin = sk_now();
+    sk_timeline *timeline = run->holding.timeline;
+    timeline->first = sk_site_read_clock(&run->site, run->comm);
+    timeline->origin = timeline->first.root;
+    sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
     loop own = {.run = run, .last_save = guess_save(run)};
     set_checkpoint(&own);
     for (bool first = true;; first = false) {

@@ -50,6 +50,7 @@ static void record_deme(saver *own, uint32_t deme) {
 
 static sk_status record_timelines(saver *own, sk_error *err) {
     const sk_comm *comm = own->run->comm;
+    own->run->holding.timeline->last = sk_site_read_clock(&own->run->site, comm);
     sk_comm_gather_all(comm, &own->run->holding.timeline->count, own->spans, sizeof *own->spans);
     uint64_t total = 0, first = 0;
     for (uint32_t rank = 0; rank < comm->size; rank++)

@@ -1,5 +1,6 @@
 #include "run/site.h"
 
+#include "comm/clocks.h"
 #include "cpu/engine.h"
 #include "cpu/host.h"
 #include "cuda/engine.h"
@@ -96,6 +97,11 @@ sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err) {
     site->engine = NULL;
     return gpu ? sk_cuda_open(site->device, &site->engine, err)
                : sk_cpu_open(site->threads, tuning->vector, &site->engine, err);
+}
+
+sk_reading sk_site_read_clock(const sk_site *site, const sk_comm *comm) {
+    return sk_comm_read_clock(comm, sk_now,
+                              sk_same_host(&site->seats[0], &site->seats[comm->rank]));
 }
 
 const char *sk_site_backend(const sk_site *site, uint32_t ranks) {

@@ -26,6 +26,9 @@ sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_b
 /* Local: closes the engine, which frees its memory, and opens another like it. */
 sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err);
 
+/* Collective: reads this rank's clock beside rank 0's. */
+sk_reading sk_site_read_clock(const sk_site *site, const sk_comm *comm);
+
 /* The threads that this rank would take if it were alone on its cores. */
 uint32_t sk_lone_threads(void);
 

@@ -30,22 +30,10 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                   MPI_Comm comm, MPI_Request *request) {
-    dawdle();
-    return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
-}
-
-/* These two mostly say "not yet", which makes letters overtake each other and the votes. */
+/* It mostly says "not yet", which makes letters overtake each other and the votes. */
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
     *flag = 0;
     return draw(30) ? MPI_SUCCESS : PMPI_Test(request, flag, status);
-}
-
-int MPI_Testall(int count, MPI_Request array_of_requests[], int *flag,
-                MPI_Status array_of_statuses[]) {
-    *flag = 0;
-    return draw(30) ? MPI_SUCCESS : PMPI_Testall(count, array_of_requests, flag, array_of_statuses);
 }
 
 int MPI_Finalize(void) {

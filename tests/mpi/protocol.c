@@ -111,7 +111,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                             (sk_pattern){SK_STRIP, .demes = SK_MIN(demes, MOST_DEMES)}, err));
     SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, NULL, err));
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
-    sk_mailbox mailbox = {0};
+    sk_post post = {0};
     uint32_t seen = 0, generations, stop;
     const sk_schedule schedule = {.comm = comm,
                                   .placement = &placement,
@@ -122,8 +122,9 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                                             sizeof(gift), sizeof(uint32_t)},
                                   .audience = {&seen, take},
                                   .clock = sk_now,
+                                  .pause = sk_pause,
                                   .timeline = SK_NEW(arena, sk_timeline, 1),
-                                  .mailbox = &mailbox};
+                                  .post = &post};
     return sk_schedule_run(&schedule, &generations, &stop, err);
 }
 

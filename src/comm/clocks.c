@@ -1,0 +1,39 @@
+#include "comm/clocks.h"
+
+#include <math.h>
+
+enum { ROUND_TRIPS = 8 };
+
+static void answer(const sk_comm *comm, uint32_t rank, double (*clock)(void)) {
+    for (int trip = 0; trip < ROUND_TRIPS; trip++) {
+        MPI_Recv(NULL, 0, MPI_BYTE, (int)rank, SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE);
+        const double now = clock();
+        MPI_Send(&now, 1, MPI_DOUBLE, (int)rank, SK_CLOCK_TAG, comm->handle);
+    }
+}
+
+static sk_reading ask(const sk_comm *comm, double (*clock)(void)) {
+    sk_reading best = {.error = HUGE_VAL};
+    for (int trip = 0; trip < ROUND_TRIPS; trip++) {
+        double root;
+        const double start = clock();
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, SK_CLOCK_TAG, &root, 1, MPI_DOUBLE, 0, SK_CLOCK_TAG,
+                     comm->handle, MPI_STATUS_IGNORE);
+        const double half = (clock() - start) / 2;
+        if (half < best.error)
+            best = (sk_reading){start + half, root, half};
+    }
+    return best;
+}
+
+sk_reading sk_comm_read_clock(const sk_comm *comm, double (*clock)(void), bool same_host) {
+    if (comm->rank > 0) {
+        const sk_reading reading = ask(comm, clock);
+        if (!same_host || fabs(reading.own - reading.root) > reading.error)
+            return reading;
+    }
+    for (uint32_t rank = 1; comm->rank == 0 && rank < comm->size; rank++)
+        answer(comm, rank, clock);
+    const double now = clock();
+    return (sk_reading){now, now, 0};
+}

@@ -1,0 +1,18 @@
+/* A library to preload, which gives rank r a monotonic clock that is 1,000 r seconds ahead and runs
+ * r tenths fast. */
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+int clock_gettime(clockid_t clock_id, struct timespec *tp) {
+    const int status = (int)syscall(SYS_clock_gettime, clock_id, tp);
+    const char *text = getenv("OMPI_COMM_WORLD_RANK");
+    if (status == 0 && text && clock_id == CLOCK_MONOTONIC) {
+        const long long rank = strtol(text, NULL, 10), second = 1000000000;
+        long long time = tp->tv_sec * second + tp->tv_nsec;
+        time += rank * (1000 * second + time / 10);
+        *tp = (struct timespec){time / second, time % second};
+    }
+    return status;
+}
