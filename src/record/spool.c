@@ -15,7 +15,7 @@ static const sk_column columns[] = {
 sk_status sk_spool_open(sk_spool *spool, FILE *file, uint32_t demes, sk_arena *arena,
                         sk_error *err) {
     *spool = (sk_spool){
-        file, demes, 0, MOST_KEPT / demes / 2 * 2, 1, .piece = 2 * SK_DIVIDE_UP(PIECE / 2, demes)};
+        file, demes, 0, MOST_KEPT / demes / 2 * 2, 1, .piece = SK_DIVIDE_UP(PIECE, demes)};
     spool->censuses = SK_NEW(arena, sk_census, (size_t)spool->piece * demes);
     spool->numbers = SK_NEW(arena, double, (size_t)spool->piece *demes);
     return spool->censuses && spool->numbers ? SK_OK : SK_NO_MEMORY(err);
@@ -30,45 +30,47 @@ static sk_status check(bool sound, sk_error *err) {
 
 static size_t row_bytes(const sk_spool *spool) { return spool->demes * sizeof(sk_census); }
 
-static sk_status seek(const sk_spool *spool, uint32_t row, sk_error *err) {
-    return check(fseek(spool->file, (long)(row * row_bytes(spool)), SEEK_SET) == 0, err);
+/* Dropping every other row moves none: the rows to come take the places of those that went. That is
+ * a perfect shuffle of the places each time, so a row's place has a closed form. */
+static uint32_t place_of(const sk_spool *spool, uint32_t row) {
+    const uint32_t last = spool->most_rows - 1;
+    return row == last ? last : (uint32_t)((uint64_t)row * spool->stride % last);
 }
 
-static sk_status write_rows(const sk_spool *spool, const sk_census *rows, uint32_t count,
+static sk_status move_row(sk_spool *spool, uint32_t row, sk_census *censuses, bool writing,
+                          sk_error *err) {
+    const uint32_t place = place_of(spool, row);
+    if (place != spool->place || writing != spool->writing)
+        SK_TRY(check(fseek(spool->file, (long)(place * row_bytes(spool)), SEEK_SET) == 0, err));
+    spool->place = place + 1;
+    spool->writing = writing;
+    return check((writing ? fwrite(censuses, row_bytes(spool), 1, spool->file)
+                          : fread(censuses, row_bytes(spool), 1, spool->file)) == 1,
+                 err);
+}
+
+static sk_status move_piece(sk_spool *spool, uint32_t first, uint32_t count, bool writing,
                             sk_error *err) {
-    return check(fwrite(rows, row_bytes(spool), count, spool->file) == count, err);
-}
-
-static sk_status read_piece(const sk_spool *spool, uint32_t first, uint32_t *count, sk_error *err) {
-    *count = SK_MIN(spool->piece, spool->rows - first);
-    SK_TRY(seek(spool, first, err));
-    return check(fread(spool->censuses, row_bytes(spool), *count, spool->file) == *count, err);
-}
-
-static sk_status thin(sk_spool *spool, sk_error *err) {
-    for (uint32_t first = 0, count; first < spool->rows; first += count) {
-        SK_TRY(read_piece(spool, first, &count, err));
-        SK_TRY(seek(spool, first / 2, err));
-        for (size_t row = 0; row < count; row += 2)
-            SK_TRY(write_rows(spool, spool->censuses + row * spool->demes, 1, err));
-    }
-    spool->rows /= 2;
-    spool->stride *= 2;
+    for (uint32_t row = 0; row < count; row++)
+        SK_TRY(move_row(spool, first + row, spool->censuses + (size_t)row * spool->demes, writing,
+                        err));
     return SK_OK;
 }
 
 sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row, sk_error *err) {
     if ((generation - 1) % spool->stride)
         return SK_OK;
-    if (spool->rows == spool->most_rows)
-        SK_TRY(thin(spool, err));
-    spool->rows++;
-    return write_rows(spool, row, 1, err);
+    if (spool->rows == spool->most_rows) {
+        spool->rows /= 2;
+        spool->stride *= 2;
+    }
+    return move_row(spool, spool->rows++, (sk_census *)row, true, err);
 }
 
 sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err) {
-    for (uint32_t first = 0, count; first < spool->rows; first += count) {
-        SK_TRY(read_piece(spool, first, &count, err));
+    for (uint32_t first = 0; first < spool->rows; first += spool->piece) {
+        const uint32_t count = SK_MIN(spool->piece, spool->rows - first);
+        SK_TRY(move_piece(spool, first, count, false, err));
         for (size_t i = 0; i < SK_LENGTH(columns); i++) {
             const sk_array array = sk_column_in(&columns[i], count, spool->demes, spool->numbers);
             sk_column_copy(&columns[i], spool->censuses, &array, false);
@@ -79,7 +81,7 @@ sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err) {
             ((uint32_t *)generations.data)[row] = (first + row) * spool->stride + 1;
         sk_store_put_rows(store, "/fitness", &generations, first, spool->rows);
     }
-    return seek(spool, spool->rows, err);
+    return SK_OK;
 }
 
 sk_status sk_spool_load(sk_spool *spool, sk_store *store, uint32_t generations,
@@ -97,7 +99,7 @@ sk_status sk_spool_load(sk_spool *spool, sk_store *store, uint32_t generations,
         for (uint32_t row = 0; row < count; row++)
             visit(context, (first + row) * spool->stride + 1,
                   spool->censuses + (size_t)row * spool->demes);
-        SK_TRY(write_rows(spool, spool->censuses, count, err));
+        SK_TRY(move_piece(spool, first, count, true, err));
     }
     return SK_OK;
 }

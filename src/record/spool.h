@@ -14,6 +14,8 @@ typedef struct {
     uint32_t demes, rows, most_rows;
     uint32_t stride; /* row r is generation r * stride + 1 */
     uint32_t piece;  /* the rows that the buffers hold */
+    uint32_t place;  /* where the file stands, in rows */
+    bool writing;    /* what was last done there */
     sk_census *censuses;
     double *numbers;
 } sk_spool;

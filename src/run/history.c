@@ -50,17 +50,20 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
 /* In deme order, so that the totals do not depend on the placement. */
 static void add_row(sk_history *history) {
     const uint32_t demes = history->plan->islands.demes;
-    sk_progress *progress = &history->progress;
+    sk_progress *progress = &history->progress, sum = *progress;
     double sizes = 0;
     for (const sk_census *census = history->row; census < history->row + demes; census++) {
-        progress->best = SK_MIN(progress->best, census->best);
-        progress->seconds = SK_MAX(progress->seconds, census->seconds);
-        progress->gp_ops += census->gp_ops;
+        sum.best = SK_MIN(sum.best, census->best);
+        sum.seconds = SK_MAX(sum.seconds, census->seconds);
+        sum.gp_ops += census->gp_ops;
         sizes += census->size;
     }
+    *progress = sum;
     progress->size = sizes / demes;
     history->size_sum += progress->size;
-    look_for_target(history, ++progress->generation, history->row);
+    progress->generation++;
+    if (progress->best <= history->plan->stop.target)
+        look_for_target(history, progress->generation, history->row);
 }
 
 sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err) {
