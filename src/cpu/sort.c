@@ -24,6 +24,17 @@ static void merge(const sk_sort_key *from, sk_sort_key *to, size_t middle, size_
     memcpy(to + (middle - left), from + right, (end - right) * sizeof *to);
 }
 
+/* Takes sorted runs through one pass. */
+static void merge_runs(sk_sort_key *from, sk_sort_key *to, size_t count, size_t first_run) {
+    for (size_t run = first_run; run < first_run * GROWTH; run *= 2) {
+        for (size_t at = 0; at < count; at += 2 * run)
+            merge(from + at, to + at, SK_MIN(run, count - at), SK_MIN(2 * run, count - at));
+        sk_sort_key *sorted = to;
+        to = from;
+        from = sorted;
+    }
+}
+
 static void merge_groups(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     const pass_args *pass = args;
     (void)worker;
@@ -31,20 +42,39 @@ static void merge_groups(const void *args, uint64_t begin, uint64_t end, const s
         const size_t start = item % pass->groups * pass->run * GROWTH;
         const size_t count = SK_MIN(pass->run * GROWTH, pass->length - start);
         const size_t offset = item / pass->groups * pass->length + start;
-        sk_sort_key *from = pass->keys + offset, *to = pass->spare + offset;
-        for (size_t run = pass->run; run < pass->run * GROWTH; run *= 2) {
-            for (size_t at = 0; at < count; at += 2 * run)
-                merge(from + at, to + at, SK_MIN(run, count - at), SK_MIN(2 * run, count - at));
-            sk_sort_key *sorted = to;
-            to = from;
-            from = sorted;
-        }
+        merge_runs(pass->keys + offset, pass->spare + offset, count, pass->run);
+    }
+}
+
+/* Sorts only the keys below a bound, which all but always leaves enough. */
+static void pick_first(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
+    const sk_sorting *sorting = args;
+    const size_t length = sorting->length;
+    const uint64_t bound = ((uint64_t)(sorting->wanted + sorting->wanted / 2 + 8) << 32) / length;
+    (void)worker;
+    for (uint64_t segment = begin; segment < end; segment++) {
+        sk_sort_key *keys = sorting->keys + segment * length;
+        size_t count = 0;
+        for (size_t i = 0; i < length; i++)
+            if (keys[i].major < bound) {
+                const sk_sort_key low = keys[i];
+                keys[i] = keys[count];
+                keys[count++] = low;
+            }
+        count = count < sorting->wanted ? length : count;
+        for (size_t run = 1; run < count; run *= GROWTH)
+            merge_runs(keys, sorting->spare + segment * length, count, run);
     }
 }
 
 sk_sort_key *sk_cpu_sort(sk_engine *engine, const sk_sorting *sorting) {
-    static const sk_kernel kernel = {merge_groups, NULL};
+    static const sk_kernel kernel = {merge_groups, NULL}, picking = {pick_first, NULL};
     const size_t length = sorting->length;
+    if (sorting->even && sorting->wanted <= length / 8) {
+        sk_engine_launch(engine, &picking, (sk_launch){sorting->segments, .cost = 10 * length},
+                         sorting);
+        return sorting->keys;
+    }
     for (size_t run = 1; run < length; run *= GROWTH) {
         const pass_args pass = {sorting->keys, sorting->spare, length, run,
                                 SK_DIVIDE_UP(length, run * GROWTH)};

@@ -115,16 +115,19 @@ static int compare_keys(const void *a, const void *b) {
 static void segments_sort_as_qsort_does(void **state) {
     bench own = open_bench(state);
     sk_engine *engine = own.engine;
-    const uint32_t lengths[] = {1, 2, 33, 511, 65, 513, 4096, 4097, 70001, 1600, 1700, 5000};
+    const uint32_t lengths[] = {1,     2,    33,   511,  65, 513, 4096, 4097,
+                                70001, 1600, 1700, 5000, 7,  40,  41,   300};
     sk_random random = sk_random_at(3, 0, 0, 0, SK_DRAW_TIE);
     for (size_t i = 0; i < SK_LENGTH(lengths); i++) {
         const uint32_t segments = lengths[i] == 65 ? 2100 : 3;
-        const bool even = lengths[i] == 4096 || lengths[i] == 5000;
+        const bool even = lengths[i] == 4096 || lengths[i] == 5000 || lengths[i] == 300;
+        /* For 300, the hint is wrong. */
         const size_t length = lengths[i], total = segments * length;
         sk_sort_key *wanted = SK_NEW(&own.arena, sk_sort_key, total);
         for (size_t at = 0; at < total; at++) {
-            wanted[at].major = even && at % 9 ? sk_random_word(&random)
-                                              : UINT64_MAX / 50 * sk_random_below(&random, 51);
+            wanted[at].major = even && length > 300 && at % 9
+                                   ? sk_random_word(&random)
+                                   : UINT64_MAX / 50 * sk_random_below(&random, 51);
             wanted[at].minor = (uint64_t)sk_random_word(&random) << 32 | at;
         }
         sk_sort_key *keys = SK_ENGINE_NEW(engine, sk_sort_key, 3 * total);
