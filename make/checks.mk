@@ -1,8 +1,8 @@
 # The tests and the linters. The Makefile includes this.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-CHECKED_C = $(shell find src cuda tests $(CEILINGS) -name '*.c')
-FORMATTED = $(shell find src cuda include tests $(CEILINGS) \
+CHECKED_C = $(shell find src cuda tests $(CEILINGS) $(REPLAY) -name '*.c')
+FORMATTED = $(shell find src cuda include tests $(CEILINGS) $(REPLAY) \
   -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
@@ -23,7 +23,7 @@ $(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
 test-programs: all $(BUILD)/skerry-ceilings $(UNIT_TESTS) $(BUILD)/tests/protocol \
                $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
 
-test: test-programs
+test: test-programs $(SIMULATOR)
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'
 
 # Starts a Slurm of its own, in namespaces. It needs root, slurm-wlm and munge, and skips without.

@@ -46,13 +46,10 @@ static sk_status refuse_name(const char *name, sk_error *err) {
 static sk_status make(const sk_arguments *arguments, sk_arena *arena, sk_topology *topology,
                       sk_error *err) {
     const char *name = arguments->file;
-    uint32_t shape = 0;
-    while (sk_shape_names[shape] && strcmp(name, sk_shape_names[shape]) != 0)
-        shape++;
-    const bool named = sk_shape_names[shape];
+    sk_pattern pattern = {SK_NO_EDGES, arguments->demes, .seed = 1};
+    const bool named = sk_shape_named(name, &pattern.shape);
     if (!named && !strpbrk(name, "./") && access(name, F_OK) != 0)
         return refuse_name(name, err);
-    sk_pattern pattern = {named ? (sk_shape)shape : SK_NO_EDGES, arguments->demes, .seed = 1};
     if (arguments->shape)
         SK_TRY(read_grid(arguments->shape, &pattern, err));
     if (arguments->seed && !sk_parse_whole(arguments->seed, &pattern.seed))

@@ -27,7 +27,7 @@ uint32_t sk_comm_strays(const sk_comm *comm) {
     return 0;
 }
 
-static sk_comm from_handle(MPI_Comm handle) {
+sk_comm sk_comm_of(MPI_Comm handle) {
     if (handle == MPI_COMM_NULL)
         return (sk_comm){handle, 0, 1};
     int rank, size;
@@ -38,14 +38,14 @@ static sk_comm from_handle(MPI_Comm handle) {
 
 sk_comm sk_comm_start(void) {
     if (!launched())
-        return from_handle(MPI_COMM_NULL);
+        return sk_comm_of(MPI_COMM_NULL);
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     /* Under srun, one node's ranks can leave MPI_Init while another's are not yet able to take a
      * message, and Open MPI then crashes in them (open-mpi/ompi#12495). */
     if (getenv("SLURM_PMIX_MAPPING_SERV"))
         nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
-    return from_handle(MPI_COMM_WORLD);
+    return sk_comm_of(MPI_COMM_WORLD);
 }
 
 void sk_comm_stop(const sk_comm *comm) {
@@ -59,7 +59,7 @@ sk_comm sk_comm_copy(MPI_Comm handle) {
         MPI_Comm_dup(handle, &handle);
         MPI_Comm_set_errhandler(handle, MPI_ERRORS_ARE_FATAL);
     }
-    return from_handle(handle);
+    return sk_comm_of(handle);
 }
 
 void sk_comm_free(sk_comm *comm) {

@@ -15,6 +15,8 @@ typedef struct {
 
 enum { SK_LETTER_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
 
+sk_comm sk_comm_of(MPI_Comm handle);
+
 /* Starts MPI if a launcher started this process, and gives all its ranks. Collective. */
 sk_comm sk_comm_start(void);
 

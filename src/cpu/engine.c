@@ -13,8 +13,6 @@
 /* The steps in one thread's share of a launch: some tens of microseconds. */
 enum { SHARE_COST = 40000 };
 
-static const double meanwhile_period = 200e-6;
-
 typedef struct {
     sk_engine engine;
     sk_arena memory;
@@ -62,7 +60,7 @@ static void run_share(cpu_engine *cpu, const sk_kernel *kernel, const void *args
     kernel->cpu(args, begin, end, &worker);
     if (thread == 0 && cpu->engine.meanwhile && sk_now() >= cpu->next_meanwhile) {
         cpu->engine.meanwhile(cpu->engine.meanwhile_context);
-        cpu->next_meanwhile = sk_now() + meanwhile_period;
+        cpu->next_meanwhile = sk_now() + SK_MEANWHILE_PERIOD;
     }
 }
 

@@ -4,6 +4,9 @@
 
 #include "base/engine.h"
 
+/* Seconds between the calls of sk_engine.meanwhile. */
+#define SK_MEANWHILE_PERIOD 200e-6
+
 /* `vector` is "portable", "avx2" or "avx512", or NULL for the widest that this processor has. */
 sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, sk_error *err);
 

@@ -34,15 +34,14 @@ static const sk_key keys[] = {
     {0}};
 
 void sk_islands_prefer_file(sk_job *job) {
-    sk_error ignored;
     sk_node *node = sk_job_find(job, "islands.topology");
-    uint32_t shape;
-    if (!node || sk_node_choice(node, sk_shape_names, &shape, &ignored) != SK_OK ||
-        shape <= SK_TORUS)
+    sk_shape shape;
+    if (!node || !sk_shape_named(node->text, &shape) || shape <= SK_TORUS)
         return;
     sk_job probe = *job;
     sk_node path = *node;
     struct stat about;
+    sk_error ignored;
     if (sk_job_resolve_path(&probe, &path, &ignored) == SK_OK && stat(path.text, &about) == 0 &&
         S_ISREG(about.st_mode))
         node->text = path.text;

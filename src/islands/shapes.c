@@ -20,6 +20,15 @@ const char *const sk_shape_names[] = {"none",
                                       "barabasi-albert",
                                       NULL};
 
+bool sk_shape_named(const char *name, sk_shape *shape) {
+    for (int i = 0; sk_shape_names[i]; i++)
+        if (strcmp(name, sk_shape_names[i]) == 0) {
+            *shape = (sk_shape)i;
+            return true;
+        }
+    return false;
+}
+
 enum { MOST_FULLY_CONNECTED = 1 << 12 };
 
 typedef struct {

@@ -26,6 +26,8 @@ typedef enum {
 /* By sk_shape, then NULL. */
 extern const char *const sk_shape_names[];
 
+bool sk_shape_named(const char *name, sk_shape *shape);
+
 typedef struct {
     sk_shape shape;
     uint32_t demes;

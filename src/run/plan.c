@@ -144,13 +144,12 @@ static sk_status plant_starts(sk_plan *plan, sk_error *err) {
     return SK_OK;
 }
 
-/* The most GPops in a generation, or what takes as long. */
-static double work_of(const sk_plan *plan) {
+static double deme_work(const sk_plan *plan) {
     const sk_genome *genome = plan->genome;
     const uint32_t rows = plan->problem->cases.rows;
     const double passed =
         rows + (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
-    return (double)genome->most_work * passed * plan->islands.size * plan->islands.demes;
+    return (double)genome->most_work * passed * plan->islands.size;
 }
 
 static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *err) {
@@ -172,7 +171,9 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     if (plan->donation_bytes > SK_MAX_DONATION_BYTES)
         return SK_FAIL(err, SK_BAD_INPUT, "a donation would be %s; lower islands.migrants",
                        sk_label_bytes(plan->donation_bytes).text);
-    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations, work_of(plan));
+    plan->deme_work = deme_work(plan);
+    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations,
+                                      plan->deme_work * islands->demes);
     return SK_OK;
 }
 

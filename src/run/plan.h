@@ -43,6 +43,7 @@ typedef struct {
     uint64_t fingerprint; /* of the inputs; on rank 0 */
     sk_topology topology;
     sk_placement placement;
+    double deme_work; /* the most GPops in a deme's generation, or what takes as long */
     sk_calendar calendar;
     size_t donation_bytes; /* 0 if nothing moves */
 } sk_plan;

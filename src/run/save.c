@@ -89,6 +89,10 @@ static sk_status record_setting(saver *own, sk_error *err) {
     const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
     sk_store_put_array(store, "/islands", &edges);
     sk_store_put_array(store, "/islands", &homes);
+    double work = plan->deme_work;
+    uint64_t bytes = plan->donation_bytes;
+    sk_store_put_array(store, "/islands", &(sk_array){"deme_work", SK_F64, 1, 0, &work});
+    sk_store_put_array(store, "/islands", &(sk_array){"donation_bytes", SK_U64, 1, 0, &bytes});
     if (plan->placement.weights)
         sk_store_put_array(
             store, "/islands",

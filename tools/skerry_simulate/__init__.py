@@ -1,0 +1,1 @@
+"""Replays measured runs on simulated clusters."""

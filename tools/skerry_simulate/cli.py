@@ -1,0 +1,136 @@
+"""Replays a measured run on simulated clusters, and prints CSV, a row for each number of ranks.
+
+The scheduler, the transfers, the votes and rank 0's record are Skerry's own code, under SimGrid's
+SMPI. Each deme takes the time that a measured one took, in the first result or in another with as
+many demes. Results with other numbers of demes tell what a GPU's batch costs whatever its size.
+"""
+
+import argparse
+import csv
+import math
+import shutil
+import sys
+from pathlib import Path
+
+from .cluster import Failure, Network, replay, tile
+from .measured import BadInput, Model, Run, fit, read
+
+MOST_DEMES = 1 << 16
+COLUMNS = """simulated ranks demes generations transfer seconds efficiency imbalance recording
+    measured_seconds""".split()
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError
+    return float(text)
+
+
+def count(text: str) -> int:
+    return int(positive(str(int(text))))
+
+
+def counts(text: str) -> list[int]:
+    return [count(word) for word in text.split(",")]
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="skerry-simulate", description=__doc__)
+    add = parser.add_argument
+    add("results", nargs="+", type=Path, metavar="RESULT.h5")
+    add("--ranks", type=counts, help="as in 8,64,1024; by default the result's own")
+    add(
+        "--demes-a-rank",
+        type=count,
+        help="for weak scaling; by default the result's demes are shared",
+    )
+    add("--transfer", choices=["smart", "naive"], help="by default the result's own")
+    for name, default, unit, meaning in [
+        ("latency", 2, "US", "microseconds from rank to rank"),
+        ("bandwidth", 12.5, "GB/S", "of each rank's link, each way"),
+        ("overhead", 2, "US", "microseconds of a host's time for a message"),
+        ("copying", 5, "GB/S", "at which a host copies donations"),
+        ("poll", 20, "US", "microseconds between an idle host's looks"),
+    ]:
+        add(
+            f"--{name}", type=positive, default=default, metavar=unit, help=f"{meaning} ({default})"
+        )
+    add("--program", type=Path, help="skerry-replay, which `make simulator` builds")
+    return parser.parse_args()
+
+
+def find_program(given: Path | None) -> Path:
+    here = Path(sys.argv[0]).resolve().parent
+    places = [given] if given else [here / "skerry-replay", here.parent / "build" / "skerry-replay"]
+    found = [place.resolve() for place in places if place.is_file()]
+    if not found or not shutil.which("smpirun"):
+        missing = "smpirun" if found else places[-1]
+        raise BadInput(f"cannot find {missing}; install SimGrid, and run `make simulator`")
+    return found[0]
+
+
+def check_alike(runs: list[Run]) -> None:
+    for run in runs[1:]:
+        if (run.engine, run.deme_work) != (runs[0].engine, runs[0].deme_work):
+            raise BadInput(f"{run.path} is not of the engine and the demes of {runs[0].path}")
+
+
+def describe(tiles: list[Run], model: Model, network: Network) -> None:
+    print(
+        f"skerry-simulate: {len(tiles)} x {tiles[0].gp_ops.shape[1]} demes, on {tiles[0].engine}; "
+        f"a batch costs {model.each_generation * 1e6:.1f} us a generation and "
+        f"{model.each_epoch * 1e6:.1f} us an epoch, and its demes "
+        f"{model.each_deme * 1e6:.1f} us a generation and {model.each_gp_op * 1e12:.3g} ps a GPop, "
+        f"to within {model.error:.1%}; links of {network.latency * 1e6:g} us and "
+        f"{network.bandwidth / 1e9:g} GB/s",
+        file=sys.stderr,
+    )
+
+
+def simulate(args: argparse.Namespace) -> None:
+    runs = [read(path) for path in args.results]
+    check_alike(runs)
+    run, model, program = runs[0], fit(runs), find_program(args.program)
+    measured = run.gp_ops.shape[1]
+    tiles = [other for other in runs if other.gp_ops.shape[1] == measured]
+    sizes = [
+        (ranks, ranks * args.demes_a_rank if args.demes_a_rank else measured)
+        for ranks in args.ranks or [run.ranks]
+    ]
+    for ranks, demes in sizes:
+        if not ranks <= demes <= MOST_DEMES:
+            raise BadInput(
+                f"{ranks} ranks cannot hold {demes} demes: a run has from one a rank to "
+                f"{MOST_DEMES}; see --demes-a-rank"
+            )
+    network = Network(
+        args.latency / 1e6,
+        args.bandwidth * 1e9,
+        args.overhead / 1e6,
+        args.copying * 1e9,
+        args.poll / 1e6,
+    )
+    own_transfer = run.job["islands"]["transfer"]
+    transfer = args.transfer or own_transfer
+    describe(tiles, model, network)
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(COLUMNS)
+    for ranks, demes in sizes:
+        costs = tile(tiles, model, demes)
+        got = replay(program, run, model, costs, network, ranks, transfer == "naive")
+        as_run = run.whole and (ranks, demes, transfer) == (run.ranks, measured, own_transfer)
+        shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
+        table.writerow(
+            [run.path.name, ranks, demes, len(costs), transfer, f"{got.seconds:.6f}"]
+            + [f"{share:.4f}" for share in shares]
+            + [f"{run.evolve:.6f}" if as_run else ""]
+        )
+        sys.stdout.flush()
+
+
+def main() -> None:
+    try:
+        simulate(parse())
+    except (BadInput, Failure) as failure:
+        print(f"skerry-simulate: error: {failure}", file=sys.stderr)
+        sys.exit(2 if isinstance(failure, BadInput) else 1)

@@ -1,0 +1,39 @@
+/* skerry-replay: the scheduler, mailbox, votes and record of Skerry, with demes that only take
+ * time. It is for SimGrid's SMPI, which runs all ranks in one process and makes sleeping advance a
+ * simulated clock. tools/skerry-simulate starts it. */
+#ifndef SK_REPLAY_H
+#define SK_REPLAY_H
+
+#include "islands/scheduler.h"
+#include "run/plan.h"
+
+/* The head of the file that describes a replay, all as doubles. The seconds that each deme takes in
+ * each generation follow it, generation by generation. */
+typedef struct {
+    double demes, columns, seed, interval, generations, deme_work, donation_bytes, naive;
+    double on_device;                   /* or on the host, which then polls as it computes */
+    double each_generation, each_epoch; /* seconds for a batch of any size */
+    double each_message, each_byte;     /* seconds of the host's, at each end */
+    double poll;                        /* seconds between an idle host's looks */
+} sk_script;
+
+/* The demes of one rank. */
+typedef struct {
+    const sk_script *script;
+    const double *costs;
+    const sk_plan *plan;
+    sk_routes routes;
+    sk_post post;
+    double ends[SK_FLIGHTS], free_at; /* of the flights, and of the last of them */
+    double busy;                      /* seconds of computing */
+    char *donation;
+    sk_census *reports;
+} sk_players;
+
+sk_status sk_players_open(sk_players *own, uint32_t rank, sk_arena *arena, sk_demes *demes,
+                          sk_error *err);
+
+/* Lets simulated time pass. */
+void sk_spend(double seconds);
+
+#endif
