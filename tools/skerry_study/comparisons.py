@@ -1,0 +1,65 @@
+"""Each value of an axis against its first, with the other axes held fixed."""
+
+import statistics
+from collections.abc import Iterator
+
+from .folder import Row
+from .groups import grouped, units_for_outcomes
+from .markdown import Cell, excess, figure, with_interval
+from .measures import (
+    FITNESS,
+    contrast,
+    count_of,
+    for_each_gpop,
+    has_gpops,
+    outcome_test,
+    outcomes_in,
+    to_target,
+)
+from .section import Section
+
+Pair = tuple[list[Row], list[Row]]  # the point with the baseline's value, and another
+
+
+def pairs_along(section: Section, axis: str, baseline: str) -> Iterator[Pair]:
+    others = [each for each in section.shown if each != axis]
+    for rows in grouped(section.rows, others).values():
+        points = grouped(rows, [axis])
+        if base := points.pop((baseline,), None):
+            yield from ((base, point) for point in points.values())
+
+
+def label(section: Section, axis: str, point: list[Row]) -> dict[str, Cell]:
+    return section.label(point, without=axis) | {axis: point[0].get(axis, "")}
+
+
+def cost_line(section: Section, axis: str, base: list[Row], point: list[Row]) -> dict[str, Cell]:
+    time = contrast(point, base, section.seconds)
+    line = label(section, axis, point) | {
+        "n": time.count,
+        "cost in seconds": with_interval(time.ratio, excess),
+        "p (seconds)": time.p,
+    }
+    if has_gpops(base + point):
+        rate = contrast(point, base, for_each_gpop(section.seconds))
+        line |= {"cost in seconds a GPop": with_interval(rate.ratio, excess), "p (a GPop)": rate.p}
+    return line
+
+
+def outcome_line(section: Section, axis: str, base: list[Row], point: list[Row]) -> dict[str, Cell]:
+    first, second, _ = units = units_for_outcomes(base, point)
+    line = label(section, axis, point) | {"seeds": count_of(*units)}
+    measures = {"fitness": FITNESS}
+    if base[0]["target"] and point[0]["target"]:
+        measures["seconds to target"] = to_target("seconds")
+    for name, measure in measures.items():
+        medians = (statistics.median(outcomes_in(side, measure)) for side in (second, first))
+        line[f"median {name}"] = " against ".join(map(figure, medians))
+        line[f"p ({name})"] = outcome_test(base, point, measure)
+    return line
+
+
+def same_outcome(base: list[Row], point: list[Row]) -> bool:
+    """Whether only the time can differ, as between smart and naive transfers."""
+    first, second = base[0], point[0]
+    return first["search"] == second["search"] and not (first["target"] or first["time_limit"])

@@ -1,0 +1,110 @@
+"""A study's folder. Each machine has a part of its own, so that several can share one.
+
+MACHINE/STUDY.plan      the runs that the study had when it was last run there
+MACHINE/jobs/JOB.yaml   the resolved jobs
+MACHINE/runs/RUN.*      .json, the record of a finished or failed run; .log; .h5; .slurm, its job
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from .messages import BadInput
+
+Row = dict[str, str]  # as in the CSV file
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    job: str
+    values: dict[str, str]  # of each axis, with the seed and the repeat
+    facts: Row  # the other columns that are known beforehand
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader finds the old file or the new, whenever the writer is stopped."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Folder:
+    """One machine's part."""
+
+    path: Path
+
+    def file(self, run: str, suffix: str) -> Path:
+        return self.path / "runs" / f"{run}{suffix}"
+
+    def job(self, name: str) -> Path:
+        return self.path / "jobs" / f"{name}.yaml"
+
+    def record(self, run: str) -> Row:
+        """Empty if there is none, or if a crash of the machine left only a part of it."""
+        try:
+            record: Row = json.loads(self.file(run, ".json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        return record
+
+    def has_finished(self, run: str) -> bool:
+        return self.record(run).get("status") == "finished"
+
+    def rows(self, runs: list[Run]) -> list[Row]:
+        return [
+            {"run": run.name} | run.values | run.facts | record
+            for run in runs
+            if (record := self.record(run.name))
+        ]
+
+    def save_plan(self, study: str, runs: list[Run], jobs: dict[str, str]) -> None:
+        for part in ("jobs", "runs"):
+            (self.path / part).mkdir(exist_ok=True)
+        for name, text in jobs.items():
+            write_whole(self.job(name), text)
+        write_whole(self.plan(study), json.dumps([asdict(run) for run in runs]))
+
+    def plan(self, study: str) -> Path:
+        return self.path / f"{study}.plan"
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (self.path / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as failure:
+                raise BadInput(f"another skerry-study is running in {self.path}") from failure
+            except OSError:
+                pass  # some cluster file systems have no locks
+            yield
+
+
+def read_plan(path: Path) -> list[Run]:
+    try:
+        entries: list[dict[str, Any]] = json.loads(path.read_bytes())
+        return [Run(**entry) for entry in entries]
+    except (ValueError, TypeError) as failure:
+        raise BadInput(f"{path} is damaged; `skerry-study run` writes it again") from failure
+
+
+def plans_in(top: Path) -> list[tuple[Folder, list[Run]]]:
+    """Of a study's folder, or of one machine's part of it."""
+    paths = sorted([*top.glob("*.plan"), *top.glob("*/*.plan")])
+    if not paths:
+        raise BadInput(f"{top} is not the folder of a study: `skerry-study run` makes one")
+    return [(Folder(path.parent), read_plan(path)) for path in paths]
+
+
+def rows_in(top: Path) -> list[Row]:
+    return [row for folder, runs in plans_in(top) for row in folder.rows(runs)]

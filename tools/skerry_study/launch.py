@@ -1,0 +1,70 @@
+"""The words and the environment that start a run's ranks on this machine."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from .messages import BadInput
+from .study import Study, words_of
+
+BINDS = re.compile(r"--?(bind-to|cpu-set|cpu-list|rankfile|rf)\b|.*:pe=", re.IGNORECASE)
+OTHER_HOSTS = ["-H", "-host", "--host", "-hostfile", "--hostfile", "-machinefile", "--machinefile"]
+
+
+def given_words(study: Study) -> list[str]:
+    """Options alone are for mpirun."""
+    words = words_of(study.launcher) if study.launcher else []
+    return ["mpirun", *words] if not words or words[0].startswith("-") else words
+
+
+def is_mpirun(words: list[str]) -> bool:
+    return Path(words[0]).name.partition(".")[0] == "mpirun"
+
+
+def stays_here(study: Study) -> bool:
+    """Whether all ranks are known to run on this host."""
+    words = given_words(study)
+    if not is_mpirun(words) or os.environ.get("SLURM_JOB_NUM_NODES", "1") != "1":
+        return False
+    return not set(words) & set(OTHER_HOSTS)
+
+
+def check(study: Study) -> None:
+    words = given_words(study)
+    if not study.launcher:
+        if max(study.shapes["ranks"]) > 1 and not shutil.which(words[0]):
+            raise BadInput("there is no mpirun on the PATH; load an MPI, or give a `launcher`")
+        return
+    if not shutil.which(words[0], path=study.environment.get("PATH")):
+        raise study.launcher.error(f"there is no program {words[0]}")
+    line = " ".join(words).lower()
+    to_one_core = re.search(r"-bind-to[ =](core|hwthread)", line) and ":pe=" not in line
+    if to_one_core and max(study.shapes["threads"]) > 1:
+        raise study.launcher.error(
+            "this binds all of a rank's threads to one core; add --map-by slot:PE={threads}"
+        )
+
+
+def launcher(study: Study, ranks: int, threads: int) -> list[str]:
+    if ranks == 1 and not study.launcher:
+        return []
+    words = given_words(study)
+    added = []
+    if is_mpirun(words):
+        added += [] if any(map(BINDS.match, words)) else ["--bind-to", "none"]
+        # Open MPI gives a slot only to each physical core. The tool counts the cores itself.
+        added += [] if any("oversubscribe" in word for word in words) else ["--oversubscribe"]
+        added += [word for name in study.environment for word in ("-x", name)]
+    if not any("{ranks}" in word for word in words):
+        added += ["-n", "{ranks}"]
+    return [
+        word.replace("{ranks}", str(ranks)).replace("{threads}", str(threads))
+        for word in (words[0], *added, *words[1:])
+    ]
+
+
+def variables(study: Study) -> dict[str, str]:
+    """Those to add to the tool's own."""
+    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    return (as_root if os.geteuid() == 0 else {}) | study.environment

@@ -1,0 +1,50 @@
+"""Where a study runs: the label of its runs, and all else there that bears on their times."""
+
+import os
+import re
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from skerry_bench import machine as probe
+from skerry_bench import points
+from skerry_bench.program import Skerry
+
+from . import launch, slurm
+from .messages import Failure
+from .study import Site, Study
+
+
+@dataclass(frozen=True)
+class Machine:
+    label: str
+    traits: object  # part of each run's identity
+    cores: int | None  # None if ranks may be on other hosts
+
+
+def as_label(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")
+
+
+def host_name() -> str:
+    return socket.gethostname().partition(".")[0]
+
+
+def this_host(study: Study, program: Path, label: str | None) -> Machine:
+    launch.check(study)
+    # Every run is given --threads, and this would hide the cores from the probe.
+    os.environ.pop("OMP_NUM_THREADS", None)
+    try:
+        hardware = probe.hardware(Skerry(program))
+    except points.Failure as failure:
+        raise Failure(f"{program} cannot run a small job here: {failure}") from failure
+    words = launch.given_words(study) if study.launcher else []
+    cores = hardware["cores"] if launch.stays_here(study) else None
+    return Machine(label or as_label(host_name()), [hardware, words, study.environment], cores)
+
+
+def cluster(study: Study, site: Site, label: str | None) -> Machine:
+    """By default it is named for the cluster, since login nodes differ from day to day."""
+    name = label or as_label(f"{slurm.setting('ClusterName') or host_name()}-{site.partition}")
+    nodes = [site.partition, site.gpus_per_node, site.gpu_type, site.ranks_per_node]
+    return Machine(name, [nodes, site.options, site.setup, study.environment], None)

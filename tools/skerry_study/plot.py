@@ -1,0 +1,87 @@
+"""The scaling plot: for each section, speed-up and efficiency over ranks x threads."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from .messages import BadInput, spelled
+from .scaling import Step, series_of
+from .section import Section, workers
+from .stats import Estimate
+
+MARKERS = "os^Dv"
+COLOURS = 10  # in matplotlib's cycle
+PANEL_INCHES = 3
+LEGEND = {"frameon": False, "fontsize": 8}
+
+
+def lines_of(section: Section, series: list[list[Step]]) -> dict[str, list[Step]]:
+    """Where ranks and threads both vary, each number of threads has a line."""
+    axes = section.axes + ["threads"] * ({"ranks", "threads"} <= set(section.shown))
+    lines: dict[str, list[Step]] = {}
+    for step in (step for steps in series for step in steps):
+        label = spelled({axis: step.point[0].get(axis, "") for axis in axes})
+        lines.setdefault(label, []).append(step)
+    return lines
+
+
+def draw_line(axes: Any, at: list[int], estimates: list[Estimate], **style: Any) -> None:
+    axes.plot(at, [each.value for each in estimates], markersize=4, **style)
+    ends = [each.interval or (each.value, each.value) for each in estimates]
+    axes.vlines(at, *zip(*ends, strict=True), color=style["color"], linewidth=1)
+
+
+def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
+    by_rate = series[0][0].rate_gain is not None
+    titles = ["scaled speed-up" if section.weak else "speed-up", "efficiency by time, %"]
+    titles += ["efficiency by GPop/s, %"] * by_rate
+    heights = [PANEL_INCHES, key_inches(section, series)]
+    grid = band.add_gridspec(2, len(titles), height_ratios=heights)
+    panels = [band.add_subplot(grid[0, place]) for place in range(len(titles))]
+    key = band.add_subplot(grid[1, :])
+    lines = lines_of(section, series)
+    for place, (label, steps) in enumerate(lines.items()):
+        style = {"color": f"C{place}", "marker": MARKERS[place // COLOURS % len(MARKERS)]}
+        at = [workers(step.point) for step in steps]
+        draw_line(panels[0], at, [step.speed_up for step in steps], label=label, **style)
+        draw_line(panels[1], at, [step.efficiency.times(100) for step in steps], **style)
+        if rates := [step.rate_efficiency.times(100) for step in steps if step.rate_efficiency]:
+            draw_line(panels[2], at, rates, **style)
+    ticks = sorted({workers(step.point) for steps in series for step in steps})
+    ideal = {"color": "grey", "linestyle": ":", "zorder": 0}
+    panels[0].plot(ticks, [tick / ticks[0] for tick in ticks], label="ideal", **ideal)
+    panels[0].set_yscale("log", base=2)
+    panels[0].yaxis.set_major_formatter("{x:g}")
+    for panel in panels[1:]:
+        panel.axhline(100, **ideal)
+        panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
+    for panel, title in zip(panels, titles, strict=True):
+        panel.set_xscale("log", base=2)
+        panel.set_xticks(ticks, map(str, ticks))
+        panel.set(xlabel="ranks × threads", ylabel=title)
+        panel.grid(alpha=0.3)
+    key.legend(*panels[0].get_legend_handles_labels(), loc="center", ncols=2, **LEGEND)
+    key.set_axis_off()
+    band.suptitle(section.title)
+
+
+def key_inches(section: Section, series: list[list[Step]]) -> float:
+    """For the legend, which has two columns and an entry for the ideal."""
+    return 0.1 + 0.18 * math.ceil((len(lines_of(section, series)) + 1) / 2)
+
+
+def draw(sections: list[Section], path: Path) -> None:
+    scaled = [(section, series) for section in sections if (series := series_of(section))]
+    if not scaled:
+        raise BadInput("--plot: there is no series with several numbers of ranks or threads")
+    heights = [PANEL_INCHES + 1 + key_inches(*each) for each in scaled]
+    # Neither random names nor a date, so that the same runs give the same file.
+    with matplotlib.rc_context({"svg.hashsalt": "skerry", "text.parse_math": False}):
+        figure = Figure(figsize=(11, sum(heights)), layout="constrained")
+        bands = figure.subfigures(len(scaled), squeeze=False, height_ratios=heights)[:, 0]
+        for band, each in zip(bands, scaled, strict=True):
+            draw_section(band, *each)
+        figure.savefig(path, dpi=100, metadata={"Date": None})

@@ -1,0 +1,82 @@
+"""Turns a run that has ended into its record: the measured columns of its row."""
+
+import json
+import re
+import signal
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from . import identity
+from .check import complaint_in
+from .folder import Folder, Row, write_whole
+
+SHARES = {"wait_share": ["wait"], "transfer_share": ["donate", "receive", "copy"]}
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    return str(value)
+
+
+def devices(result: Any) -> str:
+    models = (re.match(r"GPU \d+ \((.*)\)", engine) for engine in result["ranks/engine"].asstr())
+    return " + ".join(sorted({model[1] if model else "cpu" for model in models}))
+
+
+def measure(result: Any) -> Row:
+    root, seconds = result.attrs, dict(result["seconds"].attrs)
+    copied = ["status", "stopped_by", "digest", "generations", "evaluations", "gp_ops", "mean_size"]
+    found = {key: root[key] for key in copied} | {
+        "math": root.get("math", "exact"),
+        "version": root["skerry_version"],
+        "host": result["ranks/host"].asstr()[0],
+        "device": devices(result),
+        "fitness": result["best"].attrs["fitness"],
+        "seconds_evolve": round(seconds["evolve"], 6),
+        "seconds_total": round(seconds["total"], 6),
+    }
+    test = result["test"].attrs if "test" in result else {}
+    found["test_score"] = test.get("accuracy", test.get("r2", ""))
+    if "target_met" in result:
+        met = result["target_met"].attrs
+        found |= {f"target_{key}": met[key] for key in ("generation", "evaluations")}
+        found["target_seconds"] = round(met["seconds"], 6)
+    totals = result["timeline/seconds"][:].mean(axis=0)
+    spent = dict(zip(result["timeline/kinds"].asstr()[:], totals, strict=True))
+    for column, kinds in SHARES.items():
+        found[column] = round(sum(spent[kind] for kind in kinds) / seconds["evolve"], 6)
+    return {column: cell(value) for column, value in found.items()}
+
+
+def failed(why: str) -> Row:
+    return {"status": "failed", "error": why}
+
+
+def outcome(folder: Folder, run: str, status: int) -> Row:
+    if status:
+        log = folder.file(run, ".log").read_text(errors="replace")
+        how = f"exit status {status}" if status > 0 else f"signal: {signal.strsignal(-status)}"
+        return failed(complaint_in(log) or f"it ended with {how}")
+    try:
+        with h5py.File(folder.file(run, ".h5"), locking=False) as result:
+            row = measure(result)
+    except (OSError, KeyError):
+        return failed("it left no result that can be read")
+    return row if row["status"] == "finished" else failed("a signal stopped it early")
+
+
+def keep(folder: Folder, run: str, job: str, program: Path, status: int, result: bool) -> Row:
+    """`status` is the run's exit status. `result` is whether to keep the HDF5 file."""
+    row = outcome(folder, run, status)
+    stale = identity.name_of_job(folder.job(job).read_text("utf-8"), program) != job
+    if stale:
+        row = failed("the data or the program changed after the study was started")
+    row["ended"] = datetime.now().astimezone().isoformat(timespec="milliseconds")
+    write_whole(folder.file(run, ".json"), json.dumps(row))
+    if stale or (row["status"] == "finished" and not result):
+        folder.file(run, ".h5").unlink(missing_ok=True)
+    return row

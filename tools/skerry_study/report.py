@@ -1,0 +1,80 @@
+"""The report, in Markdown."""
+
+from collections.abc import Iterator
+
+from . import comparisons, digests, scaling, summaries
+from .folder import Row
+from .markdown import table
+from .messages import BadInput, counted, nearest, spelled
+from .section import WORKERS, Section
+from .table import axes_of
+
+METHOD = (
+    "Seconds are `seconds_{clock}`, as geometric means; fitness and test scores are medians. "
+    "Brackets hold 95% intervals. Each p is from a two-sided rank test on n pairs, with Holm's "
+    "correction over its column."
+)
+CENSORING = (
+    "A seed that never met the target counts as slower than any that did, so a median of ∞ means "
+    "that half or more did not. Expected seconds are those of all seeds, for each success."
+)
+
+
+def check_baselines(baselines: dict[str, str], rows: list[Row]) -> None:
+    axes = axes_of(rows)
+    for axis, value in baselines.items():
+        if axis not in axes:
+            hint = f"; the nearest is '{nearest(axis, axes)}'" if axes else ""
+            raise BadInput(f"--baseline: no job key '{axis}' was swept{hint}")
+        values = dict.fromkeys(row[axis] for row in rows if row.get(axis))
+        if value not in values:
+            raise BadInput(f"--baseline: {axis} was never '{value}', only {', '.join(values)}")
+
+
+def outline(section: Section) -> str:
+    rows = section.rows
+    axes = [*axes_of(rows), *WORKERS]
+    fixed = spelled({axis: rows[0][axis] for axis in axes if axis not in section.shown})
+    devices = ", ".join(dict.fromkeys(row["device"] for row in rows))
+    seeds = counted(len({row["seed"] for row in rows}), "seed")
+    text = f"{counted(len(rows), 'run')} of {seeds}, by Skerry {rows[0]['version']} on {devices}"
+    return f"{text}, all with `{fixed}`." if fixed else f"{text}."
+
+
+def blocks_along(section: Section, axis: str, baseline: str) -> Iterator[str]:
+    pairs = list(comparisons.pairs_along(section, axis, baseline))
+    if not pairs:
+        return
+    yield f"### {axis}, against `{baseline}`"
+    yield table([comparisons.cost_line(section, axis, *pair) for pair in pairs])
+    if differing := [pair for pair in pairs if not comparisons.same_outcome(*pair)]:
+        yield table([comparisons.outcome_line(section, axis, *pair) for pair in differing])
+
+
+def blocks_of(section: Section, baselines: dict[str, str]) -> Iterator[str]:
+    yield from (f"## {section.title}", outline(section))
+    yield table([summaries.point_line(section, point) for point in section.points()])
+    if series := scaling.series_of(section):
+        yield f"### {'Weak' if section.weak else 'Strong'} scaling"
+        yield table([scaling.line_of(section, step) for steps in series for step in steps])
+    if aimed := [point for point in section.points() if point[0]["target"]]:
+        yield from ("### Time to target", CENSORING)
+        yield table([summaries.target_line(section, point) for point in aimed])
+    for axis in section.axes:
+        yield from blocks_along(section, axis, baselines.get(axis, section.rows[0].get(axis, "")))
+
+
+def markdown(
+    rows: list[Row],
+    sections: list[Section],
+    verdict: digests.Verdict,
+    baselines: dict[str, str],
+    clock: str,
+) -> str:
+    blocks = [f"# {', '.join(dict.fromkeys(row['study'] for row in rows))}"]
+    blocks.append(METHOD.format(clock=clock))
+    if failed := sum(row["status"] == "failed" for row in rows):
+        blocks.append(f"**No figure includes the {counted(failed, 'run')} that failed.**")
+    for section in sections:
+        blocks += blocks_of(section, baselines)
+    return "\n\n".join([*blocks, "## Digests", "\n".join(digests.summary(verdict))])

@@ -1,0 +1,63 @@
+"""Speed-up and efficiency over ranks x threads, from the smallest point of each series."""
+
+from dataclasses import dataclass
+
+from .folder import Row
+from .groups import grouped
+from .markdown import Cell, percent, with_interval
+from .measures import Contrast, contrast, for_each_gpop, has_gpops
+from .section import WORKERS, Section, is_crowded, workers
+from .stats import Estimate
+
+
+@dataclass(frozen=True)
+class Step:
+    """A point of a series, against the smallest."""
+
+    point: list[Row]
+    growth: float  # of ranks x threads
+    speed_up: Estimate  # in a weak series, times the growth of the demes
+    rate_gain: Estimate | None  # of GPops a second, where the work is not the same
+    test: Contrast | None
+
+    @property
+    def efficiency(self) -> Estimate:
+        return self.speed_up.times(1 / self.growth)
+
+    @property
+    def rate_efficiency(self) -> Estimate | None:
+        return self.rate_gain and self.rate_gain.times(1 / self.growth)
+
+
+def series_of(section: Section) -> list[list[Step]]:
+    # Under a time limit, a faster point does more in the same time.
+    work_varies = section.weak or any(row["stopped_by"] == "time" for row in section.rows)
+    by_rate = work_varies and has_gpops(section.rows)
+    found = []
+    for rows in grouped(section.rows, section.axes).values():
+        base, *larger = sorted(
+            grouped(rows, WORKERS).values(),
+            key=lambda point: (workers(point), int(point[0]["ranks"])),
+        )
+        steps = [Step(base, 1, Estimate(1), Estimate(1) if by_rate else None, None)]
+        for point in larger:
+            time = contrast(base, point, section.seconds)
+            rate = contrast(base, point, for_each_gpop(section.seconds)).ratio if by_rate else None
+            demes = int(point[0]["ranks"]) / int(base[0]["ranks"]) if section.weak else 1
+            growth = workers(point) / workers(base)
+            steps.append(Step(point, growth, time.ratio.times(demes), rate, time))
+        if larger:
+            found.append(steps)
+    return found
+
+
+def line_of(section: Section, step: Step) -> dict[str, Cell]:
+    by_rate = step.rate_efficiency
+    return section.label(step.point) | {
+        "n": step.test.count if step.test else "",
+        "scaled speed-up" if section.weak else "speed-up": with_interval(step.speed_up),
+        "efficiency by time" if by_rate else "efficiency": with_interval(step.efficiency, percent),
+        "efficiency by GPop/s": with_interval(by_rate, percent) if by_rate else "",
+        "p": step.test.p if step.test else None,
+        "note": "too few cores" * is_crowded(step.point),
+    }

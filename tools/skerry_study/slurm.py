@@ -1,0 +1,64 @@
+"""Talking to Slurm: its settings, its queue, and submitting a script."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from .messages import BadInput, Failure
+
+DEFAULT_ARRAY_SIZE = 1001  # Slurm's own
+
+
+def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
+    if not shutil.which(words[0]):
+        raise BadInput(f"there is no {words[0]} on the PATH; to run a study here, add --local")
+    done = subprocess.run(
+        words,
+        input=script,
+        cwd=cwd,
+        capture_output=True,
+        encoding="utf-8",
+        errors="surrogateescape",
+        # These would filter the queue that squeue shows.
+        env={name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")},
+        start_new_session=True,  # Ctrl-C must not lose the number of a job that was accepted
+    )
+    if done.returncode:
+        raise Failure(f"{words[0]} failed: {'; '.join(done.stderr.strip().splitlines())}")
+    return done.stdout
+
+
+@functools.cache
+def configuration() -> str:
+    """Empty where there is no Slurm, so that a dry run works anywhere."""
+    return call("scontrol", "show", "config") if shutil.which("scontrol") else ""
+
+
+def setting(name: str) -> str:
+    found = re.search(rf"^{name} *= *(\S+)", configuration(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def most_array_tasks() -> int:
+    """0 if the site allows no arrays."""
+    limits = re.findall(r"max_array_tasks=(\d+)", setting("SchedulerParameters"))
+    return min(map(int, [setting("MaxArraySize") or DEFAULT_ARRAY_SIZE, *limits]))
+
+
+def queue() -> dict[str, str]:
+    """The state of each of this user's jobs and array tasks that has not ended."""
+    options = ["--noheader", "--all", "--array", f"--user={os.getuid()}", "--format=%i %T"]
+    lines = (line.split() for line in call("squeue", *options).splitlines())
+    return {words[0]: words[1] for words in lines if len(words) == 2}
+
+
+def submit(script: str, cwd: Path) -> str:
+    """Gives the job's number."""
+    said = call("sbatch", "--parsable", script=script, cwd=cwd)
+    found = re.search(r"^(\d+)(;\S+)?$", said, re.MULTILINE)
+    if not found:
+        raise Failure(f"sbatch gave no job number, but: {said.strip()}")
+    return found[1]

@@ -1,0 +1,68 @@
+"""Submits a study's runs to Slurm, and notes which job has each."""
+
+import contextlib
+import shutil
+import signal
+from collections.abc import Iterator
+
+from . import slurm
+from .folder import Folder, Run, write_whole
+from .messages import counted, say
+from .scripts import TOOLS, Script, Writer
+
+ENDING_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Puts off Ctrl-C and its like to the end of the block."""
+    caught: list[int] = []
+    handlers = {
+        each: signal.signal(each, lambda number, _: caught.append(number))
+        for each in ENDING_SIGNALS
+    }
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+    for number in caught:
+        signal.raise_signal(number)
+
+
+def print_scripts(writer: Writer, runs: list[Run]) -> None:
+    for script in writer.scripts(runs, slurm.most_array_tasks()):
+        print(script.text)
+
+
+def install_runner(writer: Writer) -> None:
+    runner = writer.folder.path / writer.runner
+    runner.parent.mkdir(parents=True, exist_ok=True)
+    if not runner.exists():  # a job may be reading it
+        shutil.copy(TOOLS / runner.name, runner)
+    link = runner.with_name("skerry")
+    if link.resolve() != writer.program.resolve():
+        link.unlink(missing_ok=True)
+        link.symlink_to(writer.program)
+
+
+def submit_one(script: Script, folder: Folder) -> None:
+    for run in (run for task in script.tasks for run in task):
+        for suffix in (".json", ".log"):  # of an attempt that failed
+            folder.file(run.name, suffix).unlink(missing_ok=True)
+    with uninterrupted():
+        job = slurm.submit(script.text, folder.path)
+        for number, task in enumerate(script.tasks):
+            ticket = f"{job}_{number}" if script.is_array else job
+            for run in task:
+                write_whole(folder.file(run.name, ".slurm"), ticket)
+        write_whole(folder.path / "slurm" / f"{job}.sbatch", script.text)
+    runs = counted(sum(map(len, script.tasks)), "run")
+    array = f" in an array of {counted(len(script.tasks), 'task')}" * script.is_array
+    say(f"submitted job {job}: {runs}{array}")
+
+
+def submit_all(writer: Writer, runs: list[Run]) -> None:
+    install_runner(writer)
+    for script in writer.scripts(runs, slurm.most_array_tasks()):
+        submit_one(script, writer.folder)

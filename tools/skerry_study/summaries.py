@@ -1,0 +1,53 @@
+"""A line for each point: its speed and its answers, and how it fared against the target."""
+
+import math
+import statistics
+
+from . import stats
+from .folder import Row
+from .groups import by_seed, units_of
+from .markdown import Cell, figure, percent, with_interval
+from .measures import (
+    FITNESS,
+    TEST_SCORE,
+    column,
+    for_each_gpop,
+    has_gpops,
+    outcomes_in,
+    times_in,
+    to_target,
+)
+from .section import Section, is_crowded
+
+
+def point_line(section: Section, point: list[Row]) -> dict[str, Cell]:
+    units, seeds = units_of(point), by_seed(point)
+    line = section.label(point) | {
+        "runs": str(len(point)),
+        "seconds": with_interval(stats.geometric_mean(times_in(units, section.seconds))),
+    }
+    if has_gpops(point):
+        each = statistics.geometric_mean(times_in(units, for_each_gpop(section.seconds)))
+        line["10⁹ GPop/s"] = figure(1e-9 / each)
+    for heading, name in [("waiting", "wait_share"), ("transferring", "transfer_share")]:
+        line[heading] = percent(statistics.fmean(map(column(name), point)))
+    line["fitness"] = with_interval(stats.median(outcomes_in(seeds, FITNESS)))
+    tested = any(row["test_score"] for row in point)
+    line["test score"] = figure(statistics.median(outcomes_in(seeds, TEST_SCORE))) if tested else ""
+    return line | {"note": "too few cores" * is_crowded(point)}
+
+
+def target_line(section: Section, point: list[Row]) -> dict[str, Cell]:
+    """Each seed counts once, by its median repeat."""
+    seconds = to_target("seconds")
+    runs = [sorted(repeats, key=seconds)[len(repeats) // 2] for repeats in by_seed(point)]
+    met = [math.isfinite(seconds(run)) for run in runs]
+    spent = [float(run["target_seconds"] or run["seconds_evolve"]) for run in runs]
+    evaluations = [*map(to_target("evaluations"), runs)]
+    return section.label(point) | {
+        "met": f"{sum(met)} of {len(met)}",
+        "success rate": with_interval(stats.proportion(sum(met), len(met)), percent),
+        "median seconds": with_interval(stats.median([*map(seconds, runs)])),
+        "expected seconds": with_interval(stats.expected_cost(spent, met)),
+        "median evaluations": with_interval(stats.median(evaluations)),
+    }
