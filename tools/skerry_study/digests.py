@@ -23,7 +23,7 @@ class Verdict:
 
 def arithmetic(row: Row) -> str:
     """A CPU is always exact."""
-    return row["device"] if row["math"] == "fast" else "cpu"
+    return row["device"] if row["arithmetic"] == "fast" else "cpu"
 
 
 def check(rows: list[Row]) -> Verdict:

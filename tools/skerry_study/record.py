@@ -31,7 +31,7 @@ def measure(result: Any) -> Row:
     root, seconds = result.attrs, dict(result["seconds"].attrs)
     copied = ["status", "stopped_by", "digest", "generations", "evaluations", "gp_ops", "mean_size"]
     found = {key: root[key] for key in copied} | {
-        "math": root.get("math", "exact"),
+        "arithmetic": root.get("math", "exact"),  # `math` would hide an axis of that name
         "version": root["skerry_version"],
         "host": result["ranks/host"].asstr()[0],
         "device": devices(result),

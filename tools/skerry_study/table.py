@@ -16,8 +16,8 @@ AFTER_AXES = [
     *("ranks", "threads", "seed", "repeat", "demes", "status", "digest", "generations"),
     *("stopped_by", "fitness", "test_score", "target", "target_generation", "target_evaluations"),
     *("target_seconds", "seconds_evolve", "seconds_total", "evaluations", "gp_ops", "mean_size"),
-    *("wait_share", "transfer_share", "time_limit", "math", "device", "host", "cores", "version"),
-    *("build", "setup", "search", "run", "ended", "error"),
+    *("wait_share", "transfer_share", "time_limit", "arithmetic", "device", "host", "cores"),
+    *("version", "build", "setup", "search", "run", "ended", "error"),
 ]
 COLUMNS = BEFORE_AXES + AFTER_AXES
 COUNTS = ["ranks", "threads", PER_RANK, "repeat", "generations", "cores"]
