@@ -10,8 +10,8 @@ from pathlib import Path
 
 from skerry_bench.points import SKERRY
 
-from . import digests, local, machine, plan, record, status, submit, table
-from .folder import Folder, Row, Run, plans_in, read_plan, write_whole
+from . import digests, local, machine, plan, record, slurm, status, submit, table
+from .folder import Folder, Row, Run, count_unrecorded, plans_in, read_plan, write_whole
 from .machine import Machine
 from .messages import BadInput, counted, say
 from .plan import Plan
@@ -100,6 +100,8 @@ def run(options: Namespace) -> int:
         else:
             local.print_commands(*here, what_is_left(setting))
         return 0
+    if writer:
+        slurm.require()
     csv = folder.path.parent / "runs.csv"
     with folder.locked():
         runs = what_is_left(setting)
@@ -138,9 +140,12 @@ def gather(sources: list[Path]) -> list[Row]:
     for path in sources:
         if path.suffix in STUDY_SUFFIXES and not folder_of(path).is_dir():
             raise BadInput(f"there is no {folder_of(path)} here; name a study's folder or CSV file")
-    return table.gather(
-        folder_of(path) if path.suffix in STUDY_SUFFIXES else path for path in sources
-    )
+    paths = [folder_of(path) if path.suffix in STUDY_SUFFIXES else path for path in sources]
+    rows = table.gather(paths)
+    for path in filter(Path.is_dir, paths):
+        if missing := count_unrecorded(path):
+            say(f"warning: {path} lacks {counted(missing, 'run')}; see `skerry-study status`")
+    return rows
 
 
 def merge(options: Namespace) -> int:

@@ -27,6 +27,14 @@ class Run:
     facts: Row  # the other columns that are known beforehand
 
 
+@dataclass(frozen=True)
+class Ticket:
+    """Where a run was last submitted."""
+
+    job: str  # as in 12, or 12_3 for a task of an array
+    cluster: str
+
+
 def write_whole(path: Path, text: str) -> None:
     """A reader finds the old file or the new, whenever the writer is stopped."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
@@ -56,6 +64,16 @@ class Folder:
         except (FileNotFoundError, ValueError):
             return {}
         return record
+
+    def ticket(self, run: str) -> Ticket | None:
+        try:
+            job, cluster = self.file(run, ".slurm").read_text().split()
+        except (FileNotFoundError, ValueError):
+            return None
+        return Ticket(job, cluster)
+
+    def save_ticket(self, run: str, ticket: Ticket) -> None:
+        write_whole(self.file(run, ".slurm"), f"{ticket.job} {ticket.cluster}\n")
 
     def has_finished(self, run: str) -> bool:
         return self.record(run).get("status") == "finished"
@@ -104,6 +122,10 @@ def plans_in(top: Path) -> list[tuple[Folder, list[Run]]]:
     if not paths:
         raise BadInput(f"{top} is not the folder of a study: `skerry-study run` makes one")
     return [(Folder(path.parent), read_plan(path)) for path in paths]
+
+
+def count_unrecorded(top: Path) -> int:
+    return sum(not folder.record(run.name) for folder, runs in plans_in(top) for run in runs)
 
 
 def rows_in(top: Path) -> list[Row]:

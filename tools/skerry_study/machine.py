@@ -45,6 +45,6 @@ def this_host(study: Study, program: Path, label: str | None) -> Machine:
 
 def cluster(study: Study, site: Site, label: str | None) -> Machine:
     """By default it is named for the cluster, since login nodes differ from day to day."""
-    name = label or as_label(f"{slurm.setting('ClusterName') or host_name()}-{site.partition}")
+    name = label or as_label(f"{slurm.cluster_name() or host_name()}-{site.partition}")
     nodes = [site.partition, site.gpus_per_node, site.gpu_type, site.ranks_per_node]
     return Machine(name, [nodes, site.options, site.setup, study.environment], None)

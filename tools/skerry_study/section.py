@@ -6,6 +6,7 @@ from .folder import Row
 from .groups import grouped, varying
 from .markdown import Cell
 from .measures import Measure, column
+from .messages import BadInput, spelled
 from .study import PER_RANK
 from .table import axes_of
 
@@ -39,6 +40,17 @@ def is_crowded(point: list[Row]) -> bool:
     return bool(point[0]["cores"]) and workers(point) > int(point[0]["cores"])
 
 
+def refuse_mixed_points(section: Section) -> None:
+    """`setup` cannot cover the files that an axis names."""
+    for point in section.points():
+        if varying(point, ["search"]):
+            where = spelled({axis: point[0].get(axis, "") for axis in axes_of(point)})
+            raise BadInput(
+                f"{section.title}: the runs with {where or 'one set-up'} differ in their job or "
+                "data; report on the earlier and the later ones apart"
+            )
+
+
 def sections_of(rows: list[Row], clock: str) -> list[Section]:
     """Of the finished runs. `clock` is evolve or total."""
     sections = []
@@ -50,4 +62,5 @@ def sections_of(rows: list[Row], clock: str) -> list[Section]:
             axes = varying(alike, axes_of(alike))
             shown = axes + varying(alike, WORKERS)
             sections.append(Section(title, alike, axes, shown, column(f"seconds_{clock}")))
+            refuse_mixed_points(sections[-1])
     return sections

@@ -12,9 +12,13 @@ from .messages import BadInput, Failure
 DEFAULT_ARRAY_SIZE = 1001  # Slurm's own
 
 
+def require() -> None:
+    for command in ("sbatch", "squeue", "scontrol"):
+        if not shutil.which(command):
+            raise BadInput(f"there is no {command} on the PATH; to run the study here, add --local")
+
+
 def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
-    if not shutil.which(words[0]):
-        raise BadInput(f"there is no {words[0]} on the PATH; to run a study here, add --local")
     done = subprocess.run(
         words,
         input=script,
@@ -40,6 +44,10 @@ def configuration() -> str:
 def setting(name: str) -> str:
     found = re.search(rf"^{name} *= *(\S+)", configuration(), re.MULTILINE)
     return found[1] if found else ""
+
+
+def cluster_name() -> str:
+    return setting("ClusterName")
 
 
 def most_array_tasks() -> int:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import slurm
-from .folder import Folder, Run
+from .folder import Folder, Run, Ticket
 from .messages import counted, spelled
 
-FINISHED, FAILED, RUNNING, QUEUED, TO_DO = STATES = "finished failed running queued to-do".split()
+STATES = ["finished", "failed", "running", "queued", "submitted elsewhere", "to do"]
+FINISHED, FAILED, RUNNING, QUEUED, ELSEWHERE, TO_DO = STATES
 LOG_LINES = 5
 
 
@@ -20,31 +21,31 @@ class Standing:
     error: str = ""
 
 
+def standing_of(folder: Folder, run: Run, ticket: Ticket | None, queue: dict[str, str]) -> Standing:
+    record, job = folder.record(run.name), ticket.job if ticket else ""
+    here = ticket is not None and ticket.cluster == slurm.cluster_name()
+    if record.get("status") == FINISHED:
+        return Standing(run, FINISHED)
+    if here and job in queue:
+        return Standing(run, QUEUED if queue[job] == "PENDING" else RUNNING, job)
+    if record or here:
+        error = record.get("error", f"Slurm's job {job} ended before the run did")
+        return Standing(run, FAILED, job, error)
+    return Standing(run, ELSEWHERE if ticket else TO_DO, job)
+
+
 def standings(folder: Folder, runs: list[Run]) -> list[Standing]:
-    unfinished = [run.name for run in runs if not folder.has_finished(run.name)]
-    tickets = {name: folder.file(name, ".slurm") for name in unfinished}
-    jobs = {name: path.read_text().strip() for name, path in tickets.items() if path.exists()}
-    queue = slurm.queue() if jobs else {}
-    found = []
+    unfinished = (run.name for run in runs if not folder.has_finished(run.name))
+    tickets = {name: ticket for name in unfinished if (ticket := folder.ticket(name))}
+    asked = any(ticket.cluster == slurm.cluster_name() for ticket in tickets.values())
+    queue = slurm.queue() if asked else {}
     # The records are read again after the queue, or a run that ended between would seem lost.
-    for run in runs:
-        record = folder.record(run.name) if run.name in tickets else {"status": FINISHED}
-        job = jobs.get(run.name, "")
-        if record.get("status") == FINISHED:
-            found.append(Standing(run, FINISHED))
-        elif job in queue:
-            found.append(Standing(run, QUEUED if queue[job] == "PENDING" else RUNNING, job))
-        elif record or job:
-            error = record.get("error", f"Slurm's job {job} ended before the run did")
-            found.append(Standing(run, FAILED, job, error))
-        else:
-            found.append(Standing(run, TO_DO))
-    return found
+    return [standing_of(folder, run, tickets.get(run.name), queue) for run in runs]
 
 
 def tally(all_runs: list[Standing]) -> str:
     counts = Counter(each.state for each in all_runs)
-    parts = (f"{counts[state]} {state.replace('-', ' ')}" for state in STATES if counts[state])
+    parts = (f"{counts[state]} {state}" for state in STATES if counts[state])
     return f"{counted(len(all_runs), 'run')}: {', '.join(parts)}"
 
 

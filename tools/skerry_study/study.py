@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -99,22 +100,26 @@ def read_site(section: Node) -> Site:
     )
 
 
-def values_of(axis: Node) -> list[Node]:
+def values_of(axis: Node, meaning: Callable[[Node], object] = Node.flow) -> list[Node]:
     if isinstance(axis.value, dict):
         raise axis.error("must be a list of values; name an inner key with dots, as islands.size")
     if not axis.value:
         raise axis.error("needs at least one value")
     seen = set()
     for node in axis.items():
-        if node.flow() in seen:
+        if meaning(node) in seen:
             raise node.error(f"{node.flow()} is listed twice")
-        seen.add(node.flow())
+        seen.add(meaning(node))
     return axis.items()
+
+
+def read_seed(node: Node) -> int:
+    return node.whole(0, 2**64 - 1)
 
 
 def read_seeds(node: Node) -> list[int]:
     if isinstance(node.value, list):
-        return [seed.whole(0, 2**64 - 1) for seed in values_of(node)]
+        return [read_seed(seed) for seed in values_of(node, read_seed)]
     return list(range(1, node.whole() + 1))
 
 

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Iterator
 
 from . import slurm
-from .folder import Folder, Run, write_whole
+from .folder import Folder, Run, Ticket, write_whole
 from .messages import counted, say
 from .scripts import TOOLS, Script, Writer
 
@@ -53,9 +53,9 @@ def submit_one(script: Script, folder: Folder) -> None:
     with uninterrupted():
         job = slurm.submit(script.text, folder.path)
         for number, task in enumerate(script.tasks):
-            ticket = f"{job}_{number}" if script.is_array else job
+            ticket = Ticket(f"{job}_{number}" if script.is_array else job, slurm.cluster_name())
             for run in task:
-                write_whole(folder.file(run.name, ".slurm"), ticket)
+                folder.save_ticket(run.name, ticket)
         write_whole(folder.path / "slurm" / f"{job}.sbatch", script.text)
     runs = counted(sum(map(len, script.tasks)), "run")
     array = f" in an array of {counted(len(script.tasks), 'task')}" * script.is_array
