@@ -1,15 +1,18 @@
 """The shipped batch scripts, on a real Slurm of two nodes with no real GPUs."""
 
+import csv
+import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import h5py
 import pytest
-from driver import BUILD, ENVIRONMENT, ROOT, skip_unless_it_works, small_job, wait_until
+from driver import BUILD, ENVIRONMENT, ROOT, SKERRY, skip_unless_it_works, small_job, wait_until
 
 pytestmark = pytest.mark.slurm
 
@@ -192,3 +195,43 @@ def test_the_site_check_fails_on_a_bad_site(cluster, workspace, variables, wante
     number = cluster.submit(workspace, "check-site.sbatch", **variables)
     assert cluster.wait_for(number, "COMPLETED", "FAILED") == "FAILED"
     assert wanted in workspace.log.read_text()
+
+
+@pytest.mark.unsanitized
+def test_a_study_is_submitted_once_and_packed_one_run_a_gpu(cluster, workspace):
+    """The jobs are held at first, so that the second `run` is sure to find them in the queue."""
+    workspace.log.touch()
+    home = workspace.folder / "it's a study"
+    home.mkdir()
+    program = home / "spy"
+    program.write_text(f'#!/bin/sh\necho "GPUs: $CUDA_VISIBLE_DEVICES" >&2\nexec {SKERRY} "$@"\n')
+    program.chmod(0o755)
+    site = {"gpus_per_node": 2, "time": "10m", "options": ["--hold"], "setup": ["touch set-up"]}
+    study = {"job": small_job(), "sweep": {"ranks": [1, 3], "seeds": 3}, "slurm": site}
+    (home / "s.yaml").write_text(json.dumps(study | {"keep": "records"}))
+
+    def tool(verb):
+        words = [verb, home / "s.yaml", "-o", home / "out", "--skerry", program]
+        return cluster.call(sys.executable, ROOT / "tools" / "skerry-study", *words)
+
+    def queue():
+        return cluster.call("squeue", "-h", "-o", "%F %C %K").splitlines()
+
+    tool("run")
+    queued = queue()
+    assert sorted(line.split(" ", 1)[1] for line in queued) == ["2 0-1", *["3 N/A"] * 3]
+    tool("run")
+    assert queue() == queued
+    assert tool("status").startswith("s on test, 6 runs: 6 queued\n")
+    cluster.call("scontrol", "release", ",".join(line.split()[0] for line in queued))
+    wait_until(lambda: not queue(), 0.2)
+    tool("run")
+    with (home / "out" / "runs.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    assert [row["ranks"] for row in rows] == list("111333") and not queue()
+    assert [row["digest"] for row in rows[:3]] == [row["digest"] for row in rows[3:]]
+    assert rows[0]["digest"] == workspace.run(small_job() | {"seed": 1})["digest"]
+    logs = [(home / "out/test/runs" / f"{row['run']}.log").read_text() for row in rows]
+    assert len({re.match(r"GPUs: (\d)\n", log)[1] for log in logs[:2]}) == 2
+    assert "host node1" in logs[3] and "host node2" in logs[3]
+    assert (home / "set-up").exists() and not list(home.rglob("*.h5"))

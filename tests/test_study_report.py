@@ -1,0 +1,252 @@
+"""skerry-study's statistics and report, on tables whose answers are known."""
+
+import csv
+import itertools
+import math
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from skerry_study import durations, identity, stats, table
+from test_study import tool  # noqa: F401 (a fixture)
+
+pytestmark = [pytest.mark.unsanitized, pytest.mark.usefixtures("tool")]
+
+
+@pytest.fixture
+def report(request):
+    def call(rows, *words):
+        write(rows)
+        return request.getfixturevalue("tool")("report", "runs.csv", *words)
+
+    return call
+
+
+def run(seconds=1.0, **cells):
+    """In names, __ stands for a dot."""
+    plain = {"study": "s", "machine": "m", "status": "finished", "digest": "0" * 16, "search": "x"}
+    plain |= dict.fromkeys(["ranks", "threads", "seed", "repeat", "generations", "fitness"], 1)
+    plain |= {"wait_share": 0, "transfer_share": 0, "gp_ops": 1e9, "device": "cpu"}
+    times = {"seconds_evolve": seconds, "seconds_total": seconds + 1}
+    return plain | times | {name.replace("__", "."): cell for name, cell in cells.items()}
+
+
+def write(rows):
+    columns = dict.fromkeys([*table.COLUMNS, *rows[0]])
+    with open("runs.csv", "w", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(row | {"run": f"h{place}"} for place, row in enumerate(rows))
+
+
+def lines_under(done, heading, place=0):
+    """Of a table after that heading, each as its cells by column."""
+    assert done.status == 0, done.err
+    tables = re.findall(r"(?m)(?:^\|.*\n)+", done.out.split(heading)[1])
+    names, _, *lines = (re.split(r" *\| *", line)[1:-1] for line in tables[place].splitlines())
+    return [dict(zip(names, line, strict=True)) for line in lines]
+
+
+def test_holm_steps_down_and_never_falls():
+    wanted = [4 * 0.01, 3 * 0.03, None, 3 * 0.03, 0.6]
+    assert stats.holm([0.01, 0.04, None, 0.03, 0.6]) == pytest.approx(wanted)
+    assert stats.holm([0.7, 0.8]) == [1, 1]
+
+
+def test_rank_tests_give_the_counted_probabilities():
+    # Of the 2^6 ways to sign ranks 1 to 6, three have a negative sum of 2 or less.
+    assert stats.rank_test([0] * 6, [1, -2, 3, 4, 5, 6], True) == pytest.approx(2 * 3 / 64)
+    # Of the 35 ways to choose 3 places from 7, two have U of 1 or less.
+    assert stats.rank_test([1, 2, 4], [3, 5, 6, 7], False) == pytest.approx(2 * 2 / 35)
+    # Two unmet targets tie and drop out; one outranks every finite difference.
+    unmet = math.inf
+    assert stats.rank_test([unmet, 1, 1, 1, 9], [unmet, 2, 3, unmet, 1], True) == 2 * 5 / 16
+
+
+def test_the_bootstrap_interval_is_that_of_all_resamples():
+    sample = [1.0, 1.3, 2.1, 2.2, 3.7, 5.0]
+    means = sorted(math.prod(drawn) ** (1 / 6) for drawn in itertools.product(sample, repeat=6))
+    found = stats.geometric_mean(sample)
+    assert found.value == pytest.approx(math.prod(sample) ** (1 / 6))
+    assert found.interval == pytest.approx([means[6**6 // 40], means[-(6**6) // 40]], rel=0.02)
+    assert stats.geometric_mean(sample) == found
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_value_and_equal_values_are_safe():
+    assert stats.median([3]) == stats.Estimate(3, None)
+    assert stats.median([3, 3, 3]) == stats.Estimate(3, (3, 3))
+    assert stats.expected_cost([1, 2], [0, 0]) == stats.Estimate(math.inf, (math.inf, math.inf))
+    for paired in (True, False):
+        assert stats.rank_test([1], [2], paired) is None
+        assert stats.rank_test([2, 2], [2, 2], paired) == 1
+
+
+def test_a_clean_sweep_of_successes_is_no_certainty():
+    assert stats.proportion(5, 5).interval == pytest.approx([0.025 ** (1 / 5), 1])
+
+
+def test_times_are_read_as_slurm_reads_them():
+    texts = {"90": 5400, "2:30": 150, "1:00:05": 3605, "1-2": 93600, "1-0:1:1": 86461, "1:": None}
+    assert {text: durations.as_in_slurm(text) for text in texts} == texts
+    assert durations.with_units("1h30m") == 5400
+
+
+def test_only_keys_that_can_change_a_digest_change_the_search():
+    plain = identity.name_of_search("islands: {size: 8, transfer: smart}\nbackend: cpu")
+    assert plain == identity.name_of_search("islands: {weights: [1, 2], size: 8}\nbackend: cuda")
+    assert plain != identity.name_of_search("islands: {size: 9, transfer: smart}\nbackend: cpu")
+
+
+def test_strong_scaling_starts_from_each_machines_smallest_point(report):
+    times = {("a", 8, 1): 4, ("a", 2, 1): 12, ("a", 2, 2): 8, ("b", 1, 1): 1, ("b", 2, 1): 0.5}
+    done = report(
+        [
+            run(seconds * seed, machine=machine, ranks=ranks, threads=threads, seed=seed, cores=4)
+            for (machine, ranks, threads), seconds in times.items()
+            for seed in (1, 2)
+        ]
+    )
+    lines = lines_under(done, "## s on a", 1) + lines_under(done, "## s on b", 1)
+    assert [(line["speed-up"], line["efficiency"].split()[0]) for line in lines] == [
+        *[("1.00", "100.0%"), ("1.50 (1.50 to 1.50)", "75.0%"), ("3.00 (3.00 to 3.00)", "75.0%")],
+        *[("1.00", "100.0%"), ("2.00 (2.00 to 2.00)", "100.0%")],
+    ]
+    assert [line["note"] for line in lines[:3]] == ["", "", "too few cores"]
+
+
+def test_weak_efficiency_is_given_by_time_and_by_work(report):
+    rows = [run(2, ranks=2, demes_per_rank=3), run(2.5, ranks=8, demes_per_rank=3, gp_ops=4.5e9)]
+    line = lines_under(report(rows), "### Weak scaling")[1]
+    assert (line["scaled speed-up"], line["efficiency by time"]) == ("3.20", "80.0%")
+    assert line["efficiency by GPop/s"] == "90.0%"
+    line = lines_under(report(rows, "--seconds", "total"), "### Weak scaling")[1]
+    assert line["efficiency by time"] == "85.7%"
+
+
+def transfer_study():
+    """The torus takes 1.1 times as long for 1.25 times the work; naive takes 1.2 times as long."""
+    return [
+        run(
+            seed * slower * (1.2 if transfer == "naive" else 1),
+            islands__topology=topology,
+            islands__transfer=transfer,
+            search=topology,
+            gp_ops=work,
+            seed=seed,
+            repeat=repeat,
+        )
+        for topology, slower, work in [("none", 1, 1e9), ("torus", 1.1, 1.25e9)]
+        for transfer in ("smart", "naive")
+        for seed in range(1, 5)
+        for repeat in (1, 2)
+    ]
+
+
+def test_costs_are_paired_by_seed_and_by_repeat_where_the_work_is_the_same(report):
+    done = report(transfer_study())
+    assert lines_under(done, "### islands.topology, against `none`")[0] == {
+        "islands.transfer": "smart",
+        "islands.topology": "torus",
+        "n": "4",
+        "cost in seconds": "+10.0% (+10.0% to +10.0%)",
+        "p (seconds)": f"{2 * 2 / 2**4:.2g}",
+        "cost in seconds a GPop": "-12.0% (-12.0% to -12.0%)",
+        "p (a GPop)": f"{2 * 2 / 2**4:.2g}",
+    }
+    line = lines_under(done, "### islands.transfer, against `smart`")[1]
+    assert (line["n"], line["cost in seconds"]) == ("8", "+20.0% (+20.0% to +20.0%)")
+    assert line["p (seconds)"] == f"{2 * 2 / 2**8:.2g}"
+
+
+def test_another_value_can_be_the_baseline(report):
+    done = report(transfer_study(), "--baseline", "islands.transfer=naive")
+    assert lines_under(done, "against `naive`")[0]["cost in seconds"].startswith("-16.7%")
+    done = report(transfer_study(), "--baseline", "islands.transfer=quick")
+    assert done.status == 2 and "never 'quick', only smart, naive" in done.err
+
+
+def test_points_with_other_seeds_are_compared_unpaired(report):
+    rows = [run(seed, seed=seed, math="exact" if seed < 4 else "fast") for seed in range(1, 8)]
+    (line,) = lines_under(report(rows), "### math")
+    cost = (4 * 5 * 6 * 7) ** (1 / 4) / (1 * 2 * 3) ** (1 / 3) - 1
+    assert line["cost in seconds"].startswith(f"{cost:+.1%}")
+    assert (line["n"], line["p (seconds)"]) == ("4, 3 unpaired", f"{2 / 35:.2g}")
+
+
+def test_runs_that_miss_the_target_are_censored_and_not_dropped(report):
+    times = {"a": [1, 2, 3, "", ""], "b": [1, "", "", "", ""]}
+    rows = [
+        run(10, genome=name, search=name, seed=seed, repeat=repeat, target=0, target_seconds=met)
+        for name, each in times.items()
+        for seed, met in enumerate(each)
+        for repeat in (1, 2)
+    ]
+    columns = ["success rate", "median seconds", "expected seconds"]
+    lines = lines_under(report(rows), "### Time to target")
+    assert [[line[column].split()[0] for column in columns] for line in lines] == [
+        ["60.0%", "3.00", f"{26 / 3:.2f}"],
+        ["20.0%", "∞", "41.0"],
+    ]
+    assert (lines[0]["met"], lines[0]["median seconds"]) == ("3 of 5", "3.00 (1.00 to ∞)")
+
+
+def test_different_setups_are_never_pooled(report):
+    done = report([run(setup="old"), run(setup="new", ranks=2)])
+    assert "## s on m, set-up new" in done.out and "scaling" not in done.out
+    done = report([run(), run(search="y", seed=2)])
+    assert done.status == 2 and "differ in their job or data" in done.err
+
+
+OTHER = {"digest": "1" * 16}
+FAST = {"arithmetic": "fast", "device": "H100"}
+
+
+@pytest.mark.parametrize(
+    "both, second, status, wanted",
+    [
+        ({}, {"machine": "n"}, 0, "Digests agree: 2 runs"),
+        ({}, OTHER | {"machine": "n"}, 1, "but 1111111111111111 at generation 1: machine=n"),
+        ({}, {"generations": 2}, 1, "DIGESTS DIFFER"),
+        ({}, OTHER | {"seed": 2}, 0, "Not checked: 2 runs; no other run has the same job and seed"),
+        ({"time_limit": "1s"}, OTHER | {"generations": 2}, 0, "Not checked: 2 runs; stop.time"),
+        ({"time_limit": "1s"}, OTHER, 1, "DIGESTS DIFFER"),
+        (FAST, OTHER | {"device": "A100"}, 0, "Not checked: 2 runs; under math: fast"),
+        (FAST, OTHER, 1, "DIGESTS DIFFER"),
+    ],
+)
+def test_the_digest_check_compares_all_that_must_agree(report, both, second, status, wanted):
+    done = report([run(**both), run(**both | second, ranks=2)])
+    assert done.status == status and wanted in done.out
+
+
+@pytest.mark.parametrize(
+    "cells, wanted",
+    [
+        ({"seconds_evolve": "1,5"}, "runs.csv:3: seconds_evolve must be a number above 0"),
+        ({"ranks": "two"}, "runs.csv:3: ranks must be a whole number"),
+        ({"digest": "1.23E+15"}, "runs.csv:3: digest must be 16 hexadecimal digits"),
+        ({"gp_ops": ""}, "runs.csv:3: gp_ops is empty"),
+    ],
+)
+def test_a_bad_cell_is_named(report, cells, wanted):
+    done = report([run(), run(**cells)])
+    assert (done.status, done.out) == (2, "") and wanted in done.err
+
+
+def test_a_table_that_a_spreadsheet_saved_reads_the_same():
+    write(transfer_study())
+    path = Path("runs.csv")
+    plain = table.read(path)
+    path.write_text("\ufeff" + path.read_text().replace("\n", ",\r\n") + ",,,\r\n")
+    assert table.read(path) == plain
+
+
+def test_the_plot_has_a_line_for_each_series(report):
+    rows = [run(1 / ranks, ranks=ranks, genome=name) for name in "ab" for ranks in (1, 2)]
+    assert report(rows, "--plot", "scaling.svg").status == 0
+    assert ElementTree.parse("scaling.svg").getroot().tag.endswith("svg")
+    assert re.findall(r"genome=\w", Path("scaling.svg").read_text()) == ["genome=a", "genome=b"]
+    done = report(rows[:1], "--plot", "scaling.png")
+    assert done.status == 2 and "there is no series" in done.err
