@@ -160,6 +160,14 @@ def test_costs_are_paired_by_seed_and_by_repeat_where_the_work_is_the_same(repor
     assert line["p (seconds)"] == f"{2 * 2 / 2**8:.2g}"
 
 
+def test_fitness_is_tested_once_for_each_pair_of_searches(report):
+    rows = [row | {"fitness": row["seed"] * len(row["search"])} for row in transfer_study()]
+    done = report(rows)
+    (line,) = lines_under(done, "### islands.topology", 1)
+    assert (line["median fitness"], line["p (fitness)"]) == ("12.5 against 10.0", f"{2 / 2**4:.2g}")
+    assert "fitness" not in done.out.split("### islands.transfer")[1]
+
+
 def test_another_value_can_be_the_baseline(report):
     done = report(transfer_study(), "--baseline", "islands.transfer=naive")
     assert lines_under(done, "against `naive`")[0]["cost in seconds"].startswith("-16.7%")

@@ -59,7 +59,16 @@ def outcome_line(section: Section, axis: str, base: list[Row], point: list[Row])
     return line
 
 
-def same_outcome(base: list[Row], point: list[Row]) -> bool:
-    """Whether only the time can differ, as between smart and naive transfers."""
-    first, second = base[0], point[0]
-    return first["search"] == second["search"] and not (first["target"] or first["time_limit"])
+def with_distinct_outcomes(pairs: list[Pair]) -> list[Pair]:
+    """Unless the clock has a part in the outcome, it is the same for all points of one search.
+
+    So smart and naive transfers need no test, and one test serves every number of ranks.
+    """
+    kept, seen = [], set()
+    for base, point in pairs:
+        searches = base[0]["search"], point[0]["search"]
+        timed = any(side[0]["target"] or side[0]["time_limit"] for side in (base, point))
+        if timed or (searches[0] != searches[1] and searches not in seen):
+            kept.append((base, point))
+        seen.add(searches)
+    return kept

@@ -47,7 +47,7 @@ def blocks_along(section: Section, axis: str, baseline: str) -> Iterator[str]:
         return
     yield f"### {axis}, against `{baseline}`"
     yield table([comparisons.cost_line(section, axis, *pair) for pair in pairs])
-    if differing := [pair for pair in pairs if not comparisons.same_outcome(*pair)]:
+    if differing := comparisons.with_distinct_outcomes(pairs):
         yield table([comparisons.outcome_line(section, axis, *pair) for pair in differing])
 
 

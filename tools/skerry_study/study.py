@@ -17,7 +17,7 @@ SLURM_KEYS = [
     *("pack", "options", "setup"),
 ]
 PER_RANK = "demes_per_rank"
-SHAPE_AXES = ["ranks", "threads", PER_RANK]
+SHAPE_AXES = [PER_RANK, "ranks", "threads"]
 OWN_AXES = [*SHAPE_AXES, "seeds", "repeats"]
 MAX_RUNS = 1_000_000
 
@@ -136,8 +136,10 @@ def read_shapes(sweep: dict[str, Node], scaling: Node | None) -> dict[str, list[
         raise scaling.error(f"a weak study has {PER_RANK} under sweep, and a strong one has not")
     if weak and "islands.demes" in sweep:
         raise sweep["islands.demes"].error(f"{PER_RANK} sets this; leave one of them out")
-    return {"ranks": [1], "threads": [1]} | {
-        key: [node.whole() for node in values_of(sweep[key])] for key in SHAPE_AXES if key in sweep
+    return {
+        key: [node.whole() for node in values_of(sweep[key])] if key in sweep else [1]
+        for key in SHAPE_AXES
+        if weak or key != PER_RANK
     }
 
 
