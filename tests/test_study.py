@@ -231,6 +231,7 @@ def test_a_bad_study_gets_one_message_and_nothing_runs(tool, text, wanted):
         ("run s.yaml --budget 5", "must be a time such as 90s"),
         ("run s.yaml --machine a/b", "use only letters"),
         ("run s.yaml --skerry none", "there is no program none"),
+        ("run s.yaml --skerry true", "true is not Skerry"),
         ("status .", "is not the folder of a study"),
         ("report s.yaml", "there is no s.study here"),
         ("merge . -o job.yaml", "name a file that ends in .csv"),
@@ -312,7 +313,7 @@ def test_ctrl_c_ends_the_run_under_way_and_keeps_the_rest(tool):
     hang = 'case "$*" in *seed=2*) [ -e pid ] || { echo $$ >pid; exec sleep 100; };; esac'
     words = [study("sweep: {seeds: 2}"), *spy(hang)]
     with subprocess.Popen(
-        [sys.executable, TOOL, "run", *words],
+        ["env", "--default-signal=INT", sys.executable, TOOL, "run", *words],
         env=ENVIRONMENT | {"PYTHONPATH": "absent"},
         stderr=subprocess.PIPE,
         text=True,
@@ -384,6 +385,16 @@ slurm:
     (export,) = [line for line in scripts[0].splitlines() if "ODD" in line]
     assert shlex.split(export) == ["export", "ODD=it's $HOME"]
     assert len(commands_in(tool("run", "s.yaml", "--dry-run", "--local"))) == 18
+
+
+def test_a_slurm_that_does_not_answer_allows_only_a_dry_run(tool, mock_slurm):
+    script("bin/scontrol", "echo no controller >&2; exit 1")
+    done = tool("run", study("slurm: {setup: [test -e absent, touch reached]}"), "--dry-run")
+    assert done.status == 0 and "no controller" in done.err
+    assert tool("run", "s.yaml").status == 1 and not Path("s.study").exists()
+    job = subprocess.run(["bash"], input=done.out, capture_output=True, text=True)
+    assert (job.returncode, job.stderr) == (1, "skerry-study: set-up failed at: test -e absent\n")
+    assert not Path("reached").exists()
 
 
 def test_only_runs_that_slurm_has_lost_are_submitted_again(tool, mock_slurm):

@@ -2,6 +2,7 @@
 on the runs. docs/studies.md describes the study file."""
 
 import argparse
+import io
 import os
 import re
 import signal
@@ -128,6 +129,8 @@ def dispatch(options: argparse.Namespace) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     for each in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
             signal.signal(each, signal.default_int_handler)

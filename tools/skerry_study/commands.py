@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import subprocess
 import sys
 import time
 from argparse import Namespace
@@ -41,6 +42,11 @@ def find_program(given: str | None) -> Path:
     choices = [str(Path(given).absolute()), given] if given else [str(SKERRY), "skerry"]
     for choice in choices:
         if found := shutil.which(choice):
+            said = subprocess.run(
+                [found, "--version"], stdin=subprocess.DEVNULL, capture_output=True
+            )
+            if not said.returncode and not said.stdout.startswith(b"skerry "):
+                raise BadInput(f"{found} is not Skerry")
             return Path(found).absolute()
     raise BadInput(f"there is no program {given or SKERRY}; run `make`, or give --skerry")
 
@@ -101,7 +107,7 @@ def run(options: Namespace) -> int:
             local.print_commands(*here, what_is_left(setting))
         return 0
     if writer:
-        slurm.require()
+        slurm.require(labelled=bool(options.machine))
     csv = folder.path.parent / "runs.csv"
     with folder.locked():
         runs = what_is_left(setting)

@@ -67,10 +67,10 @@ class Folder:
 
     def ticket(self, run: str) -> Ticket | None:
         try:
-            job, cluster = self.file(run, ".slurm").read_text().split()
-        except (FileNotFoundError, ValueError):
+            job, _, cluster = self.file(run, ".slurm").read_text().strip().partition(" ")
+        except FileNotFoundError:
             return None
-        return Ticket(job, cluster)
+        return Ticket(job, cluster) if job else None
 
     def save_ticket(self, run: str, ticket: Ticket) -> None:
         write_whole(self.file(run, ".slurm"), f"{ticket.job} {ticket.cluster}\n")

@@ -36,7 +36,7 @@ def this_host(study: Study, program: Path, label: str | None) -> Machine:
     os.environ.pop("OMP_NUM_THREADS", None)
     try:
         hardware = probe.hardware(Skerry(program))
-    except points.Failure as failure:
+    except (points.Failure, OSError) as failure:
         raise Failure(f"{program} cannot run a small job here: {failure}") from failure
     words = launch.given_words(study) if study.launcher else []
     cores = hardware["cores"] if launch.stays_here(study) else None

@@ -21,6 +21,8 @@ TOOLS = HOME.parents[1] / "bin" if INSTALLED else HOME / "tools"
 # Slurm may warn a minute early, so a shorter job would be requeued before it had done anything.
 LEAST_MINUTES_TO_REQUEUE = 5
 
+STOP_AT_ERROR = """trap 'echo "skerry-study: set-up failed at: $BASH_COMMAND" >&2; exit 1' ERR"""
+
 ALONE = """\
 # Slurm warns this shell alone of the time limit; skerry-slurm then saves the run and requeues it.
 {runner} run jobs/{job}.yaml runs/{run}.h5 --set seed={seed} --threads {threads} \\
@@ -100,7 +102,7 @@ class Writer:
             lines.append(f"#SBATCH {name}{equals}{shlex.quote(value) if equals else ''}")
         if site.setup:
             lines.append(f"cd {shlex.quote(str(self.study.path.parent.absolute()))} || exit")
-            lines += ["set -e", *site.setup, "set +e"]
+            lines += [STOP_AT_ERROR, *site.setup, "trap - ERR"]
         for name, value in self.study.environment.items():
             lines.append(f"export {name}={shlex.quote(value)}")
         lines.append(f"cd {shlex.quote(str(self.folder.path.absolute()))} || exit")

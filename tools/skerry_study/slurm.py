@@ -7,15 +7,19 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .messages import BadInput, Failure
+from .messages import BadInput, Failure, say
 
 DEFAULT_ARRAY_SIZE = 1001  # Slurm's own
 
 
-def require() -> None:
-    for command in ("sbatch", "squeue", "scontrol"):
+def require(labelled: bool) -> None:
+    """`labelled` is whether the user named the machine."""
+    for command in ("sbatch", "squeue"):
         if not shutil.which(command):
             raise BadInput(f"there is no {command} on the PATH; to run the study here, add --local")
+    if configuration() is None and not labelled:
+        # Under another label, the runs in the queue would be submitted again.
+        raise Failure("Slurm does not answer; try again, or give --machine or --local")
 
 
 def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
@@ -36,13 +40,17 @@ def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
 
 
 @functools.cache
-def configuration() -> str:
-    """Empty where there is no Slurm, so that a dry run works anywhere."""
-    return call("scontrol", "show", "config") if shutil.which("scontrol") else ""
+def configuration() -> str | None:
+    """Empty where there is no Slurm, and None if it does not answer: a dry run works anywhere."""
+    try:
+        return call("scontrol", "show", "config") if shutil.which("scontrol") else ""
+    except Failure as failure:
+        say(f"warning: the cluster's name and limits are unknown: {failure}")
+        return None
 
 
 def setting(name: str) -> str:
-    found = re.search(rf"^{name} *= *(\S+)", configuration(), re.MULTILINE)
+    found = re.search(rf"^{name} *= *(\S+)", configuration() or "", re.MULTILINE)
     return found[1] if found else ""
 
 

@@ -84,7 +84,10 @@ def checked(row: Row, where: str) -> Row:
 def check_header(header: list[str], where: str) -> None:
     missing = [column for column in COLUMNS if column not in header]
     if len(missing) > len(COLUMNS) // 2:
-        raise BadInput(f"{where}: this is not the header of a study's CSV file, with commas")
+        raise BadInput(
+            f"{where}: a study's CSV file starts with its header, in lower case and with commas "
+            "between the names, as in study,machine,ranks"
+        )
     if missing:
         raise BadInput(f"{where}: there is no column {', '.join(missing)}")
     for column in filter(None, header):
