@@ -46,7 +46,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 
 lint: $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* tests/cluster/*
+	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy

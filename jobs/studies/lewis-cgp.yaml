@@ -1,0 +1,24 @@
+# The job of Lewis's Table 12: cyclic CGP, in which every deme does the same work.
+problem:
+  type: regression
+  formula: "x^2 + x + 1"
+  inputs: {x: [-4, 4]}
+  rows: 256
+  sampling: grid
+  loss: sum_abs
+  standardize: false
+genome:
+  type: cgp
+  functions: [add, sub, mul, pdiv]
+  nodes: 30
+  cyclic: true
+  iterations: 20
+  constants: 0
+  mutation: 0.05
+  skip_inactive: false
+  skip_unchanged: false
+  skip_settled: false
+selection: {tournament: 30, front: false}
+islands: {demes: 8, size: 384, topology: torus, interval: 2}
+stop: {generations: 20}
+backend: cpu
