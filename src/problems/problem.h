@@ -50,6 +50,10 @@ typedef struct sk_problem_type {
     /* How well a solution's text does. */
     sk_status (*measure)(const sk_problem *problem, const char *text, sk_measures *train,
                          sk_measures *test, sk_error *err);
+    /* Adds what a solution's text predicts for a bounded sample of the rows to `arrays`, in the
+     * arena. The sample depends only on the numbers of rows. NULL if solutions predict nothing. */
+    sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
+                         sk_arrays *arrays, sk_error *err);
 } sk_problem_type;
 
 struct sk_problem {

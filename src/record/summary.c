@@ -87,6 +87,8 @@ static bool read_front(sk_summary *summary, sk_arena *arena, sk_store *store) {
 void sk_summary_write(const sk_summary *summary, sk_store *store) {
     if (summary->front_count > 0)
         write_front(summary, store);
+    for (uint32_t i = 0; i < summary->predictions.count; i++)
+        sk_store_put_array(store, "/predictions", &summary->predictions.items[i]);
     sk_store_put_text(store, "/", "math", summary->math);
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;

@@ -31,7 +31,8 @@ typedef struct {
     sk_front_entry *front; /* by size */
     uint32_t chosen;       /* the place of `best` on the front, if there is one */
     sk_measures train, test, target_met, seconds;
-    sk_measures search; /* its best fitness, before any polishing; none in format 1 */
+    sk_measures search;    /* its best fitness, before any polishing; none in format 1 */
+    sk_arrays predictions; /* of `best`, for some rows; written for reports, and never read back */
 } sk_summary;
 
 void sk_summary_write(const sk_summary *summary, sk_store *store);

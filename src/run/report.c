@@ -171,8 +171,10 @@ static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, s
     summary->best.fitness_name = plan->problem->fitness_name;
     summary->front_count = plan->method->keeps_front ? summary->front_count : 0;
     *genes = entries[chosen].finalist->genes;
-    return plan->problem->type->measure(plan->problem, best.solution, &summary->train,
-                                        &summary->test, err);
+    const sk_problem_type *type = plan->problem->type;
+    if (type->predict)
+        SK_TRY(type->predict(plan->problem, best.solution, arena, &summary->predictions, err));
+    return type->measure(plan->problem, best.solution, &summary->train, &summary->test, err);
 }
 
 sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,

@@ -25,7 +25,8 @@ sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena
 /* Takes each deme's state, in deme order. */
 void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state);
 
-/* Fills in the summary's best, front, train and test, in the arena, and gives the best's genes. */
+/* Fills in the summary's best, front, train, test and predictions, in the arena, and gives the
+ * best's genes. */
 sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,
                           sk_summary *summary, const uint32_t **genes, sk_error *err);
 

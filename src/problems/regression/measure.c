@@ -1,8 +1,9 @@
-/* How well a model does on a set of rows. */
+/* How well a model does on a set of rows, and what it predicts for some of them. */
 #include "base/precise.h"
 #include "problems/regression/table_problem.h"
 
-enum { CHUNK = 4096 };
+enum { CHUNK = 4096, MOST_SAMPLED = 2000 };
+_Static_assert(MOST_SAMPLED <= CHUNK, "a set's sample is evaluated as one chunk");
 
 double sk_row_input(const sk_columns *columns, const sk_row_set *set, uint32_t input, size_t row) {
     if (set->exact)
@@ -49,17 +50,25 @@ static double surprise_at(const double *odds, uint32_t classes, uint32_t class) 
     return sk_precise_apply(SK_LOG, sum / own, 0);
 }
 
+/* Gives each listing's values on the first `rows` of the inputs. */
+static sk_status evaluate(const meter *own, size_t rows, sk_error *err) {
+    const sk_model *model = own->model;
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++)
+        SK_TRY(sk_listing_evaluate(&model->listings[k], model->functions,
+                                   (const double *const *)own->inputs, model->schema->input_count,
+                                   rows, own->values + (size_t)k * CHUNK, err));
+    return SK_OK;
+}
+
 static sk_status add_chunk(meter *own, size_t first, size_t rows, sk_error *err) {
     const sk_columns *columns = &own->problem->columns;
     const sk_schema *schema = &columns->schema;
     for (uint32_t input = 0; input < schema->input_count; input++)
         for (size_t row = 0; own->inputs[input] && row < rows; row++)
             own->inputs[input][row] = sk_row_input(columns, own->set, input, first + row);
+    SK_TRY(evaluate(own, rows, err));
     for (uint32_t k = 0; k < sk_model_listings(schema); k++) {
-        double *values = own->values + (size_t)k * CHUNK;
-        SK_TRY(sk_listing_evaluate(&own->model->listings[k], own->model->functions,
-                                   (const double *const *)own->inputs, schema->input_count, rows,
-                                   values, err));
+        const double *values = own->values + (size_t)k * CHUNK;
         for (size_t row = 0; row < rows; row++)
             own->wanted[row] = sk_row_wanted(columns, own->set, first + row, k);
         SK_TRY(sk_misfit_rows(&own->problem->misfit, values, own->wanted, rows, own->losses, err));
@@ -125,5 +134,52 @@ sk_status sk_measure_model(const sk_table_problem *own, const sk_model *model,
     conclude(&sums, measures, fitness);
     if (set->rows == 0)
         measures->count = 0;
+    return status;
+}
+
+/* Where a set's sample goes. */
+typedef struct {
+    uint32_t count, *rows;
+    double *actual, *predicted;
+} sample;
+
+static sk_status predict_sample(const meter *own, sample out, sk_error *err) {
+    const sk_columns *columns = &own->problem->columns;
+    const sk_schema *schema = &columns->schema;
+    for (uint32_t i = 0; i < out.count; i++)
+        out.rows[i] = (uint32_t)sk_sampled_row(own->set, i, out.count);
+    for (uint32_t input = 0; input < schema->input_count; input++)
+        for (uint32_t i = 0; own->inputs[input] && i < out.count; i++)
+            own->inputs[input][i] = sk_row_input(columns, own->set, input, out.rows[i]);
+    SK_TRY(evaluate(own, out.count, err));
+    for (uint32_t i = 0; i < out.count; i++) {
+        out.actual[i] = own->set->target[out.rows[i]];
+        out.predicted[i] =
+            schema->class_count ? sk_model_class(schema, own->values + i, CHUNK) : own->values[i];
+    }
+    return SK_OK;
+}
+
+sk_status sk_sample_predictions(const sk_table_problem *own, const sk_model *model, sk_arena *arena,
+                                sk_arrays *arrays, sk_error *err) {
+    const uint32_t train = SK_MIN(own->columns.train.rows, (uint32_t)MOST_SAMPLED),
+                   test = SK_MIN(own->columns.test.rows, (uint32_t)MOST_SAMPLED);
+    double *actual = sk_arrays_new(arrays, arena, "actual", SK_F64, train + test, 0);
+    double *predicted = sk_arrays_new(arrays, arena, "predicted", SK_F64, train + test, 0);
+    uint8_t *is_test = sk_arrays_new(arrays, arena, "is_test", SK_U8, train + test, 0);
+    uint32_t *rows = sk_arrays_new(arrays, arena, "row", SK_U32, train + test, 0);
+    if (!actual || !predicted || !is_test || !rows)
+        return SK_NO_MEMORY(err);
+    memset(is_test + train, 1, test);
+    sk_arena scratch = {0};
+    meter room = {own, model, &own->columns.train, .loss = 0};
+    sk_status status = make_room(&room, &scratch) ? SK_OK : SK_NO_MEMORY(err);
+    if (status == SK_OK)
+        status = predict_sample(&room, (sample){train, rows, actual, predicted}, err);
+    room.set = &own->columns.test;
+    if (status == SK_OK)
+        status = predict_sample(
+            &room, (sample){test, rows + train, actual + train, predicted + train}, err);
+    sk_arena_free(&scratch);
     return status;
 }

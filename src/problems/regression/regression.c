@@ -72,10 +72,18 @@ static sk_status measure(const sk_problem *problem, const char *text, sk_measure
     return status;
 }
 
+static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
+                         sk_arrays *arrays, sk_error *err) {
+    const sk_table_problem *own = (const sk_table_problem *)problem;
+    sk_model model;
+    SK_TRY(sk_model_parse(&model, arena, &own->columns.schema, text, err));
+    return sk_sample_predictions(own, &model, arena, arrays, err);
+}
+
 #define TABLE_PROBLEM(name)                                                                        \
     {                                                                                              \
         name, "tree", sk_source_kept, configure, load, bind, sk_table_translate, sk_table_present, \
-            measure                                                                                \
+            measure, predict                                                                       \
     }
 
 const sk_problem_type sk_regression_problem = TABLE_PROBLEM("regression");

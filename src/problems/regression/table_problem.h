@@ -61,6 +61,11 @@ sk_status sk_measure_model(const sk_table_problem *own, const sk_model *model,
                            const sk_row_set *set, sk_measures *measures, double *fitness,
                            sk_error *err);
 
+/* Adds a sample of the training rows and then of the test rows, in the arena: each one's `actual`
+ * and `predicted` value or class, whether it `is_test`, and which `row` of its set it is. */
+sk_status sk_sample_predictions(const sk_table_problem *own, const sk_model *model, sk_arena *arena,
+                                sk_arrays *arrays, sk_error *err);
+
 /* See sk_problem_type. */
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
