@@ -1,0 +1,40 @@
+"""Where each rank's time went, over the latest start of a run."""
+
+import numpy as np
+
+from .datasets import Array
+from .result import Result
+from .timeline import Timeline
+
+NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect")
+BESIDE_A_GPU = ("copy", "collect")  # which goes on computing meanwhile
+
+
+class Budget:
+    """Each array has seconds for each rank."""
+
+    def __init__(self, result: Result, timeline: Timeline) -> None:
+        assert result.islands
+        self.on_gpu: Array = np.array([bool(gpu) for gpu in result.islands.gpus])
+        self.kinds: dict[str, Array] = {
+            kind: timeline.total(kind) * (~self.on_gpu if kind in BESIDE_A_GPU else 1)
+            for kind in timeline.kinds
+            if kind != "advance"
+        }
+        self.work_kinds = [kind for kind in self.kinds if kind not in NOT_WORK]
+        self.work = timeline.total(*self.work_kinds)
+        evolve = result.summary.evolve
+        if timeline.resumed_from:
+            history = result.history
+            known = ([0, *history.generations], [0, *history.seconds]) if history else None
+            evolve -= float(np.interp(timeline.resumed_from, *known)) if known else evolve
+        spent = np.sum([np.zeros(timeline.ranks), *self.kinds.values()], axis=0)
+        self.wall = max(evolve + float(self.of("save").max()), float(spent.max()), 1e-9)
+        self.rest: Array = self.wall - spent
+
+    def of(self, kind: str) -> Array:
+        return self.kinds.get(kind, np.zeros(len(self.on_gpu)))
+
+    def share(self, seconds: Array) -> float:
+        """Of all the ranks' time."""
+        return float(seconds.mean()) / self.wall

@@ -1,0 +1,47 @@
+"""What a reader must know before trusting a result's times."""
+
+from collections import Counter
+
+import numpy as np
+
+from .result import Result
+from .words import count, duration
+
+
+def clocks(result: Result) -> str:
+    assert result.timeline and result.islands
+    errors, hosts = result.timeline.clock_error, len(set(result.islands.hosts))
+    if result.timeline.ranks == 1:
+        return "There is one rank, and so one clock."
+    if errors is not None and np.isfinite(errors).all():
+        return (
+            f"The clocks of {count(hosts, 'host')} were aligned: all times are on rank 0's, to "
+            f"within {duration(float(errors.max()))}."
+        )
+    return (
+        f"The ranks' clocks, on {count(hosts, 'host')}, were aligned only by a barrier at the "
+        "start. They may differ by the time that a message takes"
+        f"{', and drift apart' if hosts > 1 else ''}."
+    )
+
+
+def timeline_caveats(result: Result) -> list[str]:
+    timeline, islands = result.timeline, result.islands
+    assert timeline and islands
+    notes = []
+    if timeline.resumed_from:
+        notes.append(
+            f"The run was resumed after generation {timeline.resumed_from:,}. The timeline, the "
+            "ranks and their shares of time cover only its last start."
+        )
+    if dropped := int(timeline.dropped.sum()):
+        notes.append(
+            f"A rank keeps only its first spans, and {count(dropped, 'later span')} had to be "
+            "dropped. The shares of time count them all."
+        )
+    sharers = max(Counter(filter(None, islands.gpus)).values(), default=0)
+    if sharers > 1:
+        notes.append(
+            f"Up to {sharers} ranks shared a GPU, so a span there may include other ranks' turns."
+        )
+    return notes

@@ -1,0 +1,43 @@
+"""Messages and the exit status."""
+
+import signal
+import sys
+
+from .errors import BadInput
+from .options import parse
+
+PACKAGES = {"h5py": "h5py", "matplotlib": "matplotlib", "numpy": "numpy", "yaml": "PyYAML"}
+
+
+def say(message: str) -> None:
+    print(f"skerry-report: {message}", file=sys.stderr)
+
+
+def run(words: list[str] | None = None) -> int:
+    try:
+        options = parse(words)
+        from .report import make_report  # so that --help needs no packages
+
+        make_report(options, say)
+        return 0
+    except BadInput as failure:
+        say(f"error: {failure}")
+        return 2
+    except ModuleNotFoundError as failure:
+        if failure.name not in PACKAGES:
+            raise
+        cure = f"pip install {' '.join(PACKAGES.values())}"
+        say(f"error: {sys.executable} lacks {PACKAGES[failure.name]}; {cure}")
+    except OSError as failure:
+        say(f"error: cannot write {failure.filename or 'an output'}: {failure.strerror or failure}")
+    except MemoryError:
+        say("error: out of memory")
+    except KeyboardInterrupt:
+        say("error: interrupted")
+    return 1
+
+
+def main() -> int:
+    # A job's time limit must not leave partial files behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return run()

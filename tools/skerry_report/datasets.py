@@ -1,0 +1,68 @@
+"""Checked reads from an HDF5 file. What is not as docs/results.md says is a ValueError."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import BadInput
+from .words import text
+
+Array = NDArray[Any]
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Blames the file for whatever goes wrong in reading it."""
+    try:
+        yield
+    except (OSError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as failure:
+        raise BadInput(
+            f"{name} is not a result of `skerry run`, or is damaged or cut short"
+        ) from failure
+
+
+def dataset(group: Any, name: str, *shape: int | None) -> Any:
+    """Numbers of that shape, where None is any length. Nothing is read yet."""
+    found = group[name]
+    sides = zip(shape, found.shape, strict=True)
+    if found.dtype.kind not in "iuf" or any(side not in (None, own) for side, own in sides):
+        raise ValueError(f"{found.name} has the wrong type or shape")
+    return found
+
+
+def numbers(group: Any, name: str, *shape: int | None) -> Array:
+    return np.asarray(dataset(group, name, *shape)[()])
+
+
+def optional(group: Any, name: str, *shape: int | None) -> Array | None:
+    return numbers(group, name, *shape) if name in group else None
+
+
+def indices(values: Array, bound: int) -> Array:
+    """The values, which must be whole numbers from 0 and below the bound."""
+    if values.dtype.kind not in "iu" or (
+        values.size and not 0 <= values.min() <= values.max() < bound
+    ):
+        raise ValueError("an index is out of range")
+    return values
+
+
+def texts(group: Any, name: str, length: int | None = None) -> list[str]:
+    found = [text(item) for item in group[name][()]]
+    if length not in (None, len(found)):
+        raise ValueError(f"{name} has the wrong length")
+    return found
+
+
+def packed_texts(group: Any, name: str) -> list[str]:
+    """Texts that are each ended by a zero byte; none if there is no such dataset."""
+    packed = optional(group, name, None)
+    return [] if packed is None else [text(item) for item in packed.tobytes().split(b"\0")[:-1]]
+
+
+def measures(file: Any, group: str) -> dict[str, float]:
+    found = file[group].attrs.items() if group in file else []
+    return {text(key): float(value) for key, value in found}

@@ -1,0 +1,126 @@
+"""What all figures share: their style, their scales, and how they are saved."""
+
+import io
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+from .datasets import Array
+
+INK, GREY, FAINT = "#1d2733", "#7a8591", "#e3e7ec"
+# Okabe and Ito's colours, then some of Paul Tol's. Their number is prime, so that ranks which are
+# a row apart on a grid seldom get the same.
+BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
+WINE, INDIGO, OLIVE, SLATE = "#882255", "#332288", "#999933", "#8c96a0"
+COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INDIGO, OLIVE, WINE, SLATE]
+
+WIDE, HALF = 11.0, 5.4  # inches
+MOST_SHAPES = 2500  # beyond which a layer is smaller and quicker as a picture
+LARGEST = 1e100  # beyond which an axis's arithmetic may overflow
+
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a user's name is a dollar sign
+    "svg.fonttype": "none",
+    "svg.hashsalt": "skerry",
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
+    **dict.fromkeys(["xtick.color", "ytick.color"], GREY),
+}
+
+
+@dataclass
+class Chart:
+    """A figure and what to know of it; or no figure, and why."""
+
+    figure: Figure | None
+    notes: list[str] = field(default_factory=list)
+
+
+def missing(why: str) -> Chart:
+    return Chart(None, [why])
+
+
+def use_style() -> None:
+    """In place of the user's own settings, which might send names through TeX."""
+    matplotlib.rcdefaults()
+    matplotlib.rcParams.update(STYLE)
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def colour_of(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
+
+
+def render(figure: Figure, form: str) -> bytes:
+    """As `svg` or `png`, and the same every time."""
+    out = io.BytesIO()
+    unsigned = ["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"]
+    with warnings.catch_warnings():
+        # A browser has glyphs for names in scripts that matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure.savefig(out, format=form, dpi=150, metadata=dict.fromkeys(unsigned))
+    figure.set_layout_engine("none")
+    return out.getvalue()
+
+
+def drawable(values: Array) -> Array:
+    """With NaN for what no axis can show."""
+    return np.where(np.abs(values) <= LARGEST, values, np.nan)
+
+
+def scale_for(values: Array) -> tuple[str, dict[str, float]]:
+    """Logarithmic if the values span decades; and then linear around 0 if they reach it."""
+    finite = values[np.isfinite(values)]
+    sizes = np.abs(finite[finite != 0])
+    if not len(sizes) or sizes.max() < 20 * sizes.min():
+        return "linear", {}
+    if finite.min() >= 1 / LARGEST:
+        return "log", {}
+    least = sizes.min() if finite.min() >= 0 else float(np.median(sizes))
+    if sizes.max() < 20 * least or sizes.max() < 1 / LARGEST:
+        return "linear", {}
+    return "symlog", {"linthresh": 10 ** np.floor(np.log10(max(least, 1e-30 * sizes.max())))}
+
+
+def plain_ticks(axis: Any) -> None:
+    """Matplotlib's own labels for logarithmic axes are mathtext, which is off."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}".replace("-", "−")))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+
+
+def fitness_axis(axes: Any, values: Array, name: str) -> None:
+    """Call it before drawing."""
+    scale, options = scale_for(values)
+    axes.set_yscale(scale, **options)
+    if scale != "linear":
+        plain_ticks(axes.yaxis)
+        axes.yaxis.get_major_locator().set_params(numticks=8)
+        axes.minorticks_off()
+    if scale == "log" and np.nanmax(values) < 1000 * np.nanmin(values):
+        axes.yaxis.get_major_locator().set_params(subs=[1, 2, 5])
+    axes.set_ylabel(name)
+    axes.grid(True)

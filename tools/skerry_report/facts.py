@@ -1,0 +1,134 @@
+"""The page's lists and tables of figures."""
+
+from .comparison import Entry, differing_settings
+from .islands import Islands
+from .markup import Html, folded, table, tag
+from .summary import Summary
+from .words import count, duration, number, ranges, shorten
+
+MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
+STOPS = {
+    "generations": "at its last generation",
+    "target": "at its target",
+    "time": "at its time limit",
+}
+
+
+def outcome(summary: Summary) -> str:
+    if summary.status == "running":
+        return "a checkpoint of a run that had not ended"
+    if summary.status == "interrupted":
+        return "interrupted by a signal"
+    return f"{summary.status} {STOPS.get(summary.stopped_by, '')}".strip()
+
+
+def headline_measure(measures: dict[str, float]) -> str:
+    key = next((key for key in ("r2", "accuracy") if key in measures), None)
+    return f"{MEASURE_NAMES.get(key, key)} {number(measures[key])}" if key else "–"
+
+
+def population(summary: Summary) -> str:
+    return f"{summary.setting('islands.demes')} × {summary.setting('islands.size')}"
+
+
+def fact_list(summary: Summary) -> Html:
+    setting = summary.setting
+    target = f" of {shorten(summary.target, 80)}" if summary.target else ""
+    speed = (
+        f"{summary.gp_ops / summary.evolve / 1e9:.3g} × 10⁹ GPop/s" if summary.evolve > 0 else ""
+    )
+    facts = {
+        "Problem": setting("problem.type") + target,
+        "Genome": setting("genome.type"),
+        "Demes × size": population(summary),
+        "Topology": shorten(setting("islands.topology"), 60),
+        "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}",
+        "Ran on": f"{count(summary.ranks, 'rank')}, {summary.backend}, {summary.math} math",
+        "Generations": f"{summary.generations:,}",
+        "Target met": f"in generation {summary.target_met:,.0f}" if summary.target_met else "",
+        "Evaluations": f"{summary.evaluations:,}",
+        "Time": f"{duration(summary.total)}; {duration(summary.evolve)} evolving",
+        "Speed": speed if summary.gp_ops else "",
+        "Seed": setting("seed"),
+        "Digest": summary.digest,
+    }
+    pairs = (tag("div", tag("dt", name), tag("dd", own)) for name, own in facts.items() if own)
+    return tag("dl", *pairs)
+
+
+def best_model(summary: Summary) -> Html:
+    best = summary.best
+    sets = {name: own for name, own in [("training", summary.train), ("test", summary.test)] if own}
+    keys = sorted(
+        {key for own in sets.values() for key in own}, key=lambda key: (key != "rows", key)
+    )
+
+    def cell(measures: dict[str, float], key: str) -> str:
+        if key not in measures:
+            return "–"
+        return f"{measures[key]:,.0f}" if key == "rows" else number(measures[key])
+
+    rows = [[name, *(cell(own, key) for key in keys)] for name, own in sets.items()]
+    return tag(
+        "div",
+        tag(
+            "h3", f"Best solution: {summary.fitness_name} {number(best.fitness)}, size {best.size}"
+        ),
+        tag("pre", best.solution),
+        table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
+    )
+
+
+def front_table(summary: Summary) -> Html:
+    rows = (
+        [f"{at} (chosen)" if at == summary.chosen else str(at), str(model.size)]
+        + [number(model.fitness), tag("code", model.solution)]
+        for at, model in enumerate(summary.front)
+    )
+    header = ["Model", "Size", summary.fitness_name, "Solution"]
+    return folded(f"The front's {count(len(summary.front), 'model')}", table(header, rows))
+
+
+def rank_table(islands: Islands) -> Html:
+    """Ranks that are alike share a row."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    weights = [] if islands.weights is None else [islands.weights]
+    for rank, place in enumerate(zip(islands.hosts, islands.engines, islands.cores, strict=True)):
+        load = (str(islands.counts[rank]), *(f"{own[rank]:.3g}" for own in weights))
+        alike.setdefault((*place, *load), []).append(rank)
+    header = ["Ranks", "Host", "Engine", "Cores", "Demes each", *["Weight"] * len(weights)]
+    rows = ([ranges(ranks), *cells] for cells, ranks in alike.items())
+    return folded(f"The hardware of {count(islands.ranks, 'rank')}", table(header, rows))
+
+
+def result_table(entries: list[Entry]) -> Html:
+    header = ["Result", "Best", "Size", "Training", "Test", "Generations", "Evolving", "Ranks"]
+    rows = (
+        [
+            tag("a", f"{at}. {shorten(entry.label, 48)}", href=f"#result-{at}", title=entry.label),
+            f"{own.fitness_name} {number(own.best.fitness)}",
+            str(own.best.size),
+            headline_measure(own.train),
+            headline_measure(own.test),
+            f"{own.generations:,}" + f" ({own.status})" * (own.status != "finished"),
+            duration(own.evolve),
+            f"{own.ranks:,} {own.backend}",
+            own.digest[:8],
+            entry.cause,
+        ]
+        for at, entry in enumerate(entries, 1)
+        for own in [entry.summary]
+    )
+    return table([*header, "Digest", "Limited by"], rows, "results")
+
+
+def settings_table(entries: list[Entry]) -> Html:
+    if not (keys := differing_settings(entries)):
+        return tag("p", "Their jobs are the same.", class_="aside")
+    rows = (
+        [f"{at}. {shorten(entry.label, 48)}"]
+        + [shorten(entry.summary.setting(key), 60) or "–" for key in keys]
+        for at, entry in enumerate(entries, 1)
+    )
+    title = f"Their jobs differ in {count(len(keys), 'key')}"
+    return folded(title, table(["Result", *keys], rows, "results"))

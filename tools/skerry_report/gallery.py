@@ -1,0 +1,74 @@
+"""Draws each result's figures, for the page and as files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import page
+from .comparison import Entry, comparison_chart, make_entry
+from .drawing import Chart, missing, render, use_style
+from .fitness_charts import fitness_chart, front_chart, population_chart
+from .markup import Html
+from .outputs import writing
+from .prediction_charts import prediction_chart
+from .result import Result
+from .shares_chart import shares_chart
+from .timeline_chart import timeline_chart
+from .topology_chart import topology_chart
+from .verdict import judge
+from .window import Window
+
+
+def charts(result: Result, window: Window | str) -> Iterator[tuple[str, str, Chart]]:
+    """Each one's name and title. In place of a window there may be the reason for none."""
+    yield "fitness", "Fitness by deme", fitness_chart(result)
+    yield "population", "Size and diversity by deme", population_chart(result)
+    yield "front", "The front", front_chart(result)
+    yield "predictions", "Predicted against actual", prediction_chart(result)
+    yield "topology", "Topology, by rank", topology_chart(result)
+    yield "shares", "Where each rank's time went", shares_chart(result)
+    if isinstance(window, Window):
+        yield "timeline", "Timeline", timeline_chart(result, window)
+    else:
+        yield "timeline", "Timeline", missing(f"There is none to draw: {window}.")
+
+
+class Gallery:
+    def __init__(self, results: int, for_page: bool, folder: Path | None, form: str) -> None:
+        use_style()
+        self._several, self._for_page = results > 1, for_page
+        self._folder, self._form = folder, form
+        self._entries: list[Entry] = []
+        self._sections: list[Html] = []
+        self.files = 0
+
+    def _show(self, name: str, title: str, chart: Chart) -> Html:
+        block = page.figure_block(name, title, chart) if self._for_page else Html()
+        if self._folder and chart.figure:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with writing(self._folder / f"{name}.{self._form}") as file:
+                file.write(render(chart.figure, self._form))
+            self.files += 1
+        return block
+
+    def add(self, result: Result, window: Window | str) -> None:
+        findings = judge(result)
+        self._entries.append(make_entry(result, findings[0].cause))
+        number = len(self._entries) if self._several else None
+        words = re.findall(r"[A-Za-z0-9_]+", result.label.removesuffix(".h5")[-60:])
+        prefix = [str(number), *words] if number else []
+        figures = [
+            self._show("-".join([*prefix, name]), title, chart)
+            for name, title, chart in charts(result, window)
+        ]
+        if self._for_page:
+            self._sections.append(page.result_section(result, number, findings, figures))
+
+    def finish(self) -> str:
+        """Draws the comparison, and gives the page."""
+        entries = self._entries
+        if not self._several:
+            return page.document(entries[0].label, self._sections)
+        figure = self._show("comparison", "Fitness", comparison_chart(entries))
+        sections = [page.comparison_section(entries, figure), *self._sections]
+        return page.document(f"{len(entries)} results", sections)

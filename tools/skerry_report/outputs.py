@@ -1,0 +1,67 @@
+"""Files that appear whole or not at all, and never in place of a result."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import h5py
+
+from .errors import BadInput
+from .words import text
+
+STANDARD_OUTPUT = Path("-")
+
+
+def check_output(path: Path) -> None:
+    if path == STANDARD_OUTPUT:
+        return
+    name, real = text(path), Path(os.path.realpath(path))
+    if path.is_dir():
+        raise BadInput(f"{name} is a folder; name a file to write")
+    if path.is_file() and h5py.is_hdf5(path):
+        raise BadInput(f"{name} is an HDF5 file, and is never overwritten; name another output")
+    if path.suffix.lower() in (".h5", ".hdf5"):
+        raise BadInput(f"{name} is named like a result; name another output")
+    if not is_stream(path) and not real.parent.is_dir():
+        raise BadInput(f"cannot write {name}: there is no folder {text(real.parent)}")
+    if not is_stream(path) and not os.access(real.parent, os.W_OK | os.X_OK):
+        raise BadInput(f"cannot write {name}: its folder is not writable")
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or a device, which must be written to and not replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    real = Path(os.path.realpath(path))
+    handle, partial = tempfile.mkstemp(".tmp", ".skerry-report-", real.parent)
+    try:
+        with open(handle, "wb") as file:
+            mask = os.umask(0)
+            os.umask(mask)
+            os.fchmod(handle, real.stat().st_mode & 0o777 if real.exists() else 0o666 & ~mask)
+            yield file
+            file.flush()
+            os.fsync(handle)
+        os.replace(partial, real)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(partial)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file takes its name only if the block ends well."""
+    check_output(path)
+    if path == STANDARD_OUTPUT:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with path.open("wb") if is_stream(path) else replacing(path) as file:
+            yield file

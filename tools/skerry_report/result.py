@@ -1,0 +1,74 @@
+"""One result file, opened. Its populations are never read."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from .datasets import reading
+from .errors import BadInput
+from .history import History
+from .islands import Islands
+from .summary import Predictions, Summary
+from .timeline import Timeline
+from .words import text
+
+NEWEST_FORMAT = 2
+
+
+class Result:
+    """Each part but the summary is None if the file lacks it."""
+
+    def __init__(self, file: Any, path: Path, label: str) -> None:
+        self.label, self.path = label, text(path)
+        if (version := int(file.attrs["format_version"])) > NEWEST_FORMAT:
+            raise BadInput(
+                f"{self.path} has format {version}, and this skerry-report reads up to "
+                f"{NEWEST_FORMAT}; update it"
+            )
+        self.summary = summary = Summary(file)
+        self.interval = int(summary.setting("islands.interval"))
+        self.history = History(file["fitness"], self.path) if "fitness" in file else None
+        self.islands = Islands(file, summary.ranks) if "islands" in file else None
+        self.predictions, self.timeline = None, None
+        if "predictions" in file:
+            self.predictions = Predictions(file["predictions"], len(summary.classes))
+        if self.islands and "timeline" in file:
+            self.timeline = Timeline(file["timeline"], self.path, summary.ranks, self.islands.demes)
+        if self.interval < 1 or (
+            self.history and self.islands and self.history.demes != self.islands.demes
+        ):
+            raise ValueError("the parts disagree")
+
+
+@contextmanager
+def open_result(path: Path, label: str) -> Iterator[Result]:
+    with ExitStack() as stack:
+        try:
+            # Given a name, HDF5 would lock the file, which fails on NFS and Lustre.
+            raw = stack.enter_context(path.open("rb"))
+        except OSError as failure:
+            raise BadInput(f"cannot read {text(path)}: {failure.strerror}") from failure
+        with reading(text(path)):
+            result = Result(stack.enter_context(h5py.File(raw)), path, label)
+        yield result
+
+
+def label_results(paths: list[Path]) -> dict[Path, str]:
+    """Each file once, with as much of the end of its path as tells it from the others."""
+    files: dict[str, Path] = {}
+    for path in paths:
+        files.setdefault(os.path.realpath(path), path)
+    parts = {path: Path(os.path.abspath(path)).parts for path in files.values()}
+    endings = Counter(own[first:] for own in parts.values() for first in range(len(own)))
+
+    def label(path: Path) -> str:
+        own = parts[path]
+        unique = (own[at:] for at in reversed(range(len(own))) if endings[own[at:]] == 1)
+        return text(Path(*next(unique, path.parts)))
+
+    return {path: label(path) for path in parts}

@@ -1,0 +1,76 @@
+"""The whole run at a glance: each rank's time, by kind."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import PercentFormatter
+
+from . import drawing
+from .budget import Budget
+from .drawing import FAINT, HALF, Chart, missing, new_figure
+from .fitness_charts import NO_HISTORY
+from .result import Result
+from .words import duration, shorten
+
+NO_TIMELINE = NO_HISTORY.replace("history", "timeline")
+KIND_COLOURS = {
+    "breed": drawing.ORANGE,
+    "improve": drawing.SKY,
+    "score": drawing.BLUE,
+    "record": drawing.GREEN,
+    "copy": drawing.YELLOW,
+    "donate": drawing.WINE,
+    "receive": drawing.PINK,
+    "collect": drawing.OLIVE,
+    "save": drawing.INK,
+    "wait": drawing.RED,
+}
+SPARE_COLOURS = [drawing.INDIGO, drawing.SLATE, "#44aa99", "#ddcc77"]
+MOST_BARS = 32
+
+
+def kind_colours(kinds: list[str]) -> dict[str, str]:
+    """In the order in which they are listed and stacked: any that are new come first."""
+    new = [kind for kind in kinds if kind not in KIND_COLOURS and kind != "advance"]
+    spare = {kind: SPARE_COLOURS[at % len(SPARE_COLOURS)] for at, kind in enumerate(new)}
+    return spare | {kind: colour for kind, colour in KIND_COLOURS.items() if kind in kinds}
+
+
+def shares_chart(result: Result) -> Chart:
+    if not (timeline := result.timeline):
+        return missing(NO_TIMELINE)
+    budget, ranks = Budget(result, timeline), timeline.ranks
+    layers = [(kind, own, budget.of(kind)) for kind, own in kind_colours(timeline.kinds).items()]
+    layers.append(("GPU idle" if budget.on_gpu.all() else "other", FAINT, budget.rest))
+    figure = new_figure(HALF, min(1.4 + 0.7 * ranks, 4.2))
+    axes: Any = figure.subplots()
+    left, keys = np.zeros(ranks), {}
+    for kind, colour, seconds in layers:
+        right = left + seconds / budget.wall
+        if seconds.max() >= 1e-3 * budget.wall:
+            # One outline for all ranks, which is pinched between them while they are few.
+            half = 0.4 if ranks <= MOST_BARS else 0.5
+            y = (np.arange(ranks)[:, None] + [-half, -half, half, half]).ravel()
+            ends = np.column_stack([left, right, right, left]).ravel()
+            style = {"color": colour, "lw": 0, "rasterized": ranks > 4 * MOST_BARS}
+            keys[shorten(kind, 16)] = axes.fill_betweenx(y, left.repeat(4), ends, **style)
+        left = right
+    axes.set(xlim=(0, 1), ylim=(ranks - 0.5, -0.5), xlabel="share of the time", ylabel="rank")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    drawing.whole_ticks(axes.yaxis)
+    if ranks <= 16:
+        axes.set_yticks(range(ranks))
+    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+    axes.legend(
+        list(keys.values()),
+        list(keys),
+        ncols=6,
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=0.8,
+        **place,
+    )
+    notes = [f"All {duration(budget.wall)} of the generations and checkpoints."]
+    if budget.on_gpu.any():
+        notes.append("What goes on beside a GPU's work, such as copying, is left out.")
+    return Chart(figure, notes)

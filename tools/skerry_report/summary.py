@@ -1,0 +1,90 @@
+"""What every result says of its run and its models."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from .datasets import Array, indices, measures, numbers, optional, packed_texts, texts
+from .words import text
+
+
+@dataclass(frozen=True)
+class Model:
+    size: int
+    fitness: float
+    solution: str
+
+
+class Summary:
+    def __init__(self, file: Any) -> None:
+        root, best = file.attrs, file["best"].attrs
+        self.format = int(root["format_version"])
+        self.version, self.digest = text(root["skerry_version"]), text(root["digest"])
+        self.fingerprint = text(root["fingerprint"])
+        self.status, self.stopped_by = text(root["status"]), text(root["stopped_by"])
+        self.backend, self.math = text(root["backend"]), text(root.get("math", "exact"))
+        self.generations, self.ranks = int(root["generations"]), int(root["ranks"])
+        self.evaluations, self.gp_ops = int(root["evaluations"]), float(root["gp_ops"])
+        self.job = text(root["job"])
+        self.settings = read_settings(self.job)
+        self.fitness_name = text(best["fitness_name"])
+        self.best = Model(int(best["size"]), float(best["fitness"]), text(best["solution"]))
+        self.train, self.test = measures(file, "train"), measures(file, "test")
+        self.target_met = measures(file, "target_met").get("generation")
+        self.total, self.evolve, self.save = (
+            float(file["seconds"].attrs[key]) for key in ("total", "evolve", "save")
+        )
+        self.front = read_front(file["front"]) if "front" in file else []
+        self.chosen = int(file["front"].attrs["chosen"]) if self.front else None
+        self.target = "".join(packed_texts(file, "problem/names")[-1:])
+        self.classes = packed_texts(file, "problem/classes")
+
+    def setting(self, key: str) -> str:
+        """A key of the resolved job, such as `islands.size`; empty if it has none."""
+        return self.settings.get(key, "")
+
+
+def read_settings(job: str) -> dict[str, str]:
+    """Every value stays the text that it was: to YAML 1.1, a column named `no` would be False."""
+
+    def flatten(node: Any, path: str) -> dict[str, str]:
+        if not isinstance(node, dict):
+            return {path: spell(node)}
+        parts = (flatten(value, f"{path}.{key}".lstrip(".")) for key, value in node.items())
+        return {key: value for part in parts for key, value in part.items()}
+
+    def spell(node: Any) -> str:
+        if isinstance(node, dict):
+            return "{" + ", ".join(f"{text(key)}: {spell(own)}" for key, own in node.items()) + "}"
+        return f"[{', '.join(map(spell, node))}]" if isinstance(node, list) else text(node)
+
+    try:
+        tree = yaml.load(job, yaml.BaseLoader)
+    except yaml.YAMLError as failure:
+        raise ValueError("the job is not YAML") from failure
+    return {text(key): value for key, value in flatten(tree, "").items()}
+
+
+def read_front(group: Any) -> list[Model]:
+    sizes = numbers(group, "size", None).tolist()
+    fitness = numbers(group, "fitness", len(sizes)).tolist()
+    return list(map(Model, sizes, fitness, texts(group, "solution", len(sizes))))
+
+
+class Predictions:
+    """The chosen model on a sample of the rows. A class is its number."""
+
+    def __init__(self, group: Any, classes: int) -> None:
+        self.actual: Array = numbers(group, "actual", None)
+        self.predicted: Array = numbers(group, "predicted", len(self.actual))
+        self.is_test: Array = numbers(group, "is_test", len(self.actual)) != 0
+        self.row = optional(group, "row", len(self.actual))
+        if classes:
+            self.actual = indices(self.actual.astype(int), classes)
+            self.predicted = indices(self.predicted.astype(int), classes)
+
+    def sets(self) -> dict[str, Array]:
+        """Which rows are in each set that has any."""
+        both = {"training": ~self.is_test, "test": self.is_test}
+        return {name: own for name, own in both.items() if own.any()}

@@ -1,0 +1,73 @@
+"""/timeline. A large run has tens of millions of spans, so they are read a rank at a time."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .datasets import Array, dataset, indices, numbers, optional, reading, texts
+
+SPAN = np.dtype(
+    [("start", "f8"), ("end", "f8"), ("generation", "i8")]
+    + [("rank", "i4"), ("kind", "i4"), ("deme", "i4"), ("on_device", "?")]
+)
+BLOCK = 1 << 20
+
+
+class Timeline:
+    def __init__(self, group: Any, name: str, ranks: int, demes: int) -> None:
+        self._name, self._demes = name, demes
+        self.ranks = ranks
+        self.kinds = texts(group, "kinds")
+        self.seconds: Array = numbers(group, "seconds", ranks, len(self.kinds))
+        self.dropped: Array = numbers(group, "dropped", ranks)
+        self.clock_error = optional(group, "clock_error", ranks)
+        length = len(dataset(group, "rank", None))
+        self._columns = {key: dataset(group, key, length) for key in SPAN.names or ()}
+        if not np.isfinite(self.seconds).all():
+            raise ValueError("a total is not finite")
+
+    @cached_property
+    def _offsets(self) -> Array:
+        """Where each rank's spans begin; the file has them in the order of their ranks."""
+        column, counts = self._columns["rank"], np.zeros(self.ranks, int)
+        for first in range(0, len(column), BLOCK):
+            block = indices(column[first : first + BLOCK], self.ranks)
+            counts += np.bincount(block, minlength=self.ranks)
+        return np.concatenate([[0], np.cumsum(counts)])
+
+    def spans(self, ranks: Iterable[int]) -> Array:
+        """All that those ranks kept, as SPANs."""
+        parts = [np.empty(0, SPAN)]
+        with reading(self._name):
+            for rank in ranks:
+                first, last = self._offsets[rank : rank + 2]
+                own = np.empty(last - first, SPAN)
+                for key, column in self._columns.items():
+                    own[key] = column[first:last]
+                indices(own["kind"], len(self.kinds))
+                indices(own["deme"] + 1, self._demes + 1)
+                if (own["rank"] != rank).any() or not np.isfinite(own["end"] - own["start"]).all():
+                    raise ValueError("a span is out of order, or has no time")
+                parts.append(own)
+        return np.concatenate(parts)
+
+    def is_kind(self, spans: Array, kind: str) -> Array:
+        return np.asarray(spans["kind"] == (self.kinds.index(kind) if kind in self.kinds else -1))
+
+    def total(self, *kinds: str) -> Array:
+        """Each rank's seconds in those of the kinds that the file has."""
+        return np.asarray(self.seconds[:, [kind in kinds for kind in self.kinds]].sum(axis=1))
+
+    @cached_property
+    def resumed_from(self) -> int:
+        """The generations that were done before the start that this timeline describes."""
+        spans = self.spans([0])
+        scored = spans["generation"][self.is_kind(spans, "score")]
+        return max(int(scored.min()) - 1, 0) if len(scored) else 0
+
+
+def legs_of(spans: Array) -> Array:
+    """The spans of single demes, each going through one leg."""
+    return np.asarray(spans[spans["deme"] >= 0])

@@ -1,0 +1,189 @@
+"""A window of the timeline: what each rank, device and deme did, and the donations between."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PathCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+
+from .caveats import clocks
+from .datasets import Array
+from .donations import transfers
+from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, new_figure
+from .result import Result
+from .shares_chart import kind_colours
+from .timeline import Timeline, legs_of
+from .timeline_rows import Rows
+from .window import Window
+from .words import count, ranges, shorten
+
+EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
+OTHER_ARROWS = "#8794a3"
+MOST_ARROWS, MOST_LABELS = 400, 200
+INCHES_A_ROW = 0.19
+
+
+def draw_bars(axes: Any, spans: Array, y: Array, half: Any, colour: str, **style: Any) -> None:
+    """Many bars in few paths, which keeps an SVG small."""
+    x = np.column_stack([spans[key] for key in ("start", "end", "end", "start")])
+    corners = np.stack([x, np.column_stack([y - half, y - half, y + half, y + half])], axis=2)
+    paths = [
+        Path.make_compound_path_from_polys(corners[first : first + 1000])
+        for first in range(0, len(corners), 1000)
+    ]
+    style = {"linewidths": 0, "zorder": 2, "snap": False} | style
+    axes.add_collection(PathCollection(paths, facecolors=colour, **style), autolim=False)
+
+
+def draw_stages(axes: Any, timeline: Timeline, window: Window, rows: Rows) -> list[Any]:
+    """Gives the legend's keys. A wait is thin, so that colour is not all that marks it; and a GPU's
+    copies, which go on beside its work, are a strip below that."""
+    spans = window.within(window.spans)
+    spans = spans[spans["deme"] < 0]
+    keys: list[Any] = []
+    for kind, colour in kind_colours(timeline.kinds).items():
+        own = spans[timeline.is_kind(spans, kind)]
+        lengths = np.bincount(own["rank"], own["end"] - own["start"])
+        if lengths.max(initial=0) < 1e-3 * (window.end - window.start):
+            continue
+        on_gpu = own["on_device"] & np.isfinite(rows.of_gpu[own["rank"]])
+        y = np.where(on_gpu, rows.of_gpu[own["rank"]], rows.of_host[own["rank"]])
+        strip = on_gpu & (kind == "copy")
+        half = 0.2 if kind == "wait" else np.where(strip, 0.12, 0.56)
+        style = {"rasterized": len(spans) > MOST_SHAPES, "zorder": 1.5 if kind == "wait" else 2}
+        draw_bars(axes, own, y + 0.7 * strip, half, colour, **style)
+        label = shorten(kind, 16)
+        thin = Line2D([], [], color=colour, lw=3.5, solid_capstyle="butt", label=label)
+        keys.append(thin if kind == "wait" else Patch(color=colour, label=label))
+    return keys
+
+
+def draw_legs(axes: Any, result: Result, window: Window, rows: Rows, legs: Array) -> None:
+    """Shaded by epoch, and each labelled with its generations if there is room."""
+    assert result.timeline
+    shown = window.within(legs)
+    epochs = (shown["generation"] - 1) // result.interval
+    few = len(shown) <= MOST_SHAPES / 2
+    for parity, shade in enumerate(EPOCH_SHADES):
+        own = shown[epochs % 2 == parity]
+        style = {"edgecolors": "white", "linewidths": 0.6 * few, "rasterized": not few}
+        draw_bars(axes, own, rows.of_deme[own["deme"]], 0.42, shade, **style)
+    for leg in shown if len(shown) <= MOST_LABELS else []:
+        earlier = legs["generation"][(legs["deme"] == leg["deme"]) & (legs["start"] < leg["start"])]
+        first, last = earlier.max(initial=result.timeline.resumed_from) + 1, leg["generation"]
+        label = f"{first}–{last}" if first < last else str(last)
+        start, end = max(leg["start"], window.start), min(leg["end"], window.end)
+        if first <= last and (end - start) / (window.end - window.start) > 0.007 * (len(label) + 3):
+            place = ((start + end) / 2, rows.of_deme[leg["deme"]])
+            style = {"size": 7, "color": "#4a5663", "zorder": 5, "in_layout": False}
+            axes.text(*place, label, ha="center", va="center_baseline", **style)
+
+
+def find_arrows(result: Result, window: Window, rows: Rows, legs: Array) -> tuple[Array, Array]:
+    """Each donation's start and end as x, y, x, y; and whether it is its receiver's last, of
+    those from other ranks if several are shown."""
+    assert result.timeline
+    arrows, marks = [np.empty((0, 4))], [np.empty(0, bool)]
+
+    seen = window.within(legs)["generation"]
+    if len(seen) and result.timeline.total("receive").any():
+        near = abs(legs["generation"] - np.clip(legs["generation"], seen.min(), seen.max()))
+        for transfer in transfers(legs[near <= result.interval], rows.edges, result.interval):
+            donors, receivers = transfer.donors, transfer.receivers
+            last = transfer.came_last((donors["rank"] != receivers["rank"]) | (not rows.crossing))
+            ends = (
+                rows.of_deme[donors["deme"]],
+                receivers["start"],
+                rows.of_deme[receivers["deme"]],
+            )
+            inside = (donors["end"] >= window.start) & (receivers["start"] <= window.end)
+            arrows.append(np.column_stack([donors["end"], *ends])[inside])
+            marks.append(last[inside])
+    return np.concatenate(arrows), np.concatenate(marks)
+
+
+def draw_arrows(axes: Any, arrows: Array, span: float, colour: str, width: float) -> None:
+    """Curves that leave and arrive level, so that those which are simultaneous can be told apart."""
+    x0, y0, x1, y1 = arrows.T
+    reach = np.maximum((x1 - x0) / 2, span * (0.03 + 0.002 * np.minimum(abs(y1 - y0), 16)))
+    points = np.column_stack([x0, y0, x0 + reach, y0, x1 - reach, y1, x1, y1]).reshape(-1, 2)
+    codes = [Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4] * len(arrows)
+    style = {"color": colour, "zorder": 3 + width, "alpha": min(0.15 + width, 0.9)}
+    axes.add_artist(PathPatch(Path(points, codes), fill=False, lw=width, in_layout=False, **style))
+    head = Path([(0, 0), (-1, 0.45), (-1, -0.45), (0, 0)], closed=True)
+    axes.plot(x1, y1, ls="", marker=head, ms=5 + 6 * width, mew=0, **style)
+    axes.plot(x0, y0, "o", ms=1.5 + 2 * width, mew=0, **style)
+
+
+def draw_donations(
+    axes: Any, result: Result, window: Window, rows: Rows, legs: Array
+) -> tuple[list[Any], list[str]]:
+    """Gives the legend's keys, and notes."""
+    arrows, last = find_arrows(result, window, rows, legs)
+    if last.sum() > MOST_ARROWS:
+        return [], [f"The {len(arrows):,} donations are too many to draw; choose a shorter window."]
+    keys, notes = [], []
+    source = " from another rank" if rows.crossing else ""
+    layers = [(last, INK, 0.8, f"last donation{source}")]
+    if len(arrows) <= MOST_ARROWS:
+        layers.append((~last, OTHER_ARROWS, 0.45, "other donations"))
+    else:
+        notes.append(f"Of {len(arrows):,} donations, only each deme's last{source} is drawn.")
+    for own, colour, width, label in layers:
+        if own.any():
+            draw_arrows(axes, arrows[own], window.end - window.start, colour, width)
+            style: dict[str, Any] = {"marker": ">", "markevery": [1], "ms": 4, "mew": 0}
+            keys.append(Line2D([0, 1], [0, 0], color=colour, lw=width + 0.2, label=label, **style))
+    return keys, notes
+
+
+def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
+    span = window.end - window.start
+    axes.set(
+        xlim=(window.start - 0.004 * span, window.end + 0.004 * span),
+        ylim=(rows.height - 0.4, -0.3),
+    )
+    axes.set_yticks([])
+    for row in rows.rows:
+        font = {"size": 8.5, "weight": "bold"} if row.is_rank else {"size": 7.5}
+        place = {"ha": "right", "va": "center_baseline", "transform": axes.get_yaxis_transform()}
+        axes.text(-0.006, row.y, row.label, **font, **place)
+    axes.hlines([bottom + 0.35 for _, bottom in rows.bands[:-1]], *axes.get_xlim(), FAINT, lw=1)
+    axes.spines["left"].set_visible(False)
+    unit, size = ("milliseconds", 1e3) if window.end < 1 else ("seconds", 1)
+    axes.xaxis.set_major_formatter(lambda value, _: f"{round(value * size, 9) + 0:.10g}")
+    axes.set_xlabel(f"{unit} since the start")
+
+
+def timeline_chart(result: Result, window: Window) -> Chart:
+    timeline, islands = result.timeline, result.islands
+    assert timeline and islands
+    rows = Rows(islands, window.ranks)
+    legs = legs_of(window.spans)
+    legs = legs[np.isin(legs["deme"], rows.demes)]
+    figure = new_figure(WIDE, 1.1 + max(INCHES_A_ROW * rows.height, 0.9))
+    axes: Any = figure.subplots()
+    draw_frame(axes, window, rows)
+    keys = draw_stages(axes, timeline, window, rows)
+    draw_legs(axes, result, window, rows, legs)
+    keys.append(Patch(color=EPOCH_SHADES[0], label="a deme's generations"))
+    arrow_keys, notes = draw_donations(axes, result, window, rows, legs)
+    keys += arrow_keys
+    columns = len(keys) if len(keys) <= 9 else -(-len(keys) // 2)
+    place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0.2}
+    axes.legend(
+        handles=keys, ncols=columns, handlelength=1.3, handletextpad=0.5, columnspacing=1.1, **place
+    )
+    key = "A deme's bars change shade with each epoch."
+    if arrow_keys:
+        key += " An arrow runs from the end of the donor's epoch to the receiver's next start."
+    if len(rows.demes) < islands.demes:
+        notes.append(
+            f"Shown: {len(window.ranks)} of {count(timeline.ranks, 'rank')} "
+            f"({ranges(window.ranks)}) and {len(rows.demes)} of {islands.demes:,} demes, "
+            "with the donations among those."
+        )
+    choose = "--generations, --seconds and --ranks choose another window."
+    return Chart(figure, [key, *notes, clocks(result), choose])

@@ -1,0 +1,113 @@
+"""What limited a run, in a few sentences."""
+
+from collections import Counter
+
+from .budget import Budget
+from .finding import Finding
+from .result import Result
+from .summary import Summary
+from .waiting import explain_waiting
+from .words import duration, percent, series
+
+# The least share of the time at which a loss is the limit, and at which it is mentioned.
+LIMITING, NOTABLE = 0.15, 0.05
+# Every run must start and end, so that has to take more before it is blamed or mentioned.
+LIMITING_OUTSIDE, NOTABLE_OUTSIDE = 0.5, 0.15
+
+WORK = {
+    "score": "scoring",
+    "breed": "breeding",
+    "improve": "improving programs",
+    "record": "recording fitness",
+    "receive": "taking in donations",
+}
+WORK_ADVICE = {
+    "score": "Fewer rows or smaller programs make scoring cheaper, and more ranks share it.",
+    "breed": "Programs are cheap to score here, so more rows would cost little.",
+    "improve": "Improving is scaling and fitting constants; genome.fit_steps sets its cost.",
+    "receive": "A longer islands.interval or fewer islands.migrants takes in less.",
+}
+
+
+def useful_work(budget: Budget) -> Finding:
+    shares = Counter({kind: budget.share(budget.of(kind)) for kind in budget.work_kinds})
+    ranked = shares.most_common(3) or [("score", 0)]
+    parts = [
+        f"{WORK.get(kind, f'“{kind}”')} {percent(share)}"
+        for place, (kind, share) in enumerate(ranked)
+        if place == 0 or share >= 0.01
+    ]
+    kind, share = ranked[0]
+    evidence = (
+        f"The search itself took {percent(budget.share(budget.work))} of the ranks' time: "
+        f"{series(parts)}."
+    )
+    return Finding(WORK.get(kind, f"“{kind}”"), share, evidence, WORK_ADVICE.get(kind, ""))
+
+
+def start_and_end(summary: Summary) -> Finding:
+    outside = max(summary.total - summary.evolve - summary.save, 0)
+    share = outside / summary.total if summary.total > 0 else 0
+    return Finding(
+        "start-up and the final save",
+        share,
+        f"Of {duration(summary.total)} in all, {percent(share)} went outside the generations: on "
+        "reading the data and opening devices, and then on polishing and saving the models.",
+        "That cost does not grow with the generations, so it matters less in a longer run.",
+    )
+
+
+def checkpoints(share: float) -> Finding:
+    evidence = f"Writing checkpoints took {percent(share)} of the time."
+    advice = "Raise checkpoint.every, or write the result to a faster disk."
+    return Finding("saving checkpoints", share, evidence, advice)
+
+
+def losses(result: Result, budget: Budget) -> list[Finding]:
+    idle = budget.rest + budget.of("copy")
+    found = [checkpoints(budget.share(budget.of("save")))]
+    if result.summary.ranks > 1 or result.summary.setting("islands.transfer") == "naive":
+        found += explain_waiting(result, budget)
+    else:
+        idle = idle + budget.of("wait")
+    if result.summary.ranks == 1:
+        idle = idle + budget.of("collect")
+    on_gpus, on_hosts = (budget.share(idle * own) for own in (budget.on_gpu, ~budget.on_gpu))
+    advice = "Raise islands.size, so that each batch of demes is more work."
+    return found + [
+        Finding(
+            "a GPU left idle between launches",
+            on_gpus,
+            f"For {percent(on_gpus)} of the time a GPU had nothing to run, though its rank was "
+            "waiting for no other: the host did not queue work as fast as the GPU did it.",
+            advice,
+        ),
+        Finding(
+            "the host's work between batches",
+            on_hosts,
+            f"Scheduling, calls to MPI and record-keeping took {percent(on_hosts)} of the time.",
+            advice,
+        ),
+    ]
+
+
+def judge(result: Result) -> list[Finding]:
+    """What limited the run, and then whatever else took a notable share of it."""
+    summary = result.summary
+    outside = start_and_end(summary)
+    if result.timeline:
+        budget = Budget(result, result.timeline)
+        work, lost = useful_work(budget), losses(result, budget)
+    else:
+        total = summary.total or 1
+        evidence = (
+            f"They took {duration(summary.evolve)} of {duration(summary.total)}. The result has no "
+            "timeline to say how that was spent."
+        )
+        work = Finding("the generations", summary.evolve / total, evidence)
+        lost = [checkpoints(summary.save / total)]
+    lost = sorted((own for own in lost if own.share >= NOTABLE), key=lambda own: -own.share)
+    ranked = [*lost, work] if lost and lost[0].share >= LIMITING else [work, *lost]
+    if outside.share >= LIMITING_OUTSIDE:
+        return [outside, *ranked]
+    return ranked + [outside] * (outside.share >= NOTABLE_OUTSIDE)

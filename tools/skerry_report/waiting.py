@@ -1,0 +1,136 @@
+"""Why ranks waited: for a busier one, at a barrier, for messages, or for each other in turn."""
+
+from itertools import islice
+
+import numpy as np
+
+from .budget import Budget
+from .datasets import Array
+from .donations import transfers
+from .finding import Finding
+from .result import Result
+from .timeline import legs_of
+from .words import count, duration, percent, shorten
+
+SAMPLED_RANKS, SAMPLED_DONORS, SAMPLED_EPOCHS = 4, 16, 300
+MORE_DEMES = "Give each rank more demes, so that it has others to work on meanwhile."
+
+
+def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> Finding:
+    """Compares it with the ranks that were clearly less busy."""
+    islands, timeline = result.islands, result.timeline
+    assert islands and timeline
+    rank = int(busy.argmax())
+    others = busy < busy[rank] - (busy[rank] - busy.mean()) / 2
+    name = f"rank {rank} ({shorten(islands.hosts[rank], 64)}; {shorten(islands.engines[rank], 64)})"
+    evidence = (
+        f"The ranks spent {percent(share)} of their time waiting for {name}, which was busy for "
+        f"{duration(busy[rank])}, against {duration(busy[others].mean())} for the others."
+    )
+    if peers := int((~others).sum()) - 1:
+        evidence += (
+            f" {count(peers, 'more rank')} {'was' if peers == 1 else 'were'} nearly as busy."
+        )
+
+    def ratio(values: Array) -> float:
+        return float(values[rank] / values[others].mean()) if values[others].any() else 1.0
+
+    def explains(values: Array) -> bool:
+        return ratio(values) > 1 and ratio(values) ** 2 >= ratio(busy)
+
+    collect = budget.of("collect")
+    if collect[rank] - collect[others].mean() > (busy[rank] - busy[others].mean()) / 2:
+        evidence += f" It spent {duration(collect[rank])} recording the ranks' reports."
+        advice = "Use fewer and larger demes, which leave less to record."
+        return Finding(f"rank {rank}, which records for all", share, evidence, advice)
+    demes = islands.counts
+    work = demes.astype(float)
+    if result.history and (done := result.history.work_after(timeline.resumed_from)).any():
+        work = np.bincount(islands.rank_of, done, islands.ranks)
+    weighted = islands.weights is not None and np.ptp(islands.weights) > 0
+    if explains(demes):
+        evidence += f" It had {count(demes[rank], 'deme')}, against {demes[others].mean():.3g}."
+        advice = (
+            "Set islands.weights: measured, or give each rank more demes."
+            if weighted
+            else "Make islands.demes a multiple of the ranks, or give each rank more demes."
+        )
+    elif explains(work):
+        evidence += f" Its demes' programs took {ratio(work):.2g} times the operations."
+        advice = "Give each rank more demes, so that large and small programs even out."
+    else:
+        evidence += (
+            f" For the same work it took {ratio(busy) / (ratio(work) or 1):.2g} times as long."
+        )
+        advice = "Set islands.weights: measured, so that slower ranks get fewer demes."
+        if demes[rank] < 4:
+            advice += " That needs more demes a rank."
+        return Finding(f"rank {rank}, which was slower", share, evidence, advice)
+    return Finding(f"rank {rank}, which had more work", share, evidence, advice)
+
+
+def share_in_transit(result: Result, budget: Budget) -> float | None:
+    """Of the waits for donations, the share that came after the last donor had ended its epoch.
+    It looks at the ranks that waited most, and gives None if they never waited for a donation."""
+    islands, timeline = result.islands, result.timeline
+    assert islands and timeline
+    waited = in_transit = 0.0
+    for rank in np.argsort(-budget.of("wait"))[:SAMPLED_RANKS].tolist():
+        donors = islands.donors_of(rank)[:SAMPLED_DONORS]
+        spans = timeline.spans([rank, *donors])
+        own = spans[spans["rank"] == rank]
+        waits, starts = own[timeline.is_kind(own, "wait")], np.unique(legs_of(own)["start"])
+        edges = islands.edges_between(islands.demes_of(donors), islands.demes_of([rank]))
+        ready = np.full(len(starts) + 1, np.nan)  # when each batch's last donor had ended
+        for transfer in islice(transfers(legs_of(spans), edges, result.interval), SAMPLED_EPOCHS):
+            batches = np.searchsorted(starts, transfer.receivers["start"])
+            np.fmax.at(ready, batches, transfer.donors["end"])
+        ready = ready[np.searchsorted(starts, waits["end"])]
+        waits, ready = waits[np.isfinite(ready)], ready[np.isfinite(ready)]
+        waited += (waits["end"] - waits["start"]).sum()
+        in_transit += np.maximum(waits["end"] - np.maximum(waits["start"], ready), 0).sum()
+    return float(in_transit / waited) if waited > 0 else None
+
+
+def explain_waiting(result: Result, budget: Budget) -> list[Finding]:
+    """Shares out the time that ranks spent waiting and sending."""
+    waiting, sending = budget.share(budget.of("wait")), budget.share(budget.of("donate"))
+    busy = budget.work + budget.of("collect")
+    # However fast the network, all wait for as long as the busiest rank works beyond the mean.
+    uneven = min(budget.share(busy.max() - busy), waiting)
+    findings = [busiest_rank(result, budget, busy, uneven)] if uneven > 1e-3 else []
+    waiting -= uneven
+    if result.summary.setting("islands.transfer") == "naive":
+        evidence = (
+            f"Waiting for all demes to end each epoch took {percent(waiting)} of the ranks' time"
+            f"{', beyond what their unequal loads explain' if uneven >= 0.05 else ''}."
+        )
+        advice = "Set islands.transfer: smart, which gives the same answer without the barrier."
+        findings.append(Finding("the barrier of naive transfers", waiting, evidence, advice))
+        waiting = 0
+    in_transit = share_in_transit(result, budget) if waiting > 0.01 else 1
+    if in_transit is None:
+        evidence = (
+            f"The ranks spent {percent(waiting)} of their time waiting for each other's votes on "
+            "when to stop, which keep any from running far ahead."
+        )
+        advice = "Larger demes, or more of them, put more work between votes."
+        findings.append(Finding("waiting for votes", waiting, evidence, advice))
+        in_transit = waiting = 0
+    messages, turns = sending + waiting * in_transit, waiting * (1 - in_transit)
+    return findings + [
+        Finding(
+            "waiting for messages",
+            messages,
+            f"The ranks spent {percent(messages)} of their time sending donations, or waiting for "
+            "messages after the donors had ended their epoch.",
+            f"{MORE_DEMES} A longer islands.interval or fewer islands.migrants sends less.",
+        ),
+        Finding(
+            "waiting for neighbours",
+            turns,
+            f"The ranks spent {percent(turns)} of their time waiting for donors that were still at "
+            "work, now on one rank and now on another.",
+            MORE_DEMES,
+        ),
+    ]

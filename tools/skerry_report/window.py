@@ -1,0 +1,97 @@
+"""Which ranks, and which stretch of time, a timeline shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .datasets import Array
+from .islands import Islands
+from .timeline import Timeline, legs_of
+from .words import count, ranges
+
+ALL_RANKS_UP_TO, SOME_RANKS, MOST_RANKS = 8, 4, 64
+EPOCHS, MOST_GENERATIONS = 3, 40
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user asked for. An end that was left open is infinite."""
+
+    ranks: list[range] | None = None
+    seconds: tuple[float, float] | None = None
+    generations: tuple[float, float] | None = None
+
+    def ranks_among(self, ranks: int) -> list[int]:
+        runs = self.ranks or [range(ranks)]
+        return [rank for rank in range(ranks) if any(rank in run for run in runs)]
+
+
+@dataclass(frozen=True)
+class Window:
+    ranks: list[int]
+    spans: Array  # all that those ranks kept
+    start: float
+    end: float
+
+    def within(self, spans: Array) -> Array:
+        return np.asarray(spans[(spans["end"] >= self.start) & (spans["start"] <= self.end)])
+
+
+def default_ranks(timeline: Timeline, islands: Islands) -> list[int]:
+    """Of many, the one that waited least, since others wait for it, and its closest donors."""
+    if timeline.ranks <= ALL_RANKS_UP_TO:
+        return list(range(timeline.ranks))
+    busiest = int(timeline.total("wait").argmin())
+    ranks = dict.fromkeys([busiest, *islands.donors_of(busiest), *range(SOME_RANKS)])
+    return sorted(list(ranks)[:SOME_RANKS])
+
+
+def time_of(legs: Array, first: float, last: float) -> tuple[float, float]:
+    """From the start of the legs that hold one generation to the end of those that hold another."""
+    ends = legs["generation"]
+    own = legs[(ends >= first) & (ends <= ends[ends >= last].min(initial=ends.max()))]
+    return float(own["start"].min()), float(own["end"].max())
+
+
+def typical_epochs(legs: Array, interval: int, done: int) -> tuple[float, float]:
+    """A few epochs that every rank kept, or the generations around the end of a long one. Of
+    several such, that of the median length is neither the warm-up nor held up by a checkpoint."""
+    kept = min(
+        int(legs["generation"][legs["rank"] == rank].max()) for rank in set(legs["rank"].tolist())
+    )
+    whole_epochs = min(EPOCHS, MOST_GENERATIONS // interval)
+    length = whole_epochs * interval if whole_epochs > 1 else MOST_GENERATIONS
+    lead = 0 if whole_epochs > 1 else length // 2
+    first = -(-(done + lead) // interval) * interval - lead
+    starts = range(first, kept - length + 1, interval) or range(done, done + 1)
+    tried = starts[:: -(-len(starts) // 9)]
+    times = sorted(
+        (time_of(legs, min(start + 1, kept), start + length) for start in tried),
+        key=lambda time: time[1] - time[0],
+    )
+    return times[(len(times) - 1) // 2]
+
+
+def choose_window(
+    timeline: Timeline, islands: Islands, interval: int, choice: Choice
+) -> Window | str:
+    """For a choice that holds no spans, it gives a reason that says what there is."""
+    ranks = choice.ranks_among(timeline.ranks) if choice.ranks else default_ranks(timeline, islands)
+    if not (ranks := ranks[:MOST_RANKS]):
+        return f"it has {count(timeline.ranks, 'rank')}, counted from 0, and --ranks names none"
+    spans = timeline.spans(ranks)
+    legs, done = legs_of(spans), timeline.resumed_from
+    if not len(legs):
+        return f"its timeline has no generations of rank {ranges(ranks)}"
+    last, ended = int(legs["generation"].max()), float(spans["end"].max())
+    if choice.generations:
+        if choice.generations[0] > last or choice.generations[1] <= done:
+            return f"--generations is outside its timeline, which has {done + 1} to {last}"
+        start, end = time_of(legs, *choice.generations)
+    elif choice.seconds:
+        if choice.seconds[0] >= ended:
+            return f"--seconds is outside its timeline, which has 0 to {ended:.4g}"
+        start, end = max(choice.seconds[0], 0), min(choice.seconds[1], ended)
+    else:
+        start, end = typical_epochs(legs, interval, done)
+    return Window(ranks, spans, start, max(end, start + 1e-9))

@@ -1,0 +1,53 @@
+"""Numbers and names, as a reader sees them."""
+
+import math
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+# XML has no way to write most of these, and the rest would reorder the text around them.
+UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def text(value: object) -> str:
+    """Anything from a user's file, as characters that every output can hold."""
+    decoded = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return UNPRINTABLE.sub("\ufffd", decoded)
+
+
+def shorten(name: str, most: int) -> str:
+    """On one line, and without its middle if it is long."""
+    name = " ".join(name.split())
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+
+
+def number(value: float) -> str:
+    return f"{value:.5g}" if math.isfinite(value) else "not finite"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.005 or share <= 0 else "under 1%"
+
+
+def duration(seconds: float) -> str:
+    for unit, size, least in [("h", 3600, 7200), ("min", 60, 600), ("s", 1, 1), ("ms", 1e-3, 1e-3)]:
+        if seconds >= least * 0.9995:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def series(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """As in 0–3, 8."""
+    runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    lists = ([value for _, value in run] for _, run in runs)
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in lists)
