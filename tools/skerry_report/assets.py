@@ -43,6 +43,9 @@ td code { display: block; min-width: 16rem; max-height: 12rem; overflow: auto;
 details { margin: .4rem 0; }
 summary { cursor: pointer; font-weight: 600; }
 @media screen and (max-width: 46rem) { .figures { grid-template-columns: minmax(0, 1fr); } }
+@media screen and (max-width: 52rem) {
+  figure.wide figcaption::before { content: "Scroll sideways for the rest. "; }
+}
 @media print {
   button { display: none; }
   figure { break-inside: avoid; }

@@ -1,5 +1,6 @@
 """Messages and the exit status."""
 
+import os
 import signal
 import sys
 
@@ -28,6 +29,9 @@ def run(words: list[str] | None = None) -> int:
             raise
         cure = f"pip install {' '.join(PACKAGES.values())}"
         say(f"error: {sys.executable} lacks {PACKAGES[failure.name]}; {cure}")
+    except BrokenPipeError:
+        # The reader has had enough, and Python must not try again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as failure:
         say(f"error: cannot write {failure.filename or 'an output'}: {failure.strerror or failure}")
     except MemoryError:

@@ -18,7 +18,7 @@ INK, GREY, FAINT = "#1d2733", "#7a8591", "#e3e7ec"
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 WINE, INDIGO, OLIVE, SLATE = "#882255", "#332288", "#999933", "#8c96a0"
-COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INDIGO, OLIVE, WINE, SLATE]
+COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INDIGO, OLIVE, WINE, SLATE, YELLOW]
 
 WIDE, HALF = 11.0, 5.4  # inches
 MOST_SHAPES = 2500  # beyond which a layer is smaller and quicker as a picture

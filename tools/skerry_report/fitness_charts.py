@@ -155,5 +155,5 @@ def front_chart(result: Result) -> Chart:
     axes.plot(*chosen, "o", color=RED, mfc="none", ms=11, mew=1.8, label="chosen")
     axes.set_xlabel("size")
     drawing.whole_ticks(axes.xaxis)
-    axes.legend(loc="upper right")
+    axes.legend()
     return Chart(figure, ["Each model is fitter on the training rows than all smaller ones."])

@@ -77,7 +77,7 @@ class Trace:
             legs.append(legs_of(spans))
         if legs and timeline.total("receive").any():
             demes = np.array(list(places), int)
-            edges = islands.edges_between(demes, demes)
+            edges = islands.edges_between(demes, demes)[: MOST_FLOWS + 1]
             yield from self._add_flows(np.concatenate(legs), edges, result.interval, places)
 
     def _add_rank(self, result: Result, rank: int, spans: Array) -> dict[int, dict[str, int]]:

@@ -60,11 +60,14 @@ def shares_chart(result: Result) -> Chart:
     drawing.whole_ticks(axes.yaxis)
     if ranks <= 16:
         axes.set_yticks(range(ranks))
+    elif ranks > MOST_BARS:
+        busiest = int(budget.work.argmax())
+        axes.text(1.005, busiest, f"◂ busiest: {busiest}", va="center", size=8)
     place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
     axes.legend(
         list(keys.values()),
         list(keys),
-        ncols=6,
+        ncols=len(keys) if len(keys) <= 6 else -(-len(keys) // 2),
         handlelength=1,
         handletextpad=0.4,
         columnspacing=0.8,

@@ -7,6 +7,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
 
 from .caveats import clocks
 from .datasets import Array
@@ -22,7 +23,7 @@ from .words import count, ranges, shorten
 EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
 OTHER_ARROWS = "#8794a3"
 MOST_ARROWS, MOST_LABELS = 400, 200
-INCHES_A_ROW = 0.19
+INCHES_A_ROW = (0.18, 0.26)
 
 
 def draw_bars(axes: Any, spans: Array, y: Array, half: Any, colour: str, **style: Any) -> None:
@@ -77,7 +78,9 @@ def draw_legs(axes: Any, result: Result, window: Window, rows: Rows, legs: Array
         start, end = max(leg["start"], window.start), min(leg["end"], window.end)
         if first <= last and (end - start) / (window.end - window.start) > 0.007 * (len(label) + 3):
             place = ((start + end) / 2, rows.of_deme[leg["deme"]])
+            shade = EPOCH_SHADES[(last - 1) // result.interval % 2]
             style = {"size": 7, "color": "#4a5663", "zorder": 5, "in_layout": False}
+            style["bbox"] = {"facecolor": shade, "pad": 0.5, "lw": 0}  # over any arrows
             axes.text(*place, label, ha="center", va="center_baseline", **style)
 
 
@@ -88,6 +91,7 @@ def find_arrows(result: Result, window: Window, rows: Rows, legs: Array) -> tupl
     arrows, marks = [np.empty((0, 4))], [np.empty(0, bool)]
 
     seen = window.within(legs)["generation"]
+    margin = (window.end - window.start) / 200  # within which the frame would cut an arrow
     if len(seen) and result.timeline.total("receive").any():
         near = abs(legs["generation"] - np.clip(legs["generation"], seen.min(), seen.max()))
         for transfer in transfers(legs[near <= result.interval], rows.edges, result.interval):
@@ -98,20 +102,25 @@ def find_arrows(result: Result, window: Window, rows: Rows, legs: Array) -> tupl
                 receivers["start"],
                 rows.of_deme[receivers["deme"]],
             )
-            inside = (donors["end"] >= window.start) & (receivers["start"] <= window.end)
+            inside = (donors["end"] > window.start + margin) & (
+                receivers["start"] < window.end - margin
+            )
             arrows.append(np.column_stack([donors["end"], *ends])[inside])
             marks.append(last[inside])
     return np.concatenate(arrows), np.concatenate(marks)
 
 
 def draw_arrows(axes: Any, arrows: Array, span: float, colour: str, width: float) -> None:
-    """Curves that leave and arrive level, so that those which are simultaneous can be told apart."""
+    """Curves that leave and arrive level, so that simultaneous ones can be told apart."""
     x0, y0, x1, y1 = arrows.T
     reach = np.maximum((x1 - x0) / 2, span * (0.03 + 0.002 * np.minimum(abs(y1 - y0), 16)))
     points = np.column_stack([x0, y0, x0 + reach, y0, x1 - reach, y1, x1, y1]).reshape(-1, 2)
     codes = [Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4] * len(arrows)
     style = {"color": colour, "zorder": 3 + width, "alpha": min(0.15 + width, 0.9)}
-    axes.add_artist(PathPatch(Path(points, codes), fill=False, lw=width, in_layout=False, **style))
+    curves = PathPatch(Path(points, codes), fill=False, lw=width, in_layout=False, **style)
+    if colour == INK:  # which would be lost against the darker bars
+        curves.set_path_effects([withStroke(linewidth=width + 1, foreground="white", alpha=0.6)])
+    axes.add_artist(curves)
     head = Path([(0, 0), (-1, 0.45), (-1, -0.45), (0, 0)], closed=True)
     axes.plot(x1, y1, ls="", marker=head, ms=5 + 6 * width, mew=0, **style)
     axes.plot(x0, y0, "o", ms=1.5 + 2 * width, mew=0, **style)
@@ -163,7 +172,7 @@ def timeline_chart(result: Result, window: Window) -> Chart:
     rows = Rows(islands, window.ranks)
     legs = legs_of(window.spans)
     legs = legs[np.isin(legs["deme"], rows.demes)]
-    figure = new_figure(WIDE, 1.1 + max(INCHES_A_ROW * rows.height, 0.9))
+    figure = new_figure(WIDE, 0.9 + rows.height * float(np.clip(4.6 / rows.height, *INCHES_A_ROW)))
     axes: Any = figure.subplots()
     draw_frame(axes, window, rows)
     keys = draw_stages(axes, timeline, window, rows)

@@ -16,7 +16,7 @@ from .result import Result
 from .summary import Summary
 from .words import count
 
-MOST_NUMBERED, ALL_EDGES_UP_TO, SOME_EDGES = 100, 40_000, 1500
+MOST_NUMBERED, ALL_EDGES_UP_TO, SOME_EDGES = 100, 40_000, 500
 SIDE = 250  # about the points across the drawing
 
 
@@ -45,7 +45,7 @@ def spacing_of(places: Array) -> float:
 def links(edges: Array, demes: int) -> tuple[Array, Array]:
     """Each pair of neighbours once, and whether it is joined one way only; of many, a sample."""
     some = edges
-    if len(edges) > ALL_EDGES_UP_TO or len(edges) > max(16 * demes, SOME_EDGES):
+    if len(edges) > ALL_EDGES_UP_TO or len(edges) > max(16 * demes, 4 * SOME_EDGES):
         some = edges[np.random.default_rng(0).choice(len(edges), SOME_EDGES, replace=False)]
     keys = np.sort(edges[:, 0].astype(np.int64) * demes + edges[:, 1])
     back = some[:, 1].astype(np.int64) * demes + some[:, 0]
@@ -73,7 +73,8 @@ def routes(places: Array, pairs: Array, wraps: bool, spacing: float) -> tuple[Ar
         return np.stack([start, (start + end) / 2, end], axis=1), np.append(owners, owners[cut])
     along, t = end - start, np.linspace(0, 1, 9)[:, None]
     long = np.linalg.norm(along, axis=1, keepdims=True) > 1.5 * spacing
-    aside = 0.3 * long * along[:, ::-1] * [1, -1]
+    aside = 0.5 * long * along[:, ::-1] * [1, -1]
+    aside[((places.mean(axis=0) - start) * aside).sum(axis=1) < 0] *= -1  # towards the middle
     return start[:, None] + t * along[:, None] + t * (1 - t) * aside[:, None], owners
 
 

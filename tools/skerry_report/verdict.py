@@ -39,8 +39,8 @@ def useful_work(budget: Budget) -> Finding:
     ]
     kind, share = ranked[0]
     evidence = (
-        f"The search itself took {percent(budget.share(budget.work))} of the ranks' time: "
-        f"{series(parts)}."
+        f"During the generations, the search itself took {percent(budget.share(budget.work))} of "
+        f"the ranks' time: {series(parts)}."
     )
     return Finding(WORK.get(kind, f"“{kind}”"), share, evidence, WORK_ADVICE.get(kind, ""))
 
