@@ -18,7 +18,7 @@ from .shares_chart import kind_colours
 from .timeline import Timeline, legs_of
 from .timeline_rows import Rows
 from .window import Window
-from .words import count, ranges, shorten
+from .words import ranges, shorten
 
 EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
 OTHER_ARROWS = "#8794a3"
@@ -189,10 +189,11 @@ def timeline_chart(result: Result, window: Window) -> Chart:
     if arrow_keys:
         key += " An arrow runs from the end of the donor's epoch to the receiver's next start."
     if len(rows.demes) < islands.demes:
-        notes.append(
-            f"Shown: {len(window.ranks)} of {count(timeline.ranks, 'rank')} "
-            f"({ranges(window.ranks)}) and {len(rows.demes)} of {islands.demes:,} demes, "
-            "with the donations among those."
-        )
+        shown = f"{len(rows.demes)} of {islands.demes:,} demes"
+        if len(window.ranks) < timeline.ranks:
+            shown += (
+                f", on {len(window.ranks)} of {timeline.ranks:,} ranks ({ranges(window.ranks)})"
+            )
+        notes.append(f"Shown are {shown}, with the donations among those.")
     choose = "--generations, --seconds and --ranks choose another window."
     return Chart(figure, [key, *notes, clocks(result), choose])
