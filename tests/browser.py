@@ -8,8 +8,10 @@ import subprocess
 
 from driver import TIMEOUT
 
-NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
-PROGRAM = next(filter(None, map(shutil.which, NAMES)), None)
+NAMES = ["chromium-headless-shell", "chromium", "google-chrome"]
+# Ubuntu's Chromium is a snap, which cannot see the tests' temporary files.
+FOUND = [path for path in map(shutil.which, NAMES) if path and not path.startswith("/snap/")]
+PROGRAM = FOUND[0] if FOUND else None
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
