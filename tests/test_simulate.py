@@ -73,15 +73,36 @@ def test_a_device_s_batches_are_fitted_and_scale_to_three_levels_of_votes(worksp
     def seconds(demes, _, work):
         return 2e-3 + 4e-3 * len(demes) + 1e-12 * work
 
-    paths = [
-        made_up(workspace, seconds, device=True, demes=demes, topology="none")
-        for demes in (4, 1, 2)
-    ]
+    def measured(topology):
+        return [
+            made_up(workspace, seconds, device=True, demes=demes, topology=topology)
+            for demes in (4, 1, 2)
+        ]
+
+    paths = measured("none")
     model = fit([read(path) for path in paths])
     fitted = model.each_generation, model.each_deme, model.each_gp_op
     assert fitted == pytest.approx((2e-3, 4e-3, 1e-12), rel=1e-3)
     efficiencies = simulated(*paths, "--ranks", "1,75", "--demes-a-rank", 4, column="efficiency")
-    assert efficiencies == pytest.approx([1, 18 / 20], abs=0.04)  # two batches in place of one
+    assert efficiencies == pytest.approx([1, 1], abs=0.04)
+
+    # Where donations cross ranks, a leg of 18 ms is from two to four batches, at 2 ms each.
+    paths = measured("strip")
+    alone, paired = simulated(*paths, "--ranks", "1,2", "--demes-a-rank", 4, column="extra_work")
+    assert alone == pytest.approx(0, abs=0.02)
+    assert 2 / 18 - 0.02 <= paired <= 6 / 18
+
+
+def test_scattering_evens_out_a_costly_region(workspace):
+    path = made_up(
+        workspace,
+        lambda demes, *_: np.where(demes < 4, 0.3, 0.1).sum(),
+        4,
+        demes=16,
+        topology="loop",
+    )
+    assert simulated(path) == pytest.approx([1.2 * GENERATIONS], rel=0.02)
+    assert simulated(path, "--placement", "scattered")[0] < 0.82 * GENERATIONS
 
 
 def test_what_cannot_be_simulated_is_refused(workspace):

@@ -46,6 +46,16 @@ def test_weights_change_no_answer_and_may_change_on_resuming(workspace):
     )
 
 
+def test_scattered_demes_have_no_neighbour_on_their_rank_and_give_the_same_answer(workspace):
+    job = small_job(demes=16, topology="loop")
+    wanted = workspace.answer(job)
+    workspace.run(job, "--set", "stop.generations=7")
+    assert workspace.answer(job, "--resume", "--set=islands.placement=scattered", ranks=8) == wanted
+    with h5py.File(workspace.result) as result:
+        ranks = result["islands/rank"][:]
+    assert (np.bincount(ranks) == 2).all() and (ranks != np.roll(ranks, 1)).all()
+
+
 @pytest.mark.gpu
 def test_a_gpu_is_measured_as_faster_than_one_core(workspace):
     job = small_job("cyclic", demes=16, size=2000, weights="measured") | {"backend": "auto"}

@@ -135,7 +135,7 @@ static sk_status show_topology(const sk_comm *comm, const sk_arguments *argument
                        topology.demes, sk_plural(topology.demes));
     sk_placement placed, *placement = arguments->ranks ? &placed : NULL;
     if (placement)
-        SK_TRY(sk_place(placement, arena, &topology, arguments->ranks, NULL, err));
+        SK_TRY(sk_place(placement, arena, &topology, (sk_sharing){.ranks = arguments->ranks}, err));
     if (!dot)
         return describe(&topology, placement, json, err);
     print_dot(&topology, placement);

@@ -109,6 +109,32 @@ static void swap_while_better(const sk_topology *topology, sk_placement *placeme
     } while (placement->crossing < before);
 }
 
+static void place_compactly(const search *own) {
+    const sk_topology *topology = own->topology;
+    const uint32_t demes = topology->demes, columns = topology->columns;
+    consider_bands(own, demes, 1);
+    for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
+        consider_bands(own, columns, height);
+    if (own->best->crossing && demes <= MOST_DEMES_TO_SEARCH &&
+        topology->edge_count <= MOST_EDGES_TO_SEARCH) {
+        consider_growing(own);
+        swap_while_better(topology, own->best);
+    }
+}
+
+static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+
+/* Steps of the golden ratio spread any run of them evenly. */
+static void scatter(const search *own) {
+    const uint32_t demes = own->topology->demes;
+    uint32_t step = (uint32_t)(demes * 0.618034);
+    while (common_divisor(step, demes) != 1)
+        step++;
+    for (uint32_t i = 0; i < demes; i++)
+        own->order[i] = (uint32_t)((uint64_t)i * step % demes);
+    consider_order(own);
+}
+
 static void list_held(sk_placement *placement, uint32_t demes) {
     uint32_t *first = placement->held.first;
     for (uint32_t rank = 0; rank < placement->ranks; rank++) {
@@ -142,28 +168,24 @@ static void count_by_weight(sk_placement *placement, uint32_t demes) {
 }
 
 sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
-                   uint32_t ranks, const double *weights, sk_error *err) {
-    const uint32_t demes = topology->demes, columns = topology->columns;
+                   sk_sharing sharing, sk_error *err) {
+    const uint32_t demes = topology->demes, ranks = sharing.ranks;
     uint32_t *memory = SK_NEW(arena, uint32_t, 7 * (size_t)demes + 1), *lists[7];
     if (!memory)
         return SK_NO_MEMORY(err);
     for (size_t i = 0; i < SK_LENGTH(lists); i++)
         lists[i] = memory + i * demes;
-    *placement = (sk_placement){ranks,      lists[0], lists[1], lists[2], {lists[6], lists[3]},
-                                UINT32_MAX, weights};
+    *placement = (sk_placement){
+        ranks, lists[0], lists[1], lists[2], {lists[6], lists[3]}, UINT32_MAX, sharing.weights};
     const search own = {topology, placement, lists[4], lists[5]};
     for (uint32_t rank = 0; rank < ranks; rank++)
         placement->counts[rank] = demes / ranks + (rank >= ranks - demes % ranks);
-    if (weights)
+    if (sharing.weights)
         count_by_weight(placement, demes);
-    consider_bands(&own, demes, 1);
-    for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
-        consider_bands(&own, columns, height);
-    if (placement->crossing && demes <= MOST_DEMES_TO_SEARCH &&
-        topology->edge_count <= MOST_EDGES_TO_SEARCH) {
-        consider_growing(&own);
-        swap_while_better(topology, placement);
-    }
+    if (sharing.scattered)
+        scatter(&own);
+    else
+        place_compactly(&own);
     list_held(placement, demes);
     return SK_OK;
 }

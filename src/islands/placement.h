@@ -5,6 +5,14 @@
 #include "islands/topology.h"
 
 typedef struct {
+    uint32_t ranks;        /* no more than the demes */
+    const double *weights; /* the ranks' speeds, which are not copied; NULL if they are equal */
+    /* Neighbours come to have like programs, and so like costs. Scattered, they even out the ranks'
+     * work; otherwise few edges cross between ranks. */
+    bool scattered;
+} sk_sharing;
+
+typedef struct {
     uint32_t ranks;
     uint32_t *rank_of, *local_of; /* for each deme: its rank, and its number there */
     uint32_t *counts;             /* for each rank */
@@ -13,11 +21,9 @@ typedef struct {
     const double *weights;        /* for each rank; or NULL */
 } sk_placement;
 
-/* Shares out the demes so that the last rank finishes soonest, where `weights` are the ranks'
- * speeds (NULL if they are equal) and each has a deme, with few edges between ranks. It depends on
- * its arguments alone, so every rank can work it out. There are no more ranks than demes, and the
- * weights are not copied. */
+/* Gives each rank a deme, and shares out the rest so that the last rank finishes soonest. It
+ * depends on its arguments alone, so every rank can work it out. */
 sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
-                   uint32_t ranks, const double *weights, sk_error *err);
+                   sk_sharing sharing, sk_error *err);
 
 #endif

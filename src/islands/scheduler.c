@@ -60,17 +60,18 @@ static bool is_ready(const scheduler *own, uint32_t local) {
     return true;
 }
 
-/* Takes the ready demes that are furthest behind, those that donate to other ranks first. With
- * several ranks it takes at most half, or one batch would bring the barrier back. */
+/* Takes the ready demes that are furthest behind, those that donate to other ranks first. Where
+ * donations will cross ranks it takes at most half, or one batch would bring the barrier back. In
+ * other legs it takes all, since a GPU pays for each batch. */
 static void board(scheduler *own, sk_flight *flight) {
     const sk_routes *routes = own->schedule->routes;
-    const uint32_t room =
-        own->schedule->comm->size > 1 ? SK_DIVIDE_UP(routes->locals, SK_FLIGHTS) : routes->locals;
     flight->leg = UINT32_MAX;
     flight->count = 0;
     for (uint32_t local = 0; local < routes->locals; local++)
         if (own->demes[local].begun < flight->leg && is_ready(own, local))
             flight->leg = own->demes[local].begun;
+    const bool crosses = own->schedule->placement->crossing && epoch_after(own, flight->leg + 1);
+    const uint32_t room = crosses ? SK_DIVIDE_UP(routes->locals, SK_FLIGHTS) : routes->locals;
     for (int inner = 0; inner < 2; inner++)
         for (uint32_t local = 0; local < routes->locals && flight->count < room; local++)
             if (own->demes[local].begun == flight->leg &&

@@ -12,7 +12,7 @@ enum { SK_MAX_DEME_SIZE = 1 << 24 };
 typedef struct {
     uint32_t demes, size, interval; /* with a topology file, `demes` may be 0 until it is loaded */
     sk_traffic traffic;
-    bool naive;
+    bool naive, scattered;
     sk_shape shape;
     uint32_t columns;
     const char *file;       /* of edges, in place of a shape */

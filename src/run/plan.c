@@ -91,7 +91,8 @@ static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error
 }
 
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err) {
-    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, weights, err));
+    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology,
+                    (sk_sharing){ranks, weights, plan->islands.scattered}, err));
     for (uint32_t rank = 0; rank < ranks; rank++)
         if ((uint64_t)plan->placement.counts[rank] * plan->islands.size > MOST_ON_A_RANK)
             return SK_FAIL(err, SK_BAD_INPUT,

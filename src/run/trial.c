@@ -29,7 +29,8 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, sk_holding *
         flight->locals[local] = local;
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena,
                             (sk_pattern){SK_NO_EDGES, .demes = count}, err));
-    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, 1, NULL, err));
+    SK_TRY(
+        sk_place(&plan->placement, &plan->arena, &plan->topology, (sk_sharing){.ranks = 1}, err));
     uint64_t bytes;
     SK_TRY(sk_run_check_memory(run, plan, 0, &bytes, err));
     return sk_holding_open(holding, plan, 0, run->site.engine, &plan->arena, err);

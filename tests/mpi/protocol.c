@@ -109,7 +109,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     sk_placement placement;
     SK_TRY(sk_topology_make(&world.topology, arena,
                             (sk_pattern){SK_STRIP, .demes = SK_MIN(demes, MOST_DEMES)}, err));
-    SK_TRY(sk_place(&placement, arena, &world.topology, comm->size, NULL, err));
+    SK_TRY(sk_place(&placement, arena, &world.topology, (sk_sharing){.ranks = comm->size}, err));
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
     sk_post post = {0};
     uint32_t seen = 0, generations, stop;

@@ -56,7 +56,7 @@ static void small_shapes_have_no_self_edges_and_none_twice(void **state) {
 /* Checks that the placement is whole and even, and counts the two-way edges that it cuts. */
 static uint32_t cut_of(sk_arena *arena, sk_topology topology, uint32_t ranks) {
     sk_placement placement;
-    MUST(sk_place(&placement, arena, &topology, ranks, NULL, &err));
+    MUST(sk_place(&placement, arena, &topology, (sk_sharing){.ranks = ranks}, &err));
     for (uint32_t rank = 0; rank < ranks; rank++)
         ASSERT_WITHIN(placement.counts[rank], topology.demes / ranks,
                       SK_DIVIDE_UP(topology.demes, ranks));
@@ -114,7 +114,7 @@ static void no_sharing_out_finishes_before_the_weighted_placement(void **state) 
             weights[rank] = pow(10, 2 * (double)sk_random_unit(&random));
         const sk_topology torus = make(&arena, SK_TORUS, demes, 0);
         sk_placement placement;
-        MUST(sk_place(&placement, &arena, &torus, 3, weights, &err));
+        MUST(sk_place(&placement, &arena, &torus, (sk_sharing){3, weights, trial % 2}, &err));
         const uint32_t *counts = placement.counts;
         assert_true(counts[0] && counts[1] && counts[2]);
         assert_int_equal(counts[0] + counts[1] + counts[2], demes);

@@ -58,6 +58,8 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
     elif explains(work):
         evidence += f" Its demes' programs took {ratio(work):.2g} times the operations."
         advice = "Give each rank more demes, so that large and small programs even out."
+        if demes[rank] > 1 and result.summary.setting("islands.placement") != "scattered":
+            advice += " Neighbours grow alike, so islands.placement: scattered may also help."
     else:
         evidence += (
             f" For the same work it took {ratio(busy) / (ratio(work) or 1):.2g} times as long."

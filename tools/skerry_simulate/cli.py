@@ -12,12 +12,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from .cluster import Failure, Network, replay, tile
+from .cluster import Choices, Failure, Network, replay, tile
 from .measured import BadInput, Model, Run, fit, read
 
 MOST_DEMES = 1 << 16
-COLUMNS = """simulated ranks demes generations transfer seconds efficiency imbalance recording
-    measured_seconds""".split()
+COLUMNS = """simulated ranks demes generations transfer placement seconds efficiency extra_work
+    recording measured_seconds""".split()
 
 
 def positive(text: str) -> float:
@@ -45,6 +45,7 @@ def parse() -> argparse.Namespace:
         help="for weak scaling; by default the result's demes are shared",
     )
     add("--transfer", choices=["smart", "naive"], help="by default the result's own")
+    add("--placement", choices=["compact", "scattered"], help="by default the result's own")
     for name, default, unit, meaning in [
         ("latency", 2, "US", "microseconds from rank to rank"),
         ("bandwidth", 12.5, "GB/S", "of each rank's link, each way"),
@@ -110,18 +111,19 @@ def simulate(args: argparse.Namespace) -> None:
         args.copying * 1e9,
         args.poll / 1e6,
     )
-    own_transfer = run.job["islands"]["transfer"]
-    transfer = args.transfer or own_transfer
+    own = Choices(run.job["islands"]["transfer"], run.job["islands"].get("placement", "compact"))
+    choices = Choices(args.transfer or own.transfer, args.placement or own.placement)
     describe(tiles, model, network)
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(COLUMNS)
     for ranks, demes in sizes:
         costs = tile(tiles, model, demes)
-        got = replay(program, run, model, costs, network, ranks, transfer == "naive")
-        as_run = run.whole and (ranks, demes, transfer) == (run.ranks, measured, own_transfer)
+        got = replay(program, run, model, costs, network, ranks, choices)
+        as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, own)
         shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
         table.writerow(
-            [run.path.name, ranks, demes, len(costs), transfer, f"{got.seconds:.6f}"]
+            [run.path.name, ranks, demes, len(costs), choices.transfer, choices.placement]
+            + [f"{got.seconds:.6f}"]
             + [f"{share:.4f}" for share in shares]
             + [f"{run.evolve:.6f}" if as_run else ""]
         )

@@ -41,6 +41,14 @@ class Network:
 
 
 @dataclass
+class Choices:
+    """The keys of `islands` that change the time and not the work."""
+
+    transfer: str
+    placement: str
+
+
+@dataclass
 class Outcome:
     seconds: float
     alone: float  # what the mean rank's demes would take as a run of their own
@@ -71,23 +79,30 @@ def tile(runs: list[Run], model: Model, demes: int) -> Floats:
     return costs[:, source, (row + across) % height * width + (column + down) % width]
 
 
-def script(run: Run, model: Model, costs: Floats, network: Network, naive: bool) -> bytes:
+def script(run: Run, model: Model, costs: Floats, network: Network, choices: Choices) -> bytes:
     """In the order of sk_script, in replay/replay.h."""
     generations, demes = costs.shape
     head = [demes, columns_of(run, demes), float(run.job["seed"]) % 2**53]
     head += [float(run.job["islands"]["interval"]), generations, run.deme_work, run.donation_bytes]
-    head += [naive, run.on_device, model.each_generation, model.each_epoch]
+    head += [choices.transfer == "naive", choices.placement == "scattered"]
+    head += [run.on_device, model.each_generation, model.each_epoch]
     head += [network.each_message, 1 / network.copying, network.poll]
     return np.array(head, float).tobytes() + costs.tobytes("C")
 
 
 def replay(
-    program: Path, run: Run, model: Model, costs: Floats, network: Network, ranks: int, naive: bool
+    program: Path,
+    run: Run,
+    model: Model,
+    costs: Floats,
+    network: Network,
+    ranks: int,
+    choices: Choices,
 ) -> Outcome:
     settings = [*SETTINGS, f"smpi/ois:0:{network.each_message}:0"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "script").write_bytes(script(run, model, costs, network, naive))
+        (folder / "script").write_bytes(script(run, model, costs, network, choices))
         (folder / "hosts").write_text("".join(f"host{rank}\n" for rank in range(ranks)))
         (folder / "platform.xml").write_text(
             PLATFORM.format(

@@ -9,7 +9,7 @@ from pathlib import Path
 from .document import Node, parse
 
 # Keys of a job that may change how fast a run is, but not its digest.
-HOW_KEYS = ["backend", "islands.transfer", "islands.weights"]
+HOW_KEYS = ["backend", "islands.transfer", "islands.placement", "islands.weights"]
 FILE = "file:"
 
 

@@ -52,7 +52,8 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
                                       script->deme_work * script->demes);
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena, pattern, err));
     plan->donation_bytes = plan->topology.edge_count ? (size_t)script->donation_bytes : 0;
-    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology, ranks, NULL, err));
+    SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology,
+                    (sk_sharing){ranks, NULL, script->scattered > 0}, err));
     FILE *spool = fopen(words[3], "w+b");
     if (!spool)
         return SK_FAIL(err, SK_FAILED, "cannot write %s", words[3]);

@@ -10,7 +10,7 @@
 /* The head of the file that describes a replay, all as doubles. The seconds that each deme takes in
  * each generation follow it, generation by generation. */
 typedef struct {
-    double demes, columns, seed, interval, generations, deme_work, donation_bytes, naive;
+    double demes, columns, seed, interval, generations, deme_work, donation_bytes, naive, scattered;
     double on_device;                   /* or on the host, which then polls as it computes */
     double each_generation, each_epoch; /* seconds for a batch of any size */
     double each_message, each_byte;     /* seconds of the host's, at each end */
