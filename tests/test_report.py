@@ -10,9 +10,10 @@ import skerry
 from driver import ROOT, SKERRY, small_job
 from made_up import make_up, put, set_key
 from reporting import DOLLARS, FIGURES, SCRIPT, chart_of, page_of, run_on_awkward_names, texts_in
+from skerry_report.caveats import clocks
 from skerry_report.fitness_charts import fitness_chart, front_chart
 from skerry_report.prediction_charts import prediction_chart
-from skerry_report.result import label_results
+from skerry_report.result import label_results, open_result
 from skerry_report.topology_chart import topology_chart
 
 pytestmark = [
@@ -34,7 +35,7 @@ def test_a_page_has_every_figure_and_each_is_also_a_file(workspace):
         *(own["solution"] for own in shown["front"]),
     ]:
         assert text in page.text["result-1"]
-    assert "all times are on rank 0's, to within" in page.text["timeline"]
+    assert "All ranks had one clock." in page.text["timeline"]
     ids = [own["id"] for _, own in page.tags if "id" in own]
     assert len(set(ids)) == len(ids)
     links = [
@@ -84,6 +85,13 @@ def test_a_thousand_ranks_give_a_small_page_that_shows_the_slow_one(tmp_path):
     assert "busiest: 700" in page.text["shares"]
     for text in ["rank 700", "GPU 0", "deme 5600", "4 of 1,024 ranks", "only by a barrier"]:
         assert text in page.text["timeline"]
+
+
+def test_the_worst_error_of_the_clocks_is_stated(tmp_path):
+    with h5py.File(make_up(tmp_path / "out.h5", [1, 1, 1]), "r+") as file:
+        put(file, "timeline/clock_error", np.array([0, 2e-3, 1e-3]))
+    with open_result(tmp_path / "out.h5", "out.h5") as result:
+        assert "on rank 0's, to within 2 ms" in clocks(result)
 
 
 def test_names_stay_text_in_a_figure_file(workspace):
@@ -181,13 +189,6 @@ def test_a_torus_is_a_grid_coloured_by_rank(tmp_path):
     assert places == [[x, y] for y in range(2) for x in range(3)]
     assert [(own == colours[0]).all() for own in colours] == [True] * 4 + [False] * 2
     assert "18 one-way edges. The 8 that cross" in notes
-
-
-def test_a_result_s_own_positions_are_used(tmp_path):
-    wanted = [[0, 0], [2, 1], [5, 0]]
-    with h5py.File(make_up(tmp_path / "out.h5", [3], edges=[0, 1]), "r+") as file:
-        put(file, "islands/positions", np.array(wanted, float))
-    assert demes_drawn(tmp_path / "out.h5")[0] == wanted
 
 
 def test_a_dense_topology_is_a_circle_with_a_sample_of_its_edges(tmp_path):

@@ -13,6 +13,8 @@ def clocks(result: Result) -> str:
     errors, hosts = result.timeline.clock_error, len(set(result.islands.hosts))
     if result.timeline.ranks == 1:
         return "There is one rank, and so one clock."
+    if errors is not None and not errors.any():
+        return "All ranks had one clock."
     if errors is not None and np.isfinite(errors).all():
         return (
             f"The clocks of {count(hosts, 'host')} were aligned: all times are on rank 0's, to "

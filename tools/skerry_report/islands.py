@@ -13,7 +13,6 @@ class Islands:
         self.rank_of: Array = indices(numbers(file, "islands/rank", None), ranks).astype(np.int32)
         self.demes = len(self.rank_of)
         self.edges: Array = indices(numbers(file, "islands/edges", None, 2), self.demes)
-        self.positions = optional(file, "islands/positions", self.demes, 2)
         self.weights = optional(file, "islands/weights", ranks)
         self.hosts, self.engines, self.cores, self.gpus = (
             texts(file["ranks"], key, ranks) for key in ("host", "engine", "cores", "gpu_uuid")

@@ -21,10 +21,8 @@ SIDE = 250  # about the points across the drawing
 
 
 def layout(islands: Islands, summary: Summary) -> Array:
-    """The run's own positions; or a grid for a torus, and a circle for the rest."""
+    """A grid for a torus, and a circle for the rest."""
     demes = np.arange(islands.demes)
-    if islands.positions is not None and np.isfinite(islands.positions).all():
-        return islands.positions.astype(float)
     if summary.setting("islands.topology") in ("torus", "lattice", "none"):
         shape = [int(side) for side in re.findall(r"\d+", summary.setting("islands.shape"))]
         rows = max(side for side in range(1, math.isqrt(len(demes)) + 1) if len(demes) % side == 0)
