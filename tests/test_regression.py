@@ -172,7 +172,8 @@ def test_the_quickstart_finds_its_formula(workspace):
 
 def test_every_shipped_job_passes_check():
     for path in (ROOT / "jobs").rglob("*.yaml"):
-        assert skerry("check", path).returncode == 0, path
+        if "\nsweep:" not in path.read_text():  # a study, which test_study.py checks
+            assert skerry("check", path).returncode == 0, path
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,14 @@ def test_the_example_runs_and_reports(tool):
     assert report == tool("report", "s.study/runs.csv").out == tool("report", "s.yaml").out
 
 
+def test_every_shipped_study_is_sound(tool):
+    studies = [path for path in ROOT.glob("jobs/studies/*.yaml") if "\nsweep:" in path.read_text()]
+    assert studies
+    for path in studies:
+        done = tool("run", path, "--dry-run")
+        assert done.status == 0 and "--set seed=1" in done.out, done.err
+
+
 def test_a_row_has_what_a_direct_run_gives(tool):
     text = "set: {stop.target: 1e9}\nsweep: {seeds: [7], ranks: 2, demes_per_rank: 3, math: exact}"
     assert tool("run", study(text)).status == 0

@@ -1,4 +1,4 @@
-# The job of Lewis's Table 12: cyclic CGP, in which every deme does the same work.
+# The job of Lewis's Table 12: cyclic CGP, with every node evaluated.
 problem:
   type: regression
   formula: "x^2 + x + 1"

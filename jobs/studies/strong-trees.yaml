@@ -2,7 +2,7 @@
 job: lewis-trees.yaml
 set: {islands.demes: 64}
 sweep:
-  ranks: [1, 2, 4, 8, 16]
+  ranks: [1, 8, 16]
   seeds: 3
 launcher: --bind-to core
 environment: {OMPI_MCA_pml: ob1}

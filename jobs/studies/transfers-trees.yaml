@@ -3,7 +3,7 @@ job: lewis-trees.yaml
 sweep:
   ranks: [2, 16]
   demes_per_rank: 4
-  seeds: 10
+  seeds: 6
   islands.topology: [none, strip, loop, torus]
   islands.transfer: [smart, naive]
 launcher: --bind-to core

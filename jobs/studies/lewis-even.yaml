@@ -1,0 +1,25 @@
+# Lewis's job with functions whose time no value changes, so that all demes cost the same. On Intel
+# processors, multiplying and dividing are many times slower on denormals.
+problem:
+  type: regression
+  formula: "x^2 + x + 1"
+  inputs: {x: [-4, 4]}
+  rows: 256
+  sampling: grid
+  loss: sum_abs
+  standardize: false
+genome:
+  type: cgp
+  functions: [add, sub, min, max]
+  nodes: 30
+  cyclic: true
+  iterations: 20
+  constants: 0
+  mutation: 0.05
+  skip_inactive: false
+  skip_unchanged: false
+  skip_settled: false
+selection: {tournament: 30, front: false}
+islands: {demes: 8, size: 384, topology: torus, interval: 2}
+stop: {generations: 70}
+backend: cpu

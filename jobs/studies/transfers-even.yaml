@@ -1,0 +1,11 @@
+# Lewis's Table 12: what transfers cost, on a host of 16 cores.
+job: lewis-even.yaml
+sweep:
+  ranks: [2, 16]
+  demes_per_rank: 4
+  seeds: 8
+  islands.topology: [none, strip, loop, torus]
+  islands.transfer: [smart, naive]
+launcher: --bind-to core
+environment: {OMPI_MCA_pml: ob1}
+keep: records
