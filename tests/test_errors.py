@@ -72,7 +72,7 @@ def test_more_ranks_than_demes_are_refused(workspace):
         ("selection.elite=46", "a count from 0 to the deme's 45"),
         ("islands.demes=2.5", "must be a whole number"),
         ("islands.migrants=46", "a count from 0 to the deme's 45"),
-        ("islands.topology=ring", "none, strip, loop or torus"),
+        ("islands.topology=tours", "none, strip, loop, torus, chain"),
         ("islands.topology=gone.txt", "gone.txt: No such file"),
         ("islands.shape=[2, 2]", "is 4 demes, but islands.demes is 6"),
         ("islands={demes: 60, size: 16000000, migrants: 1}", "of memory on this host"),

@@ -44,6 +44,19 @@ def test_the_installed_tools_find_the_installed_program(prefix, workspace):
     assert usage.returncode == 2 and "usage" in usage.stderr
 
 
+def test_the_installed_tools_study_report_and_simulate(prefix, workspace):
+    def tool(name, *words):
+        command = [sys.executable, prefix / "bin" / f"skerry-{name}", *words]
+        return subprocess.check_output(command, cwd=workspace.folder, text=True)
+
+    example = prefix / "share" / "skerry" / "jobs" / "studies" / "example.yaml"
+    assert f"{prefix}/bin/skerry run" in tool("study", "run", example, "--dry-run")
+    workspace.run(small_job() | {"stop": {"generations": 30}})
+    assert tool("report", workspace.result, "--csv", "-").startswith("result,generation,deme")
+    if shutil.which("smpirun"):
+        assert len(tool("simulate", workspace.result, "--ranks", "2,3").splitlines()) == 3
+
+
 def test_the_man_page_has_every_option(prefix):
     page = (prefix / "share" / "man" / "man1" / "skerry.1").read_text().replace("\\-", "-")
     commands = re.findall(r"^  (\w+) ", skerry("--help").stdout, re.MULTILINE)
