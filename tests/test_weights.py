@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from driver import refusal, skerry, small_job
+from driver import BUILD, refusal, skerry, small_job
 
 
 def placed(workspace, weights, ranks):
@@ -54,6 +54,31 @@ def test_scattered_demes_have_no_neighbour_on_their_rank_and_give_the_same_answe
     with h5py.File(workspace.result) as result:
         ranks = result["islands/rank"][:]
     assert (np.bincount(ranks) == 2).all() and (ranks != np.roll(ranks, 1)).all()
+
+
+@pytest.mark.parametrize("demes, ranks", [(6, 2), (32, 2), (48, 3), (48, 4), (100, 5)])
+def test_scattering_parts_most_neighbours_at_any_size(workspace, demes, ranks):
+    job = workspace.write(small_job(demes=demes, topology="strip", placement="scattered"))
+    lines = re.findall(r"# rank .* demes? (.*)", skerry("check", job, "--ranks", ranks).stdout)
+    held = [set(map(int, line.split())) for line in lines]
+    assert set.union(*held) == set(range(demes))
+    assert sum(deme + 1 in own for own in held for deme in own) <= 0.25 * demes
+
+
+@pytest.mark.unsanitized
+def test_a_rank_to_whose_clock_the_work_takes_far_longer_gets_one_deme(workspace):
+    skew = ["-x", f"LD_PRELOAD={BUILD / 'tests' / 'skew.so'}", "-x", "SKEW_TENTHS=1000"]
+    workspace.run(small_job(weights="measured"), "--threads", 1, ranks=2, mpi=skew)
+    assert stored(workspace)[1].tolist() == [5, 1]
+
+
+def test_a_host_must_hold_the_sum_of_its_ranks_and_not_a_multiple_of_the_largest(workspace):
+    def needed(weights):
+        job = small_job(demes=60, size=1 << 24, weights=weights)
+        job["genome"]["max_nodes"] = 4096
+        return float(re.search(r"needs ([\d.]+) TiB", refusal(workspace.attempt(job, ranks=3)))[1])
+
+    assert needed([100, 1, 1]) == pytest.approx(needed("equal"), rel=0.1)
 
 
 @pytest.mark.gpu

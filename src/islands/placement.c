@@ -1,6 +1,8 @@
 /* Several orders of the demes are each cut into runs, one a rank. The best is improved by swaps. */
 #include "islands/placement.h"
 
+#include <stdlib.h>
+
 /* Growing and swapping take quadratic time. */
 enum { MOST_DEMES_TO_SEARCH = 2048, MOST_EDGES_TO_SEARCH = 1 << 15 };
 
@@ -122,16 +124,17 @@ static void place_compactly(const search *own) {
     }
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+static int by_golden_turn(const void *a, const void *b) {
+    const uint32_t turn = 0x9E3779B9, left = *(const uint32_t *)a * turn,
+                   right = *(const uint32_t *)b * turn;
+    return (left > right) - (left < right);
+}
 
-/* Steps of the golden ratio spread any run of them evenly. */
+/* Each deme is a golden turn of a circle after the last, so any arc has demes from all over. */
 static void scatter(const search *own) {
-    const uint32_t demes = own->topology->demes;
-    uint32_t step = (uint32_t)(demes * 0.618034);
-    while (common_divisor(step, demes) != 1)
-        step++;
-    for (uint32_t i = 0; i < demes; i++)
-        own->order[i] = (uint32_t)((uint64_t)i * step % demes);
+    for (uint32_t deme = 0; deme < own->topology->demes; deme++)
+        own->order[deme] = deme;
+    qsort(own->order, own->topology->demes, sizeof *own->order, by_golden_turn);
     consider_order(own);
 }
 

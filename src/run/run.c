@@ -60,22 +60,30 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
-sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint32_t rank,
-                              uint64_t *bytes, sk_error *err) {
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
+                              sk_error *err) {
     const sk_engine *engine = run->site.engine;
-    sk_gauge gauge;
-    SK_TRY(sk_holding_measure(plan, rank, &gauge, err));
-    const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
-    const uint64_t on_host = gauge.pinned_bytes + (engine->is_gpu ? gauge.shared_bytes : on_engine);
-    *bytes = on_engine + gauge.pinned_bytes;
-    if (engine->is_gpu)
-        SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
-    return check_fit(on_host * run->site.host_ranks, sk_host_memory(), "this host", err);
+    const sk_seat *seats = run->site.seats, *own = &seats[run->comm->rank];
+    uint64_t on_host = 0;
+    for (uint32_t rank = 0; rank < run->comm->size; rank++) {
+        if (!sk_same_host(&seats[rank], own))
+            continue;
+        sk_gauge gauge;
+        SK_TRY(sk_holding_measure(plan, plan->placement.ranks > 1 ? rank : 0, &gauge, err));
+        const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
+        on_host += gauge.pinned_bytes + (seats[rank].is_gpu ? gauge.shared_bytes : on_engine);
+        if (rank != run->comm->rank)
+            continue;
+        *bytes = on_engine + gauge.pinned_bytes;
+        if (engine->is_gpu)
+            SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
+    }
+    return check_fit(on_host, sk_host_memory(), "this host", err);
 }
 
 static sk_status open_holding(sk_run_state *run, sk_error *err) {
-    uint64_t bytes;
-    SK_TRY(sk_run_check_memory(run, &run->plan, run->comm->rank, &bytes, err));
+    uint64_t bytes = 0;
+    SK_TRY(sk_run_check_memory(run, &run->plan, &bytes, err));
     const sk_status status = allocate(run, err);
     if (status == SK_FAILED)
         sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,

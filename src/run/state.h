@@ -31,9 +31,10 @@ typedef struct {
     uint32_t saved;            /* the generation that the result has, or 0 */
 } sk_run_state;
 
-/* Local: whether the demes that a plan gives `rank` would fit this rank's engine and host. */
-sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint32_t rank,
-                              uint64_t *bytes, sk_error *err);
+/* Local: whether this rank's demes, which take `bytes`, fit its engine, and those of all its host's
+ * ranks fit the host. A plan for one rank is taken to be every rank's. */
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
+                              sk_error *err);
 
 /* Collective, with an agreed status: times the job on every rank's engine, and places the demes by
  * the speeds. It leaves a new, empty engine. */

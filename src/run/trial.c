@@ -3,8 +3,9 @@
 
 enum { TRIAL_GENERATIONS = 3 };
 
-/* All ranks work for at least this long, and so at once, as ranks that share a device will. */
-static const double trial_seconds = 0.25;
+/* All ranks work for at least this long, and so at once, as ranks that share a device will. The
+ * best window counts, since a passing disturbance can only slow one. */
+static const double trial_seconds = 0.5, window_seconds = 0.1;
 
 static sk_status fly(const sk_demes *demes, const sk_flight *flight, sk_error *err) {
     SK_TRY(demes->advance(demes->context, flight, err));
@@ -32,8 +33,19 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, sk_holding *
     SK_TRY(
         sk_place(&plan->placement, &plan->arena, &plan->topology, (sk_sharing){.ranks = 1}, err));
     uint64_t bytes;
-    SK_TRY(sk_run_check_memory(run, plan, 0, &bytes, err));
+    SK_TRY(sk_run_check_memory(run, plan, &bytes, err));
     return sk_holding_open(holding, plan, 0, run->site.engine, &plan->arena, err);
+}
+
+static sk_status time_window(const sk_demes *demes, const sk_flight *flight, double *best_speed,
+                             sk_error *err) {
+    const double start = sk_now();
+    uint32_t flights = 0;
+    for (; flights == 0 || sk_now() - start < window_seconds; flights++)
+        SK_TRY(fly(demes, flight, err));
+    const double speed = flights / (sk_now() - start);
+    *best_speed = SK_MAX(*best_speed, speed);
+    return SK_OK;
 }
 
 /* Collective, with an agreed status. The first flight only warms the engine up. */
@@ -48,13 +60,8 @@ static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, 
     }
     SK_TRY(sk_comm_agree(run->comm, status, err));
     const double start = sk_now();
-    for (uint32_t flights = 1; status == SK_OK; flights++) {
-        status = fly(&demes, &flight, err);
-        const double seconds = sk_now() - start;
-        *speed = flights / seconds;
-        if (seconds >= trial_seconds)
-            break;
-    }
+    while (status == SK_OK && (*speed == 0 || sk_now() - start < trial_seconds))
+        status = time_window(&demes, &flight, speed, err);
     return sk_comm_agree(run->comm, status, err);
 }
 

@@ -1,5 +1,5 @@
 /* A library to preload, which gives rank r a monotonic clock that is 1,000 r seconds ahead and runs
- * r tenths fast. */
+ * r tenths fast, or r times SKEW_TENTHS. */
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -7,11 +7,11 @@
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     const int status = (int)syscall(SYS_clock_gettime, clock_id, tp);
-    const char *text = getenv("OMPI_COMM_WORLD_RANK");
+    const char *text = getenv("OMPI_COMM_WORLD_RANK"), *tenths = getenv("SKEW_TENTHS");
     if (status == 0 && text && clock_id == CLOCK_MONOTONIC) {
         const long long rank = strtol(text, NULL, 10), second = 1000000000;
         long long time = tp->tv_sec * second + tp->tv_nsec;
-        time += rank * (1000 * second + time / 10);
+        time += rank * (1000 * second + time / 10 * (tenths ? strtol(tenths, NULL, 10) : 1));
         *tp = (struct timespec){time / second, time % second};
     }
     return status;
