@@ -118,7 +118,7 @@ def test_files_shapes_and_ranks_are_described():
 
 def test_a_job_s_own_file_keeps_the_name_of_a_topology(workspace):
     (workspace.folder / "ring").write_text("0 -> 5\n")
-    workspace.run(small_job(topology="ring"))
+    assert "not the topology of that name" in workspace.run(small_job(topology="ring"))["stderr"]
     with h5py.File(workspace.result) as result:
         assert result["islands/edges"][:].tolist() == [[0, 5]]
 

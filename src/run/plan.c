@@ -113,7 +113,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     if (request->fit)
         SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
                              request->threads ? request->threads : sk_lone_threads(), err));
-    sk_islands_prefer_file(&plan->job);
+    sk_islands_prefer_file(&plan->job, listener);
     SK_TRY(configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
     SK_TRY(check_ranks(&plan->islands, ranks, err));
