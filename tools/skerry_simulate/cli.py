@@ -12,10 +12,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from .cluster import Choices, Failure, Network, replay, tile
+from .cluster import Choices, Failure, Network, columns_of, replay, tile
 from .measured import BadInput, Model, Run, fit, read
 
-MOST_DEMES = 1 << 16
+MOST_DEMES, MOST_FULLY_CONNECTED = 1 << 16, 4096
 COLUMNS = """simulated ranks demes generations transfer placement seconds efficiency extra_work
     recording measured_seconds""".split()
 
@@ -57,7 +57,10 @@ def parse() -> argparse.Namespace:
             f"--{name}", type=positive, default=default, metavar=unit, help=f"{meaning} ({default})"
         )
     add("--program", type=Path, help="skerry-replay, which `make simulator` builds")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.poll < 1:
+        parser.error("--poll must be at least 1, since every look is simulated")
+    return args
 
 
 def find_program(given: Path | None) -> Path:
@@ -74,6 +77,26 @@ def check_alike(runs: list[Run]) -> None:
     for run in runs[1:]:
         if (run.engine, run.deme_work) != (runs[0].engine, runs[0].deme_work):
             raise BadInput(f"{run.path} is not of the engine and the demes of {runs[0].path}")
+
+
+def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
+    first, measured = tiles[0], tiles[0].gp_ops.shape[1]
+    topology = first.job["islands"]["topology"]
+    for run in tiles[1:]:
+        own = run.job["islands"]["topology"], columns_of(run, measured)
+        if own != (topology, columns_of(first, measured)):
+            raise BadInput(f"{run.path} has as many demes as {first.path}, but not its topology")
+    most = MOST_FULLY_CONNECTED if topology == "fully-connected" else MOST_DEMES
+    for ranks, demes in sizes:
+        if not ranks <= demes <= most:
+            raise BadInput(
+                f"{ranks} ranks cannot hold {demes} demes: a run has from one a rank to "
+                f"{most}; see --demes-a-rank"
+            )
+        if measured == 1 < demes and topology != "none":
+            raise BadInput(
+                f"{first.path} has one deme, and so no donations; give a larger one first"
+            )
 
 
 def describe(tiles: list[Run], model: Model, network: Network) -> None:
@@ -98,12 +121,7 @@ def simulate(args: argparse.Namespace) -> None:
         (ranks, ranks * args.demes_a_rank if args.demes_a_rank else measured)
         for ranks in args.ranks or [run.ranks]
     ]
-    for ranks, demes in sizes:
-        if not ranks <= demes <= MOST_DEMES:
-            raise BadInput(
-                f"{ranks} ranks cannot hold {demes} demes: a run has from one a rank to "
-                f"{MOST_DEMES}; see --demes-a-rank"
-            )
+    check_sizes(tiles, sizes)
     network = Network(
         args.latency / 1e6,
         args.bandwidth * 1e9,

@@ -76,6 +76,8 @@ def read_open(path: Path, file: Any) -> Run:
         raise BadInput(f"{path} has a topology file, which has one size; give a run on a named one")
     if file.attrs["backend"] == "mixed":
         raise BadInput(f"{path} ran on both CPUs and GPUs; give a run on one kind")
+    if "weights" in file["islands"] and np.ptp(file["islands/weights"][:]) > 0:
+        raise BadInput(f"{path} was placed by weights; give a run on equal ranks")
     batches, covered = read_batches(file, int(float(job["islands"]["interval"])))
     recorded = file["fitness/generation"][:covered]
     if file["timeline/generation"][:].min() > 0:
