@@ -128,7 +128,7 @@ static sk_status show_topology(const sk_comm *comm, const sk_arguments *argument
         return SK_FAIL(err, SK_BAD_INPUT, "give --json or --dot, not both");
     if (comm->rank > 0)
         return SK_OK;
-    sk_topology topology;
+    sk_topology topology = {0};
     SK_TRY(make(arguments, arena, &topology, err));
     if (arguments->ranks > topology.demes)
         return SK_FAIL(err, SK_BAD_INPUT, "--ranks %u is more than the %u deme%s", arguments->ranks,

@@ -34,7 +34,7 @@ static size_t row_bytes(const sk_spool *spool) { return spool->demes * sizeof(sk
  * a perfect shuffle of the places each time, so a row's place has a closed form. */
 static uint32_t place_of(const sk_spool *spool, uint32_t row) {
     const uint32_t last = spool->most_rows - 1;
-    return row == last ? last : (uint32_t)((uint64_t)row * spool->stride % last);
+    return row >= last ? last : (uint32_t)((uint64_t)row * spool->stride % last);
 }
 
 static sk_status move_row(sk_spool *spool, uint32_t row, sk_census *censuses, bool writing,
