@@ -217,6 +217,7 @@ def test_an_inline_job_finds_its_data_beside_the_study(tool):
         ("set: {ranks: 2}", "this belongs under sweep"),
         ("set: {math: fast}\nsweep: {math: exact}", "also swept, on line 3"),
         ("launcher: --bind-to core\nsweep: {threads: 2}", "all of a rank's threads to one core"),
+        ("launcher: -np 2\nsweep: {ranks: [1, 2]}", "-np would override the study's ranks"),
         ("launcher: no-such-launcher", "there is no program no-such-launcher"),
         ("environment: {A B: 1}", "a variable's name"),
         ("slurm: {time: soon}", "must be a time such as"),
@@ -278,6 +279,15 @@ def test_the_launcher_has_defaults_that_the_file_overrides(tool, text, wanted):
         tool("run", study(text + "\nsweep: {ranks: 2, threads: 3}"), "--dry-run")
     )
     assert words[: words.index(str(SKERRY))] == wanted.split()
+
+
+def test_a_run_on_other_ranks_than_were_planned_fails(tool):
+    done = tool("run", study("launcher: env N={ranks}\nsweep: {ranks: [1, 2]}"))
+    assert done.status == 1
+    assert [row["error"] for row in rows_of()] == [
+        "",
+        "it ran on 1 rank, and not 2; check the launcher",
+    ]
 
 
 def test_too_few_cores_get_a_warning(tool):
@@ -388,6 +398,7 @@ slurm:
         assert all(f"#SBATCH {word}\n" in scripts[place] for word in [*common, *shape.split()])
         assert "#SBATCH --qos=short\n" in scripts[place] and "\nmodule load mpi\n" in scripts[place]
         subprocess.run(["bash", "-n"], input=scripts[place], text=True, check=True)
+    assert " record --ranks 4 " in scripts[0] and " record --ranks 1 " in scripts[9]
     lanes = [line.split()[2:-1] for line in done.out.splitlines() if line.startswith("    lane ")]
     assert ["".join(words[2::3]) for words in lanes] == ["13", "24", "57", "68", "9"]
     (export,) = [line for line in scripts[0].splitlines() if "ODD" in line]

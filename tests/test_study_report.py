@@ -258,3 +258,39 @@ def test_the_plot_has_a_line_for_each_series(report):
     assert re.findall(r"genome=\w", Path("scaling.svg").read_text()) == ["genome=a", "genome=b"]
     done = report(rows[:1], "--plot", "scaling.png")
     assert done.status == 2 and "there is no series" in done.err
+
+
+@pytest.mark.parametrize("seeds", [(1, 2), (3, 4)], ids=["paired", "unpaired"])
+def test_runs_that_ended_at_different_generations_are_compared_by_the_generation(report, seeds):
+    rows = [run(generations=40, seed=seed, demes_per_rank=2) for seed in (1, 2)]
+    rows += [run(generations=10, seed=seed, demes_per_rank=2, ranks=4) for seed in seeds]
+    done = report(rows)
+    line = lines_under(done, "### Weak scaling")[1]
+    assert (line["scaled speed-up"][:4], line["efficiency by time"][:5]) == ("1.00", "25.0%")
+    assert "seconds a generation" in done.out
+
+
+def test_seeds_may_end_apart_if_each_pair_ends_together(report):
+    rows = [run(generations=seed, seed=seed, ranks=ranks) for seed in (1, 2) for ranks in (1, 2)]
+    assert "seconds a generation" not in report(rows).out
+
+
+def test_lines_that_mix_devices_are_marked(report):
+    places = [("a", 1, "A100"), ("a", 2, "H100"), ("b", 1, "A100"), ("b", 2, "A100")]
+    done = report([run(genome=name, ranks=ranks, device=gpu) for name, ranks, gpu in places])
+    assert "**These runs used different devices" in done.out
+    for heading, marked in [("### Strong", [0, 1, 0, 0]), ("### genome", [0, 1])]:
+        notes = [line["note"] for line in lines_under(done, heading)]
+        assert notes == ["devices differ" * each for each in marked]
+
+
+def test_the_plot_says_what_may_mislead(report):
+    rows = [run(cores=2), run(cores=2, ranks=4, generations=2, device="H100")]
+    assert report(rows, "--plot", "scaling.svg").status == 0
+    for words in ("too few cores", "from seconds a generation", "devices differ: cpu, H100"):
+        assert words in Path("scaling.svg").read_text()
+
+
+def test_the_time_to_target_says_that_it_ignores_the_choice_of_clock(report):
+    done = report([run(target=0, target_seconds=0.5)], "--seconds", "total")
+    assert lines_under(done, "even with `--seconds total`")[0]["median seconds"] == "0.500"

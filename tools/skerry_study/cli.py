@@ -106,6 +106,7 @@ def parse() -> argparse.Namespace:
     record.add_argument("job")
     record.add_argument("status", type=int)
     record.add_argument("--skerry")
+    record.add_argument("--ranks", type=int)
     record.add_argument("--discard", action="store_true")
     return parser.parse_args()
 

@@ -191,6 +191,12 @@ def report(options: Namespace) -> int:
 def record_run(options: Namespace) -> int:
     folder, program = Folder(Path()), find_program(options.skerry)
     row = record.keep(
-        folder, options.run, options.job, program, options.status, not options.discard
+        folder,
+        options.run,
+        options.job,
+        program,
+        options.status,
+        not options.discard,
+        options.ranks,
     )
     return int(row["status"] == status.FAILED)

@@ -16,7 +16,7 @@ from .measures import (
     outcomes_in,
     to_target,
 )
-from .section import Section
+from .section import Section, note_on
 
 Pair = tuple[list[Row], list[Row]]  # the point with the baseline's value, and another
 
@@ -43,7 +43,7 @@ def cost_line(section: Section, axis: str, base: list[Row], point: list[Row]) ->
     if has_gpops(base + point):
         rate = contrast(point, base, for_each_gpop(section.seconds))
         line |= {"cost in seconds a GPop": with_interval(rate.ratio, excess), "p (a GPop)": rate.p}
-    return line
+    return line | {"note": note_on(point, base)}
 
 
 def outcome_line(section: Section, axis: str, base: list[Row], point: list[Row]) -> dict[str, Cell]:

@@ -9,6 +9,7 @@ from .messages import BadInput
 from .study import Study, words_of
 
 BINDS = re.compile(r"--?(bind-to|cpu-set|cpu-list|rankfile|rf)\b|.*:pe=", re.IGNORECASE)
+COUNTS_RANKS = re.compile(r"(--?np?|--ntasks)(=.*|[0-9]*)")
 OTHER_HOSTS = ["-H", "-host", "--host", "-hostfile", "--hostfile", "-machinefile", "--machinefile"]
 
 
@@ -38,6 +39,11 @@ def check(study: Study) -> None:
         return
     if not shutil.which(words[0], path=study.environment.get("PATH")):
         raise study.launcher.error(f"there is no program {words[0]}")
+    if not any("{ranks}" in word for word in words):
+        for word in filter(COUNTS_RANKS.fullmatch, words):
+            raise study.launcher.error(
+                f"{word} would override the study's ranks; leave it out, or give it {{ranks}}"
+            )
     line = " ".join(words).lower()
     to_one_core = re.search(r"-bind-to[ =](core|hwthread)", line) and ":pe=" not in line
     if to_one_core and max(study.shapes["threads"]) > 1:

@@ -86,7 +86,8 @@ def run_all(study: Study, program: Path, folder: Folder, runs: list[Run], deadli
             return
         log = folder.file(run.name, ".log")
         status = execute(command(study, program, folder, run), environment, log)
-        row = record.keep(folder, run.name, run.job, program, status, study.keep_results)
+        ranks = int(run.values["ranks"])
+        row = record.keep(folder, run.name, run.job, program, status, study.keep_results, ranks)
         if row["status"] == "finished":
             news = f"{float(row['seconds_evolve']):.3f} s"
         else:

@@ -20,6 +20,10 @@ def for_each_gpop(seconds: Measure) -> Measure:
     return lambda row: seconds(row) / float(row["gp_ops"])
 
 
+def for_each_generation(seconds: Measure) -> Measure:
+    return lambda row: seconds(row) / float(row["generations"])
+
+
 def has_gpops(rows: list[Row]) -> bool:
     return all(float(row["gp_ops"]) > 0 for row in rows)
 

@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 
 from .messages import BadInput, spelled
 from .scaling import Step, series_of
-from .section import Section, workers
+from .section import Section, devices_of, is_crowded, workers
 from .stats import Estimate
 
 MARKERS = "os^Dv"
 COLOURS = 10  # in matplotlib's cycle
 PANEL_INCHES = 3
 LEGEND = {"frameon": False, "fontsize": 8}
+RING = {"linestyle": "none", "marker": "o", "markersize": 10, "fillstyle": "none", "color": "black"}
 
 
 def lines_of(section: Section, series: list[list[Step]]) -> dict[str, list[Step]]:
@@ -28,10 +29,21 @@ def lines_of(section: Section, series: list[list[Step]]) -> dict[str, list[Step]
     return lines
 
 
-def draw_line(axes: Any, at: list[int], estimates: list[Estimate], **style: Any) -> None:
+def draw_line(axes: Any, steps: list[Step], estimates: list[Estimate], **style: Any) -> None:
+    at = [workers(step.point) for step in steps]
     axes.plot(at, [each.value for each in estimates], markersize=4, **style)
     ends = [each.interval or (each.value, each.value) for each in estimates]
     axes.vlines(at, *zip(*ends, strict=True), color=style["color"], linewidth=1)
+    for step, x, estimate in zip(steps, at, estimates, strict=True):
+        if is_crowded(step.point):
+            axes.plot(x, estimate.value, **RING)
+
+
+def title_of(section: Section, series: list[list[Step]]) -> str:
+    notes = ["from seconds a generation"] * series[0][0].by_generation
+    if len(devices := devices_of(section.rows)) > 1:
+        notes.append(f"devices differ: {', '.join(devices)}")
+    return f"{section.title} ({'; '.join(notes)})" if notes else section.title
 
 
 def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
@@ -45,14 +57,15 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
     lines = lines_of(section, series)
     for place, (label, steps) in enumerate(lines.items()):
         style = {"color": f"C{place}", "marker": MARKERS[place // COLOURS % len(MARKERS)]}
-        at = [workers(step.point) for step in steps]
-        draw_line(panels[0], at, [step.speed_up for step in steps], label=label, **style)
-        draw_line(panels[1], at, [step.efficiency.times(100) for step in steps], **style)
+        draw_line(panels[0], steps, [step.speed_up for step in steps], label=label, **style)
+        draw_line(panels[1], steps, [step.efficiency.times(100) for step in steps], **style)
         if rates := [step.rate_efficiency.times(100) for step in steps if step.rate_efficiency]:
-            draw_line(panels[2], at, rates, **style)
+            draw_line(panels[2], steps, rates, **style)
     ticks = sorted({workers(step.point) for steps in series for step in steps})
     ideal = {"color": "grey", "linestyle": ":", "zorder": 0}
     panels[0].plot(ticks, [tick / ticks[0] for tick in ticks], label="ideal", **ideal)
+    if any(is_crowded(step.point) for steps in series for step in steps):
+        panels[0].plot([], [], label="too few cores", **RING)
     panels[0].set_yscale("log", base=2)
     panels[0].yaxis.set_major_formatter("{x:g}")
     for panel in panels[1:]:
@@ -65,12 +78,12 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
         panel.grid(alpha=0.3)
     key.legend(*panels[0].get_legend_handles_labels(), loc="center", ncols=2, **LEGEND)
     key.set_axis_off()
-    band.suptitle(section.title)
+    band.suptitle(title_of(section, series))
 
 
 def key_inches(section: Section, series: list[list[Step]]) -> float:
-    """For the legend, which has two columns and an entry for the ideal."""
-    return 0.1 + 0.18 * math.ceil((len(lines_of(section, series)) + 1) / 2)
+    """For the legend, which has two columns and entries for the ideal and for too few cores."""
+    return 0.1 + 0.18 * math.ceil((len(lines_of(section, series)) + 2) / 2)
 
 
 def draw(sections: list[Section], path: Path) -> None:

@@ -12,6 +12,7 @@ import h5py
 from . import identity
 from .check import complaint_in
 from .folder import Folder, Row, write_whole
+from .messages import counted
 
 SHARES = {"wait_share": ["wait"], "transfer_share": ["donate", "receive", "copy"]}
 
@@ -56,22 +57,27 @@ def failed(why: str) -> Row:
     return {"status": "failed", "error": why}
 
 
-def outcome(folder: Folder, run: str, status: int) -> Row:
+def outcome(folder: Folder, run: str, status: int, ranks: int | None) -> Row:
     if status:
         log = folder.file(run, ".log").read_text(errors="replace")
         how = f"exit status {status}" if status > 0 else f"signal: {signal.strsignal(-status)}"
         return failed(complaint_in(log) or f"it ended with {how}")
     try:
         with h5py.File(folder.file(run, ".h5"), locking=False) as result:
-            row = measure(result)
+            row, found = measure(result), int(result.attrs["ranks"])
     except (OSError, KeyError):
         return failed("it left no result that can be read")
+    if ranks and found != ranks:
+        return failed(f"it ran on {counted(found, 'rank')}, and not {ranks}; check the launcher")
     return row if row["status"] == "finished" else failed("a signal stopped it early")
 
 
-def keep(folder: Folder, run: str, job: str, program: Path, status: int, result: bool) -> Row:
-    """`status` is the run's exit status. `result` is whether to keep the HDF5 file."""
-    row = outcome(folder, run, status)
+def keep(
+    folder: Folder, run: str, job: str, program: Path, status: int, result: bool, ranks: int | None
+) -> Row:
+    """`status` is the run's exit status. `result` is whether to keep the HDF5 file. `ranks` is
+    the planned number, if it is known."""
+    row = outcome(folder, run, status, ranks)
     stale = identity.name_of_job(folder.job(job).read_text("utf-8"), program) != job
     if stale:
         row = failed("the data or the program changed after the study was started")

@@ -6,7 +6,7 @@ from . import comparisons, digests, scaling, summaries
 from .folder import Row
 from .markdown import table
 from .messages import BadInput, counted, nearest, spelled
-from .section import WORKERS, Section
+from .section import WORKERS, Section, devices_of
 from .table import axes_of
 
 METHOD = (
@@ -16,7 +16,16 @@ METHOD = (
 )
 CENSORING = (
     "A seed that never met the target counts as slower than any that did, so a median of ∞ means "
-    "that half or more did not. Expected seconds are those of all seeds, for each success."
+    "that half or more did not. Expected seconds are those of all seeds, for each success. "
+    "Seconds to the target count only the generations, even with `--seconds total`."
+)
+BY_GENERATION = (
+    "Runs that are compared here ended at different generations, so speed-up, efficiency by time "
+    "and p are from seconds a generation."
+)
+MIXED_DEVICES = (
+    "**These runs used different devices. A line that mixes them has a note, and measures the "
+    "hardware too.**"
 )
 
 
@@ -35,7 +44,7 @@ def outline(section: Section) -> str:
     rows = section.rows
     axes = [*axes_of(rows), *WORKERS]
     fixed = spelled({axis: rows[0][axis] for axis in axes if axis not in section.shown})
-    devices = ", ".join(dict.fromkeys(row["device"] for row in rows))
+    devices = ", ".join(devices_of(rows))
     seeds = counted(len({row["seed"] for row in rows}), "seed")
     text = f"{counted(len(rows), 'run')} of {seeds}, by Skerry {rows[0]['version']} on {devices}"
     return f"{text}, all with `{fixed}`." if fixed else f"{text}."
@@ -53,9 +62,13 @@ def blocks_along(section: Section, axis: str, baseline: str) -> Iterator[str]:
 
 def blocks_of(section: Section, baselines: dict[str, str]) -> Iterator[str]:
     yield from (f"## {section.title}", outline(section))
+    if len(devices_of(section.rows)) > 1:
+        yield MIXED_DEVICES
     yield table([summaries.point_line(section, point) for point in section.points()])
     if series := scaling.series_of(section):
         yield f"### {'Weak' if section.weak else 'Strong'} scaling"
+        if series[0][0].by_generation:
+            yield BY_GENERATION
         yield table([scaling.line_of(section, step) for steps in series for step in steps])
     if aimed := [point for point in section.points() if point[0]["target"]]:
         yield from ("### Time to target", CENSORING)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from .folder import Row
-from .groups import grouped
+from .groups import grouped, units_for_times, varying
 from .markdown import Cell, percent, with_interval
-from .measures import Contrast, contrast, for_each_gpop, has_gpops
-from .section import WORKERS, Section, is_crowded, workers
+from .measures import Contrast, contrast, for_each_generation, for_each_gpop, has_gpops
+from .section import WORKERS, Section, note_on, workers
 from .stats import Estimate
 
 
@@ -15,6 +15,8 @@ class Step:
     """A point of a series, against the smallest."""
 
     point: list[Row]
+    base: list[Row]
+    by_generation: bool  # whether the times compared are those of one generation
     growth: float  # of ranks x threads
     speed_up: Estimate  # in a weak series, times the growth of the demes
     rate_gain: Estimate | None  # of GPops a second, where the work is not the same
@@ -29,25 +31,41 @@ class Step:
         return self.rate_gain and self.rate_gain.times(1 / self.growth)
 
 
+def end_apart(base: list[Row], point: list[Row]) -> bool:
+    """Whether runs that are set against each other ran different numbers of generations."""
+    first, second, paired = units_for_times(base, point)
+    if not paired:
+        return bool(varying(base + point, ["generations"]))
+    return any(varying(a + b, ["generations"]) for a, b in zip(first, second, strict=True))
+
+
+def points_by_series(section: Section) -> list[list[list[Row]]]:
+    """Each from its smallest point."""
+    every = (grouped(rows, WORKERS) for rows in grouped(section.rows, section.axes).values())
+    return [
+        sorted(points.values(), key=lambda point: (workers(point), int(point[0]["ranks"])))
+        for points in every
+        if len(points) > 1
+    ]
+
+
 def series_of(section: Section) -> list[list[Step]]:
     # Under a time limit, a faster point does more in the same time.
     work_varies = section.weak or any(row["stopped_by"] == "time" for row in section.rows)
     by_rate = work_varies and has_gpops(section.rows)
+    series = points_by_series(section)
+    apart = any(end_apart(base, point) for base, *larger in series for point in larger)
+    seconds = for_each_generation(section.seconds) if apart else section.seconds
     found = []
-    for rows in grouped(section.rows, section.axes).values():
-        base, *larger = sorted(
-            grouped(rows, WORKERS).values(),
-            key=lambda point: (workers(point), int(point[0]["ranks"])),
-        )
-        steps = [Step(base, 1, Estimate(1), Estimate(1) if by_rate else None, None)]
+    for base, *larger in series:
+        steps = [Step(base, base, apart, 1, Estimate(1), Estimate(1) if by_rate else None, None)]
         for point in larger:
-            time = contrast(base, point, section.seconds)
+            time = contrast(base, point, seconds)
             rate = contrast(base, point, for_each_gpop(section.seconds)).ratio if by_rate else None
             demes = int(point[0]["ranks"]) / int(base[0]["ranks"]) if section.weak else 1
             growth = workers(point) / workers(base)
-            steps.append(Step(point, growth, time.ratio.times(demes), rate, time))
-        if larger:
-            found.append(steps)
+            steps.append(Step(point, base, apart, growth, time.ratio.times(demes), rate, time))
+        found.append(steps)
     return found
 
 
@@ -59,5 +77,5 @@ def line_of(section: Section, step: Step) -> dict[str, Cell]:
         "efficiency by time" if by_rate else "efficiency": with_interval(step.efficiency, percent),
         "efficiency by GPop/s": with_interval(by_rate, percent) if by_rate else "",
         "p": step.test.p if step.test else None,
-        "note": "too few cores" * is_crowded(step.point),
+        "note": note_on(step.point, step.base),
     }

@@ -84,8 +84,8 @@ class Writer:
         """A copy of skerry-slurm, which takes the `skerry` that is linked beside it."""
         return Path("slurm") / hash_of_file(self.program) / "skerry-slurm"
 
-    def record(self) -> str:
-        words = [sys.executable, str(TOOLS / "skerry-study"), "record"]
+    def record(self, ranks: int) -> str:
+        words = [sys.executable, str(TOOLS / "skerry-study"), "record", "--ranks", str(ranks)]
         words += ["--skerry", str(self.program), *["--discard"] * (not self.study.keep_results)]
         return shlex.join(words)
 
@@ -118,7 +118,7 @@ class Writer:
             shape.append(f"--signal=B:USR1@{min(300, site.minutes * 60 // 5)}")
         body = ALONE.format(
             runner=self.runner,
-            record=self.record(),
+            record=self.record(ranks),
             run=run.name,
             job=run.job,
             seed=run.values["seed"],
@@ -144,7 +144,7 @@ class Writer:
         body = PACKED.format(
             choose_gpu=CHOOSE_GPU * has_gpus,
             program=shlex.quote(str(self.program)),
-            record=self.record(),
+            record=self.record(1),
             threads=threads,
             tasks=cases,
         )

@@ -40,6 +40,17 @@ def is_crowded(point: list[Row]) -> bool:
     return bool(point[0]["cores"]) and workers(point) > int(point[0]["cores"])
 
 
+def devices_of(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(row["device"] for row in rows))
+
+
+def note_on(point: list[Row], base: list[Row] | None = None) -> str:
+    """Why a point's times, or their ratio to those of `base`, may mislead."""
+    rows = [*(base or []), *point]
+    crowded = is_crowded(point) or bool(base and is_crowded(base))
+    return "; ".join(["too few cores"] * crowded + ["devices differ"] * (len(devices_of(rows)) > 1))
+
+
 def refuse_mixed_points(section: Section) -> None:
     """`setup` cannot cover the files that an axis names."""
     for point in section.points():

@@ -17,7 +17,7 @@ from .measures import (
     times_in,
     to_target,
 )
-from .section import Section, is_crowded
+from .section import Section, note_on
 
 
 def point_line(section: Section, point: list[Row]) -> dict[str, Cell]:
@@ -34,7 +34,7 @@ def point_line(section: Section, point: list[Row]) -> dict[str, Cell]:
     line["fitness"] = with_interval(stats.median(outcomes_in(seeds, FITNESS)))
     tested = any(row["test_score"] for row in point)
     line["test score"] = figure(statistics.median(outcomes_in(seeds, TEST_SCORE))) if tested else ""
-    return line | {"note": "too few cores" * is_crowded(point)}
+    return line | {"note": note_on(point)}
 
 
 def target_line(section: Section, point: list[Row]) -> dict[str, Cell]:
