@@ -358,6 +358,16 @@ def test_machines_merge_without_colliding_and_their_digests_are_compared(tool):
     assert Path("all.csv").read_text() == once == tool("merge", "a", "b").out
 
 
+def test_studies_in_one_folder_each_keep_a_run_that_they_share(tool):
+    Path(study("sweep: {threads: [1, 2]}")).rename("a.yaml")
+    tool("run", "a.yaml", "-o", "all")
+    done = tool("run", study(""), "-o", "all")
+    assert runs_made(done) == [] and "Digests agree: 2 runs, in 1 group" in done.err
+    rows = [(row["study"], row["threads"]) for row in rows_of("all/runs.csv")]
+    assert rows == [("a", "1"), ("a", "2"), ("s", "1")]
+    assert tool("merge", "all", "all/runs.csv").out == Path("all/runs.csv").read_text()
+
+
 def test_a_run_that_gives_another_digest_fails_the_study(tool):
     cheat = spy('case "$*" in *"--threads 2"*) set -- "$@" --set seed=99;; esac')
     done = tool("run", study("sweep: {threads: [1, 2]}"), *cheat)

@@ -161,7 +161,7 @@ def merge(options: Namespace) -> int:
     if output:
         write_whole(output, table.as_text(rows))
         machines = counted(len({row["machine"] for row in rows}), "machine")
-        say(f"wrote {output}: {counted(len(rows), 'run')} from {machines}")
+        say(f"wrote {output}: {counted(len(table.distinct(rows)), 'run')} from {machines}")
     else:
         sys.stdout.write(table.as_text(rows))
     return int(not digests_agree(rows))

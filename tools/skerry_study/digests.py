@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from .folder import Row
 from .groups import grouped
 from .messages import counted, spelled
-from .table import axes_of
+from .table import axes_of, distinct
 
 TIMED = "stop.time ended each at a generation that no other run of its job reached"
 FAST = "under math: fast, no other run of its job used the same model of GPU"
@@ -28,7 +28,7 @@ def arithmetic(row: Row) -> str:
 
 def check(rows: list[Row]) -> Verdict:
     verdict = Verdict()
-    finished = [row for row in rows if row["status"] == "finished"]
+    finished = [row for row in distinct(rows) if row["status"] == "finished"]
     for twins in grouped(finished, ["search", "seed"]).values():
         for kind in dict.fromkeys(map(arithmetic, twins)):
             alike = [row for row in twins if arithmetic(row) == kind]

@@ -7,7 +7,7 @@ from .folder import Row
 from .markdown import table
 from .messages import BadInput, counted, nearest, spelled
 from .section import WORKERS, Section, devices_of
-from .table import axes_of
+from .table import axes_of, distinct
 
 METHOD = (
     "Seconds are `seconds_{clock}`, as geometric means; fitness and test scores are medians. "
@@ -86,7 +86,7 @@ def markdown(
 ) -> str:
     blocks = [f"# {', '.join(dict.fromkeys(row['study'] for row in rows))}"]
     blocks.append(METHOD.format(clock=clock))
-    if failed := sum(row["status"] == "failed" for row in rows):
+    if failed := sum(row["status"] == "failed" for row in distinct(rows)):
         blocks.append(f"**No figure includes the {counted(failed, 'run')} that failed.**")
     for section in sections:
         blocks += blocks_of(section, baselines)

@@ -124,15 +124,21 @@ def read(path: Path) -> list[Row]:
 
 
 def merged(rows: list[Row]) -> list[Row]:
-    """Each measurement once, as its last source labels it. A success replaces a failure."""
-    finished = {row["run"] for row in rows if row["status"] == "finished"}
+    """Each measurement once in each study that has it, as its last source labels it. A success
+    replaces a failure."""
+    finished = {(row["study"], row["run"]) for row in rows if row["status"] == "finished"}
     unique = {}
     for row in rows:
         if row["status"] == "finished":
-            unique[row["run"], row["ended"]] = row
-        elif row["run"] not in finished:
-            unique[row["run"], ""] = row
+            unique[row["study"], row["run"], row["ended"]] = row
+        elif (row["study"], row["run"]) not in finished:
+            unique[row["study"], row["run"], ""] = row
     return [dict.fromkeys(COLUMNS, "") | row for row in unique.values()]
+
+
+def distinct(rows: list[Row]) -> list[Row]:
+    """Each measurement once, though several studies have it."""
+    return list({(row["run"], row["ended"]): row for row in rows}.values())
 
 
 def gather(sources: Iterable[Path]) -> list[Row]:
