@@ -207,6 +207,7 @@ def test_an_inline_job_finds_its_data_beside_the_study(tool):
         ("sweep:\n  islands.size:\n  - 8\n  - big", "s.yaml:5: sweep.islands.size: "),
         ("sweep: {ranks: [1, 5]}", "at ranks=5 threads=1: 5 ranks are more than the job's 4 demes"),
         ("sweep: {ranks: [0]}", "must be a whole number from 1"),
+        ("sweep: {threads: 1025}", "must be a whole number from 1 to 1024"),
         ("sweep: {ranks: []}", "needs at least one value"),
         ("sweep: {seeds: [1, 01]}", "01 is listed twice"),
         ("sweep: {seeds: 2000, repeats: 2000}", "this makes 4,000,000 runs"),
@@ -314,6 +315,29 @@ def test_a_failure_is_shown_with_its_log_and_is_retried(tool):
     assert (done.status, runs_made(done)) == (0, ["ranks=1 threads=1 seed=2 repeat=1"])
     tool("merge", "s.study", "-o", "all.csv")
     assert [row["status"] for row in rows_of("all.csv")] == ["finished"] * 3
+
+
+def test_a_study_may_have_any_name(tool):
+    name = os.fsdecode(b"-n\xff")
+    Path(study("")).rename(f"{name}.yaml")
+    command = [sys.executable, TOOL, "run", f"./{name}.yaml", "--skerry", SKERRY]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert [row["study"] for row in rows_of(f"{name}.study/runs.csv")] == ["-n\\xff"]
+
+
+def test_a_record_or_a_plan_of_the_wrong_shape_is_made_again(tool):
+    tool("run", study(""))
+    (record,), (plan,) = (list(Path().rglob(f"*.{end}")) for end in ("json", "plan"))
+    (entry,), measured = json.loads(plan.read_text()), json.loads(record.read_text())
+    for wrong in ([1], "x", {"status": "finished"}, measured | {"gp_ops": 1}):
+        record.write_text(json.dumps(wrong))
+        assert "1 to do" in tool("status", "s.study").out
+    for wrong in ([], {}, 1, [entry | {"values": []}], [entry | {"facts": {}}]):
+        plan.write_text(json.dumps(wrong))
+        done = tool("status", "s.study")
+        assert done.status == 2 and "is damaged" in done.err
+    assert len(runs_made(tool("run", "s.yaml"))) == 1
 
 
 def test_no_run_starts_once_the_budget_is_spent(tool):

@@ -263,7 +263,9 @@ def test_the_plot_has_a_line_for_each_series(report):
 @pytest.mark.parametrize("seeds", [(1, 2), (3, 4)], ids=["paired", "unpaired"])
 def test_runs_that_ended_at_different_generations_are_compared_by_the_generation(report, seeds):
     rows = [run(generations=40, seed=seed, demes_per_rank=2) for seed in (1, 2)]
-    rows += [run(generations=10, seed=seed, demes_per_rank=2, ranks=4) for seed in seeds]
+    rows += [
+        run(generations=10, seed=seed, demes_per_rank=2, ranks=4, search="y") for seed in seeds
+    ]
     done = report(rows)
     line = lines_under(done, "### Weak scaling")[1]
     assert (line["scaled speed-up"][:4], line["efficiency by time"][:5]) == ("1.00", "25.0%")
@@ -285,7 +287,7 @@ def test_lines_that_mix_devices_are_marked(report):
 
 
 def test_the_plot_says_what_may_mislead(report):
-    rows = [run(cores=2), run(cores=2, ranks=4, generations=2, device="H100")]
+    rows = [run(cores=2), run(cores=2, ranks=4, generations=2, device="H100", search="y")]
     assert report(rows, "--plot", "scaling.svg").status == 0
     for words in ("too few cores", "from seconds a generation", "devices differ: cpu, H100"):
         assert words in Path("scaling.svg").read_text()
@@ -294,3 +296,18 @@ def test_the_plot_says_what_may_mislead(report):
 def test_the_time_to_target_says_that_it_ignores_the_choice_of_clock(report):
     done = report([run(target=0, target_seconds=0.5)], "--seconds", "total")
     assert lines_under(done, "even with `--seconds total`")[0]["median seconds"] == "0.500"
+
+
+def test_whole_numbers_that_pandas_saved_read_the_same():
+    write([run(ranks=2, cores=20, generations=100)])
+    plain = table.read(Path("runs.csv"))
+    write([run(ranks=2.0, cores=20.0, generations=100.0, seed=1.0)])
+    assert table.read(Path("runs.csv")) == plain
+
+
+def test_names_are_never_taken_for_markup(report):
+    names = {"study": "<i>*s*", "machine": "_m_", "device": "<d>"}
+    rows = [run(**names, a_b=value, digest=str(len(value)) * 16) for value in ("`x", "<y>")]
+    out = report([row | {"search": "x"} for row in rows]).out
+    assert out.startswith("# \\<i>\\*s\\*\n") and "## \\<i>\\*s\\* on \\_m\\_\n" in out
+    assert "### a_b, against `` `x ``" in out and not re.search(r"(?<!\\)<", out)

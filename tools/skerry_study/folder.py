@@ -14,9 +14,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from .columns import ALWAYS_FILLED, MEASURED, fault_of
+from .columns import Row as Row
 from .messages import BadInput
-
-Row = dict[str, str]  # as in the CSV file
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,23 @@ class Ticket:
     cluster: str
 
 
+def is_row(found: object) -> bool:
+    return isinstance(found, dict) and all(isinstance(cell, str) for cell in found.values())
+
+
+def is_sound(run: Run) -> bool:
+    if not (is_row(run.values) and is_row(run.facts) and is_row({"": run.name, "job": run.job})):
+        return False
+    row = {"run": run.name} | run.values | run.facts
+    named = run.name.isalnum() and {"study", "machine"} <= run.facts.keys()
+    return named and not fault_of(row, [*ALWAYS_FILLED, "search"])
+
+
 def write_whole(path: Path, text: str) -> None:
     """A reader finds the old file or the new, whenever the writer is stopped."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", errors="surrogateescape")  # a script has paths
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -58,12 +70,15 @@ class Folder:
         return self.path / "jobs" / f"{name}.yaml"
 
     def record(self, run: str) -> Row:
-        """Empty if there is none, or if a crash of the machine left only a part of it."""
+        """Empty if there is none, or if it is damaged, as by a crash of the machine."""
         try:
             record: Row = json.loads(self.file(run, ".json").read_bytes())
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, ValueError, RecursionError):
             return {}
-        return record
+        if not is_row(record):
+            return {}
+        needed = MEASURED if record.get("status") == "finished" else ["status"]
+        return {} if fault_of(record, needed) else record
 
     def ticket(self, run: str) -> Ticket | None:
         try:
@@ -111,8 +126,11 @@ class Folder:
 def read_plan(path: Path) -> list[Run]:
     try:
         entries: list[dict[str, Any]] = json.loads(path.read_bytes())
-        return [Run(**entry) for entry in entries]
-    except (ValueError, TypeError) as failure:
+        runs = [Run(**entry) for entry in entries]
+        if not runs or not all(map(is_sound, runs)):
+            raise ValueError("not a list of runs")
+        return runs
+    except (ValueError, TypeError, RecursionError) as failure:
         raise BadInput(f"{path} is damaged; `skerry-study run` writes it again") from failure
 
 

@@ -19,10 +19,12 @@ SECONDS_TO_END = 5
 def command(study: Study, program: Path, folder: Folder, run: Run) -> list[str]:
     """An unfinished run starts again, because a resumed one's times would not be comparable."""
     ranks, threads = int(run.values["ranks"]), int(run.values["threads"])
+    # A relative path that starts with a hyphen would be taken for an option.
+    job, result = folder.job(run.job).absolute(), folder.file(run.name, ".h5").absolute()
     return [
         *launch.launcher(study, ranks, threads),
-        *(str(program), "run", str(folder.job(run.job)), "--set", f"seed={run.values['seed']}"),
-        *("--threads", str(threads), "-o", str(folder.file(run.name, ".h5")), "--force"),
+        *(str(program), "run", str(job), "--set", f"seed={run.values['seed']}"),
+        *("--threads", str(threads), "-o", str(result), "--force"),
     ]
 
 

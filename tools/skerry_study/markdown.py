@@ -1,11 +1,25 @@
 """Numbers and tables as a report prints them."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from .stats import Estimate, holm
 
 Cell = str | float | None  # a float is a p-value that has yet to be corrected
+# An underscore within a word is no markup, nor is a bracket that no link follows.
+MARKUP = re.compile(r"[\\|*<`$~]|&(?=#?\w+;)|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])")
+
+
+def escaped(text: str) -> str:
+    """On one line, and shown as it is."""
+    return MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines()))
+
+
+def code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    gap = " " * ("`" in text)
+    return f"{fence}{gap}{' '.join(text.splitlines())}{gap}{fence}"
 
 
 def figure(value: float) -> str:
@@ -46,7 +60,7 @@ def table(rows: Sequence[dict[str, Cell]]) -> str:
     for heading in max(rows, key=len) | dict.fromkeys(key for row in rows for key in row):
         cells = corrected([row.get(heading) for row in rows])
         if any(cells):
-            texts = [text.replace("|", "\\|").replace("*", "\\*") for text in (heading, *cells)]
+            texts = [escaped(text) for text in (heading, *cells)]
             width = max(3, *map(len, texts))
             columns.append([text.ljust(width) for text in (texts[0], "-" * width, *texts[1:])])
     return "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))

@@ -1,6 +1,7 @@
 """From a study to its runs: each point checked, each run named, and the order to run them in."""
 
 import itertools
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -72,7 +73,7 @@ def make(study: Study, program: Path, machine: Machine) -> Plan:
         points = list(points_of(study, program, study.job or Path(empty.name)))
     build = identity.hash_of_file(program)
     common = {
-        "study": study.path.stem,
+        "study": os.fsencode(study.path.stem).decode(errors="backslashreplace"),
         "machine": machine.label,
         "cores": str(machine.cores or ""),
         "build": build,

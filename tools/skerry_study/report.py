@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from . import comparisons, digests, scaling, summaries
 from .folder import Row
-from .markdown import table
+from .markdown import code, escaped, table
 from .messages import BadInput, counted, nearest, spelled
 from .section import WORKERS, Section, devices_of
 from .table import axes_of, distinct
@@ -47,21 +47,21 @@ def outline(section: Section) -> str:
     devices = ", ".join(devices_of(rows))
     seeds = counted(len({row["seed"] for row in rows}), "seed")
     text = f"{counted(len(rows), 'run')} of {seeds}, by Skerry {rows[0]['version']} on {devices}"
-    return f"{text}, all with `{fixed}`." if fixed else f"{text}."
+    return escaped(text) + (f", all with {code(fixed)}." if fixed else ".")
 
 
 def blocks_along(section: Section, axis: str, baseline: str) -> Iterator[str]:
     pairs = list(comparisons.pairs_along(section, axis, baseline))
     if not pairs:
         return
-    yield f"### {axis}, against `{baseline}`"
+    yield f"### {escaped(axis)}, against {code(baseline)}"
     yield table([comparisons.cost_line(section, axis, *pair) for pair in pairs])
     if differing := comparisons.with_distinct_outcomes(pairs):
         yield table([comparisons.outcome_line(section, axis, *pair) for pair in differing])
 
 
 def blocks_of(section: Section, baselines: dict[str, str]) -> Iterator[str]:
-    yield from (f"## {section.title}", outline(section))
+    yield from (f"## {escaped(section.title)}", outline(section))
     if len(devices_of(section.rows)) > 1:
         yield MIXED_DEVICES
     yield table([summaries.point_line(section, point) for point in section.points()])
@@ -84,10 +84,10 @@ def markdown(
     baselines: dict[str, str],
     clock: str,
 ) -> str:
-    blocks = [f"# {', '.join(dict.fromkeys(row['study'] for row in rows))}"]
+    blocks = ["# " + escaped(", ".join(dict.fromkeys(row["study"] for row in rows)))]
     blocks.append(METHOD.format(clock=clock))
     if failed := sum(row["status"] == "failed" for row in distinct(rows)):
         blocks.append(f"**No figure includes the {counted(failed, 'run')} that failed.**")
     for section in sections:
         blocks += blocks_of(section, baselines)
-    return "\n\n".join([*blocks, "## Digests", "\n".join(digests.summary(verdict))])
+    return "\n\n".join([*blocks, "## Digests", "\n".join(map(escaped, digests.summary(verdict)))])

@@ -20,6 +20,7 @@ PER_RANK = "demes_per_rank"
 SHAPE_AXES = [PER_RANK, "ranks", "threads"]
 OWN_AXES = [*SHAPE_AXES, "seeds", "repeats"]
 MAX_RUNS = 1_000_000
+MAX_THREADS = 1024  # as `skerry run` has it
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,9 @@ def read_shapes(sweep: dict[str, Node], scaling: Node | None) -> dict[str, list[
         raise scaling.error(f"a weak study has {PER_RANK} under sweep, and a strong one has not")
     if weak and "islands.demes" in sweep:
         raise sweep["islands.demes"].error(f"{PER_RANK} sets this; leave one of them out")
+    most = dict.fromkeys(SHAPE_AXES, MAX_RUNS) | {"threads": MAX_THREADS}
     return {
-        key: [node.whole() for node in values_of(sweep[key])] if key in sweep else [1]
+        key: [node.whole(1, most[key]) for node in values_of(sweep[key])] if key in sweep else [1]
         for key in SHAPE_AXES
         if weak or key != PER_RANK
     }

@@ -1,34 +1,14 @@
-"""The CSV file: a row for each run. Any column that is not listed here is an axis."""
+"""The CSV file: a row for each run."""
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from .columns import AFTER_AXES, ALWAYS_FILLED, BEFORE_AXES, COLUMNS, MEASURED, WHOLE, fault_of
 from .folder import Row, rows_in
 from .messages import BadInput
-from .study import PER_RANK
-
-BEFORE_AXES = ["study", "machine"]
-AFTER_AXES = [
-    *("ranks", "threads", "seed", "repeat", "demes", "status", "digest", "generations"),
-    *("stopped_by", "fitness", "test_score", "target", "target_generation", "target_evaluations"),
-    *("target_seconds", "seconds_evolve", "seconds_total", "evaluations", "gp_ops", "mean_size"),
-    *("wait_share", "transfer_share", "time_limit", "arithmetic", "device", "host", "cores"),
-    *("version", "build", "setup", "search", "run", "ended", "error"),
-]
-COLUMNS = BEFORE_AXES + AFTER_AXES
-COUNTS = ["ranks", "threads", PER_RANK, "repeat", "generations", "cores"]
-POSITIVE = ["seconds_evolve", "seconds_total"]
-AMOUNTS = ["target_seconds", "target_evaluations", "gp_ops", "wait_share", "transfer_share"]
-SCORES = ["fitness", "test_score"]
-ALWAYS_FILLED = ["machine", "ranks", "threads", "seed", "repeat", "run"]
-FILLED_IF_FINISHED = [
-    *("digest", "generations", "fitness", "gp_ops", "wait_share", "transfer_share", "search"),
-    *POSITIVE,
-]
 
 
 def axes_of(rows: Iterable[Row]) -> list[str]:
@@ -46,38 +26,12 @@ def as_text(rows: list[Row]) -> str:
     return text.getvalue()
 
 
-def number_in(cell: str) -> float | None:
-    try:
-        return float(cell)
-    except ValueError:
-        return None
-
-
-def fault_in(column: str, cell: str) -> str | None:
-    """What a cell that is not empty should be, if it is not."""
-    number = number_in(cell)
-    if column == "status" and cell not in ("finished", "failed"):
-        return "finished or failed"
-    if column == "digest" and not re.fullmatch("[0-9a-f]{16}", cell):
-        return "16 hexadecimal digits"
-    if column == "seed" and not re.fullmatch("[0-9]+", cell):
-        return "a whole number"
-    if column in COUNTS and not re.fullmatch("[1-9][0-9]{0,17}", cell):
-        return "a whole number from 1"
-    if column in POSITIVE and (number is None or not 0 < number < math.inf):
-        return "a number above 0, such as 1.5"
-    if column in AMOUNTS and (number is None or not 0 <= number < math.inf):
-        return "a number from 0, such as 1.5"
-    return "a number, such as 1.5" if column in SCORES and number is None else None
-
-
 def checked(row: Row, where: str) -> Row:
-    needed = ALWAYS_FILLED + (FILLED_IF_FINISHED if row["status"] == "finished" else ["status"])
-    for column, cell in row.items():
-        if not cell and column in needed:
-            raise BadInput(f"{where}: {column} is empty")
-        if cell and (fault := fault_in(column, cell)):
-            raise BadInput(f"{where}: {column} must be {fault}, not '{cell}'")
+    # pandas writes 2 as 2.0 in a column that has an empty cell.
+    row = row | {name: re.sub(r"^([0-9]+)\.0*$", r"\1", row[name]) for name in WHOLE if name in row}
+    also = [*MEASURED, "search"] if row["status"] == "finished" else ["status"]
+    if fault := fault_of(row, ALWAYS_FILLED + also):
+        raise BadInput(f"{where}: {fault}")
     return row
 
 
