@@ -149,6 +149,22 @@ def test_an_edit_runs_again_only_if_it_could_change_a_run(tool, file, old, new, 
     assert ("leaving out 1 finished run" in done.err) == again
 
 
+def test_the_rows_of_earlier_builds_are_kept_and_can_be_reported(tool):
+    tool("run", study(""), *spy("# 1"))
+    first = rows_of()
+    for verb in (["status"], ["run", "--dry-run"], ["run"]):
+        assert not Path("s.study/earlier.csv").exists()
+        said = tool(*verb, "s.yaml", *spy("# 2")).err
+        assert "leaving out 1 finished run" in said and "s.study/earlier.csv" in said
+    second = rows_of()
+    tool("run", "s.yaml", *spy("# 3"), "--budget", "0.000001s")
+    assert rows_of() == [] and rows_of("s.study/earlier.csv") == first + second
+    assert all("earlier.csv" in tool(verb, "s.study").err for verb in ("status", "report"))
+    assert tool("report", "s.study", "s.study/earlier.csv").out.count(", set-up h") == 2
+    assert runs_made(tool("run", "s.yaml", *spy("# 1"))) == []
+    assert (rows_of(), rows_of("s.study/earlier.csv")) == (first, second)
+
+
 def test_data_that_changes_during_a_study_fails_its_runs(tool):
     Path("edges.txt").write_text("0 1\n2 3\n")
     meddler = spy('case "$*" in *seed=2*) echo 1 2 >>edges.txt;; esac')

@@ -12,7 +12,16 @@ from pathlib import Path
 from skerry_bench.points import SKERRY
 
 from . import digests, local, machine, plan, record, slurm, status, submit, table
-from .folder import Folder, Row, Run, count_unrecorded, plans_in, read_plan, write_whole
+from .folder import (
+    EARLIER,
+    Folder,
+    Row,
+    Run,
+    count_unrecorded,
+    earlier_rows_in,
+    plans_in,
+    write_whole,
+)
 from .machine import Machine
 from .messages import BadInput, counted, say
 from .plan import Plan
@@ -75,22 +84,34 @@ def what_is_left(setting: Setting) -> list[Run]:
     say(f"{setting.study.path.stem} on {setting.machine.label}, {status.tally(standings)}")
     left = {each.run.name for each in standings if each.state in (status.FAILED, status.TO_DO)}
     runs = [run for run in plan.in_fair_order(setting.plan.runs) if run.name in left]
+    tell_of_departed(setting.folder, setting.plan.runs, setting.study.path.stem)
     local.warn_of_crowding(runs, setting.machine.cores)
     return runs
 
 
-def adopt_plan(setting: Setting) -> None:
-    folder, name = setting.folder, setting.study.path.stem
-    try:
-        before = {run.name for run in read_plan(folder.plan(name))}
-    except (FileNotFoundError, BadInput):
-        before = set()
-    if stale := sum(map(folder.has_finished, before - {run.name for run in setting.plan.runs})):
+def tell_of_departed(folder: Folder, runs: list[Run], study: str) -> None:
+    if count := sum(folder.has_finished(run.name) for run in folder.departed(study, runs)):
         say(
-            f"leaving out {counted(stale, 'finished run')}: the study, its job, the data, the "
-            "program or the hardware has changed. They count again if it is changed back"
+            f"leaving out {counted(count, 'finished run')}: the study, its job, the data, the "
+            "program or the hardware has changed. They count again if it is changed back; "
+            f"`run` keeps their rows in {folder.path.parent / EARLIER}, for `report` and `merge`"
         )
-    folder.save_plan(name, setting.plan.runs, setting.plan.jobs)
+
+
+def tell_of_earlier(top: Path) -> None:
+    if (top / EARLIER).exists():
+        say(f"leaving out the runs that no longer count, which are in {top / EARLIER}")
+
+
+def write_tables(csv: Path, had_earlier: bool) -> list[Row]:
+    """That file, and beside it the one of runs that no longer count. Gives the rows that do."""
+    if earlier := table.merged(earlier_rows_in(csv.parent)):
+        write_whole(csv.with_name(EARLIER), table.as_text(earlier))
+    elif had_earlier:
+        csv.with_name(EARLIER).unlink(missing_ok=True)
+    rows = table.gather([csv.parent])
+    write_whole(csv, table.as_text(rows))
+    return rows
 
 
 def run(options: Namespace) -> int:
@@ -111,15 +132,15 @@ def run(options: Namespace) -> int:
     csv = folder.path.parent / "runs.csv"
     with folder.locked():
         runs = what_is_left(setting)
-        adopt_plan(setting)
+        had_earlier = folder.earlier(setting.study.path.stem).exists()
+        folder.adopt(setting.study.path.stem, setting.plan.runs, setting.plan.jobs)
         try:
             if writer:
                 submit.submit_all(writer, runs)
             else:
                 local.run_all(*here, runs, deadline)
         finally:
-            rows = table.gather([csv.parent])
-            write_whole(csv, table.as_text(rows))
+            rows = write_tables(csv, had_earlier)
     standings = status.standings(folder, setting.plan.runs)
     say(f"{status.tally(standings)}; wrote {csv}")
     return int(not digests_agree(rows) or any(each.state == status.FAILED for each in standings))
@@ -128,9 +149,11 @@ def run(options: Namespace) -> int:
 def show_status(options: Namespace) -> int:
     if options.study.is_dir():
         plans = plans_in(options.study)
+        tell_of_earlier(options.study)
     else:
         setting = prepare(options)
         plans = [(setting.folder, setting.plan.runs)]
+        tell_of_departed(setting.folder, setting.plan.runs, options.study.stem)
     failed, rows = False, []
     for folder, runs in plans:
         standings = status.standings(folder, runs)
@@ -151,6 +174,8 @@ def gather(sources: list[Path]) -> list[Row]:
     for path in filter(Path.is_dir, paths):
         if missing := count_unrecorded(path):
             say(f"warning: {path} lacks {counted(missing, 'run')}; see `skerry-study status`")
+        if path / EARLIER not in paths:
+            tell_of_earlier(path)
     return rows
 
 

@@ -1,6 +1,7 @@
 """A study's folder. Each machine has a part of its own, so that several can share one.
 
 MACHINE/STUDY.plan      the runs that the study had when it was last run there
+MACHINE/STUDY.earlier   those that it had started before then, and no longer has
 MACHINE/jobs/JOB.yaml   the resolved jobs
 MACHINE/runs/RUN.*      .json, the record of a finished or failed run; .log; .h5; .slurm, its job
 """
@@ -17,6 +18,8 @@ from typing import Any
 from .columns import ALWAYS_FILLED, MEASURED, fault_of
 from .columns import Row as Row
 from .messages import BadInput
+
+EARLIER = "earlier.csv"
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,30 @@ class Folder:
             (self.path / part).mkdir(exist_ok=True)
         for name, text in jobs.items():
             write_whole(self.job(name), text)
-        write_whole(self.plan(study), json.dumps([asdict(run) for run in runs]))
+        write_plan(self.plan(study), runs)
 
     def plan(self, study: str) -> Path:
         return self.path / f"{study}.plan"
+
+    def earlier(self, study: str) -> Path:
+        return self.path / f"{study}.earlier"
+
+    def departed(self, study: str, runs: list[Run]) -> list[Run]:
+        """The study's runs that are not among `runs`, and have finished or may yet under Slurm."""
+        known = read_earlier(self.earlier(study))
+        with contextlib.suppress(FileNotFoundError, BadInput):
+            known += read_plan(self.plan(study))
+        current = {run.name for run in runs}
+        gone = {run.name: run for run in known if run.name not in current}
+        return [run for name, run in gone.items() if self.has_finished(name) or self.ticket(name)]
+
+    def adopt(self, study: str, runs: list[Run], jobs: dict[str, str]) -> None:
+        """In such an order that an interruption forgets no run."""
+        if departed := self.departed(study, runs):
+            write_plan(self.earlier(study), departed)
+        self.save_plan(study, runs, jobs)
+        if not departed:
+            self.earlier(study).unlink(missing_ok=True)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -132,6 +155,22 @@ def read_plan(path: Path) -> list[Run]:
         return runs
     except (ValueError, TypeError, RecursionError) as failure:
         raise BadInput(f"{path} is damaged; `skerry-study run` writes it again") from failure
+
+
+def write_plan(path: Path, runs: list[Run]) -> None:
+    write_whole(path, json.dumps([asdict(run) for run in runs]))
+
+
+def read_earlier(path: Path) -> list[Run]:
+    try:
+        return read_plan(path) if path.exists() else []
+    except BadInput as failure:
+        raise BadInput(f"{path} is damaged; move it and {EARLIER} aside") from failure
+
+
+def earlier_rows_in(top: Path) -> list[Row]:
+    paths = sorted(top.glob("*/*.earlier"))
+    return [row for path in paths for row in Folder(path.parent).rows(read_earlier(path))]
 
 
 def plans_in(top: Path) -> list[tuple[Folder, list[Run]]]:
