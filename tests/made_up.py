@@ -128,7 +128,7 @@ def make_up(
         put(file, "islands/rank", rank_of.astype("u4"))
         put(file, "islands/edges", edges)
         put(file, "ranks/host", [f"node{rank // 2}" for rank in range(ranks)])
-        put(file, "ranks/cores", ["0"] * ranks)
+        put(file, "ranks/cores", [str(rank % 2) for rank in range(ranks)])
         put(file, "ranks/engine", ["GPU 0 (H100)" if gpu else "CPU, 1 thread"] * ranks)
         put(file, "ranks/gpu_uuid", [f"GPU-{rank}" * gpu for rank in range(ranks)])
         generations = np.arange(1, epochs * INTERVAL + 1)
@@ -147,3 +147,13 @@ def make_up(
         }.items():
             put(file, f"fitness/{name}", values)
     return path
+
+
+def resume(file):
+    """Makes a run the second of two starts that were alike."""
+    generations, seconds = file.attrs["generations"], file["seconds"].attrs
+    file["timeline/generation"][:] += generations
+    file["fitness/generation"][:] *= 2
+    file["fitness/seconds"][:] *= 2
+    file.attrs["generations"] = 2 * generations
+    seconds.update({key: 2 * each for key, each in seconds.items()})

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from made_up import make_up, put
 from reporting import TOOL, report
-from skerry_report import fitness_csv
+from skerry_report import fitness_csv, outputs
 
 pytestmark = pytest.mark.unsanitized
 
@@ -107,6 +108,20 @@ def test_a_failure_while_writing_keeps_the_old_output(folder, monkeypatch):
     (folder / "out.csv").write_text("old")
     monkeypatch.setattr(fitness_csv, "write_fitness", fill_the_disk)
     assert "No space left" in refusal(folder, "a.h5", "--csv", "out.csv", status=1)
+
+
+def test_sigterm_is_caught_only_while_there_is_a_file_to_remove(folder, monkeypatch):
+    seen = []
+
+    def look(*_):
+        seen.append((signal.getsignal(signal.SIGTERM), len(os.listdir())))
+
+    monkeypatch.setattr(fitness_csv, "write_fitness", look)
+    monkeypatch.setattr(outputs.shutil, "copyfileobj", look)
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    report("a.h5", "--csv", "out.csv")
+    assert signal.signal(signal.SIGTERM, before) == signal.SIG_DFL
+    assert seen == [(signal.SIG_DFL, 1), (signal.default_int_handler, 2)]
 
 
 def test_the_csv_has_every_number_exactly_and_names_as_text(folder):

@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import BUILD, PLAIN, small_job
-from made_up import make_up
+from made_up import make_up, put, resume
 from skerry_report.result import open_result
 from skerry_report.verdict import judge
 
@@ -54,6 +54,30 @@ def test_a_small_loss_is_mentioned_but_not_blamed(tmp_path):
 def test_demes_shared_out_by_speed_leave_no_rank_to_blame(tmp_path):
     findings = findings_of(make_up(tmp_path / "out.h5", 4 // THIRD, slowness=THIRD))
     assert [own.cause for own in findings] == ["scoring"]
+
+
+def test_the_start_up_of_a_resumed_run_is_said_to_be_of_all_its_starts(tmp_path):
+    with h5py.File(make_up(tmp_path / "out.h5", start_up=1), "r+") as file:
+        resume(file)
+    outside, work = findings_of(tmp_path / "out.h5")
+    assert "in all its starts, 95%" in outside.evidence and "scoring 80%" in work.evidence
+
+
+@pytest.mark.parametrize(
+    "cores, engine, wanted",
+    [
+        (["0-1"] * 4, "CPU, 2 threads, avx2", "node0, 4 threads shared 2 cores, and 1 other host"),
+        (["0", "1", "3", "3"], "GPU 0 (H100)", "node1, 2 threads shared 1 core."),
+        (["0,2", "4-5", "0-3", "0-3"], "CPU, 2 threads, avx2", ""),
+        ([""] * 4, "CPU, 2 threads, avx2", ""),
+    ],
+)
+def test_a_host_with_more_threads_than_cores_is_the_verdict(tmp_path, cores, engine, wanted):
+    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+        put(file, "ranks/cores", cores)
+        put(file, "ranks/engine", [engine] * 4)
+    first = findings_of(tmp_path / "out.h5")[0]
+    assert first.cause == ("too few cores" if wanted else "scoring") and wanted in first.evidence
 
 
 def test_without_a_timeline_the_totals_are_judged(tmp_path):

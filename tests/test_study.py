@@ -13,7 +13,8 @@ from pathlib import Path
 import h5py
 import pytest
 from driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
-from skerry_study import cli, slurm
+from made_up import make_up, resume
+from skerry_study import cli, record, slurm
 
 pytestmark = pytest.mark.unsanitized
 
@@ -116,6 +117,15 @@ def test_a_row_has_what_a_direct_run_gives(tool):
     assert [float(row[key]) for key in ("seconds_evolve", "wait_share", "transfer_share")] == (
         pytest.approx([evolve, spent["wait"] / 2 / evolve, transfers / 2 / evolve], abs=1e-6)
     )
+
+
+def test_the_shares_of_a_resumed_run_are_those_of_its_last_start(tmp_path):
+    with h5py.File(make_up(tmp_path / "out.h5", latency=0.006), "r+") as result:
+        once = record.measure(result)
+        resume(result)
+        twice = record.measure(result)
+    assert float(twice["seconds_evolve"]) == pytest.approx(2 * float(once["seconds_evolve"]))
+    assert twice["wait_share"] == once["wait_share"] and 0.45 < float(once["wait_share"]) < 0.5
 
 
 def test_an_extended_study_runs_only_its_new_points(tool):
@@ -344,10 +354,10 @@ def test_a_study_may_have_any_name(tool):
 
 def test_a_record_or_a_plan_of_the_wrong_shape_is_made_again(tool):
     tool("run", study(""))
-    (record,), (plan,) = (list(Path().rglob(f"*.{end}")) for end in ("json", "plan"))
-    (entry,), measured = json.loads(plan.read_text()), json.loads(record.read_text())
+    (kept,), (plan,) = (list(Path().rglob(f"*.{end}")) for end in ("json", "plan"))
+    (entry,), measured = json.loads(plan.read_text()), json.loads(kept.read_text())
     for wrong in ([1], "x", {"status": "finished"}, measured | {"gp_ops": 1}):
-        record.write_text(json.dumps(wrong))
+        kept.write_text(json.dumps(wrong))
         assert "1 to do" in tool("status", "s.study").out
     for wrong in ([], {}, 1, [entry | {"values": []}], [entry | {"facts": {}}]):
         plan.write_text(json.dumps(wrong))

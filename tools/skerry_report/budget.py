@@ -23,13 +23,8 @@ class Budget:
         }
         self.work_kinds = [kind for kind in self.kinds if kind not in NOT_WORK]
         self.work = timeline.total(*self.work_kinds)
-        evolve = result.summary.evolve
-        if timeline.resumed_from:
-            history = result.history
-            known = ([0, *history.generations], [0, *history.seconds]) if history else None
-            evolve -= float(np.interp(timeline.resumed_from, *known)) if known else evolve
         spent = np.sum([np.zeros(timeline.ranks), *self.kinds.values()], axis=0)
-        self.wall = max(evolve + float(self.of("save").max()), float(spent.max()), 1e-9)
+        self.wall = max(result.last_evolve + float(self.of("save").max()), float(spent.max()), 1e-9)
         self.rest: Array = self.wall - spent
 
     def of(self, kind: str) -> Array:

@@ -42,6 +42,7 @@ def run(words: list[str] | None = None) -> int:
 
 
 def main() -> int:
-    # A job's time limit must not leave partial files behind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Like SIGTERM, Ctrl-C must end even a call into HDF5 that never returns. See outputs.py.
+    if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return run()

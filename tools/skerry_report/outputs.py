@@ -1,8 +1,11 @@
 """Files that appear whole or not at all, and never in place of a result."""
 
 import os
+import shutil
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,21 +41,48 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    real = Path(os.path.realpath(path))
+def unwinding_on_signals() -> Iterator[None]:
+    """Only for as long as there is a file to remove: Python cannot run a handler while HDF5 is
+    stuck in a damaged result."""
+    fatal = [
+        own for own in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(own) == signal.SIG_DFL
+    ]
+    if threading.current_thread() is not threading.main_thread():
+        fatal = []
+    try:
+        for own in fatal:
+            signal.signal(own, signal.default_int_handler)
+        yield
+    finally:
+        for own in fatal:
+            signal.signal(own, signal.SIG_DFL)
+
+
+def publish(draft: BinaryIO, real: Path) -> None:
     handle, partial = tempfile.mkstemp(".tmp", ".skerry-report-", real.parent)
     try:
         with open(handle, "wb") as file:
             mask = os.umask(0)
             os.umask(mask)
             os.fchmod(handle, real.stat().st_mode & 0o777 if real.exists() else 0o666 & ~mask)
-            yield file
+            draft.seek(0)
+            shutil.copyfileobj(draft, file)
             file.flush()
             os.fsync(handle)
         os.replace(partial, real)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(partial)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """The draft has no name, so being killed while results are read leaves nothing behind."""
+    real = Path(os.path.realpath(path))
+    with tempfile.TemporaryFile(dir=real.parent) as draft:
+        yield draft
+        with unwinding_on_signals():
+            publish(draft, real)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 
 from .datasets import reading
 from .errors import BadInput
@@ -43,6 +44,16 @@ class Result:
             self.history and self.islands and self.history.demes != self.islands.demes
         ):
             raise ValueError("the parts disagree")
+
+    @property
+    def last_evolve(self) -> float:
+        """The seconds of evolution in the start that the timeline describes; 0 if unknown."""
+        if not self.timeline or not self.timeline.resumed_from:
+            return self.summary.evolve
+        if not self.history:
+            return 0
+        known = [0, *self.history.generations], [0, *self.history.seconds]
+        return self.summary.evolve - float(np.interp(self.timeline.resumed_from, *known))
 
 
 @contextmanager

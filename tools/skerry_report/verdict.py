@@ -3,9 +3,9 @@
 from collections import Counter
 
 from .budget import Budget
+from .cores import too_few_cores
 from .finding import Finding
 from .result import Result
-from .summary import Summary
 from .waiting import explain_waiting
 from .words import duration, percent, series
 
@@ -45,14 +45,18 @@ def useful_work(budget: Budget) -> Finding:
     return Finding(WORK.get(kind, f"“{kind}”"), share, evidence, WORK_ADVICE.get(kind, ""))
 
 
-def start_and_end(summary: Summary) -> Finding:
+def start_and_end(result: Result) -> Finding:
+    """A result has only the totals of all its starts."""
+    summary = result.summary
+    starts = " its starts" if result.timeline and result.timeline.resumed_from else ""
     outside = max(summary.total - summary.evolve - summary.save, 0)
     share = outside / summary.total if summary.total > 0 else 0
     return Finding(
         "start-up and the final save",
         share,
-        f"Of {duration(summary.total)} in all, {percent(share)} went outside the generations: on "
-        "reading the data and opening devices, and then on polishing and saving the models.",
+        f"Of {duration(summary.total)} in all{starts}, {percent(share)} went outside the "
+        "generations: on reading the data and opening devices, and then on polishing and saving "
+        "the models.",
         "That cost does not grow with the generations, so it matters less in a longer run.",
     )
 
@@ -94,7 +98,7 @@ def losses(result: Result, budget: Budget) -> list[Finding]:
 def judge(result: Result) -> list[Finding]:
     """What limited the run, and then whatever else took a notable share of it."""
     summary = result.summary
-    outside = start_and_end(summary)
+    outside = start_and_end(result)
     if result.timeline:
         budget = Budget(result, result.timeline)
         work, lost = useful_work(budget), losses(result, budget)
@@ -108,6 +112,8 @@ def judge(result: Result) -> list[Finding]:
         lost = [checkpoints(summary.save / total)]
     lost = sorted((own for own in lost if own.share >= NOTABLE), key=lambda own: -own.share)
     ranked = [*lost, work] if lost and lost[0].share >= LIMITING else [work, *lost]
+    if result.islands and (crowding := too_few_cores(result.islands)):
+        ranked.insert(0, crowding)
     if outside.share >= LIMITING_OUTSIDE:
         return [outside, *ranked]
     return ranked + [outside] * (outside.share >= NOTABLE_OUTSIDE)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+from skerry_report.errors import BadInput as Unreadable
+from skerry_report.result import Result
 
 from . import identity
 from .check import complaint_in
@@ -48,8 +50,10 @@ def measure(result: Any) -> Row:
         found["target_seconds"] = round(met["seconds"], 6)
     totals = result["timeline/seconds"][:].mean(axis=0)
     spent = dict(zip(result["timeline/kinds"].asstr()[:], totals, strict=True))
+    # The timeline is of the last start, and `evolve` is of all.
+    evolve = Result(result, Path(result.filename), "").last_evolve or seconds["evolve"]
     for column, kinds in SHARES.items():
-        found[column] = round(sum(spent[kind] for kind in kinds) / seconds["evolve"], 6)
+        found[column] = round(sum(spent[kind] for kind in kinds) / evolve, 6)
     return {column: cell(value) for column, value in found.items()}
 
 
@@ -65,7 +69,7 @@ def outcome(folder: Folder, run: str, status: int, ranks: int | None) -> Row:
     try:
         with h5py.File(folder.file(run, ".h5"), locking=False) as result:
             row, found = measure(result), int(result.attrs["ranks"])
-    except (OSError, KeyError):
+    except (OSError, KeyError, ValueError, Unreadable):
         return failed("it left no result that can be read")
     if ranks and found != ranks:
         return failed(f"it ran on {counted(found, 'rank')}, and not {ranks}; check the launcher")
