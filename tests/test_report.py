@@ -2,6 +2,7 @@
 
 import shutil
 import xml.etree.ElementTree as ElementTree
+from dataclasses import replace
 
 import h5py
 import numpy as np
@@ -11,6 +12,8 @@ from driver import ROOT, SKERRY, small_job
 from made_up import make_up, put, set_key
 from reporting import DOLLARS, FIGURES, SCRIPT, chart_of, page_of, run_on_awkward_names, texts_in
 from skerry_report.caveats import clocks
+from skerry_report.comparison import comparison_chart, make_entry
+from skerry_report.drawing import scale_for
 from skerry_report.fitness_charts import fitness_chart, front_chart
 from skerry_report.prediction_charts import prediction_chart
 from skerry_report.result import label_results, open_result
@@ -198,3 +201,13 @@ def test_a_dense_topology_is_a_circle_with_a_sample_of_its_edges(tmp_path):
     places, _, notes = demes_drawn(tmp_path / "out.h5")
     np.testing.assert_allclose(np.linalg.norm(places, axis=1), 1)
     assert "89,700 one-way edges" in notes and "A sample of 500" in notes
+
+
+def test_a_result_far_above_the_rest_does_not_flatten_their_comparison(tmp_path):
+    with open_result(make_up(tmp_path / "out.h5", [2]), "out") as result:
+        entry = make_entry(result, "")
+    entries = [replace(entry, curve=entry.curve * [[1], [1], [size]]) for size in (1e96, 1, 0)]
+    above, _, below, _ = comparison_chart(entries).figure.axes
+    assert (len(above.lines), len(below.lines)) == (1, 2) and below.get_ylim()[1] < 100
+    assert len(comparison_chart(entries[1:]).figure.axes) == 2
+    assert scale_for(np.array([0, 2e-14, 1e96]))[1]["linthresh"] == pytest.approx(1e-14, abs=0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.lines import Line2D
 
 from . import drawing
 from .datasets import Array
@@ -13,6 +14,8 @@ from .words import shorten
 
 DASHES = ["-", "--", ":"]
 MOST_NAMED = len(COLOURS) * len(DASHES)
+# Curves get two rows if they span more decades than this, and have such a gap between them.
+MOST_DECADES, LEAST_GAP = 30, 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,22 @@ def differing_settings(entries: list[Entry]) -> list[str]:
     return [key for key in keys if len({entry.summary.setting(key) for entry in entries}) > 1]
 
 
+def rows_of(curves: dict[int, Array]) -> list[list[int]]:
+    """The curves of each row of panels. One far above the rest would flatten them."""
+    spans = {}
+    for at, curve in curves.items():
+        if len(decades := np.log10(curve[2][curve[2] > 0])):
+            spans[at] = decades.min(), decades.max()
+    order = sorted(spans, key=lambda at: spans[at])
+    lows = np.array([spans[at][0] for at in order])
+    highs = np.maximum.accumulate([spans[at][1] for at in order])
+    gaps = lows[1:] - highs[:-1]
+    if not len(gaps) or highs[-1] - lows[0] <= MOST_DECADES or gaps.max() < LEAST_GAP:
+        return [list(curves)]
+    above = order[int(gaps.argmax()) + 1 :]
+    return [sorted(above), [at for at in curves if at not in above]]
+
+
 def comparison_chart(entries: list[Entry]) -> Chart:
     curves = {
         at: entry.curve
@@ -48,28 +67,36 @@ def comparison_chart(entries: list[Entry]) -> Chart:
         return missing("None of these results has a history of finite fitness.")
     names = dict.fromkeys(entries[at].summary.fitness_name for at in curves)
     named = len(curves) <= MOST_NAMED
-    figure = new_figure(WIDE, 3.6 + 0.19 * named * -(-len(curves) // 3))
-    panels = figure.subplots(1, 2, sharey=True)
-    values = np.concatenate([curve[2] for curve in curves.values()])
-    drawing.fitness_axis(panels[0], values, f"best {shorten(' or '.join(names), 30)} so far")
-    for column, axes in enumerate(panels):
-        for at, curve in curves.items():
-            axes.plot(
-                curve[column],
-                curve[2],
-                DASHES[at // len(COLOURS) % len(DASHES)] + "o" * (curve.shape[1] == 1),
-                color=drawing.colour_of(at),
-                lw=1.4 if named else 0.7,
-                label=f"{at + 1}. {shorten(entries[at].label, 40)}" if column == 0 else None,
-            )
-        axes.set_xlabel(["generation", "seconds of evolution"][column])
-        axes.grid(True)
-    drawing.whole_ticks(panels[0].xaxis)
+    rows = rows_of(curves)
+    height = 1.3 + 2.2 * len(rows)
+    figure = new_figure(WIDE, height + 0.1 + 0.19 * named * -(-len(curves) // 3))
+    grid = figure.subplots(len(rows), 2, sharex="col", sharey="row", squeeze=False)
+    lines: dict[int, Line2D] = {}
+    for panels, row in zip(grid, rows, strict=True):
+        values = np.concatenate([curves[at][2] for at in row])
+        drawing.fitness_axis(panels[0], values, f"best {shorten(' or '.join(names), 30)} so far")
+        for column, axes in enumerate(panels):
+            for at in row:
+                (line,) = axes.plot(
+                    curves[at][column],
+                    curves[at][2],
+                    DASHES[at // len(COLOURS) % len(DASHES)] + "o" * (curves[at].shape[1] == 1),
+                    color=drawing.colour_of(at),
+                    lw=1.4 if named else 0.7,
+                    label=f"{at + 1}. {shorten(entries[at].label, 40)}" if column == 0 else None,
+                )
+                lines.setdefault(at, line)
+            axes.grid(True)
+    for axes, name in zip(grid[-1], ["generation", "seconds of evolution"], strict=True):
+        axes.set_xlabel(name)
+    drawing.whole_ticks(grid[0, 0].xaxis)
     if named:
-        room = 3.5 / figure.get_figheight()
+        room = height / figure.get_figheight()
         figure.set_layout_engine("constrained", rect=(0, 1 - room, 1, room))
-        figure.legend(loc="lower center", ncols=3)
+        figure.legend(handles=[lines[at] for at in curves], loc="lower center", ncols=3)
     notes = ["The best fitness of any deme so far. Curves that are the same hide each other."]
+    if len(rows) > 1:
+        notes.append("Those that lie far above the rest have the upper row, with its own scale.")
     if len(names) > 1 or len({entries[at].summary.fingerprint for at in curves}) > 1:
         notes.append("These runs differ in their rows, topology file or loss: compare with care.")
     if absent := [str(at + 1) for at in range(len(entries)) if at not in curves]:

@@ -98,7 +98,12 @@ def scale_for(values: Array) -> tuple[str, dict[str, float]]:
     least = sizes.min() if finite.min() >= 0 else float(np.median(sizes))
     if sizes.max() < 20 * least or sizes.max() < 1 / LARGEST:
         return "linear", {}
-    return "symlog", {"linthresh": 10 ** np.floor(np.log10(max(least, 1e-30 * sizes.max())))}
+    floor = np.floor(np.log10(max(least, 1 / LARGEST)))
+    # The linear part grows with the decades, or the labels on either side of it would overlap.
+    return "symlog", {
+        "linthresh": 10**floor,
+        "linscale": max(1, (np.log10(sizes.max()) - floor) / 12),
+    }
 
 
 def plain_ticks(axis: Any) -> None:
