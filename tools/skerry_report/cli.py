@@ -4,10 +4,10 @@ import os
 import signal
 import sys
 
+from skerry_packages import require
+
 from .errors import BadInput
 from .options import parse
-
-PACKAGES = {"h5py": "h5py", "matplotlib": "matplotlib", "numpy": "numpy", "yaml": "PyYAML"}
 
 
 def say(message: str) -> None:
@@ -17,6 +17,8 @@ def say(message: str) -> None:
 def run(words: list[str] | None = None) -> int:
     try:
         options = parse(words)
+        draws = bool(options.output or options.figures)
+        require("skerry-report", "h5py", "numpy", "yaml", *["matplotlib"] * draws)
         from .report import make_report  # so that --help needs no packages
 
         make_report(options, say)
@@ -24,11 +26,6 @@ def run(words: list[str] | None = None) -> int:
     except BadInput as failure:
         say(f"error: {failure}")
         return 2
-    except ModuleNotFoundError as failure:
-        if failure.name not in PACKAGES:
-            raise
-        cure = f"pip install {' '.join(PACKAGES.values())}"
-        say(f"error: {sys.executable} lacks {PACKAGES[failure.name]}; {cure}")
     except BrokenPipeError:
         # The reader has had enough, and Python must not try again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from skerry_packages import require
+
 from . import durations
 from .messages import BadInput, Failure, say
 
@@ -112,6 +114,10 @@ def parse() -> argparse.Namespace:
 
 
 def dispatch(options: argparse.Namespace) -> int:
+    modules = ["h5py", "numpy", "yaml"]
+    if options.verb == "report":
+        modules += ["scipy", *["matplotlib"] * bool(options.plot)]
+    require("skerry-study", *modules)
     try:
         from . import commands
 
@@ -122,9 +128,6 @@ def dispatch(options: argparse.Namespace) -> int:
             "report": commands.report,
             "record": commands.record_run,
         }[options.verb](options)
-    except ModuleNotFoundError as failure:
-        package = {"yaml": "PyYAML"}.get(str(failure.name), str(failure.name).partition(".")[0])
-        raise Failure(f"this needs {package}: {sys.executable} -m pip install {package}") from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as failure:
         raise BadInput(f"{failure.filename}: {failure.strerror}") from failure
 
