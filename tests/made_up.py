@@ -151,7 +151,7 @@ def make_up(
 
 def resume(file):
     """Makes a run the second of two starts that were alike."""
-    generations, seconds = file.attrs["generations"], file["seconds"].attrs
+    generations, seconds = int(file.attrs["generations"]), file["seconds"].attrs
     file["timeline/generation"][:] += generations
     file["fitness/generation"][:] *= 2
     file["fitness/seconds"][:] *= 2

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Placement by weights, on seven cores: three ranks of two threads, and one rank of one.
-# usage: half-speed.sh SKERRY JOB.yaml >half-speed.csv
+# usage: half-speed.sh SKERRY JOB.yaml [options] >half-speed.csv
 set -eu
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
-set -- "$1" run "$2" --set islands.demes=28 -o "$folder/out.h5" --force --quiet
+program=$1
+shift
+set -- "$program" run "$@" --set islands.demes=28 -o "$folder/out.h5" --force --quiet
 
 row() { awk -v row="$1" '/^speed/ { seconds = $2 } /^digest/ { print row "," seconds "," $2 }'; }
 

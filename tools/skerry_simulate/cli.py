@@ -6,18 +6,11 @@ many demes. Results with other numbers of demes tell what a GPU's batch costs wh
 """
 
 import argparse
-import csv
 import math
-import shutil
 import sys
 from pathlib import Path
 
-from .cluster import Choices, Failure, Network, columns_of, replay, tile
-from .measured import BadInput, Model, Run, fit, read
-
-MOST_DEMES, MOST_FULLY_CONNECTED = 1 << 16, 4096
-COLUMNS = """simulated ranks demes generations transfer placement seconds efficiency extra_work
-    recording measured_seconds""".split()
+from skerry_packages import require
 
 
 def positive(text: str) -> float:
@@ -63,94 +56,15 @@ def parse() -> argparse.Namespace:
     return args
 
 
-def find_program(given: Path | None) -> Path:
-    here = Path(sys.argv[0]).resolve().parent
-    places = [given] if given else [here / "skerry-replay", here.parent / "build" / "skerry-replay"]
-    found = [place.resolve() for place in places if place.is_file()]
-    if not found or not shutil.which("smpirun"):
-        missing = "smpirun" if found else places[-1]
-        raise BadInput(f"cannot find {missing}; install SimGrid, and run `make simulator`")
-    return found[0]
-
-
-def check_alike(runs: list[Run]) -> None:
-    for run in runs[1:]:
-        if (run.engine, run.deme_work) != (runs[0].engine, runs[0].deme_work):
-            raise BadInput(f"{run.path} is not of the engine and the demes of {runs[0].path}")
-
-
-def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
-    first, measured = tiles[0], tiles[0].gp_ops.shape[1]
-    topology = first.job["islands"]["topology"]
-    for run in tiles[1:]:
-        own = run.job["islands"]["topology"], columns_of(run, measured)
-        if own != (topology, columns_of(first, measured)):
-            raise BadInput(f"{run.path} has as many demes as {first.path}, but not its topology")
-    most = MOST_FULLY_CONNECTED if topology == "fully-connected" else MOST_DEMES
-    for ranks, demes in sizes:
-        if not ranks <= demes <= most:
-            raise BadInput(
-                f"{ranks} ranks cannot hold {demes} demes: a run has from one a rank to "
-                f"{most}; see --demes-a-rank"
-            )
-        if measured == 1 < demes and topology != "none":
-            raise BadInput(
-                f"{first.path} has one deme, and so no donations; give a larger one first"
-            )
-
-
-def describe(tiles: list[Run], model: Model, network: Network) -> None:
-    print(
-        f"skerry-simulate: {len(tiles)} x {tiles[0].gp_ops.shape[1]} demes, on {tiles[0].engine}; "
-        f"a batch costs {model.each_generation * 1e6:.1f} us a generation and "
-        f"{model.each_epoch * 1e6:.1f} us an epoch, and its demes "
-        f"{model.each_deme * 1e6:.1f} us a generation and {model.each_gp_op * 1e12:.3g} ps a GPop, "
-        f"to within {model.error:.1%}; links of {network.latency * 1e6:g} us and "
-        f"{network.bandwidth / 1e9:g} GB/s",
-        file=sys.stderr,
-    )
-
-
-def simulate(args: argparse.Namespace) -> None:
-    runs = [read(path) for path in args.results]
-    check_alike(runs)
-    run, model, program = runs[0], fit(runs), find_program(args.program)
-    measured = run.gp_ops.shape[1]
-    tiles = [other for other in runs if other.gp_ops.shape[1] == measured]
-    sizes = [
-        (ranks, ranks * args.demes_a_rank if args.demes_a_rank else measured)
-        for ranks in args.ranks or [run.ranks]
-    ]
-    check_sizes(tiles, sizes)
-    network = Network(
-        args.latency / 1e6,
-        args.bandwidth * 1e9,
-        args.overhead / 1e6,
-        args.copying * 1e9,
-        args.poll / 1e6,
-    )
-    own = Choices(run.job["islands"]["transfer"], run.job["islands"].get("placement", "compact"))
-    choices = Choices(args.transfer or own.transfer, args.placement or own.placement)
-    describe(tiles, model, network)
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow(COLUMNS)
-    for ranks, demes in sizes:
-        costs = tile(tiles, model, demes)
-        got = replay(program, run, model, costs, network, ranks, choices)
-        as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, own)
-        shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
-        table.writerow(
-            [run.path.name, ranks, demes, len(costs), choices.transfer, choices.placement]
-            + [f"{got.seconds:.6f}"]
-            + [f"{share:.4f}" for share in shares]
-            + [f"{run.evolve:.6f}" if as_run else ""]
-        )
-        sys.stdout.flush()
-
-
 def main() -> None:
+    args = parse()
+    require("skerry-simulate", "h5py", "numpy", "scipy", "yaml")
+    from .cluster import Failure  # here, so that --help needs no packages
+    from .measured import BadInput
+    from .series import simulate
+
     try:
-        simulate(parse())
+        simulate(args)
     except (BadInput, Failure) as failure:
         print(f"skerry-simulate: error: {failure}", file=sys.stderr)
         sys.exit(2 if isinstance(failure, BadInput) else 1)
