@@ -21,5 +21,5 @@ genome:
   skip_settled: false
 selection: {tournament: 30, front: false}
 islands: {demes: 8, size: 384, topology: torus, interval: 2}
-stop: {generations: 70}
+stop: {generations: 34}
 backend: cpu

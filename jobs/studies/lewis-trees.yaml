@@ -16,5 +16,5 @@ genome:
   skip_unchanged: false
 selection: {tournament: 30, front: false}
 islands: {demes: 8, size: 384, topology: torus, interval: 2}
-stop: {generations: 90}
+stop: {generations: 174}
 backend: cpu
