@@ -2,8 +2,6 @@
 
 #include "record/columns.h"
 
-#include <errno.h>
-
 /* In censuses. The first is part of the format. */
 enum { MOST_KEPT = 1 << 21, PIECE = 1 << 13 };
 
@@ -12,23 +10,24 @@ static const sk_column columns[] = {
     SK_COLUMN(sk_census, size, SK_F64),   SK_COLUMN(sk_census, diversity, SK_F64),
     SK_COLUMN(sk_census, gp_ops, SK_F64), SK_COLUMN(sk_census, seconds, SK_F64)};
 
+static sk_status check(int failure, sk_error *err) {
+    return failure
+               ? SK_FAIL(err, SK_FAILED, "cannot keep the record of fitness beside the result: %s",
+                         strerror(failure))
+               : SK_OK;
+}
+
 sk_status sk_spool_open(sk_spool *spool, FILE *file, uint32_t demes, sk_arena *arena,
                         sk_error *err) {
-    *spool = (sk_spool){
-        file, demes, 0, MOST_KEPT / demes / 2 * 2, 1, .piece = SK_DIVIDE_UP(PIECE, demes)};
+    *spool =
+        (sk_spool){demes, 0, MOST_KEPT / demes / 2 * 2, 1, .piece = SK_DIVIDE_UP(PIECE, demes)};
+    SK_TRY(check(sk_rowfile_open(&spool->file, file, demes * sizeof(sk_census), arena), err));
     spool->censuses = SK_NEW(arena, sk_census, (size_t)spool->piece * demes);
     spool->numbers = SK_NEW(arena, double, (size_t)spool->piece *demes);
     return spool->censuses && spool->numbers ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static sk_status check(bool sound, sk_error *err) {
-    return sound
-               ? SK_OK
-               : SK_FAIL(err, SK_FAILED, "cannot keep the record of fitness beside the result: %s",
-                         strerror(errno));
-}
-
-static size_t row_bytes(const sk_spool *spool) { return spool->demes * sizeof(sk_census); }
+void sk_spool_close(sk_spool *spool) { sk_rowfile_close(&spool->file); }
 
 /* Dropping every other row moves none: the rows to come take the places of those that went. That is
  * a perfect shuffle of the places each time, so a row's place has a closed form. */
@@ -37,23 +36,15 @@ static uint32_t place_of(const sk_spool *spool, uint32_t row) {
     return row >= last ? last : (uint32_t)((uint64_t)row * spool->stride % last);
 }
 
-static sk_status move_row(sk_spool *spool, uint32_t row, sk_census *censuses, bool writing,
-                          sk_error *err) {
-    const uint32_t place = place_of(spool, row);
-    if (place != spool->place || writing != spool->writing)
-        SK_TRY(check(fseek(spool->file, (long)(place * row_bytes(spool)), SEEK_SET) == 0, err));
-    spool->place = place + 1;
-    spool->writing = writing;
-    return check((writing ? fwrite(censuses, row_bytes(spool), 1, spool->file)
-                          : fread(censuses, row_bytes(spool), 1, spool->file)) == 1,
-                 err);
-}
-
 static sk_status move_piece(sk_spool *spool, uint32_t first, uint32_t count, bool writing,
                             sk_error *err) {
-    for (uint32_t row = 0; row < count; row++)
-        SK_TRY(move_row(spool, first + row, spool->censuses + (size_t)row * spool->demes, writing,
-                        err));
+    for (uint32_t row = 0; row < count; row++) {
+        const uint32_t place = place_of(spool, first + row);
+        sk_census *censuses = spool->censuses + (size_t)row * spool->demes;
+        SK_TRY(check(writing ? sk_rowfile_write(&spool->file, place, censuses)
+                             : sk_rowfile_read(&spool->file, place, censuses),
+                     err));
+    }
     return SK_OK;
 }
 
@@ -64,7 +55,7 @@ sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *ro
         spool->rows /= 2;
         spool->stride *= 2;
     }
-    return move_row(spool, spool->rows++, (sk_census *)row, true, err);
+    return check(sk_rowfile_write(&spool->file, place_of(spool, spool->rows++), row), err);
 }
 
 sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err) {

@@ -5,23 +5,24 @@
 
 #include "base/census.h"
 #include "base/status.h"
+#include "record/rowfile.h"
 #include "record/store.h"
 
-#include <stdio.h>
-
 typedef struct {
-    FILE *file; /* the caller's */
     uint32_t demes, rows, most_rows;
     uint32_t stride; /* row r is generation r * stride + 1 */
     uint32_t piece;  /* the rows that the buffers hold */
-    uint32_t place;  /* where the file stands, in rows */
-    bool writing;    /* what was last done there */
+    sk_rowfile file;
     sk_census *censuses;
     double *numbers;
 } sk_spool;
 
+/* It takes the file over, even if it fails. */
 sk_status sk_spool_open(sk_spool *spool, FILE *file, uint32_t demes, sk_arena *arena,
                         sk_error *err);
+
+/* A zeroed spool may be closed too. */
+void sk_spool_close(sk_spool *spool);
 
 /* Offers the next generation: a census for each deme. */
 sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row, sk_error *err);

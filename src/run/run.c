@@ -150,8 +150,7 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
                      err->message, request->output, run.saved);
     if (run.site.engine)
         run.site.engine->calls->close(run.site.engine);
-    if (run.history.spool.file)
-        fclose(run.history.spool.file);
+    sk_spool_close(&run.history.spool);
     sk_output_release(&run.output);
     sk_plan_free(&run.plan);
     return status;

@@ -1,15 +1,16 @@
 #include "record/spool.h"
 #include "tests/unit/support.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { DEMES = 3, ROOM = 6 };
 
-static sk_spool small_spool(sk_arena *arena) {
-    sk_spool spool;
-    MUST(sk_spool_open(&spool, tmpfile(), DEMES, arena, &err));
-    spool.most_rows = ROOM;
+static sk_spool *small_spool(sk_arena *arena) {
+    sk_spool *spool = SK_NEW(arena, sk_spool, 1);
+    MUST(sk_spool_open(spool, tmpfile(), DEMES, arena, &err));
+    spool->most_rows = ROOM;
     return spool;
 }
 
@@ -24,35 +25,77 @@ static void rows_keep_their_generations_through_thinning_saving_and_loading(void
     char path[] = "/tmp/skerry-spool-XXXXXX";
     close(mkstemp(path));
     sk_arena arena = {0};
-    sk_spool spool = small_spool(&arena);
+    sk_spool *spool = small_spool(&arena);
     for (uint32_t generation = 1; generation <= 300; generation++) {
         sk_census row[DEMES];
         for (uint32_t deme = 0; deme < DEMES; deme++)
             row[deme] = (sk_census){.best = generation, .seconds = deme};
-        MUST(sk_spool_add(&spool, generation, row, &err));
+        MUST(sk_spool_add(spool, generation, row, &err));
         sk_store store;
         sk_store_create(&store, path);
-        MUST(sk_spool_save(&spool, &store, &err));
+        MUST(sk_spool_save(spool, &store, &err));
         assert_true(sk_store_close(&store));
 
-        sk_spool loaded = small_spool(&arena);
+        sk_spool *loaded = small_spool(&arena);
         uint32_t rows = 0;
         sk_store_open(&store, path);
-        MUST(sk_spool_load(&loaded, &store, generation, check_row, &rows, &err));
+        MUST(sk_spool_load(loaded, &store, generation, check_row, &rows, &err));
         assert_true(sk_store_close(&store));
         ASSERT_WITHIN(rows, SK_MIN(generation, ROOM / 2 + 1), ROOM);
-        fclose(generation % 37 ? loaded.file : spool.file);
+        sk_spool_close(generation % 37 ? loaded : spool);
         spool = generation % 37 ? spool : loaded;
     }
-    assert_int_equal(fseek(spool.file, 0, SEEK_END), 0);
-    assert_true(ftell(spool.file) <= (long)sizeof(sk_census) * DEMES * ROOM);
-    fclose(spool.file);
+    assert_int_equal(sk_rowfile_settle(&spool->file), 0);
+    assert_int_equal(fseek(spool->file.file, 0, SEEK_END), 0);
+    assert_true(ftell(spool->file.file) <= (long)sizeof(sk_census) * DEMES * ROOM);
+    sk_spool_close(spool);
     unlink(path);
+    sk_arena_free(&arena);
+}
+
+static void rows_come_back_as_last_written_when_the_ring_wraps_and_fills(void **state) {
+    (void)state;
+    enum { PLACES = 7 };
+    const size_t widths[] = {1, 500, 9000};
+    for (size_t i = 0; i < SK_LENGTH(widths); i++) {
+        sk_arena arena = {0};
+        sk_rowfile file;
+        const size_t last = widths[i] - 1;
+        uint64_t *row = SK_NEW(&arena, uint64_t, widths[i]);
+        assert_int_equal(sk_rowfile_open(&file, tmpfile(), widths[i] * sizeof *row, &arena), 0);
+        for (uint64_t number = 0, round = 1; round <= 3; round++) {
+            for (; number < round * (3 * file.room + 1); number++) {
+                row[0] = row[last] = number;
+                assert_int_equal(sk_rowfile_write(&file, number % PLACES, row), 0);
+            }
+            for (uint64_t wanted = number - PLACES; wanted < number; wanted++) {
+                assert_int_equal(sk_rowfile_read(&file, wanted % PLACES, row), 0);
+                assert_true(row[0] == wanted && row[last] == wanted);
+            }
+        }
+        sk_rowfile_close(&file);
+        sk_arena_free(&arena);
+    }
+}
+
+static void a_full_disk_is_reported_within_a_ring_of_rows_and_from_then_on(void **state) {
+    (void)state;
+    sk_arena arena = {0};
+    sk_rowfile file;
+    char row[10000] = {0};
+    assert_int_equal(sk_rowfile_open(&file, fopen("/dev/full", "w+"), sizeof row, &arena), 0);
+    for (uint32_t place = 0; place < file.room; place++)
+        sk_rowfile_write(&file, place, row);
+    assert_int_equal(sk_rowfile_write(&file, file.room, row), ENOSPC);
+    assert_int_equal(sk_rowfile_read(&file, 0, row), ENOSPC);
+    sk_rowfile_close(&file);
     sk_arena_free(&arena);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(rows_keep_their_generations_through_thinning_saving_and_loading)};
+        cmocka_unit_test(rows_keep_their_generations_through_thinning_saving_and_loading),
+        cmocka_unit_test(rows_come_back_as_last_written_when_the_ring_wraps_and_fills),
+        cmocka_unit_test(a_full_disk_is_reported_within_a_ring_of_rows_and_from_then_on)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

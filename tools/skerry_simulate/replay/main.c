@@ -18,6 +18,8 @@ static struct {
     sk_problem problem;
     sk_plan plan;
     sk_history history;
+    double writing,
+        written_at; /* the seconds that writing the record has taken; when it will end */
 } world;
 
 static sk_status read_script(FILE *file, sk_error *err) {
@@ -62,18 +64,34 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
 
 /* Of the real processor, which other programs' turns do not add to. The brackets keep SMPI's macro
  * out. */
-static double processor_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec time;
-    (clock_gettime)(CLOCK_THREAD_CPUTIME_ID, &time);
+    (clock_gettime)(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* The thread that writes the record has a simulated core of its own. Rank 0 waits for it whenever
+ * it is behind by more than its ring holds. */
+static void wait_for_writer(const sk_rowfile *file, double seconds) {
+    world.writing += seconds;
+    world.written_at = SK_MAX(world.written_at, MPI_Wtime()) + seconds;
+    const double ring = world.writing / (double)SK_MAX(file->written, 1) * file->room;
+    sk_spend(SK_MAX(world.written_at - ring - MPI_Wtime(), 0));
 }
 
 /* Rank 0 really records, and is charged the time that this machine takes over it. */
 static sk_status take(void *context, uint32_t last, const void *reports, sk_error *err) {
     sk_history *history = context;
-    const double start = processor_seconds();
+    sk_rowfile *file = &history->spool.file;
+    clockid_t writer;
+    if (pthread_getcpuclockid(file->thread, &writer))
+        return SK_FAIL(err, SK_FAILED, "cannot time the writing of the record");
+    const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), writer_start = seconds_on(writer);
     SK_TRY(sk_history_take(history, last, reports, err));
-    sk_spend(processor_seconds() - start);
+    sk_spend(seconds_on(CLOCK_THREAD_CPUTIME_ID) - start);
+    if (sk_rowfile_settle(file))
+        return SK_FAIL(err, SK_FAILED, "cannot write the record");
+    wait_for_writer(file, seconds_on(writer) - writer_start);
     for (uint32_t deme = 0; deme < world.plan.islands.demes; deme++)
         if (history->row[deme].best != deme || history->row[deme].mean != last)
             return SK_FAIL(err, SK_FAILED, "deme %u has the wrong report at generation %u", deme,
@@ -120,6 +138,8 @@ int main(int argc, char **argv) {
     const sk_status status = world.status == SK_OK ? play(&comm, &arena, &err) : world.status;
     if (status != SK_OK && comm.rank == 0)
         fprintf(stderr, "skerry-replay: %s\n", err.message);
+    if (comm.rank == 0)
+        sk_spool_close(&world.history.spool);
     sk_arena_free(&arena);
     sk_comm_stop(&comm);
     return (int)status;
