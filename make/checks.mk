@@ -8,7 +8,7 @@ PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs check-gpu check-slurm check-sanitizers lint format
+.PHONY: test test-programs check-gpu check-slurm sanitized-programs check-sanitizers lint format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
@@ -31,8 +31,12 @@ check-slurm: all
 	$(PYTEST) -m slurm
 
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-check-sanitizers:
-	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g $(SANITIZE)' LDFLAGS='$(SANITIZE)' test-programs
+# Forced inlining would double the time that this takes to build.
+sanitized-programs:
+	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE) -Dalways_inline=unused' \
+	  LDFLAGS='$(SANITIZE)' test-programs
+
+check-sanitizers: sanitized-programs
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \
 	  -m 'not (slurm or gpu or unsanitized)'
 

@@ -17,6 +17,10 @@ SKERRY = BUILD / "skerry"
 SHARED_DATA = ROOT.parent / "shared" / "data"
 TIMEOUT = 120
 
+# Tests run side by side, so a thread that spins as it waits takes a core from another test.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

@@ -1,7 +1,9 @@
 """The same job gives the same answer, however it is run."""
 
+import functools
+
 import pytest
-from driver import GENOMES, TOPOLOGIES, skerry, small_job, with_reachable_target
+from driver import GENOMES, TOPOLOGIES, Workspace, skerry, small_job, with_reachable_target
 
 NAIVE = ["--set", "islands.transfer=naive"]
 
@@ -16,17 +18,31 @@ def topology(request):
     return request.param
 
 
+@pytest.fixture(scope="module")
+def made_once(tmp_path_factory):
+    """Many tests compare with one run. This gives its job and its answer."""
+    workspace = Workspace(tmp_path_factory.mktemp("reference"))
+
+    @functools.cache
+    def make(genome, topology, stop):
+        job = small_job(genome, topology=topology)
+        job = with_reachable_target(workspace, job) if stop == "target" else job
+        return job, workspace.answer(job, "--threads", 1, "--vector", "portable")
+
+    return make
+
+
 @pytest.fixture(params=["generations", "target"])
-def job(request, workspace, genome, topology):
-    job = small_job(genome, topology=topology)
-    return with_reachable_target(workspace, job) if request.param == "target" else job
+def reference(request, made_once, genome, topology):
+    return made_once(genome, topology, request.param)
 
 
 @pytest.mark.unsanitized
-def test_ranks_threads_and_transfers_give_one_answer(workspace, job):
-    wanted = workspace.answer(job, "--threads", 1)
+def test_ranks_threads_and_transfers_give_one_answer(workspace, reference):
+    job, wanted = reference
     assert wanted["stopped_by"] == ("target" if "target" in job["stop"] else "generations")
-    assert workspace.answer(job, "--threads", 2) == wanted
+    for threads in (1, 2):
+        assert workspace.answer(job, "--threads", threads) == wanted
     assert workspace.answer(job, *NAIVE) == wanted
     for ranks in (1, 2, 3, 5):
         assert workspace.answer(job, ranks=ranks) == wanted
@@ -35,16 +51,16 @@ def test_ranks_threads_and_transfers_give_one_answer(workspace, job):
 
 @pytest.mark.parametrize("vector", ["avx2", "avx512"])
 @pytest.mark.unsanitized
-def test_vector_widths_give_one_answer(workspace, job, vector):
+def test_vector_widths_give_one_answer(workspace, reference, vector):
+    job, wanted = reference
     if "this processor offers" in workspace.attempt(job, "--force", "--vector", vector).stderr:
         pytest.skip(f"this processor lacks {vector}")
-    wanted = workspace.answer(job, "--vector", "portable")
     assert workspace.answer(job, "--vector", vector) == wanted
 
 
 @pytest.mark.unsanitized
-def test_compilers_give_one_answer(workspace, other_build, job):
-    wanted = workspace.answer(job)
+def test_compilers_give_one_answer(workspace, other_build, reference):
+    job, wanted = reference
     assert workspace.answer(job, program=other_build) == wanted
     assert workspace.answer(job, "--vector", "portable", program=other_build) == wanted
 
