@@ -1,5 +1,5 @@
-# Lewis's job with functions whose time no value changes, so that all demes cost the same. On Intel
-# processors, multiplying and dividing are many times slower on denormals.
+# Lewis's job with functions whose time no value changes, so that all demes cost the same. They
+# cannot fit the formula: it is a job for timing.
 problem:
   type: regression
   formula: "x^2 + x + 1"
