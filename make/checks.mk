@@ -30,11 +30,11 @@ test: test-programs $(SIMULATOR)
 check-slurm: all
 	$(PYTEST) -m slurm
 
-SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-# Forced inlining would double the time that this takes to build.
+# The kernels' forced inlining is turned off, since it is slow to build with sanitizers.
+SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+  -Dalways_inline=unused
 sanitized-programs:
-	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE) -Dalways_inline=unused' \
-	  LDFLAGS='$(SANITIZE)' test-programs
+	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS='$(SANITIZE)' test-programs
 
 check-sanitizers: sanitized-programs
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \

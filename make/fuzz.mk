@@ -7,10 +7,9 @@ FUZZ_RUNS_table := 10000
 FUZZ_RUNS_job := 20000
 FUZZ_RUNS_formula := 30000
 
-# Building is most of what a short run costs, so nothing is optimised, and the kernels' forced
-# inlining is turned off.
+# Building is most of what a short run costs, so nothing is optimised.
 FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CUDA=0 CC=$(FUZZ_CC) LDFLAGS='$(SANITIZE)' \
-  CFLAGS='-O0 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link -Dalways_inline=unused'
+  CFLAGS='-O0 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link'
 FUZZ_OPTIONS = -max_len=2048 -timeout=20 -artifact_prefix=$<-
 has_fuzzer = echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | \
   $(FUZZ_CC) -fsanitize=fuzzer,address,undefined -fopenmp -x c - -o /dev/null 2>/dev/null
