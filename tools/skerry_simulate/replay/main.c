@@ -18,8 +18,8 @@ static struct {
     sk_problem problem;
     sk_plan plan;
     sk_history history;
-    double writing,
-        written_at; /* the seconds that writing the record has taken; when it will end */
+    double writing;    /* the seconds that writing the record has taken */
+    double written_at; /* when it will end */
 } world;
 
 static sk_status read_script(FILE *file, sk_error *err) {
