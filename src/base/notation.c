@@ -49,6 +49,13 @@ const sk_term *sk_operand_start(const sk_term *last) {
     }
 }
 
+const sk_term *sk_operand_of(const sk_term *call, uint32_t operand) {
+    const sk_term *last = call - 1;
+    for (uint32_t later = operand + 1; later < sk_term_arity(call); later++)
+        last = sk_operand_start(last) - 1;
+    return last;
+}
+
 typedef struct {
     sk_text *out;
     const char *const *names, *const *own;
@@ -60,13 +67,12 @@ static void write_term(const writer *to, const sk_term *term, sk_binding needed,
 
 static void write_pattern(const writer *to, const sk_term *term, const sk_spelling *spelling,
                           bool leads) {
-    const bool binary = sk_function_arity(term->index) == 2;
-    const sk_term *operands[2] = {binary ? sk_operand_start(term - 1) - 1 : term - 1, term - 1};
     const char *at = spelling->pattern;
     for (const char *mark; (mark = strchr(at, '@')); at = mark + 2) {
-        const sk_binding needed = spelling->operands[mark[1] == 'b'];
+        const uint32_t operand = (uint32_t)(mark[1] - 'a');
+        const sk_binding needed = spelling->operands[operand];
         sk_text_append(to->out, at, (size_t)(mark - at));
-        write_term(to, operands[mark[1] == 'b'], needed,
+        write_term(to, sk_operand_of(term, operand), needed,
                    needed == SK_BINDS_NEGATIVE || (leads && mark == spelling->pattern));
     }
     sk_text_add(to->out, "%s", at);
@@ -78,18 +84,19 @@ static void write_function(const writer *to, const sk_term *term, sk_binding nee
         [SK_SUB] = {"@a - @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
         [SK_MUL] = {"@a * @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
         [SK_DIV] = {"@a / @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_POWER}}};
-    static const sk_spelling calls[] = {{.pattern = "@a"}, {.pattern = "@a, @b"}};
+    static const sk_spelling calls[] = {
+        {.pattern = "@a"}, {.pattern = "@a, @b"}, {.pattern = "@a, @b, @c"}};
     const uint32_t function = term->index;
     const sk_spelling *table = to->notation->spellings;
-    const bool built_in = function < SK_FUNCTION_COUNT;
+    const bool built_in = function < SK_FIRST_OWN;
     if (!table || !table[function].pattern)
         table = function < SK_LENGTH(operators) ? operators : NULL;
     if (!table) {
         assert(built_in || to->own);
         sk_text_add(to->out, "%s%s",
-                    built_in ? sk_function_names[function] : to->own[function - SK_FIRST_OWN],
+                    built_in ? sk_built_in_name(function) : to->own[function - SK_FIRST_OWN],
                     to->notation->open);
-        write_pattern(to, term, &calls[sk_function_arity(function) - 1], true);
+        write_pattern(to, term, &calls[sk_term_arity(term) - 1], true);
         sk_text_add(to->out, "%s", to->notation->close);
         return;
     }

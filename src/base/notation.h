@@ -12,8 +12,19 @@ typedef struct {
     double number;
 } sk_term;
 
+/* ifneg(t, a, b) is a if t < 0, and else b. Only the steps of register listings call it. */
+enum { SK_IF_NEGATIVE = SK_FUNCTION_COUNT };
+
+static inline const char *sk_built_in_name(uint32_t function) {
+    return function == SK_IF_NEGATIVE ? "ifneg" : sk_function_names[function];
+}
+
+static inline uint32_t sk_call_arity(uint32_t function) {
+    return function == SK_IF_NEGATIVE ? 3 : sk_function_arity(function);
+}
+
 static inline uint32_t sk_term_arity(const sk_term *term) {
-    return term->kind == SK_TERM_FUNCTION ? sk_function_arity(term->index) : 0;
+    return term->kind == SK_TERM_FUNCTION ? sk_call_arity(term->index) : 0;
 }
 
 /* A whole formula in reverse Polish. */
@@ -34,13 +45,21 @@ static const char *const sk_operand_names[] = {"a", "b"};
 
 /* A program as formulas. Its names number the inputs, and then the steps. With no iterations, the
  * steps run once, in order, and read only earlier ones. With them, all steps start at zero, and
- * each iteration reads only the values of the one before. A plain formula has no steps. */
+ * each iteration reads only the values of the one before. A plain formula has no steps.
+ *
+ * A register listing has at least one step and one iteration. Its steps start at zero too, but run
+ * in order, read the latest value of any step, and are each rounded to float32. */
 typedef struct {
     uint32_t step_count, iterations;
     sk_expression *steps;
     uint32_t *labels; /* step i is printed as n and labels[i] */
     sk_expression value;
+    bool registers;
 } sk_listing;
+
+static inline bool sk_steps_at_once(const sk_listing *listing) {
+    return listing->iterations && !listing->registers;
+}
 
 /* How tightly a term holds together, loosest first. */
 typedef enum {
@@ -51,11 +70,11 @@ typedef enum {
     SK_BINDS_ATOM
 } sk_binding;
 
-/* How a language writes a function. In the pattern, @a and @b stand for the operands, each of which
- * gets brackets if it binds more loosely than `operands` asks. */
+/* How a language writes a function. In the pattern, @a, @b and @c stand for the operands, each of
+ * which gets brackets if it binds more loosely than `operands` asks. */
 typedef struct {
     const char *pattern;
-    sk_binding binding, operands[2];
+    sk_binding binding, operands[3];
 } sk_spelling;
 
 /* For a pattern that brackets its operands itself. */
@@ -98,6 +117,9 @@ sk_function_set sk_expression_functions(const sk_expression *expression);
 
 /* The first term of the operand whose last term is `last`. */
 const sk_term *sk_operand_start(const sk_term *last);
+
+/* The last term of a call's operand, where the first is number 0. */
+const sk_term *sk_operand_of(const sk_term *call, uint32_t operand);
 
 /* The length of the plain name that `text` starts with: letters, digits and _, not led by a digit.
  * Any other name is written between backticks. */

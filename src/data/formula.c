@@ -10,6 +10,7 @@ typedef struct {
     sk_expression *formula;
     const char *text, *at;
     const sk_vocabulary *known;
+    bool knows_ifneg;
     int depth;
     sk_error *err;
 } parser;
@@ -36,8 +37,12 @@ static sk_status expected(const parser *in, const char *what) {
                    in->at - in->text + 1, in->at);
 }
 
+/* No calls: each name in a listing is compared with those of thousands of steps. */
 static bool spells(const char *name, const char *text, size_t length) {
-    return strlen(name) == length && memcmp(name, text, length) == 0;
+    size_t same = 0;
+    while (same < length && name[same] == text[same])
+        same++;
+    return same == length && !name[same];
 }
 
 static sk_status unknown(const parser *in, const char *kind, const char *name, size_t length,
@@ -54,6 +59,10 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
 
 static sk_status parse_sum(parser *in);
 
+static bool is_ifneg(const parser *in, const char *name, size_t length) {
+    return in->knows_ifneg && spells(sk_built_in_name(SK_IF_NEGATIVE), name, length);
+}
+
 /* Apart from parse_call(), which recurses, for the size of its frame. */
 __attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
                                                          size_t length, uint32_t *function) {
@@ -64,15 +73,25 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
     for (*function = 0; *function < SK_LENGTH(known); ++*function)
         if (known[*function] && spells(known[*function], name, length))
             return SK_OK;
-    return unknown(in, "function", name, length, known, SK_LENGTH(known));
+    *function = SK_IF_NEGATIVE;
+    known[SK_IF_NEGATIVE] = in->knows_ifneg ? sk_built_in_name(SK_IF_NEGATIVE) : NULL;
+    return is_ifneg(in, name, length)
+               ? SK_OK
+               : unknown(in, "function", name, length, known, SK_LENGTH(known));
 }
 
 static sk_status parse_call(parser *in, const char *name, size_t length) {
     uint32_t function;
     SK_TRY(find_function(in, name, length, &function));
-    SK_TRY(parse_sum(in));
-    if (sk_function_arity(function) == 2)
-        SK_TRY(take(in, ",") ? parse_sum(in) : expected(in, "a comma and a second argument"));
+    for (uint32_t given = 0; given < sk_call_arity(function); given++) {
+        if (given && !take(in, ","))
+            return expected(in, given == 1 ? "a comma and a second argument"
+                                           : "a comma and a third argument");
+        SK_TRY(parse_sum(in));
+        /* More operands than the job's own ifneg takes mean the built-in one. */
+        if (given + 1 == sk_call_arity(function) && *in->at == ',' && is_ifneg(in, name, length))
+            function = SK_IF_NEGATIVE;
+    }
     emit_function(in, function);
     return take(in, ")") ? SK_OK : expected(in, "')'");
 }
@@ -195,15 +214,25 @@ static sk_status parse_sum(parser *in) {
     return SK_OK;
 }
 
-sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
-                              const sk_vocabulary *vocabulary, sk_error *err) {
+static sk_status parse(sk_expression *expression, sk_arena *arena, const char *text,
+                       const sk_vocabulary *vocabulary, bool knows_ifneg, sk_error *err) {
     const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
     *expression = (sk_expression){SK_NEW(arena, sk_term, most), 0};
     if (!expression->terms)
         return SK_NO_MEMORY(err);
-    parser in = {expression, text, text, vocabulary, 0, err};
+    parser in = {expression, text, text, vocabulary, knows_ifneg, 0, err};
     SK_TRY(parse_sum(&in));
     return *in.at ? expected(&in, "an operator") : SK_OK;
+}
+
+sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                              const sk_vocabulary *vocabulary, sk_error *err) {
+    return parse(expression, arena, text, vocabulary, false, err);
+}
+
+sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                                 const sk_vocabulary *vocabulary, sk_error *err) {
+    return parse(expression, arena, text, vocabulary, true, err);
 }
 
 /* Replaces the operands at the end of `out` with the body, if that leaves at most `most` terms. */

@@ -23,6 +23,11 @@ typedef struct {
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err);
 
+/* The same for a step of a register listing, which may also call ifneg. If a function of the job's
+ * has that name, the number of operands tells the two apart. */
+sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                                 const sk_vocabulary *vocabulary, sk_error *err);
+
 /* A copy with each call of the job's functions replaced by its body. An operand is repeated as
  * often as the body names it; a result of more than `most` terms is refused as bad input. */
 sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,

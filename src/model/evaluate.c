@@ -31,9 +31,23 @@ static size_t depth_of(const sk_expression *expression, const sk_definitions *fu
     return most;
 }
 
+static void apply(uint32_t function, sk_precision precision, const double *const *operands,
+                  size_t rows, double *out) {
+    const double *first = operands[0], *last = operands[sk_call_arity(function) - 1];
+    if (function == SK_IF_NEGATIVE)
+        for (size_t row = 0; row < rows; row++)
+            out[row] = first[row] < 0 ? operands[1][row] : last[row];
+    else if (sk_runs_in_float32(function, precision))
+        for (size_t row = 0; row < rows; row++)
+            out[row] = (double)sk_function_apply(function, (float)first[row], (float)last[row]);
+    else
+        sk_precise_map(function, first, last, rows, out);
+}
+
 /* Uses the stack from `top` up, and leaves the value in `out`, which may be an operand. */
-static void run(const machine *on, const sk_expression *expression, const double *const *names,
-                size_t top, double *out) {
+static void run(const machine *on, const sk_expression *expression, sk_precision precision,
+                const double *const *names, size_t top, double *out) {
+    const sk_precision of_bodies = precision == SK_IN_FLOAT64 ? SK_IN_FLOAT64 : SK_IN_FLOAT32;
     const sk_term *const end = expression->terms + expression->count;
     for (const sk_term *term = expression->terms; term < end; term++, top++) {
         const uint32_t arity = sk_term_arity(term);
@@ -50,24 +64,27 @@ static void run(const machine *on, const sk_expression *expression, const double
             for (size_t row = 0; row < on->rows; row++)
                 result[row] = term->number;
         else if (term->index < SK_FIRST_OWN)
-            sk_precise_map(term->index, operands[0], operands[arity - 1], on->rows, result);
+            apply(term->index, precision, operands, on->rows, result);
         else
-            run(on, &on->functions->bodies[term->index - SK_FIRST_OWN], operands, top + arity,
-                result);
+            run(on, &on->functions->bodies[term->index - SK_FIRST_OWN], of_bodies, operands,
+                top + arity, result);
         *operands = result;
     }
+    if (precision != SK_IN_FLOAT64)
+        for (size_t row = 0; row < on->rows; row++)
+            out[row] = (double)(float)out[row];
 }
 
-/* `steps` has a block for each step, and if the listing iterates, a second set of them. */
+/* `steps` has a block for each step, and if they run at once, a second set of them. */
 static void run_steps(const machine *on, const sk_listing *listing, const double **names,
                       uint32_t inputs, block *steps) {
     const uint32_t count = listing->step_count;
-    block *now = steps, *next = listing->iterations ? steps + count : steps;
+    block *now = steps, *next = sk_steps_at_once(listing) ? steps + count : steps;
     for (uint32_t i = 0; i < count; i++)
         names[inputs + i] = memset(now[i], 0, on->rows * sizeof(double));
     for (uint32_t iteration = 0; iteration < SK_MAX(listing->iterations, 1); iteration++) {
         for (uint32_t i = 0; i < count; i++)
-            run(on, &listing->steps[i], names, 0, next[i]);
+            run(on, &listing->steps[i], sk_step_precision(listing), names, 0, next[i]);
         for (uint32_t i = 0; i < count; i++)
             names[inputs + i] = next[i];
         block *const spare = now;
@@ -90,14 +107,14 @@ sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *f
     const double **names =
         SK_NEW(&arena, const double *, (size_t)input_count + listing->step_count);
     block *steps =
-        SK_NEW(&arena, block, (size_t)listing->step_count * (listing->iterations ? 2 : 1));
+        SK_NEW(&arena, block, (size_t)listing->step_count * (sk_steps_at_once(listing) ? 2 : 1));
     const bool ready = on.stack && on.buffers && names && steps;
     for (size_t first = 0; ready && first < rows; first += BLOCK) {
         on.rows = SK_MIN(rows - first, BLOCK);
         for (uint32_t i = 0; i < input_count; i++)
             names[i] = inputs[i] ? inputs[i] + first : NULL;
         run_steps(&on, listing, names, input_count, steps);
-        run(&on, &listing->value, names, 0, values + first);
+        run(&on, &listing->value, SK_IN_FLOAT64, names, 0, values + first);
     }
     sk_arena_free(&arena);
     return ready ? SK_OK : SK_NO_MEMORY(err);

@@ -1,5 +1,6 @@
 /* A model is a solution in the user's own units, apart from any genome: what is printed, measured,
- * predicted with and exported. Its text is its stored form. All its arithmetic is float64. */
+ * predicted with and exported. Its text is its stored form. Its arithmetic is float64, but for the
+ * steps of register listings. */
 #ifndef SK_MODEL_MODEL_H
 #define SK_MODEL_MODEL_H
 
@@ -36,11 +37,36 @@ const char **sk_listing_names(const sk_listing *listing, const sk_schema *schema
 /* Its terms, over all steps and the value. */
 uint32_t sk_listing_terms(const sk_listing *listing);
 
+/* Whether step `reader` sees step `read` as the iteration before left it. The value, which is
+ * number `step_count` here, never does. */
+static inline bool sk_reads_iteration_before(const sk_listing *listing, uint32_t reader,
+                                             uint32_t read) {
+    return reader < listing->step_count && (sk_steps_at_once(listing) || read >= reader);
+}
+
 /* The functions that the model calls, and those that the bodies of these call. */
 sk_function_set sk_model_functions(const sk_model *model);
 
 /* Sets the flag of each input that the model reads, and leaves the others. */
 void sk_model_inputs(const sk_model *model, bool *read);
+
+/* How a formula is worked out. In the last two, its value is then rounded to float32. */
+typedef enum {
+    SK_IN_FLOAT64,
+    SK_AS_REGISTER, /* a step of a register listing */
+    SK_IN_FLOAT32   /* the body of a job's function that such a step calls */
+} sk_precision;
+
+static inline sk_precision sk_step_precision(const sk_listing *listing) {
+    return listing->registers ? SK_AS_REGISTER : SK_IN_FLOAT64;
+}
+
+/* Whether a function is the search's own there, on operands that are rounded to float32. A step's
+ * arithmetic need not be: one float64 operation on float32 values rounds to the same bits. */
+static inline bool sk_runs_in_float32(uint32_t function, sk_precision precision) {
+    const sk_function_set wide = SK_ARITHMETIC | 1 << SK_SQRT | 1 << SK_IF_NEGATIVE;
+    return precision == SK_IN_FLOAT32 || (precision == SK_AS_REGISTER && !(wide >> function & 1));
+}
 
 /* Gives a listing's value on `rows` rows, where input i of row r is inputs[i][r]. Only the inputs
  * that the listing names are read. The bits are the same on every machine, and threads may call it

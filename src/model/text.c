@@ -88,9 +88,10 @@ static void write_heading(sk_text *out, const sk_schema *schema, uint32_t listin
     sk_text_add(out, ":");
 }
 
-static void write_repeat(sk_text *out, uint32_t iterations) {
-    sk_text_add(out, "repeat %u time%s, from zeros, all lines at once:", iterations,
-                sk_plural(iterations));
+static void write_repeat(sk_text *out, const sk_listing *listing) {
+    sk_text_add(out, "repeat %u time%s, from zeros, %s:", listing->iterations,
+                sk_plural(listing->iterations),
+                listing->registers ? "line by line, in float32" : "all lines at once");
 }
 
 static void write_listing(sk_text *out, const sk_model *model, const sk_listing *listing,
@@ -99,7 +100,7 @@ static void write_listing(sk_text *out, const sk_model *model, const sk_listing 
     const char *const *own = model->functions ? model->functions->names : NULL;
     if (listing->iterations && listing->step_count) {
         sk_text_add(out, "%s", indent);
-        write_repeat(out, listing->iterations);
+        write_repeat(out, listing);
         sk_text_add(out, "\n");
     }
     for (uint32_t i = 0; i < listing->step_count; i++) {
@@ -184,6 +185,14 @@ static sk_status read_formula(const reader *in, const char *text, const sk_vocab
     return check_height(in, expression);
 }
 
+static sk_status read_step(const reader *in, const char *text, const sk_vocabulary *known,
+                           bool registers, sk_expression *step) {
+    if (!registers)
+        return read_formula(in, text, known, step);
+    SK_TRY(sk_register_step_parse(step, in->arena, text, known, in->err));
+    return check_height(in, step);
+}
+
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
@@ -234,16 +243,17 @@ static sk_status take_line(reader *in, sk_text *wanted) {
     return SK_OK;
 }
 
-static sk_status read_repeat(reader *in, uint32_t *iterations) {
+static sk_status read_repeat(reader *in, sk_listing *listing) {
     const char *line = in->lines[in->at];
     if (!starts_with(line, "repeat ") || !isdigit((unsigned char)line[strlen("repeat ")]))
         return SK_OK;
     const unsigned long count = strtoul(line + strlen("repeat "), NULL, 10);
     if (count < 1 || count > MOST_ITERATIONS)
         return SK_FAIL(in->err, SK_BAD_INPUT, "expected from 1 to %d repeats", MOST_ITERATIONS);
-    *iterations = (uint32_t)count;
+    listing->iterations = (uint32_t)count;
+    listing->registers = strstr(line, "line by line") != NULL;
     sk_text wanted = {0};
-    write_repeat(&wanted, *iterations);
+    write_repeat(&wanted, listing);
     return take_line(in, &wanted);
 }
 
@@ -254,6 +264,8 @@ static bool is_step(const char *line) {
 static sk_status read_labels(reader *in, sk_listing *listing) {
     while (is_step(in->lines[in->at + listing->step_count]))
         listing->step_count++;
+    if (listing->registers && listing->step_count == 0)
+        return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step");
     listing->steps = SK_NEW(in->arena, sk_expression, listing->step_count);
     listing->labels = SK_NEW(in->arena, uint32_t, listing->step_count);
     if (!listing->steps || !listing->labels)
@@ -271,7 +283,7 @@ static sk_status read_labels(reader *in, sk_listing *listing) {
 }
 
 static sk_status read_listing(reader *in, sk_listing *listing) {
-    SK_TRY(read_repeat(in, &listing->iterations));
+    SK_TRY(read_repeat(in, listing));
     SK_TRY(read_labels(in, listing));
     const uint32_t inputs = in->schema->input_count, all = inputs + listing->step_count;
     const char **names = sk_listing_names(listing, in->schema, in->arena);
@@ -283,8 +295,8 @@ static sk_status read_listing(reader *in, sk_listing *listing) {
         if (length != strlen(names[i]) || !starts_with(line, names[i]))
             return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step's name, such as %s", names[i]);
         const sk_vocabulary known = {names, listing->iterations ? all : i, in->functions};
-        SK_TRY(
-            read_formula(in, line + length + strlen(" = "), &known, &listing->steps[i - inputs]));
+        SK_TRY(read_step(in, line + length + strlen(" = "), &known, listing->registers,
+                         &listing->steps[i - inputs]));
     }
     SK_TRY(read_formula(in, in->lines[in->at], &(sk_vocabulary){names, all, in->functions},
                         &listing->value));

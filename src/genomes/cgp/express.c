@@ -43,7 +43,8 @@ static sk_status list_nodes(const sk_cgp_rules *rules, const uint32_t *genes, sk
                             rules->iterations,
                             SK_NEW(arena, sk_expression, count),
                             SK_NEW(arena, uint32_t, count),
-                            {terms, 1}};
+                            {terms, 1},
+                            false};
     if (!terms || !listing->steps || !listing->labels)
         return SK_NO_MEMORY(err);
     for (uint32_t node = 0; node < rules->nodes; node++)

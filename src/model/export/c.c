@@ -10,16 +10,19 @@ static sk_binding number(sk_text *out, double value) {
 static const sk_spellings spellings = {
     [SK_ABS] = SK_ENCLOSING("fabs(@a)", SK_BINDS_ATOM),
     [SK_MINIMUM] = SK_ENCLOSING("minimum(@a, @b)", SK_BINDS_ATOM),
-    [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM)};
+    [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM),
+    [SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM)};
 
 static const sk_language language = {
     {spellings, number, NULL, "(", ")", true}, "const double ", ";", NULL};
 
-static const char *const helpers[SK_FUNCTION_COUNT] = {
+static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(double a, double b) { return b == 0 ? 0 : a / b; }",
     [SK_SQUARE] = "square(double a) { return a * a; }",
     [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
-    [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }"};
+    [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }",
+    [SK_IF_NEGATIVE] = "ifneg(double t, double a, double b) { return t < 0 ? a : b; }",
+    [SK_TO_FLOAT32] = "f32(double a) { return (double)(float)a; }"};
 
 static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
     sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",
@@ -44,15 +47,15 @@ static void write_head(sk_text *out, const sk_schema *schema) {
         write_texts(out, "classes", schema->classes, schema->class_count);
 }
 
-static sk_status write_functions(sk_code *code) {
+static sk_status write_functions(sk_code *code, bool float32) {
     sk_text *out = code->to->out;
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
-        if (!code->own[i])
+        if (!code->own[float32][i])
             continue;
         const bool binary = sk_function_arity(SK_FIRST_OWN + i) == 2;
-        sk_text_add(out, "static double %s(double a%s) {\n    (void)a%s;\n", code->own[i],
+        sk_text_add(out, "static double %s(double a%s) {\n    (void)a%s;\n", code->own[float32][i],
                     binary ? ", double b" : "", binary ? ", (void)b" : "");
-        SK_TRY(sk_code_body(code, i));
+        SK_TRY(sk_code_body(code, i, float32));
         sk_text_add(out, "}\n\n");
     }
     return SK_OK;
@@ -64,13 +67,17 @@ static sk_status write_listing(sk_code *code, uint32_t k) {
     sk_text_add(out, "static double formula_%u(const double *x) {\n    (void)x;\n", k);
     if (listing->step_count)
         sk_text_add(out, "    double n[%u] = {0};\n    (void)n;\n", listing->step_count);
-    const bool loop = listing->step_count && listing->iterations;
+    const bool loop = listing->step_count && listing->iterations,
+               at_once = loop && sk_steps_at_once(listing);
     if (loop)
-        sk_text_add(out, "    for (long i = 0; i < %u; i++) {\n        double next[%u];\n",
-                    listing->iterations, listing->step_count);
+        sk_text_add(out, "    for (long i = 0; i < %u; i++) {\n", listing->iterations);
+    if (at_once)
+        sk_text_add(out, "        double next[%u];\n", listing->step_count);
     SK_TRY(sk_code_steps(code, listing));
+    if (at_once)
+        sk_text_add(out, "        memcpy(n, next, sizeof n);\n");
     if (loop)
-        sk_text_add(out, "        memcpy(n, next, sizeof n);\n    }\n");
+        sk_text_add(out, "    }\n");
     SK_TRY(sk_code_return(code, listing));
     sk_text_add(out, "}\n\n");
     return SK_OK;
@@ -83,10 +90,11 @@ static sk_status write_formulas(const sk_export *to) {
     aside.out = &formulas;
     sk_code code;
     sk_status status = sk_code_start(&code, &aside, &language);
-    status = status ? status : write_functions(&code);
+    status = status ? status : write_functions(&code, false);
+    status = status ? status : write_functions(&code, true);
     for (uint32_t k = 0; status == SK_OK && k < sk_model_listings(to->model->schema); k++)
         status = write_listing(&code, k);
-    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+    for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
         if (helpers[f] && code.called >> f & 1)
             sk_text_add(to->out, "static double %s\n\n", helpers[f]);
     sk_text_append(to->out, sk_text_get(&formulas), formulas.length);

@@ -1,7 +1,5 @@
 #include "model/export/code.h"
 
-#include "model/export/rewrite.h"
-
 /* Compilers and Python refuse brackets nested some hundreds deep. */
 enum { HEIGHT = 32 };
 
@@ -12,32 +10,55 @@ static const char *numbered(const sk_code *code, const char *before, uint32_t nu
     return sk_text_keep(&text, code->to->arena);
 }
 
-sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
+/* What the steps of register listings call, or else what all other formulas do. */
+static sk_function_set called_in(const sk_model *model, bool registers) {
+    sk_function_set set = 0;
+    for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
+        const sk_listing *listing = &model->listings[k];
+        set |= registers ? 0 : sk_expression_functions(&listing->value);
+        for (uint32_t i = 0; listing->registers == registers && i < listing->step_count; i++)
+            set |= sk_expression_functions(&listing->steps[i]);
+    }
+    return set;
+}
+
+static sk_status name_functions(sk_code *code, bool float32) {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    *code = (sk_code){.to = to, .language = language};
-    const sk_function_set called = sk_model_functions(to->model);
+    const sk_export *to = code->to;
+    const sk_function_set called = called_in(to->model, float32);
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
         if (!(called >> (SK_FIRST_OWN + i) & 1))
             continue;
         const char *name = to->model->functions->names[i];
         sk_text text = {0};
+        sk_text_add(&text, float32 ? "own32_" : "own_");
         if (name[strspn(name, safe)])
-            sk_text_add(&text, "own_%u", i);
+            sk_text_add(&text, "%u", i);
         else
-            sk_text_add(&text, "own_%s", name);
-        if (!(code->own[i] = sk_text_keep(&text, to->arena)))
+            sk_text_add(&text, "%s", name);
+        if (!(code->own[float32][i] = sk_text_keep(&text, to->arena)))
             return SK_NO_MEMORY(to->err);
     }
     return SK_OK;
 }
 
+sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
+    *code = (sk_code){.to = to, .language = language};
+    SK_TRY(name_functions(code, false));
+    return name_functions(code, true);
+}
+
 /* Adds `target` and the formula, after a statement for each piece of it that is too deep. */
 static sk_status assign(sk_code *code, const char *indent, const char *target,
-                        const sk_expression *expression) {
+                        const sk_expression *expression, sk_precision precision) {
     const sk_export *to = code->to;
     const sk_language *language = code->language;
+    const uint32_t first_rounded = precision == SK_IN_FLOAT32 ? 0 : to->model->schema->input_count;
+    sk_expression spelt;
     sk_pieces pieces;
-    SK_TRY(sk_cut_formula(&pieces, to->arena, expression, HEIGHT, code->name_count, to->err));
+    SK_TRY(sk_spell_roundings(&spelt, to->arena, expression, precision, first_rounded, to->err));
+    SK_TRY(
+        sk_cut_formula(&pieces, to->arena, &spelt, precision, HEIGHT, code->name_count, to->err));
     for (uint32_t i = 0; i < pieces.count; i++) {
         const sk_expression *piece = &pieces.items[i];
         const bool last = i + 1 == pieces.count;
@@ -50,7 +71,8 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
             language->constant && piece->terms[piece->count - 1].kind == SK_TERM_NUMBER;
         sk_text_add(to->out, "%s%s%s%s%s%s", indent, last ? "" : language->declare, name,
                     last ? "" : " = ", wrap ? language->constant : "", wrap ? "(" : "");
-        sk_write_expression(to->out, piece, code->names, code->own, &language->notation);
+        sk_write_expression(to->out, piece, code->names, code->own[precision != SK_IN_FLOAT64],
+                            &language->notation);
         sk_text_add(to->out, "%s%s\n", wrap ? ")" : "", language->end);
     }
     return SK_OK;
@@ -64,11 +86,11 @@ static sk_status start_function(sk_code *code, uint32_t names, uint32_t terms) {
     return code->names ? SK_OK : SK_NO_MEMORY(code->to->err);
 }
 
-sk_status sk_code_body(sk_code *code, uint32_t index) {
+sk_status sk_code_body(sk_code *code, uint32_t index, bool float32) {
     const sk_expression *body = &code->to->model->functions->bodies[index];
     SK_TRY(start_function(code, 2, body->count));
     memcpy(code->names, sk_operand_names, sizeof sk_operand_names);
-    return assign(code, "    ", "return ", body);
+    return assign(code, "    ", "return ", body, float32 ? SK_IN_FLOAT32 : SK_IN_FLOAT64);
 }
 
 sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
@@ -81,12 +103,13 @@ sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
     const bool loop = listing->iterations;
     for (uint32_t i = 0; i < listing->step_count; i++)
         SK_TRY(assign(code, loop ? "        " : "    ",
-                      numbered(code, loop ? "next[" : "n[", i, "] = "), &listing->steps[i]));
+                      numbered(code, sk_steps_at_once(listing) ? "next[" : "n[", i, "] = "),
+                      &listing->steps[i], sk_step_precision(listing)));
     return SK_OK;
 }
 
 sk_status sk_code_return(sk_code *code, const sk_listing *listing) {
-    return assign(code, "    ", "return ", &listing->value);
+    return assign(code, "    ", "return ", &listing->value, SK_IN_FLOAT64);
 }
 
 sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan) {

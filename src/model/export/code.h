@@ -4,6 +4,7 @@
 #define SK_MODEL_EXPORT_CODE_H
 
 #include "model/export/export.h"
+#include "model/export/rewrite.h"
 
 typedef struct {
     sk_notation notation;
@@ -15,18 +16,19 @@ typedef struct {
     const sk_export *to;
     const sk_language *language;
     sk_function_set called; /* by the statements so far, which have their constants folded */
-    const char *own[SK_OWN_FUNCTIONS]; /* identifiers for the job's functions; NULL if not called */
-    const char **names;                /* of the function that is being written */
+    /* Identifiers for the job's functions, in float64 and then in float32; NULL if not called. */
+    const char *own[2][SK_OWN_FUNCTIONS];
+    const char **names; /* of the function that is being written */
     uint32_t name_count, temporaries;
 } sk_code;
 
 sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language);
 
 /* Adds the statements of the job's function `index`, whose operands are a and b. */
-sk_status sk_code_body(sk_code *code, uint32_t index);
+sk_status sk_code_body(sk_code *code, uint32_t index, bool float32);
 
-/* Adds the statements that set each step once: in `n`, or if the listing iterates, in `next` and
- * indented for a loop. */
+/* Adds the statements that set each step once: in `n`, or if they run at once, in `next`. If the
+ * listing iterates, they are indented for a loop. */
 sk_status sk_code_steps(sk_code *code, const sk_listing *listing);
 
 /* After sk_code_steps(): adds the statements that return the listing's value. */

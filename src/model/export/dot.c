@@ -6,7 +6,7 @@ typedef struct {
     const char *const *names;
     uint32_t leaves; /* the names below this are drawn where they are read; the rest are steps */
     uint32_t group;  /* a listing, or a function of the job's */
-    bool cyclic;
+    const sk_listing *listing; /* NULL for a function */
 } drawing;
 
 /* Graphviz reads \\ as an escape in a label, and & as the start of an entity. */
@@ -35,7 +35,7 @@ static void write_node(const drawing *on, uint32_t formula, uint32_t place, cons
         write_label(out, "",
                     term->index < SK_LENGTH(signs) ? signs[term->index]
                     : term->index < SK_FIRST_OWN
-                        ? sk_function_names[term->index]
+                        ? sk_built_in_name(term->index)
                         : on->to->model->functions->names[term->index - SK_FIRST_OWN],
                     "ellipse");
     }
@@ -53,10 +53,19 @@ static void end_edge(const drawing *on, uint32_t formula, const sk_expression *e
         sk_text_add(out, " -> h%u_%u", on->group, term->index - on->leaves);
     else
         sk_text_add(out, " -> t%u_%u_%td", on->group, formula, term - expression->terms);
-    const bool earlier = on->cyclic && is_step(on, term);
+    const bool earlier = on->listing && is_step(on, term) &&
+                         sk_reads_iteration_before(on->listing, formula, term->index - on->leaves);
     if (earlier || *label)
         sk_text_add(out, " [style=%s, label=\"%s\"]", earlier ? "dashed" : "solid", label);
     sk_text_add(out, ";\n");
+}
+
+/* Empty where the order of the operands does not matter. */
+static const char *operand_label(const sk_term *call, uint32_t operand) {
+    if (call->index == SK_IF_NEGATIVE)
+        return operand ? sk_operand_names[operand - 1] : "t";
+    const bool ordered = sk_term_arity(call) == 2 && call->index != SK_ADD && call->index != SK_MUL;
+    return ordered ? sk_operand_names[operand] : "";
 }
 
 /* Draws a formula under a head, which says `before` and `name`. */
@@ -71,13 +80,9 @@ static void draw(const drawing *on, uint32_t formula, const sk_expression *expre
         const sk_term *term = &expression->terms[i];
         if (!is_step(on, term))
             write_node(on, formula, i, term);
-        const uint32_t arity = sk_term_arity(term);
-        const bool ordered = arity == 2 && term->index != SK_ADD && term->index != SK_MUL;
-        for (uint32_t j = 0; j < arity; j++) {
+        for (uint32_t j = 0; j < sk_term_arity(term); j++) {
             sk_text_add(out, "  t%u_%u_%u", on->group, formula, i);
-            end_edge(on, formula, expression,
-                     j + 1 < arity ? sk_operand_start(term - 1) - 1 : term - 1,
-                     ordered ? sk_operand_names[j] : "");
+            end_edge(on, formula, expression, sk_operand_of(term, j), operand_label(term, j));
         }
     }
 }
@@ -85,19 +90,19 @@ static void draw(const drawing *on, uint32_t formula, const sk_expression *expre
 static sk_status draw_listing(const sk_export *to, uint32_t k) {
     const sk_schema *schema = to->model->schema;
     const sk_listing *listing = &to->model->listings[k];
-    drawing on = {to, sk_listing_names(listing, schema, to->arena), schema->input_count, k,
-                  listing->iterations};
+    const drawing on = {to, sk_listing_names(listing, schema, to->arena), schema->input_count, k,
+                        listing};
     if (!on.names)
         return SK_NO_MEMORY(to->err);
-    if (on.cyclic)
+    if (listing->iterations)
         sk_text_add(to->out,
-                    "  subgraph cluster_%u {\n  label=\"%u iteration%s from zeros; a dashed edge "
+                    "  subgraph cluster_%u {\n  label=\"%u iteration%s from zeros%s; a dashed edge "
                     "reads the one before\";\n",
-                    k, listing->iterations, sk_plural(listing->iterations));
+                    k, listing->iterations, sk_plural(listing->iterations),
+                    listing->registers ? ", in float32" : "");
     for (uint32_t i = 0; i < listing->step_count; i++)
         draw(&on, i, &listing->steps[i], "", on.names[on.leaves + i]);
-    sk_text_add(to->out, "%s", on.cyclic ? "  }\n" : "");
-    on.cyclic = false;
+    sk_text_add(to->out, "%s", listing->iterations ? "  }\n" : "");
     const uint32_t classes = schema->class_count;
     draw(&on, listing->step_count, &listing->value, classes ? "log-odds of " : "",
          classes ? schema->classes[classes == 2 ? 1 : k] : schema->names[schema->input_count]);
@@ -110,7 +115,7 @@ sk_status sk_export_dot(const sk_export *to) {
     for (uint32_t k = 0; k < listings; k++)
         SK_TRY(draw_listing(to, k));
     const sk_function_set called = sk_model_functions(to->model);
-    const drawing on = {to, sk_operand_names, SK_LENGTH(sk_operand_names), listings, false};
+    const drawing on = {to, sk_operand_names, SK_LENGTH(sk_operand_names), listings, NULL};
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
         if (called >> (SK_FIRST_OWN + i) & 1)
             draw(&on, i, &to->model->functions->bodies[i], "function ",

@@ -72,7 +72,9 @@ static const sk_spellings spellings = {
     [SK_POW] = {"@a^{@b}", SK_BINDS_POWER, {SK_BINDS_ATOM}},
     [SK_SIN] = CALL("\\sin"),
     [SK_COS] = CALL("\\cos"),
-    [SK_TANH] = CALL("\\tanh")};
+    [SK_TANH] = CALL("\\tanh"),
+    [SK_IF_NEGATIVE] =
+        SK_ENCLOSING("\\operatorname{ifneg}\\left(@a, @b, @c\\right)", SK_BINDS_POWER)};
 
 static const sk_notation notation = {spellings, number, write_name, "\\left(", "\\right)", true};
 
@@ -100,8 +102,9 @@ static sk_status write_listing(page *on, uint32_t k) {
         return SK_NO_MEMORY(on->to->err);
     if (listing->iterations) {
         start_line(on);
-        sk_text_add(out, "&\\text{repeat %u time%s, from zeros, all at once:}", listing->iterations,
-                    sk_plural(listing->iterations));
+        sk_text_add(out, "&\\text{repeat %u time%s, from zeros, %s:}", listing->iterations,
+                    sk_plural(listing->iterations),
+                    listing->registers ? "line by line, in float32" : "all at once");
     }
     for (uint32_t i = 0; i < listing->step_count; i++) {
         start_line(on);
@@ -133,6 +136,11 @@ static void write_definitions(page *on, sk_function_set called) {
         start_line(on);
         sk_text_add(on->to->out, "\\operatorname{pdiv}(a, b) &= \\begin{cases} 0 & b = 0 \\\\ "
                                  "a / b & b \\neq 0 \\end{cases}");
+    }
+    if (called >> SK_IF_NEGATIVE & 1) {
+        start_line(on);
+        sk_text_add(on->to->out, "\\operatorname{ifneg}(t, a, b) &= \\begin{cases} a & t < 0 \\\\ "
+                                 "b & \\text{otherwise} \\end{cases}");
     }
 }
 

@@ -14,16 +14,18 @@ static const sk_spellings spellings = {
     [SK_MAXIMUM] = CALL("maximum(@a, @b)"), [SK_EXP] = CALL("np.exp(@a)"),
     [SK_LOG] = CALL("np.log(@a)"),          [SK_POW] = CALL("np.power(@a, @b)"),
     [SK_SIN] = CALL("np.sin(@a)"),          [SK_COS] = CALL("np.cos(@a)"),
-    [SK_TANH] = CALL("np.tanh(@a)")};
+    [SK_TANH] = CALL("np.tanh(@a)"),        [SK_TO_FLOAT32] = CALL("f32(@a)")};
 
 /* Python's own floats raise an exception on division by zero. */
 static const sk_language language = {
     {spellings, number, NULL, "(", ")", true}, "", "", "np.float64"};
 
-static const char *const helpers[SK_FUNCTION_COUNT] = {
+static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
     [SK_MINIMUM] = "minimum(a, b):\n    return np.where(a < b, a, b)",
-    [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)"};
+    [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)",
+    [SK_IF_NEGATIVE] = "ifneg(t, a, b):\n    return np.where(t < 0, a, b)",
+    [SK_TO_FLOAT32] = "f32(a):\n    return np.asarray(a, np.float32).astype(np.float64)"};
 
 static const char reading[] =
     "def columns_of(X):\n"
@@ -167,16 +169,16 @@ static void write_head(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "\n\n");
 }
 
-static sk_status write_functions(sk_code *code) {
+static sk_status write_functions(sk_code *code, bool float32) {
     sk_text *out = code->to->out;
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
-        if (!code->own[i])
+        if (!code->own[float32][i])
             continue;
-        sk_text_add(out, "def %s%s\n", code->own[i],
+        sk_text_add(out, "def %s%s\n", code->own[float32][i],
                     sk_function_arity(SK_FIRST_OWN + i) == 2
                         ? "(a, b):\n    a, b = np.asarray(a), np.asarray(b)"
                         : "(a):\n    a = np.asarray(a)");
-        SK_TRY(sk_code_body(code, i));
+        SK_TRY(sk_code_body(code, i, float32));
         sk_text_add(out, "\n\n");
     }
     return SK_OK;
@@ -188,11 +190,14 @@ static sk_status write_listing(sk_code *code, uint32_t k) {
     sk_text_add(out, "def formula_%u(x):\n", k);
     if (listing->step_count)
         sk_text_add(out, "    n = [np.float64(0.0)] * %u\n", listing->step_count);
-    const bool loop = listing->step_count && listing->iterations;
+    const bool loop = listing->step_count && listing->iterations,
+               at_once = loop && sk_steps_at_once(listing);
     if (loop)
-        sk_text_add(out, "    for _ in range(%u):\n        next = list(n)\n", listing->iterations);
+        sk_text_add(out, "    for _ in range(%u):\n", listing->iterations);
+    if (at_once)
+        sk_text_add(out, "        next = list(n)\n");
     SK_TRY(sk_code_steps(code, listing));
-    if (loop)
+    if (at_once)
         sk_text_add(out, "        n = next\n");
     SK_TRY(sk_code_return(code, listing));
     sk_text_add(out, "\n\n");
@@ -204,10 +209,11 @@ sk_status sk_export_python(const sk_export *to) {
     sk_code code;
     SK_TRY(sk_code_start(&code, to, &language));
     write_head(to->out, schema);
-    SK_TRY(write_functions(&code));
+    SK_TRY(write_functions(&code, false));
+    SK_TRY(write_functions(&code, true));
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         SK_TRY(write_listing(&code, k));
-    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+    for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
         if (helpers[f] && code.called >> f & 1)
             sk_text_add(to->out, "def %s\n\n\n", helpers[f]);
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)

@@ -16,9 +16,63 @@ static sk_term *put_number(sk_term *place, double number) {
     return put(place, (sk_term){SK_TERM_NUMBER, 0, number});
 }
 
+/* Rounds the operand that ends at `last`, unless it is a float32, and gives the formula's new end.
+ */
+static sk_term *round_operand(sk_term *last, sk_term *end, uint32_t first_rounded) {
+    if (last->kind == SK_TERM_NAME ? last->index >= first_rounded
+                                   : last->kind == SK_TERM_FUNCTION && last->index >= SK_TO_FLOAT32)
+        return end;
+    memmove(last + 2, last + 1, (size_t)(end - last - 1) * sizeof *last);
+    last[1] = (sk_term){SK_TERM_FUNCTION, SK_TO_FLOAT32, 0};
+    return end + 1;
+}
+
+sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
+                             sk_precision precision, uint32_t first_rounded, sk_error *err) {
+    sk_term *const terms = SK_NEW(arena, sk_term, 2 * (size_t)expression->count), *end = terms;
+    if (!terms)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < expression->count; i++) {
+        const sk_term term = expression->terms[i];
+        end = put(end, term);
+        if (term.kind != SK_TERM_FUNCTION || !sk_runs_in_float32(term.index, precision))
+            continue;
+        for (uint32_t j = 0; j < sk_term_arity(&term); j++)
+            end = round_operand((sk_term *)sk_operand_of(end - 1, j), end, first_rounded);
+        end = round_operand(end - 1, end, first_rounded);
+    }
+    if (precision != SK_IN_FLOAT64)
+        end = round_operand(end - 1, end, first_rounded);
+    *spelt = (sk_expression){terms, (uint32_t)(end - terms)};
+    return SK_OK;
+}
+
+static double value_of(uint32_t function, sk_precision precision, double a, double b) {
+    if (function == SK_TO_FLOAT32)
+        return (double)(float)a;
+    return sk_runs_in_float32(function, precision)
+               ? (double)sk_function_apply(function, (float)a, (float)b)
+               : sk_precise_apply(function, a, b);
+}
+
+/* As fold(), for ifneg. */
+static sk_term *fold_choice(sk_term call, sk_term *end) {
+    *end = call;
+    sk_term *test = (sk_term *)sk_operand_of(end, 0);
+    if (test->kind != SK_TERM_NUMBER)
+        return end + 1;
+    const sk_term *last = sk_operand_of(end, test->number < 0 ? 1 : 2),
+                  *first = sk_operand_start(last);
+    const size_t count = (size_t)(last - first) + 1;
+    memmove(test, first, count * sizeof *test);
+    return test + count;
+}
+
 /* Applies a built-in function to the operands that end before `end`, and gives their new end. */
-static sk_term *fold(sk_term call, sk_term *end) {
+static sk_term *fold(sk_term call, sk_precision precision, sk_term *end) {
     const uint32_t function = call.index;
+    if (function == SK_IF_NEGATIVE)
+        return fold_choice(call, end);
     sk_term *b = end - 1, *a = b;
     if (sk_function_arity(function) == 2)
         a = (sk_term *)sk_operand_start(b) - 1;
@@ -26,7 +80,7 @@ static sk_term *fold(sk_term call, sk_term *end) {
     const bool by_constant =
         (function == SK_DIV || function == SK_PDIV) && b->kind == SK_TERM_NUMBER;
     if (a->kind == SK_TERM_NUMBER && b->kind == SK_TERM_NUMBER)
-        return put_number(a, sk_precise_apply(function, a->number, b->number));
+        return put_number(a, value_of(function, precision, a->number, b->number));
     if (compares && is_nan(a)) {
         memmove(a, a + 1, (size_t)(b - a) * sizeof *a);
         return b;
@@ -44,18 +98,18 @@ static sk_term *fold(sk_term call, sk_term *end) {
     return put(end, call);
 }
 
-void sk_fold_constants(sk_expression *expression) {
+void sk_fold_constants(sk_expression *expression, sk_precision precision) {
     sk_term *end = expression->terms;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term term = expression->terms[i];
-        const bool built_in = term.kind == SK_TERM_FUNCTION && term.index < SK_FUNCTION_COUNT;
-        end = built_in ? fold(term, end) : put(end, term);
+        const bool built_in = term.kind == SK_TERM_FUNCTION && term.index < SK_FIRST_OWN;
+        end = built_in ? fold(term, precision, end) : put(end, term);
     }
     expression->count = (uint32_t)(end - expression->terms);
 }
 
 sk_status sk_cut_formula(sk_pieces *pieces, sk_arena *arena, const sk_expression *expression,
-                         uint32_t height, uint32_t first, sk_error *err) {
+                         sk_precision precision, uint32_t height, uint32_t first, sk_error *err) {
     const size_t size = expression->count;
     sk_expression whole = {SK_NEW(arena, sk_term, size), expression->count};
     sk_term *room = SK_NEW(arena, sk_term, 2 * size);
@@ -64,13 +118,15 @@ sk_status sk_cut_formula(sk_pieces *pieces, sk_arena *arena, const sk_expression
     if (!whole.terms || !room || !heights || !pieces->items)
         return SK_NO_MEMORY(err);
     memcpy(whole.terms, expression->terms, size * sizeof(sk_term));
-    sk_fold_constants(&whole);
+    sk_fold_constants(&whole, precision);
     uint32_t kept = 0, depth = 0;
     for (uint32_t i = 0; i < whole.count; i++) {
         const uint32_t arity = sk_term_arity(&whole.terms[i]);
         whole.terms[kept++] = whole.terms[i];
         depth -= arity;
-        uint32_t own = arity ? 1 + SK_MAX(heights[depth], heights[depth + arity - 1]) : 0;
+        uint32_t own = 0;
+        for (uint32_t j = 0; j < arity; j++)
+            own = SK_MAX(own, 1 + heights[depth + j]);
         if (own == height && i + 1 < whole.count) {
             const sk_term *start = sk_operand_start(&whole.terms[kept - 1]);
             const uint32_t count = (uint32_t)(whole.terms + kept - start);
@@ -93,17 +149,22 @@ typedef struct {
     uint32_t inputs, most;
 } expansion;
 
-/* `depth` counts the steps that led here, which in a listing that iterates are its iterations. */
-static bool expand(const expansion *own, const sk_expression *expression, uint32_t depth) {
-    const uint32_t iterations = own->listing->iterations;
+/* Adds step `at`, or after the last step the value, as it is in `iteration`, of which the first is
+ * 1. `depth` counts the steps that led here. */
+static bool expand(const expansion *own, uint32_t at, uint32_t iteration, uint32_t depth) {
+    const sk_listing *listing = own->listing;
+    const sk_expression *expression =
+        at < listing->step_count ? &listing->steps[at] : &listing->value;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
         const bool step = term->kind == SK_TERM_NAME && term->index >= own->inputs;
         if (own->out->count == own->most || depth == SK_MAX_HEIGHT)
             return false;
-        if (!step || (iterations && depth == iterations))
+        const uint32_t read = term->index - own->inputs,
+                       then = iteration - (step && sk_reads_iteration_before(listing, at, read));
+        if (!step || then == 0)
             own->out->terms[own->out->count++] = step ? (sk_term){SK_TERM_NUMBER, 0, 0} : *term;
-        else if (!expand(own, &own->listing->steps[term->index - own->inputs], depth + 1))
+        else if (!expand(own, read, then, depth + 1))
             return false;
     }
     return true;
@@ -112,5 +173,6 @@ static bool expand(const expansion *own, const sk_expression *expression, uint32
 bool sk_expand_listing(sk_expression *formula, uint32_t most, const sk_listing *listing,
                        uint32_t inputs) {
     formula->count = 0;
-    return expand(&(expansion){listing, formula, inputs, most}, &listing->value, 0);
+    return expand(&(expansion){listing, formula, inputs, most}, listing->step_count,
+                  SK_MAX(listing->iterations, 1), 0);
 }

@@ -4,9 +4,17 @@
 
 #include "model/model.h"
 
+/* A function of one operand that rounds it to float32, for languages to spell. */
+enum { SK_TO_FLOAT32 = SK_IF_NEGATIVE + 1 };
+
+/* A copy that calls SK_TO_FLOAT32 wherever `precision` rounds, so that float64 operations give its
+ * value. Names from `first_rounded` on, and the job's functions, must give float32 values. */
+sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
+                             sk_precision precision, uint32_t first_rounded, sk_error *err);
+
 /* In place: works out the built-in functions that constants decide, and leaves no division by a
- * constant zero and no pdiv by any constant. */
-void sk_fold_constants(sk_expression *expression);
+ * constant zero and no pdiv by any constant. Any roundings must be spelt. */
+void sk_fold_constants(sk_expression *expression, sk_precision precision);
 
 /* A formula in pieces, of which the last is the whole. */
 typedef struct {
@@ -17,10 +25,10 @@ typedef struct {
 /* Cuts a folded copy into pieces with at most `height` levels of functions. Later pieces read piece
  * i as name `first + i`. */
 sk_status sk_cut_formula(sk_pieces *pieces, sk_arena *arena, const sk_expression *expression,
-                         uint32_t height, uint32_t first, sk_error *err);
+                         sk_precision precision, uint32_t height, uint32_t first, sk_error *err);
 
 /* Writes a listing as one formula of its inputs, in `formula`, which has room for `most` terms.
- * Says whether that was enough. */
+ * Says whether that was enough. The roundings of a register listing are lost. */
 bool sk_expand_listing(sk_expression *formula, uint32_t most, const sk_listing *listing,
                        uint32_t inputs);
 

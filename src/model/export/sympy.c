@@ -51,6 +51,7 @@ static const sk_spellings spellings = {
     [SK_ABS] = SK_ENCLOSING("Abs(@a)", SK_BINDS_ATOM),
     [SK_MINIMUM] = SK_ENCLOSING("Min(@a, @b)", SK_BINDS_ATOM),
     [SK_MAXIMUM] = SK_ENCLOSING("Max(@a, @b)", SK_BINDS_ATOM),
+    [SK_IF_NEGATIVE] = SK_ENCLOSING("Piecewise((@b, @a < 0), (@c, True))", SK_BINDS_ATOM),
     [EXACT_MINIMUM] = SK_ENCLOSING("Piecewise((@a, @a < @b), (@b, True))", SK_BINDS_ATOM),
     [EXACT_MAXIMUM] = SK_ENCLOSING("Piecewise((@a, @a > @b), (@b, True))", SK_BINDS_ATOM)};
 
@@ -61,7 +62,18 @@ typedef struct {
     double written; /* terms, counting those that are repeated */
     bool may_be_nan, has_cases;
     bool keeps_nan; /* SymPy may give NaN where Skerry has a number */
+    bool has_ifneg, needs_definitions;
 } shape;
+
+static shape joined(shape a, shape b) {
+    return (shape){SK_MAX(a.height, b.height),
+                   a.written + b.written,
+                   a.may_be_nan || b.may_be_nan,
+                   a.has_cases || b.has_cases,
+                   a.keeps_nan || b.keeps_nan,
+                   a.has_ifneg || b.has_ifneg,
+                   a.needs_definitions || b.needs_definitions};
+}
 
 /* SymPy takes a power of each case of a Piecewise, and cannot lambdify what it makes of 1 / 0. */
 static void hide_zeros(sk_term *last) {
@@ -71,14 +83,17 @@ static void hide_zeros(sk_term *last) {
             term->index = DIVIDING_PDIV;
 }
 
-/* Chooses the spelling of a call, whose operands have these shapes. */
+/* Chooses the spelling of a call, from the shapes of its first operand and of the rest. */
 static shape spell_call(sk_term *call, shape a, shape b) {
     const sk_function_set partial =
         1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW | 1 << SK_EXP;
     const uint32_t function = call->index;
-    shape own = {1 + SK_MAX(a.height, b.height), 1 + a.written + b.written,
-                 a.may_be_nan || b.may_be_nan || partial >> function & 1,
-                 a.has_cases || b.has_cases, a.keeps_nan || b.keeps_nan};
+    shape own = joined(a, b);
+    own.height++;
+    own.written++;
+    own.may_be_nan |= partial >> function & 1;
+    /* SymPy would apply it to each case, which may be a constant outside its domain. */
+    own.needs_definitions |= own.has_ifneg && (partial | 1 << SK_PDIV) >> function & 1;
     if ((function == SK_DIV || function == SK_PDIV) && b.has_cases)
         hide_zeros(call - 1);
     if (function == SK_POW && a.has_cases)
@@ -96,13 +111,17 @@ static shape spell_call(sk_term *call, shape a, shape b) {
         }
         own.may_be_nan = own.has_cases || b.may_be_nan;
         own.has_cases = true;
+    } else if (function == SK_IF_NEGATIVE) {
+        /* It has no spelling without a condition, and SymPy refuses to compare a NaN. */
+        own.needs_definitions |= a.has_cases || a.may_be_nan;
+        own.has_cases = own.has_ifneg = true;
     }
     return own;
 }
 
 /* Readies a formula with no functions of the job's for `notation`, in place. */
 static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
-    sk_fold_constants(expression);
+    sk_fold_constants(expression, SK_IN_FLOAT64);
     shape *const stack = SK_NEW(to->arena, shape, expression->count), *top = stack;
     if (!stack)
         return SK_NO_MEMORY(to->err);
@@ -111,7 +130,10 @@ static sk_status spell(const sk_export *to, sk_expression *expression, shape *wh
         const bool step =
             term->kind == SK_TERM_NAME && term->index >= to->model->schema->input_count;
         top -= arity;
-        *top = arity ? spell_call(term, top[0], arity == 2 ? top[1] : (shape){0})
+        shape rest = {0};
+        for (uint32_t j = 1; j < arity; j++)
+            rest = joined(rest, top[j]);
+        *top = arity ? spell_call(term, top[0], rest)
                      : (shape){.written = 1, .may_be_nan = step || isnan(term->number)};
         top++;
     }
@@ -119,7 +141,7 @@ static sk_status spell(const sk_export *to, sk_expression *expression, shape *wh
     return SK_OK;
 }
 
-/* Leaves `formula` with no terms if the listing is too large for one expression. */
+/* Leaves `formula` with no terms if the listing is too large or tangled for one expression. */
 static sk_status expand(const sk_export *to, const sk_listing *listing, sk_expression *formula,
                         shape *whole) {
     const uint32_t most = SPARE_TERMS + 8 * sk_listing_terms(listing);
@@ -133,7 +155,7 @@ static sk_status expand(const sk_export *to, const sk_listing *listing, sk_expre
     if (status != SK_OK)
         return status == SK_BAD_INPUT ? SK_OK : status;
     SK_TRY(spell(to, &plain, whole));
-    if (whole->height <= MOST_HEIGHT && whole->written <= most)
+    if (whole->height <= MOST_HEIGHT && whole->written <= most && !whole->needs_definitions)
         *formula = plain;
     return SK_OK;
 }
@@ -182,7 +204,8 @@ static sk_status define_piece(definer *own, const sk_expression *piece, meaning 
 /* A definition for each function, so that no Piecewise holds another. */
 static sk_status define(definer *own, const sk_expression *expression, meaning *result) {
     sk_pieces pieces;
-    SK_TRY(sk_cut_formula(&pieces, own->to->arena, expression, 1, own->name_count, own->to->err));
+    SK_TRY(sk_cut_formula(&pieces, own->to->arena, expression, SK_IN_FLOAT64, 1, own->name_count,
+                          own->to->err));
     for (uint32_t i = 0; i < pieces.count; i++)
         SK_TRY(define_piece(own, &pieces.items[i],
                             i + 1 < pieces.count ? &own->meanings[own->name_count + i] : result));
@@ -207,8 +230,9 @@ static sk_status define_listing(definer *own, const sk_listing *listing, meaning
     meaning *steps = own->meanings + schema->input_count;
     for (uint32_t iteration = 0; iteration < iterations; iteration++) {
         for (uint32_t i = 0; i < count; i++)
-            SK_TRY(define(own, &listing->steps[i], listing->iterations ? &next[i] : &steps[i]));
-        if (listing->iterations)
+            SK_TRY(
+                define(own, &listing->steps[i], sk_steps_at_once(listing) ? &next[i] : &steps[i]));
+        if (sk_steps_at_once(listing))
             memcpy(steps, next, count * sizeof *steps);
     }
     return define(own, &listing->value, result);
@@ -237,8 +261,7 @@ static sk_status write_definitions(const sk_export *to, uint32_t count) {
     return SK_OK;
 }
 
-sk_status sk_export_sympy(const sk_export *to) {
-    const uint32_t count = sk_model_listings(to->model->schema);
+static sk_status write_model(const sk_export *to, uint32_t count) {
     sk_expression formulas[SK_MAX_CLASSES] = {0};
     bool keeps_nan = false;
     for (uint32_t k = 0; k < count; k++) {
@@ -256,5 +279,17 @@ sk_status sk_export_sympy(const sk_export *to) {
     if (keeps_nan)
         sk_note(to->listener, "where a nested min, max or pdiv passes over an operand that is NaN, "
                               "SymPy gives NaN; the exports to python and c do not");
+    return SK_OK;
+}
+
+sk_status sk_export_sympy(const sk_export *to) {
+    const uint32_t count = sk_model_listings(to->model->schema);
+    SK_TRY(write_model(to, count));
+    bool rounds = false;
+    for (uint32_t k = 0; k < count; k++)
+        rounds |= to->model->listings[k].registers;
+    if (rounds)
+        sk_note(to->listener, "this leaves out the rounding of each line to float32, so its values "
+                              "may be far from the model's; the exports to python and c keep it");
     return SK_OK;
 }
