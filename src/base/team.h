@@ -37,6 +37,17 @@ SK_INLINE sk_team sk_alone(void *scratch) {
 /* Waits for the team, and makes what it wrote visible to all of it. */
 SK_INLINE void sk_team_sync(sk_team team) { SK_IN_WARP(team, __syncwarp(), (void)0); }
 
+/* Copies words that do not overlap, for all of the team to see. */
+SK_INLINE void sk_team_copy(sk_team team, uint32_t *to, const uint32_t *from, uint32_t count) {
+#ifdef __CUDACC__
+    SK_TEAM_FOR (word, team, count)
+        to[word] = from[word];
+#else
+    memcpy(to, from, count * sizeof *to);
+#endif
+    sk_team_sync(team);
+}
+
 /* An index of SK_TEAM_ROUNDS that can be read, with no branch. */
 SK_INLINE uint32_t sk_team_within(sk_team team, uint32_t i, uint32_t count) {
     return SK_IN_WARP(team, SK_MIN(i, count - 1), ((void)count, i));

@@ -34,6 +34,11 @@ static void call(const sk_recipe *recipe, float *out, sk_operand a, sk_operand b
         store(out + row, sk_recipe_value(recipe, load_at(a, row), load_at(b, row)));
 }
 
+static void choose(float *out, sk_operand test, sk_operand a, sk_operand b, size_t rows) {
+    for (size_t row = 0; row < rows; row += SK_LANES)
+        store(out + row, sk_select(load_at(test, row) < 0.0f, load_at(a, row), load_at(b, row)));
+}
+
 static void row_losses(const sk_loss *loss, float *out, sk_operand output, sk_operand wanted,
                        size_t rows) {
     const sk_loss own = *loss;
@@ -71,4 +76,4 @@ static void differ(uint32_t *words, const float *a, const float *b, size_t rows)
 #define LIST_TILE(id, name, operands, value) tile_##id,
 
 const sk_tiles SK_WIDE(sk_tiles) = {
-    SK_WIDTH_NAME, SK_LANES, {SK_FUNCTIONS(LIST_TILE)}, call, row_losses, fold, differ};
+    SK_WIDTH_NAME, SK_LANES, {SK_FUNCTIONS(LIST_TILE)}, call, choose, row_losses, fold, differ};

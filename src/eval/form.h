@@ -4,6 +4,7 @@
 
 #include "base/engine.h"
 #include "base/loss.h"
+#include "eval/step.h"
 
 /* Losses are summed in float32 within blocks of this many rows: row i + 256 is added to row i,
  * then row i + 128 to row i, and so on. The blocks' sums are added pairwise in float64 (sum.h). */
@@ -42,10 +43,12 @@ typedef struct {
     sk_instruction *code; /* `stride` for each program */
     uint64_t *work;       /* each one's GPops on all rows; scoring takes off what it spares */
     uint32_t stride;
-    uint32_t slots;             /* values that a program holds at once */
-    uint32_t nodes, iterations; /* of a graph that is iterated */
-    bool skip_settled;          /* iterations end once they change nothing */
-    bool fast;                  /* a GPU may use its approximate instructions */
+    uint32_t slots;      /* values that a program holds at once */
+    uint32_t nodes;      /* of a graph that is iterated */
+    uint32_t iterations; /* 0 in a form that has none */
+    bool pruned;         /* lowering must leave out all that the output does not need */
+    bool skip_settled;   /* iterations end once they change nothing */
+    bool fast;           /* a GPU may use its approximate instructions */
     sk_function_set functions;
     const sk_recipe *recipes; /* NULL, or the job's SK_OWN_FUNCTIONS */
 } sk_programs;
@@ -68,7 +71,12 @@ typedef struct {
     bool needs_outputs;
     /* Queues the work on the engine's compute stream. */
     void (*run)(sk_engine *engine, const sk_evaluation *evaluation);
+    /* Writes a program, from a copy in host memory, as at most sk_most_steps() steps, and counts
+     * them. The program is one that is to be run. */
+    uint32_t (*straighten)(const sk_programs *programs, const sk_instruction *code, sk_step *steps);
 } sk_form;
+
+static inline uint32_t sk_most_steps(const sk_programs *programs) { return 2 * programs->stride; }
 
 SK_INLINE const float *sk_cases_column(const sk_cases *cases, uint32_t column, uint32_t block) {
     return cases->columns + ((size_t)column * cases->blocks + block) * SK_BLOCK_ROWS;

@@ -64,6 +64,14 @@ sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err) {
     return SK_OK;
 }
 
+sk_status sk_node_count_range(const sk_node *node, double low, double high, const char *example,
+                              uint32_t range[2], sk_error *err) {
+    if (node->kind != SK_NODE_LIST || node->count != 2)
+        return SK_NODE_FAIL(node, err, "must be the least and the greatest %s", example);
+    SK_TRY(sk_node_count(node->first, low, high, &range[0], err));
+    return sk_node_count(node->last, range[0], high, &range[1], err);
+}
+
 sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_error *err) {
     double percent;
     if (sk_parse_percent(node->text, &percent) && percent >= 0 && percent <= 100)

@@ -49,6 +49,10 @@ sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_e
 /* Reads [low, high], where low < high and both fit a float32. */
 sk_status sk_node_range(const sk_node *node, double range[2], sk_error *err);
 
+/* Reads [least, greatest]. `example` ends a message, as in "depth, such as [2, 6]". */
+sk_status sk_node_count_range(const sk_node *node, double low, double high, const char *example,
+                              uint32_t range[2], sk_error *err);
+
 /* Reads true, yes, on and their opposites. */
 bool sk_parse_flag(const char *text, bool *flag);
 

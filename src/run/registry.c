@@ -1,12 +1,14 @@
 #include "run/registry.h"
 
 #include "genomes/cgp/cgp.h"
+#include "genomes/linear/linear.h"
 #include "genomes/tree/tree.h"
 #include "problems/regression/regression.h"
 
 static const sk_problem_type *const problems[] = {&sk_regression_problem,
                                                   &sk_classification_problem, &sk_series_problem};
-static const sk_genome_type *const genomes[] = {&sk_tree_genome, &sk_cgp_genome};
+static const sk_genome_type *const genomes[] = {&sk_tree_genome, &sk_cgp_genome, &sk_tmbl_genome,
+                                                &sk_linear_genome};
 
 static sk_status read_type(sk_job *job, sk_node *section, const char *const *names,
                            const char *fallback, uint32_t *index, sk_error *err) {

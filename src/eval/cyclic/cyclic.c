@@ -2,6 +2,7 @@
 
 #include "eval/builds.h"
 #include "eval/graph/strip.h"
+#include "eval/outputs.h"
 
 /* Says whether any of the first `live` rows differs, and notes the check for each that does. */
 static bool has_changed(const sk_graph *graph, sk_graph_strip strip, const float *from,
@@ -61,18 +62,7 @@ static void sk_cyclic_iterate_cpu(const void *args, uint64_t begin, uint64_t end
         run_strip(evaluation, (uint32_t)(i / strips), i % strips * SK_CYCLIC_ROWS, worker);
 }
 
-static void finish_items(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
-    sk_evaluation evaluation = *(const sk_evaluation *)args;
-    const float *outputs = evaluation.outputs;
-    evaluation.outputs = NULL;
-    for (uint64_t item = begin; item < end; item++)
-        if (sk_graph_of(&evaluation, (uint32_t)item).nodes > 0)
-            sk_block_finish(&evaluation, item, sk_column_operand(outputs + item * SK_BLOCK_ROWS),
-                            worker->scratch, worker->tiles);
-}
-
 SK_KERNEL_BUILDS(sk_cyclic_iterate);
-SK_KERNEL_FROM(sk_cyclic_finish, finish_items);
 
 /* A word for each row, and two copies of the slots. */
 static size_t scratch_for(const sk_programs *programs, size_t rows) {
@@ -97,8 +87,23 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
                              .team = SK_MAX(SK_DIVIDE_UP(crews * rows / 4, SK_WARP), 2) * SK_WARP,
                              .scratch = scratch_for(programs, rows)};
     sk_engine_launch(engine, sk_cyclic_iterate[sk_build_for(evaluation)], shape, evaluation);
-    sk_engine_launch(engine, &sk_cyclic_finish,
-                     (sk_launch){items, 100, SK_WARP, SK_BLOCK_ROWS * sizeof(float)}, evaluation);
+    sk_sum_outputs(engine, evaluation);
 }
 
-const sk_form sk_cyclic_form = {least_scratch, true, run};
+/* New values wait in a second set of registers until all are made. */
+static uint32_t straighten(const sk_programs *programs, const sk_instruction *code,
+                           sk_step *steps) {
+    const sk_graph graph = sk_graph_at(code);
+    uint16_t registers[SK_GRAPH_MOST_NODES];
+    for (uint32_t node = 0; node < graph.nodes; node++)
+        registers[node] = (uint16_t)(node == graph.output ? 0 : node + 1);
+    for (uint32_t node = 0; node < graph.nodes; node++) {
+        const sk_socket waiting = {SK_IN_REGISTER, programs->nodes + 1 + node};
+        steps[node] = sk_graph_step(graph, registers, node, waiting.value);
+        steps[graph.nodes + node] =
+            sk_step_make(SK_STEP_COPY, registers[node], SK_NO_OPERAND, waiting, SK_NO_OPERAND);
+    }
+    return 2 * graph.nodes;
+}
+
+const sk_form sk_cyclic_form = {least_scratch, true, run, straighten};

@@ -241,18 +241,6 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
     }
 }
 
-__global__ void finish_items(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
-    sk_await_turn(turn);
-    const uint32_t item = blockIdx.x * blockDim.y + sk_warp_row();
-    if (item >= evaluation.count * evaluation.blocks || sk_graph_of(&evaluation, item).nodes == 0)
-        return;
-    float rows[SK_LANE_ROWS];
-    sk_load_rows(rows,
-                 (const float4 *)(evaluation.outputs + (size_t)item * SK_BLOCK_ROWS) + threadIdx.x);
-    sk_warp_sum<SK_ANY_FUNCTION>(evaluation, item, sk_item_block(&evaluation, item), rows);
-}
-
 } // namespace
 
 SK_KERNEL_BUILDS(sk_cyclic_iterate);
-SK_CUDA_HALF(sk_cyclic_finish, finish_items);

@@ -39,4 +39,28 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
     sk_engine_launch(engine, sk_graph_once[sk_build_for(evaluation)], shape, evaluation);
 }
 
-const sk_form sk_graph_form = {least_scratch, false, run};
+/* Going backwards, a node gets a register at its last reader, and gives it up where it is made. So
+ * the registers are few, and programs that end alike get the same ones. */
+static uint32_t straighten(const sk_programs *programs, const sk_instruction *code,
+                           sk_step *steps) {
+    (void)programs;
+    enum { UNREAD = UINT16_MAX };
+    const sk_graph graph = sk_graph_at(code);
+    uint16_t registers[SK_GRAPH_MOST_NODES], vacant[SK_GRAPH_MOST_NODES];
+    uint32_t used = 1, vacancies = 0, first = graph.nodes;
+    memset(registers, 0xFF, graph.nodes * sizeof *registers);
+    registers[graph.output] = 0;
+    for (uint32_t node = graph.nodes; node-- > 0;) {
+        if (registers[node] == UNREAD)
+            continue;
+        vacant[vacancies++] = registers[node];
+        for (uint32_t pair = graph.code[node].operand, i = 0; i < 2; i++, pair >>= 16)
+            if (sk_graph_low(pair) < graph.nodes && registers[sk_graph_low(pair)] == UNREAD)
+                registers[sk_graph_low(pair)] = vacancies ? vacant[--vacancies] : (uint16_t)used++;
+        steps[--first] = sk_graph_step(graph, registers, node, registers[node]);
+    }
+    memmove(steps, steps + first, (graph.nodes - first) * sizeof *steps);
+    return graph.nodes - first;
+}
+
+const sk_form sk_graph_form = {least_scratch, false, run, straighten};

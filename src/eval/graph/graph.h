@@ -10,6 +10,8 @@
  * constant's bits}. Instruction 1 + s gives slot s its value. */
 enum { SK_GRAPH_COLUMN, SK_GRAPH_CONSTANT };
 
+enum { SK_GRAPH_MOST_NODES = 4096 };
+
 SK_INLINE uint32_t sk_graph_pair(uint32_t low, uint32_t high) { return low | high << 16; }
 SK_INLINE uint32_t sk_graph_low(uint32_t pair) { return pair & 0xFFFF; }
 SK_INLINE uint32_t sk_graph_high(uint32_t pair) { return pair >> 16; }
@@ -19,11 +21,31 @@ typedef struct {
     uint32_t nodes, slots, output;
 } sk_graph;
 
-SK_INLINE sk_graph sk_graph_of(const sk_evaluation *evaluation, uint32_t item) {
-    const sk_instruction *code = sk_item_code(evaluation, item), header = code[0];
+SK_INLINE sk_graph sk_graph_at(const sk_instruction *code) {
+    const sk_instruction header = code[0];
     const uint32_t nodes = sk_graph_low(header.head);
     const sk_graph graph = {code + 1, nodes, nodes + sk_graph_high(header.head), header.operand};
     return graph;
+}
+
+SK_INLINE sk_graph sk_graph_of(const sk_evaluation *evaluation, uint32_t item) {
+    return sk_graph_at(sk_item_code(evaluation, item));
+}
+
+/* A slot as an operand, where the value of node n is in register `registers[n]`. */
+SK_INLINE sk_socket sk_graph_socket(sk_graph graph, const uint16_t *registers, uint32_t slot) {
+    if (slot < graph.nodes)
+        return sk_socket_of(SK_IN_REGISTER, registers[slot]);
+    const sk_instruction leaf = graph.code[slot];
+    return sk_socket_of(leaf.head == SK_GRAPH_COLUMN ? SK_IN_COLUMN : SK_IN_STEP, leaf.operand);
+}
+
+SK_INLINE sk_step sk_graph_step(sk_graph graph, const uint16_t *registers, uint32_t node,
+                                uint32_t target) {
+    const sk_instruction own = graph.code[node];
+    return sk_step_make(
+        own.head, target, sk_graph_socket(graph, registers, sk_graph_low(own.operand)),
+        sk_graph_socket(graph, registers, sk_graph_high(own.operand)), SK_NO_OPERAND);
 }
 
 #ifdef __CUDACC__

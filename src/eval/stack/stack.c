@@ -6,6 +6,10 @@
 
 enum { MAX_SLOTS = 32, LEVEL_FLOATS = SK_BLOCK_ROWS + SK_TILE_STEP };
 
+static uint32_t function_of(uint32_t head) {
+    return head >> 16 ? head >> 16 : (head & SK_STACK_ACTION) % SK_STACK_SWAPPED;
+}
+
 /* Each level of the stack has room for a block and a constant. A column is used where it lies. */
 static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_worker *worker) {
     const sk_instruction *code = sk_item_code(evaluation, item);
@@ -35,10 +39,8 @@ static void run_item(const sk_evaluation *evaluation, uint64_t item, const sk_wo
             continue;
         }
         const bool swapped = action >= SK_STACK_SWAPPED;
-        const uint32_t function =
-            head >> 16 ? head >> 16 : action - (swapped ? SK_STACK_SWAPPED : 0);
-        sk_tile_apply(worker->tiles, &evaluation->programs, function, room, swapped ? operand : top,
-                      swapped ? top : operand, rows);
+        sk_tile_apply(worker->tiles, &evaluation->programs, function_of(head), room,
+                      swapped ? operand : top, swapped ? top : operand, rows);
         top = sk_column_operand(room);
     }
     sk_block_finish(evaluation, item, top, room, worker->tiles);
@@ -68,4 +70,25 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
     sk_engine_launch(engine, sk_stack[sk_build_for(evaluation)], shape, evaluation);
 }
 
-const sk_form sk_stack_form = {least_scratch, false, run};
+/* The accumulator is the register after those of the stack. */
+static uint32_t straighten(const sk_programs *programs, const sk_instruction *code,
+                           sk_step *steps) {
+    (void)programs;
+    for (uint32_t i = 1, depth = 0; i <= code[0].head; i++) {
+        const uint32_t head = code[i].head, action = head & SK_STACK_ACTION;
+        const sk_socket top = {SK_IN_REGISTER, depth};
+        sk_socket operand = top;
+        if (head & (SK_STACK_COLUMN | SK_STACK_CONSTANT))
+            operand =
+                (sk_socket){head & SK_STACK_COLUMN ? SK_IN_COLUMN : SK_IN_STEP, code[i].operand};
+        else if (head & SK_STACK_POP)
+            operand.value = --depth;
+        const bool loads = action == SK_STACK_LOAD, swapped = !loads && action >= SK_STACK_SWAPPED;
+        depth += loads && i > 1;
+        *steps++ = sk_step_make(loads ? SK_STEP_COPY : function_of(head), depth,
+                                swapped ? operand : top, swapped ? top : operand, SK_NO_OPERAND);
+    }
+    return code[0].head;
+}
+
+const sk_form sk_stack_form = {least_scratch, false, run, straighten};

@@ -79,7 +79,8 @@ static void bind(sk_genome *genome, uint32_t inputs) {
 
 static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
                    const sk_kernel *kernel, uint32_t team, size_t scratch) {
-    const sk_cgp_args args = {brood->items, *brood, ((const cgp *)genome)->rules};
+    sk_cgp_args args = {brood->items, *brood, ((const cgp *)genome)->rules};
+    args.rules.skip_inactive |= brood->programs.pruned;
     const sk_launch shape = {brood->items, 20 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
@@ -102,5 +103,9 @@ static sk_status express(const sk_genome *genome, sk_individual individual, sk_a
     return sk_cgp_express(&((const cgp *)genome)->rules, individual.genes, arena, listing, err);
 }
 
-const sk_genome_type sk_cgp_genome = {"cgp", configure, bind, create, breed,
-                                      lower, express,   NULL, NULL};
+static void alter(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes) {
+    sk_cgp_mutate(&((const cgp *)genome)->rules, brood, item, genes, genes, SK_ALONE);
+}
+
+const sk_genome_type sk_cgp_genome = {"cgp", configure, bind,    create,
+                                      breed, lower,     express, .alter = alter};

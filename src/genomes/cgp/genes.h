@@ -6,9 +6,10 @@
 #ifndef SK_GENOMES_CGP_GENES_H
 #define SK_GENOMES_CGP_GENES_H
 
+#include "eval/graph/graph.h"
 #include "genomes/genome.h"
 
-enum { SK_CGP_MAX_NODES = 4096, SK_CGP_MAX_CONSTANTS = 1024, SK_CGP_NODE_GENES = 3 };
+enum { SK_CGP_MAX_NODES = SK_GRAPH_MOST_NODES, SK_CGP_MAX_CONSTANTS = 1024, SK_CGP_NODE_GENES = 3 };
 
 typedef struct {
     sk_function_list functions;

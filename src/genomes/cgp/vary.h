@@ -39,13 +39,11 @@ SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_tea
     }
 }
 
-/* There is no crossover. A gene that mutates is drawn again, but a constant is nudged. */
-SK_INLINE void sk_cgp_breed_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
-    const sk_cgp_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    const uint32_t *parent = sk_pool_genes(&brood->before, brood->parents[2 * (size_t)item]);
+/* There is no crossover. A gene that mutates is drawn again, but a constant is nudged. The parent
+ * may lie where the child is to be. */
+SK_INLINE void sk_cgp_mutate(const sk_cgp_rules *rules, const sk_brood *brood, uint32_t item,
+                             const uint32_t *parent, uint32_t *genes, sk_team team) {
     const bool clone = brood->parents[2 * (size_t)item + 1] == SK_CLONE;
-    uint32_t *genes = sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item));
     const sk_random fresh = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
     SK_TEAM_FOR (gene, team, brood->pool.words) {
         sk_random random = sk_random_for_gene(fresh, gene);
@@ -56,6 +54,13 @@ SK_INLINE void sk_cgp_breed_item(const sk_cgp_args *args, uint32_t item, sk_team
                         : sk_cgp_draw_gene(rules, gene, &random);
         genes[gene] = value;
     }
+}
+
+SK_INLINE void sk_cgp_breed_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
+    const sk_brood *brood = &args->brood;
+    sk_cgp_mutate(&args->rules, brood, item,
+                  sk_pool_genes(&brood->before, brood->parents[2 * (size_t)item]),
+                  sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item)), team);
 }
 
 #endif

@@ -86,13 +86,6 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
     return sk_job_read(job, section, keys, own, err);
 }
 
-static sk_status read_depths(const sk_node *node, uint32_t depths[2], sk_error *err) {
-    if (node->kind != SK_NODE_LIST || node->count != 2)
-        return SK_NODE_FAIL(node, err, "must be the least and the greatest depth, such as [2, 6]");
-    SK_TRY(sk_node_count(node->first, 1, SK_TREE_MAX_DEPTH, &depths[0], err));
-    return sk_node_count(node->last, depths[0], SK_TREE_MAX_DEPTH, &depths[1], err);
-}
-
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     tree *own = SK_NEW(job->arena, tree, 1);
     if (!own)
@@ -106,7 +99,8 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     own->genome.start_formulas = own->start;
     own->genome.handicapped = own->rules.risk_penalty > 0;
     own->genome.improves |= own->genome.handicapped;
-    SK_TRY(read_depths(own->initial_depth, own->rules.initial_depth, err));
+    SK_TRY(sk_node_count_range(own->initial_depth, 1, SK_TREE_MAX_DEPTH, "depth, such as [2, 6]",
+                               own->rules.initial_depth, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
     SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
     own->rules.allowed = own->genome.allowed;
@@ -217,5 +211,5 @@ static sk_status plant(sk_genome *genome, sk_expression formula, uint32_t *start
     return SK_OK;
 }
 
-const sk_genome_type sk_tree_genome = {"tree", configure, bind,    create, breed,
-                                       lower,  express,   improve, plant};
+const sk_genome_type sk_tree_genome = {"tree", configure, bind,    create,        breed,
+                                       lower,  express,   improve, .plant = plant};

@@ -1,0 +1,112 @@
+/* Register code on the GPU. A block of threads runs one program over one block of rows, with the
+ * registers in shared memory, which its two or three loads and a store for each step keep busy. */
+#include "eval/register/register.h"
+
+#include "eval/builds.h"
+#include "eval/warp.cuh"
+
+namespace {
+
+constexpr int each = SK_REGISTER_ROWS_EACH;
+constexpr uint32_t register_quads = SK_BLOCK_ROWS / 4;
+using own_rows = float[each];
+
+/* Where a thread's rows are, in register 0 and in column 0. */
+struct places {
+    float4 *registers;
+    const float4 *columns;
+    uint32_t blocks;
+};
+
+template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own, sk_step step) {
+    const uint32_t value = step.operands[operand];
+    if (step.head & sk_step_flag(operand, SK_IN_REGISTER)) {
+        sk_load_rows(to, own.registers + value * register_quads);
+    } else if (operand == SK_STEP_B ? step.head & sk_step_flag(operand, SK_IN_COLUMN) : true) {
+        const float4 *column = own.columns + (size_t)(value * own.blocks) * register_quads;
+        __builtin_assume(__isGlobal(column));
+        sk_load_rows(to, column);
+    } else {
+#pragma unroll
+        for (int i = 0; i < each; i++)
+            to[i] = sk_copy_here(sk_bits_float(value));
+    }
+}
+
+#define STEP_CASE(id, name, operands, value)                                                       \
+    case id:                                                                                       \
+        sk_apply_rows<id, compiled, fast>(b, (operands) == 2 ? a : b, b);                          \
+        break;
+
+template <sk_function_set compiled, bool fast>
+SK_INLINE void run_step(const sk_recipe *recipes, const places &own, sk_step step) {
+    constexpr uint32_t stored = SK_IN_REGISTER | SK_IN_COLUMN;
+    const bool tested = step.head & sk_step_flag(SK_STEP_TEST, stored);
+    own_rows a, b, test;
+    fetch<SK_STEP_B>(b, own, step);
+    if (step.head & sk_step_flag(SK_STEP_A, stored))
+        fetch<SK_STEP_A>(a, own, step);
+    if (tested)
+        fetch<SK_STEP_TEST>(test, own, step);
+    const uint32_t function = sk_step_function(step);
+    switch (function) {
+        SK_FUNCTIONS(STEP_CASE)
+    case SK_STEP_COPY:
+        break;
+    default:
+        if (sk_function_arity(function) == 2)
+            sk_call_rows<compiled>(recipes, function, b, a, b);
+        else
+            sk_call_rows<compiled>(recipes, function, b, b, b);
+    }
+    if (tested) {
+#pragma unroll
+        for (int i = 0; i < each; i++)
+            b[i] = sk_copy_here(test[i] < 0.0f ? a[i] : b[i]);
+    }
+    sk_store_rows(own.registers + sk_step_target(step) * register_quads, b);
+}
+
+SK_INLINE sk_step read_step(const sk_step *from) {
+    const uint4 words = __ldg((const uint4 *)from);
+    return {words.x, {words.y, words.z, words.w}};
+}
+
+template <sk_function_set compiled, bool fast>
+__global__ void __launch_bounds__(SK_BLOCK_ROWS / each)
+    sk_register_global(const __grid_constant__ sk_evaluation evaluation, const sk_turn turn) {
+    extern __shared__ float4 shared[];
+    sk_await_turn(turn);
+    const sk_programs &programs = evaluation.programs;
+    const uint32_t item = blockIdx.x, block = sk_item_block(&evaluation, item);
+    const sk_step *const steps = (const sk_step *)sk_item_code(&evaluation, item) + 1;
+    const uint32_t count = steps[-1].head;
+    if (count == 0)
+        return;
+    const uint32_t lane = threadIdx.x % SK_WARP, first = (threadIdx.x - lane) * (each / 4);
+    const places own = {shared + first + lane,
+                        (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + first + lane,
+                        evaluation.cases.blocks};
+    const own_rows zeros = {};
+    for (uint32_t i = 0; i < programs.slots; i++)
+        sk_store_rows(own.registers + i * register_quads, zeros);
+    const bool has_rows = 4 * first < sk_cases_rows_in(&evaluation.cases, block);
+    for (uint32_t left = has_rows ? programs.iterations : 0; left > 0; left--) {
+        sk_step next = read_step(steps);
+        SK_ROLLED for (uint32_t i = 1; i <= count; i++) {
+            const sk_step step = next;
+            next = read_step(steps + i);
+            run_step<compiled, fast>(programs.recipes, own, step);
+        }
+    }
+    __syncthreads();
+    if (threadIdx.x < SK_WARP) {
+        float rows[SK_LANE_ROWS];
+        sk_load_rows(rows, shared + threadIdx.x);
+        sk_warp_finish<compiled>(evaluation, item, block, rows);
+    }
+}
+
+} // namespace
+
+SK_KERNEL_BUILDS(sk_register);
