@@ -15,10 +15,12 @@ WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wstrict-prototypes $(if $
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -I. $(DEPENDENCY_FLAGS) -fopenmp $(CPPFLAGS)
 
 SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c))
+LIBRARY := src/eval/compile/library.cu
 ifeq ($(CUDA),1)
   CUDA_KNOWN := $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch))
   CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(CUDA_KNOWN))
   CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+  CUDA_MAJOR := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
   # The interpreters want one jump for each instruction, which older releases of CUDA lack.
   JUMP_TABLES := $(if $(shell $(NVCC) --help | grep -e --jump-table-density),-jtd 40)
   NVCC_FLAGS := -std=c++17 -O3 -lineinfo -fmad=false $(JUMP_TABLES) -Iinclude -Isrc -I. $(CPPFLAGS) \
@@ -26,8 +28,8 @@ ifeq ($(CUDA),1)
     -Xcompiler -fPIC,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
     $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
     $(foreach arch,$(firstword $(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=compute_$(arch))
-  SOURCE_FLAGS += -DSK_WITH_CUDA
-  SOURCES += $(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu)
+  SOURCE_FLAGS += -DSK_WITH_CUDA -DSK_CUDA_ROOT=\"$(CUDA_ROOT)\" -DSK_CUDA_MAJOR=$(CUDA_MAJOR)
+  SOURCES += $(filter-out $(LIBRARY),$(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu))
   CUDA_RUNTIME := $(firstword $(wildcard $(foreach lib,lib64 lib targets/*/lib, \
     $(CUDA_ROOT)/$(lib)/libcudart_static.a)) -lcudart_static)
   CUDA_LIBS := $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
@@ -40,7 +42,7 @@ endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fno-semantic-interposition -MMD -MP
 
 WIDE := src/cpu/tiles.c src/genomes/tree/fit.c
-OBJECTS := $(SOURCES:%=$(BUILD)/obj/%.o)
+OBJECTS := $(SOURCES:%=$(BUILD)/obj/%.o) $(if $(CUDA_LIBS),$(BUILD)/obj/library.o)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
   OBJECTS += $(foreach width,avx2 avx512,$(WIDE:%=$(BUILD)/obj/%.$(width).o))
 endif
@@ -74,6 +76,16 @@ $(BUILD)/obj/%.avx512.o: % $(BUILD)/flags
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/flags
 	$(call show,nvcc,$<) $(NVCC) $(NVCC_FLAGS) -MMD -MP -c $< -o $@
+
+# The functions that compiled programs call are kept as PTX, without its heading, in a string.
+$(BUILD)/obj/library.ptx: $(LIBRARY) $(BUILD)/flags
+	$(call show,nvcc,$<) $(NVCC) -std=c++17 -fmad=false -Iinclude -Isrc -arch=compute_75 -rdc=true \
+	  -MMD -MP -MF $@.d -MT $@ -ptx $< -o $@
+
+$(BUILD)/obj/library.o: $(BUILD)/obj/library.ptx
+	$(call show,cc,$<) { echo 'const char sk_ptx_library[] ='; \
+	  sed -e '1,/^\.address_size/d' -e 's,//.*,,' -e 's/^\.visible //' -e 's/"/\\"/g' \
+	      -e 's/.*/"&\\n"/' $<; echo ';'; } | $(CC) -fPIC -x c -c - -o $@
 
 $(BUILD)/libskerry.a: $(OBJECTS)
 	$(call show,ar,$@) rm -f $@; $(AR) qcs $@ $^

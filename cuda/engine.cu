@@ -1,6 +1,7 @@
 #include "cuda/engine.h"
 
 #include "base/timeline.h"
+#include "cuda/module.cuh"
 #include "cuda/sort.cuh"
 
 #include <cstdio>
@@ -208,6 +209,21 @@ double time_of(sk_engine *engine, uint32_t number) {
     return time;
 }
 
+sk_module *load(sk_engine *engine, const void *image) {
+    sk_module *module = nullptr;
+    (void)ATTEMPT(engine, sk_cuda_load(image, &module), "loading compiled programs");
+    return module;
+}
+
+void unload(sk_engine *, sk_module *module) { sk_cuda_unload(module); }
+
+void run(sk_engine *engine, const sk_module *module, uint32_t blocks, uint32_t threads,
+         const void *args) {
+    take_stamp(engine);
+    (void)ATTEMPT(engine, sk_cuda_run(module, own(engine)->queue.stream, blocks, threads, args),
+                  "launching compiled programs");
+}
+
 void close_engine(sk_engine *engine) {
     cuda_engine *cuda = own(engine);
     cudaDeviceSynchronize();
@@ -230,8 +246,9 @@ void close_engine(sk_engine *engine) {
     free(cuda);
 }
 
-const sk_engine_calls calls = {allocate,      share, copy,    order,   launch, sort,
-                               reserve_marks, mark,  reached, time_of, finish, close_engine};
+const sk_engine_calls calls = {allocate, share,         copy, order,   launch,
+                               sort,     reserve_marks, mark, reached, time_of,
+                               finish,   close_engine,  load, unload,  run};
 
 void start(cuda_engine *cuda, int device) {
     sk_engine *engine = &cuda->engine;
@@ -247,6 +264,7 @@ void start(cuda_engine *cuda, int device) {
     snprintf(engine->name, sizeof engine->name, "GPU %d (%.64s)", device, properties.name);
     for (size_t i = 0; i < sizeof properties.uuid.bytes; i++)
         snprintf(engine->identity + 2 * i, 3, "%02x", (unsigned char)properties.uuid.bytes[i]);
+    engine->architecture = 10 * properties.major + properties.minor;
     engine->free_bytes = free_bytes;
     engine->scratch_limit = properties.sharedMemPerBlockOptin;
     for (cudaStream_t &stream : cuda->streams)

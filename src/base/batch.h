@@ -15,6 +15,7 @@ typedef struct {
     uint32_t count, size;
     uint32_t generation;
     uint64_t seed;
+    uint32_t room; /* where its programs begin among a scorer's, if two batches are under way */
 } sk_batch;
 
 /* The individuals of all local demes, deme after deme, in engine memory. */

@@ -50,6 +50,10 @@ typedef enum { SK_ENGINE_MEMORY, SK_PINNED_MEMORY } sk_memory;
 
 typedef struct sk_engine sk_engine;
 
+/* Machine code that was made while running, with one kernel, which has this name. */
+typedef struct sk_module sk_module;
+#define SK_MODULE_KERNEL "skerry_programs"
+
 typedef struct {
     /* Zeroed memory that lasts until close; NULL after a failure. */
     void *(*allocate)(sk_engine *, sk_memory where, size_t bytes);
@@ -73,15 +77,23 @@ typedef struct {
     /* Waits for all streams. */
     void (*finish)(sk_engine *);
     void (*close)(sk_engine *);
+    /* These are a GPU's alone. Loading gives NULL after a failure. Loading and unloading may wait
+     * for queued work, and the caller must know that a module's own has ended before unloading. */
+    sk_module *(*load)(sk_engine *, const void *image);
+    void (*unload)(sk_engine *, sk_module *module);
+    /* On SK_COMPUTE. The kernel has one parameter, which is copied, and awaits no turn. */
+    void (*run)(sk_engine *, const sk_module *module, uint32_t blocks, uint32_t threads,
+                const void *args);
 } sk_engine_calls;
 
 struct sk_engine {
     const sk_engine_calls *calls;
     bool is_gpu;
     char name[96];
-    char identity[40];    /* a GPU's UUID */
-    uint64_t free_bytes;  /* on a GPU, when it was opened */
-    size_t scratch_limit; /* the most that sk_launch.scratch may be */
+    char identity[40];     /* a GPU's UUID */
+    uint32_t architecture; /* a GPU's, such as 90 */
+    uint64_t free_bytes;   /* on a GPU, when it was opened */
+    size_t scratch_limit;  /* the most that sk_launch.scratch may be */
     /* If set, the calling thread runs this now and then inside calls that block, so that messages
      * keep moving. It must not call the engine. */
     void (*meanwhile)(void *context);
@@ -94,6 +106,20 @@ static inline sk_status sk_engine_status(const sk_engine *engine, sk_error *err)
     if (engine->status != SK_OK)
         *err = engine->error;
     return engine->status;
+}
+
+/* For work on the host that fails in the engine's stead. SK_OK changes nothing. */
+static inline void sk_engine_fail(sk_engine *engine, sk_status status, const sk_error *err) {
+    if (status != SK_OK && engine->status == SK_OK) {
+        engine->status = status;
+        engine->error = *err;
+    }
+}
+
+/* For work on the host that takes long. */
+static inline void sk_engine_meanwhile(const sk_engine *engine) {
+    if (engine->meanwhile)
+        engine->meanwhile(engine->meanwhile_context);
 }
 
 static inline void sk_engine_launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape,

@@ -5,7 +5,7 @@
 
 const char *const sk_span_names[SK_SPAN_KINDS] = {"breed",   "score",   "copy",    "donate",
                                                   "wait",    "receive", "advance", "save",
-                                                  "improve", "record",  "collect"};
+                                                  "improve", "record",  "collect", "compile"};
 
 void sk_timeline_add(sk_timeline *timeline, sk_span span) {
     if (span.deme == SK_SEVERAL_DEMES)

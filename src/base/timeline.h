@@ -17,6 +17,7 @@ typedef enum {
     SK_SPAN_IMPROVE,
     SK_SPAN_RECORD,
     SK_SPAN_COLLECT,
+    SK_SPAN_COMPILE,
     SK_SPAN_KINDS
 } sk_span_kind;
 

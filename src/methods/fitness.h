@@ -30,8 +30,8 @@ SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *fr
     }
 }
 
-/* For the `items` individuals of a batch from `first`, with sums as an sk_evaluation leaves them.
- */
+/* For the `items` individuals of a batch from `first`, or for those listed, with sums as an
+ * sk_evaluation leaves them. */
 typedef struct {
     uint32_t items, first, blocks;
     sk_batch batch;
@@ -39,11 +39,14 @@ typedef struct {
     const uint64_t *work; /* 0 for an individual that has its fitness already */
     double weight;
     double *fitness; /* a pool's */
+    bool is_listed;
+    uint32_t listed[SK_WARP];
 } sk_total_args;
 
 /* With a double of scratch for each of the team. Each lane takes a subtree. */
 SK_INLINE void sk_total_item(const sk_total_args *args, uint32_t item, sk_team team) {
-    if (args->work[args->first + item] == 0)
+    const uint32_t own = args->is_listed ? args->listed[item] : args->first + item;
+    if (args->work[own] == 0)
         return;
     uint32_t run = 1;
     while (run * team.lanes < args->blocks)
@@ -59,8 +62,7 @@ SK_INLINE void sk_total_item(const sk_total_args *args, uint32_t item, sk_team t
         sk_team_sync(team);
     }
     if (team.lane == 0)
-        args->fitness[sk_batch_index(&args->batch, args->first + item)] =
-            sk_canonical_fitness(sum * args->weight);
+        args->fitness[sk_batch_index(&args->batch, own)] = sk_canonical_fitness(sum * args->weight);
 }
 
 #define sk_long_total_item sk_total_item

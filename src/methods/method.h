@@ -28,6 +28,9 @@ typedef struct {
     /* Sets up `demes` demes on the scorer's engine. The scorer and the arena must outlive them. */
     sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
                       sk_arena *arena, sk_population **population, sk_error *err);
+    /* What the one stage of the kind SK_SPAN_SCORE would score, for a caller that scores it in that
+     * stage's stead. Once it is lowered, the stages of a batch of other demes may come between. */
+    sk_brood (*unscored)(const sk_population *population, const sk_batch *batch);
     size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
     /* After the batch's generation. Donating changes no deme. */
     void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);

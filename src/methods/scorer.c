@@ -5,8 +5,8 @@
 SK_KERNEL(sk_total, sk_total_args);
 SK_WARP_KERNEL(sk_long_total, sk_total_args);
 
-/* These bound the memory for sums and for blocks of outputs, however many rows there are. */
-enum { MOST_SUMS = 1 << 24, MOST_OUTPUTS = 1 << 15 };
+/* This bounds the memory for sums, however many rows there are. */
+enum { MOST_SUMS = 1 << 24 };
 
 sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
     sk_pool pool = {.words = words};
@@ -30,9 +30,14 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
                        sk_label_bytes(scratch).text, engine->name,
                        sk_label_bytes(engine->scratch_limit).text);
     const bool keeps_outputs = genome->form->needs_outputs;
-    const uint32_t most = (keeps_outputs ? MOST_OUTPUTS : MOST_SUMS) / cases->blocks;
-    *scorer = (sk_scorer){engine, genome,         *cases,
-                          units,  genome->bounds, .share = SK_MIN(capacity, SK_MAX(most, 1))};
+    const uint32_t most = (keeps_outputs ? SK_MOST_OUTPUTS : MOST_SUMS) / cases->blocks;
+    *scorer = (sk_scorer){engine,
+                          genome,
+                          *cases,
+                          units,
+                          genome->bounds,
+                          .share = SK_MIN(capacity, SK_MAX(most, 1)),
+                          .blocks = cases->blocks};
     if (keeps_outputs)
         scorer->outputs =
             SK_ENGINE_NEW(engine, float, (size_t)scorer->share * cases->blocks * SK_BLOCK_ROWS);
@@ -53,42 +58,55 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
 }
 
 sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
+    sk_programs programs = scorer->programs;
+    programs.code = sk_program_code(&programs, batch->room);
+    programs.work += batch->room;
     return (sk_brood){sk_batch_items(batch),
                       *batch,
                       *pool,
-                      .programs = scorer->programs,
+                      .programs = programs,
                       .cases = scorer->cases,
                       .units = scorer->units,
                       .starts = scorer->starts,
                       .start_count = scorer->genome->start_count};
 }
 
-void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
+void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood) {
     const sk_genome *genome = scorer->genome;
-    const uint32_t blocks = scorer->cases.blocks;
     sk_brood lowering = *brood;
     lowering.parents = genome->skip_unchanged ? brood->parents : NULL;
     genome->type->lower(genome, scorer->engine, &lowering);
+}
+
+void sk_scorer_total(const sk_scorer *scorer, const sk_brood *brood, const sk_evaluation *done,
+                     const uint32_t *items) {
+    sk_total_args total = {done->count,          done->first,         done->blocks,
+                           brood->batch,         done->sums,          brood->programs.work,
+                           scorer->units.weight, brood->pool.fitness, .is_listed = items};
+    if (items)
+        memcpy(total.listed, items, done->count * sizeof *items);
+    if (done->blocks > 8 * SK_WARP)
+        sk_engine_launch(scorer->engine, &sk_long_total,
+                         (sk_launch){done->count, done->blocks, SK_WARP, SK_WARP * sizeof(double)},
+                         &total);
+    else
+        sk_engine_launch(scorer->engine, &sk_total,
+                         (sk_launch){done->count, .cost = 10 + done->blocks}, &total);
+}
+
+void sk_scorer_interpret(const sk_scorer *scorer, const sk_brood *brood, uint32_t blocks) {
     for (uint32_t first = 0; first < brood->items; first += scorer->share) {
         const uint32_t count = SK_MIN(scorer->share, brood->items - first);
-        const sk_evaluation evaluation = {scorer->programs, scorer->cases, first,          count, 0,
-                                          blocks,           scorer->sums,  scorer->outputs};
-        genome->form->run(scorer->engine, &evaluation);
-        const sk_total_args total = {count,
-                                     first,
-                                     blocks,
-                                     brood->batch,
-                                     scorer->sums,
-                                     scorer->programs.work,
-                                     scorer->units.weight,
-                                     brood->pool.fitness};
-        if (blocks > 8 * SK_WARP)
-            sk_engine_launch(scorer->engine, &sk_long_total,
-                             (sk_launch){count, blocks, SK_WARP, SK_WARP * sizeof(double)}, &total);
-        else
-            sk_engine_launch(scorer->engine, &sk_total, (sk_launch){count, .cost = 10 + blocks},
-                             &total);
+        const sk_evaluation evaluation = {brood->programs, scorer->cases, first,          count, 0,
+                                          blocks,          scorer->sums,  scorer->outputs};
+        scorer->genome->form->run(scorer->engine, &evaluation);
+        sk_scorer_total(scorer, brood, &evaluation, NULL);
     }
+}
+
+void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
+    sk_scorer_lower(scorer, brood);
+    sk_scorer_interpret(scorer, brood, scorer->blocks);
 }
 
 sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,

@@ -4,6 +4,9 @@
 
 #include "genomes/genome.h"
 
+/* The most blocks of outputs that are held at once. */
+enum { SK_MOST_OUTPUTS = 1 << 15 };
+
 typedef struct {
     sk_engine *engine;
     const sk_genome *genome;
@@ -13,6 +16,7 @@ typedef struct {
     const uint32_t *starts; /* the genome's */
     float *sums, *outputs;  /* see sk_evaluation */
     uint32_t share;         /* the most programs whose sums fit at once */
+    uint32_t blocks;        /* that are scored: all, but a trial may take only the first few */
 } sk_scorer;
 
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
@@ -25,6 +29,15 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
 
 /* Queues the work that gives each individual of the brood its fitness and size. */
 void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood);
+
+/* The two halves of that. The second may take only the first so many blocks. */
+void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood);
+void sk_scorer_interpret(const sk_scorer *scorer, const sk_brood *brood, uint32_t blocks);
+
+/* Queues the work that turns an evaluation's sums into fitnesses. `items` is NULL, or has the item
+ * of each of its programs, which are then at most SK_WARP. */
+void sk_scorer_total(const sk_scorer *scorer, const sk_brood *brood, const sk_evaluation *done,
+                     const uint32_t *items);
 
 /* Gives one individual's value on each row, padding included. All is in host memory, and the call
  * waits for the engine. */

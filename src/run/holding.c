@@ -59,7 +59,7 @@ static void compute(const sk_holding *own, const sk_flight *flight) {
     const sk_plan *plan = own->plan;
     const sk_method *method = plan->method;
     sk_batch batch = {(const sk_member *)own->flights[flight->number].members.engine, flight->count,
-                      plan->islands.size, flight->first - 1, plan->seed};
+                      plan->islands.size, flight->first - 1, .seed = plan->seed};
     sk_census *censuses = (sk_census *)own->flights[flight->number].censuses.engine;
     mark(own, flight, SK_COMPUTE, STARTED);
     if (flight->receives) {
@@ -261,7 +261,8 @@ void sk_holding_put(const sk_holding *own, uint32_t local, uint32_t generation,
                     const sk_arrays *state) {
     const sk_member member = {own->routes.demes[local], local};
     sk_member *members = (sk_member *)own->flights[0].members.engine;
-    const sk_batch batch = {members, 1, own->plan->islands.size, generation, own->plan->seed};
+    const sk_batch batch = {members, 1, own->plan->islands.size, generation,
+                            .seed = own->plan->seed};
     copy_state(own, local, generation, state, true);
     own->engine->calls->copy(own->engine, SK_COMPUTE, members, &member, sizeof member);
     own->plan->method->type->restore(own->population, &batch);

@@ -67,7 +67,7 @@ brood make_brood(bench *own, const sk_genome *genome, uint32_t size, uint32_t ge
     for (uint32_t i = 0; i < 2 * size; i++)
         parents[i] = i == 1 ? SK_CLONE : sk_random_below(&random, size);
     sk_brood work = {size,
-                     {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, 42},
+                     {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, .seed = 42},
                      sk_pool_new(engine, size, genome->words),
                      sk_pool_new(engine, size, genome->words),
                      .parents = engine->calls->share(engine, parents, 2 * sizeof *parents * size)};

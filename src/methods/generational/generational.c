@@ -193,6 +193,10 @@ static void score(sk_population *population, const sk_batch *batch, sk_census *c
     sk_scorer_run(own->scorer, &brood);
 }
 
+static sk_brood unscored(const sk_population *population, const sk_batch *batch) {
+    return brood_for((const demes *)population, batch);
+}
+
 static void update_fronts(const demes *own, const sk_batch *batch, const sk_pool *pool) {
     const uint32_t stretches = SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH);
     sk_front_args front = own->front;
@@ -227,6 +231,7 @@ static void record(sk_population *population, const sk_batch *batch, sk_census *
     sk_deme_args args = args_for(own, batch);
     args.keys = own->ranked;
     args.census = census;
+    args.work += batch->room;
     launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_CENSUS_STRETCH), shape);
     launch(own, &sk_take_census, &args, 1, shape);
 }
@@ -325,5 +330,6 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
     return SK_OK;
 }
 
-const sk_method_type sk_generational_method = {
-    configure, open_demes, donation_bytes, donate, receive, state, restore, champion, front};
+const sk_method_type sk_generational_method = {configure, open_demes, unscored, donation_bytes,
+                                               donate,    receive,    state,    restore,
+                                               champion,  front};

@@ -1,0 +1,56 @@
+#include "cuda/module.cuh"
+
+#include <cstdlib>
+#include <cuda.h>
+#include <dlfcn.h>
+
+struct sk_module {
+    CUmodule module;
+    CUfunction kernel;
+    decltype(&cuLaunchKernel) launch;
+};
+
+namespace {
+
+void *driver_symbol(const char *name) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *symbol = driver ? dlsym(driver, name) : nullptr;
+    if (driver)
+        dlclose(driver);
+    return symbol;
+}
+
+#define DRIVER(name) reinterpret_cast<decltype(&name)>(driver_symbol(#name))
+
+} // namespace
+
+cudaError_t sk_cuda_load(const void *image, sk_module **module) {
+    const auto load = DRIVER(cuModuleLoadData);
+    if (!load)
+        return cudaErrorSharedObjectSymbolNotFound;
+    sk_module *own = static_cast<sk_module *>(calloc(1, sizeof(sk_module)));
+    if (!own)
+        return cudaErrorMemoryAllocation;
+    own->launch = DRIVER(cuLaunchKernel);
+    CUresult result = load(&own->module, image);
+    if (result == CUDA_SUCCESS)
+        result = DRIVER(cuModuleGetFunction)(&own->kernel, own->module, SK_MODULE_KERNEL);
+    if (result == CUDA_SUCCESS)
+        *module = own;
+    else
+        sk_cuda_unload(own);
+    return static_cast<cudaError_t>(result);
+}
+
+void sk_cuda_unload(sk_module *module) {
+    if (module && module->module)
+        DRIVER(cuModuleUnload)(module->module);
+    free(module);
+}
+
+cudaError_t sk_cuda_run(const sk_module *module, cudaStream_t stream, uint32_t blocks,
+                        uint32_t threads, const void *args) {
+    void *parameters[] = {const_cast<void *>(args)};
+    return static_cast<cudaError_t>(module->launch(module->kernel, blocks, 1, 1, threads, 1, 1, 0,
+                                                   stream, parameters, nullptr));
+}

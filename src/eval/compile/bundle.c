@@ -1,0 +1,188 @@
+#include "eval/compile/bundle.h"
+
+#include "eval/outputs.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* Programs are grouped within runs of up to so many of one deme. */
+enum { MOST_COMPARED = 512 };
+
+/* A core compiles a step in about the time that a GPU runs it on so many rows. Groups depend on
+ * this, and on no clock, so that a run compiles the same kernels each time. */
+static const double rows_for_a_compile = 3e9;
+
+static int longest_first(const void *first, const void *second) {
+    const sk_group *a = ((const sk_bundled *)first)->group,
+                   *b = ((const sk_bundled *)second)->group;
+    if (a->merged.count != b->merged.count)
+        return a->merged.count > b->merged.count ? -1 : 1;
+    return (a->items[0] > b->items[0]) - (a->items[0] < b->items[0]);
+}
+
+static bool list_kernels(sk_bundle *bundle, sk_group *const *lists) {
+    size_t count = 0;
+    for (uint32_t run = 0; run < bundle->arena_count; run++)
+        for (const sk_group *group = lists[run]; group; group = group->next)
+            count++;
+    if (!(bundle->kernels = SK_NEW(&bundle->arena, sk_bundled, count)))
+        return false;
+    for (uint32_t run = 0; run < bundle->arena_count; run++)
+        for (const sk_group *group = lists[run]; group; group = group->next) {
+            bundle->kernels[bundle->count++].group = group;
+            bundle->programs += group->merged.members;
+            bundle->own_steps += group->own_steps;
+            bundle->merged_steps += group->merged.count;
+            bundle->passed_steps += (uint64_t)group->merged.count * group->merged.members;
+        }
+    qsort(bundle->kernels, count, sizeof *bundle->kernels, longest_first);
+    return true;
+}
+
+/* Groups are no larger than leaves one for each thread. */
+static uint32_t most_members(const sk_bundling *how, const sk_programs *programs, uint32_t demes,
+                             uint32_t size) {
+    uint32_t wanted = 0;
+    for (uint32_t item = 0; item < demes * size; item++)
+        wanted += sk_program_code(programs, item)->head != 0;
+    const uint32_t groups = SK_MAX(how->threads / demes, 1); /* for each deme */
+    const uint32_t most = SK_DIVIDE_UP(wanted / demes + size / 16 + 1, groups);
+    return how->align ? SK_MIN(most, SK_MOST_MERGED) : 1;
+}
+
+sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instruction *code,
+                         uint32_t demes, uint32_t size, sk_error *err) {
+    sk_grouping grouping = {how->form, .programs = how->target.programs};
+    grouping.programs.code = code;
+    grouping.most = most_members(how, &grouping.programs, demes, size);
+    grouping.run_cost = (double)how->rows * SK_MAX(grouping.programs.iterations, 1) * how->threads /
+                        rows_for_a_compile;
+    const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
+    sk_group **lists = SK_NEW(&bundle->arena, sk_group *, (size_t)demes * each);
+    bundle->arenas = SK_NEW(&bundle->arena, sk_arena, (size_t)demes * each);
+    if (!lists || !bundle->arenas)
+        return SK_NO_MEMORY(err);
+    bundle->arena_count = demes * each;
+    bool well = true;
+#pragma omp parallel for schedule(dynamic) num_threads(how->threads) reduction(&& : well)
+    for (uint32_t run = 0; run < bundle->arena_count; run++) {
+        const uint32_t start = SK_MIN(run % each * length, size);
+        well = well &&
+               sk_group_programs(&grouping, run / each * size + start, SK_MIN(length, size - start),
+                                 &bundle->arenas[run], &lists[run]);
+    }
+    return well && list_kernels(bundle, lists) ? SK_OK : SK_NO_MEMORY(err);
+}
+
+double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads) {
+    if (bundle->count == 0)
+        return 0;
+    const double mean = (double)bundle->merged_steps / bundle->count + SK_KERNEL_STEPS;
+    const uint32_t rounds = SK_DIVIDE_UP(bundle->count, threads);
+    return SK_MAX(rounds * mean, bundle->kernels[0].group->merged.count + SK_KERNEL_STEPS);
+}
+
+/* What the threads share. */
+typedef struct {
+    sk_bundle *bundle;
+    const sk_bundling *how;
+    const sk_jit *jit;
+    uint32_t taken; /* kernels */
+    sk_status status;
+    sk_error error;
+} shop;
+
+static sk_status compile(const shop *own, const sk_group *group, void **image, sk_error *err) {
+    const sk_ptx_target *target = &own->how->target;
+    sk_text ptx = {0};
+    sk_ptx_write(&ptx, &group->merged, target);
+    const sk_status status =
+        ptx.failed ? SK_NO_MEMORY(err)
+                   : sk_jit_assemble(own->jit, sk_text_get(&ptx), target->architecture, image, err);
+    sk_text_free(&ptx);
+    return status;
+}
+
+static bool has_failed(const shop *own) {
+    return __atomic_load_n(&own->status, __ATOMIC_ACQUIRE) != SK_OK;
+}
+
+static void compile_all(shop *own) {
+    for (uint32_t at;
+         !has_failed(own) &&
+         (at = __atomic_fetch_add(&own->taken, 1, __ATOMIC_RELAXED)) < own->bundle->count;) {
+        sk_bundled *kernel = &own->bundle->kernels[at];
+        sk_error err;
+        void *image = NULL;
+        const sk_status status = compile(own, kernel->group, &image, &err);
+        if (status == SK_OK) {
+            __atomic_store_n(&kernel->image, image, __ATOMIC_RELEASE);
+            continue;
+        }
+        free(image);
+#pragma omp critical(sk_bundle_failure)
+        if (!has_failed(own)) {
+            own->error = err;
+            __atomic_store_n(&own->status, status, __ATOMIC_RELEASE);
+        }
+    }
+}
+
+/* Loads kernels as they come, in any order. */
+static void load_all(const shop *own, sk_engine *engine) {
+    sk_bundled *first = own->bundle->kernels, *const end = first + own->bundle->count;
+    while (first < end && !has_failed(own) && engine->status == SK_OK) {
+        const size_t ahead = 4 * (size_t)own->how->threads;
+        bool idle = true;
+        for (sk_bundled *kernel = first; kernel < end && (size_t)(kernel - first) < ahead;
+             kernel++) {
+            void *image = __atomic_exchange_n(&kernel->image, NULL, __ATOMIC_ACQUIRE);
+            if (image)
+                kernel->module = engine->calls->load(engine, image);
+            idle &= !image;
+            free(image);
+        }
+        while (first < end && first->module)
+            first++;
+        sk_engine_meanwhile(engine);
+        if (idle)
+            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    }
+}
+
+void sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
+                       sk_engine *engine, sk_bundle *stale) {
+    shop own = {bundle, how, jit, .status = SK_OK};
+#pragma omp parallel num_threads(how->threads + 1)
+    {
+        if (omp_get_thread_num() > 0 || omp_get_num_threads() == 1)
+            compile_all(&own);
+        if (omp_get_thread_num() == 0) {
+            sk_bundle_free(stale, engine);
+            load_all(&own, engine);
+        }
+    }
+    sk_engine_fail(engine, own.status, &own.error);
+}
+
+void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation) {
+    const sk_ptx_args args = {sk_cases_column(&evaluation->cases, 0, evaluation->first_block),
+                              evaluation->outputs, 0};
+    engine->calls->run(engine, kernel->module,
+                       evaluation->count * evaluation->blocks * (SK_BLOCK_ROWS / SK_PTX_THREADS),
+                       SK_PTX_THREADS, &args);
+    sk_sum_outputs(engine, evaluation);
+}
+
+void sk_bundle_free(sk_bundle *bundle, sk_engine *engine) {
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        if (bundle->kernels[i].module)
+            engine->calls->unload(engine, bundle->kernels[i].module);
+        free(bundle->kernels[i].image);
+    }
+    for (uint32_t run = 0; run < bundle->arena_count; run++)
+        sk_arena_free(&bundle->arenas[run]);
+    sk_arena_free(&bundle->arena);
+    *bundle = (sk_bundle){0};
+}

@@ -1,0 +1,31 @@
+/* Sorts programs into groups of similar ones, and merges each group. */
+#ifndef SK_EVAL_COMPILE_GROUPS_H
+#define SK_EVAL_COMPILE_GROUPS_H
+
+#include "base/arena.h"
+#include "eval/compile/align.h"
+#include "eval/form.h"
+
+/* What a kernel costs to compile besides its steps, counted as steps. */
+enum { SK_KERNEL_STEPS = 40 };
+
+typedef struct sk_group {
+    struct sk_group *next;
+    sk_merged merged;
+    uint32_t items[SK_MOST_MERGED]; /* each member's place among the programs */
+    uint32_t own_steps;             /* of all members, before they were merged */
+} sk_group;
+
+typedef struct {
+    const sk_form *form;
+    sk_programs programs; /* in host memory */
+    uint32_t most;        /* members in a group */
+    double run_cost;      /* of a step on all rows in all iterations, over that of compiling it */
+} sk_grouping;
+
+/* Adds to `list` groups, in the arena, for those of `count` programs from `first` that are to be
+ * run. The time grows as the square of the count. It fails only for want of memory. */
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, sk_arena *arena,
+                       sk_group **list);
+
+#endif

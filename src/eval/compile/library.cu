@@ -1,0 +1,15 @@
+/* The functions that compiled programs call. The build turns this into the text of sk_ptx_library.
+ */
+#include "base/functions.h"
+
+#define LIBRARY_FUNCTION(name, id)                                                                 \
+    extern "C" __device__ __noinline__ float skerry_##name(float a, float b) {                     \
+        return sk_function_apply(id, a, b);                                                        \
+    }
+
+LIBRARY_FUNCTION(exp, SK_EXP)
+LIBRARY_FUNCTION(log, SK_LOG)
+LIBRARY_FUNCTION(pow, SK_POW)
+LIBRARY_FUNCTION(sin, SK_SIN)
+LIBRARY_FUNCTION(cos, SK_COS)
+LIBRARY_FUNCTION(tanh, SK_TANH)
