@@ -185,6 +185,7 @@ void reserve_marks(sk_engine *engine, uint32_t count) {
 bool reached(sk_engine *engine, uint32_t number) {
     if (engine->status != SK_OK)
         return false;
+    take_stamp(engine);
     const cudaError_t code = cudaEventQuery(own(engine)->marks[number].event);
     return code != cudaErrorNotReady && succeeded(engine, code, "computing");
 }

@@ -1,4 +1,5 @@
-# make bench [BENCH_FLAGS=--quick], and the program that measures the machine's ceilings.
+# make bench [BENCH_FLAGS=--quick], and the programs that measure the machine's ceilings, and
+# scoring alone.
 
 CEILINGS := tools/skerry_bench/ceilings
 CEILING_OBJECTS := $(addprefix $(BUILD)/obj/$(CEILINGS)/,main.c.o lanes.c.o \
@@ -10,5 +11,8 @@ CEILING_OBJECTS := $(addprefix $(BUILD)/obj/$(CEILINGS)/,main.c.o lanes.c.o \
 $(BUILD)/skerry-ceilings: $(CEILING_OBJECTS)
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ -fopenmp $(CUDA_LIBS) -o $@
 
-bench: $(BUILD)/skerry $(BUILD)/skerry-ceilings
+$(BUILD)/skerry-scoring: $(BUILD)/obj/tools/skerry_bench/scoring/main.c.o $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+
+bench: $(BUILD)/skerry $(BUILD)/skerry-ceilings $(BUILD)/skerry-scoring
 	$(PYTHON) tools/skerry-bench results --skerry $(BUILD)/skerry $(BENCH_FLAGS)

@@ -1,8 +1,8 @@
 # The tests and the linters. The Makefile includes this.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-CHECKED_C = $(shell find src cuda tests $(CEILINGS) $(REPLAY) -name '*.c')
-FORMATTED = $(shell find src cuda include tests $(CEILINGS) $(REPLAY) \
+CHECKED_C = $(shell find src cuda tests tools/skerry_bench $(REPLAY) -name '*.c')
+FORMATTED = $(shell find src cuda include tests tools/skerry_bench $(REPLAY) \
   -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
@@ -20,8 +20,8 @@ $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.
 $(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
-test-programs: all $(BUILD)/skerry-ceilings $(UNIT_TESTS) $(BUILD)/tests/protocol \
-               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
+test-programs: all $(BUILD)/skerry-ceilings $(BUILD)/skerry-scoring $(UNIT_TESTS) \
+               $(BUILD)/tests/protocol $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
 
 test: test-programs $(SIMULATOR)
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

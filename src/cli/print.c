@@ -37,6 +37,15 @@ static void print_front(const sk_summary *summary) {
     printf("\n");
 }
 
+static void print_compiled(const sk_summary *summary) {
+    const sk_measures *own = &summary->compiled;
+    if (own->count > 0)
+        printf("compiled    %.0f%% of evaluations: %.0f programs as %.0f kernels, in %.3g s\n",
+               100 * sk_measure_of(own, "evaluations") / (double)summary->evaluations,
+               sk_measure_of(own, "programs"), sk_measure_of(own, "kernels"),
+               sk_measure_of(own, "seconds"));
+}
+
 void sk_print_summary(const sk_summary *summary) {
     const double evolve = sk_measure_of(&summary->seconds, "evolve");
     printf("%s\n\n", summary->best.solution);
@@ -52,6 +61,7 @@ void sk_print_summary(const sk_summary *summary) {
            summary->ranks, sk_plural(summary->ranks));
     printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
            summary->gp_ops / evolve / 1e9, summary->mean_size);
+    print_compiled(summary);
     printf("digest      %s%s\n", summary->digest,
            strcmp(summary->math, "fast") == 0 ? ", with fast math" : "");
 }
@@ -134,6 +144,7 @@ void sk_print_json(const sk_summary *summary) {
     put_text_field("fingerprint", summary->fingerprint);
     put_text_field("backend", summary->backend);
     put_text_field("math", summary->math);
+    put_text_field("evaluator", summary->evaluator);
     put_number_field("ranks", summary->ranks);
     put_models(summary);
     put_measures("train", &summary->train);
@@ -142,6 +153,7 @@ void sk_print_json(const sk_summary *summary) {
     printf(",\n  \"evaluations\": %" PRIu64, summary->evaluations);
     put_number_field("gp_ops", summary->gp_ops);
     put_number_field("mean_size", summary->mean_size);
+    put_measures("compiled", &summary->compiled);
     put_measures("seconds", &summary->seconds);
     printf("\n}\n");
 }

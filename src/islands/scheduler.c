@@ -216,10 +216,13 @@ static void loop(scheduler *own) {
         moved |= take_mail(own);
         while (land(own) || cast_vote(own) || read_vote(own))
             moved = true;
-        if (moved)
+        if (moved) {
             moved_at = schedule->clock();
-        else
-            schedule->pause(schedule->clock() - moved_at);
+            continue;
+        }
+        if (schedule->demes.catch_up && own->started - own->landed == 1 && !has_given_up(own))
+            own->status = schedule->demes.catch_up(schedule->demes.context, own->err);
+        schedule->pause(schedule->clock() - moved_at);
     }
     end_wait(own, sk_generations_after(&schedule->calendar, own->legs));
 }
@@ -269,4 +272,13 @@ sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, ui
     *generations = sk_generations_after(&schedule->calendar, own.legs);
     *stop = own.stop;
     return status;
+}
+
+sk_status sk_fly_alone(const sk_demes *demes, const sk_flight *flight, sk_error *err) {
+    SK_TRY(demes->advance(demes->context, flight, err));
+    if (demes->catch_up)
+        SK_TRY(demes->catch_up(demes->context, err));
+    for (bool landed = false; !landed; sk_pause(0))
+        SK_TRY(demes->poll(demes->context, flight, &landed, err));
+    return SK_OK;
 }

@@ -38,6 +38,9 @@ typedef struct {
      * turn. Adds any reasons to stop. */
     const void *(*report)(void *context, uint32_t leg, uint32_t generations, uint32_t *stop);
     size_t donation_bytes, report_bytes;
+    /* NULL; or advance may hold back the end of a flight until the next starts, and this says that
+     * none is about to. */
+    sk_status (*catch_up)(void *context, sk_error *err);
 } sk_demes;
 
 /* Rank 0 passes on every leg's reports, of all demes in the order of sk_placement.held, with its
@@ -74,5 +77,8 @@ typedef struct {
  * The status is agreed. After a failure, flights may still be under way. */
 sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, uint32_t *stop,
                           sk_error *err);
+
+/* Local: runs one flight to its end, with no schedule. */
+sk_status sk_fly_alone(const sk_demes *demes, const sk_flight *flight, sk_error *err);
 
 #endif

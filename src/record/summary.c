@@ -38,6 +38,7 @@ static const field fields[] = {{ROOT(format_version) NUMBER, SK_U32},
                                {GROUP(test)},
                                {GROUP(target_met)},
                                {GROUP(search)},
+                               {GROUP(compiled)},
                                {GROUP(seconds)}};
 
 static void write_front(const sk_summary *summary, sk_store *store) {
@@ -90,6 +91,7 @@ void sk_summary_write(const sk_summary *summary, sk_store *store) {
     for (uint32_t i = 0; i < summary->predictions.count; i++)
         sk_store_put_array(store, "/predictions", &summary->predictions.items[i]);
     sk_store_put_text(store, "/", "math", summary->math);
+    sk_store_put_text(store, "/", "evaluator", summary->evaluator);
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -104,6 +106,12 @@ void sk_summary_write(const sk_summary *summary, sk_store *store) {
 static sk_status damaged(const char *path, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s is not a result of `skerry run`, or is damaged or cut short", path);
+}
+
+/* For an attribute that older results lack. */
+static const char *text_or(sk_store *store, const char *name, const char *meant, sk_arena *arena) {
+    return sk_store_has_attribute(store, "/", name) ? sk_store_get_text(store, "/", name, arena)
+                                                    : meant;
 }
 
 sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err) {
@@ -122,9 +130,8 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
         else
             sk_store_get_measures(&store, own->group, value);
     }
-    summary->math = sk_store_has_attribute(&store, "/", "math")
-                        ? sk_store_get_text(&store, "/", "math", arena)
-                        : "exact";
+    summary->math = text_or(&store, "math", "exact", arena);
+    summary->evaluator = text_or(&store, "evaluator", "interpret", arena);
     const bool front = !sk_store_has(&store, "/front", NULL) || read_front(summary, arena, &store);
     const bool whole = sk_store_close(&store) && front;
     if (summary->format_version > SK_FORMAT_VERSION)

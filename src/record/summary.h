@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     uint32_t format_version;
     const char *skerry_version, *status, *stopped_by;
-    const char *job, *fingerprint, *digest, *backend, *math;
+    const char *job, *fingerprint, *digest, *backend, *math, *evaluator;
     uint32_t generations, ranks;
     uint64_t evaluations;
     double gp_ops, mean_size;
@@ -31,6 +31,7 @@ typedef struct {
     sk_front_entry *front; /* by size */
     uint32_t chosen;       /* the place of `best` on the front, if there is one */
     sk_measures train, test, target_met, seconds;
+    sk_measures compiled;  /* none if all was interpreted */
     sk_measures search;    /* its best fitness, before any polishing; none in format 1 */
     sk_arrays predictions; /* of `best`, for some rows; written for reports, and never read back */
 } sk_summary;

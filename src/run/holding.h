@@ -1,10 +1,12 @@
-/* A holding is the demes of one rank on its engine. It turns the scheduler's flights into the
- * method's stages, and their marks into spans. */
+/* A holding is the demes of one rank on its engine. It is what the scheduler flies, and what
+ * a run saves and restores. */
 #ifndef SK_RUN_HOLDING_H
 #define SK_RUN_HOLDING_H
 
 #include "base/gauge.h"
 #include "islands/scheduler.h"
+#include "methods/compiler.h"
+#include "run/logbook.h"
 #include "run/plan.h"
 
 #include <signal.h>
@@ -22,23 +24,39 @@ typedef struct {
     const volatile sig_atomic_t *interrupt; /* or NULL */
 } sk_alarms;
 
+/* One generation of some of a flight's demes. See pipeline.h. */
+typedef struct {
+    const sk_flight *flight;
+    uint32_t first, count; /* of its demes */
+    uint32_t generation;
+    uint32_t side; /* the compiler's */
+} sk_lap;
+
 typedef struct {
     const sk_plan *plan;
     sk_engine *engine;
     sk_routes routes;
     sk_scorer scorer;
+    sk_compiler compiler; /* off, until the holding's owner sets its `how`; who then closes it */
+    sk_lap open_lap;      /* with no flight, if there is none */
     sk_population *population;
     sk_exchange exchange;
     sk_mirror donations; /* SK_RING epochs, each of every source */
     bool *to_upload;     /* for each of those */
     struct {
         sk_mirror members, censuses; /* censuses: for each generation, for each member */
+        sk_logbook book;
     } flights[SK_FLIGHTS];
     sk_census *reports; /* SK_RING legs, each of every local deme, each of a period */
     sk_timeline *timeline;
     sk_alarms alarms;
     double last_report; /* on the clock of sk_now() */
 } sk_holding;
+
+/* A donation's place in `donations`. */
+static inline size_t sk_donation_slot(const sk_holding *own, uint32_t source, uint32_t epoch) {
+    return (size_t)(epoch % SK_RING) * own->routes.sources + source;
+}
 
 /* Local. The arena and the engine own all its memory, and the holding must not move. */
 sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, sk_engine *engine,

@@ -12,12 +12,13 @@ enum { MOST_ON_A_RANK = 1 << 30 };
 
 typedef struct {
     uint64_t seed;
-    sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint;
-    uint32_t backend, math;
+    sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint, *compiler;
+    uint32_t backend, math, evaluator;
 } sections;
 
 static const char *const backends[] = {"auto", "cpu", "cuda", NULL};
 static const char *const maths[] = {"exact", "fast", NULL};
+static const char *const evaluators[] = {"auto", "interpret", "compile", NULL};
 
 static const sk_key job_keys[] = {
     {SK_KEY(sections, seed) SK_KEY_SEED, "1"},
@@ -29,7 +30,13 @@ static const sk_key job_keys[] = {
     {SK_KEY(sections, checkpoint) SK_KEY_SECTION},
     {SK_KEY(sections, backend) SK_KEY_CHOICE, "auto", .choices = backends},
     {SK_KEY(sections, math) SK_KEY_CHOICE, "exact", .choices = maths},
+    {SK_KEY(sections, evaluator) SK_KEY_CHOICE, "auto", .choices = evaluators},
+    {SK_KEY(sections, compiler) SK_KEY_SECTION},
     {0}};
+
+static const sk_key compiler_keys[] = {{SK_KEY(sk_evaluator, align) SK_KEY_FLAG, "true"},
+                                       {SK_KEY(sk_evaluator, overlap) SK_KEY_FLAG, "true"},
+                                       {0}};
 
 static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, generations) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
@@ -60,6 +67,9 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
                             "`problem: {type: regression, data: table.csv}`");
     plan->seed = given.seed;
     plan->backend = given.backend;
+    plan->evaluator = (sk_evaluator){given.evaluator, true, true};
+    if (given.compiler)
+        SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type->default_genome,
                                &plan->genome, err));
@@ -185,6 +195,14 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
     SK_TRY(sk_comm_agree(comm, root ? load(plan, request, ranks, listener, err) : SK_OK, err));
     SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, err));
     return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
+}
+
+bool sk_plan_may_compile(const sk_plan *plan) {
+    if (plan->backend == SK_BACKEND_CPU || plan->evaluator.choice != SK_CHOOSE)
+        return plan->backend != SK_BACKEND_CPU && plan->evaluator.choice == SK_COMPILE;
+    const double passes =
+        (double)plan->problem->cases.rows * SK_MAX(plan->genome->bounds.iterations, 1);
+    return passes >= 1e5 && plan->deme_work * plan->islands.demes >= 1e10;
 }
 
 void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }

@@ -11,6 +11,13 @@
 
 typedef enum { SK_BACKEND_AUTO, SK_BACKEND_CPU, SK_BACKEND_CUDA } sk_backend;
 
+typedef enum { SK_CHOOSE, SK_INTERPRET, SK_COMPILE } sk_evaluator_choice;
+
+typedef struct {
+    uint32_t choice;
+    bool align, overlap;
+} sk_evaluator;
+
 typedef struct {
     uint32_t generations;
     double target, time; /* minus and plus infinity when they are off */
@@ -31,6 +38,7 @@ typedef struct {
     const char *text; /* the resolved job */
     uint64_t seed;
     uint32_t backend;
+    sk_evaluator evaluator;
     sk_stop stop;
     double checkpoint_every; /* 0 if the job does not say */
     bool balanced; /* the model that is reported is not the fittest, but the best for its size */
@@ -58,6 +66,9 @@ sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk
 
 /* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
+
+/* Whether a rank with a GPU should be ready to compile. Small jobs never gain by it. */
+bool sk_plan_may_compile(const sk_plan *plan);
 
 void sk_plan_free(sk_plan *plan);
 

@@ -9,6 +9,8 @@
 static const char *const may_change[] = {"stop",
                                          "checkpoint",
                                          "backend",
+                                         "evaluator",
+                                         "compiler",
                                          "islands.transfer",
                                          "islands.placement",
                                          "islands.weights",
@@ -51,7 +53,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     sk_plan_free(&old);
     if (status != SK_OK)
         return SK_FAIL(err, status,
-                       "cannot resume %s: %s. Only stop, checkpoint, backend, islands.transfer, "
+                       "cannot resume %s: %s. Only stop, checkpoint, backend, evaluator, compiler, "
+                       "islands.transfer, "
                        "islands.placement, islands.weights and genome.skip_* may change; for a "
                        "new run, choose another name with -o",
                        run->output.path, err->message);
@@ -67,6 +70,18 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
                  run->output.path, sk_text_get(&files));
     sk_text_free(&files);
     return SK_BAD_INPUT;
+}
+
+/* Under fast math, the evaluator is part of the answer. See also sk_job_inherit(). */
+static sk_status check_evaluator(const sk_run_state *run, const sk_summary *summary,
+                                 sk_error *err) {
+    const bool compiled = strcmp(summary->evaluator, "compile") == 0;
+    if (!run->plan.genome->bounds.fast || strcmp(summary->backend, "cpu") == 0 ||
+        compiled == (run->plan.evaluator.choice == SK_COMPILE))
+        return SK_OK;
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "cannot resume %s: under math: fast a run keeps its evaluator, which was %s",
+                   run->output.path, summary->evaluator);
 }
 
 /* A run that time ended may have been a moment short of its limit. */
@@ -95,6 +110,8 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summ
     sk_stop old_stop;
     SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
     SK_TRY(check_job(run, summary, &old_stop, err));
+    SK_TRY(check_evaluator(run, summary, err));
+    run->compiled_before = summary->compiled;
     const sk_measures *seconds = &summary->seconds;
     run->generations = run->saved = summary->generations;
     run->clocks.origin -= sk_measure_of(seconds, "total");

@@ -1,7 +1,7 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
-#include "run/state.h"
+#include "run/evaluator.h"
 
 /* Copies that each think they are the only rank would replace each other's results in turn. */
 static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
@@ -124,7 +124,10 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
         SK_TRY(sk_comm_agree(comm, root ? check_fast_math(run, err) : SK_OK, err));
     if (plan->islands.measures_weights && comm->size > 1)
         SK_TRY(sk_run_weigh(run, err));
+    sk_compiling compiling;
+    SK_TRY(sk_evaluator_choose(run, &compiling, err));
     SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
+    run->holding.compiler.how = compiling;
     sk_note(run->listener, "%s", plan->problem->outline);
     if (run->generations > 0) {
         SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
@@ -148,6 +151,7 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
     if (status == SK_FAILED && run.saved)
         sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
                      err->message, request->output, run.saved);
+    sk_compiler_close(&run.holding.compiler);
     if (run.site.engine)
         run.site.engine->calls->close(run.site.engine);
     sk_spool_close(&run.history.spool);

@@ -3,8 +3,8 @@
 #include "base/version.h"
 
 #include "record/spans.h"
+#include "run/evaluator.h"
 #include "run/report.h"
-#include "run/state.h"
 
 #include <inttypes.h>
 
@@ -17,6 +17,7 @@ typedef struct {
 
     uint64_t *spans; /* each rank's count */
     uint64_t digest;
+    sk_measures compiled;
     sk_report report;
 } saver;
 
@@ -120,27 +121,30 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
                                          [SK_BY_SIGNAL] = "signal"};
     const uint64_t population = (uint64_t)plan->islands.demes * plan->islands.size;
     const uint32_t met = run->history.met;
-    *summary = (sk_summary){.format_version = SK_FORMAT_VERSION,
-                            .skerry_version = SK_VERSION,
-                            .status = own->ending == SK_GOING       ? "running"
-                                      : own->ending == SK_BY_SIGNAL ? "interrupted"
-                                                                    : "finished",
-                            .stopped_by = causes[own->ending],
-                            .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
-                            .fingerprint = hexadecimal(plan->fingerprint, arena),
-                            .digest = hexadecimal(own->digest, arena),
-                            .backend = sk_site_backend(&run->site, run->comm->size),
-                            .math = plan->genome->bounds.fast ? "fast" : "exact",
-                            .generations = run->generations,
-                            .ranks = run->comm->size,
-                            .evaluations = run->generations * population,
-                            .gp_ops = run->history.progress.gp_ops,
-                            .mean_size = run->history.size_sum / run->generations,
-                            .size_sum = run->history.size_sum,
-                            .target_met = {met ? 3 : 0,
-                                           {{"evaluations", (double)(met * population)},
-                                            {"generation", met},
-                                            {"seconds", run->history.met_seconds}}}};
+    *summary =
+        (sk_summary){.format_version = SK_FORMAT_VERSION,
+                     .skerry_version = SK_VERSION,
+                     .status = own->ending == SK_GOING       ? "running"
+                               : own->ending == SK_BY_SIGNAL ? "interrupted"
+                                                             : "finished",
+                     .stopped_by = causes[own->ending],
+                     .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
+                     .fingerprint = hexadecimal(plan->fingerprint, arena),
+                     .digest = hexadecimal(own->digest, arena),
+                     .backend = sk_site_backend(&run->site, run->comm->size),
+                     .math = plan->genome->bounds.fast ? "fast" : "exact",
+                     .evaluator = sk_evaluator_name(&own->compiled, run->generations * population),
+                     .compiled = own->compiled,
+                     .generations = run->generations,
+                     .ranks = run->comm->size,
+                     .evaluations = run->generations * population,
+                     .gp_ops = run->history.progress.gp_ops,
+                     .mean_size = run->history.size_sum / run->generations,
+                     .size_sum = run->history.size_sum,
+                     .target_met = {met ? 3 : 0,
+                                    {{"evaluations", (double)(met * population)},
+                                     {"generation", met},
+                                     {"seconds", run->history.met_seconds}}}};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
     const uint32_t *genes = NULL;
@@ -174,6 +178,7 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
         if (root)
             record_deme(&own, deme);
     }
+    own.compiled = sk_evaluator_totals(run);
     sk_status status = record_timelines(&own, err);
     status = sk_comm_agree(comm, status ? status : sk_engine_status(run->site.engine, err), err);
     if (root && status == SK_OK)

@@ -20,6 +20,7 @@ typedef struct {
     const sk_listener *listener; /* NULL but on rank 0 */
     sk_plan plan;                /* its arena serves the whole run */
     sk_site site;
+    sk_jit jit;
     sk_holding holding;
     sk_arrays deme; /* room for one deme's state, in host memory */
     uint32_t generations;
@@ -27,8 +28,9 @@ typedef struct {
     /* On rank 0: */
     sk_output output;
     sk_history history;
-    const char *engine_before; /* of a resumed run with fast math: what rank 0 ran on */
-    uint32_t saved;            /* the generation that the result has, or 0 */
+    const char *engine_before;   /* of a resumed run with fast math: what rank 0 ran on */
+    sk_measures compiled_before; /* by earlier starts of the run */
+    uint32_t saved;              /* the generation that the result has, or 0 */
 } sk_run_state;
 
 /* Local: whether this rank's demes, which take `bytes`, fit its engine, and those of all its host's
@@ -39,6 +41,11 @@ sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint
 /* Collective, with an agreed status: times the job on every rank's engine, and places the demes by
  * the speeds. It leaves a new, empty engine. */
 sk_status sk_run_weigh(sk_run_state *run, sk_error *err);
+
+/* Local: whether compiling pays for this rank, once the job's programs have evolved a little. It
+ * leaves a new, empty engine. */
+sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool *pays,
+                               sk_error *err);
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
  * in `arena`. */

@@ -1,4 +1,5 @@
-/* Measures how fast each rank is at the job itself, for `islands.weights: measured`. */
+/* Short runs of the job itself, before the real one: they measure how fast each rank is, for
+ * `islands.weights: measured`, and whether compiling pays. */
 #include "run/state.h"
 
 enum { TRIAL_GENERATIONS = 3 };
@@ -7,17 +8,9 @@ enum { TRIAL_GENERATIONS = 3 };
  * best window counts, since a passing disturbance can only slow one. */
 static const double trial_seconds = 0.5, window_seconds = 0.1;
 
-static sk_status fly(const sk_demes *demes, const sk_flight *flight, sk_error *err) {
-    SK_TRY(demes->advance(demes->context, flight, err));
-    for (bool landed = false; !landed; sk_pause(0))
-        SK_TRY(demes->poll(demes->context, flight, &landed, err));
-    return SK_OK;
-}
-
-/* Every rank's trial is the same: the run's first few demes, as many as make a batch, alone. */
-static sk_status open_trial(const sk_run_state *run, sk_plan *plan, sk_holding *holding,
-                            sk_flight *flight, sk_error *err) {
-    const uint32_t count = SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_FLIGHTS);
+/* A trial is the run's first `count` demes, alone. */
+static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
+                            sk_holding *holding, sk_flight *flight, sk_error *err) {
     plan->donation_bytes = 0;
     plan->calendar.period = SK_MIN(plan->calendar.period, TRIAL_GENERATIONS);
     *flight = (sk_flight){.first = 1,
@@ -42,7 +35,7 @@ static sk_status time_window(const sk_demes *demes, const sk_flight *flight, dou
     const double start = sk_now();
     uint32_t flights = 0;
     for (; flights == 0 || sk_now() - start < window_seconds; flights++)
-        SK_TRY(fly(demes, flight, err));
+        SK_TRY(sk_fly_alone(demes, flight, err));
     const double speed = flights / (sk_now() - start);
     *best_speed = SK_MAX(*best_speed, speed);
     return SK_OK;
@@ -53,10 +46,11 @@ static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, 
     sk_holding holding;
     sk_flight flight;
     sk_demes demes;
-    sk_status status = open_trial(run, plan, &holding, &flight, err);
+    const uint32_t batch = SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_FLIGHTS);
+    sk_status status = open_trial(run, plan, batch, &holding, &flight, err);
     if (status == SK_OK) {
         demes = sk_holding_start(&holding, &(sk_alarms){0});
-        status = fly(&demes, &flight, err);
+        status = sk_fly_alone(&demes, &flight, err);
     }
     SK_TRY(sk_comm_agree(run->comm, status, err));
     const double start = sk_now();
@@ -91,4 +85,39 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     announce(run, weights);
     SK_TRY(sk_comm_agree(comm, sk_site_renew(&run->site, &run->request->tuning, err), err));
     return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
+}
+
+/* Random programs share nothing, so the demes first evolve, on a few rows. The compiler then
+ * chooses a few times, as it would for all rows, and its last choice stands. */
+static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_holding *holding,
+                               const sk_compiling *how, sk_error *err) {
+    enum { EVOLVING = 40, FEW_BLOCKS = 2, CHOICES = 4, TIMED_ITEMS = 1 << 16 };
+    sk_flight flight;
+    SK_TRY(open_trial(run, plan, plan->placement.counts[0], holding, &flight, err));
+    const sk_demes demes = sk_holding_start(holding, &(sk_alarms){0});
+    const uint32_t blocks = holding->scorer.blocks, items = flight.count * plan->islands.size;
+    const uint32_t evolving = SK_MIN(plan->stop.generations / 2, EVOLVING);
+    holding->scorer.blocks = SK_MIN(blocks, FEW_BLOCKS);
+    for (uint32_t generation = 1; generation <= evolving + CHOICES; generation++) {
+        if (generation > evolving) {
+            holding->scorer.blocks = SK_MIN(blocks, SK_DIVIDE_UP(TIMED_ITEMS, items));
+            holding->compiler.how = *how;
+        }
+        flight.first = flight.last = generation;
+        SK_TRY(sk_fly_alone(&demes, &flight, err));
+    }
+    return SK_OK;
+}
+
+sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool *pays,
+                               sk_error *err) {
+    sk_plan trial = run->plan;
+    sk_holding holding = {0};
+    trial.arena = (sk_arena){0};
+    const sk_status status = try_compiling(run, &trial, &holding, how, err);
+    *pays = holding.compiler.paid;
+    sk_compiler_close(&holding.compiler);
+    sk_arena_free(&trial.arena);
+    SK_TRY(status);
+    return sk_site_renew(&run->site, &run->request->tuning, err);
 }

@@ -30,7 +30,17 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
     return SK_OK;
 }
 
+static bool says(const sk_job *job, const char *path, const char *value, bool by_default) {
+    const sk_node *node = sk_job_find(job, path);
+    return node && node->kind == SK_NODE_SCALAR ? strcmp(node->text, value) == 0 : by_default;
+}
+
 sk_status sk_job_inherit(sk_job *job, const sk_job *stored, sk_error *err) {
+    if (says(stored, "math", "fast", false) && says(job, "evaluator", "auto", true))
+        SK_TRY(sk_job_set(job,
+                          says(stored, "evaluator", "compile", false) ? "evaluator=compile"
+                                                                      : "evaluator=interpret",
+                          err));
     for (size_t i = 0; i < SK_LENGTH(keys); i++) {
         const sk_node *old = sk_job_find(stored, keys[i].path);
         if (old && applies(job, i))

@@ -10,7 +10,7 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
                         sk_error *err);
 
 /* For a job that resumes a result: where it leaves out a key whose default depends on the release
- * or on `stop`, it gets the stored job's. */
+ * or on `stop`, it gets the stored job's. So does an evaluator of `auto`, under fast math. */
 sk_status sk_job_inherit(sk_job *job, const sk_job *stored, sk_error *err);
 
 #endif

@@ -40,6 +40,18 @@ static bool list_kernels(sk_bundle *bundle, sk_group *const *lists) {
     return true;
 }
 
+double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t count) {
+    sk_programs programs = how->target.programs;
+    programs.code = code;
+    sk_step *room = malloc(sk_most_steps(&programs) * sizeof *room);
+    uint64_t steps = 0, sampled = 0;
+    for (uint32_t item = 0; room && item < count; item += count / 2048 | 1, sampled++)
+        if (sk_program_code(&programs, item)->head != 0)
+            steps += how->form->straighten(&programs, sk_program_code(&programs, item), room);
+    free(room);
+    return sampled ? (double)steps * count / (double)sampled : 0;
+}
+
 /* Groups are no larger than leaves one for each thread. */
 static uint32_t most_members(const sk_bundling *how, const sk_programs *programs, uint32_t demes,
                              uint32_t size) {

@@ -31,6 +31,10 @@ typedef struct {
     bool align;
 } sk_bundling;
 
+/* The steps of so many programs, whose code is in host memory; nearly, in far less time than
+ * grouping takes. 0 for want of memory. */
+double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t count);
+
 /* Groups the programs of `demes` demes of `size`, whose code is in host memory, in an empty bundle.
  * It must be freed even if this fails. */
 sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instruction *code,

@@ -83,6 +83,7 @@ sk_status sk_players_open(sk_players *own, uint32_t rank, sk_arena *arena, sk_de
     own->reports = SK_NEW(arena, sk_census, (size_t)own->routes.locals * plan->calendar.period);
     *demes = (sk_demes){
         own,     advance, poll_flight,          donation,
-        deliver, report,  plan->donation_bytes, plan->calendar.period * sizeof(sk_census)};
+        deliver, report,  plan->donation_bytes, plan->calendar.period * sizeof(sk_census),
+        NULL};
     return own->donation && own->reports ? SK_OK : SK_NO_MEMORY(err);
 }
