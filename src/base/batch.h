@@ -24,6 +24,9 @@ typedef struct {
     uint32_t *sizes; /* nodes in use */
     double *fitness;
     uint32_t words;
+    /* NULL if each individual's genes are in the room of its own number, as always on a GPU.
+     * Otherwise, the room of each. */
+    uint32_t *homes;
 } sk_pool;
 
 static inline uint32_t sk_batch_items(const sk_batch *batch) { return batch->count * batch->size; }
@@ -38,8 +41,16 @@ SK_INLINE sk_random sk_batch_random(const sk_batch *batch, uint32_t item, sk_pur
                         item % batch->size, purpose);
 }
 
+SK_INLINE uint32_t *sk_pool_room(const sk_pool *pool, uint32_t room) {
+    return pool->genes + (size_t)room * pool->words;
+}
+
 SK_INLINE uint32_t *sk_pool_genes(const sk_pool *pool, uint32_t index) {
-    return pool->genes + (size_t)index * pool->words;
+#ifndef __CUDACC__
+    if (pool->homes)
+        return sk_pool_room(pool, pool->homes[index]);
+#endif
+    return sk_pool_room(pool, index);
 }
 
 #endif

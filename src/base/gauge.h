@@ -13,4 +13,6 @@ typedef struct {
 /* Only allocate, share and reserve_marks may be called. It needs no closing. */
 sk_gauge sk_gauge_make(void);
 
+static inline bool sk_is_gauge(const sk_engine *engine) { return !engine->calls->launch; }
+
 #endif

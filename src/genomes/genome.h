@@ -95,8 +95,9 @@ typedef struct {
      * `words` + 1 words. */
     sk_status (*plant)(sk_genome *genome, sk_expression formula, uint32_t *start, sk_error *err);
     /* For a genome that can breed in place, on the host: turns a copy of an item's first parent
-     * into the child that breed would make. It reads the second parent only if the item `crosses`,
-     * which is NULL if none does. Threads may call both at once. */
+     * into the child that breed would make. Of `before` it reads only the second parent's genes,
+     * and those only if the item `crosses`, which is NULL if none does. Threads may call both at
+     * once. Such a genome's improve and lower must do without `parents`. */
     void (*alter)(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes);
     bool (*crosses)(const sk_genome *genome, const sk_brood *brood, uint32_t item);
 } sk_genome_type;

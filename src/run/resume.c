@@ -9,6 +9,7 @@
 static const char *const may_change[] = {"stop",
                                          "checkpoint",
                                          "backend",
+                                         "selection.in_place",
                                          "islands.transfer",
                                          "islands.placement",
                                          "islands.weights",
@@ -52,8 +53,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     if (status != SK_OK)
         return SK_FAIL(err, status,
                        "cannot resume %s: %s. Only stop, checkpoint, backend, islands.transfer, "
-                       "islands.placement, islands.weights and genome.skip_* may change; for a "
-                       "new run, choose another name with -o",
+                       "islands.placement, islands.weights, selection.in_place and genome.skip_* "
+                       "may change; for a new run, choose another name with -o",
                        run->output.path, err->message);
     if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
         return SK_OK;

@@ -86,7 +86,8 @@ sk_pool download_pool(bench *own, const brood *made) {
     const size_t size = made->batch.size;
     return (sk_pool){download(own, made->pool.genes, size * made->pool.words * sizeof(uint32_t)),
                      download(own, made->pool.sizes, size * sizeof(uint32_t)),
-                     download(own, made->pool.fitness, size * sizeof(double)), made->pool.words};
+                     download(own, made->pool.fitness, size * sizeof(double)),
+                     .words = made->pool.words};
 }
 
 bool same_float(float a, float b) {

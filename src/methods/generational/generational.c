@@ -1,7 +1,9 @@
 #include "methods/generational/generational.h"
 
+#include "base/gauge.h"
 #include "methods/generational/career.h"
 #include "methods/generational/migrate.h"
+#include "methods/generational/nursery.h"
 #include "methods/generational/selection.h"
 #include "methods/generational/tally.h"
 
@@ -23,14 +25,17 @@ SK_WARP_KERNEL(sk_receive, sk_deme_args);
 typedef struct {
     sk_method method;
     sk_selection selection;
+    bool cpu_only; /* the job rules out a GPU */
 } generational;
 
 /* Generation g is in pools[g % 2]. Batches follow each other on one stream, and so share the rest.
- */
+ * If demes breed in place, both pools are the nursery's. */
 typedef struct {
     const sk_scorer *scorer;
     uint32_t size;
     sk_pool pools[2];
+    bool in_place;
+    sk_nursery nursery;
     sk_sort_key *spare_keys, *sorting_room;
     sk_sort_key *ranked; /* the keys, as the last ranking left them */
     sk_front_args front; /* with no places if demes keep none */
@@ -72,6 +77,18 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
         engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
 }
 
+/* A gauge does not know which engine a rank will get, so it measures the way that needs more. */
+static bool breeds_in_place(const generational *own, const sk_scorer *scorer, uint32_t count) {
+    if (!own->selection.in_place || scorer->engine->is_gpu)
+        return false;
+    if (own->cpu_only || !sk_is_gauge(scorer->engine))
+        return true;
+    sk_gauge nursery = sk_gauge_make(), pools = sk_gauge_make();
+    sk_nursery_new(&nursery.engine, count, own->method.size, scorer->genome->words);
+    sk_pool_new(&pools.engine, 2 * (size_t)count * own->method.size, scorer->genome->words);
+    return nursery.engine_bytes > pools.engine_bytes;
+}
+
 static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, uint32_t count,
                             sk_arena *arena, sk_population **population, sk_error *err) {
     const sk_selection *rules = &((const generational *)method)->selection;
@@ -86,13 +103,16 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     sk_tournament_odds(odds, size, rules->tournament, rules->replacement);
     *own = (demes){.scorer = scorer,
                    .size = size,
+                   .in_place = breeds_in_place((const generational *)method, scorer, count),
                    .shared = {.elite = rules->elite,
                               .work = scorer->programs.work,
                               .traffic = method->traffic,
                               .donated = donated(method),
                               .most_arrivals = method->most_arrivals}};
+    if (own->in_place)
+        own->nursery = sk_nursery_new(engine, count, size, words);
     for (int i = 0; i < 2; i++)
-        own->pools[i] = sk_pool_new(engine, individuals, words);
+        own->pools[i] = own->in_place ? own->nursery.pool : sk_pool_new(engine, individuals, words);
     own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     sk_deme_args *shared = &own->shared;
@@ -150,11 +170,12 @@ static void put_in_order(const demes *own, sk_deme_args *args) {
     launch(own, &sk_rank_order, args, own->size, by_thread);
 }
 
+/* Parents that have been bred in place are gone, so no child can be compared with them. */
 static sk_brood brood_for(const demes *own, const sk_batch *batch) {
     sk_brood brood = sk_scorer_brood(own->scorer, batch, &own->pools[batch->generation % 2]);
     if (batch->generation > 1) {
         brood.before = own->pools[1 - batch->generation % 2];
-        brood.parents = own->shared.parents;
+        brood.parents = own->in_place ? NULL : own->shared.parents;
         brood.renewed = own->shared.renewed;
         brood.start_count = 0;
     }
@@ -165,14 +186,18 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
     (void)census;
     const demes *own = (const demes *)population;
     const sk_genome *genome = own->scorer->genome;
-    const sk_brood brood = brood_for(own, batch);
+    sk_brood brood = brood_for(own, batch);
     if (batch->generation > 1) {
         sk_deme_args args = args_for(own, batch);
         args.pool = brood.before;
         if (args.patience)
             launch(own, &sk_review, &args, 1, by_thread);
         launch(own, &sk_choose, &args, 2 * own->size, by_thread);
-        genome->type->breed(genome, own->scorer->engine, &brood);
+        brood.parents = args.parents;
+        if (own->in_place)
+            sk_nursery_breed(&own->nursery, genome, own->scorer->engine, &brood);
+        else
+            genome->type->breed(genome, own->scorer->engine, &brood);
     }
     if (batch->generation == 1 || own->shared.patience)
         genome->type->create(genome, own->scorer->engine, &brood);
@@ -264,6 +289,8 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
     const demes *own = (const demes *)population;
     const sk_pool *pool = &own->pools[generation % 2], *champions = &own->shared.champions;
     const uint32_t size = own->size, start = local * size;
+    if (own->in_place)
+        sk_nursery_tidy(&own->nursery, local);
     arrays->count = 0;
     sk_arrays_add(arrays, "genes", SK_U32, size, pool->words, sk_pool_genes(pool, start));
     sk_arrays_add(arrays, "sizes", SK_U32, size, 0, pool->sizes + start);
@@ -300,7 +327,8 @@ static sk_individual champion(const sk_arrays *arrays) {
 static sk_pool front(const sk_arrays *arrays) {
     const sk_array *genes = sk_arrays_get(arrays, "front_genes");
     return (sk_pool){genes->data, sk_arrays_get(arrays, "front_sizes")->data,
-                     sk_arrays_get(arrays, "front_fitness")->data, (uint32_t)genes->columns};
+                     sk_arrays_get(arrays, "front_fitness")->data,
+                     .words = (uint32_t)genes->columns};
 }
 
 static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
@@ -320,6 +348,13 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
         return SK_NO_MEMORY(err);
     *method = &own->method;
     SK_TRY(sk_selection_read(&own->selection, job, section, size, genome->polish, err));
+    if (own->selection.in_place && !genome->type->alter)
+        return SK_NODE_FAIL(sk_node_find(section, "in_place"), err,
+                            "a %s genome cannot breed in place; leave this out, or choose "
+                            "genome.type cgp, linear or tmbl",
+                            genome->type->name);
+    const sk_node *backend = sk_job_find(job, "backend");
+    own->cpu_only = backend && strcmp(backend->text, "cpu") == 0;
     own->method = (sk_method){&sk_generational_method,
                               size,
                               traffic,

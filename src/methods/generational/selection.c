@@ -64,6 +64,7 @@ sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *secti
         {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"},
         {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30},
         {OWN(front) SK_KEY_FLAG, "true"},
+        {OWN(in_place) SK_KEY_FLAG, "false"},
         {0}};
     values given = {0};
     SK_TRY(sk_job_read(job, section, keys, &given, err));

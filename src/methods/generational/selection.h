@@ -7,7 +7,7 @@
 typedef struct {
     double tournament; /* a fraction if it comes from a pressure */
     uint32_t elite, restart;
-    bool replacement, duplicates, front;
+    bool replacement, duplicates, front, in_place;
     double parsimony[2]; /* the least and the greatest */
 } sk_selection;
 
