@@ -1,7 +1,7 @@
-/* Why two spare rooms are enough. The vacant rooms number the spares, plus the unborn children,
- * less the parents that those need. A birth that is some parent's last leaves no fewer. Any other
- * takes one, and is chosen only while two are vacant. That is always so if each parent is needed
- * twice or more, for then the parents are no more than the children. */
+/* Why a room is always vacant when one is needed. The vacant rooms number the spares, plus the
+ * unborn children, less the parents that those need. A birth that is some parent's last leaves no
+ * fewer. Any other takes one, and is chosen only while two are vacant. That is always so if each
+ * parent is needed twice or more, for then the parents are no more than the children. */
 #include "methods/generational/births.h"
 
 #include <assert.h>
