@@ -6,6 +6,8 @@ CEILING_OBJECTS := $(addprefix $(BUILD)/obj/$(CEILINGS)/,main.c.o lanes.c.o \
   $(if $(filter %.avx2.o,$(OBJECTS)),lanes.c.avx2.o lanes.c.avx512.o) \
   $(if $(filter 1,$(CUDA)),gpu.cu.o))
 
+BENCH_PROGRAMS := $(BUILD)/skerry-ceilings $(BUILD)/skerry-scoring
+
 .PHONY: bench
 
 $(BUILD)/skerry-ceilings: $(CEILING_OBJECTS)
@@ -14,5 +16,5 @@ $(BUILD)/skerry-ceilings: $(CEILING_OBJECTS)
 $(BUILD)/skerry-scoring: $(BUILD)/obj/tools/skerry_bench/scoring/main.c.o $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
-bench: $(BUILD)/skerry $(BUILD)/skerry-ceilings $(BUILD)/skerry-scoring
+bench: $(BUILD)/skerry $(BENCH_PROGRAMS)
 	$(PYTHON) tools/skerry-bench results --skerry $(BUILD)/skerry $(BENCH_FLAGS)

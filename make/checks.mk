@@ -20,8 +20,8 @@ $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.
 $(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
-test-programs: all $(BUILD)/skerry-ceilings $(BUILD)/skerry-scoring $(UNIT_TESTS) \
-               $(BUILD)/tests/protocol $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
+test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(BUILD)/tests/protocol \
+               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
 
 test: test-programs $(SIMULATOR)
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

@@ -9,7 +9,8 @@ TOOLS := $(wildcard tools/skerry-*)
 SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5') tools/python/pyproject.toml \
   $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
 DOC_FILES := README.md $(wildcard docs/*.md results/*)
-INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-replay $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) \
+INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-scoring bin/skerry-replay \
+  $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) \
   lib/libskerry.a lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
   $(addprefix share/skerry/,$(SHARED_FILES) $(DOC_FILES))
 
@@ -22,9 +23,9 @@ $(BUILD)/$(SONAME): $(OBJECTS) include/skerry/skerry.h
 	$(call show,link,$@) $(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
 	  -Wl,--version-script,$(BUILD)/exports $(OBJECTS) $(LIBS) -o $@
 
-install: all $(BUILD)/skerry-ceilings $(SIMULATOR)
+install: all $(BENCH_PROGRAMS) $(SIMULATOR)
 	install -d $(addprefix "$(TO)"/,$(sort $(dir $(INSTALLED))))
-	install $(BUILD)/skerry $(BUILD)/skerry-ceilings $(SIMULATOR) $(TOOLS) "$(TO)/bin"
+	install $(BUILD)/skerry $(BENCH_PROGRAMS) $(SIMULATOR) $(TOOLS) "$(TO)/bin"
 	install -m 644 include/skerry/*.h "$(TO)/include/skerry"
 	install -m 644 $(BUILD)/libskerry.a "$(TO)/lib"
 	install $(BUILD)/$(SONAME) "$(TO)/lib"

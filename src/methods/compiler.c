@@ -111,7 +111,8 @@ static sk_bundling bundling_for(const sk_compiler *own) {
         {scorer->genome->bounds, scorer->cases.blocks, scorer->engine->architecture},
         scorer->cases.rows,
         own->how.threads,
-        own->how.align};
+        own->how.align,
+        own->how.overlaps};
 }
 
 static bool pays(sk_compiler *own, const sk_bundle *bundle, double grouping) {
@@ -127,11 +128,11 @@ static bool pays(sk_compiler *own, const sk_bundle *bundle, double grouping) {
 /* Puts the bundle in the place of the side's last. */
 static void compile(sk_compiler *own, uint32_t side, sk_bundle *bundle) {
     const sk_bundling how = bundling_for(own);
-    const double start = sk_now();
-    sk_bundle_compile(bundle, &how, own->how.jit, own->scorer->engine, &own->sides[side].bundle);
+    const double seconds = sk_bundle_compile(bundle, &how, own->how.jit, own->scorer->engine,
+                                             &own->sides[side].bundle);
     own->sides[side].bundle = *bundle;
     if (bundle->count > 0)
-        own->costs.compiling = (sk_now() - start) / sk_bundle_burden(bundle, own->how.threads);
+        own->costs.compiling = seconds / sk_bundle_burden(bundle, own->how.threads);
     own->totals.programs += (double)bundle->programs;
     own->totals.steps += (double)bundle->own_steps;
     own->totals.kernels += bundle->count;

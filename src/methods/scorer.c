@@ -26,7 +26,7 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
     if (scratch > engine->scratch_limit)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "the largest program needs %s of shared memory, and %s has %s; give the "
-                       "genome fewer nodes, or set backend to cpu",
+                       "genome fewer nodes or registers, or set backend to cpu",
                        sk_label_bytes(scratch).text, engine->name,
                        sk_label_bytes(engine->scratch_limit).text);
     const bool keeps_outputs = genome->form->needs_outputs;

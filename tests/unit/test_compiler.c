@@ -37,7 +37,7 @@ static lowered lower(bench *on, const char *yaml) {
     own.outputs = scorer.outputs = SK_NEW(&on->arena, float, (size_t)SIZE *SK_BLOCK_ROWS);
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
-    own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true};
+    own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true, true};
     MUST(sk_bundle_make(&own.bundle, &own.how, scorer.programs.code, 1, SIZE, &err));
     return own;
 }

@@ -10,6 +10,7 @@ peers      EvoGP on the GPU and pyoperon on one thread, if Python can import the
 cpu        One thread, half of the cores, and all.
 overheads  Transfers, recording, starting up, and the savings.
 sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic graphs.
+compiling  Only if named: compiled programs against interpreted ones, on a GPU.
 
 With no GPU and no --backend, there is one seed, and only the three shortest workloads run.
 """
@@ -23,6 +24,7 @@ from importlib import util
 from pathlib import Path
 
 from . import machine, store, table
+from .compiling import plan_compiling
 from .context import Context, skip
 from .overheads import plan_overheads
 from .peers import plan_peers
@@ -38,6 +40,7 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "cpu": plan_cpu,
     "overheads": plan_overheads,
     "sweeps": plan_sweeps,
+    "compiling": plan_compiling,
 }
 QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
@@ -49,7 +52,7 @@ def parse() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("output", type=Path, help="the JSON file; in a folder, one named for the hardware")
-    add("--parts", nargs="+", choices=PARTS, help="default: all, or workloads with --points")
+    add("--parts", nargs="+", choices=PARTS, help="default: most; workloads with --points")
     add("--points", nargs="+", choices=POINTS, help="the workloads, for Skerry and for EvoGP")
     add("--quick", action="store_true", help="two minutes: no cpu, sweeps or tree-tall")
     add("--backend", choices=["cpu", "cuda"], help="default: cuda if Skerry finds a GPU")
@@ -69,7 +72,7 @@ def parse() -> argparse.Namespace:
     elif not options.redraw and not shutil.which(options.skerry):
         parser.error(f"there is no program {options.skerry}; run `make`, or give --skerry")
     if not options.parts:
-        default = QUICK_PARTS if options.quick else list(PARTS)
+        default = QUICK_PARTS if options.quick else [part for part in PARTS if part != "compiling"]
         options.parts = ["workloads"] if options.points else default
     return options
 

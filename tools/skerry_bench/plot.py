@@ -6,10 +6,10 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from . import sweeps
+from .cells import cell
 from .machine import describe
 from .peers import ONE_THREAD
 from .points import MEDIAN_RATE, POINTS, RATE, Entry
-from .table import cell
 
 UNIT = "10⁹ GPop/s"
 EXACT, FAST, PEER = "#1f5fa8", "#6fb1e8", "#e08a2e"

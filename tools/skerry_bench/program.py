@@ -4,7 +4,8 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,8 @@ def read_result(path: Path, job: str, in_full: bool) -> Entry:
         root, seconds = result.attrs, result["seconds"].attrs["evolve"]
         figures = {"digest": root["digest"], "giga_gpops": significant(root["gp_ops"] / 1e9)}
         figures |= speed(root["gp_ops"], seconds, root["generations"], root["mean_size"])
+        compiled = result["compiled"].attrs["evaluations"] if "compiled" in result else 0
+        figures["compiled_share"] = significant(compiled / root["evaluations"])
         if in_full:
             figures["engine"] = result["ranks/engine"].asstr()[0]
             figures |= function_shares(result["demes/genes"][:], "tree" in job)
@@ -91,6 +94,18 @@ class Skerry:
             raise Failure("`skerry check` stated no memory")
         return significant(float(found[1]) * 1024.0 ** (UNITS.index(found[2]) - 1))
 
+    @contextmanager
+    def result(
+        self, job: str, settings: Sequence[str], threads: int | None = None, with_peak: bool = False
+    ) -> Iterator[tuple[Path, str]]:
+        """Runs the job, and gives its result's passing path, and what was printed."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "bench.h5"
+            command = [*self.command("run", job, settings), "--quiet", "-o", str(path)]
+            command += ["--threads", str(threads)] if threads else []
+            parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_peak else []
+            yield path, output_of(parent + command)
+
     def run(
         self,
         job: str,
@@ -101,12 +116,7 @@ class Skerry:
         with_memory: bool = False,
     ) -> Entry:
         """`in_full` adds the engine, and the shares of functions and of time."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "bench.h5"
-            command = [*self.command("run", job, settings), "--quiet", "-o", str(path)]
-            command += ["--threads", str(threads)] if threads else []
-            parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_memory else []
-            printed = output_of(parent + command)
+        with self.result(job, settings, threads, with_memory) as (path, printed):
             figures = read_result(path, job, in_full)
         if with_memory:
             figures["engine_mib"] = self.engine_mebibytes(job, settings)

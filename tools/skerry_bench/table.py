@@ -1,15 +1,15 @@
 """The Markdown tables of a file's entries. A section with nothing measured is left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from . import sweeps
+from . import compiling_table, sweeps
+from .cells import Row, cell, percent, section
 from .machine import describe
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
 from .points import MEDIAN_RATE, POINTS, RATE, Entry, median
 from .workloads import SCALING
 
-Row = Sequence[str | float | None]
 LANES = "giga_fp32_lanes_per_second"
 LEAST_MEAN_SIZE = 25
 GPU_CEILINGS = {
@@ -22,22 +22,6 @@ GPU_CEILINGS = {
 COSTS = {"ms_per_generation": "Time", "engine_mib": "Engine memory", "host_mib": "Host memory"}
 SWEPT = {"giga_gpops": "10⁹ GPops", RATE: "10⁹ GPop/s", "ms_per_generation": "ms a generation"}
 SWEPT |= {"mean_size": "Mean size", "engine_mib": "Engine MiB", "host_mib": "Peak host MiB"}
-
-
-def cell(value: str | float | None) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-
-
-def percent(share: float | None) -> str | None:
-    return None if share is None else f"{share:.1%}"
-
-
-def section(title: str, note: str, header: Row, rows: Sequence[Row]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    body = "".join(f"| {' | '.join(map(cell, line))} |\n" for line in lines)
-    return "\n\n".join(filter(None, [f"## {title}", note, body])) if rows else ""
 
 
 def median_run(entry: Entry) -> Entry:
@@ -223,4 +207,4 @@ def markdown(entries: Entry) -> str:
     parts += [peers(entries), ceilings(entries), threads(entries)]
     for write in (overheads, savings, cliffs, axes, grid, graphs):
         parts += [write(entries, backend) for backend in backends]
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(None, parts + compiling_table.sections(entries)))

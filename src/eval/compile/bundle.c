@@ -1,5 +1,6 @@
 #include "eval/compile/bundle.h"
 
+#include "base/timeline.h"
 #include "eval/outputs.h"
 
 #include <omp.h>
@@ -52,7 +53,15 @@ double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t cou
     return sampled ? (double)steps * count / (double)sampled : 0;
 }
 
-/* Groups are no larger than leaves one for each thread. */
+/* The rows that a GPU could run a step on while the threads compile one, over those that it must.
+ */
+static double compiling_over_running(const sk_bundling *how) {
+    return rows_for_a_compile / how->threads / how->rows /
+           SK_MAX(how->target.programs.iterations, 1);
+}
+
+/* Groups are no larger than leaves one for each thread. Smaller ones run faster, and compiling them
+ * costs nothing while it takes well under the GPU's time. */
 static uint32_t most_members(const sk_bundling *how, const sk_programs *programs, uint32_t demes,
                              uint32_t size) {
     uint32_t wanted = 0;
@@ -60,7 +69,8 @@ static uint32_t most_members(const sk_bundling *how, const sk_programs *programs
         wanted += sk_program_code(programs, item)->head != 0;
     const uint32_t groups = SK_MAX(how->threads / demes, 1); /* for each deme */
     const uint32_t most = SK_DIVIDE_UP(wanted / demes + size / 16 + 1, groups);
-    return how->align ? SK_MIN(most, SK_MOST_MERGED) : 1;
+    const double enough = how->overlaps ? 1 + 3 * compiling_over_running(how) : SK_MOST_MERGED;
+    return how->align ? SK_MIN(most, (uint32_t)SK_MIN(enough, SK_MOST_MERGED)) : 1;
 }
 
 sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instruction *code,
@@ -68,8 +78,7 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
     sk_grouping grouping = {how->form, .programs = how->target.programs};
     grouping.programs.code = code;
     grouping.most = most_members(how, &grouping.programs, demes, size);
-    grouping.run_cost = (double)how->rows * SK_MAX(grouping.programs.iterations, 1) * how->threads /
-                        rows_for_a_compile;
+    grouping.run_cost = 1 / compiling_over_running(how);
     const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
     sk_group **lists = SK_NEW(&bundle->arena, sk_group *, (size_t)demes * each);
     bundle->arenas = SK_NEW(&bundle->arena, sk_arena, (size_t)demes * each);
@@ -163,19 +172,24 @@ static void load_all(const shop *own, sk_engine *engine) {
     }
 }
 
-void sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
-                       sk_engine *engine, sk_bundle *stale) {
+double sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
+                         sk_engine *engine, sk_bundle *stale) {
     shop own = {bundle, how, jit, .status = SK_OK};
-#pragma omp parallel num_threads(how->threads + 1)
+    const double start = sk_now();
+    double seconds = 0;
+#pragma omp parallel num_threads(how->threads + 1) reduction(max : seconds)
     {
-        if (omp_get_thread_num() > 0 || omp_get_num_threads() == 1)
+        if (omp_get_thread_num() > 0 || omp_get_num_threads() == 1) {
             compile_all(&own);
+            seconds = sk_now() - start;
+        }
         if (omp_get_thread_num() == 0) {
             sk_bundle_free(stale, engine);
             load_all(&own, engine);
         }
     }
     sk_engine_fail(engine, own.status, &own.error);
+    return seconds;
 }
 
 void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation) {

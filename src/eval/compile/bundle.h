@@ -28,7 +28,7 @@ typedef struct {
     const sk_form *form;
     sk_ptx_target target;
     uint32_t rows, threads;
-    bool align;
+    bool align, overlaps;
 } sk_bundling;
 
 /* The steps of so many programs, whose code is in host memory; nearly, in far less time than
@@ -44,9 +44,10 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
 double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads);
 
 /* Compiles and loads all kernels. As the threads work, the calling one frees `stale`, whose kernels
- * have ended, and runs the engine's `meanwhile`. Failures are the engine's. */
-void sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
-                       sk_engine *engine, sk_bundle *stale);
+ * have ended, and runs the engine's `meanwhile`. Gives the seconds of compiling, without those of
+ * loading, which may wait for the GPU. Failures are the engine's. */
+double sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
+                         sk_engine *engine, sk_bundle *stale);
 
 /* Queues a kernel for an evaluation of its members, which must have `outputs`. */
 void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation);

@@ -4,7 +4,7 @@
 
 /* Until they are measured, the compiler's costs are guessed a little low, so that it gets a try
  * wherever it might win. */
-static const double guessed_compiling = 1.5e-4, guessed_gain = 4;
+static const double guessed_compiling = 2e-4, guessed_gain = 4;
 
 /* If compiling is r times too slow, it is tried again after 50 ln(r) refusals. */
 static const double fading = 0.98;

@@ -59,9 +59,13 @@ static const char *const approximate[SK_STEP_COPY + 1] = {
     [SK_SIN] = "$?sin.approx.ftz.f32 $r, $a;\n",
     [SK_COS] = "$?cos.approx.ftz.f32 $r, $a;\n"};
 
+bool sk_ptx_approximates(const sk_ptx_writer *to, uint32_t function) {
+    return to->fast && function < SK_FUNCTION_COUNT && approximate[function];
+}
+
 static const char *pattern_of(const sk_ptx_writer *to, uint32_t function) {
     const uint32_t gpu = to->architecture;
-    if (to->fast && approximate[function])
+    if (sk_ptx_approximates(to, function))
         return approximate[function];
     if (wide[function] && (gpu == 80 || gpu == 90 || gpu == 100))
         return wide[function];
@@ -121,7 +125,7 @@ static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const
         }
         const uint32_t last = depth - 1;
         depth -= sk_function_arity(step);
-        sk_ptx_apply(&exactly, step, "", sk_ptx_register("s", depth), stack[depth], stack[last]);
+        sk_ptx_apply(&exactly, step, NULL, sk_ptx_register("s", depth), stack[depth], stack[last]);
         stack[depth] = sk_ptx_register("s", depth);
     }
     sk_ptx_apply(to, SK_STEP_COPY, when, target, stack[0], stack[0]);
@@ -129,17 +133,20 @@ static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const
 
 void sk_ptx_apply(const sk_ptx_writer *to, uint32_t function, const char *when, sk_ptx_name target,
                   sk_ptx_name a, sk_ptx_name b) {
+    char guard[16] = "";
+    if (when)
+        snprintf(guard, sizeof guard, "@%s ", when);
     if (function >= SK_FIRST_OWN)
         apply_recipe(to, &to->recipes[function - SK_FIRST_OWN], when, target, a, b);
     else
         fill_in(to->out, pattern_of(to, function),
-                (const char *[]){a.text, b.text, target.text, when, sk_function_names[function]});
+                (const char *[]){a.text, b.text, target.text, guard, sk_function_names[function]});
 }
 
 uint32_t sk_ptx_cost(const sk_ptx_writer *to, uint32_t function) {
     if (function >= SK_FIRST_OWN)
         return 2 * to->recipes[function - SK_FIRST_OWN].count;
-    if (to->fast && approximate[function])
+    if (sk_ptx_approximates(to, function))
         return 4;
     return !exact[function] || wide[function] || function == SK_SQRT ? 16 : 1;
 }

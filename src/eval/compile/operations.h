@@ -27,9 +27,13 @@ void sk_ptx_define(const sk_ptx_writer *to, sk_function_set functions);
 void sk_ptx_declare(const sk_ptx_writer *to);
 
 /* Adds `target = function(a, b)`, or a copy for SK_STEP_COPY; a function of one operand gets it as
- * both. `when` is a guard for the write, such as "@%c ", or empty. The target may be an operand. */
+ * both. `when` is NULL, or a predicate for the write, such as "!%g". The target may be an operand.
+ */
 void sk_ptx_apply(const sk_ptx_writer *to, uint32_t function, const char *when, sk_ptx_name target,
                   sk_ptx_name a, sk_ptx_name b);
+
+/* Whether it uses an approximate instruction, which reads only the last operand. */
+bool sk_ptx_approximates(const sk_ptx_writer *to, uint32_t function);
 
 /* About how many instructions that takes to run. */
 uint32_t sk_ptx_cost(const sk_ptx_writer *to, uint32_t function);

@@ -16,6 +16,7 @@ typedef struct {
     const sk_ptx_target *target;
     uint32_t held[HELD_COLUMNS], held_count;
     sk_function_set functions;
+    uint64_t unknown; /* of the first registers, those that the assembler cannot know, just here */
 } kernel;
 
 static uint32_t place_of(const kernel *own, uint32_t column) {
@@ -41,12 +42,25 @@ static sk_ptx_name read_column(const kernel *own, sk_ptx_name into, uint32_t col
     return into;
 }
 
-/* The assembler would work out an approximate function of a constant itself, and get other bits
- * than the GPU does. Which constants it can follow depends on the group; so under fast math it sees
- * none but those that it must combine with a value that it does not know. */
-static bool hides_constants(const kernel *own, sk_step step) {
-    const bool both = sk_step_kind(step, SK_STEP_A) == sk_step_kind(step, SK_STEP_B);
-    return own->to.fast && (sk_step_function(step) > SK_MUL || both);
+static uint64_t bit_of(uint32_t number) { return number < 64 ? (uint64_t)1 << number : 0; }
+
+static bool is_unknown(const kernel *own, sk_step step, uint32_t operand) {
+    const uint32_t kind = sk_step_kind(step, operand);
+    return kind == SK_IN_COLUMN ||
+           (kind == SK_IN_REGISTER && own->unknown & bit_of(step.operands[operand]));
+}
+
+static void follow(kernel *own, sk_step step, bool is_certain) {
+    const uint32_t function = sk_step_function(step);
+    const uint64_t target = bit_of(sk_step_target(step));
+    const bool unknown =
+        sk_ptx_approximates(&own->to, function) ||
+        ((function <= SK_MUL || function == SK_STEP_COPY) && is_unknown(own, step, SK_STEP_B)) ||
+        (function <= SK_MUL && is_unknown(own, step, SK_STEP_A));
+    if (!unknown)
+        own->unknown &= ~target;
+    else if (is_certain && !sk_step_kind(step, SK_STEP_TEST))
+        own->unknown |= target;
 }
 
 static sk_ptx_name operand_of(const kernel *own, sk_step step, uint32_t operand) {
@@ -55,23 +69,30 @@ static sk_ptx_name operand_of(const kernel *own, sk_step step, uint32_t operand)
     if (kind == SK_IN_COLUMN)
         return place_of(own, value) < own->held_count ? sk_ptx_register("x", place_of(own, value))
                                                       : read_column(own, spare, value);
-    if (kind != SK_IN_STEP)
-        return sk_ptx_register("r", value);
-    if (!hides_constants(own, step))
-        return sk_ptx_number(value);
-    sk_text_add(own->to.out, "xor.b32 %s, %%zero, %" PRIu32 ";\n", spare.text, value);
-    return spare;
+    return kind == SK_IN_STEP ? sk_ptx_number(value) : sk_ptx_register("r", value);
 }
 
-/* With `guarded`, %g says whether the step is this member's. */
-static void write_step(const kernel *own, sk_step step, bool guarded) {
-    const sk_ptx_name a = operand_of(own, step, SK_STEP_A), b = operand_of(own, step, SK_STEP_B);
-    const char *when = guarded ? "@%g " : "";
+/* The assembler would work out an approximate function of a constant itself, and get other bits
+ * than the GPU does. Which constants it can follow depends on the group, so it is shown none. */
+static sk_ptx_name last_operand_of(const kernel *own, sk_step step) {
+    const sk_ptx_name plain = operand_of(own, step, SK_STEP_B),
+                      hidden = sk_ptx_register("o", SK_STEP_B);
+    if (!sk_ptx_approximates(&own->to, sk_step_function(step)) || is_unknown(own, step, SK_STEP_B))
+        return plain;
+    sk_text_add(own->to.out, "mov.b32 %%n, %s;\nadd.u32 %s, %%n, %%zero;\n", plain.text,
+                hidden.text);
+    return hidden;
+}
+
+/* `guard` is NULL, or the predicate that says whether the step is this member's. */
+static void write_step(const kernel *own, sk_step step, const char *guard) {
+    const sk_ptx_name a = operand_of(own, step, SK_STEP_A), b = last_operand_of(own, step);
+    const char *when = guard;
     if (sk_step_kind(step, SK_STEP_TEST)) {
         const sk_ptx_name test = operand_of(own, step, SK_STEP_TEST);
-        sk_text_add(own->to.out, "setp.geu%s.f32 %%c, %s, 0f00000000%s;\n", guarded ? ".and" : "",
-                    test.text, guarded ? ", %g" : "");
-        when = "@%c ";
+        sk_text_add(own->to.out, "setp.geu%s.f32 %%c, %s, 0f00000000%s%s;\n", guard ? ".and" : "",
+                    test.text, guard ? ", " : "", guard ? guard : "");
+        when = "%c";
     }
     const uint32_t function = sk_step_function(step);
     sk_ptx_apply(&own->to, function, when, sk_ptx_register("r", sk_step_target(step)),
@@ -79,21 +100,26 @@ static void write_step(const kernel *own, sk_step step, bool guarded) {
 }
 
 /* A run of steps that not all members have is jumped over, unless it is too short to pay. */
-static void write_steps(const kernel *own, const sk_merged *merged) {
+static void write_steps(kernel *own, const sk_merged *merged) {
     sk_text *out = own->to.out;
-    for (uint32_t first = 0, end; first < merged->count; first = end) {
+    for (uint32_t first = 0, end, known = 0; first < merged->count; first = end) {
         const uint32_t users = merged->users[first];
         uint32_t cost = 0;
         for (end = first; end < merged->count && merged->users[end] == users; end++)
             cost += sk_ptx_cost(&own->to, sk_step_function(merged->steps[end]));
         const bool some = users != sk_merged_everyone(merged), jumps = some && cost >= LEAST_JUMP;
-        if (some)
+        /* Where one member differs, the others' run and its own follow each other, on one test. */
+        const uint32_t asked = users & 1 ? users ^ sk_merged_everyone(merged) : users;
+        if (some && asked != known)
             sk_text_add(out, "and.b32 %%n, %%member, %" PRIu32 ";\nsetp.ne.u32 %%g, %%n, 0;\n",
-                        users);
+                        known = asked);
+        const char *const guards[] = {"%g", "!%g"};
         if (jumps)
-            sk_text_add(out, "@!%%g bra.uni after%u;\n", first);
-        for (uint32_t at = first; at < end; at++)
-            write_step(own, merged->steps[at], some && !jumps);
+            sk_text_add(out, "@%s bra.uni after%u;\n", guards[asked == users], first);
+        for (uint32_t at = first; at < end; at++) {
+            write_step(own, merged->steps[at], some && !jumps ? guards[asked != users] : NULL);
+            follow(own, merged->steps[at], !some);
+        }
         if (jumps)
             sk_text_add(out, "after%u:\n", first);
     }
@@ -124,7 +150,7 @@ static void write_entry(const kernel *own, const sk_merged *merged) {
     for (uint32_t i = 0; i < own->held_count; i++)
         read_column(own, sk_ptx_register("x", i), own->held[i]);
     for (uint32_t i = 0; i < registers; i++)
-        sk_text_add(out, "mov.b32 %%r%u, %s;\n", i, own->to.fast ? "%zero" : "0");
+        sk_text_add(out, "mov.b32 %%r%u, 0;\n", i);
 }
 
 void sk_ptx_write(sk_text *out, const sk_merged *merged, const sk_ptx_target *target) {

@@ -11,22 +11,28 @@ constexpr int each = SK_REGISTER_ROWS_EACH;
 constexpr uint32_t register_quads = SK_BLOCK_ROWS / 4;
 using own_rows = float[each];
 
-/* Where a thread's rows are, in register 0 and in column 0. */
+/* Where a thread's rows are, in register 0 and in column 0. The first is an address in shared
+ * memory: a pointer would be worked out again, slowly, at each use. */
 struct places {
-    float4 *registers;
+    uint32_t registers;
     const float4 *columns;
     uint32_t blocks;
 };
 
+SK_INLINE float4 *register_at(const places &own, uint32_t number) {
+    return (float4 *)__cvta_shared_to_generic(own.registers +
+                                              number * SK_BLOCK_ROWS * sizeof(float));
+}
+
 template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own, sk_step step) {
     const uint32_t value = step.operands[operand];
     if (step.head & sk_step_flag(operand, SK_IN_REGISTER)) {
-        sk_load_rows(to, own.registers + value * register_quads);
-    } else if (operand == SK_STEP_B ? step.head & sk_step_flag(operand, SK_IN_COLUMN) : true) {
+        sk_load_rows(to, register_at(own, value));
+    } else if (step.head & sk_step_flag(operand, SK_IN_COLUMN)) {
         const float4 *column = own.columns + (size_t)(value * own.blocks) * register_quads;
         __builtin_assume(__isGlobal(column));
         sk_load_rows(to, column);
-    } else {
+    } else if (operand == SK_STEP_B) {
 #pragma unroll
         for (int i = 0; i < each; i++)
             to[i] = sk_copy_here(sk_bits_float(value));
@@ -38,17 +44,26 @@ template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own
         sk_apply_rows<id, compiled, fast>(b, (operands) == 2 ? a : b, b);                          \
         break;
 
+/* b = function(a, b). The commonest functions come before the jump, which is slow. */
 template <sk_function_set compiled, bool fast>
-SK_INLINE void run_step(const sk_recipe *recipes, const places &own, sk_step step) {
-    constexpr uint32_t stored = SK_IN_REGISTER | SK_IN_COLUMN;
-    const bool tested = step.head & sk_step_flag(SK_STEP_TEST, stored);
-    own_rows a, b, test;
-    fetch<SK_STEP_B>(b, own, step);
-    if (step.head & sk_step_flag(SK_STEP_A, stored))
-        fetch<SK_STEP_A>(a, own, step);
-    if (tested)
-        fetch<SK_STEP_TEST>(test, own, step);
-    const uint32_t function = sk_step_function(step);
+SK_INLINE void apply(const sk_recipe *recipes, uint32_t function, own_rows &a, own_rows &b) {
+    if (function <= SK_SUB) {
+        const float sign = function == SK_SUB ? -1.0f : 1.0f;
+#pragma unroll
+        for (int i = 0; i < each; i++)
+            b[i] = fmaf(b[i], sign, a[i]);
+        return;
+    }
+    if (function == SK_STEP_COPY)
+        return;
+    if (function == SK_MUL)
+        return sk_apply_rows<SK_MUL, compiled, fast>(b, a, b);
+    if (!fast &&
+        function == SK_PDIV) { /* so many registers are zero that the quick way is slower */
+        own_rows quotient;
+        sk_divide_surely(quotient, a, b);
+        return sk_guard_quotients<true>(b, quotient, b);
+    }
     switch (function) {
         SK_FUNCTIONS(STEP_CASE)
     case SK_STEP_COPY:
@@ -59,12 +74,21 @@ SK_INLINE void run_step(const sk_recipe *recipes, const places &own, sk_step ste
         else
             sk_call_rows<compiled>(recipes, function, b, b, b);
     }
-    if (tested) {
+}
+
+template <sk_function_set compiled, bool fast>
+SK_INLINE void run_step(const sk_recipe *recipes, const places &own, sk_step step) {
+    own_rows a, b, test;
+    fetch<SK_STEP_B>(b, own, step);
+    fetch<SK_STEP_A>(a, own, step);
+    fetch<SK_STEP_TEST>(test, own, step);
+    apply<compiled, fast>(recipes, sk_step_function(step), a, b);
+    if (sk_step_kind(step, SK_STEP_TEST)) {
 #pragma unroll
         for (int i = 0; i < each; i++)
             b[i] = sk_copy_here(test[i] < 0.0f ? a[i] : b[i]);
     }
-    sk_store_rows(own.registers + sk_step_target(step) * register_quads, b);
+    sk_store_rows(register_at(own, sk_step_target(step)), b);
 }
 
 SK_INLINE sk_step read_step(const sk_step *from) {
@@ -84,16 +108,18 @@ __global__ void __launch_bounds__(SK_BLOCK_ROWS / each)
     if (count == 0)
         return;
     const uint32_t lane = threadIdx.x % SK_WARP, first = (threadIdx.x - lane) * (each / 4);
-    const places own = {shared + first + lane,
-                        (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + first + lane,
-                        evaluation.cases.blocks};
+    places own = {(uint32_t)__cvta_generic_to_shared(shared + first + lane),
+                  (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + first + lane,
+                  evaluation.cases.blocks};
+    asm("" : "+r"(own.registers), "+l"(own.columns));
     const own_rows zeros = {};
     for (uint32_t i = 0; i < programs.slots; i++)
-        sk_store_rows(own.registers + i * register_quads, zeros);
+        sk_store_rows(register_at(own, i), zeros);
     const bool has_rows = 4 * first < sk_cases_rows_in(&evaluation.cases, block);
     for (uint32_t left = has_rows ? programs.iterations : 0; left > 0; left--) {
         sk_step next = read_step(steps);
-        SK_ROLLED for (uint32_t i = 1; i <= count; i++) {
+#pragma unroll 2
+        for (uint32_t i = 1; i <= count; i++) {
             const sk_step step = next;
             next = read_step(steps + i);
             run_step<compiled, fast>(programs.recipes, own, step);

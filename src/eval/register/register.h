@@ -7,9 +7,7 @@
 #include "eval/form.h"
 
 /* A GPU's thread works on so many rows at once. */
-#ifndef SK_REGISTER_ROWS_EACH
-#define SK_REGISTER_ROWS_EACH 8
-#endif
+enum { SK_REGISTER_ROWS_EACH = 4 };
 
 static inline uint32_t sk_register_stride(uint32_t steps) {
     return (steps + 2) * (sizeof(sk_step) / sizeof(sk_instruction));

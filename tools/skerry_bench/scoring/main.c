@@ -80,7 +80,7 @@ static sk_status choose_way(bench *own, const char *way, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "%s is not interpret, compile:T or unaligned:T", way);
     if (!own->site.engine->is_gpu)
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs a GPU", way);
-    compiler->how = (sk_compiling){&own->jit, threads, true, align, false};
+    compiler->how = (sk_compiling){&own->jit, threads, true, align, own->flight.count > 1};
     return sk_jit_open(&own->jit, err);
 }
 

@@ -1,0 +1,103 @@
+"""The part `compiling`: the compiling evaluator against the interpreter, on a GPU."""
+
+import json
+from functools import partial
+
+import h5py
+
+from .context import Context, skip
+from .points import JOBS, RATE, Entry, Plan, significant
+from .program import output_of
+from .workloads import require_one_digest
+
+JOB = "tmbl-long"
+LENGTHS, MATHS = [200, 1000], ["exact", "fast"]
+EVOLVED = 200  # generations, before one is scored
+EVALUATORS = ["interpret", "compile", "auto"]
+LOOP = ["backend=cuda", "islands.demes=4", "stop.generations=30"]
+# Each series' job, settings and rows.
+SERIES: dict[str, tuple[str, list[str], list[int]]] = {
+    "TMBL": (JOB, [*LOOP, "genome.iterations=1"], [10**3, 10**4, 10**5, 10**6, 3 * 10**6, 10**7]),
+    "TMBL, 50 iterations": (JOB, LOOP, [10**3, 10**4, 3 * 10**4, 10**5]),
+    "TMBL, 50 iterations, fast": (JOB, [*LOOP, "math=fast"], [10**4, 10**5]),
+    "trees": ("tree-tall", [*LOOP, "islands.size=120"], [10**5, 10**7]),
+}
+SETTLED = 10  # generations, after which overlap is timed
+
+
+def score(context: Context, ways: list[str], settings: list[str]) -> Entry:
+    program = context.ceilings.with_name("skerry-scoring")
+    words = [str(EVOLVED), ",".join(ways), "backend=cuda", *settings]
+    runs = list(map(json.loads, output_of([program, JOBS / f"{JOB}.yaml", *words]).splitlines()))
+    if "math=fast" not in settings:
+        require_one_digest(runs, "the evaluator")
+    for run in runs:
+        run[RATE] = significant(run["gp_ops"] / run["scoring_seconds"] / 1e9)
+    return {run.pop("way"): run for run in runs}
+
+
+def measure_scoring(context: Context, length: int, math: str) -> Entry:
+    settings = [f"genome.instructions={length}", f"math={math}"]
+    ways, seeds = ["interpret", f"compile:{context.cores}"], range(1, context.seeds + 1)
+    return {"runs": [score(context, ways, [*settings, f"seed={seed}"]) for seed in seeds]}
+
+
+def measure_compiler(context: Context) -> Entry:
+    ways = [f"unaligned:{context.cores}", f"compile:{context.cores}", "compile:1"]
+    return score(context, ways, [f"genome.instructions={max(LENGTHS)}"])
+
+
+def run_loop(context: Context, job: str, settings: list[str]) -> Entry:
+    """A run that is too short to time well is made three times, and the fastest counts."""
+    runs: list[Entry] = []
+    while not runs or (len(runs) < 3 and runs[0]["ms_per_generation"] < 2):
+        runs.append(context.skerry.run(job, settings))
+    return max(runs, key=lambda run: run[RATE])
+
+
+def measure_loops(context: Context, job: str, settings: list[str]) -> Entry:
+    runs = {way: run_loop(context, job, [*settings, f"evaluator={way}"]) for way in EVALUATORS}
+    if "math=fast" not in settings:
+        require_one_digest(list(runs.values()), "the evaluator")
+    return runs
+
+
+def time_laps(context: Context, rows: int, overlap: bool) -> Entry:
+    """Seconds, from the end of a generation by which programs have come to resemble each other."""
+    settings = ["backend=cuda", "evaluator=compile", "stop.generations=30", f"problem.rows={rows}"]
+    with context.skerry.result(JOB, [*settings, f"compiler.overlap={overlap}"]) as (path, _):
+        with h5py.File(path) as result:
+            spans = {key: item[:] for key, item in result["timeline"].items()}
+            ends, digest = result["fitness/seconds"][:].max(axis=1), result.attrs["digest"]
+    lengths = (spans["end"] - spans["start"]) * (spans["generation"] > SETTLED)
+    kinds = spans["kinds"][spans["kind"]]
+    seconds = {
+        "host": lengths[kinds == b"compile"].sum(),
+        "device": lengths[kinds == b"score"].sum(),
+        "wall": ends[-1] - ends[SETTLED - 1],
+    }
+    return {"digest": digest} | {name: significant(value) for name, value in seconds.items()}
+
+
+def measure_overlap(context: Context) -> Entry:
+    """At the rows that should make host and device take as long as each other."""
+    first = time_laps(context, 100_000, overlap=False)
+    rows = int(round(100_000 * first["host"] / first["device"], -3))
+    runs = {"without": time_laps(context, rows, False), "with": time_laps(context, rows, True)}
+    require_one_digest(list(runs.values()), "overlap")
+    return {"rows": rows} | runs
+
+
+def plan_compiling(context: Context) -> Plan:
+    if not context.on_gpu:
+        skip("compiling", "it needs a GPU")
+        return
+    for length in LENGTHS:
+        for math in MATHS:
+            yield f"scoring {length}, {math}", partial(measure_scoring, context, length, math)
+    yield "overlap", partial(measure_overlap, context)
+    for name, (job, settings, counts) in SERIES.items():
+        for rows in counts:
+            more = [*settings, f"problem.rows={rows}"]
+            yield f"loop of {name} on {rows} rows", partial(measure_loops, context, job, more)
+    yield "compiler", partial(measure_compiler, context)
