@@ -46,7 +46,7 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1.0 / cases->rows, 0, 1},
                         size, &err));
-    const brood made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, 7},
+    const brood made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
                         sk_pool_new(on->engine, size, genome->words)};
     const sk_brood work = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
