@@ -48,7 +48,7 @@ static const char *const sk_operand_names[] = {"a", "b"};
  * each iteration reads only the values of the one before. A plain formula has no steps.
  *
  * A register listing has at least one step and one iteration. Its steps start at zero too, but run
- * in order, read the latest value of any step, and are each rounded to float32. */
+ * in order, read the latest value of any step, and are float32: see sk_step_precision(). */
 typedef struct {
     uint32_t step_count, iterations;
     sk_expression *steps;

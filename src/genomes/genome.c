@@ -86,9 +86,10 @@ sk_term sk_constant_term(uint32_t bits) {
     const double value = (double)sk_bits_float(bits);
     sk_text text = {0};
     sk_text_add_number(&text, value, true);
-    const sk_term term = {SK_TERM_NUMBER, 0, text.failed ? value : strtod(text.data, NULL)};
+    const double brief = text.failed ? value : strtod(text.data, NULL);
     sk_text_free(&text);
-    return term;
+    /* By way of float64, 7.038531e-26 rounds to another float32 than it does directly. */
+    return (sk_term){SK_TERM_NUMBER, 0, (float)brief == (float)value ? brief : value};
 }
 
 sk_status sk_read_constant_range(const sk_node *node, float range[2], sk_error *err) {

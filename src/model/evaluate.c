@@ -31,13 +31,23 @@ static size_t depth_of(const sk_expression *expression, const sk_definitions *fu
     return most;
 }
 
+sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_t input_count) {
+    if (!listing->registers)
+        return SK_IN_FLOAT64;
+    const sk_expression *formula = &listing->steps[step];
+    for (const sk_term *term = formula->terms; term < formula->terms + formula->count; term++)
+        if (term->kind == SK_TERM_NAME && term->index < input_count)
+            return SK_THEN_ROUNDED;
+    return SK_IN_FLOAT32;
+}
+
 static void apply(uint32_t function, sk_precision precision, const double *const *operands,
                   size_t rows, double *out) {
     const double *first = operands[0], *last = operands[sk_call_arity(function) - 1];
     if (function == SK_IF_NEGATIVE)
         for (size_t row = 0; row < rows; row++)
             out[row] = first[row] < 0 ? operands[1][row] : last[row];
-    else if (sk_runs_in_float32(function, precision))
+    else if (precision == SK_IN_FLOAT32)
         for (size_t row = 0; row < rows; row++)
             out[row] = (double)sk_function_apply(function, (float)first[row], (float)last[row]);
     else
@@ -47,7 +57,7 @@ static void apply(uint32_t function, sk_precision precision, const double *const
 /* Uses the stack from `top` up, and leaves the value in `out`, which may be an operand. */
 static void run(const machine *on, const sk_expression *expression, sk_precision precision,
                 const double *const *names, size_t top, double *out) {
-    const sk_precision of_bodies = precision == SK_IN_FLOAT64 ? SK_IN_FLOAT64 : SK_IN_FLOAT32;
+    const sk_precision of_bodies = precision == SK_IN_FLOAT32 ? SK_IN_FLOAT32 : SK_IN_FLOAT64;
     const sk_term *const end = expression->terms + expression->count;
     for (const sk_term *term = expression->terms; term < end; term++, top++) {
         const uint32_t arity = sk_term_arity(term);
@@ -62,7 +72,8 @@ static void run(const machine *on, const sk_expression *expression, sk_precision
         }
         if (term->kind == SK_TERM_NUMBER)
             for (size_t row = 0; row < on->rows; row++)
-                result[row] = term->number;
+                result[row] =
+                    precision == SK_IN_FLOAT32 ? (double)(float)term->number : term->number;
         else if (term->index < SK_FIRST_OWN)
             apply(term->index, precision, operands, on->rows, result);
         else
@@ -70,7 +81,7 @@ static void run(const machine *on, const sk_expression *expression, sk_precision
                 top + arity, result);
         *operands = result;
     }
-    if (precision != SK_IN_FLOAT64)
+    if (precision == SK_THEN_ROUNDED)
         for (size_t row = 0; row < on->rows; row++)
             out[row] = (double)(float)out[row];
 }
@@ -84,7 +95,7 @@ static void run_steps(const machine *on, const sk_listing *listing, const double
         names[inputs + i] = memset(now[i], 0, on->rows * sizeof(double));
     for (uint32_t iteration = 0; iteration < SK_MAX(listing->iterations, 1); iteration++) {
         for (uint32_t i = 0; i < count; i++)
-            run(on, &listing->steps[i], sk_step_precision(listing), names, 0, next[i]);
+            run(on, &listing->steps[i], sk_step_precision(listing, i, inputs), names, 0, next[i]);
         for (uint32_t i = 0; i < count; i++)
             names[inputs + i] = next[i];
         block *const spare = now;

@@ -50,23 +50,16 @@ sk_function_set sk_model_functions(const sk_model *model);
 /* Sets the flag of each input that the model reads, and leaves the others. */
 void sk_model_inputs(const sk_model *model, bool *read);
 
-/* How a formula is worked out. In the last two, its value is then rounded to float32. */
+/* How a formula is worked out. */
 typedef enum {
     SK_IN_FLOAT64,
-    SK_AS_REGISTER, /* a step of a register listing */
-    SK_IN_FLOAT32   /* the body of a job's function that such a step calls */
+    SK_THEN_ROUNDED, /* the same, but its value is rounded to float32 */
+    SK_IN_FLOAT32    /* as the search does: its numbers, its functions and those of the job too */
 } sk_precision;
 
-static inline sk_precision sk_step_precision(const sk_listing *listing) {
-    return listing->registers ? SK_AS_REGISTER : SK_IN_FLOAT64;
-}
-
-/* Whether a function is the search's own there, on operands that are rounded to float32. A step's
- * arithmetic need not be: one float64 operation on float32 values rounds to the same bits. */
-static inline bool sk_runs_in_float32(uint32_t function, sk_precision precision) {
-    const sk_function_set wide = SK_ARITHMETIC | 1 << SK_SQRT | 1 << SK_IF_NEGATIVE;
-    return precision == SK_IN_FLOAT32 || (precision == SK_AS_REGISTER && !(wide >> function & 1));
-}
+/* A step of a register listing is in float32 unless it reads an input, which it may have to scale
+ * before float32 can hold it. */
+sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_t input_count);
 
 /* Gives a listing's value on `rows` rows, where input i of row r is inputs[i][r]. Only the inputs
  * that the listing names are read. The bits are the same on every machine, and threads may call it

@@ -33,22 +33,26 @@ static void add_inputs(writer *own, sk_step step) {
         }
 }
 
-/* A constant that is copied gets rounded with its line, so it needs only a float32's digits. */
 static void add_operand(writer *own, sk_step step, uint32_t operand) {
     const uint32_t kind = sk_step_kind(step, operand), value = step.operands[operand];
     if (kind == SK_IN_REGISTER)
         *own->next++ = own->registers[value];
     else if (kind == SK_IN_COLUMN)
         *own->next++ = line_name(own, own->input_lines[value] - 1);
-    else if (sk_step_function(step) == SK_STEP_COPY)
-        *own->next++ = sk_constant_term(value);
     else
-        *own->next++ = (sk_term){SK_TERM_NUMBER, 0, (double)sk_bits_float(value)};
+        *own->next++ = sk_constant_term(value);
+}
+
+/* A test of a register that nothing has written yet never skips its step. */
+static bool may_be_skipped(const writer *own, sk_step step) {
+    const uint32_t kind = sk_step_kind(step, SK_STEP_TEST);
+    return kind == SK_IN_REGISTER ? own->registers[step.operands[SK_STEP_TEST]].kind == SK_TERM_NAME
+                                  : kind != SK_NO_SOCKET;
 }
 
 static void add_step(writer *own, sk_step step) {
     const uint32_t function = sk_step_function(step);
-    const bool tested = sk_step_kind(step, SK_STEP_TEST);
+    const bool tested = may_be_skipped(own, step);
     sk_term *first = own->next;
     if (tested) {
         add_operand(own, step, SK_STEP_TEST);

@@ -13,8 +13,43 @@ static const sk_spellings spellings = {
     [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM),
     [SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM)};
 
-static const sk_language language = {
-    {spellings, number, NULL, "(", ")", true}, "const double ", ";", NULL};
+static const char basics[] =
+    "static double fma32(double a, double b, double c) {\n"
+    "    return f32((double)fmaf((float)a, (float)b, (float)c));\n}\n\n"
+    "static double pick(int test, double yes, double no) { return test ? yes : no; }\n\n";
+
+static const char scaled[] =
+    "static double scaled(double x, double n) { return isnan(n) ? n : ldexp(x, (int)n); }\n\n";
+
+static const char exponent[] = "static double exponent_of(double x) {\n    int n = 0;\n"
+                               "    return isfinite(frexp(x, &n)) ? n : 0;\n}\n\n";
+
+static const char far_angle[] =
+    "static double far_angle(double x, double cosine) {\n"
+    "    /* The bits of 1 / (2 pi). */\n"
+    "    static const unsigned long long turns[] = {0, 0x28BE60DB9391054A, 0x7F09D5F47D4D3770,\n"
+    "                                               0x36D8A5664F10E410, 0};\n"
+    "    if (!(x > 131072 && x < HUGE_VAL))\n        return (double)NAN;\n"
+    "    int n;\n"
+    "    const unsigned long long whole = (unsigned long long)(frexp(x, &n) * 16777216);\n"
+    "    const unsigned long long *at = turns + (n + 40) / 64, quarter = 1ull << 62;\n"
+    "    const int shift = (n + 40) % 64;\n"
+    "    const unsigned long long high = at[0] << shift | at[1] >> 1 >> (63 - shift);\n"
+    "    const unsigned long long low = (at[1] << shift | at[2] >> 1 >> (63 - shift)) >> 32;\n"
+    "    const unsigned long long phase =\n"
+    "        whole * high + (whole * low >> 32) + (cosine > 0 ? quarter : 0);\n"
+    "    const double r = f32((double)(long long)(phase << 1) * ldexp(3.141592653589793, -64));\n"
+    "    return (phase + quarter) >> 63 ? -r : r;\n}\n\n";
+
+static const sk_language language = {{spellings, number, NULL, "(", ")", true},
+                                     {{basics, scaled, exponent, far_angle},
+                                      "static double ",
+                                      "double ",
+                                      " {\n",
+                                      "}\n\n",
+                                      "const double ",
+                                      ";"},
+                                     NULL};
 
 static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(double a, double b) { return b == 0 ? 0 : a / b; }",
@@ -22,7 +57,10 @@ static const char *const helpers[] = {
     [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
     [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }",
     [SK_IF_NEGATIVE] = "ifneg(double t, double a, double b) { return t < 0 ? a : b; }",
-    [SK_TO_FLOAT32] = "f32(double a) { return (double)(float)a; }"};
+    [SK_TO_FLOAT32] =
+        "f32(double a) {\n"
+        "    volatile float rounded = (float)a; /* or a compiler may fuse a product with a sum */\n"
+        "    return (double)rounded;\n}"};
 
 static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
     sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",
@@ -95,8 +133,9 @@ static sk_status write_formulas(const sk_export *to) {
     for (uint32_t k = 0; status == SK_OK && k < sk_model_listings(to->model->schema); k++)
         status = write_listing(&code, k);
     for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
-        if (helpers[f] && code.called >> f & 1)
+        if (helpers[f] && sk_code_calls(&code, f))
             sk_text_add(to->out, "static double %s\n\n", helpers[f]);
+    sk_write_elementary(to->out, &language.dialect, code.called_narrow);
     sk_text_append(to->out, sk_text_get(&formulas), formulas.length);
     to->out->failed |= formulas.failed;
     sk_text_free(&formulas);

@@ -10,16 +10,17 @@ static const char *numbered(const sk_code *code, const char *before, uint32_t nu
     return sk_text_keep(&text, code->to->arena);
 }
 
-/* What the steps of register listings call, or else what all other formulas do. */
-static sk_function_set called_in(const sk_model *model, bool registers) {
-    sk_function_set set = 0;
+/* What the model's formulas in float32 call, or else what all its others do. */
+static sk_function_set called_in(const sk_model *model, bool float32) {
+    sk_function_set sets[2] = {0, 0};
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
         const sk_listing *listing = &model->listings[k];
-        set |= registers ? 0 : sk_expression_functions(&listing->value);
-        for (uint32_t i = 0; listing->registers == registers && i < listing->step_count; i++)
-            set |= sk_expression_functions(&listing->steps[i]);
+        sets[false] |= sk_expression_functions(&listing->value);
+        for (uint32_t i = 0; i < listing->step_count; i++)
+            sets[sk_step_precision(listing, i, model->schema->input_count) == SK_IN_FLOAT32] |=
+                sk_expression_functions(&listing->steps[i]);
     }
-    return set;
+    return sets[float32];
 }
 
 static sk_status name_functions(sk_code *code, bool float32) {
@@ -44,6 +45,8 @@ static sk_status name_functions(sk_code *code, bool float32) {
 
 sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
     *code = (sk_code){.to = to, .language = language};
+    memcpy(code->narrow, language->notation.spellings, sizeof code->narrow);
+    sk_spell_elementary(code->narrow);
     SK_TRY(name_functions(code, false));
     return name_functions(code, true);
 }
@@ -53,10 +56,12 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
                         const sk_expression *expression, sk_precision precision) {
     const sk_export *to = code->to;
     const sk_language *language = code->language;
-    const uint32_t first_rounded = precision == SK_IN_FLOAT32 ? 0 : to->model->schema->input_count;
+    const bool float32 = precision == SK_IN_FLOAT32;
+    sk_notation notation = language->notation;
+    notation.spellings = float32 ? code->narrow : notation.spellings;
     sk_expression spelt;
     sk_pieces pieces;
-    SK_TRY(sk_spell_roundings(&spelt, to->arena, expression, precision, first_rounded, to->err));
+    SK_TRY(sk_spell_roundings(&spelt, to->arena, expression, precision, to->err));
     SK_TRY(
         sk_cut_formula(&pieces, to->arena, &spelt, precision, HEIGHT, code->name_count, to->err));
     for (uint32_t i = 0; i < pieces.count; i++) {
@@ -67,13 +72,13 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
             return SK_NO_MEMORY(to->err);
         code->names[code->name_count + i] = name;
         code->called |= sk_expression_functions(piece);
+        code->called_narrow |= float32 ? sk_expression_functions(piece) : 0;
         const bool wrap =
             language->constant && piece->terms[piece->count - 1].kind == SK_TERM_NUMBER;
-        sk_text_add(to->out, "%s%s%s%s%s%s", indent, last ? "" : language->declare, name,
+        sk_text_add(to->out, "%s%s%s%s%s%s", indent, last ? "" : language->dialect.declare, name,
                     last ? "" : " = ", wrap ? language->constant : "", wrap ? "(" : "");
-        sk_write_expression(to->out, piece, code->names, code->own[precision != SK_IN_FLOAT64],
-                            &language->notation);
-        sk_text_add(to->out, "%s%s\n", wrap ? ")" : "", language->end);
+        sk_write_expression(to->out, piece, code->names, code->own[float32], &notation);
+        sk_text_add(to->out, "%s%s\n", wrap ? ")" : "", language->dialect.end);
     }
     return SK_OK;
 }
@@ -104,7 +109,7 @@ sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
     for (uint32_t i = 0; i < listing->step_count; i++)
         SK_TRY(assign(code, loop ? "        " : "    ",
                       numbered(code, sk_steps_at_once(listing) ? "next[" : "n[", i, "] = "),
-                      &listing->steps[i], sk_step_precision(listing)));
+                      &listing->steps[i], sk_step_precision(listing, i, inputs)));
     return SK_OK;
 }
 

@@ -3,19 +3,22 @@
 #ifndef SK_MODEL_EXPORT_CODE_H
 #define SK_MODEL_EXPORT_CODE_H
 
+#include "model/export/elementary.h"
 #include "model/export/export.h"
 #include "model/export/rewrite.h"
 
 typedef struct {
     sk_notation notation;
-    const char *declare, *end; /* go before a new variable, and after a statement */
-    const char *constant;      /* is called on a statement's value if that is a number; or NULL */
+    sk_dialect dialect;
+    const char *constant; /* is called on a statement's value if that is a number; or NULL */
 } sk_language;
 
 typedef struct {
     const sk_export *to;
     const sk_language *language;
-    sk_function_set called; /* by the statements so far, which have their constants folded */
+    sk_spellings narrow; /* the language's, for formulas in float32 */
+    /* By the statements so far, which have their constants folded; and by those in float32. */
+    sk_function_set called, called_narrow;
     /* Identifiers for the job's functions, in float64 and then in float32; NULL if not called. */
     const char *own[2][SK_OWN_FUNCTIONS];
     const char **names; /* of the function that is being written */
@@ -33,6 +36,12 @@ sk_status sk_code_steps(sk_code *code, const sk_listing *listing);
 
 /* After sk_code_steps(): adds the statements that return the listing's value. */
 sk_status sk_code_return(sk_code *code, const sk_listing *listing);
+
+/* Whether the statements so far need a built-in function, or SK_TO_FLOAT32. */
+static inline bool sk_code_calls(const sk_code *code, uint32_t function) {
+    return code->called >> function & 1 ||
+           (function == SK_TO_FLOAT32 && code->called_narrow & SK_ELEMENTARY);
+}
 
 /* Adds a literal that is a float64 in both languages; `infinity` and `nan` spell those. */
 sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan);

@@ -16,9 +16,40 @@ static const sk_spellings spellings = {
     [SK_SIN] = CALL("np.sin(@a)"),          [SK_COS] = CALL("np.cos(@a)"),
     [SK_TANH] = CALL("np.tanh(@a)"),        [SK_TO_FLOAT32] = CALL("f32(@a)")};
 
+static const char basics[] =
+    "NAN, HUGE_VAL = np.nan, np.inf\n"
+    "pick, fabs, rint, fmod, copysign = np.where, np.fabs, np.rint, np.fmod, np.copysign\n\n\n"
+    "def fma32(a, b, c):\n"
+    "    # The product is exact. The sum is rounded to odd, which a second rounding cannot spoil.\n"
+    "    product, c = f32(a) * f32(b), f32(c)\n"
+    "    total = np.asarray(product + c)\n"
+    "    part = total - product\n"
+    "    lost = (product - (total - part)) + (c - part)\n"
+    "    moves = (fabs(lost) > 0) & (total.view(np.int64) % 2 == 0)\n"
+    "    return f32(pick(moves, np.nextafter(total, copysign(np.inf, lost)), total))\n\n\n";
+
+static const char scaled[] =
+    "def scaled(x, n):\n    return np.ldexp(x, np.nan_to_num(n).astype(np.int32))\n\n\n";
+
+static const char exponent[] = "def exponent_of(x):\n    return 1.0 * np.frexp(x)[1]\n\n\n";
+
+static const char far_angle[] =
+    "def far_angle(x, cosine):\n"
+    "    turns = 0x28BE60DB9391054A7F09D5F47D4D377036D8A5664F10E410  # the bits of 1 / (2 pi)\n"
+    "    angles = np.full(np.shape(x), np.nan)\n"
+    "    for at in np.flatnonzero((x > 131072) & (x < np.inf)):\n"
+    "        fraction, n = np.frexp(np.asarray(x).flat[at])\n"
+    "        window = turns << int(n) >> 120\n"
+    "        phase = (int(fraction * 2**24) * window >> 32) + int(cosine) * 2**62\n"
+    "        r = f32(((2 * phase + 2**63) % 2**64 - 2**63) * (np.pi / 2**64))\n"
+    "        angles.flat[at] = -r if (phase + 2**62) >> 63 & 1 else r\n"
+    "    return angles\n\n\n";
+
 /* Python's own floats raise an exception on division by zero. */
 static const sk_language language = {
-    {spellings, number, NULL, "(", ")", true}, "", "", "np.float64"};
+    {spellings, number, NULL, "(", ")", true},
+    {{basics, scaled, exponent, far_angle}, "def ", "", ":\n", "\n\n", "", ""},
+    "np.float64"};
 
 static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
@@ -214,8 +245,9 @@ sk_status sk_export_python(const sk_export *to) {
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         SK_TRY(write_listing(&code, k));
     for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
-        if (helpers[f] && code.called >> f & 1)
+        if (helpers[f] && sk_code_calls(&code, f))
             sk_text_add(to->out, "def %s\n\n\n", helpers[f]);
+    sk_write_elementary(to->out, &language.dialect, code.called_narrow);
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
     sk_text_add(to->out, "]\n\n\n%s%s", reading, schema->class_count ? classifying : regressing);

@@ -16,33 +16,23 @@ static sk_term *put_number(sk_term *place, double number) {
     return put(place, (sk_term){SK_TERM_NUMBER, 0, number});
 }
 
-/* Rounds the operand that ends at `last`, unless it is a float32, and gives the formula's new end.
- */
-static sk_term *round_operand(sk_term *last, sk_term *end, uint32_t first_rounded) {
-    if (last->kind == SK_TERM_NAME ? last->index >= first_rounded
-                                   : last->kind == SK_TERM_FUNCTION && last->index >= SK_TO_FLOAT32)
-        return end;
-    memmove(last + 2, last + 1, (size_t)(end - last - 1) * sizeof *last);
-    last[1] = (sk_term){SK_TERM_FUNCTION, SK_TO_FLOAT32, 0};
-    return end + 1;
-}
-
 sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
-                             sk_precision precision, uint32_t first_rounded, sk_error *err) {
+                             sk_precision precision, sk_error *err) {
+    const sk_term rounding = {SK_TERM_FUNCTION, SK_TO_FLOAT32, 0};
     sk_term *const terms = SK_NEW(arena, sk_term, 2 * (size_t)expression->count), *end = terms;
     if (!terms)
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term term = expression->terms[i];
         end = put(end, term);
-        if (term.kind != SK_TERM_FUNCTION || !sk_runs_in_float32(term.index, precision))
-            continue;
-        for (uint32_t j = 0; j < sk_term_arity(&term); j++)
-            end = round_operand((sk_term *)sk_operand_of(end - 1, j), end, first_rounded);
-        end = round_operand(end - 1, end, first_rounded);
+        const bool may_be_wide = term.kind == SK_TERM_NUMBER ||
+                                 (term.kind == SK_TERM_FUNCTION && term.index < SK_FUNCTION_COUNT &&
+                                  (SK_ARITHMETIC | 1 << SK_SQRT) >> term.index & 1);
+        if (precision == SK_IN_FLOAT32 && may_be_wide)
+            end = put(end, rounding);
     }
-    if (precision != SK_IN_FLOAT64)
-        end = round_operand(end - 1, end, first_rounded);
+    if (precision == SK_THEN_ROUNDED)
+        end = put(end, rounding);
     *spelt = (sk_expression){terms, (uint32_t)(end - terms)};
     return SK_OK;
 }
@@ -50,9 +40,8 @@ sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_exp
 static double value_of(uint32_t function, sk_precision precision, double a, double b) {
     if (function == SK_TO_FLOAT32)
         return (double)(float)a;
-    return sk_runs_in_float32(function, precision)
-               ? (double)sk_function_apply(function, (float)a, (float)b)
-               : sk_precise_apply(function, a, b);
+    return precision == SK_IN_FLOAT32 ? (double)sk_function_apply(function, (float)a, (float)b)
+                                      : sk_precise_apply(function, a, b);
 }
 
 /* As fold(), for ifneg. */

@@ -7,10 +7,11 @@
 /* A function of one operand that rounds it to float32, for languages to spell. */
 enum { SK_TO_FLOAT32 = SK_IF_NEGATIVE + 1 };
 
-/* A copy that calls SK_TO_FLOAT32 wherever `precision` rounds, so that float64 operations give its
- * value. Names from `first_rounded` on, and the job's functions, must give float32 values. */
+/* A copy that calls SK_TO_FLOAT32 wherever `precision` rounds. One float64 operation on float32
+ * values, so rounded, has float32's bits; the elementary functions and the job's must give those.
+ */
 sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
-                             sk_precision precision, uint32_t first_rounded, sk_error *err);
+                             sk_precision precision, sk_error *err);
 
 /* In place: works out the built-in functions that constants decide, and leaves no division by a
  * constant zero and no pdiv by any constant. Any roundings must be spelt. */

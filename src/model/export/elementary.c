@@ -1,0 +1,138 @@
+/* This follows base/elementary.h operation for operation, in statements that are both C and Python.
+ * Its work on bits is done here with exact float64 arithmetic. Tests hold the two to equal bits. */
+#include "model/export/elementary.h"
+
+enum {
+    EXP = 1 << SK_EXP,
+    LOG = 1 << SK_LOG,
+    POW = 1 << SK_POW,
+    SIN = 1 << SK_SIN,
+    COS = 1 << SK_COS,
+    TANH = 1 << SK_TANH
+};
+
+static const sk_function_set primitive_users[SK_PRIMITIVES] = {[SK_BASICS] = SK_ELEMENTARY,
+                                                               [SK_SCALED] = EXP | LOG | POW | TANH,
+                                                               [SK_EXPONENT] = LOG | POW,
+                                                               [SK_FAR_ANGLE] = SIN | COS};
+
+typedef struct {
+    sk_function_set users;
+    const char *name, *parameters[3];
+    const char *lines; /* each sets a new variable, but for the last, which is the value */
+} routine;
+
+/* Each calls only those above it. */
+static const routine routines[] = {
+    {EXP | POW | SIN | COS | TANH,
+     "clamp",
+     {"x", "least", "most"},
+     "pick(x < least, least, pick(x > most, most, x))"},
+    {EXP | POW | TANH,
+     "exp_sum",
+     {"given", "low"},
+     "x = clamp(given, -104.0, 89.0)\n"
+     "n = fma32(x, 1.44269502, 12582912.0) - 12582912.0\n"
+     "r = f32(fma32(n, -0.693147182, x) + fma32(n, 1.90465421e-09, low))\n"
+     "p = fma32(fma32(fma32(0.00138209667, r, 0.00836867187), r, 0.0416682623), r, 0.166665211)\n"
+     "f32(scaled(fma32(fma32(fma32(p, r, 0.49999994), r, 1.0), r, 1.0), n))"},
+    {EXP | TANH, "exp32", {"x"}, "exp_sum(x, 0.0)"},
+    {LOG | POW,
+     "nearest_power",
+     {"x"},
+     "n = exponent_of(x)\n"
+     "pick(scaled(x, -n) < f32(0.707106769), n - 1.0, n)"},
+    {LOG | POW,
+     "log_edges",
+     {"x", "value"},
+     "pick(x < 0.0, NAN, pick(x == 0.0, -HUGE_VAL, pick(x < HUGE_VAL, value, x)))"},
+    {LOG,
+     "log32",
+     {"x"},
+     "n = nearest_power(x)\n"
+     "f = scaled(x, -n) - 1.0\n"
+     "p = fma32(fma32(fma32(-0.0762317032, f, 0.129147291), f, -0.132475004), f, 0.141805962)\n"
+     "q = fma32(fma32(fma32(p, f, -0.166084304), f, 0.200020134), f, -0.250016093)\n"
+     "r = fma32(fma32(q, f, 0.333333254), f, -0.499999881)\n"
+     "log_edges(x, fma32(n, 0.693147182, fma32(f32(r * f), f, f)))"},
+    {POW,
+     "pow_of_size",
+     {"x", "y"},
+     "n = nearest_power(x)\n"
+     "f = scaled(x, -n) - 1.0\n"
+     "inverse = f32(1.0 / f32(f + 2.0))\n"
+     "s = f32(f * inverse)\n"
+     "s2 = f32(s * s)\n"
+     "s_low = f32(fma32(-s, f, fma32(s, -2.0, f)) * inverse)\n"
+     "p = fma32(fma32(fma32(0.242801026, s2, 0.284987628), s2, 0.400009722), s2, 0.666666627)\n"
+     "whole = f32(n * f32(0.693147182))\n"
+     "head = f32(whole + (s + s))\n"
+     "lost = f32(fma32(n, 0.693147182, -whole) + f32(f32(whole - head) + (s + s)))\n"
+     "rest = fma32(s_low + s_low, f32(s2 + 1.0), fma32(n, -1.90465421e-09, lost))\n"
+     "tail = fma32(f32(p * s2), s, rest)\n"
+     "high = log_edges(x, f32(head + tail))\n"
+     "product = f32(y * high)\n"
+     "low = fma32(y, f32(f32(head - high) + tail), fma32(y, high, -product))\n"
+     "exp_sum(product, pick(fabs(product) < 104.0, low, 0.0))"},
+    {POW,
+     "pow32",
+     {"x", "y"},
+     "base = fabs(x)\n"
+     "size = pick((base == 1.0) & (fabs(y) == HUGE_VAL), 1.0, pow_of_size(base, y))\n"
+     "odd = pick((rint(y) == y) & (rint(y * 0.5) != y * 0.5), copysign(size, x), size)\n"
+     "value = pick((x < 0.0) & (base < HUGE_VAL) & (rint(y) != y), NAN, odd)\n"
+     "pick((x == 1.0) | (y == 0.0), 1.0, value)"},
+    {SIN | COS,
+     "wave",
+     {"x", "turns", "cosine"},
+     "k = turns - 12582912.0 - 0.5 * cosine\n"
+     "close = fma32(k, 3.43024902e-15, fma32(k, 8.74227766e-08, fma32(k, -3.14159274, x)))\n"
+     "r = pick(x > 131072.0, far_angle(x, cosine), close)\n"
+     "r2 = f32(r * r)\n"
+     "p = fma32(fma32(2.60514048e-06, r2, -0.000198094407), r2, 0.00833306648)\n"
+     "sine = clamp(fma32(f32(fma32(p, r2, -0.166666597) * r2), r, r), -1.0, 1.0)\n"
+     "pick((x <= 131072.0) & (fmod(turns, 2.0) == 1.0), -sine, sine)"},
+    {SIN,
+     "sin32",
+     {"x"},
+     "copysign(1.0, x) * wave(fabs(x), fma32(fabs(x), 0.318309873, 12582912.0), 0.0)"},
+    {COS, "cos32", {"x"}, "wave(fabs(x), f32(fma32(fabs(x), 0.318309873, 0.5) + 12582912.0), 1.0)"},
+    {TANH,
+     "tanh32",
+     {"x"},
+     "a = fabs(x)\n"
+     "a2 = f32(a * a)\n"
+     "p = fma32(fma32(fma32(-0.0056922962, a2, 0.0206281673), a2, -0.0537365153), a2, "
+     "0.133314058)\n"
+     "slight = fma32(f32(fma32(p, a2, -0.333332807) * a2), a, a)\n"
+     "large = f32(1.0 - f32(2.0 / f32(exp32(clamp(a + a, 0.0, 20.0)) + 1.0)))\n"
+     "copysign(pick(a < 0.625, slight, large), x)"}};
+
+void sk_spell_elementary(sk_spellings spellings) {
+    static const char *const calls[SK_FUNCTION_COUNT] = {
+        [SK_EXP] = "exp32(@a)", [SK_LOG] = "log32(@a)", [SK_POW] = "pow32(@a, @b)",
+        [SK_SIN] = "sin32(@a)", [SK_COS] = "cos32(@a)", [SK_TANH] = "tanh32(@a)"};
+    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
+        if (calls[function])
+            spellings[function] = (sk_spelling)SK_ENCLOSING(calls[function], SK_BINDS_ATOM);
+}
+
+static void write_routine(sk_text *out, const sk_dialect *dialect, const routine *own) {
+    sk_text_add(out, "%s%s(", dialect->define, own->name);
+    for (size_t i = 0; i < SK_LENGTH(own->parameters) && own->parameters[i]; i++)
+        sk_text_add(out, "%s%s%s", i ? ", " : "", dialect->parameter, own->parameters[i]);
+    sk_text_add(out, ")%s", dialect->open);
+    const char *line = own->lines;
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1)
+        sk_text_add(out, "    %s%.*s%s\n", dialect->declare, (int)(end - line), line, dialect->end);
+    sk_text_add(out, "    return %s%s\n%s", line, dialect->end, dialect->close);
+}
+
+void sk_write_elementary(sk_text *out, const sk_dialect *dialect, sk_function_set called) {
+    for (size_t i = 0; i < SK_PRIMITIVES; i++)
+        if (primitive_users[i] & called)
+            sk_text_add(out, "%s", dialect->primitives[i]);
+    for (size_t i = 0; i < SK_LENGTH(routines); i++)
+        if (routines[i].users & called)
+            write_routine(out, dialect, &routines[i]);
+}

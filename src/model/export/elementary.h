@@ -1,0 +1,34 @@
+/* The search's own float32 exp, log, pow, sin, cos and tanh, as source for the exports. A register
+ * listing branches on signs, so a language's own functions, an ulp away, could change any digit. */
+#ifndef SK_MODEL_EXPORT_ELEMENTARY_H
+#define SK_MODEL_EXPORT_ELEMENTARY_H
+
+#include "base/notation.h"
+
+enum {
+    SK_ELEMENTARY =
+        1 << SK_EXP | 1 << SK_LOG | 1 << SK_POW | 1 << SK_SIN | 1 << SK_COS | 1 << SK_TANH
+};
+
+/* What each language has to define for itself:
+ * - BASICS: fma32(a, b, c), pick(test, yes, no), and fabs, rint, fmod and copysign as C has them;
+ * - SCALED: scaled(x, n), which is x * 2^n;
+ * - EXPONENT: exponent_of(x), as frexp() gives it;
+ * - FAR_ANGLE: far_angle(x, cosine), which is sk_far_angle() above SK_NEAR_ANGLE. */
+enum { SK_BASICS, SK_SCALED, SK_EXPONENT, SK_FAR_ANGLE, SK_PRIMITIVES };
+
+/* How a language defines functions of float64 values. */
+typedef struct {
+    const char *primitives[SK_PRIMITIVES];
+    const char *define, *parameter; /* go before a function's name, and before each parameter */
+    const char *open, *close;       /* go around its statements */
+    const char *declare, *end;      /* go before a new variable, and after a statement */
+} sk_dialect;
+
+/* Makes a table's calls of those six go to the functions that sk_write_elementary() defines. */
+void sk_spell_elementary(sk_spellings spellings);
+
+/* Defines those of them that are `called`, and just what they need, but for f32(). */
+void sk_write_elementary(sk_text *out, const sk_dialect *dialect, sk_function_set called);
+
+#endif
