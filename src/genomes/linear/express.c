@@ -43,16 +43,9 @@ static void add_operand(writer *own, sk_step step, uint32_t operand) {
         *own->next++ = sk_constant_term(value);
 }
 
-/* A test of a register that nothing has written yet never skips its step. */
-static bool may_be_skipped(const writer *own, sk_step step) {
-    const uint32_t kind = sk_step_kind(step, SK_STEP_TEST);
-    return kind == SK_IN_REGISTER ? own->registers[step.operands[SK_STEP_TEST]].kind == SK_TERM_NAME
-                                  : kind != SK_NO_SOCKET;
-}
-
 static void add_step(writer *own, sk_step step) {
     const uint32_t function = sk_step_function(step);
-    const bool tested = may_be_skipped(own, step);
+    const bool tested = sk_step_kind(step, SK_STEP_TEST);
     sk_term *first = own->next;
     if (tested) {
         add_operand(own, step, SK_STEP_TEST);

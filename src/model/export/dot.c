@@ -1,6 +1,8 @@
 /* A model as a graph for Graphviz. Edges lead from a function to its operands, in order. */
 #include "model/export/export.h"
 
+enum { MOST_QUICK_LINES = 500 };
+
 typedef struct {
     const sk_export *to;
     const char *const *names;
@@ -35,7 +37,7 @@ static void write_node(const drawing *on, uint32_t formula, uint32_t place, cons
         write_label(out, "",
                     term->index < SK_LENGTH(signs) ? signs[term->index]
                     : term->index < SK_FIRST_OWN
-                        ? sk_built_in_name(term->index)
+                        ? sk_function_names[term->index]
                         : on->to->model->functions->names[term->index - SK_FIRST_OWN],
                     "ellipse");
     }
@@ -62,8 +64,6 @@ static void end_edge(const drawing *on, uint32_t formula, const sk_expression *e
 
 /* Empty where the order of the operands does not matter. */
 static const char *operand_label(const sk_term *call, uint32_t operand) {
-    if (call->index == SK_IF_NEGATIVE)
-        return operand ? sk_operand_names[operand - 1] : "t";
     const bool ordered = sk_term_arity(call) == 2 && call->index != SK_ADD && call->index != SK_MUL;
     return ordered ? sk_operand_names[operand] : "";
 }
@@ -87,6 +87,30 @@ static void draw(const drawing *on, uint32_t formula, const sk_expression *expre
     }
 }
 
+/* Draws a step as one box with its line of text, and an edge to each step that it reads. */
+static void draw_line(const drawing *on, uint32_t step) {
+    sk_text *out = on->to->out, line = {0};
+    const sk_expression *expression = &on->listing->steps[step];
+    const sk_definitions *functions = on->to->model->functions;
+    sk_text_add(&line, "%s = ", on->names[on->leaves + step]);
+    sk_write_expression(&line, expression, on->names, functions ? functions->names : NULL,
+                        &sk_plain_notation);
+    sk_text_add(out, "  h%u_%u", on->group, step);
+    write_label(out, "", sk_text_get(&line), "box");
+    out->failed |= line.failed;
+    sk_text_free(&line);
+    for (const sk_term *term = expression->terms; term < expression->terms + expression->count;
+         term++) {
+        const sk_term *first = expression->terms;
+        while (first->kind != term->kind || first->index != term->index)
+            first++;
+        if (first == term && is_step(on, term)) {
+            sk_text_add(out, "  h%u_%u", on->group, step);
+            end_edge(on, step, expression, term, "");
+        }
+    }
+}
+
 static sk_status draw_listing(const sk_export *to, uint32_t k) {
     const sk_schema *schema = to->model->schema;
     const sk_listing *listing = &to->model->listings[k];
@@ -101,7 +125,10 @@ static sk_status draw_listing(const sk_export *to, uint32_t k) {
                     k, listing->iterations, sk_plural(listing->iterations),
                     listing->registers ? ", in float32" : "");
     for (uint32_t i = 0; i < listing->step_count; i++)
-        draw(&on, i, &listing->steps[i], "", on.names[on.leaves + i]);
+        if (listing->registers)
+            draw_line(&on, i);
+        else
+            draw(&on, i, &listing->steps[i], "", on.names[on.leaves + i]);
     sk_text_add(to->out, "%s", listing->iterations ? "  }\n" : "");
     const uint32_t classes = schema->class_count;
     draw(&on, listing->step_count, &listing->value, classes ? "log-odds of " : "",
@@ -111,7 +138,14 @@ static sk_status draw_listing(const sk_export *to, uint32_t k) {
 
 sk_status sk_export_dot(const sk_export *to) {
     const uint32_t listings = sk_model_listings(to->model->schema);
-    sk_text_add(to->out, "digraph model {\n  ordering=out;\n");
+    uint32_t lines = 0;
+    for (uint32_t k = 0; k < listings; k++)
+        lines += to->model->listings[k].registers ? to->model->listings[k].step_count : 0;
+    /* Lines of text need no order of edges, and Graphviz 2.43 may abort in keeping one. */
+    sk_text_add(to->out, "digraph model {\n%s", lines ? "" : "  ordering=out;\n");
+    if (lines > MOST_QUICK_LINES)
+        sk_note(to->listener, "dot may take minutes to lay out %u lines; dot -Ksfdp is quick",
+                lines);
     for (uint32_t k = 0; k < listings; k++)
         SK_TRY(draw_listing(to, k));
     const sk_function_set called = sk_model_functions(to->model);

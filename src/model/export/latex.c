@@ -78,6 +78,8 @@ static const sk_spellings spellings = {
 
 static const sk_notation notation = {spellings, number, write_name, "\\left(", "\\right)", true};
 
+enum { PAGE_LINES = 36 };
+
 typedef struct {
     const sk_export *to;
     const char *own[SK_OWN_FUNCTIONS];
@@ -166,6 +168,11 @@ static sk_status write_model(const sk_export *to) {
         SK_TRY(write_listing(&on, k));
     write_definitions(&on, called);
     sk_text_add(to->out, "\n\\end{aligned}\n");
+    if (on.lines > PAGE_LINES)
+        sk_note(to->listener,
+                "these %u lines may not fit a page; to let them break, use \\allowdisplaybreaks, "
+                "and align* in place of both aligned and the display around it",
+                on.lines);
     return SK_OK;
 }
 
