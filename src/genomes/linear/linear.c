@@ -30,7 +30,7 @@ static const sk_key tmbl_keys[] = {
     {RULE(registers) SK_KEY_COUNT, "20", 1, SK_LINEAR_MAX_REGISTERS},
     {RULE(iterations) SK_KEY_COUNT, "1", 1, 1000000},
     {RULE(input_share) SK_KEY_CHANCE, "25%"},
-    {RULE_AS(condition_share, switch_share) SK_KEY_CHANCE, "50%"},
+    {RULE_AS(condition_share, switch_share) SK_KEY_CHANCE, "30%"},
     {RULE(mutation) SK_KEY_CHANCE, "95%"},
     {0}};
 
