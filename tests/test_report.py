@@ -2,6 +2,7 @@
 
 import shutil
 import xml.etree.ElementTree as ElementTree
+import copy
 from dataclasses import replace
 
 import h5py
@@ -12,7 +13,7 @@ from driver import ROOT, SKERRY, small_job
 from made_up import make_up, put, set_key
 from reporting import DOLLARS, FIGURES, SCRIPT, chart_of, page_of, run_on_awkward_names, texts_in
 from skerry_report.caveats import clocks
-from skerry_report.comparison import comparison_chart, make_entry
+from skerry_report.comparison import comparison_chart, families_of, make_entry
 from skerry_report.drawing import scale_for
 from skerry_report.fitness_charts import fitness_chart, front_chart
 from skerry_report.prediction_charts import prediction_chart
@@ -201,6 +202,20 @@ def test_a_dense_topology_is_a_circle_with_a_sample_of_its_edges(tmp_path):
     places, _, notes = demes_drawn(tmp_path / "out.h5")
     np.testing.assert_allclose(np.linalg.norm(places, axis=1), 1)
     assert "89,700 one-way edges" in notes and "A sample of 500" in notes
+
+
+def test_the_seeds_of_each_job_share_a_colour(tmp_path):
+    with open_result(make_up(tmp_path / "out.h5", [2]), "out") as result:
+        entry = make_entry(result, "")
+
+    def families(*runs):
+        entries = [replace(entry, summary=copy.copy(entry.summary)) for _ in runs]
+        for own, (genome, seed) in zip(entries, runs, strict=True):
+            own.summary.settings = {"genome.type": genome, "seed": seed}
+        return families_of(entries)
+
+    assert families("a1", "a2", "b1", "b2") == [(0, 0), (0, 1), (1, 0), (1, 1)]
+    assert families("a1", "a2", "a3") == families("a1", "a1", "b1") == [(0, 0), (1, 0), (2, 0)]
 
 
 def test_a_result_far_above_the_rest_does_not_flatten_their_comparison(tmp_path):

@@ -41,6 +41,18 @@ def differing_settings(entries: list[Entry]) -> list[str]:
     return [key for key in keys if len({entry.summary.setting(key) for entry in entries}) > 1]
 
 
+def families_of(entries: list[Entry]) -> list[tuple[int, int]]:
+    """For each result, a number for its colour and one for its dashes. If several jobs are being
+    compared, the seeds of each share a colour."""
+    keys = [key for key in differing_settings(entries) if key != "seed"]
+    jobs = [tuple(entry.summary.setting(key) for key in keys) for entry in entries]
+    runs = {(job, entry.summary.setting("seed")) for job, entry in zip(jobs, entries, strict=True)}
+    distinct = list(dict.fromkeys(jobs))
+    if 1 < len(distinct) <= len(COLOURS) and len(runs) == len(entries):
+        return [(distinct.index(job), jobs[:at].count(job)) for at, job in enumerate(jobs)]
+    return [(at, at // len(COLOURS)) for at in range(len(entries))]
+
+
 def rows_of(curves: dict[int, Array]) -> list[list[int]]:
     """The curves of each row of panels. One far above the rest would flatten them."""
     spans = {}
@@ -67,7 +79,7 @@ def comparison_chart(entries: list[Entry]) -> Chart:
         return missing("None of these results has a history of finite fitness.")
     names = dict.fromkeys(entries[at].summary.fitness_name for at in curves)
     named = len(curves) <= MOST_NAMED
-    rows = rows_of(curves)
+    rows, families = rows_of(curves), families_of(entries)
     height = 1.3 + 2.2 * len(rows)
     figure = new_figure(WIDE, height + 0.1 + 0.19 * named * -(-len(curves) // 3))
     grid = figure.subplots(len(rows), 2, sharex="col", sharey="row", squeeze=False)
@@ -77,11 +89,12 @@ def comparison_chart(entries: list[Entry]) -> Chart:
         drawing.fitness_axis(panels[0], values, f"best {shorten(' or '.join(names), 30)} so far")
         for column, axes in enumerate(panels):
             for at in row:
+                colour, dashes = families[at]
                 (line,) = axes.plot(
                     curves[at][column],
                     curves[at][2],
-                    DASHES[at // len(COLOURS) % len(DASHES)] + "o" * (curves[at].shape[1] == 1),
-                    color=drawing.colour_of(at),
+                    DASHES[dashes % len(DASHES)] + "o" * (curves[at].shape[1] == 1),
+                    color=drawing.colour_of(colour),
                     lw=1.4 if named else 0.7,
                     label=f"{at + 1}. {shorten(entries[at].label, 40)}" if column == 0 else None,
                 )
