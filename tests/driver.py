@@ -54,6 +54,19 @@ GENOMES = {
     },
 }
 
+# Apart from GENOMES, which many tests run through.
+REGISTER_GENOMES = {
+    "tmbl": {"type": "tmbl"},
+    "iterated": {
+        "type": "tmbl",
+        "functions": [*EVERY_FUNCTION, {"ifneg": "0.1 * a - tanh(b)"}, {"cube": "a * a * a"}],
+        "instructions": 40,
+        "registers": 8,
+        "iterations": 3,
+    },
+    "linear": {"type": "linear", "functions": EVERY_FUNCTION, "instructions": 50, "segment": 40},
+}
+
 TOPOLOGIES = ["none", "strip", "loop", "torus", str(ROOT / "topologies" / "one-way-ring-6.txt")]
 
 
@@ -67,7 +80,7 @@ def small_job(genome="tree", **islands):
             "inputs": {"x": [-2, 2], "y": [-3, 3]},
             "rows": 600,
         },
-        "genome": dict(GENOMES[genome]),
+        "genome": dict((GENOMES | REGISTER_GENOMES)[genome]),
         "selection": {"tournament": 4} | ({"restart": 1} if genome == "fitted" else {}),
         "islands": {"demes": 6, "size": 45, "interval": 3, "migrants": 4} | islands,
         "stop": {"generations": 14},

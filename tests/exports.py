@@ -40,11 +40,12 @@ def in_python(result, *words):
     return module
 
 
-def in_c(result):
+def in_c(result, *options):
     source, library = result.with_suffix(".c"), result.with_suffix(".so")
     source.write_text(export(result, "c"), encoding="utf-8")
     subprocess.run(
-        ["gcc", "-std=c99", *STRICT, "-shared", "-fPIC", source, "-lm", "-o", library], check=True
+        ["gcc", "-std=c99", *options, *STRICT, "-shared", "-fPIC", source, "-lm", "-o", library],
+        check=True,
     )
     return ctypes.CDLL(library)
 

@@ -153,6 +153,70 @@ def test_predict_and_every_export_give_the_models_values(tmp_path, name):
     assert "out" in drawn(result)
 
 
+REGISTERS = "repeat {}, from zeros, line by line, in float32:\n  n0 = x\n  n1 = y\n"
+
+
+def assert_same_bits(got, wanted):
+    np.testing.assert_array_equal(got, wanted)
+    assert (np.signbit(got) == np.signbit(wanted))[~np.isnan(wanted)].all()
+
+
+def test_a_register_listing_is_rounded_at_each_operation_even_by_an_eager_compiler(tmp_path):
+    steps = "  n2 = ifneg(n0, n4, n1 * 0.1)\n  n3 = n2 * n0 + n1\n  n4 = gap(n3, 0.3)\n"
+    solution = REGISTERS.format("3 times") + steps + "n4\nwhere gap(a, b) = a * a - b / 0.7"
+    result = make_result(tmp_path / "model.h5", solution)
+    (x, y), (tenth, b, divisor) = np.float32(ROWS.T), np.float32([0.1, 0.3, 0.7])
+    value = np.zeros_like(x)
+    for _ in range(3):
+        value = np.square(np.where(x < 0, value, y * tenth) * x + y) - b / divisor
+    _, cells = predicted(result, write_table(tmp_path / "t.csv", "xy", ROWS))
+    assert_same_bits(cells[:, 0].astype(float), value)
+    assert_same_bits(in_python(result)["predict"](ROWS), value)
+    assert_same_bits(
+        c_values(in_c(result, "-O3", "-march=native", "-ffp-contract=fast"), ROWS), value
+    )
+    np.testing.assert_allclose(sympy_values(result, "xy", ROWS)[:, 0], value, rtol=1e-4)
+    assert "float32" in skerry("export", result, "--to", "sympy").stderr
+    assert r"\operatorname{ifneg}(t, a, b) &= " in export(result, "latex")
+    graph = export(result, "dot")
+    assert graph.count("dashed,") == 1 and "h0_2 -> h0_4 [style=dashed" in graph
+    assert "n3 = n2 * n0 + n1" in drawn(result)
+    typeset(tmp_path, [export(result, "latex")])
+
+
+@pytest.mark.parametrize("function", ["exp", "log", "pow", "sin", "cos", "tanh"])
+def test_exports_of_register_listings_have_the_searchs_own_functions(tmp_path, function):
+    random = np.random.default_rng(3)
+    ends = [0, 1e-45, 0.625, 0.70710677, 1, 2, 3, 88.72, 104, 2**17, 2**17 + 0.02, 2**23 + 1, 1e39]
+    ends += [-end for end in map(float, ends)]
+    rows = np.vstack(
+        [
+            np.reshape(np.meshgrid(ends, ends), (2, -1)).T,
+            random.normal(0, 3, (2000, 2)),
+            random.choice([-1, 1], (1000, 2)) * 2 ** random.uniform(-150, 128, (1000, 2)),
+        ]
+    )
+    call = "pow(n0, n1)" if function == "pow" else f"{function}(n0)"
+    result = make_result(tmp_path / "model.h5", REGISTERS.format("1 time") + f"  n2 = {call}\nn2")
+    wanted = predicted(result, write_table(tmp_path / "t.csv", "xy", rows))[1][:, 0].astype(float)
+    assert_same_bits(in_python(result)["predict"](rows), wanted)
+    assert_same_bits(c_values(in_c(result), rows), wanted)
+
+
+def test_a_long_register_listing_exports_with_advice(tmp_path):
+    steps = "".join(f"  n{i} = ifneg(n{i - 2}, n{i - 1}, n{i - 1} + n1)\n" for i in range(2, 1200))
+    result = make_result(tmp_path / "model.h5", REGISTERS.format("1 time") + steps + "n1199")
+    before, y = np.float32(ROWS.T)
+    value = y
+    for _ in range(2, 1200):
+        before, value = value, np.where(before < 0, value, value + y)
+    assert_same_bits(in_python(result)["predict"](ROWS), value)
+    for language, advice in [("sympy", "definitions"), ("latex", "align*"), ("dot", "sfdp")]:
+        done = skerry("export", result, "--to", language)
+        assert advice in done.stderr and done.returncode == 0
+    assert done.stdout.count("shape=box") == 1200
+
+
 @pytest.mark.parametrize(
     ("solution", "wanted"),
     [

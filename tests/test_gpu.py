@@ -6,7 +6,16 @@ import subprocess
 
 import h5py
 import pytest
-from driver import BUILD, GENOMES, ROOT, TOPOLOGIES, refusal, small_job, with_reachable_target
+from driver import (
+    BUILD,
+    GENOMES,
+    REGISTER_GENOMES,
+    ROOT,
+    TOPOLOGIES,
+    refusal,
+    small_job,
+    with_reachable_target,
+)
 
 pytestmark = pytest.mark.gpu
 
@@ -53,7 +62,23 @@ def test_cpu_and_gpu_agree_on_the_benchmarks(workspace, name, settings):
     assert workspace.answer(job, *words, *CUDA) == on_cpu
 
 
-@pytest.mark.parametrize("genome", ["fitted", "cgp"])
+@pytest.mark.parametrize(
+    "genome, keys",
+    [
+        *((genome, {}) for genome in REGISTER_GENOMES),
+        ("tmbl", {"skip_unchanged": False, "iterations": 50, "instructions": 33}),
+        ("tmbl", {"instructions": 4096, "registers": 64}),
+        ("linear", {"instructions": 4096, "initial_length": [1, 4096], "segment": 4096}),
+        ("linear", {"instructions": 1, "registers": 1}),
+    ],
+)
+def test_cpu_and_gpu_agree_on_register_programs(workspace, genome, keys):
+    job = small_job(genome)
+    job["genome"] |= keys
+    assert workspace.answer(job, *CUDA, ranks=None if keys else 2) == workspace.answer(job)
+
+
+@pytest.mark.parametrize("genome", ["fitted", "cgp", "tmbl", "linear"])
 def test_cpu_and_gpu_agree_on_classes_weights_and_a_jobs_own_loss(workspace, genome):
     rows = "".join(f"{i % 7},{i * i % 11},{i % 3 + 1},{i * i % 11 // 4}\n" for i in range(300))
     (workspace.folder / "table.csv").write_text("u,v,w,y\n" + rows)
@@ -117,7 +142,7 @@ def test_a_job_too_large_for_the_gpu_is_refused(workspace):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
-@pytest.mark.parametrize("genome", GENOMES)
+@pytest.mark.parametrize("genome", [*GENOMES, "iterated", "linear"])
 def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
     assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"

@@ -136,3 +136,11 @@ def test_scikit_learns_own_checks_pass(kind):
         expected_failed_checks={"check_sample_weight_equivalence_on_dense_data": reason},
         on_skip=None,
     )
+
+
+def test_a_register_program_fits_and_predicts(frame):
+    settings = SMALL["settings"] | {"genome.type": "tmbl", "genome.instructions": 40}
+    model = skerry.SkerryRegressor(**SMALL | {"settings": settings}).fit(frame, target(frame))
+    assert "line by line" in model.formula_
+    errors = model.predict(frame) - target(frame)
+    assert np.mean(errors**2) == pytest.approx(model.result_.best["fitness"], rel=1e-5)

@@ -3,9 +3,9 @@
 import h5py
 import numpy as np
 import pytest
-from driver import GENOMES, NO_VARIATION, refusal, skerry, small_job
+from driver import GENOMES, NO_VARIATION, REGISTER_GENOMES, refusal, skerry, small_job
 
-SAVINGS = [(genome, "unchanged") for genome in GENOMES]
+SAVINGS = [(genome, "unchanged") for genome in GENOMES | REGISTER_GENOMES]
 SAVINGS += [("cgp", "inactive"), ("cyclic", "inactive"), ("cyclic", "settled")]
 
 

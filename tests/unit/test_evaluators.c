@@ -7,7 +7,7 @@
 
 #define ALL "[add, sub, mul, div, pdiv, sqrt, square, abs, min, max, exp, log, pow, sin, cos, tanh]"
 
-enum { INPUTS = 3, MOST_NODES = 4096 };
+enum { INPUTS = 3, MOST_NODES = 4096, MOST_REGISTERS = 64 };
 
 typedef struct {
     const char *functions;
@@ -15,6 +15,8 @@ typedef struct {
     bool is_tree, skip_inactive;
     uint32_t size, rows, loss;
     bool skip_settled;
+    const char *machine; /* tmbl or linear, whose `nodes` are instructions; otherwise NULL */
+    uint32_t registers;
 } trial;
 
 static float plain_tree(const uint32_t **node, const float *row) {
@@ -56,6 +58,76 @@ static float plain_cgp(const trial *own, const uint32_t *genes, const float *row
     return now[genes[output]];
 }
 
+/* Sources number the registers, the inputs and then the constant. `test` is that if there is none.
+ */
+typedef struct {
+    uint32_t function, target, a, b, test;
+    bool unary;
+    float constant;
+} instruction;
+
+enum { COPY = 254, SET_VALUE = 255, CUBE = 52, GAP = 58 };
+
+#define OWN "{cube: a * a * a}, {gap: abs(a - b) - 0.1}"
+
+static instruction decode(const trial *own, const uint32_t *genes, size_t at) {
+    const uint32_t *words = genes + 1 + 4 * at, constant = own->registers + INPUTS;
+    const uint32_t function = words[0] & 255, target = words[0] >> 8 & 255;
+    const bool on = words[0] >> 16, tmbl = strcmp(own->machine, "tmbl") == 0;
+    return (instruction){function,
+                         target,
+                         tmbl ? target : words[2],
+                         (tmbl ? function == SET_VALUE : on) ? constant : words[1],
+                         tmbl && on ? words[2] : constant,
+                         function >= COPY || sk_function_arity(function) == 1,
+                         sk_bits_float(words[3])};
+}
+
+static float plain_call(uint32_t function, float a, float b) {
+    return function >= COPY   ? b
+           : function == CUBE ? b * b * b
+           : function == GAP  ? fabsf(a - b) - 0.1f
+                              : sk_function_apply(function, a, b);
+}
+
+/* Runs every instruction, whether the output needs it or not. */
+static float plain_machine(const trial *own, const uint32_t *genes, const float *row) {
+    float values[MOST_REGISTERS + INPUTS + 1] = {0};
+    const uint32_t constant = own->registers + INPUTS;
+    memcpy(values + own->registers, row, INPUTS * sizeof *row);
+    for (uint32_t i = 0; i < own->iterations * genes[0]; i++) {
+        const instruction it = decode(own, genes, i % genes[0]);
+        values[constant] = it.constant;
+        if (it.test == constant || !(values[it.test] < 0))
+            values[it.target] =
+                plain_call(it.function, values[it.unary ? it.b : it.a], values[it.b]);
+    }
+    return values[own->registers - 1];
+}
+
+/* The instructions that the output may depend on, but at least 1. */
+static uint32_t plain_live(const trial *own, const uint32_t *genes) {
+    bool wanted[MOST_REGISTERS + INPUTS + 1] = {false}, live[MOST_NODES] = {false};
+    uint32_t count = 0;
+    wanted[own->registers - 1] = true;
+    for (uint32_t iteration = 0; iteration < own->iterations; iteration++) {
+        bool now[SK_LENGTH(wanted)];
+        memcpy(now, wanted, sizeof now);
+        for (uint32_t at = genes[0]; at-- > 0;) {
+            const instruction it = decode(own, genes, at);
+            if (!now[it.target])
+                continue;
+            count += !live[at];
+            live[at] = true;
+            now[it.target] = it.test != own->registers + INPUTS;
+            now[it.unary ? it.b : it.a] = now[it.b] = now[it.test] = true;
+        }
+        for (uint32_t i = 0; i < own->registers; i++)
+            wanted[i] |= now[i];
+    }
+    return SK_MAX(count, 1);
+}
+
 static float plain_block(const float *losses, uint32_t first, uint32_t step) {
     return step == 512
                ? losses[first]
@@ -73,16 +145,17 @@ static double plain_sum(const float *losses, size_t blocks) {
 
 static double plain_fitness(const trial *own, const sk_cases *cases, const uint32_t *genes,
                             uint32_t size, uint64_t *passes) {
-    *passes = own->is_tree ? cases->rows : 0;
+    *passes = own->is_tree ? cases->rows : own->machine ? cases->rows * own->iterations : 0;
     float *losses = calloc(cases->blocks, 512 * sizeof(float));
     for (uint32_t at = 0; at < cases->rows; at++) {
         float row[INPUTS + 1];
         for (uint32_t column = 0; column <= INPUTS; column++)
             row[column] = column_of(cases, column)[at];
         const uint32_t *end = genes + size;
-        const float error =
-            (own->is_tree ? plain_tree(&end, row) : plain_cgp(own, genes, row, passes)) -
-            row[INPUTS];
+        const float value = own->is_tree   ? plain_tree(&end, row)
+                            : own->machine ? plain_machine(own, genes, row)
+                                           : plain_cgp(own, genes, row, passes);
+        const float error = value - row[INPUTS];
         losses[at] = own->loss == SK_LOSS_SQUARED ? error * error : fabsf(error);
     }
     const double sum = plain_sum(losses, cases->blocks);
@@ -95,6 +168,12 @@ static sk_genome *genome_for(bench *on, const trial *own) {
     if (own->is_tree)
         snprintf(yaml, sizeof yaml, "{functions: %s, max_nodes: %u, initial_depth: [1, 13]}",
                  own->functions, own->nodes);
+    else if (own->machine)
+        snprintf(yaml, sizeof yaml,
+                 "{type: %s, functions: %s, instructions: %u, registers: %u, iterations: %u%s}",
+                 own->machine, own->functions, own->nodes, own->registers, own->iterations,
+                 own->nodes == MOST_NODES && *own->machine == 'l' ? ", initial_length: [4094, 4096]"
+                                                                  : "");
     else
         snprintf(yaml, sizeof yaml,
                  "{type: cgp, functions: %s, nodes: %u, constants: %u, cyclic: %s, iterations: %u, "
@@ -130,7 +209,10 @@ static void check(bench *on, const trial *own) {
         if (pool.fitness[i] != wanted)
             fail_msg("%u nodes, %u rows: program %u scored %a, not %a", own->nodes, own->rows, i,
                      pool.fitness[i], wanted);
-        const uint32_t nodes = own->is_tree || own->skip_inactive ? pool.sizes[i] : own->nodes;
+        if (own->machine)
+            assert_int_equal(pool.sizes[i], plain_live(own, sk_pool_genes(&pool, i)));
+        const bool pruned = own->is_tree || own->machine || own->skip_inactive;
+        const uint32_t nodes = pruned ? pool.sizes[i] : own->nodes;
         assert_int_equal(work[i], nodes * passes);
         finite += wanted < HUGE_VAL;
     }
@@ -179,10 +261,34 @@ static void cyclic_graphs_score_as_a_plain_interpreter_does(void **state) {
     check_all(state, trials, SK_LENGTH(trials));
 }
 
+static void check_machine(void **state, const char *machine) {
+    trial trials[] = {
+        {"[add, sub, mul, pdiv]", 200, .iterations = 1, .size = 20, .rows = 600, .registers = 20},
+        {ALL, 33, .iterations = 1, .size = 150, .rows = 40, .loss = SK_LOSS_ABSOLUTE,
+         .registers = 4},
+        {"[add, sub, " OWN "]", 16, .iterations = 2, .size = 60, .rows = 257, .registers = 3},
+        {"[add, sub, mul, div]", 24, .iterations = 3, .size = 100, .rows = 9, .registers = 9},
+        {"[add, sub, max, sin]", 20, .iterations = 300, .size = 12, .rows = 7, .registers = 6},
+        {"[sub]", 1, .iterations = 1, .size = 20, .rows = 1, .registers = 1},
+        {"[sub, min, max]", MOST_NODES, .iterations = 2, .size = 3, .rows = 33,
+         .registers = MOST_REGISTERS}};
+    for (size_t i = 0; i < SK_LENGTH(trials); i++)
+        trials[i].machine = machine;
+    check_all(state, trials, SK_LENGTH(trials));
+}
+
+static void tmbl_scores_as_a_plain_interpreter_does(void **state) { check_machine(state, "tmbl"); }
+
+static void linear_programs_score_as_a_plain_interpreter_does(void **state) {
+    check_machine(state, "linear");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_ENGINE(trees_score_as_a_plain_interpreter_does),
         ON_EVERY_ENGINE(acyclic_graphs_score_as_a_plain_interpreter_does),
-        ON_EVERY_ENGINE(cyclic_graphs_score_as_a_plain_interpreter_does)};
+        ON_EVERY_ENGINE(cyclic_graphs_score_as_a_plain_interpreter_does),
+        ON_EVERY_ENGINE(tmbl_scores_as_a_plain_interpreter_does),
+        ON_EVERY_ENGINE(linear_programs_score_as_a_plain_interpreter_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

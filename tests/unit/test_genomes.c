@@ -1,4 +1,5 @@
 #include "genomes/cgp/genes.h"
+#include "genomes/linear/genes.h"
 #include "genomes/tree/nodes.h"
 #include "tests/unit/support.h"
 
@@ -6,9 +7,13 @@
 
 enum { INPUTS = 2, SIZE = 1000 };
 
-static sk_pool evolve(bench *own, const char *yaml, uint32_t generations) {
-    const brood made = make_brood(own, make_genome(own, yaml, INPUTS), SIZE, generations);
+static sk_pool evolve_few(bench *own, const char *yaml, uint32_t size, uint32_t generations) {
+    const brood made = make_brood(own, make_genome(own, yaml, INPUTS), size, generations);
     return download_pool(own, &made);
+}
+
+static sk_pool evolve(bench *own, const char *yaml, uint32_t generations) {
+    return evolve_few(own, yaml, SIZE, generations);
 }
 
 /* Checks that a tree is whole and its tail clear, and gives its depth. */
@@ -146,13 +151,123 @@ static void cgp_genes_mutate_at_the_given_rate(void **state) {
     close_bench(&own);
 }
 
+/* Lengths on both sides of a warp's 32 lanes, with many mutations and long segments. */
+#define BUSY "functions: [add, sin], registers: 3, mutation: 99.9%, instructions: "
+static const char *const machines[] = {
+    "{type: tmbl, " BUSY "1}", "{type: tmbl, " BUSY "70}", "{type: linear, " BUSY "1}",
+    "{type: linear, " BUSY "5, initial_length: [1, 5], crossover: 1}",
+    "{type: linear, " BUSY "100, initial_length: [90, 100], crossover: 1, segment: 70}"};
+
+/* Checks a program's sockets and its clear tail, and gives its length. */
+static uint32_t length_of(const uint32_t *words, uint32_t most, bool tmbl) {
+    ASSERT_WITHIN(words[0], tmbl ? most : 1, most);
+    for (uint32_t at = 0; at < words[0]; at++) {
+        const sk_linear_gene gene = sk_linear_genes(words)[at];
+        const uint32_t function = sk_linear_function(gene);
+        assert_true(function == SK_ADD || function == SK_SIN || (tmbl && function >= SK_TMBL_COPY));
+        assert_true(sk_linear_target(gene) < 3 && gene.action < 2 * SK_LINEAR_SWITCH);
+        assert_true(gene.input < 3 + INPUTS && gene.second < 3 + INPUTS);
+        /* An instruction that was never filled in would have a constant of 0. */
+        assert_true(isnormal(sk_bits_float(gene.constant)));
+    }
+    for (uint32_t at = 1 + 4 * words[0]; at <= 4 * most; at++)
+        assert_int_equal(words[at], 0);
+    return words[0];
+}
+
+static void register_programs_stay_valid_as_they_grow_and_shrink(void **state) {
+    bench own = open_bench(state);
+    for (size_t i = 0; i < SK_LENGTH(machines); i++) {
+        const sk_pool pool = evolve_few(&own, machines[i], 300, 12);
+        const bool tmbl = strstr(machines[i], "tmbl");
+        uint32_t most = pool.words / 4, shortest = most, longest = 0;
+        for (uint32_t index = 0; index < 300; index++) {
+            const uint32_t length = length_of(sk_pool_genes(&pool, index), most, tmbl);
+            shortest = SK_MIN(shortest, length);
+            longest = SK_MAX(longest, length);
+        }
+        assert_int_equal(longest, most);
+        assert_true(tmbl || shortest < (most == 100 ? 90 : 2));
+    }
+    close_bench(&own);
+}
+
+static void register_programs_are_bred_as_on_the_portable_engine(void **state) {
+    void *portable = "portable";
+    bench own = open_bench(state), plain = open_bench(&portable);
+    for (size_t i = 0; i < SK_LENGTH(machines); i++) {
+        const sk_pool got = evolve_few(&own, machines[i], 300, 12),
+                      wanted = evolve_few(&plain, machines[i], 300, 12);
+        assert_memory_equal(got.genes, wanted.genes, 300 * sizeof *got.genes * got.words);
+    }
+    close_bench(&own);
+    close_bench(&plain);
+}
+
+static void nineteen_in_twenty_tmbl_children_change_at_any_length(void **state) {
+    static const char *const jobs[][2] = {
+        {"{type: tmbl}", "{type: tmbl, mutation: 0}"},
+        {"{type: tmbl, instructions: 1000}", "{type: tmbl, instructions: 1000, mutation: 0}"}};
+    for (size_t i = 0; i < SK_LENGTH(jobs); i++) {
+        bench own = open_bench(state);
+        const sk_pool varied = evolve(&own, jobs[i][0], 2), plain = evolve(&own, jobs[i][1], 2);
+        assert_int_equal(varied.words, 1 + 4 * (i ? 1000 : 200));
+        uint32_t changed = 0;
+        for (uint32_t index = 0; index < SIZE; index++) {
+            changed += memcmp(sk_pool_genes(&varied, index), sk_pool_genes(&plain, index),
+                              plain.words * sizeof *plain.genes) != 0;
+            assert_true(index > 0 || changed == 0); /* the clone */
+        }
+        ASSERT_WITHIN(changed, 929, 969); /* three deviations about 95% of 999 */
+        close_bench(&own);
+    }
+}
+
+/* Constants are drawn at random, so they tell which first program an instruction came from. */
+static uint32_t origin_of(const sk_pool *first, uint32_t size, sk_linear_gene gene) {
+    for (uint32_t index = 0; index < size; index++)
+        for (uint32_t at = 0; at < *sk_pool_genes(first, index); at++)
+            if (memcmp(&gene, sk_linear_genes(sk_pool_genes(first, index)) + at, sizeof gene) == 0)
+                return index;
+    return size;
+}
+
+static void linear_crossover_brings_in_one_run_of_the_other_parent(void **state) {
+    enum { FEW = 60 };
+    const char *yaml =
+        "{type: linear, initial_length: [9, 20], segment: 4, crossover: 1, mutation: 0}";
+    bench own = open_bench(state);
+    const sk_pool first = evolve_few(&own, yaml, FEW, 1), second = evolve_few(&own, yaml, FEW, 2);
+    uint32_t crossed = 0;
+    for (uint32_t index = 0; index < FEW; index++) {
+        const uint32_t *words = sk_pool_genes(&second, index);
+        uint32_t counts[FEW + 1] = {0}, joins = 0, last = 0, mother = 0;
+        for (uint32_t at = 0; at < words[0]; at++) {
+            const uint32_t origin = origin_of(&first, FEW, sk_linear_genes(words)[at]);
+            joins += at > 0 && origin != last;
+            mother = ++counts[last = origin] > counts[mother] ? origin : mother;
+        }
+        assert_true(counts[FEW] == 0 && joins <= 2);
+        ASSERT_WITHIN(words[0] - counts[mother], joins > 0, 4);
+        ASSERT_WITHIN(*sk_pool_genes(&first, mother) - counts[mother], joins > 0, 4);
+        crossed += joins > 0;
+    }
+    assert_true(crossed > FEW - 6);
+    close_bench(&own);
+}
+
 #define ON_BOTH(test) ON_ENGINE(test, "portable"), ON_ENGINE(test, "cuda")
 
 int main(void) {
-    const struct CMUnitTest tests[] = {ON_BOTH(first_trees_are_ramped_half_and_half),
-                                       ON_BOTH(trees_stay_whole_and_within_their_limit),
-                                       ON_BOTH(each_tree_operator_makes_its_own_kind_of_change),
-                                       ON_BOTH(cgp_nodes_read_exactly_what_their_levels_allow),
-                                       ON_BOTH(cgp_genes_mutate_at_the_given_rate)};
+    const struct CMUnitTest tests[] = {
+        ON_BOTH(first_trees_are_ramped_half_and_half),
+        ON_BOTH(trees_stay_whole_and_within_their_limit),
+        ON_BOTH(each_tree_operator_makes_its_own_kind_of_change),
+        ON_BOTH(cgp_nodes_read_exactly_what_their_levels_allow),
+        ON_BOTH(cgp_genes_mutate_at_the_given_rate),
+        ON_BOTH(register_programs_stay_valid_as_they_grow_and_shrink),
+        ON_ENGINE(register_programs_are_bred_as_on_the_portable_engine, "cuda"),
+        ON_BOTH(nineteen_in_twenty_tmbl_children_change_at_any_length),
+        ON_BOTH(linear_crossover_brings_in_one_run_of_the_other_parent)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

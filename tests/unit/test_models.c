@@ -107,6 +107,8 @@ static sk_model parse(sk_arena *arena, const sk_schema *schema, const char *text
     return model;
 }
 
+#define REGISTERS(times) "repeat " times ", from zeros, line by line, in float32:\n"
+
 static const struct {
     uint32_t classes;
     const char *text;
@@ -119,6 +121,14 @@ static const struct {
     {0, "repeat * 1e-300", 9 * 1e-300},
     {0, "n_7 = x * x\nn_2 = n_7 + n3\nn_2 / n_7", 2},
     {0, "repeat 3 times, from zeros, all lines at once:\n  n_0 = n_1 + x\n  n_1 = n_0\nn_0", 4},
+    {0, REGISTERS("3 times") "  n_0 = x\n  n_1 = n_2 + n_0\n  n_2 = n_1\nn_2", 6},
+    {0, REGISTERS("1 time") "  n_0 = x - 3\n  n_1 = ifneg(n_0, 5, 7) * ifneg(-0, 2, 3)\nn_1", 15},
+    {0, REGISTERS("1 time") "  n_0 = ifneg(0 / 0, 1, 0.1 + 16777216 - 16777216)\nn_0 + 0.1", 0.1},
+    {0, REGISTERS("1 time") "  n_0 = (x + 1e+09 - 1e+09) / 3\nn_0", (double)(2.0f / 3)},
+    {0,
+     REGISTERS(
+         "1 time") "  n_0 = ifneg(ifneg(1, 2), 3, ifneg(9, 4))\nn_0\nwhere ifneg(a, b) = b - a",
+     -5},
     {0, "cube(gap(x + 1, cube(x))) + x\nwhere cube(a) = a * a * a\nwhere gap(a, b) = b - a", 127},
     {0, "last(x, pi + 1) * x\nwhere last(a, b) = b", 8},
     {2, "log-odds of `a:\\nb` against `no`:\n  x", 2},
@@ -149,10 +159,11 @@ static void texts_read_back_and_give_their_values(void **state) {
                                               model.functions, 31, &err),
                          SK_OK);
         for (int plain = 0; plain < 2; plain++) {
-            assert_int_equal(sk_listing_evaluate(plain ? &inlined : model.listings,
-                                                 plain ? NULL : model.functions, inputs, INPUTS,
-                                                 ROWS, values, &err),
-                             SK_OK);
+            assert_int_equal(
+                sk_listing_evaluate(plain ? &inlined : model.listings,
+                                    plain && !inlined.registers ? NULL : model.functions, inputs,
+                                    INPUTS, ROWS, values, &err),
+                SK_OK);
             assert_true(values[ROWS - 1] == texts[i].value);
         }
         sk_arena_free(&arena);
@@ -180,6 +191,22 @@ static void damaged_texts_are_refused_or_read_whole(void **state) {
                 }
                 sk_arena_free(&arena);
             }
+}
+
+static void only_the_steps_of_register_listings_may_call_ifneg(void **state) {
+    (void)state;
+    static const char *const bad[] = {"ifneg(x, 1, 2)", "n_0 = ifneg(x, 1, 2)\nn_0",
+                                      REGISTERS("1 time") "  n_0 = x\nifneg(n_0, 1, 2)",
+                                      REGISTERS("1 time") "  n_0 = ifneg(x, 1)\nn_0"};
+    const sk_schema schema = schema_of(0);
+    for (size_t i = 0; i < SK_LENGTH(bad); i++) {
+        sk_arena arena = {0};
+        sk_model model;
+        sk_error err;
+        assert_int_equal(sk_model_parse(&model, &arena, &schema, bad[i], &err), SK_BAD_INPUT);
+        assert_non_null(strstr(err.message, i < 3 ? "ifneg" : "a third argument"));
+        sk_arena_free(&arena);
+    }
 }
 
 static void the_deepest_tree_reads_back_and_a_deeper_one_is_refused(void **state) {
@@ -230,6 +257,7 @@ int main(void) {
         cmocka_unit_test(special_values_follow_c_one_by_one_and_in_arrays),
         cmocka_unit_test(texts_read_back_and_give_their_values),
         cmocka_unit_test(damaged_texts_are_refused_or_read_whole),
+        cmocka_unit_test(only_the_steps_of_register_listings_may_call_ifneg),
         cmocka_unit_test(the_deepest_tree_reads_back_and_a_deeper_one_is_refused),
         cmocka_unit_test(the_first_greatest_value_wins_and_nan_never_does),
         cmocka_unit_test(an_abridged_model_is_one_short_line)};
