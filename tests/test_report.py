@@ -1,8 +1,8 @@
 """skerry-report's page and figures."""
 
+import copy
 import shutil
 import xml.etree.ElementTree as ElementTree
-import copy
 from dataclasses import replace
 
 import h5py

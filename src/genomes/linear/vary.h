@@ -174,10 +174,12 @@ SK_INLINE void sk_linear_alter(const sk_linear_rules *rules, const sk_brood *bro
     sk_linear_draft own = {sk_linear_genes(words), words[0]};
     if (sk_linear_crosses(rules, parents, &random))
         sk_linear_cross(rules, &own, sk_pool_genes(&brood->before, parents[1]), &random, team);
-    for (float product = sk_random_unit(&random); product >= 1 - rules->mutation;
-         product *= sk_random_unit(&random))
+    float product = sk_random_unit(&random);
+    while (product >= 1 - rules->mutation) {
         for (uint32_t tries = 0; tries < 32 && !sk_linear_mutate(rules, &own, &random, team);)
             tries++;
+        product *= sk_random_unit(&random);
+    }
     sk_team_sync(team);
     if (team.lane == 0)
         words[0] = own.length;

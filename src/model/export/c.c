@@ -51,16 +51,18 @@ static const sk_language language = {{spellings, number, NULL, "(", ")", true},
                                       ";"},
                                      NULL};
 
+static const char rounding[] =
+    "f32(double a) {\n"
+    "    volatile float rounded = (float)a; /* or a compiler may fuse a product with a sum */\n"
+    "    return (double)rounded;\n}";
+
 static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(double a, double b) { return b == 0 ? 0 : a / b; }",
     [SK_SQUARE] = "square(double a) { return a * a; }",
     [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
     [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }",
     [SK_IF_NEGATIVE] = "ifneg(double t, double a, double b) { return t < 0 ? a : b; }",
-    [SK_TO_FLOAT32] =
-        "f32(double a) {\n"
-        "    volatile float rounded = (float)a; /* or a compiler may fuse a product with a sum */\n"
-        "    return (double)rounded;\n}"};
+    [SK_TO_FLOAT32] = rounding};
 
 static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
     sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",
