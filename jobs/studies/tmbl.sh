@@ -20,4 +20,5 @@ for seed in 1 2 3; do
     done
 done
 cd "$folder"
-"$root/tools/skerry-report" tmbl-?.h5 plain-trees-?.h5 fitted-trees-?.h5 --figures . --format png
+# Once installed, the tool is on the PATH.
+PATH=$root/tools:$PATH skerry-report tmbl-?.h5 plain-trees-?.h5 fitted-trees-?.h5 --figures . --format png
