@@ -33,17 +33,14 @@ static void add_inputs(writer *own, sk_step step) {
         }
 }
 
-/* A constant that is copied gets rounded with its line, so it needs only a float32's digits. */
 static void add_operand(writer *own, sk_step step, uint32_t operand) {
     const uint32_t kind = sk_step_kind(step, operand), value = step.operands[operand];
     if (kind == SK_IN_REGISTER)
         *own->next++ = own->registers[value];
     else if (kind == SK_IN_COLUMN)
         *own->next++ = line_name(own, own->input_lines[value] - 1);
-    else if (sk_step_function(step) == SK_STEP_COPY)
-        *own->next++ = sk_constant_term(value);
     else
-        *own->next++ = (sk_term){SK_TERM_NUMBER, 0, (double)sk_bits_float(value)};
+        *own->next++ = sk_constant_term(value);
 }
 
 static void add_step(writer *own, sk_step step) {
