@@ -29,7 +29,7 @@ def job_of(genome, generations=7, **islands):
 def heavy_job(*settings):
     """One for which compiling pays on any GPU, and the words that set it up."""
     settings = ("genome.iterations=4000", "genome.instructions=40", "backend=cuda", *settings)
-    settings = ("islands.demes=2", "stop.generations=8", *settings)
+    settings = ("islands.demes=2", "problem.rows=16384", "stop.generations=8", *settings)
     text = (ROOT / "jobs" / "bench" / "tmbl-long.yaml").read_text()
     return text, *(word for setting in settings for word in ("--set", setting))
 

@@ -96,6 +96,9 @@ def test_times_are_read_as_slurm_reads_them():
 def test_only_keys_that_can_change_a_digest_change_the_search():
     plain = identity.name_of_search("islands: {size: 8, transfer: smart}\nbackend: cpu")
     assert plain == identity.name_of_search("islands: {weights: [1, 2], size: 8}\nbackend: cuda")
+    assert plain == identity.name_of_search("islands: {size: 8}\nevaluator: compile")
+    fast = [f"math: fast\nevaluator: {way}" for way in ("compile", "interpret")]
+    assert len(set(map(identity.name_of_search, fast))) == 2
     assert plain != identity.name_of_search("islands: {size: 9, transfer: smart}\nbackend: cpu")
 
 

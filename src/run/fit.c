@@ -55,9 +55,10 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     uint64_t rows = 0;
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
     SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
-    SK_TRY(sk_job_suggest(job, "genome.functions",
-                          "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh, min, max]",
-                          err));
+    if (!says(job, "genome.type", "tmbl")) /* few long programs are defined everywhere with these */
+        SK_TRY(sk_job_suggest(
+            job, "genome.functions",
+            "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh, min, max]", err));
     const bool trees = !sk_job_find(job, "genome.type") || says(job, "genome.type", "tree");
     if (trees && says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
         SK_TRY(sk_job_suggest(job, "genome.max_nodes", "160", err));

@@ -11,7 +11,12 @@ from .program import output_of
 from .workloads import require_one_digest
 
 JOB = "tmbl-long"
-LENGTHS, MATHS = [200, 1000], ["exact", "fast"]
+LONGEST = 1000
+SCORED = [  # instructions, rows and math
+    (length, rows, math)
+    for length, rows in [(200, 2**16), (200, 2**20), (LONGEST, 2**16)]
+    for math in ("exact", "fast")
+]
 EVOLVED = 200  # generations, before one is scored
 EVALUATORS = ["interpret", "compile", "auto"]
 LOOP = ["backend=cuda", "islands.demes=4", "stop.generations=30"]
@@ -36,15 +41,19 @@ def score(context: Context, ways: list[str], settings: list[str]) -> Entry:
     return {run.pop("way"): run for run in runs}
 
 
-def measure_scoring(context: Context, length: int, math: str) -> Entry:
-    settings = [f"genome.instructions={length}", f"math={math}"]
+def scoring_name(length: int, rows: int, math: str) -> str:
+    return f"scoring {length} instructions on {rows} rows, {math}"
+
+
+def measure_scoring(context: Context, length: int, rows: int, math: str) -> Entry:
+    settings = [f"genome.instructions={length}", f"problem.rows={rows}", f"math={math}"]
     ways, seeds = ["interpret", f"compile:{context.cores}"], range(1, context.seeds + 1)
     return {"runs": [score(context, ways, [*settings, f"seed={seed}"]) for seed in seeds]}
 
 
 def measure_compiler(context: Context) -> Entry:
     ways = [f"unaligned:{context.cores}", f"compile:{context.cores}", "compile:1"]
-    return score(context, ways, [f"genome.instructions={max(LENGTHS)}"])
+    return score(context, ways, [f"genome.instructions={LONGEST}"])
 
 
 def run_loop(context: Context, job: str, settings: list[str]) -> Entry:
@@ -92,9 +101,8 @@ def plan_compiling(context: Context) -> Plan:
     if not context.on_gpu:
         skip("compiling", "it needs a GPU")
         return
-    for length in LENGTHS:
-        for math in MATHS:
-            yield f"scoring {length}, {math}", partial(measure_scoring, context, length, math)
+    for point in SCORED:
+        yield scoring_name(*point), partial(measure_scoring, context, *point)
     yield "overlap", partial(measure_overlap, context)
     for name, (job, settings, counts) in SERIES.items():
         for rows in counts:

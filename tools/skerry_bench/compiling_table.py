@@ -3,7 +3,7 @@
 import statistics
 
 from .cells import Row, cell, percent, section
-from .compiling import EVALUATORS, EVOLVED, JOB, LENGTHS, MATHS, SERIES, SETTLED
+from .compiling import EVALUATORS, EVOLVED, JOB, LONGEST, SCORED, SERIES, SETTLED, scoring_name
 from .points import RATE, Entry
 
 
@@ -13,17 +13,16 @@ def middle_and_range(values: list[float]) -> str:
 
 def scoring(entries: Entry) -> str:
     rows: list[Row] = []
-    for length in LENGTHS:
-        for math in MATHS:
-            if entry := entries.get(f"scoring {length}, {math}"):
-                interpreted, compiled = zip(*(run.values() for run in entry["runs"]), strict=True)
-                figures = [
-                    [run["mean_size"] for run in compiled],
-                    *([run[RATE] for run in runs] for runs in (interpreted, compiled)),
-                    [1e3 * run["compiling_seconds"] / run["programs"] for run in compiled],
-                ]
-                rows.append([str(length), math, *map(middle_and_range, figures)])
-    header = ["Instructions", "Math", "Live", "Interpreted", "Compiled", "ms to compile a program"]
+    for length, count, math in SCORED:
+        if entry := entries.get(scoring_name(length, count, math)):
+            interpreted, compiled = zip(*(run.values() for run in entry["runs"]), strict=True)
+            figures = [
+                [run["steps"] / run["programs"] for run in compiled],
+                [run["programs"] / run["kernels"] for run in compiled],
+                *([run[RATE] for run in runs] for runs in (interpreted, compiled)),
+            ]
+            rows.append([length, count, math, *map(middle_and_range, figures)])
+    header = ["Instructions", "Rows", "Math", "Live", "In a kernel", "Interpreted", "Compiled"]
     note = (
         f"Generation {EVOLVED + 1} of `{JOB}`, in 10⁹ GPop/s of the `score` spans, and not of the "
         "whole loop: the median of the seeds, and their range."
@@ -46,7 +45,7 @@ def compiler(entries: Entry) -> str:
     ]
     header = ["Programs are", "Threads", "Programs", "Kernels", "Instructions compiled"]
     header += ["ms a program", "ms for 1,000 live instructions", "Scoring, 10⁹ GPop/s"]
-    note = f"Wall time for that generation, with {max(LENGTHS):,} instructions and exact math."
+    note = f"Wall time for that generation, with {LONGEST:,} instructions and exact math."
     return section("Compiling", note, header, rows)
 
 

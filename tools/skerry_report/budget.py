@@ -6,8 +6,8 @@ from .datasets import Array
 from .result import Result
 from .timeline import Timeline
 
-NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect")
-BESIDE_A_GPU = ("copy", "collect")  # which goes on computing meanwhile
+NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
+BESIDE_A_GPU = ("copy", "collect", "compile")  # which goes on computing meanwhile
 
 
 class Budget:
@@ -26,6 +26,10 @@ class Budget:
         spent = np.sum([np.zeros(timeline.ranks), *self.kinds.values()], axis=0)
         self.wall = max(result.last_evolve + float(self.of("save").max()), float(spent.max()), 1e-9)
         self.rest: Array = self.wall - spent
+        # The host compiles while its GPU scores, so only what the GPU waits for is counted.
+        if "compile" in self.kinds:
+            self.kinds["compile"] = np.minimum(timeline.total("compile"), self.rest)
+            self.rest = self.rest - self.kinds["compile"]
 
     def of(self, kind: str) -> Array:
         return self.kinds.get(kind, np.zeros(len(self.on_gpu)))

@@ -17,6 +17,7 @@ KIND_COLOURS = {
     "breed": drawing.ORANGE,
     "improve": drawing.SKY,
     "score": drawing.BLUE,
+    "compile": drawing.INDIGO,
     "record": drawing.GREEN,
     "copy": drawing.YELLOW,
     "donate": drawing.WINE,
@@ -25,7 +26,7 @@ KIND_COLOURS = {
     "save": drawing.INK,
     "wait": drawing.RED,
 }
-SPARE_COLOURS = [drawing.INDIGO, drawing.SLATE, "#44aa99", "#ddcc77"]
+SPARE_COLOURS = [drawing.SLATE, "#44aa99", "#ddcc77"]
 MOST_BARS = 32
 
 

@@ -67,9 +67,18 @@ def checkpoints(share: float) -> Finding:
     return Finding("saving checkpoints", share, evidence, advice)
 
 
+def compiling(share: float) -> Finding:
+    evidence = f"For {percent(share)} of the time a GPU waited for its host to compile programs."
+    advice = "Give each rank more cores and at least two demes, or leave evaluator at auto."
+    return Finding("compiling programs", share, evidence, advice)
+
+
 def losses(result: Result, budget: Budget) -> list[Finding]:
     idle = budget.rest + budget.of("copy")
-    found = [checkpoints(budget.share(budget.of("save")))]
+    found = [
+        checkpoints(budget.share(budget.of("save"))),
+        compiling(budget.share(budget.of("compile"))),
+    ]
     if result.summary.ranks > 1 or result.summary.setting("islands.transfer") == "naive":
         found += explain_waiting(result, budget)
     else:

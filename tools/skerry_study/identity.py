@@ -10,6 +10,7 @@ from .document import Node, parse
 
 # Keys of a job that may change how fast a run is, but not its digest.
 HOW_KEYS = ["backend", "islands.transfer", "islands.placement", "islands.weights"]
+HOW_KEYS += ["compiler.align", "compiler.overlap", "selection.in_place"]
 FILE = "file:"
 
 
@@ -65,4 +66,6 @@ def name_of_job(resolved: str, program: Path) -> str:
 
 def name_of_search(resolved: str) -> str:
     """The same for jobs that must give the same digest from the same seed."""
-    return hash_of({key: each for key, each in meaning_of(resolved).items() if key not in HOW_KEYS})
+    meaning = meaning_of(resolved)
+    how = HOW_KEYS + ["evaluator"] * (meaning.get("math") != "fast")
+    return hash_of({key: each for key, each in meaning.items() if key not in how})
