@@ -179,6 +179,25 @@ def test_the_ceilings_program_measures_the_cpu_and_refuses_bad_counts():
         assert done.returncode == 2 and "usage" in done.stderr
 
 
+def test_the_scoring_program_scores_the_same_generation_each_time_and_refuses_bad_ways():
+    def scoring(ways):
+        words = [ROOT / "jobs" / "bench" / "tmbl-long.yaml", 3, ways, "backend=cpu"]
+        words += ["problem.rows=1500", "genome.iterations=2", "islands.demes=2"]
+        return skerry(*words, program=BUILD / "skerry-scoring")
+
+    first, second = map(json.loads, scoring("interpret,interpret").stdout.splitlines())
+    assert first["digest"] == second["digest"] and first["gp_ops"] == second["gp_ops"]
+    assert first["gp_ops"] > 0 and first["gp_ops"] % (1500 * 2) == 0
+    assert "needs a GPU" in scoring("compile:2").stderr
+    assert "is not interpret, compile:T" in scoring("compile").stderr
+
+
+def test_the_stored_results_of_compiling_give_their_tables():
+    stored = ROOT / "results" / "h100-compiling.json"
+    text = table.markdown(json.loads(stored.read_text()))
+    assert "## Overlap" in text and text == stored.with_suffix(".md").read_text()
+
+
 def test_the_gpu_is_busy_in_its_own_spans_but_for_copies(tmp_path):
     seconds = {"breed": 2, "score": 5, "copy": 1, "donate": 0.1, "receive": 0.2, "record": 0.3}
     seconds |= {"wait": 1}

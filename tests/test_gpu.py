@@ -142,10 +142,11 @@ def test_a_job_too_large_for_the_gpu_is_refused(workspace):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
-@pytest.mark.parametrize("genome", [*GENOMES, "iterated", "linear"])
+@pytest.mark.parametrize("genome", [*GENOMES, "iterated", "linear", "compiled"])
 def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
     assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
+    evaluator, genome = ("compile", "iterated") if genome == "compiled" else ("auto", genome)
     job = small_job(genome, demes=2, size=2100 if genome == "tree" else 35, interval=1)
     if genome == "tree":  # enough keys for the sort's buckets, with little to score
         job["problem"]["rows"] = 40
@@ -155,6 +156,6 @@ def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     if tool in ("racecheck", "synccheck"):  # the lean kernels
         job["genome"]["functions"] = ["add", "mul", "pdiv"]
     wrapper = [sanitizer, "--tool", tool, "--error-exitcode", "9"]
-    shown = workspace.run(job, *CUDA, wrapper=wrapper)
+    shown = workspace.run(job | {"evaluator": evaluator}, *CUDA, wrapper=wrapper)
     assert "0 errors" in shown["stdout"]
     assert shown["digest"] == workspace.run(job)["digest"]

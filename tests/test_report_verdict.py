@@ -51,6 +51,17 @@ def test_a_small_loss_is_mentioned_but_not_blamed(tmp_path):
     assert [own.cause for own in findings] == ["scoring", "waiting for messages"]
 
 
+@pytest.mark.parametrize(
+    "gap, causes", [(0.006, ["compiling programs", "scoring"]), (0, ["scoring"])]
+)
+def test_compiling_is_blamed_only_for_the_time_that_a_gpu_stands_idle(tmp_path, gap, causes):
+    with h5py.File(make_up(tmp_path / "out.h5", [2], gpu=True, gap=gap), "r+") as file:
+        kinds, seconds = file["timeline/kinds"].asstr()[:], file["timeline/seconds"][:]
+        put(file, "timeline/kinds", [*kinds, "compile"])
+        put(file, "timeline/seconds", np.append(seconds, [[file["seconds"].attrs["evolve"]]], 1))
+    assert [own.cause for own in findings_of(tmp_path / "out.h5")] == causes
+
+
 def test_demes_shared_out_by_speed_leave_no_rank_to_blame(tmp_path):
     findings = findings_of(make_up(tmp_path / "out.h5", 4 // THIRD, slowness=THIRD))
     assert [own.cause for own in findings] == ["scoring"]
