@@ -21,7 +21,7 @@ $(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
 
 test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(BUILD)/tests/protocol \
-               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so
+               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so $(BUILD)/tests/failing_jit.so
 
 test: test-programs $(SIMULATOR)
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

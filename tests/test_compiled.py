@@ -5,7 +5,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ENVIRONMENT, EVERY_FUNCTION, GENOMES, ROOT, refusal, small_job
+from driver import BUILD, ENVIRONMENT, EVERY_FUNCTION, GENOMES, ROOT, refusal, skerry, small_job
 
 OWN = [*EVERY_FUNCTION, {"own": "a * b - exp(a) / 3"}]
 KINDS = GENOMES | {
@@ -49,6 +49,14 @@ def test_under_fast_math_the_stored_job_has_the_choice(workspace):
     workspace.run(job_of("tmbl") | {"math": "fast"})
     with h5py.File(workspace.result) as result:
         assert "evaluator: interpret" in result.attrs["job"]
+
+
+def test_a_fast_job_that_was_stored_with_no_evaluator_is_replayed_by_the_interpreter(workspace):
+    workspace.run(job_of("tmbl") | {"math": "fast"})
+    with h5py.File(workspace.result, "r+") as result:
+        result.attrs["job"] = result.attrs["job"].replace("evaluator: interpret\n", "")
+        assert "evaluator" not in result.attrs["job"]
+    assert "evaluator: interpret" in skerry("show", workspace.result, "--job").stdout
 
 
 @pytest.mark.parametrize(
@@ -154,6 +162,16 @@ def test_without_nvjitlink_auto_interprets_and_compile_is_refused(workspace):
     assert "auto will interpret, since nvJitLink cannot be loaded" in shown["stderr"]
     done = workspace.attempt(job_of("tmbl"), *COMPILE, "--force", env=WITHOUT_NVJITLINK)
     assert "SKERRY_NVJITLINK" in refusal(done)
+
+
+@pytest.mark.gpu
+def test_when_nvjitlink_fails_during_a_run_auto_interprets_and_compile_ends(workspace):
+    failing = ENVIRONMENT | {"SKERRY_NVJITLINK": str(BUILD / "tests" / "failing_jit.so")}
+    wanted = workspace.answer(*heavy_job("evaluator=interpret"))
+    assert workspace.answer(*heavy_job(), env=failing) == wanted
+    assert workspace.shown()["evaluator"] == "interpret"
+    done = workspace.attempt(job_of("tmbl"), *COMPILE, "--force", env=failing)
+    assert "(out of order); set evaluator to interpret" in refusal(done, 1)
 
 
 @pytest.mark.gpu

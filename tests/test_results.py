@@ -6,7 +6,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, skerry, small_job, with_reachable_target
+from driver import BUILD, ROOT, skerry, small_job, with_reachable_target
 
 
 def test_json_has_the_documented_fields(workspace):
@@ -64,7 +64,8 @@ def test_target_met_is_the_first_generation_that_met_it(workspace):
 
 
 def test_every_rank_has_a_timeline_of_every_kind(workspace):
-    shown = workspace.run(small_job(transfer="naive"), ranks=3)
+    late = ["-x", f"LD_PRELOAD={BUILD}/tests/delays.so"]  # or the slowest rank might never wait
+    shown = workspace.run(small_job(transfer="naive"), ranks=3, mpi=late)
     with h5py.File(workspace.result) as result:
         spans = {key: item[:] for key, item in result["timeline"].items()}
     kinds = spans["kinds"][spans["kind"]]

@@ -224,6 +224,7 @@ FAST = {"arithmetic": "fast", "device": "H100"}
         ({"time_limit": "1s"}, OTHER | {"generations": 2}, 0, "Not checked: 2 runs; stop.time"),
         ({"time_limit": "1s"}, OTHER, 1, "DIGESTS DIFFER"),
         (FAST, OTHER | {"device": "A100"}, 0, "Not checked: 2 runs; under math: fast"),
+        (FAST, OTHER | {"arithmetic": "fast compiled"}, 0, "Not checked: 2 runs; under math: fast"),
         (FAST, OTHER, 1, "DIGESTS DIFFER"),
     ],
 )

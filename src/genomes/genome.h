@@ -107,6 +107,7 @@ struct sk_genome {
     sk_function_set allowed; /* what the job lists */
     sk_definitions definitions;
     bool skip_unchanged; /* a child that must score as a parent did is not scored */
+    bool runs_dead_code; /* as the job asks, and as only an interpreter does */
     bool improves;
     bool scales;      /* improving finds the output's scale and offset */
     bool simplify;    /* its formulas are to be simplified, when they are reported */

@@ -112,7 +112,8 @@ static sk_bundling bundling_for(const sk_compiler *own) {
         scorer->cases.rows,
         own->how.threads,
         own->how.align,
-        own->how.overlaps};
+        own->how.overlaps,
+        HUGE_VAL};
 }
 
 static bool pays(sk_compiler *own, const sk_bundle *bundle, double grouping) {
@@ -125,18 +126,30 @@ static bool pays(sk_compiler *own, const sk_bundle *bundle, double grouping) {
     return bundle->count == 0 ? own->paid : sk_compiling_pays(&own->costs, &demand);
 }
 
-/* Puts the bundle in the place of the side's last. */
-static void compile(sk_compiler *own, uint32_t side, sk_bundle *bundle) {
-    const sk_bundling how = bundling_for(own);
-    const double seconds = sk_bundle_compile(bundle, &how, own->how.jit, own->scorer->engine,
-                                             &own->sides[side].bundle);
-    own->sides[side].bundle = *bundle;
+/* Puts the bundle in the place of the side's last. Where the batch may as well be interpreted, the
+ * compiler is given up if it fails, or takes far longer than that would. */
+static bool compile(sk_compiler *own, uint32_t side, sk_bundle *bundle) {
+    sk_engine *engine = own->scorer->engine;
+    sk_bundling how = bundling_for(own);
+    sk_error err;
+    if (!own->how.always)
+        how.patience = 1 + 2 * own->costs.interpreting * (double)bundle->own_steps *
+                               passes_in(own, own->scorer->cases.blocks);
+    const sk_status status =
+        sk_bundle_compile(bundle, &how, own->how.jit, engine, &own->sides[side].bundle, &err);
     if (bundle->count > 0)
-        own->costs.compiling = seconds / sk_bundle_burden(bundle, own->how.threads);
+        own->costs.compiling = bundle->seconds / sk_bundle_burden(bundle, own->how.threads);
+    if (status != SK_OK) {
+        sk_error_set(&err, "%s; set evaluator to interpret", err.message);
+        sk_engine_fail(engine, own->how.always ? status : SK_OK, &err);
+        return false;
+    }
+    own->sides[side].bundle = *bundle;
     own->totals.programs += (double)bundle->programs;
     own->totals.steps += (double)bundle->own_steps;
     own->totals.kernels += bundle->count;
     own->totals.merged_steps += (double)bundle->merged_steps;
+    return true;
 }
 
 sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *brood) {
@@ -158,13 +171,12 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
             engine,
             sk_bundle_make(&bundle, &how, code_of(own, brood), batch->count, batch->size, &err),
             &err);
-    own->paid =
-        groups && engine->status == SK_OK && (always || pays(own, &bundle, sk_now() - start));
+    own->paid = groups && engine->status == SK_OK &&
+                (always || pays(own, &bundle, sk_now() - start)) && compile(own, side, &bundle);
     own->sides[side].was_compiled = own->paid;
     if (own->paid) {
         own->sides[side].timed_steps =
             (double)bundle.passed_steps * passes_in(own, own->scorer->blocks);
-        compile(own, side, &bundle);
         own->totals.evaluations += brood->items;
         own->totals.seconds += sk_now() - start;
         own->next_look = 0;

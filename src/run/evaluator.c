@@ -1,5 +1,18 @@
 #include "run/evaluator.h"
 
+/* A job that fits only without the compiler's buffers is interpreted. */
+static sk_status check_room(const sk_run_state *run, sk_error *lack) {
+    sk_plan without = run->plan;
+    without.evaluator.choice = SK_INTERPRET;
+    uint64_t bytes;
+    sk_error ignored;
+    if (run->plan.evaluator.choice == SK_COMPILE ||
+        sk_run_check_memory(run, &run->plan, &bytes, &ignored) == SK_OK ||
+        sk_run_check_memory(run, &without, &bytes, &ignored) != SK_OK)
+        return SK_OK;
+    return SK_FAIL(lack, SK_BAD_INPUT, "the memory has no room for the compiler's buffers");
+}
+
 /* A rank that has no use for the compiler, or must do without, leaves `how` off. */
 static sk_status find_compiler(sk_run_state *run, sk_compiling *how, sk_error *lack,
                                sk_error *err) {
@@ -7,7 +20,9 @@ static sk_status find_compiler(sk_run_state *run, sk_compiling *how, sk_error *l
     const bool insists = plan->evaluator.choice == SK_COMPILE;
     if (!run->site.engine->is_gpu || !sk_plan_may_compile(plan))
         return SK_OK;
-    if (sk_jit_open(&run->jit, lack) != SK_OK)
+    if (sk_jit_open(&run->jit, lack) != SK_OK ||
+        sk_bundle_try(&run->jit, run->site.engine->architecture, lack) != SK_OK ||
+        check_room(run, lack) != SK_OK)
         return insists ? SK_FAIL(err, SK_BAD_INPUT,
                                  "evaluator is compile, but %s. Or set evaluator to auto",
                                  lack->message)
@@ -41,7 +56,7 @@ static sk_status choose_once(sk_run_state *run, sk_compiling *how, bool all_can,
 }
 
 sk_status sk_evaluator_choose(sk_run_state *run, sk_compiling *how, sk_error *err) {
-    const sk_plan *plan = &run->plan;
+    sk_plan *plan = &run->plan;
     sk_error lack = {""};
     *how = (sk_compiling){0};
     SK_TRY(sk_comm_agree(run->comm, find_compiler(run, how, &lack, err), err));
@@ -52,6 +67,8 @@ sk_status sk_evaluator_choose(sk_run_state *run, sk_compiling *how, sk_error *er
         sk_note(run->listener, "evaluator: compile changes nothing on a CPU, which interprets");
     if (plan->genome->bounds.fast && plan->evaluator.choice == SK_CHOOSE)
         return choose_once(run, how, how->jit && !lacking, err);
+    if (!how->jit) /* so that this rank's holding takes no memory for it */
+        plan->evaluator.choice = SK_INTERPRET;
     return SK_OK;
 }
 

@@ -178,7 +178,7 @@ static bool must_wait(const sk_lap *lap, const sk_lap *open) {
 
 static void run_in_laps(sk_holding *own, const sk_flight *flight) {
     const bool overlaps = own->compiler.how.overlaps;
-    const uint32_t each = overlaps ? SK_DIVIDE_UP(own->routes.locals, PARTS) : flight->count;
+    const uint32_t each = overlaps ? SK_DIVIDE_UP(flight->count, PARTS) : flight->count;
     for (uint32_t generation = flight->first; generation <= flight->last; generation++)
         for (uint32_t first = 0; first < flight->count; first += each) {
             const sk_lap lap = {flight, first, SK_MIN(each, flight->count - first), generation,

@@ -202,7 +202,8 @@ bool sk_plan_may_compile(const sk_plan *plan) {
         return plan->backend != SK_BACKEND_CPU && plan->evaluator.choice == SK_COMPILE;
     const double passes =
         (double)plan->problem->cases.rows * SK_MAX(plan->genome->bounds.iterations, 1);
-    return passes >= 1e5 && plan->deme_work * plan->islands.demes >= 1e10;
+    return passes >= 1e5 && plan->deme_work * plan->islands.demes >= 1e10 &&
+           !plan->genome->runs_dead_code;
 }
 
 void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }

@@ -74,6 +74,7 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     SK_TRY(sk_comm_agree(comm, weights ? SK_OK : SK_NO_MEMORY(err), err));
     sk_plan trial = run->plan;
     trial.arena = (sk_arena){0};
+    trial.evaluator.choice = SK_INTERPRET;
     const sk_status status = measure(run, &trial, &speed, err);
     sk_arena_free(&trial.arena);
     SK_TRY(status);

@@ -21,18 +21,19 @@ static bool applies(const sk_job *job, size_t i) {
                         : strcmp(type ? type->text : "tree", keys[i].genome) == 0;
 }
 
+static bool says(const sk_job *job, const char *path, const char *value, bool by_default) {
+    const sk_node *node = sk_job_find(job, path);
+    return node && node->kind == SK_NODE_SCALAR ? strcmp(node->text, value) == 0 : by_default;
+}
+
 sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk_summary *summary,
                         sk_error *err) {
     SK_TRY(sk_job_from_text(job, arena, name, summary->job, err));
     for (size_t i = 0; i < SK_LENGTH(keys); i++)
         if (summary->format_version <= keys[i].last_format && applies(job, i))
             SK_TRY(sk_job_suggest(job, keys[i].path, keys[i].meant, err));
-    return SK_OK;
-}
-
-static bool says(const sk_job *job, const char *path, const char *value, bool by_default) {
-    const sk_node *node = sk_job_find(job, path);
-    return node && node->kind == SK_NODE_SCALAR ? strcmp(node->text, value) == 0 : by_default;
+    return says(job, "math", "fast", false) ? sk_job_suggest(job, "evaluator", "interpret", err)
+                                            : SK_OK;
 }
 
 sk_status sk_job_inherit(sk_job *job, const sk_job *stored, sk_error *err) {

@@ -37,7 +37,7 @@ static lowered lower(bench *on, const char *yaml) {
     own.outputs = scorer.outputs = SK_NEW(&on->arena, float, (size_t)SIZE *SK_BLOCK_ROWS);
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
-    own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true, true};
+    own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true, true, HUGE_VAL};
     MUST(sk_bundle_make(&own.bundle, &own.how, scorer.programs.code, 1, SIZE, &err));
     return own;
 }
@@ -109,7 +109,9 @@ static void generated_ptx_assembles_with_no_gpu(void **state) {
     void *image;
     sk_error err;
     assert_int_equal(sk_jit_assemble(&jit, "no such PTX", 90, &image, &err), SK_FAILED);
-    assert_non_null(strstr(err.message, "set evaluator to interpret"));
+    assert_non_null(strstr(err.message, "nvJitLink failed"));
+    assert_int_equal(sk_bundle_try(&jit, 90, &err), SK_OK);
+    assert_int_equal(sk_bundle_try(&jit, 17, &err), SK_FAILED);
     close_bench(&on);
 }
 

@@ -9,7 +9,7 @@ from .messages import counted, spelled
 from .table import axes_of, distinct
 
 TIMED = "stop.time ended each at a generation that no other run of its job reached"
-FAST = "under math: fast, no other run of its job used the same model of GPU"
+FAST = "under math: fast, no other run of its job used the same model of GPU and evaluator"
 ALONE = "no other run has the same job and seed"
 
 
@@ -23,7 +23,8 @@ class Verdict:
 
 def arithmetic(row: Row) -> str:
     """A CPU is always exact."""
-    return row["device"] if row["arithmetic"] == "fast" else "cpu"
+    exact = not row["arithmetic"].startswith("fast") or row["device"] == "cpu"
+    return "exact" if exact else f"{row['arithmetic']} on {row['device']}"
 
 
 def check(rows: list[Row]) -> Verdict:

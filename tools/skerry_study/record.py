@@ -33,8 +33,10 @@ def devices(result: Any) -> str:
 def measure(result: Any) -> Row:
     root, seconds = result.attrs, dict(result["seconds"].attrs)
     copied = ["status", "stopped_by", "digest", "generations", "evaluations", "gp_ops", "mean_size"]
+    math = root.get("math", "exact")
+    compiled = math == "fast" and root.get("evaluator") == "compile"
     found = {key: root[key] for key in copied} | {
-        "arithmetic": root.get("math", "exact"),  # `math` would hide an axis of that name
+        "arithmetic": math + " compiled" * compiled,  # `math` would hide an axis of that name
         "version": root["skerry_version"],
         "host": result["ranks/host"].asstr()[0],
         "device": devices(result),

@@ -109,19 +109,31 @@ typedef struct {
     sk_bundle *bundle;
     const sk_bundling *how;
     const sk_jit *jit;
+    double deadline;
     uint32_t taken; /* kernels */
     sk_status status;
     sk_error error;
 } shop;
 
-static sk_status compile(const shop *own, const sk_group *group, void **image, sk_error *err) {
-    const sk_ptx_target *target = &own->how->target;
+static sk_status compile(const sk_jit *jit, const sk_merged *merged, const sk_ptx_target *target,
+                         void **image, sk_error *err) {
     sk_text ptx = {0};
-    sk_ptx_write(&ptx, &group->merged, target);
+    sk_ptx_write(&ptx, merged, target);
     const sk_status status =
         ptx.failed ? SK_NO_MEMORY(err)
-                   : sk_jit_assemble(own->jit, sk_text_get(&ptx), target->architecture, image, err);
+                   : sk_jit_assemble(jit, sk_text_get(&ptx), target->architecture, image, err);
     sk_text_free(&ptx);
+    return status;
+}
+
+sk_status sk_bundle_try(const sk_jit *jit, uint32_t architecture, sk_error *err) {
+    sk_step step =
+        sk_step_make(SK_EXP, 0, SK_NO_OPERAND, (sk_socket){SK_IN_COLUMN, 0}, SK_NO_OPERAND);
+    const sk_ptx_target target = {.blocks = 1, .architecture = architecture};
+    void *image = NULL;
+    const sk_status status =
+        compile(jit, &(sk_merged){&step, &(uint32_t){1}, 1, 1}, &target, &image, err);
+    free(image);
     return status;
 }
 
@@ -136,7 +148,10 @@ static void compile_all(shop *own) {
         sk_bundled *kernel = &own->bundle->kernels[at];
         sk_error err;
         void *image = NULL;
-        const sk_status status = compile(own, kernel->group, &image, &err);
+        const sk_status status =
+            sk_now() > own->deadline
+                ? SK_FAIL(&err, SK_FAILED, "compiling took too long")
+                : compile(own->jit, &kernel->group->merged, &own->how->target, &image, &err);
         if (status == SK_OK) {
             __atomic_store_n(&kernel->image, image, __ATOMIC_RELEASE);
             continue;
@@ -172,10 +187,10 @@ static void load_all(const shop *own, sk_engine *engine) {
     }
 }
 
-double sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
-                         sk_engine *engine, sk_bundle *stale) {
-    shop own = {bundle, how, jit, .status = SK_OK};
+sk_status sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
+                            sk_engine *engine, sk_bundle *stale, sk_error *err) {
     const double start = sk_now();
+    shop own = {bundle, how, jit, start + how->patience, .status = SK_OK};
     double seconds = 0;
 #pragma omp parallel num_threads(how->threads + 1) reduction(max : seconds)
     {
@@ -188,8 +203,9 @@ double sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit
             load_all(&own, engine);
         }
     }
-    sk_engine_fail(engine, own.status, &own.error);
-    return seconds;
+    bundle->seconds = seconds * bundle->count / SK_MAX(SK_MIN(own.taken, bundle->count), 1);
+    *err = own.error;
+    return own.status;
 }
 
 void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation) {

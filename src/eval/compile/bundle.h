@@ -22,6 +22,8 @@ typedef struct {
     uint64_t programs, own_steps; /* that are to be run */
     uint64_t merged_steps;        /* to be compiled */
     uint64_t passed_steps;        /* that all members together run or pass over */
+    double
+        seconds; /* that compiling took, or would have; not loading, which may wait for the GPU */
 } sk_bundle;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     sk_ptx_target target;
     uint32_t rows, threads;
     bool align, overlaps;
+    double patience; /* the seconds after which no more kernels are begun */
 } sk_bundling;
 
 /* The steps of so many programs, whose code is in host memory; nearly, in far less time than
@@ -43,11 +46,13 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
 /* The steps on the longest path through the threads' work. */
 double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads);
 
+/* Fails unless this nvJitLink can compile for that GPU. */
+sk_status sk_bundle_try(const sk_jit *jit, uint32_t architecture, sk_error *err);
+
 /* Compiles and loads all kernels. As the threads work, the calling one frees `stale`, whose kernels
- * have ended, and runs the engine's `meanwhile`. Gives the seconds of compiling, without those of
- * loading, which may wait for the GPU. Failures are the engine's. */
-double sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
-                         sk_engine *engine, sk_bundle *stale);
+ * have ended, and runs the engine's `meanwhile`. A failure to load is the engine's. */
+sk_status sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
+                            sk_engine *engine, sk_bundle *stale, sk_error *err);
 
 /* Queues a kernel for an evaluation of its members, which must have `outputs`. */
 void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation);

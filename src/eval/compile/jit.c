@@ -37,6 +37,24 @@ static bool find(void *library, const char *name, void *function) {
     return symbol;
 }
 
+/* Programs never come twice, and the cache on disk would make threads take turns. */
+static int create(const sk_jit *jit, uint32_t architecture, void **link) {
+    char gpu[32];
+    snprintf(gpu, sizeof gpu, "-arch=sm_%u", architecture);
+    const char *options[] = {gpu, "-no-cache"};
+    return jit->create(link, jit->can_skip_cache ? 2 : 1, options);
+}
+
+/* Releases before 12.5 refuse that option. */
+static sk_status learn_options(sk_jit *jit) {
+    void *link = NULL;
+    jit->can_skip_cache = true;
+    jit->can_skip_cache = create(jit, 75, &link) == 0;
+    if (link)
+        jit->destroy(&link);
+    return SK_OK;
+}
+
 sk_status sk_jit_open(sk_jit *jit, sk_error *err) {
     if (SK_CUDA_MAJOR == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "this build has no CUDA");
@@ -59,7 +77,7 @@ sk_status sk_jit_open(sk_jit *jit, sk_error *err) {
         find(library, "nvJitLinkGetErrorLogSize", &jit->log_size) &&
         find(library, "nvJitLinkGetErrorLog", &jit->log) &&
         find(library, "nvJitLinkDestroy", &jit->destroy))
-        return SK_OK;
+        return learn_options(jit);
     dlclose(library);
     return SK_FAIL(err, SK_BAD_INPUT, "%s is not nvJitLink", named ? named : "libnvJitLink");
 }
@@ -69,7 +87,7 @@ static sk_status explain(const sk_jit *jit, void *link, int code, sk_error *err)
     char *log = link && jit->log_size(link, &size) == 0 ? calloc(size + 1, 1) : NULL;
     if (log && size && jit->log(link, log) == 0)
         log[strcspn(log, "\n")] = '\0';
-    sk_error_set(err, "nvJitLink failed with error %d (%s); set evaluator to interpret", code,
+    sk_error_set(err, "nvJitLink failed with error %d (%s)", code,
                  log && *log ? log : "it gave no reason");
     free(log);
     return SK_FAILED;
@@ -77,13 +95,9 @@ static sk_status explain(const sk_jit *jit, void *link, int code, sk_error *err)
 
 sk_status sk_jit_assemble(const sk_jit *jit, const char *ptx, uint32_t architecture, void **image,
                           sk_error *err) {
-    char gpu[32];
-    snprintf(gpu, sizeof gpu, "-arch=sm_%u", architecture);
-    /* Programs never come twice, and the cache on disk would make threads take turns. */
-    const char *options[] = {gpu, "-no-cache"};
     void *link = NULL;
     size_t size = 0;
-    int code = jit->create(&link, SK_LENGTH(options), options);
+    int code = create(jit, architecture, &link);
     code = code ? code : jit->add_data(link, INPUT_PTX, ptx, strlen(ptx) + 1, "programs");
     code = code ? code : jit->complete(link);
     code = code ? code : jit->image_size(link, &size);

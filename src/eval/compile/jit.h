@@ -14,6 +14,7 @@ typedef struct {
     int (*log_size)(void *link, size_t *size);
     int (*log)(void *link, char *to);
     int (*destroy)(void **link);
+    bool can_skip_cache;
 } sk_jit;
 
 /* Loads the file that SKERRY_NVJITLINK names, if that is set; or else the library of the build's

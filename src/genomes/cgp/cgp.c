@@ -70,6 +70,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants;
     genome->most_work = (uint64_t)rules->nodes * SK_MAX(rules->iterations, 1);
     genome->most_size = rules->nodes;
+    genome->runs_dead_code = !rules->skip_inactive;
     genome->form = rules->iterations ? &sk_cyclic_form : &sk_graph_form;
     genome->bounds.nodes = rules->nodes;
     genome->bounds.slots = rules->nodes + SK_MIN(sk_cgp_terminals(rules), 2 * rules->nodes);
