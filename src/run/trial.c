@@ -96,7 +96,8 @@ static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_holdin
     sk_flight flight;
     SK_TRY(open_trial(run, plan, plan->placement.counts[0], holding, &flight, err));
     const sk_demes demes = sk_holding_start(holding, &(sk_alarms){0});
-    const uint32_t blocks = holding->scorer.blocks, items = flight.count * plan->islands.size;
+    const uint32_t blocks = holding->scorer.blocks,
+                   items = SK_MAX(flight.count * plan->islands.size, 1);
     const uint32_t evolving = SK_MIN(plan->stop.generations / 2, EVOLVING);
     holding->scorer.blocks = SK_MIN(blocks, FEW_BLOCKS);
     for (uint32_t generation = 1; generation <= evolving + CHOICES; generation++) {

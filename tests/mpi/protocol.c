@@ -119,7 +119,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                                   .calendar = sk_calendar_make(1, GENERATIONS, 1),
                                   .naive = strcmp(argv[1], "naive") == 0,
                                   .demes = {NULL, advance, poll_flight, donation, deliver, report,
-                                            sizeof(gift), sizeof(uint32_t)},
+                                            sizeof(gift), sizeof(uint32_t), NULL},
                                   .audience = {&seen, take},
                                   .clock = sk_now,
                                   .pause = sk_pause,

@@ -19,7 +19,7 @@ static const sk_member only_member = {3, 0};
 static void check_frequencies(uint32_t size, uint32_t tournament, bool replacement) {
     sk_arena arena = {0};
     uint32_t *odds = SK_NEW(&arena, uint32_t, size), *wins = SK_NEW(&arena, uint32_t, size);
-    sk_deme_args args = {.batch = {&only_member, 1, size, 0, 11},
+    sk_deme_args args = {.batch = {&only_member, 1, size, 0, .seed = 11},
                          .order = SK_NEW(&arena, uint32_t, size),
                          .odds = odds,
                          .parents = SK_NEW(&arena, uint32_t, 2 * (size_t)size)};
@@ -60,7 +60,7 @@ static void equals_get_equal_chances(void **state) {
     double fitness[] = {2, 1, 1, HUGE_VAL, 1, 1};
     sk_sort_key keys[SK_LENGTH(fitness)];
     uint32_t firsts[SK_LENGTH(fitness)] = {0};
-    sk_deme_args args = {.batch = {&only_member, 1, SK_LENGTH(fitness), 0, 11},
+    sk_deme_args args = {.batch = {&only_member, 1, SK_LENGTH(fitness), 0, .seed = 11},
                          .pool.fitness = fitness,
                          .keys = keys};
     for (; args.batch.generation < 40000; args.batch.generation++) {

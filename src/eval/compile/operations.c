@@ -13,7 +13,7 @@ static const char sk_ptx_library[] = "";
 
 /* In these patterns $a and $b are the operands, $r is the target, $? its guard, and $f the
  * function's name. The rounding mode .rn also forbids contraction. */
-#define CHOICE(comparison) "setp." comparison ".f32 %p, $a, $b;\n$?selp.f32 $r, $a, $b, %p;\n"
+#define CHOICE(comparison) ("setp." comparison ".f32 %p, $a, $b;\n$?selp.f32 $r, $a, $b, %p;\n")
 #define UNLESS_ZERO "setp.eq.f32 %p, $b, 0f00000000;\n$?selp.f32 $r, 0f00000000, %t, %p;\n"
 
 static const char *const exact[SK_STEP_COPY + 1] = {[SK_ADD] = "$?add.rn.f32 $r, $a, $b;\n",
@@ -21,7 +21,7 @@ static const char *const exact[SK_STEP_COPY + 1] = {[SK_ADD] = "$?add.rn.f32 $r,
                                                     [SK_MUL] = "$?mul.rn.f32 $r, $a, $b;\n",
                                                     [SK_DIV] = "$?div.rn.f32 $r, $a, $b;\n",
                                                     [SK_PDIV] =
-                                                        "div.rn.f32 %t, $a, $b;\n" UNLESS_ZERO,
+                                                        ("div.rn.f32 %t, $a, $b;\n" UNLESS_ZERO),
                                                     [SK_SQRT] = "$?sqrt.rn.f32 $r, $a;\n",
                                                     [SK_SQUARE] = "$?mul.rn.f32 $r, $a, $a;\n",
                                                     [SK_ABS] = "$?abs.f32 $r, $a;\n",
@@ -51,8 +51,8 @@ static const char *const wide[SK_STEP_COPY + 1] = {
 /* As sk_fast_apply(). */
 static const char *const approximate[SK_STEP_COPY + 1] = {
     [SK_DIV] = "rcp.approx.ftz.f32 %t, $b;\n$?mul.rn.f32 $r, $a, %t;\n",
-    [SK_PDIV] = "abs.f32 %t, $b;\nsetp.lt.f32 %p, %t, 0f00800000;\nrcp.approx.ftz.f32 %t, $b;\n"
-                "mul.rn.f32 %t, $a, %t;\n$?selp.f32 $r, 0f00000000, %t, %p;\n",
+    [SK_PDIV] = ("abs.f32 %t, $b;\nsetp.lt.f32 %p, %t, 0f00800000;\nrcp.approx.ftz.f32 %t, $b;\n"
+                 "mul.rn.f32 %t, $a, %t;\n$?selp.f32 $r, 0f00000000, %t, %p;\n"),
     [SK_SQRT] = "$?sqrt.approx.ftz.f32 $r, $a;\n",
     [SK_EXP] = "mul.rn.f32 %t, $a, 0f3FB8AA3B;\n$?ex2.approx.ftz.f32 $r, %t;\n",
     [SK_LOG] = "lg2.approx.ftz.f32 %t, $a;\n$?mul.rn.f32 $r, %t, 0f3F317218;\n",
