@@ -103,9 +103,9 @@ def plan_compiling(context: Context) -> Plan:
         return
     for point in SCORED:
         yield scoring_name(*point), partial(measure_scoring, context, *point)
+    yield "compiler", partial(measure_compiler, context)
     yield "overlap", partial(measure_overlap, context)
     for name, (job, settings, counts) in SERIES.items():
         for rows in counts:
             more = [*settings, f"problem.rows={rows}"]
             yield f"loop of {name} on {rows} rows", partial(measure_loops, context, job, more)
-    yield "compiler", partial(measure_compiler, context)
