@@ -33,7 +33,11 @@ def skip_without_gpu(request):
 
 @pytest.fixture(
     scope="session",
-    params=["CC=gcc CFLAGS=-O0", "CC=clang", "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123"],
+    params=[
+        "CC=gcc CFLAGS=-O0",
+        "CC=clang CFLAGS=-O2",
+        "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123",
+    ],
 )
 def other_build(request):
     """The program from another compiler, at another level of optimisation, or with our Philox."""

@@ -29,6 +29,10 @@ ENVIRONMENT = os.environ | {
     # Looking for fabrics that one machine does not need can take a second.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
+    # Loading plug-ins that no test needs is a quarter of each launch.
+    "OMPI_MCA_osc": "sm",
+    "PMIX_MCA_gds": "hash",
+    "HWLOC_PLUGINS_PATH": os.devnull,
 }
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
