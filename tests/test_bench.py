@@ -193,7 +193,7 @@ def test_the_scoring_program_scores_the_same_generation_each_time_and_refuses_ba
 
 
 def test_the_stored_results_of_compiling_give_their_tables():
-    stored = ROOT / "results" / "h100-compiling.json"
+    (stored,) = (ROOT / "results").glob("*-compiling.json")
     text = table.markdown(json.loads(stored.read_text()))
     assert "## Overlap" in text and text == stored.with_suffix(".md").read_text()
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from .points import Entry
+
 Row = Sequence[str | float | None]
+LEAST_MEAN_SIZE = 25
 
 
 def cell(value: str | float | None) -> str:
@@ -13,6 +16,11 @@ def cell(value: str | float | None) -> str:
 
 def percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.1%}"
+
+
+def size_of(run: Entry, point: str) -> str:
+    too_small = point.startswith("tree") and run["mean_size"] < LEAST_MEAN_SIZE
+    return f"{run['mean_size']}{' †' * too_small}"
 
 
 def section(title: str, note: str, header: Row, rows: Sequence[Row]) -> str:

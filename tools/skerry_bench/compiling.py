@@ -27,6 +27,8 @@ SERIES: dict[str, tuple[str, list[str], list[int]]] = {
     "TMBL, 50 iterations, fast": (JOB, [*LOOP, "math=fast"], [10**4, 10**5]),
     "trees": ("tree-tall", [*LOOP, "islands.size=120"], [10**5, 10**7]),
 }
+# Of the smaller run, half the programs are too few to keep 16 threads busy without repeating work.
+OVERLAPS = {"overlap": 8, "overlap, 32 demes": 32}
 SETTLED = 10  # generations, after which overlap is timed
 
 
@@ -71,10 +73,11 @@ def measure_loops(context: Context, job: str, settings: list[str]) -> Entry:
     return runs
 
 
-def time_laps(context: Context, rows: int, overlap: bool) -> Entry:
+def time_laps(context: Context, demes: int, rows: int, overlap: bool) -> Entry:
     """Seconds, from the end of a generation by which programs have come to resemble each other."""
     settings = ["backend=cuda", "evaluator=compile", "stop.generations=30", f"problem.rows={rows}"]
-    with context.skerry.result(JOB, [*settings, f"compiler.overlap={overlap}"]) as (path, _):
+    settings += [f"islands.demes={demes}", f"compiler.overlap={overlap}"]
+    with context.skerry.result(JOB, settings) as (path, _):
         with h5py.File(path) as result:
             spans = {key: item[:] for key, item in result["timeline"].items()}
             ends, digest = result["fitness/seconds"][:].max(axis=1), result.attrs["digest"]
@@ -88,11 +91,11 @@ def time_laps(context: Context, rows: int, overlap: bool) -> Entry:
     return {"digest": digest} | {name: significant(value) for name, value in seconds.items()}
 
 
-def measure_overlap(context: Context) -> Entry:
+def measure_overlap(context: Context, demes: int) -> Entry:
     """At the rows that should make host and device take as long as each other."""
-    first = time_laps(context, 100_000, overlap=False)
+    first = time_laps(context, demes, 100_000, overlap=False)
     rows = int(round(100_000 * first["host"] / first["device"], -3))
-    runs = {"without": time_laps(context, rows, False), "with": time_laps(context, rows, True)}
+    runs = {way: time_laps(context, demes, rows, way == "with") for way in ("without", "with")}
     require_one_digest(list(runs.values()), "overlap")
     return {"rows": rows} | runs
 
@@ -104,7 +107,8 @@ def plan_compiling(context: Context) -> Plan:
     for point in SCORED:
         yield scoring_name(*point), partial(measure_scoring, context, *point)
     yield "compiler", partial(measure_compiler, context)
-    yield "overlap", partial(measure_overlap, context)
+    for name, demes in OVERLAPS.items():
+        yield name, partial(measure_overlap, context, demes)
     for name, (job, settings, counts) in SERIES.items():
         for rows in counts:
             more = [*settings, f"problem.rows={rows}"]

@@ -2,8 +2,18 @@
 
 import statistics
 
-from .cells import Row, cell, percent, section
-from .compiling import EVALUATORS, EVOLVED, JOB, LONGEST, SCORED, SERIES, SETTLED, scoring_name
+from .cells import Row, cell, percent, section, size_of
+from .compiling import (
+    EVALUATORS,
+    EVOLVED,
+    JOB,
+    LONGEST,
+    OVERLAPS,
+    SCORED,
+    SERIES,
+    SETTLED,
+    scoring_name,
+)
 from .points import RATE, Entry
 
 
@@ -57,7 +67,7 @@ def loops(entries: Entry) -> str:
                 rates = [entry[way][RATE] for way in EVALUATORS]
                 shares = [entry["auto"]["compiled_share"], rates[2] / max(rates[:2])]
                 rows.append(
-                    [name, count, entry["auto"]["mean_size"], *rates, *map(percent, shares)]
+                    [name, count, size_of(entry["auto"], name), *rates, *map(percent, shares)]
                 )
     header = ["Programs", "Rows", "Mean size", *(f"`{way}`" for way in EVALUATORS)]
     header += ["Auto compiled", "Auto, of the better"]
@@ -66,15 +76,16 @@ def loops(entries: Entry) -> str:
 
 
 def overlap(entries: Entry) -> str:
-    if not (entry := entries.get("overlap")):
-        return ""
     rows: list[Row] = [
-        [way, *(entry[way][key] for key in ("host", "device", "wall"))]
+        [demes, entry["rows"], way, *(entry[way][key] for key in ("host", "device", "wall"))]
         + [entry["without"]["wall"] / entry[way]["wall"]]
+        for name, demes in OVERLAPS.items()
+        if (entry := entries.get(name))
         for way in ("without", "with")
     ]
-    note = f"Seconds after generation {SETTLED} of 30, for `{JOB}` on {entry['rows']:,} rows."
-    return section("Overlap", note, ["Overlap", "Host", "GPU", "Wall", "Times as fast"], rows)
+    header = ["Demes", "Rows", "Overlap", "Host", "GPU", "Wall", "Times as fast"]
+    note = f"Seconds after generation {SETTLED} of 30, for `{JOB}`."
+    return section("Overlap", note, header, rows)
 
 
 def sections(entries: Entry) -> list[str]:

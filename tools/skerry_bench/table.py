@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from . import compiling_table, sweeps
-from .cells import Row, cell, percent, section
+from .cells import LEAST_MEAN_SIZE, Row, cell, percent, section, size_of
 from .machine import describe
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
@@ -11,7 +11,6 @@ from .points import MEDIAN_RATE, POINTS, RATE, Entry, median
 from .workloads import SCALING
 
 LANES = "giga_fp32_lanes_per_second"
-LEAST_MEAN_SIZE = 25
 GPU_CEILINGS = {
     LANES: "FP32 instructions, 10⁹ lanes/s",
     "giga_special_lanes_per_second": "special functions, 10⁹ lanes/s",
@@ -28,11 +27,6 @@ def median_run(entry: Entry) -> Entry:
     """The seed with the median rate; of two, the slower."""
     runs: list[Entry] = sorted(entry["seeds"], key=lambda run: run[RATE])
     return runs[(len(runs) - 1) // 2]
-
-
-def size_of(run: Entry, point: str) -> str:
-    too_small = point.startswith("tree") and run["mean_size"] < LEAST_MEAN_SIZE
-    return f"{run['mean_size']}{' †' * too_small}"
 
 
 def spread(entry: Entry) -> str:
