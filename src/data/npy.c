@@ -20,6 +20,7 @@ typedef struct {
     sk_text fields, names; /* of `field`, and of the records' names */
     uint64_t start, row_bytes;
     bool by_column;
+    bool varied; /* it is not a plain array of float32 or float64, in this machine's order */
     unsigned char *block; /* holds `held` rows from `first`, in the file's order */
     uint64_t first, held, capacity;
     char *words; /* room for the texts of a row */
@@ -95,6 +96,18 @@ static sk_status read_block(sk_table *table, npy *own, sk_error *err) {
     return SK_OK;
 }
 
+/* The usual kind of row, with no choice to make for each cell. */
+static void read_floats(const unsigned char *bytes, uint32_t size, uint32_t count,
+                        double *numbers) {
+    if (size == sizeof *numbers)
+        memcpy(numbers, bytes, (size_t)count * size);
+    for (size_t i = 0; size == sizeof(float) && i < count; i++) {
+        float value;
+        memcpy(&value, bytes + i * sizeof value, sizeof value);
+        numbers[i] = (double)value;
+    }
+}
+
 static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
     npy *own = table->own;
     *found = true;
@@ -102,6 +115,10 @@ static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
         SK_TRY(read_block(table, own, err));
     const uint64_t row = table->row - own->first;
     const field *type = (const field *)own->fields.data;
+    if (!own->varied && !own->by_column) {
+        read_floats(own->block + row * own->row_bytes, type->size, table->columns, table->numbers);
+        return SK_OK;
+    }
     for (uint32_t i = 0; i < table->columns; i++, type++) {
         const unsigned char *bytes =
             own->block + (own->by_column ? type->offset * own->held + row * type->size
@@ -154,6 +171,8 @@ static sk_status add_field(sk_table *table, const char *code, const char *name, 
         return refuse(table, err->message, err);
     }
     const field type = {kind, code[0] == '>', (uint32_t)size, (uint32_t)own->row_bytes};
+    own->varied |= name || kind != 'f' || size < sizeof(float) ||
+                   type.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     own->row_bytes += size;
     if (own->row_bytes > SK_MAX_LINE_BYTES || own->fields.length / sizeof type == SK_MAX_COLUMNS) {
         sk_error_set(err, "a row is over the limit of %d columns or %s", SK_MAX_COLUMNS,

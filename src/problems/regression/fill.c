@@ -13,6 +13,9 @@
 
 enum { MOST_EXACT_CELLS = 1 << 22 };
 
+/* Rows wait until they fill a cache line of each column: a wide row would miss at every cell. */
+enum { STAGED_ROWS = 16 };
+
 typedef struct {
     sk_intake *intake;
     sk_encoder encoder;
@@ -20,6 +23,7 @@ typedef struct {
     sk_extent *extents;  /* likewise */
     bool again;          /* this is the second pass, with the scalings that the first found */
     uint32_t filled[2];
+    float *staged[2];  /* for each set, STAGED_ROWS rows of inputs */
     sk_error overflow; /* about the first input that float32 cannot hold; empty if none */
     sk_error *err;
 } filler;
@@ -88,15 +92,23 @@ static void tally(const filler *own, uint32_t input, double value) {
     sk_moments_add(&own->moments[input], value);
 }
 
+/* Moves the staged rows up to `last` into their columns. */
+static void flush(const sk_filling *set, const float *staged, size_t inputs, size_t last) {
+    for (size_t i = 0; i < inputs; i++)
+        for (size_t row = last - last % STAGED_ROWS; row <= last; row++)
+            set->columns[i * set->padded + row] = staged[row % STAGED_ROWS * inputs + i];
+}
+
 static sk_status store_row(filler *own, sk_part *part, int mark) {
     const sk_intake *intake = own->intake;
     const bool tested = mark & SK_ROW_TESTED;
     const sk_filling *set = &intake->sets[tested];
-    const size_t row = own->filled[tested]++;
-    for (uint32_t i = 0; i < intake->schema.input_count; i++) {
+    const size_t row = own->filled[tested]++, inputs = intake->schema.input_count;
+    float *staged = own->staged[tested] + row % STAGED_ROWS * inputs;
+    for (uint32_t i = 0; i < inputs; i++) {
         const double value = own->encoder.inputs[i];
         const float narrowed = narrow(value, intake->input_scalings[i]);
-        set->columns[i * set->padded + row] = narrowed;
+        staged[i] = narrowed;
         if (set->exact)
             set->exact[(size_t)i * set->rows + row] = value;
         if (!tested && !own->again && !isnan(value))
@@ -104,6 +116,8 @@ static sk_status store_row(filler *own, sk_part *part, int mark) {
         if (isinf(narrowed) && !*own->overflow.message)
             note_overflow(own, &part->table, i);
     }
+    if ((row + 1) % STAGED_ROWS == 0 || row + 1 == set->rows)
+        flush(set, own->staged[tested], inputs, row);
     sk_table *table = &part->table;
     const uint32_t target = part->places[intake->target];
     set->target[row] = mark % SK_MAX_CLASSES;
@@ -231,7 +245,10 @@ static sk_status fill(filler *own, sk_arena *arena) {
     own->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count);
     intake->schema.extents = own->extents =
         SK_NEW(&intake->arena, sk_extent, intake->schema.input_count);
-    if (!own->moments || !own->extents)
+    for (int i = 0; i < 2; i++)
+        own->staged[i] =
+            SK_NEW(&intake->arena, float, (size_t)STAGED_ROWS * intake->schema.input_count);
+    if (!own->moments || !own->extents || !own->staged[0] || !own->staged[1])
         return SK_NO_MEMORY(own->err);
     SK_TRY(store_all(own));
     if ((own->again = choose_scalings(own)))
