@@ -36,22 +36,23 @@ ENVIRONMENT = os.environ | {
 }
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
-EVERY_FUNCTION = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
+USUAL_FUNCTIONS = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
+EVERY_FUNCTION = [*USUAL_FUNCTIONS, *"floor ceil frac log2 rsqrt cbrt".split()]
 PLAIN = {"linear_scaling": False, "fit_constants": False}
 NO_VARIATION = dict.fromkeys(
     ["crossover", "subtree_mutation", "point_mutation", "constant_mutation"], 0
 )
 GENOMES = {
-    "tree": {"type": "tree", "functions": EVERY_FUNCTION, "max_nodes": 40} | PLAIN,
+    "tree": {"type": "tree", "functions": USUAL_FUNCTIONS, "max_nodes": 40} | PLAIN,
     "fitted": {
-        "functions": [*EVERY_FUNCTION, {"own": "a * b - a"}],
+        "functions": [*USUAL_FUNCTIONS, {"own": "a * b - a"}],
         "max_nodes": 30,
         "fit_rows": 200,
     },
-    "cgp": {"type": "cgp", "functions": EVERY_FUNCTION, "nodes": 24},
+    "cgp": {"type": "cgp", "functions": USUAL_FUNCTIONS, "nodes": 24},
     "cyclic": {
         "type": "cgp",
-        "functions": EVERY_FUNCTION,
+        "functions": USUAL_FUNCTIONS,
         "nodes": 12,
         "cyclic": True,
         "iterations": 4,
@@ -63,12 +64,12 @@ REGISTER_GENOMES = {
     "tmbl": {"type": "tmbl"},
     "iterated": {
         "type": "tmbl",
-        "functions": [*EVERY_FUNCTION, {"ifneg": "0.1 * a - tanh(b)"}, {"cube": "a * a * a"}],
+        "functions": [*USUAL_FUNCTIONS, {"ifneg": "0.1 * a - tanh(b)"}, {"cube": "a * a * a"}],
         "instructions": 40,
         "registers": 8,
         "iterations": 3,
     },
-    "linear": {"type": "linear", "functions": EVERY_FUNCTION, "instructions": 50, "segment": 40},
+    "linear": {"type": "linear", "functions": USUAL_FUNCTIONS, "instructions": 50, "segment": 40},
 }
 
 TOPOLOGIES = ["none", "strip", "loop", "torus", str(ROOT / "topologies" / "one-way-ring-6.txt")]

@@ -101,6 +101,15 @@ MODELS = {
             - 16
         ),
     ),
+    "rounding and roots": (
+        "floor(x) - 2 / ceil(y + 9) + frac(x * y) / rsqrt(y + 9) + log2(x * x + 1) * cbrt(x - y)",
+        lambda x, y: (
+            np.floor(x)
+            - 2 / np.ceil(y + 9)
+            + x * y % 1 * np.sqrt(y + 9)
+            + np.log2(x * x + 1) * np.cbrt(x - y)
+        ),
+    ),
     "guarded": (
         "pdiv(x + 1, x * y) + pdiv(y, 4) + pdiv(x, 1 - 1) + max(sqrt(x), y) + min(x, 1 / 0)",
         lambda x, y: pdiv(x + 1, x * y) + y / 4 + np.fmax(np.sqrt(x), y) + x,
@@ -184,7 +193,9 @@ def test_a_register_listing_is_rounded_at_each_operation_even_by_an_eager_compil
     typeset(tmp_path, [export(result, "latex")])
 
 
-@pytest.mark.parametrize("function", ["exp", "log", "pow", "sin", "cos", "tanh"])
+@pytest.mark.parametrize(
+    "function", "exp log pow sin cos tanh floor ceil frac log2 rsqrt cbrt".split()
+)
 def test_exports_of_register_listings_have_the_searchs_own_functions(tmp_path, function):
     random = np.random.default_rng(3)
     ends = [0, 1e-45, 0.625, 0.70710677, 1, 2, 3, 88.72, 104, 2**17, 2**17 + 0.02, 2**23 + 1, 1e39]

@@ -25,7 +25,15 @@ FEW_ITERATIONS = ["genome.iterations=9", "problem.rows=70", "stop.generations=3"
 
 
 @pytest.mark.parametrize(
-    "name", ["test_engines", "test_evaluators", "test_genomes", "test_fitting"]
+    "name",
+    [
+        "test_engines",
+        "test_evaluators",
+        "test_genomes",
+        "test_fitting",
+        "test_samples",
+        "test_grafts",
+    ],
 )
 def test_unit_program_passes_on_the_gpu(name):
     environment = os.environ | {"SKERRY_REQUIRE_GPU": "1"}

@@ -1,4 +1,4 @@
-/* exp, log, pow, sin, cos and tanh, written once from the operations in lanes.h, so that they give
+/* exp, log, pow, sin and the like, written once from the operations in lanes.h, so that they give
  * the same bits on every CPU and GPU. Special values follow C. docs/determinism.md has the errors.
  *
  * The polynomials are minimax fits of the relative error, rounded to float32 term by term. A NaN's
@@ -63,9 +63,8 @@ SK_INLINE sk_real sk_log_edges(sk_real x, sk_real value) {
     return sk_select(x < 0.0f, sk_splat(NAN), value);
 }
 
-SK_INLINE sk_real sk_log(sk_real x) {
-    sk_real exponent;
-    const sk_real f = sk_log_reduce(x, &exponent);
+/* log(1 + f), for an f from sk_log_reduce(). */
+SK_INLINE sk_real sk_log_series(sk_real f) {
     sk_real p = sk_horner(sk_splat(-0.0762317032f), f, 0.129147291f);
     p = sk_horner(p, f, -0.132475004f);
     p = sk_horner(p, f, 0.141805962f);
@@ -74,7 +73,19 @@ SK_INLINE sk_real sk_log(sk_real x) {
     p = sk_horner(p, f, -0.250016093f);
     p = sk_horner(p, f, 0.333333254f);
     p = sk_horner(p, f, -0.499999881f);
-    return sk_log_edges(x, sk_add_scaled(sk_fma(p * f, f, f), exponent, SK_LN2_HIGH));
+    return sk_fma(p * f, f, f);
+}
+
+SK_INLINE sk_real sk_log(sk_real x) {
+    sk_real exponent;
+    const sk_real f = sk_log_reduce(x, &exponent);
+    return sk_log_edges(x, sk_add_scaled(sk_log_series(f), exponent, SK_LN2_HIGH));
+}
+
+SK_APART sk_real sk_log2(sk_real x) {
+    sk_real exponent;
+    const sk_real f = sk_log_reduce(x, &exponent);
+    return sk_log_edges(x, sk_add_scaled(exponent, sk_log_series(f), 1.44269502f));
 }
 
 /* log(x) as a float and a correction, good to about 30 bits, for x >= 0. */
@@ -101,6 +112,18 @@ SK_INLINE sk_real sk_log_sum(sk_real x, sk_real *low) {
 /* x rounded to a whole number, for x >= 0. */
 SK_INLINE sk_real sk_nearest_whole(sk_real x) {
     return sk_select(x < 0x1p23f, (x + 0x1p23f) - 0x1p23f, x);
+}
+
+SK_INLINE sk_real sk_floor(sk_real x) {
+    const sk_real near = sk_flip(sk_nearest_whole(sk_abs(x)), sk_sign(x));
+    return sk_select(near > x, near - 1.0f, near);
+}
+
+/* One step of Newton's method makes the roots of cubes exact. */
+SK_APART sk_real sk_cbrt(sk_real x) {
+    const sk_real size = sk_abs(x), rough = sk_exp(sk_log(size) * 0.333333343f);
+    const sk_real root = sk_add_scaled(rough, size / (rough * rough) - rough, 0.333333343f);
+    return sk_select((size > 0.0f) & (size < INFINITY), sk_flip(root, sk_sign(x)), x);
 }
 
 SK_INLINE sk_real sk_pow(sk_real x, sk_real y) {

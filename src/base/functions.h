@@ -22,10 +22,45 @@
     X(SK_POW, "pow", 2, sk_pow(a, b))                                                              \
     X(SK_SIN, "sin", 1, sk_wave(a, false))                                                         \
     X(SK_COS, "cos", 1, sk_wave(a, true))                                                          \
-    X(SK_TANH, "tanh", 1, sk_tanh(a))
+    X(SK_TANH, "tanh", 1, sk_tanh(a))                                                              \
+    X(SK_FLOOR, "floor", 1, sk_floor(a))                                                           \
+    X(SK_CEIL, "ceil", 1, -sk_floor(-a))                                                           \
+    X(SK_FRAC, "frac", 1, a - sk_floor(a))                                                         \
+    X(SK_LOG2, "log2", 1, sk_log2(a))                                                              \
+    X(SK_RSQRT, "rsqrt", 1, 1.0f / sk_sqrt(a))                                                     \
+    X(SK_CBRT, "cbrt", 1, sk_cbrt(a))
 
 #define SK_FUNCTION_ID(id, name, operands, value) id,
 typedef enum { SK_FUNCTIONS(SK_FUNCTION_ID) SK_FUNCTION_COUNT } sk_function;
+
+/* These numbers are stored too. A CGP node of one of these kinds runs as a function above, with the
+ * node's own constant or 1 as an operand. */
+enum {
+    SK_FIRST_SHORTHAND = 32,
+    SK_NOP = SK_FIRST_SHORTHAND,
+    SK_RECIP,
+    SK_ITERATION,
+    SK_CONST,
+    SK_ADD_CONST,
+    SK_SUB_CONST,
+    SK_MUL_CONST,
+    SK_DIV_CONST
+};
+
+/* Gates, whose values are truths. if(a, b, c) is b where a is true, and else c. While a tree is
+ * lowered, that is written as SK_SELECT(a, SK_BRANCHES(b, c)). */
+enum {
+    SK_FIRST_GATE = 40,
+    SK_AND = SK_FIRST_GATE,
+    SK_OR,
+    SK_NAND,
+    SK_NOR,
+    SK_XOR,
+    SK_NOT,
+    SK_IF,
+    SK_BRANCHES,
+    SK_SELECT
+};
 
 /* The numbers of the functions that a job defines: first those of one operand, then of two. */
 enum { SK_OWN_EACH = 6, SK_OWN_FUNCTIONS = 2 * SK_OWN_EACH, SK_FIRST_OWN = 64 - SK_OWN_FUNCTIONS };
@@ -38,15 +73,31 @@ typedef uint64_t sk_function_set;
     ((sk_function_set)1 << SK_ADD | 1 << SK_SUB | 1 << SK_MUL | 1 << SK_DIV | 1 << SK_PDIV |       \
      1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_MINIMUM | 1 << SK_MAXIMUM)
 
+#define SK_FUNCTION_RANGE(first, last)                                                             \
+    (((sk_function_set)2 << (last)) - ((sk_function_set)1 << (first)))
+#define SK_SHORTHANDS SK_FUNCTION_RANGE(SK_FIRST_SHORTHAND, SK_DIV_CONST)
+#define SK_GATES SK_FUNCTION_RANGE(SK_FIRST_GATE, SK_IF)
 #define SK_ANY_FUNCTION (~(sk_function_set)0)
 
 #define SK_FUNCTION_IF_BINARY(id, name, operands, value)                                           \
     | (sk_function_set)((operands) == 2) << (id)
 
+/* For a function that is known to have one operand or two. */
 SK_INLINE uint32_t sk_function_arity(uint32_t function) {
-    const sk_function_set own = ~(sk_function_set)0 << (SK_FIRST_OWN + SK_OWN_EACH);
-    return 1 + (uint32_t)((own SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
+    const sk_function_set others = SK_FUNCTION_RANGE(SK_AND, SK_XOR) |
+                                   SK_FUNCTION_RANGE(SK_BRANCHES, SK_SELECT) |
+                                   ~(sk_function_set)0 << (SK_FIRST_OWN + SK_OWN_EACH);
+    return 1 + (uint32_t)((others SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
 }
+
+/* For any function. */
+SK_INLINE uint32_t sk_operand_count(uint32_t function) {
+    return function == SK_IF                                  ? 3
+           : function == SK_CONST || function == SK_ITERATION ? 0
+                                                              : sk_function_arity(function);
+}
+
+SK_INLINE bool sk_is_gate(uint32_t function) { return SK_GATES >> function & 1; }
 
 #define SK_FUNCTION_CASE(id, name, operands, value)                                                \
     case id:                                                                                       \
@@ -61,7 +112,7 @@ SK_INLINE sk_real sk_function_apply(uint32_t function, sk_real a, sk_real b) {
     }
 }
 
-/* By number, then NULL. */
-SK_C_LINKAGE const char *const sk_function_names[SK_FUNCTION_COUNT + 1];
+/* By number; NULL for a number that no function has. */
+SK_C_LINKAGE const char *const sk_function_names[SK_FIRST_OWN];
 
 #endif

@@ -46,14 +46,15 @@
 #define SK_KERNEL_FROM(name, cpu) static const sk_kernel name = {cpu, NULL}
 #endif
 
-#define SK_KERNEL(name, args_type)                                                                 \
+#define SK_CPU_HALF(name, args_type)                                                               \
     static void name##_cpu(const void *args, uint64_t begin, uint64_t end,                         \
                            const sk_worker *worker) {                                              \
         const args_type own = *(const args_type *)args;                                            \
         for (uint64_t item = begin; item < end; item++)                                            \
             name##_item(&own, (uint32_t)item, sk_alone(worker->scratch));                          \
-    }                                                                                              \
-    SK_KERNEL_FROM(name, name##_cpu)
+    }
+
+#define SK_KERNEL(name, args_type) SK_CPU_HALF(name, args_type) SK_KERNEL_FROM(name, name##_cpu)
 
 #define SK_WARP_KERNEL SK_KERNEL
 

@@ -9,7 +9,10 @@ typedef enum {
     SK_LOSS_ABSOLUTE,
     SK_LOSS_HUBER,    /* half the square up to `bend`, and then a straight line */
     SK_LOSS_LOGISTIC, /* the output is the log-odds of a wanted value of 1, against 0 */
-    SK_LOSS_RECIPE    /* of the output and the wanted value */
+    SK_LOSS_RECIPE,   /* of the output and the wanted value */
+    /* These first clip the output, to from 0 to `bend`. NaN becomes 0. */
+    SK_LOSS_CLIPPED_SQUARED,
+    SK_LOSS_CLIPPED_ABSOLUTE
 } sk_loss_kind;
 
 typedef struct {
@@ -19,10 +22,12 @@ typedef struct {
 } sk_loss;
 
 SK_INLINE sk_real sk_row_loss(const sk_loss *loss, sk_real output, sk_real wanted) {
+    if (loss->kind >= SK_LOSS_CLIPPED_SQUARED)
+        output = sk_min(sk_max(output, sk_splat(0.0f)), sk_splat(loss->bend));
     const sk_real error = sk_abs(output - wanted);
-    if (loss->kind == SK_LOSS_SQUARED)
+    if (loss->kind == SK_LOSS_SQUARED || loss->kind == SK_LOSS_CLIPPED_SQUARED)
         return error * error;
-    if (loss->kind == SK_LOSS_ABSOLUTE)
+    if (loss->kind == SK_LOSS_ABSOLUTE || loss->kind == SK_LOSS_CLIPPED_ABSOLUTE)
         return error;
     if (loss->kind == SK_LOSS_HUBER) {
         const sk_real within = sk_min(error, sk_splat(loss->bend));
@@ -51,7 +56,7 @@ SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_re
                                       float least) {
     const sk_real error = output - wanted;
     sk_parabola out = {error, sk_splat(2.0f)};
-    if (loss->kind == SK_LOSS_SQUARED)
+    if (loss->kind == SK_LOSS_SQUARED || loss->kind == SK_LOSS_CLIPPED_SQUARED)
         return out;
     sk_real slope = sk_select(error < 0.0f, sk_splat(-1.0f), sk_splat(1.0f));
     if (loss->kind == SK_LOSS_LOGISTIC) {

@@ -20,7 +20,7 @@ static inline const char *sk_built_in_name(uint32_t function) {
 }
 
 static inline uint32_t sk_call_arity(uint32_t function) {
-    return function == SK_IF_NEGATIVE ? 3 : sk_function_arity(function);
+    return function == SK_IF_NEGATIVE ? 3 : sk_operand_count(function);
 }
 
 static inline uint32_t sk_term_arity(const sk_term *term) {

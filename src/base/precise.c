@@ -208,6 +208,23 @@ SK_INLINE double wave(double x, bool cosine) {
     return flip(value, quadrant << 62 ^ (cosine ? 0 : bits_of(x)));
 }
 
+SK_INLINE double binary_logarithm(double x) {
+    if (!(x > 0 && x < HUGE_VAL))
+        return logarithm(x);
+    double exponent;
+    const double f = log_reduce(x, &exponent);
+    return exponent + logarithm(1 + f) * 0x1.71547652b82fep0;
+}
+
+/* As sk_cbrt(). */
+static double cube_root(double x) {
+    const double size = fabs(x);
+    if (!(size > 0 && size < HUGE_VAL))
+        return x;
+    const double rough = exp_sum(logarithm(size) / 3, 0);
+    return flip(rough + (size / (rough * rough) - rough) / 3, bits_of(x));
+}
+
 SK_INLINE double apply(sk_function function, double a, double b) {
     switch (function) {
     case SK_ADD:
@@ -242,6 +259,18 @@ SK_INLINE double apply(sk_function function, double a, double b) {
         return wave(a, true);
     case SK_TANH:
         return hyperbolic_tangent(a);
+    case SK_FLOOR:
+        return floor(a);
+    case SK_CEIL:
+        return ceil(a);
+    case SK_FRAC:
+        return a - floor(a);
+    case SK_LOG2:
+        return binary_logarithm(a);
+    case SK_RSQRT:
+        return 1 / sqrt(a);
+    case SK_CBRT:
+        return cube_root(a);
     case SK_FUNCTION_COUNT: /* and no default, so that the compiler asks for a new function */
         break;
     }

@@ -19,7 +19,9 @@ typedef enum {
     SK_DRAW_FIT,
     SK_DRAW_CAREER,
     SK_DRAW_TOPOLOGY,
-    SK_DRAW_DONOR
+    SK_DRAW_DONOR,
+    SK_DRAW_CASES,
+    SK_DRAW_SURGERY
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */

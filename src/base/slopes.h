@@ -17,7 +17,8 @@ SK_INLINE sk_real sk_times_or_zero(sk_real x, sk_real factor) {
 /* The slopes of a costly function come from one more call, of its helper on sk_helper_operands().
  * SK_ADD means none. */
 SK_INLINE uint32_t sk_helper_of(uint32_t function) {
-    const sk_function_set by_division = 1 << SK_DIV | 1 << SK_PDIV | 1 << SK_SQRT | 1 << SK_LOG;
+    const sk_function_set by_division =
+        1 << SK_DIV | 1 << SK_PDIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_LOG2 | 1 << SK_CBRT;
     if (by_division >> function & 1)
         return SK_DIV;
     return function == SK_SIN   ? SK_COS
@@ -27,7 +28,7 @@ SK_INLINE uint32_t sk_helper_of(uint32_t function) {
 }
 
 SK_INLINE void sk_helper_operands(uint32_t function, sk_real value, sk_real *a, sk_real *b) {
-    *b = function == SK_SQRT ? value : function == SK_LOG ? *a : *b;
+    *b = function == SK_SQRT ? value : function == SK_LOG || function >= SK_LOG2 ? *a : *b;
     *a = sk_helper_of(function) == SK_DIV ? sk_splat(1.0f) : *a;
 }
 
@@ -78,6 +79,21 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, 
         break;
     case SK_COS:
         out.by_a = -help;
+        break;
+    case SK_FLOOR:
+    case SK_CEIL:
+        out.by_a = zero;
+        break;
+    case SK_FRAC:
+        break;
+    case SK_LOG2:
+        out.by_a = 1.44269502f * help;
+        break;
+    case SK_RSQRT:
+        out.by_a = -0.5f * value * value * value;
+        break;
+    case SK_CBRT:
+        out.by_a = sk_times_or_zero(value, 0.333333343f * help);
         break;
     default:
         out.by_a = one - value * value;

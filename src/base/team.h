@@ -94,6 +94,23 @@ SK_INLINE uint32_t sk_team_accumulate(sk_team team, uint32_t *total, uint32_t va
     return value;
 }
 
+SK_INLINE uint32_t sk_count_bits(uint32_t word) {
+#ifdef __CUDACC__
+    return (uint32_t)__popc(word);
+#else
+    return (uint32_t)__builtin_popcount(word);
+#endif
+}
+
+/* For a word that other items may be writing meanwhile. Nothing else is put in order by these. */
+#ifdef __CUDACC__
+SK_INLINE uint32_t sk_read_shared(const volatile uint32_t *word) { return *word; }
+SK_INLINE void sk_write_shared(volatile uint32_t *word, uint32_t value) { *word = value; }
+#else
+#define sk_read_shared(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define sk_write_shared(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+#endif
+
 /* Adds to a word that other lanes may be adding to. A lane may call this alone. */
 SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
     SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));

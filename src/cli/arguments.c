@@ -17,6 +17,8 @@ static const option options[] = {
      .field = IN(time)},
     {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5",
      .field = IN(output)},
+    {SK_FLAG_IMAGE, "--output", "-o", "FILE", "the filtered image; by default standard output",
+     .field = IN(output)},
     {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES, .field = IN(language)},
     {SK_FLAG_MODEL, "--model", NULL, "N", "a model of the front, from 0; by default the chosen one",
      .field = IN(model)},

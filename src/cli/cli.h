@@ -29,7 +29,8 @@ typedef enum {
     SK_FLAG_SIZE = 1 << 20,
     SK_FLAG_TOURNAMENT = 1 << 21,
     SK_FLAG_PRESSURE = 1 << 22,
-    SK_FLAG_REPLACEMENT = 1 << 23
+    SK_FLAG_REPLACEMENT = 1 << 23,
+    SK_FLAG_IMAGE = 1 << 24
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot"

@@ -1,5 +1,7 @@
 #include "cli/model.h"
 
+#include "model/filter.h"
+
 static bool are_utf8(const sk_schema *schema) {
     bool good = sk_is_utf8(schema->names[schema->input_count]);
     for (uint32_t i = 0; i < schema->input_count; i++)
@@ -34,12 +36,18 @@ static sk_status unpack(sk_stored_model *stored, const sk_arrays *arrays, const 
     SK_TRY(sk_schema_unpack(arrays, arena, &stored->schema, err));
     if (!are_utf8(&stored->schema) || !sk_is_utf8(text))
         return SK_FAIL(err, SK_BAD_INPUT, "a name is not UTF-8");
+    const sk_array *radius = sk_arrays_find(arrays, "radius");
+    stored->radius = radius ? radius->data : NULL;
+    if (radius &&
+        (radius->type != SK_U32 || radius->rows != 1 || *stored->radius > SK_MOST_RADIUS ||
+         sk_filter_inputs(*stored->radius) != stored->schema.input_count))
+        return SK_FAIL(err, SK_BAD_INPUT, "/problem/radius does not match its inputs");
     return sk_model_parse(&stored->model, arena, &stored->schema, text, err);
 }
 
 sk_status sk_load_model(sk_stored_model *stored, const sk_arguments *arguments, sk_arena *arena,
                         sk_error *err) {
-    static const char *const names[] = {SK_SCHEMA_ARRAYS, NULL};
+    static const char *const names[] = {SK_SCHEMA_ARRAYS, "radius", NULL};
     const char *text;
     sk_arrays arrays;
     SK_TRY(sk_summary_read(&stored->summary, arena, arguments->file, err));

@@ -161,6 +161,12 @@ static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_
         return SK_OK;
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments, arena, err));
+    if (stored.radius)
+        return sk_predict_image(&stored, arguments, arena, err);
+    if (arguments->given & (SK_FLAG_IMAGE | SK_FLAG_FORCE))
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "-o and --force are for image filters; redirect a table's predictions with >");
     printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES,
                    .beyond = {.read = SK_NEW(arena, bool, stored.schema.input_count)}};
     if (!own.beyond.read)
@@ -180,5 +186,7 @@ static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_
 }
 
 const sk_command sk_predict_command = {
-    "predict", "RESULT.h5 DATA", "print a model's predictions for a table, as CSV",
-    SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET | SK_FLAG_QUIET, predict};
+    "predict", "RESULT.h5 DATA", "print a model's predictions for a table, as CSV, or filter a PNG",
+    SK_FLAG_IMAGE | SK_FLAG_FORCE | SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET |
+        SK_FLAG_QUIET,
+    predict};

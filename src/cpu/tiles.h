@@ -35,6 +35,14 @@ typedef struct sk_tiles {
 
 extern const sk_tiles sk_tiles_portable, sk_tiles_avx2, sk_tiles_avx512;
 
+/* The build of `name` that has the tiles' width: see width.h. */
+#ifdef __x86_64__
+#define SK_AS_WIDE_AS(tiles, name)                                                                 \
+    ((tiles)->lanes == 16 ? name##_avx512 : (tiles)->lanes == 8 ? name##_avx2 : name##_portable)
+#else
+#define SK_AS_WIDE_AS(tiles, name) ((void)(tiles), name##_portable)
+#endif
+
 static inline sk_operand sk_column_operand(const float *values) {
     return (sk_operand){values, SIZE_MAX};
 }

@@ -10,7 +10,7 @@ typedef struct {
     sk_expression *formula;
     const char *text, *at;
     const sk_vocabulary *known;
-    bool knows_ifneg;
+    sk_function_set extras; /* the gates, or ifneg, or none */
     int depth;
     sk_error *err;
 } parser;
@@ -60,7 +60,8 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
 static sk_status parse_sum(parser *in);
 
 static bool is_ifneg(const parser *in, const char *name, size_t length) {
-    return in->knows_ifneg && spells(sk_built_in_name(SK_IF_NEGATIVE), name, length);
+    return in->extras >> SK_IF_NEGATIVE & 1 &&
+           spells(sk_built_in_name(SK_IF_NEGATIVE), name, length);
 }
 
 /* Apart from parse_call(), which recurses, for the size of its frame. */
@@ -68,16 +69,14 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
                                                          size_t length, uint32_t *function) {
     const char *known[SK_FIRST_OWN + SK_OWN_FUNCTIONS] = {0};
     memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
+    for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_OWN; extra++)
+        known[extra] = in->extras >> extra & 1 ? sk_built_in_name(extra) : NULL;
     if (in->known->functions)
         memcpy(known + SK_FIRST_OWN, in->known->functions->names, SK_OWN_FUNCTIONS * sizeof *known);
-    for (*function = 0; *function < SK_LENGTH(known); ++*function)
+    for (*function = SK_LENGTH(known); (*function)-- > 0;) /* the job's own come first */
         if (known[*function] && spells(known[*function], name, length))
             return SK_OK;
-    *function = SK_IF_NEGATIVE;
-    known[SK_IF_NEGATIVE] = in->knows_ifneg ? sk_built_in_name(SK_IF_NEGATIVE) : NULL;
-    return is_ifneg(in, name, length)
-               ? SK_OK
-               : unknown(in, "function", name, length, known, SK_LENGTH(known));
+    return unknown(in, "function", name, length, known, SK_LENGTH(known));
 }
 
 static sk_status parse_call(parser *in, const char *name, size_t length) {
@@ -215,24 +214,29 @@ static sk_status parse_sum(parser *in) {
 }
 
 static sk_status parse(sk_expression *expression, sk_arena *arena, const char *text,
-                       const sk_vocabulary *vocabulary, bool knows_ifneg, sk_error *err) {
+                       const sk_vocabulary *vocabulary, sk_function_set extras, sk_error *err) {
     const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
     *expression = (sk_expression){SK_NEW(arena, sk_term, most), 0};
     if (!expression->terms)
         return SK_NO_MEMORY(err);
-    parser in = {expression, text, text, vocabulary, knows_ifneg, 0, err};
+    parser in = {expression, text, text, vocabulary, extras, 0, err};
     SK_TRY(parse_sum(&in));
     return *in.at ? expected(&in, "an operator") : SK_OK;
 }
 
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, false, err);
+    return parse(expression, arena, text, vocabulary, 0, err);
 }
 
 sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
                                  const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, true, err);
+    return parse(expression, arena, text, vocabulary, 1 << SK_IF_NEGATIVE, err);
+}
+
+sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                         const sk_vocabulary *vocabulary, sk_error *err) {
+    return parse(expression, arena, text, vocabulary, SK_GATES, err);
 }
 
 /* Replaces the operands at the end of `out` with the body, if that leaves at most `most` terms. */

@@ -28,6 +28,10 @@ sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const 
 sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
                                  const sk_vocabulary *vocabulary, sk_error *err);
 
+/* The same for a model's last line, which may also call gates. */
+sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
+                         const sk_vocabulary *vocabulary, sk_error *err);
+
 /* A copy with each call of the job's functions replaced by its body. An operand is repeated as
  * often as the body names it; a result of more than `most` terms is refused as bad input. */
 sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,

@@ -65,6 +65,16 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     return pack_texts(column_names, width, "column_names", false, arena, arrays, err);
 }
 
+sk_status sk_schema_pack_plain(sk_text *names, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+    char *text = sk_text_keep(names, arena);
+    if (!text)
+        return SK_NO_MEMORY(err);
+    sk_arrays_add(arrays, "names", SK_U8, strlen(text), 0, text);
+    while (text)
+        strsep(&text, " ");
+    return SK_OK;
+}
+
 static sk_status damaged(const char *name, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT, "/problem/%s is missing or damaged", name);
 }

@@ -4,7 +4,7 @@
 #define SK_DATA_SCHEMA_H
 
 #include "base/arrays.h"
-#include "base/status.h"
+#include "base/text.h"
 
 enum { SK_MAX_CLASSES = 64, SK_MAX_LAG = 4096 };
 
@@ -48,6 +48,10 @@ typedef struct {
 /* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err);
+
+/* Adds `names` alone, from a text, which it frees, of the inputs' names and then the target's, each
+ * with a space after it. */
+sk_status sk_schema_pack_plain(sk_text *names, sk_arena *arena, sk_arrays *arrays, sk_error *err);
 
 /* The schema points into the arrays. With `names` alone, every input is a plain number. Arrays that
  * do not agree, as from a damaged file, give SK_BAD_INPUT; the caller adds which file it was. */

@@ -10,6 +10,9 @@
  * then row i + 128 to row i, and so on. The blocks' sums are added pairwise in float64 (sum.h). */
 enum { SK_BLOCK_ROWS = 512 };
 
+/* A block of truths has so many words, each of 32 cases. */
+enum { SK_TRUTH_WORDS = 256, SK_BLOCK_TRUTHS = 32 * SK_TRUTH_WORDS };
+
 typedef struct {
     float low, high;
 } sk_range;
@@ -23,6 +26,9 @@ typedef struct {
     uint32_t
         switches; /* the last so many inputs are 1 on some rows, and are meant to turn terms on */
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
+    bool truths;            /* the columns are words of bits, and their padding may be anything */
+    /* NULL, or what fills the columns afresh for each generation. It is in host memory. */
+    const struct sk_sampler *sampler;
 } sk_cases;
 
 /* How the sum of the rows' losses becomes a fitness. */
@@ -72,9 +78,15 @@ typedef struct {
     /* Queues the work on the engine's compute stream. */
     void (*run)(sk_engine *engine, const sk_evaluation *evaluation);
     /* Writes a program, from a copy in host memory, as at most sk_most_steps() steps, and counts
-     * them. The program is one that is to be run. */
+     * them. The program is one that is to be run. NULL if the form cannot be compiled. */
     uint32_t (*straighten)(const sk_programs *programs, const sk_instruction *code, sk_step *steps);
 } sk_form;
+
+/* Of all the columns. */
+static inline size_t sk_cases_words(const sk_cases *cases) {
+    return ((size_t)cases->inputs + 1 + cases->weighted) * cases->blocks *
+           (cases->truths ? (size_t)SK_TRUTH_WORDS : (size_t)SK_BLOCK_ROWS);
+}
 
 static inline uint32_t sk_most_steps(const sk_programs *programs) { return 2 * programs->stride; }
 

@@ -4,14 +4,20 @@
 
 #include <stdlib.h>
 
-static bool is_taken(const sk_definitions *definitions, const char *name) {
-    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
-        if (strcmp(name, sk_function_names[function]) == 0)
-            return true;
+static bool is_defined(const sk_definitions *definitions, const char *name) {
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
         if (definitions->names[i] && strcmp(name, definitions->names[i]) == 0)
             return true;
     return false;
+}
+
+/* Jobs that were written before a function was built in may define one of its name. */
+static bool is_taken(const sk_genome *genome, const char *name) {
+    for (uint32_t function = 0; function < SK_FIRST_OWN; function++)
+        if ((function <= SK_TANH || genome->allowed >> function & 1) &&
+            strcmp(name, sk_function_names[function]) == 0)
+            return true;
+    return is_defined(&genome->definitions, name);
 }
 
 static bool reads(sk_expression body, uint32_t operand) {
@@ -24,7 +30,7 @@ static bool reads(sk_expression body, uint32_t operand) {
 /* `node` is the value of `name: "formula"`. */
 static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome, sk_error *err) {
     const char *name = node->key;
-    if (!*name || name[sk_plain_name_length(name)] || is_taken(&genome->definitions, name))
+    if (!*name || name[sk_plain_name_length(name)] || is_taken(genome, name))
         return SK_NODE_FAIL(node, err,
                             "a function needs a name of letters, digits and _ that no other has");
     sk_formula formula;
@@ -51,6 +57,14 @@ static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome,
     return SK_OK;
 }
 
+/* Says why a genome cannot have a function that others can. */
+static sk_status refuse_function(const sk_node *node, sk_error *err) {
+    for (uint32_t function = SK_FIRST_SHORTHAND; function <= SK_DIV_CONST; function++)
+        if (strcmp(node->text, sk_function_names[function]) == 0)
+            return SK_NODE_FAIL(node, err, "%s needs genome.type cgp", node->text);
+    return SK_FAIL(err, SK_BAD_INPUT, "%s; or define one, as in {cube: a*a*a}", err->message);
+}
+
 static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *genome,
                                sk_error *err) {
     if (node->kind == SK_NODE_MAP && node->count > 0) {
@@ -58,10 +72,17 @@ static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *
             SK_TRY(define(arena, child, genome, err));
         return SK_OK;
     }
-    uint32_t function;
-    if (sk_node_choice(node, sk_function_names, &function, err) != SK_OK)
-        return SK_FAIL(err, SK_BAD_INPUT, "%s; or define one, as in {cube: a*a*a}", err->message);
-    if (genome->allowed >> function & 1)
+    const char *names[SK_FIRST_OWN + 1] = {0};
+    uint32_t numbers[SK_FIRST_OWN], count = 0, chosen;
+    for (uint32_t function = 0; function < SK_FIRST_OWN; function++)
+        if (function < SK_FUNCTION_COUNT || genome->type->extras >> function & 1) {
+            numbers[count] = function;
+            names[count++] = sk_function_names[function];
+        }
+    if (sk_node_choice(node, names, &chosen, err) != SK_OK)
+        return refuse_function(node, err);
+    const uint32_t function = numbers[chosen];
+    if (genome->allowed >> function & 1 || is_defined(&genome->definitions, node->text))
         return SK_NODE_FAIL(node, err, "%s is listed twice", node->text);
     genome->allowed |= (sk_function_set)1 << function;
     return SK_OK;

@@ -9,6 +9,12 @@
 /* As a second parent: the child is an exact copy of the first. */
 #define SK_CLONE UINT32_MAX
 
+/* The inputs that new leaves are drawn from. With a count of 0, they are all. */
+typedef struct {
+    const uint32_t *inputs;
+    uint32_t count;
+} sk_shortlist;
+
 /* What the kernels of every genome are given. There is an item for each individual of the batch. */
 typedef struct {
     uint32_t items;
@@ -16,7 +22,7 @@ typedef struct {
     sk_pool pool;   /* the batch's generation */
     sk_pool before; /* the parents' generation */
     /* Two places in `before` for each item. NULL in generation 1, and for lower if every child is
-     * to be scored. */
+     * to be scored. Where cases are sampled, only a fitness of 0 is inherited. */
     const uint32_t *parents;
     sk_programs programs; /* for lower: a program for each item */
     sk_cases cases;
@@ -25,6 +31,7 @@ typedef struct {
      * genome's starts, if they are wanted. */
     const uint32_t *renewed, *starts;
     uint32_t start_count;
+    sk_shortlist shortlist;
 } sk_brood;
 
 SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
@@ -49,7 +56,7 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS + 8]; /* some may be there three times */
+    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS + 10]; /* with shorthands, or some thrice */
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {
@@ -71,7 +78,7 @@ SK_INLINE float sk_nudge_constant(float value, sk_random *random) {
 
 #ifndef __CUDACC__
 
-#include "job/keys.h"
+#include "genomes/passes.h"
 
 typedef struct sk_genome sk_genome;
 
@@ -100,6 +107,7 @@ typedef struct {
      * once. Such a genome's improve and lower must do without `parents`. */
     void (*alter)(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes);
     bool (*crosses)(const sk_genome *genome, const sk_brood *brood, uint32_t item);
+    sk_function_set extras; /* the shorthands or gates that it can have */
 } sk_genome_type;
 
 struct sk_genome {
@@ -114,6 +122,7 @@ struct sk_genome {
     bool polish;      /* and their constants fitted again and snapped */
     bool handicapped; /* the last word is a float32: the share by which selection worsens fitness */
     const sk_node *start_formulas; /* NULL, or a list */
+    sk_passes passes;
 
     uint32_t words; /* of one individual */
     uint32_t most_size;

@@ -24,6 +24,18 @@ SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapp
                                 (fabs(fitness) * units.reach + units.floor) * (factor - 1));
 }
 
+/* What a fitness from an earlier generation is worth. */
+typedef struct {
+    bool forgets; /* nothing: this generation was created afresh */
+    double doubt; /* the share by which it may have been lucky in its sample */
+} sk_memory_rule;
+
+SK_INLINE double sk_remembered(sk_memory_rule rule, double fitness) {
+    return rule.forgets     ? HUGE_VAL
+           : rule.doubt > 0 ? fitness + fabs(fitness) * rule.doubt
+                            : fitness;
+}
+
 /* Of equals, the first in the pool is the better. */
 typedef struct {
     double fitness;
@@ -41,6 +53,7 @@ typedef struct {
     sk_contender *contenders; /* `places` for each stretch of the batch */
     bool handicapped;
     sk_units units;
+    sk_memory_rule memory;
 } sk_front_args;
 
 SK_INLINE bool sk_contender_beats(sk_contender a, sk_contender b) {
@@ -93,12 +106,16 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
     sk_team_sync(team);
     for (uint32_t i = 0; i < SK_MIN(team.lanes, stretches); i++)
         best = sk_contender_beats(all[i], best) ? all[i] : best;
-    const double old = fronts->sizes[held]
-                           ? sk_worsened(fronts, held, args->handicapped, 1, args->units)
-                           : HUGE_VAL;
+    const double old =
+        fronts->sizes[held]
+            ? sk_remembered(args->memory,
+                            sk_worsened(fronts, held, args->handicapped, 1, args->units))
+            : HUGE_VAL;
     sk_team_sync(team);
     if (best.fitness < old)
         sk_pool_copy(fronts, held, &args->pool, best.index, team);
+    else if (args->memory.forgets && team.lane == 0)
+        fronts->sizes[held] = 0;
 }
 
 #endif

@@ -1,9 +1,12 @@
 #include "methods/scorer.h"
 
 #include "methods/fitness.h"
+#include "methods/proof.h"
 
 SK_KERNEL(sk_total, sk_total_args);
 SK_WARP_KERNEL(sk_long_total, sk_total_args);
+SK_WARP_KERNEL(sk_claim, sk_proof_args);
+SK_KERNEL(sk_uphold, sk_proof_args);
 
 /* This bounds the memory for sums, however many rows there are. */
 enum { MOST_SUMS = 1 << 24 };
@@ -18,6 +21,23 @@ sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
 
 static const void *share_any(sk_engine *engine, const void *host, size_t count, size_t size) {
     return host ? engine->calls->share(engine, host, count * size) : NULL;
+}
+
+static void open_cases(sk_scorer *scorer, const sk_cases *cases, uint32_t capacity) {
+    sk_engine *engine = scorer->engine;
+    const sk_sampler *sampler = cases->sampler;
+    scorer->cases.ranges = share_any(engine, cases->ranges, cases->inputs, sizeof(sk_range));
+    scorer->cases.loss.recipe = share_any(engine, cases->loss.recipe, 1, sizeof(sk_recipe));
+    if (!sampler) {
+        scorer->cases.columns =
+            share_any(engine, cases->columns, sk_cases_words(cases), sizeof(float));
+        return;
+    }
+    scorer->cases.columns = SK_ENGINE_NEW(engine, float, sk_cases_words(cases));
+    scorer->source = share_any(engine, sampler->source, sampler->source_bytes, 1);
+    scorer->drawn = SK_PINNED_NEW(engine, uint32_t, 1);
+    if (sampler->check)
+        scorer->claims = SK_ENGINE_NEW(engine, uint32_t, capacity);
 }
 
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
@@ -41,11 +61,9 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
     if (keeps_outputs)
         scorer->outputs =
             SK_ENGINE_NEW(engine, float, (size_t)scorer->share * cases->blocks * SK_BLOCK_ROWS);
-    const size_t floats =
-        ((size_t)cases->inputs + 1 + cases->weighted) * cases->blocks * SK_BLOCK_ROWS;
-    scorer->cases.columns = share_any(engine, cases->columns, floats, sizeof(float));
-    scorer->cases.ranges = share_any(engine, cases->ranges, cases->inputs, sizeof(sk_range));
-    scorer->cases.loss.recipe = share_any(engine, cases->loss.recipe, 1, sizeof(sk_recipe));
+    open_cases(scorer, cases, capacity);
+    if (genome->passes.count)
+        scorer->shortlist = SK_ENGINE_NEW(engine, uint32_t, genome->passes.keep[0]);
     scorer->programs.recipes =
         share_any(engine, genome->bounds.recipes, SK_OWN_FUNCTIONS, sizeof(sk_recipe));
     scorer->starts = share_any(engine, genome->starts, genome->start_count,
@@ -58,6 +76,12 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
 }
 
 sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
+    const sk_sampler *sampler = scorer->cases.sampler;
+    if (sampler && scorer->drawn && *scorer->drawn != batch->generation) {
+        *scorer->drawn = batch->generation;
+        sampler->draw(sampler, scorer->engine,
+                      &(sk_drawing){scorer->cases, scorer->source, batch->seed, batch->generation});
+    }
     sk_programs programs = scorer->programs;
     programs.code = sk_program_code(&programs, batch->room);
     programs.work += batch->room;
@@ -68,13 +92,17 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
                       .cases = scorer->cases,
                       .units = scorer->units,
                       .starts = scorer->starts,
-                      .start_count = scorer->genome->start_count};
+                      .start_count = scorer->genome->start_count,
+                      .shortlist = {scorer->shortlist,
+                                    sk_passes_kept(&scorer->genome->passes, batch->generation)}};
 }
 
 void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood) {
     const sk_genome *genome = scorer->genome;
     sk_brood lowering = *brood;
-    lowering.parents = genome->skip_unchanged ? brood->parents : NULL;
+    const sk_sampler *sampler = scorer->cases.sampler;
+    const bool inherits = sampler ? sampler->check != NULL : genome->skip_unchanged;
+    lowering.parents = inherits ? brood->parents : NULL;
     genome->type->lower(genome, scorer->engine, &lowering);
 }
 
@@ -104,9 +132,27 @@ void sk_scorer_interpret(const sk_scorer *scorer, const sk_brood *brood, uint32_
     }
 }
 
+static void prove(const sk_scorer *scorer, const sk_brood *brood) {
+    const sk_sampler *sampler = scorer->cases.sampler;
+    const uint32_t count = brood->batch.count;
+    const sk_proof_args args = {count,
+                                brood->batch,
+                                brood->pool.fitness,
+                                brood->programs.work,
+                                sk_unproved_fitness(scorer->units.weight),
+                                scorer->claims};
+    sk_engine_launch(scorer->engine, &sk_claim,
+                     (sk_launch){count, brood->batch.size, .team = SK_WARP}, &args);
+    sampler->check(sampler, scorer->engine,
+                   &(sk_claims){brood->programs, scorer->source, count, scorer->claims});
+    sk_engine_launch(scorer->engine, &sk_uphold, (sk_launch){count, .cost = 10}, &args);
+}
+
 void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
     sk_scorer_lower(scorer, brood);
     sk_scorer_interpret(scorer, brood, scorer->blocks);
+    if (scorer->claims)
+        prove(scorer, brood);
 }
 
 sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,

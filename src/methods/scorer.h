@@ -17,6 +17,11 @@ typedef struct {
     float *sums, *outputs;  /* see sk_evaluation */
     uint32_t share;         /* the most programs whose sums fit at once */
     uint32_t blocks;        /* that are scored: all, but a trial may take only the first few */
+    uint32_t *shortlist;    /* if the genome has passes */
+    /* With a sampler: */
+    const void *source;
+    uint32_t *drawn;  /* the generation whose cases were last queued; in host memory */
+    uint32_t *claims; /* if it checks */
 } sk_scorer;
 
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
@@ -24,7 +29,8 @@ typedef struct {
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
                          const sk_cases *cases, sk_units units, uint32_t capacity, sk_error *err);
 
-/* All that a genome needs to create, improve or lower a batch. */
+/* All that a genome needs to create, improve or lower a batch. With a sampler, it queues the
+ * drawing of the batch's cases, which then hold until it is called for another generation. */
 sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
 
 /* Queues the work that gives each individual of the brood its fitness and size. */

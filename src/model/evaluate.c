@@ -1,4 +1,5 @@
 /* Runs listings over blocks of rows that stay in the cache. */
+#include "base/gates.h"
 #include "base/precise.h"
 #include "model/model.h"
 
@@ -41,12 +42,23 @@ sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_
     return SK_IN_FLOAT32;
 }
 
+/* All but 0 is true. */
+static double gate_value(uint32_t gate, const double *const *operands, size_t row) {
+    uint64_t truths[3] = {0};
+    for (uint32_t i = 0; i < sk_operand_count(gate); i++)
+        truths[i] = operands[i][row] != 0;
+    return (double)(sk_gate_apply(gate, truths) & 1);
+}
+
 static void apply(uint32_t function, sk_precision precision, const double *const *operands,
                   size_t rows, double *out) {
     const double *first = operands[0], *last = operands[sk_call_arity(function) - 1];
     if (function == SK_IF_NEGATIVE)
         for (size_t row = 0; row < rows; row++)
             out[row] = first[row] < 0 ? operands[1][row] : last[row];
+    else if (sk_is_gate(function))
+        for (size_t row = 0; row < rows; row++)
+            out[row] = gate_value(function, operands, row);
     else if (precision == SK_IN_FLOAT32)
         for (size_t row = 0; row < rows; row++)
             out[row] = (double)sk_function_apply(function, (float)first[row], (float)last[row]);

@@ -298,8 +298,9 @@ static sk_status read_listing(reader *in, sk_listing *listing) {
         SK_TRY(read_step(in, line + length + strlen(" = "), &known, listing->registers,
                          &listing->steps[i - inputs]));
     }
-    SK_TRY(read_formula(in, in->lines[in->at], &(sk_vocabulary){names, all, in->functions},
-                        &listing->value));
+    SK_TRY(sk_value_parse(&listing->value, in->arena, in->lines[in->at],
+                          &(sk_vocabulary){names, all, in->functions}, in->err));
+    SK_TRY(check_height(in, &listing->value));
     in->at++;
     return SK_OK;
 }

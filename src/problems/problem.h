@@ -26,6 +26,11 @@ typedef struct {
 
 typedef struct sk_problem sk_problem;
 
+/* A key's path, and a value in YAML. */
+typedef struct {
+    const char *path, *value;
+} sk_default;
+
 typedef struct sk_problem_type {
     const char *name, *default_genome;
     const char *const
@@ -39,21 +44,25 @@ typedef struct sk_problem_type {
     /* Fills in the rest of the sk_problem. The arrays must outlive it. */
     sk_status (*bind)(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays, sk_error *err);
     /* Turns a formula in the user's units into one for programs, in the arena; if `unscaled`, but
-     * for its scale and offset. */
+     * for its scale and offset. NULL if no genome that suits the problem takes formulas. */
     sk_status (*translate)(const sk_problem *problem, const char *text,
                            const sk_definitions *functions, bool unscaled, sk_arena *arena,
                            sk_expression *formula, sk_error *err);
     /* Gives a program its text, in the arena. `solution` comes with the program's size and fitness,
-     * and keeps them unless the style simplifies. Threads may call it at once. */
+     * and keeps them unless the style simplifies or the cases are sampled. Threads may call it at
+     * once. */
     sk_status (*present)(const sk_problem *problem, const sk_style *style, sk_listing program,
                          sk_arena *arena, sk_solution *solution, sk_error *err);
-    /* How well a solution's text does. */
-    sk_status (*measure)(const sk_problem *problem, const char *text, sk_measures *train,
+    /* How well a solution does, once it has been presented. */
+    sk_status (*measure)(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
                          sk_measures *test, sk_error *err);
     /* Adds what a solution's text predicts for a bounded sample of the rows to `arrays`, in the
      * arena. The sample depends only on the numbers of rows. NULL if solutions predict nothing. */
     sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err);
+    const sk_default
+        *defaults; /* NULL, or for a job with the default genome; then one with no path */
+    bool truths;   /* its cases are, and so its programs must be of gates */
 } sk_problem_type;
 
 struct sk_problem {

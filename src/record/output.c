@@ -160,9 +160,10 @@ static sk_status keep_draft(const sk_output *output, int cause, sk_error *err) {
                    renamed ? kept : output->draft);
 }
 
-sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err) {
-    const bool written = sk_store_close(store);
-    int cause = written ? synchronise(output->draft) : store->cause;
+/* `cause` is why the draft was not `written`, if that is known. */
+static sk_status end_draft(sk_output *output, bool written, int cause, sk_status status,
+                           sk_error *err) {
+    cause = written ? synchronise(output->draft) : cause;
     if (status == SK_OK && (!written || cause))
         status = cannot_write(output, SK_FAILED, cause, err);
     if (status != SK_OK) {
@@ -175,4 +176,17 @@ sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk
     output->exists = stat(output->target, &output->known) == 0;
     synchronise(dirname(output->draft));
     return SK_OK;
+}
+
+sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err) {
+    const bool written = sk_store_close(store);
+    return end_draft(output, written, store->cause, status, err);
+}
+
+sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_error *err) {
+    const int descriptor = make_draft(output);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    bool written = file && fwrite(bytes, 1, count, file) == count;
+    written &= file && fclose(file) == 0;
+    return end_draft(output, written, errno, SK_OK, err);
 }

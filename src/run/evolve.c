@@ -23,6 +23,8 @@ static decision decide(loop *own) {
         own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
         next.ending = sk_next_stretch(&run->plan.calendar, run->plan.stop.time, &own->standing,
                                       &next.stretch);
+        next.stretch.limit =
+            SK_MIN(next.stretch.limit, sk_pass_end(&run->plan.genome->passes, run->generations));
         next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
@@ -116,6 +118,8 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
             return sk_run_save(run, next.ending, arena, summary, err);
         if (next.checkpoint)
             SK_TRY(checkpoint(&own, err));
+        if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))
+            SK_TRY(sk_run_sift(run, err));
         SK_TRY(run_stretch(&own, &next.stretch, err));
         if (first)
             warn_of_long_generations(&own);

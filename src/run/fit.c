@@ -31,6 +31,11 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     if (stop && stop->kind == SK_NODE_MAP)
         SK_TRY(sk_job_read_key(job, stop, &(sk_key){"time", 0, .kind = SK_KEY_DURATION}, &seconds,
                                err));
+    uint32_t sample = UINT32_MAX;
+    SK_TRY(sk_job_read_key(job, sk_job_find(job, "problem"),
+                           &(sk_key){"sample", 0, SK_KEY_COUNT, NULL, 2, .high = 1 << 30}, &sample,
+                           err));
+    rows = SK_MIN(rows, sample);
     int devices;
     sk_error no_gpu;
     const bool gpu = !says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;

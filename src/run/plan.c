@@ -71,8 +71,10 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
     if (given.compiler)
         SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
-    SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type->default_genome,
-                               &plan->genome, err));
+    SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
+    if (plan->problem->type->truths && given.evaluator == SK_COMPILE)
+        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
+                            "programs of gates are always interpreted; set this to auto");
     plan->genome->bounds.fast = given.math;
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
@@ -158,8 +160,8 @@ static sk_status plant_starts(sk_plan *plan, sk_error *err) {
 static double deme_work(const sk_plan *plan) {
     const sk_genome *genome = plan->genome;
     const uint32_t rows = plan->problem->cases.rows;
-    const double passed =
-        rows + (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
+    const double passed = (plan->problem->cases.truths ? SK_DIVIDE_UP(rows, 32) : rows) +
+                          (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
     return (double)genome->most_work * passed * plan->islands.size;
 }
 
@@ -203,7 +205,7 @@ bool sk_plan_may_compile(const sk_plan *plan) {
     const double passes =
         (double)plan->problem->cases.rows * SK_MAX(plan->genome->bounds.iterations, 1);
     return passes >= 1e5 && plan->deme_work * plan->islands.demes >= 1e10 &&
-           !plan->genome->runs_dead_code;
+           !plan->genome->runs_dead_code && plan->genome->form->straighten;
 }
 
 void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }

@@ -3,10 +3,13 @@
 #include "genomes/cgp/cgp.h"
 #include "genomes/linear/linear.h"
 #include "genomes/tree/tree.h"
+#include "problems/boolean/boolean.h"
+#include "problems/image/image_filter.h"
 #include "problems/regression/regression.h"
 
-static const sk_problem_type *const problems[] = {&sk_regression_problem,
-                                                  &sk_classification_problem, &sk_series_problem};
+static const sk_problem_type *const problems[] = {
+    &sk_regression_problem,  &sk_classification_problem, &sk_series_problem,
+    &sk_multiplexer_problem, &sk_parity_problem,         &sk_image_filter_problem};
 static const sk_genome_type *const genomes[] = {&sk_tree_genome, &sk_cgp_genome, &sk_tmbl_genome,
                                                 &sk_linear_genome};
 
@@ -26,12 +29,37 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
     return problems[index]->configure(problems[index], job, section, seed, problem, err);
 }
 
-sk_status sk_configure_genome(sk_job *job, sk_node *section, const char *fallback,
+/* Gates go with truths, and all other functions with numbers. */
+static sk_status check_functions(const sk_node *list, const sk_problem_type *problem,
+                                 sk_error *err) {
+    if (list && list->kind == SK_NODE_NULL && problem->truths)
+        return SK_NODE_FAIL(list, err, "must list gates, such as [and, or, nand, nor]");
+    for (const sk_node *node = list ? list->first : NULL; node; node = node->next) {
+        bool is_gate = false;
+        for (uint32_t gate = SK_FIRST_GATE; gate <= SK_IF; gate++)
+            is_gate |= strcmp(node->text, sk_function_names[gate]) == 0;
+        if (is_gate != problem->truths)
+            return SK_NODE_FAIL(node, err,
+                                is_gate ? "a gate is for truths, and a %s problem has numbers"
+                                        : "a %s problem takes and, or, nand, nor, xor, not and if",
+                                problem->name);
+    }
+    return SK_OK;
+}
+
+sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_type *problem,
                               sk_genome **genome, sk_error *err) {
     const char *names[SK_LENGTH(genomes) + 1] = {0};
     for (size_t i = 0; i < SK_LENGTH(genomes); i++)
         names[i] = genomes[i]->name;
     uint32_t index = 0;
-    SK_TRY(read_type(job, section, names, fallback, &index, err));
+    SK_TRY(read_type(job, section, names, problem->default_genome, &index, err));
+    const bool usual = strcmp(names[index], problem->default_genome) == 0;
+    if (problem->truths && !(genomes[index]->extras & SK_GATES))
+        return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s",
+                            problem->name, problem->default_genome);
+    SK_TRY(check_functions(sk_node_find(section, "functions"), problem, err));
+    for (const sk_default *own = problem->defaults; usual && own && own->path; own++)
+        SK_TRY(sk_job_suggest(job, own->path, own->value, err));
     return genomes[index]->configure(job, section, genome, err);
 }

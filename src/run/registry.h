@@ -8,7 +8,7 @@
 /* Each reads its section's `type`, and then lets that type read the rest. */
 sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,
                                sk_error *err);
-sk_status sk_configure_genome(sk_job *job, sk_node *section, const char *fallback,
+sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_type *problem,
                               sk_genome **genome, sk_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "run/report.h"
 
+#include "base/precise.h"
 #include "methods/front.h"
 
 #include <stdlib.h>
@@ -56,6 +57,7 @@ typedef struct {
     const sk_plan *plan;
     const sk_finalist *finalist;
     sk_solution solution;
+    uint32_t toll; /* nodes that it is charged beyond its own */
     sk_arena arena;
     sk_status status;
     sk_error error;
@@ -78,12 +80,27 @@ static uint32_t list_entries(const sk_report *report, entry *entries) {
     return count;
 }
 
+/* The best of N inputs gains about ln N nats on noise, and a node is priced at two. Passes are for
+ * tables so wide that this counts. */
+static uint32_t toll_for(const sk_plan *plan, sk_expression formula) {
+    const uint32_t inputs = plan->problem->cases.inputs - plan->problem->cases.switches;
+    uint32_t read = 0;
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
+        const sk_term *first = formula.terms;
+        while (first->kind != term->kind || first->index != term->index)
+            first++;
+        read += first == term && term->kind == SK_TERM_NAME && term->index < inputs;
+    }
+    return (uint32_t)(read * sk_precise_apply(SK_LOG, inputs, 0) / 2);
+}
+
 static sk_status present(const sk_plan *plan, const sk_style *style, entry *own) {
     const sk_finalist *finalist = own->finalist;
     sk_listing program;
     SK_TRY(plan->genome->type->express(
         plan->genome, (sk_individual){finalist->genes, finalist->size, finalist->fitness},
         &own->arena, &program, &own->error));
+    own->toll = plan->genome->passes.count ? toll_for(plan, program.value) : 0;
     SK_TRY(plan->problem->type->present(plan->problem, style, program, &own->arena, &own->solution,
                                         &own->error));
     /* The limit covers the target's scaling only in a genome that makes room for one. */
@@ -111,8 +128,8 @@ static uint32_t choose(const entry *entries, uint32_t count, sk_price price) {
             own.relative *=
                 price.rows / SK_MAX(price.rows - 1.5 * entries[i].solution.numbers, 0.5);
         double charged = standing(&entries[i]);
-        for (uint32_t size = entries[chosen].solution.size;
-             size < entries[i].solution.size && charged < HUGE_VAL; size++)
+        for (uint32_t size = entries[chosen].solution.size + entries[chosen].toll;
+             size < entries[i].solution.size + entries[i].toll && charged < HUGE_VAL; size++)
             charged += sk_node_worth(own, charged);
         chosen = charged < standing(&entries[chosen]) ? i : chosen;
     }
@@ -174,7 +191,8 @@ static sk_status conclude(const sk_plan *plan, entry *entries, uint32_t count, s
     const sk_problem_type *type = plan->problem->type;
     if (type->predict)
         SK_TRY(type->predict(plan->problem, best.solution, arena, &summary->predictions, err));
-    return type->measure(plan->problem, best.solution, &summary->train, &summary->test, err);
+    return type->measure(plan->problem, &entries[chosen].solution, &summary->train, &summary->test,
+                         err);
 }
 
 sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,
@@ -188,7 +206,8 @@ sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *a
         return SK_NO_MEMORY(err);
     summary->search = (sk_measures){1, {{"fitness", report->searched}}};
     const uint32_t count = list_entries(report, entries);
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (style.simplify)
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(threads) if (style.simplify || plan->problem->cases.sampler)
     for (uint32_t i = 0; i < count; i++)
         entries[count - 1 - i].status = present(plan, &style, &entries[count - 1 - i]);
     const sk_status status = conclude(plan, entries, count, arena, summary, genes, err);

@@ -30,7 +30,7 @@ static sk_status make_room(saver *own, sk_error *err) {
     return comm->rank == 0 ? sk_report_open(&own->report, &own->run->plan, own->arena, err) : SK_OK;
 }
 
-static void fetch_deme(sk_run_state *run, uint32_t deme) {
+void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
     const uint32_t rank = run->plan.placement.rank_of[deme];
     if (rank == run->comm->rank)
         sk_holding_get(&run->holding, run->plan.placement.local_of[deme], run->generations,
@@ -174,7 +174,7 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
     if (root)
         sk_output_begin(&run->output, &own.store);
     for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++) {
-        fetch_deme(run, deme);
+        sk_run_fetch_deme(run, deme);
         if (root)
             record_deme(&own, deme);
     }

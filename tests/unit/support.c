@@ -45,7 +45,8 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
     MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
     for (int i = 0; i < 2 && !sk_job_find(&job, "type"); i++)
         MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
-    MUST(sk_configure_genome(&job, job.root, "tree", &genome, &err));
+    const sk_problem_type problem = {"test", "tree", .truths = strstr(yaml, "nand")};
+    MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
     genome->type->bind(genome, inputs);
     return genome;
 }

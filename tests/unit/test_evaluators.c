@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ALL "[add, sub, mul, div, pdiv, sqrt, square, abs, min, max, exp, log, pow, sin, cos, tanh]"
+#define ALL                                                                                        \
+    "[add, sub, mul, div, pdiv, sqrt, square, abs, min, max, exp, log, pow, sin, cos, tanh, "      \
+    "floor, ceil, frac, log2, rsqrt, cbrt]"
 
 enum { INPUTS = 3, MOST_NODES = 4096, MOST_REGISTERS = 64 };
 

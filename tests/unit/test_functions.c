@@ -16,6 +16,18 @@ static double libm(uint32_t function, double a, double b) {
         return sin(a);
     case SK_COS:
         return cos(a);
+    case SK_FLOOR:
+        return floor(a);
+    case SK_CEIL:
+        return ceil(a);
+    case SK_FRAC:
+        return a - floor(a);
+    case SK_LOG2:
+        return log2(a);
+    case SK_RSQRT:
+        return 1 / sqrt(a);
+    case SK_CBRT:
+        return cbrt(a);
     default:
         return tanh(a);
     }
@@ -38,8 +50,9 @@ static double error_of(uint32_t function, float a, float b) {
 static const struct {
     uint32_t function;
     double bound;
-} bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5}, {SK_POW, 4},
-              {SK_SIN, 2.5}, {SK_COS, 2.5}, {SK_TANH, 1.5}};
+} bounds[] = {{SK_EXP, 1.5},  {SK_LOG, 1.5},  {SK_POW, 4},     {SK_SIN, 2.5},
+              {SK_COS, 2.5},  {SK_TANH, 1.5}, {SK_FLOOR, 0},   {SK_CEIL, 0},
+              {SK_FRAC, 0.5}, {SK_LOG2, 2.5}, {SK_RSQRT, 1.5}, {SK_CBRT, 1.5}};
 
 /* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes half an hour on one core.
  */
@@ -84,6 +97,10 @@ static void plain_values_are_exact(void **state) {
     assert_true(sk_function_apply(SK_SIN, 0, 0) == 0);
     assert_true(sk_function_apply(SK_COS, 0, 0) == 1);
     assert_true(sk_function_apply(SK_POW, 2, 10) == 1024);
+    for (int n = -149; n <= 127; n++)
+        assert_true(sk_function_apply(SK_LOG2, ldexpf(1, n), 0) == (float)n);
+    for (int n = -256; n <= 256; n++)
+        assert_true(sk_function_apply(SK_CBRT, (float)(n * n * n), 0) == (float)n);
     assert_true(sk_function_apply(SK_PDIV, 3, -0.0f) == 0);
     assert_true(sk_function_apply(SK_PDIV, 3, 2) == 1.5f);
     assert_true(sk_function_apply(SK_DIV, 3, -0.0f) == -INFINITY);

@@ -14,12 +14,15 @@
 
 static long double libm(uint32_t function, double a, double b) {
     const long double x = (long double)a;
-    return function == SK_EXP   ? expl(x)
-           : function == SK_LOG ? logl(x)
-           : function == SK_POW ? powl(x, (long double)b)
-           : function == SK_SIN ? sinl(x)
-           : function == SK_COS ? cosl(x)
-                                : tanhl(x);
+    return function == SK_EXP     ? expl(x)
+           : function == SK_LOG   ? logl(x)
+           : function == SK_POW   ? powl(x, (long double)b)
+           : function == SK_SIN   ? sinl(x)
+           : function == SK_COS   ? cosl(x)
+           : function == SK_LOG2  ? log2l(x)
+           : function == SK_RSQRT ? 1 / sqrtl(x)
+           : function == SK_CBRT  ? cbrtl(x)
+                                  : tanhl(x);
 }
 
 /* In units in the last place. */
@@ -38,7 +41,8 @@ static double error_of(uint32_t function, double a, double b) {
 static const struct {
     uint32_t function;
     double bound;
-} bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5}, {SK_POW, 32}, {SK_SIN, 3}, {SK_COS, 3}, {SK_TANH, 4}};
+} bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5},  {SK_POW, 32},    {SK_SIN, 3},   {SK_COS, 3},
+              {SK_TANH, 4},  {SK_LOG2, 2.5}, {SK_RSQRT, 1.5}, {SK_CBRT, 1.5}};
 
 static double draw(sk_random *random, double size) {
     const double high = sk_random_word(random), low = sk_random_word(random);

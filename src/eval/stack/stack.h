@@ -9,8 +9,8 @@
 
 /* A head is an action plus a source. An action is a built-in function f, for f(accumulator,
  * operand); SK_STACK_SWAPPED + f, for f(operand, accumulator); or SK_STACK_LOAD, which pushes the
- * accumulator (unless it is the first instruction) and replaces it with the operand. The job's own
- * functions have the f of SK_STACK_CALL, and their numbers in the head's upper half. */
+ * accumulator (unless it is the first instruction) and replaces it with the operand. Gates and the
+ * job's own functions have the f of SK_STACK_CALL, and their numbers in the head's upper half. */
 enum {
     SK_STACK_CALL = SK_FUNCTION_COUNT,
     SK_STACK_SWAPPED = SK_FUNCTION_COUNT + 1,
@@ -22,7 +22,7 @@ enum {
 };
 
 SK_INLINE uint32_t sk_stack_action(uint32_t function) {
-    return function < SK_FIRST_OWN ? function : SK_STACK_CALL | function << 16;
+    return function < SK_FIRST_GATE ? function : SK_STACK_CALL | function << 16;
 }
 
 SK_C_LINKAGE const sk_form sk_stack_form;

@@ -2,11 +2,13 @@
 
 #include "eval/cyclic/cyclic.h"
 #include "genomes/cgp/express.h"
+#include "genomes/cgp/graft.h"
 #include "genomes/cgp/lower.h"
 #include "genomes/cgp/vary.h"
 
 SK_WARP_KERNEL(sk_cgp_create, sk_cgp_args);
 SK_WARP_KERNEL(sk_cgp_breed, sk_cgp_args);
+SK_KERNEL(sk_cgp_splice, sk_cgp_args);
 SK_KERNEL(sk_cgp_lower, sk_cgp_args);
 
 typedef struct {
@@ -33,6 +35,9 @@ static const sk_key keys[] = {
     {RULE(constants) SK_KEY_COUNT, "4", 0, SK_CGP_MAX_CONSTANTS},
     {SK_KEY(cgp, constant_range) SK_KEY_ANY, "[-2, 2]"},
     {RULE(mutation) SK_KEY_CHANCE, "0.03"},
+    {RULE(graft_mutation) SK_KEY_CHANCE, "0"},
+    {RULE(prune_mutation) SK_KEY_CHANCE, "0"},
+    {RULE(constant_mutation) SK_KEY_CHANCE, "0"},
     {RULE(skip_inactive) SK_KEY_FLAG, "true"},
     {"skip_unchanged", offsetof(cgp, genome.skip_unchanged), SK_KEY_FLAG, .fallback = "true"},
     {0}};
@@ -51,6 +56,10 @@ static sk_status read_cyclic_keys(sk_job *job, sk_node *section, cgp *own, sk_er
     return SK_OK;
 }
 
+static bool operates(const sk_cgp_rules *rules) {
+    return rules->graft_mutation > 0 || rules->prune_mutation > 0 || rules->constant_mutation > 0;
+}
+
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     cgp *own = SK_NEW(job->arena, cgp, 1);
     if (!own)
@@ -61,19 +70,33 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     SK_TRY(read_cyclic_keys(job, section, own, err));
     SK_TRY(sk_job_read(job, section, keys, own, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
-    return sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err);
+    SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
+    const sk_function_set blends = 1 << SK_ADD | 1 << SK_SUB | (sk_function_set)1 << SK_MUL_CONST;
+    own->rules.can_blend = (own->genome.allowed & blends) == blends;
+    own->rules.own_constants = own->genome.allowed & SK_FUNCTION_RANGE(SK_CONST, SK_DIV_CONST);
+    if (own->rules.graft_mutation + own->rules.prune_mutation > 0 &&
+        (own->cyclic || own->rules.levels_back < own->rules.nodes))
+        return SK_NODE_FAIL(sk_node_find(section, own->cyclic ? "cyclic" : "levels_back"), err,
+                            "needs genome.graft_mutation and genome.prune_mutation to be 0");
+    return SK_OK;
 }
 
 static void bind(sk_genome *genome, uint32_t inputs) {
     sk_cgp_rules *rules = &((cgp *)genome)->rules;
     rules->inputs = inputs;
-    genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants;
+    const uint32_t own_constants = rules->own_constants ? rules->nodes : 0,
+                   extras = genome->allowed & SK_SHORTHANDS ? 1 + own_constants : 0;
+    genome->words = sk_cgp_output_gene(rules) + 1 + rules->constants + own_constants;
+    if (extras) /* see sk_cgp_call_of() */
+        genome->bounds.functions = (genome->allowed & ~SK_SHORTHANDS) |
+                                   SK_FUNCTION_RANGE(SK_ADD, SK_DIV) | 1 << SK_MINIMUM;
     genome->most_work = (uint64_t)rules->nodes * SK_MAX(rules->iterations, 1);
     genome->most_size = rules->nodes;
     genome->runs_dead_code = !rules->skip_inactive;
     genome->form = rules->iterations ? &sk_cyclic_form : &sk_graph_form;
     genome->bounds.nodes = rules->nodes;
-    genome->bounds.slots = rules->nodes + SK_MIN(sk_cgp_terminals(rules), 2 * rules->nodes);
+    genome->bounds.slots =
+        rules->nodes + SK_MIN(sk_cgp_terminals(rules) + extras, 2 * rules->nodes);
     genome->bounds.stride = genome->bounds.slots + 1;
     genome->bounds.iterations = rules->iterations;
 }
@@ -90,13 +113,18 @@ static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *b
     launch(genome, engine, brood, &sk_cgp_create, SK_WARP, 0);
 }
 
+static size_t scratch_for(const sk_genome *genome) {
+    return 2 * sizeof(uint16_t) * genome->most_size;
+}
+
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
     launch(genome, engine, brood, &sk_cgp_breed, SK_WARP, 0);
+    if (operates(&((const cgp *)genome)->rules))
+        launch(genome, engine, brood, &sk_cgp_splice, 1, scratch_for(genome));
 }
 
 static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    const size_t scratch = 2 * sizeof(uint16_t) * ((const cgp *)genome)->rules.nodes;
-    launch(genome, engine, brood, &sk_cgp_lower, 1, scratch);
+    launch(genome, engine, brood, &sk_cgp_lower, 1, scratch_for(genome));
 }
 
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
@@ -105,8 +133,12 @@ static sk_status express(const sk_genome *genome, sk_individual individual, sk_a
 }
 
 static void alter(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes) {
-    sk_cgp_mutate(&((const cgp *)genome)->rules, brood, item, genes, genes, SK_ALONE);
+    const sk_cgp_rules *rules = &((const cgp *)genome)->rules;
+    uint16_t scratch[2 * SK_CGP_MAX_NODES];
+    sk_cgp_mutate(rules, brood, item, genes, genes, SK_ALONE);
+    if (operates(rules))
+        sk_cgp_operate(rules, brood, item, genes, scratch);
 }
 
-const sk_genome_type sk_cgp_genome = {"cgp", configure, bind,    create,
-                                      breed, lower,     express, .alter = alter};
+const sk_genome_type sk_cgp_genome = {
+    "cgp", configure, bind, create, breed, lower, express, .alter = alter, .extras = SK_SHORTHANDS};

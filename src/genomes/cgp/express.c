@@ -10,26 +10,34 @@ typedef struct {
     uint32_t count, visited;
 } expansion;
 
-static sk_term terminal(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t source) {
+static sk_term terminal(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t node,
+                        uint32_t source) {
     if (source < rules->inputs)
         return (sk_term){SK_TERM_NAME, source, 0};
-    return sk_constant_term(sk_cgp_constant(rules, genes, source));
+    return sk_constant_term(sk_cgp_number(rules, genes, node, source));
 }
 
-/* Says whether the formula of a source is short enough. */
-static bool expand(expansion *formula, uint32_t source) {
+/* Whether a call only passes its operand on, as that of a shorthand may. */
+static bool is_copy(const uint32_t *genes, uint32_t node, sk_cgp_call call) {
+    return call.function == SK_MINIMUM && sk_cgp_node(genes, node)[0] != SK_MINIMUM;
+}
+
+/* Says whether the formula of one of a reader's sources is short enough. */
+static bool expand(expansion *formula, uint32_t reader, uint32_t source) {
     if (++formula->visited > LONGEST_FORMULA)
         return false;
-    const uint32_t terminals = sk_cgp_terminals(formula->rules);
-    if (source < terminals) {
-        formula->terms[formula->count++] = terminal(formula->rules, formula->genes, source);
+    if (!sk_cgp_is_node(formula->rules, source)) {
+        formula->terms[formula->count++] = terminal(formula->rules, formula->genes, reader, source);
         return true;
     }
-    const uint32_t *node = sk_cgp_node(formula->genes, source - terminals);
-    for (uint32_t i = 1; i <= sk_function_arity(node[0]); i++)
-        if (!expand(formula, node[i]))
+    const uint32_t node = source - sk_cgp_terminals(formula->rules);
+    const sk_cgp_call call = sk_cgp_call_of(formula->rules, formula->genes, node);
+    if (is_copy(formula->genes, node, call))
+        return expand(formula, node, call.sources[0]);
+    for (uint32_t i = 0; i < sk_function_arity(call.function); i++)
+        if (!expand(formula, node, call.sources[i]))
             return false;
-    formula->terms[formula->count++] = (sk_term){SK_TERM_FUNCTION, node[0], 0};
+    formula->terms[formula->count++] = (sk_term){SK_TERM_FUNCTION, call.function, 0};
     return true;
 }
 
@@ -55,15 +63,18 @@ static sk_status list_nodes(const sk_cgp_rules *rules, const uint32_t *genes, sk
     *terms++ = (sk_term){SK_TERM_NAME,
                          rules->inputs + step_of[genes[sk_cgp_output_gene(rules)] - terminals], 0};
     for (uint32_t step = 0; step < count; step++) {
-        const uint32_t *node = sk_cgp_node(genes, listing->labels[step]),
-                       arity = sk_function_arity(node[0]);
-        listing->steps[step] = (sk_expression){terms, arity + 1};
-        for (uint32_t i = 1; i <= arity; i++)
+        const uint32_t node = listing->labels[step];
+        const sk_cgp_call call = sk_cgp_call_of(rules, genes, node);
+        const bool copies = is_copy(genes, node, call);
+        const uint32_t arity = copies ? 1 : sk_function_arity(call.function);
+        listing->steps[step] = (sk_expression){terms, arity + !copies};
+        for (const uint32_t *source = call.sources; source < call.sources + arity; source++)
             *terms++ =
-                node[i] < terminals
-                    ? terminal(rules, genes, node[i])
-                    : (sk_term){SK_TERM_NAME, rules->inputs + step_of[node[i] - terminals], 0};
-        *terms++ = (sk_term){SK_TERM_FUNCTION, node[0], 0};
+                sk_cgp_is_node(rules, *source)
+                    ? (sk_term){SK_TERM_NAME, rules->inputs + step_of[*source - terminals], 0}
+                    : terminal(rules, genes, node, *source);
+        if (!copies)
+            *terms++ = (sk_term){SK_TERM_FUNCTION, call.function, 0};
     }
     return SK_OK;
 }
@@ -73,7 +84,7 @@ sk_status sk_cgp_express(const sk_cgp_rules *rules, const uint32_t *genes, sk_ar
     expansion formula = {rules, genes, SK_NEW(arena, sk_term, LONGEST_FORMULA), 0, 0};
     if (!formula.terms)
         return SK_NO_MEMORY(err);
-    if (rules->iterations || !expand(&formula, genes[sk_cgp_output_gene(rules)]))
+    if (rules->iterations || !expand(&formula, 0, genes[sk_cgp_output_gene(rules)]))
         return list_nodes(rules, genes, arena, listing, err);
     *listing = (sk_listing){.value = {formula.terms, formula.count}};
     return SK_OK;

@@ -6,11 +6,11 @@
 #include "genomes/cgp/arrange.h"
 
 /* The place of a terminal among the `count` leaves so far, to which it is added if it is new. */
-SK_INLINE uint32_t sk_cgp_leaf(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t source,
-                               sk_instruction *leaves, uint32_t *count) {
+SK_INLINE uint32_t sk_cgp_leaf(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t node,
+                               uint32_t source, sk_instruction *leaves, uint32_t *count) {
     const bool input = source < rules->inputs;
     const sk_instruction leaf = {(uint32_t)(input ? SK_GRAPH_COLUMN : SK_GRAPH_CONSTANT),
-                                 input ? source : sk_cgp_constant(rules, genes, source)};
+                                 input ? source : sk_cgp_number(rules, genes, node, source)};
     for (uint32_t i = 0; i < *count; i++)
         if (leaves[i].head == leaf.head && leaves[i].operand == leaf.operand)
             return i;
@@ -27,9 +27,12 @@ SK_INLINE bool sk_cgp_acts_alike(const sk_cgp_rules *rules, const uint32_t *gene
     for (uint32_t at = 0; at < count; at++) {
         const uint32_t *node = sk_cgp_node(genes, active[at]),
                        *twin = sk_cgp_node(other, active[at]);
-        if (node[0] != twin[0])
+        if (node[0] != twin[0] ||
+            (sk_cgp_has_constant(node[0]) &&
+             sk_cgp_number(rules, genes, active[at], SK_CGP_OWN_CONSTANT) !=
+                 sk_cgp_number(rules, other, active[at], SK_CGP_OWN_CONSTANT)))
             return false;
-        for (uint32_t i = 1; i <= sk_function_arity(node[0]); i++) {
+        for (uint32_t i = 1; i <= sk_operand_count(node[0]); i++) {
             const bool constant = node[i] >= rules->inputs && node[i] < sk_cgp_terminals(rules);
             if (node[i] != twin[i] || (constant && sk_cgp_constant(rules, genes, node[i]) !=
                                                        sk_cgp_constant(rules, other, node[i])))
@@ -58,18 +61,19 @@ SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team
     uint32_t leaves = 0;
     sk_instruction *code = sk_program_code(&brood->programs, item);
     for (uint32_t slot = 0; slot < nodes; slot++) {
-        const uint32_t *node = sk_cgp_node(genes, node_in[slot]);
+        const sk_cgp_call call = sk_cgp_call_of(rules, genes, node_in[slot]);
         uint32_t operands[2];
         for (uint32_t i = 0; i < 2; i++) {
-            const uint32_t source = node[i == 0 ? 1 : sk_function_arity(node[0])];
-            operands[i] = source >= terminals ? slot_of[source - terminals]
-                                              : nodes + sk_cgp_leaf(rules, genes, source,
-                                                                    code + 1 + nodes, &leaves);
+            const uint32_t source = i == 0 ? call.sources[0] : call.sources[1];
+            operands[i] = sk_cgp_is_node(rules, source)
+                              ? slot_of[source - terminals]
+                              : nodes + sk_cgp_leaf(rules, genes, node_in[slot], source,
+                                                    code + 1 + nodes, &leaves);
         }
-        const bool swap = sk_cgp_commutes(node[0]) && operands[1] + 1 == slot;
-        const sk_instruction instruction = {node[0], swap
-                                                         ? sk_graph_pair(operands[1], operands[0])
-                                                         : sk_graph_pair(operands[0], operands[1])};
+        const bool swap = sk_cgp_commutes(call.function) && operands[1] + 1 == slot;
+        const sk_instruction instruction = {call.function,
+                                            swap ? sk_graph_pair(operands[1], operands[0])
+                                                 : sk_graph_pair(operands[0], operands[1])};
         code[1 + slot] = instruction;
     }
     const sk_instruction header = {sk_graph_pair(nodes, leaves),

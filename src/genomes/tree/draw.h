@@ -7,10 +7,16 @@
 /* In a grown tree, the chance that a node below the root is a leaf before the depth demands it. */
 #define SK_TREE_EARLY_LEAF 0.35f
 
+SK_INLINE uint32_t sk_tree_draw_input(const sk_tree_rules *rules, sk_random *random) {
+    const sk_shortlist list = rules->shortlist;
+    const uint32_t drawn = sk_random_below(random, list.count ? list.count : rules->inputs);
+    return list.count ? list.inputs[drawn] : drawn;
+}
+
 SK_INLINE uint32_t sk_tree_draw_leaf(const sk_tree_rules *rules, sk_random *random) {
     if (sk_random_chance(random, rules->constant_share))
         return sk_float_bits(sk_draw_constant(rules->constant_range, random));
-    return SK_TREE_INPUT + sk_random_below(random, rules->inputs);
+    return SK_TREE_INPUT + sk_tree_draw_input(rules, random);
 }
 
 /* Draws a tree of at most `room` nodes from the root down, and gives its size. It is written
@@ -18,22 +24,22 @@ SK_INLINE uint32_t sk_tree_draw_leaf(const sk_tree_rules *rules, sk_random *rand
 SK_INLINE uint32_t sk_tree_draw(const sk_tree_rules *rules, sk_random *random, uint32_t depth,
                                 bool full, uint32_t room, uint32_t *end) {
     uint32_t count = 0, open = 1, level = 1;
-    uint32_t waiting = 0; /* bit l: a node at level l is still to come */
+    uint64_t waiting = 0; /* two bits for each level: how many of its nodes are still to come */
     for (; open > 0; count++) {
         const uint32_t function = sk_draw_function(&rules->functions, random);
-        const uint32_t arity = sk_function_arity(function);
+        const uint32_t arity = sk_operand_count(function);
         const bool early = !full && level > 1 && sk_random_chance(random, SK_TREE_EARLY_LEAF);
         uint32_t node = SK_TREE_FUNCTION + function;
         if (early || level >= depth || count + open + arity > room) {
             node = sk_tree_draw_leaf(rules, random);
             open--;
-            while (level > 0 && !(waiting >> level & 1))
+            while (level > 0 && !(waiting >> 2 * level & 3))
                 level--;
-            waiting &= ~(1u << level);
+            waiting -= (uint64_t)(level > 0) << 2 * level;
         } else {
             open += arity - 1;
             level++;
-            waiting |= (arity - 1) << level;
+            waiting |= (uint64_t)(arity - 1) << 2 * level;
         }
         if (end)
             *(end - 1 - count) = node;
@@ -121,6 +127,13 @@ SK_INLINE uint32_t sk_tree_descend(sk_random *random, const uint32_t *nodes, uin
                                    uint32_t room, sk_team team) {
     uint32_t span = sk_tree_span(nodes, *root, team);
     while (span > room) {
+        if (nodes[*root] == SK_TREE_FUNCTION + SK_IF) {
+            --*root;
+            for (uint32_t later = sk_random_below(random, 3); later > 0; later--)
+                *root -= sk_tree_span(nodes, *root, team);
+            span = sk_tree_span(nodes, *root, team);
+            continue;
+        }
         const uint32_t last = sk_tree_span(nodes, *root - 1, team);
         const bool first = last < span - 1 && sk_random_chance(random, 0.5f);
         *root -= first ? 1 + last : 1;
@@ -132,10 +145,10 @@ SK_INLINE uint32_t sk_tree_descend(sk_random *random, const uint32_t *nodes, uin
 /* Draws a function with as many operands as `fallback`, or gives that if the job has none. */
 SK_INLINE uint32_t sk_tree_draw_like(const sk_tree_rules *rules, sk_random *random,
                                      uint32_t fallback) {
-    const uint32_t arity = sk_function_arity(fallback);
-    while (rules->arities & arity) {
+    const uint32_t arity = sk_operand_count(fallback);
+    while (rules->arities >> arity & 1) {
         const uint32_t function = sk_draw_function(&rules->functions, random);
-        if (sk_function_arity(function) == arity)
+        if (sk_operand_count(function) == arity)
             return function;
     }
     return fallback;

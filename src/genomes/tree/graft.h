@@ -121,7 +121,7 @@ SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t 
             sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7, SK_ALONE);
     } else {
         graft->count = 1;
-        graft->nodes[0] = SK_TREE_INPUT + sk_random_below(own->random, rules->inputs);
+        graft->nodes[0] = SK_TREE_INPUT + sk_tree_draw_input(rules, own->random);
     }
 }
 

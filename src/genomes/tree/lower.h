@@ -6,8 +6,16 @@
 #include "eval/stack/stack.h"
 #include "genomes/tree/nodes.h"
 
-/* A team's scratch is this many bytes for each node. */
-enum { SK_LOWERING_BYTES = 12 };
+/* The most nodes that a tree has, once each if is written as two. */
+static inline uint32_t sk_tree_most_lowered(const sk_tree_rules *rules, uint32_t nodes) {
+    return nodes + (rules->allowed >> SK_IF & 1 ? nodes / 3 : 0);
+}
+
+/* A team's scratch. */
+static inline size_t sk_tree_lowering_bytes(const sk_tree_rules *rules, uint32_t nodes) {
+    return sizeof(uint32_t) * (3 + (rules->allowed >> SK_IF & 1)) *
+           sk_tree_most_lowered(rules, nodes);
+}
 
 /* Marks a function whose operands have changed places. */
 enum { SK_TREE_SWAPPED = 1 << 8 };
@@ -18,6 +26,25 @@ static inline uint32_t sk_tree_most_slots(uint32_t nodes) {
     for (uint32_t least = 5; least <= nodes; least = 2 * least + 1)
         slots++;
     return slots;
+}
+
+/* Copies a tree with each if as two functions of two operands, and gives the copy's size. */
+SK_INLINE uint32_t sk_tree_split_ifs(const uint32_t *nodes, uint32_t size, uint32_t *copy,
+                                     sk_team team) {
+    uint32_t added = 0;
+    SK_TEAM_ROUNDS (at, team, size) {
+        const uint32_t node = nodes[sk_team_within(team, at, size)];
+        const bool splits = (at < size) & (node == SK_TREE_FUNCTION + SK_IF);
+        const uint32_t splitting = sk_team_vote(team, splits);
+        const uint32_t place = at + added + sk_team_count(team, sk_team_so_far(team, splitting));
+        if (splits)
+            copy[place - 1] = SK_TREE_FUNCTION + SK_BRANCHES;
+        if (at < size)
+            copy[place] = splits ? SK_TREE_FUNCTION + SK_SELECT : node;
+        added += sk_team_count(team, splitting);
+    }
+    sk_team_sync(team);
+    return size + added;
 }
 
 /* Finds where each node's subtree starts: at the last leaf that left as many values waiting as the
@@ -129,20 +156,27 @@ SK_INLINE void sk_tree_lower_item(const sk_tree_args *args, uint32_t item, sk_te
     const uint32_t *nodes = sk_pool_genes(&brood->pool, index);
     for (uint32_t i = 0; i < 2 && brood->parents; i++) {
         const uint32_t parent = brood->parents[2 * (size_t)item + i];
-        if (parent != SK_CLONE && sk_tree_is_at(&brood->before, parent, nodes, size, team)) {
+        if (parent != SK_CLONE && (!brood->cases.sampler || brood->before.fitness[parent] == 0) &&
+            sk_tree_is_at(&brood->before, parent, nodes, size, team)) {
             if (team.lane == 0)
                 sk_brood_inherit(brood, item, parent);
             return;
         }
     }
-    uint32_t *moves = (uint32_t *)team.scratch, *starts = moves + size, *ordered = starts + size;
-    SK_TEAM_FOR (at, team, size)
+    uint32_t *moves = (uint32_t *)team.scratch, count = size;
+    if (args->rules.allowed >> SK_IF & 1) {
+        count = sk_tree_split_ifs(nodes, size, moves, team);
+        nodes = moves;
+        moves += count;
+    }
+    uint32_t *starts = moves + count, *ordered = starts + count;
+    SK_TEAM_FOR (at, team, count)
         moves[at] = 0;
-    sk_tree_find_starts(nodes, size, starts, ordered, team);
-    sk_tree_plan_swaps(starts, size, moves, team);
-    sk_tree_reorder(nodes, size, moves, ordered, team);
+    sk_tree_find_starts(nodes, count, starts, ordered, team);
+    sk_tree_plan_swaps(starts, count, moves, team);
+    sk_tree_reorder(nodes, count, moves, ordered, team);
     sk_instruction *code = sk_program_code(&brood->programs, item);
-    const sk_instruction header = {sk_tree_emit(ordered, size, code, team), 0};
+    const sk_instruction header = {sk_tree_emit(ordered, count, code, team), 0};
     if (team.lane == 0) {
         code[0] = header;
         brood->programs.work[item] = (uint64_t)size * brood->cases.rows;

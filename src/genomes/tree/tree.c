@@ -1,6 +1,7 @@
 #include "genomes/tree/tree.h"
 
 #include "cpu/tiles.h"
+#include "eval/gates/gates.h"
 #include "genomes/tree/fit.h"
 #include "genomes/tree/lower.h"
 #include "genomes/tree/vary.h"
@@ -13,12 +14,7 @@ SK_KERNEL(sk_tree_vet, sk_tree_args);
 SK_WARP_KERNEL(sk_tree_lower, sk_tree_args);
 
 static void fit_on_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
-    sk_cpu_kernel *kernel = sk_tree_fit_portable;
-#ifdef __x86_64__
-    if (worker->tiles->lanes > 4)
-        kernel = worker->tiles->lanes == 8 ? sk_tree_fit_avx2 : sk_tree_fit_avx512;
-#endif
-    kernel(args, begin, end, worker);
+    SK_AS_WIDE_AS(worker->tiles, sk_tree_fit)(args, begin, end, worker);
 }
 
 SK_KERNEL_FROM(sk_tree_fit, fit_on_cpu);
@@ -26,11 +22,14 @@ SK_KERNEL_FROM(sk_tree_fit, fit_on_cpu);
 /* Scaling would take too much of a smaller tree. A larger one's tape would not fit every GPU. */
 enum { LEAST_SCALED = 12, MOST_FITTED = 512 };
 
+/* Lowering a larger tree with ifs would not fit every GPU. */
+enum { MOST_GATED = 2047 };
+
 typedef struct {
     sk_genome genome;
     sk_tree_rules rules;
     uint32_t max_nodes;
-    sk_node *functions, *initial_depth, *constant_range, *start;
+    sk_node *functions, *initial_depth, *constant_range, *start, *passes;
 } tree;
 
 #define RULE(field) .name = #field, .offset = offsetof(tree, rules.field), .kind =
@@ -65,6 +64,7 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
     const sk_key keys[] = {
         {SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
         {SK_KEY(tree, start) SK_KEY_ANY},
+        {SK_KEY(tree, passes) SK_KEY_SECTION},
         {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
         {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
         {SK_KEY(tree, constant_range) SK_KEY_ANY, "[-2, 2]"},
@@ -86,6 +86,31 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
     return sk_job_read(job, section, keys, own, err);
 }
 
+/* A tree of gates has no numbers. */
+static sk_status check_gates(const tree *own, const sk_node *section, sk_error *err) {
+    const sk_tree_rules *rules = &own->rules;
+    const struct {
+        const char *key;
+        bool used;
+    } keys[] = {{"linear_scaling", rules->linear_scaling},
+                {"fit_constants", rules->fit_constants},
+                {"constant_share", rules->constant_share > 0},
+                {"graft_mutation", rules->graft_mutation > 0},
+                {"prune_mutation", rules->prune_mutation > 0},
+                {"risk_penalty", rules->risk_penalty > 0},
+                {"simplify", own->genome.simplify},
+                {"start", own->start}};
+    for (size_t i = 0; i < SK_LENGTH(keys); i++)
+        if (keys[i].used)
+            return SK_NODE_FAIL(
+                sk_node_find(section, keys[i].key), err,
+                "is for trees of numbers, and the functions are gates; leave it out");
+    if (own->max_nodes > MOST_GATED)
+        return SK_NODE_FAIL(sk_node_find(section, "max_nodes"), err, "may be at most %d with gates",
+                            MOST_GATED);
+    return SK_OK;
+}
+
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     tree *own = SK_NEW(job->arena, tree, 1);
     if (!own)
@@ -103,10 +128,13 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
                                own->rules.initial_depth, err));
     SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
     SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
+    SK_TRY(sk_passes_read(&own->genome.passes, job, own->passes, err));
     own->rules.allowed = own->genome.allowed;
+    if (own->rules.allowed & SK_GATES)
+        SK_TRY(check_gates(own, section, err));
     sk_function_list *list = &own->rules.functions;
     for (uint32_t i = 0, listed = list->count; i < listed; i++) {
-        own->rules.arities |= sk_function_arity(list->items[i]);
+        own->rules.arities |= 1u << sk_operand_count(list->items[i]);
         /* Arithmetic joins things, and so fitted trees draw it three times as often. */
         for (int more = 0; more < 2 && own->rules.fit_constants && list->items[i] <= SK_DIV; more++)
             list->items[list->count++] = list->items[i];
@@ -120,9 +148,12 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     own->rules.inputs = inputs;
     genome->words = own->max_nodes + genome->handicapped;
     genome->most_work = genome->most_size = own->max_nodes;
-    genome->form = &sk_stack_form;
-    genome->bounds.stride = own->max_nodes + 1;
-    genome->bounds.slots = sk_tree_most_slots(own->max_nodes);
+    genome->form = genome->allowed & SK_GATES ? &sk_gate_form : &sk_stack_form;
+    const uint32_t lowered = sk_tree_most_lowered(rules, own->max_nodes);
+    genome->bounds.stride = lowered + 1;
+    genome->bounds.slots = sk_tree_most_slots(lowered);
+    if (genome->allowed >> SK_IF & 1) /* each value that waits may be two branches */
+        genome->bounds.slots = 2 * genome->bounds.slots + 1;
     genome->improve_rows = rules->fit_rows;
     genome->improve_passes =
         2 * rules->linear_scaling + (rules->fit_constants ? 3 * rules->fit_steps : 0);
@@ -137,6 +168,7 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *b
                               ? brood->cases.switches
                               : 0;
     args.rules.inputs -= args.rules.switches;
+    args.rules.shortlist = brood->shortlist;
     const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
@@ -170,7 +202,7 @@ static void improve(const sk_genome *genome, sk_engine *engine, const sk_brood *
 
 static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
     launch(genome, engine, brood, &sk_tree_lower, SK_WARP,
-           (size_t)genome->words * SK_LOWERING_BYTES);
+           sk_tree_lowering_bytes(&((const tree *)genome)->rules, genome->words));
 }
 
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
@@ -211,5 +243,6 @@ static sk_status plant(sk_genome *genome, sk_expression formula, uint32_t *start
     return SK_OK;
 }
 
-const sk_genome_type sk_tree_genome = {"tree", configure, bind,    create,        breed,
-                                       lower,  express,   improve, .plant = plant};
+const sk_genome_type sk_tree_genome = {
+    "tree", configure, bind,    create,         breed,
+    lower,  express,   improve, .plant = plant, .extras = SK_GATES};

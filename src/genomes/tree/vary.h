@@ -78,7 +78,7 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
                    times = SK_TREE_FUNCTION + SK_MUL, plus = SK_TREE_FUNCTION + SK_ADD;
     uint32_t size = 0;
     for (uint32_t k = 0; k < rules->switches && size + SK_SWITCHED_NODES <= rules->max_nodes; k++) {
-        const uint32_t input = sk_random_below(random, rules->inputs);
+        const uint32_t input = sk_tree_draw_input(rules, random);
         const sk_range range = args->brood.cases.ranges[input];
         const uint32_t term[] = {SK_TREE_INPUT + input,
                                  sk_float_bits(0.01f / (range.high - range.low + 1e-6f)),

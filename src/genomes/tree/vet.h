@@ -14,9 +14,11 @@ SK_INLINE sk_range sk_range_of(float a, float b) {
 
 /* A built-in function's range, whose ends are not both finite if it may be undefined. */
 SK_APART sk_range sk_function_range(uint32_t function, sk_range a, sk_range b) {
-    const sk_range unknown = {-INFINITY, INFINITY}, wave = {-1, 1};
+    const sk_range unknown = {-INFINITY, INFINITY}, wave = {-1, 1}, fraction = {0, 1};
     if (function == SK_SIN || function == SK_COS)
         return wave;
+    if (function == SK_FRAC)
+        return fraction;
     if ((function == SK_DIV || function == SK_PDIV) && b.low <= 0 && b.high >= 0)
         return unknown;
     const bool whole_power = b.low == b.high && b.low > 0 && b.low == sk_nearest_whole(b.low);

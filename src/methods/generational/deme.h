@@ -7,6 +7,7 @@
 #include "base/kernel.h"
 #include "eval/form.h"
 #include "methods/exchange.h"
+#include "methods/front.h"
 
 /* A census of some individuals. */
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
     uint32_t *order;   /* for each local deme, its slots from best to worst */
     bool was_ranked;   /* `order` is nearly right already, and keys in that order sort sooner */
     uint32_t elite;
+    sk_memory_rule memory; /* for champions */
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
     bool weighs, handicapped;

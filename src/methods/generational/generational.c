@@ -64,6 +64,8 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
     for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
         shared->likeness--;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
+    /* Some four standard errors of a sample's mean loss. */
+    shared->memory.doubt = own->scorer->cases.sampler ? 8 / sqrt(own->scorer->cases.rows) : 0;
     shared->patience = rules->restart;
     shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
     shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
@@ -128,9 +130,14 @@ static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, ui
     return sk_engine_status(engine, err);
 }
 
+static bool is_afresh(const demes *own, const sk_batch *batch) {
+    return sk_pass_begins(&own->scorer->genome->passes, batch->generation - 1);
+}
+
 static sk_deme_args args_for(const demes *own, const sk_batch *batch) {
     sk_deme_args args = own->shared;
     args.batch = *batch;
+    args.memory.forgets = is_afresh(own, batch);
     args.pool = own->pools[batch->generation % 2];
     return args;
 }
@@ -173,7 +180,7 @@ static void put_in_order(const demes *own, sk_deme_args *args) {
 /* Parents that have been bred in place are gone, so no child can be compared with them. */
 static sk_brood brood_for(const demes *own, const sk_batch *batch) {
     sk_brood brood = sk_scorer_brood(own->scorer, batch, &own->pools[batch->generation % 2]);
-    if (batch->generation > 1) {
+    if (!is_afresh(own, batch)) {
         brood.before = own->pools[1 - batch->generation % 2];
         brood.parents = own->in_place ? NULL : own->shared.parents;
         brood.renewed = own->shared.renewed;
@@ -187,7 +194,7 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
     const demes *own = (const demes *)population;
     const sk_genome *genome = own->scorer->genome;
     sk_brood brood = brood_for(own, batch);
-    if (batch->generation > 1) {
+    if (!is_afresh(own, batch)) {
         sk_deme_args args = args_for(own, batch);
         args.pool = brood.before;
         if (args.patience)
@@ -199,7 +206,7 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
         else
             genome->type->breed(genome, own->scorer->engine, &brood);
     }
-    if (batch->generation == 1 || own->shared.patience)
+    if (is_afresh(own, batch) || own->shared.patience)
         genome->type->create(genome, own->scorer->engine, &brood);
 }
 
@@ -222,11 +229,13 @@ static sk_brood unscored(const sk_population *population, const sk_batch *batch)
     return brood_for((const demes *)population, batch);
 }
 
-static void update_fronts(const demes *own, const sk_batch *batch, const sk_pool *pool) {
+static void update_fronts(const demes *own, const sk_deme_args *args) {
+    const sk_batch *batch = &args->batch;
     const uint32_t stretches = SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH);
     sk_front_args front = own->front;
     front.batch = *batch;
-    front.pool = *pool;
+    front.pool = args->pool;
+    front.memory = args->memory;
     front.items = batch->count * stretches;
     sk_engine_launch(own->scorer->engine, &sk_front_search,
                      (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_STRETCH, SK_WARP,
@@ -245,7 +254,7 @@ static void rank(sk_population *population, const sk_batch *batch, sk_census *ce
     put_in_order(own, &args);
     own->ranked = args.keys;
     if (own->front.places)
-        update_fronts(own, batch, &args.pool);
+        update_fronts(own, &args);
 }
 
 static void record(sk_population *population, const sk_batch *batch, sk_census *census) {
@@ -310,6 +319,9 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
         sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_career) / sizeof(double), 0,
                       own->shared.careers + local);
     }
+    const sk_passes *passes = &own->scorer->genome->passes;
+    if (passes->count) /* all demes have the one list */
+        sk_arrays_add(arrays, "shortlist", SK_U32, passes->keep[0], 0, own->scorer->shortlist);
 }
 
 static void restore(sk_population *population, const sk_batch *batch) {
@@ -353,6 +365,10 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
                             "a %s genome cannot breed in place; leave this out, or choose "
                             "genome.type cgp, linear or tmbl",
                             genome->type->name);
+    if (genome->passes.count && !own->selection.front)
+        return SK_NODE_FAIL(
+            sk_node_find(section, "front"), err,
+            "must be true with genome.passes, which keep the inputs that fronts read");
     const sk_node *backend = sk_job_find(job, "backend");
     own->cpu_only = backend && strcmp(backend->text, "cpu") == 0;
     own->method = (sk_method){&sk_generational_method,

@@ -11,7 +11,15 @@ static const sk_spellings spellings = {
     [SK_ABS] = SK_ENCLOSING("fabs(@a)", SK_BINDS_ATOM),
     [SK_MINIMUM] = SK_ENCLOSING("minimum(@a, @b)", SK_BINDS_ATOM),
     [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM),
-    [SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM)};
+    [SK_RSQRT] = SK_ENCLOSING("(1 / sqrt(@a))", SK_BINDS_ATOM),
+    [SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM),
+    [SK_AND] = SK_ENCLOSING("(@a && @b)", SK_BINDS_ATOM),
+    [SK_OR] = SK_ENCLOSING("(@a || @b)", SK_BINDS_ATOM),
+    [SK_NAND] = SK_ENCLOSING("!(@a && @b)", SK_BINDS_ATOM),
+    [SK_NOR] = SK_ENCLOSING("!(@a || @b)", SK_BINDS_ATOM),
+    [SK_XOR] = SK_ENCLOSING("differ(@a, @b)", SK_BINDS_ATOM),
+    [SK_NOT] = SK_ENCLOSING("!@a", SK_BINDS_ATOM),
+    [SK_IF] = SK_ENCLOSING("(@a ? !!@b : !!@c)", SK_BINDS_ATOM)};
 
 static const char basics[] =
     "static double fma32(double a, double b, double c) {\n"
@@ -61,8 +69,10 @@ static const char *const helpers[] = {
     [SK_SQUARE] = "square(double a) { return a * a; }",
     [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
     [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }",
+    [SK_FRAC] = "frac(double a) { return a - floor(a); }",
     [SK_IF_NEGATIVE] = "ifneg(double t, double a, double b) { return t < 0 ? a : b; }",
-    [SK_TO_FLOAT32] = rounding};
+    [SK_TO_FLOAT32] = rounding,
+    [SK_XOR] = "differ(double a, double b) { return !a != !b; }"};
 
 static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
     sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",

@@ -64,8 +64,11 @@ static void end_edge(const drawing *on, uint32_t formula, const sk_expression *e
 
 /* Empty where the order of the operands does not matter. */
 static const char *operand_label(const sk_term *call, uint32_t operand) {
-    const bool ordered = sk_term_arity(call) == 2 && call->index != SK_ADD && call->index != SK_MUL;
-    return ordered ? sk_operand_names[operand] : "";
+    if (sk_term_arity(call) == 3)
+        return operand == 0 ? "if" : operand == 1 ? "then" : "else";
+    const bool ordered = sk_term_arity(call) == 2 && call->index != SK_ADD &&
+                         call->index != SK_MUL && !sk_is_gate(call->index);
+    return !ordered ? "" : sk_operand_names[operand > 0];
 }
 
 /* Draws a formula under a head, which says `before` and `name`. */

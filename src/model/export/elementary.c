@@ -3,8 +3,10 @@
 #include "model/export/elementary.h"
 
 enum {
-    EXP = 1 << SK_EXP,
-    LOG = 1 << SK_LOG,
+    CBRT = 1 << SK_CBRT,
+    EXP = 1 << SK_EXP | CBRT, /* with those that call it */
+    LOG = 1 << SK_LOG | CBRT,
+    LOG2 = 1 << SK_LOG2,
     POW = 1 << SK_POW,
     SIN = 1 << SK_SIN,
     COS = 1 << SK_COS,
@@ -12,8 +14,9 @@ enum {
 };
 
 static const sk_function_set primitive_users[SK_PRIMITIVES] = {[SK_BASICS] = SK_ELEMENTARY,
-                                                               [SK_SCALED] = EXP | LOG | POW | TANH,
-                                                               [SK_EXPONENT] = LOG | POW,
+                                                               [SK_SCALED] =
+                                                                   EXP | LOG | LOG2 | POW | TANH,
+                                                               [SK_EXPONENT] = LOG | LOG2 | POW,
                                                                [SK_FAR_ANGLE] = SIN | COS};
 
 typedef struct {
@@ -37,24 +40,32 @@ static const routine routines[] = {
      "p = fma32(fma32(fma32(0.00138209667, r, 0.00836867187), r, 0.0416682623), r, 0.166665211)\n"
      "f32(scaled(fma32(fma32(fma32(p, r, 0.49999994), r, 1.0), r, 1.0), n))"},
     {EXP | TANH, "exp32", {"x"}, "exp_sum(x, 0.0)"},
-    {LOG | POW,
+    {LOG | LOG2 | POW,
      "nearest_power",
      {"x"},
      "n = exponent_of(x)\n"
      "pick(scaled(x, -n) < f32(0.707106769), n - 1.0, n)"},
-    {LOG | POW,
+    {LOG | LOG2 | POW,
      "log_edges",
      {"x", "value"},
      "pick(x < 0.0, NAN, pick(x == 0.0, -HUGE_VAL, pick(x < HUGE_VAL, value, x)))"},
-    {LOG,
-     "log32",
+    {LOG | LOG2,
+     "log_series",
      {"x"},
-     "n = nearest_power(x)\n"
-     "f = scaled(x, -n) - 1.0\n"
+     "f = scaled(x, -nearest_power(x)) - 1.0\n"
      "p = fma32(fma32(fma32(-0.0762317032, f, 0.129147291), f, -0.132475004), f, 0.141805962)\n"
      "q = fma32(fma32(fma32(p, f, -0.166084304), f, 0.200020134), f, -0.250016093)\n"
      "r = fma32(fma32(q, f, 0.333333254), f, -0.499999881)\n"
-     "log_edges(x, fma32(n, 0.693147182, fma32(f32(r * f), f, f)))"},
+     "fma32(f32(r * f), f, f)"},
+    {LOG, "log32", {"x"}, "log_edges(x, fma32(nearest_power(x), 0.693147182, log_series(x)))"},
+    {LOG2, "log2_32", {"x"}, "log_edges(x, fma32(log_series(x), 1.44269502, nearest_power(x)))"},
+    {CBRT,
+     "cbrt32",
+     {"x"},
+     "size = fabs(x)\n"
+     "rough = exp32(f32(log32(size) * f32(0.333333343)))\n"
+     "root = fma32(f32(f32(size / f32(rough * rough)) - rough), 0.333333343, rough)\n"
+     "pick((size > 0.0) & (size < HUGE_VAL), copysign(root, x), x)"},
     {POW,
      "pow_of_size",
      {"x", "y"},
@@ -110,8 +121,9 @@ static const routine routines[] = {
 
 void sk_spell_elementary(sk_spellings spellings) {
     static const char *const calls[SK_FUNCTION_COUNT] = {
-        [SK_EXP] = "exp32(@a)", [SK_LOG] = "log32(@a)", [SK_POW] = "pow32(@a, @b)",
-        [SK_SIN] = "sin32(@a)", [SK_COS] = "cos32(@a)", [SK_TANH] = "tanh32(@a)"};
+        [SK_EXP] = "exp32(@a)",    [SK_LOG] = "log32(@a)",  [SK_POW] = "pow32(@a, @b)",
+        [SK_SIN] = "sin32(@a)",    [SK_COS] = "cos32(@a)",  [SK_TANH] = "tanh32(@a)",
+        [SK_LOG2] = "log2_32(@a)", [SK_CBRT] = "cbrt32(@a)"};
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         if (calls[function])
             spellings[function] = (sk_spelling)SK_ENCLOSING(calls[function], SK_BINDS_ATOM);

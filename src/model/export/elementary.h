@@ -1,4 +1,4 @@
-/* The search's own float32 exp, log, pow, sin, cos and tanh, as source for the exports. A register
+/* The search's own float32 exp, log, pow, sin and the like, as source for the exports. A register
  * listing branches on signs, so a language's own functions, an ulp away, could change any digit. */
 #ifndef SK_MODEL_EXPORT_ELEMENTARY_H
 #define SK_MODEL_EXPORT_ELEMENTARY_H
@@ -6,8 +6,8 @@
 #include "base/notation.h"
 
 enum {
-    SK_ELEMENTARY =
-        1 << SK_EXP | 1 << SK_LOG | 1 << SK_POW | 1 << SK_SIN | 1 << SK_COS | 1 << SK_TANH
+    SK_ELEMENTARY = 1 << SK_EXP | 1 << SK_LOG | 1 << SK_POW | 1 << SK_SIN | 1 << SK_COS |
+                    1 << SK_TANH | 1 << SK_LOG2 | 1 << SK_CBRT
 };
 
 /* What each language has to define for itself:
@@ -25,7 +25,7 @@ typedef struct {
     const char *declare, *end;      /* go before a new variable, and after a statement */
 } sk_dialect;
 
-/* Makes a table's calls of those six go to the functions that sk_write_elementary() defines. */
+/* Makes a table's calls of those go to the functions that sk_write_elementary() defines. */
 void sk_spell_elementary(sk_spellings spellings);
 
 /* Defines those of them that are `called`, and just what they need, but for f32(). */

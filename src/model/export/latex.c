@@ -73,6 +73,19 @@ static const sk_spellings spellings = {
     [SK_SIN] = CALL("\\sin"),
     [SK_COS] = CALL("\\cos"),
     [SK_TANH] = CALL("\\tanh"),
+    [SK_FLOOR] = SK_ENCLOSING("\\left\\lfloor @a\\right\\rfloor", SK_BINDS_ATOM),
+    [SK_CEIL] = SK_ENCLOSING("\\left\\lceil @a\\right\\rceil", SK_BINDS_ATOM),
+    [SK_FRAC] = CALL("\\operatorname{frac}"),
+    [SK_LOG2] = CALL("\\log_{2}"),
+    [SK_RSQRT] = SK_ENCLOSING("\\frac{1}{\\sqrt{@a}}", SK_BINDS_POWER),
+    [SK_CBRT] = SK_ENCLOSING("\\sqrt[3]{@a}", SK_BINDS_POWER),
+    [SK_AND] = PAIR("\\operatorname{and}"),
+    [SK_OR] = PAIR("\\operatorname{or}"),
+    [SK_NAND] = PAIR("\\operatorname{nand}"),
+    [SK_NOR] = PAIR("\\operatorname{nor}"),
+    [SK_XOR] = PAIR("\\operatorname{xor}"),
+    [SK_NOT] = CALL("\\operatorname{not}"),
+    [SK_IF] = SK_ENCLOSING("\\operatorname{if}\\left(@a, @b, @c\\right)", SK_BINDS_POWER),
     [SK_IF_NEGATIVE] =
         SK_ENCLOSING("\\operatorname{ifneg}\\left(@a, @b, @c\\right)", SK_BINDS_POWER)};
 

@@ -8,13 +8,30 @@ static sk_binding number(sk_text *out, double value) {
 
 #define CALL(pattern) SK_ENCLOSING(pattern, SK_BINDS_ATOM)
 
-static const sk_spellings spellings = {
-    [SK_SQRT] = CALL("np.sqrt(@a)"),        [SK_SQUARE] = CALL("np.square(@a)"),
-    [SK_ABS] = CALL("np.abs(@a)"),          [SK_MINIMUM] = CALL("minimum(@a, @b)"),
-    [SK_MAXIMUM] = CALL("maximum(@a, @b)"), [SK_EXP] = CALL("np.exp(@a)"),
-    [SK_LOG] = CALL("np.log(@a)"),          [SK_POW] = CALL("np.power(@a, @b)"),
-    [SK_SIN] = CALL("np.sin(@a)"),          [SK_COS] = CALL("np.cos(@a)"),
-    [SK_TANH] = CALL("np.tanh(@a)"),        [SK_TO_FLOAT32] = CALL("f32(@a)")};
+static const sk_spellings spellings = {[SK_SQRT] = CALL("np.sqrt(@a)"),
+                                       [SK_SQUARE] = CALL("np.square(@a)"),
+                                       [SK_ABS] = CALL("np.abs(@a)"),
+                                       [SK_MINIMUM] = CALL("minimum(@a, @b)"),
+                                       [SK_MAXIMUM] = CALL("maximum(@a, @b)"),
+                                       [SK_EXP] = CALL("np.exp(@a)"),
+                                       [SK_LOG] = CALL("np.log(@a)"),
+                                       [SK_POW] = CALL("np.power(@a, @b)"),
+                                       [SK_SIN] = CALL("np.sin(@a)"),
+                                       [SK_COS] = CALL("np.cos(@a)"),
+                                       [SK_TANH] = CALL("np.tanh(@a)"),
+                                       [SK_FLOOR] = CALL("np.floor(@a)"),
+                                       [SK_CEIL] = CALL("np.ceil(@a)"),
+                                       [SK_LOG2] = CALL("np.log2(@a)"),
+                                       [SK_RSQRT] = CALL("(1 / np.sqrt(@a))"),
+                                       [SK_CBRT] = CALL("np.cbrt(@a)"),
+                                       [SK_TO_FLOAT32] = CALL("f32(@a)"),
+                                       [SK_AND] = CALL("np.logical_and(@a, @b)"),
+                                       [SK_OR] = CALL("np.logical_or(@a, @b)"),
+                                       [SK_NAND] = CALL("~np.logical_and(@a, @b)"),
+                                       [SK_NOR] = CALL("~np.logical_or(@a, @b)"),
+                                       [SK_XOR] = CALL("np.logical_xor(@a, @b)"),
+                                       [SK_NOT] = CALL("np.logical_not(@a)"),
+                                       [SK_IF] = CALL("(np.where(@a, @b, @c) != 0)")};
 
 static const char basics[] =
     "NAN, HUGE_VAL = np.nan, np.inf\n"
@@ -55,6 +72,7 @@ static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
     [SK_MINIMUM] = "minimum(a, b):\n    return np.where(a < b, a, b)",
     [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)",
+    [SK_FRAC] = "frac(a):\n    return a - np.floor(a)",
     [SK_IF_NEGATIVE] = "ifneg(t, a, b):\n    return np.where(t < 0, a, b)",
     [SK_TO_FLOAT32] = "f32(a):\n    return np.asarray(a, np.float32).astype(np.float64)"};
 

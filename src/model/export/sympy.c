@@ -51,7 +51,19 @@ static const sk_spellings spellings = {
     [SK_ABS] = SK_ENCLOSING("Abs(@a)", SK_BINDS_ATOM),
     [SK_MINIMUM] = SK_ENCLOSING("Min(@a, @b)", SK_BINDS_ATOM),
     [SK_MAXIMUM] = SK_ENCLOSING("Max(@a, @b)", SK_BINDS_ATOM),
+    [SK_CEIL] = SK_ENCLOSING("ceiling(@a)", SK_BINDS_ATOM),
+    [SK_FRAC] = SK_ENCLOSING("Mod(@a, 1)", SK_BINDS_ATOM),
+    [SK_LOG2] = SK_ENCLOSING("log(@a, 2)", SK_BINDS_ATOM),
+    [SK_RSQRT] = SK_ENCLOSING("(1 / sqrt(@a))", SK_BINDS_ATOM),
+    [SK_CBRT] = SK_ENCLOSING("(sign(@a) * cbrt(Abs(@a)))", SK_BINDS_ATOM),
     [SK_IF_NEGATIVE] = SK_ENCLOSING("Piecewise((@b, @a < 0), (@c, True))", SK_BINDS_ATOM),
+    [SK_AND] = SK_ENCLOSING("And(@a, @b)", SK_BINDS_ATOM),
+    [SK_OR] = SK_ENCLOSING("Or(@a, @b)", SK_BINDS_ATOM),
+    [SK_NAND] = SK_ENCLOSING("Nand(@a, @b)", SK_BINDS_ATOM),
+    [SK_NOR] = SK_ENCLOSING("Nor(@a, @b)", SK_BINDS_ATOM),
+    [SK_XOR] = SK_ENCLOSING("Xor(@a, @b)", SK_BINDS_ATOM),
+    [SK_NOT] = SK_ENCLOSING("Not(@a)", SK_BINDS_ATOM),
+    [SK_IF] = SK_ENCLOSING("ITE(@a, @b, @c)", SK_BINDS_ATOM),
     [EXACT_MINIMUM] = SK_ENCLOSING("Piecewise((@a, @a < @b), (@b, True))", SK_BINDS_ATOM),
     [EXACT_MAXIMUM] = SK_ENCLOSING("Piecewise((@a, @a > @b), (@b, True))", SK_BINDS_ATOM)};
 
@@ -85,8 +97,8 @@ static void hide_zeros(sk_term *last) {
 
 /* Chooses the spelling of a call, from the shapes of its first operand and of the rest. */
 static shape spell_call(sk_term *call, shape a, shape b) {
-    const sk_function_set partial =
-        1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW | 1 << SK_EXP;
+    const sk_function_set partial = 1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW |
+                                    1 << SK_EXP | 1 << SK_LOG2 | 1 << SK_RSQRT;
     const uint32_t function = call->index;
     shape own = joined(a, b);
     own.height++;
@@ -98,7 +110,9 @@ static shape spell_call(sk_term *call, shape a, shape b) {
         hide_zeros(call - 1);
     if (function == SK_POW && a.has_cases)
         hide_zeros((sk_term *)sk_operand_start(call - 1) - 1);
-    if (function == SK_PDIV) {
+    if (function == SK_CBRT) {
+        own.written *= 2;
+    } else if (function == SK_PDIV) {
         call->index = b.has_cases ? NESTED_PDIV : SK_PDIV;
         own.written += b.written * (b.has_cases ? 2 : 1);
         own.keeps_nan |= b.has_cases && a.may_be_nan;

@@ -1,5 +1,6 @@
 /* The loss, and the cases that programs are scored on. */
 #include "data/formula.h"
+#include "eval/subset/subset.h"
 #include "problems/regression/table_problem.h"
 
 #include <stdlib.h>
@@ -42,6 +43,7 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
         {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
         {"huber_delta", offsetof(sk_table_problem, misfit.bend), SK_KEY_NUMBER, .low = 1e-300,
          .high = 1e300},
+        {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
         {0}};
     SK_TRY(sk_job_read(job, section, keys, own, err));
     uint32_t loss;
@@ -53,57 +55,6 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
                                        : SK_LOSS_ABSOLUTE;
     own->summed = loss == SUM_ABS;
     own->problem.fitness_name = classes ? class_losses[0] : losses[loss];
-    return SK_OK;
-}
-
-/* Each row once for each class, the classes of a row side by side. */
-static sk_status repeat_for_classes(sk_table_problem *own, sk_arena *arena, sk_error *err) {
-    const sk_row_set *train = &own->columns.train;
-    const uint32_t classes = own->columns.schema.class_count,
-                   inputs = own->columns.schema.input_count;
-    sk_cases *cases = &own->problem.cases;
-    if ((uint64_t)train->rows * classes > 1 << 30)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%u rows times %u classes are more than 2^30; use fewer rows", train->rows,
-                       classes);
-    own->problem.fitness_name = "class_loss";
-    cases->inputs += cases->switches = classes;
-    cases->rows *= classes;
-    cases->blocks = SK_DIVIDE_UP(cases->rows, SK_BLOCK_ROWS);
-    const size_t padded = (size_t)cases->blocks * SK_BLOCK_ROWS,
-                 columns = cases->inputs + 1 + cases->weighted;
-    float *values = SK_NEW(arena, float, columns *padded);
-    if (!(cases->columns = values))
-        return SK_NO_MEMORY(err);
-    for (uint32_t column = 0; column < columns; column++, values += padded)
-        for (uint32_t at = 0; at < cases->rows; at++) {
-            const uint32_t row = at / classes, k = at % classes;
-            values[at] = column < inputs          ? sk_set_column(train, column)[row]
-                         : column < cases->inputs ? (float)(column - inputs == k)
-                         : column == cases->inputs
-                             ? (float)sk_row_wanted(&own->columns, train, row, k)
-                             : (float)sk_row_weight(&own->columns, train, row);
-        }
-    return SK_OK;
-}
-
-/* New rows may lie a little beyond the training rows: a tenth of their span, but hardly nearer to
- * zero. */
-static sk_status find_ranges(sk_cases *cases, uint32_t measured, sk_arena *arena, sk_error *err) {
-    sk_range *ranges = SK_NEW(arena, sk_range, cases->inputs);
-    if (!(cases->ranges = ranges))
-        return SK_NO_MEMORY(err);
-    for (uint32_t input = 0; input < cases->inputs; input++) {
-        const float *values = sk_cases_column(cases, input, 0);
-        float low = values[0], high = low;
-        for (uint32_t row = 1; row < cases->rows; row++) {
-            low = SK_MIN(low, values[row]);
-            high = SK_MAX(high, values[row]);
-        }
-        const float margin = input < measured ? 0.1f * high - 0.1f * low : 0;
-        ranges[input] = (sk_range){low >= 0 ? SK_MAX(low - margin, 0.75f * low) : low - margin,
-                                   high <= 0 ? SK_MIN(high + margin, 0.75f * high) : high + margin};
-    }
     return SK_OK;
 }
 
@@ -201,7 +152,8 @@ static sk_status set_price(sk_table_problem *own, const spread *target, sk_error
                                 problem->units.floor, rows};
     if (own->misfit.kind == SK_LOSS_LOGISTIC) {
         /* Classes that can be told apart have a loss of 0, so size must count for itself. */
-        problem->price = (sk_price){5e-4, 2.0 / problem->cases.rows, 0, rows};
+        problem->price =
+            (sk_price){5e-4, 2.0 / (rows * sk_model_listings(&own->columns.schema)), 0, rows};
         problem->units.floor = 40.0 / problem->cases.rows;
     }
     return SK_OK;
@@ -210,15 +162,17 @@ static sk_status set_price(sk_table_problem *own, const spread *target, sk_error
 sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
     const sk_row_set *train = &own->columns.train;
     sk_cases *cases = &own->problem.cases;
-    *cases = (sk_cases){train->columns, own->columns.schema.input_count, train->rows, train->blocks,
-                        .weighted = train->weighted};
-    if (own->columns.schema.class_count > 2)
-        SK_TRY(repeat_for_classes(own, arena, err));
-    SK_TRY(find_ranges(cases, own->columns.schema.input_count, arena, err));
+    const sk_cases whole = {train->columns, own->columns.schema.input_count, train->rows,
+                            train->blocks, .weighted = train->weighted};
+    const uint32_t listings = sk_model_listings(&own->columns.schema);
+    SK_TRY(sk_cases_take(cases, &whole, own->sample, listings > 1 ? listings : 0, arena, err));
+    if (listings > 1)
+        own->problem.fitness_name = "class_loss";
     spread target = {0};
     double unit;
     SK_TRY(find_spread(train, &target, err));
     SK_TRY(scale_loss(own, arena, target.scatter, &unit, err));
-    own->problem.units.weight = unit / (own->summed ? 1 : cases->rows);
+    own->problem.units.weight =
+        unit / (own->summed ? (double)cases->rows / train->rows : cases->rows);
     return set_price(own, &target, err);
 }

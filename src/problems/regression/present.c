@@ -208,7 +208,8 @@ static sk_status write_solution(const sk_table_problem *own, const sk_style *sty
     sk_model model;
     if (style->simplify && program.step_count == 0) {
         /* What suits a sample may serve the whole less well than what the search found. */
-        const bool sampled = own->problem.cases.rows > MOST_POLISHED;
+        const bool sampled =
+            (uint64_t)columns->train.rows * sk_model_listings(&columns->schema) > MOST_POLISHED;
         const double bearable =
             solution->fitness + 2 * sk_node_worth(style->price, solution->fitness);
         for (treatment how = style->refit ? REFIT : SNAP; how <= SIMPLIFY; how++) {
@@ -217,7 +218,11 @@ static sk_status write_solution(const sk_table_problem *own, const sk_style *sty
                 break;
         }
     } else {
+        sk_measures measures;
         SK_TRY(make_model(&columns->schema, style, program, arena, &model, err));
+        if (own->problem.cases.sampler)
+            SK_TRY(
+                sk_measure_model(own, &model, &columns->train, &measures, &solution->fitness, err));
     }
     sk_model_write(text, &model);
     return SK_OK;

@@ -57,13 +57,13 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 }
 
 /* It reads the text, so that what is measured is what is printed. */
-static sk_status measure(const sk_problem *problem, const char *text, sk_measures *train,
+static sk_status measure(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
                          sk_measures *test, sk_error *err) {
     const sk_table_problem *own = (const sk_table_problem *)problem;
     sk_arena arena = {0};
     sk_model model;
     double fitness;
-    sk_status status = sk_model_parse(&model, &arena, &own->columns.schema, text, err);
+    sk_status status = sk_model_parse(&model, &arena, &own->columns.schema, solution->text, err);
     if (status == SK_OK)
         status = sk_measure_model(own, &model, &own->columns.train, train, &fitness, err);
     if (status == SK_OK)
@@ -83,7 +83,7 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
 #define TABLE_PROBLEM(name)                                                                        \
     {                                                                                              \
         name, "tree", sk_source_kept, configure, load, bind, sk_table_translate, sk_table_present, \
-            measure, predict                                                                       \
+            measure, .predict = predict                                                            \
     }
 
 const sk_problem_type sk_regression_problem = TABLE_PROBLEM("regression");

@@ -15,12 +15,13 @@ typedef struct {
     sk_source *source;
     sk_columns columns;
     sk_misfit misfit;
-    bool summed; /* fitness is the sum over rows, and not the mean */
+    bool summed;     /* fitness is the sum over rows, and not the mean */
+    uint32_t sample; /* the rows of one generation; 0 for all */
     sk_recipe recipe;
     const sk_node *loss;
 } sk_table_problem;
 
-/* Reads the keys of the loss. */
+/* Reads the keys of the loss, and of the sample. */
 sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err);
 

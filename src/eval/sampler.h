@@ -1,0 +1,45 @@
+/* A sampler gives each generation cases of its own. They depend on the seed and the generation
+ * alone, so all demes have the same, and a migrant's fitness holds where it arrives. */
+#ifndef SK_EVAL_SAMPLER_H
+#define SK_EVAL_SAMPLER_H
+
+#include "base/random.h"
+#include "eval/form.h"
+
+/* All is in engine memory. */
+typedef struct {
+    sk_cases cases; /* whose columns are to be filled */
+    const void *source;
+    uint64_t seed;
+    uint32_t generation;
+} sk_drawing;
+
+SK_INLINE sk_random sk_drawing_random(const sk_drawing *drawing, uint32_t place) {
+    return sk_random_at(drawing->seed, 0, drawing->generation, place, SK_DRAW_CASES);
+}
+
+/* In place of a program's number. */
+#define SK_NO_PROGRAM UINT32_MAX
+
+/* Programs that are to be checked on every case. All is in engine memory. */
+typedef struct {
+    sk_programs programs;
+    const void *source;
+    uint32_t count;
+    uint32_t *claims; /* each a program's number; it becomes SK_NO_PROGRAM if any case is wrong */
+} sk_claims;
+
+/* Of a program that has passed a sample but no check, where a wrong case of the sample costs so
+ * much. */
+static inline double sk_unproved_fitness(double weight) { return SK_MAX(weight / 2, 1); }
+
+/* The calls queue their work on the engine's compute stream. */
+typedef struct sk_sampler {
+    void (*draw)(const struct sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing);
+    /* NULL, or a fitness of 0 is kept for programs that have passed this. */
+    void (*check)(const struct sk_sampler *sampler, sk_engine *engine, const sk_claims *claims);
+    const void *source; /* all that those need on the engine, in host memory */
+    size_t source_bytes;
+} sk_sampler;
+
+#endif

@@ -1,0 +1,85 @@
+#include "eval/subset/subset.h"
+
+SK_KERNEL(sk_subset_draw, sk_subset_args);
+
+typedef struct {
+    sk_sampler sampler;
+    sk_cases whole;
+    uint32_t rows;
+} subset;
+
+static uint32_t column_count(const sk_cases *cases) { return cases->inputs + 1 + cases->weighted; }
+
+static uint64_t item_count(const sk_cases *cases, uint32_t rows) {
+    return (uint64_t)rows * SK_DIVIDE_UP(column_count(cases), SK_SUBSET_COLUMNS);
+}
+
+static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing) {
+    const subset *own = (const subset *)sampler;
+    sk_subset_args args = {(uint32_t)item_count(&drawing->cases, own->rows), *drawing, own->whole,
+                           own->rows};
+    args.whole.columns = drawing->source;
+    sk_engine_launch(engine, &sk_subset_draw, (sk_launch){args.items, .cost = 100}, &args);
+}
+
+/* New rows may lie a little beyond the training rows: a tenth of their span, but hardly nearer to
+ * zero. */
+static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *arena,
+                             sk_error *err) {
+    sk_range *ranges = SK_NEW(arena, sk_range, cases->inputs);
+    if (!(cases->ranges = ranges))
+        return SK_NO_MEMORY(err);
+    for (uint32_t input = 0; input < whole->inputs; input++) {
+        const float *values = sk_cases_column(whole, input, 0);
+        float low = values[0], high = low;
+        for (uint32_t row = 1; row < whole->rows; row++) {
+            low = SK_MIN(low, values[row]);
+            high = SK_MAX(high, values[row]);
+        }
+        const float margin = 0.1f * high - 0.1f * low;
+        ranges[input] = (sk_range){low >= 0 ? SK_MAX(low - margin, 0.75f * low) : low - margin,
+                                   high <= 0 ? SK_MIN(high + margin, 0.75f * high) : high + margin};
+    }
+    for (uint32_t input = whole->inputs; input < cases->inputs; input++)
+        ranges[input] = (sk_range){0, 1};
+    return SK_OK;
+}
+
+static sk_status take_all(sk_cases *cases, const sk_cases *whole, sk_arena *arena, sk_error *err) {
+    if (!cases->switches)
+        return SK_OK;
+    if (!(cases->columns = SK_NEW(arena, float, sk_cases_words(cases))))
+        return SK_NO_MEMORY(err);
+    for (uint32_t column = 0; column < column_count(cases); column++)
+        for (uint32_t row = 0; row < whole->rows; row++)
+            sk_take_row(cases, row, whole, row, column, 1);
+    return SK_OK;
+}
+
+sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, uint32_t switches,
+                        sk_arena *arena, sk_error *err) {
+    rows = rows ? SK_MIN(rows, whole->rows) : whole->rows;
+    if ((uint64_t)rows * switches > 1 << 30)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%u rows times %u classes are more than 2^30; use fewer rows, or set "
+                       "problem.sample",
+                       rows, switches);
+    *cases = *whole;
+    cases->inputs += cases->switches = switches;
+    cases->rows = rows * SK_MAX(switches, 1);
+    cases->blocks = SK_DIVIDE_UP(cases->rows, SK_BLOCK_ROWS);
+    SK_TRY(find_ranges(cases, whole, arena, err));
+    if (rows == whole->rows)
+        return take_all(cases, whole, arena, err);
+    if (item_count(cases, rows) > 1 << 30)
+        return SK_FAIL(err, SK_BAD_INPUT, "a sample of %u rows is too large; lower problem.sample",
+                       rows);
+    subset *own = SK_NEW(arena, subset, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *own =
+        (subset){{draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float)}, *whole, rows};
+    cases->columns = NULL;
+    cases->sampler = &own->sampler;
+    return SK_OK;
+}

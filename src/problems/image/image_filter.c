@@ -1,0 +1,274 @@
+#include "problems/image/image_filter.h"
+
+#include "cpu/host.h"
+#include "data/formula.h"
+#include "eval/subset/subset.h"
+#include "model/filter.h"
+#include "model/simplify.h"
+#include "problems/image/pairs.h"
+
+#include <stdio.h>
+
+enum { MAE, MSE };
+
+/* A result keeps no more of a picture than the middle so many pixels each way. */
+enum { MOST_SHOWN = 512 };
+
+static const char *const losses[] = {"mae", "mse", NULL};
+
+typedef struct {
+    sk_problem problem;
+    const sk_node *section;
+    sk_node *train, *validate;
+    uint32_t radius, sample, loss;
+    sk_image_pairs training, validating;
+    sk_schema schema;
+} image_filter;
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {
+        {SK_KEY(image_filter, train) SK_KEY_ANY},
+        {SK_KEY(image_filter, validate) SK_KEY_ANY},
+        {SK_KEY(image_filter, radius) SK_KEY_COUNT, "1", 0, SK_MOST_RADIUS},
+        {SK_KEY(image_filter, sample) SK_KEY_COUNT, "2048", 2, 1 << 30},
+        {SK_KEY(image_filter, loss) SK_KEY_CHOICE, "mae", .choices = losses},
+        {0}};
+    image_filter *own = SK_NEW(job->arena, image_filter, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *problem = &own->problem;
+    own->section = section;
+    SK_TRY(sk_job_read(job, section, keys, own, err));
+    own->problem = (sk_problem){type, .fitness_name = losses[own->loss]};
+    SK_TRY(sk_pairs_configure(job, own->train, err));
+    return sk_pairs_configure(job, own->validate, err);
+}
+
+static void add_bearing(sk_text *name, int steps, const char *less, const char *more) {
+    if (steps)
+        sk_text_add(name, steps * steps > 1 ? "%s%d" : "%s", steps < 0 ? less : more,
+                    SK_MAX(steps, -steps));
+}
+
+/* Inputs are named by the compass: nw, n, ne, w, c and so on, and further out n2, n2e or ne2. */
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    (void)listener;
+    const image_filter *own = (const image_filter *)problem;
+    const int radius = (int)own->radius;
+    if (!own->train || own->train->count == 0)
+        return SK_NODE_FAIL(own->section, err, "needs `train: [[input.png, wanted.png]]`");
+    SK_TRY(sk_pairs_load(own->train, "train", own->radius, arena, arrays, err));
+    SK_TRY(sk_pairs_load(own->validate, "validate", own->radius, arena, arrays, err));
+    sk_arrays_add(arrays, "radius", SK_U32, 1, 0, (void *)&own->radius);
+    sk_text names = {0};
+    for (int down = -radius; down <= radius; down++)
+        for (int right = -radius; right <= radius; right++) {
+            add_bearing(&names, down, "n", "s");
+            add_bearing(&names, right, "w", "e");
+            sk_text_add(&names, down || right ? " " : "c ");
+        }
+    sk_text_add(&names, "level ");
+    return sk_schema_pack_plain(&names, arena, arrays, err);
+}
+
+/* Gives the place after the pair's rows. */
+static float *fill_column(const sk_image_pair *pair, uint32_t radius, uint32_t column, float *to) {
+    const sk_image_shape shape = pair->input.shape;
+    for (uint32_t plane = 0; plane < shape.planes; plane++)
+        for (uint32_t y = radius; y < shape.height - radius; y++)
+            for (uint32_t x = radius; x < shape.width - radius; x++)
+                *to++ = (float)(column < sk_filter_inputs(radius)
+                                    ? sk_filter_input(&pair->input, radius, column, x, y, plane)
+                                    : sk_image_level(&pair->wanted, x, y, plane));
+    return to;
+}
+
+static sk_status make_cases(image_filter *own, uint32_t rows, sk_arena *arena, sk_error *err) {
+    const sk_loss loss = {own->loss == MAE ? SK_LOSS_CLIPPED_ABSOLUTE : SK_LOSS_CLIPPED_SQUARED,
+                          SK_WHITE, NULL};
+    sk_cases whole = {NULL, sk_filter_inputs(own->radius), rows, SK_DIVIDE_UP(rows, SK_BLOCK_ROWS),
+                      .loss = loss};
+    const size_t words = sk_cases_words(&whole);
+    if (words * sizeof(float) > sk_host_memory())
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "the training pixels and their neighbours need %s, and this host has %s; use "
+            "smaller images, or lower problem.radius",
+            sk_label_bytes(words * sizeof(float)).text, sk_label_bytes(sk_host_memory()).text);
+    if (!(whole.columns = SK_NEW(arena, float, words)))
+        return SK_NO_MEMORY(err);
+    for (uint32_t column = 0; column <= whole.inputs; column++) {
+        float *to = (float *)sk_cases_column(&whole, column, 0);
+        for (uint32_t i = 0; i < own->training.count; i++)
+            to = fill_column(&own->training.items[i], own->radius, column, to);
+    }
+    return sk_cases_take(&own->problem.cases, &whole, own->sample, 0, arena, err);
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    image_filter *own = (image_filter *)problem;
+    SK_TRY(sk_schema_unpack(arrays, arena, &own->schema, err));
+    SK_TRY(sk_pairs_unpack(arrays, "train", arena, &own->training, err));
+    SK_TRY(sk_pairs_unpack(arrays, "validate", arena, &own->validating, err));
+    const uint32_t rows = (uint32_t)sk_pairs_interior(own->training, own->radius),
+                   side = 2 * own->radius + 1;
+    SK_TRY(make_cases(own, rows, arena, err));
+    /* An error of a hundredth of a level is lost in rounding. */
+    problem->units = (sk_units){1.0 / problem->cases.rows, own->loss == MAE ? 1e-2 : 1e-4, 1};
+    problem->price = (sk_price){5e-4, 0, problem->units.floor, rows};
+    snprintf(
+        problem->outline, sizeof problem->outline,
+        "a %u x %u image filter, with %u pixel%s in %u pair%s to train, and %u pair%s to validate",
+        side, side, rows, sk_plural(rows), own->training.count, sk_plural(own->training.count),
+        own->validating.count, sk_plural(own->validating.count));
+    return SK_OK;
+}
+
+static sk_status translate(const sk_problem *problem, const char *text,
+                           const sk_definitions *functions, bool unscaled, sk_arena *arena,
+                           sk_expression *formula, sk_error *err) {
+    (void)unscaled;
+    const sk_schema *schema = &((const image_filter *)problem)->schema;
+    return sk_expression_parse(
+        formula, arena, text, &(sk_vocabulary){schema->names, schema->input_count, functions}, err);
+}
+
+typedef struct {
+    double distances, squares, wrong;
+} errors;
+
+static void add_errors(errors *sums, const sk_image *made, const sk_image *wanted,
+                       uint32_t radius) {
+    for (uint32_t y = radius; y < made->shape.height - radius; y++)
+        for (uint32_t x = radius; x < made->shape.width - radius; x++)
+            for (uint32_t plane = 0; plane < made->shape.planes; plane++) {
+                const double error =
+                    sk_image_level(made, x, y, plane) - sk_image_level(wanted, x, y, plane);
+                sums->distances += fabs(error);
+                sums->squares += error * error;
+                sums->wrong += error != 0;
+            }
+}
+
+/* Of the images as `predict` would write them, at the depth of those that are wanted. */
+static sk_status measure_pairs(const image_filter *own, const sk_model *model, sk_image_pairs pairs,
+                               sk_measures *measures, sk_error *err) {
+    errors sums = {0};
+    sk_status status = SK_OK;
+    for (uint32_t i = 0; status == SK_OK && i < pairs.count; i++) {
+        const sk_image_pair *pair = &pairs.items[i];
+        sk_arena arena = {0};
+        sk_image made;
+        status = sk_filter_image(model, own->radius, &pair->input, pair->wanted.shape.depth, &arena,
+                                 &made, err);
+        if (status == SK_OK)
+            add_errors(&sums, &made, &pair->wanted, own->radius);
+        sk_arena_free(&arena);
+    }
+    const double pixels = (double)sk_pairs_interior(pairs, own->radius);
+    *measures = (sk_measures){pairs.count ? 4 : 0,
+                              {{"mae", sums.distances / pixels},
+                               {"mse", sums.squares / pixels},
+                               {"pixels", pixels},
+                               {"wrong", sums.wrong}}};
+    return status;
+}
+
+/* The model says how its value is clipped, so that exports do that too. */
+static sk_status present(const sk_problem *problem, const sk_style *style, sk_listing program,
+                         sk_arena *arena, sk_solution *solution, sk_error *err) {
+    static const sk_term clip[] = {{SK_TERM_NUMBER, 0, 0},
+                                   {SK_TERM_FUNCTION, SK_MAXIMUM, 0},
+                                   {SK_TERM_NUMBER, 0, SK_WHITE},
+                                   {SK_TERM_FUNCTION, SK_MINIMUM, 0}};
+    const image_filter *own = (const image_filter *)problem;
+    sk_term *terms = SK_NEW(arena, sk_term, program.value.count + SK_LENGTH(clip));
+    if (!terms)
+        return SK_NO_MEMORY(err);
+    program.value.terms = memcpy(terms, program.value.terms, program.value.count * sizeof *terms);
+    if (style->simplify && program.step_count == 0) {
+        sk_simplify(&program.value, style->allowed);
+        solution->size = program.value.count;
+    }
+    memcpy(terms + program.value.count, clip, sizeof clip);
+    program.value.count += SK_LENGTH(clip);
+    const sk_model model = {&own->schema, style->functions, &program};
+    sk_measures measures;
+    SK_TRY(measure_pairs(own, &model, own->training, &measures, err));
+    solution->fitness = sk_measure_of(&measures, problem->fitness_name);
+    sk_text text = {0};
+    sk_model_write(&text, &model);
+    return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static sk_status measure(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
+                         sk_measures *test, sk_error *err) {
+    const image_filter *own = (const image_filter *)problem;
+    sk_arena arena = {0};
+    sk_model model;
+    sk_status status = sk_model_parse(&model, &arena, &own->schema, solution->text, err);
+    status = status ? status : measure_pairs(own, &model, own->training, train, err);
+    status = status ? status : measure_pairs(own, &model, own->validating, test, err);
+    sk_arena_free(&arena);
+    return status;
+}
+
+static sk_status add_picture(const sk_image *image, const char *name, sk_arena *arena,
+                             sk_arrays *arrays, sk_error *err) {
+    const sk_image_shape shape = image->shape;
+    const uint32_t width = SK_MIN(shape.width, MOST_SHOWN),
+                   height = SK_MIN(shape.height, MOST_SHOWN);
+    const uint32_t left = (shape.width - width) / 2, top = (shape.height - height) / 2;
+    uint8_t *to = sk_arrays_new(arrays, arena, name, SK_U8, height, (uint64_t)width * shape.planes);
+    if (!to)
+        return SK_NO_MEMORY(err);
+    for (uint32_t y = top; y < top + height; y++)
+        for (uint32_t x = left; x < left + width; x++)
+            for (uint32_t plane = 0; plane < shape.planes; plane++)
+                *to++ = (uint8_t)floor(sk_image_level(image, x, y, plane) + 0.5);
+    return SK_OK;
+}
+
+/* For the first pair that is validated on, or else trained on. */
+static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
+                         sk_arrays *arrays, sk_error *err) {
+    const image_filter *own = (const image_filter *)problem;
+    const sk_image_pair *pair = own->validating.count ? own->validating.items : own->training.items;
+    sk_model model;
+    sk_image made;
+    SK_TRY(sk_model_parse(&model, arena, &own->schema, text, err));
+    SK_TRY(sk_filter_image(&model, own->radius, &pair->input, pair->wanted.shape.depth, arena,
+                           &made, err));
+    uint32_t *shape = sk_arrays_new(arrays, arena, "shape", SK_U32, 3, 0);
+    if (!shape)
+        return SK_NO_MEMORY(err);
+    memcpy(shape, (uint32_t[]){made.shape.height, made.shape.width, made.shape.planes},
+           3 * sizeof *shape);
+    SK_TRY(add_picture(&pair->input, "input", arena, arrays, err));
+    SK_TRY(add_picture(&pair->wanted, "wanted", arena, arrays, err));
+    return add_picture(&made, "evolved", arena, arrays, err);
+}
+
+static const char *const kept[] = {"names", "radius", NULL};
+
+/* The functions are those of Banzhaf, Harding, Langdon and Wilson's Table 15-1. */
+static const sk_default defaults[] = {
+    {"genome.functions",
+     "[iteration, add, sub, mul, div, add_const, mul_const, sub_const, div_const, sqrt, "
+     "pow, cos, sin, nop, const, abs, min, max, ceil, floor, frac, log2, recip, rsqrt, cbrt]"},
+    {"genome.constants", "0"},
+    {"genome.mutation", "0.003"},
+    {"genome.graft_mutation", "0.6"},
+    {"genome.prune_mutation", "0.25"},
+    {"genome.constant_mutation", "0.5"},
+    {"selection.parsimony", "0.2%"},
+    {"selection.elite", "10%"},
+    {0}};
+
+const sk_problem_type sk_image_filter_problem = {"image-filter", "cgp",   kept,      configure,
+                                                 load,           bind,    translate, present,
+                                                 measure,        predict, defaults,  false};

@@ -1,0 +1,117 @@
+#include "problems/image/pairs.h"
+
+#include <stdio.h>
+
+enum { SHAPE_FIELDS = sizeof(sk_image_shape) / sizeof(uint32_t) };
+
+typedef struct {
+    char text[32];
+} array_name;
+
+static array_name name_of(const char *name, const char *part) {
+    array_name own;
+    snprintf(own.text, sizeof own.text, "%s_%s", name, part);
+    return own;
+}
+
+sk_status sk_pairs_configure(sk_job *job, sk_node *list, sk_error *err) {
+    static const char advice[] =
+        "must be a list of pairs of files, as in [[input.png, wanted.png]]";
+    if (list && list->kind != SK_NODE_LIST)
+        return SK_NODE_FAIL(list, err, advice);
+    for (sk_node *pair = list ? list->first : NULL; pair; pair = pair->next) {
+        if (pair->kind != SK_NODE_LIST || pair->count != 2 || !*pair->first->text ||
+            !*pair->last->text)
+            return SK_NODE_FAIL(pair, err, advice);
+        SK_TRY(sk_job_resolve_path(job, pair->first, err));
+        SK_TRY(sk_job_resolve_path(job, pair->last, err));
+    }
+    return SK_OK;
+}
+
+/* A grey image that was saved in colour counts as grey. */
+static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena, sk_image *both,
+                           sk_error *err) {
+    const char *paths[] = {node->first->text, node->last->text};
+    for (int i = 0; i < 2; i++)
+        SK_TRY(sk_image_read(&both[i], paths[i], arena, err));
+    const sk_image_shape input = both[0].shape, wanted = both[1].shape;
+    if (input.width != wanted.width || input.height != wanted.height)
+        return SK_NODE_FAIL(node, err, "%s is %u x %u pixels, but %s is %u x %u; a pair must match",
+                            paths[0], input.width, input.height, paths[1], wanted.width,
+                            wanted.height);
+    if (SK_MIN(input.width, input.height) <= 2 * radius)
+        return SK_NODE_FAIL(
+            node, err, "%s is %u x %u pixels, and a radius of %u needs %u x %u or more", paths[0],
+            input.width, input.height, radius, 2 * radius + 1, 2 * radius + 1);
+    const bool grey[] = {sk_image_is_grey(&both[0]), sk_image_is_grey(&both[1])};
+    if (grey[0] && grey[1])
+        both[0].shape.planes = both[1].shape.planes = 1;
+    if (both[0].shape.planes != both[1].shape.planes)
+        return SK_NODE_FAIL(node, err,
+                            "%s is in colour, but %s is grey; a filter works on each of red, green "
+                            "and blue by itself, so convert one of them",
+                            paths[grey[0]], paths[!grey[0]]);
+    return SK_OK;
+}
+
+static sk_status load(const sk_node *list, const char *name, uint32_t radius, sk_arena *scratch,
+                      sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+    const uint32_t count = list ? 2 * list->count : 0;
+    sk_image *images = SK_NEW(scratch, sk_image, count);
+    sk_image_shape *shapes =
+        sk_arrays_new(arrays, arena, name_of(name, "shapes").text, SK_U32, count, SHAPE_FIELDS);
+    if (!images || !shapes)
+        return SK_NO_MEMORY(err);
+    size_t samples = 0;
+    const sk_node *pair = list ? list->first : NULL;
+    for (uint32_t i = 0; pair; i += 2, pair = pair->next) {
+        SK_TRY(read_pair(pair, radius, scratch, &images[i], err));
+        samples += sk_sample_count(images[i].shape) + sk_sample_count(images[i + 1].shape);
+        if (samples > 2 * (size_t)SK_MOST_SAMPLES)
+            return SK_NODE_FAIL(list, err, "the images have over 2^29 samples in all; use fewer");
+    }
+    uint16_t *to =
+        sk_arrays_new(arrays, arena, name_of(name, "samples").text, SK_U8, samples * sizeof *to, 0);
+    if (!to)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < count; i++) {
+        shapes[i] = images[i].shape;
+        to = mempcpy(to, images[i].samples, sk_sample_count(shapes[i]) * sizeof *to);
+    }
+    return SK_OK;
+}
+
+sk_status sk_pairs_load(const sk_node *list, const char *name, uint32_t radius, sk_arena *arena,
+                        sk_arrays *arrays, sk_error *err) {
+    sk_arena scratch = {0};
+    const sk_status status = load(list, name, radius, &scratch, arena, arrays, err);
+    sk_arena_free(&scratch);
+    return status;
+}
+
+sk_status sk_pairs_unpack(const sk_arrays *arrays, const char *name, sk_arena *arena,
+                          sk_image_pairs *pairs, sk_error *err) {
+    const sk_array *shapes = sk_arrays_get(arrays, name_of(name, "shapes").text);
+    const sk_image_shape *shape = shapes->data;
+    uint16_t *samples = sk_arrays_get(arrays, name_of(name, "samples").text)->data;
+    *pairs = (sk_image_pairs){(uint32_t)shapes->rows / 2,
+                              SK_NEW(arena, sk_image_pair, shapes->rows / 2)};
+    if (!pairs->items)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < pairs->count; i++, shape += 2) {
+        uint16_t *wanted = samples + sk_sample_count(shape[0]);
+        pairs->items[i] = (sk_image_pair){{shape[0], samples}, {shape[1], wanted}};
+        samples = wanted + sk_sample_count(shape[1]);
+    }
+    return SK_OK;
+}
+
+uint64_t sk_pairs_interior(sk_image_pairs pairs, uint32_t radius) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        const sk_image_shape shape = pairs.items[i].input.shape;
+        count += (uint64_t)(shape.width - 2 * radius) * (shape.height - 2 * radius) * shape.planes;
+    }
+    return count;
+}
