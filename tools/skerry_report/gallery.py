@@ -10,6 +10,7 @@ from .drawing import Chart, missing, render, use_style
 from .fitness_charts import fitness_chart, front_chart, population_chart
 from .markup import Html
 from .outputs import writing
+from .picture_chart import picture_chart
 from .prediction_charts import prediction_chart
 from .result import Result
 from .shares_chart import shares_chart
@@ -24,7 +25,10 @@ def charts(result: Result, window: Window | str) -> Iterator[tuple[str, str, Cha
     yield "fitness", "Fitness by deme", fitness_chart(result)
     yield "population", "Size and diversity by deme", population_chart(result)
     yield "front", "The front", front_chart(result)
-    yield "predictions", "Predicted against actual", prediction_chart(result)
+    if result.pictures:
+        yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)
+    else:
+        yield "predictions", "Predicted against actual", prediction_chart(result)
     yield "topology", "Topology, by rank", topology_chart(result)
     yield "shares", "Where each rank's time went", shares_chart(result)
     if isinstance(window, Window):

@@ -76,7 +76,7 @@ def describe_sample(sample: Predictions, summary: Summary) -> str:
 
 
 def why_none(result: Result) -> str:
-    if not result.summary.target:
+    if not result.summary.target or "cases" in result.summary.train:
         return "This type of problem makes no predictions."
     if not result.history:
         return NO_HISTORY.replace("history", "predictions")

@@ -14,7 +14,7 @@ from .datasets import reading
 from .errors import BadInput
 from .history import History
 from .islands import Islands
-from .summary import Predictions, Summary
+from .summary import Pictures, Predictions, Summary
 from .timeline import Timeline
 from .words import text
 
@@ -35,8 +35,10 @@ class Result:
         self.interval = int(summary.setting("islands.interval"))
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
         self.islands = Islands(file, summary.ranks) if "islands" in file else None
-        self.predictions, self.timeline = None, None
-        if "predictions" in file:
+        self.pictures, self.predictions, self.timeline = None, None, None
+        if "predictions/evolved" in file:
+            self.pictures = Pictures(file["predictions"])
+        elif "predictions" in file:
             self.predictions = Predictions(file["predictions"], len(summary.classes))
         if self.islands and "timeline" in file:
             self.timeline = Timeline(file["timeline"], self.path, summary.ranks, self.islands.demes)

@@ -88,3 +88,17 @@ class Predictions:
         """Which rows are in each set that has any."""
         both = {"training": ~self.is_test, "test": self.is_test}
         return {name: own for name, own in both.items() if own.any()}
+
+
+class Pictures:
+    """The middle of one image, of what is wanted of it, and of what the chosen filter gives."""
+
+    def __init__(self, group: Any) -> None:
+        self.height, self.width, planes = numbers(group, "shape", 3).tolist()
+        rows, length = numbers(group, "input", None, None).shape
+        if planes not in (1, 3) or not rows * length:
+            raise ValueError("a picture has no pixels")
+        self.images: dict[str, Array] = {
+            name: numbers(group, name, rows, length).astype("u1").reshape(rows, -1, planes)
+            for name in ("input", "wanted", "evolved")
+        }
