@@ -6,7 +6,7 @@ HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
 TOOLS := $(wildcard tools/skerry-*)
-SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5') tools/python/pyproject.toml \
+SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5' ! -path '*/data/*') tools/python/pyproject.toml \
   $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
 DOC_FILES := README.md $(wildcard docs/*.md results/*)
 INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-scoring bin/skerry-replay \
@@ -50,4 +50,4 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/skerry-$(VERSION).tar.gz --transform 's,^,skerry-$(VERSION)/,' --sort=name \
 	  --owner=0 --group=0 --numeric-owner --exclude=__pycache__ --exclude='*.egg-info' \
-	  --exclude=tools/python/build $(DISTRIBUTED)
+	  --exclude=tools/python/build --exclude=jobs/applications/data $(DISTRIBUTED)

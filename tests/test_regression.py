@@ -172,7 +172,8 @@ def test_the_quickstart_finds_its_formula(workspace):
 
 def test_every_shipped_job_passes_check():
     for path in (ROOT / "jobs").rglob("*.yaml"):
-        if "\nsweep:" not in path.read_text():  # a study, which test_study.py checks
+        # test_study.py checks the studies, and test_applications.py the jobs that need data made.
+        if "\nsweep:" not in path.read_text() and "data/" not in path.read_text():
             assert skerry("check", path).returncode == 0, path
 
 

@@ -11,7 +11,7 @@ HOME = Path(__file__).resolve().parents[2]
 PYTHON = HOME / ".venv" / "bin" / "python"  # `tools/quickstart test` makes it
 REQUIREMENTS = HOME / "tools" / "requirements.txt"
 RESTARTED = "SKERRY_RESTARTED"
-NAMES = {"yaml": "PyYAML", "sklearn": "scikit-learn"}  # where pip's is not the module's
+NAMES = {"yaml": "PyYAML", "sklearn": "scikit-learn", "PIL": "pillow"}  # pip's names
 
 
 def can_import(module: str) -> bool:

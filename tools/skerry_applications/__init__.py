@@ -1,0 +1,1 @@
+"""Makes the data of the jobs in jobs/applications/, and measures them."""
