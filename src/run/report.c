@@ -67,15 +67,18 @@ static double standing(const entry *own) {
     return worsened(own->plan, own->solution.fitness, own->finalist->handicap);
 }
 
-/* The finalists that no smaller one beats. The fittest of all is usually among them already. */
+/* The finalists that no smaller one beats. The fittest of all is usually among them already; where
+ * cases are sampled it is the latest, and the others may only have been luckier. */
 static uint32_t list_entries(const sk_report *report, entry *entries) {
     uint32_t count = 0;
     for (const sk_finalist *own = report->finalists; own <= report->finalists + report->places;
          own++) {
         entries[count] =
             (entry){report->plan, own, {NULL, own->size, own->fitness, 0}, .status = SK_OK};
-        count +=
-            own->size && (count == 0 || standing(&entries[count]) < standing(&entries[count - 1]));
+        const bool latest =
+            own == report->finalists + report->places && report->plan->problem->cases.sampler;
+        count += own->size && (count == 0 || latest ||
+                               standing(&entries[count]) < standing(&entries[count - 1]));
     }
     return count;
 }

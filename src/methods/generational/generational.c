@@ -64,17 +64,20 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
     for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
         shared->likeness--;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
-    /* Some four standard errors of a sample's mean loss. */
-    shared->memory.doubt = own->scorer->cases.sampler ? 8 / sqrt(own->scorer->cases.rows) : 0;
+    /* Luck in a sample would keep an old champion for ever, so only one of fitness 0 stays. */
+    const sk_cases *cases = &own->scorer->cases;
+    shared->memory.doubt = cases->sampler ? 1e30 : 0;
     shared->patience = rules->restart;
     shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
     shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
     const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
-    own->front =
-        (sk_front_args){.places = places,
-                        .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
-                        .handicapped = shared->handicapped,
-                        .units = shared->units};
+    own->front = (sk_front_args){
+        .places = places,
+        .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
+        .handicapped = shared->handicapped,
+        .units = shared->units,
+        /* A few rows bear most of the loss, so this is some three standard errors. */
+        .memory.doubt = cases->sampler ? 24 / sqrt(cases->rows) : 0};
     own->front.contenders = SK_ENGINE_NEW(
         engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
 }
@@ -235,7 +238,7 @@ static void update_fronts(const demes *own, const sk_deme_args *args) {
     sk_front_args front = own->front;
     front.batch = *batch;
     front.pool = args->pool;
-    front.memory = args->memory;
+    front.memory.forgets = args->memory.forgets;
     front.items = batch->count * stretches;
     sk_engine_launch(own->scorer->engine, &sk_front_search,
                      (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_STRETCH, SK_WARP,

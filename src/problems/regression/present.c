@@ -210,6 +210,8 @@ static sk_status write_solution(const sk_table_problem *own, const sk_style *sty
         /* What suits a sample may serve the whole less well than what the search found. */
         const bool sampled =
             (uint64_t)columns->train.rows * sk_model_listings(&columns->schema) > MOST_POLISHED;
+        if (own->problem.cases.sampler)
+            SK_TRY(treat(own, style, program.value, SIMPLIFY, arena, &model, solution, err));
         const double bearable =
             solution->fitness + 2 * sk_node_worth(style->price, solution->fitness);
         for (treatment how = style->refit ? REFIT : SNAP; how <= SIMPLIFY; how++) {
