@@ -9,7 +9,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, ROOT, SKERRY, refusal, skerry
+from driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, refusal, skerry
 from exports import c_texts, c_values, export, in_c, in_python, predicted, write_table
 from skerry_applications import pictures, points, tables
 
@@ -175,6 +175,41 @@ def test_a_pass_draws_only_on_the_inputs_that_the_last_one_kept(workspace):
     with h5py.File(workspace.result) as result:
         genes, kept = result["demes/genes"][:], result["demes/shortlist"][0, :6]
     assert set(genes[genes >= 0xFF800000] - 0xFF800000) <= set(kept)
+
+
+def test_a_lucky_sample_does_not_hide_the_exact_answer(workspace):
+    """On most samples, x alone seems exact."""
+    rows = [(x, 9 * (x % 100 == 0), x + 9 * (x % 100 == 0)) for x in range(400)]
+    write_table(workspace.folder / "t.csv", ["x", "rare", "y"], rows)
+    problem = {"data": "t.csv", "sample": 32, "test": 0, "standardize": False}
+    job = {
+        "problem": problem,
+        "genome": PLAIN | {"max_nodes": 7},
+        "islands": {"demes": 2, "size": 500},
+    }
+    assert workspace.run(until(job, 30))["train"]["mse"] == 0
+
+
+def test_a_run_that_meets_its_target_ends_before_the_next_pass_forgets_it(workspace):
+    job = small("passes", workspace.folder)
+    target = (
+        workspace.run(until(job, 3) | {"selection": {"model": "fittest"}})["best"]["fitness"] * 1.01
+    )
+    shown = workspace.run(job | {"stop": {"generations": 50, "target": target}})
+    assert (shown["generations"], shown["stopped_by"]) == (4, "target")
+    assert shown["best"]["fitness"] <= target
+
+
+@pytest.mark.parametrize("genome", [{}, PLAIN])
+def test_a_pass_keeps_inputs_and_not_classes_and_begins_new_careers(workspace, genome):
+    job = small("subsets", workspace.folder) | {"selection": {"restart": 2}}
+    job["genome"] = genome | {"passes": {"every": 6, "keep": [3]}}
+    workspace.run(until(job, 7))
+    with h5py.File(workspace.result) as result:
+        inputs, genes = len(result["problem/inputs"]), result["demes/genes"][:]
+        kept = set(result["demes/shortlist"][0])
+        assert max(kept) < inputs and not result["demes/career"][:].any()
+    assert set(genes[genes >= 0xFF800000] - 0xFF800000) == kept | set(range(inputs, inputs + 3))
 
 
 def test_the_examples_read_what_the_tool_generates(tmp_path):

@@ -26,14 +26,16 @@ SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapp
 
 /* What a fitness from an earlier generation is worth. */
 typedef struct {
-    bool forgets; /* nothing: this generation was created afresh */
+    bool forgets; /* nothing */
     double doubt; /* the share by which it may have been lucky in its sample */
+    double least; /* with any doubt, it counts as this much at least */
 } sk_memory_rule;
 
 SK_INLINE double sk_remembered(sk_memory_rule rule, double fitness) {
-    return rule.forgets     ? HUGE_VAL
-           : rule.doubt > 0 ? fitness + fabs(fitness) * rule.doubt
-                            : fitness;
+    if (rule.forgets)
+        return HUGE_VAL;
+    return rule.doubt > 0 ? fitness + SK_MAX(fabs(fitness) * rule.doubt, rule.least - fabs(fitness))
+                          : fitness;
 }
 
 /* Of equals, the first in the pool is the better. */

@@ -29,7 +29,8 @@ sk_ending sk_next_stretch(const sk_calendar *whole, double time_limit, const sk_
                           sk_calendar *stretch) {
     *stretch = *whole;
     stretch->start = standing->generations;
-    const uint32_t by_target = last_generation(whole, standing->met);
+    const uint32_t voted = last_generation(whole, standing->met),
+                   by_target = standing->latest ? SK_MIN(voted, standing->latest) : voted;
     stretch->limit = SK_MIN(by_target, whole->limit);
     if (stretch->start >= stretch->limit)
         return stretch->limit == by_target ? SK_BY_TARGET : SK_BY_GENERATIONS;

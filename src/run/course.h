@@ -12,8 +12,9 @@ typedef struct {
     uint32_t generations;
     uint32_t met; /* the generation that met the target, or 0 */
     bool signalled;
-    double seconds; /* that count against stop.time */
-    double pace;    /* seconds a generation in the last stretch; 0 before the first */
+    double seconds;  /* that count against stop.time */
+    double pace;     /* seconds a generation in the last stretch; 0 before the first */
+    uint32_t latest; /* if not 0, a run that has met its target goes no further */
 } sk_standing;
 
 /* Says why the run ends, or else gives the next stretch. `whole` is the job's calendar. */

@@ -20,6 +20,7 @@ static decision decide(loop *own) {
     if (run->comm->rank == 0) {
         own->standing.generations = run->generations;
         own->standing.met = run->history.met;
+        own->standing.latest = sk_latest_end(&run->plan.genome->passes, run->history.met);
         own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
         next.ending = sk_next_stretch(&run->plan.calendar, run->plan.stop.time, &own->standing,
                                       &next.stretch);

@@ -67,18 +67,23 @@ static double standing(const entry *own) {
     return worsened(own->plan, own->solution.fitness, own->finalist->handicap);
 }
 
-/* The finalists that no smaller one beats. The fittest of all is usually among them already; where
- * cases are sampled it is the latest, and the others may only have been luckier. */
+/* The finalists that no smaller one beats. The fittest of all is usually among them already. Where
+ * cases are sampled, the others may only have been luckier than it, or than one that ties. */
 static uint32_t list_entries(const sk_report *report, entry *entries) {
+    const sk_problem *problem = report->plan->problem;
+    const sk_finalist *fittest = report->finalists + report->places;
     uint32_t count = 0;
-    for (const sk_finalist *own = report->finalists; own <= report->finalists + report->places;
-         own++) {
+    double least = HUGE_VAL;
+    for (const sk_finalist *own = report->finalists; own <= fittest; own++) {
         entries[count] =
             (entry){report->plan, own, {NULL, own->size, own->fitness, 0}, .status = SK_OK};
-        const bool latest =
-            own == report->finalists + report->places && report->plan->problem->cases.sampler;
-        count += own->size && (count == 0 || latest ||
-                               standing(&entries[count]) < standing(&entries[count - 1]));
+        const double value = standing(&entries[count]);
+        const bool in_doubt =
+            problem->cases.sampler && (own == fittest || fabs(value) <= problem->units.floor);
+        if (own->size && (count == 0 || value < least || in_doubt)) {
+            least = SK_MIN(least, value);
+            count++;
+        }
     }
     return count;
 }

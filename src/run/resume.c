@@ -89,7 +89,8 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
                               const sk_stop *old_stop) {
     const sk_plan *plan = &run->plan;
     const sk_standing standing = {summary->generations, run->history.met,
-                                  .seconds = sk_measure_of(&summary->seconds, "total")};
+                                  .seconds = sk_measure_of(&summary->seconds, "total"),
+                                  .latest = sk_latest_end(&plan->genome->passes, run->history.met)};
     sk_calendar stretch;
     if (strcmp(summary->status, "finished") != 0)
         return false;

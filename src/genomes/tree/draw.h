@@ -9,8 +9,9 @@
 
 SK_INLINE uint32_t sk_tree_draw_input(const sk_tree_rules *rules, sk_random *random) {
     const sk_shortlist list = rules->shortlist;
-    const uint32_t drawn = sk_random_below(random, list.count ? list.count : rules->inputs);
-    return list.count ? list.inputs[drawn] : drawn;
+    const uint32_t choices = list.count ? list.count + rules->unlisted : rules->inputs;
+    const uint32_t drawn = sk_random_below(random, choices);
+    return drawn < list.count ? list.inputs[drawn] : rules->inputs - (choices - drawn);
 }
 
 SK_INLINE uint32_t sk_tree_draw_leaf(const sk_tree_rules *rules, sk_random *random) {

@@ -19,7 +19,8 @@ typedef struct {
     uint32_t arities;          /* of those functions: bit n for n operands */
     uint32_t inputs, switches; /* that leaves are drawn from, and that follow those */
     sk_shortlist shortlist;
-    uint32_t max_nodes;                        /* of a body */
+    uint32_t unlisted;  /* the last so many of `inputs`, which are switches, need not be on it */
+    uint32_t max_nodes; /* of a body */
     uint32_t initial_depth[2], mutation_depth; /* a lone leaf has depth 1 */
     float constant_share, constant_range[2];
     float crossover, function_bias;

@@ -169,6 +169,7 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *b
                               : 0;
     args.rules.inputs -= args.rules.switches;
     args.rules.shortlist = brood->shortlist;
+    args.rules.unlisted = brood->cases.switches - args.rules.switches;
     const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }

@@ -19,10 +19,15 @@ SK_INLINE bool sk_gains_on(const sk_deme_args *args, double standing, double rec
 SK_INLINE void sk_review_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t local = args->batch.members[item].local, leader = sk_ranked(args, item, 0);
+    if (args->is_afresh) {
+        const sk_career none = {0, 0, 0, 0, 0, 0, 0};
+        args->careers[local] = none;
+        return;
+    }
     const double standing = sk_standing_of(args, item, leader), size = args->pool.sizes[leader];
     sk_career career = args->careers[local];
     bool renewed = false;
-    if (args->batch.generation == 2)
+    if (args->was_afresh)
         career.peak = career.record = HUGE_VAL;
     if (career.cap > 0) {
         const double next = (uint32_t)(career.cap * 0.96);

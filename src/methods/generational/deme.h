@@ -40,7 +40,8 @@ typedef struct {
     uint32_t *order;   /* for each local deme, its slots from best to worst */
     bool was_ranked;   /* `order` is nearly right already, and keys in that order sort sooner */
     uint32_t elite;
-    sk_memory_rule memory; /* for champions */
+    bool is_afresh, was_afresh; /* whether this generation begins a pass; whether the last did */
+    sk_memory_rule memory;      /* for champions */
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
     bool weighs, handicapped;

@@ -1,6 +1,7 @@
 #include "methods/generational/generational.h"
 
 #include "base/gauge.h"
+#include "eval/sampler.h"
 #include "methods/generational/career.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/nursery.h"
@@ -64,9 +65,10 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
     for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
         shared->likeness--;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
-    /* Luck in a sample would keep an old champion for ever, so only one of fitness 0 stays. */
+    /* Luck in a sample would keep an old champion for ever, so only a proved one stays. */
     const sk_cases *cases = &own->scorer->cases;
-    shared->memory.doubt = cases->sampler ? 1e30 : 0;
+    if (cases->sampler)
+        shared->memory = (sk_memory_rule){!cases->sampler->check, 1e30, 0};
     shared->patience = rules->restart;
     shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
     shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
@@ -77,7 +79,7 @@ static void open_standing(demes *own, const sk_selection *rules, uint32_t count)
         .handicapped = shared->handicapped,
         .units = shared->units,
         /* A few rows bear most of the loss, so this is some three standard errors. */
-        .memory.doubt = cases->sampler ? 24 / sqrt(cases->rows) : 0};
+        .memory = {false, cases->sampler ? 24 / sqrt(cases->rows) : 0, shared->units.floor}};
     own->front.contenders = SK_ENGINE_NEW(
         engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
 }
@@ -140,7 +142,10 @@ static bool is_afresh(const demes *own, const sk_batch *batch) {
 static sk_deme_args args_for(const demes *own, const sk_batch *batch) {
     sk_deme_args args = own->shared;
     args.batch = *batch;
-    args.memory.forgets = is_afresh(own, batch);
+    args.is_afresh = is_afresh(own, batch);
+    args.was_afresh =
+        sk_pass_begins(&own->scorer->genome->passes, SK_MAX(batch->generation, 2) - 2);
+    args.memory.forgets |= args.is_afresh;
     args.pool = own->pools[batch->generation % 2];
     return args;
 }
@@ -197,11 +202,11 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
     const demes *own = (const demes *)population;
     const sk_genome *genome = own->scorer->genome;
     sk_brood brood = brood_for(own, batch);
-    if (!is_afresh(own, batch)) {
-        sk_deme_args args = args_for(own, batch);
-        args.pool = brood.before;
-        if (args.patience)
-            launch(own, &sk_review, &args, 1, by_thread);
+    sk_deme_args args = args_for(own, batch);
+    args.pool = brood.before;
+    if (args.patience && batch->generation > 1)
+        launch(own, &sk_review, &args, 1, by_thread);
+    if (!args.is_afresh) {
         launch(own, &sk_choose, &args, 2 * own->size, by_thread);
         brood.parents = args.parents;
         if (own->in_place)
@@ -209,7 +214,7 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
         else
             genome->type->breed(genome, own->scorer->engine, &brood);
     }
-    if (is_afresh(own, batch) || own->shared.patience)
+    if (args.is_afresh || args.patience)
         genome->type->create(genome, own->scorer->engine, &brood);
 }
 
@@ -238,7 +243,7 @@ static void update_fronts(const demes *own, const sk_deme_args *args) {
     sk_front_args front = own->front;
     front.batch = *batch;
     front.pool = args->pool;
-    front.memory.forgets = args->memory.forgets;
+    front.memory.forgets = args->is_afresh;
     front.items = batch->count * stretches;
     sk_engine_launch(own->scorer->engine, &sk_front_search,
                      (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_STRETCH, SK_WARP,
