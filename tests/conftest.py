@@ -1,9 +1,7 @@
-import fcntl
 import os
-import shutil
 
 import pytest
-from driver import BUILD, Workspace, make, small_job
+from driver import OTHER_BUILDS, Workspace, make_other, small_job
 
 
 @pytest.fixture
@@ -31,22 +29,7 @@ def skip_without_gpu(request):
         pytest.skip("there is no GPU")
 
 
-@pytest.fixture(
-    scope="session",
-    params=[
-        "CC=gcc CFLAGS=-O0",
-        "CC=clang CFLAGS=-O2",
-        "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123",
-    ],
-)
+@pytest.fixture(scope="session", params=OTHER_BUILDS)
 def other_build(request):
     """The program from another compiler, at another level of optimisation, or with our Philox."""
-    settings = request.param.split()
-    compiler = settings[0].removeprefix("CC=")
-    if not shutil.which(compiler):
-        pytest.skip(f"there is no {compiler}")
-    folder = BUILD / "others" / "".join(setting.split("=")[1] for setting in settings)
-    with open(__file__) as lock:  # against the other pytest workers
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        make(f"BUILD={folder}", *settings, folder / "skerry")
-    return folder / "skerry"
+    return make_other(request.param)

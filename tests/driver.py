@@ -1,5 +1,6 @@
 """Runs the built program as a user would."""
 
+import fcntl
 import json
 import os
 import re
@@ -140,6 +141,26 @@ def make(*words, cwd=ROOT):
     subprocess.run(
         ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", *words], cwd=cwd, env=clean, check=True
     )
+
+
+OTHER_BUILDS = [
+    "CC=gcc CFLAGS=-O0",
+    "CC=clang CFLAGS=-O2",
+    "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123",
+]
+
+
+def make_other(build, *words, cwd=ROOT):
+    """Makes the program of one of OTHER_BUILDS, and any other targets. Gives the program."""
+    settings = build.split()
+    compiler = settings[0].removeprefix("CC=")
+    if not shutil.which(compiler):
+        pytest.skip(f"there is no {compiler}")
+    folder = BUILD / "others" / "".join(setting.split("=")[1] for setting in settings)
+    with open(__file__) as lock:  # against the other pytest workers
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        make(f"BUILD={folder}", *settings, folder / "skerry", *words, cwd=cwd)
+    return folder / "skerry"
 
 
 class Workspace:

@@ -1,4 +1,4 @@
-"""Boolean problems, subsets of rows, passes over wide tables, and the jobs of jobs/applications/."""
+"""Boolean problems, subsets of rows, passes over wide tables, and the applications' jobs."""
 
 import itertools
 import json
@@ -27,11 +27,12 @@ def small(kind, folder):
         job["islands"]["size"] = 150
         return job | {"genome": {"functions": GATES, "max_nodes": 100}, "stop": {"generations": 40}}
     if kind == "images":
-        pictures.write_pairs(folder, None)
+        pictures.write_pairs(folder, None, side=40)
         train = [["train.png", "train-sobel.png"]]
         return job | {"problem": {"type": "image-filter", "train": train, "sample": 600}}
     if kind == "subsets":
         tables.write_tall(folder / "tall.csv", 1500)
+        job["genome"] = {"max_nodes": 32, "fit_rows": 128, "fit_steps": 2}
         return job | {"problem": {"type": "classification", "data": "tall.csv", "sample": 200}}
     tables.write_wide(folder / "wide.npy", 300)
     job["problem"] = {"type": "classification", "data": "wide.npy"}

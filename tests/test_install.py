@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import ROOT, make, skerry, small_job
+from driver import OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
 
 pytestmark = pytest.mark.unsanitized
 
@@ -19,8 +19,11 @@ def prefix(tmp_path_factory):
     (tarball,) = folder.glob("*.tar.gz")
     subprocess.run(["tar", "-xf", tarball], cwd=folder, check=True)
     source = folder / tarball.name.removesuffix(".tar.gz")
-    make("install", f"PREFIX={folder}/prefix", "CFLAGS=-O1", cwd=source)
-    make("install", "PREFIX=/usr", f"DESTDIR={folder}/staged", "CFLAGS=-O1", cwd=source)
+    # It shares its objects with another test's build, which would hide a source that is missing.
+    for path in ROOT.glob("src/**/*"):
+        assert (source / path.relative_to(ROOT)).exists(), path
+    make_other(OTHER_BUILDS[-1], "install", f"PREFIX={folder}/prefix", cwd=source)
+    make_other(OTHER_BUILDS[-1], "install", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
     assert (folder / "staged/usr/lib/pkgconfig/skerry.pc").read_text().startswith("prefix=/usr\n")
     make("uninstall", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
     assert all(path.is_dir() for path in (folder / "staged").rglob("*"))

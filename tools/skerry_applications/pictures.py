@@ -17,7 +17,7 @@ def read_grey(path: Path) -> Array:
         return np.asarray(image.convert("L"), np.int64)
 
 
-def scene(seed: int, side: int = 256) -> Array:
+def scene(seed: int, side: int) -> Array:
     """A generated picture: shaded discs, with some grain."""
     random = np.random.RandomState(seed)
     y, x = np.mgrid[:side, :side]
@@ -53,10 +53,10 @@ def with_noise(picture: Array, seed: int) -> Array:
     return np.where(draws < 2, 255 * draws, picture)
 
 
-def write_pairs(folder: Path, given: list[Path] | None) -> None:
-    """`given` has a picture for each of ROLES."""
+def write_pairs(folder: Path, given: list[Path] | None, side: int = 256) -> None:
+    """`given` has a picture for each of ROLES. Without it they are generated, with this side."""
     for seed, role in enumerate(ROLES):
-        picture = read_grey(given[seed]) if given else scene(seed)
+        picture = read_grey(given[seed]) if given else scene(seed, side)
         made = {
             "": picture,
             "-erode": neighbours(picture).min(axis=0),
