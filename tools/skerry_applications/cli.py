@@ -58,6 +58,7 @@ def parse() -> argparse.Namespace:
             help="by default a million",
         )
     given = parser.parse_args()
+    given.pictures = given.pictures and tuple(given.pictures)
     if given.wide_inputs < len(tables.WIDE_WEIGHTS):
         parser.error(f"--wide-inputs must be at least the {len(tables.WIDE_WEIGHTS)} planted ones")
     if given.command == "measure" and "given-series" in (given.points or []) and not given.series:

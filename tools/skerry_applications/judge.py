@@ -26,11 +26,8 @@ def errors(made: Array, wanted: Array, prefix: str = "") -> Entry:
 
 def filtered(skerry: Path, result: Path, folder: Path, name: str) -> Entry:
     """What `predict` makes of the picture that is kept for validation."""
-    given, wanted = ("-noisy", "") if name == "denoise" else ("", f"-{name}")
-    source, goal = (
-        folder / f"validate{given}.png",
-        pictures.read_grey(folder / f"validate{wanted}.png"),
-    )
+    source, wanted = pictures.pair(folder, "validate", name)
+    goal = pictures.read_grey(wanted)
     with tempfile.TemporaryDirectory() as scratch:
         made = Path(scratch) / "made.png"
         output_of([skerry, "predict", result, source, "-o", made])

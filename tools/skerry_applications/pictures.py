@@ -1,5 +1,6 @@
 """Pairs of images for filters to be evolved from, made by the filters' own definitions."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,13 @@ def with_noise(picture: Array, seed: int) -> Array:
     return np.where(draws < 2, 255 * draws, picture)
 
 
-def write_pairs(folder: Path, given: list[Path] | None, side: int = 256) -> None:
+def pair(folder: Path, role: str, name: str) -> tuple[Path, Path]:
+    """The input of one of FILTERS, and what is wanted of it."""
+    given, wanted = ("-noisy", "") if name == "denoise" else ("", f"-{name}")
+    return folder / f"{role}{given}.png", folder / f"{role}{wanted}.png"
+
+
+def write_pairs(folder: Path, given: Sequence[Path] | None, side: int = 256) -> None:
     """`given` has a picture for each of ROLES. Without it they are generated, with this side."""
     for seed, role in enumerate(ROLES):
         picture = read_grey(given[seed]) if given else scene(seed, side)

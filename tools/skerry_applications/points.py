@@ -1,9 +1,10 @@
 """What is measured: each point is a job, with its data and any settings."""
 
+import functools
 import json
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,7 @@ JOBS = HOME / "jobs" / "applications"
 @dataclass(frozen=True)
 class Sources:
     folder: Path
-    pictures: list[Path] | None
+    pictures: Sequence[Path] | None
     series: Path | None
     wide_inputs: int
 
@@ -39,6 +40,11 @@ def write_data(name: str, sources: Sources, seed: int = 1) -> Path:
     partial = path.with_name(f"{path.name}.tmp")
     writers[name](partial)
     return partial.replace(path)
+
+
+@functools.cache
+def written_once(name: str, sources: Sources) -> Path:
+    return write_data(name, sources)
 
 
 DATA = ["pictures", "tall", "tall-10", "wide", "mackey-glass"]
@@ -78,9 +84,8 @@ POINTS = {
 def data_settings(point: Point, path: Path) -> list[str]:
     if point.data != "pictures":
         return [f"problem.data={json.dumps(str(path))}"]
-    suffixes = ["-noisy", ""] if point.job == "denoise" else ["", f"-{point.job}"]
     return [
-        f"problem.{role}={json.dumps([[str(path / f'{role}{end}.png') for end in suffixes]])}"
+        f"problem.{role}={json.dumps([list(map(str, pictures.pair(path, role, point.job)))])}"
         for role in pictures.ROLES
     ]
 
@@ -97,8 +102,10 @@ def figures_of(shown: Entry) -> Entry:
 def measure(skerry: Path, point: Point, sources: Sources, seed: int, settings: list[str]) -> Entry:
     """`seconds` is the whole command's, with reading the data and writing the result."""
     path = sources.series if point.data == "series" else None
-    if point.data in DATA:
+    if point.data == "wide":
         path = write_data(point.data, sources, seed)
+    elif point.data in DATA:
+        path = written_once(point.data, sources)
     settings = [
         *(data_settings(point, path) if path else []),
         *point.settings,
