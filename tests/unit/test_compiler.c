@@ -22,6 +22,7 @@ typedef struct {
     sk_bundling how;
     sk_bundle bundle;
     sk_cases cases;
+    sk_instruction *code;
     const float *outputs; /* the interpreter's: a block for each program */
 } lowered;
 
@@ -38,7 +39,8 @@ static lowered lower(bench *on, const char *yaml) {
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true, true, HUGE_VAL};
-    MUST(sk_bundle_make(&own.bundle, &own.how, scorer.programs.code, 1, SIZE, &err));
+    own.code = scorer.programs.code;
+    MUST(sk_bundle_make(&own.bundle, &own.how, own.code, 1, SIZE, &err));
     return own;
 }
 
@@ -69,6 +71,29 @@ static void every_form_gives_the_same_outputs_as_merged_straight_line_code(void 
         assert_true(own.bundle.count < SIZE / 2 && own.bundle.merged_steps < own.bundle.own_steps);
         sk_bundle_free(&own.bundle, on.engine);
     }
+    close_bench(&on);
+}
+
+/* On so few rows any two programs are worth merging, so only the threads cut a group short. */
+static void groups_are_even_and_fill_the_last_round_of_the_threads(void **state) {
+    static const uint32_t threads[] = {1, 2, 5, 16, 64}, kernels[] = {2, 2, 5, 16, SIZE};
+    bench on = open_bench(state);
+    lowered own = lower(&on, genomes[3]);
+    for (size_t i = 0; i < SK_LENGTH(threads); i++) {
+        sk_bundle_free(&own.bundle, on.engine);
+        own.how.threads = threads[i];
+        MUST(sk_bundle_make(&own.bundle, &own.how, own.code, 1, SIZE, &err));
+        assert_int_equal(own.bundle.count, kernels[i]);
+        uint32_t times_seen[SIZE] = {0};
+        for (uint32_t kernel = 0; kernel < own.bundle.count; kernel++) {
+            const sk_group *group = own.bundle.kernels[kernel].group;
+            ASSERT_WITHIN(group->merged.members, SIZE / kernels[i], SK_DIVIDE_UP(SIZE, kernels[i]));
+            check_group(&own, group, times_seen);
+        }
+        for (uint32_t item = 0; item < SIZE; item++)
+            assert_int_equal(times_seen[item], 1);
+    }
+    sk_bundle_free(&own.bundle, on.engine);
     close_bench(&on);
 }
 
@@ -171,6 +196,7 @@ static void each_compiled_function_has_the_bits_of_the_plain_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ENGINE(every_form_gives_the_same_outputs_as_merged_straight_line_code, "portable"),
+        ON_ENGINE(groups_are_even_and_fill_the_last_round_of_the_threads, "portable"),
         {"generated_ptx_assembles_with_no_gpu on nvJitLink", generated_ptx_assembles_with_no_gpu,
          NULL, NULL, "portable"},
         ON_ENGINE(each_compiled_function_has_the_bits_of_the_plain_one, "cuda")};

@@ -22,11 +22,16 @@ static int longest_first(const void *first, const void *second) {
     return (a->items[0] > b->items[0]) - (a->items[0] < b->items[0]);
 }
 
-static bool list_kernels(sk_bundle *bundle, sk_group *const *lists) {
-    size_t count = 0;
-    for (uint32_t run = 0; run < bundle->arena_count; run++)
+static uint32_t groups_in(sk_group *const *lists, uint32_t runs) {
+    uint32_t count = 0;
+    for (uint32_t run = 0; run < runs; run++)
         for (const sk_group *group = lists[run]; group; group = group->next)
             count++;
+    return count;
+}
+
+static bool list_kernels(sk_bundle *bundle, sk_group *const *lists) {
+    const size_t count = groups_in(lists, bundle->arena_count);
     if (!(bundle->kernels = SK_NEW(&bundle->arena, sk_bundled, count)))
         return false;
     for (uint32_t run = 0; run < bundle->arena_count; run++)
@@ -60,39 +65,63 @@ static double compiling_over_running(const sk_bundling *how) {
            SK_MAX(how->target.programs.iterations, 1);
 }
 
-/* Groups are no larger than leaves one for each thread. Smaller ones run faster, and compiling them
- * costs nothing while it takes well under the GPU's time. */
-static uint32_t most_members(const sk_bundling *how, const sk_programs *programs, uint32_t demes,
-                             uint32_t size) {
-    uint32_t wanted = 0;
-    for (uint32_t item = 0; item < demes * size; item++)
-        wanted += sk_program_code(programs, item)->head != 0;
-    const uint32_t groups = SK_MAX(how->threads / demes, 1); /* for each deme */
-    const uint32_t most = SK_DIVIDE_UP(wanted / demes + size / 16 + 1, groups);
+/* Smaller groups run faster, and compiling them costs nothing while it takes well under the GPU's
+ * time. */
+static uint32_t most_members(const sk_bundling *how) {
     const double enough = how->overlaps ? 1 + 3 * compiling_over_running(how) : SK_MOST_MERGED;
-    return how->align ? SK_MIN(most, (uint32_t)SK_MIN(enough, SK_MOST_MERGED)) : 1;
+    return how->align ? (uint32_t)SK_MIN(enough, SK_MOST_MERGED) : 1;
+}
+
+/* Groups every run of demes of `size`; or, given `spare` groups to share out, those that get any.
+ */
+static bool group_runs(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
+                       uint32_t spare, uint32_t threads, sk_group **lists) {
+    const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
+    const uint32_t runs = spare ? SK_MIN(spare, bundle->arena_count) : bundle->arena_count;
+    bool well = true;
+#pragma omp parallel for schedule(dynamic) num_threads(threads) reduction(&& : well)
+    for (uint32_t run = 0; run < runs; run++) {
+        const uint32_t start = SK_MIN(run % each * length, size);
+        well = well && sk_group_programs(
+                           grouping, run / each * size + start, SK_MIN(length, size - start),
+                           (spare + runs - 1 - run) / runs, &bundle->arenas[run], &lists[run]);
+    }
+    return well;
+}
+
+/* Threads that would idle through the last round of kernels may as well take some, so that all are
+ * smaller. One too many would cost a whole round, since a kernel is mostly shared steps. */
+static bool fill_last_round(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
+                            uint32_t threads, sk_group **lists) {
+    uint32_t spare = (threads - groups_in(lists, bundle->arena_count) % threads) % threads;
+    if (spare == 0 || grouping->most == 1)
+        return true;
+    sk_group **finer = SK_NEW(&bundle->arena, sk_group *, bundle->arena_count);
+    if (!finer || !group_runs(bundle, grouping, size, spare, threads, finer))
+        return false;
+    for (uint32_t run = 0; run < bundle->arena_count; run++) {
+        const uint32_t room = groups_in(&lists[run], 1) + spare, count = groups_in(&finer[run], 1);
+        if (count > 0 && count <= room) {
+            lists[run] = finer[run];
+            spare = room - count;
+        }
+    }
+    return true;
 }
 
 sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instruction *code,
                          uint32_t demes, uint32_t size, sk_error *err) {
-    sk_grouping grouping = {how->form, .programs = how->target.programs};
+    sk_grouping grouping = {how->form, how->target.programs, most_members(how),
+                            1 / compiling_over_running(how)};
     grouping.programs.code = code;
-    grouping.most = most_members(how, &grouping.programs, demes, size);
-    grouping.run_cost = 1 / compiling_over_running(how);
-    const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
-    sk_group **lists = SK_NEW(&bundle->arena, sk_group *, (size_t)demes * each);
-    bundle->arenas = SK_NEW(&bundle->arena, sk_arena, (size_t)demes * each);
+    const uint32_t runs = demes * SK_DIVIDE_UP(size, MOST_COMPARED);
+    sk_group **lists = SK_NEW(&bundle->arena, sk_group *, runs);
+    bundle->arenas = SK_NEW(&bundle->arena, sk_arena, runs);
     if (!lists || !bundle->arenas)
         return SK_NO_MEMORY(err);
-    bundle->arena_count = demes * each;
-    bool well = true;
-#pragma omp parallel for schedule(dynamic) num_threads(how->threads) reduction(&& : well)
-    for (uint32_t run = 0; run < bundle->arena_count; run++) {
-        const uint32_t start = SK_MIN(run % each * length, size);
-        well = well &&
-               sk_group_programs(&grouping, run / each * size + start, SK_MIN(length, size - start),
-                                 &bundle->arenas[run], &lists[run]);
-    }
+    bundle->arena_count = runs;
+    const bool well = group_runs(bundle, &grouping, size, 0, how->threads, lists) &&
+                      fill_last_round(bundle, &grouping, size, how->threads, lists);
     return well && list_kernels(bundle, lists) ? SK_OK : SK_NO_MEMORY(err);
 }
 

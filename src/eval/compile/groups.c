@@ -15,6 +15,7 @@ typedef struct {
     const sk_grouping *how;
     candidate **waiting;
     uint32_t count;
+    uint32_t planned; /* groups that those are to be shared among, where that is more than needed */
     sk_merged drafts[2];
 } sorter;
 
@@ -56,11 +57,13 @@ static bool is_worth_it(const sk_grouping *how, const sk_merged *before, const s
            how->run_cost * (added * before->members + (after->count - own_steps));
 }
 
-/* Takes as many from the head of the line as pay, and gives their draft. */
+/* Takes as many from the head of the line as pay, up to an even share, and gives their draft. */
 static sk_merged *gather(sorter *own, sk_group *group) {
     sk_merged *merged = &own->drafts[0], *trial = &own->drafts[1];
+    const uint32_t groups = SK_MAX(SK_DIVIDE_UP(own->count, own->how->most), own->planned);
+    own->planned = groups - 1;
     merged->count = merged->members = 0;
-    while (merged->members < SK_MIN(own->how->most, own->count)) {
+    while (merged->members < SK_DIVIDE_UP(own->count, groups)) {
         const candidate *next = own->waiting[merged->members];
         sk_align(merged, next->program, trial);
         if (!is_worth_it(own->how, merged, trial, next->program.count))
@@ -122,11 +125,12 @@ static bool open_sorter(sorter *own, uint32_t first, uint32_t count, sk_arena *a
     return true;
 }
 
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, sk_arena *arena,
-                       sk_group **list) {
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, uint32_t extra,
+                       sk_arena *arena, sk_group **list) {
     sk_arena scratch = {0};
     sorter own = {.how = how};
     bool well = open_sorter(&own, first, count, &scratch);
+    own.planned = SK_DIVIDE_UP(own.count, how->most) + extra;
     while (well && own.count > 0) {
         sk_group *group = SK_NEW(arena, sk_group, 1);
         if (how->most > 1)

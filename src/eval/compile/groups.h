@@ -24,8 +24,9 @@ typedef struct {
 } sk_grouping;
 
 /* Adds to `list` groups, in the arena, for those of `count` programs from `first` that are to be
- * run. The time grows as the square of the count. It fails only for want of memory. */
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, sk_arena *arena,
-                       sk_group **list);
+ * run: as many as are needed, and about `extra` more. The time grows as the square of the count. It
+ * fails only for want of memory. */
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, uint32_t extra,
+                       sk_arena *arena, sk_group **list);
 
 #endif
