@@ -11,8 +11,8 @@ extern const char sk_ptx_library[]; /* see library.cu */
 static const char sk_ptx_library[] = "";
 #endif
 
-/* In these patterns $a and $b are the operands, $r is the target, $? its guard, and $f the
- * function's name. The rounding mode .rn also forbids contraction. */
+/* In these patterns $a and $b are the operands, $r is the target, $? its guard, $g the
+ * guard's predicate, and $f the function's name. The rounding mode .rn also forbids contraction. */
 #define CHOICE(comparison) ("setp." comparison ".f32 %p, $a, $b;\n$?selp.f32 $r, $a, $b, %p;\n")
 #define UNLESS_ZERO "setp.eq.f32 %p, $b, 0f00000000;\n$?selp.f32 $r, 0f00000000, %t, %p;\n"
 
@@ -48,11 +48,16 @@ static const char *const wide[SK_STEP_COPY + 1] = {
     [SK_DIV] = WIDE_QUOTIENT "$?cvt.rn.f32.f64 $r, %w0;\n",
     [SK_PDIV] = WIDE_QUOTIENT "cvt.rn.f32.f64 %t, %w0;\n" UNLESS_ZERO};
 
+/* Under fast math, comparisons and selections would fill their pipe, which has half the rate. So a
+ * guarded copy goes through the multiplier, as target * 0 + value with a 0 that is not shown. */
+static const char guarded_copy[] = "mov.b32 %t, $a;\n$?mad.lo.u32 $r, $r, %zero, %t;\n";
+
 /* As sk_fast_apply(). */
 static const char *const approximate[SK_STEP_COPY + 1] = {
     [SK_DIV] = "rcp.approx.ftz.f32 %t, $b;\n$?mul.rn.f32 $r, $a, %t;\n",
-    [SK_PDIV] = ("abs.f32 %t, $b;\nsetp.lt.f32 %p, %t, 0f00800000;\nrcp.approx.ftz.f32 %t, $b;\n"
-                 "mul.rn.f32 %t, $a, %t;\n$?selp.f32 $r, 0f00000000, %t, %p;\n"),
+    [SK_PDIV] = ("abs.f32 %t, $b;\nsetp.lt.and.f32 %p, %t, 0f00800000, $g;\n"
+                 "rcp.approx.ftz.f32 %t, $b;\n$?mul.rn.f32 $r, $a, %t;\n"
+                 "@%p mul.lo.u32 $r, $r, %zero;\n"),
     [SK_SQRT] = "$?sqrt.approx.ftz.f32 $r, $a;\n",
     [SK_EXP] = "mul.rn.f32 %t, $a, 0f3FB8AA3B;\n$?ex2.approx.ftz.f32 $r, %t;\n",
     [SK_LOG] = "lg2.approx.ftz.f32 %t, $a;\n$?mul.rn.f32 $r, %t, 0f3F317218;\n",
@@ -97,8 +102,8 @@ void sk_ptx_declare(const sk_ptx_writer *to) {
                 SK_RECIPE_DEPTH + 1);
 }
 
-static void fill_in(sk_text *out, const char *pattern, const char *const words[5]) {
-    static const char keys[] = "abr?f";
+static void fill_in(sk_text *out, const char *pattern, const char *const words[6]) {
+    static const char keys[] = "abr?gf";
     for (const char *mark; (mark = strchr(pattern, '$')); pattern = mark + 2) {
         const char *word = words[strchr(keys, mark[1]) - keys];
         sk_text_append(out, pattern, (size_t)(mark - pattern));
@@ -139,8 +144,11 @@ void sk_ptx_apply(const sk_ptx_writer *to, uint32_t function, const char *when, 
     if (function >= SK_FIRST_OWN)
         apply_recipe(to, &to->recipes[function - SK_FIRST_OWN], when, target, a, b);
     else
-        fill_in(to->out, pattern_of(to, function),
-                (const char *[]){a.text, b.text, target.text, guard, sk_function_names[function]});
+        fill_in(to->out,
+                to->fast && when && function == SK_STEP_COPY ? guarded_copy
+                                                             : pattern_of(to, function),
+                (const char *[]){a.text, b.text, target.text, guard, when ? when : "1",
+                                 sk_function_names[function]});
 }
 
 uint32_t sk_ptx_cost(const sk_ptx_writer *to, uint32_t function) {
