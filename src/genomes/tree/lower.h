@@ -13,7 +13,7 @@ static inline uint32_t sk_tree_most_lowered(const sk_tree_rules *rules, uint32_t
 
 /* A team's scratch. */
 static inline size_t sk_tree_lowering_bytes(const sk_tree_rules *rules, uint32_t nodes) {
-    return sizeof(uint32_t) * (3 + (rules->allowed >> SK_IF & 1)) *
+    return sizeof(uint32_t) * (2 + (rules->allowed >> SK_IF & 1)) *
            sk_tree_most_lowered(rules, nodes);
 }
 
@@ -51,9 +51,10 @@ SK_INLINE uint32_t sk_tree_split_ifs(const uint32_t *nodes, uint32_t size, uint3
  * node does. `latest` is room for the last leaf of each such height. */
 SK_INLINE void sk_tree_find_starts(const uint32_t *nodes, uint32_t size, uint32_t *starts,
                                    uint32_t *latest, sk_team team) {
-    uint32_t waiting = 0;
+    uint32_t waiting = 0, coming = nodes[SK_MIN(team.lane, size - 1)];
     SK_TEAM_ROUNDS (at, team, size) {
-        const uint32_t arity = sk_tree_arity(nodes[sk_team_within(team, at, size)]);
+        const uint32_t arity = sk_tree_arity(coming);
+        coming = nodes[SK_MIN(at + team.lanes, size - 1)];
         const uint32_t leaves = sk_team_vote(team, (at < size) & (arity == 0));
         const uint32_t pairs = sk_team_vote(team, (at < size) & (arity == 2));
         const uint32_t height = waiting + sk_team_count(team, sk_team_so_far(team, leaves)) -
@@ -169,10 +170,12 @@ SK_INLINE void sk_tree_lower_item(const sk_tree_args *args, uint32_t item, sk_te
         nodes = moves;
         moves += count;
     }
-    uint32_t *starts = moves + count, *ordered = starts + count;
+    /* Scratch limits the warps that run at once, so each half serves twice. */
+    uint32_t *starts = moves + count, *ordered = starts;
+    sk_tree_find_starts(nodes, count, starts, moves, team);
     SK_TEAM_FOR (at, team, count)
         moves[at] = 0;
-    sk_tree_find_starts(nodes, count, starts, ordered, team);
+    sk_team_sync(team);
     sk_tree_plan_swaps(starts, count, moves, team);
     sk_tree_reorder(nodes, count, moves, ordered, team);
     sk_instruction *code = sk_program_code(&brood->programs, item);
