@@ -20,9 +20,9 @@
     extern "C" const void *const name##_cuda = (const void *)(function)
 
 /* A block's x is the team, and its y the items. */
-#define SK_KERNEL_OF(name, args_type, lane, lanes, row)                                            \
-    static __global__ void name##_global(const __grid_constant__ args_type args,                   \
-                                         const sk_turn turn) {                                     \
+#define SK_KERNEL_OF(name, args_type, lane, lanes, row, bounds)                                    \
+    static __global__ void bounds name##_global(const __grid_constant__ args_type args,            \
+                                                const sk_turn turn) {                              \
         extern __shared__ float4 sk_shared[];                                                      \
         sk_await_turn(turn);                                                                       \
         const uint32_t own = row, item = blockIdx.x * blockDim.y + own;                            \
@@ -31,9 +31,14 @@
     }                                                                                              \
     SK_CUDA_HALF(name, name##_global)
 
-#define SK_KERNEL(name, args_type) SK_KERNEL_OF(name, args_type, 0, 1, threadIdx.y)
+#define SK_KERNEL(name, args_type) SK_KERNEL_OF(name, args_type, 0, 1, threadIdx.y, )
 #define SK_WARP_KERNEL(name, args_type)                                                            \
-    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row())
+    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(), )
+
+/* The same, for one that gains more from room for 32 warps than from more than 64 registers. */
+#define SK_LEAN_WARP_KERNEL(name, args_type)                                                       \
+    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
+                 __launch_bounds__(SK_BLOCK_THREADS, 32 * SK_WARP / SK_BLOCK_THREADS))
 
 #else
 

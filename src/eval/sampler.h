@@ -40,6 +40,7 @@ typedef struct sk_sampler {
     void (*check)(const struct sk_sampler *sampler, sk_engine *engine, const sk_claims *claims);
     const void *source; /* all that those need on the engine, in host memory */
     size_t source_bytes;
+    uint64_t checked; /* the cases of a check */
 } sk_sampler;
 
 #endif

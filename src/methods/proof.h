@@ -10,10 +10,12 @@
 typedef struct {
     uint32_t items;
     sk_batch batch;
-    double *fitness;      /* a pool's */
-    const uint64_t *work; /* 0 for the copy of a program that was proved right before */
-    double unproved;      /* the fitness of one that has only passed its sample */
-    uint32_t *claims;     /* see sk_claims */
+    double *fitness;  /* a pool's */
+    uint64_t *work;   /* 0 for the copy of a program that was proved right before */
+    uint32_t sampled; /* cases */
+    uint64_t cases;
+    double unproved;  /* the fitness of one that has only passed its sample */
+    uint32_t *claims; /* see sk_claims */
 } sk_proof_args;
 
 /* Claims one of the programs that passed, unless the deme has one that is proved. It is the last,
@@ -36,11 +38,15 @@ SK_INLINE void sk_claim_item(const sk_proof_args *args, uint32_t item, sk_team t
         args->claims[item] = proved ? SK_NO_PROGRAM : claim;
 }
 
-/* After the check. */
+/* After the check. Only one that is passed counts as work: how far another got depends on timing.
+ */
 SK_INLINE void sk_uphold_item(const sk_proof_args *args, uint32_t item, sk_team team) {
     (void)team;
-    if (args->claims[item] != SK_NO_PROGRAM)
-        args->fitness[sk_batch_index(&args->batch, args->claims[item])] = 0;
+    const uint32_t claim = args->claims[item];
+    if (claim == SK_NO_PROGRAM)
+        return;
+    args->fitness[sk_batch_index(&args->batch, claim)] = 0;
+    args->work[claim] += args->work[claim] / args->sampled * args->cases;
 }
 
 #endif

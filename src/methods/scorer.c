@@ -139,6 +139,8 @@ static void prove(const sk_scorer *scorer, const sk_brood *brood) {
                                 brood->batch,
                                 brood->pool.fitness,
                                 brood->programs.work,
+                                scorer->cases.rows,
+                                sampler->checked,
                                 sk_unproved_fitness(scorer->units.weight),
                                 scorer->claims};
     sk_engine_launch(scorer->engine, &sk_claim,

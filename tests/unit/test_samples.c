@@ -96,6 +96,7 @@ static void trees_of_gates_score_as_a_plain_interpreter_does(void **state) {
     bench own = open_bench(state);
     check_scores(&own, 1, 0, 32, 4, 300);
     check_scores(&own, 2, 0, 64, 2047, 60);
+    check_scores(&own, 4, 0, 2100, 511, 28);
     check_scores(&own, 3, 0, 1000, 63, 60);
     check_scores(&own, 5, 0, 8192 + 33, 31, 28);
     check_scores(&own, 0, 14, 1 << 14, 15, 28);
@@ -141,6 +142,8 @@ static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
         for (uint32_t earlier = 0; earlier <= slot; earlier += 5)
             assert_true(pool.fitness[earlier] ==
                         (earlier == slot && flaws[i] == RIGHT ? 0 : RIGHT / 128.0));
+        const uint64_t *work = download(&own, scorer.programs.work + slot, sizeof *work);
+        assert_int_equal(*work, (uint64_t)size * (64 + (flaws[i] == RIGHT ? RIGHT : 0)));
     }
     close_bench(&own);
 }

@@ -1,6 +1,8 @@
 #include "cpu/tiles.h"
 #include "eval/gates/run.h"
 
+#include <assert.h>
+
 #define WIDE_KERNEL(name, half)                                                                    \
     static void half##_on_cpu(const void *args, uint64_t begin, uint64_t end,                      \
                               const sk_worker *worker) {                                           \
@@ -9,8 +11,9 @@
     SK_KERNEL_FROM(name, half##_on_cpu)
 
 WIDE_KERNEL(sk_gate_score, score);
-WIDE_KERNEL(sk_truth_draw, draw);
+WIDE_KERNEL(sk_truth_label, label);
 WIDE_KERNEL(sk_truth_check, check);
+SK_KERNEL(sk_truth_draw, sk_truth_draw_args);
 
 /* So many warps fill a GPU, and take little time when there is nothing to check. */
 enum { CHECKERS = 8192 };
@@ -21,20 +24,29 @@ static size_t scratch_for(uint32_t slots) {
 
 static size_t least_scratch(const sk_programs *programs) { return scratch_for(programs->slots); }
 
+/* A GPU keeps the stack in registers. */
+static sk_launch shape_for(const sk_engine *engine, uint32_t items, uint64_t cost, uint32_t slots) {
+    assert(slots <= SK_MOST_GATE_SLOTS);
+    return (sk_launch){items, cost, SK_WARP, engine->is_gpu ? 0 : scratch_for(slots)};
+}
+
 static void run(sk_engine *engine, const sk_evaluation *evaluation) {
     const sk_gate_args args = {evaluation->count * evaluation->blocks, *evaluation};
-    const sk_launch shape = {args.items, 4 * (uint64_t)evaluation->programs.stride, SK_WARP,
-                             least_scratch(&evaluation->programs)};
-    sk_engine_launch(engine, &sk_gate_score, shape, &args);
+    const sk_programs *programs = &evaluation->programs;
+    sk_engine_launch(engine, &sk_gate_score,
+                     shape_for(engine, args.items, 4 * (uint64_t)programs->stride, programs->slots),
+                     &args);
 }
 
 const sk_form sk_gate_form = {least_scratch, false, run, NULL};
 
 static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing) {
     const sk_truth_table *table = sampler->source;
-    const sk_truth_draw_args args = {drawing->cases.blocks, *drawing, false};
-    sk_engine_launch(engine, &sk_truth_draw,
-                     (sk_launch){args.items, 40000, SK_WARP, scratch_for(table->slots)}, &args);
+    sk_truth_draw_args args = {drawing->cases.blocks * SK_TRUTH_WORDS, *drawing, false};
+    sk_engine_launch(engine, &sk_truth_draw, (sk_launch){args.items, .cost = 150}, &args);
+    args.items = drawing->cases.blocks;
+    sk_engine_launch(engine, &sk_truth_label, shape_for(engine, args.items, 2000, table->slots),
+                     &args);
 }
 
 static uint32_t blocks_of(const sk_truth_table *table) {
@@ -45,9 +57,8 @@ static void check(const sk_sampler *sampler, sk_engine *engine, const sk_claims 
     const sk_truth_table *table = sampler->source;
     const sk_truth_check_args args = {SK_MIN(blocks_of(table), CHECKERS), *claims,
                                       blocks_of(table)};
-    const sk_launch shape = {args.items, 2000, SK_WARP,
-                             scratch_for(SK_MAX(table->slots, claims->programs.slots))};
-    sk_engine_launch(engine, &sk_truth_check, shape, &args);
+    const uint32_t slots = SK_MAX(table->slots, claims->programs.slots);
+    sk_engine_launch(engine, &sk_truth_check, shape_for(engine, args.items, 2000, slots), &args);
 }
 
 static sk_status take_all(sk_cases *cases, const sk_truth_table *table, sk_arena *arena,
@@ -57,7 +68,8 @@ static sk_status take_all(sk_cases *cases, const sk_truth_table *table, sk_arena
     if (!worker.scratch || !cases->columns)
         return SK_NO_MEMORY(err);
     const sk_truth_draw_args args = {cases->blocks, {*cases, .source = table}, true};
-    sk_gates_portable.draw(&args, 0, args.items, &worker);
+    sk_truth_draw_cpu(&args, 0, (uint64_t)cases->blocks * SK_TRUTH_WORDS, &worker);
+    sk_gates_portable.label(&args, 0, cases->blocks, &worker);
     return SK_OK;
 }
 
@@ -76,6 +88,6 @@ sk_status sk_truth_cases(sk_cases *cases, sk_truth_table *table, uint32_t rows, 
     sk_sampler *sampler = SK_NEW(arena, sk_sampler, 1);
     if (!(cases->sampler = sampler))
         return SK_NO_MEMORY(err);
-    *sampler = (sk_sampler){draw, check, table, sizeof *table};
+    *sampler = (sk_sampler){draw, check, table, sizeof *table, all};
     return SK_OK;
 }

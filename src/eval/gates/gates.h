@@ -10,6 +10,9 @@
 /* Checking every case of more inputs would take too long. */
 enum { SK_MOST_TRUTH_INPUTS = 40 };
 
+/* That any program needs. */
+enum { SK_MOST_GATE_SLOTS = 19 };
+
 /* So many inputs vary within a block of the truth table, and the block's number gives the rest. */
 enum { SK_INNER_INPUTS = 13 };
 
