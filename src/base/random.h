@@ -93,6 +93,13 @@ SK_INLINE uint32_t sk_random_below(sk_random *random, uint32_t bound) {
     return (uint32_t)((uint64_t)sk_random_word(random) * bound >> 32);
 }
 
+/* A number of stretch `i`, when those below `bound` are cut into `count` even stretches. */
+SK_INLINE uint64_t sk_random_in_stretch(sk_random *random, uint64_t bound, uint64_t i,
+                                        uint64_t count) {
+    const uint64_t first = i * bound / count, length = (i + 1) * bound / count - first;
+    return first + (length > 1 ? sk_random_below(random, (uint32_t)length) : 0);
+}
+
 /* In [0, 1), in steps of 2^-24. */
 SK_INLINE float sk_random_unit(sk_random *random) {
     return (float)(sk_random_word(random) >> 8) * 0x1p-24f;

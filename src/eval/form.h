@@ -82,9 +82,18 @@ typedef struct {
     uint32_t (*straighten)(const sk_programs *programs, const sk_instruction *code, sk_step *steps);
 } sk_form;
 
+SK_INLINE uint32_t sk_cases_column_count(const sk_cases *cases) {
+    return cases->inputs + 1 + cases->weighted;
+}
+
+/* The inputs that are not switches. */
+SK_INLINE uint32_t sk_cases_plain_inputs(const sk_cases *cases) {
+    return cases->inputs - cases->switches;
+}
+
 /* Of all the columns. */
-static inline size_t sk_cases_words(const sk_cases *cases) {
-    return ((size_t)cases->inputs + 1 + cases->weighted) * cases->blocks *
+SK_INLINE size_t sk_cases_words(const sk_cases *cases) {
+    return (size_t)sk_cases_column_count(cases) * cases->blocks *
            (cases->truths ? (size_t)SK_TRUTH_WORDS : (size_t)SK_BLOCK_ROWS);
 }
 

@@ -91,7 +91,7 @@ static uint32_t list_entries(const sk_report *report, entry *entries) {
 /* The best of N inputs gains about ln N nats on noise, and a node is priced at two. Passes are for
  * tables so wide that this counts. */
 static uint32_t toll_for(const sk_plan *plan, sk_expression formula) {
-    const uint32_t inputs = plan->problem->cases.inputs - plan->problem->cases.switches;
+    const uint32_t inputs = sk_cases_plain_inputs(&plan->problem->cases);
     uint32_t read = 0;
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         const sk_term *first = formula.terms;

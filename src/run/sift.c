@@ -11,10 +11,6 @@ typedef struct {
     uint32_t input, voter; /* the last deme that voted for it, from 1 */
 } candidate;
 
-static uint32_t inputs_of(const sk_plan *plan) {
-    return plan->problem->cases.inputs - plan->problem->cases.switches;
-}
-
 static void vote_for(candidate *all, uint32_t inputs, sk_expression formula, uint32_t deme,
                      uint32_t size) {
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
@@ -41,7 +37,7 @@ static sk_status take_votes(const sk_run_state *run, uint32_t deme, candidate *a
         best = own.fitness;
         status = plan->genome->type->express(plan->genome, own, &arena, &program, err);
         for (uint32_t step = 0; status == SK_OK && step <= program.step_count; step++)
-            vote_for(all, inputs_of(plan),
+            vote_for(all, sk_cases_plain_inputs(&plan->problem->cases),
                      step < program.step_count ? program.steps[step] : program.value, deme,
                      own.size);
     }
@@ -86,7 +82,7 @@ static sk_status announce(const sk_run_state *run, const uint32_t *list, uint32_
 static sk_status sift(sk_run_state *run, sk_arena *arena, sk_error *err) {
     const sk_passes *passes = &run->plan.genome->passes;
     const bool root = run->comm->rank == 0;
-    const uint32_t inputs = inputs_of(&run->plan);
+    const uint32_t inputs = sk_cases_plain_inputs(&run->plan.problem->cases);
     candidate *all = SK_NEW(arena, candidate, root ? inputs : 0);
     uint32_t *list = SK_NEW(arena, uint32_t, passes->keep[0]);
     SK_TRY(sk_comm_agree(run->comm, all && list ? SK_OK : SK_NO_MEMORY(err), err));

@@ -8,10 +8,8 @@ typedef struct {
     uint32_t rows;
 } subset;
 
-static uint32_t column_count(const sk_cases *cases) { return cases->inputs + 1 + cases->weighted; }
-
 static uint64_t item_count(const sk_cases *cases, uint32_t rows) {
-    return (uint64_t)rows * SK_DIVIDE_UP(column_count(cases), SK_SUBSET_COLUMNS);
+    return (uint64_t)rows * SK_DIVIDE_UP(sk_cases_column_count(cases), SK_SUBSET_COLUMNS);
 }
 
 static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing) {
@@ -50,7 +48,7 @@ static sk_status take_all(sk_cases *cases, const sk_cases *whole, sk_arena *aren
         return SK_OK;
     if (!(cases->columns = SK_NEW(arena, float, sk_cases_words(cases))))
         return SK_NO_MEMORY(err);
-    for (uint32_t column = 0; column < column_count(cases); column++)
+    for (uint32_t column = 0; column < sk_cases_column_count(cases); column++)
         for (uint32_t row = 0; row < whole->rows; row++)
             sk_take_row(cases, row, whole, row, column, 1);
     return SK_OK;
@@ -77,8 +75,8 @@ sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, u
     subset *own = SK_NEW(arena, subset, 1);
     if (!own)
         return SK_NO_MEMORY(err);
-    *own =
-        (subset){{draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float)}, *whole, rows};
+    *own = (subset){
+        {draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float), 0}, *whole, rows};
     cases->columns = NULL;
     cases->sampler = &own->sampler;
     return SK_OK;

@@ -21,7 +21,7 @@ typedef struct {
 SK_INLINE void sk_take_row(const sk_cases *cases, uint32_t place, const sk_cases *whole,
                            uint32_t row, uint32_t first, uint32_t count) {
     const uint32_t repeats = SK_MAX(cases->switches, 1u),
-                   end = SK_MIN(first + count, cases->inputs + 1 + cases->weighted);
+                   end = SK_MIN(first + count, sk_cases_column_count(cases));
     for (uint32_t column = first; column < end; column++) {
         float *to = (float *)sk_cases_column(cases, column, 0) + (size_t)place * repeats;
         const bool is_switch = column >= whole->inputs && column < cases->inputs;
@@ -37,11 +37,9 @@ SK_INLINE void sk_take_row(const sk_cases *cases, uint32_t place, const sk_cases
 SK_INLINE void sk_subset_draw_item(const sk_subset_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t place = item % args->rows;
-    const uint32_t first = (uint32_t)((uint64_t)place * args->whole.rows / args->rows),
-                   end = (uint32_t)(((uint64_t)place + 1) * args->whole.rows / args->rows);
     sk_random random = sk_drawing_random(&args->drawing, place);
     sk_take_row(&args->drawing.cases, place, &args->whole,
-                first + sk_random_below(&random, end - first),
+                (uint32_t)sk_random_in_stretch(&random, args->whole.rows, place, args->rows),
                 item / args->rows * SK_SUBSET_COLUMNS, SK_SUBSET_COLUMNS);
 }
 

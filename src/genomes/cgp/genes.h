@@ -48,6 +48,11 @@ SK_INLINE uint32_t sk_cgp_constant(const sk_cgp_rules *rules, const uint32_t *ge
     return genes[sk_cgp_output_gene(rules) + 1 + source - rules->inputs];
 }
 
+/* Where a node's own constant is among the genes. */
+SK_INLINE uint32_t sk_cgp_own_gene(const sk_cgp_rules *rules, uint32_t node) {
+    return sk_cgp_output_gene(rules) + 1 + rules->constants + node;
+}
+
 /* In place of a source: the node's own constant, and the number 1. */
 enum { SK_CGP_OWN_CONSTANT = 1 << 30, SK_CGP_ONE };
 
@@ -60,8 +65,8 @@ SK_INLINE uint32_t sk_cgp_number(const sk_cgp_rules *rules, const uint32_t *gene
                                  uint32_t source) {
     if (source == SK_CGP_ONE)
         return sk_float_bits(1);
-    return sk_cgp_constant(rules, genes,
-                           source == SK_CGP_OWN_CONSTANT ? sk_cgp_terminals(rules) + node : source);
+    return source == SK_CGP_OWN_CONSTANT ? genes[sk_cgp_own_gene(rules, node)]
+                                         : sk_cgp_constant(rules, genes, source);
 }
 
 SK_INLINE bool sk_cgp_is_node(const sk_cgp_rules *rules, uint32_t source) {

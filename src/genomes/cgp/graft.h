@@ -18,7 +18,7 @@ typedef struct {
 } sk_cgp_surgery;
 
 SK_INLINE uint32_t *sk_cgp_own_constant(const sk_cgp_surgery *own, uint32_t node) {
-    return own->genes + sk_cgp_output_gene(own->rules) + 1 + own->rules->constants + node;
+    return own->genes + sk_cgp_own_gene(own->rules, node);
 }
 
 /* A gene by which an active node, or the output, reads a source. */

@@ -41,9 +41,8 @@ static inline double sk_row_weight(const sk_columns *columns, const sk_row_set *
 
 /* Row i of a sample of `count`: one from each of as many even stretches, in no rhythm. */
 static inline size_t sk_sampled_row(const sk_row_set *set, size_t i, size_t count) {
-    const size_t first = i * set->rows / count, length = (i + 1) * set->rows / count - first;
     sk_random random = sk_random_at(0, 0, 0, (uint32_t)i, SK_DRAW_SAMPLE);
-    return first + (length > 1 ? sk_random_below(&random, (uint32_t)length) : 0);
+    return sk_random_in_stretch(&random, set->rows, i, count);
 }
 
 /* What the listing of class `k`, or the only one, should give on a row. */
