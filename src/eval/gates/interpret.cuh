@@ -120,13 +120,11 @@ template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t s
     case ACTIONS *(held) + (action):                                                               \
         act<action, held>(own, step);                                                              \
         continue;
-#define SK_SIX_GATE_CASES(held, first)                                                             \
-    SK_GATE_CASE(held, first)                                                                      \
-    SK_GATE_CASE(held, first + 1)                                                                  \
-    SK_GATE_CASE(held, first + 2) SK_GATE_CASE(held, first + 3) SK_GATE_CASE(held, first + 4)      \
-        SK_GATE_CASE(held, first + 5)
-#define SK_GATE_CASES(held)                                                                        \
-    SK_SIX_GATE_CASES(held, 0) SK_SIX_GATE_CASES(held, 6) SK_SIX_GATE_CASES(held, 12)
+#define SK_GATE_CASES_3(held, first)                                                               \
+    SK_GATE_CASE(held, first) SK_GATE_CASE(held, first + 1) SK_GATE_CASE(held, first + 2)
+#define SK_GATE_CASES_9(held, first)                                                               \
+    SK_GATE_CASES_3(held, first) SK_GATE_CASES_3(held, first + 3) SK_GATE_CASES_3(held, first + 6)
+#define SK_GATE_CASES(held) SK_GATE_CASES_9(held, 0) SK_GATE_CASES_9(held, 9)
 
 /* Runs the steps that the lanes hold, from lane `at` up to a pause, whose lane it gives. */
 SK_INLINE uint32_t run_steps(machine &own, uint32_t steps, uint32_t at) {
@@ -154,10 +152,14 @@ SK_INLINE uint32_t run_steps(machine &own, uint32_t steps, uint32_t at) {
 SK_INLINE int shift(machine &own, sk_truths *below, int count, bool up) {
     if (up) {
         below[count] = own.values[0];
-        SK_UNROLLED for (int i = 1; i < levels; i++) own.values[i - 1] = copy_here(own.values[i]);
+        SK_UNROLLED for (int i = 1; i < levels; i++) {
+            own.values[i - 1] = copy_here(own.values[i]);
+        }
         return count + 1;
     }
-    SK_UNROLLED for (int i = levels - 1; i > 0; i--) own.values[i] = copy_here(own.values[i - 1]);
+    SK_UNROLLED for (int i = levels - 1; i > 0; i--) {
+        own.values[i] = copy_here(own.values[i - 1]);
+    }
     own.values[0] = below[count - 1];
     return count - 1;
 }
