@@ -112,6 +112,17 @@ static void fill_in(sk_text *out, const char *pattern, const char *const words[6
     sk_text_append(out, pattern, strlen(pattern));
 }
 
+static void apply_built_in(const sk_ptx_writer *to, uint32_t function, const char *when,
+                           sk_ptx_name target, sk_ptx_name a, sk_ptx_name b) {
+    char guard[16] = "";
+    if (when)
+        snprintf(guard, sizeof guard, "@%s ", when);
+    fill_in(to->out,
+            to->fast && when && function == SK_STEP_COPY ? guarded_copy : pattern_of(to, function),
+            (const char *[]){a.text, b.text, target.text, guard, when ? when : "1",
+                             sk_function_names[function]});
+}
+
 /* A job's own function is written out, and is exact even under fast math. */
 static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const char *when,
                          sk_ptx_name target, sk_ptx_name a, sk_ptx_name b) {
@@ -130,25 +141,19 @@ static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const
         }
         const uint32_t last = depth - 1;
         depth -= sk_function_arity(step);
-        sk_ptx_apply(&exactly, step, NULL, sk_ptx_register("s", depth), stack[depth], stack[last]);
+        apply_built_in(&exactly, step, NULL, sk_ptx_register("s", depth), stack[depth],
+                       stack[last]);
         stack[depth] = sk_ptx_register("s", depth);
     }
-    sk_ptx_apply(to, SK_STEP_COPY, when, target, stack[0], stack[0]);
+    apply_built_in(to, SK_STEP_COPY, when, target, stack[0], stack[0]);
 }
 
 void sk_ptx_apply(const sk_ptx_writer *to, uint32_t function, const char *when, sk_ptx_name target,
                   sk_ptx_name a, sk_ptx_name b) {
-    char guard[16] = "";
-    if (when)
-        snprintf(guard, sizeof guard, "@%s ", when);
     if (function >= SK_FIRST_OWN)
         apply_recipe(to, &to->recipes[function - SK_FIRST_OWN], when, target, a, b);
     else
-        fill_in(to->out,
-                to->fast && when && function == SK_STEP_COPY ? guarded_copy
-                                                             : pattern_of(to, function),
-                (const char *[]){a.text, b.text, target.text, guard, when ? when : "1",
-                                 sk_function_names[function]});
+        apply_built_in(to, function, when, target, a, b);
 }
 
 uint32_t sk_ptx_cost(const sk_ptx_writer *to, uint32_t function) {
