@@ -34,6 +34,8 @@ ENVIRONMENT = os.environ | {
     "OMPI_MCA_osc": "sm",
     "PMIX_MCA_gds": "hash",
     "HWLOC_PLUGINS_PATH": os.devnull,
+    # In a virtual machine, every rank's reading of the PCI bus is nearly half of what is left.
+    "HWLOC_COMPONENTS": "-linuxio",
 }
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 

@@ -25,6 +25,13 @@ ENDLESS = {"stop": {"time": "10m"}}
 OFTEN = {"checkpoint": {"every": "1ms"}}
 
 
+def quick_job():
+    """For tests that need thousands of generations, whatever is in them."""
+    job = small_job(size=12)
+    job["problem"]["rows"] = 16
+    return job
+
+
 def ranks_of(launcher):
     """Process numbers, by rank."""
     found = {}
@@ -117,8 +124,8 @@ def test_killed_runs_resume_to_the_digest_of_an_unbroken_one(workspace, seed, by
 )
 def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
     skip_unless_it_works("unshare", "-Urm", "mount", "-t", "tmpfs", "none", str(workspace.folder))
-    workspace.run(small_job())
-    job = workspace.write(small_job() | ENDLESS | {"checkpoint": {"every": every}})
+    workspace.run(quick_job())
+    job = workspace.write(quick_job() | ENDLESS | {"checkpoint": {"every": every}})
     script = f"""mkdir disk; mount -t tmpfs -o size={size} none disk; mv out.h5 disk
         {SKERRY} run {job} -o disk/out.h5 --resume; status=$?
         ls disk >listing; cp disk/out.h5 .; exit $status"""
@@ -133,7 +140,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
     assert "No space left on device" in refusal(done, 1)
     assert f"still has generation {kept}," in done.stderr and (kept > 14) == (every == "1ms")
     assert (workspace.folder / "listing").read_text() == "out.h5\n"
-    job = small_job() | {"stop": {"generations": kept + 10}}
+    job = quick_job() | {"stop": {"generations": kept + 10}}
     assert workspace.answer(job, "--resume") == workspace.answer(job)
 
 

@@ -1,10 +1,12 @@
 """The shipped batch scripts, on a real Slurm of two nodes with no real GPUs."""
 
+import contextlib
 import csv
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -101,6 +103,24 @@ def empty_queue(cluster, workspace):
     cluster.call("scancel", "--user=root")
 
 
+@contextlib.contextmanager
+def held_until_warned(path):
+    """Stops a job's ranks until SIGUSR1 is pending, since the test must repeat what they evolve."""
+    found = subprocess.check_output(["pgrep", "-f", f"^{SKERRY} run {path} "])
+    ranks = [int(word) for word in found.split()]
+
+    def warned(rank):
+        pending = re.search(r"ShdPnd:\s+(\w+)", Path(f"/proc/{rank}/status").read_text())[1]
+        return int(pending, 16) >> (signal.SIGUSR1 - 1) & 1
+
+    for rank in ranks:
+        os.kill(rank, signal.SIGSTOP)
+    yield
+    wait_until(lambda: any(map(warned, ranks)), 0.2)
+    for rank in ranks:
+        os.kill(rank, signal.SIGCONT)
+
+
 @pytest.mark.parametrize(
     "script, launcher, nodes, by_limit",
     [
@@ -119,7 +139,8 @@ def test_a_script_saves_requeues_and_finishes(
     number = cluster.submit(workspace, script, path, workspace.result, SKERRY_LAUNCHER=launcher)
     workspace.wait_for("\ngeneration ")
     if by_limit:
-        cluster.call("scontrol", "update", f"JobId={number}", "TimeLimit=4")
+        with held_until_warned(path):
+            cluster.call("scontrol", "update", f"JobId={number}", "TimeLimit=4")
     else:
         cluster.call("scancel", "--batch", "--signal=USR1", number)
     cluster.wait_for(number, "PENDING")
