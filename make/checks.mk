@@ -44,8 +44,11 @@ check-sanitizers: sanitized-programs
 check-gpu: test-programs
 	SKERRY_REQUIRE_GPU=1 SKERRY_SANITIZER=$(SANITIZER) $(PYTEST) -m gpu
 
+# The analyser is a fifth quicker with tcmalloc, where that is installed.
+TIDY = $(addprefix LD_PRELOAD=,$(firstword $(wildcard /usr/lib/*/libtcmalloc_minimal.so.4))) clang-tidy
+
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
-	$(call show,tidy,$<) clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
+	$(call show,tidy,$<) $(TIDY) --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
 	  { cat $@.log; exit 1; }; touch $@
 
 lint: $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
