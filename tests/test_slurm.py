@@ -1,6 +1,5 @@
 """The shipped batch scripts, on a real Slurm of two nodes with no real GPUs."""
 
-import contextlib
 import csv
 import json
 import os
@@ -103,9 +102,8 @@ def empty_queue(cluster, workspace):
     cluster.call("scancel", "--user=root")
 
 
-@contextlib.contextmanager
-def held_until_warned(path):
-    """Stops a job's ranks until SIGUSR1 is pending, since the test must repeat what they evolve."""
+def warn_by_the_limit(cluster, job, path):
+    """The ranks are stopped until Slurm warns them, since the test must repeat what they evolve."""
     found = subprocess.check_output(["pgrep", "-f", f"^{SKERRY} run {path} "])
     ranks = [int(word) for word in found.split()]
 
@@ -115,7 +113,7 @@ def held_until_warned(path):
 
     for rank in ranks:
         os.kill(rank, signal.SIGSTOP)
-    yield
+    cluster.call("scontrol", "update", f"JobId={job}", "TimeLimit=4")
     wait_until(lambda: any(map(warned, ranks)), 0.2)
     for rank in ranks:
         os.kill(rank, signal.SIGCONT)
@@ -139,8 +137,7 @@ def test_a_script_saves_requeues_and_finishes(
     number = cluster.submit(workspace, script, path, workspace.result, SKERRY_LAUNCHER=launcher)
     workspace.wait_for("\ngeneration ")
     if by_limit:
-        with held_until_warned(path):
-            cluster.call("scontrol", "update", f"JobId={number}", "TimeLimit=4")
+        warn_by_the_limit(cluster, number, path)
     else:
         cluster.call("scancel", "--batch", "--signal=USR1", number)
     cluster.wait_for(number, "PENDING")
