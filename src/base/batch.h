@@ -4,6 +4,8 @@
 
 #include "base/random.h"
 
+#include <math.h>
+
 typedef struct {
     uint32_t deme;  /* its number in the run, which random draws use */
     uint32_t local; /* its number on this rank, which memory uses */
@@ -28,6 +30,11 @@ typedef struct {
      * Otherwise, the room of each. */
     uint32_t *homes;
 } sk_pool;
+
+/* All that is not finite is the one worst fitness, and there is one zero. */
+SK_INLINE double sk_canonical_fitness(double value) {
+    return fabs(value) < HUGE_VAL ? value + 0.0 : HUGE_VAL;
+}
 
 static inline uint32_t sk_batch_items(const sk_batch *batch) { return batch->count * batch->size; }
 

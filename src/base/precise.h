@@ -6,7 +6,14 @@
 #include "base/functions.h"
 
 /* A function of one operand ignores `b`. */
+#ifdef __CUDACC__
+#include "base/precise_series.h"
+SK_APART double sk_precise_apply(uint32_t function, double a, double b) {
+    return apply((sk_function)function, a, b);
+}
+#else
 double sk_precise_apply(uint32_t function, double a, double b);
+#endif
 
 /* The same for each of `count` rows. `out` may be `a` or `b`. A function of one operand does not
  * read `b`. */

@@ -21,7 +21,10 @@ typedef enum {
     SK_DRAW_TOPOLOGY,
     SK_DRAW_DONOR,
     SK_DRAW_CASES,
-    SK_DRAW_SURGERY
+    SK_DRAW_SURGERY,
+    SK_DRAW_GENES,
+    SK_DRAW_SEARCH,
+    SK_DRAW_RIVAL
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */
@@ -100,10 +103,10 @@ SK_INLINE uint64_t sk_random_in_stretch(sk_random *random, uint64_t bound, uint6
     return first + (length > 1 ? sk_random_below(random, (uint32_t)length) : 0);
 }
 
-/* In [0, 1), in steps of 2^-24. */
-SK_INLINE float sk_random_unit(sk_random *random) {
-    return (float)(sk_random_word(random) >> 8) * 0x1p-24f;
-}
+/* In [0, 1), in steps of 2^-24. A word's lowest eight bits are left for other uses. */
+SK_INLINE float sk_unit_of(uint32_t word) { return (float)(word >> 8) * 0x1p-24f; }
+
+SK_INLINE float sk_random_unit(sk_random *random) { return sk_unit_of(sk_random_word(random)); }
 
 SK_INLINE bool sk_random_chance(sk_random *random, float probability) {
     return sk_random_unit(random) < probability;

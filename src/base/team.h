@@ -94,6 +94,59 @@ SK_INLINE uint32_t sk_team_accumulate(sk_team team, uint32_t *total, uint32_t va
     return value;
 }
 
+/* One lane's value, for all. */
+SK_INLINE int64_t sk_team_take(sk_team team, int64_t value, uint32_t lane) {
+    return SK_IN_WARP(team, __shfl_sync(SK_ALL_LANES, value, lane), ((void)lane, value));
+}
+
+SK_INLINE uint32_t sk_team_take_word(sk_team team, uint32_t value, uint32_t lane) {
+    return SK_IN_WARP(team, __shfl_sync(SK_ALL_LANES, value, lane), ((void)lane, value));
+}
+
+/* The sum of all the lanes' values. */
+SK_INLINE int64_t sk_team_total(sk_team team, int64_t value) {
+    for (uint32_t partner = 1; partner < team.lanes; partner *= 2)
+        value += sk_team_take(team, value, team.lane ^ partner);
+    return value;
+}
+
+/* Of bids with equal costs, the one with the lower number is the better. */
+typedef struct {
+    int64_t cost;
+    uint32_t number;
+} sk_bid;
+
+SK_INLINE sk_bid sk_better_bid(sk_bid held, int64_t cost, uint32_t number) {
+    const bool wins = cost < held.cost || (cost == held.cost && number < held.number);
+    const sk_bid better = {wins ? cost : held.cost, wins ? number : held.number};
+    return better;
+}
+
+/* The best of all the lanes' bids. */
+SK_INLINE sk_bid sk_team_best(sk_team team, sk_bid bid) {
+    for (uint32_t partner = 1; partner < team.lanes; partner *= 2)
+        bid = sk_better_bid(bid, sk_team_take(team, bid.cost, team.lane ^ partner),
+                            sk_team_take_word(team, bid.number, team.lane ^ partner));
+    return bid;
+}
+
+/* The place of the lowest and of the highest bit that is set, in a word that has one. */
+SK_INLINE uint32_t sk_lowest_bit(uint32_t word) {
+#ifdef __CUDACC__
+    return (uint32_t)__ffs(word) - 1;
+#else
+    return (uint32_t)__builtin_ctz(word);
+#endif
+}
+
+SK_INLINE uint32_t sk_highest_bit(uint32_t word) {
+#ifdef __CUDACC__
+    return 31u - __clz(word);
+#else
+    return 31u - (uint32_t)__builtin_clz(word);
+#endif
+}
+
 SK_INLINE uint32_t sk_count_bits(uint32_t word) {
 #ifdef __CUDACC__
     return (uint32_t)__popc(word);
@@ -114,6 +167,11 @@ SK_INLINE void sk_write_shared(volatile uint32_t *word, uint32_t value) { *word 
 /* Adds to a word that other lanes may be adding to. A lane may call this alone. */
 SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
     SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));
+}
+
+SK_INLINE void sk_team_add_wide(sk_team team, int64_t *total, int64_t value) {
+    SK_IN_WARP(team, (void)atomicAdd((unsigned long long *)total, (unsigned long long)value),
+               (void)(*total += value));
 }
 
 #endif

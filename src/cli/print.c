@@ -37,6 +37,57 @@ static void print_front(const sk_summary *summary) {
     printf("\n");
 }
 
+/* Up to `width` characters of it, and then how long it is. */
+static void print_list(const char *list, uint32_t size, int width) {
+    if (strlen(list) <= (size_t)width) {
+        printf("%s\n", list);
+        return;
+    }
+    while (width > 1 && list[width] != ' ')
+        width--;
+    printf("%.*s ...] (%u numbers)\n", width, list, size);
+}
+
+/* Evenly spaced entries, with both ends. */
+static void print_trade_offs(const sk_summary *summary) {
+    enum { MOST_ROWS = 21 };
+    const uint32_t count = summary->front_count, rows = SK_MIN(count, MOST_ROWS);
+    printf("  point");
+    for (uint32_t i = 0; i < summary->objective_count; i++)
+        printf("  %-12s", summary->objective_names[i]);
+    printf("  solution\n");
+    for (uint32_t row = 0; row < rows; row++) {
+        const size_t point = (size_t)row * (count - 1) / SK_MAX(rows - 1, 1);
+        printf("%7zu", point);
+        for (uint32_t i = 0; i < summary->objective_count; i++)
+            printf("  %-12.6g", summary->objectives[point * summary->objective_count + i]);
+        printf("  ");
+        print_list(summary->front[point].solution, summary->front[point].size, 44);
+    }
+    printf("\nfront       %u point%s%s\n", count, sk_plural(count),
+           rows < count ? ", of which show --json has all" : "");
+}
+
+static void print_vectors(const sk_summary *summary) {
+    if (summary->front_count) {
+        print_trade_offs(summary);
+    } else {
+        print_list(summary->best.solution, summary->best.size, 1000);
+        printf("\n");
+    }
+    printf("best        %s %.16g\n", summary->best.fitness_name, summary->best.fitness);
+    print_measures("details", &summary->details);
+}
+
+static void print_models(const sk_summary *summary) {
+    printf("%s\n\n", summary->best.solution);
+    print_front(summary);
+    printf("best        %s %.6g  size %u\n", summary->best.fitness_name, summary->best.fitness,
+           summary->best.size);
+    print_measures("train", &summary->train);
+    print_measures("test", &summary->test);
+}
+
 static void print_compiled(const sk_summary *summary) {
     const sk_measures *own = &summary->compiled;
     if (own->count > 0)
@@ -48,19 +99,18 @@ static void print_compiled(const sk_summary *summary) {
 
 void sk_print_summary(const sk_summary *summary) {
     const double evolve = sk_measure_of(&summary->seconds, "evolve");
-    printf("%s\n\n", summary->best.solution);
-    print_front(summary);
-    printf("best        %s %.6g  size %u\n", summary->best.fitness_name, summary->best.fitness,
-           summary->best.size);
-    print_measures("train", &summary->train);
-    print_measures("test", &summary->test);
+    (summary->has_lists ? print_vectors : print_models)(summary);
     print_measures("target met", &summary->target_met);
     printf("run         %s after %u generation%s%s%s; backend %s, %u rank%s\n", summary->status,
            summary->generations, sk_plural(summary->generations),
            *summary->stopped_by ? ", stopped by " : "", summary->stopped_by, summary->backend,
            summary->ranks, sk_plural(summary->ranks));
-    printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
-           summary->gp_ops / evolve / 1e9, summary->mean_size);
+    if (summary->has_lists)
+        printf("speed       %.3f s evolving, %.3g evaluations/s\n", evolve,
+               (double)summary->evaluations / evolve);
+    else
+        printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
+               summary->gp_ops / evolve / 1e9, summary->mean_size);
     print_compiled(summary);
     printf("digest      %s%s\n", summary->digest,
            strcmp(summary->math, "fast") == 0 ? ", with fast math" : "");
@@ -113,25 +163,39 @@ static void put_measures(const char *name, const sk_measures *measures) {
     printf(measures->count ? "}" : "null");
 }
 
-static void put_model(uint32_t size, double fitness, const char *solution) {
-    printf("\"size\": %u, \"fitness\": ", size);
-    put_number(fitness);
-    printf(", \"solution\": ");
-    put_string(solution);
+static void put_model(const sk_summary *summary, sk_front_entry model, size_t place) {
+    printf("\"size\": %u, \"fitness\": ", model.size);
+    put_number(model.fitness);
+    for (uint32_t i = 0; i < summary->objective_count; i++) {
+        printf(i ? ", " : ", \"objectives\": [");
+        put_number(summary->objectives[place * summary->objective_count + i]);
+    }
+    printf("%s, \"solution\": ", summary->objective_count ? "]" : "");
+    if (summary->has_lists)
+        printf("%s", model.solution);
+    else
+        put_string(model.solution);
 }
 
 static void put_models(const sk_summary *summary) {
     printf(",\n  \"best\": {\"deme\": %u, \"model\": ", summary->best.deme);
     put_number(summary->front_count ? summary->chosen : (double)NAN);
     printf(", ");
-    put_model(summary->best.size, summary->best.fitness, summary->best.solution);
+    put_model(summary,
+              (sk_front_entry){summary->best.size, summary->best.fitness, summary->best.solution},
+              summary->chosen);
     printf("},\n  \"front\": [");
     for (uint32_t i = 0; i < summary->front_count; i++) {
         printf("%s\n    {", i ? "," : "");
-        put_model(summary->front[i].size, summary->front[i].fitness, summary->front[i].solution);
+        put_model(summary, summary->front[i], i);
         printf("}");
     }
     printf("]");
+    for (uint32_t i = 0; i < summary->objective_count; i++) {
+        printf(i ? ", " : ",\n  \"objective_names\": [");
+        put_string(summary->objective_names[i]);
+    }
+    printf("%s", summary->objective_count ? "]" : "");
 }
 
 void sk_print_json(const sk_summary *summary) {
@@ -146,7 +210,9 @@ void sk_print_json(const sk_summary *summary) {
     put_text_field("math", summary->math);
     put_text_field("evaluator", summary->evaluator);
     put_number_field("ranks", summary->ranks);
+    put_text_field("goal", sk_summary_goal(summary));
     put_models(summary);
+    put_measures("details", &summary->details);
     put_measures("train", &summary->train);
     put_measures("test", &summary->test);
     put_measures("target_met", &summary->target_met);

@@ -13,9 +13,15 @@ static void show_progress(void *context, const sk_progress *progress) {
     char limit[16] = "";
     if (progress->limit)
         snprintf(limit, sizeof limit, "/%u", progress->limit);
-    fprintf(stderr, "generation %u%s  best %s %.6g  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
-            progress->generation, limit, progress->fitness_name, progress->best, progress->size,
-            progress->seconds, progress->gp_ops / progress->seconds / 1e9);
+    if (progress->evaluations > 0)
+        fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %.3g evaluations/s\n",
+                progress->generation, limit, progress->fitness_name,
+                progress->maximises ? 0 - progress->best : progress->best, progress->seconds,
+                progress->evaluations / progress->seconds);
+    else
+        fprintf(stderr, "generation %u%s  best %s %.6g  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
+                progress->generation, limit, progress->fitness_name, progress->best, progress->size,
+                progress->seconds, progress->gp_ops / progress->seconds / 1e9);
 }
 
 /* jobs/first.yaml gives first.h5, in the working directory; table.csv.gz gives table.h5, and

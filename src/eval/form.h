@@ -3,6 +3,7 @@
 #define SK_EVAL_FORM_H
 
 #include "base/engine.h"
+#include "base/layout.h"
 #include "base/loss.h"
 #include "eval/step.h"
 
@@ -12,10 +13,6 @@ enum { SK_BLOCK_ROWS = 512 };
 
 /* A block of truths has so many words, each of 32 cases. */
 enum { SK_TRUTH_WORDS = 256, SK_BLOCK_TRUTHS = 32 * SK_TRUTH_WORDS };
-
-typedef struct {
-    float low, high;
-} sk_range;
 
 /* What programs are run on. Each column is padded with zeros to a whole number of blocks. */
 typedef struct {

@@ -1,4 +1,5 @@
-/* A genome is one representation: how it is created, varied, lowered to a form, and printed. */
+/* A genome is one representation: how it is created and varied and, if it is a program, how it is
+ * lowered to a form and printed. */
 #ifndef SK_GENOMES_GENOME_H
 #define SK_GENOMES_GENOME_H
 
@@ -32,6 +33,11 @@ typedef struct {
     const uint32_t *renewed, *starts;
     uint32_t start_count;
     sk_shortlist shortlist;
+    uint32_t born;    /* of the items, those that count as evaluations */
+    sk_layout layout; /* of a vector */
+    /* In a cellular deme, each slot has so many slots in its neighbourhood. Otherwise 0. */
+    uint32_t neighbour_count;
+    const uint32_t *neighbours;
 } sk_brood;
 
 SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
@@ -87,7 +93,7 @@ typedef struct {
     const char *name;
     /* Reads the job's `genome` section, into a genome in the job's arena. */
     sk_status (*configure)(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err);
-    /* Fills in the rest of the sk_genome, once the problem's inputs are known. */
+    /* Fills in the rest of the sk_genome, once the problem's inputs or genes are known. */
     void (*bind)(sk_genome *genome, uint32_t inputs);
     void (*create)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
     void (*breed)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
@@ -108,6 +114,8 @@ typedef struct {
     void (*alter)(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes);
     bool (*crosses)(const sk_genome *genome, const sk_brood *brood, uint32_t item);
     sk_function_set extras; /* the shorthands or gates that it can have */
+    /* Of a vector, create and breed are all that is called: its problem's judge does the rest. */
+    sk_gene_kind genes;
 } sk_genome_type;
 
 struct sk_genome {
@@ -123,6 +131,10 @@ struct sk_genome {
     bool handicapped; /* the last word is a float32: the share by which selection worsens fitness */
     const sk_node *start_formulas; /* NULL, or a list */
     sk_passes passes;
+    /* A vector's problem gives the objectives when it is configured, and the judge before bind. */
+    uint32_t objectives;
+    const struct sk_judge *judge;
+    uint32_t local_search; /* for the judge */
 
     uint32_t words; /* of one individual */
     uint32_t most_size;

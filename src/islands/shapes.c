@@ -1,6 +1,7 @@
 #include "islands/shapes.h"
 
 #include "base/random.h"
+#include "base/squarest.h"
 
 const char *const sk_shape_names[] = {"none",
                                       "strip",
@@ -128,14 +129,6 @@ static void draw_from(drawing *own, uint32_t deme) {
     }
 }
 
-static uint32_t squarest_columns(uint32_t demes) {
-    uint32_t rows = 1;
-    for (uint32_t side = 2; side * side <= demes; side++)
-        if (demes % side == 0)
-            rows = side;
-    return demes / rows;
-}
-
 sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_pattern pattern,
                            sk_error *err) {
     if (pattern.shape == SK_FULLY_CONNECTED && pattern.demes > MOST_FULLY_CONNECTED)
@@ -148,7 +141,7 @@ sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_pattern pa
     if (!own.edges)
         return SK_NO_MEMORY(err);
     if (pattern.columns == 0)
-        own.pattern.columns = squarest_columns(pattern.demes);
+        own.pattern.columns = sk_squarest_columns(pattern.demes);
     for (uint32_t deme = 0; deme < pattern.demes; deme++)
         draw_from(&own, deme);
     SK_TRY(sk_topology_from_edges(topology, arena, own.edges, own.count, pattern.demes, err));

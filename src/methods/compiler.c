@@ -177,7 +177,7 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
     if (own->paid) {
         own->sides[side].timed_steps =
             (double)bundle.passed_steps * passes_in(own, own->scorer->blocks);
-        own->totals.evaluations += brood->items;
+        own->totals.evaluations += brood->born;
         own->totals.seconds += sk_now() - start;
         own->next_look = 0;
     } else {

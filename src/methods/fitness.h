@@ -8,17 +8,15 @@
 
 #include <math.h>
 
-/* All that is not finite is the one worst fitness, and there is one zero. */
-SK_INLINE double sk_canonical_fitness(double value) {
-    return fabs(value) < HUGE_VAL ? value + 0.0 : HUGE_VAL;
-}
-
 /* A whole number that sorts as a canonical fitness does. */
 SK_INLINE uint64_t sk_fitness_order(double fitness) {
     uint64_t bits;
     memcpy(&bits, &fitness, sizeof bits);
     return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
 }
+
+/* Marks the keys of duplicates, which come after all that are finite and no duplicates. */
+#define SK_DUPLICATE ((uint64_t)1 << 63)
 
 SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
                             sk_team team) {

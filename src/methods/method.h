@@ -42,7 +42,7 @@ typedef struct {
     void (*restore)(sk_population *population, const sk_batch *batch);
     /* The best individual that a deme has had, from a copy of its state in host memory. */
     sk_individual (*champion)(const sk_arrays *state);
-    /* Its front, from the same, if the method `keeps_front`. See front.h. */
+    /* Its front, from the same, if the method `keeps_front` (see front.h) or has an `archive`. */
     sk_pool (*front)(const sk_arrays *state);
 } sk_method_type;
 
@@ -54,6 +54,8 @@ struct sk_method {
     const sk_stage *stages; /* in generation 1 they create the demes */
     uint32_t stage_count;
     bool keeps_front;
+    uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
+    uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };
 
 #endif

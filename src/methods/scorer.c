@@ -40,8 +40,38 @@ static void open_cases(sk_scorer *scorer, const sk_cases *cases, uint32_t capaci
         scorer->claims = SK_ENGINE_NEW(engine, uint32_t, capacity);
 }
 
+/* Vectors do no GPops, so their work stays 0. */
+static sk_status open_judge(sk_scorer *scorer, uint32_t capacity, sk_error *err) {
+    sk_engine *engine = scorer->engine;
+    const sk_judge *judge = scorer->genome->judge;
+    sk_judging *args = &scorer->judging;
+    *args = (sk_judging){.layout = judge->layout, .local_search = scorer->genome->local_search};
+    args->layout.bounds =
+        share_any(engine, judge->layout.bounds, judge->layout.quads, 4 * sizeof(sk_range));
+    for (uint32_t i = 0; i < SK_JUDGE_TABLES; i++)
+        args->tables[i] = share_any(engine, judge->tables[i].data, judge->tables[i].bytes, 1);
+    memcpy(args->facts, judge->facts, sizeof args->facts);
+    scorer->programs.code = SK_ENGINE_NEW(engine, sk_instruction, 1);
+    scorer->programs.work = SK_ENGINE_NEW(engine, uint64_t, capacity);
+    return sk_engine_status(engine, err);
+}
+
+static void call_judge(const sk_scorer *scorer, const sk_brood *brood, sk_judge_kernel task) {
+    sk_judging args = scorer->judging;
+    task.shape.items = args.items = brood->items;
+    args.batch = brood->batch;
+    args.pool = brood->pool;
+    args.parents = brood->parents;
+    args.renewed = brood->renewed;
+    sk_engine_launch(scorer->engine, task.kernel, task.shape, &args);
+}
+
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
                          const sk_cases *cases, sk_units units, uint32_t capacity, sk_error *err) {
+    if (genome->judge) {
+        *scorer = (sk_scorer){engine, genome, .units = units};
+        return open_judge(scorer, capacity, err);
+    }
     const size_t scratch = genome->form->least_scratch(&genome->bounds);
     if (scratch > engine->scratch_limit)
         return SK_FAIL(err, SK_BAD_INPUT,
@@ -94,7 +124,20 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
                       .starts = scorer->starts,
                       .start_count = scorer->genome->start_count,
                       .shortlist = {scorer->shortlist,
-                                    sk_passes_kept(&scorer->genome->passes, batch->generation)}};
+                                    sk_passes_kept(&scorer->genome->passes, batch->generation)},
+                      .born = sk_batch_items(batch),
+                      .layout = scorer->judging.layout};
+}
+
+void sk_scorer_improve(const sk_scorer *scorer, const sk_brood *brood) {
+    const sk_genome *genome = scorer->genome;
+    if (!genome->judge) {
+        genome->type->improve(genome, scorer->engine, brood);
+        return;
+    }
+    sk_judge_kernel search = genome->judge->search;
+    search.shape.cost *= genome->local_search;
+    call_judge(scorer, brood, search);
 }
 
 void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood) {
@@ -151,6 +194,10 @@ static void prove(const sk_scorer *scorer, const sk_brood *brood) {
 }
 
 void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
+    if (scorer->genome->judge) {
+        call_judge(scorer, brood, scorer->genome->judge->score);
+        return;
+    }
     sk_scorer_lower(scorer, brood);
     sk_scorer_interpret(scorer, brood, scorer->blocks);
     if (scorer->claims)

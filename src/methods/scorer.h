@@ -1,8 +1,8 @@
-/* Scores any program genome on any problem's columns. */
+/* Scores any program on any problem's columns, and any vector by its problem's judge. */
 #ifndef SK_METHODS_SCORER_H
 #define SK_METHODS_SCORER_H
 
-#include "genomes/genome.h"
+#include "genomes/judge.h"
 
 /* The most blocks of outputs that are held at once. */
 enum { SK_MOST_OUTPUTS = 1 << 15 };
@@ -20,8 +20,9 @@ typedef struct {
     uint32_t *shortlist;    /* if the genome has passes */
     /* With a sampler: */
     const void *source;
-    uint32_t *drawn;  /* the generation whose cases were last queued; in host memory */
-    uint32_t *claims; /* if it checks */
+    uint32_t *drawn;    /* the generation whose cases were last queued; in host memory */
+    uint32_t *claims;   /* if it checks */
+    sk_judging judging; /* for vectors: all but what is a batch's own */
 } sk_scorer;
 
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the
@@ -33,10 +34,13 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
  * drawing of the batch's cases, which then hold until it is called for another generation. */
 sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool);
 
+/* Queues the work that adapts each new individual of the brood, for a genome that `improves`. */
+void sk_scorer_improve(const sk_scorer *scorer, const sk_brood *brood);
+
 /* Queues the work that gives each individual of the brood its fitness and size. */
 void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood);
 
-/* The two halves of that. The second may take only the first so many blocks. */
+/* The two halves of that, for programs. The second may take only the first so many blocks. */
 void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood);
 void sk_scorer_interpret(const sk_scorer *scorer, const sk_brood *brood, uint32_t blocks);
 

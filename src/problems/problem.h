@@ -1,10 +1,12 @@
-/* A problem loads its input into arrays, gives columns and a loss, and describes a solution. */
+/* A problem loads its input into arrays, gives columns and a loss for programs or a judge for
+ * vectors, and describes a solution. */
 #ifndef SK_PROBLEMS_PROBLEM_H
 #define SK_PROBLEMS_PROBLEM_H
 
 #include "base/arrays.h"
 #include "base/measures.h"
 #include "eval/form.h"
+#include "genomes/judge.h"
 #include "job/keys.h"
 #include "model/polish.h"
 
@@ -24,6 +26,12 @@ typedef struct {
     uint32_t numbers; /* in it, if it has been simplified */
 } sk_solution;
 
+/* A vector as the user sees it: numbers with commas between them. */
+typedef struct {
+    sk_text text;
+    uint32_t count;
+} sk_list;
+
 typedef struct sk_problem sk_problem;
 
 /* A key's path, and a value in YAML. */
@@ -34,11 +42,12 @@ typedef struct {
 typedef struct sk_problem_type {
     const char *name, *default_genome;
     const char *const
-        *kept; /* the arrays that a result needs to make sense of a genome; then NULL */
+        *kept; /* the arrays that a result needs to make sense of a genome, then NULL; or NULL */
     /* Reads the job's `problem` section, into a problem in the job's arena. It opens no file. */
     sk_status (*configure)(const struct sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err);
-    /* Reads or generates the input, and adds it to `arrays`. One rank does this for all. */
+    /* Reads or generates the input, and adds it to `arrays`. One rank does this for all. NULL
+     * if there is none. */
     sk_status (*load)(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err);
     /* Fills in the rest of the sk_problem. The arrays must outlive it. */
@@ -63,6 +72,12 @@ typedef struct sk_problem_type {
     const sk_default
         *defaults; /* NULL, or for a job with the default genome; then one with no path */
     bool truths;   /* its cases are, and so its programs must be of gates */
+    /* For vectors, in place of translate, present, measure and predict: adds a solution's numbers
+     * to `list`, and sets any details. The genes have been scored, and are in host memory. */
+    void (*describe)(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details);
+    sk_gene_kind genes;
+    bool searches; /* its judge has a local search */
 } sk_problem_type;
 
 struct sk_problem {
@@ -72,6 +87,17 @@ struct sk_problem {
     sk_price price; /* the worth of a node to one who wants to predict new rows */
     const char *fitness_name;
     char outline[192]; /* one line, for the user */
+    bool maximises;    /* the user's fitness is minus the search's; known once it is configured */
+    /* For vectors: */
+    sk_judge judge; /* its layout's objectives are known once it is configured */
+    const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
+    double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
+    bool has_reference;
 };
+
+/* Turns the search's fitness into the user's, and back. */
+static inline double sk_user_fitness(const sk_problem *problem, double fitness) {
+    return problem->maximises ? 0 - fitness : fitness;
+}
 
 #endif

@@ -58,10 +58,19 @@ sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *ro
     return check(sk_rowfile_write(&spool->file, place_of(spool, spool->rows++), row), err);
 }
 
+/* Between the search's fitness and the user's. */
+static void turn_piece(sk_spool *spool, uint32_t count) {
+    for (size_t i = 0; spool->maximises && i < (size_t)count * spool->demes; i++) {
+        spool->censuses[i].best = 0 - spool->censuses[i].best;
+        spool->censuses[i].mean = 0 - spool->censuses[i].mean;
+    }
+}
+
 sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err) {
     for (uint32_t first = 0; first < spool->rows; first += spool->piece) {
         const uint32_t count = SK_MIN(spool->piece, spool->rows - first);
         SK_TRY(move_piece(spool, first, count, false, err));
+        turn_piece(spool, count);
         for (size_t i = 0; i < SK_LENGTH(columns); i++) {
             const sk_array array = sk_column_in(&columns[i], count, spool->demes, spool->numbers);
             sk_column_copy(&columns[i], spool->censuses, &array, false);
@@ -87,6 +96,7 @@ sk_status sk_spool_load(sk_spool *spool, sk_store *store, uint32_t generations,
             sk_store_get_rows(store, "/fitness", &array, first, spool->rows);
             sk_column_copy(&columns[i], spool->censuses, &array, true);
         }
+        turn_piece(spool, count);
         for (uint32_t row = 0; row < count; row++)
             visit(context, (first + row) * spool->stride + 1,
                   spool->censuses + (size_t)row * spool->demes);

@@ -15,6 +15,7 @@ typedef struct {
     sk_rowfile file;
     sk_census *censuses;
     double *numbers;
+    bool maximises; /* the result has minus the censuses' fitness; false until its owner sets it */
 } sk_spool;
 
 /* It takes the file over, even if it fails. */

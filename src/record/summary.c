@@ -39,6 +39,7 @@ static const field fields[] = {{ROOT(format_version) NUMBER, SK_U32},
                                {GROUP(target_met)},
                                {GROUP(search)},
                                {GROUP(compiled)},
+                               {GROUP(details)},
                                {GROUP(seconds)}};
 
 static void write_front(const sk_summary *summary, sk_store *store) {
@@ -85,13 +86,52 @@ static bool read_front(sk_summary *summary, sk_arena *arena, sk_store *store) {
     return summary->chosen < count;
 }
 
+static void write_objectives(const sk_summary *summary, sk_store *store) {
+    sk_store_put_array(store, "/front",
+                       &(sk_array){"objectives", SK_F64, summary->front_count,
+                                   summary->objective_count, summary->objectives});
+    sk_store_put_texts(store, "/front", "objective_names", summary->objective_names,
+                       summary->objective_count);
+}
+
+static bool read_objectives(sk_summary *summary, sk_arena *arena, sk_store *store) {
+    sk_arrays found = {0};
+    sk_store_get_array(store, "/front", "objectives", arena, &found);
+    const sk_array *array = found.items;
+    if (store->failed || array->type != SK_F64 || array->rows != summary->front_count ||
+        array->columns < 2 || array->columns > SK_MOST_OBJECTIVES)
+        return false;
+    summary->objectives = array->data;
+    summary->objective_count = (uint32_t)array->columns;
+    sk_store_get_texts(store, "/front", "objective_names", arena, summary->objective_names,
+                       array->columns);
+    return true;
+}
+
+/* Such a text is printed as JSON, so it may hold nothing else. */
+static bool is_list(const char *text) {
+    return text && *text == '[' &&
+           strcmp(text + 1 + strspn(text + 1, "0123456789+-.e, "), "]") == 0;
+}
+
+static bool has_whole_lists(const sk_summary *summary) {
+    bool whole = is_list(summary->best.solution);
+    for (uint32_t i = 0; i < summary->front_count; i++)
+        whole = whole && is_list(summary->front[i].solution);
+    return whole;
+}
+
 void sk_summary_write(const sk_summary *summary, sk_store *store) {
     if (summary->front_count > 0)
         write_front(summary, store);
+    if (summary->front_count > 0 && summary->objective_count > 0)
+        write_objectives(summary, store);
     for (uint32_t i = 0; i < summary->predictions.count; i++)
         sk_store_put_array(store, "/predictions", &summary->predictions.items[i]);
     sk_store_put_text(store, "/", "math", summary->math);
     sk_store_put_text(store, "/", "evaluator", summary->evaluator);
+    sk_store_put_text(store, "/", "goal", sk_summary_goal(summary));
+    sk_store_put_text(store, "/", "solutions", summary->has_lists ? "lists" : "models");
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -132,8 +172,13 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
     }
     summary->math = text_or(&store, "math", "exact", arena);
     summary->evaluator = text_or(&store, "evaluator", "interpret", arena);
-    const bool front = !sk_store_has(&store, "/front", NULL) || read_front(summary, arena, &store);
-    const bool whole = sk_store_close(&store) && front;
+    summary->maximises = strcmp(text_or(&store, "goal", "", arena), "maximise") == 0;
+    summary->has_lists = strcmp(text_or(&store, "solutions", "", arena), "lists") == 0;
+    const bool front = !sk_store_has(&store, "/front", NULL) ||
+                       (read_front(summary, arena, &store) &&
+                        (!summary->has_lists || read_objectives(summary, arena, &store)));
+    const bool whole =
+        sk_store_close(&store) && front && (!summary->has_lists || has_whole_lists(summary));
     if (summary->format_version > SK_FORMAT_VERSION)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has format %u, and this Skerry reads up to %d; update it", path,

@@ -2,12 +2,13 @@
 #ifndef SK_RECORD_SUMMARY_H
 #define SK_RECORD_SUMMARY_H
 
+#include "base/layout.h"
 #include "base/status.h"
 #include "record/store.h"
 
 enum { SK_FORMAT_VERSION = 2 };
 
-/* The best model of one size. */
+/* The best model of one size, or a solution that no other dominates. */
 typedef struct {
     uint32_t size;
     double fitness;
@@ -28,13 +29,24 @@ typedef struct {
         const char *solution, *fitness_name;
     } best;
     uint32_t front_count;
-    sk_front_entry *front; /* by size */
+    sk_front_entry *front; /* by size, or by the objectives */
     uint32_t chosen;       /* the place of `best` on the front, if there is one */
     sk_measures train, test, target_met, seconds;
     sk_measures compiled;  /* none if all was interpreted */
     sk_measures search;    /* its best fitness, before any polishing; none in format 1 */
     sk_arrays predictions; /* of `best`, for some rows; written for reports, and never read back */
+    /* For vectors: */
+    bool has_lists; /* each solution is a list of numbers, in JSON */
+    bool maximises;
+    sk_measures details;
+    uint32_t objective_count; /* 0 if there is one */
+    const char *objective_names[SK_MOST_OBJECTIVES];
+    double *objectives; /* those of each entry of the front in turn */
 } sk_summary;
+
+static inline const char *sk_summary_goal(const sk_summary *summary) {
+    return summary->maximises ? "maximise" : "minimise";
+}
 
 void sk_summary_write(const sk_summary *summary, sk_store *store);
 

@@ -6,8 +6,10 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
     *history = (sk_history){plan, watcher, .row = SK_NEW(arena, sk_census, plan->islands.demes),
                             .progress = {.limit = limit == SK_MAX_GENERATIONS ? 0 : limit,
                                          .fitness_name = plan->problem->fitness_name,
-                                         .best = HUGE_VAL}};
+                                         .best = HUGE_VAL,
+                                         .maximises = plan->problem->maximises}};
     SK_TRY(sk_spool_open(&history->spool, file, plan->islands.demes, arena, err));
+    history->spool.maximises = plan->problem->maximises;
     return history->row ? SK_OK : SK_NO_MEMORY(err);
 }
 
@@ -27,8 +29,9 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
                             double old_target, sk_error *err) {
     sk_progress *progress = &history->progress;
     progress->generation = summary->generations;
-    progress->best =
-        summary->search.count ? sk_measure_of(&summary->search, "fitness") : summary->best.fitness;
+    progress->best = sk_user_fitness(
+        history->plan->problem,
+        summary->search.count ? sk_measure_of(&summary->search, "fitness") : summary->best.fitness);
     progress->gp_ops = summary->gp_ops;
     progress->seconds = sk_measure_of(&summary->seconds, "evolve");
     history->size_sum = summary->size_sum;
@@ -62,6 +65,8 @@ static void add_row(sk_history *history) {
     progress->size = sizes / demes;
     history->size_sum += progress->size;
     progress->generation++;
+    if (sk_plan_has_vectors(history->plan))
+        progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
     if (progress->best <= history->plan->stop.target)
         look_for_target(history, progress->generation, history->row);
 }

@@ -51,10 +51,23 @@ static sk_status configure_selection(sk_plan *plan, sk_node *section, sk_error *
     static const char *const models[] = {"fittest", "balanced", NULL};
     uint32_t model = plan->genome->polish && plan->stop.target == -HUGE_VAL;
     const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
-    SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
+    if (!sk_plan_has_vectors(plan))
+        SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
     plan->balanced = model;
     return sk_generational_method.configure(&plan->job, section, plan->genome, plan->islands.size,
                                             plan->islands.traffic, &plan->method, err);
+}
+
+static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_error *err) {
+    const sk_job *job = &plan->job;
+    if (plan->problem->type->truths && given->evaluator == SK_COMPILE)
+        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
+                            "programs of gates are always interpreted; set this to auto");
+    if (sk_plan_has_vectors(plan) && given->evaluator == SK_COMPILE)
+        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
+                            "only programs can be compiled; set this to auto");
+    plan->genome->bounds.fast = given->math && !sk_plan_has_vectors(plan);
+    return SK_OK;
 }
 
 static sk_status configure(sk_plan *plan, sk_error *err) {
@@ -72,13 +85,13 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
         SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
-    if (plan->problem->type->truths && given.evaluator == SK_COMPILE)
-        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
-                            "programs of gates are always interpreted; set this to auto");
-    plan->genome->bounds.fast = given.math;
+    plan->genome->objectives = plan->problem->judge.layout.objectives;
+    SK_TRY(configure_evaluator(plan, &given, err));
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
+    if (plan->stop.target > -HUGE_VAL)
+        plan->stop.target = sk_user_fitness(plan->problem, plan->stop.target);
     if (!given.stop->first)
         return SK_NODE_FAIL(given.stop, err, "needs generations, target or time");
     SK_TRY(configure_selection(plan, given.selection, err));
@@ -129,7 +142,9 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     SK_TRY(configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
     SK_TRY(check_ranks(&plan->islands, ranks, err));
-    SK_TRY(plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
+    if (plan->problem->type->load)
+        SK_TRY(
+            plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
     plan->fingerprint = sk_arrays_hash(&plan->inputs, 0);
     SK_TRY(sk_job_text(&plan->job, &plan->text, err));
     sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);
@@ -159,6 +174,12 @@ static sk_status plant_starts(sk_plan *plan, sk_error *err) {
 
 static double deme_work(const sk_plan *plan) {
     const sk_genome *genome = plan->genome;
+    if (genome->judge) {
+        const double steps = (double)genome->judge->search.shape.cost * genome->local_search;
+        const double pairs = plan->method->archive ? 20.0 * plan->islands.size : 0;
+        return (genome->words + pairs + (double)genome->judge->score.shape.cost + steps) *
+               plan->islands.size;
+    }
     const uint32_t rows = plan->problem->cases.rows;
     const double passed = (plan->problem->cases.truths ? SK_DIVIDE_UP(rows, 32) : rows) +
                           (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
@@ -171,7 +192,10 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
             sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
-    plan->genome->type->bind(plan->genome, plan->problem->cases.inputs);
+    const sk_judge *judge = plan->genome->judge =
+        sk_plan_has_vectors(plan) ? &plan->problem->judge : NULL;
+    plan->genome->type->bind(plan->genome,
+                             judge ? judge->layout.genes : plan->problem->cases.inputs);
     if (plan->genome->start_formulas)
         SK_TRY(plant_starts(plan, err));
     SK_TRY(

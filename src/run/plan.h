@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     uint32_t generations;
-    double target, time; /* minus and plus infinity when they are off */
+    double target, time; /* minus and plus infinity when they are off; the target is minimised */
 } sk_stop;
 
 typedef struct {
@@ -66,6 +66,14 @@ sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk
 
 /* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
+
+static inline bool sk_plan_has_vectors(const sk_plan *plan) { return plan->problem->type->genes; }
+
+/* The individuals that have been made by the end of a generation. */
+static inline uint64_t sk_plan_evaluations(const sk_plan *plan, uint32_t generation) {
+    return plan->islands.demes *
+           (plan->islands.size + (uint64_t)(generation - 1) * plan->method->born);
+}
 
 /* Whether a rank with a GPU should be ready to compile. Small jobs never gain by it. */
 bool sk_plan_may_compile(const sk_plan *plan);

@@ -8,7 +8,11 @@
 sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err) {
     const uint32_t places =
         plan->method->keeps_front ? sk_front_place(plan->genome->most_size) + 1 : 0;
-    *report = (sk_report){plan, HUGE_VAL, places, SK_NEW(arena, sk_finalist, places + 1)};
+    *report =
+        (sk_report){plan, HUGE_VAL, places, .finalists = SK_NEW(arena, sk_finalist, places + 1)};
+    if (plan->method->archive)
+        SK_TRY(sk_trade_offs_open(&report->trade_offs, &plan->problem->judge.layout,
+                                  plan->method->archive, arena, err));
     for (uint32_t place = 0; report->finalists && place <= places; place++)
         if (!(report->finalists[place].genes = SK_NEW(arena, uint32_t, plan->genome->words)))
             return SK_NO_MEMORY(err);
@@ -43,6 +47,8 @@ void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     const sk_individual champion = method->champion(state);
     report->searched = SK_MIN(report->searched, champion.fitness);
     challenge(report->plan, &report->finalists[report->places], champion, deme);
+    if (report->plan->method->archive)
+        sk_trade_offs_take(&report->trade_offs, method->front(state), deme);
     if (report->places == 0)
         return;
     const sk_pool front = method->front(state);
@@ -207,12 +213,15 @@ sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *a
                           sk_summary *summary, const uint32_t **genes, sk_error *err) {
     const sk_plan *plan = report->plan;
     const sk_genome *genome = plan->genome;
+    summary->search =
+        (sk_measures){1, {{"fitness", sk_user_fitness(plan->problem, report->searched)}}};
+    if (sk_plan_has_vectors(plan))
+        return sk_report_vectors(report, arena, summary, genes, err);
     const sk_style style = {&genome->definitions, genome->allowed, genome->simplify, genome->polish,
                             price_of(plan)};
     entry *entries = SK_NEW(arena, entry, report->places + 1);
     if (!entries)
         return SK_NO_MEMORY(err);
-    summary->search = (sk_measures){1, {{"fitness", report->searched}}};
     const uint32_t count = list_entries(report, entries);
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(threads) if (style.simplify || plan->problem->cases.sampler)

@@ -5,6 +5,7 @@
 
 #include "record/summary.h"
 #include "run/plan.h"
+#include "run/trade_offs.h"
 
 typedef struct {
     uint32_t *genes;
@@ -17,7 +18,8 @@ typedef struct {
     const sk_plan *plan;
     double searched; /* the best fitness of all */
     uint32_t places;
-    sk_finalist *finalists; /* one for each place on a front, and then the fittest of all */
+    sk_finalist *finalists;   /* one for each place on a front, and then the fittest of all */
+    sk_trade_offs trade_offs; /* with several objectives */
 } sk_report;
 
 sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err);
@@ -29,5 +31,9 @@ void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state);
  * best's genes. */
 sk_status sk_report_write(const sk_report *report, uint32_t threads, sk_arena *arena,
                           sk_summary *summary, const uint32_t **genes, sk_error *err);
+
+/* What that does for vectors, which have details in place of train and test. */
+sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary *summary,
+                            const uint32_t **genes, sk_error *err);
 
 #endif

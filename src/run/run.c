@@ -135,8 +135,10 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     }
     SK_TRY(sk_run_evolve(run, arena, summary, err));
     if (root && !isfinite(summary->best.fitness))
-        sk_note(run->listener, "warning: no solution has a finite loss on every row; see "
-                               "problem.loss and genome.functions");
+        sk_note(run->listener, "warning: no solution has a finite %s",
+                sk_plan_has_vectors(plan)
+                    ? "value; see problem.formula and its bounds"
+                    : "loss on every row; see problem.loss and genome.functions");
     sk_note(run->listener, "wrote %s", request->output);
     return SK_OK;
 }

@@ -99,7 +99,7 @@ static sk_status record_setting(saver *own, sk_error *err) {
             store, "/islands",
             &(sk_array){"weights", SK_F64, ranks, 0, (void *)plan->placement.weights});
 
-    for (const char *const *name = plan->problem->type->kept; *name; name++)
+    for (const char *const *name = plan->problem->type->kept; name && *name; name++)
         sk_store_put_array(store, "/problem", sk_arrays_get(&plan->inputs, *name));
     return SK_OK;
 }
@@ -119,32 +119,33 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
                                          [SK_BY_TARGET] = "target",
                                          [SK_BY_TIME] = "time",
                                          [SK_BY_SIGNAL] = "signal"};
-    const uint64_t population = (uint64_t)plan->islands.demes * plan->islands.size;
+    const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
     const uint32_t met = run->history.met;
-    *summary =
-        (sk_summary){.format_version = SK_FORMAT_VERSION,
-                     .skerry_version = SK_VERSION,
-                     .status = own->ending == SK_GOING       ? "running"
-                               : own->ending == SK_BY_SIGNAL ? "interrupted"
-                                                             : "finished",
-                     .stopped_by = causes[own->ending],
-                     .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
-                     .fingerprint = hexadecimal(plan->fingerprint, arena),
-                     .digest = hexadecimal(own->digest, arena),
-                     .backend = sk_site_backend(&run->site, run->comm->size),
-                     .math = plan->genome->bounds.fast ? "fast" : "exact",
-                     .evaluator = sk_evaluator_name(&own->compiled, run->generations * population),
-                     .compiled = own->compiled,
-                     .generations = run->generations,
-                     .ranks = run->comm->size,
-                     .evaluations = run->generations * population,
-                     .gp_ops = run->history.progress.gp_ops,
-                     .mean_size = run->history.size_sum / run->generations,
-                     .size_sum = run->history.size_sum,
-                     .target_met = {met ? 3 : 0,
-                                    {{"evaluations", (double)(met * population)},
-                                     {"generation", met},
-                                     {"seconds", run->history.met_seconds}}}};
+    *summary = (sk_summary){
+        .format_version = SK_FORMAT_VERSION,
+        .skerry_version = SK_VERSION,
+        .status = own->ending == SK_GOING       ? "running"
+                  : own->ending == SK_BY_SIGNAL ? "interrupted"
+                                                : "finished",
+        .stopped_by = causes[own->ending],
+        .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
+        .fingerprint = hexadecimal(plan->fingerprint, arena),
+        .digest = hexadecimal(own->digest, arena),
+        .backend = sk_site_backend(&run->site, run->comm->size),
+        .math = plan->genome->bounds.fast ? "fast" : "exact",
+        .evaluator = sk_evaluator_name(&own->compiled, evaluations),
+        .compiled = own->compiled,
+        .generations = run->generations,
+        .ranks = run->comm->size,
+        .evaluations = evaluations,
+        .maximises = plan->problem->maximises,
+        .gp_ops = run->history.progress.gp_ops,
+        .mean_size = run->history.size_sum / run->generations,
+        .size_sum = run->history.size_sum,
+        .target_met = {met ? 3 : 0,
+                       {{"evaluations", met ? (double)sk_plan_evaluations(plan, met) : 0},
+                        {"generation", met},
+                        {"seconds", run->history.met_seconds}}}};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
     const uint32_t *genes = NULL;

@@ -2,6 +2,7 @@
  *
  * First it is squeezed: a falling cap on size makes it shed the parts that matter least, after
  * which it grows others. If several squeezes in a row lead to nothing better, it is created afresh.
+ * Vectors cannot be squeezed, so such a deme is created afresh when it is stale twice in a row.
  */
 #ifndef SK_METHODS_GENERATIONAL_CAREER_H
 #define SK_METHODS_GENERATIONAL_CAREER_H
@@ -10,7 +11,7 @@
 
 enum { SK_MOST_SQUEEZES = 6 };
 
-/* A leader must gain half a per cent to count as better. */
+/* A leader must gain half a per cent of its reach to count as better. */
 SK_INLINE bool sk_gains_on(const sk_deme_args *args, double standing, double record) {
     return standing + 0.005 * args->units.reach * fabs(standing) < record;
 }
@@ -38,9 +39,9 @@ SK_INLINE void sk_review_item(const sk_deme_args *args, uint32_t item, sk_team t
     } else if (++career.idle >= args->patience) {
         sk_random random = sk_batch_random(&args->batch, item * args->batch.size, SK_DRAW_CAREER);
         career.misses = sk_gains_on(args, standing, career.peak) ? 0 : career.misses + 1;
-        renewed = career.misses >= SK_MOST_SQUEEZES;
+        renewed = career.misses >= (args->squeezes ? SK_MOST_SQUEEZES : 1);
         career.peak = renewed ? HUGE_VAL : SK_MIN(career.peak, standing);
-        career.cap = renewed ? 0 : size - 1;
+        career.cap = renewed || !args->squeezes ? 0 : size - 1;
         career.least = size * (0.7 + 0.25 * (double)sk_random_unit(&random));
         career.record = HUGE_VAL;
         career.idle = 0;

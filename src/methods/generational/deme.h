@@ -31,14 +31,18 @@ typedef struct {
 /* Demes take turns at this many strengths of parsimony. */
 enum { SK_PARSIMONIES = 8 };
 
+#define SK_RANK_OF_DUPLICATE (1u << 31) /* a flag in `ranks` */
+
 /* All is in engine memory. Each kernel says what its items are. */
 typedef struct {
     uint32_t items;
     sk_batch batch;
     sk_pool pool;      /* the generation that is ranked, selected from or transferred */
+    sk_pool before;    /* for duels: the one before it */
     sk_pool champions; /* one for each local deme */
     uint32_t *order;   /* for each local deme, its slots from best to worst */
     bool was_ranked;   /* `order` is nearly right already, and keys in that order sort sooner */
+    uint32_t *ranks;   /* NULL, or for each local deme, the rank of each slot */
     uint32_t elite;
     bool is_afresh, was_afresh; /* whether this generation begins a pass; whether the last did */
     sk_memory_rule memory;      /* for champions */
@@ -50,6 +54,7 @@ typedef struct {
     uint32_t likeness; /* fitnesses that differ only in so many last bits are duplicates; or 0 */
 
     uint32_t patience; /* the generations without a gain that make a deme stale; or 0 */
+    bool squeezes;     /* whether sizes can change */
     sk_career *careers;
     uint32_t *renewed; /* for each local deme, whether this generation is created afresh */
 
@@ -58,6 +63,11 @@ typedef struct {
 
     const uint32_t *odds; /* see sk_tournament_odds() */
     uint32_t *parents;
+
+    /* For mate.h: */
+    uint32_t offspring, tournament, neighbour_count;
+    const uint32_t *neighbours, *near_odds;
+    sk_layout layout;
 
     const uint64_t *work; /* as scoring left it */
     sk_tally *tallies;    /* see tally.h */

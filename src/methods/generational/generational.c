@@ -1,11 +1,9 @@
 #include "methods/generational/generational.h"
 
-#include "base/gauge.h"
-#include "eval/sampler.h"
 #include "methods/generational/career.h"
+#include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
-#include "methods/generational/nursery.h"
-#include "methods/generational/selection.h"
+#include "methods/generational/population.h"
 #include "methods/generational/tally.h"
 
 SK_WARP_KERNEL(sk_front_search, sk_front_args);
@@ -16,6 +14,10 @@ SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
+SK_KERNEL(sk_choose_steadily, sk_deme_args);
+SK_KERNEL(sk_choose_nearby, sk_deme_args);
+SK_KERNEL(sk_choose_hybrids, sk_deme_args);
+SK_WARP_KERNEL(sk_duel, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
 SK_WARP_KERNEL(sk_take_census, sk_deme_args);
 SK_KERNEL(sk_donor_key, sk_deme_args);
@@ -23,123 +25,15 @@ SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
 SK_WARP_KERNEL(sk_receive, sk_deme_args);
 
-typedef struct {
-    sk_method method;
-    sk_selection selection;
-    bool cpu_only; /* the job rules out a GPU */
-} generational;
-
-/* Generation g is in pools[g % 2]. Batches follow each other on one stream, and so share the rest.
- * If demes breed in place, both pools are the nursery's. */
-typedef struct {
-    const sk_scorer *scorer;
-    uint32_t size;
-    sk_pool pools[2];
-    bool in_place;
-    sk_nursery nursery;
-    sk_sort_key *spare_keys, *sorting_room;
-    sk_sort_key *ranked; /* the keys, as the last ranking left them */
-    sk_front_args front; /* with no places if demes keep none */
-    sk_deme_args shared;
-} demes;
-
-static uint32_t donated(const sk_method *method) {
-    return SK_MIN(method->traffic.migrants, method->most_arrivals);
-}
-
 static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
-    return (size_t)donated(method) * (SK_MIGRANT_HEAD + genome->words) * sizeof(uint32_t);
+    return (size_t)sk_donated(method) * (SK_MIGRANT_HEAD + genome->words) * sizeof(uint32_t);
 }
 
-/* What ranking, fronts and restarts need. */
-static void open_standing(demes *own, const sk_selection *rules, uint32_t count) {
-    const sk_genome *genome = own->scorer->genome;
-    sk_engine *engine = own->scorer->engine;
-    sk_deme_args *shared = &own->shared;
-    shared->handicapped = genome->handicapped;
-    shared->units = own->scorer->units;
-
-    shared->weighs =
-        genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates || rules->restart;
-    shared->likeness = rules->duplicates ? 0 : 52 - 9; /* within 0.1 to 0.2% */
-    for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
-        shared->likeness--;
-    sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
-    /* Luck in a sample would keep an old champion for ever, so only a proved one stays. */
-    const sk_cases *cases = &own->scorer->cases;
-    if (cases->sampler)
-        shared->memory = (sk_memory_rule){!cases->sampler->check, 1e30, 0};
-    shared->patience = rules->restart;
-    shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
-    shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
-    const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
-    own->front = (sk_front_args){
-        .places = places,
-        .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
-        .handicapped = shared->handicapped,
-        .units = shared->units,
-        /* A few rows bear most of the loss, so this is some three standard errors. */
-        .memory = {false, cases->sampler ? 24 / sqrt(cases->rows) : 0, shared->units.floor}};
-    own->front.contenders = SK_ENGINE_NEW(
-        engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
-}
-
-/* A gauge does not know which engine a rank will get, so it measures the way that needs more. */
-static bool breeds_in_place(const generational *own, const sk_scorer *scorer, uint32_t count) {
-    if (!own->selection.in_place || scorer->engine->is_gpu)
-        return false;
-    if (own->cpu_only || !sk_is_gauge(scorer->engine))
-        return true;
-    sk_gauge nursery = sk_gauge_make(), pools = sk_gauge_make();
-    sk_nursery_new(&nursery.engine, count, own->method.size, scorer->genome->words);
-    sk_pool_new(&pools.engine, 2 * (size_t)count * own->method.size, scorer->genome->words);
-    return nursery.engine_bytes > pools.engine_bytes;
-}
-
-static sk_status open_demes(const sk_method *method, const sk_scorer *scorer, uint32_t count,
-                            sk_arena *arena, sk_population **population, sk_error *err) {
-    const sk_selection *rules = &((const generational *)method)->selection;
-    const uint32_t size = method->size, words = scorer->genome->words;
-    const size_t individuals = (size_t)count * size;
-    sk_engine *engine = scorer->engine;
-    demes *own = SK_NEW(arena, demes, 1);
-    uint32_t *odds = SK_NEW(arena, uint32_t, size);
-    if (!own || !odds)
-        return SK_NO_MEMORY(err);
-    *population = (sk_population *)own;
-    sk_tournament_odds(odds, size, rules->tournament, rules->replacement);
-    *own = (demes){.scorer = scorer,
-                   .size = size,
-                   .in_place = breeds_in_place((const generational *)method, scorer, count),
-                   .shared = {.elite = rules->elite,
-                              .work = scorer->programs.work,
-                              .traffic = method->traffic,
-                              .donated = donated(method),
-                              .most_arrivals = method->most_arrivals}};
-    if (own->in_place)
-        own->nursery = sk_nursery_new(engine, count, size, words);
-    for (int i = 0; i < 2; i++)
-        own->pools[i] = own->in_place ? own->nursery.pool : sk_pool_new(engine, individuals, words);
-    own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    sk_deme_args *shared = &own->shared;
-    shared->champions = sk_pool_new(engine, count, words);
-    shared->order = SK_ENGINE_NEW(engine, uint32_t, individuals);
-    shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    shared->odds = engine->calls->share(engine, odds, size * sizeof *odds);
-    shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
-    const size_t stretches = (size_t)count * SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
-    shared->tallies = SK_ENGINE_NEW(engine, sk_tally, stretches);
-    shared->run_sums = SK_ENGINE_NEW(engine, double, SK_CENSUS_PARTS *stretches);
-    open_standing(own, rules, count);
-    return sk_engine_status(engine, err);
-}
-
-static bool is_afresh(const demes *own, const sk_batch *batch) {
+static bool is_afresh(const sk_population *own, const sk_batch *batch) {
     return sk_pass_begins(&own->scorer->genome->passes, batch->generation - 1);
 }
 
-static sk_deme_args args_for(const demes *own, const sk_batch *batch) {
+static sk_deme_args args_for(const sk_population *own, const sk_batch *batch) {
     sk_deme_args args = own->shared;
     args.batch = *batch;
     args.is_afresh = is_afresh(own, batch);
@@ -151,8 +45,8 @@ static sk_deme_args args_for(const demes *own, const sk_batch *batch) {
 }
 
 /* Launches `each` items for every member. */
-static void launch(const demes *own, const sk_kernel *kernel, sk_deme_args *args, uint32_t each,
-                   sk_launch shape) {
+static void launch(const sk_population *own, const sk_kernel *kernel, sk_deme_args *args,
+                   uint32_t each, sk_launch shape) {
     shape.items = args->items = args->batch.count * each;
     sk_engine_launch(own->scorer->engine, kernel, shape, args);
 }
@@ -160,7 +54,7 @@ static void launch(const demes *own, const sk_kernel *kernel, sk_deme_args *args
 static const sk_launch by_thread = {.cost = 50}, by_warp = {.cost = 100, .team = SK_WARP};
 
 /* Leaves the keys in `args`, sorted as sk_sorting has it. The kernel may read `alike`. */
-static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args *args,
+static void sort_by(const sk_population *own, const sk_kernel *key_kernel, sk_deme_args *args,
                     uint32_t wanted, bool even) {
     sk_engine *engine = own->scorer->engine;
     const bool taken = args->alike == own->shared.keys;
@@ -176,30 +70,46 @@ static void sort_by(const demes *own, const sk_kernel *key_kernel, sk_deme_args 
     args->keys = engine->calls->sort(engine, &sorting);
 }
 
-static void put_in_order(const demes *own, sk_deme_args *args) {
+static void put_in_order(const sk_population *own, sk_deme_args *args) {
     if (args->likeness) {
         sort_by(own, &sk_likeness_key, args, own->size, false);
         args->alike = args->keys;
     }
-    sort_by(own, &sk_rank_key, args, own->size, false);
+    if (own->pareto.archived)
+        args->keys = sk_pareto_rank(&own->pareto, &args->batch, &args->pool);
+    else
+        sort_by(own, &sk_rank_key, args, own->size, false);
     launch(own, &sk_rank_order, args, own->size, by_thread);
 }
 
 /* Parents that have been bred in place are gone, so no child can be compared with them. */
-static sk_brood brood_for(const demes *own, const sk_batch *batch) {
+static sk_brood brood_for(const sk_population *own, const sk_batch *batch) {
     sk_brood brood = sk_scorer_brood(own->scorer, batch, &own->pools[batch->generation % 2]);
     if (!is_afresh(own, batch)) {
         brood.before = own->pools[1 - batch->generation % 2];
         brood.parents = own->in_place ? NULL : own->shared.parents;
         brood.renewed = own->shared.renewed;
         brood.start_count = 0;
+        brood.neighbour_count = own->shared.neighbour_count;
+        brood.neighbours = own->shared.neighbours;
     }
+    if (batch->generation > 1)
+        brood.born = batch->count * own->born;
     return brood;
 }
 
-static void breed(sk_population *population, const sk_batch *batch, sk_census *census) {
+static void choose(const sk_population *own, sk_deme_args *args) {
+    static const sk_kernel *const by_slot[] = {[SK_STEADY_STATE] = &sk_choose_steadily,
+                                               [SK_CELLULAR] = &sk_choose_nearby,
+                                               [SK_PDDR] = &sk_choose_hybrids};
+    if (by_slot[own->scheme])
+        launch(own, by_slot[own->scheme], args, own->size, (sk_launch){.cost = 200});
+    else
+        launch(own, &sk_choose, args, 2 * own->size, by_thread);
+}
+
+static void breed(sk_population *own, const sk_batch *batch, sk_census *census) {
     (void)census;
-    const demes *own = (const demes *)population;
     const sk_genome *genome = own->scorer->genome;
     sk_brood brood = brood_for(own, batch);
     sk_deme_args args = args_for(own, batch);
@@ -207,7 +117,7 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
     if (args.patience && batch->generation > 1)
         launch(own, &sk_review, &args, 1, by_thread);
     if (!args.is_afresh) {
-        launch(own, &sk_choose, &args, 2 * own->size, by_thread);
+        choose(own, &args);
         brood.parents = args.parents;
         if (own->in_place)
             sk_nursery_breed(&own->nursery, genome, own->scorer->engine, &brood);
@@ -218,26 +128,23 @@ static void breed(sk_population *population, const sk_batch *batch, sk_census *c
         genome->type->create(genome, own->scorer->engine, &brood);
 }
 
-static void improve(sk_population *population, const sk_batch *batch, sk_census *census) {
+static void improve(sk_population *own, const sk_batch *batch, sk_census *census) {
     (void)census;
-    const demes *own = (const demes *)population;
-    const sk_genome *genome = own->scorer->genome;
     const sk_brood brood = brood_for(own, batch);
-    genome->type->improve(genome, own->scorer->engine, &brood);
+    sk_scorer_improve(own->scorer, &brood);
 }
 
-static void score(sk_population *population, const sk_batch *batch, sk_census *census) {
+static void score(sk_population *own, const sk_batch *batch, sk_census *census) {
     (void)census;
-    const demes *own = (const demes *)population;
     const sk_brood brood = brood_for(own, batch);
     sk_scorer_run(own->scorer, &brood);
 }
 
 static sk_brood unscored(const sk_population *population, const sk_batch *batch) {
-    return brood_for((const demes *)population, batch);
+    return brood_for(population, batch);
 }
 
-static void update_fronts(const demes *own, const sk_deme_args *args) {
+static void update_fronts(const sk_population *own, const sk_deme_args *args) {
     const sk_batch *batch = &args->batch;
     const uint32_t stretches = SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH);
     sk_front_args front = own->front;
@@ -255,31 +162,44 @@ static void update_fronts(const demes *own, const sk_deme_args *args) {
         (sk_launch){front.items, 50 + stretches, SK_WARP, SK_WARP * sizeof(sk_contender)}, &front);
 }
 
-static void rank(sk_population *population, const sk_batch *batch, sk_census *census) {
+/* Where cases are sampled, a parent's fitness is of other cases, so every child keeps its slot. */
+static void survive(const sk_population *own, sk_deme_args *args) {
+    if (own->pareto.archived)
+        sk_pareto_archive(&own->pareto, &args->batch, &args->pool);
+    if (args->is_afresh)
+        return;
+    args->before = own->pools[1 - args->batch.generation % 2];
+    if (own->pareto.archived)
+        sk_pareto_survive(&own->pareto, &args->batch, &args->pool, &args->before);
+    else if (args->ranks && !own->scorer->cases.sampler)
+        launch(own, &sk_duel, args, own->size,
+               (sk_launch){.cost = 50 + args->pool.words, .team = SK_WARP});
+}
+
+static void rank(sk_population *own, const sk_batch *batch, sk_census *census) {
     (void)census;
-    demes *own = (demes *)population;
     sk_deme_args args = args_for(own, batch);
+    survive(own, &args);
     put_in_order(own, &args);
     own->ranked = args.keys;
     if (own->front.places)
         update_fronts(own, &args);
 }
 
-static void record(sk_population *population, const sk_batch *batch, sk_census *census) {
-    const demes *own = (const demes *)population;
+static void record(sk_population *own, const sk_batch *batch, sk_census *census) {
     const sk_launch shape = {.cost = 10 * (uint64_t)SK_CENSUS_STRETCH,
                              .team = SK_WARP,
                              .scratch = SK_WARP * sizeof(sk_tally)};
     sk_deme_args args = args_for(own, batch);
     args.keys = own->ranked;
     args.census = census;
+    args.likeness |= own->pareto.archived > 0; /* such keys mark duplicates too */
     args.work += batch->room;
     launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_CENSUS_STRETCH), shape);
     launch(own, &sk_take_census, &args, 1, shape);
 }
 
-static void donate(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
-    const demes *own = (const demes *)population;
+static void donate(sk_population *own, const sk_batch *batch, const sk_exchange *exchange) {
     sk_deme_args args = args_for(own, batch);
     args.exchange = *exchange;
     if (args.traffic.donors == SK_DONATE_RANDOM)
@@ -287,8 +207,7 @@ static void donate(sk_population *population, const sk_batch *batch, const sk_ex
     launch(own, &sk_donate, &args, args.donated, by_warp);
 }
 
-static void receive(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
-    const demes *own = (const demes *)population;
+static void receive(sk_population *own, const sk_batch *batch, const sk_exchange *exchange) {
     sk_deme_args args = args_for(own, batch);
     args.exchange = *exchange;
     args.most_arrivals = SK_ARRIVALS(args.traffic, exchange->most_donors, args.most_arrivals);
@@ -301,9 +220,8 @@ static void receive(sk_population *population, const sk_batch *batch, const sk_e
     put_in_order(own, &args);
 }
 
-static void state(const sk_population *population, uint32_t local, uint32_t generation,
+static void state(const sk_population *own, uint32_t local, uint32_t generation,
                   sk_arrays *arrays) {
-    const demes *own = (const demes *)population;
     const sk_pool *pool = &own->pools[generation % 2], *champions = &own->shared.champions;
     const uint32_t size = own->size, start = local * size;
     if (own->in_place)
@@ -315,8 +233,8 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
     sk_arrays_add(arrays, "best_genes", SK_U32, 1, pool->words, sk_pool_genes(champions, local));
     sk_arrays_add(arrays, "best_sizes", SK_U32, 1, 0, champions->sizes + local);
     sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, champions->fitness + local);
-    const sk_pool *fronts = &own->front.fronts;
-    const uint32_t places = own->front.places, first = local * places;
+    const sk_pool *fronts = own->pareto.archived ? &own->pareto.archives : &own->front.fronts;
+    const uint32_t places = own->pareto.archived + own->front.places, first = local * places;
     if (places) {
         sk_arrays_add(arrays, "front_genes", SK_U32, places, pool->words,
                       sk_pool_genes(fronts, first));
@@ -332,8 +250,7 @@ static void state(const sk_population *population, uint32_t local, uint32_t gene
         sk_arrays_add(arrays, "shortlist", SK_U32, passes->keep[0], 0, own->scorer->shortlist);
 }
 
-static void restore(sk_population *population, const sk_batch *batch) {
-    const demes *own = (const demes *)population;
+static void restore(sk_population *own, const sk_batch *batch) {
     sk_deme_args args = args_for(own, batch);
     put_in_order(own, &args);
 }
@@ -363,11 +280,11 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
                                          {SK_SPAN_SCORE, score},
                                          {SK_SPAN_BREED, rank},
                                          {SK_SPAN_RECORD, record}};
-    generational *own = SK_NEW(job->arena, generational, 1);
+    sk_generational *own = SK_NEW(job->arena, sk_generational, 1);
     if (!own)
         return SK_NO_MEMORY(err);
     *method = &own->method;
-    SK_TRY(sk_selection_read(&own->selection, job, section, size, genome->polish, err));
+    SK_TRY(sk_selection_read(&own->selection, job, section, size, genome, err));
     if (own->selection.in_place && !genome->type->alter)
         return SK_NODE_FAIL(sk_node_find(section, "in_place"), err,
                             "a %s genome cannot breed in place; leave this out, or choose "
@@ -379,16 +296,19 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
             "must be true with genome.passes, which keep the inputs that fronts read");
     const sk_node *backend = sk_job_find(job, "backend");
     own->cpu_only = backend && strcmp(backend->text, "cpu") == 0;
-    own->method = (sk_method){&sk_generational_method,
-                              size,
-                              traffic,
-                              SK_MIN(size / 2, size - own->selection.elite),
-                              genome->improves ? improving : plain,
-                              genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
-                              own->selection.front};
+    own->method =
+        (sk_method){&sk_generational_method,
+                    size,
+                    traffic,
+                    SK_MIN(size / 2, size - own->selection.elite),
+                    genome->improves ? improving : plain,
+                    genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
+                    own->selection.front,
+                    own->selection.archive,
+                    own->selection.method == SK_STEADY_STATE ? own->selection.offspring : size};
     return SK_OK;
 }
 
-const sk_method_type sk_generational_method = {configure, open_demes, unscored, donation_bytes,
-                                               donate,    receive,    state,    restore,
-                                               champion,  front};
+const sk_method_type sk_generational_method = {
+    configure, sk_population_open, unscored, donation_bytes, donate, receive, state,
+    restore,   champion,           front};

@@ -1,4 +1,5 @@
 #include "methods/generational/career.h"
+#include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/tally.h"
 
@@ -10,6 +11,10 @@ SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
+SK_KERNEL(sk_choose_steadily, sk_deme_args);
+SK_KERNEL(sk_choose_nearby, sk_deme_args);
+SK_KERNEL(sk_choose_hybrids, sk_deme_args);
+SK_WARP_KERNEL(sk_duel, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
 SK_WARP_KERNEL(sk_take_census, sk_deme_args);
 SK_KERNEL(sk_donor_key, sk_deme_args);

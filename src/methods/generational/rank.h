@@ -9,16 +9,25 @@
 #include "methods/generational/tournament.h"
 
 /* What an individual of a member is ranked by. */
-SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint32_t index) {
+SK_INLINE double sk_standing_in(const sk_deme_args *args, const sk_pool *pool, uint32_t member,
+                                uint32_t index) {
     if (!args->weighs)
-        return args->pool.fitness[index];
+        return pool->fitness[index];
     const sk_member own = args->batch.members[member];
-    const uint32_t size = args->pool.sizes[index],
+    const uint32_t size = pool->sizes[index],
                    cap = args->patience ? (uint32_t)args->careers[own.local].cap : 0;
     double factor = sk_whole_power(args->growths[own.deme % SK_PARSIMONIES], size);
     if (cap && size > cap)
         factor *= sk_whole_power(1.1, size - cap);
-    return sk_worsened(&args->pool, index, args->handicapped, factor, args->units);
+    return sk_worsened(pool, index, args->handicapped, factor, args->units);
+}
+
+SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint32_t index) {
+    return sk_standing_in(args, &args->pool, member, index);
+}
+
+SK_INLINE bool sk_is_renewed(const sk_deme_args *args, uint32_t member) {
+    return args->patience && args->renewed[args->batch.members[member].local];
 }
 
 /* An item is an individual. */
@@ -31,9 +40,6 @@ SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_
                              standing >> 32 << 32 | item % size};
     args->keys[item] = key;
 }
-
-/* Marks the keys of duplicates, which come after all that are finite and no duplicates. */
-#define SK_DUPLICATE ((uint64_t)1 << 63)
 
 /* An item is an individual, or one of `alike`. A draw decides between equals, and the slot between
  * equal draws. */
@@ -59,15 +65,19 @@ SK_INLINE void sk_rank_key_item(const sk_deme_args *args, uint32_t item, sk_team
 /* An item is a rank, and the keys are sorted. */
 SK_INLINE void sk_rank_order_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
-    args->order[sk_batch_index(&args->batch, item)] = (uint32_t)args->keys[item].minor;
+    const uint32_t index = sk_batch_index(&args->batch, item), rank = item % args->batch.size;
+    const sk_sort_key key = args->keys[item];
+    args->order[index] = (uint32_t)key.minor;
+    if (args->ranks)
+        args->ranks[index - rank + (uint32_t)key.minor] =
+            rank | (args->likeness && key.major >= SK_DUPLICATE ? SK_RANK_OF_DUPLICATE : 0);
 }
 
 /* An item is one of a child's two parents. The first slots go to the elite. */
 SK_INLINE void sk_choose_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t size = args->batch.size, member = item / 2 / size, slot = item / 2 % size;
-    if (slot < args->elite &&
-        !(args->patience && args->renewed[args->batch.members[member].local])) {
+    if (slot < args->elite && !sk_is_renewed(args, member)) {
         args->parents[item] = item % 2 ? SK_CLONE : sk_ranked(args, member, slot);
         return;
     }

@@ -1,12 +1,14 @@
 #include "methods/generational/selection.h"
 
 #include "base/power.h"
+#include "base/squarest.h"
 #include "methods/generational/pressure.h"
+#include "methods/pareto/pareto.h"
 
 typedef struct {
     sk_selection selection;
     uint32_t tournament;
-    sk_node *pressure, *elite, *parsimony;
+    sk_node *pressure, *elite, *parsimony, *offspring, *grid;
 } values;
 
 static sk_status read_parsimony(const sk_node *node, double range[2], sk_error *err) {
@@ -36,42 +38,130 @@ static sk_status choose_measure(sk_node *section, bool *by_pressure, sk_error *e
 
 static sk_status read_tournament(const values *given, const sk_node *section, uint32_t size,
                                  sk_selection *selection, sk_error *err) {
+    const bool is_cellular = selection->method == SK_CELLULAR;
+    const uint32_t entrants = is_cellular ? sk_neighbourhood_size(selection->neighbourhood) : size;
     selection->tournament = given->tournament;
-    if (given->pressure && sk_tournament_for(size, given->pressure->text, selection->replacement,
-                                             &selection->tournament, err) != SK_OK)
+    if (given->pressure &&
+        sk_tournament_for(entrants, given->pressure->text, selection->replacement,
+                          &selection->tournament, err) != SK_OK)
         return SK_NODE_FAIL(given->pressure, err, "%s", err->message);
-    if (given->tournament > size && !selection->replacement)
-        return SK_NODE_FAIL(sk_node_find(section, "tournament"), err,
-                            "%u is more than a deme's %u individuals; lower it, or raise "
-                            "islands.size",
-                            given->tournament, size);
+    if (given->tournament > entrants && !selection->replacement)
+        return SK_NODE_FAIL(
+            sk_node_find(section, "tournament"), err,
+            is_cellular
+                ? "%u is more than a neighbourhood's %u cells; lower it, or choose a larger "
+                  "neighbourhood"
+                : "%u is more than a deme's %u individuals; lower it, or raise islands.size",
+            given->tournament, entrants);
+    return SK_OK;
+}
+
+static sk_status read_grid(const sk_node *node, uint32_t size, uint32_t *columns, sk_error *err) {
+    *columns = sk_squarest_columns(size);
+    if (!node)
+        return SK_OK;
+    if (node->kind != SK_NODE_LIST || node->count != 2)
+        return SK_NODE_FAIL(node, err, "must be rows and columns, such as [32, 32]");
+    uint32_t rows;
+    SK_TRY(sk_node_count(node->first, 1, 1 << 24, &rows, err));
+    SK_TRY(sk_node_count(node->last, 1, 1 << 24, columns, err));
+    if ((uint64_t)rows * *columns != size)
+        return SK_NODE_FAIL(node, err, "%u by %u is %.0f cells, but islands.size is %u", rows,
+                            *columns, (double)rows * *columns, size);
+    return SK_OK;
+}
+
+static sk_status read_offspring(const sk_node *node, uint32_t size, sk_selection *selection,
+                                sk_error *err) {
+    SK_TRY(sk_node_part(node, size, &selection->offspring, err));
+    if (selection->offspring == 0 || selection->offspring > size - selection->elite)
+        return SK_NODE_FAIL(
+            node, err, "must be at least 1, and at most the %u of a deme that are not its elite",
+            size - selection->elite);
     return SK_OK;
 }
 
 #define OWN(field) .name = #field, .offset = offsetof(values, selection.field), .kind =
 
-sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
-                            bool fitted, sk_error *err) {
+static const char *const methods[] = {"generational", "steady-state", "cellular",
+                                      "nsga2",        "pddr",         NULL};
+
+static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, uint32_t objectives,
+                             values *given, sk_error *err) {
+    const sk_key key = {OWN(method) SK_KEY_CHOICE,
+                        methods[objectives > 1 ? SK_NSGA2 : SK_GENERATIONAL], .choices = methods};
+    SK_TRY(sk_job_read_key(job, section, &key, given, err));
+    const sk_node *node = sk_node_find(section, "method");
+    if ((given->selection.method >= SK_NSGA2) != (objectives > 1))
+        return SK_NODE_FAIL(
+            node, err,
+            objectives > 1
+                ? "%s is for one objective, and the problem has several; choose nsga2 or pddr"
+                : "%s is for several objectives, and the problem has one",
+            node->text);
+    if (objectives > 1 && size > SK_MOST_PARETO_DEME)
+        return SK_NODE_FAIL(
+            node, err, "%s compares all pairs, so islands.size may be at most %d; use more demes",
+            node->text, SK_MOST_PARETO_DEME);
+    return SK_OK;
+}
+
+/* Each key applies only to some methods or genomes. */
+static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const sk_genome *genome,
+                           values *given, sk_error *err) {
     bool by_pressure;
     SK_TRY(choose_measure(section, &by_pressure, err));
-    const char *usual = fitted && size >= 64 ? "12" : "7";
-    const sk_key keys[] = {
-        {SK_KEY(values, tournament) SK_KEY_COUNT, by_pressure ? NULL : usual, 1, SK_MAX_TOURNAMENT},
-        {SK_KEY(values, pressure) SK_KEY_SCALAR},
-        {OWN(replacement) SK_KEY_FLAG, "false"},
-        {SK_KEY(values, elite) SK_KEY_SCALAR, fitted ? "25%" : "1"},
-        {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"},
-        {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"},
-        {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30},
-        {OWN(front) SK_KEY_FLAG, "true"},
-        {OWN(in_place) SK_KEY_FLAG, "false"},
-        {0}};
-    values given = {0};
-    SK_TRY(sk_job_read(job, section, keys, &given, err));
+    const uint32_t method = given->selection.method;
+    const bool fitted = genome->polish, program = !genome->type->genes, single = method < SK_NSGA2,
+               cellular = method == SK_CELLULAR;
+    const char *usual = cellular || !single    ? "2"
+                        : !program             ? "4"
+                        : fitted && size >= 64 ? "12"
+                                               : "7";
+    const struct {
+        bool applies;
+        sk_key key;
+    } all[] = {
+        {true,
+         {SK_KEY(values, tournament) SK_KEY_COUNT, by_pressure ? NULL : usual, 1,
+          SK_MAX_TOURNAMENT}},
+        {true, {SK_KEY(values, pressure) SK_KEY_SCALAR}},
+        {true, {OWN(replacement) SK_KEY_FLAG, "false"}},
+        {single, {SK_KEY(values, elite) SK_KEY_SCALAR, fitted ? "25%" : "1"}},
+        {program, {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"}},
+        {single, {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"}},
+        {single, {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30}},
+        {program, {OWN(front) SK_KEY_FLAG, "true"}},
+        {program, {OWN(in_place) SK_KEY_FLAG, "false"}},
+        {method == SK_STEADY_STATE, {SK_KEY(values, offspring) SK_KEY_SCALAR, "50%"}},
+        {cellular, {OWN(neighbourhood) SK_KEY_CHOICE, "L5", .choices = sk_neighbourhood_names}},
+        {cellular, {SK_KEY(values, grid) SK_KEY_ANY}},
+        {!single, {OWN(archive) SK_KEY_COUNT, "256", 2 * SK_MOST_OBJECTIVES, SK_MOST_PARETO_DEME}}};
+    sk_key keys[SK_LENGTH(all) + 1] = {{0}};
+    for (size_t i = 0, count = 0; i < SK_LENGTH(all); i++)
+        if (all[i].applies)
+            keys[count++] = all[i].key;
+    return sk_job_read(job, section, keys, given, err);
+}
+
+sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
+                            const sk_genome *genome, sk_error *err) {
+    values given = {.selection.duplicates = true};
+    SK_TRY(read_method(job, section, size, genome->objectives, &given, err));
+    SK_TRY(read_keys(job, section, size, genome, &given, err));
     *selection = given.selection;
     SK_TRY(read_tournament(&given, section, size, selection, err));
-    SK_TRY(sk_node_part(given.elite, size, &selection->elite, err));
-    return read_parsimony(given.parsimony, selection->parsimony, err);
+    SK_TRY(read_grid(given.grid, size, &selection->columns, err));
+    if (given.elite)
+        SK_TRY(sk_node_part(given.elite, size, &selection->elite, err));
+    if (given.offspring)
+        SK_TRY(read_offspring(given.offspring, size, selection, err));
+    if (selection->in_place && selection->method != SK_GENERATIONAL)
+        return SK_NODE_FAIL(
+            sk_node_find(section, "in_place"), err,
+            "leaves no parents for children to compete with, as they do in %s demes",
+            methods[selection->method]);
+    return given.parsimony ? read_parsimony(given.parsimony, selection->parsimony, err) : SK_OK;
 }
 
 void sk_selection_growths(const sk_selection *selection, double *growths, uint32_t count) {

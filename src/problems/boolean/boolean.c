@@ -188,7 +188,10 @@ static const sk_default multiplexer_defaults[] = GATE_DEFAULTS("[and, or, nand, 
 static const sk_default parity_defaults[] = GATE_DEFAULTS("[and, or, nand, nor, xor]", "0");
 
 #define BOOLEAN_PROBLEM(name, defaults)                                                            \
-    { name, "tree", kept, configure, load, bind, NULL, present, measure, NULL, defaults, true }
+    {                                                                                              \
+        name, "tree", kept, configure, load, bind, NULL, present, measure, NULL, defaults,         \
+            .truths = true                                                                         \
+    }
 
 const sk_problem_type sk_multiplexer_problem = BOOLEAN_PROBLEM("multiplexer", multiplexer_defaults);
 const sk_problem_type sk_parity_problem = BOOLEAN_PROBLEM("parity", parity_defaults);

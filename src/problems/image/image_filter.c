@@ -269,6 +269,6 @@ static const sk_default defaults[] = {
     {"selection.elite", "10%"},
     {0}};
 
-const sk_problem_type sk_image_filter_problem = {"image-filter", "cgp",   kept,      configure,
-                                                 load,           bind,    translate, present,
-                                                 measure,        predict, defaults,  false};
+const sk_problem_type sk_image_filter_problem = {
+    "image-filter", "cgp",   kept,    configure, load,     bind,
+    translate,      present, measure, predict,   defaults, .truths = false};

@@ -1,0 +1,20 @@
+/* Decimal costs as whole numbers of their last place. Sums of those are exact in any order, so a
+ * team may add them as it likes. */
+#ifndef SK_DATA_FIXED_H
+#define SK_DATA_FIXED_H
+
+#include "base/portable.h"
+
+/* Whole costs may add up to this, so that float64 tells each from the next even without its last
+ * bit. */
+#define SK_MOST_COST 0x1p52
+
+/* The fewest decimal places that hold all the values, none of which is negative; or fewer, if a sum
+ * of `total` would then not fit 60 bits, or a value 51. `total` is at most SK_MOST_COST. */
+uint32_t sk_places_for(const double *values, size_t count, double total);
+
+/* A value with too many places is rounded up if `towards` is above 0, down if it is below, and
+ * otherwise to the nearest. */
+int64_t sk_fixed(double value, uint32_t places, int towards);
+
+#endif

@@ -1,0 +1,70 @@
+/* A judge is a problem's kernels for vectors, and the tables that they read. It is to a vector what
+ * a form and columns are to a program. */
+#ifndef SK_GENOMES_JUDGE_H
+#define SK_GENOMES_JUDGE_H
+
+#include "genomes/genome.h"
+
+enum { SK_JUDGE_TABLES = 3, SK_JUDGE_FACTS = 6 };
+
+/* What a judge's kernels are given. An item is an individual. */
+typedef struct {
+    uint32_t items;
+    sk_batch batch;
+    sk_pool pool;
+    const uint32_t *parents, *renewed; /* see sk_brood */
+    sk_layout layout;
+    uint32_t local_search; /* how much, in the problem's own steps */
+    /* The problem names their places. */
+    const void *tables[SK_JUDGE_TABLES];
+    int64_t facts[SK_JUDGE_FACTS];
+} sk_judging;
+
+/* A clone has its parent's fitness already, and is left as it is. */
+SK_INLINE bool sk_is_clone(const sk_judging *args, uint32_t item) {
+    return args->parents && args->parents[2 * item + 1] == SK_CLONE;
+}
+
+SK_INLINE bool sk_was_created(const sk_judging *args, uint32_t item) {
+    return !args->renewed || args->renewed[args->batch.members[item / args->batch.size].local];
+}
+
+SK_INLINE uint32_t *sk_judged_genes(const sk_judging *args, uint32_t item) {
+    return sk_pool_genes(&args->pool, sk_batch_index(&args->batch, item));
+}
+
+/* Gives an item one of its objectives, which are minimised. All of the team call it. */
+SK_INLINE void sk_award(const sk_judging *args, uint32_t item, uint32_t objective, double value,
+                        sk_team team) {
+    if (team.lane > 0)
+        return;
+    value = sk_canonical_fitness(value);
+    if (objective == 0)
+        args->pool.fitness[sk_batch_index(&args->batch, item)] = value;
+    if (args->layout.objectives > 1)
+        memcpy(sk_judged_genes(args, item) + (4 * args->layout.quads + 2 * objective), &value,
+               sizeof value);
+}
+
+#ifndef __CUDACC__
+/* Its scratch must fit the 64 KiB that every GPU has. */
+typedef struct {
+    const sk_kernel *kernel;
+    sk_launch shape; /* but for its items */
+} sk_judge_kernel;
+
+typedef struct {
+    const void *data; /* in host memory */
+    size_t bytes;
+} sk_judge_table;
+
+typedef struct sk_judge {
+    sk_layout layout;       /* with its bounds in host memory */
+    sk_judge_kernel score;  /* repairs the genes if it must, and awards every objective */
+    sk_judge_kernel search; /* changes the genes before that; its cost is for one step */
+    sk_judge_table tables[SK_JUDGE_TABLES];
+    int64_t facts[SK_JUDGE_FACTS];
+} sk_judge;
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+/* Packed bits: uniform and two-point crossover, and flips. */
+#ifndef SK_GENOMES_VECTOR_BITS_H
+#define SK_GENOMES_VECTOR_BITS_H
+
+#include "genomes/vector/child.h"
+
+SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+    if (sk_brood_spares(&args->brood, item))
+        return;
+    const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
+    const sk_segment all = {0, args->brood.layout.genes};
+    SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
+        sk_quad own = sk_draw_quad(&child, quad);
+        SK_EACH_OF_QUAD (i)
+            own.words[i] &= sk_segment_mask(all, 4 * quad + i, true);
+        sk_quad_put(child.genes, quad, own);
+    }
+}
+
+SK_INLINE void sk_bits_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+    sk_child child;
+    if (!sk_conceive(args, item, team, &child))
+        return;
+    sk_mix(args, &child, true, team);
+    SK_EACH_MUTANT (gene, args, child)
+        if (team.lane == 0)
+            child.genes[gene / 32] ^= 1u << gene % 32;
+}
+
+#endif

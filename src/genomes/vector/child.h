@@ -1,0 +1,124 @@
+/* What the kernels of all vector genomes share. An item is a child, and a team shares its genes.
+ *
+ * Draws that belong to genes come from SK_DRAW_GENES, a quad at a time, so they may be skipped
+ * where they would change nothing. All other draws are the team's. */
+#ifndef SK_GENOMES_VECTOR_CHILD_H
+#define SK_GENOMES_VECTOR_CHILD_H
+
+#include "genomes/genome.h"
+
+typedef enum { SK_UNIFORM, SK_TWO_POINT, SK_PROPORTIONAL } sk_recombination;
+
+typedef struct {
+    uint32_t recombination;
+    float crossover;
+    float gap;           /* 1 / log of the chance that a gene does not mutate; 0 if all do */
+    bool mutates;        /* any gene may */
+    float creep;         /* of choices */
+    float reversal;      /* of permutations */
+    float spread, reach; /* of reals: 1 / (index + 1), for crossover and for mutation */
+} sk_variation;
+
+typedef struct {
+    uint32_t items;
+    sk_brood brood;
+    sk_variation rules;
+} sk_vector_args;
+
+typedef struct {
+    uint32_t *genes;
+    const uint32_t *first, *second; /* the same if it is no cross */
+    sk_random random;               /* the team's */
+    sk_random of_genes;
+    bool crosses;
+} sk_child;
+
+SK_INLINE bool sk_quads_differ(sk_quad a, sk_quad b) {
+    return ((a.words[0] ^ b.words[0]) | (a.words[1] ^ b.words[1]) | (a.words[2] ^ b.words[2]) |
+            (a.words[3] ^ b.words[3])) != 0;
+}
+
+SK_INLINE sk_quad sk_draw_quad(const sk_child *child, uint32_t quad) {
+    sk_random random = sk_random_for_gene(child->of_genes, quad);
+    sk_quad drawn;
+    SK_EACH_OF_QUAD (i)
+        drawn.words[i] = sk_random_word(&random);
+    return drawn;
+}
+
+SK_INLINE sk_child sk_child_at(const sk_brood *brood, uint32_t item, sk_purpose purpose,
+                               sk_team team) {
+    const uint32_t index = sk_batch_index(&brood->batch, item);
+    if (team.lane == 0)
+        brood->pool.sizes[index] = brood->layout.genes;
+    const sk_child child = {sk_pool_genes(&brood->pool, index),
+                            NULL,
+                            NULL,
+                            sk_random_for_team(sk_batch_random(&brood->batch, item, purpose), team),
+                            sk_batch_random(&brood->batch, item, SK_DRAW_GENES),
+                            false};
+    return child;
+}
+
+/* Says whether the child is still to be made: a clone is made here. */
+SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team team,
+                           sk_child *child) {
+    const sk_brood *brood = &args->brood;
+    const uint32_t first = brood->parents[2 * item], second = brood->parents[2 * item + 1];
+    *child = sk_child_at(brood, item, SK_DRAW_BREED, team);
+    child->first = child->second = sk_pool_genes(&brood->before, first);
+    if (second != SK_CLONE) {
+        child->crosses = sk_random_chance(&child->random, args->rules.crossover);
+        if (child->crosses)
+            child->second = sk_pool_genes(&brood->before, second);
+        return true;
+    }
+    SK_TEAM_FOR (quad, team, brood->pool.words / 4)
+        sk_quad_put(child->genes, quad, sk_quad_of(child->first, quad));
+    if (team.lane == 0)
+        brood->pool.fitness[sk_batch_index(&brood->batch, item)] = brood->before.fitness[first];
+    return false;
+}
+
+SK_INLINE sk_segment sk_draw_segment(sk_random *random, uint32_t genes) {
+    const uint32_t a = sk_random_below(random, genes), b = sk_random_below(random, genes);
+    const sk_segment segment = {SK_MIN(a, b), SK_MAX(a, b) + 1};
+    return segment;
+}
+
+/* Uniform or two-point crossover, for all of the team to see. */
+SK_INLINE void sk_mix(const sk_vector_args *args, sk_child *child, bool packed, sk_team team) {
+    const bool in_one_piece = args->rules.recombination == SK_TWO_POINT;
+    const sk_segment segment = sk_draw_segment(&child->random, args->brood.layout.genes);
+    SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
+        sk_quad own = sk_quad_of(child->first, quad), masks;
+        const sk_quad other = sk_quad_of(child->second, quad);
+        if (sk_quads_differ(own, other)) {
+            if (in_one_piece) {
+                SK_EACH_OF_QUAD (i)
+                    masks.words[i] = sk_segment_mask(segment, 4 * quad + i, packed);
+            } else {
+                masks = sk_draw_quad(child, quad);
+            }
+            SK_EACH_OF_QUAD (i)
+                own.words[i] ^= (own.words[i] ^ other.words[i]) &
+                                (packed ? masks.words[i] : 0u - (masks.words[i] & 1));
+        }
+        sk_quad_put(child->genes, quad, own);
+    }
+    sk_team_sync(team);
+}
+
+/* The next gene to mutate, from `gene` on; or a number beyond all. The gaps are geometric, so each
+ * gene has its own even chance at the cost of one draw a mutation. */
+SK_INLINE uint32_t sk_next_mutant(const sk_variation *rules, sk_random *random, uint32_t gene) {
+    const float gap = sk_log(1 - sk_random_unit(random)) * rules->gap;
+    return rules->mutates && gap < SK_MOST_GENES ? gene + (uint32_t)gap : UINT32_MAX;
+}
+
+#define SK_EACH_MUTANT(gene, args, child)                                                          \
+    for (uint32_t gene = 0; ((gene) = sk_next_mutant(&(args)->rules, &(child).random, gene)) <     \
+                            (args)->brood.layout.genes;                                            \
+         (gene)++)
+
+#endif

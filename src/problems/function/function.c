@@ -1,0 +1,237 @@
+#include "problems/function/function.h"
+
+#include "data/formula.h"
+#include "problems/vectors.h"
+
+#include <stdio.h>
+
+SK_WARP_KERNEL(sk_named_score, sk_judging);
+SK_KERNEL(sk_formula_score, sk_judging);
+
+enum { NO_NAME = UINT32_MAX >> 1, MOST_IN_A_FORMULA = 10000 };
+static const double most_bound = 1e30;
+
+/* Both are by sk_named_function. */
+static const char *const names[] = {"ellipsoid", "rosenbrock", "rastrigin", "weierstrass",
+                                    "zdt1",      "zdt2",       "zdt3",      NULL};
+static const char *const usual_bounds[] = {
+    "[-5.12, 5.12]", "[-5, 10]", "[-5.12, 5.12]", "[-0.5, 0.5]", "[0, 1]", "[0, 1]", "[0, 1]"};
+static const char *const objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
+                                                                "f5", "f6", "f7", "f8"};
+
+typedef struct {
+    sk_problem problem;
+    uint32_t name, dimensions, goal;
+    sk_node *formula, *inputs, *bounds, *reference;
+    sk_range range; /* of every gene, unless there are inputs */
+} function;
+
+static bool is_zdt(const function *own) { return own->name >= SK_ZDT1 && own->name != NO_NAME; }
+
+/* Narrows it to float32, so that no gene is outside. */
+static sk_status read_range(const sk_node *node, sk_range *range, sk_error *err) {
+    double ends[2];
+    SK_TRY(sk_node_range(node, ends, err));
+    if (ends[0] < -most_bound || ends[1] > most_bound)
+        return SK_NODE_FAIL(node, err, "must be within %g of 0", most_bound);
+    *range = (sk_range){(float)ends[0], (float)ends[1]};
+    range->low = (double)range->low < ends[0] ? nextafterf(range->low, INFINITY) : range->low;
+    range->high = (double)range->high > ends[1] ? nextafterf(range->high, -INFINITY) : range->high;
+    if (range->low >= range->high)
+        return SK_NODE_FAIL(node, err, "is too narrow for float32; shift the variable towards 0");
+    return SK_OK;
+}
+
+static sk_status read_default(sk_job *job, sk_node *section, sk_key key, const char *fallback,
+                              function *own, sk_error *err) {
+    key.fallback = fallback;
+    return sk_job_read_key(job, section, &key, own, err);
+}
+
+static const sk_key dimensions_key = {SK_KEY(function, dimensions) SK_KEY_COUNT, NULL, 1,
+                                      SK_MOST_GENES},
+                    bounds_key = {SK_KEY(function, bounds) SK_KEY_ANY},
+                    reference_key = {SK_KEY(function, reference) SK_KEY_ANY};
+
+static sk_status configure_named(function *own, sk_job *job, sk_node *section, sk_error *err) {
+    if (own->formula || own->inputs || own->goal)
+        return SK_NODE_FAIL(sk_node_find(section, "name"), err,
+                            "does not go with formula, inputs or a goal of maximise");
+    SK_TRY(read_default(job, section, dimensions_key, "30", own, err));
+    SK_TRY(read_default(job, section, bounds_key, usual_bounds[own->name], own, err));
+    SK_TRY(read_range(own->bounds, &own->range, err));
+    if (own->dimensions < 2 && (is_zdt(own) || own->name == SK_ROSENBROCK))
+        return SK_NODE_FAIL(sk_node_find(section, "dimensions"), err, "%s needs at least 2",
+                            names[own->name]);
+    if (!is_zdt(own))
+        return SK_OK;
+    if (own->range.low < 0 || own->range.high > 1)
+        return SK_NODE_FAIL(own->bounds, err, "must be within [0, 1] for %s", names[own->name]);
+    own->problem.judge.layout.objectives = 2;
+    return read_default(job, section, reference_key, "[1.1, 1.1]", own, err);
+}
+
+static sk_status configure_formula(function *own, sk_job *job, sk_node *section, sk_error *err) {
+    if (!own->formula)
+        return SK_NODE_FAIL(section, err,
+                            "needs a name, such as rosenbrock, or a formula, such as x0^2 + x1^2");
+    const uint32_t count = own->formula->kind == SK_NODE_LIST ? own->formula->count : 1;
+    if (count < 1 || count > SK_MOST_OBJECTIVES)
+        return SK_NODE_FAIL(own->formula, err, "must be a formula, or a list of 1 to %d",
+                            SK_MOST_OBJECTIVES);
+    own->problem.judge.layout.objectives = count;
+    if (own->goal && count > 1)
+        return SK_NODE_FAIL(sk_node_find(section, "goal"), err,
+                            "several objectives are all minimised; put a minus before a formula");
+    if (own->inputs && own->inputs->count == 0)
+        return SK_NODE_FAIL(own->inputs, err, "must have names and ranges, as in {x: [-4, 4]}");
+    if (own->inputs && (own->bounds || (own->dimensions && own->dimensions != own->inputs->count)))
+        return SK_NODE_FAIL(own->inputs, err, "takes the place of dimensions and bounds");
+    own->dimensions = own->inputs ? own->inputs->count : own->dimensions;
+    if (own->dimensions == 0 || own->dimensions > MOST_IN_A_FORMULA)
+        return SK_NODE_FAIL(own->formula, err,
+                            "needs dimensions, from 1 to %d, for x0, x1 and so on; or inputs, as "
+                            "in {x: [-4, 4]}",
+                            MOST_IN_A_FORMULA);
+    if (own->inputs)
+        return SK_OK;
+    SK_TRY(read_default(job, section, bounds_key, "[-10, 10]", own, err));
+    return read_range(own->bounds, &own->range, err);
+}
+
+static sk_status read_reference(function *own, sk_error *err) {
+    const sk_node *node = own->reference;
+    if (own->problem.judge.layout.objectives != 2 || node->kind != SK_NODE_LIST || node->count != 2)
+        return SK_NODE_FAIL(node, err, "is for two objectives, and is a point, such as [1.1, 1.1]");
+    own->problem.has_reference = true;
+    SK_TRY(sk_node_number(node->first, -1e150, 1e150, &own->problem.reference[0], err));
+    return sk_node_number(node->last, -1e150, 1e150, &own->problem.reference[1], err);
+}
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const char *const goals[] = {"minimise", "maximise", NULL};
+    const sk_key keys[] = {{SK_KEY(function, name) SK_KEY_CHOICE, .choices = names},
+                           {SK_KEY(function, formula) SK_KEY_ANY},
+                           {SK_KEY(function, inputs) SK_KEY_SECTION},
+                           dimensions_key,
+                           bounds_key,
+                           {SK_KEY(function, goal) SK_KEY_CHOICE, "minimise", .choices = goals},
+                           reference_key,
+                           {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(function), problem, err));
+    function *own = (function *)*problem;
+    if (!sk_node_find(section, "name"))
+        own->name = NO_NAME;
+    SK_TRY(own->name == NO_NAME ? configure_formula(own, job, section, err)
+                                : configure_named(own, job, section, err));
+    const bool several = own->problem.judge.layout.objectives > 1;
+    own->problem.maximises = own->goal;
+    own->problem.fitness_name = several ? objective_names[0] : "value";
+    memcpy(own->problem.objective_names, objective_names, sizeof objective_names);
+    if (own->reference)
+        SK_TRY(read_reference(own, err));
+    return several ? sk_job_suggest(job, "islands.size", "256", err) : SK_OK;
+}
+
+/* Names each gene of a formula, and gives those of `inputs` their ranges. */
+static sk_status name_genes(const function *own, sk_arena *arena, const char **variables,
+                            sk_range *bounds, sk_error *err) {
+    const sk_node *input = own->inputs ? own->inputs->first : NULL;
+    for (uint32_t gene = 0; gene < own->dimensions; gene++) {
+        char name[16];
+        snprintf(name, sizeof name, "x%u", gene);
+        if (!(variables[gene] = input ? input->key : sk_arena_text(arena, name, strlen(name))))
+            return SK_NO_MEMORY(err);
+        if (!input)
+            continue;
+        if (!*input->key)
+            return SK_NODE_FAIL(own->inputs, err, "an input needs a name");
+        SK_TRY(read_range(input, &bounds[gene], err));
+        input = input->next;
+    }
+    return SK_OK;
+}
+
+static sk_status add_moves(const function *own, const sk_node *node, sk_expression formula,
+                           sk_move *moves, uint32_t *count, sk_error *err) {
+    for (uint32_t at = 0, depth = 0; at < formula.count; at++) {
+        const sk_term *term = &formula.terms[at];
+        const uint32_t operands = sk_term_arity(term);
+        depth += 1 - operands;
+        if (depth > SK_FORMULA_DEPTH)
+            return SK_NODE_FAIL(node, err, "it is nested more than %d deep", SK_FORMULA_DEPTH);
+        moves[(*count)++] = (sk_move){
+            operands, term->kind == SK_TERM_NUMBER ? SK_MOST_GENES : term->index, term->number};
+    }
+    if (own->goal) {
+        moves[(*count)++] = (sk_move){0, SK_MOST_GENES, -1};
+        moves[(*count)++] = (sk_move){2, SK_MUL, 0};
+    }
+    return SK_OK;
+}
+
+static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds, sk_error *err) {
+    sk_judge *judge = &own->problem.judge;
+    const uint32_t objectives = judge->layout.objectives;
+    const char **variables = SK_NEW(arena, const char *, own->dimensions);
+    uint32_t *ends = SK_NEW(arena, uint32_t, objectives), count = 0;
+    if (!variables || !ends)
+        return SK_NO_MEMORY(err);
+    SK_TRY(name_genes(own, arena, variables, bounds, err));
+    const sk_node *first = own->formula->kind == SK_NODE_LIST ? own->formula->first : own->formula,
+                  *node = first;
+    sk_expression formulas[SK_MOST_OBJECTIVES];
+    size_t room = 2;
+    for (uint32_t i = 0; i < objectives; room += formulas[i++].count, node = node->next)
+        if (sk_expression_parse(&formulas[i], arena, node->text,
+                                &(sk_vocabulary){variables, own->dimensions, NULL}, err) != SK_OK)
+            return SK_NODE_FAIL(node, err, "%s", err->message);
+    sk_move *moves = SK_NEW(arena, sk_move, room);
+    if (!moves)
+        return SK_NO_MEMORY(err);
+    node = first;
+    for (uint32_t i = 0; i < objectives; ends[i++] = count, node = node->next)
+        SK_TRY(add_moves(own, node, formulas[i], moves, &count, err));
+    judge->tables[SK_FUNCTION_MOVES] = (sk_judge_table){moves, count * sizeof *moves};
+    judge->tables[SK_FUNCTION_ENDS] = (sk_judge_table){ends, objectives * sizeof *ends};
+    judge->score = (sk_judge_kernel){&sk_formula_score, {.cost = 20 * (uint64_t)count}};
+    return SK_OK;
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    (void)arrays;
+    function *own = (function *)problem;
+    sk_judge *judge = &problem->judge;
+    sk_lay_out(problem, own->dimensions, 0);
+    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)judge->layout.quads);
+    if (!(judge->layout.bounds = bounds))
+        return SK_NO_MEMORY(err);
+    for (uint32_t gene = 0; gene < own->dimensions; gene++)
+        bounds[gene] = own->range;
+    snprintf(problem->outline, sizeof problem->outline, "%s, in %u dimension%s",
+             own->name != NO_NAME           ? names[own->name]
+             : judge->layout.objectives > 1 ? "the job's formulas"
+                                            : "the job's formula",
+             own->dimensions, sk_plural(own->dimensions));
+    if (own->name == NO_NAME)
+        return bind_formulas(own, arena, bounds, err);
+    const uint64_t each = own->name == SK_WEIERSTRASS ? 1000 : own->name == SK_RASTRIGIN ? 50 : 8;
+    judge->facts[SK_FUNCTION_NAME] = own->name;
+    judge->score = (sk_judge_kernel){
+        &sk_named_score, {0, 50 + each * own->dimensions, SK_WARP, SK_SUM_PARTS * sizeof(double)}};
+    return SK_OK;
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    (void)details;
+    for (uint32_t gene = 0; gene < problem->judge.layout.genes; gene++)
+        sk_list_add(list, sk_real_gene(genes[gene]));
+}
+
+const sk_problem_type sk_function_problem = {
+    "function",           "real",           .configure = configure, .bind = bind,
+    .describe = describe, .genes = SK_REALS};

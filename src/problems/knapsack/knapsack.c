@@ -1,0 +1,194 @@
+#include "problems/knapsack/knapsack.h"
+
+#include "data/fixed.h"
+#include "data/instance.h"
+#include "problems/vectors.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+SK_WARP_KERNEL(sk_knapsack_score, sk_judging);
+
+typedef struct {
+    sk_problem problem;
+    sk_node *data;
+    const uint32_t *gene_of; /* each item, in the file's order */
+    const double *weights;   /* likewise, and then the capacity */
+    uint32_t weight_places;
+} knapsack;
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {{SK_KEY(knapsack, data) SK_KEY_PATH}, {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(knapsack), problem, err));
+    (*problem)->fitness_name = "value";
+    (*problem)->maximises = true;
+    return sk_need_data(section, ((knapsack *)*problem)->data, "a file of items", err);
+}
+
+/* Pisinger's files end with an optimal solution, which is not used. */
+static sk_status skip_solution(sk_instance *file, uint32_t count, sk_error *err) {
+    for (uint32_t i = 0;; i++) {
+        const char *word;
+        SK_TRY(sk_instance_word(file, &word, err));
+        if (!word && (i == 0 || i == count))
+            return SK_OK;
+        if (!word || i == count || (strcmp(word, "0") != 0 && strcmp(word, "1") != 0))
+            return SK_INSTANCE_FAIL(file, err,
+                                    "the heading says %u item%s, and all that may follow them is a "
+                                    "solution, with a 0 or a 1 for each",
+                                    count, sk_plural(count));
+    }
+}
+
+static sk_status read_items(sk_instance *file, void *context, sk_error *err) {
+    static const sk_quantity capacity = {"the capacity", 0, SK_MOST_COST, false, false},
+                             value = {"an item's value", 0, SK_MOST_COST, false, false},
+                             weight = {"the item's weight", 0, SK_MOST_COST, false, true};
+    const sk_loading *to = context;
+    uint32_t count;
+    SK_TRY(sk_instance_count(file, "the number of items", 1, SK_MOST_GENES, &count, err));
+    double *values = sk_arrays_new(to->arrays, to->arena, "values", SK_F64, count, 0),
+           *weights = sk_arrays_new(to->arrays, to->arena, "weights", SK_F64, count + 1, 0);
+    if (!values || !weights)
+        return SK_NO_MEMORY(err);
+    SK_TRY(sk_instance_number(file, &capacity, &weights[count], err));
+    if (sk_line_goes_on(file))
+        return SK_INSTANCE_FAIL(file, err,
+                                "the heading is the number of items and the capacity alone");
+    double all_values = 0, all_weights = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (sk_instance_number(file, &value, &values[i], err) != SK_OK ||
+            sk_instance_number(file, &weight, &weights[i], err) != SK_OK)
+            return SK_FAIL(err, SK_BAD_INPUT, "%s (item %u of %u)", err->message, i + 1, count);
+        if (sk_line_goes_on(file))
+            return SK_INSTANCE_FAIL(file, err, "item %u of %u must be a value and a weight alone",
+                                    i + 1, count);
+        all_values += values[i];
+        all_weights += weights[i];
+        if (SK_MAX(all_values, all_weights) > SK_MOST_COST)
+            return SK_INSTANCE_FAIL(file, err, "the items add up to over 2^52; use larger units");
+    }
+    return skip_solution(file, count, err);
+}
+
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    (void)listener;
+    return sk_instance_read(((const knapsack *)problem)->data->text, read_items,
+                            &(sk_loading){problem, arena, arrays}, err);
+}
+
+static uint32_t places_for(const sk_array *array) {
+    double total = 0;
+    for (size_t i = 0; i < array->rows; i++)
+        total += ((const double *)array->data)[i];
+    return sk_places_for(array->data, array->rows, total);
+}
+
+typedef struct {
+    sk_load load;
+    uint32_t number;
+} item;
+
+/* What weighs nothing comes first. */
+static int by_worth(const void *first, const void *second) {
+    const item *a = first, *b = second;
+    __extension__ const __int128 ours = (__int128)a->load.value * b->load.weight,
+                                 theirs = (__int128)b->load.value * a->load.weight;
+    if (!a->load.weight != !b->load.weight)
+        return a->load.weight ? 1 : -1;
+    if (ours != theirs)
+        return ours > theirs ? -1 : 1;
+    return a->number < b->number ? -1 : 1;
+}
+
+static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena, sk_error *err) {
+    sk_judge *judge = &own->problem.judge;
+    const size_t count = judge->layout.genes, words = 4 * (size_t)judge->layout.quads;
+    sk_load *items = SK_NEW(arena, sk_load, 32 * words), *sums = SK_NEW(arena, sk_load, words);
+    sk_lightest *lightest = SK_NEW(arena, sk_lightest, words);
+    uint32_t *gene_of = SK_NEW(arena, uint32_t, count);
+    if (!items || !sums || !lightest || !gene_of)
+        return SK_NO_MEMORY(err);
+    int64_t onwards = SK_FITS_NOWHERE;
+    for (size_t word = words; word-- > 0;) {
+        int64_t here = SK_FITS_NOWHERE;
+        for (size_t gene = 32 * word; gene < 32 * word + 32; gene++) {
+            items[gene] = gene < count ? sorted[gene].load : (sk_load){SK_FITS_NOWHERE, 0};
+            if (gene >= count)
+                continue;
+            gene_of[sorted[gene].number] = (uint32_t)gene;
+            sums[word].weight += items[gene].weight;
+            sums[word].value += items[gene].value;
+            here = SK_MIN(here, items[gene].weight);
+        }
+        onwards = SK_MIN(onwards, here);
+        lightest[word] = (sk_lightest){here, onwards};
+    }
+    own->gene_of = gene_of;
+    judge->tables[SK_KNAPSACK_ITEMS] = (sk_judge_table){items, 32 * words * sizeof *items};
+    judge->tables[SK_KNAPSACK_WORDS] = (sk_judge_table){sums, words * sizeof *sums};
+    judge->tables[SK_KNAPSACK_LIGHTEST] = (sk_judge_table){lightest, words * sizeof *lightest};
+    return SK_OK;
+}
+
+/* Where digits must be dropped, no load that is too heavy comes to fit. */
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    knapsack *own = (knapsack *)problem;
+    const sk_array *values = sk_arrays_get(arrays, "values"),
+                   *weights = sk_arrays_get(arrays, "weights");
+    const uint32_t count = (uint32_t)values->rows, value_places = places_for(values);
+    own->weights = weights->data;
+    own->weight_places = places_for(weights);
+    item *sorted = SK_NEW(arena, item, count);
+    if (!sorted)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = (item){{sk_fixed(own->weights[i], own->weight_places, 1),
+                            sk_fixed(((const double *)values->data)[i], value_places, 0)},
+                           i};
+    qsort(sorted, count, sizeof *sorted, by_worth);
+    sk_judge *judge = &problem->judge;
+    sk_lay_out(problem, count, 2);
+    judge->facts[SK_KNAPSACK_CAPACITY] = sk_fixed(own->weights[count], own->weight_places, -1);
+    judge->facts[SK_KNAPSACK_VALUE_PLACES] = value_places;
+    int64_t room = judge->facts[SK_KNAPSACK_CAPACITY];
+    for (const item *next = sorted; next < sorted + count && (room -= next->load.weight) >= 0;
+         next++)
+        judge->facts[SK_KNAPSACK_BREAK]++;
+    judge->score =
+        (sk_judge_kernel){&sk_knapsack_score, {.cost = 200 + count / 4, .team = SK_WARP}};
+    snprintf(problem->outline, sizeof problem->outline,
+             "a knapsack of capacity %.15g, and %u item%s", own->weights[count], count,
+             sk_plural(count));
+    return make_tables(own, sorted, arena, err);
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    const knapsack *own = (const knapsack *)problem;
+    const sk_load *items = problem->judge.tables[SK_KNAPSACK_ITEMS].data;
+    const uint32_t count = problem->judge.layout.genes;
+    int64_t weight = 0;
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t bit = sk_bit_of(genes, own->gene_of[i]);
+        sk_list_add(list, bit);
+        taken += bit;
+        weight += bit * items[own->gene_of[i]].weight;
+    }
+    *details = (sk_measures){3,
+                             {{"capacity", own->weights[count]},
+                              {"items", taken},
+                              {"weight", (double)weight / sk_whole_power(10, own->weight_places)}}};
+}
+
+static const sk_default defaults[] = {{"selection.restart", "25"}, {0}};
+
+const sk_problem_type sk_knapsack_problem = {
+    "knapsack",           "bits",          .configure = configure,
+    .load = load,         .bind = bind,    .defaults = defaults,
+    .describe = describe, .genes = SK_BITS};

@@ -1,0 +1,154 @@
+/* The 0/1 knapsack, with greedy repair.
+ *
+ * The genes are the items in order of value for weight, best first. So repair drops from the end
+ * and adds from the start, and most words of a good individual are all ones or all zeros. */
+#ifndef SK_PROBLEMS_KNAPSACK_KNAPSACK_H
+#define SK_PROBLEMS_KNAPSACK_KNAPSACK_H
+
+#include "base/power.h"
+#include "genomes/judge.h"
+
+typedef struct __attribute__((aligned(16))) {
+    int64_t weight, value;
+} sk_load;
+
+/* The least weight among a word's items, and among those of that word and all later ones. */
+typedef struct __attribute__((aligned(16))) {
+    int64_t here, onwards;
+} sk_lightest;
+
+/* An sk_load for each gene, and for each word; an sk_lightest for each word. Padding fits nowhere.
+ */
+enum { SK_KNAPSACK_ITEMS, SK_KNAPSACK_WORDS, SK_KNAPSACK_LIGHTEST };
+enum {
+    SK_KNAPSACK_CAPACITY,
+    SK_KNAPSACK_VALUE_PLACES,
+    SK_KNAPSACK_BREAK /* so many first items fit */
+};
+
+#define SK_FITS_NOWHERE INT64_MAX
+
+/* Goes through the ones or the zeros, whichever are fewer. */
+SK_INLINE void sk_add_word(const sk_judging *args, uint32_t word, uint32_t bits, sk_load *load) {
+    const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS] + (size_t)32 * word;
+    if (sk_count_bits(bits) <= 16 || word >= args->layout.genes / 32) {
+        for (; bits; bits &= bits - 1) {
+            const sk_load own = items[sk_lowest_bit(bits)];
+            load->weight += own.weight;
+            load->value += own.value;
+        }
+        return;
+    }
+    sk_load all = ((const sk_load *)args->tables[SK_KNAPSACK_WORDS])[word];
+    for (bits = ~bits; bits; bits &= bits - 1) {
+        const sk_load own = items[sk_lowest_bit(bits)];
+        all.weight -= own.weight;
+        all.value -= own.value;
+    }
+    load->weight += all.weight;
+    load->value += all.value;
+}
+
+/* Drops the last items until the rest fit. */
+SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load, sk_team team) {
+    const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
+    const int64_t capacity = args->facts[SK_KNAPSACK_CAPACITY];
+    for (uint32_t end = 4 * args->layout.quads; load->weight > capacity; end -= team.lanes) {
+        uint32_t own = team.lane < end ? genes[end - 1 - team.lane] : 0;
+        for (uint32_t set = sk_team_vote(team, own != 0); set && load->weight > capacity;
+             set &= set - 1) {
+            const uint32_t lane = sk_team_first(team, set), word = end - 1 - lane;
+            uint32_t bits = sk_team_take_word(team, own, lane);
+            while (bits && load->weight > capacity) {
+                const uint32_t bit = sk_highest_bit(bits);
+                const sk_load dropped = items[32 * word + bit];
+                load->weight -= dropped.weight;
+                load->value -= dropped.value;
+                bits ^= 1u << bit;
+            }
+            if (team.lane == lane)
+                genes[word] = bits;
+        }
+    }
+    sk_team_sync(team);
+}
+
+/* Adds each of a word's items that fits, in order, and gives the word. */
+SK_INLINE uint32_t sk_fill_word(const sk_load *items, uint32_t bits, int64_t *room, int64_t *value,
+                                sk_team team) {
+    SK_TEAM_FOR (bit, team, 32) {
+        const sk_load own = items[bit];
+        for (uint32_t fitting;
+             (fitting = sk_team_vote(team, !(bits >> bit & 1) && own.weight <= *room));) {
+            const uint32_t lane = sk_team_first(team, fitting);
+            *room -= sk_team_take(team, own.weight, lane);
+            *value += sk_team_take(team, own.value, lane);
+            bits |= 1u << (bit - team.lane + lane);
+        }
+    }
+    return bits;
+}
+
+/* Adds each item that fits, in order, and gives the value of all. */
+SK_INLINE int64_t sk_fill(const sk_judging *args, uint32_t *genes, sk_load load, sk_team team) {
+    const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
+    const sk_lightest *lightest = (const sk_lightest *)args->tables[SK_KNAPSACK_LIGHTEST];
+    const uint32_t words = 4 * args->layout.quads;
+    int64_t room = args->facts[SK_KNAPSACK_CAPACITY] - load.weight;
+    for (uint32_t first = 0; first < words && lightest[first].onwards <= room;
+         first += team.lanes) {
+        const uint32_t word = sk_team_within(team, first + team.lane, words), own = genes[word];
+        int64_t least = word == first + team.lane && ~own ? lightest[word].here : SK_FITS_NOWHERE;
+        for (uint32_t open; (open = sk_team_vote(team, least <= room));) {
+            const uint32_t lane = sk_team_first(team, open);
+            const uint32_t bits =
+                sk_fill_word(items + (size_t)32 * (first + lane),
+                             sk_team_take_word(team, own, lane), &room, &load.value, team);
+            if (team.lane == lane && bits != own)
+                genes[word] = bits;
+            least = team.lane == lane ? SK_FITS_NOWHERE : least;
+        }
+    }
+    return load.value;
+}
+
+/* Good loads differ from the greedy one mostly near the first item that does not fit. So a new
+ * individual keeps its random genes only within some distance of that, which may take in them all.
+ */
+SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint32_t *genes,
+                                    sk_team team) {
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
+    const uint32_t middle = (uint32_t)args->facts[SK_KNAPSACK_BREAK],
+                   distance = 2 * args->layout.genes >>
+                              sk_random_below(&random, sk_highest_bit(args->layout.genes) + 2);
+    const sk_segment taken = {0, middle - SK_MIN(middle, distance)},
+                     open = {taken.to, middle + distance};
+    SK_TEAM_FOR (word, team, 4 * args->layout.quads)
+        genes[word] =
+            sk_segment_mask(taken, word, true) | (genes[word] & sk_segment_mask(open, word, true));
+    sk_team_sync(team);
+}
+
+SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item))
+        return;
+    uint32_t *genes = sk_judged_genes(args, item);
+    if (sk_was_created(args, item))
+        sk_start_near_greedy(args, item, genes, team);
+    sk_load load = {0, 0};
+    SK_TEAM_FOR (quad, team, args->layout.quads) {
+        const sk_quad own = sk_quad_of(genes, quad);
+        SK_EACH_OF_QUAD (i)
+            if (own.words[i])
+                sk_add_word(args, 4 * quad + i, own.words[i], &load);
+    }
+    load.weight = sk_team_total(team, load.weight);
+    load.value = sk_team_total(team, load.value);
+    sk_lighten(args, genes, &load, team);
+    const int64_t value = sk_fill(args, genes, load, team);
+    sk_award(args, item, 0,
+             -(double)value / sk_whole_power(10, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
+             team);
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* The quadratic assignment problem: the least sum of A[i][j] * B[p[i]][p[j]]. */
+#ifndef SK_PROBLEMS_QAP_QAP_H
+#define SK_PROBLEMS_QAP_QAP_H
+
+#include "genomes/judge.h"
+
+/* A matrix's entries [i][j] and [j][i], so that a team reads a column as it reads a row. */
+typedef struct __attribute__((aligned(8))) {
+    int32_t out, back;
+} sk_both_ways;
+
+enum { SK_QAP_A, SK_QAP_B };
+
+SK_INLINE const sk_both_ways *sk_qap_row(const sk_judging *args, uint32_t matrix, uint32_t row) {
+    return (const sk_both_ways *)args->tables[matrix] + (size_t)(row * args->layout.genes);
+}
+
+SK_INLINE void sk_qap_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item))
+        return;
+    const uint32_t *p = sk_judged_genes(args, item), n = args->layout.genes;
+    int64_t cost = 0;
+    for (uint32_t i = 0; i < n; i++) {
+        const sk_both_ways *a = sk_qap_row(args, SK_QAP_A, i),
+                           *b = sk_qap_row(args, SK_QAP_B, p[i]);
+        SK_TEAM_FOR (j, team, n)
+            cost += (int64_t)a[j].out * b[p[j]].out;
+    }
+    sk_award(args, item, 0, (double)sk_team_total(team, cost), team);
+}
+
+/* What a swap of r and s does to their terms with a third, whose rows are `a` and `b`. */
+SK_INLINE int64_t sk_swap_term(const sk_both_ways *a, const sk_both_ways *b, uint32_t r, uint32_t s,
+                               uint32_t pr, uint32_t ps) {
+    const sk_both_ways ar = a[r], as = a[s], br = b[pr], bs = b[ps];
+    return (int64_t)(ar.out - as.out) * (bs.out - br.out) +
+           (int64_t)(ar.back - as.back) * (bs.back - br.back);
+}
+
+/* The change in cost. The loop takes r and s for thirds too, which spares it a branch; the product
+ * before it puts that right. */
+SK_INLINE int64_t sk_swap_cost(const sk_judging *args, const uint32_t *p, uint32_t r, uint32_t s) {
+    const uint32_t pr = p[r], ps = p[s];
+    const sk_both_ways *ar = sk_qap_row(args, SK_QAP_A, r), *br = sk_qap_row(args, SK_QAP_B, pr);
+    const int64_t a = (int64_t)ar[r].out + sk_qap_row(args, SK_QAP_A, s)[s].out - ar[s].out -
+                      ar[s].back,
+                  b = (int64_t)br[pr].out + sk_qap_row(args, SK_QAP_B, ps)[ps].out - br[ps].out -
+                      br[ps].back;
+    int64_t change = a * b;
+    SK_UNROLLED_BY(4) for (uint32_t k = 0; k < args->layout.genes; k++) {
+        change += sk_swap_term(sk_qap_row(args, SK_QAP_A, k), sk_qap_row(args, SK_QAP_B, p[k]), r,
+                               s, pr, ps);
+    }
+    return change;
+}
+
+/* 2-opt, with a word of scratch for each gene. Each place in turn makes its best swap with one of
+ * the next half of the places, round the end, until no swap gains. A step is a sweep over all. */
+SK_INLINE void sk_qap_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item))
+        return;
+    const uint32_t n = args->layout.genes;
+    uint32_t *p = (uint32_t *)team.scratch, *genes = sk_judged_genes(args, item);
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
+    uint32_t r = sk_random_below(&random, n), idle = 0;
+    sk_team_copy(team, p, genes, n);
+    for (uint64_t turns = (uint64_t)args->local_search * n; turns > 0 && idle < n; turns--) {
+        sk_bid best = {0, 0};
+        SK_TEAM_FOR (ahead, team, n / 2) {
+            const uint32_t s = (r + 1 + ahead) % n;
+            best = sk_better_bid(best, sk_swap_cost(args, p, r, s), s);
+        }
+        best = sk_team_best(team, best);
+        idle = best.cost < 0 ? 0 : idle + 1;
+        sk_team_sync(team);
+        if (best.cost < 0 && team.lane == 0)
+            sk_swap_genes(p, r, best.number);
+        sk_team_sync(team);
+        r = (r + 1) % n;
+    }
+    sk_team_copy(team, genes, p, n);
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "problems/timetable/timetable.h"
+
+#include "problems/timetable/line.h"
+#include "problems/vectors.h"
+
+#include <stdio.h>
+
+SK_WARP_KERNEL(sk_timetable_score, sk_judging);
+
+typedef struct {
+    sk_problem problem;
+    sk_node *data, *headways;
+    uint32_t capacity, range[2];
+    uint32_t first; /* the first departure, in minutes after midnight */
+} timetable;
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {{SK_KEY(timetable, data) SK_KEY_PATH},
+                                  {SK_KEY(timetable, headways) SK_KEY_ANY, "[3, 30]"},
+                                  {SK_KEY(timetable, capacity) SK_KEY_COUNT, "0", 0, 1e9},
+                                  {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(timetable), problem, err));
+    timetable *own = (timetable *)*problem;
+    own->problem.judge.layout.objectives = 2;
+    own->problem.fitness_name = own->problem.objective_names[0] = "wait";
+    own->problem.objective_names[1] = "cycles";
+    SK_TRY(sk_node_count_range(own->headways, 1, SK_MOST_MINUTES,
+                               "minutes between trains, such as [3, 30]", own->range, err));
+    if (own->range[1] < 2 * own->range[0] - 1)
+        return SK_NODE_FAIL(own->headways, err,
+                            "the greatest must be at least %u, so that any day can be filled",
+                            2 * own->range[0] - 1);
+    return sk_need_data(section, own->data, "a file of stops and their demand", err);
+}
+
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    (void)listener;
+    return sk_instance_read(((const timetable *)problem)->data->text, sk_read_line,
+                            &(sk_loading){problem, arena, arrays}, err);
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    (void)arena;
+    timetable *own = (timetable *)problem;
+    sk_judge *judge = &problem->judge;
+    const sk_array *table = sk_set_table(problem, SK_TIMETABLE_COME, arrays, "come");
+    sk_set_table(problem, SK_TIMETABLE_ALIGHTING, arrays, "alighting");
+    const uint32_t stops = (uint32_t)table->rows, span = (uint32_t)table->columns - 1,
+                   slots = span / own->range[0];
+    if (slots == 0)
+        return SK_NODE_FAIL(own->headways, err, "the least is longer than the service's %u minutes",
+                            span);
+    own->first = *(const uint32_t *)sk_arrays_get(arrays, "service")->data;
+    int64_t passengers = 0, wait_to_end = 0;
+    for (size_t stop = 0; stop < stops; stop++) {
+        const int64_t *come = (const int64_t *)table->data + stop * table->columns;
+        for (uint32_t minute = 0; minute < span; minute++)
+            wait_to_end += come[minute] + come[minute + 1];
+        passengers += come[span];
+    }
+    sk_lay_out(problem, slots, own->range[1] - own->range[0] + 1);
+    const int64_t facts[SK_JUDGE_FACTS] = {
+        [SK_TIMETABLE_SPAN] = span,
+        [SK_TIMETABLE_LEAST] = own->range[0],
+        [SK_TIMETABLE_STOPS] = stops,
+        [SK_TIMETABLE_CAPACITY] = own->capacity ? 60 * (int64_t)own->capacity : INT64_MAX,
+        [SK_TIMETABLE_PASSENGERS] = passengers,
+        [SK_TIMETABLE_WAIT_TO_END] = wait_to_end};
+    memcpy(judge->facts, facts, sizeof facts);
+    judge->score = (sk_judge_kernel){
+        &sk_timetable_score,
+        {0, 8 * (uint64_t)slots * stops, SK_WARP, sk_timetable_scratch(slots, stops)}};
+    snprintf(problem->outline, sizeof problem->outline,
+             "a timetable of %u minutes, for %u stop%s and %.0f passengers", span, stops,
+             sk_plural(stops), (double)passengers / 60);
+    return SK_OK;
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    (void)details;
+    const timetable *own = (const timetable *)problem;
+    const uint32_t span = (uint32_t)problem->judge.facts[SK_TIMETABLE_SPAN];
+    for (uint32_t now = 0; now < span;
+         now = sk_next_departure(genes, problem->judge.layout.choices, own->range[0], span, now))
+        sk_list_add(list, own->first + now);
+    sk_list_add(list, own->first + span);
+}
+
+static const sk_default defaults[] = {
+    {"genome.recombination", "two-point"}, {"genome.mutations", "3"}, {"genome.creep", "0.9"},
+    {"selection.archive", "512"},          {"islands.size", "512"},   {0}};
+
+const sk_problem_type sk_timetable_problem = {
+    "timetable",  "assignment",         .configure = configure, .load = load,
+    .bind = bind, .defaults = defaults, .describe = describe,   .genes = SK_CHOICES};

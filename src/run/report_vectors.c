@@ -1,0 +1,57 @@
+#include "run/report.h"
+
+static sk_status describe(const sk_problem *problem, const uint32_t *genes, double fitness,
+                          sk_arena *arena, sk_front_entry *entry, sk_measures *details,
+                          sk_error *err) {
+    sk_list list = {0};
+    sk_text_add(&list.text, "[");
+    problem->type->describe(problem, genes, &list, details);
+    sk_text_add(&list.text, "]");
+    *entry = (sk_front_entry){list.count, sk_user_fitness(problem, fitness),
+                              sk_text_keep(&list.text, arena)};
+    return entry->solution ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static sk_status write_front(const sk_problem *problem, const sk_trade_offs *front, sk_arena *arena,
+                             sk_summary *summary, sk_error *err) {
+    const uint32_t objectives = front->layout->objectives;
+    summary->front = SK_NEW(arena, sk_front_entry, front->count);
+    summary->objectives = SK_NEW(arena, double, (size_t)front->count *objectives);
+    if (!summary->front || !summary->objectives)
+        return SK_NO_MEMORY(err);
+    summary->front_count = front->count;
+    summary->objective_count = objectives;
+    memcpy(summary->objective_names, problem->objective_names, sizeof summary->objective_names);
+    for (size_t i = 0; i < front->count; i++) {
+        const sk_trade_off *point = &front->points[i];
+        memcpy(summary->objectives + i * objectives, point->objectives,
+               objectives * sizeof(double));
+        SK_TRY(describe(problem, point->genes, point->objectives[0], arena, &summary->front[i],
+                        &(sk_measures){0}, err));
+    }
+    if (problem->has_reference)
+        summary->details.items[summary->details.count++] =
+            (sk_measure){"hypervolume", sk_hypervolume(front, problem->reference)};
+    return SK_OK;
+}
+
+/* Of a front, the best is the first: the one that does best in the first objective. */
+sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary *summary,
+                            const uint32_t **genes, sk_error *err) {
+    const sk_problem *problem = report->plan->problem;
+    const sk_trade_offs *front = &report->trade_offs;
+    sk_finalist best = *report->finalists;
+    if (front->count)
+        best = (sk_finalist){front->points->genes, .deme = front->points->deme,
+                             .fitness = front->points->objectives[0]};
+    sk_front_entry entry;
+    SK_TRY(describe(problem, best.genes, best.fitness, arena, &entry, &summary->details, err));
+    summary->has_lists = true;
+    summary->best.fitness = entry.fitness;
+    summary->best.size = entry.size;
+    summary->best.solution = entry.solution;
+    summary->best.deme = best.deme;
+    summary->best.fitness_name = problem->fitness_name;
+    *genes = best.genes;
+    return front->count ? write_front(problem, front, arena, summary, err) : SK_OK;
+}

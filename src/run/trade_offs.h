@@ -1,0 +1,35 @@
+/* The demes' archives as one front, for output. It takes a deme at a time, in bounded memory. */
+#ifndef SK_RUN_TRADE_OFFS_H
+#define SK_RUN_TRADE_OFFS_H
+
+#include "base/arena.h"
+#include "base/batch.h"
+#include "base/layout.h"
+#include "base/status.h"
+
+typedef struct {
+    double objectives[SK_MOST_OBJECTIVES]; /* 0 beyond the layout's */
+    uint32_t *genes;
+    uint32_t deme;
+} sk_trade_off;
+
+typedef struct {
+    const sk_layout *layout;
+    uint32_t most, count;
+    sk_trade_off *points; /* by their objectives, first first; then room for a deme's */
+    struct sk_crowd *crowd;
+    struct sk_place_in_line *line;
+} sk_trade_offs;
+
+/* For archives of `most` places. The layout must outlive it, and the arena owns its memory. */
+sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_layout *layout, uint32_t most,
+                             sk_arena *arena, sk_error *err);
+
+/* Adds an archive in host memory. Of the points that none dominates, it keeps `most`, by dropping
+ * the most crowded one at a time. Of equals it keeps the earlier deme's. */
+void sk_trade_offs_take(sk_trade_offs *own, sk_pool archive, uint32_t deme);
+
+/* The area that a front of two objectives dominates, as far as the reference point. */
+double sk_hypervolume(const sk_trade_offs *own, const double reference[2]);
+
+#endif
