@@ -31,7 +31,8 @@ class Entry:
 def make_entry(result: Result, cause: str) -> Entry:
     curve = None
     if history := result.history:
-        best = np.fmin.accumulate(np.fmin.reduce(drawable(history.read("best")), axis=1))
+        better = result.summary.better
+        best = better.accumulate(better.reduce(drawable(history.read("best")), axis=1))
         curve = np.stack([history.generations, history.seconds, best])[:, history.drawn]
     return Entry(result.label, result.summary, cause, curve)
 
@@ -69,6 +70,34 @@ def rows_of(curves: dict[int, Array]) -> list[list[int]]:
     return [sorted(above), [at for at in curves if at not in above]]
 
 
+def by_quantity(entries: list[Entry], curves: dict[int, Array]) -> list[dict[int, Array]]:
+    """The curves that can share an axis: all losses of models, or one quantity with one goal."""
+    groups: dict[tuple[bool, str], dict[int, Array]] = {}
+    for at, curve in curves.items():
+        own = entries[at].summary
+        groups.setdefault((own.maximises, own.fitness_name * own.has_lists), {})[at] = curve
+    return list(groups.values())
+
+
+def axis_label(summaries: list[Summary]) -> str:
+    names = dict.fromkeys(own.fitness_name for own in summaries)
+    best = "highest" if summaries[0].maximises else "lowest" if summaries[0].has_lists else "best"
+    return f"{best} {shorten(' or '.join(names), 30)} so far"
+
+
+def cautions(summaries: list[Summary]) -> list[str]:
+    notes = []
+    if len({own.problem for own in summaries}) > 1:
+        lists = any(own.has_lists for own in summaries)
+        what = "problem or topology file" if lists else "rows, topology file or loss"
+        notes.append(f"These runs differ in their {what}: compare with care.")
+    if any(own.trade_offs for own in summaries):
+        notes.append("Of several objectives, only the first is drawn.")
+    if len({own.setting("selection.method") == "steady-state" for own in summaries}) > 1:
+        notes.append("A steady-state generation has fewer evaluations, so compare by seconds.")
+    return notes
+
+
 def comparison_chart(entries: list[Entry]) -> Chart:
     curves = {
         at: entry.curve
@@ -77,16 +106,16 @@ def comparison_chart(entries: list[Entry]) -> Chart:
     }
     if not curves:
         return missing("None of these results has a history of finite fitness.")
-    names = dict.fromkeys(entries[at].summary.fitness_name for at in curves)
     named = len(curves) <= MOST_NAMED
-    rows, families = rows_of(curves), families_of(entries)
+    groups, families = by_quantity(entries, curves), families_of(entries)
+    rows = [row for group in groups for row in rows_of(group)]
     height = 1.3 + 2.2 * len(rows)
     figure = new_figure(WIDE, height + 0.1 + 0.19 * named * -(-len(curves) // 3))
     grid = figure.subplots(len(rows), 2, sharex="col", sharey="row", squeeze=False)
     lines: dict[int, Line2D] = {}
     for panels, row in zip(grid, rows, strict=True):
         values = np.concatenate([curves[at][2] for at in row])
-        drawing.fitness_axis(panels[0], values, f"best {shorten(' or '.join(names), 30)} so far")
+        drawing.fitness_axis(panels[0], values, axis_label([entries[at].summary for at in row]))
         for column, axes in enumerate(panels):
             for at in row:
                 colour, dashes = families[at]
@@ -108,10 +137,11 @@ def comparison_chart(entries: list[Entry]) -> Chart:
         figure.set_layout_engine("constrained", rect=(0, 1 - room, 1, room))
         figure.legend(handles=[lines[at] for at in curves], loc="lower center", ncols=3)
     notes = ["The best fitness of any deme so far. Curves that are the same hide each other."]
-    if len(rows) > 1:
+    if len(groups) > 1:
+        notes.append("Each quantity and goal has its own row.")
+    if len(rows) > len(groups):
         notes.append("Those that lie far above the rest have the upper row, with its own scale.")
-    if len(names) > 1 or len({entries[at].summary.fingerprint for at in curves}) > 1:
-        notes.append("These runs differ in their rows, topology file or loss: compare with care.")
+    notes += cautions([entries[at].summary for at in curves])
     if absent := [str(at + 1) for at in range(len(entries)) if at not in curves]:
         notes.append(f"With no history of finite fitness, and so no curve: {', '.join(absent)}.")
     return Chart(figure, notes)

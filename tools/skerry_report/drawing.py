@@ -106,9 +106,9 @@ def scale_for(values: Array) -> tuple[str, dict[str, float]]:
     }
 
 
-def plain_ticks(axis: Any) -> None:
+def plain_ticks(axis: Any, digits: int = 6) -> None:
     """Matplotlib's own labels for logarithmic axes are mathtext, which is off."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}".replace("-", "−")))
+    axis.set_major_formatter(FuncFormatter(lambda at, _: f"{at:.{digits}g}".replace("-", "−")))
     axis.set_minor_formatter(NullFormatter())
 
 

@@ -4,7 +4,7 @@ from .comparison import Entry, differing_settings
 from .islands import Islands
 from .markup import Html, folded, table, tag
 from .summary import Summary
-from .words import count, duration, number, ranges, shorten
+from .words import count, duration, number, precise, ranges, shorten
 
 MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
 STOPS = {
@@ -31,15 +31,35 @@ def population(summary: Summary) -> str:
     return f"{summary.setting('islands.demes')} × {summary.setting('islands.size')}"
 
 
+def speed(summary: Summary) -> str:
+    if summary.evolve <= 0:
+        return ""
+    if summary.gp_ops:
+        return f"{summary.gp_ops / summary.evolve / 1e9:.3g} × 10⁹ GPop/s"
+    return f"{float(f'{summary.evaluations / summary.evolve:.3g}'):,.12g} evaluations/s"
+
+
+def goal(summary: Summary) -> str:
+    """A model's loss is always minimised, and needs no mention."""
+    if not summary.has_lists:
+        return ""
+    names = summary.trade_offs.names if summary.trade_offs else [summary.fitness_name]
+    aim = f"{'maximise' if summary.maximises else 'minimise'} {shorten(', '.join(names), 60)}"
+    if target := shorten(summary.setting("stop.target"), 30):
+        whose = f"{shorten(names[0], 30)} of " * (len(names) > 1)
+        aim += f", to {whose}{target} or {'more' if summary.maximises else 'less'}"
+    return aim
+
+
 def fact_list(summary: Summary) -> Html:
     setting = summary.setting
     target = f" of {shorten(summary.target, 80)}" if summary.target else ""
-    speed = (
-        f"{summary.gp_ops / summary.evolve / 1e9:.3g} × 10⁹ GPop/s" if summary.evolve > 0 else ""
-    )
+    name = f" {shorten(setting('problem.name'), 40)}" if setting("problem.name") else ""
     facts = {
-        "Problem": setting("problem.type") + target,
+        "Problem": setting("problem.type") + name + target,
+        "Goal": goal(summary),
         "Genome": setting("genome.type"),
+        "Method": setting("selection.method"),
         "Demes × size": population(summary),
         "Topology": shorten(setting("islands.topology"), 60),
         "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}",
@@ -48,7 +68,7 @@ def fact_list(summary: Summary) -> Html:
         "Target met": f"in generation {summary.target_met:,.0f}" if summary.target_met else "",
         "Evaluations": f"{summary.evaluations:,}",
         "Time": f"{duration(summary.total)}; {duration(summary.evolve)} evolving",
-        "Speed": speed if summary.gp_ops else "",
+        "Speed": speed(summary),
         "Seed": setting("seed"),
         "Digest": summary.digest,
     }
@@ -101,25 +121,38 @@ def rank_table(islands: Islands) -> Html:
     return folded(f"The hardware of {count(islands.ranks, 'rank')}", table(header, rows))
 
 
+def result_cells(entry: Entry) -> dict[str, str]:
+    """By heading; empty where a figure means nothing for such a result."""
+    own, lists = entry.summary, entry.summary.has_lists
+    fitness = (precise if lists else number)(own.best.fitness)
+    volume = own.details.get("hypervolume")
+    return {
+        "Best": f"{own.fitness_name} {fitness}" + " (maximised)" * own.maximises,
+        "Points": f"{len(own.trade_offs.points):,}" if own.trade_offs else "",
+        "Hypervolume": "" if volume is None else precise(volume),
+        "Size": "" if lists else str(own.best.size),
+        "Training": "" if lists else headline_measure(own.train),
+        "Test": "" if lists else headline_measure(own.test),
+        "Generations": f"{own.generations:,}" + f" ({own.status})" * (own.status != "finished"),
+        "Evaluations": f"{own.evaluations:,}" if lists else "",
+        "Evolving": duration(own.evolve),
+        "Ranks": f"{own.ranks:,} {own.backend}",
+        "Digest": own.digest[:8],
+        "Limited by": entry.cause,
+    }
+
+
 def result_table(entries: list[Entry]) -> Html:
-    header = ["Result", "Best", "Size", "Training", "Test", "Generations", "Evolving", "Ranks"]
+    cells = [*map(result_cells, entries)]
+    header = [heading for heading in cells[0] if any(own[heading] for own in cells)]
     rows = (
         [
             tag("a", f"{at}. {shorten(entry.label, 48)}", href=f"#result-{at}", title=entry.label),
-            f"{own.fitness_name} {number(own.best.fitness)}",
-            str(own.best.size),
-            headline_measure(own.train),
-            headline_measure(own.test),
-            f"{own.generations:,}" + f" ({own.status})" * (own.status != "finished"),
-            duration(own.evolve),
-            f"{own.ranks:,} {own.backend}",
-            own.digest[:8],
-            entry.cause,
+            *(own[heading] or "–" for heading in header),
         ]
-        for at, entry in enumerate(entries, 1)
-        for own in [entry.summary]
+        for at, (entry, own) in enumerate(zip(entries, cells, strict=True), 1)
     )
-    return table([*header, "Digest", "Limited by"], rows, "results")
+    return table(["Result", *header], rows, "results")
 
 
 def settings_table(entries: list[Entry]) -> Html:

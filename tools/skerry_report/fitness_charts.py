@@ -11,6 +11,7 @@ from .datasets import Array
 from .drawing import BLUE, HALF, INK, RED, WIDE, Chart, drawable, missing, new_figure
 from .history import History
 from .result import Result
+from .summary import Summary
 from .words import count, shorten
 
 MOST_LINES, MOST_BANDS = 64, 256
@@ -45,16 +46,15 @@ def draw_lines(axes: Any, result: Result, x: Array, best: Array) -> None:
         )
         axes.add_collection(lines)
     marker = "o" if len(x) == 1 else ""
-    axes.plot(
-        x, np.fmin.reduce(best, axis=1), color=INK, lw=1.6, marker=marker, label="best of all"
-    )
-    axes.legend(loc="upper right")
+    overall = result.summary.better.reduce(best, axis=1)
+    axes.plot(x, overall, color=INK, lw=1.6, marker=marker, label="best of all")
+    axes.legend(loc="lower right" if result.summary.maximises else "upper right")
 
 
-def draw_map(axes: Any, x: Array, best: Array, name: str) -> None:
+def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str) -> None:
     """A band for each deme; or of many, the best of each run of them."""
     demes = best.shape[1]
-    bands = np.fmin.reduceat(best, np.arange(0, demes, -(-demes // MOST_BANDS)), axis=1)
+    bands = summary.better.reduceat(best, np.arange(0, demes, -(-demes // MOST_BANDS)), axis=1)
     scale, options = drawing.scale_for(best)
     norms: dict[str, Any] = {
         "linear": colors.Normalize,
@@ -62,17 +62,20 @@ def draw_map(axes: Any, x: Array, best: Array, name: str) -> None:
         "symlog": colors.SymLogNorm,
     }
     # The first generations are far worse than the rest, and would take all the colours.
-    low, high = np.nanmin(bands), np.nanquantile(bands, 0.95)
+    low, high = np.nanquantile(bands, [0.05, 1] if summary.maximises else [0, 0.95])
+    if low == high:
+        low, high = np.nanmin(bands), np.nanmax(bands)
     picture = axes.imshow(
         bands.T,
-        cmap="viridis_r",
-        norm=norms[scale](vmin=low, vmax=high if high > low else np.nanmax(bands), **options),
+        cmap="viridis" if summary.maximises else "viridis_r",
+        norm=norms[scale](vmin=low, vmax=high, **options),
         aspect="auto",
         interpolation="none",
         extent=(x[0] - 0.5, x[-1] + 0.5, demes - 0.5, -0.5),
     )
-    bar = axes.figure.colorbar(picture, label=name, extend="max", pad=0.02)
-    drawing.plain_ticks(bar.ax.yaxis)
+    worst = "min" if summary.maximises else "max"
+    bar = axes.figure.colorbar(picture, label=name, extend=worst, pad=0.02)
+    drawing.plain_ticks(bar.ax.yaxis, 10 if scale == "linear" else 6)
     bar.minorticks_off()
     if scale == "symlog":
         bar.locator.set_params(numticks=8)
@@ -92,6 +95,13 @@ def draw_seconds(axes: Any, history: History) -> None:
     top.set_xlabel("seconds of evolution")
 
 
+def fitness_note(summary: Summary) -> str:
+    if not summary.has_lists:
+        return "Each deme's best fitness, as the search scored it, before any polishing."
+    what = "in the first objective alone" if summary.trade_offs else "fitness"
+    return f"Each deme's best {what}. {'Higher' if summary.maximises else 'Lower'} is better."
+
+
 def fitness_chart(result: Result) -> Chart:
     if not (history := result.history):
         return missing(NO_HISTORY)
@@ -104,12 +114,12 @@ def fitness_chart(result: Result) -> Chart:
     drawing.fitness_axis(panels[0], best, name)
     draw_lines(panels[0], result, x, best)
     if history.demes > 1:
-        draw_map(panels[1], x, best, name)
+        draw_map(panels[1], result.summary, x, best, name)
     for axes in panels:
         axes.set_xlabel("generation")
         drawing.whole_ticks(axes.xaxis)
     draw_seconds(panels[0], history)
-    notes = ["Each deme's best fitness, as the search scored it, before any polishing."]
+    notes = [fitness_note(result.summary)]
     if history.stride > 1:
         notes.append(f"The record was thinned to one generation in {history.stride:,}.")
     if history.demes > MOST_BANDS:
@@ -123,16 +133,17 @@ def fitness_chart(result: Result) -> Chart:
 def population_chart(result: Result) -> Chart:
     if not (history := result.history):
         return missing(NO_HISTORY)
-    figure = new_figure(WIDE, 2.5)
-    panels = figure.subplots(1, 2)
-    labels = {"size": "mean size", "diversity": "diversity"}
+    lists = result.summary.has_lists  # which have no size that evolves
+    labels = ({} if lists else {"size": "mean size"}) | {"diversity": "diversity"}
+    figure = new_figure(HALF, 4.2) if lists else new_figure(WIDE, 2.5)
+    panels = figure.subplots(1, len(labels), squeeze=False)[0]
     for axes, (measure, label) in zip(panels, labels.items(), strict=True):
         values = drawable(history.read(measure, history.drawn))
         draw_spread(axes, history.generations[history.drawn], values)
         axes.set(xlabel="generation", ylabel=label, ylim=(0, None))
         axes.grid(True)
         drawing.whole_ticks(axes.xaxis)
-    panels[1].legend(ncols=3)
+    panels[-1].legend(ncols=3)
     return Chart(figure, ["Diversity is a deme's distinct fitnesses over its individuals."])
 
 

@@ -16,19 +16,32 @@ from .result import Result
 from .shares_chart import shares_chart
 from .timeline_chart import timeline_chart
 from .topology_chart import topology_chart
+from .trade_off_charts import fronts_chart, trade_off_chart
 from .verdict import judge
 from .window import Window
 
+Charts = Iterator[tuple[str, str, Chart]]  # each with its name and title
 
-def charts(result: Result, window: Window | str) -> Iterator[tuple[str, str, Chart]]:
-    """Each one's name and title. In place of a window there may be the reason for none."""
-    yield "fitness", "Fitness by deme", fitness_chart(result)
+
+def list_charts(result: Result) -> Charts:
+    if front := result.summary.trade_offs:
+        yield "front", "The front of trade-offs", trade_off_chart(front)
+    yield "population", "Diversity by deme", population_chart(result)
+
+
+def model_charts(result: Result) -> Charts:
     yield "population", "Size and diversity by deme", population_chart(result)
     yield "front", "The front", front_chart(result)
     if result.pictures:
         yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)
     else:
         yield "predictions", "Predicted against actual", prediction_chart(result)
+
+
+def charts(result: Result, window: Window | str) -> Charts:
+    """In place of a window there may be the reason for none."""
+    yield "fitness", "Fitness by deme", fitness_chart(result)
+    yield from list_charts(result) if result.summary.has_lists else model_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)
     yield "shares", "Where each rank's time went", shares_chart(result)
     if isinstance(window, Window):
@@ -73,6 +86,8 @@ class Gallery:
         entries = self._entries
         if not self._several:
             return page.document(entries[0].label, self._sections)
-        figure = self._show("comparison", "Fitness", comparison_chart(entries))
-        sections = [page.comparison_section(entries, figure), *self._sections]
+        figures = [self._show("comparison", "Fitness", comparison_chart(entries))]
+        if fronts := fronts_chart(entries):
+            figures.append(self._show("fronts", "Fronts", fronts))
+        sections = [page.comparison_section(entries, figures), *self._sections]
         return page.document(f"{len(entries)} results", sections)

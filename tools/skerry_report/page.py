@@ -11,6 +11,7 @@ from .drawing import HALF, Chart, render
 from .finding import Finding
 from .markup import Html, folded, inline_svg, join, tag
 from .result import Result
+from .solutions import best_solution, trade_off_table
 
 
 def figure_block(name: str, title: str, chart: Chart) -> Html:
@@ -59,23 +60,24 @@ def result_section(
         tag("h2", f"{number}. {result.label}") if number else tag("h1", result.label),
         tag("p", origin, class_="aside"),
         facts.fact_list(summary),
-        facts.best_model(summary),
+        best_solution(summary) if summary.has_lists else facts.best_model(summary),
         verdict_block(result, findings),
         tag("div", *figures, class_="figures"),
         facts.front_table(summary) if summary.front else "",
+        trade_off_table(summary.trade_offs) if summary.trade_offs else "",
         facts.rank_table(result.islands) if result.islands else "",
         folded("The job", tag("pre", summary.job)),
         id=f"result-{number or 1}",
     )
 
 
-def comparison_section(entries: list[Entry], figure: Html) -> Html:
+def comparison_section(entries: list[Entry], figures: list[Html]) -> Html:
     return tag(
         "section",
         tag("h1", f"{len(entries)} results"),
         facts.result_table(entries),
         facts.settings_table(entries),
-        tag("div", figure, class_="figures"),
+        tag("div", *figures, class_="figures"),
         id="results",
     )
 

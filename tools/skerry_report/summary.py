@@ -1,12 +1,16 @@
-"""What every result says of its run and its models."""
+"""What every result says of its run and its solutions."""
 
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import yaml
 
 from .datasets import Array, indices, measures, numbers, optional, packed_texts, texts
-from .words import text
+from .trade_offs import TradeOffs
+from .words import list_start, text
+
+LONGEST_LIST = 1200  # characters
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,19 @@ class Summary:
         self.job = text(root["job"])
         self.settings = read_settings(self.job)
         self.fitness_name = text(best["fitness_name"])
-        self.best = Model(int(best["size"]), float(best["fitness"]), text(best["solution"]))
+        self.maximises = text(root.get("goal", "minimise")) == "maximise"
+        self.has_lists = text(root.get("solutions", "models")) == "lists"
+        whole = best["solution"]
+        solution = list_start(whole, LONGEST_LIST) if self.has_lists else text(whole)
+        self.best = Model(int(best["size"]), float(best["fitness"]), solution)
+        self.details = measures(file, "details")
         self.train, self.test = measures(file, "train"), measures(file, "test")
         self.target_met = measures(file, "target_met").get("generation")
         self.total, self.evolve, self.save = (
             float(file["seconds"].attrs[key]) for key in ("total", "evolve", "save")
         )
-        self.front = read_front(file["front"]) if "front" in file else []
+        self.front = read_front(file["front"]) if "front" in file and not self.has_lists else []
+        self.trade_offs = TradeOffs(file["front"]) if "front" in file and self.has_lists else None
         self.chosen = int(file["front"].attrs["chosen"]) if self.front else None
         self.target = "".join(packed_texts(file, "problem/names")[-1:])
         self.classes = packed_texts(file, "problem/classes")
@@ -43,6 +53,18 @@ class Summary:
     def setting(self, key: str) -> str:
         """A key of the resolved job, such as `islands.size`; empty if it has none."""
         return self.settings.get(key, "")
+
+    @property
+    def better(self) -> np.ufunc:
+        """The better of two fitnesses, of which NaN is the worst."""
+        return np.fmax if self.maximises else np.fmin
+
+    @property
+    def problem(self) -> tuple[str, ...]:
+        """The same for runs whose fitnesses compare. Only a file's contents count, not its name."""
+        keys = [key for key in self.settings if key.startswith("problem.") and self.has_lists]
+        own = (f"{key}: {self.settings[key]}" for key in keys if key != "problem.data")
+        return self.fingerprint, self.fitness_name, *own
 
 
 def read_settings(job: str) -> dict[str, str]:

@@ -27,13 +27,20 @@ WORK_ADVICE = {
     "improve": "Improving is scaling and fitting constants; genome.fit_steps sets its cost.",
     "receive": "A longer islands.interval or fewer islands.migrants takes in less.",
 }
+LIST_WORK = WORK | {"improve": "local search"}
+LIST_ADVICE = WORK_ADVICE | {
+    "score": "More threads or ranks share the scoring.",
+    "breed": "Breeding includes ranking, so more and smaller demes may make it cheaper.",
+    "improve": "genome.local_search sets its cost.",
+}
 
 
-def useful_work(budget: Budget) -> Finding:
+def useful_work(budget: Budget, has_lists: bool) -> Finding:
+    names, advice = (LIST_WORK, LIST_ADVICE) if has_lists else (WORK, WORK_ADVICE)
     shares = Counter({kind: budget.share(budget.of(kind)) for kind in budget.work_kinds})
     ranked = shares.most_common(3) or [("score", 0)]
     parts = [
-        f"{WORK.get(kind, f'“{kind}”')} {percent(share)}"
+        f"{names.get(kind, f'“{kind}”')} {percent(share)}"
         for place, (kind, share) in enumerate(ranked)
         if place == 0 or share >= 0.01
     ]
@@ -42,7 +49,7 @@ def useful_work(budget: Budget) -> Finding:
         f"During the generations, the search itself took {percent(budget.share(budget.work))} of "
         f"the ranks' time: {series(parts)}."
     )
-    return Finding(WORK.get(kind, f"“{kind}”"), share, evidence, WORK_ADVICE.get(kind, ""))
+    return Finding(names.get(kind, f"“{kind}”"), share, evidence, advice.get(kind, ""))
 
 
 def start_and_end(result: Result) -> Finding:
@@ -51,12 +58,12 @@ def start_and_end(result: Result) -> Finding:
     starts = " its starts" if result.timeline and result.timeline.resumed_from else ""
     outside = max(summary.total - summary.evolve - summary.save, 0)
     share = outside / summary.total if summary.total > 0 else 0
+    ending = "saving the result" if summary.has_lists else "polishing and saving the models"
     return Finding(
         "start-up and the final save",
         share,
         f"Of {duration(summary.total)} in all{starts}, {percent(share)} went outside the "
-        "generations: on reading the data and opening devices, and then on polishing and saving "
-        "the models.",
+        f"generations: on reading the data and opening devices, and then on {ending}.",
         "That cost does not grow with the generations, so it matters less in a longer run.",
     )
 
@@ -110,7 +117,7 @@ def judge(result: Result) -> list[Finding]:
     outside = start_and_end(result)
     if result.timeline:
         budget = Budget(result, result.timeline)
-        work, lost = useful_work(budget), losses(result, budget)
+        work, lost = useful_work(budget, summary.has_lists), losses(result, budget)
     else:
         total = summary.total or 1
         evidence = (

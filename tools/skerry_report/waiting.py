@@ -61,9 +61,8 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
         if demes[rank] > 1 and result.summary.setting("islands.placement") != "scattered":
             advice += " Neighbours grow alike, so islands.placement: scattered may also help."
     else:
-        evidence += (
-            f" For the same work it took {ratio(busy) / (ratio(work) or 1):.2g} times as long."
-        )
+        same = "as many evaluations" if result.summary.has_lists else "the same work"
+        evidence += f" For {same} it took {ratio(busy) / (ratio(work) or 1):.2g} times as long."
         advice = "Set islands.weights: measured, so that slower ranks get fewer demes."
         if demes[rank] < 4:
             advice += " That needs more demes a rank."

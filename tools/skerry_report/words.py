@@ -27,6 +27,19 @@ def number(value: float) -> str:
     return f"{value:.5g}" if math.isfinite(value) else "not finite"
 
 
+def precise(value: float) -> str:
+    """For costs, whose rivals may differ only in their last digits."""
+    if abs(value) < 2**53 and value == int(value):
+        return f"{int(value):,}"
+    return f"{value:,.10g}" if math.isfinite(value) else "not finite"
+
+
+def list_start(listed: str | bytes, most: int) -> str:
+    """A list of numbers, cut after the last whole one within so many characters."""
+    start = text(listed[:most])
+    return start if len(listed) <= most else f"{start.rpartition(',')[0]}, …]"
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
