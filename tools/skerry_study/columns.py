@@ -9,18 +9,19 @@ from .study import PER_RANK
 Row = dict[str, str]  # as in the CSV file
 
 BEFORE_AXES = ["study", "machine"]
+OPTIONAL = ["goal", "hypervolume"]  # older files and records lack these
 AFTER_AXES = [
     *("ranks", "threads", "seed", "repeat", "demes", "status", "digest", "generations"),
     *("stopped_by", "fitness", "test_score", "target", "target_generation", "target_evaluations"),
     *("target_seconds", "seconds_evolve", "seconds_total", "evaluations", "gp_ops", "mean_size"),
     *("wait_share", "transfer_share", "time_limit", "arithmetic", "device", "host", "cores"),
-    *("version", "build", "setup", "search", "run", "ended", "error"),
+    *("version", "build", "setup", "search", "run", "ended", "error", *OPTIONAL),
 ]
 COLUMNS = BEFORE_AXES + AFTER_AXES
 COUNTS = ["ranks", "threads", PER_RANK, "repeat", "generations", "cores"]
 POSITIVE = ["seconds_evolve", "seconds_total"]
 AMOUNTS = ["target_seconds", "target_evaluations", "gp_ops", "wait_share", "transfer_share"]
-SCORES = ["fitness", "test_score"]
+SCORES = ["fitness", "test_score", "hypervolume"]
 ALWAYS_FILLED = ["machine", "ranks", "threads", "seed", "repeat", "run"]
 MEASURED = ["digest", "generations", "fitness", "gp_ops", "wait_share", "transfer_share", *POSITIVE]
 WHOLE = [*COUNTS, "seed", "demes"]
@@ -38,6 +39,8 @@ def fault_in(column: str, cell: str) -> str | None:
     number = number_in(cell)
     if column == "status" and cell not in ("finished", "failed"):
         return "finished or failed"
+    if column == "goal" and cell not in ("minimise", "maximise"):
+        return "minimise or maximise"
     if column == "digest" and not re.fullmatch("[0-9a-f]{16}", cell):
         return "16 hexadecimal digits"
     if column == "seed" and not re.fullmatch("[0-9]+", cell):

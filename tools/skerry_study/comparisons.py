@@ -5,17 +5,8 @@ from collections.abc import Iterator
 
 from .folder import Row
 from .groups import grouped, units_for_outcomes
-from .markdown import Cell, excess, figure, with_interval
-from .measures import (
-    FITNESS,
-    contrast,
-    count_of,
-    for_each_gpop,
-    has_gpops,
-    outcome_test,
-    outcomes_in,
-    to_target,
-)
+from .markdown import Cell, excess, with_interval
+from .measures import SECONDS_TO_TARGET, contrast, count_of, outcome_test, qualities_of, work_of
 from .section import Section, note_on
 
 Pair = tuple[list[Row], list[Row]]  # the point with the baseline's value, and another
@@ -40,23 +31,25 @@ def cost_line(section: Section, axis: str, base: list[Row], point: list[Row]) ->
         "cost in seconds": with_interval(time.ratio, excess),
         "p (seconds)": time.p,
     }
-    if has_gpops(base + point):
-        rate = contrast(point, base, for_each_gpop(section.seconds))
-        line |= {"cost in seconds a GPop": with_interval(rate.ratio, excess), "p (a GPop)": rate.p}
+    if work := work_of(base + point):
+        rate = contrast(point, base, work.for_each(section.seconds))
+        line[f"cost in seconds {work.one}"] = with_interval(rate.ratio, excess)
+        line[f"p ({work.one})"] = rate.p
     return line | {"note": note_on(point, base)}
 
 
 def outcome_line(section: Section, axis: str, base: list[Row], point: list[Row]) -> dict[str, Cell]:
     first, second, _ = units = units_for_outcomes(base, point)
     line = label(section, axis, point) | {"seeds": count_of(*units)}
-    measures = {"fitness": FITNESS}
+    outcomes = qualities_of(base + point)
     if base[0]["target"] and point[0]["target"]:
-        measures["seconds to target"] = to_target("seconds")
-    for name, measure in measures.items():
-        medians = (statistics.median(outcomes_in(side, measure)) for side in (second, first))
-        line[f"median {name}"] = " against ".join(map(figure, medians))
-        line[f"p ({name})"] = outcome_test(base, point, measure)
-    return line
+        outcomes.append(SECONDS_TO_TARGET)
+    for outcome in outcomes:
+        medians = (statistics.median(outcome.by_seed(side)) for side in (second, first))
+        line[f"median {outcome.name}"] = " against ".join(map(outcome.form, medians))
+        line[f"p ({outcome.name})"] = outcome_test(base, point, outcome)
+    opposed = len({side[0]["goal"] == "maximise" for side in (base, point)}) > 1
+    return line | {"note": "goals differ" * opposed}
 
 
 def with_distinct_outcomes(pairs: list[Pair]) -> list[Pair]:

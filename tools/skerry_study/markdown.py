@@ -31,6 +31,13 @@ def figure(value: float) -> str:
     return f"{value:#.3g}".removesuffix(".") if value else "0"
 
 
+def long_figure(value: float) -> str:
+    """To seven significant digits, or to the unit."""
+    if math.isinf(value):
+        return figure(value)
+    return f"{value:,.0f}" if 1e6 <= abs(value) < 1e16 else f"{value + 0.0:,.7g}"
+
+
 def percent(value: float) -> str:
     return f"{100 * value:.1f}%"
 

@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from .messages import BadInput, spelled
-from .scaling import Step, series_of
+from .scaling import Step, rate_title, series_of
 from .section import Section, devices_of, is_crowded, workers
 from .stats import Estimate
 
@@ -49,7 +49,7 @@ def title_of(section: Section, series: list[list[Step]]) -> str:
 def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
     by_rate = series[0][0].rate_gain is not None
     titles = ["scaled speed-up" if section.weak else "speed-up", "efficiency by time, %"]
-    titles += ["efficiency by GPop/s, %"] * by_rate
+    titles += [f"{rate_title(section)}, %"] * by_rate
     heights = [PANEL_INCHES, key_inches(section, series)]
     grid = band.add_gridspec(2, len(titles), height_ratios=heights)
     panels = [band.add_subplot(grid[0, place]) for place in range(len(titles))]

@@ -41,11 +41,14 @@ def measure(result: Any) -> Row:
         "host": result["ranks/host"].asstr()[0],
         "device": devices(result),
         "fitness": result["best"].attrs["fitness"],
+        "goal": root.get("goal", "minimise"),
         "seconds_evolve": round(seconds["evolve"], 6),
         "seconds_total": round(seconds["total"], 6),
     }
     test = result["test"].attrs if "test" in result else {}
     found["test_score"] = test.get("accuracy", test.get("r2", ""))
+    if "details" in result and "hypervolume" in result["details"].attrs:
+        found["hypervolume"] = result["details"].attrs["hypervolume"]
     if "target_met" in result:
         met = result["target_met"].attrs
         found |= {f"target_{key}": met[key] for key in ("generation", "evaluations")}

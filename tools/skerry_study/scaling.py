@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .folder import Row
 from .groups import grouped, units_for_times, varying
 from .markdown import Cell, percent, with_interval
-from .measures import Contrast, contrast, for_each_generation, for_each_gpop, has_gpops
+from .measures import Contrast, contrast, for_each_generation, work_of
 from .section import WORKERS, Section, note_on, workers
 from .stats import Estimate
 
@@ -19,7 +19,7 @@ class Step:
     by_generation: bool  # whether the times compared are those of one generation
     growth: float  # of ranks x threads
     speed_up: Estimate  # in a weak series, times the growth of the demes
-    rate_gain: Estimate | None  # of GPops a second, where the work is not the same
+    rate_gain: Estimate | None  # of work a second, where the work is not the same
     test: Contrast | None
 
     @property
@@ -52,21 +52,26 @@ def points_by_series(section: Section) -> list[list[list[Row]]]:
 def series_of(section: Section) -> list[list[Step]]:
     # Under a time limit, a faster point does more in the same time.
     work_varies = section.weak or any(row["stopped_by"] == "time" for row in section.rows)
-    by_rate = work_varies and has_gpops(section.rows)
+    work = work_of(section.rows) if work_varies else None
     series = points_by_series(section)
     apart = any(end_apart(base, point) for base, *larger in series for point in larger)
     seconds = for_each_generation(section.seconds) if apart else section.seconds
     found = []
     for base, *larger in series:
-        steps = [Step(base, base, apart, 1, Estimate(1), Estimate(1) if by_rate else None, None)]
+        steps = [Step(base, base, apart, 1, Estimate(1), Estimate(1) if work else None, None)]
         for point in larger:
             time = contrast(base, point, seconds)
-            rate = contrast(base, point, for_each_gpop(section.seconds)).ratio if by_rate else None
+            rate = contrast(base, point, work.for_each(section.seconds)).ratio if work else None
             demes = int(point[0]["ranks"]) / int(base[0]["ranks"]) if section.weak else 1
             growth = workers(point) / workers(base)
             steps.append(Step(point, base, apart, growth, time.ratio.times(demes), rate, time))
         found.append(steps)
     return found
+
+
+def rate_title(section: Section) -> str:
+    work = work_of(section.rows)
+    return f"efficiency by {work.rate if work else 'rate'}"
 
 
 def line_of(section: Section, step: Step) -> dict[str, Cell]:
@@ -75,7 +80,7 @@ def line_of(section: Section, step: Step) -> dict[str, Cell]:
         "n": step.test.count if step.test else "",
         "scaled speed-up" if section.weak else "speed-up": with_interval(step.speed_up),
         "efficiency by time" if by_rate else "efficiency": with_interval(step.efficiency, percent),
-        "efficiency by GPop/s": with_interval(by_rate, percent) if by_rate else "",
+        rate_title(section): with_interval(by_rate, percent) if by_rate else "",
         "p": step.test.p if step.test else None,
         "note": note_on(step.point, step.base),
     }

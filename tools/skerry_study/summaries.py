@@ -7,16 +7,7 @@ from . import stats
 from .folder import Row
 from .groups import by_seed, units_of
 from .markdown import Cell, figure, percent, with_interval
-from .measures import (
-    FITNESS,
-    TEST_SCORE,
-    column,
-    for_each_gpop,
-    has_gpops,
-    outcomes_in,
-    times_in,
-    to_target,
-)
+from .measures import TEST_SCORE, column, qualities_of, times_in, to_target, work_of
 from .section import Section, note_on
 
 
@@ -26,14 +17,15 @@ def point_line(section: Section, point: list[Row]) -> dict[str, Cell]:
         "runs": str(len(point)),
         "seconds": with_interval(stats.geometric_mean(times_in(units, section.seconds))),
     }
-    if has_gpops(point):
-        each = statistics.geometric_mean(times_in(units, for_each_gpop(section.seconds)))
-        line["10⁹ GPop/s"] = figure(1e-9 / each)
+    if work := work_of(point):
+        each = statistics.geometric_mean(times_in(units, work.for_each(section.seconds)))
+        line[f"{work.multiple} {work.rate}"] = figure(1 / work.size / each)
     for heading, name in [("waiting", "wait_share"), ("transferring", "transfer_share")]:
         line[heading] = percent(statistics.fmean(map(column(name), point)))
-    line["fitness"] = with_interval(stats.median(outcomes_in(seeds, FITNESS)))
+    for quality in qualities_of(point):
+        line[quality.name] = with_interval(stats.median(quality.by_seed(seeds)), quality.form)
     tested = any(row["test_score"] for row in point)
-    line["test score"] = figure(statistics.median(outcomes_in(seeds, TEST_SCORE))) if tested else ""
+    line["test score"] = figure(statistics.median(TEST_SCORE.by_seed(seeds))) if tested else ""
     return line | {"note": note_on(point)}
 
 

@@ -6,7 +6,16 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from .columns import AFTER_AXES, ALWAYS_FILLED, BEFORE_AXES, COLUMNS, MEASURED, WHOLE, fault_of
+from .columns import (
+    AFTER_AXES,
+    ALWAYS_FILLED,
+    BEFORE_AXES,
+    COLUMNS,
+    MEASURED,
+    OPTIONAL,
+    WHOLE,
+    fault_of,
+)
 from .folder import Row, rows_in
 from .messages import BadInput
 
@@ -36,7 +45,7 @@ def checked(row: Row, where: str) -> Row:
 
 
 def check_header(header: list[str], where: str) -> None:
-    missing = [column for column in COLUMNS if column not in header]
+    missing = [column for column in COLUMNS if column not in header + OPTIONAL]
     if len(missing) > len(COLUMNS) // 2:
         raise BadInput(
             f"{where}: a study's CSV file starts with its header, in lower case and with commas "
