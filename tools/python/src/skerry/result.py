@@ -1,8 +1,10 @@
 """Result files."""
 
 import io
+import json
 import os
 import pathlib
+import re
 import tempfile
 from typing import Any
 
@@ -13,7 +15,8 @@ from numpy.typing import NDArray
 
 from .program import Path, SkerryInputError, call
 
-SMALL_GROUPS = ["best", "front", "problem", "seconds", "target_met", "test", "train"]
+SMALL_GROUPS = ["best", "details", "front", "problem", "seconds", "target_met", "test", "train"]
+REAL_GENOME = re.compile(r"^genome:\n(  .*\n)*?  type: real$", re.MULTILINE)  # in a resolved job
 
 
 def attributes(file: Any, group: str) -> dict[str, Any]:
@@ -22,8 +25,13 @@ def attributes(file: Any, group: str) -> dict[str, Any]:
 
 
 def texts(file: Any, name: str) -> list[str]:
-    packed: bytes = file["problem"][name][:].tobytes() if name in file["problem"] else b""
+    packed: bytes = file["problem"][name][:].tobytes() if f"problem/{name}" in file else b""
     return packed.decode().split("\0")[:-1]
+
+
+def as_array(listed: str, job: str) -> NDArray[Any]:
+    """The genome decides the type, since reals that happen to be whole are written as such."""
+    return np.array(json.loads(listed), np.float64 if REAL_GENOME.search(job) else np.int64)
 
 
 def without_populations(file: Any) -> bytes:
@@ -38,8 +46,9 @@ def without_populations(file: Any) -> bytes:
 
 
 class Result:
-    """A run's models and figures. It holds no file open, and can be pickled.
+    """A run's solutions and figures. It holds no file open, and can be pickled.
 
+    A solution is a model's text or, for an optimisation problem, an array of numbers.
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
     """
 
@@ -48,25 +57,52 @@ class Result:
         self.summary = attributes(file, "/")
         self.best, self.seconds = attributes(file, "best"), attributes(file, "seconds")
         self.train, self.test = attributes(file, "train"), attributes(file, "test")
-        self.solution: str = self.best["solution"]
+        self.goal: str = self.summary.get("goal", "minimise")
+        self.details = attributes(file, "details")
+        self.solution: Any = self._solution(self.best["solution"])
         self.chosen: int | None = attributes(file, "front").get("chosen")
-        *self.inputs, self.target = texts(file, "names")
+        *self.inputs, self.target = [""] if self._has_lists else texts(file, "names")
         self.columns = texts(file, "column_names") or self.inputs
         self.classes = texts(file, "classes")
+        self.objective_names: list[str] = []
+        self.objectives: NDArray[np.float64] = np.empty((0, 0))
+        if "front/objectives" in file:
+            self.objective_names = list(file["front/objective_names"].asstr()[:])
+            self.objectives = file["front/objectives"][:]
         front: dict[str, Any] = {"size": [], "fitness": [], "solution": []}
         if "front" in file:
             front = {key: file["front"][key][:] for key in front}
-            front["solution"] = [text.decode() for text in front["solution"]]
-        self.front = pd.DataFrame(front).rename_axis("model")
+            front["solution"] = [self._solution(text.decode()) for text in front["solution"]]
+        front |= dict(zip(self.objective_names, self.objectives.T, strict=True))
+        self.front = pd.DataFrame(front).rename_axis("point" if self._has_lists else "model")
         history = {}
         if "fitness" in file:
             history = {"generation": file["fitness/generation"][:]}
-            history["best"] = file["fitness/best"][:].min(axis=1)
+            best = np.max if self.goal == "maximise" else np.min
+            history["best"] = best(file["fitness/best"][:], axis=1)
         self.history = pd.DataFrame(history)
         self._file = without_populations(file)
         self._exports: dict[tuple[str, int | None], str] = {}
 
+    @property
+    def _has_lists(self) -> bool:
+        return self.summary.get("solutions") == "lists"
+
+    def _solution(self, text: str) -> Any:
+        return as_array(text, self.summary["job"]) if self._has_lists else text
+
+    def _need_model(self) -> None:
+        if self._has_lists:
+            raise SkerryInputError(
+                "this result holds the solution of an optimisation problem, which is no model to "
+                "predict with or export; its `solution` is that array"
+            )
+
     def __repr__(self) -> str:
+        if self._has_lists:
+            start = ", ".join([*map(str, self.solution[:8]), *["..."] * (len(self.solution) > 8)])
+            name, fitness = self.best["fitness_name"], self.best["fitness"]
+            return f"<skerry.Result with {name} {fitness:.10g}: [{start}]>"
         return f"<skerry.Result for {self.target!r}: {self.solution}>"
 
     def save(self, path: Path) -> None:
@@ -75,6 +111,7 @@ class Result:
 
     def export(self, language: str, model: int | None = None) -> str:
         """What `skerry export --to LANGUAGE` prints."""
+        self._need_model()
         if (language, model) not in self._exports:
             with tempfile.TemporaryDirectory() as folder:
                 path = pathlib.Path(folder, "result.h5")
@@ -85,9 +122,10 @@ class Result:
         return self._exports[language, model]
 
     def sympy(self, model: int | None = None) -> Any:
+        text = self.export("sympy", model)
         import sympy  # which takes a while, and most callers never need
 
-        return sympy.sympify(self.export("sympy", model))
+        return sympy.sympify(text)
 
     def latex(self, model: int | None = None) -> str:
         return self.export("latex", model).strip()
@@ -98,6 +136,7 @@ class Result:
 
     def predict_proba(self, X: Any, model: int | None = None) -> NDArray[Any]:
         """A column for each of `classes`."""
+        self._need_model()
         if not self.classes:
             raise SkerryInputError("this result predicts a number, and has no classes")
         return self._apply("predict_proba", X, model)
