@@ -38,7 +38,7 @@ class Run:
     whole: bool  # whether the batches cover the run
     deme_work: float
     donation_bytes: float
-    gp_ops: Floats  # generations by demes, as far as the timeline goes
+    gp_ops: Floats  # generations by demes, as far as the timeline goes; 0 without programs
     batches: list[Batch]
 
     def terms(self, batch: Batch) -> Floats:

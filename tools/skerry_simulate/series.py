@@ -51,11 +51,13 @@ def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
 
 
 def describe(tiles: list[Run], model: Model, network: Network) -> None:
+    has_gp_ops = any(run.gp_ops.any() for run in tiles)
+    work = f" and {model.each_gp_op * 1e12:.3g} ps a GPop" if has_gp_ops else ""
     print(
         f"skerry-simulate: {len(tiles)} x {tiles[0].gp_ops.shape[1]} demes, on {tiles[0].engine}; "
         f"a batch costs {model.each_generation * 1e6:.1f} us a generation and "
         f"{model.each_epoch * 1e6:.1f} us an epoch, and its demes "
-        f"{model.each_deme * 1e6:.1f} us a generation and {model.each_gp_op * 1e12:.3g} ps a GPop, "
+        f"{model.each_deme * 1e6:.1f} us a generation{work}, "
         f"to within {model.error:.1%}; links of {network.latency * 1e6:g} us and "
         f"{network.bandwidth / 1e9:g} GB/s",
         file=sys.stderr,
