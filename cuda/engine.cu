@@ -121,7 +121,8 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     uint32_t scratch = (uint32_t)shape.scratch;
     if (team == 1 && scratch)
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
-    uint32_t teams = team > SK_WARP ? 1 : SK_BLOCK_THREADS / team;
+    uint32_t teams =
+        team > SK_WARP ? 1 : (kernel->is_brisk ? SK_BRISK_THREADS : SK_BLOCK_THREADS) / team;
     /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
     const uint64_t warps = (uint64_t)own(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)

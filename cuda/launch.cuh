@@ -13,6 +13,16 @@
  * blocks waste less. */
 constexpr uint32_t SK_BLOCK_THREADS = 64;
 
+/* But an H100 starts under one block a nanosecond, which a brisk kernel would wait for. */
+constexpr uint32_t SK_BRISK_THREADS = 256;
+
+/* So many of those fill a multiprocessor. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SK_BRISK_BLOCKS 8
+#else
+#define SK_BRISK_BLOCKS 4
+#endif
+
 /* The second of every kernel's two parameters. */
 struct sk_turn {
     uint32_t scratch; /* bytes for each team */

@@ -19,7 +19,8 @@ typedef void sk_cpu_kernel(const void *args, uint64_t begin, uint64_t end, const
 typedef struct {
     sk_cpu_kernel *cpu;
     const void *const
-        *cuda; /* where the address of the __global__ function is; NULL without CUDA */
+        *cuda;     /* where the address of the __global__ function is; NULL without CUDA */
+    bool is_brisk; /* its items take less time than a GPU needs to start a small block */
 } sk_kernel;
 
 typedef struct {

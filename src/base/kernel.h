@@ -4,7 +4,7 @@
  *
  * The .c file says SK_KERNEL(name, args_type), which defines the sk_kernel `name`; the .cu file
  * beside it says the same, which defines the GPU's half. args_type begins with `uint32_t items`.
- * A kernel whose team is a warp says SK_WARP_KERNEL in both. */
+ * A kernel whose team is a warp says SK_WARP_KERNEL, or SK_BRISK_WARP_KERNEL, in both. */
 #ifndef SK_BASE_KERNEL_H
 #define SK_BASE_KERNEL_H
 
@@ -40,16 +40,27 @@
     SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
                  __launch_bounds__(SK_BLOCK_THREADS, 32 * SK_WARP / SK_BLOCK_THREADS))
 
+/* The same, for many items that are all short. */
+#define SK_BRISK_WARP_KERNEL(name, args_type)                                                      \
+    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
+                 __launch_bounds__(SK_BRISK_THREADS, 4))
+
+/* A brisk one that gains more from a full multiprocessor than from more than 32 registers. */
+#define SK_LEAN_BRISK_WARP_KERNEL(name, args_type)                                                 \
+    SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
+                 __launch_bounds__(SK_BRISK_THREADS, SK_BRISK_BLOCKS))
+
 #else
 
 /* Defines the kernel `name` from a CPU function and the half that SK_CUDA_HALF published. */
 #ifdef SK_WITH_CUDA
-#define SK_KERNEL_FROM(name, cpu)                                                                  \
+#define SK_KERNEL_WITH(name, cpu, brisk)                                                           \
     extern const void *const name##_cuda;                                                          \
-    static const sk_kernel name = {cpu, &name##_cuda}
+    static const sk_kernel name = {cpu, &name##_cuda, brisk}
 #else
-#define SK_KERNEL_FROM(name, cpu) static const sk_kernel name = {cpu, NULL}
+#define SK_KERNEL_WITH(name, cpu, brisk) static const sk_kernel name = {cpu, NULL, brisk}
 #endif
+#define SK_KERNEL_FROM(name, cpu) SK_KERNEL_WITH(name, cpu, false)
 
 #define SK_CPU_HALF(name, args_type)                                                               \
     static void name##_cpu(const void *args, uint64_t begin, uint64_t end,                         \
@@ -62,6 +73,8 @@
 #define SK_KERNEL(name, args_type) SK_CPU_HALF(name, args_type) SK_KERNEL_FROM(name, name##_cpu)
 
 #define SK_WARP_KERNEL SK_KERNEL
+#define SK_BRISK_WARP_KERNEL(name, args_type)                                                      \
+    SK_CPU_HALF(name, args_type) SK_KERNEL_WITH(name, name##_cpu, true)
 
 #endif
 

@@ -18,13 +18,13 @@ typedef enum {
 
 enum { SK_MOST_GENES = 1 << 24, SK_MOST_OBJECTIVES = 8 };
 
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
     float low, high;
 } sk_range;
 
 typedef struct {
     uint32_t genes, objectives;
-    uint32_t quads;         /* that the genes take */
+    uint32_t quads;         /* that the genes and their padding take */
     uint32_t choices;       /* each gene is below this */
     const sk_range *bounds; /* of reals: one for each word of the quads */
 } sk_layout;

@@ -48,6 +48,37 @@ SK_INLINE void sk_team_copy(sk_team team, uint32_t *to, const uint32_t *from, ui
     sk_team_sync(team);
 }
 
+/* The same for words that may be many and far away: several loads are under way at once. The team
+ * does not wait for itself. */
+SK_INLINE void sk_team_carry(sk_team team, uint32_t *to, const uint32_t *from, uint32_t count) {
+#ifdef __CUDACC__
+    constexpr uint32_t together = 8;
+    for (uint32_t first = team.lane; first < count; first += together * team.lanes) {
+        uint32_t words[together];
+        SK_UNROLLED for (uint32_t i = 0; i < together; i++) {
+            words[i] = from[SK_MIN(first + i * team.lanes, count - 1)];
+        }
+        SK_UNROLLED for (uint32_t i = 0; i < together; i++) {
+            if (first + i * team.lanes < count)
+                to[first + i * team.lanes] = words[i];
+        }
+    }
+#else
+    sk_team_copy(team, to, from, count);
+#endif
+}
+
+/* Asks for the first words of something that the team will read in rounds, so that a GPU waits for
+ * its memory once, and not in each round. */
+SK_INLINE void sk_team_prefetch(sk_team team, const uint32_t *words, uint32_t count) {
+#ifdef __CUDACC__
+    if (32 * team.lane < count)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(words + 32 * team.lane));
+#else
+    (void)team, (void)words, (void)count;
+#endif
+}
+
 /* An index of SK_TEAM_ROUNDS that can be read, with no branch. */
 SK_INLINE uint32_t sk_team_within(sk_team team, uint32_t i, uint32_t count) {
     return SK_IN_WARP(team, SK_MIN(i, count - 1), ((void)count, i));
@@ -167,6 +198,11 @@ SK_INLINE void sk_write_shared(volatile uint32_t *word, uint32_t value) { *word 
 /* Adds to a word that other lanes may be adding to. A lane may call this alone. */
 SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
     SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));
+}
+
+/* A GPU does not wait for this, as it would for reading the word. */
+SK_INLINE void sk_team_flip(sk_team team, uint32_t *word, uint32_t bits) {
+    SK_IN_WARP(team, (void)atomicXor(word, bits), (void)(*word ^= bits));
 }
 
 SK_INLINE void sk_team_add_wide(sk_team team, int64_t *total, int64_t value) {

@@ -68,7 +68,7 @@ static void pick_first(const void *args, uint64_t begin, uint64_t end, const sk_
 }
 
 sk_sort_key *sk_cpu_sort(sk_engine *engine, const sk_sorting *sorting) {
-    static const sk_kernel kernel = {merge_groups, NULL}, picking = {pick_first, NULL};
+    static const sk_kernel kernel = {.cpu = merge_groups}, picking = {.cpu = pick_first};
     const size_t length = sorting->length;
     if (sorting->even && sorting->wanted <= length / 8) {
         sk_engine_launch(engine, &picking, (sk_launch){sorting->segments, .cost = 10 * length},

@@ -1,7 +1,5 @@
 #include "data/fixed.h"
 
-#include "base/power.h"
-
 #include <math.h>
 
 enum { MOST_PLACES = 22 }; /* float64 has the powers of ten up to this */

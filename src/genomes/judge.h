@@ -25,6 +25,11 @@ SK_INLINE bool sk_is_clone(const sk_judging *args, uint32_t item) {
     return args->parents && args->parents[2 * item + 1] == SK_CLONE;
 }
 
+/* For a kernel that memory holds back: what was bred last is still in the cache. */
+SK_INLINE uint32_t sk_last_first(const sk_judging *args, uint32_t item) {
+    return args->items - 1 - item;
+}
+
 SK_INLINE bool sk_was_created(const sk_judging *args, uint32_t item) {
     return !args->renewed || args->renewed[args->batch.members[item / args->batch.size].local];
 }

@@ -20,8 +20,7 @@ SK_INLINE uint64_t sk_fitness_order(double fitness) {
 
 SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
                             sk_team team) {
-    SK_TEAM_FOR (word, team, from->words)
-        sk_pool_genes(to, place)[word] = sk_pool_genes(from, index)[word];
+    sk_team_carry(team, sk_pool_genes(to, place), sk_pool_genes(from, index), from->words);
     if (team.lane == 0) {
         to->fitness[place] = from->fitness[index];
         to->sizes[place] = from->sizes[index];

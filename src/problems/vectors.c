@@ -29,6 +29,8 @@ void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices) {
     const uint32_t in_a_quad = problem->type->genes == SK_BITS ? 128 : 4;
     layout->genes = genes;
     layout->quads = SK_DIVIDE_UP(genes, in_a_quad);
+    if (layout->quads > 64) /* so that a long genome is whole lines of a GPU's cache */
+        layout->quads = SK_DIVIDE_UP(layout->quads, 8) * 8;
     layout->choices = choices;
 }
 

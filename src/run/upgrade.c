@@ -1,7 +1,8 @@
 #include "run/upgrade.h"
 
-/* What a stored job meant by not having a key, if its format is `last_format` or earlier. A key is
- * for a job whose key `when` is there, or whose genome is of the type `genome`. */
+/* What a stored job of programs meant by not having a key, if its format is `last_format` or
+ * earlier. A key is for a job whose key `when` is there, or whose genome is of the type `genome`.
+ */
 static const struct {
     const char *path, *meant;
     uint32_t last_format;
@@ -30,7 +31,8 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
                         sk_error *err) {
     SK_TRY(sk_job_from_text(job, arena, name, summary->job, err));
     for (size_t i = 0; i < SK_LENGTH(keys); i++)
-        if (summary->format_version <= keys[i].last_format && applies(job, i))
+        if (!summary->has_lists && summary->format_version <= keys[i].last_format &&
+            applies(job, i))
             SK_TRY(sk_job_suggest(job, keys[i].path, keys[i].meant, err));
     return says(job, "math", "fast", false) ? sk_job_suggest(job, "evaluator", "interpret", err)
                                             : SK_OK;

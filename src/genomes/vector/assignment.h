@@ -12,8 +12,6 @@ typedef struct {
 } sk_share;
 
 SK_INLINE void sk_assignment_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (sk_brood_spares(&args->brood, item))
-        return;
     const sk_layout *layout = &args->brood.layout;
     const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
     SK_TEAM_FOR (quad, team, layout->quads) {
@@ -77,6 +75,10 @@ SK_INLINE uint32_t sk_other_choice(uint32_t choice, uint32_t choices, bool creep
 
 SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const uint32_t choices = args->brood.layout.choices;
+    if (!sk_brood_spares(&args->brood, item)) {
+        sk_assignment_create_item(args, item, team);
+        return;
+    }
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;

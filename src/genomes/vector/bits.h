@@ -5,8 +5,6 @@
 #include "genomes/vector/child.h"
 
 SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (sk_brood_spares(&args->brood, item))
-        return;
     const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
     const sk_segment all = {0, args->brood.layout.genes};
     SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
@@ -18,13 +16,17 @@ SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk
 }
 
 SK_INLINE void sk_bits_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+    if (!sk_brood_spares(&args->brood, item)) {
+        sk_bits_create_item(args, item, team);
+        return;
+    }
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;
     sk_mix(args, &child, true, team);
     SK_EACH_MUTANT (gene, args, child)
         if (team.lane == 0)
-            child.genes[gene / 32] ^= 1u << gene % 32;
+            sk_team_flip(team, &child.genes[gene / 32], 1u << gene % 32);
 }
 
 #endif

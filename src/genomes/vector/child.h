@@ -67,7 +67,9 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
     const uint32_t first = brood->parents[2 * item], second = brood->parents[2 * item + 1];
     *child = sk_child_at(brood, item, SK_DRAW_BREED, team);
     child->first = child->second = sk_pool_genes(&brood->before, first);
+    sk_team_prefetch(team, child->first, brood->pool.words);
     if (second != SK_CLONE) {
+        sk_team_prefetch(team, sk_pool_genes(&brood->before, second), brood->pool.words);
         child->crosses = sk_random_chance(&child->random, args->rules.crossover);
         if (child->crosses)
             child->second = sk_pool_genes(&brood->before, second);

@@ -7,8 +7,6 @@
 
 /* A gene's value is the rank of its draw, which a team can count where it could not shuffle. */
 SK_INLINE void sk_permutation_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (sk_brood_spares(&args->brood, item))
-        return;
     const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
     const uint32_t genes = args->brood.layout.genes;
     uint32_t *draws = (uint32_t *)team.scratch;
@@ -49,6 +47,10 @@ SK_INLINE void sk_order_crossover(const sk_child *child, sk_segment kept, uint32
 
 SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const uint32_t genes = args->brood.layout.genes;
+    if (!sk_brood_spares(&args->brood, item)) {
+        sk_permutation_create_item(args, item, team);
+        return;
+    }
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;

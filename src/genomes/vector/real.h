@@ -10,27 +10,37 @@ SK_INLINE uint32_t sk_within(sk_range bounds, float value) {
     return sk_float_bits(SK_MIN(SK_MAX(value, bounds.low), bounds.high) + 0.0f);
 }
 
-/* A uniform number in (0, 1] to a power. The word's lowest eight bits are not used. */
+/* A uniform number in (0, 1] to a power of at most 1 in size. The word's lowest eight bits are not
+ * used. A draw needs only three digits, in its distance from 1 too, and these polynomials take half
+ * the time of sk_log() and sk_exp(). They have no fma, which on a CPU would be a call. */
 SK_INLINE float sk_power_of_draw(uint32_t word, float power) {
-    sk_real exponent;
-    const sk_real rest = sk_log_reduce(1 - sk_unit_of(word), &exponent);
-    return sk_exp(sk_add_scaled(sk_log_series(rest), exponent, SK_LN2_HIGH) * power);
+    const uint32_t root_half = 0x3F3504F3u,
+                   bits = sk_float_bits(1 - sk_unit_of(word)) + (0x3F800000u - root_half);
+    const float f = sk_bits_float((bits & 0x007FFFFFu) + root_half) - 1,
+                exponent = sk_bits_float((bits >> 23) + SK_ROUNDER_BITS) - (SK_ROUNDER + 127);
+    const float twos =
+        power * (exponent + f * (1.442317f + f * (-0.7247995f + f * (0.5099f - f * 0.3213302f))));
+    const float rounded = twos + SK_ROUNDER, r = twos - (rounded - SK_ROUNDER);
+    const float value = 1 + r * (0.6931886f + r * (0.2420253f + r * 0.05542062f));
+    return sk_bits_float(sk_float_bits(value) + (sk_float_bits(rounded) << 23));
+}
+
+/* Changes the sign if a word has this bit. */
+SK_INLINE float sk_signed_by(float value, uint32_t word, uint32_t bit) {
+    return sk_bits_float(sk_float_bits(value) ^ word >> bit << 31);
 }
 
 /* Half of the genes cross. Such a gene is either of SBX's two children, which are nearer together
- * than the parents as often as they are further apart. */
+ * than the parents as often as they are further apart. Branches here would be coin tosses. */
 SK_INLINE uint32_t sk_sbx(uint32_t own, uint32_t other, uint32_t word, float spread,
-                          const sk_range *bounds) {
-    if (own == other || word & 1)
-        return own;
+                          sk_range bounds) {
     const float a = sk_bits_float(own), half = (sk_bits_float(other) - a) * 0.5f;
-    const float beta = sk_power_of_draw(word, word & 2 ? spread : -spread);
-    return sk_within(*bounds, a + half * (1 + (word & 4 ? beta : -beta)));
+    const float beta = sk_power_of_draw(word, sk_signed_by(spread, word, 1));
+    const uint32_t crossed = sk_within(bounds, a + half * (1 + sk_signed_by(beta, word, 2)));
+    return own ^ ((own ^ crossed) & (0u - (word & 1)));
 }
 
 SK_INLINE void sk_real_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (sk_brood_spares(&args->brood, item))
-        return;
     const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
     SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
         sk_quad own = sk_draw_quad(&child, quad);
@@ -45,6 +55,10 @@ SK_INLINE void sk_real_create_item(const sk_vector_args *args, uint32_t item, sk
 
 SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const sk_range *bounds = args->brood.layout.bounds;
+    if (!sk_brood_spares(&args->brood, item)) {
+        sk_real_create_item(args, item, team);
+        return;
+    }
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;
@@ -55,7 +69,7 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
             const sk_quad drawn = sk_draw_quad(&child, quad);
             SK_EACH_OF_QUAD (i)
                 own.words[i] = sk_sbx(own.words[i], other.words[i], drawn.words[i],
-                                      args->rules.spread, &bounds[4 * quad + i]);
+                                      args->rules.spread, bounds[4 * quad + i]);
         }
         sk_quad_put(child.genes, quad, own);
     }
@@ -67,7 +81,7 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
             (1 - sk_power_of_draw(word, args->rules.reach)) * (range.high - range.low);
         if (team.lane == 0)
             child.genes[gene] =
-                sk_within(range, sk_bits_float(child.genes[gene]) + (word & 1 ? step : -step));
+                sk_within(range, sk_bits_float(child.genes[gene]) + sk_signed_by(step, word, 0));
     }
 }
 

@@ -8,13 +8,13 @@
 #include "genomes/vector/real.h"
 
 SK_WARP_KERNEL(sk_bits_create, sk_vector_args);
-SK_WARP_KERNEL(sk_bits_breed, sk_vector_args);
+SK_BRISK_WARP_KERNEL(sk_bits_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_real_create, sk_vector_args);
-SK_WARP_KERNEL(sk_real_breed, sk_vector_args);
+SK_BRISK_WARP_KERNEL(sk_real_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_permutation_create, sk_vector_args);
 SK_WARP_KERNEL(sk_permutation_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_assignment_create, sk_vector_args);
-SK_WARP_KERNEL(sk_assignment_breed, sk_vector_args);
+SK_BRISK_WARP_KERNEL(sk_assignment_breed, sk_vector_args);
 
 static const struct {
     const sk_kernel *create, *breed;
@@ -93,8 +93,10 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *b
     sk_engine_launch(engine, kernel, (sk_launch){args.items, cost, SK_WARP, scratch}, &args);
 }
 
+/* Breeding has created the renewed demes, since another launch for all would take half as long. */
 static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, kernels[genome->type->genes].create);
+    if (!brood->renewed)
+        launch(genome, engine, brood, kernels[genome->type->genes].create);
 }
 
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {

@@ -14,7 +14,7 @@ SK_KERNEL(sk_choose, sk_deme_args);
 SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
 SK_KERNEL(sk_choose_hybrids, sk_deme_args);
-SK_WARP_KERNEL(sk_duel, sk_deme_args);
+SK_BRISK_WARP_KERNEL(sk_duel, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
 SK_WARP_KERNEL(sk_take_census, sk_deme_args);
 SK_KERNEL(sk_donor_key, sk_deme_args);

@@ -44,8 +44,8 @@ SK_INLINE void sk_donate_item(const sk_deme_args *args, uint32_t item, sk_team t
         memcpy(migrant, &args->pool.fitness[index], sizeof(double));
         migrant[SK_MIGRANT_SIZE] = args->pool.sizes[index];
     }
-    SK_TEAM_FOR (word, team, args->pool.words)
-        migrant[SK_MIGRANT_HEAD + word] = sk_pool_genes(&args->pool, index)[word];
+    sk_team_carry(team, migrant + SK_MIGRANT_HEAD, sk_pool_genes(&args->pool, index),
+                  args->pool.words);
 }
 
 /* An item is a rank. Sorted, the keys are a shuffle of the slots with the elite at the end. */
@@ -77,8 +77,8 @@ SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team 
         memcpy(&args->pool.fitness[index], migrant, sizeof(double));
         args->pool.sizes[index] = migrant[SK_MIGRANT_SIZE];
     }
-    SK_TEAM_FOR (word, team, args->pool.words)
-        sk_pool_genes(&args->pool, index)[word] = migrant[SK_MIGRANT_HEAD + word];
+    sk_team_carry(team, sk_pool_genes(&args->pool, index), migrant + SK_MIGRANT_HEAD,
+                  args->pool.words);
 }
 
 #endif

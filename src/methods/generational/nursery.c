@@ -99,7 +99,7 @@ static void breed_members(const void *args, uint64_t begin, uint64_t end, const 
 
 void sk_nursery_breed(const sk_nursery *nursery, const sk_genome *genome, sk_engine *engine,
                       const sk_brood *brood) {
-    static const sk_kernel kernel = {breed_members, NULL};
+    static const sk_kernel kernel = {.cpu = breed_members};
     const sk_launch shape = {brood->batch.count,
                              .cost = nursery->size * (100 + (uint64_t)genome->words)};
     sk_engine_launch(engine, &kernel, shape, &(breeding){nursery, genome, brood});

@@ -106,6 +106,17 @@ static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, uint3
     return SK_OK;
 }
 
+static sk_status refuse_if_given(sk_node *node, const sk_genome *genome, uint32_t method,
+                                 sk_error *err) {
+    if (node && node->kind != SK_NODE_NULL)
+        return SK_NODE_FAIL(node, err,
+                            "does not apply where selection.method is %s and genome.type is %s",
+                            methods[method], genome->type->name);
+    if (node)
+        sk_node_detach(node);
+    return SK_OK;
+}
+
 /* Each key applies only to some methods or genomes. */
 static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const sk_genome *genome,
                            values *given, sk_error *err) {
@@ -141,6 +152,8 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
     for (size_t i = 0, count = 0; i < SK_LENGTH(all); i++)
         if (all[i].applies)
             keys[count++] = all[i].key;
+        else
+            SK_TRY(refuse_if_given(sk_node_find(section, all[i].key.name), genome, method, err));
     return sk_job_read(job, section, keys, given, err);
 }
 

@@ -64,35 +64,49 @@ SK_INLINE void sk_enter_item(const sk_contest *args, uint32_t item, sk_team team
 /* Bit 0 says that `a` is better in some objective, and bit 1 that `b` is. */
 enum { SK_EQUALS, SK_DOMINATES, SK_IS_DOMINATED };
 
-SK_INLINE uint32_t sk_compare(const sk_contest *args, const double *points, uint32_t a,
+SK_INLINE uint32_t sk_compare(const double *points, uint32_t count, uint32_t objectives, uint32_t a,
                               uint32_t b) {
-    const double *second = points + args->count;
+    const double *second = points + count;
     uint32_t relation = ((points[a] < points[b]) | (second[a] < second[b])) |
                         ((points[b] < points[a]) | (second[b] < second[a])) << 1;
-    for (uint32_t objective = 2; objective < args->layout.objectives; objective++) {
-        const double *values = points + (size_t)objective * args->count;
+    for (uint32_t objective = 2; objective < objectives; objective++) {
+        const double *values = points + (size_t)objective * count;
         relation |= (values[a] < values[b]) | (values[b] < values[a]) << 1;
     }
     return relation;
 }
 
-SK_INLINE void sk_dominance_item(const sk_contest *args, uint32_t item, sk_team team) {
+/* Counts an entrant's relations with some others, in 16 bits for each. */
+SK_INLINE uint64_t sk_relations(const double *points, uint32_t count, uint32_t objectives,
+                                uint32_t own, sk_segment others, sk_team team) {
+    uint64_t counts = 0;
+    for (uint32_t other = others.from + team.lane; other < others.to; other += team.lanes)
+        counts += (uint64_t)1 << 16 * sk_compare(points, count, objectives, own, other);
+    return counts;
+}
+
+/* Only earlier equals count. */
+SK_INLINE uint64_t sk_all_relations(const sk_contest *args, uint32_t objectives, uint32_t item,
+                                    sk_team team) {
     const double *points = sk_points_of(args, item / args->count);
     const uint32_t own = item % args->count;
-    uint32_t above = 0, below = 0, twins = 0;
-    SK_TEAM_FOR (other, team, args->count) {
-        const uint32_t relation = sk_compare(args, points, own, other);
-        above += relation == SK_IS_DOMINATED;
-        below += relation == SK_DOMINATES;
-        twins += (relation == SK_EQUALS) & (other < own);
-    }
-    const int64_t all = sk_team_total(team, (int64_t)twins << 32 | below << 16 | above);
+    const sk_segment earlier = {0, own}, later = {own + 1, args->count};
+    return sk_relations(points, args->count, objectives, own, earlier, team) +
+           (sk_relations(points, args->count, objectives, own, later, team) >> 16 << 16);
+}
+
+/* Two objectives, which is usual, get loops of their own. */
+SK_INLINE void sk_dominance_item(const sk_contest *args, uint32_t item, sk_team team) {
+    const uint32_t objectives = args->layout.objectives;
+    const int64_t all = sk_team_total(
+        team, (int64_t)(objectives == 2 ? sk_all_relations(args, 2, item, team)
+                                        : sk_all_relations(args, objectives, item, team)));
     sk_entrant *entrant = &args->entrants[item];
     if (team.lane == 0) {
-        entrant->above = all & 0xFFFF;
-        entrant->below = all >> 16 & 0xFFFF;
-        entrant->front = all & 0xFFFF ? SK_NO_FRONT : 0;
-        entrant->is_out |= all >> 32 != 0;
+        entrant->above = all >> 16 * SK_IS_DOMINATED & 0xFFFF;
+        entrant->below = all >> 16 * SK_DOMINATES & 0xFFFF;
+        entrant->front = entrant->above ? SK_NO_FRONT : 0;
+        entrant->is_out |= (all >> 16 * SK_EQUALS & 0xFFFF) != 0;
     }
 }
 
@@ -105,12 +119,22 @@ SK_INLINE uint32_t sk_append(uint32_t *list, uint32_t length, bool yes, uint32_t
     return length + sk_team_count(team, set);
 }
 
+SK_INLINE uint32_t sk_listed_above(const double *points, uint32_t count, uint32_t objectives,
+                                   uint32_t own, const uint32_t *list, uint32_t length) {
+    uint32_t above = 0;
+    SK_UNROLLED_BY(16) for (uint32_t i = 0; i < length; i++) {
+        above += sk_compare(points, count, objectives, own, list[i]) == SK_IS_DOMINATED;
+    }
+    return above;
+}
+
 /* Deb's sort. An item is a member. Each front is listed, and taken off the counts of those that it
  * dominates, until the places are filled. */
 SK_INLINE void sk_peel_item(const sk_contest *args, uint32_t item, sk_team team) {
     const double *points = sk_points_of(args, item);
     sk_entrant *entrants = args->entrants + (size_t)item * args->count;
     uint32_t *list = args->lists + (size_t)item * args->count;
+    const uint32_t objectives = args->layout.objectives;
     for (uint32_t front = 0, filled = 0, listed = 0;; front++) {
         uint32_t length = 0;
         SK_TEAM_ROUNDS (own, team, args->count) {
@@ -126,9 +150,9 @@ SK_INLINE void sk_peel_item(const sk_contest *args, uint32_t item, sk_team team)
             uint32_t above = entrants[own].above;
             if (above == 0)
                 continue;
-            SK_UNROLLED_BY(4) for (uint32_t i = 0; i < length; i++) {
-                above -= sk_compare(args, points, own, list[i]) == SK_IS_DOMINATED;
-            }
+            above -= objectives == 2
+                         ? sk_listed_above(points, args->count, 2, own, list, length)
+                         : sk_listed_above(points, args->count, objectives, own, list, length);
             entrants[own].above = above;
             entrants[own].front = above ? SK_NO_FRONT : front + 1;
         }

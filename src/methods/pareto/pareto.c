@@ -3,11 +3,11 @@
 #include "methods/pareto/contest.h"
 
 SK_KERNEL(sk_enter, sk_contest);
-SK_WARP_KERNEL(sk_dominance, sk_contest);
+SK_BRISK_WARP_KERNEL(sk_dominance, sk_contest);
 SK_WARP_KERNEL(sk_peel, sk_contest);
-SK_WARP_KERNEL(sk_contest_key, sk_contest);
+SK_BRISK_WARP_KERNEL(sk_contest_key, sk_contest);
 SK_WARP_KERNEL(sk_decide, sk_contest);
-SK_WARP_KERNEL(sk_succeed, sk_contest);
+SK_BRISK_WARP_KERNEL(sk_succeed, sk_contest);
 
 _Static_assert(2 * SK_MOST_PARETO_DEME <= SK_MOST_ENTRANTS, "counts take 15 bits of a key");
 

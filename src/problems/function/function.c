@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_named_score, sk_judging);
+SK_BRISK_WARP_KERNEL(sk_named_score, sk_judging);
 SK_KERNEL(sk_formula_score, sk_judging);
 
 enum { NO_NAME = UINT32_MAX >> 1, MOST_IN_A_FORMULA = 10000 };

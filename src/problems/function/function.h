@@ -100,11 +100,13 @@ SK_INLINE double sk_zdt(uint32_t name, double first, double mean) {
 
 /* With a double of scratch for each part. */
 SK_INLINE void sk_named_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
     const sk_layout *layout = &args->layout;
     const uint32_t *genes = sk_judged_genes(args, item),
                    name = (uint32_t)args->facts[SK_FUNCTION_NAME];
+    sk_team_prefetch(team, genes, args->pool.words);
     const uint32_t count = SK_MIN(layout->quads, (uint32_t)SK_SUM_PARTS);
     double *parts = (double *)team.scratch, sum = 0;
     /* Memory sets the pace of this one, if it has a loop to itself. */

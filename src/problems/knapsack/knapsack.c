@@ -1,13 +1,12 @@
 #include "problems/knapsack/knapsack.h"
 
-#include "data/fixed.h"
 #include "data/instance.h"
 #include "problems/vectors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-SK_WARP_KERNEL(sk_knapsack_score, sk_judging);
+SK_BRISK_WARP_KERNEL(sk_knapsack_score, sk_judging);
 
 typedef struct {
     sk_problem problem;
@@ -183,7 +182,7 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
     *details = (sk_measures){3,
                              {{"capacity", own->weights[count]},
                               {"items", taken},
-                              {"weight", (double)weight / sk_whole_power(10, own->weight_places)}}};
+                              {"weight", sk_unfixed(weight, own->weight_places)}}};
 }
 
 static const sk_default defaults[] = {{"selection.restart", "25"}, {0}};

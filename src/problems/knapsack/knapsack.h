@@ -5,7 +5,7 @@
 #ifndef SK_PROBLEMS_KNAPSACK_KNAPSACK_H
 #define SK_PROBLEMS_KNAPSACK_KNAPSACK_H
 
-#include "base/power.h"
+#include "data/fixed.h"
 #include "genomes/judge.h"
 
 typedef struct __attribute__((aligned(16))) {
@@ -113,14 +113,13 @@ SK_INLINE int64_t sk_fill(const sk_judging *args, uint32_t *genes, sk_load load,
 }
 
 /* Good loads differ from the greedy one mostly near the first item that does not fit. So a new
- * individual keeps its random genes only within some distance of that, which may take in them all.
+ * individual keeps its random genes only within 0 to 256 places of that.
  */
 SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint32_t *genes,
                                     sk_team team) {
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
     const uint32_t middle = (uint32_t)args->facts[SK_KNAPSACK_BREAK],
-                   distance = 2 * args->layout.genes >>
-                              sk_random_below(&random, sk_highest_bit(args->layout.genes) + 2);
+                   distance = 256u >> sk_random_below(&random, 10);
     const sk_segment taken = {0, middle - SK_MIN(middle, distance)},
                      open = {taken.to, middle + distance};
     SK_TEAM_FOR (word, team, 4 * args->layout.quads)
@@ -130,9 +129,11 @@ SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint3
 }
 
 SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
     uint32_t *genes = sk_judged_genes(args, item);
+    sk_team_prefetch(team, genes, args->pool.words);
     if (sk_was_created(args, item))
         sk_start_near_greedy(args, item, genes, team);
     sk_load load = {0, 0};
@@ -146,8 +147,7 @@ SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_
     load.value = sk_team_total(team, load.value);
     sk_lighten(args, genes, &load, team);
     const int64_t value = sk_fill(args, genes, load, team);
-    sk_award(args, item, 0,
-             -(double)value / sk_whole_power(10, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
+    sk_award(args, item, 0, -sk_unfixed(value, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
              team);
 }
 

@@ -5,6 +5,7 @@
 #include "genomes/judge.h"
 
 SK_INLINE void sk_onemax_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
     const uint32_t *genes = sk_judged_genes(args, item);

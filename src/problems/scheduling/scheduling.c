@@ -1,6 +1,5 @@
 #include "problems/scheduling/scheduling.h"
 
-#include "data/fixed.h"
 #include "data/instance.h"
 #include "problems/scheduling/prices.h"
 #include "problems/vectors.h"

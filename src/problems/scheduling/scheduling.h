@@ -3,7 +3,7 @@
 #ifndef SK_PROBLEMS_SCHEDULING_SCHEDULING_H
 #define SK_PROBLEMS_SCHEDULING_SCHEDULING_H
 
-#include "base/power.h"
+#include "data/fixed.h"
 #include "genomes/judge.h"
 
 /* An int64_t for each machine, for each task; and what sk_price_machines() gives. */
@@ -53,9 +53,8 @@ SK_INLINE void sk_schedule_score_item(const sk_judging *args, uint32_t item, sk_
         return;
     int64_t *loads = sk_idle_machines(args, team);
     sk_load_machines(args, sk_judged_genes(args, item), loads, team);
-    const double makespan = -(double)sk_last_machine(args, loads, team).cost;
-    sk_award(args, item, 0,
-             makespan / sk_whole_power(10, (uint32_t)args->facts[SK_SCHEDULE_PLACES]), team);
+    const int64_t makespan = -sk_last_machine(args, loads, team).cost;
+    sk_award(args, item, 0, sk_unfixed(makespan, (uint32_t)args->facts[SK_SCHEDULE_PLACES]), team);
 }
 
 /* How the search weighs loads. Each machine costs its price times the square of its load above a

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 SK_WARP_KERNEL(sk_timetable_score, sk_judging);
+SK_WARP_KERNEL(sk_timetable_search, sk_judging);
 
 typedef struct {
     sk_problem problem;
@@ -44,7 +45,6 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    (void)arena;
     timetable *own = (timetable *)problem;
     sk_judge *judge = &problem->judge;
     const sk_array *table = sk_set_table(problem, SK_TIMETABLE_COME, arrays, "come");
@@ -55,13 +55,15 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         return SK_NODE_FAIL(own->headways, err, "the least is longer than the service's %u minutes",
                             span);
     own->first = *(const uint32_t *)sk_arrays_get(arrays, "service")->data;
-    int64_t passengers = 0, wait_to_end = 0;
-    for (size_t stop = 0; stop < stops; stop++) {
-        const int64_t *come = (const int64_t *)table->data + stop * table->columns;
-        for (uint32_t minute = 0; minute < span; minute++)
-            wait_to_end += come[minute] + come[minute + 1];
-        passengers += come[span];
-    }
+    int64_t *all = SK_NEW(arena, int64_t, table->columns), wait_to_end = 0;
+    if (!all)
+        return SK_NO_MEMORY(err);
+    for (size_t i = 0; i < stops * table->columns; i++)
+        all[i % table->columns] += ((const int64_t *)table->data)[i];
+    for (uint32_t minute = 0; minute < span; minute++)
+        wait_to_end += all[minute] + all[minute + 1];
+    const int64_t passengers = all[span];
+    judge->tables[SK_TIMETABLE_ALL_COME] = (sk_judge_table){all, table->columns * sizeof *all};
     sk_lay_out(problem, slots, own->range[1] - own->range[0] + 1);
     const int64_t facts[SK_JUDGE_FACTS] = {
         [SK_TIMETABLE_SPAN] = span,
@@ -74,6 +76,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     judge->score = (sk_judge_kernel){
         &sk_timetable_score,
         {0, 8 * (uint64_t)slots * stops, SK_WARP, sk_timetable_scratch(slots, stops)}};
+    judge->search =
+        (sk_judge_kernel){&sk_timetable_search, {0, 100, SK_WARP, sk_timetable_scratch(slots, 0)}};
     snprintf(problem->outline, sizeof problem->outline,
              "a timetable of %u minutes, for %u stop%s and %.0f passengers", span, stops,
              sk_plural(stops), (double)passengers / 60);
@@ -91,10 +95,15 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
     sk_list_add(list, own->first + span);
 }
 
-static const sk_default defaults[] = {
-    {"genome.recombination", "two-point"}, {"genome.mutations", "3"}, {"genome.creep", "0.9"},
-    {"selection.archive", "512"},          {"islands.size", "512"},   {0}};
+static const sk_default defaults[] = {{"genome.recombination", "two-point"},
+                                      {"genome.mutations", "3"},
+                                      {"genome.creep", "0.9"},
+                                      {"genome.local_search", "128"},
+                                      {"selection.archive", "512"},
+                                      {"islands.size", "512"},
+                                      {0}};
 
 const sk_problem_type sk_timetable_problem = {
-    "timetable",  "assignment",         .configure = configure, .load = load,
-    .bind = bind, .defaults = defaults, .describe = describe,   .genes = SK_CHOICES};
+    "timetable",          "assignment",        .configure = configure,
+    .load = load,         .bind = bind,        .defaults = defaults,
+    .describe = describe, .genes = SK_CHOICES, .searches = true};

@@ -10,8 +10,8 @@
 #include "genomes/judge.h"
 
 /* For each stop, an int64_t for each minute: who has come by then. For each stop, an int64_t: the
- * hundredths of a train's passengers who get off. */
-enum { SK_TIMETABLE_COME, SK_TIMETABLE_ALIGHTING };
+ * hundredths of a train's passengers who get off. And the first table, summed over the stops. */
+enum { SK_TIMETABLE_COME, SK_TIMETABLE_ALIGHTING, SK_TIMETABLE_ALL_COME };
 enum {
     SK_TIMETABLE_SPAN, /* the minute of the last departure */
     SK_TIMETABLE_LEAST,
@@ -34,6 +34,7 @@ SK_INLINE uint32_t sk_next_departure(const uint32_t *genes, uint32_t choices, ui
     return span - now < least + choices ? span : span - least;
 }
 
+/* A word for each departure, and then an int64_t for each train and each stop. */
 static inline size_t sk_timetable_scratch(uint32_t genes, uint32_t stops) {
     return ((size_t)genes + 1 + stops) * sizeof(int64_t) +
            ((size_t)genes / 2 + 1) * 2 * sizeof(uint32_t);
@@ -68,32 +69,88 @@ SK_INLINE int64_t sk_run_trains(const sk_judging *args, const uint32_t *departur
                 sk_team_total(team, spared));
 }
 
-/* Slots with no train are given the headway that they lie in. Then a change early in the day, which
- * moves all later trains into other slots, leaves their headways much as they were. */
-SK_INLINE void sk_timetable_score_item(const sk_judging *args, uint32_t item, sk_team team) {
-    if (sk_is_clone(args, item))
-        return;
-    const uint32_t slots = args->layout.genes, span = (uint32_t)args->facts[SK_TIMETABLE_SPAN],
+/* Random headways all give about the same number of trains. So a new timetable is regular, with the
+ * headway of its first gene, and crossover does the mixing. */
+SK_INLINE void sk_make_regular(uint32_t *genes, uint32_t slots, sk_team team) {
+    SK_TEAM_FOR (slot, team, slots - 1)
+        genes[slot + 1] = genes[0];
+    sk_team_sync(team);
+}
+
+/* Lists an item's departures in the team's scratch, and counts them. */
+SK_INLINE uint32_t sk_list_departures(const sk_judging *args, uint32_t item, sk_team team) {
+    const uint32_t span = (uint32_t)args->facts[SK_TIMETABLE_SPAN],
                    least = (uint32_t)args->facts[SK_TIMETABLE_LEAST];
-    int64_t *aboard = (int64_t *)team.scratch, *boarded = aboard + slots + 1;
-    uint32_t *departures = (uint32_t *)(boarded + args->facts[SK_TIMETABLE_STOPS]);
-    uint32_t *genes = sk_judged_genes(args, item), trains = 1;
+    uint32_t *genes = sk_judged_genes(args, item), *departures = (uint32_t *)team.scratch,
+             trains = 1;
     if (team.lane == 0) {
         departures[0] = 0;
         for (uint32_t now = 0; now < span; departures[trains++] = now)
             now = sk_next_departure(genes, args->layout.choices, least, span, now);
     }
-    trains = sk_team_take_word(team, trains, 0);
     sk_team_sync(team);
+    return sk_team_take_word(team, trains, 0);
+}
+
+/* Slots with no train are given the headway that they lie in. Then a change early in the day, which
+ * moves all later trains into other slots, leaves their headways much as they were. */
+SK_INLINE void sk_write_departures(const sk_judging *args, uint32_t item, uint32_t trains,
+                                   sk_team team) {
+    const uint32_t *departures = (const uint32_t *)team.scratch,
+                   least = (uint32_t)args->facts[SK_TIMETABLE_LEAST];
+    uint32_t *genes = sk_judged_genes(args, item);
     SK_TEAM_FOR (train, team, trains - 1) {
-        const uint32_t first = departures[train] / least, end = departures[train + 1] / least;
-        for (uint32_t slot = first + 1; slot < end; slot++)
-            genes[slot] = genes[first];
+        const uint32_t now = departures[train], next = departures[train + 1];
+        for (uint32_t slot = now / least; slot < next / least; slot++)
+            genes[slot] = next - now - least;
     }
-    const int64_t waited = sk_run_trains(args, departures, trains, aboard, boarded, team);
+}
+
+SK_INLINE void sk_timetable_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item))
+        return;
+    if (sk_was_created(args, item))
+        sk_make_regular(sk_judged_genes(args, item), args->layout.genes, team);
+    const uint32_t trains = sk_list_departures(args, item, team);
+    sk_write_departures(args, item, trains, team);
+    int64_t *aboard = (int64_t *)team.scratch + args->layout.genes / 2 + 1,
+            *boarded = aboard + trains;
+    const int64_t waited =
+        sk_run_trains(args, (const uint32_t *)team.scratch, trains, aboard, boarded, team);
     sk_award(args, item, 0, (double)waited / (double)(2 * args->facts[SK_TIMETABLE_PASSENGERS]),
              team);
     sk_award(args, item, 1, trains, team);
+}
+
+/* A step moves one train to the minute between its neighbours that spares the most waiting, were
+ * there room for all. Since there may not be, a child takes a random share of the steps, along the
+ * day from a random train, and selection is the judge. */
+SK_INLINE void sk_timetable_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item) || sk_was_created(args, item))
+        return;
+    const int64_t *come = (const int64_t *)args->tables[SK_TIMETABLE_ALL_COME];
+    const uint32_t trains = sk_list_departures(args, item, team),
+                   least = (uint32_t)args->facts[SK_TIMETABLE_LEAST],
+                   most = least + args->layout.choices - 1;
+    uint32_t *departures = (uint32_t *)team.scratch;
+    sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
+    const uint32_t first = sk_random_below(&random, trains), share = sk_random_below(&random, 8);
+    for (uint32_t step = 0; trains > 2 && step < args->local_search >> share; step++) {
+        const uint32_t train = 1 + (first + step) % (trains - 2);
+        const uint32_t before = departures[train - 1], gap = departures[train + 1] - before;
+        const uint32_t shortest = gap > most + least ? gap - most : least;
+        sk_bid best = {1, 0};
+        SK_TEAM_FOR (extra, team, gap - 2 * shortest + 1) {
+            const uint32_t headway = shortest + extra;
+            best = sk_better_bid(best, (come[before] - come[before + headway]) * (gap - headway),
+                                 before + headway);
+        }
+        best = sk_team_best(team, best);
+        if (team.lane == 0)
+            departures[train] = best.number;
+        sk_team_sync(team);
+    }
+    sk_write_departures(args, item, trains, team);
 }
 
 #endif
