@@ -22,7 +22,9 @@ def bell(hour: float, middle: float, width: float) -> float:
 def demand(hour: float, place: int, outwards: bool) -> int:
     """`place` counts the stops already passed in this direction."""
     morning, evening = (3, 12) if outwards else (14, 4)
-    level = 0.12 + bell(hour, 13, 3.5) + morning * bell(hour, 8, 0.6) + evening * bell(hour, 18, 0.8)
+    level = (
+        0.12 + bell(hour, 13, 3.5) + morning * bell(hour, 8, 0.6) + evening * bell(hour, 18, 0.8)
+    )
     still_to_go = 1 - place / (len(STATIONS) - 1)
     return round(420 * still_to_go * level)
 

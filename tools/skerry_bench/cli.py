@@ -10,7 +10,9 @@ peers      EvoGP on the GPU and pyoperon on one thread, if Python can import the
 cpu        One thread, half of the cores, and all.
 overheads  Transfers, recording, starting up, and the savings.
 sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic graphs.
+genetic    Genetic algorithms: against device memory, and against pagmo if Python can import pygmo.
 compiling  Only if named: compiled programs against interpreted ones, on a GPU.
+solutions  Only if named: what genetic algorithms find in ten seconds, checked by separate code.
 
 With no GPU and no --backend, there is one seed, and only the three shortest workloads run.
 """
@@ -26,10 +28,12 @@ from pathlib import Path
 from . import machine, store, table
 from .compiling import plan_compiling
 from .context import Context, skip
+from .genetic import plan_genetic
 from .overheads import plan_overheads
 from .peers import plan_peers
 from .points import POINTS, SKERRY, Entry, Failure, Plan
 from .program import Skerry
+from .solutions import plan_solutions
 from .sweeps import plan_sweeps
 from .workloads import plan_ceilings, plan_cpu, plan_workloads
 
@@ -40,8 +44,11 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "cpu": plan_cpu,
     "overheads": plan_overheads,
     "sweeps": plan_sweeps,
+    "genetic": plan_genetic,
     "compiling": plan_compiling,
+    "solutions": plan_solutions,
 }
+USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions")]
 QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 
@@ -54,11 +61,12 @@ def parse() -> argparse.Namespace:
     add("output", type=Path, help="the JSON file; in a folder, one named for the hardware")
     add("--parts", nargs="+", choices=PARTS, help="default: most; workloads with --points")
     add("--points", nargs="+", choices=POINTS, help="the workloads, for Skerry and for EvoGP")
-    add("--quick", action="store_true", help="two minutes: no cpu, sweeps or tree-tall")
+    add("--quick", action="store_true", help="two minutes: no cpu, sweeps, genetic or tree-tall")
     add("--backend", choices=["cpu", "cuda"], help="default: cuda if Skerry finds a GPU")
     add("--seeds", type=int, choices=range(1, 100), metavar="N", help="default: 3")
     add("--skerry", type=Path, default=SKERRY, help="the program to measure")
     add("--ceilings", type=Path, help="default: the skerry-ceilings beside that program")
+    add("--instances", type=Path, metavar="FOLDER", help="with public files, for solutions")
     add("--redraw", action="store_true", help="only write the table and the plot of the file")
     options = parser.parse_args()
     if options.output.suffix in (".md", ".png"):
@@ -72,7 +80,7 @@ def parse() -> argparse.Namespace:
     elif not options.redraw and not shutil.which(options.skerry):
         parser.error(f"there is no program {options.skerry}; run `make`, or give --skerry")
     if not options.parts:
-        default = QUICK_PARTS if options.quick else [part for part in PARTS if part != "compiling"]
+        default = QUICK_PARTS if options.quick else USUAL_PARTS
         options.parts = ["workloads"] if options.points else default
     return options
 
@@ -93,6 +101,7 @@ def make_context(options: argparse.Namespace, entries: Entry) -> Context:
         seeds=options.seeds or (1 if short else 3),
         cores=entries["machine"]["cores"],
         entries=entries,
+        instances=options.instances,
     )
 
 

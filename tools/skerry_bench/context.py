@@ -17,6 +17,7 @@ class Context:
     seeds: int
     cores: int
     entries: Entry  # those measured so far
+    instances: Path | None = None
 
     @property
     def on_gpu(self) -> bool:

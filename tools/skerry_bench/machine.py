@@ -36,7 +36,7 @@ def versions(skerry: Skerry) -> Entry:
         query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
         found["driver"] = output_of(query).split()[0]
     found["python"] = platform.python_version()
-    for package in ("evogp", "torch", "pyoperon"):
+    for package in ("evogp", "torch", "pyoperon", "pygmo"):
         with contextlib.suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found
