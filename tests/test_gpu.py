@@ -33,6 +33,7 @@ FEW_ITERATIONS = ["genome.iterations=9", "problem.rows=70", "stop.generations=3"
         "test_fitting",
         "test_samples",
         "test_grafts",
+        "test_pareto",
     ],
 )
 def test_unit_program_passes_on_the_gpu(name):

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -16,5 +18,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
             abort();                                                                               \
         }                                                                                          \
     } while (0)
+
+/* Opens a file in memory that holds the bytes, for the caller to close, and names it. */
+static inline int file_of(const uint8_t *bytes, size_t size, char *path, size_t room) {
+    const int file = memfd_create("input", 0);
+    REQUIRE(file >= 0 && write(file, bytes, size) == (ssize_t)size);
+    snprintf(path, room, "/proc/self/fd/%d", file);
+    return file;
+}
 
 #endif

@@ -1,4 +1,4 @@
-"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula FOLDER."""
+"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula|instance FOLDER."""
 
 import gzip
 import json
@@ -58,10 +58,20 @@ def formulas():
     return [text.encode() for text in texts]
 
 
+def instances():
+    texts = [
+        "3 10.5\r\n4 5\r\n1.25 3e0 # light\r\n7,6\r\n1 0 1",
+        "2 17\n\n0 1\n-2 3\n\n4 5\n6 7\n",
+        "3 2 0\n1.5 2\n0 4e3\n5;6.125\n",
+        "service 5:00 06:00\nperiod 30\nstops 2\nout 0 0 60 900\nback 9 50 7 0\n",
+    ]
+    return [bytes([problem]) + text.encode() for problem, text in enumerate(texts)]
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(
-        {"table": tables, "job": jobs, "formula": formulas}[sys.argv[1]]()
+        {"table": tables, "job": jobs, "formula": formulas, "instance": instances}[sys.argv[1]]()
     ):
         (folder / f"seed-{number}").write_bytes(seed)

@@ -6,8 +6,6 @@
 #include "problems/regression/source.h"
 
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static const char *const options[] = {"test: 0.25",
                                       "missing: drop",
@@ -79,10 +77,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* HDF5 files are parsed by their own library. */
     if (size < 2 || memmem(bytes, size, "\x89HDF", 4))
         return 0;
-    const int file = memfd_create("table", 0);
-    REQUIRE(file >= 0 && write(file, bytes + 2, size - 2) == (ssize_t)size - 2);
     char path[64];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const int file = file_of(bytes + 2, size - 2, path, sizeof path);
     sk_arena arena = {0};
     sk_error err = {""};
     REQUIRE(load(bytes, path, &arena, &err) == SK_OK || *err.message);

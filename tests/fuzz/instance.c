@@ -1,0 +1,32 @@
+/* An input is an instance, after a byte that chooses its problem. One that is refused must be
+ * refused with its line. */
+#include "fuzz.h"
+#include "run/plan.h"
+
+/* A heading may claim gigabytes, which cost the program nothing until numbers fill them. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "allocator_may_return_null=1:max_allocation_size_mb=4";
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const char *const types[] = {"knapsack", "qap", "scheduling", "timetable"};
+    if (size < 1)
+        return 0;
+    char path[64], text[128];
+    const int file = file_of(bytes + 1, size - 1, path, sizeof path);
+    snprintf(text, sizeof text, "problem: {type: %s, data: %s}", types[*bytes % SK_LENGTH(types)],
+             path);
+    sk_plan plan = {0};
+    sk_error err = {""};
+    REQUIRE(sk_plan_read(&plan, "job.yaml", text, &err) == SK_OK);
+    sk_job_find(&plan.job, "problem.data")->text = path;
+    const sk_problem_type *type = plan.problem->type;
+    if (type->load(plan.problem, &plan.arena, &plan.inputs, NULL, &err) == SK_OK)
+        REQUIRE(type->bind(plan.problem, &plan.arena, &plan.inputs, &err) == SK_OK || *err.message);
+    else
+        REQUIRE(strstr(err.message, path) || strstr(err.message, "out of host memory"));
+    sk_plan_free(&plan);
+    close(file);
+    return 0;
+}

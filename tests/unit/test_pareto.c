@@ -1,0 +1,166 @@
+/* Ranking, survival and archives with several objectives, against the definitions. */
+#include "methods/fitness.h"
+#include "methods/pareto/pareto.h"
+#include "tests/unit/support.h"
+
+enum { SIZE = 75, ALL = 2 * SIZE, ARCHIVE = 16, OBJECTIVES = 3, WORDS = 12 };
+
+typedef struct {
+    double values[OBJECTIVES], crowding;
+    uint32_t above, below, front;
+    bool repeats;
+} point;
+
+static bool dominates(const point *a, const point *b) {
+    uint32_t better = 0, worse = 0;
+    for (int i = 0; i < OBJECTIVES; i++) {
+        better += a->values[i] < b->values[i];
+        worse += a->values[i] > b->values[i];
+    }
+    return better && !worse;
+}
+
+static void crowd(point *points, uint32_t count, uint32_t front, uint32_t objective) {
+    point *line[ALL];
+    uint32_t length = 0;
+    for (point *own = points; own < points + count; own++) {
+        if (own->front != front || own->repeats)
+            continue;
+        uint32_t at = length++;
+        for (; at > 0 && line[at - 1]->values[objective] > own->values[objective]; at--)
+            line[at] = line[at - 1];
+        line[at] = own;
+    }
+    for (uint32_t i = 0; i < length; i++) {
+        const double extent = line[length - 1]->values[objective] - line[0]->values[objective];
+        if (i == 0 || i == length - 1)
+            line[i]->crowding = HUGE_VAL;
+        else if (extent > 0)
+            line[i]->crowding +=
+                (line[i + 1]->values[objective] - line[i - 1]->values[objective]) / extent;
+    }
+}
+
+/* A point's front is the length of the longest chain above it. */
+static void judge(point *points, uint32_t count, uint32_t objectives) {
+    for (point *a = points; a < points + count; a++) {
+        *a = (point){{a->values[0], a->values[1], a->values[2]}, .front = 0};
+        for (const point *b = points; b < points + count; b++) {
+            a->above += dominates(b, a);
+            a->below += dominates(a, b);
+            a->repeats |= b < a && a->values[0] == b->values[0] && a->values[1] == b->values[1] &&
+                          a->values[2] == b->values[2];
+        }
+    }
+    for (uint32_t above = 1; above < count; above++)
+        for (point *a = points; a < points + count; a++)
+            for (const point *b = points; a->above == above && b < points + count; b++)
+                a->front = dominates(b, a) ? SK_MAX(a->front, b->front + 1) : a->front;
+    for (uint32_t i = 0; i < count * objectives; i++)
+        crowd(points, count, i / objectives, i % objectives);
+}
+
+/* Whether `a` must be ranked before `b`. Keys have crowding in float32. */
+static bool precedes(const point *a, const point *b, bool by_pddr) {
+    if (a->repeats || b->repeats)
+        return !a->repeats;
+    if (!by_pddr)
+        return a->front != b->front ? a->front < b->front : (float)a->crowding > (float)b->crowding;
+    const bool ends[] = {a->front == 0 && a->crowding == HUGE_VAL,
+                         b->front == 0 && b->crowding == HUGE_VAL};
+    if (ends[0] || ends[1])
+        return !ends[1];
+    return a->above + 1.0 / (a->below + 1) < b->above + 1.0 / (b->below + 1);
+}
+
+/* Its first gene is its number. Values are coarse, so that there are ties and duplicates. */
+static sk_pool upload(bench *on, point *points, uint32_t first, const sk_layout *layout) {
+    const sk_pool pool = sk_pool_new(on->engine, SIZE, WORDS);
+    uint32_t *genes = SK_NEW(&on->arena, uint32_t, (size_t)SIZE * WORDS),
+             *sizes = SK_NEW(&on->arena, uint32_t, SIZE);
+    for (size_t slot = 0; slot < SIZE; slot++) {
+        sk_random random = sk_random_at(layout->objectives, 0, 0, first + slot, SK_DRAW_CREATE);
+        double *values = points[first + slot].values;
+        values[0] = sk_random_below(&random, 40);
+        values[1] = sk_random_below(&random, 7) - values[0];
+        values[2] = layout->objectives > 2 ? sk_random_below(&random, 3) : 0;
+        genes[slot * WORDS] = first + slot;
+        sizes[slot] = 1;
+        memcpy(genes + slot * WORDS + 4, values, sizeof points->values);
+    }
+    on->engine->calls->copy(on->engine, SK_COMPUTE, pool.genes, genes,
+                            sizeof *genes * SIZE * WORDS);
+    on->engine->calls->copy(on->engine, SK_COMPUTE, pool.sizes, sizes, sizeof *sizes * SIZE);
+    return pool;
+}
+
+/* All that the pool holds are among the first `count` points, once, and none left out is better. */
+static uint32_t check_holders(bench *on, const sk_pool *pool, uint32_t places, const point *points,
+                              uint32_t count, bool by_pddr) {
+    const uint32_t *genes = download(on, pool->genes, sizeof *genes * places * WORDS),
+                   *sizes = download(on, pool->sizes, sizeof *sizes * places);
+    bool held[ALL] = {0};
+    uint32_t holders = 0;
+    for (size_t place = 0; place < places; place++) {
+        const uint32_t own = genes[place * WORDS];
+        assert_true(!sizes[place] || (own < count && !held[own]));
+        held[own] |= sizes[place];
+        holders += sizes[place];
+    }
+    for (uint32_t i = 0; i < count * count; i++)
+        if (held[i / count] && !held[i % count])
+            assert_false(precedes(&points[i % count], &points[i / count], by_pddr));
+    return holders;
+}
+
+static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archived) {
+    const sk_genome genome = {.words = WORDS};
+    const sk_scorer scorer = {on->engine, &genome, .judging.layout = {1, objectives, .quads = 1}};
+    const sk_pareto pareto = sk_pareto_new(&scorer, 1, SIZE, archived, by_pddr);
+    const sk_batch batch = {SK_ENGINE_NEW(on->engine, sk_member, 1), 1, .size = SIZE};
+    point points[ALL];
+    const sk_pool children = upload(on, points, 0, &scorer.judging.layout),
+                  parents = upload(on, points, SIZE, &scorer.judging.layout);
+    judge(points, SIZE, objectives);
+    const sk_sort_key *keys =
+        download(on, sk_pareto_rank(&pareto, &batch, &children), SIZE * sizeof *keys);
+    uint32_t first_front = 0, repeats = 0;
+    for (uint32_t rank = 0; rank < SIZE; rank++) {
+        const point *own = &points[(uint32_t)keys[rank].minor];
+        assert_true(rank == 0 || !precedes(own, &points[(uint32_t)keys[rank - 1].minor], by_pddr));
+        assert_int_equal(keys[rank].major >= SK_DUPLICATE, own->repeats);
+        first_front += own->front == 0 && !own->repeats;
+        repeats += own->repeats;
+    }
+    assert_true(repeats > 0 && first_front > ARCHIVE && first_front < SIZE - repeats);
+    sk_pareto_archive(&pareto, &batch, &children);
+    assert_int_equal(check_holders(on, &pareto.archives, archived, points, SIZE, false),
+                     SK_MIN(first_front, archived));
+    judge(points, ALL, objectives);
+    if (archived >= ALL) {
+        sk_pareto_archive(&pareto, &batch, &parents);
+        first_front = 0;
+        for (uint32_t i = 0; i < ALL; i++)
+            first_front += points[i].front == 0 && !points[i].repeats;
+        assert_int_equal(check_holders(on, &pareto.archives, archived, points, ALL, false),
+                         first_front);
+    }
+    sk_pareto_survive(&pareto, &batch, &children, &parents);
+    assert_int_equal(check_holders(on, &children, SIZE, points, ALL, by_pddr), SIZE);
+}
+
+static void nsga2_and_pddr_order_and_keep_as_they_are_defined(void **state) {
+    bench own = open_bench(state);
+    for (uint32_t objectives = 2; objectives <= OBJECTIVES; objectives++) {
+        check(&own, objectives, false, ARCHIVE);
+        check(&own, objectives, true, ALL);
+    }
+    close_bench(&own);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_ENGINE(nsga2_and_pddr_order_and_keep_as_they_are_defined, "portable"),
+        ON_ENGINE(nsga2_and_pddr_order_and_keep_as_they_are_defined, "cuda")};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
