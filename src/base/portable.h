@@ -16,12 +16,19 @@
 #define SK_PRAGMA(words) _Pragma(#words)
 #define SK_UNROLLED_BY(count) SK_PRAGMA(unroll count)
 #else
-#define SK_APART static __attribute__((noinline, unused)) /* too long to repeat, but not rare */
 #define SK_UNROLLED _Pragma("GCC unroll 16")
 #define SK_ROLLED
 #define SK_UNROLLED_BY(count)
+#ifdef __OPTIMIZE__
 #define SK_INLINE static inline __attribute__((always_inline, unused))
 #define SK_RARE static __attribute__((noinline, cold, unused))
+#define SK_APART static __attribute__((noinline, unused)) /* too long to repeat, but not rare */
+#else
+/* Nothing would prune inlined copies, and gcc would compile what is unused unless it is inline. */
+#define SK_INLINE static inline __attribute__((unused))
+#define SK_RARE SK_INLINE
+#define SK_APART SK_INLINE
+#endif
 #endif
 
 #ifdef __cplusplus
