@@ -27,6 +27,8 @@ ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     # After a rank fails, mpirun would wait a second or two before it ends.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # With a core for each rank, Open MPI would spin as it waits, though other tests want the cores.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
     # Looking for fabrics that one machine does not need can take a second.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",

@@ -39,7 +39,6 @@ class Cluster:
             "PATH": f"{BUILD}:{os.environ['PATH']}",
             "OMPI_MCA_btl": "self,tcp",
             "OMPI_MCA_btl_tcp_if_include": "lo",
-            "OMPI_MCA_mpi_yield_when_idle": "1",
             "SKERRY_BACKEND": "cpu",
         }
 
