@@ -17,8 +17,9 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/sup
 $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
-$(BUILD)/tests/%.so: tests/mpi/%.c $(BUILD)/flags
-	$(call show,cc,$<) $(COMPILE) -shared -fPIC $< $(MPI_LIBS) -o $@
+# Without LDFLAGS, so that a sanitized one uses the runtimes of the program that loads it.
+$(BUILD)/tests/%.so: $(BUILD)/obj/tests/mpi/%.c.o
+	$(call show,link,$@) $(CC) -shared $< $(MPI_LIBS) -o $@
 
 test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(BUILD)/tests/protocol \
                $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so $(BUILD)/tests/failing_jit.so
@@ -33,8 +34,12 @@ check-slurm: all
 # The kernels' forced inlining is turned off, since it is slow to build with sanitizers.
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
   -Dalways_inline=unused
+# The program starts a quarter sooner with the sanitizers' runtimes inside it, as clang has them.
+QUICK_START = -no-pie -rdynamic \
+  $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 sanitized-programs:
-	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS='$(SANITIZE)' test-programs
+	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS='$(SANITIZE)' \
+	  PROGRAM_LDFLAGS='$(QUICK_START)' test-programs
 
 check-sanitizers: sanitized-programs
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \

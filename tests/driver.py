@@ -140,7 +140,7 @@ def make(*words, cwd=ROOT):
     clean = {
         key: value
         for key, value in os.environ.items()
-        if not key.startswith("MAKE") and key != "BUILD"
+        if not key.startswith("MAKE") and key not in ("BUILD", "STATIC_HDF5")
     }
     subprocess.run(
         ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", *words], cwd=cwd, env=clean, check=True
