@@ -49,11 +49,23 @@ def test_ranks_threads_and_transfers_give_one_answer(workspace, reference):
     assert workspace.answer(job, *NAIVE, ranks=5) == wanted
 
 
+@pytest.fixture(scope="module")
+def lacks(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("vector"))
+
+    @functools.cache
+    def ask(vector):
+        done = workspace.attempt(small_job(), "--force", "--vector", vector)
+        return "this processor offers" in done.stderr
+
+    return ask
+
+
 @pytest.mark.parametrize("vector", ["avx2", "avx512"])
 @pytest.mark.unsanitized
-def test_vector_widths_give_one_answer(workspace, reference, vector):
+def test_vector_widths_give_one_answer(workspace, reference, lacks, vector):
     job, wanted = reference
-    if "this processor offers" in workspace.attempt(job, "--force", "--vector", vector).stderr:
+    if lacks(vector):
         pytest.skip(f"this processor lacks {vector}")
     assert workspace.answer(job, "--vector", vector) == wanted
 
