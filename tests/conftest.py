@@ -1,7 +1,11 @@
+import gc
 import os
 
 import pytest
 from driver import OTHER_BUILDS, Workspace, make_other, small_job
+
+# By default a fifth of pytest's own time goes on searching the imported packages for garbage.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture
