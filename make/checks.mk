@@ -49,8 +49,12 @@ check-sanitizers: sanitized-programs
 check-gpu: test-programs
 	SKERRY_REQUIRE_GPU=1 SKERRY_SANITIZER=$(SANITIZER) $(PYTEST) -m gpu
 
-# The analyser is a fifth quicker with tcmalloc, where that is installed.
-TIDY = $(addprefix LD_PRELOAD=,$(firstword $(wildcard /usr/lib/*/libtcmalloc_minimal.so.4))) clang-tidy
+# The analyser is a fifth quicker with tcmalloc, where that is installed. Where huge pages are given
+# only on request, glibc's allocator does better still, since it can ask for them.
+HUGE_PAGES = $(if $(shell grep -sF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled), \
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864)
+TCMALLOC = $(addprefix LD_PRELOAD=,$(firstword $(wildcard /usr/lib/*/libtcmalloc_minimal.so.4)))
+TIDY = $(or $(HUGE_PAGES),$(TCMALLOC)) clang-tidy
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 	$(call show,tidy,$<) $(TIDY) --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
