@@ -8,7 +8,7 @@ PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs check-gpu check-slurm sanitized-programs check-sanitizers lint format
+.PHONY: test test-programs check-gpu check-slurm sanitized-programs check-sanitizers lint lint-others format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
@@ -60,7 +60,9 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 	$(call show,tidy,$<) $(TIDY) --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
 	  { cat $@.log; exit 1; }; touch $@
 
-lint: $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
+lint: lint-others $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
+
+lint-others:
 	clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*
 	$(PYTHON) -m ruff check
