@@ -38,6 +38,7 @@ struct cuda_engine {
     cuda_mark *marks;  /* pinned */
     uint32_t mark_count;
     allocation *allocations;
+    void *mapped;
 };
 
 cuda_engine *own(sk_engine *engine) { return reinterpret_cast<cuda_engine *>(engine); }
@@ -103,6 +104,16 @@ const void *share(sk_engine *engine, const void *host, size_t bytes) {
     void *device = allocate(engine, SK_ENGINE_MEMORY, bytes);
     copy(engine, SK_COMPUTE, device, host, bytes);
     finish(engine);
+    return device;
+}
+
+const void *map(sk_engine *engine, const void *host, size_t bytes) {
+    void *device = nullptr, *memory = const_cast<void *>(host);
+    if (ATTEMPT(engine, cudaHostRegister(memory, bytes, cudaHostRegisterMapped),
+                "pinning the table")) {
+        own(engine)->mapped = memory;
+        succeeded(engine, cudaHostGetDevicePointer(&device, memory, 0), "mapping the table");
+    }
     return device;
 }
 
@@ -245,12 +256,14 @@ void close_engine(sk_engine *engine) {
             cudaFree(entry->memory);
         free(entry);
     }
+    if (cuda->mapped)
+        cudaHostUnregister(cuda->mapped);
     free(cuda);
 }
 
-const sk_engine_calls calls = {allocate, share,         copy, order,   launch,
-                               sort,     reserve_marks, mark, reached, time_of,
-                               finish,   close_engine,  load, unload,  run};
+const sk_engine_calls calls = {allocate,      share,  copy,    order,   launch, sort,
+                               reserve_marks, mark,   reached, time_of, finish, close_engine,
+                               load,          unload, run,     map};
 
 void start(cuda_engine *cuda, int device) {
     sk_engine *engine = &cuda->engine;
@@ -273,6 +286,8 @@ void start(cuda_engine *cuda, int device) {
         (void)ATTEMPT(engine, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
                       "starting");
     cuda->queue = {cuda->streams[SK_COMPUTE], code.ptxVersion >= 90, nullptr};
+    engine->device = device;
+    engine->stream = cuda->streams[SK_COMPUTE];
     cuda->processors = properties.multiProcessorCount;
     (void)ATTEMPT(engine, cudaEventCreateWithFlags(&cuda->fence, cudaEventDisableTiming),
                   "starting");

@@ -6,7 +6,7 @@ HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
 TOOLS := $(wildcard tools/skerry-*)
-SHARED_FILES := $(shell find jobs topologies -type f ! -name '*.h5' ! -path '*/data/*') tools/python/pyproject.toml \
+SHARED_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*') tools/python/pyproject.toml \
   $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
 DOC_FILES := README.md $(wildcard docs/*.md results/*)
 INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-scoring bin/skerry-replay \
@@ -44,7 +44,7 @@ uninstall:
 	rm -f $(addprefix "$(TO)"/,$(INSTALLED))
 
 DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md pyproject.toml \
-  cuda docs include jobs make man results src tests tools topologies
+  cuda docs examples include jobs make man results src tests tools topologies
 
 dist:
 	@mkdir -p $(BUILD)

@@ -97,11 +97,13 @@ def test_a_knapsack_is_filled_as_well_as_dynamic_programming_fills_it(workspace,
     [
         ("3 0.3\n0.1 0.1\n0.2 0.2\n0.25 0.25\n", [1, 1, 0], 0.3),  # in float64 these are too heavy
         ("2 0\n1 1\n2 2\n", [0, 0], 0),
+        ("3 1\n1 0.25\n1 0.75\n1 1e15\n", [1, 1, 0], 2),
+        ("101 1000\n" + "2 1\n" * 100 + "1900 1000\n", [0] * 100 + [1], 1900),
         ("2 1e15\n1 1\n2 2\n1 1\n", [1, 1], 3),
         ("2\r\n1\r\n5,0.5000000000000001\r\n4,0.5 # the last", [1, 0], 5),
     ],
 )
-def test_decimal_weights_are_exact(workspace, text, taken, value):
+def test_an_awkward_knapsack_is_filled_exactly(workspace, text, taken, value):
     best = workspace.run(until(job_for(workspace, "knapsack", text), 3))["best"]
     assert (best["solution"], best["fitness"]) == (taken, value)
 

@@ -34,14 +34,16 @@ BAD_FILES = [
     ("scheduling", "4 3\n" + MATRIX, 4, "after 9 of the 12 numbers of 4 tasks on 3 machines"),
     ("scheduling", "2 3\n" + MATRIX, 4, "goes on"),
     ("scheduling", "3 3\n" + MATRIX.replace("5", "-5"), 3, "expected a time"),
+    ("scheduling", "2 3\n1 2\n3 4\n5 6\n", 4, "it has the tasks first"),
+    ("scheduling", "2 2\n0.0004 1e15\n1e15 0.04\n", 3, "any time over 0.0408"),
     ("scheduling", "16000000 8000\n", 1, "at most 2^31"),
     ("timetable", MATRIX, 1, "service 05:00 24:00"),
     ("timetable", SHORT_LINE.replace("09:00", "9:60"), 1, "two times"),
     ("timetable", SHORT_LINE.replace("09:00", "01:00"), 1, "25:00"),
     ("timetable", SHORT_LINE.replace("stops 3", "stops 4"), 6, "after 3 of its 4 stops"),
     ("timetable", SHORT_LINE.replace("stops 3", "stops 2"), 6, "goes on"),
-    ("timetable", SHORT_LINE.replace("period 30", "period 20"), 4, "the service lasts 9"),
-    ("timetable", SHORT_LINE.replace(" 400 30\n", " 400\n"), 6, "the one before for 7"),
+    ("timetable", SHORT_LINE.replace("period 30", "period 20"), 4, "is there in period 9"),
+    ("timetable", SHORT_LINE.replace(" 30 5\n", " 30 5 1\n"), 6, "the one before for 8"),
     ("timetable", SHORT_LINE.replace("back 41", "back 3"), 6, "from 4 to"),
     ("timetable", "service 1:00 2:00\nperiod 60\nstops 1\nend 0 0 0\n", 4, "no passenger"),
 ]
@@ -75,6 +77,7 @@ BAD_JOBS = [
     (ONEMAX + "evaluator: compile", "only programs"),
     (ONEMAX + "selection: {method: nsga2}", "the problem has one"),
     (ZDT + "selection: {method: cellular}", "choose nsga2 or pddr"),
+    (ZDT + "stop: {target: 0.8}", "several objectives"),
     (ZDT + "islands: {size: 20000}", "at most 16384"),
     (ONEMAX + "selection: {neighbourhood: C9}", "selection.method"),
     (ONEMAX + "selection: {method: cellular, grid: [3, 4]}", "12 cells, but islands.size is 1024"),
@@ -87,3 +90,14 @@ BAD_JOBS = [
 @pytest.mark.parametrize("job, complaint", BAD_JOBS, ids=range(len(BAD_JOBS)))
 def test_a_bad_job_is_refused(workspace, job, complaint):
     assert complaint in refusal(skerry("check", workspace.write(job)))
+
+
+def test_rows_of_odd_lengths_are_warned_of_even_if_they_add_up(workspace):
+    job = job_for(workspace, "qap", "3\n" + MATRIX + "1 2\n3 4 5 6\n7 8 9\n")
+    assert "instance:5: the line has 2 numbers" in skerry("check", workspace.write(job)).stderr
+
+
+def test_keys_of_another_method_give_way_to_one_from_the_command_line(workspace):
+    job = workspace.write(ONEMAX + "selection: {method: cellular, neighbourhood: C9}")
+    checked = skerry("check", job, "--set", "selection.method=steady-state").stdout
+    assert "offspring" in checked and "C9" not in checked

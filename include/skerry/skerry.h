@@ -7,6 +7,7 @@
 #define SKERRY_SKERRY_H
 
 #include <mpi.h>
+#include <skerry/plugin.h>
 #include <skerry/status.h>
 
 #ifdef __cplusplus
@@ -28,6 +29,13 @@ const char *sk_version(void);
  * ran out. */
 sk_status sk_run_job(MPI_Comm comm, const char *job, const char *const *settings,
                      const char *result, sk_existing existing, sk_outcome **outcome);
+
+/* The same, for a job whose `problem` is of type `plugin` and has no `library`. Each rank's `score`
+ * stands in for the plug-in's skerry_score, and is given its `state`. It is called from this
+ * thread, as often as the rank has work, and so must make no collective call. */
+sk_status sk_run_job_with(MPI_Comm comm, const char *job, const char *const *settings,
+                          const char *result, sk_existing existing, sk_score_function *score,
+                          void *state, sk_outcome **outcome);
 
 /* Why the run failed, on every rank; empty if it did not. */
 const char *sk_outcome_message(const sk_outcome *outcome);

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t generation;
     uint64_t seed;
     uint32_t room; /* where its programs begin among a scorer's, if two batches are under way */
+    uint32_t first_slot; /* of a batch that is only some of its one deme's slots */
 } sk_batch;
 
 /* The individuals of all local demes, deme after deme, in engine memory. */
@@ -31,6 +32,9 @@ typedef struct {
     uint32_t *homes;
 } sk_pool;
 
+/* Under constraints, a fitness from here up is that of an individual that breaks some. */
+#define SK_INFEASIBLE 0x1p600
+
 /* All that is not finite is the one worst fitness, and there is one zero. */
 SK_INLINE double sk_canonical_fitness(double value) {
     return fabs(value) < HUGE_VAL ? value + 0.0 : HUGE_VAL;
@@ -43,9 +47,13 @@ SK_INLINE uint32_t sk_batch_index(const sk_batch *batch, uint32_t item) {
     return batch->members[item / batch->size].local * batch->size + item % batch->size;
 }
 
+SK_INLINE uint32_t sk_batch_slot(const sk_batch *batch, uint32_t item) {
+    return batch->first_slot + item % batch->size;
+}
+
 SK_INLINE sk_random sk_batch_random(const sk_batch *batch, uint32_t item, sk_purpose purpose) {
     return sk_random_at(batch->seed, batch->members[item / batch->size].deme, batch->generation,
-                        item % batch->size, purpose);
+                        sk_batch_slot(batch, item), purpose);
 }
 
 SK_INLINE uint32_t *sk_pool_room(const sk_pool *pool, uint32_t room) {

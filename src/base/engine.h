@@ -85,6 +85,9 @@ typedef struct {
     /* On SK_COMPUTE. The kernel has one parameter, which is copied, and awaits no turn. */
     void (*run)(sk_engine *, const sk_module *module, uint32_t blocks, uint32_t threads,
                 const void *args);
+    /* As share, but the data stays in host memory, and a GPU reads it slowly across the bus. Once.
+     */
+    const void *(*map)(sk_engine *, const void *host, size_t bytes);
 } sk_engine_calls;
 
 struct sk_engine {
@@ -93,6 +96,8 @@ struct sk_engine {
     char name[96];
     char identity[40];     /* a GPU's UUID */
     uint32_t architecture; /* a GPU's, such as 90 */
+    int device;            /* a GPU's number */
+    void *stream;          /* a GPU's SK_COMPUTE, for a user's own kernels */
     uint64_t free_bytes;   /* on a GPU, when it was opened */
     size_t scratch_limit;  /* the most that sk_launch.scratch may be */
     /* If set, the calling thread runs this now and then inside calls that block, so that messages

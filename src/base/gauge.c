@@ -12,6 +12,11 @@ static const void *share(sk_engine *engine, const void *host, size_t bytes) {
     return NULL;
 }
 
+static const void *map(sk_engine *engine, const void *host, size_t bytes) {
+    (void)engine, (void)host, (void)bytes;
+    return NULL;
+}
+
 static void reserve_marks(sk_engine *engine, uint32_t count) {
     (void)engine;
     (void)count;
@@ -19,6 +24,6 @@ static void reserve_marks(sk_engine *engine, uint32_t count) {
 
 sk_gauge sk_gauge_make(void) {
     static const sk_engine_calls calls = {
-        .allocate = allocate, .share = share, .reserve_marks = reserve_marks};
+        .allocate = allocate, .share = share, .map = map, .reserve_marks = reserve_marks};
     return (sk_gauge){.engine = {.calls = &calls, .scratch_limit = SIZE_MAX}};
 }

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t engine_bytes, pinned_bytes, shared_bytes;
 } sk_gauge;
 
-/* Only allocate, share and reserve_marks may be called. It needs no closing. */
+/* Only allocate, share, map and reserve_marks may be called. It needs no closing. */
 sk_gauge sk_gauge_make(void);
 
 static inline bool sk_is_gauge(const sk_engine *engine) { return !engine->calls->launch; }

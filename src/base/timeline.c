@@ -3,9 +3,9 @@
 #include <sched.h>
 #include <time.h>
 
-const char *const sk_span_names[SK_SPAN_KINDS] = {"breed",   "score",   "copy",    "donate",
-                                                  "wait",    "receive", "advance", "save",
-                                                  "improve", "record",  "collect", "compile"};
+const char *const sk_span_names[SK_SPAN_KINDS] = {
+    "breed", "score",   "copy",   "donate",  "wait",    "receive", "advance",
+    "save",  "improve", "record", "collect", "compile", "evaluate"};
 
 void sk_timeline_add(sk_timeline *timeline, sk_span span) {
     if (span.deme == SK_SEVERAL_DEMES)

@@ -18,6 +18,7 @@ typedef enum {
     SK_SPAN_RECORD,
     SK_SPAN_COLLECT,
     SK_SPAN_COMPILE,
+    SK_SPAN_EVALUATE,
     SK_SPAN_KINDS
 } sk_span_kind;
 
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t generation;
     uint32_t kind;
     uint32_t on_device;
+    uint32_t worker; /* of an evaluation, from 1, over all ranks; otherwise 0 */
 } sk_span;
 
 /* One moment, on this rank's clock and on rank 0's, where it is known to within `error`. */

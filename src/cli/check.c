@@ -22,10 +22,14 @@ static void print_transfers(const sk_plan *plan) {
 static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
     sk_gauge gauge;
     SK_TRY(sk_holding_measure(plan, rank, &gauge, err));
-    const uint32_t count = plan->placement.counts[rank];
-    printf("# rank %u: memory %s; deme%s", rank,
-           sk_label_bytes(gauge.engine_bytes + gauge.shared_bytes + gauge.pinned_bytes).text,
-           sk_plural(count));
+    const uint32_t leaders = plan->placement.ranks,
+                   count = rank < leaders ? plan->placement.counts[rank] : 0;
+    printf("# rank %u: memory %s; ", rank,
+           sk_label_bytes(gauge.engine_bytes + gauge.shared_bytes + gauge.pinned_bytes).text);
+    if (count)
+        printf("deme%s", sk_plural(count));
+    else
+        printf("helps rank %u", rank % leaders);
     for (uint32_t local = 0; local < count; local++)
         printf(" %u", sk_neighbours_of(&plan->placement.held, rank)[local]);
     printf("\n");
@@ -40,7 +44,7 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
     print_transfers(plan);
     if (plan->islands.measures_weights)
         printf("# weights: measured when the run starts; this placement is for equal ranks\n");
-    for (uint32_t rank = 0; rank < plan->placement.ranks; rank++)
+    for (uint32_t rank = 0; rank < plan->ranks; rank++)
         SK_TRY(print_rank(plan, rank, err));
     return SK_OK;
 }

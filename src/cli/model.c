@@ -51,7 +51,7 @@ sk_status sk_load_model(sk_stored_model *stored, const sk_arguments *arguments, 
     const char *text;
     sk_arrays arrays;
     SK_TRY(sk_summary_read(&stored->summary, arena, arguments->file, err));
-    if (stored->summary.has_lists)
+    if (stored->summary.has_vectors)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s holds the solution of an optimisation problem, which is no model; "
                        "skerry show %s --json has it, as best.solution",

@@ -1,5 +1,6 @@
 /* A summary, for people and as JSON. */
 #include "cli/cli.h"
+#include "job/json.h"
 #include "model/abridge.h"
 
 #include <inttypes.h>
@@ -45,7 +46,7 @@ static void print_list(const char *list, uint32_t size, int width) {
     }
     while (width > 1 && list[width] != ' ')
         width--;
-    printf("%.*s ...] (%u numbers)\n", width, list, size);
+    printf("%.*s ...%s (%u values)\n", width, list, *list == '[' ? "]" : "}", size);
 }
 
 /* Evenly spaced entries, with both ends. */
@@ -77,6 +78,7 @@ static void print_vectors(const sk_summary *summary) {
     }
     printf("best        %s %.16g\n", summary->best.fitness_name, summary->best.fitness);
     print_measures("details", &summary->details);
+    print_measures("workers", &summary->workers);
 }
 
 static void print_models(const sk_summary *summary) {
@@ -99,13 +101,13 @@ static void print_compiled(const sk_summary *summary) {
 
 void sk_print_summary(const sk_summary *summary) {
     const double evolve = sk_measure_of(&summary->seconds, "evolve");
-    (summary->has_lists ? print_vectors : print_models)(summary);
+    (summary->has_vectors ? print_vectors : print_models)(summary);
     print_measures("target met", &summary->target_met);
     printf("run         %s after %u generation%s%s%s; backend %s, %u rank%s\n", summary->status,
            summary->generations, sk_plural(summary->generations),
            *summary->stopped_by ? ", stopped by " : "", summary->stopped_by, summary->backend,
            summary->ranks, sk_plural(summary->ranks));
-    if (summary->has_lists)
+    if (summary->has_vectors)
         printf("speed       %.3f s evolving, %.3g evaluations/s\n", evolve,
                (double)summary->evaluations / evolve);
     else
@@ -117,15 +119,10 @@ void sk_print_summary(const sk_summary *summary) {
 }
 
 static void put_string(const char *text) {
-    putchar('"');
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        if (*at == '\n')
-            printf("\\n");
-        else if (*at < ' ')
-            printf("\\u%04x", *at);
-        else
-            printf(*at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
-    putchar('"');
+    sk_text json = {0};
+    sk_json_string(&json, text);
+    printf("%s", json.failed ? "null" : json.data);
+    sk_text_free(&json);
 }
 
 /* JSON has no infinity and no NaN. */
@@ -171,7 +168,7 @@ static void put_model(const sk_summary *summary, sk_front_entry model, size_t pl
         put_number(summary->objectives[place * summary->objective_count + i]);
     }
     printf("%s, \"solution\": ", summary->objective_count ? "]" : "");
-    if (summary->has_lists)
+    if (summary->has_vectors)
         printf("%s", model.solution);
     else
         put_string(model.solution);
@@ -213,6 +210,7 @@ void sk_print_json(const sk_summary *summary) {
     put_text_field("goal", sk_summary_goal(summary));
     put_models(summary);
     put_measures("details", &summary->details);
+    put_measures("workers", &summary->workers);
     put_measures("train", &summary->train);
     put_measures("test", &summary->test);
     put_measures("target_met", &summary->target_met);

@@ -61,7 +61,8 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
     if (strcmp(summary.status, "interrupted") == 0)
         sk_note(request.listener, "interrupted at generation %u; --resume goes on from there",
                 summary.generations);
-    sk_print_summary(&summary);
+    if (summary.generations > 0)
+        sk_print_summary(&summary);
     return SK_OK;
 }
 

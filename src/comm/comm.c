@@ -62,6 +62,14 @@ sk_comm sk_comm_copy(MPI_Comm handle) {
     return sk_comm_of(handle);
 }
 
+sk_comm sk_comm_first(const sk_comm *comm, uint32_t count) {
+    MPI_Comm handle = MPI_COMM_NULL;
+    if (comm->size > 1)
+        MPI_Comm_split(comm->handle, comm->rank < count ? 0 : MPI_UNDEFINED, (int)comm->rank,
+                       &handle);
+    return sk_comm_of(handle);
+}
+
 void sk_comm_free(sk_comm *comm) {
     if (comm->handle != MPI_COMM_NULL)
         MPI_Comm_free(&comm->handle);
@@ -134,4 +142,10 @@ void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, s
             MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, SK_MOVE_TAG, comm->handle,
                      MPI_STATUS_IGNORE);
     }
+}
+
+bool sk_comm_is_sending(const sk_comm *comm, uint32_t rank) {
+    int waiting;
+    MPI_Iprobe((int)rank, SK_MOVE_TAG, comm->handle, &waiting, MPI_STATUS_IGNORE);
+    return waiting;
 }

@@ -32,6 +32,9 @@ void sk_comm_stop(const sk_comm *comm);
 sk_comm sk_comm_copy(MPI_Comm handle);
 void sk_comm_free(sk_comm *comm);
 
+/* Collective: the first `count` ranks, likewise. The others get one that is theirs alone. */
+sk_comm sk_comm_first(const sk_comm *comm, uint32_t count);
+
 void sk_comm_barrier(const sk_comm *comm);
 
 /* Collective: all ranks get the status and message of the lowest rank that failed. The message
@@ -50,5 +53,8 @@ void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t 
 /* Moves `bytes` at `data` from one rank to another. Both must call it; for others it does nothing.
  */
 void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, size_t bytes);
+
+/* Local: whether that rank has begun a move to this one. */
+bool sk_comm_is_sending(const sk_comm *comm, uint32_t rank);
 
 #endif

@@ -130,7 +130,8 @@ static sk_status choose_tiles(const char *vector, const sk_tiles **tiles, sk_err
 sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, sk_error *err) {
     static const sk_engine_calls calls = {
         allocate,      share, copy,    order,   launch, sk_cpu_sort,
-        reserve_marks, mark,  reached, time_of, finish, .close = close_engine};
+        reserve_marks, mark,  reached, time_of, finish, .close = close_engine,
+        .map = share};
     const sk_tiles *tiles = NULL;
     SK_TRY(choose_tiles(vector, &tiles, err));
     cpu_engine *cpu = calloc(1, sizeof *cpu);

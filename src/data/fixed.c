@@ -8,13 +8,13 @@ static double nearest(double value) { return value < 0x1p52 ? (value + 0x1p52) -
 
 uint32_t sk_places_for(const double *values, size_t count, double total) {
     uint32_t places = 0;
-    double scale = 1, greatest = 0;
+    double scale = 1;
     for (const double *value = values; value < values + count; value++) {
-        greatest = SK_MAX(greatest, *value);
+
         while (places < MOST_PLACES && nearest(*value * scale) / scale != *value)
             scale = sk_whole_power(10, ++places);
     }
-    while (places > 0 && (greatest * scale >= 0x1p51 || total * scale >= 0x1p60))
+    while (places > 0 && total * scale >= 0x1p60)
         scale = sk_whole_power(10, --places);
     return places;
 }

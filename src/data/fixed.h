@@ -10,7 +10,7 @@
 #define SK_MOST_COST 0x1p52
 
 /* The fewest decimal places that hold all the values, none of which is negative; or fewer, if a sum
- * of `total` would then not fit 60 bits, or a value 51. `total` is at most SK_MOST_COST. */
+ * of `total` would then not fit 60 bits. */
 uint32_t sk_places_for(const double *values, size_t count, double total);
 
 /* A value with too many places is rounded up if `towards` is above 0, down if it is below, and

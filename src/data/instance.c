@@ -126,3 +126,11 @@ sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const cha
     sk_instance_error(file, err, "the file goes on after the %zu numbers of %s", count, whole);
     return blame_odd_line(file, err);
 }
+
+void sk_instance_check_rows(const sk_instance *file, size_t length, const sk_listener *listener) {
+    if (file->odd.line && file->odd.usual == length)
+        sk_note(listener,
+                "warning: %s:%zu: the line has %zu numbers, where those before it have a row of "
+                "%zu each",
+                file->lines.path, file->odd.line, file->odd.taken, length);
+}

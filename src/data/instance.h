@@ -44,6 +44,9 @@ sk_status sk_instance_count(sk_instance *file, const char *name, uint32_t low, u
 sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const char *whole,
                            double *values, size_t count, sk_error *err);
 
+/* After that: warns if lines held a row of so many numbers each, until one did not. */
+void sk_instance_check_rows(const sk_instance *file, size_t length, const sk_listener *listener);
+
 /* Sets a message that begins with the file and the line of the word last taken. */
 void sk_instance_error(const sk_instance *file, sk_error *err, const char *format, ...)
     SK_PRINTF(3, 4);

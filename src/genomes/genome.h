@@ -38,6 +38,7 @@ typedef struct {
     /* In a cellular deme, each slot has so many slots in its neighbourhood. Otherwise 0. */
     uint32_t neighbour_count;
     const uint32_t *neighbours;
+    bool by_differences; /* reals are to breed by differential evolution */
 } sk_brood;
 
 SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
@@ -86,6 +87,20 @@ SK_INLINE float sk_nudge_constant(float value, sk_random *random) {
 
 #include "genomes/passes.h"
 
+/* Some slots of a brood of one deme, which is its rank's only one, to improve or to score. */
+static inline sk_brood sk_brood_part(const sk_brood *whole, sk_segment slots) {
+    sk_brood part = *whole;
+    part.items = part.batch.size = slots.to - slots.from;
+    part.batch.first_slot = slots.from;
+    part.pool.genes = sk_pool_room(&whole->pool, slots.from);
+    part.pool.sizes += slots.from;
+    part.pool.fitness += slots.from;
+    part.parents = whole->parents ? whole->parents + 2 * (size_t)slots.from : NULL;
+    part.programs.code = sk_program_code(&whole->programs, slots.from);
+    part.programs.work += slots.from;
+    return part;
+}
+
 typedef struct sk_genome sk_genome;
 
 /* The calls that take an engine queue their work on its compute stream. */
@@ -125,6 +140,7 @@ struct sk_genome {
     bool skip_unchanged; /* a child that must score as a parent did is not scored */
     bool runs_dead_code; /* as the job asks, and as only an interpreter does */
     bool improves;
+    bool reads_rows;  /* breeding or improving may read any row */
     bool scales;      /* improving finds the output's scale and offset */
     bool simplify;    /* its formulas are to be simplified, when they are reported */
     bool polish;      /* and their constants fitted again and snapped */
@@ -133,6 +149,7 @@ struct sk_genome {
     sk_passes passes;
     /* A vector's problem gives the objectives when it is configured, and the judge before bind. */
     uint32_t objectives;
+    bool constrained;
     const struct sk_judge *judge;
     uint32_t local_search; /* for the judge */
 

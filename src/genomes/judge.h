@@ -63,12 +63,21 @@ typedef struct {
     size_t bytes;
 } sk_judge_table;
 
+typedef struct {
+    char *engine, *host; /* the second is pinned */
+} sk_judge_room;
+
 typedef struct sk_judge {
     sk_layout layout;       /* with its bounds in host memory */
     sk_judge_kernel score;  /* repairs the genes if it must, and awards every objective */
     sk_judge_kernel search; /* changes the genes before that; its cost is for one step */
     sk_judge_table tables[SK_JUDGE_TABLES];
     int64_t facts[SK_JUDGE_FACTS];
+    /* NULL, or in place of `score`: has the user's code do it, with so many bytes of each room for
+     * an item. Failures are the engine's. */
+    void (*call_out)(const struct sk_judge *judge, sk_engine *engine, const sk_judging *args,
+                     sk_judge_room room);
+    size_t room_each;
 } sk_judge;
 #endif
 

@@ -83,8 +83,8 @@ static void board(scheduler *own, sk_flight *flight) {
 
 static void add_span(const scheduler *own, sk_span_kind kind, double start, uint32_t generation) {
     const sk_schedule *schedule = own->schedule;
-    sk_timeline_add(schedule->timeline,
-                    (sk_span){start, schedule->clock(), SK_SEVERAL_DEMES, generation, kind, false});
+    sk_timeline_add(schedule->timeline, (sk_span){start, schedule->clock(), SK_SEVERAL_DEMES,
+                                                  generation, .kind = kind});
 }
 
 static void end_wait(scheduler *own, uint32_t generation) {

@@ -184,7 +184,7 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
         sk_bundle_free(&bundle, engine);
         own->next_look = sk_now() + PATIENCE * SK_MAX(sk_now() - start, 1e-3);
     }
-    return (sk_span){start, sk_now(), SK_SEVERAL_DEMES, batch->generation, SK_SPAN_COMPILE, false};
+    return (sk_span){start, sk_now(), SK_SEVERAL_DEMES, batch->generation, .kind = SK_SPAN_COMPILE};
 }
 
 static void run_kernel(const sk_compiler *own, const sk_bundled *kernel, const sk_brood *brood) {

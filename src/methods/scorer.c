@@ -51,18 +51,27 @@ static sk_status open_judge(sk_scorer *scorer, uint32_t capacity, sk_error *err)
     for (uint32_t i = 0; i < SK_JUDGE_TABLES; i++)
         args->tables[i] = share_any(engine, judge->tables[i].data, judge->tables[i].bytes, 1);
     memcpy(args->facts, judge->facts, sizeof args->facts);
+    if (judge->call_out)
+        scorer->room = (sk_judge_room){SK_ENGINE_NEW(engine, char, capacity * judge->room_each),
+                                       SK_PINNED_NEW(engine, char, capacity * judge->room_each)};
     scorer->programs.code = SK_ENGINE_NEW(engine, sk_instruction, 1);
     scorer->programs.work = SK_ENGINE_NEW(engine, uint64_t, capacity);
     return sk_engine_status(engine, err);
 }
 
-static void call_judge(const sk_scorer *scorer, const sk_brood *brood, sk_judge_kernel task) {
+static sk_judging judging_of(const sk_scorer *scorer, const sk_brood *brood) {
     sk_judging args = scorer->judging;
-    task.shape.items = args.items = brood->items;
+    args.items = brood->items;
     args.batch = brood->batch;
     args.pool = brood->pool;
     args.parents = brood->parents;
     args.renewed = brood->renewed;
+    return args;
+}
+
+static void call_judge(const sk_scorer *scorer, const sk_brood *brood, sk_judge_kernel task) {
+    const sk_judging args = judging_of(scorer, brood);
+    task.shape.items = args.items;
     sk_engine_launch(scorer->engine, task.kernel, task.shape, &args);
 }
 
@@ -131,13 +140,15 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
 
 void sk_scorer_improve(const sk_scorer *scorer, const sk_brood *brood) {
     const sk_genome *genome = scorer->genome;
-    if (!genome->judge) {
+    if (scorer->deputy) {
+        scorer->deputy->improve(scorer->deputy->context, brood);
+    } else if (genome->judge) {
+        sk_judge_kernel search = genome->judge->search;
+        search.shape.cost *= genome->local_search;
+        call_judge(scorer, brood, search);
+    } else {
         genome->type->improve(genome, scorer->engine, brood);
-        return;
     }
-    sk_judge_kernel search = genome->judge->search;
-    search.shape.cost *= genome->local_search;
-    call_judge(scorer, brood, search);
 }
 
 void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood) {
@@ -194,12 +205,18 @@ static void prove(const sk_scorer *scorer, const sk_brood *brood) {
 }
 
 void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
-    if (scorer->genome->judge) {
-        call_judge(scorer, brood, scorer->genome->judge->score);
-        return;
-    }
-    sk_scorer_lower(scorer, brood);
-    sk_scorer_interpret(scorer, brood, scorer->blocks);
+    const sk_judge *judge = scorer->genome->judge;
+    if (!judge)
+        sk_scorer_lower(scorer, brood);
+    if (scorer->deputy)
+        scorer->deputy->score(scorer->deputy->context, brood);
+    else if (!judge)
+        sk_scorer_interpret(scorer, brood, scorer->blocks);
+    else if (judge->call_out)
+        judge->call_out(judge, scorer->engine, (const sk_judging[]){judging_of(scorer, brood)},
+                        scorer->room);
+    else
+        call_judge(scorer, brood, judge->score);
     if (scorer->claims)
         prove(scorer, brood);
 }

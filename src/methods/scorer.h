@@ -7,6 +7,14 @@
 /* The most blocks of outputs that are held at once. */
 enum { SK_MOST_OUTPUTS = 1 << 15 };
 
+/* What a scorer calls in place of improving, and of judging or interpreting, to have others help.
+ */
+typedef struct {
+    void *context;
+    void (*improve)(void *context, const sk_brood *brood);
+    void (*score)(void *context, const sk_brood *brood);
+} sk_deputy;
+
 typedef struct {
     sk_engine *engine;
     const sk_genome *genome;
@@ -23,6 +31,8 @@ typedef struct {
     uint32_t *drawn;    /* the generation whose cases were last queued; in host memory */
     uint32_t *claims;   /* if it checks */
     sk_judging judging; /* for vectors: all but what is a batch's own */
+    sk_judge_room room;
+    const sk_deputy *deputy; /* NULL, unless its owner sets one before any deme is opened */
 } sk_scorer;
 
 /* For batches of up to `capacity` individuals. `cases` is in host memory, and must outlive the

@@ -9,6 +9,9 @@
 #include "genomes/judge.h"
 #include "job/keys.h"
 #include "model/polish.h"
+#include "problems/hands.h"
+
+#include <skerry/plugin.h>
 
 /* What a genome says of the formulas that it gives. */
 typedef struct {
@@ -26,11 +29,20 @@ typedef struct {
     uint32_t numbers; /* in it, if it has been simplified */
 } sk_solution;
 
-/* A vector as the user sees it: numbers with commas between them. */
+/* A vector as the user sees it: the members of a JSON list or object, without its brackets. */
 typedef struct {
     sk_text text;
     uint32_t count;
 } sk_list;
+
+/* What a rank offers a user's own code. */
+typedef struct {
+    const sk_engine *engine;
+    uint32_t threads;
+    uint32_t demes, size;        /* of the run */
+    sk_score_function *callback; /* NULL, or that of the program that embeds Skerry */
+    void *context;
+} sk_workplace;
 
 typedef struct sk_problem sk_problem;
 
@@ -77,7 +89,13 @@ typedef struct sk_problem_type {
     void (*describe)(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details);
     sk_gene_kind genes;
-    bool searches; /* its judge has a local search */
+    bool searches;                    /* its judge has a local search */
+    bool takes_any_vector, has_names; /* with names, a solution is an object */
+    /* NULL, or for the user's own code: each rank starts it before any scoring, and finishes it
+     * even if that fails. A slow problem gives its hands. */
+    sk_status (*start)(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
+                       sk_hands **hands, sk_error *err);
+    void (*finish)(sk_problem *problem);
 } sk_problem_type;
 
 struct sk_problem {
@@ -93,7 +111,15 @@ struct sk_problem {
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
+    sk_gene_kind genes; /* its genome's, once that is configured */
+    /* For the user's own code: */
+    sk_goals goals;
+    bool is_slow;         /* it has hands, and a judge with nothing but a layout */
+    const char *identity; /* all else that its answers depend on, as far as is known */
 };
+
+/* A vector's solution as JSON, whose text the caller frees; and any details. */
+sk_list sk_describe(const sk_problem *problem, const uint32_t *genes, sk_measures *details);
 
 /* Turns the search's fitness into the user's, and back. */
 static inline double sk_user_fitness(const sk_problem *problem, double fitness) {

@@ -1,6 +1,7 @@
 #include "problems/function/function.h"
 #include "problems/knapsack/knapsack.h"
 #include "problems/onemax/onemax.h"
+#include "problems/own/tray.h"
 #include "problems/qap/qap.h"
 #include "problems/scheduling/scheduling.h"
 #include "problems/timetable/timetable.h"
@@ -15,3 +16,5 @@ SK_WARP_KERNEL(sk_schedule_score, sk_judging);
 SK_WARP_KERNEL(sk_schedule_search, sk_judging);
 SK_WARP_KERNEL(sk_timetable_score, sk_judging);
 SK_WARP_KERNEL(sk_timetable_search, sk_judging);
+SK_BRISK_WARP_KERNEL(sk_lay_tray, sk_tray_args);
+SK_KERNEL(sk_clear_tray, sk_tray_args);

@@ -7,7 +7,8 @@
 static const sk_column columns[] = {
     SK_COLUMN(sk_span, start, SK_F64), SK_COLUMN(sk_span, end, SK_F64),
     SK_COLUMN(sk_span, deme, SK_I32),  SK_COLUMN(sk_span, generation, SK_U32),
-    SK_COLUMN(sk_span, kind, SK_U32),  SK_COLUMN(sk_span, on_device, SK_U32)};
+    SK_COLUMN(sk_span, kind, SK_U32),  SK_COLUMN(sk_span, on_device, SK_U32),
+    SK_COLUMN(sk_span, worker, SK_U32)};
 
 sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint32_t rank,
                              uint32_t ranks, uint64_t first, uint64_t total, sk_error *err) {

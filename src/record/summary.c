@@ -40,6 +40,7 @@ static const field fields[] = {{ROOT(format_version) NUMBER, SK_U32},
                                {GROUP(search)},
                                {GROUP(compiled)},
                                {GROUP(details)},
+                               {GROUP(workers)},
                                {GROUP(seconds)}};
 
 static void write_front(const sk_summary *summary, sk_store *store) {
@@ -108,16 +109,18 @@ static bool read_objectives(sk_summary *summary, sk_arena *arena, sk_store *stor
     return true;
 }
 
-/* Such a text is printed as JSON, so it may hold nothing else. */
-static bool is_list(const char *text) {
+/* Such a text is printed as JSON, so it must look like that. */
+static bool is_json(const char *text, bool has_names) {
+    if (text && has_names)
+        return *text == '{' && text[strlen(text) - 1] == '}' && sk_is_utf8(text);
     return text && *text == '[' &&
            strcmp(text + 1 + strspn(text + 1, "0123456789+-.e, "), "]") == 0;
 }
 
-static bool has_whole_lists(const sk_summary *summary) {
-    bool whole = is_list(summary->best.solution);
+static bool is_all_json(const sk_summary *summary) {
+    bool whole = is_json(summary->best.solution, summary->has_names);
     for (uint32_t i = 0; i < summary->front_count; i++)
-        whole = whole && is_list(summary->front[i].solution);
+        whole = whole && is_json(summary->front[i].solution, summary->has_names);
     return whole;
 }
 
@@ -131,7 +134,10 @@ void sk_summary_write(const sk_summary *summary, sk_store *store) {
     sk_store_put_text(store, "/", "math", summary->math);
     sk_store_put_text(store, "/", "evaluator", summary->evaluator);
     sk_store_put_text(store, "/", "goal", sk_summary_goal(summary));
-    sk_store_put_text(store, "/", "solutions", summary->has_lists ? "lists" : "models");
+    sk_store_put_text(store, "/", "solutions",
+                      summary->has_names     ? "maps"
+                      : summary->has_vectors ? "lists"
+                                             : "models");
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         const void *value = (const char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -173,12 +179,14 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
     summary->math = text_or(&store, "math", "exact", arena);
     summary->evaluator = text_or(&store, "evaluator", "interpret", arena);
     summary->maximises = strcmp(text_or(&store, "goal", "", arena), "maximise") == 0;
-    summary->has_lists = strcmp(text_or(&store, "solutions", "", arena), "lists") == 0;
+    const char *form = text_or(&store, "solutions", "", arena);
+    summary->has_names = strcmp(form, "maps") == 0;
+    summary->has_vectors = summary->has_names || strcmp(form, "lists") == 0;
     const bool front = !sk_store_has(&store, "/front", NULL) ||
                        (read_front(summary, arena, &store) &&
-                        (!summary->has_lists || read_objectives(summary, arena, &store)));
+                        (!summary->has_vectors || read_objectives(summary, arena, &store)));
     const bool whole =
-        sk_store_close(&store) && front && (!summary->has_lists || has_whole_lists(summary));
+        sk_store_close(&store) && front && (!summary->has_vectors || is_all_json(summary));
     if (summary->format_version > SK_FORMAT_VERSION)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has format %u, and this Skerry reads up to %d; update it", path,

@@ -36,10 +36,11 @@ typedef struct {
     sk_measures search;    /* its best fitness, before any polishing; none in format 1 */
     sk_arrays predictions; /* of `best`, for some rows; written for reports, and never read back */
     /* For vectors: */
-    bool has_lists; /* each solution is a list of numbers, in JSON */
+    bool has_vectors,
+        has_names; /* each solution is JSON: a list of numbers, or with names an object */
     bool maximises;
-    sk_measures details;
-    uint32_t objective_count; /* 0 if there is one */
+    sk_measures details, workers; /* the second of a slow problem */
+    uint32_t objective_count;     /* 0 if there is one */
     const char *objective_names[SK_MOST_OBJECTIVES];
     double *objectives; /* those of each entry of the front in turn */
 } sk_summary;

@@ -36,7 +36,15 @@ static sk_status run_in_c_locale(const sk_comm *comm, const sk_run_request *requ
 
 sk_status sk_run_job(MPI_Comm comm, const char *job, const char *const *settings,
                      const char *result, sk_existing existing, sk_outcome **outcome) {
-    sk_run_request request = {.job = {job, settings, .setting_count = 0},
+    return sk_run_job_with(comm, job, settings, result, existing, NULL, NULL, outcome);
+}
+
+sk_status sk_run_job_with(MPI_Comm comm, const char *job, const char *const *settings,
+                          const char *result, sk_existing existing, sk_score_function *score,
+                          void *state, sk_outcome **outcome) {
+    sk_run_request request = {.callback = score,
+                              .context = state,
+                              .job = {job, settings, .setting_count = 0},
                               .output = result,
                               .force = existing == SK_FORCE,
                               .resume = existing == SK_RESUME};

@@ -15,6 +15,8 @@ typedef struct {
     double seconds;  /* that count against stop.time */
     double pace;     /* seconds a generation in the last stretch; 0 before the first */
     uint32_t latest; /* if not 0, a run that has met its target goes no further */
+    bool
+        stuck_at_once; /* the last stretch was one generation of a slow problem, and was given up */
 } sk_standing;
 
 /* Says why the run ends, or else gives the next stretch. `whole` is the job's calendar. */

@@ -20,10 +20,12 @@ static decision decide(loop *own) {
     if (run->comm->rank == 0) {
         own->standing.generations = run->generations;
         own->standing.met = run->history.met;
-        own->standing.latest = sk_latest_end(&run->plan.genome->passes, run->history.met);
+        own->standing.latest = sk_plan_latest(&run->plan, run->history.met);
         own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
-        next.ending = sk_next_stretch(&run->plan.calendar, run->plan.stop.time, &own->standing,
-                                      &next.stretch);
+        next.ending = run->plan.problem->is_slow
+                          ? sk_slow_next_stretch(run, &own->standing, &next.stretch)
+                          : sk_next_stretch(&run->plan.calendar, run->plan.stop.time,
+                                            &own->standing, &next.stretch);
         next.stretch.limit =
             SK_MIN(next.stretch.limit, sk_pass_end(&run->plan.genome->passes, run->generations));
         next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
@@ -40,29 +42,14 @@ static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *er
     const double start = sk_now();
     const sk_alarms alarms = {start + left, own->checkpoint_due, start - run->clocks.evolve,
                               run->request->interrupt};
-    sk_post post = {0};
-    const sk_schedule schedule = {.comm = run->comm,
-                                  .placement = &plan->placement,
-                                  .routes = &run->holding.routes,
-                                  .calendar = *stretch,
-                                  .naive = plan->islands.naive,
-                                  .demes = sk_holding_start(&run->holding, &alarms),
-                                  .audience = {&run->history, sk_history_take},
-                                  .clock = sk_now,
-                                  .pause = sk_pause,
-                                  .timeline = run->holding.timeline,
-                                  .post = &post};
-    sk_engine *engine = run->site.engine;
-    engine->meanwhile = sk_post_poll;
-    engine->meanwhile_context = &post;
     uint32_t stop;
-    const sk_status status = sk_schedule_run(&schedule, &run->generations, &stop, err);
-    engine->meanwhile = NULL;
-    engine->meanwhile_context = NULL;
+    const sk_status status = sk_run_stretch(run, stretch, &alarms, &stop, err);
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
     own->standing.pace = seconds / SK_MAX(run->generations - stretch->start, 1);
     own->standing.signalled = stop & SK_STOP_SIGNAL;
+    own->standing.stuck_at_once =
+        run->generations == stretch->start && stretch->limit == stretch->start + 1;
     return status;
 }
 
@@ -82,7 +69,7 @@ static sk_status checkpoint(loop *own, sk_error *err) {
     own->last_save = sk_now() - start;
     run->clocks.save += own->last_save;
     sk_timeline_add(run->holding.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
-                                                     run->generations, SK_SPAN_SAVE, false});
+                                                     run->generations, .kind = SK_SPAN_SAVE});
     sk_note(run->listener, "checkpoint at generation %u, in %.3g s", run->generations,
             own->last_save);
     set_checkpoint(own);
@@ -91,7 +78,7 @@ static sk_status checkpoint(loop *own, sk_error *err) {
 
 static void warn_of_long_generations(const loop *own) {
     const double limit = own->run->plan.stop.time;
-    if (own->standing.pace > limit / 20)
+    if (own->standing.pace > limit / 20 && !own->run->plan.problem->is_slow)
         sk_note(own->run->listener,
                 "warning: a generation takes %.2g s, and a run stops only between generations, so "
                 "it may miss stop.time (%g s) by more than 10%%",
@@ -115,6 +102,10 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     set_checkpoint(&own);
     for (bool first = true;; first = false) {
         const decision next = decide(&own);
+        if (next.ending != SK_GOING && run->generations == 0) {
+            *summary = (sk_summary){.status = "interrupted"};
+            return SK_OK;
+        }
         if (next.ending != SK_GOING)
             return sk_run_save(run, next.ending, arena, summary, err);
         if (next.checkpoint)

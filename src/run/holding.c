@@ -1,10 +1,15 @@
 #include "run/holding.h"
 
+#include "run/errands.h"
 #include "run/pipeline.h"
 
 static sk_status advance(void *context, const sk_flight *flight, sk_error *err) {
     sk_holding *own = context;
     sk_pipeline_add(own, flight);
+    if (own->errands && own->errands->is_stuck)
+        return SK_FAIL(err, SK_FAILED, "the stretch was given up");
+    if (own->errands && own->errands->status != SK_OK)
+        return SK_FAIL(err, SK_FAILED, "%s", own->errands->error.message);
     return sk_engine_status(own->engine, err);
 }
 
@@ -31,7 +36,7 @@ static void take_stock(const sk_holding *own, const sk_flight *flight, uint32_t 
                     (int32_t)own->routes.demes[flight->locals[member]],
                     flight->last,
                     SK_SPAN_ADVANCE,
-                    own->engine->is_gpu};
+                    .on_device = own->engine->is_gpu};
     for (const sk_log_entry *entry = book->entries; entry < book->entries + book->count; entry++) {
         if (member < entry->first || member >= entry->first + entry->count)
             continue;
@@ -74,7 +79,7 @@ static const void *report(void *context, uint32_t leg, uint32_t generations, uin
     if (sk_deadline_is_near(alarms->deadline - now, now - own->last_report) ||
         now >= alarms->checkpoint)
         *stop |= SK_STOP_PAUSE;
-    if (alarms->interrupt && *alarms->interrupt)
+    if ((alarms->interrupt && *alarms->interrupt) || own->crew.is_signalled)
         *stop |= SK_STOP_SIGNAL;
     own->last_report = now;
     return report_of(own, leg, 0);
@@ -86,9 +91,9 @@ static sk_mirror new_mirror(sk_engine *engine, size_t count, size_t size) {
     return mirror;
 }
 
-sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, sk_engine *engine,
-                          sk_arena *arena, sk_error *err) {
-    *own = (sk_holding){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
+static sk_status open_demes(sk_holding *own, uint32_t rank, sk_arena *arena, sk_error *err) {
+    const sk_plan *plan = own->plan;
+    sk_engine *engine = own->engine;
     SK_TRY(sk_routes_make(&own->routes, arena, &plan->topology, &plan->placement, rank, err));
     const sk_neighbours *donors = &own->routes.donors;
     const uint32_t locals = own->routes.locals;
@@ -96,11 +101,11 @@ sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, s
     const size_t censuses = (size_t)locals * plan->calendar.period;
     own->to_upload = SK_NEW(arena, bool, slots);
     own->reports = SK_NEW(arena, sk_census, SK_RING * censuses);
-    own->timeline = SK_NEW(arena, sk_timeline, 1);
-    if (!own->to_upload || !own->reports || !own->timeline)
+    if (!own->to_upload || !own->reports)
         return SK_NO_MEMORY(err);
-    SK_TRY(sk_scorer_open(&own->scorer, engine, plan->genome, &plan->problem->cases,
-                          plan->problem->units, locals * plan->islands.size, err));
+    if (!own->crew.members)
+        SK_TRY(sk_scorer_open(&own->scorer, engine, plan->genome, &plan->problem->cases,
+                              plan->problem->units, locals * plan->islands.size, err));
     SK_TRY(
         plan->method->type->open(plan->method, &own->scorer, locals, arena, &own->population, err));
     own->exchange.first =
@@ -127,6 +132,17 @@ sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, s
     return sk_engine_status(engine, err);
 }
 
+sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, sk_engine *engine,
+                          sk_arena *arena, sk_error *err) {
+    *own = (sk_holding){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
+    const uint32_t leaders = plan->placement.ranks;
+    if (!(own->timeline = SK_NEW(arena, sk_timeline, 1)))
+        return SK_NO_MEMORY(err);
+    if (!plan->problem->is_slow && rank % leaders + leaders < plan->ranks)
+        SK_TRY(sk_crew_open(&own->crew, &own->scorer, plan, rank, engine, arena, err));
+    return rank < leaders ? open_demes(own, rank, arena, err) : SK_OK;
+}
+
 sk_status sk_holding_measure(const sk_plan *plan, uint32_t rank, sk_gauge *gauge, sk_error *err) {
     sk_arena arena = {0};
     sk_holding holding;
@@ -143,6 +159,22 @@ sk_demes sk_holding_start(sk_holding *own, const sk_alarms *alarms) {
         own,     advance, poll_flight,         donation,
         deliver, report,  own->exchange.bytes, own->plan->calendar.period * sizeof(sk_census),
         catch_up};
+}
+
+void sk_holding_ground(sk_holding *own) {
+    own->engine->calls->finish(own->engine);
+    for (uint32_t i = 0; i < SK_FLIGHTS; i++)
+        own->flights[i].book.is_closed = true;
+}
+
+sk_status sk_holding_make_room(const sk_holding *own, sk_arrays *state, sk_arena *arena,
+                               sk_error *err) {
+    if (own->population)
+        own->plan->method->type->state(own->population, 0, 0, state);
+    for (sk_array *array = state->items; array < state->items + state->count; array++)
+        if (!(array->data = sk_arena_alloc(arena, sk_array_bytes(array), 1)))
+            return SK_NO_MEMORY(err);
+    return SK_OK;
 }
 
 static void copy_state(const sk_holding *own, uint32_t local, uint32_t generation,

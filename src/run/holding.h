@@ -6,6 +6,7 @@
 #include "base/gauge.h"
 #include "islands/scheduler.h"
 #include "methods/compiler.h"
+#include "run/crew.h"
 #include "run/logbook.h"
 #include "run/plan.h"
 
@@ -38,7 +39,9 @@ typedef struct {
     sk_routes routes;
     sk_scorer scorer;
     sk_compiler compiler; /* off, until the holding's owner sets its `how`; who then closes it */
-    sk_lap open_lap;      /* with no flight, if there is none */
+    sk_crew crew;         /* with no members, unless this rank has helpers or is one */
+    struct sk_errands *errands; /* a slow problem's, once the holding's owner sets it */
+    sk_lap open_lap;            /* with no flight, if there is none */
     sk_population *population;
     sk_exchange exchange;
     sk_mirror donations; /* SK_RING epochs, each of every source */
@@ -58,7 +61,8 @@ static inline size_t sk_donation_slot(const sk_holding *own, uint32_t source, ui
     return (size_t)(epoch % SK_RING) * own->routes.sources + source;
 }
 
-/* Local. The arena and the engine own all its memory, and the holding must not move. */
+/* Local. The arena and the engine own all its memory, and the holding must not move. A helper's has
+ * only a timeline, and any crew and its scorer. */
 sk_status sk_holding_open(sk_holding *own, const sk_plan *plan, uint32_t rank, sk_engine *engine,
                           sk_arena *arena, sk_error *err);
 
@@ -68,6 +72,13 @@ sk_status sk_holding_measure(const sk_plan *plan, uint32_t rank, sk_gauge *gauge
 /* For one call of the scheduler. A deme's report is an sk_census for each generation of the plan's
  * period. */
 sk_demes sk_holding_start(sk_holding *own, const sk_alarms *alarms);
+
+/* After a stretch that was given up: waits for the engine, and forgets the flights. */
+void sk_holding_ground(sk_holding *own);
+
+/* Makes arrays for one deme's state, in the arena. */
+sk_status sk_holding_make_room(const sk_holding *own, sk_arrays *state, sk_arena *arena,
+                               sk_error *err);
 
 /* Copies a local deme's state at a generation to or from arrays of the same shapes in host memory,
  * and waits. A deme that is put is ready to go on. Failures are the engine's. */

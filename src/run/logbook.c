@@ -26,8 +26,9 @@ bool sk_logbook_read(sk_logbook *book, sk_timeline *timeline) {
         sk_log_entry *entry = &book->entries[i];
         entry->time = engine->calls->time_of(engine, book->first_mark + i);
         if (entry->kind != SK_LOG_START)
-            sk_timeline_add(timeline, (sk_span){entry[-1].time, entry->time, SK_SEVERAL_DEMES,
-                                                entry->generation, entry->kind, engine->is_gpu});
+            sk_timeline_add(timeline,
+                            (sk_span){entry[-1].time, entry->time, SK_SEVERAL_DEMES,
+                                      entry->generation, entry->kind, .on_device = engine->is_gpu});
     }
     return true;
 }

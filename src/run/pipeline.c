@@ -1,11 +1,14 @@
 #include "run/pipeline.h"
 
+#include "run/errands.h"
+
 enum { PARTS = SK_COMPILER_SIDES };
 
 /* Two for each copy. For each part, receiving and donating, and for each of its laps, the stages,
  * the fetch and two starts. */
 uint32_t sk_pipeline_entries(const sk_plan *plan) {
-    return 4 + PARTS * (2 + plan->calendar.period * (plan->method->stage_count + 3));
+    const uint32_t parts = plan->problem->is_slow ? plan->islands.demes : PARTS;
+    return 4 + parts * (2 + plan->calendar.period * (plan->method->stage_count + 3));
 }
 
 static sk_logbook *book_of(sk_holding *own, const sk_flight *flight) {
@@ -71,7 +74,7 @@ static sk_batch batch_of(const sk_holding *own, const sk_lap *lap) {
                       size,
                       lap->generation,
                       own->plan->seed,
-                      lap->side * (own->routes.locals - lap->count) * size};
+                      .room = lap->side * (own->routes.locals - lap->count) * size};
 }
 
 static void note(sk_holding *own, const sk_lap *lap, uint32_t kind) {
@@ -191,6 +194,38 @@ static void run_in_laps(sk_holding *own, const sk_flight *flight) {
         }
 }
 
+static void post(sk_holding *own, const sk_lap *lap) {
+    run_stages(own, lap, 0, scoring_stage(own->plan->method));
+    const sk_brood brood = brood_of(own, lap);
+    sk_errands_post(own->errands, lap->first, &brood);
+}
+
+/* Each deme goes through the leg at its own pace. One rank has them all, so the flight has all, in
+ * order. */
+static void run_apart(sk_holding *own, const sk_flight *flight) {
+    const sk_method *method = own->plan->method;
+    const sk_lap all = {flight, .count = flight->count, .generation = flight->last};
+    note(own, &(sk_lap){flight, .count = flight->count, .generation = flight->first - 1},
+         SK_LOG_START);
+    receive(own, all);
+    for (uint32_t deme = 0; deme < flight->count; deme++)
+        post(own, &(sk_lap){flight, deme, 1, .generation = flight->first});
+    for (uint32_t left = flight->count, deme; left > 0;) {
+        if (!sk_errands_await(own->errands, &deme))
+            return;
+        sk_lap lap = {flight, deme, 1, .generation = own->errands->generations[deme]};
+        const sk_brood brood = brood_of(own, &lap);
+        sk_errands_settle(own->errands, deme, &brood);
+        note(own, &lap, SK_SPAN_SCORE);
+        run_stages(own, &lap, scoring_stage(method) + 1, method->stage_count);
+        if (lap.generation++ < flight->last)
+            post(own, &lap);
+        else
+            left--;
+    }
+    end_part(own, &all);
+}
+
 void sk_pipeline_add(sk_holding *own, const sk_flight *flight) {
     const bool in_laps = flight->first <= flight->last && sk_compiler_is_wanted(&own->compiler);
     if (!in_laps)
@@ -198,6 +233,8 @@ void sk_pipeline_add(sk_holding *own, const sk_flight *flight) {
     upload(own, flight);
     if (in_laps)
         run_in_laps(own, flight);
+    else if (own->errands && flight->first <= flight->last)
+        run_apart(own, flight);
     else
         run_whole(own, flight);
 }

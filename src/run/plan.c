@@ -13,12 +13,14 @@ enum { MOST_ON_A_RANK = 1 << 30 };
 typedef struct {
     uint64_t seed;
     sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint, *compiler;
-    uint32_t backend, math, evaluator;
+    uint32_t backend, math, evaluator, split;
 } sections;
 
 static const char *const backends[] = {"auto", "cpu", "cuda", NULL};
 static const char *const maths[] = {"exact", "fast", NULL};
 static const char *const evaluators[] = {"auto", "interpret", "compile", NULL};
+
+static const char *const splits[] = {"auto", "individuals", "rows", NULL};
 
 static const sk_key job_keys[] = {
     {SK_KEY(sections, seed) SK_KEY_SEED, "1"},
@@ -32,6 +34,7 @@ static const sk_key job_keys[] = {
     {SK_KEY(sections, math) SK_KEY_CHOICE, "exact", .choices = maths},
     {SK_KEY(sections, evaluator) SK_KEY_CHOICE, "auto", .choices = evaluators},
     {SK_KEY(sections, compiler) SK_KEY_SECTION},
+    {SK_KEY(sections, split) SK_KEY_CHOICE, "auto", .choices = splits},
     {0}};
 
 static const sk_key compiler_keys[] = {{SK_KEY(sk_evaluator, align) SK_KEY_FLAG, "true"},
@@ -40,6 +43,7 @@ static const sk_key compiler_keys[] = {{SK_KEY(sk_evaluator, align) SK_KEY_FLAG,
 
 static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, generations) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
+    {SK_KEY(sk_stop, evaluations) SK_KEY_NUMBER, NULL, 1, 1e18},
     {SK_KEY(sk_stop, target) SK_KEY_NUMBER, NULL, -HUGE_VAL, HUGE_VAL},
     {SK_KEY(sk_stop, time) SK_KEY_DURATION},
     {0}};
@@ -80,20 +84,27 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
                             "`problem: {type: regression, data: table.csv}`");
     plan->seed = given.seed;
     plan->backend = given.backend;
+    plan->split = given.split;
     plan->evaluator = (sk_evaluator){given.evaluator, true, true};
     if (given.compiler)
         SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
     plan->genome->objectives = plan->problem->judge.layout.objectives;
+    plan->genome->constrained = plan->problem->goals.constraints > 0;
+    plan->problem->genes = plan->genome->type->genes;
     SK_TRY(configure_evaluator(plan, &given, err));
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
-    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL};
+    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
+    if (plan->stop.target > -HUGE_VAL && plan->genome->objectives > 1)
+        return SK_NODE_FAIL(sk_node_find(given.stop, "target"), err,
+                            "several objectives have no one fitness to reach; limit generations, "
+                            "evaluations or time");
     if (plan->stop.target > -HUGE_VAL)
         plan->stop.target = sk_user_fitness(plan->problem, plan->stop.target);
     if (!given.stop->first)
-        return SK_NODE_FAIL(given.stop, err, "needs generations, target or time");
+        return SK_NODE_FAIL(given.stop, err, "needs generations, evaluations, target or time");
     SK_TRY(configure_selection(plan, given.selection, err));
     if (given.checkpoint)
         SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
@@ -104,15 +115,6 @@ sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_err
     plan->text = text;
     SK_TRY(sk_job_from_text(&plan->job, &plan->arena, name, text, err));
     return configure(plan, err);
-}
-
-static sk_status check_ranks(const sk_islands *islands, uint32_t ranks, sk_error *err) {
-    if (ranks > islands->demes)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%u ranks are more than the job's %u deme%s; use fewer ranks, or raise "
-                       "islands.demes",
-                       ranks, islands->demes, sk_plural(islands->demes));
-    return SK_OK;
 }
 
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err) {
@@ -141,7 +143,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     sk_islands_prefer_file(&plan->job, listener);
     SK_TRY(configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
-    SK_TRY(check_ranks(&plan->islands, ranks, err));
+
     if (plan->problem->type->load)
         SK_TRY(
             plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
@@ -186,6 +188,43 @@ static double deme_work(const sk_plan *plan) {
     return (double)genome->most_work * passed * plan->islands.size;
 }
 
+/* Rank 0 breeds all demes of a slow problem, since that costs nothing beside scoring them. */
+static sk_status share_out(sk_plan *plan, uint32_t ranks, sk_error *err) {
+    const uint32_t leaders = plan->problem->is_slow ? 1 : SK_MIN(ranks, plan->islands.demes);
+    double *weights = NULL;
+    plan->ranks = ranks;
+    if (plan->split == SK_BY_ROWS && !sk_plan_has_table(plan))
+        return SK_NODE_FAIL(sk_job_find(&plan->job, "split"), err,
+                            "only a table of numbers with no problem.sample has rows to share out; "
+                            "set this to auto");
+    if (leaders < ranks && plan->evaluator.choice == SK_COMPILE)
+        return SK_NODE_FAIL(sk_job_find(&plan->job, "evaluator"), err,
+                            "ranks that share a deme's scoring interpret; set this to auto, or use "
+                            "no more ranks than the %u deme%s",
+                            leaders, sk_plural(leaders));
+    if (leaders == ranks)
+        SK_TRY(sk_islands_weigh(&plan->islands, ranks, &plan->arena, &weights, err));
+    return sk_plan_place(plan, leaders, weights, err);
+}
+
+/* A run ends with the last whole generation that the limit allows. */
+static sk_status limit_evaluations(sk_plan *plan, sk_error *err) {
+    sk_stop *stop = &plan->stop;
+    const double first = (double)sk_plan_evaluations(plan, 1);
+    if (stop->evaluations < first)
+        return SK_NODE_FAIL(sk_job_find(&plan->job, "stop.evaluations"), err,
+                            "the first generation alone takes %.0f; raise this, or lower "
+                            "islands.size or islands.demes",
+                            first);
+    const double allowed =
+        1 + floor((stop->evaluations - first) / ((double)plan->islands.demes * plan->method->born));
+    if (allowed < stop->generations)
+        stop->generations = (uint32_t)allowed;
+    else
+        stop->evaluations = HUGE_VAL;
+    return SK_OK;
+}
+
 static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *err) {
     if (!configured)
         SK_TRY(
@@ -200,9 +239,8 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
         SK_TRY(plant_starts(plan, err));
     SK_TRY(
         sk_islands_connect(islands, &plan->inputs, plan->seed, &plan->arena, &plan->topology, err));
-    double *weights;
-    SK_TRY(sk_islands_weigh(islands, ranks, &plan->arena, &weights, err));
-    SK_TRY(sk_plan_place(plan, ranks, weights, err));
+    SK_TRY(share_out(plan, ranks, err));
+    SK_TRY(limit_evaluations(plan, err));
     if (plan->topology.edge_count)
         plan->donation_bytes = plan->method->type->donation_bytes(plan->method, plan->genome);
     if (plan->donation_bytes > SK_MAX_DONATION_BYTES)
@@ -223,7 +261,19 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
     return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
 }
 
+/* The next pass would forget the program that met it, and slow scoring is too dear for two more
+ * legs. */
+uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
+    if (!plan->problem->is_slow || met <= 1)
+        return plan->problem->is_slow ? met : sk_latest_end(&plan->genome->passes, met);
+    sk_calendar endless = plan->calendar;
+    endless.limit = UINT32_MAX;
+    return sk_generations_after(&endless, sk_legs_within(&endless, met - 1) + 1);
+}
+
 bool sk_plan_may_compile(const sk_plan *plan) {
+    if (sk_plan_has_helpers(plan))
+        return false;
     if (plan->backend == SK_BACKEND_CPU || plan->evaluator.choice != SK_CHOOSE)
         return plan->backend != SK_BACKEND_CPU && plan->evaluator.choice == SK_COMPILE;
     const double passes =

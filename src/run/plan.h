@@ -13,14 +13,17 @@ typedef enum { SK_BACKEND_AUTO, SK_BACKEND_CPU, SK_BACKEND_CUDA } sk_backend;
 
 typedef enum { SK_CHOOSE, SK_INTERPRET, SK_COMPILE } sk_evaluator_choice;
 
+typedef enum { SK_SPLIT_AUTO, SK_BY_INDIVIDUALS, SK_BY_ROWS } sk_split;
+
 typedef struct {
     uint32_t choice;
     bool align, overlap;
 } sk_evaluator;
 
 typedef struct {
-    uint32_t generations;
-    double target, time; /* minus and plus infinity when they are off; the target is minimised */
+    uint32_t generations; /* no more than the evaluations allow, once the plan is made */
+    double target, time;  /* minus and plus infinity when they are off; the target is minimised */
+    double evaluations;   /* infinite if that is not what ends the run */
 } sk_stop;
 
 typedef struct {
@@ -37,7 +40,7 @@ typedef struct {
     sk_job job;
     const char *text; /* the resolved job */
     uint64_t seed;
-    uint32_t backend;
+    uint32_t backend, split;
     sk_evaluator evaluator;
     sk_stop stop;
     double checkpoint_every; /* 0 if the job does not say */
@@ -50,14 +53,15 @@ typedef struct {
     sk_arrays inputs;
     uint64_t fingerprint; /* of the inputs; on rank 0 */
     sk_topology topology;
+    uint32_t ranks; /* those beyond the placement's have no demes, and help to score */
     sk_placement placement;
     double deme_work; /* the most GPops in a deme's generation, or what takes as long */
     sk_calendar calendar;
     size_t donation_bytes; /* 0 if nothing moves */
 } sk_plan;
 
-/* Collective, with an agreed status: only rank 0 reads files and the request. The demes are placed
- * on `ranks` ranks. The plan must not move, and must be freed even if this fails. */
+/* Collective, with an agreed status: only rank 0 reads files and the request. It is for
+ * `ranks` ranks. The plan must not move, and must be freed even if this fails. */
 sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
                        uint32_t ranks, const sk_listener *listener, sk_error *err);
 
@@ -68,6 +72,18 @@ sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
 
 static inline bool sk_plan_has_vectors(const sk_plan *plan) { return plan->problem->type->genes; }
+
+static inline bool sk_plan_has_helpers(const sk_plan *plan) {
+    return plan->ranks > plan->placement.ranks;
+}
+
+/* Whether every generation is scored on all rows of one table of numbers. */
+static inline bool sk_plan_has_table(const sk_plan *plan) {
+    return plan->problem->cases.columns && !plan->problem->cases.truths;
+}
+
+/* The last generation of a run that has met its target in this one; 0 if only the vote says. */
+uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met);
 
 /* The individuals that have been made by the end of a generation. */
 static inline uint64_t sk_plan_evaluations(const sk_plan *plan, uint32_t generation) {

@@ -6,6 +6,7 @@
 #include "genomes/vector/vector.h"
 #include "problems/boolean/boolean.h"
 #include "problems/image/image_filter.h"
+#include "problems/own/aims.h"
 #include "problems/regression/regression.h"
 #include "problems/vectors.h"
 
@@ -13,7 +14,8 @@ static const sk_problem_type *const problems[] = {
     &sk_regression_problem,  &sk_classification_problem, &sk_series_problem,
     &sk_multiplexer_problem, &sk_parity_problem,         &sk_image_filter_problem,
     &sk_onemax_problem,      &sk_knapsack_problem,       &sk_function_problem,
-    &sk_qap_problem,         &sk_scheduling_problem,     &sk_timetable_problem};
+    &sk_qap_problem,         &sk_scheduling_problem,     &sk_timetable_problem,
+    &sk_command_problem,     &sk_plugin_problem};
 static const sk_genome_type *const genomes[] = {
     &sk_tree_genome, &sk_cgp_genome,  &sk_tmbl_genome,        &sk_linear_genome,
     &sk_bits_genome, &sk_real_genome, &sk_permutation_genome, &sk_assignment_genome};
@@ -60,10 +62,12 @@ sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_ty
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, problem->default_genome, &index, err));
     const bool usual = strcmp(names[index], problem->default_genome) == 0;
-    if (genomes[index]->genes != problem->genes)
+    if (problem->takes_any_vector ? !genomes[index]->genes
+                                  : genomes[index]->genes != problem->genes)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                             "%s does not suit a problem of type %s, whose %sgenome is %s",
-                            names[index], problem->name, problem->genes ? "" : "usual ",
+                            names[index], problem->name,
+                            problem->genes && !problem->takes_any_vector ? "" : "usual ",
                             problem->default_genome);
     if (problem->truths && !(genomes[index]->extras & SK_GATES))
         return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s",

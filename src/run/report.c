@@ -45,7 +45,8 @@ static void challenge(const sk_plan *plan, sk_finalist *held, sk_individual indi
 void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     const sk_method_type *method = report->plan->method->type;
     const sk_individual champion = method->champion(state);
-    report->searched = SK_MIN(report->searched, champion.fitness);
+    if (!report->plan->genome->constrained || champion.fitness < SK_INFEASIBLE)
+        report->searched = SK_MIN(report->searched, champion.fitness);
     challenge(report->plan, &report->finalists[report->places], champion, deme);
     if (report->plan->method->archive)
         sk_trade_offs_take(&report->trade_offs, method->front(state), deme);

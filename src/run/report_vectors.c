@@ -3,10 +3,11 @@
 static sk_status describe(const sk_problem *problem, const uint32_t *genes, double fitness,
                           sk_arena *arena, sk_front_entry *entry, sk_measures *details,
                           sk_error *err) {
-    sk_list list = {0};
-    sk_text_add(&list.text, "[");
-    problem->type->describe(problem, genes, &list, details);
-    sk_text_add(&list.text, "]");
+    sk_list list = sk_describe(problem, genes, details);
+    if (problem->goals.constraints && fitness >= SK_INFEASIBLE && fitness < HUGE_VAL) {
+        details->items[details->count++] = (sk_measure){"violation", fitness / SK_VIOLATION_SCALE};
+        fitness = HUGE_VAL;
+    }
     *entry = (sk_front_entry){list.count, sk_user_fitness(problem, fitness),
                               sk_text_keep(&list.text, arena)};
     return entry->solution ? SK_OK : SK_NO_MEMORY(err);
@@ -24,8 +25,9 @@ static sk_status write_front(const sk_problem *problem, const sk_trade_offs *fro
     memcpy(summary->objective_names, problem->objective_names, sizeof summary->objective_names);
     for (size_t i = 0; i < front->count; i++) {
         const sk_trade_off *point = &front->points[i];
-        memcpy(summary->objectives + i * objectives, point->objectives,
-               objectives * sizeof(double));
+        for (uint32_t k = 0; k < objectives; k++)
+            summary->objectives[i * objectives + k] =
+                problem->goals.maximised >> k & 1 ? 0 - point->objectives[k] : point->objectives[k];
         SK_TRY(describe(problem, point->genes, point->objectives[0], arena, &summary->front[i],
                         &(sk_measures){0}, err));
     }
@@ -46,12 +48,15 @@ sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary
                              .fitness = front->points->objectives[0]};
     sk_front_entry entry;
     SK_TRY(describe(problem, best.genes, best.fitness, arena, &entry, &summary->details, err));
-    summary->has_lists = true;
+    summary->has_vectors = true;
+    summary->has_names = problem->type->has_names;
     summary->best.fitness = entry.fitness;
     summary->best.size = entry.size;
     summary->best.solution = entry.solution;
     summary->best.deme = best.deme;
     summary->best.fitness_name = problem->fitness_name;
     *genes = best.genes;
-    return front->count ? write_front(problem, front, arena, summary, err) : SK_OK;
+    return front->count && isfinite(entry.fitness)
+               ? write_front(problem, front, arena, summary, err)
+               : SK_OK;
 }

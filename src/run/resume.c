@@ -9,6 +9,9 @@
 static const char *const may_change[] = {"stop",
                                          "checkpoint",
                                          "backend",
+                                         "split",
+                                         "problem.workers",
+                                         "problem.timeout",
                                          "evaluator",
                                          "compiler",
                                          "islands.transfer",
@@ -54,7 +57,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     sk_plan_free(&old);
     if (status != SK_OK)
         return SK_FAIL(err, status,
-                       "cannot resume %s: %s. Only stop, checkpoint, backend, evaluator, compiler, "
+                       "cannot resume %s: %s. Only stop, checkpoint, backend, split, evaluator, "
+                       "compiler, problem.workers, problem.timeout, "
                        "islands.transfer, islands.placement, islands.weights, selection.in_place "
                        "and genome.skip_* may change; for a new run, choose another name with -o",
                        run->output.path, err->message);
@@ -90,7 +94,7 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
     const sk_plan *plan = &run->plan;
     const sk_standing standing = {summary->generations, run->history.met,
                                   .seconds = sk_measure_of(&summary->seconds, "total"),
-                                  .latest = sk_latest_end(&plan->genome->passes, run->history.met)};
+                                  .latest = sk_plan_latest(plan, run->history.met)};
     sk_calendar stretch;
     if (strcmp(summary->status, "finished") != 0)
         return false;

@@ -52,11 +52,7 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
     sk_plan *plan = &run->plan;
     SK_TRY(
         sk_holding_open(&run->holding, plan, run->comm->rank, run->site.engine, &plan->arena, err));
-    plan->method->type->state(run->holding.population, 0, 0, &run->deme);
-    for (sk_array *array = run->deme.items; array < run->deme.items + run->deme.count; array++)
-        if (!(array->data = sk_arena_alloc(&plan->arena, sk_array_bytes(array), 1)))
-            return SK_NO_MEMORY(err);
-    return SK_OK;
+    return sk_holding_make_room(&run->holding, &run->deme, &plan->arena, err);
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
@@ -69,7 +65,7 @@ sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint
         if (!sk_same_host(&seats[rank], own))
             continue;
         sk_gauge gauge;
-        SK_TRY(sk_holding_measure(plan, plan->placement.ranks > 1 ? rank : 0, &gauge, err));
+        SK_TRY(sk_holding_measure(plan, plan->ranks > 1 ? rank : 0, &gauge, err));
         const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
         on_host += gauge.pinned_bytes + (seats[rank].is_gpu ? gauge.shared_bytes : on_engine);
         if (rank != run->comm->rank)
@@ -99,6 +95,72 @@ static sk_status check_fast_math(const sk_run_state *run, sk_error *err) {
     return SK_OK;
 }
 
+/* By rows if the table would take over three quarters of any rank's GPU. */
+static void choose_split(sk_run_state *run) {
+    sk_plan *plan = &run->plan;
+    if (!sk_plan_has_helpers(plan) || plan->problem->is_slow)
+        return;
+    const sk_engine *engine = run->site.engine;
+    const double bytes =
+        sk_plan_has_table(plan) ? (double)sk_cases_words(&plan->problem->cases) * sizeof(float) : 0;
+    sk_error ignored = {""};
+    const bool is_large = sk_comm_agree(
+        run->comm, engine->is_gpu && bytes > 0.75 * (double)engine->free_bytes ? SK_FAILED : SK_OK,
+        &ignored);
+    if (plan->split == SK_SPLIT_AUTO)
+        plan->split = is_large ? SK_BY_ROWS : SK_BY_INDIVIDUALS;
+    const uint32_t helpers = plan->ranks - plan->placement.ranks;
+    sk_note(run->listener, "%u rank%s no deme, and will share the scoring by %s", helpers,
+            helpers == 1 ? " has" : "s have", plan->split == SK_BY_ROWS ? "rows" : "individuals");
+}
+
+static sk_status start_own_code(sk_run_state *run, sk_hands **hands, sk_error *err) {
+    sk_plan *plan = &run->plan;
+    const sk_run_request *request = run->request;
+    const sk_problem_type *type = plan->problem->type;
+    if (request->callback && !type->takes_any_vector)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "a caller's function scores only a job whose problem.type is plugin");
+    const sk_workplace place = {run->site.engine,   run->site.threads, plan->islands.demes,
+                                plan->islands.size, request->callback, request->context};
+    return type->start ? type->start(plan->problem, &place, &plan->arena, hands, err) : SK_OK;
+}
+
+/* From a plan to demes that are ready for their first generation. */
+static sk_status settle_in(sk_run_state *run, sk_error *err) {
+    const sk_comm *comm = run->comm;
+    sk_plan *plan = &run->plan;
+    sk_hands *hands = NULL;
+    sk_compiling compiling;
+    run->leaders = sk_plan_has_helpers(plan) ? sk_comm_first(comm, plan->placement.ranks) : *comm;
+    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &run->request->tuning,
+                        run->listener, err));
+    if (plan->genome->bounds.fast)
+        SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? check_fast_math(run, err) : SK_OK, err));
+    SK_TRY(sk_comm_agree(comm, start_own_code(run, &hands, err), err));
+    choose_split(run);
+    if (plan->islands.measures_weights && comm->size > 1 && !sk_plan_has_helpers(plan))
+        SK_TRY(sk_run_weigh(run, err));
+    SK_TRY(sk_evaluator_choose(run, &compiling, err));
+    SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
+    run->holding.compiler.how = compiling;
+    return plan->problem->is_slow ? sk_slow_open(run, hands, err) : SK_OK;
+}
+
+static void conclude(const sk_run_state *run, const sk_summary *summary) {
+    const sk_plan *plan = &run->plan;
+    if (run->generations == 0 || run->comm->rank > 0)
+        return;
+    if (!isnan(sk_measure_of(&summary->details, "violation")))
+        sk_note(run->listener, "warning: no solution meets the constraints");
+    else if (!isfinite(summary->best.fitness))
+        sk_note(run->listener, "warning: no solution has a finite %s",
+                sk_plan_has_vectors(plan)
+                    ? "value"
+                    : "loss on every row; see problem.loss and genome.functions");
+    sk_note(run->listener, "wrote %s", run->request->output);
+}
+
 static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const sk_run_request *request = run->request;
@@ -118,28 +180,14 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
                 request->output);
         return SK_OK;
     }
-    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &request->tuning,
-                        run->listener, err));
-    if (plan->genome->bounds.fast)
-        SK_TRY(sk_comm_agree(comm, root ? check_fast_math(run, err) : SK_OK, err));
-    if (plan->islands.measures_weights && comm->size > 1)
-        SK_TRY(sk_run_weigh(run, err));
-    sk_compiling compiling;
-    SK_TRY(sk_evaluator_choose(run, &compiling, err));
-    SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
-    run->holding.compiler.how = compiling;
+    SK_TRY(settle_in(run, err));
     sk_note(run->listener, "%s", plan->problem->outline);
     if (run->generations > 0) {
         SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
         sk_note(run->listener, "resuming from generation %u", run->generations);
     }
     SK_TRY(sk_run_evolve(run, arena, summary, err));
-    if (root && !isfinite(summary->best.fitness))
-        sk_note(run->listener, "warning: no solution has a finite %s",
-                sk_plan_has_vectors(plan)
-                    ? "value; see problem.formula and its bounds"
-                    : "loss on every row; see problem.loss and genome.functions");
-    sk_note(run->listener, "wrote %s", request->output);
+    conclude(run, summary);
     return SK_OK;
 }
 
@@ -154,6 +202,13 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
         sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
                      err->message, request->output, run.saved);
     sk_compiler_close(&run.holding.compiler);
+    if (run.site.engine && run.plan.problem->type->finish) {
+        run.site.engine->calls->finish(run.site.engine);
+        run.plan.problem->type->finish(run.plan.problem);
+    }
+    sk_journal_close(&run.errands.journal);
+    if (run.leaders.size && run.leaders.handle != comm->handle)
+        sk_comm_free(&run.leaders);
     if (run.site.engine)
         run.site.engine->calls->close(run.site.engine);
     sk_spool_close(&run.history.spool);

@@ -17,10 +17,13 @@ typedef struct {
     sk_tuning tuning;
     const sk_listener *listener; /* both may be NULL, and are called on rank 0 only */
     const sk_watcher *watcher;
+    sk_score_function *callback; /* NULL, or what stands in for a plug-in */
+    void *context;
 } sk_run_request;
 
 /* Collective, with an agreed status. All that can be checked is checked before the first
- * generation. Rank 0 gets the summary, whose texts go in `arena`. */
+ * generation. Rank 0 gets the summary, whose texts go in `arena`; with no generations, it has only
+ * a status. */
 sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *arena,
                  sk_summary *summary, sk_error *err);
 

@@ -127,7 +127,10 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
         .status = own->ending == SK_GOING       ? "running"
                   : own->ending == SK_BY_SIGNAL ? "interrupted"
                                                 : "finished",
-        .stopped_by = causes[own->ending],
+        .stopped_by = own->ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
+                          ? "evaluations"
+                          : causes[own->ending],
+        .workers = plan->problem->is_slow ? sk_errands_measures(&run->errands) : (sk_measures){0},
         .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
         .fingerprint = hexadecimal(plan->fingerprint, arena),
         .digest = hexadecimal(own->digest, arena),

@@ -4,6 +4,7 @@
 
 #include "record/output.h"
 #include "run/course.h"
+#include "run/errands.h"
 #include "run/holding.h"
 #include "run/run.h"
 
@@ -16,18 +17,21 @@ typedef struct {
 
 typedef struct {
     const sk_comm *comm;
+    sk_comm leaders; /* the ranks that have demes; for any other, itself alone */
     const sk_run_request *request;
     const sk_listener *listener; /* NULL but on rank 0 */
     sk_plan plan;                /* its arena serves the whole run */
     sk_site site;
     sk_jit jit;
     sk_holding holding;
-    sk_arrays deme; /* room for one deme's state, in host memory */
+    sk_errands errands; /* of a slow problem */
+    sk_arrays deme;     /* room for one deme's state, in host memory */
     uint32_t generations;
     sk_clocks clocks; /* other ranks than 0 know only `evolve` */
     /* On rank 0: */
     sk_output output;
     sk_history history;
+    sk_arrays *kept;             /* each deme of a slow problem, as its stretch began */
     const char *engine_before;   /* of a resumed run with fast math: what rank 0 ran on */
     sk_measures compiled_before; /* by earlier starts of the run */
     uint32_t saved;              /* the generation that the result has, or 0 */
@@ -73,7 +77,26 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summ
  * digest is read. */
 sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err);
 
-/* Collective, with an agreed status: runs and saves until the run ends. See sk_run_save(). */
+/* Collective, with an agreed status: takes all demes to the stretch's limit or an earlier
+ * generation. Rank 0 gets the votes to stop. */
+sk_status sk_run_stretch(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+                         uint32_t *stop, sk_error *err);
+
+/* The leaders' part in that. */
+sk_status sk_run_schedule(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+                          uint32_t *stop, sk_error *err);
+
+/* For a slow problem. The first is collective, with an agreed status, and comes once the holding is
+ * open. The others are rank 0's sk_next_stretch() and sk_run_schedule(). */
+sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err);
+sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *standing,
+                               sk_calendar *stretch);
+sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+                       uint32_t *stop, sk_error *err);
+
+/* Collective, with an agreed status: runs and saves until the run ends. See sk_run_save(). A slow
+ * run that is interrupted in its first generation saves nothing, and its summary has only a status.
+ */
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err);
 
 #endif

@@ -12,6 +12,7 @@ static const double trial_seconds = 0.5, window_seconds = 0.1;
 static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
                             sk_holding *holding, sk_flight *flight, sk_error *err) {
     plan->donation_bytes = 0;
+    plan->ranks = 1;
     plan->calendar.period = SK_MIN(plan->calendar.period, TRIAL_GENERATIONS);
     *flight = (sk_flight){.first = 1,
                           .last = plan->calendar.period,

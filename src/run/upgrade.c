@@ -31,7 +31,7 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
                         sk_error *err) {
     SK_TRY(sk_job_from_text(job, arena, name, summary->job, err));
     for (size_t i = 0; i < SK_LENGTH(keys); i++)
-        if (!summary->has_lists && summary->format_version <= keys[i].last_format &&
+        if (!summary->has_vectors && summary->format_version <= keys[i].last_format &&
             applies(job, i))
             SK_TRY(sk_job_suggest(job, keys[i].path, keys[i].meant, err));
     return says(job, "math", "fast", false) ? sk_job_suggest(job, "evaluator", "interpret", err)

@@ -123,6 +123,8 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
         return SK_NODE_FAIL(own->start, err, "must be a list of formulas, such as [\"2 * x + y\"]");
     own->genome.start_formulas = own->start;
     own->genome.handicapped = own->rules.risk_penalty > 0;
+    own->genome.reads_rows =
+        own->genome.improves || own->rules.graft_mutation > 0 || own->rules.prune_mutation > 0;
     own->genome.improves |= own->genome.handicapped;
     SK_TRY(sk_node_count_range(own->initial_depth, 1, SK_TREE_MAX_DEPTH, "depth, such as [2, 6]",
                                own->rules.initial_depth, err));

@@ -30,6 +30,11 @@ SK_INLINE float sk_signed_by(float value, uint32_t word, uint32_t bit) {
     return sk_bits_float(sk_float_bits(value) ^ word >> bit << 31);
 }
 
+/* Of a word's lowest eight bits, it uses only the first. */
+SK_INLINE float sk_polynomial_step(sk_range bounds, uint32_t word, float reach) {
+    return sk_signed_by((1 - sk_power_of_draw(word, reach)) * (bounds.high - bounds.low), word, 0);
+}
+
 /* Half of the genes cross. Such a gene is either of SBX's two children, which are nearer together
  * than the parents as often as they are further apart. Branches here would be coin tosses. */
 SK_INLINE uint32_t sk_sbx(uint32_t own, uint32_t other, uint32_t word, float spread,
@@ -77,11 +82,9 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
     SK_EACH_MUTANT (gene, args, child) {
         const uint32_t word = sk_random_word(&child.random);
         const sk_range range = bounds[gene];
-        const float step =
-            (1 - sk_power_of_draw(word, args->rules.reach)) * (range.high - range.low);
+        const float step = sk_polynomial_step(range, word, args->rules.reach);
         if (team.lane == 0)
-            child.genes[gene] =
-                sk_within(range, sk_bits_float(child.genes[gene]) + sk_signed_by(step, word, 0));
+            child.genes[gene] = sk_within(range, sk_bits_float(child.genes[gene]) + step);
     }
 }
 

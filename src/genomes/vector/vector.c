@@ -4,13 +4,14 @@
 #include "genomes/judge.h"
 #include "genomes/vector/assignment.h"
 #include "genomes/vector/bits.h"
+#include "genomes/vector/differential.h"
 #include "genomes/vector/permutation.h"
-#include "genomes/vector/real.h"
 
 SK_WARP_KERNEL(sk_bits_create, sk_vector_args);
 SK_BRISK_WARP_KERNEL(sk_bits_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_real_create, sk_vector_args);
 SK_BRISK_WARP_KERNEL(sk_real_breed, sk_vector_args);
+SK_BRISK_WARP_KERNEL(sk_differential_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_permutation_create, sk_vector_args);
 SK_WARP_KERNEL(sk_permutation_breed, sk_vector_args);
 SK_WARP_KERNEL(sk_assignment_create, sk_vector_args);
@@ -100,7 +101,8 @@ static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *b
 }
 
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, kernels[genome->type->genes].breed);
+    launch(genome, engine, brood,
+           brood->by_differences ? &sk_differential_breed : kernels[genome->type->genes].breed);
 }
 
 #define VECTOR_GENOME(name, kind)                                                                  \

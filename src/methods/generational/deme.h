@@ -73,6 +73,7 @@ typedef struct {
     sk_tally *tallies;    /* see tally.h */
     double *run_sums;
     sk_census *census;
+    double uncounted; /* a census takes a fitness from here up for none */
 
     sk_exchange exchange;
     sk_traffic traffic;

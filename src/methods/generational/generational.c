@@ -16,6 +16,7 @@ SK_KERNEL(sk_review, sk_deme_args);
 SK_KERNEL(sk_choose, sk_deme_args);
 SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
+SK_KERNEL(sk_choose_guide, sk_deme_args);
 SK_KERNEL(sk_choose_hybrids, sk_deme_args);
 SK_BRISK_WARP_KERNEL(sk_duel, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
@@ -92,6 +93,7 @@ static sk_brood brood_for(const sk_population *own, const sk_batch *batch) {
         brood.start_count = 0;
         brood.neighbour_count = own->shared.neighbour_count;
         brood.neighbours = own->shared.neighbours;
+        brood.by_differences = own->scheme == SK_DIFFERENTIAL;
     }
     if (batch->generation > 1)
         brood.born = batch->count * own->born;
@@ -101,6 +103,7 @@ static sk_brood brood_for(const sk_population *own, const sk_batch *batch) {
 static void choose(const sk_population *own, sk_deme_args *args) {
     static const sk_kernel *const by_slot[] = {[SK_STEADY_STATE] = &sk_choose_steadily,
                                                [SK_CELLULAR] = &sk_choose_nearby,
+                                               [SK_DIFFERENTIAL] = &sk_choose_guide,
                                                [SK_PDDR] = &sk_choose_hybrids};
     if (by_slot[own->scheme])
         launch(own, by_slot[own->scheme], args, own->size, (sk_launch){.cost = 200});

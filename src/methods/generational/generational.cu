@@ -13,6 +13,7 @@ SK_KERNEL(sk_review, sk_deme_args);
 SK_KERNEL(sk_choose, sk_deme_args);
 SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
+SK_KERNEL(sk_choose_guide, sk_deme_args);
 SK_KERNEL(sk_choose_hybrids, sk_deme_args);
 SK_BRISK_WARP_KERNEL(sk_duel, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);

@@ -78,6 +78,16 @@ SK_INLINE void sk_choose_nearby_item(const sk_deme_args *args, uint32_t item, sk
                                                      sk_random_word(&own.random)));
 }
 
+/* For differential evolution: the slot's own individual, and a tournament's winner. */
+SK_INLINE void sk_choose_guide_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    (void)team;
+    sk_mating own = sk_mating_at(args, item);
+    if (!sk_keep_slot(args, item, &own, own.rank < args->elite))
+        own.parents[1] = sk_ranked(
+            args, item / args->batch.size,
+            sk_tournament_winner(args->odds, args->batch.size, sk_random_word(&own.random)));
+}
+
 /* The best of a tournament in one objective, which is drawn too. */
 SK_INLINE uint32_t sk_specialist(const sk_deme_args *args, sk_mating *own) {
     const uint32_t objective = sk_random_below(&own->random, args->layout.objectives);

@@ -19,6 +19,7 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
         shared->likeness--;
     if (genome->judge && !rules->duplicates)
         shared->likeness = 1;
+    shared->uncounted = genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
     shared->squeezes = !genome->judge;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
     /* Luck in a sample would keep an old champion for ever, so only a proved one stays. */
@@ -64,7 +65,7 @@ static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint
     if (rules->archive)
         own->pareto =
             sk_pareto_new(own->scorer, count, own->size, rules->archive, rules->method == SK_PDDR);
-    if (rules->method == SK_STEADY_STATE || rules->method == SK_CELLULAR)
+    if (rules->method != SK_GENERATIONAL && !rules->archive)
         shared->ranks = SK_ENGINE_NEW(engine, uint32_t, (size_t)count * own->size);
     if (rules->method != SK_CELLULAR)
         return SK_OK;
@@ -80,7 +81,7 @@ static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint
 
 /* A gauge does not know which engine a rank will get, so it measures the way that needs more. */
 static bool breeds_in_place(const sk_generational *own, const sk_scorer *scorer, uint32_t count) {
-    if (!own->selection.in_place || scorer->engine->is_gpu)
+    if (!own->selection.in_place || scorer->engine->is_gpu || scorer->deputy)
         return false;
     if (own->cpu_only || !sk_is_gauge(scorer->engine))
         return true;

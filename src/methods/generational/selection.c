@@ -83,11 +83,12 @@ static sk_status read_offspring(const sk_node *node, uint32_t size, sk_selection
 
 #define OWN(field) .name = #field, .offset = offsetof(values, selection.field), .kind =
 
-static const char *const methods[] = {"generational", "steady-state", "cellular",
+static const char *const methods[] = {"generational", "steady-state", "cellular", "differential",
                                       "nsga2",        "pddr",         NULL};
 
-static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, uint32_t objectives,
+static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, const sk_genome *genome,
                              values *given, sk_error *err) {
+    const uint32_t objectives = genome->objectives;
     const sk_key key = {OWN(method) SK_KEY_CHOICE,
                         methods[objectives > 1 ? SK_NSGA2 : SK_GENERATIONAL], .choices = methods};
     SK_TRY(sk_job_read_key(job, section, &key, given, err));
@@ -99,6 +100,10 @@ static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, uint3
                 ? "%s is for one objective, and the problem has several; choose nsga2 or pddr"
                 : "%s is for several objectives, and the problem has one",
             node->text);
+    if (given->selection.method == SK_DIFFERENTIAL && (genome->type->genes != SK_REALS || size < 4))
+        return SK_NODE_FAIL(
+            node, err,
+            "differential evolution needs genome.type real, and islands.size of 4 or more");
     if (objectives > 1 && size > SK_MOST_PARETO_DEME)
         return SK_NODE_FAIL(
             node, err, "%s compares all pairs, so islands.size may be at most %d; use more demes",
@@ -106,9 +111,12 @@ static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, uint3
     return SK_OK;
 }
 
+/* A method from --set clears the file's keys of another, so that a study can vary it. */
 static sk_status refuse_if_given(sk_node *node, const sk_genome *genome, uint32_t method,
                                  sk_error *err) {
-    if (node && node->kind != SK_NODE_NULL)
+    const bool gives_way = node && node->origin.source != SK_FROM_SET &&
+                           sk_node_find(node->parent, "method")->origin.source == SK_FROM_SET;
+    if (node && node->kind != SK_NODE_NULL && !gives_way)
         return SK_NODE_FAIL(node, err,
                             "does not apply where selection.method is %s and genome.type is %s",
                             methods[method], genome->type->name);
@@ -125,10 +133,11 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
     const uint32_t method = given->selection.method;
     const bool fitted = genome->polish, program = !genome->type->genes, single = method < SK_NSGA2,
                cellular = method == SK_CELLULAR;
-    const char *usual = cellular || !single    ? "2"
-                        : !program             ? "4"
-                        : fitted && size >= 64 ? "12"
-                                               : "7";
+    const char *usual = cellular || !single                      ? "2"
+                        : method == SK_DIFFERENTIAL && size >= 8 ? "8"
+                        : !program                               ? "4"
+                        : fitted && size >= 64                   ? "12"
+                                                                 : "7";
     const struct {
         bool applies;
         sk_key key;
@@ -138,7 +147,10 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
           SK_MAX_TOURNAMENT}},
         {true, {SK_KEY(values, pressure) SK_KEY_SCALAR}},
         {true, {OWN(replacement) SK_KEY_FLAG, "false"}},
-        {single, {SK_KEY(values, elite) SK_KEY_SCALAR, fitted ? "25%" : "1"}},
+        {single,
+         {SK_KEY(values, elite) SK_KEY_SCALAR, fitted                      ? "25%"
+                                               : method == SK_DIFFERENTIAL ? "0"
+                                                                           : "1"}},
         {program, {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"}},
         {single, {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"}},
         {single, {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30}},
@@ -160,7 +172,7 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
 sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
                             const sk_genome *genome, sk_error *err) {
     values given = {.selection.duplicates = true};
-    SK_TRY(read_method(job, section, size, genome->objectives, &given, err));
+    SK_TRY(read_method(job, section, size, genome, &given, err));
     SK_TRY(read_keys(job, section, size, genome, &given, err));
     *selection = given.selection;
     SK_TRY(read_tournament(&given, section, size, selection, err));

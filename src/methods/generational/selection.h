@@ -5,7 +5,14 @@
 #include "genomes/genome.h"
 #include "methods/generational/grid.h"
 
-typedef enum { SK_GENERATIONAL, SK_STEADY_STATE, SK_CELLULAR, SK_NSGA2, SK_PDDR } sk_scheme;
+typedef enum {
+    SK_GENERATIONAL,
+    SK_STEADY_STATE,
+    SK_CELLULAR,
+    SK_DIFFERENTIAL,
+    SK_NSGA2,
+    SK_PDDR
+} sk_scheme;
 
 typedef struct {
     double tournament; /* a fraction if it comes from a pressure */

@@ -55,7 +55,7 @@ SK_INLINE sk_tally sk_tally_one(const sk_deme_args *args, uint32_t member, uint3
     const sk_tally one = {
         size,
         args->work[item],
-        fitness < HUGE_VAL,
+        fitness < args->uncounted,
         (uint32_t)((at == 0) | (args->likeness ? key < SK_DUPLICATE : key != before)),
         fitness,
         size,
@@ -74,7 +74,7 @@ SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team te
         SK_UNROLLED for (uint32_t i = 0; i < SK_CENSUS_RUN; i++) {
             const uint32_t at = first + part * SK_CENSUS_RUN + i;
             const double value = fitness[SK_MIN(at, size - 1)];
-            sum += at < size && value < HUGE_VAL ? value : 0;
+            sum += at < size && value < args->uncounted ? value : 0;
             /* The rest can be added in any order, so neighbouring lanes take neighbouring slots. */
             const uint32_t other = first + i * SK_CENSUS_PARTS + part;
             const sk_tally one = sk_tally_one(args, member, SK_MIN(other, size - 1));
@@ -130,7 +130,7 @@ SK_INLINE void sk_take_census_item(const sk_deme_args *args, uint32_t item, sk_t
         sk_sum_runs(args->run_sums + (size_t)first * SK_CENSUS_PARTS, stretches, team);
     const uint32_t best = args->weighs ? all.best_index : leader;
     if (team.lane == 0) {
-        const sk_census census = {all.best,
+        const sk_census census = {all.best < args->uncounted ? all.best : HUGE_VAL,
                                   all.finite ? sum / all.finite : HUGE_VAL,
                                   (double)all.nodes / size,
                                   (double)all.distinct / size,

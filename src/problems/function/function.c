@@ -9,15 +9,12 @@ SK_BRISK_WARP_KERNEL(sk_named_score, sk_judging);
 SK_KERNEL(sk_formula_score, sk_judging);
 
 enum { NO_NAME = UINT32_MAX >> 1, MOST_IN_A_FORMULA = 10000 };
-static const double most_bound = 1e30;
 
 /* Both are by sk_named_function. */
 static const char *const names[] = {"ellipsoid", "rosenbrock", "rastrigin", "weierstrass",
                                     "zdt1",      "zdt2",       "zdt3",      NULL};
 static const char *const usual_bounds[] = {
     "[-5.12, 5.12]", "[-5, 10]", "[-5.12, 5.12]", "[-0.5, 0.5]", "[0, 1]", "[0, 1]", "[0, 1]"};
-static const char *const objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
-                                                                "f5", "f6", "f7", "f8"};
 
 typedef struct {
     sk_problem problem;
@@ -27,20 +24,6 @@ typedef struct {
 } function;
 
 static bool is_zdt(const function *own) { return own->name >= SK_ZDT1 && own->name != NO_NAME; }
-
-/* Narrows it to float32, so that no gene is outside. */
-static sk_status read_range(const sk_node *node, sk_range *range, sk_error *err) {
-    double ends[2];
-    SK_TRY(sk_node_range(node, ends, err));
-    if (ends[0] < -most_bound || ends[1] > most_bound)
-        return SK_NODE_FAIL(node, err, "must be within %g of 0", most_bound);
-    *range = (sk_range){(float)ends[0], (float)ends[1]};
-    range->low = (double)range->low < ends[0] ? nextafterf(range->low, INFINITY) : range->low;
-    range->high = (double)range->high > ends[1] ? nextafterf(range->high, -INFINITY) : range->high;
-    if (range->low >= range->high)
-        return SK_NODE_FAIL(node, err, "is too narrow for float32; shift the variable towards 0");
-    return SK_OK;
-}
 
 static sk_status read_default(sk_job *job, sk_node *section, sk_key key, const char *fallback,
                               function *own, sk_error *err) {
@@ -59,7 +42,7 @@ static sk_status configure_named(function *own, sk_job *job, sk_node *section, s
                             "does not go with formula, inputs or a goal of maximise");
     SK_TRY(read_default(job, section, dimensions_key, "30", own, err));
     SK_TRY(read_default(job, section, bounds_key, usual_bounds[own->name], own, err));
-    SK_TRY(read_range(own->bounds, &own->range, err));
+    SK_TRY(sk_read_gene_range(own->bounds, &own->range, err));
     if (own->dimensions < 2 && (is_zdt(own) || own->name == SK_ROSENBROCK))
         return SK_NODE_FAIL(sk_node_find(section, "dimensions"), err, "%s needs at least 2",
                             names[own->name]);
@@ -96,7 +79,7 @@ static sk_status configure_formula(function *own, sk_job *job, sk_node *section,
     if (own->inputs)
         return SK_OK;
     SK_TRY(read_default(job, section, bounds_key, "[-10, 10]", own, err));
-    return read_range(own->bounds, &own->range, err);
+    return sk_read_gene_range(own->bounds, &own->range, err);
 }
 
 static sk_status read_reference(function *own, sk_error *err) {
@@ -128,8 +111,8 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                 : configure_named(own, job, section, err));
     const bool several = own->problem.judge.layout.objectives > 1;
     own->problem.maximises = own->goal;
-    own->problem.fitness_name = several ? objective_names[0] : "value";
-    memcpy(own->problem.objective_names, objective_names, sizeof objective_names);
+    own->problem.fitness_name = several ? sk_plain_objective_names[0] : "value";
+    memcpy(own->problem.objective_names, sk_plain_objective_names, sizeof sk_plain_objective_names);
     if (own->reference)
         SK_TRY(read_reference(own, err));
     return several ? sk_job_suggest(job, "islands.size", "256", err) : SK_OK;
@@ -148,7 +131,7 @@ static sk_status name_genes(const function *own, sk_arena *arena, const char **v
             continue;
         if (!*input->key)
             return SK_NODE_FAIL(own->inputs, err, "an input needs a name");
-        SK_TRY(read_range(input, &bounds[gene], err));
+        SK_TRY(sk_read_gene_range(input, &bounds[gene], err));
         input = input->next;
     }
     return SK_OK;
@@ -206,8 +189,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     function *own = (function *)problem;
     sk_judge *judge = &problem->judge;
     sk_lay_out(problem, own->dimensions, 0);
-    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)judge->layout.quads);
-    if (!(judge->layout.bounds = bounds))
+    sk_range *bounds = sk_new_bounds(problem, arena);
+    if (!bounds)
         return SK_NO_MEMORY(err);
     for (uint32_t gene = 0; gene < own->dimensions; gene++)
         bounds[gene] = own->range;
@@ -225,13 +208,6 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return SK_OK;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    (void)details;
-    for (uint32_t gene = 0; gene < problem->judge.layout.genes; gene++)
-        sk_list_add(list, sk_real_gene(genes[gene]));
-}
-
 const sk_problem_type sk_function_problem = {
-    "function",           "real",           .configure = configure, .bind = bind,
-    .describe = describe, .genes = SK_REALS};
+    "function",       "real", .configure = configure, .bind = bind, .describe = sk_list_genes,
+    .genes = SK_REALS};

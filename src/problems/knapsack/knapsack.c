@@ -12,7 +12,7 @@ typedef struct {
     sk_problem problem;
     sk_node *data;
     const uint32_t *gene_of; /* each item, in the file's order */
-    const double *weights;   /* likewise, and then the capacity */
+    double capacity;
     uint32_t weight_places;
 } knapsack;
 
@@ -74,16 +74,28 @@ static sk_status read_items(sk_instance *file, void *context, sk_error *err) {
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    (void)listener;
     return sk_instance_read(((const knapsack *)problem)->data->text, read_items,
-                            &(sk_loading){problem, arena, arrays}, err);
+                            &(sk_loading){problem, arena, arrays, listener}, err);
 }
 
-static uint32_t places_for(const sk_array *array) {
+/* What cannot matter must cost the rest no digits: an item that never fits is made worthless and
+ * twice too heavy, and a capacity for more than all is cut. `weights` ends with the capacity. */
+static void tame(double *values, double *weights, uint32_t count) {
     double total = 0;
-    for (size_t i = 0; i < array->rows; i++)
-        total += ((const double *)array->data)[i];
-    return sk_places_for(array->data, array->rows, total);
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = weights[i] > weights[count] ? 0 : values[i];
+        weights[i] =
+            weights[i] > weights[count] ? SK_MAX(2 * weights[count], !weights[count]) : weights[i];
+        total += weights[i];
+    }
+    weights[count] = SK_MIN(weights[count], 2 * total);
+}
+
+static uint32_t places_for(const double *numbers, size_t count) {
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += numbers[i];
+    return sk_places_for(numbers, count, total);
 }
 
 typedef struct {
@@ -137,22 +149,25 @@ static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena,
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     knapsack *own = (knapsack *)problem;
-    const sk_array *values = sk_arrays_get(arrays, "values"),
-                   *weights = sk_arrays_get(arrays, "weights");
-    const uint32_t count = (uint32_t)values->rows, value_places = places_for(values);
-    own->weights = weights->data;
-    own->weight_places = places_for(weights);
+    const sk_array *given = sk_arrays_get(arrays, "values");
+    const uint32_t count = (uint32_t)given->rows;
+    double *values = SK_NEW(arena, double, count), *weights = SK_NEW(arena, double, count + 1);
     item *sorted = SK_NEW(arena, item, count);
-    if (!sorted)
+    if (!values || !weights || !sorted)
         return SK_NO_MEMORY(err);
+    memcpy(values, given->data, count * sizeof *values);
+    memcpy(weights, sk_arrays_get(arrays, "weights")->data, (count + 1) * sizeof *weights);
+    own->capacity = weights[count];
+    tame(values, weights, count);
+    const uint32_t value_places = places_for(values, count);
+    own->weight_places = places_for(weights, count + 1);
     for (uint32_t i = 0; i < count; i++)
-        sorted[i] = (item){{sk_fixed(own->weights[i], own->weight_places, 1),
-                            sk_fixed(((const double *)values->data)[i], value_places, 0)},
-                           i};
+        sorted[i] = (item){
+            {sk_fixed(weights[i], own->weight_places, 1), sk_fixed(values[i], value_places, 0)}, i};
     qsort(sorted, count, sizeof *sorted, by_worth);
     sk_judge *judge = &problem->judge;
     sk_lay_out(problem, count, 2);
-    judge->facts[SK_KNAPSACK_CAPACITY] = sk_fixed(own->weights[count], own->weight_places, -1);
+    judge->facts[SK_KNAPSACK_CAPACITY] = sk_fixed(weights[count], own->weight_places, -1);
     judge->facts[SK_KNAPSACK_VALUE_PLACES] = value_places;
     int64_t room = judge->facts[SK_KNAPSACK_CAPACITY];
     for (const item *next = sorted; next < sorted + count && (room -= next->load.weight) >= 0;
@@ -161,8 +176,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     judge->score =
         (sk_judge_kernel){&sk_knapsack_score, {.cost = 200 + count / 4, .team = SK_WARP}};
     snprintf(problem->outline, sizeof problem->outline,
-             "a knapsack of capacity %.15g, and %u item%s", own->weights[count], count,
-             sk_plural(count));
+             "a knapsack of capacity %.15g, and %u item%s", own->capacity, count, sk_plural(count));
     return make_tables(own, sorted, arena, err);
 }
 
@@ -180,7 +194,7 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
         weight += bit * items[own->gene_of[i]].weight;
     }
     *details = (sk_measures){3,
-                             {{"capacity", own->weights[count]},
+                             {{"capacity", own->capacity},
                               {"items", taken},
                               {"weight", sk_unfixed(weight, own->weight_places)}}};
 }

@@ -49,8 +49,15 @@ SK_INLINE void sk_add_word(const sk_judging *args, uint32_t word, uint32_t bits,
     load->value += all.value;
 }
 
+/* Repair alone would always drop a large item of middling worth, which the best load may need. So
+ * in every eighth slot the last item is spared. */
+SK_INLINE bool sk_spares_last(const sk_judging *args, uint32_t item) {
+    return sk_batch_slot(&args->batch, item) % 8 == 7;
+}
+
 /* Drops the last items until the rest fit. */
-SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load, sk_team team) {
+SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load, bool spares,
+                          sk_team team) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
     const int64_t capacity = args->facts[SK_KNAPSACK_CAPACITY];
     for (uint32_t end = 4 * args->layout.quads; load->weight > capacity; end -= team.lanes) {
@@ -58,7 +65,10 @@ SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load
         for (uint32_t set = sk_team_vote(team, own != 0); set && load->weight > capacity;
              set &= set - 1) {
             const uint32_t lane = sk_team_first(team, set), word = end - 1 - lane;
-            uint32_t bits = sk_team_take_word(team, own, lane);
+            uint32_t bits = sk_team_take_word(team, own, lane), kept = 0;
+            if (spares && items[32 * word + sk_highest_bit(bits)].weight <= capacity)
+                bits ^= kept = 1u << sk_highest_bit(bits);
+            spares = false;
             while (bits && load->weight > capacity) {
                 const uint32_t bit = sk_highest_bit(bits);
                 const sk_load dropped = items[32 * word + bit];
@@ -67,7 +77,7 @@ SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load
                 bits ^= 1u << bit;
             }
             if (team.lane == lane)
-                genes[word] = bits;
+                genes[word] = bits | kept;
         }
     }
     sk_team_sync(team);
@@ -113,8 +123,8 @@ SK_INLINE int64_t sk_fill(const sk_judging *args, uint32_t *genes, sk_load load,
 }
 
 /* Good loads differ from the greedy one mostly near the first item that does not fit. So a new
- * individual keeps its random genes only within 0 to 256 places of that.
- */
+ * individual keeps its random genes only within 0 to 256 places of that. One that spares its last
+ * item gets any later one besides. */
 SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint32_t *genes,
                                     sk_team team) {
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
@@ -122,9 +132,12 @@ SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint3
                    distance = 256u >> sk_random_below(&random, 10);
     const sk_segment taken = {0, middle - SK_MIN(middle, distance)},
                      open = {taken.to, middle + distance};
+    const uint32_t later = middle + sk_random_below(&random, args->layout.genes - middle);
+    const sk_segment extra = {later,
+                              later + (sk_spares_last(args, item) && later < args->layout.genes)};
     SK_TEAM_FOR (word, team, 4 * args->layout.quads)
-        genes[word] =
-            sk_segment_mask(taken, word, true) | (genes[word] & sk_segment_mask(open, word, true));
+        genes[word] = sk_segment_mask(taken, word, true) | sk_segment_mask(extra, word, true) |
+                      (genes[word] & sk_segment_mask(open, word, true));
     sk_team_sync(team);
 }
 
@@ -145,7 +158,7 @@ SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_
     }
     load.weight = sk_team_total(team, load.weight);
     load.value = sk_team_total(team, load.value);
-    sk_lighten(args, genes, &load, team);
+    sk_lighten(args, genes, &load, sk_spares_last(args, item), team);
     const int64_t value = sk_fill(args, genes, load, team);
     sk_award(args, item, 0, -sk_unfixed(value, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
              team);

@@ -30,12 +30,6 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return SK_OK;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    (void)details;
-    for (uint32_t gene = 0; gene < problem->judge.layout.genes; gene++)
-        sk_list_add(list, sk_bit_of(genes, gene));
-}
-
 const sk_problem_type sk_onemax_problem = {
-    "onemax", "bits", .configure = configure, .bind = bind, .describe = describe, .genes = SK_BITS};
+    "onemax",        "bits", .configure = configure, .bind = bind, .describe = sk_list_genes,
+    .genes = SK_BITS};

@@ -49,6 +49,7 @@ static sk_status read_matrices(sk_instance *file, void *context, sk_error *err) 
     char whole[48];
     snprintf(whole, sizeof whole, "two matrices of %u by %u", n, n);
     SK_TRY(sk_instance_rest(file, &entry, whole, entries, 2 * each, err));
+    sk_instance_check_rows(file, n, to->listener);
     for (size_t which = 0; which < 2; which++, entries += each) {
         sk_both_ways *matrix =
             sk_arrays_new(to->arrays, to->arena, which ? "b" : "a", SK_I32, n, 2 * (size_t)n);
@@ -67,9 +68,8 @@ static sk_status read_matrices(sk_instance *file, void *context, sk_error *err) 
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    (void)listener;
     return sk_instance_read(((const qap *)problem)->data->text, read_matrices,
-                            &(sk_loading){problem, arena, arrays}, err);
+                            &(sk_loading){problem, arena, arrays, listener}, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
@@ -94,5 +94,5 @@ static const sk_default defaults[] = {{"genome.local_search", "20"},
 
 const sk_problem_type sk_qap_problem = {
     "qap",           "permutation",        .configure = configure,    .load = load,
-    .bind = bind,    .defaults = defaults, .describe = sk_list_words, .genes = SK_PERMUTATION,
+    .bind = bind,    .defaults = defaults, .describe = sk_list_genes, .genes = SK_PERMUTATION,
     .searches = true};

@@ -38,6 +38,19 @@ static void guess(const sk_array *times, double *prices) {
         prices[machine] = 1 / (1 + prices[machine]);
 }
 
+static double longest_task(const sk_array *times) {
+    int64_t longest = 0;
+    for (size_t task = 0; task < times->rows; task++) {
+        const int64_t *row = (const int64_t *)times->data + task * times->columns;
+        size_t machine = 0;
+        int64_t least = row[0];
+        while (least > longest && ++machine < times->columns)
+            least = SK_MIN(least, row[machine]);
+        longest = SK_MAX(longest, least);
+    }
+    return (double)longest;
+}
+
 /* Prices rise where loads are above the bound and fall elsewhere, by steps that shrink. */
 void sk_price_machines(const sk_array *times, double *prices, double *work) {
     const size_t machines = times->columns, affordable = MOST_TIMES_READ / (times->rows * machines);
@@ -55,4 +68,6 @@ void sk_price_machines(const sk_array *times, double *prices, double *work) {
         for (size_t machine = 0; bound > 0 && machine < machines; machine++)
             trial[machine] *= 1 + 0.1 * left * left * left * SK_MIN(loads[machine] / bound - 1, 1);
     }
+    const double longest = longest_task(times);
+    prices[machines] = SK_MAX(prices[machines], longest);
 }

@@ -8,8 +8,8 @@
 #include "base/arrays.h"
 
 /* `times` has an int64_t for each task and machine. Sets a price for each machine, and then their
- * lower bound, in the same units. `work` has room for two doubles a machine. The effort is bounded,
- * and the bits are the same on every machine. */
+ * lower bound, or any task's shortest time if that is more. `work` has room for two doubles a
+ * machine. The effort is bounded, and the bits are the same on every machine. */
 void sk_price_machines(const sk_array *times, double *prices, double *work);
 
 #endif

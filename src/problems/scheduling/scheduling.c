@@ -56,16 +56,27 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
 static sk_status fix_times(const sk_instance *file, const sk_array *times, uint32_t *places,
                            sk_error *err) {
     const size_t count = times->rows * times->columns;
-    double *values = times->data, total = 0;
+    double *values = times->data, total = 0, least_total = 0;
     for (const double *row = values; row < values + count; row += times->columns) {
-        double longest = 0;
-        for (size_t machine = 0; machine < times->columns; machine++)
+        double shortest = row[0], longest = row[0];
+        for (size_t machine = 1; machine < times->columns; machine++) {
+            shortest = SK_MIN(shortest, row[machine]);
             longest = SK_MAX(longest, row[machine]);
+        }
+        least_total += shortest;
         total += longest;
     }
     if (total > SK_MOST_COST)
         return SK_INSTANCE_FAIL(file, err, "a makespan could be over 2^52; use larger units");
     *places = sk_places_for(values, count, total);
+    /* Rounding each task's time must not show in the first nine digits of a makespan. */
+    const double slip = (double)times->rows / sk_whole_power(10, *places);
+    if (*places < sk_places_for(values, count, 0) && least_total > 0 && slip > 1e-9 * least_total)
+        return SK_INSTANCE_FAIL(
+            file, err,
+            "the times span too many digits to be added exactly; to keep a task "
+            "off a machine, any time over %.3g will do",
+            1.01 * least_total);
     for (double *value = values; value < values + count; value++) {
         const int64_t fixed = sk_fixed(*value, *places, 0);
         memcpy(value, &fixed, sizeof fixed);
@@ -95,6 +106,13 @@ static sk_status read_times(sk_instance *file, void *context, sk_error *err) {
     char whole[64];
     snprintf(whole, sizeof whole, "%u tasks on %u machines", tasks, machines);
     SK_TRY(sk_instance_rest(file, &time, whole, times, (size_t)tasks * machines, err));
+    if (file->usual == tasks && file->run == machines && tasks != machines &&
+        SK_MIN(tasks, machines) > 1)
+        return SK_INSTANCE_FAIL(
+            file, err,
+            "there are %u lines of %u times, and the heading says %s; it has the tasks first",
+            machines, tasks, whole);
+    sk_instance_check_rows(file, machines, to->listener);
     return fix_times(file, sk_arrays_get(to->arrays, "times"), places, err);
 }
 
@@ -127,10 +145,9 @@ static sk_status generate(const scheduling *own, sk_arena *arena, sk_arrays *arr
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    (void)listener;
     const scheduling *own = (const scheduling *)problem;
     SK_TRY(own->data ? sk_instance_read(own->data->text, read_times,
-                                        &(sk_loading){problem, arena, arrays}, err)
+                                        &(sk_loading){problem, arena, arrays, listener}, err)
                      : generate(own, arena, arrays, err));
     const sk_array *times = sk_arrays_get(arrays, "times");
     double *prices = sk_arrays_new(arrays, arena, "prices", SK_F64, times->columns + 1, 0),
@@ -169,7 +186,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 
 static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details) {
-    sk_list_words(problem, genes, list, details);
+    sk_list_genes(problem, genes, list, details);
     *details = (sk_measures){1, {{"lower_bound", ((const scheduling *)problem)->lower_bound}}};
 }
 

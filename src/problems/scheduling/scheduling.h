@@ -179,7 +179,8 @@ SK_INLINE void sk_schedule_search_item(const sk_judging *args, uint32_t item, sk
     const double *prices = (const double *)args->tables[SK_SCHEDULE_PRICES];
     const double margin = 1.0 / (4u << sk_random_below(&random, 8));
     sk_weighing how = {prices, prices[args->layout.choices] * (1 - margin), false};
-    if (sk_was_created(args, item) && item % args->batch.size < args->facts[SK_SCHEDULE_GREEDY])
+    if (sk_was_created(args, item) &&
+        sk_batch_slot(&args->batch, item) < args->facts[SK_SCHEDULE_GREEDY])
         sk_schedule_greedily(args, how, genes, loads, &random, team);
     else
         sk_load_machines(args, genes, loads, team);

@@ -60,10 +60,12 @@ static sk_status read_demand(sk_instance *file, const railway *line, int64_t *co
              minute < SK_MIN(first + line->period, (uint64_t)line->offset + span); minute++)
             come[minute - line->offset + 1] = (int64_t)rate;
     }
-    if ((uint64_t)*columns * line->period < span)
-        return SK_INSTANCE_FAIL(file, err,
-                                "the stop has demand for %u periods, and the service lasts %u",
-                                *columns, SK_DIVIDE_UP(span, line->period));
+    const uint32_t needed = SK_DIVIDE_UP(line->offset + span, line->period);
+    if (*columns < needed)
+        return SK_INSTANCE_FAIL(
+            file, err,
+            "the stop has demand for %u periods, and the last train is there in period %u",
+            *columns, needed);
     return SK_OK;
 }
 

@@ -1,0 +1,114 @@
+#include "job/json.h"
+#include "problems/own/aims.h"
+#include "problems/own/parameters.h"
+#include "problems/own/workers.h"
+#include "problems/vectors.h"
+
+#include <stdio.h>
+
+typedef struct {
+    sk_problem problem;
+    sk_node *run, *folder, *parameters, *goal, *constraints;
+    uint32_t workers;
+    double timeout;
+    sk_parameters named;
+    sk_program program;
+    sk_hands *hands;
+} command;
+
+static sk_status read_program(command *own, const sk_node *section, sk_arena *arena,
+                              sk_error *err) {
+    if (!own->run || own->run->kind != SK_NODE_LIST || own->run->count == 0 ||
+        !*own->run->first->text)
+        return SK_NODE_FAIL(own->run ? own->run : section, err,
+                            "needs a program and its arguments as a list, as in `run: [python3, "
+                            "model.py]`; no shell reads it");
+    const char **words = SK_NEW(arena, const char *, own->run->count + 1);
+    if (!words)
+        return SK_NO_MEMORY(err);
+    own->program = (sk_program){words, own->folder->text};
+    SK_EACH_CHILD (word, own->run) {
+        if (word->kind != SK_NODE_SCALAR)
+            return SK_NODE_FAIL(word, err, "must be one word; put it in quotes");
+        *words++ = word->text;
+    }
+    return SK_OK;
+}
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {{SK_KEY(command, run) SK_KEY_ANY},
+                                  {SK_KEY(command, folder) SK_KEY_PATH, "."},
+                                  {SK_KEY(command, parameters) SK_KEY_SECTION},
+                                  {SK_KEY(command, goal) SK_KEY_ANY, "minimise"},
+                                  {SK_KEY(command, constraints) SK_KEY_SCALAR, "0"},
+                                  {SK_KEY(command, workers) SK_KEY_COUNT, NULL, 1, 4096},
+                                  {SK_KEY(command, timeout) SK_KEY_DURATION},
+                                  {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(command), problem, err));
+    command *own = (command *)*problem;
+    own->problem.is_slow = true;
+    SK_TRY(read_program(own, section, job->arena, err));
+    SK_TRY(sk_parameters_read(&own->named, section, own->parameters, job->arena, err));
+    SK_TRY(sk_read_aims(*problem, own->goal, own->constraints, err));
+    return sk_suggest_for_slow(*problem, true, job, err);
+}
+
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    (void)arena, (void)arrays, (void)listener;
+    const command *own = (const command *)problem;
+    if (sk_program_check(&own->program, err) != SK_OK)
+        return SK_NODE_FAIL(own->run, err, "%s", err->message);
+    return SK_OK;
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    (void)arrays;
+    const command *own = (const command *)problem;
+    sk_lay_out(problem, own->named.count, 0);
+    sk_range *bounds = sk_new_bounds(problem, arena);
+    if (!bounds)
+        return SK_NO_MEMORY(err);
+    memcpy(bounds, own->named.bounds, own->named.count * sizeof *bounds);
+    sk_text identity = {0};
+    sk_json_node(&identity, own->run);
+    sk_json_node(&identity, own->parameters);
+    problem->identity = sk_text_keep(&identity, arena);
+    snprintf(problem->outline, sizeof problem->outline, "%.120s, with %u parameter%s",
+             own->program.words[0], own->named.count, sk_plural(own->named.count));
+    return problem->identity ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    (void)details;
+    const command *own = (const command *)problem;
+    sk_parameters_write(&own->named, genes, &list->text);
+    list->count = own->named.count;
+}
+
+static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
+                       sk_hands **hands, sk_error *err) {
+    command *own = (command *)problem;
+    const sk_status status =
+        sk_workers_open(problem, &own->program, own->workers ? own->workers : place->threads,
+                        own->timeout, arena, &own->hands, err);
+    *hands = own->hands;
+    return status;
+}
+
+static void finish(sk_problem *problem) { sk_workers_close(((command *)problem)->hands); }
+
+const sk_problem_type sk_command_problem = {"command",
+                                            "real",
+                                            .configure = configure,
+                                            .load = load,
+                                            .bind = bind,
+                                            .describe = describe,
+                                            .genes = SK_REALS,
+                                            .has_names = true,
+                                            .start = start,
+                                            .finish = finish};

@@ -1,0 +1,16 @@
+/* A command's workers on one rank: processes that read a line and answer with one. */
+#ifndef SK_PROBLEMS_OWN_WORKERS_H
+#define SK_PROBLEMS_OWN_WORKERS_H
+
+#include "problems/problem.h"
+#include "system/process.h"
+
+/* Starts `count` of them, which a bad status may leave to be closed too. A `timeout` of 0 is none.
+ * The problem's describe writes their requests. */
+sk_status sk_workers_open(const sk_problem *problem, const sk_program *program, uint32_t count,
+                          double timeout, sk_arena *arena, sk_hands **hands, sk_error *err);
+
+/* Gives idle workers a second to end by themselves, and then kills all. `hands` may be NULL. */
+void sk_workers_close(sk_hands *hands);
+
+#endif

@@ -1,0 +1,40 @@
+/* Rank 0 hands each slow evaluation to whichever worker is free, on any rank. */
+#ifndef SK_RUN_DISPATCH_H
+#define SK_RUN_DISPATCH_H
+
+#include "comm/mailbox.h"
+#include "problems/hands.h"
+
+#include <signal.h>
+
+typedef struct {
+    const sk_comm *comm;
+    sk_hands *hands;                        /* this rank's */
+    size_t gene_bytes;                      /* of one individual */
+    const volatile sig_atomic_t *interrupt; /* or NULL */
+    uint32_t *counts, *busy; /* each rank's workers, and the evaluations that it has been given */
+    uint32_t workers;        /* of all ranks */
+    bool is_signalled;       /* some rank has been interrupted */
+    sk_mailbox mailbox;
+    void *letter; /* room for one */
+} sk_dispatch;
+
+/* Collective, with an agreed status. The caller sets the first four fields. */
+sk_status sk_dispatch_open(sk_dispatch *dispatch, sk_arena *arena, sk_error *err);
+
+/* Collective: evaluations are made only between these two. Rank 0 comes back from the first at
+ * once. The others work there until it calls the second, which drops all that is under way. If the
+ * first fails, as it does on all ranks, the second is not to be called. */
+sk_status sk_dispatch_begin(sk_dispatch *dispatch, sk_error *err);
+void sk_dispatch_end(sk_dispatch *dispatch);
+
+/* The rest are for rank 0. This starts an evaluation if any worker is free, and says whether. */
+sk_status sk_dispatch_give(sk_dispatch *dispatch, uint64_t number, const uint32_t *genes,
+                           uint32_t seed, bool *given, sk_error *err);
+
+/* As sk_hands.take, with the workers of all ranks numbered in turn. Unless it `waits`, it does no
+ * evaluation itself. */
+sk_status sk_dispatch_take(sk_dispatch *dispatch, bool waits, sk_verdict *verdict, bool *ended,
+                           sk_error *err);
+
+#endif

@@ -1,0 +1,204 @@
+#include "run/errands.h"
+
+/* So many failures in a row stop a run that has had answers. One that has had none stops at the
+ * end of its first generation. */
+enum { MOST_FAILING = 100 };
+static const double seconds_before_a_hint = 30;
+
+static uint32_t population_of(const sk_errands *own) {
+    return own->plan->islands.demes * own->plan->islands.size;
+}
+
+static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
+    sk_arrays arrays;
+    arrays.count = 0;
+    sk_arrays_add(&arrays, "", SK_U8, count, 0, (void *)bytes);
+    return sk_arrays_hash(&arrays, seed);
+}
+
+sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err) {
+    const sk_plan *plan = own->plan;
+    const size_t all = population_of(own);
+    own->pool = (sk_pool){SK_NEW(arena, uint32_t, all * plan->genome->words), NULL,
+                          SK_NEW(arena, double, all), .words = plan->genome->words};
+    own->parents = SK_NEW(arena, uint32_t, 2 * (size_t)plan->islands.size);
+    own->generations = SK_NEW(arena, uint32_t, plan->islands.demes);
+    own->owed = SK_NEW(arena, uint32_t, plan->islands.demes);
+    own->queue = SK_NEW(arena, uint32_t, all);
+    own->identity = hash_of(plan->problem->identity, strlen(plan->problem->identity), plan->seed);
+    own->waiting_since = sk_now();
+    const bool has_room = own->pool.genes && own->pool.fitness && own->parents &&
+                          own->generations && own->owed && own->queue;
+    return has_room ? SK_OK : SK_NO_MEMORY(err);
+}
+
+void sk_errands_restart(sk_errands *own, uint32_t generations) {
+    memset(own->owed, 0, own->plan->islands.demes * sizeof *own->owed);
+    own->queued = 0;
+    own->is_stuck = false;
+    sk_journal_advance(&own->journal, (uint64_t)generations * population_of(own));
+}
+
+static uint64_t number_of(const sk_errands *own, uint32_t place) {
+    const sk_islands *islands = &own->plan->islands;
+    return sk_evaluation_number(own->generations[place / islands->size], islands->demes,
+                                place / islands->size, islands->size, place % islands->size);
+}
+
+static uint64_t key_of(const sk_errands *own, uint32_t place) {
+    return hash_of(sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes,
+                   own->identity + number_of(own, place)) |
+           1;
+}
+
+static void award(sk_errands *own, uint32_t place, const double *values) {
+    const sk_problem *problem = own->plan->problem;
+    double objectives[SK_MOST_OBJECTIVES] = {0};
+    sk_weigh_values(problem->goals, values, objectives);
+    own->pool.fitness[place] = objectives[0];
+    if (problem->goals.objectives > 1)
+        memcpy((char *)sk_pool_genes(&own->pool, place) + own->dispatch.gene_bytes, objectives,
+               problem->goals.objectives * sizeof *objectives);
+}
+
+/* Between a deme's places in the brood's pool and in the host's. */
+static void copy_deme(const sk_errands *own, uint32_t deme, const sk_pool *to,
+                      const sk_pool *from) {
+    sk_engine *engine = own->engine;
+    const size_t size = own->plan->islands.size, first = deme * size;
+    engine->calls->copy(engine, SK_COMPUTE, sk_pool_genes(to, first), sk_pool_genes(from, first),
+                        size * from->words * sizeof *from->genes);
+    engine->calls->copy(engine, SK_COMPUTE, to->fitness + first, from->fitness + first,
+                        size * sizeof *from->fitness);
+}
+
+void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
+    sk_engine *engine = own->engine;
+    const size_t size = own->plan->islands.size;
+    copy_deme(own, deme, &own->pool, &brood->pool);
+    if (brood->parents)
+        engine->calls->copy(engine, SK_COMPUTE, own->parents, brood->parents,
+                            2 * size * sizeof *own->parents);
+    engine->calls->finish(engine);
+    own->generations[deme] = brood->batch.generation;
+    own->owed[deme] = 1;
+    for (size_t slot = 0; slot < size; slot++) {
+        const uint32_t place = deme * size + slot;
+        double values[SK_MOST_VALUES];
+        if (brood->parents && own->parents[2 * slot + 1] == SK_CLONE)
+            continue;
+        if (sk_journal_recall(&own->journal, number_of(own, place), key_of(own, place), values)) {
+            award(own, place, values);
+            own->reused += !own->is_closed;
+            continue;
+        }
+        own->queue[(own->head + own->queued++) % population_of(own)] = place;
+        own->owed[deme]++;
+    }
+}
+
+void sk_errands_settle(const sk_errands *own, uint32_t deme, const sk_brood *brood) {
+    copy_deme(own, deme, &brood->pool, &own->pool);
+}
+
+static sk_status count_failure(sk_errands *own, const sk_verdict *verdict, sk_error *err) {
+    const bool has_answers = own->journal.outcomes[SK_ANSWERED] > 0;
+    if (++own->failing >= SK_MAX(population_of(own), has_answers ? MOST_FAILING : 0)) {
+        sk_journal_excuse(&own->journal);
+        return SK_FAIL(
+            err, SK_FAILED, "%s %u evaluations have failed, as %s shows. In the last, %s",
+            has_answers ? "the last" : "all", own->failing, own->journal.path, verdict->message);
+    }
+    if (!(own->noted >> verdict->outcome & 1))
+        sk_note(own->listener,
+                "warning: an evaluation scores worst, as will others like it, which only %s will "
+                "show: %s",
+                own->journal.path, verdict->message);
+    own->noted |= 1u << verdict->outcome;
+    return SK_OK;
+}
+
+static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *err) {
+    const uint32_t place = verdict->number % population_of(own),
+                   deme = place / own->plan->islands.size;
+    for (size_t i = 0; verdict->outcome != SK_ANSWERED && i < SK_MOST_VALUES; i++)
+        verdict->values[i] = (double)NAN;
+    sk_list solution =
+        sk_describe(own->plan->problem, sk_pool_genes(&own->pool, place), &(sk_measures){0});
+    const sk_status status =
+        solution.text.failed ? SK_NO_MEMORY(err)
+                             : sk_journal_add(&own->journal, verdict, key_of(own, place),
+                                              sk_evaluation_seed(own->plan->seed, verdict->number),
+                                              solution.text.data, err);
+    sk_text_free(&solution.text);
+    SK_TRY(status);
+    award(own, place, verdict->values);
+    own->owed[deme]--;
+    own->worked += verdict->seconds;
+    own->waiting_since = 0;
+    const double now = sk_now();
+    sk_timeline_add(own->timeline,
+                    (sk_span){now - verdict->seconds, now, (int32_t)deme, own->generations[deme],
+                              SK_SPAN_EVALUATE, false, verdict->worker + 1});
+    if (verdict->outcome != SK_ANSWERED)
+        return count_failure(own, verdict, err);
+    own->failing = 0;
+    return SK_OK;
+}
+
+static sk_status hand_out(sk_errands *own, sk_error *err) {
+    for (bool given = true; given && own->queued > 0;) {
+        const uint32_t place = own->queue[own->head];
+        const uint64_t number = number_of(own, place);
+        SK_TRY(sk_dispatch_give(&own->dispatch, number, sk_pool_genes(&own->pool, place),
+                                sk_evaluation_seed(own->plan->seed, number), &given, err));
+        own->head = (own->head + given) % population_of(own);
+        own->queued -= given;
+    }
+    return SK_OK;
+}
+
+/* Once it is closed, it takes what has ended, and no more. After a signal a failure may be the
+ * signal's doing, and is left to be tried again. */
+static sk_status go_on(sk_errands *own, sk_error *err) {
+    own->is_closed |= own->dispatch.is_signalled || sk_now() >= own->deadline;
+    if (!own->is_closed)
+        SK_TRY(hand_out(own, err));
+    sk_verdict verdict;
+    bool ended;
+    SK_TRY(sk_dispatch_take(&own->dispatch, !own->is_closed, &verdict, &ended, err));
+    own->is_stuck = own->is_closed && !ended;
+    if (ended && !(own->dispatch.is_signalled && verdict.outcome != SK_ANSWERED))
+        return take_verdict(own, &verdict, err);
+    if (own->waiting_since && sk_now() > own->waiting_since + seconds_before_a_hint) {
+        sk_note(own->listener,
+                "no evaluation has ended in %g s; a worker must flush its output after each answer",
+                seconds_before_a_hint);
+        own->waiting_since = 0;
+    }
+    return SK_OK;
+}
+
+bool sk_errands_await(sk_errands *own, uint32_t *deme) {
+    while (own->status == SK_OK && own->engine->status == SK_OK && !own->is_stuck) {
+        for (*deme = 0; *deme < own->plan->islands.demes; ++*deme)
+            if (own->owed[*deme] == 1) {
+                own->owed[*deme] = 0;
+                return true;
+            }
+        own->status = go_on(own, &own->error);
+    }
+    return false;
+}
+
+sk_measures sk_errands_measures(const sk_errands *own) {
+    const uint64_t *outcomes = own->journal.outcomes;
+    return (sk_measures){7,
+                         {{"answered", (double)outcomes[SK_ANSWERED]},
+                          {"bad_answers", (double)outcomes[SK_BAD_ANSWER]},
+                          {"busy", own->offered > 0 ? own->worked / own->offered : 0},
+                          {"count", own->dispatch.workers},
+                          {"crashes", (double)outcomes[SK_CRASHED]},
+                          {"reused", (double)own->reused},
+                          {"timeouts", (double)outcomes[SK_TIMED_OUT]}}};
+}

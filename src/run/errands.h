@@ -1,0 +1,54 @@
+/* The evaluations of a slow problem, on rank 0, which holds all its demes. A deme goes on as soon
+ * as its own have come back, so the workers need not wait for a generation's slowest. */
+#ifndef SK_RUN_ERRANDS_H
+#define SK_RUN_ERRANDS_H
+
+#include "record/journal.h"
+#include "run/dispatch.h"
+#include "run/plan.h"
+
+typedef struct sk_errands {
+    const sk_plan *plan;
+    sk_engine *engine;
+    sk_timeline *timeline;
+    const sk_listener *listener;
+    sk_dispatch dispatch;
+    sk_journal journal;
+
+    double deadline; /* on the clock of sk_now(), for all generations but the first */
+    bool is_closed;  /* by that or a signal: only the log answers from now on */
+    bool is_stuck;   /* so a deme cannot go on */
+    sk_status status;
+    sk_error error;
+
+    sk_pool pool;      /* in host memory: each deme's latest children */
+    uint32_t *parents; /* of one deme */
+    uint32_t *generations,
+        *owed; /* for each deme: those children's; and one more than it waits for */
+    uint32_t *queue, head, queued; /* a ring of places in the pool */
+    uint32_t failing;              /* the evaluations since the last answer */
+    uint64_t identity, reused;
+    uint32_t noted;         /* a bit for each outcome that the user has been told of */
+    double waiting_since;   /* for the first verdict; or 0 */
+    double worked, offered; /* the workers' seconds */
+} sk_errands;
+
+/* Local. The caller sets the first five fields, and has opened the journal. */
+sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err);
+
+/* Forgets all that is owed, for a new stretch after so many generations. */
+void sk_errands_restart(sk_errands *own, uint32_t generations);
+
+/* Asks for a deme's children to be scored. The brood is that deme's alone. */
+void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood);
+
+/* Waits until some deme's children are all scored, and gives it; unless it gets stuck or fails. */
+bool sk_errands_await(sk_errands *own, uint32_t *deme);
+
+/* Queues the copying of their fitness to the engine. */
+void sk_errands_settle(const sk_errands *own, uint32_t deme, const sk_brood *brood);
+
+/* What a result says of the workers. */
+sk_measures sk_errands_measures(const sk_errands *own);
+
+#endif

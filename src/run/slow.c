@@ -1,0 +1,87 @@
+/* A slow problem's run. Its stretches are single legs, and a signal or the time limit does not wait
+ * for one to end: the demes go back to its start, and then on again for as long as the log answers.
+ */
+#include "run/state.h"
+
+static sk_status open_log(sk_run_state *run, sk_error *err) {
+    const sk_plan *plan = &run->plan;
+    const sk_goals goals = plan->problem->goals;
+    sk_text path = {0};
+    sk_text_add(&path, "%s.log", run->request->output);
+    sk_journal *journal = &run->errands.journal;
+    *journal = (sk_journal){
+        sk_text_keep(&path, &run->plan.arena), .demes = plan->islands.demes,
+        .size = plan->islands.size, .values = goals.objectives + goals.constraints,
+        .first = (uint64_t)run->generations * plan->islands.demes * plan->islands.size};
+    if (!journal->path)
+        return SK_NO_MEMORY(err);
+    return sk_journal_open(journal,
+                           run->request->resume  ? SK_JOURNAL_CONTINUE
+                           : run->request->force ? SK_JOURNAL_REPLACE
+                                                 : SK_JOURNAL_NEW,
+                           err);
+}
+
+static sk_status open_demes(sk_run_state *run, sk_error *err) {
+    sk_plan *plan = &run->plan;
+    run->holding.errands = &run->errands;
+    if (!(run->kept = SK_NEW(&plan->arena, sk_arrays, plan->islands.demes)))
+        return SK_NO_MEMORY(err);
+    for (uint32_t deme = 0; deme < plan->islands.demes; deme++)
+        SK_TRY(sk_holding_make_room(&run->holding, &run->kept[deme], &plan->arena, err));
+    SK_TRY(sk_errands_open(&run->errands, &plan->arena, err));
+    return open_log(run, err);
+}
+
+sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err) {
+    sk_plan *plan = &run->plan;
+    run->errands = (sk_errands){plan, run->site.engine, run->holding.timeline, run->listener,
+                                .dispatch = {run->comm, hands,
+                                             plan->problem->judge.layout.quads * sizeof(sk_quad),
+                                             .interrupt = run->request->interrupt}};
+    SK_TRY(sk_dispatch_open(&run->errands.dispatch, &plan->arena, err));
+    SK_TRY(sk_comm_agree(run->comm, run->comm->rank == 0 ? open_demes(run, err) : SK_OK, err));
+    const uint32_t workers = run->errands.dispatch.workers;
+    sk_note(run->listener, "%u worker%s; evaluations are logged in %s", workers, sk_plural(workers),
+            run->errands.journal.path);
+    if ((uint64_t)plan->islands.demes * plan->method->born <
+            (plan->islands.demes > 1 ? 2.5 : 8) * workers &&
+        workers > 1)
+        sk_note(run->listener, "warning: workers will often wait; give the job several demes, and "
+                               "three children a generation for each worker");
+    return SK_OK;
+}
+
+sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *standing,
+                               sk_calendar *stretch) {
+    const sk_errands *errands = &run->errands;
+    sk_standing own = *standing;
+    own.signalled = false;
+    const sk_ending ending = sk_next_stretch(&run->plan.calendar, HUGE_VAL, &own, stretch);
+    if (ending == SK_GOING && standing->stuck_at_once)
+        return errands->dispatch.is_signalled ? SK_BY_SIGNAL : SK_BY_TIME;
+    const uint32_t leg_end =
+        sk_generations_after(stretch, sk_legs_within(stretch, stretch->start) + 1);
+    stretch->limit = errands->is_closed || stretch->start == 0 ? stretch->start + 1 : leg_end;
+    return ending;
+}
+
+sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+                       uint32_t *stop, sk_error *err) {
+    sk_errands *errands = &run->errands;
+    const uint32_t demes = run->plan.islands.demes;
+    const double start = sk_now();
+    for (uint32_t deme = 0; stretch->start > 0 && deme < demes; deme++)
+        sk_holding_get(&run->holding, deme, stretch->start, &run->kept[deme]);
+    errands->deadline = stretch->start > 0 ? alarms->deadline : HUGE_VAL;
+    sk_errands_restart(errands, stretch->start);
+    const sk_status status = sk_run_schedule(run, stretch, alarms, stop, err);
+    errands->offered += (sk_now() - start) * errands->dispatch.workers;
+    if (!errands->is_stuck)
+        return status;
+    run->generations = stretch->start;
+    sk_holding_ground(&run->holding);
+    for (uint32_t deme = 0; stretch->start > 0 && deme < demes; deme++)
+        sk_holding_put(&run->holding, deme, stretch->start, &run->kept[deme]);
+    return sk_engine_status(run->site.engine, err);
+}

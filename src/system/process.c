@@ -1,0 +1,187 @@
+#include "system/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { INPUT, OUTPUT, ERRORS, NEWS, PIPES }; /* a failure to start comes by the last */
+
+static bool is_runnable(const char *folder, const char *place, size_t length, const char *name) {
+    char path[3 * PATH_MAX];
+    const bool is_absolute = *(length ? place : name) == '/';
+    snprintf(path, sizeof path, "%s/%.*s/%s", is_absolute ? "" : folder,
+             (int)SK_MIN(length, PATH_MAX), place, name);
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0;
+}
+
+sk_status sk_program_check(const sk_program *program, sk_error *err) {
+    const char *name = program->words[0], *path = getenv("PATH");
+    struct stat about;
+    if (stat(program->folder, &about) != 0 || !S_ISDIR(about.st_mode))
+        return SK_FAIL(err, SK_BAD_INPUT, "there is no folder %s to run it in", program->folder);
+    const bool is_here = is_runnable(program->folder, "", 0, name);
+    if (strchr(name, '/'))
+        return is_here ? SK_OK
+                       : SK_FAIL(err, SK_BAD_INPUT, "%s is no executable file, seen from %s", name,
+                                 program->folder);
+    for (const char *at = path ? path : "/bin:/usr/bin";; at++) {
+        const size_t length = strcspn(at, ":");
+        if (is_runnable(program->folder, at, length, name))
+            return SK_OK;
+        if (!*(at += length))
+            return SK_FAIL(err, SK_BAD_INPUT, "there is no program '%s' on the PATH%s%s", name,
+                           is_here ? "; for the one beside the job, write ./" : "",
+                           is_here ? name : "");
+    }
+}
+
+void sk_close_from(int first) {
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0u, 0) == 0)
+        return;
+#endif
+    for (long descriptor = SK_MIN(sysconf(_SC_OPEN_MAX), 1 << 16); descriptor-- > first;)
+        close((int)descriptor);
+}
+
+/* A worker that uses MPI itself must not take itself for one of our ranks. */
+static char **without_mpi(void) {
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **kept = calloc(count + 1, sizeof *kept), **end = kept;
+    for (char **entry = environ; kept && *entry; entry++)
+        if ((strncmp(*entry, "OMPI_", 5) != 0 && strncmp(*entry, "PMI", 3) != 0) ||
+            strncmp(*entry, "OMPI_ALLOW_", 11) == 0)
+            *end++ = *entry;
+    return kept;
+}
+
+/* Only what is safe between fork and exec. Any of the pipes may have a number below 4. */
+static _Noreturn void become(const sk_program *program, int pipes[PIPES][2], char **environment,
+                             pid_t parent) {
+    int ends[PIPES];
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int i = 0; i < PIPES; i++)
+        ends[i] = fcntl(pipes[i][i != INPUT], F_DUPFD, PIPES);
+    for (int i = 0; i < PIPES; i++)
+        dup2(ends[i], i);
+    fcntl(NEWS, F_SETFD, FD_CLOEXEC);
+    sk_close_from(PIPES);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (getppid() == parent && chdir(program->folder) == 0)
+        execvpe(program->words[0], (char *const *)program->words, environment);
+    const int cause = errno;
+    _exit(write(NEWS, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+static void shut(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+static int take(int *descriptor, bool waits) {
+    const int taken = *descriptor;
+    if (!waits)
+        fcntl(taken, F_SETFL, O_NONBLOCK);
+    *descriptor = -1;
+    return taken;
+}
+
+sk_status sk_process_start(sk_process *process, const sk_program *program, sk_error *err) {
+    int pipes[PIPES][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
+    char **environment = without_mpi();
+    bool is_ready = environment;
+    for (int i = 0; i < PIPES; i++)
+        is_ready = is_ready && pipe2(pipes[i], O_CLOEXEC) == 0;
+    const pid_t parent = getpid(), id = is_ready ? fork() : -1;
+    int cause = id < 0 ? errno : 0;
+    if (id == 0)
+        become(program, pipes, environment, parent);
+    free(environment);
+    shut(&pipes[NEWS][1]);
+    while (id > 0 && read(pipes[NEWS][0], &cause, sizeof cause) < 0 && errno == EINTR)
+        continue;
+    if (id > 0)
+        *process = (sk_process){id, take(&pipes[INPUT][1], false), take(&pipes[OUTPUT][0], false),
+                                take(&pipes[ERRORS][0], false), take(&pipes[INPUT][0], true)};
+    for (int i = 0; i < 2 * PIPES; i++)
+        shut(&pipes[i / 2][i % 2]);
+    if (id > 0 && cause == 0)
+        return SK_OK;
+    sk_process_kill(process);
+    return SK_FAIL(err, SK_BAD_INPUT, "cannot start %s in %s: %s%s", program->words[0],
+                   program->folder, strerror(cause),
+                   cause == EMFILE ? "; a worker takes four, so raise `ulimit -n`" : "");
+}
+
+size_t sk_process_write(const sk_process *process, const char *bytes, size_t count) {
+    const ssize_t written = write(process->input, bytes, count);
+    return written > 0 ? (size_t)written : 0;
+}
+
+size_t sk_process_unread(const sk_process *process) {
+    int count = 0;
+    return ioctl(process->unread, FIONREAD, &count) == 0 ? (size_t)count : 0;
+}
+
+void sk_process_read(int *pipe, sk_text *text, size_t most) {
+    char piece[4096];
+    while (*pipe >= 0 && text->length < most && !text->failed) {
+        const ssize_t count = read(*pipe, piece, sizeof piece);
+        if (count == 0)
+            shut(pipe);
+        if (count <= 0)
+            return;
+        for (char *zero = piece; (zero = memchr(zero, 0, (size_t)(piece + count - zero)));)
+            *zero = '?';
+        sk_text_append(text, piece, (size_t)count);
+    }
+}
+
+void sk_process_hang_up(sk_process *process) {
+    if (process->id)
+        shut(&process->input);
+}
+
+/* It is left a zombie, so that no other process can get the number of its group. A caller that
+ * ignores SIGCHLD has none. */
+bool sk_process_has_ended(const sk_process *process, sk_exit *exit) {
+    siginfo_t news = {0};
+    const bool is_gone =
+        waitid(P_PID, (id_t)process->id, &news, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+        errno == ECHILD;
+    *exit =
+        news.si_code == CLD_EXITED ? (sk_exit){news.si_status, 0} : (sk_exit){0, news.si_status};
+    return is_gone || news.si_pid != 0;
+}
+
+void sk_process_kill(sk_process *process) {
+    if (!process->id)
+        return;
+    kill(-process->id, SIGKILL);
+    kill(process->id, SIGKILL); /* it may have left its group */
+    while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    shut(&process->input);
+    shut(&process->output);
+    shut(&process->errors);
+    shut(&process->unread);
+    *process = (sk_process){0};
+}

@@ -1,0 +1,53 @@
+/* A child process with three pipes, in a process group of its own. No call waits but the killing.
+ */
+#ifndef SK_SYSTEM_PROCESS_H
+#define SK_SYSTEM_PROCESS_H
+
+#include "base/text.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    const char *const *words; /* then NULL; the first is sought on the PATH unless it has a slash */
+    const char *folder;       /* to run in */
+} sk_program;
+
+/* A zeroed one is not running. A pipe that has ended is -1. */
+typedef struct {
+    pid_t id;
+    int input, output, errors;
+    int unread; /* the child's end of its input, so that writing never raises SIGPIPE */
+} sk_process;
+
+typedef struct {
+    int status, signal;
+} sk_exit;
+
+/* Whether the program could be started, without starting it. */
+sk_status sk_program_check(const sk_program *program, sk_error *err);
+
+/* The child gets no other descriptor, no signal's disposition and none of MPI's environment. It is
+ * killed if the calling thread ends. */
+sk_status sk_process_start(sk_process *process, const sk_program *program, sk_error *err);
+
+/* Gives the bytes that the pipe had room for. */
+size_t sk_process_write(const sk_process *process, const char *bytes, size_t count);
+
+/* The bytes written that it has not read. */
+size_t sk_process_unread(const sk_process *process);
+
+/* Adds what is in one of its pipes, until the text has about `most` bytes. Zeros become '?'. */
+void sk_process_read(int *pipe, sk_text *text, size_t most);
+
+/* Ends its input. */
+void sk_process_hang_up(sk_process *process);
+
+bool sk_process_has_ended(const sk_process *process, sk_exit *exit);
+
+/* Kills its whole group, waits for it, and zeroes it. */
+void sk_process_kill(sk_process *process);
+
+/* For a child that has just been forked: closes all descriptors from this one up. */
+void sk_close_from(int first);
+
+#endif
