@@ -1,10 +1,12 @@
 """Where each rank's time went, over the latest start of a run."""
 
+import copy
+
 import numpy as np
 
 from .datasets import Array
 from .result import Result
-from .timeline import Timeline
+from .timeline import UNTOTALLED, Timeline
 
 NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
 BESIDE_A_GPU = ("copy", "collect", "compile")  # which goes on computing meanwhile
@@ -19,7 +21,7 @@ class Budget:
         self.kinds: dict[str, Array] = {
             kind: timeline.total(kind) * (~self.on_gpu if kind in BESIDE_A_GPU else 1)
             for kind in timeline.kinds
-            if kind != "advance"
+            if kind not in UNTOTALLED
         }
         self.work_kinds = [kind for kind in self.kinds if kind not in NOT_WORK]
         self.work = timeline.total(*self.work_kinds)
@@ -30,6 +32,16 @@ class Budget:
         if "compile" in self.kinds:
             self.kinds["compile"] = np.minimum(timeline.total("compile"), self.rest)
             self.rest = self.rest - self.kinds["compile"]
+
+    def of_first(self, ranks: int) -> "Budget":
+        part = copy.copy(self)
+        part.on_gpu, part.work, part.rest = (
+            self.on_gpu[:ranks],
+            self.work[:ranks],
+            self.rest[:ranks],
+        )
+        part.kinds = {kind: seconds[:ranks] for kind, seconds in self.kinds.items()}
+        return part
 
     def of(self, kind: str) -> Array:
         return self.kinds.get(kind, np.zeros(len(self.on_gpu)))

@@ -27,6 +27,17 @@ def clocks(result: Result) -> str:
     )
 
 
+def roles(result: Result) -> list[str]:
+    """How to read the spans, where not every rank simply evolves its own demes."""
+    assert result.islands
+    if result.summary.workers:
+        others = " The other ranks only serve their own workers." * (result.summary.ranks > 1)
+        return [f"Rank 0 holds all demes, and waits while the workers evaluate.{others}"]
+    if result.islands.holders < result.islands.ranks:
+        return ["A rank's scoring and improving include waiting for the ranks that help it."]
+    return []
+
+
 def timeline_caveats(result: Result) -> list[str]:
     timeline, islands = result.timeline, result.islands
     assert timeline and islands

@@ -4,13 +4,15 @@ from .comparison import Entry, differing_settings
 from .islands import Islands
 from .markup import Html, folded, table, tag
 from .summary import Summary
-from .words import count, duration, number, precise, ranges, shorten
+from .words import count, duration, number, percent, precise, ranges, shorten
+from .workers import Workers
 
 MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
 STOPS = {
     "generations": "at its last generation",
     "target": "at its target",
     "time": "at its time limit",
+    "evaluations": "at its limit of evaluations",
 }
 
 
@@ -45,6 +47,9 @@ def goal(summary: Summary) -> str:
         return ""
     names = summary.trade_offs.names if summary.trade_offs else [summary.fitness_name]
     aim = f"{'maximise' if summary.maximises else 'minimise'} {shorten(', '.join(names), 60)}"
+    if (front := summary.trade_offs) and len(set(front.maximised)) > 1:
+        higher, lower = (shorten(", ".join(front.named(way)), 60) for way in (True, False))
+        aim = f"maximise {higher}; minimise {lower}"
     if target := shorten(summary.setting("stop.target"), 30):
         whose = f"{shorten(names[0], 30)} of " * (len(names) > 1)
         aim += f", to {whose}{target} or {'more' if summary.maximises else 'less'}"
@@ -58,6 +63,7 @@ def fact_list(summary: Summary) -> Html:
     facts = {
         "Problem": setting("problem.type") + name + target,
         "Goal": goal(summary),
+        "Constraints": setting("problem.constraints") * summary.has_constraints,
         "Genome": setting("genome.type"),
         "Method": setting("selection.method"),
         "Demes × size": population(summary),
@@ -99,6 +105,19 @@ def best_model(summary: Summary) -> Html:
     )
 
 
+def worker_table(workers: Workers) -> Html:
+    figures = {
+        "Workers": f"{workers.count:,}",
+        "Busy": percent(workers.busy),
+        "Answered": f"{workers.answered:,}",
+        "Crashes": f"{workers.crashes:,}",
+        "Timeouts": f"{workers.timeouts:,}",
+        "Bad answers": f"{workers.bad_answers:,}",
+        "Reused from the log": f"{workers.reused:,}",
+    }
+    return table(list(figures), [list(figures.values())])
+
+
 def front_table(summary: Summary) -> Html:
     rows = (
         [f"{at} (chosen)" if at == summary.chosen else str(at), str(model.size)]
@@ -125,6 +144,7 @@ def result_cells(entry: Entry) -> dict[str, str]:
     """By heading; empty where a figure means nothing for such a result."""
     own, lists = entry.summary, entry.summary.has_lists
     fitness = (precise if lists else number)(own.best.fitness)
+    fitness = "infeasible" if own.is_infeasible else fitness
     volume = own.details.get("hypervolume")
     return {
         "Best": f"{own.fitness_name} {fitness}" + " (maximised)" * own.maximises,

@@ -107,7 +107,8 @@ def fitness_chart(result: Result) -> Chart:
         return missing(NO_HISTORY)
     x, best = history.generations[history.drawn], drawable(history.read("best", history.drawn))
     if np.isnan(best).all():
-        return missing("No deme had a finite fitness in any generation.")
+        what = "a feasible solution" if result.summary.has_constraints else "a finite fitness"
+        return missing(f"No deme had {what} in any generation.")
     name = f"best {shorten(result.summary.fitness_name, 30)}"
     figure = new_figure(WIDE, 3.8)
     panels = figure.subplots(1, 2 if history.demes > 1 else 1, squeeze=False)[0]
@@ -126,7 +127,8 @@ def fitness_chart(result: Result) -> Chart:
         each = -(-history.demes // MOST_BANDS)
         notes.append(f"A band on the right is the best of {each} demes.")
     if gaps := int(np.isnan(best).sum()):
-        notes.append(f"Left blank, as not finite or too large to draw: {count(gaps, 'value')}.")
+        why = "infeasible, " * result.summary.has_constraints + "not finite or too large to draw"
+        notes.append(f"Left blank, as {why}: {count(gaps, 'value')}.")
     return Chart(figure, notes)
 
 

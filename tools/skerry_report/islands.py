@@ -18,6 +18,8 @@ class Islands:
             texts(file["ranks"], key, ranks) for key in ("host", "engine", "cores", "gpu_uuid")
         )
         self.counts: Array = np.bincount(self.rank_of, minlength=ranks)
+        # The first ranks hold the demes. Any other, r, helps rank r % holders.
+        self.holders = int(self.rank_of.max()) + 1
 
     def demes_of(self, ranks: list[int]) -> Array:
         return np.flatnonzero(np.isin(self.rank_of, ranks))

@@ -62,6 +62,7 @@ def result_section(
         facts.fact_list(summary),
         best_solution(summary) if summary.has_lists else facts.best_model(summary),
         verdict_block(result, findings),
+        facts.worker_table(summary.workers) if summary.workers else "",
         tag("div", *figures, class_="figures"),
         facts.front_table(summary) if summary.front else "",
         trade_off_table(summary.trade_offs) if summary.trade_offs else "",

@@ -1,6 +1,7 @@
 """Timelines in the JSON form of Chrome's trace events, which Perfetto opens.
 
 A rank is a process. Its threads are its host, its GPU's work and copies, and each of its demes.
+Rank 0 also has one for each worker of a slow problem.
 """
 
 import json
@@ -10,7 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from .caveats import clocks, timeline_caveats
+from .caveats import clocks, roles, timeline_caveats
 from .datasets import Array
 from .donations import transfers
 from .result import Result
@@ -64,7 +65,9 @@ class Trace:
         """All of a result's timeline that the user's choice allows. Yields what had to be cut."""
         timeline, islands = result.timeline, result.islands
         assert timeline and islands
-        self._notes[result.label] = " ".join([clocks(result), *timeline_caveats(result)])
+        self._notes[result.label] = " ".join(
+            [clocks(result), *timeline_caveats(result), *roles(result)]
+        )
         legs, room = [], MOST_SPANS
         places: dict[int, dict[str, int]] = {}
         for rank in choice.ranks_among(timeline.ranks):
@@ -91,6 +94,8 @@ class Trace:
         device = np.where(timeline.is_kind(spans, "copy"), COPIES, GPU)
         tracks = np.where(spans["on_device"], device, HOST)
         tracks = np.where(spans["deme"] >= 0, FIRST_DEME + spans["deme"], tracks)
+        last_deme = FIRST_DEME + islands.demes - 1
+        tracks = np.where(spans["worker"] > 0, last_deme + spans["worker"], tracks)
         starts = nanoseconds(spans["start"])
         ends = nanoseconds(np.maximum(spans["end"], spans["start"]))
         columns = (
@@ -99,16 +104,18 @@ class Trace:
             ends,
             spans["kind"].tolist(),
             spans["generation"].tolist(),
+            spans["deme"].tolist(),
         )
         lanes: dict[int, list[list[int]]] = {}
         threads: dict[tuple[int, int], int] = {}
-        for track, start, end, kind, generation in sorted(
+        for track, start, end, kind, generation, deme in sorted(
             zip(*columns, strict=True), key=lambda span: (span[0], span[1], -span[2])
         ):
             lane = lane_for(lanes.setdefault(track, []), start, end)
             if (track, lane) not in threads:
                 tid = threads[track, lane] = next(self._ids)
-                name = names[track] if track < FIRST_DEME else f"deme {track - FIRST_DEME}"
+                name = names[track] if track < FIRST_DEME else f"deme {deme}"
+                name = f"worker {track - last_deme}" if track > last_deme else name
                 self._name("thread", name + f" ({lane + 1})" * bool(lane), tid, pid=pid, tid=tid)
             self._emit(
                 ph="X",
@@ -118,12 +125,12 @@ class Trace:
                 tid=threads[track, lane],
                 ts=start / 1000,
                 dur=(end - start) / 1000,
-                args={"generation": generation},
+                args={"generation": generation} | ({"deme": deme} if track > last_deme else {}),
             )
         return {
             track - FIRST_DEME: {"pid": pid, "tid": tid}
             for (track, lane), tid in threads.items()
-            if track >= FIRST_DEME and lane == 0
+            if FIRST_DEME <= track <= last_deme and lane == 0
         }
 
     def _add_flows(

@@ -7,9 +7,11 @@ from matplotlib.ticker import PercentFormatter
 
 from . import drawing
 from .budget import Budget
+from .caveats import roles
 from .drawing import FAINT, HALF, Chart, missing, new_figure
 from .fitness_charts import NO_HISTORY
 from .result import Result
+from .timeline import UNTOTALLED
 from .words import duration, shorten
 
 NO_TIMELINE = NO_HISTORY.replace("history", "timeline")
@@ -30,18 +32,25 @@ SPARE_COLOURS = [drawing.SLATE, "#44aa99", "#ddcc77"]
 MOST_BARS = 32
 
 
-def kind_colours(kinds: list[str]) -> dict[str, str]:
+def kind_colours(kinds: list[str], slow: bool) -> dict[str, str]:
     """In the order in which they are listed and stacked: any that are new come first."""
-    new = [kind for kind in kinds if kind not in KIND_COLOURS and kind != "advance"]
+    new = [kind for kind in kinds if kind not in KIND_COLOURS and kind not in UNTOTALLED]
     spare = {kind: SPARE_COLOURS[at % len(SPARE_COLOURS)] for at, kind in enumerate(new)}
-    return spare | {kind: colour for kind, colour in KIND_COLOURS.items() if kind in kinds}
+    known = KIND_COLOURS | ({"score": drawing.GREY} if slow else {})
+    return spare | {kind: colour for kind, colour in known.items() if kind in kinds}
+
+
+def kind_name(kind: str, slow: bool) -> str:
+    return "wait for workers" if slow and kind == "score" else shorten(kind, 16)
 
 
 def shares_chart(result: Result) -> Chart:
     if not (timeline := result.timeline):
         return missing(NO_TIMELINE)
     budget, ranks = Budget(result, timeline), timeline.ranks
-    layers = [(kind, own, budget.of(kind)) for kind, own in kind_colours(timeline.kinds).items()]
+    slow = bool(result.summary.workers)
+    colours = kind_colours(timeline.kinds, slow)
+    layers = [(kind, own, budget.of(kind)) for kind, own in colours.items()]
     layers.append(("GPU idle" if budget.on_gpu.all() else "other", FAINT, budget.rest))
     figure = new_figure(HALF, min(1.4 + 0.7 * ranks, 4.2))
     axes: Any = figure.subplots()
@@ -54,14 +63,14 @@ def shares_chart(result: Result) -> Chart:
             y = (np.arange(ranks)[:, None] + [-half, -half, half, half]).ravel()
             ends = np.column_stack([left, right, right, left]).ravel()
             style = {"color": colour, "lw": 0, "rasterized": ranks > 4 * MOST_BARS}
-            keys[shorten(kind, 16)] = axes.fill_betweenx(y, left.repeat(4), ends, **style)
+            keys[kind_name(kind, slow)] = axes.fill_betweenx(y, left.repeat(4), ends, **style)
         left = right
     axes.set(xlim=(0, 1), ylim=(ranks - 0.5, -0.5), xlabel="share of the time", ylabel="rank")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     drawing.whole_ticks(axes.yaxis)
     if ranks <= 16:
         axes.set_yticks(range(ranks))
-    elif ranks > MOST_BARS:
+    elif ranks > MOST_BARS and not slow:
         busiest = int(budget.work.argmax())
         axes.text(1.005, busiest, f"◂ busiest: {busiest}", va="center", size=8)
     place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
@@ -77,4 +86,4 @@ def shares_chart(result: Result) -> Chart:
     notes = [f"All {duration(budget.wall)} of the generations and checkpoints."]
     if budget.on_gpu.any():
         notes.append("What goes on beside a GPU's work, such as copying, is left out.")
-    return Chart(figure, notes)
+    return Chart(figure, notes + roles(result))

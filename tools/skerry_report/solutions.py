@@ -1,4 +1,4 @@
-"""What the page says of solutions that are lists of numbers."""
+"""What the page says of solutions that are lists of numbers, or values with names."""
 
 from .markup import Html, folded, table, tag
 from .summary import Summary
@@ -6,6 +6,20 @@ from .trade_offs import TradeOffs
 from .words import count, precise
 
 WHOLE = "skerry show --json has {} in full."
+MOST_PARAMETERS = 100
+
+
+def values_of(summary: Summary) -> tuple[Html, str]:
+    """The best solution, and what to say of its length."""
+    best = summary.best
+    if summary.parameters:
+        shown = table(["Parameter", "Value"], list(summary.parameters.items())[:MOST_PARAMETERS])
+        noun, is_cut = "parameter", len(summary.parameters) > MOST_PARAMETERS
+    else:
+        shown, noun, is_cut = tag("pre", best.solution), "number", best.solution.endswith("…]")
+    return shown, f"It has {count(best.size, noun)}" + (
+        f"; {WHOLE.format('it')}" if is_cut else "."
+    )
 
 
 def best_solution(summary: Summary) -> Html:
@@ -14,13 +28,15 @@ def best_solution(summary: Summary) -> Html:
     figures = dict(zip(front.names, front.points[0].tolist(), strict=True)) if front else {}
     for name, value in summary.details.items():
         figures["the front's hypervolume" if name == "hypervolume" else name] = value
-    length = f"It has {count(best.size, 'number')}"
-    length += f"; {WHOLE.format('it')}" if best.solution.endswith("…]") else "."
+    title += f": {summary.fitness_name} {precise(best.fitness)}"
+    if summary.is_infeasible:
+        title = "No solution meets the constraints; this one comes nearest"
+    values, length = values_of(summary)
     names = [name.replace("_", " ") for name in figures]
     return tag(
         "div",
-        tag("h3", f"{title}: {summary.fitness_name} {precise(best.fitness)}"),
-        tag("pre", best.solution),
+        tag("h3", title),
+        values,
         tag("p", length, class_="aside"),
         table(names, [[*map(precise, figures.values())]]) if names else "",
     )

@@ -1,5 +1,6 @@
 """What every result says of its run and its solutions."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,11 @@ import yaml
 
 from .datasets import Array, indices, measures, numbers, optional, packed_texts, texts
 from .trade_offs import TradeOffs
-from .words import list_start, text
+from .words import list_start, named_values, text
+from .workers import read_workers
 
 LONGEST_LIST = 1200  # characters
+NOT_THE_PROBLEM = ("problem.data", "problem.workers", "problem.timeout")
 
 
 @dataclass(frozen=True)
@@ -34,18 +37,23 @@ class Summary:
         self.settings = read_settings(self.job)
         self.fitness_name = text(best["fitness_name"])
         self.maximises = text(root.get("goal", "minimise")) == "maximise"
-        self.has_lists = text(root.get("solutions", "models")) == "lists"
+        form = text(root.get("solutions", "models"))
+        self.has_lists = form in ("lists", "maps")  # a map is a list whose values have names
         whole = best["solution"]
+        self.parameters = named_values(whole) if form == "maps" else {}
         solution = list_start(whole, LONGEST_LIST) if self.has_lists else text(whole)
         self.best = Model(int(best["size"]), float(best["fitness"]), solution)
         self.details = measures(file, "details")
+        self.workers = read_workers(file)
         self.train, self.test = measures(file, "train"), measures(file, "test")
         self.target_met = measures(file, "target_met").get("generation")
         self.total, self.evolve, self.save = (
             float(file["seconds"].attrs[key]) for key in ("total", "evolve", "save")
         )
         self.front = read_front(file["front"]) if "front" in file and not self.has_lists else []
-        self.trade_offs = TradeOffs(file["front"]) if "front" in file and self.has_lists else None
+        self.trade_offs = None
+        if "front" in file and self.has_lists:
+            self.trade_offs = TradeOffs(file["front"], self._goals(), form == "maps")
         self.chosen = int(file["front"].attrs["chosen"]) if self.front else None
         self.target = "".join(packed_texts(file, "problem/names")[-1:])
         self.classes = packed_texts(file, "problem/classes")
@@ -53,6 +61,21 @@ class Summary:
     def setting(self, key: str) -> str:
         """A key of the resolved job, such as `islands.size`; empty if it has none."""
         return self.settings.get(key, "")
+
+    def _goals(self) -> list[str]:
+        """The words of `problem.goal`, which may be one, a list or a map."""
+        own = (
+            value for key, value in self.settings.items() if f"{key}.".startswith("problem.goal.")
+        )
+        return re.findall(r"\w+", " ".join(own))
+
+    @property
+    def has_constraints(self) -> bool:
+        return self.setting("problem.constraints") not in ("", "0")
+
+    @property
+    def is_infeasible(self) -> bool:
+        return self.has_constraints and "violation" in self.details
 
     @property
     def better(self) -> np.ufunc:
@@ -63,7 +86,7 @@ class Summary:
     def problem(self) -> tuple[str, ...]:
         """The same for runs whose fitnesses compare. Only a file's contents count, not its name."""
         keys = [key for key in self.settings if key.startswith("problem.") and self.has_lists]
-        own = (f"{key}: {self.settings[key]}" for key in keys if key != "problem.data")
+        own = (f"{key}: {self.settings[key]}" for key in keys if key not in NOT_THE_PROBLEM)
         return self.fingerprint, self.fitness_name, *own
 
 

@@ -10,9 +10,10 @@ from .datasets import Array, dataset, indices, numbers, optional, reading, texts
 
 SPAN = np.dtype(
     [("start", "f8"), ("end", "f8"), ("generation", "i8")]
-    + [("rank", "i4"), ("kind", "i4"), ("deme", "i4"), ("on_device", "?")]
+    + [("rank", "i4"), ("kind", "i4"), ("deme", "i4"), ("worker", "i4"), ("on_device", "?")]
 )
 BLOCK = 1 << 20
+UNTOTALLED = ("advance", "evaluate")  # spans of a deme or a worker, which overlap a rank's own
 
 
 class Timeline:
@@ -24,7 +25,8 @@ class Timeline:
         self.dropped: Array = numbers(group, "dropped", ranks)
         self.clock_error = optional(group, "clock_error", ranks)
         length = len(dataset(group, "rank", None))
-        self._columns = {key: dataset(group, key, length) for key in SPAN.names or ()}
+        keys = [key for key in SPAN.names or () if key != "worker" or key in group]
+        self._columns = {key: dataset(group, key, length) for key in keys}
         if not np.isfinite(self.seconds).all():
             raise ValueError("a total is not finite")
 
@@ -43,7 +45,7 @@ class Timeline:
         with reading(self._name):
             for rank in ranks:
                 first, last = self._offsets[rank : rank + 2]
-                own = np.empty(last - first, SPAN)
+                own = np.zeros(last - first, SPAN)
                 for key, column in self._columns.items():
                     own[key] = column[first:last]
                 indices(own["kind"], len(self.kinds))
@@ -70,4 +72,4 @@ class Timeline:
 
 def legs_of(spans: Array) -> Array:
     """The spans of single demes, each going through one leg."""
-    return np.asarray(spans[spans["deme"] >= 0])
+    return np.asarray(spans[(spans["deme"] >= 0) & (spans["worker"] == 0)])

@@ -3,22 +3,23 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
-from .caveats import clocks
+from .bars import draw_bars
+from .caveats import clocks, roles
 from .datasets import Array
 from .donations import transfers
 from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, new_figure
 from .result import Result
-from .shares_chart import kind_colours
-from .timeline import Timeline, legs_of
+from .shares_chart import kind_colours, kind_name
+from .timeline import legs_of
 from .timeline_rows import Rows
 from .window import Window
-from .words import ranges, shorten
+from .words import ranges
+from .worker_lanes import draw_evaluations
 
 EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
 OTHER_ARROWS = "#8794a3"
@@ -26,25 +27,16 @@ MOST_ARROWS, MOST_LABELS = 400, 200
 INCHES_A_ROW = (0.18, 0.26)
 
 
-def draw_bars(axes: Any, spans: Array, y: Array, half: Any, colour: str, **style: Any) -> None:
-    """Many bars in few paths, which keeps an SVG small."""
-    x = np.column_stack([spans[key] for key in ("start", "end", "end", "start")])
-    corners = np.stack([x, np.column_stack([y - half, y - half, y + half, y + half])], axis=2)
-    paths = [
-        Path.make_compound_path_from_polys(corners[first : first + 1000])
-        for first in range(0, len(corners), 1000)
-    ]
-    style = {"linewidths": 0, "zorder": 2, "snap": False} | style
-    axes.add_collection(PathCollection(paths, facecolors=colour, **style), autolim=False)
-
-
-def draw_stages(axes: Any, timeline: Timeline, window: Window, rows: Rows) -> list[Any]:
+def draw_stages(axes: Any, result: Result, window: Window, rows: Rows) -> list[Any]:
     """Gives the legend's keys. A wait is thin, so that colour is not all that marks it; and a GPU's
     copies, which go on beside its work, are a strip below that."""
+    timeline, slow = result.timeline, bool(result.summary.workers)
+    assert timeline
     spans = window.within(window.spans)
     spans = spans[spans["deme"] < 0]
     keys: list[Any] = []
-    for kind, colour in kind_colours(timeline.kinds).items():
+    for kind, colour in kind_colours(timeline.kinds, slow).items():
+        waits = kind == "wait" or (slow and kind == "score")
         own = spans[timeline.is_kind(spans, kind)]
         lengths = np.bincount(own["rank"], own["end"] - own["start"])
         if lengths.max(initial=0) < 1e-3 * (window.end - window.start):
@@ -52,12 +44,12 @@ def draw_stages(axes: Any, timeline: Timeline, window: Window, rows: Rows) -> li
         on_gpu = own["on_device"] & np.isfinite(rows.of_gpu[own["rank"]])
         y = np.where(on_gpu, rows.of_gpu[own["rank"]], rows.of_host[own["rank"]])
         strip = on_gpu & (kind == "copy")
-        half = 0.2 if kind == "wait" else np.where(strip, 0.12, 0.56)
-        style = {"rasterized": len(spans) > MOST_SHAPES, "zorder": 1.5 if kind == "wait" else 2}
+        half = 0.2 if waits else np.where(strip, 0.12, 0.56)
+        style = {"rasterized": len(spans) > MOST_SHAPES, "zorder": 1.5 if waits else 2}
         draw_bars(axes, own, y + 0.7 * strip, half, colour, **style)
-        label = shorten(kind, 16)
+        label = kind_name(kind, slow)
         thin = Line2D([], [], color=colour, lw=3.5, solid_capstyle="butt", label=label)
-        keys.append(thin if kind == "wait" else Patch(color=colour, label=label))
+        keys.append(thin if waits else Patch(color=colour, label=label))
     return keys
 
 
@@ -169,13 +161,15 @@ def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
 def timeline_chart(result: Result, window: Window) -> Chart:
     timeline, islands = result.timeline, result.islands
     assert timeline and islands
-    rows = Rows(islands, window.ranks)
+    workers = result.summary.workers.count if result.summary.workers else 0
+    rows = Rows(islands, window.ranks, workers)
     legs = legs_of(window.spans)
     legs = legs[np.isin(legs["deme"], rows.demes)]
     figure = new_figure(WIDE, 0.9 + rows.height * float(np.clip(4.6 / rows.height, *INCHES_A_ROW)))
     axes: Any = figure.subplots()
     draw_frame(axes, window, rows)
-    keys = draw_stages(axes, timeline, window, rows)
+    keys = draw_stages(axes, result, window, rows)
+    keys += draw_evaluations(axes, window, rows)
     draw_legs(axes, result, window, rows, legs)
     keys.append(Patch(color=EPOCH_SHADES[0], label="a deme's generations"))
     arrow_keys, notes = draw_donations(axes, result, window, rows, legs)
@@ -195,5 +189,7 @@ def timeline_chart(result: Result, window: Window) -> Chart:
                 f", on {len(window.ranks)} of {timeline.ranks:,} ranks ({ranges(window.ranks)})"
             )
         notes.append(f"Shown are {shown}, with the donations among those.")
+    if 0 < len(rows.of_worker) < workers:
+        notes.append(f"Shown are the first {len(rows.of_worker)} of {workers:,} workers.")
     choose = "--generations, --seconds and --ranks choose another window."
-    return Chart(figure, [key, *notes, clocks(result), choose])
+    return Chart(figure, [key, *notes, *roles(result), clocks(result), choose])

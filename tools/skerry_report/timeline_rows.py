@@ -1,4 +1,4 @@
-"""The rows of a timeline: each rank's host, any GPU, and as many demes as there is room for."""
+"""The rows of a timeline: each rank's host, any GPU, and the demes and workers that fit."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from .datasets import Array
 from .islands import Islands
 from .words import shorten
 
-MOST_DEMES = 64
+MOST_DEMES = MOST_WORKERS = 64
 RANK_ROW, DEME_ROW, GAP = 1.5, 1.0, 0.7  # heights
 
 
@@ -32,9 +32,10 @@ def chosen_demes(islands: Islands, ranks: list[int]) -> Array:
 
 
 class Rows:
-    """The arrays give the middle of a rank's or a deme's row, counting down; NaN if it has none."""
+    """The arrays give the middle of a rank's or a deme's row, counting down; NaN if it has none.
+    `of_worker` has only the workers that have one."""
 
-    def __init__(self, islands: Islands, ranks: list[int]) -> None:
+    def __init__(self, islands: Islands, ranks: list[int], workers: int = 0) -> None:
         self.demes = chosen_demes(islands, ranks)
         self.edges = islands.edges_between(self.demes, self.demes)
         self.crossing = bool(np.diff(islands.rank_of[self.edges], axis=1).any())
@@ -47,11 +48,20 @@ class Rows:
             top = self.height
             device = shorten(islands.engines[rank].split(" (")[0].split(",")[0], 10)
             name = f"rank {rank}" if islands.gpus[rank] else f"rank {rank}, {device}"
+            if rank >= islands.holders and not workers:
+                name = f"rank {rank}, helps {rank % islands.holders}"
             self.of_host[rank] = self._add(RANK_ROW, name, is_rank=True)
             if islands.gpus[rank]:
                 self.of_gpu[rank] = self._add(RANK_ROW, device)
             for deme in self.demes[islands.rank_of[self.demes] == rank]:
                 self.of_deme[deme] = self._add(DEME_ROW, f"deme {deme}")
+            self.bands.append((top, self.height))
+            self.height += GAP
+        top, lanes = self.height, min(workers, MOST_WORKERS) if 0 in ranks else 0
+        self.of_worker: Array = np.array(
+            [self._add(DEME_ROW, f"worker {at + 1}") for at in range(lanes)]
+        )
+        if lanes:
             self.bands.append((top, self.height))
             self.height += GAP
 

@@ -129,9 +129,11 @@ def topology_chart(result: Result) -> Chart:
     axes.margins(0.02)
     axes.invert_yaxis()
     axes.set_axis_off()
-    if islands.ranks <= len(COLOURS):
-        keys = [Patch(color=colour_of(rank), label=f"rank {rank}") for rank in range(islands.ranks)]
+    if islands.holders <= len(COLOURS):
+        keys = [
+            Patch(color=colour_of(rank), label=f"rank {rank}") for rank in range(islands.holders)
+        ]
         axes.legend(handles=keys, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
     else:
-        notes.append(f"Colours repeat every {len(COLOURS)} of the {islands.ranks:,} ranks.")
+        notes.append(f"Colours repeat every {len(COLOURS)} of the {islands.holders:,} ranks.")
     return Chart(figure, notes)

@@ -16,15 +16,19 @@ MARKERS = "os^"
 Panels = dict[tuple[int, int], Any]  # by the objectives along the bottom and up the side
 
 
-def pair_panels(names: list[str], width: float, height: float) -> tuple[Any, Panels]:
+def pair_panels(front: TradeOffs, width: float, height: float) -> tuple[Any, Panels]:
     """A figure with a triangle of panels, whose columns and rows each share an objective."""
+    names = [
+        shorten(name, 30) + " (maximised)" * maximised
+        for name, maximised in zip(front.names, front.maximised, strict=True)
+    ]
     side = len(names) - 1
     figure = new_figure(width, height)
     grid, panels = figure.add_gridspec(side, side), Panels()
     for x, y in combinations(range(len(names)), 2):
         shared = {"sharex": panels.get((x, x + 1)), "sharey": panels.get((0, y))}
         axes = panels[x, y] = figure.add_subplot(grid[y - 1, x], **shared)
-        axes.set(xlabel=shorten(names[x], 30), ylabel=shorten(names[y], 30))
+        axes.set(xlabel=names[x], ylabel=names[y])
         axes.locator_params(nbins=max(8 // side, 3))
         axes.tick_params("x", labelrotation=45 * (side > 4))
         axes.label_outer()
@@ -42,6 +46,15 @@ def scatter(panels: Panels, points: Array, **style: Any) -> Any:
     return lines[0]
 
 
+def corner(front: TradeOffs) -> str:
+    """For a legend: beside a triangle of panels, or where both objectives are worst."""
+    if len(front.names) > 2:
+        return "upper right"
+    return (
+        f"{'lower' if front.maximised[1] else 'upper'} {'left' if front.maximised[0] else 'right'}"
+    )
+
+
 def pairs_note(names: list[str]) -> list[str]:
     note = "A panel shows two objectives, so a point that looks beaten there is better in another."
     return [note] * (len(names) > 2)
@@ -53,14 +66,14 @@ def trade_off_chart(front: TradeOffs) -> Chart:
     if not whole.any():
         return missing("No point of the front is finite in every objective.")
     size = (HALF, 4.2) if objectives <= 3 else (WIDE, 3 + 0.9 * objectives)
-    figure, panels = pair_panels(front.names, *size)
+    figure, panels = pair_panels(front, *size)
     dots = scatter(panels, points[whole], marker="o", color=BLUE, ms=3, mew=0, label="a point")
     ring = {"marker": "o", "color": RED, "mfc": "none", "ms": 10, "mew": 1.6}
     best = scatter(panels, points[:1], **ring, label=f"best in {shorten(front.names[0], 30)}")
-    (figure if objectives > 2 else panels[0, 1]).legend(handles=[dots, best], loc="upper right")
+    (figure if objectives > 2 else panels[0, 1]).legend(handles=[dots, best], loc=corner(front))
     notes = [
-        f"The front has {count(len(points), 'point')}. Lower is better, and no point is as good as "
-        "another in every objective.",
+        f"The front has {count(len(points), 'point')}. {front.directions}, and no point is as "
+        "good as another in every objective.",
         *pairs_note(front.names),
     ]
     if gaps := int((~whole).sum()):
@@ -71,12 +84,14 @@ def trade_off_chart(front: TradeOffs) -> Chart:
 def fronts_chart(entries: list[Entry]) -> Chart | None:
     """Of the most results that have the same objectives; None unless two do."""
     fronts = {at: own for at, entry in enumerate(entries) if (own := entry.summary.trade_offs)}
-    groups = ([at for at in fronts if fronts[at].names == own.names] for own in fronts.values())
+    aims = {at: (own.names, own.maximised) for at, own in fronts.items()}
+    groups = ([at for at in aims if aims[at] == own] for own in aims.values())
     alike = max(groups, key=len, default=[])
     if len(alike) < 2:
         return None
-    names, families = fronts[alike[0]].names, families_of(entries)
-    figure, panels = pair_panels(names, WIDE, 3 + 0.9 * len(names))
+    first, families = fronts[alike[0]], families_of(entries)
+    names = first.names
+    figure, panels = pair_panels(first, WIDE, 3 + 0.9 * len(names))
     lines = [
         scatter(
             panels,
@@ -92,8 +107,9 @@ def fronts_chart(entries: list[Entry]) -> Chart | None:
     ]
     if len(lines) <= MOST_NAMED:
         holder = figure if len(names) > 2 else panels[0, 1]
-        holder.legend(handles=lines, loc="upper right", ncols=-(-len(lines) // 12), markerscale=1.6)
-    notes = ["Each result's front. Lower is better in every objective.", *pairs_note(names)]
+        holder.legend(handles=lines, loc=corner(first), ncols=-(-len(lines) // 12), markerscale=1.6)
+    every = " in every objective" * (len(set(first.maximised)) == 1)
+    notes = [f"Each result's front. {first.directions}{every}.", *pairs_note(names)]
     if len({entries[at].summary.problem for at in alike}) > 1:
         notes.append("These runs differ in their problem: compare with care.")
     if others := [str(at + 1) for at in fronts if at not in alike]:

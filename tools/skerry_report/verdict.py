@@ -5,9 +5,11 @@ from collections import Counter
 from .budget import Budget
 from .cores import too_few_cores
 from .finding import Finding
+from .helping import idle_helpers
 from .result import Result
 from .waiting import explain_waiting
 from .words import duration, percent, series
+from .worker_verdict import evaluations, failed_evaluations, idle_workers
 
 # The least share of the time at which a loss is the limit, and at which it is mentioned.
 LIMITING, NOTABLE = 0.15, 0.05
@@ -81,16 +83,20 @@ def compiling(share: float) -> Finding:
 
 
 def losses(result: Result, budget: Budget) -> list[Finding]:
+    islands = result.islands
+    assert islands
+    found = [idle_helpers(islands, budget)] if islands.holders < islands.ranks else []
+    budget = budget.of_first(islands.holders)
     idle = budget.rest + budget.of("copy")
-    found = [
+    found += [
         checkpoints(budget.share(budget.of("save"))),
         compiling(budget.share(budget.of("compile"))),
     ]
-    if result.summary.ranks > 1 or result.summary.setting("islands.transfer") == "naive":
+    if islands.holders > 1 or result.summary.setting("islands.transfer") == "naive":
         found += explain_waiting(result, budget)
     else:
         idle = idle + budget.of("wait")
-    if result.summary.ranks == 1:
+    if islands.holders == 1:
         idle = idle + budget.of("collect")
     on_gpus, on_hosts = (budget.share(idle * own) for own in (budget.on_gpu, ~budget.on_gpu))
     advice = "Raise islands.size, so that each batch of demes is more work."
@@ -115,8 +121,13 @@ def judge(result: Result) -> list[Finding]:
     """What limited the run, and then whatever else took a notable share of it."""
     summary = result.summary
     outside = start_and_end(result)
-    if result.timeline:
-        budget = Budget(result, result.timeline)
+    budget = Budget(result, result.timeline) if result.timeline else None
+    failures = []
+    if workers := summary.workers:
+        saving = checkpoints(summary.save / (summary.total or 1))
+        failures = [failed_evaluations(result, workers)] if workers.failed else []
+        work, lost = evaluations(workers), [idle_workers(workers, budget), saving, *failures]
+    elif budget:
         work, lost = useful_work(budget, summary.has_lists), losses(result, budget)
     else:
         total = summary.total or 1
@@ -128,7 +139,9 @@ def judge(result: Result) -> list[Finding]:
         lost = [checkpoints(summary.save / total)]
     lost = sorted((own for own in lost if own.share >= NOTABLE), key=lambda own: -own.share)
     ranked = [*lost, work] if lost and lost[0].share >= LIMITING else [work, *lost]
-    if result.islands and (crowding := too_few_cores(result.islands)):
+    ranked += [own for own in failures if own not in ranked]
+    # A slow problem's threads are idle, and a result does not say how many cores a worker needs.
+    if result.islands and not workers and (crowding := too_few_cores(result.islands)):
         ranked.insert(0, crowding)
     if outside.share >= LIMITING_OUTSIDE:
         return [outside, *ranked]

@@ -43,6 +43,17 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
         evidence += f" It spent {duration(collect[rank])} recording the ranks' reports."
         advice = "Use fewer and larger demes, which leave less to record."
         return Finding(f"rank {rank}, which records for all", share, evidence, advice)
+    if islands.holders < islands.ranks:
+        crews = np.bincount(np.arange(islands.ranks) % islands.holders)
+        if crews[rank] < crews[others].mean():
+            evidence += (
+                f" It had {count(crews[rank] - 1, 'helper')}, against "
+                f"{crews[others].mean() - 1:.3g}."
+            )
+            advice = "Make the ranks a multiple of islands.demes."
+            return Finding(f"rank {rank}, which had fewer helpers", share, evidence, advice)
+        advice = "With more demes than ranks, quick and slow demes even out."
+        return Finding(f"rank {rank}, whose deme took longer", share, evidence, advice)
     demes = islands.counts
     work = demes.astype(float)
     if result.history and (done := result.history.work_after(timeline.resumed_from)).any():

@@ -10,7 +10,7 @@ from .timeline import Timeline, legs_of
 from .words import count, ranges
 
 ALL_RANKS_UP_TO, SOME_RANKS, MOST_RANKS = 8, 4, 64
-EPOCHS, MOST_GENERATIONS = 3, 40
+EPOCHS, MOST_GENERATIONS, EVALUATIONS_A_WORKER = 3, 40, 60
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,14 @@ class Window:
 
 
 def default_ranks(timeline: Timeline, islands: Islands) -> list[int]:
-    """Of many, the one that waited least, since others wait for it, and its closest donors."""
+    """Of many, the one that waited least, since others wait for it, and its closest donors; with
+    some of the ranks that help it."""
     if timeline.ranks <= ALL_RANKS_UP_TO:
         return list(range(timeline.ranks))
-    busiest = int(timeline.total("wait").argmin())
+    busiest = int(timeline.total("wait")[: islands.holders].argmin())
+    helpers = range(busiest + islands.holders, timeline.ranks, islands.holders)
     ranks = dict.fromkeys([busiest, *islands.donors_of(busiest), *range(SOME_RANKS)])
-    return sorted(list(ranks)[:SOME_RANKS])
+    return sorted({*list(ranks)[:SOME_RANKS], *helpers[:SOME_RANKS]})
 
 
 def time_of(legs: Array, first: float, last: float) -> tuple[float, float]:
@@ -72,6 +74,18 @@ def typical_epochs(legs: Array, interval: int, done: int) -> tuple[float, float]
     return times[(len(times) - 1) // 2]
 
 
+def few_evaluations(spans: Array, start: float, end: float) -> tuple[float, float]:
+    """As much of a time as shows each evaluation, around the end of a leg near its middle."""
+    own = spans[(spans["worker"] > 0) & (spans["end"] >= start) & (spans["end"] <= end)]
+    most = EVALUATIONS_A_WORKER * len(np.unique(own["worker"]))
+    if len(own) <= most:
+        return start, end
+    length, ends = (end - start) * most / len(own), legs_of(spans)["end"]
+    middle = ends[abs(ends - (start + end) / 2).argmin()]
+    first = float(np.clip(middle - length / 2, start, end - length))
+    return first, first + length
+
+
 def choose_window(
     timeline: Timeline, islands: Islands, interval: int, choice: Choice
 ) -> Window | str:
@@ -81,7 +95,9 @@ def choose_window(
         return f"it has {count(timeline.ranks, 'rank')}, counted from 0, and --ranks names none"
     spans = timeline.spans(ranks)
     legs, done = legs_of(spans), timeline.resumed_from
-    if not len(legs):
+    if min(ranks) >= islands.holders:
+        legs = legs_of(timeline.spans({rank % islands.holders for rank in ranks}))
+    if not len(legs) or not len(spans):
         return f"its timeline has no generations of rank {ranges(ranks)}"
     last, ended = int(legs["generation"].max()), float(spans["end"].max())
     if choice.generations:
@@ -93,5 +109,5 @@ def choose_window(
             return f"--seconds is outside its timeline, which has 0 to {ended:.4g}"
         start, end = max(choice.seconds[0], 0), min(choice.seconds[1], ended)
     else:
-        start, end = typical_epochs(legs, interval, done)
+        start, end = few_evaluations(spans, *typical_epochs(legs, interval, done))
     return Window(ranks, spans, start, max(end, start + 1e-9))

@@ -1,5 +1,6 @@
 """Numbers and names, as a reader sees them."""
 
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -38,6 +39,20 @@ def list_start(listed: str | bytes, most: int) -> str:
     """A list of numbers, cut after the last whole one within so many characters."""
     start = text(listed[:most])
     return start if len(listed) <= most else f"{start.rpartition(',')[0]}, …]"
+
+
+def named_values(solution: str | bytes) -> dict[str, str]:
+    """Of a JSON object, with each number as it was written."""
+    pairs = json.loads(solution, parse_float=str, parse_int=str).items()
+    return {
+        text(name): text(own if isinstance(own, str) else json.dumps(own)) for name, own in pairs
+    }
+
+
+def named_start(solution: str | bytes, most: int) -> str:
+    """As in `x = 1, y = 2`, cut short after so many characters."""
+    whole = ", ".join(f"{name} = {value}" for name, value in named_values(solution).items())
+    return whole if len(whole) <= most else f"{whole[:most].rpartition(', ')[0]}, …"
 
 
 def count(amount: int, noun: str) -> str:

@@ -1,0 +1,57 @@
+"""What limited a slow problem, whose ranks do little but wait for its workers."""
+
+from .budget import Budget
+from .finding import Finding
+from .result import Result
+from .words import count, duration, percent
+from .workers import Workers
+
+
+def evaluations(workers: Workers) -> Finding:
+    if not workers.busy:
+        evidence = "No worker ended an evaluation in the latest start."
+        if workers.reused:
+            evidence += f" The log gave {count(workers.reused, 'answer')}."
+        return Finding("the evaluations", 0, evidence)
+    return Finding(
+        "the evaluations",
+        workers.busy,
+        f"The {count(workers.count, 'worker')} spent {percent(workers.busy)} of the time "
+        "evaluating.",
+        "More workers would share that, given about three children a generation for each.",
+    )
+
+
+def idle_workers(workers: Workers, budget: Budget | None) -> Finding:
+    share = 1 - workers.busy if workers.busy else 0
+    evidence = f"For {percent(share)} of the time a worker had nothing to evaluate"
+    own = float(budget.work[0] - budget.of("score")[0]) if budget else 0
+    if budget and own > share * budget.wall / 2:
+        return Finding(
+            "breeding between evaluations",
+            share,
+            f"{evidence}, while breeding and recording took {duration(own)}.",
+            "Evaluations this quick are better made by a plug-in that is not slow.",
+        )
+    return Finding(
+        "idle workers",
+        share,
+        f"{evidence}: a deme breeds only when its generation's last evaluation has ended, and all "
+        "demes meet after each leg.",
+        "Give the job more demes, a larger islands.size or a longer islands.interval; or use fewer "
+        "workers.",
+    )
+
+
+def failed_evaluations(result: Result, workers: Workers) -> Finding:
+    """Its share is of the evaluations, since their times are not kept apart."""
+    tried = workers.answered + workers.failed
+    share = workers.failed / tried if tried else 0
+    advice = "Mend the program, or narrow the parameters to where it works."
+    return Finding(
+        "failed evaluations",
+        share,
+        f"Of {count(tried, 'evaluation')}, {workers.failed:,} ({percent(share)}) failed and scored "
+        f"worst: {workers.failures}. The log beside the result, {result.label}.log, has each.",
+        advice + " A longer problem.timeout lets slow ones end." * bool(workers.timeouts),
+    )
