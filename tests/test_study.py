@@ -231,7 +231,10 @@ def test_an_inline_job_finds_its_data_beside_the_study(tool):
         ("slurm:\n  acount: a", "s.yaml:3: slurm.acount: unknown key; the nearest is 'account'"),
         ("sweep:\n  ranks: 1\n  ranks: 2", ":4: sweep.ranks: repeated key; it is also on line 3"),
         ("sweep:\n  islands.size:\n  - 8\n  - big", "s.yaml:5: sweep.islands.size: "),
-        ("sweep: {ranks: [1, 5]}", "at ranks=5 threads=1: 5 ranks are more than the job's 4 demes"),
+        (
+            "set: {backend: auto, evaluator: compile}\nsweep: {ranks: [1, 5]}",
+            "or use no more ranks than the 4 demes (at ranks=5 threads=1)",
+        ),
         ("sweep: {ranks: [0]}", "must be a whole number from 1"),
         ("sweep: {threads: 1025}", "must be a whole number from 1 to 1024"),
         ("sweep: {ranks: []}", "needs at least one value"),

@@ -11,6 +11,8 @@ from .document import Node, parse
 # Keys of a job that may change how fast a run is, but not its digest.
 HOW_KEYS = ["backend", "islands.transfer", "islands.placement", "islands.weights"]
 HOW_KEYS += ["compiler.align", "compiler.overlap", "selection.in_place"]
+HOW_KEYS += ["split", "problem.workers", "problem.timeout"]
+SCRIPTS = (".py", ".sh", ".R", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".jar")
 FILE = "file:"
 
 
@@ -55,9 +57,24 @@ def keys_of(resolved: str) -> dict[str, Node]:
     return keys
 
 
+def command_of(run: Node, folder: str) -> list[str]:
+    """Its words, and the contents of its programs and scripts. Any other file may be an output."""
+    words = [word.text() for word in run.items()]
+    paths = (os.path.join(folder, word) for word in words)
+    code = (path for path in paths if path.endswith(SCRIPTS) or os.access(path, os.X_OK))
+    return words + [FILE + hash_of_file(path) for path in code if os.path.isfile(path)]
+
+
 def meaning_of(resolved: str) -> dict[str, object]:
     """A resolved job and its data, less its seed."""
-    return {key: portable(node) for key, node in keys_of(resolved).items() if key != "seed"}
+    keys = keys_of(resolved)
+    return {
+        key: command_of(node, keys["problem.folder"].text())
+        if key == "problem.run"
+        else portable(node)
+        for key, node in keys.items()
+        if key != "seed"
+    }
 
 
 def name_of_job(resolved: str, program: Path) -> str:

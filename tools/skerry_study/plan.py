@@ -30,13 +30,23 @@ class Plan:
     jobs: dict[str, str]  # each resolved job, by its name
 
 
+def lacks_folder(settings: check.Settings) -> bool:
+    """A user's own problem works in its job's folder, which for an inline job is the study's."""
+    kind, folder = (check.source_of(f"problem.{key}", settings) for key in ("type", "folder"))
+    is_given = folder and folder.key.endswith("problem.folder") and folder.value is not None
+    return bool(kind and kind.value in ("command", "plugin") and not is_given)
+
+
 def settings_at(study: Study, chosen: dict[str, Node], shape: dict[str, int]) -> check.Settings:
     """A section goes in before the keys within it, which it would otherwise replace."""
     swept = dict(chosen)
     if PER_RANK in shape:
         demes = str(shape["ranks"] * shape[PER_RANK])
         swept["islands.demes"] = Node(demes, str(study.path), 0, "")
-    return sorted([*study.settings, *swept.items()], key=lambda setting: setting[0].count("."))
+    settings = sorted([*study.settings, *swept.items()], key=lambda setting: setting[0].count("."))
+    if not study.job and lacks_folder(settings):
+        settings.append(("problem.folder", Node(".", str(study.path), 0, "")))
+    return settings
 
 
 def points_of(study: Study, program: Path, job: Path) -> Iterator[Point]:

@@ -59,6 +59,8 @@ def measure(result: Any) -> Row:
     evolve = Result(result, Path(result.filename), "").last_evolve or seconds["evolve"]
     for column, kinds in SHARES.items():
         found[column] = round(sum(spent[kind] for kind in kinds) / evolve, 6)
+    if "workers" in result:
+        found["wait_share"] = round(max(1 - result["workers"].attrs["busy"], 0), 6)
     return {column: cell(value) for column, value in found.items()}
 
 
@@ -93,5 +95,6 @@ def keep(
     row["ended"] = datetime.now().astimezone().isoformat(timespec="milliseconds")
     write_whole(folder.file(run, ".json"), json.dumps(row))
     if stale or (row["status"] == "finished" and not result):
-        folder.file(run, ".h5").unlink(missing_ok=True)
+        for suffix in (".h5", ".h5.log"):  # a slow problem would take its answers from that log
+            folder.file(run, suffix).unlink(missing_ok=True)
     return row
