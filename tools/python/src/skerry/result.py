@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from .program import Path, SkerryInputError, call
 
-SMALL_GROUPS = ["best", "details", "front", "problem", "seconds", "target_met", "test", "train"]
+SMALL_GROUPS = "best details front problem seconds target_met test train workers".split()
 REAL_GENOME = re.compile(r"^genome:\n(  .*\n)*?  type: real$", re.MULTILINE)  # in a resolved job
 
 
@@ -48,7 +48,8 @@ def without_populations(file: Any) -> bytes:
 class Result:
     """A run's solutions and figures. It holds no file open, and can be pickled.
 
-    A solution is a model's text or, for an optimisation problem, an array of numbers.
+    A solution is a model's text or, for an optimisation problem, an array of numbers; or a
+    dictionary, if its parameters have names.
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
     """
 
@@ -59,6 +60,10 @@ class Result:
         self.train, self.test = attributes(file, "train"), attributes(file, "test")
         self.goal: str = self.summary.get("goal", "minimise")
         self.details = attributes(file, "details")
+        self.workers: dict[str, float] = {
+            key: value if key == "busy" else int(value)
+            for key, value in attributes(file, "workers").items()
+        }
         self.solution: Any = self._solution(self.best["solution"])
         self.chosen: int | None = attributes(file, "front").get("chosen")
         *self.inputs, self.target = [""] if self._has_lists else texts(file, "names")
@@ -86,23 +91,33 @@ class Result:
 
     @property
     def _has_lists(self) -> bool:
-        return self.summary.get("solutions") == "lists"
+        return self.summary.get("solutions") in ("lists", "maps")
 
     def _solution(self, text: str) -> Any:
+        if self.summary.get("solutions") == "maps":
+            return dict(json.loads(text))
         return as_array(text, self.summary["job"]) if self._has_lists else text
 
     def _need_model(self) -> None:
         if self._has_lists:
+            kind = "dictionary" if isinstance(self.solution, dict) else "array"
             raise SkerryInputError(
                 "this result holds the solution of an optimisation problem, which is no model to "
-                "predict with or export; its `solution` is that array"
+                f"predict with or export; its `solution` is that {kind}"
             )
 
     def __repr__(self) -> str:
         if self._has_lists:
-            start = ", ".join([*map(str, self.solution[:8]), *["..."] * (len(self.solution) > 8)])
+            if isinstance(self.solution, dict):
+                form, shown = (
+                    "{%s}",
+                    [f"{key!r}: {own!r}" for key, own in self.solution.items()][:8],
+                )
+            else:
+                form, shown = "[%s]", [*map(str, self.solution[:8])]
+            start = form % ", ".join(shown + ["..."] * (len(self.solution) > 8))
             name, fitness = self.best["fitness_name"], self.best["fitness"]
-            return f"<skerry.Result with {name} {fitness:.10g}: [{start}]>"
+            return f"<skerry.Result with {name} {fitness:.10g}: {start}>"
         return f"<skerry.Result for {self.target!r}: {self.solution}>"
 
     def save(self, path: Path) -> None:
