@@ -16,6 +16,7 @@ static struct {
     sk_script script;
     double *costs;
     sk_problem problem;
+    sk_problem_type type;
     sk_plan plan;
     sk_history history;
     double writing;    /* the seconds that writing the record has taken */
@@ -48,8 +49,9 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "the topology must have a name, and %s is none",
                        words[1]);
     plan->problem = &world.problem;
+    world.problem.type = &world.type;
     plan->islands.demes = pattern.demes;
-    plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL};
+    plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
     plan->calendar = sk_calendar_make((uint32_t)script->interval, plan->stop.generations,
                                       script->deme_work * script->demes);
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena, pattern, err));
