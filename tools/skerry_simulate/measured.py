@@ -8,7 +8,6 @@ import h5py
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 Floats = NDArray[np.float64]
 
@@ -72,6 +71,16 @@ def read_open(path: Path, file: Any) -> Run:
     job = yaml.load(file.attrs["job"], yaml.BaseLoader)
     if "deme_work" not in file["islands"]:
         raise BadInput(f"{path} is from an older Skerry; run its job again")
+    if "workers" in file:
+        raise BadInput(
+            f"{path} is of a slow problem, whose time goes to workers, and those are not "
+            "simulated; skerry-report says how busy they were"
+        )
+    if (ranks := int(file.attrs["ranks"])) > (demes := len(file["islands/rank"])):
+        raise BadInput(
+            f"{path} ran on {ranks} ranks, and those that help with a deme are not simulated; give "
+            f"a run with no more ranks than demes, of which it has {demes}"
+        )
     if "/" in job["islands"]["topology"]:
         raise BadInput(f"{path} has a topology file, which has one size; give a run on a named one")
     if file.attrs["backend"] == "mixed":
@@ -87,7 +96,7 @@ def read_open(path: Path, file: Any) -> Run:
     return Run(
         path,
         job,
-        int(file.attrs["ranks"]),
+        ranks,
         file["ranks/engine"].asstr()[0],
         file.attrs["backend"] == "cuda",
         float(file["seconds"].attrs["evolve"]),
@@ -139,6 +148,8 @@ def fit(runs: list[Run]) -> Model:
     terms = np.array([run.terms(batch) / batch.seconds for run, batch in batches])
     if not runs[0].on_device or len({len(batch.demes) for _, batch in batches}) == 1:
         terms[:, :2] = 0
+    from scipy.optimize import nnls  # which takes a while, and a refusal does without
+
     scales = np.maximum(terms.max(axis=0), 1e-300)
     scaled, residual = nnls(terms / scales, np.ones(len(terms)))
     generation, epoch, deme, gp_op = scaled / scales

@@ -41,7 +41,7 @@ def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
     for ranks, demes in sizes:
         if not ranks <= demes <= most:
             raise BadInput(
-                f"{ranks} ranks cannot hold {demes} demes: a run has from one a rank to "
+                f"{ranks} ranks cannot hold {demes} demes: a replay has from one a rank to "
                 f"{most}; see --demes-a-rank"
             )
         if measured == 1 < demes and topology != "none":
