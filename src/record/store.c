@@ -153,6 +153,14 @@ void sk_store_get_measures(sk_store *store, const char *group, sk_measures *meas
                             &measures->items[i].value);
 }
 
+/* Texts pass through two buffers, and clearing the default megabyte of each costs more than all the
+ * rest of a small transfer. */
+static hid_t small_buffers(sk_store *store) {
+    const hid_t transfer = CALL(store, H5Pcreate(H5P_DATASET_XFER));
+    (void)CALL(store, H5Pset_buffer(transfer, 4096, NULL, NULL));
+    return transfer;
+}
+
 /* Writes a block of `shape` from `first` along the first dimension, which has `total` in all. */
 static void put_block(sk_store *store, const char *group, const char *name, hid_t type, int rank,
                       const hsize_t shape[3], uint64_t first, uint64_t total, const void *data) {
@@ -166,7 +174,9 @@ static void put_block(sk_store *store, const char *group, const char *name, hid_
                                                          H5P_DEFAULT, H5P_DEFAULT));
     if (shape[0] > 0) {
         (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
-        (void)CALL(store, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, data));
+        const hid_t transfer = small_buffers(store);
+        (void)CALL(store, H5Dwrite(dataset, type, in_memory, in_file, transfer, data));
+        release(store, transfer);
     }
     release(store, dataset);
     release(store, in_memory);
@@ -205,7 +215,9 @@ static void get_block(sk_store *store, const char *group, const char *name, hid_
         checked(store, -1);
     if (shape[0] > 0) {
         (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
-        (void)CALL(store, H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, data));
+        const hid_t transfer = small_buffers(store);
+        (void)CALL(store, H5Dread(dataset, type, in_memory, in_file, transfer, data));
+        release(store, transfer);
     }
     release(store, in_memory);
     release(store, in_file);
