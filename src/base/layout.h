@@ -18,7 +18,7 @@ typedef enum {
 
 enum { SK_MOST_GENES = 1 << 24, SK_MOST_OBJECTIVES = 8 };
 
-typedef struct __attribute__((aligned(8))) {
+typedef struct {
     float low, high;
 } sk_range;
 
@@ -46,6 +46,15 @@ SK_INLINE void sk_quad_put(uint32_t *genes, uint32_t quad, sk_quad value) {
 
 static inline uint32_t sk_layout_words(const sk_layout *layout) {
     return 4 * (layout->quads + (layout->objectives > 1 ? SK_DIVIDE_UP(layout->objectives, 2) : 0));
+}
+
+/* In one load. A layout's bounds begin at a multiple of 8 bytes, as other ranges need not. */
+SK_INLINE sk_range sk_bounds_of(const sk_layout *layout, uint32_t gene) {
+    typedef struct __attribute__((aligned(8), may_alias)) {
+        sk_range range;
+    } whole;
+    const whole loaded = ((const whole *)layout->bounds)[gene];
+    return loaded.range;
 }
 
 SK_INLINE uint32_t sk_bit_of(const uint32_t *genes, uint32_t gene) {

@@ -8,6 +8,7 @@
 
 SK_BRISK_WARP_KERNEL(sk_onemax_score, sk_judging);
 SK_LEAN_BRISK_WARP_KERNEL(sk_knapsack_score, sk_judging);
+SK_WARP_KERNEL(sk_knapsack_search, sk_judging);
 SK_BRISK_WARP_KERNEL(sk_named_score, sk_judging);
 SK_KERNEL(sk_formula_score, sk_judging);
 SK_WARP_KERNEL(sk_qap_score, sk_judging);

@@ -62,7 +62,7 @@ SK_INLINE void sk_differential_breed_item(const sk_vector_args *args, uint32_t i
             const sk_quad drawn = sk_draw_quad(&child, quad), guide = sk_quad_of(plan.guide, quad),
                           plus = sk_quad_of(plan.plus, quad), minus = sk_quad_of(plan.minus, quad);
             SK_EACH_OF_QUAD (i) {
-                const sk_range bounds = brood->layout.bounds[4 * quad + i];
+                const sk_range bounds = sk_bounds_of(&brood->layout, 4 * quad + i);
                 const uint32_t word = drawn.words[i];
                 const float x = sk_bits_float(own.words[i]);
                 const float step = plan.jumps ? sk_polynomial_step(bounds, word, 0.2f)

@@ -59,7 +59,6 @@ SK_INLINE void sk_real_create_item(const sk_vector_args *args, uint32_t item, sk
 }
 
 SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_range *bounds = args->brood.layout.bounds;
     if (!sk_brood_spares(&args->brood, item)) {
         sk_real_create_item(args, item, team);
         return;
@@ -73,15 +72,16 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
         if (sk_quads_differ(own, other)) {
             const sk_quad drawn = sk_draw_quad(&child, quad);
             SK_EACH_OF_QUAD (i)
-                own.words[i] = sk_sbx(own.words[i], other.words[i], drawn.words[i],
-                                      args->rules.spread, bounds[4 * quad + i]);
+                own.words[i] =
+                    sk_sbx(own.words[i], other.words[i], drawn.words[i], args->rules.spread,
+                           sk_bounds_of(&args->brood.layout, 4 * quad + i));
         }
         sk_quad_put(child.genes, quad, own);
     }
     sk_team_sync(team);
     SK_EACH_MUTANT (gene, args, child) {
         const uint32_t word = sk_random_word(&child.random);
-        const sk_range range = bounds[gene];
+        const sk_range range = sk_bounds_of(&args->brood.layout, gene);
         const float step = sk_polynomial_step(range, word, args->rules.reach);
         if (team.lane == 0)
             child.genes[gene] = sk_within(range, sk_bits_float(child.genes[gene]) + step);
