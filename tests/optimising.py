@@ -52,6 +52,11 @@ MIXES = {
     "timetable": ({"capacity": 300}, {}, {"archive": 16}),
     "function rosenbrock": ({"name": "rosenbrock", "dimensions": 203}, {}, {}),
     "function weierstrass": ({"name": "weierstrass", "dimensions": 3}, {}, STEADY),
+    "function rastrigin": (
+        {"name": "rastrigin", "dimensions": 133},
+        {},
+        {"method": "differential", "restart": 2},
+    ),
     "function zdt3": ({"name": "zdt3", "dimensions": 6}, {}, {"method": "pddr", "archive": 20}),
     "function formulas": (
         {"formula": [EVERY_FUNCTION, "sqrt(x0 + 8) - x1", "x2^2"], "dimensions": 3},

@@ -235,3 +235,11 @@ def test_a_public_instance_is_solved(workspace, name):
     assert solutions.judge_instance(kind, path, shown)["gap"] <= (
         0.02 if kind == "scheduling" else 0
     )
+
+
+@pytest.mark.parametrize("name", ["rosenbrock", "rastrigin"])
+def test_differential_evolution_solves_ten_dimensions_in_small_demes(workspace, name):
+    job = {"problem": {"type": "function", "name": name, "dimensions": 10}, "backend": "cpu"}
+    job |= {"selection": {"method": "differential"}, "islands": {"size": 12}}
+    shown = workspace.run(job | {"stop": {"evaluations": 100_000}})
+    assert shown["best"]["fitness"] < 1e-9 and 100_000 - 96 < shown["evaluations"] <= 100_000

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 SK_BRISK_WARP_KERNEL(sk_knapsack_score, sk_judging);
+SK_WARP_KERNEL(sk_knapsack_search, sk_judging);
 
 typedef struct {
     sk_problem problem;
@@ -23,6 +24,10 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(knapsack), problem, err));
     (*problem)->fitness_name = "value";
     (*problem)->maximises = true;
+    /* A whole deme soon agrees on one load. A tournament that the job gives may be too large for
+     * cells. */
+    if (!sk_job_find(job, "selection.tournament") && !sk_job_find(job, "selection.pressure"))
+        SK_TRY(sk_job_suggest(job, "selection.method", "cellular", err));
     return sk_need_data(section, ((knapsack *)*problem)->data, "a file of items", err);
 }
 
@@ -175,6 +180,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         judge->facts[SK_KNAPSACK_BREAK]++;
     judge->score =
         (sk_judge_kernel){&sk_knapsack_score, {.cost = 200 + count / 4, .team = SK_WARP}};
+    judge->search =
+        (sk_judge_kernel){&sk_knapsack_search, {.cost = 10 * (uint64_t)SK_CORE, .team = SK_WARP}};
     snprintf(problem->outline, sizeof problem->outline,
              "a knapsack of capacity %.15g, and %u item%s", own->capacity, count, sk_plural(count));
     return make_tables(own, sorted, arena, err);
@@ -199,9 +206,10 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
                               {"weight", sk_unfixed(weight, own->weight_places)}}};
 }
 
-static const sk_default defaults[] = {{"selection.restart", "25"}, {0}};
+static const sk_default defaults[] = {
+    {"genome.local_search", "8"}, {"selection.restart", "25"}, {0}};
 
 const sk_problem_type sk_knapsack_problem = {
-    "knapsack",           "bits",          .configure = configure,
-    .load = load,         .bind = bind,    .defaults = defaults,
-    .describe = describe, .genes = SK_BITS};
+    "knapsack",           "bits",           .configure = configure,
+    .load = load,         .bind = bind,     .defaults = defaults,
+    .describe = describe, .genes = SK_BITS, .searches = true};

@@ -141,13 +141,11 @@ SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint3
     sk_team_sync(team);
 }
 
-SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_team team) {
-    item = sk_last_first(args, item);
-    if (sk_is_clone(args, item))
-        return;
+/* Makes an item's genes fit, and gives their load. */
+SK_INLINE sk_load sk_make_fit(const sk_judging *args, uint32_t item, bool begins, sk_team team) {
     uint32_t *genes = sk_judged_genes(args, item);
     sk_team_prefetch(team, genes, args->pool.words);
-    if (sk_was_created(args, item))
+    if (begins && sk_was_created(args, item))
         sk_start_near_greedy(args, item, genes, team);
     sk_load load = {0, 0};
     SK_TEAM_FOR (quad, team, args->layout.quads) {
@@ -159,9 +157,54 @@ SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_
     load.weight = sk_team_total(team, load.weight);
     load.value = sk_team_total(team, load.value);
     sk_lighten(args, genes, &load, sk_spares_last(args, item), team);
-    const int64_t value = sk_fill(args, genes, load, team);
+    return load;
+}
+
+SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+    item = sk_last_first(args, item);
+    if (sk_is_clone(args, item))
+        return;
+    const sk_load load = sk_make_fit(args, item, args->local_search == 0, team);
+    const int64_t value = sk_fill(args, sk_judged_genes(args, item), load, team);
     sk_award(args, item, 0, -sk_unfixed(value, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
              team);
+}
+
+/* The search keeps to so many items on either side of the first that does not fit. */
+enum { SK_CORE = 64 };
+
+/* A step draws an item of the core, and makes its best exchange with another there, if one gains.
+ */
+SK_INLINE void sk_knapsack_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+    if (sk_is_clone(args, item))
+        return;
+    const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
+    uint32_t *genes = sk_judged_genes(args, item);
+    int64_t room = args->facts[SK_KNAPSACK_CAPACITY] - sk_make_fit(args, item, true, team).weight;
+    sk_random random = sk_random_for_team(sk_batch_random(&args->batch, item, SK_DRAW_RIVAL), team);
+    const uint32_t middle = (uint32_t)args->facts[SK_KNAPSACK_BREAK],
+                   first = middle - SK_MIN(middle, (uint32_t)SK_CORE),
+                   count = SK_MIN(middle + SK_CORE, args->layout.genes) - first;
+    for (uint32_t step = 0; step < args->local_search; step++) {
+        const uint32_t own = first + sk_random_below(&random, count), is_in = sk_bit_of(genes, own);
+        const int64_t sign = is_in ? 1 : -1;
+        sk_bid best = {0, 0};
+        SK_TEAM_FOR (turn, team, count) {
+            const sk_load other = items[first + turn];
+            if (sk_bit_of(genes, first + turn) != is_in &&
+                sign * (other.weight - items[own].weight) <= room)
+                best = sk_better_bid(best, sign * (items[own].value - other.value), first + turn);
+        }
+        best = sk_team_best(team, best);
+        if (best.cost == 0)
+            continue;
+        room -= sign * (items[best.number].weight - items[own].weight);
+        if (team.lane == 0) {
+            genes[own / 32] ^= 1u << own % 32;
+            genes[best.number / 32] ^= 1u << best.number % 32;
+        }
+        sk_team_sync(team);
+    }
 }
 
 #endif

@@ -106,7 +106,7 @@ static sk_status read_times(sk_instance *file, void *context, sk_error *err) {
     char whole[64];
     snprintf(whole, sizeof whole, "%u tasks on %u machines", tasks, machines);
     SK_TRY(sk_instance_rest(file, &time, whole, times, (size_t)tasks * machines, err));
-    if (file->usual == tasks && file->run == machines && tasks != machines &&
+    if (file->usual == tasks && file->run >= machines && tasks != machines &&
         SK_MIN(tasks, machines) > 1)
         return SK_INSTANCE_FAIL(
             file, err,
