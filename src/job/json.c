@@ -14,14 +14,24 @@ void sk_json_string(sk_text *out, const char *text) {
     sk_text_add(out, "\"");
 }
 
-static bool is_json_number(const char *text) {
-    static const char digits[] = "0123456789";
-    text += *text == '-';
-    const size_t whole = strspn(text, digits);
+bool sk_spells_value(const char *text) {
     double value;
-    if (whole == 0 || (whole > 1 && *text == '0') || !sk_parse_number(text, &value))
-        return false;
-    return text[whole] != '.' || strspn(text + whole + 1, digits) > 0;
+    return sk_parse_number(text, &value) || strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
+}
+
+/* A number keeps its digits, and loses only what JSON forbids: a plus, and zeros or nothing beside
+ * its point. */
+static void add_value(sk_text *out, const char *text) {
+    if (*text == 't' || *text == 'f') {
+        sk_text_add(out, "%s", text);
+        return;
+    }
+    sk_text_add(out, "%s", *text == '-' ? "-" : "");
+    text += strspn(text, "+-0");
+    const int whole = (int)strspn(text, "0123456789");
+    const bool is_bare = text[whole] == '.' && !(text[whole + 1] >= '0' && text[whole + 1] <= '9');
+    sk_text_add(out, "%s%.*s%s%s", whole ? "" : "0", whole, text, is_bare ? ".0" : "",
+                text + whole + is_bare);
 }
 
 void sk_json_node(sk_text *out, const sk_node *node) {
@@ -39,9 +49,8 @@ void sk_json_node(sk_text *out, const sk_node *node) {
             sk_text_add(out, "%s", child->next ? ", " : "");
         }
         sk_text_add(out, is_map ? "}" : "]");
-    } else if (is_json_number(node->text) || !strcmp(node->text, "true") ||
-               !strcmp(node->text, "false")) {
-        sk_text_add(out, "%s", node->text);
+    } else if (!node->is_quoted && sk_spells_value(node->text)) {
+        add_value(out, node->text);
     } else {
         sk_json_string(out, node->text);
     }

@@ -18,8 +18,9 @@ typedef struct sk_node {
     const char *key;  /* in a map */
     const char *text; /* of a scalar; otherwise empty */
     sk_origin origin;
-    bool claimed; /* some part has read it */
-    bool is_path; /* of an input */
+    bool claimed;   /* some part has read it */
+    bool is_quoted; /* a scalar that is text, whatever it looks like */
+    bool is_path;   /* of an input */
     uint32_t count;
     struct sk_node *parent, *first, *last, *next;
     struct sk_node *absent; /* of a map: a chain of the keys that were looked for in vain */

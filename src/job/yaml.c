@@ -2,6 +2,8 @@
  * quadratic in depth, so this file works from its events. */
 #include "job/yaml.h"
 
+#include "job/json.h"
+
 #include <yaml.h>
 
 enum { MAX_DEPTH = 16, MAX_NODES = 20000, MAX_ANCHORS = 256 };
@@ -56,6 +58,7 @@ static sk_status new_node(reader *in, sk_node_kind kind, int depth, sk_node **no
 static sk_status copy_node(reader *in, const sk_node *from, int depth, sk_node **node) {
     SK_TRY(new_node(in, from->kind, depth, node));
     (*node)->text = from->text;
+    (*node)->is_quoted = from->is_quoted;
     SK_EACH_CHILD (child, from) {
         sk_node *copy;
         SK_TRY(copy_node(in, child, depth + 1, &copy));
@@ -82,7 +85,8 @@ static sk_status read_scalar(reader *in, sk_node *node) {
     const char *text = (const char *)in->event.data.scalar.value;
     if (strlen(text) != in->event.data.scalar.length)
         return refuse(in, "a value holds a zero byte");
-    if (in->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && spells_null(text))
+    node->is_quoted = in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (!node->is_quoted && spells_null(text))
         node->kind = SK_NODE_NULL;
     else
         node->text = sk_arena_text(in->arena, text, strlen(text));
@@ -194,7 +198,9 @@ static bool emit_node(yaml_emitter_t *emitter, const sk_node *node) {
     if (node->kind == SK_NODE_NULL)
         return emit_scalar(emitter, "null", false);
     if (node->kind == SK_NODE_SCALAR)
-        return emit_scalar(emitter, node->text, spells_null(node->text));
+        return emit_scalar(emitter, node->text,
+                           spells_null(node->text) ||
+                               (node->is_quoted && sk_spells_value(node->text)));
     const bool map = node->kind == SK_NODE_MAP;
     yaml_event_t event;
     bool good =

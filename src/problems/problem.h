@@ -11,6 +11,7 @@
 #include "model/polish.h"
 #include "problems/hands.h"
 
+#include <sched.h>
 #include <skerry/plugin.h>
 
 /* What a genome says of the formulas that it gives. */
@@ -38,6 +39,7 @@ typedef struct {
 /* What a rank offers a user's own code. */
 typedef struct {
     const sk_engine *engine;
+    const cpu_set_t *cores;
     uint32_t threads;
     uint32_t demes, size;        /* of the run */
     sk_score_function *callback; /* NULL, or that of the program that embeds Skerry */

@@ -50,6 +50,11 @@ bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key,
     return true;
 }
 
+bool sk_journal_has(const sk_journal *journal, uint64_t number) {
+    const char *entry = entry_of(journal, number);
+    return entry && memcmp(entry, &(uint64_t){0}, sizeof(uint64_t)) != 0;
+}
+
 void sk_journal_advance(sk_journal *journal, uint64_t first) {
     const char *kept = entry_of(journal, first);
     journal->held.length = kept ? journal->held.length - (size_t)(kept - journal->held.data) : 0;

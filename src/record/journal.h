@@ -29,6 +29,9 @@ sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *e
  */
 bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, double *values);
 
+/* Whether it has that evaluation, with any key. */
+bool sk_journal_has(const sk_journal *journal, uint64_t number);
+
 /* `solution` is JSON. The line has reached the kernel when this returns, and the disk within
  * seconds.
  */

@@ -100,6 +100,13 @@ static int make_draft(sk_output *output) {
     }
 }
 
+sk_status sk_output_discard(sk_output *output, sk_error *err) {
+    if (output->exists && unlink(output->target) != 0)
+        return cannot_write(output, SK_BAD_INPUT, errno, err);
+    output->exists = false;
+    return SK_OK;
+}
+
 sk_status sk_output_scratch(sk_output *output, FILE **file, sk_error *err) {
     const int descriptor = make_draft(output);
     if (descriptor < 0)

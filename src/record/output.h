@@ -25,6 +25,9 @@ typedef struct {
 sk_status sk_output_claim(sk_output *output, const char *path, bool replace,
                           const char *const *inputs, uint32_t input_count, sk_error *err);
 
+/* Removes the result that the run may replace, if there is one. */
+sk_status sk_output_discard(sk_output *output, sk_error *err);
+
 /* Also for a zeroed sk_output. */
 void sk_output_release(sk_output *output);
 

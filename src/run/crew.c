@@ -230,8 +230,9 @@ void sk_crew_serve(sk_crew *crew, const sk_plan *plan) {
     sk_engine *engine = crew->scorer->engine;
     const wares *live = &crew->engine;
     const sk_pool pool = {live->genes, live->sizes, live->fitness, .words = plan->genome->words};
+    double free_at = sk_now();
     for (order job = {0};;) {
-        sk_span span = {sk_now(), 0, SK_SEVERAL_DEMES, job.generation, .kind = SK_SPAN_WAIT};
+        sk_span span = {free_at, 0, SK_SEVERAL_DEMES, job.generation, .kind = SK_SPAN_WAIT};
         await(crew, crew->leader);
         sk_comm_move(crew->comm, crew->leader, crew->comm->rank, &job, sizeof job);
         span.end = sk_now();
@@ -247,8 +248,9 @@ void sk_crew_serve(sk_crew *crew, const sk_plan *plan) {
         brood.before.fitness = live->rivals;
         do_share(crew, job.task, &brood);
         fetch_share(crew, &job, live);
+        free_at = sk_now();
         sk_timeline_add(crew->timeline,
-                        (sk_span){span.end, sk_now(), SK_SEVERAL_DEMES, job.generation,
+                        (sk_span){span.end, free_at, SK_SEVERAL_DEMES, job.generation,
                                   job.task == IMPROVE ? SK_SPAN_IMPROVE : SK_SPAN_SCORE,
                                   .on_device = engine->is_gpu});
         report_back(crew, &job, crew->place);

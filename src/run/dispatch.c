@@ -116,6 +116,13 @@ sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *ge
     return SK_OK;
 }
 
+bool sk_dispatch_is_bound(const sk_dispatch *own) {
+    for (uint32_t rank = 1; own->hands->blocks && rank < own->comm->size; rank++)
+        if (own->busy[rank])
+            return true;
+    return false;
+}
+
 sk_status sk_dispatch_take(sk_dispatch *own, bool waits, sk_verdict *verdict, bool *ended,
                            sk_error *err) {
     const sk_letter *letter = next_letter(own);

@@ -32,6 +32,9 @@ void sk_dispatch_end(sk_dispatch *dispatch);
 sk_status sk_dispatch_give(sk_dispatch *dispatch, uint64_t number, const uint32_t *genes,
                            uint32_t seed, bool *given, sk_error *err);
 
+/* Whether other ranks have evaluations that cannot be dropped, and so are worth waiting for. */
+bool sk_dispatch_is_bound(const sk_dispatch *dispatch);
+
 /* As sk_hands.take, with the workers of all ranks numbered in turn. Unless it `waits`, it does no
  * evaluation itself. */
 sk_status sk_dispatch_take(sk_dispatch *dispatch, bool waits, sk_verdict *verdict, bool *ended,

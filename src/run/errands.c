@@ -1,12 +1,19 @@
 #include "run/errands.h"
 
-/* So many failures in a row stop a run that has had answers. One that has had none stops at the
- * end of its first generation. */
-enum { MOST_FAILING = 100 };
+/* So many failures in a row, and three generations' worth, stop a run that has had answers. One
+ * that has had none stops at the end of its first generation. */
+enum { MOST_FAILING = 300 };
+enum { ANOTHER_JOB = SK_OUTCOMES, OVERTIME };
 static const double seconds_before_a_hint = 30;
 
 static uint32_t population_of(const sk_errands *own) {
     return own->plan->islands.demes * own->plan->islands.size;
+}
+
+static bool is_news(sk_errands *own, uint32_t matter) {
+    const bool was_noted = own->noted >> matter & 1;
+    own->noted |= 1u << matter;
+    return !was_noted;
 }
 
 static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
@@ -26,15 +33,20 @@ sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err) {
     own->owed = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->queue = SK_NEW(arena, uint32_t, all);
     own->identity = hash_of(plan->problem->identity, strlen(plan->problem->identity), plan->seed);
+    own->free_at = SK_NEW(arena, double, own->dispatch.workers);
+    own->best_genes = SK_NEW(arena, uint32_t, plan->genome->words);
+    own->best = plan->genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
     own->waiting_since = sk_now();
     const bool has_room = own->pool.genes && own->pool.fitness && own->parents &&
-                          own->generations && own->owed && own->queue;
+                          own->generations && own->owed && own->queue && own->best_genes &&
+                          own->free_at;
     return has_room ? SK_OK : SK_NO_MEMORY(err);
 }
 
 void sk_errands_restart(sk_errands *own, uint32_t generations) {
     memset(own->owed, 0, own->plan->islands.demes * sizeof *own->owed);
-    own->queued = 0;
+    own->queued = own->under_way = 0;
+    own->is_first = generations == 0;
     own->is_stuck = false;
     sk_journal_advance(&own->journal, (uint64_t)generations * population_of(own));
 }
@@ -56,6 +68,10 @@ static void award(sk_errands *own, uint32_t place, const double *values) {
     double objectives[SK_MOST_OBJECTIVES] = {0};
     sk_weigh_values(problem->goals, values, objectives);
     own->pool.fitness[place] = objectives[0];
+    if (problem->goals.objectives == 1 && objectives[0] < own->best) {
+        own->best = objectives[0];
+        memcpy(own->best_genes, sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes);
+    }
     if (problem->goals.objectives > 1)
         memcpy((char *)sk_pool_genes(&own->pool, place) + own->dispatch.gene_bytes, objectives,
                problem->goals.objectives * sizeof *objectives);
@@ -92,6 +108,10 @@ void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
             own->reused += !own->is_closed;
             continue;
         }
+        if (sk_journal_has(&own->journal, number_of(own, place)) && is_news(own, ANOTHER_JOB))
+            sk_note(own->listener,
+                    "warning: %s has evaluations of another job or folder, which are not used",
+                    own->journal.path);
         own->queue[(own->head + own->queued++) % population_of(own)] = place;
         own->owed[deme]++;
     }
@@ -101,20 +121,27 @@ void sk_errands_settle(const sk_errands *own, uint32_t deme, const sk_brood *bro
     copy_deme(own, deme, &brood->pool, &own->pool);
 }
 
+static bool all_fail(const sk_errands *own) {
+    const uint64_t all = population_of(own);
+    return own->failing >=
+           (own->journal.outcomes[SK_ANSWERED] ? SK_MAX(3 * all, MOST_FAILING) : all);
+}
+
+/* Failures are often quicker than answers, so the run first waits for all that is under way. */
 static sk_status count_failure(sk_errands *own, const sk_verdict *verdict, sk_error *err) {
-    const bool has_answers = own->journal.outcomes[SK_ANSWERED] > 0;
-    if (++own->failing >= SK_MAX(population_of(own), has_answers ? MOST_FAILING : 0)) {
+    own->failing++;
+    if (all_fail(own) && own->under_way == 0) {
         sk_journal_excuse(&own->journal);
-        return SK_FAIL(
-            err, SK_FAILED, "%s %u evaluations have failed, as %s shows. In the last, %s",
-            has_answers ? "the last" : "all", own->failing, own->journal.path, verdict->message);
+        return SK_FAIL(err, SK_FAILED,
+                       "%s %u evaluations have failed, as %s shows. In the last, %s",
+                       own->journal.outcomes[SK_ANSWERED] ? "the last" : "all", own->failing,
+                       own->journal.path, verdict->message);
     }
-    if (!(own->noted >> verdict->outcome & 1))
+    if (is_news(own, verdict->outcome))
         sk_note(own->listener,
                 "warning: an evaluation scores worst, as will others like it, which only %s will "
                 "show: %s",
                 own->journal.path, verdict->message);
-    own->noted |= 1u << verdict->outcome;
     return SK_OK;
 }
 
@@ -136,10 +163,11 @@ static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *er
     own->owed[deme]--;
     own->worked += verdict->seconds;
     own->waiting_since = 0;
-    const double now = sk_now();
-    sk_timeline_add(own->timeline,
-                    (sk_span){now - verdict->seconds, now, (int32_t)deme, own->generations[deme],
-                              SK_SPAN_EVALUATE, false, verdict->worker + 1});
+    const double now = sk_now(),
+                 start = SK_MAX(now - verdict->seconds, own->free_at[verdict->worker]);
+    own->free_at[verdict->worker] = now;
+    sk_timeline_add(own->timeline, (sk_span){start, now, (int32_t)deme, own->generations[deme],
+                                             SK_SPAN_EVALUATE, false, verdict->worker + 1});
     if (verdict->outcome != SK_ANSWERED)
         return count_failure(own, verdict, err);
     own->failing = 0;
@@ -147,13 +175,14 @@ static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *er
 }
 
 static sk_status hand_out(sk_errands *own, sk_error *err) {
-    for (bool given = true; given && own->queued > 0;) {
+    for (bool given = true; given && own->queued > 0 && !(all_fail(own) && own->under_way);) {
         const uint32_t place = own->queue[own->head];
         const uint64_t number = number_of(own, place);
         SK_TRY(sk_dispatch_give(&own->dispatch, number, sk_pool_genes(&own->pool, place),
                                 sk_evaluation_seed(own->plan->seed, number), &given, err));
         own->head = (own->head + given) % population_of(own);
         own->queued -= given;
+        own->under_way += given;
     }
     return SK_OK;
 }
@@ -161,13 +190,19 @@ static sk_status hand_out(sk_errands *own, sk_error *err) {
 /* Once it is closed, it takes what has ended, and no more. After a signal a failure may be the
  * signal's doing, and is left to be tried again. */
 static sk_status go_on(sk_errands *own, sk_error *err) {
-    own->is_closed |= own->dispatch.is_signalled || sk_now() >= own->deadline;
+    const bool is_late = sk_now() >= own->deadline;
+    if (is_late && own->is_first && is_news(own, OVERTIME))
+        sk_note(
+            own->listener,
+            "warning: stop.time has passed, and the run goes on until its first generation ends");
+    own->is_closed |= own->dispatch.is_signalled || (is_late && !own->is_first);
     if (!own->is_closed)
         SK_TRY(hand_out(own, err));
     sk_verdict verdict;
     bool ended;
     SK_TRY(sk_dispatch_take(&own->dispatch, !own->is_closed, &verdict, &ended, err));
-    own->is_stuck = own->is_closed && !ended;
+    own->under_way -= ended;
+    own->is_stuck = own->is_closed && !ended && !sk_dispatch_is_bound(&own->dispatch);
     if (ended && !(own->dispatch.is_signalled && verdict.outcome != SK_ANSWERED))
         return take_verdict(own, &verdict, err);
     if (own->waiting_since && sk_now() > own->waiting_since + seconds_before_a_hint) {
@@ -189,6 +224,19 @@ bool sk_errands_await(sk_errands *own, uint32_t *deme) {
         own->status = go_on(own, &own->error);
     }
     return false;
+}
+
+void sk_errands_mention_best(const sk_errands *own, double reported) {
+    const sk_problem *problem = own->plan->problem;
+    if (own->best >= SK_INFEASIBLE || own->best >= sk_user_fitness(problem, reported))
+        return;
+    sk_list solution = sk_describe(problem, own->best_genes, &(sk_measures){0});
+    sk_note(own->listener,
+            "the best in %s is of a generation that is not finished, and so not in the result: %s "
+            "%.16g at %.600s",
+            own->journal.path, problem->fitness_name, sk_user_fitness(problem, own->best),
+            sk_text_get(&solution.text));
+    sk_text_free(&solution.text);
 }
 
 sk_measures sk_errands_measures(const sk_errands *own) {

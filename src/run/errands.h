@@ -15,7 +15,8 @@ typedef struct sk_errands {
     sk_dispatch dispatch;
     sk_journal journal;
 
-    double deadline; /* on the clock of sk_now(), for all generations but the first */
+    double deadline; /* on the clock of sk_now() */
+    bool is_first;   /* the first generation goes on beyond it, or there would be no result */
     bool is_closed;  /* by that or a signal: only the log answers from now on */
     bool is_stuck;   /* so a deme cannot go on */
     sk_status status;
@@ -26,10 +27,15 @@ typedef struct sk_errands {
     uint32_t *generations,
         *owed; /* for each deme: those children's; and one more than it waits for */
     uint32_t *queue, head, queued; /* a ring of places in the pool */
-    uint32_t failing;              /* the evaluations since the last answer */
+    uint32_t under_way;
+    uint32_t failing;     /* the evaluations since the last answer */
+    uint32_t *best_genes; /* of the best evaluation in this start, with one objective */
+    double best;
     uint64_t identity, reused;
-    uint32_t noted;         /* a bit for each outcome that the user has been told of */
+    uint32_t
+        noted; /* a bit for each outcome, and each other matter, that the user has been told of */
     double waiting_since;   /* for the first verdict; or 0 */
+    double *free_at;        /* when each worker's last verdict came */
     double worked, offered; /* the workers' seconds */
 } sk_errands;
 
@@ -47,6 +53,10 @@ bool sk_errands_await(sk_errands *own, uint32_t *deme);
 
 /* Queues the copying of their fitness to the engine. */
 void sk_errands_settle(const sk_errands *own, uint32_t deme, const sk_brood *brood);
+
+/* Tells of an evaluation in a generation that was not finished, if it beats the reported fitness.
+ */
+void sk_errands_mention_best(const sk_errands *own, double reported);
 
 /* What a result says of the workers. */
 sk_measures sk_errands_measures(const sk_errands *own);

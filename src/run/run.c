@@ -121,8 +121,10 @@ static sk_status start_own_code(sk_run_state *run, sk_hands **hands, sk_error *e
     if (request->callback && !type->takes_any_vector)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "a caller's function scores only a job whose problem.type is plugin");
-    const sk_workplace place = {run->site.engine,   run->site.threads, plan->islands.demes,
-                                plan->islands.size, request->callback, request->context};
+    const sk_workplace place = {run->site.engine,   &run->site.seats[run->comm->rank].cores,
+                                run->site.threads,  plan->islands.demes,
+                                plan->islands.size, request->callback,
+                                request->context};
     return type->start ? type->start(plan->problem, &place, &plan->arena, hands, err) : SK_OK;
 }
 
@@ -149,6 +151,9 @@ static sk_status settle_in(sk_run_state *run, sk_error *err) {
 
 static void conclude(const sk_run_state *run, const sk_summary *summary) {
     const sk_plan *plan = &run->plan;
+    if (run->comm->rank == 0 && plan->problem->is_slow)
+        sk_errands_mention_best(&run->errands,
+                                run->generations ? summary->best.fitness : (double)NAN);
     if (run->generations == 0 || run->comm->rank > 0)
         return;
     if (!isnan(sk_measure_of(&summary->details, "violation")))

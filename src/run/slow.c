@@ -15,6 +15,10 @@ static sk_status open_log(sk_run_state *run, sk_error *err) {
         .first = (uint64_t)run->generations * plan->islands.demes * plan->islands.size};
     if (!journal->path)
         return SK_NO_MEMORY(err);
+    /* The old result would otherwise be resumed in place of this run, were that stopped before it
+     * saved. */
+    if (run->request->force && !run->request->resume)
+        SK_TRY(sk_output_discard(&run->output, err));
     return sk_journal_open(journal,
                            run->request->resume  ? SK_JOURNAL_CONTINUE
                            : run->request->force ? SK_JOURNAL_REPLACE
@@ -73,7 +77,7 @@ sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_a
     const double start = sk_now();
     for (uint32_t deme = 0; stretch->start > 0 && deme < demes; deme++)
         sk_holding_get(&run->holding, deme, stretch->start, &run->kept[deme]);
-    errands->deadline = stretch->start > 0 ? alarms->deadline : HUGE_VAL;
+    errands->deadline = alarms->deadline;
     sk_errands_restart(errands, stretch->start);
     const sk_status status = sk_run_schedule(run, stretch, alarms, stop, err);
     errands->offered += (sk_now() - start) * errands->dispatch.workers;

@@ -1,8 +1,12 @@
 #include "system/process.h"
 
+#include "base/timeline.h"
+
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,7 +75,9 @@ static char **without_mpi(void) {
 static _Noreturn void become(const sk_program *program, int pipes[PIPES][2], char **environment,
                              pid_t parent) {
     int ends[PIPES];
-    setpgid(0, 0);
+    setsid();
+    if (program->cores) /* OpenMP may have bound this thread to one */
+        sched_setaffinity(0, sizeof *program->cores, program->cores);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int i = 0; i < PIPES; i++)
         ends[i] = fcntl(pipes[i][i != INPUT], F_DUPFD, PIPES);
@@ -125,7 +131,7 @@ sk_status sk_process_start(sk_process *process, const sk_program *program, sk_er
         shut(&pipes[i / 2][i % 2]);
     if (id > 0 && cause == 0)
         return SK_OK;
-    sk_process_kill(process);
+    sk_process_kill(process, 0);
     return SK_FAIL(err, SK_BAD_INPUT, "cannot start %s in %s: %s%s", program->words[0],
                    program->folder, strerror(cause),
                    cause == EMFILE ? "; a worker takes four, so raise `ulimit -n`" : "");
@@ -160,7 +166,7 @@ void sk_process_hang_up(sk_process *process) {
         shut(&process->input);
 }
 
-/* It is left a zombie, so that no other process can get the number of its group. A caller that
+/* It is left a zombie, so that no other process can get the number of its session. A caller that
  * ignores SIGCHLD has none. */
 bool sk_process_has_ended(const sk_process *process, sk_exit *exit) {
     siginfo_t news = {0};
@@ -172,11 +178,32 @@ bool sk_process_has_ended(const sk_process *process, sk_exit *exit) {
     return is_gone || news.si_pid != 0;
 }
 
-void sk_process_kill(sk_process *process) {
+/* Each group is signalled whole, which also catches a child that is being forked meanwhile. */
+void sk_signal_session(pid_t session, int number) {
+    kill(-session, number);
+    char entries[4096];
+    unsigned short length;
+    const int folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (long count;
+         folder >= 0 && (count = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
+        for (long at = 0; at < count; at += length) {
+            memcpy(&length, entries + at + offsetof(struct dirent64, d_reclen), sizeof length);
+            const pid_t id =
+                (pid_t)strtol(entries + at + offsetof(struct dirent64, d_name), NULL, 10);
+            const pid_t group = id > 0 && getsid(id) == session ? getpgid(id) : -1;
+            if (group > 1 && group != session)
+                kill(-group, number);
+        }
+    if (folder >= 0)
+        close(folder);
+}
+
+void sk_process_kill(sk_process *process, double deadline) {
     if (!process->id)
         return;
-    kill(-process->id, SIGKILL);
-    kill(process->id, SIGKILL); /* it may have left its group */
+    while (sk_now() < deadline && !sk_process_has_ended(process, &(sk_exit){0}))
+        poll(NULL, 0, 1);
+    sk_signal_session(process->id, SIGKILL);
     while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR)
         continue;
     shut(&process->input);

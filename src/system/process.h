@@ -1,15 +1,17 @@
-/* A child process with three pipes, in a process group of its own. No call waits but the killing.
+/* A child process with three pipes, in a session of its own. No call waits but the killing.
  */
 #ifndef SK_SYSTEM_PROCESS_H
 #define SK_SYSTEM_PROCESS_H
 
 #include "base/text.h"
 
+#include <sched.h>
 #include <sys/types.h>
 
 typedef struct {
     const char *const *words; /* then NULL; the first is sought on the PATH unless it has a slash */
     const char *folder;       /* to run in */
+    const cpu_set_t *cores;   /* NULL, or those that it may use */
 } sk_program;
 
 /* A zeroed one is not running. A pipe that has ended is -1. */
@@ -44,8 +46,12 @@ void sk_process_hang_up(sk_process *process);
 
 bool sk_process_has_ended(const sk_process *process, sk_exit *exit);
 
-/* Kills its whole group, waits for it, and zeroes it. */
-void sk_process_kill(sk_process *process);
+/* Signals every process of a session, whatever its group. A forked child may call it. */
+void sk_signal_session(pid_t session, int number);
+
+/* Lets it end by itself until a time on the clock of sk_now(). Then kills its whole session, waits
+ * for it, and zeroes it. */
+void sk_process_kill(sk_process *process, double deadline);
 
 /* For a child that has just been forked: closes all descriptors from this one up. */
 void sk_close_from(int first);

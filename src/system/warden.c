@@ -23,8 +23,8 @@ static _Noreturn void keep_watch(const sk_warden *warden, int lifeline) {
     while (read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR)
         continue;
     for (uint32_t i = 0; i < warden->count; i++)
-        if (warden->groups[i] > 0)
-            kill(-warden->groups[i], SIGKILL);
+        if (warden->sessions[i] > 0)
+            sk_signal_session(warden->sessions[i], SIGKILL);
     _exit(0);
 }
 
@@ -33,7 +33,7 @@ sk_status sk_warden_start(sk_warden *warden, uint32_t count, sk_error *err) {
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     *warden = (sk_warden){0, shared == MAP_FAILED ? NULL : shared, count, -1};
     int ends[2];
-    if (!warden->groups || pipe2(ends, O_CLOEXEC) != 0)
+    if (!warden->sessions || pipe2(ends, O_CLOEXEC) != 0)
         return SK_FAIL(err, SK_FAILED, "cannot start the workers: %s", strerror(errno));
     warden->lifeline = ends[1];
     warden->id = fork();
@@ -48,13 +48,13 @@ sk_status sk_warden_start(sk_warden *warden, uint32_t count, sk_error *err) {
 
 /* Another child of the caller's may hold the lifeline, so closing it is not enough. */
 void sk_warden_stop(sk_warden *warden) {
-    if (!warden->groups)
+    if (!warden->sessions)
         return;
     if (warden->id > 0 && kill(warden->id, SIGKILL) == 0)
         while (waitpid(warden->id, NULL, 0) < 0 && errno == EINTR)
             continue;
     if (warden->lifeline >= 0)
         close(warden->lifeline);
-    munmap(warden->groups, warden->count * sizeof(pid_t));
+    munmap(warden->sessions, warden->count * sizeof(pid_t));
     *warden = (sk_warden){0};
 }

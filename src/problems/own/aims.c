@@ -36,6 +36,7 @@ sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *
 
 sk_status sk_suggest_for_slow(const sk_problem *problem, bool reals, sk_job *job, sk_error *err) {
     SK_TRY(sk_job_suggest(job, "islands.size", "12", err));
+    SK_TRY(sk_job_suggest(job, "islands.replace", "worst", err));
     if (reals && problem->goals.objectives == 1)
         SK_TRY(sk_job_suggest(job, "selection.method", "differential", err));
     return SK_OK;

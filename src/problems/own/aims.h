@@ -11,7 +11,7 @@ extern const sk_problem_type sk_command_problem, sk_plugin_problem;
 sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *constraints,
                        sk_error *err);
 
-/* Small demes, and for one objective of reals, differential evolution. */
+/* Small demes that keep their best, and for one objective of reals, differential evolution. */
 sk_status sk_suggest_for_slow(const sk_problem *problem, bool reals, sk_job *job, sk_error *err);
 
 #endif

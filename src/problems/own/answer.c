@@ -2,6 +2,8 @@
 
 #include "job/yaml.h"
 
+#include <strings.h>
+
 static sk_status read_numbers(const sk_node *node, const char *what, uint32_t count, double *values,
                               sk_error *err) {
     const bool is_list = node && node->kind == SK_NODE_LIST;
@@ -35,14 +37,26 @@ static sk_status read_values(const sk_problem *problem, const sk_node *root, dou
                              : SK_OK;
 }
 
-sk_status sk_read_answer(const sk_problem *problem, const char *line, double *values,
+sk_status sk_read_answer(const sk_problem *problem, const char *line, uint32_t seed, double *values,
                          sk_error *err) {
     sk_arena arena = {0};
     sk_node *root;
-    sk_status status = sk_yaml_parse(&arena, line, strlen(line),
+    char *copy = sk_arena_text(&arena, line, strlen(line));
+    if (!copy)
+        return SK_NO_MEMORY(err);
+    /* YAML has all of JSON's escapes but surrogates and zero. */
+    for (char *at = copy; (at = strchr(at, '\\')) && at[1]; at += 2)
+        if (at[1] == 'u' && (strncasecmp(at + 2, "d", 1) == 0 || strncmp(at + 2, "0000", 4) == 0))
+            at[1] = 't';
+    sk_status status = sk_yaml_parse(&arena, copy, strlen(copy),
                                      (sk_origin){SK_FROM_FILE, "the answer", 0}, &root, err);
     if (status == SK_BAD_INPUT)
         sk_error_set(err, "it is not JSON");
+    uint64_t echo = seed;
+    const sk_node *node =
+        status == SK_OK && root->kind == SK_NODE_MAP ? sk_node_find(root, "seed") : NULL;
+    if (node && (!sk_parse_whole(node->text, &echo) || echo != seed))
+        status = SK_FAIL(err, SK_BAD_INPUT, "it was asked about the seed %u", seed);
     if (status == SK_OK)
         status = read_values(problem, root, values, err);
     sk_arena_free(&arena);

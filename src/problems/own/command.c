@@ -26,7 +26,7 @@ static sk_status read_program(command *own, const sk_node *section, sk_arena *ar
     const char **words = SK_NEW(arena, const char *, own->run->count + 1);
     if (!words)
         return SK_NO_MEMORY(err);
-    own->program = (sk_program){words, own->folder->text};
+    own->program = (sk_program){words, .folder = own->folder->text};
     SK_EACH_CHILD (word, own->run) {
         if (word->kind != SK_NODE_SCALAR)
             return SK_NODE_FAIL(word, err, "must be one word; put it in quotes");
@@ -74,8 +74,10 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         return SK_NO_MEMORY(err);
     memcpy(bounds, own->named.bounds, own->named.count * sizeof *bounds);
     sk_text identity = {0};
-    sk_json_node(&identity, own->run);
-    sk_json_node(&identity, own->parameters);
+    const sk_node *const parts[] = {own->run, own->folder, own->parameters, own->goal,
+                                    own->constraints};
+    for (size_t i = 0; i < SK_LENGTH(parts); i++)
+        sk_json_node(&identity, parts[i]);
     problem->identity = sk_text_keep(&identity, arena);
     snprintf(problem->outline, sizeof problem->outline, "%.120s, with %u parameter%s",
              own->program.words[0], own->named.count, sk_plural(own->named.count));
@@ -93,6 +95,7 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
 static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
                        sk_hands **hands, sk_error *err) {
     command *own = (command *)problem;
+    own->program.cores = place->cores;
     const sk_status status =
         sk_workers_open(problem, &own->program, own->workers ? own->workers : place->threads,
                         own->timeout, arena, &own->hands, err);

@@ -106,7 +106,10 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     sk_text text = {0};
     sk_json_node(&text, own->options);
     own->options_text = sk_text_keep(&text, arena);
-    sk_text_add(&text, "%s %s", name, own->options_text ? own->options_text : "");
+    const sk_node *const parts[] = {own->library, own->options, own->folder, own->goal,
+                                    own->constraints};
+    for (size_t i = 0; i < SK_LENGTH(parts); i++)
+        sk_json_node(&text, parts[i]);
     problem->identity = sk_text_keep(&text, arena);
     return own->options_text && problem->identity ? SK_OK : SK_NO_MEMORY(err);
 }

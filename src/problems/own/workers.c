@@ -10,13 +10,17 @@
 
 enum { MOST_ANSWER_BYTES = 1 << 20, KEPT_ERROR_BYTES = 400 };
 
+/* For a worker to begin reading, unless its time-out is longer; and to clear up after SIGTERM. */
+static const double seconds_to_start = 5, seconds_to_end = 0.5;
+
 typedef struct {
     sk_process process;
     sk_text request, output, errors;
     size_t sent; /* of the request */
     bool is_busy, has_answered, is_retrying;
     uint64_t number;
-    double start;
+    uint32_t seed;
+    double start, read_at; /* when it was asked; and when it was last seen not to have begun */
 } worker;
 
 typedef struct {
@@ -24,14 +28,21 @@ typedef struct {
     const sk_problem *problem;
     const sk_program *program;
     double timeout, next_round; /* of looking for the dead */
+    bool has_answers,
+        is_impatient; /* the second once a worker has failed to start, with no answers yet */
     sk_warden warden;
     worker *workers;
     struct pollfd *watched; /* for each worker: its input, output and errors */
 } pool;
 
-static void dismiss(pool *own, worker *one) {
+static void warn(const worker *one) {
+    if (one->process.id)
+        sk_signal_session(one->process.id, SIGTERM);
+}
+
+static void dismiss(pool *own, worker *one, double deadline) {
+    sk_process_kill(&one->process, deadline);
     sk_warden_watch(&own->warden, (uint32_t)(one - own->workers), 0);
-    sk_process_kill(&one->process);
     sk_text_free(&one->output);
     sk_text_free(&one->errors);
     one->has_answered = false;
@@ -53,7 +64,7 @@ static sk_status ask(pool *own, worker *one, sk_error *err) {
         return SK_FAILED;
     one->is_busy = true;
     one->sent = 0;
-    one->start = sk_now();
+    one->start = one->read_at = sk_now();
     send_more(one);
     return SK_OK;
 }
@@ -71,6 +82,7 @@ static sk_status give(sk_hands *hands, uint64_t number, const uint32_t *genes, u
     sk_text_add(&request.text, ", \"seed\": %u}\n", seed);
     one->request = request.text;
     one->number = number;
+    one->seed = seed;
     one->is_retrying = false;
     return one->request.failed ? SK_NO_MEMORY(err) : ask(own, one, err);
 }
@@ -98,7 +110,8 @@ static void fail(pool *own, worker *one, sk_evaluation_outcome outcome, const ch
     verdict->outcome = outcome;
     snprintf(verdict->message, sizeof verdict->message, "%.180s%s%.400s", what,
              one->errors.length ? "; it said:\n" : "", sk_text_get(&one->errors));
-    dismiss(own, one);
+    warn(one);
+    dismiss(own, one, sk_now() + seconds_to_end);
 }
 
 /* Says whether it has a whole line. One line too many would put every later answer out of step. */
@@ -106,15 +119,17 @@ static bool take_answer(pool *own, worker *one, bool has_ended, sk_verdict *verd
     char *line = skip_blanks(sk_text_get(&one->output)), *end = strchr(line, '\n');
     if (!end && !(has_ended && *line) && one->output.length < MOST_ANSWER_BYTES)
         return false;
-    sk_error flaw = {"there is more than one line"}, what;
-    const bool is_alone = !end || !*skip_blanks(end);
+    sk_error flaw = {"that is one line too many; print all else to standard error"}, what;
+    const bool is_alone =
+        (!end || !*skip_blanks(end)) && sk_process_unread(&one->process) < one->sent;
     if (end)
         *end = '\0';
-    if (sk_read_answer(own->problem, line, verdict->values, &flaw) == SK_OK && is_alone) {
+    if (sk_read_answer(own->problem, line, one->seed, verdict->values, &flaw) == SK_OK &&
+        is_alone) {
         verdict->outcome = SK_ANSWERED;
         sk_text_free(&one->output);
         sk_text_free(&one->errors);
-        one->has_answered = true;
+        own->has_answers = one->has_answered = true;
         return true;
     }
     sk_error_set(&what, "the worker answered '%.80s', but %s", line, flaw.message);
@@ -130,26 +145,42 @@ static bool deserves_a_retry(const worker *one, sk_exit exit) {
            (was_told || (one->has_answered && sk_process_unread(&one->process) == one->sent));
 }
 
+static bool is_overdue(pool *own, worker *one) {
+    if (own->timeout == 0)
+        return false;
+    const double now = sk_now();
+    if (!one->has_answered && (own->has_answers || !own->is_impatient) &&
+        sk_process_unread(&one->process) == one->sent) {
+        one->read_at = now;
+        const bool is_late = now > one->start + SK_MAX(own->timeout, seconds_to_start);
+        own->is_impatient |= is_late;
+        return is_late;
+    }
+    return now > one->read_at + own->timeout;
+}
+
 static sk_status look_at(pool *own, worker *one, bool may_be_dead, sk_verdict *verdict, bool *ended,
                          sk_error *err) {
     sk_exit exit = {0};
     const bool has_ended =
         (may_be_dead || one->process.output < 0) && sk_process_has_ended(&one->process, &exit);
-    if (has_ended)
+    const bool is_late = is_overdue(own, one);
+    if (has_ended || is_late) /* this process may be the one that was slow */
         listen_to(one);
     verdict->number = one->number;
     verdict->worker = (uint32_t)(one - own->workers);
     verdict->seconds = sk_now() - one->start;
     *ended = take_answer(own, one, has_ended, verdict);
     if (!*ended && has_ended && deserves_a_retry(one, exit)) {
-        dismiss(own, one);
+        dismiss(own, one, 0);
         one->is_retrying = true;
         return ask(own, one, err);
     }
-    if (!*ended && (has_ended || (own->timeout > 0 && verdict->seconds > own->timeout))) {
+    if (!*ended && (has_ended || is_late)) {
         sk_error what;
         if (!has_ended)
-            sk_error_set(&what, "the worker gave no answer in %g s", own->timeout);
+            sk_error_set(&what, "the worker gave no answer in %g s%s", own->timeout,
+                         own->has_answers ? "" : "; it must flush its output after each");
         else if (exit.signal)
             sk_error_set(&what, "the worker was killed by signal %d (%s)", exit.signal,
                          strsignal(exit.signal));
@@ -207,9 +238,13 @@ static sk_status take(sk_hands *hands, double wait, sk_verdict *verdict, bool *e
 
 static void drop(sk_hands *hands) {
     pool *own = (pool *)hands;
+    for (worker *one = own->workers; one < own->workers + hands->count; one++)
+        if (one->is_busy)
+            warn(one);
+    const double deadline = sk_now() + seconds_to_end;
     for (worker *one = own->workers; one < own->workers + hands->count; one++) {
         if (one->is_busy)
-            dismiss(own, one);
+            dismiss(own, one, deadline);
         one->is_busy = false;
     }
 }
@@ -248,7 +283,7 @@ void sk_workers_close(sk_hands *hands) {
             listen_to(one);
             poll(NULL, 0, 1);
         }
-        dismiss(own, one);
+        dismiss(own, one, 0);
         sk_text_free(&one->request);
     }
     sk_warden_stop(&own->warden);
