@@ -1,5 +1,6 @@
 """make dist and make install, with the source gone afterwards."""
 
+import json
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
+from driver import ENVIRONMENT, OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
 
 pytestmark = pytest.mark.unsanitized
 
@@ -87,3 +88,28 @@ def test_a_program_builds_against_the_installed_library(prefix, workspace, linka
     assert (float(fitness), solution) == (shown["best"]["fitness"], shown["best"]["solution"])
     refused = skerry(*paths, "seed=6", program=program, ranks=2).stdout
     assert refused.count("seed was 5, and is now 6") == 2
+
+
+def test_the_examples_build_against_the_installed_headers_alone_and_run(prefix, workspace):
+    folder = shutil.copytree(
+        prefix / "share" / "skerry" / "examples", workspace.folder / "examples"
+    )
+    environment = ENVIRONMENT | {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
+    examples = ["plugin/tour.c", "embed/decay.c", *["cuda/valley.cu"] * bool(shutil.which("nvcc"))]
+    for source in (folder / name for name in examples):
+        (command,) = re.findall(r"^ \*     ((?:nv)?cc .*)", source.read_text(), re.MULTILINE)
+        subprocess.run(command, shell=True, cwd=source.parent, env=environment, check=True)
+    for job in (path for path in folder.glob("*/*.yaml") if list(path.parent.glob("*.so"))):
+        assert "stopped by target" in skerry("run", job, cwd=folder).stdout
+    beam = skerry(
+        "run", folder / "command" / "beam.yaml", "--set", "stop.evaluations=3000", cwd=folder
+    )
+    assert '"aluminium"' in beam.stdout and "mass 29." in beam.stdout
+    embed = folder / "embed"
+    alone, together = (
+        skerry("decay.yaml", f"{ranks}.h5", program=embed / "decay", ranks=ranks, cwd=embed).stdout
+        for ranks in (1, 3)
+    )
+    assert alone == together and json.loads(alone.split(" ", 1)[1]) == pytest.approx(
+        [3, 0.125], rel=1e-5
+    )

@@ -1,0 +1,124 @@
+"""Problems whose fitness comes from a shared library."""
+
+import functools
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from driver import ROOT, refusal
+
+CUDA = ["--set", "backend=cuda"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugins")
+
+    @functools.cache
+    def build(*flags):
+        path = folder / f"plugin{len(list(folder.iterdir()))}.so"
+        source = [f"-I{ROOT}/include", ROOT / "tests" / "plugin.c", *flags, "-lm"]
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-shared", "-fPIC", *source, "-o", path], check=True
+        )
+        return str(path)
+
+    return build
+
+
+def job_for(library, genome="real", **problem):
+    keys = {"real": {"bounds": [-1, 2]}, "assignment": {"choices": 5}}.get(genome, {})
+    return {
+        "problem": {"type": "plugin", "library": library, "genes": 6} | keys | problem,
+        "genome": {"type": genome},
+        "islands": {"demes": 2, "size": 37, "interval": 4},
+        "stop": {"generations": 25},
+        "backend": "cpu",
+    }
+
+
+@pytest.mark.parametrize(
+    "genome, most", [("bits", 15), ("assignment", 60), ("permutation", 55), ("real", 30)]
+)
+def test_a_plugin_scores_any_vector(workspace, built, genome, most):
+    best = workspace.run(job_for(built(), genome, goal="maximise"))["best"]
+    assert best["fitness"] == np.arange(6) @ best["solution"] == pytest.approx(most, rel=0.03)
+
+
+def test_seeds_clones_helpers_and_slow_scoring_give_one_answer(workspace, built):
+    job = job_for(built(), options={"with": "noise"}, constraints=1)
+    job["selection"] = {"method": "steady-state"}
+    job["islands"]["replace"] = "worst"
+    wanted = workspace.answer(job)
+    assert wanted["best"]["solution"][0] <= 1
+    assert wanted["best"]["fitness"] != np.arange(6) @ wanted["best"]["solution"]
+    assert workspace.answer(job, ranks=5) == wanted
+    assert workspace.answer(job, "--set", "problem.slow=true", ranks=3) == wanted
+    assert workspace.shown()["workers"]["answered"] == workspace.shown()["evaluations"]
+
+
+def test_a_plugins_rounding_mode_does_not_reach_the_search(workspace, built):
+    job = job_for(built(), goal=["min", "min"])
+    assert workspace.answer(job, "--set", "problem.options=round") == workspace.answer(job)
+
+
+@pytest.mark.parametrize(
+    "flag, keys, complaint",
+    [
+        (
+            "-DVERSION=9",
+            {},
+            "has version 9 of the plug-in interface, and this Skerry has version 1",
+        ),
+        ("-DWITHOUT_VERSION", {}, "lacks the symbol skerry_plugin_version"),
+        ("-Dskerry_score=score", {}, "lacks the symbol skerry_score, and skerry_score_cuda"),
+        ("-DONLY_CUDA", {}, "lacks the symbol skerry_score, which a rank with no GPU needs"),
+        ("-Dfesetround=absent", {}, "undefined symbol: absent"),
+        (None, {"options": {"refuse": [1, "a"]}}, 'its options are {"refuse": [1, "a"]}'),
+        (None, {"library": "job.yaml"}, "cannot load the plug-in"),
+        (None, {"library": None}, "needs library"),
+        (None, {"genes": None}, "needs genes"),
+        (None, {"bounds": [[0, 1], [0, 1]]}, "has 2 ranges, and there are 6 genes"),
+    ],
+)
+def test_a_bad_plugin_is_refused(workspace, built, flag, keys, complaint):
+    job = job_for(built(flag) if flag else built())
+    job["problem"] |= keys
+    assert complaint in refusal(workspace.attempt(job))
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_plugins_failure_ends_all_ranks_with_its_message(workspace, built, slow):
+    done = workspace.attempt(job_for(built(), options="fail", slow=slow), ranks=3)
+    assert "failed to score, with code 7: out of licences" in refusal(done, 1)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_plugin_for_the_host_gives_the_same_answer_on_a_gpu(workspace, built, slow):
+    job = job_for(
+        built(), options="noise", constraints=1, slow=slow, goal=["min", "max"][: 1 + slow]
+    )
+    assert workspace.answer(job, *CUDA, ranks=3) == workspace.answer(job)
+
+
+@pytest.mark.gpu
+def test_the_cuda_example_gives_the_same_answer_on_the_gpus_stream(workspace):
+    example = ROOT / "examples" / "cuda"
+    nvcc = shutil.which("nvcc") or pytest.skip("there is no nvcc")
+    flags = ["-shared", "-Xcompiler", "-fPIC", "-fmad=false", "-arch=native", f"-I{ROOT}/include"]
+    for name, more in [("valley", []), ("gpu", ["-Dskerry_score=unused"])]:
+        subprocess.run(
+            [nvcc, *flags, *more, example / "valley.cu", "-o", workspace.folder / f"{name}.so"],
+            check=True,
+        )
+    job = (example / "valley.yaml").read_text()
+    wanted = workspace.answer(job, "--set", "backend=cpu")
+    assert wanted["stopped_by"] == "target"
+    assert workspace.answer(job, *CUDA, "--set", "problem.library=gpu.so") == wanted
+    few = ["--set", "islands.demes=1", "--set", "stop.generations=30"]
+    assert workspace.answer(job, *few, *CUDA, ranks=2) == workspace.answer(
+        job, *few, "--set", "backend=cpu"
+    )
