@@ -97,7 +97,8 @@ def test_the_examples_build_against_the_installed_headers_alone_and_run(prefix, 
     environment = ENVIRONMENT | {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
     examples = ["plugin/tour.c", "embed/decay.c", *["cuda/valley.cu"] * bool(shutil.which("nvcc"))]
     for source in (folder / name for name in examples):
-        (command,) = re.findall(r"^ \*     ((?:nv)?cc .*)", source.read_text(), re.MULTILINE)
+        text = source.read_text().replace("\\\n *", "")
+        (command,) = re.findall(r"^ \*     ((?:nv)?cc .*)", text, re.MULTILINE)
         subprocess.run(command, shell=True, cwd=source.parent, env=environment, check=True)
     for job in (path for path in folder.glob("*/*.yaml") if list(path.parent.glob("*.so"))):
         assert "stopped by target" in skerry("run", job, cwd=folder).stdout

@@ -2,7 +2,8 @@
  * sum of the squares of the running sums. Both functions add in one order, and nothing is fused, so
  * the answer is the same on either.
  *
- *     nvcc -shared -Xcompiler -fPIC -fmad=false $(pkg-config --cflags-only-I skerry) valley.cu -o valley.so
+ *     nvcc -shared -Xcompiler -fPIC -fmad=false $(pkg-config --cflags-only-I skerry) \
+ *         valley.cu -o valley.so
  */
 #include <cstdio>
 #include <skerry/plugin.h>
@@ -26,7 +27,8 @@ static __global__ void score_all(const sk_scoring batch, uint32_t genes) {
 }
 
 int skerry_score_cuda(void *, const sk_scoring *batch) {
-    score_all<<<(batch->count + 127) / 128, 128, 0, (cudaStream_t)batch->stream>>>(*batch, batch->setup->genes);
+    score_all<<<(batch->count + 127) / 128, 128, 0, (cudaStream_t)batch->stream>>>(
+        *batch, batch->setup->genes);
     const cudaError_t code = cudaGetLastError();
     snprintf(batch->message, SK_MESSAGE_BYTES, "%s", cudaGetErrorString(code));
     return code;

@@ -1,5 +1,5 @@
-/* An MPI program that fits a decay to its own (generated) data, by running decay.yaml on half of its
- * ranks. The other half is free for other work.
+/* An MPI program that fits a decay to its own (generated) data, by running decay.yaml on half of
+ * its ranks. The other half is free for other work.
  *
  *     cc decay.c $(pkg-config --cflags --libs skerry) -lm -o decay
  *     mpirun -n 4 ./decay decay.yaml decay.h5
@@ -17,7 +17,8 @@ static int misfit(void *state, const sk_scoring *batch) {
         const float *genes = (const float *)((const char *)batch->genes + i * batch->stride);
         batch->values[i] = 0;
         for (int time = 0; time < SAMPLES; time++)
-            batch->values[i] += pow((double)genes[0] * exp(-(double)genes[1] * time) - measured[time], 2);
+            batch->values[i] +=
+                pow((double)genes[0] * exp(-(double)genes[1] * time) - measured[time], 2);
     }
     return 0;
 }
@@ -27,7 +28,8 @@ static sk_status fit(MPI_Comm team, const char *job, const char *result) {
     for (int time = 0; time < SAMPLES; time++)
         measured[time] = 3 * exp(-0.125 * time);
     sk_outcome *outcome;
-    const sk_status status = sk_run_job_with(team, job, NULL, result, SK_RESUME, misfit, measured, &outcome);
+    const sk_status status =
+        sk_run_job_with(team, job, NULL, result, SK_RESUME, misfit, measured, &outcome);
     if (status != SK_OK)
         fprintf(stderr, "%s\n", sk_outcome_message(outcome));
     else if (*sk_outcome_digest(outcome)) /* on the team's first rank */

@@ -29,7 +29,7 @@ static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
     if (count)
         printf("deme%s", sk_plural(count));
     else
-        printf("helps rank %u", rank % leaders);
+        printf("helps rank %u", rank % SK_MAX(leaders, 1));
     for (uint32_t local = 0; local < count; local++)
         printf(" %u", sk_neighbours_of(&plan->placement.held, rank)[local]);
     printf("\n");

@@ -20,24 +20,24 @@ typedef struct {
 } sk_dispatch;
 
 /* Collective, with an agreed status. The caller sets the first four fields. */
-sk_status sk_dispatch_open(sk_dispatch *dispatch, sk_arena *arena, sk_error *err);
+sk_status sk_dispatch_open(sk_dispatch *own, sk_arena *arena, sk_error *err);
 
 /* Collective: evaluations are made only between these two. Rank 0 comes back from the first at
  * once. The others work there until it calls the second, which drops all that is under way. If the
  * first fails, as it does on all ranks, the second is not to be called. */
-sk_status sk_dispatch_begin(sk_dispatch *dispatch, sk_error *err);
-void sk_dispatch_end(sk_dispatch *dispatch);
+sk_status sk_dispatch_begin(sk_dispatch *own, sk_error *err);
+void sk_dispatch_end(sk_dispatch *own);
 
 /* The rest are for rank 0. This starts an evaluation if any worker is free, and says whether. */
-sk_status sk_dispatch_give(sk_dispatch *dispatch, uint64_t number, const uint32_t *genes,
-                           uint32_t seed, bool *given, sk_error *err);
+sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *genes, uint32_t seed,
+                           bool *given, sk_error *err);
 
 /* Whether other ranks have evaluations that cannot be dropped, and so are worth waiting for. */
-bool sk_dispatch_is_bound(const sk_dispatch *dispatch);
+bool sk_dispatch_is_bound(const sk_dispatch *own);
 
 /* As sk_hands.take, with the workers of all ranks numbered in turn. Unless it `waits`, it does no
  * evaluation itself. */
-sk_status sk_dispatch_take(sk_dispatch *dispatch, bool waits, sk_verdict *verdict, bool *ended,
+sk_status sk_dispatch_take(sk_dispatch *own, bool waits, sk_verdict *verdict, bool *ended,
                            sk_error *err);
 
 #endif

@@ -48,7 +48,7 @@ sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err) {
     const uint32_t workers = run->errands.dispatch.workers;
     sk_note(run->listener, "%u worker%s; evaluations are logged in %s", workers, sk_plural(workers),
             run->errands.journal.path);
-    if ((uint64_t)plan->islands.demes * plan->method->born <
+    if ((double)plan->islands.demes * plan->method->born <
             (plan->islands.demes > 1 ? 2.5 : 8) * workers &&
         workers > 1)
         sk_note(run->listener, "warning: workers will often wait; give the job several demes, and "

@@ -13,6 +13,7 @@ sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic gr
 genetic    Genetic algorithms: against device memory, and against pagmo if Python can import pygmo.
 compiling  Only if named: compiled programs against interpreted ones, on a GPU.
 solutions  Only if named: what genetic algorithms find in ten seconds, checked by separate code.
+own        Only if named: a command's workers, differential evolution beside pagmo's, helper ranks.
 
 With no GPU and no --backend, there is one seed, and only the three shortest workloads run.
 """
@@ -30,6 +31,7 @@ from .compiling import plan_compiling
 from .context import Context, skip
 from .genetic import plan_genetic
 from .overheads import plan_overheads
+from .own import plan_own
 from .peers import plan_peers
 from .points import POINTS, SKERRY, Entry, Failure, Plan
 from .program import Skerry
@@ -47,8 +49,9 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "genetic": plan_genetic,
     "compiling": plan_compiling,
     "solutions": plan_solutions,
+    "own": plan_own,
 }
-USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions")]
+USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions", "own")]
 QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 

@@ -24,6 +24,8 @@ RACES: dict[str, tuple[Entry, int]] = {
 # A knapsack's capacity, as a share of all the weight. Pisinger's first instances have 1/101.
 CAPACITIES = {"knapsack, 1% full": 1 / 101, "knapsack, half full": 1 / 2}
 DEMES = {"rosenbrock": [8, 64]} | dict.fromkeys(CAPACITIES, [8, 64, 256])
+# A knapsack's demes are to work as Rosenbrock's do.
+PLAIN = ["genome.local_search=0", "selection.method=generational"]
 GENERATIONS = {"cuda": 1000, "cpu": 40}
 
 
@@ -37,6 +39,7 @@ def write_knapsack(path: Path, share: float) -> None:
 def time_job(context: Context, backend: str, problem: Entry, demes: int, size: int) -> Entry:
     settings = [f"problem={json.dumps(problem)}", f"islands={{demes: {demes}, size: {size}}}"]
     settings += [f"backend={backend}", f"stop.generations={GENERATIONS[backend]}"]
+    settings += PLAIN if problem["type"] == "knapsack" else []
     with context.skerry.result("genetic", settings) as (path, _), h5py.File(path) as result:
         seconds = result["seconds"].attrs["evolve"]
         return {

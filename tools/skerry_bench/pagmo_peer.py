@@ -1,17 +1,24 @@
-"""Times pagmo's islands, a thread each, on a ring. Problems and algorithms are its own, in C++.
-
-Its genetic algorithm, or NSGA-II, has Skerry's operators and rates.
-"""
+"""pagmo's islands, a thread each, on a ring. Problems and algorithms are its own, in C++."""
 
 import time
+from typing import Any
 
 import pygmo
 
 EPOCH, SECONDS = 10, 2
 
 
+def on_islands(algorithm: Any, problem: Any, islands: int, size: int, seed: int) -> Any:
+    each = {"algo": algorithm, "prob": problem, "pop_size": size}
+    return pygmo.archipelago(islands, pygmo.ring(), udi=pygmo.thread_island(), seed=seed, **each)
+
+
+def evaluations(archipelago: Any) -> int:
+    return sum(island.get_population().problem.get_fevals() for island in archipelago)
+
+
 def pace(name: str, dimensions: int, islands: int, size: int) -> float:
-    """Evaluations a second, over whole epochs, without making the first population."""
+    """Evaluations a second with Skerry's operators and rates, after the first population."""
     rates = {"gen": EPOCH, "cr": 0.9, "eta_c": 15, "m": 1 / dimensions}
     if name == "zdt1":
         problem, algorithm = pygmo.zdt(1, dimensions), pygmo.nsga2(eta_m=20, **rates)
@@ -20,21 +27,26 @@ def pace(name: str, dimensions: int, islands: int, size: int) -> float:
         algorithm = pygmo.sga(
             crossover="sbx", mutation="polynomial", param_m=20, param_s=4, **rates
         )
-    archipelago = pygmo.archipelago(
-        islands,
-        pygmo.ring(),
-        udi=pygmo.thread_island(),
-        algo=algorithm,
-        prob=problem,
-        pop_size=size,
-        seed=1,
-    )
-
-    def evaluations() -> int:
-        return sum(island.get_population().problem.get_fevals() for island in archipelago)
-
-    before, start = evaluations(), time.perf_counter()
+    archipelago = on_islands(algorithm, problem, islands, size, 1)
+    before, start = evaluations(archipelago), time.perf_counter()
     while (seconds := time.perf_counter() - start) < SECONDS:
         archipelago.evolve()
         archipelago.wait_check()
-    return (evaluations() - before) / seconds
+    return (evaluations(archipelago) - before) / seconds
+
+
+def descend(
+    name: str, dimensions: int, islands: int, size: int, budgets: list[int], seed: int
+) -> list[float]:
+    """The best of its differential evolution, at the first epoch's end from each budget on."""
+    algorithm = pygmo.de(gen=EPOCH, ftol=0, xtol=0, seed=seed)
+    archipelago, bests = (
+        on_islands(algorithm, getattr(pygmo, name)(dimensions), islands, size, seed),
+        [],
+    )
+    for budget in budgets:
+        while evaluations(archipelago) < budget:
+            archipelago.evolve()
+            archipelago.wait_check()
+        bests.append(min(float(best[0]) for best in archipelago.get_champions_f()))
+    return bests

@@ -64,7 +64,7 @@ SK_INLINE sk_child sk_child_at(const sk_brood *brood, uint32_t item, sk_purpose 
 SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team team,
                            sk_child *child) {
     const sk_brood *brood = &args->brood;
-    const uint32_t first = brood->parents[2 * item], second = brood->parents[2 * item + 1];
+    const uint32_t first = brood->parents[2 * (size_t)item], second = brood->parents[2 * item + 1];
     *child = sk_child_at(brood, item, SK_DRAW_BREED, team);
     child->first = child->second = sk_pool_genes(&brood->before, first);
     sk_team_prefetch(team, child->first, brood->pool.words);

@@ -1,0 +1,100 @@
+"""The part `own`: workers of a command, differential evolution beside pagmo's, and helper ranks."""
+
+import json
+import shutil
+import statistics
+import sys
+import tempfile
+from functools import partial
+from importlib import util
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from .context import Context, skip
+from .points import Entry, Plan, significant
+from .program import output_of, read_result
+from .workloads import require_one_digest
+
+BOUNDS = {"rosenbrock": [-5, 10], "rastrigin": [-5.12, 5.12]}  # as pagmo has them
+DIMENSIONS, ISLANDS, SIZE = 10, 8, 12
+BUDGETS = [2_000, 5_000, 20_000, 50_000, 100_000]
+SEEDS = 11
+WORKERS = 32
+SPLITS = ["individuals", "rows"]
+ONE_DEME = ["islands={demes: 1, size: 2048}", "stop.generations=30", "backend=cpu"]
+
+
+def settings_for(name: str, evaluations: int, *habits: str, **keys: object) -> list[str]:
+    run = [sys.executable, "-SI", str(Path(__file__).with_name("simulator.py")), name, *habits]
+    parameters = {f"x{i}": BOUNDS[name] for i in range(DIMENSIONS)}
+    problem = {"type": "command", "run": run, "parameters": parameters} | keys
+    return [f"problem={json.dumps(problem)}", f"stop={{evaluations: {evaluations}}}", "backend=cpu"]
+
+
+def run_workers(context: Context, settings: list[str]) -> Entry:
+    """The timeline's share is of the time from the first evaluation's start to the last's end."""
+    with context.skerry.result("genetic", settings) as (path, _), h5py.File(path) as result:
+        figures = {name: significant(value) for name, value in result["workers"].attrs.items()}
+        evaluating = result["timeline/worker"][:] > 0
+        start, end = (result["timeline"][name][:][evaluating] for name in ("start", "end"))
+        share = (end - start).sum() / WORKERS / (end.max() - start.min())
+        return figures | {
+            "busy_in_timeline": significant(share),
+            "fitness": float(result["best"].attrs["fitness"]),
+        }
+
+
+def medians(runs: list[list[float]]) -> Entry:
+    return {
+        str(budget): statistics.median(bests) for budget, *bests in zip(BUDGETS, *runs, strict=True)
+    }
+
+
+def descend(context: Context, name: str) -> Entry:
+    runs = []
+    for seed in range(1, SEEDS + 1):
+        settings = [*settings_for(name, BUDGETS[-1], workers=2), f"seed={seed}"]
+        with context.skerry.result("genetic", settings) as (path, _), h5py.File(path) as result:
+            bests = np.minimum.accumulate(result["fitness/best"][:].min(axis=1))
+        runs.append([float(bests[budget // (ISLANDS * SIZE) - 1]) for budget in BUDGETS])
+    return medians(runs)
+
+
+def descend_by_pagmo(name: str) -> Entry:
+    from . import pagmo_peer
+
+    shape = (name, DIMENSIONS, ISLANDS, SIZE)
+    return medians([pagmo_peer.descend(*shape, BUDGETS, seed) for seed in range(1, SEEDS + 1)])
+
+
+def share_one_deme(context: Context) -> Entry:
+    runs = {}
+    for ranks in sorted({1, 2, context.cores // 2 or 1, context.cores}):
+        for split in SPLITS[: 1 + (ranks > 1)]:
+            command = context.skerry.command("run", "tree-tall", [*ONE_DEME, f"split={split}"])
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder) / "bench.h5"
+                launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+                output_of([*launcher, *command, "--threads", "1", "--quiet", "-o", path])
+                runs[f"{ranks} by {split}"] = read_result(path, "tree-tall", in_full=False)
+    require_one_digest(list(runs.values()), "sharing the scoring")
+    return runs
+
+
+def plan_own(context: Context) -> Plan:
+    sleeping = settings_for("rosenbrock", 10_000, "sleeps", workers=WORKERS)
+    failing = settings_for("rastrigin", 30_000, "fails", workers=WORKERS, timeout="1s")
+    yield "workers that sleep", partial(run_workers, context, sleeping)
+    yield "workers that fail", partial(run_workers, context, failing)
+    for name in BOUNDS:
+        yield f"descent of {name}", partial(descend, context, name)
+        if util.find_spec("pygmo"):
+            yield f"descent of {name} by pagmo", partial(descend_by_pagmo, name)
+        else:
+            skip("pagmo", "Python cannot import pygmo")
+    if shutil.which("mpirun"):
+        yield "one deme on several ranks", partial(share_one_deme, context)
+    else:
+        skip("helper ranks", "there is no mpirun")
