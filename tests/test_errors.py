@@ -76,7 +76,7 @@ def test_more_ranks_than_demes_are_refused_if_programs_must_be_compiled(workspac
         ("islands.topology=gone.txt", "gone.txt: No such file"),
         ("islands.shape=[2, 2]", "is 4 demes, but islands.demes is 6"),
         ("islands={demes: 60, size: 16000000, migrants: 1}", "of memory on this host"),
-        ("stop={}", "needs generations, target or time"),
+        ("stop={}", "needs generations, evaluations, target or time"),
         ("stop.time=soon", "a time such as 30s"),
     ],
 )
