@@ -197,9 +197,9 @@ def test_constraints_come_before_a_maximised_fitness(workspace):
 
 def test_several_objectives_have_their_own_goals(workspace):
     answer = "answer={'fitness': [x, x * x + y * y], 'constraints': x - 3}"
-    shown = workspace.run(
-        job_for(workspace, answer, goal=["max", "min"], constraints=1, generations=25)
-    )
+    goal = {"reach": "max", "effort": "min"}
+    shown = workspace.run(job_for(workspace, answer, goal=goal, constraints=1, generations=25))
+    assert shown["objective_names"] == list(goal) and " effort " in shown["stdout"]
     points = [each["objectives"] for each in shown["front"]]
     assert len(points) > 20 and points == sorted(points, reverse=True) and 2.8 < points[0][0] <= 3
     for each in shown["front"]:

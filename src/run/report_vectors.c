@@ -13,6 +13,12 @@ static sk_status describe(const sk_problem *problem, const uint32_t *genes, doub
     return entry->solution ? SK_OK : SK_NO_MEMORY(err);
 }
 
+/* A name may be the job's, which the summary outlives. */
+static sk_status keep_name(const char *name, sk_arena *arena, const char **kept, sk_error *err) {
+    *kept = sk_arena_text(arena, name, strlen(name));
+    return *kept ? SK_OK : SK_NO_MEMORY(err);
+}
+
 static sk_status write_front(const sk_problem *problem, const sk_trade_offs *front, sk_arena *arena,
                              sk_summary *summary, sk_error *err) {
     const uint32_t objectives = front->layout->objectives;
@@ -22,7 +28,8 @@ static sk_status write_front(const sk_problem *problem, const sk_trade_offs *fro
         return SK_NO_MEMORY(err);
     summary->front_count = front->count;
     summary->objective_count = objectives;
-    memcpy(summary->objective_names, problem->objective_names, sizeof summary->objective_names);
+    for (uint32_t i = 0; i < objectives; i++)
+        SK_TRY(keep_name(problem->objective_names[i], arena, &summary->objective_names[i], err));
     for (size_t i = 0; i < front->count; i++) {
         const sk_trade_off *point = &front->points[i];
         for (uint32_t k = 0; k < objectives; k++)
@@ -54,7 +61,7 @@ sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary
     summary->best.size = entry.size;
     summary->best.solution = entry.solution;
     summary->best.deme = best.deme;
-    summary->best.fitness_name = problem->fitness_name;
+    SK_TRY(keep_name(problem->fitness_name, arena, &summary->best.fitness_name, err));
     *genes = best.genes;
     return front->count && isfinite(entry.fitness)
                ? write_front(problem, front, arena, summary, err)
