@@ -3,10 +3,11 @@
 #include "fuzz.h"
 #include "run/plan.h"
 
-/* A heading may claim gigabytes, which cost the program nothing until numbers fill them. */
+/* A heading may claim gigabytes, which cost the program nothing until numbers fill them. The fuzzer
+ * itself takes 20 MiB at once. */
 const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
-    return "allocator_may_return_null=1:max_allocation_size_mb=4";
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
