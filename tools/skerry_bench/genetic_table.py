@@ -52,7 +52,7 @@ def solutions(entries: Entry, backend: str) -> str:
             rows.append([title, len(runs), *figures, median(runs, "evaluations") / 1e6])
     note = f"In {SECONDS} s, or until the known value is met. A gap is to that value, to a lower "
     note += "bound on the makespan, to the true hypervolume, or the widest to the exact front."
-    header = ["Problem", "Seeds", "Gap, %", "Seconds of evolving to none", "10⁶ evaluations"]
+    header = ["Problem", "Seeds", "Gap, %", "Seconds of evolving to 0", "10⁶ evaluations"]
     return section(f"Solutions on {backend}", note, header, rows)
 
 
