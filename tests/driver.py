@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -22,7 +23,11 @@ TIMEOUT = 120
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# Launchers that share a folder for their sessions race to make and remove it.
+MPI_SESSIONS = tempfile.TemporaryDirectory(prefix="mpi", ignore_cleanup_errors=True)
+
 ENVIRONMENT = os.environ | {
+    "OMPI_MCA_orte_tmpdir_base": MPI_SESSIONS.name,
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     # After a rank fails, mpirun would wait a second or two before it ends.
