@@ -22,7 +22,6 @@ sk_status sk_need_data(const sk_node *section, const sk_node *data, const char *
 
 /* For load, as the context of an instance's reader. */
 typedef struct {
-    const sk_problem *problem;
     sk_arena *arena;
     sk_arrays *arrays;
     const sk_listener *listener;

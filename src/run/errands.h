@@ -39,7 +39,7 @@ typedef struct sk_errands {
     double worked, offered; /* the workers' seconds */
 } sk_errands;
 
-/* Local. The caller sets the first five fields, and has opened the journal. */
+/* Local. The caller sets the first five fields, and opens the journal before any other call. */
 sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err);
 
 /* Forgets all that is owed, for a new stretch after so many generations. */

@@ -264,8 +264,10 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
 /* The next pass would forget the program that met it, and slow scoring is too dear for two more
  * legs. */
 uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
-    if (!plan->problem->is_slow || met <= 1)
-        return plan->problem->is_slow ? met : sk_latest_end(&plan->genome->passes, met);
+    if (!plan->problem->is_slow)
+        return sk_latest_end(&plan->genome->passes, met);
+    if (met <= 1)
+        return met;
     sk_calendar endless = plan->calendar;
     endless.limit = UINT32_MAX;
     return sk_generations_after(&endless, sk_legs_within(&endless, met - 1) + 1);

@@ -80,7 +80,7 @@ static sk_status read_items(sk_instance *file, void *context, sk_error *err) {
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
     return sk_instance_read(((const knapsack *)problem)->data->text, read_items,
-                            &(sk_loading){problem, arena, arrays, listener}, err);
+                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 /* What cannot matter must cost the rest no digits: an item that never fits is made worthless and

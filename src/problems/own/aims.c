@@ -1,5 +1,6 @@
 #include "problems/own/aims.h"
 
+#include "job/json.h"
 #include "problems/vectors.h"
 
 static sk_status read_goal(sk_problem *problem, const sk_node *node, uint32_t objective,
@@ -32,6 +33,15 @@ sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *
     problem->fitness_name = problem->objective_names[0];
     problem->maximises = problem->goals.maximised & 1;
     return sk_node_count(constraints, 0, SK_MOST_CONSTRAINTS, &problem->goals.constraints, err);
+}
+
+sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t count,
+                      sk_arena *arena, sk_error *err) {
+    sk_text text = {0};
+    for (size_t i = 0; i < count; i++)
+        sk_json_node(&text, parts[i]);
+    problem->identity = sk_text_keep(&text, arena);
+    return problem->identity ? SK_OK : SK_NO_MEMORY(err);
 }
 
 sk_status sk_suggest_for_slow(const sk_problem *problem, bool reals, sk_job *job, sk_error *err) {

@@ -1,5 +1,5 @@
-/* What the jobs of commands and of plug-ins share: the keys `goal` and `constraints`, and the
- * defaults for slow scoring. */
+/* What the jobs of commands and of plug-ins share: the keys `goal` and `constraints`, an identity,
+ * and the defaults for slow scoring. */
 #ifndef SK_PROBLEMS_OWN_AIMS_H
 #define SK_PROBLEMS_OWN_AIMS_H
 
@@ -10,6 +10,10 @@ extern const sk_problem_type sk_command_problem, sk_plugin_problem;
 /* Sets the problem's goals and names. */
 sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *constraints,
                        sk_error *err);
+
+/* Sets the problem's identity from the keys that its answers depend on. A node may be NULL. */
+sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t count,
+                      sk_arena *arena, sk_error *err);
 
 /* Small demes that keep their best, and for one objective of reals, differential evolution. */
 sk_status sk_suggest_for_slow(const sk_problem *problem, bool reals, sk_job *job, sk_error *err);

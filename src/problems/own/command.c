@@ -1,4 +1,3 @@
-#include "job/json.h"
 #include "problems/own/aims.h"
 #include "problems/own/parameters.h"
 #include "problems/own/workers.h"
@@ -73,15 +72,11 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     if (!bounds)
         return SK_NO_MEMORY(err);
     memcpy(bounds, own->named.bounds, own->named.count * sizeof *bounds);
-    sk_text identity = {0};
     const sk_node *const parts[] = {own->run, own->folder, own->parameters, own->goal,
                                     own->constraints};
-    for (size_t i = 0; i < SK_LENGTH(parts); i++)
-        sk_json_node(&identity, parts[i]);
-    problem->identity = sk_text_keep(&identity, arena);
     snprintf(problem->outline, sizeof problem->outline, "%.120s, with %u parameter%s",
              own->program.words[0], own->named.count, sk_plural(own->named.count));
-    return problem->identity ? SK_OK : SK_NO_MEMORY(err);
+    return sk_identify(problem, parts, SK_LENGTH(parts), arena, err);
 }
 
 static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,

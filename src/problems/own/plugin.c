@@ -105,13 +105,11 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
              sk_plural(own->genes));
     sk_text text = {0};
     sk_json_node(&text, own->options);
-    own->options_text = sk_text_keep(&text, arena);
+    if (!(own->options_text = sk_text_keep(&text, arena)))
+        return SK_NO_MEMORY(err);
     const sk_node *const parts[] = {own->library, own->options, own->folder, own->goal,
                                     own->constraints};
-    for (size_t i = 0; i < SK_LENGTH(parts); i++)
-        sk_json_node(&text, parts[i]);
-    problem->identity = sk_text_keep(&text, arena);
-    return own->options_text && problem->identity ? SK_OK : SK_NO_MEMORY(err);
+    return sk_identify(problem, parts, SK_LENGTH(parts), arena, err);
 }
 
 static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,

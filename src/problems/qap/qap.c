@@ -69,7 +69,7 @@ static sk_status read_matrices(sk_instance *file, void *context, sk_error *err) 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
     return sk_instance_read(((const qap *)problem)->data->text, read_matrices,
-                            &(sk_loading){problem, arena, arrays, listener}, err);
+                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,

@@ -147,7 +147,7 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
                       const sk_listener *listener, sk_error *err) {
     const scheduling *own = (const scheduling *)problem;
     SK_TRY(own->data ? sk_instance_read(own->data->text, read_times,
-                                        &(sk_loading){problem, arena, arrays, listener}, err)
+                                        &(sk_loading){arena, arrays, listener}, err)
                      : generate(own, arena, arrays, err));
     const sk_array *times = sk_arrays_get(arrays, "times");
     double *prices = sk_arrays_new(arrays, arena, "prices", SK_F64, times->columns + 1, 0),

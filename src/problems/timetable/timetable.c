@@ -39,7 +39,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
     return sk_instance_read(((const timetable *)problem)->data->text, sk_read_line,
-                            &(sk_loading){problem, arena, arrays, listener}, err);
+                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
