@@ -13,7 +13,8 @@ typedef enum {
     SK_BITS,        /* gene i is bit i % 32 of word i / 32 */
     SK_REALS,       /* a float32 each */
     SK_PERMUTATION, /* a word each, and no two are equal */
-    SK_CHOICES      /* a word each */
+    SK_CHOICES,     /* a word each */
+    SK_SPECIES      /* as bits, in SK_SET_WORDS(); see cover.h */
 } sk_gene_kind;
 
 enum { SK_MOST_GENES = 1 << 24, SK_MOST_OBJECTIVES = 8 };

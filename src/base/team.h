@@ -190,14 +190,25 @@ SK_INLINE uint32_t sk_count_bits(uint32_t word) {
 #ifdef __CUDACC__
 SK_INLINE uint32_t sk_read_shared(const volatile uint32_t *word) { return *word; }
 SK_INLINE void sk_write_shared(volatile uint32_t *word, uint32_t value) { *word = value; }
+#define sk_add_shared(word, value) atomicAdd(word, value)
 #else
 #define sk_read_shared(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 #define sk_write_shared(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+#define sk_add_shared(word, value) __atomic_fetch_add(word, value, __ATOMIC_RELAXED)
 #endif
 
 /* Adds to a word that other lanes may be adding to. A lane may call this alone. */
 SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
     SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));
+}
+
+/* The same, giving the word as it was. */
+SK_INLINE uint32_t sk_team_fetch_add(sk_team team, uint32_t *word, uint32_t value) {
+    return SK_IN_WARP(team, atomicAdd(word, value), (*word += value) - value);
+}
+
+SK_INLINE void sk_team_set(sk_team team, uint32_t *word, uint32_t bits) {
+    SK_IN_WARP(team, (void)atomicOr(word, bits), (void)(*word |= bits));
 }
 
 /* A GPU does not wait for this, as it would for reading the word. */

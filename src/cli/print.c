@@ -69,11 +69,39 @@ static void print_trade_offs(const sk_summary *summary) {
            rows < count ? ", of which show --json has all" : "");
 }
 
+/* A list of lists has a line for each, and its numbers are aligned. */
+static void print_rows(const char *list, uint32_t size) {
+    enum { MOST_ROWS = 40, WIDTH = 160 };
+    const bool has_names = list[2] == '"';
+    int widest = 0;
+    for (const char *at = list; !has_names && *at; at++)
+        widest = SK_MAX(widest, (int)strcspn(at, "[], "));
+    const char *at = list + 1;
+    bool is_cut = size > MOST_ROWS;
+    for (uint32_t row = 0; row < MOST_ROWS && *at == '['; row++, at += strspn(at, "], ")) {
+        int width = 0;
+        for (at++; *at && *at != ']'; at += strspn(at, ", ")) {
+            at += has_names;
+            const int length = (int)strcspn(at, has_names ? "\"" : ",]");
+            if (width < WIDTH)
+                width += printf("%s%*.*s", width ? " " : "", widest, length, at);
+            at += length + (has_names && at[length]);
+        }
+        is_cut |= width >= WIDTH;
+        printf("%s\n", width >= WIDTH ? " ..." : "");
+    }
+    if (is_cut)
+        printf("... (%u rows, which show --json has in full)\n", size);
+}
+
 static void print_vectors(const sk_summary *summary) {
     if (summary->front_count) {
         print_trade_offs(summary);
     } else {
-        print_list(summary->best.solution, summary->best.size, 1000);
+        if (strncmp(summary->best.solution, "[[", 2) == 0)
+            print_rows(summary->best.solution, summary->best.size);
+        else
+            print_list(summary->best.solution, summary->best.size, 1000);
         printf("\n");
     }
     printf("best        %s %.16g\n", summary->best.fitness_name, summary->best.fitness);

@@ -71,8 +71,8 @@ sk_status sk_instance_word(sk_instance *file, const char **word, sk_error *err) 
     return SK_OK;
 }
 
-static sk_status convert(const sk_instance *file, const char *word, const sk_quantity *what,
-                         double *value, sk_error *err) {
+sk_status sk_instance_convert(const sk_instance *file, const char *word, const sk_quantity *what,
+                              double *value, sk_error *err) {
     if (sk_read_number(word, value) != SK_NO_NUMBER && *value >= what->low &&
         *value <= what->high && (!what->whole || *value == floor(*value)))
         return SK_OK;
@@ -89,7 +89,7 @@ sk_status sk_instance_number(sk_instance *file, const sk_quantity *what, double 
     SK_TRY(sk_instance_word(file, &word, err));
     if (!word)
         return SK_INSTANCE_FAIL(file, err, "the file ends before %s", what->name);
-    return convert(file, word, what, value, err);
+    return sk_instance_convert(file, word, what, value, err);
 }
 
 sk_status sk_instance_count(sk_instance *file, const char *name, uint32_t low, uint32_t high,
@@ -118,7 +118,7 @@ sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const cha
                               count, whole);
             return blame_odd_line(file, err);
         }
-        SK_TRY(convert(file, word, what, &values[i], err));
+        SK_TRY(sk_instance_convert(file, word, what, &values[i], err));
     }
     SK_TRY(sk_instance_word(file, &word, err));
     if (!word)

@@ -34,6 +34,10 @@ typedef struct {
     bool same_line; /* as the word before */
 } sk_quantity;
 
+/* For the word last taken. */
+sk_status sk_instance_convert(const sk_instance *file, const char *word, const sk_quantity *what,
+                              double *value, sk_error *err);
+
 sk_status sk_instance_number(sk_instance *file, const sk_quantity *what, double *value,
                              sk_error *err);
 sk_status sk_instance_count(sk_instance *file, const char *name, uint32_t low, uint32_t high,

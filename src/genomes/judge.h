@@ -3,6 +3,7 @@
 #ifndef SK_GENOMES_JUDGE_H
 #define SK_GENOMES_JUDGE_H
 
+#include "base/cover.h"
 #include "genomes/genome.h"
 
 enum { SK_JUDGE_TABLES = 3, SK_JUDGE_FACTS = 6 };
@@ -78,6 +79,7 @@ typedef struct sk_judge {
     void (*call_out)(const struct sk_judge *judge, sk_engine *engine, const sk_judging *args,
                      sk_judge_room room);
     size_t room_each;
+    sk_cover cover; /* of species, in host memory, in place of kernels and tables */
 } sk_judge;
 #endif
 

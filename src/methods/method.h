@@ -4,6 +4,7 @@
 
 #include "base/arrays.h"
 #include "base/census.h"
+#include "base/measures.h"
 #include "base/timeline.h"
 #include "methods/exchange.h"
 #include "methods/scorer.h"
@@ -29,7 +30,8 @@ typedef struct {
     sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
                       sk_arena *arena, sk_population **population, sk_error *err);
     /* What the one stage of the kind SK_SPAN_SCORE would score, for a caller that scores it in that
-     * stage's stead. Once it is lowered, the stages of a batch of other demes may come between. */
+     * stage's stead. Once it is lowered, the stages of a batch of other demes may come between.
+     * NULL if no one else can score. */
     sk_brood (*unscored)(const sk_population *population, const sk_batch *batch);
     size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
     /* After the batch's generation. Donating changes no deme. */
@@ -44,6 +46,13 @@ typedef struct {
     sk_individual (*champion)(const sk_arrays *state);
     /* Its front, from the same, if the method `keeps_front` (see front.h) or has an `archive`. */
     sk_pool (*front)(const sk_arrays *state);
+    /* The rest may be NULL. Before any other section but the problem's is read: sets its defaults.
+     */
+    sk_status (*suggest)(sk_job *job, sk_node *section, sk_error *err);
+    /* Once the genome is bound: works out, in the arena, what all demes start from. */
+    sk_status (*bind)(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err);
+    /* Adds a deme's figures, from a copy of its state, to the run's, which are empty at first. */
+    void (*account)(const sk_arrays *state, sk_measures *totals);
 } sk_method_type;
 
 struct sk_method {
@@ -54,6 +63,7 @@ struct sk_method {
     const sk_stage *stages; /* in generation 1 they create the demes */
     uint32_t stage_count;
     bool keeps_front;
+    bool refutes;     /* a census with an infinite mean says that there is no solution */
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };

@@ -84,12 +84,16 @@ typedef struct sk_problem_type {
     sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err);
     const sk_default
-        *defaults; /* NULL, or for a job with the default genome; then one with no path */
-    bool truths;   /* its cases are, and so its programs must be of gates */
+        *defaults;    /* NULL, or for a job with the default genome; then one with no path */
+    const char *stop; /* NULL, or the limits of a job that gives none, in YAML */
+    bool truths;      /* its cases are, and so its programs must be of gates */
     /* For vectors, in place of translate, present, measure and predict: adds a solution's numbers
      * to `list`, and sets any details. The genes have been scored, and are in host memory. */
     void (*describe)(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details);
+    /* NULL, or works a solution's fitness out again from the input alone; NaN for want of memory.
+     */
+    double (*verify)(const sk_problem *problem, const uint32_t *genes);
     sk_gene_kind genes;
     bool searches;                    /* its judge has a local search */
     bool takes_any_vector, has_names; /* with names, a solution is an object */

@@ -19,7 +19,7 @@ static decision decide(loop *own) {
     decision next = {0};
     if (run->comm->rank == 0) {
         own->standing.generations = run->generations;
-        own->standing.met = run->history.met;
+        own->standing.met = sk_history_decided(&run->history);
         own->standing.latest = sk_plan_latest(&run->plan, run->history.met);
         own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
         next.ending = run->plan.problem->is_slow

@@ -35,6 +35,8 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     progress->gp_ops = summary->gp_ops;
     progress->seconds = sk_measure_of(&summary->seconds, "evolve");
     history->size_sum = summary->size_sum;
+    const double refuted = sk_measure_of(&summary->search, "refuted");
+    history->refuted = refuted >= 1 && refuted <= summary->generations ? (uint32_t)refuted : 0;
     const double met = sk_measure_of(&summary->target_met, "generation");
     if (old_target == history->plan->stop.target && met >= 1 && met <= summary->generations) {
         history->met = (uint32_t)met;
@@ -60,6 +62,8 @@ static void add_row(sk_history *history) {
         sum.seconds = SK_MAX(sum.seconds, census->seconds);
         sum.gp_ops += census->gp_ops;
         sizes += census->size;
+        if (history->plan->method->refutes && census->mean == HUGE_VAL && !history->refuted)
+            history->refuted = progress->generation + 1;
     }
     *progress = sum;
     progress->size = sizes / demes;

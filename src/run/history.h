@@ -30,6 +30,7 @@ typedef struct {
     double size_sum; /* of each generation's mean */
     uint32_t met;    /* the first generation that met the target, or 0 */
     double met_seconds;
+    uint32_t refuted; /* the first generation that proved there to be no solution, or 0 */
 } sk_history;
 
 sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
@@ -38,6 +39,11 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
 /* Takes over the history in a result, whose target may have been another. */
 sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
                             double old_target, sk_error *err);
+
+/* The generation that met the target or proved it out of reach, or 0. */
+static inline uint32_t sk_history_decided(const sk_history *history) {
+    return history->met || !sk_plan_is_refutable(history->plan) ? history->met : history->refuted;
+}
 
 /* For sk_audience.take, with an sk_history as the context. */
 sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err);

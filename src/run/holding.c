@@ -72,9 +72,12 @@ static const void *report(void *context, uint32_t leg, uint32_t generations, uin
     sk_holding *own = context;
     const sk_alarms *alarms = &own->alarms;
     for (uint32_t local = 0; local < own->routes.locals; local++)
-        for (uint32_t step = 0; step < generations; step++)
-            if (report_of(own, leg, local)[step].best <= own->plan->stop.target)
+        for (uint32_t step = 0; step < generations; step++) {
+            const sk_census *census = &report_of(own, leg, local)[step];
+            if (census->best <= own->plan->stop.target ||
+                (census->mean == HUGE_VAL && sk_plan_is_refutable(own->plan)))
                 *stop |= SK_STOP_PAUSE;
+        }
     const double now = sk_now();
     if (sk_deadline_is_near(alarms->deadline - now, now - own->last_report) ||
         now >= alarms->checkpoint)

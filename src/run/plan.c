@@ -1,7 +1,6 @@
 #include "run/plan.h"
 
 #include "comm/mailbox.h"
-#include "methods/generational/generational.h"
 #include "run/fit.h"
 #include "run/registry.h"
 #include "run/site.h"
@@ -58,8 +57,9 @@ static sk_status configure_selection(sk_plan *plan, sk_node *section, sk_error *
     if (!sk_plan_has_vectors(plan))
         SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
     plan->balanced = model;
-    return sk_generational_method.configure(&plan->job, section, plan->genome, plan->islands.size,
-                                            plan->islands.traffic, &plan->method, err);
+    return sk_method_for(plan->problem->type)
+        ->configure(&plan->job, section, plan->genome, plan->islands.size, plan->islands.traffic,
+                    &plan->method, err);
 }
 
 static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_error *err) {
@@ -77,6 +77,8 @@ static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_er
 static sk_status configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
     sections given = {0};
+    const sk_node *stop = sk_job_find(job, "stop");
+    const bool limited = stop && stop->kind != SK_NODE_NULL;
     SK_TRY(sk_job_read(job, job->root, job_keys, &given, err));
     if (!given.problem)
         return SK_NODE_FAIL(job->root, err,
@@ -89,6 +91,13 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
     if (given.compiler)
         SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
+    const sk_method_type *method = sk_method_for(plan->problem->type);
+    if (method->suggest)
+        SK_TRY(method->suggest(job, given.selection, err));
+    if (plan->problem->type->stop && !limited) {
+        SK_TRY(sk_job_fill(job, job->root, "stop", plan->problem->type->stop, err));
+        given.stop = sk_job_find(job, "stop");
+    }
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
     plan->genome->objectives = plan->problem->judge.layout.objectives;
     plan->genome->constrained = plan->problem->goals.constraints > 0;
@@ -235,6 +244,8 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
         sk_plan_has_vectors(plan) ? &plan->problem->judge : NULL;
     plan->genome->type->bind(plan->genome,
                              judge ? judge->layout.genes : plan->problem->cases.inputs);
+    if (plan->method->type->bind)
+        SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
     if (plan->genome->start_formulas)
         SK_TRY(plant_starts(plan, err));
     SK_TRY(

@@ -82,6 +82,11 @@ static inline bool sk_plan_has_table(const sk_plan *plan) {
     return plan->problem->cases.columns && !plan->problem->cases.truths;
 }
 
+/* Whether a proof that there is no solution ends the run, which is so if its target is one. */
+static inline bool sk_plan_is_refutable(const sk_plan *plan) {
+    return plan->method->refutes && plan->stop.target > -HUGE_VAL && plan->stop.target < 1;
+}
+
 /* The last generation of a run that has met its target in this one; 0 if only the vote says. */
 uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met);
 

@@ -2,9 +2,13 @@
 
 #include "genomes/cgp/cgp.h"
 #include "genomes/linear/linear.h"
+#include "genomes/proportions/proportions.h"
 #include "genomes/tree/tree.h"
 #include "genomes/vector/vector.h"
+#include "methods/generational/generational.h"
+#include "methods/sharing/sharing.h"
 #include "problems/boolean/boolean.h"
+#include "problems/covers.h"
 #include "problems/image/image_filter.h"
 #include "problems/own/aims.h"
 #include "problems/regression/regression.h"
@@ -15,10 +19,12 @@ static const sk_problem_type *const problems[] = {
     &sk_multiplexer_problem, &sk_parity_problem,         &sk_image_filter_problem,
     &sk_onemax_problem,      &sk_knapsack_problem,       &sk_function_problem,
     &sk_qap_problem,         &sk_scheduling_problem,     &sk_timetable_problem,
-    &sk_command_problem,     &sk_plugin_problem};
+    &sk_command_problem,     &sk_plugin_problem,         &sk_sudoku_problem,
+    &sk_exact_cover_problem, &sk_nesting_problem};
 static const sk_genome_type *const genomes[] = {
-    &sk_tree_genome, &sk_cgp_genome,  &sk_tmbl_genome,        &sk_linear_genome,
-    &sk_bits_genome, &sk_real_genome, &sk_permutation_genome, &sk_assignment_genome};
+    &sk_tree_genome,        &sk_cgp_genome,        &sk_tmbl_genome,
+    &sk_linear_genome,      &sk_bits_genome,       &sk_real_genome,
+    &sk_permutation_genome, &sk_assignment_genome, &sk_proportions_genome};
 
 static sk_status read_type(sk_job *job, sk_node *section, const char *const *names,
                            const char *fallback, uint32_t *index, sk_error *err) {
@@ -34,6 +40,10 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, names[0], &index, err));
     return problems[index]->configure(problems[index], job, section, seed, problem, err);
+}
+
+const sk_method_type *sk_method_for(const sk_problem_type *problem) {
+    return problem->genes == SK_SPECIES ? &sk_sharing_method : &sk_generational_method;
 }
 
 /* Gates go with truths, and all other functions with numbers. */
@@ -62,7 +72,7 @@ sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_ty
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, problem->default_genome, &index, err));
     const bool usual = strcmp(names[index], problem->default_genome) == 0;
-    if (problem->takes_any_vector ? !genomes[index]->genes
+    if (problem->takes_any_vector ? !genomes[index]->genes || genomes[index]->genes == SK_SPECIES
                                   : genomes[index]->genes != problem->genes)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                             "%s does not suit a problem of type %s, whose %sgenome is %s",

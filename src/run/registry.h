@@ -3,6 +3,7 @@
 #define SK_RUN_REGISTRY_H
 
 #include "genomes/genome.h"
+#include "methods/method.h"
 #include "problems/problem.h"
 
 /* Each reads its section's `type`, and then lets that type read the rest. */
@@ -10,5 +11,7 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
                                sk_error *err);
 sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_type *problem,
                               sk_genome **genome, sk_error *err);
+
+const sk_method_type *sk_method_for(const sk_problem_type *problem);
 
 #endif

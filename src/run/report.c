@@ -48,6 +48,8 @@ void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     if (!report->plan->genome->constrained || champion.fitness < SK_INFEASIBLE)
         report->searched = SK_MIN(report->searched, champion.fitness);
     challenge(report->plan, &report->finalists[report->places], champion, deme);
+    if (method->account)
+        method->account(state, &report->account);
     if (report->plan->method->archive)
         sk_trade_offs_take(&report->trade_offs, method->front(state), deme);
     if (report->places == 0)

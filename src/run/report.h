@@ -20,6 +20,7 @@ typedef struct {
     uint32_t places;
     sk_finalist *finalists;   /* one for each place on a front, and then the fittest of all */
     sk_trade_offs trade_offs; /* with several objectives */
+    sk_measures account;      /* the method's */
 } sk_report;
 
 sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena, sk_error *err);

@@ -44,6 +44,19 @@ static sk_status write_front(const sk_problem *problem, const sk_trade_offs *fro
     return SK_OK;
 }
 
+static sk_status verify(const sk_problem *problem, const sk_finalist *best, sk_error *err) {
+    const double found = problem->type->verify(problem, best->genes);
+    if (isnan(found))
+        return SK_NO_MEMORY(err);
+    if (found == best->fitness)
+        return SK_OK;
+    return SK_FAIL(err, SK_FAILED,
+                   "the best solution has %.17g %s when it is checked, and %.17g by the search's "
+                   "count; this is a fault in Skerry",
+                   sk_user_fitness(problem, found), problem->fitness_name,
+                   sk_user_fitness(problem, best->fitness));
+}
+
 /* Of a front, the best is the first: the one that does best in the first objective. */
 sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary *summary,
                             const uint32_t **genes, sk_error *err) {
@@ -53,8 +66,12 @@ sk_status sk_report_vectors(const sk_report *report, sk_arena *arena, sk_summary
     if (front->count)
         best = (sk_finalist){front->points->genes, .deme = front->points->deme,
                              .fitness = front->points->objectives[0]};
+    if (problem->type->verify)
+        SK_TRY(verify(problem, &best, err));
     sk_front_entry entry;
     SK_TRY(describe(problem, best.genes, best.fitness, arena, &entry, &summary->details, err));
+    for (uint32_t i = 0; i < report->account.count; i++)
+        summary->details.items[summary->details.count++] = report->account.items[i];
     summary->has_vectors = true;
     summary->has_names = problem->type->has_names;
     summary->best.fitness = entry.fitness;

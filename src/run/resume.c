@@ -92,7 +92,7 @@ static sk_status check_evaluator(const sk_run_state *run, const sk_summary *summ
 static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary,
                               const sk_stop *old_stop) {
     const sk_plan *plan = &run->plan;
-    const sk_standing standing = {summary->generations, run->history.met,
+    const sk_standing standing = {summary->generations, sk_history_decided(&run->history),
                                   .seconds = sk_measure_of(&summary->seconds, "total"),
                                   .latest = sk_plan_latest(plan, run->history.met)};
     sk_calendar stretch;

@@ -110,8 +110,11 @@ static void choose_split(sk_run_state *run) {
     if (plan->split == SK_SPLIT_AUTO)
         plan->split = is_large ? SK_BY_ROWS : SK_BY_INDIVIDUALS;
     const uint32_t helpers = plan->ranks - plan->placement.ranks;
-    sk_note(run->listener, "%u rank%s no deme, and will share the scoring by %s", helpers,
-            helpers == 1 ? " has" : "s have", plan->split == SK_BY_ROWS ? "rows" : "individuals");
+    sk_note(run->listener, "%u rank%s no deme, and will %s", helpers,
+            helpers == 1 ? " has" : "s have",
+            !plan->method->type->unscored ? "be idle; raise islands.demes"
+            : plan->split == SK_BY_ROWS   ? "share the scoring by rows"
+                                          : "share the scoring by individuals");
 }
 
 static sk_status start_own_code(sk_run_state *run, sk_hands **hands, sk_error *err) {
@@ -158,6 +161,10 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
         return;
     if (!isnan(sk_measure_of(&summary->details, "violation")))
         sk_note(run->listener, "warning: no solution meets the constraints");
+    else if (run->history.refuted)
+        sk_note(run->listener, "warning: the search has proved that there is no solution");
+    else if (sk_measure_of(&summary->details, "solved") == 0)
+        sk_note(run->listener, "warning: not solved yet; --resume with a higher limit goes on");
     else if (!isfinite(summary->best.fitness))
         sk_note(run->listener, "warning: no solution has a finite %s",
                 sk_plan_has_vectors(plan)

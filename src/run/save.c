@@ -129,7 +129,8 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
                                                 : "finished",
         .stopped_by = own->ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
                           ? "evaluations"
-                          : causes[own->ending],
+                      : own->ending == SK_BY_TARGET && !met ? "proof"
+                                                            : causes[own->ending],
         .workers = plan->problem->is_slow ? sk_errands_measures(&run->errands) : (sk_measures){0},
         .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
         .fingerprint = hexadecimal(plan->fingerprint, arena),
@@ -153,6 +154,9 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
         return SK_NO_MEMORY(err);
     const uint32_t *genes = NULL;
     SK_TRY(sk_report_write(&own->report, run->site.threads, arena, summary, &genes, err));
+    if (run->history.refuted)
+        summary->search.items[summary->search.count++] =
+            (sk_measure){"refuted", run->history.refuted};
     sk_store_put_array(&own->store, "/best",
                        &(sk_array){"genes", SK_U32, plan->genome->words, 0, (void *)genes});
     summary->seconds = (sk_measures){3,

@@ -299,19 +299,19 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
             "must be true with genome.passes, which keep the inputs that fronts read");
     const sk_node *backend = sk_job_find(job, "backend");
     own->cpu_only = backend && strcmp(backend->text, "cpu") == 0;
-    own->method =
-        (sk_method){&sk_generational_method,
-                    size,
-                    traffic,
-                    SK_MIN(size / 2, size - own->selection.elite),
-                    genome->improves ? improving : plain,
-                    genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
-                    own->selection.front,
-                    own->selection.archive,
-                    own->selection.method == SK_STEADY_STATE ? own->selection.offspring : size};
+    own->method = (sk_method){
+        &sk_generational_method,
+        size,
+        traffic,
+        SK_MIN(size / 2, size - own->selection.elite),
+        genome->improves ? improving : plain,
+        genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
+        own->selection.front,
+        own->selection.archive,
+        .born = own->selection.method == SK_STEADY_STATE ? own->selection.offspring : size};
     return SK_OK;
 }
 
 const sk_method_type sk_generational_method = {
-    configure, sk_population_open, unscored, donation_bytes, donate, receive, state,
-    restore,   champion,           front};
+    configure, sk_population_open, unscored,      donation_bytes, donate, receive, state,
+    restore,   champion,           .front = front};

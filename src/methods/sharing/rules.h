@@ -1,0 +1,13 @@
+/* The job's `selection` section, for fitness sharing. */
+#ifndef SK_METHODS_SHARING_RULES_H
+#define SK_METHODS_SHARING_RULES_H
+
+#include "methods/sharing/habitat.h"
+
+/* The defaults of other sections that follow from this one. */
+sk_status sk_rules_suggest(sk_job *job, sk_node *section, sk_error *err);
+
+sk_status sk_rules_read(sk_rules *rules, sk_job *job, sk_node *section, const sk_genome *genome,
+                        sk_error *err);
+
+#endif

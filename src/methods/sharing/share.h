@@ -1,0 +1,137 @@
+/* A generation of resource-defined fitness sharing. A species' niche count is the mean of its
+ * resources' totals, so no pair of species is ever visited: there is a pass over the species, and
+ * one over the resources. */
+#ifndef SK_METHODS_SHARING_SHARE_H
+#define SK_METHODS_SHARING_SHARE_H
+
+#include "methods/sharing/habitat.h"
+
+/* A loser stays at a floor, far from the denormals. A search needs it back sooner. */
+SK_INLINE float sk_least_proportion(const sk_rules *rules) {
+    return rules->commit ? 0x1p-20f : 0x1p-40f;
+}
+
+/* Of the positive values that a list names. Its members go to four sums in turn, which are then
+ * added in pairs. */
+SK_INLINE float sk_listed_sum(const float *values, sk_lists lists, uint32_t list) {
+    const uint32_t *at = lists.items + lists.first[list],
+                   *end = lists.items + lists.first[list + 1];
+    float sums[4] = {0, 0, 0, 0};
+    for (; end - at >= 4; at += 4)
+        SK_EACH_OF_QUAD (i) {
+            const float value = values[at[i]];
+            sums[i] += SK_MAX(value, 0);
+        }
+    SK_UNROLLED for (uint32_t i = 0; i < 3; i++) {
+        const float value = at + i < end ? values[at[i]] : 0;
+        sums[i] += SK_MAX(value, 0);
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+/* A run of species. */
+SK_INLINE void sk_rfs_create_item(const sk_rfs *args, uint32_t item, sk_team team) {
+    const sk_habitat own = sk_habitat_of(args, item);
+    const uint32_t given = args->rules.habit.start, deme = sk_member_of(args, item).deme;
+    const uint32_t start =
+        given == SK_START_MIXED ? SK_MIN(deme, (uint32_t)SK_START_RANDOM) : given;
+    SK_RUN_FOR (species, team, args, item, args->cover.species) {
+        const float first = sk_first_proportion(&args->cover, start, species,
+                                                sk_rfs_random(args, item, species, SK_DRAW_CREATE));
+        own.marks[species] = args->outset.marks[species];
+        own.proportions[species] = own.marks[species] ? -first : first;
+        own.growth[species] = 0;
+    }
+    if (team.lane > 0)
+        return;
+    own.barred[item % args->runs] = 0;
+    if (item % args->runs > 0)
+        return;
+    memset(own.ledger, 0, sizeof *own.ledger);
+    own.ledger->best = INT64_MAX;
+    own.ledger->refuted = args->outset.refuted;
+    own.ledger->settled = args->outset.fixed;
+}
+
+/* A run of resources. Uneven weights have the demes commit to different species. */
+SK_INLINE void sk_rfs_weigh_item(const sk_rfs *args, uint32_t item, sk_team team) {
+    const sk_habitat own = sk_habitat_of(args, item);
+    SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
+        sk_random random = sk_rfs_random(args, item, resource, SK_DRAW_TIE);
+        own.weights[resource] = 256 + sk_random_below(&random, 64);
+    }
+}
+
+/* A run of resources. */
+SK_INLINE void sk_rfs_count_item(const sk_rfs *args, uint32_t item, sk_team team) {
+    const sk_habitat own = sk_habitat_of(args, item);
+    SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
+        uint32_t count = 0;
+        SK_EACH_LISTED (user, args->cover.users, resource)
+            count += (resource < args->cover.required && own.marks[*user] % 4 != SK_EXCLUDED) +
+                     (sk_is_fixed(own.marks[*user]) ? SK_COVERED : 0);
+        own.counts[resource] = count;
+    }
+}
+
+/* A run of species. */
+SK_INLINE void sk_rfs_grow_item(const sk_rfs *args, uint32_t item, sk_team team) {
+    const sk_habitat own = sk_habitat_of(args, item);
+    const float least = sk_least_proportion(&args->rules);
+    SK_RUN_FOR (species, team, args, item, args->cover.species) {
+        const float proportion = own.proportions[species];
+        if (proportion < 0)
+            continue;
+        float growth = own.growth[species];
+        const float niche = sk_listed_sum(own.totals, args->cover.needs, species) /
+                            (float)sk_list_length(args->cover.needs, species);
+        const float next = sk_next_proportion(proportion, niche, args->rules.habit.momentum,
+                                              args->batch.generation, &growth);
+        own.proportions[species] = SK_MAX(next, least);
+        own.growth[species] = next > least ? growth : 0;
+    }
+}
+
+/* The live user with the greatest proportion, or of equals the first. `blocked` may be NULL. */
+SK_INLINE uint32_t sk_leader_of(const sk_habitat *own, const sk_cover *cover, uint32_t resource,
+                                const uint32_t *blocked) {
+    uint32_t leader = SK_NOBODY;
+    float most = 0;
+    SK_UNROLLED_BY(4)
+    SK_EACH_LISTED (user, cover->users, resource) {
+        const float proportion = own->proportions[*user];
+        const bool leads = proportion > most && !(blocked && sk_bit_of(blocked, *user));
+        leader = leads ? *user : leader;
+        most = leads ? proportion : most;
+    }
+    return leader;
+}
+
+SK_INLINE void sk_take_census(const sk_rfs *args, uint32_t item, const sk_ledger *ledger) {
+    const sk_census census = {(double)ledger->best,
+                              ledger->refuted ? HUGE_VAL : (double)ledger->latest,
+                              (double)ledger->latest_size,
+                              (double)ledger->live / SK_MAX(args->cover.species, 1),
+                              0,
+                              0};
+    args->census[item / args->runs] = census;
+}
+
+/* A run of resources. In a turn it begins the extraction, which will take the census. */
+SK_INLINE void sk_rfs_total_item(const sk_rfs *args, uint32_t item, sk_team team) {
+    const sk_habitat own = sk_habitat_of(args, item);
+    SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
+        const bool is_open = own.counts[resource] < SK_COVERED;
+        own.totals[resource] =
+            is_open ? sk_listed_sum(own.proportions, args->cover.users, resource) : 0;
+        if (args->is_turn) {
+            own.leaders[resource] =
+                is_open ? sk_leader_of(&own, &args->cover, resource, NULL) : SK_NOBODY;
+            own.claims[resource] = 0;
+        }
+    }
+    if (!args->is_turn && args->census && item % args->runs == 0 && team.lane == 0)
+        sk_take_census(args, item, own.ledger);
+}
+
+#endif

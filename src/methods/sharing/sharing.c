@@ -1,0 +1,232 @@
+#include "methods/sharing/sharing.h"
+
+#include "methods/sharing/donate.h"
+#include "methods/sharing/extract.h"
+#include "methods/sharing/outset.h"
+#include "methods/sharing/pack.h"
+#include "methods/sharing/rules.h"
+
+SK_BRISK_WARP_KERNEL(sk_rfs_create, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_weigh, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_count, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_grow, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_total, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_pick, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_block, sk_rfs);
+SK_BRISK_WARP_KERNEL(sk_rfs_lead, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_crown, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_search, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_donate, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_receive, sk_rfs);
+
+typedef struct {
+    sk_method method;
+    sk_rules rules;
+    sk_outset outset; /* in host memory */
+} sharing;
+
+typedef struct {
+    sk_engine *engine;
+    sk_rfs args; /* all but what is a launch's own */
+} demes;
+
+typedef enum { SPECIES, RESOURCES, DEMES } span;
+
+static sk_rfs args_for(const sk_population *population, const sk_batch *batch, sk_census *census) {
+    sk_rfs args = ((const demes *)population)->args;
+    args.batch = *batch;
+    args.census = census;
+    args.is_turn = census && (batch->generation == 1 || batch->generation % args.rules.settle == 0);
+    return args;
+}
+
+/* A whole deme's work is worth a thread of its own only if it is a search. */
+static void launch(const sk_population *population, const sk_kernel *kernel, span over,
+                   sk_rfs args) {
+    const sk_cover *cover = &args.cover;
+    args.runs =
+        over == DEMES ? 1 : SK_SET_WORDS(over == SPECIES ? cover->species : cover->resources);
+    args.items = args.runs * args.batch.count;
+    const uint64_t cost = kernel == &sk_rfs_search ? 8 * (uint64_t)cover->links
+                          : over == DEMES          ? SK_SET_WORDS(cover->species)
+                                                   : 256 + 3 * (uint64_t)cover->links / args.runs;
+    sk_engine_launch(((const demes *)population)->engine, kernel,
+                     (sk_launch){args.items, cost, .team = SK_WARP}, &args);
+}
+
+static void grow(sk_population *population, const sk_batch *batch, sk_census *census) {
+    const sk_rfs args = args_for(population, batch, census);
+    if (batch->generation > 1) {
+        launch(population, &sk_rfs_grow, SPECIES, args);
+        return;
+    }
+    launch(population, &sk_rfs_create, SPECIES, args);
+    launch(population, &sk_rfs_weigh, RESOURCES, args);
+    launch(population, &sk_rfs_count, RESOURCES, args);
+}
+
+static void search(sk_population *population, const sk_batch *batch, sk_census *census) {
+    const sk_rfs args = args_for(population, batch, census);
+    if (batch->generation % args.rules.settle == 0)
+        launch(population, &sk_rfs_search, DEMES, args);
+}
+
+static void score(sk_population *population, const sk_batch *batch, sk_census *census) {
+    sk_rfs args = args_for(population, batch, census);
+    launch(population, &sk_rfs_total, RESOURCES, args);
+    if (!args.is_turn)
+        return;
+    for (; args.round < args.rules.k_best; args.round++) {
+        if (args.round > 0) {
+            launch(population, &sk_rfs_block, SPECIES, args);
+            launch(population, &sk_rfs_lead, RESOURCES, args);
+        }
+        launch(population, &sk_rfs_pick, SPECIES, args);
+    }
+    launch(population, &sk_rfs_crown, DEMES, args);
+}
+
+static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
+                           sk_traffic traffic, sk_method **method, sk_error *err) {
+    static const sk_stage alone[] = {{SK_SPAN_BREED, grow}, {SK_SPAN_SCORE, score}};
+    static const sk_stage searching[] = {
+        {SK_SPAN_BREED, grow}, {SK_SPAN_IMPROVE, search}, {SK_SPAN_SCORE, score}};
+    sharing *own = SK_NEW(job->arena, sharing, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    SK_TRY(sk_rules_read(&own->rules, job, section, genome, err));
+    own->method = (sk_method){&sk_sharing_method,
+                              size,
+                              traffic,
+                              .stages = own->rules.commit ? searching : alone,
+                              .stage_count = own->rules.commit ? 3 : 2,
+                              .refutes = true,
+                              .born = 1};
+    *method = &own->method;
+    return SK_OK;
+}
+
+static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
+    sharing *own = (sharing *)method;
+    return sk_find_outset(&own->outset, &genome->judge->cover, own->rules.propagate, arena, err);
+}
+
+static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {
+    const uint32_t *first = engine->calls->share(engine, lists.first, (count + 1) * sizeof *first);
+    return (sk_lists){
+        first, engine->calls->share(engine, lists.items, lists.first[count] * sizeof *first)};
+}
+
+static sk_status open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
+                      sk_arena *arena, sk_population **population, sk_error *err) {
+    const sharing *given = (const sharing *)method;
+    sk_engine *engine = scorer->engine;
+    demes *own = SK_NEW(arena, demes, 1);
+    if (!own)
+        return SK_NO_MEMORY(err);
+    *own = (demes){
+        engine,
+        {.cover = scorer->genome->judge->cover, .rules = given->rules, .outset = given->outset}};
+    sk_cover *cover = &own->args.cover;
+    if ((uint64_t)count * SK_SET_WORDS(SK_MAX(cover->species, cover->resources)) > INT32_MAX)
+        return SK_FAIL(err, SK_BAD_INPUT, "a rank has too many demes; use more ranks");
+    cover->needs = share_lists(engine, cover->needs, cover->species);
+    cover->users = share_lists(engine, cover->users, cover->resources);
+    own->args.outset.marks =
+        engine->calls->share(engine, given->outset.marks, cover->species * sizeof(uint32_t));
+    sk_habitat *all = &own->args.all;
+#define NEW(name, each)                                                                            \
+    all->name =                                                                                    \
+        engine->calls->allocate(engine, SK_ENGINE_MEMORY, sizeof *all->name * count * (each))
+    NEW(ledger, 1);
+    NEW(proportions, cover->species + 1);
+    NEW(growth, cover->species + 1);
+    NEW(marks, cover->species + 1);
+    NEW(weights, cover->resources + 1);
+    NEW(barred, SK_SET_WORDS(cover->species));
+    NEW(champion, SK_SET_WORDS(cover->species));
+    NEW(totals, cover->resources + 1);
+    NEW(counts, cover->resources + 1);
+    NEW(leaders, cover->resources + 1);
+    NEW(claims, cover->resources + 1);
+    NEW(suspects, SK_SET_WORDS(cover->resources));
+    NEW(picks, SK_SET_WORDS(cover->species));
+    NEW(blocked, SK_SET_WORDS(cover->species));
+    NEW(tallies, SK_TALLIES);
+    *population = (sk_population *)own;
+    return sk_engine_status(engine, err);
+}
+
+static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
+    return method->traffic.migrants ? sizeof(sk_lesson) + 2 * sizeof(uint32_t) * genome->words : 0;
+}
+
+static void exchange_by(const sk_kernel *kernel, sk_population *population, const sk_batch *batch,
+                        const sk_exchange *exchange) {
+    sk_rfs args = args_for(population, batch, NULL);
+    args.exchange = *exchange;
+    launch(population, kernel, DEMES, args);
+}
+
+static void donate(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
+    exchange_by(&sk_rfs_donate, population, batch, exchange);
+}
+
+static void receive(sk_population *population, const sk_batch *batch, const sk_exchange *exchange) {
+    exchange_by(&sk_rfs_receive, population, batch, exchange);
+}
+
+static void list_state(const sk_population *population, uint32_t local, uint32_t generation,
+                       sk_arrays *state) {
+    (void)generation;
+    const sk_rfs *args = &((const demes *)population)->args;
+    const sk_habitat own = sk_habitat_at(&args->all, &args->cover, local);
+    const uint32_t species = SK_MAX(args->cover.species, 1), words = SK_SET_WORDS(species);
+    *state = (sk_arrays){0};
+    sk_arrays_add(state, "ledger", SK_U64, sizeof *own.ledger / sizeof(int64_t), 0, own.ledger);
+    sk_arrays_add(state, "proportions", SK_F32, species, 0, own.proportions);
+    sk_arrays_add(state, "growth", SK_F32, species, 0, own.growth);
+    sk_arrays_add(state, "marks", SK_U32, species, 0, own.marks);
+    sk_arrays_add(state, "weights", SK_U32, SK_MAX(args->cover.resources, 1), 0, own.weights);
+    sk_arrays_add(state, "barred", SK_U32, words, 0, own.barred);
+    sk_arrays_add(state, "champion", SK_U32, words, 0, own.champion);
+}
+
+static void restore(sk_population *population, const sk_batch *batch) {
+    launch(population, &sk_rfs_count, RESOURCES, args_for(population, batch, NULL));
+    launch(population, &sk_rfs_total, RESOURCES, args_for(population, batch, NULL));
+}
+
+/* A size of 0 would mean that there is none. */
+static sk_individual champion(const sk_arrays *state) {
+    const sk_ledger *ledger = sk_arrays_get(state, "ledger")->data;
+    return (sk_individual){sk_arrays_get(state, "champion")->data,
+                           (uint32_t)SK_MAX(ledger->best_size, 1), (double)ledger->best};
+}
+
+static void account(const sk_arrays *state, sk_measures *totals) {
+    const sk_ledger *ledger = sk_arrays_get(state, "ledger")->data;
+    if (totals->count == 0)
+        *totals = (sk_measures){5,
+                                {{"steps", 0},
+                                 {"contradictions", 0},
+                                 {"restarts", 0},
+                                 {"fixed_at_outset", (double)ledger->settled},
+                                 {"impossible", 0}}};
+    totals->items[0].value += (double)ledger->steps;
+    totals->items[1].value += (double)ledger->contradictions;
+    totals->items[2].value += (double)ledger->restarts;
+    totals->items[4].value = SK_MAX(totals->items[4].value, (double)ledger->refuted);
+}
+
+const sk_method_type sk_sharing_method = {.suggest = sk_rules_suggest,
+                                          .configure = configure,
+                                          .bind = bind,
+                                          .open = open,
+                                          .donation_bytes = donation_bytes,
+                                          .donate = donate,
+                                          .receive = receive,
+                                          .state = list_state,
+                                          .restore = restore,
+                                          .champion = champion,
+                                          .account = account};

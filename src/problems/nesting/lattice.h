@@ -1,0 +1,53 @@
+/* The places that a piece can take: each of its turns, at each point of a lattice where it fits. */
+#ifndef SK_PROBLEMS_NESTING_LATTICE_H
+#define SK_PROBLEMS_NESTING_LATTICE_H
+
+#include "base/cover.h"
+#include "problems/nesting/geometry.h"
+
+enum { SK_MOST_TURNS = 72 };
+
+/* The piece, turned. */
+typedef struct {
+    sk_region region;
+    sk_box box;
+    double degrees;
+} sk_pose;
+
+/* The low corner of the pose's box is so many steps from that of the sheet's. */
+typedef struct {
+    int32_t pose, column, row;
+} sk_spot;
+
+typedef struct {
+    sk_region sheet;
+    sk_box box;
+    sk_pose poses[SK_MOST_TURNS];
+    uint32_t pose_count;
+    sk_point step;
+    int32_t columns, rows;
+    sk_spot *spots;
+    uint32_t spot_count;
+} sk_lattice;
+
+/* Fills in all the rest from the sheet, and the step unless that is 0. A turn that looks like an
+ * earlier one is left out. Bad input has a message to which the caller adds the place. */
+sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const double *turns,
+                          uint32_t turn_count, sk_arena *arena, sk_error *err);
+
+/* Where the piece's origin goes. */
+static inline sk_point sk_spot_shift(const sk_lattice *lattice, sk_spot spot) {
+    const sk_point low = sk_point_less(lattice->box.low, lattice->poses[spot.pose].box.low);
+    return (sk_point){low.x + spot.column * lattice->step.x, low.y + spot.row * lattice->step.y};
+}
+
+/* Gives all but the links and users of a packing whose species are the spots, and in which two
+ * share a resource just if they overlap. */
+sk_status sk_lattice_cover(const sk_lattice *lattice, sk_cover *cover, sk_arena *arena,
+                           sk_error *err);
+
+#define SK_TOO_FINE(err)                                                                           \
+    SK_FAIL(err, SK_BAD_INPUT,                                                                     \
+            "there are too many places for a piece; raise problem.step, or allow fewer rotations")
+
+#endif

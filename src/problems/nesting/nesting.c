@@ -1,0 +1,148 @@
+/* As many copies of a piece as will fit in a sheet. A species is a place for one. */
+#include "problems/covers.h"
+#include "problems/nesting/lattice.h"
+#include "problems/nesting/outlines.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    sk_problem problem;
+    sk_node *data, *rotations, *step;
+    double turns[SK_MOST_TURNS];
+    uint32_t turn_count;
+    sk_lattice lattice;
+} nesting;
+
+static sk_status read_rotations(nesting *own, sk_error *err) {
+    const sk_node *node = own->rotations;
+    if (node->kind == SK_NODE_SCALAR) {
+        if (sk_node_count(node, 1, SK_MOST_TURNS, &own->turn_count, err) != SK_OK)
+            return SK_FAIL(err, SK_BAD_INPUT, "%s; or list the angles, such as [0, 90]",
+                           err->message);
+        for (uint32_t i = 0; i < own->turn_count; i++)
+            own->turns[i] = 360.0 * i / own->turn_count;
+        return SK_OK;
+    }
+    if (node->kind != SK_NODE_LIST || node->count == 0 || node->count > SK_MOST_TURNS)
+        return SK_NODE_FAIL(node, err, "must be a count, or up to %d angles, such as [0, 90]",
+                            SK_MOST_TURNS);
+    SK_EACH_CHILD (angle, node)
+        SK_TRY(sk_node_number(angle, -360, 360, &own->turns[own->turn_count++], err));
+    return SK_OK;
+}
+
+static sk_status read_step(const sk_node *node, sk_point *step, sk_error *err) {
+    const bool is_pair = node->kind == SK_NODE_LIST && node->count == 2;
+    SK_TRY(sk_node_number(is_pair ? node->first : node, 1e-12, 1e9, &step->x, err));
+    return sk_node_number(is_pair ? node->last : node, 1e-12, 1e9, &step->y, err);
+}
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {{SK_KEY(nesting, data) SK_KEY_PATH},
+                                  {SK_KEY(nesting, rotations) SK_KEY_ANY, "4"},
+                                  {SK_KEY(nesting, step) SK_KEY_ANY},
+                                  {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(nesting), problem, err));
+    nesting *own = (nesting *)*problem;
+    own->problem.fitness_name = "pieces";
+    own->problem.maximises = true;
+    if (!own->rotations)
+        return SK_NODE_FAIL(section, err, "rotations must be 1, if the piece is not to turn");
+    SK_TRY(read_rotations(own, err));
+    if (own->step)
+        SK_TRY(read_step(own->step, &own->lattice.step, err));
+    return sk_need_data(section, own->data, "a file with a sheet and a piece", err);
+}
+
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    return sk_instance_read(((const nesting *)problem)->data->text, sk_read_outlines,
+                            &(sk_loading){arena, arrays, listener}, err);
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    nesting *own = (nesting *)problem;
+    sk_lattice *lattice = &own->lattice;
+    const sk_array *sheet = sk_arrays_get(arrays, "sheet"), *sides = sk_arrays_get(arrays, "piece");
+    const double radius = *(const double *)sk_arrays_get(arrays, "radius")->data;
+    const sk_region piece = {sides->data, radius > 0 ? 0 : (uint32_t)sides->rows, radius};
+    lattice->sheet = (sk_region){sheet->data, (uint32_t)sheet->rows, 0};
+    sk_cover cover;
+    sk_status status = sk_lattice_make(lattice, &piece, own->turns, own->turn_count, arena, err);
+    if (status == SK_OK)
+        status = sk_lattice_cover(lattice, &cover, arena, err);
+    if (status != SK_OK)
+        return SK_FAIL(err, status, "%s: %s", own->data->text, err->message);
+    snprintf(problem->outline, sizeof problem->outline,
+             "a nesting with %u place%s for a piece, in %u rotation%s and steps of %.6g by %.6g",
+             cover.species, sk_plural(cover.species), lattice->pose_count,
+             sk_plural(lattice->pose_count), lattice->step.x, lattice->step.y);
+    return sk_set_cover(problem, cover, arena, err);
+}
+
+static bool overlap(const sk_lattice *lattice, sk_spot first, sk_spot second) {
+    const sk_pose *a = &lattice->poses[first.pose], *b = &lattice->poses[second.pose];
+    const sk_point shift =
+        sk_point_less(sk_spot_shift(lattice, second), sk_spot_shift(lattice, first));
+    return b->box.low.x + shift.x < a->box.high.x && a->box.low.x < b->box.high.x + shift.x &&
+           b->box.low.y + shift.y < a->box.high.y && a->box.low.y < b->box.high.y + shift.y &&
+           sk_pieces_overlap(&a->region, &b->region, shift);
+}
+
+/* A piece counts if it is inside the sheet, and clear of those before it. */
+static double verify(const sk_problem *problem, const uint32_t *genes) {
+    const sk_lattice *lattice = &((const nesting *)problem)->lattice;
+    sk_spot *placed = malloc(lattice->spot_count * sizeof *placed);
+    uint32_t count = 0;
+    if (!placed)
+        return (double)NAN;
+    for (uint32_t i = 0; i < lattice->spot_count; i++) {
+        const sk_spot spot = lattice->spots[i];
+        bool counts =
+            sk_bit_of(genes, i) && sk_piece_fits(&lattice->sheet, &lattice->poses[spot.pose].region,
+                                                 sk_spot_shift(lattice, spot));
+        for (uint32_t j = 0; counts && j < count; j++)
+            counts = !overlap(lattice, placed[j], spot);
+        if (counts)
+            placed[count++] = spot;
+    }
+    free(placed);
+    return 0 - (double)count;
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    const sk_lattice *lattice = &((const nesting *)problem)->lattice;
+    sk_list row = {0};
+    for (uint32_t i = 0; i < lattice->spot_count; i++) {
+        if (!sk_bit_of(genes, i))
+            continue;
+        const sk_point shift = sk_spot_shift(lattice, lattice->spots[i]);
+        sk_list_add(&row, sk_with_digits(shift.x, 15));
+        sk_list_add(&row, sk_with_digits(shift.y, 15));
+        sk_list_add(&row, lattice->poses[lattice->spots[i].pose].degrees);
+        sk_list_add_row(list, &row);
+    }
+    const double share = sk_area_of(&lattice->poses->region) / sk_area_of(&lattice->sheet);
+    *details = (sk_measures){3,
+                             {{"covered", list->count * share},
+                              {"most_by_area", floor(1 / share + 1e-9)},
+                              {"species", lattice->spot_count}}};
+}
+
+static const char *const kept[] = {"sheet", "piece", "radius", NULL};
+
+const sk_problem_type sk_nesting_problem = {"nesting",
+                                            "proportions",
+                                            kept,
+                                            configure,
+                                            load,
+                                            bind,
+                                            .stop = "{generations: 5000}",
+                                            .describe = describe,
+                                            .verify = verify,
+                                            .genes = SK_SPECIES};

@@ -1,0 +1,184 @@
+/* Sudoku as a cover. A species is a value in an empty cell that no clue rules out, and a resource
+ * is a constraint that no clue meets. */
+#include "problems/covers.h"
+#include "problems/sudoku/puzzle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    sk_problem problem;
+    sk_node *data, *box, *symbols;
+    sk_puzzle_reading wanted;
+    sk_puzzle puzzle;
+    uint32_t *entries; /* of each species: its cell times the side, plus its value less one */
+} sudoku;
+
+static sk_status read_box(const sk_node *node, uint32_t box[2], sk_error *err) {
+    if (node->kind != SK_NODE_LIST || node->count != 2)
+        return SK_NODE_FAIL(node, err, "must be a box's rows and columns, such as [2, 3]");
+    SK_TRY(sk_node_count(node->first, 1, SK_MOST_SIDE, &box[0], err));
+    return sk_node_count(node->last, 1, SK_MOST_SIDE, &box[1], err);
+}
+
+static sk_status check_symbols(const sk_node *node, sk_error *err) {
+    for (const char *at = node->text; *at; at++)
+        if (*at <= ' ' || *at > '~' || strchr("#|![],;\"", *at) || strchr(at + 1, *at))
+            return SK_NODE_FAIL(node, err,
+                                "must have a different letter or digit for each value, such as "
+                                "0123456789ABCDEF");
+    return SK_OK;
+}
+
+static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
+                           uint64_t seed, sk_problem **problem, sk_error *err) {
+    (void)seed;
+    static const sk_key keys[] = {
+        {SK_KEY(sudoku, data) SK_KEY_PATH},
+        {SK_KEY(sudoku, box) SK_KEY_ANY},
+        {SK_KEY(sudoku, symbols) SK_KEY_SCALAR},
+        {"puzzle", offsetof(sudoku, wanted.number), SK_KEY_COUNT, NULL, 1, 1e9, NULL},
+        {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(sudoku), problem, err));
+    sudoku *own = (sudoku *)*problem;
+    own->problem.fitness_name = "violations";
+    if (own->box)
+        SK_TRY(read_box(own->box, own->wanted.box, err));
+    if (own->symbols)
+        SK_TRY(check_symbols(own->symbols, err));
+    own->wanted.symbols = own->symbols ? own->symbols->text : NULL;
+    return sk_need_data(section, own->data, "a file with a puzzle", err);
+}
+
+static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                      const sk_listener *listener, sk_error *err) {
+    const sudoku *own = (const sudoku *)problem;
+    sk_puzzle_reading reading = own->wanted;
+    reading.arena = arena;
+    reading.listener = listener;
+    SK_TRY(sk_instance_read(own->data->text, sk_read_puzzle, &reading, err));
+    const sk_puzzle *puzzle = &reading.puzzle;
+    sk_arrays_add(arrays, "clues", SK_U32, puzzle->side, puzzle->side, puzzle->cells);
+    uint32_t *box = sk_arrays_new(arrays, arena, "box", SK_U32, 2, 0);
+    if (!box)
+        return SK_NO_MEMORY(err);
+    box[0] = puzzle->box_rows;
+    box[1] = puzzle->box_columns;
+    return SK_OK;
+}
+
+static void count_value(const sk_puzzle *puzzle, uint32_t cell, uint32_t value, uint32_t *counts) {
+    for (uint32_t rule = 0; value && rule < SK_SUDOKU_RULES; rule++)
+        counts[sk_constraint_of(puzzle, rule, cell, value)]++;
+}
+
+/* Counts the species, and lists them if there is room. `resources` has that of each constraint, or
+ * UINT32_MAX. */
+static uint64_t list_species(const sudoku *own, const uint32_t *resources, uint32_t *needs) {
+    const uint32_t side = own->puzzle.side;
+    uint64_t count = 0;
+    for (uint32_t cell = 0; cell < side * side; cell++) {
+        const uint32_t *units[SK_SUDOKU_RULES];
+        for (uint32_t rule = 0; rule < SK_SUDOKU_RULES; rule++)
+            units[rule] = resources + sk_constraint_of(&own->puzzle, rule, cell, 1);
+        for (uint32_t i = 0; i < side && !own->puzzle.cells[cell]; i++) {
+            const uint32_t wanted[SK_SUDOKU_RULES] = {*units[0], units[1][i], units[2][i],
+                                                      units[3][i]};
+            if ((wanted[1] | wanted[2] | wanted[3]) == UINT32_MAX)
+                continue;
+            if (needs) {
+                memcpy(needs + SK_SUDOKU_RULES * count, wanted, sizeof wanted);
+                own->entries[count] = cell * side + i;
+            }
+            count++;
+        }
+    }
+    return count;
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    sudoku *own = (sudoku *)problem;
+    const sk_array *clues = sk_arrays_get(arrays, "clues");
+    const uint32_t *box = sk_arrays_get(arrays, "box")->data, side = (uint32_t)clues->rows;
+    const uint32_t constraints = SK_SUDOKU_RULES * side * side;
+    own->puzzle = (sk_puzzle){side, box[0], box[1], clues->data};
+    uint32_t *resources = SK_NEW(arena, uint32_t, constraints), open = 0;
+    if (!resources)
+        return SK_NO_MEMORY(err);
+    for (uint32_t cell = 0; cell < side * side; cell++)
+        count_value(&own->puzzle, cell, own->puzzle.cells[cell], resources);
+    for (uint32_t i = 0; i < constraints; i++)
+        resources[i] = resources[i] ? UINT32_MAX : open++;
+    const uint64_t species = list_species(own, resources, NULL);
+    if (species > SK_MOST_SPECIES)
+        return SK_NODE_FAIL(own->data, err, "the clues leave %.0f candidates, and the limit is %d",
+                            (double)species, SK_MOST_SPECIES);
+    uint32_t *first = SK_NEW(arena, uint32_t, species + 1);
+    uint32_t *needs = SK_NEW(arena, uint32_t, SK_SUDOKU_RULES * species);
+    if (!first || !needs || !(own->entries = SK_NEW(arena, uint32_t, species)))
+        return SK_NO_MEMORY(err);
+    list_species(own, resources, needs);
+    for (uint32_t i = 0; i <= species; i++)
+        first[i] = SK_SUDOKU_RULES * i;
+    snprintf(problem->outline, sizeof problem->outline,
+             "a Sudoku of %u by %u, with boxes of %u by %u, %u clues and %u species", side, side,
+             box[0], box[1], (constraints - open) / SK_SUDOKU_RULES, (uint32_t)species);
+    return sk_set_cover(problem, (sk_cover){(uint32_t)species, open, open, .needs = {first, needs}},
+                        arena, err);
+}
+
+/* The clues and the solution's values, for the caller to free; or NULL. */
+static uint32_t *fill_in(const sudoku *own, const uint32_t *genes) {
+    const uint32_t side = own->puzzle.side;
+    const size_t bytes = (size_t)side * side * sizeof(uint32_t);
+    uint32_t *cells = malloc(bytes);
+    if (!cells)
+        return NULL;
+    memcpy(cells, own->puzzle.cells, bytes);
+    for (uint32_t species = 0; species < own->problem.judge.cover.species; species++)
+        if (sk_bit_of(genes, species))
+            cells[own->entries[species] / side] = own->entries[species] % side + 1;
+    return cells;
+}
+
+static double verify(const sk_problem *problem, const uint32_t *genes) {
+    const sudoku *own = (const sudoku *)problem;
+    const size_t count = (size_t)own->puzzle.side * own->puzzle.side, all = SK_SUDOKU_RULES * count;
+    uint32_t *cells = fill_in(own, genes), *counts = calloc(all, sizeof *counts);
+    for (uint32_t cell = 0; cells && counts && cell < count; cell++)
+        count_value(&own->puzzle, cell, cells[cell], counts);
+    const double violations = cells && counts ? sk_count_violations(counts, all, all) : (double)NAN;
+    free(cells);
+    free(counts);
+    return violations;
+}
+
+static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
+                     sk_measures *details) {
+    const sudoku *own = (const sudoku *)problem;
+    const uint32_t side = own->puzzle.side;
+    uint32_t *cells = fill_in(own, genes);
+    sk_list row = {0};
+    for (uint32_t cell = 0; cells && cell < side * side; cell++) {
+        sk_list_add(&row, cells[cell]);
+        if (row.count == side)
+            sk_list_add_row(list, &row);
+    }
+    list->text.failed |= !cells;
+    free(cells);
+    sk_detail_cover(problem, genes, details);
+}
+
+static const char *const kept[] = {"clues", "box", NULL};
+
+const sk_problem_type sk_sudoku_problem = {"sudoku",
+                                           "proportions",
+                                           kept,
+                                           configure,
+                                           load,
+                                           bind,
+                                           .stop = SK_UNTIL_COVERED,
+                                           .describe = describe,
+                                           .verify = verify,
+                                           .genes = SK_SPECIES};
