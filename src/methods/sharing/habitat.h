@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     sk_habit habit;
-    bool propagate, commit, backtrack, guided;
+    bool propagate, matching, commit, backtrack, guided;
     uint32_t settle; /* generations from one turn of search and extraction to the next */
     uint32_t steps;  /* at most, in a turn */
     uint32_t k_best;

@@ -15,7 +15,8 @@ static bool deduce(const sk_solver *solver, sk_matcher *matcher) {
     return true;
 }
 
-static sk_status find(sk_outset *outset, sk_solver *solver, sk_arena *scratch, sk_error *err) {
+static sk_status find(sk_outset *outset, sk_solver *solver, bool matches, sk_arena *scratch,
+                      sk_error *err) {
     const sk_cover *cover = solver->cover;
     sk_habitat *own = &solver->own;
     own->proportions = SK_NEW(scratch, float, cover->species);
@@ -30,7 +31,7 @@ static sk_status find(sk_outset *outset, sk_solver *solver, sk_arena *scratch, s
         own->suspects[resource / 32] |= 1u << resource % 32;
     }
     *outset = (sk_outset){own->marks, .refuted = sk_propagate(solver) != SK_NOBODY};
-    if (solver->forces && !outset->refuted) {
+    if (matches && solver->forces && !outset->refuted) {
         sk_matcher matcher;
         SK_TRY(sk_matcher_open(&matcher, solver, scratch, err));
         outset->refuted = !deduce(solver, &matcher);
@@ -40,12 +41,12 @@ static sk_status find(sk_outset *outset, sk_solver *solver, sk_arena *scratch, s
     return SK_OK;
 }
 
-sk_status sk_find_outset(sk_outset *outset, const sk_cover *cover, bool propagates, sk_arena *arena,
-                         sk_error *err) {
+sk_status sk_find_outset(sk_outset *outset, const sk_cover *cover, const sk_rules *rules,
+                         sk_arena *arena, sk_error *err) {
     sk_solver solver = {
-        cover, {.marks = SK_NEW(arena, uint32_t, cover->species)}, SK_ALONE, 0, propagates};
+        cover, {.marks = SK_NEW(arena, uint32_t, cover->species)}, SK_ALONE, 0, rules->propagate};
     sk_arena scratch = {0};
-    const sk_status status = find(outset, &solver, &scratch, err);
+    const sk_status status = find(outset, &solver, rules->matching, &scratch, err);
     sk_arena_free(&scratch);
     return status;
 }

@@ -4,10 +4,10 @@
 
 #include "methods/sharing/habitat.h"
 
-/* With `propagates`, it fixes forced species and excludes those that no matching has, until neither
- * is left. Otherwise it only looks for a required resource with no user. The marks go in the arena.
+/* As the rules allow, it fixes forced species and excludes those that no matching has, until
+ * neither is left. It always looks for a required resource with no user. The marks go in the arena.
  */
-sk_status sk_find_outset(sk_outset *outset, const sk_cover *cover, bool propagates, sk_arena *arena,
-                         sk_error *err);
+sk_status sk_find_outset(sk_outset *outset, const sk_cover *cover, const sk_rules *rules,
+                         sk_arena *arena, sk_error *err);
 
 #endif

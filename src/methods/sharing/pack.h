@@ -74,8 +74,11 @@ SK_INLINE void sk_repack(const sk_rfs *args, uint32_t item, sk_solver *solver) {
     sk_clear_suspects(solver);
 }
 
+/* Commits to a 32nd of the species that there seems to be room for, and more while they are clear.
+ */
 SK_INLINE void sk_search_packing(const sk_rfs *args, uint32_t item, sk_solver *solver,
                                  sk_ledger *ledger) {
+    const int64_t least = 1 + ledger->best_size * ledger->live / args->cover.species / 32;
     for (uint32_t step = 0; step < args->rules.steps; step++) {
         const sk_choice choice = sk_choose_to_pack(solver, args->rules.guided,
                                                    sk_rfs_random(args, item, step, SK_DRAW_SEARCH));
@@ -83,7 +86,7 @@ SK_INLINE void sk_search_packing(const sk_rfs *args, uint32_t item, sk_solver *s
             ledger->restarts++;
             sk_repack(args, item, solver);
         }
-        if (choice.species == SK_NOBODY || (step > 0 && !choice.is_clear))
+        if (choice.species == SK_NOBODY || (step >= least && !choice.is_clear))
             return;
         ledger->steps++;
         solver->depth++;

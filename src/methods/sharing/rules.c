@@ -43,11 +43,12 @@ sk_status sk_rules_read(sk_rules *rules, sk_job *job, sk_node *section, const sk
     SK_TRY(read_method(job, section, &plain, err));
     const char *unless_plain = plain ? "false" : "true";
     const sk_key keys[] = {{SK_KEY(sk_rules, propagate) SK_KEY_FLAG, unless_plain},
+                           {SK_KEY(sk_rules, matching) SK_KEY_FLAG, "true"},
                            {SK_KEY(sk_rules, commit) SK_KEY_FLAG, unless_plain},
                            {SK_KEY(sk_rules, backtrack) SK_KEY_FLAG, unless_plain},
                            {SK_KEY(sk_rules, guided) SK_KEY_FLAG, "true"},
                            {SK_KEY(sk_rules, settle) SK_KEY_COUNT, plain ? "1" : "10", 1, 1 << 30},
-                           {SK_KEY(sk_rules, steps) SK_KEY_COUNT, "64", 1, 1 << 20},
+                           {SK_KEY(sk_rules, steps) SK_KEY_COUNT, "256", 1, 1 << 20},
                            {SK_KEY(sk_rules, k_best) SK_KEY_COUNT, plain ? "1" : "3", 1, 64},
                            {0}};
     rules->habit = sk_habit_of(genome);

@@ -5,7 +5,7 @@
 
 #include "methods/sharing/propagate.h"
 
-enum { SK_PATIENCE = 32, SK_BLAME = 64 };
+enum { SK_PATIENCE = 128, SK_BLAME = 64 };
 
 /* A species to commit to, or SK_NOBODY; and whether it wins clearly. */
 typedef struct {
@@ -105,15 +105,17 @@ SK_INLINE void sk_resolve(sk_solver *solver, bool backtracks, sk_ledger *ledger)
     }
 }
 
-/* Makes one commitment, and more while their winners are clear. */
+/* Makes some commitments, and more while their winners are clear. Waiting for the proportions saves
+ * steps but takes time, so demes differ in how many they make regardless. */
 SK_INLINE void sk_search_cover(const sk_rfs *args, uint32_t item, sk_solver *solver,
                                sk_ledger *ledger) {
+    const uint32_t least = SK_MAX(args->rules.steps >> 2 * (sk_member_of(args, item).deme % 4), 1);
     if (ledger->steps == 0)
         ledger->patience = SK_PATIENCE;
     for (uint32_t step = 0; step < args->rules.steps && !ledger->refuted; step++) {
         const sk_choice choice = sk_choose_to_cover(
             solver, args->rules.guided, sk_rfs_random(args, item, step, SK_DRAW_SEARCH));
-        if (choice.species == SK_NOBODY || (step > 0 && !choice.is_clear))
+        if (choice.species == SK_NOBODY || (step >= least && !choice.is_clear))
             return;
         ledger->steps++;
         solver->depth++;

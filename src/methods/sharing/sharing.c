@@ -108,7 +108,7 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
 
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
     sharing *own = (sharing *)method;
-    return sk_find_outset(&own->outset, &genome->judge->cover, own->rules.propagate, arena, err);
+    return sk_find_outset(&own->outset, &genome->judge->cover, &own->rules, arena, err);
 }
 
 static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {

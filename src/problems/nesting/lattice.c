@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* By default, a square of the piece's area is about so many steps wide. */
-enum { STEPS_ACROSS = 8, MOST_SPOTS = 1 << 24 };
+enum { STEPS_ACROSS = 7, MOST_SPOTS = 1 << 24 };
 
 static sk_status add_pose(sk_lattice *lattice, const sk_region *piece, double degrees,
                           sk_arena *arena, sk_error *err) {
@@ -43,28 +43,47 @@ static void measure(const sk_region *region, double slack, double *unit, bool *s
     }
 }
 
-/* The step nearest to the one wanted that divides a length. */
-static double dividing(double length, double wanted) {
-    return length >= wanted / 2 ? length / floor(length / wanted + 0.5) : wanted;
+static double extent_of(const sk_pose *pose, bool upward) {
+    return upward ? pose->box.high.y - pose->box.low.y : pose->box.high.x - pose->box.low.x;
 }
 
-/* A drawing on squared paper keeps to its squares, and needs no finer ones unless it has slants.
- * Otherwise the first pose can touch both ends of the sheet. */
+/* Of the steps near the one wanted that divide some pose's extent, that which wastes least in
+ * rounding up the others'. */
+static double thriftiest_step(const sk_lattice *lattice, bool upward, double wanted) {
+    const sk_pose *end = lattice->poses + lattice->pose_count;
+    double best = wanted, least = HUGE_VAL;
+    for (const sk_pose *pose = lattice->poses; pose < end; pose++) {
+        const double extent = extent_of(pose, upward), fewest = ceil(extent / wanted / 1.25);
+        for (uint32_t more = 0; more <= SK_MIN(fewest / 2, 100); more++) {
+            const double step = extent / (fewest + more);
+            double waste = 0;
+            for (const sk_pose *other = lattice->poses; other < end; other++)
+                waste +=
+                    ceil(extent_of(other, upward) / step - 1e-9) * step / extent_of(other, upward);
+            best = waste < least - 1e-6 ? step : best;
+            least = SK_MIN(least, waste);
+        }
+    }
+    return best;
+}
+
+/* Circles can lie in squares, or within 1% of hexagons. A drawing on squared paper keeps to its
+ * squares, and needs no finer ones unless it has slants. */
 static sk_point choose_step(const sk_lattice *lattice) {
-    const sk_pose *first = lattice->poses;
-    const double wanted = sqrt(sk_area_of(&first->region)) / STEPS_ACROSS;
+    const sk_region *piece = &lattice->poses->region;
+    if (piece->count == 0)
+        return (sk_point){piece->radius / 4, piece->radius / 4};
+    const double wanted = sqrt(sk_area_of(piece)) / STEPS_ACROSS;
     double unit = 0;
     bool slants = false;
     measure(&lattice->sheet, 1e-9 * wanted, &unit, &slants);
     for (uint32_t i = 0; i < lattice->pose_count; i++)
         measure(&lattice->poses[i].region, 1e-9 * wanted, &unit, &slants);
-    if (first->region.count && unit >= wanted / 4) {
-        unit = slants && unit > wanted ? dividing(unit, wanted) : unit;
-        return (sk_point){unit, unit};
-    }
-    const sk_point room = sk_point_less(sk_point_less(lattice->box.high, lattice->box.low),
-                                        sk_point_less(first->box.high, first->box.low));
-    return (sk_point){dividing(room.x, wanted), dividing(room.y, wanted)};
+    if (unit < wanted * (slants ? 0.75 : 0.5))
+        return (sk_point){thriftiest_step(lattice, false, wanted),
+                          thriftiest_step(lattice, true, wanted)};
+    unit /= slants ? floor(unit / wanted + 0.5) : 1;
+    return (sk_point){unit, unit};
 }
 
 sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const double *turns,

@@ -1,11 +1,17 @@
 /* The resources of a nesting. The first layer of them is a point in each square of the lattice, so
  * that pieces share in proportion to their overlap. Two pieces can overlap a little and share no
- * point, so each way of doing that is one more layer, whose resources have two users. A pose's
+ * point, so further layers are added, each for a group of spots that all overlap. A pose's
  * stencil is what it needs at the lattice's origin, and serves for all its spots. */
 #include "base/text.h"
 #include "problems/nesting/lattice.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+enum { MOST_MEMBERS = 256, MOST_RELATIONS = 1 << 22 };
+
+/* Two spots that graze overlap, and as yet share no resource. */
+enum { CLEAR, GRAZING, SHARING };
 
 typedef struct {
     int32_t layer, column, row;
@@ -22,6 +28,8 @@ typedef struct {
     const sk_lattice *lattice;
     stencil poses[SK_MOST_TURNS];
     int32_t layers, columns, rows; /* of all resources that there could be */
+    sk_spot reach;                 /* the most columns and rows between two spots that overlap */
+    uint8_t *relations;
     sk_arena scratch;
 } stencils;
 
@@ -52,8 +60,8 @@ static sk_status find_points(stencils *all, uint32_t number, sk_error *err) {
     own->points = count_of(own);
     if (own->points == 0)
         add_tooth(own, (tooth){all->layers++, 0, 0});
-    all->columns = SK_MAX(all->columns, lattice->columns + own->columns);
-    all->rows = SK_MAX(all->rows, lattice->rows + own->rows);
+    all->reach = (sk_spot){0, SK_MAX(all->reach.column, own->columns - 1),
+                           SK_MAX(all->reach.row, own->rows - 1)};
     if ((double)own->points * lattice->spot_count > SK_MOST_LINKS)
         return SK_TOO_FINE(err);
     return own->teeth.failed ? SK_NO_MEMORY(err) : SK_OK;
@@ -73,27 +81,90 @@ static double resources_possible(const stencils *all) {
     return (double)all->layers * all->columns * all->rows;
 }
 
-/* For one pose at the origin, and the same or a later one near it. */
-static sk_status find_grazes(stencils *all, int32_t first, int32_t second, sk_error *err) {
+/* How the second lies to the first; NULL if they are too far apart to overlap. */
+static uint8_t *relation_of(const stencils *all, sk_spot a, sk_spot b) {
+    const int32_t column = b.column - a.column + all->reach.column,
+                  row = b.row - a.row + all->reach.row;
+    const int32_t columns = 2 * all->reach.column + 1, rows = 2 * all->reach.row + 1;
+    if (column < 0 || column >= columns || row < 0 || row >= rows)
+        return NULL;
+    return all->relations +
+           (((size_t)a.pose * all->lattice->pose_count + b.pose) * rows + row) * columns + column;
+}
+
+static void relate(const stencils *all, sk_spot a, sk_spot b, uint8_t relation) {
+    *relation_of(all, a, b) = *relation_of(all, b, a) = relation;
+}
+
+/* Each spot that may overlap one at the origin. */
+#define EACH_NEAR(at, all)                                                                         \
+    for (sk_spot at = {0, -(all)->reach.column, -(all)->reach.row};                                \
+         (at).pose < (int32_t)(all)->lattice->pose_count; (at) = next_near(all, at))
+
+static sk_spot next_near(const stencils *all, sk_spot at) {
+    if (at.column < all->reach.column)
+        return (sk_spot){at.pose, at.column + 1, at.row};
+    const bool is_last = at.row == all->reach.row;
+    return (sk_spot){at.pose + is_last, -all->reach.column, is_last ? -all->reach.row : at.row + 1};
+}
+
+static void find_relations(const stencils *all, sk_spot own) {
     const sk_lattice *lattice = all->lattice;
-    stencil *a = &all->poses[first], *b = &all->poses[second];
-    const sk_point origin = sk_spot_shift(lattice, (sk_spot){first, 0, 0});
-    for (sk_spot at = {second, 0, first == second ? 0 : 1 - b->rows}; at.row < a->rows; at.row++)
-        for (at.column = first == second && at.row == 0 ? 1 : 1 - b->columns;
-             at.column < a->columns; at.column++) {
-            if (share_a_point(a, b, at) ||
-                !sk_pieces_overlap(&lattice->poses[first].region, &lattice->poses[second].region,
-                                   sk_point_less(sk_spot_shift(lattice, at), origin)))
-                continue;
-            const tooth own = {all->layers++, SK_MAX(at.column, 0), SK_MAX(at.row, 0)};
-            add_tooth(b, (tooth){own.layer, own.column - at.column, own.row - at.row});
-            add_tooth(a, own);
-            if (a->teeth.failed || b->teeth.failed)
-                return SK_NO_MEMORY(err);
-            if (resources_possible(all) > SK_MOST_LINKS)
-                return SK_TOO_FINE(err);
-        }
-    return SK_OK;
+    EACH_NEAR (at, all) {
+        if (at.pose < own.pose)
+            continue;
+        const sk_point shift =
+            sk_point_less(sk_spot_shift(lattice, at), sk_spot_shift(lattice, own));
+        const bool is_own = at.pose == own.pose && at.column == 0 && at.row == 0;
+        if (is_own || share_a_point(&all->poses[own.pose], &all->poses[at.pose], at))
+            relate(all, own, at, SHARING);
+        else if (sk_pieces_overlap(&lattice->poses[own.pose].region,
+                                   &lattice->poses[at.pose].region, shift))
+            relate(all, own, at, GRAZING);
+    }
+}
+
+/* A spot joins if it overlaps all the members, and only grazes some. */
+static void offer(const stencils *all, sk_spot *members, uint32_t *count, sk_spot spot) {
+    bool helps = false;
+    for (uint32_t i = 0; i < *count; i++) {
+        const uint8_t *relation = relation_of(all, members[i], spot);
+        if (!relation || *relation == CLEAR)
+            return;
+        helps |= *relation == GRAZING;
+    }
+    if (!helps || *count == MOST_MEMBERS)
+        return;
+    for (uint32_t i = 0; i < *count; i++)
+        relate(all, members[i], spot, SHARING);
+    members[(*count)++] = spot;
+}
+
+static int by_row(const void *first, const void *second) {
+    const sk_spot *a = first, *b = second;
+    return a->row != b->row ? b->row - a->row : b->column - a->column;
+}
+
+/* One more layer, for two spots that graze and for as many others as it can serve. */
+static sk_status add_layer(stencils *all, sk_spot own, sk_spot other, sk_error *err) {
+    sk_spot members[MOST_MEMBERS] = {own}, corner = own;
+    uint32_t count = 1;
+    offer(all, members, &count, other);
+    EACH_NEAR (at, all)
+        offer(all, members, &count, at);
+    for (uint32_t i = 0; i < count; i++)
+        corner = (sk_spot){0, SK_MAX(corner.column, members[i].column),
+                           SK_MAX(corner.row, members[i].row)};
+    qsort(members, count, sizeof *members, by_row);
+    for (const sk_spot *member = members; member < members + count; member++) {
+        stencil *to = &all->poses[member->pose];
+        add_tooth(to,
+                  (tooth){all->layers, corner.column - member->column, corner.row - member->row});
+        if (to->teeth.failed)
+            return SK_NO_MEMORY(err);
+    }
+    all->layers++;
+    return resources_possible(all) > SK_MOST_LINKS ? SK_TOO_FINE(err) : SK_OK;
 }
 
 /* Gives the resources their numbers, in order, leaving out those that no spot needs. */
@@ -140,9 +211,20 @@ static sk_status make(stencils *all, sk_cover *cover, sk_arena *arena, sk_error 
     const int32_t poses = (int32_t)all->lattice->pose_count;
     for (int32_t pose = 0; pose < poses; pose++)
         SK_TRY(find_points(all, pose, err));
-    for (int32_t first = 0; first < poses; first++)
-        for (int32_t second = first; second < poses; second++)
-            SK_TRY(find_grazes(all, first, second, err));
+    const double relations =
+        (double)poses * poses * (2 * all->reach.column + 1) * (2 * all->reach.row + 1);
+    if (relations > MOST_RELATIONS)
+        return SK_TOO_FINE(err);
+    if (!(all->relations = SK_NEW(&all->scratch, uint8_t, (size_t)relations)))
+        return SK_NO_MEMORY(err);
+    all->columns = all->lattice->columns + all->reach.column;
+    all->rows = all->lattice->rows + all->reach.row;
+    for (sk_spot own = {0}; own.pose < poses; own.pose++)
+        find_relations(all, own);
+    for (sk_spot own = {0}; own.pose < poses; own.pose++)
+        EACH_NEAR (at, all)
+            if (*relation_of(all, own, at) == GRAZING)
+                SK_TRY(add_layer(all, own, at, err));
     return stamp(all, cover, arena, err);
 }
 
