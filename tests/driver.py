@@ -140,6 +140,13 @@ def skerry(*words, ranks=None, mpi=(), program=SKERRY, wrapper=(), around=(), **
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 
 
+def compute_sanitizer(tool):
+    """A wrapper for a run on a GPU."""
+    found = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
+    assert found, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
+    return [found, "--tool", tool, "--error-exitcode", "9"]
+
+
 def make(*words, cwd=ROOT):
     """Without CUDA, and without the settings of any make that is running the tests."""
     clean = {

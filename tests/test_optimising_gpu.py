@@ -1,10 +1,7 @@
 """Genetic algorithms on the CUDA engine, against the CPU engine."""
 
-import os
-import shutil
-
 import pytest
-from driver import GENOMES, small_job
+from driver import GENOMES, compute_sanitizer, small_job
 from optimising import (
     LINE,
     MIXES,
@@ -74,10 +71,8 @@ def test_cpu_and_gpu_agree_on_programs_in_other_demes(workspace, genome, method)
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
 @pytest.mark.parametrize("mix", MIXES)
 def test_runs_are_clean_under_compute_sanitizer(workspace, tool, mix):
-    sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
-    assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
     job = mixed_job(workspace, mix) | {"stop": {"generations": 4}}
     job["islands"]["demes"] = 2
-    shown = workspace.run(job, *CUDA, wrapper=[sanitizer, "--tool", tool, "--error-exitcode", "9"])
+    shown = workspace.run(job, *CUDA, wrapper=compute_sanitizer(tool))
     assert "0 errors" in shown["stdout"]
     assert shown["digest"] == workspace.run(job)["digest"]

@@ -11,7 +11,7 @@ const char *__asan_default_options(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static const char *const types[] = {"knapsack", "qap", "scheduling", "timetable"};
+    static const char *const types[] = {"knapsack", "qap", "scheduling", "timetable", "sudoku", "exact-cover", "nesting"};
     if (size < 1)
         return 0;
     char path[64], text[128];

@@ -64,8 +64,13 @@ def instances():
         "2 17\n\n0 1\n-2 3\n\n4 5\n6 7\n",
         "3 2 0\n1.5 2\n0 4e3\n5;6.125\n",
         "service 5:00 06:00\nperiod 30\nstops 2\nout 0 0 60 900\nback 9 50 7 0\n",
+        "4\n2\n1 1 3\n4,2,1\n",
+        "| two sets\na b | c\nb c\na\nc\n",
+        "sheet 0 0 4 0 4 2 0 3\nhole 3 1 3.5 1 3 1.5\npiece 0 0 1 0 1 1 0 1\n",
     ]
-    return [bytes([problem]) + text.encode() for problem, text in enumerate(texts)]
+    grids = ["1 . | . 4\n0 _ | . .\n----+----\n.. 2.\n,,,3\n", "1..4..........2. 3.5\n..\n"]
+    seeds = [*enumerate(texts), *((4, grid) for grid in grids)]
+    return [bytes([problem]) + text.encode() for problem, text in seeds]
 
 
 if __name__ == "__main__":

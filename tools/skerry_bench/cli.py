@@ -13,6 +13,7 @@ sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic gr
 genetic    Genetic algorithms: against device memory, and against pagmo if Python can import pygmo.
 compiling  Only if named: compiled programs against interpreted ones, on a GPU.
 solutions  Only if named: what genetic algorithms find in ten seconds, checked by separate code.
+sharing    Only if named: Sudoku by fitness sharing, alone and with the search; tiling and nesting.
 own        Only if named: a command's workers, differential evolution beside pagmo's, helper ranks.
 
 With no GPU and no --backend, there is one seed, and only the three shortest workloads run.
@@ -35,6 +36,7 @@ from .own import plan_own
 from .peers import plan_peers
 from .points import POINTS, SKERRY, Entry, Failure, Plan
 from .program import Skerry
+from .sharing import plan_sharing
 from .solutions import plan_solutions
 from .sweeps import plan_sweeps
 from .workloads import plan_ceilings, plan_cpu, plan_workloads
@@ -50,8 +52,9 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "compiling": plan_compiling,
     "solutions": plan_solutions,
     "own": plan_own,
+    "sharing": plan_sharing,
 }
-USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions", "own")]
+USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions", "own", "sharing")]
 QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 
@@ -69,7 +72,12 @@ def parse() -> argparse.Namespace:
     add("--seeds", type=int, choices=range(1, 100), metavar="N", help="default: 3")
     add("--skerry", type=Path, default=SKERRY, help="the program to measure")
     add("--ceilings", type=Path, help="default: the skerry-ceilings beside that program")
-    add("--instances", type=Path, metavar="FOLDER", help="with public files, for solutions")
+    add(
+        "--instances",
+        type=Path,
+        metavar="FOLDER",
+        help="with public files, for solutions and sharing",
+    )
     add("--redraw", action="store_true", help="only write the table and the plot of the file")
     options = parser.parse_args()
     if options.output.suffix in (".md", ".png"):

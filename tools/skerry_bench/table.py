@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from . import compiling_table, genetic_table, own_table, sweeps
+from . import compiling_table, genetic_table, own_table, sharing_table, sweeps
 from .cells import LEAST_MEAN_SIZE, Row, cell, percent, section, size_of
 from .machine import describe
 from .overheads import LAUNCHERS, SAVINGS
@@ -202,5 +202,5 @@ def markdown(entries: Entry) -> str:
     for write in (overheads, savings, cliffs, axes, grid, graphs):
         parts += [write(entries, backend) for backend in backends]
     parts += genetic_table.sections(entries) + own_table.sections(entries)
-    parts += compiling_table.sections(entries)
+    parts += compiling_table.sections(entries) + sharing_table.sections(entries)
     return "\n".join(filter(None, parts))

@@ -146,6 +146,8 @@ def population_chart(result: Result) -> Chart:
         axes.grid(True)
         drawing.whole_ticks(axes.xaxis)
     panels[-1].legend(ncols=3)
+    if result.summary.has_species:
+        return Chart(figure, ["Diversity is the share of a deme's species that still compete."])
     return Chart(figure, ["Diversity is a deme's distinct fitnesses over its individuals."])
 
 

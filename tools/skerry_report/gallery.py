@@ -9,6 +9,7 @@ from .comparison import Entry, comparison_chart, make_entry
 from .drawing import Chart, missing, render, use_style
 from .fitness_charts import fitness_chart, front_chart, population_chart
 from .markup import Html
+from .nesting_chart import nesting_chart
 from .outputs import writing
 from .picture_chart import picture_chart
 from .prediction_charts import prediction_chart
@@ -24,6 +25,8 @@ Charts = Iterator[tuple[str, str, Chart]]  # each with its name and title
 
 
 def list_charts(result: Result) -> Charts:
+    if result.layout:
+        yield "layout", "The layout", nesting_chart(result.layout)
     if front := result.summary.trade_offs:
         yield "front", "The front of trade-offs", trade_off_chart(front)
     yield "population", "Diversity by deme", population_chart(result)

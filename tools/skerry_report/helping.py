@@ -21,5 +21,6 @@ def idle_helpers(islands: Islands, budget: Budget) -> Finding:
         f"The {count(len(helpers), 'rank')} with no deme worked for {percent(busy)} of the time. "
         f"Waiting to be given work, or handing it back, took {percent(share)} of all ranks' time: "
         "helpers share only scoring and improving.",
-        "Use as many demes as ranks; or a larger islands.size, so that each share is more work.",
+        "Use as many demes as ranks"
+        + ("; or a larger islands.size, so that each share is more work." if busy else "."),
     )

@@ -14,6 +14,7 @@ from .datasets import reading
 from .errors import BadInput
 from .history import History
 from .islands import Islands
+from .nesting_chart import Layout
 from .summary import Pictures, Predictions, Summary
 from .timeline import Timeline
 from .words import text
@@ -36,6 +37,7 @@ class Result:
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
         self.islands = Islands(file, summary.ranks) if "islands" in file else None
         self.pictures, self.predictions, self.timeline = None, None, None
+        self.layout = Layout(file) if "problem/sheet" in file else None
         if "predictions/evolved" in file:
             self.pictures = Pictures(file["predictions"])
         elif "predictions" in file:

@@ -15,6 +15,8 @@ def values_of(summary: Summary) -> tuple[Html, str]:
     if summary.parameters:
         shown = table(["Parameter", "Value"], list(summary.parameters.items())[:MOST_PARAMETERS])
         noun, is_cut = "parameter", len(summary.parameters) > MOST_PARAMETERS
+    elif summary.has_species:
+        shown, noun, is_cut = tag("pre", best.solution), "row", "…" in best.solution
     else:
         shown, noun, is_cut = tag("pre", best.solution), "number", best.solution.endswith("…]")
     return shown, f"It has {count(best.size, noun)}" + (

@@ -9,10 +9,11 @@ import yaml
 
 from .datasets import Array, indices, measures, numbers, optional, packed_texts, texts
 from .trade_offs import TradeOffs
-from .words import list_start, named_values, text
+from .words import list_start, named_values, rows_start, text
 from .workers import read_workers
 
 LONGEST_LIST = 1200  # characters
+MOST_ROWS = 64
 NOT_THE_PROBLEM = ("problem.data", "problem.workers", "problem.timeout")
 
 
@@ -42,6 +43,9 @@ class Summary:
         whole = best["solution"]
         self.parameters = named_values(whole) if form == "maps" else {}
         solution = list_start(whole, LONGEST_LIST) if self.has_lists else text(whole)
+        self.has_species = self.setting("genome.type") == "proportions"
+        if self.has_species:
+            solution = rows_start(whole, MOST_ROWS)
         self.best = Model(int(best["size"]), float(best["fitness"]), solution)
         self.details = measures(file, "details")
         self.workers = read_workers(file)

@@ -7,6 +7,7 @@ from .cores import too_few_cores
 from .finding import Finding
 from .helping import idle_helpers
 from .result import Result
+from .summary import Summary
 from .waiting import explain_waiting
 from .words import duration, percent, series
 from .worker_verdict import evaluations, failed_evaluations, idle_workers
@@ -35,10 +36,20 @@ LIST_ADVICE = WORK_ADVICE | {
     "breed": "Breeding includes ranking, so more and smaller demes may make it cheaper.",
     "improve": "genome.local_search sets its cost.",
 }
+SHARING_WORK = WORK | {"breed": "updating proportions", "improve": "searching"}
+SHARING_ADVICE = WORK_ADVICE | {
+    "score": "Scoring sums the resources and extracts a solution; a larger selection.settle "
+    "extracts less often.",
+    "breed": "Fewer demes or fewer species make that cheaper.",
+    "improve": "selection.steps bounds a turn of the search, which more demes share out.",
+    "receive": "A longer islands.interval takes in less.",
+}
 
 
-def useful_work(budget: Budget, has_lists: bool) -> Finding:
-    names, advice = (LIST_WORK, LIST_ADVICE) if has_lists else (WORK, WORK_ADVICE)
+def useful_work(budget: Budget, summary: Summary) -> Finding:
+    names, advice = (LIST_WORK, LIST_ADVICE) if summary.has_lists else (WORK, WORK_ADVICE)
+    if summary.has_species:
+        names, advice = SHARING_WORK, SHARING_ADVICE
     shares = Counter({kind: budget.share(budget.of(kind)) for kind in budget.work_kinds})
     ranked = shares.most_common(3) or [("score", 0)]
     parts = [
@@ -99,7 +110,8 @@ def losses(result: Result, budget: Budget) -> list[Finding]:
     if islands.holders == 1:
         idle = idle + budget.of("collect")
     on_gpus, on_hosts = (budget.share(idle * own) for own in (budget.on_gpu, ~budget.on_gpu))
-    advice = "Raise islands.size, so that each batch of demes is more work."
+    key = "islands.demes" if result.summary.has_species else "islands.size"
+    advice = f"Raise {key}, so that each batch of demes is more work."
     return found + [
         Finding(
             "a GPU left idle between launches",
@@ -128,7 +140,7 @@ def judge(result: Result) -> list[Finding]:
         failures = [failed_evaluations(result, workers)] if workers.failed else []
         work, lost = evaluations(workers), [idle_workers(workers, budget), saving, *failures]
     elif budget:
-        work, lost = useful_work(budget, summary.has_lists), losses(result, budget)
+        work, lost = useful_work(budget, summary), losses(result, budget)
     else:
         total = summary.total or 1
         evidence = (

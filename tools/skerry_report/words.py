@@ -41,6 +41,15 @@ def list_start(listed: str | bytes, most: int) -> str:
     return start if len(listed) <= most else f"{start.rpartition(',')[0]}, …]"
 
 
+def rows_start(listed: str | bytes, most: int) -> str:
+    """A list of lists, a line for each and in columns, cut after so many both ways."""
+    rows = json.loads(listed, parse_float=lambda number: f"{float(number):.10g}", parse_int=str)
+    shown = [[*map(text, row[:most]), *["…"] * (len(row) > most)] for row in rows[:most]]
+    width = max((len(word) for row in shown for word in row), default=0)
+    lines = [" ".join(word.rjust(width) for word in row) for row in shown]
+    return "\n".join(lines + ["…"] * (len(rows) > most))
+
+
 def named_values(solution: str | bytes) -> dict[str, str]:
     """Of a JSON object, with each number as it was written."""
     pairs = json.loads(solution, parse_float=str, parse_int=str).items()

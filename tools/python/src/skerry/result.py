@@ -49,7 +49,7 @@ class Result:
     """A run's solutions and figures. It holds no file open, and can be pickled.
 
     A solution is a model's text or, for an optimisation problem, an array of numbers; or a
-    dictionary, if its parameters have names.
+    dictionary, if its parameters have names; or a list of rows, for Sudoku, covers and nestings.
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
     """
 
@@ -96,6 +96,8 @@ class Result:
     def _solution(self, text: str) -> Any:
         if self.summary.get("solutions") == "maps":
             return dict(json.loads(text))
+        if "  type: proportions\n" in self.summary["job"]:
+            return json.loads(text)
         return as_array(text, self.summary["job"]) if self._has_lists else text
 
     def _need_model(self) -> None:

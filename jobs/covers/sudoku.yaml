@@ -1,0 +1,1 @@
+problem: {type: sudoku, data: sudoku.txt}
