@@ -207,6 +207,11 @@ SK_INLINE uint32_t sk_team_fetch_add(sk_team team, uint32_t *word, uint32_t valu
     return SK_IN_WARP(team, atomicAdd(word, value), (*word += value) - value);
 }
 
+/* Writes a word if it is 0, and says whether it was. */
+SK_INLINE bool sk_team_seize(sk_team team, uint32_t *word, uint32_t value) {
+    return SK_IN_WARP(team, atomicCAS(word, 0u, value) == 0, *word == 0 && (*word = value));
+}
+
 SK_INLINE void sk_team_set(sk_team team, uint32_t *word, uint32_t bits) {
     SK_IN_WARP(team, (void)atomicOr(word, bits), (void)(*word |= bits));
 }

@@ -82,7 +82,8 @@ typedef struct {
     sk_exchange exchange;
 } sk_rfs;
 
-/* An array of resources has one more, so that it is never empty; and so has one of species. */
+/* An array of resources has one more, so that it is never empty; and so has one of species, whose
+ * last mark stays 0. */
 SK_INLINE sk_habitat sk_habitat_at(const sk_habitat *all, const sk_cover *cover, size_t local) {
     const size_t species = local * (cover->species + 1), resources = local * (cover->resources + 1);
     const size_t words = local * SK_SET_WORDS(cover->species);

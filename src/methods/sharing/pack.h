@@ -13,6 +13,7 @@ SK_INLINE sk_choice sk_choose_to_pack(const sk_solver *solver, bool guided, sk_r
         return choice;
     }
     sk_bid best = {0, SK_NOBODY};
+    SK_UNROLLED_BY(8)
     SK_TEAM_FOR (species, solver->team, solver->cover->species) {
         const float proportion = solver->own.proportions[species];
         if (proportion > 0)

@@ -16,40 +16,57 @@ typedef struct {
     bool forces; /* a required resource's last user is fixed */
 } sk_solver;
 
-/* A lane may call these two alone. */
-SK_INLINE void sk_set_aside(const sk_solver *solver, uint32_t species, uint32_t kind) {
-    solver->own.marks[species] = 4 * solver->depth + kind;
-    solver->own.proportions[species] = -solver->own.proportions[species];
+/* A lane may call this alone. It gives false if the species is set aside already, if only by
+ * another lane at this moment. */
+SK_INLINE bool sk_set_aside(const sk_solver *solver, uint32_t species, uint32_t kind) {
+    const float proportion = solver->own.proportions[species];
+    if (proportion < 0 ||
+        !sk_team_seize(solver->team, &solver->own.marks[species], 4 * solver->depth + kind))
+        return false;
+    solver->own.proportions[species] = -proportion;
+    return true;
 }
 
+/* The same for this. A GPU waits for four counts at once. */
 SK_INLINE void sk_exclude(const sk_solver *solver, uint32_t species) {
-    sk_set_aside(solver, species, SK_EXCLUDED);
-    SK_EACH_LISTED (need, solver->cover->needs, species) {
-        if (*need >= solver->cover->required)
-            break;
-        if (sk_team_fetch_add(solver->team, &solver->own.counts[*need], -1u) <= 2)
-            sk_team_set(solver->team, &solver->own.suspects[*need / 32], 1u << *need % 32);
+    const sk_cover *cover = solver->cover;
+    if (!sk_set_aside(solver, species, SK_EXCLUDED) || cover->required == 0)
+        return;
+    const uint32_t end = cover->needs.first[species + 1];
+    for (uint32_t first = cover->needs.first[species]; first < end; first += 4) {
+        uint32_t needs[4], counts[4];
+        SK_EACH_OF_QUAD (i)
+            needs[i] = first + i < end ? cover->needs.items[first + i] : SK_NOBODY;
+        SK_EACH_OF_QUAD (i)
+            counts[i] = needs[i] < cover->required
+                            ? sk_team_fetch_add(solver->team, &solver->own.counts[needs[i]], -1u)
+                            : SK_COVERED;
+        SK_EACH_OF_QUAD (i)
+            if (counts[i] <= 2)
+                sk_team_set(solver->team, &solver->own.suspects[needs[i] / 32],
+                            1u << needs[i] % 32);
     }
 }
 
-/* Fixes a live species, and excludes its rivals. */
+/* Fixes a live species, and excludes its rivals. A warp takes four of its needs at once. */
 SK_INLINE void sk_fix(const sk_solver *solver, uint32_t species, uint32_t kind) {
     const sk_team team = solver->team;
-    const sk_lists needs = solver->cover->needs, users = solver->cover->users;
+    const sk_lists users = solver->cover->users;
+    const uint32_t *needs = solver->cover->needs.items + solver->cover->needs.first[species];
+    const uint32_t count = sk_list_length(solver->cover->needs, species);
+    const uint32_t crews = SK_MIN(team.lanes, 4), hands = team.lanes / crews;
     sk_team_sync(team);
     if (team.lane == 0)
         sk_set_aside(solver, species, kind);
-    SK_TEAM_FOR (i, team, sk_list_length(needs, species))
-        sk_team_add(team, &solver->own.counts[needs.items[needs.first[species] + i]], SK_COVERED);
+    SK_TEAM_FOR (i, team, count)
+        sk_team_add(team, &solver->own.counts[needs[i]], SK_COVERED);
     sk_team_sync(team);
-    SK_EACH_LISTED (need, needs, species) {
-        const uint32_t *rivals = users.items + users.first[*need];
-        const uint32_t count = sk_list_length(users, *need);
-        SK_TEAM_FOR (i, team, count)
-            if (solver->own.marks[rivals[i]] == SK_LIVE)
-                sk_exclude(solver, rivals[i]);
-        sk_team_sync(team);
+    for (uint32_t i = team.lane / hands; i < count; i += crews) {
+        const uint32_t end = users.first[needs[i] + 1];
+        for (uint32_t at = users.first[needs[i]] + team.lane % hands; at < end; at += hands)
+            sk_exclude(solver, users.items[at]);
     }
+    sk_team_sync(team);
 }
 
 /* Takes the first suspect from a word on, and then from the start, out of the set. */
@@ -107,30 +124,41 @@ SK_INLINE uint32_t sk_propagate(const sk_solver *solver) {
     return SK_NOBODY;
 }
 
-/* Goes back to a lesser depth. Species return with the proportions that they left with. Gives the
- * one that was committed to at the next depth. */
-SK_INLINE uint32_t sk_back_out(sk_solver *solver, uint32_t depth) {
+/* A lane may call this alone. The species returns with the proportion that it left with. */
+SK_INLINE void sk_revive(const sk_solver *solver, uint32_t species, uint32_t mark) {
     const sk_habitat *own = &solver->own;
-    const sk_cover *cover = solver->cover;
+    own->marks[species] = SK_LIVE;
+    own->proportions[species] = -own->proportions[species];
+    own->growth[species] = 0;
+    SK_EACH_LISTED (need, solver->cover->needs, species) {
+        if (!sk_is_fixed(mark) && *need >= solver->cover->required)
+            break;
+        sk_team_add(solver->team, &own->counts[*need], sk_is_fixed(mark) ? -SK_COVERED : 1);
+    }
+}
+
+/* Goes back to a lesser depth, and gives the species that was committed to at the next. A lane
+ * looks at 32 marks at a time, so that a GPU waits for them once. */
+SK_INLINE uint32_t sk_back_out(sk_solver *solver, uint32_t depth) {
+    const sk_team team = solver->team;
+    const uint32_t *marks = solver->own.marks, count = solver->cover->species;
     sk_bid committed = {0, SK_NOBODY};
-    sk_team_sync(solver->team);
-    SK_TEAM_FOR (species, solver->team, cover->species) {
-        const uint32_t mark = own->marks[species];
-        if (mark / 4 <= depth)
-            continue;
-        committed.number = mark == 4 * (depth + 1) + SK_COMMITTED ? species : committed.number;
-        own->marks[species] = SK_LIVE;
-        own->proportions[species] = -own->proportions[species];
-        own->growth[species] = 0;
-        SK_EACH_LISTED (need, cover->needs, species) {
-            if (!sk_is_fixed(mark) && *need >= cover->required)
-                break;
-            sk_team_add(solver->team, &own->counts[*need], sk_is_fixed(mark) ? -SK_COVERED : 1);
+    sk_team_sync(team);
+    for (uint32_t first = team.lane; first < count; first += 32 * team.lanes) {
+        uint32_t deeper = 0;
+        SK_UNROLLED for (uint32_t i = 0; i < 32; i++) {
+            deeper |= (uint32_t)(marks[SK_MIN(first + i * team.lanes, count)] / 4 > depth) << i;
+        }
+        for (; deeper; deeper &= deeper - 1) {
+            const uint32_t species = first + sk_lowest_bit(deeper) * team.lanes,
+                           mark = marks[species];
+            committed.number = mark == 4 * (depth + 1) + SK_COMMITTED ? species : committed.number;
+            sk_revive(solver, species, mark);
         }
     }
-    sk_team_sync(solver->team);
+    sk_team_sync(team);
     solver->depth = depth;
-    return sk_team_best(solver->team, committed).number;
+    return sk_team_best(team, committed).number;
 }
 
 #endif

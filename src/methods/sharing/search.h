@@ -26,11 +26,11 @@ SK_INLINE int64_t sk_luby(int64_t n) {
 /* The open resource with the fewest users for the trouble that it has given. */
 SK_INLINE uint32_t sk_tightest_resource(const sk_solver *solver) {
     sk_bid best = {INT64_MAX, SK_NOBODY};
+    SK_UNROLLED_BY(8)
     SK_TEAM_FOR (resource, solver->team, solver->cover->required) {
-        const uint32_t count = solver->own.counts[resource];
+        const uint32_t count = solver->own.counts[resource], weight = solver->own.weights[resource];
         if (count < SK_COVERED)
-            best = sk_better_bid(
-                best, sk_float_bits((float)count / (float)solver->own.weights[resource]), resource);
+            best = sk_better_bid(best, sk_float_bits((float)count / (float)weight), resource);
     }
     return sk_team_best(solver->team, best).number;
 }
@@ -78,7 +78,7 @@ SK_INLINE void sk_restart(sk_solver *solver, sk_ledger *ledger) {
     SK_TEAM_FOR (species, solver->team, solver->cover->species) {
         const bool is_barred = sk_bit_of(own->barred, species);
         clashes |= is_barred && sk_is_fixed(own->marks[species]);
-        if (is_barred && own->marks[species] == SK_LIVE)
+        if (is_barred)
             sk_exclude(solver, species);
     }
     const bool fails = sk_propagate(solver) != SK_NOBODY;
