@@ -24,6 +24,11 @@ OPTIMA = {
     "circles": ((EXAMPLES / "circles.txt").read_text(), 12),
     "pallet": ("sheet 0 0 22 0 22 16 0 16\npiece 0 0 5 0 5 3 0 3", 23),
     "reptile": ("sheet 0 0 8 0 8 4 4 4 4 8 0 8\npiece 0 0 0 2 1 2 1 1 2 1 2 0 0 0", 16),
+    "far away": (
+        "sheet 500000.1 5400000.1 500001 5400000.1 500001 5400001 500000.1 5400001\n"
+        "piece 70 70 70.3 70 70.3 70.3 70 70.3",
+        9,
+    ),
     "triangles": ("sheet 1 1 1.6 1 1 1.3\npiece 0 0 0.2 0 0 0.1", 9),
 }
 
@@ -33,6 +38,11 @@ def test_a_known_optimum_is_reached_with_no_overlap(workspace, name):
     text, optimum = OPTIMA[name]
     stop = {"target": optimum, "generations": 20000}
     assert len(nest(workspace, text, stop=stop, islands={"demes": 2})) == optimum
+
+
+def test_the_default_step_suits_equilateral_triangles(workspace):
+    text = f"sheet 0 0 3 0 1.5 {1.5 * 3**0.5}\npiece 0 0 1 0 0.5 {0.5 * 3**0.5}"
+    assert len(nest(workspace, text, {"rotations": 6}, stop={"target": 9, "generations": 999})) == 9
 
 
 @pytest.mark.parametrize("step", [0.25, 0.7])

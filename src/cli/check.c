@@ -16,7 +16,9 @@ static void print_transfers(const sk_plan *plan) {
     printf("# transfers: %u one-way edges, %u between ranks; a donation is %s\n",
            topology->edge_count, plan->placement.crossing,
            sk_label_bytes(plan->donation_bytes).text);
-    printf("# arrivals: a deme is offered up to %u an epoch, and the cap is %u\n", offered, cap);
+    if (cap < UINT32_MAX)
+        printf("# arrivals: a deme is offered up to %u an epoch, and the cap is %u\n", offered,
+               cap);
 }
 
 static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {

@@ -61,7 +61,7 @@ sk_status sk_instance_word(sk_instance *file, const char **word, sk_error *err) 
     file->line = file->lines.number;
     file->taken++;
     char *end = file->rest;
-    while (*end && *end != '#' && !separator_at(end))
+    while (*end && (*end != '#' || file->has_names) && !separator_at(end))
         end++;
     *word = file->rest;
     file->rest = next_word(end);

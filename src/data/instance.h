@@ -7,8 +7,9 @@
 
 typedef struct {
     sk_lines lines;
-    char *rest;  /* of the line; NULL if it has no more words */
-    size_t line; /* of the word last taken */
+    char *rest;     /* of the line; NULL if it has no more words */
+    size_t line;    /* of the word last taken */
+    bool has_names; /* for a reader to set: a # inside a word is part of it */
     /* Words on this line and on the one before, and the first line that broke a run of equals. */
     size_t taken, usual, run;
     struct {

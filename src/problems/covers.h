@@ -6,7 +6,7 @@
 
 extern const sk_problem_type sk_sudoku_problem, sk_exact_cover_problem, sk_nesting_problem;
 
-#define SK_UNTIL_COVERED "{target: 0, generations: 1000000}"
+#define SK_UNTIL_COVERED "{target: 0, generations: 2000000}"
 
 /* For bind: completes a cover that lacks its links and users, and makes it the problem's. */
 sk_status sk_set_cover(sk_problem *problem, sk_cover cover, sk_arena *arena, sk_error *err);

@@ -164,7 +164,8 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
     else if (run->history.refuted)
         sk_note(run->listener, "warning: the search has proved that there is no solution");
     else if (sk_measure_of(&summary->details, "solved") == 0)
-        sk_note(run->listener, "warning: not solved yet; --resume with a higher limit goes on");
+        sk_note(run->listener,
+                "warning: not solved yet; --resume goes on, with a higher limit in stop");
     else if (!isfinite(summary->best.fitness))
         sk_note(run->listener, "warning: no solution has a finite %s",
                 sk_plan_has_vectors(plan)
@@ -194,6 +195,9 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     }
     SK_TRY(settle_in(run, err));
     sk_note(run->listener, "%s", plan->problem->outline);
+    if (plan->problem->judge.cover.required && plan->stop.target == -HUGE_VAL)
+        sk_note(run->listener,
+                "stop has no target, so the run goes on once it is solved; stop.target: 0 ends it");
     if (run->generations > 0) {
         SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
         sk_note(run->listener, "resuming from generation %u", run->generations);

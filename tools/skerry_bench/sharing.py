@@ -15,7 +15,7 @@ from .program import output_of
 Check = Callable[[Entry], bool]
 
 EXAMPLES = HOME / "jobs" / "covers"
-GENERATIONS, PACED, SECONDS, THREADS = 1_000_000, 20_000, 20, 2
+GENERATIONS, PACED, SECONDS, THREADS = 1_500_000, 20_000, 20, 2
 GIANT = "enjoysudoku225"
 UNTIL_SOLVED = f"stop={{target: 0, generations: {GENERATIONS}}}"
 IN_TIME = f"stop={{target: 0, time: {SECONDS}s}}"
@@ -95,7 +95,7 @@ def plan_puzzle(context: Context, path: Path) -> Plan:
     for how, more in ALONE.items():
         yield (
             f"{name}: {how}",
-            partial(one, ["selection.method=plain", UNTIL_SOLVED, backend, *more]),
+            partial(one, ["selection={method: plain, settle: 10}", UNTIL_SOLVED, backend, *more]),
         )
     yield f"{name}: defaults", partial(one, [IN_TIME, "backend=cpu"])
     for how, more in GUIDES.items():

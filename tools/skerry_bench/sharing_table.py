@@ -57,7 +57,8 @@ def puzzles(entries: Entry) -> str:
     counts = [f"**{sum(row[at] not in ('', 'no') for row in rows)}**" for at in range(3, 7)]
     note = (
         "Rogers is his Table 13. Plain and with momentum are sharing alone, in one deme, for up to "
-        f"{GENERATIONS:,} generations. The defaults ran on {THREADS} threads of the CPU, and their "
+        f"{GENERATIONS:,} generations, extracting in every tenth. "
+        f"The defaults ran on {THREADS} threads of the CPU, and their "
         f"seconds are the whole run's. {STEPS} Matching is off for both."
     )
     header = ["Puzzle", "Side", "Species", "Rogers", "Plain, generations"]

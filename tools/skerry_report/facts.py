@@ -12,6 +12,7 @@ STOPS = {
     "generations": "at its last generation",
     "target": "at its target",
     "time": "at its time limit",
+    "proof": "with a proof that there is no solution",
     "evaluations": "at its limit of evaluations",
 }
 

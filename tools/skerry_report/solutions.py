@@ -33,6 +33,8 @@ def best_solution(summary: Summary) -> Html:
     title += f": {summary.fitness_name} {precise(best.fitness)}"
     if summary.is_infeasible:
         title = "No solution meets the constraints; this one comes nearest"
+    if summary.details.get("impossible"):
+        title = "It is proved that there is no solution; this comes nearest"
     values, length = values_of(summary)
     names = [name.replace("_", " ") for name in figures]
     return tag(

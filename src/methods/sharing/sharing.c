@@ -98,6 +98,7 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
     own->method = (sk_method){&sk_sharing_method,
                               size,
                               traffic,
+                              .most_arrivals = UINT32_MAX,
                               .stages = own->rules.commit ? searching : alone,
                               .stage_count = own->rules.commit ? 3 : 2,
                               .refutes = true,

@@ -42,8 +42,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     for (uint32_t item = 0; item < cover.resources; item++, name += strlen(name) + 1)
         own->names[item] = name;
     snprintf(problem->outline, sizeof problem->outline,
-             "an exact cover of %u required and %u optional items, from %u sets", cover.required,
-             cover.resources - cover.required, cover.species);
+             "an exact cover of %u required and %u optional items, from %u set%s", cover.required,
+             cover.resources - cover.required, cover.species, sk_plural(cover.species));
     return sk_set_cover(problem, cover, arena, err);
 }
 

@@ -144,6 +144,7 @@ static sk_status read_all(reading *own, sk_error *err) {
 
 sk_status sk_read_sets(sk_instance *file, void *context, sk_error *err) {
     reading own = {file, .to = context};
+    file->has_names = true;
     const sk_status status = read_all(&own, err);
     sk_levels_free(&own.known);
     sk_text_free(&own.names);

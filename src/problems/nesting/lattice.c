@@ -33,13 +33,15 @@ static double common_measure(double a, double b, double slack) {
     return a;
 }
 
-/* Takes a region's corners into their common measure, and sees whether any side slants. */
-static void measure(const sk_region *region, double slack, double *unit, bool *slants) {
-    const sk_point low = sk_box_of(region).low;
+/* Takes a region's corners, along one axis, into their common measure; and sees whether any side
+ * slants. */
+static void measure(const sk_region *region, bool upward, double slack, double *unit,
+                    bool *slants) {
     for (const sk_side *side = region->sides; side != region->sides + region->count; side++) {
-        *unit = common_measure(*unit, side->from.x - low.x, slack);
-        *unit = common_measure(*unit, side->from.y - low.y, slack);
-        *slants |= side->from.x != side->to.x && side->from.y != side->to.y;
+        const sk_point along = sk_point_less(side->to, side->from);
+        const sk_point from = sk_point_less(side->from, region->sides->from);
+        *unit = common_measure(*unit, upward ? from.y : from.x, slack);
+        *slants |= along.x != 0 && along.y != 0;
     }
 }
 
@@ -69,21 +71,38 @@ static double thriftiest_step(const sk_lattice *lattice, bool upward, double wan
 
 /* Circles can lie in squares, or within 1% of hexagons. A drawing on squared paper keeps to its
  * squares, and needs no finer ones unless it has slants. */
-static sk_point choose_step(const sk_lattice *lattice) {
+static double choose_step(const sk_lattice *lattice, bool upward) {
     const sk_region *piece = &lattice->poses->region;
     if (piece->count == 0)
-        return (sk_point){piece->radius / 4, piece->radius / 4};
-    const double wanted = sqrt(sk_area_of(piece)) / STEPS_ACROSS;
+        return piece->radius / 4;
+    const double wanted = sqrt(sk_area_of(piece)) / STEPS_ACROSS, slack = 1e-9 * wanted;
     double unit = 0;
     bool slants = false;
-    measure(&lattice->sheet, 1e-9 * wanted, &unit, &slants);
     for (uint32_t i = 0; i < lattice->pose_count; i++)
-        measure(&lattice->poses[i].region, 1e-9 * wanted, &unit, &slants);
-    if (unit < wanted * (slants ? 0.75 : 0.5))
-        return (sk_point){thriftiest_step(lattice, false, wanted),
-                          thriftiest_step(lattice, true, wanted)};
-    unit /= slants ? floor(unit / wanted + 0.5) : 1;
-    return (sk_point){unit, unit};
+        measure(&lattice->poses[i].region, upward, slack, &unit, &slants);
+    const double own = unit;
+    measure(&lattice->sheet, upward, slack, &unit, &slants);
+    const double least = wanted * (slants ? 0.75 : 0.5);
+    if (own < least)
+        return thriftiest_step(lattice, upward, wanted);
+    if (unit >= least && !slants)
+        return unit;
+    unit = unit >= least ? unit : own;
+    return unit / floor(unit / wanted + 0.5);
+}
+
+bool sk_spots_overlap(const sk_lattice *lattice, sk_spot first, sk_spot second) {
+    const bool swaps = first.pose != second.pose ? first.pose > second.pose
+                       : first.row != second.row ? first.row > second.row
+                                                 : first.column > second.column;
+    const sk_spot from = swaps ? second : first, to = swaps ? first : second;
+    const sk_pose *a = &lattice->poses[from.pose], *b = &lattice->poses[to.pose];
+    const sk_point apart = {(to.column - from.column) * lattice->step.x,
+                            (to.row - from.row) * lattice->step.y};
+    return apart.x < extent_of(a, false) && -apart.x < extent_of(b, false) &&
+           apart.y < extent_of(a, true) && -apart.y < extent_of(b, true) &&
+           sk_pieces_overlap(&a->region, &b->region,
+                             sk_point_less(apart, sk_point_less(b->box.low, a->box.low)));
 }
 
 sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const double *turns,
@@ -92,7 +111,7 @@ sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const dou
     for (uint32_t i = 0; i < turn_count; i++)
         SK_TRY(add_pose(lattice, piece, turns[i], arena, err));
     if (lattice->step.x == 0)
-        lattice->step = choose_step(lattice);
+        lattice->step = (sk_point){choose_step(lattice, false), choose_step(lattice, true)};
     const sk_point size = sk_point_less(lattice->box.high, lattice->box.low);
     const double columns = floor(size.x / lattice->step.x) + 1,
                  rows = floor(size.y / lattice->step.y) + 1;

@@ -35,6 +35,9 @@ typedef struct {
 sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const double *turns,
                           uint32_t turn_count, sk_arena *arena, sk_error *err);
 
+/* The same for any two spots that lie alike to each other, whatever the rounding. */
+bool sk_spots_overlap(const sk_lattice *lattice, sk_spot first, sk_spot second);
+
 /* Where the piece's origin goes. */
 static inline sk_point sk_spot_shift(const sk_lattice *lattice, sk_spot spot) {
     const sk_point low = sk_point_less(lattice->box.low, lattice->poses[spot.pose].box.low);

@@ -12,6 +12,7 @@ typedef struct {
     double turns[SK_MOST_TURNS];
     uint32_t turn_count;
     sk_lattice lattice;
+    sk_point sheet_origin, piece_origin; /* of the lattice's coordinates, in the user's */
 } nesting;
 
 static sk_status read_rotations(nesting *own, sk_error *err) {
@@ -63,14 +64,40 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
                             &(sk_loading){arena, arrays, listener}, err);
 }
 
+/* A drawing that is far from its origin is moved there, and loses the digits that are only
+ * rounding. */
+static sk_status bring_near(sk_region *region, sk_point *origin, sk_arena *arena, sk_error *err) {
+    const sk_box box = sk_box_of(region);
+    const double far = SK_MAX(fabs(box.low.x), fabs(box.low.y));
+    if (far <= box.high.x - box.low.x + box.high.y - box.low.y)
+        return SK_OK;
+    sk_side *sides = SK_NEW(arena, sk_side, region->count);
+    if (!sides)
+        return SK_NO_MEMORY(err);
+    double scale = 1;
+    while (far * scale < 1e14)
+        scale *= 10;
+    for (uint32_t i = 0; i < 2 * region->count; i++) {
+        const sk_side *side = &region->sides[i / 2];
+        const sk_point near = sk_point_less(i % 2 ? side->to : side->from, box.low);
+        *(i % 2 ? &sides[i / 2].to : &sides[i / 2].from) =
+            (sk_point){floor(near.x * scale + 0.5) / scale, floor(near.y * scale + 0.5) / scale};
+    }
+    region->sides = sides;
+    *origin = box.low;
+    return SK_OK;
+}
+
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     nesting *own = (nesting *)problem;
     sk_lattice *lattice = &own->lattice;
     const sk_array *sheet = sk_arrays_get(arrays, "sheet"), *sides = sk_arrays_get(arrays, "piece");
     const double radius = *(const double *)sk_arrays_get(arrays, "radius")->data;
-    const sk_region piece = {sides->data, radius > 0 ? 0 : (uint32_t)sides->rows, radius};
+    sk_region piece = {sides->data, radius > 0 ? 0 : (uint32_t)sides->rows, radius};
     lattice->sheet = (sk_region){sheet->data, (uint32_t)sheet->rows, 0};
+    SK_TRY(bring_near(&lattice->sheet, &own->sheet_origin, arena, err));
+    SK_TRY(bring_near(&piece, &own->piece_origin, arena, err));
     sk_cover cover;
     sk_status status = sk_lattice_make(lattice, &piece, own->turns, own->turn_count, arena, err);
     if (status == SK_OK)
@@ -82,15 +109,6 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
              cover.species, sk_plural(cover.species), lattice->pose_count,
              sk_plural(lattice->pose_count), lattice->step.x, lattice->step.y);
     return sk_set_cover(problem, cover, arena, err);
-}
-
-static bool overlap(const sk_lattice *lattice, sk_spot first, sk_spot second) {
-    const sk_pose *a = &lattice->poses[first.pose], *b = &lattice->poses[second.pose];
-    const sk_point shift =
-        sk_point_less(sk_spot_shift(lattice, second), sk_spot_shift(lattice, first));
-    return b->box.low.x + shift.x < a->box.high.x && a->box.low.x < b->box.high.x + shift.x &&
-           b->box.low.y + shift.y < a->box.high.y && a->box.low.y < b->box.high.y + shift.y &&
-           sk_pieces_overlap(&a->region, &b->region, shift);
 }
 
 /* A piece counts if it is inside the sheet, and clear of those before it. */
@@ -106,7 +124,7 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
             sk_bit_of(genes, i) && sk_piece_fits(&lattice->sheet, &lattice->poses[spot.pose].region,
                                                  sk_spot_shift(lattice, spot));
         for (uint32_t j = 0; counts && j < count; j++)
-            counts = !overlap(lattice, placed[j], spot);
+            counts = !sk_spots_overlap(lattice, placed[j], spot);
         if (counts)
             placed[count++] = spot;
     }
@@ -114,17 +132,27 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
     return 0 - (double)count;
 }
 
+/* With fewer digits, where that moves nothing. */
+static void add_coordinate(sk_list *row, double value, double step) {
+    const double tidy = fabs(value) < 1e-12 * step ? 0 : sk_with_digits(value, 14);
+    sk_list_add(row, fabs(tidy - value) < 1e-11 * step ? tidy : value);
+}
+
 static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details) {
-    const sk_lattice *lattice = &((const nesting *)problem)->lattice;
+    const nesting *own = (const nesting *)problem;
+    const sk_lattice *lattice = &own->lattice;
     sk_list row = {0};
     for (uint32_t i = 0; i < lattice->spot_count; i++) {
         if (!sk_bit_of(genes, i))
             continue;
         const sk_point shift = sk_spot_shift(lattice, lattice->spots[i]);
-        sk_list_add(&row, sk_with_digits(shift.x, 15));
-        sk_list_add(&row, sk_with_digits(shift.y, 15));
-        sk_list_add(&row, lattice->poses[lattice->spots[i].pose].degrees);
+        const double degrees = lattice->poses[lattice->spots[i].pose].degrees;
+        const sk_point back =
+            sk_point_less(own->sheet_origin, sk_point_turned(own->piece_origin, degrees));
+        add_coordinate(&row, shift.x + back.x, lattice->step.x);
+        add_coordinate(&row, shift.y + back.y, lattice->step.y);
+        sk_list_add(&row, degrees);
         sk_list_add_row(list, &row);
     }
     const double share = sk_area_of(&lattice->poses->region) / sk_area_of(&lattice->sheet);

@@ -109,17 +109,13 @@ static sk_spot next_near(const stencils *all, sk_spot at) {
 }
 
 static void find_relations(const stencils *all, sk_spot own) {
-    const sk_lattice *lattice = all->lattice;
     EACH_NEAR (at, all) {
         if (at.pose < own.pose)
             continue;
-        const sk_point shift =
-            sk_point_less(sk_spot_shift(lattice, at), sk_spot_shift(lattice, own));
         const bool is_own = at.pose == own.pose && at.column == 0 && at.row == 0;
         if (is_own || share_a_point(&all->poses[own.pose], &all->poses[at.pose], at))
             relate(all, own, at, SHARING);
-        else if (sk_pieces_overlap(&lattice->poses[own.pose].region,
-                                   &lattice->poses[at.pose].region, shift))
+        else if (sk_spots_overlap(all->lattice, own, at))
             relate(all, own, at, GRAZING);
     }
 }

@@ -71,6 +71,7 @@ static sk_status refuse_clashes(const sk_puzzle_reading *own, sk_instance *file,
     static const char *const units[] = {"cell", "row", "column", "box"};
     const sk_puzzle *puzzle = &own->puzzle;
     const uint32_t side = puzzle->side, cells = side * side;
+    const bool is_oblong = !own->box[0] && puzzle->box_rows != puzzle->box_columns;
     uint32_t *holders = SK_NEW(own->arena, uint32_t, (size_t)SK_SUDOKU_RULES * cells); /* from 1 */
     if (!holders)
         return SK_NO_MEMORY(err);
@@ -83,9 +84,11 @@ static sk_status refuse_clashes(const sk_puzzle_reading *own, sk_instance *file,
                 return SK_INSTANCE_FAIL(
                     file, err,
                     "two clues clash: the %u in row %u, column %u shares a %s with the %u in row "
-                    "%u, column %u (line %zu)",
+                    "%u, column %u (line %zu)%s",
                     puzzle->cells[cell], cell / side + 1, cell % side + 1, units[rule],
-                    puzzle->cells[other], other / side + 1, other % side + 1, own->lines[other]);
+                    puzzle->cells[other], other / side + 1, other % side + 1, own->lines[other],
+                    rule == 3 && is_oblong ? "; boxes are wider than tall, unless problem.box says"
+                                           : "");
             *holder = cell + 1;
         }
     return SK_OK;

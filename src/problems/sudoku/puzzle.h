@@ -24,13 +24,13 @@ static inline uint32_t sk_constraint_of(const sk_puzzle *puzzle, uint32_t rule, 
 /* What the job says, and what is read. */
 typedef struct {
     uint32_t box[2];     /* rows and columns; 0 for the squarest */
-    uint32_t number;     /* of the puzzle, from 1, in a file with one a line; 0 if none is chosen */
+    uint32_t number;     /* of the puzzle, from 1, in a file of several; 0 if none is chosen */
     const char *symbols; /* of the values in turn, or NULL */
     sk_arena *arena;
     const sk_listener *listener;
     sk_puzzle puzzle;
     size_t *lines;  /* of each cell's clue */
-    uint32_t count; /* of puzzles that have a line each, as far as they were read */
+    uint32_t count; /* of grids, as far as they were read */
 } sk_puzzle_reading;
 
 /* An instance's reader, whose context is one of those. It refuses clues that clash. */
@@ -43,6 +43,6 @@ sk_status sk_puzzle_give(sk_puzzle_reading *own, const sk_instance *file, uint32
                          uint32_t value, sk_error *err);
 
 /* Reads rows of cells, or a puzzle on one line, from the start of the file. */
-sk_status sk_read_grid(sk_puzzle_reading *own, sk_instance *file, sk_error *err);
+sk_status sk_read_grid(sk_puzzle_reading *to, sk_instance *file, sk_error *err);
 
 #endif
