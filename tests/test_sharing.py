@@ -215,10 +215,19 @@ def test_the_defaults_solve_classic_covers(workspace, text):
     assert len(sets) == 12 and " ".join(sets[0]) in shown["stdout"].splitlines()
 
 
-@pytest.mark.parametrize("mix", ["sudoku", "restarts", "nesting"])
+# These only guard against change: a stored result must resume to the answer that it was bound for.
+DIGESTS = {
+    "sudoku": "b58946ea0d55bd8c",
+    "restarts": "da7c0cb86d8836a8",
+    "nesting": "3e1d58b67a701651",
+}
+
+
+@pytest.mark.parametrize("mix", DIGESTS)
 def test_ranks_threads_and_resuming_change_nothing(workspace, mix):
     job = mixed_job(workspace, mix)
     wanted = workspace.answer(job, "--threads", 1)
+    assert wanted["digest"] == DIGESTS[mix]
     workspace.run(mixed_job(workspace, mix, 17), "--set", "islands.transfer=naive", ranks=2)
     assert workspace.answer(job, "--resume", "--threads", 3) == wanted
 

@@ -32,15 +32,27 @@ SK_INLINE float sk_first_proportion(const sk_cover *cover, uint32_t start, uint3
     return start == SK_START_INVERSE ? 1 / (float)rivals : 1 - 1 / (float)rivals;
 }
 
+/* Of a positive value. Floats are compared by their bits, since gcc would branch on them, and a CPU
+ * cannot foresee which species are losing. */
+SK_INLINE float sk_bounded(float value, float low, float high) {
+    const uint32_t raised = SK_MAX(sk_float_bits(value), sk_float_bits(low));
+    return sk_bits_float(SK_MIN(raised, sk_float_bits(high)));
+}
+
+/* It is let in as slowly as in Nesterov's method. */
+SK_INLINE float sk_momentum_at(sk_habit habit, uint32_t generation) {
+    const float allowed = generation > 3 ? (float)(generation - 2) / (float)(generation + 1) : 0;
+    return SK_MIN(habit.momentum, allowed);
+}
+
 /* A proportion is divided by its niche count, and keeps some of its last growth. The scale of the
- * proportions cancels, so they need no normalising: where they are a solution, each is 0 or 1.
- * Momentum is let in as slowly as in Nesterov's method. */
-SK_INLINE float sk_next_proportion(float proportion, float niche, float momentum,
-                                   uint32_t generation, float *growth) {
-    const float allowed = (float)(generation - 2) / (float)(generation + 1);
-    const float factor = (1 + SK_MIN(momentum, allowed) * *growth) / niche;
-    *growth = generation > 2 ? SK_MAX(SK_MIN(factor - 1, 0.5f), -0.5f) : 0;
-    return proportion * factor;
+ * proportions cancels, so they need no normalising: where they are a solution, each is 0 or 1. */
+SK_INLINE float sk_next_proportion(float proportion, float niche, float momentum, float least,
+                                   float *growth) {
+    const float factor = (1 + momentum * *growth) / niche, next = proportion * factor;
+    const uint32_t kept = -(uint32_t)(sk_float_bits(next) > sk_float_bits(least));
+    *growth = sk_bits_float(sk_float_bits(sk_bounded(factor, 0.5f, 1.5f) - 1) & kept);
+    return sk_bounded(next, least, INFINITY);
 }
 
 #ifndef __CUDACC__

@@ -15,12 +15,10 @@ typedef struct {
 
 /* Term `n`, from 0, of Luby's sequence: 1, 1, 2, 1, 1, 2, 4, ... */
 SK_INLINE int64_t sk_luby(int64_t n) {
-    int64_t length = 1;
-    while (length < n + 1)
-        length = 2 * length + 1;
-    for (; length != n + 1; n %= length)
-        length /= 2;
-    return (length + 1) / 2;
+    uint32_t place = (uint32_t)(n % INT32_MAX) + 1;
+    while (place & (place + 1))
+        place -= (1u << sk_highest_bit(place)) - 1;
+    return place / 2 + 1;
 }
 
 /* The open resource with the fewest users for the trouble that it has given. */

@@ -78,17 +78,15 @@ SK_INLINE void sk_rfs_count_item(const sk_rfs *args, uint32_t item, sk_team team
 SK_INLINE void sk_rfs_grow_item(const sk_rfs *args, uint32_t item, sk_team team) {
     const sk_habitat own = sk_habitat_of(args, item);
     const float least = sk_least_proportion(&args->rules);
+    const float momentum = sk_momentum_at(args->rules.habit, args->batch.generation);
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
         const float proportion = own.proportions[species];
         if (proportion < 0)
             continue;
-        float growth = own.growth[species];
         const float niche = sk_listed_sum(own.totals, args->cover.needs, species) /
                             (float)sk_list_length(args->cover.needs, species);
-        const float next = sk_next_proportion(proportion, niche, args->rules.habit.momentum,
-                                              args->batch.generation, &growth);
-        own.proportions[species] = SK_MAX(next, least);
-        own.growth[species] = next > least ? growth : 0;
+        own.proportions[species] =
+            sk_next_proportion(proportion, niche, momentum, least, &own.growth[species]);
     }
 }
 

@@ -33,7 +33,7 @@ static bool is_title(const char *line, const char *symbols) {
     size_t run = 0;
     bool is_odd = false;
     for (const char *at = line; *at && length < WHOLE_PUZZLE; at++) {
-        run = isalpha((unsigned char)*at) ? run + 1 : 0;
+        run = isalpha((unsigned char)*at) && !strchr("xX", *at) ? run + 1 : 0;
         is_odd = run && (is_odd || sk_symbol_value(symbols, *at) > SK_MIN(length, 25));
         if (run >= 3 && is_odd)
             return !strchr(line, '.');
