@@ -1,10 +1,11 @@
 """Nesting, checked by separate geometry; and what the tools make of a cover's result."""
 
 import itertools
+from xml.etree import ElementTree
 
 import pytest
 from covers import EXAMPLES, ODD_SHAPE, job_for
-from driver import refusal
+from driver import refusal, skerry
 from reporting import chart_of
 from skerry_bench import recheck_covers
 from skerry_report.nesting_chart import nesting_chart
@@ -64,6 +65,16 @@ def test_the_check_of_geometry_finds_overlaps(tmp_path):
 def test_a_piece_that_fits_nowhere_is_refused(workspace):
     job = job_for(workspace, "nesting", "sheet 0 0 9 0 0 9\ncircle 3")
     assert "fits nowhere" in refusal(workspace.attempt(job))
+
+
+def test_export_draws_each_piece_where_it_lies(workspace):
+    nest(workspace, "sheet 5 5 9 5 9 7 5 7\npiece 0 0 4 0 0 2", stop={"generations": 50})
+    drawn = ElementTree.fromstring(skerry("export", workspace.result, "--to", "svg").stdout)
+    pieces = {frozenset(own.get("points").split()) for own in drawn.findall(".//{*}polygon")}
+    slant = {"8.00,8.00", "808.00,408.00"}
+    assert pieces == {frozenset(slant | {corner}) for corner in ("8.00,408.00", "808.00,8.00")}
+    workspace.run(job_for(workspace, "sudoku", "4\n0\n"))
+    assert "holds none" in refusal(skerry("export", workspace.result, "--to", "svg"))
 
 
 @pytest.mark.unsanitized

@@ -33,7 +33,7 @@ typedef enum {
     SK_FLAG_IMAGE = 1 << 24
 } sk_flag;
 
-#define SK_LANGUAGES "c, python, sympy, latex or dot"
+#define SK_LANGUAGES "c, python, sympy, latex or dot (or svg, for a nesting)"
 
 typedef struct {
     const char *file, *data; /* the operands */

@@ -59,9 +59,11 @@ def run(context: Context, problem: Entry, more: list[str], check: Check) -> Entr
 
 
 def run_seeds(context: Context, one: Callable[[list[str]], Entry], more: list[str]) -> Entry:
-    """On one deme of a CPU. A seed that runs out of time is the last."""
+    """On one deme of a CPU. A seed that takes no step, or runs out of time, is the last."""
     runs: list[Entry] = []
-    while len(runs) < context.seeds and all(own["seconds"] < 0.9 * SECONDS for own in runs):
+    while len(runs) < context.seeds and all(
+        own["steps"] and own["seconds"] < 0.9 * SECONDS for own in runs
+    ):
         runs.append(one([f"seed={len(runs) + 1}", "backend=cpu", "islands.demes=1", *more]))
     return {"seeds": runs}
 

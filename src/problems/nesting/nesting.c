@@ -2,6 +2,7 @@
 #include "problems/covers.h"
 #include "problems/nesting/lattice.h"
 #include "problems/nesting/outlines.h"
+#include "problems/nesting/picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -162,11 +163,9 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
                               {"species", lattice->spot_count}}};
 }
 
-static const char *const kept[] = {"sheet", "piece", "radius", NULL};
-
 const sk_problem_type sk_nesting_problem = {"nesting",
                                             "proportions",
-                                            kept,
+                                            sk_nesting_arrays,
                                             configure,
                                             load,
                                             bind,

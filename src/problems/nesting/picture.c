@@ -1,0 +1,88 @@
+#include "problems/nesting/picture.h"
+
+#include "problems/nesting/geometry.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const sk_nesting_arrays[] = {"sheet", "piece", "radius", NULL};
+
+enum { PIXELS = 800, MARGIN = 8 };
+
+typedef struct {
+    sk_text *svg;
+    sk_box box;
+    double scale;
+} canvas;
+
+static sk_point to_pixels(const canvas *own, sk_point point) {
+    return (sk_point){MARGIN + (point.x - own->box.low.x) * own->scale,
+                      MARGIN + (own->box.high.y - point.y) * own->scale};
+}
+
+static void add_point(const canvas *own, const char *before, sk_point point) {
+    point = to_pixels(own, point);
+    sk_text_add(own->svg, "%s%.2f,%.2f", before, point.x, point.y);
+}
+
+static void draw_piece(const canvas *own, const sk_region *piece, sk_point at, double degrees) {
+    if (piece->radius > 0) {
+        at = to_pixels(own, at);
+        sk_text_add(own->svg, "<circle cx='%.2f' cy='%.2f' r='%.2f'/>\n", at.x, at.y,
+                    piece->radius * own->scale);
+        return;
+    }
+    for (uint32_t i = 0; i < piece->count; i++) {
+        const sk_point turned = sk_point_turned(piece->sides[i].from, degrees);
+        add_point(own, i ? " " : "<polygon points='", (sk_point){at.x + turned.x, at.y + turned.y});
+    }
+    sk_text_add(own->svg, "'/>\n");
+}
+
+static const sk_array *find(const sk_arrays *arrays, const char *name, uint64_t columns) {
+    const sk_array *array = sk_arrays_find(arrays, name);
+    return array && array->type == SK_F64 && array->rows && array->columns == columns ? array
+                                                                                      : NULL;
+}
+
+static bool draw_pieces(const canvas *own, const sk_region *piece, const char *solution) {
+    for (const char *at = solution; *(at += strspn(at, "[], "));) {
+        double place[3];
+        for (size_t i = 0; i < SK_LENGTH(place); i++) {
+            char *end;
+            place[i] = strtod(at += strspn(at, ", "), &end);
+            if (end == at)
+                return false;
+            at = end;
+        }
+        if (!(fabs(place[2]) <= 360))
+            return false;
+        draw_piece(own, piece, (sk_point){place[0], place[1]}, place[2]);
+    }
+    return true;
+}
+
+bool sk_draw_nesting(const sk_arrays *arrays, const char *solution, sk_text *svg) {
+    const sk_array *outline = find(arrays, "sheet", 4), *sides = find(arrays, "piece", 4),
+                   *radius = find(arrays, "radius", 0);
+    if (!outline || !sides || !radius)
+        return false;
+    const sk_region sheet = {outline->data, (uint32_t)outline->rows, 0},
+                    piece = {sides->data, (uint32_t)sides->rows, *(const double *)radius->data};
+    const sk_box box = sk_box_of(&sheet);
+    const sk_point size = sk_point_less(box.high, box.low);
+    const canvas own = {svg, box, PIXELS / SK_MAX(size.x, size.y)};
+    const double width = size.x * own.scale + 2 * MARGIN, height = size.y * own.scale + 2 * MARGIN;
+    sk_text_add(svg,
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
+                "viewBox='0 0 %.0f %.0f'>\n<g fill='#0072b2' stroke='white'>\n",
+                width, height, width, height);
+    const bool is_whole = draw_pieces(&own, &piece, solution);
+    sk_text_add(svg, "</g>\n<path stroke='black' stroke-width='2' stroke-linecap='round' d='");
+    for (uint32_t i = 0; i < sheet.count; i++) {
+        add_point(&own, "M", sheet.sides[i].from);
+        add_point(&own, "L", sheet.sides[i].to);
+    }
+    sk_text_add(svg, "'/>\n</svg>\n");
+    return is_whole;
+}
