@@ -75,6 +75,7 @@ BAD_FILES = [
     ("sudoku", LINE[:80], 1, "has 80 cells"),
     ("sudoku", "1...\n...\n....\n....\n", 2, "has 3 cells, and the first has 4"),
     ("sudoku", "1...\n..5.\n....\n....\n", 2, "'5' in row 2, column 3"),
+    ("sudoku", "1,,,\n,NaN,,\n,,,\n,,,\n", 2, "'NaN' in row 2, column 2"),
     ("sudoku", 5 * "....\n", 5, "goes on after"),
     ("sudoku", "0." + 254 * ".", 1, "problem.symbols"),
     ("exact-cover", "a b a\n", 1, "'a' is named twice"),

@@ -17,8 +17,8 @@ from covers import (
     queens,
     sudoku_grid,
 )
-from driver import SHARED_DATA, compute_sanitizer, refusal
-from skerry_bench import recheck_covers
+from driver import ROOT, SHARED_DATA, compute_sanitizer, refusal
+from skerry_bench import recheck_covers, store, table
 from skerry_bench.sharing import UNSOLVED
 
 PLAIN = {"method": "plain"}
@@ -243,6 +243,11 @@ def test_other_compilers_give_the_same_answer(workspace, other_build):
     for mix in ("sudoku", "nesting"):
         job = mixed_job(workspace, mix)
         assert workspace.answer(job, program=other_build) == workspace.answer(job)
+
+
+def test_the_stored_table_is_that_of_the_stored_runs():
+    (path,) = (ROOT / "results").glob("*-sharing.json")
+    assert table.markdown(store.load(path)) == path.with_suffix(".md").read_text()
 
 
 CUDA = ["--set", "backend=cuda"]

@@ -27,18 +27,19 @@ static bool has_cells(char *line) {
     return !is_rule && (line[strspn(line, " \t")] || strstr(line, "\t\t\t"));
 }
 
-/* A title has no dot, and a word with a letter that a row of its length could not have. */
+/* A title has no dot, few numbers, and a word with a letter that a row of its length could not
+ * have. */
 static bool is_title(const char *line, const char *symbols) {
     const size_t length = strlen(line);
-    size_t run = 0;
-    bool is_odd = false;
+    size_t run = 0, numbers = 0;
+    bool is_odd = false, has_word = false;
     for (const char *at = line; *at && length < WHOLE_PUZZLE; at++) {
         run = isalpha((unsigned char)*at) && !strchr("xX", *at) ? run + 1 : 0;
         is_odd = run && (is_odd || sk_symbol_value(symbols, *at) > SK_MIN(length, 25));
-        if (run >= 3 && is_odd)
-            return !strchr(line, '.');
+        has_word |= run >= 3 && is_odd;
+        numbers += isdigit((unsigned char)at[0]) && !isdigit((unsigned char)at[1]);
     }
-    return false;
+    return has_word && numbers < 4 && !strchr(line, '.') && !strstr(line, ",,");
 }
 
 /* Words are runs of symbols if the first is too long to be a number, or if there are too few of
