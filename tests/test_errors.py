@@ -54,7 +54,7 @@ def test_more_ranks_than_demes_are_refused_if_programs_must_be_compiled(workspac
     [
         ("seed=-1", "seed: must be a whole number"),
         ("problem=null", "the job has no problem"),
-        ("problem.type=sudoku", "must be regression"),
+        ("problem.type=chess", "must be regression"),
         ("problem.data=a.csv", "has both data and formula"),
         ("problem.target=y", "goes with problem.data"),
         ("problem.formula=x +* y", "problem.formula"),

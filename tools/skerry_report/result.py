@@ -14,7 +14,7 @@ from .datasets import reading
 from .errors import BadInput
 from .history import History
 from .islands import Islands
-from .nesting_chart import Layout
+from .layout import Layout
 from .summary import Pictures, Predictions, Summary
 from .timeline import Timeline
 from .words import text

@@ -306,8 +306,8 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
         SK_MIN(size / 2, size - own->selection.elite),
         genome->improves ? improving : plain,
         genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
-        own->selection.front,
-        own->selection.archive,
+        .keeps_front = own->selection.front,
+        .archive = own->selection.archive,
         .born = own->selection.method == SK_STEADY_STATE ? own->selection.offspring : size};
     return SK_OK;
 }

@@ -18,6 +18,7 @@ static struct {
     sk_problem problem;
     sk_problem_type type;
     sk_plan plan;
+    sk_method method;
     sk_history history;
     double writing;    /* the seconds that writing the record has taken */
     double written_at; /* when it will end */
@@ -49,6 +50,7 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "the topology must have a name, and %s is none",
                        words[1]);
     plan->problem = &world.problem;
+    plan->method = &world.method;
     world.problem.type = &world.type;
     plan->islands.demes = pattern.demes;
     plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
