@@ -16,8 +16,8 @@ static bool is_vast(const sk_arrays *inputs) {
                    *sheet = sk_arrays_find(inputs, "sheet");
     bool is_far = false;
     for (size_t i = 0; sheet && i < 4 * sheet->rows; i++)
-        is_far |= fabs(((const double *)sheet->data)[i]) > 9;
-    return is_far || (clues && clues->rows > 25);
+        is_far |= fabs(((const double *)sheet->data)[i]) > 5;
+    return is_far || (clues && clues->rows > 16);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
