@@ -9,7 +9,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, refusal, skerry
+from driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, compute_sanitizer, refusal, skerry
 from exports import c_texts, c_values, export, in_c, in_python, predicted, write_table
 from skerry_applications import pictures, points, tables
 
@@ -86,8 +86,7 @@ def test_cpu_and_gpu_solve_the_examples_alike(workspace, name):
 @pytest.mark.parametrize("kind", KINDS)
 def test_runs_are_clean_under_compute_sanitizer(workspace, kind, tool):
     job = until(small(kind, workspace.folder), 40 if kind == "gates" else 5) | {"backend": "cuda"}
-    sanitizer = ENVIRONMENT.get("SKERRY_SANITIZER", "compute-sanitizer")
-    shown = workspace.run(job, wrapper=[sanitizer, "--tool", tool, "--error-exitcode", "9"])
+    shown = workspace.run(job, wrapper=compute_sanitizer(tool))
     assert "0 errors" in shown["stdout"]
 
 

@@ -1,7 +1,6 @@
 """The CUDA engine against the CPU engine. A GPU is slow to start, so the runs are few and mixed."""
 
 import os
-import shutil
 import subprocess
 
 import h5py
@@ -12,6 +11,7 @@ from driver import (
     REGISTER_GENOMES,
     ROOT,
     TOPOLOGIES,
+    compute_sanitizer,
     refusal,
     small_job,
     with_reachable_target,
@@ -153,8 +153,6 @@ def test_a_job_too_large_for_the_gpu_is_refused(workspace):
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
 @pytest.mark.parametrize("genome", [*GENOMES, "iterated", "linear", "compiled"])
 def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
-    sanitizer = shutil.which(os.environ.get("SKERRY_SANITIZER", "compute-sanitizer"))
-    assert sanitizer, "compute-sanitizer comes with the CUDA toolkit; put it on the PATH"
     evaluator, genome = ("compile", "iterated") if genome == "compiled" else ("auto", genome)
     job = small_job(genome, demes=2, size=2100 if genome == "tree" else 35, interval=1)
     if genome == "tree":  # enough keys for the sort's buckets, with little to score
@@ -164,7 +162,7 @@ def test_runs_are_clean_under_compute_sanitizer(workspace, tool, genome):
     job["stop"] = {"generations": 4 if genome == "fitted" else 2}
     if tool in ("racecheck", "synccheck"):  # the lean kernels
         job["genome"]["functions"] = ["add", "mul", "pdiv"]
-    wrapper = [sanitizer, "--tool", tool, "--error-exitcode", "9"]
+    wrapper = compute_sanitizer(tool)
     shown = workspace.run(job | {"evaluator": evaluator}, *CUDA, wrapper=wrapper)
     assert "0 errors" in shown["stdout"]
     assert shown["digest"] == workspace.run(job)["digest"]
