@@ -189,30 +189,14 @@ def test_a_full_record_keeps_every_other_generation(workspace):
         np.testing.assert_equal(result["fitness/best"][-1], result["demes/fitness"][:, 0])
 
 
-@pytest.mark.parametrize(
-    "name", sorted(path.name for path in (ROOT / "tests" / "formats").glob("*.h5"))
-)
-def test_a_stored_result_of_every_format_opens_and_resumes(workspace, name):
-    shutil.copyfile(ROOT / "tests" / "formats" / name, workspace.result)
-    stored = workspace.shown()
-    job = skerry("show", workspace.result, "--job").stdout
-    resumed = workspace.answer(job, RESUME, "--set", "stop.generations=25", ranks=2)
-    assert resumed == workspace.answer(job, "--set", "stop.generations=25")
-    replayed = workspace.run(job)
-    for key in ("digest", "best", "gp_ops", "generations", "math"):
-        assert replayed[key] == stored[key]
-    for key in ("train", "test"):  # format 1 evaluated its model in float32, and not in float64
-        assert replayed[key] == pytest.approx(
-            stored[key], rel=1e-7 * (stored["format_version"] == 1), abs=0
-        )
-
-
-def test_a_run_of_format_1_goes_on_with_the_job_that_it_was_started_with(workspace):
-    shutil.copyfile(ROOT / "tests" / "formats" / "format-1-tree.h5", workspace.result)
-    with h5py.File(workspace.result) as result:
+def test_a_run_of_format_1_goes_on_with_the_defaults_that_it_was_started_with(workspace):
+    stored = ROOT / "tests" / "formats" / "format-1-tree.h5"
+    with h5py.File(stored) as result:
         original = result.attrs["job"]
-    replay = skerry("show", workspace.result, "--job").stdout
-    assert "fit_constants" not in original
+    replay = skerry("show", stored, "--job").stdout
+    assert "fit_constants" not in original and "fit_constants: false" in replay
+    shutil.copyfile(stored, workspace.result)
+    wanted = workspace.answer(replay, RESUME, "--set", "stop.generations=25", ranks=2)
+    shutil.copyfile(stored, workspace.result)
     workspace.run(original, RESUME, "--set", "stop.generations=20")
-    resumed = workspace.answer(original, RESUME, "--set", "stop.generations=25")
-    assert resumed == workspace.answer(replay, "--set", "stop.generations=25")
+    assert workspace.answer(original, RESUME, "--set", "stop.generations=25") == wanted

@@ -1,4 +1,5 @@
 /* skerry show */
+#include "base/version.h"
 #include "cli/cli.h"
 #include "run/upgrade.h"
 
@@ -14,6 +15,12 @@ static sk_status print_replay(const sk_summary *summary, const char *path, sk_ar
     if (weights)
         sk_node_detach(weights);
     SK_TRY(sk_job_text(&job, &text, err));
+    if (summary->format_version != SK_FORMAT_VERSION ||
+        strcmp(summary->skerry_version, SK_VERSION) != 0)
+        sk_note(&sk_terminal,
+                "%s was written by another release (%s, format %u). This one may search "
+                "differently, so the job may not give the same answer",
+                path, summary->skerry_version, summary->format_version);
     fputs(text, stdout);
     return SK_OK;
 }

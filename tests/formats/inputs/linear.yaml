@@ -1,0 +1,5 @@
+problem: {formula: "x * y + sin(x)", inputs: {x: [-2, 2], y: [1, 2]}, rows: 40, test: 0.25}
+genome: {type: linear, instructions: 12}
+selection: {method: steady-state}
+islands: {demes: 2, size: 16, interval: 2, migrants: 2}
+stop: {generations: 5}

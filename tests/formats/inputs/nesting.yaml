@@ -1,0 +1,3 @@
+problem: {type: nesting, data: sheet.txt}
+islands: {demes: 2}
+stop: {generations: 40}

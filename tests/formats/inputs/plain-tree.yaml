@@ -1,0 +1,5 @@
+problem: {formula: "x * y + sin(x)", inputs: {x: [-2, 2], y: [1, 2]}, rows: 40, test: 0.25}
+genome: {max_nodes: 20, linear_scaling: false, fit_constants: false}
+selection: {front: false}
+islands: {demes: 2, size: 16, interval: 2, migrants: 2}
+stop: {generations: 5}

@@ -1,0 +1,3 @@
+problem: {type: function, name: rastrigin, dimensions: 3}
+islands: {demes: 2, size: 16, interval: 2, migrants: 2}
+stop: {generations: 5}

@@ -1,0 +1,3 @@
+problem: {type: sudoku, data: sudoku.txt}
+islands: {demes: 2}
+stop: {generations: 5}

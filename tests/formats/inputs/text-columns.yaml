@@ -1,0 +1,4 @@
+problem: {data: beams.csv, target: load, ignore: [grade, passed]}
+genome: {max_nodes: 20}
+islands: {demes: 2, size: 16, interval: 2, migrants: 2}
+stop: {generations: 5}

@@ -1,0 +1,4 @@
+problem: {formula: "x * y + sin(x)", inputs: {x: [-2, 2], y: [1, 2]}, rows: 40, test: 0.25}
+genome: {type: tmbl, instructions: 12, registers: 3, iterations: 2}
+islands: {demes: 2, size: 16, interval: 2, migrants: 2}
+stop: {generations: 5}
