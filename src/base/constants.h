@@ -1,0 +1,27 @@
+/* Simple constants: a small fraction, of either sign, times or over one of 1, pi, pi^2, sqrt(pi),
+ * sqrt(2 pi), e, and the square roots of 2, 3, 5, 6, 7 and 10. */
+#ifndef SK_BASE_CONSTANTS_H
+#define SK_BASE_CONSTANTS_H
+
+#include "base/notation.h"
+
+#define SK_PI 3.14159265358979323846
+#define SK_E 2.71828182845904523536
+
+typedef struct {
+    double value; /* exactly what its terms give in float64 */
+    /* The length of its description, under a prior that sums to less than 1: 2.4 for the number 2,
+     * 4.7 for 1/3, and 9.3 for 4 pi / 3. */
+    double nats;
+    sk_term terms[9]; /* its formula, whose numbers are whole but for pi and e */
+    uint32_t count;
+} sk_simple_constant;
+
+/* Gives the simplest constant within `slack` of a value, if there is one. Zero is the simplest of
+ * all. The answer is the same on every machine. */
+bool sk_simple_constant_near(double value, double slack, sk_simple_constant *found);
+
+/* The same for a value that is one, to the last bit. */
+bool sk_simple_constant_is(double value, sk_simple_constant *found);
+
+#endif
