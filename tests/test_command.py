@@ -169,7 +169,6 @@ def test_a_stopped_run_repeats_no_logged_evaluation_and_leaves_no_worker(workspa
 
 
 def test_a_signal_or_the_time_limit_does_not_wait_for_a_hung_worker(workspace):
-    workspace.run(job_for(workspace, generations=1))  # which --resume must not find
     process = workspace.start(job_for(workspace, "hang=100", "trace=trace"), "--force")
     wait_until(lambda: len(lines_of(workspace.folder / "trace")) == 2)
     os.kill(process.pid, signal.SIGINT)

@@ -12,51 +12,69 @@
 
 static const char *const outcomes[SK_OUTCOMES] = {"answered", "crashed", "timed out", "bad answer"};
 static const char excuse[] = "{\"retry\": \"all of the last failures, which stopped the run\"}\n";
+/* Each pair has one length, so that a line can be amended in place. */
+static const char answered[] = "\"answered\", \"values\"", doubtful[] = "\"doubtful\", \"unsure\"";
+static const char pending[] = "], \"pending\":  true", settled[] = "], \"pending\": false";
 static const double seconds_between_syncs = 5;
 
 /* Demes are never more generations apart, so a line that leaps further is damaged. */
 enum { MOST_LEAP = 32 };
 
+typedef struct {
+    uint64_t key;     /* 0 if the log does not have the evaluation */
+    uint64_t pending; /* one more than the offset of its line; 0 if it is settled */
+    double values[];
+} entry;
+
 static size_t entry_bytes(const sk_journal *journal) {
-    return (1 + (size_t)journal->values) * sizeof(double);
+    return sizeof(entry) + journal->values * sizeof(double);
 }
 
-static char *entry_of(const sk_journal *journal, uint64_t number) {
+static entry *entry_of(const sk_journal *journal, uint64_t number) {
     const bool is_held = number >= journal->first &&
                          number - journal->first < journal->held.length / entry_bytes(journal);
-    return is_held ? journal->held.data + (number - journal->first) * entry_bytes(journal) : NULL;
+    return is_held
+               ? (entry *)(journal->held.data + (number - journal->first) * entry_bytes(journal))
+               : NULL;
 }
 
-static void hold(sk_journal *journal, uint64_t number, uint64_t key, const double *values) {
-    static const char none[(1 + SK_MOST_VALUES) * sizeof(double)];
+/* For the line that starts at the log's `end`. */
+static void hold(sk_journal *journal, const sk_verdict *verdict, uint64_t key, bool is_pending) {
+    static const char none[sizeof(entry) + SK_MOST_VALUES * sizeof(double)];
     const uint64_t end = journal->first + journal->held.length / entry_bytes(journal);
-    if (number < journal->first ||
-        number > end + (uint64_t)MOST_LEAP * journal->demes * journal->size)
+    journal->outcomes[verdict->outcome]++;
+    if (verdict->number < journal->first ||
+        verdict->number > end + (uint64_t)MOST_LEAP * journal->demes * journal->size)
         return;
-    while (!entry_of(journal, number) && !journal->held.failed)
+    while (!entry_of(journal, verdict->number) && !journal->held.failed)
         sk_text_append(&journal->held, none, entry_bytes(journal));
-    char *entry = entry_of(journal, number);
-    if (entry) {
-        memcpy(entry, &key, sizeof key);
-        memcpy(entry + sizeof key, values, journal->values * sizeof *values);
+    entry *own = entry_of(journal, verdict->number);
+    if (own) {
+        *own = (entry){key, is_pending ? journal->end + 1 : 0};
+        memcpy(own->values, verdict->values, journal->values * sizeof *own->values);
     }
 }
 
 bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, double *values) {
-    const char *entry = entry_of(journal, number);
-    if (!entry || memcmp(entry, &key, sizeof key) != 0)
+    const entry *own = entry_of(journal, number);
+    if (!own || own->key != key)
         return false;
-    memcpy(values, entry + sizeof key, journal->values * sizeof *values);
+    memcpy(values, own->values, journal->values * sizeof *values);
     return true;
 }
 
 bool sk_journal_has(const sk_journal *journal, uint64_t number) {
-    const char *entry = entry_of(journal, number);
-    return entry && memcmp(entry, &(uint64_t){0}, sizeof(uint64_t)) != 0;
+    const entry *own = entry_of(journal, number);
+    return own && own->key;
+}
+
+bool sk_journal_is_pending(const sk_journal *journal, uint64_t number) {
+    const entry *own = entry_of(journal, number);
+    return own && own->pending;
 }
 
 void sk_journal_advance(sk_journal *journal, uint64_t first) {
-    const char *kept = entry_of(journal, first);
+    const char *kept = (const char *)entry_of(journal, first);
     journal->held.length = kept ? journal->held.length - (size_t)(kept - journal->held.data) : 0;
     if (kept)
         memmove(journal->held.data, kept, journal->held.length);
@@ -104,37 +122,54 @@ static void forget(sk_journal *journal, const sk_text *failures) {
     for (size_t i = 0; i < failures->length; i += sizeof(uint64_t)) {
         uint64_t number;
         memcpy(&number, failures->data + i, sizeof number);
-        char *entry = entry_of(journal, number);
-        if (entry)
-            memset(entry, 0, sizeof(uint64_t));
+        entry *own = entry_of(journal, number);
+        if (own)
+            own->key = 0;
     }
 }
 
-/* Gives the bytes of its whole lines: a kill may have cut the last short. */
-static off_t read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
+/* Sets `end` after the last whole line: a kill may have cut one short. */
+static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
     char *line = NULL;
     size_t room = 0;
-    off_t whole = 0;
     sk_text failures = {0}; /* their numbers, since the last answer */
     for (ssize_t length; (length = getline(&line, &room, file)) > 0 && line[length - 1] == '\n';
-         whole += length) {
+         journal->end += (uint64_t)length) {
         sk_verdict verdict;
         uint64_t key;
         if (strcmp(line, excuse) == 0) {
             forget(journal, &failures);
             failures.length = 0;
         } else if (read_line(journal, line, &verdict, &key)) {
-            hold(journal, verdict.number, key, verdict.values);
-            journal->outcomes[verdict.outcome]++;
+            hold(journal, &verdict, key, strstr(line, pending));
             sk_text_append(&failures, (const char *)&verdict.number, sizeof verdict.number);
             failures.length = verdict.outcome == SK_ANSWERED ? 0 : failures.length;
-        } else {
+        } else if (!strstr(line, doubtful)) {
             ++*strange;
         }
     }
     sk_text_free(&failures);
     free(line);
-    return whole;
+}
+
+sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
+    static const char label[] = "\", \"code\": ";
+    FILE *file = fopen(path, "re");
+    sk_journal_origin origin = {0};
+    bool has_answers = false;
+    char *line = NULL;
+    for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
+        has_answers |= strstr(line, answered) != NULL;
+        const char *at = strstr(line, ", \"seed\": "), *end = strstr(line, ", \"solution\": ");
+        number_after(&at, ", \"seed\": ", 10);
+        const uint64_t job = number_after(&at, ", \"job\": \"", 16);
+        if (at && end && strncmp(at, label, strlen(label)) == 0 && (at += strlen(label)) < end)
+            origin = (sk_journal_origin){job, sk_arena_text(arena, at, (size_t)(end - at))};
+    }
+    free(line);
+    if (file)
+        fclose(file);
+    return has_answers && origin.code ? origin : (sk_journal_origin){0};
 }
 
 static sk_status cannot_write(const sk_journal *journal, sk_status status, sk_error *err) {
@@ -142,12 +177,13 @@ static sk_status cannot_write(const sk_journal *journal, sk_status status, sk_er
 }
 
 sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *err) {
-    journal->file = 1 + open(journal->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    journal->file = 1 + open(journal->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     FILE *file = journal->file ? fopen(journal->path, "re") : NULL;
     if (!file)
         return cannot_write(journal, SK_BAD_INPUT, err);
     uint64_t strange = 0;
-    const off_t whole = mode == SK_JOURNAL_REPLACE ? 0 : read_all(journal, file, &strange);
+    if (mode != SK_JOURNAL_REPLACE)
+        read_all(journal, file, &strange);
     const bool is_unread = ferror(file);
     fclose(file);
     if (is_unread || journal->held.failed)
@@ -159,25 +195,28 @@ sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *e
                        journal->path);
     if (mode != SK_JOURNAL_CONTINUE) {
         memset(journal->outcomes, 0, sizeof journal->outcomes);
-        journal->held.length = 0;
+        journal->held.length = journal->end = 0;
     }
-    return ftruncate(journal->file - 1, mode == SK_JOURNAL_CONTINUE ? whole : 0) == 0
+    journal->opened_at = journal->end;
+    return ftruncate(journal->file - 1, (off_t)journal->end) == 0
                ? SK_OK
                : cannot_write(journal, SK_BAD_INPUT, err);
 }
 
 static bool append(sk_journal *journal, const char *line, size_t length) {
-    for (ssize_t written; length > 0; line += written, length -= (size_t)written)
-        if ((written = write(journal->file - 1, line, length)) < 0)
+    for (ssize_t written; length > 0; line += written, length -= (size_t)written) {
+        if ((written = pwrite(journal->file - 1, line, length, (off_t)journal->end)) < 0)
             return false;
+        journal->end += (uint64_t)written;
+    }
     if (sk_now() < journal->next_sync)
         return true;
     journal->next_sync = sk_now() + seconds_between_syncs;
     return fdatasync(journal->file - 1) == 0 || errno == EINVAL;
 }
 
-sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, uint64_t key,
-                         uint32_t seed, const char *solution, sk_error *err) {
+sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_pending,
+                         uint64_t key, uint32_t seed, const char *solution, sk_error *err) {
     const uint64_t row = verdict->number / journal->size;
     sk_text line = {0};
     sk_text_add(&line,
@@ -189,18 +228,62 @@ sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, uint64_
         sk_text_add(&line, i ? ", " : "\"values\": [");
         sk_text_add_number(&line, verdict->values[i], false);
     }
-    sk_text_add(&line, verdict->outcome == SK_ANSWERED ? "]" : "\"message\": ");
+    sk_text_add(&line, "%s",
+                is_pending                        ? pending
+                : verdict->outcome == SK_ANSWERED ? "]"
+                                                  : "\"message\": ");
     if (verdict->outcome != SK_ANSWERED)
         sk_json_string(&line, verdict->message);
-    sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u, \"solution\": %s}\n", verdict->seconds,
-                seed, solution);
-    hold(journal, verdict->number, key, verdict->values);
-    journal->outcomes[verdict->outcome]++;
+    sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u", verdict->seconds, seed);
+    if (verdict->outcome == SK_ANSWERED && !journal->has_written_origin)
+        sk_text_add(&line, ", \"job\": \"%016" PRIx64 "\", \"code\": %s", journal->origin.job,
+                    journal->origin.code);
+    journal->has_written_origin |= verdict->outcome == SK_ANSWERED;
+    sk_text_add(&line, ", \"solution\": %s}\n", solution);
+    hold(journal, verdict, key, is_pending);
     const sk_status status = line.failed || journal->held.failed ? SK_NO_MEMORY(err)
                              : append(journal, line.data, line.length)
                                  ? SK_OK
                                  : cannot_write(journal, SK_FAILED, err);
     sk_text_free(&line);
+    return status;
+}
+
+/* Writes `new` over any `old` in a line of the log that starts at `offset`. */
+static bool amend(const sk_journal *journal, uint64_t offset, const char *line, const char *old,
+                  const char *new) {
+    const char *found = strstr(line, old);
+    return !found || pwrite(journal->file - 1, new, strlen(new), (off_t)offset + (found - line)) ==
+                         (ssize_t)strlen(new);
+}
+
+sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err) {
+    entry *own = entry_of(journal, number);
+    if (!own || !own->pending)
+        return SK_OK;
+    const uint64_t offset = own->pending - 1;
+    char line[256 + 32 * SK_MOST_VALUES] = "";
+    *own = (entry){stands ? own->key : 0, 0};
+    journal->outcomes[SK_ANSWERED] -= !stands;
+    const bool is_done = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0 &&
+                         (stands || amend(journal, offset, line, answered, doubtful)) &&
+                         amend(journal, offset, line, pending, settled);
+    return is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
+}
+
+sk_status sk_journal_retract(sk_journal *journal, sk_error *err) {
+    FILE *file = fopen(journal->path, "re");
+    uint64_t offset = journal->opened_at;
+    bool is_done = file && fseeko(file, (off_t)offset, SEEK_SET) == 0;
+    char *line = NULL;
+    size_t room = 0;
+    for (ssize_t length; is_done && (length = getline(&line, &room, file)) > 0;
+         offset += (uint64_t)length)
+        is_done = amend(journal, offset, line, answered, doubtful);
+    const sk_status status = is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
+    free(line);
+    if (file)
+        fclose(file);
     return status;
 }
 

@@ -6,37 +6,57 @@
 #include "base/text.h"
 #include "problems/hands.h"
 
+/* What made a log's answers. Each start of a run writes it on the line of its first answer. */
+typedef struct {
+    uint64_t job;
+    const char *code; /* see problems/own/code.h */
+} sk_journal_origin;
+
 /* A zeroed one may be closed. */
 typedef struct {
     const char *path;
+    sk_journal_origin origin;
+    bool has_written_origin;
     int file;                       /* one more than its descriptor */
+    uint64_t opened_at, end;        /* its length when it was opened, and now */
     uint32_t demes, size, values;   /* the last of an evaluation */
     uint64_t outcomes[SK_OUTCOMES]; /* over all of the log */
     double next_sync;
-    /* For each number from `first` that the run may ask for again: a key, or 0; then its values. */
+    /* An entry for each number from `first` that the run may ask for again. */
     uint64_t first;
     sk_text held;
 } sk_journal;
 
 typedef enum { SK_JOURNAL_NEW, SK_JOURNAL_REPLACE, SK_JOURNAL_CONTINUE } sk_journal_mode;
 
-/* The caller sets `path`, `demes`, `size`, `values` and `first`. A new one does not replace a log
- * that has any answer. */
+/* The latest origin in the log at `path`, with its text in the arena. It is zeroed if the log has
+ * none, or no answers. */
+sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena);
+
+/* The caller sets `path`, `origin`, `demes`, `size`, `values` and `first`. A new one does not
+ * replace a log that has any answer. */
 sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *err);
 
 /* Gives an evaluation's values if the log has it with this key, which is not 0. A failure's are
- * NaN.
- */
+ * NaN. */
 bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, double *values);
 
 /* Whether it has that evaluation, with any key. */
 bool sk_journal_has(const sk_journal *journal, uint64_t number);
 
+/* Whether that evaluation's answer has yet to be confirmed. */
+bool sk_journal_is_pending(const sk_journal *journal, uint64_t number);
+
 /* `solution` is JSON. The line has reached the kernel when this returns, and the disk within
- * seconds.
- */
-sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, uint64_t key,
-                         uint32_t seed, const char *solution, sk_error *err);
+ * seconds. */
+sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_pending,
+                         uint64_t key, uint32_t seed, const char *solution, sk_error *err);
+
+/* Rewrites the line of a pending answer, to say that it stands or that it is doubtful. */
+sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err);
+
+/* Marks every answer since the log was opened as doubtful. Only closing may follow. */
+sk_status sk_journal_retract(sk_journal *journal, sk_error *err);
 
 /* Marks the failures since the last answer as ones to try again. */
 void sk_journal_excuse(sk_journal *journal);

@@ -1,5 +1,7 @@
 #include "run/errands.h"
 
+#include "job/json.h"
+
 /* So many failures in a row, and three generations' worth, stop a run that has had answers. One
  * that has had none stops at the end of its first generation. */
 enum { MOST_FAILING = 300 };
@@ -23,7 +25,33 @@ static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
     return sk_arrays_hash(&arrays, seed);
 }
 
-sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err) {
+static uint64_t identity_of(const sk_plan *plan) {
+    return hash_of(plan->problem->identity, strlen(plan->problem->identity), plan->seed);
+}
+
+uint64_t sk_errands_job(const sk_plan *plan) {
+    const uint32_t shape[] = {plan->islands.demes, plan->islands.size};
+    return hash_of(shape, sizeof shape, identity_of(plan));
+}
+
+/* Release 0.1.0 hashed these keys with their full paths, which its result still has. */
+static uint64_t former_identity_of(const sk_plan *plan, const sk_job *stored) {
+    static const char *const keys[2][5] = {{"problem.library", "problem.options", "problem.folder",
+                                            "problem.goal", "problem.constraints"},
+                                           {"problem.run", "problem.folder", "problem.parameters",
+                                            "problem.goal", "problem.constraints"}};
+    sk_text text = {0};
+    for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
+        const char *key = keys[sk_job_find(&plan->job, "problem.run") != NULL][i];
+        const sk_node *node = sk_job_find(&plan->job, key);
+        sk_json_node(&text, stored && node && node->is_path ? sk_job_find(stored, key) : node);
+    }
+    const uint64_t identity = hash_of(sk_text_get(&text), text.length, plan->seed);
+    sk_text_free(&text);
+    return identity;
+}
+
+sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena, sk_error *err) {
     const sk_plan *plan = own->plan;
     const size_t all = population_of(own);
     own->pool = (sk_pool){SK_NEW(arena, uint32_t, all * plan->genome->words), NULL,
@@ -32,7 +60,8 @@ sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err) {
     own->generations = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->owed = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->queue = SK_NEW(arena, uint32_t, all);
-    own->identity = hash_of(plan->problem->identity, strlen(plan->problem->identity), plan->seed);
+    own->identity = identity_of(plan);
+    own->former_identity = former_identity_of(plan, stored);
     own->free_at = SK_NEW(arena, double, own->dispatch.workers);
     own->best_genes = SK_NEW(arena, uint32_t, plan->genome->words);
     own->best = plan->genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
@@ -57,10 +86,17 @@ static uint64_t number_of(const sk_errands *own, uint32_t place) {
                                 place / islands->size, islands->size, place % islands->size);
 }
 
-static uint64_t key_of(const sk_errands *own, uint32_t place) {
+static uint64_t key_of(const sk_errands *own, uint32_t place, uint64_t identity) {
     return hash_of(sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes,
-                   own->identity + number_of(own, place)) |
+                   identity + number_of(own, place)) |
            1;
+}
+
+static bool recall(const sk_errands *own, uint32_t place, double *values) {
+    const uint64_t number = number_of(own, place);
+    return sk_journal_recall(&own->journal, number, key_of(own, place, own->identity), values) ||
+           sk_journal_recall(&own->journal, number, key_of(own, place, own->former_identity),
+                             values);
 }
 
 static void award(sk_errands *own, uint32_t place, const double *values) {
@@ -103,14 +139,13 @@ void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
         double values[SK_MOST_VALUES];
         if (brood->parents && own->parents[2 * slot + 1] == SK_CLONE)
             continue;
-        if (sk_journal_recall(&own->journal, number_of(own, place), key_of(own, place), values)) {
+        if (recall(own, place, values)) {
             award(own, place, values);
             own->reused += !own->is_closed;
             continue;
         }
         if (sk_journal_has(&own->journal, number_of(own, place)) && is_news(own, ANOTHER_JOB))
-            sk_note(own->listener,
-                    "warning: %s has evaluations of another job or folder, which are not used",
+            sk_note(own->listener, "warning: %s has evaluations of another job, which are not used",
                     own->journal.path);
         own->queue[(own->head + own->queued++) % population_of(own)] = place;
         own->owed[deme]++;
@@ -153,10 +188,11 @@ static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *er
     sk_list solution =
         sk_describe(own->plan->problem, sk_pool_genes(&own->pool, place), &(sk_measures){0});
     const sk_status status =
-        solution.text.failed ? SK_NO_MEMORY(err)
-                             : sk_journal_add(&own->journal, verdict, key_of(own, place),
-                                              sk_evaluation_seed(own->plan->seed, verdict->number),
-                                              solution.text.data, err);
+        solution.text.failed
+            ? SK_NO_MEMORY(err)
+            : sk_journal_add(&own->journal, verdict, false, key_of(own, place, own->identity),
+                             sk_evaluation_seed(own->plan->seed, verdict->number),
+                             solution.text.data, err);
     sk_text_free(&solution.text);
     SK_TRY(status);
     award(own, place, verdict->values);

@@ -31,7 +31,8 @@ typedef struct sk_errands {
     uint32_t failing;     /* the evaluations since the last answer */
     uint32_t *best_genes; /* of the best evaluation in this start, with one objective */
     double best;
-    uint64_t identity, reused;
+    uint64_t identity, former_identity; /* of the job in a log's keys; and in those of 0.1.0 */
+    uint64_t reused;
     uint32_t
         noted; /* a bit for each outcome, and each other matter, that the user has been told of */
     double waiting_since;   /* for the first verdict; or 0 */
@@ -39,8 +40,12 @@ typedef struct sk_errands {
     double worked, offered; /* the workers' seconds */
 } sk_errands;
 
-/* Local. The caller sets the first five fields, and opens the journal before any other call. */
-sk_status sk_errands_open(sk_errands *own, sk_arena *arena, sk_error *err);
+/* A hash of all in a job that a log's evaluations depend on, as far as is known. */
+uint64_t sk_errands_job(const sk_plan *plan);
+
+/* Local. The caller sets the first five fields, and opens the journal before any other call.
+ * `stored` is NULL, or the job of the result that is resumed. */
+sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena, sk_error *err);
 
 /* Forgets all that is owed, for a new stretch after so many generations. */
 void sk_errands_restart(sk_errands *own, uint32_t generations);

@@ -63,7 +63,7 @@ static sk_status checkpoint(loop *own, sk_error *err) {
     const double start = sk_now();
     sk_arena arena = {0};
     sk_summary summary;
-    const sk_status status = sk_run_save(run, SK_GOING, &arena, &summary, err);
+    const sk_status status = sk_run_commit(run, SK_GOING, &arena, &summary, err);
     sk_arena_free(&arena);
     SK_TRY(status);
     own->last_save = sk_now() - start;
@@ -107,7 +107,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
             return SK_OK;
         }
         if (next.ending != SK_GOING)
-            return sk_run_save(run, next.ending, arena, summary, err);
+            return sk_run_commit(run, next.ending, arena, summary, err);
         if (next.checkpoint)
             SK_TRY(checkpoint(&own, err));
         if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))

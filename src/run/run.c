@@ -34,7 +34,8 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
     SK_TRY(sk_output_scratch(&run->output, &file, err));
     SK_TRY(
         sk_history_open(&run->history, &run->plan, file, request->watcher, &run->plan.arena, err));
-    if (request->resume && run->output.exists)
+    SK_TRY(sk_run_find_predecessor(run, err));
+    if (request->resume && run->output.exists && !run->is_replacing)
         return sk_resume_history(run, arena, summary, idle, err);
     return SK_OK;
 }
@@ -157,6 +158,8 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
     if (run->comm->rank == 0 && plan->problem->is_slow)
         sk_errands_mention_best(&run->errands,
                                 run->generations ? summary->best.fitness : (double)NAN);
+    if (run->generations == 0 && run->is_replacing && run->output.exists)
+        sk_note(run->listener, "%s is still the earlier run's result", run->request->output);
     if (run->generations == 0 || run->comm->rank > 0)
         return;
     if (!isnan(sk_measure_of(&summary->details, "violation")))
@@ -174,6 +177,15 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
     sk_note(run->listener, "wrote %s", run->request->output);
 }
 
+/* Whether a signal has come before a forced run has anything to put in the old result's place. */
+static bool is_called_off(const sk_run_state *run) {
+    bool is_replacing = run->is_replacing;
+    sk_comm_broadcast(run->comm, &is_replacing, sizeof is_replacing);
+    const volatile sig_atomic_t *interrupt = run->request->interrupt;
+    return is_replacing &&
+           sk_comm_agree(run->comm, interrupt && *interrupt ? SK_FAILED : SK_OK, &(sk_error){""});
+}
+
 static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const sk_run_request *request = run->request;
@@ -181,7 +193,8 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     sk_plan *plan = &run->plan;
     bool idle = false;
     sk_job_request job = request->job;
-    job.stored = root && request->resume ? sk_resume_job(request->output, arena) : NULL;
+    job.stored = run->stored_job =
+        root && request->resume ? sk_resume_job(request->output, arena) : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
     sk_comm_broadcast(comm, &idle, sizeof idle);
@@ -202,7 +215,10 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
         SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
         sk_note(run->listener, "resuming from generation %u", run->generations);
     }
-    SK_TRY(sk_run_evolve(run, arena, summary, err));
+    if (is_called_off(run))
+        *summary = (sk_summary){.status = "interrupted"};
+    else
+        SK_TRY(sk_run_evolve(run, arena, summary, err));
     conclude(run, summary);
     return SK_OK;
 }

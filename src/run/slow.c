@@ -6,19 +6,16 @@
 static sk_status open_log(sk_run_state *run, sk_error *err) {
     const sk_plan *plan = &run->plan;
     const sk_goals goals = plan->problem->goals;
-    sk_text path = {0};
-    sk_text_add(&path, "%s.log", run->request->output);
     sk_journal *journal = &run->errands.journal;
-    *journal = (sk_journal){
-        sk_text_keep(&path, &run->plan.arena), .demes = plan->islands.demes,
-        .size = plan->islands.size, .values = goals.objectives + goals.constraints,
-        .first = (uint64_t)run->generations * plan->islands.demes * plan->islands.size};
+    *journal = (sk_journal){sk_run_log_path(run, run->is_replacing),
+                            sk_run_origin(run),
+                            .demes = plan->islands.demes,
+                            .size = plan->islands.size,
+                            .values = goals.objectives + goals.constraints,
+                            .first = (uint64_t)run->generations * plan->islands.demes *
+                                     plan->islands.size};
     if (!journal->path)
         return SK_NO_MEMORY(err);
-    /* The old result would otherwise be resumed in place of this run, were that stopped before it
-     * saved. */
-    if (run->request->force && !run->request->resume)
-        SK_TRY(sk_output_discard(&run->output, err));
     return sk_journal_open(journal,
                            run->request->resume  ? SK_JOURNAL_CONTINUE
                            : run->request->force ? SK_JOURNAL_REPLACE
@@ -33,7 +30,7 @@ static sk_status open_demes(sk_run_state *run, sk_error *err) {
         return SK_NO_MEMORY(err);
     for (uint32_t deme = 0; deme < plan->islands.demes; deme++)
         SK_TRY(sk_holding_make_room(&run->holding, &run->kept[deme], &plan->arena, err));
-    SK_TRY(sk_errands_open(&run->errands, &plan->arena, err));
+    SK_TRY(sk_errands_open(&run->errands, run->stored_job, &plan->arena, err));
     return open_log(run, err);
 }
 

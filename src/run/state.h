@@ -27,9 +27,12 @@ typedef struct {
     sk_errands errands; /* of a slow problem */
     sk_arrays deme;     /* room for one deme's state, in host memory */
     uint32_t generations;
+    bool has_saved;   /* in this start */
     sk_clocks clocks; /* other ranks than 0 know only `evolve` */
     /* On rank 0: */
     sk_output output;
+    bool is_replacing; /* the result or the log is another run's, until this one first saves */
+    const sk_job *stored_job; /* of the result that is resumed, or NULL */
     sk_history history;
     sk_arrays *kept;             /* each deme of a slow problem, as its stretch began */
     const char *engine_before;   /* of a resumed run with fast math: what rank 0 ran on */
@@ -62,6 +65,21 @@ sk_status sk_run_sift(sk_run_state *run, sk_error *err);
  * in `arena`. */
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
                       sk_error *err);
+
+/* As sk_run_save(), which it calls. A forced run's first save also replaces the earlier log. */
+sk_status sk_run_commit(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
+                        sk_error *err);
+
+/* On rank 0, once the output is claimed: sets `is_replacing`. If the run is to go on from an
+ * earlier result or log, it checks that the user's code is as it was. */
+sk_status sk_run_find_predecessor(sk_run_state *run, sk_error *err);
+
+/* On rank 0: the path of the log, or of a forced run's log until it replaces that one. They are in
+ * the plan's arena, and NULL if memory ran out. */
+const char *sk_run_log_path(sk_run_state *run, bool is_provisional);
+
+/* On rank 0: what a log says of this run. */
+sk_journal_origin sk_run_origin(const sk_run_state *run);
 
 /* The job of the result at `path`, in the arena. NULL if it cannot be read: sk_resume_history()
  * then says why. */

@@ -11,7 +11,8 @@ extern const sk_problem_type sk_command_problem, sk_plugin_problem;
 sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *constraints,
                        sk_error *err);
 
-/* Sets the problem's identity from the keys that its answers depend on. A node may be NULL. */
+/* Sets the problem's identity from the keys that its answers depend on. A node may be NULL. Paths
+ * count for nothing, so that a folder may move. */
 sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t count,
                       sk_arena *arena, sk_error *err);
 

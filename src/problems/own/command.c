@@ -1,4 +1,5 @@
 #include "problems/own/aims.h"
+#include "problems/own/code.h"
 #include "problems/own/parameters.h"
 #include "problems/own/workers.h"
 #include "problems/vectors.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     sk_problem problem;
-    sk_node *run, *folder, *parameters, *goal, *constraints;
+    sk_node *run, *folder, *parameters, *goal, *constraints, *code;
     uint32_t workers;
     double timeout;
     sk_parameters named;
@@ -44,6 +45,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {SK_KEY(command, constraints) SK_KEY_SCALAR, "0"},
                                   {SK_KEY(command, workers) SK_KEY_COUNT, NULL, 1, 4096},
                                   {SK_KEY(command, timeout) SK_KEY_DURATION},
+                                  {SK_KEY(command, code) SK_KEY_ANY},
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(command), problem, err));
     command *own = (command *)*problem;
@@ -56,11 +58,11 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    (void)arena, (void)arrays, (void)listener;
+    (void)listener;
     const command *own = (const command *)problem;
     if (sk_program_check(&own->program, err) != SK_OK)
         return SK_NODE_FAIL(own->run, err, "%s", err->message);
-    return SK_OK;
+    return sk_code_record(own->program.words, own->program.folder, own->code, arena, arrays, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
@@ -100,13 +102,7 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
 
 static void finish(sk_problem *problem) { sk_workers_close(((command *)problem)->hands); }
 
-const sk_problem_type sk_command_problem = {"command",
-                                            "real",
-                                            .configure = configure,
-                                            .load = load,
-                                            .bind = bind,
-                                            .describe = describe,
-                                            .genes = SK_REALS,
-                                            .has_names = true,
-                                            .start = start,
-                                            .finish = finish};
+const sk_problem_type sk_command_problem = {
+    "command",         "real",         sk_code_arrays,       .configure = configure,
+    .load = load,      .bind = bind,   .describe = describe, .genes = SK_REALS,
+    .has_names = true, .start = start, .finish = finish};

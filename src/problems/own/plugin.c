@@ -1,5 +1,6 @@
 #include "job/json.h"
 #include "problems/own/aims.h"
+#include "problems/own/code.h"
 #include "problems/own/host.h"
 #include "problems/vectors.h"
 
@@ -14,7 +15,7 @@ enum { LONGEST_PERMUTATION = 16384 }; /* breeding one takes 64 KiB of a GPU's sh
 
 typedef struct {
     sk_hosting hosting;
-    sk_node *section, *library, *options, *folder, *bounds, *goal, *constraints;
+    sk_node *section, *library, *options, *folder, *bounds, *goal, *constraints, *code;
     uint32_t genes, choices;
     const char *options_text;
 } plugin;
@@ -31,6 +32,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         {SK_KEY(plugin, choices) SK_KEY_COUNT, NULL, 1, 1 << 30},
         {SK_KEY(plugin, goal) SK_KEY_ANY, "minimise"},
         {SK_KEY(plugin, constraints) SK_KEY_SCALAR, "0"},
+        {SK_KEY(plugin, code) SK_KEY_ANY},
         {"slow", offsetof(sk_problem, is_slow), SK_KEY_FLAG, .fallback = "false"},
         {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(plugin), problem, err));
@@ -47,12 +49,15 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    (void)arena, (void)arrays, (void)listener;
+    (void)listener;
     const plugin *own = (const plugin *)problem;
     sk_guest guest = {0};
     const sk_status status = own->library ? sk_guest_load(&guest, own->library->text, err) : SK_OK;
     sk_guest_release(&guest);
-    return status == SK_OK ? SK_OK : SK_NODE_FAIL(own->library, err, "%s", err->message);
+    if (status != SK_OK)
+        return SK_NODE_FAIL(own->library, err, "%s", err->message);
+    const char *const words[] = {own->library ? own->library->text : NULL, NULL};
+    return sk_code_record(words, own->folder->text, own->code, arena, arrays, err);
 }
 
 /* One range for all genes, or one for each. */
@@ -151,6 +156,7 @@ static void finish(sk_problem *problem) { sk_guest_release(&((plugin *)problem)-
 
 const sk_problem_type sk_plugin_problem = {"plugin",
                                            "real",
+                                           sk_code_arrays,
                                            .configure = configure,
                                            .load = load,
                                            .bind = bind,
