@@ -7,6 +7,7 @@ import shutil
 import h5py
 import numpy as np
 from driver import ROOT
+from editing import edited
 
 KINDS = "breed score copy donate wait receive advance save improve record collect".split()
 INTERVAL = 3  # as in the job that is borrowed
@@ -118,7 +119,7 @@ def make_up(
         run.await_donors(latency, naive or epoch == epochs - 1, done + INTERVAL)
         run.spend("save", save, done + INTERVAL)
     shutil.copy(ROOT / "tests" / "formats" / "format-2-fitted.h5", path)
-    with h5py.File(path, "r+") as file:
+    with edited(path) as file:
         del file["demes"]
         saving, wall = run.write(file), run.now.max()
         file["seconds"].attrs.update(total=wall + start_up, evolve=wall - saving, save=saving)

@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import BUILD, ENVIRONMENT, EVERY_FUNCTION, GENOMES, ROOT, refusal, skerry, small_job
+from editing import edited
 
 OWN = [*EVERY_FUNCTION, {"own": "a * b - exp(a) / 3"}]
 KINDS = GENOMES | {
@@ -53,7 +54,7 @@ def test_under_fast_math_the_stored_job_has_the_choice(workspace):
 
 def test_a_fast_job_that_was_stored_with_no_evaluator_is_replayed_by_the_interpreter(workspace):
     workspace.run(job_of("tmbl") | {"math": "fast"})
-    with h5py.File(workspace.result, "r+") as result:
+    with edited(workspace.result) as result:
         result.attrs["job"] = result.attrs["job"].replace("evaluator: interpret\n", "")
         assert "evaluator" not in result.attrs["job"]
     assert "evaluator: interpret" in skerry("show", workspace.result, "--job").stdout

@@ -366,6 +366,7 @@ def with_front(path, solutions):
         result["front/fitness"] = 1 / np.arange(1, len(solutions) + 1)
         result["front/solution"] = np.array(solutions, h5py.string_dtype())
         result["front"].attrs["chosen"] = np.uint32(len(solutions) - 1)
+        result["best"].attrs.update(size=result["front/size"][-1], fitness=1 / len(solutions))
     return path
 
 

@@ -11,6 +11,7 @@ import yaml
 from driver import SKERRY, skerry
 from PIL import Image
 from reporting import Page, report
+from skerry.integrity import NEWEST_FORMAT
 from stored import FORMATS, INPUTS, RESULTS, copy_inputs, expected, name_of, output
 
 every_result = pytest.mark.parametrize("stored", RESULTS, ids=name_of)
@@ -107,6 +108,6 @@ def test_show_job_gives_its_job_and_says_that_a_replay_may_differ(stored):
     done = skerry("show", stored, "--job")
     shown = expected(stored)["shown"]
     assert yaml.safe_load(done.stdout)["stop"] == {"generations": shown["generations"]}
-    is_ours = skerry("--version").stdout.split()[1] == shown["skerry_version"]
-    is_ours &= shown["format_version"] == 2
+    ours = skerry("--version").stdout.split()[1], NEWEST_FORMAT
+    is_ours = (shown["skerry_version"], shown["format_version"]) == ours
     assert ("another release" in done.stderr) != is_ours

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from driver import BUILD, ROOT, SKERRY, Workspace
 from driver import skerry as program
+from editing import edited
 from made_up import make_up, put
 from reporting import SCRIPT, Page, chart_of, page_of, report
 from skerry_report import facts, gallery, solutions
@@ -138,7 +139,7 @@ def test_a_long_front_is_thinned_in_its_table_and_a_damaged_one_is_refused(
     results: Results, tmp_path: Path
 ) -> None:
     path = Path(shutil.copy(results["zdt"], tmp_path))
-    with h5py.File(path, "r+") as file:
+    with edited(path) as file:
         put(file, "front/objectives", [(at, -at) for at in range(999)] + [(999, np.inf)])
         put(file, "front/solution", [str([12345] * 50)] * 1000)
         put(file, "front/objective_names", ["f1", SCRIPT])
@@ -148,7 +149,7 @@ def test_a_long_front_is_thinned_in_its_table_and_a_damaged_one_is_refused(
     assert "script" not in dict(page.tags) and "hypervolume" in page.text["all"]
     assert page.text["all"].count("12345, …]") == 512 and "999 999 not finite" in page.text["all"]
     assert trade_off_chart(summary.trade_offs).notes[-1].endswith("draw: 1 point.")
-    with h5py.File(path, "r+") as file:
+    with edited(path) as file:
         put(file, "front/objective_names", ["f1", "f2", "f3"])
     assert "damaged" in report(path, "--csv", tmp_path / "fitness.csv", status=2)
 
@@ -163,7 +164,7 @@ def test_a_long_front_is_thinned_in_its_table_and_a_damaged_one_is_refused(
     ],
 )
 def test_verdicts_need_no_gpops(tmp_path: Path, made: dict[str, Any], cause: str) -> None:
-    with h5py.File(make_up(tmp_path / "made.h5", **made), "r+") as file:
+    with edited(make_up(tmp_path / "made.h5", **made)) as file:
         del file["front"]
         file.attrs.update(solutions="lists", gp_ops=0.0)
         file["fitness/gp_ops"][:] = 0

@@ -5,11 +5,11 @@ import shutil
 import xml.etree.ElementTree as ElementTree
 from dataclasses import replace
 
-import h5py
 import numpy as np
 import pytest
 import skerry
 from driver import ROOT, SKERRY, small_job
+from editing import edited
 from made_up import make_up, put, set_key
 from reporting import DOLLARS, FIGURES, SCRIPT, chart_of, page_of, run_on_awkward_names, texts_in
 from skerry_report.caveats import clocks
@@ -92,7 +92,7 @@ def test_a_thousand_ranks_give_a_small_page_that_shows_the_slow_one(tmp_path):
 
 
 def test_the_worst_error_of_the_clocks_is_stated(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", [1, 1, 1]), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [1, 1, 1])) as file:
         put(file, "timeline/clock_error", np.array([0, 2e-3, 1e-3]))
     with open_result(tmp_path / "out.h5", "out.h5") as result:
         assert "on rank 0's, to within 2 ms" in clocks(result)
@@ -107,7 +107,7 @@ def test_names_stay_text_in_a_figure_file(workspace):
 
 
 def test_a_confusion_matrix_has_actual_classes_in_its_rows(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         put(file, "problem/classes", np.frombuffer(b"no\0yes\0", "u1"))
         put(file, "predictions/actual", [0.0, 0, 0, 0, 1])
         put(file, "predictions/predicted", [0.0, 1, 1, 1, 1])
@@ -119,7 +119,7 @@ def test_a_confusion_matrix_has_actual_classes_in_its_rows(tmp_path):
 
 
 def test_wild_predictions_are_counted_and_do_not_stretch_the_axes(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         put(file, "predictions/actual", [1.0, 2, 3, 4, 5])
         put(file, "predictions/predicted", [1.5, np.nan, 1e30, -np.inf, 4])
         put(file, "predictions/is_test", np.array([0, 0, 0, 1, 1], "u1"))
@@ -139,7 +139,7 @@ def test_a_series_is_also_drawn_in_time(workspace):
 
 
 def test_a_problem_without_predictions_says_so(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         del file["problem"], file["train"], file["test"], file["front"]
         del file["timeline"], file["fitness"], file["islands"]
     page = page_of(tmp_path, tmp_path / "out.h5")
@@ -158,7 +158,7 @@ def test_a_problem_without_predictions_says_so(tmp_path):
     ],
 )
 def test_every_finite_fitness_is_within_the_axes(tmp_path, values, scale):
-    with h5py.File(make_up(tmp_path / "out.h5", [2]), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [2])) as file:
         file["fitness/best"][:] = np.repeat(values, 48 // len(values)).reshape(24, 2)
     figure, notes = chart_of(tmp_path / "out.h5", fitness_chart)
     assert not any("mathdefault" in text for text in texts_in(figure))
@@ -169,7 +169,7 @@ def test_every_finite_fitness_is_within_the_axes(tmp_path, values, scale):
 
 
 def test_a_run_with_no_finite_fitness_has_reasons_for_figures(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         file["fitness/best"][:] = file["front/fitness"][:] = np.inf
     for draw in (fitness_chart, front_chart):
         figure, notes = chart_of(tmp_path / "out.h5", draw)
@@ -177,7 +177,7 @@ def test_a_run_with_no_finite_fitness_has_reasons_for_figures(tmp_path):
 
 
 def test_a_thinned_record_is_said_to_be(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         file["fitness/generation"][:] = 4 * np.arange(1, 25)
     assert "one generation in 4" in chart_of(tmp_path / "out.h5", fitness_chart)[1]
 
@@ -197,7 +197,7 @@ def test_a_torus_is_a_grid_coloured_by_rank(tmp_path):
 
 def test_a_dense_topology_is_a_circle_with_a_sample_of_its_edges(tmp_path):
     edges = np.argwhere(~np.eye(300, dtype=bool))
-    with h5py.File(make_up(tmp_path / "out.h5", [150, 150], edges=edges, epochs=1), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [150, 150], edges=edges, epochs=1)) as file:
         set_key(file, "topology", "fully-connected")
     places, _, notes = demes_drawn(tmp_path / "out.h5")
     np.testing.assert_allclose(np.linalg.norm(places, axis=1), 1)

@@ -3,10 +3,10 @@
 import io
 import xml.etree.ElementTree as ElementTree
 
-import h5py
 import pytest
 from browser import PROGRAM, Browser
 from driver import Workspace, wait_until
+from editing import edited
 from made_up import make_up, put
 from matplotlib.image import imread
 from reporting import DOLLARS, IMAGE, SCRIPT, report, run_on_awkward_names
@@ -27,7 +27,7 @@ def browser(folder):
     workspace = Workspace(folder)
     run_on_awkward_names(workspace)
     named = workspace.result.rename(folder / f'"{IMAGE}.h5')
-    with h5py.File(make_up(folder / "other.h5"), "r+") as file:
+    with edited(make_up(folder / "other.h5")) as file:
         put(file, "ranks/host", [SCRIPT + "\x01" + "long" * 60] * 4)
         del file["fitness"], file["timeline"]
     report(named, folder / "other.h5", "-o", folder / "report.html")

@@ -8,9 +8,9 @@ import signal
 import subprocess
 import sys
 
-import h5py
 import numpy as np
 import pytest
+from editing import edited
 from made_up import make_up, put
 from reporting import TOOL, report
 from skerry_report import fitness_csv, outputs
@@ -84,20 +84,20 @@ def test_bad_usage_gets_one_message_and_changes_nothing(folder, words, wanted):
     ],
 )
 def test_a_damaged_result_is_bad_input(folder, name, change):
-    with h5py.File("a.h5", "r+") as file:
+    with edited("a.h5") as file:
         put(file, name, change(file[name][:]))
     assert "damaged" in refusal(folder, "a.h5", "--perfetto", "trace.json")
 
 
 def test_a_newer_format_asks_for_an_update(folder):
-    with h5py.File("a.h5", "r+") as file:
-        file.attrs["format_version"] = 3
-    assert "has format 3" in refusal(folder, "a.h5", "-o", "r.html")
+    with edited("a.h5") as file:
+        file.attrs["format_version"] = 4
+    assert "has format 4" in refusal(folder, "a.h5", "-o", "r.html")
 
 
 @pytest.mark.parametrize("flag, group", [("--csv", "fitness"), ("--perfetto", "timeline")])
 def test_an_export_needs_one_result_that_has_its_part(folder, flag, group):
-    with h5py.File(make_up(folder / "b.h5"), "r+") as file:
+    with edited(make_up(folder / "b.h5")) as file:
         del file[group]
     assert "saved without" in refusal(folder, "b.h5", flag, "out")
     assert "b.h5 is not in the" in report("b.h5", "a.h5", flag, "out")
@@ -128,7 +128,7 @@ def test_sigterm_is_caught_only_while_there_is_a_file_to_remove(folder, monkeypa
 
 def test_the_csv_has_every_number_exactly_and_names_as_text(folder):
     name = '=1+2,"x".h5'
-    with h5py.File(make_up(folder / name), "r+") as file:
+    with edited(make_up(folder / name)) as file:
         file["fitness/best"][0, :2] = [np.inf, -0.1]
         record = {key: item[:] for key, item in file["fitness"].items()}
     report("a.h5", name, "--csv", "out.csv")

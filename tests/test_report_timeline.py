@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import small_job
+from editing import edited
 from made_up import KINDS, make_up, put, set_key
 from reporting import SCRIPT, chart_of, report, texts_in
 from skerry_report import perfetto
@@ -99,7 +100,7 @@ def test_no_migrants_means_no_donations(workspace):
 
 def test_a_gpu_s_overlapping_copies_get_tracks_of_their_own(tmp_path):
     paths = [make_up(tmp_path / name, [1, 1], gpu=True, latency=1e-3) for name in ("a.h5", "b.h5")]
-    with h5py.File(paths[1], "r+") as file:
+    with edited(paths[1]) as file:
         put(file, "ranks/host", [SCRIPT, '"\\'])
     spans, flows, _ = trace_of(tmp_path, *paths)
     threads = {own["thread"] for own in spans if own["process"] == f"b.h5: rank 0 on {SCRIPT}"}
@@ -144,7 +145,7 @@ def test_an_arrow_runs_from_the_donor_s_end_to_the_receiver_s_next_start(tmp_pat
     ],
 )
 def test_the_window_is_a_few_epochs_unless_one_is_chosen(tmp_path, interval, choice, milliseconds):
-    with h5py.File(make_up(tmp_path / "out.h5", [1, 1], epochs=60), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [1, 1], epochs=60)) as file:
         set_key(file, "interval", interval)
     with open_result(tmp_path / "out.h5", "") as result:
         window = window_of(result, Choice(**choice))
@@ -152,7 +153,7 @@ def test_the_window_is_a_few_epochs_unless_one_is_chosen(tmp_path, interval, cho
 
 
 def test_the_window_is_within_the_spans_that_every_rank_kept(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", [1, 1], epochs=60), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [1, 1], epochs=60)) as file:
         spans = file["timeline"]
         kept = (spans["rank"][:] == 0) | (spans["generation"][:] <= 12)
         for key in ("rank", "kind", "start", "end", "generation", "deme", "on_device"):
@@ -164,7 +165,7 @@ def test_the_window_is_within_the_spans_that_every_rank_kept(tmp_path):
 
 
 def test_a_new_kind_of_span_is_drawn_by_its_name(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", [1]), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [1])) as file:
         put(file, "timeline/kinds", ["compile", *KINDS[1:]])
     assert "compile" in texts_in(timeline_of(tmp_path / "out.h5")[0])
 

@@ -1,9 +1,9 @@
 """What skerry-report says limited a run, where the cause is known."""
 
-import h5py
 import numpy as np
 import pytest
 from driver import BUILD, PLAIN, small_job
+from editing import edited
 from made_up import make_up, put, resume
 from skerry_report.result import open_result
 from skerry_report.verdict import judge
@@ -55,7 +55,7 @@ def test_a_small_loss_is_mentioned_but_not_blamed(tmp_path):
     "gap, causes", [(0.006, ["compiling programs", "scoring"]), (0, ["scoring"])]
 )
 def test_compiling_is_blamed_only_for_the_time_that_a_gpu_stands_idle(tmp_path, gap, causes):
-    with h5py.File(make_up(tmp_path / "out.h5", [2], gpu=True, gap=gap), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", [2], gpu=True, gap=gap)) as file:
         kinds, seconds = file["timeline/kinds"].asstr()[:], file["timeline/seconds"][:]
         put(file, "timeline/kinds", [*kinds, "compile"])
         put(file, "timeline/seconds", np.append(seconds, [[file["seconds"].attrs["evolve"]]], 1))
@@ -68,7 +68,7 @@ def test_demes_shared_out_by_speed_leave_no_rank_to_blame(tmp_path):
 
 
 def test_the_start_up_of_a_resumed_run_is_said_to_be_of_all_its_starts(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", start_up=1), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", start_up=1)) as file:
         resume(file)
     outside, work = findings_of(tmp_path / "out.h5")
     assert "in all its starts, 95%" in outside.evidence and "scoring 80%" in work.evidence
@@ -84,7 +84,7 @@ def test_the_start_up_of_a_resumed_run_is_said_to_be_of_all_its_starts(tmp_path)
     ],
 )
 def test_a_host_with_more_threads_than_cores_is_the_verdict(tmp_path, cores, engine, wanted):
-    with h5py.File(make_up(tmp_path / "out.h5"), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5")) as file:
         put(file, "ranks/cores", cores)
         put(file, "ranks/engine", [engine] * 4)
     first = findings_of(tmp_path / "out.h5")[0]
@@ -92,7 +92,7 @@ def test_a_host_with_more_threads_than_cores_is_the_verdict(tmp_path, cores, eng
 
 
 def test_without_a_timeline_the_totals_are_judged(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", save=0.006), "r+") as file:
+    with edited(make_up(tmp_path / "out.h5", save=0.006)) as file:
         del file["timeline"]
     assert [own.cause for own in findings_of(tmp_path / "out.h5")] == [
         "saving checkpoints",

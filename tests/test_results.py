@@ -12,7 +12,7 @@ from driver import BUILD, ROOT, skerry, small_job, with_reachable_target
 def test_json_has_the_documented_fields(workspace):
     shown = workspace.run(small_job(), ranks=2)
     wanted = {
-        "format_version": 2,
+        "format_version": 3,
         "status": "finished",
         "generations": 14,
         "backend": "cpu",

@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import GENOMES, ROOT, last_checkpoint, refusal, skerry, small_job, with_reachable_target
+from editing import edited
 
 RESUME = "--resume"
 TABLE = "a,b,y\n" + "".join(f"{i},{i * i % 7},{i * i % 11}\n" for i in range(40))
@@ -80,7 +81,7 @@ def test_resuming_a_finished_run_does_nothing(workspace, stop, then):
 def test_time_adds_up_across_resumes(workspace):
     job = small_job() | {"stop": {"time": "0.1s"}}
     first = workspace.run(job)
-    with h5py.File(workspace.result, "r+") as result:
+    with edited(workspace.result) as result:
         result["seconds"].attrs["total"] = 3600.0
     assert "left as it is" in workspace.run(job, RESUME, "--set", "stop.time=59m")["stderr"]
     then = workspace.run(
@@ -161,7 +162,7 @@ def test_any_other_change_is_refused_by_name(workspace, setting, wanted):
 @pytest.mark.parametrize("path", ["demes/genes", "demes/sizes", "fitness/mean"])
 def test_a_damaged_result_is_refused(workspace, path):
     workspace.run(small_job())
-    with h5py.File(workspace.result, "r+") as result:
+    with edited(workspace.result) as result:
         if path == "demes/genes":
             result[path][4, 7, 0] ^= 1
         else:

@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import GENOMES, NO_VARIATION, REGISTER_GENOMES, refusal, skerry, small_job
+from editing import edited
 
 SAVINGS = [(genome, "unchanged") for genome in GENOMES | REGISTER_GENOMES]
 SAVINGS += [("cgp", "inactive"), ("cyclic", "inactive"), ("cyclic", "settled")]
@@ -57,7 +58,7 @@ def test_fast_math_resumes_only_on_its_kind_of_engine_and_with_its_math(workspac
     job = small_job() | {"math": "fast"}
     workspace.run(job | {"stop": {"generations": 5}})
     assert "math was fast" in refusal(workspace.attempt(small_job(), "--resume"))
-    with h5py.File(workspace.result, "r+") as result:
+    with edited(workspace.result) as result:
         result["ranks/engine"][0] = "GPU 3 (Some Card)"
     stored = workspace.result.read_bytes()
     message = refusal(workspace.attempt(job, "--resume"))

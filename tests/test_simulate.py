@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import BUILD, ROOT, TIMEOUT, small_job
+from editing import edited
 from skerry_simulate.measured import fit, read
 
 pytestmark = pytest.mark.unsanitized
@@ -34,7 +35,7 @@ def made_up(workspace, seconds, ranks=None, device=False, **islands):
     job = small_job(interval=1, **islands) | {"stop": {"generations": GENERATIONS}}
     workspace.run(job, ranks=ranks)
     path = workspace.result.rename(workspace.folder / f"{job['islands']['demes']}.h5")
-    with h5py.File(path, "r+") as result:
+    with edited(path) as result:
         spans = {name: column[:] for name, column in result["timeline"].items()}
         for i in np.flatnonzero(spans["deme"] >= 0):
             same = (spans["start"] == spans["start"][i]) & (spans["rank"] == spans["rank"][i])

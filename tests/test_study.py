@@ -13,6 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 from driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
+from editing import edited
 from made_up import make_up, resume
 from skerry_study import cli, record, slurm
 
@@ -120,7 +121,7 @@ def test_a_row_has_what_a_direct_run_gives(tool):
 
 
 def test_the_shares_of_a_resumed_run_are_those_of_its_last_start(tmp_path):
-    with h5py.File(make_up(tmp_path / "out.h5", latency=0.006), "r+") as result:
+    with edited(make_up(tmp_path / "out.h5", latency=0.006)) as result:
         once = record.measure(result)
         resume(result)
         twice = record.measure(result)
@@ -352,7 +353,7 @@ def test_a_study_may_have_any_name(tool):
     command = [sys.executable, TOOL, "run", f"./{name}.yaml", "--skerry", SKERRY]
     done = subprocess.run(command, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert [row["study"] for row in rows_of(f"{name}.study/runs.csv")] == ["-n\\xff"]
+    assert [row["study"] for row in rows_of(f"{name}.study/runs.csv")] == ["'-n\\xff"]
 
 
 def test_a_record_or_a_plan_of_the_wrong_shape_is_made_again(tool):

@@ -38,6 +38,16 @@ static const char *default_output(const char *path, sk_arena *arena) {
     return sk_text_keep(&text, arena);
 }
 
+/* The usual summary abridges long solutions and the front, and no file has the rest. */
+static void print_unsaved(const sk_summary *summary, sk_error *err) {
+    sk_print_summary(summary);
+    printf("\n");
+    sk_print_json(summary);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        sk_error_set(err, "%s. The answer is on standard output, and in full as JSON below it",
+                     err->message);
+}
+
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
                            sk_arena *arena, sk_error *err) {
     const bool quiet = arguments->given & SK_FLAG_QUIET;
@@ -54,10 +64,12 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
         .listener = quiet ? NULL : &sk_terminal,
         .watcher = quiet ? NULL : &watcher};
     SK_TRY(sk_comm_agree(comm, request.output ? SK_OK : SK_NO_MEMORY(err), err));
-    sk_summary summary;
-    SK_TRY(sk_run(comm, &request, arena, &summary, err));
-    if (comm->rank > 0)
-        return SK_OK;
+    sk_summary summary = {0};
+    const sk_status status = sk_run(comm, &request, arena, &summary, err);
+    if (summary.is_unsaved)
+        print_unsaved(&summary, err);
+    if (status != SK_OK || comm->rank > 0)
+        return status;
     if (strcmp(summary.status, "interrupted") == 0)
         sk_note(request.listener, "interrupted at generation %u; --resume goes on from there",
                 summary.generations);

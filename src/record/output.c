@@ -1,5 +1,7 @@
 #include "record/output.h"
 
+#include "record/checksum.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +12,9 @@
 static sk_status cannot_write(const sk_output *output, sk_status status, int cause, sk_error *err) {
     return SK_FAIL(err, status, "cannot write the result %s: %s%s", output->path,
                    cause ? strerror(cause) : "HDF5 failed",
-                   cause == ENOENT ? "; make its folder first" : "");
+                   cause != ENOENT          ? ""
+                   : status == SK_BAD_INPUT ? "; make its folder first"
+                                            : "; its folder has gone");
 }
 
 static sk_status check_replaceable(const sk_output *output, bool replace, const char *const *inputs,
@@ -186,8 +190,10 @@ static sk_status end_draft(sk_output *output, bool written, int cause, sk_status
 }
 
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err) {
-    const bool written = sk_store_close(store);
-    return end_draft(output, written, store->cause, status, err);
+    if (!sk_store_close(store) || status != SK_OK)
+        return end_draft(output, false, store->cause, status, err);
+    const int cause = sk_checksum_write(output->draft);
+    return end_draft(output, cause == 0, cause, status, err);
 }
 
 sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_error *err) {

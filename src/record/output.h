@@ -37,8 +37,8 @@ sk_status sk_output_scratch(sk_output *output, FILE **file, sk_error *err);
 /* Starts the draft. Failures are the store's, and come out at the end. */
 void sk_output_begin(sk_output *output, sk_store *store);
 
-/* Closes the store. If `status` is good and all was written, the draft becomes the result;
- * otherwise it is removed. Gives the first failure. */
+/* Closes the store. If `status` is good and all was written, the draft gets its checksum and
+ * becomes the result; otherwise it is removed. Gives the first failure. */
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err);
 
 /* In place of those two, for a file of another kind. */

@@ -1,5 +1,7 @@
 #include "record/store.h"
 
+#include "record/checksum.h"
+
 #include <errno.h>
 #include <hdf5.h>
 
@@ -46,9 +48,12 @@ static void start(sk_store *store, const char *path, bool create) {
 #endif
     /* With this buffer, a write fails only when its dataset is closed, and HDF5 2 then crashes. */
     (void)CALL(store, H5Pset_sieve_buf_size(access, 0));
+    const hid_t layout = CALL(store, H5Pcreate(H5P_FILE_CREATE));
+    (void)CALL(store, H5Pset_userblock(layout, SK_USER_BLOCK_BYTES));
     errno = 0;
-    store->file = CALL(store, create ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+    store->file = CALL(store, create ? H5Fcreate(path, H5F_ACC_TRUNC, layout, access)
                                      : H5Fopen(path, H5F_ACC_RDONLY, access));
+    release(store, layout);
     release(store, access);
 }
 
@@ -282,10 +287,9 @@ static sk_type type_of(sk_store *store, hid_t dataset) {
     return type;
 }
 
-void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                        sk_arrays *arrays) {
-    const hsize_t most_bytes = 1 << 30;
-    hsize_t shape[H5S_MAX_RANK] = {0};
+/* Dimensions that a dataset lacks are left as they are. */
+static sk_type inspect(sk_store *store, const char *group, const char *name,
+                       hsize_t shape[H5S_MAX_RANK]) {
     const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
     const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
     const hid_t space = CALL(store, H5Dget_space(dataset));
@@ -294,9 +298,26 @@ void sk_store_get_array(sk_store *store, const char *group, const char *name, sk
     release(store, space);
     release(store, dataset);
     release(store, owner);
+    return type;
+}
+
+void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                        sk_arrays *arrays) {
+    const hsize_t most_bytes = 1 << 30;
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    const sk_type type = inspect(store, group, name, shape);
     if (store->failed || shape[0] > most_bytes / sk_type_bytes(type) / SK_MAX(shape[1], 1) ||
         !sk_arrays_new(arrays, arena, name, type, shape[0], shape[1]))
         checked(store, -1);
     else
         sk_store_get_rows(store, group, &arrays->items[arrays->count - 1], 0, shape[0]);
+}
+
+uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                             sk_arrays *arrays) {
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    const sk_type type = inspect(store, group, name, shape);
+    if (store->failed || !sk_arrays_new(arrays, arena, name, type, shape[1], shape[2]))
+        checked(store, -1);
+    return shape[0];
 }

@@ -12,7 +12,10 @@ typedef struct {
     int cause; /* errno at the first failure */
 } sk_store;
 
+/* Leaves room for sk_checksum_write(). */
 void sk_store_create(sk_store *store, const char *path);
+
+/* HDF5 can hang or crash on a damaged file, so sk_summary_read() must have accepted it. */
 void sk_store_open(sk_store *store, const char *path);
 
 /* Says whether all went well. */
@@ -61,6 +64,10 @@ bool sk_store_has_attribute(sk_store *store, const char *group, const char *name
  * the file. Over 1 GiB is a failure. */
 void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
                         sk_arrays *arrays);
+
+/* Adds room for one layer of a dataset to `arrays`, and gives the number of layers. */
+uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                             sk_arrays *arrays);
 
 /* Reads a dataset of exactly `count` texts. */
 void sk_store_get_texts(sk_store *store, const char *group, const char *name, sk_arena *arena,

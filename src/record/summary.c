@@ -1,6 +1,8 @@
 #include "record/summary.h"
 
 #include "base/lines.h"
+#include "record/checksum.h"
+#include "record/legacy.h"
 
 #include <errno.h>
 
@@ -151,22 +153,16 @@ void sk_summary_write(const sk_summary *summary, sk_store *store) {
     }
 }
 
-static sk_status damaged(const char *path, sk_error *err) {
-    return SK_FAIL(err, SK_BAD_INPUT,
-                   "%s is not a result of `skerry run`, or is damaged or cut short", path);
-}
-
 /* For an attribute that older results lack. */
 static const char *text_or(sk_store *store, const char *name, const char *meant, sk_arena *arena) {
-    return sk_store_has_attribute(store, "/", name) ? sk_store_get_text(store, "/", name, arena)
-                                                    : meant;
+    const char *text = sk_store_has_attribute(store, "/", name)
+                           ? sk_store_get_text(store, "/", name, arena)
+                           : NULL;
+    return text ? text : meant;
 }
 
-sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err) {
-    FILE *file;
-    SK_TRY(sk_open_input(path, "result", &file, err));
-    fclose(file);
-    *summary = (sk_summary){0};
+/* Says whether it is whole. */
+static bool read_summary(sk_summary *summary, sk_arena *arena, const char *path) {
     sk_store store;
     sk_store_open(&store, path);
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
@@ -180,20 +176,36 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
     }
     summary->math = text_or(&store, "math", "exact", arena);
     summary->evaluator = text_or(&store, "evaluator", "interpret", arena);
-    summary->maximises = strcmp(text_or(&store, "goal", "", arena), "maximise") == 0;
-    const char *form = text_or(&store, "solutions", "", arena);
+    const char *goal = text_or(&store, "goal", "minimise", arena),
+               *form = text_or(&store, "solutions", "models", arena);
+    summary->maximises = strcmp(goal, "maximise") == 0;
     summary->has_names = strcmp(form, "maps") == 0;
     summary->has_vectors = summary->has_names || strcmp(form, "lists") == 0;
     const bool front = !sk_store_has(&store, "/front", NULL) ||
                        (read_front(summary, arena, &store) &&
                         (!summary->has_vectors || read_objectives(summary, arena, &store)));
-    const bool whole =
-        sk_store_close(&store) && front && (!summary->has_vectors || is_all_json(summary));
+    return sk_store_close(&store) && front && strcmp(goal, sk_summary_goal(summary)) == 0 &&
+           (summary->has_vectors ? is_all_json(summary) : strcmp(form, "models") == 0);
+}
+
+sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err) {
+    *summary = (sk_summary){0};
+    bool has_checksum;
+    SK_TRY(sk_checksum_verify(path, &has_checksum, err));
+    if (!has_checksum)
+        SK_TRY(sk_legacy_probe(path, err));
+    const bool whole = read_summary(summary, arena, path);
     if (summary->format_version > SK_FORMAT_VERSION)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has format %u, and this Skerry reads up to %d; update it", path,
                        summary->format_version, SK_FORMAT_VERSION);
-    return whole ? SK_OK : damaged(path, err);
+    if (!has_checksum && summary->format_version > SK_LAST_LEGACY_FORMAT)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s is damaged: it has lost its checksum. Put back a copy; or, if you "
+                       "changed it on purpose, call skerry.update_checksum() in Python",
+                       path);
+    return whole && (has_checksum || sk_legacy_is_consistent(summary)) ? SK_OK
+                                                                       : sk_not_a_result(path, err);
 }
 
 sk_status sk_summary_read_problem(sk_arrays *arrays, sk_arena *arena, const char *path,
@@ -204,5 +216,5 @@ sk_status sk_summary_read_problem(sk_arrays *arrays, sk_arena *arena, const char
     for (; *names; names++)
         if (sk_store_has(&store, "/problem", *names))
             sk_store_get_array(&store, "/problem", *names, arena, arrays);
-    return sk_store_close(&store) ? SK_OK : damaged(path, err);
+    return sk_store_close(&store) ? SK_OK : sk_not_a_result(path, err);
 }

@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "record/store.h"
 
-enum { SK_FORMAT_VERSION = 2 };
+enum { SK_FORMAT_VERSION = 3 };
 
 /* The best model of one size, or a solution that no other dominates. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 } sk_front_entry;
 
 typedef struct {
+    bool is_unsaved; /* the summary is whole, but its result could not be written */
     uint32_t format_version;
     const char *skerry_version, *status, *stopped_by;
     const char *job, *fingerprint, *digest, *backend, *math, *evaluator;
@@ -51,10 +52,11 @@ static inline const char *sk_summary_goal(const sk_summary *summary) {
 
 void sk_summary_write(const sk_summary *summary, sk_store *store);
 
-/* The texts go in the arena. */
+/* Checks the whole file for damage first. The texts go in the arena. */
 sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path, sk_error *err);
 
-/* Those that the result has of the arrays under /problem with these names, which end with NULL. */
+/* Those that the result has of the arrays under /problem with these names, which end with NULL.
+ * sk_summary_read() must have accepted the file. */
 sk_status sk_summary_read_problem(sk_arrays *arrays, sk_arena *arena, const char *path,
                                   const char *const *names, sk_error *err);
 

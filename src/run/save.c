@@ -167,10 +167,13 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
     return SK_OK;
 }
 
+/* The summary is made even if the disk has failed, so that the answer can still be printed. */
 static sk_status record_rest(saver *own, sk_summary *summary, sk_error *err) {
-    SK_TRY(sk_spool_save(&own->run->history.spool, &own->store, err));
+    const sk_status status = sk_spool_save(&own->run->history.spool, &own->store, err);
     SK_TRY(record_setting(own, err));
-    return record_summary(own, summary, err);
+    SK_TRY(record_summary(own, summary, err));
+    summary->is_unsaved = true;
+    return status;
 }
 
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
@@ -193,7 +196,9 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
         status = record_rest(&own, summary, err);
     if (root)
         status = sk_output_end(&run->output, &own.store, status, err);
-    if (root && status == SK_OK)
+    if (root && status == SK_OK) {
         run->saved = run->generations;
+        summary->is_unsaved = false;
+    }
     return sk_comm_agree(comm, status, err);
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from skerry.integrity import NOT_A_RESULT, READ_FAILURES
 
 from .errors import BadInput
 from .words import text
@@ -18,10 +19,8 @@ def reading(name: str) -> Iterator[None]:
     """Blames the file for whatever goes wrong in reading it."""
     try:
         yield
-    except (OSError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as failure:
-        raise BadInput(
-            f"{name} is not a result of `skerry run`, or is damaged or cut short"
-        ) from failure
+    except READ_FAILURES as failure:
+        raise BadInput(f"{name} {NOT_A_RESULT}") from failure
 
 
 def dataset(group: Any, name: str, *shape: int | None) -> Any:

@@ -3,6 +3,7 @@
 from typing import BinaryIO
 
 import numpy as np
+from skerry import spreadsheet
 
 from .history import MEASURES
 from .result import Result
@@ -10,18 +11,14 @@ from .result import Result
 LINES_AT_ONCE = 1 << 15
 
 
-def cell(label: str) -> str:
-    """A path, spelt so that a spreadsheet cannot take it for a formula."""
-    safe = label if label[0].isalnum() or label[0] in "./_" else f"./{label}"
-    return '"' + safe.replace('"', '""') + '"' if set(safe) & set(',;"\t\n') else safe
-
-
 def write_header(file: BinaryIO) -> None:
     file.write(",".join(["result", "generation", "deme", *MEASURES]).encode() + b"\n")
 
 
 def write_fitness(file: BinaryIO, result: Result) -> None:
-    history, name = result.history, cell(result.label)
+    # A label is a path, which ./ keeps both a path and a text.
+    path = "./" * spreadsheet.looks_like_formula(result.label) + result.label
+    history, name = result.history, spreadsheet.cell(path)
     assert history
     step = max(LINES_AT_ONCE // history.demes, 1)
     for first in range(0, len(history.generations), step):

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
+from skerry.integrity import BadResult, open_checked
 
 from .datasets import reading
 from .errors import BadInput
@@ -19,19 +19,12 @@ from .summary import Pictures, Predictions, Summary
 from .timeline import Timeline
 from .words import text
 
-NEWEST_FORMAT = 2
-
 
 class Result:
     """Each part but the summary is None if the file lacks it."""
 
     def __init__(self, file: Any, path: Path, label: str) -> None:
         self.label, self.path = label, text(path)
-        if (version := int(file.attrs["format_version"])) > NEWEST_FORMAT:
-            raise BadInput(
-                f"{self.path} has format {version}, and this skerry-report reads up to "
-                f"{NEWEST_FORMAT}; update it"
-            )
         self.summary = summary = Summary(file)
         self.interval = int(summary.setting("islands.interval"))
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
@@ -64,12 +57,13 @@ class Result:
 def open_result(path: Path, label: str) -> Iterator[Result]:
     with ExitStack() as stack:
         try:
-            # Given a name, HDF5 would lock the file, which fails on NFS and Lustre.
-            raw = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(open_checked(path))
+        except BadResult as failure:
+            raise BadInput(f"{text(path)} {failure}") from failure
         except OSError as failure:
-            raise BadInput(f"cannot read {text(path)}: {failure.strerror}") from failure
+            raise BadInput(f"cannot read {text(path)}: {failure.strerror or failure}") from failure
         with reading(text(path)):
-            result = Result(stack.enter_context(h5py.File(raw)), path, label)
+            result = Result(file, path, label)
         yield result
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 import yaml
 from numpy.typing import NDArray
+from skerry.integrity import BadResult, open_checked
 
 Floats = NDArray[np.float64]
 
@@ -110,8 +110,10 @@ def read_open(path: Path, file: Any) -> Run:
 
 def read(path: Path) -> Run:
     try:
-        with path.open("rb") as raw, h5py.File(raw) as file:
+        with open_checked(path) as file:
             return read_open(path, file)
+    except BadResult as failure:
+        raise BadInput(f"{path} {failure}") from failure
     except (OSError, KeyError, TypeError, ValueError, yaml.YAMLError) as failure:
         cause = getattr(failure, "strerror", None) or "it is not a whole result"
         raise BadInput(f"cannot read {path}: {cause}") from failure

@@ -1,10 +1,11 @@
 """A replay at each number of ranks, and its row."""
 
 import argparse
-import csv
 import shutil
 import sys
 from pathlib import Path
+
+from skerry import spreadsheet
 
 from .cluster import Choices, Network, columns_of, replay, tile
 from .measured import BadInput, Model, Run, fit, read
@@ -85,17 +86,17 @@ def simulate(args: argparse.Namespace) -> None:
     own = Choices(run.job["islands"]["transfer"], run.job["islands"].get("placement", "compact"))
     choices = Choices(args.transfer or own.transfer, args.placement or own.placement)
     describe(tiles, model, network)
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow(COLUMNS)
+    sys.stdout.write(spreadsheet.line(COLUMNS))
     for ranks, demes in sizes:
         costs = tile(tiles, model, demes)
         got = replay(program, run, model, costs, network, ranks, choices)
         as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, own)
         shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
-        table.writerow(
+        cells = (
             [run.path.name, ranks, demes, len(costs), choices.transfer, choices.placement]
             + [f"{got.seconds:.6f}"]
             + [f"{share:.4f}" for share in shares]
             + [f"{run.evolve:.6f}" if as_run else ""]
         )
+        sys.stdout.write(spreadsheet.line(cells))
         sys.stdout.flush()

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import h5py
+from skerry.integrity import READ_FAILURES, BadResult, open_checked
 from skerry_report.errors import BadInput as Unreadable
 from skerry_report.result import Result
 
@@ -74,9 +74,11 @@ def outcome(folder: Folder, run: str, status: int, ranks: int | None) -> Row:
         how = f"exit status {status}" if status > 0 else f"signal: {signal.strsignal(-status)}"
         return failed(complaint_in(log) or f"it ended with {how}")
     try:
-        with h5py.File(folder.file(run, ".h5"), locking=False) as result:
+        with open_checked(folder.file(run, ".h5")) as result:
             row, found = measure(result), int(result.attrs["ranks"])
-    except (OSError, KeyError, ValueError, Unreadable):
+    except BadResult as failure:
+        return failed(f"its result {failure}")
+    except (*READ_FAILURES, Unreadable):
         return failed("it left no result that can be read")
     if ranks and found != ranks:
         return failed(f"it ran on {counted(found, 'rank')}, and not {ranks}; check the launcher")

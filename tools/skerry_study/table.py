@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from skerry import spreadsheet
+
 from .columns import (
     AFTER_AXES,
     ALWAYS_FILLED,
@@ -27,12 +29,9 @@ def axes_of(rows: Iterable[Row]) -> list[str]:
 
 
 def as_text(rows: list[Row]) -> str:
-    text = io.StringIO()
     columns = BEFORE_AXES + axes_of(rows) + AFTER_AXES
-    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+    cells = ([row.get(column, "") for column in columns] for row in rows)
+    return "".join(map(spreadsheet.line, [columns, *cells]))
 
 
 def checked(row: Row, where: str) -> Row:
@@ -68,7 +67,8 @@ def read(path: Path) -> list[Row]:
     rows = []
     try:
         for line in reader:
-            cells, where = [cell.strip() for cell in line], f"{path}:{reader.line_num}"
+            cells = [spreadsheet.original(cell.strip()) for cell in line]
+            where = f"{path}:{reader.line_num}"
             if not any(cells) or cells == header:
                 continue
             if not header:

@@ -13,9 +13,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .integrity import (
+    NOT_A_RESULT,
+    READ_FAILURES,
+    USER_BLOCK_BYTES,
+    BadResult,
+    open_checked,
+    write_checksum,
+)
 from .program import Path, SkerryInputError, call
 
-SMALL_GROUPS = "best details front problem seconds target_met test train workers".split()
+LEFT_OUT_OF_COPIES = ("demes", "fitness", "islands", "predictions", "ranks", "timeline")
 REAL_GENOME = re.compile(r"^genome:\n(  .*\n)*?  type: real$", re.MULTILINE)  # in a resolved job
 
 
@@ -37,11 +45,12 @@ def as_array(listed: str, job: str) -> NDArray[Any]:
 def without_populations(file: Any) -> bytes:
     """As much of a result as `skerry show`, `predict` and `export` need."""
     memory = io.BytesIO()
-    with h5py.File(memory, "w") as copy:
+    with h5py.File(memory, "w", userblock_size=USER_BLOCK_BYTES) as copy:
         copy.attrs.update(file.attrs)
-        for group in SMALL_GROUPS:
-            if group in file:
+        for group in file:
+            if group not in LEFT_OUT_OF_COPIES:
                 file.copy(group, copy)
+    write_checksum(memory)
     return memory.getvalue()
 
 
@@ -166,9 +175,11 @@ class Result:
 
 def load(path: Path, program: Path | None = None) -> Result:
     """Reads a result. Only predictions and exports need the program."""
-    with open(path, "rb") as raw:
-        try:
-            with h5py.File(raw) as file:
+    try:
+        with open_checked(path) as file:
+            try:
                 return Result(file, program)
-        except (OSError, KeyError, TypeError, ValueError) as failure:
-            raise SkerryInputError(f"{os.fspath(path)} is not a result, or is damaged") from failure
+            except READ_FAILURES as failure:
+                raise BadResult(NOT_A_RESULT) from failure
+    except BadResult as failure:
+        raise SkerryInputError(f"{os.fspath(path)} {failure}") from failure

@@ -1,0 +1,207 @@
+#include "record/legacy.h"
+
+#include "base/lines.h"
+#include "record/checksum.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <hdf5.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* From here to probe(), all runs in the child. It exits at the first fault, and frees nothing that
+ * is small. */
+
+static void require(bool holds) {
+    if (!holds)
+        _exit(1);
+}
+
+static hid_t required(hid_t result) {
+    require(result >= 0);
+    return result;
+}
+
+/* The next step, which reads so many bytes, is killed if it takes far longer than it should. A slow
+ * disk or a busy host does not count against it, since the limit is on processor time. */
+static void limit_next_step(double bytes) {
+    const struct itimerval limit = {.it_value.tv_sec = 1 + (time_t)SK_MIN(bytes / 5e7, 1e3)};
+    require(setitimer(ITIMER_PROF, &limit, NULL) == 0);
+}
+
+/* Reads a dataset or an attribute of numbers or texts. Users may have added other kinds. */
+static void read_values(hid_t object, hid_t type, hid_t space, hsize_t file_bytes) {
+    const H5T_class_t class = H5Tget_class(type);
+    const bool is_text = H5Tis_variable_str(type) > 0;
+    if (!is_text && class != H5T_INTEGER && class != H5T_FLOAT)
+        return;
+    const hid_t own = required(H5Tget_native_type(type, H5T_DIR_ASCEND));
+    require(is_text || H5Tequal(type, own) > 0);
+    const size_t count = (size_t)required(H5Sget_simple_extent_npoints(space)),
+                 size = H5Tget_size(own);
+    const bool is_dataset = H5Iget_type(object) == H5I_DATASET;
+    if (is_dataset && H5Pget_layout(required(H5Dget_create_plist(object))) == H5D_CONTIGUOUS) {
+        const hsize_t start = H5Dget_offset(object), bytes = H5Dget_storage_size(object);
+        require(count == 0 || (start > 0 && start < file_bytes && bytes <= file_bytes - start));
+        require(count <= bytes && (is_text || count * size == bytes));
+        if (!is_text) /* nothing in those bytes is parsed */
+            return;
+    }
+    void *values = calloc(count + 1, size);
+    require(values != NULL);
+    limit_next_step((double)(is_text ? SK_MIN(file_bytes, 1 << 29) : count * size));
+    required(is_dataset ? H5Dread(object, own, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
+                        : H5Aread(object, own, values));
+    for (size_t i = 0; is_text && i < count; i++)
+        H5free_memory(((char **)values)[i]);
+    free(values);
+}
+
+static void check_name(const char *name) {
+    require(*name && sk_is_utf8(name));
+    for (; *name; name++)
+        require((unsigned char)*name >= ' ');
+}
+
+static herr_t read_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *bytes) {
+    (void)info;
+    check_name(name);
+    const hid_t own = required(H5Aopen(owner, name, H5P_DEFAULT));
+    read_values(own, required(H5Aget_type(own)), required(H5Aget_space(own)), *(hsize_t *)bytes);
+    return H5Aclose(own);
+}
+
+static void read_object(hid_t parent, const char *name, hsize_t *file_bytes) {
+    limit_next_step(0);
+    check_name(name);
+    const hid_t own = required(H5Oopen(parent, name, H5P_DEFAULT));
+    required(H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, file_bytes));
+    if (H5Iget_type(own) == H5I_DATASET)
+        read_values(own, required(H5Dget_type(own)), required(H5Dget_space(own)), *file_bytes);
+    required(H5Oclose(own));
+}
+
+static herr_t read_link(hid_t root, const char *name, const H5L_info_t *info, void *file_bytes) {
+    if (info->type == H5L_TYPE_HARD)
+        read_object(root, name, file_bytes);
+    return 0;
+}
+
+/* The arrays that a deme could have in those formats, in the order that the digest takes them. */
+static const char *const deme_arrays[] = {
+    "genes",       "sizes",       "fitness",       "best_genes", "best_sizes", "best_fitness",
+    "front_genes", "front_sizes", "front_fitness", "career",     "shortlist",  "ledger",
+    "proportions", "growth",      "marks",         "weights",    "barred",     "champion"};
+
+static void check_digest(sk_store *store) {
+    sk_arena arena = {0};
+    sk_arrays deme = {0};
+    uint64_t demes = 0, digest = 0;
+    for (size_t i = 0; i < SK_LENGTH(deme_arrays); i++)
+        if (sk_store_has(store, "/demes", deme_arrays[i]))
+            demes = sk_store_make_layer(store, "/demes", deme_arrays[i], &arena, &deme);
+    for (uint64_t index = 0; index < demes && !store->failed; index++) {
+        for (const sk_array *array = deme.items; array < deme.items + deme.count; array++) {
+            limit_next_step((double)sk_array_bytes(array));
+            sk_store_get_layer(store, "/demes", array, index, demes);
+        }
+        digest = sk_arrays_hash(&deme, digest);
+    }
+    const char *wanted = sk_store_get_text(store, "/", "digest", &arena);
+    require(!store->failed && digest == strtoull(wanted, NULL, 16));
+}
+
+/* The child must die quietly, whatever handlers MPI or a caller of the library has set. */
+static void leave_handlers_behind(void) {
+    static const int fatal[] = {SIGPROF, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < SK_LENGTH(fatal); i++)
+        signal(fatal[i], SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    close(STDERR_FILENO);
+}
+
+static void probe(const char *path) {
+    leave_handlers_behind();
+    limit_next_step(0);
+    sk_store store;
+    sk_store_open(&store, path);
+    uint32_t format = 0;
+    sk_store_get_number(&store, "/", "format_version", SK_U32, &format);
+    hsize_t bytes = 0;
+    require(!store.failed && H5Fget_filesize(store.file, &bytes) >= 0);
+    read_object(store.file, "/", &bytes);
+    required(H5Lvisit(store.file, H5_INDEX_NAME, H5_ITER_INC, read_link, &bytes));
+    /* The copies that Python saves have no populations. */
+    if (format <= SK_LAST_LEGACY_FORMAT && sk_store_has(&store, "/demes", NULL))
+        check_digest(&store);
+    require(!store.failed);
+}
+
+/* The verdict comes through a pipe, since a caller of the library may reap every child itself. */
+sk_status sk_legacy_probe(const char *path, sk_error *err) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return SK_FAIL(err, SK_FAILED, "cannot check %s: %s", path, strerror(errno));
+    const pid_t child = fork();
+    if (child == 0) {
+        probe(path);
+        _exit(write(ends[1], "", 1) != 1);
+    }
+    const int cause = errno;
+    close(ends[1]);
+    char verdict;
+    const bool passed = TEMP_FAILURE_RETRY(read(ends[0], &verdict, 1)) == 1;
+    close(ends[0]);
+    if (child < 0)
+        return SK_FAIL(err, SK_FAILED, "cannot check %s: %s", path, strerror(cause));
+    (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return passed ? SK_OK : sk_not_a_result(path, err);
+}
+
+static bool is_one_of(const char *word, const char *const *words) {
+    while (*words && strcmp(word, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
+#define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool is_hash(const char *text) {
+    return strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16;
+}
+
+static bool has_known_words(const sk_summary *summary) {
+    return IS_ONE_OF(summary->status, "finished", "interrupted", "running") &&
+           IS_ONE_OF(summary->stopped_by, "", "generations", "evaluations", "target", "time",
+                     "signal", "proof") &&
+           IS_ONE_OF(summary->backend, "cpu", "cuda", "mixed") &&
+           IS_ONE_OF(summary->math, "exact", "fast") &&
+           IS_ONE_OF(summary->evaluator, "interpret", "compile", "mixed") &&
+           is_hash(summary->digest) && is_hash(summary->fingerprint);
+}
+
+static bool best_is_on_front(const sk_summary *summary) {
+    for (uint32_t i = 0; i < summary->front_count; i++)
+        if (!*summary->front[i].solution || summary->front[i].size == 0)
+            return false;
+    const sk_front_entry *chosen = &summary->front[summary->chosen];
+    return strcmp(chosen->solution, summary->best.solution) == 0 &&
+           chosen->size == summary->best.size &&
+           !islessgreater(chosen->fitness, summary->best.fitness);
+}
+
+bool sk_legacy_is_consistent(const sk_summary *summary) {
+    const size_t job_length = strlen(summary->job);
+    return summary->format_version > 0 && has_known_words(summary) && job_length > 0 &&
+           summary->job[job_length - 1] == '\n' && *summary->best.solution &&
+           *summary->best.fitness_name &&
+           summary->mean_size == summary->size_sum / summary->generations &&
+           (summary->front_count == 0 || best_is_on_front(summary));
+}
