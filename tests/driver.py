@@ -47,7 +47,8 @@ ENVIRONMENT = os.environ | {
 TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
 USUAL_FUNCTIONS = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
-EVERY_FUNCTION = [*USUAL_FUNCTIONS, *"floor ceil frac log2 rsqrt cbrt".split()]
+RARE_FUNCTIONS = "floor ceil frac log2 rsqrt cbrt asin acos atan tan erf sinh cosh".split()
+EVERY_FUNCTION = [*USUAL_FUNCTIONS, *RARE_FUNCTIONS]
 PLAIN = {"linear_scaling": False, "fit_constants": False}
 NO_VARIATION = dict.fromkeys(
     ["crossover", "subtree_mutation", "point_mutation", "constant_mutation"], 0

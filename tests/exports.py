@@ -3,6 +3,7 @@
 import csv
 import ctypes
 import io
+import math
 import subprocess
 
 import numpy as np
@@ -71,7 +72,8 @@ def sympy_values(result, names, inputs):
 
     def value(expression):
         symbols = list(expression.free_symbols)
-        function = sympy.lambdify(symbols, expression, "numpy", dummify=True)
+        modules = [{"erf": np.vectorize(math.erf)}, "numpy"]
+        function = sympy.lambdify(symbols, expression, modules, dummify=True)
         with np.errstate(all="ignore"):
             return function(*(known[symbol] for symbol in symbols)) + np.zeros(len(inputs))
 

@@ -41,6 +41,7 @@ TEXTS = {
 EVERY_FUNCTION = (
     "sin(1e9 * x0) + cos(x1) * tanh(x2) + exp(x0) / (2 + log(abs(x1))^2) + pow(abs(x2), x0 / 9)"
     " + cbrt(x1) + frac(x2) + min(floor(x0), ceil(x1)) + log2(abs(x0)) * rsqrt(abs(x1) + 1)"
+    " + asin(sin(x0)) * acos(cos(x1)) + atan(x2) * tan(x0) + erf(x1) + sinh(x2) / cosh(x0)"
 )
 STEADY, CELLS = {"method": "steady-state"}, {"method": "cellular"}
 # Between them, these have every kernel, operator and method: problem, genome and selection.

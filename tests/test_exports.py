@@ -2,6 +2,7 @@
 
 import ctypes
 import html
+import math
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, refusal, skerry
+from driver import RARE_FUNCTIONS, ROOT, refusal, skerry
 from exports import (
     STRICT,
     assert_close,
@@ -110,6 +111,20 @@ MODELS = {
             + np.log2(x * x + 1) * np.cbrt(x - y)
         ),
     ),
+    "arcs and hyperbolas": (
+        "asin(x / 2) - 2 * acos(y / 2) + atan(x * y) * tan(x) + sinh(x) / cosh(y)",
+        lambda x, y: (
+            np.arcsin(x / 2)
+            - 2 * np.arccos(y / 2)
+            + np.arctan(x * y) * np.tan(x)
+            + np.sinh(x) / np.cosh(y)
+        ),
+    ),
+    "error function": ("erf(x - y) * y", lambda x, y: np.vectorize(math.erf)(x - y) * y),
+    "own with a built-in name": (
+        "tan(x) + erf(y)\nwhere tan(a) = a + 1\nwhere erf(a) = tan(a)",
+        lambda x, y: x + 1 + np.tan(y),
+    ),
     "guarded": (
         "pdiv(x + 1, x * y) + pdiv(y, 4) + pdiv(x, 1 - 1) + max(sqrt(x), y) + min(x, 1 / 0)",
         lambda x, y: pdiv(x + 1, x * y) + y / 4 + np.fmax(np.sqrt(x), y) + x,
@@ -193,12 +208,11 @@ def test_a_register_listing_is_rounded_at_each_operation_even_by_an_eager_compil
     typeset(tmp_path, [export(result, "latex")])
 
 
-@pytest.mark.parametrize(
-    "function", "exp log pow sin cos tanh floor ceil frac log2 rsqrt cbrt".split()
-)
+@pytest.mark.parametrize("function", [*"exp log pow sin cos tanh".split(), *RARE_FUNCTIONS])
 def test_exports_of_register_listings_have_the_searchs_own_functions(tmp_path, function):
     random = np.random.default_rng(3)
     ends = [0, 1e-45, 0.625, 0.70710677, 1, 2, 3, 88.72, 104, 2**17, 2**17 + 0.02, 2**23 + 1, 1e39]
+    ends += [0.5, 0.50000006, 4, 88, 89.41, 89.42]
     ends += [-end for end in map(float, ends)]
     rows = np.vstack(
         [

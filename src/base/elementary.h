@@ -219,4 +219,84 @@ SK_INLINE sk_real sk_tanh(sk_real x) {
     return sk_flip(sk_select(a < 0.625f, sk_fma(p * a2, a, a), large), sk_sign(x));
 }
 
+SK_APART sk_real sk_tan(sk_real x) { return sk_wave(x, false) / sk_wave(x, true); }
+
+/* pi / 2 - angle */
+SK_INLINE sk_real sk_complement(sk_real angle) { return 1.57079637f - (angle + 4.37113883e-08f); }
+
+/* For a >= 0: asin(a) up to 1/2, and above that acos(a), which is 2 asin(sqrt((1 - a) / 2)). */
+SK_INLINE sk_real sk_arc(sk_real a) {
+    const sk_mask steep = a > 0.5f;
+    const sk_real z = sk_select(steep, (1.0f - a) * 0.5f, a * a);
+    const sk_real s = sk_select(steep, 2.0f * sk_sqrt(z), a);
+    sk_real p = sk_horner(sk_splat(0.0421584062f), z, 0.0241847392f);
+    p = sk_horner(p, z, 0.0454691537f);
+    p = sk_horner(p, z, 0.0749530941f);
+    p = sk_horner(p, z, 0.166667521f);
+    return sk_fma(p * z, s, s);
+}
+
+SK_APART sk_real sk_asin(sk_real x) {
+    const sk_real a = sk_abs(x), arc = sk_arc(a);
+    return sk_flip(sk_select(a > 0.5f, sk_complement(arc), arc), sk_sign(x));
+}
+
+SK_APART sk_real sk_acos(sk_real x) {
+    const sk_real a = sk_abs(x), arc = sk_arc(a);
+    const sk_real steep = sk_select(x < 0.0f, 2.0f * sk_complement(0.5f * arc), arc);
+    return sk_select(a > 0.5f, steep, sk_complement(sk_flip(arc, sk_sign(x))));
+}
+
+SK_APART sk_real sk_atan(sk_real x) {
+    const sk_real a = sk_abs(x), t = sk_select(a > 1.0f, 1.0f / a, a), t2 = t * t;
+    sk_real p = sk_horner(sk_splat(0.00292032817f), t2, -0.0163664296f);
+    p = sk_horner(p, t2, 0.0432093292f);
+    p = sk_horner(p, t2, -0.0755198896f);
+    p = sk_horner(p, t2, 0.106658921f);
+    p = sk_horner(p, t2, -0.142110243f);
+    p = sk_horner(p, t2, 0.199937686f);
+    p = sk_horner(p, t2, -0.333331525f);
+    const sk_real angle = sk_fma(p * t2, t, t);
+    return sk_flip(sk_select(a > 1.0f, sk_complement(angle), angle), sk_sign(x));
+}
+
+SK_APART sk_real sk_erf(sk_real x) {
+    /* erf rounds to 1 before 4. */
+    const sk_real a = sk_min(sk_splat(4.0f), sk_abs(x)), a2 = a * a, t = a - 1.0f;
+    sk_real p = sk_horner(sk_splat(7.80690316e-05f), a2, -0.00079978531f);
+    p = sk_horner(p, a2, 0.0051871622f);
+    p = sk_horner(p, a2, -0.0268533472f);
+    p = sk_horner(p, a2, 0.112835787f);
+    p = sk_horner(p, a2, -0.37612626f);
+    p = sk_horner(p, a2, 0.128379166f);
+    /* From 1 on, q is log(1 - erf(a)). */
+    sk_real q = sk_horner(sk_splat(0.000102150392f), t, -0.00151953113f);
+    q = sk_horner(q, t, 0.00949592888f);
+    q = sk_horner(q, t, -0.0412829556f);
+    q = sk_horner(q, t, -0.843168318f);
+    q = sk_horner(q, t, -2.63896298f);
+    q = sk_horner(q, t, -1.84960556f);
+    return sk_flip(sk_select(a < 1.0f, sk_fma(p, a, a), 1.0f - sk_exp(q)), sk_sign(x));
+}
+
+/* exp(a) / 2 for a >= 0, which is finite a little further than exp(a) is. */
+SK_INLINE sk_real sk_half_exp(sk_real a) {
+    const sk_mask huge = a > 88.0f;
+    return sk_exp(sk_select(huge, a - 3.0f, a)) *
+           sk_select(huge, sk_splat(10.0427685f), sk_splat(0.5f));
+}
+
+SK_APART sk_real sk_sinh(sk_real x) {
+    const sk_real a = sk_abs(x), a2 = a * a, half = sk_half_exp(a);
+    sk_real p = sk_horner(sk_splat(2.78221341e-06f), a2, 0.000198428956f);
+    p = sk_horner(p, a2, 0.00833331048f);
+    p = sk_horner(p, a2, 0.166666672f);
+    return sk_flip(sk_select(a < 1.0f, sk_fma(p * a2, a, a), half - 0.25f / half), sk_sign(x));
+}
+
+SK_APART sk_real sk_cosh(sk_real x) {
+    const sk_real half = sk_half_exp(sk_abs(x));
+    return half + 0.25f / half;
+}
+
 #endif

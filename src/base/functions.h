@@ -28,7 +28,14 @@
     X(SK_FRAC, "frac", 1, a - sk_floor(a))                                                         \
     X(SK_LOG2, "log2", 1, sk_log2(a))                                                              \
     X(SK_RSQRT, "rsqrt", 1, 1.0f / sk_sqrt(a))                                                     \
-    X(SK_CBRT, "cbrt", 1, sk_cbrt(a))
+    X(SK_CBRT, "cbrt", 1, sk_cbrt(a))                                                              \
+    X(SK_ASIN, "asin", 1, sk_asin(a))                                                              \
+    X(SK_ACOS, "acos", 1, sk_acos(a))                                                              \
+    X(SK_ATAN, "atan", 1, sk_atan(a))                                                              \
+    X(SK_TAN, "tan", 1, sk_tan(a))                                                                 \
+    X(SK_ERF, "erf", 1, sk_erf(a))                                                                 \
+    X(SK_SINH, "sinh", 1, sk_sinh(a))                                                              \
+    X(SK_COSH, "cosh", 1, sk_cosh(a))
 
 #define SK_FUNCTION_ID(id, name, operands, value) id,
 typedef enum { SK_FUNCTIONS(SK_FUNCTION_ID) SK_FUNCTION_COUNT } sk_function;

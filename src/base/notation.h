@@ -15,6 +15,9 @@ typedef struct {
 /* ifneg(t, a, b) is a if t < 0, and else b. Only the steps of register listings call it. */
 enum { SK_IF_NEGATIVE = SK_FUNCTION_COUNT };
 
+/* The exports use one more number, and sets of built-in functions are written as ints. */
+_Static_assert(SK_IF_NEGATIVE + 1 < SK_FIRST_SHORTHAND - 1, "the functions' numbers have run out");
+
 static inline const char *sk_built_in_name(uint32_t function) {
     return function == SK_IF_NEGATIVE ? "ifneg" : sk_function_names[function];
 }

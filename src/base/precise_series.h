@@ -1,7 +1,7 @@
 /* What is behind precise.h, for either engine. Include that, and not this.
  *
- * The polynomials are Taylor's, cut where the next term is below a tenth of an ulp. There is no
- * fma: where the compiler may not assume the instruction, it is a call. */
+ * The polynomials are Taylor's, unless they say otherwise, cut where the next term is below a tenth
+ * of an ulp. There is no fma: where the compiler may not assume the instruction, it is a call. */
 #ifndef SK_BASE_PRECISE_SERIES_H
 #define SK_BASE_PRECISE_SERIES_H
 
@@ -228,6 +228,64 @@ SK_APART double cube_root(double x) {
     return flip(rough + (size / (rough * rough) - rough) / 3, bits_of(x));
 }
 
+SK_APART double tangent(double x) { return wave(x, false) / wave(x, true); }
+
+SK_APART double arc_tangent(double x) {
+    static const double terms[] = {-1.0 / 3,  1.0 / 5,   -1.0 / 7,  1.0 / 9,   -1.0 / 11,
+                                   1.0 / 13,  -1.0 / 15, 1.0 / 17,  -1.0 / 19, 1.0 / 21,
+                                   -1.0 / 23, 1.0 / 25,  -1.0 / 27, 1.0 / 29,  -1.0 / 31,
+                                   1.0 / 33,  -1.0 / 35, 1.0 / 37,  -1.0 / 39, 1.0 / 41};
+    /* The angle is so many eighths of a turn, and atan(t), where |t| is at most tan(pi / 8). */
+    const double size = fabs(x);
+    const int eighths = (size > 0.4142135623730951) + (size > 2.414213562373095);
+    const double t = eighths == 0 ? size : eighths == 1 ? (size - 1) / (size + 1) : -1 / size;
+    const double rest = t * (t * t) * polynomial(t * t, terms, SK_LENGTH(terms));
+    return flip(eighths * 0x1.921fb54442d18p-1 + (t + (rest + eighths * 0x1.1a62633145c07p-55)),
+                bits_of(x));
+}
+
+SK_APART double error_function(double x) {
+    /* Of erf(x) / x - 1, in x^2. */
+    static const double near_terms[] = {
+        0.1283791670955126,      -0.37612638903183754,    0.11283791670955126,
+        -0.026866170645131252,   0.005223977625442188,    -0.0008548327023450853,
+        0.00012055332981789664,  -1.492565035840625e-05,  1.6462114365889248e-06,
+        -1.6365844691234924e-07, 1.4807192815879218e-08,  -1.2290555301717928e-09,
+        9.422759064650411e-11,   -6.7113668551641105e-12, 4.4632242632864775e-13,
+        -2.7835162072109215e-14, 1.6342614095367152e-15,  -9.063970842808673e-17};
+    /* Chebyshev's approximation of (1 - erf(x)) exp(x^2) from 1 to 6, in (x - 2.5) / (x + 2.5). */
+    static const double far_terms[] = {
+        0.21080636406114356,     -0.3717367339489732,     0.251713193217456,
+        -0.12503305237885554,    0.0399225390747838,      -0.0039937011641469865,
+        -0.002642365927759658,   0.0008759154019168855,   0.00022837955896605415,
+        -0.00012887649615317198, -3.4172229273553035e-05, 1.8609712314617464e-05,
+        7.484801178526281e-06,   -2.2842173094341345e-06, -1.562525850774316e-06,
+        8.134380709229634e-08};
+    const double size = fabs(x);
+    if (size < 1)
+        return x + x * polynomial(x * x, near_terms, SK_LENGTH(near_terms));
+    if (!(size < 6))
+        return isnan(x) ? x : flip(1, bits_of(x));
+    const double scaled = polynomial((size - 2.5) / (size + 2.5), far_terms, SK_LENGTH(far_terms));
+    return flip(1 - scaled * exp_sum(-x * x, 0), bits_of(x));
+}
+
+SK_APART double hyperbolic_wave(double x, bool cosine) {
+    const uint64_t sign = cosine ? 0 : bits_of(x);
+    if (!(fabs(x) < 1000))
+        return flip(fabs(x) * HUGE_VAL, sign);
+    int exponent;
+    const double part = exp_reduce(fabs(x), 0, &exponent);
+    if (!cosine && exponent < 4) {
+        const double scale = power_of_two(exponent), rise = part * scale + (scale - 1);
+        return flip((rise + rise / (rise + 1)) / 2, sign);
+    }
+    /* Half of exp(|x|) is finite a little further than the whole. */
+    const double half =
+        (1 + part) * power_of_two(exponent / 2 - 1) * power_of_two(exponent - exponent / 2);
+    return flip(half + (cosine ? 0.25 : -0.25) / half, sign);
+}
+
 SK_INLINE double apply(sk_function function, double a, double b) {
     switch (function) {
     case SK_ADD:
@@ -274,6 +332,20 @@ SK_INLINE double apply(sk_function function, double a, double b) {
         return 1 / sqrt(a);
     case SK_CBRT:
         return cube_root(a);
+    case SK_ASIN:
+        return arc_tangent(a / sqrt((1 - a) * (1 + a)));
+    case SK_ACOS:
+        return 2 * arc_tangent(sqrt((1 - a) / (1 + a)));
+    case SK_ATAN:
+        return arc_tangent(a);
+    case SK_TAN:
+        return tangent(a);
+    case SK_ERF:
+        return error_function(a);
+    case SK_SINH:
+        return hyperbolic_wave(a, false);
+    case SK_COSH:
+        return hyperbolic_wave(a, true);
     case SK_FUNCTION_COUNT: /* and no default, so that the compiler asks for a new function */
         break;
     }

@@ -17,10 +17,16 @@ SK_INLINE sk_real sk_times_or_zero(sk_real x, sk_real factor) {
 /* The slopes of a costly function come from one more call, of its helper on sk_helper_operands().
  * SK_ADD means none. */
 SK_INLINE uint32_t sk_helper_of(uint32_t function) {
-    const sk_function_set by_division =
-        1 << SK_DIV | 1 << SK_PDIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_LOG2 | 1 << SK_CBRT;
+    const sk_function_set by_division = 1 << SK_DIV | 1 << SK_PDIV | 1 << SK_SQRT | 1 << SK_LOG |
+                                        1 << SK_LOG2 | 1 << SK_CBRT | 1 << SK_ATAN;
     if (by_division >> function & 1)
         return SK_DIV;
+    if (function >= SK_ASIN)
+        return function <= SK_ACOS   ? SK_RSQRT
+               : function == SK_ERF  ? SK_EXP
+               : function == SK_SINH ? SK_COSH
+               : function == SK_COSH ? SK_SINH
+                                     : SK_ADD;
     return function == SK_SIN   ? SK_COS
            : function == SK_COS ? SK_SIN
            : function == SK_POW ? SK_LOG
@@ -29,6 +35,10 @@ SK_INLINE uint32_t sk_helper_of(uint32_t function) {
 
 SK_INLINE void sk_helper_operands(uint32_t function, sk_real value, sk_real *a, sk_real *b) {
     *b = function == SK_SQRT ? value : function == SK_LOG || function >= SK_LOG2 ? *a : *b;
+    if (function >= SK_ASIN) {
+        *b = sk_horner(*a, *a, 1.0f);
+        *a = function <= SK_ACOS ? sk_horner(-*a, *a, 1.0f) : function == SK_ERF ? -*a * *a : *a;
+    }
     *a = sk_helper_of(function) == SK_DIV ? sk_splat(1.0f) : *a;
 }
 
@@ -71,6 +81,9 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, 
         break;
     case SK_LOG:
     case SK_SIN:
+    case SK_ATAN:
+    case SK_SINH:
+    case SK_COSH:
         out.by_a = help;
         break;
     case SK_POW:
@@ -94,6 +107,16 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, 
         break;
     case SK_CBRT:
         out.by_a = sk_times_or_zero(value, 0.333333343f * help);
+        break;
+    case SK_ASIN:
+    case SK_ACOS:
+        out.by_a = sk_select(sk_abs(a) == 1.0f, zero, function == SK_ASIN ? help : -help);
+        break;
+    case SK_TAN:
+        out.by_a = one + value * value;
+        break;
+    case SK_ERF:
+        out.by_a = 1.12837923f * help;
         break;
     default:
         out.by_a = one - value * value;

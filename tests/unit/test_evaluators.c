@@ -7,7 +7,7 @@
 
 #define ALL                                                                                        \
     "[add, sub, mul, div, pdiv, sqrt, square, abs, min, max, exp, log, pow, sin, cos, tanh, "      \
-    "floor, ceil, frac, log2, rsqrt, cbrt]"
+    "floor, ceil, frac, log2, rsqrt, cbrt, asin, acos, atan, tan, erf, sinh, cosh]"
 
 enum { INPUTS = 3, MOST_NODES = 4096, MOST_REGISTERS = 64 };
 

@@ -85,6 +85,13 @@ static void a_constant_is_found_behind_every_function(void **state) {
                                             {"sin(%s * x)"},
                                             {"cos(%s * x)"},
                                             {"tanh(y + %s)"},
+                                            {"asin(%s * y)"},
+                                            {"acos(%s * y)"},
+                                            {"atan(y + %s)"},
+                                            {"tan(%s * y)"},
+                                            {"erf(y + %s)"},
+                                            {"sinh(y + %s)"},
+                                            {"cosh(y + y + %s)"},
                                             {"bump(y, %s)", "y / (%s + y * y)"},
                                             {"cube(y - %s)", "(y - %s)^3"}};
     bench own = open_bench(state);
@@ -188,12 +195,12 @@ static void every_engine_fits_to_the_same_bits(void **state) {
     MUST(sk_cpu_open(1, "portable", &plain.engine, &err));
     const uint32_t rows[] = {1, 130, 256, 70, 700}, nodes[] = {12, 64, 512, 200, 40};
     for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_RECIPE; kind++) {
-        char yaml[320];
+        char yaml[384];
         snprintf(yaml, sizeof yaml,
                  "{linear_scaling: %s, fit_constants: true, max_nodes: %u, initial_depth: [1, 10], "
                  "fit_rows: 256, constant_share: 0.5, "
-                 "functions: [add, sub, mul, div, pdiv, abs, min, max, pow, sin, tanh, {own: a * b "
-                 "- a}]}",
+                 "functions: [add, sub, mul, div, pdiv, abs, min, max, pow, sin, tanh, asin, acos, "
+                 "atan, tan, erf, sinh, cosh, {own: a * b - a}]}",
                  kind == SK_LOSS_LOGISTIC ? "false" : "true", nodes[kind]);
         sk_cases cases = cases_of(&own, "abs(y) / x", rows[kind]);
         cases.loss = (sk_loss){kind, 0.1f, recipe_of(&own, "log(1 + square(x - y))")};

@@ -28,6 +28,20 @@ static double libm(uint32_t function, double a, double b) {
         return 1 / sqrt(a);
     case SK_CBRT:
         return cbrt(a);
+    case SK_ASIN:
+        return asin(a);
+    case SK_ACOS:
+        return acos(a);
+    case SK_ATAN:
+        return atan(a);
+    case SK_TAN:
+        return tan(a);
+    case SK_ERF:
+        return erf(a);
+    case SK_SINH:
+        return sinh(a);
+    case SK_COSH:
+        return cosh(a);
     default:
         return tanh(a);
     }
@@ -50,11 +64,12 @@ static double error_of(uint32_t function, float a, float b) {
 static const struct {
     uint32_t function;
     double bound;
-} bounds[] = {{SK_EXP, 1.5},  {SK_LOG, 1.5},  {SK_POW, 4},     {SK_SIN, 2.5},
-              {SK_COS, 2.5},  {SK_TANH, 1.5}, {SK_FLOOR, 0},   {SK_CEIL, 0},
-              {SK_FRAC, 0.5}, {SK_LOG2, 2.5}, {SK_RSQRT, 1.5}, {SK_CBRT, 1.5}};
+} bounds[] = {{SK_EXP, 1.5},   {SK_LOG, 1.5},  {SK_POW, 4},    {SK_SIN, 2.5},  {SK_COS, 2.5},
+              {SK_TANH, 1.5},  {SK_FLOOR, 0},  {SK_CEIL, 0},   {SK_FRAC, 0.5}, {SK_LOG2, 2.5},
+              {SK_RSQRT, 1.5}, {SK_CBRT, 1.5}, {SK_ASIN, 2.5}, {SK_ACOS, 1.5}, {SK_ATAN, 2},
+              {SK_TAN, 5},     {SK_ERF, 1.5},  {SK_SINH, 2},   {SK_COSH, 2}};
 
-/* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes half an hour on one core.
+/* SKERRY_EXHAUSTIVE tries every float32, and prints the errors. It takes about an hour on one core.
  */
 static void errors_are_within_the_stated_bounds(void **state) {
     (void)state;
@@ -96,6 +111,10 @@ static void plain_values_are_exact(void **state) {
     assert_true(sk_function_apply(SK_LOG, 1, 0) == 0);
     assert_true(sk_function_apply(SK_SIN, 0, 0) == 0);
     assert_true(sk_function_apply(SK_COS, 0, 0) == 1);
+    assert_true(sk_function_apply(SK_COSH, 0, 0) == 1);
+    assert_true(sk_function_apply(SK_ACOS, 1, 0) == 0);
+    assert_true(sk_function_apply(SK_ACOS, -1, 0) == (float)M_PI);
+    assert_true(sk_function_apply(SK_ERF, 5, 0) == 1);
     assert_true(sk_function_apply(SK_POW, 2, 10) == 1024);
     for (int n = -149; n <= 127; n++)
         assert_true(sk_function_apply(SK_LOG2, ldexpf(1, n), 0) == (float)n);
@@ -108,9 +127,30 @@ static void plain_values_are_exact(void **state) {
     assert_true(isnan(sk_function_apply(SK_MAXIMUM, 2, NAN)));
 }
 
+static void slopes_are_those_of_the_values(void **state) {
+    (void)state;
+    const float points[] = {-0.9f, -0.3f, 0.2f, 0.7f, 1.3f, 2.6f}, b = 1.7f;
+    const double step = 1e-6;
+    for (size_t i = 0; i < SK_LENGTH(bounds) * SK_LENGTH(points); i++) {
+        const uint32_t function = bounds[i / SK_LENGTH(points)].function;
+        const float a = points[i % SK_LENGTH(points)], value = sk_any_function(function, a, b);
+        float left = a, right = b;
+        sk_helper_operands(function, value, &left, &right);
+        const float help = sk_any_function(sk_helper_of(function), left, right);
+        const double got = (double)sk_function_slopes(function, a, b, value, help).by_a;
+        const double wanted = (libm(function, (double)a + step, (double)b) -
+                               libm(function, (double)a - step, (double)b)) /
+                              (2 * step);
+        if (!isnan(wanted) && !(fabs(got - wanted) <= 1e-5 * fmax(fabs(wanted), 0.1)))
+            fail_msg("%s at %g has the slope %g", sk_function_names[function], (double)a, got);
+    }
+    assert_true(sk_function_slopes(SK_ASIN, 1, 1, 1.57079637f, INFINITY).by_a == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(errors_are_within_the_stated_bounds),
                                        cmocka_unit_test(special_values_follow_c),
-                                       cmocka_unit_test(plain_values_are_exact)};
+                                       cmocka_unit_test(plain_values_are_exact),
+                                       cmocka_unit_test(slopes_are_those_of_the_values)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

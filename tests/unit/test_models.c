@@ -22,6 +22,13 @@ static long double libm(uint32_t function, double a, double b) {
            : function == SK_LOG2  ? log2l(x)
            : function == SK_RSQRT ? 1 / sqrtl(x)
            : function == SK_CBRT  ? cbrtl(x)
+           : function == SK_ASIN  ? asinl(x)
+           : function == SK_ACOS  ? acosl(x)
+           : function == SK_ATAN  ? atanl(x)
+           : function == SK_TAN   ? tanl(x)
+           : function == SK_ERF   ? erfl(x)
+           : function == SK_SINH  ? sinhl(x)
+           : function == SK_COSH  ? coshl(x)
                                   : tanhl(x);
 }
 
@@ -41,8 +48,10 @@ static double error_of(uint32_t function, double a, double b) {
 static const struct {
     uint32_t function;
     double bound;
-} bounds[] = {{SK_EXP, 1.5}, {SK_LOG, 1.5},  {SK_POW, 32},    {SK_SIN, 3},   {SK_COS, 3},
-              {SK_TANH, 4},  {SK_LOG2, 2.5}, {SK_RSQRT, 1.5}, {SK_CBRT, 1.5}};
+} bounds[] = {{SK_EXP, 1.5},  {SK_LOG, 1.5}, {SK_POW, 32},   {SK_SIN, 3},
+              {SK_COS, 3},    {SK_TANH, 4},  {SK_LOG2, 2.5}, {SK_RSQRT, 1.5},
+              {SK_CBRT, 1.5}, {SK_ASIN, 4},  {SK_ACOS, 3},   {SK_ATAN, 2.5},
+              {SK_TAN, 6},    {SK_ERF, 2},   {SK_SINH, 2.5}, {SK_COSH, 2}};
 
 static double draw(sk_random *random, double size) {
     const double high = sk_random_word(random), low = sk_random_word(random);

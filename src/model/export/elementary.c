@@ -4,12 +4,19 @@
 
 enum {
     CBRT = 1 << SK_CBRT,
-    EXP = 1 << SK_EXP | CBRT, /* with those that call it */
+    ASIN = 1 << SK_ASIN,
+    ACOS = 1 << SK_ACOS,
+    ATAN = 1 << SK_ATAN,
+    TAN = 1 << SK_TAN,
+    ERF = 1 << SK_ERF,
+    SINH = 1 << SK_SINH,
+    COSH = 1 << SK_COSH,
+    EXP = 1 << SK_EXP | CBRT | ERF | SINH | COSH, /* with those that call it */
     LOG = 1 << SK_LOG | CBRT,
     LOG2 = 1 << SK_LOG2,
     POW = 1 << SK_POW,
-    SIN = 1 << SK_SIN,
-    COS = 1 << SK_COS,
+    SIN = 1 << SK_SIN | TAN,
+    COS = 1 << SK_COS | TAN,
     TANH = 1 << SK_TANH
 };
 
@@ -17,7 +24,8 @@ static const sk_function_set primitive_users[SK_PRIMITIVES] = {[SK_BASICS] = SK_
                                                                [SK_SCALED] =
                                                                    EXP | LOG | LOG2 | POW | TANH,
                                                                [SK_EXPONENT] = LOG | LOG2 | POW,
-                                                               [SK_FAR_ANGLE] = SIN | COS};
+                                                               [SK_FAR_ANGLE] = SIN | COS,
+                                                               [SK_ROOT] = ASIN | ACOS};
 
 typedef struct {
     sk_function_set users;
@@ -117,13 +125,78 @@ static const routine routines[] = {
      "0.133314058)\n"
      "slight = fma32(f32(fma32(p, a2, -0.333332807) * a2), a, a)\n"
      "large = f32(1.0 - f32(2.0 / f32(exp32(clamp(a + a, 0.0, 20.0)) + 1.0)))\n"
-     "copysign(pick(a < 0.625, slight, large), x)"}};
+     "copysign(pick(a < 0.625, slight, large), x)"},
+    {TAN, "tan32", {"x"}, "f32(sin32(x) / cos32(x))"},
+    {ASIN | ACOS | ATAN,
+     "complement",
+     {"angle"},
+     "f32(f32(1.57079637) - f32(angle + f32(4.37113883e-08)))"},
+    {ASIN | ACOS,
+     "arc",
+     {"a"},
+     "z = pick(a > 0.5, f32(f32(1.0 - a) * 0.5), f32(a * a))\n"
+     "s = pick(a > 0.5, 2.0 * f32(sqrt(z)), a)\n"
+     "p = fma32(fma32(fma32(0.0421584062, z, 0.0241847392), z, 0.0454691537), z, 0.0749530941)\n"
+     "fma32(f32(fma32(p, z, 0.166667521) * z), s, s)"},
+    {ASIN,
+     "asin32",
+     {"x"},
+     "angle = arc(fabs(x))\n"
+     "copysign(pick(fabs(x) > 0.5, complement(angle), angle), x)"},
+    {ACOS,
+     "acos32",
+     {"x"},
+     "angle = arc(fabs(x))\n"
+     "steep = pick(x < 0.0, 2.0 * complement(0.5 * angle), angle)\n"
+     "pick(fabs(x) > 0.5, steep, complement(copysign(angle, x)))"},
+    {ATAN,
+     "atan32",
+     {"x"},
+     "a = fabs(x)\n"
+     "t = pick(a > 1.0, f32(1.0 / a), a)\n"
+     "t2 = f32(t * t)\n"
+     "p = fma32(fma32(0.00292032817, t2, -0.0163664296), t2, 0.0432093292)\n"
+     "q = fma32(fma32(fma32(p, t2, -0.0755198896), t2, 0.106658921), t2, -0.142110243)\n"
+     "angle = fma32(f32(fma32(fma32(q, t2, 0.199937686), t2, -0.333331525) * t2), t, t)\n"
+     "copysign(pick(a > 1.0, complement(angle), angle), x)"},
+    {ERF,
+     "erf32",
+     {"x"},
+     "a = clamp(fabs(x), 0.0, 4.0)\n"
+     "a2 = f32(a * a)\n"
+     "t = f32(a - 1.0)\n"
+     "p = fma32(fma32(7.80690316e-05, a2, -0.00079978531), a2, 0.0051871622)\n"
+     "q = fma32(fma32(fma32(p, a2, -0.0268533472), a2, 0.112835787), a2, -0.37612626)\n"
+     "slight = fma32(fma32(q, a2, 0.128379166), a, a)\n"
+     "r = fma32(fma32(0.000102150392, t, -0.00151953113), t, 0.00949592888)\n"
+     "s = fma32(fma32(fma32(r, t, -0.0412829556), t, -0.843168318), t, -2.63896298)\n"
+     "copysign(pick(a < 1.0, slight, f32(1.0 - exp32(fma32(s, t, -1.84960556)))), x)"},
+    {SINH | COSH,
+     "half_exp",
+     {"a"},
+     "f32(exp32(pick(a > 88.0, f32(a - 3.0), a)) * pick(a > 88.0, f32(10.0427685), 0.5))"},
+    {SINH,
+     "sinh32",
+     {"x"},
+     "a = fabs(x)\n"
+     "a2 = f32(a * a)\n"
+     "half = half_exp(a)\n"
+     "p = fma32(fma32(2.78221341e-06, a2, 0.000198428956), a2, 0.00833331048)\n"
+     "slight = fma32(f32(fma32(p, a2, 0.166666672) * a2), a, a)\n"
+     "copysign(pick(a < 1.0, slight, f32(half - f32(0.25 / half))), x)"},
+    {COSH,
+     "cosh32",
+     {"x"},
+     "half = half_exp(fabs(x))\n"
+     "f32(half + f32(0.25 / half))"}};
 
 void sk_spell_elementary(sk_spellings spellings) {
     static const char *const calls[SK_FUNCTION_COUNT] = {
-        [SK_EXP] = "exp32(@a)",    [SK_LOG] = "log32(@a)",  [SK_POW] = "pow32(@a, @b)",
-        [SK_SIN] = "sin32(@a)",    [SK_COS] = "cos32(@a)",  [SK_TANH] = "tanh32(@a)",
-        [SK_LOG2] = "log2_32(@a)", [SK_CBRT] = "cbrt32(@a)"};
+        [SK_EXP] = "exp32(@a)",    [SK_LOG] = "log32(@a)",   [SK_POW] = "pow32(@a, @b)",
+        [SK_SIN] = "sin32(@a)",    [SK_COS] = "cos32(@a)",   [SK_TANH] = "tanh32(@a)",
+        [SK_LOG2] = "log2_32(@a)", [SK_CBRT] = "cbrt32(@a)", [SK_ASIN] = "asin32(@a)",
+        [SK_ACOS] = "acos32(@a)",  [SK_ATAN] = "atan32(@a)", [SK_TAN] = "tan32(@a)",
+        [SK_ERF] = "erf32(@a)",    [SK_SINH] = "sinh32(@a)", [SK_COSH] = "cosh32(@a)"};
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         if (calls[function])
             spellings[function] = (sk_spelling)SK_ENCLOSING(calls[function], SK_BINDS_ATOM);
@@ -142,7 +215,7 @@ static void write_routine(sk_text *out, const sk_dialect *dialect, const routine
 
 void sk_write_elementary(sk_text *out, const sk_dialect *dialect, sk_function_set called) {
     for (size_t i = 0; i < SK_PRIMITIVES; i++)
-        if (primitive_users[i] & called)
+        if (primitive_users[i] & called && dialect->primitives[i])
             sk_text_add(out, "%s", dialect->primitives[i]);
     for (size_t i = 0; i < SK_LENGTH(routines); i++)
         if (routines[i].users & called)

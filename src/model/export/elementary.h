@@ -7,15 +7,17 @@
 
 enum {
     SK_ELEMENTARY = 1 << SK_EXP | 1 << SK_LOG | 1 << SK_POW | 1 << SK_SIN | 1 << SK_COS |
-                    1 << SK_TANH | 1 << SK_LOG2 | 1 << SK_CBRT
+                    1 << SK_TANH | 1 << SK_LOG2 | 1 << SK_CBRT | 1 << SK_ASIN | 1 << SK_ACOS |
+                    1 << SK_ATAN | 1 << SK_TAN | 1 << SK_ERF | 1 << SK_SINH | 1 << SK_COSH
 };
 
 /* What each language has to define for itself:
  * - BASICS: fma32(a, b, c), pick(test, yes, no), and fabs, rint, fmod and copysign as C has them;
  * - SCALED: scaled(x, n), which is x * 2^n;
  * - EXPONENT: exponent_of(x), as frexp() gives it;
- * - FAR_ANGLE: far_angle(x, cosine), which is sk_far_angle() above SK_NEAR_ANGLE. */
-enum { SK_BASICS, SK_SCALED, SK_EXPONENT, SK_FAR_ANGLE, SK_PRIMITIVES };
+ * - FAR_ANGLE: far_angle(x, cosine), which is sk_far_angle() above SK_NEAR_ANGLE;
+ * - ROOT: sqrt(x), unless it has that. */
+enum { SK_BASICS, SK_SCALED, SK_EXPONENT, SK_FAR_ANGLE, SK_ROOT, SK_PRIMITIVES };
 
 /* How a language defines functions of float64 values. */
 typedef struct {

@@ -24,6 +24,12 @@ static const sk_spellings spellings = {[SK_SQRT] = CALL("np.sqrt(@a)"),
                                        [SK_LOG2] = CALL("np.log2(@a)"),
                                        [SK_RSQRT] = CALL("(1 / np.sqrt(@a))"),
                                        [SK_CBRT] = CALL("np.cbrt(@a)"),
+                                       [SK_ASIN] = CALL("np.arcsin(@a)"),
+                                       [SK_ACOS] = CALL("np.arccos(@a)"),
+                                       [SK_ATAN] = CALL("np.arctan(@a)"),
+                                       [SK_TAN] = CALL("np.tan(@a)"),
+                                       [SK_SINH] = CALL("np.sinh(@a)"),
+                                       [SK_COSH] = CALL("np.cosh(@a)"),
                                        [SK_TO_FLOAT32] = CALL("f32(@a)"),
                                        [SK_AND] = CALL("np.logical_and(@a, @b)"),
                                        [SK_OR] = CALL("np.logical_or(@a, @b)"),
@@ -63,16 +69,22 @@ static const char far_angle[] =
     "    return angles\n\n\n";
 
 /* Python's own floats raise an exception on division by zero. */
-static const sk_language language = {
-    {spellings, number, NULL, "(", ")", true},
-    {{basics, scaled, exponent, far_angle}, "def ", "", ":\n", "\n\n", "", ""},
-    "np.float64"};
+static const sk_language language = {{spellings, number, NULL, "(", ")", true},
+                                     {{basics, scaled, exponent, far_angle, "sqrt = np.sqrt\n\n\n"},
+                                      "def ",
+                                      "",
+                                      ":\n",
+                                      "\n\n",
+                                      "",
+                                      ""},
+                                     "np.float64"};
 
 static const char *const helpers[] = {
     [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
     [SK_MINIMUM] = "minimum(a, b):\n    return np.where(a < b, a, b)",
     [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)",
     [SK_FRAC] = "frac(a):\n    return a - np.floor(a)",
+    [SK_ERF] = "erf(a):\n    import math\n\n    return np.vectorize(math.erf, otypes=[float])(a)",
     [SK_IF_NEGATIVE] = "ifneg(t, a, b):\n    return np.where(t < 0, a, b)",
     [SK_TO_FLOAT32] = "f32(a):\n    return np.asarray(a, np.float32).astype(np.float64)"};
 

@@ -98,7 +98,8 @@ static void hide_zeros(sk_term *last) {
 /* Chooses the spelling of a call, from the shapes of its first operand and of the rest. */
 static shape spell_call(sk_term *call, shape a, shape b) {
     const sk_function_set partial = 1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW |
-                                    1 << SK_EXP | 1 << SK_LOG2 | 1 << SK_RSQRT;
+                                    1 << SK_EXP | 1 << SK_LOG2 | 1 << SK_RSQRT | 1 << SK_ASIN |
+                                    1 << SK_ACOS | 1 << SK_SINH | 1 << SK_COSH;
     const uint32_t function = call->index;
     shape own = joined(a, b);
     own.height++;
