@@ -3,8 +3,17 @@
 #include "base/file.h"
 
 #include <png.h>
+#include <sys/stat.h>
 
-enum { SIGNATURE_BYTES = 8 };
+enum { SIGNATURE_BYTES = 8, LONGEST_SIDE = 1000000 };
+
+/* How much of a file to read, and what is found. */
+typedef struct {
+    enum { HEADER, UNTIL_COLOUR, WHOLE } extent;
+    sk_arena *arena;
+    sk_image image;
+    bool has_colour; /* only for UNTIL_COLOUR */
+} reading;
 
 static void fail(png_structp png, const char *message) {
     sk_error_set(png_get_error_ptr(png), "%s", message);
@@ -27,57 +36,107 @@ static void use_own_byte_order(png_structp png) {
         png_set_swap(png);
 }
 
-static sk_status decode(png_structp png, png_infop info, sk_image *image, sk_arena *arena,
-                        sk_error *err) {
+static sk_status read_header(png_structp png, png_infop info, sk_image_shape *shape,
+                             sk_error *err) {
     png_set_sig_bytes(png, SIGNATURE_BYTES);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have clearer messages */
+    /* Comments and profiles are not used, and may unpack to gigabytes. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
-    const uint32_t depth = png_get_bit_depth(png, info) == 16 ? 16 : 8;
+    const int type = png_get_color_type(png, info);
+    const bool has_alpha = type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS);
+    const uint32_t planes = type & PNG_COLOR_MASK_COLOR ? 3 : 1;
+    *shape =
+        (sk_image_shape){png_get_image_width(png, info), png_get_image_height(png, info), planes,
+                         planes + has_alpha, png_get_bit_depth(png, info) == 16 ? 16 : 8};
+    if (SK_MAX(shape->width, shape->height) > LONGEST_SIDE)
+        return SK_FAIL(err, SK_BAD_INPUT, "it is %u x %u pixels, and a side may have %d; crop it",
+                       shape->width, shape->height, LONGEST_SIDE);
+    if (sk_sample_count(*shape) > SK_MOST_SAMPLES)
+        return SK_FAIL(err, SK_BAD_INPUT, "its %u x %u pixels have over 2^28 samples; crop it",
+                       shape->width, shape->height);
+    return SK_OK;
+}
+
+static sk_status decode(png_structp png, png_infop info, reading *own, sk_error *err) {
+    sk_image *image = &own->image;
+    SK_TRY(read_header(png, info, &image->shape, err));
+    if (own->extent == HEADER)
+        return SK_OK;
     png_set_expand_16(png);
     use_own_byte_order(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    const uint32_t channels = png_get_channels(png, info);
-    image->shape = (sk_image_shape){png_get_image_width(png, info), png_get_image_height(png, info),
-                                    channels < 3 ? 1 : 3, channels, depth};
-    if (sk_sample_count(image->shape) > SK_MOST_SAMPLES)
-        return SK_FAIL(err, SK_BAD_INPUT, "its %u x %u pixels have over 2^28 samples; crop it",
-                       image->shape.width, image->shape.height);
-    if (!(image->samples = SK_NEW(arena, uint16_t, sk_sample_count(image->shape))))
+    if (png_get_channels(png, info) != image->shape.channels)
+        png_error(png, "its transparency does not suit its colours");
+    const uint32_t height = image->shape.height;
+    if (own->extent == UNTIL_COLOUR) /* each row takes the place of the last */
+        image->shape.height = 1;
+    if (!(image->samples = SK_NEW(own->arena, uint16_t, sk_sample_count(image->shape))))
         return SK_NO_MEMORY(err);
     for (int pass = 0; pass < passes; pass++)
-        for (uint32_t y = 0; y < image->shape.height; y++)
-            png_read_row(png, (png_bytep)sk_image_at(image, 0, y, 0), NULL);
+        for (uint32_t y = 0; y < height; y++) {
+            png_read_row(png, (png_bytep)sk_image_at(image, 0, y % image->shape.height, 0), NULL);
+            own->has_colour = own->extent == UNTIL_COLOUR && !sk_image_is_grey(image);
+            if (own->has_colour)
+                return SK_OK;
+        }
     png_read_end(png, NULL);
     return SK_OK;
 }
 
 /* libpng's failures land here. */
-static sk_status try_decoding(png_structp png, png_infop info, sk_image *image, sk_arena *arena,
-                              sk_error *err) {
+static sk_status try_decoding(png_structp png, png_infop info, reading *own, sk_error *err) {
     if (setjmp(png_jmpbuf(png)))
         return SK_FAIL(err, SK_BAD_INPUT, "the PNG is damaged (%s); get it again", err->message);
-    return decode(png, info, image, arena, err);
+    return decode(png, info, own, err);
 }
 
-static sk_status read_file(sk_image *image, FILE *file, sk_arena *arena, sk_error *err) {
+static sk_status read_file(reading *own, FILE *file, sk_error *err) {
+    struct stat kind;
+    if (own->extent != WHOLE && fstat(fileno(file), &kind) == 0 && S_ISFIFO(kind.st_mode))
+        return SK_FAIL(err, SK_BAD_INPUT, "it is a pipe; save it to a file first");
     png_byte start[SIGNATURE_BYTES];
     if (fread(start, 1, sizeof start, file) != sizeof start || png_sig_cmp(start, 0, sizeof start))
         return SK_FAIL(err, SK_BAD_INPUT, "it is not a PNG file; convert it to one");
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, file, read_bytes);
-    const sk_status status = info ? try_decoding(png, info, image, arena, err) : SK_NO_MEMORY(err);
+    const sk_status status = info ? try_decoding(png, info, own, err) : SK_NO_MEMORY(err);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
-sk_status sk_image_read(sk_image *image, const char *path, sk_arena *arena, sk_error *err) {
+static sk_status read_path(reading *own, const char *path, sk_error *err) {
     FILE *file;
     SK_TRY(sk_open_input(path, "image", &file, err));
-    const sk_status status = read_file(image, file, arena, err);
+    const sk_status status = read_file(own, file, err);
     fclose(file);
     if (status == SK_BAD_INPUT)
         sk_error_set(err, "cannot read the image %s: %s", path, err->message);
+    return status;
+}
+
+sk_status sk_image_read(sk_image *image, const char *path, sk_arena *arena, sk_error *err) {
+    reading own = {WHOLE, .arena = arena};
+    SK_TRY(read_path(&own, path, err));
+    *image = own.image;
+    return SK_OK;
+}
+
+sk_status sk_image_read_shape(sk_image_shape *shape, const char *path, sk_error *err) {
+    reading own = {.extent = HEADER};
+    SK_TRY(read_path(&own, path, err));
+    *shape = own.image.shape;
+    return SK_OK;
+}
+
+sk_status sk_image_find_colour(bool *has_colour, const char *path, sk_error *err) {
+    sk_arena arena = {0};
+    reading own = {UNTIL_COLOUR, .arena = &arena};
+    const sk_status status = read_path(&own, path, err);
+    sk_arena_free(&arena);
+    *has_colour = own.has_colour;
     return status;
 }
 

@@ -34,6 +34,12 @@ static inline double sk_image_level(const sk_image *image, uint32_t x, uint32_t 
 /* Into the arena. A palette becomes colour, and fewer bits than 8 become 8. */
 sk_status sk_image_read(sk_image *image, const char *path, sk_arena *arena, sk_error *err);
 
+/* From the file's header alone. Like sk_image_read(), it refuses an image that is too large. */
+sk_status sk_image_read_shape(sk_image_shape *shape, const char *path, sk_error *err);
+
+/* Reads up to the first pixel that is not grey, with the memory of one row. */
+sk_status sk_image_find_colour(bool *has_colour, const char *path, sk_error *err);
+
 /* Adds the bytes of a PNG file. */
 sk_status sk_image_encode(const sk_image *image, sk_text *bytes, sk_error *err);
 

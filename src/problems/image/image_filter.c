@@ -52,6 +52,22 @@ static void add_bearing(sk_text *name, int steps, const char *less, const char *
                     SK_MAX(steps, -steps));
 }
 
+/* `bytes` is the least that the job needs, unless `finds_colour` makes it exact. */
+static sk_status check_memory(const image_filter *own, bool finds_colour, uint64_t *bytes,
+                              sk_error *err) {
+    sk_pairs_size training, validating;
+    SK_TRY(sk_pairs_measure(own->train, own->radius, finds_colour, &training, err));
+    SK_TRY(sk_pairs_measure(own->validate, own->radius, false, &validating, err));
+    *bytes = training.interior * (sk_filter_inputs(own->radius) + 1) * sizeof(float) +
+             (training.samples + validating.samples) * sizeof(uint16_t);
+    if (*bytes <= sk_host_memory())
+        return SK_OK;
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "the training pixels and their neighbours need at least %s, and this host has "
+                   "%s; use smaller images, or lower problem.radius",
+                   sk_label_bytes(*bytes).text, sk_label_bytes(sk_host_memory()).text);
+}
+
 /* Inputs are named by the compass: nw, n, ne, w, c and so on, and further out n2, n2e or ne2. */
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
@@ -60,6 +76,10 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     const int radius = (int)own->radius;
     if (!own->train || own->train->count == 0)
         return SK_NODE_FAIL(own->section, err, "needs `train: [[input.png, wanted.png]]`");
+    uint64_t bytes;
+    SK_TRY(check_memory(own, false, &bytes, err));
+    if (3 * bytes > sk_host_memory()) /* in colour, the images may not fit */
+        SK_TRY(check_memory(own, true, &bytes, err));
     SK_TRY(sk_pairs_load(own->train, "train", own->radius, arena, arrays, err));
     SK_TRY(sk_pairs_load(own->validate, "validate", own->radius, arena, arrays, err));
     sk_arrays_add(arrays, "radius", SK_U32, 1, 0, (void *)&own->radius);
@@ -91,14 +111,7 @@ static sk_status make_cases(image_filter *own, uint32_t rows, sk_arena *arena, s
                           SK_WHITE, NULL};
     sk_cases whole = {NULL, sk_filter_inputs(own->radius), rows, SK_DIVIDE_UP(rows, SK_BLOCK_ROWS),
                       .loss = loss};
-    const size_t words = sk_cases_words(&whole);
-    if (words * sizeof(float) > sk_host_memory())
-        return SK_FAIL(
-            err, SK_BAD_INPUT,
-            "the training pixels and their neighbours need %s, and this host has %s; use "
-            "smaller images, or lower problem.radius",
-            sk_label_bytes(words * sizeof(float)).text, sk_label_bytes(sk_host_memory()).text);
-    if (!(whole.columns = SK_NEW(arena, float, words)))
+    if (!(whole.columns = SK_NEW(arena, float, sk_cases_words(&whole))))
         return SK_NO_MEMORY(err);
     for (uint32_t column = 0; column <= whole.inputs; column++) {
         float *to = (float *)sk_cases_column(&whole, column, 0);

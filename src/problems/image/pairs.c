@@ -29,13 +29,9 @@ sk_status sk_pairs_configure(sk_job *job, sk_node *list, sk_error *err) {
     return SK_OK;
 }
 
-/* A grey image that was saved in colour counts as grey. */
-static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena, sk_image *both,
-                           sk_error *err) {
+static sk_status check_shapes(const sk_node *node, uint32_t radius, sk_image_shape input,
+                              sk_image_shape wanted, sk_error *err) {
     const char *paths[] = {node->first->text, node->last->text};
-    for (int i = 0; i < 2; i++)
-        SK_TRY(sk_image_read(&both[i], paths[i], arena, err));
-    const sk_image_shape input = both[0].shape, wanted = both[1].shape;
     if (input.width != wanted.width || input.height != wanted.height)
         return SK_NODE_FAIL(node, err, "%s is %u x %u pixels, but %s is %u x %u; a pair must match",
                             paths[0], input.width, input.height, paths[1], wanted.width,
@@ -44,6 +40,40 @@ static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena
         return SK_NODE_FAIL(
             node, err, "%s is %u x %u pixels, and a radius of %u needs %u x %u or more", paths[0],
             input.width, input.height, radius, 2 * radius + 1, 2 * radius + 1);
+    return SK_OK;
+}
+
+static uint64_t interior_pixels(sk_image_shape shape, uint32_t radius) {
+    return (uint64_t)(shape.width - 2 * radius) * (shape.height - 2 * radius);
+}
+
+sk_status sk_pairs_measure(const sk_node *list, uint32_t radius, bool finds_colour,
+                           sk_pairs_size *size, sk_error *err) {
+    *size = (sk_pairs_size){0};
+    for (const sk_node *pair = list ? list->first : NULL; pair; pair = pair->next) {
+        sk_image_shape input, wanted;
+        SK_TRY(sk_image_read_shape(&input, pair->first->text, err));
+        SK_TRY(sk_image_read_shape(&wanted, pair->last->text, err));
+        SK_TRY(check_shapes(pair, radius, input, wanted, err));
+        size->samples += sk_sample_count(input) + sk_sample_count(wanted);
+        if (size->samples > 2 * (size_t)SK_MOST_SAMPLES)
+            return SK_NODE_FAIL(list, err, "the images have over 2^29 samples in all; use fewer");
+        bool has_colour = false;
+        if (finds_colour && input.planes > 1)
+            SK_TRY(sk_image_find_colour(&has_colour, pair->first->text, err));
+        size->interior += interior_pixels(input, radius) * (has_colour ? input.planes : 1);
+    }
+    return SK_OK;
+}
+
+/* A grey image that was saved in colour counts as grey. */
+static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena, sk_image *both,
+                           sk_error *err) {
+    const char *paths[] = {node->first->text, node->last->text};
+    for (int i = 0; i < 2; i++)
+        SK_TRY(sk_image_read(&both[i], paths[i], arena, err));
+    /* The files may have changed since they were measured. */
+    SK_TRY(check_shapes(node, radius, both[0].shape, both[1].shape, err));
     const bool grey[] = {sk_image_is_grey(&both[0]), sk_image_is_grey(&both[1])};
     if (grey[0] && grey[1])
         both[0].shape.planes = both[1].shape.planes = 1;
@@ -68,8 +98,6 @@ static sk_status load(const sk_node *list, const char *name, uint32_t radius, sk
     for (uint32_t i = 0; pair; i += 2, pair = pair->next) {
         SK_TRY(read_pair(pair, radius, scratch, &images[i], err));
         samples += sk_sample_count(images[i].shape) + sk_sample_count(images[i + 1].shape);
-        if (samples > 2 * (size_t)SK_MOST_SAMPLES)
-            return SK_NODE_FAIL(list, err, "the images have over 2^29 samples in all; use fewer");
     }
     uint16_t *to =
         sk_arrays_new(arrays, arena, name_of(name, "samples").text, SK_U8, samples * sizeof *to, 0);
@@ -111,7 +139,7 @@ uint64_t sk_pairs_interior(sk_image_pairs pairs, uint32_t radius) {
     uint64_t count = 0;
     for (uint32_t i = 0; i < pairs.count; i++) {
         const sk_image_shape shape = pairs.items[i].input.shape;
-        count += (uint64_t)(shape.width - 2 * radius) * (shape.height - 2 * radius) * shape.planes;
+        count += interior_pixels(shape, radius) * shape.planes;
     }
     return count;
 }

@@ -20,8 +20,19 @@ typedef struct {
 /* Checks the shape of a list, which may be NULL, and resolves its paths. */
 sk_status sk_pairs_configure(sk_job *job, sk_node *list, sk_error *err);
 
-/* Reads the files of a list, which may be NULL, and adds two arrays whose names start with `name`.
- * Each image must have a pixel that is `radius` from its edges. */
+typedef struct {
+    uint64_t samples;  /* of all the images */
+    uint64_t interior; /* see sk_pairs_interior() */
+} sk_pairs_size;
+
+/* Checks the sizes in the headers of a list's files. Each image must have a pixel that is `radius`
+ * from its edges. A file in colour may hold a grey image, so it counts as grey unless
+ * `finds_colour` lets this read its pixels. The list may be NULL. */
+sk_status sk_pairs_measure(const sk_node *list, uint32_t radius, bool finds_colour,
+                           sk_pairs_size *size, sk_error *err);
+
+/* Reads the files of a list that has been measured, and adds two arrays whose names start with
+ * `name`. */
 sk_status sk_pairs_load(const sk_node *list, const char *name, uint32_t radius, sk_arena *arena,
                         sk_arrays *arrays, sk_error *err);
 
