@@ -1,8 +1,10 @@
 """Signals, killed ranks, full disks, short memory, and runs that collide."""
 
+import json
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -15,6 +17,7 @@ from driver import (
     SKERRY,
     TIMEOUT,
     last_checkpoint,
+    mpirun,
     refusal,
     skip_unless_it_works,
     small_job,
@@ -119,23 +122,74 @@ def test_killed_runs_resume_to_the_digest_of_an_unbroken_one(workspace, seed, by
     assert sorted(path.name for path in workspace.folder.iterdir()) == ["job.yaml", "log", "out.h5"]
 
 
-@pytest.mark.parametrize(
-    "size, every", [("900k", "1ms"), ("2m", "1h")], ids=["in a save", "between saves"]
-)
-def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
+def unsaved_answer(done):
+    """The JSON that a run prints after its summary, when it cannot save."""
+    assert done.returncode == 1 and done.stderr.count("skerry: error: ") == 1, done.stderr
+    summary, brace, rest = done.stdout.partition('\n{\n  "format_version"')
+    shown = json.loads(brace + rest)
+    assert shown["digest"] in summary and "The answer is on standard output" in done.stderr
+    return shown
+
+
+def is_answer_of(workspace, job, shown):
+    wanted = workspace.run(job | {"stop": {"generations": shown["generations"]}})
+    return all(shown[key] == wanted[key] for key in ("digest", "best", "front", "train"))
+
+
+def run_on_small_disk(workspace, job, size):
+    """Resumes any result in the workspace, and then puts the disk's result there."""
     skip_unless_it_works("unshare", "-Urm", "mount", "-t", "tmpfs", "none", str(workspace.folder))
-    workspace.run(quick_job())
-    job = workspace.write(quick_job() | ENDLESS | {"checkpoint": {"every": every}})
     script = f"""mkdir disk; mount -t tmpfs -o size={size} none disk; mv out.h5 disk
-        {SKERRY} run {job} -o disk/out.h5 --resume; status=$?
+        {SKERRY} run {workspace.write(job)} -o disk/out.h5 --resume; status=$?
         ls disk >listing; cp disk/out.h5 .; exit $status"""
-    done = subprocess.run(
+    return subprocess.run(
         ["unshare", "-Urm", "sh", "-c", script],
         cwd=workspace.folder,
         capture_output=True,
         text=True,
         timeout=TIMEOUT,
     )
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_the_whole_answer_is_printed_if_the_folder_has_gone(workspace, ranks):
+    """The usual summary would abridge so long a solution."""
+    job = {"problem": {"type": "onemax", "bits": 900}, "islands": {"demes": 2, "size": 8}}
+    gone = workspace.folder / "gone"
+    gone.mkdir()
+    command = [SKERRY, "run", workspace.write(job | ENDLESS), "-o", gone / "out.h5"]
+    with workspace.log.open("w") as log:
+        process = subprocess.Popen(
+            [*(mpirun(ranks) if ranks else []), *command],
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            env=ENVIRONMENT,
+        )
+    workspace.started.append(process)
+    workspace.wait_for("\ngeneration ")
+    shutil.rmtree(gone)
+    process.send_signal(signal.SIGUSR1)
+    printed = process.communicate(timeout=TIMEOUT)[0]
+    log = workspace.log.read_text()
+    shown = unsaved_answer(subprocess.CompletedProcess([], process.returncode, printed, log))
+    assert "its folder has gone" in log and is_answer_of(workspace, job, shown)
+
+
+def test_the_answer_is_printed_if_the_last_save_fills_the_disk(workspace):
+    done = run_on_small_disk(workspace, small_job(), "32k")
+    assert "No space left on device" in done.stderr
+    assert (workspace.folder / "listing").read_text() == ""
+    assert is_answer_of(workspace, small_job(), unsaved_answer(done))
+
+
+@pytest.mark.parametrize(
+    "size, every", [("900k", "1ms"), ("2m", "1h")], ids=["in a save", "between saves"]
+)
+def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
+    workspace.run(quick_job())
+    job = quick_job() | ENDLESS | {"checkpoint": {"every": every}}
+    done = run_on_small_disk(workspace, job, size)
     kept = max(14, last_checkpoint(done.stderr))
     assert "No space left on device" in refusal(done, 1)
     assert f"still has generation {kept}," in done.stderr and (kept > 14) == (every == "1ms")
