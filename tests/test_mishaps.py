@@ -127,7 +127,7 @@ def unsaved_answer(done):
     assert done.returncode == 1 and done.stderr.count("skerry: error: ") == 1, done.stderr
     summary, brace, rest = done.stdout.partition('\n{\n  "format_version"')
     shown = json.loads(brace + rest)
-    assert shown["digest"] in summary and "The answer is on standard output" in done.stderr
+    assert shown["digest"] in summary and "the answer is on standard output" in done.stderr
     return shown
 
 

@@ -39,13 +39,12 @@ static const char *default_output(const char *path, sk_arena *arena) {
 }
 
 /* The usual summary abridges long solutions and the front, and no file has the rest. */
-static void print_unsaved(const sk_summary *summary, sk_error *err) {
+static void print_unsaved(const sk_summary *summary) {
     sk_print_summary(summary);
     printf("\n");
     sk_print_json(summary);
     if (fflush(stdout) == 0 && !ferror(stdout))
-        sk_error_set(err, "%s. The answer is on standard output, and in full as JSON below it",
-                     err->message);
+        sk_note(&sk_terminal, "the answer is on standard output, and in full as JSON below it");
 }
 
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
@@ -67,7 +66,7 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
     sk_summary summary = {0};
     const sk_status status = sk_run(comm, &request, arena, &summary, err);
     if (summary.is_unsaved)
-        print_unsaved(&summary, err);
+        print_unsaved(&summary);
     if (status != SK_OK || comm->rank > 0)
         return status;
     if (strcmp(summary.status, "interrupted") == 0)
