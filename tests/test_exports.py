@@ -125,6 +125,10 @@ MODELS = {
         "tan(x) + erf(y)\nwhere tan(a) = a + 1\nwhere erf(a) = tan(a)",
         lambda x, y: x + 1 + np.tan(y),
     ),
+    "simple constants": (
+        "4 * pi / 3 * x - pow(y + 3, 1 / 3) / sqrt(2 * pi) + exp(1) * y",
+        lambda x, y: 4 * np.pi / 3 * x - np.cbrt(y + 3) / np.sqrt(2 * np.pi) + np.e * y,
+    ),
     "guarded": (
         "pdiv(x + 1, x * y) + pdiv(y, 4) + pdiv(x, 1 - 1) + max(sqrt(x), y) + min(x, 1 / 0)",
         lambda x, y: pdiv(x + 1, x * y) + y / 4 + np.fmax(np.sqrt(x), y) + x,

@@ -16,7 +16,7 @@ static const double zero_prior = 0.12;
 static const factor factors[] = {
     {SK_ADD, 1, 1, {0.66, 0}},           {SK_ADD, 1, SK_PI, {0.045, 0.035}},
     {SK_SQUARE, 1, SK_PI, {0.01, 0.01}}, {SK_SQRT, 1, SK_PI, {0.006, 0.006}},
-    {SK_SQRT, 2, SK_PI, {0.006, 0.008}}, {SK_ADD, 1, SK_E, {0.01, 0.006}},
+    {SK_SQRT, 2, SK_PI, {0.006, 0.008}}, {SK_EXP, 1, 1, {0.01, 0.006}},
     {SK_SQRT, 1, 2, {0.02, 0.016}},      {SK_SQRT, 1, 3, {0.012, 0.008}},
     {SK_SQRT, 1, 5, {0.004, 0.003}},     {SK_SQRT, 1, 6, {0.003, 0.002}},
     {SK_SQRT, 1, 7, {0.003, 0.002}},     {SK_SQRT, 1, 10, {0.003, 0.002}}};
@@ -38,7 +38,7 @@ static void put_function(sk_simple_constant *to, uint32_t function) {
 
 /* Adds whole * factor, without a 1. */
 static void put_multiple(sk_simple_constant *to, double whole, const factor *of) {
-    if (of->number == 1 || (whole == -1 && of->function == SK_ADD)) {
+    if (of == &factors[0] || (whole == -1 && of->function == SK_ADD)) {
         put_number(to, whole * of->number);
         return;
     }
@@ -55,9 +55,12 @@ static void put_multiple(sk_simple_constant *to, double whole, const factor *of)
         put_function(to, SK_MUL);
 }
 
-static double size_of(const factor *of) {
-    return sk_precise_apply(of->function, of->whole * of->number, 0);
+/* The float64 exp(1) is one place off the nearest to e. */
+static double apply(uint32_t function, double a, double b) {
+    return function == SK_EXP && a == 1 ? 2.71828182845904523536 : sk_precise_apply(function, a, b);
 }
+
+static double size_of(const factor *of) { return apply(of->function, of->whole * of->number, 0); }
 
 static sk_simple_constant make(double numerator, uint32_t denominator, const factor *of,
                                bool over) {
@@ -116,4 +119,62 @@ bool sk_simple_constant_near(double value, double slack, sk_simple_constant *fou
 
 bool sk_simple_constant_is(double value, sk_simple_constant *found) {
     return sk_simple_constant_near(value, 0, found);
+}
+
+/* Whole numbers, halves, fifths and the like are as well in decimal. */
+static bool is_endless(const sk_simple_constant *constant) {
+    if (constant->count == 1)
+        return fabs(constant->value) == SK_PI;
+    const sk_term *terms = constant->terms;
+    const bool fraction = constant->count == 3 && terms[2].index == SK_DIV &&
+                          fabs(terms[0].number) != SK_PI && terms[1].number != SK_PI;
+    return !fraction || 100000 % (int)terms[1].number != 0;
+}
+
+void sk_mark_constants(sk_expression *expression) {
+    sk_simple_constant found;
+    for (sk_term *term = expression->terms; term < expression->terms + expression->count; term++)
+        if (term->kind == SK_TERM_NUMBER)
+            term->index = sk_simple_constant_is(term->number, &found) && is_endless(&found);
+}
+
+static bool spells(const sk_term *terms, uint32_t count, double value) {
+    sk_simple_constant found;
+    bool same = sk_simple_constant_is(value, &found) && found.count == count && is_endless(&found);
+    for (uint32_t i = 0; same && i < count; i++)
+        same = terms[i].kind == found.terms[i].kind && terms[i].index == found.terms[i].index &&
+               terms[i].number == found.terms[i].number;
+    return same;
+}
+
+/* The length of the longest constant that starts at `terms`, or 0. */
+static uint32_t constant_length(const sk_term *terms, uint32_t count, double *value) {
+    double stack[SK_CONSTANT_TERMS];
+    uint32_t longest = 0;
+    for (uint32_t at = 0, depth = 0; at < SK_MIN(count, (uint32_t)SK_CONSTANT_TERMS); at++) {
+        const sk_term term = terms[at];
+        const uint32_t arity = sk_term_arity(&term);
+        if (term.kind == SK_TERM_NAME || term.index >= SK_FUNCTION_COUNT || arity > depth)
+            break;
+        depth -= arity;
+        stack[depth] =
+            arity ? apply(term.index, stack[depth], stack[depth + arity - 1]) : term.number;
+        if (++depth == 1 && spells(terms, at + 1, stack[0])) {
+            longest = at + 1;
+            *value = stack[0];
+        }
+    }
+    return longest;
+}
+
+void sk_gather_constants(sk_expression *expression) {
+    sk_term *const terms = expression->terms;
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < expression->count; kept++) {
+        double value = 0;
+        const uint32_t length = constant_length(terms + at, expression->count - at, &value);
+        terms[kept] = length ? (sk_term){SK_TERM_NUMBER, 1, value} : terms[at];
+        at += SK_MAX(length, 1);
+    }
+    expression->count = kept;
 }

@@ -6,14 +6,15 @@
 #include "base/notation.h"
 
 #define SK_PI 3.14159265358979323846
-#define SK_E 2.71828182845904523536
+
+enum { SK_CONSTANT_TERMS = 9 };
 
 typedef struct {
-    double value; /* exactly what its terms give in float64 */
+    double value; /* what its terms give in float64, each rounded to the nearest */
     /* The length of its description, under a prior that sums to less than 1: 2.4 for the number 2,
      * 4.7 for 1/3, and 9.3 for 4 pi / 3. */
     double nats;
-    sk_term terms[9]; /* its formula, whose numbers are whole but for pi and e */
+    sk_term terms[SK_CONSTANT_TERMS]; /* its formula, whose numbers are whole or pi */
     uint32_t count;
 } sk_simple_constant;
 
@@ -23,5 +24,12 @@ bool sk_simple_constant_near(double value, double slack, sk_simple_constant *fou
 
 /* The same for a value that is one, to the last bit. */
 bool sk_simple_constant_is(double value, sk_simple_constant *found);
+
+/* Marks the numbers that are simple constants with no end in decimal, so that they are written as
+ * their formulas. */
+void sk_mark_constants(sk_expression *expression);
+
+/* The way back: replaces each such formula, in place, with one marked number. */
+void sk_gather_constants(sk_expression *expression);
 
 #endif

@@ -1,6 +1,6 @@
 #include "base/notation.h"
 
-#include "base/functions.h"
+#include "base/constants.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -33,6 +33,13 @@ void sk_write_name(sk_text *out, const char *name) {
         sk_write_quoted_name(out, name);
 }
 
+bool sk_is_among(const char *name, const char *const *names, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 sk_function_set sk_expression_functions(const sk_expression *expression) {
     sk_function_set set = 0;
     for (uint32_t i = 0; i < expression->count; i++)
@@ -60,6 +67,7 @@ typedef struct {
     sk_text *out;
     const char *const *names, *const *own;
     const sk_notation *notation;
+    bool in_constant;
 } writer;
 
 /* A term `leads` if no operator stands before it. */
@@ -108,16 +116,40 @@ static void write_function(const writer *to, const sk_term *term, sk_binding nee
 
 static void write_number(const writer *to, double number, sk_binding needed) {
     sk_text digits = {0};
-    const bool loose = to->notation->number(&digits, number) < needed;
+    sk_binding binding = number < 0 ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
+    if (to->in_constant && to->notation->constants.pi && fabs(number) == SK_PI)
+        sk_text_add(&digits, "%s%s", number < 0 ? "-" : "", to->notation->constants.pi);
+    else
+        binding = to->notation->number(&digits, number);
+    const bool loose = binding < needed;
     sk_text_add(to->out, "%s%s%s", loose ? to->notation->open : "", sk_text_get(&digits),
                 loose ? to->notation->close : "");
     to->out->failed |= digits.failed;
     sk_text_free(&digits);
 }
 
+/* Says whether the number is a simple constant. Apart from write_term(), which recurses, for the
+ * size of its frame. */
+__attribute__((noinline)) static bool write_constant(const writer *to, double number,
+                                                     sk_binding needed, bool leads) {
+    sk_simple_constant found;
+    if (!sk_simple_constant_is(number, &found))
+        return false;
+    writer inner = *to;
+    inner.in_constant = true;
+    write_term(&inner, found.terms + found.count - 1, needed, leads);
+    return true;
+}
+
 static void write_term(const writer *to, const sk_term *term, sk_binding needed, bool leads) {
+    if (term->kind == SK_TERM_NUMBER && term->index && to->notation->constants.as_formulas &&
+        write_constant(to, term->number, needed, leads))
+        return;
     const bool bare = leads && to->notation->bare_lead && needed <= SK_BINDS_PRODUCT;
-    if (term->kind == SK_TERM_FUNCTION)
+    const char *e = to->in_constant ? to->notation->constants.e : NULL;
+    if (term->kind == SK_TERM_FUNCTION && term->index == SK_EXP && e)
+        sk_text_add(to->out, "%s", e);
+    else if (term->kind == SK_TERM_FUNCTION)
         write_function(to, term, needed, leads);
     else if (term->kind == SK_TERM_NUMBER)
         write_number(to, term->number, bare ? SK_BINDS_NEGATIVE : needed);
@@ -129,7 +161,7 @@ static void write_term(const writer *to, const sk_term *term, sk_binding needed,
 
 void sk_write_expression(sk_text *out, const sk_expression *expression, const char *const *names,
                          const char *const *own, const sk_notation *notation) {
-    const writer to = {out, names, own, notation};
+    const writer to = {out, names, own, notation, false};
     write_term(&to, expression->terms + expression->count - 1, SK_BINDS_NEGATIVE, true);
 }
 
@@ -142,4 +174,5 @@ static sk_binding plain_number(sk_text *out, double value) {
     return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
 }
 
-const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name, "(", ")", false};
+const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name,     "(",
+                                       ")",  false,        {true, NULL, NULL}};

@@ -8,7 +8,7 @@
 /* One step of a formula in reverse Polish. */
 typedef struct {
     enum { SK_TERM_FUNCTION, SK_TERM_NAME, SK_TERM_NUMBER } kind;
-    uint32_t index; /* of the function, or of the name */
+    uint32_t index; /* of the function, or of the name; 1 for a number that constants.h marks */
     double number;
 } sk_term;
 
@@ -96,6 +96,10 @@ typedef struct {
     void (*name)(sk_text *out, const char *name); /* NULL adds names as they are */
     const char *open, *close;                     /* brackets */
     bool bare_lead; /* a negative number that starts a sum or a product needs none */
+    struct {
+        bool as_formulas;   /* marked numbers are written so, and not in decimal */
+        const char *pi, *e; /* in those formulas; NULL for digits, and for exp(1) */
+    } constants;
 } sk_notation;
 
 /* Skerry's own, which the formula parser reads back to the same terms. */
@@ -114,6 +118,8 @@ void sk_write_name(sk_text *out, const char *name);
 
 /* Adds a name between backticks, with \` \\ \n and \xHH for backticks, backslashes and controls. */
 void sk_write_quoted_name(sk_text *out, const char *name);
+
+bool sk_is_among(const char *name, const char *const *names, uint32_t count);
 
 /* The functions that it calls itself. */
 sk_function_set sk_expression_functions(const sk_expression *expression);

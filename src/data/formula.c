@@ -1,5 +1,6 @@
 #include "data/formula.h"
 
+#include "base/constants.h"
 #include "base/power.h"
 #include "base/precise.h"
 
@@ -106,7 +107,7 @@ static sk_status parse_name(parser *in, const char *name, size_t length) {
             return emit_name(in, i);
     if (!spells("pi", name, length))
         return unknown(in, "input", name, length, in->known->names, in->known->name_count);
-    emit_number(in, 3.14159265358979323846);
+    emit_number(in, SK_PI);
     return SK_OK;
 }
 

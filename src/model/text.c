@@ -1,6 +1,8 @@
 /* A model's text, written and read back. docs/models.md describes it. */
+#include "model/text.h"
+
+#include "base/constants.h"
 #include "data/formula.h"
-#include "model/model.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -94,6 +96,22 @@ static void write_repeat(sk_text *out, const sk_listing *listing) {
                 listing->registers ? "line by line, in float32" : "all lines at once");
 }
 
+/* Only this line names its constants, since others may be worked out in float32. */
+static void write_value(sk_text *out, const sk_model *model, sk_expression value,
+                        const char *const *names) {
+    sk_notation notation = sk_plain_notation;
+    notation.constants.pi = sk_is_among("pi", names, model->schema->input_count) ? NULL : "pi";
+    sk_expression marked = {malloc(value.count * sizeof(sk_term)), value.count};
+    out->failed |= !marked.terms;
+    if (!marked.terms)
+        return;
+    memcpy(marked.terms, value.terms, value.count * sizeof(sk_term));
+    sk_mark_constants(&marked);
+    sk_write_expression(out, &marked, names, model->functions ? model->functions->names : NULL,
+                        &notation);
+    free(marked.terms);
+}
+
 static void write_listing(sk_text *out, const sk_model *model, const sk_listing *listing,
                           const char *const *names) {
     const char *indent = model->schema->class_count ? "  " : "";
@@ -110,7 +128,7 @@ static void write_listing(sk_text *out, const sk_model *model, const sk_listing 
         sk_text_add(out, "\n");
     }
     sk_text_add(out, "%s", indent);
-    sk_write_expression(out, &listing->value, names, own, &sk_plain_notation);
+    write_value(out, model, listing->value, names);
 }
 
 void sk_model_write(sk_text *out, const sk_model *model) {
@@ -318,8 +336,8 @@ static sk_status read_model(reader *in, sk_listing *listings) {
     return in->at == in->count ? SK_OK : SK_FAIL(in->err, SK_BAD_INPUT, "expected the end");
 }
 
-sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
-                         const char *text, sk_error *err) {
+sk_status sk_model_parse_literally(sk_model *model, sk_arena *arena, const sk_schema *schema,
+                                   const char *text, sk_error *err) {
     reader in = {arena, schema, SK_NEW(arena, sk_definitions, 1), .err = err};
     *model = (sk_model){schema, in.functions, SK_NEW(arena, sk_listing, sk_model_listings(schema))};
     if (!model->functions || !model->listings)
@@ -329,4 +347,12 @@ sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *sche
     if (status == SK_BAD_INPUT)
         sk_error_set(err, "line %u of the model: %s", in.at + 1, err->message);
     return status;
+}
+
+sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
+                         const char *text, sk_error *err) {
+    SK_TRY(sk_model_parse_literally(model, arena, schema, text, err));
+    for (uint32_t k = 0; k < sk_model_listings(schema); k++)
+        sk_gather_constants(&model->listings[k].value);
+    return SK_OK;
 }

@@ -49,7 +49,7 @@ static const char far_angle[] =
     "    const double r = f32((double)(long long)(phase << 1) * ldexp(3.141592653589793, -64));\n"
     "    return (phase + quarter) >> 63 ? -r : r;\n}\n\n";
 
-static const sk_language language = {{spellings, number, NULL, "(", ")", true},
+static const sk_language language = {{spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle},
                                       "static double ",
                                       "double ",

@@ -96,7 +96,13 @@ static const sk_spellings spellings = {
     [SK_IF_NEGATIVE] =
         SK_ENCLOSING("\\operatorname{ifneg}\\left(@a, @b, @c\\right)", SK_BINDS_POWER)};
 
-static const sk_notation notation = {spellings, number, write_name, "\\left(", "\\right)", true};
+/* A constant does not take the sign of a column. */
+static sk_notation notation_for(const sk_schema *schema) {
+    const uint32_t count = schema->input_count + 1;
+    const char *pi = sk_is_among("π", schema->names, count) ? NULL : "\\pi";
+    const char *e = sk_is_among("e", schema->names, count) ? NULL : "\\mathrm{e}";
+    return (sk_notation){spellings, number, write_name, "\\left(", "\\right)", true, {true, pi, e}};
+}
 
 enum { PAGE_LINES = 36 };
 
@@ -104,6 +110,7 @@ typedef struct {
     const sk_export *to;
     const char *own[SK_OWN_FUNCTIONS];
     uint32_t lines;
+    sk_notation notation;
 } page;
 
 static void start_line(page *on) {
@@ -112,7 +119,7 @@ static void start_line(page *on) {
 
 static void write_value(const page *on, const sk_expression *expression, const char *const *names) {
     sk_text_add(on->to->out, " &= ");
-    sk_write_expression(on->to->out, expression, names, on->own, &notation);
+    sk_write_expression(on->to->out, expression, names, on->own, &on->notation);
 }
 
 static sk_status write_listing(page *on, uint32_t k) {
@@ -132,7 +139,7 @@ static sk_status write_listing(page *on, uint32_t k) {
         start_line(on);
         write_name(out, names[schema->input_count + i]);
         sk_text_add(out, listing->iterations ? " &\\leftarrow " : " &= ");
-        sk_write_expression(out, &listing->steps[i], names, on->own, &notation);
+        sk_write_expression(out, &listing->steps[i], names, on->own, &on->notation);
     }
     start_line(on);
     if (schema->class_count) {
@@ -169,14 +176,14 @@ static void write_definitions(page *on, sk_function_set called) {
 static sk_status write_model(const sk_export *to) {
     const sk_model *model = to->model;
     const sk_function_set called = sk_model_functions(model);
+    page on = {.to = to, .notation = notation_for(model->schema)};
     if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_OWN)) {
         sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
-                            &notation);
+                            &on.notation);
         sk_text_add(to->out, "\n");
         return SK_OK;
     }
-    page on = {.to = to};
     for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
         if (called >> (SK_FIRST_OWN + i) & 1) {
             sk_text name = {0};

@@ -69,7 +69,7 @@ static const char far_angle[] =
     "    return angles\n\n\n";
 
 /* Python's own floats raise an exception on division by zero. */
-static const sk_language language = {{spellings, number, NULL, "(", ")", true},
+static const sk_language language = {{spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle, "sqrt = np.sqrt\n\n\n"},
                                       "def ",
                                       "",

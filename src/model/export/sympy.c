@@ -67,7 +67,13 @@ static const sk_spellings spellings = {
     [EXACT_MINIMUM] = SK_ENCLOSING("Piecewise((@a, @a < @b), (@b, True))", SK_BINDS_ATOM),
     [EXACT_MAXIMUM] = SK_ENCLOSING("Piecewise((@a, @a > @b), (@b, True))", SK_BINDS_ATOM)};
 
-static const sk_notation notation = {spellings, number, symbol, "(", ")", true};
+/* SymPy tells a symbol from a constant of its name, but the code that lambdify() writes does not.
+ */
+static sk_notation notation_for(const sk_schema *schema) {
+    const bool clash = sk_is_among("pi", schema->names, schema->input_count) ||
+                       sk_is_among("e", schema->names, schema->input_count);
+    return (sk_notation){spellings, number, symbol, "(", ")", true, {!clash, "pi", "E"}};
+}
 
 typedef struct {
     uint32_t height;
@@ -134,7 +140,7 @@ static shape spell_call(sk_term *call, shape a, shape b) {
     return own;
 }
 
-/* Readies a formula with no functions of the job's for `notation`, in place. */
+/* Readies a formula with no functions of the job's for `spellings`, in place. */
 static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
     sk_fold_constants(expression, SK_IN_FLOAT64);
     shape *const stack = SK_NEW(to->arena, shape, expression->count), *top = stack;
@@ -186,6 +192,7 @@ typedef struct {
     meaning *meanings; /* of the inputs, of the steps as they now are, and of the pieces */
     const char **symbols;
     uint32_t name_count, defined;
+    sk_notation notation;
 } definer;
 
 static sk_status define_piece(definer *own, const sk_expression *piece, meaning *result) {
@@ -211,7 +218,7 @@ static sk_status define_piece(definer *own, const sk_expression *piece, meaning 
     sk_text_add(to->out, "%s(", own->defined > 1 ? ", " : "");
     symbol(to->out, result->symbol);
     sk_text_add(to->out, ", ");
-    sk_write_expression(to->out, &plain, own->symbols, NULL, &notation);
+    sk_write_expression(to->out, &plain, own->symbols, NULL, &own->notation);
     sk_text_add(to->out, ")");
     return SK_OK;
 }
@@ -255,7 +262,7 @@ static sk_status define_listing(definer *own, const sk_listing *listing, meaning
 
 static sk_status write_definitions(const sk_export *to, uint32_t count) {
     meaning values[SK_MAX_CLASSES] = {0};
-    definer own = {.to = to};
+    definer own = {.to = to, .notation = notation_for(to->model->schema)};
     sk_text_add(to->out, "([");
     for (uint32_t k = 0; k < count; k++) {
         const sk_status status = define_listing(&own, &to->model->listings[k], &values[k]);
@@ -278,6 +285,7 @@ static sk_status write_definitions(const sk_export *to, uint32_t count) {
 
 static sk_status write_model(const sk_export *to, uint32_t count) {
     sk_expression formulas[SK_MAX_CLASSES] = {0};
+    const sk_notation notation = notation_for(to->model->schema);
     bool keeps_nan = false;
     for (uint32_t k = 0; k < count; k++) {
         shape whole = {0};
