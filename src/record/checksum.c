@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -43,7 +44,7 @@ static int make_block(int file, off_t size, char block[SK_USER_BLOCK_BYTES]) {
         starts[i] = SK_USER_BLOCK_BYTES + (size - SK_USER_BLOCK_BYTES) * i / parts;
     uLong sums[MOST_PARTS] = {0}, sum = 0;
     int cause = 0;
-#pragma omp parallel for reduction(max : cause) if (parts > 1)
+#pragma omp parallel for reduction(max : cause) num_threads(SK_MIN(parts, omp_get_max_threads()))
     for (int i = 0; i < parts; i++) {
         const int own = sum_part(file, starts[i], starts[i + 1], &sums[i]);
         cause = SK_MAX(cause, own);

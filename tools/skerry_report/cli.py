@@ -39,7 +39,7 @@ def run(words: list[str] | None = None) -> int:
 
 
 def main() -> int:
-    # Like SIGTERM, Ctrl-C must end even a call into HDF5 that never returns. See outputs.py.
+    # Like SIGTERM, Ctrl-C must end even a long call into HDF5. See outputs.py.
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     return run()

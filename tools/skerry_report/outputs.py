@@ -42,8 +42,8 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
-    """Only for as long as there is a file to remove: Python cannot run a handler while HDF5 is
-    stuck in a damaged result."""
+    """Only for as long as there is a file to remove: Python cannot run a handler during a long
+    call into HDF5."""
     fatal = [
         own for own in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(own) == signal.SIG_DFL
     ]
