@@ -5,7 +5,7 @@ REPLAY := tools/skerry_simulate/replay
 SIMULATOR := $(if $(shell command -v $(SMPICC)),$(BUILD)/skerry-replay)
 # All that calls MPI, or holds its types, is compiled again. The library gives the rest.
 REPLAY_OBJECTS := $(patsubst %,$(BUILD)/obj/%.smpi.o, \
-  $(wildcard $(REPLAY)/*.c src/comm/*.c) src/islands/scheduler.c)
+  $(filter-out src/comm/watchdog.c,$(wildcard $(REPLAY)/*.c src/comm/*.c)) src/islands/scheduler.c)
 
 .PHONY: simulator
 

@@ -1,8 +1,12 @@
 #include "base/version.h"
 #include "cli/cli.h"
+#include "comm/launcher.h"
+#include "comm/watchdog.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const sk_command *const commands[] = {
     &sk_fit_command,     &sk_run_command,    &sk_check_command,    &sk_show_command,
@@ -27,6 +31,8 @@ static sk_status run_command(const sk_comm *comm, const sk_command *command, cha
                              sk_arena *arena, sk_error *err) {
     sk_arguments arguments;
     SK_TRY(sk_comm_agree(comm, sk_parse_arguments(command, words, arena, &arguments, err), err));
+    if (command == &sk_check_command && !arguments.ranks)
+        arguments.ranks = sk_launcher_find().size;
     if (!(arguments.given & SK_FLAG_HELP))
         return command->run(comm, &arguments, arena, err);
     if (comm->rank == 0)
@@ -58,23 +64,38 @@ static sk_status dispatch(const sk_comm *comm, char **words, sk_arena *arena, sk
     return SK_OK;
 }
 
+/* Only run and fit have work for several ranks. A launcher's further copies of any other command
+ * would repeat rank 0's output, unless each has been given a file of its own to print to. */
+static bool is_repeat(void) {
+    const sk_launcher launcher = sk_launcher_find();
+    struct stat output;
+    return launcher.rank > 0 && launcher.is_direct &&
+           !(fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode));
+}
+
 int main(int argc, char **argv) {
     /* A limit on file size should be a failed write, with a message, and not the end. */
     signal(SIGXFSZ, SIG_IGN);
-    /* Before MPI, whose start is long enough for a signal to come in it. */
-    if (argc > 1 &&
-        (strcmp(argv[1], sk_run_command.name) == 0 || strcmp(argv[1], sk_fit_command.name) == 0))
+    const bool evolves = argc > 1 && (strcmp(argv[1], sk_run_command.name) == 0 ||
+                                      strcmp(argv[1], sk_fit_command.name) == 0);
+    if (evolves) /* before MPI, whose start is long enough for a signal to come in it */
         sk_catch_signals();
-    const sk_comm comm = sk_comm_start();
+    else if (is_repeat())
+        return SK_OK;
+    const sk_comm comm = evolves ? sk_comm_start() : sk_comm_of(MPI_COMM_NULL);
     sk_arena arena = {0};
     sk_error err;
-    sk_status status = dispatch(&comm, argv + (argc > 0), &arena, &err);
+    sk_watchdog *watchdog;
+    sk_status status = sk_watchdog_start(&watchdog, &comm, &sk_terminal, &err);
+    if (status == SK_OK)
+        status = dispatch(&comm, argv + (argc > 0), &arena, &err);
     if (status == SK_OK && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         status = SK_FAIL(&err, SK_FAILED, "cannot write to standard output: %s", strerror(errno));
     status = sk_comm_agree(&comm, status, &err);
     if (status != SK_OK && comm.rank == 0)
         fprintf(stderr, "skerry: error: %s\n", err.message);
     sk_arena_free(&arena);
+    sk_watchdog_stop(watchdog);
     sk_comm_stop(&comm);
     return (int)status;
 }

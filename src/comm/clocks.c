@@ -1,14 +1,17 @@
 #include "comm/clocks.h"
 
+#include "comm/pulse.h"
+
 #include <math.h>
 
 enum { ROUND_TRIPS = 8 };
 
 static void answer(const sk_comm *comm, uint32_t rank, double (*clock)(void)) {
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
-        MPI_Recv(NULL, 0, MPI_BYTE, (int)rank, SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE);
+        SK_WAITING(
+            MPI_Recv(NULL, 0, MPI_BYTE, (int)rank, SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE));
         const double now = clock();
-        MPI_Send(&now, 1, MPI_DOUBLE, (int)rank, SK_CLOCK_TAG, comm->handle);
+        SK_WAITING(MPI_Send(&now, 1, MPI_DOUBLE, (int)rank, SK_CLOCK_TAG, comm->handle));
     }
 }
 
@@ -17,8 +20,8 @@ static sk_reading ask(const sk_comm *comm, double (*clock)(void)) {
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
         double root;
         const double start = clock();
-        MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, SK_CLOCK_TAG, &root, 1, MPI_DOUBLE, 0, SK_CLOCK_TAG,
-                     comm->handle, MPI_STATUS_IGNORE);
+        SK_WAITING(MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, SK_CLOCK_TAG, &root, 1, MPI_DOUBLE, 0,
+                                SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE));
         const double half = (clock() - start) / 2;
         if (half < best.error)
             best = (sk_reading){start + half, root, half};

@@ -1,6 +1,8 @@
 #include "comm/comm.h"
 
 #include "base/text.h"
+#include "comm/launcher.h"
+#include "comm/pulse.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -8,23 +10,11 @@
 /* MPI counts in ints. */
 enum { PIECE_BYTES = 1 << 30 };
 
-/* Starting MPI alone takes a good part of a second, and fails where there is no network. */
-static bool launched(void) {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
-}
+_Thread_local sk_pulse sk_own_pulse;
 
 uint32_t sk_comm_strays(const sk_comm *comm) {
-    /* In an interactive shell from srun, only one task runs commands. */
-    if (comm->size > 1 || getenv("OMPI_COMM_WORLD_SIZE") || getenv("SLURM_PTY_PORT"))
-        return 0;
-    static const char *const sizes[] = {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < SK_LENGTH(sizes); i++) {
-        const char *text = getenv(sizes[i]);
-        uint64_t size;
-        if (text && sk_parse_whole(text, &size) && size > 1)
-            return (uint32_t)size;
-    }
-    return 0;
+    const uint32_t started = comm->size == 1 ? sk_launcher_find().size : 0;
+    return started > 1 ? started : 0;
 }
 
 sk_comm sk_comm_of(MPI_Comm handle) {
@@ -37,10 +27,12 @@ sk_comm sk_comm_of(MPI_Comm handle) {
 }
 
 sk_comm sk_comm_start(void) {
-    if (!launched())
+    /* One rank does without MPI, which takes a good part of a second to start, fails where there is
+     * no network, and can start only once in a step of Slurm's. */
+    if (!sk_launcher_find().offers_mpi)
         return sk_comm_of(MPI_COMM_NULL);
     int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided); /* for the watchdog */
     /* Under srun, one node's ranks can leave MPI_Init while another's are not yet able to take a
      * message, and Open MPI then crashes in them (open-mpi/ompi#12495). */
     if (getenv("SLURM_PMIX_MAPPING_SERV"))
@@ -65,8 +57,8 @@ sk_comm sk_comm_copy(MPI_Comm handle) {
 sk_comm sk_comm_first(const sk_comm *comm, uint32_t count) {
     MPI_Comm handle = MPI_COMM_NULL;
     if (comm->size > 1)
-        MPI_Comm_split(comm->handle, comm->rank < count ? 0 : MPI_UNDEFINED, (int)comm->rank,
-                       &handle);
+        SK_WAITING(MPI_Comm_split(comm->handle, comm->rank < count ? 0 : MPI_UNDEFINED,
+                                  (int)comm->rank, &handle));
     return sk_comm_of(handle);
 }
 
@@ -77,14 +69,14 @@ void sk_comm_free(sk_comm *comm) {
 
 void sk_comm_barrier(const sk_comm *comm) {
     if (comm->size > 1)
-        MPI_Barrier(comm->handle);
+        SK_WAITING(MPI_Barrier(comm->handle));
 }
 
 sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err) {
     if (comm->size == 1)
         return status;
     uint32_t first = status == SK_OK ? comm->size : comm->rank;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT32_T, MPI_MIN, comm->handle);
+    SK_WAITING(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT32_T, MPI_MIN, comm->handle));
     if (first == comm->size)
         return SK_OK;
     struct {
@@ -93,9 +85,9 @@ sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err) {
     } verdict = {status, {""}};
     if (status != SK_OK)
         verdict.error = *err;
-    MPI_Bcast(&verdict, sizeof verdict, MPI_BYTE, (int)first, comm->handle);
+    SK_WAITING(MPI_Bcast(&verdict, sizeof verdict, MPI_BYTE, (int)first, comm->handle));
     int alike = status != SK_OK && strcmp(err->message, verdict.error.message) == 0;
-    MPI_Allreduce(MPI_IN_PLACE, &alike, 1, MPI_INT, MPI_LAND, comm->handle);
+    SK_WAITING(MPI_Allreduce(MPI_IN_PLACE, &alike, 1, MPI_INT, MPI_LAND, comm->handle));
     *err = verdict.error;
     if (!alike && (first > 0 || verdict.status != SK_BAD_INPUT))
         sk_error_set(err, "rank %u: %s", first, err->message);
@@ -104,8 +96,8 @@ sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err) {
 
 void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes) {
     for (size_t done = 0; comm->size > 1 && done < bytes; done += PIECE_BYTES)
-        MPI_Bcast((char *)data + done, (int)SK_MIN(bytes - done, PIECE_BYTES), MPI_BYTE, 0,
-                  comm->handle);
+        SK_WAITING(MPI_Bcast((char *)data + done, (int)SK_MIN(bytes - done, PIECE_BYTES), MPI_BYTE,
+                             0, comm->handle));
 }
 
 sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
@@ -129,23 +121,27 @@ void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t 
     if (comm->size == 1)
         memcpy(all, own, bytes);
     else
-        MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, comm->handle);
+        SK_WAITING(
+            MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, comm->handle));
 }
 
 void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, size_t bytes) {
+    sk_own_pulse.sent += comm->rank == from && from != to;
     for (size_t done = 0; from != to && done < bytes; done += PIECE_BYTES) {
         const int piece = (int)SK_MIN(bytes - done, PIECE_BYTES);
         /* A synchronous send, so that the ranks cannot flood rank 0. */
         if (comm->rank == from)
-            MPI_Ssend((char *)data + done, piece, MPI_BYTE, (int)to, SK_MOVE_TAG, comm->handle);
+            SK_WAITING(MPI_Ssend((char *)data + done, piece, MPI_BYTE, (int)to, SK_MOVE_TAG,
+                                 comm->handle));
         else if (comm->rank == to)
-            MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, SK_MOVE_TAG, comm->handle,
-                     MPI_STATUS_IGNORE);
+            SK_WAITING(MPI_Recv((char *)data + done, piece, MPI_BYTE, (int)from, SK_MOVE_TAG,
+                                comm->handle, MPI_STATUS_IGNORE));
     }
 }
 
 bool sk_comm_is_sending(const sk_comm *comm, uint32_t rank) {
     int waiting;
+    sk_pulse_poll();
     MPI_Iprobe((int)rank, SK_MOVE_TAG, comm->handle, &waiting, MPI_STATUS_IGNORE);
     return waiting;
 }

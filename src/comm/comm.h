@@ -17,7 +17,8 @@ enum { SK_LETTER_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
 
 sk_comm sk_comm_of(MPI_Comm handle);
 
-/* Starts MPI if a launcher started this process, and gives all its ranks. Collective. */
+/* Starts MPI if a launcher started this process as one of several, and gives all its ranks.
+ * Collective. */
 sk_comm sk_comm_start(void);
 
 /* If this is one rank, but a launcher that does not speak to our MPI started it as one of several:

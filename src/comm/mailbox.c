@@ -1,6 +1,7 @@
 #include "comm/mailbox.h"
 
 #include "base/text.h"
+#include "comm/pulse.h"
 
 #include <stdlib.h>
 
@@ -67,12 +68,14 @@ sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uin
     memcpy(letter->donation, donation, mailbox->bytes - sizeof *letter);
     push(&mailbox->sending, own);
     mailbox->sent[rank]++;
+    sk_own_pulse.sent++;
     MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_LETTER_TAG,
               mailbox->comm->handle, &own->request);
     return SK_OK;
 }
 
 void sk_mailbox_poll(sk_mailbox *mailbox) {
+    sk_pulse_poll();
     if (mailbox->comm->size == 1)
         return;
     for (parcel **link = &mailbox->sending; *link;)
@@ -109,8 +112,8 @@ const sk_letter *sk_mailbox_take(sk_mailbox *mailbox) {
 void sk_mailbox_close(sk_mailbox *mailbox) {
     if (mailbox->comm->size > 1) {
         uint64_t due;
-        MPI_Reduce_scatter_block(mailbox->sent, &due, 1, MPI_UINT64_T, MPI_SUM,
-                                 mailbox->comm->handle);
+        SK_WAITING(MPI_Reduce_scatter_block(mailbox->sent, &due, 1, MPI_UINT64_T, MPI_SUM,
+                                            mailbox->comm->handle));
         while (mailbox->received < due || mailbox->sending || mailbox->arriving) {
             sk_mailbox_poll(mailbox);
             sk_mailbox_take(mailbox);

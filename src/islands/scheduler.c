@@ -1,10 +1,18 @@
 #include "islands/scheduler.h"
 
+#include "comm/pulse.h"
+
 _Static_assert((int)SK_RING <= (int)SK_OPEN_VOTES, "every leg in use may have an open vote");
 
 typedef struct {
     uint32_t begun, ended; /* legs */
 } deme_state;
+
+/* When a flight started, and how many messages the rank had sent by then. */
+typedef struct {
+    double time;
+    uint64_t sent;
+} departure;
 
 typedef struct {
     const sk_schedule *schedule;
@@ -14,6 +22,7 @@ typedef struct {
     deme_state *demes;
     uint32_t *held; /* for each source, SK_RING epochs whose donations are here */
     sk_flight flights[SK_FLIGHTS];
+    departure departures[SK_FLIGHTS];
     uint32_t started, landed; /* flights, which land in order */
     uint32_t legs;            /* of the run, as far as is known */
     uint32_t first_real_leg;
@@ -108,6 +117,7 @@ static bool take_off(scheduler *own) {
     for (uint32_t i = 0; flight->donates && i < flight->count; i++)
         *held_epoch(own, flight->locals[i], flight->donates) = flight->donates;
     end_wait(own, flight->first - 1);
+    own->departures[flight->number] = (departure){schedule->clock(), sk_own_pulse.sent};
     own->started++;
     own->status = schedule->demes.advance(schedule->demes.context, flight, own->err);
     return true;
@@ -133,6 +143,20 @@ static sk_status donate(const scheduler *own, const sk_flight *flight) {
     return SK_OK;
 }
 
+/* Tells the watchdog how long a whole leg takes. If other ranks score for this one and got no work,
+ * the flight was replayed from the log, and its time says nothing. */
+static void time_leg(const scheduler *own, const sk_flight *flight) {
+    const sk_schedule *schedule = own->schedule;
+    const departure *start = &own->departures[flight->number];
+    if (flight->first > flight->last ||
+        (schedule->comm->size == 1 && sk_own_pulse.sent == start->sent))
+        return;
+    const double leg = (schedule->clock() - start->time) / (flight->last - flight->first + 1) *
+                       schedule->calendar.period;
+    if (leg > sk_own_pulse.leg)
+        sk_own_pulse.leg = leg;
+}
+
 static bool land(scheduler *own) {
     const sk_demes *demes = &own->schedule->demes;
     const sk_flight *flight = &own->flights[own->landed % SK_FLIGHTS];
@@ -142,6 +166,8 @@ static bool land(scheduler *own) {
     if (!landed || own->status != SK_OK)
         return false;
     own->landed++;
+    time_leg(own, flight);
+    sk_pulse_poll();
     for (uint32_t i = 0; i < flight->count; i++)
         own->demes[flight->locals[i]].ended++;
     if (flight->donates)
@@ -151,7 +177,9 @@ static bool land(scheduler *own) {
 
 static bool take_mail(scheduler *own) {
     const sk_schedule *schedule = own->schedule;
+    sk_own_pulse.awaits_engine = own->started != own->landed && !has_given_up(own);
     sk_mailbox_poll(own->mailbox);
+    sk_own_pulse.awaits_engine = false;
     if (own->mailbox->starved && own->status == SK_OK)
         own->status = sk_mailbox_starved(own->mailbox, own->err);
     bool any = false;
@@ -263,7 +291,9 @@ sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, ui
     const sk_status prepared = prepare(&own, err);
     sk_status status = sk_comm_agree(schedule->comm, prepared, err);
     if (status == SK_OK && prepared == SK_OK) {
+        sk_own_pulse.is_scheduling = true;
         loop(&own);
+        sk_own_pulse.is_scheduling = false;
         sk_mailbox_close(own.mailbox);
         status = sk_comm_agree(schedule->comm, own.status, err);
     }

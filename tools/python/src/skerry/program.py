@@ -1,6 +1,7 @@
 """Finds and calls the `skerry` program."""
 
 import os
+import re
 import shutil
 import subprocess
 import warnings
@@ -9,6 +10,11 @@ Path = str | os.PathLike[str]
 
 BAD_INPUT = 2
 NOTE, ERROR = "skerry: ", "skerry: error: "
+# With these, the program would take itself for one of the ranks that a launcher started. Each
+# Python process has its own data, and may have started MPI itself.
+LAUNCHER_VARIABLES = re.compile(
+    r"(OMPI_COMM_WORLD|MV2_COMM_WORLD|PMI|PMIX)_(RANK|SIZE)|SLURM_(PROCID|STEP_NUM_TASKS)"
+)
 
 
 class SkerryError(RuntimeError):
@@ -34,8 +40,11 @@ def find(program: Path | None) -> str:
 def call(program: Path | None, *words: Path) -> str:
     """What a command prints. Its notes become warnings."""
     command = [find(program), *(os.fspath(word) for word in words)]
+    alone = {key: text for key, text in os.environ.items() if not LAUNCHER_VARIABLES.fullmatch(key)}
     try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+        done = subprocess.run(
+            command, capture_output=True, stdin=subprocess.DEVNULL, env=alone, check=False
+        )
     except OSError as failure:
         raise SkerryError(f"cannot start {command[0]}: {failure}") from failure
     said = done.stderr.decode(errors="replace").strip()

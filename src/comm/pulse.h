@@ -1,0 +1,35 @@
+/* The signs of progress that a rank's main thread leaves for its watchdog (watchdog.h). They are
+ * kept for each thread, cost a store each, and have no effect where there is no watchdog. */
+#ifndef SK_COMM_PULSE_H
+#define SK_COMM_PULSE_H
+
+#include "base/portable.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    atomic_bool has_polled;    /* for messages, since the watchdog last cleared this */
+    atomic_bool is_waiting;    /* in a blocking call, for other ranks */
+    atomic_bool is_scheduling; /* its demes, and so not loading, saving or reporting */
+    _Atomic double leg;        /* the seconds of its longest leg; 0 until one has ended */
+    bool awaits_engine;        /* so that polling for messages is no sign of progress */
+    uint64_t sent;             /* letters and moves */
+} sk_pulse;
+
+extern _Thread_local sk_pulse sk_own_pulse;
+
+static inline void sk_pulse_poll(void) {
+    if (!sk_own_pulse.awaits_engine)
+        atomic_store_explicit(&sk_own_pulse.has_polled, true, memory_order_relaxed);
+}
+
+/* Makes a call that waits for other ranks. */
+#define SK_WAITING(call)                                                                           \
+    do {                                                                                           \
+        sk_own_pulse.is_waiting = true;                                                            \
+        call;                                                                                      \
+        sk_pulse_poll();                                                                           \
+        sk_own_pulse.is_waiting = false;                                                           \
+    } while (0)
+
+#endif

@@ -1,0 +1,92 @@
+#include "comm/silence.h"
+
+#include "base/text.h"
+
+enum { MOST_LISTED = 8 };
+
+void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat) {
+    sk_rank_health *health = &own->of[rank];
+    const bool was_silent = sk_is_silent(own, rank);
+    health->latest = *beat;
+    health->seconds[SK_SILENT] = 0;
+    if (was_silent || beat->progressed || !beat->is_searching)
+        health->seconds[SK_STUCK] = 0;
+    if (was_silent || beat->progressed || beat->computed)
+        health->seconds[SK_BLOCKED] = 0;
+    own->leg = SK_MAX(own->leg, beat->leg);
+}
+
+void sk_silence_wait(sk_silence *own, double seconds) {
+    for (sk_rank_health *health = own->of; health < own->of + own->ranks; health++) {
+        if (health->latest.is_last)
+            continue;
+        health->seconds[SK_SILENT] += seconds;
+        health->seconds[SK_STUCK] += own->leg > 0 ? seconds : 0;
+        health->seconds[SK_BLOCKED] += seconds;
+    }
+}
+
+/* The fault that a rank has shown for this share of its limit, if any. */
+static sk_health health_of(const sk_silence *own, uint32_t rank, double share) {
+    const double legs = SK_STUCK_LEGS * own->leg;
+    const double limits[SK_HEALTHS] = {[SK_SILENT] = SK_SILENT_SECONDS,
+                                       [SK_STUCK] = SK_MAX(SK_STUCK_SECONDS, legs),
+                                       [SK_BLOCKED] = SK_MAX(SK_BLOCKED_SECONDS, legs)};
+    for (sk_health fault = SK_SILENT; fault < SK_HEALTHS; fault++)
+        if (own->of[rank].seconds[fault] >= share * limits[fault])
+            return fault;
+    return SK_WELL;
+}
+
+/* Ranks that fail together pass the limit a heartbeat apart, and should share a line. So half the
+ * limit is enough to be named with another, and a rank is well again only below that. */
+static bool is_turning(const sk_silence *own, uint32_t rank, sk_health health) {
+    return own->of[rank].named != health && health_of(own, rank, 0.5) == health;
+}
+
+static void tell(sk_silence *own, sk_health health, double seconds, const sk_listener *listener) {
+    sk_text list = {0};
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < own->ranks; rank++) {
+        if (!is_turning(own, rank, health))
+            continue;
+        own->of[rank].named = health;
+        const char *host = own->of[rank].latest.host;
+        if (++count <= MOST_LISTED)
+            sk_text_add(&list, "%srank %u%s%s", count > 1 ? ", " : "", rank, *host ? " on " : "",
+                        host);
+    }
+    if (count > MOST_LISTED)
+        sk_text_add(&list, " and %u more", count - MOST_LISTED);
+    const char *names = sk_text_get(&list), *has = count == 1 ? "has" : "have";
+    if (health == SK_WELL)
+        sk_note(listener, "%s %s come back", names, has);
+    else if (health == SK_SILENT)
+        sk_note(listener,
+                "warning: %s %s been silent for %.0f s, and the run must wait; look for a stopped "
+                "process, or a failed host or network",
+                names, has, seconds);
+    else if (health == SK_STUCK)
+        sk_note(listener,
+                "warning: %s %s been silent for %.0f s in work that took at most %.2g s before, "
+                "and the run must wait; the scoring or the GPU may have hung",
+                names, has, seconds, own->leg);
+    else
+        sk_note(listener,
+                "warning: %s %s been silent and idle for %.0f s, and the run must wait; a file "
+                "system or the scoring may have hung",
+                names, has, seconds);
+    sk_text_free(&list);
+}
+
+void sk_silence_tell(sk_silence *own, const sk_listener *listener) {
+    bool any_is_well = false;
+    for (uint32_t rank = 0; rank < own->ranks; rank++)
+        any_is_well |= health_of(own, rank, 0.5) == SK_WELL;
+    for (uint32_t rank = 0; rank < own->ranks; rank++) {
+        const sk_health health = health_of(own, rank, 1);
+        /* If the work has grown on all ranks at once, none is waiting for another. */
+        if (is_turning(own, rank, health) && (any_is_well || health == SK_SILENT))
+            tell(own, health, own->of[rank].seconds[health], listener);
+    }
+}

@@ -1,0 +1,50 @@
+/* Decides from the ranks' heartbeats which of them to name. It makes no MPI call, and has no clock.
+ */
+#ifndef SK_COMM_SILENCE_H
+#define SK_COMM_SILENCE_H
+
+#include "base/status.h"
+
+enum {
+    SK_SILENT_SECONDS = 10,  /* with no heartbeat */
+    SK_STUCK_SECONDS = 30,   /* with no progress in the search, */
+    SK_STUCK_LEGS = 10,      /* if that is also so many of the longest leg */
+    SK_BLOCKED_SECONDS = 300 /* with neither progress nor processor time, wherever the rank is */
+};
+
+/* What a rank has done since its last heartbeat. */
+typedef struct {
+    double leg; /* the seconds of its longest; 0 until one has ended */
+    bool progressed, computed;
+    bool is_searching; /* false where a long pause is in order, as when rank 0 saves */
+    bool is_last;
+    char host[68];
+} sk_heartbeat;
+
+typedef enum { SK_WELL, SK_SILENT, SK_STUCK, SK_BLOCKED, SK_HEALTHS } sk_health;
+
+typedef struct {
+    sk_heartbeat latest;
+    double seconds[SK_HEALTHS]; /* for which it has shown each fault */
+    sk_health named;
+} sk_rank_health;
+
+typedef struct {
+    uint32_t ranks;
+    sk_rank_health *of; /* each rank; zeroed at first */
+    double leg;         /* the longest of any rank */
+} sk_silence;
+
+void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat);
+
+/* Lets time pass. */
+void sk_silence_wait(sk_silence *own, double seconds);
+
+/* Names the ranks whose health has changed, in a line for each kind of change. */
+void sk_silence_tell(sk_silence *own, const sk_listener *listener);
+
+static inline bool sk_is_silent(const sk_silence *own, uint32_t rank) {
+    return own->of[rank].seconds[SK_SILENT] >= SK_SILENT_SECONDS;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Names a rank that has stopped or hung, wherever the others are waiting for it.
+ *
+ * Each rank has a thread that sends a heartbeat every second, however long its main thread computes
+ * or saves. The heartbeats go to a few monitors, and the first monitor that is not itself silent
+ * does the naming. silence.h has the limits. */
+#ifndef SK_COMM_WATCHDOG_H
+#define SK_COMM_WATCHDOG_H
+
+#include "comm/comm.h"
+
+typedef struct sk_watchdog sk_watchdog;
+
+/* Collective, with an agreed status, from the thread that is to be watched. The listener is called
+ * from another thread, on any rank. Gives NULL for one rank, or if MPI allows no second thread. */
+sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,
+                            const sk_listener *listener, sk_error *err);
+
+/* Collective. It takes NULL too. */
+void sk_watchdog_stop(sk_watchdog *watchdog);
+
+#endif

@@ -1,0 +1,147 @@
+"""A rank that stops or hangs is named, and one that is only slow is not. Clocks here run fast."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from driver import ROOT, TIMEOUT, small_job
+
+# The sanitizers' runtime is inside the program, and its clock comes before a preloaded one.
+pytestmark = pytest.mark.unsanitized
+
+ENDLESS = {"stop": {"generations": 10**9}}
+SLEEPY_WORKER = """
+import os, sys, time
+for number, line in enumerate(sys.stdin):
+    time.sleep(9 * (number == 8 and os.environ["SLEEPS"] == "1"))
+    print(1, flush=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def troubles(tmp_path_factory):
+    path = tmp_path_factory.mktemp("troubles") / "troubles.so"
+    source = [f"-I{ROOT}/include", ROOT / "tests" / "mpi" / "troubles.c"]
+    subprocess.run(
+        [os.environ.get("CC", "cc"), "-shared", "-fPIC", *source, "-o", path], check=True
+    )
+    return path
+
+
+def options(workspace, troubles, trouble="", rank=0, seconds=0):
+    variables = {
+        "LD_PRELOAD": troubles,
+        "TROUBLE": trouble,
+        "TROUBLE_RANK": rank,
+        "TROUBLE_SECONDS": seconds,
+        "TROUBLE_FILE": workspace.folder / "now",
+    }
+    return [word for name, value in variables.items() for word in ("-x", f"{name}={value}")]
+
+
+def plugin_job(troubles, demes, **keys):
+    problem = {"type": "plugin", "library": str(troubles), "genes": 2, "bounds": [0, 1]} | keys
+    return {"problem": problem, "islands": {"demes": demes, "size": 16}, "backend": "cpu"}
+
+
+def processes(launcher):
+    """By rank."""
+    found = subprocess.check_output(["pgrep", "-P", str(launcher.pid)], text=True).split()
+    environments = {int(each): Path(f"/proc/{each}/environ").read_bytes() for each in found}
+    return {
+        int(re.search(rb"OMPI_COMM_WORLD_RANK=(\d+)", text)[1]): each
+        for each, text in environments.items()
+    }
+
+
+def end(workspace, launcher):
+    """Gives the ranks that each warning named."""
+    launcher.send_signal(signal.SIGUSR1)
+    assert launcher.wait(TIMEOUT) == 0
+    lines = [line for line in workspace.log.read_text().splitlines() if "silent" in line]
+    return [list(map(int, re.findall(r"rank (\d+) on ", line))) for line in lines]
+
+
+@pytest.mark.parametrize("ranks, demes, stopped", [(2, 4, [1]), (3, 1, [0]), (4, 4, [0, 1])])
+def test_stopped_ranks_are_named_once_and_the_run_goes_on(
+    workspace, troubles, ranks, demes, stopped
+):
+    job = small_job(demes=demes) | ENDLESS | {"checkpoint": {"every": "1s"}}
+    launcher = workspace.start(job, ranks=ranks, mpi=options(workspace, troubles))
+    for _ in range(3):
+        workspace.wait_for("checkpoint at")
+        time.sleep(0.3)  # for the first heartbeats, which give the hosts
+    victims = [processes(launcher)[rank] for rank in stopped]
+    try:
+        for victim in victims:
+            os.kill(victim, signal.SIGSTOP)
+        workspace.wait_for("silent")
+    finally:
+        for victim in victims:
+            os.kill(victim, signal.SIGCONT)
+    workspace.wait_for("come back")
+    assert end(workspace, launcher) == [stopped]
+    assert workspace.shown()["status"] == "interrupted"
+
+
+def test_a_job_that_is_suspended_whole_names_nobody(workspace, troubles):
+    launcher = workspace.start(small_job() | ENDLESS, ranks=2, mpi=options(workspace, troubles))
+    workspace.wait_for("\ngeneration ")
+    for number, seconds in [(signal.SIGSTOP, 3), (signal.SIGCONT, 1)]:
+        for each in processes(launcher).values():
+            os.kill(each, number)
+        time.sleep(seconds)
+    assert end(workspace, launcher) == []
+
+
+@pytest.mark.parametrize(
+    "trouble, rank, demes, keys",
+    [("spin", 0, 2, {}), ("score", 1, 2, {"slow": True})],
+)
+def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, rank, demes, keys):
+    mpi = options(workspace, troubles, trouble, rank, seconds=10**6)
+    job = plugin_job(troubles, demes, **keys) | ENDLESS
+    launcher = workspace.start(job, ranks=2, mpi=mpi)
+    workspace.wait_for("\ngeneration ")
+    (workspace.folder / "now").touch()
+    workspace.wait_for("may have hung")
+    assert re.findall(r"rank (\d) on \S+ has been silent", workspace.log.read_text()) == [str(rank)]
+    launcher.terminate()
+
+
+def test_a_long_save_is_no_alarm(workspace, troubles):
+    (workspace.folder / "now").touch()
+    shown = workspace.run(small_job(), ranks=2, mpi=options(workspace, troubles, "fsync", 0, 34))
+    assert "silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
+
+
+def test_a_long_first_evaluation_is_no_alarm_even_after_a_replay_of_the_log(workspace, troubles):
+    job = plugin_job(troubles, 2, slow=True)
+    workspace.run(job | {"stop": {"generations": 2}})
+    earlier = workspace.result.read_bytes()
+    workspace.run(job | {"stop": {"generations": 20}}, "--resume")
+    workspace.result.write_bytes(earlier)
+    (workspace.folder / "now").touch()
+    mpi = options(workspace, troubles, "score", 1, 34)
+    shown = workspace.run(job | {"stop": {"generations": 40}}, "--resume", ranks=2, mpi=mpi)
+    assert "silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
+
+
+def test_a_worker_that_is_suddenly_slow_is_no_alarm(workspace, troubles):
+    worker = workspace.folder / "worker.py"
+    worker.write_text(SLEEPY_WORKER)
+    run = ["env", "-u", "LD_PRELOAD", sys.executable, str(worker)]
+    job = {
+        "problem": {"type": "command", "run": run, "parameters": {"x": [0, 1]}, "workers": 1},
+        "islands": {"demes": 1, "size": 8},
+        "stop": {"generations": 5},
+    }
+    only_rank_1 = ["sh", "-c", 'SLEEPS=$OMPI_COMM_WORLD_RANK exec "$@"', "-"]
+    shown = workspace.run(job, ranks=2, mpi=options(workspace, troubles), wrapper=only_rank_1)
+    assert not re.search(r"rank \d on .* silent", shown["stderr"])
+    assert shown["seconds"]["evolve"] > 30
