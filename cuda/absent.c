@@ -6,6 +6,11 @@ sk_status sk_cuda_devices(int *count, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT, "this build has no CUDA; rebuild with nvcc on the PATH");
 }
 
+void sk_cuda_identify(int device, char *identity) {
+    (void)device;
+    *identity = '\0';
+}
+
 sk_status sk_cuda_open(int device, sk_engine **engine, sk_error *err) {
     *engine = NULL;
     return sk_cuda_devices(&device, err);

@@ -1,6 +1,7 @@
 #include "cuda/engine.h"
 
 #include "base/timeline.h"
+#include "cuda/driver.cuh"
 #include "cuda/module.cuh"
 #include "cuda/sort.cuh"
 
@@ -39,6 +40,8 @@ struct cuda_engine {
     uint32_t mark_count;
     allocation *allocations;
     void *mapped;
+    CUcontext callers; /* what was current before the engine's own; may be NULL */
+    bool has_context;
 };
 
 cuda_engine *own(sk_engine *engine) { return reinterpret_cast<cuda_engine *>(engine); }
@@ -141,6 +144,11 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     while (teams > 1 && (size_t)teams * scratch > plain_shared_bytes)
         teams /= 2;
     const size_t shared = (size_t)teams * scratch;
+    if (shared > engine->scratch_limit && engine->status == SK_OK)
+        engine->status = SK_FAIL(&engine->error, SK_BAD_INPUT,
+                                 "a kernel needs %zu bytes of shared memory, and %s has %zu; make "
+                                 "the genome smaller, or set backend to cpu",
+                                 shared, engine->name, engine->scratch_limit);
     if (shared > plain_shared_bytes)
         (void)ATTEMPT(engine,
                       cudaFuncSetAttribute(
@@ -239,7 +247,8 @@ void run(sk_engine *engine, const sk_module *module, uint32_t blocks, uint32_t t
 
 void close_engine(sk_engine *engine) {
     cuda_engine *cuda = own(engine);
-    cudaDeviceSynchronize();
+    if (cuda->has_context)
+        cudaDeviceSynchronize();
     for (uint32_t i = 0; i < cuda->mark_count; i++)
         cudaEventDestroy(cuda->marks[i].event);
     for (cudaEvent_t event : {cuda->fence, cuda->anchor})
@@ -258,6 +267,8 @@ void close_engine(sk_engine *engine) {
     }
     if (cuda->mapped)
         cudaHostUnregister(cuda->mapped);
+    if (cuda->has_context)
+        SK_DRIVER(cuCtxSetCurrent)(cuda->callers);
     free(cuda);
 }
 
@@ -265,20 +276,38 @@ const sk_engine_calls calls = {allocate,      share,  copy,    order,   launch, 
                                reserve_marks, mark,   reached, time_of, finish, close_engine,
                                load,          unload, run,     map};
 
+/* The runtime works in the thread's current context. cudaSetDevice() would make the same one
+ * current, but to undo that would start a context on the caller's device, even if it had none. */
+cudaError_t enter_context(cuda_engine *cuda, int device) {
+    const auto current = SK_DRIVER(cuCtxGetCurrent);
+    if (!current)
+        return cudaErrorSharedObjectSymbolNotFound;
+    CUdevice handle;
+    CUcontext primary = nullptr;
+    CUresult result = current(&cuda->callers);
+    if (result == CUDA_SUCCESS)
+        result = SK_DRIVER(cuDeviceGet)(&handle, device);
+    if (result == CUDA_SUCCESS)
+        result = SK_DRIVER(cuDevicePrimaryCtxRetain)(&primary, handle);
+    if (result == CUDA_SUCCESS)
+        result = SK_DRIVER(cuCtxSetCurrent)(primary);
+    cuda->has_context = result == CUDA_SUCCESS;
+    return static_cast<cudaError_t>(result);
+}
+
 void start(cuda_engine *cuda, int device) {
     sk_engine *engine = &cuda->engine;
     cudaDeviceProp properties;
     cudaFuncAttributes code;
     size_t free_bytes, total_bytes;
     snprintf(engine->name, sizeof engine->name, "GPU %d", device);
-    if (!ATTEMPT(engine, cudaSetDevice(device), "starting") ||
-        !ATTEMPT(engine, cudaGetDeviceProperties(&properties, device), "starting") ||
+    if (!ATTEMPT(engine, cudaGetDeviceProperties(&properties, device), "starting") ||
+        !ATTEMPT(engine, enter_context(cuda, device), "starting") ||
         !ATTEMPT(engine, sk_cuda_sort_probe(&code), "loading kernels") ||
         !ATTEMPT(engine, cudaMemGetInfo(&free_bytes, &total_bytes), "starting"))
         return;
     snprintf(engine->name, sizeof engine->name, "GPU %d (%.64s)", device, properties.name);
-    for (size_t i = 0; i < sizeof properties.uuid.bytes; i++)
-        snprintf(engine->identity + 2 * i, 3, "%02x", (unsigned char)properties.uuid.bytes[i]);
+    sk_cuda_identify(device, engine->identity);
     engine->architecture = 10 * properties.major + properties.minor;
     engine->free_bytes = free_bytes;
     engine->scratch_limit = properties.sharedMemPerBlockOptin;
@@ -308,6 +337,17 @@ sk_status sk_cuda_devices(int *count, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "%s",
                        cudaGetErrorString(code == cudaSuccess ? cudaErrorNoDevice : code));
     return SK_OK;
+}
+
+/* The UUID in the runtime's properties may be the whole card's, for all its slices. */
+void sk_cuda_identify(int device, char *identity) {
+    const auto get_uuid = SK_DRIVER(cuDeviceGetUuid_v2);
+    CUdevice handle;
+    CUuuid uuid = {};
+    if (get_uuid && SK_DRIVER(cuDeviceGet)(&handle, device) == CUDA_SUCCESS)
+        get_uuid(&uuid, handle);
+    for (size_t i = 0; i < sizeof uuid.bytes; i++)
+        snprintf(identity + 2 * i, 3, "%02x", (unsigned char)uuid.bytes[i]);
 }
 
 sk_status sk_cuda_open(int device, sk_engine **engine, sk_error *err) {

@@ -7,6 +7,10 @@
 /* Counts the visible GPUs. Fails, with the reason, if there is none. */
 SK_C_LINKAGE sk_status sk_cuda_devices(int *count, sk_error *err);
 
+/* Once they are counted: writes the UUID of a GPU or MIG slice, in 32 digits and a terminator. */
+SK_C_LINKAGE void sk_cuda_identify(int device, char *identity);
+
+/* The device is this thread's current one until the engine is closed. Then the earlier one is. */
 SK_C_LINKAGE sk_status sk_cuda_open(int device, sk_engine **engine, sk_error *err);
 
 #endif

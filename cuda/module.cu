@@ -1,8 +1,8 @@
 #include "cuda/module.cuh"
 
+#include "cuda/driver.cuh"
+
 #include <cstdlib>
-#include <cuda.h>
-#include <dlfcn.h>
 
 struct sk_module {
     CUmodule module;
@@ -10,31 +10,17 @@ struct sk_module {
     decltype(&cuLaunchKernel) launch;
 };
 
-namespace {
-
-void *driver_symbol(const char *name) {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *symbol = driver ? dlsym(driver, name) : nullptr;
-    if (driver)
-        dlclose(driver);
-    return symbol;
-}
-
-#define DRIVER(name) reinterpret_cast<decltype(&name)>(driver_symbol(#name))
-
-} // namespace
-
 cudaError_t sk_cuda_load(const void *image, sk_module **module) {
-    const auto load = DRIVER(cuModuleLoadData);
+    const auto load = SK_DRIVER(cuModuleLoadData);
     if (!load)
         return cudaErrorSharedObjectSymbolNotFound;
     sk_module *own = static_cast<sk_module *>(calloc(1, sizeof(sk_module)));
     if (!own)
         return cudaErrorMemoryAllocation;
-    own->launch = DRIVER(cuLaunchKernel);
+    own->launch = SK_DRIVER(cuLaunchKernel);
     CUresult result = load(&own->module, image);
     if (result == CUDA_SUCCESS)
-        result = DRIVER(cuModuleGetFunction)(&own->kernel, own->module, SK_MODULE_KERNEL);
+        result = SK_DRIVER(cuModuleGetFunction)(&own->kernel, own->module, SK_MODULE_KERNEL);
     if (result == CUDA_SUCCESS)
         *module = own;
     else
@@ -44,7 +30,7 @@ cudaError_t sk_cuda_load(const void *image, sk_module **module) {
 
 void sk_cuda_unload(sk_module *module) {
     if (module && module->module)
-        DRIVER(cuModuleUnload)(module->module);
+        SK_DRIVER(cuModuleUnload)(module->module);
     free(module);
 }
 

@@ -1,5 +1,5 @@
 /* Machine code that is made while running. The runtime can load it only from CUDA 12.8 on, so these
- * ask the driver, which the runtime has loaded already. Its errors have the runtime's numbers. */
+ * ask the driver. */
 #ifndef SK_CUDA_MODULE_CUH
 #define SK_CUDA_MODULE_CUH
 

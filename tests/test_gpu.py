@@ -34,6 +34,7 @@ FEW_ITERATIONS = ["genome.iterations=9", "problem.rows=70", "stop.generations=3"
         "test_samples",
         "test_grafts",
         "test_pareto",
+        "test_gpu_choice",
     ],
 )
 def test_unit_program_passes_on_the_gpu(name):
@@ -110,6 +111,22 @@ def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
     assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance", b"record"}
     assert (spans["end"] >= spans["start"]).all()
     assert spans["start"].min() > -1e-3 and spans["end"].max() < shown["seconds"]["total"]
+
+
+def test_ranks_take_one_each_of_a_list_with_mig_slices(workspace):
+    """The first entry is a real GPU. The second is no slice that exists, so its rank gets none."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    visible = f"CUDA_VISIBLE_DEVICES={first},MIG-00000000-0000-0000-0000-000000000000"
+    shown = workspace.run(small_job() | {"backend": "auto"}, ranks=2, mpi=["-x", visible])
+    assert shown["backend"] == "mixed" and "1 of 2 ranks have no GPU" in shown["stderr"]
+
+
+def test_a_result_has_the_uuid_that_nvidia_smi_gives(workspace):
+    workspace.run(small_job(), *CUDA)
+    with h5py.File(workspace.result) as result:
+        uuid = result["ranks/gpu_uuid"].asstr()[0]
+    listed = subprocess.check_output(["nvidia-smi", "-L"], text=True).replace("-", "")
+    assert len(uuid) == 32 and uuid in listed
 
 
 @pytest.mark.parametrize("genome", GENOMES)

@@ -21,6 +21,7 @@ sk_core_list sk_list_cores(const cpu_set_t *cores) {
 
 typedef struct {
     uint32_t gpu_ranks, gpus, idle_gpus;
+    bool has_slices;
     uint32_t confined; /* ranks that one core holds back, on hosts with cores to spare */
 } tally;
 
@@ -46,6 +47,7 @@ static void count_host(const sk_seat *seats, uint32_t ranks, uint32_t first, tal
         single += CPU_COUNT(&seat->cores) == 1;
         computing += CPU_COUNT(&seat->cores) == 1 && !seat->is_gpu;
         all->gpu_ranks += seat->is_gpu;
+        all->has_slices |= strstr(seat->engine, " MIG ") != NULL;
         CPU_OR(&cores, &cores, &seat->cores);
     }
     all->gpus += used;
@@ -56,7 +58,12 @@ static void count_host(const sk_seat *seats, uint32_t ranks, uint32_t first, tal
 }
 
 static void warn(const tally *all, uint32_t ranks, const sk_listener *listener) {
-    if (all->gpu_ranks > all->gpus && all->idle_gpus)
+    if (all->gpu_ranks > all->gpus && all->has_slices)
+        sk_note(listener,
+                "warning: %u ranks share %u MIG slice%s; list a slice for each rank in "
+                "CUDA_VISIBLE_DEVICES, by the UUIDs that nvidia-smi -L gives",
+                all->gpu_ranks, all->gpus, sk_plural(all->gpus));
+    else if (all->gpu_ranks > all->gpus && all->idle_gpus)
         sk_note(listener,
                 "warning: %u ranks share %u GPU%s, and %u more %s idle; put one rank on each, and "
                 "check CUDA_VISIBLE_DEVICES",

@@ -1,6 +1,7 @@
 #include "run/site.h"
 
 #include "comm/clocks.h"
+#include "comm/launcher.h"
 #include "cpu/engine.h"
 #include "cpu/host.h"
 #include "cuda/engine.h"
@@ -8,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+static const char visible_devices[] = "CUDA_VISIBLE_DEVICES";
 
 static uint32_t number_in_environment(const char *name) {
     const char *text = getenv(name);
@@ -37,13 +40,43 @@ uint32_t sk_lone_threads(void) {
     return default_threads(&(sk_site){&own, .host_ranks = 1}, &(sk_comm){.size = 1});
 }
 
-/* Slurm may show each task one GPU alone, but says how many the job has on the node. */
-static sk_status open_gpu(sk_site *site, uint32_t local_rank, sk_seat *seat, sk_error *err) {
+/* CUDA gives a process only the first MIG slice that it is shown, so this shows it one alone. CUDA
+ * reads the variable once, as it starts. */
+static sk_status count_gpus_in(const char *slice, int *devices, sk_error *err) {
+    const char *visible = getenv(visible_devices);
+    char *all = visible ? strdup(visible) : NULL;
+    if (!all)
+        return SK_NO_MEMORY(err);
+    setenv(visible_devices, slice, 1);
+    const sk_status status = sk_cuda_devices(devices, err);
+    setenv(visible_devices, all, 1);
+    free(all);
+    return status;
+}
+
+static sk_status choose_gpu(sk_site *site, uint32_t local_rank, sk_gpu_list *list, sk_error *err) {
     int devices;
+    sk_list_mig_slices(getenv(visible_devices), list);
+    if (list->count) {
+        site->claim = sk_claim_gpu(list, local_rank);
+        return count_gpus_in(list->names[site->claim.index], &devices, err);
+    }
     SK_TRY(sk_cuda_devices(&devices, err));
-    const uint32_t allotted = number_in_environment("SLURM_GPUS_ON_NODE");
-    seat->host_gpus = SK_MAX((uint32_t)devices, allotted);
-    site->device = (int)local_rank % devices;
+    list->count = SK_MIN((uint32_t)devices, SK_MOST_GPUS);
+    for (uint32_t device = 0; device < list->count; device++)
+        sk_cuda_identify((int)device, list->names[device]);
+    site->claim = sk_claim_gpu(list, local_rank);
+    site->device = (int)site->claim.index;
+    return SK_OK;
+}
+
+/* A library's caller may run on only some of a launcher's ranks, whose places on the host then
+ * count. Slurm may show each task one GPU alone, but says how many the job has on the node. */
+static sk_status open_gpu(sk_site *site, uint32_t local_rank, sk_seat *seat, sk_error *err) {
+    sk_gpu_list list;
+    const uint32_t launched = sk_launcher_find().local_rank;
+    SK_TRY(choose_gpu(site, SK_MAX(local_rank, launched), &list, err));
+    seat->host_gpus = SK_MAX(list.count, number_in_environment("SLURM_GPUS_ON_NODE"));
     return sk_cuda_open(site->device, &site->engine, err);
 }
 
@@ -59,6 +92,7 @@ static sk_status open_engine(sk_site *site, const sk_comm *comm, sk_backend back
     if (backend != SK_BACKEND_CPU &&
         open_gpu(site, local_rank, &site->seats[comm->rank], no_gpu) == SK_OK)
         return SK_OK;
+    sk_release_gpu(&site->claim);
     if (backend == SK_BACKEND_CUDA)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "backend is cuda, but there is no GPU to use: %s. Set backend to auto or "
@@ -97,6 +131,13 @@ sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err) {
     site->engine = NULL;
     return gpu ? sk_cuda_open(site->device, &site->engine, err)
                : sk_cpu_open(site->threads, tuning->vector, &site->engine, err);
+}
+
+void sk_site_close(sk_site *site) {
+    if (site->engine)
+        site->engine->calls->close(site->engine);
+    site->engine = NULL;
+    sk_release_gpu(&site->claim);
 }
 
 sk_reading sk_site_read_clock(const sk_site *site, const sk_comm *comm) {

@@ -2,6 +2,7 @@
 #ifndef SK_RUN_SITE_H
 #define SK_RUN_SITE_H
 
+#include "run/gpu_choice.h"
 #include "run/plan.h"
 #include "run/seats.h"
 
@@ -16,12 +17,16 @@ typedef struct {
     uint32_t host_ranks; /* on this rank's host */
     uint32_t threads;    /* that this rank may use, whatever its engine */
     int device;          /* of a GPU */
-    sk_engine *engine;   /* NULL, or for the caller to close */
+    sk_gpu_claim claim;
+    sk_engine *engine; /* NULL until it is open */
 } sk_site;
 
-/* Collective, with an agreed status. A rank takes a GPU by its rank on its host. */
+/* Collective, with an agreed status. sk_claim_gpu() says which GPU a rank takes. */
 sk_status sk_site_open(sk_site *site, sk_arena *arena, const sk_comm *comm, sk_backend backend,
                        const sk_tuning *tuning, const sk_listener *listener, sk_error *err);
+
+/* Local: closes the engine and gives up its GPU. The site may be zeroed, or have failed to open. */
+void sk_site_close(sk_site *site);
 
 /* Local: closes the engine, which frees its memory, and opens another like it. */
 sk_status sk_site_renew(sk_site *site, const sk_tuning *tuning, sk_error *err);

@@ -40,6 +40,16 @@ static void shared_and_idle_gpus_are_noticed(void **state) {
           "warning: 1 of 2 ranks have no GPU, and will hold the others back|");
 }
 
+static void ranks_on_one_mig_slice_are_told_how_to_spread(void **state) {
+    (void)state;
+    sk_seat first = seat('a', 1, 'p', 0, 7);
+    snprintf(first.engine, sizeof first.engine, "GPU 0 (Card A MIG 1g.10gb)");
+    sk_seat second = first;
+    check(first, second, NULL, "warning: 2 ranks share 1 MIG slice|");
+    second.identity[0] = 'q';
+    check(first, second, NULL, "");
+}
+
 static void ranks_that_one_core_holds_back_are_noticed(void **state) {
     (void)state;
     check(seat('a', 0, 0, 0, 15), seat('a', 0, 0, 16, 31), NULL, "");
@@ -74,9 +84,11 @@ static void fast_math_wants_one_kind_of_engine(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(shared_and_idle_gpus_are_noticed),
-                                       cmocka_unit_test(ranks_that_one_core_holds_back_are_noticed),
-                                       cmocka_unit_test(fast_math_wants_one_kind_of_engine),
-                                       cmocka_unit_test(cores_are_listed_as_ranges)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shared_and_idle_gpus_are_noticed),
+        cmocka_unit_test(ranks_that_one_core_holds_back_are_noticed),
+        cmocka_unit_test(ranks_on_one_mig_slice_are_told_how_to_spread),
+        cmocka_unit_test(fast_math_wants_one_kind_of_engine),
+        cmocka_unit_test(cores_are_listed_as_ranges)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
