@@ -21,7 +21,8 @@ FIT = """
 import os, sys, numpy, skerry
 rank = int(os.environ["OMPI_COMM_WORLD_RANK"])
 x = numpy.linspace(1, 2, 50)[:, None]
-model = skerry.SkerryRegressor(generations=5, threads=1, program=sys.argv[1]).fit(x, (rank + 2) * x[:, 0])
+model = skerry.SkerryRegressor(generations=5, threads=1, program=sys.argv[1])
+model.fit(x, (rank + 2) * x[:, 0])
 sys.stdout.write(f"{rank} {model.predict([[10.0]])[0]:.0f}\\n")
 """
 

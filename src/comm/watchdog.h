@@ -16,6 +16,6 @@ sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,
                             const sk_listener *listener, sk_error *err);
 
 /* Collective. It takes NULL too. */
-void sk_watchdog_stop(sk_watchdog *watchdog);
+void sk_watchdog_stop(sk_watchdog *own);
 
 #endif
