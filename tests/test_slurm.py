@@ -13,7 +13,16 @@ from pathlib import Path
 
 import h5py
 import pytest
-from driver import BUILD, ENVIRONMENT, ROOT, SKERRY, skip_unless_it_works, small_job, wait_until
+from driver import (
+    BUILD,
+    ENVIRONMENT,
+    ROOT,
+    SKERRY,
+    TIMEOUT,
+    skip_unless_it_works,
+    small_job,
+    wait_until,
+)
 
 pytestmark = pytest.mark.slurm
 
@@ -45,7 +54,11 @@ class Cluster:
     def call(self, *words, check=True, **variables):
         command = [*self.enter, *map(str, words)]
         done = subprocess.run(
-            command, env=self.environment | variables, capture_output=True, text=True
+            command,
+            env=self.environment | variables,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
         )
         assert done.returncode == 0 or not check, done.stderr
         return done.stdout.strip()
@@ -68,6 +81,11 @@ class Cluster:
 
     def field(self, job, name):
         return re.search(rf"\b{name}=(\S+)", self.call("scontrol", "show", "job", job))[1]
+
+    def preempt(self):
+        """Gives a job that needs both nodes, and keeps them until it is cancelled."""
+        words = ["--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null"]
+        return self.call("sbatch", "--parsable", *words, "--wrap=sleep 600")
 
     def wait_for(self, job, *states):
         wait_until(lambda: self.field(job, "JobState") in states, 0.2)
@@ -185,6 +203,137 @@ def test_a_cancelled_job_saves_and_stays_cancelled(cluster, workspace):
     cluster.call("scancel", number)
     assert cluster.wait_for(number, "CANCELLED", "PENDING") == "CANCELLED"
     assert workspace.shown()["status"] == "interrupted"
+
+
+@pytest.mark.parametrize(
+    "script, launcher, partition, saves",
+    [
+        ("many-nodes.sbatch", "srun", "all", True),
+        ("many-nodes.sbatch", "mpirun", "all", False),
+        ("one-node.sbatch", "mpirun", "cancelling", True),
+    ],
+)
+def test_a_job_that_is_preempted_with_a_grace_time_is_requeued(
+    cluster, workspace, script, launcher, partition, saves
+):
+    job = small_job() | {"checkpoint": {"every": "1s"}}
+    path = workspace.write(job | {"stop": {"generations": 10**9}})
+    options = [f"--partition={partition}"]
+    number = cluster.submit(
+        workspace, script, path, workspace.result, options=options, SKERRY_LAUNCHER=launcher
+    )
+    workspace.wait_for("checkpoint at")
+    urgent = cluster.preempt()
+    assert cluster.wait_for(number, "PENDING", "COMPLETED", "FAILED") == "PENDING"
+    shown = workspace.shown()
+    assert shown["status"] == "interrupted" or not saves
+    job["stop"] = {"generations": shown["generations"] + 50}
+    workspace.write(job)
+    cluster.call("scancel", urgent)
+    assert cluster.wait_for(number, "COMPLETED", "FAILED") == "COMPLETED"
+    assert cluster.field(number, "Restarts") == "1"
+    assert workspace.shown()["generations"] == shown["generations"] + 50
+    assert workspace.answer(job, "--resume") == workspace.answer(job)
+
+
+def test_a_job_that_is_cancelled_in_its_grace_time_stays_cancelled(cluster, workspace):
+    """A launcher that outlasts its ranks stands for a long save."""
+    slow = workspace.folder / "srun"
+    slow.write_text(f'#!/bin/sh\n{shutil.which("srun")} "$@"\necho lingering\nsleep 100\n')
+    slow.chmod(0o755)
+    path = workspace.write(small_job() | {"stop": {"time": "10m"}})
+    search = f"{workspace.folder}:{cluster.environment['PATH']}"
+    number = cluster.submit(workspace, "many-nodes.sbatch", path, workspace.result, PATH=search)
+    workspace.wait_for("\ngeneration ")
+    cluster.preempt()
+    workspace.wait_for("lingering")
+    cluster.call("scancel", number)
+    assert cluster.wait_for(number, "CANCELLED", "PENDING") == "CANCELLED"
+    assert "requeueing" not in workspace.log.read_text()
+
+
+@pytest.mark.unsanitized
+def test_a_studys_preempted_jobs_are_requeued_and_finish(cluster, workspace):
+    """The packed job has finished one run by then, and must not make it again."""
+    workspace.log.touch()
+    sweep = {"ranks": [1, 2], "stop.time": ["0.2s", "10s"]}
+    job = small_job() | {"stop": {"generations": 10**9}}
+    study = {"job": job, "sweep": sweep, "slurm": {"gpus_per_node": 1, "time": "10m", "pack": 2}}
+    path, out = workspace.folder / "s.yaml", workspace.folder / "out"
+    path.write_text(json.dumps(study))
+    tool = [sys.executable, ROOT / "tools" / "skerry-study", "run", path, "-o", out]
+
+    def logs():
+        return [log.read_text() for log in out.glob("*/runs/*.log")]
+
+    def queue():
+        return cluster.call("squeue", "-h", "-p", "all", "-o", "%T").split()
+
+    cluster.call(*tool, "--skerry", SKERRY)
+    wait_until(lambda: len(list(out.glob("*/runs/*.json"))) == 2, 0.2)
+    wait_until(lambda: sum("\ngeneration " in log for log in logs()) == 4, 0.2)
+    urgent = cluster.preempt()
+    wait_until(lambda: set(queue()) <= {"PENDING"}, 0.2)
+    assert queue() == ["PENDING"] * 2
+    cluster.call("scancel", urgent)
+    wait_until(lambda: not queue(), 0.2)
+    records = [json.loads(record.read_text()) for record in out.glob("*/runs/*.json")]
+    assert [record["status"] for record in records] == ["finished"] * 4
+    assert sorted(log.count("resuming from") for log in logs()) == [0, 0, 1, 1]
+    assert not any("left as it is" in log for log in logs())
+
+
+def type_in_srun(cluster, workspace, options, line):
+    """The shell's output goes to the log. It gets one line, as a launcher would read a second."""
+    typed = workspace.folder / "typed"
+    typed.write_text(f"cd {workspace.folder}; {line}; exit\n")
+    shell = f"srun {options} --pty bash --norc"
+    workspace.log.write_text(cluster.call("sh", "-c", f"script -qec '{shell}' /dev/null <{typed}"))
+
+
+@pytest.mark.parametrize("options", ["--mpi=pmix", "--mpi=pmix -n 2", "--mpi=pmi2 -n 2"])
+def test_commands_follow_each_other_in_an_interactive_shell(cluster, workspace, options):
+    workspace.write(small_job())
+    (workspace.folder / "a.csv").write_text("x,y\n" + "".join(f"{i},{3 * i}\n" for i in range(50)))
+    lines = [
+        "skerry --version",
+        "skerry run job.yaml -o 1.h5",
+        "skerry show 1.h5",
+        "skerry fit a.csv --target y --set stop.generations=2 -o 2.h5",
+        "mpirun --oversubscribe -n 2 skerry run job.yaml -o 3.h5",
+        "srun --overlap --mpi=pmix sh -c 'skerry run job.yaml -o 4.h5; exit $?'",
+        "sbatch --wait -o batch.log --wrap 'skerry run job.yaml -o 5.h5'",
+    ]
+    type_in_srun(cluster, workspace, options, "; ".join(f"{line} || touch bad" for line in lines))
+    assert not (workspace.folder / "bad").exists()
+    assert "copies" not in workspace.log.read_text() + (workspace.folder / "batch.log").read_text()
+    ranks = []
+    for number in "12345":
+        with h5py.File(workspace.folder / f"{number}.h5") as result:
+            ranks.append(result.attrs["ranks"])
+    assert ranks == [1, 1, 2, 2 if "-n 2" in options else 1, 1]
+
+
+def test_ranks_that_srun_starts_on_a_terminal_join_each_other(cluster, workspace):
+    command = f"srun --mpi=pmix -n 2 --pty skerry run {workspace.write(small_job())}"
+    line = f"script -qec '{command} -o {workspace.result}' /dev/null </dev/null"
+    workspace.log.write_text(cluster.call("sh", "-c", line))
+    assert workspace.shown()["ranks"] == 2
+
+
+def test_a_job_from_an_interactive_shell_does_not_inherit_its_mpi_type(cluster, workspace):
+    workspace.write(small_job())
+    script = ROOT / "jobs" / "slurm" / "many-nodes.sbatch"
+    line = f"sbatch --wait --ntasks-per-node=1 {script} job.yaml out.h5"
+    type_in_srun(cluster, workspace, "--mpi=none", line)
+    assert workspace.shown()["ranks"] == 2
+
+
+@pytest.mark.parametrize("kind", ["pmix", "none"])
+def test_other_commands_print_once_under_srun(cluster, workspace, kind):
+    workspace.log.touch()
+    printed = cluster.call("srun", f"--mpi={kind}", "-N2", "-n4", "skerry", "--version")
+    assert printed == cluster.call("skerry", "--version")
 
 
 def test_a_bad_job_fails_and_is_not_requeued(cluster, workspace):

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Several nodes, with a rank for each GPU. It saves before the time limit, requeues itself and goes
-# on. The job needs at least as many demes as ranks, and is best with two or more for each.
+# Several nodes, with a rank for each GPU. Near the time limit, or if it is pre-empted, it saves,
+# requeues itself and goes on. The job is best with two or more demes for each rank.
 #
 #     sbatch --nodes=8 many-nodes.sbatch JOB.yaml RESULT.h5 [options of skerry run]
 #

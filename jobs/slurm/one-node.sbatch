@@ -1,5 +1,6 @@
 #!/bin/bash
-# One node, with a rank for each GPU. It saves before the time limit, requeues itself and goes on.
+# One node, with a rank for each GPU. Near the time limit, or if it is pre-empted, it saves,
+# requeues itself and goes on.
 #
 #     sbatch one-node.sbatch JOB.yaml RESULT.h5 [options of skerry run]
 #

@@ -2,7 +2,8 @@
 # slurm.sh FOLDER   as root, under `unshare -nmu --pid --fork --mount-proc --kill-child`
 #
 # Runs a Slurm of two nodes until it is killed, with all its files in FOLDER. Each node has a host
-# name and a folder for temporary files of its own, and four simulated GPUs.
+# name and a folder for temporary files of its own, and four simulated GPUs. A job in the
+# partition `urgent` pre-empts the others, with a grace time longer than any test.
 set -eu
 folder=$1
 cd "$folder"
@@ -43,7 +44,11 @@ MailProg=/bin/true
 GresTypes=gpu
 NodeName=node1 NodeHostname=node1 Port=6901 CPUs=8 Gres=gpu:4
 NodeName=node2 NodeHostname=node2 Port=6902 CPUs=8 Gres=gpu:4
-PartitionName=all Nodes=ALL Default=YES
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=all Nodes=ALL Default=YES GraceTime=600
+PartitionName=cancelling Nodes=ALL GraceTime=600 PreemptMode=CANCEL
+PartitionName=urgent Nodes=ALL PriorityTier=2
 END
 echo CgroupPlugin=cgroup/v1 >cgroup.conf
 for gpu in 0 1 2 3; do mknod gpu$gpu c 1 3; done

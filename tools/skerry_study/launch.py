@@ -52,6 +52,14 @@ def check(study: Study) -> None:
         )
 
 
+def has_inherited_mpi_type(study: Study) -> bool:
+    """srun exports SLURM_MPI_TYPE to the shell that it starts, and that says nothing of a run."""
+    inherited = (
+        os.environ.get("SLURM_MPI_TYPE", "pmix") if "SLURM_STEP_ID" in os.environ else "pmix"
+    )
+    return not inherited.startswith("pmix") and "SLURM_MPI_TYPE" not in study.environment
+
+
 def launcher(study: Study, ranks: int, threads: int) -> list[str]:
     if ranks == 1 and not study.launcher:
         return []
@@ -62,6 +70,8 @@ def launcher(study: Study, ranks: int, threads: int) -> list[str]:
         # Open MPI gives a slot only to each physical core. The tool counts the cores itself.
         added += [] if any("oversubscribe" in word for word in words) else ["--oversubscribe"]
         added += [word for name in study.environment for word in ("-x", name)]
+    elif Path(words[0]).name == "srun" and has_inherited_mpi_type(study):
+        added += [] if any(word.startswith("--mpi") for word in words) else ["--mpi=pmix"]
     if not any("{ranks}" in word for word in words):
         added += ["-n", "{ranks}"]
     return [

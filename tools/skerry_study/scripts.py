@@ -24,11 +24,13 @@ LEAST_MINUTES_TO_REQUEUE = 5
 STOP_AT_ERROR = """trap 'echo "skerry-study: set-up failed at: $BASH_COMMAND" >&2; exit 1' ERR"""
 
 ALONE = """\
-# Slurm warns this shell alone of the time limit; skerry-slurm then saves the run and requeues it.
+# Slurm warns this shell alone of the time limit. Then, or on pre-emption, skerry-slurm saves the
+# run and requeues it.
 {runner} run jobs/{job}.yaml runs/{run}.h5 --set seed={seed} --threads {threads} \\
     >>runs/{run}.log 2>&1 &
 child=$!
 trap 'kill -USR1 "$child"' USR1
+trap : TERM # the job must last until the run has saved
 while kill -0 "$child" 2>/dev/null; do wait "$child"; done
 wait "$child"
 {record} {run} {job} "$?"
@@ -36,23 +38,31 @@ wait "$child"
 
 PACKED = """\
 # lane PLACE [RUN JOB SEED]...: makes these runs in turn, on the GPU at that place.
+# A job that was requeued skips the runs that it has finished, and resumes the others.
 lane() {{
 {choose_gpu}    shift
-    local failed=0
+    local failed=0 start=--force
+    [ "${{SLURM_RESTART_COUNT:-0}}" = 0 ] || start=--resume
+    trap 'exit 1' TERM # once the run, which gets it too, has saved
     while [ $# -gt 0 ]; do
-        {program} run "jobs/$2.yaml" -o "runs/$1.h5" --force --set "seed=$3" \\
-            --threads {threads} >"runs/$1.log" 2>&1
-        {record} "$1" "$2" "$?" || failed=1
+        if ! grep -qs '"status": "finished"' "runs/$1.json"; then
+            {program} run "jobs/$2.yaml" -o "runs/$1.h5" "$start" --set "seed=$3" \\
+                --threads {threads} >>"runs/$1.log" 2>&1
+            {record} "$1" "$2" "$?" || failed=1
+        fi
         shift 3
     done
     return "$failed"
 }}
 
+trap 'wait "${{lanes[@]}}"; exit 1' TERM
+exec 3> >({runner} requeue-if-preempted)
 lanes=()
 case ${{SLURM_ARRAY_TASK_ID:-0}} in
 {tasks}esac
 status=0
 for each in "${{lanes[@]}}"; do wait "$each" || status=1; done
+exec 3>&-
 exit "$status"
 """
 CHOOSE_GPU = """\
@@ -129,7 +139,7 @@ class Writer:
 
     def packed(self, tasks: list[list[Run]], lanes: int, is_array: bool) -> Script:
         threads, has_gpus = int(tasks[0][0].values["threads"]), bool(self.site.gpus_per_node)
-        shape = ["--nodes=1", "--ntasks=1", f"--cpus-per-task={lanes * threads}", "--no-requeue"]
+        shape = ["--nodes=1", "--ntasks=1", f"--cpus-per-task={lanes * threads}", "--requeue"]
         shape += [f"--array=0-{len(tasks) - 1}"] * is_array
         shape.append(f"--output=slurm/{'%A_%a' if is_array else '%j'}.log")
         cases = ""
@@ -144,6 +154,7 @@ class Writer:
         body = PACKED.format(
             choose_gpu=CHOOSE_GPU * has_gpus,
             program=shlex.quote(str(self.program)),
+            runner=self.runner,
             record=self.record(1),
             threads=threads,
             tasks=cases,

@@ -38,8 +38,9 @@ def print_scripts(writer: Writer, runs: list[Run]) -> None:
 def install_runner(writer: Writer) -> None:
     runner = writer.folder.path / writer.runner
     runner.parent.mkdir(parents=True, exist_ok=True)
-    if not runner.exists():  # a job may be reading it
-        shutil.copy(TOOLS / runner.name, runner)
+    draft = runner.with_suffix(".new")  # a job may be reading the present one
+    shutil.copy(TOOLS / runner.name, draft)
+    draft.replace(runner)
     link = runner.with_name("skerry")
     if link.resolve() != writer.program.resolve():
         link.unlink(missing_ok=True)
