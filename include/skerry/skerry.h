@@ -26,7 +26,7 @@ const char *sk_version(void);
  *
  * Collective over `comm`, from the thread that started MPI; MPI_COMM_NULL runs one rank without
  * MPI. All ranks get the same status. Each gets an outcome to free, which is NULL only if memory
- * ran out. */
+ * ran out. The thread's current CUDA device is the same afterwards as before. */
 sk_status sk_run_job(MPI_Comm comm, const char *job, const char *const *settings,
                      const char *result, sk_existing existing, sk_outcome **outcome);
 
