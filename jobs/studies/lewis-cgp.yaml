@@ -1,4 +1,5 @@
-# The job of Lewis's Table 12: cyclic CGP, with every node evaluated.
+# The job of Lewis's Table 12, but on CPUs and for a tenth of his 180 generations: cyclic CGP, with
+# every node evaluated.
 problem:
   type: regression
   formula: "x^2 + x + 1"

@@ -1,4 +1,4 @@
-# The job of Lewis's Table 12, with trees: demes differ in size of program, and so in work.
+# Like lewis-cgp.yaml, but with trees: demes differ in size of program, and so in work.
 problem:
   type: regression
   formula: "x^2 + x + 1"

@@ -1,4 +1,4 @@
-# Lewis's Table 12: what transfers cost, on a host of 16 cores.
+# What transfers cost, as in Lewis's Table 12, but with shorter runs on a host of 16 CPU cores.
 job: lewis-trees.yaml
 sweep:
   ranks: [2, 16]

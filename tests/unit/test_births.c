@@ -51,8 +51,9 @@ static uint32_t excess(const sk_couple *couples, uint32_t size) {
     return copies_for(couples, size) - lower_bound(couples, size);
 }
 
-/* Lewis's thesis, 7.3.3 and Figure 86. He numbers from 1, and gives 17 as the lower bound. */
-static void lewiss_thirty_recipes_take_17_copies_to_his_18(void **state) {
+/* Lewis's thesis, 7.3.3 and Figure 86. He numbers from 1, and gives 17 as the lower bound. He takes
+ * 18, without our spare rooms. */
+static void lewiss_thirty_recipes_take_17_copies_with_spare_rooms(void **state) {
     (void)state;
     sk_couple couples[] = {{2, 27},  {3, 12},  {3, 16},  {3, 17},  {3, 23},  {3, 24},
                            {3, 26},  {4, 3},   {4, 22},  {4, 25},  {6, 15},  {11, 4},
@@ -154,7 +155,7 @@ static void pairs_of_mothers_that_share_two_fathers_waste_no_copy(void **state) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lewiss_thirty_recipes_take_17_copies_to_his_18),
+        cmocka_unit_test(lewiss_thirty_recipes_take_17_copies_with_spare_rooms),
         cmocka_unit_test(mean_copies_are_under_3_above_the_bound_at_each_size_and_pressure),
         cmocka_unit_test(every_deme_of_up_to_four_is_bred_from_intact_parents),
         cmocka_unit_test(random_demes_are_bred_from_intact_parents),

@@ -4,6 +4,7 @@ from .cells import Row, cell, section
 from .points import Entry, median
 from .sharing import ALONE, GENERATIONS, GUIDES, NESTINGS, PACED, PACES, SECONDS, THREADS, UNSOLVED
 
+ROGERS_LIMIT = 1_000_000
 STEPS = (
     "Steps are commitments, as the median over the seeds of one deme. Guided, each follows ten "
     "generations of sharing; unguided, it takes a random species. > marks a seed that was not "
@@ -51,13 +52,20 @@ def puzzle_row(name: str, entries: Entry) -> Row:
     ]
 
 
+def solved_within(limit: int, names: list[str], entries: Entry) -> int:
+    runs = (entries.get(f"{name}: plain") for name in names)
+    return sum(not run["fitness"] and run["generations"] <= limit for run in runs if run)
+
+
 def puzzles(entries: Entry) -> str:
     names = [name for name in entries if name.startswith("sudoku ") and ":" not in name]
     rows = [puzzle_row(name, entries) for name in sorted(names, key=lambda n: entries[n]["side"])]
     counts = [f"**{sum(row[at] not in ('', 'no') for row in rows)}**" for at in range(3, 7)]
     note = (
-        "Rogers is his Table 13. Plain and with momentum are sharing alone, in one deme, for up to "
-        f"{GENERATIONS:,} generations, extracting in every tenth. "
+        f"Rogers is his Table 13, for his parallel RFS in up to {ROGERS_LIMIT:,} generations. "
+        "Plain is RFS as published, and momentum is our addition to it. Both are sharing alone, "
+        f"in one deme, for up to {GENERATIONS:,} generations, extracting in every tenth. "
+        f"Within Rogers's limit, plain solves {solved_within(ROGERS_LIMIT, names, entries)}. "
         f"The defaults ran on {THREADS} threads of the CPU, and their "
         f"seconds are the whole run's. {STEPS} Matching is off for both."
     )
