@@ -40,8 +40,8 @@ sk_status sk_run_job_with(MPI_Comm comm, const char *job, const char *const *set
 /* Why the run failed, on every rank; empty if it did not. */
 const char *sk_outcome_message(const sk_outcome *outcome);
 
-/* Of a run that succeeded, on rank 0; otherwise empty, or NaN. Texts last as long as the outcome.
- */
+/* On rank 0, of a run that succeeded, or that failed only in writing its result; otherwise empty,
+ * or NaN. Texts last as long as the outcome. */
 const char *sk_outcome_solution(const sk_outcome *outcome);
 const char *sk_outcome_digest(const sk_outcome *outcome);
 double sk_outcome_fitness(const sk_outcome *outcome);

@@ -56,8 +56,8 @@ sk_status sk_run_job_with(MPI_Comm comm, const char *job, const char *const *set
     const sk_status status = run_in_c_locale(&ranks, &request, own, &err);
     if (own && status != SK_OK)
         own->error = err;
-    else if (own)
-        own->has_summary = ranks.rank == 0;
+    if (own)
+        own->has_summary = ranks.rank == 0 && (status == SK_OK || own->summary.is_unsaved);
     sk_comm_free(&ranks);
     return status;
 }
