@@ -42,6 +42,49 @@ SK_INLINE void sk_helper_operands(uint32_t function, sk_real value, sk_real *a, 
     *a = sk_helper_of(function) == SK_DIV ? sk_splat(1.0f) : *a;
 }
 
+/* For a function of one operand. See sk_function_slopes(). */
+SK_INLINE sk_real sk_unary_slope(uint32_t function, sk_real a, sk_real value, sk_real help) {
+    const sk_real zero = sk_splat(0.0f), one = sk_splat(1.0f);
+    switch (function) {
+    case SK_SQRT:
+        return sk_select(a == 0.0f, zero, 0.5f * help);
+    case SK_SQUARE:
+        return a + a;
+    case SK_ABS:
+        return sk_select(a < 0.0f, -one, one);
+    case SK_EXP:
+        return value;
+    case SK_LOG:
+    case SK_SIN:
+    case SK_ATAN:
+    case SK_SINH:
+    case SK_COSH:
+        return help;
+    case SK_COS:
+        return -help;
+    case SK_FLOOR:
+    case SK_CEIL:
+        return zero;
+    case SK_FRAC:
+        return one;
+    case SK_LOG2:
+        return 1.44269502f * help;
+    case SK_RSQRT:
+        return -0.5f * value * value * value;
+    case SK_CBRT:
+        return sk_times_or_zero(value, 0.333333343f * help);
+    case SK_ASIN:
+    case SK_ACOS:
+        return sk_select(sk_abs(a) == 1.0f, zero, function == SK_ASIN ? help : -help);
+    case SK_TAN:
+        return one + value * value;
+    case SK_ERF:
+        return 1.12837923f * help;
+    default: /* tanh */
+        return one - value * value;
+    }
+}
+
 /* Given the function's value and its helper's. Where a slope is infinite at a finite value, as
  * sqrt's is at 0, it is given as 0. */
 SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, sk_real value,
@@ -62,64 +105,17 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, 
         out.by_a = sk_select(b == 0.0f, zero, help);
         out.by_b = -value * out.by_a;
         break;
-    case SK_SQRT:
-        out.by_a = sk_select(a == 0.0f, zero, 0.5f * help);
-        break;
-    case SK_SQUARE:
-        out.by_a = a + a;
-        break;
-    case SK_ABS:
-        out.by_a = sk_select(a < 0.0f, -one, one);
-        break;
     case SK_MINIMUM:
     case SK_MAXIMUM:
         out.by_a = sk_select(value == b, zero, one);
         out.by_b = one - out.by_a;
         break;
-    case SK_EXP:
-        out.by_a = value;
-        break;
-    case SK_LOG:
-    case SK_SIN:
-    case SK_ATAN:
-    case SK_SINH:
-    case SK_COSH:
-        out.by_a = help;
-        break;
     case SK_POW:
         out.by_a = sk_times_or_zero(value, b / a);
         out.by_b = sk_times_or_zero(value, help);
         break;
-    case SK_COS:
-        out.by_a = -help;
-        break;
-    case SK_FLOOR:
-    case SK_CEIL:
-        out.by_a = zero;
-        break;
-    case SK_FRAC:
-        break;
-    case SK_LOG2:
-        out.by_a = 1.44269502f * help;
-        break;
-    case SK_RSQRT:
-        out.by_a = -0.5f * value * value * value;
-        break;
-    case SK_CBRT:
-        out.by_a = sk_times_or_zero(value, 0.333333343f * help);
-        break;
-    case SK_ASIN:
-    case SK_ACOS:
-        out.by_a = sk_select(sk_abs(a) == 1.0f, zero, function == SK_ASIN ? help : -help);
-        break;
-    case SK_TAN:
-        out.by_a = one + value * value;
-        break;
-    case SK_ERF:
-        out.by_a = 1.12837923f * help;
-        break;
     default:
-        out.by_a = one - value * value;
+        out.by_a = sk_unary_slope(function, a, value, help);
     }
     return out;
 }
