@@ -4,7 +4,6 @@ import json
 import numbers
 import pathlib
 import tempfile
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -17,6 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import tables
+from .cautions import MissingValueWarning, warn
 from .program import Path, call
 from .result import load
 
@@ -136,10 +136,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._places = [names.index(name) for name in result.columns]
         left_out = [name for name in names if name not in result.columns]
         if left_out:
-            warnings.warn(f"these columns are not inputs: {left_out}", stacklevel=3)
+            warn(f"these columns are not inputs: {left_out}")
         dropped = rows - result.train["rows"] - result.test.get("rows", 0)
         if dropped > 0:
-            warnings.warn(f"rows dropped for a missing cell: {dropped:.0f}", stacklevel=3)
+            warn(f"rows dropped for a missing cell: {dropped:.0f}", MissingValueWarning)
         return self
 
     def _validated(self, X: Any, *y: Any, **options: Any) -> Any:
