@@ -10,15 +10,28 @@ typedef enum {
     SK_CRASHED,
     SK_TIMED_OUT,
     SK_BAD_ANSWER,
-    SK_OUTCOMES
+    SK_OUTCOMES,
+    SK_NOTICE,     /* no evaluation has ended: the number is an sk_notice, with a message */
+    SK_OUT_OF_STEP /* any earlier answer may belong to another point, so the run must end */
 } sk_evaluation_outcome;
+
+/* What the user is told of workers, once in a run. */
+typedef enum {
+    SK_STRAY_LINE,
+    SK_UNFLUSHED,
+    SK_OVERDUE,
+    SK_SILENT,
+    SK_OWN_FOLDERS,
+    SK_TAKING_TURNS,
+    SK_NOTICES
+} sk_notice;
 
 typedef struct {
     uint64_t number;
     uint32_t outcome, worker; /* the worker is from 0, on its rank */
     double seconds;
     double values[SK_MOST_VALUES];
-    char message[600]; /* of a failure */
+    char message[700]; /* of a failure */
 } sk_verdict;
 
 /* All calls are local. A bad status means that no evaluation can go on, not that one failed. */
@@ -33,6 +46,9 @@ typedef struct sk_hands {
                       sk_error *err);
     /* Ends those that are under way, with no verdict. */
     void (*drop)(struct sk_hands *hands);
+    /* NULL, or ends all work. A bad status means what SK_OUT_OF_STEP does. */
+    sk_status (*finish)(struct sk_hands *hands, bool is_hurried, sk_error *err);
+    bool needs_confirming; /* answers come from other processes; see run/confirm.h */
 } sk_hands;
 
 #endif

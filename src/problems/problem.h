@@ -44,6 +44,8 @@ typedef struct {
     uint32_t demes, size;        /* of the run */
     sk_score_function *callback; /* NULL, or that of the program that embeds Skerry */
     void *context;
+    uint32_t rank, ranks;
+    const char *output; /* the result's path */
 } sk_workplace;
 
 typedef struct sk_problem sk_problem;

@@ -14,15 +14,16 @@ static const char *const outcomes[SK_OUTCOMES] = {"answered", "crashed", "timed 
 static const char excuse[] = "{\"retry\": \"all of the last failures, which stopped the run\"}\n";
 /* Each pair has one length, so that a line can be amended in place. */
 static const char answered[] = "\"answered\", \"values\"", doubtful[] = "\"doubtful\", \"unsure\"";
-static const char pending[] = "], \"pending\":  true", settled[] = "], \"pending\": false";
+static const char once[] = "], \"repeated\": false", repeated[] = "], \"repeated\":  true";
 static const double seconds_between_syncs = 5;
 
 /* Demes are never more generations apart, so a line that leaps further is damaged. */
 enum { MOST_LEAP = 32 };
 
 typedef struct {
-    uint64_t key;     /* 0 if the log does not have the evaluation */
-    uint64_t pending; /* one more than the offset of its line; 0 if it is settled */
+    uint64_t key;    /* 0 if the log does not have the evaluation */
+    uint64_t offset; /* of its line */
+    bool is_repeated;
     double values[];
 } entry;
 
@@ -39,7 +40,7 @@ static entry *entry_of(const sk_journal *journal, uint64_t number) {
 }
 
 /* For the line that starts at the log's `end`. */
-static void hold(sk_journal *journal, const sk_verdict *verdict, uint64_t key, bool is_pending) {
+static void hold(sk_journal *journal, const sk_verdict *verdict, uint64_t key, bool is_repeated) {
     static const char none[sizeof(entry) + SK_MOST_VALUES * sizeof(double)];
     const uint64_t end = journal->first + journal->held.length / entry_bytes(journal);
     journal->outcomes[verdict->outcome]++;
@@ -50,7 +51,7 @@ static void hold(sk_journal *journal, const sk_verdict *verdict, uint64_t key, b
         sk_text_append(&journal->held, none, entry_bytes(journal));
     entry *own = entry_of(journal, verdict->number);
     if (own) {
-        *own = (entry){key, is_pending ? journal->end + 1 : 0};
+        *own = (entry){key, journal->end, is_repeated};
         memcpy(own->values, verdict->values, journal->values * sizeof *own->values);
     }
 }
@@ -68,9 +69,9 @@ bool sk_journal_has(const sk_journal *journal, uint64_t number) {
     return own && own->key;
 }
 
-bool sk_journal_is_pending(const sk_journal *journal, uint64_t number) {
+bool sk_journal_is_repeated(const sk_journal *journal, uint64_t number) {
     const entry *own = entry_of(journal, number);
-    return own && own->pending;
+    return own && own->is_repeated;
 }
 
 void sk_journal_advance(sk_journal *journal, uint64_t first) {
@@ -141,7 +142,7 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
             forget(journal, &failures);
             failures.length = 0;
         } else if (read_line(journal, line, &verdict, &key)) {
-            hold(journal, &verdict, key, strstr(line, pending));
+            hold(journal, &verdict, key, strstr(line, repeated));
             sk_text_append(&failures, (const char *)&verdict.number, sizeof verdict.number);
             failures.length = verdict.outcome == SK_ANSWERED ? 0 : failures.length;
         } else if (!strstr(line, doubtful)) {
@@ -215,7 +216,7 @@ static bool append(sk_journal *journal, const char *line, size_t length) {
     return fdatasync(journal->file - 1) == 0 || errno == EINVAL;
 }
 
-sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_pending,
+sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_repeated,
                          uint64_t key, uint32_t seed, const char *solution, sk_error *err) {
     const uint64_t row = verdict->number / journal->size;
     sk_text line = {0};
@@ -229,9 +230,9 @@ sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is
         sk_text_add_number(&line, verdict->values[i], false);
     }
     sk_text_add(&line, "%s",
-                is_pending                        ? pending
-                : verdict->outcome == SK_ANSWERED ? "]"
-                                                  : "\"message\": ");
+                verdict->outcome != SK_ANSWERED ? "\"message\": "
+                : is_repeated                   ? repeated
+                                                : once);
     if (verdict->outcome != SK_ANSWERED)
         sk_json_string(&line, verdict->message);
     sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u", verdict->seconds, seed);
@@ -240,7 +241,7 @@ sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is
                     journal->origin.code);
     journal->has_written_origin |= verdict->outcome == SK_ANSWERED;
     sk_text_add(&line, ", \"solution\": %s}\n", solution);
-    hold(journal, verdict, key, is_pending);
+    hold(journal, verdict, key, is_repeated);
     const sk_status status = line.failed || journal->held.failed ? SK_NO_MEMORY(err)
                              : append(journal, line.data, line.length)
                                  ? SK_OK
@@ -259,15 +260,16 @@ static bool amend(const sk_journal *journal, uint64_t offset, const char *line, 
 
 sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err) {
     entry *own = entry_of(journal, number);
-    if (!own || !own->pending)
+    if (!own)
         return SK_OK;
-    const uint64_t offset = own->pending - 1;
+    const uint64_t offset = own->offset;
     char line[256 + 32 * SK_MOST_VALUES] = "";
-    *own = (entry){stands ? own->key : 0, 0};
+    *own = (entry){stands ? own->key : 0, offset, stands};
     journal->outcomes[SK_ANSWERED] -= !stands;
-    const bool is_done = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0 &&
-                         (stands || amend(journal, offset, line, answered, doubtful)) &&
-                         amend(journal, offset, line, pending, settled);
+    const bool is_read = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0;
+    line[strcspn(line, "\n")] = '\0';
+    const bool is_done = is_read && amend(journal, offset, line, stands ? once : answered,
+                                          stands ? repeated : doubtful);
     return is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
 }
 

@@ -44,15 +44,15 @@ bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key,
 /* Whether it has that evaluation, with any key. */
 bool sk_journal_has(const sk_journal *journal, uint64_t number);
 
-/* Whether that evaluation's answer has yet to be confirmed. */
-bool sk_journal_is_pending(const sk_journal *journal, uint64_t number);
+/* Whether a second evaluation has given the same answer. */
+bool sk_journal_is_repeated(const sk_journal *journal, uint64_t number);
 
 /* `solution` is JSON. The line has reached the kernel when this returns, and the disk within
  * seconds. */
-sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_pending,
+sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is_repeated,
                          uint64_t key, uint32_t seed, const char *solution, sk_error *err);
 
-/* Rewrites the line of a pending answer, to say that it stands or that it is doubtful. */
+/* Rewrites the line of an answer, to say that it has been repeated or that it is doubtful. */
 sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err);
 
 /* Marks every answer since the log was opened as doubtful. Only closing may follow. */

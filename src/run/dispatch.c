@@ -70,7 +70,9 @@ static void serve(sk_dispatch *own) {
         const errand *job = letter ? (const errand *)letter->donation : NULL;
         status = job ? hands->give(hands, job->number, job->genes, job->seed, &report->error)
                      : hands->take(hands, with_letters, &report->verdict, &ended, &report->error);
-        busy = status == SK_OK ? busy + (job != NULL) - ended : 0;
+        busy = status == SK_OK
+                   ? busy + (job != NULL) - (ended && report->verdict.outcome != SK_NOTICE)
+                   : 0;
         if (ended || status != SK_OK)
             send(own, 0, status == SK_OK ? VERDICT : FAILURE);
         moved_at = sk_now();
@@ -139,7 +141,7 @@ sk_status sk_dispatch_take(sk_dispatch *own, bool waits, sk_verdict *verdict, bo
                                                       : alone,
                                 verdict, ended, err));
     own->is_signalled |= (letter && letter->epoch == SIGNAL) || (own->interrupt && *own->interrupt);
-    own->busy[rank] -= *ended;
+    own->busy[rank] -= *ended && verdict->outcome != SK_NOTICE;
     for (uint32_t earlier = 0; *ended && earlier < rank; earlier++)
         verdict->worker += own->counts[earlier];
     return SK_OK;

@@ -5,8 +5,9 @@
 /* So many failures in a row, and three generations' worth, stop a run that has had answers. One
  * that has had none stops at the end of its first generation. */
 enum { MOST_FAILING = 300 };
-enum { ANOTHER_JOB = SK_OUTCOMES, OVERTIME };
-static const double seconds_before_a_hint = 30;
+/* Matters to tell the user of, after the outcomes. */
+enum { ANOTHER_JOB = SK_OUTCOMES, OVERTIME, CORRECTION, FIRST_NOTICE };
+static const double seconds_of_overtime = 3; /* without an answer, in the first generation */
 
 static uint32_t population_of(const sk_errands *own) {
     return own->plan->islands.demes * own->plan->islands.size;
@@ -64,20 +65,27 @@ sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena
     own->former_identity = former_identity_of(plan, stored);
     own->free_at = SK_NEW(arena, double, own->dispatch.workers);
     own->best_genes = SK_NEW(arena, uint32_t, plan->genome->words);
-    own->best = plan->genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
-    own->waiting_since = sk_now();
+    own->best = HUGE_VAL;
+    own->furthest = SK_NEW(arena, uint32_t, plan->islands.demes);
+    own->answered_at = sk_now();
+    own->confirmation = (sk_confirmation){plan->problem->goals, own->dispatch.gene_bytes,
+                                          .is_off = !own->dispatch.hands->needs_confirming};
     const bool has_room = own->pool.genes && own->pool.fitness && own->parents &&
                           own->generations && own->owed && own->queue && own->best_genes &&
-                          own->free_at;
+                          own->free_at && own->furthest &&
+                          sk_confirmation_open(&own->confirmation, plan->calendar.period, arena);
+    own->confirmation.records[0] = own->history->progress.best;
     return has_room ? SK_OK : SK_NO_MEMORY(err);
 }
 
-void sk_errands_restart(sk_errands *own, uint32_t generations) {
+void sk_errands_restart(sk_errands *own, const sk_calendar *stretch) {
     memset(own->owed, 0, own->plan->islands.demes * sizeof *own->owed);
-    own->queued = own->under_way = 0;
-    own->is_first = generations == 0;
+    own->start = stretch->start;
+    own->limit = stretch->limit;
+    own->scored = own->queued = own->under_way = own->horizon = 0;
     own->is_stuck = false;
-    sk_journal_advance(&own->journal, (uint64_t)generations * population_of(own));
+    sk_confirmation_restart(&own->confirmation, stretch->start);
+    sk_journal_advance(&own->journal, (uint64_t)stretch->start * population_of(own));
 }
 
 static uint64_t number_of(const sk_errands *own, uint32_t place) {
@@ -86,25 +94,33 @@ static uint64_t number_of(const sk_errands *own, uint32_t place) {
                                 place / islands->size, islands->size, place % islands->size);
 }
 
-static uint64_t key_of(const sk_errands *own, uint32_t place, uint64_t identity) {
-    return hash_of(sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes,
-                   identity + number_of(own, place)) |
-           1;
+static uint64_t key_of(const sk_errands *own, uint64_t identity, uint64_t number,
+                       const uint32_t *genes) {
+    return hash_of(genes, own->dispatch.gene_bytes, identity + number) | 1;
 }
 
 static bool recall(const sk_errands *own, uint32_t place, double *values) {
     const uint64_t number = number_of(own, place);
-    return sk_journal_recall(&own->journal, number, key_of(own, place, own->identity), values) ||
-           sk_journal_recall(&own->journal, number, key_of(own, place, own->former_identity),
-                             values);
+    const uint32_t *genes = sk_pool_genes(&own->pool, place);
+    return sk_journal_recall(&own->journal, number, key_of(own, own->identity, number, genes),
+                             values) ||
+           sk_journal_recall(&own->journal, number,
+                             key_of(own, own->former_identity, number, genes), values);
 }
 
 static void award(sk_errands *own, uint32_t place, const double *values) {
     const sk_problem *problem = own->plan->problem;
+    const uint64_t number = number_of(own, place);
+    sk_candidate answer = {number, 0, sk_journal_is_repeated(&own->journal, number),
+                           .genes = sk_pool_genes(&own->pool, place)};
+    memcpy(answer.values, values, own->journal.values * sizeof *values);
+    sk_confirmation_offer(&own->confirmation, own->generations[place / own->plan->islands.size],
+                          &answer);
+    own->scored++;
     double objectives[SK_MOST_OBJECTIVES] = {0};
     sk_weigh_values(problem->goals, values, objectives);
     own->pool.fitness[place] = objectives[0];
-    if (problem->goals.objectives == 1 && objectives[0] < own->best) {
+    if (objectives[0] < own->best) {
         own->best = objectives[0];
         memcpy(own->best_genes, sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes);
     }
@@ -134,6 +150,9 @@ void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
     engine->calls->finish(engine);
     own->generations[deme] = brood->batch.generation;
     own->owed[deme] = 1;
+    
+    const bool is_first_time = own->generations[deme] > own->furthest[deme];
+    own->furthest[deme] = SK_MAX(own->furthest[deme], own->generations[deme]);
     for (size_t slot = 0; slot < size; slot++) {
         const uint32_t place = deme * size + slot;
         double values[SK_MOST_VALUES];
@@ -141,10 +160,11 @@ void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
             continue;
         if (recall(own, place, values)) {
             award(own, place, values);
-            own->reused += !own->is_closed;
+            own->reused += is_first_time;
             continue;
         }
-        if (sk_journal_has(&own->journal, number_of(own, place)) && is_news(own, ANOTHER_JOB))
+        if (is_first_time && sk_journal_has(&own->journal, number_of(own, place)) &&
+            is_news(own, ANOTHER_JOB))
             sk_note(own->listener, "warning: %s has evaluations of another job, which are not used",
                     own->journal.path);
         own->queue[(own->head + own->queued++) % population_of(own)] = place;
@@ -180,25 +200,27 @@ static sk_status count_failure(sk_errands *own, const sk_verdict *verdict, sk_er
     return SK_OK;
 }
 
-static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *err) {
-    const uint32_t place = verdict->number % population_of(own),
-                   deme = place / own->plan->islands.size;
+static sk_status log_verdict(sk_errands *own, sk_verdict *verdict, bool is_repeated,
+                             const uint32_t *genes, sk_error *err) {
     for (size_t i = 0; verdict->outcome != SK_ANSWERED && i < SK_MOST_VALUES; i++)
         verdict->values[i] = (double)NAN;
-    sk_list solution =
-        sk_describe(own->plan->problem, sk_pool_genes(&own->pool, place), &(sk_measures){0});
+    sk_list solution = sk_describe(own->plan->problem, genes, &(sk_measures){0});
     const sk_status status =
-        solution.text.failed
-            ? SK_NO_MEMORY(err)
-            : sk_journal_add(&own->journal, verdict, false, key_of(own, place, own->identity),
-                             sk_evaluation_seed(own->plan->seed, verdict->number),
-                             solution.text.data, err);
+        solution.text.failed ? SK_NO_MEMORY(err)
+                             : sk_journal_add(&own->journal, verdict, is_repeated,
+                                              key_of(own, own->identity, verdict->number, genes),
+                                              sk_evaluation_seed(own->plan->seed, verdict->number),
+                                              solution.text.data, err);
     sk_text_free(&solution.text);
-    SK_TRY(status);
+    return status;
+}
+
+static sk_status take_evaluation(sk_errands *own, sk_verdict *verdict, sk_error *err) {
+    const uint32_t place = verdict->number % population_of(own),
+                   deme = place / own->plan->islands.size;
+    SK_TRY(log_verdict(own, verdict, false, sk_pool_genes(&own->pool, place), err));
     award(own, place, verdict->values);
     own->owed[deme]--;
-    own->worked += verdict->seconds;
-    own->waiting_since = 0;
     const double now = sk_now(),
                  start = SK_MAX(now - verdict->seconds, own->free_at[verdict->worker]);
     own->free_at[verdict->worker] = now;
@@ -210,65 +232,162 @@ static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *er
     return SK_OK;
 }
 
+static sk_status take_repeat(sk_errands *own, sk_verdict *verdict, sk_error *err) {
+    const sk_candidate *asked = &own->confirmation.asked;
+    const sk_finding finding = sk_confirmation_take(&own->confirmation, verdict);
+    if (finding == SK_UNDECIDED)
+        return SK_OK;
+    if (finding == SK_CONFIRMED)
+        return sk_journal_settle(&own->journal, asked->number, true, err);
+    const double again = verdict->outcome == SK_ANSWERED ? *verdict->values : (double)NAN;
+    if (finding == SK_UNREPEATABLE) {
+        sk_note(own->listener,
+                "warning: one point and seed gave %.10g, and later %.10g, so the best cannot be "
+                "confirmed. If the workers are noisy, it may be a lucky draw",
+                *asked->values, again);
+        return SK_OK;
+    }
+    if (is_news(own, CORRECTION))
+        sk_note(own->listener,
+                "warning: one point and seed gave %.10g, and then %.10g twice; %s marks such "
+                "answers as doubtful, and the search goes on without them",
+                *asked->values, again, own->journal.path);
+    own->is_stuck = true;
+    own->horizon = 0;
+    own->best = HUGE_VAL;
+    SK_TRY(sk_journal_settle(&own->journal, asked->number, false, err));
+    return log_verdict(own, verdict, true, asked->genes, err);
+}
+
+/* After a signal a failure may be the signal's doing, and is left to be tried again. */
+static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *err) {
+    own->is_out_of_step = verdict->outcome == SK_OUT_OF_STEP;
+    if (own->is_out_of_step)
+        return SK_FAIL(err, SK_FAILED, "%s", verdict->message);
+    if (verdict->outcome == SK_NOTICE) {
+        if (is_news(own, FIRST_NOTICE + (uint32_t)verdict->number))
+            sk_note(own->listener, "%s", verdict->message);
+        return SK_OK;
+    }
+    own->under_way--;
+    own->worked += verdict->seconds;
+    if (verdict->outcome == SK_ANSWERED) {
+        own->answered_at = sk_now();
+        own->longest = SK_MAX(own->longest, verdict->seconds);
+    } else if (own->dispatch.is_signalled) {
+        return SK_OK;
+    }
+    const bool is_repeat = own->confirmation.repeat == SK_REPEAT_UNDER_WAY &&
+                           verdict->number == own->confirmation.asked.number;
+    return is_repeat ? take_repeat(own, verdict, err) : take_evaluation(own, verdict, err);
+}
+
+static sk_status give(sk_errands *own, uint64_t number, const uint32_t *genes, bool *given,
+                      sk_error *err) {
+    SK_TRY(sk_dispatch_give(&own->dispatch, number, genes,
+                            sk_evaluation_seed(own->plan->seed, number), given, err));
+    own->under_way += *given;
+    return SK_OK;
+}
+
 static sk_status hand_out(sk_errands *own, sk_error *err) {
-    for (bool given = true; given && own->queued > 0 && !(all_fail(own) && own->under_way);) {
+    sk_confirmation *confirmation = &own->confirmation;
+    bool given = true;
+    if (confirmation->repeat == SK_REPEAT_DUE) {
+        SK_TRY(give(own, confirmation->asked.number, confirmation->asked.genes, &given, err));
+        confirmation->repeat = given ? SK_REPEAT_UNDER_WAY : SK_REPEAT_DUE;
+    }
+    while (given && own->queued > 0 && !(all_fail(own) && own->under_way)) {
         const uint32_t place = own->queue[own->head];
-        const uint64_t number = number_of(own, place);
-        SK_TRY(sk_dispatch_give(&own->dispatch, number, sk_pool_genes(&own->pool, place),
-                                sk_evaluation_seed(own->plan->seed, number), &given, err));
+        if (!own->horizon || own->generations[place / own->plan->islands.size] <= own->horizon)
+    SK_TRY(give(own, number_of(own, place), sk_pool_genes(&own->pool, place), &given, err));
         own->head = (own->head + given) % population_of(own);
         own->queued -= given;
-        own->under_way += given;
     }
     return SK_OK;
 }
 
-/* Once it is closed, it takes what has ended, and no more. After a signal a failure may be the
- * signal's doing, and is left to be tried again. */
-static sk_status go_on(sk_errands *own, sk_error *err) {
-    const bool is_late = sk_now() >= own->deadline;
-    if (is_late && own->is_first && is_news(own, OVERTIME))
+/* The last generation that all demes have had scored. */
+static uint32_t complete_generations(const sk_errands *own) {
+    uint32_t least = own->limit;
+    for (uint32_t deme = 0; deme < own->plan->islands.demes; deme++)
+        least = SK_MIN(least, own->generations[deme] - (own->owed[deme] > 1));
+    return least;
+}
+
+/* The history hears of a stretch only at its end, and prints the run's last line itself. */
+static void show_progress(sk_errands *own) {
+    const sk_history *history = own->history;
+    sk_progress progress = history->progress;
+    progress.generation = SK_MIN(complete_generations(own), own->limit - 1);
+    progress.best = SK_MIN(progress.best, own->best);
+    progress.seconds = sk_now() - own->zero;
+    progress.evaluations =
+        (double)(own->scored + (own->start ? sk_plan_evaluations(own->plan, own->start) : 0));
+    if (!history->watcher || own->scored == own->shown || own->longest == 0 || progress.seconds < 1)
+        return;
+    history->watcher->see(history->watcher->context, &progress);
+    own->shown = own->scored;
+}
+
+/* Without its first generation a run has no result, so that goes on for as long as answers come. */
+static bool is_out_of_time(sk_errands *own) {
+    const double now = sk_now();
+    if (now < own->deadline || own->start > 0)
+        return now >= own->deadline;
+    if (own->longest > 0 && is_news(own, OVERTIME))
         sk_note(
             own->listener,
             "warning: stop.time has passed, and the run goes on until its first generation ends");
-    own->is_closed |= own->dispatch.is_signalled || (is_late && !own->is_first);
+    return now > own->answered_at + SK_MAX(seconds_of_overtime, 3 * own->longest);
+}
+
+/* Once it is closed, it takes what has ended, and no more. For a checkpoint, no deme goes beyond the generation that the slowest is in. */
+static sk_status go_on(sk_errands *own, sk_error *err) {
+    own->is_closed |= own->dispatch.is_signalled || is_out_of_time(own);
+    if (!own->horizon && sk_now() >= own->checkpoint)
+        own->horizon = SK_MIN(SK_MAX(complete_generations(own), own->start) + 1, own->limit);
     if (!own->is_closed)
         SK_TRY(hand_out(own, err));
     sk_verdict verdict;
     bool ended;
     SK_TRY(sk_dispatch_take(&own->dispatch, !own->is_closed, &verdict, &ended, err));
-    own->under_way -= ended;
     own->is_stuck = own->is_closed && !ended && !sk_dispatch_is_bound(&own->dispatch);
-    if (ended && !(own->dispatch.is_signalled && verdict.outcome != SK_ANSWERED))
-        return take_verdict(own, &verdict, err);
-    if (own->waiting_since && sk_now() > own->waiting_since + seconds_before_a_hint) {
-        sk_note(own->listener,
-                "no evaluation has ended in %g s; a worker must flush its output after each answer",
-                seconds_before_a_hint);
-        own->waiting_since = 0;
-    }
+    if (ended)
+        SK_TRY(take_verdict(own, &verdict, err));
+    show_progress(own);
     return SK_OK;
 }
 
+/* A deme goes on while its answers are being confirmed, but the stretch does not end. */
 bool sk_errands_await(sk_errands *own, uint32_t *deme) {
     while (own->status == SK_OK && own->engine->status == SK_OK && !own->is_stuck) {
+        const bool is_idle = own->under_way + own->queued < own->dispatch.workers;
+        sk_confirmation_advance(&own->confirmation, complete_generations(own), is_idle);
+        const uint32_t confirmed = own->confirmation.generations;
         for (*deme = 0; *deme < own->plan->islands.demes; ++*deme)
-            if (own->owed[*deme] == 1) {
+            if (own->owed[*deme] == 1 &&
+                (own->generations[*deme] < own->limit || confirmed >= own->limit)) {
                 own->owed[*deme] = 0;
                 return true;
             }
-        own->status = go_on(own, &own->error);
+        if (own->horizon && confirmed >= own->horizon && own->under_way == 0)
+            own->is_stuck = true;
+        else
+            own->status = go_on(own, &own->error);
     }
     return false;
 }
 
 void sk_errands_mention_best(const sk_errands *own, double reported) {
     const sk_problem *problem = own->plan->problem;
-    if (own->best >= SK_INFEASIBLE || own->best >= sk_user_fitness(problem, reported))
+    if (problem->goals.objectives > 1 || own->best >= SK_INFEASIBLE ||
+        own->best >= sk_user_fitness(problem, reported))
         return;
     sk_list solution = sk_describe(problem, own->best_genes, &(sk_measures){0});
     sk_note(own->listener,
-            "the best in %s is of a generation that is not finished, and so not in the result: %s "
+            "the best in %s is of a generation that is not finished and confirmed, and so not in "
+            "the result: %s "
             "%.16g at %.600s",
             own->journal.path, problem->fitness_name, sk_user_fitness(problem, own->best),
             sk_text_get(&solution.text));

@@ -4,28 +4,36 @@
 #define SK_RUN_ERRANDS_H
 
 #include "record/journal.h"
+#include "run/confirm.h"
 #include "run/dispatch.h"
-#include "run/plan.h"
+#include "run/history.h"
 
 typedef struct sk_errands {
     const sk_plan *plan;
     sk_engine *engine;
     sk_timeline *timeline;
     const sk_listener *listener;
+    const sk_history *history;
     sk_dispatch dispatch;
     sk_journal journal;
 
-    double deadline; /* on the clock of sk_now() */
-    bool is_first;   /* the first generation goes on beyond it, or there would be no result */
-    bool is_closed;  /* by that or a signal: only the log answers from now on */
-    bool is_stuck;   /* so a deme cannot go on */
+    sk_confirmation confirmation;
+
+    /* These three are on the clock of sk_now(). The last is the zero of the progress's seconds. */
+    double deadline, checkpoint, zero;
+    uint32_t start, limit; /* the generations before the stretch, and at its end */
+    uint32_t horizon;      /* once a checkpoint is due, the last generation to be scored; or 0 */
+    bool is_closed;        /* by the deadline or a signal: only the log answers from now on */
+    bool is_stuck;         /* the stretch is given up: for either of those, or for a correction */
+    bool is_out_of_step;   /* see SK_OUT_OF_STEP */
     sk_status status;
     sk_error error;
 
     sk_pool pool;      /* in host memory: each deme's latest children */
     uint32_t *parents; /* of one deme */
     uint32_t *generations,
-        *owed; /* for each deme: those children's; and one more than it waits for */
+        *owed;          /* for each deme: those children's; and one more than it waits for */
+    uint32_t *furthest; /* for each deme, the last generation that it has posted in this start */
     uint32_t *queue, head, queued; /* a ring of places in the pool */
     uint32_t under_way;
     uint32_t failing;     /* the evaluations since the last answer */
@@ -35,7 +43,9 @@ typedef struct sk_errands {
     uint64_t reused;
     uint32_t
         noted; /* a bit for each outcome, and each other matter, that the user has been told of */
-    double waiting_since;   /* for the first verdict; or 0 */
+    double answered_at,
+        longest;            /* the last answer's time, or the start's; the most seconds of one */
+    uint64_t scored, shown; /* the stretch's evaluations so far; and at the last progress */
     double *free_at;        /* when each worker's last verdict came */
     double worked, offered; /* the workers' seconds */
 } sk_errands;
@@ -43,12 +53,12 @@ typedef struct sk_errands {
 /* A hash of all in a job that a log's evaluations depend on, as far as is known. */
 uint64_t sk_errands_job(const sk_plan *plan);
 
-/* Local. The caller sets the first five fields, and opens the journal before any other call.
+/* Local. The caller sets the first six fields, and opens the journal before any other call.
  * `stored` is NULL, or the job of the result that is resumed. */
 sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena, sk_error *err);
 
-/* Forgets all that is owed, for a new stretch after so many generations. */
-void sk_errands_restart(sk_errands *own, uint32_t generations);
+/* Forgets all that is owed, for a new stretch. */
+void sk_errands_restart(sk_errands *own, const sk_calendar *stretch);
 
 /* Asks for a deme's children to be scored. The brood is that deme's alone. */
 void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood);

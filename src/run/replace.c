@@ -105,6 +105,8 @@ static sk_status replace_log(sk_run_state *run, sk_error *err) {
 
 sk_status sk_run_commit(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
                         sk_error *err) {
+    if (run->plan.problem->is_slow && ending != SK_GOING)
+        SK_TRY(sk_slow_finish(run, ending, err));
     if (run->has_saved)
         return sk_run_save(run, ending, arena, summary, err);
     const bool is_aside = run->is_replacing && ending == SK_BY_SIGNAL;

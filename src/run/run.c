@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
+#include "problems/own/aims.h"
 #include "run/evaluator.h"
 
 /* Copies that each think they are the only rank would replace each other's results in turn. */
@@ -128,8 +129,19 @@ static sk_status start_own_code(sk_run_state *run, sk_hands **hands, sk_error *e
     const sk_workplace place = {run->site.engine,   &run->site.seats[run->comm->rank].cores,
                                 run->site.threads,  plan->islands.demes,
                                 plan->islands.size, request->callback,
-                                request->context};
+                                request->context,   run->comm->rank,
+                                run->comm->size,    request->output};
     return type->start ? type->start(plan->problem, &place, &plan->arena, hands, err) : SK_OK;
+}
+
+/* A command's workers may want all of a GPU, and breeding for them needs none. */
+static sk_backend choose_backend(const sk_run_state *run) {
+    if (run->plan.problem->type != &sk_command_problem)
+        return run->plan.backend;
+    if (run->plan.backend == SK_BACKEND_CUDA)
+        sk_note(run->listener,
+                "a command's search runs on the CPU, which leaves the GPUs to its workers");
+    return SK_BACKEND_CPU;
 }
 
 /* From a plan to demes that are ready for their first generation. */
@@ -139,7 +151,7 @@ static sk_status settle_in(sk_run_state *run, sk_error *err) {
     sk_hands *hands = NULL;
     sk_compiling compiling;
     run->leaders = sk_plan_has_helpers(plan) ? sk_comm_first(comm, plan->placement.ranks) : *comm;
-    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, plan->backend, &run->request->tuning,
+    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, choose_backend(run), &run->request->tuning,
                         run->listener, err));
     if (plan->genome->bounds.fast)
         SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? check_fast_math(run, err) : SK_OK, err));

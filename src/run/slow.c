@@ -1,6 +1,6 @@
-/* A slow problem's run. Its stretches are single legs, and a signal or the time limit does not wait
- * for one to end: the demes go back to its start, and then on again for as long as the log answers.
- */
+/* A slow problem's run. Its stretches are single legs. A signal, the time limit, a checkpoint or a
+ * corrected answer does not wait for one to end: the demes go back to its start, and then on again
+ * with the log's answers. */
 #include "run/state.h"
 
 static sk_status open_log(sk_run_state *run, sk_error *err) {
@@ -36,7 +36,11 @@ static sk_status open_demes(sk_run_state *run, sk_error *err) {
 
 sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err) {
     sk_plan *plan = &run->plan;
-    run->errands = (sk_errands){plan, run->site.engine, run->holding.timeline, run->listener,
+    run->errands = (sk_errands){plan,
+                                run->site.engine,
+                                run->holding.timeline,
+                                run->listener,
+                                &run->history,
                                 .dispatch = {run->comm, hands,
                                              plan->problem->judge.layout.quads * sizeof(sk_quad),
                                              .interrupt = run->request->interrupt}};
@@ -59,12 +63,45 @@ sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *stand
     sk_standing own = *standing;
     own.signalled = false;
     const sk_ending ending = sk_next_stretch(&run->plan.calendar, HUGE_VAL, &own, stretch);
-    if (ending == SK_GOING && standing->stuck_at_once)
+    if (ending == SK_GOING && standing->stuck_at_once && errands->is_closed)
         return errands->dispatch.is_signalled ? SK_BY_SIGNAL : SK_BY_TIME;
     const uint32_t leg_end =
         sk_generations_after(stretch, sk_legs_within(stretch, stretch->start) + 1);
     stretch->limit = errands->is_closed || stretch->start == 0 ? stretch->start + 1 : leg_end;
+    if (errands->is_stuck && errands->horizon && !errands->is_closed)
+        stretch->limit = errands->horizon;
     return ending;
+}
+
+/* On rank 0. A checkpoint of this start holds the doubtful answers too. The log still has those of
+ * earlier starts, from which a resumed run can replay. */
+static sk_status retract(sk_run_state *run, sk_error *err) {
+    SK_TRY(sk_journal_retract(&run->errands.journal, err));
+    if (run->has_saved) {
+        SK_TRY(sk_output_discard(&run->output, err));
+        run->saved = 0;
+    }
+    return SK_FAIL(err, SK_FAILED, "%s. This start's answers are marked as doubtful in %s",
+                   err->message, run->errands.journal.path);
+}
+
+sk_status sk_slow_finish(sk_run_state *run, sk_ending ending, sk_error *err) {
+    sk_hands *hands = run->errands.dispatch.hands;
+    const bool is_hurried = ending == SK_BY_SIGNAL || ending == SK_BY_TIME;
+    const sk_status status = sk_comm_agree(
+        run->comm, hands->finish ? hands->finish(hands, is_hurried, err) : SK_OK, err);
+    return status != SK_OK && run->comm->rank == 0 ? retract(run, err) : status;
+}
+
+static sk_status give_up_on_time(const sk_errands *errands, sk_error *err) {
+    sk_errands_mention_best(errands, (double)NAN);
+    return SK_FAIL(err, SK_FAILED,
+                   "stop.time has passed in the first generation, and no worker has answered for "
+                   "%.0f s, so there is no result. Raise it, or set problem.timeout; --resume uses "
+                   "the %llu answers in %s",
+                   sk_now() - errands->answered_at,
+                   (unsigned long long)errands->journal.outcomes[SK_ANSWERED],
+                   errands->journal.path);
 }
 
 sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
@@ -75,11 +112,17 @@ sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_a
     for (uint32_t deme = 0; stretch->start > 0 && deme < demes; deme++)
         sk_holding_get(&run->holding, deme, stretch->start, &run->kept[deme]);
     errands->deadline = alarms->deadline;
-    sk_errands_restart(errands, stretch->start);
+    errands->checkpoint = alarms->checkpoint;
+    errands->zero = alarms->zero;
+    sk_errands_restart(errands, stretch);
     const sk_status status = sk_run_schedule(run, stretch, alarms, stop, err);
     errands->offered += (sk_now() - start) * errands->dispatch.workers;
+    if (errands->is_out_of_step)
+        return retract(run, err);
     if (!errands->is_stuck)
         return status;
+    if (stretch->start == 0 && errands->is_closed && !errands->dispatch.is_signalled)
+        return give_up_on_time(errands, err);
     run->generations = stretch->start;
     sk_holding_ground(&run->holding);
     for (uint32_t deme = 0; stretch->start > 0 && deme < demes; deme++)

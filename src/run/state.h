@@ -104,9 +104,11 @@ sk_status sk_run_stretch(sk_run_state *run, const sk_calendar *stretch, const sk
 sk_status sk_run_schedule(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
                           uint32_t *stop, sk_error *err);
 
-/* For a slow problem. The first is collective, with an agreed status, and comes once the holding is
- * open. The others are rank 0's sk_next_stretch() and sk_run_schedule(). */
+/* For a slow problem. The first two are collective, with an agreed status, and come once the
+ * holding is open and before the last save. The others are rank 0's sk_next_stretch() and
+ * sk_run_schedule(). */
 sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err);
+sk_status sk_slow_finish(sk_run_state *run, sk_ending ending, sk_error *err);
 sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *standing,
                                sk_calendar *stretch);
 sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,

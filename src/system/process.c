@@ -1,6 +1,7 @@
 #include "system/process.h"
 
 #include "base/timeline.h"
+#include "system/environment.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -58,17 +59,24 @@ void sk_close_from(int first) {
         close((int)descriptor);
 }
 
-/* A worker that uses MPI itself must not take itself for one of our ranks. */
-static char **without_mpi(void) {
+sk_status sk_program_move(sk_program *program, const char *folder, sk_arena *arena, sk_error *err) {
+    const size_t length = strlen(program->folder);
     size_t count = 0;
-    while (environ[count])
+    while (program->words[count])
         count++;
-    char **kept = calloc(count + 1, sizeof *kept), **end = kept;
-    for (char **entry = environ; kept && *entry; entry++)
-        if ((strncmp(*entry, "OMPI_", 5) != 0 && strncmp(*entry, "PMI", 3) != 0) ||
-            strncmp(*entry, "OMPI_ALLOW_", 11) == 0)
-            *end++ = *entry;
-    return kept;
+    const char **words = SK_NEW(arena, const char *, count + 1);
+    for (size_t i = 0; words && i < count; i++) {
+        const char *word = program->words[i];
+        const bool is_inside =
+            strncmp(word, program->folder, length) == 0 && strchr("/", word[length]);
+        sk_text text = {0};
+        sk_text_add(&text, "%s%s", is_inside ? folder : "", word + (is_inside ? length : 0));
+        if (!(words[i] = sk_text_keep(&text, arena)))
+            return SK_NO_MEMORY(err);
+    }
+    program->words = words;
+    program->folder = folder;
+    return words ? SK_OK : SK_NO_MEMORY(err);
 }
 
 /* Only what is safe between fork and exec. Any of the pipes may have a number below 4. */
@@ -112,7 +120,7 @@ static int take(int *descriptor, bool waits) {
 
 sk_status sk_process_start(sk_process *process, const sk_program *program, sk_error *err) {
     int pipes[PIPES][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
-    char **environment = without_mpi();
+    char **environment = sk_users_environment(program->variables);
     bool is_ready = environment;
     for (int i = 0; i < PIPES; i++)
         is_ready = is_ready && pipe2(pipes[i], O_CLOEXEC) == 0;

@@ -12,6 +12,7 @@ typedef struct {
     const char *const *words; /* then NULL; the first is sought on the PATH unless it has a slash */
     const char *folder;       /* to run in */
     const cpu_set_t *cores;   /* NULL, or those that it may use */
+    const char *const *variables; /* NAME=VALUE, then NULL: to add to the user's environment */
 } sk_program;
 
 /* A zeroed one is not running. A pipe that has ended is -1. */
@@ -28,8 +29,11 @@ typedef struct {
 /* Whether the program could be started, without starting it. */
 sk_status sk_program_check(const sk_program *program, sk_error *err);
 
-/* The child gets no other descriptor, no signal's disposition and none of MPI's environment. It is
- * killed if the calling thread ends. */
+/* Gives the program another folder, and rewrites each word that is a full path into the old one. */
+sk_status sk_program_move(sk_program *program, const char *folder, sk_arena *arena, sk_error *err);
+
+/* The child gets no other descriptor, no signal's disposition, and the environment of
+ * sk_users_environment(). It is killed if the calling thread ends. */
 sk_status sk_process_start(sk_process *process, const sk_program *program, sk_error *err);
 
 /* Gives the bytes that the pipe had room for. */

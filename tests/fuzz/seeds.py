@@ -1,4 +1,4 @@
-"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula|instance FOLDER."""
+"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula|instance|answer FOLDER."""
 
 import gzip
 import json
@@ -73,10 +73,15 @@ def instances():
     return [bytes([problem]) + text.encode() for problem, text in seeds]
 
 
+def answers():
+    texts = ["0.25", " 1.5D+03, -2.0-101 ***", "[1, NaN, null]", '{"fitness": [1, 2], "seed": 7}']
+    texts.append('{"cost": 1e3, "lift": -4, "constraints": [0], "note": "\\ud83d"}')
+    return [bytes([shape]) + text.encode() for text in texts for shape in range(16)]
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(
-        {"table": tables, "job": jobs, "formula": formulas, "instance": instances}[sys.argv[1]]()
-    ):
+    makers = {"table": tables, "job": jobs, "formula": formulas, "instance": instances}
+    for number, seed in enumerate((makers | {"answer": answers})[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)

@@ -8,11 +8,12 @@
 
 typedef struct {
     sk_problem problem;
-    sk_node *run, *folder, *parameters, *goal, *constraints, *code;
+    sk_node *run, *folder, *parameters, *goal, *constraints, *code, *shared;
     uint32_t workers;
     double timeout;
     sk_parameters named;
     sk_program program;
+    const char **patterns; /* those of `shared`; then room for one, and NULL */
     sk_hands *hands;
 } command;
 
@@ -35,6 +36,17 @@ static sk_status read_program(command *own, const sk_node *section, sk_arena *ar
     return SK_OK;
 }
 
+static sk_status read_shared(command *own, sk_arena *arena, sk_error *err) {
+    const sk_node *list = own->shared;
+    if (list && list->kind != SK_NODE_LIST)
+        return SK_NODE_FAIL(list, err, "must be a list of names or patterns, such as [cache.db]");
+    const char **pattern = own->patterns =
+        SK_NEW(arena, const char *, (list ? list->count : 0) + 2);
+    for (const sk_node *name = list ? list->first : NULL; pattern && name; name = name->next)
+        *pattern++ = name->text;
+    return pattern ? SK_OK : SK_NO_MEMORY(err);
+}
+
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
@@ -46,11 +58,13 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {SK_KEY(command, workers) SK_KEY_COUNT, NULL, 1, 4096},
                                   {SK_KEY(command, timeout) SK_KEY_DURATION},
                                   {SK_KEY(command, code) SK_KEY_ANY},
+                                  {SK_KEY(command, shared) SK_KEY_ANY},
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(command), problem, err));
     command *own = (command *)*problem;
     own->problem.is_slow = true;
     SK_TRY(read_program(own, section, job->arena, err));
+    SK_TRY(read_shared(own, job->arena, err));
     SK_TRY(sk_parameters_read(&own->named, section, own->parameters, job->arena, err));
     SK_TRY(sk_read_aims(*problem, own->goal, own->constraints, err));
     return sk_suggest_for_slow(*problem, true, job, err);
@@ -93,9 +107,15 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
                        sk_hands **hands, sk_error *err) {
     command *own = (command *)problem;
     own->program.cores = place->cores;
-    const sk_status status =
-        sk_workers_open(problem, &own->program, own->workers ? own->workers : place->threads,
-                        own->timeout, arena, &own->hands, err);
+    const char *slash = strrchr(place->output, '/');
+    sk_text log = {0};
+    sk_text_add(&log, "%s.log*", slash ? slash + 1 : place->output);
+    if (!(own->patterns[own->shared ? own->shared->count : 0] = sk_text_keep(&log, arena)))
+        return SK_NO_MEMORY(err);
+    const sk_worker_settings settings = {own->program, own->workers ? own->workers : place->threads,
+                                         place->rank,  place->ranks,
+                                         own->timeout, own->patterns};
+    const sk_status status = sk_workers_open(problem, &settings, arena, &own->hands, err);
     *hands = own->hands;
     return status;
 }

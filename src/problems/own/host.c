@@ -132,7 +132,7 @@ sk_status sk_host_singly(sk_hosting *hosting, sk_arena *arena, sk_hands **hands,
     uint32_t *genes = sk_arena_alloc(arena, stride_of(&hosting->problem), 1);
     if (!own || !genes)
         return SK_NO_MEMORY(err);
-    *own = (single){{1, true, give, take, drop}, hosting, .genes = genes};
+    *own = (single){{1, true, give, take, .drop = drop}, hosting, .genes = genes};
     *hands = &own->hands;
     return SK_OK;
 }

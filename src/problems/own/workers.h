@@ -5,10 +5,17 @@
 #include "problems/problem.h"
 #include "system/process.h"
 
-/* Starts `count` of them, which a bad status may leave to be closed too. A `timeout` of 0 is none.
- * The problem's describe writes their requests. */
-sk_status sk_workers_open(const sk_problem *problem, const sk_program *program, uint32_t count,
-                          double timeout, sk_arena *arena, sk_hands **hands, sk_error *err);
+typedef struct {
+    sk_program program;
+    uint32_t count, rank, ranks;
+    double timeout;            /* 0 for none */
+    const char *const *shared; /* see sk_folders_open() */
+} sk_worker_settings;
+
+/* Starts them; a bad status may leave them to be closed too. The problem's describe writes their
+ * requests. */
+sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *settings,
+                          sk_arena *arena, sk_hands **hands, sk_error *err);
 
 /* Gives idle workers a second to end by themselves, and then kills all. `hands` may be NULL. */
 void sk_workers_close(sk_hands *hands);

@@ -1,0 +1,57 @@
+/* Confirms a slow problem's best answers. Where a generation has one that is the best so far in
+ * some objective, a worker is asked for that point again, with its seed. If the two differ, a third
+ * decides. This only says what to ask and what follows; it does no input or output. */
+#ifndef SK_RUN_CONFIRM_H
+#define SK_RUN_CONFIRM_H
+
+#include "base/arena.h"
+#include "problems/hands.h"
+
+typedef struct {
+    uint64_t number;
+    double objective; /* as it is minimised; infinite if there is no candidate */
+    bool is_repeated;
+    uint32_t *genes;
+    double values[SK_MOST_VALUES];
+} sk_candidate;
+
+typedef struct {
+    sk_goals goals;
+    size_t gene_bytes;
+    bool is_off;                        /* all is taken to be confirmed */
+    double records[SK_MOST_OBJECTIVES]; /* the best confirmed, up to `generations` */
+    uint32_t start, generations;        /* before this stretch; and confirmed */
+    uint32_t period;
+    sk_candidate *candidates; /* for each generation of the stretch, and each objective */
+    sk_candidate asked;
+    enum { SK_NO_REPEAT, SK_REPEAT_DUE, SK_REPEAT_UNDER_WAY } repeat;
+    bool has_second;
+    sk_verdict second; /* the first repeat, if it differed */
+    uint64_t agreements, corrections;
+} sk_confirmation;
+
+typedef enum {
+    SK_UNDECIDED, /* another repeat is due */
+    SK_CONFIRMED,
+    SK_CORRECTED,    /* the latest verdict replaces the first; the stretch must be run again */
+    SK_UNREPEATABLE, /* the first stands, and nothing more will be confirmed */
+} sk_finding;
+
+/* The caller sets the first three fields, and zeroes the rest. A stretch has at most `period`
+ * generations. Gives false if memory runs out. */
+bool sk_confirmation_open(sk_confirmation *own, uint32_t period, sk_arena *arena);
+
+/* For a stretch after so many generations. It may be one that has been begun before. */
+void sk_confirmation_restart(sk_confirmation *own, uint32_t generations);
+
+/* Takes each evaluation of the stretch, whether from a worker or from the log. */
+void sk_confirmation_offer(sk_confirmation *own, uint32_t generation, const sk_candidate *answer);
+
+/* Moves `generations` on as far as it can, given that all evaluations up to `complete` have been
+ * offered. It may make a repeat of `asked` due; if `is_idle`, even for an incomplete generation. */
+void sk_confirmation_advance(sk_confirmation *own, uint32_t complete, bool is_idle);
+
+/* Takes the verdict on the repeat. */
+sk_finding sk_confirmation_take(sk_confirmation *own, const sk_verdict *verdict);
+
+#endif

@@ -1,0 +1,224 @@
+#include "system/mirror.h"
+
+#include "system/scratch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+typedef struct {
+    char text[PATH_MAX];
+} path_name;
+
+/* One that is too long is empty, which names no file. */
+static path_name join(const char *folder, const char *name) {
+    path_name path;
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
+        *path.text = '\0';
+    return path;
+}
+
+static const struct dirent *next_entry(DIR *listing) {
+    const struct dirent *entry;
+    while (listing && (entry = readdir(listing)))
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            return entry;
+    return NULL;
+}
+
+/* With its mode and times. */
+static bool copy_file(const char *from, const char *to, const struct stat *about) {
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    const int copy =
+        source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, about->st_mode & 0777);
+    ssize_t count = copy < 0 ? -1 : 1;
+    while (count > 0)
+        count = sendfile(copy, source, NULL, 1 << 30);
+    const int cause = errno;
+    if (copy >= 0) {
+        futimens(copy, (struct timespec[]){about->st_atim, about->st_mtim});
+        count = close(copy) == 0 ? count : -1;
+    }
+    if (source >= 0)
+        close(source);
+    errno = cause;
+    return count == 0;
+}
+
+typedef struct {
+    sk_mirror_rule *rule;
+    const void *context;
+    size_t skipped; /* of a full path, to leave that from the folder */
+} plan;
+
+/* An entry may go while this runs. */
+static bool reflect(const plan *how, const char *from, const char *to) {
+    DIR *listing = opendir(from);
+    bool is_done = true;
+    for (const struct dirent *entry; is_done && (entry = next_entry(listing));) {
+        const path_name source = join(from, entry->d_name), image = join(to, entry->d_name);
+        if (!*source.text || strncmp(entry->d_name, SK_OWN_PREFIX, strlen(SK_OWN_PREFIX)) == 0)
+            continue;
+        const sk_mirroring way = how->rule(how->context, source.text + how->skipped, source.text);
+        struct stat about = {0};
+        if (way == SK_LEAVE_IT_OUT || (way == SK_COPY_IT && stat(source.text, &about) != 0))
+            continue;
+        if (S_ISDIR(about.st_mode))
+            is_done = mkdir(image.text, 0777) == 0 && reflect(how, source.text, image.text);
+        else if (S_ISREG(about.st_mode))
+            is_done = copy_file(source.text, image.text, &about) || errno == ENOENT;
+        else
+            is_done = symlink(source.text, image.text) == 0;
+    }
+    const int cause = errno;
+    if (listing)
+        closedir(listing);
+    errno = cause;
+    return is_done;
+}
+
+static sk_mirroring all_but(const void *folder, const char *path, const char *full) {
+    (void)path;
+    return strcmp(full, folder) == 0 ? SK_LEAVE_IT_OUT : SK_LINK_TO_IT;
+}
+
+static path_name parent_of(const char *folder) {
+    path_name parent;
+    snprintf(parent.text, sizeof parent.text, "%.*s", (int)(strrchr(folder, '/') - folder), folder);
+    return parent;
+}
+
+/* Inside the folder, the root stands for the folder's parent. */
+static bool make_root(sk_folder_mirror *own) {
+    const path_name parent = parent_of(own->folder);
+    path_name root = join(parent.text, SK_OWN_PREFIX "XXXXXX");
+    struct stat inner, outer;
+    const bool is_beside = stat(own->folder, &inner) == 0 && stat(parent.text, &outer) == 0 &&
+                           inner.st_dev == outer.st_dev && mkdtemp(root.text);
+    if (!is_beside)
+        root = join(own->folder, SK_OWN_PREFIX "XXXXXX");
+    if ((!is_beside && !mkdtemp(root.text)) || !(own->root = strdup(root.text)))
+        return false;
+    own->path = strdup(is_beside ? root.text : join(root.text, strrchr(own->folder, '/') + 1).text);
+    return own->path && (is_beside || (mkdir(own->path, 0777) == 0 &&
+                                       reflect(&(plan){all_but, own->folder, 0},
+                                               *parent.text ? parent.text : "/.", root.text)));
+}
+
+sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
+                         const void *context, sk_error *err) {
+    *own = (sk_folder_mirror){.folder = folder};
+    struct stat about; /* for the file system's own clock */
+    if (!make_root(own) ||
+        !reflect(&(plan){rule, context, strlen(folder) + 1}, folder, own->path) ||
+        utimensat(AT_FDCWD, own->path, NULL, 0) != 0 || stat(own->path, &about) != 0)
+        return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", folder,
+                       strerror(errno));
+    own->made_at = about.st_ctim;
+    return SK_OK;
+}
+
+bool sk_mirror_shares(const sk_folder_mirror *own, const char *path) {
+    path_name full = join(own->path, path);
+    for (char *end; strlen(full.text) > strlen(own->path); *end = '\0') {
+        struct stat about;
+        if (lstat(full.text, &about) == 0 && S_ISLNK(about.st_mode))
+            return true;
+        end = strrchr(full.text, '/');
+    }
+    return false;
+}
+
+static bool is_before(struct timespec first, struct timespec second) {
+    return first.tv_sec < second.tv_sec ||
+           (first.tv_sec == second.tv_sec && first.tv_nsec < second.tv_nsec);
+}
+
+bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool is_transient) {
+    path_name full = join(own->path, path);
+    struct stat about = {0};
+    while (*full.text && lstat(full.text, &about) != 0 && is_transient)
+        *strrchr(full.text, '/') = '\0';
+    return is_before(own->made_at, about.st_ctim);
+}
+
+static bool move(const char *from, const char *to, const struct stat *about) {
+    return rename(from, to) == 0 || (errno == EXDEV && S_ISREG(about->st_mode) &&
+                                     copy_file(from, to, about) && unlink(from) == 0);
+}
+
+/* Other ranks do this at the same time, so a name is claimed by making the file. */
+static bool displace(const sk_folder_mirror *own, const char *file, const struct stat *about) {
+    const path_name folder = join(own->folder, SK_DISPLACED_FOLDER);
+    mkdir(folder.text, 0777);
+    for (uint32_t number = 1;; number++) {
+        char name[NAME_MAX + 16];
+        snprintf(name, sizeof name, "%u.%s", number, strrchr(file, '/') + 1);
+        const path_name place = join(folder.text, name);
+        const int claim = open(place.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (claim >= 0)
+            return close(claim) == 0 && move(file, place.text, about);
+        if (errno != EEXIST)
+            return false;
+    }
+}
+
+/* Of two files that have both been written since the view was made, the later gets the name. */
+static void deliver(const sk_folder_mirror *own, const char *from, const char *to,
+                    const struct stat *about) {
+    struct stat rival;
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0) {
+        unlink(from);
+    } else if (lstat(to, &rival) != 0) {
+        move(from, to, about);
+    } else if (is_before(about->st_mtim, own->made_at) &&
+               !is_before(own->made_at, about->st_ctim)) {
+        unlink(from);
+    } else if (is_before(about->st_mtim, rival.st_mtim) || !S_ISREG(rival.st_mode)) {
+        displace(own, from, about);
+    } else if (is_before(rival.st_ctim, own->made_at) || displace(own, to, &rival)) {
+        move(from, to, about);
+    }
+}
+
+static bool is_link_to(const char *link, const char *target) {
+    path_name text = {""};
+    return readlink(link, text.text, sizeof text.text - 1) > 0 &&
+           strcmp(text.text + (strncmp(text.text, "/./", 3) == 0 ? 2 : 0), target) == 0;
+}
+
+static void merge(const sk_folder_mirror *own, const char *from, const char *to) {
+    DIR *listing = opendir(from);
+    for (const struct dirent *entry; (entry = next_entry(listing));) {
+        const path_name image = join(from, entry->d_name), source = join(to, entry->d_name);
+        struct stat about;
+        if (lstat(image.text, &about) != 0)
+            continue;
+        if (S_ISLNK(about.st_mode) && is_link_to(image.text, source.text)) {
+            unlink(image.text);
+        } else if (S_ISDIR(about.st_mode)) {
+            mkdir(source.text, about.st_mode & 0777);
+            merge(own, image.text, source.text);
+        } else {
+            deliver(own, image.text, source.text, &about);
+        }
+    }
+    if (listing)
+        closedir(listing);
+    rmdir(from);
+}
+
+void sk_mirror_close(sk_folder_mirror *own) {
+    if (own->path)
+        merge(own, own->path, own->folder);
+    if (own->root)
+        merge(own, own->root, parent_of(own->folder).text);
+    free(own->path);
+    free(own->root);
+    *own = (sk_folder_mirror){0};
+}

@@ -1,0 +1,120 @@
+"""Workers whose simulators write files of one name."""
+
+import sys
+
+import pytest
+from driver import Workspace, wait_until
+from scripted import logged, scripted_job, wrong_lines
+
+SIMULATE = """
+    def simulate(name, p):
+        with open(name, "w") as file: json.dump(p, file)
+        time.sleep(0.003)
+        with open(name) as file: return f(json.load(file))
+"""
+WAYS = {
+    "in the folder": "say(simulate('deck', p))",
+    "left by an earlier run": "say(simulate('old.deck', p))",
+    "in a subfolder": "say(simulate('case/system/deck', p))",
+    "in a new subfolder": "os.makedirs('a/b', exist_ok=True); say(simulate('a/b/deck', p))",
+    "removed each time": "value = simulate('deck', p); os.remove('deck'); say(value)",
+    "in a folder that is removed": "os.mkdir('run'); value = simulate('run/deck', p); "
+    "os.remove('run/deck'); os.rmdir('run'); say(value)",
+    "beside the script": "say(simulate(os.path.dirname(os.path.realpath(__file__)) + '/deck', p))",
+    "only later": "say(simulate('deck', p) if n > 5 else f(p))",
+    "by a full path": "say(simulate(os.environ['CASE'] + '/deck', p))",
+}
+
+
+@pytest.fixture
+def case(tmp_path):
+    (tmp_path / "job" / "case" / "system").mkdir(parents=True)
+    (tmp_path / "job" / "old.deck").write_text("{}")
+    return Workspace(tmp_path / "job")
+
+
+def job_that(case, step, **problem):
+    script = SIMULATE + f"    os.environ['CASE'] = {str(case.folder)!r}\n"
+    return scripted_job(case, f"{script}    for n, p in requests(): {step}", **problem)
+
+
+def is_tidy(case):
+    return not list(case.folder.parent.rglob(".skerry-*"))
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_files_of_one_name_give_right_answers(case, way):
+    shown = case.run(job_that(case, WAYS[way], workers=4))
+    assert shown["workers"]["answered"] == 48 and not wrong_lines(case) and is_tidy(case)
+    assert ("take turns" in shown["stderr"]) == (way == "by a full path")
+
+
+@pytest.mark.parametrize("way", ["in the folder", "by a full path"])
+def test_ranks_do_not_share_them_either(case, way):
+    shown = case.run(job_that(case, WAYS[way], workers=1), ranks=3)
+    assert shown["workers"]["answered"] == 48 and not wrong_lines(case) and is_tidy(case)
+
+
+def test_two_runs_in_one_folder_do_not_share_them(case):
+    job = job_that(case, WAYS["in the folder"], workers=1)
+    other = Workspace(case.folder)
+    other.result = case.folder / "other.h5"
+    process = other.start(job | {"seed": 2, "stop": {"time": "2m"}})
+    try:
+        other.wait_for("generation")
+        case.run(job)
+    finally:
+        process.terminate()
+        process.wait()
+    assert not wrong_lines(case) and is_tidy(case)
+
+
+def test_inputs_are_found_and_outputs_are_left_for_the_user(case):
+    (case.folder.parent / "above").write_text("1")
+    (case.folder / "case" / "below").write_text("1")
+    (case.folder / "helper.py").write_text("ONE = 1\n")
+    script = f"""{SIMULATE}
+    import helper
+    for n, p in requests():
+        one = helper.ONE * int(open("../above").read()) * int(open("case/below").read())
+        value = simulate("deck", p)
+        with open("history", "a") as file: print(p["seed"], file=file)
+        with open(f"case/{{p['seed']}}.out", "w") as file: print(value, file=file)
+        with open(f"{{p['seed']}}.out", "w") as file: print(value, file=file)
+        say(one * value)
+    with open("farewell", "w") as file: file.write(os.environ["SKERRY_WORKER"])"""
+    job = scripted_job(case, script, run=[sys.executable, "-SE", str(case.folder / "model.py")])
+    assert "a folder of its own" in case.run(job)["stderr"] and is_tidy(case)
+    history = (case.folder / "history").read_text().split()
+    for line in logged(case):
+        assert str(line["seed"]) in history
+        for folder in (case.folder, case.folder / "case"):
+            assert [float((folder / f"{line['seed']}.out").read_text())] == line["values"]
+    farewells = [case.folder / "farewell", *case.folder.glob("skerry-workers/*.farewell")]
+    assert {path.read_text() for path in farewells} == {"0", "1"}
+    assert not wrong_lines(case) and not [path for path in case.folder.iterdir() if path.is_symlink()]
+
+
+@pytest.mark.parametrize(
+    "step, problem",
+    [
+        ("print(n, file=open('notes', 'a'), flush=True); say(f(p))", {}),
+        ("say(simulate('deck', p))", {"workers": 1}),
+        ("simulate(f'cache{os.getpid()}', p); say(f(p))", {"shared": ["cache*"]}),
+    ],
+)
+def test_workers_stay_in_the_jobs_folder_if_they_can(case, step, problem):
+    step = f"assert os.getcwd() == os.environ['CASE']; {step}"
+    shown = case.run(job_that(case, step, **problem))
+    assert shown["workers"]["answered"] == 48 and "of its own" not in shown["stderr"]
+
+
+def test_another_programs_files_do_not_move_them(case):
+    process = case.start(job_that(case, "time.sleep(0.005); say(f(p))"))
+
+    def is_done():
+        (case.folder / "plot").write_text("new")
+        return (case.folder / "plot").read_text() and process.poll() is not None
+
+    wait_until(is_done)
+    assert process.returncode == 0 and "of its own" not in case.log.read_text()
