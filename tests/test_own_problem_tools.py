@@ -12,6 +12,7 @@ import h5py
 import pytest
 import skerry
 from driver import ROOT, Workspace, small_job
+from editing import edited
 from reporting import SCRIPT, Page, chart_of, report
 from skerry_report import page
 from skerry_report.drawing import Chart
@@ -85,7 +86,7 @@ def timeline_of(path: Path, choice: Choice) -> tuple[list[str], str]:
 def verdict_after(path: Path, folder: Path, change: Callable[[Any], None]) -> list[Finding]:
     """Of a copy whose generations took all of one second."""
     copy = Path(shutil.copy(path, folder))
-    with h5py.File(copy, "r+") as file:
+    with edited(copy) as file:
         file["seconds"].attrs.update(total=1.0, evolve=1.0, save=0.0)
         file["timeline/seconds"][...] = 0
         file["ranks/cores"][...] = "0-63"

@@ -29,9 +29,11 @@ static const char *changed_file(sk_run_state *run, const char *before) {
 static const char *code_in_result(sk_run_state *run) {
     sk_arrays arrays;
     sk_arena *arena = &run->plan.arena;
+    const char *path = run->output.path;
+    sk_error ignored;
     const bool is_read =
-        run->output.exists && sk_summary_read_problem(&arrays, arena, run->output.path,
-                                                      sk_code_arrays, &(sk_error){""}) == SK_OK;
+        run->output.exists && sk_summary_read(&(sk_summary){0}, arena, path, &ignored) == SK_OK &&
+        sk_summary_read_problem(&arrays, arena, path, sk_code_arrays, &ignored) == SK_OK;
     return is_read && arrays.count
                ? sk_arena_text(arena, arrays.items->data, sk_array_bytes(arrays.items))
                : NULL;

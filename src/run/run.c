@@ -253,8 +253,7 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
     sk_journal_close(&run.errands.journal);
     if (run.leaders.size && run.leaders.handle != comm->handle)
         sk_comm_free(&run.leaders);
-    if (run.site.engine)
-        run.site.engine->calls->close(run.site.engine);
+    sk_site_close(&run.site);
     sk_spool_close(&run.history.spool);
     sk_output_release(&run.output);
     sk_plan_free(&run.plan);

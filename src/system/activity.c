@@ -116,6 +116,13 @@ static bool note_epoll(survey *own, pid_t process, const unsigned long *argument
     return strlen(text) < sizeof text - 1;
 }
 
+/* Java's main thread is not the process's first, but it is no mere relay of the input either. */
+static bool has_written(pid_t process, pid_t thread) {
+    char text[256];
+    read_proc(text, sizeof text, "/proc/%d/task/%d/io", process, thread);
+    return strstr(text, "wchar:") && !strstr(text, "wchar: 0");
+}
+
 /* Gives whether the call has no time limit, and is of a kind that waits for other threads. */
 static bool note_call(survey *own, pid_t process, pid_t thread, long call,
                       const unsigned long *arguments) {
@@ -123,7 +130,8 @@ static bool note_call(survey *own, pid_t process, pid_t thread, long call,
     case SYS_read:
     case SYS_readv:
     case SYS_splice:
-        if (note_wait(own, process, (int)arguments[0]) && thread == process)
+        if (note_wait(own, process, (int)arguments[0]) &&
+            (thread == process || has_written(process, thread)))
             own->activity.is_main_reader |= channel_of(process, STDOUT_FILENO) == own->output;
         return true;
 #ifdef SYS_poll
