@@ -99,18 +99,33 @@ char *sk_put_utf8(char *to, uint32_t code) {
     return to;
 }
 
+size_t sk_utf8_length(const char *string) {
+    const unsigned char *at = (const unsigned char *)string;
+    if (*at < 0x80)
+        return 1;
+    /* The second byte rules out long forms, surrogates, and what lies beyond U+10FFFF. */
+    const unsigned low = *at == 0xE0 ? 0xA0 : *at == 0xF0 ? 0x90 : 0x80;
+    const unsigned high = *at == 0xED ? 0x9F : *at == 0xF4 ? 0x8F : 0xBF;
+    if (*at < 0xC2 || *at > 0xF4 || at[1] < low || at[1] > high)
+        return 0;
+    const size_t length = *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : 4;
+    for (size_t i = 2; i < length; i++)
+        if ((at[i] & 0xC0) != 0x80)
+            return 0;
+    return length;
+}
+
 bool sk_is_utf8(const char *string) {
-    for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        const unsigned lead = *at++;
-        if (lead < 0x80)
-            continue;
-        if (lead < 0xC2 || lead > 0xF4)
+    for (size_t length; *string; string += length)
+        if (!(length = sk_utf8_length(string)))
             return false;
-        for (int more = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3; more > 0; more--)
-            if ((*at++ & 0xC0) != 0x80)
-                return false;
-    }
     return true;
+}
+
+void sk_mend_utf8(char *string) {
+    for (size_t length; *string; string += SK_MAX(length, 1))
+        if (!(length = sk_utf8_length(string)))
+            *string = '?';
 }
 
 /* Levenshtein's distance between the starts of two names, ignoring case. */

@@ -35,6 +35,12 @@ bool sk_parse_whole(const char *string, uint64_t *value);
 
 bool sk_is_utf8(const char *string);
 
+/* The bytes of the string's first character; 0 if that is not valid UTF-8. */
+size_t sk_utf8_length(const char *string);
+
+/* Puts a question mark in place of each byte that is not valid UTF-8. */
+void sk_mend_utf8(char *string);
+
 /* Writes a code point of up to 21 bits as one to four bytes, and gives their end. */
 char *sk_put_utf8(char *to, uint32_t code);
 

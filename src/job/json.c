@@ -1,16 +1,18 @@
 #include "job/json.h"
 
 void sk_json_string(sk_text *out, const char *text) {
-    const bool is_utf8 = sk_is_utf8(text);
     sk_text_add(out, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        if (*at == '\n')
+    for (size_t length; *text; text += SK_MAX(length, 1)) {
+        length = sk_utf8_length(text);
+        if (*text == '\n')
             sk_text_add(out, "\\n");
-        else if (*at < ' ')
-            sk_text_add(out, "\\u%04x", *at);
+        else if ((unsigned char)*text < ' ')
+            sk_text_add(out, "\\u%04x", *text);
+        else if (*text == '"' || *text == '\\')
+            sk_text_add(out, "\\%c", *text);
         else
-            sk_text_add(out, *at == '"' || *at == '\\' ? "\\%c" : "%c",
-                        *at < 128 || is_utf8 ? *at : '?');
+            sk_text_append(out, length ? text : "?", SK_MAX(length, 1));
+    }
     sk_text_add(out, "\"");
 }
 
