@@ -38,11 +38,29 @@ sk_status sk_node_count(const sk_node *node, double low, double high, uint32_t *
     return expected(node, wanted, err);
 }
 
+/* Whether two words differ at most as maximise and maximize do, or neighbour and neighbor. */
+static bool same_word(const char *british, const char *given) {
+    const char *const start = british;
+    for (char last = 0; *british; last = *british++, given++) {
+        british += last == 'o' && *british == 'u' && british[1] == 'r' && *given == 'r';
+        const bool is_twin =
+            british - start > 3 && last == 'i' && strchr("sz", *british) && british[1] == 'e';
+        if (*british != *given && !(is_twin && *given && strchr("sz", *given)))
+            return false;
+    }
+    return !*given;
+}
+
+static bool same_flag(const char *choice, const char *given) {
+    bool flag;
+    return sk_parse_flag(given, &flag) && strcmp(choice, flag ? "true" : "false") == 0;
+}
+
 sk_status sk_node_choice(const sk_node *node, const char *const *choices, uint32_t *index,
                          sk_error *err) {
     char wanted[512] = "";
     for (uint32_t i = 0; choices[i]; i++) {
-        if (strcmp(node->text, choices[i]) == 0) {
+        if (same_word(choices[i], node->text) || same_flag(choices[i], node->text)) {
             *index = i;
             return SK_OK;
         }
@@ -105,13 +123,30 @@ static sk_status read_chance(const sk_node *node, float *chance, sk_error *err) 
     return SK_OK;
 }
 
+/* As Slurm writes a time: H:MM:SS, or D-H with optional :MM and :SS. Gives 0 for anything else. */
+static double read_clock(const char *text) {
+    const size_t lead = strspn(text, "0123456789");
+    const bool has_days = lead > 0 && text[lead] == '-';
+    double seconds = has_days ? 86400 * strtod(text, NULL) : 0;
+    const char *at = has_days ? text + lead + 1 : text;
+    for (int unit = 3600; unit > 0; unit /= 60, at++) {
+        const size_t digits = strspn(at, "0123456789");
+        const double count = strtod(at, NULL);
+        if (digits == 0 || (unit < 3600 && count >= 60))
+            return 0;
+        seconds += count * unit;
+        if (*(at += digits) != ':')
+            return !*at && (has_days || unit == 1) ? seconds : 0;
+    }
+    return 0;
+}
+
 static sk_status read_duration(const sk_node *node, double *seconds, sk_error *err) {
     static const struct {
         const char *name;
         double seconds;
     } units[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-    if (!sk_parse_number(node->text, seconds)) {
-        *seconds = 0;
+    if (!sk_parse_number(node->text, seconds) && (*seconds = read_clock(node->text)) == 0) {
         for (const char *at = node->text; *at;) {
             char *end;
             const double number = strtod(at, &end);
@@ -131,7 +166,8 @@ static sk_status read_duration(const sk_node *node, double *seconds, sk_error *e
     }
     if (*seconds > 0 && isfinite(*seconds))
         return SK_OK;
-    return expected(node, "a time such as 30s, 10m, 1h30m or 2d", err);
+    return expected(node, "a time such as 30s, 10m, 1h30m, 2d or, with all three parts, 01:30:00",
+                    err);
 }
 
 bool sk_parse_flag(const char *text, bool *flag) {
@@ -162,7 +198,9 @@ static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void 
     case SK_KEY_FLAG:
         return sk_parse_flag(node->text, field) ? SK_OK : expected(node, "true or false", err);
     case SK_KEY_CHOICE:
-        return sk_node_choice(node, key->choices, field, err);
+        SK_TRY(sk_node_choice(node, key->choices, field, err));
+        node->text = key->choices[*(uint32_t *)field]; /* the resolved job has one spelling */
+        return SK_OK;
     case SK_KEY_SCALAR:
     case SK_KEY_PATH:
         if (!*node->text)
@@ -194,6 +232,9 @@ static sk_status remember_absent(sk_job *job, sk_node *map, const char *key, sk_
 
 sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *out, sk_error *err) {
     sk_node *node = sk_node_find(map, key->name);
+    for (sk_node *other = map->first; other && !node; other = other->next)
+        if (other->key && same_word(key->name, other->key))
+            (node = other)->key = key->name;
     if (node && node->kind == SK_NODE_NULL) {
         sk_node_detach(node);
         node = NULL;
@@ -208,7 +249,31 @@ sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *ou
     return read_value(job, map->last, key, (char *)out + key->offset, err);
 }
 
+const char *sk_section_of_key(const char *key) {
+    static const struct {
+        const char *section, *keys;
+    } homes[] = {{"problem",
+                  " data target ignore categories weights missing missing_marks missing_words "
+                  "lags test split_seed header delimiter decimal encoding skip skip_lines "
+                  "comments totals dataset match_case keep_ids keep_copies keep_extremes "
+                  "standardize rescale type loss sample formula inputs "},
+                 {"genome", " functions max_nodes "},
+                 {"selection", " tournament elite parsimony "},
+                 {"islands", " demes size topology interval migrants "},
+                 {"stop", " generations evaluations time "}};
+    char word[32];
+    const bool fits = snprintf(word, sizeof word, " %s ", key) < (int)sizeof word;
+    for (size_t i = 0; fits && !strchr(key, ' ') && i < SK_LENGTH(homes); i++)
+        if (strstr(homes[i].keys, word))
+            return homes[i].section;
+    return NULL;
+}
+
 static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_error *err) {
+    const char *section = node->parent->parent ? NULL : sk_section_of_key(node->key);
+    if (section)
+        return SK_NODE_FAIL(node, err, "unknown key here; it belongs in %s, as %s.%s", section,
+                            section, node->key);
     sk_speller speller = {.wanted = node->key};
     sk_text valid = {0};
     SK_EACH_CHILD (other, node->parent) {
@@ -234,7 +299,8 @@ static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_erro
 sk_status sk_job_read(sk_job *job, sk_node *map, const sk_key *keys, void *out, sk_error *err) {
     SK_EACH_CHILD (child, map) {
         const sk_key *key = keys;
-        while (key->name && strcmp(key->name, child->key) != 0)
+        while (key->name && strcmp(key->name, child->key) != 0 &&
+               (sk_node_find(map, key->name) || !same_word(key->name, child->key)))
             key++;
         if (!key->name && !child->claimed)
             return refuse_unknown(child, keys, err);

@@ -9,7 +9,7 @@ typedef enum {
     SK_KEY_SEED,     /* uint64_t */
     SK_KEY_NUMBER,   /* double, from low to high */
     SK_KEY_CHANCE,   /* float, from 0 to 1 or a percentage */
-    SK_KEY_DURATION, /* double, in seconds, from 90, 90s, 1.5m, 1h30m and the like */
+    SK_KEY_DURATION, /* double, in seconds, from 90, 90s, 1.5m, 1h30m, 01:30:00 and the like */
     SK_KEY_FLAG,     /* bool */
     SK_KEY_CHOICE,   /* uint32_t, the index among `choices` */
     SK_KEY_SCALAR,   /* sk_node *, for the part to read */
@@ -35,6 +35,9 @@ sk_status sk_job_read(sk_job *job, sk_node *map, const sk_key *keys, void *out, 
 
 /* Reads and claims one key, such as the `type` that says which table applies. */
 sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *out, sk_error *err);
+
+/* For a hint: the section that a much used key belongs in, or NULL. */
+const char *sk_section_of_key(const char *key);
 
 /* For values inside lists. */
 sk_status sk_node_number(const sk_node *node, double low, double high, double *value,

@@ -5,6 +5,8 @@
 #include "methods/generational/pressure.h"
 #include "methods/pareto/pareto.h"
 
+#include <stdio.h>
+
 typedef struct {
     sk_selection selection;
     uint32_t tournament;
@@ -71,13 +73,19 @@ static sk_status read_grid(const sk_node *node, uint32_t size, uint32_t *columns
     return SK_OK;
 }
 
-static sk_status read_offspring(const sk_node *node, uint32_t size, sk_selection *selection,
+static sk_status read_offspring(sk_job *job, sk_node *node, uint32_t size, sk_selection *selection,
                                 sk_error *err) {
     SK_TRY(sk_node_part(node, size, &selection->offspring, err));
-    if (selection->offspring == 0 || selection->offspring > size - selection->elite)
+    const uint32_t room = size - selection->elite;
+    if (node->origin.source == SK_FROM_DEFAULT && selection->offspring > room && room > 0) {
+        char count[16];
+        snprintf(count, sizeof count, "%u", selection->offspring = room);
+        return sk_job_fill(job, node->parent, "offspring", count, err);
+    }
+    if (selection->offspring == 0 || selection->offspring > room)
         return SK_NODE_FAIL(
             node, err, "must be at least 1, and at most the %u of a deme that are not its elite",
-            size - selection->elite);
+            room);
     return SK_OK;
 }
 
@@ -133,11 +141,18 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
     const uint32_t method = given->selection.method;
     const bool fitted = genome->polish, program = !genome->type->genes, single = method < SK_NSGA2,
                cellular = method == SK_CELLULAR;
-    const char *usual = cellular || !single                      ? "2"
-                        : method == SK_DIFFERENTIAL && size >= 8 ? "8"
-                        : !program                               ? "4"
-                        : fitted && size >= 64                   ? "12"
-                                                                 : "7";
+    const uint32_t entrants = cellular || !single                      ? 2
+                              : method == SK_DIFFERENTIAL && size >= 8 ? 8
+                              : !program                               ? 4
+                              : fitted && size >= 64                   ? 12
+                                                                       : 7;
+    const sk_node *replacement = sk_node_find(section, "replacement");
+    bool may_repeat = cellular;
+    if (replacement && !cellular)
+        sk_parse_flag(replacement->text, &may_repeat);
+    char usual[16];
+    snprintf(usual, sizeof usual, "%u", may_repeat ? entrants : SK_MIN(entrants, size));
+    const bool no_elite = method == SK_STEADY_STATE && size == 1;
     const struct {
         bool applies;
         sk_key key;
@@ -148,7 +163,8 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
         {true, {SK_KEY(values, pressure) SK_KEY_SCALAR}},
         {true, {OWN(replacement) SK_KEY_FLAG, "false"}},
         {single,
-         {SK_KEY(values, elite) SK_KEY_SCALAR, fitted                      ? "25%"
+         {SK_KEY(values, elite) SK_KEY_SCALAR, no_elite                    ? "0"
+                                               : fitted                    ? "25%"
                                                : method == SK_DIFFERENTIAL ? "0"
                                                                            : "1"}},
         {program, {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"}},
@@ -180,7 +196,7 @@ sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *secti
     if (given.elite)
         SK_TRY(sk_node_part(given.elite, size, &selection->elite, err));
     if (given.offspring)
-        SK_TRY(read_offspring(given.offspring, size, selection, err));
+        SK_TRY(read_offspring(job, given.offspring, size, selection, err));
     if (selection->in_place && selection->method != SK_GENERATIONAL)
         return SK_NODE_FAIL(
             sk_node_find(section, "in_place"), err,
