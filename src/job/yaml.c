@@ -42,6 +42,10 @@ static sk_status next_event(reader *in) {
     snprintf(problem, sizeof problem, "not valid YAML at column %zu: %s%s%s",
              parser->problem_mark.column + 1, parser->problem, parser->context ? " " : "",
              parser->context ? parser->context : "");
+    if (parser->context && strstr(parser->context, "scanning an alias"))
+        snprintf(problem, sizeof problem,
+                 "not valid YAML at column %zu: * starts an alias; to mean the sign, write \"*\"",
+                 parser->context_mark.column + 1);
     in->origin.line = (uint32_t)parser->problem_mark.line + 1;
     return refuse(in, problem);
 }
