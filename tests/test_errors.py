@@ -6,16 +6,17 @@ import resource
 import h5py
 import pytest
 from driver import ENVIRONMENT, refusal, skerry, small_job
+from editing import edited
 
 TABLE = "a,b,y\n" + "".join(f"{i},{i * i % 7},{2 * i}\n" for i in range(20))
 DATA_JOB = "problem: {type: regression, data: table.csv}\n"
 
 
-def refusal_over_a_result(workspace, job, *words, status=2, **options):
+def refusal_over_a_result(workspace, job, *words, **options):
     workspace.result.write_bytes(b"an earlier result")
     workspace.write(job)
     before = set(workspace.folder.iterdir())
-    message = refusal(workspace.attempt(job, "--force", *words, **options), status)
+    message = refusal(workspace.attempt(job, "--force", *words, **options))
     assert workspace.result.read_bytes() == b"an earlier result"
     assert set(workspace.folder.iterdir()) == before
     return message
@@ -170,8 +171,12 @@ def test_a_failed_write_keeps_the_earlier_result(workspace, limit):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    message = refusal_over_a_result(workspace, small_job(), status=1, preexec_fn=limit_files)
-    assert "File too large" in message
+    workspace.result.write_bytes(b"an earlier result")
+    before = {workspace.result, workspace.write(small_job())}
+    done = workspace.attempt(small_job(), "--force", preexec_fn=limit_files)
+    assert done.returncode == 1 and "File too large" in done.stderr.rpartition("skerry: error: ")[2]
+    assert workspace.result.read_bytes() == b"an earlier result"
+    assert set(workspace.folder.iterdir()) == before
 
 
 @pytest.mark.parametrize(
@@ -206,10 +211,12 @@ def test_what_is_no_result_of_ours_is_refused(workspace, command):
 
     workspace.run(small_job())
     whole = workspace.result.read_bytes()
-    with h5py.File(workspace.result, "r+") as result:
-        result.attrs["format_version"] = 3
-    assert "has format 3" in message()
+    with edited(workspace.result) as result:
+        result.attrs["format_version"] = 99
+    assert "has format 99" in message()
     h5py.File(workspace.result, "w").close()
-    for content in (workspace.result.read_bytes(), whole[: len(whole) // 2], b"text", b""):
+    for content in (workspace.result.read_bytes(), b"text", b""):
         workspace.result.write_bytes(content)
         assert "is not a result" in message()
+    workspace.result.write_bytes(whole[: len(whole) // 2])
+    assert "cut short" in message()

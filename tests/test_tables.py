@@ -82,9 +82,13 @@ NAMED = {
     "spaces and decimal commas": (GERMAN.replace(";", "  "), {}),
     "thousands": (lines(GROUPED), {}),
     "thousands alone": (lines(GROUPED).replace('.0"', '"'), {}),
-    "UTF-16": (lines(ROWS, between="\t").replace("\n", "\r\n").encode("utf-16"), {}),
-    "UTF-16 with no mark": (PLAIN.encode("utf-16-be"), {}),
+    "UTF-16": (
+        lines(ROWS, between="\t").replace("\n", "\r\n").encode("utf-16"),
+        {"encoding": "UTF-16"},
+    ),
+    "UTF-16 with no mark": (PLAIN.encode("utf-16-be"), {"encoding": "UTF-16BE"}),
     "titles": ("Flow, as measured\nSite,7\n\n" + PLAIN, {}),
+    "settings": ("Site,A,B\nGain,7,2\n\n" + PLAIN, {}),
     "a padded title": ("Flow;;\n;;\n" + GERMAN + ";;\n", {}),
     "a title of as many words": ("Flow at noon\n" + PLAIN.replace(",", " "), {"skip": 1}),
     "units": (PLAIN.replace("y\n", "y\n(m),m/s,%\n"), {}),
@@ -137,9 +141,9 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
         (PLAIN + "1,1.2.3,3\n", {}, "t:14: column 2 (v): '1.2.3' is not a number"),
         (PLAIN + "#DIV/0!,1,3\n", {}, "t:14: column 1 (u): '#DIV/0!' is not a number"),
         (
-            beside("p", [f"{i % 2}%" for i in range(12)]),
+            beside("p", [f"{i % 2}.5 kg" for i in range(12)]),
             {},
-            "t:2: column 1 (p): '0%' is not a plain",
+            "t:2: column 1 (p): '0.5 kg' is a number with marks",
         ),
         (
             beside("who", "abcdefghijkl") + "Total,1,2,3\n",
@@ -153,8 +157,7 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
         ),
         ("u (m) v y\n" + BARE.replace(",", " "), {"header": True}, "t:1: this line has 4 fields"),
         (PLAIN.replace("y\n", "y\n1,1/s,kg\n"), {}, "set problem.header to units"),
-        ("Site,A\nGain,7\n\n" + lines(ROWS[:, 1:], "v,y"), {}, "set problem.skip to 3"),
-        ("u,y\n#1,2\n#2,3\n", {}, "a line that starts with # is a comment"),
+        ("u,y\n#a,2\n#b,3\n", {}, "t:2: this line starts with '#a', and may be a comment"),
         (PLAIN + "1,,3\n", {"missing": "error"}, "t:14: column 2 (v): '' is a missing value"),
         (PLAIN + "1,1e39,3\n", {"rescale": False}, "t:14: column 2 (v): 1e+39 is beyond float32"),
         (PLAIN + "1,1e999,3\n", {}, "t:14: column 2 (v): '1e999' is not finite"),
@@ -182,9 +185,10 @@ def test_what_is_in_doubt_is_refused_with_its_place(workspace, table, problem, w
     "table, names",
     [
         ("Time (s)  v\tMy y \n" + BARE.replace(",", "  "), ["Time (s)", "v", "My y"]),
-        (("€ cost,‰,Œuvre é\n" + BARE).encode("cp1252"), ["€ cost", "‰", "Œuvre é"]),
+        ("€ cost,‰,Œuvre é\n" + BARE, ["€ cost", "‰", "Œuvre é"]),
+        ("Data:   u   v   y\n" + BARE.replace(",", " "), ["u", "v", "y"]),
     ],
-    ids=["aligned", "Windows-1252"],
+    ids=["aligned", "signs", "labelled"],
 )
 def test_names_are_read_whole(workspace, table, names):
     assert load(workspace, table)["names"] == names
@@ -218,7 +222,7 @@ def test_a_series_whose_dates_fall_gets_a_note(workspace, form):
 
 
 def test_predict_says_where_the_model_extrapolates(workspace):
-    job = job_for(workspace, lines([[u, v, u] for u, v, _ in ROWS]), test=0)
+    job = job_for(workspace, lines([[u, v, u] for u, v, _ in ROWS]), test=0, keep_copies=True)
     assert workspace.run(job | {"islands": {"demes": 1, "size": 64}})["best"]["solution"] == "u"
     assert not skerry("predict", workspace.result, workspace.folder / "t").stderr
     (new := workspace.folder / "new").write_text("u,v\n0,-5\n2,1000\n-3,1000\n,1000\n")
@@ -237,7 +241,7 @@ def test_files_beyond_the_limits_are_refused(workspace):
     assert "unpacks to over" in refusal(check(workspace, gzip.compress(b"1,2\n" * 2**18) * 1000))
     assert "t:1: this line is over the limit" in refusal(check(workspace, b"1" * (2**26 + 1)))
     assert "limit of 2097152 columns" in refusal(check(workspace, b"1," * 2**21 + b"1"))
-    assert "a pipe or a device" in refusal(check(workspace, None, data="/dev/zero"))
+    assert "a terminal or a device" in refusal(check(workspace, None, data="/dev/zero"))
     with h5py.File(workspace.folder / "t", "w") as file:
         file.create_dataset("a", (2**30 + 1, 2), "f4", chunks=True)
     assert "limit of 1073741824 rows" in refusal(check(workspace, None))
@@ -247,7 +251,7 @@ def test_text_becomes_inputs_for_the_levels_of_the_training_rows(workspace):
     kinds, flags = np.array(["é", "b", "none"] * 4), np.array(["no", "yes", "no"] * 4)
     table = lines(zip(kinds, flags, ROWS[:, 2], strict=True), "k,f,y")
     (workspace.folder / "test").write_text("y,f,k\n1,yes,new\n2,,é\n")
-    found = load(workspace, table.encode("latin-1"), test="test")
+    found = load(workspace, table, test="test")
     assert "1 row of 2 (line 2) has a category that is rare, or not in training" in found["notes"]
     header = "k_b,k_none,k_é,f_yes,y"
     columns = [kinds == "b", kinds == "none", kinds == "é", flags == "yes", ROWS[:, 2]]
@@ -320,21 +324,6 @@ def test_predict_knows_the_jobs_marks_in_any_table(workspace):
     for words, gaps in [([], [1, 0]), (["--set", "problem.missing_marks=[-1]"], [0, 1])]:
         cells = skerry("predict", workspace.result, new, *words).stdout.split()[1:]
         assert [cell == "nan" for cell in cells] == gaps
-
-
-@pytest.mark.parametrize(
-    "row, wanted",
-    [
-        ("1,-99,3", "column 2 (v) has -99,"),
-        ("-999.25,1000,3", "column 1 (u) has -999.25,"),
-        ("1,1000,9999", "column 3 (y) has 9999,"),
-        ("1,999,3", None),
-        ("1,1000,9998", None),
-    ],
-)
-def test_nines_far_from_the_other_values_get_a_note(workspace, row, wanted):
-    notes = load(workspace, f"{PLAIN}{row}\n")["notes"]
-    assert wanted in notes if wanted else "missing_marks" not in notes
 
 
 def test_only_inputs_that_float32_serves_badly_are_rescaled(workspace):

@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include <errno.h>
+#include <strings.h>
 
 enum { PIECE_BYTES = 1 << 14 };
 
@@ -9,32 +10,25 @@ sk_status sk_lines_open(sk_lines *lines, const char *path, const char *what, sk_
     return sk_file_open(&lines->file, path, what, err);
 }
 
-static sk_status not_text(const sk_lines *lines, sk_error *err) {
-    return SK_FAIL(err, SK_BAD_INPUT, "%s:%zu: this is not plain text; save it as UTF-8 text",
-                   lines->path, lines->number + 1);
-}
-
-/* By the byte-order mark or, without one, by where the first two characters have zeros. */
-static sk_status find_encoding(sk_lines *lines, const char *bytes, size_t count, sk_error *err) {
-    const char *encoding = NULL;
-    lines->unit = 1;
-    if (count < 4)
-        return SK_OK;
-    const bool wide = !memcmp(bytes, "\xFF\xFE\0\0", 4) || !memcmp(bytes, "\0\0\xFE\xFF", 4);
-    if (wide)
-        encoding = bytes[0] ? "UTF-32LE" : "UTF-32BE";
-    else if (!memcmp(bytes, "\xFF\xFE", 2) || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
-        encoding = "UTF-16LE";
-    else if (!memcmp(bytes, "\xFE\xFF", 2) || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
-        encoding = "UTF-16BE";
-    if (!encoding)
-        return SK_OK;
+sk_status sk_lines_decode(sk_lines *lines, const char *encoding, sk_error *err) {
     lines->decoder = iconv_open("UTF-8", encoding);
     if ((intptr_t)lines->decoder == -1)
-        return SK_FAIL(err, SK_BAD_INPUT, "this system cannot read %s; save %s as UTF-8", encoding,
-                       lines->path);
-    lines->unit = wide ? 4 : 2;
+        return SK_FAIL(err, SK_BAD_INPUT, "cannot decode %s: %s", encoding, strerror(errno));
+    lines->encoding = encoding;
+    lines->is_utf8 = strcasecmp(encoding, "UTF-8") == 0;
     return SK_OK;
+}
+
+static sk_status not_text(const sk_lines *lines, sk_error *err) {
+    if (!lines->encoding)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s:%zu: this is not plain text; save it as UTF-8 text",
+                       lines->path, lines->number + 1);
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s:%zu: this is not %s text; set problem.encoding to the file's encoding, such "
+                   "as %s, or UTF-16 for Excel's Unicode text. If the file is not text, save the "
+                   "table as CSV",
+                   lines->path, lines->number + 1, lines->encoding,
+                   lines->is_utf8 ? "windows-1252, windows-1251" : "UTF-8");
 }
 
 static void drop_front(sk_text *text, size_t count) {
@@ -50,28 +44,39 @@ static void decode(sk_lines *lines, const char *bytes, size_t count) {
     sk_text_append(&lines->raw, bytes, count);
     if (lines->raw.failed)
         return;
-    char decoded[2 * PIECE_BYTES], *from = lines->raw.data, *to = decoded;
+    char decoded[4 * PIECE_BYTES], *from = lines->raw.data, *to = decoded;
     size_t left = lines->raw.length, room = sizeof decoded;
     const bool stopped = iconv(lines->decoder, &from, &left, &to, &room) == (size_t)-1;
     const bool faulty = stopped && (errno != EINVAL || lines->ended);
+    if (lines->ended) /* some decoders hold a letter back, in case an accent follows */
+        iconv(lines->decoder, NULL, NULL, &to, &room);
     sk_text_append(&lines->text, decoded, sizeof decoded - room);
     sk_text_append(&lines->text, "", faulty);
     drop_front(&lines->raw, lines->raw.length - left);
 }
 
+static bool is_ascii(const uint64_t *words, size_t count) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |= words[i];
+    return !(bits & 0x8080808080808080u);
+}
+
 static sk_status read_piece(sk_lines *lines, sk_error *err) {
-    char piece[PIECE_BYTES];
+    uint64_t piece[PIECE_BYTES / sizeof(uint64_t)];
     size_t count;
     SK_TRY(sk_file_read(&lines->file, piece, sizeof piece, &count, err));
-    if (!lines->unit)
-        SK_TRY(find_encoding(lines, piece, count, err));
     lines->ended = count < sizeof piece;
     drop_front(&lines->text, lines->start);
     lines->start = 0;
-    if (lines->unit > 1)
-        decode(lines, piece, count);
+    const size_t before = lines->text.length;
+    /* From UTF-8, iconv would only copy a piece of ASCII, and slowly. */
+    if (!lines->encoding || (lines->is_utf8 && !lines->ended && !lines->raw.length &&
+                             is_ascii(piece, SK_LENGTH(piece))))
+        sk_text_append(&lines->text, (const char *)piece, count);
     else
-        sk_text_append(&lines->text, piece, count);
+        decode(lines, (const char *)piece, count);
+    lines->decoded += lines->text.length - before;
     return lines->text.failed || lines->raw.failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
@@ -130,19 +135,22 @@ sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err) {
 sk_status sk_lines_rewind(sk_lines *lines, sk_error *err) {
     lines->number = lines->start = lines->raw.length = lines->text.length = 0;
     lines->ended = lines->after_return = false;
+    lines->decoded = 0;
+    if (lines->encoding)
+        iconv(lines->decoder, NULL, NULL, NULL, NULL);
     return sk_file_seek(&lines->file, 0, err);
 }
 
 uint64_t sk_lines_offset(const sk_lines *lines) {
-    const uint64_t ahead = (lines->text.length - lines->start) * lines->unit;
-    return lines->file.offset - SK_MIN(ahead, lines->file.offset);
+    const double ahead = (double)(lines->text.length - lines->start);
+    return (uint64_t)((double)lines->file.offset * (1 - ahead / (double)SK_MAX(lines->decoded, 1)));
 }
 
 void sk_lines_close(sk_lines *lines) {
     sk_file_close(&lines->file);
-    if (lines->unit > 1)
+    if (lines->encoding)
         iconv_close(lines->decoder);
-    lines->unit = 0;
+    lines->encoding = NULL;
     sk_text_free(&lines->raw);
     sk_text_free(&lines->text);
 }

@@ -1,5 +1,4 @@
-/* Reads a user's text file line by line, whichever system saved it. UTF-16 and UTF-32 become UTF-8;
- * other bytes are given as they are. */
+/* Reads a user's text file line by line, whichever system saved it. */
 #ifndef SK_BASE_LINES_H
 #define SK_BASE_LINES_H
 
@@ -15,8 +14,10 @@ typedef struct {
     size_t number; /* of the line last read, from 1 */
     size_t length; /* of that line */
     sk_file file;
-    uint32_t unit; /* bytes to an ASCII character: 1, 2 or 4; 0 before the first read */
+    const char *encoding; /* NULL if the bytes are given as they are */
     iconv_t decoder;
+    bool is_utf8;
+    uint64_t decoded;  /* bytes of text, from the start of the file */
     sk_text raw, text; /* as read but not yet decoded; as decoded, and given up to `start` */
     size_t start;
     bool ended, after_return;
@@ -24,6 +25,10 @@ typedef struct {
 
 /* `path` must outlive the reader. Close it even if this fails. */
 sk_status sk_lines_open(sk_lines *lines, const char *path, const char *what, sk_error *err);
+
+/* From now on the lines are decoded from `encoding`, which the job names in problem.encoding and
+ * which must outlive the reader, to UTF-8. Call it before the first line is read. */
+sk_status sk_lines_decode(sk_lines *lines, const char *encoding, sk_error *err);
 
 /* Gives the next line, without its LF, CRLF or CR; NULL at the end. The caller may change the line,
  * which lasts until the next call. */

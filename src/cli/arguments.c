@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "job/keys.h"
 #include "run/run.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ static const option options[] = {
      .field = IN(time)},
     {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5",
      .field = IN(output)},
-    {SK_FLAG_IMAGE, "--output", "-o", "FILE", "the filtered image; by default standard output",
+    {SK_FLAG_ANSWER, "--output", "-o", "FILE", "write to this file, and not to standard output",
      .field = IN(output)},
     {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES, .field = IN(language)},
     {SK_FLAG_MODEL, "--model", NULL, "N", "a model of the front, from 0; by default the chosen one",
@@ -30,7 +31,7 @@ static const option options[] = {
     {SK_FLAG_VECTOR, "--vector", NULL, "NAME", "CPU instructions: portable, avx2 or avx512",
      .field = IN(tuning.vector)},
     {SK_FLAG_RESUME, "--resume", .help = "continue the result, or start if there is none"},
-    {SK_FLAG_FORCE, "--force", .help = "replace an existing result"},
+    {SK_FLAG_FORCE, "--force", .help = "replace an existing file"},
     {SK_FLAG_QUIET, "--quiet", .help = "no progress and no notes"},
     {SK_FLAG_DEMES, "--demes", NULL, "N",
      "how many demes; by default what a file or a shape implies", IN(demes), SK_MAX_DEMES},
@@ -80,6 +81,15 @@ static sk_status find_option(const sk_command *command, const char *word, const 
             return SK_OK;
         sk_speller_offer(&speller, own->name);
     }
+    char key[32] = "";
+    snprintf(key, sizeof key, "%.*s", (int)(length - strspn(word, "-")), word + strspn(word, "-"));
+    for (char *dash; (dash = strchr(key, '-'));)
+        *dash = '_';
+    const char *section = command->flags & SK_FLAG_SET ? sk_section_of_key(key) : NULL;
+    if (section)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s has no option %s, but a job has that key: write --set %s.%s=VALUE",
+                       command->name, word, section, key);
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s has no option %s; the nearest is %s (see skerry %s --help)", command->name,
                    word, speller.nearest, command->name);
@@ -138,7 +148,7 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
     if (!arguments->settings)
         return SK_NO_MEMORY(err);
     for (; *words; words++) {
-        if (**words != '-') {
+        if (**words != '-' || !(*words)[1]) {
             SK_TRY(keep_operand(command, *words, arguments, err));
             continue;
         }
@@ -151,13 +161,16 @@ sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *
         else if (equals)
             return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
     }
+    /* A shell leaves the ~ of --output=~/result.h5 as it is. */
+    if (arguments->output && !(arguments->output = sk_expand_home(arguments->output, arena)))
+        return SK_NO_MEMORY(err);
     const bool two = takes_two(command);
     if (*command->operand && !(two ? arguments->data : arguments->file) &&
         !(arguments->given & SK_FLAG_HELP))
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs %s: skerry %s %s", command->name,
-                       two                             ? "two files"
-                       : strchr(command->operand, '|') ? "a name or a file"
-                                                       : "a file",
+                       two                                ? "two files"
+                       : strstr(command->operand, "NAME") ? "a name or a file"
+                                                          : "a file",
                        command->name, command->operand);
     return SK_OK;
 }

@@ -1,5 +1,5 @@
-/* skerry check. What it adds to the resolved job is comments, so that its output is a job. */
-#include "cli/cli.h"
+/* skerry check. What it adds to a resolved job is comments, so that its output is a job. */
+#include "cli/check.h"
 #include "run/holding.h"
 
 static void print_transfers(const sk_plan *plan) {
@@ -51,10 +51,25 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
     return SK_OK;
 }
 
-static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                       sk_error *err) {
-    (void)arena;
-    const sk_job_request request = {arguments->file, arguments->settings,
+/* Gives the path to read a job from, or NULL for a table. What cannot be read is left to fail as
+ * whichever its name suggests. */
+static sk_status find_job(const char *path, sk_pipes *pipes, const char **job, sk_error *err) {
+    char start[1 << 14] = "";
+    SK_TRY(sk_pipes_resolve(pipes, strcmp(path, "-") == 0 ? "/dev/stdin" : path, job, err));
+    FILE *file = fopen(*job, "rbe");
+    const size_t count = file ? fread(start, 1, sizeof start - 1, file) : 0;
+    if (file)
+        fclose(file);
+    if (!sk_looks_like_job(path, memchr(start, 0, count) ? "" : start))
+        *job = NULL;
+    return SK_OK;
+}
+
+static sk_status check_job(const sk_comm *comm, const sk_arguments *arguments, const char *path,
+                           sk_error *err) {
+    if (arguments->target)
+        return SK_FAIL(err, SK_BAD_INPUT, "--target is for a table; for a job, set problem.target");
+    const sk_job_request request = {path, arguments->settings,
                                     .setting_count = arguments->setting_count};
     sk_plan plan;
     sk_status status = sk_plan_make(
@@ -65,6 +80,20 @@ static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_ar
     return status;
 }
 
-const sk_command sk_check_command = {"check", "JOB.yaml",
-                                     "print the resolved job, its placement and its memory",
-                                     SK_FLAG_SET | SK_FLAG_RANKS, check};
+static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                       sk_error *err) {
+    (void)arena;
+    sk_pipes pipes = {0};
+    const char *job = NULL;
+    sk_status status = find_job(arguments->file, &pipes, &job, err);
+    if (status == SK_OK)
+        status =
+            job ? check_job(comm, arguments, job, err) : sk_check_table(arguments, &pipes, err);
+    sk_pipes_close(&pipes);
+    return status;
+}
+
+const sk_command sk_check_command = {
+    "check", "JOB.yaml|TABLE",
+    "print a job's defaults, placement and memory, or how a table is read",
+    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET, check};

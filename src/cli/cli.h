@@ -30,7 +30,7 @@ typedef enum {
     SK_FLAG_TOURNAMENT = 1 << 21,
     SK_FLAG_PRESSURE = 1 << 22,
     SK_FLAG_REPLACEMENT = 1 << 23,
-    SK_FLAG_IMAGE = 1 << 24
+    SK_FLAG_ANSWER = 1 << 24
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot (or svg, for a nesting)"
@@ -61,6 +61,15 @@ extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_sho
      SK_FLAG_FORCE | SK_FLAG_QUIET)
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
                            sk_arena *arena, sk_error *err);
+
+/* The job that `fit` makes of its operand, --target, --time and --set. */
+sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
+                          sk_error *err);
+
+/* The second operand, where `-` is standard input. */
+static inline const char *sk_data_path(const sk_arguments *arguments) {
+    return arguments->data && strcmp(arguments->data, "-") == 0 ? "/dev/stdin" : arguments->data;
+}
 
 /* `words` follow the command's name, and end with NULL. */
 sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,

@@ -1,5 +1,6 @@
 /* skerry export */
 #include "model/export/export.h"
+#include "cli/answer.h"
 #include "cli/model.h"
 #include "problems/nesting/picture.h"
 
@@ -12,16 +13,16 @@ static const struct {
                  {"latex", sk_export_latex},
                  {"dot", sk_export_dot}};
 
-static sk_status print(sk_text *text, sk_status status, sk_error *err) {
+static sk_status print(sk_text *text, FILE *file, sk_status status, sk_error *err) {
     if (status == SK_OK && text->failed)
         status = SK_NO_MEMORY(err);
     if (status == SK_OK)
-        fputs(sk_text_get(text), stdout);
+        fputs(sk_text_get(text), file);
     sk_text_free(text);
     return status;
 }
 
-static sk_status draw(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
+static sk_status draw(const sk_arguments *arguments, FILE *file, sk_arena *arena, sk_error *err) {
     sk_summary summary;
     sk_arrays arrays;
     sk_text text = {0};
@@ -30,22 +31,20 @@ static sk_status draw(const sk_arguments *arguments, sk_arena *arena, sk_error *
     SK_TRY(sk_summary_read(&summary, arena, arguments->file, err));
     SK_TRY(sk_summary_read_problem(&arrays, arena, arguments->file, sk_nesting_arrays, err));
     if (sk_draw_nesting(&arrays, summary.best.solution, &text))
-        return print(&text, SK_OK, err);
-    return print(&text,
+        return print(&text, file, SK_OK, err);
+    return print(&text, file,
                  SK_FAIL(err, SK_BAD_INPUT,
                          "--to svg draws a nesting, and %s holds none; --to dot draws a model",
                          arguments->file),
                  err);
 }
 
-static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                        sk_error *err) {
-    if (comm->rank > 0)
-        return SK_OK;
+static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena *arena,
+                             sk_error *err) {
     if (!arguments->language)
         return SK_FAIL(err, SK_BAD_INPUT, "export needs a language: --to " SK_LANGUAGES);
     if (strcmp(arguments->language, "svg") == 0)
-        return draw(arguments, arena, err);
+        return draw(arguments, file, arena, err);
     size_t chosen = 0;
     while (strcmp(languages[chosen].name, arguments->language) != 0)
         if (++chosen == SK_LENGTH(languages))
@@ -56,9 +55,20 @@ static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_a
     sk_text text = {0};
     const sk_status status =
         languages[chosen].write(&(sk_export){&text, &stored.model, arena, &sk_terminal, err});
-    return print(&text, status, err);
+    return print(&text, file, status, err);
 }
 
-const sk_command sk_export_command = {"export", "RESULT.h5",
-                                      "print a model in another language, or draw a nesting",
-                                      SK_FLAG_TO | SK_FLAG_MODEL, export};
+static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                        sk_error *err) {
+    if (comm->rank > 0)
+        return SK_OK;
+    sk_answer_file answer;
+    sk_status status = sk_answer_open(&answer, arguments, err);
+    if (status == SK_OK)
+        status = write_model(arguments, answer.file, arena, err);
+    return sk_answer_close(&answer, status, err);
+}
+
+const sk_command sk_export_command = {
+    "export", "RESULT.h5", "print a model in another language, or draw a nesting",
+    SK_FLAG_TO | SK_FLAG_MODEL | SK_FLAG_ANSWER | SK_FLAG_FORCE, export};

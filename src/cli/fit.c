@@ -12,8 +12,8 @@ static const char *setting(const char *key, const char *value, sk_arena *arena) 
     return sk_text_keep(&text, arena);
 }
 
-static sk_status list_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
-                               sk_error *err) {
+sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
+                          sk_error *err) {
     const char *const given[][2] = {{"problem.data", arguments->file},
                                     {"problem.target", arguments->target},
                                     {"stop.time", arguments->time}};
@@ -30,11 +30,20 @@ static sk_status list_settings(const sk_arguments *arguments, sk_arena *arena, s
     return SK_OK;
 }
 
+/* Standard input, or a shell's <(command). */
+static bool is_nameless(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+           strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0;
+}
+
 static sk_status fit(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
                      sk_error *err) {
     sk_job_request job = {.fit = true, .threads = arguments->tuning.threads};
-    SK_TRY(sk_comm_agree(comm, list_settings(arguments, arena, &job, err), err));
-    return sk_run_and_print(comm, arguments, job, arena, err);
+    SK_TRY(sk_comm_agree(comm, sk_fit_settings(arguments, arena, &job, err), err));
+    sk_arguments named = *arguments;
+    if (!named.output && is_nameless(named.file))
+        named.output = "fit.h5";
+    return sk_run_and_print(comm, &named, job, arena, err);
 }
 
 const sk_command sk_fit_command = {"fit", "DATA", "find a formula for a column of a table",

@@ -1,17 +1,16 @@
 #include "cli/model.h"
 
 #include "model/filter.h"
+#include "model/text.h"
 
-static bool are_utf8(const sk_schema *schema) {
-    bool good = sk_is_utf8(schema->names[schema->input_count]);
-    for (uint32_t i = 0; i < schema->input_count; i++)
-        good = good && sk_is_utf8(schema->names[i]) &&
-               (!schema->inputs[i].level || sk_is_utf8(schema->inputs[i].level));
-    for (uint32_t i = 0; i < schema->column_count; i++)
-        good = good && sk_is_utf8(schema->columns[i].name);
-    for (uint32_t i = 0; i < schema->class_count; i++)
-        good = good && sk_is_utf8(schema->classes[i]);
-    return good;
+/* Release 0.1.0 stored some names of a table in another encoding as they were. */
+static void mend_names(const sk_arrays *arrays) {
+    for (const sk_array *array = arrays->items; array < arrays->items + arrays->count; array++) {
+        char *at = array->data;
+        const size_t count = array->type == SK_U8 ? sk_array_bytes(array) : 0;
+        for (size_t i = 0; i < count && !at[count - 1]; i += strlen(at + i) + 1)
+            sk_mend_utf8(at + i);
+    }
 }
 
 static sk_status choose(const sk_summary *summary, const sk_arguments *arguments, const char **text,
@@ -33,16 +32,21 @@ static sk_status choose(const sk_summary *summary, const sk_arguments *arguments
 
 static sk_status unpack(sk_stored_model *stored, const sk_arrays *arrays, const char *text,
                         sk_arena *arena, sk_error *err) {
+    char *mended = sk_arena_text(arena, text, strlen(text));
+    if (!mended)
+        return SK_NO_MEMORY(err);
+    sk_mend_utf8(mended);
+    mend_names(arrays);
     SK_TRY(sk_schema_unpack(arrays, arena, &stored->schema, err));
-    if (!are_utf8(&stored->schema) || !sk_is_utf8(text))
-        return SK_FAIL(err, SK_BAD_INPUT, "a name is not UTF-8");
     const sk_array *radius = sk_arrays_find(arrays, "radius");
     stored->radius = radius ? radius->data : NULL;
     if (radius &&
         (radius->type != SK_U32 || radius->rows != 1 || *stored->radius > SK_MOST_RADIUS ||
          sk_filter_inputs(*stored->radius) != stored->schema.input_count))
         return SK_FAIL(err, SK_BAD_INPUT, "/problem/radius does not match its inputs");
-    return sk_model_parse(&stored->model, arena, &stored->schema, text, err);
+    if (stored->summary.format_version < SK_FIRST_FORMAT_WITH_CONSTANTS)
+        return sk_model_parse_literally(&stored->model, arena, &stored->schema, mended, err);
+    return sk_model_parse(&stored->model, arena, &stored->schema, mended, err);
 }
 
 sk_status sk_load_model(sk_stored_model *stored, const sk_arguments *arguments, sk_arena *arena,

@@ -5,6 +5,8 @@
 #include "cli/cli.h"
 #include "model/model.h"
 
+#include <stdio.h>
+
 typedef struct {
     sk_summary summary;
     sk_schema schema;
@@ -17,7 +19,7 @@ sk_status sk_load_model(sk_stored_model *stored, const sk_arguments *arguments, 
                         sk_error *err);
 
 /* What `predict` does with an image filter. */
-sk_status sk_predict_image(const sk_stored_model *stored, const sk_arguments *arguments,
+sk_status sk_predict_image(const sk_stored_model *stored, const sk_arguments *arguments, FILE *file,
                            sk_arena *arena, sk_error *err);
 
 #endif

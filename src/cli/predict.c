@@ -1,4 +1,5 @@
 /* skerry predict */
+#include "cli/answer.h"
 #include "cli/model.h"
 #include "data/inputs.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 } outliers;
 
 typedef struct {
+    FILE *file;
     const sk_model *model;
     bool probabilities, started;
     outliers beyond;
@@ -51,21 +53,28 @@ static void note_outliers(const outliers *own, const sk_schema *schema, const ch
                 schema->extents[own->input].greatest);
 }
 
-/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
-static void put_cell(const char *before, const char *text, const char *after) {
-    const bool quoted =
-        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
-    printf("%s%s", quoted ? "\"" : "", before);
-    for (; *text; text++)
-        printf(*text == '"' ? "\"%c" : "%c", *text);
-    printf("%s%s", after, quoted ? "\"" : "");
+/* A spreadsheet would take such a cell for a formula. A number, such as the class -1, is none. */
+static bool needs_apostrophe(const char *text) {
+    double number;
+    const char *first = text + strspn(text, "' ");
+    return *first && strchr("=+-@\t\r", *first) && !sk_parse_number(text, &number);
 }
 
-static void put_number(double value) {
+/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
+static void put_cell(FILE *file, const char *before, const char *text, const char *after) {
+    const bool quoted =
+        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
+    fprintf(file, "%s%s", quoted ? "\"" : "", !*before && needs_apostrophe(text) ? "'" : before);
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fprintf(file, "%s%s", after, quoted ? "\"" : "");
+}
+
+static void put_number(FILE *file, double value) {
     if (isnan(value))
-        fputs("nan", stdout);
+        fputs("nan", file);
     else
-        printf("%.17g", value);
+        fprintf(file, "%.17g", value);
 }
 
 /* It waits for the first rows, so that a table that is refused prints nothing. */
@@ -74,29 +83,29 @@ static void put_header(printer *own) {
     if (own->started)
         return;
     own->started = true;
-    put_cell("", schema->names[schema->input_count], "");
+    put_cell(own->file, "", schema->names[schema->input_count], "");
     for (uint32_t k = 0; own->probabilities && k < schema->class_count; k++) {
-        putchar(',');
-        put_cell("p(", schema->classes[k], ")");
+        fputc(',', own->file);
+        put_cell(own->file, "p(", schema->classes[k], ")");
     }
-    putchar('\n');
+    fputc('\n', own->file);
 }
 
 static void put_row(const printer *own, const double *values, size_t stride, bool whole) {
     const sk_schema *schema = own->model->schema;
     if (schema->class_count && whole)
-        put_cell("", schema->classes[sk_model_class(schema, values, stride)], "");
+        put_cell(own->file, "", schema->classes[sk_model_class(schema, values, stride)], "");
     else
-        put_number(whole ? *values : (double)NAN);
+        put_number(own->file, whole ? *values : (double)NAN);
     if (own->probabilities) {
         double shares[SK_MAX_CLASSES];
         sk_model_probabilities(schema, values, stride, shares);
         for (uint32_t k = 0; k < schema->class_count; k++) {
-            putchar(',');
-            put_number(whole ? shares[k] : (double)NAN);
+            fputc(',', own->file);
+            put_number(own->file, whole ? shares[k] : (double)NAN);
         }
     }
-    putchar('\n');
+    fputc('\n', own->file);
 }
 
 static sk_status put_rows(void *context, const double *const *inputs, size_t rows, sk_error *err) {
@@ -117,8 +126,17 @@ static sk_status put_rows(void *context, const double *const *inputs, size_t row
     return status;
 }
 
-/* The job's keys for its table's format hold for that file, and say nothing of any other. But
- * its marks for missing cells hold for all. */
+static bool is_at(const sk_node *file, const char *path) {
+    return file && path && strcmp(file->text, path) == 0;
+}
+
+static bool has_same_ending(const char *path, const char *other) {
+    const char *dot = strrchr(path, '.'), *other_dot = strrchr(other, '.');
+    return dot && other_dot && strcmp(dot, other_dot) == 0;
+}
+
+/* The job's keys for a table's layout hold for that file, and say nothing of any other. But what
+ * its cells mean holds for all, and its encoding and decimal mark are the likely ones. */
 static sk_status inherit_format(const sk_summary *summary, const sk_arguments *arguments,
                                 sk_arena *arena, sk_format *format, sk_error *err) {
     sk_job job;
@@ -127,16 +145,26 @@ static sk_status inherit_format(const sk_summary *summary, const sk_arguments *a
     if (!problem || problem->kind != SK_NODE_MAP)
         return SK_OK;
     SK_TRY(sk_format_configure(&job, problem, format, err));
-    char *path = realpath(arguments->data, NULL);
-    bool same = false;
-    for (int i = 0; path && i < 2; i++) {
-        const sk_node *file = sk_node_find(problem, i ? "test" : "data");
-        same = same || (file && strcmp(file->text, path) == 0);
-    }
+    const sk_node *data = sk_node_find(problem, "data");
+    sk_node *test = sk_node_find(problem, "test");
+    /* Up to format 2, a model was fitted to a NetCDF file's numbers as they were stored. */
+    if (summary->format_version <= 2 && !format->unpack && data &&
+        has_same_ending(data->text, arguments->data))
+        format->unpack = SK_NO;
+    char *path = realpath(sk_data_path(arguments), NULL);
+    const bool is_fitted = is_at(data, path) || is_at(test, path);
+    const bool is_test = test && is_at(sk_node_find(test, "data"), path);
     free(path);
-    if (!same)
-        *format = (sk_format){.missing_marks = format->missing_marks};
-    return SK_OK;
+    if (is_fitted)
+        return SK_OK;
+    const sk_format fitted = *format;
+    *format = sk_format_meanings(&fitted);
+    format->encoding = fitted.encoding;
+    format->fitted_encoding = fitted.encoding && !is_test;
+    format->fitted_decimal = fitted.decimal;
+    format->fitted_decimal_given = fitted.decimal != SK_DECIMAL_AUTO;
+    format->comments = fitted.comments == SK_NO ? SK_NO : SK_AUTO;
+    return is_test ? sk_format_configure(&job, test, format, err) : SK_OK;
 }
 
 static sk_status set_format(const sk_arguments *arguments, sk_arena *arena, sk_format *format,
@@ -151,23 +179,18 @@ static sk_status set_format(const sk_arguments *arguments, sk_arena *arena, sk_f
     SK_TRY(sk_job_read(&job, job.root, sections, &problem, err));
     if (!problem)
         return SK_OK;
+    format->fitted_encoding &= !sk_node_find(problem, "encoding");
     SK_TRY(sk_format_configure(&job, problem, format, err));
     return sk_job_read(&job, problem, none, format, err);
 }
 
-static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                         sk_error *err) {
-    if (comm->rank > 0)
-        return SK_OK;
+static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk_arena *arena,
+                                   sk_error *err) {
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments, arena, err));
     if (stored.radius)
-        return sk_predict_image(&stored, arguments, arena, err);
-    if (arguments->given & (SK_FLAG_IMAGE | SK_FLAG_FORCE))
-        return SK_FAIL(
-            err, SK_BAD_INPUT,
-            "-o and --force are for image filters; redirect a table's predictions with >");
-    printer own = {&stored.model, arguments->given & SK_FLAG_PROBABILITIES,
+        return sk_predict_image(&stored, arguments, file, arena, err);
+    printer own = {file, &stored.model, arguments->given & SK_FLAG_PROBABILITIES,
                    .beyond = {.read = SK_NEW(arena, bool, stored.schema.input_count)}};
     if (!own.beyond.read)
         return SK_NO_MEMORY(err);
@@ -179,14 +202,26 @@ static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_
     SK_TRY(inherit_format(&stored.summary, arguments, arena, &format, err));
     SK_TRY(set_format(arguments, arena, &format, err));
     const sk_listener *listener = arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal;
-    SK_TRY(sk_inputs_read(&stored.schema, arguments->data, &format, put_rows, &own, listener, err));
+    SK_TRY(sk_inputs_read(&stored.schema, sk_data_path(arguments), &format, put_rows, &own,
+                          listener, err));
     put_header(&own);
-    note_outliers(&own.beyond, &stored.schema, arguments->data, listener);
+    note_outliers(&own.beyond, &stored.schema, sk_data_path(arguments), listener);
     return SK_OK;
+}
+
+static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                         sk_error *err) {
+    if (comm->rank > 0)
+        return SK_OK;
+    sk_answer_file answer;
+    sk_status status = sk_answer_open(&answer, arguments, err);
+    if (status == SK_OK)
+        status = write_predictions(arguments, answer.file, arena, err);
+    return sk_answer_close(&answer, status, err);
 }
 
 const sk_command sk_predict_command = {
     "predict", "RESULT.h5 DATA", "print a model's predictions for a table, as CSV, or filter a PNG",
-    SK_FLAG_IMAGE | SK_FLAG_FORCE | SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET |
+    SK_FLAG_ANSWER | SK_FLAG_FORCE | SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET |
         SK_FLAG_QUIET,
     predict};

@@ -33,6 +33,7 @@ static sk_status read_file(const char *path, uint32_t demes, sk_arena *arena, sk
     sk_edge *edges;
     uint32_t count;
     SK_TRY(sk_edge_list_read(path, arena, &demes, &edges, &count, err));
+    sk_edge_list_note_lone(path, edges, count, &sk_terminal);
     return sk_topology_from_edges(topology, arena, edges, count, demes, err);
 }
 

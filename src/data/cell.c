@@ -1,14 +1,19 @@
 #include "data/cell.h"
 
+#include "data/amount.h"
 #include "data/number.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
-    if (table->texts[column])
-        return sk_cell_kind_of(table->texts[column]);
-    return isnan(table->numbers[column]) ? SK_CELL_GAP : SK_CELL_NUMBER;
+    const char *text = table->texts[column];
+    if (!text)
+        return isnan(table->numbers[column]) ? SK_CELL_GAP : SK_CELL_NUMBER;
+    const sk_cell_kind kind = sk_cell_kind_of(text);
+    return kind == SK_CELL_GAP && table->has_null_levels[column] && sk_null_word(text)
+               ? SK_CELL_WORD
+               : kind;
 }
 
 /* Holds the table to one decimal mark. */
@@ -31,17 +36,9 @@ static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_err
     return SK_CELL_FAIL(table, column, err, err->message);
 }
 
-static sk_status read_text(sk_table *table, uint32_t column, double *value, sk_error *err) {
-    const char *text = table->texts[column];
-    const sk_numeral spelling = sk_read_number(text, value);
-    if (spelling == SK_UNMARKED)
-        return SK_OK;
-    if (spelling == SK_NO_NUMBER) {
-        *value = (double)NAN;
-        if (sk_cell_kind_of(text) != SK_CELL_WORD)
-            return SK_OK;
-        return SK_CELL_FAIL(table, column, err, "is not a number; correct it, or leave it empty");
-    }
+/* A mark with three digits after it may be the decimal one, or part thousands. */
+static sk_status settle_mark(sk_table *table, uint32_t column, const char *text,
+                             sk_numeral spelling, double *value, sk_error *err) {
     if ((spelling == SK_POINT_OR_GROUP && table->decimal == SK_DECIMAL_COMMA) ||
         (spelling == SK_COMMA_OR_GROUP && table->decimal == SK_DECIMAL_POINT)) {
         *value = sk_read_thousands(text);
@@ -52,9 +49,79 @@ static sk_status read_text(sk_table *table, uint32_t column, double *value, sk_e
         return SK_CELL_FAIL(table, column, err,
                             "is ambiguous; set problem.decimal to comma if that is its decimal "
                             "mark, or to point if the comma parts thousands");
+    if (spelling == SK_POINT_OR_GROUP && table->doubts_points && !table->point_line)
+        return SK_CELL_FAIL(table, column, err,
+                            "is ambiguous, since the training table has decimal commas; set "
+                            "problem.decimal to point if that is this table's decimal mark, or to "
+                            "comma if the point parts thousands");
     const bool comma =
         spelling == SK_COMMA || spelling == SK_COMMA_OR_GROUP || spelling == SK_COMMA_GROUPED;
     return check_mark(table, column, comma, err);
+}
+
+/* Holds a column to one unit. A currency may be left off some cells, but 12 is not 12%. */
+static sk_status check_unit(sk_table *table, uint32_t column, uint8_t unit, sk_error *err) {
+    uint8_t *known = &table->units[column];
+    const uint8_t least = SK_MIN(*known, unit), most = SK_MAX(*known, unit);
+    if (least == 0 || (least == SK_NO_UNIT && most != SK_PERCENT)) {
+        *known = most;
+        return SK_OK;
+    }
+    sk_error_set(err,
+                 "has %s, but a cell above it has %s; give the column one unit, or list it in "
+                 "problem.ignore",
+                 unit == SK_NO_UNIT ? "no unit" : sk_unit_name(unit),
+                 *known == SK_NO_UNIT ? "none" : sk_unit_name(*known));
+    return SK_CELL_FAIL(table, column, err, err->message);
+}
+
+static sk_status read_unusual(sk_table *table, uint32_t column, double *value, sk_error *err) {
+    const char *text = table->texts[column];
+    sk_amount amount;
+    *value = (double)NAN;
+    if (!sk_read_amount(text, &amount))
+        return sk_cell_kind_of(text) != SK_CELL_WORD
+                   ? SK_OK
+                   : SK_CELL_FAIL(table, column, err,
+                                  "is not a number; correct it, leave it empty, or list it in "
+                                  "problem.missing_marks");
+    const sk_numeral spelling = sk_read_number(amount.number, value);
+    if (spelling != SK_UNMARKED)
+        SK_TRY(settle_mark(table, column, amount.number, spelling, value, err));
+    if (amount.unit == SK_PERCENT)
+        *value = sk_amount_share(&amount, *value);
+    return amount.unit == table->units[column] ? SK_OK
+                                               : check_unit(table, column, amount.unit, err);
+}
+
+static sk_status read_text(sk_table *table, uint32_t column, double *value, sk_error *err) {
+    const char *text = table->texts[column];
+    const sk_numeral spelling = sk_read_number(text, value);
+    if (spelling == SK_NO_NUMBER)
+        return read_unusual(table, column, value, err);
+    if (table->units[column] != SK_NO_UNIT && *value != 0)
+        SK_TRY(check_unit(table, column, SK_NO_UNIT, err));
+    if (spelling == SK_UNMARKED ||
+        (spelling == SK_POINT && table->point_line && !table->comma_line))
+        return SK_OK;
+    return settle_mark(table, column, text, spelling, value, err);
+}
+
+double sk_cell_estimate(const sk_table *table, uint32_t column) {
+    const char *text = table->texts[column];
+    sk_amount amount = {0};
+    double value = table->numbers[column];
+    if (!text)
+        return value;
+    sk_numeral spelling = sk_read_number(text, &value);
+    if (spelling == SK_NO_NUMBER && sk_read_amount(text, &amount))
+        spelling = sk_read_number(text = amount.number, &value);
+    if (spelling == SK_NO_NUMBER)
+        return (double)NAN;
+    if (spelling == (table->decimal == SK_DECIMAL_COMMA ? SK_POINT_OR_GROUP : SK_COMMA_OR_GROUP) &&
+        table->decimal != SK_DECIMAL_AUTO)
+        value = sk_read_thousands(text);
+    return amount.unit == SK_PERCENT ? value / 100 : value;
 }
 
 sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_error *err) {
@@ -67,33 +134,33 @@ sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_err
     return SK_OK;
 }
 
-/* Windows has these where Latin-1 has control characters, from 0x80. */
-static const uint16_t windows_1252[32] = {
-    0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
-
-const char *sk_table_utf8(sk_table *table, const char *text) {
-    if (sk_is_utf8(text))
-        return text;
-    sk_text *out = &table->scratch;
-    out->length = 0;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        const uint32_t code = *at >= 0x80 && *at < 0xA0 ? windows_1252[*at - 0x80] : *at;
-        char bytes[4];
-        sk_text_append(out, bytes, (size_t)(sk_put_utf8(bytes, code) - bytes));
-    }
-    return out->failed ? NULL : out->data;
-}
-
 sk_status sk_cell_level(sk_table *table, uint32_t column, sk_level *level, sk_error *err) {
     const char *text = table->texts[column];
-    if (text && !(text = sk_table_utf8(table, text)))
-        return SK_NO_MEMORY(err);
+    if (text)
+        SK_TRY(sk_table_decode(table, &text, err));
     *level = text ? sk_level_of(text) : (sk_level){.number = table->numbers[column]};
     if (!text && !(fabs(level->number) < 0x1p53))
         return SK_CELL_FAIL(table, column, err, "is too large to be a label");
     return SK_OK;
+}
+
+sk_status sk_cell_known_level(sk_table *table, uint32_t column, const sk_levels *known,
+                              sk_level *level, sk_error *err) {
+    SK_TRY(sk_cell_level(table, column, level, err));
+    if (!isnan(level->number) || table->format.match_case == SK_YES ||
+        sk_levels_find(known, *level) != SK_NOWHERE)
+        return SK_OK;
+    const uint32_t twin = sk_levels_find_any_case(known, level->label);
+    if (twin == SK_NOWHERE)
+        return SK_OK;
+    *level = known->items[twin];
+    if (table->format.match_case == SK_NO || sk_is_truth_word(level->label))
+        return SK_OK;
+    sk_error_set(err,
+                 "differs from '%.40s' only in case; set problem.match_case to false if they are "
+                 "one category, or to true if they are two",
+                 level->label);
+    return SK_CELL_FAIL(table, column, err, err->message);
 }
 
 sk_place_label sk_table_place(const sk_table *table) {

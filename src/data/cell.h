@@ -12,16 +12,20 @@ static inline bool sk_cell_is_gap(const sk_table *table, uint32_t column, bool i
     return kind == SK_CELL_GAP || (kind == SK_CELL_VAGUE && !is_text);
 }
 
-/* Gives a finite number, or NaN for a gap. A word is an error, as is a decimal mark that is in
- * doubt or unlike those read before. */
+/* Gives a finite number, or NaN for a gap. A percentage is a share of 1. A word is an error, as is
+ * a decimal mark or a unit that is in doubt or unlike those read before. */
 sk_status sk_cell_number(sk_table *table, uint32_t column, double *value, sk_error *err);
 
 /* The cell as a level. Its label lasts until the next call, and is NULL for a stored number. */
 sk_status sk_cell_level(sk_table *table, uint32_t column, sk_level *level, sk_error *err);
 
-/* The text in UTF-8, taken as Windows-1252 if it is not that already; NULL if memory ran out. A
- * changed text lasts until the next call. */
-const char *sk_table_utf8(sk_table *table, const char *text);
+/* The same, but spelt as in `known` if it differs from a level there only in case. That is an error
+ * unless the job or the word settles it. */
+sk_status sk_cell_known_level(sk_table *table, uint32_t column, const sk_levels *known,
+                              sk_level *level, sk_error *err);
+
+/* The cell's number with no check of its marks, for looking a table over; NaN if it has none. */
+double sk_cell_estimate(const sk_table *table, uint32_t column);
 
 /* "table.csv:7", or "table.npy: row 7". */
 typedef struct {

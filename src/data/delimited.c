@@ -1,21 +1,31 @@
 /* The rows of a text file whose fields a delimiter parts. */
 #include "data/layout.h"
 
+/* Lines among the rows that are passed over for one reason. */
+typedef struct {
+    size_t count, first;
+} passed_lines;
+
 typedef struct {
     sk_lines lines;
     sk_layout layout;
     sk_fields fields;
-    bool keeps_gaps;
     /* A row is held back while the empty ones above it are given. */
     bool held;
     size_t gaps, held_line;
-    size_t comments, first_comment; /* among the rows */
-    bool reported, has_comments;    /* the second: anywhere below the header */
+    size_t cursor; /* among the lines that the table skips */
+    passed_lines comments, headers, footer;
+    size_t footer_fields; /* of its first line */
+    bool reported;
 } delimited;
+
+static void pass(passed_lines *lines, size_t number) {
+    lines->first = lines->count++ ? lines->first : number;
+}
 
 static sk_status start(delimited *own, sk_error *err) {
     own->held = false;
-    own->gaps = own->comments = 0;
+    own->gaps = own->cursor = own->comments.count = own->headers.count = own->footer.count = 0;
     SK_TRY(sk_lines_rewind(&own->lines, err));
     for (char *line = ""; line && own->lines.number < own->layout.lines_above;)
         SK_TRY(sk_lines_any(&own->lines, &line, err));
@@ -29,20 +39,107 @@ static bool any_filled(const sk_fields *fields, size_t from) {
     return false;
 }
 
-static sk_status check_width(const sk_table *table, const delimited *own, sk_error *err) {
-    const size_t count = own->fields.count;
-    if (count >= own->layout.needed && !any_filled(&own->fields, table->columns))
-        return SK_OK;
-    const char *cure = "a remark needs a # before it";
-    if (table->row == 0)
-        cure = "problem.skip passes over titles, and problem.delimiter names the delimiter";
+static bool fits(const sk_table *table, const delimited *own) {
+    return own->fields.count >= own->layout.needed && !any_filled(&own->fields, table->columns);
+}
+
+static sk_status refuse_width(const sk_table *table, const delimited *own, size_t line,
+                              size_t count, sk_error *err) {
+    if (count >= own->layout.needed && count <= table->columns)
+        sk_error_set(err, "%s:%zu: this line has words where the rows have numbers", table->path,
+                     line);
+    else
+        sk_error_set(err, "%s:%zu: this row has %zu field%s, but the table has %u", table->path,
+                     line, count, sk_plural(count), table->columns);
+    sk_error_set(err, "%s; correct it, or set problem.skip_lines to %zu if it is no row",
+                 err->message, line);
+    if (line <= table->later_start + 1 && table->later_start)
+        sk_error_set(err, "%s. If the table starts on line %zu, set problem.skip to %zu",
+                     err->message, table->later_start + 1, table->later_start);
+    else if (table->row == 0)
+        sk_error_set(err, "%s. If the columns were not told apart, set problem.delimiter",
+                     err->message);
     else if (own->layout.delimiter == ',' && (count > table->columns || table->columns == 2))
-        cure =
-            "a cell with a comma needs quotes, unless problem.decimal says that it is a number's";
+        sk_error_set(err,
+                     "%s. A cell with a comma needs quotes, unless problem.decimal says that it is "
+                     "a number's",
+                     err->message);
+    return SK_BAD_INPUT;
+}
+
+/* Counts the line's cells of one kind, from column `from`, in the columns of numbers. */
+static uint32_t count_among_numbers(const sk_table *table, const delimited *own, size_t from,
+                                    sk_cell_kind kind) {
+    uint32_t count = 0;
+    for (size_t i = from; i < SK_MIN(own->fields.count, table->columns); i++)
+        count += own->layout.is_numeric[i] && sk_cell_kind_of(own->fields.items[i]) == kind;
+    return count;
+}
+
+/* A line that starts with # is a comment if it could not be a row, or is plainly a row that was
+ * commented out. It is a row if it starts with a label in a column of words. */
+static sk_status judge_hash(const sk_table *table, const delimited *own, sk_hash hash,
+                            bool *is_comment, sk_error *err) {
+    const char *cell = own->fields.count ? own->fields.items[0] : "";
+    const char *rest = cell + strspn(cell, "# \t");
+    const bool above_rows = !table->has_header && table->row == 0;
+    *is_comment = !fits(table, own) || count_among_numbers(table, own, 1, SK_CELL_WORD) > 0;
+    if (*is_comment || (hash == SK_HASH_LABEL && !own->layout.is_numeric[0]))
+        return SK_OK;
+    *is_comment = hash == SK_HASH_TEXT &&
+                  (own->layout.is_numeric[0] || !*rest || sk_is_date(rest) ||
+                   sk_summary_label_of(rest) >= SK_LABELS_PART ||
+                   (own->layout.has_numbers ? !count_among_numbers(table, own, 1, SK_CELL_NUMBER)
+                                            : above_rows));
+    if (*is_comment)
+        return SK_OK;
     return SK_FAIL(err, SK_BAD_INPUT,
-                   "%s:%zu: this row has %zu field%s, but the table has %u; every row needs as "
-                   "many, and %s",
-                   table->path, own->held_line, count, sk_plural(count), table->columns, cure);
+                   "%s:%zu: this line starts with '%.40s', and may be a comment or a row; set "
+                   "problem.comments to true if such lines are comments, or to false if they are "
+                   "rows",
+                   table->path, own->held_line, cell);
+}
+
+/* Files that were joined each keep their header. */
+static bool repeats_header(const sk_table *table, const delimited *own) {
+    if (!table->has_header || own->fields.count < table->columns)
+        return false;
+    for (uint32_t i = 0; i < table->columns; i++)
+        if (*own->fields.items[i] != *table->names[i] ||
+            strcmp(own->fields.items[i], table->names[i]) != 0)
+            return false;
+    return count_among_numbers(table, own, 0, SK_CELL_WORD) > 0;
+}
+
+/* Such a line is a footer if no row follows it: a source, a signature, END. */
+static bool may_be_footer(const sk_table *table, const delimited *own, bool is_wide_enough) {
+    const bool is_padded = own->layout.is_numeric[0] && own->fields.count > 1 &&
+                           !*own->fields.items[1] && !any_filled(&own->fields, 1);
+    if ((is_wide_enough && !is_padded) || table->row == 0 || table->columns < 2 ||
+        sk_cell_kind_of(own->fields.items[0]) != SK_CELL_WORD)
+        return false;
+    /* In a sentence, spaces make a field of any number. */
+    const bool is_prose = own->layout.delimiter == ' ' && own->layout.is_numeric[0] &&
+                          own->fields.count > 1 &&
+                          sk_cell_kind_of(own->fields.items[1]) == SK_CELL_WORD;
+    return own->layout.has_numbers &&
+           (is_prose || count_among_numbers(table, own, 1, SK_CELL_NUMBER) == 0);
+}
+
+/* Splits a line into the fields, unless it is a comment. */
+static sk_status split_line(sk_table *table, delimited *own, char *line, bool *is_comment,
+                            sk_error *err) {
+    const sk_hash hash = table->format.comments == SK_NO ? SK_NO_HASH : sk_hash_of(line);
+    *is_comment = hash && table->format.comments == SK_YES;
+    if (*is_comment)
+        return SK_OK;
+    if (hash != SK_HASH_TEXT) /* a comment's quotes need not pair up */
+        SK_TRY(sk_fields_join(&own->fields, &own->lines, own->layout.delimiter, &line, err));
+    const sk_status status = sk_fields_split(&own->fields, line, own->layout.delimiter, err);
+    *is_comment = hash == SK_HASH_TEXT && status == SK_BAD_INPUT;
+    if (status != SK_OK && !*is_comment)
+        return SK_FAIL(err, status, "%s:%zu: %s", table->path, own->held_line, err->message);
+    return hash && !*is_comment ? judge_hash(table, own, hash, is_comment, err) : SK_OK;
 }
 
 /* Reads up to the next line with a cell that is not empty. Spreadsheets save an empty row as its
@@ -54,31 +151,48 @@ static sk_status hold_row(sk_table *table, delimited *own, sk_error *err) {
         if (!line)
             return SK_OK;
         own->held_line = own->lines.number;
-        if (sk_is_comment(line)) {
-            own->has_comments = true;
-            if (table->row > 0 && own->comments++ == 0)
-                own->first_comment = own->held_line;
+        if (table->skipped.length && sk_table_skips(table, own->held_line, &own->cursor))
             continue;
-        }
-        const bool blank = !line[strspn(line, own->layout.delimiter == '\t' ? " " : " \t")];
-        SK_TRY(sk_fields_join(&own->fields, &own->lines, own->layout.delimiter, &line, err));
-        const sk_status status = sk_fields_split(&own->fields, line, own->layout.delimiter, err);
-        if (status != SK_OK)
-            return SK_FAIL(err, status, "%s:%zu: %s", table->path, own->held_line, err->message);
-        if (any_filled(&own->fields, 0) || (!blank && table->columns == 1)) {
+        const bool blank =
+            *line <= ' ' && !line[strspn(line, own->layout.delimiter == '\t' ? " " : " \t")];
+        bool is_comment;
+        SK_TRY(split_line(table, own, line, &is_comment, err));
+        if (is_comment) {
+            if (table->row > 0)
+                pass(&own->comments, own->held_line);
+        } else if (!any_filled(&own->fields, 0) && (blank || table->columns > 1)) {
+            gaps +=
+                blank ? own->layout.blanks_are_gaps && table->row > 0 : table->format.keeps_gaps;
+        } else if (repeats_header(table, own)) {
+            pass(&own->headers, own->held_line);
+        } else if (may_be_footer(table, own, fits(table, own))) {
+            own->footer_fields = own->footer.count ? own->footer_fields : own->fields.count;
+            pass(&own->footer, own->held_line);
+        } else if (own->footer.count) {
+            return refuse_width(table, own, own->footer.first, own->footer_fields, err);
+        } else {
             own->held = true;
             own->gaps = gaps;
-            return check_width(table, own, err);
+            return fits(table, own)
+                       ? SK_OK
+                       : refuse_width(table, own, own->held_line, own->fields.count, err);
         }
-        gaps += blank ? own->layout.blanks_are_gaps && table->row > 0 : own->keeps_gaps;
     }
+}
+
+static void note_passed(const sk_table *table, passed_lines lines, const char *why) {
+    if (lines.count)
+        sk_note(table->listener, "%s:%zu: passed over %zu line%s %s", table->path, lines.first,
+                lines.count, sk_plural(lines.count), why);
 }
 
 static void finish(sk_table *table, delimited *own) {
     table->rows = table->row;
-    if (own->comments && !own->reported)
-        sk_note(table->listener, "%s:%zu: passed over %zu line%s among the rows, for a leading #",
-                table->path, own->first_comment, own->comments, sk_plural(own->comments));
+    if (own->reported)
+        return;
+    note_passed(table, own->comments, "among the rows, for a leading #");
+    note_passed(table, own->headers, "among the rows, for repeating the header");
+    note_passed(table, own->footer, "of words below the table");
     own->reported = true;
 }
 
@@ -88,11 +202,6 @@ static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
         SK_TRY(start(own, err));
     if (!own->held)
         SK_TRY(hold_row(table, own, err));
-    if (!own->held && table->row == 0 && own->has_comments)
-        return SK_FAIL(
-            err, SK_BAD_INPUT,
-            "%s has no rows: a line that starts with # is a comment, unless that cell is in quotes",
-            table->path);
     if (!(*found = own->held)) {
         finish(table, own);
         return SK_OK;
@@ -117,14 +226,28 @@ static void close_file(sk_table *table) {
     sk_fields_free(&own->fields);
 }
 
-sk_status sk_delimited_open(sk_table *table, const sk_format *format, sk_error *err) {
+static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
+    const sk_node *given = table->format.skip_lines;
+    const bool listed = given && given->kind == SK_NODE_LIST;
+    sk_line_range *ranges = SK_NEW(&table->arena, sk_line_range, listed ? given->count : 1);
+    if (!ranges)
+        return SK_NO_MEMORY(err);
+    size_t count = 0;
+    for (const sk_node *item = listed ? given->first : given; item;
+         item = listed ? item->next : NULL)
+        count += sk_parse_line_range(item->text, &ranges[count]);
+    return sk_table_skip(table, ranges, count, err);
+}
+
+sk_status sk_delimited_open(sk_table *table, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
     delimited *own = table->own = SK_NEW(&table->arena, delimited, 1);
     if (!own)
         return SK_NO_MEMORY(err);
     table->calls = &calls;
-    SK_TRY(sk_lines_open(&own->lines, table->path, "data file", err));
-    SK_TRY(sk_layout_find(&own->layout, table, &own->lines, format, err));
-    own->keeps_gaps = format->keeps_gaps;
-    return SK_OK;
+    own->lines.path = table->path;
+    SK_TRY(sk_table_open_file(table, &own->lines.file, err));
+    SK_TRY(sk_lines_decode(&own->lines, sk_table_encoding(table), err));
+    SK_TRY(skip_listed_lines(table, err));
+    return sk_layout_find(&own->layout, table, &own->lines, err);
 }

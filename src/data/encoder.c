@@ -48,7 +48,17 @@ static sk_status read_level(const sk_levels *levels, sk_table *table, uint32_t p
         return SK_OK;
     sk_level level;
     SK_TRY(sk_cell_level(table, place, &level, err));
-    *cell = sk_levels_find(levels, level);
+    uint32_t index = sk_levels_find(levels, level);
+    if (index == SK_NOWHERE && level.label && table->format.match_case != SK_YES)
+        index = sk_levels_find_any_case(levels, level.label);
+    *cell = index;
+    if (index != SK_NOWHERE || !table->format.fitted_encoding || !level.label)
+        return SK_OK;
+    for (const char *at = level.label; *at; at++)
+        if (*at & 0x80)
+            return SK_CELL_FAIL(table, place, err,
+                                "is no category of the model, as read in the training table's "
+                                "encoding; set problem.encoding to this table's, such as UTF-8");
     return SK_OK;
 }
 

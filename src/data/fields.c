@@ -136,14 +136,24 @@ sk_status sk_fields_join(sk_fields *fields, sk_lines *lines, char delimiter, cha
     return joined->failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
-bool sk_is_comment(const char *line) {
-    static const char *const values[] = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"};
+sk_hash sk_hash_of(const char *line) {
+    static const char *const values[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#NUM!",
+                                         "#REF!",  "#NAME?",  "#NULL!",  "#NV",
+                                         "#WERT!", "#ZAHL!",  "#SPILL!"};
     while (*line == ' ' || *line == '\t')
         line++;
-    for (size_t i = 0; *line == '#' && i < SK_LENGTH(values); i++)
+    if (*line != '#')
+        return SK_NO_HASH;
+    for (size_t i = 0; i < SK_LENGTH(values); i++)
         if (strncmp(line, values[i], strlen(values[i])) == 0)
-            return false;
-    return *line == '#';
+            return SK_NO_HASH;
+    const size_t digits = strspn(line + 1, "0123456789");
+    const size_t hex = strspn(line + 1, "0123456789abcdefABCDEF");
+    const size_t length = hex == 3 || hex == 6 || hex == 8 ? hex : digits;
+    const char next = line[1 + length];
+    /* # alone names a column of row numbers, but also starts a comment, with a blank after it. */
+    const bool ends = length ? strchr(",;|\t ", next) != NULL : next && strchr(",;|", next);
+    return ends ? SK_HASH_LABEL : SK_HASH_TEXT;
 }
 
 void sk_fields_free(sk_fields *fields) {

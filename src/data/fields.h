@@ -27,8 +27,14 @@ sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_erro
 sk_status sk_fields_join(sk_fields *fields, sk_lines *lines, char delimiter, char **line,
                          sk_error *err);
 
-/* Whether a line starts with #, other than as a spreadsheet's #N/A or the like. */
-bool sk_is_comment(const char *line);
+/* How a line starts. */
+typedef enum {
+    SK_NO_HASH,    /* not with #, or with a spreadsheet's #N/A or the like */
+    SK_HASH_LABEL, /* with a cell such as #12 or #ff8800 */
+    SK_HASH_TEXT   /* with # and anything else, as a comment does */
+} sk_hash;
+
+sk_hash sk_hash_of(const char *line);
 
 void sk_fields_free(sk_fields *fields);
 

@@ -14,6 +14,16 @@ typedef enum {
 
 typedef enum { SK_DECIMAL_AUTO, SK_DECIMAL_POINT, SK_DECIMAL_COMMA } sk_decimal;
 
+/* A question that is left to the reader unless the job answers it. */
+typedef enum { SK_AUTO, SK_YES, SK_NO } sk_answer;
+
+typedef enum { SK_TOTALS_AUTO, SK_TOTALS_DROP, SK_TOTALS_KEEP } sk_totals;
+
+/* Lines of a file, from 1. */
+typedef struct {
+    size_t first, last;
+} sk_line_range;
+
 /* The cells that the job says are missing. */
 typedef struct {
     const sk_node *first; /* and those after it, if they are a list */
@@ -29,18 +39,39 @@ typedef struct {
     uint32_t header, decimal; /* sk_header and sk_decimal */
     uint32_t delimiter;       /* 0, or its place in SK_DELIMITERS, from 1 */
     uint32_t skip;            /* lines at the top */
-    sk_node *dataset;         /* in an HDF5 file: a path, or a list of them */
+    sk_node *skip_lines;      /* a line's number or a range, or a list of them */
+    sk_node *encoding;
+    sk_node *dataset;  /* in an HDF5 file: a path, or a list of them */
+    uint32_t comments; /* an sk_answer: whether a line that starts with # is no row */
+    uint32_t totals;   /* an sk_totals */
+    /* These say what cells mean, and hold for every table of a model. */
+    uint32_t missing_words; /* an sk_answer: whether NA and null are missing among words */
+    uint32_t match_case;    /* an sk_answer: whether `Red` and `red` are two levels */
+    uint32_t unpack;        /* an sk_answer: whether NetCDF's conventions apply */
     sk_marks missing_marks;
+
     /* These are the reader's own, and have no keys. */
-    const char *expected; /* a column's name: a # line above the rows that has it is the header */
-    bool keeps_gaps;      /* a row of empty cells counts, because the rows' places matter */
+    const char *expected;     /* a column's name: a doubtful line that has it is the header */
+    const char *const *names; /* likewise for a line that has all of these `name_count` */
+    uint32_t name_count;
+    bool keeps_gaps; /* a row of empty cells counts, because the rows' places matter */
+    /* From the table that a model was fitted to: its sk_decimal, and whether the job named that;
+     * and whether `encoding` was meant for it and not for this one. */
+    uint32_t fitted_decimal;
+    bool fitted_decimal_given, fitted_encoding;
+    struct sk_pipes *pipes; /* may be NULL */
 } sk_format;
+
+/* The keys that hold for every table of a model, and nothing else. */
+sk_format sk_format_meanings(const sk_format *format);
+
+/* Reads "7" or "7-9". */
+bool sk_parse_line_range(const char *text, sk_line_range *range);
 
 /* A space stands for any run of spaces and tabs. */
 #define SK_DELIMITERS ";\t,| "
 
-/* Reads and claims the keys of `map` that have the names of the first fields, and leaves the
- * others. */
+/* Reads and claims the keys of `map` that have the names of fields, and leaves the others. */
 sk_status sk_format_configure(sk_job *job, sk_node *map, sk_format *format, sk_error *err);
 
 #endif

@@ -1,16 +1,19 @@
 /* The rows of HDF5 datasets, side by side: vectors, matrices and lists of records. */
+#include "data/netcdf.h"
+#include "data/storage.h"
 #include "data/table.h"
 
-#include <hdf5.h>
-
 enum { MOST_PARTS = 4096, MOST_DEPTH = 16, BLOCK_BYTES = 16 << 20, CACHE_BYTES = 16 << 20 };
+
+#define NAME_OTHERS "list the datasets to read in problem.dataset"
 
 /* A dataset, or one field of its records. */
 typedef struct {
     hid_t dataset, type; /* the type in memory */
     const char *name;
     uint32_t width; /* in columns */
-    bool is_matrix;
+    bool is_matrix, is_axis;
+    sk_packing packing;
     enum { NUMBERS, FIXED_TEXTS, POINTED_TEXTS } kind;
     size_t size; /* of a cell in memory */
     char *block;
@@ -63,6 +66,8 @@ static sk_status read_block(reader *own) {
             return refuse(own, piece->name,
                           "cannot be read: it is damaged, or packed by a filter that this HDF5 "
                           "library lacks; save it again, plain or with gzip");
+        if (piece->kind == NUMBERS)
+            sk_unpack(&piece->packing, (double *)piece->block, own->held * piece->width);
     }
     return SK_OK;
 }
@@ -132,21 +137,31 @@ static sk_status add_fields(reader *own, part piece, hid_t records) {
     return status;
 }
 
-/* One that was not asked for by name is passed over if it is a single value. */
+/* One that was not asked for by name is passed over if it is a single value, or holds no data. */
 static sk_status add_dataset(reader *own, hid_t dataset, const char *name, bool asked) {
     hsize_t shape[H5S_MAX_RANK] = {0, 1};
     const hid_t space = H5Dget_space(dataset);
     const int rank = H5Sget_simple_extent_dims(space, shape, NULL);
     release(space);
-    if (rank == 0 && !asked)
+    const bool unpacks = own->table->format.unpack != SK_NO;
+    if (!asked && (rank == 0 || (unpacks && sk_is_bare_dimension(dataset))))
         return SK_OK;
+    if (shape[0] <= SK_MAX_ROWS && !sk_is_bare_dimension(dataset) &&
+        sk_check_storage(dataset, own->err) != SK_OK)
+        return SK_FAIL(own->err, SK_BAD_INPUT, "%s: %.200s %s, or " NAME_OTHERS, own->table->path,
+                       name, own->err->message);
     sk_text_add(&own->seen, ", %.80s (%llu rows)", name, (unsigned long long)shape[0]);
     own->uneven |= own->count > 0 && shape[0] != own->table->rows;
     own->table->rows = shape[0];
     const hid_t stored = H5Dget_type(dataset);
     const bool records = H5Tget_class(stored) == H5T_COMPOUND;
-    const part piece = {dataset, H5I_INVALID_HID, name, (uint32_t)SK_MIN(shape[1], UINT32_MAX),
-                        .is_matrix = rank == 2};
+    const part piece = {dataset,
+                        H5I_INVALID_HID,
+                        name,
+                        (uint32_t)SK_MIN(shape[1], UINT32_MAX),
+                        .is_matrix = rank == 2,
+                        .is_axis = unpacks && sk_is_dimension(dataset),
+                        .packing = unpacks && !records ? sk_packing_of(dataset) : (sk_packing){0}};
     sk_status status;
     if (rank < 1 || rank > (records ? 1 : 2) || shape[1] == 0)
         status = refuse(own, name,
@@ -158,6 +173,19 @@ static sk_status add_dataset(reader *own, hid_t dataset, const char *name, bool 
     return status;
 }
 
+static sk_status refuse_closed(const reader *own, const char *name, H5L_type_t link) {
+    if (link != H5L_TYPE_HARD)
+        return refuse(own, name,
+                      "is a link to something that is absent or cannot be opened; put that back, "
+                      "or " NAME_OTHERS);
+    unsigned major = 0, minor = 0, patch = 0;
+    H5get_libversion(&major, &minor, &patch);
+    return SK_FAIL(own->err, SK_BAD_INPUT,
+                   "%s: %.200s cannot be opened: it is damaged, or too new for HDF5 %u.%u.%u; save "
+                   "it again (in h5py, without libver=\"latest\"), or " NAME_OTHERS,
+                   own->table->path, name, major, minor, patch);
+}
+
 typedef struct {
     reader *own;
     sk_status status;
@@ -167,9 +195,9 @@ typedef struct {
 
 static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, void *context) {
     listing *list = context;
-    if (link->type != H5L_TYPE_HARD && link->type != H5L_TYPE_SOFT)
-        return 0;
     const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    if (object < 0)
+        list->status = refuse_closed(list->own, name, link->type);
     if (H5Iget_type(object) == H5I_GROUP) {
         sk_text_add(&list->own->seen, ", %.80s/", name);
         release(list->last_group);
@@ -185,6 +213,10 @@ static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, 
 
 /* A group stands for its datasets or, if it has none, for its only group. */
 static sk_status add_group(reader *own, hid_t group, uint32_t depth) {
+    if (H5Aexists(group, "pandas_type") > 0)
+        return SK_FAIL(own->err, SK_BAD_INPUT,
+                       "cannot read %s, which is in pandas' own HDF5 layout; save the table as CSV",
+                       own->table->path);
     const uint32_t before = own->count;
     const hid_t properties = H5Gget_create_plist(group);
     unsigned tracked = 0;
@@ -203,11 +235,14 @@ static sk_status add_group(reader *own, hid_t group, uint32_t depth) {
 static sk_status add_path(reader *own, const char *path, const sk_node *node) {
     const hid_t object = H5Oopen(own->file, path, H5P_DEFAULT);
     const char *slash = strrchr(path, '/');
+    H5L_info_t link;
     sk_status status;
     if (H5Iget_type(object) == H5I_GROUP)
         status = add_group(own, object, 0);
     else if (H5Iget_type(object) == H5I_DATASET)
         status = add_dataset(own, object, slash ? slash + 1 : path, true);
+    else if (node && H5Lget_info(own->file, path, &link, H5P_DEFAULT) >= 0 && object < 0)
+        status = refuse_closed(own, path, link.type);
     else if (node)
         status = SK_NODE_FAIL(node, own->err, "%s has no dataset or group '%.200s'",
                               own->table->path, path);
@@ -234,7 +269,10 @@ static sk_status name_columns(reader *own) {
             if (!(*name++ = sk_text_keep(&text, &table->arena)))
                 return SK_NO_MEMORY(own->err);
         }
-    return sk_table_name_columns(table, names, own->columns, own->err);
+    SK_TRY(sk_table_name_columns(table, names, own->columns, own->err));
+    for (uint32_t i = 0, column = 0; i < own->count; column += own->parts[i++].width)
+        table->is_axis[column] = own->parts[i].is_axis;
+    return SK_OK;
 }
 
 static sk_status make_blocks(reader *own) {
@@ -273,7 +311,10 @@ static void open_file(reader *own) {
 #endif
     /* A chunk that two blocks share should be unpacked once. */
     H5Pset_cache(access, 0, 1021, CACHE_BYTES, 1);
-    own->file = H5Fopen(own->table->path, H5F_ACC_RDONLY, access);
+    /* The usual driver follows the path to the file's name, which a pipe's copy does not have. */
+    if (own->table->readable != own->table->path)
+        H5Pset_fapl_stdio(access);
+    own->file = H5Fopen(own->table->readable, H5F_ACC_RDONLY, access);
     release(access);
 }
 
@@ -299,6 +340,8 @@ sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {
                        "%s is not one table: it has %.600s; name a dataset, a group, or a list of "
                        "datasets with as many rows, in problem.dataset",
                        table->path, own->seen.length ? own->seen.data + 2 : "no datasets");
+    SK_TRY(
+        sk_table_holds_bytes(table, table->format.encoding ? sk_table_encoding(table) : NULL, err));
     SK_TRY(name_columns(own));
     return make_blocks(own);
 }

@@ -5,6 +5,7 @@
 #include "data/touched.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
 
@@ -89,11 +90,25 @@ static sk_status match(const sk_schema *schema, sk_table *table, uint32_t *place
         return SK_OK;
     if (schema->had_header)
         return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s has no column '%.80s', which the model reads (the nearest is '%.80s')",
-                       table->path, lacking, sk_table_nearest(table, lacking));
+                       "%s has no column '%.80s', which the model reads (the nearest is '%.80s')%s",
+                       table->path, lacking, sk_table_nearest(table, lacking),
+                       table->format.fitted_encoding
+                           ? "; if its encoding is not the training table's, set problem.encoding"
+                           : "");
     sk_note(table->listener, "matched the columns of %s by place: the fitted table had no header",
             table->path);
     return match_places(schema, table, places, err);
+}
+
+/* NA is a level in a column where it was one in training. */
+static void find_null_levels(const sk_schema *schema, const sk_table *table,
+                             const uint32_t *places) {
+    for (const sk_feature *input = schema->inputs; input < schema->inputs + schema->input_count;
+         input++) {
+        const char *other = schema->columns[input->column].other_level;
+        if ((input->level && sk_null_word(input->level)) || (other && sk_null_word(other)))
+            table->has_null_levels[places[input->column]] = true;
+    }
 }
 
 typedef struct {
@@ -131,6 +146,7 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
     for (size_t i = 0; i < count; i++)
         inputs[i] = chunk + i * room;
     SK_TRY(match(schema, table, places, err));
+    find_null_levels(schema, table, places);
     SK_TRY(sk_encoder_open(encoder, schema, places, err));
     mishaps rows = {0};
     for (bool found = true; found;) {
@@ -156,8 +172,16 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
     sk_format own = format ? *format : (sk_format){0};
-    own.expected = schema->columns[0].name;
+    const char **names = malloc(schema->column_count * sizeof *names);
+    if (!names)
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        names[i] = schema->columns[i].name;
+    own.expected = names[0];
+    own.names = names;
+    own.name_count = schema->had_header ? schema->column_count : 0;
     own.keeps_gaps = true;
+    own.fitted_decimal = own.fitted_decimal ? own.fitted_decimal : schema->decimal;
     sk_table table;
     sk_encoder encoder = {0};
     sk_status status = sk_table_open(&table, path, &own, listener, err);
@@ -165,5 +189,6 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
         status = deliver(schema, &table, &encoder, sink, context, err);
     sk_encoder_close(&encoder);
     sk_table_close(&table);
+    free(names);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/number.h"
+#include "data/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,6 +38,18 @@ static uint32_t *slot_of(const sk_levels *levels, sk_level level) {
 uint32_t sk_levels_find(const sk_levels *levels, sk_level level) {
     const uint32_t slot = levels->count ? *slot_of(levels, level) : 0;
     return slot ? slot - 1 : SK_NOWHERE;
+}
+
+uint32_t sk_levels_find_any_case(const sk_levels *levels, const char *label) {
+    uint32_t found = SK_NOWHERE;
+    for (uint32_t i = 0; levels->count < SK_MOST_CASE_MATCHED && i < levels->count; i++) {
+        if (!sk_same_letters(levels->items[i].label, label))
+            continue;
+        if (found != SK_NOWHERE)
+            return SK_NOWHERE;
+        found = i;
+    }
+    return found;
 }
 
 static void index_all(sk_levels *levels) {

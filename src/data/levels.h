@@ -7,6 +7,8 @@
 
 #define SK_NOWHERE UINT32_MAX
 
+enum { SK_MOST_CASE_MATCHED = 256 };
+
 /* Two levels are the same if their numbers are or, where those are NaN, their labels. */
 typedef struct {
     const char *label;
@@ -26,6 +28,10 @@ sk_level sk_level_of(const char *label);
 
 /* Gives the level's index, or SK_NOWHERE. */
 uint32_t sk_levels_find(const sk_levels *levels, sk_level level);
+
+/* Gives the index of the only level that has this label but for its case, or SK_NOWHERE. It
+ * compares with each, and so finds none in a set of SK_MOST_CASE_MATCHED or more. */
+uint32_t sk_levels_find_any_case(const sk_levels *levels, const char *label);
 
 /* Appends a level, whose label must outlive the set. */
 sk_status sk_levels_add(sk_levels *levels, sk_level level, sk_error *err);

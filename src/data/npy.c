@@ -243,7 +243,14 @@ static sk_status read_header(sk_table *table, npy *own, sk_error *err) {
         return SK_NO_MEMORY(err);
     own->start = 8 + size + length;
     SK_TRY(read_bytes(table, 8 + size, header, length, err));
-    return parse_header(table, header, err);
+    /* NumPy's format gives the encoding of names, but not that of strings of bytes. */
+    SK_TRY(sk_table_holds_bytes(table, start[6] < 3 ? "ISO-8859-1" : NULL, err));
+    SK_TRY(parse_header(table, header, err));
+    bool has_bytes = false;
+    for (uint32_t i = 0; i < table->columns; i++)
+        has_bytes |= ((const field *)own->fields.data)[i].kind == 'S';
+    return sk_table_holds_bytes(
+        table, has_bytes && table->format.encoding ? sk_table_encoding(table) : NULL, err);
 }
 
 static void close_file(sk_table *table) {
@@ -259,7 +266,7 @@ sk_status sk_npy_open(sk_table *table, sk_error *err) {
     if (!own)
         return SK_NO_MEMORY(err);
     table->calls = &calls;
-    SK_TRY(sk_file_open(&own->file, table->path, "data file", err));
+    SK_TRY(sk_table_open_file(table, &own->file, err));
     SK_TRY(read_header(table, own, err));
     if (table->rows > own->file.size * (own->file.packed ? MOST_PACKING : 1) / own->row_bytes)
         return damaged(table, err);

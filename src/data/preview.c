@@ -1,38 +1,67 @@
 #include "data/preview.h"
 
-#include "data/words.h"
+#include "data/amount.h"
 
 #include <ctype.h>
 
-/* Long lines are taken sparingly. */
-enum { ENOUGH_BYTES = 1 << 20, FEWEST_LINES = 6 };
+/* Long lines are taken sparingly. The search for rows below a preamble goes further. */
+enum { USUAL_LINES = 200, ENOUGH_BYTES = 1 << 20, FEWEST_LINES = 6 };
+enum { FURTHEST_LINES = 20000, FURTHEST_BYTES = 4 << 20, FEWEST_ALIKE = 3 };
 
-static sk_status read_lines(sk_preview *preview, sk_lines *lines, uint32_t skip, sk_error *err) {
+typedef struct {
+    sk_lines *lines;
+    const sk_table *table;
+    size_t bytes, cursor;
+} line_source;
+
+static bool is_comment(const sk_format *format, const char *text) {
+    const sk_hash hash = sk_hash_of(text);
+    return format->comments == SK_AUTO ? hash == SK_HASH_TEXT : hash && format->comments == SK_YES;
+}
+
+/* Reads on until the preview has `most` lines or `bytes`, or the file ends. */
+static sk_status read_lines(sk_preview *preview, line_source *from, uint32_t most, size_t bytes,
+                            sk_error *err) {
+    const sk_format *format = &from->table->format;
+    sk_lines *lines = from->lines;
     sk_text *comment = &preview->scratch;
-    for (size_t bytes = 0;
-         preview->count < (bytes < ENOUGH_BYTES ? SK_PREVIEW_LINES : FEWEST_LINES);) {
+    comment->length = 0;
+    while (preview->count < (from->bytes < bytes ? most : FEWEST_LINES)) {
         char *text;
         SK_TRY(sk_lines_any(lines, &text, err));
         if (!text)
             break;
-        if (lines->number <= skip || !text[strspn(text, SK_DELIMITERS "\"")])
+        if (lines->number <= format->skip || !text[strspn(text, SK_DELIMITERS "\"")] ||
+            sk_table_skips(from->table, lines->number, &from->cursor))
             continue;
-        if (sk_is_comment(text)) {
+        if (is_comment(format, text)) {
             comment->length = 0;
             sk_text_add(comment, "%s", text + strspn(text, "# \t"));
             continue;
         }
-        sk_preview_line *line = &preview->lines[preview->count++];
-        line->number = lines->number;
+        sk_preview_line line = {.number = lines->number};
         SK_TRY(sk_fields_join(&preview->fields, lines, sk_guess_delimiter(text), &text, err));
-        line->last = lines->number;
+        line.last = lines->number;
         const size_t length = strlen(text);
-        bytes += length + comment->length;
-        if (!(line->text = sk_arena_text(&preview->arena, text, length)) ||
-            (comment->length && !(line->comment = sk_text_keep(comment, &preview->arena))))
+        from->bytes += length + comment->length;
+        if (!(line.text = sk_arena_text(&preview->arena, text, length)) ||
+            (comment->length && !(line.comment = sk_text_keep(comment, &preview->arena))))
             return SK_NO_MEMORY(err);
+        sk_text_append(&preview->store, (const char *)&line, sizeof line);
+        if (preview->store.failed)
+            return SK_NO_MEMORY(err);
+        preview->lines = (sk_preview_line *)preview->store.data;
+        preview->count++;
     }
     return SK_OK;
+}
+
+sk_numeral sk_preview_number(const char *cell, double *value) {
+    sk_amount amount;
+    const sk_numeral spelling = sk_read_number(cell, value);
+    return spelling == SK_NO_NUMBER && sk_read_amount(cell, &amount)
+               ? sk_read_number(amount.number, value)
+               : spelling;
 }
 
 sk_status sk_preview_split(sk_preview *preview, const char *text, char delimiter, sk_error *err) {
@@ -72,12 +101,58 @@ static sk_status measure_line(sk_preview *preview, sk_preview_line *line, sk_err
         const char *cell = preview->fields.items[i];
         const sk_cell_kind kind = sk_cell_kind_of(cell);
         line->starts_empty |= i == 0 && !*cell;
+        line->starts_with_number |= i == 0 && kind == SK_CELL_NUMBER;
         line->width = *cell ? i + 1 : line->width;
         line->filled += *cell != 0;
         line->words += kind == SK_CELL_WORD || (kind == SK_CELL_VAGUE && isalpha((uint8_t)*cell));
         line->numbers += kind == SK_CELL_NUMBER;
         line->digits_in_numbers += kind == SK_CELL_NUMBER ? count_digits(cell) : 0;
     }
+    return SK_OK;
+}
+
+/* Measures each line with the delimiter that it suggests itself. */
+static sk_status measure_alone(sk_preview *preview, uint32_t first, sk_error *err) {
+    for (uint32_t i = first; i < preview->count; i++) {
+        preview->delimiter = sk_guess_delimiter(preview->lines[i].text);
+        SK_TRY(measure_line(preview, &preview->lines[i], err));
+    }
+    return SK_OK;
+}
+
+static bool are_alike(const sk_preview_line *a, const sk_preview_line *b) {
+    return a->count == b->count && a->starts_with_number == b->starts_with_number;
+}
+
+static double share_of_numbers(const sk_preview *preview, uint32_t first, uint32_t end) {
+    double sum = 0;
+    for (const sk_preview_line *line = preview->lines + first; line < preview->lines + end; line++)
+        sum += (double)line->numbers / SK_MAX(line->filled, 1);
+    return sum / (end - first);
+}
+
+/* The lower half of the first lines are usually rows. If they do not plainly look so, they may be a
+ * preamble. The rows are then the last run of lines that are alike, and richer in numbers. */
+static sk_status find_sample(sk_preview *preview, line_source *from, sk_error *err) {
+    const uint32_t count = preview->count, half = preview->sample = count / 2;
+    SK_TRY(measure_alone(preview, half, err));
+    const double share = share_of_numbers(preview, half, count);
+    if (share > 0.95)
+        return SK_OK;
+    SK_TRY(read_lines(preview, from, FURTHEST_LINES, FURTHEST_BYTES, err));
+    SK_TRY(measure_alone(preview, count, err));
+    uint32_t first = preview->count, end = first;
+    while (first > half && end - first < FEWEST_ALIKE)
+        for (end = first--;
+             first > half && are_alike(&preview->lines[first - 1], &preview->lines[first]);)
+            first--;
+    uint32_t alike = 0;
+    for (uint32_t i = half; i < count; i++)
+        alike += are_alike(&preview->lines[i], &preview->lines[first]);
+    const bool is_lower = end - first >= FEWEST_ALIKE && 4 * alike < 3 * (count - half) &&
+                          share_of_numbers(preview, first, end) > share;
+    preview->sample = is_lower ? first + (end - first > 2 * FEWEST_ALIKE) : half;
+    preview->count = is_lower ? SK_MIN(end, first + USUAL_LINES / 2) : count;
     return SK_OK;
 }
 
@@ -92,7 +167,7 @@ static sk_status try_delimiter(sk_preview *preview, char delimiter, merit *found
     preview->delimiter = delimiter;
     for (uint32_t i = 0; i < preview->count; i++)
         SK_TRY(measure_line(preview, &preview->lines[i], err));
-    const sk_preview_line *rows = preview->lines + preview->count / 2;
+    const sk_preview_line *rows = preview->lines + preview->sample;
     const sk_preview_line *end = preview->lines + preview->count;
     *found = (merit){.delimiter = delimiter};
     uint32_t most = 0;
@@ -118,10 +193,10 @@ static sk_status try_delimiter(sk_preview *preview, char delimiter, merit *found
 
 bool sk_preview_fits(const sk_preview *preview, const sk_preview_line *line) {
     uint32_t fitting = 0;
-    for (const sk_preview_line *row = preview->lines + preview->count / 2;
+    for (const sk_preview_line *row = preview->lines + preview->sample;
          row < preview->lines + preview->count; row++)
         fitting += row->count >= line->width && row->width <= line->count;
-    return line->count > 0 && 2 * fitting >= preview->count - preview->count / 2;
+    return line->count > 0 && 2 * fitting >= preview->count - preview->sample;
 }
 
 /* The one that the first line suggests stands if the rows fit that line, unless another makes
@@ -166,10 +241,10 @@ static bool looks_numeric(const char *cell) {
 static sk_status find_strays(sk_preview *preview, sk_error *err) {
     const uint32_t width = preview->usual_count;
     int32_t *votes = SK_NEW(&preview->arena, int32_t, width);
-    bool(*seen)[SK_SPELLINGS] = sk_arena_alloc(&preview->arena, width, sizeof *seen);
-    if (!votes || !seen)
+    preview->is_numeric = SK_NEW(&preview->arena, bool, width);
+    if (!votes || !preview->is_numeric)
         return SK_NO_MEMORY(err);
-    for (uint32_t i = preview->count / 2; i < preview->count; i++) {
+    for (uint32_t i = preview->sample; i < preview->count; i++) {
         SK_TRY(sk_preview_split(preview, preview->lines[i].text, preview->delimiter, err));
         for (size_t j = 0; j < SK_MIN(width, preview->fields.count); j++) {
             const sk_cell_kind kind = sk_cell_kind_of(preview->fields.items[j]);
@@ -182,10 +257,7 @@ static sk_status find_strays(sk_preview *preview, sk_error *err) {
             const char *cell = preview->fields.items[j];
             if (votes[j] <= 0)
                 continue;
-            preview->has_numbers = true;
-            const sk_numeral spelling = sk_read_number(cell, NULL);
-            preview->spellings[spelling] = seen[j][spelling] = true;
-            preview->points_beside_wholes |= seen[j][SK_UNMARKED] && seen[j][SK_POINT_OR_GROUP];
+            preview->has_numbers = preview->is_numeric[j] = true;
             preview->lines[i].strays +=
                 sk_cell_kind_of(cell) == SK_CELL_WORD && !looks_numeric(cell);
         }
@@ -215,13 +287,28 @@ static sk_status quote_spaced_names(sk_preview *preview, sk_preview_line *line, 
     return measure_line(preview, line, err);
 }
 
-sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_format *format,
+/* LabVIEW's header ends with a column of comments, which the rows leave off. */
+static void allow_for_comments(const sk_preview *preview, sk_preview_line *line) {
+    static const char name[] = "Comment";
+    const size_t length = strlen(line->text);
+    if (line->numbers == 0 && line->width == preview->usual_count + 1 && length > strlen(name) &&
+        strcmp(line->text + length - strlen(name), name) == 0 && preview->delimiter != ' ')
+        line->width--;
+}
+
+sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_table *table,
                           sk_error *err) {
+    const sk_format *format = &table->format;
+    line_source from = {lines, table, 0, 0};
     preview->missing_marks = &format->missing_marks;
-    SK_TRY(read_lines(preview, lines, format->skip, err));
+    SK_TRY(read_lines(preview, &from, USUAL_LINES, ENOUGH_BYTES, err));
     if (preview->count == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is empty%s; it should hold a table", lines->path,
-                       format->skip ? " below the lines of problem.skip" : "");
+                       format->skip ? " below the lines of problem.skip"
+                       : preview->scratch.length
+                           ? " but for # lines, which are rows if problem.comments is false"
+                           : "");
+    SK_TRY(find_sample(preview, &from, err));
     char delimiter;
     if (format->delimiter)
         delimiter = SK_DELIMITERS[format->delimiter - 1];
@@ -229,13 +316,17 @@ sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_format 
         SK_TRY(choose_delimiter(preview, format->decimal, &delimiter, err));
     merit unused;
     SK_TRY(try_delimiter(preview, delimiter, &unused, err));
-    for (uint32_t i = 0; delimiter == ' ' && i < preview->count / 2; i++)
-        SK_TRY(quote_spaced_names(preview, &preview->lines[i], err));
+    for (uint32_t i = 0; i < preview->sample; i++) {
+        if (delimiter == ' ')
+            SK_TRY(quote_spaced_names(preview, &preview->lines[i], err));
+        allow_for_comments(preview, &preview->lines[i]);
+    }
     return find_strays(preview, err);
 }
 
 void sk_preview_free(sk_preview *preview) {
     sk_fields_free(&preview->fields);
     sk_text_free(&preview->scratch);
+    sk_text_free(&preview->store);
     sk_arena_free(&preview->arena);
 }

@@ -1,10 +1,13 @@
 #include "data/schema.h"
 
+#include "data/format.h"
+
 #include <math.h>
 
-/* The columns of the arrays `inputs` and `columns`, and the items of `table`. */
+/* The columns of the arrays `inputs` and `columns`, and the items of `spelling` and `table`. */
 enum { INPUT_COLUMN, INPUT_LAG, INPUT_FILL, INPUT_FIELDS };
 enum { COLUMN_PLACE, COLUMN_IS_TEXT, COLUMN_FIELDS };
+enum { SPELLING_DECIMAL, SPELLING_IGNORES_CASE, SPELLING_FIELDS };
 enum { TABLE_WIDTH, TABLE_TARGET, TABLE_HEADER, TABLE_FIELDS };
 
 /* Each text is ended by a zero byte, and NULL is written as an empty one. */
@@ -40,8 +43,11 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     const char **levels = SK_NEW(arena, const char *, count + width);
     const char **column_names = SK_NEW(arena, const char *, width);
     sk_extent *extents = new_unhashed(arrays, arena, "extents", SK_F64, count, 2);
-    if (!inputs || !columns || !table || !levels || !column_names || !extents)
+    uint32_t *spelling = new_unhashed(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0);
+    if (!inputs || !columns || !table || !levels || !column_names || !extents || !spelling)
         return SK_NO_MEMORY(err);
+    spelling[SPELLING_DECIMAL] = schema->decimal;
+    spelling[SPELLING_IGNORES_CASE] = schema->ignores_case;
     memcpy(extents, schema->extents, count * sizeof *extents);
     for (size_t i = 0; i < count; i++, inputs += INPUT_FIELDS) {
         inputs[INPUT_COLUMN] = schema->inputs[i].column;
@@ -184,6 +190,10 @@ sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *
     if (levels.count != (uint64_t)schema->input_count + column_names.count)
         return damaged("levels", err);
     schema->extents = shaped(arrays, "extents", SK_F64, schema->input_count, 2);
+    const uint32_t *spelling = shaped(arrays, "spelling", SK_U32, SPELLING_FIELDS, 0);
+    if (spelling && spelling[SPELLING_DECIMAL] <= SK_DECIMAL_COMMA)
+        schema->decimal = spelling[SPELLING_DECIMAL];
+    schema->ignores_case = spelling && spelling[SPELLING_IGNORES_CASE];
     schema->classes = classes.items;
     schema->class_count = classes.count;
     SK_TRY(unpack_columns(arrays, &column_names, levels.items + schema->input_count, arena, schema,

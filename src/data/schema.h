@@ -39,11 +39,14 @@ typedef struct {
     uint32_t table_width, target_place;
     bool had_header;
     const sk_extent *extents; /* of each input over the training rows; NULL if not known */
+    uint32_t decimal;         /* an sk_decimal: the table's mark, if that is known */
+    bool ignores_case;        /* of the letters of a level */
 } sk_schema;
 
 /* The arrays that hold a schema, of which a result of format 1 has only the first. */
 #define SK_SCHEMA_ARRAYS                                                                           \
-    "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents"
+    "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents",         \
+        "spelling"
 
 /* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,

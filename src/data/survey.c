@@ -2,68 +2,120 @@
 
 #include "data/cell.h"
 #include "data/number.h"
+#include "data/schema.h"
+#include "data/totals.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* So few words are levels even in a short table, unless no two are the same. */
-enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256, MOST_TOTALS = 12 };
+enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256, FIRST_NUMBERS = 16 };
+
+/* A table of this size may be a spreadsheet's, and is searched for totals with no label too. */
+enum { SMALL_TABLE_CELLS = 1 << 18 };
 
 typedef struct {
     uint32_t numbers, vague, words;
+    uint32_t fractions; /* among the first numbers */
+    uint32_t nulls;     /* the bits of sk_null_word() */
     /* These count words only until there are SK_MAX_WORDS distinct ones. */
-    uint32_t examined, dates, amounts;
-    bool sure_amount, may_be_index;
+    uint32_t examined, dates, marked, quantities;
+    bool surely_marked, may_be_index, has_codes;
     sk_levels distinct;
     sk_text wholes; /* of double, while it may be an index */
 } tally;
 
-static sk_status count_word(sk_table *table, uint32_t column, tally *own, sk_finding *finding,
-                            sk_arena *arena, sk_error *err) {
+typedef struct {
+    sk_table *table;
+    const bool *passed;
+    tally *tallies;
+    sk_finding *findings;
+    bool has_labels; /* that a row of totals may have */
+    sk_arena arena;
+    sk_error *err;
+} surveyor;
+
+static sk_status keep_cell(const surveyor *own, uint32_t column, sk_cell_at *cell) {
+    sk_table *table = own->table;
     const char *text = table->texts[column];
-    if (own->words++ == 0) {
-        finding->word = sk_arena_text(&table->arena, text, strnlen(text, MOST_WORD_BYTES));
-        finding->line = table->line;
-        finding->row = table->row;
-        if (!finding->word)
-            return SK_NO_MEMORY(err);
-    }
-    if (own->distinct.count == SK_MAX_WORDS)
-        return SK_OK;
-    const sk_amount amount = sk_amount_of(text);
-    own->examined++;
-    if (sk_is_date(text)) {
-        own->dates++;
-        finding->falls = sk_is_earlier(text, finding->word);
-    }
-    own->amounts += amount != SK_NO_AMOUNT;
-    own->sure_amount |= amount == SK_AMOUNT;
+    *cell = (sk_cell_at){sk_arena_text(&table->arena, text, strnlen(text, MOST_WORD_BYTES)),
+                         table->line, table->row};
+    return cell->text ? SK_OK : SK_NO_MEMORY(own->err);
+}
+
+static void look_for_label(surveyor *own, uint32_t column) {
+    const char *text = own->table->texts[column];
+    if (!own->has_labels && text && sk_may_hold_label(own->table, column))
+        own->has_labels = sk_summary_label_of(text) > SK_LABELS_STATISTIC;
+}
+
+static sk_status count_word(surveyor *own, uint32_t column) {
+    const char *text = own->table->texts[column];
+    tally *counts = &own->tallies[column];
+    sk_finding *finding = &own->findings[column];
+    if (counts->words++ == 0)
+        SK_TRY(keep_cell(own, column, &finding->word));
+    const uint32_t known = counts->distinct.count;
     uint32_t index;
-    return sk_levels_count(&own->distinct, (sk_level){text, (double)NAN, 0}, SK_MAX_WORDS, arena,
-                           &index, err);
+    if (known < SK_MAX_WORDS)
+        SK_TRY(sk_levels_count(&counts->distinct, (sk_level){text, (double)NAN, 0}, SK_MAX_WORDS,
+                               &own->arena, &index, own->err));
+    if (known == SK_MAX_WORDS || counts->distinct.count > known)
+        look_for_label(own, column);
+    if (known == SK_MAX_WORDS)
+        return SK_OK;
+    counts->examined++;
+    if (counts->distinct.count > known)
+        counts->has_codes |= text[1] && !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+    if (!strpbrk(text, "0123456789"))
+        return SK_OK;
+    if (sk_is_date(text)) {
+        counts->dates++;
+        finding->falls = sk_is_earlier(text, finding->word.text);
+    }
+    const sk_marked marked = sk_marked_number(text);
+    if (marked && !counts->marked)
+        SK_TRY(keep_cell(own, column, &finding->marked));
+    counts->marked += marked != SK_NOT_MARKED;
+    counts->surely_marked |= marked == SK_MARKED;
+    counts->quantities += sk_may_hold_quantity(text);
+    return SK_OK;
 }
 
-static void count_whole(const sk_table *table, uint32_t column, tally *own) {
-    double value = table->numbers[column];
-    if (table->texts[column])
-        sk_read_number(table->texts[column], &value);
-    own->may_be_index = value == floor(value);
-    sk_text_append(&own->wholes, (const char *)&value, sizeof value);
+static void count_number(const sk_table *table, uint32_t column, tally *counts) {
+    if (counts->numbers++ < FIRST_NUMBERS && table->texts[column])
+        counts->fractions += strpbrk(table->texts[column], ".,") != NULL;
+    if (!counts->may_be_index)
+        return;
+    const double value = sk_cell_estimate(table, column);
+    counts->may_be_index = value == floor(value);
+    sk_text_append(&counts->wholes, (const char *)&value, sizeof value);
 }
 
-static sk_status count_row(sk_table *table, const bool *passed, tally *tallies,
-                           sk_finding *findings, sk_arena *arena, sk_error *err) {
+static sk_status count_gap(surveyor *own, uint32_t column, sk_cell_kind kind) {
+    const char *text = own->table->texts[column];
+    const uint32_t null = text ? sk_null_word(text) : 0;
+    tally *counts = &own->tallies[column];
+    own->findings[column].has_gaps = true;
+    counts->vague += kind == SK_CELL_VAGUE;
+    if (null && !counts->nulls)
+        SK_TRY(keep_cell(own, column, &own->findings[column].null));
+    counts->nulls |= null;
+    return SK_OK;
+}
+
+static sk_status count_row(surveyor *own) {
+    const sk_table *table = own->table;
     for (uint32_t i = 0; i < table->columns; i++) {
-        if (passed[i])
+        if (own->passed[i]) {
+            look_for_label(own, i);
             continue;
+        }
         const sk_cell_kind kind = sk_cell_kind_at(table, i);
-        tallies[i].numbers += kind == SK_CELL_NUMBER;
-        tallies[i].vague += kind == SK_CELL_VAGUE;
-        findings[i].has_gaps |= kind == SK_CELL_GAP || kind == SK_CELL_VAGUE;
-        if (kind == SK_CELL_WORD)
-            SK_TRY(count_word(table, i, &tallies[i], &findings[i], arena, err));
-        else if (kind == SK_CELL_NUMBER && tallies[i].may_be_index)
-            count_whole(table, i, &tallies[i]);
+        if (kind == SK_CELL_NUMBER)
+            count_number(table, i, &own->tallies[i]);
+        else
+            SK_TRY(kind == SK_CELL_WORD ? count_word(own, i) : count_gap(own, i, kind));
     }
     return SK_OK;
 }
@@ -95,70 +147,95 @@ static sk_content judge(const tally *own) {
                    ? SK_HOLDS_INDEX
                    : SK_HOLDS_NUMBERS;
     /* Beside numbers, one or two words stand for what is missing, however often. */
-    if (own->numbers >= own->words || (own->numbers > 2 && distinct <= 2))
+    if (own->numbers >= own->words || (own->numbers > 2 && distinct <= 2) || own->fractions > 2)
         return SK_HOLDS_MIXTURE;
     if (own->dates > own->examined / 2)
         return SK_HOLDS_DATES;
-    if (distinct == 1 && own->numbers + own->vague == 0 && !own->sure_amount)
+    if (distinct == 1 && own->numbers + own->vague == 0 && !own->surely_marked)
         return SK_HOLDS_ONE_WORD;
     const uint32_t cells = own->words + own->vague;
     const bool many = distinct == SK_MAX_WORDS || distinct == cells ||
                       (distinct > FEW_LEVELS && distinct > cells / 2);
-    if (own->amounts > own->examined / 2 && (own->sure_amount || many || distinct > FEW_LEVELS))
+    if (own->marked > own->examined / 2 && (own->surely_marked || many || distinct > FEW_LEVELS))
         return SK_HOLDS_AMOUNTS;
     return many ? SK_HOLDS_NAMES : SK_HOLDS_LEVELS;
 }
 
-/* The first row whose first cell says that it sums up the others. */
-typedef struct {
-    sk_finding first;
-    bool is_data; /* its label comes again, or an ordinary row follows */
-} totals;
-
-static sk_status find_totals(sk_table *table, totals *rows, sk_error *err) {
-    const char *label = table->texts[0];
-    if (rows->first.word)
-        rows->is_data = rows->is_data || !label || !sk_names_a_statistic(label) ||
-                        strcmp(label, rows->first.word) == 0;
-    if (rows->first.word || !label || !sk_names_a_total(label))
-        return SK_OK;
-    rows->first = (sk_finding){.word = sk_arena_text(&table->arena, label, strlen(label)),
-                               .line = table->line,
-                               .row = table->row};
-    return rows->first.word ? SK_OK : SK_NO_MEMORY(err);
+/* After judge(), which sorts an index. */
+static bool may_be_target(const tally *own, const sk_finding *finding, const char *name) {
+    const double *wholes = (const double *)own->wholes.data;
+    switch (finding->content) {
+    case SK_HOLDS_INDEX:
+        return !sk_names_an_id(name) && wholes[own->numbers - 1] - wholes[0] >= own->numbers;
+    case SK_HOLDS_DATES:
+        return sk_is_time_alone(finding->word.text) || own->numbers > 0;
+    case SK_HOLDS_NAMES:
+        return !sk_names_an_id(name) &&
+               (2 * (own->quantities + own->numbers) > own->examined + own->numbers ||
+                (own->distinct.count <= SK_MAX_CLASSES &&
+                 4 * own->distinct.count < 3 * own->words));
+    default:
+        return finding->content != SK_HOLDS_NOTHING && finding->content != SK_HOLDS_ONE_WORD;
+    }
 }
 
-static sk_status check_totals(sk_table *table, const totals *rows, bool passed, sk_error *err) {
-    if (rows->is_data || rows->first.row < 3 || rows->first.row + MOST_TOTALS <= table->rows)
-        return SK_OK;
-    const sk_status status = sk_survey_refuse(
-        table, 0, &rows->first,
-        "seems to start the totals; remove them, or put # before each row of them", err);
-    if (!passed && *table->names[0])
-        return status;
-    sk_note(table->listener, "%s", err->message);
+/* Among words, NA or null is missing if the table writes its missing numbers so, unless it stands
+ * beside codes such as ZA and EU. Otherwise it is a level, which loses no row. */
+static void settle_nulls(const surveyor *own, uint32_t column, uint32_t among_numbers) {
+    const tally *counts = &own->tallies[column];
+    sk_finding *finding = &own->findings[column];
+    const sk_answer missing = own->table->format.missing_words;
+    const bool of_words = finding->content == SK_HOLDS_LEVELS ||
+                          finding->content == SK_HOLDS_ONE_WORD ||
+                          finding->content == SK_HOLDS_NAMES;
+    const bool shown =
+        !(counts->nulls & ~among_numbers) && !(counts->has_codes && (counts->nulls & SK_WORD_NA));
+    if (!of_words || !counts->nulls || missing == SK_YES || (missing == SK_AUTO && shown))
+        return;
+    own->table->has_null_levels[column] = true;
+    finding->doubts_nulls = missing == SK_AUTO;
+    if (finding->content == SK_HOLDS_ONE_WORD)
+        finding->content = SK_HOLDS_LEVELS;
+}
+
+static sk_status survey(surveyor *own, uint64_t most_rows) {
+    sk_table *table = own->table;
+    if (!(own->tallies = SK_NEW(&own->arena, tally, table->columns)))
+        return SK_NO_MEMORY(own->err);
+    memset(own->findings, 0, table->columns * sizeof *own->findings);
+    for (uint32_t i = 0; i < table->columns; i++) {
+        own->tallies[i].may_be_index = sk_names_an_index(table->names[i]);
+        table->has_null_levels[i] = false;
+    }
+    sk_table_rewind(table);
+    for (bool found; table->row < most_rows;) {
+        SK_TRY(sk_table_next(table, &found, own->err));
+        if (!found)
+            break;
+        SK_TRY(count_row(own));
+    }
+    uint32_t among_numbers = 0;
+    for (uint32_t i = 0; i < table->columns; i++) {
+        const tally *counts = &own->tallies[i];
+        if (counts->wholes.failed)
+            return SK_NO_MEMORY(own->err);
+        own->findings[i].content = judge(counts);
+        own->findings[i].may_be_target = may_be_target(counts, &own->findings[i], table->names[i]);
+        among_numbers |= counts->numbers > counts->words ? counts->nulls : 0;
+    }
+    for (uint32_t i = 0; i < table->columns; i++)
+        settle_nulls(own, i, among_numbers);
     return SK_OK;
 }
 
-static sk_status survey(sk_table *table, const bool *passed, uint64_t most_rows, tally *tallies,
-                        sk_finding *findings, sk_arena *arena, sk_error *err) {
-    for (uint32_t i = 0; i < table->columns; i++)
-        tallies[i].may_be_index = sk_names_an_index(table->names[i]);
-    totals rows = {0};
-    sk_table_rewind(table);
-    for (bool found; table->row < most_rows;) {
-        SK_TRY(sk_table_next(table, &found, err));
-        if (!found)
-            break;
-        SK_TRY(count_row(table, passed, tallies, findings, arena, err));
-        SK_TRY(find_totals(table, &rows, err));
+static sk_status survey_once(surveyor *own, uint64_t most_rows) {
+    const sk_status status = survey(own, most_rows);
+    for (uint32_t i = 0; own->tallies && i < own->table->columns; i++) {
+        sk_levels_free(&own->tallies[i].distinct);
+        sk_text_free(&own->tallies[i].wholes);
     }
-    for (uint32_t i = 0; i < table->columns; i++) {
-        if (tallies[i].wholes.failed)
-            return SK_NO_MEMORY(err);
-        findings[i].content = judge(&tallies[i]);
-    }
-    return check_totals(table, &rows, passed[0], err);
+    sk_arena_free(&own->arena);
+    return status;
 }
 
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
@@ -167,23 +244,19 @@ sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_
         return SK_NO_MEMORY(err);
     if (table->all_numbers)
         return SK_OK;
-    sk_arena arena = {0};
-    tally *tallies = SK_NEW(&arena, tally, table->columns);
-    if (!tallies)
-        return SK_NO_MEMORY(err);
-    const sk_status status = survey(table, passed, most_rows, tallies, *findings, &arena, err);
-    for (uint32_t i = 0; i < table->columns; i++) {
-        sk_levels_free(&tallies[i].distinct);
-        sk_text_free(&tallies[i].wholes);
-    }
-    sk_arena_free(&arena);
-    return status;
+    surveyor own = {table, passed, .findings = *findings, .err = err};
+    SK_TRY(survey_once(&own, most_rows));
+    bool had_totals = false;
+    if (most_rows == UINT64_MAX &&
+        (own.has_labels || (table->line && table->rows * table->columns <= SMALL_TABLE_CELLS)))
+        SK_TRY(sk_leave_out_totals(table, &had_totals, err));
+    return had_totals ? survey_once(&own, most_rows) : SK_OK;
 }
 
-sk_status sk_survey_refuse(sk_table *table, uint32_t column, const sk_finding *finding,
-                           const char *fault, sk_error *err) {
-    table->texts[column] = finding->word;
-    table->line = finding->line;
-    table->row = finding->row;
+sk_status sk_survey_refuse(sk_table *table, uint32_t column, sk_cell_at cell, const char *fault,
+                           sk_error *err) {
+    table->texts[column] = cell.text;
+    table->line = cell.line;
+    table->row = cell.row;
     return SK_CELL_FAIL(table, column, err, fault);
 }

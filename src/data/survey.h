@@ -20,23 +20,29 @@ typedef enum {
 } sk_content;
 
 typedef struct {
-    sk_content content;
-    bool has_gaps;
-    bool falls; /* its last date, of the first SK_MAX_WORDS, is before its first */
-    /* Its first word, if it has one. */
-    const char *word;
+    const char *text; /* NULL if there is no such cell */
     size_t line;
     uint64_t row;
+} sk_cell_at;
+
+typedef struct {
+    sk_content content;
+    bool has_gaps;
+    bool may_be_target; /* though it is no input: it may hold quantities or classes */
+    bool doubts_nulls; /* nothing showed whether its NA or null is a level, which it is taken for */
+    bool falls;        /* its last date, of the first SK_MAX_WORDS, is before its first */
+    /* Its first word, its first number with marks, and its first sk_null_word(). */
+    sk_cell_at word, marked, null;
 } sk_finding;
 
 /* Reads at most `most_rows` rows from the start, and gives a finding for each column that is not
- * `passed`, in the table's arena. Last rows that are labelled as totals are refused or, if
- * the labels are in a column that is passed or has no name, noted. */
+ * `passed`, in the table's arena. It sets the table's `has_null_levels`. If it
+ * reads all rows, it first deals with totals, as sk_leave_out_totals() does. */
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
                     sk_error *err);
 
-/* Fails with a message that places the column's first word, as sk_cell_error() does. */
-sk_status sk_survey_refuse(sk_table *table, uint32_t column, const sk_finding *finding,
-                           const char *fault, sk_error *err);
+/* Fails with a message that places a cell of the column, as sk_cell_error() does. */
+sk_status sk_survey_refuse(sk_table *table, uint32_t column, sk_cell_at cell, const char *fault,
+                           sk_error *err);
 
 #endif

@@ -1,55 +1,47 @@
 #include "data/table.h"
 
 #include "data/cell.h"
+#include "data/foreign.h"
 
+#include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
-#define AS_CSV "; save the table as CSV"
+#define HDF5_SIGNATURE "\x89HDF\r\n\x1A\n"
 
-static const struct {
-    const char *start;
-    size_t length;
-    const char *what;
-} foreign[] = {
-    {MAGIC("PK\3\4"), "a zip archive, such as .xlsx, .ods or .npz; unpack it, or save it as CSV"},
-    {MAGIC("\xD0\xCF\x11\xE0"), "an Excel workbook" AS_CSV},
-    {MAGIC("PAR1\x15"), "a Parquet file" AS_CSV},
-    {MAGIC("ARROW1\0"), "an Arrow or Feather file" AS_CSV},
-    {MAGIC("SQLite format 3\0"), "an SQLite database" AS_CSV},
-    {MAGIC("MATLAB 5.0 MAT"), "a MATLAB file" AS_CSV},
-    {MAGIC("MATLAB 7.3 MAT"), "a MATLAB file" AS_CSV},
-    {MAGIC("\x80\x04\x95"), "a Python pickle" AS_CSV},
-    {MAGIC("\x80\x05\x95"), "a Python pickle" AS_CSV},
-    {MAGIC("%PDF-"), "a PDF document" AS_CSV},
-    {MAGIC("<?xml"), "XML" AS_CSV},
-    {MAGIC("<!DOCTYPE"), "a web page; download the raw file"},
-    {MAGIC("<!doctype"), "a web page; download the raw file"},
-    {MAGIC("<html"), "a web page; download the raw file"},
-    {MAGIC("{\""), "JSON" AS_CSV},
-    {MAGIC("[{"), "JSON" AS_CSV},
-    {MAGIC("[["), "JSON" AS_CSV},
-    {MAGIC("{\n"), "JSON" AS_CSV},
-    {MAGIC("[\n"), "JSON" AS_CSV},
-    {MAGIC("version https://git-lfs"), "a Git LFS pointer; fetch the file with `git lfs pull`"},
-    {MAGIC("BZh91AY&SY"), "packed with bzip2; unpack it, or pack it with gzip"},
-    {MAGIC("\xFD\x37zXZ"), "packed with xz; unpack it, or pack it with gzip"},
-    {MAGIC("\x28\xB5\x2F\xFD"), "packed with zstd; unpack it, or pack it with gzip"}};
+typedef struct {
+    char bytes[SK_START_BYTES];
+    bool packed, is_hdf5;
+} file_start;
 
-enum { START_BYTES = 32 };
+/* An HDF5 file may begin with a block of the user's own, of 512 bytes times a power of two. */
+static bool has_user_block(const sk_file *file) {
+    char bytes[8];
+    for (uint64_t at = 512; !file->packed && at < file->size; at *= 2)
+        if (pread(fileno(file->handle), bytes, sizeof bytes, (off_t)at) == sizeof bytes &&
+            memcmp(bytes, MAGIC(HDF5_SIGNATURE)) == 0)
+            return true;
+    return false;
+}
 
-static sk_status read_start(const char *path, char *start, bool *packed, sk_error *err) {
-    /* Opening a pipe would wait for its writer. */
-    struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
-        return SK_FAIL(err, SK_BAD_INPUT, "%s is a pipe or a device; data must be in a file", path);
+sk_status sk_table_open_file(const sk_table *table, sk_file *file, sk_error *err) {
+    const sk_status status = sk_file_open(file, table->readable, "data file", err);
+    file->path = table->path;
+    return status;
+}
+
+static sk_status read_start(const sk_table *table, file_start *start, sk_error *err) {
     sk_file file;
     size_t count;
-    sk_status status = sk_file_open(&file, path, "data file", err);
+    sk_status status = sk_table_open_file(table, &file, err);
     if (status == SK_OK)
-        status = sk_file_read(&file, start, START_BYTES, &count, err);
-    *packed = file.packed;
+        status = sk_file_read(&file, start->bytes, sizeof start->bytes, &count, err);
+    start->packed = file.packed;
+    /* MATLAB's files are of that kind, but hold their matrices transposed. */
+    start->is_hdf5 = memcmp(start->bytes, MAGIC(HDF5_SIGNATURE)) == 0 ||
+                     (memcmp(start->bytes, MAGIC("MATLAB 7")) != 0 && has_user_block(&file));
     sk_file_close(&file);
     return status;
 }
@@ -63,39 +55,73 @@ static sk_status check_rows(const sk_table *table, uint64_t rows, sk_error *err)
 
 sk_status sk_table_open(sk_table *table, const char *path, const sk_format *format,
                         const sk_listener *listener, sk_error *err) {
-    *table = (sk_table){.path = path,
-                        .missing_marks = format->missing_marks,
-                        .decimal = format->decimal,
-                        .listener = listener};
-    char start[START_BYTES] = {0};
-    bool packed = false;
-    SK_TRY(read_start(path, start, &packed, err));
-    for (size_t i = 0; i < SK_LENGTH(foreign); i++)
-        if (memcmp(start, foreign[i].start, foreign[i].length) == 0)
-            return SK_FAIL(err, SK_BAD_INPUT, "cannot read %s, which is %s", path, foreign[i].what);
-    const bool hdf5 = memcmp(start, MAGIC("\x89HDF\r\n\x1A\n")) == 0;
-    if (hdf5 && packed)
+    *table = (sk_table){
+        .path = path, .format = *format, .decimal = format->decimal, .listener = listener};
+    SK_TRY(sk_pipes_resolve(format->pipes ? format->pipes : &table->pipes, path, &table->readable,
+                            err));
+    file_start start = {0};
+    SK_TRY(read_start(table, &start, err));
+    const char *foreign = start.is_hdf5 ? NULL : sk_foreign_format(start.bytes);
+    if (foreign)
+        return SK_FAIL(err, SK_BAD_INPUT, "cannot read %s, which is %s", path, foreign);
+    if (start.is_hdf5 && start.packed)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is a packed HDF5 file; unpack it with gunzip", path);
-    if (hdf5)
+    if (start.is_hdf5)
         SK_TRY(sk_hdf5_open(table, format->dataset, err));
-    else if (memcmp(start, MAGIC("\x93NUMPY")) == 0)
+    else if (memcmp(start.bytes, MAGIC("\x93NUMPY")) == 0)
         SK_TRY(sk_npy_open(table, err));
     else
-        SK_TRY(sk_delimited_open(table, format, err));
+        SK_TRY(sk_delimited_open(table, err));
     return check_rows(table, table->rows, err);
 }
 
+const char *sk_table_encoding(const sk_table *table) {
+    return table->format.encoding ? table->format.encoding->text : "UTF-8";
+}
+
+sk_status sk_table_holds_bytes(sk_table *table, const char *encoding, sk_error *err) {
+    if (table->decoder)
+        iconv_close(table->decoder);
+    table->decoder = encoding ? iconv_open("UTF-8", encoding) : NULL;
+    if ((intptr_t)table->decoder != -1)
+        return SK_OK;
+    table->decoder = NULL;
+    return SK_FAIL(err, SK_BAD_INPUT, "cannot decode %s: %s", encoding, strerror(errno));
+}
+
+sk_status sk_table_decode(sk_table *table, const char **text, sk_error *err) {
+    bool good = true;
+    table->scratch.length = 0;
+    char *from = (char *)*text;
+    for (size_t left = table->decoder ? strlen(from) + 1 : 0; good && left > 0;) {
+        char piece[256], *to = piece;
+        size_t room = sizeof piece;
+        good = iconv(table->decoder, &from, &left, &to, &room) != (size_t)-1 || errno == E2BIG;
+        sk_text_append(&table->scratch, piece, sizeof piece - room);
+        *text = sk_text_get(&table->scratch);
+    }
+    if (table->scratch.failed)
+        return SK_NO_MEMORY(err);
+    if (good && sk_is_utf8(*text))
+        return SK_OK;
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "%s: a name or a cell is not %s text; set problem.encoding to the file's "
+                   "encoding, such as windows-1252 or windows-1251",
+                   sk_table_place(table).text, sk_table_encoding(table));
+}
+
 static sk_status add_name(sk_table *table, uint32_t column, const char *name, sk_error *err) {
-    name = sk_table_utf8(table, name);
-    if (!name || !(table->names[column] = sk_arena_text(&table->arena, name, strlen(name))))
+    SK_TRY(sk_table_decode(table, &name, err));
+    if (!(table->names[column] = sk_arena_text(&table->arena, name, strlen(name))))
         return SK_NO_MEMORY(err);
     if (!*name)
         return SK_OK;
     const uint32_t twin = sk_table_column(table, name);
     if (twin != SK_NOWHERE)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s: two columns are named '%.80s', %u and %u; rename one",
-                       sk_table_place(table).text, name, twin + 1, column + 1);
+        return SK_FAIL(
+            err, SK_BAD_INPUT, "%s: two columns are named '%.80s', %u and %u; rename one%s",
+            sk_table_place(table).text, name, twin + 1, column + 1,
+            table->line ? ", or set problem.skip to this line's number to go without names" : "");
     return sk_levels_add(&table->index, (sk_level){table->names[column], (double)NAN, column}, err);
 }
 
@@ -106,7 +132,11 @@ sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint3
     table->names = SK_NEW(&table->arena, const char *, count);
     table->texts = SK_NEW(&table->arena, const char *, count);
     table->numbers = SK_NEW(&table->arena, double, count);
-    if (!table->names || !table->texts || !table->numbers)
+    table->units = SK_NEW(&table->arena, uint8_t, count);
+    table->has_null_levels = SK_NEW(&table->arena, bool, count);
+    table->is_axis = SK_NEW(&table->arena, bool, count);
+    if (!table->names || !table->texts || !table->numbers || !table->units ||
+        !table->has_null_levels || !table->is_axis)
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < count; i++) {
         char numbered[16];
@@ -118,7 +148,7 @@ sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint3
 
 static void clear_marks(sk_table *table) {
     for (uint32_t i = 0; i < table->columns; i++)
-        if (sk_marks_have(&table->missing_marks, table->texts[i], table->numbers[i])) {
+        if (sk_marks_have(&table->format.missing_marks, table->texts[i], table->numbers[i])) {
             table->texts[i] = table->texts[i] ? "" : NULL;
             table->numbers[i] = (double)NAN;
         }
@@ -131,10 +161,34 @@ sk_status sk_table_next(sk_table *table, bool *found, sk_error *err) {
     if (!*found && table->row == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s has %sno rows", table->path,
                        table->has_header ? "a header but " : "");
-    if (*found && table->missing_marks.count)
+    if (*found && table->format.missing_marks.count)
         clear_marks(table);
     table->row += *found;
     return check_rows(table, table->row, err);
+}
+
+static int by_first_line(const void *a, const void *b) {
+    const size_t x = ((const sk_line_range *)a)->first, y = ((const sk_line_range *)b)->first;
+    return (x > y) - (x < y);
+}
+
+sk_status sk_table_skip(sk_table *table, const sk_line_range *ranges, size_t count, sk_error *err) {
+    if (count == 0)
+        return SK_OK;
+    sk_text_append(&table->skipped, (const char *)ranges, count * sizeof *ranges);
+    if (table->skipped.failed)
+        return SK_NO_MEMORY(err);
+    qsort(table->skipped.data, table->skipped.length / sizeof *ranges, sizeof *ranges,
+          by_first_line);
+    return SK_OK;
+}
+
+bool sk_table_skips(const sk_table *table, size_t line, size_t *cursor) {
+    const sk_line_range *ranges = (const sk_line_range *)table->skipped.data;
+    const size_t count = table->skipped.length / sizeof *ranges;
+    while (*cursor < count && ranges[*cursor].last < line)
+        ++*cursor;
+    return *cursor < count && ranges[*cursor].first <= line;
 }
 
 uint32_t sk_table_column(const sk_table *table, const char *name) {
@@ -167,6 +221,10 @@ sk_status sk_table_find(const sk_table *table, const char *name, uint32_t *colum
 void sk_table_close(sk_table *table) {
     if (table->calls && table->calls->close)
         table->calls->close(table);
+    if (table->decoder)
+        iconv_close(table->decoder);
+    sk_pipes_close(&table->pipes);
+    sk_text_free(&table->skipped);
     sk_levels_free(&table->index);
     sk_text_free(&table->scratch);
     sk_arena_free(&table->arena);

@@ -5,6 +5,7 @@
 #include "data/fields.h"
 #include "data/format.h"
 #include "data/levels.h"
+#include "data/pipes.h"
 #include "data/words.h"
 
 enum { SK_MAX_ROWS = 1 << 30 };
@@ -19,7 +20,8 @@ typedef struct {
 } sk_table_calls;
 
 struct sk_table {
-    const char *path;
+    const char *path, *readable; /* they differ for a pipe, whose copy is read */
+    sk_format format;
     uint32_t columns;
     /* In UTF-8. Without a header they are x1, x2, ...; where a header has no name, empty. */
     const char **names;
@@ -28,15 +30,22 @@ struct sk_table {
     bool counted;     /* `rows` is exact */
     bool all_numbers; /* it is known that there are neither words nor gaps */
 
+    size_t later_start; /* a problem.skip that would start the table below a doubtful line; or 0 */
+
     /* The present row. A cell is its text or, where that is NULL, its number: NaN for a gap. */
     uint64_t row; /* from 1 */
     size_t line;  /* 0 if the format has no lines */
     const char **texts;
     double *numbers;
 
-    sk_marks missing_marks;        /* such cells are given as gaps */
-    uint32_t decimal;              /* an sk_decimal */
-    bool likely_comma;             /* the first rows have decimal commas, and no points */
+    /* Of each column. */
+    uint8_t *units;        /* an sk_amount's, of the numbers read so far; 0 before any */
+    bool *has_null_levels; /* NA, null and the like are words in it, and not gaps */
+    bool *is_axis;         /* the file says that it is a coordinate */
+
+    uint32_t decimal;   /* an sk_decimal */
+    bool likely_comma;  /* the first rows have decimal commas, and no points */
+    bool doubts_points; /* 1.234 may be a whole number, unless a cell above shows otherwise */
     size_t point_line, comma_line; /* the first on which each was read; 0 if none */
 
     const sk_table_calls *calls;
@@ -45,6 +54,9 @@ struct sk_table {
     sk_arena arena;  /* is freed when the table is closed */
     sk_levels index; /* of the names; each counts its column's number */
     sk_text scratch;
+    sk_text skipped; /* of sk_line_range, in order */
+    iconv_t decoder; /* NULL if texts are in UTF-8 already */
+    sk_pipes pipes;  /* if the format has none */
 };
 
 /* Knows the format by the first bytes, and reads as far as the names. `path` must outlive the
@@ -59,6 +71,18 @@ static inline void sk_table_rewind(sk_table *table) { table->row = 0; }
 
 void sk_table_close(sk_table *table);
 
+/* Leaves lines of a text file out of every later pass. */
+sk_status sk_table_skip(sk_table *table, const sk_line_range *ranges, size_t count, sk_error *err);
+
+/* Whether a line is one of those. Ask in the order of the lines, with a cursor that starts at 0. */
+bool sk_table_skips(const sk_table *table, size_t line, size_t *cursor);
+
+/* The job's problem.encoding, or UTF-8. */
+const char *sk_table_encoding(const sk_table *table);
+
+/* Replaces a name or a cell with its UTF-8, which lasts until the next call. */
+sk_status sk_table_decode(sk_table *table, const char **text, sk_error *err);
+
 /* Gives the column of this name, or SK_NOWHERE. */
 uint32_t sk_table_column(const sk_table *table, const char *name);
 
@@ -72,8 +96,14 @@ const char *sk_table_nearest(const sk_table *table, const char *name);
 sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint32_t count,
                                 sk_error *err);
 
+/* For formats: opens the table's file. Close that even if this fails. */
+sk_status sk_table_open_file(const sk_table *table, sk_file *file, sk_error *err);
+
+/* For formats: from now on, names and cells are given in this encoding; for NULL, in UTF-8. */
+sk_status sk_table_holds_bytes(sk_table *table, const char *encoding, sk_error *err);
+
 /* The formats, for sk_table_open(). */
-sk_status sk_delimited_open(sk_table *table, const sk_format *format, sk_error *err);
+sk_status sk_delimited_open(sk_table *table, sk_error *err);
 sk_status sk_npy_open(sk_table *table, sk_error *err);
 sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err);
 

@@ -1,5 +1,6 @@
 #include "data/words.h"
 
+#include "data/amount.h"
 #include "data/number.h"
 
 #include <ctype.h>
@@ -21,12 +22,68 @@ static bool is_among(const char *text, const char *list,
 sk_cell_kind sk_cell_kind_of(const char *text) {
     if (sk_read_number(text, NULL) != SK_NO_NUMBER)
         return SK_CELL_NUMBER;
+    sk_amount amount;
+    if (sk_read_amount(text, &amount))
+        return SK_CELL_NUMBER;
     if (!strchr("?#<\\-.nNmM\xE2", *text))
         return SK_CELL_WORD;
     if (is_among(text, SK_GAP_WORDS, strncmp))
         return SK_CELL_GAP;
     const char *const vague = "-|--|.|\u2013|\u2014|na|n/a|n.a.|#n/a|nan|null|none|missing|";
     return is_among(text, vague, strncasecmp) ? SK_CELL_VAGUE : SK_CELL_WORD;
+}
+
+uint32_t sk_null_word(const char *text) {
+    static const char *const words[] = {"NA", "N/A", "n/a", "NULL", "null"};
+    for (size_t i = 0; (*text == 'N' || *text == 'n') && i < SK_LENGTH(words); i++)
+        if (strcmp(text, words[i]) == 0)
+            return 1u << i;
+    return 0;
+}
+
+bool sk_is_truth_word(const char *text) {
+    return is_among(text, "true|false|yes|no|", strncasecmp);
+}
+
+/* Moves past a character, and gives it in lower case if it is of the Latin, Greek or Cyrillic
+ * alphabets. The C library would need a locale for that, and then depend on the system. */
+static uint32_t next_folded(const char **text) {
+    const unsigned char *at = (const unsigned char *)(*text)++;
+    if (*at < 0xC2 || *at > 0xD1 || (at[1] & 0xC0) != 0x80)
+        return *at >= 'A' && *at <= 'Z' ? *at + 32u : *at < 0x80 ? *at : *at + 0x10000u;
+    ++*text;
+    const uint32_t code = (*at & 0x1Fu) << 6 | (at[1] & 0x3Fu);
+    if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
+        (code >= 0x410 && code <= 0x42F))
+        return code + 32;
+    if ((code >= 0x139 && code <= 0x148) || (code >= 0x179 && code <= 0x17E))
+        return code + code % 2;
+    if (code >= 0x100 && code <= 0x177)
+        return code | 1;
+    return code >= 0x400 && code <= 0x40F ? code + 80 : code;
+}
+
+bool sk_same_letters(const char *a, const char *b) {
+    while (*a && *b)
+        if (next_folded(&a) != next_folded(&b))
+            return false;
+    return *a == *b;
+}
+
+/* The first number with digits on both sides of a decimal mark, or NULL. */
+static const char *find_fraction(const char *text) {
+    for (; (text = strpbrk(text, DIGITS)); text += strspn(text, DIGITS)) {
+        const char *mark = text + strspn(text, DIGITS);
+        if ((*mark == '.' || *mark == ',') && isdigit((unsigned char)mark[1]))
+            return text;
+    }
+    return NULL;
+}
+
+/* 2024Q1, 2024-W07. */
+static bool is_period(const char *text) {
+    const char *at = text + 4 + (strspn(text, DIGITS) == 4 && strchr(" -/", text[4]));
+    return (*at == 'Q' || *at == 'W') && at[1] && !at[1 + strspn(at + 1, DIGITS "-")];
 }
 
 static bool has_month(const char *text) {
@@ -52,18 +109,24 @@ bool sk_is_date(const char *text) {
         return strpbrk(text, DIGITS) && has_month(text);
     const char *rest = text + first + 1;
     const size_t second = strspn(rest, DIGITS);
-    if (mark == ':' || (first == 8 && mark == 'T'))
+    /* 1:23.5 is a duration, and 1:250 a ratio. */
+    if (mark == ':')
+        return first <= 2 && second == 2 && *rest <= '5' && rest[2] != '.' && rest[2] != ',';
+    if (first == 8 && mark == 'T')
         return second >= 2;
     if (!strchr("-/.", mark) || second < 1 || second > 4)
-        return has_month(text) || (first == 4 && strpbrk(text, "QW") && strlen(text) <= 8);
+        return (has_month(text) && find_fraction(text) != text) || (first == 4 && is_period(text));
     if (rest[second] == mark) {
         const size_t third = strspn(rest + second + 1, DIGITS);
         return second <= 2 && third >= 1 && third <= 4 && first <= 4 && first + third >= 3 &&
                rest[second + 1 + third] != '.';
     }
     /* A year and a month. */
-    return !rest[second] && first + second == 6 && first != 3;
+    const unsigned long month = strtoul(first == 4 ? rest : text, NULL, 10);
+    return !rest[second] && first + second == 6 && first != 3 && month >= 1 && month <= 12;
 }
+
+bool sk_is_time_alone(const char *date) { return date[strspn(date, DIGITS)] == ':'; }
 
 /* The first run of four digits, or NULL. */
 static const char *find_year(const char *date) {
@@ -86,18 +149,47 @@ bool sk_is_earlier(const char *date, const char *other) {
     return false;
 }
 
-sk_amount sk_amount_of(const char *text) {
-    /* The last bytes are those of the euro, pound, yen and minus signs. */
-    const size_t before = strspn(text, " +-<>=~($\xE2\x82\xAC\xC2\xA3\xA5\x88\x92\x80");
-    const char *number = text + before, *after = number + strspn(number, DIGITS ".,' ");
-    const char *digit = strpbrk(number, DIGITS);
-    if (!digit || digit > number + 1 || digit >= after || strpbrk(after, DIGITS) ||
-        strlen(after) > 12)
-        return SK_NO_AMOUNT;
-    const char *mark = strpbrk(number, ".,");
-    const bool sure = (mark && isdigit((unsigned char)mark[1])) || strpbrk(text, "%$") ||
-                      strstr(text, "\u20AC") || strstr(text, "\u00A3");
-    return sure ? SK_AMOUNT : SK_MAYBE_AMOUNT;
+sk_marked sk_marked_number(const char *text) {
+    const char *digit = strpbrk(text, DIGITS);
+    if (!digit)
+        return SK_NOT_MARKED;
+    const char *fraction = find_fraction(text);
+    /* The last bytes are those of the euro, pound, yen, minus and comparison signs. */
+    const size_t before =
+        strspn(text, " +-<>=~([{$'\".\xE2\x82\xAC\xC2\xA3\xA5\x88\x92\x89\xA4\xB1");
+    const char *after = digit + strspn(digit, DIGITS ".,' ");
+    if (text + before == digit) {
+        const bool is_short = !strpbrk(after, DIGITS) && strlen(after) <= 12;
+        /* Ranges, such as 0.5-1.0 and (0.5, 1.0], are often levels. */
+        const bool is_range = !is_short && (strchr("-]", *after) || strncmp(after, "to", 2) == 0 ||
+                                            strstr(text, "\u2013") || strstr(text, ", "));
+        if ((fraction && fraction < after && !is_range && strlen(text) <= 64) ||
+            (is_short &&
+             (strpbrk(text, "%$") || strstr(text, "\u20AC") || strstr(text, "\u00A3"))) ||
+            strstr(text, "\u00B1") || strstr(text, "+/-") || (fraction && *after == ':'))
+            return SK_MARKED;
+        /* 15(3), 3/4, 9 m/s2 and 2 x 10^5, but not a hash or a serial number. */
+        const bool has_more = *after && (strchr("(/:^*\xC2\xC3", *after) || after[-1] == ' ' ||
+                                         (is_range && fraction));
+        return is_short || (has_more && strlen(after) <= 16) ? SK_MAY_BE_MARKED : SK_NOT_MARKED;
+    }
+    /* Decimal('1.5'), np.int64(3), ca. 1.5, x=1.5; but not v1.5 or run_1.5. */
+    const char *bracket = strchr(text, '(');
+    const bool is_call = bracket && bracket > text && bracket[-1] != ' ' &&
+                         strchr(text, '\0')[-1] == ')' &&
+                         isdigit((unsigned char)bracket[1 + strspn(bracket + 1, "['\"-")]);
+    const bool stands_apart =
+        fraction == digit && digit - text <= 8 && strlen(digit) <= 32 &&
+        (strchr(" =:<>~$", digit[-1 - (digit[-1] == '-' && digit > text + 1)]) ||
+         (unsigned char)digit[-1] >= 0x80);
+    return is_call || stands_apart ? SK_MAY_BE_MARKED : SK_NOT_MARKED;
+}
+
+bool sk_may_hold_quantity(const char *text) {
+    static const char name_bytes[] =
+        DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_#";
+    return strpbrk(text, DIGITS) &&
+           (text[strspn(text, name_bytes)] || (strchr(DIGITS "-", *text) && strlen(text) < 16));
 }
 
 bool sk_names_an_index(const char *name) {
@@ -121,16 +213,50 @@ bool sk_names_an_index(const char *name) {
                     strncasecmp);
 }
 
-bool sk_names_a_total(const char *label) {
-    return isalpha((unsigned char)*label) &&
-           is_among(label, "total|totals|total:|grand total|sum|mean|average|", strncasecmp);
+bool sk_names_an_id(const char *name) {
+    const size_t length = strlen(name);
+    return sk_names_an_index(name) && length >= 2 && strcasecmp(name + length - 2, "id") == 0;
 }
 
-bool sk_names_a_statistic(const char *label) {
-    return sk_names_a_total(label) ||
-           is_among(
-               label,
-               "sd|s.d.|std|stdev|stddev|std dev|standard deviation|se|sem|cv|rsd|var|variance|"
-               "median|min|minimum|max|maximum|range|n|count|",
-               strncasecmp);
+/* `word` is in lower case, if it is ASCII, and between bars. */
+static sk_summary_label summary_of_word(const char *word) {
+    static const char *const lists[] = {
+        [SK_LABELS_TOTAL] = "|total|totals|subtotal|subtotals|sub-total|sum|summe|gesamt|"
+                            "gesamtergebnis|zwischensumme|totale|totaal|totalt|somme|suma|"
+                            "sous-total|razem|Итого|ИТОГО|итого|Всего|всего|合計|合计|总计|Σ|",
+        [SK_LABELS_MEAN] = "|mean|means|average|averages|avg|mittelwert|durchschnitt|moyenne|"
+                           "promedio|Среднее|среднее|平均|all|overall|median|sd|s.d|std|stdev|"
+                           "stddev|st.dev|deviation|",
+        [SK_LABELS_PART] = "",
+        [SK_LABELS_STATISTIC] = "|se|sem|cv|rsd|var|variance|dev|min|minimum|max|maximum|range|n|"
+                                "count|"};
+    sk_summary_label label = SK_LABELS_TOTAL;
+    while (label && !strstr(lists[label], word))
+        label--;
+    return label;
+}
+
+sk_summary_label sk_summary_label_of(const char *label) {
+    sk_summary_label best = SK_LABELS_NOTHING;
+    uint32_t others = 0;
+    for (size_t length; *(label += strspn(label, " :*=()_")); label += length) {
+        char word[24] = "|";
+        size_t kept = length = strcspn(label, " :*=()_");
+        while (kept > 1 && label[kept - 1] == '.')
+            kept--;
+        sk_summary_label own = SK_LABELS_NOTHING;
+        if (kept + 3 <= sizeof word && !isdigit((unsigned char)label[kept - 1])) {
+            for (size_t i = 0; i < kept; i++)
+                word[i + 1] = (char)tolower((unsigned char)label[i]);
+            word[kept + 1] = '|';
+            own = summary_of_word(word);
+        }
+        others += !own && !(word[1] && strstr("|grand|sub|standard|", word));
+        best = SK_MAX(best, own);
+        if (others > 4)
+            return SK_LABELS_NOTHING;
+    }
+    if (others == 0)
+        return best;
+    return best >= SK_LABELS_MEAN ? SK_LABELS_PART : SK_LABELS_NOTHING;
 }

@@ -59,6 +59,14 @@ static sk_status read_edges(sk_lines *lines, uint32_t *demes, sk_text *bytes, sk
     return SK_OK;
 }
 
+void sk_edge_list_note_lone(const char *path, const sk_edge *edges, uint32_t count,
+                            const sk_listener *listener) {
+    for (const sk_edge *edge = edges; edge < edges + count; edge++)
+        if (edge->from == 0 || edge->to == 0)
+            return;
+    sk_note(listener, "%s: deme 0 has no edges, and so evolves alone; demes count from 0", path);
+}
+
 sk_status sk_edge_list_read(const char *path, sk_arena *arena, uint32_t *demes, sk_edge **edges,
                             uint32_t *count, sk_error *err) {
     sk_lines lines;

@@ -132,12 +132,14 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
     return state_demes(islands, job, err);
 }
 
-sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays, sk_error *err) {
+sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays,
+                          const sk_listener *listener, sk_error *err) {
     if (!islands->file)
         return SK_OK;
     sk_edge *edges;
     uint32_t count;
     SK_TRY(sk_edge_list_read(islands->file, job->arena, &islands->demes, &edges, &count, err));
+    sk_edge_list_note_lone(islands->file, edges, count, listener);
     sk_arrays_add(arrays, "edges", SK_U32, count, 2, edges);
     return state_demes(islands, job, err);
 }

@@ -30,7 +30,8 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
 
 /* Adds any topology file's edges to `arrays`, and to the job the demes that it implies. One rank
  * does this for all. */
-sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays, sk_error *err);
+sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays,
+                          const sk_listener *listener, sk_error *err);
 
 sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
                              sk_arena *arena, sk_topology *topology, sk_error *err);

@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum { MAX_JOB_BYTES = 1 << 20 };
@@ -28,6 +30,22 @@ sk_status sk_job_from_text(sk_job *job, sk_arena *arena, const char *name, const
     return parse(job, text, strlen(text), err);
 }
 
+bool sk_looks_like_job(const char *path, const char *start) {
+    const char *dot = strrchr(path, '.');
+    if (dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0))
+        return true;
+    static const char *const sections[] = {"problem", "genome", "selection", "islands", "stop"};
+    for (size_t i = 0; i < SK_LENGTH(sections); i++)
+        for (const char *at = start; (at = strstr(at, sections[i]));) {
+            const bool leads =
+                at == start || strchr("\r\n{\"\xBF", at[-1]) || (i == 0 && at[-1] == ' ');
+            at += strlen(sections[i]);
+            if (leads && at[strspn(at, "\" ")] == ':')
+                return true;
+        }
+    return false;
+}
+
 sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_error *err) {
     const char *slash = strrchr(path, '/');
     *job = (sk_job){.arena = arena, .name = path, .files = {path}, .file_count = 1};
@@ -42,9 +60,13 @@ sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_er
     fclose(file);
     if (problem)
         return SK_FAIL(err, SK_BAD_INPUT, "cannot read the job %s: %s", path, strerror(problem));
-    if (length > MAX_JOB_BYTES)
-        return SK_FAIL(err, SK_BAD_INPUT, "%s is not a job: a job is YAML of at most 1 MiB", path);
-    return parse(job, text, length, err);
+    const sk_status status =
+        length > MAX_JOB_BYTES
+            ? SK_FAIL(err, SK_BAD_INPUT, "%s is not a job: a job is YAML of at most 1 MiB", path)
+            : parse(job, text, length, err);
+    if (status == SK_BAD_INPUT && !sk_looks_like_job(path, text))
+        sk_error_set(err, "%s. If it is a table, use skerry fit %s", err->message, path);
+    return status;
 }
 
 sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err) {
@@ -120,7 +142,26 @@ sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *va
     return SK_OK;
 }
 
+const char *sk_expand_home(const char *path, sk_arena *arena) {
+    if (*path != '~')
+        return path;
+    const char *rest = strchrnul(path, '/'), *home = rest == path + 1 ? getenv("HOME") : NULL;
+    char name[256];
+    snprintf(name, sizeof name, "%.*s", (int)(rest - path - 1), path + 1);
+    const struct passwd *user = home ? NULL : *name ? getpwnam(name) : getpwuid(getuid());
+    if (!home && !user)
+        return path;
+    sk_text text = {0};
+    sk_text_add(&text, "%s%s", home ? home : user->pw_dir, rest);
+    return sk_text_keep(&text, arena);
+}
+
 sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err) {
+    const char *given =
+        strcmp(node->text, "-") == 0 ? "/dev/stdin" : sk_expand_home(node->text, job->arena);
+    if (!given)
+        return SK_NO_MEMORY(err);
+    node->text = given;
     const bool as_typed = node->text[0] == '/' ||
                           (node->origin.source == SK_FROM_SET && access(node->text, F_OK) == 0);
     char joined[2 * PATH_MAX], absolute[PATH_MAX];

@@ -16,7 +16,12 @@ typedef struct {
     sk_node *root;
     const char *files[SK_MAX_JOB_FILES]; /* the job and the inputs that it names */
     uint32_t file_count;
+    struct sk_pipes *pipes; /* keeps what its readers take from pipes; may be NULL */
 } sk_job;
+
+/* Whether a file is meant as a job: by its name, or by a section's key in its first bytes, which
+ * `start` holds as a string. */
+bool sk_looks_like_job(const char *path, const char *start);
 
 sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_error *err);
 
@@ -37,8 +42,11 @@ sk_status sk_job_suggest(sk_job *job, const char *path, const char *value, sk_er
 sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *value, sk_error *err);
 
 /* Turns a scalar into the absolute path of an input. A path from --set is looked for in the working
- * directory before the job's folder. */
+ * directory before the job's folder. `-` is standard input, and a leading ~ is as in a shell. */
 sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err);
+
+/* The path with a leading ~ or ~user replaced, in the arena; NULL when memory runs out. */
+const char *sk_expand_home(const char *path, sk_arena *arena);
 
 /* The job as it now stands, as YAML in the job's arena. */
 sk_status sk_job_text(const sk_job *job, const char **text, sk_error *err);

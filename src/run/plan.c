@@ -74,7 +74,7 @@ static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_er
     return SK_OK;
 }
 
-static sk_status configure(sk_plan *plan, sk_error *err) {
+sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
     sections given = {0};
     const sk_node *stop = sk_job_find(job, "stop");
@@ -123,7 +123,7 @@ static sk_status configure(sk_plan *plan, sk_error *err) {
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err) {
     plan->text = text;
     SK_TRY(sk_job_from_text(&plan->job, &plan->arena, name, text, err));
-    return configure(plan, err);
+    return sk_plan_configure(plan, err);
 }
 
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err) {
@@ -142,6 +142,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
                       const sk_listener *listener, sk_error *err) {
     SK_TRY(request->fit ? sk_job_from_text(&plan->job, &plan->arena, "fit", "{}", err)
                         : sk_job_from_file(&plan->job, &plan->arena, request->path, err));
+    plan->job.pipes = &plan->pipes;
     for (uint32_t i = 0; i < request->setting_count; i++)
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
     if (request->stored)
@@ -150,9 +151,8 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
         SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
                              request->threads ? request->threads : sk_lone_threads(), err));
     sk_islands_prefer_file(&plan->job, listener);
-    SK_TRY(configure(plan, err));
-    SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, err));
-
+    SK_TRY(sk_plan_configure(plan, err));
+    SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, listener, err));
     if (plan->problem->type->load)
         SK_TRY(
             plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
@@ -267,7 +267,9 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
                        uint32_t ranks, const sk_listener *listener, sk_error *err) {
     *plan = (sk_plan){0};
     const bool root = comm->rank == 0;
-    SK_TRY(sk_comm_agree(comm, root ? load(plan, request, ranks, listener, err) : SK_OK, err));
+    const sk_status loaded = root ? load(plan, request, ranks, listener, err) : SK_OK;
+    sk_pipes_close(&plan->pipes);
+    SK_TRY(sk_comm_agree(comm, loaded, err));
     SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, err));
     return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
 }

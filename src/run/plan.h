@@ -3,6 +3,7 @@
 #define SK_RUN_PLAN_H
 
 #include "comm/comm.h"
+#include "data/pipes.h"
 #include "islands/calendar.h"
 #include "islands/placement.h"
 #include "islands/settings.h"
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     sk_arena arena;
     sk_job job;
+    sk_pipes pipes;   /* while rank 0 loads */
     const char *text; /* the resolved job */
     uint64_t seed;
     uint32_t backend, split;
@@ -67,6 +69,9 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
 
 /* Local: places the demes, or places them again. See sk_place(). */
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err);
+
+/* Local: reads the keys of the plan's job, and opens no file. */
+sk_status sk_plan_configure(sk_plan *plan, sk_error *err);
 
 /* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);

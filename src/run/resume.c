@@ -6,24 +6,38 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const may_change[] = {"stop",
-                                         "checkpoint",
-                                         "backend",
-                                         "split",
-                                         "problem.workers",
-                                         "problem.timeout",
-                                         "problem.code",
-                                         "problem.shared",
-                                         "evaluator",
-                                         "compiler",
-                                         "islands.transfer",
-                                         "islands.placement",
-                                         "islands.weights",
-                                         "selection.in_place",
-                                         "genome.skip_unchanged",
-                                         "genome.skip_inactive",
-                                         "genome.skip_settled",
-                                         NULL};
+#define MAY_CHANGE                                                                                 \
+    "stop", "checkpoint", "backend", "split", "problem.workers", "problem.timeout",                \
+        "problem.code", "problem.shared", "evaluator", "compiler", "islands.transfer",             \
+        "islands.placement", "islands.weights", "selection.in_place", "genome.skip_unchanged",     \
+        "genome.skip_inactive", "genome.skip_settled"
+
+static const char *const may_change[] = {MAY_CHANGE, NULL};
+
+/* The keys that say how a table is read may change too, if they give the same rows. */
+static const char *const may_change_for_same_rows[] = {MAY_CHANGE,
+                                                       "problem.encoding",
+                                                       "problem.header",
+                                                       "problem.delimiter",
+                                                       "problem.decimal",
+                                                       "problem.skip",
+                                                       "problem.skip_lines",
+                                                       "problem.dataset",
+                                                       "problem.comments",
+                                                       "problem.totals",
+                                                       "problem.missing_words",
+                                                       "problem.match_case",
+                                                       "problem.unpack",
+                                                       "problem.keep_copies",
+                                                       "problem.keep_extremes",
+                                                       "problem.target",
+                                                       "problem.ignore",
+                                                       "problem.categories",
+                                                       "problem.test.encoding",
+                                                       "problem.test.header",
+                                                       "problem.test.decimal",
+                                                       "problem.test.skip",
+                                                       NULL};
 
 static sk_status damaged(const sk_run_state *run, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT,
@@ -53,18 +67,21 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
         status = sk_job_text(&stored, &text, err);
     if (status == SK_OK)
         status = sk_plan_read(&old, "its job", text, err);
+    const bool same_rows = strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint;
     if (status == SK_OK)
-        status = sk_job_compare(old.job.root, run->plan.job.root, may_change, err);
+        status = sk_job_compare(old.job.root, run->plan.job.root,
+                                same_rows ? may_change_for_same_rows : may_change, err);
     *old_stop = old.stop;
     sk_plan_free(&old);
     if (status != SK_OK)
-        return SK_FAIL(err, status,
-                       "cannot resume %s: %s. Only stop, checkpoint, backend, split, evaluator, "
-                       "compiler, problem.workers, problem.timeout, "
-                       "islands.transfer, islands.placement, islands.weights, selection.in_place "
-                       "and genome.skip_* may change; for a new run, choose another name with -o",
-                       run->output.path, err->message);
-    if (strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint)
+        return SK_FAIL(
+            err, status,
+            "cannot resume %s: %s. Only stop, checkpoint, backend, split, evaluator, "
+            "compiler, problem.workers, problem.timeout, the keys that say how a table is read, "
+            "islands.transfer, islands.placement, islands.weights, selection.in_place "
+            "and genome.skip_* may change; for a new run, choose another name with -o",
+            run->output.path, err->message);
+    if (same_rows)
         return SK_OK;
     sk_text files = {0};
     const uint32_t first = !run->request->job.fit; /* after the job's own file */
@@ -74,6 +91,13 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
                  "cannot resume %s: the data%s has changed since that run; put it back, or choose "
                  "another name with -o",
                  run->output.path, sk_text_get(&files));
+    if (sk_job_find(&run->plan.job, "problem.data") && !summary->has_vectors)
+        sk_error_set(err,
+                     "%s. If the table is the same, it is now read differently%s: compare `skerry "
+                     "check` on it with the result, and set problem.header, problem.skip, "
+                     "problem.encoding, problem.target, problem.ignore or problem.categories to "
+                     "read it as before",
+                     err->message, summary->format_version <= 2 ? ", as by a newer release" : "");
     sk_text_free(&files);
     return SK_BAD_INPUT;
 }

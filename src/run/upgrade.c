@@ -13,6 +13,13 @@ static const struct {
             {"selection.model", "fittest", 1, "problem", NULL},
             {"problem.rescale", "false", 1, "problem", NULL},
             {"problem.keep_ids", "true", 1, "problem.data", NULL},
+            {"problem.comments", "true", 2, "problem.data", NULL},
+            {"problem.totals", "keep", 2, "problem.data", NULL},
+            {"problem.missing_words", "true", 2, "problem.data", NULL},
+            {"problem.match_case", "true", 2, "problem.data", NULL},
+            {"problem.unpack", "false", 2, "problem.data", NULL},
+            {"problem.keep_copies", "true", 2, "problem.data", NULL},
+            {"problem.keep_extremes", "true", 2, "problem.data", NULL},
             {"genome.skip_unchanged", "false", 2, "problem", NULL},
             {"genome.skip_settled", "false", 2, NULL, "cgp"}};
 

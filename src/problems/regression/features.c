@@ -7,24 +7,33 @@
 
 enum { MOST_LEVELS = 64, MOST_LISTED = 8 };
 
-static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_error *err) {
+/* `spellings` has the levels of all rows, so that the split cannot hide two that differ in case. */
+static sk_status count_level(sk_intake *intake, uint32_t place, sk_levels *spellings,
+                             sk_levels *trained, sk_error *err) {
+    sk_level level;
+    uint32_t index;
+    SK_TRY(sk_cell_known_level(&intake->parts[0].table, place, spellings, &level, err));
+    SK_TRY(sk_levels_count(spellings, level, SK_MOST_CASE_MATCHED, &intake->arena, &index, err));
+    return trained ? sk_levels_count(trained, level, SK_MAX_WORDS, &intake->arena, &index, err)
+                   : SK_OK;
+}
+
+static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_levels *spellings,
+                              sk_error *err) {
     sk_part *part = &intake->parts[0];
     sk_table_rewind(&part->table);
     for (;;) {
         int mark;
         SK_TRY(sk_part_next(part, &mark, err));
-        /* A series' first rows are no examples themselves, but training rows read them. */
-        const bool leads_in = part->table.row <= intake->source->most_lag;
         if (mark < 0)
             return SK_OK;
-        for (uint32_t i = 0; (mark < SK_ROW_TESTED || leads_in) && i < intake->column_count; i++) {
+        /* A series' first rows are no examples themselves, but training rows read them. */
+        const bool trains = mark < SK_ROW_TESTED || part->table.row <= intake->source->most_lag;
+        for (uint32_t i = 0; (trains || !(mark & SK_ROW_DROPPED)) && i < intake->column_count;
+             i++) {
             const uint32_t place = intake->columns[i].place;
-            if (!intake->columns[i].is_text || sk_cell_is_gap(&part->table, place, true))
-                continue;
-            sk_level level;
-            uint32_t index;
-            SK_TRY(sk_cell_level(&part->table, place, &level, err));
-            SK_TRY(sk_levels_count(&levels[i], level, SK_MAX_WORDS, &intake->arena, &index, err));
+            if (intake->columns[i].is_text && !sk_cell_is_gap(&part->table, place, true))
+                SK_TRY(count_level(intake, place, &spellings[i], trains ? &levels[i] : NULL, err));
         }
     }
 }
@@ -124,7 +133,7 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
                                  table->columns,
                                  intake->target,
                                  table->has_header,
-                                 NULL};
+                                 .ignores_case = source->format.match_case != SK_YES};
     for (uint32_t i = 0; i < intake->classes.count; i++)
         classes[i] = intake->classes.items[i].label;
     names[count] = table->names[intake->target];
@@ -140,12 +149,15 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
 
 sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err) {
     sk_levels *levels = SK_NEW(&intake->arena, sk_levels, intake->column_count), taken = {0};
-    if (!levels)
+    sk_levels *spellings = SK_NEW(&intake->arena, sk_levels, intake->column_count);
+    if (!levels || !spellings)
         return SK_NO_MEMORY(err);
     bool any_text = false;
     for (uint32_t i = 0; i < intake->column_count; i++)
         any_text |= intake->columns[i].is_text;
-    sk_status status = any_text ? count_levels(intake, levels, err) : SK_OK;
+    sk_status status = any_text ? count_levels(intake, levels, spellings, err) : SK_OK;
+    for (uint32_t i = 0; any_text && i < intake->column_count; i++)
+        sk_levels_free(&spellings[i]);
     if (status == SK_OK)
         status = list_inputs(intake, levels, &taken, err);
     for (uint32_t i = 0; i < intake->column_count; i++)

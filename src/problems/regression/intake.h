@@ -4,7 +4,7 @@
 #ifndef SK_PROBLEMS_REGRESSION_INTAKE_H
 #define SK_PROBLEMS_REGRESSION_INTAKE_H
 
-#include "data/table.h"
+#include "data/survey.h"
 #include "problems/regression/settings.h"
 
 /* A row's mark is its class, or 0, with these added. */
@@ -34,6 +34,8 @@ typedef struct {
 
     /* The roles of the data file's columns. */
     uint32_t target, weights; /* `weights` may be SK_NOWHERE */
+    const sk_finding *findings;
+    const char **left_out; /* why each column is; NULL for one that is used */
     sk_source_column *columns;
     uint32_t column_count;
     bool target_is_text;
@@ -69,8 +71,15 @@ sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err);
 /* Fills the sets, in memory from `arena`, and chooses the scalings and the fills. */
 sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err);
 
-/* Notes the filled columns that have a number such as -999 far from their other values. */
-void sk_intake_note_suspects(const sk_intake *intake);
+/* Fails if an input has the target's value in every row, unless the job keeps such copies. */
+sk_status sk_intake_check_copies(sk_intake *intake, sk_error *err);
+
+/* Fails if a filled column has a number such as -999 far from its other values, unless the job
+ * keeps such numbers. */
+sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err);
+
+/* Writes what each column is, and which rows are left out, for a person to read. */
+sk_status sk_intake_describe(sk_intake *intake, sk_text *text, sk_error *err);
 
 /* Fails if the host cannot hold so many rows of so many float32 columns, and their target. */
 sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err);

@@ -2,7 +2,7 @@
 #include "data/survey.h"
 #include "problems/regression/intake.h"
 
-enum { GLANCE_CELLS = 1 << 18, FEWEST_GLANCED_ROWS = 8, MOST_LISTED = 8, MOST_TITLE_ROWS = 32 };
+enum { GLANCE_CELLS = 1 << 18, FEWEST_GLANCED_ROWS = 8, MOST_LISTED = 8 };
 
 typedef struct {
     sk_intake *intake;
@@ -81,9 +81,11 @@ static bool is_free(const chooser *own, uint32_t column) {
 static sk_status look(chooser *own, uint64_t most_rows) {
     sk_intake *intake = own->intake;
     SK_TRY(sk_survey(own->table, own->ignored, most_rows, &own->findings, own->err));
-    for (uint32_t column = own->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
-        if (is_free(own, column) && !fault_of(own, column))
-            intake->target = column;
+    for (int axes = 0; axes < 2; axes++)
+        for (uint32_t column = own->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
+            if (is_free(own, column) && !fault_of(own, column) &&
+                own->table->is_axis[column] == axes)
+                intake->target = column;
     return SK_OK;
 }
 
@@ -106,19 +108,42 @@ sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) 
 }
 
 static sk_status refuse(const chooser *own, uint32_t column, const char *fault) {
-    return sk_survey_refuse(own->table, column, &own->findings[column], fault, own->err);
+    const sk_finding *finding = &own->findings[column];
+    return sk_survey_refuse(own->table, column,
+                            finding->content == SK_HOLDS_AMOUNTS ? finding->marked : finding->word,
+                            fault, own->err);
 }
 
-/* A word near the top of a text file may belong to a line that is no row. */
+/* A word in a text file may belong to a line that is no row. */
 static sk_status refuse_stray(const chooser *own, uint32_t column, const char *fault) {
-    const sk_finding *stray = &own->findings[column];
+    const sk_cell_at stray = own->findings[column].word;
     const sk_status status = refuse(own, column, fault);
-    if (stray->line && stray->row == 1 && own->table->has_header)
-        sk_error_set(own->err, "%s. If this line has units, set problem.header to units",
-                     own->err->message);
-    else if (stray->line && stray->row <= MOST_TITLE_ROWS)
-        sk_error_set(own->err, "%s. If this line is the header, set problem.skip to %zu",
-                     own->err->message, stray->line - 1);
+    const size_t start = own->table->later_start;
+    sk_error *err = own->err;
+    if (stray.line && column == 0 && sk_hash_of(stray.text))
+        sk_error_set(err, "%s. If this line is a comment, set problem.comments to true",
+                     err->message);
+    else if (stray.line && stray.row == 1 && own->table->has_header)
+        sk_error_set(err, "%s. If this line has units, set problem.header to units", err->message);
+    else if (stray.line)
+        sk_error_set(err, "%s. If this line is no row, set problem.skip_lines to %zu", err->message,
+                     stray.line);
+    if (stray.line && stray.line <= start + 1 && start > 0 && stray.row > 1)
+        sk_error_set(err, "%s. If the table starts on line %zu, set problem.skip to %zu",
+                     err->message, start + 1, start);
+    return status;
+}
+
+/* One message names them all, so that one change to the job is enough. */
+static sk_status refuse_marked(const chooser *own, uint32_t first) {
+    const sk_status status =
+        refuse(own, first,
+               "is a number with marks, such as a unit or an uncertainty; take those out of the "
+               "column, or list it in problem.categories or problem.ignore");
+    for (uint32_t i = first + 1, count = 0; i < own->table->columns && count < MOST_LISTED; i++)
+        if (is_free(own, i) && !fault_of(own, i) && content_of(own, i) == SK_HOLDS_AMOUNTS)
+            sk_error_set(own->err, "%s%s %u (%.40s)", own->err->message,
+                         count++ ? "," : ". The same goes for column", i + 1, own->table->names[i]);
     return status;
 }
 
@@ -128,10 +153,27 @@ static sk_status check_input(const chooser *own, uint32_t column) {
                             "is not a number, as others in its column are; correct it, list it in "
                             "problem.missing_marks, or list the column in problem.categories or "
                             "problem.ignore");
-    if (content_of(own, column) == SK_HOLDS_AMOUNTS)
-        return refuse(own, column,
-                      "is not a plain number; take the signs and units out of the column, or list "
-                      "it in problem.categories or problem.ignore");
+    return content_of(own, column) == SK_HOLDS_AMOUNTS ? refuse_marked(own, column) : SK_OK;
+}
+
+/* The target is by default the last column, but for any that could not be one. */
+static sk_status check_passed_over(const chooser *own) {
+    const sk_table *table = own->table;
+    const uint32_t target = own->intake->target;
+    for (uint32_t i = table->columns - 1; !own->intake->source->target && i > target; i--) {
+        const sk_finding *finding = &own->findings[i];
+        if (!is_free(own, i) || !fault_of(own, i) || !finding->may_be_target || table->is_axis[i])
+            continue;
+        sk_error_set(own->err,
+                     "the last column may be the target, but would be left out (%s); name the "
+                     "target in problem.target, as with --target %u for '%.80s'",
+                     fault_of(own, i), target + 1, table->names[target]);
+        if (!finding->word.text)
+            return SK_FAIL(own->err, SK_BAD_INPUT, "%s: column %u (%.80s): %s", table->path, i + 1,
+                           table->names[i], own->err->message);
+        sk_error_set(own->err, "is not a plain number: %s", own->err->message);
+        return refuse(own, i, own->err->message);
+    }
     return SK_OK;
 }
 
@@ -143,17 +185,28 @@ static sk_status check_target(const chooser *own) {
                        "%s has no column of numbers or categories to be the target; if its columns "
                        "were not told apart, set problem.delimiter",
                        own->table->path);
+    SK_TRY(check_passed_over(own));
     const sk_content content = content_of(own, target);
     if (content == SK_HOLDS_NOTHING)
         return SK_FAIL(own->err, SK_BAD_INPUT, "%s: column %u (%.80s), the target, is empty",
                        own->table->path, target + 1, own->table->names[target]);
+    if (intake->source->task == SK_CLASSIFICATION && own->findings[target].doubts_nulls)
+        return sk_survey_refuse(own->table, target, own->findings[target].null,
+                                "may be a class or a missing cell; set problem.missing_words to "
+                                "false if it is a class, or to true if it is missing",
+                                own->err);
     if (intake->source->task == SK_CLASSIFICATION)
         return content == SK_HOLDS_MIXTURE ? check_input(own, target) : SK_OK;
-    if (content == SK_HOLDS_MIXTURE || content == SK_HOLDS_AMOUNTS)
+    if (content == SK_HOLDS_AMOUNTS)
+        return refuse(own, target,
+                      "is not a plain number, as a target must be, but one with marks, such as a "
+                      "unit or an uncertainty; take those out of the column. If its cells are "
+                      "classes, set problem.type to classification");
+    if (content == SK_HOLDS_MIXTURE)
         return refuse_stray(own, target,
                             "is not a plain number, as a target must be; correct it, or list it in "
                             "problem.missing_marks");
-    if (own->findings[target].word)
+    if (own->findings[target].word.text)
         return refuse(own, target,
                       "is not a number; a target of text needs `type: classification`, and "
                       "problem.target names another column");
@@ -203,18 +256,44 @@ static void note_falling_dates(const chooser *own) {
                     table->path, i + 1, table->names[i]);
 }
 
+/* The default target may not be the column that was meant. */
+static void note_other_target(const chooser *own) {
+    static const char *const names[] = {"y", "Y", "target"};
+    const sk_table *table = own->table;
+    const char *chosen = table->names[own->intake->target];
+    for (size_t i = 0; !own->intake->source->target && i < SK_LENGTH(names); i++) {
+        const uint32_t column = sk_table_column(table, names[i]);
+        const bool is_coordinate = i < 2 && sk_table_column(table, i ? "X" : "x") < column;
+        if (column != SK_NOWHERE && is_free(own, column) && !is_coordinate &&
+            own->intake->source->data)
+            sk_note(table->listener,
+                    "%s: the target is the last column, %.40s; for %s, set problem.target",
+                    table->path, chosen, names[i]);
+    }
+}
+
 static sk_status list_columns(const chooser *own) {
     sk_intake *intake = own->intake;
     const sk_table *table = own->table;
     intake->columns = SK_NEW(&intake->arena, sk_source_column, table->columns);
     uint32_t *places = intake->parts[0].places = SK_NEW(&intake->arena, uint32_t, table->columns);
-    if (!intake->columns || !places)
+    intake->findings = own->findings;
+    intake->left_out = SK_NEW(&intake->arena, const char *, table->columns);
+    if (!intake->columns || !places || !intake->left_out)
         return SK_NO_MEMORY(own->err);
     for (uint32_t i = 0; i < table->columns; i++) {
         places[i] = i;
         const bool is_input = is_free(own, i) && !fault_of(own, i);
+        intake->left_out[i] = own->ignored[i]   ? "problem.ignore"
+                              : is_free(own, i) ? fault_of(own, i)
+                                                : NULL;
         if (is_input)
             SK_TRY(check_input(own, i));
+        if (is_input && own->findings[i].doubts_nulls)
+            sk_note(table->listener,
+                    "%s: took '%s' in column %u (%.40s) for a category; if it is a missing cell, "
+                    "set problem.missing_words to true",
+                    table->path, own->findings[i].null.text, i + 1, table->names[i]);
         if (is_input || (i == intake->target && intake->source->task == SK_SERIES))
             intake->columns[intake->column_count++] = (sk_source_column){
                 table->names[i], i, .is_text = content_of(own, i) == SK_HOLDS_LEVELS};
@@ -234,10 +313,11 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
         SK_TRY(sk_intake_check_memory(own.table->rows, wanted, err));
     SK_TRY(look(&own, UINT64_MAX));
     SK_TRY(check_target(&own));
-    intake->target_is_text = own.findings[intake->target].word;
+    intake->target_is_text = own.findings[intake->target].word.text;
     SK_TRY(list_columns(&own));
     SK_TRY(note_left_out(&own));
     note_falling_dates(&own);
+    note_other_target(&own);
     if (intake->column_count == 0)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has no column left to be an input; a target needs one more beside it, "
@@ -260,11 +340,19 @@ static sk_status match_column(sk_intake *intake, uint32_t column, sk_error *err)
     if (*place == SK_NOWHERE)
         return SK_FAIL(err, SK_BAD_INPUT, "the test file %s has no column '%.80s', as %s has",
                        test->path, name, data->path);
+    test->has_null_levels[*place] = data->has_null_levels[column];
     return SK_OK;
 }
 
 /* If both files have headers, columns are matched by name; otherwise by place. */
 sk_status sk_intake_match_roles(sk_intake *intake, sk_error *err) {
+    sk_table *test = &intake->parts[1].table;
+    bool *passed = SK_NEW(&intake->arena, bool, test->columns);
+    if (!passed)
+        return SK_NO_MEMORY(err);
+    /* The survey is for its totals alone: its columns are what the data file's are. */
+    sk_finding *unused;
+    SK_TRY(sk_survey(test, memset(passed, true, test->columns), UINT64_MAX, &unused, err));
     intake->parts[1].places = SK_NEW(&intake->arena, uint32_t, intake->parts[0].table.columns);
     if (!intake->parts[1].places)
         return SK_NO_MEMORY(err);

@@ -11,6 +11,7 @@ typedef struct {
     bool drops;                 /* the rows that lack an input */
     bool gappy[SK_MAX_LAG + 1]; /* whether each of the last rows lacks an input's cell */
     sk_touched no_target, no_weight, no_input, no_class;
+    char no_target_word[16]; /* the first that stood for a missing target */
     sk_error *err;
 } marker;
 
@@ -61,7 +62,7 @@ static sk_status find_class(marker *own, uint32_t *class) {
     sk_table *table = &own->part->table;
     const uint32_t place = own->part->places[intake->target];
     sk_level level;
-    SK_TRY(sk_cell_level(table, place, &level, own->err));
+    SK_TRY(sk_cell_known_level(table, place, &intake->classes, &level, own->err));
     SK_TRY(sk_levels_count(&intake->classes, level, own->is_test ? 0 : SK_MAX_CLASSES,
                            &intake->arena, class, own->err));
     if (*class != SK_NOWHERE || own->is_test)
@@ -89,6 +90,9 @@ static sk_status mark_row(marker *own, char *mark) {
                               own->err));
     no_weight |= weight == 0; /* such a row may hold anything, which scaling must not see */
     *mark = (char)SK_ROW_DROPPED;
+    if (no_target && own->no_target.count == 0 && table->texts[own->part->places[intake->target]])
+        snprintf(own->no_target_word, sizeof own->no_target_word, "%s",
+                 table->texts[own->part->places[intake->target]]);
     sk_touch(&own->no_target, table, no_target);
     sk_touch(&own->no_weight, table, no_weight && !no_target);
     if (no_target || no_weight || table->row <= source->most_lag)
@@ -129,7 +133,11 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
     }
     if (part->marks.failed)
         return SK_NO_MEMORY(err);
-    sk_touched_note(&own.no_target, table, "no target: dropped");
+    char no_target[64];
+    snprintf(no_target, sizeof no_target,
+             *own.no_target_word ? "no target, but '%s': dropped" : "no target%s: dropped",
+             own.no_target_word);
+    sk_touched_note(&own.no_target, table, no_target);
     sk_touched_note(&own.no_weight, table, "no weight, or one of 0: dropped");
     sk_touched_note(&own.no_input, table,
                     own.drops ? "a missing input: dropped (see problem.missing)"

@@ -61,7 +61,10 @@ static sk_status read_test(sk_job *job, sk_source *own, sk_error *err) {
     if (own->data && test->kind == SK_NODE_MAP) {
         static const sk_key keys[] = {{"data", offsetof(sk_source, test_data), .kind = SK_KEY_PATH},
                                       {0}};
-        own->test_format = (sk_format){.missing_marks = own->format.missing_marks};
+        own->test_format = sk_format_meanings(&own->format);
+        own->test_format.encoding = own->format.encoding;
+        own->test_format.comments = own->format.comments;
+        own->test_format.totals = own->format.totals;
         SK_TRY(sk_format_configure(job, test, &own->test_format, err));
         SK_TRY(sk_job_read(job, test, keys, own, err));
         return own->test_data ? SK_OK : SK_NODE_FAIL(test, err, "needs `data: FILE`");
@@ -95,6 +98,8 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, ignore) SK_KEY_ANY},
         {SK_KEY(sk_source, categories) SK_KEY_ANY},
         {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, keep_copies) SK_KEY_FLAG},
+        {SK_KEY(sk_source, keep_extremes) SK_KEY_FLAG},
         {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "auto", .choices = policies},
         {0}};
     SK_TRY(read_keys(job, section, file_keys, !own->formula, "problem.data", own, err));

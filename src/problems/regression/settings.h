@@ -33,7 +33,7 @@ struct sk_source {
     double test_share;
     uint64_t split_seed;
     uint32_t standardize; /* an sk_standardize */
-    bool rescale, keep_ids;
+    bool rescale, keep_ids, keep_copies, keep_extremes;
 };
 
 #endif

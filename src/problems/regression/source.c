@@ -1,3 +1,4 @@
+#include "data/amount.h"
 #include "problems/regression/intake.h"
 
 static sk_status open_data(sk_intake *intake, sk_error *err) {
@@ -24,20 +25,46 @@ static void close_intake(sk_intake *intake) {
     sk_arena_free(&intake->arena);
 }
 
+static sk_decimal mark_of(const sk_table *table) {
+    if (table->decimal != SK_DECIMAL_AUTO)
+        return table->decimal;
+    return table->comma_line || table->likely_comma ? SK_DECIMAL_COMMA : SK_DECIMAL_AUTO;
+}
+
+static sk_status open_test(sk_intake *intake, sk_error *err) {
+    const sk_source *source = intake->source;
+    sk_format format = source->test_format;
+    format.fitted_decimal = mark_of(&intake->parts[0].table);
+    format.fitted_decimal_given = source->format.decimal != SK_DECIMAL_AUTO;
+    return sk_table_open(&intake->parts[intake->part_count++].table, source->test_data->text,
+                         &format, intake->listener, err);
+}
+
+static void note_percentages(const sk_table *table) {
+    for (uint32_t i = 0; i < table->columns; i++)
+        if (table->units[i] == SK_PERCENT) {
+            sk_note(table->listener,
+                    "%s: percentages, as in column %u (%.40s), are read as shares: 12%% is 0.12",
+                    table->path, i + 1, table->names[i]);
+            return;
+        }
+}
+
 static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
     const sk_source *source = intake->source;
     SK_TRY(open_data(intake, err));
     if (source->test_data)
-        SK_TRY(sk_table_open(&intake->parts[intake->part_count++].table, source->test_data->text,
-                             &source->test_format, intake->listener, err));
+        SK_TRY(open_test(intake, err));
     SK_TRY(sk_intake_choose_roles(intake, err));
+    SK_TRY(sk_intake_check_copies(intake, err));
     if (source->test_data)
         SK_TRY(sk_intake_match_roles(intake, err));
     SK_TRY(sk_intake_mark_rows(intake, err));
     SK_TRY(sk_intake_make_schema(intake, err));
     SK_TRY(sk_intake_fill(intake, arena, err));
-    if (source->data)
-        sk_intake_note_suspects(intake);
+    SK_TRY(sk_intake_check_extremes(intake, err));
+    note_percentages(&intake->parts[0].table);
+    intake->schema.decimal = mark_of(&intake->parts[0].table);
     return sk_intake_pack(intake, arena, arrays, err);
 }
 
@@ -49,6 +76,17 @@ sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *ar
     return status;
 }
 
+sk_status sk_source_describe(const sk_source *source, sk_text *text, const sk_listener *listener,
+                             sk_error *err) {
+    sk_intake intake = {.source = source, .listener = listener};
+    sk_arrays arrays = {0};
+    sk_status status = load(&intake, &intake.arena, &arrays, err);
+    if (status == SK_OK)
+        status = sk_intake_describe(&intake, text, err);
+    close_intake(&intake);
+    return status;
+}
+
 /* NULL when memory runs out. */
 static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
     sk_node *copy = sk_node_new(arena, node->kind, node->origin);
@@ -56,6 +94,7 @@ static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
         return NULL;
     copy->key = node->key;
     copy->text = node->text;
+    copy->is_quoted = node->is_quoted;
     copy->parent = node->parent;
     SK_EACH_CHILD (child, node) {
         sk_node *child_copy = copy_tree(arena, child);

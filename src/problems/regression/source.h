@@ -24,6 +24,11 @@ void sk_source_keep_zero(sk_source *source);
 sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *arrays,
                          const sk_listener *listener, sk_error *err);
 
+/* Reads the rows as sk_source_load() does, but only writes, for a person, each column's type and
+ * role and the rows that are left out. */
+sk_status sk_source_describe(const sk_source *source, sk_text *text, const sk_listener *listener,
+                             sk_error *err);
+
 /* What `skerry fit` takes a table for, from a quick look at it and at the keys of a `problem`
  * section, which it leaves as they are; and about how many rows it has. */
 sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,

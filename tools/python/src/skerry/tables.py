@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 
 from .program import Path
 
-FORMAT = {"problem.header": True, "problem.delimiter": "comma", "problem.decimal": "point"}
+# An array has no titles, totals or fill values: each cell is what it seems to be.
+FORMAT = {
+    "problem.header": True,
+    "problem.delimiter": "comma",
+    "problem.decimal": "point",
+    "problem.comments": False,
+    "problem.totals": "keep",
+    "problem.missing_words": False,
+    "problem.match_case": True,
+    "problem.keep_copies": True,
+    "problem.keep_extremes": True,
+}
 WORDS_FOR_MISSING = {"missing", "na", "nan", "nat", "none", "null"}
 
 

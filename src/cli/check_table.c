@@ -1,0 +1,50 @@
+/* skerry check, for a table */
+#include "cli/check.h"
+#include "problems/regression/table_problem.h"
+
+static void keep_note(void *context, const char *line) {
+    sk_text *notes = context;
+    for (; *line; line++)
+        sk_text_append(notes, (unsigned char)*line < ' ' ? " " : line, 1);
+    sk_text_append(notes, "\n", 1);
+}
+
+/* The job is that of `fit`, but for its search, which would need a look at the hardware. */
+static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes *pipes,
+                          sk_text *text, sk_text *notes, sk_error *err) {
+    static const char *const tasks[] = {"regression", "classification", "series"};
+    sk_job *job = &plan->job;
+    sk_job_request request = {0};
+    SK_TRY(sk_fit_settings(arguments, &plan->arena, &request, err));
+    SK_TRY(sk_job_from_text(job, &plan->arena, "check", "{}", err));
+    job->pipes = pipes;
+    for (uint32_t i = 0; i < request.setting_count; i++)
+        SK_TRY(sk_job_set(job, request.settings[i], err));
+    sk_task task = SK_REGRESSION;
+    uint64_t rows;
+    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
+    SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
+    SK_TRY(sk_plan_configure(plan, err));
+    if (plan->problem->type->kept != sk_source_kept)
+        return SK_NODE_FAIL(sk_job_find(job, "problem.type"), err,
+                            "reads no table; write a job for it, and check that");
+    return sk_source_describe(((const sk_table_problem *)plan->problem)->source, text,
+                              &(sk_listener){keep_note, notes}, err);
+}
+
+sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_error *err) {
+    if (arguments->given & SK_FLAG_RANKS)
+        return SK_FAIL(err, SK_BAD_INPUT, "--ranks is for a job, and %s is a table",
+                       arguments->file);
+    sk_plan plan = {0};
+    sk_text text = {0}, notes = {0};
+    const sk_status status = describe(&plan, arguments, pipes, &text, &notes, err);
+    if (status == SK_OK)
+        printf("%s%s", sk_text_get(&text), sk_text_get(&notes));
+    else
+        fputs(sk_text_get(&notes), stderr);
+    sk_text_free(&text);
+    sk_text_free(&notes);
+    sk_plan_free(&plan);
+    return status;
+}

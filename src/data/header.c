@@ -1,0 +1,408 @@
+#include "data/header.h"
+
+#include "data/numbered.h"
+
+#include <ctype.h>
+
+/* Names, and below them units, types or a ruled line. */
+enum { MOST_HEADER_LINES = 4 };
+
+typedef const sk_preview_line *line_at;
+
+typedef struct {
+    sk_preview *preview;
+    const sk_table *table;
+    line_at first, end;
+    line_at header, body;
+    int extra;
+    sk_error *err;
+} finder;
+
+static sk_status split(finder *own, line_at line) {
+    return sk_preview_split(own->preview, line->text, own->preview->delimiter, own->err);
+}
+
+static bool is_row(line_at line) {
+    return line->filled > 0 && line->strays == 0 && (line->numbers > 0 || line->words == 0);
+}
+
+/* MATLAB and COMSOL start a remark with a sign, which spaces then make a field of. ARFF and Grace
+ * start theirs with @, and Tecplot has lines of settings. */
+static bool is_remark(const finder *own, line_at line) {
+    const char *text = line->text, *above = line > own->first ? line[-1].text : "";
+    const char *below = line + 1 < own->end ? line[1].text : "";
+    const size_t signs = strspn(text, "%/!*@");
+    if (*text == '@' && (*above == '@' || *below == '@'))
+        return true;
+    return own->preview->delimiter == ' ' &&
+           ((signs > 0 && text[signs] == ' ') || strstr(text, " = ") ||
+            (strchr(text, '=') && strchr(above, '=') && text[strspn(text, " =")] && *text != '='));
+}
+
+/* A spreadsheet pads a title with empty cells, so that it fits as well. */
+static bool may_be_header(const finder *own, line_at line) {
+    return sk_preview_fits(own->preview, line) && !is_remark(own, line) &&
+           (line->filled >= 2 || line->starts_empty || own->end[-1].width == 1);
+}
+
+static bool is_as_wide(const finder *own, line_at line) {
+    return may_be_header(own, line) ||
+           (line->count == own->preview->usual_count && !is_remark(own, line));
+}
+
+/* Failing any, the first line. */
+static line_at first_like_header(const finder *own) {
+    for (line_at line = own->first; line < own->end; line++)
+        if (may_be_header(own, line))
+            return line;
+    return own->first;
+}
+
+static bool is_just_above(line_at line) { return line->last + 1 == line[1].number; }
+
+/* Counts the marks that units and ruled lines have more of than names: (m/s), %, -----. */
+static size_t unit_marks(line_at line) {
+    size_t count = 0;
+    for (const char *at = line->text; *at; at++)
+        count += strchr("([/%^=\xB0", *at) || (*at == '-' && !isalnum((unsigned char)at[1]));
+    return count;
+}
+
+/* No header has one name twice, but a line of units may. */
+static sk_status has_twins(finder *own, line_at line, bool *twins) {
+    SK_TRY(split(own, line));
+    const sk_fields *fields = &own->preview->fields;
+    *twins = false;
+    for (size_t i = 0; i < SK_MIN(fields->count, 64); i++)
+        for (size_t j = 0; j < i; j++)
+            *twins |= *fields->items[i] && strcmp(fields->items[i], fields->items[j]) == 0;
+    return SK_OK;
+}
+
+static sk_status is_units(finder *own, line_at line, line_at header, bool *units) {
+    SK_TRY(has_twins(own, line, units));
+    *units |= line->words < header->words || !may_be_header(own, line) ||
+              unit_marks(line) > unit_marks(header);
+    return SK_OK;
+}
+
+/* Advice to set a key, which for a line that is not the first needs problem.skip as well. */
+typedef struct {
+    char text[96];
+} advice;
+
+static advice header_advice(const finder *own, line_at line, const char *value) {
+    advice made;
+    if (line == own->first)
+        snprintf(made.text, sizeof made.text, "problem.header to %s", value);
+    else
+        snprintf(made.text, sizeof made.text, "problem.header to %s and problem.skip to %zu", value,
+                 line->number - 1);
+    return made;
+}
+
+/* Of several lines of words, the last that is not plainly units may be the header. */
+static sk_status refuse_rivals(finder *own, line_at line) {
+    for (bool units; line + 1 < own->end && !line[1].numbers && line[1].strays; line++) {
+        SK_TRY(is_units(own, line + 1, line, &units));
+        if (units)
+            break;
+    }
+    return SK_FAIL(own->err, SK_BAD_INPUT,
+                   "%s:%zu: either this line or line %zu may be the header; set problem.skip to "
+                   "%zu if it is this one, or %s if this one has units",
+                   own->table->path, line->number, line[-1].number, line->number - 1,
+                   header_advice(own, line - 1, "units").text);
+}
+
+/* Passes over lines of words between the header and the rows. One with as many words as the header
+ * may itself be the header, under a title. */
+static sk_status pass_units(finder *own) {
+    for (own->body = own->header + 1; own->body < own->end && !own->body->numbers; own->body++) {
+        line_at line = own->body;
+        if (!line->strays && line->text[strspn(line->text, SK_DELIMITERS "-=+:")])
+            break;
+        bool units;
+        SK_TRY(is_units(own, line, own->header, &units));
+        if (units)
+            sk_note(own->table->listener, "%s:%zu: passed over '%.40s', below the header",
+                    own->table->path, line->number, line->text);
+        else if (line->width == 1 || !is_just_above(line - 1))
+            own->header = line;
+        else
+            return refuse_rivals(own, line);
+    }
+    return SK_OK;
+}
+
+/* In a table of words alone, the first line is a row if its words come again in their columns. */
+static sk_status words_recur(finder *own, line_at line, bool *recur) {
+    sk_preview *preview = own->preview;
+    sk_fields top = {0};
+    char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
+    sk_status status =
+        text ? sk_fields_split(&top, text, preview->delimiter, own->err) : SK_NO_MEMORY(own->err);
+    size_t found = 0;
+    for (line_at row = line + 1; status == SK_OK && row < own->end; row++) {
+        status = split(own, row);
+        for (size_t i = 0; i < SK_MIN(top.count, preview->fields.count); i++)
+            if (*top.items[i] && strcmp(top.items[i], preview->fields.items[i]) == 0) {
+                *top.items[i] = '\0';
+                found++;
+            }
+    }
+    *recur = 2 * found >= line->filled;
+    sk_fields_free(&top);
+    return status;
+}
+
+/* R's names for rows are quoted, or words, or numbers that count by one; no two are the same. */
+static bool rows_have_names(const finder *own) {
+    const char stops[] = {own->preview->delimiter, '\t', '\0'};
+    double last = -1;
+    for (line_at row = own->body; row < own->end; row++) {
+        const char *name = row->text + strspn(row->text, " ");
+        const size_t length = *name == '"' ? strcspn(name + 1, "\"") + 1 : strcspn(name, stops);
+        if (*name != '"' && !isalpha((unsigned char)*name)) {
+            double number = 0;
+            for (size_t i = 0; i < length; i++)
+                number = 10 * number + (name[i] - '0');
+            if (strspn(name, "0123456789") != length || (row > own->body && number != last + 1))
+                return false;
+            last = number;
+        }
+        for (line_at other = own->body; other < row; other++)
+            if (strncmp(other->text + strspn(other->text, " "), name, length + 1) == 0)
+                return false;
+    }
+    return true;
+}
+
+/* No line fits the rows as a header, but the one above them may have been meant as one. */
+static sk_status check_line_above(finder *own) {
+    line_at above = own->body - 1;
+    const sk_preview *preview = own->preview;
+    const char *path = own->table->path;
+    if (preview->delimiter == ',' && above->count == 1 && preview->usual_count == 2 &&
+        sk_read_number(own->end[-1].text, NULL) != SK_NO_NUMBER)
+        return SK_FAIL(own->err, SK_BAD_INPUT,
+                       "%s:%zu: column 1: '%.40s' may be one number or two; set problem.decimal to "
+                       "comma for one, or problem.skip to %zu for two",
+                       path, own->end[-1].number, own->end[-1].text, above->last);
+    if (!is_just_above(above))
+        return SK_OK;
+    const bool is_short = above->count + 1 == preview->usual_count && above->numbers == 0 &&
+                          !strchr("%/;!*", *above->text) &&
+                          (above->count > 1 || *own->body->text == '"') && rows_have_names(own);
+    own->extra = -is_short;
+    if (is_short)
+        own->header = above;
+    else if (above->filled >= 2 && preview->delimiter != ' ' && !is_remark(own, above))
+        return SK_FAIL(own->err, SK_BAD_INPUT,
+                       "%s:%zu: this line has %u fields, but the rows have %u; a header needs as "
+                       "many, and for a title set problem.skip to %zu",
+                       path, above->number, above->count, preview->usual_count, above->last);
+    return SK_OK;
+}
+
+/* Whether a line has the name that the job expects, or all those of a model. A number that may be a
+ * column's place shows nothing. */
+static sk_status has_known_names(finder *own, line_at line, bool *known) {
+    const sk_format *format = &own->table->format;
+    const sk_fields *fields = &own->preview->fields;
+    const char *const *names = format->name_count ? format->names : &format->expected;
+    uint64_t place;
+    SK_TRY(split(own, line));
+    *known = format->name_count ||
+             (*names && !(sk_parse_whole(*names, &place) && place <= fields->count));
+    size_t at = 0;
+    for (uint32_t i = 0; *known && i < SK_MAX(format->name_count, 1); i++) {
+        *known = false;
+        for (size_t tried = 0; !*known && tried < fields->count; tried++, at++)
+            *known = strcmp(fields->items[at % fields->count], names[i]) == 0;
+    }
+    return SK_OK;
+}
+
+/* A line with numbers is the header if that is sure, or if it has the names that are wanted. */
+static sk_status try_numbered(finder *own, line_at line, sk_naming *naming) {
+    bool known = false;
+    *naming = SK_MAY_BE_NAMES;
+    if (!may_be_header(own, line))
+        return SK_OK;
+    SK_TRY(sk_judge_numbers(own->preview, line, naming, own->err));
+    SK_TRY(has_known_names(own, line, &known));
+    if (*naming != SK_SURELY_NAMES && !known)
+        return SK_OK;
+    *naming = SK_SURELY_NAMES;
+    own->header = line;
+    if (line->numbers >= line->strays)
+        sk_note(own->table->listener,
+                "%s:%zu: took this line for the header, since its numbers are unlike the rows'; if "
+                "it is a row, set %s",
+                own->table->path, line->number, header_advice(own, line, "false").text);
+    return pass_units(own);
+}
+
+static sk_status refuse_numbered(finder *own, line_at line) {
+    return SK_FAIL(own->err, SK_BAD_INPUT,
+                   "%s:%zu: '%.40s' may be the header, a row or a title; set %s if it is the "
+                   "header, %s if it is a row, or problem.skip to %zu to pass over it",
+                   own->table->path, line->number, line->text,
+                   header_advice(own, line, "true").text, header_advice(own, line, "false").text,
+                   line->last);
+}
+
+/* Among the lines from `top` to the first sound row, which all have numbers. */
+static sk_status guess_among_numbers(finder *own, line_at top, line_at row) {
+    sk_naming naming = SK_LIKE_A_ROW;
+    own->body = row;
+    if (top < row) {
+        SK_TRY(try_numbered(own, row - 1, &naming));
+        if (!own->header && top == own->first && top < row - 1)
+            SK_TRY(try_numbered(own, top, &naming));
+        if (own->header)
+            return SK_OK;
+        if (!may_be_header(own, row - 1))
+            return SK_FAIL(own->err, SK_BAD_INPUT,
+                           "%s:%zu: this line has %u field%s, but the rows have %u; correct it or, "
+                           "if it is no row, set problem.skip to %zu",
+                           own->table->path, row[-1].number, row[-1].count,
+                           sk_plural(row[-1].count), own->preview->usual_count, row[-1].last);
+        return refuse_numbered(own, row - 1);
+    }
+    if (row > own->first)
+        SK_TRY(check_line_above(own));
+    if (!own->header && may_be_header(own, row))
+        SK_TRY(try_numbered(own, row, &naming));
+    return naming == SK_MAY_BE_NAMES ? refuse_numbered(own, row) : SK_OK;
+}
+
+/* A second line of names, such as wavelengths, must not be trained on. */
+static sk_status check_first_row(finder *own) {
+    sk_naming naming = SK_LIKE_A_ROW;
+    if (own->body < own->end && own->body->numbers >= 3 && own->body->words == 0)
+        SK_TRY(sk_judge_numbers(own->preview, own->body, &naming, own->err));
+    /* Rows that start from 0 are common enough, as initial values. */
+    if (naming != SK_SURELY_NAMES || *own->body->text == '0')
+        return SK_OK;
+    return SK_FAIL(own->err, SK_BAD_INPUT,
+                   "%s:%zu: these numbers are unlike the rows below, and may be a second header; "
+                   "set problem.skip_lines to %zu if they are, or %s if they are a row",
+                   own->table->path, own->body->number, own->body->number,
+                   header_advice(own, own->header, "true").text);
+}
+
+/* The header is the line of words, not far above `top`, that fits the rows and has most words. */
+static sk_status guess_among_words(finder *own, line_at top) {
+    line_at words = top;
+    while (words > own->first && top - words < MOST_HEADER_LINES && !words[-1].numbers &&
+           !is_remark(own, words - 1))
+        words--;
+    for (line_at line = words; line < top; line++)
+        if (may_be_header(own, line) && (!own->header || line->words > own->header->words))
+            own->header = line;
+    if (!own->header)
+        return SK_OK;
+    /* It may be the units of a header with numbers, such as `time,1,2`. */
+    line_at above = own->header - (own->header > own->first);
+    bool twins;
+    SK_TRY(has_twins(own, own->header, &twins));
+    if (above->numbers && is_just_above(above) && may_be_header(own, above) &&
+        (twins || (above == own->first && unit_marks(own->header) >= own->header->filled)))
+        own->header = above;
+    SK_TRY(pass_units(own));
+    return check_first_row(own);
+}
+
+/* As in `Data:  y  x`. */
+static bool is_labelled_header(const finder *own, line_at line) {
+    const char *text = line->text + strspn(line->text, " \t");
+    return own->preview->delimiter == ' ' && line->count == own->preview->usual_count + 1 &&
+           line->count > 2 && !line->numbers && text[strcspn(text, " \t") - 1] == ':';
+}
+
+static sk_status guess(finder *own) {
+    if (!own->preview->has_numbers) {
+        bool recur = false;
+        own->body = first_like_header(own);
+        if (own->body->count > 0)
+            SK_TRY(words_recur(own, own->body, &recur));
+        own->header = recur ? NULL : own->body++;
+        return SK_OK;
+    }
+    line_at row = own->first;
+    while (row < own->end && !(is_row(row) && is_as_wide(own, row)))
+        row++;
+    if (row == own->end)
+        row = own->first + own->preview->sample;
+    /* Rows with a bad cell, or with too few, may lie between the header and that one. */
+    line_at top = row;
+    while (top > own->first && ((top[-1].numbers && is_as_wide(own, top - 1)) ||
+                                top[-1].starts_with_number || !top[-1].count))
+        top--;
+    if (top == row && top > own->first && is_labelled_header(own, top - 1)) {
+        own->header = top - 1;
+        own->body = top;
+        own->extra = 1;
+        return SK_OK;
+    }
+    SK_TRY(guess_among_words(own, top));
+    return own->header ? SK_OK : guess_among_numbers(own, top, row);
+}
+
+static bool is_setting(line_at line) { return strchr(line->text, '=') || strstr(line->text, ": "); }
+
+/* What is passed over as a preamble must not be a table itself. */
+static sk_status check_preamble(const finder *own) {
+    enum { FEWEST_OF_NUMBERS = 3, FEWEST_WITH_WORDS = 8 };
+    line_at top = own->header ? own->header : own->body;
+    for (line_at start = own->first, line = start; line < top; line++) {
+        if (line->numbers < SK_MIN(2, line->filled) || !line->numbers || is_setting(line)) {
+            start = line + 1;
+            continue;
+        }
+        start = line->count == start->count ? start : line;
+        if (line - start + 1 >= (line->words ? FEWEST_WITH_WORDS : FEWEST_OF_NUMBERS))
+            return SK_FAIL(own->err, SK_BAD_INPUT,
+                           "%s:%zu: a table seems to start here, and another on line %zu; set "
+                           "problem.skip to %zu for the second, or problem.skip_lines to %zu- for "
+                           "the first",
+                           own->table->path, start->number, top->number, top->number - 1,
+                           top->number);
+    }
+    return SK_OK;
+}
+
+static sk_status follow_format(finder *own, sk_header header) {
+    const bool named = header == SK_HEADER_YES || header == SK_HEADER_UNITS;
+    line_at fitting = first_like_header(own);
+    while (own->body < fitting && !is_row(own->body))
+        own->body++;
+    if (named && own->body > own->first && own->body->numbers && is_row(own->body))
+        return SK_FAIL(own->err, SK_BAD_INPUT,
+                       "%s:%zu: this line has %u field%s, but the rows have %u; a header needs as "
+                       "many, with quotes around a name that has a delimiter. If the numbers below "
+                       "are the header, set problem.skip to %zu",
+                       own->table->path, own->body[-1].number, own->body[-1].count,
+                       sk_plural(own->body[-1].count), own->preview->usual_count,
+                       own->body[-1].last);
+    if (named)
+        own->header = own->body++;
+    own->body += header == SK_HEADER_UNITS && own->body < own->end;
+    while (header == SK_HEADER_UNITS && own->body < own->end && own->body->strays > 1 &&
+           !own->body->numbers && own->body - own->header < MOST_HEADER_LINES)
+        own->body++;
+    return SK_OK;
+}
+
+sk_status sk_find_heading(sk_heading *heading, sk_preview *preview, const sk_table *table,
+                          sk_error *err) {
+    finder own = {
+        preview,   table, preview->lines, preview->lines + preview->count, .body = preview->lines,
+        .err = err};
+    const sk_header header = table->format.header;
+    SK_TRY(header == SK_HEADER_AUTO ? guess(&own) : follow_format(&own, header));
+    *heading = (sk_heading){own.header, own.body, own.extra};
+    return check_preamble(&own);
+}

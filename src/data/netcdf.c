@@ -1,0 +1,100 @@
+#include "data/netcdf.h"
+
+#include <math.h>
+
+/* Gives how many numbers were read: none if the attribute is absent, or is not so few numbers. */
+static uint32_t read_numbers(hid_t dataset, const char *name, double *numbers, uint32_t most) {
+    if (H5Aexists(dataset, name) <= 0)
+        return 0;
+    const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    const hssize_t count = H5Sget_simple_extent_npoints(space);
+    const bool good =
+        count > 0 && count <= most && H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers) >= 0;
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return good ? (uint32_t)count : 0;
+}
+
+static bool text_starts(hid_t dataset, const char *name, const char *start) {
+    if (H5Aexists(dataset, name) <= 0)
+        return false;
+    const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
+    const hid_t space = H5Aget_space(attribute);
+    char text[256] = "", *pointed = NULL;
+    const bool is_pointed = H5Tis_variable_str(type) > 0;
+    const bool good = H5Tget_class(type) == H5T_STRING && H5Tget_size(type) < sizeof text &&
+                      H5Sget_simple_extent_npoints(space) == 1 &&
+                      H5Aread(attribute, type, is_pointed ? (void *)&pointed : text) >= 0;
+    const bool starts = good && strncmp(pointed ? pointed : text, start, strlen(start)) == 0;
+    H5free_memory(pointed);
+    H5Sclose(space);
+    H5Tclose(type);
+    H5Aclose(attribute);
+    return starts;
+}
+
+bool sk_is_dimension(hid_t dataset) { return text_starts(dataset, "CLASS", "DIMENSION_SCALE"); }
+
+bool sk_is_bare_dimension(hid_t dataset) {
+    return text_starts(dataset, "NAME", "This is a netCDF dimension but not a netCDF variable");
+}
+
+/* A variable with no _FillValue has its type's default in the cells that were never written. Bytes
+ * have none, and a 0 is HDF5's own. */
+static bool find_default_fill(hid_t dataset, size_t size, double *fill) {
+    if (size == 1 || (H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT) <= 0 &&
+                      H5Aexists(dataset, "DIMENSION_LIST") <= 0))
+        return false;
+    const hid_t properties = H5Dget_create_plist(dataset);
+    const bool found = H5Pget_fill_value(properties, H5T_NATIVE_DOUBLE, fill) >= 0;
+    H5Pclose(properties);
+    return found && fabs(*fill) >= 32767;
+}
+
+static double unwrap(const sk_packing *packing, double value) {
+    return value < 0 ? value + packing->wrap : value;
+}
+
+sk_packing sk_packing_of(hid_t dataset) {
+    sk_packing own = {.scale = 1, .least = -HUGE_VAL, .most = HUGE_VAL};
+    const hid_t type = H5Dget_type(dataset);
+    const size_t size = H5Tget_size(type);
+    const bool is_whole = H5Tget_class(type) == H5T_INTEGER;
+    H5Tclose(type);
+    if (is_whole && size <= 4 && text_starts(dataset, "_Unsigned", "true"))
+        own.wrap = (double)(1ull << 8 * size);
+    own.fill_count = read_numbers(dataset, "_FillValue", own.fills, 1) ||
+                     find_default_fill(dataset, size, own.fills);
+    own.fill_count += read_numbers(dataset, "missing_value", own.fills + own.fill_count,
+                                   SK_LENGTH(own.fills) - 1);
+    /* The attribute may be a float64 where the cells are float32. */
+    for (uint32_t i = 0; !is_whole && size == sizeof(float) && i < own.fill_count; i++)
+        own.fills[i] = (double)(float)own.fills[i];
+    double range[2];
+    uint32_t found = read_numbers(dataset, "valid_min", &own.least, 1) +
+                     read_numbers(dataset, "valid_max", &own.most, 1);
+    if (read_numbers(dataset, "valid_range", range, 2) == 2) {
+        own.least = unwrap(&own, range[0]);
+        own.most = unwrap(&own, range[1]);
+        found++;
+    }
+    found += read_numbers(dataset, "scale_factor", &own.scale, 1);
+    found += read_numbers(dataset, "add_offset", &own.offset, 1);
+    /* Some files give the range of packed integers in unpacked units, which then are not whole. */
+    if (is_whole && (own.least != floor(own.least) || own.most != floor(own.most))) {
+        own.least = -HUGE_VAL;
+        own.most = HUGE_VAL;
+    }
+    own.changes = found || own.fill_count || own.wrap > 0;
+    return own;
+}
+
+void sk_unpack(const sk_packing *packing, double *numbers, size_t count) {
+    for (size_t i = 0; packing->changes && i < count; i++) {
+        const double value = unwrap(packing, numbers[i]);
+        bool missing = value < packing->least || value > packing->most;
+        for (uint32_t k = 0; k < packing->fill_count; k++)
+            missing |= numbers[i] == packing->fills[k];
+        numbers[i] = missing ? (double)NAN : value * packing->scale + packing->offset;
+    }
+}

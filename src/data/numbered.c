@@ -1,0 +1,140 @@
+#include "data/numbered.h"
+
+#include <math.h>
+
+enum { FEWEST_ROWS = 3 };
+
+/* The numbers of one line, from left to right. */
+typedef struct {
+    uint32_t count;
+    double first, step;
+    bool ordered, even; /* they rise or fall throughout; and by equal steps */
+    bool whole, years;
+} sequence;
+
+/* The cells below one of the line's. */
+typedef struct {
+    double own; /* NaN if the line has no number here */
+    double least, most, first, second;
+    uint32_t count;
+    bool own_is_bare, own_has_unit, any_bare, any_unit; /* bare: with no decimal mark */
+} column;
+
+/* Of the preview's present fields. */
+static sequence measure(const sk_fields *fields) {
+    sequence own = {.ordered = true, .even = true, .whole = true, .years = true};
+    double last = 0, value;
+    for (size_t i = 0; i < fields->count; i++) {
+        const sk_numeral spelling = sk_preview_number(fields->items[i], &value);
+        if (spelling == SK_NO_NUMBER)
+            continue;
+        own.first = ++own.count == 1 ? value : own.first;
+        own.step = own.count == 2 ? value - last : own.step;
+        own.ordered &= own.count == 1 || (value - last) * own.step > 0;
+        own.even &= own.count == 1 || fabs(value - last - own.step) < 1e-6 * fabs(own.step);
+        own.whole &= spelling == SK_UNMARKED;
+        own.years &= spelling == SK_UNMARKED && value >= 1800 && value <= 2200;
+        last = value;
+    }
+    own.even &= own.count >= 3;
+    return own;
+}
+
+static void take_cells(const sk_fields *fields, column *columns, size_t count, bool is_top) {
+    for (size_t i = 0; i < SK_MIN(count, fields->count); i++) {
+        column *own = &columns[i];
+        double value = (double)NAN;
+        const bool bare = sk_preview_number(fields->items[i], &value) == SK_UNMARKED;
+        const bool has_unit = sk_read_number(fields->items[i], NULL) == SK_NO_NUMBER;
+        if (is_top)
+            *own =
+                (column){value, HUGE_VAL, -HUGE_VAL, .own_is_bare = bare, .own_has_unit = has_unit};
+        if (is_top || isnan(value))
+            continue;
+        own->first = ++own->count == 1 ? value : own->first;
+        own->second = own->count == 2 ? value : own->second;
+        own->least = SK_MIN(own->least, value);
+        own->most = SK_MAX(own->most, value);
+        own->any_bare |= bare;
+        own->any_unit |= has_unit;
+    }
+}
+
+/* How a line's numbers stand to the rows below. */
+typedef struct {
+    uint32_t far;   /* beyond their column by more than its range */
+    uint32_t odd;   /* far, or spelt as nothing in their column is */
+    bool continues; /* the first leads into its column by an equal step, as a time does */
+    bool others_ordered, others_even, others_years;
+} contrast;
+
+static void compare(const column *columns, size_t count, contrast *found) {
+    bool is_first = true;
+    for (const column *own = columns; own < columns + count; own++) {
+        if (isnan(own->own) || own->count < FEWEST_ROWS)
+            continue;
+        const double range = own->most - own->least, step = own->second - own->first;
+        const bool far = own->own < own->least - range || own->own > own->most + range;
+        found->far += far;
+        found->odd +=
+            far || (own->own_is_bare && !own->any_bare) || (own->own_has_unit && !own->any_unit);
+        found->continues |= is_first && fabs(own->first - own->own - step) < 0.01 * fabs(step);
+        is_first = false;
+    }
+}
+
+static sk_naming judge(const sk_preview_line *line, sequence own, contrast found) {
+    const bool all_far = found.far == own.count, all_odd = found.odd == own.count;
+    const bool stands_out = own.even && !found.others_even;
+    const bool counts = own.ordered && own.whole && own.first == 0 && own.step == 1 &&
+                        (own.even || own.count == 2); /* as pandas names columns */
+    const bool years = own.years && own.ordered && !found.others_years;
+    /* A word above numbers is a name, or else a bad cell in a row like the others. */
+    if (line->strays > 0)
+        return line->strays > own.count || stands_out || years ||
+                       (all_odd && own.ordered && (all_far || own.whole))
+                   ? SK_SURELY_NAMES
+                   : SK_MAY_BE_NAMES;
+    const bool labelled = line->words > 0 || line->starts_empty;
+    if ((counts && (line->starts_empty || (all_odd && own.count >= 4))) ||
+        (own.ordered && all_far && (own.whole || own.even) && own.count + labelled >= 3) ||
+        (years && all_odd && own.count + labelled >= 3))
+        return SK_SURELY_NAMES;
+    if (own.count + labelled < 2)
+        return SK_LIKE_A_ROW;
+    if (own.ordered && all_odd && own.count >= 3)
+        return SK_MAY_BE_NAMES;
+    const bool doubtful = (all_far && (own.whole || (own.ordered && own.count >= 2))) ||
+                          (counts && all_odd) || (years && (own.count >= 2 || all_odd)) ||
+                          (stands_out && (counts || own.count >= 5)) ||
+                          (own.ordered && own.count >= 8 && !found.others_ordered);
+    return doubtful && !found.continues ? SK_MAY_BE_NAMES : SK_LIKE_A_ROW;
+}
+
+sk_status sk_judge_numbers(sk_preview *preview, const sk_preview_line *line, sk_naming *naming,
+                           sk_error *err) {
+    const sk_preview_line *end = preview->lines + preview->count;
+    *naming = SK_LIKE_A_ROW;
+    SK_TRY(sk_preview_split(preview, line->text, preview->delimiter, err));
+    const sequence own = measure(&preview->fields);
+    if (own.count == 0 || (line + 1 == end && !line->strays) ||
+        !(own.ordered || own.whole || line->strays))
+        return SK_OK;
+    const size_t count = preview->fields.count;
+    column *columns = SK_NEW(&preview->arena, column, count);
+    if (!columns)
+        return SK_NO_MEMORY(err);
+    take_cells(&preview->fields, columns, count, true);
+    contrast found = {0};
+    for (const sk_preview_line *row = line + 1; row < end; row++) {
+        SK_TRY(sk_preview_split(preview, row->text, preview->delimiter, err));
+        take_cells(&preview->fields, columns, count, false);
+        const sequence other = measure(&preview->fields);
+        found.others_ordered |= other.ordered && other.count > 0;
+        found.others_even |= other.even && row == line + 1;
+        found.others_years |= other.years && other.count > 0;
+    }
+    compare(columns, count, &found);
+    *naming = judge(line, own, found);
+    return SK_OK;
+}
