@@ -3,6 +3,7 @@ import os
 
 import pytest
 from driver import OTHER_BUILDS, Workspace, make_other, small_job
+from private_slurm import cluster  # noqa: F401 (a fixture)
 
 # By default a fifth of pytest's own time goes on searching the imported packages for garbage.
 gc.set_threshold(100_000)

@@ -1,6 +1,7 @@
 """What --force and --resume do with an earlier run, and with code that has been edited."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,8 +9,11 @@ import sys
 import pytest
 from driver import ROOT, Workspace, refusal, small_job, wait_until
 from scripted import logged, scripted_job
+from stored import FORMATS, copy_inputs
 
-HANGS = "for n, p in requests(): time.sleep(600 * (n > {} and os.path.exists('hang'))); say(9 + f(p))"
+HANGS = (
+    "for n, p in requests(): time.sleep(600 * (n > {} and os.path.exists('hang'))); say(9 + f(p))"
+)
 
 
 def kept(workspace):
@@ -77,7 +81,6 @@ def test_an_early_signal_loses_no_result_of_programs(workspace, is_begun):
         workspace.wait_for("generation")
         process.send_signal(signal.SIGINT)
     else:  # while it reads the job
-
         os.mkfifo(pipe := workspace.folder / "slow.yaml")
         text = workspace.write(job).read_text()
         workspace.write = lambda _: pipe
@@ -126,7 +129,17 @@ def test_outputs_and_generated_scripts_are_no_edits_but_listed_files_are(workspa
 def test_a_rebuilt_plugin_is_refused_on_resuming_and_a_renamed_one_is_not(workspace, slow):
     def build(name, level):
         source = ROOT / "tests" / "plugin.c"
-        words = ["cc", "-shared", "-fPIC", level, f"-I{ROOT / 'include'}", source, "-lm", "-o", name]
+        words = [
+            "cc",
+            "-shared",
+            "-fPIC",
+            level,
+            f"-I{ROOT / 'include'}",
+            source,
+            "-lm",
+            "-o",
+            name,
+        ]
         subprocess.run(words, cwd=workspace.folder, check=True)
         problem = {"type": "plugin", "library": name, "genes": 3, "bounds": [0, 1], "slow": slow}
         return {"problem": problem, "islands": {"size": 6}, "stop": {"generations": 3}}
@@ -145,3 +158,12 @@ def test_a_moved_folder_keeps_its_log(tmp_path):
     here.folder.rename(there.folder)
     shown = there.run(job, "--resume")
     assert (shown["workers"]["reused"], shown["digest"]) == (48, digest)
+
+
+def test_a_released_log_is_reused_after_its_folder_has_moved(workspace):
+    copy_inputs(workspace.folder, with_plugin=False)
+    for suffix in ("h5", "h5.log"):
+        shutil.copy(FORMATS / "format-2" / f"command.{suffix}", workspace.folder / f"out.{suffix}")
+    job = (workspace.folder / "command.yaml").read_text()
+    shown = workspace.run(job, "--resume", "--set", "stop.generations=5")
+    assert (shown["workers"]["reused"], len(logged(workspace))) == (12, 60)

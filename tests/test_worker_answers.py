@@ -177,7 +177,8 @@ def test_other_text_is_no_number(workspace, line):
 
 
 @pytest.mark.parametrize(
-    "answer", ["{'fitness': -9, 'drag': f(p)}", "{'fitness': -9} | ({'drag': f(p)} if n % 3 else {})"]
+    "answer",
+    ["{'fitness': -9, 'drag': f(p)}", "{'fitness': -9} | ({'drag': f(p)} if n % 3 else {})"],
 )
 def test_a_named_goal_is_not_replaced_by_fitness(workspace, answer):
     script = f"for n, p in requests(): say(json.dumps({answer}))"

@@ -92,7 +92,9 @@ def test_inputs_are_found_and_outputs_are_left_for_the_user(case):
             assert [float((folder / f"{line['seed']}.out").read_text())] == line["values"]
     farewells = [case.folder / "farewell", *case.folder.glob("skerry-workers/*.farewell")]
     assert {path.read_text() for path in farewells} == {"0", "1"}
-    assert not wrong_lines(case) and not [path for path in case.folder.iterdir() if path.is_symlink()]
+    assert not wrong_lines(case) and not [
+        path for path in case.folder.iterdir() if path.is_symlink()
+    ]
 
 
 @pytest.mark.parametrize(

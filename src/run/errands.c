@@ -1,7 +1,5 @@
 #include "run/errands.h"
 
-#include "job/json.h"
-
 /* So many failures in a row, and three generations' worth, stop a run that has had answers. One
  * that has had none stops at the end of its first generation. */
 enum { MOST_FAILING = 300 };
@@ -19,39 +17,6 @@ static bool is_news(sk_errands *own, uint32_t matter) {
     return !was_noted;
 }
 
-static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
-    sk_arrays arrays;
-    arrays.count = 0;
-    sk_arrays_add(&arrays, "", SK_U8, count, 0, (void *)bytes);
-    return sk_arrays_hash(&arrays, seed);
-}
-
-static uint64_t identity_of(const sk_plan *plan) {
-    return hash_of(plan->problem->identity, strlen(plan->problem->identity), plan->seed);
-}
-
-uint64_t sk_errands_job(const sk_plan *plan) {
-    const uint32_t shape[] = {plan->islands.demes, plan->islands.size};
-    return hash_of(shape, sizeof shape, identity_of(plan));
-}
-
-/* Release 0.1.0 hashed these keys with their full paths, which its result still has. */
-static uint64_t former_identity_of(const sk_plan *plan, const sk_job *stored) {
-    static const char *const keys[2][5] = {{"problem.library", "problem.options", "problem.folder",
-                                            "problem.goal", "problem.constraints"},
-                                           {"problem.run", "problem.folder", "problem.parameters",
-                                            "problem.goal", "problem.constraints"}};
-    sk_text text = {0};
-    for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
-        const char *key = keys[sk_job_find(&plan->job, "problem.run") != NULL][i];
-        const sk_node *node = sk_job_find(&plan->job, key);
-        sk_json_node(&text, stored && node && node->is_path ? sk_job_find(stored, key) : node);
-    }
-    const uint64_t identity = hash_of(sk_text_get(&text), text.length, plan->seed);
-    sk_text_free(&text);
-    return identity;
-}
-
 sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena, sk_error *err) {
     const sk_plan *plan = own->plan;
     const size_t all = population_of(own);
@@ -61,8 +26,7 @@ sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena
     own->generations = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->owed = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->queue = SK_NEW(arena, uint32_t, all);
-    own->identity = identity_of(plan);
-    own->former_identity = former_identity_of(plan, stored);
+    own->keys = sk_log_keys_of(plan, stored);
     own->free_at = SK_NEW(arena, double, own->dispatch.workers);
     own->best_genes = SK_NEW(arena, uint32_t, plan->genome->words);
     own->best = HUGE_VAL;
@@ -94,18 +58,13 @@ static uint64_t number_of(const sk_errands *own, uint32_t place) {
                                 place / islands->size, islands->size, place % islands->size);
 }
 
-static uint64_t key_of(const sk_errands *own, uint64_t identity, uint64_t number,
-                       const uint32_t *genes) {
-    return hash_of(genes, own->dispatch.gene_bytes, identity + number) | 1;
-}
-
 static bool recall(const sk_errands *own, uint32_t place, double *values) {
     const uint64_t number = number_of(own, place);
     const uint32_t *genes = sk_pool_genes(&own->pool, place);
-    return sk_journal_recall(&own->journal, number, key_of(own, own->identity, number, genes),
+    return sk_journal_recall(&own->journal, number, sk_log_key(&own->keys, false, number, genes),
                              values) ||
-           sk_journal_recall(&own->journal, number,
-                             key_of(own, own->former_identity, number, genes), values);
+           sk_journal_recall(&own->journal, number, sk_log_key(&own->keys, true, number, genes),
+                             values);
 }
 
 static void award(sk_errands *own, uint32_t place, const double *values) {
@@ -150,7 +109,7 @@ void sk_errands_post(sk_errands *own, uint32_t deme, const sk_brood *brood) {
     engine->calls->finish(engine);
     own->generations[deme] = brood->batch.generation;
     own->owed[deme] = 1;
-    
+
     const bool is_first_time = own->generations[deme] > own->furthest[deme];
     own->furthest[deme] = SK_MAX(own->furthest[deme], own->generations[deme]);
     for (size_t slot = 0; slot < size; slot++) {
@@ -208,7 +167,7 @@ static sk_status log_verdict(sk_errands *own, sk_verdict *verdict, bool is_repea
     const sk_status status =
         solution.text.failed ? SK_NO_MEMORY(err)
                              : sk_journal_add(&own->journal, verdict, is_repeated,
-                                              key_of(own, own->identity, verdict->number, genes),
+                                              sk_log_key(&own->keys, false, verdict->number, genes),
                                               sk_evaluation_seed(own->plan->seed, verdict->number),
                                               solution.text.data, err);
     sk_text_free(&solution.text);
@@ -300,7 +259,7 @@ static sk_status hand_out(sk_errands *own, sk_error *err) {
     while (given && own->queued > 0 && !(all_fail(own) && own->under_way)) {
         const uint32_t place = own->queue[own->head];
         if (!own->horizon || own->generations[place / own->plan->islands.size] <= own->horizon)
-    SK_TRY(give(own, number_of(own, place), sk_pool_genes(&own->pool, place), &given, err));
+            SK_TRY(give(own, number_of(own, place), sk_pool_genes(&own->pool, place), &given, err));
         own->head = (own->head + given) % population_of(own);
         own->queued -= given;
     }
@@ -342,7 +301,8 @@ static bool is_out_of_time(sk_errands *own) {
     return now > own->answered_at + SK_MAX(seconds_of_overtime, 3 * own->longest);
 }
 
-/* Once it is closed, it takes what has ended, and no more. For a checkpoint, no deme goes beyond the generation that the slowest is in. */
+/* Once it is closed, it takes what has ended, and no more. For a checkpoint, no deme goes beyond
+ * the generation that the slowest is in. */
 static sk_status go_on(sk_errands *own, sk_error *err) {
     own->is_closed |= own->dispatch.is_signalled || is_out_of_time(own);
     if (!own->horizon && sk_now() >= own->checkpoint)

@@ -7,6 +7,7 @@
 #include "run/confirm.h"
 #include "run/dispatch.h"
 #include "run/history.h"
+#include "run/log_keys.h"
 
 typedef struct sk_errands {
     const sk_plan *plan;
@@ -39,7 +40,7 @@ typedef struct sk_errands {
     uint32_t failing;     /* the evaluations since the last answer */
     uint32_t *best_genes; /* of the best evaluation in this start, with one objective */
     double best;
-    uint64_t identity, former_identity; /* of the job in a log's keys; and in those of 0.1.0 */
+    sk_log_keys keys;
     uint64_t reused;
     uint32_t
         noted; /* a bit for each outcome, and each other matter, that the user has been told of */
@@ -49,9 +50,6 @@ typedef struct sk_errands {
     double *free_at;        /* when each worker's last verdict came */
     double worked, offered; /* the workers' seconds */
 } sk_errands;
-
-/* A hash of all in a job that a log's evaluations depend on, as far as is known. */
-uint64_t sk_errands_job(const sk_plan *plan);
 
 /* Local. The caller sets the first six fields, and opens the journal before any other call.
  * `stored` is NULL, or the job of the result that is resumed. */

@@ -16,7 +16,7 @@ const char *sk_run_log_path(sk_run_state *run, bool is_provisional) {
 
 sk_journal_origin sk_run_origin(const sk_run_state *run) {
     const sk_array *code = sk_arrays_find(&run->plan.inputs, *sk_code_arrays);
-    return (sk_journal_origin){code ? sk_errands_job(&run->plan) : 0, code ? code->data : NULL};
+    return (sk_journal_origin){code ? sk_log_job(&run->plan) : 0, code ? code->data : NULL};
 }
 
 static const char *changed_file(sk_run_state *run, const char *before) {

@@ -45,10 +45,10 @@ static bool is_the_users(const char *variable, const char *const *added) {
     for (size_t i = 0; i < SK_LENGTH(of_a_task); i++)
         if (matches(of_a_task[i], name))
             return false;
-    /* By this older name of SLURM_JOB_ID, a worker's own mpirun would spread over the whole job,
-     * and wait for the cores that the ranks hold. */
+    /* By these older names of SLURM_JOB_ID and SLURM_JOB_NODELIST, a worker's own mpirun would
+     * spread over the whole job, and wait for the cores that the ranks hold. */
     const bool is_launched = getenv("PMIX_RANK") || getenv("PMI_RANK");
-    if (is_launched && matches("@(SLURM_JOBID|@(HFI|IPATH)_NO_BACKTRACE)", name))
+    if (is_launched && matches("@(SLURM_JOBID|SLURM_NODELIST|@(HFI|IPATH)_NO_BACKTRACE)", name))
         return false;
     return !matches(ours, name) || was_inherited(variable);
 }
