@@ -97,6 +97,19 @@ def test_inputs_are_found_and_outputs_are_left_for_the_user(case):
     ]
 
 
+def test_the_next_run_brings_back_the_files_of_one_that_was_killed(case):
+    step = "value = simulate('deck', p); open(f\"{p['seed']}.out\", 'w').close(); say(value)"
+    job = job_that(case, step)
+    process = case.start(job | {"stop": {"time": "2m"}})
+    wait_until(lambda: len(logged(case)) > 20)
+    process.kill()
+    process.wait()
+    assert not is_tidy(case)
+    case.run(job, "--resume")
+    assert all((case.folder / f"{line['seed']}.out").exists() for line in logged(case))
+    assert is_tidy(case) and not wrong_lines(case)
+
+
 @pytest.mark.parametrize(
     "step, problem",
     [

@@ -260,7 +260,7 @@ static sk_status hand_out(sk_errands *own, sk_error *err) {
         const uint32_t place = own->queue[own->head];
         if (!own->horizon || own->generations[place / own->plan->islands.size] <= own->horizon)
             SK_TRY(give(own, number_of(own, place), sk_pool_genes(&own->pool, place), &given, err));
-        own->head = (own->head + given) % population_of(own);
+        own->head = own->head + given == population_of(own) ? 0 : own->head + given;
         own->queued -= given;
     }
     return SK_OK;

@@ -11,8 +11,8 @@
 /* What says that a process is a task of mpirun, of another launcher, or of a Slurm step. */
 static const char *const of_a_task[] = {
     "OMPI_@(COMM_WORLD_*|UNIVERSE_SIZE|*APP_CTX*|FIRST_RANKS|COMMAND|ARGV|FILE_LOCATION)",
-    "OMPI_MCA_@(ess*|pmix|initial_wdir|mpi_oversubscribe|shmem_RUNTIME_QUERY_hint|num_procs|"
-    "cpu_type|hwloc_base_binding_policy|orte_!(tmpdir_base))",
+    "OMPI_MCA_@(ess*|pmix|initial_wdir|mpi_oversubscribe|shmem_RUNTIME_QUERY_hint)",
+    "OMPI_MCA_@(num_procs|cpu_type|hwloc_base_binding_policy|orte_!(tmpdir_base))",
     "@(PMI_*|PMIX_!(MCA_*)|ORTE_*|PRTE_LAUNCHED)",
     "SLURM_@(STEP*|PROCID|LOCALID|GTIDS|TASK_PID|PMI*|SRUN_COMM_*|CPU_BIND*|PTY_*)"};
 

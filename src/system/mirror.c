@@ -8,8 +8,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
+
+/* A file in each root that names the folder and the view, and is locked while the view is in use.
+ */
+static const char label[] = SK_OWN_PREFIX "label";
 
 typedef struct {
     char text[PATH_MAX];
@@ -110,16 +115,27 @@ static bool make_root(sk_folder_mirror *own) {
                                                *parent.text ? parent.text : "/.", root.text)));
 }
 
+/* Its time is the file system's own, which may not be this host's. */
+static bool write_label(sk_folder_mirror *own) {
+    const int file = open(join(own->root, label).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct stat about;
+    own->label = file + 1;
+    flock(file, LOCK_EX);
+    if (file < 0 || dprintf(file, "%s\n%s", own->folder, own->path) < 0 || fstat(file, &about) != 0)
+        return false;
+    own->made_at = about.st_ctim;
+    return true;
+}
+
 sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
                          const void *context, sk_error *err) {
     *own = (sk_folder_mirror){.folder = folder};
-    struct stat about; /* for the file system's own clock */
+
     if (!make_root(own) ||
         !reflect(&(plan){rule, context, strlen(folder) + 1}, folder, own->path) ||
-        utimensat(AT_FDCWD, own->path, NULL, 0) != 0 || stat(own->path, &about) != 0)
+        !write_label(own))
         return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", folder,
                        strerror(errno));
-    own->made_at = about.st_ctim;
     return SK_OK;
 }
 
@@ -172,18 +188,16 @@ static bool displace(const sk_folder_mirror *own, const char *file, const struct
 static void deliver(const sk_folder_mirror *own, const char *from, const char *to,
                     const struct stat *about) {
     struct stat rival;
-    if (linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0) {
+    const bool is_linked = linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0;
+    const bool has_rival = !is_linked && lstat(to, &rival) == 0;
+    const bool is_unchanged =
+        is_before(about->st_mtim, own->made_at) && !is_before(own->made_at, about->st_ctim);
+    if (is_linked || (has_rival && is_unchanged))
         unlink(from);
-    } else if (lstat(to, &rival) != 0) {
-        move(from, to, about);
-    } else if (is_before(about->st_mtim, own->made_at) &&
-               !is_before(own->made_at, about->st_ctim)) {
-        unlink(from);
-    } else if (is_before(about->st_mtim, rival.st_mtim) || !S_ISREG(rival.st_mode)) {
+    else if (has_rival && (is_before(about->st_mtim, rival.st_mtim) || !S_ISREG(rival.st_mode)))
         displace(own, from, about);
-    } else if (is_before(rival.st_ctim, own->made_at) || displace(own, to, &rival)) {
+    else if (!has_rival || is_before(rival.st_ctim, own->made_at) || displace(own, to, &rival))
         move(from, to, about);
-    }
 }
 
 static bool is_link_to(const char *link, const char *target) {
@@ -214,6 +228,10 @@ static void merge(const sk_folder_mirror *own, const char *from, const char *to)
 }
 
 void sk_mirror_close(sk_folder_mirror *own) {
+    if (own->label) {
+        unlink(join(own->root, label).text);
+        close(own->label - 1);
+    }
     if (own->path)
         merge(own, own->path, own->folder);
     if (own->root)
@@ -221,4 +239,35 @@ void sk_mirror_close(sk_folder_mirror *own) {
     free(own->path);
     free(own->root);
     *own = (sk_folder_mirror){0};
+}
+
+/* A label is locked before it is written, so one that is empty names no folder. */
+static void close_if_abandoned(const char *folder, const char *root) {
+    const int file = open(join(root, label).text, O_RDWR | O_CLOEXEC);
+    char text[2 * PATH_MAX] = "";
+    const size_t length = strlen(folder);
+    struct stat about;
+    if (file < 0)
+        return;
+    if (read(file, text, sizeof text - 1) > 0 && strncmp(text, folder, length) == 0 &&
+        text[length] == '\n' && strncmp(text + length + 1, root, strlen(root)) == 0 &&
+        flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &about) == 0 && about.st_nlink > 0 &&
+        about.st_uid == geteuid())
+        sk_mirror_close(&(sk_folder_mirror){folder, strdup(root), strdup(text + length + 1),
+                                            about.st_ctim, file + 1});
+    else
+        close(file);
+}
+
+void sk_mirror_close_abandoned(const char *folder) {
+    const path_name parent = parent_of(folder);
+    const char *const places[] = {folder, parent.text};
+    for (size_t i = 0; i < SK_LENGTH(places); i++) {
+        DIR *listing = opendir(join(places[i], "").text);
+        for (const struct dirent *entry; (entry = next_entry(listing));)
+            if (strncmp(entry->d_name, SK_OWN_PREFIX, strlen(SK_OWN_PREFIX)) == 0)
+                close_if_abandoned(folder, join(places[i], entry->d_name).text);
+        if (listing)
+            closedir(listing);
+    }
 }

@@ -25,6 +25,7 @@ typedef struct {
     const char *folder;
     char *root, *path; /* the second is the view, and is the first or lies in it */
     struct timespec made_at;
+    int label; /* one more than the descriptor that shows it to be in use */
 } sk_folder_mirror;
 
 /* Close it even if this fails. */
@@ -41,5 +42,8 @@ bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool i
 /* Moves all that is new or changed into the folder, and removes the view. Whatever cannot be moved
  * stays where it is. */
 void sk_mirror_close(sk_folder_mirror *own);
+
+/* Does that for this user's views of the folder whose processes were killed. */
+void sk_mirror_close_abandoned(const char *folder);
 
 #endif

@@ -1,5 +1,5 @@
-/* An input is a byte that chooses a job's goals, and then a line of a worker's. Values that are read
- * must be finite, and read the same when they are printed as a row. */
+/* An input is a byte that chooses a job's goals, and then a line of a worker's. Values that are
+ * read must be finite, and read the same when they are printed as a row. */
 #include "problems/own/answer.h"
 
 #include "fuzz.h"

@@ -21,6 +21,7 @@ void sk_folders_open(sk_folders *own, const char *folder, const char *const *sha
                         .presence = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                         .is_lone = is_lone};
     fcntl(own->presence, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    sk_mirror_close_abandoned(folder);
     sk_scratch_open(&own->scratch);
 }
 

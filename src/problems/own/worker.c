@@ -12,7 +12,8 @@ enum { MOST_LINE_BYTES = 1 << 20, KEPT_ERROR_BYTES = 400 };
 static const double seconds_to_start = 5; /* reading, unless the time-out is longer */
 static const double seconds_to_hold = 3;  /* a first request back */
 static const double seconds_to_show = 10; /* that it reads again, if it has never been seen to */
-static const double seconds_at_rest = 0.2, seconds_stuck = 5, seconds_silent = 30;
+static const double seconds_at_rest = 0.2, seconds_stuck = 5, seconds_silent = 15,
+                    seconds_running = 30;
 
 static const sk_worker_step still_working = {SK_STILL_WORKING, false};
 
@@ -275,7 +276,7 @@ static void spend_patience(const sk_attempt *attempt, sk_worker_program *program
 static void name_if_stuck(const sk_worker_state *own, sk_worker_program *program,
                           sk_activity activity) {
     const double seconds = sk_now() - own->attempt.start;
-    const double usual = activity.is_running ? SK_MAX(100 * program->longest, seconds_silent)
+    const double usual = activity.is_running ? SK_MAX(100 * program->longest, seconds_running)
                                              : 10 * program->longest;
     if (seconds < seconds_stuck)
         return;
