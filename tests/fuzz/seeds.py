@@ -1,4 +1,4 @@
-"""Writes the inputs that a fuzzer starts from: seeds.py table|job|formula|instance|answer FOLDER."""
+"""Writes the inputs that a fuzzer starts from: seeds.py FUZZER FOLDER."""
 
 import gzip
 import json
