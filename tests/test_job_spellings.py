@@ -12,7 +12,7 @@ def resolved(workspace, job, *settings, **options):
 
 def test_either_spelling_gives_one_job(workspace):
     job = {"problem": {"type": "function", "formula": "x0", "dimensions": 1}}
-    assert "goal: maximise" in resolved(workspace, job, "problem.goal=maximize")
+    assert "goal: maximise" in resolved(workspace, job, "problem.goal=Maximize")
     others = [
         "problem.standardise=No",
         "islands.migrants_per=neighbor",
@@ -67,3 +67,15 @@ def test_edges_that_count_from_1_get_a_note(workspace):
     (workspace.folder / "edges.txt").write_text("1 2\n2 3\n")
     done = skerry("check", workspace.write(small_job(topology="edges.txt")))
     assert "deme 0 has no edges" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text, wanted",
+    [
+        ("problem:\n\ttype: onemax\n", "job.yaml:2: this line is indented with a tab"),
+        ("seed:\u00a01\nproblem: {type: onemax}\n", "job.yaml:1: this line has a no-break space"),
+        ("```yaml\nproblem: {type: onemax}\n```\n", "job.yaml:1: this line is a Markdown fence"),
+    ],
+)
+def test_what_came_with_a_pasted_job_is_named(workspace, text, wanted):
+    assert wanted in refusal(skerry("check", workspace.write(text)))

@@ -1,5 +1,6 @@
 #include "job/keys.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -38,14 +39,16 @@ sk_status sk_node_count(const sk_node *node, double low, double high, uint32_t *
     return expected(node, wanted, err);
 }
 
-/* Whether two words differ at most as maximise and maximize do, or neighbour and neighbor. */
+/* Whether two words differ at most in case, or as maximise and maximize do, or neighbour and
+ * neighbor. */
 static bool same_word(const char *british, const char *given) {
     const char *const start = british;
     for (char last = 0; *british; last = *british++, given++) {
         british += last == 'o' && *british == 'u' && british[1] == 'r' && *given == 'r';
         const bool is_twin =
             british - start > 3 && last == 'i' && strchr("sz", *british) && british[1] == 'e';
-        if (*british != *given && !(is_twin && *given && strchr("sz", *given)))
+        if (tolower((unsigned char)*british) != tolower((unsigned char)*given) &&
+            !(is_twin && *given && strchr("sz", *given)))
             return false;
     }
     return !*given;

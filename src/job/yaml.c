@@ -11,6 +11,8 @@ enum { MAX_DEPTH = 16, MAX_NODES = 20000, MAX_ANCHORS = 256 };
 typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
+    const char *text;
+    size_t length;
     sk_arena *arena;
     sk_origin origin;
     sk_error *err;
@@ -24,6 +26,25 @@ typedef struct {
 static sk_status refuse(const reader *in, const char *problem) {
     const sk_node here = {.origin = in->origin};
     return SK_NODE_FAIL(&here, in->err, "%s", problem);
+}
+
+/* What a line that libyaml refuses has, that cannot be seen or that was pasted with it; or NULL. */
+static const char *find_hidden_fault(const reader *in, size_t line) {
+    const char *start = in->text, *end = start + in->length;
+    for (const char *next; (next = memchr(start, '\n', (size_t)(end - start))); start = next + 1)
+        if (line-- == 0) {
+            end = next;
+            break;
+        }
+    const size_t length = (size_t)(end - start);
+    if (memmem(start, length, "\u00A0", 2))
+        return "this line has a no-break space; type an ordinary space in its place";
+    if (length >= 3 && memcmp(start, "```", 3) == 0)
+        return "this line is a Markdown fence, and no YAML; remove it, and the one at the end";
+    while (start < end && *start == ' ')
+        start++;
+    return start < end && *start == '\t' ? "this line is indented with a tab; YAML needs spaces"
+                                         : NULL;
 }
 
 static sk_status next_event(reader *in) {
@@ -47,7 +68,12 @@ static sk_status next_event(reader *in) {
                  "not valid YAML at column %zu: * starts an alias; to mean the sign, write \"*\"",
                  parser->context_mark.column + 1);
     in->origin.line = (uint32_t)parser->problem_mark.line + 1;
-    return refuse(in, problem);
+    const size_t line = parser->problem_mark.line;
+    const char *hidden = find_hidden_fault(in, line);
+    /* A key with no space after it runs on into the next line. */
+    if (!hidden && line > 0 && (hidden = find_hidden_fault(in, line - 1)))
+        in->origin.line--;
+    return refuse(in, hidden ? hidden : problem);
 }
 
 static sk_status new_node(reader *in, sk_node_kind kind, int depth, sk_node **node) {
@@ -175,7 +201,7 @@ static sk_status read_stream(reader *in, sk_node **root) {
 
 sk_status sk_yaml_parse(sk_arena *arena, const char *text, size_t length, sk_origin origin,
                         sk_node **root, sk_error *err) {
-    reader in = {.arena = arena, .origin = origin, .err = err};
+    reader in = {.text = text, .length = length, .arena = arena, .origin = origin, .err = err};
     if (!yaml_parser_initialize(&in.parser))
         return SK_NO_MEMORY(err);
     yaml_parser_set_input_string(&in.parser, (const unsigned char *)text, length);
