@@ -70,8 +70,8 @@ def test_percentages_and_currency_are_numbers(reader, form, scale):
 
 
 def test_a_loss_may_be_written_as_accountants_do(reader):
-    cells = ["($5.50)", "-$2", "$-3"] + [f"${value}" for value in Y[3:]]
-    assert reader.fit(table(a=A, y=cells))["y"] == [-5.5, -2, -3, *Y[3:]]
+    cells = ["($5.50)", "-$2", "$-3", "(1.25)", "7.5-"] + [f"${value}" for value in Y[5:]]
+    assert reader.fit(table(a=A, y=cells))["y"] == [-5.5, -2, -3, -1.25, -7.5, *Y[5:]]
 
 
 @pytest.mark.parametrize("odd, usual", [("12", "5%"), ("5%", "12"), ("€3", "$4")])
@@ -104,6 +104,8 @@ def test_watts_are_no_weeks(reader):
         ("size", [f"somewhere near {i}" for i in range(10)]),
         ("obs", [i * i for i in range(10)]),
         ("", A),
+        ("yield", [""] * 10),
+        ("class", ["pass"] * 10),
     ],
 )
 def test_the_target_does_not_move_past_a_column_that_may_be_it(reader, name, cells):
@@ -220,3 +222,9 @@ def test_the_keys_for_reading_may_change_on_resuming_if_the_rows_do_not(reader):
     words += ["--set=stop.generations=2"]
     assert "problem.encoding" in refusal(skerry(*words))
     assert "resuming from generation 1" in skerry(*words, "--set=problem.encoding=latin1").stderr
+
+
+def test_predict_matches_names_in_another_case_unless_they_are_symbols(reader):
+    reader.model(table(mass=A, t=B, y=Y), "mass * t")
+    assert reader.predict("t,Mass\n2,3\n") == reader.predict("T,MASS\n2,3\n") == [6]
+    assert "no column 't'" in refusal(reader.attempt_predict("T,mass\n2,3\n"))

@@ -68,6 +68,9 @@ def test_a_declaration_is_not_the_header(reader, above, between):
         ("Who,Ann,Bo\nWhere,Lab,Hall\nWhy,Test,Fun\n" + CLEAN, "skip"),
         ("1,2\n3,5\n4,9\n" + CLEAN, "skip"),
         ("10 3\n" + BARE.replace(",", " "), "skip"),
+        ("Gain,7\nRate,100\n" + table(header=False, a=A, y=Y), "skip"),
+        (CLEAN + "".join(f"Note {i} on the data\n" for i in range(300)), "skip_lines"),
+        (NAMED + "min,1,2,3\nmax,5,9,40\n", "totals"),
         (inserted(CLEAN, 5, "pump stopped"), "skip_lines"),
         (inserted(CLEAN, 5, "1,2"), "skip_lines"),
         (inserted(CLEAN, 5, "x,y,z"), "skip_lines"),
@@ -102,11 +105,12 @@ def test_the_other_answer_keeps_the_line_as_a_row(reader, text, keys, first):
 
 
 @pytest.mark.parametrize(
-    "header", ["300,350,400", "2001,2002,2003", "900,700,200", "t,1,2", "t,620.5,640.25"]
+    "header",
+    ["300,350,400", "2001,2002,2003", "900,700,200", "t,1,2", '"7","1","4"', "t,620.5,640.25"],
 )
 def test_numbers_unlike_the_rows_are_the_header(reader, header):
     found = reader.fit(f"{header}\n{BARE}")
-    assert (found["names"], found["y"]) == (header.split(","), Y)
+    assert (found["names"], found["y"]) == (header.replace('"', "").split(","), Y)
     assert len(reader.predict(f"{header}\n{BARE}")) == len(Y)
 
 
@@ -181,3 +185,8 @@ def test_a_test_table_loses_its_totals_too(reader):
 )
 def test_labels_that_only_sound_like_summaries_are_data(reader, labels):
     assert reader.fit(table(kind=labels, a=A, b=B, y=Y))["y"] == Y
+
+
+@pytest.mark.parametrize("line", ["1,oops,3", "n.d.,n.d.,n.d.", "#DIV/0!,#DIV/0!,#DIV/0!"])
+def test_a_bad_first_row_is_not_taken_for_names_or_units(reader, line):
+    assert "t:2: " in reader.refuse(inserted(CLEAN, 2, line))

@@ -2,14 +2,16 @@
 
 #include "data/number.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* A unit comes before any that it begins or ends with. */
-static const char *const units[] = {
-    "",    "",    "%",   "US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "C$",  "A$",  "$",   "€",
-    "£",   "¥",   "￥",  "₹",   "₽", "₩",   "₺",   "₪",   "₴",   "฿",   "zł",  "Kč",  "kr.",
-    "kr",  "USD", "EUR", "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "NZD", "INR", "BRL", "MXN",
-    "KRW", "RUB", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "ZAR", "SGD", "HKD"};
+static const char *const units[] = {"",    "",    "%",   "US$", "CA$", "AU$", "NZ$", "HK$", "R$",
+                                    "C$",  "A$",  "$",   "€",   "£",   "¥",   "￥",  "₹",   "₽",
+                                    "₩",   "₺",   "₪",   "₴",   "฿",   "zł",  "Kč",  "kr.", "kr",
+                                    "Rs.", "Rs",  "Rp",  "USD", "EUR", "GBP", "JPY", "CNY", "CHF",
+                                    "CAD", "AUD", "NZD", "INR", "BRL", "MXN", "KRW", "RUB", "SEK",
+                                    "NOK", "DKK", "PLN", "CZK", "HUF", "ZAR", "SGD", "HKD"};
 
 static const char *const spaces[] = {" ", "\u00A0", "\u202F", "\u2009"};
 
@@ -48,27 +50,32 @@ bool sk_read_amount(const char *text, sk_amount *amount) {
     if (length > sizeof amount->number - 8)
         return false;
     span rest = {text, text + length};
-    /* Accountants put a loss in brackets. */
+    /* Accountants put a loss in brackets, or its minus after it. */
     const bool bracketed = rest.end[-1] == ')' && take_first(&rest, "(") && take_last(&rest, ")");
     const bool minus = !bracketed && (take_first(&rest, "-") || take_first(&rest, "\u2212"));
     if (!minus)
         take_first(&rest, "+");
+    const bool trailing = !bracketed && !minus && take_last(&rest, "-");
     const bool leads = rest.start < digit && *rest.start != '.';
-    for (size_t unit = SK_PERCENT; unit < SK_LENGTH(units); unit++) {
-        if (!(leads ? take_first(&rest, units[unit]) : take_last(&rest, units[unit])))
-            continue;
-        trim(&rest);
-        /* A word with digits right after it, such as USD15 or kr2, may be a name. */
-        if (leads && rest.start[-1] >= 'A' && rest.start[-1] <= 'z' && !strpbrk(digit, ".,"))
-            return false;
-        char *to = amount->number;
-        if (bracketed || minus)
-            *to++ = '-';
-        *(char *)mempcpy(to, rest.start, (size_t)(rest.end - rest.start)) = '\0';
-        amount->unit = (uint8_t)unit;
-        return sk_read_number(amount->number, NULL) != SK_NO_NUMBER;
-    }
-    return false;
+    size_t unit = SK_PERCENT;
+    while (unit < SK_LENGTH(units) &&
+           !(leads ? take_first(&rest, units[unit]) : take_last(&rest, units[unit])))
+        unit++;
+    trim(&rest);
+    /* Without a decimal mark, (1), 2- and USD15 may be names. */
+    const bool has_unit = unit < SK_LENGTH(units);
+    const bool is_glued = has_unit && leads && isalpha((unsigned char)rest.start[-1]);
+    if ((!has_unit && !bracketed && !trailing) ||
+        ((!has_unit || is_glued) && !strpbrk(digit, ".,")))
+        return false;
+    char *to = amount->number;
+    if (bracketed || minus || trailing)
+        *to++ = '-';
+    *(char *)mempcpy(to, rest.start, (size_t)(rest.end - rest.start)) = '\0';
+    amount->unit = has_unit ? (uint8_t)unit : SK_NO_UNIT;
+    /* (1,2) is a pair. */
+    const sk_numeral spelling = sk_read_number(amount->number, NULL);
+    return spelling != SK_NO_NUMBER && (has_unit || trailing || spelling != SK_COMMA);
 }
 
 const char *sk_unit_name(uint8_t unit) { return units[unit]; }

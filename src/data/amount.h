@@ -12,7 +12,8 @@ typedef struct {
     char number[96]; /* without the unit, as sk_read_number() takes it */
 } sk_amount;
 
-/* Says whether the text is a number with one such unit before or after it. */
+/* Says whether the text is a number with one such unit before or after it, or a negative one as
+ * accounts have them: (1.50) or 1.50-. */
 bool sk_read_amount(const char *text, sk_amount *amount);
 
 /* "%", "$" or "EUR"; empty for SK_NO_UNIT. */

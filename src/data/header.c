@@ -68,14 +68,15 @@ static size_t unit_marks(line_at line) {
     return count;
 }
 
-/* No header has one name twice, but a line of units may. */
+/* No header has one name twice, but a line of units may. One word throughout may mark gaps. */
 static sk_status has_twins(finder *own, line_at line, bool *twins) {
     SK_TRY(split(own, line));
     const sk_fields *fields = &own->preview->fields;
-    *twins = false;
+    bool varied = *twins = false;
     for (size_t i = 0; i < SK_MIN(fields->count, 64); i++)
-        for (size_t j = 0; j < i; j++)
-            *twins |= *fields->items[i] && strcmp(fields->items[i], fields->items[j]) == 0;
+        for (size_t j = 0; *fields->items[i] && j < i; j++)
+            *(strcmp(fields->items[i], fields->items[j]) == 0 ? twins : &varied) = true;
+    *twins &= varied;
     return SK_OK;
 }
 
@@ -103,16 +104,18 @@ static advice header_advice(const finder *own, line_at line, const char *value) 
 
 /* Of several lines of words, the last that is not plainly units may be the header. */
 static sk_status refuse_rivals(finder *own, line_at line) {
+    line_at rival = own->header;
     for (bool units; line + 1 < own->end && !line[1].numbers && line[1].strays; line++) {
         SK_TRY(is_units(own, line + 1, line, &units));
         if (units)
             break;
+        rival = line;
     }
     return SK_FAIL(own->err, SK_BAD_INPUT,
                    "%s:%zu: either this line or line %zu may be the header; set problem.skip to "
                    "%zu if it is this one, or %s if this one has units",
-                   own->table->path, line->number, line[-1].number, line->number - 1,
-                   header_advice(own, line - 1, "units").text);
+                   own->table->path, line->number, rival->number, line->number - 1,
+                   header_advice(own, rival, "units").text);
 }
 
 /* Passes over lines of words between the header and the rows. One with as many words as the header
@@ -120,7 +123,9 @@ static sk_status refuse_rivals(finder *own, line_at line) {
 static sk_status pass_units(finder *own) {
     for (own->body = own->header + 1; own->body < own->end && !own->body->numbers; own->body++) {
         line_at line = own->body;
-        if (!line->strays && line->text[strspn(line->text, SK_DELIMITERS "-=+:")])
+        /* A spreadsheet's errors, such as #DIV/0!, are the cells of a row. */
+        if ((!line->strays && line->text[strspn(line->text, SK_DELIMITERS "-=+:")]) ||
+            (*line->text == '#' && !sk_hash_of(line->text)))
             break;
         bool units;
         SK_TRY(is_units(own, line, own->header, &units));
@@ -258,8 +263,11 @@ static sk_status guess_among_numbers(finder *own, line_at top, line_at row) {
     sk_naming naming = SK_LIKE_A_ROW;
     own->body = row;
     if (top < row) {
-        SK_TRY(try_numbered(own, row - 1, &naming));
-        if (!own->header && top == own->first && top < row - 1)
+        /* Several lines of a word and a number are settings. */
+        const bool may_name = top == row - 1 || row[-1].numbers > 1;
+        if (may_name)
+            SK_TRY(try_numbered(own, row - 1, &naming));
+        if (!own->header && top == own->first && top < row - 1 && top->filled > 2)
             SK_TRY(try_numbered(own, top, &naming));
         if (own->header)
             return SK_OK;
@@ -353,23 +361,30 @@ static sk_status guess(finder *own) {
 
 static bool is_setting(line_at line) { return strchr(line->text, '=') || strstr(line->text, ": "); }
 
+/* Whatever its delimiter, which may not be the table's. */
+static bool has_only_numbers(line_at line) {
+    return line->digits > 0 && !line->text[strspn(line->text, SK_DELIMITERS "0123456789+-.eE")];
+}
+
+static bool is_like_a_row(line_at line) {
+    return has_only_numbers(line) || (line->numbers >= 2 && !is_setting(line));
+}
+
 /* What is passed over as a preamble must not be a table itself. */
 static sk_status check_preamble(const finder *own) {
     enum { FEWEST_OF_NUMBERS = 3, FEWEST_WITH_WORDS = 8 };
     line_at top = own->header ? own->header : own->body;
-    for (line_at start = own->first, line = start; line < top; line++) {
-        if (line->numbers < SK_MIN(2, line->filled) || !line->numbers || is_setting(line)) {
-            start = line + 1;
-            continue;
-        }
-        start = line->count == start->count ? start : line;
-        if (line - start + 1 >= (line->words ? FEWEST_WITH_WORDS : FEWEST_OF_NUMBERS))
+    for (line_at start = own->first, end; start < top; start = SK_MAX(end, start + 1)) {
+        for (end = start; end < top && is_like_a_row(end) &&
+                          (end->count == start->count || has_only_numbers(end));)
+            end++;
+        if (end - start >= (has_only_numbers(start) ? FEWEST_OF_NUMBERS : FEWEST_WITH_WORDS))
             return SK_FAIL(own->err, SK_BAD_INPUT,
                            "%s:%zu: a table seems to start here, and another on line %zu; set "
                            "problem.skip to %zu for the second, or problem.skip_lines to %zu- for "
                            "the first",
                            own->table->path, start->number, top->number, top->number - 1,
-                           top->number);
+                           end->number);
     }
     return SK_OK;
 }

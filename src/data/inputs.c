@@ -9,11 +9,28 @@
 
 enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
 
-/* Gives the first of the schema's columns that the table has no name for, or NULL. */
-static const char *match_names(const sk_schema *schema, const sk_table *table, uint32_t *places) {
+static bool is_taken(const sk_schema *schema, const char *name) {
+    bool taken = strcmp(name, schema->names[schema->input_count]) == 0;
     for (uint32_t i = 0; i < schema->column_count; i++)
-        if ((places[i] = sk_table_column(table, schema->columns[i].name)) == SK_NOWHERE)
-            return schema->columns[i].name;
+        taken |= strcmp(name, schema->columns[i].name) == 0;
+    return taken;
+}
+
+/* Gives the first of the schema's columns that the table has no name for, or NULL. A name may be in
+ * another case; but t is not T, unless the case of the whole header has changed. */
+static const char *match_names(const sk_schema *schema, const sk_table *table, uint32_t *places) {
+    uint32_t exact = 0;
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        exact += (places[i] = sk_table_column(table, schema->columns[i].name)) != SK_NOWHERE;
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const char *name = schema->columns[i].name;
+        if (places[i] != SK_NOWHERE)
+            continue;
+        if (strlen(name) > 2 || (exact == 0 && schema->column_count > 1))
+            places[i] = sk_table_column_any_case(table, name);
+        if (places[i] == SK_NOWHERE || is_taken(schema, table->names[places[i]]))
+            return name;
+    }
     return NULL;
 }
 

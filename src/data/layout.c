@@ -147,7 +147,7 @@ static size_t find_later_start(const finder *own) {
     for (line_at line = own->first + preview->sample; line-- > own->heading.body;) {
         const bool fits = sk_preview_fits(preview, line);
         if (!fits || line->strays)
-            return fits && !line->numbers ? line->number - 1 : line->last;
+            return fits && !line->numbers ? line->number - 1 : own->heading.header ? 0 : line->last;
     }
     return 0;
 }

@@ -92,13 +92,14 @@ static sk_naming judge(const sk_preview_line *line, sequence own, contrast found
     /* A word above numbers is a name, or else a bad cell in a row like the others. */
     if (line->strays > 0)
         return line->strays > own.count || stands_out || years ||
-                       (all_odd && own.ordered && (all_far || own.whole))
+                       (all_odd && own.ordered &&
+                        (all_far || (own.whole && !line->starts_with_number)))
                    ? SK_SURELY_NAMES
                    : SK_MAY_BE_NAMES;
     const bool labelled = line->words > 0 || line->starts_empty;
     if ((counts && (line->starts_empty || (all_odd && own.count >= 4))) ||
         (own.ordered && all_far && (own.whole || own.even) && own.count + labelled >= 3) ||
-        (years && all_odd && own.count + labelled >= 3))
+        (years && (own.even || (all_odd && own.count + labelled >= 3))))
         return SK_SURELY_NAMES;
     if (own.count + labelled < 2)
         return SK_LIKE_A_ROW;
@@ -111,10 +112,28 @@ static sk_naming judge(const sk_preview_line *line, sequence own, contrast found
     return doubtful && !found.continues ? SK_MAY_BE_NAMES : SK_LIKE_A_ROW;
 }
 
+static size_t count_quotes(const char *text) {
+    size_t count = 0;
+    for (; (text = strchr(text, '"')); text++)
+        count++;
+    return count;
+}
+
+/* R and pandas put names in quotes, and leave the rows' numbers bare. */
+static bool is_quoted_alone(const sk_preview_line *line, const sk_preview_line *end) {
+    bool alone =
+        line + 1 < end && line->numbers >= 2 && count_quotes(line->text) == 2 * (size_t)line->count;
+    for (const sk_preview_line *row = line + 1; alone && row < end; row++)
+        alone = count_quotes(row->text) <= 2 * (size_t)(row->count - row->numbers);
+    return alone;
+}
+
 sk_status sk_judge_numbers(sk_preview *preview, const sk_preview_line *line, sk_naming *naming,
                            sk_error *err) {
     const sk_preview_line *end = preview->lines + preview->count;
-    *naming = SK_LIKE_A_ROW;
+    *naming = is_quoted_alone(line, end) ? SK_SURELY_NAMES : SK_LIKE_A_ROW;
+    if (*naming == SK_SURELY_NAMES)
+        return SK_OK;
     SK_TRY(sk_preview_split(preview, line->text, preview->delimiter, err));
     const sequence own = measure(&preview->fields);
     if (own.count == 0 || (line + 1 == end && !line->strays) ||

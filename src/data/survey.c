@@ -162,20 +162,29 @@ static sk_content judge(const tally *own) {
 }
 
 /* After judge(), which sorts an index. */
-static bool may_be_target(const tally *own, const sk_finding *finding, const char *name) {
-    const double *wholes = (const double *)own->wholes.data;
+static bool may_be_target(const surveyor *own, uint32_t column) {
+    const tally *counts = &own->tallies[column];
+    const sk_finding *finding = &own->findings[column];
+    const char *name = own->table->names[column];
+    const double *wholes = (const double *)counts->wholes.data;
+    const uint32_t numbers = counts->numbers, distinct = counts->distinct.count;
+    if (sk_names_a_target(name))
+        return true;
     switch (finding->content) {
+    case SK_HOLDS_NOTHING:
+        return own->table->has_header && !sk_names_remarks(name);
+    case SK_HOLDS_ONE_WORD:
+        return false;
     case SK_HOLDS_INDEX:
-        return !sk_names_an_id(name) && wholes[own->numbers - 1] - wholes[0] >= own->numbers;
+        return !sk_names_an_id(name) && wholes[numbers - 1] - wholes[0] >= numbers;
     case SK_HOLDS_DATES:
-        return sk_is_time_alone(finding->word.text) || own->numbers > 0;
+        return sk_is_time_alone(finding->word.text) || numbers > 0;
     case SK_HOLDS_NAMES:
-        return !sk_names_an_id(name) &&
-               (2 * (own->quantities + own->numbers) > own->examined + own->numbers ||
-                (own->distinct.count <= SK_MAX_CLASSES &&
-                 4 * own->distinct.count < 3 * own->words));
+        return !sk_names_an_id(name) && !sk_names_remarks(name) &&
+               (2 * (counts->quantities + numbers) > counts->examined + numbers ||
+                (distinct <= SK_MAX_CLASSES && 4 * distinct < 3 * counts->words));
     default:
-        return finding->content != SK_HOLDS_NOTHING && finding->content != SK_HOLDS_ONE_WORD;
+        return true;
     }
 }
 
@@ -220,7 +229,7 @@ static sk_status survey(surveyor *own, uint64_t most_rows) {
         if (counts->wholes.failed)
             return SK_NO_MEMORY(own->err);
         own->findings[i].content = judge(counts);
-        own->findings[i].may_be_target = may_be_target(counts, &own->findings[i], table->names[i]);
+        own->findings[i].may_be_target = may_be_target(own, i);
         among_numbers |= counts->numbers > counts->words ? counts->nulls : 0;
     }
     for (uint32_t i = 0; i < table->columns; i++)

@@ -196,6 +196,11 @@ uint32_t sk_table_column(const sk_table *table, const char *name) {
     return found == SK_NOWHERE ? found : table->index.items[found].count;
 }
 
+uint32_t sk_table_column_any_case(const sk_table *table, const char *name) {
+    const uint32_t found = sk_levels_find_any_case(&table->index, name);
+    return found == SK_NOWHERE ? found : table->index.items[found].count;
+}
+
 const char *sk_table_nearest(const sk_table *table, const char *name) {
     sk_speller speller = {.wanted = name};
     for (uint32_t i = 0; i < table->columns; i++)

@@ -86,6 +86,9 @@ sk_status sk_table_decode(sk_table *table, const char **text, sk_error *err);
 /* Gives the column of this name, or SK_NOWHERE. */
 uint32_t sk_table_column(const sk_table *table, const char *name);
 
+/* Gives the only column that has this name in any case, or SK_NOWHERE. */
+uint32_t sk_table_column_any_case(const sk_table *table, const char *name);
+
 /* Finds a column by its name or, failing that, its number from 1. */
 sk_status sk_table_find(const sk_table *table, const char *name, uint32_t *column, sk_error *err);
 

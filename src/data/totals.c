@@ -42,8 +42,10 @@ static size_t candidate_count(const finder *own) { return own->list.length / siz
 
 static sk_summary_label label_of_row(const sk_table *table, uint32_t *column) {
     sk_summary_label best = SK_LABELS_NOTHING;
-    for (uint32_t i = 0; sk_may_hold_label(table, i); i++) {
-        const sk_summary_label own = table->texts[i] ? sk_summary_label_of(table->texts[i]) : 0;
+    for (uint32_t i = 0; i < table->columns; i++) {
+        const sk_summary_label own = table->texts[i] && sk_may_hold_label(table, i)
+                                         ? sk_summary_label_of(table->texts[i])
+                                         : 0;
         *column = own > best ? i : *column;
         best = SK_MAX(best, own);
     }
@@ -163,8 +165,14 @@ static void judge(const finder *own, candidate *row, uint32_t adding, bool is_la
     }
     const sk_level *label = &own->labels.items[row->label];
     const bool alone = label->count == 1;
-    if (row->kind == SK_LABELS_STATISTIC || own->table->rows <= FEWEST_SUMMED)
+    if (own->table->rows <= FEWEST_SUMMED)
         return;
+    /* Max and N are names too, so one such row alone shows nothing. */
+    if (row->kind == SK_LABELS_STATISTIC) {
+        row->is_doubtful =
+            alone && is_last && (strlen(label->label) > 3 || row->row < own->table->rows);
+        return;
+    }
     row->is_left_out = adding == label->count;
     row->is_doubtful = 2 * adding >= label->count || strcasestr(label->label, "subtotal") ||
                        (alone && (row->kind == SK_LABELS_TOTAL || is_last ||

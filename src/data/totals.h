@@ -4,9 +4,9 @@
 
 #include "data/table.h"
 
-/* A row's label is in one of its first cells, and never in its last. */
+/* A row's label is in one of its first cells, or in its last. */
 static inline bool sk_may_hold_label(const sk_table *table, uint32_t column) {
-    return column < 3 && column + 1 < table->columns;
+    return column < 3 || column + 1 == table->columns;
 }
 
 /* Goes through the table twice. A row whose label and numbers both show it to be a summary is left

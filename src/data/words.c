@@ -159,10 +159,13 @@ sk_marked sk_marked_number(const char *text) {
         strspn(text, " +-<>=~([{$'\".\xE2\x82\xAC\xC2\xA3\xA5\x88\x92\x89\xA4\xB1");
     const char *after = digit + strspn(digit, DIGITS ".,' ");
     if (text + before == digit) {
+        if ((*after == 'e' || *after == 'E') && (after[1] == '-' || after[1] == '+'))
+            after += 2 + strspn(after + 2, DIGITS);
         const bool is_short = !strpbrk(after, DIGITS) && strlen(after) <= 12;
         /* Ranges, such as 0.5-1.0 and (0.5, 1.0], are often levels. */
-        const bool is_range = !is_short && (strchr("-]", *after) || strncmp(after, "to", 2) == 0 ||
-                                            strstr(text, "\u2013") || strstr(text, ", "));
+        const bool is_range =
+            strstr(text, ", ") || (!is_short && (*after == '-' || strncmp(after, "to", 2) == 0 ||
+                                                 strstr(text, "\u2013")));
         if ((fraction && fraction < after && !is_range && strlen(text) <= 64) ||
             (is_short &&
              (strpbrk(text, "%$") || strstr(text, "\u20AC") || strstr(text, "\u00A3"))) ||
@@ -171,7 +174,9 @@ sk_marked sk_marked_number(const char *text) {
         /* 15(3), 3/4, 9 m/s2 and 2 x 10^5, but not a hash or a serial number. */
         const bool has_more = *after && (strchr("(/:^*\xC2\xC3", *after) || after[-1] == ' ' ||
                                          (is_range && fraction));
-        return is_short || (has_more && strlen(after) <= 16) ? SK_MAY_BE_MARKED : SK_NOT_MARKED;
+        const bool ends_in_year = find_year(after) && !find_year(after)[4];
+        return is_short || (has_more && strlen(after) <= 16 && !ends_in_year) ? SK_MAY_BE_MARKED
+                                                                              : SK_NOT_MARKED;
     }
     /* Decimal('1.5'), np.int64(3), ca. 1.5, x=1.5; but not v1.5 or run_1.5. */
     const char *bracket = strchr(text, '(');
@@ -180,14 +185,14 @@ sk_marked sk_marked_number(const char *text) {
                          isdigit((unsigned char)bracket[1 + strspn(bracket + 1, "['\"-")]);
     const bool stands_apart =
         fraction == digit && digit - text <= 8 && strlen(digit) <= 32 &&
-        (strchr(" =:<>~$", digit[-1 - (digit[-1] == '-' && digit > text + 1)]) ||
+        (strchr(" =:<>~$'\"", digit[-1 - (digit[-1] == '-' && digit > text + 1)]) ||
          (unsigned char)digit[-1] >= 0x80);
     return is_call || stands_apart ? SK_MAY_BE_MARKED : SK_NOT_MARKED;
 }
 
 bool sk_may_hold_quantity(const char *text) {
     static const char name_bytes[] =
-        DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_#";
+        DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_#./\\@";
     return strpbrk(text, DIGITS) &&
            (text[strspn(text, name_bytes)] || (strchr(DIGITS "-", *text) && strlen(text) < 16));
 }
@@ -211,6 +216,15 @@ bool sk_names_an_index(const char *name) {
                     "#|id|idx|index|row|rowid|rowindex|rowno|rownum|rownumber|rownames|no|nr|obs|"
                     "serial|serialno|serialnumber|",
                     strncasecmp);
+}
+
+bool sk_names_remarks(const char *name) {
+    return strncmp(name, "Unnamed: ", 9) == 0 ||
+           is_among(name, "|comment|comments|remark|remarks|note|notes|description|", strncasecmp);
+}
+
+bool sk_names_a_target(const char *name) {
+    return is_among(name, "y|target|class|label|outcome|response|", strncasecmp);
 }
 
 bool sk_names_an_id(const char *name) {

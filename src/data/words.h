@@ -54,6 +54,12 @@ bool sk_names_an_index(const char *name);
 /* Whether it is one of those that no quantity has either, as `index` or `obs` may. */
 bool sk_names_an_id(const char *name);
 
+/* Whether a column's name is empty, or one such as `notes`. */
+bool sk_names_remarks(const char *name);
+
+/* Whether it is one such as `y` or `class`. */
+bool sk_names_a_target(const char *name);
+
 /* What a row's label says of the row, from the least sure sign to the surest. */
 typedef enum {
     SK_LABELS_NOTHING,

@@ -7,24 +7,30 @@
 
 #include <math.h>
 
-static const char *const options[] = {"test: 0.25",
-                                      "missing: drop",
-                                      "missing: error",
-                                      "decimal: comma",
-                                      "decimal: point",
-                                      "header: true",
-                                      "header: false",
-                                      "header: comment",
-                                      "header: units",
-                                      "delimiter: space",
-                                      "skip: 1",
-                                      "target: y",
-                                      "target: 1, ignore: 2",
-                                      "weights: 2",
-                                      "categories: [1]",
-                                      "rescale: false, standardize: false, keep_ids: true",
-                                      "test: table",
-                                      "missing_marks: [-999, 1, n.d., y]"};
+static const char *const options[] = {
+    "test: 0.25",
+    "missing: drop",
+    "missing: error",
+    "decimal: comma",
+    "decimal: point",
+    "header: true",
+    "header: false",
+    "header: comment",
+    "header: units",
+    "delimiter: space",
+    "skip: 1",
+    "target: y",
+    "target: 1, ignore: 2",
+    "weights: 2",
+    "categories: [1]",
+    "rescale: false, standardize: false, keep_ids: true",
+    "test: table",
+    "missing_marks: [-999, 1, n.d., y]",
+    "encoding: UTF-16",
+    "encoding: latin1",
+    "comments: false, totals: drop",
+    "comments: true, totals: keep, skip_lines: [2, 5-]",
+    "missing_words: false, match_case: false, keep_copies: true, keep_extremes: true"};
 
 static sk_status count_rows(void *context, const double *const *inputs, size_t rows,
                             sk_error *err) {
@@ -56,6 +62,10 @@ static sk_status load(const uint8_t *choices, const char *path, sk_arena *arena,
     test->text = test->is_path ? path : test->text;
     sk_arrays arrays = {0};
     SK_TRY(sk_source_load(source, arena, &arrays, &listener, err));
+
+    sk_text description = {0};
+    REQUIRE(sk_source_describe(source, &description, NULL, err) == SK_OK);
+    sk_text_free(&description);
 
     sk_columns columns;
     REQUIRE(sk_columns_unpack(&arrays, arena, &columns, err) == SK_OK);

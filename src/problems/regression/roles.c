@@ -322,7 +322,7 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has no column left to be an input; a target needs one more beside it, "
                        "or `type: series`. If its columns were not told apart, set "
-                       "problem.delimiter",
+                       "problem.delimiter, and for a very long preamble problem.skip",
                        own.table->path);
     return SK_OK;
 }
@@ -334,6 +334,8 @@ static sk_status match_column(sk_intake *intake, uint32_t column, sk_error *err)
     /* A column with no name can be chosen only by its number. */
     const bool by_name = data->has_header && test->has_header && *name;
     *place = by_name ? sk_table_column(test, name) : column;
+    if (*place == SK_NOWHERE && strlen(name) > 2 && sk_table_column_any_case(data, name) == column)
+        *place = sk_table_column_any_case(test, name);
     if (!by_name && test->columns != data->columns)
         return SK_FAIL(err, SK_BAD_INPUT, "the test file %s has %u columns, but %s has %u",
                        test->path, test->columns, data->path, data->columns);

@@ -53,6 +53,9 @@ static double suspect_in(const sk_intake *intake, size_t column) {
                  most = scaling.centre + scaling.scale * top.first;
     if (!(low <= high)) /* it has one value, or two */
         return least < 0 && distance_for(least) == 1 && fabs(most) < -least / 10 ? least : 0;
+    if (least < 0 && distance_for(least) == 1 && distance_for(most) == 1 &&
+        low - least > high - low && most - high > high - low)
+        return least;
     const bool alone = low >= 0 && distance_for(least) == 1;
     if (least < 0 && (alone || low - least > distance_for(least) * (most - low)))
         return least;
