@@ -9,16 +9,19 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import ROOT, TIMEOUT, small_job
+from driver import ROOT, TIMEOUT, small_job, wait_until
 
 # The sanitizers' runtime is inside the program, and its clock comes before a preloaded one.
 pytestmark = pytest.mark.unsanitized
 
 ENDLESS = {"stop": {"generations": 10**9}}
 SLEEPY_WORKER = """
-import os, sys, time
-for number, line in enumerate(sys.stdin):
-    time.sleep(9 * (number == 8 and os.environ["SLEEPS"] == "1"))
+import os, pathlib, sys, time
+now = pathlib.Path(sys.argv[1])
+for line in sys.stdin:
+    if os.environ["SKERRY_RANK"] == "1" and now.exists():
+        time.sleep(9)
+        now.unlink()
     print(1, flush=True)
 """
 
@@ -63,7 +66,7 @@ def end(workspace, launcher):
     """Gives the ranks that each warning named."""
     launcher.send_signal(signal.SIGUSR1)
     assert launcher.wait(TIMEOUT) == 0
-    lines = [line for line in workspace.log.read_text().splitlines() if "silent" in line]
+    lines = [line for line in workspace.log.read_text().splitlines() if "been silent" in line]
     return [list(map(int, re.findall(r"rank (\d+) on ", line))) for line in lines]
 
 
@@ -80,7 +83,7 @@ def test_stopped_ranks_are_named_once_and_the_run_goes_on(
     try:
         for victim in victims:
             os.kill(victim, signal.SIGSTOP)
-        workspace.wait_for("silent")
+        workspace.wait_for("been silent")
     finally:
         for victim in victims:
             os.kill(victim, signal.SIGCONT)
@@ -117,7 +120,7 @@ def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, ran
 def test_a_long_save_is_no_alarm(workspace, troubles):
     (workspace.folder / "now").touch()
     shown = workspace.run(small_job(), ranks=2, mpi=options(workspace, troubles, "fsync", 0, 34))
-    assert "silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
+    assert "been silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
 
 
 def test_a_long_first_evaluation_is_no_alarm_even_after_a_replay_of_the_log(workspace, troubles):
@@ -129,19 +132,17 @@ def test_a_long_first_evaluation_is_no_alarm_even_after_a_replay_of_the_log(work
     (workspace.folder / "now").touch()
     mpi = options(workspace, troubles, "score", 1, 34)
     shown = workspace.run(job | {"stop": {"generations": 40}}, "--resume", ranks=2, mpi=mpi)
-    assert "silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
+    assert "been silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
 
 
 def test_a_worker_that_is_suddenly_slow_is_no_alarm(workspace, troubles):
-    worker = workspace.folder / "worker.py"
+    worker, now = workspace.folder / "worker.py", workspace.folder / "now"
     worker.write_text(SLEEPY_WORKER)
-    run = ["env", "-u", "LD_PRELOAD", sys.executable, str(worker)]
-    job = {
-        "problem": {"type": "command", "run": run, "parameters": {"x": [0, 1]}, "workers": 1},
-        "islands": {"demes": 1, "size": 8},
-        "stop": {"generations": 5},
-    }
-    only_rank_1 = ["sh", "-c", 'SLEEPS=$OMPI_COMM_WORLD_RANK exec "$@"', "-"]
-    shown = workspace.run(job, ranks=2, mpi=options(workspace, troubles), wrapper=only_rank_1)
-    assert not re.search(r"rank \d on .* silent", shown["stderr"])
-    assert shown["seconds"]["evolve"] > 30
+    run = ["env", "-u", "LD_PRELOAD", sys.executable, str(worker), str(now)]
+    problem = {"type": "command", "run": run, "parameters": {"x": [0, 1]}, "workers": 1}
+    job = {"problem": problem, "islands": {"demes": 1, "size": 8}} | ENDLESS
+    launcher = workspace.start(job, ranks=2, mpi=options(workspace, troubles))
+    wait_until(lambda: workspace.log.read_text().count("\ngeneration ") > 1)
+    now.touch()
+    wait_until(lambda: not now.exists())
+    assert end(workspace, launcher) == []

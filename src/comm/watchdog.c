@@ -76,8 +76,9 @@ static bool send_beats(sk_watchdog *own, bool is_last) {
         sk_heartbeat *beat = &to->sending;
         to->progressed |= progressed || is_last;
         to->computed |= computed;
-        int taken;
-        MPI_Test(&to->request, &taken, MPI_STATUS_IGNORE);
+        int taken = to->request == MPI_REQUEST_NULL;
+        if (!taken)
+            MPI_Test(&to->request, &taken, MPI_STATUS_IGNORE);
         finished &= taken && beat->is_last;
         if (!taken || beat->is_last)
             continue;
