@@ -196,6 +196,21 @@ def test_every_reader_refuses_damage_that_shows_in_an_older_result(workspace, da
         package.load(workspace.result)
 
 
+@pytest.mark.parametrize("name", ["onemax", "knapsack", "reals", "plugin", "qap", "scheduling"])
+@pytest.mark.parametrize("part", ["solution", "fitness", "history"])
+def test_an_older_vector_is_checked_against_what_else_the_result_says(workspace, name, part):
+    shutil.copyfile(FORMATS / "format-2" / f"{name}.h5", workspace.result)
+    with h5py.File(workspace.result, "r+") as result:
+        best = result["best"].attrs
+        if part == "history":
+            result["fitness/generation"][2:] = 0
+        else:
+            best[part] = best[part].replace("1", "0", 1) if part == "solution" else best[part] + 1
+    assert "damaged" in refusal(skerry("show", workspace.result))
+    with pytest.raises(package.SkerryInputError, match="damaged"):
+        package.load(workspace.result)
+
+
 @pytest.mark.parametrize("name", ["passes", "nsga2", "sudoku"])
 def test_the_program_checks_every_array_of_an_older_result_against_its_digest(workspace, name):
     stored = FORMATS / "format-2" / f"{name}.h5"

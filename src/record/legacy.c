@@ -115,6 +115,54 @@ static void check_digest(sk_store *store) {
     require(!store->failed && digest == strtoull(wanted, NULL, 16));
 }
 
+static bool has_type(const char *job, const char *type) {
+    char line[32];
+    snprintf(line, sizeof line, "\n  type: %s\n", type);
+    return strstr(job, line) != NULL;
+}
+
+/* A solution that is a list of numbers is stored as genes too. A knapsack's bits are in another
+ * order there, and a timetable's genes are not its departures. */
+static void check_vector(sk_store *store) {
+    sk_arena arena = {0};
+    sk_arrays found = {0};
+    limit_next_step(1 << 29);
+    const char *job = sk_store_get_text(store, "/", "job", &arena),
+               *text = sk_store_get_text(store, "/best", "solution", &arena);
+    require(!store->failed);
+    const bool is_bits = has_type(job, "bits"), is_real = has_type(job, "real");
+    if (*text != '[' || has_type(job, "timetable") ||
+        !(is_bits || is_real || has_type(job, "permutation") || has_type(job, "assignment")))
+        return;
+    uint32_t size = 0;
+    sk_store_get_number(store, "/best", "size", SK_U32, &size);
+    sk_store_get_array(store, "/best", "genes", &arena, &found);
+    require(!store->failed && found.items->type == SK_U32 &&
+            size <= found.items->rows * (is_bits ? 32 : 1));
+    const uint32_t *genes = found.items->data;
+    double surplus = 0;
+    char *rest = (char *)text;
+    for (uint32_t i = 0; i < size; i++) {
+        require(*rest == (i ? ',' : '['));
+        const double value = strtod(rest + 1, &rest);
+        if (is_bits)
+            surplus += value - (genes[i / 32] >> i % 32 & 1);
+        else
+            require(value == (is_real ? (double)sk_bits_float(genes[i]) : genes[i]));
+    }
+    require(*rest == ']' && surplus == 0);
+}
+
+static void check_history(sk_store *store) {
+    sk_arena arena = {0};
+    sk_arrays found = {0};
+    sk_store_get_array(store, "/fitness", "generation", &arena, &found);
+    require(!store->failed && found.items->type == SK_U32);
+    const uint32_t *generations = found.items->data;
+    for (uint32_t row = 0; row < found.items->rows; row++)
+        require(generations[row] > (row ? generations[row - 1] : 0));
+}
+
 /* The child must die quietly, whatever handlers MPI or a caller of the library has set. */
 static void leave_handlers_behind(void) {
     static const int fatal[] = {SIGPROF, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
@@ -138,9 +186,14 @@ static void probe(const char *path) {
     require(!store.failed && H5Fget_filesize(store.file, &bytes) >= 0);
     read_object(store.file, "/", &bytes);
     required(H5Lvisit(store.file, H5_INDEX_NAME, H5_ITER_INC, read_link, &bytes));
-    /* The copies that Python saves have no populations. */
-    if (format <= SK_LAST_LEGACY_FORMAT && sk_store_has(&store, "/demes", NULL))
+    if (format > SK_LAST_LEGACY_FORMAT) /* the parent refuses it by its format */
+        return;
+    check_vector(&store);
+    /* The copies that Python saves have neither of these. */
+    if (sk_store_has(&store, "/demes", NULL))
         check_digest(&store);
+    if (sk_store_has(&store, "/fitness", NULL))
+        check_history(&store);
     require(!store.failed);
 }
 
@@ -197,11 +250,17 @@ static bool best_is_on_front(const sk_summary *summary) {
            !islessgreater(chosen->fitness, summary->best.fitness);
 }
 
+/* With one objective, a vector's fitness is not polished or measured again. */
+static bool best_is_as_searched(const sk_summary *summary) {
+    return !summary->has_vectors || !isfinite(summary->best.fitness) ||
+           !islessgreater(summary->best.fitness, sk_measure_of(&summary->search, "fitness"));
+}
+
 bool sk_legacy_is_consistent(const sk_summary *summary) {
     const size_t job_length = strlen(summary->job);
     return summary->format_version > 0 && has_known_words(summary) && job_length > 0 &&
            summary->job[job_length - 1] == '\n' && *summary->best.solution &&
            *summary->best.fitness_name &&
            summary->mean_size == summary->size_sum / summary->generations &&
-           (summary->front_count == 0 || best_is_on_front(summary));
+           (summary->front_count ? best_is_on_front(summary) : best_is_as_searched(summary));
 }

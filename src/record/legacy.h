@@ -7,7 +7,8 @@
 enum { SK_LAST_LEGACY_FORMAT = 2 };
 
 /* HDF5 can crash or loop for ever on a damaged file. So a child process, with a limit on its
- * processor time, reads the file first, and checks its populations against its digest. Call this
+ * processor time, reads the file first, and checks its genes against its digest and
+ * its solution. Call this
  * before opening the file. */
 sk_status sk_legacy_probe(const char *path, sk_error *err);
 

@@ -4,6 +4,7 @@ The checksum is that of src/record/checksum.c, and the checks of older formats f
 src/record/legacy.c. This file also runs as a script, so it imports nothing from its package.
 """
 
+import json
 import os
 import re
 import resource
@@ -18,6 +19,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import h5py
+import numpy as np
 
 NEWEST_FORMAT = 3
 LAST_LEGACY_FORMAT = 2  # those have no checksum
@@ -125,6 +127,21 @@ def check_format(file: Any, has_checksum: bool) -> None:
         raise BadResult(NOT_A_RESULT)
 
 
+def vector_matches_genes(file: Any) -> bool:
+    """A solution that is a list of numbers is stored as genes too. A knapsack's bits are in another
+    order there, and a timetable's genes are not its departures."""
+    best, types = file["best"], set(re.findall(r"(?m)^  type: (.*)$", file.attrs["job"]))
+    is_plain = types & {"bits", "real", "permutation", "assignment"} and "timetable" not in types
+    if not is_plain or not best.attrs["solution"].startswith("["):
+        return True
+    values, genes = json.loads(best.attrs["solution"]), best["genes"][:]
+    size = int(best.attrs["size"])
+    if "bits" in types:
+        bits = np.unpackbits(genes.astype("<u4").view("u1"), bitorder="little")[:size]
+        return len(values) == size and bool(sum(values) == bits.sum())
+    return bool(values == (genes.view("f4") if "real" in types else genes)[:size].tolist())
+
+
 def is_consistent(file: Any) -> bool:
     """Whether the figures and texts agree, wherever a result says something twice."""
     root, best = file.attrs, file["best"].attrs
@@ -134,8 +151,14 @@ def is_consistent(file: Any) -> bool:
         own = texts[chosen], front["size"][chosen], front["fitness"][chosen]
         if not all(texts) or own != (best["solution"], best["size"], best["fitness"]):
             return False
+    elif root.get("solutions") in ("lists", "maps") and "search" in file:
+        if np.isfinite(best["fitness"]) and best["fitness"] != file["search"].attrs["fitness"]:
+            return False
+    recorded = file["fitness/generation"][:].astype(int) if "fitness" in file else []
     return bool(
-        all(re.fullmatch(words, root[key]) for key, words in KNOWN_WORDS.items() if key in root)
+        vector_matches_genes(file)
+        and (np.diff([0, *recorded]) > 0).all()
+        and all(re.fullmatch(words, root[key]) for key, words in KNOWN_WORDS.items() if key in root)
         and root["job"].endswith("\n")
         and best["solution"]
         and best["fitness_name"]
@@ -152,6 +175,7 @@ def probe_in_child(raw: IO[bytes]) -> None:
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         check=False,
     )
+    raw.seek(0, os.SEEK_END)  # the child moved the offset, which the buffer has to learn
     if not done.stdout:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise BadResult(f"cannot be checked, since {sys.executable} failed: {last_words}")
