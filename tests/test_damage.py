@@ -232,6 +232,14 @@ def test_no_damage_to_an_older_result_crashes_or_hangs_the_program(workspace, st
         assert done.returncode == 0 or "is " in refusal(done), place
 
 
+@pytest.mark.unsanitized
+def test_damage_that_only_copying_would_meet_does_not_crash_python(workspace):
+    """The byte is in the header of a dataset, and HDF5's H5Ocopy crashes on it."""
+    content = OLD.read_bytes()
+    workspace.result.write_bytes(overwritten(content, 35673, bytes([content[35673] ^ 32])))
+    assert package.load(workspace.result).solution == package.load(OLD).solution
+
+
 def test_a_result_in_a_pipe_is_refused_as_such():
     done = skerry("show", "/dev/stdin", input="anything")
     assert "it is a pipe" in refusal(done)

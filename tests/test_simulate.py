@@ -113,7 +113,7 @@ def test_what_cannot_be_simulated_is_refused(workspace):
         return done.stderr
 
     assert "older Skerry" in refused(ROOT / "tests" / "formats" / "format-2-fitted.h5")
-    assert "not a whole result" in refused(ROOT / "README.md")
+    assert "is not a result" in refused(ROOT / "README.md")
     workspace.run(small_job(topology=str(ROOT / "topologies" / "one-way-ring-6.txt")))
     assert "topology file" in refused(workspace.result)
     workspace.run(small_job())

@@ -4,6 +4,7 @@ The checksum is that of src/record/checksum.c, and the checks of older formats f
 src/record/legacy.c. This file also runs as a script, so it imports nothing from its package.
 """
 
+import io
 import json
 import os
 import re
@@ -26,6 +27,7 @@ LAST_LEGACY_FORMAT = 2  # those have no checksum
 USER_BLOCK_BYTES = 512
 MARKER = b"Skerry result\nbytes "
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+STARTED = b"started\n"  # from the child, to tell a broken Python from a damaged result
 
 NOT_A_RESULT = "is not a result of `skerry run`, or is damaged or cut short"
 CURE = "Put back a copy; or, if you changed it on purpose, call skerry.update_checksum() in Python"
@@ -92,19 +94,19 @@ def update_checksum(path: str | os.PathLike[str]) -> None:
 
 @contextmanager
 def open_checked(path: str | os.PathLike[str]) -> Iterator[Any]:
-    """Gives an h5py file. Raises OSError if it cannot be read, and otherwise BadResult."""
+    """Gives an h5py file, which for formats 1 and 2 is a copy without the populations. Raises
+    OSError if the file cannot be read, and otherwise BadResult."""
     # Given a name, HDF5 would lock the file, which fails on NFS and Lustre.
     with open(path, "rb") as raw:
         start = raw.read(USER_BLOCK_BYTES)
         has_checksum = not start.startswith(HDF5_SIGNATURE)
-        if not has_checksum:
-            probe_in_child(raw)
-        elif not start.startswith(MARKER):
+        if has_checksum and not start.startswith(MARKER):
             raise BadResult(NOT_A_RESULT)
-        elif start != user_block(raw):
+        if has_checksum and start != user_block(raw):
             raise BadResult(f"is damaged or cut short: it does not match its checksum. {CURE}")
+        source = raw if has_checksum else copy_in_child(raw)
         try:
-            file = h5py.File(raw)
+            file = h5py.File(source)
         except READ_FAILURES as failure:
             raise BadResult(NOT_A_RESULT) from failure
         with file:
@@ -166,8 +168,9 @@ def is_consistent(file: Any) -> bool:
     )
 
 
-def probe_in_child(raw: IO[bytes]) -> None:
-    """HDF5 can crash or loop for ever on a damaged file, so another process reads it first."""
+def copy_in_child(raw: IO[bytes]) -> IO[bytes]:
+    """On a damaged file HDF5 can crash, loop for ever or corrupt memory. So another process reads
+    the values, and writes them to a new file."""
     done = subprocess.run(
         [sys.executable, __file__],
         stdin=raw,
@@ -175,12 +178,13 @@ def probe_in_child(raw: IO[bytes]) -> None:
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         check=False,
     )
-    raw.seek(0, os.SEEK_END)  # the child moved the offset, which the buffer has to learn
-    if not done.stdout:
+    _, has_started, copy = done.stdout.partition(STARTED)
+    if not has_started:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise BadResult(f"cannot be checked, since {sys.executable} failed: {last_words}")
     if done.returncode:
         raise BadResult(NOT_A_RESULT)
+    return io.BytesIO(copy)
 
 
 def limit_next_step(size: int = 0) -> None:
@@ -189,50 +193,56 @@ def limit_next_step(size: int = 0) -> None:
     signal.setitimer(signal.ITIMER_PROF, 1 + min(size / 5e7, 1e3))
 
 
-def check_type(own: Any) -> None:
+def is_plain(own: Any) -> bool:
+    """Whether a dataset or an attribute has numbers or texts. Users may have added other kinds."""
     stored = own.get_type()
-    if stored.get_class() in (h5py.h5t.INTEGER, h5py.h5t.FLOAT):
-        if not own.dtype.isnative or stored != h5py.h5t.py_create(own.dtype):
-            raise ValueError("numbers have an unknown type")
+    if stored.get_class() not in (h5py.h5t.INTEGER, h5py.h5t.FLOAT):
+        return bool(stored.get_class() == h5py.h5t.STRING)
+    if not own.dtype.isnative or stored != h5py.h5t.py_create(own.dtype):
+        raise ValueError("numbers have an unknown type")
+    return True
 
 
-def read_object(name: str, own: Any, file_bytes: int) -> None:
+def check_extent(dataset: Any, file_bytes: int) -> None:
+    if dataset.size and dataset.id.get_create_plist().get_layout() == h5py.h5d.CONTIGUOUS:
+        start, stored = dataset.id.get_offset(), dataset.id.get_storage_size()
+        fits = dataset.nbytes == stored if dataset.dtype.kind in "iuf" else dataset.size <= stored
+        if not (fits and 0 < start <= file_bytes - stored):
+            raise ValueError("a dataset does not fit its place in the file")
+
+
+def copy_object(name: str, own: Any, copy: Any, file_bytes: int) -> None:
     limit_next_step(min(file_bytes, 1 << 29))
     if not all(word and word.isprintable() for word in (name, *own.attrs)):
         raise ValueError("a name is garbled")
-    for key in own.attrs:
-        check_type(own.attrs.get_id(key))
-        own.attrs[key]
-    if not isinstance(own, h5py.Dataset):
-        return
-    check_type(own.id)
-    if own.size and own.id.get_create_plist().get_layout() == h5py.h5d.CONTIGUOUS:
-        start, stored = own.id.get_offset(), own.id.get_storage_size()
-        is_numbers = own.dtype.kind in "iuf"
-        if not 0 < start <= file_bytes - stored or own.size > stored:
-            raise ValueError("a dataset is not within the file")
-        if is_numbers and own.nbytes != stored:
-            raise ValueError("a dataset does not fill its place")
-        if is_numbers:  # nothing in those bytes is parsed
-            return
-    if not name.startswith("demes/"):  # which Python never reads
-        limit_next_step(min(file_bytes, 1 << 29) + own.nbytes)
-        own[()]
+    if isinstance(own, h5py.Dataset) and is_plain(own.id):
+        check_extent(own, file_bytes)
+        if not name.startswith("demes/"):
+            limit_next_step(min(file_bytes, 1 << 29) + own.nbytes)
+            copy.create_dataset(name, data=own[()], dtype=own.dtype)
+    elif isinstance(own, h5py.Group):
+        attributes = copy.require_group(name).attrs
+        for key in own.attrs:
+            if is_plain(stored := own.attrs.get_id(key)):
+                value = own.attrs[key]
+                value = value.encode(errors="surrogateescape") if isinstance(value, str) else value
+                attributes.create(key, value, dtype=stored.dtype)
 
 
-def probe(raw: IO[bytes]) -> None:
-    """Reads all that HDF5 parses. It fails, crashes or is killed if the file is damaged."""
+def copy_values(raw: IO[bytes]) -> bytes:
+    """Runs in the child, which fails, crashes or is killed if the file is damaged."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
-    file_bytes = raw.seek(0, os.SEEK_END)
+    file_bytes, memory = raw.seek(0, os.SEEK_END), io.BytesIO()
     limit_next_step()
-    with h5py.File(raw) as file:
-        read_object("/", file, file_bytes)
-        file.visititems(lambda name, own: read_object(name, own, file_bytes))
+    with h5py.File(raw) as file, h5py.File(memory, "w") as copy:
+        copy_object("/", file, copy, file_bytes)
+        file.visititems(lambda name, own: copy_object(name, own, copy, file_bytes))
     signal.setitimer(signal.ITIMER_PROF, 0)
+    return memory.getvalue()
 
 
 if __name__ == "__main__":
-    print("started", flush=True)
-    probe(sys.stdin.buffer)
+    os.write(sys.stdout.fileno(), STARTED)
+    sys.stdout.buffer.write(copy_values(sys.stdin.buffer))
