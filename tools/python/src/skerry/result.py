@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .cautions import check_rows
 from .integrity import (
     NOT_A_RESULT,
     READ_FAILURES,
@@ -62,6 +63,8 @@ class Result:
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
     """
 
+    _extents: NDArray[np.float64] | None = None  # of each input in training, if the file has them
+
     def __init__(self, file: Any, program: Path | None) -> None:
         self.program = program
         self.summary = attributes(file, "/")
@@ -78,6 +81,8 @@ class Result:
         *self.inputs, self.target = [""] if self._has_lists else texts(file, "names")
         self.columns = texts(file, "column_names") or self.inputs
         self.classes = texts(file, "classes")
+        if "problem/extents" in file:
+            self._extents = file["problem/extents"][:]
         self.objective_names: list[str] = []
         self.objectives: NDArray[np.float64] = np.empty((0, 0))
         if "front/objectives" in file:
@@ -169,8 +174,11 @@ class Result:
 
     def _apply(self, function: str, X: Any, model: int | None) -> NDArray[Any]:
         module: dict[str, Any] = {}
-        exec(self.export("python", model), module)
-        return np.asarray(module[function](X))
+        source = self.export("python", model)
+        exec(source, module)
+        predictions = np.asarray(module[function](X))
+        check_rows(source, module, X, self._extents)
+        return predictions
 
 
 def load(path: Path, program: Path | None = None) -> Result:
