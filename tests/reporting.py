@@ -11,7 +11,16 @@ from skerry_report.drawing import render, use_style
 from skerry_report.result import open_result
 
 TOOL = ROOT / "tools" / "skerry-report"
-FIGURES = ["fitness", "population", "front", "predictions", "topology", "shares", "timeline"]
+FIGURES = [
+    "fitness",
+    "population",
+    "front",
+    "predictions",
+    "formula",
+    "topology",
+    "shares",
+    "timeline",
+]
 
 SCRIPT = "<script>window.ran=1</script>"
 IMAGE = "<img src=x onerror=ran=1>"

@@ -8,6 +8,7 @@ from . import page
 from .comparison import Entry, comparison_chart, make_entry
 from .drawing import Chart, missing, render, use_style
 from .fitness_charts import fitness_chart, front_chart, population_chart
+from .formula_chart import formula_chart, has_formula_chart
 from .markup import Html
 from .nesting_chart import nesting_chart
 from .outputs import writing
@@ -39,6 +40,9 @@ def model_charts(result: Result) -> Charts:
         yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)
     else:
         yield "predictions", "Predicted against actual", prediction_chart(result)
+    if has_formula_chart(result):
+        title = "The formula over the data" if result.curves else "Residuals"
+        yield "formula", title, formula_chart(result)
 
 
 def charts(result: Result, window: Window | str) -> Charts:

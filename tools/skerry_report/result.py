@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from skerry.integrity import BadResult, open_checked
 
+from .curves import Curves
 from .datasets import reading
 from .errors import BadInput
 from .history import History
@@ -35,6 +36,7 @@ class Result:
             self.pictures = Pictures(file["predictions"])
         elif "predictions" in file:
             self.predictions = Predictions(file["predictions"], len(summary.classes))
+        self.curves = Curves(file) if "predictions/curves" in file else None
         if self.islands and "timeline" in file:
             self.timeline = Timeline(file["timeline"], self.path, summary.ranks, self.islands.demes)
         if self.interval < 1 or (

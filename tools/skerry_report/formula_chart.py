@@ -1,0 +1,137 @@
+"""The chosen formula drawn over the data, with its residuals below."""
+
+from typing import Any
+
+import numpy as np
+
+from .curves import Curve
+from .datasets import Array
+from .drawing import GREY, INK, WIDE, Chart, drawable, missing, new_figure, plain_ticks
+from .prediction_charts import MARKS, MOST_POINTS, describe_sample
+from .result import Result
+from .summary import Predictions
+from .words import count, shorten
+
+MOST_COLUMNS = 4
+
+
+def spans_decades(values: Array) -> bool:
+    """Whether they are positive, and mostly far below the greatest."""
+    finite = values[np.isfinite(values)]
+    if not len(finite) or finite.min() < 1e-100:
+        return False
+    return bool(finite.max() > max(100 * finite.min(), 8 * np.median(finite)))
+
+
+def use_log_scale(axes: Any, side: str) -> None:
+    axes.set(**{f"{side}scale": "log"})
+    axis = getattr(axes, f"{side}axis")
+    plain_ticks(axis)
+    axis.get_major_locator().set_params(numticks=5)
+    axes.minorticks_off()
+
+
+class Painter:
+    """Draws the sample's rows in the same way on every panel."""
+
+    def __init__(self, sample: Predictions, target: str) -> None:
+        self.sample, self.target = sample, target
+        self.actual, self.predicted = drawable(sample.actual), drawable(sample.predicted)
+        low, high = np.nanmin(self.actual), np.nanmax(self.actual)
+        self.residuals = self.actual - self.predicted
+        # One wild prediction must not squash the rest.
+        self.wild = ~(np.abs(self.residuals) <= 2 * (high - low or abs(high) or 1))
+        self.residuals[self.wild] = np.nan
+        self.in_ratios = spans_decades(self.actual) and bool((self.predicted[~self.wild] > 0).all())
+        self.errors = 100 * self.residuals / self.predicted if self.in_ratios else self.residuals
+
+    def points(self, axes: Any, across: Array, up: Array) -> None:
+        many = len(up) > MOST_POINTS
+        style = {"ms": 2.6 if many else 4.5, "mew": 0, "alpha": 0.5 if many else 0.7}
+        for name, own in self.sample.sets().items():
+            colour, marker = MARKS[name]
+            axes.plot(across[own], up[own], marker, c=colour, label=name, rasterized=many, **style)
+        axes.grid(True)
+
+    def residual_panel(self, axes: Any, across: Array, name: str) -> None:
+        axes.axhline(0, color=GREY, lw=0.8)
+        self.points(axes, across, drawable(self.errors))
+        axes.set_xlabel(name)
+        axes.locator_params(axis="y", nbins=4)
+        if axes.get_subplotspec().is_first_col():
+            axes.set_ylabel("residual, %" if self.in_ratios else "residual")
+
+    def adjusted(self, curve: Curve) -> Array:
+        """Each row as far from the curve as it is from its own prediction."""
+        on_curve = drawable(np.interp(curve.sampled, curve.at, drawable(curve.values)))
+        return drawable(
+            on_curve + (on_curve * self.errors / 100 if self.in_ratios else self.errors)
+        )
+
+    def curve_panels(self, above: Any, below: Any, curve: Curve, alone: bool) -> None:
+        across, at = drawable(curve.sampled), drawable(curve.at)
+        heights = self.actual if alone else self.adjusted(curve)
+        if spans_decades(at):
+            use_log_scale(above, "x")
+            use_log_scale(below, "x")
+        else:
+            below.locator_params(axis="x", nbins=8 if alone else 4)
+        if self.in_ratios and spans_decades(heights):
+            use_log_scale(above, "y")
+        self.points(above, across, heights)
+        above.set_ylim(above.get_ylim())  # so that a pole between the rows leaves the axes
+        above.plot(at, drawable(curve.values), color=INK, lw=1.2, label="formula")
+        above.tick_params(labelbottom=False)
+        if above.get_subplotspec().is_first_col():
+            above.set_ylabel(self.target)
+        self.residual_panel(below, across, shorten(curve.name, 28))
+
+    def notes(self) -> list[str]:
+        unit = ", as a percentage of the prediction" if self.in_ratios else ""
+        notes = [f"A residual is the actual value less the predicted one{unit}."]
+        if wild := int(self.wild.sum()):
+            notes.append(f"Not drawn, as far off or not finite: {count(wild, 'residual')}.")
+        return notes
+
+
+def draw_curves(painter: Painter, curves: list[Curve]) -> Any:
+    rows = -(-len(curves) // MOST_COLUMNS)
+    columns = -(-len(curves) // rows)
+    figure = new_figure(WIDE, 4.4 if rows == 1 else 3.6 * rows)
+    grid = figure.add_gridspec(2 * rows, columns, height_ratios=[5, 2] * rows)
+    for place, curve in enumerate(curves):
+        row, column = divmod(place, columns)
+        above = figure.add_subplot(grid[2 * row, column])
+        below = figure.add_subplot(grid[2 * row + 1, column], sharex=above)
+        painter.curve_panels(above, below, curve, len(curves) == 1)
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper right", ncols=3, markerscale=1.6)
+    return figure
+
+
+def has_formula_chart(result: Result) -> bool:
+    return result.predictions is not None and not result.summary.classes
+
+
+def formula_chart(result: Result) -> Chart:
+    sample, curves = result.predictions, result.curves
+    assert sample is not None
+    if np.isnan(drawable(sample.actual)).all():
+        return missing("The actual values are too large to draw.")
+    painter = Painter(sample, shorten(result.summary.target, 28))
+    notes = [describe_sample(sample, result.summary)]
+    if not curves:
+        figure = new_figure(WIDE, 2.6)
+        painter.residual_panel(figure.subplots(), painter.predicted, f"predicted {painter.target}")
+        notes.append("This result was written before Skerry kept inputs to draw a curve along.")
+        return Chart(figure, notes + painter.notes())
+    if curves.inputs_read > 1:
+        notes.append(
+            "Each curve is the formula along one input, with the others at their medians. A point "
+            "is the curve plus that row's residual."
+        )
+    if curves.inputs_read > len(curves.each):
+        notes.append(
+            f"Of the {curves.inputs_read:,} inputs that it reads, these move the prediction most."
+        )
+    return Chart(draw_curves(painter, curves.each), notes + painter.notes())
