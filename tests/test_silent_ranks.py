@@ -104,7 +104,7 @@ def test_a_job_that_is_suspended_whole_names_nobody(workspace, troubles):
 
 @pytest.mark.parametrize(
     "trouble, rank, demes, keys",
-    [("spin", 0, 2, {}), ("score", 1, 2, {"slow": True})],
+    [("spin", 0, 2, {}), ("score", 1, 1, {}), ("score", 1, 2, {"slow": True})],
 )
 def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, rank, demes, keys):
     mpi = options(workspace, troubles, trouble, rank, seconds=10**6)
