@@ -190,3 +190,10 @@ def test_labels_that_only_sound_like_summaries_are_data(reader, labels):
 @pytest.mark.parametrize("line", ["1,oops,3", "n.d.,n.d.,n.d.", "#DIV/0!,#DIV/0!,#DIV/0!"])
 def test_a_bad_first_row_is_not_taken_for_names_or_units(reader, line):
     assert "t:2: " in reader.refuse(inserted(CLEAN, 2, line))
+
+
+@pytest.mark.parametrize(
+    "label", ["Avg", "durchschnitt", "Std. dev.", "Zwischensumme", "合計", "Σ"]
+)
+def test_labels_are_known_from_one_end_of_the_list_to_the_other(reader, label):
+    assert "seems to label a summary" in reader.refuse(f"{NAMED}{label},1,2,3\n")

@@ -52,6 +52,7 @@ static void decode(sk_lines *lines, const char *bytes, size_t count) {
         iconv(lines->decoder, NULL, NULL, &to, &room);
     sk_text_append(&lines->text, decoded, sizeof decoded - room);
     sk_text_append(&lines->text, "", faulty);
+    lines->has_fault |= faulty;
     drop_front(&lines->raw, lines->raw.length - left);
 }
 
@@ -70,9 +71,11 @@ static sk_status read_piece(sk_lines *lines, sk_error *err) {
     drop_front(&lines->text, lines->start);
     lines->start = 0;
     const size_t before = lines->text.length;
-    /* From UTF-8, iconv would only copy a piece of ASCII, and slowly. */
-    if (!lines->encoding || (lines->is_utf8 && !lines->ended && !lines->raw.length &&
-                             is_ascii(piece, SK_LENGTH(piece))))
+    /* From UTF-8, iconv only checks and copies, and slowly. ASCII needs no check, and nor does a
+     * file that has passed one. */
+    if (!lines->encoding ||
+        (lines->is_utf8 && !lines->raw.length &&
+         (lines->is_checked || (!lines->ended && is_ascii(piece, SK_LENGTH(piece))))))
         sk_text_append(&lines->text, (const char *)piece, count);
     else
         decode(lines, (const char *)piece, count);
@@ -133,6 +136,7 @@ sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err) {
 }
 
 sk_status sk_lines_rewind(sk_lines *lines, sk_error *err) {
+    lines->is_checked |= lines->ended && !lines->has_fault;
     lines->number = lines->start = lines->raw.length = lines->text.length = 0;
     lines->ended = lines->after_return = false;
     lines->decoded = 0;

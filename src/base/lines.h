@@ -16,8 +16,8 @@ typedef struct {
     sk_file file;
     const char *encoding; /* NULL if the bytes are given as they are */
     iconv_t decoder;
-    bool is_utf8;
-    uint64_t decoded;  /* bytes of text, from the start of the file */
+    bool is_utf8, has_fault, is_checked; /* the last: a whole pass found no fault */
+    uint64_t decoded;                    /* bytes of text, from the start of the file */
     sk_text raw, text; /* as read but not yet decoded; as decoded, and given up to `start` */
     size_t start;
     bool ended, after_return;

@@ -3,14 +3,19 @@
 #include "model/filter.h"
 #include "model/text.h"
 
-/* Release 0.1.0 stored some names of a table in another encoding as they were. */
-static void mend_names(const sk_arrays *arrays) {
+/* Release 0.1.0 kept names in another encoding as they were, if they had the look of UTF-8. Says
+ * whether all have that, and so no byte above F4. */
+static bool mend_names(const sk_arrays *arrays) {
     for (const sk_array *array = arrays->items; array < arrays->items + arrays->count; array++) {
         char *at = array->data;
         const size_t count = array->type == SK_U8 ? sk_array_bytes(array) : 0;
+        for (size_t i = 0; i < count; i++)
+            if ((unsigned char)at[i] > 0xF4)
+                return false;
         for (size_t i = 0; i < count && !at[count - 1]; i += strlen(at + i) + 1)
             sk_mend_utf8(at + i);
     }
+    return true;
 }
 
 static sk_status choose(const sk_summary *summary, const sk_arguments *arguments, const char **text,
@@ -36,7 +41,8 @@ static sk_status unpack(sk_stored_model *stored, const sk_arrays *arrays, const 
     if (!mended)
         return SK_NO_MEMORY(err);
     sk_mend_utf8(mended);
-    mend_names(arrays);
+    if (!mend_names(arrays))
+        return SK_FAIL(err, SK_BAD_INPUT, "a name is not UTF-8");
     SK_TRY(sk_schema_unpack(arrays, arena, &stored->schema, err));
     const sk_array *radius = sk_arrays_find(arrays, "radius");
     stored->radius = radius ? radius->data : NULL;

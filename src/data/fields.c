@@ -86,7 +86,8 @@ sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_erro
                                "column %zu: a quoted field must end with its quote",
                                fields->count + 1);
         } else {
-            while (!ends_field(*at, delimiter))
+            /* Nearly all bytes are above the tab, and take two comparisons. */
+            while (*at != delimiter && ((unsigned char)*at > '\t' || !ends_field(*at, delimiter)))
                 at++;
             for (end = at; end > field && is_blank(end[-1], delimiter);)
                 end--;

@@ -54,7 +54,7 @@ typedef struct {
     size_t count;   /* from the first that is not zero */
 } digit_run;
 
-static size_t take_digits(const char **text, digit_run *run) {
+static inline size_t take_digits(const char **text, digit_run *run) {
     const char *start = *text, *at = start;
     while (run->count == 0 && *at == '0')
         at++;
@@ -70,6 +70,8 @@ static size_t take_digits(const char **text, digit_run *run) {
 /* A sign, digits with at most one mark, and an exponent. */
 static sk_numeral read_plain(const char *text, double *value) {
     const char *at = text + (*text == '-' || *text == '+');
+    if (!is_digit(*at) && *at != '.')
+        return SK_NO_NUMBER;
     digit_run digits = {0}, exponent = {0};
     const size_t before = take_digits(&at, &digits);
     const bool leads = before >= 1 && before <= 3 && digits.count == before;

@@ -9,13 +9,20 @@
 
 #define DIGITS "0123456789"
 
+/* In bytes: no word for a missing cell is longer, and an amount has a digit within so many. */
+enum { LONGEST_GAP = 12 };
+
 /* Whether the text is one of the words of a list, each of which ends with a bar. */
 static bool is_among(const char *text, const char *list,
                      int (*compare)(const char *, const char *, size_t)) {
     const size_t length = strlen(text);
-    for (const char *end; (end = strchr(list, '|')); list = end + 1)
+    for (const char *end = list; *end; end++) {
+        if (*end != '|')
+            continue;
         if ((size_t)(end - list) == length && compare(text, list, length) == 0)
             return true;
+        list = end + 1;
+    }
     return false;
 }
 
@@ -23,9 +30,13 @@ sk_cell_kind sk_cell_kind_of(const char *text) {
     if (sk_read_number(text, NULL) != SK_NO_NUMBER)
         return SK_CELL_NUMBER;
     sk_amount amount;
-    if (sk_read_amount(text, &amount))
+    size_t length = 0;
+    bool has_digit = false;
+    for (; text[length] && length <= LONGEST_GAP; length++)
+        has_digit |= text[length] >= '0' && text[length] <= '9';
+    if (has_digit && sk_read_amount(text, &amount))
         return SK_CELL_NUMBER;
-    if (!strchr("?#<\\-.nNmM\xE2", *text))
+    if (length > LONGEST_GAP || !strchr("?#<\\-.nNmM\xE2", *text))
         return SK_CELL_WORD;
     if (is_among(text, SK_GAP_WORDS, strncmp))
         return SK_CELL_GAP;
@@ -232,45 +243,114 @@ bool sk_names_an_id(const char *name) {
     return sk_names_an_index(name) && length >= 2 && strcasecmp(name + length - 2, "id") == 0;
 }
 
-/* `word` is in lower case, if it is ASCII, and between bars. */
-static sk_summary_label summary_of_word(const char *word) {
-    static const char *const lists[] = {
-        [SK_LABELS_TOTAL] = "|total|totals|subtotal|subtotals|sub-total|sum|summe|gesamt|"
-                            "gesamtergebnis|zwischensumme|totale|totaal|totalt|somme|suma|"
-                            "sous-total|razem|Итого|ИТОГО|итого|Всего|всего|合計|合计|总计|Σ|",
-        [SK_LABELS_MEAN] = "|mean|means|average|averages|avg|mittelwert|durchschnitt|moyenne|"
-                           "promedio|Среднее|среднее|平均|all|overall|median|sd|s.d|std|stdev|"
-                           "stddev|st.dev|deviation|",
-        [SK_LABELS_PART] = "",
-        [SK_LABELS_STATISTIC] = "|se|sem|cv|rsd|var|variance|dev|min|minimum|max|maximum|range|n|"
-                                "count|"};
-    sk_summary_label label = SK_LABELS_TOTAL;
-    while (label && !strstr(lists[label], word))
-        label--;
-    return label;
+enum {
+    FILLER = SK_LABELS_NOTHING,
+    STATISTIC = SK_LABELS_STATISTIC,
+    MEAN = SK_LABELS_MEAN,
+    TOTAL = SK_LABELS_TOTAL
+};
+
+typedef struct {
+    const char *word;
+    int label;
+} summary_word;
+
+/* In the order of their bytes, for bsearch(), and with ASCII in lower case. */
+static const summary_word summary_words[] = {{"all", MEAN},
+                                             {"average", MEAN},
+                                             {"averages", MEAN},
+                                             {"avg", MEAN},
+                                             {"count", STATISTIC},
+                                             {"cv", STATISTIC},
+                                             {"dev", STATISTIC},
+                                             {"deviation", MEAN},
+                                             {"durchschnitt", MEAN},
+                                             {"gesamt", TOTAL},
+                                             {"gesamtergebnis", TOTAL},
+                                             {"grand", FILLER},
+                                             {"max", STATISTIC},
+                                             {"maximum", STATISTIC},
+                                             {"mean", MEAN},
+                                             {"means", MEAN},
+                                             {"median", MEAN},
+                                             {"min", STATISTIC},
+                                             {"minimum", STATISTIC},
+                                             {"mittelwert", MEAN},
+                                             {"moyenne", MEAN},
+                                             {"n", STATISTIC},
+                                             {"overall", MEAN},
+                                             {"promedio", MEAN},
+                                             {"range", STATISTIC},
+                                             {"razem", TOTAL},
+                                             {"rsd", STATISTIC},
+                                             {"s.d", MEAN},
+                                             {"sd", MEAN},
+                                             {"se", STATISTIC},
+                                             {"sem", STATISTIC},
+                                             {"somme", TOTAL},
+                                             {"sous-total", TOTAL},
+                                             {"st.dev", MEAN},
+                                             {"standard", FILLER},
+                                             {"std", MEAN},
+                                             {"stddev", MEAN},
+                                             {"stdev", MEAN},
+                                             {"sub", FILLER},
+                                             {"sub-total", TOTAL},
+                                             {"subtotal", TOTAL},
+                                             {"subtotals", TOTAL},
+                                             {"sum", TOTAL},
+                                             {"suma", TOTAL},
+                                             {"summe", TOTAL},
+                                             {"totaal", TOTAL},
+                                             {"total", TOTAL},
+                                             {"totale", TOTAL},
+                                             {"totals", TOTAL},
+                                             {"totalt", TOTAL},
+                                             {"var", STATISTIC},
+                                             {"variance", STATISTIC},
+                                             {"zwischensumme", TOTAL},
+                                             {"Σ", TOTAL},
+                                             {"Всего", TOTAL},
+                                             {"ИТОГО", TOTAL},
+                                             {"Итого", TOTAL},
+                                             {"Среднее", MEAN},
+                                             {"всего", TOTAL},
+                                             {"итого", TOTAL},
+                                             {"среднее", MEAN},
+                                             {"合計", TOTAL},
+                                             {"合计", TOTAL},
+                                             {"平均", MEAN},
+                                             {"总计", TOTAL}};
+
+static int by_word(const void *word, const void *entry) {
+    const unsigned char *a = word, *b = (const unsigned char *)((const summary_word *)entry)->word;
+    while (*a && *a == *b)
+        a++, b++;
+    return *a - *b;
+}
+
+static bool parts_words(char c) {
+    return c == ' ' || c == ':' || c == '*' || c == '=' || c == '(' || c == ')' || c == '_';
 }
 
 sk_summary_label sk_summary_label_of(const char *label) {
-    sk_summary_label best = SK_LABELS_NOTHING;
-    uint32_t others = 0;
-    for (size_t length; *(label += strspn(label, " :*=()_")); label += length) {
-        char word[24] = "|";
-        size_t kept = length = strcspn(label, " :*=()_");
-        while (kept > 1 && label[kept - 1] == '.')
-            kept--;
-        sk_summary_label own = SK_LABELS_NOTHING;
-        if (kept + 3 <= sizeof word && !isdigit((unsigned char)label[kept - 1])) {
-            for (size_t i = 0; i < kept; i++)
-                word[i + 1] = (char)tolower((unsigned char)label[i]);
-            word[kept + 1] = '|';
-            own = summary_of_word(word);
-        }
-        others += !own && !(word[1] && strstr("|grand|sub|standard|", word));
-        best = SK_MAX(best, own);
-        if (others > 4)
-            return SK_LABELS_NOTHING;
+    int best = SK_LABELS_NOTHING, others = 0;
+    while (*label && others <= 4) {
+        char word[24];
+        size_t length = 0;
+        for (; *label && !parts_words(*label); label++)
+            if (length + 1 < sizeof word)
+                word[length++] = (char)(*label >= 'A' && *label <= 'Z' ? *label + 32 : *label);
+        label += *label != 0;
+        while (length > 0 && word[length - 1] == '.')
+            length--;
+        word[length] = '\0';
+        const summary_word *found =
+            bsearch(word, summary_words, SK_LENGTH(summary_words), sizeof *summary_words, by_word);
+        others += length > 0 && !found;
+        best = found ? SK_MAX(best, found->label) : best;
     }
     if (others == 0)
-        return best;
-    return best >= SK_LABELS_MEAN ? SK_LABELS_PART : SK_LABELS_NOTHING;
+        return (sk_summary_label)best;
+    return best >= MEAN && others <= 4 ? SK_LABELS_PART : SK_LABELS_NOTHING;
 }

@@ -9,13 +9,19 @@ enum { MOST_LEVELS = 64, MOST_LISTED = 8 };
 
 /* `spellings` has the levels of all rows, so that the split cannot hide two that differ in case. */
 static sk_status count_level(sk_intake *intake, uint32_t place, sk_levels *spellings,
-                             sk_levels *trained, sk_error *err) {
+                             sk_levels *levels, bool trains, sk_error *err) {
+    sk_table *table = &intake->parts[0].table;
     sk_level level;
-    uint32_t index;
-    SK_TRY(sk_cell_known_level(&intake->parts[0].table, place, spellings, &level, err));
+    SK_TRY(sk_cell_level(table, place, &level, err));
+    uint32_t index = sk_levels_find(levels, level);
+    if (index != SK_NOWHERE) {
+        levels->items[index].count += trains;
+        return SK_OK;
+    }
+    SK_TRY(sk_cell_known_level(table, place, spellings, &level, err));
     SK_TRY(sk_levels_count(spellings, level, SK_MOST_CASE_MATCHED, &intake->arena, &index, err));
-    return trained ? sk_levels_count(trained, level, SK_MAX_WORDS, &intake->arena, &index, err)
-                   : SK_OK;
+    return trains ? sk_levels_count(levels, level, SK_MAX_WORDS, &intake->arena, &index, err)
+                  : SK_OK;
 }
 
 static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_levels *spellings,
@@ -33,7 +39,7 @@ static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_levels *s
              i++) {
             const uint32_t place = intake->columns[i].place;
             if (intake->columns[i].is_text && !sk_cell_is_gap(&part->table, place, true))
-                SK_TRY(count_level(intake, place, &spellings[i], trains ? &levels[i] : NULL, err));
+                SK_TRY(count_level(intake, place, &spellings[i], &levels[i], trains, err));
         }
     }
 }
