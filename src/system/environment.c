@@ -12,7 +12,7 @@
 static const char *const of_a_task[] = {
     "OMPI_@(COMM_WORLD_*|UNIVERSE_SIZE|*APP_CTX*|FIRST_RANKS|COMMAND|ARGV|FILE_LOCATION)",
     "OMPI_MCA_@(ess*|pmix|initial_wdir|mpi_oversubscribe|shmem_RUNTIME_QUERY_hint)",
-    "OMPI_MCA_@(num_procs|cpu_type|hwloc_base_binding_policy|orte_!(tmpdir_base))",
+    "OMPI_MCA_@(num_procs|cpu_type|hwloc_base_*|rmaps_!(base_oversubscribe)|orte_!(tmpdir_base))",
     "@(PMI_*|PMIX_!(MCA_*)|ORTE_*|PRTE_LAUNCHED)",
     "SLURM_@(STEP*|PROCID|LOCALID|GTIDS|TASK_PID|PMI*|SRUN_COMM_*|CPU_BIND*|PTY_*)"};
 
@@ -42,12 +42,13 @@ static bool is_the_users(const char *variable, const char *const *added) {
     for (; *added; added++)
         if (strncmp(*added, variable, (size_t)length + 1) == 0)
             return false;
-    for (size_t i = 0; i < SK_LENGTH(of_a_task); i++)
+    const bool is_launched =
+        getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK");
+    for (size_t i = 0; (is_launched || getenv("SLURM_STEP_ID")) && i < SK_LENGTH(of_a_task); i++)
         if (matches(of_a_task[i], name))
             return false;
     /* By these older names of SLURM_JOB_ID and SLURM_JOB_NODELIST, a worker's own mpirun would
      * spread over the whole job, and wait for the cores that the ranks hold. */
-    const bool is_launched = getenv("PMIX_RANK") || getenv("PMI_RANK");
     if (is_launched && matches("@(SLURM_JOBID|SLURM_NODELIST|@(HFI|IPATH)_NO_BACKTRACE)", name))
         return false;
     return !matches(ours, name) || was_inherited(variable);

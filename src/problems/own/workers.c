@@ -153,15 +153,16 @@ static sk_status take_turns(pool *own, sk_error *err) {
     return ask_all_again(own, err);
 }
 
-/* Other programs use the folder too. What they do matters only if the workers write files. */
-static bool may_have_clashed(pool *own, const sk_worker_state *one) {
+/* Other programs use the folder too. What they do matters only if the workers write files. But one
+ * may crash on another's file before it has written anything. */
+static bool may_have_clashed(pool *own, const sk_worker_state *one, bool has_crashed) {
     sk_scratch *scratch = &own->folders.scratch;
     sk_scratch_listen(scratch);
     if (scratch->touched && !own->writes_files) {
         const uint64_t written = sk_bytes_written_by(&one->process);
         own->writes_files = written == UINT64_MAX || written > one->life.known_bytes;
     }
-    return own->writes_files;
+    return own->writes_files || has_crashed;
 }
 
 static sk_status look_at(pool *own, sk_worker_state *one, sk_verdict *verdict, bool *ended,
@@ -173,7 +174,7 @@ static sk_status look_at(pool *own, sk_worker_state *one, sk_verdict *verdict, b
     if (*ended || step.next == SK_STILL_WORKING)
         return SK_OK;
     sk_folders *folders = &own->folders;
-    if (may_have_clashed(own, one)) {
+    if (may_have_clashed(own, one, verdict->outcome == SK_CRASHED)) {
         sk_scratch_review(&folders->scratch,
                           step.next == SK_HAS_VERDICT && verdict->outcome != SK_ANSWERED);
         if ((own->clash = sk_folders_clash(folders)))
