@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -14,9 +15,10 @@ static bool is_still_named(const sk_lock *lock) {
            held.st_ino == named.st_ino;
 }
 
+/* A run that has just been killed holds its lock until the system has cleared up after it. */
 int sk_lock_take(sk_lock *lock, const char *result) {
     snprintf(lock->path, sizeof lock->path, "%s.lock", result);
-    for (int attempt = 0; attempt < 10; attempt++) {
+    for (int attempt = 0; attempt < 25; attempt++) {
         lock->file = open(lock->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (lock->file < 0)
             return errno;
@@ -26,7 +28,7 @@ int sk_lock_take(sk_lock *lock, const char *result) {
             return 0;
         close(lock->file);
         if (!lock->enforced)
-            break;
+            poll(NULL, 0, 20);
     }
     return EWOULDBLOCK;
 }
