@@ -3,20 +3,15 @@
 #define SK_CLI_ANSWER_H
 
 #include "cli/cli.h"
-#include "record/output.h"
 
-typedef struct {
-    FILE *file; /* to write to */
-    sk_output output;
-    char *bytes;
-    size_t count;
-} sk_answer_file;
+#include <stdio.h>
 
-/* Refuses a file that is one of the command's inputs, or that exists, unless --force is given. The
- * struct must not move, and must be closed even if this fails. */
-sk_status sk_answer_open(sk_answer_file *answer, const sk_arguments *arguments, sk_error *err);
+typedef sk_status (*sk_answer_writer)(const sk_arguments *arguments, FILE *file, sk_arena *arena,
+                                      sk_error *err);
 
-/* A file takes its name only now, and only if `status` is good. Gives the first failure. */
-sk_status sk_answer_close(sk_answer_file *answer, sk_status status, sk_error *err);
+/* Calls `write`. A file takes its name only when all of it is written. One that is among the
+ * command's inputs is refused, and so is one that exists, unless --force is given. */
+sk_status sk_write_answer(sk_answer_writer write, const sk_arguments *arguments, sk_arena *arena,
+                          sk_error *err);
 
 #endif

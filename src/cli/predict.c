@@ -211,13 +211,7 @@ static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk
 
 static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
                          sk_error *err) {
-    if (comm->rank > 0)
-        return SK_OK;
-    sk_answer_file answer;
-    sk_status status = sk_answer_open(&answer, arguments, err);
-    if (status == SK_OK)
-        status = write_predictions(arguments, answer.file, arena, err);
-    return sk_answer_close(&answer, status, err);
+    return comm->rank > 0 ? SK_OK : sk_write_answer(write_predictions, arguments, arena, err);
 }
 
 const sk_command sk_predict_command = {
