@@ -228,3 +228,13 @@ def test_predict_matches_names_in_another_case_unless_they_are_symbols(reader):
     reader.model(table(mass=A, t=B, y=Y), "mass * t")
     assert reader.predict("t,Mass\n2,3\n") == reader.predict("T,MASS\n2,3\n") == [6]
     assert "no column 't'" in refusal(reader.attempt_predict("T,mass\n2,3\n"))
+
+
+def test_a_garbled_name_in_an_old_cover_still_gives_valid_json(reader):
+    stored = ROOT / "tests" / "formats" / "format-2" / "exact-cover.h5"
+    reader.result.write_bytes(stored.read_bytes())
+    with h5py.File(reader.result, "r+") as result:
+        kind = h5py.string_dtype("ascii")
+        result["best"].attrs.create("solution", b'[["a\xed\xa0\x80"]]', dtype=kind)
+    shown = json.loads(skerry("show", reader.result, "--json").stdout)
+    assert shown["best"]["solution"] == [["a???"]]

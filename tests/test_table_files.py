@@ -11,7 +11,7 @@ import tarfile
 import h5py
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, SKERRY, mpirun, refusal, skerry
+from driver import ENVIRONMENT, SKERRY, mpirun, refusal, skerry, wait_until
 from reading import CLEAN, QUICK, SITES, A, B, Reader, Y, table
 
 
@@ -227,3 +227,18 @@ def test_an_answer_goes_to_a_file_whole_or_not_at_all(reader, command):
     assert "too large" in refusal(skerry(*words, "-o", out, "--force", preexec_fn=limit_files), 1)
     assert {path: path.read_bytes() for path in reader.folder.iterdir()} == before
     assert skerry(*words, "-o", out, "--force").returncode == 0 and out.read_text() != "kept"
+
+
+def test_a_signal_ends_the_wait_for_a_pipe(reader):
+    os.mkfifo(reader.path)
+    command = [SKERRY, "fit", reader.path, "-o", reader.result]
+    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as process:
+        with reader.path.open("w"):
+
+            def has_ended():
+                process.terminate()
+                return process.poll() is not None
+
+            wait_until(has_ended, 0.2)
+        assert "interrupted while waiting for the pipe" in process.communicate()[1]
+    assert not reader.result.exists()

@@ -3,19 +3,15 @@
 #include "model/filter.h"
 #include "model/text.h"
 
-/* Release 0.1.0 kept names in another encoding as they were, if they had the look of UTF-8. Says
- * whether all have that, and so no byte above F4. */
 static bool mend_names(const sk_arrays *arrays) {
+    bool good = true;
     for (const sk_array *array = arrays->items; array < arrays->items + arrays->count; array++) {
         char *at = array->data;
         const size_t count = array->type == SK_U8 ? sk_array_bytes(array) : 0;
-        for (size_t i = 0; i < count; i++)
-            if ((unsigned char)at[i] > 0xF4)
-                return false;
         for (size_t i = 0; i < count && !at[count - 1]; i += strlen(at + i) + 1)
-            sk_mend_utf8(at + i);
+            good &= sk_mend_utf8(at + i);
     }
-    return true;
+    return good;
 }
 
 static sk_status choose(const sk_summary *summary, const sk_arguments *arguments, const char **text,
@@ -40,8 +36,7 @@ static sk_status unpack(sk_stored_model *stored, const sk_arrays *arrays, const 
     char *mended = sk_arena_text(arena, text, strlen(text));
     if (!mended)
         return SK_NO_MEMORY(err);
-    sk_mend_utf8(mended);
-    if (!mend_names(arrays))
+    if (!sk_mend_utf8(mended) || !mend_names(arrays))
         return SK_FAIL(err, SK_BAD_INPUT, "a name is not UTF-8");
     SK_TRY(sk_schema_unpack(arrays, arena, &stored->schema, err));
     const sk_array *radius = sk_arrays_find(arrays, "radius");

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -36,14 +37,20 @@ static int copy(int from, int to) {
     if (fstatvfs(to, &disk) == 0 && disk.f_blocks > 0)
         room = (uint64_t)disk.f_bavail * disk.f_frsize / 2;
     char piece[1 << 16];
-    for (ssize_t count; (count = read(from, piece, sizeof piece)) != 0; room -= (uint64_t)count) {
-        if (count < 0)
+    for (;;) {
+        /* A signal ends poll(), where read() would go on waiting. */
+        if (poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, -1) < 0)
             return errno;
+        const ssize_t count = read(from, piece, sizeof piece);
+        if (count < 0 && errno == EAGAIN)
+            continue;
+        if (count <= 0)
+            return count ? errno : 0;
         errno = ENOSPC;
         if ((uint64_t)count > room || write(to, piece, (size_t)count) != count)
             return errno;
+        room -= (uint64_t)count;
     }
-    return 0;
 }
 
 static sk_status drain(const char *path, const char *source, int *file, sk_error *err) {
@@ -51,8 +58,9 @@ static sk_status drain(const char *path, const char *source, int *file, sk_error
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s/skerry-XXXXXX", folder);
     /* Standard input may be a socket, which cannot be opened by name. */
-    const int from =
-        strcmp(path, "/dev/stdin") == 0 ? dup(STDIN_FILENO) : open(source, O_RDONLY | O_CLOEXEC);
+    const int from = strcmp(path, "/dev/stdin") == 0
+                         ? dup(STDIN_FILENO)
+                         : open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (from < 0)
         return SK_FAIL(err, SK_BAD_INPUT, "cannot read the pipe %s: %s", path, strerror(errno));
     *file = mkostemp(name, O_CLOEXEC);
@@ -62,6 +70,8 @@ static sk_status drain(const char *path, const char *source, int *file, sk_error
         return SK_OK;
     if (*file >= 0)
         close(*file);
+    if (cause == EINTR)
+        return SK_FAIL(err, SK_BAD_INPUT, "interrupted while waiting for the pipe %s", path);
     return SK_FAIL(err, SK_BAD_INPUT,
                    "cannot copy the pipe %s into %s: %s; TMPDIR names the folder, of whose free "
                    "space a pipe may take half",

@@ -111,12 +111,12 @@ static bool read_objectives(sk_summary *summary, sk_arena *arena, sk_store *stor
     return true;
 }
 
-/* Such a text is printed as JSON, so it must look like that. */
+/* Such a text is printed as JSON, so it must look like that. It is the summary's own copy. */
 static bool is_json(const char *text, bool has_names) {
     if (text && has_names)
-        return *text == '{' && text[strlen(text) - 1] == '}' && sk_is_utf8(text);
+        return *text == '{' && text[strlen(text) - 1] == '}' && sk_mend_utf8((char *)text);
     if (text && strncmp(text, "[[", 2) == 0)
-        return strcmp(text + strlen(text) - 2, "]]") == 0 && sk_is_utf8(text);
+        return strcmp(text + strlen(text) - 2, "]]") == 0 && sk_mend_utf8((char *)text);
     return text && *text == '[' &&
            strcmp(text + 1 + strspn(text + 1, "0123456789+-.e, "), "]") == 0;
 }
