@@ -174,7 +174,13 @@ def test_one_column_is_a_series_whose_recurrence_is_found(workspace):
 @pytest.mark.unsanitized
 def test_robust_losses_see_past_wild_outliers(workspace, loss):
     y = np.where(np.arange(240) % 30 == 0, -9999, 2 * U + V)
-    fit(workspace, {"u": U, "v": V, "y": y}, problem__loss=loss, problem__test=0)
+    fit(
+        workspace,
+        {"u": U, "v": V, "y": y},
+        problem__loss=loss,
+        problem__test=0,
+        problem__keep_extremes=True,
+    )
     assert np.median(abs(predictions(workspace) - 2 * U - V)) < 0.05
 
 
