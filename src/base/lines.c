@@ -1,6 +1,5 @@
 #include "base/lines.h"
 
-#include <errno.h>
 #include <strings.h>
 
 enum { PIECE_BYTES = 1 << 14 };
@@ -10,25 +9,17 @@ sk_status sk_lines_open(sk_lines *lines, const char *path, const char *what, sk_
     return sk_file_open(&lines->file, path, what, err);
 }
 
-sk_status sk_lines_decode(sk_lines *lines, const char *encoding, sk_error *err) {
-    lines->decoder = iconv_open("UTF-8", encoding);
-    if ((intptr_t)lines->decoder == -1)
-        return SK_FAIL(err, SK_BAD_INPUT, "cannot decode %s: %s", encoding, strerror(errno));
-    lines->encoding = encoding;
-    lines->is_utf8 = strcasecmp(encoding, "UTF-8") == 0;
-    return SK_OK;
-}
-
 static sk_status not_text(const sk_lines *lines, sk_error *err) {
-    if (!lines->encoding)
+    const char *encoding = lines->decoder.encoding;
+    if (!encoding)
         return SK_FAIL(err, SK_BAD_INPUT, "%s:%zu: this is not plain text; save it as UTF-8 text",
                        lines->path, lines->number + 1);
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s:%zu: this is not %s text; set problem.encoding to the file's encoding, such "
                    "as %s, or UTF-16 for Excel's Unicode text. If the file is not text, save the "
                    "table as CSV",
-                   lines->path, lines->number + 1, lines->encoding,
-                   lines->is_utf8 ? "windows-1252, windows-1251" : "UTF-8");
+                   lines->path, lines->number + 1, encoding,
+                   strcasecmp(encoding, "UTF-8") ? "UTF-8" : "windows-1252, windows-1251");
 }
 
 static void drop_front(sk_text *text, size_t count) {
@@ -44,41 +35,26 @@ static void decode(sk_lines *lines, const char *bytes, size_t count) {
     sk_text_append(&lines->raw, bytes, count);
     if (lines->raw.failed)
         return;
-    char decoded[4 * PIECE_BYTES], *from = lines->raw.data, *to = decoded;
-    size_t left = lines->raw.length, room = sizeof decoded;
-    const bool stopped = iconv(lines->decoder, &from, &left, &to, &room) == (size_t)-1;
-    const bool faulty = stopped && (errno != EINVAL || lines->ended);
-    if (lines->ended) /* some decoders hold a letter back, in case an accent follows */
-        iconv(lines->decoder, NULL, NULL, &to, &room);
-    sk_text_append(&lines->text, decoded, sizeof decoded - room);
-    sk_text_append(&lines->text, "", faulty);
-    lines->has_fault |= faulty;
+    size_t left = lines->raw.length;
+    const bool good = sk_decode(&lines->decoder, lines->raw.data, &left, &lines->text);
+    if (lines->ended)
+        sk_decode(&lines->decoder, NULL, NULL, &lines->text);
+    sk_text_append(&lines->text, "", !good || (lines->ended && left > 0));
     drop_front(&lines->raw, lines->raw.length - left);
 }
 
-static bool is_ascii(const uint64_t *words, size_t count) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= words[i];
-    return !(bits & 0x8080808080808080u);
-}
-
 static sk_status read_piece(sk_lines *lines, sk_error *err) {
-    uint64_t piece[PIECE_BYTES / sizeof(uint64_t)];
+    char piece[PIECE_BYTES];
     size_t count;
     SK_TRY(sk_file_read(&lines->file, piece, sizeof piece, &count, err));
     lines->ended = count < sizeof piece;
     drop_front(&lines->text, lines->start);
     lines->start = 0;
     const size_t before = lines->text.length;
-    /* From UTF-8, iconv only checks and copies, and slowly. ASCII needs no check, and nor does a
-     * file that has passed one. */
-    if (!lines->encoding ||
-        (lines->is_utf8 && !lines->raw.length &&
-         (lines->is_checked || (!lines->ended && is_ascii(piece, SK_LENGTH(piece))))))
-        sk_text_append(&lines->text, (const char *)piece, count);
+    if (lines->decoder.encoding)
+        decode(lines, piece, count);
     else
-        decode(lines, (const char *)piece, count);
+        sk_text_append(&lines->text, piece, count);
     lines->decoded += lines->text.length - before;
     return lines->text.failed || lines->raw.failed ? SK_NO_MEMORY(err) : SK_OK;
 }
@@ -136,12 +112,11 @@ sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err) {
 }
 
 sk_status sk_lines_rewind(sk_lines *lines, sk_error *err) {
-    lines->is_checked |= lines->ended && !lines->has_fault;
+    if (lines->decoder.encoding)
+        sk_decode(&lines->decoder, NULL, NULL, &lines->text);
     lines->number = lines->start = lines->raw.length = lines->text.length = 0;
     lines->ended = lines->after_return = false;
     lines->decoded = 0;
-    if (lines->encoding)
-        iconv(lines->decoder, NULL, NULL, NULL, NULL);
     return sk_file_seek(&lines->file, 0, err);
 }
 
@@ -152,9 +127,7 @@ uint64_t sk_lines_offset(const sk_lines *lines) {
 
 void sk_lines_close(sk_lines *lines) {
     sk_file_close(&lines->file);
-    if (lines->encoding)
-        iconv_close(lines->decoder);
-    lines->encoding = NULL;
+    sk_decoder_close(&lines->decoder);
     sk_text_free(&lines->raw);
     sk_text_free(&lines->text);
 }

@@ -2,10 +2,9 @@
 #ifndef SK_BASE_LINES_H
 #define SK_BASE_LINES_H
 
+#include "base/decoder.h"
 #include "base/file.h"
 #include "base/text.h"
-
-#include <iconv.h>
 
 enum { SK_MAX_LINE_BYTES = 64 << 20 };
 
@@ -14,21 +13,16 @@ typedef struct {
     size_t number; /* of the line last read, from 1 */
     size_t length; /* of that line */
     sk_file file;
-    const char *encoding; /* NULL if the bytes are given as they are */
-    iconv_t decoder;
-    bool is_utf8, has_fault, is_checked; /* the last: a whole pass found no fault */
-    uint64_t decoded;                    /* bytes of text, from the start of the file */
-    sk_text raw, text; /* as read but not yet decoded; as decoded, and given up to `start` */
+    sk_decoder decoder; /* unless it is opened, the bytes are given as they are */
+    uint64_t decoded;   /* bytes of text, from the start of the file */
+    sk_text raw, text;  /* as read but not yet decoded; as decoded, and given up to `start` */
     size_t start;
     bool ended, after_return;
 } sk_lines;
 
-/* `path` must outlive the reader. Close it even if this fails. */
+/* `path` must outlive the reader. Close it even if this fails. For a table, open the decoder with
+ * problem.encoding before the first line is read. */
 sk_status sk_lines_open(sk_lines *lines, const char *path, const char *what, sk_error *err);
-
-/* From now on the lines are decoded from `encoding`, which the job names in problem.encoding and
- * which must outlive the reader, to UTF-8. Call it before the first line is read. */
-sk_status sk_lines_decode(sk_lines *lines, const char *encoding, sk_error *err);
 
 /* Gives the next line, without its LF, CRLF or CR; NULL at the end. The caller may change the line,
  * which lasts until the next call. */

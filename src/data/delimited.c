@@ -247,7 +247,7 @@ sk_status sk_delimited_open(sk_table *table, sk_error *err) {
     table->calls = &calls;
     own->lines.path = table->path;
     SK_TRY(sk_table_open_file(table, &own->lines.file, err));
-    SK_TRY(sk_lines_decode(&own->lines, sk_table_encoding(table), err));
+    SK_TRY(sk_decoder_open(&own->lines.decoder, sk_table_encoding(table), err));
     SK_TRY(skip_listed_lines(table, err));
     return sk_layout_find(&own->layout, table, &own->lines, err);
 }

@@ -1,9 +1,9 @@
 #include "data/format.h"
 
+#include "base/decoder.h"
 #include "data/number.h"
 
 #include <float.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -109,10 +109,9 @@ static sk_status check_lines(const sk_node *given, sk_error *err) {
 static sk_status check_encoding(const sk_node *given, sk_error *err) {
     if (!given)
         return SK_OK;
-    iconv_t decoder = iconv_open("UTF-8", given->text);
-    const bool known = (intptr_t)decoder != -1;
-    if (known)
-        iconv_close(decoder);
+    sk_decoder decoder = {0};
+    const bool known = sk_decoder_open(&decoder, given->text, err) == SK_OK;
+    sk_decoder_close(&decoder);
     if (known && !strchr(given->text, '/'))
         return SK_OK;
     return SK_NODE_FAIL(given, err,

@@ -80,29 +80,21 @@ const char *sk_table_encoding(const sk_table *table) {
 }
 
 sk_status sk_table_holds_bytes(sk_table *table, const char *encoding, sk_error *err) {
-    if (table->decoder)
-        iconv_close(table->decoder);
-    table->decoder = encoding ? iconv_open("UTF-8", encoding) : NULL;
-    if ((intptr_t)table->decoder != -1)
-        return SK_OK;
-    table->decoder = NULL;
-    return SK_FAIL(err, SK_BAD_INPUT, "cannot decode %s: %s", encoding, strerror(errno));
+    sk_decoder_close(&table->decoder);
+    return encoding ? sk_decoder_open(&table->decoder, encoding, err) : SK_OK;
 }
 
 sk_status sk_table_decode(sk_table *table, const char **text, sk_error *err) {
-    bool good = true;
-    table->scratch.length = 0;
-    char *from = (char *)*text;
-    for (size_t left = table->decoder ? strlen(from) + 1 : 0; good && left > 0;) {
-        char piece[256], *to = piece;
-        size_t room = sizeof piece;
-        good = iconv(table->decoder, &from, &left, &to, &room) != (size_t)-1 || errno == E2BIG;
-        sk_text_append(&table->scratch, piece, sizeof piece - room);
+    size_t left = 0;
+    if (table->decoder.encoding) {
+        left = strlen(*text) + 1;
+        table->scratch.length = 0;
+        sk_decode(&table->decoder, *text, &left, &table->scratch);
         *text = sk_text_get(&table->scratch);
     }
     if (table->scratch.failed)
         return SK_NO_MEMORY(err);
-    if (good && sk_is_utf8(*text))
+    if (left == 0 && sk_is_utf8(*text))
         return SK_OK;
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s: a name or a cell is not %s text; set problem.encoding to the file's "
@@ -226,8 +218,7 @@ sk_status sk_table_find(const sk_table *table, const char *name, uint32_t *colum
 void sk_table_close(sk_table *table) {
     if (table->calls && table->calls->close)
         table->calls->close(table);
-    if (table->decoder)
-        iconv_close(table->decoder);
+    sk_decoder_close(&table->decoder);
     sk_pipes_close(&table->pipes);
     sk_text_free(&table->skipped);
     sk_levels_free(&table->index);

@@ -2,6 +2,7 @@
 #ifndef SK_DATA_TABLE_H
 #define SK_DATA_TABLE_H
 
+#include "base/decoder.h"
 #include "data/fields.h"
 #include "data/format.h"
 #include "data/levels.h"
@@ -54,9 +55,9 @@ struct sk_table {
     sk_arena arena;  /* is freed when the table is closed */
     sk_levels index; /* of the names; each counts its column's number */
     sk_text scratch;
-    sk_text skipped; /* of sk_line_range, in order */
-    iconv_t decoder; /* NULL if texts are in UTF-8 already */
-    sk_pipes pipes;  /* if the format has none */
+    sk_text skipped;    /* of sk_line_range, in order */
+    sk_decoder decoder; /* not opened if texts are in UTF-8 already */
+    sk_pipes pipes;     /* if the format has none */
 };
 
 /* Knows the format by the first bytes, and reads as far as the names. `path` must outlive the
