@@ -106,7 +106,7 @@ def test_the_other_answer_keeps_the_line_as_a_row(reader, text, keys, first):
 
 @pytest.mark.parametrize(
     "header",
-    ["300,350,400", "2001,2002,2003", "900,700,200", "t,1,2", '"7","1","4"', "t,620.5,640.25"],
+    ["300,350,400", "2001,2002,2003", "900,700,500", "t,1,2", '"7","1","4"', "t,620.5,640.25"],
 )
 def test_numbers_unlike_the_rows_are_the_header(reader, header):
     found = reader.fit(f"{header}\n{BARE}")

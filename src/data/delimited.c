@@ -1,6 +1,9 @@
 /* The rows of a text file whose fields a delimiter parts. */
 #include "data/layout.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 /* Lines among the rows that are passed over for one reason. */
 typedef struct {
     size_t count, first;
@@ -83,7 +86,15 @@ static sk_status judge_hash(const sk_table *table, const delimited *own, sk_hash
     const char *cell = own->fields.count ? own->fields.items[0] : "";
     const char *rest = cell + strspn(cell, "# \t");
     const bool above_rows = !table->has_header && table->row == 0;
-    *is_comment = !fits(table, own) || count_among_numbers(table, own, 1, SK_CELL_WORD) > 0;
+    /* A label and a number are a row even with a bad cell, or too few; but spaces part prose too.
+     */
+    *is_comment = (!fits(table, own) || count_among_numbers(table, own, 1, SK_CELL_WORD) > 0) &&
+                  !(hash == SK_HASH_LABEL && own->layout.delimiter != ' ' &&
+                    count_among_numbers(table, own, 1, SK_CELL_NUMBER) > 0);
+    /* A spreadsheet shows ##### for a number that is too wide for its cell. */
+    if (!*rest && strlen(cell) > 2 && own->layout.delimiter != ' ' && !*is_comment &&
+        count_among_numbers(table, own, 1, SK_CELL_NUMBER) > 0)
+        return SK_OK;
     if (*is_comment || (hash == SK_HASH_LABEL && !own->layout.is_numeric[0]))
         return SK_OK;
     *is_comment = hash == SK_HASH_TEXT &&
@@ -117,6 +128,12 @@ static bool may_be_footer(const sk_table *table, const delimited *own, bool is_w
                            !*own->fields.items[1] && !any_filled(&own->fields, 1);
     if ((is_wide_enough && !is_padded) || table->row == 0 || table->columns < 2 ||
         sk_cell_kind_of(own->fields.items[0]) != SK_CELL_WORD)
+        return false;
+    /* Below names, one more name may be a row that was cut short. */
+    const char *first = own->fields.items[0];
+    if (!own->layout.is_numeric[0] && own->layout.delimiter != ' ' && !own->footer.count &&
+        isalnum((unsigned char)*first) && !strpbrk(first, " :=") && strcasecmp(first, "end") != 0 &&
+        strcmp(first, "EOF") != 0)
         return false;
     /* In a sentence, spaces make a field of any number. */
     const bool is_prose = own->layout.delimiter == ' ' && own->layout.is_numeric[0] &&

@@ -118,6 +118,30 @@ static sk_status refuse_rivals(finder *own, line_at line) {
                    header_advice(own, rival, "units").text);
 }
 
+/* A line of words is a row if it has ND or the like for a number, or if the next line has a word
+ * like its own in a column of words. */
+static sk_status is_row_of_words(finder *own, line_at line, bool *is_one) {
+    sk_preview *preview = own->preview;
+    sk_fields cells = {0};
+    char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
+    if (!text)
+        return SK_NO_MEMORY(own->err);
+    *is_one = false;
+    if (!sk_preview_fits(preview, line) || line + 1 == own->end || !line[1].numbers)
+        return SK_OK;
+    sk_status status = sk_fields_split(&cells, text, preview->delimiter, own->err);
+    if (status == SK_OK)
+        status = split(own, line + 1);
+    const size_t count = SK_MIN(SK_MIN(cells.count, preview->fields.count), preview->usual_count);
+    for (size_t i = 0; status == SK_OK && i < count; i++)
+        *is_one |= preview->is_numeric[i]
+                       ? sk_stands_for_a_result(cells.items[i])
+                       : sk_cell_kind_of(cells.items[i]) == SK_CELL_WORD &&
+                             sk_same_but_for_digits(cells.items[i], preview->fields.items[i]);
+    sk_fields_free(&cells);
+    return status;
+}
+
 /* Passes over lines of words between the header and the rows. One with as many words as the header
  * may itself be the header, under a title. */
 static sk_status pass_units(finder *own) {
@@ -127,7 +151,10 @@ static sk_status pass_units(finder *own) {
         if ((!line->strays && line->text[strspn(line->text, SK_DELIMITERS "-=+:")]) ||
             (*line->text == '#' && !sk_hash_of(line->text)))
             break;
-        bool units;
+        bool units, is_one;
+        SK_TRY(is_row_of_words(own, line, &is_one));
+        if (is_one)
+            break;
         SK_TRY(is_units(own, line, own->header, &units));
         if (units)
             sk_note(own->table->listener, "%s:%zu: passed over '%.40s', below the header",

@@ -98,7 +98,8 @@ static sk_naming judge(const sk_preview_line *line, sequence own, contrast found
                    : SK_MAY_BE_NAMES;
     const bool labelled = line->words > 0 || line->starts_empty;
     if ((counts && (line->starts_empty || (all_odd && own.count >= 4))) ||
-        (own.ordered && all_far && (own.whole || own.even) && own.count + labelled >= 3) ||
+        (own.ordered && all_far && own.count + labelled >= 3 &&
+         (own.even || (own.whole && (labelled || own.count >= 5)))) ||
         (years && (own.even || (all_odd && own.count + labelled >= 3))))
         return SK_SURELY_NAMES;
     if (own.count + labelled < 2)

@@ -132,18 +132,21 @@ static bool rises(const double *values, size_t count) {
     return true;
 }
 
-static bool all_differ(double *values, size_t count) {
-    if (!rises(values, count))
-        qsort(values, count, sizeof *values, ascending);
-    return rises(values, count);
+/* Under a name that a measure may have too, the numbers must rise, or be close together. */
+static bool is_index(double *values, size_t count, const char *name) {
+    if (rises(values, count))
+        return true;
+    qsort(values, count, sizeof *values, ascending);
+    return rises(values, count) &&
+           (!sk_may_name_a_measure(name) || values[count - 1] - values[0] < 1.5 * (double)count);
 }
 
-static sk_content judge(const tally *own) {
+static sk_content judge(const tally *own, const char *name) {
     const uint32_t distinct = own->distinct.count;
     if (own->numbers + own->words == 0)
         return SK_HOLDS_NOTHING;
     if (own->words == 0)
-        return own->may_be_index && all_differ((double *)own->wholes.data, own->numbers)
+        return own->may_be_index && is_index((double *)own->wholes.data, own->numbers, name)
                    ? SK_HOLDS_INDEX
                    : SK_HOLDS_NUMBERS;
     /* Beside numbers, one or two words stand for what is missing, however often. */
@@ -228,7 +231,8 @@ static sk_status survey(surveyor *own, uint64_t most_rows) {
         const tally *counts = &own->tallies[i];
         if (counts->wholes.failed)
             return SK_NO_MEMORY(own->err);
-        own->findings[i].content = judge(counts);
+        own->findings[i].content = judge(counts, table->names[i]);
+        own->findings[i].is_sparse = counts->numbers + counts->words < table->row / 2;
         own->findings[i].may_be_target = may_be_target(own, i);
         among_numbers |= counts->numbers > counts->words ? counts->nulls : 0;
     }

@@ -27,8 +27,8 @@ typedef struct {
 
 typedef struct {
     sk_content content;
-    bool has_gaps;
-    bool may_be_target; /* though it is no input: it may hold quantities or classes */
+    bool has_gaps, is_sparse; /* the second: most of its cells are gaps */
+    bool may_be_target;       /* though it is no input: it may hold quantities or classes */
     bool doubts_nulls; /* nothing showed whether its NA or null is a level, which it is taken for */
     bool falls;        /* its last date, of the first SK_MAX_WORDS, is before its first */
     /* Its first word, its first number with marks, and its first sk_null_word(). */

@@ -4,18 +4,28 @@
 
 #include <math.h>
 
-enum { FEWEST_SUMMED = 2, FEWEST_UNLABELLED = 4, MOST_LISTED = 8 };
+enum { FEWEST_SUMMED = 2, FEWEST_UNLABELLED = 4, MOST_UNLABELLED = 4, MOST_LISTED = 8 };
+
+/* Numbers show a row to be a summary if an ordinary row would agree as well with this chance. */
+static const double SLIGHT_CHANCE = 0.01;
 
 /* Of one column, over some rows. */
 typedef struct {
     double sum;
     uint64_t count;
+    double least, most;
 } column_sum;
 
 /* A cell, and how far rounding may have moved it. */
 typedef struct {
     double value, slack;
 } rounded;
+
+/* How a row's numbers stand to the sums and means of some rows. */
+typedef struct {
+    bool adds_up, wholly; /* half or more of them agree; all do */
+    double chance;        /* that an ordinary row would agree as well */
+} agreement;
 
 /* A row that may be a summary. */
 typedef struct {
@@ -24,8 +34,16 @@ typedef struct {
     uint32_t column; /* of its label */
     uint32_t label;  /* among the finder's; SK_NOWHERE for a row that only its numbers mark */
     sk_summary_label kind;
-    bool adds_up, is_doubtful, is_left_out;
+    agreement agrees;
+    bool has_greatest; /* a number above all others in its column */
+    bool is_doubtful, is_left_out;
 } candidate;
+
+/* The rows that have one label. */
+typedef struct {
+    uint32_t adding;
+    double chance;
+} label_evidence;
 
 typedef struct {
     sk_table *table;
@@ -34,6 +52,7 @@ typedef struct {
     rounded *cells, *heading; /* the present row; the last candidate, which may head a block */
     sk_levels labels;         /* each counts its rows */
     sk_text list;             /* of candidate */
+    uint64_t last_row;        /* that has a number: notes may follow it */
     sk_error *err;
 } finder;
 
@@ -69,43 +88,82 @@ static void read_cells(const sk_table *table, rounded *cells, bool with_slack) {
 }
 
 static void add_cells(const finder *own, column_sum *sums) {
+    for (uint32_t i = 0; i < own->table->columns; i++) {
+        const double value = own->cells[i].value;
+        column_sum *to = &sums[i];
+        if (!isnan(value))
+            *to = (column_sum){to->sum + value, to->count + 1,
+                               to->count ? SK_MIN(to->least, value) : value,
+                               to->count ? SK_MAX(to->most, value) : value};
+    }
+}
+
+static bool has_number(const finder *own) {
     for (uint32_t i = 0; i < own->table->columns; i++)
         if (!isnan(own->cells[i].value))
-            sums[i] = (column_sum){sums[i].sum + own->cells[i].value, sums[i].count + 1};
+            return true;
+    return false;
 }
 
-/* Whether half or more of a labelled row's numbers are the sums or the means of these rows. The
- * rows may have been rounded after they were added. */
-static bool adds_up(const finder *own, const rounded *cells, const column_sum *sums) {
+static bool has_greatest(const finder *own) {
+    for (uint32_t i = 0; i < own->table->columns; i++)
+        if (own->cells[i].value > own->all[i].most)
+            return true;
+    return false;
+}
+
+/* Compares a labelled row with these rows, which may have been rounded after they were added. Any
+ * row has the mean of a column that does not vary, so that shows nothing. */
+static agreement compare(const finder *own, const rounded *cells, const column_sum *sums) {
     uint32_t filled = 0, matches = 0;
+    double chance = 1;
     for (uint32_t i = 0; i < own->table->columns; i++) {
-        if (isnan(cells[i].value) || sums[i].count < FEWEST_SUMMED)
+        const double value = cells[i].value, slack = cells[i].slack + 1e-3 * fabs(value);
+        if (isnan(value) || sums[i].count < FEWEST_SUMMED ||
+            (value == sums[i].least && value == sums[i].most))
             continue;
-        const double slack = cells[i].slack + 1e-3 * fabs(cells[i].value);
         filled++;
-        matches += fabs(cells[i].value - sums[i].sum) <= slack ||
-                   fabs(cells[i].value - sums[i].sum / (double)sums[i].count) <= slack;
+        const column_sum *all = &own->all[i];
+        const bool is_sum = fabs(value - sums[i].sum) <= slack;
+        if (!is_sum && fabs(value - sums[i].sum / (double)sums[i].count) > slack)
+            continue;
+        matches++;
+        chance *= is_sum && (value > all->most || value < all->least)
+                      ? SLIGHT_CHANCE
+                      : fmin(1, 2 * slack / (all->most - all->least));
     }
-    return matches > 0 && 2 * matches >= filled;
+    const bool adds_up = matches > 0 && 2 * matches >= filled;
+    return (agreement){adds_up, adds_up && matches == filled, adds_up ? chance : 1};
 }
 
-/* With no label, the present row is among the sums, and must match more closely. Its first cell
- * must be empty for means to count, since the middle of a grid has those too. */
-static bool adds_up_unlabelled(const finder *own) {
-    const bool may_be_mean = own->table->texts[0] && !*own->table->texts[0];
-    uint32_t filled = 0, matches = 0;
+static agreement better(agreement a, agreement b) {
+    return (agreement){a.adds_up || b.adds_up, a.wholly || b.wholly, SK_MIN(a.chance, b.chance)};
+}
+
+/* With no label, a row must match more closely. `sums` may have the row among them. The middle of a
+ * grid has means too, so for those the row's first cell must be empty, or else be a word with every
+ * number a mean. */
+static bool adds_up_unlabelled(const finder *own, const column_sum *sums, bool is_among) {
+    const char *first = own->table->texts[0];
+    uint32_t filled = 0, totals = 0, means = 0;
     for (uint32_t i = 0; i < own->table->columns; i++) {
         const rounded cell = own->cells[i];
-        if (isnan(cell.value) || own->all[i].count <= FEWEST_UNLABELLED)
+        if (isnan(cell.value) || sums[i].count < (uint64_t)FEWEST_UNLABELLED + is_among ||
+            (cell.value == sums[i].least && cell.value == sums[i].most))
             continue;
-        const double rest = own->all[i].sum - cell.value;
+        const double rest = sums[i].sum - (is_among ? cell.value : 0);
         const double slack = (cell.slack < 0.05 ? cell.slack : 0) + 1e-12 * fabs(cell.value);
         filled++;
-        matches +=
-            fabs(cell.value) > 100 * slack &&
-            (fabs(cell.value - rest) <= slack ||
-             (may_be_mean && fabs(cell.value - rest / (double)(own->all[i].count - 1)) <= slack));
+        if (fabs(cell.value) <= 100 * slack)
+            continue;
+        if (fabs(cell.value - rest) <= slack)
+            totals++;
+        else
+            means += fabs(cell.value - rest / (double)(sums[i].count - is_among)) <= slack &&
+                     (!*first || sums[i].most - sums[i].least > 50 * slack);
     }
+    const bool means_count = !*first || (isnan(own->cells[0].value) && means == filled);
+    const uint32_t matches = totals + (means_count ? means : 0);
     return matches >= 2 && 2 * matches > filled;
 }
 
@@ -115,8 +173,8 @@ static sk_status add_candidate(finder *own, sk_summary_label kind, uint32_t colu
     if (kind)
         SK_TRY(sk_levels_count(&own->labels, (sk_level){table->texts[column], (double)NAN, 0},
                                UINT32_MAX, &own->arena, &row.label, own->err));
-    row.adds_up =
-        !kind || adds_up(own, own->cells, own->block) || adds_up(own, own->cells, own->all);
+    row.agrees = better(compare(own, own->cells, own->block), compare(own, own->cells, own->all));
+    row.has_greatest = has_greatest(own);
     sk_text_append(&own->list, (const char *)&row, sizeof row);
     return own->list.failed ? SK_NO_MEMORY(own->err) : SK_OK;
 }
@@ -124,8 +182,25 @@ static sk_status add_candidate(finder *own, sk_summary_label kind, uint32_t colu
 /* A subtotal may stand above its rows. */
 static void end_block(finder *own, size_t heading) {
     if (heading < candidate_count(own))
-        candidates(own)[heading].adds_up |= adds_up(own, own->heading, own->block);
+        candidates(own)[heading].agrees =
+            better(candidates(own)[heading].agrees, compare(own, own->heading, own->block));
     memset(own->block, 0, own->table->columns * sizeof *own->block);
+}
+
+/* A summary with no label is the first row, or among the last. Rows just below it with no label
+ * either, as for deviations, go with it. */
+static bool is_unlabelled_summary(const finder *own) {
+    const sk_table *table = own->table;
+    const size_t count = candidate_count(own);
+    const candidate *above = count ? &candidates(own)[count - 1] : NULL;
+    if (!table->line || table->row > own->last_row)
+        return false;
+    if (above && !above->kind && above->row > 1 && above->row + 1 == table->row &&
+        !*table->texts[0])
+        return true;
+    return table->row == 1 || table->row == own->last_row
+               ? adds_up_unlabelled(own, own->all, true)
+               : adds_up_unlabelled(own, own->block, false);
 }
 
 /* The first pass makes the sums of all rows, and the second the list. */
@@ -140,10 +215,13 @@ static sk_status pass(finder *own, bool listing) {
             break;
         uint32_t column = 0;
         const sk_summary_label kind = label_of_row(table, &column);
-        const bool at_edge = listing && (table->row == 1 || table->row == table->rows);
+        const bool at_edge =
+            listing && (table->row == 1 || table->row + MOST_UNLABELLED > own->last_row);
         is_summary = kind > SK_LABELS_STATISTIC || (kind && is_summary);
         read_cells(table, own->cells, kind || at_edge);
-        if (listing && (kind || (at_edge && table->line && adds_up_unlabelled(own))))
+        if (!listing && has_number(own))
+            own->last_row = table->row;
+        if (listing && (kind || (at_edge && is_unlabelled_summary(own))))
             SK_TRY(add_candidate(own, kind, column));
         if (!is_summary) {
             add_cells(own, listing ? own->block : own->all);
@@ -158,7 +236,7 @@ static sk_status pass(finder *own, bool listing) {
 }
 
 /* A label that comes again and again, with numbers that do not add up, is a category's. */
-static void judge(const finder *own, candidate *row, uint32_t adding, bool is_last) {
+static void judge(const finder *own, candidate *row, const label_evidence *evidence, bool is_last) {
     if (!row->kind) {
         row->is_doubtful = true;
         return;
@@ -170,13 +248,17 @@ static void judge(const finder *own, candidate *row, uint32_t adding, bool is_la
     /* Max and N are names too, so one such row alone shows nothing. */
     if (row->kind == SK_LABELS_STATISTIC) {
         row->is_doubtful =
-            alone && is_last && (strlen(label->label) > 3 || row->row < own->table->rows);
+            alone && is_last && (strlen(label->label) > 3 || row->row < own->last_row);
         return;
     }
-    row->is_left_out = adding == label->count;
-    row->is_doubtful = 2 * adding >= label->count || strcasestr(label->label, "subtotal") ||
-                       (alone && (row->kind == SK_LABELS_TOTAL || is_last ||
-                                  (row->kind == SK_LABELS_MEAN && row->row == 1)));
+    const label_evidence all = evidence[row->label];
+    const bool at_edge = is_last || row->row == 1;
+    row->is_left_out = all.adding == label->count &&
+                       (all.chance <= SLIGHT_CHANCE || (alone && at_edge && row->agrees.wholly));
+    row->is_doubtful = 2 * all.adding >= label->count || strcasestr(label->label, "subtotal") ||
+                       (alone && (row->kind == SK_LABELS_PART    ? is_last
+                                  : row->kind == SK_LABELS_TOTAL ? at_edge || row->has_greatest
+                                                                 : at_edge));
 }
 
 /* Rows such as SD and Max go with the summary that they touch. */
@@ -190,15 +272,20 @@ static void spread(const finder *own, candidate *to, const candidate *from) {
 static sk_status judge_all(finder *own) {
     candidate *rows = candidates(own);
     const size_t count = candidate_count(own);
-    uint32_t *adding = SK_NEW(&own->arena, uint32_t, own->labels.count);
-    if (!adding)
+    label_evidence *evidence = SK_NEW(&own->arena, label_evidence, own->labels.count);
+    if (!evidence)
         return SK_NO_MEMORY(own->err);
-    for (size_t i = 0; i < count; i++)
-        if (rows[i].kind)
-            adding[rows[i].label] += rows[i].adds_up;
+    size_t above_notes = 0;
     for (size_t i = 0; i < count; i++) {
-        judge(own, &rows[i], rows[i].kind ? adding[rows[i].label] : 0,
-              rows[i].row + (count - 1 - i) == own->table->rows);
+        above_notes += rows[i].row <= own->last_row;
+        if (!rows[i].kind || !rows[i].agrees.adds_up)
+            continue;
+        label_evidence *all = &evidence[rows[i].label];
+        all->chance = rows[i].agrees.chance * (all->adding++ ? all->chance : 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const size_t below = i < above_notes ? above_notes - 1 - i : 0;
+        judge(own, &rows[i], evidence, rows[i].row + below >= own->last_row);
         rows[i].is_left_out |= rows[i].is_doubtful && own->table->format.totals == SK_TOTALS_DROP;
     }
     for (size_t i = 1; i < count; i++)
@@ -221,7 +308,8 @@ static sk_status refuse(const finder *own, const candidate *row) {
                        sk_table_place(table).text, cure);
     table->texts[row->column] = own->labels.items[row->label].label;
     sk_error_set(own->err, "seems to label a summary of other rows%s; %s",
-                 row->adds_up ? "" : ", though its numbers are not their sums or means", cure);
+                 row->agrees.adds_up ? "" : ", though its numbers are not their sums or means",
+                 cure);
     return SK_CELL_FAIL(table, row->column, own->err, own->err->message);
 }
 

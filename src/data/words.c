@@ -229,6 +229,22 @@ bool sk_names_an_index(const char *name) {
                     strncasecmp);
 }
 
+bool sk_may_name_a_measure(const char *name) { return is_among(name, "NO|obs|Obs|OBS|", strncmp); }
+
+bool sk_stands_for_a_result(const char *word) {
+    return is_among(word, "n.d.|n.d|nd|n/d|bdl|<lod|<loq|<dl|fail|failed|error|err|timeout|",
+                    strncasecmp);
+}
+
+bool sk_same_but_for_digits(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, DIGITS);
+        b += strspn(b, DIGITS);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
 bool sk_names_remarks(const char *name) {
     return strncmp(name, "Unnamed: ", 9) == 0 ||
            is_among(name, "|comment|comments|remark|remarks|note|notes|description|", strncasecmp);
@@ -284,7 +300,7 @@ static const summary_word summary_words[] = {{"all", MEAN},
                                              {"razem", TOTAL},
                                              {"rsd", STATISTIC},
                                              {"s.d", MEAN},
-                                             {"sd", MEAN},
+                                             {"sd", STATISTIC},
                                              {"se", STATISTIC},
                                              {"sem", STATISTIC},
                                              {"somme", TOTAL},

@@ -51,6 +51,15 @@ bool sk_may_hold_quantity(const char *text);
 /* Whether a column's name says that it numbers the rows: id, index, row, PassengerId. */
 bool sk_names_an_index(const char *name);
 
+/* Of those, NO is also nitric oxide, and obs an observed value. */
+bool sk_may_name_a_measure(const char *name);
+
+/* A word that is written where a measurement gave no number, such as ND or failed. */
+bool sk_stands_for_a_result(const char *word);
+
+/* As S9 and S10 are, or two dates. */
+bool sk_same_but_for_digits(const char *a, const char *b);
+
 /* Whether it is one of those that no quantity has either, as `index` or `obs` may. */
 bool sk_names_an_id(const char *name);
 

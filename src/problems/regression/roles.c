@@ -148,6 +148,13 @@ static sk_status refuse_marked(const chooser *own, uint32_t first) {
 }
 
 static sk_status check_input(const chooser *own, uint32_t column) {
+    /* An oscilloscope writes its settings so. The lines that have them are rows as well. */
+    if (content_of(own, column) == SK_HOLDS_MIXTURE && own->findings[column].is_sparse &&
+        column != own->intake->target)
+        return refuse(own, column,
+                      "is not a number, and its column is mostly empty; list the column in "
+                      "problem.ignore if it holds notes or settings, or else the word in "
+                      "problem.missing_marks");
     if (content_of(own, column) == SK_HOLDS_MIXTURE)
         return refuse_stray(own, column,
                             "is not a number, as others in its column are; correct it, list it in "

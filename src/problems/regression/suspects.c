@@ -5,23 +5,47 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The two greatest distinct values so far. */
-typedef struct {
-    double first, second;
-} podium;
+enum { MOST_KEPT = 6 };
 
-static void offer(podium *top, double value) {
-    if (value > top->first)
-        *top = (podium){value, top->first};
-    else if (value > top->second && value < top->first)
-        top->second = value;
+/* The greatest distinct values so far, from the top, and how often the first came. */
+typedef struct {
+    double values[MOST_KEPT];
+    size_t count, repeats;
+} greatest;
+
+typedef struct {
+    double values[MOST_KEPT];
+    size_t count;
+} code_list;
+
+static void offer(greatest *top, double value) {
+    size_t at = top->count;
+    while (at > 0 && value > top->values[at - 1])
+        at--;
+    if (at > 0 && value == top->values[at - 1]) {
+        top->repeats += at == 1;
+    } else if (at < MOST_KEPT) {
+        top->count = SK_MIN(top->count + 1, (size_t)MOST_KEPT);
+        memmove(top->values + at + 1, top->values + at, (top->count - at - 1) * sizeof value);
+        top->values[at] = value;
+        top->repeats = at ? top->repeats : 1;
+    }
 }
 
+/* Beside 999 for no answer, a survey may have 998, 997, 888 or 777 for other kinds of gap. */
+static bool is_fellow_code(double value, double code) {
+    return code == floor(code) && (value == code - 1 || value == code - 2 ||
+                                   value == code / 9 * 8 || value == code / 9 * 7);
+}
+
+static bool ends_in_nines(double value) { return value > 100 && fmod(floor(value), 100) == 99; }
+
 /* How many times the range of the other values a number must be from them, to be a fill value. With
- * either sign, those are 99, 999, 9999.9 and so on, the 999.25 of well logs, the ends of the
- * integer and float types, NetCDF's default, and great powers of ten. */
+ * either sign, those are 99, 999, 9999.9 and so on, a survey's 777 and 888, the 999.25 of well
+ * logs, the ends of the integer and float types, NetCDF's default, and great powers of ten. */
 static double distance_for(double value) {
-    static const char ends[] = " 999.25 32767 32768 65535 2.14748e+09 4.29497e+09 9.22337e+18 "
+    static const char ends[] = " 777 888 7777 8888 999.25 32767 32768 65535 "
+                               "2.14748e+09 4.29497e+09 9.22337e+18 "
                                "9.96921e+36 3.40282e+38 1.79769e+308 ";
     char text[32];
     snprintf(text, sizeof text, " %.6g ", fabs(value));
@@ -34,24 +58,42 @@ static double distance_for(double value) {
     return HUGE_VAL;
 }
 
+/* Whether a column's greatest value is too far above the rest. It is not if it only adds a little
+ * to them, as 99.9 does to 99.1; nor if prices such as 399 and 499 lead up to it; nor if it comes
+ * once, at the end of a long tail. Lists any other codes just below it. */
+static bool stands_apart(const greatest *top, double least, code_list *fellows) {
+    const double *values = top->values, most = *values;
+    size_t next = 1;
+    while (next + 2 < top->count && is_fellow_code(values[next], most))
+        fellows->values[fellows->count++] = values[next++];
+    const double high = values[next], gap = most - high;
+    if (!(gap > distance_for(most) * (high - least)) || most < 1.2 * high)
+        return false;
+    const bool ends_a_tail =
+        top->repeats == 1 && next + 3 < top->count && gap < 4 * (high - values[next + 1]);
+    return !ends_a_tail &&
+           !(ends_in_nines(high) && ends_in_nines(values[next + 1]) && most < 5 * high);
+}
+
 /* A column's least or greatest value, if that may be a fill value and is far from the rest, or is
  * its only negative one. Otherwise 0. */
-static double suspect_in(const sk_intake *intake, size_t column) {
+static double suspect_in(const sk_intake *intake, size_t column, code_list *fellows) {
     const bool is_target = column == intake->schema.input_count;
     const sk_scaling scaling = is_target ? (sk_scaling){0, 1} : intake->input_scalings[column];
-    podium top = {-HUGE_VAL, -HUGE_VAL}, bottom = top;
+    greatest top = {0}, bottom = top;
     for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
         for (size_t row = 0; row < set->rows; row++) {
-            const double value =
+            const double stored =
                 is_target ? set->target[row] : (double)set->columns[column * set->padded + row];
+            const double value = scaling.centre + scaling.scale * stored;
+            if (isnan(value))
+                continue;
             offer(&top, value);
             offer(&bottom, -value);
         }
-    const double least = scaling.centre - scaling.scale * bottom.first,
-                 low = scaling.centre - scaling.scale * bottom.second,
-                 high = scaling.centre + scaling.scale * top.second,
-                 most = scaling.centre + scaling.scale * top.first;
-    if (!(low <= high)) /* it has one value, or two */
+    const double least = -bottom.values[0], low = -bottom.values[1], high = top.values[1],
+                 most = top.values[0];
+    if (top.count < 3)
         return least < 0 && distance_for(least) == 1 && fabs(most) < -least / 10 ? least : 0;
     if (least < 0 && distance_for(least) == 1 && distance_for(most) == 1 &&
         low - least > high - low && most - high > high - low)
@@ -59,11 +101,12 @@ static double suspect_in(const sk_intake *intake, size_t column) {
     const bool alone = low >= 0 && distance_for(least) == 1;
     if (least < 0 && (alone || low - least > distance_for(least) * (most - low)))
         return least;
-    return most - high > distance_for(most) * (high - least) ? most : 0;
+    return stands_apart(&top, least, fellows) ? most : 0;
 }
 
 /* Names the first cell that has the value, if one does. */
-static sk_status refuse(sk_intake *intake, uint32_t column, double value, sk_error *err) {
+static sk_status refuse(sk_intake *intake, uint32_t column, double value, const code_list *fellows,
+                        sk_error *err) {
     for (sk_part *part = intake->parts; part < intake->parts + intake->part_count; part++) {
         sk_table_rewind(&part->table);
         for (int mark = 0; mark >= 0;) {
@@ -74,6 +117,8 @@ static sk_status refuse(sk_intake *intake, uint32_t column, double value, sk_err
                 continue;
             sk_text number = {0};
             sk_text_add_number(&number, cell, !part->table.line && (double)(float)cell == cell);
+            for (size_t i = 0; i < fellows->count; i++)
+                sk_text_add(&number, ", %.0f", fellows->values[i]);
             sk_error_set(
                 err,
                 "is far from the rest of its column, and may stand for a missing cell; set "
@@ -92,11 +137,12 @@ sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err) {
     const uint32_t inputs = intake->schema.input_count;
     for (uint32_t i = 0; source->data && !source->keep_extremes && i <= inputs; i++) {
         const bool target = i == inputs;
-        const double value = suspect_in(intake, i);
+        code_list fellows = {0};
+        const double value = suspect_in(intake, i, &fellows);
         if (value != 0)
             SK_TRY(refuse(intake,
                           target ? intake->target : intake->columns[intake->inputs[i].column].place,
-                          value, err));
+                          value, &fellows, err));
     }
     return SK_OK;
 }
