@@ -1,6 +1,8 @@
 """Workers whose simulators write files of one name."""
 
+import os
 import sys
+import time
 
 import pytest
 from driver import Workspace, wait_until
@@ -23,6 +25,10 @@ WAYS = {
     "beside the script": "say(simulate(os.path.dirname(os.path.realpath(__file__)) + '/deck', p))",
     "only later": "say(simulate('deck', p) if n > 5 else f(p))",
     "by a full path": "say(simulate(os.environ['CASE'] + '/deck', p))",
+    "numbered, by a full path": "say(simulate(os.environ['CASE'] + '/fort.10', p))",
+    "named by its worker": "say(simulate('{CASE}/{SKERRY_RANK}-{SKERRY_WORKER}'.format_map("
+    "os.environ), p))",
+    "named by its seed": "say(simulate(os.environ['CASE'] + f\"/{p['seed']:09}\", p))",
 }
 
 
@@ -46,10 +52,10 @@ def is_tidy(case):
 def test_files_of_one_name_give_right_answers(case, way):
     shown = case.run(job_that(case, WAYS[way], workers=4))
     assert shown["workers"]["answered"] == 48 and not wrong_lines(case) and is_tidy(case)
-    assert ("take turns" in shown["stderr"]) == (way == "by a full path")
+    assert ("take turns" in shown["stderr"]) == way.endswith("by a full path")
 
 
-@pytest.mark.parametrize("way", ["in the folder", "by a full path"])
+@pytest.mark.parametrize("way", ["in the folder", "numbered, by a full path"])
 def test_ranks_do_not_share_them_either(case, way):
     shown = case.run(job_that(case, WAYS[way], workers=1), ranks=3)
     assert shown["workers"]["answered"] == 48 and not wrong_lines(case) and is_tidy(case)
@@ -90,11 +96,79 @@ def test_inputs_are_found_and_outputs_are_left_for_the_user(case):
         assert str(line["seed"]) in history
         for folder in (case.folder, case.folder / "case"):
             assert [float((folder / f"{line['seed']}.out").read_text())] == line["values"]
-    farewells = [case.folder / "farewell", *case.folder.glob("skerry-workers/*.farewell")]
+    farewells = [case.folder / "farewell", *case.folder.glob("skerry-workers/*/farewell")]
     assert {path.read_text() for path in farewells} == {"0", "1"}
     assert not wrong_lines(case) and not [
         path for path in case.folder.iterdir() if path.is_symlink()
     ]
+
+
+@pytest.mark.parametrize("option, padding", [("-r", 0), ("-a", 2 << 20)])
+def test_a_copy_of_a_template_is_not_the_template(case, option, padding):
+    """The second template is first used when the workers have moved."""
+    decks = [case.folder / name / "system" / "deck" for name in ("case", "later")]
+    for deck in decks:
+        deck.parent.mkdir(parents=True, exist_ok=True)
+        deck.write_text(" " * padding)
+    step = (
+        f"os.system('rm -rf run; cp {option} %s run' % ('later' if n > 3 else 'case')); "
+        "say(simulate('run/system/deck', p))"
+    )
+    shown = case.run(job_that(case, step, generations=2))
+    assert [deck.read_text() == " " * padding for deck in decks] == [True, True]
+    assert shown["workers"]["answered"] == 24 and "take turns" not in shown["stderr"]
+    assert not wrong_lines(case) and is_tidy(case)
+
+
+def test_a_file_that_one_worker_prepares_for_all_reaches_them(case):
+    script = f"""{SIMULATE}
+    import fcntl
+    with open("prepared", "a") as mark:
+        fcntl.flock(mark, fcntl.LOCK_EX)
+        if not os.path.getsize("prepared"):
+            with open("mesh", "w") as file: file.write("1")
+            print("yes", file=mark, flush=True)
+    for n, p in requests(): say(simulate("deck", p) * int(open("mesh").read()))"""
+    assert case.run(scripted_job(case, script))["workers"]["answered"] == 48
+    assert not wrong_lines(case) and is_tidy(case)
+
+
+def texts_of(case, name):
+    return [path.read_text() for path in case.folder.rglob(name) if not path.is_dir()]
+
+
+def test_bringing_files_back_overwrites_none(case):
+    for name in ("case/results", "plots"):
+        (case.folder / name).write_text("precious")
+    script = f"""{SIMULATE}
+    for n, p in requests(): say(simulate("case/deck", p))
+    if n > 2:
+        os.rename("case/results", "case/results.bak")
+        with open("case/results", "w") as file: file.write("new")
+        os.remove("plots"); os.mkdir("plots")
+        with open("plots/last", "w") as file: file.write("drawn")"""
+    case.run(scripted_job(case, script))
+    assert (case.folder / "case" / "results").read_text() == "new"
+    assert "precious" in texts_of(case, "skerry-workers/*/case/results")
+    assert texts_of(case, "plots") == ["precious"] and set(texts_of(case, "last")) == {"drawn"}
+    assert os.listdir(case.folder.parent) == ["job"] and is_tidy(case)
+
+
+def test_what_the_user_changes_during_a_run_stays_so(case):
+    edited, removed = case.folder / "plot.py", case.folder / "case" / "system" / "old.py"
+    for path in (edited, removed):
+        path.write_text("before")
+    os.utime(edited, 2 * (time.time() + 3600,))  # as from a host whose clock is ahead
+    os.utime(removed, (0, 0))
+    process = case.start(job_that(case, WAYS["in the folder"]) | {"stop": {"time": "2m"}})
+    case.wait_for("a folder of its own")
+    edited.write_text("after")
+    removed.unlink()
+    removed.parent.rmdir()
+    process.terminate()
+    process.wait()
+    assert texts_of(case, "plot.py") == ["after"] and edited.read_text() == "after"
+    assert not removed.parent.exists() and is_tidy(case)
 
 
 def test_the_next_run_brings_back_the_files_of_one_that_was_killed(case):

@@ -5,12 +5,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
+
+enum { MOST_NAMESAKES = 1 << 20 };
 
 /* A file in each root that names the folder and the view, and is locked while the view is in use.
  */
@@ -57,7 +60,7 @@ static bool copy_file(const char *from, const char *to, const struct stat *about
 
 typedef struct {
     sk_mirror_rule *rule;
-    const void *context;
+    void *context;
     size_t skipped; /* of a full path, to leave that from the folder */
 } plan;
 
@@ -71,14 +74,15 @@ static bool reflect(const plan *how, const char *from, const char *to) {
             continue;
         const sk_mirroring way = how->rule(how->context, source.text + how->skipped, source.text);
         struct stat about = {0};
-        if (way == SK_LEAVE_IT_OUT || (way == SK_COPY_IT && stat(source.text, &about) != 0))
+        if (way == SK_LEAVE_IT_OUT || (way != SK_LINK_TO_IT && stat(source.text, &about) != 0))
             continue;
         if (S_ISDIR(about.st_mode))
             is_done = mkdir(image.text, 0777) == 0 && reflect(how, source.text, image.text);
-        else if (S_ISREG(about.st_mode))
+        else if (way == SK_COPY_IT && S_ISREG(about.st_mode))
             is_done = copy_file(source.text, image.text, &about) || errno == ENOENT;
         else
-            is_done = symlink(source.text, image.text) == 0;
+            is_done = (way == SK_HARD_LINK_TO_IT && link(source.text, image.text) == 0) ||
+                      symlink(source.text, image.text) == 0;
     }
     const int cause = errno;
     if (listing)
@@ -87,7 +91,7 @@ static bool reflect(const plan *how, const char *from, const char *to) {
     return is_done;
 }
 
-static sk_mirroring all_but(const void *folder, const char *path, const char *full) {
+static sk_mirroring all_but(void *folder, const char *path, const char *full) {
     (void)path;
     return strcmp(full, folder) == 0 ? SK_LEAVE_IT_OUT : SK_LINK_TO_IT;
 }
@@ -111,7 +115,7 @@ static bool make_root(sk_folder_mirror *own) {
         return false;
     own->path = strdup(is_beside ? root.text : join(root.text, strrchr(own->folder, '/') + 1).text);
     return own->path && (is_beside || (mkdir(own->path, 0777) == 0 &&
-                                       reflect(&(plan){all_but, own->folder, 0},
+                                       reflect(&(plan){all_but, (void *)own->folder, 0},
                                                *parent.text ? parent.text : "/.", root.text)));
 }
 
@@ -119,16 +123,20 @@ static bool make_root(sk_folder_mirror *own) {
 static bool write_label(sk_folder_mirror *own) {
     const int file = open(join(own->root, label).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct stat about;
-    own->label = file + 1;
-    flock(file, LOCK_EX);
-    if (file < 0 || dprintf(file, "%s\n%s", own->folder, own->path) < 0 || fstat(file, &about) != 0)
+    if (file < 0)
         return false;
-    own->made_at = about.st_ctim;
+    flock(file, LOCK_EX);
+    if (dprintf(file, "%s\n%s", own->folder, own->path) < 0 || fstat(file, &about) != 0) {
+        close(file);
+        return false;
+    }
+    own->label = file + 1;
+    own->made_at = about.st_mtim;
     return true;
 }
 
 sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
-                         const void *context, sk_error *err) {
+                         void *context, sk_error *err) {
     *own = (sk_folder_mirror){.folder = folder};
 
     if (!make_root(own) ||
@@ -163,41 +171,78 @@ bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool i
     return is_before(own->made_at, about.st_ctim);
 }
 
+static bool claim(const char *name, mode_t mode) {
+    if (S_ISDIR(mode))
+        return mkdir(name, 0700) == 0;
+    const int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & 0777);
+    return file >= 0 && close(file) == 0;
+}
+
+/* Fails with EEXIST if the name is taken. Other ranks do this at the same time, so the name is
+ * first claimed by making an empty file or folder. */
 static bool move(const char *from, const char *to, const struct stat *about) {
-    return rename(from, to) == 0 || (errno == EXDEV && S_ISREG(about->st_mode) &&
-                                     copy_file(from, to, about) && unlink(from) == 0);
+    if (!claim(to, about->st_mode))
+        return false;
+    if (rename(from, to) == 0 || (errno == EXDEV && S_ISREG(about->st_mode) &&
+                                  copy_file(from, to, about) && unlink(from) == 0))
+        return true;
+    const int cause = errno;
+    remove(to);
+    errno = cause;
+    return false;
 }
 
-/* Other ranks do this at the same time, so a name is claimed by making the file. */
-static bool displace(const sk_folder_mirror *own, const char *file, const struct stat *about) {
-    const path_name folder = join(own->folder, SK_DISPLACED_FOLDER);
-    mkdir(folder.text, 0777);
-    for (uint32_t number = 1;; number++) {
-        char name[NAME_MAX + 16];
-        snprintf(name, sizeof name, "%u.%s", number, strrchr(file, '/') + 1);
-        const path_name place = join(folder.text, name);
-        const int claim = open(place.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (claim >= 0)
-            return close(claim) == 0 && move(file, place.text, about);
-        if (errno != EEXIST)
-            return false;
+/* To the first numbered folder that has no file at the path of `place`. */
+static bool displace(const sk_folder_mirror *own, const char *file, const char *place,
+                     const struct stat *about) {
+    const size_t length = strlen(own->folder);
+    const bool is_inside = strncmp(place, own->folder, length) == 0 && place[length] == '/';
+    for (uint32_t number = 1; number < MOST_NAMESAKES; number++) {
+        char name[64];
+        snprintf(name, sizeof name, SK_DISPLACED_FOLDER "/%u", number);
+        const path_name numbered = join(own->folder, name);
+        path_name to =
+            join(numbered.text, is_inside ? place + length + 1 : strrchr(place, '/') + 1);
+        for (char *slash = to.text + length; *to.text && (slash = strchr(slash + 1, '/'));) {
+            *slash = '\0';
+            mkdir(to.text, 0777);
+            *slash = '/';
+        }
+        if (move(file, to.text, about))
+            return true;
+        if (errno != EEXIST && (errno != ENOTDIR || access(numbered.text, F_OK) != 0))
+            break;
     }
+    return false;
 }
 
-/* Of two files that have both been written since the view was made, the later gets the name. */
-static void deliver(const sk_folder_mirror *own, const char *from, const char *to,
+/* A write in the tick in which the view was made gives a file two equal times. A copy has its
+ * original's time of writing, which may even lie ahead. */
+static bool is_unchanged_copy(const sk_folder_mirror *own, const struct stat *about) {
+    return S_ISREG(about->st_mode) && !is_before(own->made_at, about->st_ctim) &&
+           (is_before(about->st_mtim, about->st_ctim) || is_before(about->st_ctim, about->st_mtim));
+}
+
+/* Of two files, the later gets the name. Another rank may take it at any time. */
+static bool deliver(const sk_folder_mirror *own, const char *from, const char *to,
                     const struct stat *about) {
-    struct stat rival;
-    const bool is_linked = linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0;
-    const bool has_rival = !is_linked && lstat(to, &rival) == 0;
-    const bool is_unchanged =
-        is_before(about->st_mtim, own->made_at) && !is_before(own->made_at, about->st_ctim);
-    if (is_linked || (has_rival && is_unchanged))
-        unlink(from);
-    else if (has_rival && (is_before(about->st_mtim, rival.st_mtim) || !S_ISREG(rival.st_mode)))
-        displace(own, from, about);
-    else if (!has_rival || is_before(rival.st_ctim, own->made_at) || displace(own, to, &rival))
-        move(from, to, about);
+    for (uint32_t tries = 0; tries < MOST_NAMESAKES; tries++) {
+        struct stat rival;
+        if (link(from, to) == 0)
+            return unlink(from) == 0;
+        if (lstat(to, &rival) != 0) {
+            if (move(from, to, about))
+                return true;
+            if (errno != EEXIST)
+                return false;
+        } else if (rival.st_dev == about->st_dev && rival.st_ino == about->st_ino) {
+            return unlink(from) == 0;
+        } else if (S_ISDIR(about->st_mode) || !S_ISREG(rival.st_mode) ||
+                   !is_before(rival.st_mtim, about->st_mtim) || !displace(own, to, to, &rival)) {
+            return displace(own, from, to, about);
+        }
+    }
+    return false;
 }
 
 static bool is_link_to(const char *link, const char *target) {
@@ -206,36 +251,50 @@ static bool is_link_to(const char *link, const char *target) {
            strcmp(text.text + (strncmp(text.text, "/./", 3) == 0 ? 2 : 0), target) == 0;
 }
 
-static void merge(const sk_folder_mirror *own, const char *from, const char *to) {
+/* Says whether it has emptied `from` of all but a label. A folder that the user has removed
+ * meanwhile is not made again for nothing. */
+static bool merge(const sk_folder_mirror *own, const char *from, const char *to) {
+    if (access(from, W_OK) != 0) /* as the copy of a protected template is */
+        chmod(from, S_IRWXU);
     DIR *listing = opendir(from);
+    bool is_empty = true;
     for (const struct dirent *entry; (entry = next_entry(listing));) {
         const path_name image = join(from, entry->d_name), source = join(to, entry->d_name);
-        struct stat about;
-        if (lstat(image.text, &about) != 0)
+        struct stat about, there;
+        if (strcmp(entry->d_name, label) == 0 || lstat(image.text, &about) != 0)
             continue;
-        if (S_ISLNK(about.st_mode) && is_link_to(image.text, source.text)) {
-            unlink(image.text);
-        } else if (S_ISDIR(about.st_mode)) {
-            mkdir(source.text, about.st_mode & 0777);
-            merge(own, image.text, source.text);
-        } else {
-            deliver(own, image.text, source.text, &about);
-        }
+        const bool is_made =
+            S_ISDIR(about.st_mode) && mkdir(source.text, about.st_mode | S_IRWXU) == 0;
+        if (is_link_to(image.text, source.text) || is_unchanged_copy(own, &about))
+            is_empty &= unlink(image.text) == 0;
+        else if (S_ISDIR(about.st_mode) && stat(source.text, &there) == 0 && S_ISDIR(there.st_mode))
+            is_empty &= merge(own, image.text, source.text) && rmdir(image.text) == 0;
+        else
+            is_empty &= deliver(own, image.text, source.text, &about);
+        if (is_made && !is_before(own->made_at, about.st_ctim))
+            rmdir(source.text);
     }
     if (listing)
         closedir(listing);
-    rmdir(from);
+    return is_empty;
 }
 
+static int discard(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
+/* The label goes last, so that the next run finishes this if it is cut short. */
 void sk_mirror_close(sk_folder_mirror *own) {
-    if (own->label) {
-        unlink(join(own->root, label).text);
+    if (own->root && !own->label) /* unfinished, and so unused */
+        nftw(own->root, discard, 16, FTW_DEPTH | FTW_PHYS);
+    if (own->label && own->root && own->path) {
+        const bool is_beside = strcmp(own->root, own->path) == 0;
+        if (merge(own, own->root, is_beside ? own->folder : parent_of(own->folder).text))
+            unlink(join(own->root, label).text);
         close(own->label - 1);
+        rmdir(own->root);
     }
-    if (own->path)
-        merge(own, own->path, own->folder);
-    if (own->root)
-        merge(own, own->root, parent_of(own->folder).text);
     free(own->path);
     free(own->root);
     *own = (sk_folder_mirror){0};
@@ -254,7 +313,7 @@ static void close_if_abandoned(const char *folder, const char *root) {
         flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &about) == 0 && about.st_nlink > 0 &&
         about.st_uid == geteuid())
         sk_mirror_close(&(sk_folder_mirror){folder, strdup(root), strdup(text + length + 1),
-                                            about.st_ctim, file + 1});
+                                            about.st_mtim, file + 1});
     else
         close(file);
 }

@@ -1,6 +1,5 @@
-/* A private view of a folder. It has a symbolic link to each of the folder's entries, but for those
- * that it is told to keep apart. It lies beside the folder if it can, so that all relative paths
- * lead where they did. */
+/* A private view of a folder, with a copy of each of its entries or a link to it, as a rule says.
+ * It lies beside the folder if it can, so that all relative paths lead where they did. */
 #ifndef SK_SYSTEM_MIRROR_H
 #define SK_SYSTEM_MIRROR_H
 
@@ -8,17 +7,15 @@
 
 #include <time.h>
 
-/* In the folder: where a file goes when a later one of its name takes its place. */
-#define SK_DISPLACED_FOLDER "skerry-workers"
-
 typedef enum {
     SK_LINK_TO_IT,
-    SK_COPY_IT, /* a folder is made anew, and each of its entries is asked about */
+    SK_HARD_LINK_TO_IT, /* or by a symbolic link, if the system refuses */
+    SK_COPY_IT,         /* a folder is made anew, and each of its entries is asked about */
     SK_LEAVE_IT_OUT
 } sk_mirroring;
 
 /* `path` is from the folder, and `full` is absolute. */
-typedef sk_mirroring sk_mirror_rule(const void *context, const char *path, const char *full);
+typedef sk_mirroring sk_mirror_rule(void *context, const char *path, const char *full);
 
 /* A zeroed one is closed. */
 typedef struct {
@@ -30,7 +27,7 @@ typedef struct {
 
 /* Close it even if this fails. */
 sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
-                         const void *context, sk_error *err);
+                         void *context, sk_error *err);
 
 /* Whether a path from the view leads to the folder's own file. */
 bool sk_mirror_shares(const sk_folder_mirror *own, const char *path);
@@ -39,8 +36,9 @@ bool sk_mirror_shares(const sk_folder_mirror *own, const char *path);
  * the folder that it would be in. */
 bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool is_transient);
 
-/* Moves all that is new or changed into the folder, and removes the view. Whatever cannot be moved
- * stays where it is. */
+/* Moves all that is new or changed into the folder, and removes the view. It overwrites nothing: of
+ * two files with one name, the earlier goes to SK_DISPLACED_FOLDER. A view with a file that cannot
+ * be moved is left as an abandoned one. */
 void sk_mirror_close(sk_folder_mirror *own);
 
 /* Does that for this user's views of the folder whose processes were killed. */

@@ -15,9 +15,11 @@
 enum { MOST_WATCHED_AT_FIRST = 1024, MOST_WATCHED = 4096, MOST_ENTRIES = 20000 };
 /* A file that has grown so often, and done nothing else, is a log. */
 enum { GROWTHS_OF_A_LOG = 3 };
+enum { CHANGES = IN_CREATE | IN_MODIFY | IN_MOVE | IN_DELETE };
 
-static const char always_ignored[] = "@(__pycache__|.git|*venv|node_modules|*.sw[px]|.nfs*|"
-                                     "*.h5.log*|*.????????.tmp|" SK_OWN_PREFIX "*)";
+static const char always_ignored[] =
+    "@(__pycache__|.git|*venv|node_modules|*.sw[px]|.nfs*|"
+    "*.h5.log*|*.????????.tmp|" SK_OWN_PREFIX "*|" SK_DISPLACED_FOLDER ")";
 
 bool sk_scratch_ignores(const sk_scratch *own, const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
@@ -40,9 +42,8 @@ static const char *folder_of(const sk_scratch *own, size_t watch) {
 static void watch(sk_scratch *own, const char *path) {
     char full[2 * PATH_MAX];
     const int length = snprintf(full, sizeof full, "%s/%s%s", own->folder, path, *path ? "/" : "");
-    const int number = inotify_add_watch(own->notifier, full,
-                                         IN_ONLYDIR | IN_CREATE | IN_MODIFY | IN_MOVE | IN_DELETE |
-                                             IN_ACCESS | IN_CLOSE);
+    const int number =
+        inotify_add_watch(own->notifier, full, IN_ONLYDIR | CHANGES | IN_ACCESS | IN_CLOSE);
     if (number != (int)folder_count(own) + 1)
         return;
     const size_t skipped = strlen(own->folder) + 1;
@@ -61,7 +62,7 @@ const sk_watched_file *sk_scratch_find(const sk_scratch *own, const char *path) 
 
 static sk_watched_file *find_or_add(sk_scratch *own, const char *path, uint32_t events) {
     sk_watched_file *file = (sk_watched_file *)sk_scratch_find(own, path);
-    if (file || !(events & (IN_CREATE | IN_MODIFY | IN_MOVE | IN_DELETE)))
+    if (file)
         return file;
     file = SK_NEW(&own->arena, sk_watched_file, 1);
     if (!file || !(file->path = sk_arena_text(&own->arena, path, strlen(path))))
@@ -70,14 +71,31 @@ static sk_watched_file *find_or_add(sk_scratch *own, const char *path, uint32_t 
     return tsearch(file, &own->files, by_path) ? file : NULL;
 }
 
+static void mark_folders_above(sk_scratch *own, const char *path, bool is_output) {
+    char above[2 * PATH_MAX];
+    snprintf(above, sizeof above, "%s", path);
+    for (char *slash; (slash = strrchr(above, '/'));) {
+        *slash = '\0';
+        sk_watched_file *folder = find_or_add(own, above, 0);
+        if (folder)
+            *(is_output ? &folder->is_output : &folder->is_input) = true;
+    }
+}
+
 static void note(sk_scratch *own, const char *path, uint32_t events) {
     sk_watched_file *file = find_or_add(own, path, events);
     if (!file)
+        return;
+    file->is_output |= (events & (CHANGES | IN_CLOSE_WRITE)) != 0;
+    file->is_input |= !file->is_output;
+    mark_folders_above(own, path, file->is_output);
+    if (!file->is_output)
         return;
     if (events & (IN_MODIFY | IN_MOVED_TO | IN_CREATE)) {
         file->written_at = sk_now();
         file->written_in = own->reviews;
     }
+    file->closings += (events & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0;
     file->is_folder = events & IN_ISDIR;
     file->is_removed |= (events & (IN_DELETE | IN_MOVED_FROM)) != 0;
     file->is_modified |= (events & (IN_MODIFY | IN_MOVED_TO)) != 0;
@@ -132,6 +150,8 @@ static void take_event(sk_scratch *own, const struct inotify_event *event) {
     snprintf(path, sizeof path, "%s%s", folder, event->name);
     if (sk_scratch_ignores(own, path) || (event->cookie && event->cookie == own->ignored_move)) {
         own->ignored_move = event->cookie ? event->cookie : own->ignored_move;
+        if (event->mask & CHANGES)
+            mark_folders_above(own, path, true);
         return;
     }
     note(own, path, event->mask);

@@ -10,14 +10,17 @@
 
 /* Begins the name of all that Skerry itself puts in or beside the folder. */
 #define SK_OWN_PREFIX ".skerry-worker-"
+/* In the folder: where a file goes when a later one of its name takes its place. */
+#define SK_DISPLACED_FOLDER "skerry-workers"
 
 typedef struct sk_watched_file {
     const char *path; /* from the folder */
     bool is_new;      /* it was not there when the watch began */
     bool is_folder, is_removed, is_modified, is_closed, is_read, is_touched, is_scratch;
-    double written_at;   /* on the clock of sk_now() */
-    uint64_t written_in; /* the number of reviews before that */
-    uint32_t growths, rewrites;
+    bool is_input, is_output; /* it or a file under it was read before any write; or was written */
+    double written_at;        /* on the clock of sk_now() */
+    uint64_t written_in;      /* the number of reviews before that */
+    uint32_t growths, rewrites, closings; /* the last of a writer */
     off_t size;
     struct timespec time;
     struct sk_watched_file *next_touched, *next_scratch;
@@ -46,7 +49,7 @@ void sk_scratch_listen(sk_scratch *own);
  * in the way. */
 void sk_scratch_review(sk_scratch *own, bool after_failure);
 
-/* NULL if nothing has been written at that path. */
+/* NULL if nothing has been read or written at that path, or under it. */
 const sk_watched_file *sk_scratch_find(const sk_scratch *own, const char *path);
 
 bool sk_scratch_ignores(const sk_scratch *own, const char *path);

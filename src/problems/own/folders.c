@@ -2,24 +2,32 @@
 
 #include "problems/own/code.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 /* Each move repeats an evaluation, and files with ever new names could ask for one without end. */
 enum { MOST_MOVES = 6 };
-enum { LARGEST_SCRIPT = 1 << 20, LARGEST_GUESSED = 16 << 20 };
+enum { LARGEST_COPIED = 1 << 20, LARGEST_GUESSED = 16 << 20 };
+/* Each worker's allowance for copies of what none has used yet. */
+enum { MOST_UNUSED_ENTRIES = 500, MOST_UNUSED_BYTES = 16 << 20 };
+/* A name with so many digits has a seed, a process's number or the like. */
+enum { DIGITS_OF_A_UNIQUE_NAME = 5 };
 
 void sk_folders_open(sk_folders *own, const char *folder, const char *const *shared,
-                     sk_worker_folder *places, uint32_t count, bool is_lone) {
+                     sk_worker_folder *places, uint32_t count, uint32_t rank, uint32_t ranks) {
     *own = (sk_folders){{folder, shared, .memory = 2 * count},
                         count,
+                        rank,
+                        ranks,
                         .places = places,
                         .presence = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-                        .is_lone = is_lone};
+                        .is_lone = count * ranks == 1};
     fcntl(own->presence, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
     sk_mirror_close_abandoned(folder);
     sk_scratch_open(&own->scratch);
@@ -47,12 +55,40 @@ const char *sk_folders_clash(sk_folders *own) {
     return NULL;
 }
 
-/* A name with a digit may be one worker's. If this worker has used its own file, the folder's was
- * written by a rank whose workers had not moved yet. */
+static uint32_t digits_in(const char *path) {
+    uint32_t count = 0;
+    while (*path)
+        count += isdigit((unsigned char)*path++) != 0;
+    return count;
+}
+
+static bool has_number(const char *path, uint32_t number) {
+    for (char *at = (char *)path; (at = strpbrk(at, "0123456789"));)
+        if (strtoul(at, &at, 10) == number)
+            return true;
+    return false;
+}
+
+/* Whether a scratch file with this worker's numbers in its name has been written since then. Other
+ * numbered names are then taken for the other workers'. */
+static bool numbers_its_files(const sk_folders *own, uint32_t worker, double start) {
+    if (own->count * own->ranks == 1) /* and another run's worker has the same numbers */
+        return false;
+    for (const sk_watched_file *file = own->scratch.scratch; file; file = file->next_scratch)
+        if (file->written_at >= start && digits_in(file->path) &&
+            (own->count == 1 || has_number(file->path, worker)) &&
+            (own->ranks == 1 || has_number(file->path, own->rank)))
+            return true;
+    return false;
+}
+
+/* If this worker has used its own file, the folder's was written by a rank whose workers had not
+ * moved yet. */
 bool sk_folders_clash_by_path(sk_folders *own, uint32_t worker, double start) {
     const sk_worker_folder *place = &own->places[worker];
+    const uint32_t unique = numbers_its_files(own, worker, start) ? 1 : DIGITS_OF_A_UNIQUE_NAME;
     const sk_watched_file *file = own->mirrored;
-    while (file && (file->written_at < start || strpbrk(file->path, "0123456789") ||
+    while (file && (file->written_at < start || digits_in(file->path) >= unique ||
                     sk_mirror_has_changed(&place->mirror, file->path, file->is_removed)))
         file = file->next_scratch;
     const bool had_turn = place->has_turn;
@@ -99,27 +135,54 @@ void sk_folders_end_turn(sk_folders *own, uint32_t worker) {
             close(locks[i] - 1);
 }
 
-/* A script is copied, since it may look for its files beside its own real path. With no watch to
- * say which files are scratch, any small one may be. */
-static sk_mirroring choose(const void *context, const char *path, const char *full) {
-    const sk_scratch *scratch = context;
+typedef struct {
+    const sk_scratch *scratch;
+    off_t entries, bytes; /* that are left of the allowance */
+} choice;
+
+static bool holds_scratch(const sk_scratch *scratch, const char *path) {
     const size_t length = strlen(path);
-    if (sk_scratch_ignores(scratch, path))
-        return SK_LINK_TO_IT;
-    const sk_watched_file *known = sk_scratch_find(scratch, path);
-    if (known && known->is_scratch)
-        return known->is_new ? SK_LEAVE_IT_OUT : SK_COPY_IT;
-    struct stat about;
-    if (stat(full, &about) != 0)
-        return SK_LINK_TO_IT;
-    for (const sk_watched_file *file = scratch->scratch; S_ISDIR(about.st_mode) && file;
-         file = file->next_scratch)
+    for (const sk_watched_file *file = scratch->scratch; file; file = file->next_scratch)
         if (strncmp(file->path, path, length) == 0 && file->path[length] == '/')
-            return SK_COPY_IT;
-    const bool is_copied = scratch->notifier < 0
-                               ? S_ISREG(about.st_mode) && about.st_size <= LARGEST_GUESSED
-                               : about.st_size <= LARGEST_SCRIPT && sk_is_code(full);
-    return is_copied ? SK_COPY_IT : SK_LINK_TO_IT;
+            return true;
+    return false;
+}
+
+/* A new file that was written only once may be one that all need and none makes again, as a mesh
+ * is. Any other may be half written, or in the way. */
+static bool is_leftover(const sk_watched_file *file) {
+    return file->is_new && (file->is_folder || file->is_removed || file->closings > 1);
+}
+
+/* Symbolic links are for what the workers share, and are otherwise a last resort: `cp -r template
+ * run` copies the link, and a write to the copy then changes the user's template. A script is
+ * always copied, since it may look for its files beside its own real path. With no watch to say
+ * which files are scratch, any small one may be. */
+static sk_mirroring choose(void *context, const char *path, const char *full) {
+    choice *own = context;
+    const sk_watched_file *found = sk_scratch_find(own->scratch, path);
+    const sk_watched_file known = found ? *found : (sk_watched_file){0};
+    struct stat about, entry;
+    if (known.is_scratch)
+        return is_leftover(&known) ? SK_LEAVE_IT_OUT : SK_COPY_IT;
+    if (sk_scratch_ignores(own->scratch, path) || stat(full, &about) != 0 ||
+        lstat(full, &entry) != 0 || access(full, R_OK) != 0)
+        return SK_LINK_TO_IT;
+    const bool is_folder = S_ISDIR(about.st_mode);
+    const bool is_guessed = own->scratch->notifier < 0 && !strchr(path, '/');
+    const bool is_small = about.st_size <= (is_guessed ? LARGEST_GUESSED : LARGEST_COPIED);
+    if (is_folder ? holds_scratch(own->scratch, path)
+                  : is_small && (is_guessed || sk_is_code(full)))
+        return SK_COPY_IT;
+    if (S_ISLNK(entry.st_mode) || (known.is_output && !(is_folder && known.is_input)))
+        return SK_LINK_TO_IT;
+    if (known.is_input)
+        return is_folder || is_small ? SK_COPY_IT : SK_HARD_LINK_TO_IT;
+    if (own->entries == 0 || about.st_size > own->bytes)
+        return SK_LINK_TO_IT;
+    own->entries--;
+    own->bytes -= about.st_size;
+    return SK_COPY_IT;
 }
 
 static void close_mirrors(sk_folders *own) {
@@ -135,8 +198,10 @@ sk_status sk_folders_move(sk_folders *own, sk_error *err) {
     own->moves++;
     own->is_settled = false;
     for (uint32_t i = 0; i < own->count; i++)
-        SK_TRY(sk_mirror_open(&own->places[i].mirror, own->scratch.folder, choose, &own->scratch,
+        SK_TRY(sk_mirror_open(&own->places[i].mirror, own->scratch.folder, choose,
+                              &(choice){&own->scratch, MOST_UNUSED_ENTRIES, MOST_UNUSED_BYTES},
                               err));
+    sk_scratch_listen(&own->scratch); /* the copying may have filled its queue */
     return SK_OK;
 }
 

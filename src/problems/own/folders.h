@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     sk_scratch scratch;
-    uint32_t count, moves;
+    uint32_t count, rank, ranks, moves;
     sk_worker_folder *places; /* one for each worker */
     /* The latest scratch file that the mirrors have been checked against, and were made for. */
     const sk_watched_file *checked, *mirrored;
@@ -28,9 +28,9 @@ typedef struct {
 } sk_folders;
 
 /* `shared` has patterns, and then NULL, for files that are never a worker's own. The places are
- * zeroed. `is_lone` says that the run has one worker in all. */
+ * zeroed. */
 void sk_folders_open(sk_folders *own, const char *folder, const char *const *shared,
-                     sk_worker_folder *places, uint32_t count, bool is_lone);
+                     sk_worker_folder *places, uint32_t count, uint32_t rank, uint32_t ranks);
 
 /* NULL, or the name of a scratch file that the workers share. They must then move, and no
  * evaluation that is under way counts. */

@@ -154,13 +154,14 @@ static sk_status take_turns(pool *own, sk_error *err) {
 }
 
 /* Other programs use the folder too. What they do matters only if the workers write files. But one
- * may crash on another's file before it has written anything. */
+ * may crash on another's file before it has written anything. A count that lacks even the answers
+ * says nothing. */
 static bool may_have_clashed(pool *own, const sk_worker_state *one, bool has_crashed) {
     sk_scratch *scratch = &own->folders.scratch;
     sk_scratch_listen(scratch);
     if (scratch->touched && !own->writes_files) {
         const uint64_t written = sk_bytes_written_by(&one->process);
-        own->writes_files = written == UINT64_MAX || written > one->life.known_bytes;
+        own->writes_files = written == UINT64_MAX || written != one->life.known_bytes;
     }
     return own->writes_files || has_crashed;
 }
@@ -286,7 +287,7 @@ sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *s
     for (uint32_t i = 0; i < count; i++)
         workers[i].index = i;
     sk_folders_open(&own->folders, settings->program.folder, settings->shared, places, count,
-                    count * settings->ranks == 1);
+                    settings->rank, settings->ranks);
     *hands = &own->hands;
     SK_TRY(sk_warden_start(&own->warden, count, err));
     if (sk_folders_clash(&own->folders))
