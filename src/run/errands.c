@@ -199,18 +199,22 @@ static sk_status take_repeat(sk_errands *own, sk_verdict *verdict, sk_error *err
     if (finding == SK_CONFIRMED)
         return sk_journal_settle(&own->journal, asked->number, true, err);
     const double again = verdict->outcome == SK_ANSWERED ? *verdict->values : (double)NAN;
+    const char *advice = own->dispatch.workers == 1
+                             ? ""
+                             : ". If the workers share a file outside problem.folder, other "
+                               "answers are wrong too; give each its own, and start afresh";
     if (finding == SK_UNREPEATABLE) {
         sk_note(own->listener,
                 "warning: one point and seed gave %.10g, and later %.10g, so the best cannot be "
-                "confirmed. If the workers are noisy, it may be a lucky draw",
-                *asked->values, again);
+                "confirmed. If the workers are noisy, it may be a lucky draw%s",
+                *asked->values, again, advice);
         return SK_OK;
     }
     if (is_news(own, CORRECTION))
         sk_note(own->listener,
                 "warning: one point and seed gave %.10g, and then %.10g twice; %s marks such "
-                "answers as doubtful, and the search goes on without them",
-                *asked->values, again, own->journal.path);
+                "answers as doubtful, and the search goes on without them%s",
+                *asked->values, again, own->journal.path, advice);
     own->is_stuck = true;
     own->horizon = 0;
     own->best = HUGE_VAL;
