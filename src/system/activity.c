@@ -184,6 +184,12 @@ static unsigned long inode_of(int descriptor) {
     return fstat(descriptor, &about) == 0 ? about.st_ino : ~0ul;
 }
 
+/* Some kernels have no such list. A script would then seem to rest while its simulator works. */
+static bool lists_children(void) {
+    const int file = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    return file >= 0 && close(file) == 0;
+}
+
 /* A thread may wake one that has been looked at already, so several are looked at twice. */
 sk_activity sk_activity_of(const sk_process *process) {
     survey own = {see_call, inode_of(process->unread), inode_of(process->output),
@@ -191,6 +197,8 @@ sk_activity sk_activity_of(const sk_process *process) {
     walk(&own, process->id, 0);
     if (own.threads > 1 && own.activity.is_at_rest)
         walk(&own, process->id, 0);
+    if (!own.activity.is_main_reader && !lists_children())
+        return (sk_activity){0};
     own.activity.is_at_rest &= own.activity.is_visible;
     return own.activity;
 }

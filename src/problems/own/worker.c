@@ -12,6 +12,7 @@ enum { MOST_LINE_BYTES = 1 << 20, KEPT_ERROR_BYTES = 400 };
 static const double seconds_to_start = 5; /* reading, unless the time-out is longer */
 static const double seconds_to_hold = 3;  /* a first request back */
 static const double seconds_to_show = 10; /* that it reads again, if it has never been seen to */
+static const double seconds_after_text = 1;
 static const double seconds_at_rest = 0.2, seconds_stuck = 5, seconds_silent = 15,
                     seconds_running = 30;
 
@@ -188,16 +189,18 @@ static sk_worker_step judge(sk_worker_state *own, sk_worker_program *program, bo
     if (answer->kind != SK_VALUES) {
         sk_error_set(&what, "the worker answered '%s', but %s", attempt->lines[0],
                      answer->kind == SK_BLANK_LINE ? "that is a blank line" : answer->flaw.message);
-        return fail(own, SK_BAD_ANSWER, has_ended || (!attempt->answers && attempt->other_lines),
+        return fail(own, SK_BAD_ANSWER,
+                    has_ended || (!attempt->answers && (attempt->other_lines || !is_proved)),
                     what.message, verdict);
     }
     verdict->outcome = SK_ANSWERED;
     memcpy(verdict->values, answer->values, sizeof verdict->values);
     program->needs_end_of_input |= attempt->is_hung_up && !program->has_answered;
     program->has_answered = true;
+    program->prints_text |= attempt->other_lines + attempt->blank_lines > 0;
     program->repeats_seed |= answer->repeats_seed;
     program->names_goals |= answer->names_goals;
-    program->longest = SK_MAX(program->longest, verdict->seconds);
+    program->longest = SK_MAX(program->longest, attempt->heard_at - attempt->start);
     sk_text_free(&own->errors);
     return (sk_worker_step){SK_HAS_VERDICT, has_ended || attempt->is_hung_up};
 }
@@ -266,6 +269,14 @@ static bool is_presumed_done(sk_worker_state *own, sk_worker_program *program,
     return true;
 }
 
+/* Whether text may yet be followed by an answer, from a worker that is not seen to have finished.
+ */
+static bool may_answer_yet(const sk_attempt *attempt, const sk_worker_program *program) {
+    const bool is_usual = program->prints_text || !program->has_answered;
+    return is_usual && !attempt->answers &&
+           sk_now() < attempt->heard_at + SK_MAX(seconds_after_text, 2 * program->longest);
+}
+
 static void spend_patience(const sk_attempt *attempt, sk_worker_program *program) {
     const double now = sk_now(), waited = attempt->reading_since ? now - attempt->reading_since : 0;
     const double earned = 2e-4 + (now - attempt->start - waited) / 50;
@@ -292,10 +303,13 @@ static void name_if_stuck(const sk_worker_state *own, sk_worker_program *program
                        "warning: worker %u of rank %u has not answered in %.0f s, and looks stuck; "
                        "it must read one line, print its answer on one, and flush its output",
                        own->index, program->rank, seconds);
-    else if (seconds > seconds_silent)
+    else if (seconds > seconds_silent || !activity.is_visible)
         sk_worker_note(program, SK_SILENT,
-                       "worker %u of rank %u has been at its first evaluation for %.0f s",
-                       own->index, program->rank, seconds);
+                       "worker %u of rank %u has been at its first evaluation for %.0f s%s",
+                       own->index, program->rank, seconds,
+                       activity.is_visible ? ""
+                                           : "; if that is too long, see that it reads one line, "
+                                             "prints its answer on one, and flushes its output");
 }
 
 static void release_request(sk_worker_state *own, sk_worker_program *program,
@@ -335,9 +349,13 @@ static sk_worker_step probe(sk_worker_state *own, sk_worker_program *program, sk
     const bool is_in_turn = activity.is_main_reader && !program->reads_ahead;
     const bool is_blank = !has_lines && attempt->blank_lines && !own->output.length;
     const bool may_presume =
-        is_in_turn || !program->repeats_seed || attempt->answer.kind == SK_NOT_FINITE;
+        is_in_turn || ((!program->repeats_seed || attempt->answer.kind == SK_NOT_FINITE) &&
+                       !may_answer_yet(attempt, program));
+    const bool is_unusual = !activity.is_visible && program->has_answered &&
+                            !program->prints_text &&
+                            now > attempt->heard_at + 10 * program->longest;
     if ((is_resting && (attempt->answers || is_blank || (has_lines && !own->output.length))) ||
-        (is_blank && is_in_turn && now > attempt->heard_at + seconds_stuck) ||
+        (is_blank && (is_in_turn || is_unusual) && now > attempt->heard_at + seconds_stuck) ||
         (has_lines && !is_resting && may_presume && is_presumed_done(own, program, activity))) {
         take_rest(own, program);
         spend_patience(attempt, program);

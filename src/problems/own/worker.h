@@ -18,7 +18,7 @@ typedef struct {
     bool has_answered, has_gone_on;  /* the second to another request */
     bool is_seen_reading, is_hidden; /* /proc shows it waiting for input; or does not */
     bool reads_ahead;                /* it waits for input while it works */
-    bool needs_end_of_input, prints_numbers, repeats_seed, names_goals;
+    bool needs_end_of_input, prints_numbers, prints_text, repeats_seed, names_goals;
     bool is_slow_to_start; /* one has failed to begin reading, with no answers yet */
     uint32_t noted;        /* a bit for each matter that the user has been told of */
     sk_verdict notice;     /* for the user, if it has a message */
