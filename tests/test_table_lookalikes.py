@@ -1,6 +1,7 @@
 """Rows and values that only look like totals, units, comments or fill values, and some that are."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from reading import SITES, A, B, Reader, Y, advised, table
 
@@ -27,7 +28,7 @@ def test_a_mean_that_may_agree_by_chance_is_not_dropped(reader):
 
 @pytest.mark.parametrize(("name", "place"), [("SD", 9), ("SD", 4), ("Total", 3)])
 def test_a_state_or_a_company_is_no_summary(reader, name, place):
-    sites = [name if i == place else site for i, site in enumerate(SITES)]
+    sites = [name if i == place else site[:2].upper() for i, site in enumerate(SITES)]
     assert reader.fit(table(site=sites, a=A, y=Y))["y"] == Y
 
 
@@ -37,6 +38,17 @@ def test_a_state_or_a_company_is_no_summary(reader, name, place):
 def test_a_summary_with_no_known_label_is_never_trained_on(reader, ending):
     assert ":12: this row's numbers are the sums or means" in reader.refuse(NAMED + ending)
     assert reader.fit(NAMED + ending, totals="drop")["y"] == Y
+
+
+def test_a_lone_deviation_below_names_is_not_trained_on(reader):
+    assert "'SD' seems to label" in reader.refuse(NAMED + "SD,1.52,9.71\n")
+
+
+def test_a_description_below_the_rows_is_left_out_whole(reader):
+    frame = pd.DataFrame({"a": A, "y": Y})
+    text = pd.concat([frame, frame.describe()]).to_csv()
+    assert "seems to label a summary" in reader.refuse(text)
+    assert reader.fit(text, totals="drop")["y"] == Y
 
 
 @pytest.mark.parametrize(

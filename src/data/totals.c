@@ -2,6 +2,7 @@
 
 #include "data/cell.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { FEWEST_SUMMED = 2, FEWEST_UNLABELLED = 4, MOST_UNLABELLED = 4, MOST_LISTED = 8 };
@@ -53,6 +54,7 @@ typedef struct {
     sk_levels labels;         /* each counts its rows */
     sk_text list;             /* of candidate */
     uint64_t last_row;        /* that has a number: notes may follow it */
+    bool has_codes;           /* the first row has one such as NY, so SD may be a state */
     sk_error *err;
 } finder;
 
@@ -69,6 +71,20 @@ static sk_summary_label label_of_row(const sk_table *table, uint32_t *column) {
         best = SK_MAX(best, own);
     }
     return best;
+}
+
+/* pandas' describe() puts these below its min. Elsewhere they are numbers. */
+static bool is_quartile(const char *text) {
+    return text && (!strcmp(text, "25%") || !strcmp(text, "50%") || !strcmp(text, "75%"));
+}
+
+static bool has_code(const sk_table *table) {
+    for (uint32_t i = 0; i < table->columns; i++) {
+        const char *text = table->texts[i];
+        if (text && isupper((uint8_t)text[0]) && isupper((uint8_t)text[1]) && !text[2])
+            return true;
+    }
+    return false;
 }
 
 /* Half a unit of the last decimal place, as the cell is written. */
@@ -208,13 +224,16 @@ static sk_status pass(finder *own, bool listing) {
     sk_table *table = own->table;
     size_t heading = SIZE_MAX;
     bool is_summary = false;
+    sk_summary_label kind = SK_LABELS_NOTHING;
     sk_table_rewind(table);
     for (bool found;;) {
         SK_TRY(sk_table_next(table, &found, own->err));
         if (!found)
             break;
         uint32_t column = 0;
-        const sk_summary_label kind = label_of_row(table, &column);
+        if (!(is_summary && kind == SK_LABELS_STATISTIC && is_quartile(table->texts[0])))
+            kind = label_of_row(table, &column);
+        own->has_codes |= table->row == 1 && has_code(table);
         const bool at_edge =
             listing && (table->row == 1 || table->row + MOST_UNLABELLED > own->last_row);
         is_summary = kind > SK_LABELS_STATISTIC || (kind && is_summary);
@@ -247,8 +266,9 @@ static void judge(const finder *own, candidate *row, const label_evidence *evide
         return;
     /* Max and N are names too, so one such row alone shows nothing. */
     if (row->kind == SK_LABELS_STATISTIC) {
-        row->is_doubtful =
-            alone && is_last && (strlen(label->label) > 3 || row->row < own->last_row);
+        row->is_doubtful = alone && is_last &&
+                           (strlen(label->label) > 3 || row->row < own->last_row ||
+                            (strcasecmp(label->label, "sd") == 0 && !own->has_codes));
         return;
     }
     const label_evidence all = evidence[row->label];
