@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import shutil
 import signal
 import subprocess
 import time
@@ -151,10 +150,11 @@ def run_on_small_disk(workspace, job, size):
     )
 
 
-@pytest.mark.parametrize("ranks", [None, 2])
-def test_the_whole_answer_is_printed_if_the_folder_has_gone(workspace, ranks):
+@pytest.mark.parametrize("ranks, every", [(None, "1h"), (2, "1h"), (None, "20ms")])
+def test_the_whole_answer_is_printed_if_the_folder_has_gone(workspace, ranks, every):
     """The usual summary would abridge so long a solution."""
     job = {"problem": {"type": "onemax", "bits": 900}, "islands": {"demes": 2, "size": 8}}
+    job["checkpoint"] = {"every": every}
     gone = workspace.folder / "gone"
     gone.mkdir()
     command = [SKERRY, "run", workspace.write(job | ENDLESS), "-o", gone / "out.h5"]
@@ -167,13 +167,15 @@ def test_the_whole_answer_is_printed_if_the_folder_has_gone(workspace, ranks):
             env=ENVIRONMENT,
         )
     workspace.started.append(process)
-    workspace.wait_for("\ngeneration ")
-    shutil.rmtree(gone)
-    process.send_signal(signal.SIGUSR1)
+    workspace.wait_for("\ngeneration " if every == "1h" else "checkpoint at")
+    gone.rename(workspace.folder / "elsewhere")
+    if every == "1h":
+        process.send_signal(signal.SIGUSR1)
     printed = process.communicate(timeout=TIMEOUT)[0]
     log = workspace.log.read_text()
     shown = unsaved_answer(subprocess.CompletedProcess([], process.returncode, printed, log))
-    assert "its folder has gone" in log and is_answer_of(workspace, job, shown)
+    assert "No such file" in log and "still has" not in log
+    assert is_answer_of(workspace, job, shown)
 
 
 def test_the_answer_is_printed_if_the_last_save_fills_the_disk(workspace):
@@ -184,18 +186,20 @@ def test_the_answer_is_printed_if_the_last_save_fills_the_disk(workspace):
 
 
 @pytest.mark.parametrize(
-    "size, every", [("900k", "1ms"), ("2m", "1h")], ids=["in a save", "between saves"]
+    "size, every", [("900k", "1ms"), ("400k", "1h")], ids=["in a save", "between saves"]
 )
 def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
     workspace.run(quick_job())
-    job = quick_job() | ENDLESS | {"checkpoint": {"every": every}}
+    job = quick_job() | {"stop": {"generations": 3000}, "checkpoint": {"every": every}}
     done = run_on_small_disk(workspace, job, size)
     kept = max(14, last_checkpoint(done.stderr))
-    assert "No space left on device" in refusal(done, 1)
+    shown = unsaved_answer(done)
+    assert "No space left on device" in done.stderr and shown["generations"] > kept
     assert f"still has generation {kept}," in done.stderr and (kept > 14) == (every == "1ms")
     assert (workspace.folder / "listing").read_text() == "out.h5\n"
     job = quick_job() | {"stop": {"generations": kept + 10}}
     assert workspace.answer(job, "--resume") == workspace.answer(job)
+    assert is_answer_of(workspace, job, shown)
 
 
 @pytest.mark.unsanitized

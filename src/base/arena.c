@@ -28,6 +28,15 @@ char *sk_arena_text(sk_arena *arena, const char *text, size_t length) {
     return copy;
 }
 
+void sk_arena_take(sk_arena *arena, sk_arena *from) {
+    while (from->blocks) {
+        struct sk_arena_block *block = from->blocks;
+        from->blocks = block->next;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+}
+
 void sk_arena_free(sk_arena *arena) {
     while (arena->blocks) {
         struct sk_arena_block *block = arena->blocks;

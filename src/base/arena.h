@@ -14,6 +14,9 @@ void *sk_arena_alloc(sk_arena *arena, size_t count, size_t size);
 /* A terminated copy of `length` bytes of text; NULL only when memory runs out. */
 char *sk_arena_text(sk_arena *arena, const char *text, size_t length);
 
+/* Makes `arena` the owner of all that `from` holds, and leaves `from` empty. */
+void sk_arena_take(sk_arena *arena, sk_arena *from);
+
 void sk_arena_free(sk_arena *arena);
 
 #define SK_NEW(arena, type, count) ((type *)sk_arena_alloc(arena, count, sizeof(type)))

@@ -48,14 +48,14 @@ static sk_status move_piece(sk_spool *spool, uint32_t first, uint32_t count, boo
     return SK_OK;
 }
 
-sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row, sk_error *err) {
+void sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row) {
     if ((generation - 1) % spool->stride)
-        return SK_OK;
+        return;
     if (spool->rows == spool->most_rows) {
         spool->rows /= 2;
         spool->stride *= 2;
     }
-    return check(sk_rowfile_write(&spool->file, place_of(spool, spool->rows++), row), err);
+    sk_rowfile_write(&spool->file, place_of(spool, spool->rows++), row);
 }
 
 /* Between the search's fitness and the user's. */

@@ -25,8 +25,9 @@ sk_status sk_spool_open(sk_spool *spool, FILE *file, uint32_t demes, sk_arena *a
 /* A zeroed spool may be closed too. */
 void sk_spool_close(sk_spool *spool);
 
-/* Offers the next generation: a census for each deme. */
-sk_status sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row, sk_error *err);
+/* Offers the next generation: a census for each deme. If the disk fails, the next save says so,
+ * since the run then has an answer to print. */
+void sk_spool_add(sk_spool *spool, uint32_t generation, const sk_census *row);
 
 /* Failures of the store are its own to report. */
 sk_status sk_spool_save(sk_spool *spool, sk_store *store, sk_error *err);

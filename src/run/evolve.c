@@ -58,12 +58,17 @@ static void set_checkpoint(loop *own) {
     own->checkpoint_due = own->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
 }
 
-static sk_status checkpoint(loop *own, sk_error *err) {
+/* If it cannot be written, the run ends, and its caller gets the summary as from a last save. */
+static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_error *err) {
     sk_run_state *run = own->run;
     const double start = sk_now();
     sk_arena arena = {0};
-    sk_summary summary;
-    const sk_status status = sk_run_commit(run, SK_GOING, &arena, &summary, err);
+    sk_summary made = {0};
+    const sk_status status = sk_run_commit(run, SK_GOING, &arena, &made, err);
+    if (made.is_unsaved) {
+        *summary = made;
+        sk_arena_take(kept, &arena);
+    }
     sk_arena_free(&arena);
     SK_TRY(status);
     own->last_save = sk_now() - start;
@@ -109,7 +114,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
         if (next.ending != SK_GOING)
             return sk_run_commit(run, next.ending, arena, summary, err);
         if (next.checkpoint)
-            SK_TRY(checkpoint(&own, err));
+            SK_TRY(checkpoint(&own, arena, summary, err));
         if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))
             SK_TRY(sk_run_sift(run, err));
         SK_TRY(run_stretch(&own, &next.stretch, err));

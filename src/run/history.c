@@ -76,6 +76,7 @@ static void add_row(sk_history *history) {
 }
 
 sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err) {
+    (void)err;
     sk_history *history = context;
     const sk_plan *plan = history->plan;
     if (history->progress.generation == last)
@@ -84,7 +85,7 @@ sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_
         for (size_t i = 0; i < plan->islands.demes; i++)
             history->row[plan->placement.held.demes[i]] = step[i * plan->calendar.period];
         add_row(history);
-        SK_TRY(sk_spool_add(&history->spool, history->progress.generation, history->row, err));
+        sk_spool_add(&history->spool, history->progress.generation, history->row);
     }
     if (history->watcher)
         history->watcher->see(history->watcher->context, &history->progress);

@@ -7,6 +7,7 @@
 #include "run/report.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 typedef struct {
     sk_run_state *run;
@@ -199,6 +200,8 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
     if (root && status == SK_OK) {
         run->saved = run->generations;
         summary->is_unsaved = false;
+    } else if (root && access(run->output.target, F_OK) != 0) {
+        run->saved = 0; /* the last checkpoint has gone too */
     }
     return sk_comm_agree(comm, status, err);
 }

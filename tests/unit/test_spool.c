@@ -30,7 +30,7 @@ static void rows_keep_their_generations_through_thinning_saving_and_loading(void
         sk_census row[DEMES];
         for (uint32_t deme = 0; deme < DEMES; deme++)
             row[deme] = (sk_census){.best = generation, .seconds = deme};
-        MUST(sk_spool_add(spool, generation, row, &err));
+        sk_spool_add(spool, generation, row);
         sk_store store;
         sk_store_create(&store, path);
         MUST(sk_spool_save(spool, &store, &err));
