@@ -240,6 +240,14 @@ def test_damage_that_only_copying_would_meet_does_not_crash_python(workspace):
     assert package.load(workspace.result).solution == package.load(OLD).solution
 
 
+def test_damage_that_corrupts_memory_unnoticed_does_not_crash_the_program(workspace):
+    """The byte is in the size of a text. HDF5 reads on, and aborts when it closes the file."""
+    content = (FORMATS / "format-1-tree.h5").read_bytes()
+    workspace.result.write_bytes(overwritten(content, 12633, bytes([content[12633] ^ 32])))
+    done = skerry("export", workspace.result, "--to", "sympy")
+    assert done.stdout == "y * x\n" or "damaged" in refusal(done)
+
+
 def test_a_result_in_a_pipe_is_refused_as_such():
     done = skerry("show", "/dev/stdin", input="anything")
     assert "it is a pipe" in refusal(done)

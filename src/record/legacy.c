@@ -1,6 +1,7 @@
 #include "record/legacy.h"
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "record/checksum.h"
 
 #include <errno.h>
@@ -13,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* From here to probe(), all runs in the child. It exits at the first fault, and frees nothing that
- * is small. */
+/* From here to send_copy(), all runs in the child. It exits at the first fault, and frees nothing
+ * that is small. */
 
 static void require(bool holds) {
     if (!holds)
@@ -33,8 +34,26 @@ static void limit_next_step(double bytes) {
     require(setitimer(ITIMER_PROF, &limit, NULL) == 0);
 }
 
-/* Reads a dataset or an attribute of numbers or texts. Users may have added other kinds. */
-static void read_values(hid_t object, hid_t type, hid_t space, hsize_t file_bytes) {
+typedef struct {
+    hsize_t file_bytes;
+    hid_t copy;  /* the new file */
+    hid_t owner; /* the group there that takes the next values, or a negative number for none */
+} copying;
+
+static void write_values(hid_t owner, const char *name, bool is_dataset, hid_t type, hid_t space,
+                         const void *values) {
+    const hid_t own = required(
+        is_dataset ? H5Dcreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)
+                   : H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    required(is_dataset ? H5Dwrite(own, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
+                        : H5Awrite(own, type, values));
+    required(H5Idec_ref(own));
+}
+
+/* Of a dataset or an attribute of numbers or texts. Users may have added other kinds. */
+static void copy_values(hid_t object, const char *name, hid_t type, hid_t space,
+                        const copying *to) {
+    const hsize_t file_bytes = to->file_bytes;
     const H5T_class_t class = H5Tget_class(type);
     const bool is_text = H5Tis_variable_str(type) > 0;
     if (!is_text && class != H5T_INTEGER && class != H5T_FLOAT)
@@ -48,7 +67,7 @@ static void read_values(hid_t object, hid_t type, hid_t space, hsize_t file_byte
         const hsize_t start = H5Dget_offset(object), bytes = H5Dget_storage_size(object);
         require(count == 0 || (start > 0 && start < file_bytes && bytes <= file_bytes - start));
         require(count <= bytes && (is_text || count * size == bytes));
-        if (!is_text) /* nothing in those bytes is parsed */
+        if (!is_text && to->owner < 0) /* nothing in those bytes is parsed */
             return;
     }
     void *values = calloc(count + 1, size);
@@ -56,6 +75,8 @@ static void read_values(hid_t object, hid_t type, hid_t space, hsize_t file_byte
     limit_next_step((double)(is_text ? SK_MIN(file_bytes, 1 << 29) : count * size));
     required(is_dataset ? H5Dread(object, own, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
                         : H5Aread(object, own, values));
+    if (to->owner >= 0)
+        write_values(to->owner, name, is_dataset, own, space, values);
     for (size_t i = 0; is_text && i < count; i++)
         H5free_memory(((char **)values)[i]);
     free(values);
@@ -67,27 +88,35 @@ static void check_name(const char *name) {
         require((unsigned char)*name >= ' ');
 }
 
-static herr_t read_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *bytes) {
+static herr_t copy_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *to) {
     (void)info;
     check_name(name);
     const hid_t own = required(H5Aopen(owner, name, H5P_DEFAULT));
-    read_values(own, required(H5Aget_type(own)), required(H5Aget_space(own)), *(hsize_t *)bytes);
+    copy_values(own, name, required(H5Aget_type(own)), required(H5Aget_space(own)), to);
     return H5Aclose(own);
 }
 
-static void read_object(hid_t parent, const char *name, hsize_t *file_bytes) {
+/* Every object is checked, but only groups, their attributes and the front are kept. */
+static void copy_object(hid_t root, const char *path, copying *to) {
     limit_next_step(0);
-    check_name(name);
-    const hid_t own = required(H5Oopen(parent, name, H5P_DEFAULT));
-    required(H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, file_bytes));
-    if (H5Iget_type(own) == H5I_DATASET)
-        read_values(own, required(H5Dget_type(own)), required(H5Dget_space(own)), *file_bytes);
+    check_name(path);
+    const hid_t own = required(H5Oopen(root, path, H5P_DEFAULT));
+    if (H5Iget_type(own) == H5I_DATASET) {
+        to->owner = strncmp(path, "front/", strlen("front/")) == 0 ? to->copy : -1;
+        copy_values(own, path, required(H5Dget_type(own)), required(H5Dget_space(own)), to);
+    } else {
+        to->owner =
+            strcmp(path, "/") == 0
+                ? to->copy
+                : required(H5Gcreate2(to->copy, path, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+        required(H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, copy_attribute, to));
+    }
     required(H5Oclose(own));
 }
 
-static herr_t read_link(hid_t root, const char *name, const H5L_info_t *info, void *file_bytes) {
+static herr_t copy_link(hid_t root, const char *path, const H5L_info_t *info, void *to) {
     if (info->type == H5L_TYPE_HARD)
-        read_object(root, name, file_bytes);
+        copy_object(root, path, to);
     return 0;
 }
 
@@ -175,47 +204,71 @@ static void leave_handlers_behind(void) {
     close(STDERR_FILENO);
 }
 
-static void probe(const char *path) {
+/* Writes the size of the copy to the pipe, and then its bytes. */
+static void send_copy(const char *path, FILE *pipe) {
     leave_handlers_behind();
     limit_next_step(0);
-    sk_store store;
+    sk_store store, copy;
     sk_store_open(&store, path);
+    sk_store_in_memory(&copy, NULL, 0);
     uint32_t format = 0;
     sk_store_get_number(&store, "/", "format_version", SK_U32, &format);
-    hsize_t bytes = 0;
-    require(!store.failed && H5Fget_filesize(store.file, &bytes) >= 0);
-    read_object(store.file, "/", &bytes);
-    required(H5Lvisit(store.file, H5_INDEX_NAME, H5_ITER_INC, read_link, &bytes));
-    if (format > SK_LAST_LEGACY_FORMAT) /* the parent refuses it by its format */
-        return;
-    check_vector(&store);
-    /* The copies that Python saves have neither of these. */
-    if (sk_store_has(&store, "/demes", NULL))
-        check_digest(&store);
-    if (sk_store_has(&store, "/fitness", NULL))
-        check_history(&store);
+    copying to = {.copy = copy.file};
+    require(!store.failed && !copy.failed && H5Fget_filesize(store.file, &to.file_bytes) >= 0);
+    copy_object(store.file, "/", &to);
+    required(H5Lvisit(store.file, H5_INDEX_NAME, H5_ITER_INC, copy_link, &to));
+    if (format <= SK_LAST_LEGACY_FORMAT) { /* the parent refuses any other by its format */
+        check_vector(&store);
+        /* The copies that Python saves have neither of these. */
+        if (sk_store_has(&store, "/demes", NULL))
+            check_digest(&store);
+        if (sk_store_has(&store, "/fitness", NULL))
+            check_history(&store);
+    }
     require(!store.failed);
+    limit_next_step((double)to.file_bytes);
+    required(H5Fflush(copy.file, H5F_SCOPE_LOCAL));
+    const size_t size = (size_t)required(H5Fget_file_image(copy.file, NULL, 0));
+    void *bytes = malloc(size);
+    require(bytes && pipe && H5Fget_file_image(copy.file, bytes, size) >= 0);
+    require(fwrite(&size, sizeof size, 1, pipe) == 1 && fwrite(bytes, 1, size, pipe) == size &&
+            fflush(pipe) == 0);
+    _exit(0);
 }
 
-/* The verdict comes through a pipe, since a caller of the library may reap every child itself. */
-sk_status sk_legacy_probe(const char *path, sk_error *err) {
+static bool receive(int pipe, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(read(pipe, (char *)bytes + done, size - done));
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+/* The child's exit status is not used, since a caller of the library may reap every child. */
+sk_status sk_legacy_open(sk_store *store, const char *path, sk_error *err) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return SK_FAIL(err, SK_FAILED, "cannot check %s: %s", path, strerror(errno));
     const pid_t child = fork();
     if (child == 0) {
-        probe(path);
-        _exit(write(ends[1], "", 1) != 1);
+        close(ends[0]);
+        send_copy(path, fdopen(ends[1], "w"));
     }
     const int cause = errno;
     close(ends[1]);
-    char verdict;
-    const bool passed = TEMP_FAILURE_RETRY(read(ends[0], &verdict, 1)) == 1;
+    size_t size = 0;
+    void *bytes = receive(ends[0], &size, sizeof size) ? malloc(size) : NULL;
+    const bool is_whole = bytes && receive(ends[0], bytes, size);
     close(ends[0]);
+    if (is_whole)
+        sk_store_in_memory(store, bytes, size);
+    free(bytes);
     if (child < 0)
         return SK_FAIL(err, SK_FAILED, "cannot check %s: %s", path, strerror(cause));
     (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return passed ? SK_OK : sk_not_a_result(path, err);
+    return is_whole ? SK_OK : sk_not_a_result(path, err);
 }
 
 static bool is_one_of(const char *word, const char *const *words) {

@@ -36,7 +36,8 @@ static hid_t text_type(sk_store *store) {
     return type;
 }
 
-static void start(sk_store *store, const char *path, bool create) {
+/* Gives the properties to open a file with. */
+static hid_t prepare(sk_store *store) {
     /* HDF5's exit handler crashes on a file that could not be closed, as on a full disk. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
@@ -48,6 +49,11 @@ static void start(sk_store *store, const char *path, bool create) {
 #endif
     /* With this buffer, a write fails only when its dataset is closed, and HDF5 2 then crashes. */
     (void)CALL(store, H5Pset_sieve_buf_size(access, 0));
+    return access;
+}
+
+static void start(sk_store *store, const char *path, bool create) {
+    const hid_t access = prepare(store);
     const hid_t layout = CALL(store, H5Pcreate(H5P_FILE_CREATE));
     (void)CALL(store, H5Pset_userblock(layout, SK_USER_BLOCK_BYTES));
     errno = 0;
@@ -59,6 +65,17 @@ static void start(sk_store *store, const char *path, bool create) {
 
 void sk_store_create(sk_store *store, const char *path) { start(store, path, true); }
 void sk_store_open(sk_store *store, const char *path) { start(store, path, false); }
+
+void sk_store_in_memory(sk_store *store, void *image, size_t size) {
+    /* HDF5 wants a name, and refuses an image if a file has that name. None can have this one. */
+    static const char name[] = "/dev/null/result";
+    const hid_t access = prepare(store);
+    (void)CALL(store, H5Pset_fapl_core(access, 1 << 16, false));
+    (void)CALL(store, H5Pset_file_image(access, image, size));
+    store->file = CALL(store, image ? H5Fopen(name, H5F_ACC_RDONLY, access)
+                                    : H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    release(store, access);
+}
 
 bool sk_store_close(sk_store *store) {
     if (store->file >= 0)

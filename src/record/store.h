@@ -18,6 +18,9 @@ void sk_store_create(sk_store *store, const char *path);
 /* HDF5 can hang or crash on a damaged file, so sk_summary_read() must have accepted it. */
 void sk_store_open(sk_store *store, const char *path);
 
+/* Opens a copy of the bytes of a file, or with NULL creates a file, in memory. */
+void sk_store_in_memory(sk_store *store, void *image, size_t size);
+
 /* Says whether all went well. */
 bool sk_store_close(sk_store *store);
 

@@ -161,10 +161,8 @@ static const char *text_or(sk_store *store, const char *name, const char *meant,
     return text ? text : meant;
 }
 
-/* Says whether it is whole. */
-static bool read_summary(sk_summary *summary, sk_arena *arena, const char *path) {
-    sk_store store;
-    sk_store_open(&store, path);
+/* Closes the store, and says whether the summary is whole. */
+static bool read_summary(sk_summary *summary, sk_arena *arena, sk_store store) {
     for (const field *own = fields; own < fields + SK_LENGTH(fields); own++) {
         void *value = (char *)summary + own->offset;
         if (own->kind == NUMBER)
@@ -192,9 +190,12 @@ sk_status sk_summary_read(sk_summary *summary, sk_arena *arena, const char *path
     *summary = (sk_summary){0};
     bool has_checksum;
     SK_TRY(sk_checksum_verify(path, &has_checksum, err));
-    if (!has_checksum)
-        SK_TRY(sk_legacy_probe(path, err));
-    const bool whole = read_summary(summary, arena, path);
+    sk_store store;
+    if (has_checksum)
+        sk_store_open(&store, path);
+    else
+        SK_TRY(sk_legacy_open(&store, path, err));
+    const bool whole = read_summary(summary, arena, store);
     if (summary->format_version > SK_FORMAT_VERSION)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has format %u, and this Skerry reads up to %d; update it", path,
