@@ -111,7 +111,21 @@ static const char reading[] =
     "        return text\n\n\n"
     "def levels_of(cells, name, known):\n"
     "    # pandas reads TRUE and true as Booleans, and None as missing.\n"
-    "    spelt = {level.lower(): level for level in known}\n"
+    "    spelt = {level.lower(): level for level in known}\n";
+
+static const char any_case[] = "    cells = [\n"
+                               "        spelt.get(cell.strip().lower(), cell)\n"
+                               "        if isinstance(cell, str) and cell not in MISSING\n"
+                               "        else cell\n"
+                               "        for cell in cells\n"
+                               "    ]\n";
+
+static const char null_levels[] =
+    "    if {\"na\", \"n/a\", \"null\"} & set(spelt) and any(cell != cell for cell in cells):\n"
+    "        warnings.warn(f\"{name} has gaps; if pandas made them of NA, use "
+    "keep_default_na=False\")\n";
+
+static const char evaluating[] =
     "    values = [\n"
     "        value_of(spelt.get(str(cell).lower(), int(cell)))\n"
     "        if isinstance(cell, (bool, np.bool_))\n"
@@ -199,6 +213,17 @@ static void write_levels(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "}\n");
 }
 
+/* Whether NA, null or the like is a level, and so not missing. */
+static bool has_null_levels(const sk_schema *schema) {
+    for (uint32_t i = 0; i < schema->input_count; i++) {
+        const sk_feature *input = &schema->inputs[i];
+        const char *other = schema->columns[input->column].other_level;
+        if ((input->level && sk_null_word(input->level)) || (other && sk_null_word(other)))
+            return true;
+    }
+    return false;
+}
+
 static void write_head(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport "
                      "warnings\n\nimport numpy as np\n\n");
@@ -227,6 +252,8 @@ static void write_head(sk_text *out, const sk_schema *schema) {
     }
     sk_text_add(out, "]\n");
     write_levels(out, schema);
+    if (has_null_levels(schema))
+        sk_text_add(out, "MISSING = set(MISSING).difference(*LEVELS.values())\n");
     sk_text_add(out, "\n\n");
 }
 
@@ -280,6 +307,8 @@ sk_status sk_export_python(const sk_export *to) {
     sk_write_elementary(to->out, &language.dialect, code.called_narrow);
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
-    sk_text_add(to->out, "]\n\n\n%s%s", reading, schema->class_count ? classifying : regressing);
+    sk_text_add(to->out, "]\n\n\n%s%s%s%s%s", reading, schema->ignores_case ? any_case : "",
+                has_null_levels(schema) ? null_levels : "", evaluating,
+                schema->class_count ? classifying : regressing);
     return SK_OK;
 }
