@@ -104,6 +104,11 @@ static bool calls(const sk_normal *node, uint32_t function) {
     return node->kind == SK_NORMAL_CALL && node->index == function;
 }
 
+/* A sum of one multiple alone, as the base of a fractional power may be. */
+static bool is_monomial(const sk_normal *node) {
+    return node->kind == SK_NORMAL_SUM && node->count == 1 && node->number == 0;
+}
+
 /* a * b^power, for a whole power. */
 static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const sk_normal *b,
                                  double power) {
@@ -114,12 +119,12 @@ static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const 
     for (const sk_part *part = product->parts;
          product->count && part < product->parts + product->count; part++) {
         algebra->failed |= fabs(part->weight) > 1 << 20;
-        if (!algebra->failed && calls(part->node, SK_SQRT) && (int)part->weight % 2 == 0) {
+        if (!algebra->failed && is_monomial(part->node) && sk_is_whole(part->weight)) {
             const sk_normal *rest =
                 merge(algebra, product, wrap(algebra, &no_factors, part->node, 1), -part->weight);
             const sk_normal *others =
                 rest->count ? wrap(algebra, &zero, rest, weight) : number(algebra, weight);
-            return multiply(algebra, others, part->node->parts[0].node, part->weight / 2);
+            return multiply(algebra, others, part->node, part->weight);
         }
     }
     if (product->count == 0)
@@ -130,12 +135,126 @@ static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const 
     return wrap(algebra, &zero, product, weight);
 }
 
+static bool is_positive(const sk_algebra *algebra, const sk_normal *node) {
+    if (node->kind == SK_NORMAL_NAME)
+        return algebra->positive && algebra->positive[node->index];
+    if (node->kind == SK_NORMAL_CALL)
+        return node->index == SK_EXP || node->index == SK_COSH;
+    bool all = node->number >= 0 && node->count > 0;
+    for (uint32_t i = 0; all && i < node->count; i++)
+        all = is_positive(algebra, node->parts[i].node) &&
+              (node->kind == SK_NORMAL_PRODUCT || node->parts[i].weight > 0);
+    return all;
+}
+
+/* The one power that a sum consists of, or else the sum to the power of 1. An even power stays
+ * inside if it may hide the sign of its base. */
+static sk_part sole_power(const sk_algebra *algebra, const sk_normal *sum) {
+    const sk_normal *product =
+        is_monomial(sum) && sum->parts[0].weight == 1 ? sum->parts[0].node : &no_factors;
+    if (product->count != 1)
+        return (sk_part){sum, 1};
+    const sk_part power = product->parts[0];
+    return !sk_is_whole(power.weight / 2) || is_positive(algebra, power.node) ? power
+                                                                              : (sk_part){sum, 1};
+}
+
 /* The one factor that a sum consists of, or else the sum. */
-static const sk_normal *sole_factor(const sk_normal *sum) {
-    if (sum->count != 1 || sum->number != 0 || sum->parts[0].weight != 1)
-        return sum;
-    const sk_normal *product = sum->parts[0].node;
-    return product->count == 1 && product->parts[0].weight == 1 ? product->parts[0].node : sum;
+static const sk_normal *sole_factor(const sk_algebra *algebra, const sk_normal *sum) {
+    const sk_part power = sole_power(algebra, sum);
+    return power.weight == 1 ? power.node : sum;
+}
+
+/* The inverse of that. */
+static const sk_normal *as_sum(sk_algebra *algebra, const sk_normal *factor) {
+    return factor->kind == SK_NORMAL_SUM ? factor : alone(algebra, factor);
+}
+
+static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, const sk_normal *a);
+
+/* A fractional power of a product, with the positive factors taken out whose powers become whole;
+ * NULL if there are none. */
+static const sk_normal *to_power(sk_algebra *algebra, const sk_normal *a, double power);
+
+static const sk_normal *distribute(sk_algebra *algebra, const sk_normal *monomial, double power) {
+    const sk_normal *product = monomial->parts[0].node;
+    for (uint32_t i = 0; i < product->count; i++) {
+        const sk_part part = product->parts[i];
+        if (!sk_is_whole(part.weight * power) || !is_positive(algebra, part.node))
+            continue;
+        const sk_normal *factor = as_sum(algebra, part.node),
+                        *rest =
+                            multiply(algebra, monomial, to_power(algebra, factor, part.weight), -1);
+        return multiply(algebra, to_power(algebra, rest, power), factor, part.weight * power);
+    }
+    return NULL;
+}
+
+static const sk_normal *to_power(sk_algebra *algebra, const sk_normal *a, double power) {
+    if (a->count == 0)
+        return number(algebra, sk_precise_apply(SK_POW, a->number, power));
+    algebra->failed |= fabs(power) > 1 << 20;
+    if (algebra->failed)
+        return &zero;
+    if (sk_is_whole(power))
+        return multiply(algebra, number(algebra, 1), a, power);
+    double size;
+    const sk_part base = sole_power(algebra, reduce(algebra, a, &size));
+    const double total = base.weight * power;
+    const sk_normal *root = is_monomial(base.node) ? distribute(algebra, base.node, power) : NULL;
+    if (root)
+        return sk_normal_times(algebra, root, sk_precise_apply(SK_POW, size, power));
+    const sk_normal *rest =
+        calls(base.node, SK_EXP) && fabs(total) != 0.5
+            ? apply_unary(algebra, SK_EXP,
+                          sk_normal_times(algebra, base.node->parts[0].node, total))
+            : wrap(algebra, &zero, wrap(algebra, &no_factors, base.node, total), 1);
+    return multiply(algebra, number(algebra, sk_precise_apply(SK_POW, size, power)), rest, 1);
+}
+
+/* What a term of a sum is the logarithm of; or NULL. */
+static const sk_normal *logarithm_in(sk_part term) {
+    const sk_part *factor = term.node->parts;
+    return term.node->count == 1 && factor->weight == 1 && calls(factor->node, SK_LOG)
+               ? factor->node->parts[0].node
+               : NULL;
+}
+
+/* c log(u) + n c log(v) as c log(u v^n), for n of 1 or 2 and either sign. */
+static const sk_normal *join_logarithms(sk_algebra *algebra, const sk_normal *sum) {
+    for (uint32_t pair = 0; pair < sum->count * sum->count && !algebra->failed; pair++) {
+        const sk_part a = sum->parts[pair / sum->count], b = sum->parts[pair % sum->count];
+        const sk_normal *u = logarithm_in(a), *v = logarithm_in(b);
+        const double ratio = b.weight / a.weight;
+        if (!u || !v || a.node == b.node || (fabs(ratio) != 1 && fabs(ratio) != 2) ||
+            (ratio == -1 && a.weight < 0))
+            continue;
+        const sk_normal *product = multiply(algebra, u, v, ratio);
+        const sk_normal *rest = merge(algebra, sum, wrap(algebra, &zero, a.node, a.weight), -1);
+        rest = merge(algebra, rest, wrap(algebra, &zero, b.node, b.weight), -1);
+        const sk_normal *joined =
+            product->count ? apply_unary(algebra, SK_LOG, product)
+                           : number(algebra, sk_precise_apply(SK_LOG, product->number, 0));
+        return join_logarithms(algebra, merge(algebra, rest, joined, a.weight));
+    }
+    return sum;
+}
+
+/* exp(c log(u) + v) as u^c exp(v); NULL if the sum has no such term. */
+static const sk_normal *exp_of_logarithm(sk_algebra *algebra, const sk_normal *sum) {
+    for (uint32_t i = 0; i < sum->count; i++) {
+        const sk_part term = sum->parts[i];
+        const sk_normal *base = logarithm_in(term);
+        if (!base || (fabs(term.weight) != 1 && !(algebra->allowed >> SK_POW & 1)))
+            continue;
+        const sk_normal *rest =
+            merge(algebra, sum, wrap(algebra, &zero, term.node, 1), -term.weight);
+        return multiply(algebra,
+                        rest->count ? apply_unary(algebra, SK_EXP, rest)
+                                    : number(algebra, sk_precise_apply(SK_EXP, rest->number, 0)),
+                        to_power(algebra, base, term.weight), 1);
+    }
+    return NULL;
 }
 
 static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_normal *a,
@@ -149,31 +268,46 @@ static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_no
     return alone(algebra, node);
 }
 
+static const sk_function_set odd_functions = 1 << SK_SIN | 1 << SK_TANH | 1 << SK_ASIN |
+                                             1 << SK_ATAN | 1 << SK_TAN | 1 << SK_ERF |
+                                             1 << SK_SINH,
+                             even_functions = 1 << SK_COS | 1 << SK_ABS | 1 << SK_COSH;
+
 /* Numbers and signs move out of a call where they can, to meet those outside. */
 static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, const sk_normal *a) {
-    const sk_normal *inner = sole_factor(a);
-    if ((function == SK_EXP && calls(inner, SK_LOG)) ||
-        (function == SK_LOG && calls(inner, SK_EXP)))
+    if (algebra->failed)
+        return &zero;
+    if (function == SK_SQRT)
+        return to_power(algebra, a, 0.5);
+    const sk_part power = sole_power(algebra, a);
+    const sk_normal *inner = sole_factor(algebra, a),
+                    *product = function == SK_EXP ? exp_of_logarithm(algebra, a) : NULL;
+    if (product)
+        return product;
+    if (function == SK_LOG && calls(inner, SK_EXP))
         return inner->parts[0].node;
+    if (function == SK_LOG && fabs(power.weight) != 1 && fabs(power.weight) != 0.5)
+        return sk_normal_times(algebra, apply_unary(algebra, SK_LOG, as_sum(algebra, power.node)),
+                               power.weight);
     if (function == SK_ABS &&
-        (calls(inner, SK_ABS) || calls(inner, SK_SQRT) || calls(inner, SK_EXP)))
+        (calls(inner, SK_ABS) || is_positive(algebra, a) || !sk_is_whole(power.weight)))
         return a;
-    if (function == SK_EXP && a->number != 0 && fabs(a->number) < 16) {
+    /* Beyond this, the exponential of what is left might overflow. */
+    if (function == SK_EXP && a->count && a->number != 0 && fabs(a->number) < 300) {
         const sk_normal *rest = merge(algebra, a, number(algebra, a->number), -1);
         return sk_normal_times(algebra, apply_unary(algebra, SK_EXP, rest),
                                sk_precise_apply(SK_EXP, a->number, 0));
     }
     double size = 1;
     const sk_normal *reduced = reduce(algebra, a, &size);
-    if (size != 1 && !algebra->failed &&
-        (function == SK_SQRT || function == SK_ABS || function == SK_LOG)) {
+    if (size != 1 && !algebra->failed && (function == SK_ABS || function == SK_LOG)) {
         const sk_normal *rest = apply_unary(algebra, function, reduced);
         const double outside = sk_precise_apply(function, size, 0);
         return function == SK_LOG ? merge(algebra, rest, number(algebra, outside), 1)
                                   : sk_normal_times(algebra, rest, outside);
     }
-    const bool odd = function == SK_SIN || function == SK_TANH;
-    if ((odd || function == SK_COS || function == SK_ABS) && a->count && a->parts[0].weight < 0)
+    const bool odd = odd_functions >> function & 1;
+    if ((odd || even_functions >> function & 1) && a->count && a->parts[0].weight < 0)
         return sk_normal_times(algebra, call(algebra, function, sk_normal_times(algebra, a, -1), a),
                                odd ? -1 : 1);
     return call(algebra, function, a, a);
@@ -186,20 +320,15 @@ static const sk_normal *apply(sk_algebra *algebra, uint32_t function, const sk_n
     if (a->count == 0 && b->count == 0)
         return number(algebra, sk_precise_apply(function, a->number, b->number));
     if (function == SK_ADD || function == SK_SUB)
-        return merge(algebra, a, b, function == SK_ADD ? 1 : -1);
+        return join_logarithms(algebra, merge(algebra, a, b, function == SK_ADD ? 1 : -1));
     if (function == SK_PDIV && b->count == 0 && b->number == 0)
         return &zero;
     if (function == SK_MUL || function == SK_DIV || (function == SK_PDIV && b->count == 0))
         return multiply(algebra, a, b, function == SK_MUL ? 1 : -1);
     if (function == SK_SQUARE)
         return multiply(algebra, number(algebra, 1), a, 2);
-    if (function == SK_POW && b->count == 0) {
-        const double power = b->number;
-        if (power == 0 || fabs(power) == 1 || (power == 2 && algebra->allowed >> SK_SQUARE & 1))
-            return multiply(algebra, number(algebra, 1), a, power);
-        if (power == 0.5 && algebra->allowed >> SK_SQRT & 1)
-            return apply(algebra, SK_SQRT, a, a);
-    }
+    if (function == SK_POW && b->count == 0)
+        return to_power(algebra, a, b->number);
     if ((function == SK_MINIMUM || function == SK_MAXIMUM) && compare(a, b) == 0)
         return a;
     return sk_function_arity(function) == 1 ? apply_unary(algebra, function, a)

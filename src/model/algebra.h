@@ -1,5 +1,5 @@
 /* Formulas in a normal form, in which like terms and like factors meet: a value is a sum, which is
- * a number plus multiples of products, which are whole powers of names, calls and inner sums. */
+ * a number plus multiples of products, which are powers of names, calls and inner sums. */
 #ifndef SK_MODEL_ALGEBRA_H
 #define SK_MODEL_ALGEBRA_H
 
@@ -23,7 +23,10 @@ typedef struct {
     sk_arena *arena;
     sk_function_set allowed; /* the functions that rewriting may bring in */
     bool failed;
+    const bool *positive; /* NULL, or for each name, whether it is known to be above 0 */
 } sk_algebra;
+
+static inline bool sk_is_whole(double value) { return value == floor(value); }
 
 /* Each gives a sum. */
 const sk_normal *sk_normal_of(sk_algebra *algebra, sk_expression expression);

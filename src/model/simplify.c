@@ -77,7 +77,72 @@ static void put_powers(writer *own, const sk_normal *product, int sign, uint32_t
     }
 }
 
+/* A node of the writer's own, which need not be in normal form. */
+static sk_normal *new_node(writer *own, sk_normal like, uint32_t room) {
+    sk_normal *node = SK_NEW(own->algebra.arena, sk_normal, 1);
+    like.parts = SK_NEW(own->algebra.arena, sk_part, room);
+    own->algebra.failed |= !node || !like.parts;
+    if (own->algebra.failed)
+        return NULL;
+    *node = like;
+    return node;
+}
+
+/* A call of sqrt or pow, whose base is a product. */
+static const sk_normal *power_call(writer *own, const sk_normal *base, double power) {
+    const bool root = power == 0.5 && own->algebra.allowed >> SK_SQRT & 1;
+    sk_normal *call =
+        new_node(own, (sk_normal){SK_NORMAL_CALL, .index = root ? SK_SQRT : SK_POW}, 2);
+    sk_normal *sum = new_node(own, (sk_normal){SK_NORMAL_SUM, .count = 1}, 1);
+    const sk_normal *exponent = new_node(own, (sk_normal){SK_NORMAL_SUM, .number = power}, 0);
+    if (!call || !sum)
+        return NULL;
+    sum->parts[0] = (sk_part){base, 1};
+    call->parts[call->count++] = (sk_part){sum, 1};
+    if (!root)
+        call->parts[call->count++] = (sk_part){exponent, 1};
+    return call;
+}
+
+/* The same product, with calls for the powers that multiplying and squaring cannot make, or would
+ * take longer over. Factors of one whole power share a call. Without pow, the only roots are square
+ * roots, and roots of those. */
+static const sk_normal *with_calls(writer *own, const sk_normal *product) {
+    const bool may_raise = own->algebra.allowed >> SK_POW & 1;
+    const bool may_square = own->algebra.allowed >> SK_SQUARE & 1;
+    sk_normal *out = new_node(own, (sk_normal){.kind = SK_NORMAL_PRODUCT}, 2 * product->count);
+    for (uint32_t i = 0; out && i < product->count; i++) {
+        const sk_part part = product->parts[i];
+        const double size = fabs(part.weight), sign = part.weight < 0 ? -1 : 1;
+        const bool whole = sk_is_whole(size);
+        if (whole && (!may_raise || size < 2 + may_square)) {
+            out->parts[out->count++] = part;
+            continue;
+        }
+        sk_normal *base = new_node(own, (sk_normal){.kind = SK_NORMAL_PRODUCT}, product->count);
+        bool written = false;
+        for (uint32_t j = 0; base && j < product->count; j++)
+            if (j == i || (whole && fabs(product->parts[j].weight) == size)) {
+                written |= j < i;
+                base->parts[base->count++] =
+                    (sk_part){product->parts[j].node, product->parts[j].weight / part.weight};
+            }
+        const double kept = may_raise ? 0 : floor(size);
+        if (base && !may_raise)
+            base->parts[0].weight = 2 * (size - kept);
+        if (kept > 0)
+            out->parts[out->count++] = (sk_part){part.node, sign * kept};
+        if (!written)
+            out->parts[out->count++] =
+                (sk_part){power_call(own, base, may_raise ? size : 0.5), sign};
+    }
+    return out;
+}
+
 static void put_multiple(writer *own, const sk_normal *product, double weight) {
+    product = with_calls(own, product);
+    if (own->algebra.failed)
+        return;
     const bool shown = weight != 1 || !has_powers(product, 1, 0);
     if (shown)
         put_number(own, weight);
@@ -161,10 +226,10 @@ static void put_sum(writer *own, const sk_normal *sum) {
     }
 }
 
-void sk_simplify(sk_expression *expression, sk_function_set allowed) {
+static void rewrite(sk_expression *expression, sk_function_set allowed, const bool *positive) {
     sk_arena arena = {0};
     allowed |= sk_expression_functions(expression);
-    writer own = {{&arena, allowed, false},
+    writer own = {{&arena, allowed, false, positive},
                   {SK_NEW(&arena, sk_term, expression->count), 0},
                   expression->count};
     own.algebra.failed = !own.out.terms;
@@ -174,6 +239,17 @@ void sk_simplify(sk_expression *expression, sk_function_set allowed) {
         expression->count = own.out.count;
     }
     sk_arena_free(&arena);
+}
+
+/* Knowing more may lengthen one part, which would hold up the rest, so that comes second. */
+void sk_simplify_given(sk_expression *expression, sk_function_set allowed, const bool *positive) {
+    rewrite(expression, allowed, NULL);
+    if (positive)
+        rewrite(expression, allowed, positive);
+}
+
+void sk_simplify(sk_expression *expression, sk_function_set allowed) {
+    sk_simplify_given(expression, allowed, NULL);
 }
 
 void sk_tidy_signs(const sk_expression *expression) {

@@ -9,6 +9,9 @@
  */
 void sk_simplify(sk_expression *expression, sk_function_set allowed);
 
+/* The same where the names whose flags are set are above 0. `positive` may be NULL. */
+void sk_simplify_given(sk_expression *expression, sk_function_set allowed, const bool *positive);
+
 /* Turns the adding of a negative number into a subtraction, and the reverse. No value changes. */
 void sk_tidy_signs(const sk_expression *expression);
 
