@@ -25,7 +25,8 @@ typedef enum {
     SK_DRAW_GENES,
     SK_DRAW_SEARCH,
     SK_DRAW_RIVAL,
-    SK_DRAW_SEEDS
+    SK_DRAW_SEEDS,
+    SK_DRAW_RECALL
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */

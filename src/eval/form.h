@@ -24,6 +24,7 @@ typedef struct {
         switches; /* the last so many inputs are 1 on some rows, and are meant to turn terms on */
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
     bool truths;            /* the columns are words of bits, and their padding may be anything */
+    bool logarithmic;       /* the wanted values are the logarithms of what the user wants */
     /* NULL, or what fills the columns afresh for each generation. It is in host memory. */
     const struct sk_sampler *sampler;
 } sk_cases;
@@ -34,7 +35,12 @@ typedef struct {
     double floor;  /* fitness below this is as good as perfect */
     double reach;  /* the share of a fitness that a better program could remove: gains are judged by
                       it */
+    double
+        least; /* the fitness of perfect outputs, which the floor and all shares are taken from */
+    float nat; /* the share of fitness that a nat of likelihood is worth; or 0 */
 } sk_units;
+
+SK_INLINE double sk_excess(sk_units units, double fitness) { return fabs(fitness - units.least); }
 
 /* Its meaning is the form's. A program whose first has a head of 0 is not to be run. */
 typedef struct __attribute__((aligned(8))) {

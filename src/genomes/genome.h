@@ -63,7 +63,7 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT + SK_OWN_FUNCTIONS + 10]; /* with shorthands, or some thrice */
+    uint8_t items[SK_FUNCTION_COUNT + 2 * SK_OWN_FUNCTIONS + 28]; /* with shorthands, or repeats */
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {

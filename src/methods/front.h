@@ -20,8 +20,8 @@ SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapp
     const double fitness = pool->fitness[index];
     if (handicapped)
         factor *= 1 + (double)sk_bits_float(sk_pool_genes(pool, index)[pool->words - 1]);
-    return sk_canonical_fitness(fitness +
-                                (fabs(fitness) * units.reach + units.floor) * (factor - 1));
+    return sk_canonical_fitness(fitness + (sk_excess(units, fitness) * units.reach + units.floor) *
+                                              (factor - 1));
 }
 
 /* What a fitness from an earlier generation is worth. */
@@ -31,11 +31,11 @@ typedef struct {
     double least; /* with any doubt, it counts as this much at least */
 } sk_memory_rule;
 
-SK_INLINE double sk_remembered(sk_memory_rule rule, double fitness) {
+SK_INLINE double sk_remembered(sk_memory_rule rule, sk_units units, double fitness) {
     if (rule.forgets)
         return HUGE_VAL;
-    return rule.doubt > 0 ? fitness + SK_MAX(fabs(fitness) * rule.doubt, rule.least - fabs(fitness))
-                          : fitness;
+    const double excess = sk_excess(units, fitness);
+    return rule.doubt > 0 ? fitness + SK_MAX(excess * rule.doubt, rule.least - excess) : fitness;
 }
 
 /* Of equals, the first in the pool is the better. */
@@ -110,7 +110,7 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
         best = sk_contender_beats(all[i], best) ? all[i] : best;
     const double old =
         fronts->sizes[held]
-            ? sk_remembered(args->memory,
+            ? sk_remembered(args->memory, args->units,
                             sk_worsened(fronts, held, args->handicapped, 1, args->units))
             : HUGE_VAL;
     sk_team_sync(team);

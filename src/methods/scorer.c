@@ -229,7 +229,7 @@ sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual i
     const sk_batch batch = {.members = SK_ENGINE_NEW(engine, sk_member, 1), .count = 1, .size = 1};
     float *values = SK_ENGINE_NEW(engine, float, rows);
     sk_scorer scorer;
-    SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, 0, 1}, 1, err));
+    SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, .reach = 1}, 1, err));
     calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
     calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
     const sk_brood brood = sk_scorer_brood(&scorer, &batch, &pool);

@@ -34,7 +34,8 @@ static lowered lower(bench *on, const char *yaml) {
     const sk_genome *genome = make_genome(on, yaml, INPUTS);
     const brood made = make_brood(on, genome, SIZE, 12);
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &own.cases, (sk_units){1, 0, 1}, SIZE, &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, &own.cases, (sk_units){1, .reach = 1}, SIZE,
+                        &err));
     own.outputs = scorer.outputs = SK_NEW(&on->arena, float, (size_t)SIZE *SK_BLOCK_ROWS);
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);

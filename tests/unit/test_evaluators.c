@@ -196,8 +196,8 @@ static void check(bench *on, const trial *own) {
     const sk_genome *genome = genome_for(on, own);
     const brood made = make_brood(on, genome, own->size, 3);
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, 0, 1}, own->size,
-                        &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, .reach = 1},
+                        own->size, &err));
     scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);

@@ -44,8 +44,8 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
         genome->start_count = 1;
     }
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1.0 / cases->rows, 0, 1},
-                        size, &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, cases,
+                        (sk_units){1.0 / cases->rows, .reach = 1}, size, &err));
     const brood made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
                         sk_pool_new(on->engine, size, genome->words)};
     const sk_brood work = sk_scorer_brood(&scorer, &made.batch, &made.pool);

@@ -53,7 +53,8 @@ static void check_values(bench *on, const char *keys, uint32_t iterations) {
     const double inputs[] = {(double)(*column_of(&cases, 0) = row[0]),
                              (double)(*column_of(&cases, 1) = row[1])};
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){1, 0, 1}, SIZE, &err));
+    MUST(
+        sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){1, .reach = 1}, SIZE, &err));
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);

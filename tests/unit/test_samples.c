@@ -68,7 +68,7 @@ static void check_scores(bench *on, uint32_t address_bits, uint32_t bits, uint32
     const sk_genome *genome = make_genome(on, yaml, cases->inputs);
     const brood made = make_brood(on, genome, size, 4);
     sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1, 0, 1}, size, &err));
+    MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1, .reach = 1}, size, &err));
     const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);
@@ -165,7 +165,7 @@ static void a_subset_has_a_row_of_each_stretch_for_each_class(void **state) {
     MUST(sk_cases_take(&cases, &whole, TAKEN, CLASSES, &own.arena, &err));
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, own.engine, make_genome(&own, "{}", cases.inputs), &cases,
-                        (sk_units){1, 0, 1}, 1, &err));
+                        (sk_units){1, .reach = 1}, 1, &err));
     const float *first = draw(&own, &scorer, 1), *second = draw(&own, &scorer, 2);
     cases.columns = draw(&own, &scorer, 1);
     uint32_t same = 0;

@@ -117,9 +117,10 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
 }
 
 /* Leaves in `values` the best constants of at most `trials` steps. It gives up when there is little
- * to gain, or little hope of a loss below `rival`. */
+ * to gain, or little hope of a loss below `rival`. `least` is the loss of a perfect tree. */
 SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choice, uint32_t trials,
-                              double rival, double reach, float *values, sk_team team) {
+                              double rival, double least, double reach, float *values,
+                              sk_team team) {
     double *step = (double *)own->tape.slots, damping = 1e-3, loss = 0;
     bool moved = true;
     SK_ROLLED for (uint32_t trial = 0; trial < trials; trial++) {
@@ -127,7 +128,7 @@ SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choic
             loss =
                 sk_pass_normal(own, (float)reach / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
         const double fall = sk_fit_solve(own, damping, step, team);
-        if (!(fall > 1e-4 * reach * fabs(loss) && fall < HUGE_VAL))
+        if (!(fall > 1e-4 * reach * fabs(loss - least) && fall < HUGE_VAL))
             return;
         if (loss - 1.5 * fall > rival)
             return;
@@ -136,10 +137,16 @@ SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choic
         moved = next < loss;
         if (moved)
             sk_fit_keep(own, choice, values, team);
-        if (moved && loss - next < 0.002 * reach * fabs(loss))
+        if (moved && loss - next < 0.002 * reach * fabs(loss - least))
             return;
         damping = moved ? SK_MAX(damping / 10, 1e-6) : damping * 100;
     }
+}
+
+/* A fitness as a sum over the sample. */
+SK_INLINE double sk_fit_sum(const sk_fitting *own, const sk_brood *brood, double fitness) {
+    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / brood->cases.rows, 1.0);
+    return fitness * share / brood->units.weight;
 }
 
 /* A child that cannot come near its mother is not worth fitting. This gives that limit as a sum
@@ -148,8 +155,8 @@ SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_brood *brood, uint
     if (!brood->parents || !sk_brood_spares(brood, item))
         return HUGE_VAL;
     const double fitness = brood->before.fitness[brood->parents[2 * (size_t)item]];
-    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / brood->cases.rows, 1.0);
-    return (fitness + 0.1 * (fabs(fitness) + brood->units.floor)) * share / brood->units.weight;
+    return sk_fit_sum(own, brood,
+                      fitness + 0.1 * (sk_excess(brood->units, fitness) + brood->units.floor));
 }
 
 /* A large tree fits a random run of its constants, as long as the slots allow. `steps` is a word
@@ -205,7 +212,8 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
         return;
     if (choice.count > 0 || brood->cases.loss.kind != SK_LOSS_SQUARED)
         sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, brood, item),
-                       brood->units.reach, values, team);
+                       sk_fit_sum(&own, brood, brood->units.least), brood->units.reach, values,
+                       team);
     SK_ROLLED for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
         const uint32_t k = sk_tree_is_constant(nodes[at]) ? sk_tape_slot_of(&choice, cell++)
                                                           : (uint32_t)SK_NO_SLOT;

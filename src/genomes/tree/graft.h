@@ -132,6 +132,16 @@ SK_INLINE bool sk_graft_bends(uint32_t function) {
            function == SK_MAXIMUM;
 }
 
+/* Near 1, for fitting to move; or small; or whole, as it must be for a negative base. */
+SK_INLINE float sk_graft_exponent(float base, float factor, float way) {
+    if (way >= 0.7f || base < 0)
+        return factor > 0       ? (factor < 1.4f ? 3.0f : 4.0f)
+               : factor > -1    ? -1.0f
+               : factor > -1.6f ? -2.0f
+                                : -3.0f;
+    return way < 0.45f ? 1 + factor / 16 : factor / 2;
+}
+
 /* Applies a function that bends to what comes last, which is the subtree `nodes`. Most often, its
  * operand is first moved or scaled, so that the function's curve lies across the values. */
 SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t function,
@@ -144,10 +154,7 @@ SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t functio
     const bool scaleless =
         function == SK_LOG || function == SK_SQRT || function == SK_SQUARE || function == SK_ABS;
     if (sk_function_arity(function) == 2) {
-        sk_graft_with(graft,
-                      function != SK_POW ? centre
-                      : way < 0.5f       ? 1 + factor / 16
-                                         : factor / 2,
+        sk_graft_with(graft, function == SK_POW ? sk_graft_exponent(here, factor, way) : centre,
                       function);
         return;
     }
@@ -156,6 +163,9 @@ SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t functio
             sk_graft_with(graft,
                           function == SK_SQUARE || function == SK_ABS ? -centre : factor * size,
                           SK_ADD);
+    } else if (function == SK_ASIN || function == SK_ACOS) {
+        if (way >= 0.3f) /* few values may be beyond 1 */
+            sk_graft_with(graft, factor / (16 * size), SK_MUL);
     } else if (way < 0.55f || function == SK_EXP) {
         if (way >= 0.15f)
             sk_graft_with(graft, factor / (way < 0.3f ? size : spread), SK_MUL);

@@ -28,7 +28,6 @@ typedef struct {
     float graft_mutation, prune_mutation, risk_penalty;
     bool linear_scaling, fit_constants;
     uint32_t fit_steps, fit_rows;
-
 } sk_tree_rules;
 
 typedef struct {

@@ -111,6 +111,14 @@ static sk_status check_gates(const tree *own, const sk_node *section, sk_error *
     return SK_OK;
 }
 
+/* How often a fitted tree draws a function. Arithmetic joins things; and min, max and the rarer
+ * functions seldom earn their price. */
+static int draws_of(uint32_t function) {
+    const bool is_usual =
+        sk_function_price(function) < 3 || function == SK_SIN || function == SK_COS;
+    return function <= SK_DIV ? 6 : is_usual ? 2 : 1;
+}
+
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     tree *own = SK_NEW(job->arena, tree, 1);
     if (!own)
@@ -137,8 +145,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     sk_function_list *list = &own->rules.functions;
     for (uint32_t i = 0, listed = list->count; i < listed; i++) {
         own->rules.arities |= 1u << sk_operand_count(list->items[i]);
-        /* Arithmetic joins things, and so fitted trees draw it three times as often. */
-        for (int more = 0; more < 2 && own->rules.fit_constants && list->items[i] <= SK_DIV; more++)
+        for (int more = 1; own->rules.fit_constants && more < draws_of(list->items[i]); more++)
             list->items[list->count++] = list->items[i];
     }
     return SK_OK;

@@ -3,7 +3,7 @@
 #define SK_GENOMES_TREE_VARY_H
 
 #include "base/kernel.h"
-#include "genomes/tree/graft.h"
+#include "genomes/tree/powers.h"
 
 /* The mother, with one subtree replaced by one of the father's. A subtree that would not fit gives
  * way to one of its operands, so that crossover never fails. */
@@ -108,12 +108,16 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
         slot < brood->start_count ? brood->starts + (size_t)slot * (brood->pool.words + 1) : NULL;
     uint32_t *nodes = sk_pool_genes(&brood->pool, index);
     sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
-    const uint32_t size =
+    uint32_t size =
         start ? sk_tree_copy(nodes, start + 1, start[0], team)
         : rules->switches && rules->max_nodes >= SK_SWITCHED_NODES
             ? sk_tree_draw_switched(args, &random, nodes)
             : sk_tree_regrow(rules, &random, rules->initial_depth[0] + slot / 2 % depths,
                              slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes, team);
+    /* Inside a logarithm, a tree is the user's own formula, and can grow as that would. */
+    if (brood->cases.logarithmic && rules->allowed >> SK_LOG & 1 && !start &&
+        size < rules->max_nodes && sk_random_chance(&random, 0.8f))
+        nodes[size++] = SK_TREE_FUNCTION + SK_LOG;
     sk_tree_settle(args, index, size, 0, scaling, team);
 }
 
@@ -148,9 +152,12 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
         if (sk_random_chance(&random, rules->prune_mutation) ||
             (grows && own.size + 4 > rules->max_nodes))
             sk_graft_prune(&own);
-        if (grows)
+        const bool raises =
+            sk_graft_may(&own, SK_POW) && sk_graft_may(&own, SK_MUL) && rules->constant_share > 0;
+        if (raises && sk_random_chance(&random, 0.3f))
+            sk_round_powers(&own);
+        if (grows && !(raises && sk_random_chance(&random, 0.2f) && sk_graft_powers(&own)))
             sk_graft_grow(&own, father, father_size);
-
         sk_graft_compensate(&own, mother, mother_size);
         sk_graft_fold(&own);
     }

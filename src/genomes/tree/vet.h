@@ -1,10 +1,11 @@
-/* Whether a tree is sure to have a value wherever each input is within its range, by interval
- * arithmetic. One that is not may have a pole, or a gap, between or just beyond the training rows.
- */
+/* A tree's handicap in ranking: for its description length, and for any risk of a pole or a gap
+ * between or just beyond the training rows. There is none if interval arithmetic shows that it has
+ * a value wherever each input is within its range. */
 #ifndef SK_GENOMES_TREE_VET_H
 #define SK_GENOMES_TREE_VET_H
 
 #include "base/kernel.h"
+#include "base/prices.h"
 #include "genomes/tree/nodes.h"
 
 SK_INLINE sk_range sk_range_of(float a, float b) {
@@ -19,6 +20,9 @@ SK_APART sk_range sk_function_range(uint32_t function, sk_range a, sk_range b) {
         return wave;
     if (function == SK_FRAC)
         return fraction;
+    if (function == SK_TAN &&
+        sk_floor(a.low * 0.318309873f + 0.5f) != sk_floor(a.high * 0.318309873f + 0.5f))
+        return unknown;
     if ((function == SK_DIV || function == SK_PDIV) && b.low <= 0 && b.high >= 0)
         return unknown;
     const bool whole_power = b.low == b.high && b.low > 0 && b.low == sk_nearest_whole(b.low);
@@ -56,6 +60,23 @@ SK_INLINE sk_range sk_recipe_range(const sk_recipe *recipe, sk_range a, sk_range
     return top;
 }
 
+/* About the description length of a tree, in nats. One with a number for every other row could fit
+ * anything, and so has no short description whatever its errors. */
+SK_INLINE float sk_tree_nats(const uint32_t *nodes, uint32_t size, const sk_cases *cases) {
+    const float input = sk_input_price(cases->inputs),
+                number = SK_NUMBER_PRICE + SK_USUAL_PRECISION;
+    float nats = 0;
+    uint32_t numbers = 0;
+    for (uint32_t at = 0; at < size; at++) {
+        numbers += sk_tree_is_constant(nodes[at]);
+        nats += sk_tree_is_function(nodes[at]) ? sk_function_price(sk_tree_number(nodes[at]))
+                : sk_tree_is_input(nodes[at])  ? input
+                                               : number;
+    }
+    const uint32_t most = SK_MAX(cases->rows / 2, 3u);
+    return nats + (numbers > most ? 100.0f * (float)(numbers - most) : 0.0f);
+}
+
 /* Sets a tree's handicap. It needs an sk_range of scratch for each leaf. */
 SK_INLINE void sk_tree_vet_item(const sk_tree_args *args, uint32_t item, sk_team team) {
     const sk_brood *brood = &args->brood;
@@ -78,7 +99,11 @@ SK_INLINE void sk_tree_vet_item(const sk_tree_args *args, uint32_t item, sk_team
                   : sk_recipe_range(brood->programs.recipes + (number - SK_FIRST_OWN), first, top);
     }
     const float risks = (float)flickers / 4 + (sk_range_is_finite(top) ? 0.0f : 1.0f);
-    nodes[brood->pool.words - 1] = sk_float_bits(risks * args->rules.risk_penalty);
+    /* At the full price, a tree could not grow through steps that pay only later. */
+    const float nats = 0.5f * (sk_tree_nats(nodes, size, &brood->cases) + 6 * risks);
+    const float factor = sk_exp(sk_min(brood->units.nat * nats, 60.0f));
+    nodes[brood->pool.words - 1] =
+        sk_float_bits((1 + risks * args->rules.risk_penalty) * factor - 1);
 }
 
 #endif

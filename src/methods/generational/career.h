@@ -13,7 +13,7 @@ enum { SK_MOST_SQUEEZES = 6 };
 
 /* A leader must gain half a per cent of its reach to count as better. */
 SK_INLINE bool sk_gains_on(const sk_deme_args *args, double standing, double record) {
-    return standing + 0.005 * args->units.reach * fabs(standing) < record;
+    return standing + 0.005 * args->units.reach * sk_excess(args->units, standing) < record;
 }
 
 /* An item is a member that is about to breed, and the pool is its last generation. */

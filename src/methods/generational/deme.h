@@ -64,6 +64,10 @@ typedef struct {
     const uint32_t *odds; /* see sk_tournament_odds() */
     uint32_t *parents;
 
+    /* For recall.h: */
+    sk_pool fronts;
+    uint32_t places, recalled;
+
     /* For mate.h: */
     uint32_t offspring, tournament, neighbour_count;
     const uint32_t *neighbours, *near_odds;

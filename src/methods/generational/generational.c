@@ -4,6 +4,7 @@
 #include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/population.h"
+#include "methods/generational/recall.h"
 #include "methods/generational/tally.h"
 
 SK_WARP_KERNEL(sk_front_search, sk_front_args);
@@ -14,6 +15,7 @@ SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
+SK_WARP_KERNEL(sk_recall, sk_deme_args);
 SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
 SK_KERNEL(sk_choose_guide, sk_deme_args);
@@ -109,6 +111,8 @@ static void choose(const sk_population *own, sk_deme_args *args) {
         launch(own, by_slot[own->scheme], args, own->size, (sk_launch){.cost = 200});
     else
         launch(own, &sk_choose, args, 2 * own->size, by_thread);
+    if (args->recalled)
+        launch(own, &sk_recall, args, args->recalled, by_warp);
 }
 
 static void breed(sk_population *own, const sk_batch *batch, sk_census *census) {

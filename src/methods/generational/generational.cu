@@ -1,6 +1,7 @@
 #include "methods/generational/career.h"
 #include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
+#include "methods/generational/recall.h"
 #include "methods/generational/tally.h"
 
 SK_WARP_KERNEL(sk_front_search, sk_front_args);
@@ -11,6 +12,7 @@ SK_KERNEL(sk_rank_order, sk_deme_args);
 SK_KERNEL(sk_review, sk_deme_args);
 
 SK_KERNEL(sk_choose, sk_deme_args);
+SK_WARP_KERNEL(sk_recall, sk_deme_args);
 SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
 SK_KERNEL(sk_choose_guide, sk_deme_args);

@@ -37,6 +37,9 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
         .units = shared->units,
         /* A few rows bear most of the loss, so this is some three standard errors. */
         .memory = {false, cases->sampler ? 24 / sqrt(cases->rows) : 0, shared->units.floor}};
+    shared->fronts = own->front.fronts;
+    shared->places = places;
+    shared->recalled = places ? rules->front_parents : 0;
     own->front.contenders = SK_ENGINE_NEW(
         engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
 }

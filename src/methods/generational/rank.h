@@ -35,9 +35,10 @@ SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_
     (void)team;
     const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
     const uint64_t standing = sk_fitness_order(sk_standing_of(args, item / size, index));
-    const sk_sort_key key = {sk_fitness_order(args->pool.fitness[index] + args->units.floor) >>
-                                 args->likeness,
-                             standing >> 32 << 32 | item % size};
+    const sk_sort_key key = {
+        sk_fitness_order(args->pool.fitness[index] - args->units.least + args->units.floor) >>
+            args->likeness,
+        standing >> 32 << 32 | item % size};
     args->keys[item] = key;
 }
 

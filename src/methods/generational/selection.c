@@ -10,7 +10,7 @@
 typedef struct {
     sk_selection selection;
     uint32_t tournament;
-    sk_node *pressure, *elite, *parsimony, *offspring, *grid;
+    sk_node *pressure, *elite, *parsimony, *offspring, *grid, *front_parents;
 } values;
 
 static sk_status read_parsimony(const sk_node *node, double range[2], sk_error *err) {
@@ -164,13 +164,14 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
         {true, {OWN(replacement) SK_KEY_FLAG, "false"}},
         {single,
          {SK_KEY(values, elite) SK_KEY_SCALAR, no_elite                    ? "0"
-                                               : fitted                    ? "25%"
+                                               : fitted                    ? "10%"
                                                : method == SK_DIFFERENTIAL ? "0"
                                                                            : "1"}},
         {program, {SK_KEY(values, parsimony) SK_KEY_ANY, fitted ? "[0.2%, 2%]" : "0"}},
         {single, {OWN(duplicates) SK_KEY_FLAG, fitted ? "false" : "true"}},
         {single, {OWN(restart) SK_KEY_COUNT, fitted ? "15" : "0", 0, 1 << 30}},
         {program, {OWN(front) SK_KEY_FLAG, "true"}},
+        {fitted && method == SK_GENERATIONAL, {SK_KEY(values, front_parents) SK_KEY_SCALAR, "50%"}},
         {program, {OWN(in_place) SK_KEY_FLAG, "false"}},
         {method == SK_STEADY_STATE, {SK_KEY(values, offspring) SK_KEY_SCALAR, "50%"}},
         {cellular, {OWN(neighbourhood) SK_KEY_CHOICE, "L5", .choices = sk_neighbourhood_names}},
@@ -195,6 +196,10 @@ sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *secti
     SK_TRY(read_grid(given.grid, size, &selection->columns, err));
     if (given.elite)
         SK_TRY(sk_node_part(given.elite, size, &selection->elite, err));
+    if (given.front_parents)
+        SK_TRY(sk_node_part(given.front_parents, size, &selection->front_parents, err));
+    /* Their mothers take the places of the worst, which must not be the leader or the elite. */
+    selection->front_parents = SK_MIN(selection->front_parents, size - SK_MAX(selection->elite, 1));
     if (given.offspring)
         SK_TRY(read_offspring(job, given.offspring, size, selection, err));
     if (selection->in_place && selection->method != SK_GENERATIONAL)

@@ -18,6 +18,7 @@ typedef struct {
     double tournament; /* a fraction if it comes from a pressure */
     uint32_t method;   /* an sk_scheme */
     uint32_t elite, restart;
+    uint32_t front_parents;          /* children whose mother is from the front */
     uint32_t offspring;              /* in a steady state */
     uint32_t neighbourhood, columns; /* in a cellular deme */
     uint32_t archive;                /* with several objectives; otherwise 0 */

@@ -110,7 +110,7 @@ SK_INLINE void sk_challenge_champion(const sk_deme_args *args, uint32_t member, 
     const sk_pool *pool = &args->pool, *champions = &args->champions;
     const uint32_t local = args->batch.members[member].local;
     const double fitness = pool->fitness[best],
-                 held = sk_remembered(args->memory, champions->fitness[local]);
+                 held = sk_remembered(args->memory, args->units, champions->fitness[local]);
     const bool wins = args->memory.forgets || fitness < held ||
                       (fitness == held && pool->sizes[best] < champions->sizes[local]);
     sk_team_sync(team);
