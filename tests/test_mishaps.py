@@ -234,7 +234,8 @@ def test_memory_is_flat_from_10000_to_100000_generations(workspace):
             time.sleep(0.002)
         assert process.returncode == 0
         peaks.append(peak)
-        assert workspace.result.stat().st_size < (48 * 4 + 4) * generations + 1.4e6
+        curves = 2 * 2 * 512 * 8
+        assert workspace.result.stat().st_size < (48 * 4 + 4) * generations + curves + 1.4e6
     assert peaks[1] < peaks[0] + 2048  # KiB; the record of fitness alone grows by 17,000
 
 

@@ -97,7 +97,7 @@ def test_the_printed_solution_has_the_printed_errors(workspace, genome, offset, 
     assert shown["train"]["r2"] > 0.05
 
 
-@pytest.mark.parametrize("loss, rows", [("mae", 1), ("sum_abs", 75)])
+@pytest.mark.parametrize("loss, rows", [("mae", 1), ("sum_abs", 100)])
 def test_fitness_is_the_loss_in_the_users_units(workspace, loss, rows):
     write_table(workspace.folder / "train.csv", sample(100, 1, 900, 40))
     shown = workspace.run(data_job(loss=loss))
@@ -188,7 +188,7 @@ def test_four_ranks_fit_the_airfoil_data(workspace, keys):
     path = SHARED_DATA / "regression" / "AirfoilSelfNoise.csv"
     if not path.exists():
         pytest.skip(f"there is no {path.name}")
-    shown = workspace.run({"problem": {"type": "regression", "data": str(path)}} | keys, ranks=4)
+    shown = workspace.run({"problem": {"data": str(path), "test": 0.25}} | keys, ranks=4)
     assert "generation 100/100" in shown["stderr"]
     assert shown["train"]["r2"] > 0.5 and shown["test"]["r2"] > 0.5
     with h5py.File(workspace.result) as result:

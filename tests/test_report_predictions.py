@@ -70,3 +70,26 @@ def test_the_sample_is_the_same_after_resuming_on_other_ranks(workspace):
     workspace.run(job | {"stop": {"generations": 4}}, "--resume", ranks=2)
     assert np.bincount(wanted["is_test"]).tolist() == [2000, 2000]
     np.testing.assert_equal(sample_of(workspace), wanted)
+
+
+def test_the_curves_are_the_model_along_each_input_with_the_others_at_their_medians(workspace):
+    random = np.random.default_rng(4)
+    idle, weak, wide = *random.uniform(1, 2, (2, 61)), 10 ** random.uniform(-1, 2, 61)
+    rows = zip(idle, weak, wide, weak + 3 * wide, strict=True)
+    job = table_job(workspace, "idle,weak,wide,y", rows, "fitted", type="regression", test=0)
+    job["genome"]["functions"] = ["add", "mul"]
+    workspace.run(job)
+    sample = sample_of(workspace)
+    assert sample["read"].tolist() == [2, 1]
+    np.testing.assert_equal(sample["inputs"], [wide, weak])
+    spans = np.geomspace(wide.min(), wide.max(), 512), np.linspace(weak.min(), weak.max(), 512)
+    np.testing.assert_allclose(sample["curve_inputs"], spans)
+    wanted = np.median(weak) + 3 * spans[0], spans[1] + 3 * np.median(wide)
+    np.testing.assert_allclose(sample["curves"], wanted, rtol=1e-5)
+
+
+def test_a_constant_model_has_a_flat_curve_along_the_first_input(workspace):
+    job = table_job(workspace, "x,y", [(i / 7, 0.5 + i % 2) for i in range(40)], type="regression")
+    workspace.run(job | {"genome": job["genome"] | {"max_nodes": 1, "constant_share": 1}})
+    sample = sample_of(workspace)
+    assert sample["read"].tolist() == [0] and set(sample["curves"][0]) == {sample["predicted"][0]}

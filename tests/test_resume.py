@@ -109,7 +109,7 @@ def test_a_resumed_result_keeps_its_clock_and_its_mode(workspace):
 
 def test_long_generations_get_a_warning(workspace):
     shown = workspace.run(small_job(size=2000) | {"stop": {"time": "1ms"}})
-    assert "may miss stop.time" in shown["stderr"]
+    assert "stops only between generations" in shown["stderr"]
     assert (shown["generations"], shown["stopped_by"]) == (1, "time")
 
 

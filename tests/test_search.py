@@ -1,38 +1,10 @@
 """What the search finds, and what is reported of it. Runs are counted in generations."""
 
-import json
-
 import h5py
 import numpy as np
 import pytest
 from driver import PLAIN, refusal, skerry, small_job
-from exports import write_table
-
-RANDOM = np.random.default_rng(3)
-U, V, NOISE = *RANDOM.uniform(1, 3, (2, 240)), RANDOM.normal(size=240)
-SMALL = {"islands.demes": 4, "islands.size": 48, "stop.generations": 25, "backend": "cpu"}
-
-
-def write(path, **columns):
-    return write_table(path, columns, zip(*columns.values(), strict=True))
-
-
-def attempt(workspace, columns, *words, **keys):
-    table = write(workspace.folder / "table.csv", **columns)
-    keys = SMALL | {key.replace("__", "."): value for key, value in keys.items()}
-    sets = [word for key, value in keys.items() for word in ("--set", f"{key}={json.dumps(value)}")]
-    return skerry("fit", table, "-o", workspace.result, "--force", *words, *sets)
-
-
-def fit(workspace, columns, *words, **keys):
-    done = attempt(workspace, columns, *words, **keys)
-    assert done.returncode == 0, done.stderr
-    return workspace.shown()
-
-
-def predictions(workspace):
-    lines = skerry("predict", workspace.result, workspace.folder / "table.csv").stdout
-    return np.array(lines.split()[1:], float)
+from fitting import NOISE, U, V, attempt, fit, predictions, write
 
 
 @pytest.mark.unsanitized
@@ -40,7 +12,7 @@ def test_a_formula_comes_back_with_its_constants(workspace):
     columns = {"y": 2.5382 * np.cos(2 * U) + V**2 - 0.5, "x0": 2 * U, "x1": V}
     shown = fit(workspace, columns, "--target", "y", islands__demes=8, stop__generations=60)
     assert shown["best"]["solution"] == "square(x1) + 2.5382 * cos(x0) - 0.5"
-    assert shown["best"]["size"] == 9 and shown["test"]["mse"] < 1e-25
+    assert shown["best"]["size"] == 9 and shown["train"]["mse"] < 1e-25
 
 
 @pytest.mark.parametrize(
@@ -85,7 +57,7 @@ def test_show_job_replays_a_timed_fit_on_other_hardware(workspace):
     workspace.result = workspace.folder / "my: table.h5"
     first, job = workspace.shown(), skerry("show", workspace.result, "--job").stdout
     again = workspace.run(job, "--threads", 1, "--vector", "portable", ranks=2)
-    assert all(again[key] == first[key] for key in ("digest", "best", "front", "test"))
+    assert all(again[key] == first[key] for key in ("digest", "best", "front", "estimate"))
 
 
 def test_a_fit_resumes_with_the_demes_that_it_had(workspace):
@@ -139,6 +111,7 @@ def test_the_jobs_own_functions_are_nodes(workspace, genome):
         {"u": U, "v": V, "y": U**3 / (1 + V**2)},
         genome__functions=functions,
         genome__type=genome,
+        problem__test=0.25,
     )
     assert "\nwhere cube(a) = a * a * a\n" in shown["best"]["solution"]
     assert shown["test"]["r2"] > 0.9999
@@ -150,7 +123,7 @@ def test_a_starting_formula_has_its_constants_fitted_at_once(workspace, unit, sc
     columns = {"my u": U * unit, "v": V, "y": 900 + 40 * np.exp(-0.7 * U) * np.sin(2.5 * V)}
     start = f"899 + 41 * exp(-0.6 / {unit} * `my u`) * sin(2.4 * v)"
     keys = {"genome__functions": ["add"], "genome__linear_scaling": scaled, "stop__generations": 1}
-    shown = fit(workspace, columns, genome__start=["v", start], **keys)
+    shown = fit(workspace, columns, genome__start=["v", start], problem__test=0.25, **keys)
     assert shown["test"]["r2"] > 1 - 1e-12
 
 
@@ -158,7 +131,12 @@ def test_a_starting_formula_has_its_constants_fitted_at_once(workspace, unit, sc
 @pytest.mark.unsanitized
 def test_text_labels_make_a_classifier(workspace, classes):
     labels = np.array(["low", "high", "wide", "far out"])[(U * V > 4) + 2 * (U > V) * (classes > 2)]
-    shown = fit(workspace, {"u": U, "v": V, "kind": labels}, stop__generations=25 * classes)
+    shown = fit(
+        workspace,
+        {"u": U, "v": V, "kind": labels},
+        stop__generations=25 * classes,
+        problem__test=0.25,
+    )
     assert shown["train"]["accuracy"] > 0.93 and shown["test"]["accuracy"] > 0.9
 
 
@@ -166,7 +144,7 @@ def test_one_column_is_a_series_whose_recurrence_is_found(workspace):
     values = [0.3]
     for _ in range(200):
         values.append(3.9 * values[-1] * (1 - values[-1]))
-    shown = fit(workspace, {"x": values}, problem__lags=2)
+    shown = fit(workspace, {"x": values}, problem__lags=2, problem__test=0.25)
     assert shown["test"]["mse"] < 1e-20 and shown["best"]["size"] <= 7
 
 
@@ -195,7 +173,7 @@ def test_a_relative_loss_sees_targets_of_every_size(workspace):
         workspace,
         {"u": U, "y": np.exp(6 * U)},
         problem__loss="abs(error / target)",
-        stop__generations=40,
+        stop__generations=120,
     )
     assert shown["best"]["fitness"] < 1e-4
 

@@ -191,7 +191,7 @@ def test_check_shows_each_column_and_the_rows_left_out(reader):
     assert rows[1].startswith("1 site text left out: IDs or names")
     assert rows[2:5] == ["2 k category input", "3 share number, in % input", "4 y number target"]
     assert rows[5] == "5 w number weights" and rows[6].endswith("left out: problem.ignore")
-    assert "7 rows to train and 2 to test" in done.stdout and "left out, on line 5" in done.stdout
+    assert "9 rows to train" in done.stdout and "left out, on line 5" in done.stdout
     assert list(reader.folder.iterdir()) == [reader.path]
 
 

@@ -359,9 +359,8 @@ def test_classes_are_sorted_and_each_is_in_training(workspace):
 def test_a_series_is_lagged_and_split_in_time_order_around_its_gaps(workspace):
     series = np.arange(24.0) ** 2 % 13
     series[7] = np.nan
-    found = load(
-        workspace, lines(series[:, None], "y").replace("nan", ""), type="series", lags=[1, 3]
-    )
+    text = lines(series[:, None], "y").replace("nan", "")
+    found = load(workspace, text, type="series", lags=[1, 3], test=0.25)
     rows = np.column_stack([series[2:-1], series[:-3], series[3:]])
     rows = rows[~np.isnan(rows).any(axis=1)]
     (workspace.folder / "test").write_bytes(npy(rows[-5:]))

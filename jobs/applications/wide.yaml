@@ -1,6 +1,6 @@
 # Sifts a generated table of a million inputs by 251 rows, with 5,242,880 small trees.
 # First: tools/skerry-applications data wide
-problem: {type: classification, data: data/wide.npy, missing: error}
+problem: {type: classification, data: data/wide.npy, missing: error, test: 0.25}
 genome:
   max_nodes: 21
   functions: [add, sub, mul]

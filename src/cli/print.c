@@ -116,6 +116,12 @@ static void print_models(const sk_summary *summary) {
            summary->best.size);
     print_measures("train", &summary->train);
     print_measures("test", &summary->test);
+    print_measures("estimate", &summary->estimate);
+    if (summary->estimate.count)
+        printf("            (for new rows, allowing for the fit and the search; no row was held "
+               "out)\n");
+    if (summary->remark && *summary->remark)
+        printf("            (%s)\n", summary->remark);
 }
 
 static void print_compiled(const sk_summary *summary) {
@@ -241,6 +247,7 @@ void sk_print_json(const sk_summary *summary) {
     put_measures("workers", &summary->workers);
     put_measures("train", &summary->train);
     put_measures("test", &summary->test);
+    put_measures("estimate", &summary->estimate);
     put_measures("target_met", &summary->target_met);
     printf(",\n  \"evaluations\": %" PRIu64, summary->evaluations);
     put_number_field("gp_ops", summary->gp_ops);

@@ -27,12 +27,16 @@ sk_status sk_misfit_rows(const sk_misfit *misfit, const double *outputs, const d
     return SK_OK;
 }
 
+sk_status sk_sample_outputs(const sk_sample *sample, sk_expression formula, double *outputs,
+                            sk_error *err) {
+    return sk_listing_evaluate(&(sk_listing){.value = formula}, sample->functions, sample->inputs,
+                               sample->input_count, sample->rows, outputs, err);
+}
+
 double sk_sample_fitness(const sk_sample *sample, sk_expression formula) {
     double *outputs = malloc(2 * sample->rows * sizeof *outputs), sum = HUGE_VAL;
     sk_error err;
-    if (outputs &&
-        sk_listing_evaluate(&(sk_listing){.value = formula}, sample->functions, sample->inputs,
-                            sample->input_count, sample->rows, outputs, &err) == SK_OK &&
+    if (outputs && sk_sample_outputs(sample, formula, outputs, &err) == SK_OK &&
         sk_misfit_rows(sample->misfit, outputs, sample->wanted, sample->rows,
                        outputs + sample->rows, &err) == SK_OK) {
         sum = 0;
@@ -112,28 +116,25 @@ static sk_status hand_down(const pass *own, uint32_t at, uint32_t operand) {
 static sk_status probe_loss(const pass *own, const double *outputs, const double *wanted,
                             double *slopes, double *curvatures) {
     const sk_misfit *misfit = own->sample->misfit;
-    const bool logistic = misfit->kind == SK_LOSS_LOGISTIC;
     const bool relative = misfit->kind == SK_LOSS_RECIPE; /* perhaps */
-    run steps, moved, losses[3];
+    run steps, moved, losses[2];
     double typical = 0;
     for (size_t row = 0; row < own->rows; row++)
         typical += fabs(outputs[row] - wanted[row]) / (double)own->rows;
     for (size_t row = 0; row < own->rows; row++) {
         const double near = fabs(outputs[row] - wanted[row]) + 1e-3 * fabs(wanted[row]);
         const double scale = relative ? SK_MIN(typical, near) : typical;
-        steps[row] = logistic ? 1e-3 : 1e-4 * scale + 1e-13 * fabs(outputs[row]) + 1e-150;
+        steps[row] = 1e-4 * scale + 1e-13 * fabs(outputs[row]) + 1e-150;
     }
-    for (int side = 0; side < 3; side++) {
+    for (int side = 0; side < 2; side++) {
         for (size_t row = 0; row < own->rows; row++)
-            moved[row] = outputs[row] + (side - 1) * steps[row];
+            moved[row] = outputs[row] + (2 * side - 1) * steps[row];
         SK_TRY(sk_misfit_rows(misfit, moved, wanted, own->rows, losses[side], own->err));
     }
     for (size_t row = 0; row < own->rows; row++) {
         const double step = steps[row], error = outputs[row] - wanted[row];
-        const double bend = fabs(losses[0][row] - 2 * losses[1][row] + losses[2][row]);
-        slopes[row] = (losses[2][row] - losses[0][row]) / (2 * step);
-        curvatures[row] = logistic ? bend / (step * step) + 0.01 * fabs(slopes[row])
-                                   : fabs(slopes[row]) / SK_MAX(fabs(error), 100 * step);
+        slopes[row] = (losses[1][row] - losses[0][row]) / (2 * step);
+        curvatures[row] = fabs(slopes[row]) / SK_MAX(fabs(error), 100 * step);
     }
     return SK_OK;
 }
@@ -146,7 +147,13 @@ static sk_status weigh_rows(const pass *own, double *factors, double *errors) {
                  *wanted = sample->wanted + own->first;
     const bool squared = sample->misfit->kind == SK_LOSS_SQUARED;
     run slopes, curvatures;
-    if (!squared)
+    const bool logistic = sample->misfit->kind == SK_LOSS_LOGISTIC;
+    for (size_t row = 0; logistic && row < own->rows; row++) {
+        const double chance = 1 / (1 + sk_precise_apply(SK_EXP, -outputs[row], 0));
+        slopes[row] = chance - wanted[row];
+        curvatures[row] = chance * (1 - chance) + 0.01 * fabs(slopes[row]);
+    }
+    if (!squared && !logistic)
         SK_TRY(probe_loss(own, outputs, wanted, slopes, curvatures));
     for (size_t row = 0; row < own->rows; row++) {
         const double slope = squared ? 2 * (outputs[row] - wanted[row]) : slopes[row];
@@ -194,7 +201,7 @@ static sk_status add_run(const pass *own, const uint32_t *numbers, uint32_t coun
 }
 
 sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, uint32_t count,
-                              double *normal, sk_error *err) {
+                              double *normal, double *jacobian, sk_error *err) {
     sk_arena arena = {0};
     pass own = {sample,
                 formula,
@@ -217,6 +224,8 @@ sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, ui
     for (; status == SK_OK && own.first < sample->rows; own.first += RUN) {
         own.rows = SK_MIN(sample->rows - own.first, (size_t)RUN);
         status = add_run(&own, numbers, count, normal);
+        for (size_t at = 0; jacobian && at < own.rows * count; at++)
+            jacobian[own.first * count + at] = own.slopes[numbers[at % count]][at / count];
     }
     sk_arena_free(&arena);
     return status;

@@ -23,14 +23,20 @@ typedef struct {
     double unit; /* fitness is the weighted sum of the losses, times this */
     const sk_misfit *misfit;
     const sk_definitions *functions;
+    const bool *positive; /* NULL, or for each input, whether it is above 0 on every row of all */
 } sk_sample;
+
+/* The formula's value on each row. */
+sk_status sk_sample_outputs(const sk_sample *sample, sk_expression formula, double *outputs,
+                            sk_error *err);
 
 /* Infinite if it is not finite, or if memory runs out. */
 double sk_sample_fitness(const sk_sample *sample, sk_expression formula);
 
 /* Near the formula's `count` numbers c, in their order, fitness(c - d) is about fitness(c) - g'd +
- * d'Hd / 2. Gives H, of count by count, and after it g. */
+ * d'Hd / 2. Gives H, of count by count, and after it g. H is J'J; if `jacobian` is not NULL, it
+ * gets J, as `count` entries for each row. */
 sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, uint32_t count,
-                              double *normal, sk_error *err);
+                              double *normal, double *jacobian, sk_error *err);
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
     sk_function_set allowed;
     bool simplify, refit; /* see sk_polish() */
     sk_price price;
+    double share; /* of the rows to measure on: 1, but for a trial that times the measuring */
 } sk_style;
 
 /* A solution as the user sees it. */
@@ -27,8 +28,19 @@ typedef struct {
     const char *text;
     uint32_t size;
     double fitness;
-    uint32_t numbers; /* in it, if it has been simplified */
+    sk_expression formula; /* if it has been simplified; else it has no terms */
+    /* Its description length apart from its errors, in nats. The last is for what it might do on
+     * new rows. */
+    double structure, precision, risk;
+    bool is_smooth; /* its errors are small, and a smooth function of the inputs */
 } sk_solution;
+
+/* How well a solution does: on the training rows, on any test rows, and failing those, what it is
+ * likely to do on new rows. */
+typedef struct {
+    sk_measures train, test, estimate;
+    const char *remark; /* NULL or empty, or what else the user should know of these */
+} sk_errors;
 
 /* A vector as the user sees it: the members of a JSON list or object, without its brackets. */
 typedef struct {
@@ -73,14 +85,15 @@ typedef struct sk_problem_type {
     sk_status (*translate)(const sk_problem *problem, const char *text,
                            const sk_definitions *functions, bool unscaled, sk_arena *arena,
                            sk_expression *formula, sk_error *err);
-    /* Gives a program its text, in the arena. `solution` comes with the program's size and fitness,
-     * and keeps them unless the style simplifies or the cases are sampled. Threads may call it at
-     * once. */
+    /* Gives a program its text, in the arena. `solution` comes with the program's size, fitness
+     * and structure, and keeps them unless the style simplifies or the cases are sampled. Threads
+     * may call it at once. */
     sk_status (*present)(const sk_problem *problem, const sk_style *style, sk_listing program,
                          sk_arena *arena, sk_solution *solution, sk_error *err);
-    /* How well a solution does, once it has been presented. */
-    sk_status (*measure)(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
-                         sk_measures *test, sk_error *err);
+    /* How well the chosen solution does. If it was presented on a sample of the rows, it gets its
+     * fitness on all, and perhaps better numbers and a new text, in the arena. */
+    sk_status (*measure)(const sk_problem *problem, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_errors *errors, sk_error *err);
     /* Adds what a solution's text predicts for a bounded sample of the rows to `arrays`, in the
      * arena. The sample depends only on the numbers of rows. NULL if solutions predict nothing. */
     sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
@@ -104,13 +117,19 @@ typedef struct sk_problem_type {
     sk_status (*start)(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
                        sk_hands **hands, sk_error *err);
     void (*finish)(sk_problem *problem);
+    /* NULL, or comes after load: writes into the job the defaults that depend on the input, and
+     * adapts the arrays to them. A generation has time for about `most_cases`; 0 means that a
+     * stored job has settled this already. */
+    sk_status (*settle)(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
+                        double most_cases, const sk_listener *listener, sk_error *err);
 } sk_problem_type;
 
 struct sk_problem {
     const sk_problem_type *type;
     sk_cases cases; /* in host memory */
     sk_units units;
-    sk_price price; /* the worth of a node to one who wants to predict new rows */
+    sk_price price;        /* the worth of a nat to one who wants to predict new rows */
+    double measured_cases; /* that a style's `share` is of; or 0 if that is ignored */
     const char *fitness_name;
     char outline[192]; /* one line, for the user */
     bool maximises;    /* the user's fitness is minus the search's; known once it is configured */

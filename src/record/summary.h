@@ -33,6 +33,8 @@ typedef struct {
     sk_front_entry *front; /* by size, or by the objectives */
     uint32_t chosen;       /* the place of `best` on the front, if there is one */
     sk_measures train, test, target_met, seconds;
+    sk_measures estimate;  /* of the errors on new rows, if there are no test rows */
+    const char *remark;    /* NULL, or about the errors; printed at the end, and not stored */
     sk_measures compiled;  /* none if all was interpreted */
     sk_measures search;    /* its best fitness, before any polishing; none in format 1 */
     sk_arrays predictions; /* of `best`, for some rows; written for reports, and never read back */

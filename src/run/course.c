@@ -14,14 +14,14 @@ static uint32_t last_generation(const sk_calendar *whole, uint32_t met) {
  * coarse; a vote then pauses the run no later than it would have, so the target's end is kept. */
 static void fit_to_time(double limit, const sk_standing *standing, sk_calendar *stretch) {
     const double left = limit - standing->seconds, leg = standing->pace * stretch->period;
-    const double affordable = standing->pace > 0 ? left / standing->pace + 0.5 : 1;
+    const double affordable = standing->pace > 0 ? left / standing->pace : 1;
     double most = HUGE_VAL; /* generations */
     if (leg > limit / 100 || left < 10 * leg) {
         stretch->period = 1;
         most = SK_MAX(limit / 20 / standing->pace, 10); /* and then the pace is known better */
     }
-    if (affordable < 2 * (SK_VOTE_LAG + 1))
-        most = SK_MAX(affordable, 1);
+    if (affordable < 4 * (SK_VOTE_LAG + 1))
+        most = 1;
     stretch->limit = (uint32_t)SK_MIN(stretch->limit, stretch->start + most);
 }
 
@@ -35,7 +35,9 @@ sk_ending sk_next_stretch(const sk_calendar *whole, double time_limit, const sk_
     if (stretch->start >= stretch->limit)
         return stretch->limit == by_target ? SK_BY_TARGET : SK_BY_GENERATIONS;
     if (time_limit < HUGE_VAL) {
-        const double slack = SK_MAX(standing->pace / 2, time_limit / 200);
+        /* One more generation may end past the limit, by half its length or by 5% of the limit. */
+        const double leeway = SK_MIN(standing->pace / 2, time_limit / 20),
+                     slack = SK_MAX(standing->pace - leeway, time_limit / 200);
         if (stretch->start > 0 && standing->seconds + slack >= time_limit)
             return SK_BY_TIME;
         fit_to_time(time_limit, standing, stretch);

@@ -12,7 +12,27 @@ typedef struct {
     sk_standing standing;
     double checkpoint_due; /* on the clock of sk_now(); infinite but on rank 0 */
     double last_save;      /* how long it took; at first, a guess */
+    double timing_due;     /* likewise, for timing the report */
+    double to_report;      /* what that last gave */
 } loop;
+
+/* The time that must be left when the search ends. */
+static double reserve(const loop *own) {
+    return own->run->has_saved ? SK_MAX(own->last_save, own->to_report)
+                               : own->last_save + own->to_report;
+}
+
+/* The report is timed after the first generation; and half way, when the fronts have filled. */
+static sk_status time_report(loop *own, sk_error *err) {
+    sk_run_state *run = own->run;
+    if (sk_now() < own->timing_due)
+        return SK_OK;
+    const bool is_first = own->timing_due == 0;
+    SK_TRY(sk_run_time_report(run, &own->to_report, err));
+    const double end = run->clocks.origin + run->plan.stop.time - own->to_report;
+    own->timing_due = is_first ? (sk_now() + end) / 2 : HUGE_VAL;
+    return sk_run_check_time(run, own->to_report, err);
+}
 
 static decision decide(loop *own) {
     const sk_run_state *run = own->run;
@@ -21,7 +41,7 @@ static decision decide(loop *own) {
         own->standing.generations = run->generations;
         own->standing.met = sk_history_decided(&run->history);
         own->standing.latest = sk_plan_latest(&run->plan, run->history.met);
-        own->standing.seconds = sk_now() - run->clocks.origin + own->last_save;
+        own->standing.seconds = sk_now() - run->clocks.origin + reserve(own);
         next.ending = run->plan.problem->is_slow
                           ? sk_slow_next_stretch(run, &own->standing, &next.stretch)
                           : sk_next_stretch(&run->plan.calendar, run->plan.stop.time,
@@ -37,11 +57,11 @@ static decision decide(loop *own) {
 static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *err) {
     sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
-    double left = plan->stop.time - (sk_now() - run->clocks.origin) - own->last_save;
+    double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(own);
     sk_comm_broadcast(run->comm, &left, sizeof left);
     const double start = sk_now();
-    const sk_alarms alarms = {start + left, own->checkpoint_due, start - run->clocks.evolve,
-                              run->request->interrupt};
+    const sk_alarms alarms = {start + left, SK_MIN(own->checkpoint_due, own->timing_due),
+                              start - run->clocks.evolve, run->request->interrupt};
     uint32_t stop;
     const sk_status status = sk_run_stretch(run, stretch, &alarms, &stop, err);
     const double seconds = sk_now() - start;
@@ -83,10 +103,10 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
 
 static void warn_of_long_generations(const loop *own) {
     const double limit = own->run->plan.stop.time;
-    if (own->standing.pace > limit / 20 && !own->run->plan.problem->is_slow)
+    if (own->standing.pace > limit / 10 && !own->run->plan.problem->is_slow)
         sk_note(own->run->listener,
                 "warning: a generation takes %.2g s, and a run stops only between generations, so "
-                "it may miss stop.time (%g s) by more than 10%%",
+                "it may not end within 10%% of stop.time (%g s)",
                 own->standing.pace, limit);
 }
 
@@ -103,7 +123,10 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     timeline->first = sk_site_read_clock(&run->site, run->comm);
     timeline->origin = timeline->first.root;
     sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
-    loop own = {.run = run, .last_save = guess_save(run)};
+    const bool is_timed = run->plan.stop.time < HUGE_VAL && !sk_plan_has_vectors(&run->plan);
+    loop own = {.run = run,
+                .last_save = guess_save(run),
+                .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};
     set_checkpoint(&own);
     for (bool first = true;; first = false) {
         const decision next = decide(&own);
@@ -111,13 +134,21 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
             *summary = (sk_summary){.status = "interrupted"};
             return SK_OK;
         }
-        if (next.ending != SK_GOING)
-            return sk_run_commit(run, next.ending, arena, summary, err);
+        if (next.ending != SK_GOING) {
+            SK_TRY(sk_run_commit(run, next.ending, arena, summary, err));
+            bool has_ended = run->comm->rank > 0 || strcmp(summary->status, "running") != 0;
+            sk_comm_broadcast(run->comm, &has_ended, sizeof has_ended);
+            if (has_ended)
+                return SK_OK;
+            continue;
+        }
         if (next.checkpoint)
             SK_TRY(checkpoint(&own, arena, summary, err));
         if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))
             SK_TRY(sk_run_sift(run, err));
         SK_TRY(run_stretch(&own, &next.stretch, err));
+        if (is_timed)
+            SK_TRY(sk_comm_agree(run->comm, time_report(&own, err), err));
         if (first)
             warn_of_long_generations(&own);
     }

@@ -3,6 +3,7 @@
 #include "cuda/engine.h"
 #include "job/keys.h"
 #include "problems/regression/source.h"
+#include "run/upgrade.h"
 
 #include <stdio.h>
 
@@ -12,10 +13,21 @@ static const double gpu_pace = 1.8e9, core_pace = 3e7;
 static const double scoring_share = 0.04, fitted_rows = 2048, overhead_rows = 100;
 /* More generations than this gain less than more individuals do. */
 static const double wanted_generations = 1500;
+/* Rows are sampled to make time for so many generations, but a sample has at least so many cases.
+ */
+static const double fewest_generations = 300, fewest_cases = 16384;
 
 static bool says(const sk_job *job, const char *path, const char *value) {
     const sk_node *node = sk_job_find(job, path);
     return node && strcmp(node->text, value) == 0;
+}
+
+static bool lists(const sk_job *job, const char *function) {
+    const sk_node *functions = sk_job_find(job, "genome.functions");
+    for (const sk_node *node = functions ? functions->first : NULL; node; node = node->next)
+        if (node->kind == SK_NODE_SCALAR && strcmp(node->text, function) == 0)
+            return true;
+    return false;
 }
 
 static sk_status suggest_count(sk_job *job, const char *path, uint32_t count, sk_error *err) {
@@ -25,7 +37,7 @@ static sk_status suggest_count(sk_job *job, const char *path, uint32_t count, sk
 }
 
 static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t threads,
-                            sk_error *err) {
+                            double *most_cases, sk_error *err) {
     double seconds = 30;
     sk_node *stop = sk_job_find(job, "stop");
     if (stop && stop->kind == SK_NODE_MAP)
@@ -40,12 +52,15 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     sk_error no_gpu;
     const bool gpu = !says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
     const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
-    const double wanted =
-        (gpu ? gpu_pace : core_pace * threads) * seconds / each / wanted_generations;
+    const double work = (gpu ? gpu_pace : core_pace * threads) * seconds,
+                 wanted = work / each / wanted_generations;
     /* A rank has eight demes or more, for every strength of parsimony. */
     uint32_t demes = 8, size = gpu ? 64 : 32;
     while (1.5 * demes * size < wanted && size < 1024)
         *(size < (demes < 32 ? 64 : 128) || demes == 128 ? &size : &demes) *= 2;
+    if (sk_job_find(job, "stop.time"))
+        *most_cases =
+            SK_MAX(work / fewest_generations / (demes * size) / scoring_share, fewest_cases);
     const sk_node *topology = sk_job_find(job, "islands.topology");
     if (!sk_job_find(job, "islands.shape") && !(topology && strpbrk(topology->text, "./")))
         SK_TRY(suggest_count(job, "islands.demes", demes * ranks, err));
@@ -53,25 +68,30 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
 }
 
 sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
-                        sk_error *err) {
+                        double *most_cases, sk_error *err) {
     static const char *const tasks[] = {"regression", "classification", "series"};
-    static const char *const sized[] = {"islands.demes", "islands.size"};
+    static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
+                                          "genome.functions"};
     sk_task task = SK_REGRESSION;
     uint64_t rows = 0;
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
     SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
+    for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
+        SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
     if (!says(job, "genome.type", "tmbl")) /* few long programs are defined everywhere with these */
         SK_TRY(sk_job_suggest(
             job, "genome.functions",
-            "[add, sub, mul, div, sqrt, square, exp, log, sin, cos, tanh, min, max]", err));
+            "[add, sub, mul, div, sqrt, square, pow, exp, log, sin, cos, asin, tanh, min, max]",
+            err));
     const bool trees = !sk_job_find(job, "genome.type") || says(job, "genome.type", "tree");
     if (trees && says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
         SK_TRY(sk_job_suggest(job, "genome.max_nodes", "160", err));
+    /* A target is a value of the loss, so one who gives it must know which loss that is. */
+    if (trees && says(job, "problem.type", tasks[SK_REGRESSION]) &&
+        !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
+        SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
-    for (size_t i = 0; stored && i < SK_LENGTH(sized); i++)
-        if (sk_job_find(stored, sized[i]))
-            SK_TRY(sk_job_suggest(job, sized[i], sk_job_find(stored, sized[i])->text, err));
-    return size_demes(job, (double)rows, ranks, threads, err);
+    return size_demes(job, (double)rows, ranks, threads, most_cases, err);
 }

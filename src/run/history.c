@@ -15,7 +15,8 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
 
 static void look_for_target(void *context, uint32_t generation, const sk_census *row) {
     sk_history *history = context;
-    if (history->met)
+    /* Each miss costs a save, so they come ever further apart. */
+    if (history->met || generation <= history->missed + history->missed / 8)
         return;
     for (uint32_t deme = 0; deme < history->plan->islands.demes; deme++)
         if (row[deme].best <= history->plan->stop.target &&
@@ -38,6 +39,15 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     const double refuted = sk_measure_of(&summary->search, "refuted");
     history->refuted = refuted >= 1 && refuted <= summary->generations ? (uint32_t)refuted : 0;
     const double met = sk_measure_of(&summary->target_met, "generation");
+    const double missed = sk_measure_of(&summary->search, "missed"),
+                 answer = sk_user_fitness(history->plan->problem, summary->best.fitness);
+    if (old_target != history->plan->stop.target)
+        history->missed =
+            answer > history->plan->stop.target && progress->best <= history->plan->stop.target
+                ? summary->generations
+                : 0;
+    else if (missed >= 1 && missed <= summary->generations)
+        history->missed = (uint32_t)missed;
     if (old_target == history->plan->stop.target && met >= 1 && met <= summary->generations) {
         history->met = (uint32_t)met;
         history->met_seconds = sk_measure_of(&summary->target_met, "seconds");
@@ -45,11 +55,17 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     SK_TRY(
         sk_spool_load(&history->spool, store, summary->generations, look_for_target, history, err));
     /* A new target may have been met in a generation that the record has dropped. */
-    if (!history->met && progress->best <= history->plan->stop.target) {
+    if (!history->met && !history->missed &&
+        SK_MAX(answer, progress->best) <= history->plan->stop.target) {
         history->met = progress->generation;
         history->met_seconds = progress->seconds;
     }
     return SK_OK;
+}
+
+void sk_history_miss(sk_history *history, uint32_t generation) {
+    history->met = 0;
+    history->missed = generation;
 }
 
 /* In deme order, so that the totals do not depend on the placement. */

@@ -30,6 +30,7 @@ typedef struct {
     double size_sum; /* of each generation's mean */
     uint32_t met;    /* the first generation that met the target, or 0 */
     double met_seconds;
+    uint32_t missed;  /* the last generation whose answer missed a target that seemed met, or 0 */
     uint32_t refuted; /* the first generation that proved there to be no solution, or 0 */
 } sk_history;
 
@@ -44,6 +45,10 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
 static inline uint32_t sk_history_decided(const sk_history *history) {
     return history->met || !sk_plan_is_refutable(history->plan) ? history->met : history->refuted;
 }
+
+/* Takes back the meeting of the target, since the answer at this generation misses it: the search
+ * was lucky in its sample, or in its rounding. It may meet it again a little later. */
+void sk_history_miss(sk_history *history, uint32_t generation);
 
 /* For sk_audience.take, with an sk_history as the context. */
 sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err);

@@ -147,15 +147,20 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
     if (request->stored)
         SK_TRY(sk_job_inherit(&plan->job, request->stored, err));
+    double most_cases = HUGE_VAL;
     if (request->fit)
         SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
-                             request->threads ? request->threads : sk_lone_threads(), err));
+                             request->threads ? request->threads : sk_lone_threads(), &most_cases,
+                             err));
     sk_islands_prefer_file(&plan->job, listener);
     SK_TRY(sk_plan_configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, listener, err));
     if (plan->problem->type->load)
         SK_TRY(
             plan->problem->type->load(plan->problem, &plan->arena, &plan->inputs, listener, err));
+    if (plan->problem->type->settle)
+        SK_TRY(plan->problem->type->settle(plan->problem, &plan->job, &plan->inputs,
+                                           request->stored ? 0 : most_cases, listener, err));
     plan->fingerprint = sk_arrays_hash(&plan->inputs, 0);
     SK_TRY(sk_job_text(&plan->job, &plan->text, err));
     sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);

@@ -111,53 +111,70 @@ static const char *hexadecimal(uint64_t value, sk_arena *arena) {
     return sk_text_keep(&text, arena);
 }
 
-static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
-    sk_arena *arena = own->arena;
-    const sk_run_state *run = own->run;
-    const sk_plan *plan = &run->plan;
+/* The search may meet its target by the luck of a sample, or of rounding. Only the answer counts:
+ * if that misses, this save is a checkpoint, and the run goes on. */
+static void record_ending(const saver *own, sk_summary *summary) {
     static const char *const causes[] = {[SK_GOING] = "",
                                          [SK_BY_GENERATIONS] = "generations",
                                          [SK_BY_TARGET] = "target",
                                          [SK_BY_TIME] = "time",
                                          [SK_BY_SIGNAL] = "signal"};
+    const sk_plan *plan = &own->run->plan;
+    sk_history *history = &own->run->history;
+    sk_ending ending = own->ending;
+    const bool misses =
+        !(sk_user_fitness(plan->problem, summary->best.fitness) <= plan->stop.target);
+    if (ending == SK_BY_TARGET && history->met && misses) {
+        sk_history_miss(history, summary->generations);
+        ending = SK_GOING;
+    }
+    const bool finished = ending != SK_GOING && ending != SK_BY_SIGNAL;
+    const uint32_t met = finished && misses ? 0 : history->met;
+    summary->status = finished ? "finished" : ending == SK_GOING ? "running" : "interrupted";
+    summary->stopped_by = ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
+                              ? "evaluations"
+                          : ending == SK_BY_TARGET && !met ? "proof"
+                                                           : causes[ending];
+    if (met)
+        summary->target_met =
+            (sk_measures){3,
+                          {{"evaluations", (double)sk_plan_evaluations(plan, met)},
+                           {"generation", met},
+                           {"seconds", history->met_seconds}}};
+    if (history->refuted)
+        summary->search.items[summary->search.count++] = (sk_measure){"refuted", history->refuted};
+    if (history->missed)
+        summary->search.items[summary->search.count++] = (sk_measure){"missed", history->missed};
+}
+
+static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
+    sk_arena *arena = own->arena;
+    const sk_run_state *run = own->run;
+    const sk_plan *plan = &run->plan;
     const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
-    const uint32_t met = run->history.met;
-    *summary = (sk_summary){
-        .format_version = SK_FORMAT_VERSION,
-        .skerry_version = SK_VERSION,
-        .status = own->ending == SK_GOING       ? "running"
-                  : own->ending == SK_BY_SIGNAL ? "interrupted"
-                                                : "finished",
-        .stopped_by = own->ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
-                          ? "evaluations"
-                      : own->ending == SK_BY_TARGET && !met ? "proof"
-                                                            : causes[own->ending],
-        .workers = plan->problem->is_slow ? sk_errands_measures(&run->errands) : (sk_measures){0},
-        .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
-        .fingerprint = hexadecimal(plan->fingerprint, arena),
-        .digest = hexadecimal(own->digest, arena),
-        .backend = sk_site_backend(&run->site, run->comm->size),
-        .math = plan->genome->bounds.fast ? "fast" : "exact",
-        .evaluator = sk_evaluator_name(&own->compiled, evaluations),
-        .compiled = own->compiled,
-        .generations = run->generations,
-        .ranks = run->comm->size,
-        .evaluations = evaluations,
-        .maximises = plan->problem->maximises,
-        .gp_ops = run->history.progress.gp_ops,
-        .mean_size = run->history.size_sum / run->generations,
-        .size_sum = run->history.size_sum,
-        .target_met = {met ? 3 : 0,
-                       {{"evaluations", met ? (double)sk_plan_evaluations(plan, met) : 0},
-                        {"generation", met},
-                        {"seconds", run->history.met_seconds}}}};
+    *summary = (sk_summary){.format_version = SK_FORMAT_VERSION,
+                            .skerry_version = SK_VERSION,
+                            .workers = plan->problem->is_slow ? sk_errands_measures(&run->errands)
+                                                              : (sk_measures){0},
+                            .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
+                            .fingerprint = hexadecimal(plan->fingerprint, arena),
+                            .digest = hexadecimal(own->digest, arena),
+                            .backend = sk_site_backend(&run->site, run->comm->size),
+                            .math = plan->genome->bounds.fast ? "fast" : "exact",
+                            .evaluator = sk_evaluator_name(&own->compiled, evaluations),
+                            .compiled = own->compiled,
+                            .generations = run->generations,
+                            .ranks = run->comm->size,
+                            .evaluations = evaluations,
+                            .maximises = plan->problem->maximises,
+                            .gp_ops = run->history.progress.gp_ops,
+                            .mean_size = run->history.size_sum / run->generations,
+                            .size_sum = run->history.size_sum};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
     const uint32_t *genes = NULL;
     SK_TRY(sk_report_write(&own->report, run->site.threads, arena, summary, &genes, err));
-    if (run->history.refuted)
-        summary->search.items[summary->search.count++] =
-            (sk_measure){"refuted", run->history.refuted};
+    record_ending(own, summary);
     sk_store_put_array(&own->store, "/best",
                        &(sk_array){"genes", SK_U32, plan->genome->words, 0, (void *)genes});
     summary->seconds = (sk_measures){3,

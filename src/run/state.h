@@ -81,6 +81,12 @@ const char *sk_run_log_path(sk_run_state *run, bool is_provisional);
 /* On rank 0: what a log says of this run. */
 sk_journal_origin sk_run_origin(const sk_run_state *run);
 
+/* On rank 0, for programs: about how long choosing and measuring the answer would take now. */
+sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err);
+
+/* On rank 0, after the first generation: refuses a time limit that a large table cannot keep. */
+sk_status sk_run_check_time(const sk_run_state *run, double to_report, sk_error *err);
+
 /* The job of the result at `path`, in the arena. NULL if it cannot be read: sk_resume_history()
  * then says why. */
 const sk_job *sk_resume_job(const char *path, sk_arena *arena);

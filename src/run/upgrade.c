@@ -45,7 +45,30 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
                                             : SK_OK;
 }
 
+sk_status sk_job_inherit_key(sk_job *job, const sk_job *stored, const char *path, sk_error *err) {
+    const sk_job value = {job->arena, .root = sk_job_find(stored, path)};
+    const char *text = NULL;
+    if (!value.root)
+        return SK_OK;
+    SK_TRY(sk_job_text(&value, &text, err));
+    return sk_job_suggest(job, path, text, err);
+}
+
+/* These defaults depend on the rows or on the release, and were settled at the first start. */
+static sk_status inherit_settled(sk_job *job, const sk_job *stored, sk_error *err) {
+    if (!sk_job_find(job, "problem"))
+        return SK_OK;
+    if (says(job, "problem.loss", "auto", false)) {
+        sk_node_detach(sk_job_find(job, "problem.loss"));
+        SK_TRY(sk_job_inherit_key(job, stored, "problem.loss", err));
+    }
+    if (says(stored, "problem.test", "0.25", false))
+        SK_TRY(sk_job_inherit_key(job, stored, "problem.test", err));
+    return sk_job_inherit_key(job, stored, "problem.sample", err);
+}
+
 sk_status sk_job_inherit(sk_job *job, const sk_job *stored, sk_error *err) {
+    SK_TRY(inherit_settled(job, stored, err));
     if (says(stored, "math", "fast", false) && says(job, "evaluator", "auto", true))
         SK_TRY(sk_job_set(job,
                           says(stored, "evaluator", "compile", false) ? "evaluator=compile"

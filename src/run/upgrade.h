@@ -13,4 +13,7 @@ sk_status sk_stored_job(sk_job *job, sk_arena *arena, const char *name, const sk
  * or on `stop`, it gets the stored job's. So does an evaluator of `auto`, under fast math. */
 sk_status sk_job_inherit(sk_job *job, const sk_job *stored, sk_error *err);
 
+/* Gives the job a stored job's value for one key, unless it has its own. */
+sk_status sk_job_inherit_key(sk_job *job, const sk_job *stored, const char *path, sk_error *err);
+
 #endif

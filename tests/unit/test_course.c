@@ -33,6 +33,7 @@ static void the_time_limit_is_kept_to_a_tenth_or_to_a_generation(void **state) {
             simulate(&stretch, limit, pace, &standing);
         assert_int_equal(ending, SK_BY_TIME);
         assert_true(fabs(standing.seconds - limit) <= SK_MAX(limit / 10, pace));
+        assert_true(standing.seconds <= 1.1 * limit || pace > limit / 2);
     }
 }
 

@@ -25,26 +25,33 @@ static const char *text_of(sk_arena *arena, sk_expression formula) {
 
 static void known_formulas_get_shorter(void **state) {
     (void)state;
-    static const char *const pairs[][2] = {{"x + y - x", "y"},
-                                           {"2 * (x * 3) + x", "7 * x"},
-                                           {"x * y / x", "y"},
-                                           {"(x + y) / (y + x)", "1"},
-                                           {"(x * 1 + 0) * y", "x * y"},
-                                           {"x + 0 * sin(y)", "x"},
-                                           {"2 * x + 2 * y - 2 * z", "2 * (x + y - z)"},
-                                           {"x * x * y * y / (z * z)", "square(x * y / z)"},
-                                           {"(2 * x + 4) * (3 * y)", "6 * y * (x + 2)"},
-                                           {"x + -3 * y + -1", "x - 3 * y - 1"},
-                                           {"-(x - y) * z", "z * (y - x)"},
-                                           {"1 / (1 / x)", "x"},
-                                           {"exp(log(x)) + log(exp(y))", "x + y"},
-                                           {"square(sqrt(x + y))", "x + y"},
-                                           {"3 * sqrt(4 * x)", "6 * sqrt(x)"},
-                                           {"cos(0 - x) - sin(0 - y)", "sin(y) + cos(x)"},
-                                           {"x^2 + y^0.5", "square(x) + sqrt(y)"},
-                                           {"pdiv(x, 0) + pdiv(y, 2)", "0.5 * y"},
-                                           {"pdiv(x, x)", "pdiv(x, x)"},
-                                           {"max(x + 1, 1 + x)", "x + 1"}};
+    static const char *const pairs[][2] = {
+        {"x + y - x", "y"},
+        {"2 * (x * 3) + x", "7 * x"},
+        {"x * y / x", "y"},
+        {"(x + y) / (y + x)", "1"},
+        {"(x * 1 + 0) * y", "x * y"},
+        {"x + 0 * sin(y)", "x"},
+        {"2 * x + 2 * y - 2 * z", "2 * (x + y - z)"},
+        {"x * x * y * y / (z * z)", "square(x * y / z)"},
+        {"(2 * x + 4) * (3 * y)", "6 * y * (x + 2)"},
+        {"x + -3 * y + -1", "x - 3 * y - 1"},
+        {"-(x - y) * z", "z * (y - x)"},
+        {"1 / (1 / x)", "x"},
+        {"exp(log(x)) + log(exp(y))", "x + y"},
+        {"square(sqrt(x + y))", "x + y"},
+        {"3 * sqrt(4 * x)", "6 * sqrt(x)"},
+        {"cos(0 - x) - sin(0 - y)", "sin(y) + cos(x)"},
+        {"x^2 + y^0.5", "square(x) + sqrt(y)"},
+        {"pdiv(x, 0) + pdiv(y, 2)", "0.5 * y"},
+        {"pdiv(x, x)", "pdiv(x, x)"},
+        {"x * x * x / (y * y * y)", "pow(x / y, 3)"},
+        {"2 * x * sqrt(x)", "2 * pow(x, 1.5)"},
+        {"3 * (4 * x)^1.5 / x^0.25", "24 * pow(x, 1.25)"},
+        {"sqrt(square(x))", "sqrt(square(x))"},
+        {"exp(1.5 * log(x) + y)", "pow(x, 1.5) * exp(y)"},
+        {"log(x) + log(y) - 2 * log(z)", "log(x * y / square(z))"},
+        {"max(x + 1, 1 + x)", "x + 1"}};
     sk_arena arena = {0};
     for (size_t i = 0; i < SK_LENGTH(pairs); i++) {
         sk_expression formula = parse(&arena, pairs[i][0]);
@@ -54,6 +61,9 @@ static void known_formulas_get_shorter(void **state) {
     sk_expression formula = parse(&arena, "x * x * 1");
     sk_simplify(&formula, 0);
     assert_string_equal(text_of(&arena, formula), "x * x");
+    formula = parse(&arena, "sqrt(square(x) * y) + abs(x) + abs(z)");
+    sk_simplify_given(&formula, all, (const bool[]){true, false, false});
+    assert_string_equal(text_of(&arena, formula), "x + x * sqrt(y) + abs(z)");
     sk_arena_free(&arena);
 }
 
@@ -99,7 +109,7 @@ static void simplifying_keeps_the_value_and_never_lengthens(void **state) {
         draw(&given, &random, 2 + seed % 4);
         sk_expression simple = {memcpy(terms[1], terms[0], given.count * sizeof(sk_term)),
                                 given.count};
-        sk_simplify(&simple, seed % 3 ? all : 0);
+        sk_simplify_given(&simple, seed % 3 ? all : 0, (const bool[]){seed % 2, seed % 5 > 0});
         assert_true(simple.count <= given.count);
         before += given.count;
         after += simple.count;
@@ -129,11 +139,16 @@ static const char *polished(sk_arena *arena, const char *start, const char *trut
         columns[3][row] += row % 2 ? noise : -noise;
         columns[4][row] = 1;
     }
-    const sk_sample sample = {
-        inputs, 3, columns[3], columns[4], ROWS, 1.0 / ROWS, &(sk_misfit){.kind = SK_LOSS_SQUARED},
-        NULL};
+    const sk_sample sample = {inputs,
+                              3,
+                              columns[3],
+                              columns[4],
+                              ROWS,
+                              1.0 / ROWS,
+                              &(sk_misfit){.kind = SK_LOSS_SQUARED},
+                              .functions = NULL};
     sk_expression formula = parse(arena, start);
-    MUST(sk_polish(&formula, &sample, (sk_price){4.0 / ROWS, 0, 1e-11, ROWS}, true, all, &err));
+    MUST(sk_polish(&formula, &sample, (sk_price){2.0 / ROWS, .floor = 1e-11}, true, all, &err));
     return text_of(arena, formula);
 }
 
@@ -149,6 +164,10 @@ static void polishing_finds_simple_constants_where_the_fit_allows(void **state) 
     assert_string_equal(polished(&arena, "2.1 * x + 0.4 * y * z", "2 * x + 0.5 * y * z", 0.1),
                         "2 * x + 0.5 * y * z");
     assert_string_equal(polished(&arena, "2 * x", "2.01 * x", 1e-4), "2.01 * x");
+    assert_string_equal(polished(&arena, "1e-8 * x * (3e8 * y - sin(z))", "3 * x * y", 0),
+                        "3 * x * y");
+    assert_string_equal(polished(&arena, "3.1 * x^0.76", "pi * x^0.75", 1e-7),
+                        "3.141592653589793 * pow(x, 0.75)");
     sk_arena_free(&arena);
 }
 

@@ -85,7 +85,12 @@ def fact_list(summary: Summary) -> Html:
 
 def best_model(summary: Summary) -> Html:
     best = summary.best
-    sets = {name: own for name, own in [("training", summary.train), ("test", summary.test)] if own}
+    sets = {
+        "training": summary.train,
+        "test": summary.test,
+        "new rows, estimated": summary.estimate,
+    }
+    sets = {name: own for name, own in sets.items() if own}
     keys = sorted(
         {key for own in sets.values() for key in own}, key=lambda key: (key != "rows", key)
     )
@@ -154,6 +159,7 @@ def result_cells(entry: Entry) -> dict[str, str]:
         "Size": "" if lists else str(own.best.size),
         "Training": "" if lists else headline_measure(own.train),
         "Test": "" if lists else headline_measure(own.test),
+        "Estimate": "" if lists else headline_measure(own.estimate),
         "Generations": f"{own.generations:,}" + f" ({own.status})" * (own.status != "finished"),
         "Evaluations": f"{own.evaluations:,}" if lists else "",
         "Evolving": duration(own.evolve),

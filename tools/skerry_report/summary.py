@@ -50,6 +50,7 @@ class Summary:
         self.details = measures(file, "details")
         self.workers = read_workers(file)
         self.train, self.test = measures(file, "train"), measures(file, "test")
+        self.estimate = measures(file, "estimate")
         self.target_met = measures(file, "target_met").get("generation")
         self.total, self.evolve, self.save = (
             float(file["seconds"].attrs[key]) for key in ("total", "evolve", "save")

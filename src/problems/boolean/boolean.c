@@ -87,7 +87,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     else
         add_parity(table);
     SK_TRY(sk_truth_cases(&problem->cases, table, own->sample, arena, err));
-    problem->units = (sk_units){all_cases(own) / problem->cases.rows, 0, 1};
+    problem->units = (sk_units){all_cases(own) / problem->cases.rows, .reach = 1};
     char sampled[48] = "";
     if (problem->cases.sampler)
         snprintf(sampled, sizeof sampled, ", of which each generation samples %u", own->sample);
@@ -157,17 +157,18 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     return SK_OK;
 }
 
-static sk_status measure(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
-                         sk_measures *test, sk_error *err) {
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_errors *errors, sk_error *err) {
+    (void)style;
+    (void)arena;
     (void)err;
     const boolean *own = (const boolean *)problem;
     const bool all =
         solution->fitness == 0 || own->bits <= COUNTED_INPUTS || !problem->cases.sampler;
-    *train = (sk_measures){3,
-                           {{"accuracy", 1 - solution->fitness / all_cases(own)},
-                            {"cases", all_cases(own)},
-                            {"checked", all ? all_cases(own) : 1 << COUNTED_INPUTS}}};
-    *test = (sk_measures){0};
+    errors->train = (sk_measures){3,
+                                  {{"accuracy", 1 - solution->fitness / all_cases(own)},
+                                   {"cases", all_cases(own)},
+                                   {"checked", all ? all_cases(own) : 1 << COUNTED_INPUTS}}};
     return SK_OK;
 }
 

@@ -131,8 +131,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
                    side = 2 * own->radius + 1;
     SK_TRY(make_cases(own, rows, arena, err));
     /* An error of a hundredth of a level is lost in rounding. */
-    problem->units = (sk_units){1.0 / problem->cases.rows, own->loss == MAE ? 1e-2 : 1e-4, 1};
-    problem->price = (sk_price){5e-4, 0, problem->units.floor, rows};
+    problem->units =
+        (sk_units){1.0 / problem->cases.rows, own->loss == MAE ? 1e-2 : 1e-4, .reach = 1};
+    problem->price = (sk_price){5e-4, .floor = problem->units.floor, .rows = rows};
     snprintf(
         problem->outline, sizeof problem->outline,
         "a %u x %u image filter, with %u pixel%s in %u pair%s to train, and %u pair%s to validate",
@@ -218,16 +219,14 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static sk_status measure(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
-                         sk_measures *test, sk_error *err) {
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_errors *found, sk_error *err) {
+    (void)style;
     const image_filter *own = (const image_filter *)problem;
-    sk_arena arena = {0};
     sk_model model;
-    sk_status status = sk_model_parse(&model, &arena, &own->schema, solution->text, err);
-    status = status ? status : measure_pairs(own, &model, own->training, train, err);
-    status = status ? status : measure_pairs(own, &model, own->validating, test, err);
-    sk_arena_free(&arena);
-    return status;
+    SK_TRY(sk_model_parse(&model, arena, &own->schema, solution->text, err));
+    SK_TRY(measure_pairs(own, &model, own->training, &found->train, err));
+    return measure_pairs(own, &model, own->validating, &found->test, err);
 }
 
 static sk_status add_picture(const sk_image *image, const char *name, sk_arena *arena,

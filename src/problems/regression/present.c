@@ -1,10 +1,11 @@
 /* Between the formulas that programs are, and those that users read and write. */
 #include "data/formula.h"
+#include "model/description.h"
 #include "model/simplify.h"
 #include "problems/regression/table_problem.h"
 
-/* Polishing looks at no more cases than this. */
-enum { MOST_POLISHED = 4096 };
+/* The models of a front are measured on no more cases than this. */
+enum { MOST_COMPARED = 1 << 16 };
 
 static void combine(sk_expression *formula, double number, uint32_t function) {
     const bool adds = function <= SK_SUB;
@@ -23,7 +24,7 @@ static void scale_last(sk_expression *formula, sk_scaling scaling, bool inverse)
 sk_status sk_scale_names(sk_expression *formula, const sk_scaling *scalings, uint32_t count,
                          bool inverse, sk_arena *arena, sk_error *err) {
     const sk_expression given = *formula;
-    *formula = (sk_expression){SK_NEW(arena, sk_term, 5 * (size_t)given.count + 4), 0};
+    *formula = (sk_expression){SK_NEW(arena, sk_term, 5 * (size_t)given.count + 5), 0};
     if (!formula->terms)
         return SK_NO_MEMORY(err);
     for (const sk_term *term = given.terms; term < given.terms + given.count; term++) {
@@ -41,12 +42,15 @@ static sk_status copy(sk_expression *formula, sk_arena *arena, sk_error *err) {
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err) {
-    const sk_columns *columns = &((const sk_table_problem *)problem)->columns;
+    const sk_table_problem *own = (const sk_table_problem *)problem;
+    const sk_columns *columns = &own->columns;
     const sk_vocabulary words = {columns->schema.names, columns->schema.input_count, functions};
     if (columns->schema.class_count > 2)
         return SK_FAIL(err, SK_BAD_INPUT, "with more than two classes, a model is not one formula");
     SK_TRY(sk_expression_parse(formula, arena, text, &words, err));
     SK_TRY(sk_scale_names(formula, columns->input_scalings, words.name_count, true, arena, err));
+    if (own->named_loss == SK_LOGARITHMIC)
+        formula->terms[formula->count++] = (sk_term){SK_TERM_FUNCTION, SK_LOG, 0};
     if (!unscaled)
         scale_last(formula, columns->scaling, false);
     sk_simplify(formula, 1 << SK_SQUARE);
@@ -100,7 +104,7 @@ static sk_status for_class(const sk_schema *schema, sk_expression *formula, uint
 /* Adding 0.1 and 0.2 gives digits that neither had. */
 static void drop_noise(sk_expression *formula) {
     for (sk_term *term = formula->terms; term < formula->terms + formula->count; term++)
-        if (term->kind == SK_TERM_NUMBER)
+        if (term->kind == SK_TERM_NUMBER && !sk_is_exact_number(term->number))
             term->number = sk_with_digits(term->number, 9);
 }
 
@@ -128,115 +132,140 @@ static sk_status make_model(const sk_schema *schema, const sk_style *style, sk_l
     return SK_OK;
 }
 
-/* Training cases in the user's units, with the inputs that the formula reads. */
-static sk_status take_sample(const sk_table_problem *own, const sk_style *style,
-                             sk_expression formula, sk_arena *arena, sk_sample *sample,
-                             sk_error *err) {
-    const sk_columns *columns = &own->columns;
-    const sk_row_set *train = &columns->train;
-    const uint32_t repeats = sk_model_listings(&columns->schema),
-                   measured = columns->schema.input_count;
-    const size_t taken = SK_MIN(train->rows, MOST_POLISHED / repeats), rows = taken * repeats;
-    double **inputs = SK_NEW(arena, double *, own->problem.cases.inputs);
-    double *wanted = SK_NEW(arena, double, 2 * rows), *weights = wanted ? wanted + rows : NULL,
-           weight = 0;
-    if (!inputs || !wanted)
-        return SK_NO_MEMORY(err);
-    for (size_t at = 0; at < rows; at++) {
-        const size_t row = sk_sampled_row(train, at / repeats, taken);
-        wanted[at] = sk_row_wanted(columns, train, row, (uint32_t)(at % repeats));
-        weight += weights[at] = sk_row_weight(columns, train, row);
-    }
-    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
-        const uint32_t input = term->index;
-        if (term->kind != SK_TERM_NAME || inputs[input])
-            continue;
-        if (!(inputs[input] = SK_NEW(arena, double, rows)))
-            return SK_NO_MEMORY(err);
-        for (size_t at = 0; at < rows; at++)
-            inputs[input][at] = input < measured
-                                    ? sk_row_input(columns, train, input,
-                                                   sk_sampled_row(train, at / repeats, taken))
-                                    : input - measured == at % repeats;
-    }
-    *sample = (sk_sample){(const double *const *)inputs,
-                          own->problem.cases.inputs,
-                          wanted,
-                          weights,
-                          rows,
-                          (own->summed ? train->rows : 1) / weight,
-                          &own->misfit,
-                          style->functions};
+/* What a model is being made of, and with. */
+typedef struct {
+    const sk_table_problem *problem;
+    const sk_style *style;
+    sk_arena *arena;
+    sk_error *err;
+} presenter;
+
+static sk_status measure(const presenter *own, sk_listing program, sk_model *model,
+                         sk_solution *solution) {
+    const sk_columns *columns = &own->problem->columns;
+    sk_measurement found;
+    SK_TRY(make_model(&columns->schema, own->style, program, own->arena, model, own->err));
+    SK_TRY(sk_measure_model(own->problem, model, &columns->train, MOST_COMPARED, &found, own->err));
+    solution->fitness = found.fitness;
     return SK_OK;
 }
 
 typedef enum { REFIT, SNAP, SIMPLIFY } treatment;
 
-/* Treats a copy of the formula, and measures its model on all the training rows. */
-static sk_status treat(const sk_table_problem *own, const sk_style *style, sk_expression formula,
-                       treatment how, sk_arena *arena, sk_model *model, sk_solution *solution,
-                       sk_error *err) {
+/* Treats a copy of the formula, and measures its model. */
+static sk_status treat(const presenter *own, sk_expression formula, treatment how, sk_model *model,
+                       sk_solution *solution) {
+    const sk_style *style = own->style;
     sk_sample sample;
-    sk_measures measures;
-    SK_TRY(copy(&formula, arena, err));
+    SK_TRY(copy(&formula, own->arena, own->err));
     if (how == SIMPLIFY) {
         sk_simplify(&formula, style->allowed);
         drop_noise(&formula);
     } else {
-        SK_TRY(take_sample(own, style, formula, arena, &sample, err));
-        SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, err));
+        SK_TRY(sk_take_sample(own->problem, style, formula, SK_MOST_POLISHED, own->arena, &sample,
+                              own->err));
+        SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, own->err));
     }
     sk_tidy_signs(&formula);
-    SK_TRY(
-        make_model(&own->columns.schema, style, (sk_listing){.value = formula}, arena, model, err));
+    solution->formula = formula;
     solution->size = formula.count;
-    solution->numbers = 0;
-    for (uint32_t at = 0; at < formula.count; at++)
-        solution->numbers += formula.terms[at].kind == SK_TERM_NUMBER;
-    return sk_measure_model(own, model, &own->columns.train, &measures, &solution->fitness, err);
+    return measure(own, (sk_listing){.value = formula}, model, solution);
 }
 
-static sk_status write_solution(const sk_table_problem *own, const sk_style *style,
-                                sk_listing program, sk_arena *arena, sk_solution *solution,
-                                sk_text *text, sk_error *err) {
-    const sk_columns *columns = &own->columns;
-    for (uint32_t step = 0; step < program.step_count; step++)
-        SK_TRY(in_users_units(columns, &program.steps[step], arena, err));
-    SK_TRY(in_users_units(columns, &program.value, arena, err));
-    if (!style->simplify || !absorb(&program.value, columns->scaling))
-        unscale(&program.value, columns->scaling);
-    sk_model model;
-    if (style->simplify && program.step_count == 0) {
-        /* What suits a sample may serve the whole less well than what the search found. */
-        const bool sampled =
-            (uint64_t)columns->train.rows * sk_model_listings(&columns->schema) > MOST_POLISHED;
-        if (own->problem.cases.sampler)
-            SK_TRY(treat(own, style, program.value, SIMPLIFY, arena, &model, solution, err));
-        const double bearable =
-            solution->fitness + 2 * sk_node_worth(style->price, solution->fitness);
-        for (treatment how = style->refit ? REFIT : SNAP; how <= SIMPLIFY; how++) {
-            SK_TRY(treat(own, style, program.value, how, arena, &model, solution, err));
-            if (!sampled || solution->fitness <= bearable)
-                break;
+/* What suits a sample may serve the whole less well than what the search found. */
+static sk_status polish(const presenter *own, sk_expression formula, sk_model *model,
+                        sk_solution *solution) {
+    const sk_columns *columns = &own->problem->columns;
+    const treatment first = own->style->refit ? REFIT : SNAP;
+    if (sk_sampled_rows(own->problem, &columns->train, SK_MOST_POLISHED) == columns->train.rows)
+        return treat(own, formula, first, model, solution);
+    SK_TRY(treat(own, formula, SIMPLIFY, model, solution));
+    for (treatment how = first; how < SIMPLIFY; how++) {
+        sk_model polished_model;
+        sk_solution polished = *solution;
+        SK_TRY(treat(own, formula, how, &polished_model, &polished));
+        const double nats = 4 + 1.5 * (solution->size - SK_MIN(polished.size, solution->size));
+        if (polished.fitness <=
+            solution->fitness + sk_worth_of(own->style->price, solution->fitness, nats)) {
+            *model = polished_model;
+            *solution = polished;
+            break;
         }
-    } else {
-        sk_measures measures;
-        SK_TRY(make_model(&columns->schema, style, program, arena, &model, err));
-        if (own->problem.cases.sampler)
-            SK_TRY(
-                sk_measure_model(own, &model, &columns->train, &measures, &solution->fitness, err));
     }
-    sk_model_write(text, &model);
     return SK_OK;
+}
+
+static sk_status keep_text(const sk_model *model, sk_arena *arena, sk_solution *solution,
+                           sk_error *err) {
+    sk_text text = {0};
+    sk_model_write(&text, model);
+    return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
+}
+
+/* The solution's text and formula go in `arena`. */
+static sk_status present(const presenter *own, sk_listing program, sk_arena *arena,
+                         sk_solution *solution) {
+    const sk_table_problem *problem = own->problem;
+    const sk_columns *columns = &problem->columns;
+    for (uint32_t step = 0; step < program.step_count; step++)
+        SK_TRY(in_users_units(columns, &program.steps[step], own->arena, own->err));
+    SK_TRY(in_users_units(columns, &program.value, own->arena, own->err));
+    if (!own->style->simplify || !absorb(&program.value, columns->scaling))
+        unscale(&program.value, columns->scaling);
+    if (problem->named_loss == SK_LOGARITHMIC)
+        program.value.terms[program.value.count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
+    sk_model model;
+    if (own->style->simplify && program.step_count == 0) {
+        SK_TRY(polish(own, program.value, &model, solution));
+        SK_TRY(copy(&solution->formula, arena, own->err));
+        SK_TRY(sk_appraise(problem, own->style, solution, own->err));
+    } else if (problem->problem.cases.sampler) {
+        SK_TRY(measure(own, program, &model, solution));
+    } else {
+        SK_TRY(make_model(&columns->schema, own->style, program, own->arena, &model, own->err));
+    }
+    return keep_text(&model, arena, solution, own->err);
 }
 
 sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_listing program,
                            sk_arena *arena, sk_solution *solution, sk_error *err) {
     sk_arena scratch = {0};
-    sk_text text = {0};
-    const sk_status status = write_solution((const sk_table_problem *)problem, style, program,
-                                            &scratch, solution, &text, err);
+    const sk_status status =
+        present(&(presenter){(const sk_table_problem *)problem, style, &scratch, err}, program,
+                arena, solution);
     sk_arena_free(&scratch);
-    solution->text = sk_text_keep(&text, arena);
-    return status != SK_OK || solution->text ? status : SK_NO_MEMORY(err);
+    return status;
+}
+
+static sk_status refit(const presenter *own, sk_arena *arena, sk_solution *solution) {
+    const sk_style *style = own->style;
+    sk_expression formula = solution->formula;
+    sk_sample sample;
+    sk_model model;
+    /* A step costs about this much for each case. */
+    const double work = formula.count * (10 + formula.count / 20.0) +
+                        (own->problem->misfit.kind == SK_LOSS_SQUARED ? 50 : 300);
+    SK_TRY(copy(&formula, arena, own->err));
+    SK_TRY(sk_take_sample(own->problem, style, formula, 2e8 / work * style->share, own->arena,
+                          &sample, own->err));
+    SK_TRY(sk_refit(&formula, &sample, style->price, own->err));
+    if (!(sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula)))
+        return SK_OK;
+    sk_tidy_signs(&formula);
+    solution->formula = formula;
+    SK_TRY(make_model(&own->problem->columns.schema, style, (sk_listing){.value = formula},
+                      own->arena, &model, own->err));
+    return keep_text(&model, arena, solution, own->err);
+}
+
+sk_status sk_table_refit(const sk_table_problem *own, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_error *err) {
+    const sk_row_set *train = &own->columns.train;
+    if (!style->refit || !solution->formula.count ||
+        sk_sampled_rows(own, train, SK_MOST_POLISHED) == train->rows)
+        return SK_OK;
+    sk_arena scratch = {0};
+    const sk_status status = refit(&(presenter){own, style, &scratch, err}, arena, solution);
+    sk_arena_free(&scratch);
+    return status;
 }

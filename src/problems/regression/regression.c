@@ -1,5 +1,6 @@
 #include "problems/regression/regression.h"
 
+#include "problems/regression/predictions.h"
 #include "problems/regression/table_problem.h"
 
 #include <stdio.h>
@@ -56,20 +57,52 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return sk_cases_bind(own, arena, err);
 }
 
+/* Names the first row on which the model has no value, by the inputs that it reads. */
+static void name_undefined(const sk_table_problem *own, const sk_model *model,
+                           const sk_row_set *set, const sk_measurement *found, const bool *read,
+                           sk_text *out) {
+    enum { MOST_NAMED = 8 };
+    if (found->undefined == 0)
+        return;
+    sk_text_add(out,
+                "%sthe formula has no value on %u of the %u %s rows, which the errors leave out",
+                out->length ? "; " : "", found->undefined, set->rows,
+                set == &own->columns.train ? "training" : "test");
+    for (uint32_t input = 0, named = 0; input < model->schema->input_count; input++)
+        if (read[input] && named < MOST_NAMED)
+            sk_text_add(out, "%s%.40s = %g", named++ ? ", " : ". The first has ",
+                        model->schema->names[input],
+                        sk_row_input(&own->columns, set, input, found->first_undefined));
+}
+
 /* It reads the text, so that what is measured is what is printed. */
-static sk_status measure(const sk_problem *problem, const sk_solution *solution, sk_measures *train,
-                         sk_measures *test, sk_error *err) {
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_errors *errors, sk_error *err) {
     const sk_table_problem *own = (const sk_table_problem *)problem;
-    sk_arena arena = {0};
+    const sk_columns *columns = &own->columns;
+    const double listings = sk_model_listings(&columns->schema) * style->share;
     sk_model model;
-    double fitness;
-    sk_status status = sk_model_parse(&model, &arena, &own->columns.schema, solution->text, err);
-    if (status == SK_OK)
-        status = sk_measure_model(own, &model, &own->columns.train, train, &fitness, err);
-    if (status == SK_OK)
-        status = sk_measure_model(own, &model, &own->columns.test, test, &fitness, err);
-    sk_arena_free(&arena);
-    return status;
+    sk_measurement train, test;
+    bool *read = SK_NEW(arena, bool, columns->schema.input_count);
+    if (!read)
+        return SK_NO_MEMORY(err);
+    SK_TRY(sk_table_refit(own, style, arena, solution, err));
+    SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
+    SK_TRY(sk_measure_model(own, &model, &columns->train, listings * columns->train.rows, &train,
+                            err));
+    SK_TRY(
+        sk_measure_model(own, &model, &columns->test, listings * columns->test.rows, &test, err));
+    if (solution->formula.count || problem->cases.sampler)
+        solution->fitness = train.fitness;
+    sk_text remark = {0};
+    sk_model_inputs(&model, read);
+    name_undefined(own, &model, &columns->train, &train, read, &remark);
+    name_undefined(own, &model, &columns->test, &test, read, &remark);
+    *errors = (sk_errors){train.measures, test.measures, .remark = sk_text_keep(&remark, arena)};
+    if (columns->test.rows)
+        return SK_OK;
+    return sk_estimate_errors(own, style, solution, &model, &train.measures, &errors->estimate,
+                              err);
 }
 
 static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
@@ -77,13 +110,13 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
     const sk_table_problem *own = (const sk_table_problem *)problem;
     sk_model model;
     SK_TRY(sk_model_parse(&model, arena, &own->columns.schema, text, err));
-    return sk_sample_predictions(own, &model, arena, arrays, err);
+    return sk_keep_predictions(&own->columns, &model, arena, arrays, err);
 }
 
 #define TABLE_PROBLEM(name)                                                                        \
     {                                                                                              \
         name, "tree", sk_source_kept, configure, load, bind, sk_table_translate, sk_table_present, \
-            measure, .predict = predict                                                            \
+            measure, .predict = predict, .settle = sk_table_settle                                 \
     }
 
 const sk_problem_type sk_regression_problem = TABLE_PROBLEM("regression");

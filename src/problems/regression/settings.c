@@ -108,7 +108,7 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
     SK_TRY(read_keys(job, section, series_keys, series, "`type: series`", own, err));
     SK_TRY(read_keys(job, section, formula_keys, !own->data, "problem.formula", own, err));
     const sk_key keys[] = {
-        {SK_KEY(sk_source, test) SK_KEY_ANY, own->data ? "0.25" : "0"},
+        {SK_KEY(sk_source, test) SK_KEY_ANY, "0"},
         {SK_KEY(sk_source, split_seed) SK_KEY_SEED},
         {SK_KEY(sk_source, standardize) SK_KEY_CHOICE, "auto", .choices = standardizings},
         {SK_KEY(sk_source, rescale) SK_KEY_FLAG, "true"},

@@ -6,19 +6,38 @@
 #define SK_PROBLEMS_REGRESSION_TABLE_PROBLEM_H
 
 #include "base/random.h"
+#include "model/hazards.h"
 #include "model/model.h"
 #include "problems/problem.h"
 #include "problems/regression/source.h"
+
+typedef enum {
+    SK_MSE,
+    SK_MAE,
+    SK_SUM_ABS, /* fitness is the sum over rows, and not the mean */
+    SK_HUBER,
+    SK_RELATIVE,
+    SK_LOGARITHMIC,
+    SK_POISSON,
+    SK_AUTO_LOSS, /* until the rows have been seen */
+    SK_OWN_LOSS,
+    SK_CLASS_LOSS
+} sk_named_loss;
+
+/* The values of problem.loss, up to SK_AUTO_LOSS, and then NULL. */
+extern const char *const sk_loss_names[];
 
 typedef struct {
     sk_problem problem;
     sk_source *source;
     sk_columns columns;
     sk_misfit misfit;
-    bool summed;     /* fitness is the sum over rows, and not the mean */
+    sk_named_loss named_loss;
     uint32_t sample; /* the rows of one generation; 0 for all */
     sk_recipe recipe;
-    const sk_node *loss;
+    sk_node *loss;
+    sk_domain domain;
+    const bool *positive; /* see sk_sample */
 } sk_table_problem;
 
 /* Reads the keys of the loss, and of the sample. */
@@ -27,6 +46,14 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
 
 /* Once the columns are there: fills in the problem's cases, units and price. */
 sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err);
+
+/* Once the cases have their ranges: fills in the problem's domain. */
+sk_status sk_domain_bind(sk_table_problem *own, sk_arena *arena, sk_error *err);
+
+/* What programs are to give for a target, before any scaling. */
+static inline double sk_searched_target(const sk_table_problem *own, double target) {
+    return own->named_loss == SK_LOGARITHMIC ? sk_precise_apply(SK_LOG, target, 0) : target;
+}
 
 /* An input of a row, as it was given. */
 double sk_row_input(const sk_columns *columns, const sk_row_set *set, uint32_t input, size_t row);
@@ -41,6 +68,8 @@ static inline double sk_row_weight(const sk_columns *columns, const sk_row_set *
 
 /* Row i of a sample of `count`: one from each of as many even stretches, in no rhythm. */
 static inline size_t sk_sampled_row(const sk_row_set *set, size_t i, size_t count) {
+    if (count == set->rows)
+        return i;
     sk_random random = sk_random_at(0, 0, 0, (uint32_t)i, SK_DRAW_SAMPLE);
     return sk_random_in_stretch(&random, set->rows, i, count);
 }
@@ -52,21 +81,58 @@ static inline double sk_row_wanted(const sk_columns *columns, const sk_row_set *
 }
 
 /* A copy of a formula, in the arena, with each name below `count` replaced by (name - centre) /
- * scale, or by centre + scale * name if `inverse`. It has room for four more terms. */
+ * scale, or by centre + scale * name if `inverse`. It has room for five more terms. */
 sk_status sk_scale_names(sk_expression *formula, const sk_scaling *scalings, uint32_t count,
                          bool inverse, sk_arena *arena, sk_error *err);
 
-/* A model's measures and fitness on one set of rows. */
+/* How a model does on some rows. The measures leave out the rows on which it has no value. */
+typedef struct {
+    sk_measures measures;
+    double fitness;
+    uint32_t undefined, first_undefined; /* how many those are, and the first in its set */
+} sk_measurement;
+
+/* On a sample of a set's rows that has at most so many cases. */
 sk_status sk_measure_model(const sk_table_problem *own, const sk_model *model,
-                           const sk_row_set *set, sk_measures *measures, double *fitness,
+                           const sk_row_set *set, double most_cases, sk_measurement *out,
                            sk_error *err);
 
-/* Adds a sample of the training rows and then of the test rows, in the arena: each one's `actual`
- * and `predicted` value or class, whether it `is_test`, and which `row` of its set it is. */
-sk_status sk_sample_predictions(const sk_table_problem *own, const sk_model *model, sk_arena *arena,
-                                sk_arrays *arrays, sk_error *err);
+/* The same for the outputs of the cases of a sample that sk_take_sample() took. */
+sk_status sk_measure_outputs(const sk_table_problem *own, const sk_sample *sample,
+                             const double *outputs, sk_measurement *out, sk_error *err);
+
+/* The rows of a set that a sample of at most so many cases has. */
+static inline size_t sk_sampled_rows(const sk_table_problem *own, const sk_row_set *set,
+                                     double most_cases) {
+    const double most = SK_MAX(most_cases / sk_model_listings(&own->columns.schema), 1);
+    return (size_t)SK_MIN((double)set->rows, most);
+}
+
+/* Polishing and appraising look at no more cases than this. */
+enum { SK_MOST_POLISHED = 4096 };
+
+/* Training cases in the user's units, in the arena, with the inputs that the formula reads. A
+ * row's cases, one for each listing, are together. */
+sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_expression formula,
+                         double most_cases, sk_arena *arena, sk_sample *sample, sk_error *err);
+
+/* Sets the description length, the risk and the smoothness of a solution that has a formula. */
+sk_status sk_appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
+                      sk_error *err);
+
+/* What the training measures are likely to be on new rows. */
+sk_status sk_estimate_errors(const sk_table_problem *own, const sk_style *style,
+                             const sk_solution *solution, const sk_model *model,
+                             const sk_measures *train, sk_measures *estimate, sk_error *err);
+
+/* Fits a solution's numbers again on as many training rows as time allows, if polishing saw only a
+ * sample. Its new text goes in the arena. */
+sk_status sk_table_refit(const sk_table_problem *own, const sk_style *style, sk_arena *arena,
+                         sk_solution *solution, sk_error *err);
 
 /* See sk_problem_type. */
+sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
+                          double most_cases, const sk_listener *listener, sk_error *err);
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err);

@@ -70,6 +70,7 @@ class Result:
         self.summary = attributes(file, "/")
         self.best, self.seconds = attributes(file, "best"), attributes(file, "seconds")
         self.train, self.test = attributes(file, "train"), attributes(file, "test")
+        self.estimate = attributes(file, "estimate")
         self.goal: str = self.summary.get("goal", "minimise")
         self.details = attributes(file, "details")
         self.workers: dict[str, float] = {

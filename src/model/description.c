@@ -1,0 +1,76 @@
+#include "model/description.h"
+
+#include "base/constants.h"
+#include "base/prices.h"
+#include "model/cholesky.h"
+
+double sk_mean_node_nats(uint32_t inputs) { return 1.3 + (double)sk_input_price(inputs) / 3; }
+
+double sk_structure_nats(sk_expression formula, uint32_t inputs) {
+    const double input = (double)sk_input_price(inputs);
+    double nats = 0;
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
+        nats += term->kind == SK_TERM_FUNCTION ? (double)sk_function_price(term->index)
+                : term->kind == SK_TERM_NAME   ? input
+                                               : (double)SK_NUMBER_PRICE;
+    return nats;
+}
+
+bool sk_is_exact_number(double value) {
+    sk_simple_constant simple;
+    if (fabs(value) <= 4 && 2 * value == floor(2 * value))
+        return true;
+    return sk_with_digits(value, 9) != value && sk_simple_constant_is(value, &simple);
+}
+
+static sk_status measure(const sk_sample *sample, sk_expression formula, sk_price price,
+                         sk_arena *arena, double *nats, double *leverages, sk_error *err) {
+    size_t n = 0;
+    double *units = SK_NEW(arena, double, formula.count);
+    for (uint32_t at = 0; units && at < formula.count; at++)
+        if (formula.terms[at].kind == SK_TERM_NUMBER)
+            units[n++] = formula.terms[at].number;
+    double *normal = SK_NEW(arena, double, (n + 1) * n), *factor = SK_NEW(arena, double, n *n),
+           *jacobian = SK_NEW(arena, double, n * sample->rows);
+    bool *named = SK_NEW(arena, bool, n);
+    if (!units || !normal || !factor || !jacobian || !named)
+        return SK_NO_MEMORY(err);
+    SK_TRY(sk_sample_curvature(sample, formula, (uint32_t)n, normal, jacobian, err));
+    const double root =
+        sqrt(SK_MAX(sk_nat_worth(price, sk_sample_fitness(sample, formula)), 1e-307));
+    *nats = 0;
+    for (size_t i = 0; i < n; i++) {
+        sk_simple_constant simple;
+        const double value = units[i];
+        units[i] /= root;
+        for (size_t j = 0; j <= i; j++)
+            normal[i * n + j] = normal[i * n + j] * units[i] * units[j] + (i == j);
+        named[i] = sk_is_exact_number(value) && sk_simple_constant_is(value, &simple) &&
+                   !(sk_precise_apply(SK_LOG, normal[i * n + i], 0) / 2 < simple.nats);
+        *nats += named[i] ? simple.nats : 0;
+    }
+    sk_cholesky(normal, n, 0, named, factor);
+    for (size_t i = 0; i < n; i++) {
+        /* Where rounding has spoilt the factor, a number is taken to have all the digits of one. */
+        const double inverse = factor[i * n + i];
+        *nats += named[i] ? 0 : inverse > 0 ? SK_MAX(-sk_precise_apply(SK_LOG, inverse, 0), 0) : 16;
+    }
+    for (size_t row = 0; row < sample->rows; row++) {
+        double *slopes = jacobian + row * n, sum = 0;
+        for (size_t i = 0; i < n; i++)
+            slopes[i] *= units[i];
+        sk_cholesky_forward(factor, n, slopes);
+        for (size_t i = 0; i < n; i++)
+            sum += slopes[i] * slopes[i];
+        leverages[row] = sum < 1 ? sum : 1;
+    }
+    return SK_OK;
+}
+
+sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
+                            double *nats, double *leverages, sk_error *err) {
+    sk_arena arena = {0};
+    const sk_status status = measure(sample, formula, price, &arena, nats, leverages, err);
+    sk_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* A formula's description length, in nats: its structure, and the precision of its numbers. The
+ * length of its errors is in price.h. */
+#ifndef SK_MODEL_DESCRIPTION_H
+#define SK_MODEL_DESCRIPTION_H
+
+#include "model/misfit.h"
+#include "model/price.h"
+
+/* The sum of its nodes' prices, where it could have read so many inputs. */
+double sk_structure_nats(sk_expression formula, uint32_t inputs);
+
+/* About what a node adds to the whole description, for a program that is not looked into. */
+double sk_mean_node_nats(uint32_t inputs);
+
+/* Whether a number looks chosen, as 2, 1/3 and pi do, and not fitted and then rounded. */
+bool sk_is_exact_number(double value);
+
+/* What it takes to give the numbers as precisely as the sample fixes them: half the log determinant
+ * of their information, with each number's own size as its unit. An exact number costs its name if
+ * that is less. `leverages` gets, for each row, the share of its prediction that the row itself
+ * decides. It fails only for want of memory. */
+sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
+                            double *nats, double *leverages, sk_error *err);
+
+#endif

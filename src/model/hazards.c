@@ -1,0 +1,207 @@
+#include "model/hazards.h"
+
+#include "base/constants.h"
+#include "base/precise.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+
+/* A probe is a row of the sample with some inputs moved: one, in the first third of the probes;
+ * half of them, in the second; and all, in the last. */
+enum { THIRD = 256, PROBES = 3 * THIRD };
+
+typedef struct {
+    const sk_sample *rows;
+    sk_sample probes;
+    double *values; /* room for the rows or the probes */
+    sk_error *err;
+} prober;
+
+static sk_status place_probes(prober *own, const sk_domain *domain, sk_arena *arena) {
+    const sk_sample *rows = own->rows;
+    const double **inputs = SK_NEW(arena, const double *, rows->input_count);
+    own->values = SK_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES));
+    if (!inputs || !own->values)
+        return SK_NO_MEMORY(own->err);
+    uint32_t read = 0;
+    for (uint32_t input = 0; input < rows->input_count; input++)
+        read += rows->inputs[input] != NULL;
+    for (uint32_t input = 0, place = 0; input < rows->input_count; input++) {
+        if (!rows->inputs[input])
+            continue;
+        double *column = SK_NEW(arena, double, PROBES);
+        if (!(inputs[input] = column))
+            return SK_NO_MEMORY(own->err);
+        const sk_extent ends = domain->inputs[input];
+        for (uint32_t probe = 0; probe < PROBES; probe++) {
+            sk_random random = sk_random_at(0, input, 1, probe, SK_DRAW_SAMPLE);
+            const bool by_chance = sk_random_chance(&random, 0.5f);
+            const bool moves =
+                probe < THIRD ? probe % read == place : probe >= 2 * THIRD || by_chance;
+            /* The ends come often, since that is where most trouble is. */
+            const double drawn = 2 * (double)sk_random_unit(&random) - 0.5,
+                         share = SK_MIN(SK_MAX(drawn, 0), 1);
+            column[probe] = moves && ends.least < ends.greatest
+                                ? ends.least * (1 - share) + ends.greatest * share
+                                : rows->inputs[input][probe * (size_t)2654435761u % rows->rows];
+        }
+        place++;
+    }
+    own->probes =
+        (sk_sample){inputs, rows->input_count, .rows = PROBES, .functions = rows->functions};
+    return SK_OK;
+}
+
+static sk_status evaluate(const prober *own, const sk_sample *on, const sk_term *last) {
+    const sk_term *first = sk_operand_start(last);
+    return sk_sample_outputs(on, (sk_expression){(sk_term *)first, (uint32_t)(last + 1 - first)},
+                             own->values, own->err);
+}
+
+static sk_status find_extent(const prober *own, const sk_term *last, sk_extent *extent) {
+    SK_TRY(evaluate(own, &own->probes, last));
+    *extent = (sk_extent){HUGE_VAL, -HUGE_VAL};
+    for (uint32_t probe = 0; probe < PROBES; probe++)
+        *extent = (sk_extent){SK_MIN(own->values[probe], extent->least),
+                              SK_MAX(own->values[probe], extent->greatest)};
+    return SK_OK;
+}
+
+/* Sets `found` if an operand passes through zero, or has a factor that does. */
+static sk_status find_zero(const prober *own, const sk_term *last, bool *found) {
+    static const sk_function_set keep_zeros =
+        1 << SK_MUL | 1 << SK_DIV | 1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_SQRT | 1 << SK_POW;
+    sk_extent extent;
+    SK_TRY(find_extent(own, last, &extent));
+    *found |= extent.least <= 0 && extent.greatest >= 0;
+    if (last->kind != SK_TERM_FUNCTION || !(keep_zeros >> last->index & 1))
+        return SK_OK;
+    for (uint32_t i = 0; i < (last->index == SK_MUL ? 2u : 1u); i++)
+        SK_TRY(find_zero(own, sk_operand_of(last, i), found));
+    return SK_OK;
+}
+
+static sk_status find_pole(const prober *own, const sk_term *call, bool *found) {
+    sk_extent last;
+    switch (call->index) {
+    case SK_DIV:
+    case SK_PDIV:
+    case SK_LOG:
+    case SK_LOG2:
+    case SK_RSQRT:
+        return find_zero(own, call - 1, found);
+    case SK_POW:
+        SK_TRY(find_extent(own, call - 1, &last));
+        return last.least < 0 ? find_zero(own, sk_operand_of(call, 0), found) : SK_OK;
+    case SK_TAN:
+        SK_TRY(find_extent(own, call - 1, &last));
+        *found |= floor(last.least / SK_PI + 0.5) != floor(last.greatest / SK_PI + 0.5);
+        return SK_OK;
+    default:
+        return SK_OK;
+    }
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* A wave is aliased if a quarter of the range of its angle lies in gaps of over a quarter period
+ * between the rows' angles. */
+static sk_status find_aliasing(const prober *own, const sk_term *call, uint32_t *count) {
+    const size_t rows = own->rows->rows;
+    SK_TRY(evaluate(own, own->rows, call - 1));
+    for (size_t row = 0; row < rows; row++)
+        own->values[row] = isfinite(own->values[row]) ? own->values[row] : 0;
+    qsort(own->values, rows, sizeof *own->values, by_value);
+    double unseen = 0;
+    for (size_t row = 1; row < rows; row++) {
+        const double gap = own->values[row] - own->values[row - 1];
+        unseen += gap > SK_PI / 2 ? gap : 0;
+    }
+    *count += unseen > (own->values[rows - 1] - own->values[0]) / 4;
+    return SK_OK;
+}
+
+static double on_scale(const sk_domain *domain, double value) {
+    return domain->logarithmic ? sk_precise_apply(SK_LOG, value, 0) : value;
+}
+
+static double overshoot(const prober *own, const sk_domain *domain) {
+    const double least = on_scale(domain, domain->target.least),
+                 greatest = on_scale(domain, domain->target.greatest);
+    double sum = 0;
+    for (uint32_t probe = 0; probe < PROBES && least < greatest; probe++) {
+        const double value = on_scale(domain, own->values[probe]);
+        const double beyond = SK_MAX(least - value, value - greatest) / (greatest - least);
+        sum += beyond <= 0 ? 0 : beyond < 1e3 ? beyond * beyond : 1e6;
+    }
+    return sum / PROBES;
+}
+
+static sk_status find(prober *own, sk_expression formula, const sk_domain *domain,
+                      sk_hazards *hazards, sk_arena *arena) {
+    SK_TRY(place_probes(own, domain, arena));
+    SK_TRY(sk_sample_outputs(&own->probes, formula, own->values, own->err));
+    *hazards = (sk_hazards){.overshoot = overshoot(own, domain)};
+    for (uint32_t probe = 0; probe < PROBES; probe++)
+        hazards->is_singular |= !isfinite(own->values[probe]);
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
+        if (term->kind != SK_TERM_FUNCTION)
+            continue;
+        if (term->index == SK_SIN || term->index == SK_COS)
+            SK_TRY(find_aliasing(own, term, &hazards->aliased));
+        if (!hazards->is_singular)
+            SK_TRY(find_pole(own, term, &hazards->is_singular));
+    }
+    return SK_OK;
+}
+
+sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula, const sk_domain *domain,
+                          sk_hazards *hazards, sk_error *err) {
+    sk_arena arena = {0};
+    const sk_status status = find(&(prober){sample, .err = err}, formula, domain, hazards, &arena);
+    sk_arena_free(&arena);
+    return status;
+}
+
+/* The nearest row that is not the same point, or `row` if there is none. */
+static size_t neighbour_of(const sk_sample *sample, const sk_domain *domain, const uint32_t *read,
+                           uint32_t count, size_t row) {
+    size_t nearest = row;
+    double least = HUGE_VAL;
+    for (size_t other = 0; other < sample->rows; other++) {
+        double distance = 0;
+        for (uint32_t i = 0; i < count && distance < least; i++) {
+            const double *column = sample->inputs[read[i]];
+            const sk_extent ends = domain->inputs[read[i]];
+            const double step = (column[other] - column[row]) /
+                                (ends.least < ends.greatest ? ends.greatest - ends.least : 1);
+            distance += step * step;
+        }
+        if (distance > 0 && distance < least) {
+            least = distance;
+            nearest = other;
+        }
+    }
+    return nearest;
+}
+
+bool sk_errors_are_smooth(const sk_sample *sample, const double *outputs, const sk_domain *domain) {
+    enum { MOST_READ = 16, FEWEST_TRIED = 20, MOST_TRIED = 128 };
+    uint32_t read[MOST_READ], count = 0, alike = 0;
+    if (sample->rows < FEWEST_TRIED)
+        return true;
+    for (uint32_t input = 0; input < sample->input_count && count < MOST_READ; input++)
+        if (sample->inputs[input])
+            read[count++] = input;
+    const size_t tried = SK_MIN(sample->rows, (size_t)MOST_TRIED);
+    for (size_t i = 0; i < tried; i++) {
+        const size_t row = i * sample->rows / tried,
+                     other = neighbour_of(sample, domain, read, count, row);
+        alike += other != row &&
+                 (outputs[row] > sample->wanted[row]) == (outputs[other] > sample->wanted[other]);
+    }
+    /* Noise has half alike, and many pairs are counted twice, so this is three standard errors. */
+    return alike >= SK_MAX(0.7 * (double)tried, (double)tried / 2 + 2 * sqrt((double)tried));
+}

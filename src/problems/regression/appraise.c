@@ -1,0 +1,216 @@
+/* How far a model can be trusted on new rows: its description length, its risks, and an estimate
+ * of its errors there. */
+#include "model/description.h"
+#include "problems/regression/table_problem.h"
+
+sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_expression formula,
+                         double most_cases, sk_arena *arena, sk_sample *sample, sk_error *err) {
+    const sk_columns *columns = &own->columns;
+    const sk_row_set *train = &columns->train;
+    const uint32_t repeats = sk_model_listings(&columns->schema),
+                   measured = columns->schema.input_count;
+    const size_t taken = sk_sampled_rows(own, train, most_cases), rows = taken * repeats;
+    double **inputs = SK_NEW(arena, double *, own->problem.cases.inputs);
+    double *wanted = SK_NEW(arena, double, 2 * rows), *weights = wanted ? wanted + rows : NULL,
+           weight = 0;
+    if (!inputs || !wanted)
+        return SK_NO_MEMORY(err);
+    /* Where classes can be told apart, fitting would drive the log-odds to infinity, and claim a
+     * certainty that so few rows cannot give. A balanced model allows each label a little doubt. */
+    const double doubt = style->price.absolute > 0 ? 0.05 / train->rows : 0;
+    for (size_t at = 0; at < rows; at++) {
+        const size_t row = sk_sampled_row(train, at / repeats, taken);
+        wanted[at] = sk_row_wanted(columns, train, row, (uint32_t)(at % repeats));
+        wanted[at] += doubt > 0 ? doubt * (1 - 2 * wanted[at]) : 0;
+        weight += weights[at] = sk_row_weight(columns, train, row);
+    }
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
+        const uint32_t input = term->index;
+        if (term->kind != SK_TERM_NAME || inputs[input])
+            continue;
+        if (!(inputs[input] = SK_NEW(arena, double, rows)))
+            return SK_NO_MEMORY(err);
+        for (size_t at = 0; at < rows; at++)
+            inputs[input][at] = input < measured
+                                    ? sk_row_input(columns, train, input,
+                                                   sk_sampled_row(train, at / repeats, taken))
+                                    : input - measured == at % repeats;
+    }
+    *sample = (sk_sample){(const double *const *)inputs,
+                          own->problem.cases.inputs,
+                          wanted,
+                          weights,
+                          rows,
+                          (own->named_loss == SK_SUM_ABS ? train->rows : 1) / weight,
+                          &own->misfit,
+                          style->functions,
+                          own->positive};
+    return SK_OK;
+}
+
+sk_status sk_domain_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
+    const sk_columns *columns = &own->columns;
+    sk_extent *inputs = SK_NEW(arena, sk_extent, own->problem.cases.inputs), target = {0, 0};
+    bool *positive = SK_NEW(arena, bool, own->problem.cases.inputs);
+    if (!inputs || !(own->positive = positive))
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < columns->schema.input_count; i++) {
+        positive[i] = columns->schema.extents[i].least > 0;
+        const sk_range range = own->problem.cases.ranges[i];
+        const sk_scaling scaling = columns->input_scalings[i];
+        if (!columns->schema.inputs[i].level)
+            inputs[i] = (sk_extent){scaling.centre + scaling.scale * (double)range.low,
+                                    scaling.centre + scaling.scale * (double)range.high};
+    }
+    for (uint32_t row = 0; !columns->schema.class_count && row < columns->train.rows; row++) {
+        const double value = columns->train.target[row];
+        target = row == 0
+                     ? (sk_extent){value, value}
+                     : (sk_extent){SK_MIN(target.least, value), SK_MAX(target.greatest, value)};
+    }
+    own->domain = (sk_domain){inputs, target, own->named_loss == SK_LOGARITHMIC};
+    return SK_OK;
+}
+
+/* A formula on a sample of the training cases. */
+typedef struct {
+    sk_sample sample;
+    double *outputs, *leverages;
+    double precision; /* in nats */
+} trial;
+
+static sk_status try_formula(const sk_table_problem *own, const sk_style *style,
+                             sk_expression formula, sk_arena *arena, trial *out, sk_error *err) {
+    SK_TRY(sk_take_sample(own, style, formula, SK_MOST_POLISHED, arena, &out->sample, err));
+    out->outputs = SK_NEW(arena, double, out->sample.rows);
+    out->leverages = SK_NEW(arena, double, out->sample.rows);
+    if (!out->outputs || !out->leverages)
+        return SK_NO_MEMORY(err);
+    SK_TRY(sk_sample_outputs(&out->sample, formula, out->outputs, err));
+    return formula.count ? sk_precision_nats(&out->sample, formula, own->problem.price,
+                                             &out->precision, out->leverages, err)
+                         : SK_OK;
+}
+
+/* Moves each output to where it would be had its row been left out of the fit, to first order. The
+ * search has also fitted the formula's shape, which counts as `freedom` more numbers. */
+static void leave_each_out(const sk_table_problem *own, const trial *on, double freedom,
+                           double *moved) {
+    const size_t cases = on->sample.rows;
+    const double all = (double)own->columns.train.rows * sk_model_listings(&own->columns.schema);
+    const bool logistic = own->misfit.kind == SK_LOSS_LOGISTIC;
+    /* Under these, the rows that are fitted exactly take all the leverage, and have no error. */
+    const bool robust = own->misfit.kind == SK_LOSS_ABSOLUTE || own->misfit.kind == SK_LOSS_HUBER;
+    double mean_leverage = 0, mean_curvature = 0;
+    for (size_t at = 0; at < cases; at++) {
+        moved[at] =
+            logistic ? 1 / (1 + sk_precise_apply(SK_EXP, -on->outputs[at], 0)) : on->outputs[at];
+        mean_leverage += on->leverages[at] / (double)cases;
+        mean_curvature += moved[at] * (1 - moved[at]) / (double)cases;
+    }
+    for (size_t at = 0; at < cases; at++) {
+        const double leverage =
+            SK_MIN((robust ? mean_leverage : on->leverages[at]) * (double)cases / all, 0.9);
+        const double by_numbers = leverage / (1 - leverage), by_shape = freedom / all,
+                     error = moved[at] - on->sample.wanted[at];
+        if (logistic)
+            moved[at] =
+                on->outputs[at] + error * (by_numbers / (moved[at] * (1 - moved[at]) + 1e-9) +
+                                           by_shape / (mean_curvature + 1e-3));
+        else if (own->named_loss == SK_LOGARITHMIC)
+            moved[at] *= sk_precise_apply(SK_POW, moved[at] / on->sample.wanted[at],
+                                          (1 + by_numbers) * (1 + by_shape) - 1);
+        else
+            moved[at] += error * ((1 + by_numbers) * (1 + by_shape) - 1);
+    }
+}
+
+static sk_status appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
+                          sk_arena *arena, sk_error *err) {
+    const sk_price price = own->problem.price;
+    trial on;
+    sk_hazards hazards;
+    SK_TRY(try_formula(own, style, solution->formula, arena, &on, err));
+    SK_TRY(sk_find_hazards(&on.sample, solution->formula, &own->domain, &hazards, err));
+    solution->structure = sk_structure_nats(solution->formula, own->problem.cases.inputs);
+    solution->precision = on.precision;
+    /* A pole must lower the loss by a fifth, and an aliased wave by a tenth; and each by some nats
+     * more, since that is little evidence on a small table. */
+    solution->risk = hazards.is_singular * (24 + 0.2 / price.relative) +
+                     hazards.aliased * (6 + 0.1 / price.relative) +
+                     4 * sk_precise_apply(SK_LOG, 1 + 100 * hazards.overshoot, 0);
+    solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
+                          sk_errors_are_smooth(&on.sample, on.outputs, &own->domain);
+    return SK_OK;
+}
+
+sk_status sk_appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
+                      sk_error *err) {
+    sk_arena arena = {0};
+    const sk_status status = appraise(own, style, solution, &arena, err);
+    sk_arena_free(&arena);
+    return status;
+}
+
+/* A program that is not one simplified formula has no leverages. */
+static sk_status try_model(const sk_table_problem *own, const sk_style *style,
+                           const sk_model *model, sk_arena *arena, trial *out, sk_error *err) {
+    const sk_columns *columns = &own->columns;
+    const uint32_t inputs = columns->schema.input_count,
+                   listings = sk_model_listings(&columns->schema);
+    bool *read = SK_NEW(arena, bool, inputs);
+    sk_expression names = {SK_NEW(arena, sk_term, inputs), 0};
+    double *values = SK_NEW(arena, double, SK_MOST_POLISHED);
+    out->outputs = SK_NEW(arena, double, SK_MOST_POLISHED);
+    out->leverages = SK_NEW(arena, double, SK_MOST_POLISHED);
+    if (!read || !names.terms || !values || !out->outputs || !out->leverages)
+        return SK_NO_MEMORY(err);
+    sk_model_inputs(model, read);
+    for (uint32_t input = 0; input < inputs; input++)
+        if (read[input])
+            names.terms[names.count++] = (sk_term){SK_TERM_NAME, input, 0};
+    SK_TRY(sk_take_sample(own, style, names, SK_MOST_POLISHED, arena, &out->sample, err));
+    for (uint32_t k = 0; k < listings; k++) {
+        SK_TRY(sk_listing_evaluate(&model->listings[k], model->functions, out->sample.inputs,
+                                   inputs, out->sample.rows, values, err));
+        for (size_t at = k; at < out->sample.rows; at += listings)
+            out->outputs[at] = values[at];
+    }
+    return SK_OK;
+}
+
+/* Choosing a shape gains on noise as fitting so many more numbers would. The factor was measured on
+ * real tables; the first nats are those of a line, which needs no search. */
+static double freedom_of_shape(double structure) { return 1.5 * SK_MAX(structure - 3, 0); }
+
+static sk_status estimate(const sk_table_problem *own, const sk_style *style,
+                          const sk_solution *solution, const sk_model *model, sk_arena *arena,
+                          sk_measures *measures, sk_error *err) {
+    trial on;
+    sk_measurement fitted, left_out;
+    SK_TRY(solution->formula.count ? try_formula(own, style, solution->formula, arena, &on, err)
+                                   : try_model(own, style, model, arena, &on, err));
+    double *moved = SK_NEW(arena, double, on.sample.rows);
+    if (!moved)
+        return SK_NO_MEMORY(err);
+    leave_each_out(own, &on, freedom_of_shape(solution->structure), moved);
+    SK_TRY(sk_measure_outputs(own, &on.sample, on.outputs, &fitted, err));
+    SK_TRY(sk_measure_outputs(own, &on.sample, moved, &left_out, err));
+    /* The count of rows, and what follows it, are of the training rows alone. */
+    for (measures->count = 0; strcmp(measures->items[measures->count].name, "rows") != 0;) {
+        sk_measure *item = &measures->items[measures->count++];
+        item->value += sk_measure_of(&left_out.measures, item->name) -
+                       sk_measure_of(&fitted.measures, item->name);
+    }
+    return SK_OK;
+}
+
+sk_status sk_estimate_errors(const sk_table_problem *own, const sk_style *style,
+                             const sk_solution *solution, const sk_model *model,
+                             const sk_measures *train, sk_measures *estimated, sk_error *err) {
+    sk_arena arena = {0};
+    *estimated = *train;
+    const sk_status status = estimate(own, style, solution, model, &arena, estimated, err);
+    sk_arena_free(&arena);
+    return status;
+}

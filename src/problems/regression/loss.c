@@ -1,0 +1,73 @@
+/* The keys that say what a row costs. */
+#include "data/formula.h"
+#include "problems/regression/table_problem.h"
+
+const char *const sk_loss_names[] = {"mse", "mae",     "sum_abs", "huber", "relative",
+                                     "log", "poisson", "auto",    NULL};
+
+static const struct {
+    sk_loss_kind kind;
+    const char *fitness_name, *formula;
+} losses[] = {[SK_MSE] = {SK_LOSS_SQUARED, "mse", NULL},
+              [SK_MAE] = {SK_LOSS_ABSOLUTE, "mae", NULL},
+              [SK_SUM_ABS] = {SK_LOSS_ABSOLUTE, "sum_abs", NULL},
+              [SK_HUBER] = {SK_LOSS_HUBER, "huber", NULL},
+              [SK_RELATIVE] = {SK_LOSS_RECIPE, "relative_mse", "square(error / target)"},
+              [SK_LOGARITHMIC] = {SK_LOSS_RECIPE, "log_mse", "square(log(prediction / target))"},
+              [SK_POISSON] = {SK_LOSS_RECIPE, "deviance",
+                              "2 * (error + target * log(max(target, 1e-20) / prediction))"},
+              [SK_AUTO_LOSS] = {SK_LOSS_SQUARED, "mse", NULL},
+              [SK_OWN_LOSS] = {SK_LOSS_RECIPE, "loss", NULL},
+              [SK_CLASS_LOSS] = {SK_LOSS_LOGISTIC, "log_loss", NULL}};
+
+/* `error` is written out, so that the formula is one of two operands. */
+static sk_status read_formula(sk_table_problem *own, const char *text, sk_arena *arena,
+                              sk_error *err) {
+    static const char *const names[] = {"prediction", "target", "error"};
+    sk_expression given, *formula = &own->misfit.formula;
+    if (sk_expression_parse(&given, arena, text, &(sk_vocabulary){names, 3, NULL}, err) != SK_OK)
+        return SK_NODE_FAIL(own->loss, err,
+                            "must be mse, mae, sum_abs, huber, relative, log, poisson, auto, or a "
+                            "formula such as abs(error / target): %s",
+                            err->message);
+    *formula = (sk_expression){SK_NEW(arena, sk_term, 3 * (size_t)given.count), 0};
+    if (!formula->terms)
+        return SK_NO_MEMORY(err);
+    bool predicts = false;
+    for (const sk_term *term = given.terms; term < given.terms + given.count; term++) {
+        const bool error = term->kind == SK_TERM_NAME && term->index == 2;
+        predicts |= term->kind == SK_TERM_NAME && term->index != 1;
+        for (uint32_t operand = 0; error && operand < 2; operand++)
+            formula->terms[formula->count++] = (sk_term){SK_TERM_NAME, operand, 0};
+        formula->terms[formula->count++] = error ? (sk_term){SK_TERM_FUNCTION, SK_SUB, 0} : *term;
+    }
+    return predicts ? SK_OK : SK_NODE_FAIL(own->loss, err, "a loss must use prediction or error");
+}
+
+sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
+                            sk_error *err) {
+    static const char *const class_losses[] = {"log_loss", "auto", NULL};
+    const bool classes = task == SK_CLASSIFICATION;
+    const sk_key keys[] = {
+        {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
+        {"huber_delta", offsetof(sk_table_problem, misfit.bend), SK_KEY_NUMBER, .low = 1e-300,
+         .high = 1e300},
+        {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
+        {0}};
+    SK_TRY(sk_job_read(job, section, keys, own, err));
+    uint32_t loss;
+    if (sk_node_choice(own->loss, classes ? class_losses : sk_loss_names, &loss, err) != SK_OK) {
+        if (classes)
+            return SK_BAD_INPUT;
+        loss = SK_OWN_LOSS;
+    }
+    own->named_loss = classes ? SK_CLASS_LOSS : loss;
+    own->misfit.kind = losses[own->named_loss].kind;
+    own->problem.fitness_name = losses[own->named_loss].fitness_name;
+    if (own->misfit.kind != SK_LOSS_RECIPE)
+        return SK_OK;
+    if (loss == SK_OWN_LOSS)
+        sk_source_keep_zero(own->source);
+    return read_formula(own, loss == SK_OWN_LOSS ? own->loss->text : losses[loss].formula,
+                        job->arena, err);
+}
