@@ -8,7 +8,7 @@ SONAME := libskerry.so.0
 TOOLS := $(wildcard tools/skerry-*)
 SHARED_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*') tools/python/pyproject.toml \
   $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
-DOC_FILES := README.md $(wildcard docs/*.md results/*)
+DOC_FILES := README.md CHANGELOG.md $(wildcard docs/*.md results/*)
 INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-scoring bin/skerry-replay \
   $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) \
   lib/libskerry.a lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
@@ -43,7 +43,7 @@ install: all $(BENCH_PROGRAMS) $(SIMULATOR)
 uninstall:
 	rm -f $(addprefix "$(TO)"/,$(INSTALLED))
 
-DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md pyproject.toml \
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md CHANGELOG.md pyproject.toml \
   cuda docs examples include jobs make man results src tests tools topologies
 
 dist:
