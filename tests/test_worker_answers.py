@@ -222,9 +222,10 @@ def test_a_slow_worker_is_left_in_peace_and_a_hung_one_is_named(workspace, tmp_p
 
 
 def test_the_time_limit_ends_a_first_generation_that_gets_no_answers(workspace):
+    """Of the four requests that are answered, one repeats the first."""
     script = "for n, p in requests(): time.sleep(600 * (n > 2)); say(f(p))"
     done = workspace.attempt(scripted_job(workspace, script) | {"stop": {"time": "0.2s"}})
-    assert "stop.time has passed" in refusal(done, 1) and "the 4 answers" in done.stderr
+    assert "stop.time has passed" in refusal(done, 1) and "the 3 answers" in done.stderr
 
 
 def test_checkpoints_and_progress_come_within_a_leg(workspace):

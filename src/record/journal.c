@@ -12,6 +12,7 @@
 
 static const char *const outcomes[SK_OUTCOMES] = {"answered", "crashed", "timed out", "bad answer"};
 static const char excuse[] = "{\"retry\": \"all of the last failures, which stopped the run\"}\n";
+static const char turns[] = "{\"take_turns\": \"the workers disturb each other\"}\n";
 /* Each pair has one length, so that a line can be amended in place. */
 static const char answered[] = "\"answered\", \"values\"", doubtful[] = "\"doubtful\", \"unsure\"";
 static const char once[] = "], \"repeated\": false", repeated[] = "], \"repeated\":  true";
@@ -141,6 +142,8 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
         if (strcmp(line, excuse) == 0) {
             forget(journal, &failures);
             failures.length = 0;
+        } else if (strcmp(line, turns) == 0) {
+            journal->needs_turns = true;
         } else if (read_line(journal, line, &verdict, &key)) {
             hold(journal, &verdict, key, strstr(line, repeated));
             sk_text_append(&failures, (const char *)&verdict.number, sizeof verdict.number);
@@ -160,7 +163,7 @@ sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
     bool has_answers = false;
     char *line = NULL;
     for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
-        has_answers |= strstr(line, answered) != NULL;
+        has_answers |= strstr(line, answered) || strcmp(line, turns) == 0;
         const char *at = strstr(line, ", \"seed\": "), *end = strstr(line, ", \"solution\": ");
         number_after(&at, ", \"seed\": ", 10);
         const uint64_t job = number_after(&at, ", \"job\": \"", 16);
@@ -197,7 +200,9 @@ sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *e
     if (mode != SK_JOURNAL_CONTINUE) {
         memset(journal->outcomes, 0, sizeof journal->outcomes);
         journal->held.length = journal->end = 0;
+        journal->needs_turns = false;
     }
+    journal->first_at_opening = journal->first;
     journal->opened_at = journal->end;
     return ftruncate(journal->file - 1, (off_t)journal->end) == 0
                ? SK_OK
@@ -273,20 +278,46 @@ sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, s
     return is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
 }
 
-sk_status sk_journal_retract(sk_journal *journal, sk_error *err) {
+static bool doubt_answer(const sk_journal *journal, uint64_t offset, const char *line) {
+    return amend(journal, offset, line, answered, doubtful);
+}
+
+/* A failure loses its key, so that it is tried again. */
+static bool doubt_unsaved(const sk_journal *journal, uint64_t offset, const char *line) {
+    sk_verdict verdict;
+    uint64_t key;
+    if (!read_line(journal, line, &verdict, &key) ||
+        (offset < journal->opened_at && verdict.number < journal->first_at_opening))
+        return true;
+    return verdict.outcome == SK_ANSWERED
+               ? doubt_answer(journal, offset, line)
+               : amend(journal, offset, line, "\"key\": \"", "\"key\": \"0000000000000000");
+}
+
+static sk_status amend_from(const sk_journal *journal, uint64_t offset,
+                            bool (*amend_line)(const sk_journal *, uint64_t, const char *),
+                            sk_error *err) {
     FILE *file = fopen(journal->path, "re");
-    uint64_t offset = journal->opened_at;
     bool is_done = file && fseeko(file, (off_t)offset, SEEK_SET) == 0;
     char *line = NULL;
     size_t room = 0;
     for (ssize_t length; is_done && (length = getline(&line, &room, file)) > 0;
          offset += (uint64_t)length)
-        is_done = amend(journal, offset, line, answered, doubtful);
+        is_done = amend_line(journal, offset, line);
     const sk_status status = is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
     free(line);
     if (file)
         fclose(file);
     return status;
+}
+
+sk_status sk_journal_retract(sk_journal *journal, sk_error *err) {
+    return amend_from(journal, journal->opened_at, doubt_answer, err);
+}
+
+sk_status sk_journal_demand_turns(sk_journal *journal, sk_error *err) {
+    SK_TRY(amend_from(journal, 0, doubt_unsaved, err));
+    return append(journal, turns, strlen(turns)) ? SK_OK : cannot_write(journal, SK_FAILED, err);
 }
 
 void sk_journal_excuse(sk_journal *journal) { append(journal, excuse, strlen(excuse)); }

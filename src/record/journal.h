@@ -21,6 +21,8 @@ typedef struct {
     uint64_t opened_at, end;        /* its length when it was opened, and now */
     uint32_t demes, size, values;   /* the last of an evaluation */
     uint64_t outcomes[SK_OUTCOMES]; /* over all of the log */
+    uint64_t first_at_opening;
+    bool needs_turns; /* see sk_journal_demand_turns() */
     double next_sync;
     /* An entry for each number from `first` that the run may ask for again. */
     uint64_t first;
@@ -30,7 +32,7 @@ typedef struct {
 typedef enum { SK_JOURNAL_NEW, SK_JOURNAL_REPLACE, SK_JOURNAL_CONTINUE } sk_journal_mode;
 
 /* The latest origin in the log at `path`, with its text in the arena. It is zeroed if the log has
- * none, or no answers. */
+ * none, or nothing that a resumed run would use. */
 sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena);
 
 /* The caller sets `path`, `origin`, `demes`, `size`, `values` and `first`. A new one does not
@@ -57,6 +59,10 @@ sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, s
 
 /* Marks every answer since the log was opened as doubtful. Only closing may follow. */
 sk_status sk_journal_retract(sk_journal *journal, sk_error *err);
+
+/* Records that the workers must take turns. It retracts as above, but also the failures, and all
+ * that earlier starts had logged from `first` on. Only closing may follow. */
+sk_status sk_journal_demand_turns(sk_journal *journal, sk_error *err);
 
 /* Marks the failures since the last answer as ones to try again. */
 void sk_journal_excuse(sk_journal *journal);

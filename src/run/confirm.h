@@ -1,6 +1,8 @@
 /* Confirms a slow problem's best answers. Where a generation has one that is the best so far in
  * some objective, a worker is asked for that point again, with its seed. If the two differ, a third
- * decides. This only says what to ask and what follows; it does no input or output. */
+ * decides. Workers that run at the same time may also disturb each other, so a few of their other
+ * answers are repeated too, and a point whose answers differ is then evaluated alone. This only
+ * says what to ask and what follows; it does no input or output. */
 #ifndef SK_RUN_CONFIRM_H
 #define SK_RUN_CONFIRM_H
 
@@ -15,10 +17,13 @@ typedef struct {
     double values[SK_MOST_VALUES];
 } sk_candidate;
 
+enum { SK_MOST_SUSPECTS = 3, SK_LONE_REPEATS = 6 };
+
 typedef struct {
     sk_goals goals;
     size_t gene_bytes;
-    bool is_off;                        /* all is taken to be confirmed */
+    uint32_t at_once; /* the most evaluations under way; the caller may lower it */
+    bool is_off;      /* all is taken to be confirmed */
     double records[SK_MOST_OBJECTIVES]; /* the best confirmed, up to `generations` */
     uint32_t start, generations;        /* before this stretch; and confirmed */
     uint32_t period;
@@ -26,18 +31,27 @@ typedef struct {
     sk_candidate asked;
     enum { SK_NO_REPEAT, SK_REPEAT_DUE, SK_REPEAT_UNDER_WAY } repeat;
     bool has_second;
-    sk_verdict second; /* the first repeat, if it differed */
+    sk_verdict second;     /* the first repeat, if it differed */
+    uint32_t lone_repeats; /* of `asked`, so far */
+    sk_verdict lone;       /* the first of them */
     uint64_t agreements, corrections;
+    /* The workers' latest answers, in a ring, and those that are yet to be repeated. */
+    sk_candidate *recent, suspects[SK_MOST_SUSPECTS];
+    uint32_t recent_size, suspect_count;
+    uint64_t answers, ties; /* all that have been screened; and the pairs that were suspected */
+    double tied_value;      /* the last pair's first */
+    bool asks_suspect;
 } sk_confirmation;
 
 typedef enum {
-    SK_UNDECIDED, /* another repeat is due */
+    SK_UNDECIDED, /* another repeat may be due */
     SK_CONFIRMED,
     SK_CORRECTED,    /* the latest verdict replaces the first; the stretch must be run again */
     SK_UNREPEATABLE, /* the first stands, and nothing more will be confirmed */
+    SK_DISTURBED,    /* the workers change each other's answers, so none of those can be trusted */
 } sk_finding;
 
-/* The caller sets the first three fields, and zeroes the rest. A stretch has at most `period`
+/* The caller sets the first four fields, and zeroes the rest. A stretch has at most `period`
  * generations. Gives false if memory runs out. */
 bool sk_confirmation_open(sk_confirmation *own, uint32_t period, sk_arena *arena);
 
@@ -47,9 +61,17 @@ void sk_confirmation_restart(sk_confirmation *own, uint32_t generations);
 /* Takes each evaluation of the stretch, whether from a worker or from the log. */
 void sk_confirmation_offer(sk_confirmation *own, uint32_t generation, const sk_candidate *answer);
 
+/* Takes each answer as it comes from a worker, and picks those to repeat besides the best. */
+void sk_confirmation_screen(sk_confirmation *own, const sk_candidate *answer);
+
 /* Moves `generations` on as far as it can, given that all evaluations up to `complete` have been
  * offered. It may make a repeat of `asked` due; if `is_idle`, even for an incomplete generation. */
 void sk_confirmation_advance(sk_confirmation *own, uint32_t complete, bool is_idle);
+
+/* Whether no other evaluation may be under way during the repeat. */
+static inline bool sk_confirmation_is_lone(const sk_confirmation *own) {
+    return own->repeat != SK_NO_REPEAT && own->has_second && own->at_once > 1;
+}
 
 /* Takes the verdict on the repeat. */
 sk_finding sk_confirmation_take(sk_confirmation *own, const sk_verdict *verdict);

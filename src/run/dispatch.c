@@ -97,24 +97,27 @@ void sk_dispatch_end(sk_dispatch *own) {
     sk_mailbox_close(&own->mailbox);
 }
 
+sk_status sk_dispatch_give_to(sk_dispatch *own, uint32_t rank, uint64_t number,
+                              const uint32_t *genes, uint32_t seed, sk_error *err) {
+    own->busy[rank]++;
+    if (rank == 0)
+        return own->hands->give(own->hands, number, genes, seed, err);
+    errand *job = own->letter;
+    job->number = number;
+    job->seed = seed;
+    memcpy(job->genes, genes, own->gene_bytes);
+    send(own, rank, ERRAND);
+    return SK_OK;
+}
+
 /* If rank 0's own evaluation keeps it from the mail, the others get one more to go on with, once
  * none is idle. */
 sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *genes, uint32_t seed,
                            bool *given, sk_error *err) {
     for (uint32_t spare = 0; spare <= own->hands->blocks; spare++)
-        for (uint32_t rank = own->comm->size; rank-- > spare;) {
-            if (!(*given = own->busy[rank] < own->counts[rank] + spare))
-                continue;
-            own->busy[rank]++;
-            if (rank == 0)
-                return own->hands->give(own->hands, number, genes, seed, err);
-            errand *job = own->letter;
-            job->number = number;
-            job->seed = seed;
-            memcpy(job->genes, genes, own->gene_bytes);
-            send(own, rank, ERRAND);
-            return SK_OK;
-        }
+        for (uint32_t rank = own->comm->size; rank-- > spare;)
+            if ((*given = own->busy[rank] < own->counts[rank] + spare))
+                return sk_dispatch_give_to(own, rank, number, genes, seed, err);
     return SK_OK;
 }
 

@@ -32,6 +32,10 @@ void sk_dispatch_end(sk_dispatch *own);
 sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *genes, uint32_t seed,
                            bool *given, sk_error *err);
 
+/* Starts one on a rank that has room for it. */
+sk_status sk_dispatch_give_to(sk_dispatch *own, uint32_t rank, uint64_t number,
+                              const uint32_t *genes, uint32_t seed, sk_error *err);
+
 /* Whether other ranks have evaluations that cannot be dropped, and so are worth waiting for. */
 bool sk_dispatch_is_bound(const sk_dispatch *own);
 

@@ -32,14 +32,36 @@ sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena
     own->best = HUGE_VAL;
     own->furthest = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->answered_at = sk_now();
-    own->confirmation = (sk_confirmation){plan->problem->goals, own->dispatch.gene_bytes,
-                                          .is_off = !own->dispatch.hands->needs_confirming};
+    own->confirmation =
+        (sk_confirmation){plan->problem->goals, own->dispatch.gene_bytes, own->dispatch.workers,
+                          .is_off = !own->dispatch.hands->needs_confirming};
     const bool has_room = own->pool.genes && own->pool.fitness && own->parents &&
                           own->generations && own->owed && own->queue && own->best_genes &&
                           own->free_at && own->furthest &&
                           sk_confirmation_open(&own->confirmation, plan->calendar.period, arena);
     own->confirmation.records[0] = own->history->progress.best;
     return has_room ? SK_OK : SK_NO_MEMORY(err);
+}
+
+void sk_errands_heed_log(sk_errands *own) {
+    if (!own->journal.needs_turns || own->confirmation.at_once == 1)
+        return;
+    own->confirmation.at_once = 1;
+    sk_note(own->listener,
+            "warning: the workers disturb each other: a point's answer changed while others were "
+            "being evaluated, and never when it was alone. So they take turns, and the answers "
+            "that %s marks as doubtful are not used. They probably share a scratch file outside "
+            "problem.folder, as in /tmp. To run them in parallel, put SKERRY_RANK and "
+            "SKERRY_WORKER in its name, and start afresh",
+            own->journal.path);
+}
+
+void sk_errands_rewind(sk_errands *own) {
+    own->is_disturbed = own->is_closed = false;
+    own->horizon = own->failing = own->confirmation.generations = 0;
+    own->best = HUGE_VAL;
+    for (uint32_t i = 0; i < own->confirmation.goals.objectives; i++)
+        own->confirmation.records[i] = HUGE_VAL;
 }
 
 void sk_errands_restart(sk_errands *own, const sk_calendar *stretch) {
@@ -188,18 +210,23 @@ static sk_status take_evaluation(sk_errands *own, sk_verdict *verdict, sk_error 
     if (verdict->outcome != SK_ANSWERED)
         return count_failure(own, verdict, err);
     own->failing = 0;
+    sk_candidate answer = {verdict->number, .genes = sk_pool_genes(&own->pool, place)};
+    memcpy(answer.values, verdict->values, sizeof answer.values);
+    sk_confirmation_screen(&own->confirmation, &answer);
     return SK_OK;
 }
 
 static sk_status take_repeat(sk_errands *own, sk_verdict *verdict, sk_error *err) {
     const sk_candidate *asked = &own->confirmation.asked;
     const sk_finding finding = sk_confirmation_take(&own->confirmation, verdict);
-    if (finding == SK_UNDECIDED)
+    own->is_disturbed = finding == SK_DISTURBED;
+    own->is_stuck |= own->is_disturbed;
+    if (finding == SK_UNDECIDED || own->is_disturbed)
         return SK_OK;
     if (finding == SK_CONFIRMED)
         return sk_journal_settle(&own->journal, asked->number, true, err);
     const double again = verdict->outcome == SK_ANSWERED ? *verdict->values : (double)NAN;
-    const char *advice = own->dispatch.workers == 1
+    const char *advice = own->confirmation.at_once == 1
                              ? ""
                              : ". If the workers share a file outside problem.folder, other "
                                "answers are wrong too; give each its own, and start afresh";
@@ -247,14 +274,32 @@ static sk_status take_verdict(sk_errands *own, sk_verdict *verdict, sk_error *er
 
 static sk_status give(sk_errands *own, uint64_t number, const uint32_t *genes, bool *given,
                       sk_error *err) {
-    SK_TRY(sk_dispatch_give(&own->dispatch, number, genes,
-                            sk_evaluation_seed(own->plan->seed, number), given, err));
+    *given = !own->journal.needs_turns || own->under_way == 0;
+    if (*given)
+        SK_TRY(sk_dispatch_give(&own->dispatch, number, genes,
+                                sk_evaluation_seed(own->plan->seed, number), given, err));
     own->under_way += *given;
     return SK_OK;
 }
 
+/* The repeats are spread over the ranks, so that hosts which differ count as noise. */
+static sk_status repeat_alone(sk_errands *own, sk_error *err) {
+    sk_confirmation *confirmation = &own->confirmation;
+    const sk_candidate *asked = &confirmation->asked;
+    if (own->under_way > 0)
+        return SK_OK;
+    own->under_way++;
+    confirmation->repeat = SK_REPEAT_UNDER_WAY;
+    const uint32_t rank =
+        confirmation->lone_repeats * (own->dispatch.comm->size - 1) / (SK_LONE_REPEATS - 1);
+    return sk_dispatch_give_to(&own->dispatch, rank, asked->number, asked->genes,
+                               sk_evaluation_seed(own->plan->seed, asked->number), err);
+}
+
 static sk_status hand_out(sk_errands *own, sk_error *err) {
     sk_confirmation *confirmation = &own->confirmation;
+    if (sk_confirmation_is_lone(confirmation))
+        return repeat_alone(own, err);
     bool given = true;
     if (confirmation->repeat == SK_REPEAT_DUE) {
         SK_TRY(give(own, confirmation->asked.number, confirmation->asked.genes, &given, err));

@@ -27,6 +27,7 @@ typedef struct sk_errands {
     bool is_closed;        /* by the deadline or a signal: only the log answers from now on */
     bool is_stuck;         /* the stretch is given up: for either of those, or for a correction */
     bool is_out_of_step;   /* see SK_OUT_OF_STEP */
+    bool is_disturbed;     /* see SK_DISTURBED; the stretch is given up */
     sk_status status;
     sk_error error;
 
@@ -54,6 +55,12 @@ typedef struct sk_errands {
 /* Local. The caller sets the first six fields, and opens the journal before any other call.
  * `stored` is NULL, or the job of the result that is resumed. */
 sk_status sk_errands_open(sk_errands *own, const sk_job *stored, sk_arena *arena, sk_error *err);
+
+/* If the log says that the workers disturb each other, has them take turns, and says why. */
+void sk_errands_heed_log(sk_errands *own);
+
+/* Forgets the answers so far, for a run that goes back to its first generation. */
+void sk_errands_rewind(sk_errands *own);
 
 /* Forgets all that is owed, for a new stretch. */
 void sk_errands_restart(sk_errands *own, const sk_calendar *stretch);

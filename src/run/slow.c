@@ -1,9 +1,9 @@
 /* A slow problem's run. Its stretches are single legs. A signal, the time limit, a checkpoint or a
  * corrected answer does not wait for one to end: the demes go back to its start, and then on again
- * with the log's answers. */
+ * with the log's answers. If the workers disturb each other, the whole run goes back. */
 #include "run/state.h"
 
-static sk_status open_log(sk_run_state *run, sk_error *err) {
+static sk_status open_log(sk_run_state *run, sk_journal_mode mode, sk_error *err) {
     const sk_plan *plan = &run->plan;
     const sk_goals goals = plan->problem->goals;
     sk_journal *journal = &run->errands.journal;
@@ -16,11 +16,9 @@ static sk_status open_log(sk_run_state *run, sk_error *err) {
                                      plan->islands.size};
     if (!journal->path)
         return SK_NO_MEMORY(err);
-    return sk_journal_open(journal,
-                           run->request->resume  ? SK_JOURNAL_CONTINUE
-                           : run->request->force ? SK_JOURNAL_REPLACE
-                                                 : SK_JOURNAL_NEW,
-                           err);
+    SK_TRY(sk_journal_open(journal, mode, err));
+    sk_errands_heed_log(&run->errands);
+    return SK_OK;
 }
 
 static sk_status open_demes(sk_run_state *run, sk_error *err) {
@@ -31,7 +29,11 @@ static sk_status open_demes(sk_run_state *run, sk_error *err) {
     for (uint32_t deme = 0; deme < plan->islands.demes; deme++)
         SK_TRY(sk_holding_make_room(&run->holding, &run->kept[deme], &plan->arena, err));
     SK_TRY(sk_errands_open(&run->errands, run->stored_job, &plan->arena, err));
-    return open_log(run, err);
+    return open_log(run,
+                    run->request->resume  ? SK_JOURNAL_CONTINUE
+                    : run->request->force ? SK_JOURNAL_REPLACE
+                                          : SK_JOURNAL_NEW,
+                    err);
 }
 
 sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err) {
@@ -75,12 +77,33 @@ sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *stand
 
 /* On rank 0. A checkpoint of this start holds the doubtful answers too. The log still has those of
  * earlier starts, from which a resumed run can replay. */
-static sk_status retract(sk_run_state *run, sk_error *err) {
-    SK_TRY(sk_journal_retract(&run->errands.journal, err));
+static sk_status discard_checkpoint(sk_run_state *run, sk_error *err) {
     if (run->has_saved) {
         SK_TRY(sk_output_discard(&run->output, err));
         run->saved = 0;
     }
+    return SK_OK;
+}
+
+/* The history has doubtful answers too, so the run replays the log from its first generation. */
+static sk_status start_again_in_turns(sk_run_state *run, sk_error *err) {
+    SK_TRY(discard_checkpoint(run, err));
+    SK_TRY(sk_journal_demand_turns(&run->errands.journal, err));
+    sk_journal_close(&run->errands.journal);
+    run->generations = 0;
+    sk_holding_ground(&run->holding);
+    sk_errands_rewind(&run->errands);
+    SK_TRY(open_log(run, SK_JOURNAL_CONTINUE, err));
+    FILE *file;
+    SK_TRY(sk_output_scratch(&run->output, &file, err));
+    sk_spool_close(&run->history.spool);
+    return sk_history_open(&run->history, &run->plan, file, run->history.watcher, &run->plan.arena,
+                           err);
+}
+
+static sk_status retract(sk_run_state *run, sk_error *err) {
+    SK_TRY(sk_journal_retract(&run->errands.journal, err));
+    SK_TRY(discard_checkpoint(run, err));
     return SK_FAIL(err, SK_FAILED, "%s. This start's answers are marked as doubtful in %s",
                    err->message, run->errands.journal.path);
 }
@@ -119,6 +142,8 @@ sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_a
     errands->offered += (sk_now() - start) * errands->dispatch.workers;
     if (errands->is_out_of_step)
         return retract(run, err);
+    if (errands->is_disturbed)
+        return start_again_in_turns(run, err);
     if (!errands->is_stuck)
         return status;
     if (stretch->start == 0 && errands->is_closed && !errands->dispatch.is_signalled)
