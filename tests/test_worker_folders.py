@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from driver import Workspace, wait_until
+from driver import Workspace, skip_unless_it_works, wait_until
 from scripted import logged, scripted_job, wrong_lines
 
 SIMULATE = """
@@ -118,6 +118,28 @@ def test_a_copy_of_a_template_is_not_the_template(case, option, padding):
     assert [deck.read_text() == " " * padding for deck in decks] == [True, True]
     assert shown["workers"]["answered"] == 24 and "take turns" not in shown["stderr"]
     assert not wrong_lines(case) and is_tidy(case)
+
+
+@pytest.mark.parametrize("path, is_named", [("'../template'", True), ("'..' + '/template'", False)])
+def test_nor_is_a_copy_of_one_in_an_unwritable_parent(case, path, is_named):
+    deck = case.folder.parent / "template" / "deck"
+    deck.parent.mkdir()
+    deck.write_text("precious")
+    (case.folder.parent / "above").write_text("1")
+    step = (
+        f"os.system('rm -rf run; cp -r %s run' % ({path})); "
+        "say(simulate('run/deck', p) * int(open('..' + '/above').read()))"
+    )
+    case.folder.parent.chmod(0o555)
+    try:
+        wrapper = ["unshare", "--user"] if os.geteuid() == 0 else []  # root may write anywhere
+        skip_unless_it_works(*wrapper, "true")
+        done = case.attempt(job_that(case, step, generations=2), wrapper=wrapper)
+    finally:
+        case.folder.parent.chmod(0o755)
+    assert f"{case.folder}/.skerry-worker-" in done.stderr and deck.read_text() == "precious"
+    assert not wrong_lines(case) and is_tidy(case) and os.listdir(deck.parent) == ["deck"]
+    assert (sum("values" in line for line in logged(case)) == 24) == is_named
 
 
 def test_a_file_that_one_worker_prepares_for_all_reaches_them(case):

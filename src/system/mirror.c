@@ -18,6 +18,9 @@ enum { MOST_NAMESAKES = 1 << 20 };
 /* A file in each root that names the folder and the view, and is locked while the view is in use.
  */
 static const char label[] = SK_OWN_PREFIX "label";
+/* In a root that stands for the folder's parent, links to the parent's entries go through a link of
+ * this name. A copy of one, as `cp -r` makes, then leads nowhere, and not to the user's own. */
+static const char hop[] = SK_OWN_PREFIX "parent";
 
 typedef struct {
     char text[PATH_MAX];
@@ -61,7 +64,8 @@ static bool copy_file(const char *from, const char *to, const struct stat *about
 typedef struct {
     sk_mirror_rule *rule;
     void *context;
-    size_t skipped; /* of a full path, to leave that from the folder */
+    size_t skipped;    /* of a full path, to leave that from the folder */
+    const char *inner; /* NULL; or the folder, if it is its parent that is reflected */
 } plan;
 
 /* An entry may go while this runs. */
@@ -72,7 +76,12 @@ static bool reflect(const plan *how, const char *from, const char *to) {
         const path_name source = join(from, entry->d_name), image = join(to, entry->d_name);
         if (!*source.text || strncmp(entry->d_name, SK_OWN_PREFIX, strlen(SK_OWN_PREFIX)) == 0)
             continue;
-        const sk_mirroring way = how->rule(how->context, source.text + how->skipped, source.text);
+        if (how->inner && strcmp(source.text, how->inner) == 0)
+            continue;
+        const char *path = source.text + how->skipped;
+        const sk_mirroring way =
+            how->rule(how->context, how->inner ? join("..", path).text : path, source.text);
+        const bool hops = how->inner && !strchr(path, '/');
         struct stat about = {0};
         if (way == SK_LEAVE_IT_OUT || (way != SK_LINK_TO_IT && stat(source.text, &about) != 0))
             continue;
@@ -82,18 +91,13 @@ static bool reflect(const plan *how, const char *from, const char *to) {
             is_done = copy_file(source.text, image.text, &about) || errno == ENOENT;
         else
             is_done = (way == SK_HARD_LINK_TO_IT && link(source.text, image.text) == 0) ||
-                      symlink(source.text, image.text) == 0;
+                      symlink(hops ? join(hop, path).text : source.text, image.text) == 0;
     }
     const int cause = errno;
     if (listing)
         closedir(listing);
     errno = cause;
     return is_done;
-}
-
-static sk_mirroring all_but(void *folder, const char *path, const char *full) {
-    (void)path;
-    return strcmp(full, folder) == 0 ? SK_LEAVE_IT_OUT : SK_LINK_TO_IT;
 }
 
 static path_name parent_of(const char *folder) {
@@ -103,7 +107,7 @@ static path_name parent_of(const char *folder) {
 }
 
 /* Inside the folder, the root stands for the folder's parent. */
-static bool make_root(sk_folder_mirror *own) {
+static bool make_root(sk_folder_mirror *own, sk_mirror_rule *rule, void *context) {
     const path_name parent = parent_of(own->folder);
     path_name root = join(parent.text, SK_OWN_PREFIX "XXXXXX");
     struct stat inner, outer;
@@ -114,9 +118,12 @@ static bool make_root(sk_folder_mirror *own) {
     if ((!is_beside && !mkdtemp(root.text)) || !(own->root = strdup(root.text)))
         return false;
     own->path = strdup(is_beside ? root.text : join(root.text, strrchr(own->folder, '/') + 1).text);
-    return own->path && (is_beside || (mkdir(own->path, 0777) == 0 &&
-                                       reflect(&(plan){all_but, (void *)own->folder, 0},
-                                               *parent.text ? parent.text : "/.", root.text)));
+    if (!own->path || is_beside)
+        return own->path;
+    const char *from = *parent.text ? parent.text : "/.";
+    const path_name folder = join(from, strrchr(own->folder, '/') + 1);
+    return mkdir(own->path, 0777) == 0 && symlink(from, join(root.text, hop).text) == 0 &&
+           reflect(&(plan){rule, context, strlen(from) + 1, folder.text}, from, root.text);
 }
 
 /* Its time is the file system's own, which may not be this host's. */
@@ -139,8 +146,8 @@ sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_ru
                          void *context, sk_error *err) {
     *own = (sk_folder_mirror){.folder = folder};
 
-    if (!make_root(own) ||
-        !reflect(&(plan){rule, context, strlen(folder) + 1}, folder, own->path) ||
+    if (!make_root(own, rule, context) ||
+        !reflect(&(plan){rule, context, strlen(folder) + 1, NULL}, folder, own->path) ||
         !write_label(own))
         return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", folder,
                        strerror(errno));
@@ -248,7 +255,8 @@ static bool deliver(const sk_folder_mirror *own, const char *from, const char *t
 static bool is_link_to(const char *link, const char *target) {
     path_name text = {""};
     return readlink(link, text.text, sizeof text.text - 1) > 0 &&
-           strcmp(text.text + (strncmp(text.text, "/./", 3) == 0 ? 2 : 0), target) == 0;
+           (strncmp(text.text, hop, strlen(hop)) == 0 ||
+            strcmp(text.text + (strncmp(text.text, "/./", 3) == 0 ? 2 : 0), target) == 0);
 }
 
 /* Says whether it has emptied `from` of all but a label. A folder that the user has removed
@@ -265,7 +273,8 @@ static bool merge(const sk_folder_mirror *own, const char *from, const char *to)
             continue;
         const bool is_made =
             S_ISDIR(about.st_mode) && mkdir(source.text, about.st_mode | S_IRWXU) == 0;
-        if (is_link_to(image.text, source.text) || is_unchanged_copy(own, &about))
+        if (strcmp(entry->d_name, hop) == 0 || is_link_to(image.text, source.text) ||
+            is_unchanged_copy(own, &about))
             is_empty &= unlink(image.text) == 0;
         else if (S_ISDIR(about.st_mode) && stat(source.text, &there) == 0 && S_ISDIR(there.st_mode))
             is_empty &= merge(own, image.text, source.text) && rmdir(image.text) == 0;

@@ -14,7 +14,8 @@ typedef enum {
     SK_LEAVE_IT_OUT
 } sk_mirroring;
 
-/* `path` is from the folder, and `full` is absolute. */
+/* `path` is from the folder, and `full` is absolute. For a view that cannot lie beside the folder,
+ * it is also asked about the rest of the parent, with paths that begin with `../`. */
 typedef sk_mirroring sk_mirror_rule(void *context, const char *path, const char *full);
 
 /* A zeroed one is closed. */

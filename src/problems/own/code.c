@@ -217,6 +217,18 @@ sk_status sk_code_record(const char *const *words, const char *folder, const sk_
     return status;
 }
 
+const char *sk_code_text(const char *const *words, const char *folder, sk_arena *arena) {
+    listing own = {.folder = folder};
+    find_files(&own, words);
+    sk_text text = {0};
+    for (; *words; words++)
+        sk_text_add(&text, "%s ", *words);
+    for (uint32_t i = 0; i < own.count; i++)
+        sk_text_add(&text, "\n%s", own.files[i].script ? own.files[i].script : "");
+    sk_arena_free(&own.arena);
+    return sk_text_keep(&text, arena);
+}
+
 static sk_node *parse(const char *text, sk_arena *arena) {
     sk_node *root;
     const sk_status status = sk_yaml_parse(

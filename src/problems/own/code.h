@@ -17,6 +17,9 @@ bool sk_is_code(const char *path);
 sk_status sk_code_record(const char *const *words, const char *folder, const sk_node *listed,
                          sk_arena *arena, sk_arrays *arrays, sk_error *err);
 
+/* A command's words and the text of the scripts that it runs, or NULL if memory runs out. */
+const char *sk_code_text(const char *const *words, const char *folder, sk_arena *arena);
+
 /* The name of a file that differs between two such texts, or NULL. A file that only `before` has
  * counts unless `now` is of `listed` files, or has it under another name. */
 const char *sk_code_changed(const char *before, const char *now, bool is_listed, sk_arena *arena);

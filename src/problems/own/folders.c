@@ -137,7 +137,9 @@ void sk_folders_end_turn(sk_folders *own, uint32_t worker) {
 
 typedef struct {
     const sk_scratch *scratch;
+    const char *code;
     off_t entries, bytes; /* that are left of the allowance */
+    off_t outer_entries;  /* likewise, for those outside the folder */
 } choice;
 
 static bool holds_scratch(const sk_scratch *scratch, const char *path) {
@@ -154,12 +156,35 @@ static bool is_leftover(const sk_watched_file *file) {
     return file->is_new && (file->is_folder || file->is_removed || file->closings > 1);
 }
 
+static bool has_word(const char *text, const char *word, size_t length) {
+    for (const char *at = text; (at = memmem(at, strlen(at), word, length)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]))
+            return true;
+    return false;
+}
+
+/* Nothing watches the folder's parent, so only the code's text can show a template there. */
+static sk_mirroring choose_outside(choice *own, const char *path, const char *full) {
+    const char *name = path + strlen("../");
+    struct stat about;
+    if (!(has_word(own->code, "cp", 2) || has_word(own->code, "rsync", 5)) ||
+        !has_word(own->code, path, (size_t)(name - path) + strcspn(name, "/")) ||
+        own->outer_entries == 0 || sk_scratch_ignores(own->scratch, name) ||
+        lstat(full, &about) != 0 || S_ISLNK(about.st_mode) || access(full, R_OK) != 0)
+        return SK_LINK_TO_IT;
+    own->outer_entries--;
+    return about.st_size <= LARGEST_COPIED || S_ISDIR(about.st_mode) ? SK_COPY_IT
+                                                                     : SK_HARD_LINK_TO_IT;
+}
+
 /* Symbolic links are for what the workers share, and are otherwise a last resort: `cp -r template
  * run` copies the link, and a write to the copy then changes the user's template. A script is
  * always copied, since it may look for its files beside its own real path. With no watch to say
  * which files are scratch, any small one may be. */
 static sk_mirroring choose(void *context, const char *path, const char *full) {
     choice *own = context;
+    if (strncmp(path, "../", 3) == 0)
+        return choose_outside(own, path, full);
     const sk_watched_file *found = sk_scratch_find(own->scratch, path);
     const sk_watched_file known = found ? *found : (sk_watched_file){0};
     struct stat about, entry;
@@ -199,7 +224,8 @@ sk_status sk_folders_move(sk_folders *own, sk_error *err) {
     own->is_settled = false;
     for (uint32_t i = 0; i < own->count; i++)
         SK_TRY(sk_mirror_open(&own->places[i].mirror, own->scratch.folder, choose,
-                              &(choice){&own->scratch, MOST_UNUSED_ENTRIES, MOST_UNUSED_BYTES},
+                              &(choice){&own->scratch, own->code, MOST_UNUSED_ENTRIES,
+                                        MOST_UNUSED_BYTES, MOST_UNUSED_ENTRIES},
                               err));
     sk_scratch_listen(&own->scratch); /* the copying may have filled its queue */
     return SK_OK;

@@ -17,6 +17,7 @@ typedef struct {
     sk_scratch scratch;
     uint32_t count, rank, ranks, moves;
     sk_worker_folder *places; /* one for each worker */
+    const char *code;         /* see sk_code_text(); the caller sets it after opening */
     /* The latest scratch file that the mirrors have been checked against, and were made for. */
     const sk_watched_file *checked, *mirrored;
     int presence;    /* a read lock on the folder, which shows other runs that this one is there */

@@ -1,6 +1,7 @@
 #include "problems/own/workers.h"
 
 #include "base/timeline.h"
+#include "problems/own/code.h"
 #include "problems/own/folders.h"
 #include "problems/own/worker.h"
 #include "system/activity.h"
@@ -289,6 +290,9 @@ sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *s
     sk_folders_open(&own->folders, settings->program.folder, settings->shared, places, count,
                     settings->rank, settings->ranks);
     *hands = &own->hands;
+    own->folders.code = sk_code_text(settings->program.words, settings->program.folder, arena);
+    if (!own->folders.code)
+        return SK_NO_MEMORY(err);
     SK_TRY(sk_warden_start(&own->warden, count, err));
     if (sk_folders_clash(&own->folders))
         SK_TRY(sk_folders_move(&own->folders, err));
