@@ -65,6 +65,19 @@ def test_a_wave_is_not_aliased_to_an_even_grid(workspace, loss):
     np.testing.assert_allclose(predictions(workspace, t=between), rate(between), rtol=0.15)
 
 
+def test_a_wave_that_follows_the_rounding_of_the_rows_is_not_chosen(workspace):
+    x = U[:30]
+    columns = {"x": x, "y": 4 * x + 0.1 * np.sin(900 * x)}
+    start = ["4 * x + 0.1 * sin(900 * x)"]
+    shown = fit(workspace, columns, genome__start=start, stop__generations=2)
+    assert "sin" not in shown["best"]["solution"]
+
+
+def test_an_exact_law_may_end_just_beyond_the_rows(workspace):
+    shown = fit(workspace, {"x": U, "y": np.sqrt(U - 0.95)}, genome__start=["sqrt(x - 0.9)"])
+    assert shown["best"]["solution"] == "sqrt(x - 0.95)"
+
+
 def test_a_wave_that_the_rows_show_is_kept(workspace):
     shown = fit(workspace, {"u": U, "y": np.sin(4 * U) + 0.05 * NOISE}, stop__generations=40)
     assert re.search("sin|cos", shown["best"]["solution"]) and shown["best"]["size"] <= 8

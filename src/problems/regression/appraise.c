@@ -125,6 +125,22 @@ static void leave_each_out(const sk_table_problem *own, const trial *on, double 
     }
 }
 
+/* A pole must lower the loss by a fifth, and an aliased wave by a tenth; and each by some nats
+ * more, since that is little evidence on a small table. An exact law may end where it likes. But a
+ * wave can be exact by following the grid that the rows were rounded to, so it gets no credit for
+ * that. */
+static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
+    const bool is_exact = sk_excess_loss(price, fitness) < price.floor;
+    const double rough = price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
+    double nats = hazards.aliased * (6 + 0.1 / price.relative);
+    if (hazards.aliased && fitness < rough)
+        nats += sk_error_nats(price, rough) - sk_error_nats(price, fitness);
+    if (!is_exact)
+        nats += hazards.is_singular * (24 + 0.2 / price.relative) +
+                4 * sk_precise_apply(SK_LOG, 1 + 100 * hazards.overshoot, 0);
+    return nats;
+}
+
 static sk_status appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
                           sk_arena *arena, sk_error *err) {
     const sk_price price = own->problem.price;
@@ -134,11 +150,7 @@ static sk_status appraise(const sk_table_problem *own, const sk_style *style, sk
     SK_TRY(sk_find_hazards(&on.sample, solution->formula, &own->domain, &hazards, err));
     solution->structure = sk_structure_nats(solution->formula, own->problem.cases.inputs);
     solution->precision = on.precision;
-    /* A pole must lower the loss by a fifth, and an aliased wave by a tenth; and each by some nats
-     * more, since that is little evidence on a small table. */
-    solution->risk = hazards.is_singular * (24 + 0.2 / price.relative) +
-                     hazards.aliased * (6 + 0.1 / price.relative) +
-                     4 * sk_precise_apply(SK_LOG, 1 + 100 * hazards.overshoot, 0);
+    solution->risk = risk_of(hazards, price, solution->fitness);
     solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
                           sk_errors_are_smooth(&on.sample, on.outputs, &own->domain);
     return SK_OK;
