@@ -64,6 +64,8 @@ static sk_status inherit_settled(sk_job *job, const sk_job *stored, sk_error *er
     }
     if (says(stored, "problem.test", "0.25", false))
         SK_TRY(sk_job_inherit_key(job, stored, "problem.test", err));
+    if (says(stored, "selection.elite", "25%", false))
+        SK_TRY(sk_job_inherit_key(job, stored, "selection.elite", err));
     return sk_job_inherit_key(job, stored, "problem.sample", err);
 }
 
