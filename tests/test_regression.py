@@ -10,6 +10,7 @@ from driver import PLAIN, ROOT, SHARED_DATA, skerry, small_job
 FUNCTIONS = {
     name: getattr(np, name) for name in ["sqrt", "square", "exp", "log", "sin", "cos", "tanh"]
 } | {
+    "pi": np.pi,
     "abs": np.abs,
     "pdiv": lambda a, b: np.where(b == 0, 0, a / b),
     "min": lambda a, b: np.where(a < b, a, b),

@@ -150,8 +150,9 @@ static bool is_positive(const sk_algebra *algebra, const sk_normal *node) {
 /* The one power that a sum consists of, or else the sum to the power of 1. An even power stays
  * inside if it may hide the sign of its base. */
 static sk_part sole_power(const sk_algebra *algebra, const sk_normal *sum) {
-    const sk_normal *product =
-        is_monomial(sum) && sum->parts[0].weight == 1 ? sum->parts[0].node : &no_factors;
+    const sk_normal *product = sum->count && is_monomial(sum) && sum->parts[0].weight == 1
+                                   ? sum->parts[0].node
+                                   : &no_factors;
     if (product->count != 1)
         return (sk_part){sum, 1};
     const sk_part power = product->parts[0];

@@ -224,8 +224,9 @@ sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, ui
     for (; status == SK_OK && own.first < sample->rows; own.first += RUN) {
         own.rows = SK_MIN(sample->rows - own.first, (size_t)RUN);
         status = add_run(&own, numbers, count, normal);
-        for (size_t at = 0; jacobian && at < own.rows * count; at++)
-            jacobian[own.first * count + at] = own.slopes[numbers[at % count]][at / count];
+        for (size_t i = 0; jacobian && i < count; i++)
+            for (size_t row = 0; row < own.rows; row++)
+                jacobian[(own.first + row) * count + i] = own.slopes[numbers[i]][row];
     }
     sk_arena_free(&arena);
     return status;

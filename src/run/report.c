@@ -334,8 +334,9 @@ sk_status sk_report_time(const sk_report *report, uint32_t threads, sk_arena *ar
         own.entries[tried].status = present(report->plan, &own.style, &own.entries[tried]);
         tried++;
     }
-    *seconds = (sk_now() - start) / tried *
-               SK_DIVIDE_UP(own.count, presents_in_parallel(&own) ? threads : 1);
+    const uint32_t lanes = presents_in_parallel(&own) ? threads : 1,
+                   rounds = SK_DIVIDE_UP(own.count, lanes);
+    *seconds = (sk_now() - start) / tried * rounds;
     own.count = tried;
     sk_status status = choose(&own, err);
     own.style.share = SK_MAX(SK_MIN(0x1p16 / (problem->measured_cases + 1), 1), 1.0 / 64);

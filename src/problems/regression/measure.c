@@ -166,7 +166,7 @@ static sk_status fill_chunk(const meter *own, size_t rows, const double *outputs
     for (uint32_t input = 0; input < columns->schema.input_count; input++)
         for (size_t at = 0; own->inputs[input] && at < rows; at++)
             own->inputs[input][at] = sk_row_input(columns, own->set, input, own->rows[at]);
-    return outputs ? SK_OK : evaluate(own, rows, err);
+    return own->model ? evaluate(own, rows, err) : SK_OK;
 }
 
 static sk_status measure(meter own, size_t count, const double *outputs, sk_measurement *out,

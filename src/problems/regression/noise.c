@@ -51,10 +51,11 @@ static void add_features(pilot *own, const sk_columns *columns) {
     for (size_t row = 0; ones && row < own->rows; row++)
         ones[row] = 1;
     for (uint32_t i = 0; i < 2 * inputs; i++) {
-        const bool positive = columns->schema.extents[i % inputs].least > 0;
+        const uint32_t input = i < inputs ? i : i - inputs;
+        const bool positive = columns->schema.extents[input].least > 0;
         double *column = i < inputs || positive ? new_feature(own) : NULL;
         for (size_t row = 0; column && row < own->rows; row++) {
-            const double value = sk_row_input(columns, &columns->train, i % inputs,
+            const double value = sk_row_input(columns, &columns->train, input,
                                               sk_sampled_row(&columns->train, row, own->rows));
             column[row] = i < inputs && positive ? logarithm(value) : value;
         }
@@ -65,9 +66,10 @@ static void add_features(pilot *own, const sk_columns *columns) {
     for (uint32_t apart = 0; apart < inputs; apart++)
         for (uint32_t i = 1; i + apart <= inputs && own->count < own->room; i++)
             add_product(own, own->features[i], own->features[i + apart]);
-    for (uint32_t i = 0; i < 2 * inputs && own->count < own->room && !own->failed; i++)
-        add_product(own, own->features[squares + i % inputs],
-                    own->features[(i < inputs ? 1 : squares) + i % inputs]);
+    for (int power = 3; power <= 4; power++)
+        for (uint32_t i = 0; i < inputs && own->count < own->room && !own->failed; i++)
+            add_product(own, own->features[squares + i],
+                        own->features[(power == 3 ? 1 : squares) + i]);
 }
 
 /* Fits `wanted` by least squares, with each row's error divided by level^(power / 2). Gives the sum
