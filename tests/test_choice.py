@@ -183,6 +183,10 @@ def test_all_rows_are_fitted_and_the_estimate_is_near_the_error_on_new_ones(work
     assert np.median(optimism) < 0.95 < np.median(ratios) < 1.4
 
 
+def test_one_row_gives_no_estimate(workspace):
+    assert fit(workspace, {"x": [1.5], "y": [2.5]}, stop__generations=1)["estimate"] is None
+
+
 def test_a_tall_table_has_its_constants_fitted_on_all_rows(workspace):
     random = np.random.default_rng(2)
     x = random.uniform(0, 10, 90_000)

@@ -99,7 +99,7 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_ar
     name_undefined(own, &model, &columns->train, &train, read, &remark);
     name_undefined(own, &model, &columns->test, &test, read, &remark);
     *errors = (sk_errors){train.measures, test.measures, .remark = sk_text_keep(&remark, arena)};
-    if (columns->test.rows)
+    if (columns->test.rows || columns->train.rows < 3) /* so few say nothing of new ones */
         return SK_OK;
     return sk_estimate_errors(own, style, solution, &model, &train.measures, &errors->estimate,
                               err);
