@@ -136,10 +136,9 @@ static const char *stored_engine(sk_store *store, const sk_summary *summary, sk_
     return engines ? engines[0] : NULL;
 }
 
-sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
-                            sk_error *err) {
+sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary *summary,
+                            bool *idle, sk_error *err) {
     sk_stop old_stop;
-    SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
     SK_TRY(check_job(run, summary, &old_stop, err));
     SK_TRY(check_evaluator(run, summary, err));
     run->compiled_before = summary->compiled;

@@ -31,14 +31,17 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
                         job->files, job->file_count, err);
     SK_TRY(check_launcher(run, err));
     SK_TRY(claimed);
+    /* Reading an older result forks, which must not meet the history's thread as that starts: the
+     * child could inherit a lock that is held. */
+    SK_TRY(sk_run_find_predecessor(run, err));
+    const bool resumes = request->resume && run->output.exists && !run->is_replacing;
+    if (resumes)
+        SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
     FILE *file;
     SK_TRY(sk_output_scratch(&run->output, &file, err));
     SK_TRY(
         sk_history_open(&run->history, &run->plan, file, request->watcher, &run->plan.arena, err));
-    SK_TRY(sk_run_find_predecessor(run, err));
-    if (request->resume && run->output.exists && !run->is_replacing)
-        return sk_resume_history(run, arena, summary, idle, err);
-    return SK_OK;
+    return resumes ? sk_resume_history(run, arena, summary, idle, err) : SK_OK;
 }
 
 #define LOWER_SIZE "lower islands.size, or spread the demes over more machines"

@@ -87,15 +87,15 @@ sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err);
 /* On rank 0, after the first generation: refuses a time limit that a large table cannot keep. */
 sk_status sk_run_check_time(const sk_run_state *run, double to_report, sk_error *err);
 
-/* The job of the result at `path`, in the arena. NULL if it cannot be read: sk_resume_history()
+/* The job of the result at `path`, in the arena. NULL if it cannot be read: resuming it
  * then says why. */
 const sk_job *sk_resume_job(const char *path, sk_arena *arena);
 
-/* On rank 0: reads the summary of the result that is there, checks that this job may continue it,
+/* On rank 0: given the summary of the result that is there, checks that this job may continue it,
  * and takes over its history and clocks. `idle` says that the run has finished, within these limits
  * too. */
-sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
-                            sk_error *err);
+sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary *summary,
+                            bool *idle, sk_error *err);
 
 /* Collective, with an agreed status: hands each deme from the result to its rank. Only rank 0's
  * digest is read. */
