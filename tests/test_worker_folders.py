@@ -79,6 +79,7 @@ def test_inputs_are_found_and_outputs_are_left_for_the_user(case):
     (case.folder.parent / "above").write_text("1")
     (case.folder / "case" / "below").write_text("1")
     (case.folder / "helper.py").write_text("ONE = 1\n")
+    (case.folder / "history").write_text("")  # a file first made after the move is the worker's own
     script = f"""{SIMULATE}
     import helper
     for n, p in requests():
