@@ -176,7 +176,7 @@ static sk_status look_at(pool *own, sk_worker_state *one, sk_verdict *verdict, b
     if (*ended || step.next == SK_STILL_WORKING)
         return SK_OK;
     sk_folders *folders = &own->folders;
-    if (may_have_clashed(own, one, verdict->outcome == SK_CRASHED)) {
+    if (may_have_clashed(own, one, verdict->outcome == SK_CRASHED) || own->clash) {
         sk_scratch_review(&folders->scratch,
                           step.next == SK_HAS_VERDICT && verdict->outcome != SK_ANSWERED);
         if ((own->clash = sk_folders_clash(folders)))
