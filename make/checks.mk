@@ -64,7 +64,7 @@ lint: lint-others $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
 
 lint-others:
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*
+	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*.sh
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy

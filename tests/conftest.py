@@ -2,8 +2,9 @@ import gc
 import os
 
 import pytest
-from driver import OTHER_BUILDS, Workspace, make_other, small_job
-from private_slurm import cluster  # noqa: F401 (a fixture)
+from support.driver import OTHER_BUILDS, Workspace, make_other, small_job
+
+pytest_plugins = ["support.private_slurm", "support.studies"]  # for their fixtures
 
 # By default a fifth of pytest's own time goes on searching the imported packages for garbage.
 gc.set_threshold(100_000)

@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 import pytest
-from driver import ROOT, SKERRY
-from exports import write_table
+from support.driver import ROOT, SKERRY
+from support.exports import write_table
 
 HEADER = ["Filename", "Formula"]
 HEADER += [f"v{i}_{field}" for i in range(1, 11) for field in ("name", "low", "high")]

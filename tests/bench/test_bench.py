@@ -8,11 +8,11 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ROOT, SKERRY, skerry
 from skerry_bench import machine, rows, sweeps, table
 from skerry_bench.points import Failure
 from skerry_bench.program import Skerry, function_shares, time_shares
 from skerry_bench.workloads import require_one_digest
+from support.driver import BUILD, ROOT, SKERRY, skerry
 
 pytestmark = pytest.mark.unsanitized
 TWO_POINTS = ["--backend", "cpu", "--points", "tree-wide", "tree-small", "--seeds", "1"]

@@ -8,9 +8,9 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ROOT, TIMEOUT, small_job
-from editing import edited
 from skerry_simulate.measured import fit, read
+from support.driver import BUILD, ROOT, TIMEOUT, small_job
+from support.editing import edited
 
 pytestmark = pytest.mark.unsanitized
 GENERATIONS = 8

@@ -5,8 +5,8 @@ import resource
 
 import h5py
 import pytest
-from driver import ENVIRONMENT, refusal, skerry, small_job
-from editing import edited
+from support.driver import ENVIRONMENT, refusal, skerry, small_job
+from support.editing import edited
 
 TABLE = "a,b,y\n" + "".join(f"{i},{i * i % 7},{2 * i}\n" for i in range(20))
 DATA_JOB = "problem: {type: regression, data: table.csv}\n"

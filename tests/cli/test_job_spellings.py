@@ -1,7 +1,7 @@
 """Jobs as people write them."""
 
 import pytest
-from driver import ENVIRONMENT, refusal, skerry, small_job
+from support.driver import ENVIRONMENT, refusal, skerry, small_job
 
 
 def resolved(workspace, job, *settings, **options):

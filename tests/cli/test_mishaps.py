@@ -11,7 +11,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from driver import (
+from support.driver import (
     ENVIRONMENT,
     SKERRY,
     TIMEOUT,

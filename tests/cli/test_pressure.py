@@ -5,7 +5,7 @@ import json
 import h5py
 import numpy as np
 import pytest
-from driver import NO_VARIATION, refusal, skerry, small_job
+from support.driver import NO_VARIATION, refusal, skerry, small_job
 
 
 def pressure(*words):

@@ -6,7 +6,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ROOT, skerry, small_job, with_reachable_target
+from support.driver import BUILD, ROOT, skerry, small_job, with_reachable_target
 
 
 def test_json_has_the_documented_fields(workspace):

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from driver import refusal, skerry
-from fitting import NOISE, U, V, write
+from support.driver import refusal, skerry
+from support.fitting import NOISE, U, V, write
 
 
 def lucky_job(workspace, target):

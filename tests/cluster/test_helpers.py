@@ -4,8 +4,8 @@ import signal
 
 import h5py
 import pytest
-from driver import refusal, skerry, small_job
-from optimising import mixed_job
+from support.driver import refusal, skerry, small_job
+from support.optimising import mixed_job
 
 CUDA = ["--set", "backend=cuda"]
 ROWS = ["--set", "split=rows"]

@@ -2,7 +2,7 @@
 
 import h5py
 import pytest
-from driver import BUILD, ROOT, skip_unless_it_works, small_job
+from support.driver import BUILD, ROOT, skip_unless_it_works, small_job
 
 HOSTS = ROOT / "tests" / "cluster" / "hosts.sh"
 

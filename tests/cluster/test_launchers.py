@@ -5,7 +5,7 @@ import shlex
 import sys
 
 import pytest
-from driver import ENVIRONMENT, ROOT, SKERRY, skerry, small_job
+from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, small_job
 
 # MPI cannot start with these: there is no such launcher, and no such component.
 NO_MPI = ENVIRONMENT | {"OMPI_MCA_pml": "none-such"}

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import ROOT, TIMEOUT, small_job, wait_until
+from support.driver import ROOT, TIMEOUT, small_job, wait_until
 
 # The sanitizers' runtime is inside the program, and its clock comes before a preloaded one.
 pytestmark = pytest.mark.unsanitized

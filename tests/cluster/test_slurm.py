@@ -12,7 +12,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from driver import ROOT, SKERRY, small_job, wait_until
+from support.driver import ROOT, SKERRY, small_job, wait_until
 
 pytestmark = pytest.mark.slurm
 

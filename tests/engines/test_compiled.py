@@ -5,8 +5,17 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ENVIRONMENT, EVERY_FUNCTION, GENOMES, ROOT, refusal, skerry, small_job
-from editing import edited
+from support.driver import (
+    BUILD,
+    ENVIRONMENT,
+    EVERY_FUNCTION,
+    GENOMES,
+    ROOT,
+    refusal,
+    skerry,
+    small_job,
+)
+from support.editing import edited
 
 OWN = [*EVERY_FUNCTION, {"own": "a * b - exp(a) / 3"}]
 KINDS = GENOMES | {

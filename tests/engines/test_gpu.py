@@ -5,7 +5,7 @@ import subprocess
 
 import h5py
 import pytest
-from driver import (
+from support.driver import (
     BUILD,
     GENOMES,
     REGISTER_GENOMES,

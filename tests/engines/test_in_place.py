@@ -4,7 +4,7 @@ import re
 
 import h5py
 import pytest
-from driver import refusal, skerry, small_job
+from support.driver import refusal, skerry, small_job
 
 IN_PLACE = ["--set", "selection.in_place=true"]
 GENOMES = {

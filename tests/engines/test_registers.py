@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pytest
-from driver import REGISTER_GENOMES, refusal, small_job
-from exports import c_values, in_c, in_python, predicted, write_table
+from support.driver import REGISTER_GENOMES, refusal, small_job
+from support.exports import c_values, in_c, in_python, predicted, write_table
 
 
 def run(workspace, genome, **problem):

@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from driver import GENOMES, TOPOLOGIES, Workspace, skerry, small_job, with_reachable_target
+from support.driver import GENOMES, TOPOLOGIES, Workspace, skerry, small_job, with_reachable_target
 
 NAIVE = ["--set", "islands.transfer=naive"]
 

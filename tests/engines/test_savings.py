@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pytest
-from driver import GENOMES, NO_VARIATION, REGISTER_GENOMES, refusal, skerry, small_job
-from editing import edited
+from support.driver import GENOMES, NO_VARIATION, REGISTER_GENOMES, refusal, skerry, small_job
+from support.editing import edited
 
 SAVINGS = [(genome, "unchanged") for genome in GENOMES | REGISTER_GENOMES]
 SAVINGS += [("cgp", "inactive"), ("cyclic", "inactive"), ("cyclic", "settled")]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from driver import ROOT, refusal, skerry, wait_until
+from support.driver import ROOT, refusal, skerry, wait_until
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
@@ -20,7 +20,7 @@ def job_for(workspace, *faults, generations=12, **problem):
     run = [
         sys.executable,
         "-SI",
-        str(ROOT / "tests" / "worker.py"),
+        str(ROOT / "tests" / "programs" / "worker.py"),
         *faults,
         f"of={workspace.folder}",
     ]

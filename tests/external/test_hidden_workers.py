@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from driver import ENVIRONMENT, ROOT
-from scripted import logged, scripted_job, wrong_lines
+from support.driver import ENVIRONMENT, ROOT
+from support.scripted import logged, scripted_job, wrong_lines
 
 # The sanitizers' runtime is inside the program, and its calls come before preloaded ones.
 pytestmark = pytest.mark.unsanitized
@@ -18,7 +18,9 @@ ALL, CHILDREN = "/proc/@([0-9]*|thread-self/*)", "/proc/*/children"
 def hiding(tmp_path_factory):
     library = tmp_path_factory.mktemp("hiding") / "hidden_proc.so"
     compiler = [os.environ.get("CC", "cc"), "-D_GNU_SOURCE", "-shared", "-fPIC"]
-    subprocess.run([*compiler, ROOT / "tests" / "hidden_proc.c", "-o", library], check=True)
+    subprocess.run(
+        [*compiler, ROOT / "tests" / "programs" / "hidden_proc.c", "-o", library], check=True
+    )
     return lambda pattern: ENVIRONMENT | {"LD_PRELOAD": str(library), "HIDDEN_PROC": pattern}
 
 

@@ -3,8 +3,8 @@
 import subprocess
 
 import pytest
-from driver import ROOT, SKERRY, mpirun
-from scripted import logged
+from support.driver import ROOT, SKERRY, mpirun
+from support.scripted import logged
 
 each_size = pytest.mark.parametrize("size", [1, 2], ids=["alone", "under its own mpirun"])
 
@@ -12,7 +12,7 @@ each_size = pytest.mark.parametrize("size", [1, 2], ids=["alone", "under its own
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     path = tmp_path_factory.mktemp("mpi") / "worker"
-    subprocess.run(["mpicc", ROOT / "tests" / "mpi_worker.c", "-o", path], check=True)
+    subprocess.run(["mpicc", ROOT / "tests" / "programs" / "mpi_worker.c", "-o", path], check=True)
     return str(path)
 
 

@@ -11,9 +11,6 @@ from typing import Any
 import h5py
 import pytest
 import skerry
-from driver import ROOT, Workspace, small_job
-from editing import edited
-from reporting import SCRIPT, Page, chart_of, report
 from skerry_report import page
 from skerry_report.drawing import Chart
 from skerry_report.finding import Finding
@@ -24,11 +21,14 @@ from skerry_report.trade_off_charts import trade_off_chart
 from skerry_report.verdict import judge
 from skerry_report.window import Choice, Window
 from skerry_simulate import measured
-from test_study import rows_of, study, tool  # noqa: F401 (a fixture)
+from support.driver import ROOT, Workspace, small_job
+from support.editing import edited
+from support.reporting import SCRIPT, Page, chart_of, report
+from support.studies import rows_of, study
 
 pytestmark = pytest.mark.unsanitized
 
-WORKER = ROOT / "tests" / "worker.py"
+WORKER = ROOT / "tests" / "programs" / "worker.py"
 Folders = pytest.TempPathFactory
 
 
@@ -200,7 +200,7 @@ def test_the_simulator_refuses_workers_and_helpers(slow: Path, helped: Path) -> 
             measured.read(path)
 
 
-def test_a_study_runs_a_script_beside_it_and_knows_its_contents(tool: Any) -> None:  # noqa: F811
+def test_a_study_runs_a_script_beside_it_and_knows_its_contents(tool: Any) -> None:
     Path("own").mkdir()
     script = Path(shutil.copy(WORKER, "own/model.py"))
     job = command_job(run=[sys.executable, "-SI", "model.py", "trace=trace"])

@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from driver import ROOT, refusal
+from support.driver import ROOT, refusal
 
 CUDA = ["--set", "backend=cuda"]
 
@@ -19,7 +19,7 @@ def built(tmp_path_factory):
     @functools.cache
     def build(*flags):
         path = folder / f"plugin{len(list(folder.iterdir()))}.so"
-        source = [f"-I{ROOT}/include", ROOT / "tests" / "plugin.c", *flags, "-lm"]
+        source = [f"-I{ROOT}/include", ROOT / "tests" / "programs" / "plugin.c", *flags, "-lm"]
         subprocess.run(
             [os.environ.get("CC", "cc"), "-shared", "-fPIC", *source, "-o", path], check=True
         )

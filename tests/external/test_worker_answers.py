@@ -6,8 +6,8 @@ import re
 import sys
 
 import pytest
-from driver import ENVIRONMENT, Workspace, refusal
-from scripted import logged, scripted_job, wrong_lines
+from support.driver import ENVIRONMENT, Workspace, refusal
+from support.scripted import logged, scripted_job, wrong_lines
 
 
 @pytest.fixture(scope="module")

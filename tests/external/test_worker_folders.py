@@ -5,8 +5,8 @@ import sys
 import time
 
 import pytest
-from driver import Workspace, skip_unless_it_works, wait_until
-from scripted import logged, scripted_job, wrong_lines
+from support.driver import Workspace, skip_unless_it_works, wait_until
+from support.scripted import logged, scripted_job, wrong_lines
 
 SIMULATE = """
     def simulate(name, p):

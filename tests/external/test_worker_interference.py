@@ -1,8 +1,8 @@
 """Workers that share a scratch file outside the job's folder, where Skerry cannot watch it."""
 
 import pytest
-from driver import Workspace
-from scripted import logged, scripted_job, wrong_lines
+from support.driver import Workspace
+from support.scripted import logged, scripted_job, wrong_lines
 
 # While `is_sharing`, a worker waits until another has overwritten its file. One that waits in vain
 # has been alone, and from then on none waits, so that taking turns is quick.

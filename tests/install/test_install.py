@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import ENVIRONMENT, OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
+from support.driver import ENVIRONMENT, OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
 
 pytestmark = pytest.mark.unsanitized
 

@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from driver import NO_VARIATION, small_job
+from support.driver import NO_VARIATION, small_job
 
 SIZE, MIGRANTS = 400, 100
 

@@ -7,8 +7,8 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, refusal, skerry, skip_unless_it_works, small_job
 from scipy.sparse.csgraph import shortest_path
+from support.driver import ROOT, refusal, skerry, skip_unless_it_works, small_job
 
 
 def described(*words):

@@ -7,7 +7,7 @@ from collections import Counter
 import h5py
 import numpy as np
 import pytest
-from driver import (
+from support.driver import (
     BUILD,
     ENVIRONMENT,
     NO_VARIATION,

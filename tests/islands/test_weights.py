@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, refusal, skerry, small_job
+from support.driver import BUILD, refusal, skerry, small_job
 
 
 def placed(workspace, weights, ranks):

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from driver import skerry
-from reading import A, Reader, table
+from support.driver import skerry
+from support.reading import A, Reader, table
 
 
 def test_na_is_a_level_and_case_does_not_matter(tmp_path):

@@ -10,8 +10,8 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from driver import RARE_FUNCTIONS, ROOT, refusal, skerry
-from exports import (
+from support.driver import RARE_FUNCTIONS, ROOT, refusal, skerry
+from support.exports import (
     STRICT,
     assert_close,
     c_texts,

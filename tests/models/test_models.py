@@ -2,8 +2,16 @@
 
 import numpy as np
 import pytest
-from driver import EVERY_FUNCTION
-from exports import assert_close, c_values, in_c, in_python, predicted, sympy_values, write_table
+from support.driver import EVERY_FUNCTION
+from support.exports import (
+    assert_close,
+    c_values,
+    in_c,
+    in_python,
+    predicted,
+    sympy_values,
+    write_table,
+)
 
 NAMES = ["N", "my col"]
 FUNCTIONS = ["add", "sub", "mul", "pdiv", "sin", {"cube": "a * a * a"}]

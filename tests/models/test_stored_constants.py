@@ -4,8 +4,8 @@ import shutil
 
 import h5py
 import numpy as np
-from driver import ROOT, refusal, small_job
-from exports import export, predicted, write_table
+from support.driver import ROOT, refusal, small_job
+from support.exports import export, predicted, write_table
 
 
 def test_a_constant_is_shown_and_exported_as_its_formula_and_predicts_its_value(workspace):

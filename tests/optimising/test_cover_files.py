@@ -3,9 +3,9 @@
 import h5py
 import numpy as np
 import pytest
-from covers import EXAMPLES, grid_text, job_for, sudoku_grid
-from driver import refusal, skerry
 from skerry_bench import recheck_covers
+from support.covers import EXAMPLES, grid_text, job_for, sudoku_grid
+from support.driver import refusal, skerry
 
 NINE, SIXTEEN, SIX = sudoku_grid(3, 3, 0.5), sudoku_grid(4, 4, 0.7), sudoku_grid(2, 3, 0.6)
 LINE = grid_text(NINE, "", ".").replace("\n", "")

@@ -4,12 +4,12 @@ import itertools
 from xml.etree import ElementTree
 
 import pytest
-from covers import EXAMPLES, ODD_SHAPE, job_for
-from driver import refusal, skerry
-from reporting import chart_of
 from skerry_bench import recheck_covers
 from skerry_report.nesting_chart import nesting_chart
 from skerry_report.solutions import best_solution
+from support.covers import EXAMPLES, ODD_SHAPE, job_for
+from support.driver import refusal, skerry
+from support.reporting import chart_of
 
 
 def nest(workspace, text, problem=None, **sections):

@@ -8,9 +8,9 @@ from itertools import combinations, permutations
 import h5py
 import numpy as np
 import pytest
-from driver import SHARED_DATA, Workspace, refusal, skerry, small_job
-from optimising import LINE, MIXES, TEXTS, job_for, mixed_job, numbers, qap_text
 from skerry_bench import recheck, solutions
+from support.driver import SHARED_DATA, Workspace, refusal, skerry, small_job
+from support.optimising import LINE, MIXES, TEXTS, job_for, mixed_job, numbers, qap_text
 
 
 def until(job, generations, **stop):

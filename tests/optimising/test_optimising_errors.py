@@ -1,8 +1,8 @@
 """Bad instances, and bad jobs for vectors, get a message that says where and what."""
 
 import pytest
-from driver import refusal, skerry
-from optimising import SHORT_LINE, job_for
+from support.driver import refusal, skerry
+from support.optimising import SHORT_LINE, job_for
 
 MATRIX = "1 2 3\n4 5 6\n7 8 9\n"
 BAD_FILES = [

@@ -1,8 +1,8 @@
 """Genetic algorithms on the CUDA engine, against the CPU engine."""
 
 import pytest
-from driver import GENOMES, compute_sanitizer, small_job
-from optimising import (
+from support.driver import GENOMES, compute_sanitizer, small_job
+from support.optimising import (
     LINE,
     MIXES,
     job_for,

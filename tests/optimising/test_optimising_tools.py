@@ -13,11 +13,6 @@ from typing import Any
 import h5py
 import numpy as np
 import pytest
-from driver import BUILD, ROOT, SKERRY, Workspace
-from driver import skerry as program
-from editing import edited
-from made_up import make_up, put
-from reporting import SCRIPT, Page, chart_of, page_of, report
 from skerry_report import facts, gallery, solutions
 from skerry_report.comparison import Entry, comparison_chart, make_entry
 from skerry_report.fitness_charts import fitness_chart
@@ -26,8 +21,12 @@ from skerry_report.trade_off_charts import fronts_chart, trade_off_chart
 from skerry_report.verdict import judge
 from skerry_simulate import cli as simulate
 from skerry_study import table
-from test_study import rows_of, study, tool  # noqa: F401 (a fixture)
-from test_study_report import lines_under, run, write
+from support.driver import BUILD, ROOT, SKERRY, Workspace
+from support.driver import skerry as program
+from support.editing import edited
+from support.made_up import make_up, put
+from support.reporting import SCRIPT, Page, chart_of, page_of, report
+from support.studies import lines_under, rows_of, run, study, write
 
 pytestmark = pytest.mark.unsanitized
 
@@ -63,11 +62,6 @@ def package() -> ModuleType:
     for name in ("pandas", "sklearn"):
         pytest.importorskip(name, reason=f"{name} is not installed")
     return pytest.importorskip("skerry")
-
-
-@pytest.fixture
-def study_tool(request: pytest.FixtureRequest) -> Callable[..., Any]:
-    return request.getfixturevalue("tool")
 
 
 def stored(path: Path, name: str) -> Any:
@@ -175,21 +169,21 @@ def test_verdicts_need_no_gpops(tmp_path: Path, made: dict[str, Any], cause: str
     assert not any(word in words for word in ("program", "rows", "constants", "nan"))
 
 
-def test_a_study_records_the_goal_and_the_hypervolume(study_tool: Callable[..., Any]) -> None:
+def test_a_study_records_the_goal_and_the_hypervolume(tool: Callable[..., Any]) -> None:
     job = "job: {islands: {demes: 1, size: 16}, stop: {generations: 3}, backend: cpu}\n"
     sweep = f"sweep: {json.dumps({'problem': [PROBLEMS['onemax'], PROBLEMS['zdt']]})}\n"
-    done = study_tool("run", study(sweep, job))
+    done = tool("run", study(sweep, job))
     assert done.status == 0, done.err
     ones, front = rows_of()
     assert (ones["goal"], ones["hypervolume"], front["goal"]) == ("maximise", "", "minimise")
-    done = study_tool("report", "s.study")
+    done = tool("report", "s.study")
     first, second = lines_under(done, "## s on")
     assert (first["fitness, maximised"], first["fitness"]) == (ones["fitness"], "")
     assert float(second["hypervolume"]) == pytest.approx(float(front["hypervolume"]))
     assert lines_under(done, "### problem", 1)[0]["note"] == "goals differ"
 
 
-def test_a_study_ranks_by_the_goal_and_counts_evaluations(study_tool: Callable[..., Any]) -> None:
+def test_a_study_ranks_by_the_goal_and_counts_evaluations(tool: Callable[..., Any]) -> None:
     lists = {"goal": "maximise", "gp_ops": 0, "stopped_by": "time", "time_limit": 1}
     write(
         [
@@ -200,7 +194,7 @@ def test_a_study_ranks_by_the_goal_and_counts_evaluations(study_tool: Callable[.
             for scores in [{"fitness": fitness, "hypervolume": a + repeat / 8}]
         ]
     )
-    done = study_tool("report", "runs.csv")
+    done = tool("report", "runs.csv")
     assert lines_under(done, "## s on")[1]["10⁶ evaluations/s"] == "2.00"
     assert lines_under(done, "### Strong")[1]["efficiency by evaluations/s"].startswith("100.0%")
     assert "cost in seconds an evaluation" in lines_under(done, "### a,")[0]
@@ -209,14 +203,14 @@ def test_a_study_ranks_by_the_goal_and_counts_evaluations(study_tool: Callable[.
     assert outcome["median hypervolume"] == "2.125 against 1.125"
 
 
-def test_a_study_reads_files_without_those_columns(study_tool: Callable[..., Any]) -> None:
+def test_a_study_reads_files_without_those_columns(tool: Callable[..., Any]) -> None:
     with open("old.csv", "w", newline="") as file:
         writer = csv.DictWriter(file, table.COLUMNS[: table.COLUMNS.index("goal")])
         writer.writeheader()
         writer.writerow(run(run="h0", fitness=0.25))
-    assert lines_under(study_tool("report", "old.csv"), "## s on")[0]["fitness"] == "0.250"
+    assert lines_under(tool("report", "old.csv"), "## s on")[0]["fitness"] == "0.250"
     write([run(goal="most")])
-    assert "goal must be minimise or maximise" in study_tool("report", "runs.csv").err
+    assert "goal must be minimise or maximise" in tool("report", "runs.csv").err
 
 
 def test_the_package_gives_arrays(results: Results, package: ModuleType, tmp_path: Path) -> None:

@@ -5,9 +5,9 @@ from itertools import combinations
 import h5py
 import numpy as np
 import pytest
-from optimising import job_for, qap_text, scheduling_text
 from scipy import stats
 from skerry_bench import recheck
+from support.optimising import job_for, qap_text, scheduling_text
 
 PLAIN = {"elite": 0, "tournament": 1, "restart": 0, "duplicates": True}
 

@@ -4,8 +4,8 @@ import pickle
 
 import numpy as np
 import pytest
-from driver import ROOT, SKERRY
-from exports import assert_close, predicted, write_table
+from support.driver import ROOT, SKERRY
+from support.exports import assert_close, predicted, write_table
 
 pd = pytest.importorskip("pandas", reason="pandas is not installed")
 sympy = pytest.importorskip("sympy", reason="SymPy is not installed")

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
-from driver import ROOT, SKERRY
+from support.driver import ROOT, SKERRY
 
 pd = pytest.importorskip("pandas", reason="pandas is not installed")
 pytest.importorskip("sklearn", reason="scikit-learn is not installed")

@@ -4,9 +4,9 @@ import csv
 import io
 
 import pytest
-from driver import ROOT
 from skerry import spreadsheet
 from skerry_study import table
+from support.driver import ROOT
 
 pytestmark = pytest.mark.unsanitized
 

@@ -9,13 +9,13 @@ import h5py
 import numpy as np
 import pytest
 import skerry as package
-from driver import ROOT, SKERRY, Workspace, refusal, skerry
-from editing import edited
-from reporting import report
 from skerry.integrity import NEWEST_FORMAT
 from skerry_study import record
 from skerry_study.folder import Folder
-from stored import FORMATS, INPUTS
+from support.driver import ROOT, SKERRY, Workspace, refusal, skerry
+from support.editing import edited
+from support.reporting import report
+from support.stored import FORMATS, INPUTS
 
 JOB = (INPUTS / "tree.yaml").read_text()
 OLD = FORMATS / "format-2" / "tree.h5"

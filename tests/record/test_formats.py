@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import skerry as package
 import yaml
-from driver import SKERRY, skerry
 from PIL import Image
-from reporting import Page, report
 from skerry.integrity import NEWEST_FORMAT
-from stored import FORMATS, INPUTS, RESULTS, copy_inputs, expected, name_of, output
+from support.driver import SKERRY, skerry
+from support.reporting import Page, report
+from support.stored import FORMATS, INPUTS, RESULTS, copy_inputs, expected, name_of, output
 
 every_result = pytest.mark.parametrize("stored", RESULTS, ids=name_of)
 

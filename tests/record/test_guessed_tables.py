@@ -4,8 +4,8 @@ made by that release from one of TABLES, with `run` on JOB and `stop.generations
 import shutil
 
 import pytest
-from driver import ROOT, refusal, skerry
-from reading import SITES, A, B, Y, table
+from support.driver import ROOT, refusal, skerry
+from support.reading import SITES, A, B, Y, table
 
 KINDS = ["red", "Red", "NA", "blue", "red"] * 2
 TABLES = {

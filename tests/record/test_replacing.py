@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from driver import ROOT, Workspace, refusal, small_job, wait_until
-from scripted import logged, scripted_job
-from stored import FORMATS, copy_inputs
+from support.driver import ROOT, Workspace, refusal, small_job, wait_until
+from support.scripted import logged, scripted_job
+from support.stored import FORMATS, copy_inputs
 
 HANGS = (
     "for n, p in requests(): time.sleep(600 * (n > {} and os.path.exists('hang'))); say(9 + f(p))"
@@ -128,7 +128,7 @@ def test_outputs_and_generated_scripts_are_no_edits_but_listed_files_are(workspa
 @pytest.mark.parametrize("slow", [False, True])
 def test_a_rebuilt_plugin_is_refused_on_resuming_and_a_renamed_one_is_not(workspace, slow):
     def build(name, level):
-        source = ROOT / "tests" / "plugin.c"
+        source = ROOT / "tests" / "programs" / "plugin.c"
         words = [
             "cc",
             "-shared",

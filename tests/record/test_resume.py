@@ -5,8 +5,16 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from driver import GENOMES, ROOT, last_checkpoint, refusal, skerry, small_job, with_reachable_target
-from editing import edited
+from support.driver import (
+    GENOMES,
+    ROOT,
+    last_checkpoint,
+    refusal,
+    skerry,
+    small_job,
+    with_reachable_target,
+)
+from support.editing import edited
 
 RESUME = "--resume"
 TABLE = "a,b,y\n" + "".join(f"{i},{i * i % 7},{i * i % 11}\n" for i in range(40))

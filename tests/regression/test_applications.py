@@ -10,9 +10,9 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, compute_sanitizer, refusal, skerry
-from exports import c_texts, c_values, export, in_c, in_python, predicted, write_table
 from skerry_applications import pictures, points, tables
+from support.driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, compute_sanitizer, refusal, skerry
+from support.exports import c_texts, c_values, export, in_c, in_python, predicted, write_table
 
 JOBS = ROOT / "jobs" / "applications"
 GATES = "and or nand nor xor not if".split()

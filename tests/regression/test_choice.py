@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from driver import refusal, skerry
-from fitting import NOISE, U, V, attempt, fit, predictions, write
+from support.driver import refusal, skerry
+from support.fitting import NOISE, U, V, attempt, fit, predictions, write
 
 pytestmark = pytest.mark.unsanitized
 NUMBER = r"\(?-?[0-9.]+(?:e[-+][0-9]+)?\)?"

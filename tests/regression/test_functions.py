@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from driver import EVERY_FUNCTION, refusal, skerry, small_job
-from exports import predicted, write_table
+from support.driver import EVERY_FUNCTION, refusal, skerry, small_job
+from support.exports import predicted, write_table
 
 
 def job_with(functions):

@@ -7,9 +7,9 @@ import zlib
 
 import numpy as np
 import pytest
-from driver import refusal, skerry
 from PIL import Image
-from stored import FORMATS
+from support.driver import refusal, skerry
+from support.stored import FORMATS
 
 FILTER = FORMATS / "format-2" / "image.h5"
 GREY, COLOUR, PALETTE = 0, 2, 3

@@ -6,12 +6,12 @@ import zlib
 
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, ROOT, SKERRY, refusal, skerry
-from exports import c_texts, c_values, in_c
 from PIL import Image
-from reporting import chart_of, page_of
 from skerry_applications import pictures
 from skerry_report.picture_chart import picture_chart
+from support.driver import ENVIRONMENT, ROOT, SKERRY, refusal, skerry
+from support.exports import c_texts, c_values, in_c
+from support.reporting import chart_of, page_of
 
 RANDOM = np.random.RandomState(1)
 GREY, COLOUR = RANDOM.randint(256, size=(12, 17)), RANDOM.randint(256, size=(9, 11, 3))

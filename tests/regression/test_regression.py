@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from driver import PLAIN, ROOT, SHARED_DATA, skerry, small_job
+from support.driver import PLAIN, ROOT, SHARED_DATA, skerry, small_job
 
 FUNCTIONS = {
     name: getattr(np, name) for name in ["sqrt", "square", "exp", "log", "sin", "cos", "tanh"]

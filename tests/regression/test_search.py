@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pytest
-from driver import PLAIN, refusal, skerry, small_job
-from fitting import NOISE, U, V, attempt, fit, predictions, write
+from support.driver import PLAIN, refusal, skerry, small_job
+from support.fitting import NOISE, U, V, attempt, fit, predictions, write
 
 
 @pytest.mark.unsanitized

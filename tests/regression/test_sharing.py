@@ -6,7 +6,9 @@ import random
 import h5py
 import numpy as np
 import pytest
-from covers import (
+from skerry_bench import recheck_covers, store, table
+from skerry_bench.sharing import UNSOLVED
+from support.covers import (
     EXAMPLES,
     MIXES,
     cover_text,
@@ -17,9 +19,7 @@ from covers import (
     queens,
     sudoku_grid,
 )
-from driver import ROOT, SHARED_DATA, compute_sanitizer, refusal
-from skerry_bench import recheck_covers, store, table
-from skerry_bench.sharing import UNSOLVED
+from support.driver import ROOT, SHARED_DATA, compute_sanitizer, refusal
 
 PLAIN = {"method": "plain"}
 PUZZLES = SHARED_DATA / "sudoku"

@@ -8,10 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import skerry
-from driver import ROOT, SKERRY, small_job
-from editing import edited
-from made_up import make_up, put, set_key
-from reporting import DOLLARS, FIGURES, SCRIPT, chart_of, page_of, run_on_awkward_names, texts_in
 from skerry_report.caveats import clocks
 from skerry_report.comparison import comparison_chart, families_of, make_entry
 from skerry_report.drawing import scale_for
@@ -19,6 +15,18 @@ from skerry_report.fitness_charts import fitness_chart, front_chart
 from skerry_report.prediction_charts import prediction_chart
 from skerry_report.result import label_results, open_result
 from skerry_report.topology_chart import topology_chart
+from support.driver import ROOT, SKERRY, small_job
+from support.editing import edited
+from support.made_up import make_up, put, set_key
+from support.reporting import (
+    DOLLARS,
+    FIGURES,
+    SCRIPT,
+    chart_of,
+    page_of,
+    run_on_awkward_names,
+    texts_in,
+)
 
 pytestmark = [
     pytest.mark.unsanitized,

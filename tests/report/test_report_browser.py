@@ -4,12 +4,12 @@ import io
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from browser import PROGRAM, Browser
-from driver import Workspace, wait_until
-from editing import edited
-from made_up import make_up, put
 from matplotlib.image import imread
-from reporting import DOLLARS, IMAGE, SCRIPT, report, run_on_awkward_names
+from support.browser import PROGRAM, Browser
+from support.driver import Workspace, wait_until
+from support.editing import edited
+from support.made_up import make_up, put
+from support.reporting import DOLLARS, IMAGE, SCRIPT, report, run_on_awkward_names
 
 pytestmark = [
     pytest.mark.unsanitized,

@@ -10,10 +10,10 @@ import sys
 
 import numpy as np
 import pytest
-from editing import edited
-from made_up import make_up, put
-from reporting import TOOL, report
 from skerry_report import fitness_csv, outputs
+from support.editing import edited
+from support.made_up import make_up, put
+from support.reporting import TOOL, report
 
 pytestmark = pytest.mark.unsanitized
 

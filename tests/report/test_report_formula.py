@@ -4,9 +4,9 @@ import shutil
 
 import h5py
 import numpy as np
-from driver import ROOT
-from reporting import DOLLARS, chart_of, report, texts_in
 from skerry_report.formula_chart import formula_chart
+from support.driver import ROOT
+from support.reporting import DOLLARS, chart_of, report, texts_in
 
 OLD = ROOT / "tests" / "formats" / "format-2" / "tree.h5"
 

@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from driver import skerry, small_job
+from support.driver import skerry, small_job
 
 
 def sample_of(workspace):

@@ -6,10 +6,6 @@ from collections import defaultdict
 import h5py
 import numpy as np
 import pytest
-from driver import small_job
-from editing import edited
-from made_up import KINDS, make_up, put, set_key
-from reporting import SCRIPT, chart_of, report, texts_in
 from skerry_report import perfetto
 from skerry_report.budget import Budget
 from skerry_report.caveats import timeline_caveats
@@ -17,6 +13,10 @@ from skerry_report.report import window_of
 from skerry_report.result import open_result
 from skerry_report.timeline_chart import timeline_chart
 from skerry_report.window import Choice
+from support.driver import small_job
+from support.editing import edited
+from support.made_up import KINDS, make_up, put, set_key
+from support.reporting import SCRIPT, chart_of, report, texts_in
 
 pytestmark = pytest.mark.unsanitized
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from driver import BUILD, PLAIN, small_job
-from editing import edited
-from made_up import make_up, put, resume
 from skerry_report.result import open_result
 from skerry_report.verdict import judge
+from support.driver import BUILD, PLAIN, small_job
+from support.editing import edited
+from support.made_up import make_up, put, resume
 
 pytestmark = pytest.mark.unsanitized
 

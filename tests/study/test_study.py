@@ -1,63 +1,24 @@
 """skerry-study's run, status and merge, with the real program."""
 
-import csv
 import json
 import os
 import shlex
 import signal
 import subprocess
 import sys
-from collections import namedtuple
 from pathlib import Path
 
 import h5py
 import pytest
-from driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
-from editing import edited
-from made_up import make_up, resume
-from skerry_study import cli, record, slurm
+from skerry_study import record, slurm
+from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
+from support.editing import edited
+from support.made_up import make_up, resume
+from support.studies import rows_of, study
 
 pytestmark = pytest.mark.unsanitized
 
 TOOL = ROOT / "tools" / "skerry-study"
-JOB = """\
-problem: {formula: "x * y - x", inputs: {x: [-2, 2], y: [-3, 3]}, rows: 40, test: 0.25}
-genome: {linear_scaling: false, fit_constants: false}
-islands: {demes: 4, size: 16, interval: 2}
-stop: {generations: 5}
-backend: cpu
-"""
-Done = namedtuple("Done", "status out err")
-
-
-@pytest.fixture
-def tool(tmp_path, monkeypatch, capsys):
-    """Calls the tool in this process, which saves loading its libraries each time."""
-    monkeypatch.chdir(tmp_path)
-    for name, value in ENVIRONMENT.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    slurm.configuration.cache_clear()
-    Path("job.yaml").write_text(JOB)
-
-    def call(verb, *words):
-        own = ["--skerry", SKERRY] if verb in ("run", "status") else []
-        monkeypatch.setattr(sys, "argv", ["skerry-study", verb, *map(str, [*own, *words])])
-        with pytest.raises(SystemExit) as end:
-            cli.main()
-        return Done(end.value.code, *capsys.readouterr())
-
-    return call
-
-
-def study(text, job="job: job.yaml\n"):
-    Path("s.yaml").write_text(job + text)
-    return "s.yaml"
-
-
-def rows_of(path="s.study/runs.csv"):
-    with open(path) as file:
-        return list(csv.DictReader(file))
 
 
 def runs_made(done):

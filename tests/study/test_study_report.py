@@ -1,6 +1,5 @@
 """skerry-study's statistics and report, on tables whose answers are known."""
 
-import csv
 import itertools
 import math
 import re
@@ -9,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from skerry_study import durations, identity, stats, table
-from test_study import tool  # noqa: F401 (a fixture)
+from support.studies import lines_under, run, write
 
 pytestmark = [pytest.mark.unsanitized, pytest.mark.usefixtures("tool")]
 
@@ -21,31 +20,6 @@ def report(request):
         return request.getfixturevalue("tool")("report", "runs.csv", *words)
 
     return call
-
-
-def run(seconds=1.0, **cells):
-    """In names, __ stands for a dot."""
-    plain = {"study": "s", "machine": "m", "status": "finished", "digest": "0" * 16, "search": "x"}
-    plain |= dict.fromkeys(["ranks", "threads", "seed", "repeat", "generations", "fitness"], 1)
-    plain |= {"wait_share": 0, "transfer_share": 0, "gp_ops": 1e9, "device": "cpu"}
-    times = {"seconds_evolve": seconds, "seconds_total": seconds + 1}
-    return plain | times | {name.replace("__", "."): cell for name, cell in cells.items()}
-
-
-def write(rows):
-    columns = dict.fromkeys([*table.COLUMNS, *rows[0]])
-    with open("runs.csv", "w", newline="") as file:
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        writer.writerows(row | {"run": f"h{place}"} for place, row in enumerate(rows))
-
-
-def lines_under(done, heading, place=0):
-    """Of a table after that heading, each as its cells by column."""
-    assert done.status == 0, done.err
-    tables = re.findall(r"(?m)(?:^\|.*\n)+", done.out.split(heading)[1])
-    names, _, *lines = (re.split(r" *\| *", line)[1:-1] for line in tables[place].splitlines())
-    return [dict(zip(names, line, strict=True)) for line in lines]
 
 
 def test_holm_steps_down_and_never_falls():

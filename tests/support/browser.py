@@ -6,7 +6,7 @@ import select
 import shutil
 import subprocess
 
-from driver import TIMEOUT
+from support.driver import TIMEOUT
 
 NAMES = ["chromium-headless-shell", "chromium", "google-chrome"]
 # Ubuntu's Chromium is a snap, which cannot see the tests' temporary files.

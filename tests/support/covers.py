@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from driver import ROOT
+from support.driver import ROOT
 
 EXAMPLES = ROOT / "jobs" / "covers"
 ODD_SHAPE = (

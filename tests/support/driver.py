@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SKERRY_BUILD", ROOT / "build"))
 SKERRY = BUILD / "skerry"
 SHARED_DATA = ROOT.parent / "shared" / "data"

@@ -8,7 +8,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from driver import skerry
+
+from support.driver import skerry
 
 STRICT = "-Wall -Wextra -pedantic -Wshadow -Werror -trigraphs".split()
 

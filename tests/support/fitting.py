@@ -3,8 +3,9 @@
 import json
 
 import numpy as np
-from driver import skerry
-from exports import write_table
+
+from support.driver import skerry
+from support.exports import write_table
 
 RANDOM = np.random.default_rng(3)
 U, V, NOISE = *RANDOM.uniform(1, 3, (2, 240)), RANDOM.normal(size=240)

@@ -6,8 +6,9 @@ import shutil
 
 import h5py
 import numpy as np
-from driver import ROOT
-from editing import edited
+
+from support.driver import ROOT
+from support.editing import edited
 
 KINDS = "breed score copy donate wait receive advance save improve record collect".split()
 INTERVAL = 3  # as in the job that is borrowed

@@ -1,7 +1,8 @@
 """Small generated instances of each optimisation problem, and jobs for them."""
 
 import numpy as np
-from driver import ROOT
+
+from support.driver import ROOT
 
 LINE = ROOT / "jobs" / "optimise" / "silom-line.txt"
 SHORT_LINE = """service 06:00 09:00

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from driver import BUILD, ENVIRONMENT, ROOT, TIMEOUT, skip_unless_it_works, wait_until
+
+from support.driver import BUILD, ENVIRONMENT, ROOT, TIMEOUT, skip_unless_it_works, wait_until
 
 NAMESPACES = ["unshare", "-nmu", "--pid", "--fork", "--mount-proc", "--kill-child"]
 

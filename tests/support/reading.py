@@ -4,7 +4,8 @@ import re
 
 import h5py
 import numpy as np
-from driver import refusal, skerry
+
+from support.driver import refusal, skerry
 
 QUICK = ["--threads=1", "--force", "--set=stop.generations=1", "--set=backend=cpu"]
 QUICK += ["--set=islands={demes: 1, size: 8}", "--set=problem.test=0"]

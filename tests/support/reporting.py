@@ -5,10 +5,11 @@ import io
 import re
 from html.parser import HTMLParser
 
-from driver import ROOT, small_job
 from skerry_report import cli
 from skerry_report.drawing import render, use_style
 from skerry_report.result import open_result
+
+from support.driver import ROOT, small_job
 
 TOOL = ROOT / "tools" / "skerry-report"
 FIGURES = [

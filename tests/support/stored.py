@@ -2,7 +2,7 @@
 
 Each release that brings a new format adds a folder of its own, and never changes an older one:
 
-    python tests/stored.py build/skerry
+    PYTHONPATH=tests python -m support.stored build/skerry
 
 A result records its host and the full paths of its inputs. So the script runs the jobs in Linux
 namespaces, on a host named `node` and in the folder /mnt.
@@ -15,7 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from driver import ENVIRONMENT, ROOT, SKERRY, skerry
+from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry
 
 FORMATS = ROOT / "tests" / "formats"
 INPUTS = FORMATS / "inputs"
@@ -95,7 +95,8 @@ def main(program, in_namespaces=False):
     program = Path(program).resolve()
     if not in_namespaces:
         script = 'hostname node && mount -t tmpfs tmpfs /mnt && cd /mnt && exec "$@"'
-        again = [sys.executable, Path(__file__).resolve(), program, "in-namespaces"]
+        again = [sys.executable, "-m", __spec__.name, program, "in-namespaces"]
+        os.environ["PYTHONPATH"] = str(ROOT / "tests")
         os.execvp("unshare", ["unshare", "-rum", "sh", "-c", script, "sh", *again])
     copy_inputs(Path.cwd())
     for job in sorted(Path.cwd().glob("*.yaml")):

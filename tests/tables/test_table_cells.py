@@ -5,8 +5,8 @@ import json
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, refusal, skerry
-from reading import CLEAN, QUICK, SITES, A, B, Reader, Y, advised, table
+from support.driver import ROOT, refusal, skerry
+from support.reading import CLEAN, QUICK, SITES, A, B, Reader, Y, advised, table
 
 
 @pytest.fixture

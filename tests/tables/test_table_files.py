@@ -11,8 +11,8 @@ import tarfile
 import h5py
 import numpy as np
 import pytest
-from driver import ENVIRONMENT, SKERRY, mpirun, refusal, skerry, wait_until
-from reading import CLEAN, QUICK, SITES, A, B, Reader, Y, table
+from support.driver import ENVIRONMENT, SKERRY, mpirun, refusal, skerry, wait_until
+from support.reading import CLEAN, QUICK, SITES, A, B, Reader, Y, table
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from reading import CLEAN, SITES, A, B, Reader, Y, advised, table
+from support.reading import CLEAN, SITES, A, B, Reader, Y, advised, table
 
 BARE = table(header=False, a=A, b=B, y=Y)
 NAMED = table(site=SITES, a=A, b=B, y=Y)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from reading import SITES, A, B, Reader, Y, advised, table
+from support.reading import SITES, A, B, Reader, Y, advised, table
 
 NAMED = table(site=SITES, a=A, y=Y)
 SUMS = f"{sum(A)},{sum(Y)}\n"

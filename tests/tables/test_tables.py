@@ -8,7 +8,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from driver import SHARED_DATA, Workspace, refusal, skerry
+from support.driver import SHARED_DATA, Workspace, refusal, skerry
 
 ROWS = np.array([[i / 4 - 1, 1000 + 375.5 * (i * i % 7), i * 3 % 11] for i in range(12)])
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from driver import BUILD, ROOT
+from support.driver import BUILD, ROOT
 
 SOURCES = sorted((ROOT / "tests" / "unit").glob("test_*.c"))
 
