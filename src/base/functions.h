@@ -70,7 +70,11 @@ enum {
 };
 
 /* The numbers of the functions that a job defines: first those of one operand, then of two. */
-enum { SK_OWN_EACH = 6, SK_OWN_FUNCTIONS = 2 * SK_OWN_EACH, SK_FIRST_OWN = 64 - SK_OWN_FUNCTIONS };
+enum {
+    SK_OWN_EACH = 6,
+    SK_USER_FUNCTIONS = 2 * SK_OWN_EACH,
+    SK_FIRST_USER_FUNCTION = 64 - SK_USER_FUNCTIONS
+};
 
 /* A set of functions has bit f for function f. */
 typedef uint64_t sk_function_set;
@@ -93,7 +97,7 @@ typedef uint64_t sk_function_set;
 SK_INLINE uint32_t sk_function_arity(uint32_t function) {
     const sk_function_set others = SK_FUNCTION_RANGE(SK_AND, SK_XOR) |
                                    SK_FUNCTION_RANGE(SK_BRANCHES, SK_SELECT) |
-                                   ~(sk_function_set)0 << (SK_FIRST_OWN + SK_OWN_EACH);
+                                   ~(sk_function_set)0 << (SK_FIRST_USER_FUNCTION + SK_OWN_EACH);
     return 1 + (uint32_t)((others SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
 }
 
@@ -120,6 +124,6 @@ SK_INLINE sk_real sk_function_apply(uint32_t function, sk_real a, sk_real b) {
 }
 
 /* By number; NULL for a number that no function has. */
-SK_C_LINKAGE const char *const sk_function_names[SK_FIRST_OWN];
+SK_C_LINKAGE const char *const sk_function_names[SK_FIRST_USER_FUNCTION];
 
 #endif

@@ -2,14 +2,14 @@
 #ifndef SK_BASE_LOSS_H
 #define SK_BASE_LOSS_H
 
-#include "base/recipe.h"
+#include "base/user_function.h"
 
 typedef enum {
     SK_LOSS_SQUARED,
     SK_LOSS_ABSOLUTE,
     SK_LOSS_HUBER,    /* half the square up to `bend`, and then a straight line */
     SK_LOSS_LOGISTIC, /* the output is the log-odds of a wanted value of 1, against 0 */
-    SK_LOSS_RECIPE,   /* of the output and the wanted value */
+    SK_LOSS_USER,     /* of the output and the wanted value */
     /* These first clip the output, to from 0 to `bend`. NaN becomes 0. */
     SK_LOSS_CLIPPED_SQUARED,
     SK_LOSS_CLIPPED_ABSOLUTE
@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     uint32_t kind;
     float bend;
-    const sk_recipe *recipe;
+    const sk_user_function *user_function;
 } sk_loss;
 
 SK_INLINE sk_real sk_row_loss(const sk_loss *loss, sk_real output, sk_real wanted) {
@@ -33,8 +33,8 @@ SK_INLINE sk_real sk_row_loss(const sk_loss *loss, sk_real output, sk_real wante
         const sk_real within = sk_min(error, sk_splat(loss->bend));
         return within * (error - 0.5f * within);
     }
-    if (loss->kind == SK_LOSS_RECIPE)
-        return sk_recipe_value(loss->recipe, output, wanted);
+    if (loss->kind == SK_LOSS_USER)
+        return sk_user_function_value(loss->user_function, output, wanted);
     return (sk_max(output, sk_splat(0.0f)) - output * wanted) +
            sk_log(1.0f + sk_exp(-sk_abs(output)));
 }
@@ -64,11 +64,11 @@ SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_re
         slope = chance - wanted;
         out.curvature = chance * (1.0f - chance) + 0.01f * sk_abs(slope) + 1e-12f;
     } else {
-        if (loss->kind == SK_LOSS_RECIPE)
-            slope = sk_recipe_slopes(loss->recipe, output, wanted).by_a;
+        if (loss->kind == SK_LOSS_USER)
+            slope = sk_user_function_slopes(loss->user_function, output, wanted).by_a;
         else if (loss->kind == SK_LOSS_HUBER)
             slope = sk_max(sk_splat(-loss->bend), sk_min(sk_splat(loss->bend), error));
-        const sk_real unit = loss->kind == SK_LOSS_RECIPE
+        const sk_real unit = loss->kind == SK_LOSS_USER
                                  ? sk_min(sk_abs(wanted) + 1e-15f, sk_splat(1.0f))
                                  : sk_splat(1.0f);
         out.curvature = sk_abs(slope) / sk_max(sk_abs(error), least * unit) + 1e-30f;

@@ -96,13 +96,14 @@ static void write_function(const writer *to, const sk_term *term, sk_binding nee
         {.pattern = "@a"}, {.pattern = "@a, @b"}, {.pattern = "@a, @b, @c"}};
     const uint32_t function = term->index;
     const sk_spelling *table = to->notation->spellings;
-    const bool built_in = function < SK_FIRST_OWN;
+    const bool built_in = function < SK_FIRST_USER_FUNCTION;
     if (!table || !table[function].pattern)
         table = function < SK_LENGTH(operators) ? operators : NULL;
     if (!table) {
         assert(built_in || to->own);
         sk_text_add(to->out, "%s%s",
-                    built_in ? sk_built_in_name(function) : to->own[function - SK_FIRST_OWN],
+                    built_in ? sk_built_in_name(function)
+                             : to->own[function - SK_FIRST_USER_FUNCTION],
                     to->notation->open);
         write_pattern(to, term, &calls[sk_term_arity(term) - 1], true);
         sk_text_add(to->out, "%s", to->notation->close);

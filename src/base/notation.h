@@ -36,12 +36,12 @@ typedef struct {
     uint32_t count;
 } sk_expression;
 
-/* The functions that a job defines. Function SK_FIRST_OWN + i is number i here, and has no name if
- * the job does not use that number. A body calls built-in functions alone, and its names 0 and 1
- * are the operands `a` and `b`. */
+/* The functions that a job defines. Function SK_FIRST_USER_FUNCTION + i is number i here, and has
+ * no name if the job does not use that number. A body calls built-in functions alone, and its names
+ * 0 and 1 are the operands `a` and `b`. */
 typedef struct {
-    const char *names[SK_OWN_FUNCTIONS];
-    sk_expression bodies[SK_OWN_FUNCTIONS];
+    const char *names[SK_USER_FUNCTIONS];
+    sk_expression bodies[SK_USER_FUNCTIONS];
 } sk_definitions;
 
 static const char *const sk_operand_names[] = {"a", "b"};
@@ -84,7 +84,7 @@ typedef struct {
 #define SK_ENCLOSING(text, how)                                                                    \
     { .pattern = (text), .binding = (how) }
 
-typedef sk_spelling sk_spellings[SK_FIRST_OWN + SK_OWN_FUNCTIONS];
+typedef sk_spelling sk_spellings[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS];
 
 /* How a language writes formulas. */
 typedef struct {

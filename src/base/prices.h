@@ -40,7 +40,7 @@ SK_INLINE float sk_function_price(uint32_t function) {
     case SK_COS:
         return 3.5f;
     default: /* a job defines a function because it expects to need it */
-        return function < SK_FIRST_OWN ? 4.0f : 1.5f;
+        return function < SK_FIRST_USER_FUNCTION ? 4.0f : 1.5f;
     }
 }
 

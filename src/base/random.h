@@ -17,7 +17,7 @@ typedef enum {
     SK_DRAW_SPLIT,
     SK_DRAW_SAMPLE,
     SK_DRAW_FIT,
-    SK_DRAW_CAREER,
+    SK_DRAW_STAGNATION,
     SK_DRAW_TOPOLOGY,
     SK_DRAW_DONOR,
     SK_DRAW_CASES,
@@ -98,8 +98,8 @@ SK_INLINE uint32_t sk_random_below(sk_random *random, uint32_t bound) {
     return (uint32_t)((uint64_t)sk_random_word(random) * bound >> 32);
 }
 
-/* A number of stretch `i`, when those below `bound` are cut into `count` even stretches. */
-SK_INLINE uint64_t sk_random_in_stretch(sk_random *random, uint64_t bound, uint64_t i,
+/* A number of stratum `i`, when those below `bound` are cut into `count` even strata. */
+SK_INLINE uint64_t sk_random_in_stratum(sk_random *random, uint64_t bound, uint64_t i,
                                         uint64_t count) {
     const uint64_t first = i * bound / count, length = (i + 1) * bound / count - first;
     return first + (length > 1 ? sk_random_below(random, (uint32_t)length) : 0);

@@ -1,6 +1,6 @@
 /* skerry check. What it adds to a resolved job is comments, so that its output is a job. */
 #include "cli/check.h"
-#include "run/holding.h"
+#include "run/local_demes.h"
 
 static void print_transfers(const sk_plan *plan) {
     const sk_topology *topology = &plan->topology;
@@ -22,12 +22,13 @@ static void print_transfers(const sk_plan *plan) {
 }
 
 static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
-    sk_gauge gauge;
-    SK_TRY(sk_holding_measure(plan, rank, &gauge, err));
+    sk_memory_estimate estimate;
+    SK_TRY(sk_local_demes_measure(plan, rank, &estimate, err));
     const uint32_t leaders = plan->placement.ranks,
                    count = rank < leaders ? plan->placement.counts[rank] : 0;
-    printf("# rank %u: memory %s; ", rank,
-           sk_label_bytes(gauge.engine_bytes + gauge.shared_bytes + gauge.pinned_bytes).text);
+    printf(
+        "# rank %u: memory %s; ", rank,
+        sk_label_bytes(estimate.engine_bytes + estimate.shared_bytes + estimate.pinned_bytes).text);
     if (count)
         printf("deme%s", sk_plural(count));
     else

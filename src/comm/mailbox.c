@@ -6,30 +6,30 @@
 #include <stdlib.h>
 
 /* A letter follows it in memory. */
-typedef struct sk_parcel {
-    struct sk_parcel *next;
+typedef struct sk_message_buffer {
+    struct sk_message_buffer *next;
     MPI_Request request;
-} parcel;
+} buffer;
 
-static sk_letter *letter_in(parcel *own) { return (sk_letter *)(own + 1); }
+static sk_letter *letter_in(buffer *own) { return (sk_letter *)(own + 1); }
 
-static void push(parcel **list, parcel *own) {
+static void push(buffer **list, buffer *own) {
     own->next = *list;
     *list = own;
 }
 
-static parcel *pop(parcel **list) {
-    parcel *own = *list;
+static buffer *pop(buffer **list) {
+    buffer *own = *list;
     *list = own->next;
     return own;
 }
 
 /* Parcels are used again and freed only at the end, so there is always one for closing with. */
-static parcel *get_parcel(sk_mailbox *mailbox) {
-    return mailbox->spare ? pop(&mailbox->spare) : malloc(sizeof(parcel) + mailbox->bytes);
+static buffer *get_buffer(sk_mailbox *mailbox) {
+    return mailbox->spare ? pop(&mailbox->spare) : malloc(sizeof(buffer) + mailbox->bytes);
 }
 
-static bool is_done(parcel *own) {
+static bool is_done(buffer *own) {
     int done;
     MPI_Test(&own->request, &done, MPI_STATUS_IGNORE);
     return done;
@@ -46,7 +46,7 @@ sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donat
     *mailbox = (sk_mailbox){.comm = comm, .bytes = sizeof(sk_letter) + donation_bytes};
     if (comm->size == 1)
         return SK_OK;
-    parcel *first = get_parcel(mailbox);
+    buffer *first = get_buffer(mailbox);
     if (first)
         push(&mailbox->spare, first);
     mailbox->sent = calloc(comm->size, sizeof *mailbox->sent);
@@ -59,7 +59,7 @@ sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donat
 
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err) {
-    parcel *own = get_parcel(mailbox);
+    buffer *own = get_buffer(mailbox);
     if (!own)
         return sk_mailbox_starved(mailbox, err);
     sk_letter *letter = letter_in(own);
@@ -78,7 +78,7 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
     sk_pulse_poll();
     if (mailbox->comm->size == 1)
         return;
-    for (parcel **link = &mailbox->sending; *link;)
+    for (buffer **link = &mailbox->sending; *link;)
         if (is_done(*link))
             push(&mailbox->spare, pop(link));
         else
@@ -87,7 +87,7 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
         int waiting;
         MPI_Status status;
         MPI_Iprobe(MPI_ANY_SOURCE, SK_LETTER_TAG, mailbox->comm->handle, &waiting, &status);
-        parcel *own = waiting ? get_parcel(mailbox) : NULL;
+        buffer *own = waiting ? get_buffer(mailbox) : NULL;
         mailbox->starved = waiting && !own;
         if (!own)
             return;
@@ -101,7 +101,7 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
 const sk_letter *sk_mailbox_take(sk_mailbox *mailbox) {
     if (mailbox->taken)
         push(&mailbox->spare, pop(&mailbox->taken));
-    for (parcel **link = &mailbox->arriving; *link; link = &(*link)->next)
+    for (buffer **link = &mailbox->arriving; *link; link = &(*link)->next)
         if (is_done(*link)) {
             push(&mailbox->taken, pop(link));
             return letter_in(mailbox->taken);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const sk_comm *comm;
     size_t bytes; /* of a letter */
-    struct sk_parcel *sending, *arriving, *taken, *spare;
+    struct sk_message_buffer *sending, *arriving, *taken, *spare;
     uint64_t *sent; /* to each rank */
     uint64_t received;
     bool starved; /* a letter is waiting for which there is no memory */

@@ -13,7 +13,7 @@ void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat) {
         health->seconds[SK_STUCK] = 0;
     if (was_silent || beat->progressed || beat->computed)
         health->seconds[SK_BLOCKED] = 0;
-    own->leg = SK_MAX(own->leg, beat->leg);
+    own->vote_interval = SK_MAX(own->vote_interval, beat->vote_interval);
 }
 
 void sk_silence_wait(sk_silence *own, double seconds) {
@@ -21,17 +21,17 @@ void sk_silence_wait(sk_silence *own, double seconds) {
         if (health->latest.is_last)
             continue;
         health->seconds[SK_SILENT] += seconds;
-        health->seconds[SK_STUCK] += own->leg > 0 ? seconds : 0;
+        health->seconds[SK_STUCK] += own->vote_interval > 0 ? seconds : 0;
         health->seconds[SK_BLOCKED] += seconds;
     }
 }
 
 /* The fault that a rank has shown for this share of its limit, if any. */
 static sk_health health_of(const sk_silence *own, uint32_t rank, double share) {
-    const double legs = SK_STUCK_LEGS * own->leg;
+    const double vote_intervals = SK_STUCK_VOTE_INTERVALS * own->vote_interval;
     const double limits[SK_HEALTHS] = {[SK_SILENT] = SK_SILENT_SECONDS,
-                                       [SK_STUCK] = SK_MAX(SK_STUCK_SECONDS, legs),
-                                       [SK_BLOCKED] = SK_MAX(SK_BLOCKED_SECONDS, legs)};
+                                       [SK_STUCK] = SK_MAX(SK_STUCK_SECONDS, vote_intervals),
+                                       [SK_BLOCKED] = SK_MAX(SK_BLOCKED_SECONDS, vote_intervals)};
     for (sk_health fault = SK_SILENT; fault < SK_HEALTHS; fault++)
         if (own->of[rank].seconds[fault] >= share * limits[fault])
             return fault;
@@ -70,7 +70,7 @@ static void tell(sk_silence *own, sk_health health, double seconds, const sk_lis
         sk_note(listener,
                 "warning: %s %s been silent for %.0f s in work that took at most %.2g s before, "
                 "and the run must wait; the scoring or the GPU may have hung",
-                names, has, seconds, own->leg);
+                names, has, seconds, own->vote_interval);
     else
         sk_note(listener,
                 "warning: %s %s been silent and idle for %.0f s, and the run must wait; a file "

@@ -6,15 +6,15 @@
 #include "base/status.h"
 
 enum {
-    SK_SILENT_SECONDS = 10,  /* with no heartbeat */
-    SK_STUCK_SECONDS = 30,   /* with no progress in the search, */
-    SK_STUCK_LEGS = 10,      /* if that is also so many of the longest leg */
+    SK_SILENT_SECONDS = 10,       /* with no heartbeat */
+    SK_STUCK_SECONDS = 30,        /* with no progress in the search, */
+    SK_STUCK_VOTE_INTERVALS = 10, /* if that is also so many of the longest vote interval */
     SK_BLOCKED_SECONDS = 300 /* with neither progress nor processor time, wherever the rank is */
 };
 
 /* What a rank has done since its last heartbeat. */
 typedef struct {
-    double leg; /* the seconds of its longest; 0 until one has ended */
+    double vote_interval; /* the seconds of its longest; 0 until one has ended */
     bool progressed, computed;
     bool is_searching; /* false where a long pause is in order, as when rank 0 saves */
     bool is_last;
@@ -31,8 +31,8 @@ typedef struct {
 
 typedef struct {
     uint32_t ranks;
-    sk_rank_health *of; /* each rank; zeroed at first */
-    double leg;         /* the longest of any rank */
+    sk_rank_health *of;   /* each rank; zeroed at first */
+    double vote_interval; /* the longest of any rank */
 } sk_silence;
 
 void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat);

@@ -82,7 +82,7 @@ static bool send_beats(sk_watchdog *own, bool is_last) {
         finished &= taken && beat->is_last;
         if (!taken || beat->is_last)
             continue;
-        beat->leg = pulse->leg;
+        beat->vote_interval = pulse->vote_interval;
         beat->progressed = to->progressed;
         beat->computed = to->computed;
         /* Outside the search, only rank 0 has long work. */

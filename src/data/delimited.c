@@ -1,5 +1,5 @@
 /* The rows of a text file whose fields a delimiter parts. */
-#include "data/layout.h"
+#include "data/text_layout.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     sk_lines lines;
-    sk_layout layout;
+    sk_text_layout layout;
     sk_fields fields;
     /* A row is held back while the empty ones above it are given. */
     bool held;
@@ -266,5 +266,5 @@ sk_status sk_delimited_open(sk_table *table, sk_error *err) {
     SK_TRY(sk_table_open_file(table, &own->lines.file, err));
     SK_TRY(sk_decoder_open(&own->lines.decoder, sk_table_encoding(table), err));
     SK_TRY(skip_listed_lines(table, err));
-    return sk_layout_find(&own->layout, table, &own->lines, err);
+    return sk_text_layout_find(&own->layout, table, &own->lines, err);
 }

@@ -68,12 +68,13 @@ static bool is_ifneg(const parser *in, const char *name, size_t length) {
 /* Apart from parse_call(), which recurses, for the size of its frame. */
 __attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
                                                          size_t length, uint32_t *function) {
-    const char *known[SK_FIRST_OWN + SK_OWN_FUNCTIONS] = {0};
+    const char *known[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS] = {0};
     memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
-    for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_OWN; extra++)
+    for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_USER_FUNCTION; extra++)
         known[extra] = in->extras >> extra & 1 ? sk_built_in_name(extra) : NULL;
     if (in->known->functions)
-        memcpy(known + SK_FIRST_OWN, in->known->functions->names, SK_OWN_FUNCTIONS * sizeof *known);
+        memcpy(known + SK_FIRST_USER_FUNCTION, in->known->functions->names,
+               SK_USER_FUNCTIONS * sizeof *known);
     for (*function = SK_LENGTH(known); (*function)-- > 0;) /* the job's own come first */
         if (known[*function] && spells(known[*function], name, length))
             return SK_OK;
@@ -272,8 +273,8 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
     bool fits = true;
     for (uint32_t i = 0; fits && i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
-        if (term->kind == SK_TERM_FUNCTION && term->index >= SK_FIRST_OWN)
-            fits = inline_call(&work, &functions->bodies[term->index - SK_FIRST_OWN],
+        if (term->kind == SK_TERM_FUNCTION && term->index >= SK_FIRST_USER_FUNCTION)
+            fits = inline_call(&work, &functions->bodies[term->index - SK_FIRST_USER_FUNCTION],
                                sk_function_arity(term->index), most);
         else if ((fits = work.count < most))
             work.terms[work.count++] = *term;

@@ -262,7 +262,7 @@ static sk_status try_numbered(finder *own, line_at line, sk_naming *naming) {
     *naming = SK_MAY_BE_NAMES;
     if (!may_be_header(own, line))
         return SK_OK;
-    SK_TRY(sk_judge_numbers(own->preview, line, naming, own->err));
+    SK_TRY(sk_objective_numbers(own->preview, line, naming, own->err));
     SK_TRY(has_known_names(own, line, &known));
     if (*naming != SK_SURELY_NAMES && !known)
         return SK_OK;
@@ -317,7 +317,7 @@ static sk_status guess_among_numbers(finder *own, line_at top, line_at row) {
 static sk_status check_first_row(finder *own) {
     sk_naming naming = SK_LIKE_A_ROW;
     if (own->body < own->end && own->body->numbers >= 3 && own->body->words == 0)
-        SK_TRY(sk_judge_numbers(own->preview, own->body, &naming, own->err));
+        SK_TRY(sk_objective_numbers(own->preview, own->body, &naming, own->err));
     /* Rows that start from 0 are common enough, as initial values. */
     if (naming != SK_SURELY_NAMES || *own->body->text == '0')
         return SK_OK;

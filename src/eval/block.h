@@ -17,10 +17,10 @@ void sk_block_finish(const sk_evaluation *evaluation, uint64_t item, sk_operand 
 static inline void sk_tile_apply(const sk_tiles *tiles, const sk_programs *programs,
                                  uint32_t function, float *out, sk_operand a, sk_operand b,
                                  size_t rows) {
-    if (function < SK_FIRST_OWN)
+    if (function < SK_FIRST_USER_FUNCTION)
         tiles->apply[function](out, a, b, rows);
     else
-        tiles->call(&programs->recipes[function - SK_FIRST_OWN], out, a, b, rows);
+        tiles->call(&programs->user_functions[function - SK_FIRST_USER_FUNCTION], out, a, b, rows);
 }
 
 /* The rows that tiles must cover. */

@@ -3,7 +3,7 @@
 #define SK_EVAL_FORM_H
 
 #include "base/engine.h"
-#include "base/layout.h"
+#include "base/gene_layout.h"
 #include "base/loss.h"
 #include "eval/step.h"
 
@@ -12,7 +12,7 @@
 enum { SK_BLOCK_ROWS = 512 };
 
 /* A block of truths has so many words, each of 32 cases. */
-enum { SK_TRUTH_WORDS = 256, SK_BLOCK_TRUTHS = 32 * SK_TRUTH_WORDS };
+enum { SK_BIT_BLOCK_WORDS = 256, SK_BLOCK_BITS = 32 * SK_BIT_BLOCK_WORDS };
 
 /* What programs are run on. Each column is padded with zeros to a whole number of blocks. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t
         switches; /* the last so many inputs are 1 on some rows, and are meant to turn terms on */
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
-    bool truths;            /* the columns are words of bits, and their padding may be anything */
+    bool has_bit_columns;   /* the columns are words of bits, and their padding may be anything */
     bool logarithmic;       /* the wanted values are the logarithms of what the user wants */
     /* NULL, or what fills the columns afresh for each generation. It is in host memory. */
     const struct sk_sampler *sampler;
@@ -59,7 +59,7 @@ typedef struct {
     bool skip_settled;   /* iterations end once they change nothing */
     bool fast;           /* a GPU may use its approximate instructions */
     sk_function_set functions;
-    const sk_recipe *recipes; /* NULL, or the job's SK_OWN_FUNCTIONS */
+    const sk_user_function *user_functions; /* NULL, or the job's SK_USER_FUNCTIONS */
 } sk_programs;
 
 /* Runs a range of programs over a range of blocks. Item i is program i % count in block i / count,
@@ -97,7 +97,7 @@ SK_INLINE uint32_t sk_cases_plain_inputs(const sk_cases *cases) {
 /* Of all the columns. */
 SK_INLINE size_t sk_cases_words(const sk_cases *cases) {
     return (size_t)sk_cases_column_count(cases) * cases->blocks *
-           (cases->truths ? (size_t)SK_TRUTH_WORDS : (size_t)SK_BLOCK_ROWS);
+           (cases->has_bit_columns ? (size_t)SK_BIT_BLOCK_WORDS : (size_t)SK_BLOCK_ROWS);
 }
 
 static inline uint32_t sk_most_steps(const sk_programs *programs) { return 2 * programs->stride; }

@@ -30,14 +30,15 @@ SK_INLINE void sk_apply_rows(float (&out)[N], const float (&a)[N], const float (
 
 /* The same for one of the job's own functions. */
 template <sk_function_set compiled, int N>
-SK_INLINE void sk_call_rows(const sk_recipe *recipes, uint32_t function, float (&out)[N],
-                            const float (&a)[N], const float (&b)[N]) {
-    if constexpr (!(compiled >> SK_FIRST_OWN)) {
+SK_INLINE void sk_call_rows(const sk_user_function *user_functions, uint32_t function,
+                            float (&out)[N], const float (&a)[N], const float (&b)[N]) {
+    if constexpr (!(compiled >> SK_FIRST_USER_FUNCTION)) {
         __builtin_unreachable();
     } else {
 #pragma unroll
         for (int i = 0; i < N; i++)
-            out[i] = sk_recipe_value(recipes + (function - SK_FIRST_OWN), a[i], b[i]);
+            out[i] = sk_user_function_value(user_functions + (function - SK_FIRST_USER_FUNCTION),
+                                            a[i], b[i]);
     }
 }
 
@@ -48,12 +49,12 @@ SK_INLINE void sk_call_rows(const sk_recipe *recipes, uint32_t function, float (
 
 /* The same for a function that is not known when compiling. */
 template <sk_function_set compiled, bool fast, int N>
-SK_INLINE void sk_any_rows(const sk_recipe *recipes, uint32_t function, float (&out)[N],
-                           const float (&a)[N], const float (&b)[N]) {
+SK_INLINE void sk_any_rows(const sk_user_function *user_functions, uint32_t function,
+                           float (&out)[N], const float (&a)[N], const float (&b)[N]) {
     switch (function) {
         SK_FUNCTIONS(SK_ROWS_CASE)
     default:
-        sk_call_rows<compiled>(recipes, function, out, a, b);
+        sk_call_rows<compiled>(user_functions, function, out, a, b);
     }
 }
 

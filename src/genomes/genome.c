@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static bool is_defined(const sk_definitions *definitions, const char *name) {
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
         if (definitions->names[i] && strcmp(name, definitions->names[i]) == 0)
             return true;
     return false;
@@ -13,7 +13,7 @@ static bool is_defined(const sk_definitions *definitions, const char *name) {
 
 /* Jobs that were written before a function was built in may define one of its name. */
 static bool is_taken(const sk_genome *genome, const char *name) {
-    for (uint32_t function = 0; function < SK_FIRST_OWN; function++)
+    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION; function++)
         if ((function <= SK_TANH || genome->allowed >> function & 1) &&
             strcmp(name, sk_function_names[function]) == 0)
             return true;
@@ -46,14 +46,15 @@ static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome,
     if (i == first + SK_OWN_EACH)
         return SK_NODE_FAIL(node, err, "a job may define %d functions of a, and %d of a and b",
                             SK_OWN_EACH, SK_OWN_EACH);
-    if (!genome->bounds.recipes &&
-        !(genome->bounds.recipes = SK_NEW(arena, sk_recipe, SK_OWN_FUNCTIONS)))
+    if (!genome->bounds.user_functions &&
+        !(genome->bounds.user_functions = SK_NEW(arena, sk_user_function, SK_USER_FUNCTIONS)))
         return SK_NO_MEMORY(err);
-    if (sk_recipe_make((sk_recipe *)&genome->bounds.recipes[i], body, err) != SK_OK)
+    if (sk_user_function_make((sk_user_function *)&genome->bounds.user_functions[i], body, err) !=
+        SK_OK)
         return SK_NODE_FAIL(node, err, "%s", err->message);
     genome->definitions.names[i] = name;
     genome->definitions.bodies[i] = body;
-    genome->allowed |= (sk_function_set)1 << (SK_FIRST_OWN + i);
+    genome->allowed |= (sk_function_set)1 << (SK_FIRST_USER_FUNCTION + i);
     return SK_OK;
 }
 
@@ -86,9 +87,9 @@ static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *
             SK_TRY(define(arena, child, genome, err));
         return SK_OK;
     }
-    const char *names[SK_FIRST_OWN + 1] = {0};
-    uint32_t numbers[SK_FIRST_OWN], count = 0, chosen;
-    for (uint32_t function = 0; function < SK_FIRST_OWN; function++)
+    const char *names[SK_FIRST_USER_FUNCTION + 1] = {0};
+    uint32_t numbers[SK_FIRST_USER_FUNCTION], count = 0, chosen;
+    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION; function++)
         if (function < SK_FUNCTION_COUNT || genome->type->extras >> function & 1) {
             numbers[count] = function;
             names[count++] = sk_function_names[function];
@@ -111,7 +112,7 @@ sk_status sk_read_functions(sk_arena *arena, const sk_node *node, sk_function_li
         SK_TRY(read_function(arena, child, genome, err));
     genome->bounds.functions = genome->allowed;
     list->count = 0;
-    for (uint32_t function = 0; function < SK_FIRST_OWN + SK_OWN_FUNCTIONS; function++)
+    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS; function++)
         if (genome->allowed >> function & 1)
             list->items[list->count++] = (uint8_t)function;
     return SK_OK;

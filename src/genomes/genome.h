@@ -14,7 +14,7 @@
 typedef struct {
     const uint32_t *inputs;
     uint32_t count;
-} sk_shortlist;
+} sk_selected_features;
 
 /* What the kernels of every genome are given. There is an item for each individual of the batch. */
 typedef struct {
@@ -32,25 +32,27 @@ typedef struct {
      * genome's starts, if they are wanted. */
     const uint32_t *renewed, *starts;
     uint32_t start_count;
-    sk_shortlist shortlist;
-    uint32_t born;    /* of the items, those that count as evaluations */
-    sk_layout layout; /* of a vector */
+    sk_selected_features selected_features;
+    uint32_t born;         /* of the items, those that count as evaluations */
+    sk_gene_layout layout; /* of a vector */
     /* In a cellular deme, each slot has so many slots in its neighbourhood. Otherwise 0. */
     uint32_t neighbour_count;
     const uint32_t *neighbours;
     bool by_differences; /* reals are to breed by differential evolution */
-} sk_brood;
+} sk_offspring;
 
-SK_INLINE bool sk_brood_spares(const sk_brood *brood, uint32_t item) {
-    return brood->renewed && !brood->renewed[brood->batch.members[item / brood->batch.size].local];
+SK_INLINE bool sk_offspring_spares(const sk_offspring *offspring, uint32_t item) {
+    return offspring->renewed &&
+           !offspring->renewed[offspring->batch.members[item / offspring->batch.size].local];
 }
 
 /* For lower, in place of a program: the item is sure to score as this parent did. */
-SK_INLINE void sk_brood_inherit(const sk_brood *brood, uint32_t item, uint32_t parent) {
+SK_INLINE void sk_offspring_inherit(const sk_offspring *offspring, uint32_t item, uint32_t parent) {
     const sk_instruction none = {0, 0};
-    brood->pool.fitness[sk_batch_index(&brood->batch, item)] = brood->before.fitness[parent];
-    *sk_program_code(&brood->programs, item) = none;
-    brood->programs.work[item] = 0;
+    offspring->pool.fitness[sk_batch_index(&offspring->batch, item)] =
+        offspring->before.fitness[parent];
+    *sk_program_code(&offspring->programs, item) = none;
+    offspring->programs.work[item] = 0;
 }
 
 /* One individual, in host memory. */
@@ -63,7 +65,7 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT + 2 * SK_OWN_FUNCTIONS + 28]; /* with shorthands, or repeats */
+    uint8_t items[SK_FUNCTION_COUNT + 2 * SK_USER_FUNCTIONS + 28]; /* with shorthands, or repeats */
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {
@@ -87,9 +89,10 @@ SK_INLINE float sk_nudge_constant(float value, sk_random *random) {
 
 #include "genomes/passes.h"
 
-/* Some slots of a brood of one deme, which is its rank's only one, to improve or to score. */
-static inline sk_brood sk_brood_part(const sk_brood *whole, sk_segment slots) {
-    sk_brood part = *whole;
+/* Some slots of a batch of offspring of one deme, which is its rank's only one, to improve or to
+ * score. */
+static inline sk_offspring sk_offspring_slice(const sk_offspring *whole, sk_index_range slots) {
+    sk_offspring part = *whole;
     part.items = part.batch.size = slots.to - slots.from;
     part.batch.first_slot = slots.from;
     part.pool.genes = sk_pool_room(&whole->pool, slots.from);
@@ -110,15 +113,15 @@ typedef struct {
     sk_status (*configure)(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err);
     /* Fills in the rest of the sk_genome, once the problem's inputs or genes are known. */
     void (*bind)(sk_genome *genome, uint32_t inputs);
-    void (*create)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
-    void (*breed)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
+    void (*create)(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring);
+    void (*breed)(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring);
     /* Writes the code and the work of each program. After it, the pool's sizes are right. */
-    void (*lower)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
+    void (*lower)(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring);
     /* Gives the program as formulas, in the arena. */
     sk_status (*express)(const sk_genome *genome, sk_individual individual, sk_arena *arena,
                          sk_listing *listing, sk_error *err);
     /* For a genome that `improves`: adapts each new individual to the cases. */
-    void (*improve)(const sk_genome *genome, sk_engine *engine, const sk_brood *brood);
+    void (*improve)(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring);
     /* For a genome with `start_formulas`: writes one as a start, whose meaning is the genome's, in
      * `words` + 1 words. */
     sk_status (*plant)(sk_genome *genome, sk_expression formula, uint32_t *start, sk_error *err);
@@ -126,10 +129,12 @@ typedef struct {
      * into the child that breed would make. Of `before` it reads only the second parent's genes,
      * and those only if the item `crosses`, which is NULL if none does. Threads may call both at
      * once. Such a genome's improve and lower must do without `parents`. */
-    void (*alter)(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes);
-    bool (*crosses)(const sk_genome *genome, const sk_brood *brood, uint32_t item);
+    void (*alter)(const sk_genome *genome, const sk_offspring *offspring, uint32_t item,
+                  uint32_t *genes);
+    bool (*crosses)(const sk_genome *genome, const sk_offspring *offspring, uint32_t item);
     sk_function_set extras; /* the shorthands or gates that it can have */
-    /* Of a vector, create and breed are all that is called: its problem's judge does the rest. */
+    /* Of a vector, create and breed are all that is called: its problem's objective does the rest.
+     */
     sk_gene_kind genes;
 } sk_genome_type;
 
@@ -147,16 +152,17 @@ struct sk_genome {
     bool handicapped; /* the last word is a float32: the share by which selection worsens fitness */
     const sk_node *start_formulas; /* NULL, or a list */
     sk_passes passes;
-    /* A vector's problem gives the objectives when it is configured, and the judge before bind. */
+    /* A vector's problem gives the objectives when it is configured, and the objective before bind.
+     */
     uint32_t objectives;
     bool constrained;
-    const struct sk_judge *judge;
-    uint32_t local_search; /* for the judge */
+    const struct sk_objective *objective;
+    uint32_t local_search; /* for the objective */
 
     uint32_t words; /* of one individual */
     uint32_t most_size;
     const sk_form *form;
-    sk_programs bounds; /* with its recipes in host memory, and no other memory */
+    sk_programs bounds; /* with its user functions in host memory, and no other memory */
     uint64_t most_work; /* GPops of the largest program, on one row */
     uint32_t improve_rows, improve_passes; /* improving costs about as much as so many scorings */
     const uint32_t *starts;

@@ -26,7 +26,7 @@ static inline bool sk_pass_begins(const sk_passes *passes, uint32_t done) {
     return done == 0 || sk_passes_ended(passes, done) > sk_passes_ended(passes, done - 1);
 }
 
-/* The length of a generation's shortlist; 0 in the first pass. */
+/* How many features a generation has selected; 0 in the first pass. */
 static inline uint32_t sk_passes_kept(const sk_passes *passes, uint32_t generation) {
     const uint32_t ended = generation ? sk_passes_ended(passes, generation - 1) : 0;
     return ended ? passes->keep[ended - 1] : 0;

@@ -5,46 +5,49 @@
 #include "base/timeline.h"
 #include "comm/mailbox.h"
 #include "comm/votes.h"
-#include "islands/calendar.h"
 #include "islands/routes.h"
+#include "islands/schedule.h"
 
 /* Batches that may be under way at once: while one computes, the other's donations travel. */
-enum { SK_FLIGHTS = 2 };
+enum { SK_BATCHES_IN_FLIGHT = 2 };
 
-/* Votes to end before the calendar's limit. A signal and a failure also end the run. */
+/* Votes to end before the schedule's limit. A signal and a failure also end the run. */
 enum { SK_STOP_PAUSE = 1, SK_STOP_SIGNAL = 2, SK_STOP_FAILURE = 4 };
 
-/* Some local demes, going through one leg. Where a calendar starts after a whole leg, the first leg
- * is empty: `first` is beyond `last`, and the demes only donate again. */
+/* Some local demes, going through one vote interval. Where a schedule starts after a whole vote
+ * interval, the first vote interval is empty: `first` is beyond `last`, and the demes only donate
+ * again. */
 typedef struct {
-    uint32_t number; /* below SK_FLIGHTS */
-    uint32_t leg, first, last;
+    uint32_t number; /* below SK_BATCHES_IN_FLIGHT */
+    uint32_t vote_interval, first, last;
     uint32_t receives, donates; /* the epoch, before `first` and after `last`; or 0 */
     uint32_t count, *locals;
-} sk_flight;
+} sk_deme_batch;
 
 /* All that the scheduler knows of demes. */
 typedef struct {
     void *context;
-    /* Starts a flight: receive, the generations, donate. It may also finish it. Flights must take
+    /* Starts a batch: receive, the generations, donate. It may also finish it. Batches must take
      * effect in the order in which they start. */
-    sk_status (*advance)(void *context, const sk_flight *flight, sk_error *err);
-    sk_status (*poll)(void *context, const sk_flight *flight, bool *landed, sk_error *err);
-    /* A donation in host memory, once the flight that makes it has landed. */
+    sk_status (*advance)(void *context, const sk_deme_batch *deme_batch, sk_error *err);
+    sk_status (*poll)(void *context, const sk_deme_batch *deme_batch, bool *finished,
+                      sk_error *err);
+    /* A donation in host memory, once the batch that makes it has finished. */
     const void *(*donation)(void *context, uint32_t local, uint32_t epoch);
-    /* Keeps a copy of a donation from another rank, for the flights that will receive it. */
+    /* Keeps a copy of a donation from another rank, for the batches that will receive it. */
     void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
-    /* What the local demes have to report of a leg that all have ended, `report_bytes` for each in
-     * turn. Adds any reasons to stop. */
-    const void *(*report)(void *context, uint32_t leg, uint32_t generations, uint32_t *stop);
+    /* What the local demes have to report of a vote interval that all have ended, `report_bytes`
+     * for each in turn. Adds any reasons to stop. */
+    const void *(*report)(void *context, uint32_t vote_interval, uint32_t generations,
+                          uint32_t *stop);
     size_t donation_bytes, report_bytes;
-    /* NULL; or advance may hold back the end of a flight until the next starts, and this says that
+    /* NULL; or advance may hold back the end of a batch until the next starts, and this says that
      * none is about to. */
     sk_status (*catch_up)(void *context, sk_error *err);
 } sk_demes;
 
-/* Rank 0 passes on every leg's reports, of all demes in the order of sk_placement.held, with its
- * last generation. */
+/* Rank 0 passes on every vote interval's reports, of all demes in the order of sk_placement.held,
+ * with its last generation. */
 typedef struct {
     void *context;
     sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
@@ -63,7 +66,7 @@ typedef struct {
     const sk_comm *comm;
     const sk_placement *placement;
     const sk_routes *routes;
-    sk_calendar calendar;
+    sk_schedule schedule;
     bool naive;
     sk_demes demes;
     sk_audience audience;
@@ -71,14 +74,14 @@ typedef struct {
     void (*pause)(double idle); /* see sk_pause() */
     sk_timeline *timeline;
     sk_post *post; /* zeroed */
-} sk_schedule;
+} sk_scheduler;
 
 /* Collective: runs all demes to one generation, which it gives, with all the votes to stop.
- * The status is agreed. After a failure, flights may still be under way. */
-sk_status sk_schedule_run(const sk_schedule *schedule, uint32_t *generations, uint32_t *stop,
-                          sk_error *err);
+ * The status is agreed. After a failure, batches may still be under way. */
+sk_status sk_scheduler_run(const sk_scheduler *scheduler, uint32_t *generations, uint32_t *stop,
+                           sk_error *err);
 
-/* Local: runs one flight to its end, with no schedule. */
-sk_status sk_fly_alone(const sk_demes *demes, const sk_flight *flight, sk_error *err);
+/* Local: runs one batch to its end, with no schedule. */
+sk_status sk_run_batch_alone(const sk_demes *demes, const sk_deme_batch *deme_batch, sk_error *err);
 
 #endif

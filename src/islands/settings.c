@@ -1,7 +1,7 @@
 #include "islands/settings.h"
 
-#include "islands/calendar.h"
 #include "islands/edge_list.h"
+#include "islands/schedule.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -34,8 +34,8 @@ static double passes_in(const sk_compiler *own, uint32_t blocks) {
            SK_MAX(scorer->programs.iterations, 1);
 }
 
-static sk_instruction *code_of(const sk_compiler *own, const sk_brood *brood) {
-    return own->code + (size_t)brood->batch.room * brood->programs.stride;
+static sk_instruction *code_of(const sk_compiler *own, const sk_offspring *offspring) {
+    return own->code + (size_t)offspring->batch.room * offspring->programs.stride;
 }
 
 void sk_compiler_open(sk_compiler *own, const sk_scorer *scorer, uint32_t capacity,
@@ -57,24 +57,24 @@ bool sk_compiler_is_wanted(const sk_compiler *own) {
     return own->how.jit && (own->how.always || sk_now() >= own->next_look);
 }
 
-void sk_compiler_fetch(sk_compiler *own, uint32_t side, const sk_brood *brood) {
+void sk_compiler_fetch(sk_compiler *own, uint32_t side, const sk_offspring *offspring) {
     const sk_scorer *scorer = own->scorer;
     sk_engine *engine = scorer->engine;
-    sk_brood pruned = *brood;
+    sk_offspring pruned = *offspring;
     pruned.programs.pruned = true;
     sk_scorer_lower(scorer, &pruned);
     if (!own->how.always && sk_now() >= own->next_probe) {
         own->next_probe = HUGE_VAL;
         own->sides[side].probed_blocks =
-            SK_MIN(SK_DIVIDE_UP(PROBE_ITEMS, brood->items), scorer->blocks);
+            SK_MIN(SK_DIVIDE_UP(PROBE_ITEMS, offspring->items), scorer->blocks);
         mark(own, side, PROBING);
-        sk_scorer_interpret(scorer, brood, own->sides[side].probed_blocks);
+        sk_scorer_interpret(scorer, offspring, own->sides[side].probed_blocks);
         mark(own, side, PROBED);
         sk_scorer_lower(scorer, &pruned); /* since interpreting may take off work that it spares */
     }
     engine->calls->order(engine, SK_DOWNLOAD, SK_COMPUTE);
-    engine->calls->copy(engine, SK_DOWNLOAD, code_of(own, brood), brood->programs.code,
-                        (size_t)brood->items * brood->programs.stride * sizeof *own->code);
+    engine->calls->copy(engine, SK_DOWNLOAD, code_of(own, offspring), offspring->programs.code,
+                        (size_t)offspring->items * offspring->programs.stride * sizeof *own->code);
     mark(own, side, FETCHED);
 }
 
@@ -152,16 +152,17 @@ static bool compile(sk_compiler *own, uint32_t side, sk_bundle *bundle) {
     return true;
 }
 
-sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *brood) {
+sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_offspring *offspring) {
     sk_engine *engine = own->scorer->engine;
-    const sk_batch *batch = &brood->batch;
+    const sk_batch *batch = &offspring->batch;
     const sk_bundling how = bundling_for(own);
     const bool fetched = await_code(own, side), always = own->how.always;
     const double start = sk_now();
     sk_bundle bundle = {0};
     sk_error err;
     if (fetched) {
-        const double steps = always ? 0 : sk_count_steps(&how, code_of(own, brood), brood->items);
+        const double steps =
+            always ? 0 : sk_count_steps(&how, code_of(own, offspring), offspring->items);
         learn(own, side, steps);
         own->sides[side].timed_steps = steps * passes_in(own, own->scorer->blocks);
     }
@@ -169,7 +170,7 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
     if (groups)
         sk_engine_fail(
             engine,
-            sk_bundle_make(&bundle, &how, code_of(own, brood), batch->count, batch->size, &err),
+            sk_bundle_make(&bundle, &how, code_of(own, offspring), batch->count, batch->size, &err),
             &err);
     own->paid = groups && engine->status == SK_OK &&
                 (always || pays(own, &bundle, sk_now() - start)) && compile(own, side, &bundle);
@@ -177,7 +178,7 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
     if (own->paid) {
         own->sides[side].timed_steps =
             (double)bundle.passed_steps * passes_in(own, own->scorer->blocks);
-        own->totals.evaluations += brood->born;
+        own->totals.evaluations += offspring->born;
         own->totals.seconds += sk_now() - start;
         own->next_look = 0;
     } else {
@@ -187,7 +188,8 @@ sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *bro
     return (sk_span){start, sk_now(), SK_SEVERAL_DEMES, batch->generation, .kind = SK_SPAN_COMPILE};
 }
 
-static void run_kernel(const sk_compiler *own, const sk_bundled *kernel, const sk_brood *brood) {
+static void run_kernel(const sk_compiler *own, const sk_bundled *kernel,
+                       const sk_offspring *offspring) {
     const sk_scorer *scorer = own->scorer;
     const uint32_t members = kernel->group->merged.members, most = SK_MOST_OUTPUTS / members;
     const uint32_t each = SK_DIVIDE_UP(scorer->blocks, SK_DIVIDE_UP(scorer->blocks, most));
@@ -201,19 +203,19 @@ static void run_kernel(const sk_compiler *own, const sk_bundled *kernel, const s
         part.sums = all.sums + (size_t)part.first_block * members;
         sk_bundled_run(kernel, scorer->engine, &part);
     }
-    sk_scorer_total(scorer, brood, &all, kernel->group->items);
+    sk_scorer_total(scorer, offspring, &all, kernel->group->items);
 }
 
-void sk_compiler_score(sk_compiler *own, uint32_t side, const sk_brood *brood) {
+void sk_compiler_score(sk_compiler *own, uint32_t side, const sk_offspring *offspring) {
     const sk_bundle *bundle = &own->sides[side].bundle;
     if (own->scorer->engine->status != SK_OK)
         return;
     mark(own, side, SCORING);
     if (own->sides[side].was_compiled)
         for (uint32_t i = 0; i < bundle->count; i++)
-            run_kernel(own, &bundle->kernels[i], brood);
+            run_kernel(own, &bundle->kernels[i], offspring);
     else
-        sk_scorer_interpret(own->scorer, brood, own->scorer->blocks);
+        sk_scorer_interpret(own->scorer, offspring, own->scorer->blocks);
     mark(own, side, SCORED);
 }
 

@@ -56,14 +56,14 @@ void sk_compiler_open(sk_compiler *own, const sk_scorer *scorer, uint32_t capaci
 /* Whether the next batches are worth fetching. If not, the scorer should have them. */
 bool sk_compiler_is_wanted(const sk_compiler *own);
 
-/* Queues the lowering of a brood, and the copy of its code to the host. */
-void sk_compiler_fetch(sk_compiler *own, uint32_t side, const sk_brood *brood);
+/* Queues the lowering of a batch of offspring, and the copy of its code to the host. */
+void sk_compiler_fetch(sk_compiler *own, uint32_t side, const sk_offspring *offspring);
 
 /* Waits for that copy, and compiles it if it is to be. Gives the span of the host's work. */
-sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_brood *brood);
+sk_span sk_compiler_prepare(sk_compiler *own, uint32_t side, const sk_offspring *offspring);
 
 /* Then queues the work that gives each individual its fitness. */
-void sk_compiler_score(sk_compiler *own, uint32_t side, const sk_brood *brood);
+void sk_compiler_score(sk_compiler *own, uint32_t side, const sk_offspring *offspring);
 
 /* Waits for the engine, and frees the kernels. */
 void sk_compiler_close(sk_compiler *own);

@@ -44,15 +44,15 @@ typedef struct {
     uint32_t index;
 } sk_contender;
 
-/* Each stretch of so many slots first finds its own best for every place. */
-enum { SK_FRONT_STRETCH = 256 };
+/* Each chunk of so many slots first finds its own best for every place. */
+enum { SK_FRONT_CHUNK = 256 };
 
 typedef struct {
     uint32_t items, places;
     sk_batch batch;
     sk_pool pool;
     sk_pool fronts;           /* `places` for each local deme; an empty one has a size of 0 */
-    sk_contender *contenders; /* `places` for each stretch of the batch */
+    sk_contender *contenders; /* `places` for each chunk of the batch */
     bool handicapped;
     sk_units units;
     sk_memory_rule memory;
@@ -62,12 +62,12 @@ SK_INLINE bool sk_contender_beats(sk_contender a, sk_contender b) {
     return a.fitness < b.fitness || (a.fitness == b.fitness && a.index < b.index);
 }
 
-/* An item is a stretch of a member, with an sk_contender of scratch for each place. */
+/* An item is a chunk of a member, with an sk_contender of scratch for each place. */
 SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, stretches = SK_DIVIDE_UP(size, SK_FRONT_STRETCH);
-    const uint32_t first = item % stretches * SK_FRONT_STRETCH,
-                   count = SK_MIN(size - first, (uint32_t)SK_FRONT_STRETCH);
-    const uint32_t start = args->batch.members[item / stretches].local * size + first;
+    const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_FRONT_CHUNK);
+    const uint32_t first = item % chunks * SK_FRONT_CHUNK,
+                   count = SK_MIN(size - first, (uint32_t)SK_FRONT_CHUNK);
+    const uint32_t start = args->batch.members[item / chunks].local * size + first;
     const sk_contender none = {HUGE_VAL, 0};
     sk_contender *best = (sk_contender *)team.scratch;
     SK_TEAM_FOR (place, team, args->places)
@@ -97,16 +97,16 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
     const sk_pool *fronts = &args->fronts;
     const uint32_t member = item / args->places, place = item % args->places;
     const uint32_t held = args->batch.members[member].local * args->places + place;
-    const uint32_t stretches = SK_DIVIDE_UP(args->batch.size, SK_FRONT_STRETCH);
+    const uint32_t chunks = SK_DIVIDE_UP(args->batch.size, SK_FRONT_CHUNK);
     sk_contender best = {HUGE_VAL, 0}, *all = (sk_contender *)team.scratch;
-    SK_TEAM_FOR (stretch, team, stretches) {
+    SK_TEAM_FOR (chunk, team, chunks) {
         const sk_contender own =
-            args->contenders[((size_t)member * stretches + stretch) * args->places + place];
+            args->contenders[((size_t)member * chunks + chunk) * args->places + place];
         best = sk_contender_beats(own, best) ? own : best;
     }
     all[team.lane] = best;
     sk_team_sync(team);
-    for (uint32_t i = 0; i < SK_MIN(team.lanes, stretches); i++)
+    for (uint32_t i = 0; i < SK_MIN(team.lanes, chunks); i++)
         best = sk_contender_beats(all[i], best) ? all[i] : best;
     const double old =
         fronts->sizes[held]

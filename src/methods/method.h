@@ -3,7 +3,7 @@
 #define SK_METHODS_METHOD_H
 
 #include "base/arrays.h"
-#include "base/census.h"
+#include "base/deme_stats.h"
 #include "base/measures.h"
 #include "base/timeline.h"
 #include "methods/exchange.h"
@@ -16,8 +16,8 @@ typedef struct sk_population sk_population;
 
 typedef struct {
     sk_span_kind kind;
-    /* Some stage fills in `census`, which is in engine memory and has an entry for each member. */
-    void (*run)(sk_population *population, const sk_batch *batch, sk_census *census);
+    /* Some stage fills in `stats`, which is in engine memory and has an entry for each member. */
+    void (*run)(sk_population *population, const sk_batch *batch, sk_deme_stats *stats);
 } sk_stage;
 
 /* The calls that take a batch queue their work on the engine's compute stream. */
@@ -32,7 +32,7 @@ typedef struct {
     /* What the one stage of the kind SK_SPAN_SCORE would score, for a caller that scores it in that
      * stage's stead. Once it is lowered, the stages of a batch of other demes may come between.
      * NULL if no one else can score. */
-    sk_brood (*unscored)(const sk_population *population, const sk_batch *batch);
+    sk_offspring (*unscored)(const sk_population *population, const sk_batch *batch);
     size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
     /* After the batch's generation. Donating changes no deme. */
     void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
@@ -43,7 +43,7 @@ typedef struct {
     /* Works out again what follows from the state, once that has been copied in. */
     void (*restore)(sk_population *population, const sk_batch *batch);
     /* The best individual that a deme has had, from a copy of its state in host memory. */
-    sk_individual (*champion)(const sk_arrays *state);
+    sk_individual (*best_ever)(const sk_arrays *state);
     /* Its front, from the same, if the method `keeps_front` (see front.h) or has an `archive`. */
     sk_pool (*front)(const sk_arrays *state);
     /* The rest may be NULL. Before any other section but the problem's is read: sets its defaults.
@@ -63,7 +63,7 @@ struct sk_method {
     const sk_stage *stages; /* in generation 1 they create the demes */
     uint32_t stage_count;
     bool keeps_front;
-    bool refutes;     /* a census with an infinite mean says that there is no solution */
+    bool refutes;     /* statistics with an infinite mean say that there is no solution */
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };

@@ -27,7 +27,8 @@ static void open_cases(sk_scorer *scorer, const sk_cases *cases, uint32_t capaci
     sk_engine *engine = scorer->engine;
     const sk_sampler *sampler = cases->sampler;
     scorer->cases.ranges = share_any(engine, cases->ranges, cases->inputs, sizeof(sk_range));
-    scorer->cases.loss.recipe = share_any(engine, cases->loss.recipe, 1, sizeof(sk_recipe));
+    scorer->cases.loss.user_function =
+        share_any(engine, cases->loss.user_function, 1, sizeof(sk_user_function));
     if (!sampler) {
         scorer->cases.columns =
             share_any(engine, cases->columns, sk_cases_words(cases), sizeof(float));
@@ -41,45 +42,49 @@ static void open_cases(sk_scorer *scorer, const sk_cases *cases, uint32_t capaci
 }
 
 /* Vectors do no GPops, so their work stays 0. */
-static sk_status open_judge(sk_scorer *scorer, uint32_t capacity, sk_error *err) {
+static sk_status open_objective(sk_scorer *scorer, uint32_t capacity, sk_error *err) {
     sk_engine *engine = scorer->engine;
-    const sk_judge *judge = scorer->genome->judge;
-    sk_judging *args = &scorer->judging;
-    *args = (sk_judging){.layout = judge->layout, .local_search = scorer->genome->local_search};
+    const sk_objective *objective = scorer->genome->objective;
+    sk_objective_args *args = &scorer->objective_args;
+    *args = (sk_objective_args){.layout = objective->layout,
+                                .local_search = scorer->genome->local_search};
     args->layout.bounds =
-        share_any(engine, judge->layout.bounds, judge->layout.quads, 4 * sizeof(sk_range));
-    for (uint32_t i = 0; i < SK_JUDGE_TABLES; i++)
-        args->tables[i] = share_any(engine, judge->tables[i].data, judge->tables[i].bytes, 1);
-    memcpy(args->facts, judge->facts, sizeof args->facts);
-    if (judge->call_out)
-        scorer->room = (sk_judge_room){SK_ENGINE_NEW(engine, char, capacity * judge->room_each),
-                                       SK_PINNED_NEW(engine, char, capacity * judge->room_each)};
+        share_any(engine, objective->layout.bounds, objective->layout.quads, 4 * sizeof(sk_range));
+    for (uint32_t i = 0; i < SK_OBJECTIVE_TABLES; i++)
+        args->tables[i] =
+            share_any(engine, objective->tables[i].data, objective->tables[i].bytes, 1);
+    memcpy(args->parameters, objective->parameters, sizeof args->parameters);
+    if (objective->call_out)
+        scorer->room =
+            (sk_objective_room){SK_ENGINE_NEW(engine, char, capacity * objective->room_each),
+                                SK_PINNED_NEW(engine, char, capacity * objective->room_each)};
     scorer->programs.code = SK_ENGINE_NEW(engine, sk_instruction, 1);
     scorer->programs.work = SK_ENGINE_NEW(engine, uint64_t, capacity);
     return sk_engine_status(engine, err);
 }
 
-static sk_judging judging_of(const sk_scorer *scorer, const sk_brood *brood) {
-    sk_judging args = scorer->judging;
-    args.items = brood->items;
-    args.batch = brood->batch;
-    args.pool = brood->pool;
-    args.parents = brood->parents;
-    args.renewed = brood->renewed;
+static sk_objective_args judging_of(const sk_scorer *scorer, const sk_offspring *offspring) {
+    sk_objective_args args = scorer->objective_args;
+    args.items = offspring->items;
+    args.batch = offspring->batch;
+    args.pool = offspring->pool;
+    args.parents = offspring->parents;
+    args.renewed = offspring->renewed;
     return args;
 }
 
-static void call_judge(const sk_scorer *scorer, const sk_brood *brood, sk_judge_kernel task) {
-    const sk_judging args = judging_of(scorer, brood);
+static void call_objective(const sk_scorer *scorer, const sk_offspring *offspring,
+                           sk_objective_kernel task) {
+    const sk_objective_args args = judging_of(scorer, offspring);
     task.shape.items = args.items;
     sk_engine_launch(scorer->engine, task.kernel, task.shape, &args);
 }
 
 sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *genome,
                          const sk_cases *cases, sk_units units, uint32_t capacity, sk_error *err) {
-    if (genome->judge) {
+    if (genome->objective) {
         *scorer = (sk_scorer){engine, genome, .units = units};
-        return open_judge(scorer, capacity, err);
+        return open_objective(scorer, capacity, err);
     }
     const size_t scratch = genome->form->least_scratch(&genome->bounds);
     if (scratch > engine->scratch_limit)
@@ -102,9 +107,9 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
             SK_ENGINE_NEW(engine, float, (size_t)scorer->share * cases->blocks * SK_BLOCK_ROWS);
     open_cases(scorer, cases, capacity);
     if (genome->passes.count)
-        scorer->shortlist = SK_ENGINE_NEW(engine, uint32_t, genome->passes.keep[0]);
-    scorer->programs.recipes =
-        share_any(engine, genome->bounds.recipes, SK_OWN_FUNCTIONS, sizeof(sk_recipe));
+        scorer->selected_features = SK_ENGINE_NEW(engine, uint32_t, genome->passes.keep[0]);
+    scorer->programs.user_functions = share_any(engine, genome->bounds.user_functions,
+                                                SK_USER_FUNCTIONS, sizeof(sk_user_function));
     scorer->starts = share_any(engine, genome->starts, genome->start_count,
                                (genome->words + 1) * sizeof(uint32_t));
     scorer->programs.code =
@@ -114,7 +119,8 @@ sk_status sk_scorer_open(sk_scorer *scorer, sk_engine *engine, const sk_genome *
     return sk_engine_status(engine, err);
 }
 
-sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const sk_pool *pool) {
+sk_offspring sk_scorer_offspring(const sk_scorer *scorer, const sk_batch *batch,
+                                 const sk_pool *pool) {
     const sk_sampler *sampler = scorer->cases.sampler;
     if (sampler && scorer->drawn && *scorer->drawn != batch->generation) {
         *scorer->drawn = batch->generation;
@@ -124,47 +130,50 @@ sk_brood sk_scorer_brood(const sk_scorer *scorer, const sk_batch *batch, const s
     sk_programs programs = scorer->programs;
     programs.code = sk_program_code(&programs, batch->room);
     programs.work += batch->room;
-    return (sk_brood){sk_batch_items(batch),
-                      *batch,
-                      *pool,
-                      .programs = programs,
-                      .cases = scorer->cases,
-                      .units = scorer->units,
-                      .starts = scorer->starts,
-                      .start_count = scorer->genome->start_count,
-                      .shortlist = {scorer->shortlist,
-                                    sk_passes_kept(&scorer->genome->passes, batch->generation)},
-                      .born = sk_batch_items(batch),
-                      .layout = scorer->judging.layout};
+    return (sk_offspring){
+        sk_batch_items(batch),
+        *batch,
+        *pool,
+        .programs = programs,
+        .cases = scorer->cases,
+        .units = scorer->units,
+        .starts = scorer->starts,
+        .start_count = scorer->genome->start_count,
+        .selected_features = {scorer->selected_features,
+                              sk_passes_kept(&scorer->genome->passes, batch->generation)},
+        .born = sk_batch_items(batch),
+        .layout = scorer->objective_args.layout};
 }
 
-void sk_scorer_improve(const sk_scorer *scorer, const sk_brood *brood) {
+void sk_scorer_improve(const sk_scorer *scorer, const sk_offspring *offspring) {
     const sk_genome *genome = scorer->genome;
-    if (scorer->deputy) {
-        scorer->deputy->improve(scorer->deputy->context, brood);
-    } else if (genome->judge) {
-        sk_judge_kernel search = genome->judge->search;
+    if (scorer->group_scorer) {
+        scorer->group_scorer->improve(scorer->group_scorer->context, offspring);
+    } else if (genome->objective) {
+        sk_objective_kernel search = genome->objective->search;
         search.shape.cost *= genome->local_search;
-        call_judge(scorer, brood, search);
+        call_objective(scorer, offspring, search);
     } else {
-        genome->type->improve(genome, scorer->engine, brood);
+        genome->type->improve(genome, scorer->engine, offspring);
     }
 }
 
-void sk_scorer_lower(const sk_scorer *scorer, const sk_brood *brood) {
+void sk_scorer_lower(const sk_scorer *scorer, const sk_offspring *offspring) {
     const sk_genome *genome = scorer->genome;
-    sk_brood lowering = *brood;
+    sk_offspring lowering = *offspring;
     const sk_sampler *sampler = scorer->cases.sampler;
     const bool inherits = sampler ? sampler->check != NULL : genome->skip_unchanged;
-    lowering.parents = inherits ? brood->parents : NULL;
+    lowering.parents = inherits ? offspring->parents : NULL;
     genome->type->lower(genome, scorer->engine, &lowering);
 }
 
-void sk_scorer_total(const sk_scorer *scorer, const sk_brood *brood, const sk_evaluation *done,
-                     const uint32_t *items) {
-    sk_total_args total = {done->count,          done->first,         done->blocks,
-                           brood->batch,         done->sums,          brood->programs.work,
-                           scorer->units.weight, brood->pool.fitness, .is_listed = items};
+void sk_scorer_total(const sk_scorer *scorer, const sk_offspring *offspring,
+                     const sk_evaluation *done, const uint32_t *items) {
+    sk_total_args total = {done->count,          done->first,
+                           done->blocks,         offspring->batch,
+                           done->sums,           offspring->programs.work,
+                           scorer->units.weight, offspring->pool.fitness,
+                           .is_listed = items};
     if (items)
         memcpy(total.listed, items, done->count * sizeof *items);
     if (done->blocks > 8 * SK_WARP)
@@ -176,49 +185,51 @@ void sk_scorer_total(const sk_scorer *scorer, const sk_brood *brood, const sk_ev
                          (sk_launch){done->count, .cost = 10 + done->blocks}, &total);
 }
 
-void sk_scorer_interpret(const sk_scorer *scorer, const sk_brood *brood, uint32_t blocks) {
-    for (uint32_t first = 0; first < brood->items; first += scorer->share) {
-        const uint32_t count = SK_MIN(scorer->share, brood->items - first);
-        const sk_evaluation evaluation = {brood->programs, scorer->cases, first,          count, 0,
-                                          blocks,          scorer->sums,  scorer->outputs};
+void sk_scorer_interpret(const sk_scorer *scorer, const sk_offspring *offspring, uint32_t blocks) {
+    for (uint32_t first = 0; first < offspring->items; first += scorer->share) {
+        const uint32_t count = SK_MIN(scorer->share, offspring->items - first);
+        const sk_evaluation evaluation = {
+            offspring->programs, scorer->cases,  first, count, 0, blocks,
+            scorer->sums,        scorer->outputs};
         scorer->genome->form->run(scorer->engine, &evaluation);
-        sk_scorer_total(scorer, brood, &evaluation, NULL);
+        sk_scorer_total(scorer, offspring, &evaluation, NULL);
     }
 }
 
-static void prove(const sk_scorer *scorer, const sk_brood *brood) {
+static void prove(const sk_scorer *scorer, const sk_offspring *offspring) {
     const sk_sampler *sampler = scorer->cases.sampler;
-    const uint32_t count = brood->batch.count;
+    const uint32_t count = offspring->batch.count;
     const sk_proof_args args = {count,
-                                brood->batch,
-                                brood->pool.fitness,
-                                brood->programs.work,
+                                offspring->batch,
+                                offspring->pool.fitness,
+                                offspring->programs.work,
                                 scorer->cases.rows,
                                 sampler->checked,
                                 sk_unproved_fitness(scorer->units.weight),
                                 scorer->claims};
     sk_engine_launch(scorer->engine, &sk_claim,
-                     (sk_launch){count, brood->batch.size, .team = SK_WARP}, &args);
+                     (sk_launch){count, offspring->batch.size, .team = SK_WARP}, &args);
     sampler->check(sampler, scorer->engine,
-                   &(sk_claims){brood->programs, scorer->source, count, scorer->claims});
+                   &(sk_claims){offspring->programs, scorer->source, count, scorer->claims});
     sk_engine_launch(scorer->engine, &sk_uphold, (sk_launch){count, .cost = 10}, &args);
 }
 
-void sk_scorer_run(const sk_scorer *scorer, const sk_brood *brood) {
-    const sk_judge *judge = scorer->genome->judge;
-    if (!judge)
-        sk_scorer_lower(scorer, brood);
-    if (scorer->deputy)
-        scorer->deputy->score(scorer->deputy->context, brood);
-    else if (!judge)
-        sk_scorer_interpret(scorer, brood, scorer->blocks);
-    else if (judge->call_out)
-        judge->call_out(judge, scorer->engine, (const sk_judging[]){judging_of(scorer, brood)},
-                        scorer->room);
+void sk_scorer_run(const sk_scorer *scorer, const sk_offspring *offspring) {
+    const sk_objective *objective = scorer->genome->objective;
+    if (!objective)
+        sk_scorer_lower(scorer, offspring);
+    if (scorer->group_scorer)
+        scorer->group_scorer->score(scorer->group_scorer->context, offspring);
+    else if (!objective)
+        sk_scorer_interpret(scorer, offspring, scorer->blocks);
+    else if (objective->call_out)
+        objective->call_out(objective, scorer->engine,
+                            (const sk_objective_args[]){judging_of(scorer, offspring)},
+                            scorer->room);
     else
-        call_judge(scorer, brood, judge->score);
+        call_objective(scorer, offspring, objective->score);
     if (scorer->claims)
-        prove(scorer, brood);
+        prove(scorer, offspring);
 }
 
 sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,
@@ -232,9 +243,9 @@ sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual i
     SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, .reach = 1}, 1, err));
     calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
     calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
-    const sk_brood brood = sk_scorer_brood(&scorer, &batch, &pool);
+    const sk_offspring offspring = sk_scorer_offspring(&scorer, &batch, &pool);
     scorer.outputs = values;
-    sk_scorer_run(&scorer, &brood);
+    sk_scorer_run(&scorer, &offspring);
     calls->copy(engine, SK_COMPUTE, outputs, values, rows * sizeof *values);
     calls->finish(engine);
     return sk_engine_status(engine, err);

@@ -7,12 +7,13 @@ static const sk_normal zero = {.kind = SK_NORMAL_SUM}, no_factors = {.kind = SK_
 
 /* A copy of `like` with room for `room` parts, or NULL. */
 static sk_normal *make(sk_algebra *algebra, sk_normal like, uint32_t room) {
-    sk_normal *node = sk_arena_alloc(algebra->arena, 1, sizeof *node + room * sizeof(sk_part));
+    sk_normal *node =
+        sk_arena_alloc(algebra->arena, 1, sizeof *node + room * sizeof(sk_weighted_node));
     algebra->failed |= !node || !isfinite(like.number);
     if (algebra->failed)
         return NULL;
     *node = like;
-    node->parts = (sk_part *)(node + 1);
+    node->parts = (sk_weighted_node *)(node + 1);
     return node;
 }
 
@@ -42,7 +43,8 @@ static const sk_normal *merge(sk_algebra *algebra, const sk_normal *a, const sk_
         const int order = i == a->count   ? 1
                           : j == b->count ? -1
                                           : compare(a->parts[i].node, b->parts[j].node);
-        sk_part part = order <= 0 ? a->parts[i++] : (sk_part){b->parts[j].node, 0};
+        sk_weighted_node part =
+            order <= 0 ? a->parts[i++] : (sk_weighted_node){b->parts[j].node, 0};
         part.weight += order >= 0 ? times * b->parts[j++].weight : 0;
         algebra->failed |= !isfinite(part.weight);
         if (part.weight != 0)
@@ -61,7 +63,7 @@ static const sk_normal *wrap(sk_algebra *algebra, const sk_normal *empty, const 
     algebra->failed |= !isfinite(weight);
     sk_normal *out = weight != 0 ? make(algebra, *empty, 1) : NULL;
     if (out)
-        out->parts[out->count++] = (sk_part){node, weight};
+        out->parts[out->count++] = (sk_weighted_node){node, weight};
     return out ? out : empty;
 }
 
@@ -84,20 +86,20 @@ static const sk_normal *reduce(sk_algebra *algebra, const sk_normal *sum, double
     sk_normal *out = make(
         algebra, (sk_normal){SK_NORMAL_SUM, 0, sum->number / *size, sum->count, NULL}, sum->count);
     for (uint32_t i = 0; out && i < sum->count; i++)
-        out->parts[i] = (sk_part){sum->parts[i].node, sum->parts[i].weight / *size};
+        out->parts[i] = (sk_weighted_node){sum->parts[i].node, sum->parts[i].weight / *size};
     return out ? out : &zero;
 }
 
 /* A sum as a multiple of one product. */
-static sk_part as_product(sk_algebra *algebra, const sk_normal *sum) {
+static sk_weighted_node as_product(sk_algebra *algebra, const sk_normal *sum) {
     if (sum->count == 0)
-        return (sk_part){&no_factors, sum->number};
+        return (sk_weighted_node){&no_factors, sum->number};
     if (sum->count == 1 && sum->number == 0)
         return sum->parts[0];
     const double sign = sum->parts[0].weight < 0 ? -1 : 1;
     double size;
     const sk_normal *inner = sk_normal_times(algebra, reduce(algebra, sum, &size), sign);
-    return (sk_part){wrap(algebra, &no_factors, inner, 1), sign * size};
+    return (sk_weighted_node){wrap(algebra, &no_factors, inner, 1), sign * size};
 }
 
 static bool calls(const sk_normal *node, uint32_t function) {
@@ -112,11 +114,11 @@ static bool is_monomial(const sk_normal *node) {
 /* a * b^power, for a whole power. */
 static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const sk_normal *b,
                                  double power) {
-    const sk_part left = as_product(algebra, a), right = as_product(algebra, b);
+    const sk_weighted_node left = as_product(algebra, a), right = as_product(algebra, b);
     const double size = sk_whole_power(right.weight, (uint32_t)fabs(power));
     const double weight = power < 0 ? left.weight / size : left.weight * size;
     const sk_normal *product = merge(algebra, left.node, right.node, power);
-    for (const sk_part *part = product->parts;
+    for (const sk_weighted_node *part = product->parts;
          product->count && part < product->parts + product->count; part++) {
         algebra->failed |= fabs(part->weight) > 1 << 20;
         if (!algebra->failed && is_monomial(part->node) && sk_is_whole(part->weight)) {
@@ -129,7 +131,7 @@ static const sk_normal *multiply(sk_algebra *algebra, const sk_normal *a, const 
     }
     if (product->count == 0)
         return number(algebra, weight);
-    const sk_part first = product->parts[0];
+    const sk_weighted_node first = product->parts[0];
     if (product->count == 1 && first.weight == 1 && first.node->kind == SK_NORMAL_SUM)
         return sk_normal_times(algebra, first.node, weight);
     return wrap(algebra, &zero, product, weight);
@@ -149,20 +151,21 @@ static bool is_positive(const sk_algebra *algebra, const sk_normal *node) {
 
 /* The one power that a sum consists of, or else the sum to the power of 1. An even power stays
  * inside if it may hide the sign of its base. */
-static sk_part sole_power(const sk_algebra *algebra, const sk_normal *sum) {
+static sk_weighted_node sole_power(const sk_algebra *algebra, const sk_normal *sum) {
     const sk_normal *product = sum->count && is_monomial(sum) && sum->parts[0].weight == 1
                                    ? sum->parts[0].node
                                    : &no_factors;
     if (product->count != 1)
-        return (sk_part){sum, 1};
-    const sk_part power = product->parts[0];
-    return !sk_is_whole(power.weight / 2) || is_positive(algebra, power.node) ? power
-                                                                              : (sk_part){sum, 1};
+        return (sk_weighted_node){sum, 1};
+    const sk_weighted_node power = product->parts[0];
+    return !sk_is_whole(power.weight / 2) || is_positive(algebra, power.node)
+               ? power
+               : (sk_weighted_node){sum, 1};
 }
 
 /* The one factor that a sum consists of, or else the sum. */
 static const sk_normal *sole_factor(const sk_algebra *algebra, const sk_normal *sum) {
-    const sk_part power = sole_power(algebra, sum);
+    const sk_weighted_node power = sole_power(algebra, sum);
     return power.weight == 1 ? power.node : sum;
 }
 
@@ -180,7 +183,7 @@ static const sk_normal *to_power(sk_algebra *algebra, const sk_normal *a, double
 static const sk_normal *distribute(sk_algebra *algebra, const sk_normal *monomial, double power) {
     const sk_normal *product = monomial->parts[0].node;
     for (uint32_t i = 0; i < product->count; i++) {
-        const sk_part part = product->parts[i];
+        const sk_weighted_node part = product->parts[i];
         if (!sk_is_whole(part.weight * power) || !is_positive(algebra, part.node))
             continue;
         const sk_normal *factor = as_sum(algebra, part.node),
@@ -200,7 +203,7 @@ static const sk_normal *to_power(sk_algebra *algebra, const sk_normal *a, double
     if (sk_is_whole(power))
         return multiply(algebra, number(algebra, 1), a, power);
     double size;
-    const sk_part base = sole_power(algebra, reduce(algebra, a, &size));
+    const sk_weighted_node base = sole_power(algebra, reduce(algebra, a, &size));
     const double total = base.weight * power;
     const sk_normal *root = is_monomial(base.node) ? distribute(algebra, base.node, power) : NULL;
     if (root)
@@ -214,8 +217,8 @@ static const sk_normal *to_power(sk_algebra *algebra, const sk_normal *a, double
 }
 
 /* What a term of a sum is the logarithm of; or NULL. */
-static const sk_normal *logarithm_in(sk_part term) {
-    const sk_part *factor = term.node->parts;
+static const sk_normal *logarithm_in(sk_weighted_node term) {
+    const sk_weighted_node *factor = term.node->parts;
     return term.node->count == 1 && factor->weight == 1 && calls(factor->node, SK_LOG)
                ? factor->node->parts[0].node
                : NULL;
@@ -224,7 +227,7 @@ static const sk_normal *logarithm_in(sk_part term) {
 /* c log(u) + n c log(v) as c log(u v^n), for n of 1 or 2 and either sign. */
 static const sk_normal *join_logarithms(sk_algebra *algebra, const sk_normal *sum) {
     for (uint32_t pair = 0; pair < sum->count * sum->count && !algebra->failed; pair++) {
-        const sk_part a = sum->parts[pair / sum->count], b = sum->parts[pair % sum->count];
+        const sk_weighted_node a = sum->parts[pair / sum->count], b = sum->parts[pair % sum->count];
         const sk_normal *u = logarithm_in(a), *v = logarithm_in(b);
         const double ratio = b.weight / a.weight;
         if (!u || !v || a.node == b.node || (fabs(ratio) != 1 && fabs(ratio) != 2) ||
@@ -244,7 +247,7 @@ static const sk_normal *join_logarithms(sk_algebra *algebra, const sk_normal *su
 /* exp(c log(u) + v) as u^c exp(v); NULL if the sum has no such term. */
 static const sk_normal *exp_of_logarithm(sk_algebra *algebra, const sk_normal *sum) {
     for (uint32_t i = 0; i < sum->count; i++) {
-        const sk_part term = sum->parts[i];
+        const sk_weighted_node term = sum->parts[i];
         const sk_normal *base = logarithm_in(term);
         if (!base || (fabs(term.weight) != 1 && !(algebra->allowed >> SK_POW & 1)))
             continue;
@@ -264,8 +267,8 @@ static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_no
         algebra, (sk_normal){SK_NORMAL_CALL, function, .count = sk_function_arity(function)}, 2);
     if (!node)
         return &zero;
-    node->parts[0] = (sk_part){a, 1};
-    node->parts[1] = (sk_part){b, 1};
+    node->parts[0] = (sk_weighted_node){a, 1};
+    node->parts[1] = (sk_weighted_node){b, 1};
     return alone(algebra, node);
 }
 
@@ -280,7 +283,7 @@ static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, cons
         return &zero;
     if (function == SK_SQRT)
         return to_power(algebra, a, 0.5);
-    const sk_part power = sole_power(algebra, a);
+    const sk_weighted_node power = sole_power(algebra, a);
     const sk_normal *inner = sole_factor(algebra, a),
                     *product = function == SK_EXP ? exp_of_logarithm(algebra, a) : NULL;
     if (product)
@@ -316,7 +319,7 @@ static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, cons
 
 static const sk_normal *apply(sk_algebra *algebra, uint32_t function, const sk_normal *a,
                               const sk_normal *b) {
-    if (function >= SK_FIRST_OWN || algebra->failed)
+    if (function >= SK_FIRST_USER_FUNCTION || algebra->failed)
         return call(algebra, function, a, b);
     if (a->count == 0 && b->count == 0)
         return number(algebra, sk_precise_apply(function, a->number, b->number));
@@ -337,7 +340,7 @@ static const sk_normal *apply(sk_algebra *algebra, uint32_t function, const sk_n
 }
 
 const sk_normal *sk_normal_of(sk_algebra *algebra, sk_expression expression) {
-    sk_part *stack = SK_NEW(algebra->arena, sk_part, expression.count);
+    sk_weighted_node *stack = SK_NEW(algebra->arena, sk_weighted_node, expression.count);
     algebra->failed |= !stack;
     for (uint32_t at = 0, depth = 0; stack && at < expression.count; at++) {
         const sk_term term = expression.terms[at];

@@ -8,14 +8,14 @@
 typedef struct {
     const struct sk_normal *node;
     double weight; /* a product's multiple, or a factor's power; never 0 */
-} sk_part;
+} sk_weighted_node;
 
 typedef struct sk_normal {
     enum { SK_NORMAL_NAME, SK_NORMAL_CALL, SK_NORMAL_SUM, SK_NORMAL_PRODUCT } kind;
     uint32_t index; /* of the name or the function */
     double number;  /* of a sum */
     uint32_t count;
-    sk_part *parts; /* a call's operands; otherwise sorted, and all different */
+    sk_weighted_node *parts; /* a call's operands; otherwise sorted, and all different */
 } sk_normal;
 
 /* When memory runs out, or a number is no longer finite, calls set `failed` and give zero. */

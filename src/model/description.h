@@ -3,7 +3,7 @@
 #ifndef SK_MODEL_DESCRIPTION_H
 #define SK_MODEL_DESCRIPTION_H
 
-#include "model/misfit.h"
+#include "model/float64_loss.h"
 #include "model/price.h"
 
 /* The sum of its nodes' prices, where it could have read so many inputs. */

@@ -23,8 +23,8 @@ static size_t depth_of(const sk_expression *expression, const sk_definitions *fu
         const sk_term *term = &expression->terms[i];
         const bool call = term->kind == SK_TERM_FUNCTION;
         const size_t body =
-            call && term->index >= SK_FIRST_OWN
-                ? depth_of(&functions->bodies[term->index - SK_FIRST_OWN], functions)
+            call && term->index >= SK_FIRST_USER_FUNCTION
+                ? depth_of(&functions->bodies[term->index - SK_FIRST_USER_FUNCTION], functions)
                 : 0;
         most = SK_MAX(most, depth + (call ? body : 1));
         depth = depth + 1 - sk_term_arity(term);
@@ -44,10 +44,10 @@ sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_
 
 /* All but 0 is true. */
 static double gate_value(uint32_t gate, const double *const *operands, size_t row) {
-    uint64_t truths[3] = {0};
+    uint64_t has_bit_columns[3] = {0};
     for (uint32_t i = 0; i < sk_operand_count(gate); i++)
-        truths[i] = operands[i][row] != 0;
-    return (double)(sk_gate_apply(gate, truths) & 1);
+        has_bit_columns[i] = operands[i][row] != 0;
+    return (double)(sk_gate_apply(gate, has_bit_columns) & 1);
 }
 
 static void apply(uint32_t function, sk_precision precision, const double *const *operands,
@@ -86,11 +86,11 @@ static void run(const machine *on, const sk_expression *expression, sk_precision
             for (size_t row = 0; row < on->rows; row++)
                 result[row] =
                     precision == SK_IN_FLOAT32 ? (double)(float)term->number : term->number;
-        else if (term->index < SK_FIRST_OWN)
+        else if (term->index < SK_FIRST_USER_FUNCTION)
             apply(term->index, precision, operands, on->rows, result);
         else
-            run(on, &on->functions->bodies[term->index - SK_FIRST_OWN], of_bodies, operands,
-                top + arity, result);
+            run(on, &on->functions->bodies[term->index - SK_FIRST_USER_FUNCTION], of_bodies,
+                operands, top + arity, result);
         *operands = result;
     }
     if (precision == SK_THEN_ROUNDED)

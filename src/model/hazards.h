@@ -4,7 +4,7 @@
 #define SK_MODEL_HAZARDS_H
 
 #include "data/schema.h"
-#include "model/misfit.h"
+#include "model/float64_loss.h"
 
 /* Where new rows may lie. */
 typedef struct {

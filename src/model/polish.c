@@ -143,8 +143,8 @@ static sk_status settle(polisher *own, sk_function_set allowed) {
     sk_simplify_given(own->formula, allowed, own->sample->positive);
     find_numbers(own);
     SK_TRY(descend(own, 12,
-                   own->sample->misfit->kind == SK_LOSS_RECIPE ? -HUGE_VAL
-                                                               : 1e-16 * own->price.floor));
+                   own->sample->float64_loss->kind == SK_LOSS_USER ? -HUGE_VAL
+                                                                   : 1e-16 * own->price.floor));
     return look(own);
 }
 

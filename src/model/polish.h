@@ -2,7 +2,7 @@
 #ifndef SK_MODEL_POLISH_H
 #define SK_MODEL_POLISH_H
 
-#include "model/misfit.h"
+#include "model/float64_loss.h"
 #include "model/price.h"
 
 /* In place: fits the numbers again if `refit` allows; makes them 0 or 1 where the nodes that this

@@ -38,7 +38,7 @@ static void put_factor(writer *own, const sk_normal *factor) {
 }
 
 /* What is left of a factor's power inside `squares` nested squares. */
-static int power_within(sk_part part, int sign, uint32_t squares) {
+static int power_within(sk_weighted_node part, int sign, uint32_t squares) {
     return (int)part.weight / (1 << squares) * sign;
 }
 
@@ -80,7 +80,7 @@ static void put_powers(writer *own, const sk_normal *product, int sign, uint32_t
 /* A node of the writer's own, which need not be in normal form. */
 static sk_normal *new_node(writer *own, sk_normal like, uint32_t room) {
     sk_normal *node = SK_NEW(own->algebra.arena, sk_normal, 1);
-    like.parts = SK_NEW(own->algebra.arena, sk_part, room);
+    like.parts = SK_NEW(own->algebra.arena, sk_weighted_node, room);
     own->algebra.failed |= !node || !like.parts;
     if (own->algebra.failed)
         return NULL;
@@ -97,10 +97,10 @@ static const sk_normal *power_call(writer *own, const sk_normal *base, double po
     const sk_normal *exponent = new_node(own, (sk_normal){SK_NORMAL_SUM, .number = power}, 0);
     if (!call || !sum)
         return NULL;
-    sum->parts[0] = (sk_part){base, 1};
-    call->parts[call->count++] = (sk_part){sum, 1};
+    sum->parts[0] = (sk_weighted_node){base, 1};
+    call->parts[call->count++] = (sk_weighted_node){sum, 1};
     if (!root)
-        call->parts[call->count++] = (sk_part){exponent, 1};
+        call->parts[call->count++] = (sk_weighted_node){exponent, 1};
     return call;
 }
 
@@ -112,7 +112,7 @@ static const sk_normal *with_calls(writer *own, const sk_normal *product) {
     const bool may_square = own->algebra.allowed >> SK_SQUARE & 1;
     sk_normal *out = new_node(own, (sk_normal){.kind = SK_NORMAL_PRODUCT}, 2 * product->count);
     for (uint32_t i = 0; out && i < product->count; i++) {
-        const sk_part part = product->parts[i];
+        const sk_weighted_node part = product->parts[i];
         const double size = fabs(part.weight), sign = part.weight < 0 ? -1 : 1;
         const bool whole = sk_is_whole(size);
         if (whole && (!may_raise || size < 2 + may_square)) {
@@ -124,17 +124,17 @@ static const sk_normal *with_calls(writer *own, const sk_normal *product) {
         for (uint32_t j = 0; base && j < product->count; j++)
             if (j == i || (whole && fabs(product->parts[j].weight) == size)) {
                 written |= j < i;
-                base->parts[base->count++] =
-                    (sk_part){product->parts[j].node, product->parts[j].weight / part.weight};
+                base->parts[base->count++] = (sk_weighted_node){
+                    product->parts[j].node, product->parts[j].weight / part.weight};
             }
         const double kept = may_raise ? 0 : floor(size);
         if (base && !may_raise)
             base->parts[0].weight = 2 * (size - kept);
         if (kept > 0)
-            out->parts[out->count++] = (sk_part){part.node, sign * kept};
+            out->parts[out->count++] = (sk_weighted_node){part.node, sign * kept};
         if (!written)
             out->parts[out->count++] =
-                (sk_part){power_call(own, base, may_raise ? size : 0.5), sign};
+                (sk_weighted_node){power_call(own, base, may_raise ? size : 0.5), sign};
     }
     return out;
 }
@@ -150,29 +150,30 @@ static void put_multiple(writer *own, const sk_normal *product, double weight) {
 }
 
 /* Hides a negative multiple's sign in one of its inner sums, if it can. */
-static sk_part turned(writer *own, sk_part term) {
+static sk_weighted_node turned(writer *own, sk_weighted_node term) {
     const sk_normal *product = term.node;
     for (uint32_t i = 0; term.weight < 0 && i < product->count; i++) {
-        const sk_part factor = product->parts[i];
+        const sk_weighted_node factor = product->parts[i];
         if (factor.node->kind != SK_NORMAL_SUM || fabs(factor.weight) != 1)
             continue;
         bool mixed = factor.node->number < 0;
         for (uint32_t j = 0; j < factor.node->count; j++)
             mixed |= factor.node->parts[j].weight < 0;
         sk_normal *copy = mixed ? SK_NEW(own->algebra.arena, sk_normal, 1) : NULL;
-        sk_part *parts = copy ? SK_NEW(own->algebra.arena, sk_part, product->count) : NULL;
+        sk_weighted_node *parts =
+            copy ? SK_NEW(own->algebra.arena, sk_weighted_node, product->count) : NULL;
         if (!parts)
             continue;
         *copy = *product;
         copy->parts = memcpy(parts, product->parts, product->count * sizeof *parts);
         parts[i].node = sk_normal_times(&own->algebra, factor.node, -1);
-        return (sk_part){copy, -term.weight};
+        return (sk_weighted_node){copy, -term.weight};
     }
     return term;
 }
 
 /* Adds to what has `begun` all the terms whose multiples are as large as that of term `first`. */
-static void put_group(writer *own, const sk_part *terms, uint32_t count, uint32_t first,
+static void put_group(writer *own, const sk_weighted_node *terms, uint32_t count, uint32_t first,
                       bool begun) {
     const double weight = terms[first].weight, shown = begun ? fabs(weight) : weight;
     uint32_t members = 0;
@@ -198,13 +199,15 @@ static void put_group(writer *own, const sk_part *terms, uint32_t count, uint32_
 /* Positive terms come first, and -1 times a product last. The number ends the sum, unless nothing
  * else can start it. */
 static void put_sum(writer *own, const sk_normal *sum) {
-    sk_part *terms = own->algebra.failed ? NULL : SK_NEW(own->algebra.arena, sk_part, sum->count);
+    sk_weighted_node *terms =
+        own->algebra.failed ? NULL : SK_NEW(own->algebra.arena, sk_weighted_node, sum->count);
     own->algebra.failed |= !terms;
     if (!terms)
         return;
     uint32_t count = 0;
     for (int round = 0; round < 3; round++)
-        for (const sk_part *part = sum->parts; sum->count && part < sum->parts + sum->count; part++)
+        for (const sk_weighted_node *part = sum->parts;
+             sum->count && part < sum->parts + sum->count; part++)
             if (round == (part->weight > 0 ? 0 : part->weight == -1 ? 2 : 1))
                 terms[count++] = *part;
     if (count > 0)

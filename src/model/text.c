@@ -60,8 +60,8 @@ sk_function_set sk_model_functions(const sk_model *model) {
         for (uint32_t i = 0; i < model->listings[k].step_count; i++)
             set |= sk_expression_functions(&model->listings[k].steps[i]);
     }
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
-        if (set >> (SK_FIRST_OWN + i) & 1)
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
+        if (set >> (SK_FIRST_USER_FUNCTION + i) & 1)
             set |= sk_expression_functions(&model->functions->bodies[i]);
     return set;
 }
@@ -146,8 +146,8 @@ void sk_model_write(sk_text *out, const sk_model *model) {
     }
     sk_arena_free(&arena);
     const sk_function_set called = sk_model_functions(model);
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
-        if (called >> (SK_FIRST_OWN + i) & 1) {
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
             sk_text_add(out, "\nwhere %s%s", model->functions->names[i],
                         signatures[i / SK_OWN_EACH]);
             sk_write_expression(out, &model->functions->bodies[i], sk_operand_names, NULL,

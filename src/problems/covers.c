@@ -2,9 +2,9 @@
 
 sk_status sk_set_cover(sk_problem *problem, sk_cover cover, sk_arena *arena, sk_error *err) {
     SK_TRY(sk_cover_link(&cover, arena, err));
-    problem->judge.cover = cover;
-    problem->judge.layout.genes = cover.species;
-    problem->judge.score.shape.cost = 4 * (uint64_t)cover.links;
+    problem->objective.cover = cover;
+    problem->objective.layout.genes = cover.species;
+    problem->objective.score.shape.cost = 4 * (uint64_t)cover.links;
     return SK_OK;
 }
 
@@ -18,7 +18,7 @@ void sk_list_add_row(sk_list *list, sk_list *row) {
 void sk_detail_cover(const sk_problem *problem, const uint32_t *genes, sk_measures *details) {
     *details = (sk_measures){2,
                              {{"solved", problem->type->verify(problem, genes) == 0},
-                              {"species", problem->judge.cover.species}}};
+                              {"species", problem->objective.cover.species}}};
 }
 
 double sk_count_violations(const uint32_t *counts, size_t required, size_t all) {

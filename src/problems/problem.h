@@ -1,4 +1,4 @@
-/* A problem loads its input into arrays, gives columns and a loss for programs or a judge for
+/* A problem loads its input into arrays, gives columns and a loss for programs or an objective for
  * vectors, and describes a solution. */
 #ifndef SK_PROBLEMS_PROBLEM_H
 #define SK_PROBLEMS_PROBLEM_H
@@ -6,10 +6,10 @@
 #include "base/arrays.h"
 #include "base/measures.h"
 #include "eval/form.h"
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 #include "job/keys.h"
 #include "model/polish.h"
-#include "problems/hands.h"
+#include "problems/worker_pool.h"
 
 #include <sched.h>
 #include <skerry/plugin.h>
@@ -99,9 +99,9 @@ typedef struct sk_problem_type {
     sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err);
     const sk_default
-        *defaults;    /* NULL, or for a job with the default genome; then one with no path */
-    const char *stop; /* NULL, or the limits of a job that gives none, in YAML */
-    bool truths;      /* its cases are, and so its programs must be of gates */
+        *defaults;        /* NULL, or for a job with the default genome; then one with no path */
+    const char *stop;     /* NULL, or the limits of a job that gives none, in YAML */
+    bool has_bit_columns; /* its cases are, and so its programs must be of gates */
     /* For vectors, in place of translate, present, measure and predict: adds a solution's numbers
      * to `list`, and sets any details. The genes have been scored, and are in host memory. */
     void (*describe)(const sk_problem *problem, const uint32_t *genes, sk_list *list,
@@ -110,12 +110,12 @@ typedef struct sk_problem_type {
      */
     double (*verify)(const sk_problem *problem, const uint32_t *genes);
     sk_gene_kind genes;
-    bool searches;                    /* its judge has a local search */
+    bool searches;                    /* its objective has a local search */
     bool takes_any_vector, has_names; /* with names, a solution is an object */
     /* NULL, or for the user's own code: each rank starts it before any scoring, and finishes it
      * even if that fails. A slow problem gives its hands. */
     sk_status (*start)(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
-                       sk_hands **hands, sk_error *err);
+                       sk_worker_pool **worker_pool, sk_error *err);
     void (*finish)(sk_problem *problem);
     /* NULL, or comes after load: writes into the job the defaults that depend on the input, and
      * adapts the arrays to them. A generation has time for about `most_cases`; 0 means that a
@@ -134,14 +134,14 @@ struct sk_problem {
     char outline[192]; /* one line, for the user */
     bool maximises;    /* the user's fitness is minus the search's; known once it is configured */
     /* For vectors: */
-    sk_judge judge; /* its layout's objectives are known once it is configured */
+    sk_objective objective; /* its layout's objectives are known once it is configured */
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
     sk_gene_kind genes; /* its genome's, once that is configured */
     /* For the user's own code: */
     sk_goals goals;
-    bool is_slow;         /* it has hands, and a judge with nothing but a layout */
+    bool is_slow;         /* it has hands, and an objective with nothing but a layout */
     const char *identity; /* all else that its answers depend on, as far as is known */
 };
 

@@ -26,7 +26,7 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
     if (!(*problem = sk_arena_alloc(job->arena, 1, bytes)))
         return SK_NO_MEMORY(err);
     (*problem)->type = type;
-    (*problem)->judge.layout.objectives = 1;
+    (*problem)->objective.layout.objectives = 1;
     return sk_job_read(job, section, keys, *problem, err);
 }
 
@@ -36,7 +36,7 @@ sk_status sk_need_data(const sk_node *section, const sk_node *data, const char *
 }
 
 void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices) {
-    sk_layout *layout = &problem->judge.layout;
+    sk_gene_layout *layout = &problem->objective.layout;
     const uint32_t in_a_quad = problem->genes == SK_BITS ? 128 : 4;
     layout->genes = genes;
     layout->quads = SK_DIVIDE_UP(genes, in_a_quad);
@@ -60,22 +60,22 @@ sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err
 }
 
 sk_range *sk_new_bounds(sk_problem *problem, sk_arena *arena) {
-    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)problem->judge.layout.quads);
-    problem->judge.layout.bounds = bounds;
+    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)problem->objective.layout.quads);
+    problem->objective.layout.bounds = bounds;
     return bounds;
 }
 
 const sk_array *sk_set_table(sk_problem *problem, uint32_t table, const sk_arrays *arrays,
                              const char *name) {
     const sk_array *array = sk_arrays_get(arrays, name);
-    problem->judge.tables[table] = (sk_judge_table){array->data, sk_array_bytes(array)};
+    problem->objective.tables[table] = (sk_objective_table){array->data, sk_array_bytes(array)};
     return array;
 }
 
 void sk_list_genes(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                    sk_measures *details) {
     (void)details;
-    for (uint32_t gene = 0; gene < problem->judge.layout.genes; gene++)
+    for (uint32_t gene = 0; gene < problem->objective.layout.genes; gene++)
         sk_list_add(list, problem->genes == SK_REALS  ? (double)sk_bits_float(genes[gene])
                           : problem->genes == SK_BITS ? sk_bit_of(genes, gene)
                                                       : genes[gene]);

@@ -36,7 +36,7 @@ sk_range *sk_new_bounds(sk_problem *problem, sk_arena *arena);
 /* Reads a range and narrows it to float32, so that no gene is outside it. */
 sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err);
 
-/* For bind: makes one of the problem's arrays a table of its judge, and gives it. */
+/* For bind: makes one of the problem's arrays a table of its objective, and gives it. */
 const sk_array *sk_set_table(sk_problem *problem, uint32_t table, const sk_arrays *arrays,
                              const char *name);
 

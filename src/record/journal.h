@@ -4,7 +4,7 @@
 #define SK_RECORD_JOURNAL_H
 
 #include "base/text.h"
-#include "problems/hands.h"
+#include "problems/worker_pool.h"
 
 /* What made a log's answers. Each start of a run writes it on the line of its first answer. */
 typedef struct {

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <signal.h>
 
-/* The ring holds several legs. Waking the thread costs more than writing a narrow row, so it is
- * left asleep until there is a batch. */
+/* The ring holds several vote intervals. Waking the thread costs more than writing a narrow row, so
+ * it is left asleep until there is a batch. */
 enum { RING_ROWS = 64, LEAST_RING = 1 << 18, MOST_RING = 1 << 25, BATCH = 1 << 16 };
 
 static int move_row(sk_rowfile *rows, uint32_t place, void *row, bool writing) {

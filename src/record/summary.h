@@ -2,7 +2,7 @@
 #ifndef SK_RECORD_SUMMARY_H
 #define SK_RECORD_SUMMARY_H
 
-#include "base/layout.h"
+#include "base/gene_layout.h"
 #include "base/status.h"
 #include "record/store.h"
 

@@ -7,7 +7,7 @@
 #define SK_RUN_CONFIRM_H
 
 #include "base/arena.h"
-#include "problems/hands.h"
+#include "problems/worker_pool.h"
 
 typedef struct {
     uint64_t number;
@@ -25,9 +25,9 @@ typedef struct {
     uint32_t at_once; /* the most evaluations under way; the caller may lower it */
     bool is_off;      /* all is taken to be confirmed */
     double records[SK_MOST_OBJECTIVES]; /* the best confirmed, up to `generations` */
-    uint32_t start, generations;        /* before this stretch; and confirmed */
+    uint32_t start, generations;        /* before this segment; and confirmed */
     uint32_t period;
-    sk_candidate *candidates; /* for each generation of the stretch, and each objective */
+    sk_candidate *candidates; /* for each generation of the segment, and each objective */
     sk_candidate asked;
     enum { SK_NO_REPEAT, SK_REPEAT_DUE, SK_REPEAT_UNDER_WAY } repeat;
     bool has_second;
@@ -46,19 +46,19 @@ typedef struct {
 typedef enum {
     SK_UNDECIDED, /* another repeat may be due */
     SK_CONFIRMED,
-    SK_CORRECTED,    /* the latest verdict replaces the first; the stretch must be run again */
+    SK_CORRECTED,    /* the latest verdict replaces the first; the segment must be run again */
     SK_UNREPEATABLE, /* the first stands, and nothing more will be confirmed */
     SK_DISTURBED,    /* the workers change each other's answers, so none of those can be trusted */
 } sk_finding;
 
-/* The caller sets the first four fields, and zeroes the rest. A stretch has at most `period`
+/* The caller sets the first four fields, and zeroes the rest. A segment has at most `period`
  * generations. Gives false if memory runs out. */
 bool sk_confirmation_open(sk_confirmation *own, uint32_t period, sk_arena *arena);
 
-/* For a stretch after so many generations. It may be one that has been begun before. */
+/* For a segment after so many generations. It may be one that has been begun before. */
 void sk_confirmation_restart(sk_confirmation *own, uint32_t generations);
 
-/* Takes each evaluation of the stretch, whether from a worker or from the log. */
+/* Takes each evaluation of the segment, whether from a worker or from the log. */
 void sk_confirmation_offer(sk_confirmation *own, uint32_t generation, const sk_candidate *answer);
 
 /* Takes each answer as it comes from a worker, and picks those to repeat besides the best. */

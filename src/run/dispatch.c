@@ -3,13 +3,13 @@
 #include "base/timeline.h"
 
 /* A letter has its sender as its deme, and one of these as its epoch. */
-enum { ERRAND, END, VERDICT, SIGNAL, FAILURE };
+enum { EVALUATION, END, VERDICT, SIGNAL, FAILURE };
 
 typedef struct {
     uint64_t number;
     uint32_t seed;
     uint32_t genes[];
-} errand;
+} evaluation;
 
 typedef union {
     sk_verdict verdict;
@@ -20,7 +20,7 @@ typedef union {
 static const double with_letters = 1e-3, alone = 0.02;
 
 static size_t letter_bytes(const sk_dispatch *own) {
-    return SK_MAX(sizeof(errand) + own->gene_bytes, sizeof(news));
+    return SK_MAX(sizeof(evaluation) + own->gene_bytes, sizeof(news));
 }
 
 sk_status sk_dispatch_open(sk_dispatch *own, sk_arena *arena, sk_error *err) {
@@ -29,7 +29,7 @@ sk_status sk_dispatch_open(sk_dispatch *own, sk_arena *arena, sk_error *err) {
     own->letter = sk_arena_alloc(arena, letter_bytes(own), 1);
     const bool has_room = own->counts && own->busy && own->letter;
     SK_TRY(sk_comm_agree(own->comm, has_room ? SK_OK : SK_NO_MEMORY(err), err));
-    sk_comm_gather_all(own->comm, &own->hands->count, own->counts, sizeof *own->counts);
+    sk_comm_gather_all(own->comm, &own->worker_pool->count, own->counts, sizeof *own->counts);
     for (uint32_t rank = 0; has_room && rank < own->comm->size; rank++)
         own->workers += own->counts[rank];
     return SK_OK;
@@ -48,15 +48,16 @@ static const sk_letter *next_letter(sk_dispatch *own) {
     return sk_mailbox_take(&own->mailbox);
 }
 
-/* After a failure it only waits for the end. Hands that block leave their next errand in the mail.
+/* After a failure it only waits for the end. Hands that block leave their next evaluation in the
+ * mail.
  */
 static void serve(sk_dispatch *own) {
-    sk_hands *hands = own->hands;
+    sk_worker_pool *worker_pool = own->worker_pool;
     news *report = own->letter;
     sk_status status = SK_OK;
     double moved_at = sk_now();
     for (uint32_t busy = 0;;) {
-        const sk_letter *letter = hands->blocks && busy ? NULL : next_letter(own);
+        const sk_letter *letter = worker_pool->blocks && busy ? NULL : next_letter(own);
         if (letter && letter->epoch == END)
             return;
         if (own->interrupt && *own->interrupt && !own->is_signalled)
@@ -67,9 +68,11 @@ static void serve(sk_dispatch *own) {
             sk_pause(sk_now() - moved_at);
             continue;
         }
-        const errand *job = letter ? (const errand *)letter->donation : NULL;
-        status = job ? hands->give(hands, job->number, job->genes, job->seed, &report->error)
-                     : hands->take(hands, with_letters, &report->verdict, &ended, &report->error);
+        const evaluation *job = letter ? (const evaluation *)letter->donation : NULL;
+        status =
+            job ? worker_pool->give(worker_pool, job->number, job->genes, job->seed, &report->error)
+                : worker_pool->take(worker_pool, with_letters, &report->verdict, &ended,
+                                    &report->error);
         busy = status == SK_OK
                    ? busy + (job != NULL) - (ended && report->verdict.outcome != SK_NOTICE)
                    : 0;
@@ -93,7 +96,7 @@ sk_status sk_dispatch_begin(sk_dispatch *own, sk_error *err) {
 void sk_dispatch_end(sk_dispatch *own) {
     for (uint32_t rank = 1; own->comm->rank == 0 && rank < own->comm->size; rank++)
         send(own, rank, END);
-    own->hands->drop(own->hands);
+    own->worker_pool->drop(own->worker_pool);
     sk_mailbox_close(&own->mailbox);
 }
 
@@ -101,12 +104,12 @@ sk_status sk_dispatch_give_to(sk_dispatch *own, uint32_t rank, uint64_t number,
                               const uint32_t *genes, uint32_t seed, sk_error *err) {
     own->busy[rank]++;
     if (rank == 0)
-        return own->hands->give(own->hands, number, genes, seed, err);
-    errand *job = own->letter;
+        return own->worker_pool->give(own->worker_pool, number, genes, seed, err);
+    evaluation *job = own->letter;
     job->number = number;
     job->seed = seed;
     memcpy(job->genes, genes, own->gene_bytes);
-    send(own, rank, ERRAND);
+    send(own, rank, EVALUATION);
     return SK_OK;
 }
 
@@ -114,7 +117,7 @@ sk_status sk_dispatch_give_to(sk_dispatch *own, uint32_t rank, uint64_t number,
  * none is idle. */
 sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *genes, uint32_t seed,
                            bool *given, sk_error *err) {
-    for (uint32_t spare = 0; spare <= own->hands->blocks; spare++)
+    for (uint32_t spare = 0; spare <= own->worker_pool->blocks; spare++)
         for (uint32_t rank = own->comm->size; rank-- > spare;)
             if ((*given = own->busy[rank] < own->counts[rank] + spare))
                 return sk_dispatch_give_to(own, rank, number, genes, seed, err);
@@ -122,7 +125,7 @@ sk_status sk_dispatch_give(sk_dispatch *own, uint64_t number, const uint32_t *ge
 }
 
 bool sk_dispatch_is_bound(const sk_dispatch *own) {
-    for (uint32_t rank = 1; own->hands->blocks && rank < own->comm->size; rank++)
+    for (uint32_t rank = 1; own->worker_pool->blocks && rank < own->comm->size; rank++)
         if (own->busy[rank])
             return true;
     return false;
@@ -137,12 +140,12 @@ sk_status sk_dispatch_take(sk_dispatch *own, bool waits, sk_verdict *verdict, bo
         memcpy(verdict, letter->donation, sizeof *verdict);
     if (letter && letter->epoch == FAILURE)
         return SK_FAIL(err, SK_FAILED, "its helper, rank %u: %s", rank, letter->donation);
-    if (!letter && (waits || !own->hands->blocks))
-        SK_TRY(own->hands->take(own->hands,
-                                !waits                ? 0
-                                : own->comm->size > 1 ? with_letters
-                                                      : alone,
-                                verdict, ended, err));
+    if (!letter && (waits || !own->worker_pool->blocks))
+        SK_TRY(own->worker_pool->take(own->worker_pool,
+                                      !waits                ? 0
+                                      : own->comm->size > 1 ? with_letters
+                                                            : alone,
+                                      verdict, ended, err));
     own->is_signalled |= (letter && letter->epoch == SIGNAL) || (own->interrupt && *own->interrupt);
     own->busy[rank] -= *ended && verdict->outcome != SK_NOTICE;
     for (uint32_t earlier = 0; *ended && earlier < rank; earlier++)

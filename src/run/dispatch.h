@@ -3,13 +3,13 @@
 #define SK_RUN_DISPATCH_H
 
 #include "comm/mailbox.h"
-#include "problems/hands.h"
+#include "problems/worker_pool.h"
 
 #include <signal.h>
 
 typedef struct {
     const sk_comm *comm;
-    sk_hands *hands;                        /* this rank's */
+    sk_worker_pool *worker_pool;            /* this rank's */
     size_t gene_bytes;                      /* of one individual */
     const volatile sig_atomic_t *interrupt; /* or NULL */
     uint32_t *counts, *busy; /* each rank's workers, and the evaluations that it has been given */
@@ -39,8 +39,8 @@ sk_status sk_dispatch_give_to(sk_dispatch *own, uint32_t rank, uint64_t number,
 /* Whether other ranks have evaluations that cannot be dropped, and so are worth waiting for. */
 bool sk_dispatch_is_bound(const sk_dispatch *own);
 
-/* As sk_hands.take, with the workers of all ranks numbered in turn. Unless it `waits`, it does no
- * evaluation itself. */
+/* As sk_worker_pool.take, with the workers of all ranks numbered in turn. Unless it `waits`, it
+ * does no evaluation itself. */
 sk_status sk_dispatch_take(sk_dispatch *own, bool waits, sk_verdict *verdict, bool *ended,
                            sk_error *err);
 

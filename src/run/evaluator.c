@@ -18,16 +18,16 @@ static sk_status find_compiler(sk_run_state *run, sk_compiling *how, sk_error *l
                                sk_error *err) {
     const sk_plan *plan = &run->plan;
     const bool insists = plan->evaluator.choice == SK_COMPILE;
-    if (!run->site.engine->is_gpu || !sk_plan_may_compile(plan))
+    if (!run->rank_context.engine->is_gpu || !sk_plan_may_compile(plan))
         return SK_OK;
     if (sk_jit_open(&run->jit, lack) != SK_OK ||
-        sk_bundle_try(&run->jit, run->site.engine->architecture, lack) != SK_OK ||
+        sk_bundle_try(&run->jit, run->rank_context.engine->architecture, lack) != SK_OK ||
         check_room(run, lack) != SK_OK)
         return insists ? SK_FAIL(err, SK_BAD_INPUT,
                                  "evaluator is compile, but %s. Or set evaluator to auto",
                                  lack->message)
                        : SK_OK;
-    *how = (sk_compiling){&run->jit, run->site.threads, insists, plan->evaluator.align,
+    *how = (sk_compiling){&run->jit, run->rank_context.threads, insists, plan->evaluator.align,
                           plan->evaluator.overlap && plan->placement.counts[run->comm->rank] > 1};
     return SK_OK;
 }
@@ -63,17 +63,17 @@ sk_status sk_evaluator_choose(sk_run_state *run, sk_compiling *how, sk_error *er
     const bool lacking = sk_comm_agree(run->comm, *lack.message ? SK_BAD_INPUT : SK_OK, &lack);
     if (lacking)
         sk_note(run->listener, "evaluator: auto will interpret, since %s", lack.message);
-    if (plan->evaluator.choice == SK_COMPILE && !run->site.engine->is_gpu)
+    if (plan->evaluator.choice == SK_COMPILE && !run->rank_context.engine->is_gpu)
         sk_note(run->listener, "evaluator: compile changes nothing on a CPU, which interprets");
     if (plan->genome->bounds.fast && plan->evaluator.choice == SK_CHOOSE)
         return choose_once(run, how, how->jit && !lacking, err);
-    if (!how->jit) /* so that this rank's holding takes no memory for it */
+    if (!how->jit) /* so that this rank's set of local demes takes no memory for it */
         plan->evaluator.choice = SK_INTERPRET;
     return SK_OK;
 }
 
 sk_measures sk_evaluator_totals(const sk_run_state *run) {
-    const sk_compiled *own = &run->holding.compiler.totals;
+    const sk_compiled *own = &run->local_demes.compiler.totals;
     const sk_measures mine = {6,
                               {{"evaluations", own->evaluations},
                                {"kernels", own->kernels},

@@ -1,15 +1,15 @@
-/* The loop of stretches and checkpoints. Rank 0 decides, and tells the others. */
+/* The loop of segments and checkpoints. Rank 0 decides, and tells the others. */
 #include "run/state.h"
 
 typedef struct {
     sk_ending ending;
     bool checkpoint;
-    sk_calendar stretch;
+    sk_schedule segment;
 } decision;
 
 typedef struct {
     sk_run_state *run;
-    sk_standing standing;
+    sk_run_progress run_progress;
     double checkpoint_due; /* on the clock of sk_now(); infinite but on rank 0 */
     double last_save;      /* how long it took; at first, a guess */
     double timing_due;     /* likewise, for timing the report */
@@ -38,23 +38,23 @@ static decision decide(loop *own) {
     const sk_run_state *run = own->run;
     decision next = {0};
     if (run->comm->rank == 0) {
-        own->standing.generations = run->generations;
-        own->standing.met = sk_history_decided(&run->history);
-        own->standing.latest = sk_plan_latest(&run->plan, run->history.met);
-        own->standing.seconds = sk_now() - run->clocks.origin + reserve(own);
+        own->run_progress.generations = run->generations;
+        own->run_progress.met = sk_history_decided(&run->history);
+        own->run_progress.latest = sk_plan_latest(&run->plan, run->history.met);
+        own->run_progress.seconds = sk_now() - run->clocks.origin + reserve(own);
         next.ending = run->plan.problem->is_slow
-                          ? sk_slow_next_stretch(run, &own->standing, &next.stretch)
-                          : sk_next_stretch(&run->plan.calendar, run->plan.stop.time,
-                                            &own->standing, &next.stretch);
-        next.stretch.limit =
-            SK_MIN(next.stretch.limit, sk_pass_end(&run->plan.genome->passes, run->generations));
+                          ? sk_slow_next_segment(run, &own->run_progress, &next.segment)
+                          : sk_next_segment(&run->plan.schedule, run->plan.stop.time,
+                                            &own->run_progress, &next.segment);
+        next.segment.limit =
+            SK_MIN(next.segment.limit, sk_pass_end(&run->plan.genome->passes, run->generations));
         next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
     return next;
 }
 
-static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *err) {
+static sk_status run_segment(loop *own, const sk_schedule *segment, sk_error *err) {
     sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
     double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(own);
@@ -63,13 +63,13 @@ static sk_status run_stretch(loop *own, const sk_calendar *stretch, sk_error *er
     const sk_alarms alarms = {start + left, SK_MIN(own->checkpoint_due, own->timing_due),
                               start - run->clocks.evolve, run->request->interrupt};
     uint32_t stop;
-    const sk_status status = sk_run_stretch(run, stretch, &alarms, &stop, err);
+    const sk_status status = sk_run_segment(run, segment, &alarms, &stop, err);
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
-    own->standing.pace = seconds / SK_MAX(run->generations - stretch->start, 1);
-    own->standing.signalled = stop & SK_STOP_SIGNAL;
-    own->standing.stuck_at_once =
-        run->generations == stretch->start && stretch->limit == stretch->start + 1;
+    own->run_progress.pace = seconds / SK_MAX(run->generations - segment->start, 1);
+    own->run_progress.signalled = stop & SK_STOP_SIGNAL;
+    own->run_progress.stuck_at_once =
+        run->generations == segment->start && segment->limit == segment->start + 1;
     return status;
 }
 
@@ -93,8 +93,8 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
     SK_TRY(status);
     own->last_save = sk_now() - start;
     run->clocks.save += own->last_save;
-    sk_timeline_add(run->holding.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
-                                                     run->generations, .kind = SK_SPAN_SAVE});
+    sk_timeline_add(run->local_demes.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
+                                                         run->generations, .kind = SK_SPAN_SAVE});
     sk_note(run->listener, "checkpoint at generation %u, in %.3g s", run->generations,
             own->last_save);
     set_checkpoint(own);
@@ -103,11 +103,11 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
 
 static void warn_of_long_generations(const loop *own) {
     const double limit = own->run->plan.stop.time;
-    if (own->standing.pace > limit / 10 && !own->run->plan.problem->is_slow)
+    if (own->run_progress.pace > limit / 10 && !own->run->plan.problem->is_slow)
         sk_note(own->run->listener,
                 "warning: a generation takes %.2g s, and a run stops only between generations, so "
                 "it may not end within 10%% of stop.time (%g s)",
-                own->standing.pace, limit);
+                own->run_progress.pace, limit);
 }
 
 /* For a middling disk. */
@@ -119,8 +119,8 @@ static double guess_save(const sk_run_state *run) {
 }
 
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
-    sk_timeline *timeline = run->holding.timeline;
-    timeline->first = sk_site_read_clock(&run->site, run->comm);
+    sk_timeline *timeline = run->local_demes.timeline;
+    timeline->first = sk_rank_context_read_clock(&run->rank_context, run->comm);
     timeline->origin = timeline->first.root;
     sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
     const bool is_timed = run->plan.stop.time < HUGE_VAL && !sk_plan_has_vectors(&run->plan);
@@ -145,8 +145,8 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
         if (next.checkpoint)
             SK_TRY(checkpoint(&own, arena, summary, err));
         if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))
-            SK_TRY(sk_run_sift(run, err));
-        SK_TRY(run_stretch(&own, &next.stretch, err));
+            SK_TRY(sk_run_select_features(run, err));
+        SK_TRY(run_segment(&own, &next.segment, err));
         if (is_timed)
             SK_TRY(sk_comm_agree(run->comm, time_report(&own, err), err));
         if (first)

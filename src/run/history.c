@@ -3,17 +3,17 @@
 sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                           const sk_watcher *watcher, sk_arena *arena, sk_error *err) {
     const uint32_t limit = plan->stop.generations;
-    *history = (sk_history){plan, watcher, .row = SK_NEW(arena, sk_census, plan->islands.demes),
+    *history = (sk_history){plan, watcher, .row = SK_NEW(arena, sk_deme_stats, plan->islands.demes),
                             .progress = {.limit = limit == SK_MAX_GENERATIONS ? 0 : limit,
                                          .fitness_name = plan->problem->fitness_name,
                                          .best = HUGE_VAL,
                                          .maximises = plan->problem->maximises}};
-    SK_TRY(sk_spool_open(&history->spool, file, plan->islands.demes, arena, err));
-    history->spool.maximises = plan->problem->maximises;
+    SK_TRY(sk_history_buffer_open(&history->history_buffer, file, plan->islands.demes, arena, err));
+    history->history_buffer.maximises = plan->problem->maximises;
     return history->row ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static void look_for_target(void *context, uint32_t generation, const sk_census *row) {
+static void look_for_target(void *context, uint32_t generation, const sk_deme_stats *row) {
     sk_history *history = context;
     /* Each miss costs a save, so they come ever further apart. */
     if (history->met || generation <= history->missed + history->missed / 8)
@@ -52,8 +52,8 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
         history->met = (uint32_t)met;
         history->met_seconds = sk_measure_of(&summary->target_met, "seconds");
     }
-    SK_TRY(
-        sk_spool_load(&history->spool, store, summary->generations, look_for_target, history, err));
+    SK_TRY(sk_history_buffer_load(&history->history_buffer, store, summary->generations,
+                                  look_for_target, history, err));
     /* A new target may have been met in a generation that the record has dropped. */
     if (!history->met && !history->missed &&
         SK_MAX(answer, progress->best) <= history->plan->stop.target) {
@@ -73,12 +73,12 @@ static void add_row(sk_history *history) {
     const uint32_t demes = history->plan->islands.demes;
     sk_progress *progress = &history->progress, sum = *progress;
     double sizes = 0;
-    for (const sk_census *census = history->row; census < history->row + demes; census++) {
-        sum.best = SK_MIN(sum.best, census->best);
-        sum.seconds = SK_MAX(sum.seconds, census->seconds);
-        sum.gp_ops += census->gp_ops;
-        sizes += census->size;
-        if (history->plan->method->refutes && census->mean == HUGE_VAL && !history->refuted)
+    for (const sk_deme_stats *stats = history->row; stats < history->row + demes; stats++) {
+        sum.best = SK_MIN(sum.best, stats->best);
+        sum.seconds = SK_MAX(sum.seconds, stats->seconds);
+        sum.gp_ops += stats->gp_ops;
+        sizes += stats->size;
+        if (history->plan->method->refutes && stats->mean == HUGE_VAL && !history->refuted)
             history->refuted = progress->generation + 1;
     }
     *progress = sum;
@@ -97,11 +97,11 @@ sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_
     const sk_plan *plan = history->plan;
     if (history->progress.generation == last)
         return SK_OK;
-    for (const sk_census *step = reports; history->progress.generation < last; step++) {
+    for (const sk_deme_stats *step = reports; history->progress.generation < last; step++) {
         for (size_t i = 0; i < plan->islands.demes; i++)
-            history->row[plan->placement.held.demes[i]] = step[i * plan->calendar.period];
+            history->row[plan->placement.held.demes[i]] = step[i * plan->schedule.period];
         add_row(history);
-        sk_spool_add(&history->spool, history->progress.generation, history->row);
+        sk_history_buffer_add(&history->history_buffer, history->progress.generation, history->row);
     }
     if (history->watcher)
         history->watcher->see(history->watcher->context, &history->progress);

@@ -2,7 +2,7 @@
 #ifndef SK_RUN_HISTORY_H
 #define SK_RUN_HISTORY_H
 
-#include "record/spool.h"
+#include "record/history_buffer.h"
 #include "record/summary.h"
 #include "run/plan.h"
 
@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
     const sk_plan *plan;
     const sk_watcher *watcher; /* or NULL */
-    sk_spool spool;
-    sk_census *row; /* room for every deme */
+    sk_history_buffer history_buffer;
+    sk_deme_stats *row; /* room for every deme */
     sk_progress progress;
     double size_sum; /* of each generation's mean */
     uint32_t met;    /* the first generation that met the target, or 0 */

@@ -2,8 +2,8 @@
 
 #include "comm/mailbox.h"
 #include "run/fit.h"
+#include "run/rank_context.h"
 #include "run/registry.h"
-#include "run/site.h"
 #include "run/upgrade.h"
 
 /* Kernels number a rank's individuals in 32 bits. */
@@ -64,7 +64,7 @@ static sk_status configure_selection(sk_plan *plan, sk_node *section, sk_error *
 
 static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_error *err) {
     const sk_job *job = &plan->job;
-    if (plan->problem->type->truths && given->evaluator == SK_COMPILE)
+    if (plan->problem->type->has_bit_columns && given->evaluator == SK_COMPILE)
         return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
                             "programs of gates are always interpreted; set this to auto");
     if (sk_plan_has_vectors(plan) && given->evaluator == SK_COMPILE)
@@ -99,7 +99,7 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
         given.stop = sk_job_find(job, "stop");
     }
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
-    plan->genome->objectives = plan->problem->judge.layout.objectives;
+    plan->genome->objectives = plan->problem->objective.layout.objectives;
     plan->genome->constrained = plan->problem->goals.constraints > 0;
     plan->problem->genes = plan->genome->type->genes;
     SK_TRY(configure_evaluator(plan, &given, err));
@@ -190,14 +190,14 @@ static sk_status plant_starts(sk_plan *plan, sk_error *err) {
 
 static double deme_work(const sk_plan *plan) {
     const sk_genome *genome = plan->genome;
-    if (genome->judge) {
-        const double steps = (double)genome->judge->search.shape.cost * genome->local_search;
+    if (genome->objective) {
+        const double steps = (double)genome->objective->search.shape.cost * genome->local_search;
         const double pairs = plan->method->archive ? 20.0 * plan->islands.size : 0;
-        return (genome->words + pairs + (double)genome->judge->score.shape.cost + steps) *
+        return (genome->words + pairs + (double)genome->objective->score.shape.cost + steps) *
                plan->islands.size;
     }
     const uint32_t rows = plan->problem->cases.rows;
-    const double passed = (plan->problem->cases.truths ? SK_DIVIDE_UP(rows, 32) : rows) +
+    const double passed = (plan->problem->cases.has_bit_columns ? SK_DIVIDE_UP(rows, 32) : rows) +
                           (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
     return (double)genome->most_work * passed * plan->islands.size;
 }
@@ -245,10 +245,10 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
             sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
-    const sk_judge *judge = plan->genome->judge =
-        sk_plan_has_vectors(plan) ? &plan->problem->judge : NULL;
+    const sk_objective *objective = plan->genome->objective =
+        sk_plan_has_vectors(plan) ? &plan->problem->objective : NULL;
     plan->genome->type->bind(plan->genome,
-                             judge ? judge->layout.genes : plan->problem->cases.inputs);
+                             objective ? objective->layout.genes : plan->problem->cases.inputs);
     if (plan->method->type->bind)
         SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
     if (plan->genome->start_formulas)
@@ -263,7 +263,7 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
         return SK_FAIL(err, SK_BAD_INPUT, "a donation would be %s; lower islands.migrants",
                        sk_label_bytes(plan->donation_bytes).text);
     plan->deme_work = deme_work(plan);
-    plan->calendar = sk_calendar_make(islands->interval, plan->stop.generations,
+    plan->schedule = sk_schedule_make(islands->interval, plan->stop.generations,
                                       plan->deme_work * islands->demes);
     return SK_OK;
 }
@@ -280,15 +280,15 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
 }
 
 /* The next pass would forget the program that met it, and slow scoring is too dear for two more
- * legs. */
+ * vote intervals. */
 uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
     if (!plan->problem->is_slow)
         return sk_latest_end(&plan->genome->passes, met);
     if (met <= 1)
         return met;
-    sk_calendar endless = plan->calendar;
+    sk_schedule endless = plan->schedule;
     endless.limit = UINT32_MAX;
-    return sk_generations_after(&endless, sk_legs_within(&endless, met - 1) + 1);
+    return sk_generations_after(&endless, sk_vote_intervals_within(&endless, met - 1) + 1);
 }
 
 bool sk_plan_may_compile(const sk_plan *plan) {

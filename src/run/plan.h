@@ -4,8 +4,8 @@
 
 #include "comm/comm.h"
 #include "data/pipes.h"
-#include "islands/calendar.h"
 #include "islands/placement.h"
+#include "islands/schedule.h"
 #include "islands/settings.h"
 #include "methods/method.h"
 #include "problems/problem.h"
@@ -58,7 +58,7 @@ typedef struct {
     uint32_t ranks; /* those beyond the placement's have no demes, and help to score */
     sk_placement placement;
     double deme_work; /* the most GPops in a deme's generation, or what takes as long */
-    sk_calendar calendar;
+    sk_schedule schedule;
     size_t donation_bytes; /* 0 if nothing moves */
 } sk_plan;
 
@@ -84,7 +84,7 @@ static inline bool sk_plan_has_helpers(const sk_plan *plan) {
 
 /* Whether every generation is scored on all rows of one table of numbers. */
 static inline bool sk_plan_has_table(const sk_plan *plan) {
-    return plan->problem->cases.columns && !plan->problem->cases.truths;
+    return plan->problem->cases.columns && !plan->problem->cases.has_bit_columns;
 }
 
 /* Whether a proof that there is no solution ends the run, which is so if its target is one. */

@@ -49,13 +49,13 @@ const sk_method_type *sk_method_for(const sk_problem_type *problem) {
 /* Gates go with truths, and all other functions with numbers. */
 static sk_status check_functions(const sk_node *list, const sk_problem_type *problem,
                                  sk_error *err) {
-    if (list && list->kind == SK_NODE_NULL && problem->truths)
+    if (list && list->kind == SK_NODE_NULL && problem->has_bit_columns)
         return SK_NODE_FAIL(list, err, "must list gates, such as [and, or, nand, nor]");
     for (const sk_node *node = list ? list->first : NULL; node; node = node->next) {
         bool is_gate = false;
         for (uint32_t gate = SK_FIRST_GATE; gate <= SK_IF; gate++)
             is_gate |= strcmp(node->text, sk_function_names[gate]) == 0;
-        if (is_gate != problem->truths)
+        if (is_gate != problem->has_bit_columns)
             return SK_NODE_FAIL(node, err,
                                 is_gate ? "a gate is for truths, and a %s problem has numbers"
                                         : "a %s problem takes and, or, nand, nor, xor, not and if",
@@ -79,7 +79,7 @@ sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_ty
                             names[index], problem->name,
                             problem->genes && !problem->takes_any_vector ? "" : "usual ",
                             problem->default_genome);
-    if (problem->truths && !(genomes[index]->extras & SK_GATES))
+    if (problem->has_bit_columns && !(genomes[index]->extras & SK_GATES))
         return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s",
                             problem->name, problem->default_genome);
     if (!problem->genes)

@@ -101,7 +101,7 @@ static sk_status replace_log(sk_run_state *run, sk_error *err) {
     else if (rename(provisional, log) != 0)
         return SK_FAIL(err, SK_FAILED, "cannot rename %s to %s: %s", provisional, log,
                        strerror(errno));
-    run->errands.journal.path = log;
+    run->eval_queue.journal.path = log;
     return SK_OK;
 }
 

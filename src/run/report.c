@@ -28,7 +28,7 @@ sk_status sk_report_open(sk_report *report, const sk_plan *plan, sk_arena *arena
     *report = (sk_report){plan, HUGE_VAL, places, .depth = runners_up(plan) ? MOST_DEPTH : 1};
     report->finalists = SK_NEW(arena, sk_finalist, finalist_count(report));
     if (plan->method->archive)
-        SK_TRY(sk_trade_offs_open(&report->trade_offs, &plan->problem->judge.layout,
+        SK_TRY(sk_trade_offs_open(&report->trade_offs, &plan->problem->objective.layout,
                                   plan->method->archive, arena, err));
     for (uint32_t i = 0; report->finalists && i < finalist_count(report); i++)
         if (!(report->finalists[i].genes = SK_NEW(arena, uint32_t, plan->genome->words)))
@@ -68,10 +68,10 @@ static void challenge(const sk_plan *plan, sk_finalist *held, uint32_t depth,
 
 void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     const sk_method_type *method = report->plan->method->type;
-    const sk_individual champion = method->champion(state);
-    if (!report->plan->genome->constrained || champion.fitness < SK_INFEASIBLE)
-        report->searched = SK_MIN(report->searched, champion.fitness);
-    challenge(report->plan, &report->finalists[finalist_count(report) - 1], 1, champion, deme);
+    const sk_individual best_ever = method->best_ever(state);
+    if (!report->plan->genome->constrained || best_ever.fitness < SK_INFEASIBLE)
+        report->searched = SK_MIN(report->searched, best_ever.fitness);
+    challenge(report->plan, &report->finalists[finalist_count(report) - 1], 1, best_ever, deme);
     if (method->account)
         method->account(state, &report->account);
     if (report->plan->method->archive)

@@ -118,15 +118,15 @@ static sk_status check_evaluator(const sk_run_state *run, const sk_summary *summ
 static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary,
                               const sk_stop *old_stop) {
     const sk_plan *plan = &run->plan;
-    const sk_standing standing = {summary->generations, sk_history_decided(&run->history),
-                                  .seconds = sk_measure_of(&summary->seconds, "total"),
-                                  .latest = sk_plan_latest(plan, run->history.met)};
-    sk_calendar stretch;
+    const sk_run_progress run_progress = {summary->generations, sk_history_decided(&run->history),
+                                          .seconds = sk_measure_of(&summary->seconds, "total"),
+                                          .latest = sk_plan_latest(plan, run->history.met)};
+    sk_schedule segment;
     if (strcmp(summary->status, "finished") != 0)
         return false;
     if (strcmp(summary->stopped_by, "time") == 0 && plan->stop.time <= old_stop->time)
         return true;
-    return sk_next_stretch(&plan->calendar, plan->stop.time, &standing, &stretch) != SK_GOING;
+    return sk_next_segment(&plan->schedule, plan->stop.time, &run_progress, &segment) != SK_GOING;
 }
 
 static const char *stored_engine(sk_store *store, const sk_summary *summary, sk_arena *arena) {
@@ -181,9 +181,10 @@ sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err) 
         if (root)
             found = sk_arrays_hash(&run->deme, found);
         if (placement->rank_of[deme] == comm->rank)
-            sk_holding_put(&run->holding, placement->local_of[deme], run->generations, &run->deme);
+            sk_local_demes_put(&run->local_demes, placement->local_of[deme], run->generations,
+                               &run->deme);
     }
-    sk_status status = sk_engine_status(run->site.engine, err);
+    sk_status status = sk_engine_status(run->rank_context.engine, err);
     if (root && (!sk_store_close(&store) || found != strtoull(digest, NULL, 16)))
         status = damaged(run, err);
     return sk_comm_agree(comm, status, err);

@@ -55,34 +55,36 @@ static sk_status check_fit(uint64_t needed, uint64_t available, const char *wher
 
 static sk_status allocate(sk_run_state *run, sk_error *err) {
     sk_plan *plan = &run->plan;
-    SK_TRY(
-        sk_holding_open(&run->holding, plan, run->comm->rank, run->site.engine, &plan->arena, err));
-    return sk_holding_make_room(&run->holding, &run->deme, &plan->arena, err);
+    SK_TRY(sk_local_demes_open(&run->local_demes, plan, run->comm->rank, run->rank_context.engine,
+                               &plan->arena, err));
+    return sk_local_demes_new_state(&run->local_demes, &run->deme, &plan->arena, err);
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
 sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
                               sk_error *err) {
-    const sk_engine *engine = run->site.engine;
-    const sk_seat *seats = run->site.seats, *own = &seats[run->comm->rank];
+    const sk_engine *engine = run->rank_context.engine;
+    const sk_rank_info *rank_infos = run->rank_context.rank_infos,
+                       *own = &rank_infos[run->comm->rank];
     uint64_t on_host = 0;
     for (uint32_t rank = 0; rank < run->comm->size; rank++) {
-        if (!sk_same_host(&seats[rank], own))
+        if (!sk_same_host(&rank_infos[rank], own))
             continue;
-        sk_gauge gauge;
-        SK_TRY(sk_holding_measure(plan, plan->ranks > 1 ? rank : 0, &gauge, err));
-        const uint64_t on_engine = gauge.engine_bytes + gauge.shared_bytes;
-        on_host += gauge.pinned_bytes + (seats[rank].is_gpu ? gauge.shared_bytes : on_engine);
+        sk_memory_estimate estimate;
+        SK_TRY(sk_local_demes_measure(plan, plan->ranks > 1 ? rank : 0, &estimate, err));
+        const uint64_t on_engine = estimate.engine_bytes + estimate.shared_bytes;
+        on_host +=
+            estimate.pinned_bytes + (rank_infos[rank].is_gpu ? estimate.shared_bytes : on_engine);
         if (rank != run->comm->rank)
             continue;
-        *bytes = on_engine + gauge.pinned_bytes;
+        *bytes = on_engine + estimate.pinned_bytes;
         if (engine->is_gpu)
             SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
     }
     return check_fit(on_host, sk_host_memory(), "this host", err);
 }
 
-static sk_status open_holding(sk_run_state *run, sk_error *err) {
+static sk_status open_local_demes(sk_run_state *run, sk_error *err) {
     uint64_t bytes = 0;
     SK_TRY(sk_run_check_memory(run, &run->plan, &bytes, err));
     const sk_status status = allocate(run, err);
@@ -93,8 +95,9 @@ static sk_status open_holding(sk_run_state *run, sk_error *err) {
 }
 
 static sk_status check_fast_math(const sk_run_state *run, sk_error *err) {
-    SK_TRY(sk_check_one_kind(run->site.seats, run->comm->size, run->engine_before, err));
-    if (!run->site.engine->is_gpu)
+    SK_TRY(
+        sk_check_one_kind(run->rank_context.rank_infos, run->comm->size, run->engine_before, err));
+    if (!run->rank_context.engine->is_gpu)
         sk_note(run->listener,
                 "math: fast changes nothing on a CPU, whose arithmetic is always exact");
     return SK_OK;
@@ -105,7 +108,7 @@ static void choose_split(sk_run_state *run) {
     sk_plan *plan = &run->plan;
     if (!sk_plan_has_helpers(plan) || plan->problem->is_slow)
         return;
-    const sk_engine *engine = run->site.engine;
+    const sk_engine *engine = run->rank_context.engine;
     const double bytes =
         sk_plan_has_table(plan) ? (double)sk_cases_words(&plan->problem->cases) * sizeof(float) : 0;
     sk_error ignored = {""};
@@ -122,19 +125,20 @@ static void choose_split(sk_run_state *run) {
                                           : "share the scoring by individuals");
 }
 
-static sk_status start_own_code(sk_run_state *run, sk_hands **hands, sk_error *err) {
+static sk_status start_own_code(sk_run_state *run, sk_worker_pool **worker_pool, sk_error *err) {
     sk_plan *plan = &run->plan;
     const sk_run_request *request = run->request;
     const sk_problem_type *type = plan->problem->type;
     if (request->callback && !type->takes_any_vector)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "a caller's function scores only a job whose problem.type is plugin");
-    const sk_workplace place = {run->site.engine,   &run->site.seats[run->comm->rank].cores,
-                                run->site.threads,  plan->islands.demes,
-                                plan->islands.size, request->callback,
-                                request->context,   run->comm->rank,
-                                run->comm->size,    request->output};
-    return type->start ? type->start(plan->problem, &place, &plan->arena, hands, err) : SK_OK;
+    const sk_workplace place = {
+        run->rank_context.engine,  &run->rank_context.rank_infos[run->comm->rank].cores,
+        run->rank_context.threads, plan->islands.demes,
+        plan->islands.size,        request->callback,
+        request->context,          run->comm->rank,
+        run->comm->size,           request->output};
+    return type->start ? type->start(plan->problem, &place, &plan->arena, worker_pool, err) : SK_OK;
 }
 
 /* A command's workers may want all of a GPU, and breeding for them needs none. */
@@ -151,28 +155,28 @@ static sk_backend choose_backend(const sk_run_state *run) {
 static sk_status settle_in(sk_run_state *run, sk_error *err) {
     const sk_comm *comm = run->comm;
     sk_plan *plan = &run->plan;
-    sk_hands *hands = NULL;
+    sk_worker_pool *worker_pool = NULL;
     sk_compiling compiling;
     run->leaders = sk_plan_has_helpers(plan) ? sk_comm_first(comm, plan->placement.ranks) : *comm;
-    SK_TRY(sk_site_open(&run->site, &plan->arena, comm, choose_backend(run), &run->request->tuning,
-                        run->listener, err));
+    SK_TRY(sk_rank_context_open(&run->rank_context, &plan->arena, comm, choose_backend(run),
+                                &run->request->tuning, run->listener, err));
     if (plan->genome->bounds.fast)
         SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? check_fast_math(run, err) : SK_OK, err));
-    SK_TRY(sk_comm_agree(comm, start_own_code(run, &hands, err), err));
+    SK_TRY(sk_comm_agree(comm, start_own_code(run, &worker_pool, err), err));
     choose_split(run);
     if (plan->islands.measures_weights && comm->size > 1 && !sk_plan_has_helpers(plan))
         SK_TRY(sk_run_weigh(run, err));
     SK_TRY(sk_evaluator_choose(run, &compiling, err));
-    SK_TRY(sk_comm_agree(comm, open_holding(run, err), err));
-    run->holding.compiler.how = compiling;
-    return plan->problem->is_slow ? sk_slow_open(run, hands, err) : SK_OK;
+    SK_TRY(sk_comm_agree(comm, open_local_demes(run, err), err));
+    run->local_demes.compiler.how = compiling;
+    return plan->problem->is_slow ? sk_slow_open(run, worker_pool, err) : SK_OK;
 }
 
 static void conclude(const sk_run_state *run, const sk_summary *summary) {
     const sk_plan *plan = &run->plan;
     if (run->comm->rank == 0 && plan->problem->is_slow)
-        sk_errands_mention_best(&run->errands,
-                                run->generations ? summary->best.fitness : (double)NAN);
+        sk_eval_queue_mention_best(&run->eval_queue,
+                                   run->generations ? summary->best.fitness : (double)NAN);
     if (run->generations == 0 && run->is_replacing && run->output.exists)
         sk_note(run->listener, "%s is still the earlier run's result", run->request->output);
     if (run->generations == 0 || run->comm->rank > 0)
@@ -223,7 +227,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     }
     SK_TRY(settle_in(run, err));
     sk_note(run->listener, "%s", plan->problem->outline);
-    if (plan->problem->judge.cover.required && plan->stop.target == -HUGE_VAL)
+    if (plan->problem->objective.cover.required && plan->stop.target == -HUGE_VAL)
         sk_note(run->listener,
                 "stop has no target, so the run goes on once it is solved; stop.target: 0 ends it");
     if (run->generations > 0) {
@@ -248,16 +252,16 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
     if (status == SK_FAILED && run.saved)
         sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
                      err->message, request->output, run.saved);
-    sk_compiler_close(&run.holding.compiler);
-    if (run.site.engine && run.plan.problem->type->finish) {
-        run.site.engine->calls->finish(run.site.engine);
+    sk_compiler_close(&run.local_demes.compiler);
+    if (run.rank_context.engine && run.plan.problem->type->finish) {
+        run.rank_context.engine->calls->finish(run.rank_context.engine);
         run.plan.problem->type->finish(run.plan.problem);
     }
-    sk_journal_close(&run.errands.journal);
+    sk_journal_close(&run.eval_queue.journal);
     if (run.leaders.size && run.leaders.handle != comm->handle)
         sk_comm_free(&run.leaders);
-    sk_site_close(&run.site);
-    sk_spool_close(&run.history.spool);
+    sk_rank_context_close(&run.rank_context);
+    sk_history_buffer_close(&run.history.history_buffer);
     sk_output_release(&run.output);
     sk_plan_free(&run.plan);
     return status;

@@ -4,7 +4,7 @@
 
 #include "record/summary.h"
 #include "run/history.h"
-#include "run/site.h"
+#include "run/rank_context.h"
 
 #include <signal.h>
 

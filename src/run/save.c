@@ -34,8 +34,8 @@ static sk_status make_room(saver *own, sk_error *err) {
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
     const uint32_t rank = run->plan.placement.rank_of[deme];
     if (rank == run->comm->rank)
-        sk_holding_get(&run->holding, run->plan.placement.local_of[deme], run->generations,
-                       &run->deme);
+        sk_local_demes_get(&run->local_demes, run->plan.placement.local_of[deme], run->generations,
+                           &run->deme);
     for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
          array++)
         sk_comm_move(run->comm, rank, 0, array->data, sk_array_bytes(array));
@@ -52,14 +52,16 @@ static void record_deme(saver *own, uint32_t deme) {
 
 static sk_status record_timelines(saver *own, sk_error *err) {
     const sk_comm *comm = own->run->comm;
-    own->run->holding.timeline->last = sk_site_read_clock(&own->run->site, comm);
-    sk_comm_gather_all(comm, &own->run->holding.timeline->count, own->spans, sizeof *own->spans);
+    own->run->local_demes.timeline->last =
+        sk_rank_context_read_clock(&own->run->rank_context, comm);
+    sk_comm_gather_all(comm, &own->run->local_demes.timeline->count, own->spans,
+                       sizeof *own->spans);
     uint64_t total = 0, first = 0;
     for (uint32_t rank = 0; rank < comm->size; rank++)
         total += own->spans[rank];
     sk_status status = SK_OK;
     for (uint32_t rank = 0; rank < comm->size; first += own->spans[rank++]) {
-        sk_timeline *timeline = rank == comm->rank ? own->run->holding.timeline : own->timeline;
+        sk_timeline *timeline = rank == comm->rank ? own->run->local_demes.timeline : own->timeline;
         sk_comm_move(comm, rank, 0, timeline,
                      offsetof(sk_timeline, spans) + own->spans[rank] * sizeof(sk_span));
         if (comm->rank == 0 && status == SK_OK)
@@ -76,11 +78,11 @@ static sk_status record_setting(saver *own, sk_error *err) {
     if (!texts || !cores)
         return SK_NO_MEMORY(err);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        const sk_seat *seat = &own->run->site.seats[rank];
-        cores[rank] = sk_list_cores(&seat->cores);
-        texts[rank] = seat->host;
-        texts[ranks + rank] = seat->engine;
-        texts[2 * ranks + rank] = seat->identity;
+        const sk_rank_info *rank_info = &own->run->rank_context.rank_infos[rank];
+        cores[rank] = sk_list_cores(&rank_info->cores);
+        texts[rank] = rank_info->host;
+        texts[ranks + rank] = rank_info->engine;
+        texts[2 * ranks + rank] = rank_info->identity;
         texts[3 * ranks + rank] = cores[rank].text;
     }
     sk_store *store = &own->store;
@@ -152,28 +154,29 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
     const sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
     const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
-    *summary = (sk_summary){.format_version = SK_FORMAT_VERSION,
-                            .skerry_version = SK_VERSION,
-                            .workers = plan->problem->is_slow ? sk_errands_measures(&run->errands)
-                                                              : (sk_measures){0},
-                            .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
-                            .fingerprint = hexadecimal(plan->fingerprint, arena),
-                            .digest = hexadecimal(own->digest, arena),
-                            .backend = sk_site_backend(&run->site, run->comm->size),
-                            .math = plan->genome->bounds.fast ? "fast" : "exact",
-                            .evaluator = sk_evaluator_name(&own->compiled, evaluations),
-                            .compiled = own->compiled,
-                            .generations = run->generations,
-                            .ranks = run->comm->size,
-                            .evaluations = evaluations,
-                            .maximises = plan->problem->maximises,
-                            .gp_ops = run->history.progress.gp_ops,
-                            .mean_size = run->history.size_sum / run->generations,
-                            .size_sum = run->history.size_sum};
+    *summary =
+        (sk_summary){.format_version = SK_FORMAT_VERSION,
+                     .skerry_version = SK_VERSION,
+                     .workers = plan->problem->is_slow ? sk_eval_queue_measures(&run->eval_queue)
+                                                       : (sk_measures){0},
+                     .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
+                     .fingerprint = hexadecimal(plan->fingerprint, arena),
+                     .digest = hexadecimal(own->digest, arena),
+                     .backend = sk_rank_context_backend(&run->rank_context, run->comm->size),
+                     .math = plan->genome->bounds.fast ? "fast" : "exact",
+                     .evaluator = sk_evaluator_name(&own->compiled, evaluations),
+                     .compiled = own->compiled,
+                     .generations = run->generations,
+                     .ranks = run->comm->size,
+                     .evaluations = evaluations,
+                     .maximises = plan->problem->maximises,
+                     .gp_ops = run->history.progress.gp_ops,
+                     .mean_size = run->history.size_sum / run->generations,
+                     .size_sum = run->history.size_sum};
     if (!summary->job || !summary->fingerprint || !summary->digest)
         return SK_NO_MEMORY(err);
     const uint32_t *genes = NULL;
-    SK_TRY(sk_report_write(&own->report, run->site.threads, arena, summary, &genes, err));
+    SK_TRY(sk_report_write(&own->report, run->rank_context.threads, arena, summary, &genes, err));
     record_ending(own, summary);
     sk_store_put_array(&own->store, "/best",
                        &(sk_array){"genes", SK_U32, plan->genome->words, 0, (void *)genes});
@@ -187,7 +190,8 @@ static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) 
 
 /* The summary is made even if the disk has failed, so that the answer can still be printed. */
 static sk_status record_rest(saver *own, sk_summary *summary, sk_error *err) {
-    const sk_status status = sk_spool_save(&own->run->history.spool, &own->store, err);
+    const sk_status status =
+        sk_history_buffer_save(&own->run->history.history_buffer, &own->store, err);
     SK_TRY(record_setting(own, err));
     SK_TRY(record_summary(own, summary, err));
     summary->is_unsaved = true;
@@ -209,7 +213,8 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
     }
     own.compiled = sk_evaluator_totals(run);
     sk_status status = record_timelines(&own, err);
-    status = sk_comm_agree(comm, status ? status : sk_engine_status(run->site.engine, err), err);
+    status =
+        sk_comm_agree(comm, status ? status : sk_engine_status(run->rank_context.engine, err), err);
     if (root && status == SK_OK)
         status = record_rest(&own, summary, err);
     if (root)

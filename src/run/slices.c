@@ -21,7 +21,8 @@ sk_status sk_slice_cases(const sk_cases *whole, uint32_t ranks, sk_arena *arena,
     return SK_OK;
 }
 
-void sk_load_slices(sk_engine *engine, const sk_cases *whole, sk_cases *slices, sk_segment wanted) {
+void sk_load_slices(sk_engine *engine, const sk_cases *whole, sk_cases *slices,
+                    sk_index_range wanted) {
     for (uint32_t i = wanted.from; i < wanted.to; i++) {
         sk_cases *own = &slices[i];
         own->columns = SK_ENGINE_NEW(engine, float, sk_cases_words(own));

@@ -12,6 +12,7 @@ sk_status sk_slice_cases(const sk_cases *whole, uint32_t ranks, sk_arena *arena,
                          uint32_t *count, sk_error *err);
 
 /* Gives some of the slices their columns, on the engine. The whole's are in host memory. */
-void sk_load_slices(sk_engine *engine, const sk_cases *whole, sk_cases *slices, sk_segment wanted);
+void sk_load_slices(sk_engine *engine, const sk_cases *whole, sk_cases *slices,
+                    sk_index_range wanted);
 
 #endif

@@ -3,10 +3,10 @@
 #define SK_RUN_STATE_H
 
 #include "record/output.h"
-#include "run/course.h"
-#include "run/errands.h"
-#include "run/holding.h"
+#include "run/eval_queue.h"
+#include "run/local_demes.h"
 #include "run/run.h"
+#include "run/termination.h"
 
 /* Seconds, over all resumes. */
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
     const sk_run_request *request;
     const sk_listener *listener; /* NULL but on rank 0 */
     sk_plan plan;                /* its arena serves the whole run */
-    sk_site site;
+    sk_rank_context rank_context;
     sk_jit jit;
-    sk_holding holding;
-    sk_errands errands; /* of a slow problem */
-    sk_arrays deme;     /* room for one deme's state, in host memory */
+    sk_local_demes local_demes;
+    sk_eval_queue eval_queue; /* of a slow problem */
+    sk_arrays deme;           /* room for one deme's state, in host memory */
     uint32_t generations;
     bool has_saved;   /* in this start */
     sk_clocks clocks; /* other ranks than 0 know only `evolve` */
@@ -34,7 +34,7 @@ typedef struct {
     bool is_replacing; /* the result or the log is another run's, until this one first saves */
     const sk_job *stored_job; /* of the result that is resumed, or NULL */
     sk_history history;
-    sk_arrays *kept;             /* each deme of a slow problem, as its stretch began */
+    sk_arrays *kept;             /* each deme of a slow problem, as its segment began */
     const char *engine_before;   /* of a resumed run with fast math: what rank 0 ran on */
     sk_measures compiled_before; /* by earlier starts of the run */
     uint32_t saved;              /* the generation that the result has, or 0 */
@@ -57,9 +57,9 @@ sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool 
 /* Collective: copies a deme's state into rank 0's `deme`. */
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme);
 
-/* Collective, with an agreed status: at the end of a pass, makes the next one's shortlist. It
- * changes nothing that it reads, so a resumed run may do it again. */
-sk_status sk_run_sift(sk_run_state *run, sk_error *err);
+/* Collective, with an agreed status: at the end of a pass, makes the next one's selected features.
+ * It changes nothing that it reads, so a resumed run may do it again. */
+sk_status sk_run_select_features(sk_run_state *run, sk_error *err);
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
  * in `arena`. */
@@ -101,23 +101,23 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
  * digest is read. */
 sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err);
 
-/* Collective, with an agreed status: takes all demes to the stretch's limit or an earlier
+/* Collective, with an agreed status: takes all demes to the segment's limit or an earlier
  * generation. Rank 0 gets the votes to stop. */
-sk_status sk_run_stretch(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+sk_status sk_run_segment(sk_run_state *run, const sk_schedule *segment, const sk_alarms *alarms,
                          uint32_t *stop, sk_error *err);
 
 /* The leaders' part in that. */
-sk_status sk_run_schedule(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
-                          uint32_t *stop, sk_error *err);
+sk_status sk_run_scheduler(sk_run_state *run, const sk_schedule *segment, const sk_alarms *alarms,
+                           uint32_t *stop, sk_error *err);
 
 /* For a slow problem. The first two are collective, with an agreed status, and come once the
- * holding is open and before the last save. The others are rank 0's sk_next_stretch() and
- * sk_run_schedule(). */
-sk_status sk_slow_open(sk_run_state *run, sk_hands *hands, sk_error *err);
+ * set of local demes is open and before the last save. The others are rank 0's sk_next_segment()
+ * and sk_run_scheduler(). */
+sk_status sk_slow_open(sk_run_state *run, sk_worker_pool *worker_pool, sk_error *err);
 sk_status sk_slow_finish(sk_run_state *run, sk_ending ending, sk_error *err);
-sk_ending sk_slow_next_stretch(const sk_run_state *run, const sk_standing *standing,
-                               sk_calendar *stretch);
-sk_status sk_slow_lead(sk_run_state *run, const sk_calendar *stretch, const sk_alarms *alarms,
+sk_ending sk_slow_next_segment(const sk_run_state *run, const sk_run_progress *run_progress,
+                               sk_schedule *segment);
+sk_status sk_slow_lead(sk_run_state *run, const sk_schedule *segment, const sk_alarms *alarms,
                        uint32_t *stop, sk_error *err);
 
 /* Collective, with an agreed status: runs and saves until the run ends. See sk_run_save(). A slow

@@ -7,11 +7,11 @@ static sk_status time_report(sk_run_state *run, sk_arena *arena, double *seconds
     sk_report report;
     SK_TRY(sk_report_open(&report, &run->plan, arena, err));
     for (uint32_t local = 0; local < SK_MIN(run->plan.placement.counts[0], MOST_DEMES); local++) {
-        sk_holding_get(&run->holding, local, run->generations, &run->deme);
+        sk_local_demes_get(&run->local_demes, local, run->generations, &run->deme);
         sk_report_take(&report, local, &run->deme);
     }
-    SK_TRY(sk_engine_status(run->site.engine, err));
-    return sk_report_time(&report, run->site.threads, arena, seconds, err);
+    SK_TRY(sk_engine_status(run->rank_context.engine, err));
+    return sk_report_time(&report, run->rank_context.threads, arena, seconds, err);
 }
 
 sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err) {

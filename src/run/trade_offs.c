@@ -16,9 +16,9 @@ typedef struct sk_place_in_line {
     uint32_t point;
 } place_in_line;
 
-sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_layout *layout, uint32_t most,
+sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_gene_layout *layout, uint32_t most,
                              sk_arena *arena, sk_error *err) {
-    const size_t room = 2 * (size_t)most, words = sk_layout_words(layout);
+    const size_t room = 2 * (size_t)most, words = sk_gene_layout_words(layout);
     *own = (sk_trade_offs){layout,
                            most,
                            0,
@@ -141,7 +141,7 @@ void sk_trade_offs_take(sk_trade_offs *own, sk_pool archive, uint32_t deme) {
         memcpy(point->genes, sk_pool_genes(&archive, place), archive.words * sizeof(uint32_t));
         point->deme = deme;
         for (uint32_t i = 0; i < own->layout->objectives; i++)
-            point->objectives[i] = sk_objective(own->layout, point->genes, i);
+            point->objectives[i] = sk_objective_value(own->layout, point->genes, i);
     }
     qsort(own->points, own->count, sizeof *own->points, by_objectives);
     drop_dominated(own);

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/batch.h"
-#include "base/layout.h"
+#include "base/gene_layout.h"
 #include "base/status.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } sk_trade_off;
 
 typedef struct {
-    const sk_layout *layout;
+    const sk_gene_layout *layout;
     uint32_t most, count;
     sk_trade_off *points; /* by their objectives, first first; then room for a deme's */
     struct sk_crowd *crowd;
@@ -22,7 +22,7 @@ typedef struct {
 } sk_trade_offs;
 
 /* For archives of `most` places. The layout must outlive it, and the arena owns its memory. */
-sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_layout *layout, uint32_t most,
+sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_gene_layout *layout, uint32_t most,
                              sk_arena *arena, sk_error *err);
 
 /* Adds an archive in host memory. Of the points that none dominates, it keeps `most`, by dropping

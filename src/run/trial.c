@@ -10,53 +10,54 @@ static const double trial_seconds = 0.5, window_seconds = 0.1;
 
 /* A trial is the run's first `count` demes, alone. */
 static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
-                            sk_holding *holding, sk_flight *flight, sk_error *err) {
+                            sk_local_demes *local_demes, sk_deme_batch *deme_batch, sk_error *err) {
     plan->donation_bytes = 0;
     plan->ranks = 1;
-    plan->calendar.period = SK_MIN(plan->calendar.period, TRIAL_GENERATIONS);
-    *flight = (sk_flight){.first = 1,
-                          .last = plan->calendar.period,
-                          .count = count,
-                          .locals = SK_NEW(&plan->arena, uint32_t, count)};
-    if (!flight->locals)
+    plan->schedule.period = SK_MIN(plan->schedule.period, TRIAL_GENERATIONS);
+    *deme_batch = (sk_deme_batch){.first = 1,
+                                  .last = plan->schedule.period,
+                                  .count = count,
+                                  .locals = SK_NEW(&plan->arena, uint32_t, count)};
+    if (!deme_batch->locals)
         return SK_NO_MEMORY(err);
     for (uint32_t local = 0; local < count; local++)
-        flight->locals[local] = local;
+        deme_batch->locals[local] = local;
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena,
                             (sk_pattern){SK_NO_EDGES, .demes = count}, err));
     SK_TRY(
         sk_place(&plan->placement, &plan->arena, &plan->topology, (sk_sharing){.ranks = 1}, err));
     uint64_t bytes;
     SK_TRY(sk_run_check_memory(run, plan, &bytes, err));
-    return sk_holding_open(holding, plan, 0, run->site.engine, &plan->arena, err);
+    return sk_local_demes_open(local_demes, plan, 0, run->rank_context.engine, &plan->arena, err);
 }
 
-static sk_status time_window(const sk_demes *demes, const sk_flight *flight, double *best_speed,
-                             sk_error *err) {
+static sk_status time_window(const sk_demes *demes, const sk_deme_batch *deme_batch,
+                             double *best_speed, sk_error *err) {
     const double start = sk_now();
-    uint32_t flights = 0;
-    for (; flights == 0 || sk_now() - start < window_seconds; flights++)
-        SK_TRY(sk_fly_alone(demes, flight, err));
-    const double speed = flights / (sk_now() - start);
+    uint32_t deme_batches = 0;
+    for (; deme_batches == 0 || sk_now() - start < window_seconds; deme_batches++)
+        SK_TRY(sk_run_batch_alone(demes, deme_batch, err));
+    const double speed = deme_batches / (sk_now() - start);
     *best_speed = SK_MAX(*best_speed, speed);
     return SK_OK;
 }
 
-/* Collective, with an agreed status. The first flight only warms the engine up. */
+/* Collective, with an agreed status. The first batch only warms the engine up. */
 static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, sk_error *err) {
-    sk_holding holding;
-    sk_flight flight;
+    sk_local_demes local_demes;
+    sk_deme_batch deme_batch;
     sk_demes demes;
-    const uint32_t batch = SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_FLIGHTS);
-    sk_status status = open_trial(run, plan, batch, &holding, &flight, err);
+    const uint32_t batch =
+        SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_BATCHES_IN_FLIGHT);
+    sk_status status = open_trial(run, plan, batch, &local_demes, &deme_batch, err);
     if (status == SK_OK) {
-        demes = sk_holding_start(&holding, &(sk_alarms){0});
-        status = sk_fly_alone(&demes, &flight, err);
+        demes = sk_local_demes_start(&local_demes, &(sk_alarms){0});
+        status = sk_run_batch_alone(&demes, &deme_batch, err);
     }
     SK_TRY(sk_comm_agree(run->comm, status, err));
     const double start = sk_now();
     while (status == SK_OK && (*speed == 0 || sk_now() - start < trial_seconds))
-        status = time_window(&demes, &flight, speed, err);
+        status = time_window(&demes, &deme_batch, speed, err);
     return sk_comm_agree(run->comm, status, err);
 }
 
@@ -85,29 +86,30 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     for (uint32_t rank = 0; rank < comm->size; rank++)
         weights[rank] /= fastest;
     announce(run, weights);
-    SK_TRY(sk_comm_agree(comm, sk_site_renew(&run->site, &run->request->tuning, err), err));
+    SK_TRY(sk_comm_agree(
+        comm, sk_rank_context_renew(&run->rank_context, &run->request->tuning, err), err));
     return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
 }
 
 /* Random programs share nothing, so the demes first evolve, on a few rows. The compiler then
  * chooses a few times, as it would for all rows, and its last choice stands. */
-static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_holding *holding,
+static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_local_demes *local_demes,
                                const sk_compiling *how, sk_error *err) {
     enum { EVOLVING = 40, FEW_BLOCKS = 2, CHOICES = 4, TIMED_ITEMS = 1 << 16 };
-    sk_flight flight;
-    SK_TRY(open_trial(run, plan, plan->placement.counts[0], holding, &flight, err));
-    const sk_demes demes = sk_holding_start(holding, &(sk_alarms){0});
-    const uint32_t blocks = holding->scorer.blocks,
-                   items = SK_MAX(flight.count * plan->islands.size, 1);
+    sk_deme_batch deme_batch;
+    SK_TRY(open_trial(run, plan, plan->placement.counts[0], local_demes, &deme_batch, err));
+    const sk_demes demes = sk_local_demes_start(local_demes, &(sk_alarms){0});
+    const uint32_t blocks = local_demes->scorer.blocks,
+                   items = SK_MAX(deme_batch.count * plan->islands.size, 1);
     const uint32_t evolving = SK_MIN(plan->stop.generations / 2, EVOLVING);
-    holding->scorer.blocks = SK_MIN(blocks, FEW_BLOCKS);
+    local_demes->scorer.blocks = SK_MIN(blocks, FEW_BLOCKS);
     for (uint32_t generation = 1; generation <= evolving + CHOICES; generation++) {
         if (generation > evolving) {
-            holding->scorer.blocks = SK_MIN(blocks, SK_DIVIDE_UP(TIMED_ITEMS, items));
-            holding->compiler.how = *how;
+            local_demes->scorer.blocks = SK_MIN(blocks, SK_DIVIDE_UP(TIMED_ITEMS, items));
+            local_demes->compiler.how = *how;
         }
-        flight.first = flight.last = generation;
-        SK_TRY(sk_fly_alone(&demes, &flight, err));
+        deme_batch.first = deme_batch.last = generation;
+        SK_TRY(sk_run_batch_alone(&demes, &deme_batch, err));
     }
     return SK_OK;
 }
@@ -115,12 +117,12 @@ static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_holdin
 sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool *pays,
                                sk_error *err) {
     sk_plan trial = run->plan;
-    sk_holding holding = {0};
+    sk_local_demes local_demes = {0};
     trial.arena = (sk_arena){0};
-    const sk_status status = try_compiling(run, &trial, &holding, how, err);
-    *pays = holding.compiler.paid;
-    sk_compiler_close(&holding.compiler);
+    const sk_status status = try_compiling(run, &trial, &local_demes, how, err);
+    *pays = local_demes.compiler.paid;
+    sk_compiler_close(&local_demes.compiler);
     sk_arena_free(&trial.arena);
     SK_TRY(status);
-    return sk_site_renew(&run->site, &run->request->tuning, err);
+    return sk_rank_context_renew(&run->rank_context, &run->request->tuning, err);
 }

@@ -1,12 +1,12 @@
 /* The scheduler, on simulated demes that check each donation that they receive.
  *
- *     protocol smart|naive DEMES LOG hold FILE    deme 0 stays in its first leg until FILE exists
- *     protocol smart|naive DEMES LOG fail LEG     the last deme fails in that leg
- *     protocol smart|naive DEMES LOG queue -      on one rank, no leg ends before the next has
- * begun
+ *     protocol smart|naive DEMES LOG hold FILE    deme 0 stays in its first vote interval until
+ * FILE exists protocol smart|naive DEMES LOG fail Vote interval     the last deme fails in that
+ * vote interval protocol smart|naive DEMES LOG queue -      on one rank, no vote interval ends
+ * before the next has begun
  *
- * The demes are on a strip, and an epoch is one generation. Each leg that ends adds "deme leg" to
- * LOG. */
+ * The demes are on a strip, and an epoch is one generation. Each vote interval that ends adds "deme
+ * vote interval" to LOG. */
 #include "islands/scheduler.h"
 #include "islands/shapes.h"
 
@@ -28,7 +28,7 @@ static struct {
     gift gifts[MOST_DEMES][SK_RING];
     uint32_t reports[MOST_DEMES];
     const char *release;
-    long failing_leg;
+    long failing_vote_interval;
     bool queues;
     uint32_t begun, polls;
     int log;
@@ -46,32 +46,35 @@ static sk_status receive(uint32_t local, uint32_t epoch, sk_error *err) {
     return SK_OK;
 }
 
-static sk_status advance(void *context, const sk_flight *flight, sk_error *err) {
+static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_error *err) {
     (void)context;
-    world.begun = flight->last;
-    for (uint32_t i = 0; i < flight->count; i++) {
-        const uint32_t local = flight->locals[i], deme = world.routes.demes[local];
-        if (deme == world.topology.demes - 1 && flight->leg == world.failing_leg)
+    world.begun = deme_batch->last;
+    for (uint32_t i = 0; i < deme_batch->count; i++) {
+        const uint32_t local = deme_batch->locals[i], deme = world.routes.demes[local];
+        if (deme == world.topology.demes - 1 &&
+            deme_batch->vote_interval == world.failing_vote_interval)
             return SK_FAIL(err, SK_FAILED, "a simulated failure");
-        if (flight->receives)
-            SK_TRY(receive(local, flight->receives, err));
-        gift *own = &world.gifts[local][flight->last % SK_RING];
+        if (deme_batch->receives)
+            SK_TRY(receive(local, deme_batch->receives, err));
+        gift *own = &world.gifts[local][deme_batch->last % SK_RING];
         own->deme = deme;
-        own->epoch = flight->donates;
+        own->epoch = deme_batch->donates;
     }
     return SK_OK;
 }
 
-static sk_status poll_flight(void *context, const sk_flight *flight, bool *landed, sk_error *err) {
+static sk_status poll_deme_batch(void *context, const sk_deme_batch *deme_batch, bool *finished,
+                                 sk_error *err) {
     (void)context;
-    if (world.queues && world.begun == flight->last && world.begun < GENERATIONS) {
-        *landed = false;
+    if (world.queues && world.begun == deme_batch->last && world.begun < GENERATIONS) {
+        *finished = false;
         return ++world.polls < 1000 ? SK_OK : SK_FAIL(err, SK_FAILED, "nothing was queued");
     }
-    *landed = !world.release || world.routes.demes[flight->locals[0]] != 0 ||
-              access(world.release, F_OK) == 0;
-    for (uint32_t i = 0; *landed && i < flight->count; i++)
-        dprintf(world.log, "%u %u\n", world.routes.demes[flight->locals[i]], flight->leg);
+    *finished = !world.release || world.routes.demes[deme_batch->locals[0]] != 0 ||
+                access(world.release, F_OK) == 0;
+    for (uint32_t i = 0; *finished && i < deme_batch->count; i++)
+        dprintf(world.log, "%u %u\n", world.routes.demes[deme_batch->locals[i]],
+                deme_batch->vote_interval);
     return SK_OK;
 }
 
@@ -85,9 +88,10 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     memcpy(&world.gifts[source][epoch % SK_RING], bytes, sizeof(gift));
 }
 
-static const void *report(void *context, uint32_t leg, uint32_t generations, uint32_t *stop) {
+static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
+                          uint32_t *stop) {
     (void)context;
-    (void)leg;
+    (void)vote_interval;
     (void)generations;
     *stop |= 0;
     return world.reports;
@@ -105,7 +109,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     world.log = open(argv[3], O_WRONLY | O_APPEND);
     world.release = hold ? argv[5] : NULL;
     world.queues = strcmp(argv[4], "queue") == 0;
-    world.failing_leg = hold || world.queues ? -1 : strtol(argv[5], NULL, 10);
+    world.failing_vote_interval = hold || world.queues ? -1 : strtol(argv[5], NULL, 10);
     sk_placement placement;
     SK_TRY(sk_topology_make(&world.topology, arena,
                             (sk_pattern){SK_STRIP, .demes = SK_MIN(demes, MOST_DEMES)}, err));
@@ -113,19 +117,19 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
     sk_post post = {0};
     uint32_t seen = 0, generations, stop;
-    const sk_schedule schedule = {.comm = comm,
-                                  .placement = &placement,
-                                  .routes = &world.routes,
-                                  .calendar = sk_calendar_make(1, GENERATIONS, 1),
-                                  .naive = strcmp(argv[1], "naive") == 0,
-                                  .demes = {NULL, advance, poll_flight, donation, deliver, report,
-                                            sizeof(gift), sizeof(uint32_t), NULL},
-                                  .audience = {&seen, take},
-                                  .clock = sk_now,
-                                  .pause = sk_pause,
-                                  .timeline = SK_NEW(arena, sk_timeline, 1),
-                                  .post = &post};
-    return sk_schedule_run(&schedule, &generations, &stop, err);
+    const sk_scheduler scheduler = {.comm = comm,
+                                    .placement = &placement,
+                                    .routes = &world.routes,
+                                    .schedule = sk_schedule_make(1, GENERATIONS, 1),
+                                    .naive = strcmp(argv[1], "naive") == 0,
+                                    .demes = {NULL, advance, poll_deme_batch, donation, deliver,
+                                              report, sizeof(gift), sizeof(uint32_t), NULL},
+                                    .audience = {&seen, take},
+                                    .clock = sk_now,
+                                    .pause = sk_pause,
+                                    .timeline = SK_NEW(arena, sk_timeline, 1),
+                                    .post = &post};
+    return sk_scheduler_run(&scheduler, &generations, &stop, err);
 }
 
 int main(int argc, char **argv) {

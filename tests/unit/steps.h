@@ -2,7 +2,7 @@
 #ifndef SK_TESTS_STEPS_H
 #define SK_TESTS_STEPS_H
 
-#include "base/recipe.h"
+#include "base/user_function.h"
 #include "eval/compile/align.h"
 #include "eval/form.h"
 
@@ -23,7 +23,8 @@ static float run_member(const sk_merged *merged, uint32_t member, const sk_progr
                         a = sk_function_arity(function) == 2 ? values[SK_STEP_A] : b;
             if (merged->users[at] >> member & 1 && !(values[SK_STEP_TEST] < 0))
                 registers[sk_step_target(step)] =
-                    function == SK_STEP_COPY ? b : sk_call(programs->recipes, function, a, b);
+                    function == SK_STEP_COPY ? b
+                                             : sk_call(programs->user_functions, function, a, b);
         }
     return registers[0];
 }

@@ -45,7 +45,7 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
     MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
     for (int i = 0; i < 2 && !sk_job_find(&job, "type"); i++)
         MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
-    const sk_problem_type problem = {"test", "tree", .truths = strstr(yaml, "nand")};
+    const sk_problem_type problem = {"test", "tree", .has_bit_columns = strstr(yaml, "nand")};
     MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
     genome->type->bind(genome, inputs);
     return genome;
@@ -61,17 +61,18 @@ float *column_of(const sk_cases *cases, uint32_t column) {
     return (float *)sk_cases_column(cases, column, 0);
 }
 
-brood make_brood(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations) {
+offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations) {
     sk_engine *engine = own->engine;
     uint32_t *parents = SK_NEW(&own->arena, uint32_t, 2 * (size_t)size);
     sk_random random = sk_random_at(5, 0, 0, 0, SK_DRAW_SELECT);
     for (uint32_t i = 0; i < 2 * size; i++)
         parents[i] = i == 1 ? SK_CLONE : sk_random_below(&random, size);
-    sk_brood work = {size,
-                     {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, .seed = 42},
-                     sk_pool_new(engine, size, genome->words),
-                     sk_pool_new(engine, size, genome->words),
-                     .parents = engine->calls->share(engine, parents, 2 * sizeof *parents * size)};
+    sk_offspring work = {size,
+                         {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, .seed = 42},
+                         sk_pool_new(engine, size, genome->words),
+                         sk_pool_new(engine, size, genome->words),
+                         .parents =
+                             engine->calls->share(engine, parents, 2 * sizeof *parents * size)};
     genome->type->create(genome, engine, &work);
     while (work.batch.generation < generations) {
         const sk_pool older = work.before;
@@ -80,10 +81,10 @@ brood make_brood(bench *own, const sk_genome *genome, uint32_t size, uint32_t ge
         work.batch.generation++;
         genome->type->breed(genome, engine, &work);
     }
-    return (brood){work.batch, work.pool};
+    return (offspring){work.batch, work.pool};
 }
 
-sk_pool download_pool(bench *own, const brood *made) {
+sk_pool download_pool(bench *own, const offspring *made) {
     const size_t size = made->batch.size;
     return (sk_pool){download(own, made->pool.genes, size * made->pool.words * sizeof(uint32_t)),
                      download(own, made->pool.sizes, size * sizeof(uint32_t)),

@@ -50,10 +50,10 @@ float *column_of(const sk_cases *cases, uint32_t column);
 typedef struct {
     sk_batch batch;
     sk_pool pool;
-} brood;
+} offspring;
 
-brood make_brood(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations);
-sk_pool download_pool(bench *own, const brood *made);
+offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations);
+sk_pool download_pool(bench *own, const offspring *made);
 
 /* Equal bits, or both NaN. */
 bool same_float(float a, float b);

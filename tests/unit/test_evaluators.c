@@ -194,12 +194,12 @@ static void check(bench *on, const trial *own) {
         for (uint32_t row = 0; row < own->rows; row++)
             column_of(&cases, column)[row] = 3 * sk_random_unit(&random) - (column ? 1.5f : 0);
     const sk_genome *genome = genome_for(on, own);
-    const brood made = make_brood(on, genome, own->size, 3);
+    const offspring made = make_offspring(on, genome, own->size, 3);
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, .reach = 1},
                         own->size, &err));
     scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
-    const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);
     const uint64_t *work = download(on, scorer.programs.work, own->size * sizeof *work);

@@ -46,9 +46,9 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, on->engine, genome, cases,
                         (sk_units){1.0 / cases->rows, .reach = 1}, size, &err));
-    const brood made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
-                        sk_pool_new(on->engine, size, genome->words)};
-    const sk_brood work = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    const offspring made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
+                            sk_pool_new(on->engine, size, genome->words)};
+    const sk_offspring work = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
     genome->type->improve(genome, on->engine, &work);
     sk_scorer_run(&scorer, &work);
@@ -126,17 +126,17 @@ static void scaling_alone_is_the_weighted_least_squares_line(void **state) {
     close_bench(&own);
 }
 
-static const sk_recipe *recipe_of(bench *on, const char *text) {
-    sk_recipe *recipe = SK_NEW(&on->arena, sk_recipe, 1);
-    MUST(sk_recipe_make(recipe, parse(on, text, NULL), &err));
-    return recipe;
+static const sk_user_function *user_function_of(bench *on, const char *text) {
+    sk_user_function *user_function = SK_NEW(&on->arena, sk_user_function, 1);
+    MUST(sk_user_function_make(user_function, parse(on, text, NULL), &err));
+    return user_function;
 }
 
 static void robust_losses_see_past_outliers(void **state) {
     bench own = open_bench(state);
     const sk_loss losses[] = {{SK_LOSS_ABSOLUTE, 0, NULL},
                               {SK_LOSS_HUBER, 0.01f, NULL},
-                              {SK_LOSS_RECIPE, 0, recipe_of(&own, "2 * abs(x - y)")}};
+                              {SK_LOSS_USER, 0, user_function_of(&own, "2 * abs(x - y)")}};
     const double outliers[] = {5, 0.01 * (5 - 0.005), 10};
     sk_cases cases = cases_of(&own, "2 * x + 1", 400);
     for (uint32_t row = 0; row < cases.rows; row += 10)
@@ -194,7 +194,7 @@ static void every_engine_fits_to_the_same_bits(void **state) {
     bench own = open_bench(state), plain = {0};
     MUST(sk_cpu_open(1, "portable", &plain.engine, &err));
     const uint32_t rows[] = {1, 130, 256, 70, 700}, nodes[] = {12, 64, 512, 200, 40};
-    for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_RECIPE; kind++) {
+    for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_USER; kind++) {
         char yaml[384];
         snprintf(yaml, sizeof yaml,
                  "{linear_scaling: %s, fit_constants: true, max_nodes: %u, initial_depth: [1, 10], "
@@ -203,7 +203,7 @@ static void every_engine_fits_to_the_same_bits(void **state) {
                  "atan, tan, erf, sinh, cosh, {own: a * b - a}]}",
                  kind == SK_LOSS_LOGISTIC ? "false" : "true", nodes[kind]);
         sk_cases cases = cases_of(&own, "abs(y) / x", rows[kind]);
-        cases.loss = (sk_loss){kind, 0.1f, recipe_of(&own, "log(1 + square(x - y))")};
+        cases.loss = (sk_loss){kind, 0.1f, user_function_of(&own, "log(1 + square(x - y))")};
         cases.weighted = kind % 2;
         enum { SIZE = 40 };
         const sk_pool found = improved(&own, yaml, NULL, &cases, SIZE),

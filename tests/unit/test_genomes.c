@@ -8,7 +8,7 @@
 enum { INPUTS = 2, SIZE = 1000 };
 
 static sk_pool evolve_few(bench *own, const char *yaml, uint32_t size, uint32_t generations) {
-    const brood made = make_brood(own, make_genome(own, yaml, INPUTS), size, generations);
+    const offspring made = make_offspring(own, make_genome(own, yaml, INPUTS), size, generations);
     return download_pool(own, &made);
 }
 

@@ -47,7 +47,7 @@ static sk_genome *genome_with(bench *on, const char *keys) {
 
 static void check_values(bench *on, const char *keys, uint32_t iterations) {
     const sk_genome *genome = genome_with(on, keys);
-    const brood made = make_brood(on, genome, SIZE, 12);
+    const offspring made = make_offspring(on, genome, SIZE, 12);
     sk_cases cases = make_cases(on, INPUTS, 1);
     cases.loss.kind = SK_LOSS_ABSOLUTE;
     const double inputs[] = {(double)(*column_of(&cases, 0) = row[0]),
@@ -55,7 +55,7 @@ static void check_values(bench *on, const char *keys, uint32_t iterations) {
     sk_scorer scorer;
     MUST(
         sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){1, .reach = 1}, SIZE, &err));
-    const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);
     uint32_t printed_alike = 0;
@@ -84,7 +84,7 @@ static void shorthands_score_and_print_as_they_are_defined(void **state) {
 
 static void making_room_changes_no_value(void **state) {
     bench own = open_bench(state);
-    const brood made = make_brood(&own, genome_with(&own, "mutation: 0"), SIZE, 1);
+    const offspring made = make_offspring(&own, genome_with(&own, "mutation: 0"), SIZE, 1);
     const sk_pool pool = download_pool(&own, &made);
     const sk_cgp_rules rules = {
         .inputs = INPUTS, .constants = CONSTANTS, .nodes = NODES, .own_constants = true};
@@ -106,7 +106,7 @@ static void making_room_changes_no_value(void **state) {
 
 static double mean_size(bench *on, const char *keys) {
     const sk_cgp_rules rules = {.inputs = INPUTS, .constants = CONSTANTS, .nodes = NODES};
-    const brood made = make_brood(on, genome_with(on, keys), SIZE, 2);
+    const offspring made = make_offspring(on, genome_with(on, keys), SIZE, 2);
     const sk_pool pool = download_pool(on, &made);
     uint16_t active[NODES], queue[NODES];
     double sum = 0;

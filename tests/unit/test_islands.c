@@ -1,6 +1,6 @@
 #include "base/random.h"
-#include "islands/calendar.h"
 #include "islands/placement.h"
+#include "islands/schedule.h"
 #include "islands/shapes.h"
 #include "tests/unit/support.h"
 
@@ -126,17 +126,18 @@ static void no_sharing_out_finishes_before_the_weighted_placement(void **state) 
     }
 }
 
-static void legs_cover_the_run_and_end_with_every_epoch(void **state) {
+static void vote_intervals_cover_the_run_and_end_with_every_epoch(void **state) {
     (void)state;
     for (uint32_t trial = 0; trial < 30 * 70 * 3; trial++) {
         const uint32_t interval = 1 + trial % 30, limit = 1 + trial / 30 % 70;
         const double works[] = {1, 6e9, 1e15};
-        const sk_calendar calendar = sk_calendar_make(interval, limit, works[trial / 2100]);
+        const sk_schedule schedule = sk_schedule_make(interval, limit, works[trial / 2100]);
         uint32_t done = 0, epochs = 0;
-        for (uint32_t leg = 1; leg <= sk_calendar_legs(&calendar); leg++) {
-            const uint32_t after = sk_generations_after(&calendar, leg);
-            ASSERT_WITHIN(after - done, 1, calendar.period);
-            epochs += sk_epoch_ending(&calendar, after) == epochs + 1;
+        for (uint32_t vote_interval = 1; vote_interval <= sk_schedule_vote_intervals(&schedule);
+             vote_interval++) {
+            const uint32_t after = sk_generations_after(&schedule, vote_interval);
+            ASSERT_WITHIN(after - done, 1, schedule.period);
+            epochs += sk_epoch_ending(&schedule, after) == epochs + 1;
             done = after;
         }
         assert_int_equal(done, limit);
@@ -151,6 +152,6 @@ int main(void) {
         cmocka_unit_test(placement_cuts_as_few_edges_as_can_be),
         cmocka_unit_test(placement_does_not_rely_on_the_demes_numbers),
         cmocka_unit_test(no_sharing_out_finishes_before_the_weighted_placement),
-        cmocka_unit_test(legs_cover_the_run_and_end_with_every_epoch)};
+        cmocka_unit_test(vote_intervals_cover_the_run_and_end_with_every_epoch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,7 +42,7 @@ static void crowd(point *points, uint32_t count, uint32_t front, uint32_t object
 }
 
 /* A point's front is the length of the longest chain above it. */
-static void judge(point *points, uint32_t count, uint32_t objectives) {
+static void objective(point *points, uint32_t count, uint32_t objectives) {
     for (point *a = points; a < points + count; a++) {
         *a = (point){{a->values[0], a->values[1], a->values[2]}, .front = 0};
         for (const point *b = points; b < points + count; b++) {
@@ -74,7 +74,7 @@ static bool precedes(const point *a, const point *b, bool by_pddr) {
 }
 
 /* Its first gene is its number. Values are coarse, so that there are ties and duplicates. */
-static sk_pool upload(bench *on, point *points, uint32_t first, const sk_layout *layout) {
+static sk_pool upload(bench *on, point *points, uint32_t first, const sk_gene_layout *layout) {
     const sk_pool pool = sk_pool_new(on->engine, SIZE, WORDS);
     uint32_t *genes = SK_NEW(&on->arena, uint32_t, (size_t)SIZE * WORDS),
              *sizes = SK_NEW(&on->arena, uint32_t, SIZE);
@@ -115,13 +115,14 @@ static uint32_t check_holders(bench *on, const sk_pool *pool, uint32_t places, c
 
 static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archived) {
     const sk_genome genome = {.words = WORDS};
-    const sk_scorer scorer = {on->engine, &genome, .judging.layout = {1, objectives, .quads = 1}};
+    const sk_scorer scorer = {on->engine, &genome,
+                              .objective_args.layout = {1, objectives, .quads = 1}};
     const sk_pareto pareto = sk_pareto_new(&scorer, 1, SIZE, archived, by_pddr);
     const sk_batch batch = {SK_ENGINE_NEW(on->engine, sk_member, 1), 1, .size = SIZE};
     point points[ALL];
-    const sk_pool children = upload(on, points, 0, &scorer.judging.layout),
-                  parents = upload(on, points, SIZE, &scorer.judging.layout);
-    judge(points, SIZE, objectives);
+    const sk_pool children = upload(on, points, 0, &scorer.objective_args.layout),
+                  parents = upload(on, points, SIZE, &scorer.objective_args.layout);
+    objective(points, SIZE, objectives);
     const sk_sort_key *keys =
         download(on, sk_pareto_rank(&pareto, &batch, &children), SIZE * sizeof *keys);
     uint32_t first_front = 0, repeats = 0;
@@ -136,7 +137,7 @@ static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archive
     sk_pareto_archive(&pareto, &batch, &children);
     assert_int_equal(check_holders(on, &pareto.archives, archived, points, SIZE, false),
                      SK_MIN(first_front, archived));
-    judge(points, ALL, objectives);
+    objective(points, ALL, objectives);
     if (archived >= ALL) {
         sk_pareto_archive(&pareto, &batch, &parents);
         first_front = 0;

@@ -43,7 +43,8 @@ static uint64_t case_at(const sk_cases *cases, const uint32_t *columns, uint32_t
     uint64_t bits = 0;
     for (size_t column = 0; column <= cases->inputs; column++)
         bits |=
-            (uint64_t)(columns[column * cases->blocks * SK_TRUTH_WORDS + row / 32] >> row % 32 & 1)
+            (uint64_t)(columns[column * cases->blocks * SK_BIT_BLOCK_WORDS + row / 32] >> row % 32 &
+                       1)
             << column;
     return bits;
 }
@@ -66,10 +67,10 @@ static void check_scores(bench *on, uint32_t address_bits, uint32_t bits, uint32
     snprintf(yaml, sizeof yaml,
              "{" GATES ", max_nodes: %u, initial_depth: [1, 14], point_mutation: 1}", nodes);
     const sk_genome *genome = make_genome(on, yaml, cases->inputs);
-    const brood made = make_brood(on, genome, size, 4);
+    const offspring made = make_offspring(on, genome, size, 4);
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1, .reach = 1}, size, &err));
-    const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
     sk_scorer_run(&scorer, &all);
     const sk_pool pool = download_pool(on, &made);
     const uint32_t *columns =
@@ -127,7 +128,7 @@ static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
     bench own = open_bench(state);
     const sk_problem *problem = make_problem(&own, "{type: parity, bits: 22, sample: 64}");
     const sk_genome *genome = make_genome(&own, "{" GATES ", max_nodes: 127}", BITS);
-    const brood made = make_brood(&own, genome, 40, 1);
+    const offspring made = make_offspring(&own, genome, 40, 1);
     sk_scorer scorer;
     MUST(sk_scorer_open(&scorer, own.engine, genome, &problem->cases, problem->units, 40, &err));
     for (uint32_t i = 0; i < SK_LENGTH(flaws); i++) {
@@ -136,7 +137,7 @@ static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
         own.engine->calls->copy(own.engine, SK_COMPUTE, sk_pool_genes(&made.pool, slot), nodes,
                                 sizeof nodes);
         own.engine->calls->copy(own.engine, SK_COMPUTE, made.pool.sizes + slot, &size, sizeof size);
-        const sk_brood all = sk_scorer_brood(&scorer, &made.batch, &made.pool);
+        const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
         sk_scorer_run(&scorer, &all);
         const sk_pool pool = download_pool(&own, &made);
         for (uint32_t earlier = 0; earlier <= slot; earlier += 5)
@@ -149,11 +150,11 @@ static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
 }
 
 static const float *draw(bench *on, const sk_scorer *scorer, uint32_t generation) {
-    sk_scorer_brood(scorer, &(sk_batch){.generation = generation, .seed = 3}, &(sk_pool){0});
+    sk_scorer_offspring(scorer, &(sk_batch){.generation = generation, .seed = 3}, &(sk_pool){0});
     return download(on, scorer->cases.columns, sk_cases_words(&scorer->cases) * sizeof(float));
 }
 
-static void a_subset_has_a_row_of_each_stretch_for_each_class(void **state) {
+static void a_subset_has_a_row_of_each_stratum_for_each_class(void **state) {
     enum { INPUTS = 9, ROWS = 5000, TAKEN = 333, CLASSES = 3 };
     bench own = open_bench(state);
     sk_cases whole = make_cases(&own, INPUTS, ROWS), cases;
@@ -190,7 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_ENGINE(trees_of_gates_score_as_a_plain_interpreter_does),
         ON_EVERY_ENGINE(only_a_program_that_is_right_on_every_case_gets_0),
-        ON_ENGINE(a_subset_has_a_row_of_each_stretch_for_each_class, "portable"),
-        ON_ENGINE(a_subset_has_a_row_of_each_stretch_for_each_class, "cuda")};
+        ON_ENGINE(a_subset_has_a_row_of_each_stratum_for_each_class, "portable"),
+        ON_ENGINE(a_subset_has_a_row_of_each_stratum_for_each_class, "cuda")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* The largest job of each kind, on simulated cards: it is refused at its start, or no kernel asks
  * for more shared memory than the card has. */
 #include "cpu/engine.h"
-#include "run/holding.h"
+#include "run/local_demes.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>
@@ -59,12 +59,14 @@ static sk_status rehearse(sk_plan *plan, size_t limit, sk_error *refusal) {
     engine->calls = &calls;
     engine->is_gpu = true;
     engine->scratch_limit = limit;
-    sk_holding holding;
-    const sk_status status = sk_holding_open(&holding, plan, 0, engine, &plan->arena, refusal);
+    sk_local_demes local_demes;
+    const sk_status status =
+        sk_local_demes_open(&local_demes, plan, 0, engine, &plan->arena, refusal);
     if (status == SK_OK) {
-        const sk_demes demes = sk_holding_start(&holding, &(sk_alarms){0});
-        const sk_flight flight = {.first = 1, .last = 2, .count = 2, .locals = (uint32_t[]){0, 1}};
-        MUST(sk_fly_alone(&demes, &flight, &err));
+        const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_alarms){0});
+        const sk_deme_batch deme_batch = {
+            .first = 1, .last = 2, .count = 2, .locals = (uint32_t[]){0, 1}};
+        MUST(sk_run_batch_alone(&demes, &deme_batch, &err));
     }
     calls.close(engine);
     return status;

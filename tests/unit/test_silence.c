@@ -16,15 +16,15 @@ static void keep(void *context, const char *line) {
 
 /* A letter for each rank: w works, s is stopped, h has hung in the search, c computes outside it,
  * and b is blocked outside it. Ranks beyond the letters work. Gives what was said, to each ';'. */
-static const char *live(sk_silence *own, const char *doing, int seconds, double leg) {
+static const char *live(sk_silence *own, const char *doing, int seconds, double vote_interval) {
     *said = '\0';
     for (int second = 0; second < seconds; second++) {
         sk_silence_wait(own, 1);
         for (uint32_t rank = 0; rank < own->ranks; rank++) {
             const int what = rank < strlen(doing) ? doing[rank] : 'w';
-            const sk_heartbeat beat = {leg, .progressed = what == 'w', .computed = what != 'b',
-                                       .is_searching = what == 'w' || what == 'h',
-                                       .host = {(char)('a' + rank / 4)}};
+            const sk_heartbeat beat = {
+                vote_interval, .progressed = what == 'w', .computed = what != 'b',
+                .is_searching = what == 'w' || what == 'h', .host = {(char)('a' + rank / 4)}};
             if (what != 's')
                 sk_silence_hear(own, rank, &beat);
         }
@@ -57,7 +57,7 @@ static void ranks_that_fail_together_share_a_short_line(void **state) {
     assert_non_null(strstr(live(&own, "wsssssssssss", 100, 0), "rank 8 on c and 3 more have"));
 }
 
-static void a_hung_rank_is_judged_by_the_longest_leg(void **state) {
+static void a_hung_rank_is_judged_by_the_longest_vote_interval(void **state) {
     (void)state;
     SILENCE(own, 2);
     assert_string_equal(live(&own, "wh", 5000, 0), ""); /* a first generation may take any time */
@@ -89,7 +89,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stopped_rank_is_named_once_and_so_is_its_return),
         cmocka_unit_test(ranks_that_fail_together_share_a_short_line),
-        cmocka_unit_test(a_hung_rank_is_judged_by_the_longest_leg),
+        cmocka_unit_test(a_hung_rank_is_judged_by_the_longest_vote_interval),
         cmocka_unit_test(work_that_grows_on_all_ranks_names_none),
         cmocka_unit_test(a_long_save_is_named_only_after_minutes_of_idleness)};
     return cmocka_run_group_tests(tests, NULL, NULL);

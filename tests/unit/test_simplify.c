@@ -145,7 +145,7 @@ static const char *polished(sk_arena *arena, const char *start, const char *trut
                               columns[4],
                               ROWS,
                               1.0 / ROWS,
-                              &(sk_misfit){.kind = SK_LOSS_SQUARED},
+                              &(sk_float64_loss){.kind = SK_LOSS_SQUARED},
                               .functions = NULL};
     sk_expression formula = parse(arena, start);
     MUST(sk_polish(&formula, &sample, (sk_price){2.0 / ROWS, .floor = 1e-11}, true, all, &err));

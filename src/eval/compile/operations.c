@@ -90,7 +90,7 @@ sk_ptx_name sk_ptx_number(uint32_t bits) {
 }
 
 void sk_ptx_define(const sk_ptx_writer *to, sk_function_set functions) {
-    bool calls = functions >> SK_FIRST_OWN;
+    bool calls = functions >> SK_FIRST_USER_FUNCTION;
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         calls |= functions >> function & 1 && pattern_of(to, function) == call;
     if (calls)
@@ -99,7 +99,7 @@ void sk_ptx_define(const sk_ptx_writer *to, sk_function_set functions) {
 
 void sk_ptx_declare(const sk_ptx_writer *to) {
     sk_text_add(to->out, ".reg .b32 %%s<%d>, %%t;\n.reg .f64 %%w<3>;\n.reg .pred %%p;\n",
-                SK_RECIPE_DEPTH + 1);
+                SK_USER_FUNCTION_DEPTH + 1);
 }
 
 static void fill_in(sk_text *out, const char *pattern, const char *const words[6]) {
@@ -124,19 +124,20 @@ static void apply_built_in(const sk_ptx_writer *to, uint32_t function, const cha
 }
 
 /* A job's own function is written out, and is exact even under fast math. */
-static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const char *when,
-                         sk_ptx_name target, sk_ptx_name a, sk_ptx_name b) {
+static void apply_user_function(const sk_ptx_writer *to, const sk_user_function *user_function,
+                                const char *when, sk_ptx_name target, sk_ptx_name a,
+                                sk_ptx_name b) {
     sk_ptx_writer exactly = *to;
-    sk_ptx_name stack[SK_RECIPE_DEPTH + 1];
+    sk_ptx_name stack[SK_USER_FUNCTION_DEPTH + 1];
     uint32_t depth = 0;
     exactly.fast = false;
-    for (uint32_t at = 0; at < recipe->count; at++, depth++) {
-        const uint32_t step = recipe->steps[at];
-        if (step >= SK_RECIPE_A) {
-            stack[depth] = step == SK_RECIPE_A ? a
-                           : step == SK_RECIPE_B
+    for (uint32_t at = 0; at < user_function->count; at++, depth++) {
+        const uint32_t step = user_function->steps[at];
+        if (step >= SK_USER_STEP_A) {
+            stack[depth] = step == SK_USER_STEP_A ? a
+                           : step == SK_USER_STEP_B
                                ? b
-                               : sk_ptx_number(sk_float_bits(recipe->numbers[at]));
+                               : sk_ptx_number(sk_float_bits(user_function->numbers[at]));
             continue;
         }
         const uint32_t last = depth - 1;
@@ -150,15 +151,16 @@ static void apply_recipe(const sk_ptx_writer *to, const sk_recipe *recipe, const
 
 void sk_ptx_apply(const sk_ptx_writer *to, uint32_t function, const char *when, sk_ptx_name target,
                   sk_ptx_name a, sk_ptx_name b) {
-    if (function >= SK_FIRST_OWN)
-        apply_recipe(to, &to->recipes[function - SK_FIRST_OWN], when, target, a, b);
+    if (function >= SK_FIRST_USER_FUNCTION)
+        apply_user_function(to, &to->user_functions[function - SK_FIRST_USER_FUNCTION], when,
+                            target, a, b);
     else
         apply_built_in(to, function, when, target, a, b);
 }
 
 uint32_t sk_ptx_cost(const sk_ptx_writer *to, uint32_t function) {
-    if (function >= SK_FIRST_OWN)
-        return 2 * to->recipes[function - SK_FIRST_OWN].count;
+    if (function >= SK_FIRST_USER_FUNCTION)
+        return 2 * to->user_functions[function - SK_FIRST_USER_FUNCTION].count;
     if (sk_ptx_approximates(to, function))
         return 4;
     return !exact[function] || wide[function] || function == SK_SQRT ? 16 : 1;

@@ -2,12 +2,12 @@
 #ifndef SK_EVAL_COMPILE_OPERATIONS_H
 #define SK_EVAL_COMPILE_OPERATIONS_H
 
-#include "base/recipe.h"
 #include "base/text.h"
+#include "base/user_function.h"
 
 typedef struct {
     sk_text *out;
-    const sk_recipe *recipes;
+    const sk_user_function *user_functions;
     bool fast;
     uint32_t architecture;
 } sk_ptx_writer;

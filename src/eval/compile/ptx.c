@@ -155,7 +155,8 @@ static void write_entry(const kernel *own, const sk_merged *merged) {
 
 void sk_ptx_write(sk_text *out, const sk_merged *merged, const sk_ptx_target *target) {
     const sk_programs *programs = &target->programs;
-    kernel own = {{out, programs->recipes, programs->fast, target->architecture}, .target = target};
+    kernel own = {{out, programs->user_functions, programs->fast, target->architecture},
+                  .target = target};
     survey(&own, merged);
     sk_text_add(out, ".version 7.8\n.target sm_75\n.address_size 64\n");
     sk_ptx_define(&own.to, own.functions);

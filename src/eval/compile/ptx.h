@@ -17,7 +17,7 @@ typedef struct {
 
 /* What a kernel is written for. */
 typedef struct {
-    sk_programs programs; /* with its recipes in host memory */
+    sk_programs programs; /* with its user functions in host memory */
     uint32_t blocks;      /* in a column */
     uint32_t architecture;
 } sk_ptx_target;

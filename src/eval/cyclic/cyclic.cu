@@ -81,7 +81,7 @@ SK_INLINE void divide(wired_node &node, float (&out)[4], const float (&a)[4], co
 }
 
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
-SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)[4],
+SK_INLINE void run_node(const sk_user_function *user_functions, wired_node &node, float (&out)[4],
                         const float (&a)[4]) {
     constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
     const uint32_t function = node.action & ~AWKWARD;
@@ -103,21 +103,21 @@ SK_INLINE void run_node(const sk_recipe *recipes, wired_node &node, float (&out)
         return;
     } else {
         sk_load_rows(b, quad_at(node.second, from));
-        sk_any_rows<rest, fast>(recipes, function, out, a, b);
+        sk_any_rows<rest, fast>(user_functions, function, out, a, b);
     }
     sk_store_rows(quad_at(node.own, 1 - from), out);
 }
 
 /* The last node goes first, so that each finds the old value of the one before it. */
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
-SK_INLINE void iterate(const sk_recipe *recipes, share &own) {
+SK_INLINE void iterate(const sk_user_function *user_functions, share &own) {
 #pragma unroll
     for (int i = each; i-- > 0;)
         if (own.nodes[i].first)
             sk_load_rows(own.values[i], quad_at(own.nodes[i].first, from));
 #pragma unroll
     for (int i = each; i-- > 0;)
-        run_node<compiled, fast, whole, from>(recipes, own.nodes[i], own.values[i + 1],
+        run_node<compiled, fast, whole, from>(user_functions, own.nodes[i], own.values[i + 1],
                                               own.values[i]);
     __syncthreads();
 }
@@ -161,10 +161,10 @@ SK_INLINE uint32_t run_iterations(const sk_programs &programs, share &own, int l
         const uint32_t end =
             SK_MIN(SK_MIN(check, programs.iterations), done + SK_MIN(SK_MAX(done, 2), PATIENCE));
         for (; done < end; done++) {
-            iterate<compiled, fast, whole, 0>(programs.recipes, own);
+            iterate<compiled, fast, whole, 0>(programs.user_functions, own);
             if (++done == end)
                 break;
-            iterate<compiled, fast, whole, 1>(programs.recipes, own);
+            iterate<compiled, fast, whole, 1>(programs.user_functions, own);
         }
         if (done == programs.iterations ||
             (done == check &&

@@ -19,7 +19,7 @@ SK_KERNEL(sk_truth_draw, sk_truth_draw_args);
 enum { CHECKERS = 8192 };
 
 static size_t scratch_for(uint32_t slots) {
-    return (size_t)slots * SK_TRUTH_WORDS * sizeof(uint32_t);
+    return (size_t)slots * SK_BIT_BLOCK_WORDS * sizeof(uint32_t);
 }
 
 static size_t least_scratch(const sk_programs *programs) { return scratch_for(programs->slots); }
@@ -42,7 +42,7 @@ const sk_form sk_gate_form = {least_scratch, false, run, NULL};
 
 static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing) {
     const sk_truth_table *table = sampler->source;
-    sk_truth_draw_args args = {drawing->cases.blocks * SK_TRUTH_WORDS, *drawing, false};
+    sk_truth_draw_args args = {drawing->cases.blocks * SK_BIT_BLOCK_WORDS, *drawing, false};
     sk_engine_launch(engine, &sk_truth_draw, (sk_launch){args.items, .cost = 150}, &args);
     args.items = drawing->cases.blocks;
     sk_engine_launch(engine, &sk_truth_label, shape_for(engine, args.items, 2000, table->slots),
@@ -68,21 +68,21 @@ static sk_status take_all(sk_cases *cases, const sk_truth_table *table, sk_arena
     if (!worker.scratch || !cases->columns)
         return SK_NO_MEMORY(err);
     const sk_truth_draw_args args = {cases->blocks, {*cases, .source = table}, true};
-    sk_truth_draw_cpu(&args, 0, (uint64_t)cases->blocks * SK_TRUTH_WORDS, &worker);
+    sk_truth_draw_cpu(&args, 0, (uint64_t)cases->blocks * SK_BIT_BLOCK_WORDS, &worker);
     sk_gates_portable.label(&args, 0, cases->blocks, &worker);
     return SK_OK;
 }
 
 sk_status sk_truth_cases(sk_cases *cases, sk_truth_table *table, uint32_t rows, sk_arena *arena,
                          sk_error *err) {
-    for (uint32_t place = 0; place < SK_BLOCK_TRUTHS; place++)
+    for (uint32_t place = 0; place < SK_BLOCK_BITS; place++)
         for (uint32_t input = 0; input < SK_INNER_INPUTS; input++)
             table->columns[input][place / 32] |= (place >> input & 1) << place % 32;
     memset(table->columns[SK_INNER_INPUTS + 1], 0xFF, sizeof *table->columns);
     const uint64_t all = (uint64_t)1 << table->inputs;
     rows = (uint32_t)SK_MIN(rows, all);
-    *cases =
-        (sk_cases){NULL, table->inputs, rows, SK_DIVIDE_UP(rows, SK_BLOCK_TRUTHS), .truths = true};
+    *cases = (sk_cases){NULL, table->inputs, rows, SK_DIVIDE_UP(rows, SK_BLOCK_BITS),
+                        .has_bit_columns = true};
     if (rows == all)
         return take_all(cases, table, arena, err);
     sk_sampler *sampler = SK_NEW(arena, sk_sampler, 1);

@@ -18,7 +18,7 @@ enum { SK_INNER_INPUTS = 13 };
 
 /* A function of truths, as gate code that works it out. Case c has bit i of c as input i. */
 typedef struct __attribute__((aligned(64))) {
-    uint32_t columns[SK_INNER_INPUTS + 2][SK_TRUTH_WORDS]; /* the inner inputs; false; true */
+    uint32_t columns[SK_INNER_INPUTS + 2][SK_BIT_BLOCK_WORDS]; /* the inner inputs; false; true */
     sk_instruction code[2 * SK_MOST_TRUTH_INPUTS];
     uint32_t inputs, slots;
 } sk_truth_table;

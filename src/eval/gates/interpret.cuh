@@ -4,7 +4,7 @@
 #ifndef SK_EVAL_GATES_INTERPRET_CUH
 #define SK_EVAL_GATES_INTERPRET_CUH
 
-#include "eval/gates/truths.h"
+#include "eval/gates/bit_strip.h"
 
 namespace sk_gates {
 
@@ -26,7 +26,7 @@ enum : uint32_t {
 };
 
 /* A step is an action, plus ACTIONS for each value held before it, plus its column's distance. */
-constexpr uint32_t PAUSE = 0, CASES = SK_TRUTH_WORDS;
+constexpr uint32_t PAUSE = 0, CASES = SK_BIT_BLOCK_WORDS;
 static_assert(ACTIONS * (levels + 1) <= CASES, "the distance leaves room for the rest");
 
 SK_INLINE uint32_t action_of(uint32_t head) {
@@ -58,12 +58,12 @@ SK_INLINE constexpr bool fits(uint32_t action, int held) {
 }
 
 struct machine {
-    sk_truths values[levels];
+    sk_bit_strip values[levels];
     const uint32_t *columns; /* from the thread's first word */
 };
 
 /* `rest` is the step less its distance, and so is known where this is compiled. */
-SK_INLINE sk_truths fetch(const machine &own, uint32_t step, uint32_t rest) {
+SK_INLINE sk_bit_strip fetch(const machine &own, uint32_t step, uint32_t rest) {
     const uint32_t *words; /* not worked out before the jump */
     asm volatile("mad.wide.u32 %0, %1, 4, %2;" : "=l"(words) : "r"(step), "l"(own.columns));
     __builtin_assume(__isGlobal(words));
@@ -73,13 +73,13 @@ SK_INLINE sk_truths fetch(const machine &own, uint32_t step, uint32_t rest) {
 }
 
 /* A copy that stays where it is written, as with sk_copy_here(). */
-SK_INLINE sk_truths copy_here(sk_truths value) {
+SK_INLINE sk_bit_strip copy_here(sk_bit_strip value) {
     SK_EACH_WORD (i)
         asm volatile("mov.b32 %0, %0;" : "+r"(value.at[i]));
     return value;
 }
 
-template <uint32_t gate> SK_INLINE void combine(sk_truths &first, const sk_truths &second) {
+template <uint32_t gate> SK_INLINE void combine(sk_bit_strip &first, const sk_bit_strip &second) {
     constexpr uint32_t a = 0xF0, b = 0xCC;
     constexpr uint8_t tables[] = {a & b, a | b, 0xFF ^ (a & b), 0xFF ^ (a | b), a ^ b, 0xFF ^ a};
     SK_EACH_WORD (i)
@@ -90,7 +90,7 @@ template <uint32_t gate> SK_INLINE void combine(sk_truths &first, const sk_truth
 
 template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t step) {
     constexpr uint32_t rest = ACTIONS * held + action;
-    sk_truths *const its = own.values + SK_MAX(held - taken_by(action), 0);
+    sk_bit_strip *const its = own.values + SK_MAX(held - taken_by(action), 0);
     if constexpr (!fits(action, held)) {
         __builtin_unreachable();
     } else if constexpr (action < WITH_POPPED) {
@@ -108,11 +108,11 @@ template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t s
         for (int i = 0; i < 3; i++)
             combine<SK_XOR>(its[i % 2], its[1 - i % 2]);
     } else if constexpr (action == CHOOSE_BY_COLUMN) {
-        its[0] = sk_truths_choose(fetch(own, step, rest), its[0], its[1]);
+        its[0] = sk_bit_strip_choose(fetch(own, step, rest), its[0], its[1]);
     } else if constexpr (action == CHOOSE_BY_FIRST) {
-        its[0] = sk_truths_choose(its[0], its[1], its[2]);
+        its[0] = sk_bit_strip_choose(its[0], its[1], its[2]);
     } else if constexpr (action == CHOOSE_BY_LAST) {
-        its[0] = sk_truths_choose(its[2], its[0], its[1]);
+        its[0] = sk_bit_strip_choose(its[2], its[0], its[1]);
     }
 }
 
@@ -149,7 +149,7 @@ SK_INLINE uint32_t run_steps(machine &own, uint32_t steps, uint32_t at) {
 }
 
 /* Moves the registers one value up the stack, or down. Gives how many are then below them. */
-SK_INLINE int shift(machine &own, sk_truths *below, int count, bool up) {
+SK_INLINE int shift(machine &own, sk_bit_strip *below, int count, bool up) {
     if (up) {
         below[count] = own.values[0];
         SK_UNROLLED for (int i = 1; i < levels; i++) {
@@ -167,12 +167,13 @@ SK_INLINE int shift(machine &own, sk_truths *below, int count, bool up) {
 } // namespace sk_gates
 
 /* Gives a program's output. The lanes decode a run of instructions together. */
-SK_INLINE sk_truths sk_gates_run(const sk_instruction *code, sk_truth_strip strip, sk_team team) {
+SK_INLINE sk_bit_strip sk_gates_run(const sk_instruction *code, sk_truth_strip strip,
+                                    sk_team team) {
     using namespace sk_gates;
     constexpr uint32_t run = SK_WARP - 1; /* the last lane always has a pause */
     const uint32_t count = code[0].head;
-    machine own = {{}, strip.first + sk_truths_place(0, team)};
-    sk_truths below[SK_MOST_GATE_SLOTS + 1 - levels];
+    machine own = {{}, strip.first + sk_bit_strip_place(0, team)};
+    sk_bit_strip below[SK_MOST_GATE_SLOTS + 1 - levels];
     int spilled = 0;
     uint32_t height = 0;
     sk_instruction coming = code[SK_MIN(1 + team.lane, count)];

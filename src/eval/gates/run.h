@@ -10,8 +10,8 @@
 
 SK_INLINE sk_truth_strip sk_cases_strip(const sk_cases *cases, uint32_t block, uint32_t word) {
     const sk_truth_strip strip = {(const uint32_t *)cases->columns +
-                                      (size_t)block * SK_TRUTH_WORDS + word,
-                                  cases->blocks * SK_TRUTH_WORDS, false, 0};
+                                      (size_t)block * SK_BIT_BLOCK_WORDS + word,
+                                  cases->blocks * SK_BIT_BLOCK_WORDS, false, 0};
     return strip;
 }
 
@@ -27,14 +27,14 @@ SK_INLINE void sk_gate_score_item(const sk_gate_args *args, uint32_t item, sk_te
     if (code[0].head == 0)
         return;
     const uint32_t block = sk_item_block(evaluation, item),
-                   live = SK_MIN(cases->rows - block * SK_BLOCK_TRUTHS, (uint32_t)SK_BLOCK_TRUTHS);
+                   live = SK_MIN(cases->rows - block * SK_BLOCK_BITS, (uint32_t)SK_BLOCK_BITS);
     uint32_t own = 0, wrong = 0;
     for (uint32_t word = 0; 32 * word < live; word += sk_strip_words(team)) {
         const sk_truth_strip strip = sk_cases_strip(cases, block, word);
-        const sk_truths output = sk_gates_run(code, strip, team);
-        own +=
-            sk_truths_differing(output, sk_truths_load(sk_truth_column(strip, cases->inputs), team),
-                                live - 32 * word, team);
+        const sk_bit_strip output = sk_gates_run(code, strip, team);
+        own += sk_bit_strip_differing(
+            output, sk_bit_strip_load(sk_truth_column(strip, cases->inputs), team),
+            live - 32 * word, team);
     }
     sk_team_accumulate(team, &wrong, own);
     if (team.lane == 0)
@@ -52,9 +52,9 @@ SK_INLINE void sk_truth_draw_item(const sk_truth_draw_args *args, uint32_t item,
     (void)team;
     const sk_cases *cases = &args->drawing.cases;
     const sk_truth_table *table = (const sk_truth_table *)args->drawing.source;
-    const uint32_t block = item / SK_TRUTH_WORDS, word = item % SK_TRUTH_WORDS;
+    const uint32_t block = item / SK_BIT_BLOCK_WORDS, word = item % SK_BIT_BLOCK_WORDS;
     const sk_truth_strip strip = sk_cases_strip(cases, block, word),
-                         own = {table->columns[0] + word, SK_TRUTH_WORDS, true, block};
+                         own = {table->columns[0] + word, SK_BIT_BLOCK_WORDS, true, block};
     sk_random random = sk_drawing_random(&args->drawing, item);
     for (uint32_t input = 0; input < cases->inputs; input++)
         *(uint32_t *)sk_truth_column(strip, input) =
@@ -65,10 +65,10 @@ SK_INLINE void sk_truth_draw_item(const sk_truth_draw_args *args, uint32_t item,
 SK_INLINE void sk_truth_label_item(const sk_truth_draw_args *args, uint32_t item, sk_team team) {
     const sk_cases *cases = &args->drawing.cases;
     const sk_truth_table *table = (const sk_truth_table *)args->drawing.source;
-    for (uint32_t word = 0; word < SK_TRUTH_WORDS; word += sk_strip_words(team)) {
+    for (uint32_t word = 0; word < SK_BIT_BLOCK_WORDS; word += sk_strip_words(team)) {
         const sk_truth_strip strip = sk_cases_strip(cases, item, word);
-        sk_truths_store((uint32_t *)sk_truth_column(strip, cases->inputs),
-                        sk_gates_run(table->code, strip, team), team);
+        sk_bit_strip_store((uint32_t *)sk_truth_column(strip, cases->inputs),
+                           sk_gates_run(table->code, strip, team), team);
     }
 }
 
@@ -81,11 +81,11 @@ typedef struct {
 SK_INLINE bool sk_block_is_right(const sk_truth_table *table, const sk_instruction *code,
                                  uint32_t block, sk_team team) {
     sk_word wrong = {0};
-    for (uint32_t word = 0; word < SK_TRUTH_WORDS; word += sk_strip_words(team)) {
-        const sk_truth_strip strip = {table->columns[0] + word, SK_TRUTH_WORDS, true, block};
-        sk_truths differing = {0};
+    for (uint32_t word = 0; word < SK_BIT_BLOCK_WORDS; word += sk_strip_words(team)) {
+        const sk_truth_strip strip = {table->columns[0] + word, SK_BIT_BLOCK_WORDS, true, block};
+        sk_bit_strip differing = {0};
         SK_ROLLED for (int side = 0; side < 2; side++) { /* so that one interpreter serves both */
-            const sk_truths output = sk_gates_run(side ? table->code : code, strip, team);
+            const sk_bit_strip output = sk_gates_run(side ? table->code : code, strip, team);
             SK_EACH_WORD (i)
                 differing.at[i] ^= output.at[i];
         }

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(block_quads)
             float a[4], b[4];
             sk_load_rows(a, values + sk_graph_low(node.operand) * width);
             sk_load_rows(b, values + sk_graph_high(node.operand) * width);
-            sk_any_rows<compiled, fast>(evaluation.programs.recipes, node.head, a, a, b);
+            sk_any_rows<compiled, fast>(evaluation.programs.user_functions, node.head, a, a, b);
             sk_store_rows(values + slot * width, a);
         }
         output[quad] = values[graph.output * width];

@@ -46,7 +46,8 @@ template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own
 
 /* b = function(a, b). The commonest functions come before the jump, which is slow. */
 template <sk_function_set compiled, bool fast>
-SK_INLINE void apply(const sk_recipe *recipes, uint32_t function, own_rows &a, own_rows &b) {
+SK_INLINE void apply(const sk_user_function *user_functions, uint32_t function, own_rows &a,
+                     own_rows &b) {
     if (function <= SK_SUB) {
         const float sign = function == SK_SUB ? -1.0f : 1.0f;
 #pragma unroll
@@ -70,19 +71,19 @@ SK_INLINE void apply(const sk_recipe *recipes, uint32_t function, own_rows &a, o
         break;
     default:
         if (sk_function_arity(function) == 2)
-            sk_call_rows<compiled>(recipes, function, b, a, b);
+            sk_call_rows<compiled>(user_functions, function, b, a, b);
         else
-            sk_call_rows<compiled>(recipes, function, b, b, b);
+            sk_call_rows<compiled>(user_functions, function, b, b, b);
     }
 }
 
 template <sk_function_set compiled, bool fast>
-SK_INLINE void run_step(const sk_recipe *recipes, const places &own, sk_step step) {
+SK_INLINE void run_step(const sk_user_function *user_functions, const places &own, sk_step step) {
     own_rows a, b, test;
     fetch<SK_STEP_B>(b, own, step);
     fetch<SK_STEP_A>(a, own, step);
     fetch<SK_STEP_TEST>(test, own, step);
-    apply<compiled, fast>(recipes, sk_step_function(step), a, b);
+    apply<compiled, fast>(user_functions, sk_step_function(step), a, b);
     if (sk_step_kind(step, SK_STEP_TEST)) {
 #pragma unroll
         for (int i = 0; i < each; i++)
@@ -122,7 +123,7 @@ __global__ void __launch_bounds__(SK_BLOCK_ROWS / each)
         for (uint32_t i = 1; i <= count; i++) {
             const sk_step step = next;
             next = read_step(steps + i);
-            run_step<compiled, fast>(programs.recipes, own, step);
+            run_step<compiled, fast>(programs.user_functions, own, step);
         }
     }
     __syncthreads();

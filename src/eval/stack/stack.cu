@@ -117,16 +117,16 @@ SK_INLINE void load(machine<holds> &own, uint32_t operand) {
         break;
 
 template <sk_function_set compiled, bool fast>
-SK_INLINE void combine(const sk_recipe *recipes, uint32_t head, lane_rows &top,
+SK_INLINE void combine(const sk_user_function *user_functions, uint32_t head, lane_rows &top,
                        const lane_rows &other) {
     constexpr sk_function_set rest = compiled & ~SK_COMMONEST;
     switch (head & SK_STACK_ACTION) {
         SK_FUNCTIONS(COMBINE_CASES)
     case SK_STACK_CALL:
-        sk_call_rows<compiled>(recipes, head >> 16, top, top, other);
+        sk_call_rows<compiled>(user_functions, head >> 16, top, top, other);
         break;
     case SK_STACK_SWAPPED + SK_STACK_CALL:
-        sk_call_rows<compiled>(recipes, head >> 16, top, other, top);
+        sk_call_rows<compiled>(user_functions, head >> 16, top, other, top);
         break;
     default:
         __builtin_unreachable();
@@ -135,8 +135,9 @@ SK_INLINE void combine(const sk_recipe *recipes, uint32_t head, lane_rows &top,
 
 /* Runs the steps that the lanes hold, from lane `i` up to a pause. */
 template <sk_function_set compiled, bool fast>
-SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHMETIC> &own,
-                         uint32_t steps, sk_instruction instructions, uint32_t i) {
+SK_INLINE void run_steps(const sk_user_function *user_functions,
+                         machine<compiled == SK_ARITHMETIC> &own, uint32_t steps,
+                         sk_instruction instructions, uint32_t i) {
     uint32_t next = __shfl_sync(SK_ALL_LANES, steps, i);
     for (;; i++) {
         const uint32_t step = next, operand = __shfl_sync(SK_ALL_LANES, instructions.operand, i);
@@ -150,8 +151,9 @@ SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHM
             AT_EACH_PLACE(COMBINE, break)
             SK_FUNCTIONS(APPLY_CASE)
         case APPLY + SK_STACK_CALL:
-            sk_call_rows<compiled>(recipes, __shfl_sync(SK_ALL_LANES, instructions.head, i) >> 16,
-                                   own.top, own.top, own.top);
+            sk_call_rows<compiled>(user_functions,
+                                   __shfl_sync(SK_ALL_LANES, instructions.head, i) >> 16, own.top,
+                                   own.top, own.top);
             continue;
         case LOAD + COLUMN:
             load<false, COLUMN>(own, operand);
@@ -171,8 +173,8 @@ SK_INLINE void run_steps(const sk_recipe *recipes, machine<compiled == SK_ARITHM
         default:
             __builtin_unreachable();
         }
-        combine<compiled, fast>(recipes, __shfl_sync(SK_ALL_LANES, instructions.head, i), own.top,
-                                other);
+        combine<compiled, fast>(user_functions, __shfl_sync(SK_ALL_LANES, instructions.head, i),
+                                own.top, other);
     }
 }
 
@@ -207,7 +209,7 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, resident_blocks)
         coming = code[SK_MIN(start + run + lane, last)];
         instructions.operand *= instructions.head & SK_STACK_COLUMN ? evaluation.cases.blocks : 1;
         const bool live = lane < run && start + lane >= 2 && start + lane <= count;
-        run_steps<compiled, fast>(evaluation.programs.recipes, own,
+        run_steps<compiled, fast>(evaluation.programs.user_functions, own,
                                   decode<holds>(instructions.head, live, &holding), instructions,
                                   start ? 0 : 2);
     }

@@ -1,4 +1,4 @@
-/* Fresh subsets of a table's rows: one row from each of as many even stretches. */
+/* Fresh subsets of a table's rows: one row from each of as many even strata. */
 #ifndef SK_EVAL_SUBSET_SUBSET_H
 #define SK_EVAL_SUBSET_SUBSET_H
 
@@ -39,7 +39,7 @@ SK_INLINE void sk_subset_draw_item(const sk_subset_args *args, uint32_t item, sk
     const uint32_t place = item % args->rows;
     sk_random random = sk_drawing_random(&args->drawing, place);
     sk_take_row(&args->drawing.cases, place, &args->whole,
-                (uint32_t)sk_random_in_stretch(&random, args->whole.rows, place, args->rows),
+                (uint32_t)sk_random_in_stratum(&random, args->whole.rows, place, args->rows),
                 item / args->rows * SK_SUBSET_COLUMNS, SK_SUBSET_COLUMNS);
 }
 

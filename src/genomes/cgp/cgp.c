@@ -101,30 +101,30 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     genome->bounds.iterations = rules->iterations;
 }
 
-static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
                    const sk_kernel *kernel, uint32_t team, size_t scratch) {
-    sk_cgp_args args = {brood->items, *brood, ((const cgp *)genome)->rules};
-    args.rules.skip_inactive |= brood->programs.pruned;
-    const sk_launch shape = {brood->items, 20 * (uint64_t)genome->words, team, scratch};
+    sk_cgp_args args = {offspring->items, *offspring, ((const cgp *)genome)->rules};
+    args.rules.skip_inactive |= offspring->programs.pruned;
+    const sk_launch shape = {offspring->items, 20 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
 
-static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_cgp_create, SK_WARP, 0);
+static void create(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_cgp_create, SK_WARP, 0);
 }
 
 static size_t scratch_for(const sk_genome *genome) {
     return 2 * sizeof(uint16_t) * genome->most_size;
 }
 
-static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_cgp_breed, SK_WARP, 0);
+static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_cgp_breed, SK_WARP, 0);
     if (operates(&((const cgp *)genome)->rules))
-        launch(genome, engine, brood, &sk_cgp_splice, 1, scratch_for(genome));
+        launch(genome, engine, offspring, &sk_cgp_splice, 1, scratch_for(genome));
 }
 
-static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_cgp_lower, 1, scratch_for(genome));
+static void lower(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_cgp_lower, 1, scratch_for(genome));
 }
 
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
@@ -132,12 +132,13 @@ static sk_status express(const sk_genome *genome, sk_individual individual, sk_a
     return sk_cgp_express(&((const cgp *)genome)->rules, individual.genes, arena, listing, err);
 }
 
-static void alter(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes) {
+static void alter(const sk_genome *genome, const sk_offspring *offspring, uint32_t item,
+                  uint32_t *genes) {
     const sk_cgp_rules *rules = &((const cgp *)genome)->rules;
     uint16_t scratch[2 * SK_CGP_MAX_NODES];
-    sk_cgp_mutate(rules, brood, item, genes, genes, SK_ALONE);
+    sk_cgp_mutate(rules, offspring, item, genes, genes, SK_ALONE);
     if (operates(rules))
-        sk_cgp_operate(rules, brood, item, genes, scratch);
+        sk_cgp_operate(rules, offspring, item, genes, scratch);
 }
 
 const sk_genome_type sk_cgp_genome = {

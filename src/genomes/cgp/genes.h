@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     uint32_t items;
-    sk_brood brood;
+    sk_offspring offspring;
     sk_cgp_rules rules;
 } sk_cgp_args;
 

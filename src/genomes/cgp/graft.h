@@ -143,11 +143,11 @@ SK_INLINE void sk_cgp_tune(const sk_cgp_surgery *own) {
 }
 
 /* After the genes have mutated. `scratch` is two uint16_t for each node. */
-SK_INLINE void sk_cgp_operate(const sk_cgp_rules *rules, const sk_brood *brood, uint32_t item,
-                              uint32_t *genes, uint16_t *scratch) {
-    if (brood->parents[2 * (size_t)item + 1] == SK_CLONE)
+SK_INLINE void sk_cgp_operate(const sk_cgp_rules *rules, const sk_offspring *offspring,
+                              uint32_t item, uint32_t *genes, uint16_t *scratch) {
+    if (offspring->parents[2 * (size_t)item + 1] == SK_CLONE)
         return;
-    sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_SURGERY);
+    sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_SURGERY);
     sk_cgp_surgery own = {rules, genes, &random, scratch, scratch + rules->nodes, 0};
     own.count = sk_cgp_find_active(rules, genes, own.active, own.queue);
     if (sk_random_chance(&random, rules->constant_mutation))
@@ -161,9 +161,9 @@ SK_INLINE void sk_cgp_operate(const sk_cgp_rules *rules, const sk_brood *brood, 
 }
 
 SK_INLINE void sk_cgp_splice_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    sk_cgp_operate(&args->rules, brood, item,
-                   sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item)),
+    const sk_offspring *offspring = &args->offspring;
+    sk_cgp_operate(&args->rules, offspring, item,
+                   sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item)),
                    (uint16_t *)team.scratch);
 }
 

@@ -45,21 +45,22 @@ SK_INLINE bool sk_cgp_acts_alike(const sk_cgp_rules *rules, const uint32_t *gene
 /* Needs two uint16_t of scratch for each node. */
 SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
     const sk_cgp_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    const uint32_t index = sk_batch_index(&brood->batch, item), terminals = sk_cgp_terminals(rules);
-    const uint32_t *genes = sk_pool_genes(&brood->pool, index);
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t index = sk_batch_index(&offspring->batch, item),
+                   terminals = sk_cgp_terminals(rules);
+    const uint32_t *genes = sk_pool_genes(&offspring->pool, index);
     uint16_t *slot_of = (uint16_t *)team.scratch, *node_in = slot_of + rules->nodes;
-    const uint32_t size = brood->pool.sizes[index] =
+    const uint32_t size = offspring->pool.sizes[index] =
         sk_cgp_find_active(rules, genes, slot_of, node_in);
-    const uint32_t parent = brood->parents ? brood->parents[2 * (size_t)item] : 0;
-    if (brood->parents &&
-        sk_cgp_acts_alike(rules, genes, sk_pool_genes(&brood->before, parent), node_in, size)) {
-        sk_brood_inherit(brood, item, parent);
+    const uint32_t parent = offspring->parents ? offspring->parents[2 * (size_t)item] : 0;
+    if (offspring->parents &&
+        sk_cgp_acts_alike(rules, genes, sk_pool_genes(&offspring->before, parent), node_in, size)) {
+        sk_offspring_inherit(offspring, item, parent);
         return;
     }
     const uint32_t nodes = sk_cgp_arrange(rules, genes, slot_of, node_in);
     uint32_t leaves = 0;
-    sk_instruction *code = sk_program_code(&brood->programs, item);
+    sk_instruction *code = sk_program_code(&offspring->programs, item);
     for (uint32_t slot = 0; slot < nodes; slot++) {
         const sk_cgp_call call = sk_cgp_call_of(rules, genes, node_in[slot]);
         uint32_t operands[2];
@@ -79,7 +80,8 @@ SK_INLINE void sk_cgp_lower_item(const sk_cgp_args *args, uint32_t item, sk_team
     const sk_instruction header = {sk_graph_pair(nodes, leaves),
                                    slot_of[genes[sk_cgp_output_gene(rules)] - terminals]};
     code[0] = header;
-    brood->programs.work[item] = (uint64_t)nodes * SK_MAX(rules->iterations, 1) * brood->cases.rows;
+    offspring->programs.work[item] =
+        (uint64_t)nodes * SK_MAX(rules->iterations, 1) * offspring->cases.rows;
 }
 
 #endif

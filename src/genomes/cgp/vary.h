@@ -28,12 +28,12 @@ SK_INLINE uint32_t sk_cgp_draw_gene(const sk_cgp_rules *rules, uint32_t gene, sk
 }
 
 SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    if (sk_brood_spares(brood, item))
+    const sk_offspring *offspring = &args->offspring;
+    if (sk_offspring_spares(offspring, item))
         return;
-    uint32_t *genes = sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item));
-    const sk_random fresh = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
-    SK_TEAM_FOR (gene, team, brood->pool.words) {
+    uint32_t *genes = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
+    const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);
+    SK_TEAM_FOR (gene, team, offspring->pool.words) {
         sk_random random = sk_random_for_gene(fresh, gene);
         genes[gene] = sk_cgp_draw_gene(&args->rules, gene, &random);
     }
@@ -41,11 +41,11 @@ SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_tea
 
 /* There is no crossover. A gene that mutates is drawn again, but a constant is nudged. The parent
  * may lie where the child is to be. */
-SK_INLINE void sk_cgp_mutate(const sk_cgp_rules *rules, const sk_brood *brood, uint32_t item,
-                             const uint32_t *parent, uint32_t *genes, sk_team team) {
-    const bool clone = brood->parents[2 * (size_t)item + 1] == SK_CLONE;
-    const sk_random fresh = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
-    SK_TEAM_FOR (gene, team, brood->pool.words) {
+SK_INLINE void sk_cgp_mutate(const sk_cgp_rules *rules, const sk_offspring *offspring,
+                             uint32_t item, const uint32_t *parent, uint32_t *genes, sk_team team) {
+    const bool clone = offspring->parents[2 * (size_t)item + 1] == SK_CLONE;
+    const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_BREED);
+    SK_TEAM_FOR (gene, team, offspring->pool.words) {
         sk_random random = sk_random_for_gene(fresh, gene);
         uint32_t value = parent[gene];
         if (!clone && sk_random_chance(&random, rules->mutation))
@@ -57,10 +57,10 @@ SK_INLINE void sk_cgp_mutate(const sk_cgp_rules *rules, const sk_brood *brood, u
 }
 
 SK_INLINE void sk_cgp_breed_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    sk_cgp_mutate(&args->rules, brood, item,
-                  sk_pool_genes(&brood->before, brood->parents[2 * (size_t)item]),
-                  sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item)), team);
+    const sk_offspring *offspring = &args->offspring;
+    sk_cgp_mutate(&args->rules, offspring, item,
+                  sk_pool_genes(&offspring->before, offspring->parents[2 * (size_t)item]),
+                  sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item)), team);
 }
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     uint32_t items;
-    sk_brood brood;
+    sk_offspring offspring;
     sk_linear_rules rules;
 } sk_linear_args;
 

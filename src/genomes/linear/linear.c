@@ -107,24 +107,24 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     genome->bounds.iterations = rules->iterations;
 }
 
-static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
                    const sk_kernel *kernel, size_t scratch) {
-    const sk_linear_args args = {brood->items, *brood, *rules_of(genome)};
-    sk_engine_launch(engine, kernel,
-                     (sk_launch){brood->items, 100 + 3 * (uint64_t)genome->words, SK_WARP, scratch},
-                     &args);
+    const sk_linear_args args = {offspring->items, *offspring, *rules_of(genome)};
+    sk_engine_launch(
+        engine, kernel,
+        (sk_launch){offspring->items, 100 + 3 * (uint64_t)genome->words, SK_WARP, scratch}, &args);
 }
 
-static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_linear_create, 0);
+static void create(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_linear_create, 0);
 }
 
-static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_linear_breed, 0);
+static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_linear_breed, 0);
 }
 
-static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_linear_lower, genome->most_size * sizeof(sk_linear_use));
+static void lower(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_linear_lower, genome->most_size * sizeof(sk_linear_use));
 }
 
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
@@ -132,13 +132,14 @@ static sk_status express(const sk_genome *genome, sk_individual individual, sk_a
     return sk_linear_express(rules_of(genome), individual.genes, arena, listing, err);
 }
 
-static bool crosses(const sk_genome *genome, const sk_brood *brood, uint32_t item) {
-    sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_BREED);
-    return sk_linear_crosses(rules_of(genome), brood->parents + 2 * (size_t)item, &random);
+static bool crosses(const sk_genome *genome, const sk_offspring *offspring, uint32_t item) {
+    sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_BREED);
+    return sk_linear_crosses(rules_of(genome), offspring->parents + 2 * (size_t)item, &random);
 }
 
-static void alter(const sk_genome *genome, const sk_brood *brood, uint32_t item, uint32_t *genes) {
-    sk_linear_alter(rules_of(genome), brood, item, genes, SK_ALONE);
+static void alter(const sk_genome *genome, const sk_offspring *offspring, uint32_t item,
+                  uint32_t *genes) {
+    sk_linear_alter(rules_of(genome), offspring, item, genes, SK_ALONE);
 }
 
 const sk_genome_type sk_tmbl_genome = {"tmbl", configure_tmbl, bind,    create,

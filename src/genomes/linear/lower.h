@@ -71,27 +71,28 @@ SK_INLINE uint32_t sk_linear_emit(const sk_linear_rules *rules, const uint32_t *
 /* Needs an sk_linear_use of scratch for each instruction. */
 SK_INLINE void sk_linear_lower_item(const sk_linear_args *args, uint32_t item, sk_team team) {
     const sk_linear_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    const uint32_t index = sk_batch_index(&brood->batch, item);
-    const uint32_t *words = sk_pool_genes(&brood->pool, index);
-    const uint32_t mother = brood->parents ? brood->parents[2 * (size_t)item] : 0;
-    const uint32_t *parent = brood->parents ? sk_pool_genes(&brood->before, mother) : NULL;
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t index = sk_batch_index(&offspring->batch, item);
+    const uint32_t *words = sk_pool_genes(&offspring->pool, index);
+    const uint32_t mother = offspring->parents ? offspring->parents[2 * (size_t)item] : 0;
+    const uint32_t *parent = offspring->parents ? sk_pool_genes(&offspring->before, mother) : NULL;
     parent = parent && parent[0] == words[0] ? parent : NULL;
     sk_linear_use *uses = (sk_linear_use *)team.scratch;
     sk_linear_find_uses(rules, words, parent, uses, team);
     const bool alike = team.lane == 0 && sk_linear_find_live(uses, words[0], rules->iterations);
     sk_team_sync(team);
     const bool inherits = sk_team_vote(team, alike && parent);
-    sk_step *code = (sk_step *)sk_program_code(&brood->programs, item);
+    sk_step *code = (sk_step *)sk_program_code(&offspring->programs, item);
     const sk_step header = {sk_linear_emit(rules, words, uses, inherits ? NULL : code + 1, team),
                             {0, 0, 0}};
     if (team.lane > 0)
         return;
     code[0] = header;
-    brood->pool.sizes[index] = header.head;
-    brood->programs.work[item] = (uint64_t)header.head * rules->iterations * brood->cases.rows;
+    offspring->pool.sizes[index] = header.head;
+    offspring->programs.work[item] =
+        (uint64_t)header.head * rules->iterations * offspring->cases.rows;
     if (inherits)
-        sk_brood_inherit(brood, item, mother);
+        sk_offspring_inherit(offspring, item, mother);
 }
 
 #endif

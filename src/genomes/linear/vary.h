@@ -25,11 +25,11 @@ SK_INLINE sk_linear_gene sk_linear_draw_gene(const sk_linear_rules *rules, sk_ra
 
 SK_INLINE void sk_linear_create_item(const sk_linear_args *args, uint32_t item, sk_team team) {
     const sk_linear_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    if (sk_brood_spares(brood, item))
+    const sk_offspring *offspring = &args->offspring;
+    if (sk_offspring_spares(offspring, item))
         return;
-    uint32_t *words = sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item));
-    const sk_random fresh = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
+    uint32_t *words = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
+    const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);
     sk_random random = fresh;
     const uint32_t *range = rules->initial_length;
     const uint32_t length = range[0] + sk_random_below(&random, range[1] - range[0] + 1);
@@ -164,16 +164,16 @@ SK_INLINE bool sk_linear_crosses(const sk_linear_rules *rules, const uint32_t *p
 
 /* Turns a copy of the first parent into the child. The number of mutations is Poisson's, by the
  * product of uniform draws: so it is 0 for just 1 - `mutation` of the children, at any length. */
-SK_INLINE void sk_linear_alter(const sk_linear_rules *rules, const sk_brood *brood, uint32_t item,
-                               uint32_t *words, sk_team team) {
-    const uint32_t *parents = brood->parents + 2 * (size_t)item;
+SK_INLINE void sk_linear_alter(const sk_linear_rules *rules, const sk_offspring *offspring,
+                               uint32_t item, uint32_t *words, sk_team team) {
+    const uint32_t *parents = offspring->parents + 2 * (size_t)item;
     if (parents[1] == SK_CLONE)
         return;
     sk_random random =
-        sk_random_for_team(sk_batch_random(&brood->batch, item, SK_DRAW_BREED), team);
+        sk_random_for_team(sk_batch_random(&offspring->batch, item, SK_DRAW_BREED), team);
     sk_linear_draft own = {sk_linear_genes(words), words[0]};
     if (sk_linear_crosses(rules, parents, &random))
-        sk_linear_cross(rules, &own, sk_pool_genes(&brood->before, parents[1]), &random, team);
+        sk_linear_cross(rules, &own, sk_pool_genes(&offspring->before, parents[1]), &random, team);
     float product = sk_random_unit(&random);
     while (product >= 1 - rules->mutation) {
         for (uint32_t tries = 0; tries < 32 && !sk_linear_mutate(rules, &own, &random, team);)
@@ -186,11 +186,12 @@ SK_INLINE void sk_linear_alter(const sk_linear_rules *rules, const sk_brood *bro
 }
 
 SK_INLINE void sk_linear_breed_item(const sk_linear_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    const uint32_t *parent = sk_pool_genes(&brood->before, brood->parents[2 * (size_t)item]);
-    uint32_t *words = sk_pool_genes(&brood->pool, sk_batch_index(&brood->batch, item));
-    sk_team_copy(team, words, parent, brood->pool.words);
-    sk_linear_alter(&args->rules, brood, item, words, team);
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t *parent =
+        sk_pool_genes(&offspring->before, offspring->parents[2 * (size_t)item]);
+    uint32_t *words = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
+    sk_team_copy(team, words, parent, offspring->pool.words);
+    sk_linear_alter(&args->rules, offspring, item, words, team);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SK_GENOMES_PROPORTIONS_H
 #define SK_GENOMES_PROPORTIONS_H
 
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 /* In a mixed start, deme d has start d, and later demes random ones. */
 typedef enum {

@@ -8,7 +8,7 @@
 #define SK_TREE_EARLY_LEAF 0.35f
 
 SK_INLINE uint32_t sk_tree_draw_input(const sk_tree_rules *rules, sk_random *random) {
-    const sk_shortlist list = rules->shortlist;
+    const sk_selected_features list = rules->selected_features;
     const uint32_t choices = list.count ? list.count + rules->unlisted : rules->inputs;
     const uint32_t drawn = sk_random_below(random, choices);
     return drawn < list.count ? list.inputs[drawn] : rules->inputs - (choices - drawn);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     uint32_t items;
-    sk_brood brood;
+    sk_offspring offspring;
     sk_tree_rules rules;
     sk_fit_layout layout;
 } sk_fit_args;
@@ -97,7 +97,7 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
     }
     if (!(fabs(line.slope) < 1e37 && fabs(line.offset) < 1e37))
         return false;
-    const uint32_t ways = kind == SK_LOSS_RECIPE && fabs(line.ratio) < 1e37 ? 3 : 2;
+    const uint32_t ways = kind == SK_LOSS_USER && fabs(line.ratio) < 1e37 ? 3 : 2;
     double least = HUGE_VAL;
     SK_ROLLED for (uint32_t way = kind == SK_LOSS_SQUARED; way < ways; way++) {
         if (way > 0 && team.lane == 0) {
@@ -144,19 +144,20 @@ SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choic
 }
 
 /* A fitness as a sum over the sample. */
-SK_INLINE double sk_fit_sum(const sk_fitting *own, const sk_brood *brood, double fitness) {
-    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / brood->cases.rows, 1.0);
-    return fitness * share / brood->units.weight;
+SK_INLINE double sk_fit_sum(const sk_fitting *own, const sk_offspring *offspring, double fitness) {
+    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / offspring->cases.rows, 1.0);
+    return fitness * share / offspring->units.weight;
 }
 
 /* A child that cannot come near its mother is not worth fitting. This gives that limit as a sum
  * over the sample. */
-SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_brood *brood, uint32_t item) {
-    if (!brood->parents || !sk_brood_spares(brood, item))
+SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_offspring *offspring, uint32_t item) {
+    if (!offspring->parents || !sk_offspring_spares(offspring, item))
         return HUGE_VAL;
-    const double fitness = brood->before.fitness[brood->parents[2 * (size_t)item]];
-    return sk_fit_sum(own, brood,
-                      fitness + 0.1 * (sk_excess(brood->units, fitness) + brood->units.floor));
+    const double fitness = offspring->before.fitness[offspring->parents[2 * (size_t)item]];
+    return sk_fit_sum(own, offspring,
+                      fitness +
+                          0.1 * (sk_excess(offspring->units, fitness) + offspring->units.floor));
 }
 
 /* A large tree fits a random run of its constants, as long as the slots allow. `steps` is a word
@@ -187,18 +188,20 @@ SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *own,
 
 SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team team) {
     const sk_tree_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    if (brood->parents && brood->parents[2 * (size_t)item + 1] == SK_CLONE)
+    const sk_offspring *offspring = &args->offspring;
+    if (offspring->parents && offspring->parents[2 * (size_t)item + 1] == SK_CLONE)
         return;
-    const uint32_t index = sk_batch_index(&brood->batch, item), size = brood->pool.sizes[index];
-    const uint32_t strips = SK_DIVIDE_UP(brood->cases.rows, (uint32_t)SK_STRIP_ROWS);
-    uint32_t *nodes = sk_pool_genes(&brood->pool, index);
+    const uint32_t index = sk_batch_index(&offspring->batch, item),
+                   size = offspring->pool.sizes[index];
+    const uint32_t strips = SK_DIVIDE_UP(offspring->cases.rows, (uint32_t)SK_STRIP_ROWS);
+    uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
     char *scratch = (char *)team.scratch;
     float *values = (float *)(scratch + args->layout.values);
-    sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_FIT);
+    sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_FIT);
     sk_fitting own = {{scratch, (sk_patch *)(scratch + args->layout.cells),
-                       (sk_tape_step *)(scratch + args->layout.steps), 0, brood->programs.recipes},
-                      &brood->cases,
+                       (sk_tape_step *)(scratch + args->layout.steps), 0,
+                       offspring->programs.user_functions},
+                      &offspring->cases,
                       SK_MIN(strips, SK_DIVIDE_UP(rules->fit_rows, (uint32_t)SK_STRIP_ROWS)),
                       sk_random_below(&random, strips),
                       0,
@@ -210,10 +213,10 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
     sk_fit_keep(&own, &choice, values, team);
     if (rules->linear_scaling && !sk_fit_scaling(&own, &choice, values, team))
         return;
-    if (choice.count > 0 || brood->cases.loss.kind != SK_LOSS_SQUARED)
-        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, brood, item),
-                       sk_fit_sum(&own, brood, brood->units.least), brood->units.reach, values,
-                       team);
+    if (choice.count > 0 || offspring->cases.loss.kind != SK_LOSS_SQUARED)
+        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, offspring, item),
+                       sk_fit_sum(&own, offspring, offspring->units.least), offspring->units.reach,
+                       values, team);
     SK_ROLLED for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
         const uint32_t k = sk_tree_is_constant(nodes[at]) ? sk_tape_slot_of(&choice, cell++)
                                                           : (uint32_t)SK_NO_SLOT;

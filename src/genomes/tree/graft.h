@@ -7,7 +7,7 @@
 
 typedef struct {
     const sk_tree_rules *rules;
-    const sk_brood *brood;
+    const sk_offspring *offspring;
     sk_random *random;
     float *stack; /* room for a value for each leaf */
     uint32_t rows[2];
@@ -23,13 +23,14 @@ SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes,
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
         if (arity > 0) {
             const float first = arity == 2 ? own->stack[--depth] : top;
-            top = sk_call(own->brood->programs.recipes, sk_tree_number(node), first, top);
+            top =
+                sk_call(own->offspring->programs.user_functions, sk_tree_number(node), first, top);
             continue;
         }
         own->stack[depth++] = top;
-        top = sk_tree_is_input(node)
-                  ? sk_cases_column(&own->brood->cases, sk_tree_number(node), 0)[own->rows[which]]
-                  : sk_bits_float(node);
+        top = sk_tree_is_input(node) ? sk_cases_column(&own->offspring->cases, sk_tree_number(node),
+                                                       0)[own->rows[which]]
+                                     : sk_bits_float(node);
     }
     return top;
 }
@@ -42,7 +43,7 @@ SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, ui
 SK_INLINE float sk_graft_size(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
     float size = fabsf(sk_graft_value(own, nodes, count));
     if (size == 0 && sk_tree_is_input(nodes[0])) {
-        const sk_range range = own->brood->cases.ranges[sk_tree_number(nodes[0])];
+        const sk_range range = own->offspring->cases.ranges[sk_tree_number(nodes[0])];
         size = 0.25f * (range.high - range.low);
     }
     return size > 1e-15f && size < 1e15f ? size : 1;

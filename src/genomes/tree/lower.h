@@ -152,15 +152,17 @@ SK_INLINE bool sk_tree_is_at(const sk_pool *pool, uint32_t index, const uint32_t
 }
 
 SK_INLINE void sk_tree_lower_item(const sk_tree_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    const uint32_t index = sk_batch_index(&brood->batch, item), size = brood->pool.sizes[index];
-    const uint32_t *nodes = sk_pool_genes(&brood->pool, index);
-    for (uint32_t i = 0; i < 2 && brood->parents; i++) {
-        const uint32_t parent = brood->parents[2 * (size_t)item + i];
-        if (parent != SK_CLONE && (!brood->cases.sampler || brood->before.fitness[parent] == 0) &&
-            sk_tree_is_at(&brood->before, parent, nodes, size, team)) {
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t index = sk_batch_index(&offspring->batch, item),
+                   size = offspring->pool.sizes[index];
+    const uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
+    for (uint32_t i = 0; i < 2 && offspring->parents; i++) {
+        const uint32_t parent = offspring->parents[2 * (size_t)item + i];
+        if (parent != SK_CLONE &&
+            (!offspring->cases.sampler || offspring->before.fitness[parent] == 0) &&
+            sk_tree_is_at(&offspring->before, parent, nodes, size, team)) {
             if (team.lane == 0)
-                sk_brood_inherit(brood, item, parent);
+                sk_offspring_inherit(offspring, item, parent);
             return;
         }
     }
@@ -178,11 +180,11 @@ SK_INLINE void sk_tree_lower_item(const sk_tree_args *args, uint32_t item, sk_te
     sk_team_sync(team);
     sk_tree_plan_swaps(starts, count, moves, team);
     sk_tree_reorder(nodes, count, moves, ordered, team);
-    sk_instruction *code = sk_program_code(&brood->programs, item);
+    sk_instruction *code = sk_program_code(&offspring->programs, item);
     const sk_instruction header = {sk_tree_emit(ordered, count, code, team), 0};
     if (team.lane == 0) {
         code[0] = header;
-        brood->programs.work[item] = (uint64_t)size * brood->cases.rows;
+        offspring->programs.work[item] = (uint64_t)size * offspring->cases.rows;
     }
 }
 

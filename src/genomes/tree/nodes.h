@@ -18,7 +18,7 @@ typedef struct {
     sk_function_set allowed;
     uint32_t arities;          /* of those functions: bit n for n operands */
     uint32_t inputs, switches; /* that leaves are drawn from, and that follow those */
-    sk_shortlist shortlist;
+    sk_selected_features selected_features;
     uint32_t unlisted;  /* the last so many of `inputs`, which are switches, need not be on it */
     uint32_t max_nodes; /* of a body */
     uint32_t initial_depth[2], mutation_depth; /* a lone leaf has depth 1 */
@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     uint32_t items;
-    sk_brood brood;
+    sk_offspring offspring;
     sk_tree_rules rules;
 } sk_tree_args;
 

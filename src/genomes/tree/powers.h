@@ -16,7 +16,7 @@ SK_INLINE bool sk_graft_powers(sk_grafting *own) {
     graft.count = 0;
     for (uint32_t i = 0; i < draws && own->size + graft.count + 4 <= rules->max_nodes; i++) {
         const uint32_t input = sk_tree_draw_input(rules, own->random);
-        bool wanted = own->brood->cases.ranges[input].low > 0;
+        bool wanted = own->offspring->cases.ranges[input].low > 0;
         for (uint32_t at = 0; at < graft.count; at += 4)
             wanted &= graft.nodes[at] != SK_TREE_INPUT + input;
         if (!wanted)

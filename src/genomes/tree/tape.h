@@ -55,7 +55,7 @@ typedef struct {
     sk_patch *cells; /* each constant, in the tree's order, on all the rows of a patch */
     sk_tape_step *steps;
     uint32_t count;
-    const sk_recipe *recipes;
+    const sk_user_function *user_functions;
 } sk_tape;
 
 /* Which constants are fitted: `count` in a row from `first`, and the tree's last `tail`. */
@@ -218,15 +218,16 @@ SK_INLINE void sk_tape_apply(const sk_tape *tape, sk_tape_step step, uint32_t fu
 /* The same for one of the job's own functions. */
 SK_INLINE void sk_tape_call(const sk_tape *tape, sk_tape_step step, bool sloped, uint32_t row,
                             sk_team team) {
-    const sk_recipe *recipe = tape->recipes + (step.function - SK_FIRST_OWN);
+    const sk_user_function *user_function =
+        tape->user_functions + (step.function - SK_FIRST_USER_FUNCTION);
     SK_EACH_PATCH (p, team) {
         const sk_patch a = sk_tape_operand(&step, 0, row, p), b = sk_tape_operand(&step, 1, row, p);
         SK_EACH_REAL (i) {
             sk_sloped all = {a.at[i], a.at[i], a.at[i]};
             if (sloped)
-                all = sk_recipe_slopes(recipe, a.at[i], b.at[i]);
+                all = sk_user_function_slopes(user_function, a.at[i], b.at[i]);
             else
-                all.value = sk_recipe_value(recipe, a.at[i], b.at[i]);
+                all.value = sk_user_function_value(user_function, a.at[i], b.at[i]);
             sk_tape_slot(tape, step.out)[p].at[i] = all.value;
             for (uint32_t side = 0; side < 2; side++)
                 if (sloped && step.slopes[side] != SK_NO_SLOT)
@@ -261,7 +262,7 @@ SK_APART uint32_t sk_tape_forward(const sk_tape tape, uint32_t count, uint32_t r
             sk_tape_apply(&tape, step, SK_MUL, sloped, row, early, team);
         else if (step.function == SK_ADD)
             sk_tape_apply(&tape, step, SK_ADD, sloped, row, early, team);
-        else if (step.function < SK_FIRST_OWN)
+        else if (step.function < SK_FIRST_USER_FUNCTION)
             sk_tape_apply(&tape, step, step.function, sloped, row, early, team);
         else
 #endif

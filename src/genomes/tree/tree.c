@@ -3,14 +3,14 @@
 #include "cpu/tiles.h"
 #include "eval/gates/gates.h"
 #include "genomes/tree/fit.h"
+#include "genomes/tree/interval_check.h"
 #include "genomes/tree/lower.h"
 #include "genomes/tree/vary.h"
-#include "genomes/tree/vet.h"
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
 SK_WARP_KERNEL(sk_tree_breed, sk_tree_args);
 SK_KERNEL(sk_tree_graft, sk_tree_args);
-SK_KERNEL(sk_tree_vet, sk_tree_args);
+SK_KERNEL(sk_tree_interval_check, sk_tree_args);
 SK_WARP_KERNEL(sk_tree_lower, sk_tree_args);
 
 static void fit_on_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
@@ -168,50 +168,51 @@ static void bind(sk_genome *genome, uint32_t inputs) {
         2 * rules->linear_scaling + (rules->fit_constants ? 3 * rules->fit_steps : 0);
 }
 
-static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
                    const sk_kernel *kernel, uint32_t team, size_t scratch) {
     const sk_function_set joins = 1 << SK_ADD | 1 << SK_MUL;
-    sk_tree_args args = {brood->items, *brood, ((const tree *)genome)->rules};
+    sk_tree_args args = {offspring->items, *offspring, ((const tree *)genome)->rules};
     /* Grafting keeps switches to their purpose. Otherwise they are leaves like any other. */
     args.rules.switches = args.rules.graft_mutation > 0 && (args.rules.allowed & joins) == joins
-                              ? brood->cases.switches
+                              ? offspring->cases.switches
                               : 0;
     args.rules.inputs -= args.rules.switches;
-    args.rules.shortlist = brood->shortlist;
-    args.rules.unlisted = brood->cases.switches - args.rules.switches;
-    const sk_launch shape = {brood->items, 10 * (uint64_t)genome->words, team, scratch};
+    args.rules.selected_features = offspring->selected_features;
+    args.rules.unlisted = offspring->cases.switches - args.rules.switches;
+    const sk_launch shape = {offspring->items, 10 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
 
-static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_tree_create, 1, 0);
+static void create(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_tree_create, 1, 0);
 }
 
 static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 2 + 1; }
 
-static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
     if (rules->graft_mutation > 0 || rules->prune_mutation > 0)
-        launch(genome, engine, brood, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
+        launch(genome, engine, offspring, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
     else
-        launch(genome, engine, brood, &sk_tree_breed, SK_WARP, 0);
+        launch(genome, engine, offspring, &sk_tree_breed, SK_WARP, 0);
 }
 
-static void improve(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
+static void improve(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
-    const sk_fit_args args = {brood->items, *brood, *rules,
+    const sk_fit_args args = {offspring->items, *offspring, *rules,
                               sk_fit_layout_for(genome->most_size, engine->is_gpu)};
-    const uint64_t cost = SK_MIN(brood->cases.rows, rules->fit_rows) * genome->most_work / 16 *
+    const uint64_t cost = SK_MIN(offspring->cases.rows, rules->fit_rows) * genome->most_work / 16 *
                           genome->improve_passes;
     if (rules->linear_scaling || rules->fit_constants)
         sk_engine_launch(engine, &sk_tree_fit,
-                         (sk_launch){brood->items, cost, SK_WARP, args.layout.end}, &args);
+                         (sk_launch){offspring->items, cost, SK_WARP, args.layout.end}, &args);
     if (genome->handicapped)
-        launch(genome, engine, brood, &sk_tree_vet, 1, most_leaves(genome) * sizeof(sk_range));
+        launch(genome, engine, offspring, &sk_tree_interval_check, 1,
+               most_leaves(genome) * sizeof(sk_range));
 }
 
-static void lower(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood, &sk_tree_lower, SK_WARP,
+static void lower(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring, &sk_tree_lower, SK_WARP,
            sk_tree_lowering_bytes(&((const tree *)genome)->rules, genome->words));
 }
 

@@ -57,7 +57,7 @@ SK_INLINE uint32_t sk_tree_mutate(const sk_tree_rules *rules, sk_random *random,
  * of the slot's last tree or of `used` scratch nodes. */
 SK_INLINE void sk_tree_settle(const sk_tree_args *args, uint32_t index, uint32_t size,
                               uint32_t used, const uint32_t *scaling, sk_team team) {
-    const sk_pool *pool = &args->brood.pool;
+    const sk_pool *pool = &args->offspring.pool;
     uint32_t *nodes = sk_pool_genes(pool, index);
     size += sk_tree_copy(nodes + size, scaling, sk_tree_scaling_nodes(&args->rules), team);
     used = SK_MAX(used, pool->sizes[index]);
@@ -79,7 +79,7 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
     uint32_t size = 0;
     for (uint32_t k = 0; k < rules->switches && size + SK_SWITCHED_NODES <= rules->max_nodes; k++) {
         const uint32_t input = sk_tree_draw_input(rules, random);
-        const sk_range range = args->brood.cases.ranges[input];
+        const sk_range range = args->offspring.cases.ranges[input];
         const uint32_t term[] = {SK_TREE_INPUT + input,
                                  sk_float_bits(0.01f / (range.high - range.low + 1e-6f)),
                                  times,
@@ -97,17 +97,19 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
  * generation, the first slots go to the starting trees. */
 SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_team team) {
     const sk_tree_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    if (sk_brood_spares(brood, item))
+    const sk_offspring *offspring = &args->offspring;
+    if (sk_offspring_spares(offspring, item))
         return;
-    const uint32_t index = sk_batch_index(&brood->batch, item), slot = item % brood->batch.size;
+    const uint32_t index = sk_batch_index(&offspring->batch, item),
+                   slot = item % offspring->batch.size;
     const uint32_t depths = rules->initial_depth[1] - rules->initial_depth[0] + 1;
     const uint32_t scaling[] = {sk_float_bits(1), SK_TREE_FUNCTION + SK_MUL, sk_float_bits(0),
                                 SK_TREE_FUNCTION + SK_ADD};
-    const uint32_t *start =
-        slot < brood->start_count ? brood->starts + (size_t)slot * (brood->pool.words + 1) : NULL;
-    uint32_t *nodes = sk_pool_genes(&brood->pool, index);
-    sk_random random = sk_batch_random(&brood->batch, item, SK_DRAW_CREATE);
+    const uint32_t *start = slot < offspring->start_count
+                                ? offspring->starts + (size_t)slot * (offspring->pool.words + 1)
+                                : NULL;
+    uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
+    sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);
     uint32_t size =
         start ? sk_tree_copy(nodes, start + 1, start[0], team)
         : rules->switches && rules->max_nodes >= SK_SWITCHED_NODES
@@ -115,7 +117,7 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
             : sk_tree_regrow(rules, &random, rules->initial_depth[0] + slot / 2 % depths,
                              slot % 2 == 0, nodes, 0, 0, 0, rules->max_nodes, team);
     /* Inside a logarithm, a tree is the user's own formula, and can grow as that would. */
-    if (brood->cases.logarithmic && rules->allowed >> SK_LOG & 1 && !start &&
+    if (offspring->cases.logarithmic && rules->allowed >> SK_LOG & 1 && !start &&
         size < rules->max_nodes && sk_random_chance(&random, 0.8f))
         nodes[size++] = SK_TREE_FUNCTION + SK_LOG;
     sk_tree_settle(args, index, size, 0, scaling, team);
@@ -125,19 +127,19 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
 SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_team team,
                                   bool grafts) {
     const sk_tree_rules *rules = &args->rules;
-    const sk_brood *brood = &args->brood;
-    const sk_pool *before = &brood->before;
-    const uint32_t index = sk_batch_index(&brood->batch, item),
-                   *parents = brood->parents + 2 * (size_t)item;
+    const sk_offspring *offspring = &args->offspring;
+    const sk_pool *before = &offspring->before;
+    const uint32_t index = sk_batch_index(&offspring->batch, item),
+                   *parents = offspring->parents + 2 * (size_t)item;
     const bool clone = parents[1] == SK_CLONE;
     const uint32_t *mother = sk_pool_genes(before, parents[0]),
                    *father = sk_pool_genes(before, parents[!clone]);
     const uint32_t mother_size = before->sizes[parents[0]] - sk_tree_scaling_nodes(rules);
     const uint32_t father_size = before->sizes[parents[!clone]] - sk_tree_scaling_nodes(rules);
-    uint32_t *child = sk_pool_genes(&brood->pool, index);
+    uint32_t *child = sk_pool_genes(&offspring->pool, index);
     sk_random random =
-        sk_random_for_team(sk_batch_random(&brood->batch, item, SK_DRAW_BREED), team);
-    sk_grafting own = {rules, brood, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
+        sk_random_for_team(sk_batch_random(&offspring->batch, item, SK_DRAW_BREED), team);
+    sk_grafting own = {rules, offspring, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
     own.used =
         !clone && sk_random_chance(&random, rules->crossover)
             ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size, team)
@@ -147,7 +149,7 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     if (grafts && !clone) {
         own.used = SK_MAX(own.used, own.size);
         for (uint32_t i = 0; i < 2; i++)
-            own.rows[i] = sk_random_below(&random, brood->cases.rows);
+            own.rows[i] = sk_random_below(&random, offspring->cases.rows);
         const bool grows = sk_random_chance(&random, rules->graft_mutation);
         if (sk_random_chance(&random, rules->prune_mutation) ||
             (grows && own.size + 4 > rules->max_nodes))

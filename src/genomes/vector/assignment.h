@@ -12,8 +12,8 @@ typedef struct {
 } sk_share;
 
 SK_INLINE void sk_assignment_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_layout *layout = &args->brood.layout;
-    const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
+    const sk_gene_layout *layout = &args->offspring.layout;
+    const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
     SK_TEAM_FOR (quad, team, layout->quads) {
         sk_quad own = sk_draw_quad(&child, quad);
         SK_EACH_OF_QUAD (i)
@@ -26,40 +26,41 @@ SK_INLINE void sk_assignment_create_item(const sk_vector_args *args, uint32_t it
 
 /* The donors are a cell's whole neighbourhood, or else the two parents. Their shares are inversely
  * as their costs, or equal unless all of those are above zero. */
-SK_INLINE void sk_deal_shares(const sk_brood *brood, uint32_t item, sk_share *shares,
+SK_INLINE void sk_deal_shares(const sk_offspring *offspring, uint32_t item, sk_share *shares,
                               uint32_t count) {
-    const uint32_t slot = item % brood->batch.size,
-                   start = sk_batch_index(&brood->batch, item) - slot;
+    const uint32_t slot = item % offspring->batch.size,
+                   start = sk_batch_index(&offspring->batch, item) - slot;
     double least = HUGE_VAL;
     for (uint32_t i = 0; i < count; i++) {
-        shares[i].donor = brood->neighbour_count ? start + brood->neighbours[slot * count + i]
-                                                 : brood->parents[2 * item + i];
-        least = SK_MIN(least, brood->before.fitness[shares[i].donor]);
+        shares[i].donor = offspring->neighbour_count
+                              ? start + offspring->neighbours[slot * count + i]
+                              : offspring->parents[2 * item + i];
+        least = SK_MIN(least, offspring->before.fitness[shares[i].donor]);
     }
     const bool is_weighed = least > 0 && least < HUGE_VAL;
     float sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        sum += is_weighed ? (float)(least / brood->before.fitness[shares[i].donor]) : 1;
+        sum += is_weighed ? (float)(least / offspring->before.fitness[shares[i].donor]) : 1;
         shares[i].end = sum;
     }
 }
 
 /* Pinel's uniform proportional recombination: each gene draws its donor. */
-SK_INLINE void sk_mix_in_proportion(const sk_brood *brood, uint32_t item, const sk_child *child,
-                                    sk_team team) {
-    const uint32_t count = brood->neighbour_count ? brood->neighbour_count : 2;
+SK_INLINE void sk_mix_in_proportion(const sk_offspring *offspring, uint32_t item,
+                                    const sk_child *child, sk_team team) {
+    const uint32_t count = offspring->neighbour_count ? offspring->neighbour_count : 2;
     sk_share *shares = (sk_share *)team.scratch;
     if (team.lane == 0)
-        sk_deal_shares(brood, item, shares, count);
+        sk_deal_shares(offspring, item, shares, count);
     sk_team_sync(team);
-    SK_TEAM_FOR (quad, team, brood->layout.quads) {
+    SK_TEAM_FOR (quad, team, offspring->layout.quads) {
         sk_quad own = sk_draw_quad(child, quad);
         SK_EACH_OF_QUAD (i) {
             const float point = sk_unit_of(own.words[i]) * shares[count - 1].end;
             uint32_t winner = 0;
             for (uint32_t donor = 0; donor + 1 < count; donor++)
                 winner += point >= shares[donor].end;
-            own.words[i] = sk_pool_genes(&brood->before, shares[winner].donor)[4 * quad + i];
+            own.words[i] = sk_pool_genes(&offspring->before, shares[winner].donor)[4 * quad + i];
         }
         sk_quad_put(child->genes, quad, own);
     }
@@ -74,8 +75,8 @@ SK_INLINE uint32_t sk_other_choice(uint32_t choice, uint32_t choices, bool creep
 }
 
 SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const uint32_t choices = args->brood.layout.choices;
-    if (!sk_brood_spares(&args->brood, item)) {
+    const uint32_t choices = args->offspring.layout.choices;
+    if (!sk_offspring_spares(&args->offspring, item)) {
         sk_assignment_create_item(args, item, team);
         return;
     }
@@ -83,7 +84,7 @@ SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t ite
     if (!sk_conceive(args, item, team, &child))
         return;
     if (args->rules.recombination == SK_PROPORTIONAL && child.crosses)
-        sk_mix_in_proportion(&args->brood, item, &child, team);
+        sk_mix_in_proportion(&args->offspring, item, &child, team);
     else
         sk_mix(args, &child, false, team);
     SK_EACH_MUTANT (gene, args, child) {

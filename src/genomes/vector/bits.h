@@ -5,18 +5,18 @@
 #include "genomes/vector/child.h"
 
 SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
-    const sk_segment all = {0, args->brood.layout.genes};
-    SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
+    const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
+    const sk_index_range all = {0, args->offspring.layout.genes};
+    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
         sk_quad own = sk_draw_quad(&child, quad);
         SK_EACH_OF_QUAD (i)
-            own.words[i] &= sk_segment_mask(all, 4 * quad + i, true);
+            own.words[i] &= sk_index_range_mask(all, 4 * quad + i, true);
         sk_quad_put(child.genes, quad, own);
     }
 }
 
 SK_INLINE void sk_bits_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (!sk_brood_spares(&args->brood, item)) {
+    if (!sk_offspring_spares(&args->offspring, item)) {
         sk_bits_create_item(args, item, team);
         return;
     }

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint32_t items;
-    sk_brood brood;
+    sk_offspring offspring;
     sk_variation rules;
 } sk_vector_args;
 
@@ -46,59 +46,62 @@ SK_INLINE sk_quad sk_draw_quad(const sk_child *child, uint32_t quad) {
     return drawn;
 }
 
-SK_INLINE sk_child sk_child_at(const sk_brood *brood, uint32_t item, sk_purpose purpose,
+SK_INLINE sk_child sk_child_at(const sk_offspring *offspring, uint32_t item, sk_purpose purpose,
                                sk_team team) {
-    const uint32_t index = sk_batch_index(&brood->batch, item);
+    const uint32_t index = sk_batch_index(&offspring->batch, item);
     if (team.lane == 0)
-        brood->pool.sizes[index] = brood->layout.genes;
-    const sk_child child = {sk_pool_genes(&brood->pool, index),
-                            NULL,
-                            NULL,
-                            sk_random_for_team(sk_batch_random(&brood->batch, item, purpose), team),
-                            sk_batch_random(&brood->batch, item, SK_DRAW_GENES),
-                            false};
+        offspring->pool.sizes[index] = offspring->layout.genes;
+    const sk_child child = {
+        sk_pool_genes(&offspring->pool, index),
+        NULL,
+        NULL,
+        sk_random_for_team(sk_batch_random(&offspring->batch, item, purpose), team),
+        sk_batch_random(&offspring->batch, item, SK_DRAW_GENES),
+        false};
     return child;
 }
 
 /* Says whether the child is still to be made: a clone is made here. */
 SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team team,
                            sk_child *child) {
-    const sk_brood *brood = &args->brood;
-    const uint32_t first = brood->parents[2 * (size_t)item], second = brood->parents[2 * item + 1];
-    *child = sk_child_at(brood, item, SK_DRAW_BREED, team);
-    child->first = child->second = sk_pool_genes(&brood->before, first);
-    sk_team_prefetch(team, child->first, brood->pool.words);
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t first = offspring->parents[2 * (size_t)item],
+                   second = offspring->parents[2 * item + 1];
+    *child = sk_child_at(offspring, item, SK_DRAW_BREED, team);
+    child->first = child->second = sk_pool_genes(&offspring->before, first);
+    sk_team_prefetch(team, child->first, offspring->pool.words);
     if (second != SK_CLONE) {
-        sk_team_prefetch(team, sk_pool_genes(&brood->before, second), brood->pool.words);
+        sk_team_prefetch(team, sk_pool_genes(&offspring->before, second), offspring->pool.words);
         child->crosses = sk_random_chance(&child->random, args->rules.crossover);
         if (child->crosses)
-            child->second = sk_pool_genes(&brood->before, second);
+            child->second = sk_pool_genes(&offspring->before, second);
         return true;
     }
-    SK_TEAM_FOR (quad, team, brood->pool.words / 4)
+    SK_TEAM_FOR (quad, team, offspring->pool.words / 4)
         sk_quad_put(child->genes, quad, sk_quad_of(child->first, quad));
     if (team.lane == 0)
-        brood->pool.fitness[sk_batch_index(&brood->batch, item)] = brood->before.fitness[first];
+        offspring->pool.fitness[sk_batch_index(&offspring->batch, item)] =
+            offspring->before.fitness[first];
     return false;
 }
 
-SK_INLINE sk_segment sk_draw_segment(sk_random *random, uint32_t genes) {
+SK_INLINE sk_index_range sk_draw_segment(sk_random *random, uint32_t genes) {
     const uint32_t a = sk_random_below(random, genes), b = sk_random_below(random, genes);
-    const sk_segment segment = {SK_MIN(a, b), SK_MAX(a, b) + 1};
+    const sk_index_range segment = {SK_MIN(a, b), SK_MAX(a, b) + 1};
     return segment;
 }
 
 /* Uniform or two-point crossover, for all of the team to see. */
 SK_INLINE void sk_mix(const sk_vector_args *args, sk_child *child, bool packed, sk_team team) {
     const bool in_one_piece = args->rules.recombination == SK_TWO_POINT;
-    const sk_segment segment = sk_draw_segment(&child->random, args->brood.layout.genes);
-    SK_TEAM_FOR (quad, team, args->brood.layout.quads) {
+    const sk_index_range segment = sk_draw_segment(&child->random, args->offspring.layout.genes);
+    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
         sk_quad own = sk_quad_of(child->first, quad), masks;
         const sk_quad other = sk_quad_of(child->second, quad);
         if (sk_quads_differ(own, other)) {
             if (in_one_piece) {
                 SK_EACH_OF_QUAD (i)
-                    masks.words[i] = sk_segment_mask(segment, 4 * quad + i, packed);
+                    masks.words[i] = sk_index_range_mask(segment, 4 * quad + i, packed);
             } else {
                 masks = sk_draw_quad(child, quad);
             }
@@ -120,7 +123,7 @@ SK_INLINE uint32_t sk_next_mutant(const sk_variation *rules, sk_random *random, 
 
 #define SK_EACH_MUTANT(gene, args, child)                                                          \
     for (uint32_t gene = 0; ((gene) = sk_next_mutant(&(args)->rules, &(child).random, gene)) <     \
-                            (args)->brood.layout.genes;                                            \
+                            (args)->offspring.layout.genes;                                        \
          (gene)++)
 
 #endif

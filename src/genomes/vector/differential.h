@@ -25,19 +25,21 @@ typedef struct {
     bool jumps;
 } sk_move_plan;
 
-SK_INLINE sk_move_plan sk_plan_move(const sk_brood *brood, uint32_t item, sk_random *random) {
-    const uint32_t size = brood->batch.size,
-                   start = sk_batch_index(&brood->batch, item) - item % size;
+SK_INLINE sk_move_plan sk_plan_move(const sk_offspring *offspring, uint32_t item,
+                                    sk_random *random) {
+    const uint32_t size = offspring->batch.size,
+                   start = sk_batch_index(&offspring->batch, item) - item % size;
     const uint32_t plus = sk_random_below(random, size),
                    minus = (plus + 1 + sk_random_below(random, size - 1)) % size,
                    any = sk_random_below(random, size),
-                   sure = sk_random_below(random, brood->layout.genes);
+                   sure = sk_random_below(random, offspring->layout.genes);
     const float scale = 0.5f + 0.4f * sk_random_unit(random), kind = sk_random_unit(random);
     const bool moves_all = kind < 0.5f;
     const sk_move_plan plan = {
-        sk_pool_genes(&brood->before, moves_all ? brood->parents[2 * item + 1] : start + any),
-        sk_pool_genes(&brood->before, start + plus),
-        sk_pool_genes(&brood->before, start + minus),
+        sk_pool_genes(&offspring->before,
+                      moves_all ? offspring->parents[2 * item + 1] : start + any),
+        sk_pool_genes(&offspring->before, start + plus),
+        sk_pool_genes(&offspring->before, start + minus),
         scale,
         moves_all ? scale : 1,
         moves_all ? 0.95f : 0,
@@ -47,22 +49,22 @@ SK_INLINE sk_move_plan sk_plan_move(const sk_brood *brood, uint32_t item, sk_ran
 }
 
 SK_INLINE void sk_differential_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_brood *brood = &args->brood;
-    if (!sk_brood_spares(brood, item)) {
+    const sk_offspring *offspring = &args->offspring;
+    if (!sk_offspring_spares(offspring, item)) {
         sk_real_create_item(args, item, team);
         return;
     }
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;
-    const sk_move_plan plan = sk_plan_move(brood, item, &child.random);
-    SK_TEAM_FOR (quad, team, brood->layout.quads) {
+    const sk_move_plan plan = sk_plan_move(offspring, item, &child.random);
+    SK_TEAM_FOR (quad, team, offspring->layout.quads) {
         sk_quad own = sk_quad_of(child.first, quad);
         if (plan.share > 0 || quad == plan.sure / 4) {
             const sk_quad drawn = sk_draw_quad(&child, quad), guide = sk_quad_of(plan.guide, quad),
                           plus = sk_quad_of(plan.plus, quad), minus = sk_quad_of(plan.minus, quad);
             SK_EACH_OF_QUAD (i) {
-                const sk_range bounds = sk_bounds_of(&brood->layout, 4 * quad + i);
+                const sk_range bounds = sk_bounds_of(&offspring->layout, 4 * quad + i);
                 const uint32_t word = drawn.words[i];
                 const float x = sk_bits_float(own.words[i]);
                 const float step = plan.jumps ? sk_polynomial_step(bounds, word, 0.2f)

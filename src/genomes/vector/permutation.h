@@ -7,10 +7,10 @@
 
 /* A gene's value is the rank of its draw, which a team can count where it could not shuffle. */
 SK_INLINE void sk_permutation_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_child child = sk_child_at(&args->brood, item, SK_DRAW_CREATE, team);
-    const uint32_t genes = args->brood.layout.genes;
+    const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
+    const uint32_t genes = args->offspring.layout.genes;
     uint32_t *draws = (uint32_t *)team.scratch;
-    SK_TEAM_FOR (quad, team, args->brood.layout.quads)
+    SK_TEAM_FOR (quad, team, args->offspring.layout.quads)
         sk_quad_put(draws, quad, sk_draw_quad(&child, quad));
     sk_team_sync(team);
     SK_TEAM_FOR (gene, team, genes) {
@@ -23,12 +23,12 @@ SK_INLINE void sk_permutation_create_item(const sk_vector_args *args, uint32_t i
 
 /* The first parent's segment stays where it is. The other places take the remaining values from
  * left to right, in the order that the second parent has them. */
-SK_INLINE void sk_order_crossover(const sk_child *child, sk_segment kept, uint32_t genes,
+SK_INLINE void sk_order_crossover(const sk_child *child, sk_index_range kept, uint32_t genes,
                                   sk_team team) {
     uint32_t *is_kept = (uint32_t *)team.scratch, placed = 0;
     SK_TEAM_FOR (gene, team, genes) {
         const uint32_t value = child->first[gene];
-        is_kept[value] = sk_segment_mask(kept, gene, false);
+        is_kept[value] = sk_index_range_mask(kept, gene, false);
         if (is_kept[value])
             child->genes[gene] = value;
     }
@@ -46,8 +46,8 @@ SK_INLINE void sk_order_crossover(const sk_child *child, sk_segment kept, uint32
 }
 
 SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const uint32_t genes = args->brood.layout.genes;
-    if (!sk_brood_spares(&args->brood, item)) {
+    const uint32_t genes = args->offspring.layout.genes;
+    if (!sk_offspring_spares(&args->offspring, item)) {
         sk_permutation_create_item(args, item, team);
         return;
     }
@@ -56,7 +56,7 @@ SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t it
         return;
     sk_order_crossover(&child, sk_draw_segment(&child.random, genes), genes, team);
     if (sk_random_chance(&child.random, args->rules.reversal)) {
-        const sk_segment turned = sk_draw_segment(&child.random, genes);
+        const sk_index_range turned = sk_draw_segment(&child.random, genes);
         SK_TEAM_FOR (i, team, (turned.to - turned.from) / 2)
             sk_swap_genes(child.genes, turned.from + i, turned.to - 1 - i);
         sk_team_sync(team);

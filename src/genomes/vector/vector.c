@@ -1,7 +1,7 @@
 #include "genomes/vector/vector.h"
 
 #include "base/precise.h"
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 #include "genomes/vector/assignment.h"
 #include "genomes/vector/bits.h"
 #include "genomes/vector/differential.h"
@@ -79,30 +79,31 @@ static void bind(sk_genome *genome, uint32_t genes) {
     own->rules.mutates = unchanged < 1;
     if (unchanged > 0 && own->rules.mutates)
         own->rules.gap = (float)(1 / sk_precise_apply(SK_LOG, unchanged, 0));
-    genome->words = sk_layout_words(&genome->judge->layout);
+    genome->words = sk_gene_layout_words(&genome->objective->layout);
     genome->most_size = genes;
 }
 
-static void launch(const sk_genome *genome, sk_engine *engine, const sk_brood *brood,
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
                    const sk_kernel *kernel) {
-    const sk_vector_args args = {brood->items, *brood, ((const vector *)genome)->rules};
+    const sk_vector_args args = {offspring->items, *offspring, ((const vector *)genome)->rules};
     size_t scratch =
-        genome->type->genes == SK_PERMUTATION ? brood->layout.quads * sizeof(sk_quad) : 0;
+        genome->type->genes == SK_PERMUTATION ? offspring->layout.quads * sizeof(sk_quad) : 0;
     if (args.rules.recombination == SK_PROPORTIONAL)
-        scratch = SK_MAX(brood->neighbour_count, 2) * sizeof(sk_share);
-    const uint64_t cost = 200 + (uint64_t)brood->layout.quads * kernels[genome->type->genes].cost;
+        scratch = SK_MAX(offspring->neighbour_count, 2) * sizeof(sk_share);
+    const uint64_t cost =
+        200 + (uint64_t)offspring->layout.quads * kernels[genome->type->genes].cost;
     sk_engine_launch(engine, kernel, (sk_launch){args.items, cost, SK_WARP, scratch}, &args);
 }
 
 /* Breeding has created the renewed demes, since another launch for all would take half as long. */
-static void create(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    if (!brood->renewed)
-        launch(genome, engine, brood, kernels[genome->type->genes].create);
+static void create(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    if (!offspring->renewed)
+        launch(genome, engine, offspring, kernels[genome->type->genes].create);
 }
 
-static void breed(const sk_genome *genome, sk_engine *engine, const sk_brood *brood) {
-    launch(genome, engine, brood,
-           brood->by_differences ? &sk_differential_breed : kernels[genome->type->genes].breed);
+static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    launch(genome, engine, offspring,
+           offspring->by_differences ? &sk_differential_breed : kernels[genome->type->genes].breed);
 }
 
 #define VECTOR_GENOME(name, kind)                                                                  \

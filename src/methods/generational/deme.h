@@ -3,22 +3,22 @@
 #define SK_METHODS_GENERATIONAL_DEME_H
 
 #include "base/batch.h"
-#include "base/census.h"
+#include "base/deme_stats.h"
 #include "base/kernel.h"
 #include "eval/form.h"
 #include "methods/exchange.h"
 #include "methods/front.h"
 
-/* A census of some individuals. */
+/* The statistics of some individuals. */
 typedef struct {
     uint64_t nodes, work;
     uint32_t finite, distinct;
     /* The fittest, with its place in the pool; of equals, the smallest, and then the first. */
     double best;
     uint32_t best_size, best_index;
-} sk_tally;
+} sk_partial_stats;
 
-/* How a deme has fared: see career.h. All are doubles, so as to be one array of its state. */
+/* How a deme has fared: see stagnation.h. All are doubles, so as to be one array of its state. */
 typedef struct {
     double record, idle; /* its leader's standing since it last went stale, and the generations
                             since that gained */
@@ -26,7 +26,7 @@ typedef struct {
         misses;        /* the best standing at which it has gone stale, and the times since then */
     double cap, least; /* while it is squeezed, the cap on size and where that ends; otherwise 0 */
     double sheltered;  /* 1 from a restart until it goes stale: arrivals would undo the restart */
-} sk_career;
+} sk_stagnation;
 
 /* Demes take turns at this many strengths of parsimony. */
 enum { SK_PARSIMONIES = 8 };
@@ -38,14 +38,14 @@ typedef struct {
     uint32_t items;
     sk_batch batch;
     sk_pool pool;      /* the generation that is ranked, selected from or transferred */
-    sk_pool before;    /* for duels: the one before it */
-    sk_pool champions; /* one for each local deme */
+    sk_pool before;    /* for replacement: the one before it */
+    sk_pool best_ever; /* one for each local deme */
     uint32_t *order;   /* for each local deme, its slots from best to worst */
     bool was_ranked;   /* `order` is nearly right already, and keys in that order sort sooner */
     uint32_t *ranks;   /* NULL, or for each local deme, the rank of each slot */
     uint32_t elite;
     bool is_afresh, was_afresh; /* whether this generation begins a pass; whether the last did */
-    sk_memory_rule memory;      /* for champions */
+    sk_memory_rule memory;      /* for best individuals */
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
     bool weighs, handicapped;
@@ -55,7 +55,7 @@ typedef struct {
 
     uint32_t patience; /* the generations without a gain that make a deme stale; or 0 */
     bool squeezes;     /* whether sizes can change */
-    sk_career *careers;
+    sk_stagnation *stagnation;
     uint32_t *renewed; /* for each local deme, whether this generation is created afresh */
 
     sk_sort_key *keys;        /* one for each individual of the batch */
@@ -71,13 +71,13 @@ typedef struct {
     /* For mate.h: */
     uint32_t offspring, tournament, neighbour_count;
     const uint32_t *neighbours, *near_odds;
-    sk_layout layout;
+    sk_gene_layout layout;
 
-    const uint64_t *work; /* as scoring left it */
-    sk_tally *tallies;    /* see tally.h */
+    const uint64_t *work;      /* as scoring left it */
+    sk_partial_stats *tallies; /* see statistics.h */
     double *run_sums;
-    sk_census *census;
-    double uncounted; /* a census takes a fitness from here up for none */
+    sk_deme_stats *stats;
+    double uncounted; /* the statistics take a fitness from here up for none */
 
     sk_exchange exchange;
     sk_traffic traffic;

@@ -1,11 +1,11 @@
 #include "methods/generational/generational.h"
 
-#include "methods/generational/career.h"
 #include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/population.h"
 #include "methods/generational/recall.h"
-#include "methods/generational/tally.h"
+#include "methods/generational/stagnation.h"
+#include "methods/generational/statistics.h"
 
 SK_WARP_KERNEL(sk_front_search, sk_front_args);
 SK_WARP_KERNEL(sk_front_update, sk_front_args);
@@ -20,9 +20,9 @@ SK_KERNEL(sk_choose_steadily, sk_deme_args);
 SK_KERNEL(sk_choose_nearby, sk_deme_args);
 SK_KERNEL(sk_choose_guide, sk_deme_args);
 SK_KERNEL(sk_choose_hybrids, sk_deme_args);
-SK_BRISK_WARP_KERNEL(sk_duel, sk_deme_args);
+SK_BRISK_WARP_KERNEL(sk_replacement, sk_deme_args);
 SK_WARP_KERNEL(sk_count, sk_deme_args);
-SK_WARP_KERNEL(sk_take_census, sk_deme_args);
+SK_WARP_KERNEL(sk_take_stats, sk_deme_args);
 SK_KERNEL(sk_donor_key, sk_deme_args);
 SK_WARP_KERNEL(sk_donate, sk_deme_args);
 SK_KERNEL(sk_victim_key, sk_deme_args);
@@ -86,20 +86,21 @@ static void put_in_order(const sk_population *own, sk_deme_args *args) {
 }
 
 /* Parents that have been bred in place are gone, so no child can be compared with them. */
-static sk_brood brood_for(const sk_population *own, const sk_batch *batch) {
-    sk_brood brood = sk_scorer_brood(own->scorer, batch, &own->pools[batch->generation % 2]);
+static sk_offspring offspring_for(const sk_population *own, const sk_batch *batch) {
+    sk_offspring offspring =
+        sk_scorer_offspring(own->scorer, batch, &own->pools[batch->generation % 2]);
     if (!is_afresh(own, batch)) {
-        brood.before = own->pools[1 - batch->generation % 2];
-        brood.parents = own->in_place ? NULL : own->shared.parents;
-        brood.renewed = own->shared.renewed;
-        brood.start_count = 0;
-        brood.neighbour_count = own->shared.neighbour_count;
-        brood.neighbours = own->shared.neighbours;
-        brood.by_differences = own->scheme == SK_DIFFERENTIAL;
+        offspring.before = own->pools[1 - batch->generation % 2];
+        offspring.parents = own->in_place ? NULL : own->shared.parents;
+        offspring.renewed = own->shared.renewed;
+        offspring.start_count = 0;
+        offspring.neighbour_count = own->shared.neighbour_count;
+        offspring.neighbours = own->shared.neighbours;
+        offspring.by_differences = own->scheme == SK_DIFFERENTIAL;
     }
     if (batch->generation > 1)
-        brood.born = batch->count * own->born;
-    return brood;
+        offspring.born = batch->count * own->born;
+    return offspring;
 }
 
 static void choose(const sk_population *own, sk_deme_args *args) {
@@ -115,58 +116,58 @@ static void choose(const sk_population *own, sk_deme_args *args) {
         launch(own, &sk_recall, args, args->recalled, by_warp);
 }
 
-static void breed(sk_population *own, const sk_batch *batch, sk_census *census) {
-    (void)census;
+static void breed(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
+    (void)stats;
     const sk_genome *genome = own->scorer->genome;
-    sk_brood brood = brood_for(own, batch);
+    sk_offspring offspring = offspring_for(own, batch);
     sk_deme_args args = args_for(own, batch);
-    args.pool = brood.before;
+    args.pool = offspring.before;
     if (args.patience && batch->generation > 1)
         launch(own, &sk_review, &args, 1, by_thread);
     if (!args.is_afresh) {
         choose(own, &args);
-        brood.parents = args.parents;
+        offspring.parents = args.parents;
         if (own->in_place)
-            sk_nursery_breed(&own->nursery, genome, own->scorer->engine, &brood);
+            sk_breed_in_place(&own->in_place_pool, genome, own->scorer->engine, &offspring);
         else
-            genome->type->breed(genome, own->scorer->engine, &brood);
+            genome->type->breed(genome, own->scorer->engine, &offspring);
     }
     if (args.is_afresh || args.patience)
-        genome->type->create(genome, own->scorer->engine, &brood);
+        genome->type->create(genome, own->scorer->engine, &offspring);
 }
 
-static void improve(sk_population *own, const sk_batch *batch, sk_census *census) {
-    (void)census;
-    const sk_brood brood = brood_for(own, batch);
-    sk_scorer_improve(own->scorer, &brood);
+static void improve(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
+    (void)stats;
+    const sk_offspring offspring = offspring_for(own, batch);
+    sk_scorer_improve(own->scorer, &offspring);
 }
 
-static void score(sk_population *own, const sk_batch *batch, sk_census *census) {
-    (void)census;
-    const sk_brood brood = brood_for(own, batch);
-    sk_scorer_run(own->scorer, &brood);
+static void score(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
+    (void)stats;
+    const sk_offspring offspring = offspring_for(own, batch);
+    sk_scorer_run(own->scorer, &offspring);
 }
 
-static sk_brood unscored(const sk_population *population, const sk_batch *batch) {
-    return brood_for(population, batch);
+static sk_offspring unscored(const sk_population *population, const sk_batch *batch) {
+    return offspring_for(population, batch);
 }
 
 static void update_fronts(const sk_population *own, const sk_deme_args *args) {
     const sk_batch *batch = &args->batch;
-    const uint32_t stretches = SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH);
+    const uint32_t chunks = SK_DIVIDE_UP(own->size, SK_FRONT_CHUNK);
     sk_front_args front = own->front;
     front.batch = *batch;
     front.pool = args->pool;
     front.memory.forgets = args->is_afresh;
-    front.items = batch->count * stretches;
+    front.items = batch->count * chunks;
     sk_engine_launch(own->scorer->engine, &sk_front_search,
-                     (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_STRETCH, SK_WARP,
+                     (sk_launch){front.items, 5 * (uint64_t)SK_FRONT_CHUNK, SK_WARP,
                                  front.places * sizeof(sk_contender)},
                      &front);
     front.items = batch->count * front.places;
-    sk_engine_launch(
-        own->scorer->engine, &sk_front_update,
-        (sk_launch){front.items, 50 + stretches, SK_WARP, SK_WARP * sizeof(sk_contender)}, &front);
+    sk_engine_launch(own->scorer->engine, &sk_front_update,
+                     (sk_launch){front.items, 50 + chunks, SK_WARP, SK_WARP * sizeof(sk_contender)},
+                     &front);
 }
 
 /* Where cases are sampled, a parent's fitness is of other cases, so every child keeps its slot. */
@@ -179,12 +180,12 @@ static void survive(const sk_population *own, sk_deme_args *args) {
     if (own->pareto.archived)
         sk_pareto_survive(&own->pareto, &args->batch, &args->pool, &args->before);
     else if (args->ranks && !own->scorer->cases.sampler)
-        launch(own, &sk_duel, args, own->size,
+        launch(own, &sk_replacement, args, own->size,
                (sk_launch){.cost = 50 + args->pool.words, .team = SK_WARP});
 }
 
-static void rank(sk_population *own, const sk_batch *batch, sk_census *census) {
-    (void)census;
+static void rank(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
+    (void)stats;
     sk_deme_args args = args_for(own, batch);
     survive(own, &args);
     put_in_order(own, &args);
@@ -193,17 +194,17 @@ static void rank(sk_population *own, const sk_batch *batch, sk_census *census) {
         update_fronts(own, &args);
 }
 
-static void record(sk_population *own, const sk_batch *batch, sk_census *census) {
-    const sk_launch shape = {.cost = 10 * (uint64_t)SK_CENSUS_STRETCH,
+static void record(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
+    const sk_launch shape = {.cost = 10 * (uint64_t)SK_STATS_CHUNK,
                              .team = SK_WARP,
-                             .scratch = SK_WARP * sizeof(sk_tally)};
+                             .scratch = SK_WARP * sizeof(sk_partial_stats)};
     sk_deme_args args = args_for(own, batch);
     args.keys = own->ranked;
-    args.census = census;
+    args.stats = stats;
     args.likeness |= own->pareto.archived > 0; /* such keys mark duplicates too */
     args.work += batch->room;
-    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_CENSUS_STRETCH), shape);
-    launch(own, &sk_take_census, &args, 1, shape);
+    launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_STATS_CHUNK), shape);
+    launch(own, &sk_take_stats, &args, 1, shape);
 }
 
 static void donate(sk_population *own, const sk_batch *batch, const sk_exchange *exchange) {
@@ -229,17 +230,17 @@ static void receive(sk_population *own, const sk_batch *batch, const sk_exchange
 
 static void state(const sk_population *own, uint32_t local, uint32_t generation,
                   sk_arrays *arrays) {
-    const sk_pool *pool = &own->pools[generation % 2], *champions = &own->shared.champions;
+    const sk_pool *pool = &own->pools[generation % 2], *best_ever = &own->shared.best_ever;
     const uint32_t size = own->size, start = local * size;
     if (own->in_place)
-        sk_nursery_tidy(&own->nursery, local);
+        sk_in_place_pool_tidy(&own->in_place_pool, local);
     arrays->count = 0;
     sk_arrays_add(arrays, "genes", SK_U32, size, pool->words, sk_pool_genes(pool, start));
     sk_arrays_add(arrays, "sizes", SK_U32, size, 0, pool->sizes + start);
     sk_arrays_add(arrays, "fitness", SK_F64, size, 0, pool->fitness + start);
-    sk_arrays_add(arrays, "best_genes", SK_U32, 1, pool->words, sk_pool_genes(champions, local));
-    sk_arrays_add(arrays, "best_sizes", SK_U32, 1, 0, champions->sizes + local);
-    sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, champions->fitness + local);
+    sk_arrays_add(arrays, "best_genes", SK_U32, 1, pool->words, sk_pool_genes(best_ever, local));
+    sk_arrays_add(arrays, "best_sizes", SK_U32, 1, 0, best_ever->sizes + local);
+    sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, best_ever->fitness + local);
     const sk_pool *fronts = own->pareto.archived ? &own->pareto.archives : &own->front.fronts;
     const uint32_t places = own->pareto.archived + own->front.places, first = local * places;
     if (places) {
@@ -249,12 +250,13 @@ static void state(const sk_population *own, uint32_t local, uint32_t generation,
         sk_arrays_add(arrays, "front_fitness", SK_F64, places, 0, fronts->fitness + first);
     }
     if (own->shared.patience) {
-        sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_career) / sizeof(double), 0,
-                      own->shared.careers + local);
+        sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_stagnation) / sizeof(double), 0,
+                      own->shared.stagnation + local);
     }
     const sk_passes *passes = &own->scorer->genome->passes;
     if (passes->count) /* all demes have the one list */
-        sk_arrays_add(arrays, "shortlist", SK_U32, passes->keep[0], 0, own->scorer->shortlist);
+        sk_arrays_add(arrays, "shortlist", SK_U32, passes->keep[0], 0,
+                      own->scorer->selected_features);
 }
 
 static void restore(sk_population *own, const sk_batch *batch) {
@@ -262,7 +264,7 @@ static void restore(sk_population *own, const sk_batch *batch) {
     put_in_order(own, &args);
 }
 
-static sk_individual champion(const sk_arrays *arrays) {
+static sk_individual best_ever(const sk_arrays *arrays) {
     return (sk_individual){sk_arrays_get(arrays, "best_genes")->data,
                            *(const uint32_t *)sk_arrays_get(arrays, "best_sizes")->data,
                            *(const double *)sk_arrays_get(arrays, "best_fitness")->data};
@@ -318,4 +320,4 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
 
 const sk_method_type sk_generational_method = {
     configure, sk_population_open, unscored,      donation_bytes, donate, receive, state,
-    restore,   champion,           .front = front};
+    restore,   best_ever,          .front = front};

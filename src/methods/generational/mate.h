@@ -1,5 +1,5 @@
-/* The ways of choosing parents other than a tournament in the whole deme, and the duel in which a
- * child must win its slot. */
+/* The ways of choosing parents other than a tournament in the whole deme, and the replacement in
+ * which a child must win its slot. */
 #ifndef SK_METHODS_GENERATIONAL_MATE_H
 #define SK_METHODS_GENERATIONAL_MATE_H
 
@@ -29,15 +29,15 @@ SK_INLINE bool sk_keep_slot(const sk_deme_args *args, uint32_t item, const sk_ma
     return rests && !sk_is_renewed(args, item / args->batch.size);
 }
 
-/* The ranks below the elite are cut into a stretch for each child, which draws its rival there. */
+/* The ranks below the elite are cut into a stratum for each child, which draws its rival there. */
 SK_INLINE bool sk_has_rival(const sk_deme_args *args, uint32_t item, uint32_t rank) {
     if (rank < args->elite)
         return false;
     const uint64_t open = args->batch.size - args->elite, place = rank - args->elite;
-    const uint64_t stretch = ((place + 1) * args->offspring - 1) / open;
+    const uint64_t stratum = ((place + 1) * args->offspring - 1) / open;
     sk_random random =
-        sk_batch_random(&args->batch, item - rank + (uint32_t)stretch, SK_DRAW_RIVAL);
-    return sk_random_in_stretch(&random, open, stretch, args->offspring) == place;
+        sk_batch_random(&args->batch, item - rank + (uint32_t)stratum, SK_DRAW_RIVAL);
+    return sk_random_in_stratum(&random, open, stratum, args->offspring) == place;
 }
 
 SK_INLINE void sk_choose_steadily_item(const sk_deme_args *args, uint32_t item, sk_team team) {
@@ -96,7 +96,7 @@ SK_INLINE uint32_t sk_specialist(const sk_deme_args *args, sk_mating *own) {
     for (uint32_t turn = 0; turn < args->tournament; turn++) {
         const uint32_t index = own->start + sk_random_below(&own->random, args->batch.size);
         const double value =
-            sk_objective(&args->layout, sk_pool_genes(&args->pool, index), objective);
+            sk_objective_value(&args->layout, sk_pool_genes(&args->pool, index), objective);
         if (turn == 0 || value < best) {
             best = value;
             winner = index;
@@ -120,11 +120,12 @@ SK_INLINE void sk_choose_hybrids_item(const sk_deme_args *args, uint32_t item, s
 }
 
 /* An item is a scored child. The one that had its slot stays, if it is better and no duplicate. */
-SK_INLINE void sk_duel_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_replacement_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     const uint32_t member = item / args->batch.size, index = sk_batch_index(&args->batch, item);
-    const bool stays =
-        !sk_is_renewed(args, member) && !(args->ranks[index] & SK_RANK_OF_DUPLICATE) &&
-        sk_standing_in(args, &args->before, member, index) < sk_standing_of(args, member, index);
+    const bool stays = !sk_is_renewed(args, member) &&
+                       !(args->ranks[index] & SK_RANK_OF_DUPLICATE) &&
+                       sk_adjusted_fitness_in(args, &args->before, member, index) <
+                           sk_adjusted_fitness(args, member, index);
     sk_team_sync(team);
     if (stays)
         sk_pool_copy(&args->pool, index, &args->before, index, team);

@@ -66,7 +66,7 @@ SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team 
     const uint32_t local = args->batch.members[member].local, size = args->batch.size;
     const uint32_t first = exchange->first[local], donors = exchange->first[local + 1] - first;
     if (arrival >= SK_ARRIVALS(args->traffic, donors, args->most_arrivals) ||
-        (args->patience && args->careers[local].sheltered > 0))
+        (args->patience && args->stagnation[local].sheltered > 0))
         return;
     const uint32_t source = exchange->sources[first + (arrival + exchange->epoch) % donors];
     const uint32_t *migrant = sk_migrant(args, source, arrival / donors);

@@ -1,8 +1,8 @@
 #include "methods/generational/population.h"
 
-#include "base/gauge.h"
+#include "base/memory_estimate.h"
 #include "eval/sampler.h"
-#include "methods/generational/tally.h"
+#include "methods/generational/statistics.h"
 
 /* What ranking, fronts and restarts need. */
 static void open_standing(sk_population *own, const sk_selection *rules, uint32_t count) {
@@ -17,17 +17,17 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
     shared->likeness = rules->duplicates ? 0 : 52 - 9; /* within 0.1 to 0.2% */
     for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
         shared->likeness--;
-    if (genome->judge && !rules->duplicates)
+    if (genome->objective && !rules->duplicates)
         shared->likeness = 1;
     shared->uncounted = genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
-    shared->squeezes = !genome->judge;
+    shared->squeezes = !genome->objective;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
-    /* Luck in a sample would keep an old champion for ever, so only a proved one stays. */
+    /* Luck in a sample would keep an old best individual for ever, so only a proved one stays. */
     const sk_cases *cases = &own->scorer->cases;
     if (cases->sampler)
         shared->memory = (sk_memory_rule){!cases->sampler->check, 1e30, 0};
     shared->patience = rules->restart;
-    shared->careers = SK_ENGINE_NEW(engine, sk_career, count);
+    shared->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
     shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
     const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
     own->front = (sk_front_args){
@@ -41,7 +41,7 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
     shared->places = places;
     shared->recalled = places ? rules->front_parents : 0;
     own->front.contenders = SK_ENGINE_NEW(
-        engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_STRETCH) * places);
+        engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_CHUNK) * places);
 }
 
 static sk_status share_odds(sk_engine *engine, const sk_selection *rules, uint32_t entrants,
@@ -64,7 +64,7 @@ static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint
     own->scheme = rules->method;
     shared->offspring = rules->offspring;
     shared->tournament = (uint32_t)(rules->tournament + 0.5);
-    shared->layout = own->scorer->judging.layout;
+    shared->layout = own->scorer->objective_args.layout;
     if (rules->archive)
         own->pareto =
             sk_pareto_new(own->scorer, count, own->size, rules->archive, rules->method == SK_PDDR);
@@ -82,16 +82,17 @@ static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint
     return share_odds(engine, rules, shared->neighbour_count, arena, &shared->near_odds, err);
 }
 
-/* A gauge does not know which engine a rank will get, so it measures the way that needs more. */
+/* A memory estimate does not know which engine a rank will get, so it measures the way that needs
+ * more. */
 static bool breeds_in_place(const sk_generational *own, const sk_scorer *scorer, uint32_t count) {
-    if (!own->selection.in_place || scorer->engine->is_gpu || scorer->deputy)
+    if (!own->selection.in_place || scorer->engine->is_gpu || scorer->group_scorer)
         return false;
-    if (own->cpu_only || !sk_is_gauge(scorer->engine))
+    if (own->cpu_only || !sk_is_memory_estimate(scorer->engine))
         return true;
-    sk_gauge nursery = sk_gauge_make(), pools = sk_gauge_make();
-    sk_nursery_new(&nursery.engine, count, own->method.size, scorer->genome->words);
+    sk_memory_estimate in_place_pool = sk_memory_estimate_make(), pools = sk_memory_estimate_make();
+    sk_in_place_pool_new(&in_place_pool.engine, count, own->method.size, scorer->genome->words);
     sk_pool_new(&pools.engine, 2 * (size_t)count * own->method.size, scorer->genome->words);
-    return nursery.engine_bytes > pools.engine_bytes;
+    return in_place_pool.engine_bytes > pools.engine_bytes;
 }
 
 sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
@@ -115,20 +116,21 @@ sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, u
                                    .donated = sk_donated(method),
                                    .most_arrivals = method->most_arrivals}};
     if (own->in_place)
-        own->nursery = sk_nursery_new(engine, count, size, words);
+        own->in_place_pool = sk_in_place_pool_new(engine, count, size, words);
     for (int i = 0; i < 2; i++)
-        own->pools[i] = own->in_place ? own->nursery.pool : sk_pool_new(engine, individuals, words);
+        own->pools[i] =
+            own->in_place ? own->in_place_pool.pool : sk_pool_new(engine, individuals, words);
     own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     sk_deme_args *shared = &own->shared;
-    shared->champions = sk_pool_new(engine, count, words);
+    shared->best_ever = sk_pool_new(engine, count, words);
     shared->order = SK_ENGINE_NEW(engine, uint32_t, individuals);
     shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     SK_TRY(share_odds(engine, rules, size, arena, &shared->odds, err));
     shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
-    const size_t stretches = (size_t)count * SK_DIVIDE_UP(size, SK_CENSUS_STRETCH);
-    shared->tallies = SK_ENGINE_NEW(engine, sk_tally, stretches);
-    shared->run_sums = SK_ENGINE_NEW(engine, double, SK_CENSUS_PARTS *stretches);
+    const size_t chunks = (size_t)count * SK_DIVIDE_UP(size, SK_STATS_CHUNK);
+    shared->tallies = SK_ENGINE_NEW(engine, sk_partial_stats, chunks);
+    shared->run_sums = SK_ENGINE_NEW(engine, double, SK_STATS_PARTS *chunks);
     open_standing(own, rules, count);
     SK_TRY(open_scheme(own, rules, count, arena, err));
     return sk_engine_status(engine, err);

@@ -3,7 +3,7 @@
 #define SK_METHODS_GENERATIONAL_POPULATION_H
 
 #include "methods/generational/deme.h"
-#include "methods/generational/nursery.h"
+#include "methods/generational/in_place.h"
 #include "methods/generational/selection.h"
 #include "methods/method.h"
 #include "methods/pareto/pareto.h"
@@ -15,14 +15,14 @@ typedef struct {
 } sk_generational;
 
 /* Generation g is in pools[g % 2]. Batches follow each other on one stream, and so share the rest.
- * If demes breed in place, both pools are the nursery's. */
+ * If demes breed in place, both pools are the in-place breeder's. */
 struct sk_population {
     const sk_scorer *scorer;
     uint32_t size, born; /* as the method has them */
     uint32_t scheme;
     sk_pool pools[2];
     bool in_place;
-    sk_nursery nursery;
+    sk_in_place_pool in_place_pool;
     sk_sort_key *spare_keys, *sorting_room;
     sk_sort_key *ranked; /* the keys, as the last ranking left them */
     sk_front_args front; /* with no places if demes keep none */

@@ -9,21 +9,21 @@
 #include "methods/generational/tournament.h"
 
 /* What an individual of a member is ranked by. */
-SK_INLINE double sk_standing_in(const sk_deme_args *args, const sk_pool *pool, uint32_t member,
-                                uint32_t index) {
+SK_INLINE double sk_adjusted_fitness_in(const sk_deme_args *args, const sk_pool *pool,
+                                        uint32_t member, uint32_t index) {
     if (!args->weighs)
         return pool->fitness[index];
     const sk_member own = args->batch.members[member];
     const uint32_t size = pool->sizes[index],
-                   cap = args->patience ? (uint32_t)args->careers[own.local].cap : 0;
+                   cap = args->patience ? (uint32_t)args->stagnation[own.local].cap : 0;
     double factor = sk_whole_power(args->growths[own.deme % SK_PARSIMONIES], size);
     if (cap && size > cap)
         factor *= sk_whole_power(1.1, size - cap);
     return sk_worsened(pool, index, args->handicapped, factor, args->units);
 }
 
-SK_INLINE double sk_standing_of(const sk_deme_args *args, uint32_t member, uint32_t index) {
-    return sk_standing_in(args, &args->pool, member, index);
+SK_INLINE double sk_adjusted_fitness(const sk_deme_args *args, uint32_t member, uint32_t index) {
+    return sk_adjusted_fitness_in(args, &args->pool, member, index);
 }
 
 SK_INLINE bool sk_is_renewed(const sk_deme_args *args, uint32_t member) {
@@ -34,7 +34,7 @@ SK_INLINE bool sk_is_renewed(const sk_deme_args *args, uint32_t member) {
 SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
-    const uint64_t standing = sk_fitness_order(sk_standing_of(args, item / size, index));
+    const uint64_t standing = sk_fitness_order(sk_adjusted_fitness(args, item / size, index));
     const sk_sort_key key = {
         sk_fitness_order(args->pool.fitness[index] - args->units.least + args->units.floor) >>
             args->likeness,
@@ -51,7 +51,7 @@ SK_INLINE void sk_rank_key_item(const sk_deme_args *args, uint32_t item, sk_team
                           : args->was_ranked ? args->order[sk_batch_index(&args->batch, item)]
                                              : item % size;
     const double standing =
-        sk_standing_of(args, member, args->batch.members[member].local * size + slot);
+        sk_adjusted_fitness(args, member, args->batch.members[member].local * size + slot);
     sk_random random =
         sk_batch_random(&args->batch, args->likeness ? item : member * size + slot, SK_DRAW_TIE);
     sk_sort_key key = {sk_fitness_order(standing), (uint64_t)sk_random_word(&random) << 32 | slot};

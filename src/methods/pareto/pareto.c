@@ -1,13 +1,13 @@
 #include "methods/pareto/pareto.h"
 
-#include "methods/pareto/contest.h"
+#include "methods/pareto/nondominated_sort.h"
 
-SK_KERNEL(sk_enter, sk_contest);
-SK_BRISK_WARP_KERNEL(sk_dominance, sk_contest);
-SK_WARP_KERNEL(sk_peel, sk_contest);
-SK_BRISK_WARP_KERNEL(sk_contest_key, sk_contest);
-SK_WARP_KERNEL(sk_decide, sk_contest);
-SK_BRISK_WARP_KERNEL(sk_succeed, sk_contest);
+SK_KERNEL(sk_enter, sk_nondominated_sort);
+SK_BRISK_WARP_KERNEL(sk_dominance, sk_nondominated_sort);
+SK_WARP_KERNEL(sk_peel, sk_nondominated_sort);
+SK_BRISK_WARP_KERNEL(sk_nondominated_sort_key, sk_nondominated_sort);
+SK_WARP_KERNEL(sk_decide, sk_nondominated_sort);
+SK_BRISK_WARP_KERNEL(sk_succeed, sk_nondominated_sort);
 
 _Static_assert(2 * SK_MOST_PARETO_DEME <= SK_MOST_ENTRANTS, "counts take 15 bits of a key");
 
@@ -15,7 +15,7 @@ sk_pareto sk_pareto_new(const sk_scorer *scorer, uint32_t demes, uint32_t size, 
                         bool by_pddr) {
     sk_engine *engine = scorer->engine;
     const size_t entrants = (size_t)demes * (size + SK_MAX(size, archived));
-    sk_pareto own = {engine, scorer->judging.layout, by_pddr, archived,
+    sk_pareto own = {engine, scorer->objective_args.layout, by_pddr, archived,
                      .archives =
                          sk_pool_new(engine, (size_t)demes * archived, scorer->genome->words)};
     own.points = SK_ENGINE_NEW(engine, double, entrants *own.layout.objectives);
@@ -27,8 +27,8 @@ sk_pareto sk_pareto_new(const sk_scorer *scorer, uint32_t demes, uint32_t size, 
 }
 
 /* Launches `each` items for every member, with a warp for each. */
-static void launch(const sk_pareto *own, const sk_kernel *kernel, sk_contest *args, uint32_t each,
-                   uint64_t cost) {
+static void launch(const sk_pareto *own, const sk_kernel *kernel, sk_nondominated_sort *args,
+                   uint32_t each, uint64_t cost) {
     args->items = args->batch.count * each;
     sk_engine_launch(own->engine, kernel, (sk_launch){args->items, cost, .team = SK_WARP}, args);
 }
@@ -37,23 +37,23 @@ static sk_sort_key *hold(const sk_pareto *own, const sk_batch *batch, sk_orderin
                          const sk_pool *holders, uint32_t places, const sk_pool *challengers) {
     const uint32_t count = places + (challengers ? batch->size : 0);
     const uint64_t each = 4 * (uint64_t)count * own->layout.objectives;
-    sk_contest args = {batch->count * count,
-                       *batch,
-                       own->layout,
-                       ordering,
-                       *holders,
-                       challengers ? *challengers : *holders,
-                       places,
-                       count,
-                       own->points,
-                       own->entrants,
-                       own->lists,
-                       own->keys[0]};
+    sk_nondominated_sort args = {batch->count * count,
+                                 *batch,
+                                 own->layout,
+                                 ordering,
+                                 *holders,
+                                 challengers ? *challengers : *holders,
+                                 places,
+                                 count,
+                                 own->points,
+                                 own->entrants,
+                                 own->lists,
+                                 own->keys[0]};
     sk_engine_launch(own->engine, &sk_enter, (sk_launch){args.items, .cost = 20}, &args);
     launch(own, &sk_dominance, &args, count, each);
     if (ordering == SK_BY_FRONTS)
         launch(own, &sk_peel, &args, 1, each * count);
-    launch(own, &sk_contest_key, &args, count, each);
+    launch(own, &sk_nondominated_sort_key, &args, count, each);
     args.keys = own->engine->calls->sort(own->engine,
                                          &(sk_sorting){own->keys[0], own->keys[1], own->keys[2],
                                                        batch->count, count, places, false});

@@ -8,7 +8,7 @@ enum { SK_MOST_PARETO_DEME = 1 << 14 }; /* and as many in an archive */
 
 typedef struct {
     sk_engine *engine;
-    sk_layout layout;
+    sk_gene_layout layout;
     bool by_pddr;
     uint32_t archived;
     /* So many places for each local deme: what no other that it has had dominates, or the least

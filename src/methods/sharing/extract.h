@@ -8,7 +8,7 @@
 
 #include "methods/sharing/share.h"
 
-SK_INLINE bool sk_leads(const sk_rfs *args, const sk_habitat *own, uint32_t species) {
+SK_INLINE bool sk_leads(const sk_rfs *args, const sk_sharing_state *own, uint32_t species) {
     const bool first_will_do = args->rules.k_best == 1 && args->cover.required;
     SK_EACH_LISTED (need, args->cover.needs, species)
         if (own->leaders[*need] != species || first_will_do)
@@ -18,7 +18,8 @@ SK_INLINE bool sk_leads(const sk_rfs *args, const sk_habitat *own, uint32_t spec
 
 /* The first claim to a required resource meets a constraint, and the second claim to any breaks
  * one. So the sum of the gains does not depend on who came first. */
-SK_INLINE int32_t sk_claim_needs(const sk_cover *cover, const sk_habitat *own, uint32_t species) {
+SK_INLINE int32_t sk_claim_needs(const sk_cover *cover, const sk_sharing_state *own,
+                                 uint32_t species) {
     if (cover->required == 0) {
         SK_EACH_LISTED (need, cover->needs, species)
             own->claims[*need] = 1;
@@ -35,7 +36,7 @@ SK_INLINE int32_t sk_claim_needs(const sk_cover *cover, const sk_habitat *own, u
 
 /* A run of species. */
 SK_INLINE void sk_rfs_pick_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     const uint32_t run = item % args->runs;
     const bool first = args->round == 0;
     uint32_t picks = 0, live = 0;
@@ -54,7 +55,7 @@ SK_INLINE void sk_rfs_pick_item(const sk_rfs *args, uint32_t item, sk_team team)
     if (team.lane > 0)
         return;
     own.picks[run] = picks | (first ? 0 : own.picks[run]);
-    sk_tally *tally = &own.tallies[run % SK_TALLIES];
+    sk_extraction_sums *tally = &own.extraction_sums[run % SK_EXTRACTION_SUMS];
     if (picks) {
         sk_add_shared(&tally->gain, (uint32_t)gain);
         sk_add_shared(&tally->picked, sk_count_bits(picks));
@@ -65,7 +66,7 @@ SK_INLINE void sk_rfs_pick_item(const sk_rfs *args, uint32_t item, sk_team team)
 
 /* A run of species. */
 SK_INLINE void sk_rfs_block_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     uint32_t blocked = 0;
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
         if (own.marks[species] != SK_LIVE)
@@ -83,7 +84,7 @@ SK_INLINE void sk_rfs_block_item(const sk_rfs *args, uint32_t item, sk_team team
 
 /* A run of resources. */
 SK_INLINE void sk_rfs_lead_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         const uint32_t leader = own.leaders[resource];
         if (leader != SK_NOBODY && sk_bit_of(own.blocked, leader))
@@ -93,30 +94,31 @@ SK_INLINE void sk_rfs_lead_item(const sk_rfs *args, uint32_t item, sk_team team)
     }
 }
 
-/* A deme. A packing's champion gives way to an equal, so that it drifts. */
+/* A deme. A packing's best solution gives way to an equal, so that it drifts. */
 SK_INLINE void sk_rfs_crown_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     int64_t gain = 0, picked = 0, live = 0;
-    SK_TEAM_FOR (i, team, SK_TALLIES) {
-        sk_tally *tally = &own.tallies[i];
+    SK_TEAM_FOR (i, team, SK_EXTRACTION_SUMS) {
+        sk_extraction_sums *tally = &own.extraction_sums[i];
         gain += (int32_t)tally->gain;
         picked += tally->picked;
         live += tally->live;
         tally->gain = tally->picked = tally->live = 0;
     }
-    sk_ledger ledger = *own.ledger;
-    ledger.latest = args->cover.required - sk_team_total(team, gain);
-    ledger.latest_size = sk_team_total(team, picked);
-    ledger.live = sk_team_total(team, live);
-    if (ledger.latest < ledger.best || (ledger.latest == ledger.best && !args->cover.required)) {
-        sk_team_carry(team, own.champion, own.picks, SK_SET_WORDS(args->cover.species));
-        ledger.best = ledger.latest;
-        ledger.best_size = ledger.latest_size;
+    sk_sharing_counters counters = *own.counters;
+    counters.latest = args->cover.required - sk_team_total(team, gain);
+    counters.latest_size = sk_team_total(team, picked);
+    counters.live = sk_team_total(team, live);
+    if (counters.latest < counters.best ||
+        (counters.latest == counters.best && !args->cover.required)) {
+        sk_team_carry(team, own.best_set, own.picks, SK_SET_WORDS(args->cover.species));
+        counters.best = counters.latest;
+        counters.best_size = counters.latest_size;
     }
     sk_team_sync(team);
     if (team.lane == 0) {
-        *own.ledger = ledger;
-        sk_take_census(args, item, &ledger);
+        *own.counters = counters;
+        sk_take_stats(args, item, &counters);
     }
 }
 

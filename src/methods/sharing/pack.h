@@ -1,5 +1,5 @@
 /* A deme's turn of search for a packing. That meets no contradiction: it commits until no species
- * is live, and then backs out of a part of its champion, or of all. */
+ * is live, and then backs out of a part of its best solution, or of all. */
 #ifndef SK_METHODS_SHARING_PACK_H
 #define SK_METHODS_SHARING_PACK_H
 
@@ -44,11 +44,11 @@ SK_INLINE void sk_wander(const sk_solver *solver, sk_random *random) {
     sk_team_sync(solver->team);
 }
 
-/* Fixes the champion's species that need no suspect. */
+/* Fixes the best solution's species that need no suspect. */
 SK_INLINE void sk_keep_the_rest(const sk_solver *solver) {
     const sk_lists needs = solver->cover->needs;
     for (uint32_t word = 0; word < SK_SET_WORDS(solver->cover->species); word++)
-        for (uint32_t bits = solver->own.champion[word]; bits; bits &= bits - 1) {
+        for (uint32_t bits = solver->own.best_set[word]; bits; bits &= bits - 1) {
             const uint32_t species = 32 * word + sk_lowest_bit(bits);
             bool is_hit = false;
             SK_TEAM_FOR (i, solver->team, sk_list_length(needs, species))
@@ -58,9 +58,9 @@ SK_INLINE void sk_keep_the_rest(const sk_solver *solver) {
         }
 }
 
-/* With random proportions. One time in four, nothing of the champion is kept. */
+/* With random proportions. One time in four, nothing of the best solution is kept. */
 SK_INLINE void sk_repack(const sk_rfs *args, uint32_t item, sk_solver *solver) {
-    const sk_habitat *own = &solver->own;
+    const sk_sharing_state *own = &solver->own;
     sk_back_out(solver, 0);
     SK_TEAM_FOR (species, solver->team, solver->cover->species)
         own->proportions[species] =
@@ -78,18 +78,18 @@ SK_INLINE void sk_repack(const sk_rfs *args, uint32_t item, sk_solver *solver) {
 /* Commits to a 32nd of the species that there seems to be room for, and more while they are clear.
  */
 SK_INLINE void sk_search_packing(const sk_rfs *args, uint32_t item, sk_solver *solver,
-                                 sk_ledger *ledger) {
-    const int64_t least = 1 + ledger->best_size * ledger->live / args->cover.species / 32;
+                                 sk_sharing_counters *counters) {
+    const int64_t least = 1 + counters->best_size * counters->live / args->cover.species / 32;
     for (uint32_t step = 0; step < args->rules.steps; step++) {
         const sk_choice choice = sk_choose_to_pack(solver, args->rules.guided,
                                                    sk_rfs_random(args, item, step, SK_DRAW_SEARCH));
         if (choice.species == SK_NOBODY && step == 0) {
-            ledger->restarts++;
+            counters->restarts++;
             sk_repack(args, item, solver);
         }
         if (choice.species == SK_NOBODY || (step >= least && !choice.is_clear))
             return;
-        ledger->steps++;
+        counters->steps++;
         solver->depth++;
         sk_fix(solver, choice.species, SK_COMMITTED);
     }
@@ -97,17 +97,17 @@ SK_INLINE void sk_search_packing(const sk_rfs *args, uint32_t item, sk_solver *s
 
 /* A deme, of either kind of cover. */
 SK_INLINE void sk_rfs_search_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
-    sk_ledger ledger = *own.ledger;
-    sk_solver solver = {&args->cover, own, team, (uint32_t)ledger.depth, args->rules.propagate};
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
+    sk_sharing_counters counters = *own.counters;
+    sk_solver solver = {&args->cover, own, team, (uint32_t)counters.depth, args->rules.propagate};
     if (args->cover.required == 0 && args->cover.species > 0)
-        sk_search_packing(args, item, &solver, &ledger);
-    else if (ledger.best > 0)
-        sk_search_cover(args, item, &solver, &ledger);
-    ledger.depth = solver.depth;
+        sk_search_packing(args, item, &solver, &counters);
+    else if (counters.best > 0)
+        sk_search_cover(args, item, &solver, &counters);
+    counters.depth = solver.depth;
     sk_team_sync(team);
     if (team.lane == 0)
-        *own.ledger = ledger;
+        *own.counters = counters;
 }
 
 #endif

@@ -5,12 +5,12 @@
 #ifndef SK_METHODS_SHARING_PROPAGATE_H
 #define SK_METHODS_SHARING_PROPAGATE_H
 
-#include "methods/sharing/habitat.h"
+#include "methods/sharing/state.h"
 
 /* All of the team have the same. */
 typedef struct {
     const sk_cover *cover;
-    sk_habitat own;
+    sk_sharing_state own;
     sk_team team;
     uint32_t depth;
     bool forces; /* a required resource's last user is fixed */
@@ -126,7 +126,7 @@ SK_INLINE uint32_t sk_propagate(const sk_solver *solver) {
 
 /* A lane may call this alone. The species returns with the proportion that it left with. */
 SK_INLINE void sk_revive(const sk_solver *solver, uint32_t species, uint32_t mark) {
-    const sk_habitat *own = &solver->own;
+    const sk_sharing_state *own = &solver->own;
     own->marks[species] = SK_LIVE;
     own->proportions[species] = -own->proportions[species];
     own->growth[species] = 0;

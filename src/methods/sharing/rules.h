@@ -2,7 +2,7 @@
 #ifndef SK_METHODS_SHARING_RULES_H
 #define SK_METHODS_SHARING_RULES_H
 
-#include "methods/sharing/habitat.h"
+#include "methods/sharing/state.h"
 
 /* The defaults of other sections that follow from this one. */
 sk_status sk_rules_suggest(sk_job *job, sk_node *section, sk_error *err);

@@ -66,39 +66,39 @@ SK_INLINE sk_choice sk_choose_to_cover(const sk_solver *solver, bool guided, sk_
     return choice;
 }
 
-/* Takes back every commitment, and excludes what neighbours have barred. */
-SK_INLINE void sk_restart(sk_solver *solver, sk_ledger *ledger) {
-    const sk_habitat *own = &solver->own;
+/* Takes back every commitment, and excludes what neighbours have excluded. */
+SK_INLINE void sk_restart(sk_solver *solver, sk_sharing_counters *counters) {
+    const sk_sharing_state *own = &solver->own;
     sk_back_out(solver, 0);
-    ledger->restarts++;
-    ledger->patience = SK_PATIENCE * sk_luby(ledger->restarts);
+    counters->restarts++;
+    counters->patience = SK_PATIENCE * sk_luby(counters->restarts);
     bool clashes = false;
     SK_TEAM_FOR (species, solver->team, solver->cover->species) {
-        const bool is_barred = sk_bit_of(own->barred, species);
-        clashes |= is_barred && sk_is_fixed(own->marks[species]);
-        if (is_barred)
+        const bool is_excluded = sk_bit_of(own->excluded, species);
+        clashes |= is_excluded && sk_is_fixed(own->marks[species]);
+        if (is_excluded)
             sk_exclude(solver, species);
     }
     const bool fails = sk_propagate(solver) != SK_NOBODY;
-    ledger->refuted = sk_team_vote(solver->team, clashes) || fails;
+    counters->refuted = sk_team_vote(solver->team, clashes) || fails;
 }
 
 /* Propagates, and backs out of commitments until no contradiction is left. One that fails with none
- * before it is barred. */
-SK_INLINE void sk_resolve(sk_solver *solver, bool backtracks, sk_ledger *ledger) {
-    const sk_habitat *own = &solver->own;
+ * before it is excluded. */
+SK_INLINE void sk_resolve(sk_solver *solver, bool backtracks, sk_sharing_counters *counters) {
+    const sk_sharing_state *own = &solver->own;
     for (uint32_t empty; (empty = sk_propagate(solver)) != SK_NOBODY;) {
-        ledger->contradictions++;
-        ledger->patience = backtracks ? ledger->patience - 1 : 0;
+        counters->contradictions++;
+        counters->patience = backtracks ? counters->patience - 1 : 0;
         if (solver->team.lane == 0)
             own->weights[empty] = SK_MIN(own->weights[empty] + SK_BLAME, 1u << 31);
-        ledger->refuted = solver->depth == 0;
-        if (ledger->refuted || !backtracks)
+        counters->refuted = solver->depth == 0;
+        if (counters->refuted || !backtracks)
             return;
         const uint32_t failed = sk_back_out(solver, solver->depth - 1);
         if (solver->team.lane == 0) {
             sk_exclude(solver, failed);
-            own->barred[failed / 32] |= (uint32_t)(solver->depth == 0) << failed % 32;
+            own->excluded[failed / 32] |= (uint32_t)(solver->depth == 0) << failed % 32;
         }
     }
 }
@@ -106,21 +106,21 @@ SK_INLINE void sk_resolve(sk_solver *solver, bool backtracks, sk_ledger *ledger)
 /* Makes some commitments, and more while their winners are clear. Waiting for the proportions saves
  * steps but takes time, so demes differ in how many they make regardless. */
 SK_INLINE void sk_search_cover(const sk_rfs *args, uint32_t item, sk_solver *solver,
-                               sk_ledger *ledger) {
+                               sk_sharing_counters *counters) {
     const uint32_t least = SK_MAX(args->rules.steps >> 2 * (sk_member_of(args, item).deme % 4), 1);
-    if (ledger->steps == 0)
-        ledger->patience = SK_PATIENCE;
-    for (uint32_t step = 0; step < args->rules.steps && !ledger->refuted; step++) {
+    if (counters->steps == 0)
+        counters->patience = SK_PATIENCE;
+    for (uint32_t step = 0; step < args->rules.steps && !counters->refuted; step++) {
         const sk_choice choice = sk_choose_to_cover(
             solver, args->rules.guided, sk_rfs_random(args, item, step, SK_DRAW_SEARCH));
         if (choice.species == SK_NOBODY || (step >= least && !choice.is_clear))
             return;
-        ledger->steps++;
+        counters->steps++;
         solver->depth++;
         sk_fix(solver, choice.species, SK_COMMITTED);
-        sk_resolve(solver, args->rules.backtrack, ledger);
-        if (ledger->patience <= 0 && !ledger->refuted)
-            sk_restart(solver, ledger);
+        sk_resolve(solver, args->rules.backtrack, counters);
+        if (counters->patience <= 0 && !counters->refuted)
+            sk_restart(solver, counters);
     }
 }
 

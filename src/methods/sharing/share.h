@@ -4,7 +4,7 @@
 #ifndef SK_METHODS_SHARING_SHARE_H
 #define SK_METHODS_SHARING_SHARE_H
 
-#include "methods/sharing/habitat.h"
+#include "methods/sharing/state.h"
 
 /* A loser stays at a floor, far from the denormals. A search needs it back sooner. */
 SK_INLINE float sk_least_proportion(const sk_rules *rules) {
@@ -31,31 +31,31 @@ SK_INLINE float sk_listed_sum(const float *values, sk_lists lists, uint32_t list
 
 /* A run of species. */
 SK_INLINE void sk_rfs_create_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     const uint32_t given = args->rules.habit.start, deme = sk_member_of(args, item).deme;
     const uint32_t start =
         given == SK_START_MIXED ? SK_MIN(deme, (uint32_t)SK_START_RANDOM) : given;
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
         const float first = sk_first_proportion(&args->cover, start, species,
                                                 sk_rfs_random(args, item, species, SK_DRAW_CREATE));
-        own.marks[species] = args->outset.marks[species];
+        own.marks[species] = args->presolve.marks[species];
         own.proportions[species] = own.marks[species] ? -first : first;
         own.growth[species] = 0;
     }
     if (team.lane > 0)
         return;
-    own.barred[item % args->runs] = 0;
+    own.excluded[item % args->runs] = 0;
     if (item % args->runs > 0)
         return;
-    memset(own.ledger, 0, sizeof *own.ledger);
-    own.ledger->best = INT64_MAX;
-    own.ledger->refuted = args->outset.refuted;
-    own.ledger->settled = args->outset.fixed;
+    memset(own.counters, 0, sizeof *own.counters);
+    own.counters->best = INT64_MAX;
+    own.counters->refuted = args->presolve.refuted;
+    own.counters->settled = args->presolve.fixed;
 }
 
 /* A run of resources. Uneven weights have the demes commit to different species. */
 SK_INLINE void sk_rfs_weigh_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         sk_random random = sk_rfs_random(args, item, resource, SK_DRAW_TIE);
         own.weights[resource] = 256 + sk_random_below(&random, 64);
@@ -64,7 +64,7 @@ SK_INLINE void sk_rfs_weigh_item(const sk_rfs *args, uint32_t item, sk_team team
 
 /* A run of resources. */
 SK_INLINE void sk_rfs_count_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         uint32_t count = 0;
         SK_EACH_LISTED (user, args->cover.users, resource)
@@ -76,7 +76,7 @@ SK_INLINE void sk_rfs_count_item(const sk_rfs *args, uint32_t item, sk_team team
 
 /* A run of species. */
 SK_INLINE void sk_rfs_grow_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     const float least = sk_least_proportion(&args->rules);
     const float momentum = sk_momentum_at(args->rules.habit, args->batch.generation);
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
@@ -91,8 +91,8 @@ SK_INLINE void sk_rfs_grow_item(const sk_rfs *args, uint32_t item, sk_team team)
 }
 
 /* The live user with the greatest proportion, or of equals the first. `blocked` may be NULL. */
-SK_INLINE uint32_t sk_leader_of(const sk_habitat *own, const sk_cover *cover, uint32_t resource,
-                                const uint32_t *blocked) {
+SK_INLINE uint32_t sk_leader_of(const sk_sharing_state *own, const sk_cover *cover,
+                                uint32_t resource, const uint32_t *blocked) {
     uint32_t leader = SK_NOBODY;
     float most = 0;
     SK_UNROLLED_BY(4)
@@ -105,19 +105,20 @@ SK_INLINE uint32_t sk_leader_of(const sk_habitat *own, const sk_cover *cover, ui
     return leader;
 }
 
-SK_INLINE void sk_take_census(const sk_rfs *args, uint32_t item, const sk_ledger *ledger) {
-    const sk_census census = {(double)ledger->best,
-                              ledger->refuted ? HUGE_VAL : (double)ledger->latest,
-                              (double)ledger->latest_size,
-                              (double)ledger->live / SK_MAX(args->cover.species, 1),
-                              0,
-                              0};
-    args->census[item / args->runs] = census;
+SK_INLINE void sk_take_stats(const sk_rfs *args, uint32_t item,
+                             const sk_sharing_counters *counters) {
+    const sk_deme_stats stats = {(double)counters->best,
+                                 counters->refuted ? HUGE_VAL : (double)counters->latest,
+                                 (double)counters->latest_size,
+                                 (double)counters->live / SK_MAX(args->cover.species, 1),
+                                 0,
+                                 0};
+    args->stats[item / args->runs] = stats;
 }
 
-/* A run of resources. In a turn it begins the extraction, which will take the census. */
+/* A run of resources. In a turn it begins the extraction, which will take the statistics. */
 SK_INLINE void sk_rfs_total_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_habitat own = sk_habitat_of(args, item);
+    const sk_sharing_state own = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         const bool is_open = own.counts[resource] < SK_COVERED;
         own.totals[resource] =
@@ -128,8 +129,8 @@ SK_INLINE void sk_rfs_total_item(const sk_rfs *args, uint32_t item, sk_team team
             own.claims[resource] = 0;
         }
     }
-    if (!args->is_turn && args->census && item % args->runs == 0 && team.lane == 0)
-        sk_take_census(args, item, own.ledger);
+    if (!args->is_turn && args->stats && item % args->runs == 0 && team.lane == 0)
+        sk_take_stats(args, item, own.counters);
 }
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "methods/sharing/donate.h"
 #include "methods/sharing/extract.h"
-#include "methods/sharing/outset.h"
 #include "methods/sharing/pack.h"
+#include "methods/sharing/presolve.h"
 #include "methods/sharing/rules.h"
 
 SK_BRISK_WARP_KERNEL(sk_rfs_create, sk_rfs);
@@ -22,7 +22,7 @@ SK_WARP_KERNEL(sk_rfs_receive, sk_rfs);
 typedef struct {
     sk_method method;
     sk_rules rules;
-    sk_outset outset; /* in host memory */
+    sk_presolve presolve; /* in host memory */
 } sharing;
 
 typedef struct {
@@ -32,11 +32,12 @@ typedef struct {
 
 typedef enum { SPECIES, RESOURCES, DEMES } span;
 
-static sk_rfs args_for(const sk_population *population, const sk_batch *batch, sk_census *census) {
+static sk_rfs args_for(const sk_population *population, const sk_batch *batch,
+                       sk_deme_stats *stats) {
     sk_rfs args = ((const demes *)population)->args;
     args.batch = *batch;
-    args.census = census;
-    args.is_turn = census && (batch->generation == 1 || batch->generation % args.rules.settle == 0);
+    args.stats = stats;
+    args.is_turn = stats && (batch->generation == 1 || batch->generation % args.rules.settle == 0);
     return args;
 }
 
@@ -54,8 +55,8 @@ static void launch(const sk_population *population, const sk_kernel *kernel, spa
                      (sk_launch){args.items, cost, .team = SK_WARP}, &args);
 }
 
-static void grow(sk_population *population, const sk_batch *batch, sk_census *census) {
-    const sk_rfs args = args_for(population, batch, census);
+static void grow(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
+    const sk_rfs args = args_for(population, batch, stats);
     if (batch->generation > 1) {
         launch(population, &sk_rfs_grow, SPECIES, args);
         return;
@@ -65,14 +66,14 @@ static void grow(sk_population *population, const sk_batch *batch, sk_census *ce
     launch(population, &sk_rfs_count, RESOURCES, args);
 }
 
-static void search(sk_population *population, const sk_batch *batch, sk_census *census) {
-    const sk_rfs args = args_for(population, batch, census);
+static void search(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
+    const sk_rfs args = args_for(population, batch, stats);
     if (batch->generation % args.rules.settle == 0)
         launch(population, &sk_rfs_search, DEMES, args);
 }
 
-static void score(sk_population *population, const sk_batch *batch, sk_census *census) {
-    sk_rfs args = args_for(population, batch, census);
+static void score(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
+    sk_rfs args = args_for(population, batch, stats);
     launch(population, &sk_rfs_total, RESOURCES, args);
     if (!args.is_turn)
         return;
@@ -109,7 +110,7 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
 
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
     sharing *own = (sharing *)method;
-    return sk_find_outset(&own->outset, &genome->judge->cover, &own->rules, arena, err);
+    return sk_run_presolve(&own->presolve, &genome->objective->cover, &own->rules, arena, err);
 }
 
 static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {
@@ -125,27 +126,28 @@ static sk_status open(const sk_method *method, const sk_scorer *scorer, uint32_t
     demes *own = SK_NEW(arena, demes, 1);
     if (!own)
         return SK_NO_MEMORY(err);
-    *own = (demes){
-        engine,
-        {.cover = scorer->genome->judge->cover, .rules = given->rules, .outset = given->outset}};
+    *own = (demes){engine,
+                   {.cover = scorer->genome->objective->cover,
+                    .rules = given->rules,
+                    .presolve = given->presolve}};
     sk_cover *cover = &own->args.cover;
     if ((uint64_t)count * SK_SET_WORDS(SK_MAX(cover->species, cover->resources)) > INT32_MAX)
         return SK_FAIL(err, SK_BAD_INPUT, "a rank has too many demes; use more ranks");
     cover->needs = share_lists(engine, cover->needs, cover->species);
     cover->users = share_lists(engine, cover->users, cover->resources);
-    own->args.outset.marks =
-        engine->calls->share(engine, given->outset.marks, cover->species * sizeof(uint32_t));
-    sk_habitat *all = &own->args.all;
+    own->args.presolve.marks =
+        engine->calls->share(engine, given->presolve.marks, cover->species * sizeof(uint32_t));
+    sk_sharing_state *all = &own->args.all;
 #define NEW(name, each)                                                                            \
     all->name =                                                                                    \
         engine->calls->allocate(engine, SK_ENGINE_MEMORY, sizeof *all->name * count * (each))
-    NEW(ledger, 1);
+    NEW(counters, 1);
     NEW(proportions, cover->species + 1);
     NEW(growth, cover->species + 1);
     NEW(marks, cover->species + 1);
     NEW(weights, cover->resources + 1);
-    NEW(barred, SK_SET_WORDS(cover->species));
-    NEW(champion, SK_SET_WORDS(cover->species));
+    NEW(excluded, SK_SET_WORDS(cover->species));
+    NEW(best_set, SK_SET_WORDS(cover->species));
     NEW(totals, cover->resources + 1);
     NEW(counts, cover->resources + 1);
     NEW(leaders, cover->resources + 1);
@@ -153,7 +155,7 @@ static sk_status open(const sk_method *method, const sk_scorer *scorer, uint32_t
     NEW(suspects, SK_SET_WORDS(cover->resources));
     NEW(picks, SK_SET_WORDS(cover->species));
     NEW(blocked, SK_SET_WORDS(cover->species));
-    NEW(tallies, SK_TALLIES);
+    NEW(extraction_sums, SK_EXTRACTION_SUMS);
     *population = (sk_population *)own;
     return sk_engine_status(engine, err);
 }
@@ -181,16 +183,16 @@ static void list_state(const sk_population *population, uint32_t local, uint32_t
                        sk_arrays *state) {
     (void)generation;
     const sk_rfs *args = &((const demes *)population)->args;
-    const sk_habitat own = sk_habitat_at(&args->all, &args->cover, local);
+    const sk_sharing_state own = sk_sharing_state_at(&args->all, &args->cover, local);
     const uint32_t species = SK_MAX(args->cover.species, 1), words = SK_SET_WORDS(species);
     *state = (sk_arrays){0};
-    sk_arrays_add(state, "ledger", SK_U64, sizeof *own.ledger / sizeof(int64_t), 0, own.ledger);
+    sk_arrays_add(state, "ledger", SK_U64, sizeof *own.counters / sizeof(int64_t), 0, own.counters);
     sk_arrays_add(state, "proportions", SK_F32, species, 0, own.proportions);
     sk_arrays_add(state, "growth", SK_F32, species, 0, own.growth);
     sk_arrays_add(state, "marks", SK_U32, species, 0, own.marks);
     sk_arrays_add(state, "weights", SK_U32, SK_MAX(args->cover.resources, 1), 0, own.weights);
-    sk_arrays_add(state, "barred", SK_U32, words, 0, own.barred);
-    sk_arrays_add(state, "champion", SK_U32, words, 0, own.champion);
+    sk_arrays_add(state, "barred", SK_U32, words, 0, own.excluded);
+    sk_arrays_add(state, "champion", SK_U32, words, 0, own.best_set);
 }
 
 static void restore(sk_population *population, const sk_batch *batch) {
@@ -199,25 +201,25 @@ static void restore(sk_population *population, const sk_batch *batch) {
 }
 
 /* A size of 0 would mean that there is none. */
-static sk_individual champion(const sk_arrays *state) {
-    const sk_ledger *ledger = sk_arrays_get(state, "ledger")->data;
+static sk_individual best_ever(const sk_arrays *state) {
+    const sk_sharing_counters *counters = sk_arrays_get(state, "ledger")->data;
     return (sk_individual){sk_arrays_get(state, "champion")->data,
-                           (uint32_t)SK_MAX(ledger->best_size, 1), (double)ledger->best};
+                           (uint32_t)SK_MAX(counters->best_size, 1), (double)counters->best};
 }
 
 static void account(const sk_arrays *state, sk_measures *totals) {
-    const sk_ledger *ledger = sk_arrays_get(state, "ledger")->data;
+    const sk_sharing_counters *counters = sk_arrays_get(state, "ledger")->data;
     if (totals->count == 0)
         *totals = (sk_measures){5,
                                 {{"steps", 0},
                                  {"contradictions", 0},
                                  {"restarts", 0},
-                                 {"fixed_at_outset", (double)ledger->settled},
+                                 {"fixed_at_outset", (double)counters->settled},
                                  {"impossible", 0}}};
-    totals->items[0].value += (double)ledger->steps;
-    totals->items[1].value += (double)ledger->contradictions;
-    totals->items[2].value += (double)ledger->restarts;
-    totals->items[4].value = SK_MAX(totals->items[4].value, (double)ledger->refuted);
+    totals->items[0].value += (double)counters->steps;
+    totals->items[1].value += (double)counters->contradictions;
+    totals->items[2].value += (double)counters->restarts;
+    totals->items[4].value = SK_MAX(totals->items[4].value, (double)counters->refuted);
 }
 
 const sk_method_type sk_sharing_method = {.suggest = sk_rules_suggest,
@@ -229,5 +231,5 @@ const sk_method_type sk_sharing_method = {.suggest = sk_rules_suggest,
                                           .receive = receive,
                                           .state = list_state,
                                           .restore = restore,
-                                          .champion = champion,
+                                          .best_ever = best_ever,
                                           .account = account};

@@ -99,10 +99,10 @@ static void write_head(sk_text *out, const sk_schema *schema) {
 
 static sk_status write_functions(sk_code *code, bool float32) {
     sk_text *out = code->to->out;
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
         if (!code->own[float32][i])
             continue;
-        const bool binary = sk_function_arity(SK_FIRST_OWN + i) == 2;
+        const bool binary = sk_function_arity(SK_FIRST_USER_FUNCTION + i) == 2;
         sk_text_add(out, "static double %s(double a%s) {\n    (void)a%s;\n", code->own[float32][i],
                     binary ? ", double b" : "", binary ? ", (void)b" : "");
         SK_TRY(sk_code_body(code, i, float32));

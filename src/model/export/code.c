@@ -27,8 +27,8 @@ static sk_status name_functions(sk_code *code, bool float32) {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     const sk_export *to = code->to;
     const sk_function_set called = called_in(to->model, float32);
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++) {
-        if (!(called >> (SK_FIRST_OWN + i) & 1))
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
+        if (!(called >> (SK_FIRST_USER_FUNCTION + i) & 1))
             continue;
         const char *name = to->model->functions->names[i];
         sk_text text = {0};

@@ -20,7 +20,7 @@ typedef struct {
     /* By the statements so far, which have their constants folded; and by those in float32. */
     sk_function_set called, called_narrow;
     /* Identifiers for the job's functions, in float64 and then in float32; NULL if not called. */
-    const char *own[2][SK_OWN_FUNCTIONS];
+    const char *own[2][SK_USER_FUNCTIONS];
     const char **names; /* of the function that is being written */
     uint32_t name_count, temporaries;
 } sk_code;

@@ -36,9 +36,9 @@ static void write_node(const drawing *on, uint32_t formula, uint32_t place, cons
         static const char *const signs[] = {"+", "-", "*", "/"};
         write_label(out, "",
                     term->index < SK_LENGTH(signs) ? signs[term->index]
-                    : term->index < SK_FIRST_OWN
+                    : term->index < SK_FIRST_USER_FUNCTION
                         ? sk_function_names[term->index]
-                        : on->to->model->functions->names[term->index - SK_FIRST_OWN],
+                        : on->to->model->functions->names[term->index - SK_FIRST_USER_FUNCTION],
                     "ellipse");
     }
 }
@@ -153,8 +153,8 @@ sk_status sk_export_dot(const sk_export *to) {
         SK_TRY(draw_listing(to, k));
     const sk_function_set called = sk_model_functions(to->model);
     const drawing on = {to, sk_operand_names, SK_LENGTH(sk_operand_names), listings, NULL};
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
-        if (called >> (SK_FIRST_OWN + i) & 1)
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_USER_FUNCTION + i) & 1)
             draw(&on, i, &to->model->functions->bodies[i], "function ",
                  to->model->functions->names[i]);
     sk_text_add(to->out, "}\n");

@@ -108,7 +108,7 @@ enum { PAGE_LINES = 36 };
 
 typedef struct {
     const sk_export *to;
-    const char *own[SK_OWN_FUNCTIONS];
+    const char *own[SK_USER_FUNCTIONS];
     uint32_t lines;
     sk_notation notation;
 } page;
@@ -154,11 +154,11 @@ static sk_status write_listing(page *on, uint32_t k) {
 }
 
 static void write_definitions(page *on, sk_function_set called) {
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
         if (on->own[i]) {
             start_line(on);
             sk_text_add(on->to->out, "%s(a%s)", on->own[i],
-                        sk_function_arity(SK_FIRST_OWN + i) == 2 ? ", b" : "");
+                        sk_function_arity(SK_FIRST_USER_FUNCTION + i) == 2 ? ", b" : "");
             write_value(on, &on->to->model->functions->bodies[i], sk_operand_names);
         }
     if (called >> SK_PDIV & 1) {
@@ -178,14 +178,14 @@ static sk_status write_model(const sk_export *to) {
     const sk_function_set called = sk_model_functions(model);
     page on = {.to = to, .notation = notation_for(model->schema)};
     if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
-        !(called >> SK_FIRST_OWN)) {
+        !(called >> SK_FIRST_USER_FUNCTION)) {
         sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
                             &on.notation);
         sk_text_add(to->out, "\n");
         return SK_OK;
     }
-    for (uint32_t i = 0; i < SK_OWN_FUNCTIONS; i++)
-        if (called >> (SK_FIRST_OWN + i) & 1) {
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
             sk_text name = {0};
             write_text(&name, model->functions->names[i]);
             if (!(on.own[i] = sk_text_keep(&name, to->arena)))

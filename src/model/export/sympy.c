@@ -34,7 +34,12 @@ static void symbol(sk_text *out, const char *name) {
  * those need a Piecewise, as pdiv does. But one Piecewise in the condition of another takes SymPy
  * exponential time, and then does not lambdify. So these functions have further spellings,
  * under numbers that are free once the job's functions are written out. */
-enum { NESTED_PDIV = SK_FIRST_OWN + SK_OWN_EACH, DIVIDING_PDIV, EXACT_MINIMUM, EXACT_MAXIMUM };
+enum {
+    NESTED_PDIV = SK_FIRST_USER_FUNCTION + SK_OWN_EACH,
+    DIVIDING_PDIV,
+    EXACT_MINIMUM,
+    EXACT_MAXIMUM
+};
 
 static const sk_spellings spellings = {
     [SK_PDIV] = {"Piecewise((0, Eq(@b, 0)), (@a / @b, True))",

@@ -191,7 +191,7 @@ static const sk_default parity_defaults[] = GATE_DEFAULTS("[and, or, nand, nor, 
 #define BOOLEAN_PROBLEM(name, defaults)                                                            \
     {                                                                                              \
         name, "tree", kept, configure, load, bind, NULL, present, measure, NULL, defaults,         \
-            .truths = true                                                                         \
+            .has_bit_columns = true                                                                \
     }
 
 const sk_problem_type sk_multiplexer_problem = BOOLEAN_PROBLEM("multiplexer", multiplexer_defaults);

@@ -48,7 +48,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 }
 
 static double verify(const sk_problem *problem, const uint32_t *genes) {
-    const sk_cover *cover = &problem->judge.cover;
+    const sk_cover *cover = &problem->objective.cover;
     uint32_t *counts = calloc(cover->resources, sizeof *counts);
     if (!counts)
         return (double)NAN;
@@ -62,7 +62,7 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
 
 static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details) {
-    const sk_cover *cover = &problem->judge.cover;
+    const sk_cover *cover = &problem->objective.cover;
     sk_list row = {0};
     for (uint32_t set = 0; set < cover->species; set++) {
         if (!sk_bit_of(genes, set))

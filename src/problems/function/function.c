@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-SK_BRISK_WARP_KERNEL(sk_named_score, sk_judging);
-SK_KERNEL(sk_formula_score, sk_judging);
+SK_BRISK_WARP_KERNEL(sk_named_score, sk_objective_args);
+SK_KERNEL(sk_formula_score, sk_objective_args);
 
 enum { NO_NAME = UINT32_MAX >> 1, MOST_IN_A_FORMULA = 10000 };
 
@@ -50,7 +50,7 @@ static sk_status configure_named(function *own, sk_job *job, sk_node *section, s
         return SK_OK;
     if (own->range.low < 0 || own->range.high > 1)
         return SK_NODE_FAIL(own->bounds, err, "must be within [0, 1] for %s", names[own->name]);
-    own->problem.judge.layout.objectives = 2;
+    own->problem.objective.layout.objectives = 2;
     return read_default(job, section, reference_key, "[1.1, 1.1]", own, err);
 }
 
@@ -62,7 +62,7 @@ static sk_status configure_formula(function *own, sk_job *job, sk_node *section,
     if (count < 1 || count > SK_MOST_OBJECTIVES)
         return SK_NODE_FAIL(own->formula, err, "must be a formula, or a list of 1 to %d",
                             SK_MOST_OBJECTIVES);
-    own->problem.judge.layout.objectives = count;
+    own->problem.objective.layout.objectives = count;
     if (own->goal && count > 1)
         return SK_NODE_FAIL(sk_node_find(section, "goal"), err,
                             "several objectives are all minimised; put a minus before a formula");
@@ -84,7 +84,8 @@ static sk_status configure_formula(function *own, sk_job *job, sk_node *section,
 
 static sk_status read_reference(function *own, sk_error *err) {
     const sk_node *node = own->reference;
-    if (own->problem.judge.layout.objectives != 2 || node->kind != SK_NODE_LIST || node->count != 2)
+    if (own->problem.objective.layout.objectives != 2 || node->kind != SK_NODE_LIST ||
+        node->count != 2)
         return SK_NODE_FAIL(node, err, "is for two objectives, and is a point, such as [1.1, 1.1]");
     own->problem.has_reference = true;
     SK_TRY(sk_node_number(node->first, -1e150, 1e150, &own->problem.reference[0], err));
@@ -109,7 +110,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         own->name = NO_NAME;
     SK_TRY(own->name == NO_NAME ? configure_formula(own, job, section, err)
                                 : configure_named(own, job, section, err));
-    const bool several = own->problem.judge.layout.objectives > 1;
+    const bool several = own->problem.objective.layout.objectives > 1;
     own->problem.maximises = own->goal;
     own->problem.fitness_name = several ? sk_plain_objective_names[0] : "value";
     memcpy(own->problem.objective_names, sk_plain_objective_names, sizeof sk_plain_objective_names);
@@ -156,8 +157,8 @@ static sk_status add_moves(const function *own, const sk_node *node, sk_expressi
 }
 
 static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds, sk_error *err) {
-    sk_judge *judge = &own->problem.judge;
-    const uint32_t objectives = judge->layout.objectives;
+    sk_objective *objective = &own->problem.objective;
+    const uint32_t objectives = objective->layout.objectives;
     const char **variables = SK_NEW(arena, const char *, own->dimensions);
     uint32_t *ends = SK_NEW(arena, uint32_t, objectives), count = 0;
     if (!variables || !ends)
@@ -177,9 +178,9 @@ static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds,
     node = first;
     for (uint32_t i = 0; i < objectives; ends[i++] = count, node = node->next)
         SK_TRY(add_moves(own, node, formulas[i], moves, &count, err));
-    judge->tables[SK_FUNCTION_MOVES] = (sk_judge_table){moves, count * sizeof *moves};
-    judge->tables[SK_FUNCTION_ENDS] = (sk_judge_table){ends, objectives * sizeof *ends};
-    judge->score = (sk_judge_kernel){&sk_formula_score, {.cost = 20 * (uint64_t)count}};
+    objective->tables[SK_FUNCTION_MOVES] = (sk_objective_table){moves, count * sizeof *moves};
+    objective->tables[SK_FUNCTION_ENDS] = (sk_objective_table){ends, objectives * sizeof *ends};
+    objective->score = (sk_objective_kernel){&sk_formula_score, {.cost = 20 * (uint64_t)count}};
     return SK_OK;
 }
 
@@ -187,7 +188,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
                       sk_error *err) {
     (void)arrays;
     function *own = (function *)problem;
-    sk_judge *judge = &problem->judge;
+    sk_objective *objective = &problem->objective;
     sk_lay_out(problem, own->dimensions, 0);
     sk_range *bounds = sk_new_bounds(problem, arena);
     if (!bounds)
@@ -195,15 +196,15 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     for (uint32_t gene = 0; gene < own->dimensions; gene++)
         bounds[gene] = own->range;
     snprintf(problem->outline, sizeof problem->outline, "%s, in %u dimension%s",
-             own->name != NO_NAME           ? names[own->name]
-             : judge->layout.objectives > 1 ? "the job's formulas"
-                                            : "the job's formula",
+             own->name != NO_NAME               ? names[own->name]
+             : objective->layout.objectives > 1 ? "the job's formulas"
+                                                : "the job's formula",
              own->dimensions, sk_plural(own->dimensions));
     if (own->name == NO_NAME)
         return bind_formulas(own, arena, bounds, err);
     const uint64_t each = own->name == SK_WEIERSTRASS ? 1000 : own->name == SK_RASTRIGIN ? 50 : 8;
-    judge->facts[SK_FUNCTION_NAME] = own->name;
-    judge->score = (sk_judge_kernel){
+    objective->parameters[SK_FUNCTION_NAME] = own->name;
+    objective->score = (sk_objective_kernel){
         &sk_named_score, {0, 50 + each * own->dimensions, SK_WARP, SK_SUM_PARTS * sizeof(double)}};
     return SK_OK;
 }

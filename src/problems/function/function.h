@@ -4,7 +4,7 @@
 #define SK_PROBLEMS_FUNCTION_FUNCTION_H
 
 #include "base/precise.h"
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 typedef enum {
     SK_ELLIPSOID,
@@ -73,7 +73,7 @@ SK_INLINE double sk_share_of(uint32_t name, uint32_t gene, double x, double befo
     }
 }
 
-SK_INLINE double sk_sum_part(uint32_t name, const sk_layout *layout, const uint32_t *genes,
+SK_INLINE double sk_sum_part(uint32_t name, const sk_gene_layout *layout, const uint32_t *genes,
                              uint32_t part) {
     double sum = 0;
     SK_UNROLLED_BY(2) for (uint32_t quad = part; quad < layout->quads; quad += SK_SUM_PARTS) {
@@ -99,13 +99,13 @@ SK_INLINE double sk_zdt(uint32_t name, double first, double mean) {
 }
 
 /* With a double of scratch for each part. */
-SK_INLINE void sk_named_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_named_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
-    const sk_layout *layout = &args->layout;
-    const uint32_t *genes = sk_judged_genes(args, item),
-                   name = (uint32_t)args->facts[SK_FUNCTION_NAME];
+    const sk_gene_layout *layout = &args->layout;
+    const uint32_t *genes = sk_item_genes(args, item),
+                   name = (uint32_t)args->parameters[SK_FUNCTION_NAME];
     sk_team_prefetch(team, genes, args->pool.words);
     const uint32_t count = SK_MIN(layout->quads, (uint32_t)SK_SUM_PARTS);
     double *parts = (double *)team.scratch, sum = 0;
@@ -117,18 +117,18 @@ SK_INLINE void sk_named_score_item(const sk_judging *args, uint32_t item, sk_tea
     for (uint32_t part = 0; part < count; part++)
         sum += parts[part];
     const double first = sk_real_gene(genes[0]);
-    sk_award(args, item, 0, name < SK_ZDT1 ? sum : first, team);
+    sk_set_objective(args, item, 0, name < SK_ZDT1 ? sum : first, team);
     if (name >= SK_ZDT1)
-        sk_award(args, item, 1, sk_zdt(name, first, sum / (layout->genes - 1)), team);
+        sk_set_objective(args, item, 1, sk_zdt(name, first, sum / (layout->genes - 1)), team);
 }
 
 /* All individuals have the same formulas, so a warp that takes 32 of them never diverges. An
  * individual with any objective that is not finite is the worst in all. */
-SK_INLINE void sk_formula_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_formula_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
     const sk_move *moves = (const sk_move *)args->tables[SK_FUNCTION_MOVES];
-    const uint32_t *genes = sk_judged_genes(args, item),
+    const uint32_t *genes = sk_item_genes(args, item),
                    *ends = (const uint32_t *)args->tables[SK_FUNCTION_ENDS];
     double stack[SK_FORMULA_DEPTH], top = 0;
     bool is_finite = true;
@@ -144,10 +144,10 @@ SK_INLINE void sk_formula_score_item(const sk_judging *args, uint32_t item, sk_t
             }
         }
         is_finite &= fabs(top) < HUGE_VAL;
-        sk_award(args, item, objective, top, team);
+        sk_set_objective(args, item, objective, top, team);
     }
     for (uint32_t objective = 0; !is_finite && objective < args->layout.objectives; objective++)
-        sk_award(args, item, objective, HUGE_VAL, team);
+        sk_set_objective(args, item, objective, HUGE_VAL, team);
 }
 
 #endif

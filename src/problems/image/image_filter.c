@@ -283,4 +283,4 @@ static const sk_default defaults[] = {
 
 const sk_problem_type sk_image_filter_problem = {
     "image-filter", "cgp",   kept,    configure, load,     bind,
-    translate,      present, measure, predict,   defaults, .truths = false};
+    translate,      present, measure, predict,   defaults, .has_bit_columns = false};

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-SK_BRISK_WARP_KERNEL(sk_knapsack_score, sk_judging);
-SK_WARP_KERNEL(sk_knapsack_search, sk_judging);
+SK_BRISK_WARP_KERNEL(sk_knapsack_score, sk_objective_args);
+SK_WARP_KERNEL(sk_knapsack_search, sk_objective_args);
 
 typedef struct {
     sk_problem problem;
@@ -121,8 +121,8 @@ static int by_worth(const void *first, const void *second) {
 }
 
 static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena, sk_error *err) {
-    sk_judge *judge = &own->problem.judge;
-    const size_t count = judge->layout.genes, words = 4 * (size_t)judge->layout.quads;
+    sk_objective *objective = &own->problem.objective;
+    const size_t count = objective->layout.genes, words = 4 * (size_t)objective->layout.quads;
     sk_load *items = SK_NEW(arena, sk_load, 32 * words), *sums = SK_NEW(arena, sk_load, words);
     sk_lightest *lightest = SK_NEW(arena, sk_lightest, words);
     uint32_t *gene_of = SK_NEW(arena, uint32_t, count);
@@ -144,9 +144,10 @@ static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena,
         lightest[word] = (sk_lightest){here, onwards};
     }
     own->gene_of = gene_of;
-    judge->tables[SK_KNAPSACK_ITEMS] = (sk_judge_table){items, 32 * words * sizeof *items};
-    judge->tables[SK_KNAPSACK_WORDS] = (sk_judge_table){sums, words * sizeof *sums};
-    judge->tables[SK_KNAPSACK_LIGHTEST] = (sk_judge_table){lightest, words * sizeof *lightest};
+    objective->tables[SK_KNAPSACK_ITEMS] = (sk_objective_table){items, 32 * words * sizeof *items};
+    objective->tables[SK_KNAPSACK_WORDS] = (sk_objective_table){sums, words * sizeof *sums};
+    objective->tables[SK_KNAPSACK_LIGHTEST] =
+        (sk_objective_table){lightest, words * sizeof *lightest};
     return SK_OK;
 }
 
@@ -170,18 +171,18 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         sorted[i] = (item){
             {sk_fixed(weights[i], own->weight_places, 1), sk_fixed(values[i], value_places, 0)}, i};
     qsort(sorted, count, sizeof *sorted, by_worth);
-    sk_judge *judge = &problem->judge;
+    sk_objective *objective = &problem->objective;
     sk_lay_out(problem, count, 2);
-    judge->facts[SK_KNAPSACK_CAPACITY] = sk_fixed(weights[count], own->weight_places, -1);
-    judge->facts[SK_KNAPSACK_VALUE_PLACES] = value_places;
-    int64_t room = judge->facts[SK_KNAPSACK_CAPACITY];
+    objective->parameters[SK_KNAPSACK_CAPACITY] = sk_fixed(weights[count], own->weight_places, -1);
+    objective->parameters[SK_KNAPSACK_VALUE_PLACES] = value_places;
+    int64_t room = objective->parameters[SK_KNAPSACK_CAPACITY];
     for (const item *next = sorted; next < sorted + count && (room -= next->load.weight) >= 0;
          next++)
-        judge->facts[SK_KNAPSACK_BREAK]++;
-    judge->score =
-        (sk_judge_kernel){&sk_knapsack_score, {.cost = 200 + count / 4, .team = SK_WARP}};
-    judge->search =
-        (sk_judge_kernel){&sk_knapsack_search, {.cost = 10 * (uint64_t)SK_CORE, .team = SK_WARP}};
+        objective->parameters[SK_KNAPSACK_BREAK]++;
+    objective->score =
+        (sk_objective_kernel){&sk_knapsack_score, {.cost = 200 + count / 4, .team = SK_WARP}};
+    objective->search = (sk_objective_kernel){&sk_knapsack_search,
+                                              {.cost = 10 * (uint64_t)SK_CORE, .team = SK_WARP}};
     snprintf(problem->outline, sizeof problem->outline,
              "a knapsack of capacity %.15g, and %u item%s", own->capacity, count, sk_plural(count));
     return make_tables(own, sorted, arena, err);
@@ -190,8 +191,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
                      sk_measures *details) {
     const knapsack *own = (const knapsack *)problem;
-    const sk_load *items = problem->judge.tables[SK_KNAPSACK_ITEMS].data;
-    const uint32_t count = problem->judge.layout.genes;
+    const sk_load *items = problem->objective.tables[SK_KNAPSACK_ITEMS].data;
+    const uint32_t count = problem->objective.layout.genes;
     int64_t weight = 0;
     uint32_t taken = 0;
     for (uint32_t i = 0; i < count; i++) {

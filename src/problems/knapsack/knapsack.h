@@ -6,7 +6,7 @@
 #define SK_PROBLEMS_KNAPSACK_KNAPSACK_H
 
 #include "data/fixed.h"
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 typedef struct __attribute__((aligned(16))) {
     int64_t weight, value;
@@ -29,7 +29,8 @@ enum {
 #define SK_FITS_NOWHERE INT64_MAX
 
 /* Goes through the ones or the zeros, whichever are fewer. */
-SK_INLINE void sk_add_word(const sk_judging *args, uint32_t word, uint32_t bits, sk_load *load) {
+SK_INLINE void sk_add_word(const sk_objective_args *args, uint32_t word, uint32_t bits,
+                           sk_load *load) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS] + (size_t)32 * word;
     if (sk_count_bits(bits) <= 16 || word >= args->layout.genes / 32) {
         for (; bits; bits &= bits - 1) {
@@ -51,15 +52,15 @@ SK_INLINE void sk_add_word(const sk_judging *args, uint32_t word, uint32_t bits,
 
 /* Repair alone would always drop a large item of middling worth, which the best load may need. So
  * in every eighth slot the last item is spared. */
-SK_INLINE bool sk_spares_last(const sk_judging *args, uint32_t item) {
+SK_INLINE bool sk_spares_last(const sk_objective_args *args, uint32_t item) {
     return sk_batch_slot(&args->batch, item) % 8 == 7;
 }
 
 /* Drops the last items until the rest fit. */
-SK_INLINE void sk_lighten(const sk_judging *args, uint32_t *genes, sk_load *load, bool spares,
-                          sk_team team) {
+SK_INLINE void sk_lighten(const sk_objective_args *args, uint32_t *genes, sk_load *load,
+                          bool spares, sk_team team) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
-    const int64_t capacity = args->facts[SK_KNAPSACK_CAPACITY];
+    const int64_t capacity = args->parameters[SK_KNAPSACK_CAPACITY];
     for (uint32_t end = 4 * args->layout.quads; load->weight > capacity; end -= team.lanes) {
         uint32_t own = team.lane < end ? genes[end - 1 - team.lane] : 0;
         for (uint32_t set = sk_team_vote(team, own != 0); set && load->weight > capacity;
@@ -100,11 +101,12 @@ SK_INLINE uint32_t sk_fill_word(const sk_load *items, uint32_t bits, int64_t *ro
 }
 
 /* Adds each item that fits, in order, and gives the value of all. */
-SK_INLINE int64_t sk_fill(const sk_judging *args, uint32_t *genes, sk_load load, sk_team team) {
+SK_INLINE int64_t sk_fill(const sk_objective_args *args, uint32_t *genes, sk_load load,
+                          sk_team team) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
     const sk_lightest *lightest = (const sk_lightest *)args->tables[SK_KNAPSACK_LIGHTEST];
     const uint32_t words = 4 * args->layout.quads;
-    int64_t room = args->facts[SK_KNAPSACK_CAPACITY] - load.weight;
+    int64_t room = args->parameters[SK_KNAPSACK_CAPACITY] - load.weight;
     for (uint32_t first = 0; first < words && lightest[first].onwards <= room;
          first += team.lanes) {
         const uint32_t word = sk_team_within(team, first + team.lane, words), own = genes[word];
@@ -125,25 +127,27 @@ SK_INLINE int64_t sk_fill(const sk_judging *args, uint32_t *genes, sk_load load,
 /* Good loads differ from the greedy one mostly near the first item that does not fit. So a new
  * individual keeps its random genes only within 0 to 256 places of that. One that spares its last
  * item gets any later one besides. */
-SK_INLINE void sk_start_near_greedy(const sk_judging *args, uint32_t item, uint32_t *genes,
+SK_INLINE void sk_start_near_greedy(const sk_objective_args *args, uint32_t item, uint32_t *genes,
                                     sk_team team) {
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
-    const uint32_t middle = (uint32_t)args->facts[SK_KNAPSACK_BREAK],
+    const uint32_t middle = (uint32_t)args->parameters[SK_KNAPSACK_BREAK],
                    distance = 256u >> sk_random_below(&random, 10);
-    const sk_segment taken = {0, middle - SK_MIN(middle, distance)},
-                     open = {taken.to, middle + distance};
+    const sk_index_range taken = {0, middle - SK_MIN(middle, distance)},
+                         open = {taken.to, middle + distance};
     const uint32_t later = middle + sk_random_below(&random, args->layout.genes - middle);
-    const sk_segment extra = {later,
-                              later + (sk_spares_last(args, item) && later < args->layout.genes)};
+    const sk_index_range extra = {
+        later, later + (sk_spares_last(args, item) && later < args->layout.genes)};
     SK_TEAM_FOR (word, team, 4 * args->layout.quads)
-        genes[word] = sk_segment_mask(taken, word, true) | sk_segment_mask(extra, word, true) |
-                      (genes[word] & sk_segment_mask(open, word, true));
+        genes[word] = sk_index_range_mask(taken, word, true) |
+                      sk_index_range_mask(extra, word, true) |
+                      (genes[word] & sk_index_range_mask(open, word, true));
     sk_team_sync(team);
 }
 
 /* Makes an item's genes fit, and gives their load. */
-SK_INLINE sk_load sk_make_fit(const sk_judging *args, uint32_t item, bool begins, sk_team team) {
-    uint32_t *genes = sk_judged_genes(args, item);
+SK_INLINE sk_load sk_make_fit(const sk_objective_args *args, uint32_t item, bool begins,
+                              sk_team team) {
+    uint32_t *genes = sk_item_genes(args, item);
     sk_team_prefetch(team, genes, args->pool.words);
     if (begins && sk_was_created(args, item))
         sk_start_near_greedy(args, item, genes, team);
@@ -160,14 +164,15 @@ SK_INLINE sk_load sk_make_fit(const sk_judging *args, uint32_t item, bool begins
     return load;
 }
 
-SK_INLINE void sk_knapsack_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_knapsack_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
     const sk_load load = sk_make_fit(args, item, args->local_search == 0, team);
-    const int64_t value = sk_fill(args, sk_judged_genes(args, item), load, team);
-    sk_award(args, item, 0, -sk_unfixed(value, (uint32_t)args->facts[SK_KNAPSACK_VALUE_PLACES]),
-             team);
+    const int64_t value = sk_fill(args, sk_item_genes(args, item), load, team);
+    sk_set_objective(args, item, 0,
+                     -sk_unfixed(value, (uint32_t)args->parameters[SK_KNAPSACK_VALUE_PLACES]),
+                     team);
 }
 
 /* The search keeps to so many items on either side of the first that does not fit. */
@@ -175,14 +180,15 @@ enum { SK_CORE = 64 };
 
 /* A step draws an item of the core, and makes its best exchange with another there, if one gains.
  */
-SK_INLINE void sk_knapsack_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_knapsack_search_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
-    uint32_t *genes = sk_judged_genes(args, item);
-    int64_t room = args->facts[SK_KNAPSACK_CAPACITY] - sk_make_fit(args, item, true, team).weight;
+    uint32_t *genes = sk_item_genes(args, item);
+    int64_t room =
+        args->parameters[SK_KNAPSACK_CAPACITY] - sk_make_fit(args, item, true, team).weight;
     sk_random random = sk_random_for_team(sk_batch_random(&args->batch, item, SK_DRAW_RIVAL), team);
-    const uint32_t middle = (uint32_t)args->facts[SK_KNAPSACK_BREAK],
+    const uint32_t middle = (uint32_t)args->parameters[SK_KNAPSACK_BREAK],
                    first = middle - SK_MIN(middle, (uint32_t)SK_CORE),
                    count = SK_MIN(middle + SK_CORE, args->layout.genes) - first;
     for (uint32_t step = 0; step < args->local_search; step++) {

@@ -22,7 +22,7 @@ sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *
     const uint32_t count = is_one ? 1 : goal->count;
     if (count < 1 || count > SK_MOST_OBJECTIVES)
         return SK_NODE_FAIL(goal, err, "there may be 1 to %d objectives", SK_MOST_OBJECTIVES);
-    problem->goals.objectives = problem->judge.layout.objectives = count;
+    problem->goals.objectives = problem->objective.layout.objectives = count;
     const sk_node *node = is_one ? goal : goal->first;
     for (uint32_t i = 0; i < count; i++, node = node->next) {
         SK_TRY(read_goal(problem, node, i, err));

@@ -14,7 +14,7 @@ typedef struct {
     sk_parameters named;
     sk_program program;
     const char **patterns; /* those of `shared`; then room for one, and NULL */
-    sk_hands *hands;
+    sk_worker_pool *worker_pool;
 } command;
 
 static sk_status read_program(command *own, const sk_node *section, sk_arena *arena,
@@ -104,7 +104,7 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
 }
 
 static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
-                       sk_hands **hands, sk_error *err) {
+                       sk_worker_pool **worker_pool, sk_error *err) {
     command *own = (command *)problem;
     own->program.cores = place->cores;
     const char *slash = strrchr(place->output, '/');
@@ -115,12 +115,12 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
     const sk_worker_settings settings = {own->program, own->workers ? own->workers : place->threads,
                                          place->rank,  place->ranks,
                                          own->timeout, own->patterns};
-    const sk_status status = sk_workers_open(problem, &settings, arena, &own->hands, err);
-    *hands = own->hands;
+    const sk_status status = sk_workers_open(problem, &settings, arena, &own->worker_pool, err);
+    *worker_pool = own->worker_pool;
     return status;
 }
 
-static void finish(sk_problem *problem) { sk_workers_close(((command *)problem)->hands); }
+static void finish(sk_problem *problem) { sk_workers_close(((command *)problem)->worker_pool); }
 
 const sk_problem_type sk_command_problem = {
     "command",         "real",         sk_code_arrays,       .configure = configure,

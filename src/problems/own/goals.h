@@ -2,7 +2,7 @@
 #ifndef SK_PROBLEMS_OWN_GOALS_H
 #define SK_PROBLEMS_OWN_GOALS_H
 
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 enum { SK_MOST_CONSTRAINTS = 64, SK_MOST_VALUES = SK_MOST_OBJECTIVES + SK_MOST_CONSTRAINTS };
 
@@ -24,12 +24,12 @@ SK_INLINE void sk_weigh_values(sk_goals goals, const double *values, double *obj
         is_finite &= fabs(values[i]) < HUGE_VAL;
         violation += i >= goals.objectives && values[i] > 0 ? values[i] : 0;
     }
-    const double barred =
+    const double excluded =
         SK_VIOLATION_SCALE * SK_MIN(SK_MAX(violation, SK_INFEASIBLE / SK_VIOLATION_SCALE), 0x1p200);
     for (uint32_t i = 0; i < goals.objectives; i++) {
         const double value = goals.maximised >> i & 1 ? 0 - values[i] : values[i] + 0.0;
         objectives[i] = !is_finite || (goals.constraints && value >= SK_INFEASIBLE) ? HUGE_VAL
-                        : violation > 0                                             ? barred
+                        : violation > 0                                             ? excluded
                                                                                     : value;
     }
 }

@@ -2,7 +2,7 @@
 #ifndef SK_PROBLEMS_OWN_PARAMETERS_H
 #define SK_PROBLEMS_OWN_PARAMETERS_H
 
-#include "base/layout.h"
+#include "base/gene_layout.h"
 #include "job/keys.h"
 
 typedef struct {

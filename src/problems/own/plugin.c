@@ -1,7 +1,7 @@
 #include "job/json.h"
+#include "problems/own/adapter.h"
 #include "problems/own/aims.h"
 #include "problems/own/code.h"
-#include "problems/own/host.h"
 #include "problems/vectors.h"
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ _Static_assert((int)SK_GENES_BITS == SK_BITS && (int)SK_GENES_REAL == SK_REALS &
 enum { LONGEST_PERMUTATION = 16384 }; /* breeding one takes 64 KiB of a GPU's shared memory */
 
 typedef struct {
-    sk_hosting hosting;
+    sk_adapter adapter;
     sk_node *section, *library, *options, *folder, *bounds, *goal, *constraints, *code;
     uint32_t genes, choices;
     const char *options_text;
@@ -51,9 +51,10 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
                       const sk_listener *listener, sk_error *err) {
     (void)listener;
     const plugin *own = (const plugin *)problem;
-    sk_guest guest = {0};
-    const sk_status status = own->library ? sk_guest_load(&guest, own->library->text, err) : SK_OK;
-    sk_guest_release(&guest);
+    sk_user_code user_code = {0};
+    const sk_status status =
+        own->library ? sk_user_code_load(&user_code, own->library->text, err) : SK_OK;
+    sk_user_code_release(&user_code);
     if (status != SK_OK)
         return SK_NODE_FAIL(own->library, err, "%s", err->message);
     const char *const words[] = {own->library ? own->library->text : NULL, NULL};
@@ -67,7 +68,7 @@ static sk_status read_bounds(plugin *own, sk_arena *arena, sk_error *err) {
     if (is_each && node->count != own->genes)
         return SK_NODE_FAIL(node, err, "has %u ranges, and there are %u genes", node->count,
                             own->genes);
-    sk_range *bounds = sk_new_bounds(&own->hosting.problem, arena);
+    sk_range *bounds = sk_new_bounds(&own->adapter.problem, arena);
     if (!bounds)
         return SK_NO_MEMORY(err);
     node = is_each ? node->first : node;
@@ -103,7 +104,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     if (own->bounds)
         SK_TRY(read_bounds(own, arena, err));
     if (!problem->is_slow)
-        sk_host_batches(&own->hosting);
+        sk_adapter_score_batches(&own->adapter);
     const char *name =
         own->library ? strrchr(own->library->text, '/') + 1 : "the caller's function";
     snprintf(problem->outline, sizeof problem->outline, "%.120s, with %u gene%s", name, own->genes,
@@ -118,9 +119,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 }
 
 static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
-                       sk_hands **hands, sk_error *err) {
+                       sk_worker_pool **worker_pool, sk_error *err) {
     plugin *own = (plugin *)problem;
-    sk_guest *guest = &own->hosting.guest;
+    sk_user_code *user_code = &own->adapter.user_code;
     if (!own->library == !place->callback)
         return SK_NODE_FAIL(
             own->section, err,
@@ -128,31 +129,35 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
                 ? "has a library, so the caller's function would not be used; leave one out"
                 : "needs library, the file of a plug-in");
     if (own->library)
-        SK_TRY(sk_guest_load(guest, own->library->text, err));
+        SK_TRY(sk_user_code_load(user_code, own->library->text, err));
     else
-        *guest = (sk_guest){"the caller's function", .state = place->context,
-                            .on_host = place->callback};
-    const bool on_gpu = guest->on_gpu && place->engine->is_gpu && !problem->is_slow;
-    if (!on_gpu && !guest->on_host)
-        return SK_FAIL(err, SK_BAD_INPUT, "%s lacks the symbol skerry_score, which %s", guest->name,
+        *user_code = (sk_user_code){"the caller's function", .state = place->context,
+                                    .on_host = place->callback};
+    const bool on_gpu = user_code->on_gpu && place->engine->is_gpu && !problem->is_slow;
+    if (!on_gpu && !user_code->on_host)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s lacks the symbol skerry_score, which %s",
+                       user_code->name,
                        problem->is_slow ? "slow scoring needs" : "a rank with no GPU needs");
-    const sk_layout *layout = &problem->judge.layout;
-    guest->setup = (sk_setup){problem->genes,
-                              layout->genes,
-                              layout->choices,
-                              problem->goals.objectives,
-                              problem->goals.constraints,
-                              own->options_text,
-                              own->folder->text,
-                              place->threads,
-                              on_gpu ? place->engine->device : -1};
-    own->hosting.demes = place->demes;
-    own->hosting.size = place->size;
-    SK_TRY(sk_guest_open(guest, err));
-    return problem->is_slow ? sk_host_singly(&own->hosting, arena, hands, err) : SK_OK;
+    const sk_gene_layout *layout = &problem->objective.layout;
+    user_code->setup = (sk_setup){problem->genes,
+                                  layout->genes,
+                                  layout->choices,
+                                  problem->goals.objectives,
+                                  problem->goals.constraints,
+                                  own->options_text,
+                                  own->folder->text,
+                                  place->threads,
+                                  on_gpu ? place->engine->device : -1};
+    own->adapter.demes = place->demes;
+    own->adapter.size = place->size;
+    SK_TRY(sk_user_code_open(user_code, err));
+    return problem->is_slow ? sk_adapter_score_singly(&own->adapter, arena, worker_pool, err)
+                            : SK_OK;
 }
 
-static void finish(sk_problem *problem) { sk_guest_release(&((plugin *)problem)->hosting.guest); }
+static void finish(sk_problem *problem) {
+    sk_user_code_release(&((plugin *)problem)->adapter.user_code);
+}
 
 const sk_problem_type sk_plugin_problem = {"plugin",
                                            "real",

@@ -5,7 +5,7 @@
 #include "problems/own/folders.h"
 #include "problems/own/worker.h"
 #include "system/activity.h"
-#include "system/warden.h"
+#include "system/reaper.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -14,13 +14,13 @@
 static const double seconds_to_end = 0.5; /* after SIGTERM */
 
 typedef struct {
-    sk_hands hands;
+    sk_worker_pool worker_pool;
     sk_worker_settings settings;
     sk_worker_program program;
     sk_folders folders;
     bool writes_files; /* some worker may have */
     const char *clash; /* NULL, or the file for which the workers are about to move */
-    sk_warden warden;
+    sk_reaper reaper;
     sk_worker_state *workers, *end;
     uint32_t latest;        /* the worker that gave the last verdict */
     struct pollfd *watched; /* each worker's input, output and errors; then the folder's events */
@@ -33,7 +33,7 @@ static void warn(const sk_worker_state *one) {
 
 static void dismiss(pool *own, sk_worker_state *one, double deadline) {
     sk_process_kill(&one->process, deadline);
-    sk_warden_watch(&own->warden, one->index, 0);
+    sk_reaper_watch(&own->reaper, one->index, 0);
     sk_text_free(&one->output);
     sk_text_free(&one->errors);
     one->life = (sk_worker_life){0};
@@ -51,7 +51,7 @@ static sk_status hire(pool *own, sk_worker_state *one, sk_error *err) {
     sk_status status = mirror ? sk_program_move(&program, mirror, &arena, err) : SK_OK;
     if (status == SK_OK)
         status = sk_process_start(&one->process, &program, err);
-    sk_warden_watch(&own->warden, one->index, one->process.id);
+    sk_reaper_watch(&own->reaper, one->index, one->process.id);
     sk_arena_free(&arena);
     return status == SK_OK ? SK_OK : SK_FAILED;
 }
@@ -68,9 +68,9 @@ static sk_status ask(pool *own, sk_worker_state *one, sk_error *err) {
     return SK_OK;
 }
 
-static sk_status give(sk_hands *hands, uint64_t number, const uint32_t *genes, uint32_t seed,
-                      sk_error *err) {
-    pool *own = (pool *)hands;
+static sk_status give(sk_worker_pool *worker_pool, uint64_t number, const uint32_t *genes,
+                      uint32_t seed, sk_error *err) {
+    pool *own = (pool *)worker_pool;
     const sk_problem *problem = own->program.problem;
     sk_worker_state *one = own->workers;
     while (one->is_busy || one->is_queued)
@@ -218,7 +218,7 @@ static void await_news(pool *own, double wait) {
     }
     *watched = (struct pollfd){own->folders.scratch.notifier, POLLIN, 0};
     const struct timespec time = {(time_t)wait, (long)(1e9 * (wait - floor(wait)))};
-    if (ppoll(own->watched, 3 * (size_t)own->hands.count + 1, &time, NULL) <= 0)
+    if (ppoll(own->watched, 3 * (size_t)own->worker_pool.count + 1, &time, NULL) <= 0)
         return;
     if (watched->revents)
         sk_scratch_listen(&own->folders.scratch);
@@ -232,9 +232,9 @@ static void await_news(pool *own, double wait) {
 }
 
 /* The workers are looked at in rotation, so that a quick one cannot starve the others. */
-static sk_status take(sk_hands *hands, double wait, sk_verdict *verdict, bool *ended,
+static sk_status take(sk_worker_pool *worker_pool, double wait, sk_verdict *verdict, bool *ended,
                       sk_error *err) {
-    pool *own = (pool *)hands;
+    pool *own = (pool *)worker_pool;
     if ((*ended = *own->program.notice.message)) {
         *verdict = own->program.notice;
         *own->program.notice.message = '\0';
@@ -242,8 +242,8 @@ static sk_status take(sk_hands *hands, double wait, sk_verdict *verdict, bool *e
     }
     await_news(own, wait);
     const double now = sk_now();
-    for (uint32_t step = 0; step < hands->count && !*ended; step++) {
-        own->latest = (own->latest + 1) % hands->count;
+    for (uint32_t step = 0; step < worker_pool->count && !*ended; step++) {
+        own->latest = (own->latest + 1) % worker_pool->count;
         sk_worker_state *one = &own->workers[own->latest];
         if ((one->is_busy || one->is_queued) && now >= one->attempt.next_look)
             SK_TRY(look_at(own, one, verdict, ended, err));
@@ -251,8 +251,8 @@ static sk_status take(sk_hands *hands, double wait, sk_verdict *verdict, bool *e
     return SK_OK;
 }
 
-static void drop(sk_hands *hands) {
-    pool *own = (pool *)hands;
+static void drop(sk_worker_pool *worker_pool) {
+    pool *own = (pool *)worker_pool;
     dismiss_busy(own);
     for (sk_worker_state *one = own->workers; one < own->end; one++)
         one->is_busy = one->is_queued = false;
@@ -260,9 +260,9 @@ static void drop(sk_hands *hands) {
 }
 
 /* A worker that is a line ahead still owes its last answer. */
-static sk_status finish(sk_hands *hands, bool is_hurried, sk_error *err) {
-    pool *own = (pool *)hands;
-    drop(hands);
+static sk_status finish(sk_worker_pool *worker_pool, bool is_hurried, sk_error *err) {
+    pool *own = (pool *)worker_pool;
+    drop(worker_pool);
     const sk_worker_state *culprit =
         dismiss_idle(own, 1 + (is_hurried ? 0 : 2 * own->program.longest));
     if (culprit)
@@ -271,7 +271,7 @@ static sk_status finish(sk_hands *hands, bool is_hurried, sk_error *err) {
 }
 
 sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *settings,
-                          sk_arena *arena, sk_hands **hands, sk_error *err) {
+                          sk_arena *arena, sk_worker_pool **worker_pool, sk_error *err) {
     const uint32_t count = settings->count;
     pool *own = SK_NEW(arena, pool, 1);
     sk_worker_state *workers = SK_NEW(arena, sk_worker_state, count);
@@ -289,11 +289,11 @@ sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *s
         workers[i].index = i;
     sk_folders_open(&own->folders, settings->program.folder, settings->shared, places, count,
                     settings->rank, settings->ranks);
-    *hands = &own->hands;
+    *worker_pool = &own->worker_pool;
     own->folders.code = sk_code_text(settings->program.words, settings->program.folder, arena);
     if (!own->folders.code)
         return SK_NO_MEMORY(err);
-    SK_TRY(sk_warden_start(&own->warden, count, err));
+    SK_TRY(sk_reaper_start(&own->reaper, count, err));
     if (sk_folders_clash(&own->folders))
         SK_TRY(sk_folders_move(&own->folders, err));
     for (sk_worker_state *one = own->workers; one < own->end; one++)
@@ -302,13 +302,13 @@ sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *s
     return SK_OK;
 }
 
-void sk_workers_close(sk_hands *hands) {
-    pool *own = (pool *)hands;
+void sk_workers_close(sk_worker_pool *worker_pool) {
+    pool *own = (pool *)worker_pool;
     if (!own)
         return;
-    finish(hands, true, &(sk_error){""});
+    finish(worker_pool, true, &(sk_error){""});
     for (sk_worker_state *one = own->workers; one < own->end; one++)
         sk_text_free(&one->request);
     sk_folders_close(&own->folders);
-    sk_warden_stop(&own->warden);
+    sk_reaper_stop(&own->reaper);
 }

@@ -15,9 +15,10 @@ typedef struct {
 /* Starts them; a bad status may leave them to be closed too. The problem's describe writes their
  * requests. */
 sk_status sk_workers_open(const sk_problem *problem, const sk_worker_settings *settings,
-                          sk_arena *arena, sk_hands **hands, sk_error *err);
+                          sk_arena *arena, sk_worker_pool **worker_pool, sk_error *err);
 
-/* Gives idle workers a second to end by themselves, and then kills all. `hands` may be NULL. */
-void sk_workers_close(sk_hands *hands);
+/* Gives idle workers a second to end by themselves, and then kills all. `worker_pool` may be NULL.
+ */
+void sk_workers_close(sk_worker_pool *worker_pool);
 
 #endif

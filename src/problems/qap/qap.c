@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_qap_score, sk_judging);
-SK_WARP_KERNEL(sk_qap_search, sk_judging);
+SK_WARP_KERNEL(sk_qap_score, sk_objective_args);
+SK_WARP_KERNEL(sk_qap_search, sk_objective_args);
 
 enum { MOST_PLACES = 4096, MOST_ENTRY = 1000000000 };
 
@@ -78,8 +78,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     sk_set_table(problem, SK_QAP_A, arrays, "a");
     const uint64_t n = sk_set_table(problem, SK_QAP_B, arrays, "b")->rows;
     sk_lay_out(problem, (uint32_t)n, (uint32_t)n);
-    problem->judge.score = (sk_judge_kernel){&sk_qap_score, {.cost = 3 * n * n, .team = SK_WARP}};
-    problem->judge.search = (sk_judge_kernel){
+    problem->objective.score =
+        (sk_objective_kernel){&sk_qap_score, {.cost = 3 * n * n, .team = SK_WARP}};
+    problem->objective.search = (sk_objective_kernel){
         &sk_qap_search, {.cost = 2 * n * n * n, .team = SK_WARP, .scratch = n * sizeof(uint32_t)}};
     snprintf(problem->outline, sizeof problem->outline, "a quadratic assignment of size %u",
              (uint32_t)n);

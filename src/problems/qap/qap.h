@@ -2,7 +2,7 @@
 #ifndef SK_PROBLEMS_QAP_QAP_H
 #define SK_PROBLEMS_QAP_QAP_H
 
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 /* A matrix's entries [i][j] and [j][i], so that a team reads a column as it reads a row. */
 typedef struct __attribute__((aligned(8))) {
@@ -11,14 +11,15 @@ typedef struct __attribute__((aligned(8))) {
 
 enum { SK_QAP_A, SK_QAP_B };
 
-SK_INLINE const sk_both_ways *sk_qap_row(const sk_judging *args, uint32_t matrix, uint32_t row) {
+SK_INLINE const sk_both_ways *sk_qap_row(const sk_objective_args *args, uint32_t matrix,
+                                         uint32_t row) {
     return (const sk_both_ways *)args->tables[matrix] + (size_t)(row * args->layout.genes);
 }
 
-SK_INLINE void sk_qap_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_qap_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
-    const uint32_t *p = sk_judged_genes(args, item), n = args->layout.genes;
+    const uint32_t *p = sk_item_genes(args, item), n = args->layout.genes;
     int64_t cost = 0;
     for (uint32_t i = 0; i < n; i++) {
         const sk_both_ways *a = sk_qap_row(args, SK_QAP_A, i),
@@ -26,7 +27,7 @@ SK_INLINE void sk_qap_score_item(const sk_judging *args, uint32_t item, sk_team 
         SK_TEAM_FOR (j, team, n)
             cost += (int64_t)a[j].out * b[p[j]].out;
     }
-    sk_award(args, item, 0, (double)sk_team_total(team, cost), team);
+    sk_set_objective(args, item, 0, (double)sk_team_total(team, cost), team);
 }
 
 /* What a swap of r and s does to their terms with a third, whose rows are `a` and `b`. */
@@ -39,7 +40,8 @@ SK_INLINE int64_t sk_swap_term(const sk_both_ways *a, const sk_both_ways *b, uin
 
 /* The change in cost. The loop takes r and s for thirds too, which spares it a branch; the product
  * before it puts that right. */
-SK_INLINE int64_t sk_swap_cost(const sk_judging *args, const uint32_t *p, uint32_t r, uint32_t s) {
+SK_INLINE int64_t sk_swap_cost(const sk_objective_args *args, const uint32_t *p, uint32_t r,
+                               uint32_t s) {
     const uint32_t pr = p[r], ps = p[s];
     const sk_both_ways *ar = sk_qap_row(args, SK_QAP_A, r), *br = sk_qap_row(args, SK_QAP_B, pr);
     const int64_t a = (int64_t)ar[r].out + sk_qap_row(args, SK_QAP_A, s)[s].out - ar[s].out -
@@ -56,11 +58,11 @@ SK_INLINE int64_t sk_swap_cost(const sk_judging *args, const uint32_t *p, uint32
 
 /* 2-opt, with a word of scratch for each gene. Each place in turn makes its best swap with one of
  * the next half of the places, round the end, until no swap gains. A step is a sweep over all. */
-SK_INLINE void sk_qap_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_qap_search_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
     const uint32_t n = args->layout.genes;
-    uint32_t *p = (uint32_t *)team.scratch, *genes = sk_judged_genes(args, item);
+    uint32_t *p = (uint32_t *)team.scratch, *genes = sk_item_genes(args, item);
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
     uint32_t r = sk_random_below(&random, n), idle = 0;
     sk_team_copy(team, p, genes, n);

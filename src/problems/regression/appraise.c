@@ -42,7 +42,7 @@ sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_
                           weights,
                           rows,
                           (own->named_loss == SK_SUM_ABS ? train->rows : 1) / weight,
-                          &own->misfit,
+                          &own->float64_loss,
                           style->functions,
                           own->positive};
     return SK_OK;
@@ -98,9 +98,10 @@ static void leave_each_out(const sk_table_problem *own, const trial *on, double 
                            double *moved) {
     const size_t cases = on->sample.rows;
     const double all = (double)own->columns.train.rows * sk_model_listings(&own->columns.schema);
-    const bool logistic = own->misfit.kind == SK_LOSS_LOGISTIC;
+    const bool logistic = own->float64_loss.kind == SK_LOSS_LOGISTIC;
     /* Under these, the rows that are fitted exactly take all the leverage, and have no error. */
-    const bool robust = own->misfit.kind == SK_LOSS_ABSOLUTE || own->misfit.kind == SK_LOSS_HUBER;
+    const bool robust =
+        own->float64_loss.kind == SK_LOSS_ABSOLUTE || own->float64_loss.kind == SK_LOSS_HUBER;
     double mean_leverage = 0, mean_curvature = 0;
     for (size_t at = 0; at < cases; at++) {
         moved[at] =

@@ -54,7 +54,7 @@ static sk_status find_spread(const sk_table_problem *problem, spread *own, sk_er
 static double share_in_reach(const sk_table_problem *own, const spread *target) {
     const sk_row_set *train = &own->columns.train;
     double whole = 0, within = 0;
-    if (own->misfit.kind != SK_LOSS_ABSOLUTE && own->misfit.kind != SK_LOSS_HUBER)
+    if (own->float64_loss.kind != SK_LOSS_ABSOLUTE && own->float64_loss.kind != SK_LOSS_HUBER)
         return 1;
     for (uint32_t row = 0; row < train->rows; row++) {
         const double distance = fabs(train->target[row] - target->median);
@@ -64,29 +64,30 @@ static double share_in_reach(const sk_table_problem *own, const spread *target) 
     return whole > 0 ? SK_MAX(within / whole, 1e-4) : 1;
 }
 
-static sk_misfit searched_misfit(const sk_table_problem *own) {
-    return own->named_loss == SK_LOGARITHMIC ? (sk_misfit){.kind = SK_LOSS_SQUARED} : own->misfit;
+static sk_float64_loss searched_float64_loss(const sk_table_problem *own) {
+    return own->named_loss == SK_LOGARITHMIC ? (sk_float64_loss){.kind = SK_LOSS_SQUARED}
+                                             : own->float64_loss;
 }
 
 /* Gives the loss in the programs' units, and how many of the user's units one of those is. */
 static sk_status scale_loss(sk_table_problem *own, sk_arena *arena, double scatter, double *unit,
                             sk_error *err) {
     const sk_scaling scaling = own->columns.scaling;
-    sk_misfit *misfit = &own->misfit;
-    if (misfit->kind == SK_LOSS_HUBER && misfit->bend == 0)
-        misfit->bend = scatter > 0 ? scatter / 4 : 1;
-    const double bend = misfit->bend / scaling.scale;
-    const sk_loss_kind kind = searched_misfit(own).kind;
+    sk_float64_loss *float64_loss = &own->float64_loss;
+    if (float64_loss->kind == SK_LOSS_HUBER && float64_loss->bend == 0)
+        float64_loss->bend = scatter > 0 ? scatter / 4 : 1;
+    const double bend = float64_loss->bend / scaling.scale;
+    const sk_loss_kind kind = searched_float64_loss(own).kind;
     own->problem.cases.loss = (sk_loss){kind, (float)SK_MIN(bend, 1e30), NULL};
     *unit = kind == SK_LOSS_ABSOLUTE ? scaling.scale : scaling.scale * scaling.scale;
-    if (kind != SK_LOSS_RECIPE)
+    if (kind != SK_LOSS_USER)
         return SK_OK;
-    sk_expression formula = misfit->formula;
+    sk_expression formula = float64_loss->formula;
     SK_TRY(sk_scale_names(&formula, (sk_scaling[]){scaling, scaling}, 2, true, arena, err));
-    if (sk_recipe_make(&own->recipe, formula, err) != SK_OK)
+    if (sk_user_function_make(&own->user_function, formula, err) != SK_OK)
         return SK_NODE_FAIL(own->loss, err, "with the target's scaling written out, %s",
                             err->message);
-    own->problem.cases.loss.recipe = &own->recipe;
+    own->problem.cases.loss.user_function = &own->user_function;
     *unit = 1;
     return SK_OK;
 }
@@ -97,7 +98,7 @@ static sk_status fitness_of_line(const sk_table_problem *own, double share, doub
                                  uint32_t count, double *fitness, sk_error *err) {
     enum { CHUNK = 512 };
     const sk_row_set *train = &own->columns.train;
-    const sk_misfit misfit = searched_misfit(own);
+    const sk_float64_loss float64_loss = searched_float64_loss(own);
     double wanted[CHUNK], outputs[CHUNK], losses[CHUNK], weights[CHUNK], sum = 0, weight = 0;
     for (uint32_t first = 0; first < count; first += CHUNK) {
         const uint32_t rows = SK_MIN(count - first, (uint32_t)CHUNK);
@@ -107,7 +108,7 @@ static sk_status fitness_of_line(const sk_table_problem *own, double share, doub
             outputs[i] = share * wanted[i] + shift;
             weight += weights[i] = sk_row_weight(&own->columns, train, row);
         }
-        SK_TRY(sk_misfit_rows(&misfit, outputs, wanted, rows, losses, err));
+        SK_TRY(sk_float64_loss_rows(&float64_loss, outputs, wanted, rows, losses, err));
         for (uint32_t i = 0; i < rows; i++)
             sum += isfinite(losses[i]) ? weights[i] * losses[i] : 0;
     }
@@ -119,13 +120,14 @@ static sk_status fitness_of_line(const sk_table_problem *own, double share, doub
  * float32 could make. */
 static sk_status probe_loss(const sk_table_problem *own, const spread *target, double *degree,
                             double *floor, sk_error *err) {
-    const sk_misfit misfit = searched_misfit(own);
+    const sk_float64_loss float64_loss = searched_float64_loss(own);
     const double offset = target->mean - own->columns.scaling.centre,
                  size = sqrt(offset * offset + target->deviation * target->deviation);
-    const double centre = misfit.kind == SK_LOSS_RECIPE ? target->mean + target->deviation / 2 : 0;
+    const double centre =
+        float64_loss.kind == SK_LOSS_USER ? target->mean + target->deviation / 2 : 0;
     double losses[4];
-    SK_TRY(sk_misfit_rows(
-        &misfit,
+    SK_TRY(sk_float64_loss_rows(
+        &float64_loss,
         (double[]){centre, centre + 3e-6 * size, centre + 0.01 * size, centre + 0.02 * size},
         (double[]){centre, centre, centre, centre}, 4, losses, err));
     const double growth = (losses[3] - losses[0]) / (losses[2] - losses[0]);
@@ -147,7 +149,7 @@ static sk_status set_price(sk_table_problem *own, const spread *target, sk_error
     double degree = 2;
     *price = (sk_price){least_share, .rows = rows};
     problem->units.reach = share_in_reach(own, target);
-    if (own->misfit.kind == SK_LOSS_LOGISTIC) {
+    if (own->float64_loss.kind == SK_LOSS_LOGISTIC) {
         /* Classes that can be told apart have a loss of 0, so size must count for itself. */
         price->absolute = 1.0 / rows / sk_model_listings(&own->columns.schema);
         problem->units.floor = 40.0 / problem->cases.rows;

@@ -54,7 +54,7 @@ static void add_columns(const sk_intake *intake, sk_text *text) {
     }
 }
 
-static sk_status add_dropped(sk_part *part, sk_text *text, sk_error *err) {
+static sk_status add_dropped(sk_source_file *part, sk_text *text, sk_error *err) {
     size_t count = 0;
     for (size_t i = 0; i < part->marks.length; i++)
         count += (part->marks.data[i] & SK_ROW_DROPPED) != 0;
@@ -66,7 +66,7 @@ static sk_status add_dropped(sk_part *part, sk_text *text, sk_error *err) {
     sk_table_rewind(table);
     for (size_t listed = 0; listed < SK_MIN(count, MOST_LISTED_ROWS);) {
         int mark;
-        SK_TRY(sk_part_next(part, &mark, err));
+        SK_TRY(sk_source_file_next(part, &mark, err));
         if (mark & SK_ROW_DROPPED)
             sk_text_add(text, "%s %zu", listed++ ? "," : "",
                         table->line ? table->line : table->row);

@@ -26,11 +26,11 @@ static sk_status count_level(sk_intake *intake, uint32_t place, sk_levels *spell
 
 static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_levels *spellings,
                               sk_error *err) {
-    sk_part *part = &intake->parts[0];
+    sk_source_file *part = &intake->parts[0];
     sk_table_rewind(&part->table);
     for (;;) {
         int mark;
-        SK_TRY(sk_part_next(part, &mark, err));
+        SK_TRY(sk_source_file_next(part, &mark, err));
         if (mark < 0)
             return SK_OK;
         /* A series' first rows are no examples themselves, but training rows read them. */

@@ -99,7 +99,7 @@ static void flush(const sk_filling *set, const float *staged, size_t inputs, siz
             set->columns[i * set->padded + row] = staged[row % STAGED_ROWS * inputs + i];
 }
 
-static sk_status store_row(filler *own, sk_part *part, int mark) {
+static sk_status store_row(filler *own, sk_source_file *part, int mark) {
     const sk_intake *intake = own->intake;
     const bool tested = mark & SK_ROW_TESTED;
     const sk_filling *set = &intake->sets[tested];
@@ -137,7 +137,7 @@ static sk_status store_row(filler *own, sk_part *part, int mark) {
     return SK_OK;
 }
 
-static sk_status store_part(filler *own, sk_part *part) {
+static sk_status store_part(filler *own, sk_source_file *part) {
     sk_intake *intake = own->intake;
     uint32_t *places = SK_NEW(&intake->arena, uint32_t, intake->column_count);
     if (!places)
@@ -150,7 +150,7 @@ static sk_status store_part(filler *own, sk_part *part) {
     sk_touched unseen = {0};
     for (;;) {
         int mark;
-        SK_TRY(sk_part_next(part, &mark, own->err));
+        SK_TRY(sk_source_file_next(part, &mark, own->err));
         if (mark < 0)
             break;
         SK_TRY(sk_encoder_take(&own->encoder, &part->table, own->err));

@@ -15,7 +15,7 @@ typedef struct {
     sk_table table;
     uint32_t *places; /* for each column of the data file that is used, where it is in this one */
     sk_text marks;    /* a byte for each row */
-} sk_part;
+} sk_source_file;
 
 /* A set of rows, as it is being filled. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     const sk_source *source;
     const sk_listener *listener;
     sk_arena arena; /* for all that the arrays do not need */
-    sk_part parts[2];
+    sk_source_file parts[2];
     uint32_t part_count;
 
     /* The roles of the data file's columns. */
@@ -90,6 +90,6 @@ sk_status sk_intake_pack(const sk_intake *intake, sk_arena *arena, sk_arrays *ar
 
 /* Moves a part's table to its next row, and gives that row's mark; or a negative number at the end.
  * It fails if the file no longer has the rows that were marked. */
-sk_status sk_part_next(sk_part *part, int *mark, sk_error *err);
+sk_status sk_source_file_next(sk_source_file *part, int *mark, sk_error *err);
 
 #endif

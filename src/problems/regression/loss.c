@@ -12,19 +12,19 @@ static const struct {
               [SK_MAE] = {SK_LOSS_ABSOLUTE, "mae", NULL},
               [SK_SUM_ABS] = {SK_LOSS_ABSOLUTE, "sum_abs", NULL},
               [SK_HUBER] = {SK_LOSS_HUBER, "huber", NULL},
-              [SK_RELATIVE] = {SK_LOSS_RECIPE, "relative_mse", "square(error / target)"},
-              [SK_LOGARITHMIC] = {SK_LOSS_RECIPE, "log_mse", "square(log(prediction / target))"},
-              [SK_POISSON] = {SK_LOSS_RECIPE, "deviance",
+              [SK_RELATIVE] = {SK_LOSS_USER, "relative_mse", "square(error / target)"},
+              [SK_LOGARITHMIC] = {SK_LOSS_USER, "log_mse", "square(log(prediction / target))"},
+              [SK_POISSON] = {SK_LOSS_USER, "deviance",
                               "2 * (error + target * log(max(target, 1e-20) / prediction))"},
               [SK_AUTO_LOSS] = {SK_LOSS_SQUARED, "mse", NULL},
-              [SK_OWN_LOSS] = {SK_LOSS_RECIPE, "loss", NULL},
+              [SK_OWN_LOSS] = {SK_LOSS_USER, "loss", NULL},
               [SK_CLASS_LOSS] = {SK_LOSS_LOGISTIC, "log_loss", NULL}};
 
 /* `error` is written out, so that the formula is one of two operands. */
 static sk_status read_formula(sk_table_problem *own, const char *text, sk_arena *arena,
                               sk_error *err) {
     static const char *const names[] = {"prediction", "target", "error"};
-    sk_expression given, *formula = &own->misfit.formula;
+    sk_expression given, *formula = &own->float64_loss.formula;
     if (sk_expression_parse(&given, arena, text, &(sk_vocabulary){names, 3, NULL}, err) != SK_OK)
         return SK_NODE_FAIL(own->loss, err,
                             "must be mse, mae, sum_abs, huber, relative, log, poisson, auto, or a "
@@ -50,7 +50,7 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
     const bool classes = task == SK_CLASSIFICATION;
     const sk_key keys[] = {
         {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
-        {"huber_delta", offsetof(sk_table_problem, misfit.bend), SK_KEY_NUMBER, .low = 1e-300,
+        {"huber_delta", offsetof(sk_table_problem, float64_loss.bend), SK_KEY_NUMBER, .low = 1e-300,
          .high = 1e300},
         {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
         {0}};
@@ -62,9 +62,9 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
         loss = SK_OWN_LOSS;
     }
     own->named_loss = classes ? SK_CLASS_LOSS : loss;
-    own->misfit.kind = losses[own->named_loss].kind;
+    own->float64_loss.kind = losses[own->named_loss].kind;
     own->problem.fitness_name = losses[own->named_loss].fitness_name;
-    if (own->misfit.kind != SK_LOSS_RECIPE)
+    if (own->float64_loss.kind != SK_LOSS_USER)
         return SK_OK;
     if (loss == SK_OWN_LOSS)
         sk_source_keep_zero(own->source);

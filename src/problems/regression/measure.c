@@ -111,7 +111,8 @@ static void add_class_losses(meter *own, size_t rows) {
 static sk_status add_losses(meter *own, size_t rows, sk_error *err) {
     for (size_t at = 0; at < rows; at++)
         own->wanted[at] = own->set->target[own->rows[at]];
-    SK_TRY(sk_misfit_rows(&own->problem->misfit, own->values, own->wanted, rows, own->losses, err));
+    SK_TRY(sk_float64_loss_rows(&own->problem->float64_loss, own->values, own->wanted, rows,
+                                own->losses, err));
     for (size_t at = 0; at < rows; at++)
         own->loss +=
             sk_row_weight(&own->problem->columns, own->set, own->rows[at]) * own->losses[at];

@@ -244,7 +244,7 @@ static sk_status refit(const presenter *own, sk_arena *arena, sk_solution *solut
     sk_model model;
     /* A step costs about this much for each case. */
     const double work = formula.count * (10 + formula.count / 20.0) +
-                        (own->problem->misfit.kind == SK_LOSS_SQUARED ? 50 : 300);
+                        (own->problem->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
     SK_TRY(copy(&formula, arena, own->err));
     SK_TRY(sk_take_sample(own->problem, style, formula, 2e8 / work * style->share, own->arena,
                           &sample, own->err));

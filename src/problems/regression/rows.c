@@ -6,7 +6,7 @@
 
 typedef struct {
     sk_intake *intake;
-    sk_part *part;
+    sk_source_file *part;
     bool is_test;
     bool drops;                 /* the rows that lack an input */
     bool gappy[SK_MAX_LAG + 1]; /* whether each of the last rows lacks an input's cell */
@@ -111,7 +111,7 @@ static sk_status mark_row(marker *own, char *mark) {
     return SK_OK;
 }
 
-static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
+static sk_status mark_part(sk_intake *intake, sk_source_file *part, sk_error *err) {
     const sk_source *source = intake->source;
     marker own = {intake, part, part != intake->parts, .err = err};
     sk_table *table = &part->table;
@@ -158,7 +158,7 @@ static sk_status mark_part(sk_intake *intake, sk_part *part, sk_error *err) {
 /* Numbers the classes in their sorted order. */
 static sk_status sort_classes(sk_intake *intake, sk_error *err) {
     sk_levels *classes = &intake->classes;
-    sk_part *part = &intake->parts[0];
+    sk_source_file *part = &intake->parts[0];
     if (classes->count < 2)
         return SK_FAIL(
             err, SK_BAD_INPUT,
@@ -217,7 +217,7 @@ sk_status sk_intake_mark_rows(sk_intake *intake, sk_error *err) {
     return intake->part_count > 1 ? mark_part(intake, &intake->parts[1], err) : SK_OK;
 }
 
-sk_status sk_part_next(sk_part *part, int *mark, sk_error *err) {
+sk_status sk_source_file_next(sk_source_file *part, int *mark, sk_error *err) {
     const uint64_t row = part->table.row;
     bool found;
     SK_TRY(sk_table_next(&part->table, &found, err));

@@ -98,6 +98,6 @@ sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arr
     SK_TRY(sk_loss_configure(own, job, sk_job_find(job, "problem"), own->source->task, err));
     SK_TRY(check_target(own, &columns.train, err));
     SK_TRY(check_target(own, &columns.test, err));
-    const bool is_named = own->misfit.kind == SK_LOSS_RECIPE && own->named_loss != SK_OWN_LOSS;
+    const bool is_named = own->float64_loss.kind == SK_LOSS_USER && own->named_loss != SK_OWN_LOSS;
     return is_named ? rescale_target(own, &columns, arrays, err) : SK_OK;
 }

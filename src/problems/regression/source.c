@@ -17,7 +17,7 @@ static sk_status open_data(sk_intake *intake, sk_error *err) {
 }
 
 static void close_intake(sk_intake *intake) {
-    for (sk_part *part = intake->parts; part < intake->parts + intake->part_count; part++) {
+    for (sk_source_file *part = intake->parts; part < intake->parts + intake->part_count; part++) {
         sk_table_close(&part->table);
         sk_text_free(&part->marks);
     }

@@ -107,10 +107,10 @@ static double suspect_in(const sk_intake *intake, size_t column, code_list *fell
 /* Names the first cell that has the value, if one does. */
 static sk_status refuse(sk_intake *intake, uint32_t column, double value, const code_list *fellows,
                         sk_error *err) {
-    for (sk_part *part = intake->parts; part < intake->parts + intake->part_count; part++) {
+    for (sk_source_file *part = intake->parts; part < intake->parts + intake->part_count; part++) {
         sk_table_rewind(&part->table);
         for (int mark = 0; mark >= 0;) {
-            SK_TRY(sk_part_next(part, &mark, err));
+            SK_TRY(sk_source_file_next(part, &mark, err));
             const uint32_t place = part->places[column];
             const double cell = mark < 0 ? 0 : sk_cell_estimate(&part->table, place);
             if (!(fabs(cell - value) <= 1e-6 * fabs(value)))

@@ -31,10 +31,10 @@ typedef struct {
     sk_problem problem;
     sk_source *source;
     sk_columns columns;
-    sk_misfit misfit;
+    sk_float64_loss float64_loss;
     sk_named_loss named_loss;
     uint32_t sample; /* the rows of one generation; 0 for all */
-    sk_recipe recipe;
+    sk_user_function user_function;
     sk_node *loss;
     sk_domain domain;
     const bool *positive; /* see sk_sample */
@@ -66,12 +66,12 @@ static inline double sk_row_weight(const sk_columns *columns, const sk_row_set *
     return set->weighted ? (double)sk_set_column(set, columns->schema.input_count + 1)[row] : 1;
 }
 
-/* Row i of a sample of `count`: one from each of as many even stretches, in no rhythm. */
+/* Row i of a sample of `count`: one from each of as many even strata, in no rhythm. */
 static inline size_t sk_sampled_row(const sk_row_set *set, size_t i, size_t count) {
     if (count == set->rows)
         return i;
     sk_random random = sk_random_at(0, 0, 0, (uint32_t)i, SK_DRAW_SAMPLE);
-    return sk_random_in_stretch(&random, set->rows, i, count);
+    return sk_random_in_stratum(&random, set->rows, i, count);
 }
 
 /* What the listing of class `k`, or the only one, should give on a row. */

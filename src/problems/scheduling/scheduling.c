@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_schedule_score, sk_judging);
-SK_WARP_KERNEL(sk_schedule_search, sk_judging);
+SK_WARP_KERNEL(sk_scheduling_score, sk_objective_args);
+SK_WARP_KERNEL(sk_scheduling_search, sk_objective_args);
 
 /* The loads of so many machines fit any GPU's shared memory. */
 enum { MOST_MACHINES = 8192 };
@@ -163,20 +163,20 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
                       sk_error *err) {
     (void)arena, (void)err;
     scheduling *own = (scheduling *)problem;
-    sk_judge *judge = &problem->judge;
-    const sk_array *times = sk_set_table(problem, SK_SCHEDULE_TIMES, arrays, "times");
+    sk_objective *objective = &problem->objective;
+    const sk_array *times = sk_set_table(problem, SK_SCHEDULING_TIMES, arrays, "times");
     const uint32_t places = *(const uint32_t *)sk_arrays_get(arrays, "places")->data;
     const uint64_t tasks = times->rows, machines = times->columns;
     const size_t scratch = machines * sizeof(int64_t);
-    const double *prices = sk_set_table(problem, SK_SCHEDULE_PRICES, arrays, "prices")->data;
+    const double *prices = sk_set_table(problem, SK_SCHEDULING_PRICES, arrays, "prices")->data;
     own->lower_bound = prices[machines] / sk_whole_power(10, places);
     sk_lay_out(problem, (uint32_t)tasks, (uint32_t)machines);
-    judge->facts[SK_SCHEDULE_PLACES] = places;
-    judge->facts[SK_SCHEDULE_GREEDY] = (int64_t)SK_DIVIDE_UP(1u << 26, tasks * machines);
-    judge->score =
-        (sk_judge_kernel){&sk_schedule_score, {0, 10 * tasks + machines, SK_WARP, scratch}};
-    judge->search = (sk_judge_kernel){
-        &sk_schedule_search,
+    objective->parameters[SK_SCHEDULING_PLACES] = places;
+    objective->parameters[SK_SCHEDULING_GREEDY] = (int64_t)SK_DIVIDE_UP(1u << 26, tasks * machines);
+    objective->score =
+        (sk_objective_kernel){&sk_scheduling_score, {0, 10 * tasks + machines, SK_WARP, scratch}};
+    objective->search = (sk_objective_kernel){
+        &sk_scheduling_search,
         {0, 10 * (uint64_t)SK_SWAP_WINDOW + 4 * machines + tasks, SK_WARP, scratch}};
     snprintf(problem->outline, sizeof problem->outline, "%s%u task%s on %u machine%s",
              own->data ? "" : "generated times of ", (uint32_t)tasks, sk_plural(tasks),

@@ -4,20 +4,20 @@
 #define SK_PROBLEMS_SCHEDULING_SCHEDULING_H
 
 #include "data/fixed.h"
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 /* An int64_t for each machine, for each task; and what sk_price_machines() gives. */
-enum { SK_SCHEDULE_TIMES, SK_SCHEDULE_PRICES };
-enum { SK_SCHEDULE_PLACES, SK_SCHEDULE_GREEDY /* so many of a new deme begin greedily */ };
+enum { SK_SCHEDULING_TIMES, SK_SCHEDULING_PRICES };
+enum { SK_SCHEDULING_PLACES, SK_SCHEDULING_GREEDY /* so many of a new deme begin greedily */ };
 
 /* The most machines and tasks that a step looks at. */
 enum { SK_MOVE_WINDOW = 512, SK_SWAP_WINDOW = 256 };
 
-SK_INLINE const int64_t *sk_times_of(const sk_judging *args, uint32_t task) {
-    return (const int64_t *)args->tables[SK_SCHEDULE_TIMES] + (size_t)task * args->layout.choices;
+SK_INLINE const int64_t *sk_times_of(const sk_objective_args *args, uint32_t task) {
+    return (const int64_t *)args->tables[SK_SCHEDULING_TIMES] + (size_t)task * args->layout.choices;
 }
 
-SK_INLINE int64_t *sk_idle_machines(const sk_judging *args, sk_team team) {
+SK_INLINE int64_t *sk_idle_machines(const sk_objective_args *args, sk_team team) {
     int64_t *loads = (int64_t *)team.scratch;
     SK_TEAM_FOR (machine, team, args->layout.choices)
         loads[machine] = 0;
@@ -25,8 +25,8 @@ SK_INLINE int64_t *sk_idle_machines(const sk_judging *args, sk_team team) {
     return loads;
 }
 
-SK_INLINE void sk_load_machines(const sk_judging *args, const uint32_t *genes, int64_t *loads,
-                                sk_team team) {
+SK_INLINE void sk_load_machines(const sk_objective_args *args, const uint32_t *genes,
+                                int64_t *loads, sk_team team) {
     SK_TEAM_FOR (quad, team, args->layout.quads) {
         const sk_quad machines = sk_quad_of(genes, quad);
         int64_t times[4];
@@ -41,20 +41,23 @@ SK_INLINE void sk_load_machines(const sk_judging *args, const uint32_t *genes, i
 }
 
 /* Its cost is minus its load. */
-SK_INLINE sk_bid sk_last_machine(const sk_judging *args, const int64_t *loads, sk_team team) {
+SK_INLINE sk_bid sk_last_machine(const sk_objective_args *args, const int64_t *loads,
+                                 sk_team team) {
     sk_bid last = {1, 0};
     SK_TEAM_FOR (machine, team, args->layout.choices)
         last = sk_better_bid(last, -loads[machine], machine);
     return sk_team_best(team, last);
 }
 
-SK_INLINE void sk_schedule_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_scheduling_score_item(const sk_objective_args *args, uint32_t item,
+                                        sk_team team) {
     if (sk_is_clone(args, item))
         return;
     int64_t *loads = sk_idle_machines(args, team);
-    sk_load_machines(args, sk_judged_genes(args, item), loads, team);
+    sk_load_machines(args, sk_item_genes(args, item), loads, team);
     const int64_t makespan = -sk_last_machine(args, loads, team).cost;
-    sk_award(args, item, 0, sk_unfixed(makespan, (uint32_t)args->facts[SK_SCHEDULE_PLACES]), team);
+    sk_set_objective(args, item, 0,
+                     sk_unfixed(makespan, (uint32_t)args->parameters[SK_SCHEDULING_PLACES]), team);
 }
 
 /* How the search weighs loads. Each machine costs its price times the square of its load above a
@@ -89,8 +92,9 @@ SK_INLINE int64_t sk_pair_cost(const sk_weighing *how, const int64_t *loads, uin
 
 /* From a random task on, each goes where it costs least. Loads are set against a floor that rises
  * as the tasks are placed. */
-SK_INLINE void sk_schedule_greedily(const sk_judging *args, sk_weighing how, uint32_t *genes,
-                                    int64_t *loads, sk_random *random, sk_team team) {
+SK_INLINE void sk_scheduling_greedily(const sk_objective_args *args, sk_weighing how,
+                                      uint32_t *genes, int64_t *loads, sk_random *random,
+                                      sk_team team) {
     const uint32_t tasks = args->layout.genes, first = sk_random_below(random, tasks);
     const double bound = how.prices[args->layout.choices],
                  lag = bound * (double)(4u << sk_random_below(random, 8)) / 32;
@@ -133,7 +137,7 @@ SK_INLINE uint32_t sk_task_on(const uint32_t *genes, uint32_t tasks, uint32_t ma
 }
 
 /* Makes a task's best move to another machine or swap with another task, if one gains. */
-SK_INLINE void sk_reschedule(const sk_judging *args, const sk_weighing *how, uint32_t *genes,
+SK_INLINE void sk_reschedule(const sk_objective_args *args, const sk_weighing *how, uint32_t *genes,
                              int64_t *loads, uint32_t task, sk_random *random, sk_team team) {
     const uint32_t tasks = args->layout.genes, machines = args->layout.choices, from = genes[task];
     const uint32_t first_machine = sk_random_below(random, machines),
@@ -169,19 +173,20 @@ SK_INLINE void sk_reschedule(const sk_judging *args, const sk_weighing *how, uin
 }
 
 /* A step takes a random task, and every other step one of the machine that ends last. */
-SK_INLINE void sk_schedule_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_scheduling_search_item(const sk_objective_args *args, uint32_t item,
+                                         sk_team team) {
     if (sk_is_clone(args, item))
         return;
-    uint32_t *genes = sk_judged_genes(args, item);
+    uint32_t *genes = sk_item_genes(args, item);
     int64_t *loads = sk_idle_machines(args, team);
     sk_random random =
         sk_random_for_team(sk_batch_random(&args->batch, item, SK_DRAW_SEARCH), team);
-    const double *prices = (const double *)args->tables[SK_SCHEDULE_PRICES];
+    const double *prices = (const double *)args->tables[SK_SCHEDULING_PRICES];
     const double margin = 1.0 / (4u << sk_random_below(&random, 8));
     sk_weighing how = {prices, prices[args->layout.choices] * (1 - margin), false};
     if (sk_was_created(args, item) &&
-        sk_batch_slot(&args->batch, item) < args->facts[SK_SCHEDULE_GREEDY])
-        sk_schedule_greedily(args, how, genes, loads, &random, team);
+        sk_batch_slot(&args->batch, item) < args->parameters[SK_SCHEDULING_GREEDY])
+        sk_scheduling_greedily(args, how, genes, loads, &random, team);
     else
         sk_load_machines(args, genes, loads, team);
     for (uint32_t step = 0; step < args->local_search; step++) {

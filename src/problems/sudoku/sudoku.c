@@ -136,7 +136,7 @@ static uint32_t *fill_in(const sudoku *own, const uint32_t *genes) {
     if (!cells)
         return NULL;
     memcpy(cells, own->puzzle.cells, bytes);
-    for (uint32_t species = 0; species < own->problem.judge.cover.species; species++)
+    for (uint32_t species = 0; species < own->problem.objective.cover.species; species++)
         if (sk_bit_of(genes, species))
             cells[own->entries[species] / side] = own->entries[species] % side + 1;
     return cells;

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_timetable_score, sk_judging);
-SK_WARP_KERNEL(sk_timetable_search, sk_judging);
+SK_WARP_KERNEL(sk_timetable_score, sk_objective_args);
+SK_WARP_KERNEL(sk_timetable_search, sk_objective_args);
 
 typedef struct {
     sk_problem problem;
@@ -24,7 +24,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(timetable), problem, err));
     timetable *own = (timetable *)*problem;
-    own->problem.judge.layout.objectives = 2;
+    own->problem.objective.layout.objectives = 2;
     own->problem.fitness_name = own->problem.objective_names[0] = "wait";
     own->problem.objective_names[1] = "cycles";
     SK_TRY(sk_node_count_range(own->headways, 1, SK_MOST_MINUTES,
@@ -45,7 +45,7 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     timetable *own = (timetable *)problem;
-    sk_judge *judge = &problem->judge;
+    sk_objective *objective = &problem->objective;
     const sk_array *table = sk_set_table(problem, SK_TIMETABLE_COME, arrays, "come");
     sk_set_table(problem, SK_TIMETABLE_ALIGHTING, arrays, "alighting");
     const uint32_t stops = (uint32_t)table->rows, span = (uint32_t)table->columns - 1,
@@ -62,21 +62,22 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     for (uint32_t minute = 0; minute < span; minute++)
         wait_to_end += all[minute] + all[minute + 1];
     const int64_t passengers = all[span];
-    judge->tables[SK_TIMETABLE_ALL_COME] = (sk_judge_table){all, table->columns * sizeof *all};
+    objective->tables[SK_TIMETABLE_ALL_COME] =
+        (sk_objective_table){all, table->columns * sizeof *all};
     sk_lay_out(problem, slots, own->range[1] - own->range[0] + 1);
-    const int64_t facts[SK_JUDGE_FACTS] = {
+    const int64_t parameters[SK_OBJECTIVE_PARAMETERS] = {
         [SK_TIMETABLE_SPAN] = span,
         [SK_TIMETABLE_LEAST] = own->range[0],
         [SK_TIMETABLE_STOPS] = stops,
         [SK_TIMETABLE_CAPACITY] = own->capacity ? 60 * (int64_t)own->capacity : INT64_MAX,
         [SK_TIMETABLE_PASSENGERS] = passengers,
         [SK_TIMETABLE_WAIT_TO_END] = wait_to_end};
-    memcpy(judge->facts, facts, sizeof facts);
-    judge->score = (sk_judge_kernel){
+    memcpy(objective->parameters, parameters, sizeof parameters);
+    objective->score = (sk_objective_kernel){
         &sk_timetable_score,
         {0, 8 * (uint64_t)slots * stops, SK_WARP, sk_timetable_scratch(slots, stops)}};
-    judge->search =
-        (sk_judge_kernel){&sk_timetable_search, {0, 100, SK_WARP, sk_timetable_scratch(slots, 0)}};
+    objective->search = (sk_objective_kernel){&sk_timetable_search,
+                                              {0, 100, SK_WARP, sk_timetable_scratch(slots, 0)}};
     snprintf(problem->outline, sizeof problem->outline,
              "a timetable of %u minutes, for %u stop%s and %.0f passengers", span, stops,
              sk_plural(stops), (double)passengers / 60);
@@ -87,9 +88,10 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
                      sk_measures *details) {
     (void)details;
     const timetable *own = (const timetable *)problem;
-    const uint32_t span = (uint32_t)problem->judge.facts[SK_TIMETABLE_SPAN];
+    const uint32_t span = (uint32_t)problem->objective.parameters[SK_TIMETABLE_SPAN];
     for (uint32_t now = 0; now < span;
-         now = sk_next_departure(genes, problem->judge.layout.choices, own->range[0], span, now))
+         now =
+             sk_next_departure(genes, problem->objective.layout.choices, own->range[0], span, now))
         sk_list_add(list, own->first + now);
     sk_list_add(list, own->first + span);
 }

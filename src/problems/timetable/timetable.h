@@ -7,7 +7,7 @@
 #ifndef SK_PROBLEMS_TIMETABLE_TIMETABLE_H
 #define SK_PROBLEMS_TIMETABLE_TIMETABLE_H
 
-#include "genomes/judge.h"
+#include "genomes/objective.h"
 
 /* For each stop, an int64_t for each minute: who has come by then. For each stop, an int64_t: the
  * hundredths of a train's passengers who get off. And the first table, summed over the stops. */
@@ -42,12 +42,12 @@ static inline size_t sk_timetable_scratch(uint32_t genes, uint32_t stops) {
 
 /* Each train meets each stop once the train before has, and once it has been to the stop before. So
  * a team takes a diagonal at a time. Gives twice the minutes that all wait. */
-SK_INLINE int64_t sk_run_trains(const sk_judging *args, const uint32_t *departures, uint32_t trains,
-                                int64_t *aboard, int64_t *boarded, sk_team team) {
+SK_INLINE int64_t sk_run_trains(const sk_objective_args *args, const uint32_t *departures,
+                                uint32_t trains, int64_t *aboard, int64_t *boarded, sk_team team) {
     const int64_t *come = (const int64_t *)args->tables[SK_TIMETABLE_COME],
                   *alighting = (const int64_t *)args->tables[SK_TIMETABLE_ALIGHTING];
-    const uint32_t stops = (uint32_t)args->facts[SK_TIMETABLE_STOPS],
-                   span = (uint32_t)args->facts[SK_TIMETABLE_SPAN];
+    const uint32_t stops = (uint32_t)args->parameters[SK_TIMETABLE_STOPS],
+                   span = (uint32_t)args->parameters[SK_TIMETABLE_SPAN];
     int64_t spared = 0;
     for (uint32_t diagonal = 0; diagonal + 1 < trains + stops; diagonal++) {
         SK_TEAM_FOR (stop, team, stops) {
@@ -57,15 +57,16 @@ SK_INLINE int64_t sk_run_trains(const sk_judging *args, const uint32_t *departur
             const int64_t on = stop ? aboard[train] : 0, before = train ? boarded[stop] : 0;
             const int64_t staying = on - on * alighting[stop] / 100,
                           waiting = come[(size_t)stop * (span + 1) + departures[train]] - before;
-            const int64_t boarding = SK_MIN(waiting, args->facts[SK_TIMETABLE_CAPACITY] - staying);
+            const int64_t boarding =
+                SK_MIN(waiting, args->parameters[SK_TIMETABLE_CAPACITY] - staying);
             aboard[train] = staying + boarding;
             boarded[stop] = before + boarding;
             spared += boarding * (span + SK_STRANDED_MINUTES - departures[train]);
         }
         sk_team_sync(team);
     }
-    return args->facts[SK_TIMETABLE_WAIT_TO_END] +
-           2 * (SK_STRANDED_MINUTES * args->facts[SK_TIMETABLE_PASSENGERS] -
+    return args->parameters[SK_TIMETABLE_WAIT_TO_END] +
+           2 * (SK_STRANDED_MINUTES * args->parameters[SK_TIMETABLE_PASSENGERS] -
                 sk_team_total(team, spared));
 }
 
@@ -78,11 +79,10 @@ SK_INLINE void sk_make_regular(uint32_t *genes, uint32_t slots, sk_team team) {
 }
 
 /* Lists an item's departures in the team's scratch, and counts them. */
-SK_INLINE uint32_t sk_list_departures(const sk_judging *args, uint32_t item, sk_team team) {
-    const uint32_t span = (uint32_t)args->facts[SK_TIMETABLE_SPAN],
-                   least = (uint32_t)args->facts[SK_TIMETABLE_LEAST];
-    uint32_t *genes = sk_judged_genes(args, item), *departures = (uint32_t *)team.scratch,
-             trains = 1;
+SK_INLINE uint32_t sk_list_departures(const sk_objective_args *args, uint32_t item, sk_team team) {
+    const uint32_t span = (uint32_t)args->parameters[SK_TIMETABLE_SPAN],
+                   least = (uint32_t)args->parameters[SK_TIMETABLE_LEAST];
+    uint32_t *genes = sk_item_genes(args, item), *departures = (uint32_t *)team.scratch, trains = 1;
     if (team.lane == 0) {
         departures[0] = 0;
         for (uint32_t now = 0; now < span; departures[trains++] = now)
@@ -94,11 +94,11 @@ SK_INLINE uint32_t sk_list_departures(const sk_judging *args, uint32_t item, sk_
 
 /* Slots with no train are given the headway that they lie in. Then a change early in the day, which
  * moves all later trains into other slots, leaves their headways much as they were. */
-SK_INLINE void sk_write_departures(const sk_judging *args, uint32_t item, uint32_t trains,
+SK_INLINE void sk_write_departures(const sk_objective_args *args, uint32_t item, uint32_t trains,
                                    sk_team team) {
     const uint32_t *departures = (const uint32_t *)team.scratch,
-                   least = (uint32_t)args->facts[SK_TIMETABLE_LEAST];
-    uint32_t *genes = sk_judged_genes(args, item);
+                   least = (uint32_t)args->parameters[SK_TIMETABLE_LEAST];
+    uint32_t *genes = sk_item_genes(args, item);
     SK_TEAM_FOR (train, team, trains - 1) {
         const uint32_t now = departures[train], next = departures[train + 1];
         for (uint32_t slot = now / least; slot < next / least; slot++)
@@ -106,31 +106,33 @@ SK_INLINE void sk_write_departures(const sk_judging *args, uint32_t item, uint32
     }
 }
 
-SK_INLINE void sk_timetable_score_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_timetable_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
     if (sk_was_created(args, item))
-        sk_make_regular(sk_judged_genes(args, item), args->layout.genes, team);
+        sk_make_regular(sk_item_genes(args, item), args->layout.genes, team);
     const uint32_t trains = sk_list_departures(args, item, team);
     sk_write_departures(args, item, trains, team);
     int64_t *aboard = (int64_t *)team.scratch + args->layout.genes / 2 + 1,
             *boarded = aboard + trains;
     const int64_t waited =
         sk_run_trains(args, (const uint32_t *)team.scratch, trains, aboard, boarded, team);
-    sk_award(args, item, 0, (double)waited / (double)(2 * args->facts[SK_TIMETABLE_PASSENGERS]),
-             team);
-    sk_award(args, item, 1, trains, team);
+    sk_set_objective(args, item, 0,
+                     (double)waited / (double)(2 * args->parameters[SK_TIMETABLE_PASSENGERS]),
+                     team);
+    sk_set_objective(args, item, 1, trains, team);
 }
 
 /* A step moves one train to the minute between its neighbours that spares the most waiting, were
  * there room for all. Since there may not be, a child takes a random share of the steps, along the
  * day from a random train, and selection is the judge. */
-SK_INLINE void sk_timetable_search_item(const sk_judging *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_timetable_search_item(const sk_objective_args *args, uint32_t item,
+                                        sk_team team) {
     if (sk_is_clone(args, item) || sk_was_created(args, item))
         return;
     const int64_t *come = (const int64_t *)args->tables[SK_TIMETABLE_ALL_COME];
     const uint32_t trains = sk_list_departures(args, item, team),
-                   least = (uint32_t)args->facts[SK_TIMETABLE_LEAST],
+                   least = (uint32_t)args->parameters[SK_TIMETABLE_LEAST],
                    most = least + args->layout.choices - 1;
     uint32_t *departures = (uint32_t *)team.scratch;
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);

@@ -5,8 +5,8 @@
  *
  * The demes first evolve apart, on the first two blocks of rows. A way is `interpret`, `compile:T`
  * or `unaligned:T`, where T counts threads. */
-#include "run/holding.h"
-#include "run/site.h"
+#include "run/local_demes.h"
+#include "run/rank_context.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,16 +14,16 @@
 
 typedef struct {
     sk_plan plan;
-    sk_site site;
+    sk_rank_context rank_context;
     sk_jit jit;
-    sk_holding holding;
+    sk_local_demes local_demes;
     sk_demes demes;
-    sk_flight flight;
+    sk_deme_batch deme_batch;
     sk_arrays *evolved, scored; /* each deme's state, and room for one more */
 } bench;
 
 static sk_status make_room(bench *own, sk_arrays *state, sk_error *err) {
-    own->plan.method->type->state(own->holding.population, 0, 0, state);
+    own->plan.method->type->state(own->local_demes.population, 0, 0, state);
     for (sk_array *array = state->items; array < state->items + state->count; array++)
         if (!(array->data = sk_arena_alloc(&own->plan.arena, sk_array_bytes(array), 1)))
             return SK_NO_MEMORY(err);
@@ -35,38 +35,40 @@ static sk_status open_bench(bench *own, const sk_job_request *request, sk_error 
     sk_plan *plan = &own->plan;
     SK_TRY(sk_plan_make(plan, &alone, request, 1, NULL, err));
     plan->evaluator.choice = SK_COMPILE;
-    SK_TRY(
-        sk_site_open(&own->site, &plan->arena, &alone, plan->backend, &(sk_tuning){0}, NULL, err));
-    SK_TRY(sk_holding_open(&own->holding, plan, 0, own->site.engine, &plan->arena, err));
+    SK_TRY(sk_rank_context_open(&own->rank_context, &plan->arena, &alone, plan->backend,
+                                &(sk_tuning){0}, NULL, err));
+    SK_TRY(sk_local_demes_open(&own->local_demes, plan, 0, own->rank_context.engine, &plan->arena,
+                               err));
     const uint32_t demes = plan->islands.demes;
-    own->demes = sk_holding_start(&own->holding, &(sk_alarms){0});
-    own->flight = (sk_flight){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
+    own->demes = sk_local_demes_start(&own->local_demes, &(sk_alarms){0});
+    own->deme_batch =
+        (sk_deme_batch){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
     own->evolved = SK_NEW(&plan->arena, sk_arrays, demes);
-    if (!own->flight.locals || !own->evolved)
+    if (!own->deme_batch.locals || !own->evolved)
         return SK_NO_MEMORY(err);
     for (uint32_t deme = 0; deme < demes; deme++) {
-        own->flight.locals[deme] = deme;
+        own->deme_batch.locals[deme] = deme;
         SK_TRY(make_room(own, &own->evolved[deme], err));
     }
     return make_room(own, &own->scored, err);
 }
 
 static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
-    sk_scorer *scorer = &own->holding.scorer;
+    sk_scorer *scorer = &own->local_demes.scorer;
     scorer->blocks = SK_MIN(scorer->cases.blocks, 2);
     for (uint32_t generation = 1; generation <= generations; generation++) {
-        own->flight.first = own->flight.last = generation;
-        SK_TRY(sk_fly_alone(&own->demes, &own->flight, err));
+        own->deme_batch.first = own->deme_batch.last = generation;
+        SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
     }
     scorer->blocks = scorer->cases.blocks;
-    for (uint32_t deme = 0; deme < own->flight.count; deme++)
-        sk_holding_get(&own->holding, deme, generations, &own->evolved[deme]);
-    own->flight.first = own->flight.last = generations + 1;
+    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
+        sk_local_demes_get(&own->local_demes, deme, generations, &own->evolved[deme]);
+    own->deme_batch.first = own->deme_batch.last = generations + 1;
     return SK_OK;
 }
 
 static sk_status choose_way(bench *own, const char *way, sk_error *err) {
-    sk_compiler *compiler = &own->holding.compiler;
+    sk_compiler *compiler = &own->local_demes.compiler;
     const char *colon = strchr(way, ':');
     const uint32_t threads = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
     const bool align = strncmp(way, "compile:", strlen("compile:")) == 0;
@@ -78,36 +80,37 @@ static sk_status choose_way(bench *own, const char *way, sk_error *err) {
     if (threads < 1 || threads > 1024 ||
         (!align && strncmp(way, "unaligned:", strlen("unaligned:")) != 0))
         return SK_FAIL(err, SK_BAD_INPUT, "%s is not interpret, compile:T or unaligned:T", way);
-    if (!own->site.engine->is_gpu)
+    if (!own->rank_context.engine->is_gpu)
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs a GPU", way);
-    compiler->how = (sk_compiling){&own->jit, threads, true, align, own->flight.count > 1};
+    compiler->how = (sk_compiling){&own->jit, threads, true, align, own->deme_batch.count > 1};
     return sk_jit_open(&own->jit, err);
 }
 
 static sk_status measure(bench *own, const char *way, sk_error *err) {
-    sk_holding *holding = &own->holding;
+    sk_local_demes *local_demes = &own->local_demes;
     SK_TRY(choose_way(own, way, err));
-    for (uint32_t deme = 0; deme < own->flight.count; deme++)
-        sk_holding_put(holding, deme, own->flight.first - 1, &own->evolved[deme]);
-    holding->timeline->seconds[SK_SPAN_SCORE] = 0;
-    SK_TRY(sk_fly_alone(&own->demes, &own->flight, err));
+    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
+        sk_local_demes_put(local_demes, deme, own->deme_batch.first - 1, &own->evolved[deme]);
+    local_demes->timeline->seconds[SK_SPAN_SCORE] = 0;
+    SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
     uint64_t digest = 0;
     double gp_ops = 0, size = 0;
-    for (uint32_t deme = 0; deme < own->flight.count; deme++) {
-        const sk_census *census = &holding->reports[(size_t)deme * own->plan.calendar.period];
-        gp_ops += census->gp_ops;
-        size += census->size / own->flight.count;
-        sk_holding_get(holding, deme, own->flight.last, &own->scored);
+    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++) {
+        const sk_deme_stats *stats =
+            &local_demes->reports[(size_t)deme * own->plan.schedule.period];
+        gp_ops += stats->gp_ops;
+        size += stats->size / own->deme_batch.count;
+        sk_local_demes_get(local_demes, deme, own->deme_batch.last, &own->scored);
         digest = sk_arrays_hash(&own->scored, digest);
     }
-    const sk_compiled *compiled = &holding->compiler.totals;
-    printf("{\"way\": \"%s\", \"digest\": \"%016" PRIx64
-           "\", \"gp_ops\": %.0f, \"mean_size\": %.1f, "
-           "\"scoring_seconds\": %.6f, \"compiling_seconds\": %.6f, \"programs\": %.0f, "
-           "\"steps\": %.0f, \"kernels\": %.0f, \"merged_steps\": %.0f}\n",
-           way, digest, gp_ops, size, holding->timeline->seconds[SK_SPAN_SCORE], compiled->seconds,
-           compiled->programs, compiled->steps, compiled->kernels, compiled->merged_steps);
-    return sk_engine_status(own->site.engine, err);
+    const sk_compiled *compiled = &local_demes->compiler.totals;
+    printf(
+        "{\"way\": \"%s\", \"digest\": \"%016" PRIx64 "\", \"gp_ops\": %.0f, \"mean_size\": %.1f, "
+        "\"scoring_seconds\": %.6f, \"compiling_seconds\": %.6f, \"programs\": %.0f, "
+        "\"steps\": %.0f, \"kernels\": %.0f, \"merged_steps\": %.0f}\n",
+        way, digest, gp_ops, size, local_demes->timeline->seconds[SK_SPAN_SCORE], compiled->seconds,
+        compiled->programs, compiled->steps, compiled->kernels, compiled->merged_steps);
+    return sk_engine_status(own->rank_context.engine, err);
 }
 
 static sk_status run(bench *own, int count, char **words, sk_error *err) {
@@ -131,9 +134,9 @@ int main(int count, char **words) {
     const sk_status status = run(&own, count, words, &err);
     if (status != SK_OK)
         fprintf(stderr, "skerry-scoring: %s\n", err.message);
-    sk_compiler_close(&own.holding.compiler);
-    if (own.site.engine)
-        own.site.engine->calls->close(own.site.engine);
+    sk_compiler_close(&own.local_demes.compiler);
+    if (own.rank_context.engine)
+        own.rank_context.engine->calls->close(own.rank_context.engine);
     sk_plan_free(&own.plan);
     return status != SK_OK;
 }

@@ -1,4 +1,4 @@
-/*     skerry-replay TOPOLOGY SCRIPT SPOOL
+/*     skerry-replay TOPOLOGY SCRIPT History buffer
  *
  * Prints a line for each rank: its seconds in all, computing, and recording. */
 #include "tools/skerry_simulate/replay/replay.h"
@@ -54,16 +54,16 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
     world.problem.type = &world.type;
     plan->islands.demes = pattern.demes;
     plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
-    plan->calendar = sk_calendar_make((uint32_t)script->interval, plan->stop.generations,
+    plan->schedule = sk_schedule_make((uint32_t)script->interval, plan->stop.generations,
                                       script->deme_work * script->demes);
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena, pattern, err));
     plan->donation_bytes = plan->topology.edge_count ? (size_t)script->donation_bytes : 0;
     SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology,
                     (sk_sharing){ranks, NULL, script->scattered > 0}, err));
-    FILE *spool = fopen(words[3], "w+b");
-    if (!spool)
+    FILE *history_buffer = fopen(words[3], "w+b");
+    if (!history_buffer)
         return SK_FAIL(err, SK_FAILED, "cannot write %s", words[3]);
-    return sk_history_open(&world.history, plan, spool, NULL, &plan->arena, err);
+    return sk_history_open(&world.history, plan, history_buffer, NULL, &plan->arena, err);
 }
 
 /* Of the real processor, which other programs' turns do not add to. The brackets keep SMPI's macro
@@ -86,7 +86,7 @@ static void wait_for_writer(const sk_rowfile *file, double seconds) {
 /* Rank 0 really records, and is charged the time that this machine takes over it. */
 static sk_status take(void *context, uint32_t last, const void *reports, sk_error *err) {
     sk_history *history = context;
-    sk_rowfile *file = &history->spool.file;
+    sk_rowfile *file = &history->history_buffer.file;
     clockid_t writer;
     if (pthread_getcpuclockid(file->thread, &writer))
         return SK_FAIL(err, SK_FAILED, "cannot time the writing of the record");
@@ -110,23 +110,23 @@ static void idle(double seconds) {
 
 static sk_status play(const sk_comm *comm, sk_arena *arena, sk_error *err) {
     sk_players players = {&world.script, world.costs, .plan = &world.plan};
-    sk_schedule schedule = {.comm = comm,
-                            .placement = &world.plan.placement,
-                            .routes = &players.routes,
-                            .calendar = world.plan.calendar,
-                            .naive = world.script.naive > 0,
-                            .audience = {&world.history, take},
-                            .clock = MPI_Wtime,
-                            .pause = idle,
-                            .timeline = SK_NEW(arena, sk_timeline, 1),
-                            .post = &players.post};
-    const sk_status status = sk_players_open(&players, comm->rank, arena, &schedule.demes, err);
-    SK_TRY(sk_comm_agree(comm, schedule.timeline ? status : SK_NO_MEMORY(err), err));
+    sk_scheduler scheduler = {.comm = comm,
+                              .placement = &world.plan.placement,
+                              .routes = &players.routes,
+                              .schedule = world.plan.schedule,
+                              .naive = world.script.naive > 0,
+                              .audience = {&world.history, take},
+                              .clock = MPI_Wtime,
+                              .pause = idle,
+                              .timeline = SK_NEW(arena, sk_timeline, 1),
+                              .post = &players.post};
+    const sk_status status = sk_players_open(&players, comm->rank, arena, &scheduler.demes, err);
+    SK_TRY(sk_comm_agree(comm, scheduler.timeline ? status : SK_NO_MEMORY(err), err));
     const double start = MPI_Wtime();
     uint32_t generations, stop;
-    SK_TRY(sk_schedule_run(&schedule, &generations, &stop, err));
+    SK_TRY(sk_scheduler_run(&scheduler, &generations, &stop, err));
     printf("%.9f %.9f %.9f\n", MPI_Wtime() - start, players.busy,
-           schedule.timeline ? schedule.timeline->seconds[SK_SPAN_COLLECT] : 0);
+           scheduler.timeline ? scheduler.timeline->seconds[SK_SPAN_COLLECT] : 0);
     return SK_OK;
 }
 
@@ -143,7 +143,7 @@ int main(int argc, char **argv) {
     if (status != SK_OK && comm.rank == 0)
         fprintf(stderr, "skerry-replay: %s\n", err.message);
     if (comm.rank == 0)
-        sk_spool_close(&world.history.spool);
+        sk_history_buffer_close(&world.history.history_buffer);
     sk_arena_free(&arena);
     sk_comm_stop(&comm);
     return (int)status;

@@ -24,10 +24,10 @@ typedef struct {
     const sk_plan *plan;
     sk_routes routes;
     sk_post post;
-    double ends[SK_FLIGHTS], free_at; /* of the flights, and of the last of them */
-    double busy;                      /* seconds of computing */
+    double ends[SK_BATCHES_IN_FLIGHT], free_at; /* of the batches, and of the last of them */
+    double busy;                                /* seconds of computing */
     char *donation;
-    sk_census *reports;
+    sk_deme_stats *reports;
 } sk_players;
 
 sk_status sk_players_open(sk_players *own, uint32_t rank, sk_arena *arena, sk_demes *demes,

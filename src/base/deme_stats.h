@@ -1,0 +1,14 @@
+/* What is recorded of one deme in one generation. */
+#ifndef SK_BASE_DEME_STATS_H
+#define SK_BASE_DEME_STATS_H
+
+typedef struct {
+    double best;      /* fitness; infinite if no individual has a finite one */
+    double mean;      /* of the finite fitnesses */
+    double size;      /* mean nodes in use */
+    double diversity; /* distinct fitnesses, over individuals */
+    double gp_ops;
+    double seconds; /* when it was scored, since the run began */
+} sk_deme_stats;
+
+#endif

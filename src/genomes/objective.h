@@ -1,0 +1,86 @@
+/* An objective is a problem's kernels for vectors, and the tables that they read. It is to a vector
+ * what a form and columns are to a program. */
+#ifndef SK_GENOMES_OBJECTIVE_H
+#define SK_GENOMES_OBJECTIVE_H
+
+#include "base/cover.h"
+#include "genomes/genome.h"
+
+enum { SK_OBJECTIVE_TABLES = 3, SK_OBJECTIVE_PARAMETERS = 6 };
+
+/* What an objective's kernels are given. An item is an individual. */
+typedef struct {
+    uint32_t items;
+    sk_batch batch;
+    sk_pool pool;
+    const uint32_t *parents, *renewed; /* see sk_offspring */
+    sk_gene_layout layout;
+    uint32_t local_search; /* how much, in the problem's own steps */
+    /* The problem names their places. */
+    const void *tables[SK_OBJECTIVE_TABLES];
+    int64_t parameters[SK_OBJECTIVE_PARAMETERS];
+} sk_objective_args;
+
+/* A clone has its parent's fitness already, and is left as it is. */
+SK_INLINE bool sk_is_clone(const sk_objective_args *args, uint32_t item) {
+    return args->parents && args->parents[2 * item + 1] == SK_CLONE;
+}
+
+/* For a kernel that memory holds back: what was bred last is still in the cache. */
+SK_INLINE uint32_t sk_last_first(const sk_objective_args *args, uint32_t item) {
+    return args->items - 1 - item;
+}
+
+SK_INLINE bool sk_was_created(const sk_objective_args *args, uint32_t item) {
+    return !args->renewed || args->renewed[args->batch.members[item / args->batch.size].local];
+}
+
+SK_INLINE uint32_t *sk_item_genes(const sk_objective_args *args, uint32_t item) {
+    return sk_pool_genes(&args->pool, sk_batch_index(&args->batch, item));
+}
+
+/* Gives an item one of its objectives, which are minimised. All of the team call it. */
+SK_INLINE void sk_set_objective(const sk_objective_args *args, uint32_t item, uint32_t objective,
+                                double value, sk_team team) {
+    if (team.lane > 0)
+        return;
+    value = sk_canonical_fitness(value);
+    if (objective == 0)
+        args->pool.fitness[sk_batch_index(&args->batch, item)] = value;
+    if (args->layout.objectives > 1)
+        memcpy(sk_item_genes(args, item) + (4 * args->layout.quads + 2 * objective), &value,
+               sizeof value);
+}
+
+#ifndef __CUDACC__
+/* Its scratch must fit the 64 KiB that every GPU has. */
+typedef struct {
+    const sk_kernel *kernel;
+    sk_launch shape; /* but for its items */
+} sk_objective_kernel;
+
+typedef struct {
+    const void *data; /* in host memory */
+    size_t bytes;
+} sk_objective_table;
+
+typedef struct {
+    char *engine, *host; /* the second is pinned */
+} sk_objective_room;
+
+typedef struct sk_objective {
+    sk_gene_layout layout;      /* with its bounds in host memory */
+    sk_objective_kernel score;  /* repairs the genes if it must, and awards every objective */
+    sk_objective_kernel search; /* changes the genes before that; its cost is for one step */
+    sk_objective_table tables[SK_OBJECTIVE_TABLES];
+    int64_t parameters[SK_OBJECTIVE_PARAMETERS];
+    /* NULL, or in place of `score`: has the user's code do it, with so many bytes of each room for
+     * an item. Failures are the engine's. */
+    void (*call_out)(const struct sk_objective *objective, sk_engine *engine,
+                     const sk_objective_args *args, sk_objective_room room);
+    size_t room_each;
+    sk_cover cover; /* of species, in host memory, in place of kernels and tables */
+} sk_objective;
+#endif
+
+#endif

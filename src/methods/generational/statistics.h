@@ -1,0 +1,142 @@
+/* Taking a deme's statistics, and keeping its best individual. Both kernels need SK_WARP tallies of
+ * scratch.
+ *
+ * Both engines add fitnesses in one order: slots in short runs; these, dealt out in turn, to parts;
+ * and then the parts. */
+#ifndef SK_METHODS_GENERATIONAL_STATISTICS_H
+#define SK_METHODS_GENERATIONAL_STATISTICS_H
+
+#include "methods/generational/rank.h"
+
+/* A chunk has a run for each part. */
+enum { SK_STATS_RUN = 8, SK_STATS_PARTS = 32, SK_STATS_CHUNK = SK_STATS_RUN * SK_STATS_PARTS };
+
+SK_INLINE sk_partial_stats sk_partial_stats_none(void) {
+    const sk_partial_stats none = {0, 0, 0, 0, HUGE_VAL, UINT32_MAX, UINT32_MAX};
+    return none;
+}
+
+SK_INLINE sk_partial_stats sk_partial_stats_add(sk_partial_stats a, sk_partial_stats b) {
+    const bool first =
+        (a.best < b.best) | ((a.best == b.best) & (((uint64_t)a.best_size << 32 | a.best_index) <
+                                                   ((uint64_t)b.best_size << 32 | b.best_index)));
+    const sk_partial_stats sum = {a.nodes + b.nodes,
+                                  a.work + b.work,
+                                  a.finite + b.finite,
+                                  a.distinct + b.distinct,
+                                  first ? a.best : b.best,
+                                  first ? a.best_size : b.best_size,
+                                  first ? a.best_index : b.best_index};
+    return sum;
+}
+
+/* The sum of all the lanes' tallies. */
+SK_INLINE sk_partial_stats sk_partial_stats_of_team(sk_partial_stats own, sk_team team) {
+    sk_partial_stats *all = (sk_partial_stats *)team.scratch;
+    SK_ROLLED for (uint32_t partner = 1; partner < team.lanes; partner *= 2) {
+        all[team.lane] = own;
+        sk_team_sync(team);
+        own = sk_partial_stats_add(own, all[team.lane ^ partner]);
+        sk_team_sync(team);
+    }
+    return own;
+}
+
+/* `at` is a slot, and for the sorted keys a rank. */
+SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_deme_args *args, uint32_t member,
+                                                uint32_t at) {
+    const uint32_t item = member * args->batch.size + at;
+    const uint32_t index = args->batch.members[member].local * args->batch.size + at;
+    const uint64_t key = args->keys[item].major, before = args->keys[item - (at > 0)].major;
+    const double fitness = args->pool.fitness[index];
+    const uint32_t size = args->pool.sizes[index];
+    const sk_partial_stats one = {
+        size,
+        args->work[item],
+        fitness < args->uncounted,
+        (uint32_t)((at == 0) | (args->likeness ? key < SK_DUPLICATE : key != before)),
+        fitness,
+        size,
+        index};
+    return one;
+}
+
+/* An item is a chunk of a member. */
+SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
+    const uint32_t member = item / chunks, first = item % chunks * SK_STATS_CHUNK;
+    const double *fitness = args->pool.fitness + (size_t)args->batch.members[member].local * size;
+    sk_partial_stats own = sk_partial_stats_none();
+    SK_TEAM_FOR (part, team, SK_STATS_PARTS) {
+        double sum = 0;
+        SK_UNROLLED for (uint32_t i = 0; i < SK_STATS_RUN; i++) {
+            const uint32_t at = first + part * SK_STATS_RUN + i;
+            const double value = fitness[SK_MIN(at, size - 1)];
+            sum += at < size && value < args->uncounted ? value : 0;
+            /* The rest can be added in any order, so neighbouring lanes take neighbouring slots. */
+            const uint32_t other = first + i * SK_STATS_PARTS + part;
+            const sk_partial_stats one =
+                sk_partial_stats_one(args, member, SK_MIN(other, size - 1));
+            own = other < size ? sk_partial_stats_add(own, one) : own;
+        }
+        args->run_sums[(size_t)item * SK_STATS_PARTS + part] = sum;
+    }
+    own = sk_partial_stats_of_team(own, team);
+    if (team.lane == 0)
+        args->tallies[item] = own;
+}
+
+/* The sum of a member's finite fitnesses. */
+SK_INLINE double sk_sum_runs(const double *run_sums, uint32_t chunks, sk_team team) {
+    double *parts = (double *)team.scratch, total = 0;
+    SK_TEAM_FOR (part, team, SK_STATS_PARTS) {
+        double sum = 0;
+        SK_UNROLLED_BY(32) for (size_t i = 0; i < chunks; i++) {
+            sum += run_sums[i * SK_STATS_PARTS + part];
+        }
+        parts[part] = sum;
+    }
+    sk_team_sync(team);
+    for (uint32_t part = 0; part < SK_STATS_PARTS; part++)
+        total += parts[part];
+    sk_team_sync(team);
+    return total;
+}
+
+/* The best individual gives way to a fitter individual, or to a smaller one that is as fit. */
+SK_INLINE void sk_update_best(const sk_deme_args *args, uint32_t member, uint32_t best,
+                              sk_team team) {
+    const sk_pool *pool = &args->pool, *best_ever = &args->best_ever;
+    const uint32_t local = args->batch.members[member].local;
+    const double fitness = pool->fitness[best],
+                 held = sk_remembered(args->memory, args->units, best_ever->fitness[local]);
+    const bool wins = args->memory.forgets || fitness < held ||
+                      (fitness == held && pool->sizes[best] < best_ever->sizes[local]);
+    sk_team_sync(team);
+    if (wins)
+        sk_pool_copy(best_ever, local, pool, best, team);
+}
+
+/* An item is a member. */
+SK_INLINE void sk_take_stats_item(const sk_deme_args *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
+    const uint32_t leader = sk_ranked(args, item, 0), first = item * chunks;
+    sk_partial_stats all = sk_partial_stats_none();
+    SK_TEAM_FOR (i, team, chunks)
+        all = sk_partial_stats_add(all, args->tallies[first + i]);
+    all = sk_partial_stats_of_team(all, team);
+    const double sum = sk_sum_runs(args->run_sums + (size_t)first * SK_STATS_PARTS, chunks, team);
+    const uint32_t best = args->weighs ? all.best_index : leader;
+    if (team.lane == 0) {
+        const sk_deme_stats stats = {all.best < args->uncounted ? all.best : HUGE_VAL,
+                                     all.finite ? sum / all.finite : HUGE_VAL,
+                                     (double)all.nodes / size,
+                                     (double)all.distinct / size,
+                                     (double)all.work,
+                                     0};
+        args->stats[item] = stats;
+    }
+    sk_update_best(args, item, best, team);
+}
+
+#endif

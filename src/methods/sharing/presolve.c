@@ -1,0 +1,52 @@
+#include "methods/sharing/presolve.h"
+
+#include "methods/sharing/matching.h"
+
+/* Says whether a solution may remain. */
+static bool deduce(const sk_solver *solver, sk_matcher *matcher) {
+    for (bool again = true; again;) {
+        again = false;
+        for (uint32_t left = 0; left < matcher->kinds; left++)
+            for (uint32_t right = 0; right < left; right++)
+                if (!sk_exclude_unmatched(matcher, left, right, &again) ||
+                    sk_propagate(solver) != SK_NOBODY)
+                    return false;
+    }
+    return true;
+}
+
+static sk_status find(sk_presolve *presolve, sk_solver *solver, bool matches, sk_arena *scratch,
+                      sk_error *err) {
+    const sk_cover *cover = solver->cover;
+    sk_sharing_state *own = &solver->own;
+    own->proportions = SK_NEW(scratch, float, cover->species);
+    own->counts = SK_NEW(scratch, uint32_t, cover->resources);
+    own->suspects = SK_NEW(scratch, uint32_t, SK_SET_WORDS(cover->resources));
+    if (!own->marks || !own->proportions || !own->counts || !own->suspects)
+        return SK_NO_MEMORY(err);
+    for (uint32_t species = 0; species < cover->species; species++)
+        own->proportions[species] = 1;
+    for (uint32_t resource = 0; resource < cover->required; resource++) {
+        own->counts[resource] = sk_list_length(cover->users, resource);
+        own->suspects[resource / 32] |= 1u << resource % 32;
+    }
+    *presolve = (sk_presolve){own->marks, .refuted = sk_propagate(solver) != SK_NOBODY};
+    if (matches && solver->forces && !presolve->refuted) {
+        sk_matcher matcher;
+        SK_TRY(sk_matcher_open(&matcher, solver, scratch, err));
+        presolve->refuted = !deduce(solver, &matcher);
+    }
+    for (uint32_t species = 0; species < cover->species; species++)
+        presolve->fixed += sk_is_fixed(own->marks[species]);
+    return SK_OK;
+}
+
+sk_status sk_run_presolve(sk_presolve *presolve, const sk_cover *cover, const sk_rules *rules,
+                          sk_arena *arena, sk_error *err) {
+    sk_solver solver = {
+        cover, {.marks = SK_NEW(arena, uint32_t, cover->species)}, SK_ALONE, 0, rules->propagate};
+    sk_arena scratch = {0};
+    const sk_status status = find(presolve, &solver, rules->matching, &scratch, err);
+    sk_arena_free(&scratch);
+    return status;
+}
