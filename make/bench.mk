@@ -17,4 +17,4 @@ $(BUILD)/skerry-scoring: $(BUILD)/obj/tools/skerry_bench/scoring/main.c.o $(BUIL
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
 bench: $(BUILD)/skerry $(BENCH_PROGRAMS)
-	$(PYTHON) tools/skerry-bench results --skerry $(BUILD)/skerry $(BENCH_FLAGS)
+	PYTHONPATH=tools/python$(PYTHONPATH:%=:%) $(PYTHON) tools/bench/skerry-bench results --skerry $(BUILD)/skerry $(BENCH_FLAGS)

@@ -5,12 +5,12 @@ VERSION := $(shell sed -n 's/.*SK_VERSION "\(.*\)"/\1/p' src/base/version.h)
 HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
-TOOLS := $(wildcard tools/skerry-*)
-SHARED_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*') tools/python/pyproject.toml \
-  $(wildcard tools/python/src/skerry/*.py tools/python/src/skerry/py.typed tools/skerry_*/*.py)
+PYTHON_TOOLS := skerry-report skerry-study
+SHARED_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*') \
+  $(shell find tools/python/skerry -name '*.py' -o -name py.typed) tools/python/pyproject.toml \
+  $(PYTHON_TOOLS:%=tools/python/%)
 DOC_FILES := README.md CHANGELOG.md $(wildcard docs/*.md results/*)
-INSTALLED = bin/skerry bin/skerry-ceilings bin/skerry-scoring bin/skerry-replay \
-  $(TOOLS:tools/%=bin/%) $(wildcard include/skerry/*.h) \
+INSTALLED = bin/skerry bin/skerry-slurm $(PYTHON_TOOLS:%=bin/%) $(wildcard include/skerry/*.h) \
   lib/libskerry.a lib/$(SONAME) lib/libskerry.so lib/pkgconfig/skerry.pc share/man/man1/skerry.1 \
   $(addprefix share/skerry/,$(SHARED_FILES) $(DOC_FILES))
 
@@ -23,9 +23,10 @@ $(BUILD)/$(SONAME): $(OBJECTS) include/skerry/skerry.h
 	$(call show,link,$@) $(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
 	  -Wl,--version-script,$(BUILD)/exports $(OBJECTS) $(LIBS) -o $@
 
-install: all $(BENCH_PROGRAMS) $(SIMULATOR)
+# The Python tools are links into the package's folder, since Python imports from beside a script.
+install: all
 	install -d $(addprefix "$(TO)"/,$(sort $(dir $(INSTALLED))))
-	install $(BUILD)/skerry $(BENCH_PROGRAMS) $(SIMULATOR) $(TOOLS) "$(TO)/bin"
+	install $(BUILD)/skerry $(BUILD)/skerry-slurm "$(TO)/bin"
 	install -m 644 include/skerry/*.h "$(TO)/include/skerry"
 	install -m 644 $(BUILD)/libskerry.a "$(TO)/lib"
 	install $(BUILD)/$(SONAME) "$(TO)/lib"
@@ -33,6 +34,8 @@ install: all $(BENCH_PROGRAMS) $(SIMULATOR)
 	install -m 644 man/skerry.1 "$(TO)/share/man/man1"
 	@for file in $(SHARED_FILES) $(DOC_FILES); do \
 	  install -m 644 $$file "$(TO)/share/skerry/$$file" || exit; done
+	chmod 755 $(PYTHON_TOOLS:%="$(TO)"/share/skerry/tools/python/%)
+	for tool in $(PYTHON_TOOLS); do ln -sf ../share/skerry/tools/python/$$tool "$(TO)/bin" || exit; done
 	@printf '%s\n' 'prefix=$(HOME_DIR)' '' 'Name: skerry' 'Version: $(VERSION)' \
 	  'Description: Island-model evolution on CPUs, GPUs and MPI ranks' \
 	  'Cflags: -I$${prefix}/include $(filter -I%,$(MPI_FLAGS))' \
@@ -42,12 +45,13 @@ install: all $(BENCH_PROGRAMS) $(SIMULATOR)
 
 uninstall:
 	rm -f $(addprefix "$(TO)"/,$(INSTALLED))
+	rm -rf "$(TO)"/share/skerry/tools/python/skerry/__pycache__ "$(TO)"/share/skerry/tools/python/skerry/*/__pycache__
 
 DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md CHANGELOG.md pyproject.toml \
   cuda docs examples include jobs make man results src tests tools topologies
 
 dist:
 	@mkdir -p $(BUILD)
-	tar -czf $(BUILD)/skerry-$(VERSION).tar.gz --transform 's,^,skerry-$(VERSION)/,' --sort=name \
+	tar -czf $(BUILD)/skerry-$(VERSION).tar.gz --transform 's,^,skerry-$(VERSION)/,S' --sort=name \
 	  --owner=0 --group=0 --numeric-owner --exclude=__pycache__ --exclude='*.egg-info' \
 	  --exclude=tools/python/build --exclude=jobs/applications/data $(DISTRIBUTED)

@@ -1,4 +1,4 @@
-# make simulator: the program that tools/skerry-simulate runs under SimGrid's SMPI.
+# make simulator: the program that tools/bench/skerry-simulate runs under SimGrid's SMPI.
 
 SMPICC ?= smpicc
 REPLAY := tools/skerry_simulate/replay

@@ -1,5 +1,5 @@
 # Finds Sobel's edge detector.
-# First: tools/skerry-applications data pictures
+# First: tools/bench/skerry-applications data pictures
 problem:
   type: image-filter
   train: [[data/train.png, data/train-sobel.png]]

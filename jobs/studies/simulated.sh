@@ -20,7 +20,8 @@ for seed in $(seq 2 16); do measure "wide-8-seed$seed" wide --set "seed=$seed"; 
 measure wide-512-seed2 wide --set islands.demes=512 --set seed=2
 measure long-64 wide --set islands.demes=64 --set stop.generations=300
 
-simulate() { "$root/tools/skerry-simulate" --demes-a-rank 8 --ranks "$ranks" "$@"; }
+export PYTHONPATH="$root/tools/python${PYTHONPATH:+:$PYTHONPATH}"
+simulate() { "$root/tools/bench/skerry-simulate" --demes-a-rank 8 --ranks "$ranks" "$@"; }
 sized() { simulate "$@" wide-1.h5 wide-2.h5 wide-4.h5 wide-16.h5; }
 wide() { sized "$@" wide-512.h5 wide-512-seed2.h5 wide-8.h5 wide-64.h5; }
 

@@ -1,4 +1,4 @@
-"""tools/skerry-accuracy, on small data of its own."""
+"""skerry-accuracy, on small data of its own."""
 
 import json
 import subprocess
@@ -21,7 +21,13 @@ def measure(tmp_path):
     write_table(tmp_path / "feynman" / "equations.csv", HEADER, rows)
 
     def run(*words):
-        tool = [sys.executable, ROOT / "tools" / "skerry-accuracy", tmp_path, "--skerry", SKERRY]
+        tool = [
+            sys.executable,
+            ROOT / "tools" / "bench" / "skerry-accuracy",
+            tmp_path,
+            "--skerry",
+            SKERRY,
+        ]
         subprocess.run([*tool, "-o", tmp_path / "out.json", *words], check=True)
         return json.loads((tmp_path / "out.json").read_text())
 

@@ -1,4 +1,4 @@
-"""tools/skerry-bench, and the program that measures the ceilings."""
+"""skerry-bench, and the program that measures the ceilings."""
 
 import json
 import shutil
@@ -8,10 +8,11 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from skerry_bench import machine, rows, sweeps, table
-from skerry_bench.points import Failure
+from skerry import SkerryError
+from skerry_bench import machine
 from skerry_bench.program import Skerry, function_shares, time_shares
-from skerry_bench.workloads import require_one_digest
+from skerry_bench.speed import rows, sweeps, table
+from skerry_bench.speed.workloads import require_one_digest
 from support.driver import BUILD, ROOT, SKERRY, skerry
 
 pytestmark = pytest.mark.unsanitized
@@ -19,7 +20,7 @@ TWO_POINTS = ["--backend", "cpu", "--points", "tree-wide", "tree-small", "--seed
 
 
 def bench(*words):
-    return skerry(ROOT / "tools" / "skerry-bench", *words, program=sys.executable)
+    return skerry(ROOT / "tools" / "bench" / "skerry-bench", *words, program=sys.executable)
 
 
 def skerry_that_refuses(word, folder):
@@ -88,7 +89,7 @@ def test_the_json_alone_gives_the_table_and_the_plot(first_run, tmp_path):
     "text, complaint",
     [
         ('{"machine": {"cpu": "Z80"}}', "Z80"),
-        ('{"tree-wide on cuda": {"seeds": [{"engine": "GPU 0 (GTX 260)"}]}}', "GTX 260"),
+        ('{"tree-wide on cuda": {"seeds": []}}', "Name another file"),
         ("[1]", "not a file of skerry-bench"),
         ("{", "not JSON"),
     ],
@@ -113,7 +114,7 @@ def test_peers_get_the_rows_that_skerry_generates(workspace):
 def test_operon_counts_each_tree_that_it_scores():
     yaml = pytest.importorskip("yaml")
     pytest.importorskip("pyoperon")
-    from skerry_bench import operon_peer
+    from skerry_bench.speed import operon_peer
 
     job = yaml.safe_load(Skerry(SKERRY).check("tree-small", ["islands.size=16"]))
     sizes = []
@@ -161,7 +162,7 @@ def test_the_table_gives_ratios_and_marks_small_trees():
 
 
 def test_unequal_digests_are_a_failure():
-    with pytest.raises(Failure, match="threads changed the digest: a, b"):
+    with pytest.raises(SkerryError, match="threads changed the digest: a, b"):
         require_one_digest([{"digest": "a"}, {"digest": "b"}], "threads")
 
 

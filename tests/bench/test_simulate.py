@@ -1,4 +1,4 @@
-"""tools/skerry-simulate, on results whose times are made up, so that the outcome is known."""
+"""skerry-simulate, on results whose times are made up, so that the outcome is known."""
 
 import csv
 import shutil
@@ -8,7 +8,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from skerry_simulate.measured import fit, read
+from skerry_bench.simulate.measured import fit, read
 from support.driver import BUILD, ROOT, TIMEOUT, small_job
 from support.editing import edited
 
@@ -19,7 +19,7 @@ GENERATIONS = 8
 def attempt(*words):
     if not shutil.which("smpirun"):
         pytest.skip("there is no SimGrid")
-    command = [sys.executable, ROOT / "tools" / "skerry-simulate", *map(str, words)]
+    command = [sys.executable, ROOT / "tools" / "bench" / "skerry-simulate", *map(str, words)]
     command += ["--program", BUILD / "skerry-replay"]
     return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
 

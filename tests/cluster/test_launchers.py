@@ -5,7 +5,7 @@ import shlex
 import sys
 
 import pytest
-from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, small_job
+from support.driver import ENVIRONMENT, SKERRY, skerry, small_job
 
 # MPI cannot start with these: there is no such launcher, and no such component.
 NO_MPI = ENVIRONMENT | {"OMPI_MCA_pml": "none-such"}
@@ -77,6 +77,5 @@ def test_a_run_that_is_no_launchers_rank_starts_no_mpi(workspace, variables):
 
 def test_each_rank_of_a_python_program_fits_its_own_data():
     pytest.importorskip("sklearn")
-    environment = ENVIRONMENT | {"PYTHONPATH": str(ROOT / "tools" / "python" / "src")}
-    done = skerry("-c", FIT, SKERRY, program=sys.executable, ranks=2, env=environment)
+    done = skerry("-c", FIT, SKERRY, program=sys.executable, ranks=2)
     assert sorted(done.stdout.splitlines()) == ["0 20", "1 30"], done.stderr

@@ -11,16 +11,16 @@ from typing import Any
 import h5py
 import pytest
 import skerry
-from skerry_report import page
-from skerry_report.drawing import Chart
-from skerry_report.finding import Finding
-from skerry_report.report import window_of
-from skerry_report.result import Result, open_result
-from skerry_report.timeline_chart import timeline_chart
-from skerry_report.trade_off_charts import trade_off_chart
-from skerry_report.verdict import judge
-from skerry_report.window import Choice, Window
-from skerry_simulate import measured
+from skerry.reader.file import ResultFile, open_result
+from skerry.report import page
+from skerry.report.drawing import Chart
+from skerry.report.finding import Finding
+from skerry.report.report import window_of
+from skerry.report.timeline_chart import timeline_chart
+from skerry.report.trade_off_charts import trade_off_chart
+from skerry.report.verdict import judge
+from skerry.report.window import Choice, Window
+from skerry_bench.simulate import measured
 from support.driver import ROOT, Workspace, small_job
 from support.editing import edited
 from support.reporting import SCRIPT, Page, chart_of, report
@@ -74,7 +74,7 @@ def text_of(path: Path) -> str:
 def timeline_of(path: Path, choice: Choice) -> tuple[list[str], str]:
     """The labels of its rows, and its notes."""
 
-    def draw(result: Result) -> Chart:
+    def draw(result: ResultFile) -> Chart:
         window = window_of(result, choice)
         assert isinstance(window, Window)
         return timeline_chart(result, window)
@@ -196,7 +196,7 @@ def test_python_gives_dictionaries_and_saves_the_workers(slow: Path, tmp_path: P
 
 def test_the_simulator_refuses_workers_and_helpers(slow: Path, helped: Path) -> None:
     for path, why in [(slow, "is of a slow problem"), (helped, "no more ranks than demes")]:
-        with pytest.raises(measured.BadInput, match=why):
+        with pytest.raises(skerry.SkerryInputError, match=why):
             measured.read(path)
 
 

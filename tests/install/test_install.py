@@ -26,6 +26,7 @@ def prefix(tmp_path_factory):
     make_other(OTHER_BUILDS[-1], "install", f"PREFIX={folder}/prefix", cwd=source)
     make_other(OTHER_BUILDS[-1], "install", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
     assert (folder / "staged/usr/lib/pkgconfig/skerry.pc").read_text().startswith("prefix=/usr\n")
+    subprocess.run([sys.executable, "-E", folder / "staged/usr/bin/skerry-study", "-h"], check=True)
     make("uninstall", "PREFIX=/usr", f"DESTDIR={folder}/staged", cwd=source)
     assert all(path.is_dir() for path in (folder / "staged").rglob("*"))
     shutil.rmtree(source)
@@ -40,25 +41,20 @@ def test_the_installed_program_runs_the_installed_examples(prefix, workspace):
     assert installed == workspace.answer(job, "--set", topology)
 
 
-def test_the_installed_tools_find_the_installed_program(prefix, workspace):
-    bench = [sys.executable, prefix / "bin" / "skerry-bench", workspace.folder / "speed.json"]
-    words = ["--backend", "cpu", "--points", "tree-small", "--seeds", "1"]
-    assert "tree-small on cpu" in subprocess.check_output([*bench, *words], text=True)
+def test_skerry_slurm_is_installed(prefix):
     usage = subprocess.run([prefix / "bin" / "skerry-slurm"], capture_output=True, text=True)
     assert usage.returncode == 2 and "usage" in usage.stderr
 
 
-def test_the_installed_tools_study_report_and_simulate(prefix, workspace):
+def test_the_installed_tools_find_their_package_and_the_program(prefix, workspace):
     def tool(name, *words):
-        command = [sys.executable, prefix / "bin" / f"skerry-{name}", *words]
+        command = [sys.executable, "-E", prefix / "bin" / f"skerry-{name}", *words]
         return subprocess.check_output(command, cwd=workspace.folder, text=True)
 
     example = prefix / "share" / "skerry" / "jobs" / "studies" / "example.yaml"
     assert f"{prefix}/bin/skerry run" in tool("study", "run", example, "--dry-run")
     workspace.run(small_job() | {"stop": {"generations": 30}})
     assert tool("report", workspace.result, "--csv", "-").startswith("result,generation,deme")
-    if shutil.which("smpirun"):
-        assert len(tool("simulate", workspace.result, "--ranks", "2,3").splitlines()) == 3
 
 
 def test_the_man_page_has_every_option(prefix):

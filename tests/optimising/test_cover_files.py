@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from skerry_bench import recheck_covers
+from skerry_bench.speed import recheck_covers
 from support.covers import EXAMPLES, grid_text, job_for, sudoku_grid
 from support.driver import refusal, skerry
 

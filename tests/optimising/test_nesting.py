@@ -4,9 +4,9 @@ import itertools
 from xml.etree import ElementTree
 
 import pytest
-from skerry_bench import recheck_covers
-from skerry_report.nesting_chart import nesting_chart
-from skerry_report.solutions import best_solution
+from skerry.report.nesting_chart import nesting_chart
+from skerry.report.solutions import best_solution
+from skerry_bench.speed import recheck_covers
 from support.covers import EXAMPLES, ODD_SHAPE, job_for
 from support.driver import refusal, skerry
 from support.reporting import chart_of

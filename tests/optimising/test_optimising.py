@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 import h5py
 import numpy as np
 import pytest
-from skerry_bench import recheck, solutions
+from skerry_bench.speed import recheck, solutions
 from support.driver import SHARED_DATA, Workspace, refusal, skerry, small_job
 from support.optimising import LINE, MIXES, TEXTS, job_for, mixed_job, numbers, qap_text
 

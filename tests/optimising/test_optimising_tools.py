@@ -13,14 +13,14 @@ from typing import Any
 import h5py
 import numpy as np
 import pytest
-from skerry_report import facts, gallery, solutions
-from skerry_report.comparison import Entry, comparison_chart, make_entry
-from skerry_report.fitness_charts import fitness_chart
-from skerry_report.result import open_result
-from skerry_report.trade_off_charts import fronts_chart, trade_off_chart
-from skerry_report.verdict import judge
-from skerry_simulate import cli as simulate
-from skerry_study import table
+from skerry.reader.file import open_result
+from skerry.report import facts, gallery, solutions
+from skerry.report.comparison import Entry, comparison_chart, make_entry
+from skerry.report.fitness_charts import fitness_chart
+from skerry.report.trade_off_charts import fronts_chart, trade_off_chart
+from skerry.report.verdict import judge
+from skerry.study import table
+from skerry_bench.simulate import cli as simulate
 from support.driver import BUILD, ROOT, SKERRY, Workspace
 from support.driver import skerry as program
 from support.editing import edited
@@ -245,7 +245,7 @@ def test_a_run_without_gpops_is_replayed(
         pytest.skip("there is no SimGrid")
     words = [results["zdt"], "--ranks", 2, "--program", BUILD / "skerry-replay"]
     monkeypatch.setattr(sys, "argv", ["skerry-simulate", *map(str, words)])
-    simulate.main()
+    assert simulate.main() == 0
     out, err = capsys.readouterr()
     (row,) = csv.DictReader(out.splitlines())
     assert 0 < float(row["efficiency"]) <= 1 and "GPop" not in err and "nan" not in err

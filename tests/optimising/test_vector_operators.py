@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from scipy import stats
-from skerry_bench import recheck
+from skerry_bench.speed import recheck
 from support.optimising import job_for, qap_text, scheduling_text
 
 PLAIN = {"elite": 0, "tournament": 1, "restart": 0, "duplicates": True}

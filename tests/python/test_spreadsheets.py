@@ -5,7 +5,7 @@ import io
 
 import pytest
 from skerry import spreadsheet
-from skerry_study import table
+from skerry.study import table
 from support.driver import ROOT
 
 pytestmark = pytest.mark.unsanitized

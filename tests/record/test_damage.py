@@ -2,17 +2,16 @@
 
 import shutil
 import subprocess
-import sys
 import zlib
 
 import h5py
 import numpy as np
 import pytest
 import skerry as package
-from skerry.integrity import NEWEST_FORMAT
-from skerry_study import record
-from skerry_study.folder import Folder
-from support.driver import ROOT, SKERRY, Workspace, refusal, skerry
+from skerry.reader.integrity import NEWEST_FORMAT
+from skerry.study import record
+from skerry.study.folder import Folder
+from support.driver import SKERRY, Workspace, refusal, skerry
 from support.editing import edited
 from support.reporting import report
 from support.stored import FORMATS, INPUTS
@@ -260,11 +259,3 @@ def test_an_estimator_whose_pickle_is_damaged_exports_nothing(tmp_path, whole):
     result._file = result._file.replace(b" * x", b" + x")
     with pytest.raises(package.SkerryInputError, match="damaged"):
         result.predict(np.ones((1, 2)))
-
-
-@pytest.mark.unsanitized
-def test_reports_need_neither_pandas_nor_scikit_learn():
-    code = "import sys, skerry_report.report; print({'pandas', 'sklearn'} & set(sys.modules))"
-    paths = {"PYTHONPATH": f"{ROOT}/tools:{ROOT}/tools/python/src"}
-    done = subprocess.run([sys.executable, "-c", code], env=paths, capture_output=True, text=True)
-    assert done.stdout == "set()\n", done.stderr

@@ -9,7 +9,7 @@ import pytest
 import skerry as package
 import yaml
 from PIL import Image
-from skerry.integrity import NEWEST_FORMAT
+from skerry.reader.integrity import NEWEST_FORMAT
 from support.driver import SKERRY, skerry
 from support.reporting import Page, report
 from support.stored import FORMATS, INPUTS, RESULTS, copy_inputs, expected, name_of, output

@@ -10,7 +10,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from skerry_applications import pictures, points, tables
+from skerry_bench.applications import pictures, points, tables
 from support.driver import ENVIRONMENT, PLAIN, ROOT, SKERRY, compute_sanitizer, refusal, skerry
 from support.exports import c_texts, c_values, export, in_c, in_python, predicted, write_table
 
@@ -267,7 +267,7 @@ def test_the_mackey_glass_series_solves_its_equation():
 @pytest.mark.unsanitized
 def test_the_tool_measures_the_examples_and_goes_on_where_it_stopped(tmp_path):
     def measure(*words):
-        tool, file = ROOT / "tools" / "skerry-applications", tmp_path / "out.json"
+        tool, file = ROOT / "tools" / "bench" / "skerry-applications", tmp_path / "out.json"
         command = [
             sys.executable,
             tool,

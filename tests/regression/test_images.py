@@ -7,8 +7,8 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
-from skerry_applications import pictures
-from skerry_report.picture_chart import picture_chart
+from skerry.report.picture_chart import picture_chart
+from skerry_bench.applications import pictures
 from support.driver import ENVIRONMENT, ROOT, SKERRY, refusal, skerry
 from support.exports import c_texts, c_values, in_c
 from support.reporting import chart_of, page_of

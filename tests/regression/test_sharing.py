@@ -6,8 +6,9 @@ import random
 import h5py
 import numpy as np
 import pytest
-from skerry_bench import recheck_covers, store, table
-from skerry_bench.sharing import UNSOLVED
+from skerry_bench import store
+from skerry_bench.speed import recheck_covers, table
+from skerry_bench.speed.sharing import UNSOLVED
 from support.covers import (
     EXAMPLES,
     MIXES,

@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import skerry
-from skerry_report.caveats import clocks
-from skerry_report.comparison import comparison_chart, families_of, make_entry
-from skerry_report.drawing import scale_for
-from skerry_report.fitness_charts import fitness_chart, front_chart
-from skerry_report.prediction_charts import prediction_chart
-from skerry_report.result import label_results, open_result
-from skerry_report.topology_chart import topology_chart
+from skerry.reader.file import open_result
+from skerry.report.caveats import clocks
+from skerry.report.comparison import comparison_chart, families_of, make_entry
+from skerry.report.drawing import scale_for
+from skerry.report.fitness_charts import fitness_chart, front_chart
+from skerry.report.prediction_charts import prediction_chart
+from skerry.report.report import label_results
+from skerry.report.topology_chart import topology_chart
 from support.driver import ROOT, SKERRY, small_job
 from support.editing import edited
 from support.made_up import make_up, put, set_key

@@ -2,15 +2,13 @@
 
 import csv
 import os
-import shlex
-import shutil
 import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from skerry_report import fitness_csv, outputs
+from skerry.report import fitness_csv, outputs
 from support.editing import edited
 from support.made_up import make_up, put
 from support.reporting import TOOL, report
@@ -145,32 +143,3 @@ def test_the_command_writes_to_a_pipe_and_gives_its_status(folder):
     done = subprocess.run([sys.executable, TOOL, "a.h5", "--csv", "-"], capture_output=True)
     assert (done.returncode, done.stderr, done.stdout.count(b"\n")) == (0, b"", 1 + 24 * 8)
     assert subprocess.run([sys.executable, TOOL], capture_output=True).returncode == 2
-
-
-@pytest.mark.parametrize(
-    "name, words, lacking",
-    [
-        ("report", "a.h5 -o r.html", "h5py, numpy, PyYAML, matplotlib"),
-        ("study", "report runs.csv", "h5py, numpy, PyYAML, scipy"),
-    ],
-)
-def test_a_python_without_the_packages_gives_way_to_the_venv(tmp_path, name, words, lacking):
-    tools, python = tmp_path / "tools", tmp_path / ".venv/bin/python"
-    for part in ("skerry_packages", f"skerry_{name}"):
-        shutil.copytree(TOOL.with_name(part), tools / part)
-    for part in ("requirements.txt", f"skerry-{name}"):
-        shutil.copy(TOOL.with_name(part), tools)
-    bare, command = [sys.executable, "-S", "-E"], [str(tools / f"skerry-{name}"), *words.split()]
-
-    def attempt():
-        done = subprocess.run([*bare, *command], capture_output=True, text=True)
-        assert done.returncode == 1 and done.stderr.count("\n") == 1
-        assert f"lacks {lacking}; " in done.stderr and "tools/requirements.txt" in done.stderr
-        return done.stdout
-
-    assert attempt() == ""
-    # This one lacks them too, so it must be tried once and no more.
-    python.parent.mkdir(parents=True)
-    python.write_text(f'#!/bin/sh\necho "$@"\nexec {shlex.join(bare)} "$@"\n')
-    python.chmod(0o755)
-    assert attempt() == " ".join(command) + "\n"

@@ -4,7 +4,7 @@ import shutil
 
 import h5py
 import numpy as np
-from skerry_report.formula_chart import formula_chart
+from skerry.report.formula_chart import formula_chart
 from support.driver import ROOT
 from support.reporting import DOLLARS, chart_of, report, texts_in
 

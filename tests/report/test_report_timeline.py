@@ -6,13 +6,13 @@ from collections import defaultdict
 import h5py
 import numpy as np
 import pytest
-from skerry_report import perfetto
-from skerry_report.budget import Budget
-from skerry_report.caveats import timeline_caveats
-from skerry_report.report import window_of
-from skerry_report.result import open_result
-from skerry_report.timeline_chart import timeline_chart
-from skerry_report.window import Choice
+from skerry.reader.file import open_result
+from skerry.report import perfetto
+from skerry.report.budget import Budget
+from skerry.report.caveats import timeline_caveats
+from skerry.report.report import window_of
+from skerry.report.timeline_chart import timeline_chart
+from skerry.report.window import Choice
 from support.driver import small_job
 from support.editing import edited
 from support.made_up import KINDS, make_up, put, set_key

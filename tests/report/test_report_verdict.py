@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from skerry_report.result import open_result
-from skerry_report.verdict import judge
+from skerry.reader.file import open_result
+from skerry.report.verdict import judge
 from support.driver import BUILD, PLAIN, small_job
 from support.editing import edited
 from support.made_up import make_up, put, resume

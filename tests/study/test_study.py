@@ -10,15 +10,13 @@ from pathlib import Path
 
 import h5py
 import pytest
-from skerry_study import record, slurm
+from skerry.study import record, slurm
 from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
 from support.editing import edited
 from support.made_up import make_up, resume
-from support.studies import rows_of, study
+from support.studies import TOOL, rows_of, study
 
 pytestmark = pytest.mark.unsanitized
-
-TOOL = ROOT / "tools" / "skerry-study"
 
 
 def runs_made(done):

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from skerry_study import durations, identity, stats, table
+from skerry.study import durations, identity, stats, table
 from support.studies import lines_under, run, write
 
 pytestmark = [pytest.mark.unsanitized, pytest.mark.usefixtures("tool")]

@@ -23,6 +23,11 @@ TIMEOUT = 120
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# The Python programs that tests start use this tree's package, whatever else is installed.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(ROOT / "tools" / "python"), os.environ.get("PYTHONPATH")])
+)
+
 # Launchers that share a folder for their sessions race to make and remove it.
 MPI_SESSIONS = tempfile.TemporaryDirectory(prefix="mpi", ignore_cleanup_errors=True)
 

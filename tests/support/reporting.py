@@ -5,9 +5,9 @@ import io
 import re
 from html.parser import HTMLParser
 
-from skerry_report import cli
-from skerry_report.drawing import render, use_style
-from skerry_report.result import open_result
+from skerry.reader.file import open_result
+from skerry.report import cli
+from skerry.report.drawing import render, use_style
 
 from support.driver import ROOT, small_job
 

@@ -8,10 +8,11 @@ from collections import namedtuple
 from pathlib import Path
 
 import pytest
-from skerry_study import cli, slurm, table
+from skerry.study import cli, slurm, table
 
-from support.driver import ENVIRONMENT, SKERRY
+from support.driver import ENVIRONMENT, ROOT, SKERRY
 
+TOOL = ROOT / "tools" / "skerry-study"
 JOB = """\
 problem: {formula: "x * y - x", inputs: {x: [-2, 2], y: [-3, 3]}, rows: 40, test: 0.25}
 genome: {linear_scaling: false, fit_constants: false}
@@ -34,10 +35,8 @@ def tool(tmp_path, monkeypatch, capsys):
 
     def call(verb, *words):
         own = ["--skerry", SKERRY] if verb in ("run", "status") else []
-        monkeypatch.setattr(sys, "argv", ["skerry-study", verb, *map(str, [*own, *words])])
-        with pytest.raises(SystemExit) as end:
-            cli.main()
-        return Done(end.value.code, *capsys.readouterr())
+        monkeypatch.setattr(sys, "argv", [str(TOOL), verb, *map(str, [*own, *words])])
+        return Done(cli.main(), *capsys.readouterr())
 
     return call
 

@@ -4,35 +4,17 @@ import contextlib
 import platform
 import re
 from importlib import metadata
-from pathlib import Path
 
-from .points import Entry, Failure
-from .program import Skerry, output_of
+from skerry.errors import SkerryError
+from skerry.program import output_of
 
-TINY = ["stop.generations=1", "islands.size=32", "problem.rows=32"]
-
-
-def hardware(skerry: Skerry) -> Entry:
-    """The GPU and the cores are those that Skerry takes, within any binding or quota."""
-    best, cpu = (
-        skerry.run("tree-small", [*TINY, f"backend={backend}"], in_full=True)["engine"]
-        for backend in ("auto", "cpu")
-    )
-    gpu, threads = re.match(r"GPU \d+ \((.*)\)", best), re.search(r"(\d+) thread", cpu)
-    if not threads:
-        raise Failure(f"Skerry's CPU engine states no number of threads: {cpu}")
-    info = dict(re.findall(r"(?m)^(.*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
-    return {
-        "gpu": gpu[1] if gpu else None,
-        "cpu": info.get("model name", platform.machine()),
-        "cores": int(threads[1]),
-        "threads_per_core": int(info.get("siblings", 1)) // int(info.get("cpu cores", 1)),
-    }
+from .figures import Entry
+from .program import Skerry
 
 
 def versions(skerry: Skerry) -> Entry:
     found = {"skerry": output_of([skerry.path, "--version"]).split()[1]}
-    with contextlib.suppress(OSError, Failure, IndexError):
+    with contextlib.suppress(SkerryError, IndexError):
         query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
         found["driver"] = output_of(query).split()[0]
     found["python"] = platform.python_version()

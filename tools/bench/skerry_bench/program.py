@@ -1,7 +1,7 @@
 """Runs Skerry on a job of jobs/bench/, and reads the figures from its result."""
 
+import json
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,13 @@ from typing import Any
 
 import h5py
 import numpy as np
+from skerry.errors import SkerryError
+from skerry.program import output_of, set_options
 
-from .points import JOBS, Entry, Failure, significant, speed
+from .figures import Entry, significant, speed
 
+HOME = Path(__file__).resolve().parents[3]
+JOBS = HOME / "jobs" / "bench"
 DIVISIONS, WAVES = [3, 4], [13, 14]  # div and pdiv; sin and cos, as docs/results.md numbers them
 TREE_FUNCTION = 0x7F800000
 NOT_WORK = ["copy", "advance"]  # an advance spans the other kinds
@@ -24,13 +28,6 @@ PRINT_PEAK_KIB = """import os, sys
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(usage.ru_maxrss)
 sys.exit(os.waitstatus_to_exitcode(status))"""
-
-
-def output_of(command: Sequence[str | Path]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise Failure(done.stderr.strip() or f"the program ended with status {done.returncode}")
-    return done.stdout
 
 
 def function_shares(genes: Any, is_tree: bool) -> Entry:
@@ -81,8 +78,7 @@ class Skerry:
     path: Path
 
     def command(self, verb: str, job: str, settings: Sequence[str]) -> list[str]:
-        words = [str(self.path), verb, str(JOBS / f"{job}.yaml")]
-        return words + [word for each in settings for word in ("--set", each)]
+        return [str(self.path), verb, str(JOBS / f"{job}.yaml"), *set_options(settings)]
 
     def check(self, job: str, settings: Sequence[str]) -> str:
         """The resolved job."""
@@ -91,20 +87,23 @@ class Skerry:
     def engine_mebibytes(self, job: str, settings: Sequence[str]) -> float:
         found = re.search(r"# rank 0: memory ([\d.]+) (\w+)", self.check(job, settings))
         if not found:
-            raise Failure("`skerry check` stated no memory")
+            raise SkerryError("`skerry check` stated no memory")
         return significant(float(found[1]) * 1024.0 ** (UNITS.index(found[2]) - 1))
 
     @contextmanager
     def result(
         self, job: str, settings: Sequence[str], threads: int | None = None, with_peak: bool = False
     ) -> Iterator[tuple[Path, str]]:
-        """Runs the job, and gives its result's passing path, and what was printed."""
+        """Runs the job, and gives the path of its temporary result, and what was printed."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "bench.h5"
             command = [*self.command("run", job, settings), "--quiet", "-o", str(path)]
             command += ["--threads", str(threads)] if threads else []
             parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_peak else []
             yield path, output_of(parent + command)
+
+    def show(self, result: Path) -> Entry:
+        return dict(json.loads(output_of([self.path, "show", result, "--json"])))
 
     def run(
         self,

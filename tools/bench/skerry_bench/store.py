@@ -9,18 +9,21 @@ import json
 import sys
 from pathlib import Path
 
-from .points import Entry, Failure
+from skerry.errors import SkerryError
+from skerry.files import write_whole
+
+from .figures import Entry
 
 
 def load(path: Path) -> Entry:
     try:
         entries = json.loads(path.read_text())
     except ValueError as failure:
-        raise Failure(f"{path} is not JSON: {failure}") from failure
+        raise SkerryError(f"{path} is not JSON: {failure}") from failure
     if not isinstance(entries, dict) or not all(
         isinstance(entry, list if name == "commands" else dict) for name, entry in entries.items()
     ):
-        raise Failure(f"{path} is not a file of skerry-bench")
+        raise SkerryError(f"{path} is not a file of skerry-bench")
     return entries
 
 
@@ -29,25 +32,17 @@ def save(path: Path, entries: Entry) -> None:
         f"{json.dumps(name)}:{json.dumps(entry, separators=(',', ':'))}"
         for name, entry in entries.items()
     )
-    partial = path.with_name(f"{path.name}.tmp")
-    partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    partial.replace(path)
+    write_whole(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def open_for(path: Path, machine: Entry) -> Entry:
     """The entries so far, which must be from this hardware."""
     entries = load(path) if path.exists() else {}
-    advice = f"this is: {json.dumps(machine)}. Name another file, or remove that one"
-    if "machine" in entries:
-        if entries["machine"] != machine:
-            raise Failure(f"{path} is from: {json.dumps(entries['machine'])}; {advice}")
-    elif entries:
-        # Skerry 0.1.0 recorded only each run's engine.
-        for run in (run for entry in entries.values() for run in entry.get("seeds", [])):
-            engine = run.get("engine", "")
-            if engine.startswith("GPU") and f"({machine['gpu']})" not in engine:
-                raise Failure(f"{path} is from: {engine}; {advice}")
-        print(f"skerry-bench: {path} names no CPU; taking it to be this one", file=sys.stderr)
+    if entries and entries.get("machine") != machine:
+        raise SkerryError(
+            f"{path} is from: {json.dumps(entries.get('machine'))}; this is: "
+            f"{json.dumps(machine)}. Name another file, or remove that one"
+        )
     return {"machine": machine, "commands": []} | entries
 
 
@@ -57,8 +52,5 @@ def open_for_build(path: Path, machine: Entry, program: Path) -> Entry:
     entries = load(path) if path.exists() else {}
     if entries and (entries.get("machine"), entries.get("build")) != (machine, build):
         aside = path.replace(path.with_suffix(".previous.json"))
-        print(
-            f"skerry-bench: {path} was of another build or machine, and is now {aside}",
-            file=sys.stderr,
-        )
+        print(f"{path} was of another build or machine, and is now {aside}", file=sys.stderr)
     return open_for(path, machine) | {"build": build}

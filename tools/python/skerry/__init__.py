@@ -1,41 +1,34 @@
-"""Formulas from tables: scikit-learn estimators over the `skerry` program, and its results."""
+"""Skerry from Python: its results, scikit-learn estimators, reports and studies."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .cautions import ExtrapolationWarning, MissingValueWarning, SkerryWarning
-    from .estimators import SkerryClassifier, SkerryRegressor
-    from .integrity import update_checksum
-    from .program import SkerryError, SkerryInputError
-    from .result import Result, load
-
-__all__ = [
-    "ExtrapolationWarning",
-    "MissingValueWarning",
-    "Result",
-    "SkerryClassifier",
-    "SkerryError",
-    "SkerryInputError",
-    "SkerryRegressor",
-    "SkerryWarning",
-    "load",
-    "update_checksum",
-]
+    from .diagnostics import ExtrapolationWarning as ExtrapolationWarning
+    from .diagnostics import MissingValueWarning as MissingValueWarning
+    from .diagnostics import SkerryWarning as SkerryWarning
+    from .errors import SkerryError as SkerryError
+    from .errors import SkerryInputError as SkerryInputError
+    from .estimators import SkerryClassifier as SkerryClassifier
+    from .estimators import SkerryRegressor as SkerryRegressor
+    from .reader.integrity import update_checksum as update_checksum
+    from .result import Result as Result
+    from .result import load as load
 
 # A module is imported on first use, so that reports and studies need no pandas or scikit-learn.
 MODULES = {
-    "ExtrapolationWarning": "cautions",
-    "MissingValueWarning": "cautions",
+    "ExtrapolationWarning": "diagnostics",
+    "MissingValueWarning": "diagnostics",
     "Result": "result",
     "SkerryClassifier": "estimators",
-    "SkerryError": "program",
-    "SkerryInputError": "program",
+    "SkerryError": "errors",
+    "SkerryInputError": "errors",
     "SkerryRegressor": "estimators",
-    "SkerryWarning": "cautions",
+    "SkerryWarning": "diagnostics",
     "load": "result",
-    "update_checksum": "integrity",
+    "update_checksum": "reader.integrity",
 }
+__all__ = list(MODULES)
 
 
 def __getattr__(name: str) -> Any:

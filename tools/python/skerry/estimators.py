@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import tables
-from .cautions import MissingValueWarning, warn
+from .diagnostics import MissingValueWarning, warn
 from .program import Path, call
 from .result import load
 

@@ -1,28 +1,33 @@
-"""Finds and calls the `skerry` program."""
+"""Finds and runs the `skerry` program."""
 
 import os
+import pathlib
 import re
 import shutil
 import subprocess
 import warnings
+from collections.abc import Iterable, Sequence
+
+from .errors import SkerryError, SkerryInputError
 
 Path = str | os.PathLike[str]
 
-BAD_INPUT = 2
 NOTE, ERROR = "skerry: ", "skerry: error: "
 # With these, the program would take itself for one of the ranks that a launcher started. Each
 # Python process has its own data, and may have started MPI itself.
 LAUNCHER_VARIABLES = re.compile(
     r"(OMPI_COMM_WORLD|MV2_COMM_WORLD|PMI|PMIX)_(RANK|SIZE)|SLURM_(PROCID|STEP_NUM_TASKS)"
 )
+MPIRUN_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
-class SkerryError(RuntimeError):
-    """The program could not be started, or it failed."""
-
-
-class SkerryInputError(SkerryError, ValueError):
-    """The program refused its settings or its data."""
+def companion(name: str) -> str | None:
+    """A program that was built or installed together with this copy of the package, if any."""
+    home = pathlib.Path(__file__).resolve().parents[3]
+    if home.parts[-2:] == ("share", "skerry"):
+        return shutil.which(name, path=home.parents[1] / "bin")
+    is_source = (home / "tools" / "skerry-slurm").exists()
+    return shutil.which(name, path=home / "build") if is_source else None
 
 
 def find(program: Path | None) -> str:
@@ -37,21 +42,49 @@ def find(program: Path | None) -> str:
     return found
 
 
-def call(program: Path | None, *words: Path) -> str:
-    """What a command prints. Its notes become warnings."""
-    command = [find(program), *(os.fspath(word) for word in words)]
+def find_for_command(given: Path | None) -> pathlib.Path:
+    """For the option --skerry, which may name a file in the current folder."""
+    name = given or companion("skerry") or os.environ.get("SKERRY") or "skerry"
+    found = shutil.which(os.path.abspath(name)) or shutil.which(os.fspath(name))
+    if not found:
+        raise SkerryInputError(f"there is no program {name}; run `make`, or give --skerry")
+    return pathlib.Path(found).absolute()
+
+
+def set_options(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+def error_in(log: str) -> str:
+    """The message of the first error in what the program printed; empty if there is none."""
+    found = re.search(f"^{ERROR}(.*)", log, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def run(command: Sequence[Path], cwd: Path | None = None) -> tuple[str, str]:
+    """Gives a command's standard output and error, or raises its message if it fails."""
     alone = {key: text for key, text in os.environ.items() if not LAUNCHER_VARIABLES.fullmatch(key)}
     try:
         done = subprocess.run(
-            command, capture_output=True, stdin=subprocess.DEVNULL, env=alone, check=False
+            command, capture_output=True, stdin=subprocess.DEVNULL, env=alone, cwd=cwd, check=False
         )
     except OSError as failure:
         raise SkerryError(f"cannot start {command[0]}: {failure}") from failure
     said = done.stderr.decode(errors="replace").strip()
     if done.returncode:
-        kind = SkerryInputError if done.returncode == BAD_INPUT else SkerryError
-        raise kind(said.rpartition(ERROR)[2] or f"skerry ended with status {done.returncode}")
+        kind = SkerryInputError if done.returncode == SkerryInputError.status else SkerryError
+        raise kind(said.rpartition(ERROR)[2] or f"{command[0]} ended with status {done.returncode}")
+    return done.stdout.decode(errors="replace"), said
+
+
+def output_of(command: Sequence[Path], cwd: Path | None = None) -> str:
+    return run(command, cwd)[0]
+
+
+def call(program: Path | None, *words: Path) -> str:
+    """What a command of the program prints. Its notes become warnings."""
+    printed, said = run([find(program), *words])
     for line in said.splitlines():
         if line.startswith(NOTE):
             warnings.warn(line.removeprefix(NOTE), stacklevel=3)
-    return done.stdout.decode()
+    return printed

@@ -1,11 +1,10 @@
-"""Result files."""
+"""A result as Python's users get it: arrays, data frames and predictions."""
 
 import io
 import json
-import os
 import pathlib
-import re
 import tempfile
+from dataclasses import asdict
 from typing import Any
 
 import h5py
@@ -13,34 +12,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .cautions import check_rows
-from .integrity import (
-    NOT_A_RESULT,
-    READ_FAILURES,
-    USER_BLOCK_BYTES,
-    BadResult,
-    open_checked,
-    write_checksum,
-)
-from .program import Path, SkerryInputError, call
+from .diagnostics import check_rows
+from .errors import SkerryInputError
+from .program import Path, call
+from .reader.datasets import attributes, optional, packed_texts
+from .reader.file import ResultFile, open_result
+from .reader.integrity import USER_BLOCK_BYTES, reading, write_checksum
+from .reader.summary import Summary
 
 LEFT_OUT_OF_COPIES = ("demes", "fitness", "islands", "predictions", "ranks", "timeline")
-REAL_GENOME = re.compile(r"^genome:\n(  .*\n)*?  type: real$", re.MULTILINE)  # in a resolved job
 
 
-def attributes(file: Any, group: str) -> dict[str, Any]:
-    found = file[group].attrs.items() if group in file else []
-    return {key: value.item() if isinstance(value, np.generic) else value for key, value in found}
-
-
-def texts(file: Any, name: str) -> list[str]:
-    packed: bytes = file["problem"][name][:].tobytes() if f"problem/{name}" in file else b""
-    return packed.decode().split("\0")[:-1]
-
-
-def as_array(listed: str, job: str) -> NDArray[Any]:
-    """The genome decides the type, since reals that happen to be whole are written as such."""
-    return np.array(json.loads(listed), np.float64 if REAL_GENOME.search(job) else np.int64)
+def parse_solution(text: str, run: Summary) -> Any:
+    if not run.has_lists:
+        return text
+    values = json.loads(text)
+    if isinstance(values, dict) or run.has_species:
+        return values
+    # The genome decides the type, since reals that happen to be whole are written as such.
+    return np.array(values, np.float64 if run.setting("genome.type") == "real" else np.int64)
 
 
 def without_populations(file: Any) -> bytes:
@@ -65,55 +55,40 @@ class Result:
 
     _extents: NDArray[np.float64] | None = None  # of each input in training, if the file has them
 
-    def __init__(self, file: Any, program: Path | None) -> None:
+    def __init__(self, stored: ResultFile, program: Path | None) -> None:
+        file, run = stored.hdf5, stored.summary
         self.program = program
-        self.summary = attributes(file, "/")
-        self.best, self.seconds = attributes(file, "best"), attributes(file, "seconds")
-        self.train, self.test = attributes(file, "train"), attributes(file, "test")
-        self.estimate = attributes(file, "estimate")
-        self.goal: str = self.summary.get("goal", "minimise")
+        self.summary, self.best, self.seconds, self.train, self.test, self.estimate = (
+            attributes(file, group)
+            for group in ("/", "best", "seconds", "train", "test", "estimate")
+        )
+        self.goal = "maximise" if run.maximises else "minimise"
         self.details = attributes(file, "details")
-        self.workers: dict[str, float] = {
-            key: value if key == "busy" else int(value)
-            for key, value in attributes(file, "workers").items()
-        }
-        self.solution: Any = self._solution(self.best["solution"])
+        self.workers = asdict(run.workers) if run.workers else {}
+        self.solution: Any = parse_solution(self.best["solution"], run)
         self.chosen: int | None = attributes(file, "front").get("chosen")
-        *self.inputs, self.target = [""] if self._has_lists else texts(file, "names")
-        self.columns = texts(file, "column_names") or self.inputs
-        self.classes = texts(file, "classes")
-        if "problem/extents" in file:
-            self._extents = file["problem/extents"][:]
-        self.objective_names: list[str] = []
-        self.objectives: NDArray[np.float64] = np.empty((0, 0))
-        if "front/objectives" in file:
-            self.objective_names = list(file["front/objective_names"].asstr()[:])
-            self.objectives = file["front/objectives"][:]
+        *self.inputs, self.target = [""] if run.has_lists else packed_texts(file, "problem/names")
+        self.columns = packed_texts(file, "problem/column_names") or self.inputs
+        self.classes = packed_texts(file, "problem/classes")
+        self._extents = optional(file, "problem/extents", None, None)
+        self.objective_names = run.trade_offs.names if run.trade_offs else []
+        self.objectives = run.trade_offs.points if run.trade_offs else np.empty((0, 0))
         front: dict[str, Any] = {"size": [], "fitness": [], "solution": []}
         if "front" in file:
             front = {key: file["front"][key][:] for key in front}
-            front["solution"] = [self._solution(text.decode()) for text in front["solution"]]
+            front["solution"] = [parse_solution(text.decode(), run) for text in front["solution"]]
         front |= dict(zip(self.objective_names, self.objectives.T, strict=True))
-        self.front = pd.DataFrame(front).rename_axis("point" if self._has_lists else "model")
-        history = {}
-        if "fitness" in file:
-            history = {"generation": file["fitness/generation"][:]}
-            best = np.max if self.goal == "maximise" else np.min
-            history["best"] = best(file["fitness/best"][:], axis=1)
-        self.history = pd.DataFrame(history)
+        self.front = pd.DataFrame(front).rename_axis("point" if run.has_lists else "model")
+        self.history = pd.DataFrame()
+        if history := stored.history:
+            best = run.better.reduce(history.read("best"), axis=1)
+            self.history = pd.DataFrame({"generation": history.generations, "best": best})
         self._file = without_populations(file)
         self._exports: dict[tuple[str, int | None], str] = {}
 
     @property
     def _has_lists(self) -> bool:
         return self.summary.get("solutions") in ("lists", "maps")
-
-    def _solution(self, text: str) -> Any:
-        if self.summary.get("solutions") == "maps":
-            return dict(json.loads(text))
-        if "  type: proportions\n" in self.summary["job"]:
-            return json.loads(text)
-        return as_array(text, self.summary["job"]) if self._has_lists else text
 
     def _need_model(self) -> None:
         if self._has_lists:
@@ -124,18 +99,15 @@ class Result:
             )
 
     def __repr__(self) -> str:
-        if self._has_lists:
-            if isinstance(self.solution, dict):
-                form, shown = (
-                    "{%s}",
-                    [f"{key!r}: {own!r}" for key, own in self.solution.items()][:8],
-                )
-            else:
-                form, shown = "[%s]", [*map(str, self.solution[:8])]
-            start = form % ", ".join(shown + ["..."] * (len(self.solution) > 8))
-            name, fitness = self.best["fitness_name"], self.best["fitness"]
-            return f"<skerry.Result with {name} {fitness:.10g}: {start}>"
-        return f"<skerry.Result for {self.target!r}: {self.solution}>"
+        if not self._has_lists:
+            return f"<skerry.Result for {self.target!r}: {self.solution}>"
+        if isinstance(self.solution, dict):
+            form, items = "{%s}", [f"{key!r}: {value!r}" for key, value in self.solution.items()]
+        else:
+            form, items = "[%s]", [*map(str, self.solution[:8])]
+        start = form % ", ".join(items[:8] + ["..."] * (len(self.solution) > 8))
+        name, fitness = self.best["fitness_name"], self.best["fitness"]
+        return f"<skerry.Result with {name} {fitness:.10g}: {start}>"
 
     def save(self, path: Path) -> None:
         """Writes a result that serves all commands but `run --resume`."""
@@ -184,11 +156,5 @@ class Result:
 
 def load(path: Path, program: Path | None = None) -> Result:
     """Reads a result. Only predictions and exports need the program."""
-    try:
-        with open_checked(path) as file:
-            try:
-                return Result(file, program)
-            except READ_FAILURES as failure:
-                raise BadResult(NOT_A_RESULT) from failure
-    except BadResult as failure:
-        raise SkerryInputError(f"{os.fspath(path)} {failure}") from failure
+    with open_result(path) as stored, reading(stored.path):
+        return Result(stored, program)

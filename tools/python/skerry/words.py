@@ -64,7 +64,7 @@ def named_start(solution: str | bytes, most: int) -> str:
     return whole if len(whole) <= most else f"{whole[:most].rpartition(', ')[0]}, …"
 
 
-def count(amount: int, noun: str) -> str:
+def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 

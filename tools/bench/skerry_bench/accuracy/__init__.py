@@ -1,1 +1,1 @@
-"""The code of skerry-accuracy."""
+"""skerry-accuracy: how good the formulas of `skerry fit` are."""

@@ -20,7 +20,6 @@ An equation is recovered if both of these hold, as in SRBench but for the first:
 With --noise, the model's decimal constants are first fitted to clean rows, and none may vanish.
 """
 
-import argparse
 import functools
 import itertools
 import json
@@ -37,14 +36,16 @@ from importlib import util
 from pathlib import Path
 from typing import Any
 
+from skerry.command import Command, Parser
+from skerry.errors import SkerryError
+from skerry.files import write_whole
+
 from . import tables
 from .equations import equations, run_cosine, run_equation
 from .judge import judge
 from .laws import LAWS, run_law
 from .program import Point
 
-HERE = Path(sys.argv[0]).resolve().parent
-SKERRY = HERE / "skerry" if HERE.name == "bin" else HERE.parent / "build" / "skerry"
 TABLES = ["AirfoilSelfNoise.csv:Y", "Concrete.csv:Y", "Chemical-II.csv:target"]
 TABLES += ["winequality-red.csv:quality"]
 TABLE_PARTS = ["tables", "operon"]
@@ -151,9 +152,7 @@ def summary(points: list[Point]) -> dict[str, Point]:
 
 
 def parse_options() -> Any:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = Parser(description=__doc__)
     add = parser.add_argument
     add("data", type=Path, help="a folder with regression/, pmlb/, laws/ and feynman/")
     add("-o", "--output", type=Path, required=True, help="the JSON file to add to")
@@ -182,7 +181,7 @@ def parse_options() -> Any:
     add("--threads", type=int, help="by default all cores; for cosine, 2")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="a key of Skerry's job")
     add("--operon-set", action="append", default=[], metavar="KEY=JSON", help="one of Operon's")
-    add("--skerry", type=Path, default=SKERRY)
+    add("--skerry", type=Path, help="the program to measure")
     return parser.parse_args()
 
 
@@ -192,11 +191,9 @@ def measure_all() -> None:
     points: list[Point] = json.loads(output.read_text())["points"] if output.exists() else []
 
     def keep(point: Point) -> None:
-        draft = output.with_name(output.name + ".tmp")
         listed = ",\n".join(map(json.dumps, points))
         heading = json.dumps(summary(points), indent=1)
-        draft.write_text(f'{{"summary": {heading},\n"points": [\n{listed}\n]}}\n')
-        draft.replace(output)
+        write_whole(output, f'{{"summary": {heading},\n"points": [\n{listed}\n]}}\n')
         shown = ("part", "name", "seed", "size", "test_r2", "verdict", "constants")
         print(*(point[key] for key in shown if key in point), file=sys.stderr)
 
@@ -223,8 +220,14 @@ def measure_all() -> None:
         print(name, *(f"{key}={value}" for key, value in line.items()))
 
 
-def main() -> None:
+def measure_or_explain() -> None:
     try:
         measure_all()
-    except (OSError, KeyError, ValueError, subprocess.CalledProcessError) as failure:
-        sys.exit(f"skerry-accuracy: {type(failure).__name__}: {failure}")
+    except SkerryError:
+        raise
+    except (KeyError, ValueError) as failure:  # from data that is not as expected
+        raise SkerryError(f"{type(failure).__name__}: {failure}") from failure
+
+
+def main() -> int:
+    return Command("skerry-accuracy").run(measure_or_explain)

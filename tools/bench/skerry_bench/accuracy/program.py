@@ -3,7 +3,6 @@
 import csv
 import json
 import math
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from skerry.program import find_for_command, output_of, set_options
 
 Array = NDArray[np.float64]
 Point = dict[str, Any]
@@ -47,8 +47,7 @@ def fit(
     with tempfile.TemporaryDirectory() as folder:
 
         def skerry(*words: str) -> str:
-            command = [str(options.skerry.resolve()), *words]
-            return subprocess.check_output(command, cwd=folder, encoding="utf-8")
+            return output_of([find_for_command(options.skerry), *words], cwd=folder)
 
         def predictor(*model: str) -> Predictor:
             module: dict[str, Any] = {}
@@ -60,7 +59,7 @@ def fit(
             csv.writer(file).writerows([names, *([f"{x:.17g}" for x in row] for row in rows)])
         keys = [f"seed={point['seed']}", "problem.test=0", *point["set"]]
         words = ["fit", "train.csv", "--time", f"{point['seconds']:g}s", "-o", "fit.h5", "--quiet"]
-        words += [word for key in keys for word in ("--set", key)]
+        words += set_options(keys)
         words += ["--threads", str(point["threads"])] if point["threads"] else []
         start = time.perf_counter()
         skerry(*words)

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from skerry_bench.points import Entry, significant
-from skerry_bench.program import output_of
+from skerry.program import output_of
 
+from ..figures import Entry, significant
 from . import pictures, tables
 from .tables import Array
 
@@ -37,7 +37,7 @@ def filtered(skerry: Path, result: Path, folder: Path, name: str) -> Entry:
     return figures
 
 
-def sifted(solution: str, inputs: int, seed: int) -> Entry:
+def selected_inputs(solution: str, inputs: int, seed: int) -> Entry:
     planted = {f"x{column + 1}" for column in tables.planted_columns(inputs, seed)}
     read = set(re.findall(r"x\d+", solution))
     return {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from skerry.errors import SkerryInputError
 
 from .tables import Array
 
@@ -14,7 +15,7 @@ ROLES, FILTERS = ["train", "validate"], ["erode", "dilate", "sobel", "denoise"]
 def read_grey(path: Path) -> Array:
     with Image.open(path) as image:
         if image.mode not in ("L", "P", "RGB", "RGBA", "LA"):
-            raise ValueError(f"{path} does not have 8 bits a sample")
+            raise SkerryInputError(f"{path} does not have 8 bits a sample")
         return np.asarray(image.convert("L"), np.int64)
 
 

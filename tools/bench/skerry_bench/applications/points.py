@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skerry_bench.points import HOME, Entry, significant, speed
-from skerry_bench.program import output_of
+from skerry.program import output_of, set_options
 
+from ..figures import Entry, significant, speed
+from ..program import HOME, Skerry
 from . import judge, pictures, tables
 
 JOBS = HOME / "jobs" / "applications"
@@ -99,7 +100,9 @@ def figures_of(shown: Entry) -> Entry:
     return figures | {name: shown[name] for name in ("train", "test", "target_met") if shown[name]}
 
 
-def measure(skerry: Path, point: Point, sources: Sources, seed: int, settings: list[str]) -> Entry:
+def measure(
+    skerry: Skerry, point: Point, sources: Sources, seed: int, settings: list[str]
+) -> Entry:
     """`seconds` is the whole command's, with reading the data and writing the result."""
     path = sources.series if point.data == "series" else None
     if point.data == "wide":
@@ -114,14 +117,14 @@ def measure(skerry: Path, point: Point, sources: Sources, seed: int, settings: l
     ]
     with tempfile.TemporaryDirectory(dir=sources.folder) as scratch:
         result, start = Path(scratch) / "result.h5", time.monotonic()
-        words = [word for setting in settings for word in ("--set", setting)]
-        output_of([skerry, "run", JOBS / f"{point.job}.yaml", "--quiet", "-o", result, *words])
+        job = JOBS / f"{point.job}.yaml"
+        output_of([skerry.path, "run", job, "--quiet", "-o", result, *set_options(settings)])
         figures = {"seconds": significant(time.monotonic() - start)}
-        shown = json.loads(output_of([skerry, "show", result, "--json"]))
+        shown = skerry.show(result)
         if point.data == "pictures":
-            figures |= judge.filtered(skerry, result, sources.folder, point.job)
+            figures |= judge.filtered(skerry.path, result, sources.folder, point.job)
     if point.data == "wide":
-        figures |= judge.sifted(shown["best"]["solution"], sources.wide_inputs, seed)
+        figures |= judge.selected_inputs(shown["best"]["solution"], sources.wide_inputs, seed)
     if path and point.job == "mackey-glass":
         figures |= judge.forecasts(path, shown["test"]["rows"])
     return figures | figures_of(shown)

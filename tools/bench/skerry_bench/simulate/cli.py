@@ -7,10 +7,11 @@ many demes. Results with other numbers of demes tell what a GPU's batch costs wh
 
 import argparse
 import math
-import sys
 from pathlib import Path
 
-from skerry_packages import require
+from skerry.command import Command, Parser, positive_integer
+
+from .series import simulate
 
 
 def positive(text: str) -> float:
@@ -19,22 +20,18 @@ def positive(text: str) -> float:
     return float(text)
 
 
-def count(text: str) -> int:
-    return int(positive(str(int(text))))
-
-
 def counts(text: str) -> list[int]:
-    return [count(word) for word in text.split(",")]
+    return [positive_integer(word) for word in text.split(",")]
 
 
 def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="skerry-simulate", description=__doc__)
+    parser = Parser(prog="skerry-simulate", description=__doc__)
     add = parser.add_argument
     add("results", nargs="+", type=Path, metavar="RESULT.h5")
     add("--ranks", type=counts, help="as in 8,64,1024; by default the result's own")
     add(
         "--demes-a-rank",
-        type=count,
+        type=positive_integer,
         help="for weak scaling; by default the result's demes are shared",
     )
     add("--transfer", choices=["smart", "naive"], help="by default the result's own")
@@ -56,15 +53,5 @@ def parse() -> argparse.Namespace:
     return args
 
 
-def main() -> None:
-    args = parse()
-    require("skerry-simulate", "h5py", "numpy", "scipy", "yaml")
-    from .cluster import Failure  # here, so that --help needs no packages
-    from .measured import BadInput
-    from .series import simulate
-
-    try:
-        simulate(args)
-    except (BadInput, Failure) as failure:
-        print(f"skerry-simulate: error: {failure}", file=sys.stderr)
-        sys.exit(2 if isinstance(failure, BadInput) else 1)
+def main() -> int:
+    return Command("skerry-simulate", "interrupted").run(lambda: simulate(parse()))

@@ -1,5 +1,6 @@
 """One replay on a simulated cluster."""
 
+import json
 import math
 import subprocess
 import tempfile
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from skerry.errors import SkerryError
 
 from .measured import Floats, Model, Run
 
@@ -23,10 +25,6 @@ PLATFORM = """<?xml version='1.0'?>
 SETTINGS = """network/model:CM02 network/crosstraffic:0 network/TCP-gamma:0
     smpi/simulate-computation:no smpi/privatization:no smpi/wtime:0 smpi/test:0 smpi/iprobe:0
     smpi/coll-selector:mpich contexts/stack-size:512""".split()
-
-
-class Failure(Exception):
-    pass
 
 
 @dataclass
@@ -58,11 +56,10 @@ class Outcome:
 
 def columns_of(run: Run, demes: int) -> int:
     """Of a grid; otherwise the demes are one row."""
-    islands = run.job["islands"]
-    if islands["topology"] not in ("torus", "lattice"):
+    if run.settings["islands.topology"] not in ("torus", "lattice"):
         return demes
-    if "shape" in islands and demes == run.gp_ops.shape[1]:
-        return int(float(islands["shape"][1]))
+    if "islands.shape" in run.settings and demes == run.gp_ops.shape[1]:
+        return int(json.loads(run.settings["islands.shape"])[1])
     return demes // max(rows for rows in range(1, math.isqrt(demes) + 1) if demes % rows == 0)
 
 
@@ -82,8 +79,13 @@ def tile(runs: list[Run], model: Model, demes: int) -> Floats:
 def script(run: Run, model: Model, costs: Floats, network: Network, choices: Choices) -> bytes:
     """In the order of sk_script, in replay/replay.h."""
     generations, demes = costs.shape
-    head = [demes, columns_of(run, demes), float(run.job["seed"]) % 2**53]
-    head += [float(run.job["islands"]["interval"]), generations, run.deme_work, run.donation_bytes]
+    head = [demes, columns_of(run, demes), float(run.settings["seed"]) % 2**53]
+    head += [
+        float(run.settings["islands.interval"]),
+        generations,
+        run.deme_work,
+        run.donation_bytes,
+    ]
     head += [choices.transfer == "naive", choices.placement == "scattered"]
     head += [run.on_device, model.each_generation, model.each_epoch]
     head += [network.each_message, 1 / network.copying, network.poll]
@@ -111,11 +113,11 @@ def replay(
         )
         command = ["smpirun", "-np", str(ranks), "-platform", "platform.xml", "-hostfile", "hosts"]
         command += [*(f"--cfg={setting}" for setting in settings), "--log=root.thres:error"]
-        command += [str(program), run.job["islands"]["topology"], "script", "spool"]
+        command += [str(program), run.settings["islands.topology"], "script", "spool"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
-        raise Failure(f"the simulation of {ranks} ranks failed:\n{done.stderr[-2000:].strip()}")
+        raise SkerryError(f"the simulation of {ranks} ranks failed:\n{done.stderr[-2000:].strip()}")
     seconds, busy, recording = np.loadtxt(done.stdout.splitlines(), ndmin=2).T
-    epochs = (len(costs) - 1) // float(run.job["islands"]["interval"])
+    epochs = (len(costs) - 1) // float(run.settings["islands.interval"])
     fixed = model.each_generation * len(costs) + model.each_epoch * epochs
     return Outcome(seconds.max(), fixed + costs.sum() / ranks, busy.max(), recording.max())

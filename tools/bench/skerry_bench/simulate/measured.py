@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
-from skerry.integrity import BadResult, open_checked
+from skerry.errors import SkerryInputError
+from skerry.reader.file import ResultFile, open_result
+from skerry.reader.integrity import reading
+from skerry.reader.timeline import legs_of
 
 Floats = NDArray[np.float64]
-
-
-class BadInput(Exception):
-    pass
 
 
 @dataclass
@@ -29,7 +26,7 @@ class Batch:
 @dataclass
 class Run:
     path: Path
-    job: dict[str, Any]
+    settings: dict[str, str]  # the resolved job, by keys such as islands.size
     ranks: int
     engine: str
     on_device: bool
@@ -47,76 +44,75 @@ class Run:
         return np.array([generations, batch.receives, generations * demes, work], float)
 
 
-def read_batches(file: Any, interval: int) -> tuple[list[Batch], int]:
+def read_batches(result: ResultFile) -> tuple[list[Batch], int]:
     """They end at the last generation that every deme is seen to reach, which it also gives."""
-    spans = {
-        key: file["timeline"][key][:] for key in ("rank", "deme", "generation", "start", "end")
-    }
-    reached = np.zeros(len(file["islands/rank"]), int)
+    timeline, islands = result.timeline, result.islands
+    assert timeline and islands
+    spans = legs_of(timeline.spans(range(timeline.ranks)))
+    reached = np.zeros(islands.demes, int)
     batches: dict[tuple[int, float], Batch] = {}
-    for i in np.flatnonzero(spans["deme"] >= 0):
-        rank, deme, last, start, end = (column[i].item() for column in spans.values())
+    for rank, deme, last, start, end in spans[
+        ["rank", "deme", "generation", "start", "end"]
+    ].tolist():
         first = int(reached[deme])
-        receives = first > 0 and first % interval == 0 and len(file["islands/edges"]) > 0
+        receives = first > 0 and first % result.interval == 0 and len(islands.edges) > 0
         batch = Batch([], slice(first, last), receives, end - start)
         batches.setdefault((rank, start), batch).demes.append(deme)
         reached[deme] = last
     covered = int(reached.min())
-    return [
-        b for b in batches.values() if b.generations.start < b.generations.stop <= covered
-    ], covered
+    whole = [b for b in batches.values() if b.generations.start < b.generations.stop <= covered]
+    return whole, covered
 
 
-def read_open(path: Path, file: Any) -> Run:
-    job = yaml.load(file.attrs["job"], yaml.BaseLoader)
-    if "deme_work" not in file["islands"]:
-        raise BadInput(f"{path} is from an older Skerry; run its job again")
-    if "workers" in file:
-        raise BadInput(
+def read_open(path: Path, result: ResultFile) -> Run:
+    run, history, islands = result.summary, result.history, result.islands
+    if not (history and islands and result.timeline):
+        raise SkerryInputError(f"cannot read {path}: it is not a whole result")
+    if "islands/deme_work" not in result.hdf5:
+        raise SkerryInputError(f"{path} is from an older Skerry; run its job again")
+    if run.workers:
+        raise SkerryInputError(
             f"{path} is of a slow problem, whose time goes to workers, and those are not "
             "simulated; skerry-report says how busy they were"
         )
-    if (ranks := int(file.attrs["ranks"])) > (demes := len(file["islands/rank"])):
-        raise BadInput(
-            f"{path} ran on {ranks} ranks, and those that help with a deme are not simulated; give "
-            f"a run with no more ranks than demes, of which it has {demes}"
+    if run.ranks > islands.demes:
+        raise SkerryInputError(
+            f"{path} ran on {run.ranks} ranks, and those that help with a deme are not simulated; "
+            f"give a run with no more ranks than demes, of which it has {islands.demes}"
         )
-    if "/" in job["islands"]["topology"]:
-        raise BadInput(f"{path} has a topology file, which has one size; give a run on a named one")
-    if file.attrs["backend"] == "mixed":
-        raise BadInput(f"{path} ran on both CPUs and GPUs; give a run on one kind")
-    if "weights" in file["islands"] and np.ptp(file["islands/weights"][:]) > 0:
-        raise BadInput(f"{path} was placed by weights; give a run on equal ranks")
-    batches, covered = read_batches(file, int(float(job["islands"]["interval"])))
-    recorded = file["fitness/generation"][:covered]
-    if file["timeline/generation"][:].min() > 0:
-        raise BadInput(f"{path} was resumed, so its timeline lacks the start")
-    if covered == 0 or not np.array_equal(recorded, np.arange(covered) + 1):
-        raise BadInput(f"{path} is too long or too wide to have a whole record; give a shorter run")
+    if "/" in run.setting("islands.topology"):
+        raise SkerryInputError(
+            f"{path} has a topology file, which has one size; give a run on a named one"
+        )
+    if run.backend == "mixed":
+        raise SkerryInputError(f"{path} ran on both CPUs and GPUs; give a run on one kind")
+    if islands.weights is not None and np.ptp(islands.weights) > 0:
+        raise SkerryInputError(f"{path} was placed by weights; give a run on equal ranks")
+    if result.timeline.resumed_from:
+        raise SkerryInputError(f"{path} was resumed, so its timeline lacks the start")
+    batches, covered = read_batches(result)
+    if covered == 0 or not np.array_equal(history.generations[:covered], np.arange(covered) + 1):
+        raise SkerryInputError(
+            f"{path} is too long or too wide to have a whole record; give a shorter run"
+        )
     return Run(
         path,
-        job,
-        ranks,
-        file["ranks/engine"].asstr()[0],
-        file.attrs["backend"] == "cuda",
-        float(file["seconds"].attrs["evolve"]),
-        covered == file.attrs["generations"],
-        float(file["islands/deme_work"][0]),
-        float(file["islands/donation_bytes"][0]),
-        file["fitness/gp_ops"][:covered],
+        run.settings,
+        run.ranks,
+        islands.engines[0],
+        run.backend == "cuda",
+        run.evolve,
+        covered == run.generations,
+        float(result.hdf5["islands/deme_work"][0]),
+        float(result.hdf5["islands/donation_bytes"][0]),
+        history.read("gp_ops", slice(covered)),
         batches,
     )
 
 
 def read(path: Path) -> Run:
-    try:
-        with open_checked(path) as file:
-            return read_open(path, file)
-    except BadResult as failure:
-        raise BadInput(f"{path} {failure}") from failure
-    except (OSError, KeyError, TypeError, ValueError, yaml.YAMLError) as failure:
-        cause = getattr(failure, "strerror", None) or "it is not a whole result"
-        raise BadInput(f"cannot read {path}: {cause}") from failure
+    with open_result(path) as result, reading(result.path):
+        return read_open(path, result)
 
 
 @dataclass
@@ -146,7 +142,7 @@ def fit(runs: list[Run]) -> Model:
     can be told only on a device, from batches of several sizes."""
     batches = [(run, b) for run in runs for b in run.batches if b.generations.start > 0]
     if len(batches) < 4:
-        raise BadInput(f"{runs[0].path} is too short to tell what its demes cost")
+        raise SkerryInputError(f"{runs[0].path} is too short to tell what its demes cost")
     terms = np.array([run.terms(batch) / batch.seconds for run, batch in batches])
     if not runs[0].on_device or len({len(batch.demes) for _, batch in batches}) == 1:
         terms[:, :2] = 0

@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 from skerry import spreadsheet
+from skerry.errors import SkerryInputError
+from skerry.program import companion
 
 from .cluster import Choices, Network, columns_of, replay, tile
-from .measured import BadInput, Model, Run, fit, read
+from .measured import Model, Run, fit, read
 
 MOST_DEMES, MOST_FULLY_CONNECTED = 1 << 16, 4096
 COLUMNS = """simulated ranks demes generations transfer placement seconds efficiency extra_work
@@ -16,37 +18,39 @@ COLUMNS = """simulated ranks demes generations transfer placement seconds effici
 
 
 def find_program(given: Path | None) -> Path:
-    here = Path(sys.argv[0]).resolve().parent
-    places = [given] if given else [here / "skerry-replay", here.parent / "build" / "skerry-replay"]
-    found = [place.resolve() for place in places if place.is_file()]
-    if not found or not shutil.which("smpirun"):
-        missing = "smpirun" if found else places[-1]
-        raise BadInput(f"cannot find {missing}; install SimGrid, and run `make simulator`")
-    return found[0]
+    program = shutil.which(given.resolve()) if given else companion("skerry-replay")
+    if not program or not shutil.which("smpirun"):
+        missing = "smpirun" if program else given or "skerry-replay"
+        raise SkerryInputError(f"cannot find {missing}; install SimGrid, and run `make simulator`")
+    return Path(program)
 
 
 def check_alike(runs: list[Run]) -> None:
     for run in runs[1:]:
         if (run.engine, run.deme_work) != (runs[0].engine, runs[0].deme_work):
-            raise BadInput(f"{run.path} is not of the engine and the demes of {runs[0].path}")
+            raise SkerryInputError(
+                f"{run.path} is not of the engine and the demes of {runs[0].path}"
+            )
 
 
 def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
     first, measured = tiles[0], tiles[0].gp_ops.shape[1]
-    topology = first.job["islands"]["topology"]
+    topology = first.settings["islands.topology"]
     for run in tiles[1:]:
-        own = run.job["islands"]["topology"], columns_of(run, measured)
+        own = run.settings["islands.topology"], columns_of(run, measured)
         if own != (topology, columns_of(first, measured)):
-            raise BadInput(f"{run.path} has as many demes as {first.path}, but not its topology")
+            raise SkerryInputError(
+                f"{run.path} has as many demes as {first.path}, but not its topology"
+            )
     most = MOST_FULLY_CONNECTED if topology == "fully-connected" else MOST_DEMES
     for ranks, demes in sizes:
         if not ranks <= demes <= most:
-            raise BadInput(
+            raise SkerryInputError(
                 f"{ranks} ranks cannot hold {demes} demes: a replay has from one a rank to "
                 f"{most}; see --demes-a-rank"
             )
         if measured == 1 < demes and topology != "none":
-            raise BadInput(
+            raise SkerryInputError(
                 f"{first.path} has one deme, and so no donations; give a larger one first"
             )
 
@@ -83,7 +87,9 @@ def simulate(args: argparse.Namespace) -> None:
         args.copying * 1e9,
         args.poll / 1e6,
     )
-    own = Choices(run.job["islands"]["transfer"], run.job["islands"].get("placement", "compact"))
+    own = Choices(
+        run.settings["islands.transfer"], run.settings.get("islands.placement", "compact")
+    )
     choices = Choices(args.transfer or own.transfer, args.placement or own.placement)
     describe(tiles, model, network)
     sys.stdout.write(spreadsheet.line(COLUMNS))

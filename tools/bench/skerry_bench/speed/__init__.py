@@ -1,1 +1,1 @@
-"""The modules of skerry-bench."""
+"""skerry-bench: how fast Skerry is."""

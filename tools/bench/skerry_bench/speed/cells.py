@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .points import Entry
+from ..figures import Entry
 
 Row = Sequence[str | float | None]
 LEAST_MEAN_SIZE = 25

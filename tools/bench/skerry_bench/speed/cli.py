@@ -21,21 +21,27 @@ With no GPU and no --backend, there is one seed, and only the three shortest wor
 
 import argparse
 import shlex
-import shutil
 import sys
 from collections.abc import Callable
 from importlib import util
 from pathlib import Path
 
-from . import machine, store, table
+from skerry.command import Parser
+from skerry.errors import SkerryError
+from skerry.hardware import hardware
+from skerry.program import find_for_command
+
+from .. import machine, store
+from ..figures import Entry
+from ..program import Skerry
+from . import table
 from .compiling import plan_compiling
-from .context import Context, skip
+from .context import COMMAND, Context, skip
 from .genetic import plan_genetic
 from .overheads import plan_overheads
 from .own import plan_own
 from .peers import plan_peers
-from .points import POINTS, SKERRY, Entry, Failure, Plan
-from .program import Skerry
+from .points import POINTS, Plan
 from .sharing import plan_sharing
 from .solutions import plan_solutions
 from .sweeps import plan_sweeps
@@ -60,9 +66,7 @@ SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 
 
 def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = Parser(description=__doc__)
     add = parser.add_argument
     add("output", type=Path, help="the JSON file; in a folder, one named for the hardware")
     add("--parts", nargs="+", choices=PARTS, help="default: most; workloads with --points")
@@ -70,7 +74,7 @@ def parse() -> argparse.Namespace:
     add("--quick", action="store_true", help="two minutes: no cpu, sweeps, genetic or tree-tall")
     add("--backend", choices=["cpu", "cuda"], help="default: cuda if Skerry finds a GPU")
     add("--seeds", type=int, choices=range(1, 100), metavar="N", help="default: 3")
-    add("--skerry", type=Path, default=SKERRY, help="the program to measure")
+    add("--skerry", type=Path, help="the program to measure")
     add("--ceilings", type=Path, help="default: the skerry-ceilings beside that program")
     add(
         "--instances",
@@ -86,10 +90,8 @@ def parse() -> argparse.Namespace:
         parser.error(f"there is no folder {options.output.parent}")
     if options.ceilings and not options.ceilings.is_file():
         parser.error(f"there is no program {options.ceilings}")
-    if options.skerry.is_file():
-        options.skerry = options.skerry.absolute()  # or ./skerry would be sought on the PATH
-    elif not options.redraw and not shutil.which(options.skerry):
-        parser.error(f"there is no program {options.skerry}; run `make`, or give --skerry")
+    if not options.redraw:
+        options.skerry = find_for_command(options.skerry)
     if not options.parts:
         default = QUICK_PARTS if options.quick else USUAL_PARTS
         options.parts = ["workloads"] if options.points else default
@@ -99,7 +101,7 @@ def parse() -> argparse.Namespace:
 def make_context(options: argparse.Namespace, entries: Entry) -> Context:
     gpu = entries["machine"]["gpu"]
     if options.backend == "cuda" and not gpu:
-        raise Failure("--backend is cuda, but Skerry finds no GPU")
+        raise SkerryError("--backend is cuda, but Skerry finds no GPU")
     short = not gpu and not options.backend
     if short:
         skip("the GPU's points", "Skerry finds no GPU")
@@ -135,7 +137,7 @@ def measure(context: Context, parts: list[str], output: Path) -> list[str]:
     command = {"command": command_without_folders(), "versions": machine.versions(context.skerry)}
 
     def fail(name: str, failure: Exception) -> None:
-        print(f"skerry-bench: {name} failed: {failure}", file=sys.stderr)
+        COMMAND.say(f"{name} failed: {failure}")
         failed.append(name)
 
     for part in parts:
@@ -144,14 +146,14 @@ def measure(context: Context, parts: list[str], output: Path) -> list[str]:
                 if name not in entries:
                     try:
                         entries[name] = run()
-                    except (Failure, OSError) as failure:
+                    except (SkerryError, OSError) as failure:
                         fail(name, failure)
                         continue
                     if command not in entries["commands"]:
                         entries["commands"].append(command)
                     store.save(output, entries)
                 show(name, entries[name])
-        except Failure as failure:
+        except SkerryError as failure:
             fail(f"the rest of {part}", failure)
     return failed
 
@@ -161,7 +163,7 @@ def report(entries: Entry, output: Path) -> None:
     try:
         written[0].write_text(table.markdown(entries), encoding="utf-8")
     except (KeyError, TypeError) as failure:
-        raise Failure(f"{output} has an entry that skerry-bench did not write") from failure
+        raise SkerryError(f"{output} has an entry that skerry-bench did not write") from failure
     if util.find_spec("matplotlib"):
         from . import plot
 
@@ -179,24 +181,18 @@ def run(options: argparse.Namespace) -> None:
     if options.redraw:
         report(store.load(output), output)
         return
-    hardware = machine.hardware(Skerry(options.skerry))
+    host = hardware(options.skerry)
     if output.is_dir():
-        output /= f"{machine.short_name(hardware['gpu'])}.json"
-        program = Path(shutil.which(options.skerry) or options.skerry)
-        entries = store.open_for_build(output, hardware, program)
+        output /= f"{machine.short_name(host['gpu'])}.json"
+        entries = store.open_for_build(output, host, options.skerry)
     else:
-        entries = store.open_for(output, hardware)
+        entries = store.open_for(output, host)
     failed = measure(make_context(options, entries), options.parts, output)
     if output.exists():
         report(entries, output)
     if failed:
-        raise Failure(f"these failed: {'; '.join(failed)}")
+        raise SkerryError(f"these failed: {'; '.join(failed)}")
 
 
-def main() -> None:
-    try:
-        run(parse())
-    except (Failure, OSError) as failure:
-        sys.exit(f"skerry-bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit("skerry-bench: interrupted; the same command goes on from here")
+def main() -> int:
+    return COMMAND.run(lambda: run(parse()))

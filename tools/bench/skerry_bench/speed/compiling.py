@@ -4,10 +4,12 @@ import json
 from functools import partial
 
 import h5py
+from skerry.program import output_of
 
+from ..figures import RATE, Entry, significant
+from ..program import JOBS
 from .context import Context, skip
-from .points import JOBS, RATE, Entry, Plan, significant
-from .program import output_of
+from .points import Plan
 from .workloads import require_one_digest
 
 JOB = "tmbl-long"

@@ -2,6 +2,7 @@
 
 import statistics
 
+from ..figures import RATE, Entry
 from .cells import Row, cell, percent, section, size_of
 from .compiling import (
     EVALUATORS,
@@ -14,7 +15,6 @@ from .compiling import (
     SETTLED,
     scoring_name,
 )
-from .points import RATE, Entry
 
 
 def middle_and_range(values: list[float]) -> str:

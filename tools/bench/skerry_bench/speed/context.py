@@ -1,11 +1,14 @@
 """What the parts of one run share."""
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from .points import Entry
-from .program import Skerry
+from skerry.command import Command
+
+from ..figures import Entry
+from ..program import Skerry
+
+COMMAND = Command("skerry-bench")
 
 
 @dataclass(frozen=True)
@@ -29,4 +32,4 @@ class Context:
 
 
 def skip(what: str, why: str) -> None:
-    print(f"skerry-bench: skipped {what}: {why}", file=sys.stderr)
+    COMMAND.say(f"skipped {what}: {why}")

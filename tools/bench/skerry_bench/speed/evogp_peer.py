@@ -1,7 +1,7 @@
 """Times EvoGP's whole loop on tree jobs, as `skerry check` prints them. Prints a JSON line a job.
 
     skerry check jobs/bench/tree-wide.yaml >wide.yaml
-    PYTHONPATH=tools python -m skerry_bench.evogp_peer SEEDS wide.yaml ...
+    PYTHONPATH=tools/python:tools/bench python -m skerry_bench.speed.evogp_peer SEEDS wide.yaml ...
 
 It has the job's rows, individuals (as one population), size limit, functions, mutation rate and
 generations. Selection and crossover are EvoGP's defaults, as in its own regression example. Of its
@@ -16,8 +16,8 @@ from evogp.algorithm import DefaultCrossover, DefaultMutation, DefaultSelection,
 from evogp.problem import SymbolicRegression
 from evogp.tree import Forest, GenerateDescriptor
 
+from ..figures import RATE, Entry, speed
 from . import rows
-from .points import RATE, Entry, speed
 from .serve import serve
 
 NAMES = {"add": "+", "sub": "-", "mul": "*", "div": "/"}

@@ -9,8 +9,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from ..figures import Entry, significant
 from .context import Context, skip
-from .points import Entry, Plan, significant
+from .points import Plan
 
 PACE = "evaluations_per_second"
 ITEMS = 10_000

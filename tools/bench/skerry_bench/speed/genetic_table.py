@@ -1,8 +1,8 @@
 """The Markdown tables of the parts `genetic` and `solutions`."""
 
+from ..figures import Entry, median
 from .cells import Row, cell, section
 from .genetic import DEME, DEMES, GENERATIONS, PACE, RACES
-from .points import Entry, median
 from .solutions import SECONDS
 
 

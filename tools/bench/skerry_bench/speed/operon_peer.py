@@ -13,9 +13,10 @@ from typing import Any
 
 import pyoperon
 from pyoperon.sklearn import SymbolicRegressor
+from skerry.errors import SkerryError
 
+from ..figures import Entry, speed
 from . import rows
-from .points import Entry, Failure, speed
 from .serve import serve
 
 
@@ -66,7 +67,7 @@ def evolve(job: Entry, seed: int) -> Entry:
     sizes: list[int] = []
     seconds, last_sizes = search(job, seed, None)
     if search(job, seed, sizes)[1] != last_sizes:
-        raise Failure("the counted search did not repeat the timed one")
+        raise SkerryError("the counted search did not repeat the timed one")
     gp_ops, generations = sum(sizes) * job["problem"]["rows"], job["stop"]["generations"]
     figures = speed(gp_ops, seconds, generations, sum(sizes) / len(sizes))
     return figures | {"evaluations": len(sizes)}

@@ -8,15 +8,18 @@ import tempfile
 import time
 from functools import partial
 
+from skerry.errors import SkerryError
+from skerry.program import MPIRUN_AS_ROOT
+
+from ..figures import Entry, over_seeds
 from .context import Context, skip
-from .points import Entry, Failure, Plan, over_seeds
+from .points import Plan
 from .workloads import require_one_digest
 
 JOB = "tree-wide"
 STARTS = 3
 OUTLINE = "skerry: regression of "  # the last line before the first generation
 LAUNCHERS = {"start": [], "start under mpirun": ["mpirun", "-n", "1"]}
-AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}  # in containers
 SAVINGS = {
     "tree-wide": ["genome.skip_unchanged=true"],
     "cgp-cyclic": [f"genome.skip_{what}=true" for what in ("unchanged", "inactive", "settled")],
@@ -41,7 +44,7 @@ def measure_recording(context: Context) -> Entry:
     settings = common_settings(context)
     run = context.skerry.run(JOB, settings, in_full=True)
     if "record_share" not in run:
-        raise Failure("this Skerry's timeline has no kind named record")
+        raise SkerryError("this Skerry's timeline has no kind named record")
     return {"set": settings, "record_share": run["record_share"]}
 
 
@@ -57,12 +60,12 @@ def seconds_to_start(context: Context, launcher: list[str]) -> float:
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",
-            env=AS_ROOT | dict(os.environ),
+            env=MPIRUN_AS_ROOT | dict(os.environ),
         ) as process:
             lines = [(line, time.perf_counter() - start) for line in process.stderr or []]
     outlined = [seconds for line, seconds in lines if line.startswith(OUTLINE)]
     if process.returncode or not outlined:
-        raise Failure("no run started: " + "".join(line for line, _ in lines).strip())
+        raise SkerryError("no run started: " + "".join(line for line, _ in lines).strip())
     return round(outlined[0], 3)
 
 

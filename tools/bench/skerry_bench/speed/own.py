@@ -11,10 +11,12 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from skerry.program import output_of
 
+from ..figures import Entry, significant
+from ..program import read_result
 from .context import Context, skip
-from .points import Entry, Plan, significant
-from .program import output_of, read_result
+from .points import Plan
 from .workloads import require_one_digest
 
 BOUNDS = {"rosenbrock": [-5, 10], "rastrigin": [-5.12, 5.12]}  # as pagmo has them

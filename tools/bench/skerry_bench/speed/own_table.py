@@ -1,8 +1,8 @@
 """The Markdown tables of the part `own`."""
 
+from ..figures import RATE, Entry
 from .cells import Row, percent, section
 from .own import BOUNDS, BUDGETS, DIMENSIONS, ISLANDS, SEEDS, SIZE, WORKERS
-from .points import RATE, Entry
 
 
 def workers(entries: Entry) -> str:

@@ -10,8 +10,11 @@ from functools import partial
 from importlib import util
 from pathlib import Path
 
+from skerry.errors import SkerryError
+
+from ..figures import Entry, over_seeds
 from .context import Context, skip
-from .points import POINTS, WAVES, Entry, Failure, Plan, over_seeds
+from .points import POINTS, WAVES, Plan
 
 Jobs = dict[str, tuple[str, list[str]]]
 ONE_THREAD: Jobs = {"tree-small": POINTS["tree-small"], "tree-small-waves": ("tree-small", [WAVES])}
@@ -22,9 +25,9 @@ def next_answer(lines: Iterable[str]) -> Entry:
         if line.startswith('{"point"'):
             answer = json.loads(line)
             if "failure" in answer:
-                raise Failure(answer["failure"])
+                raise SkerryError(answer["failure"])
             return over_seeds(answer["seeds"])
-    raise Failure("the peer's process ended without an answer")
+    raise SkerryError("the peer's process ended without an answer")
 
 
 def plan_peer(context: Context, peer: str, package: str, jobs: Jobs) -> Plan:
@@ -40,7 +43,7 @@ def plan_peer(context: Context, peer: str, package: str, jobs: Jobs) -> Plan:
         for path in paths:
             path.write_text(context.skerry.check(*jobs[path.stem]))
         command = [sys.executable, "-B", "-m", f"{__package__}.{peer}_peer", str(context.seeds)]
-        search = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]
+        search = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search))}
         with subprocess.Popen(
             [*command, *paths], stdout=subprocess.PIPE, text=True, env=environment

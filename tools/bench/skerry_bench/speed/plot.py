@@ -5,11 +5,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from ..figures import MEDIAN_RATE, RATE, Entry
+from ..machine import describe
 from . import sweeps
 from .cells import cell
-from .machine import describe
 from .peers import ONE_THREAD
-from .points import MEDIAN_RATE, POINTS, RATE, Entry
+from .points import POINTS
 
 UNIT = "10⁹ GPop/s"
 EXACT, FAST, PEER = "#1f5fa8", "#6fb1e8", "#e08a2e"

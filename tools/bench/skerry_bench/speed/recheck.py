@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-
-from .points import Failure
+from skerry.errors import SkerryError
 
 Floats = NDArray[np.float64]
 STRANDED_MINUTES = 60
@@ -18,7 +17,7 @@ STRANDED_MINUTES = 60
 
 def require(holds: bool, what: str) -> None:
     if not holds:
-        raise Failure(f"a solution is wrong: {what}")
+        raise SkerryError(f"a solution is wrong: {what}")
 
 
 def knapsack_value(path: Path, taken: Sequence[int]) -> float:

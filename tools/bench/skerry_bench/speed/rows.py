@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .points import Entry
+from ..figures import Entry
 
 SAMPLE_PURPOSE = 6  # SK_DRAW_SAMPLE of src/base/random.h
 LOW = 0xFFFFFFFF

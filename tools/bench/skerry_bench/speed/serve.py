@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from .points import Entry, Failure
+from ..figures import Entry
 
 ENOUGH_SECONDS = 5  # a job that has taken this long gets no more seeds
 
@@ -25,6 +25,6 @@ def serve(evolve: Callable[[Entry, int], Entry], warm_up: Callable[[Entry], None
             start = time.perf_counter()
             while len(runs) < seeds and time.perf_counter() - start < ENOUGH_SECONDS:
                 runs.append(evolve(job, len(runs) + 1))
-        except (AssertionError, Failure, RuntimeError, ValueError) as failure:
+        except (AssertionError, RuntimeError, ValueError) as failure:
             answer = {"failure": f"{type(failure).__name__}: {failure}"}
         print(json.dumps({"point": path.stem} | answer), flush=True)

@@ -7,10 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from skerry.errors import SkerryError
+
+from ..figures import Entry, significant
+from ..program import HOME
 from . import recheck_covers
 from .context import Context, skip
-from .points import HOME, Entry, Failure, Plan, significant
-from .program import output_of
+from .points import Plan
 
 Check = Callable[[Entry], bool]
 
@@ -45,9 +48,9 @@ def run(context: Context, problem: Entry, more: list[str], check: Check) -> Entr
     settings = [f"problem={json.dumps(problem)}", "stop=null", *more]
     threads = THREADS if "backend=cpu" in more else None
     with context.skerry.result("genetic", settings, threads) as (path, _):
-        shown = json.loads(output_of([context.skerry.path, "show", path, "--json"]))
+        shown = context.skerry.show(path)
     if not check(shown["best"]):
-        raise Failure(f"the solution of {problem['data']} is not what Skerry says it is")
+        raise SkerryError(f"the solution of {problem['data']} is not what Skerry says it is")
     met = shown["target_met"]
     return {
         "digest": shown["digest"],
@@ -73,7 +76,7 @@ def describe(context: Context, path: Path) -> Entry:
     entry = {"side": len(clues), "empty": int((clues == 0).sum())}
     try:
         context.skerry.check("genetic", [f"problem={json.dumps(sudoku(path))}"])
-    except Failure as failure:
+    except SkerryError as failure:
         if "clash" not in str(failure):
             raise
         return entry | {"clash": True}

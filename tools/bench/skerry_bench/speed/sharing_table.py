@@ -1,7 +1,7 @@
 """The Markdown tables of the part `sharing`."""
 
+from ..figures import Entry, median
 from .cells import Row, cell, section
-from .points import Entry, median
 from .sharing import ALONE, GENERATIONS, GUIDES, NESTINGS, PACED, PACES, SECONDS, THREADS, UNSOLVED
 
 ROGERS_LIMIT = 1_000_000

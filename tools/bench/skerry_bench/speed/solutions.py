@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..figures import Entry, significant
+from ..program import HOME
 from . import recheck
 from .context import Context, skip
-from .points import HOME, Entry, Plan, significant
-from .program import output_of
+from .points import Plan
 
 SECONDS = 10
 LINE = HOME / "jobs" / "optimise" / "silom-line.txt"
@@ -52,7 +53,7 @@ def solve(
         settings = [f"problem={json.dumps(problem)}", f"stop={{time: {SECONDS}s}}", *more]
         settings += [f"seed={seed}", f"backend={context.backend}"]
         with context.skerry.result("genetic", settings) as (path, _):
-            shown = json.loads(output_of([context.skerry.path, "show", path, "--json"]))
+            shown = context.skerry.show(path)
         run = {name: shown[name] for name in ("digest", "generations", "evaluations")}
         run["seconds"] = significant(shown["seconds"]["total"])
         if shown["target_met"]:

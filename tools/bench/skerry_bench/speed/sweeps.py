@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from ..figures import RATE, Entry
 from .context import Context
-from .points import RATE, STEADY_SIZES, Entry, Plan
+from .points import STEADY_SIZES, Plan
 
 # Only the axis changes the work. Twelve generations include one transfer.
 STEADY = [*STEADY_SIZES, "stop.generations=12"]

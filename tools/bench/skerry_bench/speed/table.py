@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..figures import MEDIAN_RATE, RATE, Entry, median
+from ..machine import describe
 from . import compiling_table, genetic_table, own_table, sharing_table, sweeps
 from .cells import LEAST_MEAN_SIZE, Row, cell, percent, section, size_of
-from .machine import describe
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
-from .points import MEDIAN_RATE, POINTS, RATE, Entry, median
+from .points import POINTS
 from .workloads import SCALING
 
 LANES = "giga_fp32_lanes_per_second"

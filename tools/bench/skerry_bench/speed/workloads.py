@@ -3,9 +3,12 @@
 import json
 from functools import partial
 
+from skerry.errors import SkerryError
+from skerry.program import output_of
+
+from ..figures import Entry, over_seeds
 from .context import Context, skip
-from .points import POINTS, STEADY_SIZES, Entry, Failure, Plan, over_seeds
-from .program import output_of
+from .points import POINTS, STEADY_SIZES, Plan
 
 # Each is some seconds' work for one thread, with trees of a size that counts.
 SCALING = {
@@ -46,7 +49,7 @@ def plan_ceilings(context: Context) -> Plan:
 
 def require_one_digest(runs: list[Entry], what: str) -> None:
     if len({run["digest"] for run in runs}) > 1:
-        raise Failure(f"{what} changed the digest: {', '.join(run['digest'] for run in runs)}")
+        raise SkerryError(f"{what} changed the digest: {', '.join(run['digest'] for run in runs)}")
 
 
 def measure_scaling(context: Context, job: str) -> Entry:

@@ -1,26 +1,13 @@
 """Checked reads from an HDF5 file. What is not as docs/results.md says is a ValueError."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from skerry.integrity import NOT_A_RESULT, READ_FAILURES
 
-from .errors import BadInput
-from .words import text
+from ..words import text
 
 Array = NDArray[Any]
-
-
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Blames the file for whatever goes wrong in reading it."""
-    try:
-        yield
-    except READ_FAILURES as failure:
-        raise BadInput(f"{name} {NOT_A_RESULT}") from failure
 
 
 def dataset(group: Any, name: str, *shape: int | None) -> Any:
@@ -59,9 +46,14 @@ def texts(group: Any, name: str, length: int | None = None) -> list[str]:
 def packed_texts(group: Any, name: str) -> list[str]:
     """Texts that are each ended by a zero byte; none if there is no such dataset."""
     packed = optional(group, name, None)
-    return [] if packed is None else [text(item) for item in packed.tobytes().split(b"\0")[:-1]]
+    return [] if packed is None else packed.tobytes().decode(errors="replace").split("\0")[:-1]
+
+
+def attributes(file: Any, group: str) -> dict[str, Any]:
+    """As Python's own types; none if there is no such group."""
+    found = file[group].attrs.items() if group in file else []
+    return {key: value.item() if isinstance(value, np.generic) else value for key, value in found}
 
 
 def measures(file: Any, group: str) -> dict[str, float]:
-    found = file[group].attrs.items() if group in file else []
-    return {text(key): float(value) for key, value in found}
+    return {text(key): float(value) for key, value in attributes(file, group).items()}

@@ -1,31 +1,27 @@
 """One result file, opened. Its populations are never read."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from skerry.integrity import BadResult, open_checked
 
-from .curves import Curves
-from .datasets import reading
-from .errors import BadInput
+from ..words import text
 from .history import History
+from .integrity import open_checked, reading
 from .islands import Islands
 from .layout import Layout
-from .summary import Pictures, Predictions, Summary
+from .predictions import Curves, Pictures, Predictions
+from .summary import Summary
 from .timeline import Timeline
-from .words import text
 
 
-class Result:
+class ResultFile:
     """Each part but the summary is None if the file lacks it."""
 
-    def __init__(self, file: Any, path: Path, label: str) -> None:
-        self.label, self.path = label, text(path)
+    def __init__(self, file: Any, path: str, label: str) -> None:
+        self.hdf5, self.path, self.label = file, path, label
         self.summary = summary = Summary(file)
         self.interval = int(summary.setting("islands.interval"))
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
@@ -56,30 +52,10 @@ class Result:
 
 
 @contextmanager
-def open_result(path: Path, label: str) -> Iterator[Result]:
-    with ExitStack() as stack:
-        try:
-            file = stack.enter_context(open_checked(path))
-        except BadResult as failure:
-            raise BadInput(f"{text(path)} {failure}") from failure
-        except OSError as failure:
-            raise BadInput(f"cannot read {text(path)}: {failure.strerror or failure}") from failure
-        with reading(text(path)):
-            result = Result(file, path, label)
+def open_result(path: str | os.PathLike[str], label: str = "") -> Iterator[ResultFile]:
+    """`label` is a short name for headings and legends."""
+    name = text(os.fspath(path))
+    with open_checked(path) as file:
+        with reading(name):
+            result = ResultFile(file, name, label)
         yield result
-
-
-def label_results(paths: list[Path]) -> dict[Path, str]:
-    """Each file once, with as much of the end of its path as tells it from the others."""
-    files: dict[str, Path] = {}
-    for path in paths:
-        files.setdefault(os.path.realpath(path), path)
-    parts = {path: Path(os.path.abspath(path)).parts for path in files.values()}
-    endings = Counter(own[first:] for own in parts.values() for first in range(len(own)))
-
-    def label(path: Path) -> str:
-        own = parts[path]
-        unique = (own[at:] for at in reversed(range(len(own))) if endings[own[at:]] == 1)
-        return text(Path(*next(unique, path.parts)))
-
-    return {path: label(path) for path in parts}

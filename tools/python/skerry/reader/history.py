@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .datasets import Array, dataset, numbers, reading
+from .datasets import Array, dataset, numbers
+from .integrity import reading
 
 MEASURES = ("best", "mean", "size", "diversity", "gp_ops", "seconds")
 MOST_DRAWN = 400

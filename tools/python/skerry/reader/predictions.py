@@ -1,9 +1,10 @@
-"""The chosen model's curve along each input that matters most, and the sampled rows' inputs."""
+"""/predictions: what the chosen model gives on a sample of the rows, or on an image."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from .datasets import Array, indices, numbers, packed_texts
+from ..words import text
+from .datasets import Array, indices, numbers, optional, packed_texts
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Curve:
 
 
 class Curves:
+    """The model along each of the inputs that matter most."""
+
     def __init__(self, file: Any) -> None:
         group, names = file["predictions"], packed_texts(file, "problem/names")[:-1]
         read = indices(numbers(group, "read", None), len(names))
@@ -24,4 +27,36 @@ class Curves:
         if not at.size or len(read) < len(sampled):
             raise ValueError("the curves do not match the inputs")
         self.inputs_read = len(read)
-        self.each = list(map(Curve, (names[i] for i in read), sampled, at, values))
+        self.each = list(map(Curve, (text(names[i]) for i in read), sampled, at, values))
+
+
+class Predictions:
+    """The chosen model on a sample of the rows. A class is its number."""
+
+    def __init__(self, group: Any, classes: int) -> None:
+        self.actual: Array = numbers(group, "actual", None)
+        self.predicted: Array = numbers(group, "predicted", len(self.actual))
+        self.is_test: Array = numbers(group, "is_test", len(self.actual)) != 0
+        self.row = optional(group, "row", len(self.actual))
+        if classes:
+            self.actual = indices(self.actual.astype(int), classes)
+            self.predicted = indices(self.predicted.astype(int), classes)
+
+    def sets(self) -> dict[str, Array]:
+        """Which rows are in each set that has any."""
+        both = {"training": ~self.is_test, "test": self.is_test}
+        return {name: own for name, own in both.items() if own.any()}
+
+
+class Pictures:
+    """The middle of one image, of what is wanted of it, and of what the chosen filter gives."""
+
+    def __init__(self, group: Any) -> None:
+        self.height, self.width, planes = numbers(group, "shape", 3).tolist()
+        rows, length = numbers(group, "input", None, None).shape
+        if planes not in (1, 3) or not rows * length:
+            raise ValueError("a picture has no pixels")
+        self.images: dict[str, Array] = {
+            name: numbers(group, name, rows, length).astype("u1").reshape(rows, -1, planes)
+            for name in ("input", "wanted", "evolved")
+        }

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from .datasets import Array, indices, measures, numbers, optional, packed_texts, texts
+from ..words import list_start, named_values, rows_start, text
+from .datasets import measures, numbers, packed_texts, texts
 from .trade_offs import TradeOffs
-from .words import list_start, named_values, rows_start, text
 from .workers import read_workers
 
 LONGEST_LIST = 1200  # characters
@@ -60,8 +60,8 @@ class Summary:
         if "front" in file and self.has_lists:
             self.trade_offs = TradeOffs(file["front"], self._goals(), form == "maps")
         self.chosen = int(file["front"].attrs["chosen"]) if self.front else None
-        self.target = "".join(packed_texts(file, "problem/names")[-1:])
-        self.classes = packed_texts(file, "problem/classes")
+        self.target = text("".join(packed_texts(file, "problem/names")[-1:]))
+        self.classes = [*map(text, packed_texts(file, "problem/classes"))]
 
     def setting(self, key: str) -> str:
         """A key of the resolved job, such as `islands.size`; empty if it has none."""
@@ -120,35 +120,3 @@ def read_front(group: Any) -> list[Model]:
     sizes = numbers(group, "size", None).tolist()
     fitness = numbers(group, "fitness", len(sizes)).tolist()
     return list(map(Model, sizes, fitness, texts(group, "solution", len(sizes))))
-
-
-class Predictions:
-    """The chosen model on a sample of the rows. A class is its number."""
-
-    def __init__(self, group: Any, classes: int) -> None:
-        self.actual: Array = numbers(group, "actual", None)
-        self.predicted: Array = numbers(group, "predicted", len(self.actual))
-        self.is_test: Array = numbers(group, "is_test", len(self.actual)) != 0
-        self.row = optional(group, "row", len(self.actual))
-        if classes:
-            self.actual = indices(self.actual.astype(int), classes)
-            self.predicted = indices(self.predicted.astype(int), classes)
-
-    def sets(self) -> dict[str, Array]:
-        """Which rows are in each set that has any."""
-        both = {"training": ~self.is_test, "test": self.is_test}
-        return {name: own for name, own in both.items() if own.any()}
-
-
-class Pictures:
-    """The middle of one image, of what is wanted of it, and of what the chosen filter gives."""
-
-    def __init__(self, group: Any) -> None:
-        self.height, self.width, planes = numbers(group, "shape", 3).tolist()
-        rows, length = numbers(group, "input", None, None).shape
-        if planes not in (1, 3) or not rows * length:
-            raise ValueError("a picture has no pixels")
-        self.images: dict[str, Array] = {
-            name: numbers(group, name, rows, length).astype("u1").reshape(rows, -1, planes)
-            for name in ("input", "wanted", "evolved")
-        }

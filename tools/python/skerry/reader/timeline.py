@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .datasets import Array, dataset, indices, numbers, optional, reading, texts
+from .datasets import Array, dataset, indices, numbers, optional, texts
+from .integrity import reading
 
 SPAN = np.dtype(
     [("start", "f8"), ("end", "f8"), ("generation", "i8")]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..words import list_start, named_start, series, shorten
 from .datasets import Array, numbers, texts
-from .words import list_start, named_start, series, shorten
 
 MOST_OBJECTIVES, MOST_LISTED, LONGEST_SOLUTION, LONGEST_NAMED = 8, 512, 100, 300
 

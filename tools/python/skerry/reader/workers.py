@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..words import counted, series
 from .datasets import measures
-from .words import count, series
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Workers:
         """As in: 2 crashes and 1 timeout."""
         kinds = {
             f"{self.crashes:,} crash{'es' * (self.crashes != 1)}": self.crashes,
-            count(self.timeouts, "timeout"): self.timeouts,
-            count(self.bad_answers, "bad answer"): self.bad_answers,
+            counted(self.timeouts, "timeout"): self.timeouts,
+            counted(self.bad_answers, "bad answer"): self.bad_answers,
         }
         return series([words for words, amount in kinds.items() if amount])
 

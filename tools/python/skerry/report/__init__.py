@@ -1,1 +1,1 @@
-"""The code of tools/skerry-report."""
+"""skerry-report: a page of figures from results."""

@@ -4,9 +4,9 @@ import copy
 
 import numpy as np
 
-from .datasets import Array
-from .result import Result
-from .timeline import UNTOTALLED, Timeline
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.timeline import UNTOTALLED, Timeline
 
 NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
 BESIDE_A_GPU = ("copy", "collect", "compile")  # which goes on computing meanwhile
@@ -15,7 +15,7 @@ BESIDE_A_GPU = ("copy", "collect", "compile")  # which goes on computing meanwhi
 class Budget:
     """Each array has seconds for each rank."""
 
-    def __init__(self, result: Result, timeline: Timeline) -> None:
+    def __init__(self, result: ResultFile, timeline: Timeline) -> None:
         assert result.islands
         self.on_gpu: Array = np.array([bool(gpu) for gpu in result.islands.gpus])
         self.kinds: dict[str, Array] = {

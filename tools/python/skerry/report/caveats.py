@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from .result import Result
-from .words import count, duration
+from ..reader.file import ResultFile
+from ..words import counted, duration
 
 
-def clocks(result: Result) -> str:
+def clocks(result: ResultFile) -> str:
     assert result.timeline and result.islands
     errors, hosts = result.timeline.clock_error, len(set(result.islands.hosts))
     if result.timeline.ranks == 1:
@@ -17,17 +17,17 @@ def clocks(result: Result) -> str:
         return "All ranks had one clock."
     if errors is not None and np.isfinite(errors).all():
         return (
-            f"The clocks of {count(hosts, 'host')} were aligned: all times are on rank 0's, to "
+            f"The clocks of {counted(hosts, 'host')} were aligned: all times are on rank 0's, to "
             f"within {duration(float(errors.max()))}."
         )
     return (
-        f"The ranks' clocks, on {count(hosts, 'host')}, were aligned only by a barrier at the "
+        f"The ranks' clocks, on {counted(hosts, 'host')}, were aligned only by a barrier at the "
         "start. They may differ by the time that a message takes"
         f"{', and drift apart' if hosts > 1 else ''}."
     )
 
 
-def roles(result: Result) -> list[str]:
+def roles(result: ResultFile) -> list[str]:
     """How to read the spans, where not every rank simply evolves its own demes."""
     assert result.islands
     if result.summary.workers:
@@ -38,7 +38,7 @@ def roles(result: Result) -> list[str]:
     return []
 
 
-def timeline_caveats(result: Result) -> list[str]:
+def timeline_caveats(result: ResultFile) -> list[str]:
     timeline, islands = result.timeline, result.islands
     assert timeline and islands
     notes = []
@@ -49,7 +49,7 @@ def timeline_caveats(result: Result) -> list[str]:
         )
     if dropped := int(timeline.dropped.sum()):
         notes.append(
-            f"A rank keeps only its first spans, and {count(dropped, 'later span')} had to be "
+            f"A rank keeps only its first spans, and {counted(dropped, 'later span')} had to be "
             "dropped. The shares of time count them all."
         )
     sharers = max(Counter(filter(None, islands.gpus)).values(), default=0)

@@ -1,41 +1,29 @@
-"""Messages and the exit status."""
+"""The entry point of skerry-report."""
 
-import os
 import signal
-import sys
 
-from skerry_packages import require
-
-from .errors import BadInput
+from ..command import Command
+from ..errors import SkerryError
 from .options import parse
 
+COMMAND = Command("skerry-report", if_interrupted="error: interrupted")
 
-def say(message: str) -> None:
-    print(f"skerry-report: {message}", file=sys.stderr)
+
+def report(words: list[str] | None) -> None:
+    options = parse(words)
+    from .report import make_report  # here, so that --help needs no packages
+
+    try:
+        make_report(options, COMMAND.say)
+    except BrokenPipeError:
+        raise
+    except OSError as failure:
+        name, cause = failure.filename or "an output", failure.strerror or failure
+        raise SkerryError(f"cannot write {name}: {cause}") from failure
 
 
 def run(words: list[str] | None = None) -> int:
-    try:
-        options = parse(words)
-        draws = bool(options.output or options.figures)
-        require("skerry-report", "h5py", "numpy", "yaml", *["matplotlib"] * draws)
-        from .report import make_report  # so that --help needs no packages
-
-        make_report(options, say)
-        return 0
-    except BadInput as failure:
-        say(f"error: {failure}")
-        return 2
-    except BrokenPipeError:
-        # The reader has had enough, and Python must not try again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as failure:
-        say(f"error: cannot write {failure.filename or 'an output'}: {failure.strerror or failure}")
-    except MemoryError:
-        say("error: out of memory")
-    except KeyboardInterrupt:
-        say("error: interrupted")
-    return 1
+    return COMMAND.run(lambda: report(words))
 
 
 def main() -> int:

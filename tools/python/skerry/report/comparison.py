@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.lines import Line2D
 
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.summary import Summary
+from ..words import shorten
 from . import drawing
-from .datasets import Array
 from .drawing import COLOURS, WIDE, Chart, drawable, missing, new_figure
-from .result import Result
-from .summary import Summary
-from .words import shorten
 
 DASHES = ["-", "--", ":"]
 MOST_NAMED = len(COLOURS) * len(DASHES)
@@ -28,7 +28,7 @@ class Entry:
     curve: Array | None  # generations, seconds, and the best fitness so far
 
 
-def make_entry(result: Result, cause: str) -> Entry:
+def make_entry(result: ResultFile, cause: str) -> Entry:
     curve = None
     if history := result.history:
         better = result.summary.better

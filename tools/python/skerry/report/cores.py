@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
+from ..reader.islands import Islands
+from ..words import counted, shorten
 from .finding import Finding
-from .islands import Islands
-from .words import count, shorten
 
 LONGEST_LIST = 127  # Skerry cuts a list of cores short here
 MOST_CORES = 1 << 16
@@ -41,12 +41,12 @@ def too_few_cores(islands: Islands) -> Finding | None:
     if not crowded:
         return None
     worst = min(crowded, key=lambda host: crowded[host] / threads[host])
-    others = f", and {count(len(crowded) - 1, 'other host')} had too few" * (len(crowded) > 1)
+    others = f", and {counted(len(crowded) - 1, 'other host')} had too few" * (len(crowded) > 1)
     return Finding(
         "too few cores",
         1 - crowded[worst] / threads[worst],
-        f"On {shorten(worst, 40)}, {count(threads[worst], 'thread')} shared "
-        f"{count(crowded[worst], 'core')}{others}. Every span there may include other threads' "
+        f"On {shorten(worst, 40)}, {counted(threads[worst], 'thread')} shared "
+        f"{counted(crowded[worst], 'core')}{others}. Every span there may include other threads' "
         "turns, so the shares of time say little.",
         "Use fewer ranks or threads on a host, or bind the ranks to more cores.",
     )

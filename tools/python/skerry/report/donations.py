@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .datasets import Array
+from ..reader.datasets import Array
 
 
 @dataclass(frozen=True)

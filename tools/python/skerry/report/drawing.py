@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from .datasets import Array
+from ..reader.datasets import Array
 
 INK, GREY, FAINT = "#1d2733", "#7a8591", "#e3e7ec"
 # Okabe and Ito's colours, then some of Paul Tol's. Their number is prime, so that ranks which are

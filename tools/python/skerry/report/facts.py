@@ -1,11 +1,11 @@
 """The page's lists and tables of figures."""
 
+from ..reader.islands import Islands
+from ..reader.summary import Summary
+from ..reader.workers import Workers
+from ..words import counted, duration, number, percent, precise, ranges, shorten
 from .comparison import Entry, differing_settings
-from .islands import Islands
 from .markup import Html, folded, table, tag
-from .summary import Summary
-from .words import count, duration, number, percent, precise, ranges, shorten
-from .workers import Workers
 
 MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
 STOPS = {
@@ -70,7 +70,7 @@ def fact_list(summary: Summary) -> Html:
         "Demes × size": population(summary),
         "Topology": shorten(setting("islands.topology"), 60),
         "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}",
-        "Ran on": f"{count(summary.ranks, 'rank')}, {summary.backend}, {summary.math} math",
+        "Ran on": f"{counted(summary.ranks, 'rank')}, {summary.backend}, {summary.math} math",
         "Generations": f"{summary.generations:,}",
         "Target met": f"in generation {summary.target_met:,.0f}" if summary.target_met else "",
         "Evaluations": f"{summary.evaluations:,}",
@@ -131,7 +131,7 @@ def front_table(summary: Summary) -> Html:
         for at, model in enumerate(summary.front)
     )
     header = ["Model", "Size", summary.fitness_name, "Solution"]
-    return folded(f"The front's {count(len(summary.front), 'model')}", table(header, rows))
+    return folded(f"The front's {counted(len(summary.front), 'model')}", table(header, rows))
 
 
 def rank_table(islands: Islands) -> Html:
@@ -143,7 +143,7 @@ def rank_table(islands: Islands) -> Html:
         alike.setdefault((*place, *load), []).append(rank)
     header = ["Ranks", "Host", "Engine", "Cores", "Demes each", *["Weight"] * len(weights)]
     rows = ([ranges(ranks), *cells] for cells, ranks in alike.items())
-    return folded(f"The hardware of {count(islands.ranks, 'rank')}", table(header, rows))
+    return folded(f"The hardware of {counted(islands.ranks, 'rank')}", table(header, rows))
 
 
 def result_cells(entry: Entry) -> dict[str, str]:
@@ -190,5 +190,5 @@ def settings_table(entries: list[Entry]) -> Html:
         + [shorten(entry.summary.setting(key), 60) or "–" for key in keys]
         for at, entry in enumerate(entries, 1)
     )
-    title = f"Their jobs differ in {count(len(keys), 'key')}"
+    title = f"Their jobs differ in {counted(len(keys), 'key')}"
     return folded(title, table(["Result", *keys], rows, "results"))

@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib import colors
 from matplotlib.collections import LineCollection
 
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.history import History
+from ..reader.summary import Summary
+from ..words import counted, shorten
 from . import drawing
-from .datasets import Array
 from .drawing import BLUE, HALF, INK, RED, WIDE, Chart, drawable, missing, new_figure
-from .history import History
-from .result import Result
-from .summary import Summary
-from .words import count, shorten
 
 MOST_LINES, MOST_BANDS = 64, 256
 NO_HISTORY = "This result was saved without its history, as the Python package saves one."
@@ -30,7 +30,7 @@ def draw_spread(axes: Any, x: Array, values: Array) -> None:
     axes.plot(x, median, color=BLUE, lw=1.2, marker="o" if len(x) == 1 else "", label="median")
 
 
-def draw_lines(axes: Any, result: Result, x: Array, best: Array) -> None:
+def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
     demes = best.shape[1]
     if demes > MOST_LINES:
         draw_spread(axes, x, best)
@@ -102,7 +102,7 @@ def fitness_note(summary: Summary) -> str:
     return f"Each deme's best {what}. {'Higher' if summary.maximises else 'Lower'} is better."
 
 
-def fitness_chart(result: Result) -> Chart:
+def fitness_chart(result: ResultFile) -> Chart:
     if not (history := result.history):
         return missing(NO_HISTORY)
     x, best = history.generations[history.drawn], drawable(history.read("best", history.drawn))
@@ -128,11 +128,11 @@ def fitness_chart(result: Result) -> Chart:
         notes.append(f"A band on the right is the best of {each} demes.")
     if gaps := int(np.isnan(best).sum()):
         why = "infeasible, " * result.summary.has_constraints + "not finite or too large to draw"
-        notes.append(f"Left blank, as {why}: {count(gaps, 'value')}.")
+        notes.append(f"Left blank, as {why}: {counted(gaps, 'value')}.")
     return Chart(figure, notes)
 
 
-def population_chart(result: Result) -> Chart:
+def population_chart(result: ResultFile) -> Chart:
     if not (history := result.history):
         return missing(NO_HISTORY)
     lists = result.summary.has_lists  # which have no size that evolves
@@ -151,7 +151,7 @@ def population_chart(result: Result) -> Chart:
     return Chart(figure, ["Diversity is a deme's distinct fitnesses over its individuals."])
 
 
-def front_chart(result: Result) -> Chart:
+def front_chart(result: ResultFile) -> Chart:
     summary = result.summary
     if not summary.front:
         why = "format 1 has none" if summary.format == 1 else "its job kept none (selection.front)"

@@ -3,10 +3,10 @@
 from typing import BinaryIO
 
 import numpy as np
-from skerry import spreadsheet
 
-from .history import MEASURES
-from .result import Result
+from .. import spreadsheet
+from ..reader.file import ResultFile
+from ..reader.history import MEASURES
 
 LINES_AT_ONCE = 1 << 15
 
@@ -15,7 +15,7 @@ def write_header(file: BinaryIO) -> None:
     file.write(",".join(["result", "generation", "deme", *MEASURES]).encode() + b"\n")
 
 
-def write_fitness(file: BinaryIO, result: Result) -> None:
+def write_fitness(file: BinaryIO, result: ResultFile) -> None:
     # A label is a path, which ./ keeps both a path and a text.
     path = "./" * spreadsheet.looks_like_formula(result.label) + result.label
     history, name = result.history, spreadsheet.cell(path)

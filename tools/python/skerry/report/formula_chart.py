@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .curves import Curve
-from .datasets import Array
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.predictions import Curve, Predictions
+from ..words import counted, shorten
 from .drawing import GREY, INK, WIDE, Chart, drawable, missing, new_figure, plain_ticks
 from .prediction_charts import MARKS, MOST_POINTS, describe_sample
-from .result import Result
-from .summary import Predictions
-from .words import count, shorten
 
 MOST_COLUMNS = 4
 
@@ -90,7 +89,7 @@ class Painter:
         unit = ", as a percentage of the prediction" if self.in_ratios else ""
         notes = [f"A residual is the actual value less the predicted one{unit}."]
         if wild := int(self.wild.sum()):
-            notes.append(f"Not drawn, as far off or not finite: {count(wild, 'residual')}.")
+            notes.append(f"Not drawn, as far off or not finite: {counted(wild, 'residual')}.")
         return notes
 
 
@@ -109,11 +108,11 @@ def draw_curves(painter: Painter, curves: list[Curve]) -> Any:
     return figure
 
 
-def has_formula_chart(result: Result) -> bool:
+def has_formula_chart(result: ResultFile) -> bool:
     return result.predictions is not None and not result.summary.classes
 
 
-def formula_chart(result: Result) -> Chart:
+def formula_chart(result: ResultFile) -> Chart:
     sample, curves = result.predictions, result.curves
     assert sample is not None
     if np.isnan(drawable(sample.actual)).all():

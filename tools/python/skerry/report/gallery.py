@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..reader.file import ResultFile
 from . import page
 from .comparison import Entry, comparison_chart, make_entry
 from .drawing import Chart, missing, render, use_style
@@ -14,7 +15,6 @@ from .nesting_chart import nesting_chart
 from .outputs import writing
 from .picture_chart import picture_chart
 from .prediction_charts import prediction_chart
-from .result import Result
 from .shares_chart import shares_chart
 from .timeline_chart import timeline_chart
 from .topology_chart import topology_chart
@@ -25,7 +25,7 @@ from .window import Window
 Charts = Iterator[tuple[str, str, Chart]]  # each with its name and title
 
 
-def list_charts(result: Result) -> Charts:
+def list_charts(result: ResultFile) -> Charts:
     if result.layout:
         yield "layout", "The layout", nesting_chart(result.layout)
     if front := result.summary.trade_offs:
@@ -33,7 +33,7 @@ def list_charts(result: Result) -> Charts:
     yield "population", "Diversity by deme", population_chart(result)
 
 
-def model_charts(result: Result) -> Charts:
+def model_charts(result: ResultFile) -> Charts:
     yield "population", "Size and diversity by deme", population_chart(result)
     yield "front", "The front", front_chart(result)
     if result.pictures:
@@ -45,7 +45,7 @@ def model_charts(result: Result) -> Charts:
         yield "formula", title, formula_chart(result)
 
 
-def charts(result: Result, window: Window | str) -> Charts:
+def charts(result: ResultFile, window: Window | str) -> Charts:
     """In place of a window there may be the reason for none."""
     yield "fitness", "Fitness by deme", fitness_chart(result)
     yield from list_charts(result) if result.summary.has_lists else model_charts(result)
@@ -75,7 +75,7 @@ class Gallery:
             self.files += 1
         return block
 
-    def add(self, result: Result, window: Window | str) -> None:
+    def add(self, result: ResultFile, window: Window | str) -> None:
         findings = judge(result)
         self._entries.append(make_entry(result, findings[0].cause))
         number = len(self._entries) if self._several else None

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..reader.islands import Islands
+from ..words import counted, percent
 from .budget import Budget
 from .finding import Finding
-from .islands import Islands
-from .words import count, percent
 
 
 def idle_helpers(islands: Islands, budget: Budget) -> Finding:
@@ -18,7 +18,7 @@ def idle_helpers(islands: Islands, budget: Budget) -> Finding:
     return Finding(
         "helpers left idle",
         share,
-        f"The {count(len(helpers), 'rank')} with no deme worked for {percent(busy)} of the time. "
+        f"The {counted(len(helpers), 'rank')} with no deme worked for {percent(busy)} of the time. "
         f"Waiting to be given work, or handing it back, took {percent(share)} of all ranks' time: "
         "helpers share only scoring and improving.",
         "Use as many demes as ranks"

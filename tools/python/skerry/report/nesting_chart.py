@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 
+from ..reader.layout import Layout
+from ..words import counted
 from .drawing import BLUE, INK, WIDE, Chart, new_figure
-from .layout import Layout
-from .words import count
 
 
 def nesting_chart(layout: Layout) -> Chart:
@@ -16,4 +16,4 @@ def nesting_chart(layout: Layout) -> Chart:
     axes.add_collection(LineCollection(list(layout.sheet), colors=INK, lw=1.4))
     axes.autoscale()
     axes.set(aspect="equal", xlabel="x", ylabel="y")
-    return Chart(figure, [f"The sheet's outline, and {count(len(layout.pieces), 'piece')}."])
+    return Chart(figure, [f"The sheet's outline, and {counted(len(layout.pieces), 'piece')}."])

@@ -4,9 +4,8 @@ import argparse
 import math
 import re
 from pathlib import Path
-from typing import NoReturn
 
-from .errors import BadInput
+from ..command import Parser
 
 EXAMPLES = """examples:
   skerry-report out.h5 -o report.html
@@ -29,11 +28,6 @@ class Options(argparse.Namespace):
     @property
     def files(self) -> list[Path]:
         return [path for path in (self.output, self.csv, self.perfetto) if path]
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise BadInput(f"{message}; see --help")
 
 
 def bounds(word: str, kind: type[int] | type[float]) -> tuple[float, float]:
@@ -72,7 +66,6 @@ def parse(words: list[str] | None) -> Options:
         prog="skerry-report",
         description="Makes one self-contained HTML page from results of `skerry run`.",
         epilog=EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
         "results", nargs="+", type=Path, metavar="RESULT.h5", help="one, or several to compare"

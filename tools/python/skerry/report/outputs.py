@@ -13,8 +13,8 @@ from typing import BinaryIO
 
 import h5py
 
-from .errors import BadInput
-from .words import text
+from ..errors import SkerryInputError
+from ..words import text
 
 STANDARD_OUTPUT = Path("-")
 
@@ -24,15 +24,17 @@ def check_output(path: Path) -> None:
         return
     name, real = text(path), Path(os.path.realpath(path))
     if path.is_dir():
-        raise BadInput(f"{name} is a folder; name a file to write")
+        raise SkerryInputError(f"{name} is a folder; name a file to write")
     if path.is_file() and h5py.is_hdf5(path):
-        raise BadInput(f"{name} is an HDF5 file, and is never overwritten; name another output")
+        raise SkerryInputError(
+            f"{name} is an HDF5 file, and is never overwritten; name another output"
+        )
     if path.suffix.lower() in (".h5", ".hdf5"):
-        raise BadInput(f"{name} is named like a result; name another output")
+        raise SkerryInputError(f"{name} is named like a result; name another output")
     if not is_stream(path) and not real.parent.is_dir():
-        raise BadInput(f"cannot write {name}: there is no folder {text(real.parent)}")
+        raise SkerryInputError(f"cannot write {name}: there is no folder {text(real.parent)}")
     if not is_stream(path) and not os.access(real.parent, os.W_OK | os.X_OK):
-        raise BadInput(f"cannot write {name}: its folder is not writable")
+        raise SkerryInputError(f"cannot write {name}: its folder is not writable")
 
 
 def is_stream(path: Path) -> bool:

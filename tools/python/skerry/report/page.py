@@ -3,6 +3,7 @@
 import base64
 import hashlib
 
+from ..reader.file import ResultFile
 from . import facts
 from .assets import SCRIPT, STYLE
 from .caveats import timeline_caveats
@@ -10,7 +11,6 @@ from .comparison import Entry
 from .drawing import HALF, Chart, render
 from .finding import Finding
 from .markup import Html, folded, inline_svg, join, tag
-from .result import Result
 from .solutions import best_solution, trade_off_table
 
 
@@ -36,7 +36,7 @@ def figure_block(name: str, title: str, chart: Chart) -> Html:
     )
 
 
-def verdict_block(result: Result, findings: list[Finding]) -> Html:
+def verdict_block(result: ResultFile, findings: list[Finding]) -> Html:
     limit, *others = findings
     caveats = timeline_caveats(result) if result.timeline else []
     return tag(
@@ -50,7 +50,7 @@ def verdict_block(result: Result, findings: list[Finding]) -> Html:
 
 
 def result_section(
-    result: Result, number: int | None, findings: list[Finding], figures: list[Html]
+    result: ResultFile, number: int | None, findings: list[Finding], figures: list[Html]
 ) -> Html:
     """A result that is alone on its page has no number."""
     summary = result.summary

@@ -11,11 +11,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.timeline import legs_of
 from .caveats import clocks, roles, timeline_caveats
-from .datasets import Array
 from .donations import transfers
-from .result import Result
-from .timeline import legs_of
 from .window import Choice, Window
 
 # About 150 MB for a result, which a browser can still load.
@@ -61,7 +61,7 @@ class Trace:
         self._emit(ph="M", name=f"{what}_name", args={"name": name}, **place)
         self._emit(ph="M", name=f"{what}_sort_index", args={"sort_index": order}, **place)
 
-    def add(self, result: Result, choice: Choice, window: Window) -> Iterator[str]:
+    def add(self, result: ResultFile, choice: Choice, window: Window) -> Iterator[str]:
         """All of a result's timeline that the user's choice allows. Yields what had to be cut."""
         timeline, islands = result.timeline, result.islands
         assert timeline and islands
@@ -83,7 +83,7 @@ class Trace:
             edges = islands.edges_between(demes, demes)[: MOST_FLOWS + 1]
             yield from self._add_flows(np.concatenate(legs), edges, result.interval, places)
 
-    def _add_rank(self, result: Result, rank: int, spans: Array) -> dict[int, dict[str, int]]:
+    def _add_rank(self, result: ResultFile, rank: int, spans: Array) -> dict[int, dict[str, int]]:
         """Gives the process and the thread of each deme."""
         timeline, islands = result.timeline, result.islands
         assert timeline and islands

@@ -1,7 +1,8 @@
 """An image filter's input, what is wanted of it, and what it gives, side by side."""
 
+from ..reader.predictions import Pictures
+from ..reader.summary import Summary
 from .drawing import WIDE, Chart, new_figure
-from .summary import Pictures, Summary
 
 
 def picture_chart(pictures: Pictures, summary: Summary) -> Chart:

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..reader.file import ResultFile
+from ..reader.predictions import Predictions
+from ..reader.summary import Summary
+from ..words import counted, series, shorten
 from .drawing import BLUE, GREY, HALF, INK, ORANGE, Chart, drawable, missing, new_figure
 from .fitness_charts import NO_HISTORY
-from .result import Result
-from .summary import Predictions, Summary
-from .words import count, series, shorten
 
 MARKS = {"training": (BLUE, "o"), "test": (ORANGE, "^")}
 MOST_POINTS, MOST_COUNTED, MOST_NAMED, MOST_IN_TIME = 600, 10, 24, 300
@@ -75,7 +76,7 @@ def describe_sample(sample: Predictions, summary: Summary) -> str:
     return f"The chosen model, on {series(parts)} rows."
 
 
-def why_none(result: Result) -> str:
+def why_none(result: ResultFile) -> str:
     if not result.summary.target or "cases" in result.summary.train:
         return "This type of problem makes no predictions."
     if not result.history:
@@ -86,7 +87,7 @@ def why_none(result: Result) -> str:
     )
 
 
-def prediction_chart(result: Result) -> Chart:
+def prediction_chart(result: ResultFile) -> Chart:
     sample, summary = result.predictions, result.summary
     if not sample:
         return missing(why_none(result))
@@ -106,5 +107,5 @@ def prediction_chart(result: Result) -> Chart:
     else:
         axes = figure.subplots()
     if hidden := draw_points(axes, sample, target):
-        notes.append(f"Not drawn, as far off or not finite: {count(hidden, 'prediction')}.")
+        notes.append(f"Not drawn, as far off or not finite: {counted(hidden, 'prediction')}.")
     return Chart(figure, notes)

@@ -2,23 +2,40 @@
 run that is going on may replace its checkpoint at any time."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from ..errors import SkerryInputError
+from ..reader.file import ResultFile, open_result
+from ..words import counted, series, text
 from . import fitness_csv
-from .errors import BadInput
 from .options import Options
 from .outputs import STANDARD_OUTPUT, check_output, writing
 from .perfetto import Trace
-from .result import Result, label_results, open_result
 from .window import Choice, Window, choose_window
-from .words import count, series, text
 
 WITHOUT = "it was saved without its {}, as the Python package saves one"
 
 
-def window_of(result: Result, choice: Choice) -> Window | str:
+def label_results(paths: list[Path]) -> dict[Path, str]:
+    """Each file once, with as much of the end of its path as tells it from the others."""
+    files: dict[str, Path] = {}
+    for path in paths:
+        files.setdefault(os.path.realpath(path), path)
+    parts = {path: Path(os.path.abspath(path)).parts for path in files.values()}
+    endings = Counter(own[first:] for own in parts.values() for first in range(len(own)))
+
+    def label(path: Path) -> str:
+        own = parts[path]
+        unique = (own[at:] for at in reversed(range(len(own))) if endings[own[at:]] == 1)
+        return text(Path(*next(unique, path.parts)))
+
+    return {path: label(path) for path in parts}
+
+
+def window_of(result: ResultFile, choice: Choice) -> Window | str:
     """Or the reason why there is none."""
     if not result.timeline or not result.islands:
         return WITHOUT.format("timeline")
@@ -30,11 +47,13 @@ def check_outputs(options: Options) -> None:
         check_output(path)
     every = [os.path.realpath(path) for path in [*options.files, options.figures] if path]
     if len(set(every)) < len(every):
-        raise BadInput("two outputs have the same name; give each its own")
+        raise SkerryInputError("two outputs have the same name; give each its own")
     if folder := options.figures:
         nearest = next(own for own in [folder, *folder.absolute().parents] if os.path.lexists(own))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise BadInput(f"--figures needs a folder to write in, and {text(nearest)} is not one")
+            raise SkerryInputError(
+                f"--figures needs a folder to write in, and {text(nearest)} is not one"
+            )
 
 
 def check_results(options: Options, labels: dict[Path, str], choice: Choice) -> None:
@@ -49,9 +68,11 @@ def check_results(options: Options, labels: dict[Path, str], choice: Choice) -> 
                 needs_window = isinstance(window, str)
                 lacks.append(f"{result.path}: {window}" if needs_window else "")
     if needs_history:
-        raise BadInput(f"no fitness to export from {result.path}: {WITHOUT.format('history')}")
+        raise SkerryInputError(
+            f"no fitness to export from {result.path}: {WITHOUT.format('history')}"
+        )
     if needs_window:
-        raise BadInput(f"no timeline to show from {lacks[0]}")
+        raise SkerryInputError(f"no timeline to show from {lacks[0]}")
 
 
 def make_report(options: Options, say: Callable[[str], None]) -> None:
@@ -93,6 +114,6 @@ def make_report(options: Options, say: Callable[[str], None]) -> None:
             page.write(html.encode())
     written = [text(path) for path in options.files if path != STANDARD_OUTPUT]
     if gallery and options.figures:
-        written.append(f"{count(gallery.files, 'figure')} in {text(options.figures)}")
+        written.append(f"{counted(gallery.files, 'figure')} in {text(options.figures)}")
     if written:
         say(f"wrote {series(written)}")

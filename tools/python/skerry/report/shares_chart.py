@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
+from ..reader.file import ResultFile
+from ..reader.timeline import UNTOTALLED
+from ..words import duration, shorten
 from . import drawing
 from .budget import Budget
 from .caveats import roles
 from .drawing import FAINT, HALF, Chart, missing, new_figure
 from .fitness_charts import NO_HISTORY
-from .result import Result
-from .timeline import UNTOTALLED
-from .words import duration, shorten
 
 NO_TIMELINE = NO_HISTORY.replace("history", "timeline")
 KIND_COLOURS = {
@@ -44,7 +44,7 @@ def kind_name(kind: str, slow: bool) -> str:
     return "wait for workers" if slow and kind == "score" else shorten(kind, 16)
 
 
-def shares_chart(result: Result) -> Chart:
+def shares_chart(result: ResultFile) -> Chart:
     if not (timeline := result.timeline):
         return missing(NO_TIMELINE)
     budget, ranks = Budget(result, timeline), timeline.ranks

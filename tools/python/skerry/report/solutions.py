@@ -1,9 +1,9 @@
 """What the page says of solutions that are lists of numbers, or values with names."""
 
+from ..reader.summary import Summary
+from ..reader.trade_offs import TradeOffs
+from ..words import counted, precise
 from .markup import Html, folded, table, tag
-from .summary import Summary
-from .trade_offs import TradeOffs
-from .words import count, precise
 
 WHOLE = "skerry show --json has {} in full."
 MOST_PARAMETERS = 100
@@ -19,7 +19,7 @@ def values_of(summary: Summary) -> tuple[Html, str]:
         shown, noun, is_cut = tag("pre", best.solution), "row", "…" in best.solution
     else:
         shown, noun, is_cut = tag("pre", best.solution), "number", best.solution.endswith("…]")
-    return shown, f"It has {count(best.size, noun)}" + (
+    return shown, f"It has {counted(best.size, noun)}" + (
         f"; {WHOLE.format('it')}" if is_cut else "."
     )
 
@@ -54,7 +54,7 @@ def trade_off_table(front: TradeOffs) -> Html:
     thinned = len(front.solutions) < len(front.points)
     note = f"These are {len(front.solutions)} of them, evenly spaced. " * thinned
     return folded(
-        f"The front's {count(len(front.points), 'point')}",
+        f"The front's {counted(len(front.points), 'point')}",
         tag("p", note + WHOLE.format("every point and solution"), class_="aside"),
         table(["Point", *front.names, "Solution"], rows),
     )

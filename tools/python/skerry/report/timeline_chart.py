@@ -8,17 +8,17 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.timeline import legs_of
+from ..words import ranges
 from .bars import draw_bars
 from .caveats import clocks, roles
-from .datasets import Array
 from .donations import transfers
 from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, new_figure
-from .result import Result
 from .shares_chart import kind_colours, kind_name
-from .timeline import legs_of
 from .timeline_rows import Rows
 from .window import Window
-from .words import ranges
 from .worker_lanes import draw_evaluations
 
 EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
@@ -27,7 +27,7 @@ MOST_ARROWS, MOST_LABELS = 400, 200
 INCHES_A_ROW = (0.18, 0.26)
 
 
-def draw_stages(axes: Any, result: Result, window: Window, rows: Rows) -> list[Any]:
+def draw_stages(axes: Any, result: ResultFile, window: Window, rows: Rows) -> list[Any]:
     """Gives the legend's keys. A wait is thin, so that colour is not all that marks it; and a GPU's
     copies, which go on beside its work, are a strip below that."""
     timeline, slow = result.timeline, bool(result.summary.workers)
@@ -53,7 +53,7 @@ def draw_stages(axes: Any, result: Result, window: Window, rows: Rows) -> list[A
     return keys
 
 
-def draw_legs(axes: Any, result: Result, window: Window, rows: Rows, legs: Array) -> None:
+def draw_legs(axes: Any, result: ResultFile, window: Window, rows: Rows, legs: Array) -> None:
     """Shaded by epoch, and each labelled with its generations if there is room."""
     assert result.timeline
     shown = window.within(legs)
@@ -76,7 +76,7 @@ def draw_legs(axes: Any, result: Result, window: Window, rows: Rows, legs: Array
             axes.text(*place, label, ha="center", va="center_baseline", **style)
 
 
-def find_arrows(result: Result, window: Window, rows: Rows, legs: Array) -> tuple[Array, Array]:
+def find_arrows(result: ResultFile, window: Window, rows: Rows, legs: Array) -> tuple[Array, Array]:
     """Each donation's start and end as x, y, x, y; and whether it is its receiver's last, of
     those from other ranks if several are shown."""
     assert result.timeline
@@ -119,7 +119,7 @@ def draw_arrows(axes: Any, arrows: Array, span: float, colour: str, width: float
 
 
 def draw_donations(
-    axes: Any, result: Result, window: Window, rows: Rows, legs: Array
+    axes: Any, result: ResultFile, window: Window, rows: Rows, legs: Array
 ) -> tuple[list[Any], list[str]]:
     """Gives the legend's keys, and notes."""
     arrows, last = find_arrows(result, window, rows, legs)
@@ -158,7 +158,7 @@ def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
     axes.set_xlabel(f"{unit} since the start")
 
 
-def timeline_chart(result: Result, window: Window) -> Chart:
+def timeline_chart(result: ResultFile, window: Window) -> Chart:
     timeline, islands = result.timeline, result.islands
     assert timeline and islands
     workers = result.summary.workers.count if result.summary.workers else 0

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .datasets import Array
-from .islands import Islands
-from .words import shorten
+from ..reader.datasets import Array
+from ..reader.islands import Islands
+from ..words import shorten
 
 MOST_DEMES = MOST_WORKERS = 64
 RANK_ROW, DEME_ROW, GAP = 1.5, 1.0, 0.7  # heights

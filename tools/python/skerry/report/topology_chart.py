@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
-from .datasets import Array
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.islands import Islands
+from ..reader.summary import Summary
+from ..words import counted
 from .drawing import COLOURS, HALF, INK, MOST_SHAPES, Chart, colour_of, missing, new_figure
 from .fitness_charts import NO_HISTORY
-from .islands import Islands
-from .result import Result
-from .summary import Summary
-from .words import count
 
 MOST_NUMBERED, ALL_EDGES_UP_TO, SOME_EDGES = 100, 40_000, 500
 SIDE = 250  # about the points across the drawing
@@ -93,7 +93,7 @@ def draw_edges(axes: Any, islands: Islands, lines: Array, pairs: Array, one_way:
         axes.quiver(*lines[one_way, middle].T, *heading.T, color=colours[one_way], **head, **arrows)
 
 
-def topology_chart(result: Result) -> Chart:
+def topology_chart(result: ResultFile) -> Chart:
     if not (islands := result.islands):
         return missing(NO_HISTORY.replace("history", "topology"))
     places = layout(islands, result.summary)
@@ -101,7 +101,7 @@ def topology_chart(result: Result) -> Chart:
     figure = new_figure(HALF, 4.2)
     axes: Any = figure.subplots()
     crossing = int(np.count_nonzero(np.diff(islands.rank_of[islands.edges], axis=1)))
-    notes = [f"{count(islands.demes, 'deme')} and {count(len(islands.edges), 'one-way edge')}."]
+    notes = [f"{counted(islands.demes, 'deme')} and {counted(len(islands.edges), 'one-way edge')}."]
     if len(islands.edges):
         pairs, one_way = links(islands.edges, islands.demes)
         wraps = result.summary.setting("islands.topology") == "torus"

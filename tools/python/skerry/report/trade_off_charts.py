@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..reader.datasets import Array
+from ..reader.trade_offs import TradeOffs
+from ..words import counted, series, shorten
 from . import drawing
 from .comparison import MOST_NAMED, Entry, families_of
-from .datasets import Array
 from .drawing import BLUE, HALF, RED, WIDE, Chart, drawable, missing, new_figure
-from .trade_offs import TradeOffs
-from .words import count, series, shorten
 
 MARKERS = "os^"
 Panels = dict[tuple[int, int], Any]  # by the objectives along the bottom and up the side
@@ -72,12 +72,12 @@ def trade_off_chart(front: TradeOffs) -> Chart:
     best = scatter(panels, points[:1], **ring, label=f"best in {shorten(front.names[0], 30)}")
     (figure if objectives > 2 else panels[0, 1]).legend(handles=[dots, best], loc=corner(front))
     notes = [
-        f"The front has {count(len(points), 'point')}. {front.directions}, and no point is as "
+        f"The front has {counted(len(points), 'point')}. {front.directions}, and no point is as "
         "good as another in every objective.",
         *pairs_note(front.names),
     ]
     if gaps := int((~whole).sum()):
-        notes.append(f"Left out, as not finite or too large to draw: {count(gaps, 'point')}.")
+        notes.append(f"Left out, as not finite or too large to draw: {counted(gaps, 'point')}.")
     return Chart(figure, notes)
 
 

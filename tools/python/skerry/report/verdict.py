@@ -2,14 +2,14 @@
 
 from collections import Counter
 
+from ..reader.file import ResultFile
+from ..reader.summary import Summary
+from ..words import duration, percent, series
 from .budget import Budget
 from .cores import too_few_cores
 from .finding import Finding
 from .helping import idle_helpers
-from .result import Result
-from .summary import Summary
 from .waiting import explain_waiting
-from .words import duration, percent, series
 from .worker_verdict import evaluations, failed_evaluations, idle_workers
 
 # The least share of the time at which a loss is the limit, and at which it is mentioned.
@@ -65,7 +65,7 @@ def useful_work(budget: Budget, summary: Summary) -> Finding:
     return Finding(names.get(kind, f"“{kind}”"), share, evidence, advice.get(kind, ""))
 
 
-def start_and_end(result: Result) -> Finding:
+def start_and_end(result: ResultFile) -> Finding:
     """A result has only the totals of all its starts."""
     summary = result.summary
     starts = " its starts" if result.timeline and result.timeline.resumed_from else ""
@@ -93,7 +93,7 @@ def compiling(share: float) -> Finding:
     return Finding("compiling programs", share, evidence, advice)
 
 
-def losses(result: Result, budget: Budget) -> list[Finding]:
+def losses(result: ResultFile, budget: Budget) -> list[Finding]:
     islands = result.islands
     assert islands
     found = [idle_helpers(islands, budget)] if islands.holders < islands.ranks else []
@@ -129,7 +129,7 @@ def losses(result: Result, budget: Budget) -> list[Finding]:
     ]
 
 
-def judge(result: Result) -> list[Finding]:
+def judge(result: ResultFile) -> list[Finding]:
     """What limited the run, and then whatever else took a notable share of it."""
     summary = result.summary
     outside = start_and_end(result)

@@ -4,19 +4,19 @@ from itertools import islice
 
 import numpy as np
 
+from ..reader.datasets import Array
+from ..reader.file import ResultFile
+from ..reader.timeline import legs_of
+from ..words import counted, duration, percent, shorten
 from .budget import Budget
-from .datasets import Array
 from .donations import transfers
 from .finding import Finding
-from .result import Result
-from .timeline import legs_of
-from .words import count, duration, percent, shorten
 
 SAMPLED_RANKS, SAMPLED_DONORS, SAMPLED_EPOCHS = 4, 16, 300
 MORE_DEMES = "Give each rank more demes, so that it has others to work on meanwhile."
 
 
-def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> Finding:
+def busiest_rank(result: ResultFile, budget: Budget, busy: Array, share: float) -> Finding:
     """Compares it with the ranks that were clearly less busy."""
     islands, timeline = result.islands, result.timeline
     assert islands and timeline
@@ -29,7 +29,7 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
     )
     if peers := int((~others).sum()) - 1:
         evidence += (
-            f" {count(peers, 'more rank')} {'was' if peers == 1 else 'were'} nearly as busy."
+            f" {counted(peers, 'more rank')} {'was' if peers == 1 else 'were'} nearly as busy."
         )
 
     def ratio(values: Array) -> float:
@@ -47,7 +47,7 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
         crews = np.bincount(np.arange(islands.ranks) % islands.holders)
         if crews[rank] < crews[others].mean():
             evidence += (
-                f" It had {count(crews[rank] - 1, 'helper')}, against "
+                f" It had {counted(crews[rank] - 1, 'helper')}, against "
                 f"{crews[others].mean() - 1:.3g}."
             )
             advice = "Make the ranks a multiple of islands.demes."
@@ -60,7 +60,7 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
         work = np.bincount(islands.rank_of, done, islands.ranks)
     weighted = islands.weights is not None and np.ptp(islands.weights) > 0
     if explains(demes):
-        evidence += f" It had {count(demes[rank], 'deme')}, against {demes[others].mean():.3g}."
+        evidence += f" It had {counted(demes[rank], 'deme')}, against {demes[others].mean():.3g}."
         advice = (
             "Set islands.weights: measured, or give each rank more demes."
             if weighted
@@ -81,7 +81,7 @@ def busiest_rank(result: Result, budget: Budget, busy: Array, share: float) -> F
     return Finding(f"rank {rank}, which had more work", share, evidence, advice)
 
 
-def share_in_transit(result: Result, budget: Budget) -> float | None:
+def share_in_transit(result: ResultFile, budget: Budget) -> float | None:
     """Of the waits for donations, the share that came after the last donor had ended its epoch.
     It looks at the ranks that waited most, and gives None if they never waited for a donation."""
     islands, timeline = result.islands, result.timeline
@@ -104,7 +104,7 @@ def share_in_transit(result: Result, budget: Budget) -> float | None:
     return float(in_transit / waited) if waited > 0 else None
 
 
-def explain_waiting(result: Result, budget: Budget) -> list[Finding]:
+def explain_waiting(result: ResultFile, budget: Budget) -> list[Finding]:
     """Shares out the time that ranks spent waiting and sending."""
     waiting, sending = budget.share(budget.of("wait")), budget.share(budget.of("donate"))
     busy = budget.work + budget.of("collect")

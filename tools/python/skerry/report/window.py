@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .datasets import Array
-from .islands import Islands
-from .timeline import Timeline, legs_of
-from .words import count, ranges
+from ..reader.datasets import Array
+from ..reader.islands import Islands
+from ..reader.timeline import Timeline, legs_of
+from ..words import counted, ranges
 
 ALL_RANKS_UP_TO, SOME_RANKS, MOST_RANKS = 8, 4, 64
 EPOCHS, MOST_GENERATIONS, EVALUATIONS_A_WORKER = 3, 40, 60
@@ -92,7 +92,7 @@ def choose_window(
     """For a choice that holds no spans, it gives a reason that says what there is."""
     ranks = choice.ranks_among(timeline.ranks) if choice.ranks else default_ranks(timeline, islands)
     if not (ranks := ranks[:MOST_RANKS]):
-        return f"it has {count(timeline.ranks, 'rank')}, counted from 0, and --ranks names none"
+        return f"it has {counted(timeline.ranks, 'rank')}, counted from 0, and --ranks names none"
     spans = timeline.spans(ranks)
     legs, done = legs_of(spans), timeline.resumed_from
     if min(ranks) >= islands.holders:

@@ -1,22 +1,22 @@
 """What limited a slow problem, whose ranks do little but wait for its workers."""
 
+from ..reader.file import ResultFile
+from ..reader.workers import Workers
+from ..words import counted, duration, percent
 from .budget import Budget
 from .finding import Finding
-from .result import Result
-from .words import count, duration, percent
-from .workers import Workers
 
 
 def evaluations(workers: Workers) -> Finding:
     if not workers.busy:
         evidence = "No worker ended an evaluation in the latest start."
         if workers.reused:
-            evidence += f" The log gave {count(workers.reused, 'answer')}."
+            evidence += f" The log gave {counted(workers.reused, 'answer')}."
         return Finding("the evaluations", 0, evidence)
     return Finding(
         "the evaluations",
         workers.busy,
-        f"The {count(workers.count, 'worker')} spent {percent(workers.busy)} of the time "
+        f"The {counted(workers.count, 'worker')} spent {percent(workers.busy)} of the time "
         "evaluating.",
         "More workers would share that, given about three children a generation for each.",
     )
@@ -43,7 +43,7 @@ def idle_workers(workers: Workers, budget: Budget | None) -> Finding:
     )
 
 
-def failed_evaluations(result: Result, workers: Workers) -> Finding:
+def failed_evaluations(result: ResultFile, workers: Workers) -> Finding:
     """Its share is of the evaluations, since their times are not kept apart."""
     tried = workers.answered + workers.failed
     share = workers.failed / tried if tried else 0
@@ -51,7 +51,8 @@ def failed_evaluations(result: Result, workers: Workers) -> Finding:
     return Finding(
         "failed evaluations",
         share,
-        f"Of {count(tried, 'evaluation')}, {workers.failed:,} ({percent(share)}) failed and scored "
-        f"worst: {workers.failures}. The log beside the result, {result.label}.log, has each.",
+        f"Of {counted(tried, 'evaluation')}, {workers.failed:,} ({percent(share)}) failed and "
+        f"scored worst: {workers.failures}. The log beside the result, {result.label}.log, has "
+        "each.",
         advice + " A longer problem.timeout lets slow ones end." * bool(workers.timeouts),
     )

@@ -1,1 +1,1 @@
-"""The modules of skerry-study."""
+"""skerry-study: sweeps of a job, here or through Slurm, and reports on them."""

@@ -1,21 +1,16 @@
 """Has `skerry check` resolve a point's job, and puts its complaints in the study's terms."""
 
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..errors import SkerryError, SkerryInputError
+from ..program import output_of, set_options
 from .document import Node
-from .messages import BadInput, nearest
+from .messages import nearest
 from .study import OWN_AXES, Study
 
-ERROR = "skerry: error: "
 Settings = Sequence[tuple[str, Node]]
-
-
-def complaint_in(log: str) -> str:
-    found = re.search(f"^{ERROR}(.*)", log, re.MULTILINE)
-    return found[1] if found else ""
 
 
 def source_of(key: str, settings: Settings) -> Node | None:
@@ -31,11 +26,11 @@ def source_of(key: str, settings: Settings) -> Node | None:
     return None
 
 
-def refusal(study: Study, settings: Settings, point: str, said: str) -> BadInput:
+def refusal(study: Study, settings: Settings, point: str, said: str) -> SkerryInputError:
     found = re.fullmatch(r"--set (.+?): (.*)", said)
     node = source_of(found[1].partition("=")[0], settings) if found else None
     if not found or not node or not node.line:
-        return BadInput(f"{study.path}: at {point}: {said}")
+        return SkerryInputError(f"{study.path}: at {point}: {said}")
     key, what = found.groups()
     if not what.startswith("unknown key"):
         return node.error(f"{what} (at {point})")
@@ -59,18 +54,10 @@ def resolve(
 ) -> str:
     """The job with the settings and its defaults, which is itself a job."""
     command = [str(program), "check", str(job), "--ranks", str(ranks)]
-    for key, node in settings:
-        command += ["--set", f"{key}={node.flow()}"]
-    done = subprocess.run(
-        command,
-        cwd=study.path.parent,  # where paths in settings are looked for first
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        said = complaint_in(done.stderr) or done.stderr.strip()
-        raise refusal(study, settings, point, said or f"{program} check failed, and said nothing")
+    command += set_options(f"{key}={node.flow()}" for key, node in settings)
+    try:
+        resolved = output_of(command, cwd=study.path.parent)  # where relative paths start
+    except SkerryError as failure:
+        raise refusal(study, settings, point, str(failure).partition("\n")[0]) from failure
     # The comments that follow the job depend on the ranks.
-    return re.sub(r"(?m)^#.*\n", "", done.stdout).rstrip("\n") + "\n"
+    return re.sub(r"(?m)^#.*\n", "", resolved).rstrip("\n") + "\n"

@@ -3,22 +3,15 @@ on the runs. docs/studies.md describes the study file."""
 
 import argparse
 import io
-import os
 import re
 import signal
 import sys
 from pathlib import Path
-from typing import NoReturn
 
-from skerry_packages import require
-
+from ..command import Parser
+from ..errors import SkerryInputError
 from . import durations
-from .messages import BadInput, Failure, say
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise BadInput(f"{message}; see {self.prog} --help")
+from .messages import COMMAND
 
 
 def duration(text: str) -> float:
@@ -114,12 +107,8 @@ def parse() -> argparse.Namespace:
 
 
 def dispatch(options: argparse.Namespace) -> int:
-    modules = ["h5py", "numpy", "yaml"]
-    if options.verb == "report":
-        modules += ["scipy", *["matplotlib"] * bool(options.plot)]
-    require("skerry-study", *modules)
     try:
-        from . import commands
+        from . import commands  # here, so that --help needs no packages
 
         return {
             "run": commands.run,
@@ -129,25 +118,13 @@ def dispatch(options: argparse.Namespace) -> int:
             "record": commands.record_run,
         }[options.verb](options)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as failure:
-        raise BadInput(f"{failure.filename}: {failure.strerror}") from failure
+        raise SkerryInputError(f"{failure.filename}: {failure.strerror}") from failure
 
 
-def main() -> None:
+def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     for each in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
             signal.signal(each, signal.default_int_handler)
-    try:
-        status = dispatch(parse())
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        status = 1
-    except (Failure, OSError) as failure:
-        say(f"error: {failure}")
-        status = failure.status if isinstance(failure, Failure) else 1
-    except KeyboardInterrupt:
-        say("interrupted; the same command goes on from here")
-        status = 1
-    sys.exit(status)
+    return COMMAND.run(lambda: dispatch(parse()))

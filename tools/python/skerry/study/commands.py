@@ -1,7 +1,6 @@
 """What each command does. Each gives its exit status."""
 
 import math
-import shutil
 import subprocess
 import sys
 import time
@@ -9,8 +8,10 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from skerry_bench.points import SKERRY
-
+from ..errors import SkerryInputError
+from ..files import write_whole
+from ..program import find_for_command
+from ..words import counted
 from . import digests, local, machine, plan, record, slurm, status, submit, table
 from .folder import (
     EARLIER,
@@ -20,10 +21,9 @@ from .folder import (
     count_unrecorded,
     earlier_rows_in,
     plans_in,
-    write_whole,
 )
 from .machine import Machine
-from .messages import BadInput, counted, say
+from .messages import say
 from .plan import Plan
 from .scripts import Writer
 from .study import Site, Study, load
@@ -48,16 +48,11 @@ def folder_of(study_file: Path) -> Path:
 
 
 def find_program(given: str | None) -> Path:
-    choices = [str(Path(given).absolute()), given] if given else [str(SKERRY), "skerry"]
-    for choice in choices:
-        if found := shutil.which(choice):
-            said = subprocess.run(
-                [found, "--version"], stdin=subprocess.DEVNULL, capture_output=True
-            )
-            if not said.returncode and not said.stdout.startswith(b"skerry "):
-                raise BadInput(f"{found} is not Skerry")
-            return Path(found).absolute()
-    raise BadInput(f"there is no program {given or SKERRY}; run `make`, or give --skerry")
+    program = find_for_command(given)
+    said = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
+    if not said.returncode and not said.stdout.startswith(b"skerry "):
+        raise SkerryInputError(f"{program} is not Skerry")
+    return program
 
 
 def prepare(options: Namespace) -> Setting:
@@ -120,7 +115,7 @@ def run(options: Namespace) -> int:
     folder, here = setting.folder, (setting.study, setting.program, setting.folder)
     writer = setting.site and Writer(setting.study, setting.site, setting.program, folder)
     if writer and options.budget:
-        raise BadInput("--budget is for local runs; under Slurm, set slurm.time")
+        raise SkerryInputError("--budget is for local runs; under Slurm, set slurm.time")
     if options.dry_run:
         if writer:
             submit.print_scripts(writer, what_is_left(setting))
@@ -168,7 +163,9 @@ def gather(sources: list[Path]) -> list[Row]:
     """A study file stands for its default folder."""
     for path in sources:
         if path.suffix in STUDY_SUFFIXES and not folder_of(path).is_dir():
-            raise BadInput(f"there is no {folder_of(path)} here; name a study's folder or CSV file")
+            raise SkerryInputError(
+                f"there is no {folder_of(path)} here; name a study's folder or CSV file"
+            )
     paths = [folder_of(path) if path.suffix in STUDY_SUFFIXES else path for path in sources]
     rows = table.gather(paths)
     for path in filter(Path.is_dir, paths):
@@ -200,7 +197,7 @@ def report(options: Namespace) -> int:
     rows, baselines = gather(options.sources), dict(options.baseline)
     sections = sections_of(rows, options.seconds)
     if not sections:
-        raise BadInput("no run has finished yet; see `skerry-study status`")
+        raise SkerryInputError("no run has finished yet; see `skerry-study status`")
     check_baselines(baselines, rows)
     if options.plot:
         from .plot import draw

@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..words import counted
 from .folder import Row
 from .groups import grouped
-from .messages import counted, spelled
+from .messages import spelled
 from .table import axes_of, distinct
 
 TIMED = "stop.time ended each at a generation that no other run of its job reached"

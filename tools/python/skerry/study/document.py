@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from .messages import BadInput, nearest
+from ..errors import SkerryInputError
+from .messages import nearest
 
 MAX_DEPTH, MAX_VALUES = 20, 200_000  # aliases can make a short file endless or huge
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -25,8 +26,8 @@ class Node:
     line: int
     key: str
 
-    def error(self, what: str) -> BadInput:
-        return BadInput(f"{self.file}:{self.line}: {self.key}{': ' * bool(self.key)}{what}")
+    def error(self, what: str) -> SkerryInputError:
+        return SkerryInputError(f"{self.file}:{self.line}: {self.key}{': ' * bool(self.key)}{what}")
 
     def entries(self, keys: Collection[str] | None = None) -> "dict[str, Node]":
         """Of a map, which may have only `keys`."""
@@ -114,9 +115,9 @@ def parse(text: bytes | str, file: str) -> Node:
         mark = failure.problem_mark
         where = f"{file}:{mark.line + 1}" if mark else file
         what = ", ".join(filter(None, [failure.context, failure.problem]))
-        raise BadInput(f"{where}: not valid YAML: {what}") from failure
+        raise SkerryInputError(f"{where}: not valid YAML: {what}") from failure
     except yaml.YAMLError as failure:
-        raise BadInput(f"{file}: not text; a study is YAML, saved as UTF-8") from failure
+        raise SkerryInputError(f"{file}: not text; a study is YAML, saved as UTF-8") from failure
     except RecursionError as failure:
         raise top.error("values are nested too deep") from failure
     return convert(root, top, 0, itertools.count()) if root else top

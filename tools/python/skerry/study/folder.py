@@ -10,15 +10,15 @@ MACHINE/runs/RUN.*      .json, the record of a finished or failed run; .log; .h5
 import contextlib
 import fcntl
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import SkerryInputError
+from ..files import write_whole
 from .columns import ALWAYS_FILLED, MEASURED, fault_of
 from .columns import Row as Row
-from .messages import BadInput
 
 EARLIER = "earlier.csv"
 
@@ -49,16 +49,6 @@ def is_sound(run: Run) -> bool:
     row = {"run": run.name} | run.values | run.facts
     named = run.name.isalnum() and {"study", "machine"} <= run.facts.keys()
     return named and not fault_of(row, [*ALWAYS_FILLED, "search"])
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A reader finds the old file or the new, whenever the writer is stopped."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8", errors="surrogateescape")  # a script has paths
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -120,7 +110,7 @@ class Folder:
     def departed(self, study: str, runs: list[Run]) -> list[Run]:
         """The study's runs that are not among `runs`, and have finished or may yet under Slurm."""
         known = read_earlier(self.earlier(study))
-        with contextlib.suppress(FileNotFoundError, BadInput):
+        with contextlib.suppress(FileNotFoundError, SkerryInputError):
             known += read_plan(self.plan(study))
         current = {run.name for run in runs}
         gone = {run.name: run for run in known if run.name not in current}
@@ -141,7 +131,9 @@ class Folder:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError as failure:
-                raise BadInput(f"another skerry-study is running in {self.path}") from failure
+                raise SkerryInputError(
+                    f"another skerry-study is running in {self.path}"
+                ) from failure
             except OSError:
                 pass  # some cluster file systems have no locks
             yield
@@ -155,7 +147,9 @@ def read_plan(path: Path) -> list[Run]:
             raise ValueError("not a list of runs")
         return runs
     except (ValueError, TypeError, RecursionError) as failure:
-        raise BadInput(f"{path} is damaged; `skerry-study run` writes it again") from failure
+        raise SkerryInputError(
+            f"{path} is damaged; `skerry-study run` writes it again"
+        ) from failure
 
 
 def write_plan(path: Path, runs: list[Run]) -> None:
@@ -165,8 +159,8 @@ def write_plan(path: Path, runs: list[Run]) -> None:
 def read_earlier(path: Path) -> list[Run]:
     try:
         return read_plan(path) if path.exists() else []
-    except BadInput as failure:
-        raise BadInput(f"{path} is damaged; move it and {EARLIER} aside") from failure
+    except SkerryInputError as failure:
+        raise SkerryInputError(f"{path} is damaged; move it and {EARLIER} aside") from failure
 
 
 def earlier_rows_in(top: Path) -> list[Row]:
@@ -178,7 +172,7 @@ def plans_in(top: Path) -> list[tuple[Folder, list[Run]]]:
     """Of a study's folder, or of one machine's part of it."""
     paths = sorted([*top.glob("*.plan"), *top.glob("*/*.plan")])
     if not paths:
-        raise BadInput(f"{top} is not the folder of a study: `skerry-study run` makes one")
+        raise SkerryInputError(f"{top} is not the folder of a study: `skerry-study run` makes one")
     return [(Folder(path.parent), read_plan(path)) for path in paths]
 
 

@@ -5,7 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-from .messages import BadInput
+from ..errors import SkerryInputError
+from ..program import MPIRUN_AS_ROOT
 from .study import Study, words_of
 
 BINDS = re.compile(r"--?(bind-to|cpu-set|cpu-list|rankfile|rf)\b|.*:pe=", re.IGNORECASE)
@@ -35,7 +36,9 @@ def check(study: Study) -> None:
     words = given_words(study)
     if not study.launcher:
         if max(study.shapes["ranks"]) > 1 and not shutil.which(words[0]):
-            raise BadInput("there is no mpirun on the PATH; load an MPI, or give a `launcher`")
+            raise SkerryInputError(
+                "there is no mpirun on the PATH; load an MPI, or give a `launcher`"
+            )
         return
     if not shutil.which(words[0], path=study.environment.get("PATH")):
         raise study.launcher.error(f"there is no program {words[0]}")
@@ -82,5 +85,4 @@ def launcher(study: Study, ranks: int, threads: int) -> list[str]:
 
 def variables(study: Study) -> dict[str, str]:
     """Those to add to the tool's own."""
-    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-    return (as_root if os.geteuid() == 0 else {}) | study.environment
+    return (MPIRUN_AS_ROOT if os.geteuid() == 0 else {}) | study.environment

@@ -8,9 +8,10 @@ import subprocess
 import time
 from pathlib import Path
 
+from ..words import counted
 from . import launch, record
 from .folder import Folder, Run
-from .messages import counted, say, spelled
+from .messages import say, spelled
 from .study import Study
 
 SECONDS_TO_END = 5

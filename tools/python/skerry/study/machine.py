@@ -6,12 +6,9 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-from skerry_bench import machine as probe
-from skerry_bench import points
-from skerry_bench.program import Skerry
-
+from ..errors import SkerryError
+from ..hardware import hardware
 from . import launch, slurm
-from .messages import Failure
 from .study import Site, Study
 
 
@@ -35,12 +32,12 @@ def this_host(study: Study, program: Path, label: str | None) -> Machine:
     # Every run is given --threads, and this would hide the cores from the probe.
     os.environ.pop("OMP_NUM_THREADS", None)
     try:
-        hardware = probe.hardware(Skerry(program))
-    except (points.Failure, OSError) as failure:
-        raise Failure(f"{program} cannot run a small job here: {failure}") from failure
+        found = hardware(program)
+    except (SkerryError, OSError) as failure:
+        raise SkerryError(f"{program} cannot run a small job here: {failure}") from failure
     words = launch.given_words(study) if study.launcher else []
-    cores = hardware["cores"] if launch.stays_here(study) else None
-    return Machine(label or as_label(host_name()), [hardware, words, study.environment], cores)
+    cores = found["cores"] if launch.stays_here(study) else None
+    return Machine(label or as_label(host_name()), [found, words, study.environment], cores)
 
 
 def cluster(study: Study, site: Site, label: str | None) -> Machine:

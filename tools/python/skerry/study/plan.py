@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import SkerryInputError
 from . import check, identity
 from .document import Node, parse
 from .folder import Run
 from .identity import hash_of
 from .machine import Machine
-from .messages import BadInput, spelled
+from .messages import spelled
 from .study import PER_RANK, Study
 
 FROM_JOB = {"demes": "islands.demes", "target": "stop.target", "time_limit": "stop.time"}
@@ -97,7 +98,7 @@ def make(study: Study, program: Path, machine: Machine) -> Plan:
         shape = [point.values["ranks"], point.values["threads"]]
         name = hash_of(job, shape, machine.label, machine.traits)
         if seen.setdefault(name, point) is not point:
-            raise BadInput(
+            raise SkerryInputError(
                 f"{study.path}: these points have the same job: "
                 f"{spelled(seen[name].values)}, and {spelled(point.values)}"
             )

@@ -7,7 +7,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from .messages import BadInput, spelled
+from ..errors import SkerryInputError
+from .messages import spelled
 from .scaling import Step, rate_title, series_of
 from .section import Section, devices_of, is_crowded, workers
 from .stats import Estimate
@@ -89,7 +90,9 @@ def key_inches(section: Section, series: list[list[Step]]) -> float:
 def draw(sections: list[Section], path: Path) -> None:
     scaled = [(section, series) for section in sections if (series := series_of(section))]
     if not scaled:
-        raise BadInput("--plot: there is no series with several numbers of ranks or threads")
+        raise SkerryInputError(
+            "--plot: there is no series with several numbers of ranks or threads"
+        )
     heights = [PANEL_INCHES + 1 + key_inches(*each) for each in scaled]
     # Neither random names nor a date, so that the same runs give the same file.
     with matplotlib.rc_context({"svg.hashsalt": "skerry", "text.parse_math": False}):

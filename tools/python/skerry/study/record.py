@@ -1,20 +1,21 @@
 """Turns a run that has ended into its record: the measured columns of its row."""
 
 import json
-import re
 import signal
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from skerry.integrity import READ_FAILURES, BadResult, open_checked
-from skerry_report.errors import BadInput as Unreadable
-from skerry_report.result import Result
-
+from ..errors import SkerryInputError
+from ..files import write_whole
+from ..hardware import gpu_model
+from ..program import error_in
+from ..reader.datasets import attributes
+from ..reader.file import ResultFile, open_result
+from ..reader.integrity import reading
+from ..words import counted
 from . import identity
-from .check import complaint_in
-from .folder import Folder, Row, write_whole
-from .messages import counted
+from .folder import Folder, Row
 
 SHARES = {"wait_share": ["wait"], "transfer_share": ["donate", "receive", "copy"]}
 
@@ -25,42 +26,35 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def devices(result: Any) -> str:
-    models = (re.match(r"GPU \d+ \((.*)\)", engine) for engine in result["ranks/engine"].asstr())
-    return " + ".join(sorted({model[1] if model else "cpu" for model in models}))
-
-
-def measure(result: Any) -> Row:
-    root, seconds = result.attrs, dict(result["seconds"].attrs)
+def measure(result: ResultFile) -> Row:
+    run, timeline, islands = result.summary, result.timeline, result.islands
+    if not timeline or not islands:
+        raise ValueError("the result has no timeline")
+    root, met = attributes(result.hdf5, "/"), attributes(result.hdf5, "target_met")
     copied = ["status", "stopped_by", "digest", "generations", "evaluations", "gp_ops", "mean_size"]
-    math = root.get("math", "exact")
-    compiled = math == "fast" and root.get("evaluator") == "compile"
+    compiled = run.math == "fast" and root.get("evaluator") == "compile"
     found = {key: root[key] for key in copied} | {
-        "arithmetic": math + " compiled" * compiled,  # `math` would hide an axis of that name
-        "version": root["skerry_version"],
-        "host": result["ranks/host"].asstr()[0],
-        "device": devices(result),
-        "fitness": result["best"].attrs["fitness"],
-        "goal": root.get("goal", "minimise"),
-        "seconds_evolve": round(seconds["evolve"], 6),
-        "seconds_total": round(seconds["total"], 6),
+        "arithmetic": run.math + " compiled" * compiled,  # `math` would hide an axis of that name
+        "version": run.version,
+        "host": islands.hosts[0],
+        "device": " + ".join(sorted({gpu_model(engine) or "cpu" for engine in islands.engines})),
+        "fitness": run.best.fitness,
+        "goal": "maximise" if run.maximises else "minimise",
+        "seconds_evolve": round(run.evolve, 6),
+        "seconds_total": round(run.total, 6),
+        "test_score": run.test.get("accuracy", run.test.get("r2", "")),
     }
-    test = result["test"].attrs if "test" in result else {}
-    found["test_score"] = test.get("accuracy", test.get("r2", ""))
-    if "details" in result and "hypervolume" in result["details"].attrs:
-        found["hypervolume"] = result["details"].attrs["hypervolume"]
-    if "target_met" in result:
-        met = result["target_met"].attrs
+    if "hypervolume" in run.details:
+        found["hypervolume"] = run.details["hypervolume"]
+    if met:
         found |= {f"target_{key}": met[key] for key in ("generation", "evaluations")}
         found["target_seconds"] = round(met["seconds"], 6)
-    totals = result["timeline/seconds"][:].mean(axis=0)
-    spent = dict(zip(result["timeline/kinds"].asstr()[:], totals, strict=True))
-    # The timeline is of the last start, and `evolve` is of all.
-    evolve = Result(result, Path(result.filename), "").last_evolve or seconds["evolve"]
+    # The timeline covers only the last start, whereas `evolve` covers all.
+    evolve = result.last_evolve or run.evolve
     for column, kinds in SHARES.items():
-        found[column] = round(sum(spent[kind] for kind in kinds) / evolve, 6)
-    if "workers" in result:
-        found["wait_share"] = round(max(1 - result["workers"].attrs["busy"], 0), 6)
+        found[column] = round(timeline.total(*kinds).mean() / evolve, 6)
+    if run.workers:
+        found["wait_share"] = round(1 - run.workers.busy, 6)
     return {column: cell(value) for column, value in found.items()}
 
 
@@ -72,14 +66,15 @@ def outcome(folder: Folder, run: str, status: int, ranks: int | None) -> Row:
     if status:
         log = folder.file(run, ".log").read_text(errors="replace")
         how = f"exit status {status}" if status > 0 else f"signal: {signal.strsignal(-status)}"
-        return failed(complaint_in(log) or f"it ended with {how}")
-    try:
-        with open_checked(folder.file(run, ".h5")) as result:
-            row, found = measure(result), int(result.attrs["ranks"])
-    except BadResult as failure:
-        return failed(f"its result {failure}")
-    except (*READ_FAILURES, Unreadable):
+        return failed(error_in(log) or f"it ended with {how}")
+    path = folder.file(run, ".h5")
+    if not path.is_file():
         return failed("it left no result that can be read")
+    try:
+        with open_result(path) as result, reading(result.path):
+            row, found = measure(result), result.summary.ranks
+    except SkerryInputError as failure:
+        return failed(str(failure).replace(str(path), "its result"))
     if ranks and found != ranks:
         return failed(f"it ran on {counted(found, 'rank')}, and not {ranks}; check the launcher")
     return row if row["status"] == "finished" else failed("a signal stopped it early")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from ..errors import SkerryInputError
+from ..words import counted
 from . import comparisons, digests, scaling, summaries
 from .folder import Row
 from .markdown import code, escaped, table
-from .messages import BadInput, counted, nearest, spelled
+from .messages import nearest, spelled
 from .section import WORKERS, Section, devices_of
 from .table import axes_of, distinct
 
@@ -34,10 +36,12 @@ def check_baselines(baselines: dict[str, str], rows: list[Row]) -> None:
     for axis, value in baselines.items():
         if axis not in axes:
             hint = f"; the nearest is '{nearest(axis, axes)}'" if axes else ""
-            raise BadInput(f"--baseline: no job key '{axis}' was swept{hint}")
+            raise SkerryInputError(f"--baseline: no job key '{axis}' was swept{hint}")
         values = dict.fromkeys(row[axis] for row in rows if row.get(axis))
         if value not in values:
-            raise BadInput(f"--baseline: {axis} was never '{value}', only {', '.join(values)}")
+            raise SkerryInputError(
+                f"--baseline: {axis} was never '{value}', only {', '.join(values)}"
+            )
 
 
 def outline(section: Section) -> str:

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from skerry_bench.points import HOME, INSTALLED
-
 from .folder import Folder, Run
 from .identity import hash_of_file
 from .machine import as_label
@@ -17,7 +15,6 @@ from .messages import spelled
 from .study import Site, Study
 
 T = TypeVar("T")
-TOOLS = HOME.parents[1] / "bin" if INSTALLED else HOME / "tools"
 # Slurm may warn a minute early, so a shorter job would be requeued before it had done anything.
 LEAST_MINUTES_TO_REQUEUE = 5
 
@@ -95,7 +92,8 @@ class Writer:
         return Path("slurm") / hash_of_file(self.program) / "skerry-slurm"
 
     def record(self, ranks: int) -> str:
-        words = [sys.executable, str(TOOLS / "skerry-study"), "record", "--ranks", str(ranks)]
+        """The command that calls this tool again, as it was started, after a run."""
+        words = [sys.executable, str(Path(sys.argv[0]).absolute()), "record", "--ranks", str(ranks)]
         words += ["--skerry", str(self.program), *["--discard"] * (not self.study.keep_results)]
         return shlex.join(words)
 

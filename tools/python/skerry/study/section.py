@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from ..errors import SkerryInputError
 from .folder import Row
 from .groups import grouped, varying
 from .markdown import Cell
 from .measures import Measure, column
-from .messages import BadInput, spelled
+from .messages import spelled
 from .study import PER_RANK
 from .table import axes_of
 
@@ -56,7 +57,7 @@ def refuse_mixed_points(section: Section) -> None:
     for point in section.points():
         if varying(point, ["search"]):
             where = spelled({axis: point[0].get(axis, "") for axis in axes_of(point)})
-            raise BadInput(
+            raise SkerryInputError(
                 f"{section.title}: the runs with {where or 'one set-up'} differ in their job or "
                 "data; report on the earlier and the later ones apart"
             )

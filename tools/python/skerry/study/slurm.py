@@ -7,7 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .messages import BadInput, Failure, say
+from ..errors import SkerryError, SkerryInputError
+from .messages import say
 
 DEFAULT_ARRAY_SIZE = 1001  # Slurm's own
 
@@ -16,10 +17,12 @@ def require(labelled: bool) -> None:
     """`labelled` is whether the user named the machine."""
     for command in ("sbatch", "squeue"):
         if not shutil.which(command):
-            raise BadInput(f"there is no {command} on the PATH; to run the study here, add --local")
+            raise SkerryInputError(
+                f"there is no {command} on the PATH; to run the study here, add --local"
+            )
     if configuration() is None and not labelled:
         # Under another label, the runs in the queue would be submitted again.
-        raise Failure("Slurm does not answer; try again, or give --machine or --local")
+        raise SkerryError("Slurm does not answer; try again, or give --machine or --local")
 
 
 def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
@@ -35,7 +38,7 @@ def call(*words: str, script: str = "", cwd: Path | None = None) -> str:
         start_new_session=True,  # Ctrl-C must not lose the number of a job that was accepted
     )
     if done.returncode:
-        raise Failure(f"{words[0]} failed: {'; '.join(done.stderr.strip().splitlines())}")
+        raise SkerryError(f"{words[0]} failed: {'; '.join(done.stderr.strip().splitlines())}")
     return done.stdout
 
 
@@ -44,7 +47,7 @@ def configuration() -> str | None:
     """Empty where there is no Slurm, and None if it does not answer: a dry run works anywhere."""
     try:
         return call("scontrol", "show", "config") if shutil.which("scontrol") else ""
-    except Failure as failure:
+    except SkerryError as failure:
         say(f"warning: the cluster's name and limits are unknown: {failure}")
         return None
 
@@ -76,5 +79,5 @@ def submit(script: str, cwd: Path) -> str:
     said = call("sbatch", "--parsable", script=script, cwd=cwd)
     found = re.search(r"^(\d+)(;\S+)?$", said, re.MULTILINE)
     if not found:
-        raise Failure(f"sbatch gave no job number, but: {said.strip()}")
+        raise SkerryError(f"sbatch gave no job number, but: {said.strip()}")
     return found[1]

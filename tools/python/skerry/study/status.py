@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..words import counted
 from . import slurm
 from .folder import Folder, Run, Ticket
-from .messages import counted, spelled
+from .messages import spelled
 
 STATES = ["finished", "failed", "running", "queued", "submitted elsewhere", "to do"]
 FINISHED, FAILED, RUNNING, QUEUED, ELSEWHERE, TO_DO = STATES

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import SkerryInputError
 from . import durations
 from .document import Node, parse
-from .messages import BadInput
 
 KEYS = ["job", "set", "sweep", "scaling", "launcher", "environment", "keep", "slurm"]
 SLURM_KEYS = [
@@ -164,7 +164,7 @@ def read_job(node: Node, folder: Path) -> tuple[Path | None, dict[str, Node]]:
 def load(path: Path) -> Study:
     root = parse(path.read_bytes(), str(path))
     if isinstance(root.value, dict) and "problem" in root.value and "job" not in root.value:
-        raise BadInput(f"{path} is a job; a study names one, as in `job: {path.name}`")
+        raise SkerryInputError(f"{path} is a job; a study names one, as in `job: {path.name}`")
     given = root.entries(KEYS)
     if "job" not in given:
         raise root.error("a study needs a `job`: the path of one, or the job itself")

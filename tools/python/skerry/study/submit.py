@@ -5,10 +5,14 @@ import shutil
 import signal
 from collections.abc import Iterator
 
+from ..errors import SkerryInputError
+from ..files import write_whole
+from ..program import companion
+from ..words import counted
 from . import slurm
-from .folder import Folder, Run, Ticket, write_whole
-from .messages import counted, say
-from .scripts import TOOLS, Script, Writer
+from .folder import Folder, Run, Ticket
+from .messages import say
+from .scripts import Script, Writer
 
 ENDING_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
@@ -37,9 +41,12 @@ def print_scripts(writer: Writer, runs: list[Run]) -> None:
 
 def install_runner(writer: Writer) -> None:
     runner = writer.folder.path / writer.runner
+    beside = shutil.which(runner.name, path=writer.program.resolve().parent)
+    if not (source := beside or companion(runner.name) or shutil.which(runner.name)):
+        raise SkerryInputError(f"there is no {runner.name} beside {writer.program} or on the PATH")
     runner.parent.mkdir(parents=True, exist_ok=True)
     draft = runner.with_suffix(".new")  # a job may be reading the present one
-    shutil.copy(TOOLS / runner.name, draft)
+    shutil.copy(source, draft)
     draft.replace(runner)
     link = runner.with_name("skerry")
     if link.resolve() != writer.program.resolve():

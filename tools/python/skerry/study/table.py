@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from skerry import spreadsheet
-
+from .. import spreadsheet
+from ..errors import SkerryInputError
 from .columns import (
     AFTER_AXES,
     ALWAYS_FILLED,
@@ -19,7 +19,6 @@ from .columns import (
     fault_of,
 )
 from .folder import Row, rows_in
-from .messages import BadInput
 
 
 def axes_of(rows: Iterable[Row]) -> list[str]:
@@ -39,29 +38,29 @@ def checked(row: Row, where: str) -> Row:
     row = row | {name: re.sub(r"^([0-9]+)\.0*$", r"\1", row[name]) for name in WHOLE if name in row}
     also = [*MEASURED, "search"] if row["status"] == "finished" else ["status"]
     if fault := fault_of(row, ALWAYS_FILLED + also):
-        raise BadInput(f"{where}: {fault}")
+        raise SkerryInputError(f"{where}: {fault}")
     return row
 
 
 def check_header(header: list[str], where: str) -> None:
     missing = [column for column in COLUMNS if column not in header + OPTIONAL]
     if len(missing) > len(COLUMNS) // 2:
-        raise BadInput(
+        raise SkerryInputError(
             f"{where}: a study's CSV file starts with its header, in lower case and with commas "
             "between the names, as in study,machine,ranks"
         )
     if missing:
-        raise BadInput(f"{where}: there is no column {', '.join(missing)}")
+        raise SkerryInputError(f"{where}: there is no column {', '.join(missing)}")
     for column in filter(None, header):
         if header.count(column) > 1:
-            raise BadInput(f"{where}: the column {column} is repeated")
+            raise SkerryInputError(f"{where}: the column {column} is repeated")
 
 
 def read(path: Path) -> list[Row]:
     try:
         text = path.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as failure:
-        raise BadInput(f"{path} is not a CSV file in UTF-8") from failure
+        raise SkerryInputError(f"{path} is not a CSV file in UTF-8") from failure
     reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
     header: list[str] = []
     rows = []
@@ -75,14 +74,16 @@ def read(path: Path) -> list[Row]:
                 header = cells
                 check_header(header, where)
             elif len(cells) != len(header):
-                raise BadInput(f"{where}: {len(cells)} cells, but the header has {len(header)}")
+                raise SkerryInputError(
+                    f"{where}: {len(cells)} cells, but the header has {len(header)}"
+                )
             else:
                 named = {name: cell for name, cell in zip(header, cells, strict=True) if name}
                 rows.append(checked(named, where))
     except csv.Error as failure:
-        raise BadInput(f"{path}:{reader.line_num}: {failure}") from failure
+        raise SkerryInputError(f"{path}:{reader.line_num}: {failure}") from failure
     if not header:
-        raise BadInput(f"{path} is empty")
+        raise SkerryInputError(f"{path} is empty")
     return rows
 
 

@@ -1,0 +1,1 @@
+"""The one reader of results. `file.open_result` gives a result's parts, checked."""
