@@ -1,8 +1,8 @@
 # The tests and the linters. The Makefile includes this.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-CHECKED_C = $(shell find src cuda examples tests tools/skerry_bench $(REPLAY) -name '*.c')
-FORMATTED = $(shell find src cuda examples include tests tools/skerry_bench $(REPLAY) \
+CHECKED_C = $(shell find src cuda examples tests tools/bench -name '*.c')
+FORMATTED = $(shell find src cuda examples include tests tools/bench \
   -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)

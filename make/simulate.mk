@@ -1,7 +1,7 @@
 # make simulator: the program that tools/bench/skerry-simulate runs under SimGrid's SMPI.
 
 SMPICC ?= smpicc
-REPLAY := tools/skerry_simulate/replay
+REPLAY := tools/bench/replay
 SIMULATOR := $(if $(shell command -v $(SMPICC)),$(BUILD)/skerry-replay)
 # All that calls MPI, or holds its types, is compiled again. The library gives the rest.
 REPLAY_OBJECTS := $(patsubst %,$(BUILD)/obj/%.smpi.o, \

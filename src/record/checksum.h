@@ -1,6 +1,6 @@
 /* The checksum of a whole result, which is checked before HDF5 parses any of it. It is text in the
  * file's user block: the first bytes, which HDF5 passes over. docs/results.md has the layout, and
- * tools/python/src/skerry/integrity.py is the same check in Python. */
+ * tools/python/skerry/reader/integrity.py is the same check in Python. */
 #ifndef SK_RECORD_CHECKSUM_H
 #define SK_RECORD_CHECKSUM_H
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from skerry.reader.file import ResultFile
 from skerry.study import record, slurm
 from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
 from support.editing import edited
@@ -81,9 +82,9 @@ def test_a_row_has_what_a_direct_run_gives(tool):
 
 def test_the_shares_of_a_resumed_run_are_those_of_its_last_start(tmp_path):
     with edited(make_up(tmp_path / "out.h5", latency=0.006)) as result:
-        once = record.measure(result)
+        once = record.measure(ResultFile(result, "out.h5", ""))
         resume(result)
-        twice = record.measure(result)
+        twice = record.measure(ResultFile(result, "out.h5", ""))
     assert float(twice["seconds_evolve"]) == pytest.approx(2 * float(once["seconds_evolve"]))
     assert twice["wait_share"] == once["wait_share"] and 0.45 < float(once["wait_share"]) < 0.5
 

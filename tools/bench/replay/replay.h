@@ -1,6 +1,6 @@
 /* skerry-replay: the scheduler, mailbox, votes and record of Skerry, with demes that only take
  * time. It is for SimGrid's SMPI, which runs all ranks in one process and makes sleeping advance a
- * simulated clock. tools/skerry-simulate starts it. */
+ * simulated clock. skerry-simulate starts it. */
 #ifndef SK_REPLAY_H
 #define SK_REPLAY_H
 

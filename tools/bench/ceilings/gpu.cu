@@ -1,5 +1,5 @@
 /* The GPU's loops. */
-#include "tools/skerry_bench/ceilings/ceilings.h"
+#include "tools/bench/ceilings/ceilings.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -1,5 +1,5 @@
 /* Prints the ceilings of the CPU, or of the GPU, as a JSON object. */
-#include "tools/skerry_bench/ceilings/ceilings.h"
+#include "tools/bench/ceilings/ceilings.h"
 
 #include <omp.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tools/skerry_simulate/replay/replay.h"
+#include "tools/bench/replay/replay.h"
 
 #include "cpu/engine.h"
 

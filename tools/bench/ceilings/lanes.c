@@ -1,5 +1,5 @@
 /* The CPU's loop, which is compiled once for each vector width. */
-#include "tools/skerry_bench/ceilings/ceilings.h"
+#include "tools/bench/ceilings/ceilings.h"
 
 #ifndef SK_LANES
 #define SK_LANES 4

@@ -1,7 +1,7 @@
 /*     skerry-replay TOPOLOGY SCRIPT History buffer
  *
  * Prints a line for each rank: its seconds in all, computing, and recording. */
-#include "tools/skerry_simulate/replay/replay.h"
+#include "tools/bench/replay/replay.h"
 
 #include "run/history.h"
 
