@@ -20,7 +20,7 @@ MPI_FLAGS := $(filter -I% -L% -l%,$(MPI_FLAGS))
 FOUND_FLAGS := $(addprefix -I,$(wildcard $(PREFIXES:%=%/include))) \
   $(addprefix -L,$(wildcard $(PREFIXES:%=%/lib) $(PREFIXES:%=%/lib64))) \
   $(MPI_FLAGS) $(call find,hdf5,hdf5) $(call find,yaml-0.1,yaml) $(call find,zlib,z) \
-  $(call find,libpng,png) $(call ask,--cflags,libxxhash)
+  $(call find,libpng,png) $(call find,jansson,jansson) $(call ask,--cflags,libxxhash)
 
 # Their headers count as the system's, so that our warnings stay ours.
 DEPENDENCY_FLAGS := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(filter -I%,$(FOUND_FLAGS))))
@@ -41,7 +41,7 @@ MPI_FOUND = $(call macros,mpi.h,OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION)
 HDF5_FOUND = $(call macros,H5public.h,H5_VERS_MAJOR . H5_VERS_MINOR)
 
 define check_libraries
-for header in mpi.h hdf5.h yaml.h zlib.h png.h xxhash.h; do \
+for header in mpi.h hdf5.h yaml.h jansson.h zlib.h png.h xxhash.h; do \
   $(CC) $(SOURCE_FLAGS) -include $$header -E -x c /dev/null >/dev/null 2>&1 || { \
     echo "$(CC) cannot find $$header. Run tools/quickstart, or see docs/building.md." >&2; \
     exit 1; }; \
