@@ -1,12 +1,11 @@
 #include "comm/watchdog.h"
 
+#include "base/thread.h"
 #include "base/timeline.h"
 #include "comm/pulse.h"
 #include "comm/silence.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -158,17 +157,12 @@ static void *watch(void *context) {
     return NULL;
 }
 
-/* The thread takes no signal. */
 static sk_status start_thread(sk_watchdog *own, sk_error *err) {
     choose_monitors(own);
     if (own->silence.ranks &&
         !(own->silence.of = calloc(own->silence.ranks, sizeof *own->silence.of)))
         return SK_NO_MEMORY(err);
-    sigset_t all, earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    const int failure = pthread_create(&own->thread, NULL, watch, own);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    const int failure = sk_start_background_thread(&own->thread, watch, own);
     own->has_thread = !failure;
     return failure ? SK_FAIL(err, SK_FAILED, "cannot start a thread: %s", strerror(failure))
                    : SK_OK;

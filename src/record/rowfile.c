@@ -1,7 +1,8 @@
 #include "record/rowfile.h"
 
+#include "base/thread.h"
+
 #include <errno.h>
-#include <signal.h>
 
 /* The ring holds several vote intervals. Waking the thread costs more than writing a narrow row, so
  * it is left asleep until there is a batch. */
@@ -54,13 +55,8 @@ static void *write_behind(void *context) {
     return NULL;
 }
 
-/* With every signal blocked, so that they go on reaching the threads that expect them. */
 static int start_thread(sk_rowfile *rows) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&rows->thread, NULL, write_behind, rows);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int failure = sk_start_background_thread(&rows->thread, write_behind, rows);
     rows->started = !failure;
     return failure;
 }
