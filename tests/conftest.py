@@ -37,5 +37,5 @@ def skip_without_gpu(request):
 
 @pytest.fixture(scope="session", params=OTHER_BUILDS)
 def other_build(request):
-    """The program from another compiler, at another level of optimisation, or with our Philox."""
+    """The program from another compiler, or at another level of optimisation."""
     return make_other(request.param)

@@ -31,8 +31,8 @@ typedef enum {
 
 /* A sequence of 2^26 draws. A copy repeats it. */
 typedef struct {
-    philox4x32_key_t key;
-    philox4x32_ctr_t counter, ready;
+    sk_philox_key key;
+    sk_philox_block counter, ready;
     uint32_t left;
     bool shared; /* see sk_random_for_team() */
 } sk_random;
@@ -60,10 +60,10 @@ SK_INLINE sk_random sk_random_for_team(sk_random fresh, sk_team team) {
 }
 
 #ifdef __CUDACC__
-SK_APART uint32_t sk_random_of_lane(philox4x32_ctr_t counter, philox4x32_key_t key) {
+SK_APART uint32_t sk_random_of_lane(sk_philox_block counter, sk_philox_key key) {
     const uint32_t lane = threadIdx.x;
     counter.v[3] += lane / 4;
-    const philox4x32_ctr_t words = philox4x32(counter, key);
+    const sk_philox_block words = sk_philox(counter, key);
     return lane & 2 ? (lane & 1 ? words.v[3] : words.v[2]) : (lane & 1 ? words.v[1] : words.v[0]);
 }
 #endif
@@ -80,7 +80,7 @@ SK_INLINE uint32_t sk_random_word(sk_random *random) {
     }
 #endif
     if (random->left == 0) {
-        random->ready = philox4x32(random->counter, random->key);
+        random->ready = sk_philox(random->counter, random->key);
         random->counter.v[3]++;
         random->left = 4;
     }

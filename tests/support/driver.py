@@ -168,7 +168,7 @@ def make(*words, cwd=ROOT):
 OTHER_BUILDS = [
     "CC=gcc CFLAGS=-O0",
     "CC=clang CFLAGS=-O2",
-    "CC=gcc CFLAGS=-O3 CPPFLAGS=-DSK_WITHOUT_RANDOM123",
+    "CC=gcc CFLAGS=-O3",
 ]
 
 
