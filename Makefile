@@ -59,7 +59,7 @@ all: $(BUILD)/skerry $(BUILD)/skerry-slurm $(BUILD)/libskerry.so.0
 # Rewritten only when the flags change, which then rebuilds everything.
 $(BUILD)/flags: always
 	@mkdir -p $(@D)
-	@flags='$(COMPILE) $(NVCC_FLAGS) $(LDFLAGS) $(PROGRAM_LDFLAGS) $(PROGRAM_LIBS)'; \
+	@flags='$(COMPILE) $(NVCC_FLAGS) $(LDFLAGS) $(LIBS)'; \
 	  [ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || { $(check_libraries); echo "$$flags" >$@; }
 
 # V=1 shows whole commands.
@@ -91,7 +91,7 @@ $(BUILD)/libskerry.a: $(OBJECTS)
 	$(call show,ar,$@) rm -f $@; $(AR) qcs $@ $^
 
 $(BUILD)/skerry: $(CLI_OBJECTS) $(BUILD)/libskerry.a
-	$(call show,link,$@) $(CC) $(LDFLAGS) $(PROGRAM_LDFLAGS) $^ $(PROGRAM_LIBS) -o $@
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/skerry-slurm: tools/skerry-slurm
 	@install -D $< $@

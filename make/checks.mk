@@ -8,7 +8,7 @@ PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs check-gpu check-slurm sanitized-programs check-sanitizers lint lint-others format
+.PHONY: test test-programs check-gpu check-slurm check-sanitizers lint lint-others format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
@@ -34,14 +34,9 @@ check-slurm: all
 # The kernels' forced inlining is turned off, since it is slow to build with sanitizers.
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
   -Dalways_inline=unused
-# The program starts a quarter sooner with the sanitizers' runtimes inside it, as clang has them.
-QUICK_START = -no-pie -rdynamic \
-  $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
-sanitized-programs:
+check-sanitizers:
 	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS='$(SANITIZE)' \
-	  PROGRAM_LDFLAGS='$(QUICK_START)' test-programs
-
-check-sanitizers: sanitized-programs
+	  test-programs
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \
 	  -m 'not (slurm or gpu or unsanitized)'
 
@@ -49,15 +44,8 @@ check-sanitizers: sanitized-programs
 check-gpu: test-programs
 	SKERRY_REQUIRE_GPU=1 SKERRY_SANITIZER=$(SANITIZER) $(PYTEST) -m gpu
 
-# The analyser is a fifth quicker with tcmalloc, where that is installed. Where huge pages are given
-# only on request, glibc's allocator does better still, since it can ask for them.
-HUGE_PAGES = $(if $(shell grep -sF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled), \
-  GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864)
-TCMALLOC = $(addprefix LD_PRELOAD=,$(firstword $(wildcard /usr/lib/*/libtcmalloc_minimal.so.4)))
-TIDY = $(or $(HUGE_PAGES),$(TCMALLOC)) clang-tidy
-
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
-	$(call show,tidy,$<) $(TIDY) --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
+	$(call show,tidy,$<) clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) >$@.log 2>&1 || \
 	  { cat $@.log; exit 1; }; touch $@
 
 lint: lint-others $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)

@@ -30,8 +30,6 @@ SYSTEM_FOLDERS := -L/lib% -L/usr/lib -L/usr/lib64 -L/usr/lib/%-linux-gnu
 with_paths = $(filter -L%,$(1)) $(filter -l%,$(1)) \
   $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out $(SYSTEM_FOLDERS),$(filter -L%,$(1))))
 LIBS := $(call with_paths,$(FOUND_FLAGS)) -fopenmp -lm -ldl
-# Debian's shared HDF5 brings curl and thirty libraries more, which are slow to load.
-PROGRAM_LIBS = $(if $(STATIC_HDF5),$(patsubst -lhdf5,-l:libhdf5.a -lsz,$(LIBS)),$(LIBS))
 MPI_LIBS := $(call with_paths,$(MPI_FLAGS))
 CMOCKA_LIBS = $(filter -L% -l%,$(call find,cmocka,cmocka))
 

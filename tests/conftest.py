@@ -1,13 +1,19 @@
-import gc
 import os
+import signal
 
 import pytest
 from support.driver import OTHER_BUILDS, Workspace, make_other, small_job
 
 pytest_plugins = ["support.private_slurm", "support.studies"]  # for their fixtures
 
-# By default a fifth of pytest's own time goes on searching the imported packages for garbage.
-gc.set_threshold(100_000)
+
+@pytest.fixture(scope="session", autouse=True)
+def children_get_default_signals():
+    """Under nohup or `&` some signals are ignored, and every program that a test starts would
+    inherit that. A handler that does nothing has the same effect here, and is not inherited."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture

@@ -32,6 +32,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 MPI_SESSIONS = tempfile.TemporaryDirectory(prefix="mpi", ignore_cleanup_errors=True)
 
 ENVIRONMENT = os.environ | {
+    "ASAN_OPTIONS": "verify_asan_link_order=0",  # tests preload libraries of their own
     "OMPI_MCA_orte_tmpdir_base": MPI_SESSIONS.name,
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -158,7 +159,7 @@ def make(*words, cwd=ROOT):
     clean = {
         key: value
         for key, value in os.environ.items()
-        if not key.startswith("MAKE") and key not in ("BUILD", "STATIC_HDF5")
+        if not key.startswith("MAKE") and key != "BUILD"
     }
     subprocess.run(
         ["make", "-s", f"-j{os.cpu_count()}", "CUDA=0", *words], cwd=cwd, env=clean, check=True

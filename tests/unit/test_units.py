@@ -1,4 +1,4 @@
-"""Runs the cmocka programs, so that one report lists every test that failed or was skipped."""
+"""Runs the cmocka programs, and reports each of their cases as a subtest."""
 
 import re
 import subprocess
@@ -7,12 +7,17 @@ import pytest
 from support.driver import BUILD, ROOT
 
 SOURCES = sorted((ROOT / "tests" / "unit").glob("test_*.c"))
+OUTCOME = re.compile(r"^\[ *(OK|SKIPPED|FAILED) *\] (\D.*)$", re.MULTILINE)
 
 
 @pytest.mark.parametrize("name", [source.stem for source in SOURCES])
-def test_unit_program_passes(name):
+def test_unit_program_passes(name, subtests):
     done = subprocess.run([BUILD / "tests" / "unit" / name], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    lacking = set(re.findall(r"SKIPPED \] \w+ on (\w+)", done.stdout + done.stderr))
-    if lacking:
-        pytest.skip(f"{name} passed, but this machine lacks {' and '.join(sorted(lacking))}")
+    outcomes = {case: outcome for outcome, case in OUTCOME.findall(done.stdout)}
+    for case, outcome in outcomes.items():
+        # The case is named in the messages, since pytest gives all skipped subtests one label.
+        with subtests.test("C"):
+            if outcome == "SKIPPED":
+                pytest.skip(f"this machine cannot run {case}")
+            assert outcome == "OK", f"{case} failed:\n{done.stderr}"
+    assert outcomes and done.returncode == 0, done.stdout + done.stderr
