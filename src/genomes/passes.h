@@ -38,9 +38,4 @@ static inline uint32_t sk_pass_end(const sk_passes *passes, uint32_t done) {
     return ended < passes->count ? (ended + 1) * passes->every : UINT32_MAX;
 }
 
-/* The next pass would forget the program that met a target in this generation. 0 if that is 0. */
-static inline uint32_t sk_latest_end(const sk_passes *passes, uint32_t met) {
-    return met ? sk_pass_end(passes, met - 1) : 0;
-}
-
 #endif

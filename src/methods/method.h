@@ -1,11 +1,14 @@
-/* A method says what a deme is: its state, its donations, and the stages of a generation. */
+/* A method is one way to search. It says what a deme is, and what demes donate to each other. In
+ * each generation it is asked for offspring, an evaluator scores those, and it is told when that is
+ * done. */
 #ifndef SK_METHODS_METHOD_H
 #define SK_METHODS_METHOD_H
 
 #include "base/arrays.h"
 #include "base/deme_stats.h"
+#include "base/event_timers.h"
 #include "base/measures.h"
-#include "base/timeline.h"
+#include "comm/comm.h"
 #include "methods/exchange.h"
 #include "methods/scorer.h"
 
@@ -14,25 +17,43 @@ typedef struct sk_method sk_method;
 /* A method's demes on one engine. */
 typedef struct sk_population sk_population;
 
+/* One generation of some demes. */
 typedef struct {
-    sk_span_kind kind;
-    /* Some stage fills in `stats`, which is in engine memory and has an entry for each member. */
-    void (*run)(sk_population *population, const sk_batch *batch, sk_deme_stats *stats);
-} sk_stage;
+    sk_batch batch;
+    sk_deme_stats *stats; /* in engine memory, with an entry for each member */
+    sk_timer timer;       /* a method marks the end of each of its stages, up to four in all */
+} sk_generation;
 
-/* The calls that take a batch queue their work on the engine's compute stream. */
+/* All of a run's demes, between two segments. */
 typedef struct {
-    /* Reads the job's `selection` section, for demes of `size` of a genome, into the job's arena.
-     */
-    sk_status (*configure)(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
-                           sk_traffic traffic, sk_method **method, sk_error *err);
+    const sk_comm *comm; /* of the ranks that have demes */
+    uint32_t count, generations;
+    const sk_arrays *inputs;     /* the problem's */
+    const sk_listener *listener; /* NULL but on rank 0 */
+    /* Collective: gives rank 0 a copy of a deme's state, which lasts until the next call. */
+    const sk_arrays *(*fetch)(void *context, uint32_t deme);
+    void *context;
+} sk_all_demes;
+
+/* The calls that take a batch or a generation queue their work on the engine's compute stream. */
+typedef struct sk_method_type {
+    const char *name;            /* for selection.method */
+    uint32_t gene_kinds;         /* a bit for each sk_gene_kind that it can search */
+    bool has_several_objectives; /* it is for such problems, and for no others */
+    /* Reads the rest of the job's `selection` section, for demes of `size` of a genome, into a
+     * method in the job's arena. */
+    sk_status (*configure)(const struct sk_method_type *type, sk_job *job, sk_node *section,
+                           const sk_genome *genome, uint32_t size, sk_traffic traffic,
+                           sk_method **method, sk_error *err);
     /* Sets up `demes` demes on the scorer's engine. The scorer and the arena must outlive them. */
     sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
                       sk_arena *arena, sk_population **population, sk_error *err);
-    /* What the one stage of the kind SK_SPAN_SCORE would score, for a caller that scores it in that
-     * stage's stead. Once it is lowered, the stages of a batch of other demes may come between.
-     * NULL if no one else can score. */
-    sk_offspring (*unscored)(const sk_population *population, const sk_batch *batch);
+    /* Creates or breeds the individuals that are to be scored. A method that scores itself gives
+     * offspring with no items. Other demes may be asked and told before these are told. */
+    sk_offspring (*ask)(sk_population *population, const sk_generation *generation);
+    /* Once the offspring's pool has their scores: updates the demes, and fills in the statistics.
+     */
+    void (*tell)(sk_population *population, const sk_generation *generation);
     size_t (*donation_bytes)(const sk_method *method, const sk_genome *genome);
     /* After the batch's generation. Donating changes no deme. */
     void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
@@ -48,11 +69,19 @@ typedef struct {
     sk_pool (*front)(const sk_arrays *state);
     /* The rest may be NULL. Before any other section but the problem's is read: sets its defaults.
      */
-    sk_status (*suggest)(sk_job *job, sk_node *section, sk_error *err);
+    sk_status (*suggest)(const struct sk_method_type *type, sk_job *job, sk_error *err);
     /* Once the genome is bound: works out, in the arena, what all demes start from. */
     sk_status (*bind)(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err);
     /* Adds a deme's figures, from a copy of its state, to the run's, which are empty at first. */
     void (*account)(const sk_arrays *state, sk_measures *totals);
+    /* For work over all demes. The first gives the next generation, after so many, that such work
+     * must follow; or UINT32_MAX. A segment ends there, and so does a run that has met its target.
+     */
+    uint32_t (*segment_end)(const sk_method *method, uint32_t generations);
+    /* The second does the work. It is collective, with a local status. It must change nothing that
+     * it reads, since a resumed run may do it again. */
+    sk_status (*between_segments)(sk_population *population, const sk_all_demes *demes,
+                                  sk_error *err);
 } sk_method_type;
 
 struct sk_method {
@@ -60,12 +89,14 @@ struct sk_method {
     uint32_t size;
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
-    const sk_stage *stages; /* in generation 1 they create the demes */
-    uint32_t stage_count;
     bool keeps_front;
     bool refutes;     /* statistics with an infinite mean say that there is no solution */
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };
+
+static inline uint32_t sk_method_segment_end(const sk_method *method, uint32_t generations) {
+    return method->type->segment_end ? method->type->segment_end(method, generations) : UINT32_MAX;
+}
 
 #endif

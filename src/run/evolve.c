@@ -47,7 +47,7 @@ static decision decide(loop *own) {
                           : sk_next_segment(&run->plan.schedule, run->plan.stop.time,
                                             &own->run_progress, &next.segment);
         next.segment.limit =
-            SK_MIN(next.segment.limit, sk_pass_end(&run->plan.genome->passes, run->generations));
+            SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
         next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
@@ -71,6 +71,26 @@ static sk_status run_segment(loop *own, const sk_schedule *segment, sk_error *er
     own->run_progress.stuck_at_once =
         run->generations == segment->start && segment->limit == segment->start + 1;
     return status;
+}
+
+static const sk_arrays *fetch_deme(void *context, uint32_t deme) {
+    sk_run_state *run = context;
+    sk_run_fetch_deme(run, deme);
+    return &run->deme;
+}
+
+/* Collective, with an agreed status: the method's work over all demes, if any is due. */
+static sk_status between_segments(sk_run_state *run, sk_error *err) {
+    const sk_plan *plan = &run->plan;
+    const uint32_t done = run->generations;
+    if (done == 0 || sk_method_segment_end(plan->method, done - 1) != done)
+        return SK_OK;
+    sk_population *population = run->local_demes.population;
+    const sk_all_demes demes = {&run->leaders, plan->islands.demes, done, &plan->inputs,
+                                run->listener, fetch_deme,          run};
+    return sk_comm_agree(
+        run->comm,
+        population ? plan->method->type->between_segments(population, &demes, err) : SK_OK, err);
 }
 
 static void set_checkpoint(loop *own) {
@@ -144,8 +164,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
         }
         if (next.checkpoint)
             SK_TRY(checkpoint(&own, arena, summary, err));
-        if (run->generations > 0 && sk_pass_begins(&run->plan.genome->passes, run->generations))
-            SK_TRY(sk_run_select_features(run, err));
+        SK_TRY(between_segments(run, err));
         SK_TRY(run_segment(&own, &next.segment, err));
         if (is_timed)
             SK_TRY(sk_comm_agree(run->comm, time_report(&own, err), err));

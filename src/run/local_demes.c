@@ -109,7 +109,8 @@ static sk_status open_demes(sk_local_demes *own, uint32_t rank, sk_arena *arena,
     const size_t stats = (size_t)locals * plan->schedule.period;
     own->to_upload = SK_NEW(arena, bool, slots);
     own->reports = SK_NEW(arena, sk_deme_stats, SK_RING * stats);
-    if (!own->to_upload || !own->reports)
+    own->posted = SK_NEW(arena, sk_offspring, locals);
+    if (!own->posted || !own->to_upload || !own->reports)
         return SK_NO_MEMORY(err);
     if (!own->worker_group.members)
         SK_TRY(sk_scorer_open(&own->scorer, engine, plan->genome, &plan->problem->cases,

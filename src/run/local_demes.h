@@ -6,7 +6,6 @@
 #include "base/memory_estimate.h"
 #include "islands/scheduler.h"
 #include "methods/compiler.h"
-#include "run/event_timers.h"
 #include "run/plan.h"
 #include "run/worker_group.h"
 
@@ -31,6 +30,7 @@ typedef struct {
     uint32_t first, count; /* of its demes */
     uint32_t generation;
     uint32_t side; /* the compiler's */
+    sk_offspring offspring;
 } sk_sub_batch;
 
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
     sk_worker_group worker_group;     /* with no members, unless this rank has helpers or is one */
     struct sk_eval_queue *eval_queue; /* a slow problem's, once the owner sets it */
     sk_sub_batch open_sub_batch;      /* with no batch, if there is none */
+    sk_offspring *posted;
     sk_population *population;
     sk_exchange exchange;
     sk_mirror donations; /* SK_RING epochs, each of every source */

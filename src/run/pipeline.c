@@ -8,7 +8,7 @@ enum { PARTS = SK_COMPILER_SIDES };
  * stages, the fetch and two starts. */
 uint32_t sk_pipeline_entries(const sk_plan *plan) {
     const uint32_t parts = plan->problem->is_slow ? plan->islands.demes : PARTS;
-    return 4 + parts * (2 + plan->schedule.period * (plan->method->stage_count + 3));
+    return 4 + parts * (2 + plan->schedule.period * 8);
 }
 
 static sk_event_timers *book_of(sk_local_demes *own, const sk_deme_batch *deme_batch) {
@@ -98,18 +98,30 @@ static void receive(sk_local_demes *own, sk_sub_batch sub_batch) {
     note(own, &sub_batch, SK_SPAN_RECEIVE);
 }
 
-static void run_stages(sk_local_demes *own, const sk_sub_batch *sub_batch, uint32_t first,
-                       uint32_t end) {
+static sk_generation generation_of(sk_local_demes *own, const sk_sub_batch *sub_batch) {
     const sk_deme_batch *deme_batch = sub_batch->deme_batch;
-    const sk_stage *stages = own->plan->method->stages;
-    const sk_batch batch = batch_of(own, sub_batch);
     sk_deme_stats *stats = (sk_deme_stats *)own->deme_batches[deme_batch->number].stats.engine +
                            (size_t)(sub_batch->generation - deme_batch->first) * deme_batch->count +
                            sub_batch->first;
-    for (uint32_t stage = first; stage < end; stage++) {
-        stages[stage].run(own->population, &batch, stats);
-        note(own, sub_batch, stages[stage].kind);
+    return (sk_generation){
+        batch_of(own, sub_batch),
+        stats,
+        {book_of(own, deme_batch), sub_batch->generation, sub_batch->first, sub_batch->count}};
+}
+
+static sk_offspring ask(sk_local_demes *own, const sk_sub_batch *sub_batch) {
+    const sk_generation generation = generation_of(own, sub_batch);
+    const sk_offspring offspring = own->plan->method->type->ask(own->population, &generation);
+    if (offspring.items && own->plan->genome->improves) {
+        sk_scorer_improve(&own->scorer, &offspring);
+        note(own, sub_batch, SK_SPAN_IMPROVE);
     }
+    return offspring;
+}
+
+static void tell(sk_local_demes *own, const sk_sub_batch *sub_batch) {
+    const sk_generation generation = generation_of(own, sub_batch);
+    own->plan->method->type->tell(own->population, &generation);
 }
 
 /* After a part's last generation. */
@@ -132,30 +144,22 @@ static void run_whole(sk_local_demes *own, const sk_deme_batch *deme_batch) {
     receive(own, sub_batch);
     while (sub_batch.generation < deme_batch->last) {
         sub_batch.generation++;
-        run_stages(own, &sub_batch, 0, own->plan->method->stage_count);
+        const sk_offspring offspring = ask(own, &sub_batch);
+        if (offspring.items) {
+            sk_scorer_run(&own->scorer, &offspring);
+            note(own, &sub_batch, SK_SPAN_SCORE);
+        }
+        tell(own, &sub_batch);
     }
     end_part(own, &sub_batch);
 }
 
-static uint32_t scoring_stage(const sk_method *method) {
-    uint32_t stage = 0;
-    while (method->stages[stage].kind != SK_SPAN_SCORE)
-        stage++;
-    return stage;
-}
-
-static sk_offspring offspring_of(const sk_local_demes *own, const sk_sub_batch *sub_batch) {
-    const sk_batch batch = batch_of(own, sub_batch);
-    return own->plan->method->type->unscored(own->population, &batch);
-}
-
-static void open_sub_batch(sk_local_demes *own, const sk_sub_batch *sub_batch) {
-    const sk_offspring offspring = offspring_of(own, sub_batch);
+static void open_sub_batch(sk_local_demes *own, sk_sub_batch *sub_batch) {
     note(own, sub_batch, SK_TIMER_START);
     if (sub_batch->generation == sub_batch->deme_batch->first)
         receive(own, *sub_batch);
-    run_stages(own, sub_batch, 0, scoring_stage(own->plan->method));
-    sk_compiler_fetch(&own->compiler, sub_batch->side, &offspring);
+    sub_batch->offspring = ask(own, sub_batch);
+    sk_compiler_fetch(&own->compiler, sub_batch->side, &sub_batch->offspring);
     note(own, sub_batch, SK_SPAN_SCORE);
 }
 
@@ -164,13 +168,13 @@ void sk_pipeline_drain(sk_local_demes *own) {
     if (!sub_batch.deme_batch)
         return;
     own->open_sub_batch.deme_batch = NULL;
-    const sk_method *method = own->plan->method;
-    const sk_offspring offspring = offspring_of(own, &sub_batch);
+    const sk_offspring offspring = sub_batch.offspring;
+    sk_scorer_offspring(&own->scorer, &offspring.batch, &offspring.pool); /* for its sample */
     sk_timeline_add(own->timeline, sk_compiler_prepare(&own->compiler, sub_batch.side, &offspring));
     note(own, &sub_batch, SK_TIMER_START);
     sk_compiler_score(&own->compiler, sub_batch.side, &offspring);
     note(own, &sub_batch, SK_SPAN_SCORE);
-    run_stages(own, &sub_batch, scoring_stage(method) + 1, method->stage_count);
+    tell(own, &sub_batch);
     if (sub_batch.generation == sub_batch.deme_batch->last)
         end_part(own, &sub_batch);
 }
@@ -194,9 +198,8 @@ static void run_in_sub_batches(sk_local_demes *own, const sk_deme_batch *deme_ba
     const uint32_t each = overlaps ? SK_DIVIDE_UP(deme_batch->count, PARTS) : deme_batch->count;
     for (uint32_t generation = deme_batch->first; generation <= deme_batch->last; generation++)
         for (uint32_t first = 0; first < deme_batch->count; first += each) {
-            const sk_sub_batch sub_batch = {deme_batch, first,
-                                            SK_MIN(each, deme_batch->count - first), generation,
-                                            !own->open_sub_batch.side};
+            sk_sub_batch sub_batch = {deme_batch, first, SK_MIN(each, deme_batch->count - first),
+                                      generation, .side = !own->open_sub_batch.side};
             if (!overlaps || must_wait(&sub_batch, &own->open_sub_batch))
                 sk_pipeline_drain(own);
             open_sub_batch(own, &sub_batch);
@@ -206,15 +209,13 @@ static void run_in_sub_batches(sk_local_demes *own, const sk_deme_batch *deme_ba
 }
 
 static void post(sk_local_demes *own, const sk_sub_batch *sub_batch) {
-    run_stages(own, sub_batch, 0, scoring_stage(own->plan->method));
-    const sk_offspring offspring = offspring_of(own, sub_batch);
-    sk_eval_queue_post(own->eval_queue, sub_batch->first, &offspring);
+    own->posted[sub_batch->first] = ask(own, sub_batch);
+    sk_eval_queue_post(own->eval_queue, sub_batch->first, &own->posted[sub_batch->first]);
 }
 
 /* Each deme goes through the vote interval at its own pace. One rank has them all, so the batch has
  * all, in order. */
 static void run_apart(sk_local_demes *own, const sk_deme_batch *deme_batch) {
-    const sk_method *method = own->plan->method;
     const sk_sub_batch all = {deme_batch, .count = deme_batch->count,
                               .generation = deme_batch->last};
     note(own,
@@ -229,10 +230,10 @@ static void run_apart(sk_local_demes *own, const sk_deme_batch *deme_batch) {
             return;
         sk_sub_batch sub_batch = {deme_batch, deme, 1,
                                   .generation = own->eval_queue->generations[deme]};
-        const sk_offspring offspring = offspring_of(own, &sub_batch);
+        const sk_offspring offspring = own->posted[deme];
         sk_eval_queue_settle(own->eval_queue, deme, &offspring);
         note(own, &sub_batch, SK_SPAN_SCORE);
-        run_stages(own, &sub_batch, scoring_stage(method) + 1, method->stage_count);
+        tell(own, &sub_batch);
         if (sub_batch.generation++ < deme_batch->last)
             post(own, &sub_batch);
         else

@@ -50,16 +50,16 @@ static const sk_key stop_keys[] = {
 static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
 
 /* One who sets a target wants a model that meets it. */
-static sk_status configure_selection(sk_plan *plan, sk_node *section, sk_error *err) {
+static sk_status configure_selection(sk_plan *plan, const sk_method_type *method, sk_node *section,
+                                     sk_error *err) {
     static const char *const models[] = {"fittest", "balanced", NULL};
     uint32_t model = plan->genome->polish && plan->stop.target == -HUGE_VAL;
     const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
     if (!sk_plan_has_vectors(plan))
         SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
     plan->balanced = model;
-    return sk_method_for(plan->problem->type)
-        ->configure(&plan->job, section, plan->genome, plan->islands.size, plan->islands.traffic,
-                    &plan->method, err);
+    return method->configure(method, &plan->job, section, plan->genome, plan->islands.size,
+                             plan->islands.traffic, &plan->method, err);
 }
 
 static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_error *err) {
@@ -91,9 +91,10 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     if (given.compiler)
         SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
-    const sk_method_type *method = sk_method_for(plan->problem->type);
+    const sk_method_type *method = NULL;
+    SK_TRY(sk_choose_method(job, given.selection, plan->problem, &method, err));
     if (method->suggest)
-        SK_TRY(method->suggest(job, given.selection, err));
+        SK_TRY(method->suggest(method, job, err));
     if (plan->problem->type->stop && !limited) {
         SK_TRY(sk_job_fill(job, job->root, "stop", plan->problem->type->stop, err));
         given.stop = sk_job_find(job, "stop");
@@ -114,7 +115,7 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
         plan->stop.target = sk_user_fitness(plan->problem, plan->stop.target);
     if (!given.stop->first)
         return SK_NODE_FAIL(given.stop, err, "needs generations, evaluations, target or time");
-    SK_TRY(configure_selection(plan, given.selection, err));
+    SK_TRY(configure_selection(plan, method, given.selection, err));
     if (given.checkpoint)
         SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
     return SK_OK;
@@ -283,7 +284,7 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
  * vote intervals. */
 uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
     if (!plan->problem->is_slow)
-        return sk_latest_end(&plan->genome->passes, met);
+        return met ? sk_method_segment_end(plan->method, met - 1) : 0;
     if (met <= 1)
         return met;
     sk_schedule endless = plan->schedule;

@@ -25,6 +25,10 @@ static const sk_genome_type *const genomes[] = {
     &sk_tree_genome,        &sk_cgp_genome,        &sk_tmbl_genome,
     &sk_linear_genome,      &sk_bits_genome,       &sk_real_genome,
     &sk_permutation_genome, &sk_assignment_genome, &sk_proportions_genome};
+static const sk_method_type *const methods[] = {
+    &sk_generational_method,   &sk_steady_state_method, &sk_cellular_method,
+    &sk_differential_method,   &sk_nsga2_method,        &sk_pddr_method,
+    &sk_sharing_search_method, &sk_plain_sharing_method};
 
 static sk_status read_type(sk_job *job, sk_node *section, const char *const *names,
                            const char *fallback, uint32_t *index, sk_error *err) {
@@ -42,8 +46,35 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
     return problems[index]->configure(problems[index], job, section, seed, problem, err);
 }
 
-const sk_method_type *sk_method_for(const sk_problem_type *problem) {
-    return problem->genes == SK_SPECIES ? &sk_sharing_method : &sk_generational_method;
+sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
+                           const sk_method_type **type, sk_error *err) {
+    const bool has_several = problem->objective.layout.objectives > 1;
+    const sk_method_type *known[SK_LENGTH(methods)];
+    const char *names[SK_LENGTH(methods) + 1] = {0}, *usual = NULL;
+    sk_error suited = {""};
+    for (size_t i = 0, count = 0; i < SK_LENGTH(methods); i++) {
+        if (!(methods[i]->gene_kinds >> problem->type->genes & 1))
+            continue;
+        known[count] = methods[i];
+        names[count++] = methods[i]->name;
+        if (methods[i]->has_several_objectives != has_several)
+            continue;
+        sk_error_set(&suited, "%s%s%s", suited.message, usual ? " or " : "", methods[i]->name);
+        usual = usual ? usual : methods[i]->name;
+    }
+    uint32_t index = 0;
+    const sk_key key = {"method", 0, SK_KEY_CHOICE, usual, .choices = names};
+    SK_TRY(sk_job_read_key(job, section, &key, &index, err));
+    *type = known[index];
+    if ((*type)->has_several_objectives == has_several)
+        return SK_OK;
+    const sk_node *node = sk_node_find(section, "method");
+    return has_several
+               ? SK_NODE_FAIL(node, err,
+                              "%s is for one objective, and the problem has several; choose %s",
+                              node->text, suited.message)
+               : SK_NODE_FAIL(node, err, "%s is for several objectives, and the problem has one",
+                              node->text);
 }
 
 /* Gates go with truths, and all other functions with numbers. */

@@ -1,4 +1,5 @@
-/* The problems and genomes that a job can name. A new one is added to the lists in registry.c. */
+/* The problems, genomes and methods that a job can name. A new one is added to the lists in
+ * registry.c. */
 #ifndef SK_RUN_REGISTRY_H
 #define SK_RUN_REGISTRY_H
 
@@ -12,6 +13,9 @@ sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_
 sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_type *problem,
                               sk_genome **genome, sk_error *err);
 
-const sk_method_type *sk_method_for(const sk_problem_type *problem);
+/* Reads the `method` of the selection section. Unless the problem has suggested one, the default is
+ * the first in the registry that suits its genes and its number of objectives. */
+sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
+                           const sk_method_type **type, sk_error *err);
 
 #endif

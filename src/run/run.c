@@ -120,9 +120,9 @@ static void choose_split(sk_run_state *run) {
     const uint32_t helpers = plan->ranks - plan->placement.ranks;
     sk_note(run->listener, "%u rank%s no deme, and will %s", helpers,
             helpers == 1 ? " has" : "s have",
-            !plan->method->type->unscored ? "be idle; raise islands.demes"
-            : plan->split == SK_BY_ROWS   ? "share the scoring by rows"
-                                          : "share the scoring by individuals");
+            plan->problem->type->genes == SK_SPECIES ? "be idle; raise islands.demes"
+            : plan->split == SK_BY_ROWS              ? "share the scoring by rows"
+                                                     : "share the scoring by individuals");
 }
 
 static sk_status start_own_code(sk_run_state *run, sk_worker_pool **worker_pool, sk_error *err) {

@@ -57,10 +57,6 @@ sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool 
 /* Collective: copies a deme's state into rank 0's `deme`. */
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme);
 
-/* Collective, with an agreed status: at the end of a pass, makes the next one's selected features.
- * It changes nothing that it reads, so a resumed run may do it again. */
-sk_status sk_run_select_features(sk_run_state *run, sk_error *err);
-
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
  * in `arena`. */
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,

@@ -1,5 +1,6 @@
 #include "methods/generational/generational.h"
 
+#include "methods/generational/feature_selection.h"
 #include "methods/generational/mate.h"
 #include "methods/generational/migrate.h"
 #include "methods/generational/population.h"
@@ -116,8 +117,8 @@ static void choose(const sk_population *own, sk_deme_args *args) {
         launch(own, &sk_recall, args, args->recalled, by_warp);
 }
 
-static void breed(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
-    (void)stats;
+static sk_offspring ask(sk_population *own, const sk_generation *generation) {
+    const sk_batch *batch = &generation->batch;
     const sk_genome *genome = own->scorer->genome;
     sk_offspring offspring = offspring_for(own, batch);
     sk_deme_args args = args_for(own, batch);
@@ -134,22 +135,8 @@ static void breed(sk_population *own, const sk_batch *batch, sk_deme_stats *stat
     }
     if (args.is_afresh || args.patience)
         genome->type->create(genome, own->scorer->engine, &offspring);
-}
-
-static void improve(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
-    (void)stats;
-    const sk_offspring offspring = offspring_for(own, batch);
-    sk_scorer_improve(own->scorer, &offspring);
-}
-
-static void score(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
-    (void)stats;
-    const sk_offspring offspring = offspring_for(own, batch);
-    sk_scorer_run(own->scorer, &offspring);
-}
-
-static sk_offspring unscored(const sk_population *population, const sk_batch *batch) {
-    return offspring_for(population, batch);
+    sk_timer_mark(&generation->timer, SK_SPAN_BREED);
+    return offspring_for(own, batch);
 }
 
 static void update_fronts(const sk_population *own, const sk_deme_args *args) {
@@ -184,8 +171,7 @@ static void survive(const sk_population *own, sk_deme_args *args) {
                (sk_launch){.cost = 50 + args->pool.words, .team = SK_WARP});
 }
 
-static void rank(sk_population *own, const sk_batch *batch, sk_deme_stats *stats) {
-    (void)stats;
+static void rank(sk_population *own, const sk_batch *batch) {
     sk_deme_args args = args_for(own, batch);
     survive(own, &args);
     put_in_order(own, &args);
@@ -205,6 +191,14 @@ static void record(sk_population *own, const sk_batch *batch, sk_deme_stats *sta
     args.work += batch->room;
     launch(own, &sk_count, &args, SK_DIVIDE_UP(own->size, SK_STATS_CHUNK), shape);
     launch(own, &sk_take_stats, &args, 1, shape);
+}
+
+/* Ranking is selection's work, and so counts as breeding. */
+static void tell(sk_population *own, const sk_generation *generation) {
+    rank(own, &generation->batch);
+    sk_timer_mark(&generation->timer, SK_SPAN_BREED);
+    record(own, &generation->batch, generation->stats);
+    sk_timer_mark(&generation->timer, SK_SPAN_RECORD);
 }
 
 static void donate(sk_population *own, const sk_batch *batch, const sk_exchange *exchange) {
@@ -277,23 +271,22 @@ static sk_pool front(const sk_arrays *arrays) {
                      .words = (uint32_t)genes->columns};
 }
 
-static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
-                           sk_traffic traffic, sk_method **method, sk_error *err) {
-    /* Ranking is selection's work, and so counts as breeding. */
-    static const sk_stage plain[] = {{SK_SPAN_BREED, breed},
-                                     {SK_SPAN_SCORE, score},
-                                     {SK_SPAN_BREED, rank},
-                                     {SK_SPAN_RECORD, record}};
-    static const sk_stage improving[] = {{SK_SPAN_BREED, breed},
-                                         {SK_SPAN_IMPROVE, improve},
-                                         {SK_SPAN_SCORE, score},
-                                         {SK_SPAN_BREED, rank},
-                                         {SK_SPAN_RECORD, record}};
+static uint32_t segment_end(const sk_method *method, uint32_t generations) {
+    return sk_pass_end(((const sk_generational *)method)->passes, generations);
+}
+
+static sk_status between_segments(sk_population *own, const sk_all_demes *demes, sk_error *err) {
+    return sk_select_features(own->scorer, demes, front, err);
+}
+
+static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
+                           const sk_genome *genome, uint32_t size, sk_traffic traffic,
+                           sk_method **method, sk_error *err) {
     sk_generational *own = SK_NEW(job->arena, sk_generational, 1);
     if (!own)
         return SK_NO_MEMORY(err);
     *method = &own->method;
-    SK_TRY(sk_selection_read(&own->selection, job, section, size, genome, err));
+    SK_TRY(sk_selection_read(&own->selection, type->name, job, section, size, genome, err));
     if (own->selection.in_place && !genome->type->alter)
         return SK_NODE_FAIL(sk_node_find(section, "in_place"), err,
                             "a %s genome cannot breed in place; leave this out, or choose "
@@ -305,19 +298,28 @@ static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genom
             "must be true with genome.passes, which keep the inputs that fronts read");
     const sk_node *backend = sk_job_find(job, "backend");
     own->cpu_only = backend && strcmp(backend->text, "cpu") == 0;
+    own->passes = &genome->passes;
     own->method = (sk_method){
-        &sk_generational_method,
+        type,
         size,
         traffic,
         SK_MIN(size / 2, size - own->selection.elite),
-        genome->improves ? improving : plain,
-        genome->improves ? SK_LENGTH(improving) : SK_LENGTH(plain),
         .keeps_front = own->selection.front,
         .archive = own->selection.archive,
         .born = own->selection.method == SK_STEADY_STATE ? own->selection.offspring : size};
     return SK_OK;
 }
 
-const sk_method_type sk_generational_method = {
-    configure, sk_population_open, unscored,      donation_bytes, donate, receive, state,
-    restore,   best_ever,          .front = front};
+#define METHOD(name, has_several_objectives)                                                       \
+    {                                                                                              \
+        name, ~(1u << SK_SPECIES), has_several_objectives, configure, sk_population_open, ask,     \
+            tell, donation_bytes, donate, receive, state, restore, best_ever, front,               \
+            .segment_end = segment_end, .between_segments = between_segments                       \
+    }
+
+const sk_method_type sk_generational_method = METHOD("generational", false);
+const sk_method_type sk_steady_state_method = METHOD("steady-state", false);
+const sk_method_type sk_cellular_method = METHOD("cellular", false);
+const sk_method_type sk_differential_method = METHOD("differential", false);
+const sk_method_type sk_nsga2_method = METHOD("nsga2", true);
+const sk_method_type sk_pddr_method = METHOD("pddr", true);

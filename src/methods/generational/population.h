@@ -11,7 +11,8 @@
 typedef struct {
     sk_method method;
     sk_selection selection;
-    bool cpu_only; /* the job rules out a GPU */
+    const sk_passes *passes; /* the genome's */
+    bool cpu_only;           /* the job rules out a GPU */
 } sk_generational;
 
 /* Generation g is in pools[g % 2]. Batches follow each other on one stream, and so share the rest.

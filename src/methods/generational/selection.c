@@ -94,20 +94,12 @@ static sk_status read_offspring(sk_job *job, sk_node *node, uint32_t size, sk_se
 static const char *const methods[] = {"generational", "steady-state", "cellular", "differential",
                                       "nsga2",        "pddr",         NULL};
 
-static sk_status read_method(sk_job *job, sk_node *section, uint32_t size, const sk_genome *genome,
-                             values *given, sk_error *err) {
+static sk_status read_method(const char *name, const sk_node *section, uint32_t size,
+                             const sk_genome *genome, values *given, sk_error *err) {
     const uint32_t objectives = genome->objectives;
-    const sk_key key = {OWN(method) SK_KEY_CHOICE,
-                        methods[objectives > 1 ? SK_NSGA2 : SK_GENERATIONAL], .choices = methods};
-    SK_TRY(sk_job_read_key(job, section, &key, given, err));
     const sk_node *node = sk_node_find(section, "method");
-    if ((given->selection.method >= SK_NSGA2) != (objectives > 1))
-        return SK_NODE_FAIL(
-            node, err,
-            objectives > 1
-                ? "%s is for one objective, and the problem has several; choose nsga2 or pddr"
-                : "%s is for several objectives, and the problem has one",
-            node->text);
+    while (strcmp(methods[given->selection.method], name) != 0)
+        given->selection.method++;
     if (given->selection.method == SK_DIFFERENTIAL && (genome->type->genes != SK_REALS || size < 4))
         return SK_NODE_FAIL(
             node, err,
@@ -186,10 +178,11 @@ static sk_status read_keys(sk_job *job, sk_node *section, uint32_t size, const s
     return sk_job_read(job, section, keys, given, err);
 }
 
-sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
-                            const sk_genome *genome, sk_error *err) {
+sk_status sk_selection_read(sk_selection *selection, const char *method, sk_job *job,
+                            sk_node *section, uint32_t size, const sk_genome *genome,
+                            sk_error *err) {
     values given = {.selection.duplicates = true};
-    SK_TRY(read_method(job, section, size, genome, &given, err));
+    SK_TRY(read_method(method, section, size, genome, &given, err));
     SK_TRY(read_keys(job, section, size, genome, &given, err));
     *selection = given.selection;
     SK_TRY(read_tournament(&given, section, size, selection, err));

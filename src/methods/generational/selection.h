@@ -28,8 +28,9 @@ typedef struct {
 
 /* For demes of `size`. Individuals whose constants are fitted are costly, and soon converge, so
  * they get other defaults. */
-sk_status sk_selection_read(sk_selection *selection, sk_job *job, sk_node *section, uint32_t size,
-                            const sk_genome *genome, sk_error *err);
+sk_status sk_selection_read(sk_selection *selection, const char *method, sk_job *job,
+                            sk_node *section, uint32_t size, const sk_genome *genome,
+                            sk_error *err);
 
 /* Gives 1 + parsimony for `count` demes, a power of two: geometric steps, in an order that spreads
  * any first few over the range. */

@@ -1,14 +1,5 @@
 #include "methods/sharing/rules.h"
 
-static sk_status read_method(sk_job *job, sk_node *section, bool *plain, sk_error *err) {
-    static const char *const methods[] = {"search", "plain", NULL};
-    static const sk_key key = {"method", 0, SK_KEY_CHOICE, "search", .choices = methods};
-    uint32_t method = 0;
-    SK_TRY(sk_job_read_key(job, section, &key, &method, err));
-    *plain = method == 1;
-    return SK_OK;
-}
-
 /* These say nothing of a deme that is one vector, and a job that changes them is mistaken. */
 static sk_status refuse_change(const sk_job *job, const char *path, const char *usual,
                                const char *why, sk_error *err) {
@@ -18,10 +9,8 @@ static sk_status refuse_change(const sk_job *job, const char *path, const char *
     return SK_OK;
 }
 
-sk_status sk_rules_suggest(sk_job *job, sk_node *section, sk_error *err) {
+sk_status sk_rules_suggest(sk_job *job, bool plain, sk_error *err) {
     static const char *const one_donation = "a deme of proportions donates all that it has learnt";
-    bool plain;
-    SK_TRY(read_method(job, section, &plain, err));
     SK_TRY(refuse_change(job, "islands.size", "1",
                          "a deme is one vector of proportions, and islands.demes gives more", err));
     SK_TRY(refuse_change(job, "islands.donors", "best", one_donation, err));
@@ -37,10 +26,8 @@ sk_status sk_rules_suggest(sk_job *job, sk_node *section, sk_error *err) {
     return sk_job_suggest(job, "genome.momentum", "0", err);
 }
 
-sk_status sk_rules_read(sk_rules *rules, sk_job *job, sk_node *section, const sk_genome *genome,
-                        sk_error *err) {
-    bool plain;
-    SK_TRY(read_method(job, section, &plain, err));
+sk_status sk_rules_read(sk_rules *rules, bool plain, sk_job *job, sk_node *section,
+                        const sk_genome *genome, sk_error *err) {
     const char *unless_plain = plain ? "false" : "true";
     const sk_key keys[] = {{SK_KEY(sk_rules, propagate) SK_KEY_FLAG, unless_plain},
                            {SK_KEY(sk_rules, matching) SK_KEY_FLAG, "true"},

@@ -55,25 +55,27 @@ static void launch(const sk_population *population, const sk_kernel *kernel, spa
                      (sk_launch){args.items, cost, .team = SK_WARP}, &args);
 }
 
-static void grow(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
-    const sk_rfs args = args_for(population, batch, stats);
+/* There are no offspring, since the proportions score themselves. */
+static sk_offspring ask(sk_population *population, const sk_generation *generation) {
+    const sk_batch *batch = &generation->batch;
+    const sk_rfs args = args_for(population, batch, generation->stats);
     if (batch->generation > 1) {
         launch(population, &sk_rfs_grow, SPECIES, args);
-        return;
+    } else {
+        launch(population, &sk_rfs_create, SPECIES, args);
+        launch(population, &sk_rfs_weigh, RESOURCES, args);
+        launch(population, &sk_rfs_count, RESOURCES, args);
     }
-    launch(population, &sk_rfs_create, SPECIES, args);
-    launch(population, &sk_rfs_weigh, RESOURCES, args);
-    launch(population, &sk_rfs_count, RESOURCES, args);
+    sk_timer_mark(&generation->timer, SK_SPAN_BREED);
+    if (args.rules.commit) {
+        if (batch->generation % args.rules.settle == 0)
+            launch(population, &sk_rfs_search, DEMES, args);
+        sk_timer_mark(&generation->timer, SK_SPAN_IMPROVE);
+    }
+    return (sk_offspring){0};
 }
 
-static void search(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
-    const sk_rfs args = args_for(population, batch, stats);
-    if (batch->generation % args.rules.settle == 0)
-        launch(population, &sk_rfs_search, DEMES, args);
-}
-
-static void score(sk_population *population, const sk_batch *batch, sk_deme_stats *stats) {
-    sk_rfs args = args_for(population, batch, stats);
+static void score(sk_population *population, sk_rfs args) {
     launch(population, &sk_rfs_total, RESOURCES, args);
     if (!args.is_turn)
         return;
@@ -87,23 +89,24 @@ static void score(sk_population *population, const sk_batch *batch, sk_deme_stat
     launch(population, &sk_rfs_crown, DEMES, args);
 }
 
-static sk_status configure(sk_job *job, sk_node *section, const sk_genome *genome, uint32_t size,
-                           sk_traffic traffic, sk_method **method, sk_error *err) {
-    static const sk_stage alone[] = {{SK_SPAN_BREED, grow}, {SK_SPAN_SCORE, score}};
-    static const sk_stage searching[] = {
-        {SK_SPAN_BREED, grow}, {SK_SPAN_IMPROVE, search}, {SK_SPAN_SCORE, score}};
+static void tell(sk_population *population, const sk_generation *generation) {
+    score(population, args_for(population, &generation->batch, generation->stats));
+    sk_timer_mark(&generation->timer, SK_SPAN_SCORE);
+}
+
+static sk_status suggest(const sk_method_type *type, sk_job *job, sk_error *err) {
+    return sk_rules_suggest(job, type == &sk_plain_sharing_method, err);
+}
+
+static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
+                           const sk_genome *genome, uint32_t size, sk_traffic traffic,
+                           sk_method **method, sk_error *err) {
     sharing *own = SK_NEW(job->arena, sharing, 1);
     if (!own)
         return SK_NO_MEMORY(err);
-    SK_TRY(sk_rules_read(&own->rules, job, section, genome, err));
-    own->method = (sk_method){&sk_sharing_method,
-                              size,
-                              traffic,
-                              .most_arrivals = UINT32_MAX,
-                              .stages = own->rules.commit ? searching : alone,
-                              .stage_count = own->rules.commit ? 3 : 2,
-                              .refutes = true,
-                              .born = 1};
+    SK_TRY(sk_rules_read(&own->rules, type == &sk_plain_sharing_method, job, section, genome, err));
+    own->method =
+        (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .refutes = true, .born = 1};
     *method = &own->method;
     return SK_OK;
 }
@@ -222,14 +225,12 @@ static void account(const sk_arrays *state, sk_measures *totals) {
     totals->items[4].value = SK_MAX(totals->items[4].value, (double)counters->refuted);
 }
 
-const sk_method_type sk_sharing_method = {.suggest = sk_rules_suggest,
-                                          .configure = configure,
-                                          .bind = bind,
-                                          .open = open,
-                                          .donation_bytes = donation_bytes,
-                                          .donate = donate,
-                                          .receive = receive,
-                                          .state = list_state,
-                                          .restore = restore,
-                                          .best_ever = best_ever,
-                                          .account = account};
+#define METHOD(name)                                                                               \
+    {                                                                                              \
+        name, 1u << SK_SPECIES, false, configure, open, ask, tell, donation_bytes, donate,         \
+            receive, list_state, restore, best_ever, .suggest = suggest, .bind = bind,             \
+                                                     .account = account                            \
+    }
+
+const sk_method_type sk_sharing_search_method = METHOD("search");
+const sk_method_type sk_plain_sharing_method = METHOD("plain");

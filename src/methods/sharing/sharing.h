@@ -5,6 +5,7 @@
 
 #include "methods/method.h"
 
-extern const sk_method_type sk_sharing_method;
+/* The second is the algorithm as published, with no search. */
+extern const sk_method_type sk_sharing_search_method, sk_plain_sharing_method;
 
 #endif

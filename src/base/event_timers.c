@@ -1,4 +1,4 @@
-#include "run/event_timers.h"
+#include "base/event_timers.h"
 
 #include <assert.h>
 

@@ -1,6 +1,6 @@
 /* The marks that one batch leaves in an engine's streams, and the spans that lie between them. */
-#ifndef SK_RUN_EVENT_TIMERS_H
-#define SK_RUN_EVENT_TIMERS_H
+#ifndef SK_BASE_EVENT_TIMERS_H
+#define SK_BASE_EVENT_TIMERS_H
 
 #include "base/arena.h"
 #include "base/engine.h"
@@ -33,5 +33,19 @@ void sk_event_timers_add(sk_event_timers *timers, sk_stream stream, sk_timer_eve
 /* If it is closed and the engine has reached its end: times the entries, adds their spans, and says
  * so. Ask no more after that. */
 bool sk_event_timers_read(sk_event_timers *timers, sk_timeline *timeline);
+
+/* Times the stages of one generation of some of a batch's demes. A zeroed one times nothing. */
+typedef struct {
+    sk_event_timers *timers;
+    uint32_t generation, first, count; /* as in an sk_timer_event */
+} sk_timer;
+
+/* Says that the work queued on SK_COMPUTE since the last mark is of this kind. */
+static inline void sk_timer_mark(const sk_timer *timer, uint32_t kind) {
+    if (timer->timers)
+        sk_event_timers_add(
+            timer->timers, SK_COMPUTE,
+            (sk_timer_event){kind, timer->generation, timer->first, .count = timer->count});
+}
 
 #endif

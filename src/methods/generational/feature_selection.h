@@ -1,0 +1,13 @@
+/* Feature selection: which inputs a pass leaves to the next. Each deme votes for those that its
+ * front reads. A small program's vote counts for more, since chance helps a large one more. */
+#ifndef SK_METHODS_GENERATIONAL_FEATURE_SELECTION_H
+#define SK_METHODS_GENERATIONAL_FEATURE_SELECTION_H
+
+#include "methods/method.h"
+
+/* Collective, with a local status: at the end of a pass, gives the scorer the next one's features.
+ * `front_of` finds the front in a deme's state. */
+sk_status sk_select_features(const sk_scorer *scorer, const sk_all_demes *demes,
+                             sk_pool (*front_of)(const sk_arrays *state), sk_error *err);
+
+#endif
