@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *encoding; /* NULL until it is opened */
+    bool from_utf8;
     iconv_t state;
 } sk_decoder;
 
