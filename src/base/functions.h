@@ -1,47 +1,18 @@
-/* The functions that programs are made of. */
+/* The functions that programs are made of, and their numbers. Genomes store a number in six bits.
+ */
 #ifndef SK_BASE_FUNCTIONS_H
 #define SK_BASE_FUNCTIONS_H
 
-#include "base/elementary.h"
+#include "base/functions/float32.h"
+#include "base/functions/table.h"
 
-/* X(identifier, name, operands, value). A function's place in this list is its number in stored
- * genomes: add to the end. */
-#define SK_FUNCTIONS(X)                                                                            \
-    X(SK_ADD, "add", 2, a + b)                                                                     \
-    X(SK_SUB, "sub", 2, a - b)                                                                     \
-    X(SK_MUL, "mul", 2, (a * b))                                                                   \
-    X(SK_DIV, "div", 2, a / b)                                                                     \
-    X(SK_PDIV, "pdiv", 2, sk_select(b == 0.0f, sk_splat(0.0f), a / b))                             \
-    X(SK_SQRT, "sqrt", 1, sk_sqrt(a))                                                              \
-    X(SK_SQUARE, "square", 1, (a * a))                                                             \
-    X(SK_ABS, "abs", 1, sk_abs(a))                                                                 \
-    X(SK_MINIMUM, "min", 2, sk_min(a, b))                                                          \
-    X(SK_MAXIMUM, "max", 2, sk_max(a, b))                                                          \
-    X(SK_EXP, "exp", 1, sk_exp(a))                                                                 \
-    X(SK_LOG, "log", 1, sk_log(a))                                                                 \
-    X(SK_POW, "pow", 2, sk_pow(a, b))                                                              \
-    X(SK_SIN, "sin", 1, sk_wave(a, false))                                                         \
-    X(SK_COS, "cos", 1, sk_wave(a, true))                                                          \
-    X(SK_TANH, "tanh", 1, sk_tanh(a))                                                              \
-    X(SK_FLOOR, "floor", 1, sk_floor(a))                                                           \
-    X(SK_CEIL, "ceil", 1, -sk_floor(-a))                                                           \
-    X(SK_FRAC, "frac", 1, a - sk_floor(a))                                                         \
-    X(SK_LOG2, "log2", 1, sk_log2(a))                                                              \
-    X(SK_RSQRT, "rsqrt", 1, 1.0f / sk_sqrt(a))                                                     \
-    X(SK_CBRT, "cbrt", 1, sk_cbrt(a))                                                              \
-    X(SK_ASIN, "asin", 1, sk_asin(a))                                                              \
-    X(SK_ACOS, "acos", 1, sk_acos(a))                                                              \
-    X(SK_ATAN, "atan", 1, sk_atan(a))                                                              \
-    X(SK_TAN, "tan", 1, sk_tan(a))                                                                 \
-    X(SK_ERF, "erf", 1, sk_erf(a))                                                                 \
-    X(SK_SINH, "sinh", 1, sk_sinh(a))                                                              \
-    X(SK_COSH, "cosh", 1, sk_cosh(a))
+#include <assert.h>
 
-#define SK_FUNCTION_ID(id, name, operands, value) id,
+#define SK_FUNCTION_ID(id, ...) id,
 typedef enum { SK_FUNCTIONS(SK_FUNCTION_ID) SK_FUNCTION_COUNT } sk_function;
 
-/* These numbers are stored too. A CGP node of one of these kinds runs as a function above, with the
- * node's own constant or 1 as an operand. */
+/* Shorthands. A CGP node of one of these kinds runs as a built-in function, with the node's own
+ * constant or 1 as an operand. */
 enum {
     SK_FIRST_SHORTHAND = 32,
     SK_NOP = SK_FIRST_SHORTHAND,
@@ -54,8 +25,11 @@ enum {
     SK_DIV_CONST
 };
 
-/* Gates, whose values are truths. if(a, b, c) is b where a is true, and else c. While a tree is
- * lowered, that is written as SK_SELECT(a, SK_BRANCHES(b, c)). */
+static_assert((int)SK_FUNCTION_COUNT <= (int)SK_FIRST_SHORTHAND,
+              "there may be 32 built-in functions: more need a new format for stored genomes");
+
+/* Gates, whose values are true or false. if(a, b, c) is b where a is true, and else c. While a tree
+ * is lowered, that is written as SK_SELECT(a, SK_BRANCHES(b, c)). */
 enum {
     SK_FIRST_GATE = 40,
     SK_AND = SK_FIRST_GATE,
@@ -69,6 +43,10 @@ enum {
     SK_SELECT
 };
 
+/* These two occur in formulas, and never in genomes. ifneg(t, a, b) is a if t < 0, and else b; the
+ * steps of register listings call it. The other rounds its operand, and is for the exports. */
+enum { SK_IF_NEGATIVE = SK_SELECT + 1, SK_TO_FLOAT32 };
+
 /* The numbers of the functions that a job defines: first those of one operand, then of two. */
 enum {
     SK_OWN_EACH = 6,
@@ -79,10 +57,18 @@ enum {
 /* A set of functions has bit f for function f. */
 typedef uint64_t sk_function_set;
 
-/* The functions that cost a few instructions. GPU kernels come in a lean build for these alone. */
-#define SK_ARITHMETIC                                                                              \
-    ((sk_function_set)1 << SK_ADD | 1 << SK_SUB | 1 << SK_MUL | 1 << SK_DIV | 1 << SK_PDIV |       \
-     1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_MINIMUM | 1 << SK_MAXIMUM)
+#define SK_IF_HAS_TRAIT(id, name, operands, price, traits, ...)                                    \
+    | (sk_function_set)(((traits)&trait) != 0) << (id)
+
+/* For any function's number. Only the built-in ones have traits. */
+SK_INLINE bool sk_function_is(uint32_t function, sk_trait trait) {
+    return (0 SK_FUNCTIONS(SK_IF_HAS_TRAIT)) >> function & 1;
+}
+
+/* The functions that are SK_CHEAP, as a constant. */
+#define SK_IF_CHEAP(id, name, operands, price, traits, ...)                                        \
+    | (sk_function_set)(((traits)&SK_CHEAP) != 0) << (id)
+static const sk_function_set SK_ARITHMETIC = 0 SK_FUNCTIONS(SK_IF_CHEAP);
 
 #define SK_FUNCTION_RANGE(first, last)                                                             \
     (((sk_function_set)2 << (last)) - ((sk_function_set)1 << (first)))
@@ -90,8 +76,7 @@ typedef uint64_t sk_function_set;
 #define SK_GATES SK_FUNCTION_RANGE(SK_FIRST_GATE, SK_IF)
 #define SK_ANY_FUNCTION (~(sk_function_set)0)
 
-#define SK_FUNCTION_IF_BINARY(id, name, operands, value)                                           \
-    | (sk_function_set)((operands) == 2) << (id)
+#define SK_FUNCTION_IF_BINARY(id, name, operands, ...) | (sk_function_set)((operands) == 2) << (id)
 
 /* For a function that is known to have one operand or two. */
 SK_INLINE uint32_t sk_function_arity(uint32_t function) {
@@ -101,7 +86,7 @@ SK_INLINE uint32_t sk_function_arity(uint32_t function) {
     return 1 + (uint32_t)((others SK_FUNCTIONS(SK_FUNCTION_IF_BINARY)) >> function & 1);
 }
 
-/* For any function. */
+/* For any function that a genome can hold. */
 SK_INLINE uint32_t sk_operand_count(uint32_t function) {
     return function == SK_IF                                  ? 3
            : function == SK_CONST || function == SK_ITERATION ? 0
@@ -110,7 +95,7 @@ SK_INLINE uint32_t sk_operand_count(uint32_t function) {
 
 SK_INLINE bool sk_is_gate(uint32_t function) { return SK_GATES >> function & 1; }
 
-#define SK_FUNCTION_CASE(id, name, operands, value)                                                \
+#define SK_FUNCTION_CASE(id, name, operands, price, traits, value, ...)                            \
     case id:                                                                                       \
         return value;
 

@@ -86,6 +86,13 @@ static void write_pattern(const writer *to, const sk_term *term, const sk_spelli
     sk_text_add(to->out, "%s", at);
 }
 
+static const char *name_of(const writer *to, uint32_t function) {
+    if (function < SK_FIRST_USER_FUNCTION)
+        return sk_function_names[function];
+    assert(to->own);
+    return to->own[function - SK_FIRST_USER_FUNCTION];
+}
+
 static void write_function(const writer *to, const sk_term *term, sk_binding needed, bool leads) {
     static const sk_spelling operators[] = {
         [SK_ADD] = {"@a + @b", SK_BINDS_SUM, {SK_BINDS_SUM, SK_BINDS_PRODUCT}},
@@ -95,23 +102,20 @@ static void write_function(const writer *to, const sk_term *term, sk_binding nee
     static const sk_spelling calls[] = {
         {.pattern = "@a"}, {.pattern = "@a, @b"}, {.pattern = "@a, @b, @c"}};
     const uint32_t function = term->index;
-    const sk_spelling *table = to->notation->spellings;
-    const bool built_in = function < SK_FIRST_USER_FUNCTION;
-    if (!table || !table[function].pattern)
-        table = function < SK_LENGTH(operators) ? operators : NULL;
-    if (!table) {
-        assert(built_in || to->own);
-        sk_text_add(to->out, "%s%s",
-                    built_in ? sk_built_in_name(function)
-                             : to->own[function - SK_FIRST_USER_FUNCTION],
+    const sk_spelling *given = to->notation->spellings;
+    const sk_spelling *spelling = given && given[function].pattern  ? &given[function]
+                                  : function < SK_LENGTH(operators) ? &operators[function]
+                                                                    : NULL;
+    const bool loose = spelling && spelling->binding < needed;
+    sk_text_add(to->out, "%s", loose ? to->notation->open : "");
+    if (spelling && strchr(spelling->pattern, '@')) {
+        write_pattern(to, term, spelling, leads || loose);
+    } else {
+        sk_text_add(to->out, "%s%s", spelling ? spelling->pattern : name_of(to, function),
                     to->notation->open);
         write_pattern(to, term, &calls[sk_term_arity(term) - 1], true);
         sk_text_add(to->out, "%s", to->notation->close);
-        return;
     }
-    const bool loose = table[function].binding < needed;
-    sk_text_add(to->out, "%s", loose ? to->notation->open : "");
-    write_pattern(to, term, &table[function], leads || loose);
     sk_text_add(to->out, "%s", loose ? to->notation->close : "");
 }
 

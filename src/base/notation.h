@@ -12,16 +12,6 @@ typedef struct {
     double number;
 } sk_term;
 
-/* ifneg(t, a, b) is a if t < 0, and else b. Only the steps of register listings call it. */
-enum { SK_IF_NEGATIVE = SK_FUNCTION_COUNT };
-
-/* The exports use one more number, and sets of built-in functions are written as ints. */
-_Static_assert(SK_IF_NEGATIVE + 1 < SK_FIRST_SHORTHAND - 1, "the functions' numbers have run out");
-
-static inline const char *sk_built_in_name(uint32_t function) {
-    return function == SK_IF_NEGATIVE ? "ifneg" : sk_function_names[function];
-}
-
 static inline uint32_t sk_call_arity(uint32_t function) {
     return function == SK_IF_NEGATIVE ? 3 : sk_operand_count(function);
 }
@@ -74,7 +64,8 @@ typedef enum {
 } sk_binding;
 
 /* How a language writes a function. In the pattern, @a, @b and @c stand for the operands, each of
- * which gets brackets if it binds more loosely than `operands` asks. */
+ * which gets brackets if it binds more loosely than `operands` asks. A pattern with no @ is the
+ * name of a function to call. */
 typedef struct {
     const char *pattern;
     sk_binding binding, operands[3];

@@ -7,9 +7,9 @@
 
 /* A function of one operand ignores `b`. */
 #ifdef __CUDACC__
-#include "base/precise_series.h"
+#include "base/functions/float64.h"
 SK_APART double sk_precise_apply(uint32_t function, double a, double b) {
-    return apply((sk_function)function, a, b);
+    return apply(function, a, b);
 }
 #else
 double sk_precise_apply(uint32_t function, double a, double b);

@@ -15,33 +15,14 @@ SK_INLINE float sk_input_price(uint32_t inputs) {
     return 0.5f + sk_max(0.7f * choice, choice - 1);
 }
 
+#define SK_PRICE_OF(id, name, operands, price, ...) (price),
+
+/* A job's own function is cheap, since the job defines it because it expects to need it. */
 SK_INLINE float sk_function_price(uint32_t function) {
-    switch (function) {
-    case SK_ADD:
-    case SK_SUB:
-    case SK_MUL:
-        return 0.5f;
-    case SK_DIV:
-    case SK_PDIV:
-        return 1.0f;
-    case SK_SQUARE:
-        return 1.5f;
-    case SK_SQRT:
-    case SK_EXP:
-    case SK_LOG:
-    case SK_POW:
-        return 2.0f;
-    case SK_ABS:
-    case SK_TANH:
-    case SK_MINIMUM:
-    case SK_MAXIMUM:
-        return 3.0f;
-    case SK_SIN:
-    case SK_COS:
-        return 3.5f;
-    default: /* a job defines a function because it expects to need it */
-        return function < SK_FIRST_USER_FUNCTION ? 4.0f : 1.5f;
-    }
+    static const float prices[] = {SK_FUNCTIONS(SK_PRICE_OF)};
+    return function < SK_FUNCTION_COUNT        ? prices[function]
+           : function < SK_FIRST_USER_FUNCTION ? 4.0f
+                                               : 1.5f;
 }
 
 #endif

@@ -61,10 +61,10 @@ SK_APART sk_sloped sk_user_function_slopes(const sk_user_function *user_function
         }
         const sk_sloped first = sk_function_arity(step) == 2 && depth > 0 ? stack[--depth] : top;
         const sk_real value = sk_any_function(step, first.value, top.value);
-        sk_real left = first.value, right = top.value;
-        sk_helper_operands(step, value, &left, &right);
-        const sk_sloped own = sk_function_slopes(step, first.value, top.value, value,
-                                                 sk_any_function(sk_helper_of(step), left, right));
+        const sk_helper helper = sk_slope_helper(step, first.value, top.value, value);
+        const sk_sloped own =
+            sk_function_slopes(step, first.value, top.value, value,
+                               sk_any_function(helper.function, helper.a, helper.b));
         top.value = own.value;
         top.by_a = sk_times_or_zero(first.by_a, own.by_a) + sk_times_or_zero(top.by_a, own.by_b);
         top.by_b = sk_times_or_zero(first.by_b, own.by_a) + sk_times_or_zero(top.by_b, own.by_b);

@@ -10,7 +10,7 @@ SK_INLINE sk_real load(const float *from) {
 
 SK_INLINE void store(float *to, sk_real value) { memcpy(to, &value, sizeof value); }
 
-#define DEFINE_TILE(id, name, operands, value)                                                     \
+#define DEFINE_TILE(id, name, operands, price, traits, value, ...)                                 \
     static void tile_##id(float *out, sk_operand left, sk_operand right, size_t rows) {            \
         for (size_t row = 0; row < rows; row += SK_TILE_STEP) {                                    \
             const float *first = left.values + (row & left.mask);                                  \
@@ -74,7 +74,7 @@ static void differ(uint32_t *words, const float *a, const float *b, size_t rows)
     }
 }
 
-#define LIST_TILE(id, name, operands, value) tile_##id,
+#define LIST_TILE(id, ...) tile_##id,
 
 const sk_tiles SK_WIDE(sk_tiles) = {
     SK_WIDTH_NAME, SK_LANES, {SK_FUNCTIONS(LIST_TILE)}, call, choose, row_losses, fold, differ};

@@ -62,7 +62,7 @@ static sk_status parse_sum(parser *in);
 
 static bool is_ifneg(const parser *in, const char *name, size_t length) {
     return in->extras >> SK_IF_NEGATIVE & 1 &&
-           spells(sk_built_in_name(SK_IF_NEGATIVE), name, length);
+           spells(sk_function_names[SK_IF_NEGATIVE], name, length);
 }
 
 /* Apart from parse_call(), which recurses, for the size of its frame. */
@@ -71,7 +71,7 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
     const char *known[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS] = {0};
     memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
     for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_USER_FUNCTION; extra++)
-        known[extra] = in->extras >> extra & 1 ? sk_built_in_name(extra) : NULL;
+        known[extra] = in->extras >> extra & 1 ? sk_function_names[extra] : NULL;
     if (in->known->functions)
         memcpy(known + SK_FIRST_USER_FUNCTION, in->known->functions->names,
                SK_USER_FUNCTIONS * sizeof *known);
@@ -233,7 +233,7 @@ sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const 
 
 sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
                                  const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, 1 << SK_IF_NEGATIVE, err);
+    return parse(expression, arena, text, vocabulary, (sk_function_set)1 << SK_IF_NEGATIVE, err);
 }
 
 sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
@@ -264,8 +264,8 @@ static bool inline_call(sk_expression *out, const sk_expression *body, uint32_t 
 }
 
 sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
-                               const sk_expression *expression, const sk_definitions *functions,
-                               uint32_t most, sk_error *err) {
+                               const sk_expression *expression, sk_bodies bodies, uint32_t most,
+                               sk_error *err) {
     /* A body is built after its operands, and then moved over them. */
     sk_expression work = {malloc((2 * (size_t)most + 1) * sizeof(sk_term)), 0};
     if (!work.terms)
@@ -273,8 +273,8 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
     bool fits = true;
     for (uint32_t i = 0; fits && i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
-        if (term->kind == SK_TERM_FUNCTION && term->index >= SK_FIRST_USER_FUNCTION)
-            fits = inline_call(&work, &functions->bodies[term->index - SK_FIRST_USER_FUNCTION],
+        if (term->kind == SK_TERM_FUNCTION && term->index - bodies.first < bodies.count)
+            fits = inline_call(&work, &bodies.items[term->index - bodies.first],
                                sk_function_arity(term->index), most);
         else if ((fits = work.count < most))
             work.terms[work.count++] = *term;
@@ -285,8 +285,8 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
             (sk_expression){memcpy(terms, work.terms, work.count * sizeof *terms), work.count};
     free(work.terms);
     if (!fits)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "with the job's functions written out, it has over %u terms", most);
+        return SK_FAIL(err, SK_BAD_INPUT, "with its functions written out, it has over %u terms",
+                       most);
     return terms ? SK_OK : SK_NO_MEMORY(err);
 }
 
@@ -300,7 +300,7 @@ sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *tex
 }
 
 static double apply(uint32_t function, double a, double b) {
-    if (function == SK_SQRT || SK_ARITHMETIC >> function & 1)
+    if (function == SK_SQRT || sk_function_is(function, SK_CHEAP))
         return sk_precise_apply(function, a, b);
     if (function == SK_POW && fabs(b) <= 1024 && b == (int)b) {
         const double power = sk_whole_power(a, (uint32_t)fabs(b));

@@ -32,11 +32,21 @@ sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, con
 sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
                          const sk_vocabulary *vocabulary, sk_error *err);
 
-/* A copy with each call of the job's functions replaced by its body. An operand is repeated as
+/* What the functions numbered from `first` stand for, as formulas of their operands. */
+typedef struct {
+    const sk_expression *items;
+    uint32_t first, count;
+} sk_bodies;
+
+static inline sk_bodies sk_user_bodies(const sk_definitions *functions) {
+    return (sk_bodies){functions->bodies, SK_FIRST_USER_FUNCTION, SK_USER_FUNCTIONS};
+}
+
+/* A copy with each call of those functions replaced by its body. An operand is repeated as
  * often as the body names it; a result of more than `most` terms is refused as bad input. */
 sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
-                               const sk_expression *expression, const sk_definitions *functions,
-                               uint32_t most, sk_error *err);
+                               const sk_expression *expression, sk_bodies bodies, uint32_t most,
+                               sk_error *err);
 
 /* As sk_expression_parse(), with no functions of the job's, for sk_formula_value(). */
 sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,

@@ -42,7 +42,7 @@ SK_INLINE void sk_call_rows(const sk_user_function *user_functions, uint32_t fun
     }
 }
 
-#define SK_ROWS_CASE(id, name, operands, value)                                                    \
+#define SK_ROWS_CASE(id, ...)                                                                      \
     case id:                                                                                       \
         sk_apply_rows<id, compiled, fast>(out, a, b);                                              \
         break;

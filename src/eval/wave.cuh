@@ -2,7 +2,7 @@
 #ifndef SK_EVAL_WAVE_CUH
 #define SK_EVAL_WAVE_CUH
 
-#include "base/elementary.h"
+#include "base/functions/float32.h"
 #include "eval/rows.cuh"
 
 template <bool cosine> SK_RARE float sk_any_wave(float x) { return sk_wave(x, cosine); }

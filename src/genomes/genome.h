@@ -65,7 +65,8 @@ typedef struct {
 /* The functions that a job allows, for drawing from. */
 typedef struct {
     uint32_t count;
-    uint8_t items[SK_FUNCTION_COUNT + 2 * SK_USER_FUNCTIONS + 28]; /* with shorthands, or repeats */
+    /* A tree lists a function up to twice, but + - * / six times. Shorthands take less room. */
+    uint8_t items[2 * (SK_FUNCTION_COUNT + SK_USER_FUNCTIONS) + 4 * 4];
 } sk_function_list;
 
 SK_INLINE uint32_t sk_draw_function(const sk_function_list *list, sk_random *random) {

@@ -141,7 +141,7 @@ static bool is_positive(const sk_algebra *algebra, const sk_normal *node) {
     if (node->kind == SK_NORMAL_NAME)
         return algebra->positive && algebra->positive[node->index];
     if (node->kind == SK_NORMAL_CALL)
-        return node->index == SK_EXP || node->index == SK_COSH;
+        return sk_function_is(node->index, SK_POSITIVE);
     bool all = node->number >= 0 && node->count > 0;
     for (uint32_t i = 0; all && i < node->count; i++)
         all = is_positive(algebra, node->parts[i].node) &&
@@ -272,11 +272,6 @@ static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_no
     return alone(algebra, node);
 }
 
-static const sk_function_set odd_functions = 1 << SK_SIN | 1 << SK_TANH | 1 << SK_ASIN |
-                                             1 << SK_ATAN | 1 << SK_TAN | 1 << SK_ERF |
-                                             1 << SK_SINH,
-                             even_functions = 1 << SK_COS | 1 << SK_ABS | 1 << SK_COSH;
-
 /* Numbers and signs move out of a call where they can, to meet those outside. */
 static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, const sk_normal *a) {
     if (algebra->failed)
@@ -310,8 +305,8 @@ static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, cons
         return function == SK_LOG ? merge(algebra, rest, number(algebra, outside), 1)
                                   : sk_normal_times(algebra, rest, outside);
     }
-    const bool odd = odd_functions >> function & 1;
-    if ((odd || even_functions >> function & 1) && a->count && a->parts[0].weight < 0)
+    const bool odd = sk_function_is(function, SK_ODD);
+    if ((odd || sk_function_is(function, SK_EVEN)) && a->count && a->parts[0].weight < 0)
         return sk_normal_times(algebra, call(algebra, function, sk_normal_times(algebra, a, -1), a),
                                odd ? -1 : 1);
     return call(algebra, function, a, a);

@@ -44,10 +44,10 @@ sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_
 
 /* All but 0 is true. */
 static double gate_value(uint32_t gate, const double *const *operands, size_t row) {
-    uint64_t has_bit_columns[3] = {0};
+    uint64_t bits[3] = {0};
     for (uint32_t i = 0; i < sk_operand_count(gate); i++)
-        has_bit_columns[i] = operands[i][row] != 0;
-    return (double)(sk_gate_apply(gate, has_bit_columns) & 1);
+        bits[i] = operands[i][row] != 0;
+    return (double)(sk_gate_apply(gate, bits) & 1);
 }
 
 static void apply(uint32_t function, sk_precision precision, const double *const *operands,

@@ -69,12 +69,10 @@ static sk_status find_extent(const prober *own, const sk_term *last, sk_extent *
 
 /* Sets `found` if an operand passes through zero, or has a factor that does. */
 static sk_status find_zero(const prober *own, const sk_term *last, bool *found) {
-    static const sk_function_set keep_zeros =
-        1 << SK_MUL | 1 << SK_DIV | 1 << SK_SQUARE | 1 << SK_ABS | 1 << SK_SQRT | 1 << SK_POW;
     sk_extent extent;
     SK_TRY(find_extent(own, last, &extent));
     *found |= extent.least <= 0 && extent.greatest >= 0;
-    if (last->kind != SK_TERM_FUNCTION || !(keep_zeros >> last->index & 1))
+    if (last->kind != SK_TERM_FUNCTION || !sk_function_is(last->index, SK_KEEPS_ZERO))
         return SK_OK;
     for (uint32_t i = 0; i < (last->index == SK_MUL ? 2u : 1u); i++)
         SK_TRY(find_zero(own, sk_operand_of(last, i), found));
@@ -83,13 +81,9 @@ static sk_status find_zero(const prober *own, const sk_term *last, bool *found) 
 
 static sk_status find_pole(const prober *own, const sk_term *call, bool *found) {
     sk_extent last;
-    switch (call->index) {
-    case SK_DIV:
-    case SK_PDIV:
-    case SK_LOG:
-    case SK_LOG2:
-    case SK_RSQRT:
+    if (sk_function_is(call->index, SK_POLE))
         return find_zero(own, call - 1, found);
+    switch (call->index) {
     case SK_POW:
         SK_TRY(find_extent(own, call - 1, &last));
         return last.least < 0 ? find_zero(own, sk_operand_of(call, 0), found) : SK_OK;
@@ -149,7 +143,7 @@ static sk_status find(prober *own, sk_expression formula, const sk_domain *domai
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         if (term->kind != SK_TERM_FUNCTION)
             continue;
-        if (term->index == SK_SIN || term->index == SK_COS)
+        if (sk_function_is(term->index, SK_WAVE))
             SK_TRY(find_aliasing(own, term, &hazards->aliased));
         if (!hazards->is_singular)
             SK_TRY(find_pole(own, term, &hazards->is_singular));

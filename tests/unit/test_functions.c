@@ -134,9 +134,8 @@ static void slopes_are_those_of_the_values(void **state) {
     for (size_t i = 0; i < SK_LENGTH(bounds) * SK_LENGTH(points); i++) {
         const uint32_t function = bounds[i / SK_LENGTH(points)].function;
         const float a = points[i % SK_LENGTH(points)], value = sk_any_function(function, a, b);
-        float left = a, right = b;
-        sk_helper_operands(function, value, &left, &right);
-        const float help = sk_any_function(sk_helper_of(function), left, right);
+        const sk_helper helper = sk_slope_helper(function, a, b, value);
+        const float help = sk_any_function(helper.function, helper.a, helper.b);
         const double got = (double)sk_function_slopes(function, a, b, value, help).by_a;
         const double wanted = (libm(function, (double)a + step, (double)b) -
                                libm(function, (double)a - step, (double)b)) /

@@ -169,7 +169,7 @@ static void texts_read_back_and_give_their_values(void **state) {
         assert_string_equal(sk_text_keep(&out, &arena), texts[i].text);
         sk_listing inlined = model.listings[0];
         assert_int_equal(sk_expression_inline(&inlined.value, &arena, &model.listings->value,
-                                              model.functions, 31, &err),
+                                              sk_user_bodies(model.functions), 31, &err),
                          SK_OK);
         for (int plain = 0; plain < 2; plain++) {
             assert_int_equal(

@@ -29,7 +29,7 @@ static const char *const exact[SK_STEP_COPY + 1] = {[SK_ADD] = "$?add.rn.f32 $r,
                                                     [SK_MAXIMUM] = CHOICE("gt"),
                                                     [SK_STEP_COPY] = "$?mov.b32 $r, $a;\n"};
 
-/* For the functions that the library has. */
+/* Any other function is a call into the library. */
 static const char call[] = "{\n.param .b32 a;\n.param .b32 b;\n.param .b32 r;\n"
                            "st.param.f32 [a], $a;\nst.param.f32 [b], $b;\n"
                            "call.uni (r), skerry_$f, (a, b);\nld.param.f32 %t, [r];\n}\n"

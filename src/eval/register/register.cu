@@ -39,7 +39,7 @@ template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own
     }
 }
 
-#define STEP_CASE(id, name, operands, value)                                                       \
+#define STEP_CASE(id, name, operands, ...)                                                         \
     case id:                                                                                       \
         sk_apply_rows<id, compiled, fast>(b, (operands) == 2 ? a : b, b);                          \
         break;

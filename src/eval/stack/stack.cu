@@ -103,12 +103,12 @@ SK_INLINE void load(machine<holds> &own, uint32_t operand) {
 #define ARITHMETIC_CASES(action, id, a, b)                                                         \
     AT_EACH_PLACE(action, (sk_apply_rows<id, compiled, fast>(own.top, a, b)); continue)
 
-#define APPLY_CASE(id, name, operands, value)                                                      \
+#define APPLY_CASE(id, name, operands, ...)                                                        \
     case APPLY + id:                                                                               \
         sk_apply_rows<id, (operands) == 1 ? compiled : 0, fast>(own.top, own.top, own.top);        \
         continue;
 
-#define COMBINE_CASES(id, name, operands, value)                                                   \
+#define COMBINE_CASES(id, name, operands, ...)                                                     \
     case id:                                                                                       \
         sk_apply_rows<id, (operands) == 2 ? rest : 0, fast>(top, top, other);                      \
         break;                                                                                     \

@@ -147,7 +147,7 @@ SK_INLINE sk_patch sk_tape_operand(const sk_tape_step *step, uint32_t side, uint
 }
 
 #ifdef __CUDACC__
-#define SK_PATCH_CASE(id, name, operands, value)                                                   \
+#define SK_PATCH_CASE(id, ...)                                                                     \
     case id:                                                                                       \
         SK_EACH_REAL (i)                                                                           \
             a.at[i] = sk_function_apply(id, a.at[i], b.at[i]);                                     \
@@ -160,9 +160,9 @@ SK_APART sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
 }
 
 /* Chooses once for all of a patch. */
-#define SK_SLOPES_CASE(id, name, operands, expression)                                             \
+#define SK_PATCH_SLOPES_CASE(id, ...)                                                              \
     case id:                                                                                       \
-        sk_patch_slopes(id, a, b, value, help, &by_a, &by_b);                                      \
+        sk_patch_slopes(id, a, b, value, &by_a, &by_b);                                            \
         break;
 #else
 SK_INLINE sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) {
@@ -171,7 +171,17 @@ SK_INLINE sk_patch sk_patch_function(uint32_t function, sk_patch a, sk_patch b) 
 #endif
 
 SK_INLINE void sk_patch_slopes(uint32_t function, sk_patch a, sk_patch b, sk_patch value,
-                               sk_patch help, sk_patch *by_a, sk_patch *by_b) {
+                               sk_patch *by_a, sk_patch *by_b) {
+    sk_patch help = a, other = b;
+    uint32_t helper = SK_FUNCTION_COUNT;
+    SK_EACH_REAL (i) {
+        const sk_helper call = sk_slope_helper(function, a.at[i], b.at[i], value.at[i]);
+        helper = call.function;
+        help.at[i] = call.a;
+        other.at[i] = call.b;
+    }
+    if (helper < SK_FUNCTION_COUNT)
+        help = sk_patch_function(helper, help, other);
     SK_EACH_REAL (i) {
         const sk_sloped all =
             sk_function_slopes(function, a.at[i], b.at[i], value.at[i], help.at[i]);
@@ -186,7 +196,7 @@ SK_INLINE void sk_tape_apply(const sk_tape *tape, sk_tape_step step, uint32_t fu
     SK_EACH_PATCH (p, team) {
         const sk_patch a = SK_THREAD_PATCHES == 1 ? early[0] : sk_tape_operand(&step, 0, row, p);
         const sk_patch b = SK_THREAD_PATCHES == 1 ? early[1] : sk_tape_operand(&step, 1, row, p);
-        sk_patch value, help = a, other = b, by_a = a, by_b = b;
+        sk_patch value, by_a = a, by_b = b;
         if (function <= SK_MUL) {
             SK_EACH_REAL (i)
                 value.at[i] = function == SK_MUL
@@ -198,15 +208,10 @@ SK_INLINE void sk_tape_apply(const sk_tape *tape, sk_tape_step step, uint32_t fu
         sk_tape_slot(tape, step.out)[p] = value;
         if (!sloped || (step.slopes[0] & step.slopes[1]) == SK_NO_SLOT)
             continue;
-        if (sk_helper_of(function) != SK_ADD) {
-            SK_EACH_REAL (i)
-                sk_helper_operands(function, value.at[i], &help.at[i], &other.at[i]);
-            help = sk_patch_function(sk_helper_of(function), help, other);
-        }
 #ifdef __CUDACC__
-        switch (function) { SK_FUNCTIONS(SK_SLOPES_CASE) }
+        switch (function) { SK_FUNCTIONS(SK_PATCH_SLOPES_CASE) }
 #else
-        sk_patch_slopes(function, a, b, value, help, &by_a, &by_b);
+        sk_patch_slopes(function, a, b, value, &by_a, &by_b);
 #endif
         if (step.slopes[0] != SK_NO_SLOT)
             sk_tape_slot(tape, step.slopes[0])[p] = by_a;
@@ -236,7 +241,7 @@ SK_INLINE void sk_tape_call(const sk_tape *tape, sk_tape_step step, bool sloped,
     }
 }
 
-#define SK_TAPE_CASE(id, name, operands, value)                                                    \
+#define SK_TAPE_CASE(id, ...)                                                                      \
     case id:                                                                                       \
         sk_tape_apply(&tape, step, id, sloped, row, early, team);                                  \
         continue;

@@ -114,8 +114,7 @@ static sk_status check_gates(const tree *own, const sk_node *section, sk_error *
 /* How often a fitted tree draws a function. Arithmetic joins things; and min, max and the rarer
  * functions seldom earn their price. */
 static int draws_of(uint32_t function) {
-    const bool is_usual =
-        sk_function_price(function) < 3 || function == SK_SIN || function == SK_COS;
+    const bool is_usual = sk_function_price(function) < 3 || sk_function_is(function, SK_WAVE);
     return function <= SK_DIV ? 6 : is_usual ? 2 : 1;
 }
 

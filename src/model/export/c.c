@@ -7,19 +7,14 @@ static sk_binding number(sk_text *out, double value) {
     return sk_code_number(out, value, "HUGE_VAL", "(double)NAN");
 }
 
-static const sk_spellings spellings = {
-    [SK_ABS] = SK_ENCLOSING("fabs(@a)", SK_BINDS_ATOM),
-    [SK_MINIMUM] = SK_ENCLOSING("minimum(@a, @b)", SK_BINDS_ATOM),
-    [SK_MAXIMUM] = SK_ENCLOSING("maximum(@a, @b)", SK_BINDS_ATOM),
-    [SK_RSQRT] = SK_ENCLOSING("(1 / sqrt(@a))", SK_BINDS_ATOM),
-    [SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM),
-    [SK_AND] = SK_ENCLOSING("(@a && @b)", SK_BINDS_ATOM),
-    [SK_OR] = SK_ENCLOSING("(@a || @b)", SK_BINDS_ATOM),
-    [SK_NAND] = SK_ENCLOSING("!(@a && @b)", SK_BINDS_ATOM),
-    [SK_NOR] = SK_ENCLOSING("!(@a || @b)", SK_BINDS_ATOM),
-    [SK_XOR] = SK_ENCLOSING("differ(@a, @b)", SK_BINDS_ATOM),
-    [SK_NOT] = SK_ENCLOSING("!@a", SK_BINDS_ATOM),
-    [SK_IF] = SK_ENCLOSING("(@a ? !!@b : !!@c)", SK_BINDS_ATOM)};
+static const sk_spellings spellings = {[SK_TO_FLOAT32] = SK_ENCLOSING("f32(@a)", SK_BINDS_ATOM),
+                                       [SK_AND] = SK_ENCLOSING("(@a && @b)", SK_BINDS_ATOM),
+                                       [SK_OR] = SK_ENCLOSING("(@a || @b)", SK_BINDS_ATOM),
+                                       [SK_NAND] = SK_ENCLOSING("!(@a && @b)", SK_BINDS_ATOM),
+                                       [SK_NOR] = SK_ENCLOSING("!(@a || @b)", SK_BINDS_ATOM),
+                                       [SK_XOR] = SK_ENCLOSING("differ(@a, @b)", SK_BINDS_ATOM),
+                                       [SK_NOT] = SK_ENCLOSING("!@a", SK_BINDS_ATOM),
+                                       [SK_IF] = SK_ENCLOSING("(@a ? !!@b : !!@c)", SK_BINDS_ATOM)};
 
 static const char basics[] =
     "static double fma32(double a, double b, double c) {\n"
@@ -49,7 +44,8 @@ static const char far_angle[] =
     "    const double r = f32((double)(long long)(phase << 1) * ldexp(3.141592653589793, -64));\n"
     "    return (phase + quarter) >> 63 ? -r : r;\n}\n\n";
 
-static const sk_language language = {{spellings, number, NULL, "(", ")", true, {0}},
+static const sk_language language = {SK_TO_C,
+                                     {spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle},
                                       "static double ",
                                       "double ",
@@ -60,19 +56,26 @@ static const sk_language language = {{spellings, number, NULL, "(", ")", true, {
                                      NULL};
 
 static const char rounding[] =
-    "f32(double a) {\n"
+    "static double f32(double a) {\n"
     "    volatile float rounded = (float)a; /* or a compiler may fuse a product with a sum */\n"
-    "    return (double)rounded;\n}";
+    "    return (double)rounded;\n}\n\n";
 
-static const char *const helpers[] = {
-    [SK_PDIV] = "pdiv(double a, double b) { return b == 0 ? 0 : a / b; }",
-    [SK_SQUARE] = "square(double a) { return a * a; }",
-    [SK_MINIMUM] = "minimum(double a, double b) { return a < b ? a : b; }",
-    [SK_MAXIMUM] = "maximum(double a, double b) { return a > b ? a : b; }",
-    [SK_FRAC] = "frac(double a) { return a - floor(a); }",
-    [SK_IF_NEGATIVE] = "ifneg(double t, double a, double b) { return t < 0 ? a : b; }",
-    [SK_TO_FLOAT32] = rounding,
-    [SK_XOR] = "differ(double a, double b) { return !a != !b; }"};
+/* Defines the functions that the formulas call and C lacks. */
+static void write_helpers(sk_text *out, const sk_code *code) {
+    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+        if (sk_exports_of[f].c_body && sk_code_calls(code, f))
+            sk_text_add(out, "static double %s(double a%s) { return %s; }\n\n",
+                        code->spellings[false][f].pattern,
+                        sk_function_arity(f) == 2 ? ", double b" : "", sk_exports_of[f].c_body);
+    if (sk_code_calls(code, SK_IF_NEGATIVE))
+        sk_text_add(
+            out, "static double ifneg(double t, double a, double b) { return t < 0 ? a : b; }\n\n");
+    if (sk_code_calls(code, SK_TO_FLOAT32))
+        sk_text_add(out, "%s", rounding);
+    if (sk_code_calls(code, SK_XOR))
+        sk_text_add(out, "static double differ(double a, double b) { return !a != !b; }\n\n");
+    sk_write_elementary(out, &language.dialect, code->called_narrow);
+}
 
 static void write_texts(sk_text *out, const char *name, const char *const *texts, uint32_t count) {
     sk_text_add(out, "extern const char *const skerry_%s[];\nconst char *const skerry_%s[] = {\n",
@@ -144,10 +147,7 @@ static sk_status write_formulas(const sk_export *to) {
     status = status ? status : write_functions(&code, true);
     for (uint32_t k = 0; status == SK_OK && k < sk_model_listings(to->model->schema); k++)
         status = write_listing(&code, k);
-    for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
-        if (helpers[f] && sk_code_calls(&code, f))
-            sk_text_add(to->out, "static double %s\n\n", helpers[f]);
-    sk_write_elementary(to->out, &language.dialect, code.called_narrow);
+    write_helpers(to->out, &code);
     sk_text_append(to->out, sk_text_get(&formulas), formulas.length);
     to->out->failed |= formulas.failed;
     sk_text_free(&formulas);

@@ -45,8 +45,9 @@ static sk_status name_functions(sk_code *code, bool float32) {
 
 sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
     *code = (sk_code){.to = to, .language = language};
-    memcpy(code->narrow, language->notation.spellings, sizeof code->narrow);
-    sk_spell_elementary(code->narrow);
+    sk_spell_functions(code->spellings[false], language->notation.spellings, language->target);
+    memcpy(code->spellings[true], code->spellings[false], sizeof(sk_spellings));
+    sk_spell_elementary(code->spellings[true]);
     SK_TRY(name_functions(code, false));
     return name_functions(code, true);
 }
@@ -58,34 +59,41 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
     const sk_language *language = code->language;
     const bool float32 = precision == SK_IN_FLOAT32;
     sk_notation notation = language->notation;
-    notation.spellings = float32 ? code->narrow : notation.spellings;
-    sk_expression spelt;
+    notation.spellings = code->spellings[float32];
+    sk_expression spelt = *expression;
     sk_pieces pieces;
-    SK_TRY(sk_spell_roundings(&spelt, to->arena, expression, precision, to->err));
+    SK_TRY(sk_write_out_formulas(&spelt, to->arena, language->target, float32, to->err));
+    SK_TRY(sk_spell_roundings(&spelt, to->arena, &spelt, precision, to->err));
     SK_TRY(
         sk_cut_formula(&pieces, to->arena, &spelt, precision, HEIGHT, code->name_count, to->err));
+    const char **names = code->names;
+    if (pieces.count > 1) { /* the pieces have names too */
+        if (!(names = SK_NEW(to->arena, const char *, (size_t)code->name_count + pieces.count)))
+            return SK_NO_MEMORY(to->err);
+        memcpy(names, code->names, code->name_count * sizeof *names);
+    }
     for (uint32_t i = 0; i < pieces.count; i++) {
         const sk_expression *piece = &pieces.items[i];
         const bool last = i + 1 == pieces.count;
         const char *name = last ? target : numbered(code, "t", code->temporaries++, "");
         if (!name)
             return SK_NO_MEMORY(to->err);
-        code->names[code->name_count + i] = name;
+        if (!last)
+            names[code->name_count + i] = name;
         code->called |= sk_expression_functions(piece);
         code->called_narrow |= float32 ? sk_expression_functions(piece) : 0;
         const bool wrap =
             language->constant && piece->terms[piece->count - 1].kind == SK_TERM_NUMBER;
         sk_text_add(to->out, "%s%s%s%s%s%s", indent, last ? "" : language->dialect.declare, name,
                     last ? "" : " = ", wrap ? language->constant : "", wrap ? "(" : "");
-        sk_write_expression(to->out, piece, code->names, code->own[float32], &notation);
+        sk_write_expression(to->out, piece, names, code->own[float32], &notation);
         sk_text_add(to->out, "%s%s\n", wrap ? ")" : "", language->dialect.end);
     }
     return SK_OK;
 }
 
-/* Leaves room for the pieces of a formula of `terms`. */
-static sk_status start_function(sk_code *code, uint32_t names, uint32_t terms) {
-    code->names = SK_NEW(code->to->arena, const char *, (size_t)names + terms);
+static sk_status start_function(sk_code *code, uint32_t names) {
+    code->names = SK_NEW(code->to->arena, const char *, names);
     code->name_count = names;
     code->temporaries = 0;
     return code->names ? SK_OK : SK_NO_MEMORY(code->to->err);
@@ -93,14 +101,14 @@ static sk_status start_function(sk_code *code, uint32_t names, uint32_t terms) {
 
 sk_status sk_code_body(sk_code *code, uint32_t index, bool float32) {
     const sk_expression *body = &code->to->model->functions->bodies[index];
-    SK_TRY(start_function(code, 2, body->count));
+    SK_TRY(start_function(code, 2));
     memcpy(code->names, sk_operand_names, sizeof sk_operand_names);
     return assign(code, "    ", "return ", body, float32 ? SK_IN_FLOAT32 : SK_IN_FLOAT64);
 }
 
 sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
     const uint32_t inputs = code->to->model->schema->input_count;
-    SK_TRY(start_function(code, inputs + listing->step_count, sk_listing_terms(listing)));
+    SK_TRY(start_function(code, inputs + listing->step_count));
     for (uint32_t i = 0; i < code->name_count; i++)
         if (!(code->names[i] =
                   numbered(code, i < inputs ? "x[" : "n[", i < inputs ? i : i - inputs, "]")))

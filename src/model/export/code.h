@@ -6,9 +6,11 @@
 #include "model/export/elementary.h"
 #include "model/export/export.h"
 #include "model/export/rewrite.h"
+#include "model/export/spellings.h"
 
 typedef struct {
-    sk_notation notation;
+    sk_target target;
+    sk_notation notation; /* with the spellings of what is not in the table of functions */
     sk_dialect dialect;
     const char *constant; /* is called on a statement's value if that is a number; or NULL */
 } sk_language;
@@ -16,7 +18,7 @@ typedef struct {
 typedef struct {
     const sk_export *to;
     const sk_language *language;
-    sk_spellings narrow; /* the language's, for formulas in float32 */
+    sk_spellings spellings[2]; /* for formulas in float64, and then in float32 */
     /* By the statements so far, which have their constants folded; and by those in float32. */
     sk_function_set called, called_narrow;
     /* Identifiers for the job's functions, in float64 and then in float32; NULL if not called. */
@@ -40,7 +42,7 @@ sk_status sk_code_return(sk_code *code, const sk_listing *listing);
 /* Whether the statements so far need a built-in function, or SK_TO_FLOAT32. */
 static inline bool sk_code_calls(const sk_code *code, uint32_t function) {
     return code->called >> function & 1 ||
-           (function == SK_TO_FLOAT32 && code->called_narrow & SK_ELEMENTARY);
+           (function == SK_TO_FLOAT32 && code->called_narrow & sk_elementary_functions());
 }
 
 /* Adds a literal that is a float64 in both languages; `infinity` and `nan` spell those. */

@@ -1,15 +1,9 @@
-/* The search's own float32 exp, log, pow, sin and the like, as source for the exports. A register
- * listing branches on signs, so a language's own functions, an ulp away, could change any digit. */
+/* Writes the search's own float32 exp, log, sin and the like (base/functions/float32_source.h) into
+ * an export. */
 #ifndef SK_MODEL_EXPORT_ELEMENTARY_H
 #define SK_MODEL_EXPORT_ELEMENTARY_H
 
 #include "base/notation.h"
-
-enum {
-    SK_ELEMENTARY = 1 << SK_EXP | 1 << SK_LOG | 1 << SK_POW | 1 << SK_SIN | 1 << SK_COS |
-                    1 << SK_TANH | 1 << SK_LOG2 | 1 << SK_CBRT | 1 << SK_ASIN | 1 << SK_ACOS |
-                    1 << SK_ATAN | 1 << SK_TAN | 1 << SK_ERF | 1 << SK_SINH | 1 << SK_COSH
-};
 
 /* What each language has to define for itself:
  * - BASICS: fma32(a, b, c), pick(test, yes, no), and fabs, rint, fmod and copysign as C has them;
@@ -26,6 +20,9 @@ typedef struct {
     const char *open, *close;       /* go around its statements */
     const char *declare, *end;      /* go before a new variable, and after a statement */
 } sk_dialect;
+
+/* The functions that have such source. */
+sk_function_set sk_elementary_functions(void);
 
 /* Makes a table's calls of those go to the functions that sk_write_elementary() defines. */
 void sk_spell_elementary(sk_spellings spellings);

@@ -2,6 +2,7 @@
 #include "model/export/export.h"
 
 #include "model/export/glyphs.h"
+#include "model/export/spellings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -55,53 +56,29 @@ static void write_name(sk_text *out, const char *name) {
         write_text(out, name);
 }
 
-#define CALL(name) SK_ENCLOSING(name "\\left(@a\\right)", SK_BINDS_POWER)
-#define PAIR(name) SK_ENCLOSING(name "\\left(@a, @b\\right)", SK_BINDS_POWER)
+#define CALL(name) SK_ENCLOSING("\\operatorname{" name "}", SK_BINDS_POWER)
 
 static const sk_spellings spellings = {
     [SK_MUL] = {"@a \\cdot @b", SK_BINDS_PRODUCT, {SK_BINDS_PRODUCT, SK_BINDS_PRODUCT}},
     [SK_DIV] = SK_ENCLOSING("\\frac{@a}{@b}", SK_BINDS_POWER),
-    [SK_PDIV] = PAIR("\\operatorname{pdiv}"),
-    [SK_SQRT] = SK_ENCLOSING("\\sqrt{@a}", SK_BINDS_POWER),
     [SK_SQUARE] = {"@a^{2}", SK_BINDS_POWER, {SK_BINDS_ATOM}},
-    [SK_ABS] = SK_ENCLOSING("\\left|@a\\right|", SK_BINDS_ATOM),
-    [SK_MINIMUM] = PAIR("\\min"),
-    [SK_MAXIMUM] = PAIR("\\max"),
-    [SK_EXP] = CALL("\\exp"),
-    [SK_LOG] = CALL("\\ln"),
     [SK_POW] = {"@a^{@b}", SK_BINDS_POWER, {SK_BINDS_ATOM}},
-    [SK_SIN] = CALL("\\sin"),
-    [SK_COS] = CALL("\\cos"),
-    [SK_TANH] = CALL("\\tanh"),
-    [SK_FLOOR] = SK_ENCLOSING("\\left\\lfloor @a\\right\\rfloor", SK_BINDS_ATOM),
-    [SK_CEIL] = SK_ENCLOSING("\\left\\lceil @a\\right\\rceil", SK_BINDS_ATOM),
-    [SK_FRAC] = CALL("\\operatorname{frac}"),
-    [SK_LOG2] = CALL("\\log_{2}"),
-    [SK_RSQRT] = SK_ENCLOSING("\\frac{1}{\\sqrt{@a}}", SK_BINDS_POWER),
-    [SK_CBRT] = SK_ENCLOSING("\\sqrt[3]{@a}", SK_BINDS_POWER),
-    [SK_ASIN] = CALL("\\arcsin"),
-    [SK_ACOS] = CALL("\\arccos"),
-    [SK_ATAN] = CALL("\\arctan"),
-    [SK_TAN] = CALL("\\tan"),
-    [SK_ERF] = CALL("\\operatorname{erf}"),
-    [SK_SINH] = CALL("\\sinh"),
-    [SK_COSH] = CALL("\\cosh"),
-    [SK_AND] = PAIR("\\operatorname{and}"),
-    [SK_OR] = PAIR("\\operatorname{or}"),
-    [SK_NAND] = PAIR("\\operatorname{nand}"),
-    [SK_NOR] = PAIR("\\operatorname{nor}"),
-    [SK_XOR] = PAIR("\\operatorname{xor}"),
-    [SK_NOT] = CALL("\\operatorname{not}"),
-    [SK_IF] = SK_ENCLOSING("\\operatorname{if}\\left(@a, @b, @c\\right)", SK_BINDS_POWER),
-    [SK_IF_NEGATIVE] =
-        SK_ENCLOSING("\\operatorname{ifneg}\\left(@a, @b, @c\\right)", SK_BINDS_POWER)};
+    [SK_AND] = CALL("and"),
+    [SK_OR] = CALL("or"),
+    [SK_NAND] = CALL("nand"),
+    [SK_NOR] = CALL("nor"),
+    [SK_XOR] = CALL("xor"),
+    [SK_NOT] = CALL("not"),
+    [SK_IF] = CALL("if"),
+    [SK_IF_NEGATIVE] = CALL("ifneg")};
 
 /* A constant does not take the sign of a column. */
-static sk_notation notation_for(const sk_schema *schema) {
+static sk_notation notation_for(const sk_schema *schema, sk_spellings all) {
+    sk_spell_functions(all, spellings, SK_TO_LATEX);
     const uint32_t count = schema->input_count + 1;
     const char *pi = sk_is_among("π", schema->names, count) ? NULL : "\\pi";
     const char *e = sk_is_among("e", schema->names, count) ? NULL : "\\mathrm{e}";
-    return (sk_notation){spellings, number, write_name, "\\left(", "\\right)", true, {true, pi, e}};
+    return (sk_notation){all, number, write_name, "\\left(", "\\right)", true, {true, pi, e}};
 }
 
 enum { PAGE_LINES = 36 };
@@ -176,7 +153,8 @@ static void write_definitions(page *on, sk_function_set called) {
 static sk_status write_model(const sk_export *to) {
     const sk_model *model = to->model;
     const sk_function_set called = sk_model_functions(model);
-    page on = {.to = to, .notation = notation_for(model->schema)};
+    sk_spellings all;
+    page on = {.to = to, .notation = notation_for(model->schema, all)};
     if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_USER_FUNCTION)) {
         sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,

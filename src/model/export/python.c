@@ -8,36 +8,11 @@ static sk_binding number(sk_text *out, double value) {
 
 #define CALL(pattern) SK_ENCLOSING(pattern, SK_BINDS_ATOM)
 
-static const sk_spellings spellings = {[SK_SQRT] = CALL("np.sqrt(@a)"),
-                                       [SK_SQUARE] = CALL("np.square(@a)"),
-                                       [SK_ABS] = CALL("np.abs(@a)"),
-                                       [SK_MINIMUM] = CALL("minimum(@a, @b)"),
-                                       [SK_MAXIMUM] = CALL("maximum(@a, @b)"),
-                                       [SK_EXP] = CALL("np.exp(@a)"),
-                                       [SK_LOG] = CALL("np.log(@a)"),
-                                       [SK_POW] = CALL("np.power(@a, @b)"),
-                                       [SK_SIN] = CALL("np.sin(@a)"),
-                                       [SK_COS] = CALL("np.cos(@a)"),
-                                       [SK_TANH] = CALL("np.tanh(@a)"),
-                                       [SK_FLOOR] = CALL("np.floor(@a)"),
-                                       [SK_CEIL] = CALL("np.ceil(@a)"),
-                                       [SK_LOG2] = CALL("np.log2(@a)"),
-                                       [SK_RSQRT] = CALL("(1 / np.sqrt(@a))"),
-                                       [SK_CBRT] = CALL("np.cbrt(@a)"),
-                                       [SK_ASIN] = CALL("np.arcsin(@a)"),
-                                       [SK_ACOS] = CALL("np.arccos(@a)"),
-                                       [SK_ATAN] = CALL("np.arctan(@a)"),
-                                       [SK_TAN] = CALL("np.tan(@a)"),
-                                       [SK_SINH] = CALL("np.sinh(@a)"),
-                                       [SK_COSH] = CALL("np.cosh(@a)"),
-                                       [SK_TO_FLOAT32] = CALL("f32(@a)"),
-                                       [SK_AND] = CALL("np.logical_and(@a, @b)"),
-                                       [SK_OR] = CALL("np.logical_or(@a, @b)"),
-                                       [SK_NAND] = CALL("~np.logical_and(@a, @b)"),
-                                       [SK_NOR] = CALL("~np.logical_or(@a, @b)"),
-                                       [SK_XOR] = CALL("np.logical_xor(@a, @b)"),
-                                       [SK_NOT] = CALL("np.logical_not(@a)"),
-                                       [SK_IF] = CALL("(np.where(@a, @b, @c) != 0)")};
+static const sk_spellings spellings = {
+    [SK_TO_FLOAT32] = CALL("f32(@a)"),         [SK_AND] = CALL("np.logical_and(@a, @b)"),
+    [SK_OR] = CALL("np.logical_or(@a, @b)"),   [SK_NAND] = CALL("~np.logical_and(@a, @b)"),
+    [SK_NOR] = CALL("~np.logical_or(@a, @b)"), [SK_XOR] = CALL("np.logical_xor(@a, @b)"),
+    [SK_NOT] = CALL("np.logical_not(@a)"),     [SK_IF] = CALL("(np.where(@a, @b, @c) != 0)")};
 
 static const char basics[] =
     "NAN, HUGE_VAL = np.nan, np.inf\n"
@@ -69,7 +44,8 @@ static const char far_angle[] =
     "    return angles\n\n\n";
 
 /* Python's own floats raise an exception on division by zero. */
-static const sk_language language = {{spellings, number, NULL, "(", ")", true, {0}},
+static const sk_language language = {SK_TO_NUMPY,
+                                     {spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle, "sqrt = np.sqrt\n\n\n"},
                                       "def ",
                                       "",
@@ -79,14 +55,19 @@ static const sk_language language = {{spellings, number, NULL, "(", ")", true, {
                                       ""},
                                      "np.float64"};
 
-static const char *const helpers[] = {
-    [SK_PDIV] = "pdiv(a, b):\n    return np.where(b == 0, 0.0, a / b)",
-    [SK_MINIMUM] = "minimum(a, b):\n    return np.where(a < b, a, b)",
-    [SK_MAXIMUM] = "maximum(a, b):\n    return np.where(a > b, a, b)",
-    [SK_FRAC] = "frac(a):\n    return a - np.floor(a)",
-    [SK_ERF] = "erf(a):\n    import math\n\n    return np.vectorize(math.erf, otypes=[float])(a)",
-    [SK_IF_NEGATIVE] = "ifneg(t, a, b):\n    return np.where(t < 0, a, b)",
-    [SK_TO_FLOAT32] = "f32(a):\n    return np.asarray(a, np.float32).astype(np.float64)"};
+/* Defines the functions that the formulas call and NumPy lacks. */
+static void write_helpers(sk_text *out, const sk_code *code) {
+    for (uint32_t f = 0; f < SK_FUNCTION_COUNT; f++)
+        if (sk_exports_of[f].numpy_body && sk_code_calls(code, f))
+            sk_text_add(out, "def %s(a%s):\n    %s\n\n\n", code->spellings[false][f].pattern,
+                        sk_function_arity(f) == 2 ? ", b" : "", sk_exports_of[f].numpy_body);
+    if (sk_code_calls(code, SK_IF_NEGATIVE))
+        sk_text_add(out, "def ifneg(t, a, b):\n    return np.where(t < 0, a, b)\n\n\n");
+    if (sk_code_calls(code, SK_TO_FLOAT32))
+        sk_text_add(out,
+                    "def f32(a):\n    return np.asarray(a, np.float32).astype(np.float64)\n\n\n");
+    sk_write_elementary(out, &language.dialect, code->called_narrow);
+}
 
 static const char reading[] =
     "def columns_of(X):\n"
@@ -301,10 +282,7 @@ sk_status sk_export_python(const sk_export *to) {
     SK_TRY(write_functions(&code, true));
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         SK_TRY(write_listing(&code, k));
-    for (uint32_t f = 0; f < SK_LENGTH(helpers); f++)
-        if (helpers[f] && sk_code_calls(&code, f))
-            sk_text_add(to->out, "def %s\n\n\n", helpers[f]);
-    sk_write_elementary(to->out, &language.dialect, code.called_narrow);
+    write_helpers(to->out, &code);
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
     sk_text_add(to->out, "]\n\n\n%s%s%s%s%s", reading, schema->ignores_case ? any_case : "",

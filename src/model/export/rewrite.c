@@ -1,6 +1,7 @@
 #include "model/export/rewrite.h"
 
 #include "base/precise.h"
+#include "model/export/elementary.h"
 
 static bool is_nan(const sk_term *term) {
     return term->kind == SK_TERM_NUMBER && isnan(term->number);
@@ -16,33 +17,20 @@ static sk_term *put_number(sk_term *place, double number) {
     return put(place, (sk_term){SK_TERM_NUMBER, 0, number});
 }
 
-/* In float32 it is two operations, each rounded: 1 / sqrt(a), of the operand that comes last. */
-static sk_term *put_rounded_rsqrt(sk_term *end) {
-    const uint32_t calls[] = {SK_SQRT, SK_TO_FLOAT32, SK_DIV, SK_TO_FLOAT32};
-    sk_term *start = (sk_term *)sk_operand_start(end - 1);
-    memmove(start + 1, start, (size_t)(end++ - start) * sizeof *start);
-    put_number(start, 1);
-    for (size_t i = 0; i < SK_LENGTH(calls); i++)
-        end = put(end, (sk_term){SK_TERM_FUNCTION, calls[i], 0});
-    return end;
-}
-
 sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
                              sk_precision precision, sk_error *err) {
     const sk_term rounding = {SK_TERM_FUNCTION, SK_TO_FLOAT32, 0};
-    sk_term *const terms = SK_NEW(arena, sk_term, 5 * (size_t)expression->count), *end = terms;
+    const sk_function_set rounded = sk_elementary_functions();
+    sk_term *const terms = SK_NEW(arena, sk_term, 2 * (size_t)expression->count + 1), *end = terms;
     if (!terms)
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term term = expression->terms[i];
-        if (precision == SK_IN_FLOAT32 && term.kind == SK_TERM_FUNCTION && term.index == SK_RSQRT) {
-            end = put_rounded_rsqrt(end);
-            continue;
-        }
         end = put(end, term);
-        const bool may_be_wide = term.kind == SK_TERM_NUMBER ||
-                                 (term.kind == SK_TERM_FUNCTION && term.index < SK_FUNCTION_COUNT &&
-                                  (SK_ARITHMETIC | 1 << SK_SQRT | 1 << SK_FRAC) >> term.index & 1);
+        const bool may_be_wide =
+            term.kind == SK_TERM_NUMBER ||
+            (term.kind == SK_TERM_FUNCTION && term.index < SK_FUNCTION_COUNT &&
+             !sk_function_is(term.index, SK_WHOLE) && !(rounded >> term.index & 1));
         if (precision == SK_IN_FLOAT32 && may_be_wide)
             end = put(end, rounding);
     }
@@ -106,7 +94,8 @@ void sk_fold_constants(sk_expression *expression, sk_precision precision) {
     sk_term *end = expression->terms;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term term = expression->terms[i];
-        const bool built_in = term.kind == SK_TERM_FUNCTION && term.index < SK_FIRST_GATE;
+        const bool built_in = term.kind == SK_TERM_FUNCTION &&
+                              term.index < SK_FIRST_USER_FUNCTION && !sk_is_gate(term.index);
         end = built_in ? fold(term, precision, end) : put(end, term);
     }
     expression->count = (uint32_t)(end - expression->terms);

@@ -4,9 +4,6 @@
 
 #include "model/model.h"
 
-/* A function of one operand that rounds it to float32, for languages to spell. */
-enum { SK_TO_FLOAT32 = SK_IF_NEGATIVE + 1 };
-
 /* A copy that calls SK_TO_FLOAT32 wherever `precision` rounds. One float64 operation on float32
  * values, so rounded, has float32's bits; the elementary functions and the job's must give those.
  */

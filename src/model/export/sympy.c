@@ -53,14 +53,6 @@ static const sk_spellings spellings = {
                        {SK_BINDS_PRODUCT, SK_BINDS_POWER}},
     [SK_SQUARE] = {"@a**2", SK_BINDS_POWER, {SK_BINDS_ATOM}},
     [SK_POW] = {"@a**@b", SK_BINDS_POWER, {SK_BINDS_ATOM, SK_BINDS_ATOM}},
-    [SK_ABS] = SK_ENCLOSING("Abs(@a)", SK_BINDS_ATOM),
-    [SK_MINIMUM] = SK_ENCLOSING("Min(@a, @b)", SK_BINDS_ATOM),
-    [SK_MAXIMUM] = SK_ENCLOSING("Max(@a, @b)", SK_BINDS_ATOM),
-    [SK_CEIL] = SK_ENCLOSING("ceiling(@a)", SK_BINDS_ATOM),
-    [SK_FRAC] = SK_ENCLOSING("Mod(@a, 1)", SK_BINDS_ATOM),
-    [SK_LOG2] = SK_ENCLOSING("log(@a, 2)", SK_BINDS_ATOM),
-    [SK_RSQRT] = SK_ENCLOSING("(1 / sqrt(@a))", SK_BINDS_ATOM),
-    [SK_CBRT] = SK_ENCLOSING("(sign(@a) * cbrt(Abs(@a)))", SK_BINDS_ATOM),
     [SK_IF_NEGATIVE] = SK_ENCLOSING("Piecewise((@b, @a < 0), (@c, True))", SK_BINDS_ATOM),
     [SK_AND] = SK_ENCLOSING("And(@a, @b)", SK_BINDS_ATOM),
     [SK_OR] = SK_ENCLOSING("Or(@a, @b)", SK_BINDS_ATOM),
@@ -74,10 +66,11 @@ static const sk_spellings spellings = {
 
 /* SymPy tells a symbol from a constant of its name, but the code that lambdify() writes does not.
  */
-static sk_notation notation_for(const sk_schema *schema) {
+static sk_notation notation_for(const sk_schema *schema, sk_spellings all) {
+    sk_spell_functions(all, spellings, SK_TO_SYMPY);
     const bool clash = sk_is_among("pi", schema->names, schema->input_count) ||
                        sk_is_among("e", schema->names, schema->input_count);
-    return (sk_notation){spellings, number, symbol, "(", ")", true, {!clash, "pi", "E"}};
+    return (sk_notation){all, number, symbol, "(", ")", true, {!clash, "pi", "E"}};
 }
 
 typedef struct {
@@ -108,16 +101,14 @@ static void hide_zeros(sk_term *last) {
 
 /* Chooses the spelling of a call, from the shapes of its first operand and of the rest. */
 static shape spell_call(sk_term *call, shape a, shape b) {
-    const sk_function_set partial = 1 << SK_DIV | 1 << SK_SQRT | 1 << SK_LOG | 1 << SK_POW |
-                                    1 << SK_EXP | 1 << SK_LOG2 | 1 << SK_RSQRT | 1 << SK_ASIN |
-                                    1 << SK_ACOS | 1 << SK_SINH | 1 << SK_COSH;
     const uint32_t function = call->index;
+    const bool partial = sk_function_is(function, SK_PARTIAL);
     shape own = joined(a, b);
     own.height++;
     own.written++;
-    own.may_be_nan |= partial >> function & 1;
+    own.may_be_nan |= partial;
     /* SymPy would apply it to each case, which may be a constant outside its domain. */
-    own.needs_definitions |= own.has_ifneg && (partial | 1 << SK_PDIV) >> function & 1;
+    own.needs_definitions |= own.has_ifneg && (partial || function == SK_PDIV);
     if ((function == SK_DIV || function == SK_PDIV) && b.has_cases)
         hide_zeros(call - 1);
     if (function == SK_POW && a.has_cases)
@@ -147,6 +138,7 @@ static shape spell_call(sk_term *call, shape a, shape b) {
 
 /* Readies a formula with no functions of the job's for `spellings`, in place. */
 static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
+    SK_TRY(sk_write_out_formulas(expression, to->arena, SK_TO_SYMPY, false, to->err));
     sk_fold_constants(expression, SK_IN_FLOAT64);
     shape *const stack = SK_NEW(to->arena, shape, expression->count), *top = stack;
     if (!stack)
@@ -176,8 +168,8 @@ static sk_status expand(const sk_export *to, const sk_listing *listing, sk_expre
         return SK_NO_MEMORY(to->err);
     if (!sk_expand_listing(&calls, most, listing, to->model->schema->input_count))
         return SK_OK;
-    const sk_status status =
-        sk_expression_inline(&plain, to->arena, &calls, to->model->functions, most, to->err);
+    const sk_status status = sk_expression_inline(
+        &plain, to->arena, &calls, sk_user_bodies(to->model->functions), most, to->err);
     if (status != SK_OK)
         return status == SK_BAD_INPUT ? SK_OK : status;
     SK_TRY(spell(to, &plain, whole));
@@ -203,8 +195,8 @@ typedef struct {
 static sk_status define_piece(definer *own, const sk_expression *piece, meaning *result) {
     const sk_export *to = own->to;
     sk_expression plain;
-    SK_TRY(
-        sk_expression_inline(&plain, to->arena, piece, to->model->functions, MOST_PIECE, to->err));
+    SK_TRY(sk_expression_inline(&plain, to->arena, piece, sk_user_bodies(to->model->functions),
+                                MOST_PIECE, to->err));
     for (sk_term *term = plain.terms; term < plain.terms + plain.count; term++)
         if (term->kind == SK_TERM_NAME &&
             !(own->symbols[term->index] = own->meanings[term->index].symbol))
@@ -265,9 +257,10 @@ static sk_status define_listing(definer *own, const sk_listing *listing, meaning
     return define(own, &listing->value, result);
 }
 
-static sk_status write_definitions(const sk_export *to, uint32_t count) {
+static sk_status write_definitions(const sk_export *to, uint32_t count,
+                                   const sk_notation *notation) {
     meaning values[SK_MAX_CLASSES] = {0};
-    definer own = {.to = to, .notation = notation_for(to->model->schema)};
+    definer own = {.to = to, .notation = *notation};
     sk_text_add(to->out, "([");
     for (uint32_t k = 0; k < count; k++) {
         const sk_status status = define_listing(&own, &to->model->listings[k], &values[k]);
@@ -290,13 +283,14 @@ static sk_status write_definitions(const sk_export *to, uint32_t count) {
 
 static sk_status write_model(const sk_export *to, uint32_t count) {
     sk_expression formulas[SK_MAX_CLASSES] = {0};
-    const sk_notation notation = notation_for(to->model->schema);
+    sk_spellings all;
+    const sk_notation notation = notation_for(to->model->schema, all);
     bool keeps_nan = false;
     for (uint32_t k = 0; k < count; k++) {
         shape whole = {0};
         SK_TRY(expand(to, &to->model->listings[k], &formulas[k], &whole));
         if (formulas[k].count == 0)
-            return write_definitions(to, count);
+            return write_definitions(to, count, &notation);
         keeps_nan |= whole.keeps_nan;
     }
     for (uint32_t k = 0; k < count; k++) {

@@ -1,9 +1,9 @@
-/* What is behind precise.h, for either engine. Include that, and not this.
+/* The built-in functions in float64, for either engine. Include base/precise.h, and not this.
  *
  * The polynomials are Taylor's, unless they say otherwise, cut where the next term is below a tenth
  * of an ulp. There is no fma: where the compiler may not assume the instruction, it is a call. */
-#ifndef SK_BASE_PRECISE_SERIES_H
-#define SK_BASE_PRECISE_SERIES_H
+#ifndef SK_BASE_FUNCTIONS_FLOAT64_H
+#define SK_BASE_FUNCTIONS_FLOAT64_H
 
 #include "base/functions.h"
 #include "base/power.h"
@@ -91,7 +91,9 @@ SK_INLINE double exp_sum(double x, double low) {
     return value * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
 }
 
-SK_INLINE double hyperbolic_tangent(double x) {
+SK_INLINE double sk_exp64(double x) { return exp_sum(x, 0); }
+
+SK_INLINE double sk_tanh64(double x) {
     if (!(fabs(x) < 20))
         return isnan(x) ? x : flip(1, bits_of(x));
     int exponent;
@@ -116,7 +118,7 @@ SK_INLINE double log_series(double s) {
     return s * s * polynomial(s * s, terms, SK_LENGTH(terms));
 }
 
-SK_INLINE double logarithm(double x) {
+SK_INLINE double sk_log64(double x) {
     if (!(x > 0 && x < HUGE_VAL))
         return x == 0 ? -HUGE_VAL : x < 0 ? NOT_A_NUMBER : x;
     double exponent;
@@ -146,7 +148,7 @@ SK_INLINE double positive_power(double x, double y) {
     return exp_sum(product.high, product.low + y * log_x.low);
 }
 
-SK_INLINE double power(double x, double y) {
+SK_INLINE double sk_pow64(double x, double y) {
     if (y == 0 || y == 1 || y == 2 || y == 3 || y == 4)
         return sk_whole_power(x, (uint32_t)y);
     if (x == 1 || y == -1)
@@ -194,7 +196,7 @@ SK_INLINE double wave_reduce(double x, uint64_t *quadrant) {
     return (r - k * 0x1.3198a2ep-69) - k * 0x1.b839a252049c1p-104;
 }
 
-SK_INLINE double wave(double x, bool cosine) {
+SK_INLINE double sk_wave64(double x, bool cosine) {
     static const double terms[2][8] = {{-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
                                         -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000,
                                         1.0 / 355687428096000},
@@ -211,26 +213,26 @@ SK_INLINE double wave(double x, bool cosine) {
     return flip(value, quadrant << 62 ^ (cosine ? 0 : bits_of(x)));
 }
 
-SK_INLINE double binary_logarithm(double x) {
+SK_INLINE double sk_log2_64(double x) {
     if (!(x > 0 && x < HUGE_VAL))
-        return logarithm(x);
+        return sk_log64(x);
     double exponent;
     const double f = log_reduce(x, &exponent);
-    return exponent + logarithm(1 + f) * 0x1.71547652b82fep0;
+    return exponent + sk_log64(1 + f) * 0x1.71547652b82fep0;
 }
 
 /* As sk_cbrt(). */
-SK_APART double cube_root(double x) {
+SK_APART double sk_cbrt64(double x) {
     const double size = fabs(x);
     if (!(size > 0 && size < HUGE_VAL))
         return x;
-    const double rough = exp_sum(logarithm(size) / 3, 0);
+    const double rough = exp_sum(sk_log64(size) / 3, 0);
     return flip(rough + (size / (rough * rough) - rough) / 3, bits_of(x));
 }
 
-SK_APART double tangent(double x) { return wave(x, false) / wave(x, true); }
+SK_APART double sk_tan64(double x) { return sk_wave64(x, false) / sk_wave64(x, true); }
 
-SK_APART double arc_tangent(double x) {
+SK_APART double sk_atan64(double x) {
     static const double terms[] = {-1.0 / 3,  1.0 / 5,   -1.0 / 7,  1.0 / 9,   -1.0 / 11,
                                    1.0 / 13,  -1.0 / 15, 1.0 / 17,  -1.0 / 19, 1.0 / 21,
                                    -1.0 / 23, 1.0 / 25,  -1.0 / 27, 1.0 / 29,  -1.0 / 31,
@@ -244,7 +246,7 @@ SK_APART double arc_tangent(double x) {
                 bits_of(x));
 }
 
-SK_APART double error_function(double x) {
+SK_APART double sk_erf64(double x) {
     /* Of erf(x) / x - 1, in x^2. */
     static const double near_terms[] = {
         0.1283791670955126,      -0.37612638903183754,    0.11283791670955126,
@@ -270,7 +272,7 @@ SK_APART double error_function(double x) {
     return flip(1 - scaled * exp_sum(-x * x, 0), bits_of(x));
 }
 
-SK_APART double hyperbolic_wave(double x, bool cosine) {
+SK_APART double sk_hyperbolic64(double x, bool cosine) {
     const uint64_t sign = cosine ? 0 : bits_of(x);
     if (!(fabs(x) < 1000))
         return flip(fabs(x) * HUGE_VAL, sign);
@@ -286,69 +288,12 @@ SK_APART double hyperbolic_wave(double x, bool cosine) {
     return flip(half + (cosine ? 0.25 : -0.25) / half, sign);
 }
 
-SK_INLINE double apply(sk_function function, double a, double b) {
-    switch (function) {
-    case SK_ADD:
-        return a + b;
-    case SK_SUB:
-        return a - b;
-    case SK_MUL:
-        return a * b;
-    case SK_DIV:
-        return a / b;
-    case SK_PDIV:
-        return b == 0 ? 0 : a / b;
-    case SK_SQRT:
-        return sqrt(a);
-    case SK_SQUARE:
-        return a * a;
-    case SK_ABS:
-        return fabs(a);
-    case SK_MINIMUM:
-        return a < b ? a : b;
-    case SK_MAXIMUM:
-        return a > b ? a : b;
-    case SK_EXP:
-        return exp_sum(a, 0);
-    case SK_LOG:
-        return logarithm(a);
-    case SK_POW:
-        return power(a, b);
-    case SK_SIN:
-        return wave(a, false);
-    case SK_COS:
-        return wave(a, true);
-    case SK_TANH:
-        return hyperbolic_tangent(a);
-    case SK_FLOOR:
-        return floor(a);
-    case SK_CEIL:
-        return ceil(a);
-    case SK_FRAC:
-        return a - floor(a);
-    case SK_LOG2:
-        return binary_logarithm(a);
-    case SK_RSQRT:
-        return 1 / sqrt(a);
-    case SK_CBRT:
-        return cube_root(a);
-    case SK_ASIN:
-        return arc_tangent(a / sqrt((1 - a) * (1 + a)));
-    case SK_ACOS:
-        return 2 * arc_tangent(sqrt((1 - a) / (1 + a)));
-    case SK_ATAN:
-        return arc_tangent(a);
-    case SK_TAN:
-        return tangent(a);
-    case SK_ERF:
-        return error_function(a);
-    case SK_SINH:
-        return hyperbolic_wave(a, false);
-    case SK_COSH:
-        return hyperbolic_wave(a, true);
-    case SK_FUNCTION_COUNT: /* and no default, so that the compiler asks for a new function */
-        break;
-    }
+#define SK_FLOAT64_CASE(id, name, operands, price, traits, float32, float64, ...)                  \
+    case id:                                                                                       \
+        return float64;
+
+SK_INLINE double apply(uint32_t function, double a, double b) {
+    switch (function) { SK_FUNCTIONS(SK_FLOAT64_CASE) }
     return NOT_A_NUMBER;
 }
 

@@ -3,8 +3,8 @@
  *
  * The polynomials are minimax fits of the relative error, rounded to float32 term by term. A NaN's
  * bits differ between machines: they are read here only where the result is NaN anyway. */
-#ifndef SK_BASE_ELEMENTARY_H
-#define SK_BASE_ELEMENTARY_H
+#ifndef SK_BASE_FUNCTIONS_FLOAT32_H
+#define SK_BASE_FUNCTIONS_FLOAT32_H
 
 #include "base/lanes.h"
 
@@ -220,6 +220,9 @@ SK_INLINE sk_real sk_tanh(sk_real x) {
 }
 
 SK_APART sk_real sk_tan(sk_real x) { return sk_wave(x, false) / sk_wave(x, true); }
+
+/* Numbers the intervals between the poles of tan. */
+SK_INLINE sk_real sk_tan_branch(sk_real x) { return sk_floor(x * 0.318309873f + 0.5f); }
 
 /* pi / 2 - angle */
 SK_INLINE sk_real sk_complement(sk_real angle) { return 1.57079637f - (angle + 4.37113883e-08f); }
