@@ -122,16 +122,6 @@ bool sk_is_utf8(const char *string) {
     return true;
 }
 
-bool sk_mend_utf8(char *string) {
-    for (size_t length; *string; string += SK_MAX(length, 1)) {
-        if ((unsigned char)*string > 0xF4)
-            return false;
-        if (!(length = sk_utf8_length(string)))
-            *string = '?';
-    }
-    return true;
-}
-
 /* Levenshtein's distance between the starts of two names, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
     enum { MOST = 64 };

@@ -38,11 +38,6 @@ bool sk_is_utf8(const char *string);
 /* The bytes of the string's first character; 0 if that is not valid UTF-8. */
 size_t sk_utf8_length(const char *string);
 
-/* For the texts of results: release 0.1.0 kept names in another encoding if they had the look of
- * UTF-8. Puts a question mark in place of each byte that is not valid. It stops, and gives false,
- * at one above F4, which no release stored. */
-bool sk_mend_utf8(char *string);
-
 /* Writes a code point of up to 21 bits as one to four bytes, and gives their end. */
 char *sk_put_utf8(char *to, uint32_t code);
 

@@ -78,6 +78,10 @@ void sk_values_put_count(sk_values *values, const char *path, uint32_t count) {
     put_scalar(values, "", path, SK_U32, &count);
 }
 
+void sk_values_put_total(sk_values *values, const char *path, uint64_t total) {
+    put_scalar(values, "", path, SK_U64, &total);
+}
+
 const char *sk_values_copy_text(sk_values *values, const char *text) {
     const char *copy = sk_arena_text(values->arena, text, strlen(text));
     values->failed |= !copy;

@@ -32,6 +32,7 @@ typedef struct {
 /* Each of these makes any groups on the path, and replaces a value that is there. */
 void sk_values_put_number(sk_values *values, const char *path, double number);
 void sk_values_put_count(sk_values *values, const char *path, uint32_t count);
+void sk_values_put_total(sk_values *values, const char *path, uint64_t total);
 void sk_values_put_text(sk_values *values, const char *path, const char *text);
 
 /* These put members into a group, under their own names. With no measures, there is no group. */

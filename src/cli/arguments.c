@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "job/keys.h"
-#include "run/run.h"
+
+#include <getopt.h>
 
 typedef struct {
     sk_flag flag;
@@ -68,19 +69,12 @@ void sk_print_usage(const sk_command *command) {
         }
 }
 
-static sk_status find_option(const sk_command *command, const char *word, const option **found,
-                             sk_error *err) {
+static sk_status refuse_option(const sk_command *command, const char *word, sk_error *err) {
     const size_t length = strcspn(word, "=");
     sk_speller speller = {.wanted = word};
-    for (const option *own = options; own < options + SK_LENGTH(options); own++) {
-        if (!takes(command, own))
-            continue;
-        *found = own;
-        if ((strncmp(word, own->name, length) == 0 && !own->name[length]) ||
-            (own->letter && strcmp(word, own->letter) == 0))
-            return SK_OK;
-        sk_speller_offer(&speller, own->name);
-    }
+    for (const option *own = options; own < options + SK_LENGTH(options); own++)
+        if (takes(command, own))
+            sk_speller_offer(&speller, own->name);
     char key[32] = "";
     snprintf(key, sizeof key, "%.*s", (int)(length - strspn(word, "-")), word + strspn(word, "-"));
     for (char *dash; (dash = strchr(key, '-'));)
@@ -139,28 +133,50 @@ static sk_status keep_operand(const sk_command *command, const char *word, sk_ar
     return SK_OK;
 }
 
-sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,
+/* getopt_long() gives this, plus an option's place in the table. */
+enum { FIRST_CODE = 256 };
+
+/* The option that getopt_long() means, by its code or its letter; or NULL. */
+static const option *option_of(const sk_command *command, int code) {
+    for (const option *own = options; own < options + SK_LENGTH(options); own++)
+        if (takes(command, own) &&
+            (code == FIRST_CODE + (own - options) || (own->letter && code == own->letter[1])))
+            return own;
+    return NULL;
+}
+
+/* `code` is what getopt_long() made of `word`. */
+static sk_status keep_word(const sk_command *command, int code, const char *word,
+                           sk_arguments *arguments, sk_error *err) {
+    if (code == 1)
+        return keep_operand(command, word, arguments, err);
+    const option *own = option_of(command, code == '?' || code == ':' ? optopt : code);
+    /* It would take -output for -o with the value "utput". */
+    if (!own || (word[1] != '-' && word[2]))
+        return refuse_option(command, word, err);
+    if (code == '?')
+        return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
+    arguments->given |= own->flag;
+    return own->value ? keep_value(own, code == ':' ? NULL : optarg, arguments, err) : SK_OK;
+}
+
+sk_status sk_parse_arguments(const sk_command *command, int count, char **words, sk_arena *arena,
                              sk_arguments *arguments, sk_error *err) {
-    size_t count = 0;
-    while (words[count])
-        count++;
-    *arguments = (sk_arguments){.settings = SK_NEW(arena, const char *, count)};
+    *arguments = (sk_arguments){.settings = SK_NEW(arena, const char *, (size_t)count)};
     if (!arguments->settings)
         return SK_NO_MEMORY(err);
-    for (; *words; words++) {
-        if (**words != '-' || !(*words)[1]) {
-            SK_TRY(keep_operand(command, *words, arguments, err));
-            continue;
-        }
-        const option *own = NULL;
-        SK_TRY(find_option(command, *words, &own, err));
-        arguments->given |= own->flag;
-        const char *equals = strchr(*words, '=');
-        if (own->value)
-            SK_TRY(keep_value(own, equals ? equals + 1 : *++words, arguments, err));
-        else if (equals)
-            return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
-    }
+    struct option known[SK_LENGTH(options) + 1] = {0}, *next = known;
+    for (int i = 0; i < (int)SK_LENGTH(options); i++)
+        if (takes(command, &options[i]))
+            *next++ = (struct option){options[i].name + 2,
+                                      options[i].value ? required_argument : no_argument, NULL,
+                                      FIRST_CODE + i};
+    optind = 0; /* starts afresh, in case MPI has used it */
+    for (int at = 1, code; (code = getopt_long(count, words, "-:ho:", known, NULL)) != -1;
+         at = optind)
+        SK_TRY(keep_word(command, code, words[at], arguments, err));
+    for (int at = optind; at < count; at++) /* after -- */
+        SK_TRY(keep_operand(command, words[at], arguments, err));
     /* A shell leaves the ~ of --output=~/result.h5 as it is. */
     if (arguments->output && !(arguments->output = sk_expand_home(arguments->output, arena)))
         return SK_NO_MEMORY(err);

@@ -2,6 +2,7 @@
 #ifndef SK_CLI_CLI_H
 #define SK_CLI_CLI_H
 
+#include "record/json.h"
 #include "run/run.h"
 
 /* As bits, so that a command can list those that it takes. */
@@ -71,8 +72,8 @@ static inline const char *sk_data_path(const sk_arguments *arguments) {
     return arguments->data && strcmp(arguments->data, "-") == 0 ? "/dev/stdin" : arguments->data;
 }
 
-/* `words` follow the command's name, and end with NULL. */
-sk_status sk_parse_arguments(const sk_command *command, char **words, sk_arena *arena,
+/* `words` begin with the command's name. */
+sk_status sk_parse_arguments(const sk_command *command, int count, char **words, sk_arena *arena,
                              sk_arguments *arguments, sk_error *err);
 
 void sk_print_usage(const sk_command *command);
@@ -86,7 +87,12 @@ extern volatile sig_atomic_t sk_interrupted;
 /* Writes notes to standard error. */
 extern const sk_listener sk_terminal;
 
-void sk_print_summary(const sk_summary *summary);
-void sk_print_json(const sk_summary *summary);
+/* `path` is the result's, for messages. */
+sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena *arena,
+                           sk_error *err);
+
+/* Each frees what it prints. The flags are Jansson's. */
+sk_status sk_print_text(sk_text *text, FILE *file, sk_error *err);
+sk_status sk_print_json(json_t *value, size_t flags, sk_error *err);
 
 #endif

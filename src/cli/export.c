@@ -2,7 +2,6 @@
 #include "model/export/export.h"
 #include "cli/answer.h"
 #include "cli/model.h"
-#include "problems/nesting/picture.h"
 
 static const struct {
     const char *name;
@@ -13,38 +12,27 @@ static const struct {
                  {"latex", sk_export_latex},
                  {"dot", sk_export_dot}};
 
-static sk_status print(sk_text *text, FILE *file, sk_status status, sk_error *err) {
-    if (status == SK_OK && text->failed)
-        status = SK_NO_MEMORY(err);
-    if (status == SK_OK)
-        fputs(sk_text_get(text), file);
-    sk_text_free(text);
-    return status;
-}
-
-static sk_status draw(const sk_arguments *arguments, FILE *file, sk_arena *arena, sk_error *err) {
+static sk_status draw(const sk_arguments *arguments, sk_text *text, sk_arena *arena,
+                      sk_error *err) {
     sk_summary summary;
-    sk_arrays arrays;
-    sk_text text = {0};
+    sk_stored_job stored;
     if (arguments->model)
         return SK_FAIL(err, SK_BAD_INPUT, "a nesting has one layout; leave out --model");
     SK_TRY(sk_summary_read(&summary, arena, arguments->file, err));
-    SK_TRY(sk_summary_read_problem(&arrays, arena, arguments->file, sk_nesting_arrays, err));
-    if (sk_draw_nesting(&arrays, summary.best.solution, &text))
-        return print(&text, file, SK_OK, err);
-    return print(&text, file,
-                 SK_FAIL(err, SK_BAD_INPUT,
-                         "--to svg draws a nesting, and %s holds none; --to dot draws a model",
-                         arguments->file),
-                 err);
+    SK_TRY(sk_read_stored_job(&summary, arguments->file, arena, &stored, err));
+    if (stored.problem->draw && stored.problem->draw(&summary.values, text))
+        return SK_OK;
+    return SK_FAIL(err, SK_BAD_INPUT,
+                   "--to svg draws a nesting, and %s holds none; --to dot draws a model",
+                   arguments->file);
 }
 
-static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena *arena,
-                             sk_error *err) {
+static sk_status translate(const sk_arguments *arguments, sk_text *text, sk_arena *arena,
+                           sk_error *err) {
     if (!arguments->language)
         return SK_FAIL(err, SK_BAD_INPUT, "export needs a language: --to " SK_LANGUAGES);
     if (strcmp(arguments->language, "svg") == 0)
-        return draw(arguments, file, arena, err);
+        return draw(arguments, text, arena, err);
     size_t chosen = 0;
     while (strcmp(languages[chosen].name, arguments->language) != 0)
         if (++chosen == SK_LENGTH(languages))
@@ -52,10 +40,17 @@ static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena
                            arguments->language);
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments, arena, err));
+    return languages[chosen].write(&(sk_export){text, &stored.model, arena, &sk_terminal, err});
+}
+
+static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena *arena,
+                             sk_error *err) {
     sk_text text = {0};
-    const sk_status status =
-        languages[chosen].write(&(sk_export){&text, &stored.model, arena, &sk_terminal, err});
-    return print(&text, file, status, err);
+    const sk_status status = translate(arguments, &text, arena, err);
+    if (status == SK_OK)
+        return sk_print_text(&text, file, err);
+    sk_text_free(&text);
+    return status;
 }
 
 static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,

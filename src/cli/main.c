@@ -27,10 +27,11 @@ static void print_help(void) {
     printf("\nSee skerry COMMAND --help, or skerry --version.\n");
 }
 
-static sk_status run_command(const sk_comm *comm, const sk_command *command, char **words,
-                             sk_arena *arena, sk_error *err) {
+static sk_status run_command(const sk_comm *comm, const sk_command *command, int count,
+                             char **words, sk_arena *arena, sk_error *err) {
     sk_arguments arguments;
-    SK_TRY(sk_comm_agree(comm, sk_parse_arguments(command, words, arena, &arguments, err), err));
+    SK_TRY(sk_comm_agree(comm, sk_parse_arguments(command, count, words, arena, &arguments, err),
+                         err));
     if (command == &sk_check_command && !arguments.ranks)
         arguments.ranks = sk_launcher_find().size;
     if (!(arguments.given & SK_FLAG_HELP))
@@ -40,7 +41,8 @@ static sk_status run_command(const sk_comm *comm, const sk_command *command, cha
     return SK_OK;
 }
 
-static sk_status dispatch(const sk_comm *comm, char **words, sk_arena *arena, sk_error *err) {
+static sk_status dispatch(const sk_comm *comm, int count, char **words, sk_arena *arena,
+                          sk_error *err) {
     const char *name = words[0];
     if (!name)
         return SK_FAIL(err, SK_BAD_INPUT,
@@ -48,7 +50,7 @@ static sk_status dispatch(const sk_comm *comm, char **words, sk_arena *arena, sk
     sk_speller speller = {.wanted = name};
     for (size_t i = 0; i < SK_LENGTH(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0)
-            return run_command(comm, commands[i], words + 1, arena, err);
+            return run_command(comm, commands[i], count, words, arena, err);
         sk_speller_offer(&speller, commands[i]->name);
     }
     const bool version = strcmp(name, "--version") == 0;
@@ -88,7 +90,7 @@ int main(int argc, char **argv) {
     sk_watchdog *watchdog;
     sk_status status = sk_watchdog_start(&watchdog, &comm, &sk_terminal, &err);
     if (status == SK_OK)
-        status = dispatch(&comm, argv + (argc > 0), &arena, &err);
+        status = dispatch(&comm, argc - 1, argv + (argc > 0), &arena, &err);
     if (status == SK_OK && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         status = SK_FAIL(&err, SK_FAILED, "cannot write to standard output: %s", strerror(errno));
     status = sk_comm_agree(&comm, status, &err);

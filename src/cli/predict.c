@@ -130,11 +130,6 @@ static bool is_at(const sk_node *file, const char *path) {
     return file && path && strcmp(file->text, path) == 0;
 }
 
-static bool has_same_ending(const char *path, const char *other) {
-    const char *dot = strrchr(path, '.'), *other_dot = strrchr(other, '.');
-    return dot && other_dot && strcmp(dot, other_dot) == 0;
-}
-
 /* The job's keys for a table's layout hold for that file, and say nothing of any other. But what
  * its cells mean holds for all, and its encoding and decimal mark are the likely ones. */
 static sk_status inherit_format(const sk_summary *summary, const sk_arguments *arguments,
@@ -147,10 +142,6 @@ static sk_status inherit_format(const sk_summary *summary, const sk_arguments *a
     SK_TRY(sk_format_configure(&job, problem, format, err));
     const sk_node *data = sk_node_find(problem, "data");
     sk_node *test = sk_node_find(problem, "test");
-    /* Up to format 2, a model was fitted to a NetCDF file's numbers as they were stored. */
-    if (summary->format_version <= 2 && !format->unpack && data &&
-        has_same_ending(data->text, arguments->data))
-        format->unpack = SK_NO;
     char *path = realpath(sk_data_path(arguments), NULL);
     const bool is_fitted = is_at(data, path) || is_at(test, path);
     const bool is_test = test && is_at(sk_node_find(test, "data"), path);

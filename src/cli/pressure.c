@@ -33,18 +33,19 @@ static sk_status pressure(const sk_comm *comm, const sk_arguments *arguments, sk
     const double many = 100 * sk_pressure_of(arguments->size, tournament, replacement);
     if (comm->rank > 0)
         return SK_OK;
-    char size[16] = "null";
-    if (arguments->size)
-        snprintf(size, sizeof size, "%u", arguments->size);
     if (arguments->given & SK_FLAG_JSON)
-        printf("{\"size\": %s, \"tournament\": %.9g, \"replacement\": %s, "
-               "\"many_from_few\": %.9g}\n",
-               size, tournament, replacement ? "true" : "false", many);
+        return sk_print_json(
+            json_pack("{so so sb so}", "size",
+                      arguments->size ? json_integer(arguments->size) : json_null(), "tournament",
+                      sk_json_number(sk_with_digits(tournament, 9)), "replacement", replacement,
+                      "many_from_few", sk_json_number(sk_with_digits(many, 9))),
+            0, err);
+    printf("tournament     %.6g, ", tournament);
+    if (replacement)
+        printf("with replacement\n");
     else
-        printf("tournament     %.6g, %s%s\n"
-               "many_from_few  %.3f%% of parents come from the best %.3f%%\n",
-               tournament, replacement ? "with replacement" : "without replacement, of ",
-               replacement ? "" : size, many, 100 - many);
+        printf("without replacement, of %u\n", arguments->size);
+    printf("many_from_few  %.3f%% of parents come from the best %.3f%%\n", many, 100 - many);
     return SK_OK;
 }
 

@@ -13,7 +13,7 @@ static void show_progress(void *context, const sk_progress *progress) {
     char limit[16] = "";
     if (progress->limit)
         snprintf(limit, sizeof limit, "/%u", progress->limit);
-    if (progress->evaluations > 0)
+    if (progress->gp_ops == 0)
         fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %.3g evaluations/s\n",
                 progress->generation, limit, progress->fitness_name,
                 progress->maximises ? 0 - progress->best : progress->best, progress->seconds,
@@ -39,11 +39,12 @@ static const char *default_output(const char *path, sk_arena *arena) {
 }
 
 /* The usual summary abridges long solutions and the front, and no file has the rest. */
-static void print_unsaved(const sk_summary *summary) {
-    sk_print_summary(summary);
+static void print_unsaved(const sk_summary *summary, const char *path, sk_arena *arena) {
+    sk_error ignored;
+    sk_print_summary(summary, path, arena, &ignored);
     printf("\n");
-    sk_print_json(summary);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if (sk_print_json(sk_summary_json(summary), JSON_INDENT(2), &ignored) == SK_OK &&
+        fflush(stdout) == 0 && !ferror(stdout))
         sk_note(&sk_terminal, "the answer is on standard output, and in full as JSON below it");
 }
 
@@ -66,15 +67,13 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
     sk_summary summary = {0};
     const sk_status status = sk_run(comm, &request, arena, &summary, err);
     if (summary.is_unsaved)
-        print_unsaved(&summary);
+        print_unsaved(&summary, request.output, arena);
     if (status != SK_OK || comm->rank > 0)
         return status;
     if (strcmp(summary.status, "interrupted") == 0)
         sk_note(request.listener, "interrupted at generation %u; --resume goes on from there",
                 summary.generations);
-    if (summary.generations > 0)
-        sk_print_summary(&summary);
-    return SK_OK;
+    return summary.generations ? sk_print_summary(&summary, request.output, arena, err) : SK_OK;
 }
 
 static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,

@@ -110,16 +110,17 @@ static sk_status describe(const sk_topology *topology, const sk_placement *place
         {"diameter", apart ? (double)NAN : distances.diameter},
         {"pairs_without_path", (double)(pairs - distances.paths)},
         {"edges_between_ranks", crossing}};
+    json_t *object = json ? json_object() : NULL;
     for (size_t i = 0; i < SK_LENGTH(figures) - !placement; i++) {
         const double value = figures[i].value;
-        printf(!json ? "%-21s" : i ? ", \"%s\": " : "{\"%s\": ", figures[i].name);
-        if (isnan(value))
-            printf(json ? "null" : "none\n");
+        if (json)
+            sk_json_set(&object, figures[i].name, sk_json_number(sk_with_digits(value, 10)));
+        else if (isnan(value))
+            printf("%-21snone\n", figures[i].name);
         else
-            printf(json ? "%.10g" : value == floor(value) ? "%.0f\n" : "%.3f\n", value);
+            printf("%-21s%.*f\n", figures[i].name, value == floor(value) ? 0 : 3, value);
     }
-    printf("%s", json ? "}\n" : "");
-    return SK_OK;
+    return json ? sk_print_json(object, 0, err) : SK_OK;
 }
 
 static sk_status show_topology(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,

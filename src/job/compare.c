@@ -2,6 +2,7 @@
 
 #include "job/keys.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 static bool same_scalar(const sk_node *old, const sk_node *now) {
@@ -44,15 +45,14 @@ static void add_value(sk_text *text, const sk_node *node) {
 }
 
 static sk_status compare_maps(const sk_node *old, const sk_node *now, const char *prefix,
-                              const char *const *exempt, sk_error *err);
+                              const char *exempt, sk_error *err);
 
 static sk_status compare_key(const sk_node *old_map, const sk_node *new_map, const char *prefix,
-                             const char *key, const char *const *exempt, sk_error *err) {
+                             const char *key, const char *exempt, sk_error *err) {
     char path[256];
     snprintf(path, sizeof path, "%.120s%s%.120s", prefix, *prefix ? "." : "", key);
-    for (size_t i = 0; exempt[i]; i++)
-        if (strcmp(path, exempt[i]) == 0)
-            return SK_OK;
+    if (fnmatch(exempt, path, FNM_EXTMATCH) == 0)
+        return SK_OK;
     const sk_node *old = sk_node_find(old_map, key), *now = sk_node_find(new_map, key);
     if (old && now && old->kind == SK_NODE_MAP && now->kind == SK_NODE_MAP)
         return compare_maps(old, now, path, exempt, err);
@@ -68,7 +68,7 @@ static sk_status compare_key(const sk_node *old_map, const sk_node *new_map, con
 }
 
 static sk_status compare_maps(const sk_node *old, const sk_node *now, const char *prefix,
-                              const char *const *exempt, sk_error *err) {
+                              const char *exempt, sk_error *err) {
     SK_EACH_CHILD (child, now)
         SK_TRY(compare_key(old, now, prefix, child->key, exempt, err));
     SK_EACH_CHILD (child, old)
@@ -77,7 +77,7 @@ static sk_status compare_maps(const sk_node *old, const sk_node *now, const char
     return SK_OK;
 }
 
-sk_status sk_job_compare(const sk_node *old, const sk_node *now, const char *const *exempt,
+sk_status sk_job_compare(const sk_node *old, const sk_node *now, const char *exempt,
                          sk_error *err) {
     return compare_maps(old, now, "", exempt, err);
 }

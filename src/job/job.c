@@ -133,6 +133,20 @@ sk_status sk_job_suggest(sk_job *job, const char *path, const char *value, sk_er
     return SK_OK;
 }
 
+sk_status sk_job_inherit_key(sk_job *job, const sk_job *stored, const char *path, sk_error *err) {
+    const sk_job value = {job->arena, .root = sk_job_find(stored, path)};
+    const char *text = NULL;
+    if (!value.root)
+        return SK_OK;
+    SK_TRY(sk_job_text(&value, &text, err));
+    return sk_job_suggest(job, path, text, err);
+}
+
+bool sk_job_says(const sk_job *job, const char *path, const char *value) {
+    const sk_node *node = sk_job_find(job, path);
+    return node && strcmp(node->text, value) == 0;
+}
+
 sk_status sk_job_fill(sk_job *job, sk_node *map, const char *key, const char *value,
                       sk_error *err) {
     const sk_origin origin = {SK_FROM_DEFAULT, job->name, 0};

@@ -48,6 +48,12 @@ sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err);
 /* The path with a leading ~ or ~user replaced, in the arena; NULL when memory runs out. */
 const char *sk_expand_home(const char *path, sk_arena *arena);
 
+/* Gives the job a stored job's value for one key, unless it has its own. */
+sk_status sk_job_inherit_key(sk_job *job, const sk_job *stored, const char *path, sk_error *err);
+
+/* Whether the job has this scalar at the path. */
+bool sk_job_says(const sk_job *job, const char *path, const char *value);
+
 /* The job as it now stands, as YAML in the job's arena. */
 sk_status sk_job_text(const sk_job *job, const char **text, sk_error *err);
 

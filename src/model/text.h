@@ -4,8 +4,6 @@
 
 #include "model/model.h"
 
-enum { SK_FIRST_FORMAT_WITH_CONSTANTS = 3 };
-
 /* As sk_model_parse(), but a formula such as sqrt(2) stays a call, and is not made one number. */
 sk_status sk_model_parse_literally(sk_model *model, sk_arena *arena, const sk_schema *schema,
                                    const char *text, sk_error *err);

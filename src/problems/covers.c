@@ -5,20 +5,16 @@ sk_status sk_set_cover(sk_problem *problem, sk_cover cover, sk_arena *arena, sk_
     problem->objective.cover = cover;
     problem->objective.layout.genes = cover.species;
     problem->objective.score.shape.cost = 4 * (uint64_t)cover.links;
+    if (cover.required)
+        problem->note_without_target =
+            "stop has no target, so the run goes on once it is solved; stop.target: 0 ends it";
     return SK_OK;
 }
 
-void sk_list_add_row(sk_list *list, sk_list *row) {
-    sk_text_add(&list->text, "%s[%s]", list->count++ ? ", " : "", sk_text_get(&row->text));
-    list->text.failed |= row->text.failed;
-    sk_text_free(&row->text);
-    *row = (sk_list){0};
-}
-
-void sk_detail_cover(const sk_problem *problem, const uint32_t *genes, sk_measures *details) {
-    *details = (sk_measures){2,
-                             {{"solved", problem->type->verify(problem, genes) == 0},
-                              {"species", problem->objective.cover.species}}};
+void sk_report_cover(const sk_problem *problem, const uint32_t *genes, sk_values *results) {
+    const double violations = sk_vector_traits_of(problem->type)->verify(problem, genes);
+    sk_values_put_number(results, "details/solved", violations == 0);
+    sk_values_put_number(results, "details/species", problem->objective.cover.species);
 }
 
 double sk_count_violations(const uint32_t *counts, size_t required, size_t all) {

@@ -1,24 +1,49 @@
 #include "problems/vectors.h"
 
+#include "problems/reports/reporter.h"
+
 const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
                                                                   "f5", "f6", "f7", "f8"};
 
-void sk_list_add(sk_list *list, double number) {
-    if (list->count++)
-        sk_text_append(&list->text, ", ", 2);
-    if (fabs(number) < 0x1p53 && number == floor(number))
-        sk_text_add(&list->text, "%lld", (long long)number);
-    else
-        sk_text_add_number(&list->text, number, false);
+static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
+                              const sk_node *section, sk_error *err) {
+    const sk_vector_traits *traits = sk_vector_traits_of(type);
+    if (traits->takes_any_vector ? genome->genes != SK_PROGRAM && genome->genes != SK_SPECIES
+                                 : genome->genes == traits->genes)
+        return SK_OK;
+    return SK_NODE_FAIL(sk_node_find(section, "type"), err,
+                        "%s does not suit a problem of type %s, whose %sgenome is %s", genome->name,
+                        type->name, traits->takes_any_vector ? "usual " : "", type->default_genome);
 }
 
-sk_list sk_describe(const sk_problem *problem, const uint32_t *genes, sk_measures *details) {
-    sk_list list = {0};
-    sk_text_add(&list.text, problem->type->has_names ? "{" : "[");
-    problem->type->describe(problem, genes, &list, details);
-    sk_text_add(&list.text, problem->type->has_names ? "}" : "]");
-    return list;
+static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
+                           sk_error *err) {
+    genome->objectives = problem->objective.layout.objectives;
+    genome->constrained = problem->goals.constraints > 0;
+    problem->genes = genome->type->genes;
+    if (genome->local_search && !sk_vector_traits_of(problem->type)->has_local_search)
+        return SK_NODE_FAIL(sk_job_find(job, "genome.local_search"), err,
+                            "a problem of type %s has no local search", problem->type->name);
+    if (sk_job_says(job, "evaluator", "compile"))
+        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
+                            "only programs can be compiled; set this to auto");
+    if (has_target && genome->objectives > 1)
+        return SK_NODE_FAIL(sk_job_find(job, "stop.target"), err,
+                            "several objectives have no one fitness to reach; limit generations, "
+                            "evaluations or time");
+    return SK_OK;
 }
+
+static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
+                             sk_arena *arena, sk_error *err) {
+    (void)deme_size, (void)arena, (void)err;
+    genome->objective = &problem->objective;
+    genome->type->bind(genome, problem->objective.layout.genes);
+    return SK_OK;
+}
+
+const sk_problem_family sk_vector_family = {check_genome, configure, bind_genome,
+                                            &sk_vector_reporter};
 
 sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_node *section,
                                  const sk_key *keys, size_t bytes, sk_problem **problem,
@@ -26,6 +51,7 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
     if (!(*problem = sk_arena_alloc(job->arena, 1, bytes)))
         return SK_NO_MEMORY(err);
     (*problem)->type = type;
+    (*problem)->genes = sk_vector_traits_of(type)->genes;
     (*problem)->objective.layout.objectives = 1;
     return sk_job_read(job, section, keys, *problem, err);
 }
@@ -72,11 +98,15 @@ const sk_array *sk_set_table(sk_problem *problem, uint32_t table, const sk_array
     return array;
 }
 
-void sk_list_genes(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                   sk_measures *details) {
-    (void)details;
+json_t *sk_describe(const sk_problem *problem, const uint32_t *genes) {
+    const sk_vector_traits *traits = sk_vector_traits_of(problem->type);
+    if (traits->describe)
+        return traits->describe(problem, genes);
+    json_t *list = json_array();
     for (uint32_t gene = 0; gene < problem->objective.layout.genes; gene++)
-        sk_list_add(list, problem->genes == SK_REALS  ? (double)sk_bits_float(genes[gene])
-                          : problem->genes == SK_BITS ? sk_bit_of(genes, gene)
-                                                      : genes[gene]);
+        sk_json_append(&list, sk_json_number(problem->genes == SK_REALS
+                                                 ? (double)sk_bits_float(genes[gene])
+                                             : problem->genes == SK_BITS ? sk_bit_of(genes, gene)
+                                                                         : genes[gene]));
+    return list;
 }

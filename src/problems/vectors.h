@@ -1,12 +1,34 @@
-/* The problems whose solutions are vectors, and what they share. vectors.cu has the GPU's halves of
- * their kernels. */
+/* The problems whose solutions are vectors, and what they share. */
 #ifndef SK_PROBLEMS_VECTORS_H
 #define SK_PROBLEMS_VECTORS_H
 
+#include "base/json.h"
 #include "problems/problem.h"
 
-extern const sk_problem_type sk_onemax_problem, sk_knapsack_problem, sk_function_problem,
-    sk_qap_problem, sk_scheduling_problem, sk_timetable_problem;
+/* The genes that these calls take have been scored, and are in host memory. */
+typedef struct {
+    sk_gene_kind genes;
+    bool takes_any_vector; /* and not only those of `genes` */
+    bool has_local_search;
+    /* Gives the solution as the user sees it: a JSON list or object, or NULL if memory runs out. If
+     * this is NULL, the solution is the list of its genes. */
+    json_t *(*describe)(const sk_problem *problem, const uint32_t *genes);
+    /* NULL, or adds more figures of the best solution to the results, as in "details/weight". */
+    void (*report)(const sk_problem *problem, const uint32_t *genes, sk_values *results);
+    /* NULL, or works a solution's fitness out again from the input alone; NaN if memory runs out.
+     */
+    double (*verify)(const sk_problem *problem, const uint32_t *genes);
+} sk_vector_traits;
+
+extern const sk_problem_family sk_vector_family;
+
+/* Part of the initialiser of an sk_problem_type. The arguments initialise its traits. */
+#define SK_VECTOR_PROBLEM(...)                                                                     \
+    .family = &sk_vector_family, .traits = &(const sk_vector_traits) { __VA_ARGS__ }
+
+static inline const sk_vector_traits *sk_vector_traits_of(const sk_problem_type *type) {
+    return type->traits;
+}
 
 extern const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES];
 
@@ -39,12 +61,5 @@ sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err
 /* For bind: makes one of the problem's arrays a table of its objective, and gives it. */
 const sk_array *sk_set_table(sk_problem *problem, uint32_t table, const sk_arrays *arrays,
                              const char *name);
-
-/* For describe. A whole number has no point or exponent, and any other the digits of a float64. */
-void sk_list_add(sk_list *list, double number);
-
-/* A describe for genes that are the solution's own numbers. */
-void sk_list_genes(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                   sk_measures *details);
 
 #endif

@@ -1,7 +1,7 @@
 #include "record/journal.h"
 
+#include "base/json.h"
 #include "base/timeline.h"
-#include "job/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -239,7 +239,7 @@ sk_status sk_journal_add(sk_journal *journal, const sk_verdict *verdict, bool is
                 : is_repeated                   ? repeated
                                                 : once);
     if (verdict->outcome != SK_ANSWERED)
-        sk_json_string(&line, verdict->message);
+        sk_json_write(&line, sk_json_string(verdict->message), 0);
     sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u", verdict->seconds, seed);
     if (verdict->outcome == SK_ANSWERED && !journal->has_written_origin)
         sk_text_add(&line, ", \"job\": \"%016" PRIx64 "\", \"code\": %s", journal->origin.job,

@@ -4,6 +4,9 @@
 
 #include <errno.h>
 #include <hdf5.h>
+#include <stdio.h>
+
+enum { MOST_BYTES = 1 << 30, MOST_PATH_BYTES = 256 };
 
 /* Takes what an HDF5 call returned. */
 static hid_t checked(sk_store *store, hid_t result) {
@@ -105,76 +108,6 @@ static void put_attribute(sk_store *store, const char *group, const char *name, 
     release(store, owner);
 }
 
-static void get_attribute(sk_store *store, const char *group, const char *name, hid_t type,
-                          void *value) {
-    const hid_t attribute =
-        CALL(store, H5Aopen_by_name(store->file, group, name, H5P_DEFAULT, H5P_DEFAULT));
-    const hid_t space = CALL(store, H5Aget_space(attribute));
-    (void)CALL(store,
-               H5Sget_simple_extent_npoints(space) == 1 ? H5Aread(attribute, type, value) : -1);
-    release(store, space);
-    release(store, attribute);
-}
-
-void sk_store_put_number(sk_store *store, const char *group, const char *name, sk_type type,
-                         const void *value) {
-    put_attribute(store, group, name, native(type), value);
-}
-
-void sk_store_put_text(sk_store *store, const char *group, const char *name, const char *text) {
-    const hid_t type = text_type(store);
-    put_attribute(store, group, name, type, &text);
-    release(store, type);
-}
-
-void sk_store_get_number(sk_store *store, const char *group, const char *name, sk_type type,
-                         void *value) {
-    get_attribute(store, group, name, native(type), value);
-}
-
-/* Moves a text that HDF5 allocated, or NULL, into the arena. */
-static const char *keep_text(sk_store *store, char *stored, sk_arena *arena) {
-    const char *text = stored ? sk_arena_text(arena, stored, strlen(stored)) : "";
-    checked(store, text ? 0 : -1);
-    H5free_memory(stored);
-    return text;
-}
-
-const char *sk_store_get_text(sk_store *store, const char *group, const char *name,
-                              sk_arena *arena) {
-    const hid_t type = text_type(store);
-    char *stored = NULL;
-    get_attribute(store, group, name, type, &stored);
-    release(store, type);
-    return keep_text(store, stored, arena);
-}
-
-void sk_store_put_measures(sk_store *store, const char *group, const sk_measures *measures) {
-    for (uint32_t i = 0; i < measures->count; i++)
-        sk_store_put_number(store, group, measures->items[i].name, SK_F64,
-                            &measures->items[i].value);
-}
-
-static herr_t list_measure(hid_t owner, const char *name, const H5A_info_t *info, void *context) {
-    (void)owner;
-    (void)info;
-    sk_measures *measures = context;
-    if (measures->count < SK_MAX_MEASURES && strlen(name) < sizeof measures->items->name)
-        memcpy(measures->items[measures->count++].name, name, strlen(name) + 1);
-    return 0;
-}
-
-void sk_store_get_measures(sk_store *store, const char *group, sk_measures *measures) {
-    measures->count = 0;
-    if (!has(store, store->file, group))
-        return;
-    (void)CALL(store, H5Aiterate_by_name(store->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL,
-                                         list_measure, measures, H5P_DEFAULT));
-    for (uint32_t i = 0; i < measures->count; i++)
-        sk_store_get_number(store, group, measures->items[i].name, SK_F64,
-                            &measures->items[i].value);
-}
-
 /* Texts pass through two buffers, and clearing the default megabyte of each costs more than all the
  * rest of a small transfer. */
 static hid_t small_buffers(sk_store *store) {
@@ -269,17 +202,6 @@ void sk_store_put_texts(sk_store *store, const char *group, const char *name,
     release(store, type);
 }
 
-void sk_store_get_texts(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                        const char **texts, uint64_t count) {
-    const hid_t type = text_type(store);
-    const hsize_t shape[3] = {count};
-    memset(texts, 0, count * sizeof *texts);
-    get_block(store, group, name, type, 1, shape, 0, count, texts);
-    for (uint64_t i = 0; i < count; i++)
-        texts[i] = keep_text(store, (char *)texts[i], arena);
-    release(store, type);
-}
-
 bool sk_store_has(sk_store *store, const char *group, const char *name) {
     if (!has(store, store->file, group))
         return false;
@@ -289,18 +211,13 @@ bool sk_store_has(sk_store *store, const char *group, const char *name) {
     return found;
 }
 
-bool sk_store_has_attribute(sk_store *store, const char *group, const char *name) {
-    return CALL(store, H5Aexists_by_name(store->file, group, name, H5P_DEFAULT)) > 0;
-}
-
-static sk_type type_of(sk_store *store, hid_t dataset) {
-    const hid_t stored = CALL(store, H5Dget_type(dataset));
+/* Any other type of number is read as a double. */
+static sk_type type_of(sk_store *store, hid_t stored) {
     const hid_t own = CALL(store, H5Tget_native_type(stored, H5T_DIR_ASCEND));
     sk_type type = SK_U8;
     while (type < SK_F64 && CALL(store, H5Tequal(own, native(type))) <= 0)
         type++;
     release(store, own);
-    release(store, stored);
     return type;
 }
 
@@ -311,7 +228,9 @@ static sk_type inspect(sk_store *store, const char *group, const char *name,
     const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
     const hid_t space = CALL(store, H5Dget_space(dataset));
     (void)CALL(store, H5Sget_simple_extent_dims(space, shape, NULL));
-    const sk_type type = type_of(store, dataset);
+    const hid_t stored = CALL(store, H5Dget_type(dataset));
+    const sk_type type = type_of(store, stored);
+    release(store, stored);
     release(store, space);
     release(store, dataset);
     release(store, owner);
@@ -320,10 +239,9 @@ static sk_type inspect(sk_store *store, const char *group, const char *name,
 
 void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
                         sk_arrays *arrays) {
-    const hsize_t most_bytes = 1 << 30;
     hsize_t shape[H5S_MAX_RANK] = {0};
     const sk_type type = inspect(store, group, name, shape);
-    if (store->failed || shape[0] > most_bytes / sk_type_bytes(type) / SK_MAX(shape[1], 1) ||
+    if (store->failed || shape[0] > MOST_BYTES / sk_type_bytes(type) / SK_MAX(shape[1], 1) ||
         !sk_arrays_new(arrays, arena, name, type, shape[0], shape[1]))
         checked(store, -1);
     else
@@ -337,4 +255,115 @@ uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *nam
     if (store->failed || !sk_arrays_new(arrays, arena, name, type, shape[1], shape[2]))
         checked(store, -1);
     return shape[0];
+}
+
+/* Gives false, and fails the store, if the path is too long. */
+static bool join(sk_store *store, char path[MOST_PATH_BYTES], const char *group, const char *name) {
+    const int length = snprintf(path, MOST_PATH_BYTES, "%s%s%s", group, *group ? "/" : "", name);
+    return checked(store, MOST_PATH_BYTES - 1 - length) >= 0;
+}
+
+static void put_members(sk_store *store, const char *path, const sk_value *group, hid_t texts) {
+    const char *place = *path ? path : "/";
+    release(store, enter(store, place));
+    SK_EACH_MEMBER(member, group) {
+        const hid_t type = member->is_text ? texts : native(member->type);
+        const hsize_t shape[3] = {member->rows, member->columns};
+        char inner[MOST_PATH_BYTES];
+        if (member->kind == SK_VALUE_SCALAR)
+            put_attribute(store, place, member->name, type, member->data);
+        else if (member->kind == SK_VALUE_ARRAY)
+            put_block(store, place, member->name, type, member->columns ? 2 : 1, shape, 0,
+                      member->rows, member->data);
+        else if (join(store, inner, path, member->name))
+            put_members(store, inner, member, texts);
+    }
+}
+
+void sk_store_put_values(sk_store *store, const sk_values *values) {
+    const hid_t texts = text_type(store);
+    put_members(store, "", &values->root, texts);
+    release(store, texts);
+}
+
+typedef struct {
+    sk_store *store;
+    sk_values *values;
+    const char *group;
+} group_reader;
+
+static void read_elements(const group_reader *in, hid_t object, const char *path, sk_value shape) {
+    sk_store *store = in->store;
+    const uint64_t count = shape.rows * SK_MAX(shape.columns, 1);
+    void *data =
+        count <= MOST_BYTES / sizeof(double) ? sk_values_new(in->values, path, shape) : NULL;
+    if (checked(store, data ? 0 : -1) < 0)
+        return;
+    const hid_t type = shape.is_text ? text_type(store) : CALL(store, H5Tcopy(native(shape.type)));
+    (void)CALL(store, shape.kind == SK_VALUE_SCALAR
+                          ? H5Aread(object, type, data)
+                          : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+    for (char **text = data; shape.is_text && text < (char **)data + count; text++) {
+        char *stored = *text;
+        *text = (char *)sk_values_copy_text(in->values, stored ? stored : "");
+        H5free_memory(stored);
+    }
+    release(store, type);
+}
+
+/* Of an attribute or a dataset. It passes over kinds that only a user can have added. */
+static void read_value(const group_reader *in, hid_t object, const char *path) {
+    sk_store *store = in->store;
+    const bool is_array = H5Iget_type(object) == H5I_DATASET;
+    const hid_t type = CALL(store, is_array ? H5Dget_type(object) : H5Aget_type(object));
+    const hid_t space = CALL(store, is_array ? H5Dget_space(object) : H5Aget_space(object));
+    hsize_t sides[H5S_MAX_RANK] = {0};
+    const bool is_matrix = CALL(store, H5Sget_simple_extent_dims(space, sides, NULL)) == 2;
+    const uint64_t count = (uint64_t)CALL(store, H5Sget_simple_extent_npoints(space)),
+                   columns = is_matrix ? sides[1] : 0;
+    const H5T_class_t class = H5Tget_class(type);
+    const bool is_text = H5Tis_variable_str(type) > 0;
+    if (!store->failed && (is_array || count == 1) &&
+        (is_text || class == H5T_INTEGER || class == H5T_FLOAT))
+        read_elements(in, object, path,
+                      (sk_value){is_array ? SK_VALUE_ARRAY : SK_VALUE_SCALAR, is_text,
+                                 type_of(store, type), count / SK_MAX(columns, 1),
+                                 .columns = columns});
+    release(store, space);
+    release(store, type);
+}
+
+static herr_t read_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *context) {
+    (void)info;
+    const group_reader *in = context;
+    char path[MOST_PATH_BYTES];
+    const hid_t attribute = CALL(in->store, H5Aopen(owner, name, H5P_DEFAULT));
+    if (join(in->store, path, in->group, name))
+        read_value(in, attribute, path);
+    release(in->store, attribute);
+    return 0;
+}
+
+static herr_t read_member(hid_t owner, const char *name, const H5L_info_t *info, void *context) {
+    const group_reader *in = context;
+    char path[MOST_PATH_BYTES];
+    if (info->type != H5L_TYPE_HARD || !join(in->store, path, in->group, name))
+        return 0;
+    const hid_t member = CALL(in->store, H5Oopen(owner, name, H5P_DEFAULT));
+    if (H5Iget_type(member) == H5I_DATASET)
+        read_value(in, member, path);
+    else if (H5Iget_type(member) == H5I_GROUP)
+        sk_store_get_values(in->store, path, in->values);
+    release(in->store, member);
+    return 0;
+}
+
+void sk_store_get_values(sk_store *store, const char *group, sk_values *values) {
+    group_reader in = {store, values, group};
+    const hid_t own = CALL(store, H5Gopen2(store->file, *group ? group : "/", H5P_DEFAULT));
+    (void)CALL(store, H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, &in));
+    if (*group)
+        (void)CALL(store, H5Literate(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_member, &in));
+    release(store, own);
+    checked(store, values->failed ? -1 : 0);
 }

@@ -3,8 +3,7 @@
 #ifndef SK_RECORD_STORE_H
 #define SK_RECORD_STORE_H
 
-#include "base/arrays.h"
-#include "base/measures.h"
+#include "base/values.h"
 
 typedef struct {
     int64_t file;
@@ -24,18 +23,12 @@ void sk_store_in_memory(sk_store *store, void *image, size_t size);
 /* Says whether all went well. */
 bool sk_store_close(sk_store *store);
 
-/* Attributes of a group. */
-void sk_store_put_number(sk_store *store, const char *group, const char *name, sk_type type,
-                         const void *value);
-void sk_store_put_text(sk_store *store, const char *group, const char *name, const char *text);
-void sk_store_get_number(sk_store *store, const char *group, const char *name, sk_type type,
-                         void *value);
-const char *sk_store_get_text(sk_store *store, const char *group, const char *name,
-                              sk_arena *arena);
+/* Writes a tree from the root: its scalars as attributes, and its arrays as datasets. */
+void sk_store_put_values(sk_store *store, const sk_values *values);
 
-/* All the attributes of a group, as numbers, in the order of their names. No measures, no group. */
-void sk_store_put_measures(sk_store *store, const char *group, const sk_measures *measures);
-void sk_store_get_measures(sk_store *store, const char *group, sk_measures *measures);
+/* Adds all the numbers and texts of a group to a tree, in the order of their names. Of the root,
+ * which is "", it takes only the attributes. */
+void sk_store_get_values(sk_store *store, const char *group, sk_values *values);
 
 /* Datasets of a group, under the array's name. */
 void sk_store_put_array(sk_store *store, const char *group, const sk_array *array);
@@ -60,9 +53,6 @@ void sk_store_put_texts(sk_store *store, const char *group, const char *name,
 /* Whether a group exists, and has that member unless `name` is NULL. */
 bool sk_store_has(sk_store *store, const char *group, const char *name);
 
-/* Whether a group has an attribute. */
-bool sk_store_has_attribute(sk_store *store, const char *group, const char *name);
-
 /* Adds a dataset of one or two dimensions to `arrays`, with the type and the shape that it has in
  * the file. Over 1 GiB is a failure. */
 void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
@@ -71,9 +61,5 @@ void sk_store_get_array(sk_store *store, const char *group, const char *name, sk
 /* Adds room for one layer of a dataset to `arrays`, and gives the number of layers. */
 uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
                              sk_arrays *arrays);
-
-/* Reads a dataset of exactly `count` texts. */
-void sk_store_get_texts(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                        const char **texts, uint64_t count);
 
 #endif

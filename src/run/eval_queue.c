@@ -1,5 +1,6 @@
 #include "run/eval_queue.h"
 
+#include "base/json.h"
 /* So many failures in a row, and three generations' worth, stop a run that has had answers. One
  * that has had none stops at the end of its first generation. */
 enum { MOST_FAILING = 300 };
@@ -186,14 +187,15 @@ static sk_status log_verdict(sk_eval_queue *own, sk_verdict *verdict, bool is_re
                              const uint32_t *genes, sk_error *err) {
     for (size_t i = 0; verdict->outcome != SK_ANSWERED && i < SK_MOST_VALUES; i++)
         verdict->values[i] = (double)NAN;
-    sk_list solution = sk_describe(own->plan->problem, genes, &(sk_measures){0});
+    sk_text solution = {0};
+    sk_json_write(&solution, sk_describe(own->plan->problem, genes), 0);
     const sk_status status =
-        solution.text.failed ? SK_NO_MEMORY(err)
-                             : sk_journal_add(&own->journal, verdict, is_repeated,
-                                              sk_log_key(&own->keys, false, verdict->number, genes),
-                                              sk_evaluation_seed(own->plan->seed, verdict->number),
-                                              solution.text.data, err);
-    sk_text_free(&solution.text);
+        solution.failed ? SK_NO_MEMORY(err)
+                        : sk_journal_add(&own->journal, verdict, is_repeated,
+                                         sk_log_key(&own->keys, false, verdict->number, genes),
+                                         sk_evaluation_seed(own->plan->seed, verdict->number),
+                                         solution.data, err);
+    sk_text_free(&solution);
     return status;
 }
 
@@ -394,14 +396,15 @@ void sk_eval_queue_mention_best(const sk_eval_queue *own, double reported) {
     if (problem->goals.objectives > 1 || own->best >= SK_INFEASIBLE ||
         own->best >= sk_user_fitness(problem, reported))
         return;
-    sk_list solution = sk_describe(problem, own->best_genes, &(sk_measures){0});
+    sk_text solution = {0};
+    sk_json_write(&solution, sk_describe(problem, own->best_genes), 0);
     sk_note(own->listener,
             "the best in %s is of a generation that is not finished and confirmed, and so not in "
             "the result: %s "
             "%.16g at %.600s",
             own->journal.path, problem->fitness_name, sk_user_fitness(problem, own->best),
-            sk_text_get(&solution.text));
-    sk_text_free(&solution.text);
+            sk_text_get(&solution));
+    sk_text_free(&solution);
 }
 
 sk_measures sk_eval_queue_measures(const sk_eval_queue *own) {

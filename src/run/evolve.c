@@ -1,5 +1,5 @@
 /* The loop of segments and checkpoints. Rank 0 decides, and tells the others. */
-#include "run/state.h"
+#include "run/report.h"
 
 typedef struct {
     sk_ending ending;
@@ -31,7 +31,7 @@ static sk_status time_report(loop *own, sk_error *err) {
     SK_TRY(sk_run_time_report(run, &own->to_report, err));
     const double end = run->clocks.origin + run->plan.stop.time - own->to_report;
     own->timing_due = is_first ? (sk_now() + end) / 2 : HUGE_VAL;
-    return sk_run_check_time(run, own->to_report, err);
+    return SK_OK;
 }
 
 static decision decide(loop *own) {
@@ -143,7 +143,8 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     timeline->first = sk_rank_context_read_clock(&run->rank_context, run->comm);
     timeline->origin = timeline->first.root;
     sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
-    const bool is_timed = run->plan.stop.time < HUGE_VAL && !sk_plan_has_vectors(&run->plan);
+    const bool is_timed =
+        run->plan.stop.time < HUGE_VAL && run->plan.problem->type->family->reporter->time;
     loop own = {.run = run,
                 .last_save = guess_save(run),
                 .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};

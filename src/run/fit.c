@@ -3,7 +3,6 @@
 #include "cuda/engine.h"
 #include "job/keys.h"
 #include "problems/regression/source.h"
-#include "run/upgrade.h"
 
 #include <stdio.h>
 
@@ -16,11 +15,6 @@ static const double wanted_generations = 1500;
 /* Rows are sampled to make time for so many generations, but a sample has at least so many cases.
  */
 static const double fewest_generations = 300, fewest_cases = 16384;
-
-static bool says(const sk_job *job, const char *path, const char *value) {
-    const sk_node *node = sk_job_find(job, path);
-    return node && strcmp(node->text, value) == 0;
-}
 
 static bool lists(const sk_job *job, const char *function) {
     const sk_node *functions = sk_job_find(job, "genome.functions");
@@ -50,7 +44,8 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     rows = SK_MIN(rows, sample);
     int devices;
     sk_error no_gpu;
-    const bool gpu = !says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
+    const bool gpu =
+        !sk_job_says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
     const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
     const double work = (gpu ? gpu_pace : core_pace * threads) * seconds,
                  wanted = work / each / wanted_generations;
@@ -78,16 +73,18 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
-    if (!says(job, "genome.type", "tmbl")) /* few long programs are defined everywhere with these */
+    if (!sk_job_says(job, "genome.type",
+                     "tmbl")) /* few long programs are defined everywhere with these */
         SK_TRY(sk_job_suggest(
             job, "genome.functions",
             "[add, sub, mul, div, sqrt, square, pow, exp, log, sin, cos, asin, tanh, min, max]",
             err));
-    const bool trees = !sk_job_find(job, "genome.type") || says(job, "genome.type", "tree");
-    if (trees && says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
+    const bool trees = !sk_job_find(job, "genome.type") || sk_job_says(job, "genome.type", "tree");
+    if (trees &&
+        sk_job_says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
         SK_TRY(sk_job_suggest(job, "genome.max_nodes", "160", err));
     /* A target is a value of the loss, so one who gives it must know which loss that is. */
-    if (trees && says(job, "problem.type", tasks[SK_REGRESSION]) &&
+    if (trees && sk_job_says(job, "problem.type", tasks[SK_REGRESSION]) &&
         !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));

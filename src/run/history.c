@@ -29,17 +29,17 @@ static void look_for_target(void *context, uint32_t generation, const sk_deme_st
 sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
                             double old_target, sk_error *err) {
     sk_progress *progress = &history->progress;
+    const sk_values *values = &summary->values;
     progress->generation = summary->generations;
-    progress->best = sk_user_fitness(
-        history->plan->problem,
-        summary->search.count ? sk_measure_of(&summary->search, "fitness") : summary->best.fitness);
-    progress->gp_ops = summary->gp_ops;
-    progress->seconds = sk_measure_of(&summary->seconds, "evolve");
-    history->size_sum = summary->size_sum;
-    const double refuted = sk_measure_of(&summary->search, "refuted");
+    progress->best =
+        sk_user_fitness(history->plan->problem, sk_values_number(values, "search/fitness"));
+    progress->gp_ops = sk_values_number(values, "gp_ops");
+    progress->seconds = sk_values_number(values, "seconds/evolve");
+    history->size_sum = sk_values_number(values, "size_sum");
+    const double refuted = sk_values_number(values, "search/refuted");
     history->refuted = refuted >= 1 && refuted <= summary->generations ? (uint32_t)refuted : 0;
-    const double met = sk_measure_of(&summary->target_met, "generation");
-    const double missed = sk_measure_of(&summary->search, "missed"),
+    const double met = sk_values_number(values, "target_met/generation");
+    const double missed = sk_values_number(values, "search/missed"),
                  answer = sk_user_fitness(history->plan->problem, summary->best.fitness);
     if (old_target != history->plan->stop.target)
         history->missed =
@@ -50,7 +50,7 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
         history->missed = (uint32_t)missed;
     if (old_target == history->plan->stop.target && met >= 1 && met <= summary->generations) {
         history->met = (uint32_t)met;
-        history->met_seconds = sk_measure_of(&summary->target_met, "seconds");
+        history->met_seconds = sk_values_number(values, "target_met/seconds");
     }
     SK_TRY(sk_history_buffer_load(&history->history_buffer, store, summary->generations,
                                   look_for_target, history, err));
@@ -85,8 +85,7 @@ static void add_row(sk_history *history) {
     progress->size = sizes / demes;
     history->size_sum += progress->size;
     progress->generation++;
-    if (sk_plan_has_vectors(history->plan))
-        progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
+    progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
     if (progress->best <= history->plan->stop.target)
         look_for_target(history, progress->generation, history->row);
 }

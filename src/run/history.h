@@ -12,8 +12,8 @@ typedef struct {
     const char *fitness_name;
     double best, size; /* the best fitness so far, and the mean size now */
     double gp_ops, seconds;
-    bool maximises;     /* the user's fitness is minus `best` */
-    double evaluations; /* of vectors, which do no GPops; otherwise 0 */
+    bool maximises; /* the user's fitness is minus `best` */
+    double evaluations;
 } sk_progress;
 
 typedef struct {

@@ -28,7 +28,9 @@ static uint64_t former_identity_of(const sk_plan *plan, const sk_job *stored) {
     for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
         const char *key = keys[sk_job_find(&plan->job, "problem.run") != NULL][i];
         const sk_node *node = sk_job_find(&plan->job, key);
-        sk_json_node(&text, stored && node && node->is_path ? sk_job_find(stored, key) : node);
+        sk_json_write(
+            &text, sk_node_json(stored && node && node->is_path ? sk_job_find(stored, key) : node),
+            0);
     }
     const uint64_t identity = hash_of(sk_text_get(&text), text.length, plan->seed);
     sk_text_free(&text);

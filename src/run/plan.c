@@ -2,9 +2,9 @@
 
 #include "comm/mailbox.h"
 #include "run/fit.h"
+#include "run/inherit.h"
 #include "run/rank_context.h"
 #include "run/registry.h"
-#include "run/upgrade.h"
 
 /* Kernels number a rank's individuals in 32 bits. */
 enum { MOST_ON_A_RANK = 1 << 30 };
@@ -49,31 +49,6 @@ static const sk_key stop_keys[] = {
 
 static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
 
-/* One who sets a target wants a model that meets it. */
-static sk_status configure_selection(sk_plan *plan, const sk_method_type *method, sk_node *section,
-                                     sk_error *err) {
-    static const char *const models[] = {"fittest", "balanced", NULL};
-    uint32_t model = plan->genome->polish && plan->stop.target == -HUGE_VAL;
-    const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
-    if (!sk_plan_has_vectors(plan))
-        SK_TRY(sk_job_read_key(&plan->job, section, &key, &model, err));
-    plan->balanced = model;
-    return method->configure(method, &plan->job, section, plan->genome, plan->islands.size,
-                             plan->islands.traffic, &plan->method, err);
-}
-
-static sk_status configure_evaluator(sk_plan *plan, const sections *given, sk_error *err) {
-    const sk_job *job = &plan->job;
-    if (plan->problem->type->has_bit_columns && given->evaluator == SK_COMPILE)
-        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
-                            "programs of gates are always interpreted; set this to auto");
-    if (sk_plan_has_vectors(plan) && given->evaluator == SK_COMPILE)
-        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
-                            "only programs can be compiled; set this to auto");
-    plan->genome->bounds.fast = given->math && !sk_plan_has_vectors(plan);
-    return SK_OK;
-}
-
 sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
     sections given = {0};
@@ -100,22 +75,17 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
         given.stop = sk_job_find(job, "stop");
     }
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
-    plan->genome->objectives = plan->problem->objective.layout.objectives;
-    plan->genome->constrained = plan->problem->goals.constraints > 0;
-    plan->problem->genes = plan->genome->type->genes;
-    SK_TRY(configure_evaluator(plan, &given, err));
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
-    if (plan->stop.target > -HUGE_VAL && plan->genome->objectives > 1)
-        return SK_NODE_FAIL(sk_node_find(given.stop, "target"), err,
-                            "several objectives have no one fitness to reach; limit generations, "
-                            "evaluations or time");
+    SK_TRY(plan->problem->type->family->configure(plan->problem, plan->genome, job,
+                                                  plan->stop.target > -HUGE_VAL, err));
     if (plan->stop.target > -HUGE_VAL)
         plan->stop.target = sk_user_fitness(plan->problem, plan->stop.target);
     if (!given.stop->first)
         return SK_NODE_FAIL(given.stop, err, "needs generations, evaluations, target or time");
-    SK_TRY(configure_selection(plan, method, given.selection, err));
+    SK_TRY(method->configure(method, job, given.selection, plan->genome, plan->islands.size,
+                             plan->islands.traffic, &plan->method, err));
     if (given.checkpoint)
         SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
     return SK_OK;
@@ -150,7 +120,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
         SK_TRY(sk_job_inherit(&plan->job, request->stored, err));
     double most_cases = HUGE_VAL;
     if (request->fit)
-        SK_TRY(sk_fit_choose(&plan->job, request->stored, ranks,
+        SK_TRY(sk_fit_choose(&plan->job, request->stored ? &request->stored->job : NULL, ranks,
                              request->threads ? request->threads : sk_lone_threads(), &most_cases,
                              err));
     sk_islands_prefer_file(&plan->job, listener);
@@ -165,27 +135,6 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     plan->fingerprint = sk_arrays_hash(&plan->inputs, 0);
     SK_TRY(sk_job_text(&plan->job, &plan->text, err));
     sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);
-    return SK_OK;
-}
-
-static sk_status plant_starts(sk_plan *plan, sk_error *err) {
-    sk_genome *genome = plan->genome;
-    const sk_node *list = genome->start_formulas;
-    if (list->count > plan->islands.size)
-        return SK_NODE_FAIL(list, err, "%u formulas are more than a deme's %u individuals",
-                            list->count, plan->islands.size);
-    uint32_t *starts = SK_NEW(&plan->arena, uint32_t, (size_t)list->count * (genome->words + 1));
-    if (!(genome->starts = starts))
-        return SK_NO_MEMORY(err);
-    SK_EACH_CHILD (node, list) {
-        sk_expression formula;
-        if (plan->problem->type->translate(plan->problem, node->text, &genome->definitions,
-                                           genome->scales, &plan->arena, &formula, err) != SK_OK ||
-            genome->type->plant(genome, formula,
-                                starts + (size_t)genome->start_count++ * (genome->words + 1),
-                                err) != SK_OK)
-            return SK_NODE_FAIL(node, err, "%s", err->message);
-    }
     return SK_OK;
 }
 
@@ -246,14 +195,10 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
             sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
-    const sk_objective *objective = plan->genome->objective =
-        sk_plan_has_vectors(plan) ? &plan->problem->objective : NULL;
-    plan->genome->type->bind(plan->genome,
-                             objective ? objective->layout.genes : plan->problem->cases.inputs);
+    SK_TRY(plan->problem->type->family->bind_genome(plan->problem, plan->genome, islands->size,
+                                                    &plan->arena, err));
     if (plan->method->type->bind)
         SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
-    if (plan->genome->start_formulas)
-        SK_TRY(plant_starts(plan, err));
     SK_TRY(
         sk_islands_connect(islands, &plan->inputs, plan->seed, &plan->arena, &plan->topology, err));
     SK_TRY(share_out(plan, ranks, err));

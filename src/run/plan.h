@@ -7,8 +7,7 @@
 #include "islands/placement.h"
 #include "islands/schedule.h"
 #include "islands/settings.h"
-#include "methods/method.h"
-#include "problems/problem.h"
+#include "run/registry.h"
 
 typedef enum { SK_BACKEND_AUTO, SK_BACKEND_CPU, SK_BACKEND_CUDA } sk_backend;
 
@@ -33,7 +32,7 @@ typedef struct {
     uint32_t setting_count;
     bool fit;         /* there is no file: the job is the settings, and what sk_fit_choose() adds */
     uint32_t threads; /* for that; 0 for this rank's share of the cores */
-    const sk_job *stored; /* of a result that is to be resumed; or NULL */
+    const sk_stored_job *stored; /* of a result that is to be resumed; or NULL */
 } sk_job_request;
 
 typedef struct {
@@ -46,7 +45,6 @@ typedef struct {
     sk_evaluator evaluator;
     sk_stop stop;
     double checkpoint_every; /* 0 if the job does not say */
-    bool balanced; /* the model that is reported is not the fittest, but the best for its size */
 
     sk_problem *problem;
     sk_genome *genome;
@@ -75,8 +73,6 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err);
 
 /* Local: reads the keys of a resolved job into a zeroed plan, and opens no file. */
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err);
-
-static inline bool sk_plan_has_vectors(const sk_plan *plan) { return plan->problem->type->genes; }
 
 static inline bool sk_plan_has_helpers(const sk_plan *plan) {
     return plan->ranks > plan->placement.ranks;

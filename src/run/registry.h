@@ -6,6 +6,7 @@
 #include "genomes/genome.h"
 #include "methods/method.h"
 #include "problems/problem.h"
+#include "record/summary.h"
 
 /* Each reads its section's `type`, and then lets that type read the rest. */
 sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,
@@ -17,5 +18,15 @@ sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_ty
  * the first in the registry that suits its genes and its number of objectives. */
 sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
                            const sk_method_type **type, sk_error *err);
+
+/* A result's job, and the type of its problem. */
+typedef struct {
+    sk_job job;
+    const sk_problem_type *problem;
+} sk_stored_job;
+
+/* Messages call it `name`. */
+sk_status sk_read_stored_job(const sk_summary *summary, const char *name, sk_arena *arena,
+                             sk_stored_job *stored, sk_error *err);
 
 #endif

@@ -27,16 +27,13 @@ static const char *changed_file(sk_run_state *run, const char *before) {
 
 /* NULL for a result that does not say, or cannot be read: resuming it then says why. */
 static const char *code_in_result(sk_run_state *run) {
-    sk_arrays arrays;
+    sk_summary summary;
     sk_arena *arena = &run->plan.arena;
-    const char *path = run->output.path;
-    sk_error ignored;
-    const bool is_read =
-        run->output.exists && sk_summary_read(&(sk_summary){0}, arena, path, &ignored) == SK_OK &&
-        sk_summary_read_problem(&arrays, arena, path, sk_code_arrays, &ignored) == SK_OK;
-    return is_read && arrays.count
-               ? sk_arena_text(arena, arrays.items->data, sk_array_bytes(arrays.items))
-               : NULL;
+    if (!run->output.exists ||
+        sk_summary_read(&summary, arena, run->output.path, &(sk_error){""}) != SK_OK)
+        return NULL;
+    const sk_value *code = sk_values_find(&summary.values, "problem/code");
+    return code ? sk_arena_text(arena, code->data, code->rows) : NULL;
 }
 
 static sk_status refuse_edited(const sk_run_state *run, const char *file, sk_error *err) {

@@ -1,43 +1,14 @@
 /* Takes a run up again from its result. */
 #include "job/compare.h"
 #include "run/state.h"
-#include "run/upgrade.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MAY_CHANGE                                                                                 \
-    "stop", "checkpoint", "backend", "split", "problem.workers", "problem.timeout",                \
-        "problem.code", "problem.shared", "evaluator", "compiler", "islands.transfer",             \
-        "islands.placement", "islands.weights", "selection.in_place", "genome.skip_unchanged",     \
-        "genome.skip_inactive", "genome.skip_settled"
-
-static const char *const may_change[] = {MAY_CHANGE, NULL};
-
-/* The keys that say how a table is read may change too, if they give the same rows. */
-static const char *const may_change_for_same_rows[] = {MAY_CHANGE,
-                                                       "problem.encoding",
-                                                       "problem.header",
-                                                       "problem.delimiter",
-                                                       "problem.decimal",
-                                                       "problem.skip",
-                                                       "problem.skip_lines",
-                                                       "problem.dataset",
-                                                       "problem.comments",
-                                                       "problem.totals",
-                                                       "problem.missing_words",
-                                                       "problem.match_case",
-                                                       "problem.unpack",
-                                                       "problem.keep_copies",
-                                                       "problem.keep_extremes",
-                                                       "problem.target",
-                                                       "problem.ignore",
-                                                       "problem.categories",
-                                                       "problem.test.encoding",
-                                                       "problem.test.header",
-                                                       "problem.test.decimal",
-                                                       "problem.test.skip",
-                                                       NULL};
+/* No answer depends on these. */
+static const char free_keys[] =
+    "stop|checkpoint|backend|split|evaluator|compiler|islands.@(transfer|placement|weights)|"
+    "selection.in_place|genome.skip_*";
 
 static sk_status damaged(const sk_run_state *run, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT,
@@ -46,31 +17,31 @@ static sk_status damaged(const sk_run_state *run, sk_error *err) {
                    run->output.path);
 }
 
-const sk_job *sk_resume_job(const char *path, sk_arena *arena) {
+const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena) {
     sk_summary summary;
     sk_error err;
-    sk_job *job = SK_NEW(arena, sk_job, 1);
-    const bool readable = job && access(path, F_OK) == 0 &&
+    sk_stored_job *stored = SK_NEW(arena, sk_stored_job, 1);
+    const bool readable = stored && access(path, F_OK) == 0 &&
                           sk_summary_read(&summary, arena, path, &err) == SK_OK &&
-                          sk_stored_job(job, arena, "its job", &summary, &err) == SK_OK;
-    return readable ? job : NULL;
+                          sk_read_stored_job(&summary, "its job", arena, stored, &err) == SK_OK;
+    return readable ? stored : NULL;
 }
 
 static sk_status check_job(const sk_run_state *run, const sk_summary *summary, sk_stop *old_stop,
                            sk_error *err) {
+    const sk_resume_rules *given = run->plan.problem->type->resume_rules,
+                          rules = given ? *given : (sk_resume_rules){0};
+    const bool same_rows = strtoull(sk_values_text(&summary->values, "fingerprint"), NULL, 16) ==
+                           run->plan.fingerprint;
+    char exempt[1024];
+    snprintf(exempt, sizeof exempt, "@(%s|problem.@(%s|%s))", free_keys,
+             rules.free_keys ? rules.free_keys : "",
+             same_rows && rules.input_keys ? rules.input_keys : "");
     /* Reading the stored job fills in the defaults of any keys that are newer than it is. */
     sk_plan old = {0};
-    sk_job stored;
-    const char *text = NULL;
-    sk_status status = sk_stored_job(&stored, &old.arena, "its job", summary, err);
+    sk_status status = sk_plan_read(&old, "its job", summary->job, err);
     if (status == SK_OK)
-        status = sk_job_text(&stored, &text, err);
-    if (status == SK_OK)
-        status = sk_plan_read(&old, "its job", text, err);
-    const bool same_rows = strtoull(summary->fingerprint, NULL, 16) == run->plan.fingerprint;
-    if (status == SK_OK)
-        status = sk_job_compare(old.job.root, run->plan.job.root,
-                                same_rows ? may_change_for_same_rows : may_change, err);
+        status = sk_job_compare(old.job.root, run->plan.job.root, exempt, err);
     *old_stop = old.stop;
     sk_plan_free(&old);
     if (status != SK_OK)
@@ -91,13 +62,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
                  "cannot resume %s: the data%s has changed since that run; put it back, or choose "
                  "another name with -o",
                  run->output.path, sk_text_get(&files));
-    if (sk_job_find(&run->plan.job, "problem.data") && !summary->has_vectors)
-        sk_error_set(err,
-                     "%s. If the table is the same, it is now read differently%s: compare `skerry "
-                     "check` on it with the result, and set problem.header, problem.skip, "
-                     "problem.encoding, problem.target, problem.ignore or problem.categories to "
-                     "read it as before",
-                     err->message, summary->format_version <= 2 ? ", as by a newer release" : "");
+    if (rules.advice && files.length)
+        sk_error_set(err, "%s. %s", err->message, rules.advice);
     sk_text_free(&files);
     return SK_BAD_INPUT;
 }
@@ -105,13 +71,14 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
 /* Under fast math, the evaluator is part of the answer. See also sk_job_inherit(). */
 static sk_status check_evaluator(const sk_run_state *run, const sk_summary *summary,
                                  sk_error *err) {
-    const bool compiled = strcmp(summary->evaluator, "compile") == 0;
-    if (!run->plan.genome->bounds.fast || strcmp(summary->backend, "cpu") == 0 ||
+    const bool compiled = strcmp(sk_values_text(&summary->values, "evaluator"), "compile") == 0;
+    if (!run->plan.genome->bounds.fast ||
+        strcmp(sk_values_text(&summary->values, "backend"), "cpu") == 0 ||
         compiled == (run->plan.evaluator.choice == SK_COMPILE))
         return SK_OK;
     return SK_FAIL(err, SK_BAD_INPUT,
                    "cannot resume %s: under math: fast a run keeps its evaluator, which was %s",
-                   run->output.path, summary->evaluator);
+                   run->output.path, sk_values_text(&summary->values, "evaluator"));
 }
 
 /* A run that time ended may have been a moment short of its limit. */
@@ -119,21 +86,22 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
                               const sk_stop *old_stop) {
     const sk_plan *plan = &run->plan;
     const sk_run_progress run_progress = {summary->generations, sk_history_decided(&run->history),
-                                          .seconds = sk_measure_of(&summary->seconds, "total"),
+                                          .seconds =
+                                              sk_values_number(&summary->values, "seconds/total"),
                                           .latest = sk_plan_latest(plan, run->history.met)};
     sk_schedule segment;
     if (strcmp(summary->status, "finished") != 0)
         return false;
-    if (strcmp(summary->stopped_by, "time") == 0 && plan->stop.time <= old_stop->time)
+    if (strcmp(sk_values_text(&summary->values, "stopped_by"), "time") == 0 &&
+        plan->stop.time <= old_stop->time)
         return true;
     return sk_next_segment(&plan->schedule, plan->stop.time, &run_progress, &segment) != SK_GOING;
 }
 
-static const char *stored_engine(sk_store *store, const sk_summary *summary, sk_arena *arena) {
-    const char **engines = SK_NEW(arena, const char *, SK_MAX(summary->ranks, 1));
-    if (engines)
-        sk_store_get_texts(store, "/ranks", "engine", arena, engines, summary->ranks);
-    return engines ? engines[0] : NULL;
+static const char *stored_engine(sk_store *store, sk_arena *arena) {
+    sk_values hardware = {.arena = arena};
+    sk_store_get_values(store, "ranks", &hardware);
+    return sk_values_text(&hardware, "ranks/engine");
 }
 
 sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary *summary,
@@ -141,12 +109,11 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
     sk_stop old_stop;
     SK_TRY(check_job(run, summary, &old_stop, err));
     SK_TRY(check_evaluator(run, summary, err));
-    run->compiled_before = summary->compiled;
-    const sk_measures *seconds = &summary->seconds;
+    run->compiled_before = sk_values_measures(&summary->values, "compiled");
     run->generations = run->saved = summary->generations;
-    run->clocks.origin -= sk_measure_of(seconds, "total");
-    run->clocks.evolve = sk_measure_of(seconds, "evolve");
-    run->clocks.save = sk_measure_of(seconds, "save");
+    run->clocks.origin -= sk_values_number(&summary->values, "seconds/total");
+    run->clocks.evolve = sk_values_number(&summary->values, "seconds/evolve");
+    run->clocks.save = sk_values_number(&summary->values, "seconds/save");
     if (run->generations < 1 || run->generations > SK_MAX_GENERATIONS ||
         !isfinite(run->clocks.origin + run->clocks.evolve + run->clocks.save))
         return damaged(run, err);
@@ -155,8 +122,8 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
     const sk_status status =
         sk_history_resume(&run->history, &store, summary, old_stop.target, err);
     if (run->plan.genome->bounds.fast)
-        run->engine_before = stored_engine(&store, summary, arena);
-    if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !run->engine_before))
+        run->engine_before = stored_engine(&store, arena);
+    if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !*run->engine_before))
         return damaged(run, err);
     *idle = has_nothing_to_do(run, summary, &old_stop);
     return status;

@@ -120,16 +120,16 @@ static void choose_split(sk_run_state *run) {
     const uint32_t helpers = plan->ranks - plan->placement.ranks;
     sk_note(run->listener, "%u rank%s no deme, and will %s", helpers,
             helpers == 1 ? " has" : "s have",
-            plan->problem->type->genes == SK_SPECIES ? "be idle; raise islands.demes"
-            : plan->split == SK_BY_ROWS              ? "share the scoring by rows"
-                                                     : "share the scoring by individuals");
+            plan->problem->genes == SK_SPECIES ? "be idle; raise islands.demes"
+            : plan->split == SK_BY_ROWS        ? "share the scoring by rows"
+                                               : "share the scoring by individuals");
 }
 
 static sk_status start_own_code(sk_run_state *run, sk_worker_pool **worker_pool, sk_error *err) {
     sk_plan *plan = &run->plan;
     const sk_run_request *request = run->request;
     const sk_problem_type *type = plan->problem->type;
-    if (request->callback && !type->takes_any_vector)
+    if (request->callback && type != &sk_plugin_problem)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "a caller's function scores only a job whose problem.type is plugin");
     const sk_workplace place = {
@@ -181,18 +181,10 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
         sk_note(run->listener, "%s is still the earlier run's result", run->request->output);
     if (run->generations == 0 || run->comm->rank > 0)
         return;
-    if (!isnan(sk_measure_of(&summary->details, "violation")))
-        sk_note(run->listener, "warning: no solution meets the constraints");
-    else if (run->history.refuted)
+    if (run->history.refuted)
         sk_note(run->listener, "warning: the search has proved that there is no solution");
-    else if (sk_measure_of(&summary->details, "solved") == 0)
-        sk_note(run->listener,
-                "warning: not solved yet; --resume goes on, with a higher limit in stop");
-    else if (!isfinite(summary->best.fitness))
-        sk_note(run->listener, "warning: no solution has a finite %s",
-                sk_plan_has_vectors(plan)
-                    ? "value"
-                    : "loss on every row; see problem.loss and genome.functions");
+    else if (summary->warning)
+        sk_note(run->listener, "warning: %s", summary->warning);
     sk_note(run->listener, "wrote %s", run->request->output);
 }
 
@@ -227,9 +219,8 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     }
     SK_TRY(settle_in(run, err));
     sk_note(run->listener, "%s", plan->problem->outline);
-    if (plan->problem->objective.cover.required && plan->stop.target == -HUGE_VAL)
-        sk_note(run->listener,
-                "stop has no target, so the run goes on once it is solved; stop.target: 0 ends it");
+    if (plan->problem->note_without_target && plan->stop.target == -HUGE_VAL)
+        sk_note(run->listener, "%s", plan->problem->note_without_target);
     if (run->generations > 0) {
         SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
         sk_note(run->listener, "resuming from generation %u", run->generations);

@@ -28,7 +28,7 @@ static sk_status make_room(saver *own, sk_error *err) {
     own->spans = SK_NEW(own->arena, uint64_t, comm->size);
     if (!own->timeline || !own->spans)
         return SK_NO_MEMORY(err);
-    return comm->rank == 0 ? sk_report_open(&own->report, &own->run->plan, own->arena, err) : SK_OK;
+    return comm->rank == 0 ? sk_report_open(&own->report, own->run, own->arena, err) : SK_OK;
 }
 
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
@@ -101,21 +101,18 @@ static sk_status record_setting(saver *own, sk_error *err) {
         sk_store_put_array(
             store, "/islands",
             &(sk_array){"weights", SK_F64, ranks, 0, (void *)plan->placement.weights});
-
-    for (const char *const *name = plan->problem->type->kept; name && *name; name++)
-        sk_store_put_array(store, "/problem", sk_arrays_get(&plan->inputs, *name));
     return SK_OK;
 }
 
-static const char *hexadecimal(uint64_t value, sk_arena *arena) {
-    sk_text text = {0};
-    sk_text_add(&text, "%016" PRIx64, value);
-    return sk_text_keep(&text, arena);
+static void put_hash(sk_values *values, const char *path, uint64_t hash) {
+    char digits[17];
+    snprintf(digits, sizeof digits, "%016" PRIx64, hash);
+    sk_values_put_text(values, path, digits);
 }
 
 /* The search may meet its target by the luck of a sample, or of rounding. Only the answer counts:
  * if that misses, this save is a checkpoint, and the run goes on. */
-static void record_ending(const saver *own, sk_summary *summary) {
+static void record_ending(const saver *own, sk_values *values) {
     static const char *const causes[] = {[SK_GOING] = "",
                                          [SK_BY_GENERATIONS] = "generations",
                                          [SK_BY_TARGET] = "target",
@@ -125,67 +122,68 @@ static void record_ending(const saver *own, sk_summary *summary) {
     sk_history *history = &own->run->history;
     sk_ending ending = own->ending;
     const bool misses =
-        !(sk_user_fitness(plan->problem, summary->best.fitness) <= plan->stop.target);
+        !(sk_user_fitness(plan->problem, sk_values_number(values, "best/fitness")) <=
+          plan->stop.target);
     if (ending == SK_BY_TARGET && history->met && misses) {
-        sk_history_miss(history, summary->generations);
+        sk_history_miss(history, own->run->generations);
         ending = SK_GOING;
     }
     const bool finished = ending != SK_GOING && ending != SK_BY_SIGNAL;
     const uint32_t met = finished && misses ? 0 : history->met;
-    summary->status = finished ? "finished" : ending == SK_GOING ? "running" : "interrupted";
-    summary->stopped_by = ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
-                              ? "evaluations"
-                          : ending == SK_BY_TARGET && !met ? "proof"
-                                                           : causes[ending];
-    if (met)
-        summary->target_met =
-            (sk_measures){3,
-                          {{"evaluations", (double)sk_plan_evaluations(plan, met)},
-                           {"generation", met},
-                           {"seconds", history->met_seconds}}};
+    sk_values_put_text(values, "status",
+                       finished             ? "finished"
+                       : ending == SK_GOING ? "running"
+                                            : "interrupted");
+    sk_values_put_text(values, "stopped_by",
+                       ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
+                           ? "evaluations"
+                       : ending == SK_BY_TARGET && !met ? "proof"
+                                                        : causes[ending]);
+    if (met) {
+        sk_values_put_number(values, "target_met/evaluations",
+                             (double)sk_plan_evaluations(plan, met));
+        sk_values_put_number(values, "target_met/generation", met);
+        sk_values_put_number(values, "target_met/seconds", history->met_seconds);
+    }
     if (history->refuted)
-        summary->search.items[summary->search.count++] = (sk_measure){"refuted", history->refuted};
+        sk_values_put_number(values, "search/refuted", history->refuted);
     if (history->missed)
-        summary->search.items[summary->search.count++] = (sk_measure){"missed", history->missed};
+        sk_values_put_number(values, "search/missed", history->missed);
 }
 
-static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
-    sk_arena *arena = own->arena;
+static void record_run(const saver *own, sk_values *values) {
     const sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
     const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
-    *summary =
-        (sk_summary){.format_version = SK_FORMAT_VERSION,
-                     .skerry_version = SK_VERSION,
-                     .workers = plan->problem->is_slow ? sk_eval_queue_measures(&run->eval_queue)
-                                                       : (sk_measures){0},
-                     .job = sk_arena_text(arena, plan->text, strlen(plan->text)),
-                     .fingerprint = hexadecimal(plan->fingerprint, arena),
-                     .digest = hexadecimal(own->digest, arena),
-                     .backend = sk_rank_context_backend(&run->rank_context, run->comm->size),
-                     .math = plan->genome->bounds.fast ? "fast" : "exact",
-                     .evaluator = sk_evaluator_name(&own->compiled, evaluations),
-                     .compiled = own->compiled,
-                     .generations = run->generations,
-                     .ranks = run->comm->size,
-                     .evaluations = evaluations,
-                     .maximises = plan->problem->maximises,
-                     .gp_ops = run->history.progress.gp_ops,
-                     .mean_size = run->history.size_sum / run->generations,
-                     .size_sum = run->history.size_sum};
-    if (!summary->job || !summary->fingerprint || !summary->digest)
-        return SK_NO_MEMORY(err);
-    const uint32_t *genes = NULL;
-    SK_TRY(sk_report_write(&own->report, run->rank_context.threads, arena, summary, &genes, err));
-    record_ending(own, summary);
-    sk_store_put_array(&own->store, "/best",
-                       &(sk_array){"genes", SK_U32, plan->genome->words, 0, (void *)genes});
-    summary->seconds = (sk_measures){3,
-                                     {{"evolve", run->clocks.evolve},
-                                      {"save", run->clocks.save},
-                                      {"total", sk_now() - run->clocks.origin}}};
-    sk_summary_write(summary, &own->store);
-    return SK_OK;
+    sk_values_put_text(values, "skerry_version", SK_VERSION);
+    sk_values_put_text(values, "job", plan->text);
+    put_hash(values, "fingerprint", plan->fingerprint);
+    put_hash(values, "digest", own->digest);
+    sk_values_put_text(values, "backend",
+                       sk_rank_context_backend(&run->rank_context, run->comm->size));
+    sk_values_put_text(values, "math", plan->genome->bounds.fast ? "fast" : "exact");
+    sk_values_put_count(values, "ranks", run->comm->size);
+    sk_values_put_count(values, "generations", run->generations);
+    sk_values_put_total(values, "evaluations", evaluations);
+    sk_values_put_number(values, "gp_ops", run->history.progress.gp_ops);
+    sk_values_put_number(values, "mean_size", run->history.size_sum / run->generations);
+    sk_values_put_number(values, "size_sum", run->history.size_sum);
+    sk_values_put_number(values, "seconds/evolve", run->clocks.evolve);
+    sk_values_put_number(values, "seconds/save", run->clocks.save);
+    sk_values_put_number(values, "seconds/total", sk_now() - run->clocks.origin);
+    sk_values_put_text(values, "evaluator", sk_evaluator_name(&own->compiled, evaluations));
+    sk_values_put_measures(values, "compiled", &own->compiled);
+    const sk_measures workers =
+        plan->problem->is_slow ? sk_eval_queue_measures(&run->eval_queue) : (sk_measures){0};
+    sk_values_put_measures(values, "workers", &workers);
+}
+
+static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
+    *summary = (sk_summary){.values.arena = own->arena};
+    SK_TRY(sk_report_write(&own->report, summary, err));
+    record_run(own, &summary->values);
+    record_ending(own, &summary->values);
+    return sk_summary_write(summary, &own->store, err);
 }
 
 /* The summary is made even if the disk has failed, so that the answer can still be printed. */

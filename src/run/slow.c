@@ -29,7 +29,8 @@ static sk_status open_demes(sk_run_state *run, sk_error *err) {
         return SK_NO_MEMORY(err);
     for (uint32_t deme = 0; deme < plan->islands.demes; deme++)
         SK_TRY(sk_local_demes_new_state(&run->local_demes, &run->kept[deme], &plan->arena, err));
-    SK_TRY(sk_eval_queue_open(&run->eval_queue, run->stored_job, &plan->arena, err));
+    SK_TRY(sk_eval_queue_open(&run->eval_queue, run->stored_job ? &run->stored_job->job : NULL,
+                              &plan->arena, err));
     return open_log(run,
                     run->request->resume  ? SK_JOURNAL_CONTINUE
                     : run->request->force ? SK_JOURNAL_REPLACE

@@ -32,7 +32,7 @@ typedef struct {
     /* On rank 0: */
     sk_output output;
     bool is_replacing; /* the result or the log is another run's, until this one first saves */
-    const sk_job *stored_job; /* of the result that is resumed, or NULL */
+    const sk_stored_job *stored_job; /* of the result that is resumed, or NULL */
     sk_history history;
     sk_arrays *kept;             /* each deme of a slow problem, as its segment began */
     const char *engine_before;   /* of a resumed run with fast math: what rank 0 ran on */
@@ -77,15 +77,13 @@ const char *sk_run_log_path(sk_run_state *run, bool is_provisional);
 /* On rank 0: what a log says of this run. */
 sk_journal_origin sk_run_origin(const sk_run_state *run);
 
-/* On rank 0, for programs: about how long choosing and measuring the answer would take now. */
+/* On rank 0, if the problem's reporter can be timed: about how long the answer would take now.
+ * After the first generation, it refuses a time limit that cannot be kept. */
 sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err);
-
-/* On rank 0, after the first generation: refuses a time limit that a large table cannot keep. */
-sk_status sk_run_check_time(const sk_run_state *run, double to_report, sk_error *err);
 
 /* The job of the result at `path`, in the arena. NULL if it cannot be read: resuming it
  * then says why. */
-const sk_job *sk_resume_job(const char *path, sk_arena *arena);
+const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena);
 
 /* On rank 0: given the summary of the result that is there, checks that this job may continue it,
  * and takes over its history and clocks. `idle` says that the run has finished, within these limits

@@ -2,6 +2,7 @@
 
 #include "cpu/engine.h"
 #include "cuda/engine.h"
+#include "problems/programs.h"
 #include "run/registry.h"
 
 #include <float.h>
@@ -45,7 +46,8 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
     MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
     for (int i = 0; i < 2 && !sk_job_find(&job, "type"); i++)
         MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
-    const sk_problem_type problem = {"test", "tree", .has_bit_columns = strstr(yaml, "nand")};
+    const sk_problem_type problem = {"test", "tree",
+                                     SK_PROGRAM_PROBLEM(.is_boolean = strstr(yaml, "nand"))};
     MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
     genome->type->bind(genome, inputs);
     return genome;

@@ -23,18 +23,19 @@ static void write_result(result *own) {
     sk_store store;
     MUST(sk_output_claim(&output, own->path, false, NULL, 0, &err));
     sk_output_begin(&output, &store);
-    const sk_summary summary = {.format_version = SK_FORMAT_VERSION,
-                                .skerry_version = "1",
-                                .status = "finished",
-                                .stopped_by = "time",
-                                .job = "seed: 1\n",
-                                .fingerprint = "",
-                                .digest = "",
-                                .backend = "cpu",
-                                .math = "exact",
-                                .evaluator = "interpret",
-                                .best = {.solution = "2.4 * x", .fitness_name = "mse"}};
-    sk_summary_write(&summary, &store);
+    sk_arena arena = {0};
+    sk_summary summary = {.values.arena = &arena};
+    char texts[] = "skerry_version status stopped_by job fingerprint digest backend math evaluator "
+                   "goal solutions best/fitness_name",
+         numbers[] = "generations ranks evaluations gp_ops mean_size size_sum best/fitness "
+                     "best/size best/deme";
+    for (char *rest = texts; rest;)
+        sk_values_put_text(&summary.values, strsep(&rest, " "), "text");
+    for (char *rest = numbers; rest;)
+        sk_values_put_count(&summary.values, strsep(&rest, " "), 1);
+    sk_values_put_text(&summary.values, "best/solution", "2.4 * x");
+    MUST(sk_summary_write(&summary, &store, &err));
+    sk_arena_free(&arena);
     MUST(sk_output_end(&output, &store, SK_OK, &err));
     sk_output_release(&output);
     own->file = open(own->path, O_RDWR);

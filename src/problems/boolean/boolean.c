@@ -1,8 +1,8 @@
-#include "problems/boolean/boolean.h"
-
+/* Multiplexers and even parity. Fitness is the number of wrong cases. */
 #include "base/gates.h"
 #include "eval/gates/gates.h"
 #include "model/model.h"
+#include "problems/programs.h"
 
 #include <stdio.h>
 
@@ -22,7 +22,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     (void)seed;
     const sk_key address = {SK_KEY(boolean, address_bits) SK_KEY_COUNT, "3", 1, MOST_ADDRESS_BITS},
                  bits = {SK_KEY(boolean, bits) SK_KEY_COUNT, "6", 2, SK_MOST_TRUTH_INPUTS};
-    const sk_key keys[] = {type == &sk_multiplexer_problem ? address : bits,
+    const sk_key keys[] = {strcmp(type->name, "multiplexer") == 0 ? address : bits,
                            {SK_KEY(boolean, sample) SK_KEY_COUNT, "8192", 32, 1 << 24},
                            {0}};
     boolean *own = SK_NEW(job->arena, boolean, 1);
@@ -157,18 +157,17 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     return SK_OK;
 }
 
-static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
-                         sk_solution *solution, sk_errors *errors, sk_error *err) {
-    (void)style;
-    (void)arena;
-    (void)err;
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
+                         sk_summary *summary, sk_error *err) {
+    (void)style, (void)err;
     const boolean *own = (const boolean *)problem;
     const bool all =
         solution->fitness == 0 || own->bits <= COUNTED_INPUTS || !problem->cases.sampler;
-    errors->train = (sk_measures){3,
-                                  {{"accuracy", 1 - solution->fitness / all_cases(own)},
-                                   {"cases", all_cases(own)},
-                                   {"checked", all ? all_cases(own) : 1 << COUNTED_INPUTS}}};
+    sk_values_put_number(&summary->values, "train/accuracy",
+                         1 - solution->fitness / all_cases(own));
+    sk_values_put_number(&summary->values, "train/cases", all_cases(own));
+    sk_values_put_number(&summary->values, "train/checked",
+                         all ? all_cases(own) : 1 << COUNTED_INPUTS);
     return SK_OK;
 }
 
@@ -188,10 +187,11 @@ static const char *const kept[] = {"names", NULL};
 static const sk_default multiplexer_defaults[] = GATE_DEFAULTS("[and, or, nand, nor]", "0.02%");
 static const sk_default parity_defaults[] = GATE_DEFAULTS("[and, or, nand, nor, xor]", "0");
 
-#define BOOLEAN_PROBLEM(name, defaults)                                                            \
+#define BOOLEAN_PROBLEM(name, its_defaults)                                                        \
     {                                                                                              \
-        name, "tree", kept, configure, load, bind, NULL, present, measure, NULL, defaults,         \
-            .has_bit_columns = true                                                                \
+        name, "tree", SK_PROGRAM_PROBLEM(present, measure, .is_boolean = true),                    \
+            .defaults = its_defaults, .kept = kept, .configure = configure, .load = load,          \
+            .bind = bind                                                                           \
     }
 
 const sk_problem_type sk_multiplexer_problem = BOOLEAN_PROBLEM("multiplexer", multiplexer_defaults);

@@ -1,5 +1,4 @@
 /* Any exact cover. A species is a set, and a resource an item. */
-#include "job/json.h"
 #include "problems/covers.h"
 #include "problems/exact_cover/sets.h"
 
@@ -60,23 +59,26 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
     return violations;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
     const sk_cover *cover = &problem->objective.cover;
-    sk_list row = {0};
+    json_t *rows = json_array();
     for (uint32_t set = 0; set < cover->species; set++) {
         if (!sk_bit_of(genes, set))
             continue;
-        SK_EACH_LISTED (item, cover->needs, set) {
-            sk_text_add(&row.text, "%s", row.count++ ? ", " : "");
-            sk_json_string(&row.text, ((const exact_cover *)problem)->names[*item]);
-        }
-        sk_list_add_row(list, &row);
+        json_t *row = json_array();
+        SK_EACH_LISTED (item, cover->needs, set)
+            sk_json_append(&row, sk_json_string(((const exact_cover *)problem)->names[*item]));
+        sk_json_append(&rows, row);
     }
-    sk_detail_cover(problem, genes, details);
+    return rows;
 }
 
 const sk_problem_type sk_exact_cover_problem = {
-    "exact-cover",        "proportions",    .configure = configure,
-    .load = load,         .bind = bind,     .stop = SK_UNTIL_COVERED,
-    .describe = describe, .verify = verify, .genes = SK_SPECIES};
+    "exact-cover",
+    "proportions",
+    SK_VECTOR_PROBLEM(.genes = SK_SPECIES, .describe = describe, .report = sk_report_cover,
+                      .verify = verify),
+    .stop = SK_UNTIL_COVERED,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

@@ -210,5 +210,4 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 }
 
 const sk_problem_type sk_function_problem = {
-    "function",       "real", .configure = configure, .bind = bind, .describe = sk_list_genes,
-    .genes = SK_REALS};
+    "function", "real", SK_VECTOR_PROBLEM(.genes = SK_REALS), .configure = configure, .bind = bind};

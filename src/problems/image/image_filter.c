@@ -1,11 +1,12 @@
-#include "problems/image/image_filter.h"
-
+/* Filters that turn each input image into the one that is wanted. Fitness is the mean error, in
+ * grey levels, of the pixels whose neighbours are all there. */
 #include "cpu/host.h"
 #include "data/formula.h"
 #include "eval/subset/subset.h"
 #include "model/filter.h"
 #include "model/simplify.h"
 #include "problems/image/pairs.h"
+#include "problems/programs.h"
 
 #include <stdio.h>
 
@@ -219,14 +220,18 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
 }
 
-static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
-                         sk_solution *solution, sk_errors *found, sk_error *err) {
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
+                         sk_summary *summary, sk_error *err) {
     (void)style;
     const image_filter *own = (const image_filter *)problem;
     sk_model model;
-    SK_TRY(sk_model_parse(&model, arena, &own->schema, solution->text, err));
-    SK_TRY(measure_pairs(own, &model, own->training, &found->train, err));
-    return measure_pairs(own, &model, own->validating, &found->test, err);
+    sk_measures train = {0}, test = {0};
+    SK_TRY(sk_model_parse(&model, summary->values.arena, &own->schema, solution->text, err));
+    SK_TRY(measure_pairs(own, &model, own->training, &train, err));
+    SK_TRY(measure_pairs(own, &model, own->validating, &test, err));
+    sk_values_put_measures(&summary->values, "train", &train);
+    sk_values_put_measures(&summary->values, "test", &test);
+    return SK_OK;
 }
 
 static sk_status add_picture(const sk_image *image, const char *name, sk_arena *arena,
@@ -282,5 +287,11 @@ static const sk_default defaults[] = {
     {0}};
 
 const sk_problem_type sk_image_filter_problem = {
-    "image-filter", "cgp",   kept,    configure, load,     bind,
-    translate,      present, measure, predict,   defaults, .has_bit_columns = false};
+    "image-filter",
+    "cgp",
+    SK_PROGRAM_PROBLEM(present, measure, predict, .translate = translate),
+    .defaults = defaults,
+    .kept = kept,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

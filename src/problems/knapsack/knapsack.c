@@ -188,29 +188,37 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return make_tables(own, sorted, arena, err);
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    const knapsack *own = (const knapsack *)problem;
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
+    const knapsack *self = (const knapsack *)problem;
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < problem->objective.layout.genes; i++)
+        sk_json_append(&list, json_integer(sk_bit_of(genes, self->gene_of[i])));
+    return list;
+}
+
+static void report(const sk_problem *problem, const uint32_t *genes, sk_values *results) {
+    const knapsack *self = (const knapsack *)problem;
     const sk_load *items = problem->objective.tables[SK_KNAPSACK_ITEMS].data;
-    const uint32_t count = problem->objective.layout.genes;
     int64_t weight = 0;
     uint32_t taken = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t bit = sk_bit_of(genes, own->gene_of[i]);
-        sk_list_add(list, bit);
-        taken += bit;
-        weight += bit * items[own->gene_of[i]].weight;
+    for (uint32_t gene = 0; gene < problem->objective.layout.genes; gene++) {
+        taken += sk_bit_of(genes, gene);
+        weight += sk_bit_of(genes, gene) * items[gene].weight;
     }
-    *details = (sk_measures){3,
-                             {{"capacity", own->capacity},
-                              {"items", taken},
-                              {"weight", sk_unfixed(weight, own->weight_places)}}};
+    sk_values_put_number(results, "details/capacity", self->capacity);
+    sk_values_put_number(results, "details/items", taken);
+    sk_values_put_number(results, "details/weight", sk_unfixed(weight, self->weight_places));
 }
 
 static const sk_default defaults[] = {
     {"genome.local_search", "8"}, {"selection.restart", "25"}, {0}};
 
 const sk_problem_type sk_knapsack_problem = {
-    "knapsack",           "bits",           .configure = configure,
-    .load = load,         .bind = bind,     .defaults = defaults,
-    .describe = describe, .genes = SK_BITS, .searches = true};
+    "knapsack",
+    "bits",
+    SK_VECTOR_PROBLEM(.genes = SK_BITS, .has_local_search = true, .describe = describe,
+                      .report = report),
+    .defaults = defaults,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

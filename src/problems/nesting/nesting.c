@@ -134,16 +134,15 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
 }
 
 /* With fewer digits, where that moves nothing. */
-static void add_coordinate(sk_list *row, double value, double step) {
+static json_t *coordinate(double value, double step) {
     const double tidy = fabs(value) < 1e-12 * step ? 0 : sk_with_digits(value, 14);
-    sk_list_add(row, fabs(tidy - value) < 1e-11 * step ? tidy : value);
+    return sk_json_number(fabs(tidy - value) < 1e-11 * step ? tidy : value);
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
     const nesting *own = (const nesting *)problem;
     const sk_lattice *lattice = &own->lattice;
-    sk_list row = {0};
+    json_t *rows = json_array();
     for (uint32_t i = 0; i < lattice->spot_count; i++) {
         if (!sk_bit_of(genes, i))
             continue;
@@ -151,25 +150,34 @@ static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *
         const double degrees = lattice->poses[lattice->spots[i].pose].degrees;
         const sk_point back =
             sk_point_less(own->sheet_origin, sk_point_turned(own->piece_origin, degrees));
-        add_coordinate(&row, shift.x + back.x, lattice->step.x);
-        add_coordinate(&row, shift.y + back.y, lattice->step.y);
-        sk_list_add(&row, degrees);
-        sk_list_add_row(list, &row);
+        sk_json_append(&rows, json_pack("[ooo]", coordinate(shift.x + back.x, lattice->step.x),
+                                        coordinate(shift.y + back.y, lattice->step.y),
+                                        sk_json_number(degrees)));
     }
-    const double share = sk_area_of(&lattice->poses->region) / sk_area_of(&lattice->sheet);
-    *details = (sk_measures){3,
-                             {{"covered", list->count * share},
-                              {"most_by_area", floor(1 / share + 1e-9)},
-                              {"species", lattice->spot_count}}};
+    return rows;
 }
+
+static void report(const sk_problem *problem, const uint32_t *genes, sk_values *results) {
+    const sk_lattice *lattice = &((const nesting *)problem)->lattice;
+    const double share = sk_area_of(&lattice->poses->region) / sk_area_of(&lattice->sheet);
+    uint32_t pieces = 0;
+    for (uint32_t i = 0; i < lattice->spot_count; i++)
+        pieces += sk_bit_of(genes, i);
+    sk_values_put_number(results, "details/covered", pieces * share);
+    sk_values_put_number(results, "details/most_by_area", floor(1 / share + 1e-9));
+    sk_values_put_number(results, "details/species", lattice->spot_count);
+}
+
+static const char *const kept[] = {"sheet", "piece", "radius", NULL};
 
 const sk_problem_type sk_nesting_problem = {"nesting",
                                             "proportions",
-                                            sk_nesting_arrays,
-                                            configure,
-                                            load,
-                                            bind,
+                                            SK_VECTOR_PROBLEM(.genes = SK_SPECIES,
+                                                              .describe = describe,
+                                                              .report = report, .verify = verify),
                                             .stop = "{generations: 5000}",
-                                            .describe = describe,
-                                            .verify = verify,
-                                            .genes = SK_SPECIES};
+                                            .kept = kept,
+                                            .configure = configure,
+                                            .load = load,
+                                            .bind = bind,
+                                            .draw = sk_draw_nesting};

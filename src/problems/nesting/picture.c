@@ -2,10 +2,8 @@
 
 #include "problems/nesting/geometry.h"
 
+#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
-
-const char *const sk_nesting_arrays[] = {"sheet", "piece", "radius", NULL};
 
 enum { PIXELS = 800, MARGIN = 8 };
 
@@ -46,25 +44,24 @@ static const sk_array *find(const sk_arrays *arrays, const char *name, uint64_t 
 }
 
 static bool draw_pieces(const canvas *own, const sk_region *piece, const char *solution) {
-    for (const char *at = solution; *(at += strspn(at, "[], "));) {
-        double place[3];
-        for (size_t i = 0; i < SK_LENGTH(place); i++) {
-            char *end;
-            place[i] = strtod(at += strspn(at, ", "), &end);
-            if (end == at)
-                return false;
-            at = end;
-        }
-        if (!(fabs(place[2]) <= 360))
-            return false;
-        draw_piece(own, piece, (sk_point){place[0], place[1]}, place[2]);
+    json_t *places = json_loads(solution, JSON_DECODE_INT_AS_REAL, NULL);
+    bool is_whole = places != NULL;
+    for (size_t i = 0; is_whole && i < json_array_size(places); i++) {
+        sk_point at;
+        double degrees;
+        is_whole = json_unpack(json_array_get(places, i), "[fff!]", &at.x, &at.y, &degrees) == 0 &&
+                   fabs(degrees) <= 360;
+        if (is_whole)
+            draw_piece(own, piece, at, degrees);
     }
-    return true;
+    json_decref(places);
+    return is_whole;
 }
 
-bool sk_draw_nesting(const sk_arrays *arrays, const char *solution, sk_text *svg) {
-    const sk_array *outline = find(arrays, "sheet", 4), *sides = find(arrays, "piece", 4),
-                   *radius = find(arrays, "radius", 0);
+bool sk_draw_nesting(const sk_values *values, sk_text *svg) {
+    const sk_arrays arrays = sk_values_arrays(values, "problem");
+    const sk_array *outline = find(&arrays, "sheet", 4), *sides = find(&arrays, "piece", 4),
+                   *radius = find(&arrays, "radius", 0);
     if (!outline || !sides || !radius)
         return false;
     const sk_region sheet = {outline->data, (uint32_t)outline->rows, 0},
@@ -77,7 +74,7 @@ bool sk_draw_nesting(const sk_arrays *arrays, const char *solution, sk_text *svg
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
                 "viewBox='0 0 %.0f %.0f'>\n<g fill='#0072b2' stroke='white'>\n",
                 width, height, width, height);
-    const bool is_whole = draw_pieces(&own, &piece, solution);
+    const bool is_whole = draw_pieces(&own, &piece, sk_values_text(values, "best/solution"));
     sk_text_add(svg, "</g>\n<path stroke='black' stroke-width='2' stroke-linecap='round' d='");
     for (uint32_t i = 0; i < sheet.count; i++) {
         add_point(&own, "M", sheet.sides[i].from);

@@ -30,6 +30,5 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return SK_OK;
 }
 
-const sk_problem_type sk_onemax_problem = {
-    "onemax",        "bits", .configure = configure, .bind = bind, .describe = sk_list_genes,
-    .genes = SK_BITS};
+const sk_problem_type sk_onemax_problem = {"onemax", "bits", SK_VECTOR_PROBLEM(.genes = SK_BITS),
+                                           .configure = configure, .bind = bind};

@@ -39,7 +39,7 @@ sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t c
                       sk_arena *arena, sk_error *err) {
     sk_text text = {0};
     for (size_t i = 0; i < count; i++)
-        sk_json_node(&text, parts[i] && parts[i]->is_path ? NULL : parts[i]);
+        sk_json_write(&text, sk_node_json(parts[i] && parts[i]->is_path ? NULL : parts[i]), 0);
     problem->identity = sk_text_keep(&text, arena);
     return problem->identity ? SK_OK : SK_NO_MEMORY(err);
 }

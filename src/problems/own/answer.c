@@ -1,12 +1,10 @@
 #include "problems/own/answer.h"
 
-#include "job/yaml.h"
 #include "problems/vectors.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { LONGEST_NUMBER = 400 }; /* %f prints 1e308 in full */
 
@@ -56,62 +54,101 @@ static sk_status read_row(sk_goals goals, const char *at, double *values, sk_err
     return count == wanted ? SK_OK : needs(wanted, all_values(goals), err);
 }
 
-static sk_status read_numbers(const sk_node *node, const char *what, uint32_t count, double *values,
-                              sk_error *err) {
-    const bool is_list = node && node->kind == SK_NODE_LIST;
-    if (!node || (is_list ? node->count : 1) != count)
-        return needs(count, what, err);
-    node = is_list ? node->first : node;
-    for (uint32_t i = 0; i < count; i++, node = node->next) {
-        values[i] = (double)NAN;
-        if (node->kind != SK_NODE_NULL && !read_number(node->text, strlen(node->text), &values[i]))
-            return SK_FAIL(err, SK_BAD_INPUT, "it has no number for %s", what);
+/* Copies the string that begins here, in either kind of quotes, and gives its end. No text in an
+ * answer matters but its names, so escapes that Jansson would refuse become question marks. */
+static const char *copy_string(const char *at, sk_text *out) {
+    const char quote = *at++;
+    sk_text_add(out, "\"");
+    for (size_t length; *at && *at != quote; at += length) {
+        length = *at == '\\' && at[1] ? 2 : 1;
+        const bool is_odd = length == 2
+                                ? !strchr("\"\\/bfnrtu", at[1]) ||
+                                      fnmatch("?u@([dD][89a-fA-F]|0000)*", at, FNM_EXTMATCH) == 0
+                                : *at == '"' || (unsigned char)*at < ' ';
+        sk_text_append(out, is_odd ? "?" : at, is_odd ? 1 : length);
     }
+    sk_text_append(out, "\"", *at == quote);
+    return at + (*at == quote);
+}
+
+/* Workers print more than JSON allows: NaN, Infinity, 1.0D0, Python's dictionaries. So every bare
+ * word is put in quotes before Jansson sees it, and read_number() then reads all numbers. */
+static json_t *parse_leniently(const char *at) {
+    sk_text strict = {0};
+    while (*(at += strspn(at, blanks))) {
+        size_t length = strcspn(at, "[]{},:\"");
+        if (*at == '"' || *at == '\'') {
+            at = copy_string(at, &strict);
+        } else if (length == 0) {
+            const char next = at[1 + strspn(at + 1, blanks)];
+            sk_text_append(&strict, at, *at != ',' || (next != ']' && next != '}'));
+            at++;
+        } else {
+            while (strchr(blanks, at[length - 1]))
+                length--;
+            sk_text_add(&strict, "\"%.*s\"", (int)length, at);
+            at += length;
+        }
+    }
+    json_t *root = strict.failed ? NULL : json_loads(strict.data, JSON_DECODE_ANY, NULL);
+    sk_text_free(&strict);
+    return root;
+}
+
+static bool is_number(const json_t *word, double *value) {
+    return json_is_string(word) &&
+           read_number(json_string_value(word), json_string_length(word), value);
+}
+
+static sk_status read_numbers(const json_t *given, const char *what, uint32_t count, double *values,
+                              sk_error *err) {
+    const bool is_list = json_is_array(given);
+    if (!given || (is_list ? json_array_size(given) : 1) != count)
+        return needs(count, what, err);
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_number(is_list ? json_array_get(given, i) : given, &values[i]))
+            return SK_FAIL(err, SK_BAD_INPUT, "it has no number for %s", what);
     return SK_OK;
 }
 
-static sk_status read_map(const sk_problem *problem, const sk_node *root, bool needs_names,
+static bool is_empty(const json_t *given) {
+    return json_is_string(given) ? fnmatch("?(null)", json_string_value(given), FNM_EXTMATCH) == 0
+                                 : json_array_size(given) + json_object_size(given) == 0;
+}
+
+static sk_status read_map(const sk_problem *problem, const json_t *root, bool needs_names,
                           sk_answer *answer, sk_error *err) {
     const sk_goals goals = problem->goals;
     const char *const *names = problem->objective_names;
     for (uint32_t i = 0; *names != *sk_plain_objective_names && i < goals.objectives; i++)
-        answer->names_goals |= sk_node_find(root, names[i]) != NULL;
-    const sk_node *fitness =
-        needs_names || answer->names_goals ? NULL : sk_node_find(root, "fitness");
+        answer->names_goals |= json_object_get(root, names[i]) != NULL;
+    const json_t *fitness =
+        needs_names || answer->names_goals ? NULL : json_object_get(root, "fitness");
     if (fitness)
         SK_TRY(read_numbers(fitness, "fitness", goals.objectives, answer->values, err));
     for (uint32_t i = 0; !fitness && i < goals.objectives; i++)
-        SK_TRY(read_numbers(sk_node_find(root, names[i]), names[i], 1, &answer->values[i], err));
-    const sk_node *constraints = sk_node_find(root, "constraints");
-    if (!goals.constraints && constraints && (constraints->count || *constraints->text))
+        SK_TRY(read_numbers(json_object_get(root, names[i]), names[i], 1, &answer->values[i], err));
+    const json_t *constraints = json_object_get(root, "constraints");
+    if (!goals.constraints && !is_empty(constraints))
         return SK_FAIL(err, SK_BAD_INPUT, "it has constraints, and problem.constraints is 0");
     return goals.constraints ? read_numbers(constraints, "constraints", goals.constraints,
                                             answer->values + goals.objectives, err)
                              : SK_OK;
 }
 
-static sk_status read_json(const sk_problem *problem, const char *line, uint32_t seed,
-                           bool needs_names, sk_arena *arena, sk_answer *answer, sk_error *err) {
-    sk_node *root;
-    char *copy = sk_arena_text(arena, line, strlen(line));
-    if (!copy)
-        return SK_NO_MEMORY(err);
-    /* YAML has all of JSON's escapes but surrogates and zero. */
-    for (char *at = copy; (at = strchr(at, '\\')) && at[1]; at += 2)
-        if (at[1] == 'u' && (strncasecmp(at + 2, "d", 1) == 0 || strncmp(at + 2, "0000", 4) == 0))
-            at[1] = 't';
-    if (sk_yaml_parse(arena, copy, strlen(copy), (sk_origin){SK_FROM_FILE, "the answer", 0}, &root,
-                      err) != SK_OK)
-        return SK_FAIL(err, SK_BAD_INPUT, "it is not JSON");
+static sk_status read_json(const sk_problem *problem, const json_t *root, uint32_t seed,
+                           bool needs_names, sk_answer *answer, sk_error *err) {
     const sk_goals goals = problem->goals;
-    if (root->kind != SK_NODE_MAP)
+    if (!root)
+        return SK_FAIL(err, SK_BAD_INPUT, "it is not JSON");
+    if (!json_is_object(root))
         return read_numbers(root, all_values(goals), goals.objectives + goals.constraints,
                             answer->values, err);
     SK_TRY(read_map(problem, root, needs_names, answer, err));
-    const sk_node *node = sk_node_find(root, "seed");
+    const json_t *given = json_object_get(root, "seed");
     double echo;
-    answer->repeats_seed = node && sk_parse_number(node->text, &echo) && echo == seed;
-    if (!node || answer->repeats_seed)
+    answer->repeats_seed = is_number(given, &echo) && echo == seed;
+    if (!given || answer->repeats_seed)
         return SK_OK;
     answer->kind = SK_OTHER_SEED;
     return SK_FAIL(err, SK_BAD_INPUT, "it was asked about the seed %u", seed);
@@ -124,12 +161,12 @@ void sk_read_answer(const sk_problem *problem, const char *line, uint32_t seed, 
     if (!*line)
         return;
     const sk_goals goals = problem->goals;
-    sk_arena arena = {0};
+    const bool is_json = strchr("[{\"", *line);
+    json_t *root = is_json ? parse_leniently(line) : NULL;
     const sk_status status =
-        strchr("[{\"", *line)
-            ? read_json(problem, line, seed, needs_names, &arena, answer, &answer->flaw)
-            : read_row(goals, line, answer->values, &answer->flaw);
-    sk_arena_free(&arena);
+        is_json ? read_json(problem, root, seed, needs_names, answer, &answer->flaw)
+                : read_row(goals, line, answer->values, &answer->flaw);
+    json_decref(root);
     if (status != SK_OK)
         return;
     answer->kind = SK_VALUES;

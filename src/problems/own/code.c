@@ -1,7 +1,6 @@
 #include "problems/own/code.h"
 
-#include "job/json.h"
-#include "job/yaml.h"
+#include "base/json.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -197,19 +196,17 @@ sk_status sk_code_record(const char *const *words, const char *folder, const sk_
     const sk_status status = listed ? add_listed(&own, listed, err) : SK_OK;
     if (!listed)
         find_files(&own, words);
-    sk_text text = {0};
-    sk_text_add(&text, "{");
+    json_t *hashes = json_object();
     for (uint32_t i = 0; i < own.count; i++) {
-        uint32_t namesakes = 0; /* outside the folder */
-        for (uint32_t j = 0; j < i; j++)
-            namesakes += strcmp(own.files[i].name, own.files[j].name) == 0;
-        sk_text_add(&text, "%s", i ? ", " : "");
-        sk_json_string(&text, namesakes ? own.files[i].path : own.files[i].name);
-        sk_text_add(&text, ": \"%016" PRIx64 "\"", own.files[i].hash);
+        /* Files outside the folder can have the same name. */
+        const bool is_taken = json_object_get(hashes, own.files[i].name);
+        json_t *name = sk_json_string(is_taken ? own.files[i].path : own.files[i].name);
+        sk_json_set(&hashes, json_string_value(name),
+                    json_sprintf("%016" PRIx64, own.files[i].hash));
+        json_decref(name);
     }
-    sk_text_add(&text, "}");
     sk_arena_free(&own.arena);
-    char *kept = sk_text_keep(&text, arena);
+    char *kept = (char *)sk_json_text(hashes, arena);
     if (!kept)
         return SK_NO_MEMORY(err);
     sk_arrays_add(arrays, *sk_code_arrays, SK_U8, strlen(kept) + 1, 0, kept);
@@ -229,19 +226,16 @@ const char *sk_code_text(const char *const *words, const char *folder, sk_arena 
     return sk_text_keep(&text, arena);
 }
 
-static sk_node *parse(const char *text, sk_arena *arena) {
-    sk_node *root;
-    const sk_status status = sk_yaml_parse(
-        arena, text, strlen(text), (sk_origin){SK_FROM_FILE, "", 0}, &root, &(sk_error){""});
-    return status == SK_OK && root->kind == SK_NODE_MAP ? root : NULL;
-}
-
 const char *sk_code_changed(const char *before, const char *now, bool is_listed, sk_arena *arena) {
-    const sk_node *old = parse(before, arena), *new = parse(now, arena);
-    for (const sk_node *file = old && new ? old->first : NULL; file; file = file->next) {
-        const sk_node *same = sk_node_find(new, file->key);
-        if (same ? strcmp(same->text, file->text) != 0 : !is_listed && !strstr(now, file->text))
-            return file->key;
+    json_t *old = json_loads(before, 0, NULL), *new = json_loads(now, 0, NULL), *hash;
+    const char *name, *changed = NULL;
+    json_object_foreach(old, name, hash) {
+        const json_t *same = json_object_get(new, name);
+        const bool has_moved = json_is_string(hash) && strstr(now, json_string_value(hash));
+        if (!changed && (same ? !json_equal(same, hash) : !is_listed && !has_moved))
+            changed = sk_arena_text(arena, name, strlen(name));
     }
-    return NULL;
+    json_decref(old);
+    json_decref(new);
+    return changed;
 }

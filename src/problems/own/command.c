@@ -95,12 +95,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return sk_identify(problem, parts, SK_LENGTH(parts), arena, err);
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    (void)details;
-    const command *own = (const command *)problem;
-    sk_parameters_write(&own->named, genes, &list->text);
-    list->count = own->named.count;
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
+    return sk_parameters_json(&((const command *)problem)->named, genes);
 }
 
 static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
@@ -122,7 +118,16 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
 
 static void finish(sk_problem *problem) { sk_workers_close(((command *)problem)->worker_pool); }
 
+static const sk_resume_rules resume_rules = {.free_keys = "workers|timeout|code|shared"};
+
 const sk_problem_type sk_command_problem = {
-    "command",         "real",         sk_code_arrays,       .configure = configure,
-    .load = load,      .bind = bind,   .describe = describe, .genes = SK_REALS,
-    .has_names = true, .start = start, .finish = finish};
+    "command",
+    "real",
+    SK_VECTOR_PROBLEM(.genes = SK_REALS, .describe = describe),
+    .kept = sk_code_arrays,
+    .resume_rules = &resume_rules,
+    .configure = configure,
+    .load = load,
+    .bind = bind,
+    .start = start,
+    .finish = finish};

@@ -95,26 +95,23 @@ static double real_value(const sk_parameter *own, sk_range bounds, float gene) {
     return SK_MIN(SK_MAX(own->origin + value, own->low), own->high);
 }
 
-void sk_parameters_write(const sk_parameters *parameters, const uint32_t *genes, sk_text *out) {
-    for (uint32_t i = 0; i < parameters->count; i++) {
-        const sk_parameter *own = &parameters->items[i];
-        const float gene = sk_bits_float(genes[i]);
-        const double steps = SK_MIN(floor((double)gene), own->high - own->low);
-        sk_text_add(out, "%s", i ? ", " : "");
-        sk_json_string(out, own->name);
-        sk_text_add(out, ": ");
-        if (own->kind == SK_CHOICE_PARAMETER) {
-            const sk_node *choice = own->choices->first;
-            for (uint32_t left = (uint32_t)steps; left > 0; left--)
-                choice = choice->next;
-            sk_json_node(out, choice);
-        } else if (own->kind == SK_INTEGER_PARAMETER) {
-            sk_text_add(out, "%lld", (long long)(own->low + steps));
-        } else {
-            const size_t start = out->length;
-            sk_text_add_number(out, real_value(own, parameters->bounds[i], gene), false);
-            sk_text_add(out, "%s",
-                        strpbrk(sk_text_get(out) + (out->failed ? 0 : start), ".e") ? "" : ".0");
-        }
-    }
+static json_t *value_of(const sk_parameter *parameter, sk_range bounds, float gene) {
+    const double steps = SK_MIN(floor((double)gene), parameter->high - parameter->low);
+    if (parameter->kind == SK_INTEGER_PARAMETER)
+        return json_integer((json_int_t)(parameter->low + steps));
+    if (parameter->kind != SK_CHOICE_PARAMETER)
+        return sk_json_real(real_value(parameter, bounds, gene));
+    const sk_node *choice = parameter->choices->first;
+    for (uint32_t left = (uint32_t)steps; left > 0; left--)
+        choice = choice->next;
+    return sk_node_json(choice);
+}
+
+json_t *sk_parameters_json(const sk_parameters *parameters, const uint32_t *genes) {
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < parameters->count; i++)
+        sk_json_set(
+            &object, parameters->items[i].name,
+            value_of(&parameters->items[i], parameters->bounds[i], sk_bits_float(genes[i])));
+    return object;
 }

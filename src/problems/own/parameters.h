@@ -3,6 +3,7 @@
 #define SK_PROBLEMS_OWN_PARAMETERS_H
 
 #include "base/gene_layout.h"
+#include "base/json.h"
 #include "job/keys.h"
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 sk_status sk_parameters_read(sk_parameters *parameters, const sk_node *section, const sk_node *map,
                              sk_arena *arena, sk_error *err);
 
-/* Adds the members of a JSON object, without its braces. */
-void sk_parameters_write(const sk_parameters *parameters, const uint32_t *genes, sk_text *out);
+/* A JSON object with the value of each; NULL if memory runs out. */
+json_t *sk_parameters_json(const sk_parameters *parameters, const uint32_t *genes);
 
 #endif

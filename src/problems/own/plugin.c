@@ -109,9 +109,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         own->library ? strrchr(own->library->text, '/') + 1 : "the caller's function";
     snprintf(problem->outline, sizeof problem->outline, "%.120s, with %u gene%s", name, own->genes,
              sk_plural(own->genes));
-    sk_text text = {0};
-    sk_json_node(&text, own->options);
-    if (!(own->options_text = sk_text_keep(&text, arena)))
+    if (!(own->options_text = sk_json_text(sk_node_json(own->options), arena)))
         return SK_NO_MEMORY(err);
     const sk_node *const parts[] = {own->library, own->options, own->folder, own->goal,
                                     own->constraints};
@@ -159,14 +157,16 @@ static void finish(sk_problem *problem) {
     sk_user_code_release(&((plugin *)problem)->adapter.user_code);
 }
 
-const sk_problem_type sk_plugin_problem = {"plugin",
-                                           "real",
-                                           sk_code_arrays,
-                                           .configure = configure,
-                                           .load = load,
-                                           .bind = bind,
-                                           .describe = sk_list_genes,
-                                           .genes = SK_REALS,
-                                           .takes_any_vector = true,
-                                           .start = start,
-                                           .finish = finish};
+static const sk_resume_rules resume_rules = {.free_keys = "code"};
+
+const sk_problem_type sk_plugin_problem = {
+    "plugin",
+    "real",
+    SK_VECTOR_PROBLEM(.genes = SK_REALS, .takes_any_vector = true),
+    .kept = sk_code_arrays,
+    .resume_rules = &resume_rules,
+    .configure = configure,
+    .load = load,
+    .bind = bind,
+    .start = start,
+    .finish = finish};

@@ -1,5 +1,6 @@
 #include "problems/own/workers.h"
 
+#include "base/json.h"
 #include "base/timeline.h"
 #include "problems/own/code.h"
 #include "problems/own/folders.h"
@@ -75,12 +76,11 @@ static sk_status give(sk_worker_pool *worker_pool, uint64_t number, const uint32
     sk_worker_state *one = own->workers;
     while (one->is_busy || one->is_queued)
         one++;
-    sk_list request = {one->request, 0};
-    request.text.length = 0;
-    sk_text_add(&request.text, "{");
-    problem->type->describe(problem, genes, &request, &(sk_measures){0});
-    sk_text_add(&request.text, ", \"seed\": %u}\n", seed);
-    one->request = request.text;
+    json_t *request = sk_describe(problem, genes);
+    sk_json_set(&request, "seed", json_integer(seed));
+    one->request.length = 0;
+    sk_json_write(&one->request, request, 0);
+    sk_text_add(&one->request, "\n");
     one->number = number;
     one->seed = seed;
     one->retries = 0;

@@ -94,6 +94,10 @@ static const sk_default defaults[] = {{"genome.local_search", "20"},
                                       {0}};
 
 const sk_problem_type sk_qap_problem = {
-    "qap",           "permutation",        .configure = configure,    .load = load,
-    .bind = bind,    .defaults = defaults, .describe = sk_list_genes, .genes = SK_PERMUTATION,
-    .searches = true};
+    "qap",
+    "permutation",
+    SK_VECTOR_PROBLEM(.genes = SK_PERMUTATION, .has_local_search = true),
+    .defaults = defaults,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

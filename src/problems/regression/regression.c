@@ -76,8 +76,9 @@ static void name_undefined(const sk_table_problem *own, const sk_model *model,
 }
 
 /* It reads the text, so that what is measured is what is printed. */
-static sk_status measure(const sk_problem *problem, const sk_style *style, sk_arena *arena,
-                         sk_solution *solution, sk_errors *errors, sk_error *err) {
+static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
+                         sk_summary *summary, sk_error *err) {
+    sk_arena *arena = summary->values.arena;
     const sk_table_problem *own = (const sk_table_problem *)problem;
     const sk_columns *columns = &own->columns;
     const double listings = sk_model_listings(&columns->schema) * style->share;
@@ -98,11 +99,14 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_ar
     sk_model_inputs(&model, read);
     name_undefined(own, &model, &columns->train, &train, read, &remark);
     name_undefined(own, &model, &columns->test, &test, read, &remark);
-    *errors = (sk_errors){train.measures, test.measures, .remark = sk_text_keep(&remark, arena)};
-    if (columns->test.rows || columns->train.rows < 3) /* so few say nothing of new ones */
-        return SK_OK;
-    return sk_estimate_errors(own, style, solution, &model, &train.measures, &errors->estimate,
-                              err);
+    summary->remark = sk_text_keep(&remark, arena);
+    sk_measures estimate = {0};
+    if (columns->test.rows == 0 && columns->train.rows >= 3) /* fewer say nothing of new ones */
+        SK_TRY(sk_estimate_errors(own, style, solution, &model, &train.measures, &estimate, err));
+    sk_values_put_measures(&summary->values, "train", &train.measures);
+    sk_values_put_measures(&summary->values, "test", &test.measures);
+    sk_values_put_measures(&summary->values, "estimate", &estimate);
+    return SK_OK;
 }
 
 static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
@@ -113,10 +117,35 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
     return sk_keep_predictions(&own->columns, &model, arena, arrays, err);
 }
 
+/* These defaults depend on the rows or on the release. */
+static sk_status inherit(sk_job *job, const sk_job *stored, sk_error *err) {
+    if (sk_job_says(job, "problem.loss", "auto")) {
+        sk_node_detach(sk_job_find(job, "problem.loss"));
+        SK_TRY(sk_job_inherit_key(job, stored, "problem.loss", err));
+    }
+    if (sk_job_says(stored, "problem.test", "0.25"))
+        SK_TRY(sk_job_inherit_key(job, stored, "problem.test", err));
+    return sk_job_inherit_key(job, stored, "problem.sample", err);
+}
+
+static const sk_resume_rules resume_rules = {
+    .input_keys = "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
+                  "missing_words|match_case|unpack|keep_copies|keep_extremes|target|ignore|"
+                  "categories|test.@(encoding|header|decimal|skip)",
+    .advice =
+        "If the table is the same, it is now read differently, as a newer release may: compare "
+        "`skerry check` on it with the result, and set problem.header, problem.skip, "
+        "problem.encoding, problem.target, problem.ignore or problem.categories to read it "
+        "as before",
+    .inherit = inherit};
+
 #define TABLE_PROBLEM(name)                                                                        \
     {                                                                                              \
-        name, "tree", sk_source_kept, configure, load, bind, sk_table_translate, sk_table_present, \
-            measure, .predict = predict, .settle = sk_table_settle                                 \
+        name, "tree",                                                                              \
+            SK_PROGRAM_PROBLEM(sk_table_present, measure, predict,                                 \
+                               .translate = sk_table_translate),                                   \
+            .kept = sk_source_kept, .resume_rules = &resume_rules, .configure = configure,         \
+            .load = load, .settle = sk_table_settle, .bind = bind                                  \
     }
 
 const sk_problem_type sk_regression_problem = TABLE_PROBLEM("regression");

@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "model/hazards.h"
 #include "model/model.h"
-#include "problems/problem.h"
+#include "problems/programs.h"
 #include "problems/regression/source.h"
 
 typedef enum {
@@ -130,7 +130,7 @@ sk_status sk_estimate_errors(const sk_table_problem *own, const sk_style *style,
 sk_status sk_table_refit(const sk_table_problem *own, const sk_style *style, sk_arena *arena,
                          sk_solution *solution, sk_error *err);
 
-/* See sk_problem_type. */
+/* See sk_problem_type and sk_program_traits. */
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
                           double most_cases, const sk_listener *listener, sk_error *err);
 sk_status sk_table_translate(const sk_problem *problem, const char *text,

@@ -184,15 +184,19 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return SK_OK;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    sk_list_genes(problem, genes, list, details);
-    *details = (sk_measures){1, {{"lower_bound", ((const scheduling *)problem)->lower_bound}}};
+static void report(const sk_problem *problem, const uint32_t *genes, sk_values *results) {
+    (void)genes;
+    sk_values_put_number(results, "details/lower_bound",
+                         ((const scheduling *)problem)->lower_bound);
 }
 
 static const sk_default defaults[] = {{"genome.local_search", "32"}, {"islands.size", "256"}, {0}};
 
 const sk_problem_type sk_scheduling_problem = {
-    "scheduling",         "assignment",        .configure = configure,
-    .load = load,         .bind = bind,        .defaults = defaults,
-    .describe = describe, .genes = SK_CHOICES, .searches = true};
+    "scheduling",
+    "assignment",
+    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .has_local_search = true, .report = report),
+    .defaults = defaults,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

@@ -154,31 +154,30 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
     return violations;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    const sudoku *own = (const sudoku *)problem;
-    const uint32_t side = own->puzzle.side;
-    uint32_t *cells = fill_in(own, genes);
-    sk_list row = {0};
-    for (uint32_t cell = 0; cells && cell < side * side; cell++) {
-        sk_list_add(&row, cells[cell]);
-        if (row.count == side)
-            sk_list_add_row(list, &row);
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
+    const sudoku *self = (const sudoku *)problem;
+    const uint32_t side = self->puzzle.side;
+    uint32_t *cells = fill_in(self, genes);
+    json_t *rows = cells ? json_array() : NULL;
+    for (uint32_t first = 0; rows && first < side * side; first += side) {
+        json_t *row = json_array();
+        for (uint32_t cell = first; cell < first + side; cell++)
+            sk_json_append(&row, json_integer(cells[cell]));
+        sk_json_append(&rows, row);
     }
-    list->text.failed |= !cells;
     free(cells);
-    sk_detail_cover(problem, genes, details);
+    return rows;
 }
 
 static const char *const kept[] = {"clues", "box", NULL};
 
-const sk_problem_type sk_sudoku_problem = {"sudoku",
-                                           "proportions",
-                                           kept,
-                                           configure,
-                                           load,
-                                           bind,
-                                           .stop = SK_UNTIL_COVERED,
-                                           .describe = describe,
-                                           .verify = verify,
-                                           .genes = SK_SPECIES};
+const sk_problem_type sk_sudoku_problem = {
+    "sudoku",
+    "proportions",
+    SK_VECTOR_PROBLEM(.genes = SK_SPECIES, .describe = describe, .report = sk_report_cover,
+                      .verify = verify),
+    .stop = SK_UNTIL_COVERED,
+    .kept = kept,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

@@ -84,16 +84,16 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     return SK_OK;
 }
 
-static void describe(const sk_problem *problem, const uint32_t *genes, sk_list *list,
-                     sk_measures *details) {
-    (void)details;
+static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
+    json_t *list = json_array();
     const timetable *own = (const timetable *)problem;
     const uint32_t span = (uint32_t)problem->objective.parameters[SK_TIMETABLE_SPAN];
     for (uint32_t now = 0; now < span;
          now =
              sk_next_departure(genes, problem->objective.layout.choices, own->range[0], span, now))
-        sk_list_add(list, own->first + now);
-    sk_list_add(list, own->first + span);
+        sk_json_append(&list, sk_json_number(own->first + now));
+    sk_json_append(&list, sk_json_number(own->first + span));
+    return list;
 }
 
 static const sk_default defaults[] = {{"genome.recombination", "two-point"},
@@ -105,6 +105,10 @@ static const sk_default defaults[] = {{"genome.recombination", "two-point"},
                                       {0}};
 
 const sk_problem_type sk_timetable_problem = {
-    "timetable",          "assignment",        .configure = configure,
-    .load = load,         .bind = bind,        .defaults = defaults,
-    .describe = describe, .genes = SK_CHOICES, .searches = true};
+    "timetable",
+    "assignment",
+    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .has_local_search = true, .describe = describe),
+    .defaults = defaults,
+    .configure = configure,
+    .load = load,
+    .bind = bind};

@@ -1,6 +1,6 @@
 /* The demes' archives as one front, for output. It takes a deme at a time, in bounded memory. */
-#ifndef SK_RUN_TRADE_OFFS_H
-#define SK_RUN_TRADE_OFFS_H
+#ifndef SK_PROBLEMS_REPORTS_TRADE_OFFS_H
+#define SK_PROBLEMS_REPORTS_TRADE_OFFS_H
 
 #include "base/arena.h"
 #include "base/batch.h"

@@ -1,4 +1,4 @@
-#include "run/trade_offs.h"
+#include "problems/reports/trade_offs.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "run/choice.h"
+#include "problems/reports/choice.h"
 
 #include "base/prices.h"
 

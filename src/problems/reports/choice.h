@@ -1,8 +1,8 @@
 /* Which of the models that a search has found is reported. */
-#ifndef SK_RUN_CHOICE_H
-#define SK_RUN_CHOICE_H
+#ifndef SK_PROBLEMS_REPORTS_CHOICE_H
+#define SK_PROBLEMS_REPORTS_CHOICE_H
 
-#include "problems/problem.h"
+#include "problems/programs.h"
 
 /* The rate of exchange for a model whose errors are an artefact of the data, such as those of
  * finite differences. Such errors are not noise: more rows say nothing new about them, and more

@@ -1,11 +1,11 @@
-#include "record/legacy.h"
+#include "record/migrations/migrations.h"
 
-#include "base/lines.h"
-#include "base/text.h"
+#include "base/json.h"
 #include "record/checksum.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <hdf5.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -96,13 +96,13 @@ static herr_t copy_attribute(hid_t owner, const char *name, const H5A_info_t *in
     return H5Aclose(own);
 }
 
-/* Every object is checked, but only groups, their attributes and the front are kept. */
+/* Every object is checked, but the only datasets that are kept are those of the summary. */
 static void copy_object(hid_t root, const char *path, copying *to) {
     limit_next_step(0);
     check_name(path);
     const hid_t own = required(H5Oopen(root, path, H5P_DEFAULT));
     if (H5Iget_type(own) == H5I_DATASET) {
-        to->owner = strncmp(path, "front/", strlen("front/")) == 0 ? to->copy : -1;
+        to->owner = fnmatch("@(front|problem)/*", path, FNM_EXTMATCH) == 0 ? to->copy : -1;
         copy_values(own, path, required(H5Dget_type(own)), required(H5Dget_space(own)), to);
     } else {
         to->owner =
@@ -126,7 +126,7 @@ static const char *const deme_arrays[] = {
     "front_genes", "front_sizes", "front_fitness", "career",     "shortlist",  "ledger",
     "proportions", "growth",      "marks",         "weights",    "barred",     "champion"};
 
-static void check_digest(sk_store *store) {
+static void check_digest(sk_store *store, const sk_values *values) {
     sk_arena arena = {0};
     sk_arrays deme = {0};
     uint64_t demes = 0, digest = 0;
@@ -140,8 +140,7 @@ static void check_digest(sk_store *store) {
         }
         digest = sk_arrays_hash(&deme, digest);
     }
-    const char *wanted = sk_store_get_text(store, "/", "digest", &arena);
-    require(!store->failed && digest == strtoull(wanted, NULL, 16));
+    require(!store->failed && digest == strtoull(sk_values_text(values, "digest"), NULL, 16));
 }
 
 static bool has_type(const char *job, const char *type) {
@@ -152,34 +151,28 @@ static bool has_type(const char *job, const char *type) {
 
 /* A solution that is a list of numbers is stored as genes too. A knapsack's bits are in another
  * order there, and a timetable's genes are not its departures. */
-static void check_vector(sk_store *store) {
-    sk_arena arena = {0};
-    sk_arrays found = {0};
-    limit_next_step(1 << 29);
-    const char *job = sk_store_get_text(store, "/", "job", &arena),
-               *text = sk_store_get_text(store, "/best", "solution", &arena);
-    require(!store->failed);
+static void check_vector(const sk_values *values) {
+    const char *job = sk_values_text(values, "job"),
+               *text = sk_values_text(values, "best/solution");
     const bool is_bits = has_type(job, "bits"), is_real = has_type(job, "real");
     if (*text != '[' || has_type(job, "timetable") ||
         !(is_bits || is_real || has_type(job, "permutation") || has_type(job, "assignment")))
         return;
-    uint32_t size = 0;
-    sk_store_get_number(store, "/best", "size", SK_U32, &size);
-    sk_store_get_array(store, "/best", "genes", &arena, &found);
-    require(!store->failed && found.items->type == SK_U32 &&
-            size <= found.items->rows * (is_bits ? 32 : 1));
-    const uint32_t *genes = found.items->data;
+    const json_t *list = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    const size_t size = json_array_size(list);
+    const sk_value *stored = sk_values_find(values, "best/genes");
+    require((double)size == sk_values_number(values, "best/size") && stored && !stored->is_text &&
+            stored->type == SK_U32 && size <= stored->rows * (is_bits ? 32 : 1));
+    const uint32_t *genes = stored->data;
     double surplus = 0;
-    char *rest = (char *)text;
-    for (uint32_t i = 0; i < size; i++) {
-        require(*rest == (i ? ',' : '['));
-        const double value = strtod(rest + 1, &rest);
+    for (size_t i = 0; i < size; i++) {
+        const double value = json_number_value(json_array_get(list, i));
         if (is_bits)
             surplus += value - (genes[i / 32] >> i % 32 & 1);
         else
             require(value == (is_real ? (double)sk_bits_float(genes[i]) : genes[i]));
     }
-    require(*rest == ']' && surplus == 0);
+    require(surplus == 0);
 }
 
 static void check_history(sk_store *store) {
@@ -211,17 +204,20 @@ static void send_copy(const char *path, FILE *pipe) {
     sk_store store, copy;
     sk_store_open(&store, path);
     sk_store_in_memory(&copy, NULL, 0);
-    uint32_t format = 0;
-    sk_store_get_number(&store, "/", "format_version", SK_U32, &format);
+    sk_values values = {.arena = &(sk_arena){0}};
     copying to = {.copy = copy.file};
     require(!store.failed && !copy.failed && H5Fget_filesize(store.file, &to.file_bytes) >= 0);
     copy_object(store.file, "/", &to);
     required(H5Lvisit(store.file, H5_INDEX_NAME, H5_ITER_INC, copy_link, &to));
-    if (format <= SK_LAST_LEGACY_FORMAT) { /* the parent refuses any other by its format */
-        check_vector(&store);
+    limit_next_step(1 << 29);
+    sk_store_get_values(&store, "", &values);
+    /* The parent refuses any other by its format. */
+    if (sk_values_number(&values, "format_version") <= SK_LAST_FORMAT_WITHOUT_CHECKSUM) {
+        sk_store_get_values(&store, "best", &values);
+        check_vector(&values);
         /* The copies that Python saves have neither of these. */
         if (sk_store_has(&store, "/demes", NULL))
-            check_digest(&store);
+            check_digest(&store, &values);
         if (sk_store_has(&store, "/fitness", NULL))
             check_history(&store);
     }
@@ -247,7 +243,7 @@ static bool receive(int pipe, void *bytes, size_t size) {
 }
 
 /* The child's exit status is not used, since a caller of the library may reap every child. */
-sk_status sk_legacy_open(sk_store *store, const char *path, sk_error *err) {
+sk_status sk_open_without_checksum(sk_store *store, const char *path, sk_error *err) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return SK_FAIL(err, SK_FAILED, "cannot check %s: %s", path, strerror(errno));
@@ -271,49 +267,63 @@ sk_status sk_legacy_open(sk_store *store, const char *path, sk_error *err) {
     return is_whole ? SK_OK : sk_not_a_result(path, err);
 }
 
-static bool is_one_of(const char *word, const char *const *words) {
-    while (*words && strcmp(word, *words) != 0)
-        words++;
-    return *words != NULL;
+static bool has_known_words(const sk_values *values) {
+    static const char *const patterns[][2] = {
+        {"status", "@(finished|interrupted|running)"},
+        {"stopped_by", "?(generations|evaluations|target|time|signal|proof)"},
+        {"backend", "@(cpu|cuda|mixed)"},
+        {"math", "?(exact|fast)"},
+        {"evaluator", "?(interpret|compile|mixed)"},
+        {"goal", "?(minimise|maximise)"},
+        {"solutions", "?(models|lists|maps)"},
+        {"job", "*\n"},
+        {"best/solution", "?*"},
+        {"best/fitness_name", "?*"}};
+    for (size_t i = 0; i < SK_LENGTH(patterns); i++)
+        if (fnmatch(patterns[i][1], sk_values_text(values, patterns[i][0]), FNM_EXTMATCH) != 0)
+            return false;
+    return true;
 }
-
-#define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
 
 static bool is_hash(const char *text) {
     return strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16;
 }
 
-static bool has_known_words(const sk_summary *summary) {
-    return IS_ONE_OF(summary->status, "finished", "interrupted", "running") &&
-           IS_ONE_OF(summary->stopped_by, "", "generations", "evaluations", "target", "time",
-                     "signal", "proof") &&
-           IS_ONE_OF(summary->backend, "cpu", "cuda", "mixed") &&
-           IS_ONE_OF(summary->math, "exact", "fast") &&
-           IS_ONE_OF(summary->evaluator, "interpret", "compile", "mixed") &&
-           is_hash(summary->digest) && is_hash(summary->fingerprint);
-}
-
-static bool best_is_on_front(const sk_summary *summary) {
-    for (uint32_t i = 0; i < summary->front_count; i++)
-        if (!*summary->front[i].solution || summary->front[i].size == 0)
+static bool best_is_on_front(const sk_values *values) {
+    const sk_value *sizes = sk_values_find(values, "front/size"),
+                   *fitness = sk_values_find(values, "front/fitness"),
+                   *solutions = sk_values_find(values, "front/solution"),
+                   *objectives = sk_values_find(values, "front/objectives");
+    const double chosen = sk_values_number(values, "front/chosen");
+    if (!sizes || !fitness || !solutions || fitness->rows != sizes->rows ||
+        solutions->rows != sizes->rows || !(chosen >= 0 && chosen < (double)sizes->rows))
+        return false;
+    if (sk_solutions_are_json(values) &&
+        (!objectives || objectives->rows != sizes->rows ||
+         objectives->columns != sk_values_rows(values, "front/objective_names")))
+        return false;
+    for (uint64_t i = 0; i < sizes->rows; i++)
+        if (!*sk_value_text_at(solutions, i) || !(sk_value_number_at(sizes, i) > 0))
             return false;
-    const sk_front_entry *chosen = &summary->front[summary->chosen];
-    return strcmp(chosen->solution, summary->best.solution) == 0 &&
-           chosen->size == summary->best.size &&
-           !islessgreater(chosen->fitness, summary->best.fitness);
+    const uint64_t row = (uint64_t)chosen;
+    return strcmp(sk_value_text_at(solutions, row), sk_values_text(values, "best/solution")) == 0 &&
+           sk_value_number_at(sizes, row) == sk_values_number(values, "best/size") &&
+           !islessgreater(sk_value_number_at(fitness, row),
+                          sk_values_number(values, "best/fitness"));
 }
 
 /* With one objective, a vector's fitness is not polished or measured again. */
-static bool best_is_as_searched(const sk_summary *summary) {
-    return !summary->has_vectors || !isfinite(summary->best.fitness) ||
-           !islessgreater(summary->best.fitness, sk_measure_of(&summary->search, "fitness"));
+static bool best_is_as_searched(const sk_values *values) {
+    const double fitness = sk_values_number(values, "best/fitness");
+    return !sk_solutions_are_json(values) || !isfinite(fitness) ||
+           !islessgreater(fitness, sk_values_number(values, "search/fitness"));
 }
 
-bool sk_legacy_is_consistent(const sk_summary *summary) {
-    const size_t job_length = strlen(summary->job);
-    return summary->format_version > 0 && has_known_words(summary) && job_length > 0 &&
-           summary->job[job_length - 1] == '\n' && *summary->best.solution &&
-           *summary->best.fitness_name &&
-           summary->mean_size == summary->size_sum / summary->generations &&
-           (summary->front_count ? best_is_on_front(summary) : best_is_as_searched(summary));
+bool sk_values_are_consistent(const sk_values *values) {
+    return has_known_words(values) && is_hash(sk_values_text(values, "digest")) &&
+           is_hash(sk_values_text(values, "fingerprint")) &&
+           sk_values_number(values, "mean_size") ==
+               sk_values_number(values, "size_sum") / sk_values_number(values, "generations") &&
+           (sk_values_find(values, "front") ? best_is_on_front(values)
+                                            : best_is_as_searched(values));
 }

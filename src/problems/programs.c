@@ -1,0 +1,78 @@
+#include "problems/programs.h"
+
+#include "problems/reports/reporter.h"
+
+/* Gates go with bits, and all other functions with numbers. */
+static sk_status check_functions(const sk_problem_type *type, const sk_node *list, sk_error *err) {
+    const bool is_boolean = sk_program_traits_of(type)->is_boolean;
+    if (list && list->kind == SK_NODE_NULL && is_boolean)
+        return SK_NODE_FAIL(list, err, "must list gates, such as [and, or, nand, nor]");
+    for (const sk_node *node = list ? list->first : NULL; node; node = node->next) {
+        bool is_gate = false;
+        for (uint32_t gate = SK_FIRST_GATE; gate <= SK_IF; gate++)
+            is_gate |= strcmp(node->text, sk_function_names[gate]) == 0;
+        if (is_gate != is_boolean)
+            return SK_NODE_FAIL(node, err,
+                                is_gate ? "a gate is for truths, and a %s problem has numbers"
+                                        : "a %s problem takes and, or, nand, nor, xor, not and if",
+                                type->name);
+    }
+    return SK_OK;
+}
+
+static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
+                              const sk_node *section, sk_error *err) {
+    if (genome->genes != SK_PROGRAM)
+        return SK_NODE_FAIL(sk_node_find(section, "type"), err,
+                            "%s does not suit a problem of type %s, whose usual genome is %s",
+                            genome->name, type->name, type->default_genome);
+    if (sk_program_traits_of(type)->is_boolean && !(genome->extras & SK_GATES))
+        return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s",
+                            type->name, type->default_genome);
+    return check_functions(type, sk_node_find(section, "functions"), err);
+}
+
+static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
+                           sk_error *err) {
+    if (sk_program_traits_of(problem->type)->is_boolean && sk_job_says(job, "evaluator", "compile"))
+        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
+                            "programs of gates are always interpreted; set this to auto");
+    genome->bounds.fast = sk_job_says(job, "math", "fast");
+    /* A user who sets a target wants a model that meets it. */
+    static const char *const models[] = {"fittest", "balanced", NULL};
+    uint32_t model = genome->polish && !has_target;
+    const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
+    SK_TRY(sk_job_read_key(job, sk_job_find(job, "selection"), &key, &model, err));
+    problem->wants_balanced_model = model;
+    return SK_OK;
+}
+
+static sk_status plant_starts(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
+                              sk_arena *arena, sk_error *err) {
+    const sk_node *list = genome->start_formulas;
+    if (list->count > deme_size)
+        return SK_NODE_FAIL(list, err, "%u formulas are more than a deme's %u individuals",
+                            list->count, deme_size);
+    uint32_t *starts = SK_NEW(arena, uint32_t, (size_t)list->count * (genome->words + 1));
+    if (!(genome->starts = starts))
+        return SK_NO_MEMORY(err);
+    SK_EACH_CHILD (node, list) {
+        sk_expression formula;
+        uint32_t *start = starts + (size_t)genome->start_count++ * (genome->words + 1);
+        if (sk_program_traits_of(problem->type)
+                    ->translate(problem, node->text, &genome->definitions, genome->scales, arena,
+                                &formula, err) != SK_OK ||
+            genome->type->plant(genome, formula, start, err) != SK_OK)
+            return SK_NODE_FAIL(node, err, "%s", err->message);
+    }
+    return SK_OK;
+}
+
+static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
+                             sk_arena *arena, sk_error *err) {
+    genome->type->bind(genome, problem->cases.inputs);
+    return genome->start_formulas ? plant_starts(problem, genome, deme_size, arena, err) : SK_OK;
+}
+
+const sk_problem_family sk_program_family = {check_genome, configure, bind_genome,
+                                             &sk_model_reporter};

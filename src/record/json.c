@@ -1,0 +1,117 @@
+#include "record/json.h"
+
+#include <inttypes.h>
+
+/* The fields that every summary has, in their order, and what they are if the tree lacks them. */
+static const char standard_fields[] =
+    "{\"format_version\": null, \"skerry_version\": null, \"status\": null, \"stopped_by\": null,"
+    " \"generations\": null, \"digest\": null, \"fingerprint\": null, \"backend\": null,"
+    " \"math\": null, \"evaluator\": null, \"ranks\": null, \"goal\": null, \"best\": null,"
+    " \"front\": [], \"details\": null, \"workers\": null, \"train\": null, \"test\": null,"
+    " \"estimate\": null, \"target_met\": null, \"evaluations\": null, \"gp_ops\": null,"
+    " \"mean_size\": null, \"compiled\": null, \"seconds\": null}";
+
+/* What is kept for resuming and for tools, and what link_front() puts elsewhere. */
+static const char *const left_out[] = {"search",
+                                       "problem",
+                                       "predictions",
+                                       "best/genes",
+                                       "best/fitness_name",
+                                       "front/chosen",
+                                       "front/objective_names"};
+
+static bool is_shown(const sk_values *values, const sk_value *value) {
+    for (size_t i = 0; i < SK_LENGTH(left_out); i++)
+        if (value == sk_values_find(values, left_out[i]))
+            return false;
+    return true;
+}
+
+static json_t *convert_text(const sk_values *values, const sk_value *value, const char *text) {
+    if (strcmp(value->name, "solution") != 0 || !sk_solutions_are_json(values))
+        return *text ? sk_json_string(text) : json_null();
+    sk_text verbatim = {0};
+    sk_text_append(&verbatim, text, strlen(text));
+    return sk_json_verbatim(&verbatim);
+}
+
+static json_t *convert_element(const sk_values *values, const sk_value *value, uint64_t index) {
+    if (value->is_text)
+        return convert_text(values, value, sk_value_text_at(value, index));
+    if (value->type != SK_U64 || index >= value->rows)
+        return sk_json_number(sk_value_number_at(value, index));
+    sk_text digits = {0};
+    sk_text_add(&digits, "%" PRIu64, ((const uint64_t *)value->data)[index]);
+    return sk_json_verbatim(&digits);
+}
+
+static json_t *convert_row(const sk_values *values, const sk_value *value, uint64_t row) {
+    if (value->columns == 0)
+        return convert_element(values, value, row);
+    json_t *list = json_array();
+    for (uint64_t column = 0; column < value->columns; column++)
+        sk_json_append(&list, convert_element(values, value, row * value->columns + column));
+    return list;
+}
+
+/* The rows of a group that has nothing but arrays; otherwise 0. */
+static uint64_t table_rows(const sk_values *values, const sk_value *group) {
+    uint64_t rows = 0;
+    SK_EACH_MEMBER(member, group) {
+        if (is_shown(values, member) && member->kind != SK_VALUE_ARRAY)
+            return 0;
+        rows = is_shown(values, member) ? member->rows : rows;
+    }
+    return rows;
+}
+
+static json_t *convert(const sk_values *values, const sk_value *value);
+
+/* A group's members, or with a `row`, that row of each. */
+static json_t *convert_members(const sk_values *values, const sk_value *group,
+                               const uint64_t *row) {
+    json_t *object = json_object();
+    SK_EACH_MEMBER(member, group)
+    if (is_shown(values, member))
+        sk_json_set(&object, member->name,
+                    row ? convert_row(values, member, *row) : convert(values, member));
+    return object;
+}
+
+static json_t *convert(const sk_values *values, const sk_value *value) {
+    if (value->kind == SK_VALUE_SCALAR)
+        return convert_element(values, value, 0);
+    const bool is_group = value->kind == SK_VALUE_GROUP;
+    const uint64_t rows = is_group ? table_rows(values, value) : value->rows;
+    if (is_group && rows == 0)
+        return convert_members(values, value, NULL);
+    json_t *list = json_array();
+    for (uint64_t row = 0; row < rows; row++)
+        sk_json_append(&list, is_group ? convert_members(values, value, &row)
+                                       : convert_row(values, value, row));
+    return list;
+}
+
+/* In JSON, `best` has the number of its row of the front, and all that the row has. The front is a
+ * list, so the names of its objectives go beside it. */
+static void link_front(const sk_values *values, json_t **root) {
+    const sk_value *names = sk_values_find(values, "front/objective_names");
+    json_t *best = json_object_get(*root, "best"),
+           *chosen = sk_json_number(sk_values_number(values, "front/chosen"));
+    json_object_update_missing(
+        best, json_array_get(json_object_get(*root, "front"), (size_t)json_integer_value(chosen)));
+    json_object_set_new(best, "model", chosen);
+    if (names)
+        sk_json_set(root, "objective_names", convert(values, names));
+}
+
+json_t *sk_summary_json(const sk_summary *summary) {
+    const sk_values *values = &summary->values;
+    json_t *root = json_loads(standard_fields, 0, NULL);
+    SK_EACH_MEMBER(member, &values->root)
+    if (member->kind == SK_VALUE_GROUP ? is_shown(values, member)
+                                       : json_object_get(root, member->name) != NULL)
+        sk_json_set(&root, member->name, convert(values, member));
+    link_front(values, &root);
+    return root;
+}

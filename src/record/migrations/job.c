@@ -1,0 +1,61 @@
+#include "record/migrations/migrations.h"
+
+#include <fnmatch.h>
+
+/* What a job meant by not having a key, up to some format. It holds for the jobs whose key `when`
+ * matches a pattern. */
+typedef struct {
+    uint32_t last_format;
+    const char *path, *meant, *when, *pattern;
+} former_default;
+
+#define TREES "genome.type", "tree"
+#define PROGRAMS "genome.type", "@(tree|cgp|tmbl|linear)"
+#define TABLES "problem.data", "*"
+
+static const former_default former_defaults[] = {
+    {1, "genome.linear_scaling", "false", TREES},
+    {1, "genome.fit_constants", "false", TREES},
+    {1, "selection.front", "false", PROGRAMS},
+    {1, "selection.model", "fittest", PROGRAMS},
+    {1, "problem.rescale", "false", PROGRAMS},
+    {1, "problem.keep_ids", "true", TABLES},
+    {2, "problem.comments", "true", TABLES},
+    {2, "problem.totals", "keep", TABLES},
+    {2, "problem.missing_words", "true", TABLES},
+    {2, "problem.match_case", "true", TABLES},
+    /* A model of a table that is no NetCDF file is to predict from one as any other model does. */
+    {2, "problem.unpack", "false", "problem.data", "!(*.@(csv|tsv|txt|gz|npy))"},
+    {2, "problem.keep_copies", "true", TABLES},
+    {2, "problem.keep_extremes", "true", TABLES},
+    {2, "genome.skip_unchanged", "false", PROGRAMS},
+    {2, "genome.skip_settled", "false", "genome.type", "cgp"}};
+
+static bool matches(const sk_job *job, const char *path, const char *pattern) {
+    const sk_node *node = sk_job_find(job, path);
+    return node && fnmatch(pattern, node->text, FNM_EXTMATCH) == 0;
+}
+
+/* A stored job names its genome, whereas the job that resumes it may not. */
+static bool applies(const former_default *key, const sk_job *stored) {
+    return matches(stored, PROGRAMS) && matches(stored, key->when, key->pattern);
+}
+
+sk_status sk_migrate_job(sk_job *job, uint32_t format, sk_error *err) {
+    for (const former_default *key = former_defaults;
+         key < former_defaults + SK_LENGTH(former_defaults); key++)
+        if (format <= key->last_format && applies(key, job))
+            SK_TRY(sk_job_suggest(job, key->path, key->meant, err));
+    return matches(job, "math", "fast") ? sk_job_suggest(job, "evaluator", "interpret", err)
+                                        : SK_OK;
+}
+
+sk_status sk_inherit_migrated_keys(sk_job *job, const sk_job *stored, sk_error *err) {
+    for (const former_default *key = former_defaults;
+         key < former_defaults + SK_LENGTH(former_defaults); key++)
+        if (applies(key, stored))
+            SK_TRY(sk_job_inherit_key(job, stored, key->path, err));
+    /* This was once a default. */
+    const bool has_former_elite = sk_job_says(stored, "selection.elite", "25%");
+    return has_former_elite ? sk_job_inherit_key(job, stored, "selection.elite", err) : SK_OK;
+}

@@ -1,0 +1,20 @@
+#include "run/inherit.h"
+
+#include "record/migrations/migrations.h"
+
+sk_status sk_job_inherit(sk_job *job, const sk_stored_job *stored, sk_error *err) {
+    const sk_resume_rules *rules = stored->problem->resume_rules;
+    const sk_job *old = &stored->job;
+    if (!sk_job_find(job, "problem"))
+        return SK_OK;
+    if (rules && rules->inherit)
+        SK_TRY(rules->inherit(job, old, err));
+    /* Under fast math, the evaluator is part of the answer. */
+    if (sk_job_says(old, "math", "fast") && !sk_job_says(job, "evaluator", "compile") &&
+        !sk_job_says(job, "evaluator", "interpret"))
+        SK_TRY(sk_job_set(job,
+                          sk_job_says(old, "evaluator", "compile") ? "evaluator=compile"
+                                                                   : "evaluator=interpret",
+                          err));
+    return sk_inherit_migrated_keys(job, old, err);
+}
