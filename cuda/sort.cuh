@@ -3,7 +3,7 @@
 #define SK_CUDA_SORT_CUH
 
 #include "base/engine.h"
-#include "cuda/launch.cuh"
+#include "base/launch.cuh"
 
 /* Queues the sort, and gives the buffer that will hold the result. cudaGetLastError() has any
  * failure. */

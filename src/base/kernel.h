@@ -13,7 +13,7 @@
 
 #ifdef __CUDACC__
 
-#include "cuda/launch.cuh"
+#include "base/launch.cuh"
 
 /* Publishes a __global__ function as the GPU's half of the kernel `name`. */
 #define SK_CUDA_HALF(name, function)                                                               \

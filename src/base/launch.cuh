@@ -4,8 +4,8 @@
  * where the GPU can, a kernel is made ready while the one before it runs, and waits for that one
  * itself: every kernel must call sk_await_turn() before it touches memory or returns.
  * An event between two kernels would undo that, so the later one reads the clock instead. */
-#ifndef SK_CUDA_LAUNCH_CUH
-#define SK_CUDA_LAUNCH_CUH
+#ifndef SK_BASE_LAUNCH_CUH
+#define SK_BASE_LAUNCH_CUH
 
 #include "base/team.h"
 
