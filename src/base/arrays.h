@@ -14,7 +14,7 @@ typedef struct {
     void *data;
 } sk_array;
 
-enum { SK_MAX_ARRAYS = 24 };
+enum { SK_MAX_ARRAYS = 32 };
 
 typedef struct {
     uint32_t count;
@@ -44,5 +44,8 @@ const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name);
 
 /* XXH3 of the contents in order, each array seeded with the hash so far. Host memory only. */
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed);
+
+/* A run's digest begins as 0, and takes in the hash of each deme in turn. */
+uint64_t sk_digest_add(uint64_t digest, uint64_t hash);
 
 #endif

@@ -7,7 +7,7 @@
 #ifndef SK_BASE_RANGES_H
 #define SK_BASE_RANGES_H
 
-#include "base/gene_layout.h"
+#include "base/signature.h"
 #include "base/user_function.h"
 
 SK_INLINE sk_range sk_range_of(float a, float b) {

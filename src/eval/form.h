@@ -3,8 +3,8 @@
 #define SK_EVAL_FORM_H
 
 #include "base/engine.h"
-#include "base/gene_layout.h"
 #include "base/loss.h"
+#include "base/signature.h"
 #include "eval/step.h"
 
 /* Losses are summed in float32 within blocks of this many rows: row i + 256 is added to row i,

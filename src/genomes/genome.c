@@ -118,6 +118,28 @@ sk_status sk_read_functions(sk_arena *arena, const sk_node *node, sk_function_li
     return SK_OK;
 }
 
+sk_row sk_genome_row(const sk_genome *genome) {
+    const sk_signature *signature = genome->signature;
+    const sk_goals goals = signature->goals;
+    sk_row row = {.words = {[SK_SIZES] = 1,
+                            [SK_FITNESS] = 2,
+                            [SK_OBJECTIVES] = goals.objectives > 1 ? 2 * goals.objectives : 0,
+                            [SK_VIOLATION] = goals.constraints ? 2 : 0,
+                            [SK_HANDICAP] = genome->handicapped},
+                  .types = {[SK_SIZES] = SK_U32,
+                            [SK_FITNESS] = SK_F64,
+                            [SK_OBJECTIVES] = SK_F64,
+                            [SK_VIOLATION] = SK_F64,
+                            [SK_HANDICAP] = SK_F32}};
+    for (uint32_t i = 0; i < signature->field_count; i++) {
+        const sk_field *field = &signature->fields[i];
+        row.words[SK_GENES + i] = field->quads ? 4 * field->quads : genome->words;
+        /* Released results give float32 genes as words. */
+        row.types[SK_GENES + i] = field->type == SK_F32 ? SK_U32 : field->type;
+    }
+    return row;
+}
+
 sk_term sk_constant_term(uint32_t bits) {
     const double value = (double)sk_bits_float(bits);
     sk_text text = {0};

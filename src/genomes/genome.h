@@ -33,8 +33,8 @@ typedef struct {
     const uint32_t *renewed, *starts;
     uint32_t start_count;
     sk_selected_features selected_features;
-    uint32_t born;         /* of the items, those that count as evaluations */
-    sk_gene_layout layout; /* of a vector */
+    uint32_t born;  /* of the items, those that count as evaluations */
+    sk_field field; /* of a vector */
     /* In a cellular deme, each slot has so many slots in its neighbourhood. Otherwise 0. */
     uint32_t neighbour_count;
     const uint32_t *neighbours;
@@ -54,13 +54,6 @@ SK_INLINE void sk_offspring_inherit(const sk_offspring *offspring, uint32_t item
     *sk_program_code(&offspring->programs, item) = none;
     offspring->programs.work[item] = 0;
 }
-
-/* One individual, in host memory. */
-typedef struct {
-    const uint32_t *genes;
-    uint32_t size;
-    double fitness;
-} sk_individual;
 
 /* The functions that a job allows, for drawing from. */
 typedef struct {
@@ -96,9 +89,7 @@ static inline sk_offspring sk_offspring_slice(const sk_offspring *whole, sk_inde
     sk_offspring part = *whole;
     part.items = part.batch.size = slots.to - slots.from;
     part.batch.first_slot = slots.from;
-    part.pool.genes = sk_pool_room(&whole->pool, slots.from);
-    part.pool.sizes += slots.from;
-    part.pool.fitness += slots.from;
+    part.pool = sk_pool_from(&whole->pool, slots.from);
     part.parents = whole->parents ? whole->parents + 2 * (size_t)slots.from : NULL;
     part.programs.code = sk_program_code(&whole->programs, slots.from);
     part.programs.work += slots.from;
@@ -146,21 +137,18 @@ struct sk_genome {
     bool skip_unchanged; /* a child that must score as a parent did is not scored */
     bool runs_dead_code; /* as the job asks, and as only an interpreter does */
     bool improves;
-    bool reads_rows;  /* breeding or improving may read any row */
-    bool scales;      /* improving finds the output's scale and offset */
-    bool simplify;    /* its formulas are to be simplified, when they are reported */
-    bool polish;      /* and their constants fitted again and snapped */
-    bool handicapped; /* the last word is a float32: the share by which selection worsens fitness */
+    bool reads_rows;               /* breeding or improving may read any row */
+    bool scales;                   /* improving finds the output's scale and offset */
+    bool simplify;                 /* its formulas are to be simplified, when they are reported */
+    bool polish;                   /* and their constants fitted again and snapped */
+    bool handicapped;              /* improving gives each individual a handicap */
     const sk_node *start_formulas; /* NULL, or a list */
     sk_passes passes;
-    /* A vector's problem gives the objectives when it is configured, and the objective before bind.
-     */
-    uint32_t objectives;
-    bool constrained;
-    const struct sk_objective *objective;
-    uint32_t local_search; /* for the objective */
+    const sk_signature *signature; /* its problem's, whose lengths and bounds are known by bind */
+    const struct sk_objective *objective; /* of vectors; likewise */
+    uint32_t local_search;                /* for the objective */
 
-    uint32_t words; /* of one individual */
+    uint32_t words; /* of the first field of an individual */
     uint32_t most_size;
     const sk_form *form;
     sk_programs bounds; /* with its user functions in host memory, and no other memory */
@@ -169,6 +157,9 @@ struct sk_genome {
     const uint32_t *starts;
     uint32_t start_count;
 };
+
+/* The columns of an individual, once the genome is bound. */
+sk_row sk_genome_row(const sk_genome *genome);
 
 /* The default of `functions`. */
 #define SK_DEFAULT_FUNCTIONS "[add, sub, mul, div]"

@@ -14,7 +14,7 @@ typedef struct {
     sk_batch batch;
     sk_pool pool;
     const uint32_t *parents, *renewed; /* see sk_offspring */
-    sk_gene_layout layout;
+    sk_field field;
     uint32_t local_search; /* how much, in the problem's own steps */
     /* The problem names their places. */
     const void *tables[SK_OBJECTIVE_TABLES];
@@ -44,12 +44,12 @@ SK_INLINE void sk_set_objective(const sk_objective_args *args, uint32_t item, ui
                                 double value, sk_team team) {
     if (team.lane > 0)
         return;
+    const uint32_t index = sk_batch_index(&args->batch, item);
     value = sk_canonical_fitness(value);
     if (objective == 0)
-        args->pool.fitness[sk_batch_index(&args->batch, item)] = value;
-    if (args->layout.objectives > 1)
-        memcpy(sk_item_genes(args, item) + (4 * args->layout.quads + 2 * objective), &value,
-               sizeof value);
+        args->pool.fitness[index] = value;
+    if (args->pool.objectives)
+        sk_pool_objectives(&args->pool, index)[objective] = value;
 }
 
 #ifndef __CUDACC__
@@ -69,8 +69,8 @@ typedef struct {
 } sk_objective_room;
 
 typedef struct sk_objective {
-    sk_gene_layout layout;      /* with its bounds in host memory */
-    sk_objective_kernel score;  /* repairs the genes if it must, and awards every objective */
+
+    sk_objective_kernel score;  /* repairs the genes if it must, and sets every objective */
     sk_objective_kernel search; /* changes the genes before that; its cost is for one step */
     sk_objective_table tables[SK_OBJECTIVE_TABLES];
     int64_t parameters[SK_OBJECTIVE_PARAMETERS];

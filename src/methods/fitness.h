@@ -18,15 +18,6 @@ SK_INLINE uint64_t sk_fitness_order(double fitness) {
 /* Marks the keys of duplicates, which come after all that are finite and no duplicates. */
 #define SK_DUPLICATE ((uint64_t)1 << 63)
 
-SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
-                            sk_team team) {
-    sk_team_carry(team, sk_pool_genes(to, place), sk_pool_genes(from, index), from->words);
-    if (team.lane == 0) {
-        to->fitness[place] = from->fitness[index];
-        to->sizes[place] = from->sizes[index];
-    }
-}
-
 /* For the `items` individuals of a batch from `first`, or for those listed, with sums as an
  * sk_evaluation leaves them. */
 typedef struct {

@@ -13,15 +13,18 @@ SK_INLINE uint32_t sk_front_place(uint32_t size) {
     return place ? place + 32 + size / 2 : size;
 }
 
-/* An individual's fitness, worsened by `factor` and by any handicap. The floor keeps the factor at
- * work where fitness is 0. */
-SK_INLINE double sk_worsened(const sk_pool *pool, uint32_t index, bool handicapped, double factor,
-                             sk_units units) {
-    const double fitness = pool->fitness[index];
-    if (handicapped)
-        factor *= 1 + (double)sk_bits_float(sk_pool_genes(pool, index)[pool->words - 1]);
+/* A fitness, worsened by a factor. The floor keeps the factor at work where fitness is 0. */
+SK_INLINE double sk_worsened(double fitness, double factor, sk_units units) {
     return sk_canonical_fitness(fitness + (sk_excess(units, fitness) * units.reach + units.floor) *
                                               (factor - 1));
+}
+
+/* An individual's fitness, worsened by a factor and by any handicap. */
+SK_INLINE double sk_handicapped(const sk_pool *pool, uint32_t index, double factor,
+                                sk_units units) {
+    if (pool->handicap)
+        factor *= 1 + (double)pool->handicap[index];
+    return sk_worsened(pool->fitness[index], factor, units);
 }
 
 /* What a fitness from an earlier generation is worth. */
@@ -53,7 +56,7 @@ typedef struct {
     sk_pool pool;
     sk_pool fronts;           /* `places` for each local deme; an empty one has a size of 0 */
     sk_contender *contenders; /* `places` for each chunk of the batch */
-    bool handicapped;
+
     sk_units units;
     sk_memory_rule memory;
 } sk_front_args;
@@ -77,8 +80,7 @@ SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk
         const uint32_t index = start + sk_team_within(team, slot, count);
         const uint32_t place = sk_front_place(args->pool.sizes[index]),
                        rivals = sk_team_alike(team, place);
-        const sk_contender own = {
-            sk_worsened(&args->pool, index, args->handicapped, 1, args->units), index};
+        const sk_contender own = {sk_handicapped(&args->pool, index, 1, args->units), index};
         /* Lanes that would take one place try in turn. */
         for (uint32_t better;
              (better = sk_team_vote(team, sk_contender_beats(own, best[place])));) {
@@ -110,8 +112,7 @@ SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk
         best = sk_contender_beats(all[i], best) ? all[i] : best;
     const double old =
         fronts->sizes[held]
-            ? sk_remembered(args->memory, args->units,
-                            sk_worsened(fronts, held, args->handicapped, 1, args->units))
+            ? sk_remembered(args->memory, args->units, sk_handicapped(fronts, held, 1, args->units))
             : HUGE_VAL;
     sk_team_sync(team);
     if (best.fitness < old)

@@ -90,7 +90,7 @@ struct sk_method {
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
     bool keeps_front;
-    bool refutes;     /* statistics with an infinite mean say that there is no solution */
+
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };

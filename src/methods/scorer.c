@@ -11,14 +11,6 @@ SK_KERNEL(sk_uphold, sk_proof_args);
 /* This bounds the memory for sums, however many rows there are. */
 enum { MOST_SUMS = 1 << 24 };
 
-sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words) {
-    sk_pool pool = {.words = words};
-    pool.genes = SK_ENGINE_NEW(engine, uint32_t, count * words);
-    pool.sizes = SK_ENGINE_NEW(engine, uint32_t, count);
-    pool.fitness = SK_ENGINE_NEW(engine, double, count);
-    return pool;
-}
-
 static const void *share_any(sk_engine *engine, const void *host, size_t count, size_t size) {
     return host ? engine->calls->share(engine, host, count * size) : NULL;
 }
@@ -46,10 +38,9 @@ static sk_status open_objective(sk_scorer *scorer, uint32_t capacity, sk_error *
     sk_engine *engine = scorer->engine;
     const sk_objective *objective = scorer->genome->objective;
     sk_objective_args *args = &scorer->objective_args;
-    *args = (sk_objective_args){.layout = objective->layout,
-                                .local_search = scorer->genome->local_search};
-    args->layout.bounds =
-        share_any(engine, objective->layout.bounds, objective->layout.quads, 4 * sizeof(sk_range));
+    const sk_field *field = scorer->genome->signature->fields;
+    *args = (sk_objective_args){.field = *field, .local_search = scorer->genome->local_search};
+    args->field.bounds = share_any(engine, field->bounds, field->quads, 4 * sizeof(sk_range));
     for (uint32_t i = 0; i < SK_OBJECTIVE_TABLES; i++)
         args->tables[i] =
             share_any(engine, objective->tables[i].data, objective->tables[i].bytes, 1);
@@ -142,7 +133,7 @@ sk_offspring sk_scorer_offspring(const sk_scorer *scorer, const sk_batch *batch,
         .selected_features = {scorer->selected_features,
                               sk_passes_kept(&scorer->genome->passes, batch->generation)},
         .born = sk_batch_items(batch),
-        .layout = scorer->objective_args.layout};
+        .field = scorer->objective_args.field};
 }
 
 void sk_scorer_improve(const sk_scorer *scorer, const sk_offspring *offspring) {
@@ -236,12 +227,13 @@ sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual i
                      const sk_cases *cases, float *outputs, sk_error *err) {
     const sk_engine_calls *calls = engine->calls;
     const size_t rows = (size_t)cases->blocks * SK_BLOCK_ROWS;
-    const sk_pool pool = sk_pool_new(engine, 1, genome->words);
+    const sk_pool pool = sk_pool_new(engine, SK_ENGINE_MEMORY, 1, sk_genome_row(genome));
     const sk_batch batch = {.members = SK_ENGINE_NEW(engine, sk_member, 1), .count = 1, .size = 1};
     float *values = SK_ENGINE_NEW(engine, float, rows);
     sk_scorer scorer;
     SK_TRY(sk_scorer_open(&scorer, engine, genome, cases, (sk_units){1, .reach = 1}, 1, err));
-    calls->copy(engine, SK_COMPUTE, pool.genes, individual.genes, pool.words * sizeof *pool.genes);
+    calls->copy(engine, SK_COMPUTE, pool.genes[0], individual.genes,
+                genome->words * sizeof *individual.genes);
     calls->copy(engine, SK_COMPUTE, pool.sizes, &individual.size, sizeof individual.size);
     const sk_offspring offspring = sk_scorer_offspring(&scorer, &batch, &pool);
     scorer.outputs = values;

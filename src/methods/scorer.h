@@ -67,7 +67,4 @@ void sk_scorer_total(const sk_scorer *scorer, const sk_offspring *offspring,
 sk_status sk_predict(sk_engine *engine, const sk_genome *genome, sk_individual individual,
                      const sk_cases *cases, float *outputs, sk_error *err);
 
-/* Allocates a pool on an engine. */
-sk_pool sk_pool_new(sk_engine *engine, size_t count, uint32_t words);
-
 #endif

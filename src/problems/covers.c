@@ -3,7 +3,7 @@
 sk_status sk_set_cover(sk_problem *problem, sk_cover cover, sk_arena *arena, sk_error *err) {
     SK_TRY(sk_cover_link(&cover, arena, err));
     problem->objective.cover = cover;
-    problem->objective.layout.genes = cover.species;
+    problem->signature.fields[0].length = cover.species;
     problem->objective.score.shape.cost = 4 * (uint64_t)cover.links;
     if (cover.required)
         problem->note_without_target =

@@ -94,6 +94,8 @@ struct sk_problem_type {
 
 struct sk_problem {
     const sk_problem_type *type;
+    /* All but its fields' lengths and bounds is known once the problem is configured. */
+    sk_signature signature;
     const char *fitness_name;
     bool maximises;    /* the user's fitness is minus the search's; known once it is configured */
     char outline[192]; /* one line, for the user */
@@ -105,14 +107,14 @@ struct sk_problem {
     double measured_cases;     /* that a style's `share` is of; or 0 if that is ignored */
     bool wants_balanced_model; /* and not the fittest */
     /* For vectors: */
-    sk_objective objective; /* its layout's objectives are known once it is configured */
+    sk_objective objective;
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
-    sk_gene_kind genes; /* its genome's, once that is configured */
+
     /* For the user's own code: */
-    sk_goals goals;
-    bool is_slow;         /* it has hands, and an objective with nothing but a layout */
+
+    bool is_slow;         /* it has hands,  and no objective */
     const char *identity; /* all else that its answers depend on, as far as is known */
 };
 

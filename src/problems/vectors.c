@@ -18,16 +18,17 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
 
 static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
                            sk_error *err) {
-    genome->objectives = problem->objective.layout.objectives;
-    genome->constrained = problem->goals.constraints > 0;
-    problem->genes = genome->type->genes;
+
+    sk_field *field = problem->signature.fields;
+    field->kind = genome->type->genes;
+    field->type = field->kind == SK_REALS ? SK_F32 : SK_U32;
     if (genome->local_search && !sk_vector_traits_of(problem->type)->has_local_search)
         return SK_NODE_FAIL(sk_job_find(job, "genome.local_search"), err,
                             "a problem of type %s has no local search", problem->type->name);
     if (sk_job_says(job, "evaluator", "compile"))
         return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
                             "only programs can be compiled; set this to auto");
-    if (has_target && genome->objectives > 1)
+    if (has_target && problem->signature.goals.objectives > 1)
         return SK_NODE_FAIL(sk_job_find(job, "stop.target"), err,
                             "several objectives have no one fitness to reach; limit generations, "
                             "evaluations or time");
@@ -38,7 +39,7 @@ static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint3
                              sk_arena *arena, sk_error *err) {
     (void)deme_size, (void)arena, (void)err;
     genome->objective = &problem->objective;
-    genome->type->bind(genome, problem->objective.layout.genes);
+    genome->type->bind(genome, problem->signature.fields[0].length);
     return SK_OK;
 }
 
@@ -51,8 +52,8 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
     if (!(*problem = sk_arena_alloc(job->arena, 1, bytes)))
         return SK_NO_MEMORY(err);
     (*problem)->type = type;
-    (*problem)->genes = sk_vector_traits_of(type)->genes;
-    (*problem)->objective.layout.objectives = 1;
+    (*problem)->signature =
+        (sk_signature){{{.kind = sk_vector_traits_of(type)->genes}}, 1, .goals.objectives = 1};
     return sk_job_read(job, section, keys, *problem, err);
 }
 
@@ -62,13 +63,14 @@ sk_status sk_need_data(const sk_node *section, const sk_node *data, const char *
 }
 
 void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices) {
-    sk_gene_layout *layout = &problem->objective.layout;
-    const uint32_t in_a_quad = problem->genes == SK_BITS ? 128 : 4;
-    layout->genes = genes;
-    layout->quads = SK_DIVIDE_UP(genes, in_a_quad);
-    if (layout->quads > 64) /* so that a long genome is whole lines of a GPU's cache */
-        layout->quads = SK_DIVIDE_UP(layout->quads, 8) * 8;
-    layout->choices = choices;
+    sk_field *field = &problem->signature.fields[0];
+    const uint32_t in_a_quad =
+        field->kind == SK_BITS ? 128 : sizeof(sk_quad) / sk_type_bytes(field->type);
+    field->length = genes;
+    field->quads = SK_DIVIDE_UP(genes, in_a_quad);
+    if (field->quads > 64) /* so that a long genome is whole lines of a GPU's cache */
+        field->quads = SK_DIVIDE_UP(field->quads, 8) * 8;
+    field->choices = choices;
 }
 
 sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err) {
@@ -86,8 +88,8 @@ sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err
 }
 
 sk_range *sk_new_bounds(sk_problem *problem, sk_arena *arena) {
-    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)problem->objective.layout.quads);
-    problem->objective.layout.bounds = bounds;
+    sk_range *bounds = SK_NEW(arena, sk_range, 4 * (size_t)problem->signature.fields[0].quads);
+    problem->signature.fields[0].bounds = bounds;
     return bounds;
 }
 
@@ -102,11 +104,12 @@ json_t *sk_describe(const sk_problem *problem, const uint32_t *genes) {
     const sk_vector_traits *traits = sk_vector_traits_of(problem->type);
     if (traits->describe)
         return traits->describe(problem, genes);
+    const sk_field *field = problem->signature.fields;
     json_t *list = json_array();
-    for (uint32_t gene = 0; gene < problem->objective.layout.genes; gene++)
-        sk_json_append(&list, sk_json_number(problem->genes == SK_REALS
-                                                 ? (double)sk_bits_float(genes[gene])
-                                             : problem->genes == SK_BITS ? sk_bit_of(genes, gene)
-                                                                         : genes[gene]));
+    for (uint32_t gene = 0; gene < field->length; gene++)
+        sk_json_append(&list,
+                       sk_json_number(field->kind == SK_REALS  ? (double)sk_bits_float(genes[gene])
+                                      : field->kind == SK_BITS ? sk_bit_of(genes, gene)
+                                                               : genes[gene]));
     return list;
 }

@@ -23,7 +23,7 @@ bool sk_confirmation_open(sk_confirmation *own, uint32_t period, sk_arena *arena
     own->recent = SK_NEW(arena, sk_candidate, own->recent_size);
     own->tied_value = (double)NAN;
     for (uint32_t i = 0; i < own->goals.objectives; i++)
-        own->records[i] = HUGE_VAL;
+        own->records[i] = SK_WORST_SCORE;
     return give_genes(own, own->candidates, count, arena) &&
            give_genes(own, &own->asked, 1, arena) &&
            give_genes(own, own->recent, own->recent_size, arena) &&
@@ -36,7 +36,7 @@ void sk_confirmation_restart(sk_confirmation *own, uint32_t generations) {
     own->repeat = SK_NO_REPEAT;
     own->suspect_count = 0;
     for (size_t i = 0; i < (size_t)own->period * own->goals.objectives; i++)
-        own->candidates[i].objective = HUGE_VAL;
+        own->candidates[i].score = SK_WORST_SCORE;
 }
 
 static sk_candidate *candidates_of(const sk_confirmation *own, uint32_t generation) {
@@ -51,14 +51,16 @@ static void copy(const sk_confirmation *own, sk_candidate *to, const sk_candidat
 
 void sk_confirmation_offer(sk_confirmation *own, uint32_t generation, const sk_candidate *answer) {
     double objectives[SK_MOST_OBJECTIVES];
-    sk_weigh_values(own->goals, answer->values, objectives);
+    const double violation = sk_weigh_values(own->goals, answer->values, objectives);
     sk_candidate *best = candidates_of(own, generation);
-    for (uint32_t i = 0; i < own->goals.objectives; i++, best++)
-        if (objectives[i] < best->objective ||
-            (objectives[i] == best->objective && answer->is_repeated)) {
+    for (uint32_t i = 0; i < own->goals.objectives; i++, best++) {
+        const sk_score score = {objectives[i], violation};
+        if (answer->is_repeated ? !sk_is_better(best->score, score)
+                                : sk_is_better(score, best->score)) {
             copy(own, best, answer);
-            best->objective = objectives[i];
+            best->score = score;
         }
+    }
 }
 
 /* A worker that reads another's file gives that one's answer, so two points get the same. */
@@ -106,14 +108,15 @@ void sk_confirmation_advance(sk_confirmation *own, uint32_t complete, bool is_id
            own->generations < SK_MIN(complete + is_idle, own->start + own->period)) {
         const sk_candidate *best = candidates_of(own, own->generations + 1);
         for (uint32_t i = 0; i < own->goals.objectives; i++)
-            if (best[i].objective < own->records[i] && !best[i].is_repeated) {
+            if (sk_is_better(best[i].score, own->records[i]) && !best[i].is_repeated) {
                 ask(own, &best[i], false);
                 return;
             }
         if (own->generations == complete)
             return;
         for (uint32_t i = 0; i < own->goals.objectives; i++)
-            own->records[i] = SK_MIN(own->records[i], best[i].objective);
+            if (sk_is_better(best[i].score, own->records[i]))
+                own->records[i] = best[i].score;
         own->generations++;
     }
 }

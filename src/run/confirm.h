@@ -11,7 +11,7 @@
 
 typedef struct {
     uint64_t number;
-    double objective; /* as it is minimised; infinite if there is no candidate */
+    sk_score score; /* in one objective; the worst if there is no candidate */
     bool is_repeated;
     uint32_t *genes;
     double values[SK_MOST_VALUES];
@@ -24,8 +24,8 @@ typedef struct {
     size_t gene_bytes;
     uint32_t at_once; /* the most evaluations under way; the caller may lower it */
     bool is_off;      /* all is taken to be confirmed */
-    double records[SK_MOST_OBJECTIVES]; /* the best confirmed, up to `generations` */
-    uint32_t start, generations;        /* before this segment; and confirmed */
+    sk_score records[SK_MOST_OBJECTIVES]; /* the best confirmed, up to `generations` */
+    uint32_t start, generations;          /* before this segment; and confirmed */
     uint32_t period;
     sk_candidate *candidates; /* for each generation of the segment, and each objective */
     sk_candidate asked;

@@ -22,8 +22,7 @@ sk_status sk_eval_queue_open(sk_eval_queue *own, const sk_job *stored, sk_arena 
                              sk_error *err) {
     const sk_plan *plan = own->plan;
     const size_t all = population_of(own);
-    own->pool = (sk_pool){SK_NEW(arena, uint32_t, all * plan->genome->words), NULL,
-                          SK_NEW(arena, double, all), .words = plan->genome->words};
+    own->pool = sk_pool_new(own->engine, SK_PINNED_MEMORY, all, sk_genome_row(plan->genome));
     own->parents = SK_NEW(arena, uint32_t, 2 * (size_t)plan->islands.size);
     own->generations = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->owed = SK_NEW(arena, uint32_t, plan->islands.demes);
@@ -34,15 +33,15 @@ sk_status sk_eval_queue_open(sk_eval_queue *own, const sk_job *stored, sk_arena 
     own->best = HUGE_VAL;
     own->furthest = SK_NEW(arena, uint32_t, plan->islands.demes);
     own->answered_at = sk_now();
-    own->confirmation =
-        (sk_confirmation){plan->problem->goals, own->dispatch.gene_bytes, own->dispatch.workers,
-                          .is_off = !own->dispatch.worker_pool->needs_confirming};
-    const bool has_room = own->pool.genes && own->pool.fitness && own->parents &&
-                          own->generations && own->owed && own->queue && own->best_genes &&
-                          own->free_at && own->furthest &&
+    own->confirmation = (sk_confirmation){plan->problem->signature.goals, own->dispatch.gene_bytes,
+                                          own->dispatch.workers,
+                                          .is_off = !own->dispatch.worker_pool->needs_confirming};
+    const bool has_room = own->parents && own->generations && own->owed && own->queue &&
+                          own->best_genes && own->free_at && own->furthest &&
                           sk_confirmation_open(&own->confirmation, plan->schedule.period, arena);
-    own->confirmation.records[0] = own->history->progress.best;
-    return has_room ? SK_OK : SK_NO_MEMORY(err);
+    if (own->history->progress.best < HUGE_VAL)
+        own->confirmation.records[0] = (sk_score){own->history->progress.best, 0};
+    return has_room ? sk_engine_status(own->engine, err) : SK_NO_MEMORY(err);
 }
 
 void sk_eval_queue_heed_log(sk_eval_queue *own) {
@@ -63,7 +62,7 @@ void sk_eval_queue_rewind(sk_eval_queue *own) {
     own->horizon = own->failing = own->confirmation.generations = 0;
     own->best = HUGE_VAL;
     for (uint32_t i = 0; i < own->confirmation.goals.objectives; i++)
-        own->confirmation.records[i] = HUGE_VAL;
+        own->confirmation.records[i] = SK_WORST_SCORE;
 }
 
 void sk_eval_queue_restart(sk_eval_queue *own, const sk_schedule *segment) {
@@ -94,33 +93,25 @@ static bool recall(const sk_eval_queue *own, uint32_t place, double *values) {
 static void award(sk_eval_queue *own, uint32_t place, const double *values) {
     const sk_problem *problem = own->plan->problem;
     const uint64_t number = number_of(own, place);
-    sk_candidate answer = {number, 0, sk_journal_is_repeated(&own->journal, number),
+    sk_candidate answer = {number, .is_repeated = sk_journal_is_repeated(&own->journal, number),
                            .genes = sk_pool_genes(&own->pool, place)};
     memcpy(answer.values, values, own->journal.values * sizeof *values);
     sk_confirmation_offer(&own->confirmation, own->generations[place / own->plan->islands.size],
                           &answer);
     own->scored++;
-    double objectives[SK_MOST_OBJECTIVES] = {0};
-    sk_weigh_values(problem->goals, values, objectives);
-    own->pool.fitness[place] = objectives[0];
-    if (objectives[0] < own->best) {
-        own->best = objectives[0];
+    sk_pool_set_values(&own->pool, place, problem->signature.goals, values);
+    if (own->pool.fitness[place] < own->best) {
+        own->best = own->pool.fitness[place];
         memcpy(own->best_genes, sk_pool_genes(&own->pool, place), own->dispatch.gene_bytes);
     }
-    if (problem->goals.objectives > 1)
-        memcpy((char *)sk_pool_genes(&own->pool, place) + own->dispatch.gene_bytes, objectives,
-               problem->goals.objectives * sizeof *objectives);
 }
 
 /* Between a deme's places in the offspring's pool and in the host's. */
 static void copy_deme(const sk_eval_queue *own, uint32_t deme, const sk_pool *to,
                       const sk_pool *from) {
-    sk_engine *engine = own->engine;
-    const size_t size = own->plan->islands.size, first = deme * size;
-    engine->calls->copy(engine, SK_COMPUTE, sk_pool_genes(to, first), sk_pool_genes(from, first),
-                        size * from->words * sizeof *from->genes);
-    engine->calls->copy(engine, SK_COMPUTE, to->fitness + first, from->fitness + first,
-                        size * sizeof *from->fitness);
+    const uint32_t size = own->plan->islands.size;
+    sk_pool_transfer(own->engine, sk_pool_from(to, deme * size), sk_pool_from(from, deme * size),
+                     size);
 }
 
 void sk_eval_queue_post(sk_eval_queue *own, uint32_t deme, const sk_offspring *offspring) {
@@ -393,7 +384,7 @@ bool sk_eval_queue_await(sk_eval_queue *own, uint32_t *deme) {
 
 void sk_eval_queue_mention_best(const sk_eval_queue *own, double reported) {
     const sk_problem *problem = own->plan->problem;
-    if (problem->goals.objectives > 1 || own->best >= SK_INFEASIBLE ||
+    if (problem->signature.goals.objectives > 1 || own->best == HUGE_VAL ||
         own->best >= sk_user_fitness(problem, reported))
         return;
     sk_text solution = {0};

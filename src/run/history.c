@@ -78,7 +78,7 @@ static void add_row(sk_history *history) {
         sum.seconds = SK_MAX(sum.seconds, stats->seconds);
         sum.gp_ops += stats->gp_ops;
         sizes += stats->size;
-        if (history->plan->method->refutes && stats->mean == HUGE_VAL && !history->refuted)
+        if (stats->is_refuted && !history->refuted)
             history->refuted = progress->generation + 1;
     }
     *progress = sum;

@@ -80,7 +80,7 @@ static const void *report(void *context, uint32_t vote_interval, uint32_t genera
         for (uint32_t step = 0; step < generations; step++) {
             const sk_deme_stats *stats = &report_of(own, vote_interval, local)[step];
             if (stats->best <= own->plan->stop.target ||
-                (stats->mean == HUGE_VAL && sk_plan_is_refutable(own->plan)))
+                (stats->is_refuted && sk_plan_is_refutable(own->plan)))
                 *stop |= SK_STOP_PAUSE;
         }
     const double now = sk_now();

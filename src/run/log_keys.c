@@ -39,7 +39,7 @@ static uint64_t former_identity_of(const sk_plan *plan, const sk_job *stored) {
 
 sk_log_keys sk_log_keys_of(const sk_plan *plan, const sk_job *stored) {
     return (sk_log_keys){identity_of(plan), former_identity_of(plan, stored),
-                         plan->problem->objective.layout.quads * sizeof(sk_quad)};
+                         plan->problem->signature.fields[0].quads * sizeof(sk_quad)};
 }
 
 uint64_t sk_log_key(const sk_log_keys *keys, bool is_former, uint64_t number,

@@ -75,6 +75,7 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
         given.stop = sk_job_find(job, "stop");
     }
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
+    plan->genome->signature = &plan->problem->signature;
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
     plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));

@@ -85,7 +85,7 @@ static inline bool sk_plan_has_table(const sk_plan *plan) {
 
 /* Whether a proof that there is no solution ends the run, which is so if its target is one. */
 static inline bool sk_plan_is_refutable(const sk_plan *plan) {
-    return plan->method->refutes && plan->stop.target > -HUGE_VAL && plan->stop.target < 1;
+    return plan->stop.target > -HUGE_VAL && plan->stop.target < 1;
 }
 
 /* The last generation of a run that has met its target in this one; 0 if only the vote says. */

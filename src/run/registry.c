@@ -78,12 +78,12 @@ sk_status sk_read_stored_job(const sk_summary *summary, const char *name, sk_are
 
 sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
                            const sk_method_type **type, sk_error *err) {
-    const bool has_several = problem->objective.layout.objectives > 1;
+    const bool has_several = problem->signature.goals.objectives > 1;
     const sk_method_type *known[SK_LENGTH(methods)];
     const char *names[SK_LENGTH(methods) + 1] = {0}, *usual = NULL;
     sk_error suited = {""};
     for (size_t i = 0, count = 0; i < SK_LENGTH(methods); i++) {
-        if (!(methods[i]->gene_kinds >> problem->genes & 1))
+        if (!(methods[i]->gene_kinds >> problem->signature.fields[0].kind & 1))
             continue;
         known[count] = methods[i];
         names[count++] = methods[i]->name;

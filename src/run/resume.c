@@ -1,5 +1,6 @@
 /* Takes a run up again from its result. */
 #include "job/compare.h"
+#include "record/migrations/demes.h"
 #include "run/state.h"
 
 #include <stdlib.h>
@@ -129,30 +130,34 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
     return status;
 }
 
-sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err) {
+sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const sk_placement *placement = &run->plan.placement;
     const uint32_t demes = run->plan.islands.demes;
     const bool root = comm->rank == 0;
+    const bool is_current = root && summary->format_version == SK_FORMAT_VERSION;
     sk_store store;
     uint64_t found = 0;
     if (root)
         sk_store_open(&store, run->output.path);
     for (uint32_t deme = 0; deme < demes; deme++) {
+        if (is_current)
+            for (uint32_t i = 0; i < run->deme.count; i++)
+                sk_store_get_layer(&store, "/demes", &run->deme.items[i], deme, demes);
+        else if (root)
+            sk_read_old_deme(&store, deme, demes, &run->deme);
         for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
-             array++) {
-            if (root)
-                sk_store_get_layer(&store, "/demes", array, deme, demes);
+             array++)
             sk_comm_move(comm, 0, placement->rank_of[deme], array->data, sk_array_bytes(array));
-        }
         if (root)
-            found = sk_arrays_hash(&run->deme, found);
+            found = sk_digest_add(found, sk_arrays_hash(&run->deme, 0));
         if (placement->rank_of[deme] == comm->rank)
             sk_local_demes_put(&run->local_demes, placement->local_of[deme], run->generations,
                                &run->deme);
     }
     sk_status status = sk_engine_status(run->rank_context.engine, err);
-    if (root && (!sk_store_close(&store) || found != strtoull(digest, NULL, 16)))
+    if (root &&
+        (!sk_store_close(&store) || (is_current && found != strtoull(summary->digest, NULL, 16))))
         status = damaged(run, err);
     return sk_comm_agree(comm, status, err);
 }

@@ -120,9 +120,9 @@ static void choose_split(sk_run_state *run) {
     const uint32_t helpers = plan->ranks - plan->placement.ranks;
     sk_note(run->listener, "%u rank%s no deme, and will %s", helpers,
             helpers == 1 ? " has" : "s have",
-            plan->problem->genes == SK_SPECIES ? "be idle; raise islands.demes"
-            : plan->split == SK_BY_ROWS        ? "share the scoring by rows"
-                                               : "share the scoring by individuals");
+            plan->problem->signature.fields[0].kind == SK_SPECIES ? "be idle; raise islands.demes"
+            : plan->split == SK_BY_ROWS                           ? "share the scoring by rows"
+                                        : "share the scoring by individuals");
 }
 
 static sk_status start_own_code(sk_run_state *run, sk_worker_pool **worker_pool, sk_error *err) {
@@ -222,7 +222,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     if (plan->problem->note_without_target && plan->stop.target == -HUGE_VAL)
         sk_note(run->listener, "%s", plan->problem->note_without_target);
     if (run->generations > 0) {
-        SK_TRY(sk_resume_demes(run, root ? summary->digest : NULL, err));
+        SK_TRY(sk_resume_demes(run, summary, err));
         sk_note(run->listener, "resuming from generation %u", run->generations);
     }
     if (is_called_off(run))

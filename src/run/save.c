@@ -44,7 +44,7 @@ void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
 static void record_deme(saver *own, uint32_t deme) {
     const sk_plan *plan = &own->run->plan;
     const sk_arrays *state = &own->run->deme;
-    own->digest = sk_arrays_hash(state, own->digest);
+    own->digest = sk_digest_add(own->digest, sk_arrays_hash(state, 0));
     for (uint32_t i = 0; i < state->count; i++)
         sk_store_put_layer(&own->store, "/demes", &state->items[i], deme, plan->islands.demes);
     sk_report_take(&own->report, deme, state);

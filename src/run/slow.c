@@ -6,7 +6,7 @@
 
 static sk_status open_log(sk_run_state *run, sk_journal_mode mode, sk_error *err) {
     const sk_plan *plan = &run->plan;
-    const sk_goals goals = plan->problem->goals;
+    const sk_goals goals = plan->problem->signature.goals;
     sk_journal *journal = &run->eval_queue.journal;
     *journal = (sk_journal){sk_run_log_path(run, run->is_replacing),
                             sk_run_origin(run),
@@ -47,7 +47,7 @@ sk_status sk_slow_open(sk_run_state *run, sk_worker_pool *worker_pool, sk_error 
                         run->listener,
                         &run->history,
                         .dispatch = {run->comm, worker_pool,
-                                     plan->problem->objective.layout.quads * sizeof(sk_quad),
+                                     plan->problem->signature.fields[0].quads * sizeof(sk_quad),
                                      .interrupt = run->request->interrupt}};
     SK_TRY(sk_dispatch_open(&run->eval_queue.dispatch, &plan->arena, err));
     SK_TRY(sk_comm_agree(run->comm, run->comm->rank == 0 ? open_demes(run, err) : SK_OK, err));

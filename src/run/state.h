@@ -92,8 +92,8 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
                             bool *idle, sk_error *err);
 
 /* Collective, with an agreed status: hands each deme from the result to its rank. Only rank 0's
- * digest is read. */
-sk_status sk_resume_demes(sk_run_state *run, const char *digest, sk_error *err);
+ * summary is read. */
+sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error *err);
 
 /* Collective, with an agreed status: takes all demes to the segment's limit or an earlier
  * generation. Rank 0 gets the votes to stop. */

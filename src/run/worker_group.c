@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     uint32_t count;
-    buffer items[6];
+    buffer items[SK_COLUMNS + 3];
 } payload;
 
 #define ADD(list, name, first, length)                                                             \
@@ -55,7 +55,7 @@ static char *address(const buffers *all, buffer own) {
 static payload payload_for(const sk_worker_group *worker_group, const order *job,
                            sk_index_range slots, sk_index_range slices, bool back) {
     const size_t first = slots.from, count = slots.to - slots.from,
-                 words = worker_group->scorer->genome->words,
+
                  stride = worker_group->scorer->programs.stride;
     payload list = {0};
     if (job->task == INTERPRET && back) {
@@ -65,11 +65,13 @@ static payload payload_for(const sk_worker_group *worker_group, const order *job
         ADD(list, code, first * stride, count * stride);
         ADD(list, work, first, count);
     } else {
-        ADD(list, genes, first * words, count * words);
-        if (job->task == OBJECTIVE)
-            ADD(list, fitness, first, count);
-        if (!back)
-            ADD(list, sizes, first, count);
+        const sk_row *row = &worker_group->host.pool.row;
+        SK_EACH_COLUMN (column, *row, SK_GENES) {
+            const size_t bytes = row->words[column] * sizeof(uint32_t);
+            list.items[list.count++] =
+                (buffer){offsetof(buffers, pool.columns) + column * sizeof(void *), first * bytes,
+                         count * bytes};
+        }
         if (!back && job->has_parents) {
             ADD(list, parents, 2 * first, 2 * count);
             ADD(list, rivals, 0, worker_group->size);
@@ -176,7 +178,7 @@ static void settle_sums(const sk_worker_group *worker_group, const buffers *live
     sk_engine *engine = worker_group->scorer->engine;
     const buffers *host = &worker_group->host;
     const size_t bytes = worker_group->size * sizeof(double);
-    engine->calls->copy(engine, SK_COMPUTE, host->fitness, live->fitness, bytes);
+    engine->calls->copy(engine, SK_COMPUTE, host->pool.fitness, live->pool.fitness, bytes);
     engine->calls->finish(engine);
     for (uint32_t slot = 0; slot < worker_group->size; slot++) {
         sk_sum sum = {.count = 0};
@@ -184,10 +186,10 @@ static void settle_sums(const sk_worker_group *worker_group, const buffers *live
              slice++)
             sk_sum_add(&sum, (uint32_t)slice, host->partials[slice * worker_group->size + slot]);
         if (host->work[slot])
-            host->fitness[slot] =
+            host->pool.fitness[slot] =
                 sk_canonical_fitness(sk_sum_total(&sum) * worker_group->scorer->units.weight);
     }
-    engine->calls->copy(engine, SK_COMPUTE, live->fitness, host->fitness, bytes);
+    engine->calls->copy(engine, SK_COMPUTE, live->pool.fitness, host->pool.fitness, bytes);
     engine->calls->copy(engine, SK_COMPUTE, live->work,
                         worker_group->work_left + worker_group->size,
                         worker_group->size * sizeof *live->work);
@@ -197,10 +199,13 @@ static void lead(sk_worker_group *worker_group, task what, const sk_offspring *o
     sk_engine *engine = worker_group->scorer->engine;
     order job = {what, offspring->batch.generation, offspring->parents != NULL,
                  offspring->renewed != NULL};
-    const buffers live = {
-        offspring->pool.genes,          offspring->pool.sizes,    (uint32_t *)offspring->parents,
-        (uint32_t *)offspring->renewed, offspring->pool.fitness,  offspring->before.fitness,
-        offspring->programs.code,       offspring->programs.work, worker_group->engine.partials};
+    const buffers live = {offspring->pool,
+                          (uint32_t *)offspring->parents,
+                          (uint32_t *)offspring->renewed,
+                          offspring->before.fitness,
+                          offspring->programs.code,
+                          offspring->programs.work,
+                          worker_group->engine.partials};
     copy(worker_group, &worker_group->host, &live,
          payload_for(worker_group, &job, (sk_index_range){0, worker_group->size},
                      (sk_index_range){0, 0}, false));
@@ -252,7 +257,7 @@ void sk_worker_group_dismiss(const sk_worker_group *worker_group) {
 void sk_worker_group_serve(sk_worker_group *worker_group, const sk_plan *plan) {
     sk_engine *engine = worker_group->scorer->engine;
     const buffers *live = &worker_group->engine;
-    const sk_pool pool = {live->genes, live->sizes, live->fitness, .words = plan->genome->words};
+
     double free_at = sk_now();
     for (order job = {0};;) {
         sk_span span = {free_at, 0, SK_SEVERAL_DEMES, job.generation, .kind = SK_SPAN_WAIT};
@@ -269,7 +274,7 @@ void sk_worker_group_serve(sk_worker_group *worker_group, const sk_plan *plan) {
              payload_of(worker_group, &job, worker_group->place, false));
         const sk_batch batch = {worker_group->member, 1, worker_group->size, job.generation,
                                 .seed = plan->seed};
-        sk_offspring offspring = sk_scorer_offspring(worker_group->scorer, &batch, &pool);
+        sk_offspring offspring = sk_scorer_offspring(worker_group->scorer, &batch, &live->pool);
         offspring.parents = job.has_parents ? live->parents : NULL;
         offspring.renewed = job.has_renewed ? live->renewed : NULL;
         offspring.before.fitness = live->rivals;
@@ -294,12 +299,13 @@ static buffers new_buffers(const sk_worker_group *worker_group, sk_memory where)
     NEW(partials, size * SK_MAX(worker_group->slice_count, 1));
     if (where == SK_ENGINE_MEMORY && worker_group->place == 0)
         return all;
-    NEW(genes,
-        scorer->genome->objective || scorer->genome->improves ? size * scorer->genome->words : 1);
-    NEW(sizes, size);
+    sk_row row = sk_genome_row(scorer->genome);
+    if (!scorer->genome->objective && !scorer->genome->improves)
+        memset(row.words, 0, SK_SIZES * sizeof *row.words); /* only lowered code travels */
+    all.pool = sk_pool_new(engine, where, size, row);
     NEW(parents, 2 * size);
     NEW(renewed, 1);
-    NEW(fitness, size);
+
     NEW(rivals, size);
     if (where == SK_PINNED_MEMORY) {
         NEW(code, size * scorer->programs.stride);

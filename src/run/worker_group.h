@@ -23,8 +23,9 @@ typedef struct {
     sk_cases *slices;                         /* only this member's have columns */
     /* In pinned memory, for all of the deme: */
     struct sk_message_buffers {
-        uint32_t *genes, *sizes, *parents, *renewed;
-        double *fitness, *rivals; /* the children's and their parents' */
+        sk_pool pool;
+        uint32_t *parents, *renewed;
+        double *rivals; /* the parents' fitness */
         sk_instruction *code;
         uint64_t *work;
         double *partials; /* for each slice, or for one if there are none */

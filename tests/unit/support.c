@@ -49,6 +49,9 @@ sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
     const sk_problem_type problem = {"test", "tree",
                                      SK_PROGRAM_PROBLEM(.is_boolean = strstr(yaml, "nand"))};
     MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
+    sk_signature *signature = SK_NEW(&own->arena, sk_signature, 1);
+    *signature = SK_FORMULA_SIGNATURE;
+    genome->signature = signature;
     genome->type->bind(genome, inputs);
     return genome;
 }
@@ -71,8 +74,8 @@ offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uin
         parents[i] = i == 1 ? SK_CLONE : sk_random_below(&random, size);
     sk_offspring work = {size,
                          {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, .seed = 42},
-                         sk_pool_new(engine, size, genome->words),
-                         sk_pool_new(engine, size, genome->words),
+                         sk_pool_new(engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome)),
+                         sk_pool_new(engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome)),
                          .parents =
                              engine->calls->share(engine, parents, 2 * sizeof *parents * size)};
     genome->type->create(genome, engine, &work);
@@ -87,11 +90,11 @@ offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uin
 }
 
 sk_pool download_pool(bench *own, const offspring *made) {
-    const size_t size = made->batch.size;
-    return (sk_pool){download(own, made->pool.genes, size * made->pool.words * sizeof(uint32_t)),
-                     download(own, made->pool.sizes, size * sizeof(uint32_t)),
-                     download(own, made->pool.fitness, size * sizeof(double)),
-                     .words = made->pool.words};
+    const sk_pool copy =
+        sk_pool_new(own->engine, SK_PINNED_MEMORY, made->batch.size, made->pool.row);
+    sk_pool_transfer(own->engine, copy, made->pool, made->batch.size);
+    own->engine->calls->finish(own->engine);
+    return copy;
 }
 
 bool same_float(float a, float b) {

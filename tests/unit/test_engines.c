@@ -21,7 +21,7 @@ static void check_function(bench *own, uint32_t function, const sk_cases *cases,
         char yaml[128];
         snprintf(yaml, sizeof yaml, "{%s, functions: [%s%s]}", kinds[form],
                  sk_function_names[function], with_sine && function != SK_SIN ? ", sin" : "");
-        const sk_individual individual = {genes[form > 0], arity + 1, 0};
+        const sk_individual individual = {genes[form > 0], arity + 1, .fitness = 0};
         sk_genome *genome = make_genome(own, yaml, 2);
         genome->bounds.fast = fast;
         MUST(sk_predict(own->engine, genome, individual, cases, outputs, &err));

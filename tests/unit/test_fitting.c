@@ -47,7 +47,7 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
     MUST(sk_scorer_open(&scorer, on->engine, genome, cases,
                         (sk_units){1.0 / cases->rows, .reach = 1}, size, &err));
     const offspring made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
-                            sk_pool_new(on->engine, size, genome->words)};
+                            sk_pool_new(on->engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome))};
     const sk_offspring work = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
     genome->type->improve(genome, on->engine, &work);
@@ -60,8 +60,8 @@ enum { MOST_WANTED = 3 };
 static void assert_constants(const sk_pool *pool, const double wanted[MOST_WANTED],
                              double tolerance, const char *what) {
     for (uint32_t at = 0, k = 0; at < pool->sizes[0] && k < MOST_WANTED; at++) {
-        const double found = (double)sk_bits_float(pool->genes[at]);
-        if (sk_tree_is_constant(pool->genes[at]) && !(fabs(found - wanted[k++]) <= tolerance))
+        const double found = (double)sk_bits_float(pool->genes[0][at]);
+        if (sk_tree_is_constant(pool->genes[0][at]) && !(fabs(found - wanted[k++]) <= tolerance))
             fail_msg("%s: a constant is %g, not %g", what, found, wanted[k - 1]);
     }
 }
@@ -184,7 +184,7 @@ static void trees_that_may_be_undefined_are_handicapped(void **state) {
     for (size_t i = 0; i < SK_LENGTH(trees); i++) {
         const sk_pool pool = improved(&own, "{risk_penalty: 0.5, functions: [add, {over: 1 / a}]}",
                                       trees[i].formula, &cases, 1);
-        if (sk_bits_float(pool.genes[pool.words - 1]) != trees[i].handicap)
+        if (pool.handicap[0] != trees[i].handicap)
             fail_msg("%s has the wrong handicap", trees[i].formula);
     }
     close_bench(&own);
@@ -208,8 +208,8 @@ static void every_engine_fits_to_the_same_bits(void **state) {
         enum { SIZE = 40 };
         const sk_pool found = improved(&own, yaml, NULL, &cases, SIZE),
                       wanted = improved(&plain, yaml, NULL, &cases, SIZE);
-        assert_memory_equal(found.genes, wanted.genes,
-                            (size_t)SIZE * found.words * sizeof *found.genes);
+        assert_memory_equal(found.genes[0], wanted.genes[0],
+                            (size_t)SIZE * found.row.words[SK_GENES] * sizeof *found.genes[0]);
         assert_memory_equal(found.fitness, wanted.fitness, SIZE * sizeof *found.fitness);
     }
     close_bench(&plain);

@@ -20,7 +20,7 @@ static sk_pool evolve(bench *own, const char *yaml, uint32_t generations) {
 static uint32_t depth_of(const sk_pool *pool, uint32_t index) {
     const uint32_t *nodes = sk_pool_genes(pool, index);
     uint32_t depths[SK_TREE_MAX_NODES] = {0}, top = 0;
-    ASSERT_WITHIN(pool->sizes[index], 1, pool->words);
+    ASSERT_WITHIN(pool->sizes[index], 1, pool->row.words[SK_GENES]);
     for (uint32_t at = 0; at < pool->sizes[index]; at++) {
         uint32_t deepest = 0;
         assert_true(top >= sk_tree_arity(nodes[at]));
@@ -30,7 +30,7 @@ static uint32_t depth_of(const sk_pool *pool, uint32_t index) {
         depths[top++] = deepest + 1;
     }
     assert_int_equal(top, 1);
-    for (uint32_t at = pool->sizes[index]; at < pool->words; at++)
+    for (uint32_t at = pool->sizes[index]; at < pool->row.words[SK_GENES]; at++)
         assert_int_equal(nodes[at], 0);
     return depths[0];
 }
@@ -81,7 +81,7 @@ static void count_changes(bench *own, const char *operator, uint32_t changes[4])
     for (uint32_t i = 0; i < SIZE; i++) {
         const uint32_t *plain = sk_pool_genes(&pools[0], i), *child = sk_pool_genes(&pools[1], i);
         uint32_t differences = 0, constants = 0;
-        for (uint32_t at = 0; at < pools[0].words; at++) {
+        for (uint32_t at = 0; at < pools[0].row.words[SK_GENES]; at++) {
             differences += plain[at] != child[at];
             constants += plain[at] != child[at] && sk_tree_is_constant(plain[at]) &&
                          sk_tree_is_constant(child[at]);
@@ -180,7 +180,7 @@ static void register_programs_stay_valid_as_they_grow_and_shrink(void **state) {
     for (size_t i = 0; i < SK_LENGTH(machines); i++) {
         const sk_pool pool = evolve_few(&own, machines[i], 300, 12);
         const bool tmbl = strstr(machines[i], "tmbl");
-        uint32_t most = pool.words / 4, shortest = most, longest = 0;
+        uint32_t most = pool.row.words[SK_GENES] / 4, shortest = most, longest = 0;
         for (uint32_t index = 0; index < 300; index++) {
             const uint32_t length = length_of(sk_pool_genes(&pool, index), most, tmbl);
             shortest = SK_MIN(shortest, length);
@@ -198,7 +198,8 @@ static void register_programs_are_bred_as_on_the_portable_engine(void **state) {
     for (size_t i = 0; i < SK_LENGTH(machines); i++) {
         const sk_pool got = evolve_few(&own, machines[i], 300, 12),
                       wanted = evolve_few(&plain, machines[i], 300, 12);
-        assert_memory_equal(got.genes, wanted.genes, 300 * sizeof *got.genes * got.words);
+        assert_memory_equal(got.genes[0], wanted.genes[0],
+                            300 * sizeof *got.genes[0] * got.row.words[SK_GENES]);
     }
     close_bench(&own);
     close_bench(&plain);
@@ -211,11 +212,11 @@ static void nineteen_in_twenty_tmbl_children_change_at_any_length(void **state) 
     for (size_t i = 0; i < SK_LENGTH(jobs); i++) {
         bench own = open_bench(state);
         const sk_pool varied = evolve(&own, jobs[i][0], 2), plain = evolve(&own, jobs[i][1], 2);
-        assert_int_equal(varied.words, 1 + 4 * (i ? 1000 : 200));
+        assert_int_equal(varied.row.words[SK_GENES], 1 + 4 * (i ? 1000 : 200));
         uint32_t changed = 0;
         for (uint32_t index = 0; index < SIZE; index++) {
             changed += memcmp(sk_pool_genes(&varied, index), sk_pool_genes(&plain, index),
-                              plain.words * sizeof *plain.genes) != 0;
+                              plain.row.words[SK_GENES] * sizeof *plain.genes[0]) != 0;
             assert_true(index > 0 || changed == 0); /* the clone */
         }
         ASSERT_WITHIN(changed, 929, 969); /* three deviations about 95% of 999 */

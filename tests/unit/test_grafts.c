@@ -64,9 +64,9 @@ static void check_values(bench *on, const char *keys, uint32_t iterations) {
         assert_true(pool.fitness[i] == (isfinite(wanted) ? fabs(wanted) : HUGE_VAL));
         sk_listing listing;
         double value = 0;
-        MUST(genome->type->express(genome,
-                                   (sk_individual){sk_pool_genes(&pool, i), pool.sizes[i], 0},
-                                   &on->arena, &listing, &err));
+        MUST(genome->type->express(
+            genome, (sk_individual){sk_pool_genes(&pool, i), pool.sizes[i], .fitness = 0},
+            &on->arena, &listing, &err));
         MUST(sk_listing_evaluate(&listing, NULL, (const double *[]){inputs, inputs + 1}, INPUTS, 1,
                                  &value, &err));
         printed_alike += !isfinite(wanted) || fabs(value - wanted) <= 1e-4 * (1 + fabs(wanted));

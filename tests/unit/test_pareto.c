@@ -3,7 +3,7 @@
 #include "methods/pareto/pareto.h"
 #include "tests/unit/support.h"
 
-enum { SIZE = 75, ALL = 2 * SIZE, ARCHIVE = 16, OBJECTIVES = 3, WORDS = 12 };
+enum { SIZE = 75, ALL = 2 * SIZE, ARCHIVE = 16, OBJECTIVES = 3 };
 
 typedef struct {
     double values[OBJECTIVES], crowding;
@@ -42,7 +42,7 @@ static void crowd(point *points, uint32_t count, uint32_t front, uint32_t object
 }
 
 /* A point's front is the length of the longest chain above it. */
-static void objective(point *points, uint32_t count, uint32_t objectives) {
+static void classify(point *points, uint32_t count, uint32_t objectives) {
     for (point *a = points; a < points + count; a++) {
         *a = (point){{a->values[0], a->values[1], a->values[2]}, .front = 0};
         for (const point *b = points; b < points + count; b++) {
@@ -74,35 +74,33 @@ static bool precedes(const point *a, const point *b, bool by_pddr) {
 }
 
 /* Its first gene is its number. Values are coarse, so that there are ties and duplicates. */
-static sk_pool upload(bench *on, point *points, uint32_t first, const sk_gene_layout *layout) {
-    const sk_pool pool = sk_pool_new(on->engine, SIZE, WORDS);
-    uint32_t *genes = SK_NEW(&on->arena, uint32_t, (size_t)SIZE * WORDS),
-             *sizes = SK_NEW(&on->arena, uint32_t, SIZE);
-    for (size_t slot = 0; slot < SIZE; slot++) {
-        sk_random random = sk_random_at(layout->objectives, 0, 0, first + slot, SK_DRAW_CREATE);
+static sk_pool upload(bench *on, point *points, uint32_t first, sk_row row) {
+    const sk_pool pool = sk_pool_new(on->engine, SK_ENGINE_MEMORY, SIZE, row),
+                  host = sk_pool_new(on->engine, SK_PINNED_MEMORY, SIZE, row);
+    const uint32_t objectives = sk_objective_count(&pool);
+    for (uint32_t slot = 0; slot < SIZE; slot++) {
+        sk_random random = sk_random_at(objectives, 0, 0, first + slot, SK_DRAW_CREATE);
         double *values = points[first + slot].values;
         values[0] = sk_random_below(&random, 40);
         values[1] = sk_random_below(&random, 7) - values[0];
-        values[2] = layout->objectives > 2 ? sk_random_below(&random, 3) : 0;
-        genes[slot * WORDS] = first + slot;
-        sizes[slot] = 1;
-        memcpy(genes + slot * WORDS + 4, values, sizeof points->values);
+        values[2] = objectives > 2 ? sk_random_below(&random, 3) : 0;
+        *sk_pool_genes(&host, slot) = first + slot;
+        host.sizes[slot] = 1;
+        memcpy(sk_pool_objectives(&host, slot), values, objectives * sizeof *values);
     }
-    on->engine->calls->copy(on->engine, SK_COMPUTE, pool.genes, genes,
-                            sizeof *genes * SIZE * WORDS);
-    on->engine->calls->copy(on->engine, SK_COMPUTE, pool.sizes, sizes, sizeof *sizes * SIZE);
+    sk_pool_transfer(on->engine, pool, host, SIZE);
     return pool;
 }
 
 /* All that the pool holds are among the first `count` points, once, and none left out is better. */
 static uint32_t check_holders(bench *on, const sk_pool *pool, uint32_t places, const point *points,
                               uint32_t count, bool by_pddr) {
-    const uint32_t *genes = download(on, pool->genes, sizeof *genes * places * WORDS),
+    const uint32_t *genes = download(on, pool->genes[0], sizeof *genes * places),
                    *sizes = download(on, pool->sizes, sizeof *sizes * places);
     bool held[ALL] = {0};
     uint32_t holders = 0;
     for (size_t place = 0; place < places; place++) {
-        const uint32_t own = genes[place * WORDS];
+        const uint32_t own = genes[place];
         assert_true(!sizes[place] || (own < count && !held[own]));
         held[own] |= sizes[place];
         holders += sizes[place];
@@ -114,15 +112,13 @@ static uint32_t check_holders(bench *on, const sk_pool *pool, uint32_t places, c
 }
 
 static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archived) {
-    const sk_genome genome = {.words = WORDS};
-    const sk_scorer scorer = {on->engine, &genome,
-                              .objective_args.layout = {1, objectives, .quads = 1}};
-    const sk_pareto pareto = sk_pareto_new(&scorer, 1, SIZE, archived, by_pddr);
+    const sk_row row = {
+        .words = {[SK_GENES] = 1, [SK_SIZES] = 1, [SK_OBJECTIVES] = 2 * objectives}};
+    const sk_pareto pareto = sk_pareto_new(on->engine, row, 1, SIZE, archived, by_pddr);
     const sk_batch batch = {SK_ENGINE_NEW(on->engine, sk_member, 1), 1, .size = SIZE};
     point points[ALL];
-    const sk_pool children = upload(on, points, 0, &scorer.objective_args.layout),
-                  parents = upload(on, points, SIZE, &scorer.objective_args.layout);
-    objective(points, SIZE, objectives);
+    const sk_pool children = upload(on, points, 0, row), parents = upload(on, points, SIZE, row);
+    classify(points, SIZE, objectives);
     const sk_sort_key *keys =
         download(on, sk_pareto_rank(&pareto, &batch, &children), SIZE * sizeof *keys);
     uint32_t first_front = 0, repeats = 0;
@@ -137,7 +133,7 @@ static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archive
     sk_pareto_archive(&pareto, &batch, &children);
     assert_int_equal(check_holders(on, &pareto.archives, archived, points, SIZE, false),
                      SK_MIN(first_front, archived));
-    objective(points, ALL, objectives);
+    classify(points, ALL, objectives);
     if (archived >= ALL) {
         sk_pareto_archive(&pareto, &batch, &parents);
         first_front = 0;

@@ -33,7 +33,7 @@ SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_tea
         return;
     uint32_t *genes = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
     const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);
-    SK_TEAM_FOR (gene, team, offspring->pool.words) {
+    SK_TEAM_FOR (gene, team, offspring->pool.row.words[SK_GENES]) {
         sk_random random = sk_random_for_gene(fresh, gene);
         genes[gene] = sk_cgp_draw_gene(&args->rules, gene, &random);
     }
@@ -45,7 +45,7 @@ SK_INLINE void sk_cgp_mutate(const sk_cgp_rules *rules, const sk_offspring *offs
                              uint32_t item, const uint32_t *parent, uint32_t *genes, sk_team team) {
     const bool clone = offspring->parents[2 * (size_t)item + 1] == SK_CLONE;
     const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_BREED);
-    SK_TEAM_FOR (gene, team, offspring->pool.words) {
+    SK_TEAM_FOR (gene, team, offspring->pool.row.words[SK_GENES]) {
         sk_random random = sk_random_for_gene(fresh, gene);
         uint32_t value = parent[gene];
         if (!clone && sk_random_chance(&random, rules->mutation))

@@ -190,7 +190,7 @@ SK_INLINE void sk_linear_breed_item(const sk_linear_args *args, uint32_t item, s
     const uint32_t *parent =
         sk_pool_genes(&offspring->before, offspring->parents[2 * (size_t)item]);
     uint32_t *words = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
-    sk_team_copy(team, words, parent, offspring->pool.words);
+    sk_team_copy(team, words, parent, offspring->pool.row.words[SK_GENES]);
     sk_linear_alter(&args->rules, offspring, item, words, team);
 }
 

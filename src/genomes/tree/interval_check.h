@@ -31,7 +31,7 @@ SK_INLINE void sk_tree_interval_check_item(const sk_tree_args *args, uint32_t it
     const sk_offspring *offspring = &args->offspring;
     const uint32_t index = sk_batch_index(&offspring->batch, item),
                    size = offspring->pool.sizes[index];
-    uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
+    const uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
     sk_range *stack = (sk_range *)team.scratch, top = {0, 0};
     uint32_t flickers = 0; /* waves that may have over three periods, and so fit noise */
     for (uint32_t at = 0, depth = 0; at < size && sk_range_is_finite(top); at++) {
@@ -54,8 +54,7 @@ SK_INLINE void sk_tree_interval_check_item(const sk_tree_args *args, uint32_t it
     /* At the full price, a tree could not grow through steps that pay only later. */
     const float nats = 0.5f * (sk_tree_nats(nodes, size, &offspring->cases) + 6 * risks);
     const float factor = sk_exp(sk_min(offspring->units.nat * nats, 60.0f));
-    nodes[offspring->pool.words - 1] =
-        sk_float_bits((1 + risks * args->rules.risk_penalty) * factor - 1);
+    offspring->pool.handicap[index] = (1 + risks * args->rules.risk_penalty) * factor - 1;
 }
 
 #endif

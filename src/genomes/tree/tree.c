@@ -154,7 +154,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
     tree *own = (tree *)genome;
     const sk_tree_rules *rules = &own->rules;
     own->rules.inputs = inputs;
-    genome->words = own->max_nodes + genome->handicapped;
+    genome->words = own->max_nodes;
     genome->most_work = genome->most_size = own->max_nodes;
     genome->form = genome->allowed & SK_GATES ? &sk_gate_form : &sk_stack_form;
     const uint32_t lowered = sk_tree_most_lowered(rules, own->max_nodes);

@@ -105,9 +105,10 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
     const uint32_t depths = rules->initial_depth[1] - rules->initial_depth[0] + 1;
     const uint32_t scaling[] = {sk_float_bits(1), SK_TREE_FUNCTION + SK_MUL, sk_float_bits(0),
                                 SK_TREE_FUNCTION + SK_ADD};
-    const uint32_t *start = slot < offspring->start_count
-                                ? offspring->starts + (size_t)slot * (offspring->pool.words + 1)
-                                : NULL;
+    const uint32_t *start =
+        slot < offspring->start_count
+            ? offspring->starts + (size_t)slot * (offspring->pool.row.words[SK_GENES] + 1)
+            : NULL;
     uint32_t *nodes = sk_pool_genes(&offspring->pool, index);
     sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);
     uint32_t size =

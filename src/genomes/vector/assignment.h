@@ -12,35 +12,41 @@ typedef struct {
 } sk_share;
 
 SK_INLINE void sk_assignment_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const sk_gene_layout *layout = &args->offspring.layout;
+    const sk_field *field = &args->offspring.field;
     const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
-    SK_TEAM_FOR (quad, team, layout->quads) {
+    SK_TEAM_FOR (quad, team, field->quads) {
         sk_quad own = sk_draw_quad(&child, quad);
         SK_EACH_OF_QUAD (i)
-            own.words[i] = 4 * quad + i < layout->genes
-                               ? (uint32_t)((uint64_t)own.words[i] * layout->choices >> 32)
+            own.words[i] = 4 * quad + i < field->length
+                               ? (uint32_t)((uint64_t)own.words[i] * field->choices >> 32)
                                : 0;
         sk_quad_put(child.genes, quad, own);
     }
 }
 
 /* The donors are a cell's whole neighbourhood, or else the two parents. Their shares are inversely
- * as their costs, or equal unless all of those are above zero. */
+ * as their costs, or equal unless all of those are above zero. If none is feasible, the costs are
+ * the violations. */
 SK_INLINE void sk_deal_shares(const sk_offspring *offspring, uint32_t item, sk_share *shares,
                               uint32_t count) {
     const uint32_t slot = item % offspring->batch.size,
                    start = sk_batch_index(&offspring->batch, item) - slot;
+    const double *costs =
+        offspring->before.violation ? offspring->before.violation : offspring->before.fitness;
     double least = HUGE_VAL;
     for (uint32_t i = 0; i < count; i++) {
         shares[i].donor = offspring->neighbour_count
                               ? start + offspring->neighbours[slot * count + i]
                               : offspring->parents[2 * item + i];
-        least = SK_MIN(least, offspring->before.fitness[shares[i].donor]);
+        if (sk_pool_violation(&offspring->before, shares[i].donor) == 0)
+            costs = offspring->before.fitness;
     }
+    for (uint32_t i = 0; i < count; i++)
+        least = SK_MIN(least, costs[shares[i].donor]);
     const bool is_weighed = least > 0 && least < HUGE_VAL;
     float sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        sum += is_weighed ? (float)(least / offspring->before.fitness[shares[i].donor]) : 1;
+        sum += is_weighed ? (float)(least / costs[shares[i].donor]) : 1;
         shares[i].end = sum;
     }
 }
@@ -53,7 +59,7 @@ SK_INLINE void sk_mix_in_proportion(const sk_offspring *offspring, uint32_t item
     if (team.lane == 0)
         sk_deal_shares(offspring, item, shares, count);
     sk_team_sync(team);
-    SK_TEAM_FOR (quad, team, offspring->layout.quads) {
+    SK_TEAM_FOR (quad, team, offspring->field.quads) {
         sk_quad own = sk_draw_quad(child, quad);
         SK_EACH_OF_QUAD (i) {
             const float point = sk_unit_of(own.words[i]) * shares[count - 1].end;
@@ -75,7 +81,7 @@ SK_INLINE uint32_t sk_other_choice(uint32_t choice, uint32_t choices, bool creep
 }
 
 SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const uint32_t choices = args->offspring.layout.choices;
+    const uint32_t choices = args->offspring.field.choices;
     if (!sk_offspring_spares(&args->offspring, item)) {
         sk_assignment_create_item(args, item, team);
         return;

@@ -6,8 +6,8 @@
 
 SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
-    const sk_index_range all = {0, args->offspring.layout.genes};
-    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
+    const sk_index_range all = {0, args->offspring.field.length};
+    SK_TEAM_FOR (quad, team, args->offspring.field.quads) {
         sk_quad own = sk_draw_quad(&child, quad);
         SK_EACH_OF_QUAD (i)
             own.words[i] &= sk_index_range_mask(all, 4 * quad + i, true);

@@ -50,7 +50,7 @@ SK_INLINE sk_child sk_child_at(const sk_offspring *offspring, uint32_t item, sk_
                                sk_team team) {
     const uint32_t index = sk_batch_index(&offspring->batch, item);
     if (team.lane == 0)
-        offspring->pool.sizes[index] = offspring->layout.genes;
+        offspring->pool.sizes[index] = offspring->field.length;
     const sk_child child = {
         sk_pool_genes(&offspring->pool, index),
         NULL,
@@ -69,19 +69,22 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
                    second = offspring->parents[2 * item + 1];
     *child = sk_child_at(offspring, item, SK_DRAW_BREED, team);
     child->first = child->second = sk_pool_genes(&offspring->before, first);
-    sk_team_prefetch(team, child->first, offspring->pool.words);
+    sk_team_prefetch(team, child->first, offspring->pool.row.words[SK_GENES]);
     if (second != SK_CLONE) {
-        sk_team_prefetch(team, sk_pool_genes(&offspring->before, second), offspring->pool.words);
+        sk_team_prefetch(team, sk_pool_genes(&offspring->before, second),
+                         offspring->pool.row.words[SK_GENES]);
         child->crosses = sk_random_chance(&child->random, args->rules.crossover);
         if (child->crosses)
             child->second = sk_pool_genes(&offspring->before, second);
         return true;
     }
-    SK_TEAM_FOR (quad, team, offspring->pool.words / 4)
+    SK_TEAM_FOR (quad, team, offspring->pool.row.words[SK_GENES] / 4)
         sk_quad_put(child->genes, quad, sk_quad_of(child->first, quad));
-    if (team.lane == 0)
-        offspring->pool.fitness[sk_batch_index(&offspring->batch, item)] =
-            offspring->before.fitness[first];
+    const sk_pool *pool = &offspring->pool;
+    const uint32_t index = sk_batch_index(&offspring->batch, item);
+    SK_EACH_COLUMN (column, pool->row, SK_FITNESS)
+        sk_team_carry(team, sk_pool_cell(pool, column, index),
+                      sk_pool_cell(&offspring->before, column, first), pool->row.words[column]);
     return false;
 }
 
@@ -94,8 +97,8 @@ SK_INLINE sk_index_range sk_draw_segment(sk_random *random, uint32_t genes) {
 /* Uniform or two-point crossover, for all of the team to see. */
 SK_INLINE void sk_mix(const sk_vector_args *args, sk_child *child, bool packed, sk_team team) {
     const bool in_one_piece = args->rules.recombination == SK_TWO_POINT;
-    const sk_index_range segment = sk_draw_segment(&child->random, args->offspring.layout.genes);
-    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
+    const sk_index_range segment = sk_draw_segment(&child->random, args->offspring.field.length);
+    SK_TEAM_FOR (quad, team, args->offspring.field.quads) {
         sk_quad own = sk_quad_of(child->first, quad), masks;
         const sk_quad other = sk_quad_of(child->second, quad);
         if (sk_quads_differ(own, other)) {
@@ -123,7 +126,7 @@ SK_INLINE uint32_t sk_next_mutant(const sk_variation *rules, sk_random *random, 
 
 #define SK_EACH_MUTANT(gene, args, child)                                                          \
     for (uint32_t gene = 0; ((gene) = sk_next_mutant(&(args)->rules, &(child).random, gene)) <     \
-                            (args)->offspring.layout.genes;                                        \
+                            (args)->offspring.field.length;                                        \
          (gene)++)
 
 #endif

@@ -32,7 +32,7 @@ SK_INLINE sk_move_plan sk_plan_move(const sk_offspring *offspring, uint32_t item
     const uint32_t plus = sk_random_below(random, size),
                    minus = (plus + 1 + sk_random_below(random, size - 1)) % size,
                    any = sk_random_below(random, size),
-                   sure = sk_random_below(random, offspring->layout.genes);
+                   sure = sk_random_below(random, offspring->field.length);
     const float scale = 0.5f + 0.4f * sk_random_unit(random), kind = sk_random_unit(random);
     const bool moves_all = kind < 0.5f;
     const sk_move_plan plan = {
@@ -58,13 +58,13 @@ SK_INLINE void sk_differential_breed_item(const sk_vector_args *args, uint32_t i
     if (!sk_conceive(args, item, team, &child))
         return;
     const sk_move_plan plan = sk_plan_move(offspring, item, &child.random);
-    SK_TEAM_FOR (quad, team, offspring->layout.quads) {
+    SK_TEAM_FOR (quad, team, offspring->field.quads) {
         sk_quad own = sk_quad_of(child.first, quad);
         if (plan.share > 0 || quad == plan.sure / 4) {
             const sk_quad drawn = sk_draw_quad(&child, quad), guide = sk_quad_of(plan.guide, quad),
                           plus = sk_quad_of(plan.plus, quad), minus = sk_quad_of(plan.minus, quad);
             SK_EACH_OF_QUAD (i) {
-                const sk_range bounds = sk_bounds_of(&offspring->layout, 4 * quad + i);
+                const sk_range bounds = sk_bounds_of(&offspring->field, 4 * quad + i);
                 const uint32_t word = drawn.words[i];
                 const float x = sk_bits_float(own.words[i]);
                 const float step = plan.jumps ? sk_polynomial_step(bounds, word, 0.2f)

@@ -8,9 +8,9 @@
 /* A gene's value is the rank of its draw, which a team can count where it could not shuffle. */
 SK_INLINE void sk_permutation_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
-    const uint32_t genes = args->offspring.layout.genes;
+    const uint32_t genes = args->offspring.field.length;
     uint32_t *draws = (uint32_t *)team.scratch;
-    SK_TEAM_FOR (quad, team, args->offspring.layout.quads)
+    SK_TEAM_FOR (quad, team, args->offspring.field.quads)
         sk_quad_put(draws, quad, sk_draw_quad(&child, quad));
     sk_team_sync(team);
     SK_TEAM_FOR (gene, team, genes) {
@@ -46,7 +46,7 @@ SK_INLINE void sk_order_crossover(const sk_child *child, sk_index_range kept, ui
 }
 
 SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    const uint32_t genes = args->offspring.layout.genes;
+    const uint32_t genes = args->offspring.field.length;
     if (!sk_offspring_spares(&args->offspring, item)) {
         sk_permutation_create_item(args, item, team);
         return;

@@ -47,10 +47,10 @@ SK_INLINE uint32_t sk_sbx(uint32_t own, uint32_t other, uint32_t word, float spr
 
 SK_INLINE void sk_real_create_item(const sk_vector_args *args, uint32_t item, sk_team team) {
     const sk_child child = sk_child_at(&args->offspring, item, SK_DRAW_CREATE, team);
-    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
+    SK_TEAM_FOR (quad, team, args->offspring.field.quads) {
         sk_quad own = sk_draw_quad(&child, quad);
         SK_EACH_OF_QUAD (i) {
-            const sk_range bounds = args->offspring.layout.bounds[4 * quad + i];
+            const sk_range bounds = args->offspring.field.bounds[4 * quad + i];
             own.words[i] = sk_within(bounds, bounds.low + (bounds.high - bounds.low) *
                                                               sk_unit_of(own.words[i]));
         }
@@ -66,7 +66,7 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
     sk_child child;
     if (!sk_conceive(args, item, team, &child))
         return;
-    SK_TEAM_FOR (quad, team, args->offspring.layout.quads) {
+    SK_TEAM_FOR (quad, team, args->offspring.field.quads) {
         sk_quad own = sk_quad_of(child.first, quad);
         const sk_quad other = sk_quad_of(child.second, quad);
         if (sk_quads_differ(own, other)) {
@@ -74,14 +74,14 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
             SK_EACH_OF_QUAD (i)
                 own.words[i] =
                     sk_sbx(own.words[i], other.words[i], drawn.words[i], args->rules.spread,
-                           sk_bounds_of(&args->offspring.layout, 4 * quad + i));
+                           sk_bounds_of(&args->offspring.field, 4 * quad + i));
         }
         sk_quad_put(child.genes, quad, own);
     }
     sk_team_sync(team);
     SK_EACH_MUTANT (gene, args, child) {
         const uint32_t word = sk_random_word(&child.random);
-        const sk_range range = sk_bounds_of(&args->offspring.layout, gene);
+        const sk_range range = sk_bounds_of(&args->offspring.field, gene);
         const float step = sk_polynomial_step(range, word, args->rules.reach);
         if (team.lane == 0)
             child.genes[gene] = sk_within(range, sk_bits_float(child.genes[gene]) + step);

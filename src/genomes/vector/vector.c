@@ -79,7 +79,7 @@ static void bind(sk_genome *genome, uint32_t genes) {
     own->rules.mutates = unchanged < 1;
     if (unchanged > 0 && own->rules.mutates)
         own->rules.gap = (float)(1 / sk_precise_apply(SK_LOG, unchanged, 0));
-    genome->words = sk_gene_layout_words(&genome->objective->layout);
+    genome->words = 4 * genome->signature->fields[0].quads;
     genome->most_size = genes;
 }
 
@@ -87,11 +87,11 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_offsprin
                    const sk_kernel *kernel) {
     const sk_vector_args args = {offspring->items, *offspring, ((const vector *)genome)->rules};
     size_t scratch =
-        genome->type->genes == SK_PERMUTATION ? offspring->layout.quads * sizeof(sk_quad) : 0;
+        genome->type->genes == SK_PERMUTATION ? offspring->field.quads * sizeof(sk_quad) : 0;
     if (args.rules.recombination == SK_PROPORTIONAL)
         scratch = SK_MAX(offspring->neighbour_count, 2) * sizeof(sk_share);
     const uint64_t cost =
-        200 + (uint64_t)offspring->layout.quads * kernels[genome->type->genes].cost;
+        200 + (uint64_t)offspring->field.quads * kernels[genome->type->genes].cost;
     sk_engine_launch(engine, kernel, (sk_launch){args.items, cost, SK_WARP, scratch}, &args);
 }
 

@@ -45,10 +45,10 @@ typedef struct {
     uint32_t *ranks;   /* NULL, or for each local deme, the rank of each slot */
     uint32_t elite;
     bool is_afresh, was_afresh; /* whether this generation begins a pass; whether the last did */
-    sk_memory_rule memory;      /* for best individuals */
+    bool forgets_best, keeps_only_proved; /* what becomes of a deme's best individual */
 
     /* If `weighs`, ranking goes by fitness that size and handicap have worsened. */
-    bool weighs, handicapped;
+    bool weighs;
     sk_units units;
     double growths[SK_PARSIMONIES]; /* the factor for each node */
     uint32_t likeness; /* fitnesses that differ only in so many last bits are duplicates; or 0 */
@@ -56,7 +56,8 @@ typedef struct {
     uint32_t patience; /* the generations without a gain that make a deme stale; or 0 */
     bool squeezes;     /* whether sizes can change */
     sk_stagnation *stagnation;
-    uint32_t *renewed; /* for each local deme, whether this generation is created afresh */
+    double *record_violations; /* for each local deme, those of its record and its peak */
+    uint32_t *renewed;         /* for each local deme, whether this generation is created afresh */
 
     sk_sort_key *keys;        /* one for each individual of the batch */
     const sk_sort_key *alike; /* as many, sorted so that duplicates follow the best of their kind */
@@ -71,17 +72,15 @@ typedef struct {
     /* For mate.h: */
     uint32_t offspring, tournament, neighbour_count;
     const uint32_t *neighbours, *near_odds;
-    sk_gene_layout layout;
 
     const uint64_t *work;      /* as scoring left it */
     sk_partial_stats *tallies; /* see statistics.h */
     double *run_sums;
     sk_deme_stats *stats;
-    double uncounted; /* the statistics take a fitness from here up for none */
 
     sk_exchange exchange;
     sk_traffic traffic;
-    uint32_t donated, most_arrivals;
+    uint32_t donated, most_arrivals, migrant_words;
 } sk_deme_args;
 
 /* The place in a pool of the individual of a member that has this rank, from 0. */

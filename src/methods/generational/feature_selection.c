@@ -27,8 +27,7 @@ static sk_status take_votes(const sk_genome *genome, sk_pool front, uint32_t dem
     double best = HUGE_VAL;
     for (uint32_t place = 0; status == SK_OK && place <= sk_front_place(genome->most_size);
          place++) {
-        const sk_individual own = {sk_pool_genes(&front, place), front.sizes[place],
-                                   front.fitness[place]};
+        const sk_individual own = sk_pool_individual(&front, place);
         sk_listing program;
         if (own.size == 0 || own.fitness >= best)
             continue;

@@ -30,7 +30,8 @@ SK_KERNEL(sk_victim_key, sk_deme_args);
 SK_WARP_KERNEL(sk_receive, sk_deme_args);
 
 static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
-    return (size_t)sk_donated(method) * (SK_MIGRANT_HEAD + genome->words) * sizeof(uint32_t);
+    const sk_row row = sk_genome_row(genome);
+    return (size_t)sk_donated(method) * sk_row_words(&row) * sizeof(uint32_t);
 }
 
 static bool is_afresh(const sk_population *own, const sk_batch *batch) {
@@ -43,7 +44,7 @@ static sk_deme_args args_for(const sk_population *own, const sk_batch *batch) {
     args.is_afresh = is_afresh(own, batch);
     args.was_afresh =
         sk_pass_begins(&own->scorer->genome->passes, SK_MAX(batch->generation, 2) - 2);
-    args.memory.forgets |= args.is_afresh;
+    args.forgets_best |= args.is_afresh;
     args.pool = own->pools[batch->generation % 2];
     return args;
 }
@@ -168,7 +169,7 @@ static void survive(const sk_population *own, sk_deme_args *args) {
         sk_pareto_survive(&own->pareto, &args->batch, &args->pool, &args->before);
     else if (args->ranks && !own->scorer->cases.sampler)
         launch(own, &sk_replacement, args, own->size,
-               (sk_launch){.cost = 50 + args->pool.words, .team = SK_WARP});
+               (sk_launch){.cost = 50 + args->pool.row.words[SK_GENES], .team = SK_WARP});
 }
 
 static void rank(sk_population *own, const sk_batch *batch) {
@@ -224,28 +225,22 @@ static void receive(sk_population *own, const sk_batch *batch, const sk_exchange
 
 static void state(const sk_population *own, uint32_t local, uint32_t generation,
                   sk_arrays *arrays) {
-    const sk_pool *pool = &own->pools[generation % 2], *best_ever = &own->shared.best_ever;
-    const uint32_t size = own->size, start = local * size;
     if (own->in_place)
         sk_in_place_pool_tidy(&own->in_place_pool, local);
     arrays->count = 0;
-    sk_arrays_add(arrays, "genes", SK_U32, size, pool->words, sk_pool_genes(pool, start));
-    sk_arrays_add(arrays, "sizes", SK_U32, size, 0, pool->sizes + start);
-    sk_arrays_add(arrays, "fitness", SK_F64, size, 0, pool->fitness + start);
-    sk_arrays_add(arrays, "best_genes", SK_U32, 1, pool->words, sk_pool_genes(best_ever, local));
-    sk_arrays_add(arrays, "best_sizes", SK_U32, 1, 0, best_ever->sizes + local);
-    sk_arrays_add(arrays, "best_fitness", SK_F64, 1, 0, best_ever->fitness + local);
+    sk_pool_to_arrays(sk_pool_from(&own->pools[generation % 2], local * own->size), own->size, "",
+                      arrays);
+    sk_pool_to_arrays(sk_pool_from(&own->shared.best_ever, local), 1, "best_", arrays);
     const sk_pool *fronts = own->pareto.archived ? &own->pareto.archives : &own->front.fronts;
-    const uint32_t places = own->pareto.archived + own->front.places, first = local * places;
-    if (places) {
-        sk_arrays_add(arrays, "front_genes", SK_U32, places, pool->words,
-                      sk_pool_genes(fronts, first));
-        sk_arrays_add(arrays, "front_sizes", SK_U32, places, 0, fronts->sizes + first);
-        sk_arrays_add(arrays, "front_fitness", SK_F64, places, 0, fronts->fitness + first);
-    }
+    const uint32_t places = own->pareto.archived + own->front.places;
+    if (places)
+        sk_pool_to_arrays(sk_pool_from(fronts, local * places), places, "front_", arrays);
     if (own->shared.patience) {
         sk_arrays_add(arrays, "career", SK_F64, sizeof(sk_stagnation) / sizeof(double), 0,
                       own->shared.stagnation + local);
+        if (own->pools[0].row.words[SK_VIOLATION])
+            sk_arrays_add(arrays, "career_violation", SK_F64, 2, 0,
+                          own->shared.record_violations + 2 * (size_t)local);
     }
     const sk_passes *passes = &own->scorer->genome->passes;
     if (passes->count) /* all demes have the one list */
@@ -259,17 +254,11 @@ static void restore(sk_population *own, const sk_batch *batch) {
 }
 
 static sk_individual best_ever(const sk_arrays *arrays) {
-    return (sk_individual){sk_arrays_get(arrays, "best_genes")->data,
-                           *(const uint32_t *)sk_arrays_get(arrays, "best_sizes")->data,
-                           *(const double *)sk_arrays_get(arrays, "best_fitness")->data};
+    const sk_pool best = sk_pool_in_arrays(arrays, "best_");
+    return sk_pool_individual(&best, 0);
 }
 
-static sk_pool front(const sk_arrays *arrays) {
-    const sk_array *genes = sk_arrays_get(arrays, "front_genes");
-    return (sk_pool){genes->data, sk_arrays_get(arrays, "front_sizes")->data,
-                     sk_arrays_get(arrays, "front_fitness")->data,
-                     .words = (uint32_t)genes->columns};
-}
+static sk_pool front(const sk_arrays *arrays) { return sk_pool_in_arrays(arrays, "front_"); }
 
 static uint32_t segment_end(const sk_method *method, uint32_t generations) {
     return sk_pass_end(((const sk_generational *)method)->passes, generations);

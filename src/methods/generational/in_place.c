@@ -9,7 +9,7 @@ typedef struct {
 static ward ward_of(const sk_in_place_pool *in_place_pool, uint32_t local) {
     const uint32_t size = in_place_pool->size;
     return (ward){size, local * (size + SK_SPARE_ROOMS),
-                  in_place_pool->pool.homes + (size_t)local * size,
+                  in_place_pool->pool.gene_rows + (size_t)local * size,
                   in_place_pool->vacant + (size_t)local * SK_SPARE_ROOMS};
 }
 
@@ -19,18 +19,16 @@ static void vacate_spares(ward own) {
 }
 
 sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_t size,
-                                      uint32_t words) {
+                                      sk_row row) {
     const size_t individuals = (size_t)demes * size, spares = (size_t)demes * SK_SPARE_ROOMS;
-    sk_in_place_pool in_place_pool = {size, .pool.words = words};
-    in_place_pool.pool.genes = SK_ENGINE_NEW(engine, uint32_t, (individuals + spares) * words);
-    in_place_pool.pool.sizes = SK_ENGINE_NEW(engine, uint32_t, individuals);
-    in_place_pool.pool.fitness = SK_ENGINE_NEW(engine, double, individuals);
-    in_place_pool.pool.homes = SK_ENGINE_NEW(engine, uint32_t, individuals);
+    sk_in_place_pool in_place_pool = {
+        size, .pool = sk_pool_new(engine, SK_ENGINE_MEMORY, individuals + spares, row)};
+    in_place_pool.pool.gene_rows = SK_ENGINE_NEW(engine, uint32_t, individuals);
     in_place_pool.vacant = SK_ENGINE_NEW(engine, uint32_t, spares);
     in_place_pool.couples = SK_ENGINE_NEW(engine, sk_couple, individuals);
     in_place_pool.births = SK_ENGINE_NEW(engine, sk_birth, individuals);
     in_place_pool.scratch = SK_ENGINE_NEW(engine, uint32_t, sk_births_scratch(size) * demes);
-    for (uint32_t local = 0; in_place_pool.pool.homes && in_place_pool.vacant && local < demes;
+    for (uint32_t local = 0; in_place_pool.pool.gene_rows && in_place_pool.vacant && local < demes;
          local++) {
         const ward own = ward_of(&in_place_pool, local);
         for (uint32_t slot = 0; slot < size; slot++)
@@ -40,8 +38,13 @@ sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_
     return in_place_pool;
 }
 
+static uint32_t *genes_in(const sk_pool *pool, uint32_t row) {
+    return pool->genes[0] + (size_t)row * pool->row.words[SK_GENES];
+}
+
 static void copy_room(const sk_pool *pool, uint32_t to, uint32_t from) {
-    memcpy(sk_pool_room(pool, to), sk_pool_room(pool, from), pool->words * sizeof *pool->genes);
+    memcpy(genes_in(pool, to), genes_in(pool, from),
+           pool->row.words[SK_GENES] * sizeof **pool->genes);
 }
 
 typedef struct {
@@ -86,7 +89,7 @@ static void breed_member(const breeding *args, uint32_t member) {
         if (birth->room != mothers)
             copy_room(&in_place_pool->pool, birth->room, mothers);
         args->genome->type->alter(args->genome, args->offspring, member * size + birth->child,
-                                  sk_pool_room(&in_place_pool->pool, birth->room));
+                                  genes_in(&in_place_pool->pool, birth->room));
     }
     for (uint32_t i = 0; i < SK_SPARE_ROOMS; i++)
         vacant[i] = room_of(own, vacant[i]);

@@ -17,8 +17,7 @@ typedef struct {
 } sk_in_place_pool;
 
 /* For `demes` demes of `size`. A failure is the engine's. */
-sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_t size,
-                                      uint32_t words);
+sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_t size, sk_row row);
 
 /* Does what the genome's breed would, a deme to a thread, but for demes that are to be created
  * afresh. Both of the offspring's pools are the in-place breeder's, and the genome has

@@ -90,14 +90,14 @@ SK_INLINE void sk_choose_guide_item(const sk_deme_args *args, uint32_t item, sk_
 
 /* The best of a tournament in one objective, which is drawn too. */
 SK_INLINE uint32_t sk_specialist(const sk_deme_args *args, sk_mating *own) {
-    const uint32_t objective = sk_random_below(&own->random, args->layout.objectives);
+    const uint32_t objective = sk_random_below(&own->random, sk_objective_count(&args->pool));
     uint32_t winner = 0;
-    double best = 0;
+    sk_score best = {0, 0};
     for (uint32_t turn = 0; turn < args->tournament; turn++) {
         const uint32_t index = own->start + sk_random_below(&own->random, args->batch.size);
-        const double value =
-            sk_objective_value(&args->layout, sk_pool_genes(&args->pool, index), objective);
-        if (turn == 0 || value < best) {
+        const sk_score value = {sk_pool_objectives(&args->pool, index)[objective],
+                                sk_pool_violation(&args->pool, index)};
+        if (turn == 0 || sk_is_better(value, best)) {
             best = value;
             winner = index;
         }
@@ -124,8 +124,8 @@ SK_INLINE void sk_replacement_item(const sk_deme_args *args, uint32_t item, sk_t
     const uint32_t member = item / args->batch.size, index = sk_batch_index(&args->batch, item);
     const bool stays = !sk_is_renewed(args, member) &&
                        !(args->ranks[index] & SK_RANK_OF_DUPLICATE) &&
-                       sk_adjusted_fitness_in(args, &args->before, member, index) <
-                           sk_adjusted_fitness(args, member, index);
+                       sk_is_better(sk_adjusted_score(args, &args->before, member, index),
+                                    sk_adjusted_score(args, &args->pool, member, index));
     sk_team_sync(team);
     if (stays)
         sk_pool_copy(&args->pool, index, &args->before, index, team);

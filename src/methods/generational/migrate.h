@@ -1,4 +1,4 @@
-/* Donating and receiving. A donation is a list of migrants, each as a head and then its genes. A
+/* Donating and receiving. A donation is a list of migrants, each as its columns in turn. A
  * deme that takes fewer takes the first, so the best come first, and random ones in random order.
  */
 #ifndef SK_METHODS_GENERATIONAL_MIGRATE_H
@@ -7,12 +7,9 @@
 #include "methods/generational/deme.h"
 #include "methods/generational/tournament.h"
 
-/* A head is the fitness, then the size. */
-enum { SK_MIGRANT_SIZE = 2, SK_MIGRANT_HEAD = 3 };
-
 SK_INLINE uint32_t *sk_migrant(const sk_deme_args *args, uint32_t source, uint32_t place) {
     return (uint32_t *)(args->exchange.donations + source * args->exchange.bytes) +
-           (size_t)place * (SK_MIGRANT_HEAD + args->pool.words);
+           (size_t)place * args->migrant_words;
 }
 
 /* An item is a rank. Sorted, the keys are a shuffle of the ranks. */
@@ -40,12 +37,11 @@ SK_INLINE void sk_donate_item(const sk_deme_args *args, uint32_t item, sk_team t
     const uint32_t member = item / args->donated, place = item % args->donated;
     const uint32_t index = sk_ranked(args, member, sk_donor_rank(args, member, place));
     uint32_t *migrant = sk_migrant(args, args->batch.members[member].local, place);
-    if (team.lane == 0) {
-        memcpy(migrant, &args->pool.fitness[index], sizeof(double));
-        migrant[SK_MIGRANT_SIZE] = args->pool.sizes[index];
+    SK_EACH_COLUMN (column, args->pool.row, SK_GENES) {
+        sk_team_carry(team, migrant, sk_pool_cell(&args->pool, column, index),
+                      args->pool.row.words[column]);
+        migrant += args->pool.row.words[column];
     }
-    sk_team_carry(team, migrant + SK_MIGRANT_HEAD, sk_pool_genes(&args->pool, index),
-                  args->pool.words);
 }
 
 /* An item is a rank. Sorted, the keys are a shuffle of the slots with the elite at the end. */
@@ -73,12 +69,11 @@ SK_INLINE void sk_receive_item(const sk_deme_args *args, uint32_t item, sk_team 
     const uint32_t index = args->traffic.replaces_worst
                                ? sk_ranked(args, member, size - 1 - arrival)
                                : local * size + (uint32_t)args->keys[member * size + arrival].minor;
-    if (team.lane == 0) {
-        memcpy(&args->pool.fitness[index], migrant, sizeof(double));
-        args->pool.sizes[index] = migrant[SK_MIGRANT_SIZE];
+    SK_EACH_COLUMN (column, args->pool.row, SK_GENES) {
+        sk_team_carry(team, sk_pool_cell(&args->pool, column, index), migrant,
+                      args->pool.row.words[column]);
+        migrant += args->pool.row.words[column];
     }
-    sk_team_carry(team, sk_pool_genes(&args->pool, index), migrant + SK_MIGRANT_HEAD,
-                  args->pool.words);
 }
 
 #endif

@@ -9,7 +9,7 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
     const sk_genome *genome = own->scorer->genome;
     sk_engine *engine = own->scorer->engine;
     sk_deme_args *shared = &own->shared;
-    shared->handicapped = genome->handicapped;
+
     shared->units = own->scorer->units;
 
     shared->weighs = genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates ||
@@ -19,21 +19,22 @@ static void open_standing(sk_population *own, const sk_selection *rules, uint32_
         shared->likeness--;
     if (genome->objective && !rules->duplicates)
         shared->likeness = 1;
-    shared->uncounted = genome->constrained ? SK_INFEASIBLE : HUGE_VAL;
+
     shared->squeezes = !genome->objective;
     sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
     /* Luck in a sample would keep an old best individual for ever, so only a proved one stays. */
     const sk_cases *cases = &own->scorer->cases;
-    if (cases->sampler)
-        shared->memory = (sk_memory_rule){!cases->sampler->check, 1e30, 0};
+    shared->keeps_only_proved = cases->sampler && cases->sampler->check;
+    shared->forgets_best = cases->sampler && !cases->sampler->check;
     shared->patience = rules->restart;
     shared->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
+    shared->record_violations = SK_ENGINE_NEW(engine, double, 2 * (size_t)count);
     shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
     const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
     own->front = (sk_front_args){
         .places = places,
-        .fronts = sk_pool_new(engine, (size_t)count * places, genome->words),
-        .handicapped = shared->handicapped,
+        .fronts =
+            sk_pool_new(engine, SK_ENGINE_MEMORY, (size_t)count * places, sk_genome_row(genome)),
         .units = shared->units,
         /* A few rows bear most of the loss, so this is some three standard errors. */
         .memory = {false, cases->sampler ? 24 / sqrt(cases->rows) : 0, shared->units.floor}};
@@ -64,10 +65,10 @@ static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint
     own->scheme = rules->method;
     shared->offspring = rules->offspring;
     shared->tournament = (uint32_t)(rules->tournament + 0.5);
-    shared->layout = own->scorer->objective_args.layout;
+
     if (rules->archive)
-        own->pareto =
-            sk_pareto_new(own->scorer, count, own->size, rules->archive, rules->method == SK_PDDR);
+        own->pareto = sk_pareto_new(engine, own->pools[0].row, count, own->size, rules->archive,
+                                    rules->method == SK_PDDR);
     if (rules->method != SK_GENERATIONAL && !rules->archive)
         shared->ranks = SK_ENGINE_NEW(engine, uint32_t, (size_t)count * own->size);
     if (rules->method != SK_CELLULAR)
@@ -90,15 +91,18 @@ static bool breeds_in_place(const sk_generational *own, const sk_scorer *scorer,
     if (own->cpu_only || !sk_is_memory_estimate(scorer->engine))
         return true;
     sk_memory_estimate in_place_pool = sk_memory_estimate_make(), pools = sk_memory_estimate_make();
-    sk_in_place_pool_new(&in_place_pool.engine, count, own->method.size, scorer->genome->words);
-    sk_pool_new(&pools.engine, 2 * (size_t)count * own->method.size, scorer->genome->words);
+    sk_in_place_pool_new(&in_place_pool.engine, count, own->method.size,
+                         sk_genome_row(scorer->genome));
+    sk_pool_new(&pools.engine, SK_ENGINE_MEMORY, 2 * (size_t)count * own->method.size,
+                sk_genome_row(scorer->genome));
     return in_place_pool.engine_bytes > pools.engine_bytes;
 }
 
 sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err) {
     const sk_selection *rules = &((const sk_generational *)method)->selection;
-    const uint32_t size = method->size, words = scorer->genome->words;
+    const uint32_t size = method->size;
+    const sk_row row = sk_genome_row(scorer->genome);
     const size_t individuals = (size_t)count * size;
     sk_engine *engine = scorer->engine;
     sk_population *own = SK_NEW(arena, sk_population, 1);
@@ -114,16 +118,17 @@ sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, u
                                    .work = scorer->programs.work,
                                    .traffic = method->traffic,
                                    .donated = sk_donated(method),
+                                   .migrant_words = sk_row_words(&row),
                                    .most_arrivals = method->most_arrivals}};
     if (own->in_place)
-        own->in_place_pool = sk_in_place_pool_new(engine, count, size, words);
+        own->in_place_pool = sk_in_place_pool_new(engine, count, size, row);
     for (int i = 0; i < 2; i++)
-        own->pools[i] =
-            own->in_place ? own->in_place_pool.pool : sk_pool_new(engine, individuals, words);
+        own->pools[i] = own->in_place ? own->in_place_pool.pool
+                                      : sk_pool_new(engine, SK_ENGINE_MEMORY, individuals, row);
     own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     sk_deme_args *shared = &own->shared;
-    shared->best_ever = sk_pool_new(engine, count, words);
+    shared->best_ever = sk_pool_new(engine, SK_ENGINE_MEMORY, count, row);
     shared->order = SK_ENGINE_NEW(engine, uint32_t, individuals);
     shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
     SK_TRY(share_odds(engine, rules, size, arena, &shared->odds, err));

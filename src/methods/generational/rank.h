@@ -19,11 +19,25 @@ SK_INLINE double sk_adjusted_fitness_in(const sk_deme_args *args, const sk_pool 
     double factor = sk_whole_power(args->growths[own.deme % SK_PARSIMONIES], size);
     if (cap && size > cap)
         factor *= sk_whole_power(1.1, size - cap);
-    return sk_worsened(pool, index, args->handicapped, factor, args->units);
+    return sk_handicapped(pool, index, factor, args->units);
+}
+
+SK_INLINE sk_score sk_adjusted_score(const sk_deme_args *args, const sk_pool *pool, uint32_t member,
+                                     uint32_t index) {
+    const sk_score score = {sk_adjusted_fitness_in(args, pool, member, index),
+                            sk_pool_violation(pool, index)};
+    return score;
 }
 
 SK_INLINE double sk_adjusted_fitness(const sk_deme_args *args, uint32_t member, uint32_t index) {
     return sk_adjusted_fitness_in(args, &args->pool, member, index);
+}
+
+/* Puts a bit in front of a key, which gives up the last bit of its draw. */
+SK_INLINE sk_sort_key sk_key_after(bool bit, sk_sort_key key) {
+    const sk_sort_key longer = {(uint64_t)bit << 63 | key.major >> 1,
+                                key.major << 63 | key.minor >> 33 << 32 | (uint32_t)key.minor};
+    return longer;
 }
 
 SK_INLINE bool sk_is_renewed(const sk_deme_args *args, uint32_t member) {
@@ -35,10 +49,13 @@ SK_INLINE void sk_likeness_key_item(const sk_deme_args *args, uint32_t item, sk_
     (void)team;
     const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
     const uint64_t standing = sk_fitness_order(sk_adjusted_fitness(args, item / size, index));
-    const sk_sort_key key = {
-        sk_fitness_order(args->pool.fitness[index] - args->units.least + args->units.floor) >>
-            args->likeness,
-        standing >> 32 << 32 | item % size};
+    const double violation = sk_pool_violation(&args->pool, index),
+                 value = violation > 0
+                             ? violation
+                             : args->pool.fitness[index] - args->units.least + args->units.floor;
+    const sk_sort_key key = {(uint64_t)(violation > 0) << 63 |
+                                 sk_fitness_order(value) >> args->likeness,
+                             standing >> 32 << 32 | item % size};
     args->keys[item] = key;
 }
 
@@ -50,15 +67,22 @@ SK_INLINE void sk_rank_key_item(const sk_deme_args *args, uint32_t item, sk_team
     const uint32_t slot = args->likeness     ? (uint32_t)args->alike[item].minor
                           : args->was_ranked ? args->order[sk_batch_index(&args->batch, item)]
                                              : item % size;
-    const double standing =
-        sk_adjusted_fitness(args, member, args->batch.members[member].local * size + slot);
+    const uint32_t index = args->batch.members[member].local * size + slot;
+    const double violation = sk_pool_violation(&args->pool, index),
+                 standing = violation > 0 ? violation : sk_adjusted_fitness(args, member, index);
     sk_random random =
         sk_batch_random(&args->batch, args->likeness ? item : member * size + slot, SK_DRAW_TIE);
     sk_sort_key key = {sk_fitness_order(standing), (uint64_t)sk_random_word(&random) << 32 | slot};
+    if (args->pool.violation)
+        key = sk_key_after(violation > 0, key);
     if (args->likeness) {
         const bool repeats =
             item % size > 0 && args->alike[item - 1].major == args->alike[item].major;
-        key.major = key.major >> 1 | (repeats || standing == HUGE_VAL ? SK_DUPLICATE : 0);
+        const bool is_duplicate = repeats || standing == HUGE_VAL;
+        if (args->pool.violation)
+            key = sk_key_after(is_duplicate, key);
+        else
+            key.major = key.major >> 1 | (is_duplicate ? SK_DUPLICATE : 0);
     }
     args->keys[item] = key;
 }

@@ -12,10 +12,9 @@ SK_INLINE uint32_t sk_best_up_to(const sk_deme_args *args, uint32_t member, uint
     uint32_t best = UINT32_MAX;
     double least = HUGE_VAL;
     for (uint32_t index = first; index <= first + place; index++) {
-        const double standing =
-            args->fronts.sizes[index]
-                ? sk_worsened(&args->fronts, index, args->handicapped, 1, args->units)
-                : HUGE_VAL;
+        const double standing = args->fronts.sizes[index]
+                                    ? sk_handicapped(&args->fronts, index, 1, args->units)
+                                    : HUGE_VAL;
         best = standing < least ? index : best;
         least = SK_MIN(standing, least);
     }

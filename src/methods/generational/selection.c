@@ -96,7 +96,7 @@ static const char *const methods[] = {"generational", "steady-state", "cellular"
 
 static sk_status read_method(const char *name, const sk_node *section, uint32_t size,
                              const sk_genome *genome, values *given, sk_error *err) {
-    const uint32_t objectives = genome->objectives;
+    const uint32_t objectives = genome->signature->goals.objectives;
     const sk_node *node = sk_node_find(section, "method");
     while (strcmp(methods[given->selection.method], name) != 0)
         given->selection.method++;

@@ -12,8 +12,9 @@
 enum { SK_MOST_SQUEEZES = 6 };
 
 /* A leader must gain half a per cent of its reach to count as better. */
-SK_INLINE bool sk_gains_on(const sk_deme_args *args, double standing, double record) {
-    return standing + 0.005 * args->units.reach * sk_excess(args->units, standing) < record;
+SK_INLINE bool sk_gains_on(sk_units units, sk_score leader, sk_score record) {
+    leader.fitness += 0.005 * units.reach * sk_excess(units, leader.fitness);
+    return sk_is_better(leader, record);
 }
 
 /* An item is a member that is about to breed, and the pool is its last generation. */
@@ -25,31 +26,37 @@ SK_INLINE void sk_review_item(const sk_deme_args *args, uint32_t item, sk_team t
         args->stagnation[local] = none;
         return;
     }
-    const double standing = sk_adjusted_fitness(args, item, leader),
-                 size = args->pool.sizes[leader];
+    const sk_score score = sk_adjusted_score(args, &args->pool, item, leader),
+                   worst = {HUGE_VAL, args->pool.violation ? HUGE_VAL : 0};
+    const double size = args->pool.sizes[leader];
+    double *violations = args->record_violations + 2 * (size_t)local;
     sk_stagnation stagnation = args->stagnation[local];
+    sk_score record = {stagnation.record, violations[0]}, peak = {stagnation.peak, violations[1]};
     bool renewed = false;
     if (args->was_afresh)
-        stagnation.peak = stagnation.record = HUGE_VAL;
+        peak = record = worst;
     if (stagnation.cap > 0) {
         const double next = (uint32_t)(stagnation.cap * 0.96);
         stagnation.cap = next >= stagnation.least ? next : 0;
-    } else if (sk_gains_on(args, standing, stagnation.record)) {
-        stagnation.record = standing;
+    } else if (sk_gains_on(args->units, score, record)) {
+        record = score;
         stagnation.idle = 0;
     } else if (++stagnation.idle >= args->patience) {
         sk_random random =
             sk_batch_random(&args->batch, item * args->batch.size, SK_DRAW_STAGNATION);
-        stagnation.misses =
-            sk_gains_on(args, standing, stagnation.peak) ? 0 : stagnation.misses + 1;
+        stagnation.misses = sk_gains_on(args->units, score, peak) ? 0 : stagnation.misses + 1;
         renewed = stagnation.misses >= (args->squeezes ? SK_MOST_SQUEEZES : 1);
-        stagnation.peak = renewed ? HUGE_VAL : SK_MIN(stagnation.peak, standing);
+        peak = renewed ? worst : sk_is_better(peak, score) ? peak : score;
         stagnation.cap = renewed || !args->squeezes ? 0 : size - 1;
         stagnation.least = size * (0.7 + 0.25 * (double)sk_random_unit(&random));
-        stagnation.record = HUGE_VAL;
+        record = worst;
         stagnation.idle = 0;
         stagnation.sheltered = renewed;
     }
+    stagnation.record = record.fitness;
+    stagnation.peak = peak.fitness;
+    violations[0] = record.violation;
+    violations[1] = peak.violation;
     args->stagnation[local] = stagnation;
     args->renewed[local] = renewed;
 }

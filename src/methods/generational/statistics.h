@@ -53,7 +53,7 @@ SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_deme_args *args, uint32
     const sk_partial_stats one = {
         size,
         args->work[item],
-        fitness < args->uncounted,
+        fitness < HUGE_VAL,
         (uint32_t)((at == 0) | (args->likeness ? key < SK_DUPLICATE : key != before)),
         fitness,
         size,
@@ -72,7 +72,7 @@ SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team te
         SK_UNROLLED for (uint32_t i = 0; i < SK_STATS_RUN; i++) {
             const uint32_t at = first + part * SK_STATS_RUN + i;
             const double value = fitness[SK_MIN(at, size - 1)];
-            sum += at < size && value < args->uncounted ? value : 0;
+            sum += at < size && value < HUGE_VAL ? value : 0;
             /* The rest can be added in any order, so neighbouring lanes take neighbouring slots. */
             const uint32_t other = first + i * SK_STATS_PARTS + part;
             const sk_partial_stats one =
@@ -108,10 +108,11 @@ SK_INLINE void sk_update_best(const sk_deme_args *args, uint32_t member, uint32_
                               sk_team team) {
     const sk_pool *pool = &args->pool, *best_ever = &args->best_ever;
     const uint32_t local = args->batch.members[member].local;
-    const double fitness = pool->fitness[best],
-                 held = sk_remembered(args->memory, args->units, best_ever->fitness[local]);
-    const bool wins = args->memory.forgets || fitness < held ||
-                      (fitness == held && pool->sizes[best] < best_ever->sizes[local]);
+    const sk_score score = {pool->fitness[best], sk_pool_violation(pool, best)},
+                   held = {best_ever->fitness[local], sk_pool_violation(best_ever, local)};
+    const bool wins = args->forgets_best || (args->keeps_only_proved && held.fitness != 0) ||
+                      sk_is_better(score, held) ||
+                      (!sk_is_better(held, score) && pool->sizes[best] < best_ever->sizes[local]);
     sk_team_sync(team);
     if (wins)
         sk_pool_copy(best_ever, local, pool, best, team);
@@ -126,14 +127,16 @@ SK_INLINE void sk_take_stats_item(const sk_deme_args *args, uint32_t item, sk_te
         all = sk_partial_stats_add(all, args->tallies[first + i]);
     all = sk_partial_stats_of_team(all, team);
     const double sum = sk_sum_runs(args->run_sums + (size_t)first * SK_STATS_PARTS, chunks, team);
-    const uint32_t best = args->weighs ? all.best_index : leader;
+    const uint32_t best =
+        args->weighs && sk_pool_violation(&args->pool, leader) == 0 ? all.best_index : leader;
     if (team.lane == 0) {
-        const sk_deme_stats stats = {all.best < args->uncounted ? all.best : HUGE_VAL,
+        const sk_deme_stats stats = {all.best,
                                      all.finite ? sum / all.finite : HUGE_VAL,
                                      (double)all.nodes / size,
                                      (double)all.distinct / size,
                                      (double)all.work,
-                                     0};
+                                     0,
+                                     false};
         args->stats[item] = stats;
     }
     sk_update_best(args, item, best, team);

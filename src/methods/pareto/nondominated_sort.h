@@ -8,8 +8,6 @@
 
 #include "methods/fitness.h"
 
-#include "base/gene_layout.h"
-
 typedef enum {
     SK_BY_FRONTS, /* NSGA-II: by front, and then the least crowded first */
     SK_BY_PDDR,   /* by q + 1 / (p + 1), where q dominate it and it dominates p; then likewise */
@@ -30,7 +28,9 @@ enum { SK_NO_FRONT = 1 << 15, SK_MOST_ENTRANTS = 1 << 15 };
 typedef struct {
     uint32_t items;
     sk_batch batch;
-    sk_gene_layout layout;
+    /* The objectives, and then any violation. An infeasible individual is the worst in every
+     * objective, so any with less violation dominates it. */
+    uint32_t dimensions;
     uint32_t ordering;
     sk_pool holders, challengers;
     uint32_t places, count; /* of each deme: its holders, and all its entrants */
@@ -41,7 +41,7 @@ typedef struct {
 } sk_nondominated_sort;
 
 SK_INLINE double *sk_points_of(const sk_nondominated_sort *args, uint32_t member) {
-    return args->points + (size_t)member * args->layout.objectives * args->count;
+    return args->points + (size_t)member * args->dimensions * args->count;
 }
 
 /* An empty place is the worst in all objectives. */
@@ -54,10 +54,11 @@ SK_INLINE void sk_enter_item(const sk_nondominated_sort *args, uint32_t item, sk
                                ? local * args->places + own
                                : local * (args->count - args->places) + own - args->places;
     const bool is_empty = pool->sizes[index] == 0;
-    for (uint32_t objective = 0; objective < args->layout.objectives; objective++)
-        sk_points_of(args, member)[objective * args->count + own] =
-            is_empty ? HUGE_VAL
-                     : sk_objective_value(&args->layout, sk_pool_genes(pool, index), objective);
+    for (uint32_t i = 0; i < args->dimensions; i++)
+        sk_points_of(args, member)[i * args->count + own] = is_empty ? HUGE_VAL
+                                                            : i < sk_objective_count(pool)
+                                                                ? sk_pool_objectives(pool, index)[i]
+                                                                : pool->violation[index];
     args->entrants[item].is_out = is_empty;
 }
 
@@ -97,7 +98,7 @@ SK_INLINE uint64_t sk_all_relations(const sk_nondominated_sort *args, uint32_t o
 
 /* Two objectives, which is usual, get loops of their own. */
 SK_INLINE void sk_dominance_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
-    const uint32_t objectives = args->layout.objectives;
+    const uint32_t objectives = args->dimensions;
     const int64_t all = sk_team_total(
         team, (int64_t)(objectives == 2 ? sk_all_relations(args, 2, item, team)
                                         : sk_all_relations(args, objectives, item, team)));
@@ -134,7 +135,7 @@ SK_INLINE void sk_peel_item(const sk_nondominated_sort *args, uint32_t item, sk_
     const double *points = sk_points_of(args, item);
     sk_entrant *entrants = args->entrants + (size_t)item * args->count;
     uint32_t *list = args->lists + (size_t)item * args->count;
-    const uint32_t objectives = args->layout.objectives;
+    const uint32_t objectives = args->dimensions;
     for (uint32_t front = 0, filled = 0, listed = 0;; front++) {
         uint32_t length = 0;
         SK_TEAM_ROUNDS (own, team, args->count) {
@@ -201,7 +202,8 @@ SK_INLINE void sk_nondominated_sort_key_item(const sk_nondominated_sort *args, u
                      self = entrants[own];
     const bool has_front = !self.is_out && self.front != SK_NO_FRONT;
     double room = 0;
-    for (uint32_t objective = 0; has_front && objective < args->layout.objectives; objective++)
+    for (uint32_t objective = 0; has_front && objective < sk_objective_count(&args->holders);
+         objective++)
         room +=
             sk_gap_around(args, entrants,
                           sk_points_of(args, member) + (size_t)objective * args->count, own, team);

@@ -11,14 +11,14 @@ SK_BRISK_WARP_KERNEL(sk_succeed, sk_nondominated_sort);
 
 _Static_assert(2 * SK_MOST_PARETO_DEME <= SK_MOST_ENTRANTS, "counts take 15 bits of a key");
 
-sk_pareto sk_pareto_new(const sk_scorer *scorer, uint32_t demes, uint32_t size, uint32_t archived,
-                        bool by_pddr) {
-    sk_engine *engine = scorer->engine;
+sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size,
+                        uint32_t archived, bool by_pddr) {
+
     const size_t entrants = (size_t)demes * (size + SK_MAX(size, archived));
-    sk_pareto own = {engine, scorer->objective_args.layout, by_pddr, archived,
-                     .archives =
-                         sk_pool_new(engine, (size_t)demes * archived, scorer->genome->words)};
-    own.points = SK_ENGINE_NEW(engine, double, entrants *own.layout.objectives);
+    sk_pareto own = {
+        engine, (row.words[SK_OBJECTIVES] + row.words[SK_VIOLATION]) / 2, by_pddr, archived,
+        .archives = sk_pool_new(engine, SK_ENGINE_MEMORY, (size_t)demes * archived, row)};
+    own.points = SK_ENGINE_NEW(engine, double, entrants *own.dimensions);
     own.entrants = SK_ENGINE_NEW(engine, sk_entrant, entrants);
     own.lists = SK_ENGINE_NEW(engine, uint32_t, entrants);
     for (size_t i = 0; i < SK_LENGTH(own.keys); i++)
@@ -36,10 +36,10 @@ static void launch(const sk_pareto *own, const sk_kernel *kernel, sk_nondominate
 static sk_sort_key *hold(const sk_pareto *own, const sk_batch *batch, sk_ordering ordering,
                          const sk_pool *holders, uint32_t places, const sk_pool *challengers) {
     const uint32_t count = places + (challengers ? batch->size : 0);
-    const uint64_t each = 4 * (uint64_t)count * own->layout.objectives;
+    const uint64_t each = 4 * (uint64_t)count * own->dimensions;
     sk_nondominated_sort args = {batch->count * count,
                                  *batch,
-                                 own->layout,
+                                 own->dimensions,
                                  ordering,
                                  *holders,
                                  challengers ? *challengers : *holders,
@@ -59,7 +59,7 @@ static sk_sort_key *hold(const sk_pareto *own, const sk_batch *batch, sk_orderin
                                                        batch->count, count, places, false});
     if (challengers) {
         launch(own, &sk_decide, &args, 1, 10 * (uint64_t)count);
-        launch(own, &sk_succeed, &args, places, 10 + holders->words);
+        launch(own, &sk_succeed, &args, places, 10 + holders->row.words[SK_GENES]);
     }
     return args.keys;
 }

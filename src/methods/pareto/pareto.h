@@ -2,13 +2,13 @@
 #ifndef SK_METHODS_PARETO_PARETO_H
 #define SK_METHODS_PARETO_PARETO_H
 
-#include "methods/scorer.h"
+#include "base/batch.h"
 
 enum { SK_MOST_PARETO_DEME = 1 << 14 }; /* and as many in an archive */
 
 typedef struct {
     sk_engine *engine;
-    sk_gene_layout layout;
+    uint32_t dimensions; /* the objectives, and any violation */
     bool by_pddr;
     uint32_t archived;
     /* So many places for each local deme: what no other that it has had dominates, or the least
@@ -20,9 +20,9 @@ typedef struct {
     sk_sort_key *keys[3];
 } sk_pareto;
 
-/* For `demes` of `size` on the scorer's engine, which owns all its memory and has any failure. */
-sk_pareto sk_pareto_new(const sk_scorer *scorer, uint32_t demes, uint32_t size, uint32_t archived,
-                        bool by_pddr);
+/* For `demes` of `size` on an engine, which owns all its memory and has any failure. */
+sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size,
+                        uint32_t archived, bool by_pddr);
 
 /* These queue their work on the engine's compute stream. This offers the pool to the archives. */
 void sk_pareto_archive(const sk_pareto *own, const sk_batch *batch, const sk_pool *pool);

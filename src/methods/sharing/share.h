@@ -112,7 +112,8 @@ SK_INLINE void sk_take_stats(const sk_rfs *args, uint32_t item,
                                  (double)counters->latest_size,
                                  (double)counters->live / SK_MAX(args->cover.species, 1),
                                  0,
-                                 0};
+                                 0,
+                                 counters->refuted != 0};
     args->stats[item / args->runs] = stats;
 }
 

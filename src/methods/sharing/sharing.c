@@ -105,8 +105,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
     if (!own)
         return SK_NO_MEMORY(err);
     SK_TRY(sk_rules_read(&own->rules, type == &sk_plain_sharing_method, job, section, genome, err));
-    own->method =
-        (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .refutes = true, .born = 1};
+    own->method = (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .born = 1};
     *method = &own->method;
     return SK_OK;
 }
@@ -207,7 +206,8 @@ static void restore(sk_population *population, const sk_batch *batch) {
 static sk_individual best_ever(const sk_arrays *state) {
     const sk_sharing_counters *counters = sk_arrays_get(state, "ledger")->data;
     return (sk_individual){sk_arrays_get(state, "champion")->data,
-                           (uint32_t)SK_MAX(counters->best_size, 1), (double)counters->best};
+                           (uint32_t)SK_MAX(counters->best_size, 1),
+                           .fitness = (double)counters->best};
 }
 
 static void account(const sk_arrays *state, sk_measures *totals) {

@@ -29,7 +29,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     if (!own)
         return SK_NO_MEMORY(err);
     *problem = &own->problem;
-    own->problem = (sk_problem){type, .fitness_name = "wrong_cases"};
+    own->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = "wrong_cases"};
     SK_TRY(sk_job_read(job, section, keys, own, err));
     if (own->address_bits)
         own->bits = own->address_bits + (1u << own->address_bits);

@@ -50,7 +50,7 @@ static sk_status configure_named(function *own, sk_job *job, sk_node *section, s
         return SK_OK;
     if (own->range.low < 0 || own->range.high > 1)
         return SK_NODE_FAIL(own->bounds, err, "must be within [0, 1] for %s", names[own->name]);
-    own->problem.objective.layout.objectives = 2;
+    own->problem.signature.goals.objectives = 2;
     return read_default(job, section, reference_key, "[1.1, 1.1]", own, err);
 }
 
@@ -62,7 +62,7 @@ static sk_status configure_formula(function *own, sk_job *job, sk_node *section,
     if (count < 1 || count > SK_MOST_OBJECTIVES)
         return SK_NODE_FAIL(own->formula, err, "must be a formula, or a list of 1 to %d",
                             SK_MOST_OBJECTIVES);
-    own->problem.objective.layout.objectives = count;
+    own->problem.signature.goals.objectives = count;
     if (own->goal && count > 1)
         return SK_NODE_FAIL(sk_node_find(section, "goal"), err,
                             "several objectives are all minimised; put a minus before a formula");
@@ -84,7 +84,7 @@ static sk_status configure_formula(function *own, sk_job *job, sk_node *section,
 
 static sk_status read_reference(function *own, sk_error *err) {
     const sk_node *node = own->reference;
-    if (own->problem.objective.layout.objectives != 2 || node->kind != SK_NODE_LIST ||
+    if (own->problem.signature.goals.objectives != 2 || node->kind != SK_NODE_LIST ||
         node->count != 2)
         return SK_NODE_FAIL(node, err, "is for two objectives, and is a point, such as [1.1, 1.1]");
     own->problem.has_reference = true;
@@ -110,7 +110,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         own->name = NO_NAME;
     SK_TRY(own->name == NO_NAME ? configure_formula(own, job, section, err)
                                 : configure_named(own, job, section, err));
-    const bool several = own->problem.objective.layout.objectives > 1;
+    const bool several = own->problem.signature.goals.objectives > 1;
     own->problem.maximises = own->goal;
     own->problem.fitness_name = several ? sk_plain_objective_names[0] : "value";
     memcpy(own->problem.objective_names, sk_plain_objective_names, sizeof sk_plain_objective_names);
@@ -158,7 +158,7 @@ static sk_status add_moves(const function *own, const sk_node *node, sk_expressi
 
 static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds, sk_error *err) {
     sk_objective *objective = &own->problem.objective;
-    const uint32_t objectives = objective->layout.objectives;
+    const uint32_t objectives = own->problem.signature.goals.objectives;
     const char **variables = SK_NEW(arena, const char *, own->dimensions);
     uint32_t *ends = SK_NEW(arena, uint32_t, objectives), count = 0;
     if (!variables || !ends)
@@ -196,9 +196,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     for (uint32_t gene = 0; gene < own->dimensions; gene++)
         bounds[gene] = own->range;
     snprintf(problem->outline, sizeof problem->outline, "%s, in %u dimension%s",
-             own->name != NO_NAME               ? names[own->name]
-             : objective->layout.objectives > 1 ? "the job's formulas"
-                                                : "the job's formula",
+             own->name != NO_NAME                      ? names[own->name]
+             : problem->signature.goals.objectives > 1 ? "the job's formulas"
+                                                       : "the job's formula",
              own->dimensions, sk_plural(own->dimensions));
     if (own->name == NO_NAME)
         return bind_formulas(own, arena, bounds, err);

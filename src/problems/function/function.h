@@ -73,16 +73,16 @@ SK_INLINE double sk_share_of(uint32_t name, uint32_t gene, double x, double befo
     }
 }
 
-SK_INLINE double sk_sum_part(uint32_t name, const sk_gene_layout *layout, const uint32_t *genes,
+SK_INLINE double sk_sum_part(uint32_t name, const sk_field *field, const uint32_t *genes,
                              uint32_t part) {
     double sum = 0;
-    SK_UNROLLED_BY(2) for (uint32_t quad = part; quad < layout->quads; quad += SK_SUM_PARTS) {
+    SK_UNROLLED_BY(2) for (uint32_t quad = part; quad < field->quads; quad += SK_SUM_PARTS) {
         const sk_quad own = sk_quad_of(genes, quad);
         double before = name == SK_ROSENBROCK && quad ? sk_real_gene(genes[4 * quad - 1]) : 0;
         SK_EACH_OF_QUAD (i) {
             const double x = sk_real_gene(own.words[i]),
                          share = sk_share_of(name, 4 * quad + i, x, before);
-            sum += 4 * quad + i < layout->genes ? share : 0;
+            sum += 4 * quad + i < field->length ? share : 0;
             before = x;
         }
     }
@@ -103,23 +103,23 @@ SK_INLINE void sk_named_score_item(const sk_objective_args *args, uint32_t item,
     item = sk_last_first(args, item);
     if (sk_is_clone(args, item))
         return;
-    const sk_gene_layout *layout = &args->layout;
+    const sk_field *field = &args->field;
     const uint32_t *genes = sk_item_genes(args, item),
                    name = (uint32_t)args->parameters[SK_FUNCTION_NAME];
-    sk_team_prefetch(team, genes, args->pool.words);
-    const uint32_t count = SK_MIN(layout->quads, (uint32_t)SK_SUM_PARTS);
+    sk_team_prefetch(team, genes, args->pool.row.words[SK_GENES]);
+    const uint32_t count = SK_MIN(field->quads, (uint32_t)SK_SUM_PARTS);
     double *parts = (double *)team.scratch, sum = 0;
     /* Memory sets the pace of this one, if it has a loop to itself. */
     SK_TEAM_FOR (part, team, count)
-        parts[part] = name == SK_ROSENBROCK ? sk_sum_part(SK_ROSENBROCK, layout, genes, part)
-                                            : sk_sum_part(name, layout, genes, part);
+        parts[part] = name == SK_ROSENBROCK ? sk_sum_part(SK_ROSENBROCK, field, genes, part)
+                                            : sk_sum_part(name, field, genes, part);
     sk_team_sync(team);
     for (uint32_t part = 0; part < count; part++)
         sum += parts[part];
     const double first = sk_real_gene(genes[0]);
     sk_set_objective(args, item, 0, name < SK_ZDT1 ? sum : first, team);
     if (name >= SK_ZDT1)
-        sk_set_objective(args, item, 1, sk_zdt(name, first, sum / (layout->genes - 1)), team);
+        sk_set_objective(args, item, 1, sk_zdt(name, first, sum / (field->length - 1)), team);
 }
 
 /* All individuals have the same formulas, so a warp that takes 32 of them never diverges. An
@@ -132,7 +132,7 @@ SK_INLINE void sk_formula_score_item(const sk_objective_args *args, uint32_t ite
                    *ends = (const uint32_t *)args->tables[SK_FUNCTION_ENDS];
     double stack[SK_FORMULA_DEPTH], top = 0;
     bool is_finite = true;
-    for (uint32_t objective = 0, at = 0; objective < args->layout.objectives; objective++) {
+    for (uint32_t objective = 0, at = 0; objective < sk_objective_count(&args->pool); objective++) {
         for (uint32_t depth = 0; at < ends[objective]; at++) {
             const sk_move move = moves[at];
             if (move.operands) {
@@ -146,7 +146,8 @@ SK_INLINE void sk_formula_score_item(const sk_objective_args *args, uint32_t ite
         is_finite &= fabs(top) < HUGE_VAL;
         sk_set_objective(args, item, objective, top, team);
     }
-    for (uint32_t objective = 0; !is_finite && objective < args->layout.objectives; objective++)
+    for (uint32_t objective = 0; !is_finite && objective < sk_objective_count(&args->pool);
+         objective++)
         sk_set_objective(args, item, objective, HUGE_VAL, team);
 }
 

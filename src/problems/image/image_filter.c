@@ -42,7 +42,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     *problem = &own->problem;
     own->section = section;
     SK_TRY(sk_job_read(job, section, keys, own, err));
-    own->problem = (sk_problem){type, .fitness_name = losses[own->loss]};
+    own->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = losses[own->loss]};
     SK_TRY(sk_pairs_configure(job, own->train, err));
     return sk_pairs_configure(job, own->validate, err);
 }

@@ -122,7 +122,8 @@ static int by_worth(const void *first, const void *second) {
 
 static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena, sk_error *err) {
     sk_objective *objective = &own->problem.objective;
-    const size_t count = objective->layout.genes, words = 4 * (size_t)objective->layout.quads;
+    const size_t count = own->problem.signature.fields[0].length,
+                 words = 4 * (size_t)own->problem.signature.fields[0].quads;
     sk_load *items = SK_NEW(arena, sk_load, 32 * words), *sums = SK_NEW(arena, sk_load, words);
     sk_lightest *lightest = SK_NEW(arena, sk_lightest, words);
     uint32_t *gene_of = SK_NEW(arena, uint32_t, count);
@@ -191,7 +192,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
     const knapsack *self = (const knapsack *)problem;
     json_t *list = json_array();
-    for (uint32_t i = 0; i < problem->objective.layout.genes; i++)
+    for (uint32_t i = 0; i < problem->signature.fields[0].length; i++)
         sk_json_append(&list, json_integer(sk_bit_of(genes, self->gene_of[i])));
     return list;
 }
@@ -201,7 +202,7 @@ static void report(const sk_problem *problem, const uint32_t *genes, sk_values *
     const sk_load *items = problem->objective.tables[SK_KNAPSACK_ITEMS].data;
     int64_t weight = 0;
     uint32_t taken = 0;
-    for (uint32_t gene = 0; gene < problem->objective.layout.genes; gene++) {
+    for (uint32_t gene = 0; gene < problem->signature.fields[0].length; gene++) {
         taken += sk_bit_of(genes, gene);
         weight += sk_bit_of(genes, gene) * items[gene].weight;
     }

@@ -32,7 +32,7 @@ enum {
 SK_INLINE void sk_add_word(const sk_objective_args *args, uint32_t word, uint32_t bits,
                            sk_load *load) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS] + (size_t)32 * word;
-    if (sk_count_bits(bits) <= 16 || word >= args->layout.genes / 32) {
+    if (sk_count_bits(bits) <= 16 || word >= args->field.length / 32) {
         for (; bits; bits &= bits - 1) {
             const sk_load own = items[sk_lowest_bit(bits)];
             load->weight += own.weight;
@@ -61,7 +61,7 @@ SK_INLINE void sk_lighten(const sk_objective_args *args, uint32_t *genes, sk_loa
                           bool spares, sk_team team) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
     const int64_t capacity = args->parameters[SK_KNAPSACK_CAPACITY];
-    for (uint32_t end = 4 * args->layout.quads; load->weight > capacity; end -= team.lanes) {
+    for (uint32_t end = 4 * args->field.quads; load->weight > capacity; end -= team.lanes) {
         uint32_t own = team.lane < end ? genes[end - 1 - team.lane] : 0;
         for (uint32_t set = sk_team_vote(team, own != 0); set && load->weight > capacity;
              set &= set - 1) {
@@ -105,7 +105,7 @@ SK_INLINE int64_t sk_fill(const sk_objective_args *args, uint32_t *genes, sk_loa
                           sk_team team) {
     const sk_load *items = (const sk_load *)args->tables[SK_KNAPSACK_ITEMS];
     const sk_lightest *lightest = (const sk_lightest *)args->tables[SK_KNAPSACK_LIGHTEST];
-    const uint32_t words = 4 * args->layout.quads;
+    const uint32_t words = 4 * args->field.quads;
     int64_t room = args->parameters[SK_KNAPSACK_CAPACITY] - load.weight;
     for (uint32_t first = 0; first < words && lightest[first].onwards <= room;
          first += team.lanes) {
@@ -134,10 +134,10 @@ SK_INLINE void sk_start_near_greedy(const sk_objective_args *args, uint32_t item
                    distance = 256u >> sk_random_below(&random, 10);
     const sk_index_range taken = {0, middle - SK_MIN(middle, distance)},
                          open = {taken.to, middle + distance};
-    const uint32_t later = middle + sk_random_below(&random, args->layout.genes - middle);
+    const uint32_t later = middle + sk_random_below(&random, args->field.length - middle);
     const sk_index_range extra = {
-        later, later + (sk_spares_last(args, item) && later < args->layout.genes)};
-    SK_TEAM_FOR (word, team, 4 * args->layout.quads)
+        later, later + (sk_spares_last(args, item) && later < args->field.length)};
+    SK_TEAM_FOR (word, team, 4 * args->field.quads)
         genes[word] = sk_index_range_mask(taken, word, true) |
                       sk_index_range_mask(extra, word, true) |
                       (genes[word] & sk_index_range_mask(open, word, true));
@@ -148,11 +148,11 @@ SK_INLINE void sk_start_near_greedy(const sk_objective_args *args, uint32_t item
 SK_INLINE sk_load sk_make_fit(const sk_objective_args *args, uint32_t item, bool begins,
                               sk_team team) {
     uint32_t *genes = sk_item_genes(args, item);
-    sk_team_prefetch(team, genes, args->pool.words);
+    sk_team_prefetch(team, genes, args->pool.row.words[SK_GENES]);
     if (begins && sk_was_created(args, item))
         sk_start_near_greedy(args, item, genes, team);
     sk_load load = {0, 0};
-    SK_TEAM_FOR (quad, team, args->layout.quads) {
+    SK_TEAM_FOR (quad, team, args->field.quads) {
         const sk_quad own = sk_quad_of(genes, quad);
         SK_EACH_OF_QUAD (i)
             if (own.words[i])
@@ -190,7 +190,7 @@ SK_INLINE void sk_knapsack_search_item(const sk_objective_args *args, uint32_t i
     sk_random random = sk_random_for_team(sk_batch_random(&args->batch, item, SK_DRAW_RIVAL), team);
     const uint32_t middle = (uint32_t)args->parameters[SK_KNAPSACK_BREAK],
                    first = middle - SK_MIN(middle, (uint32_t)SK_CORE),
-                   count = SK_MIN(middle + SK_CORE, args->layout.genes) - first;
+                   count = SK_MIN(middle + SK_CORE, args->field.length) - first;
     for (uint32_t step = 0; step < args->local_search; step++) {
         const uint32_t own = first + sk_random_below(&random, count), is_in = sk_bit_of(genes, own);
         const int64_t sign = is_in ? 1 : -1;

@@ -10,7 +10,7 @@ SK_INLINE void sk_onemax_score_item(const sk_objective_args *args, uint32_t item
         return;
     const uint32_t *genes = sk_item_genes(args, item);
     uint32_t ones = 0;
-    SK_TEAM_FOR (quad, team, args->layout.quads) {
+    SK_TEAM_FOR (quad, team, args->field.quads) {
         const sk_quad own = sk_quad_of(genes, quad);
         SK_EACH_OF_QUAD (i)
             ones += sk_count_bits(own.words[i]);

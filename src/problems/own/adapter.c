@@ -9,11 +9,11 @@ SK_BRISK_WARP_KERNEL(sk_pack_plugin_batch, sk_plugin_batch_args);
 SK_KERNEL(sk_unpack_plugin_batch, sk_plugin_batch_args);
 
 static size_t stride_of(const sk_problem *problem) {
-    return problem->objective.layout.quads * sizeof(sk_quad);
+    return problem->signature.fields[0].quads * sizeof(sk_quad);
 }
 
 static size_t values_of(const sk_problem *problem) {
-    return problem->goals.objectives + problem->goals.constraints;
+    return problem->signature.goals.objectives + problem->signature.goals.constraints;
 }
 
 static sk_plugin_batch plugin_batch_in(const sk_problem *problem, char *room, size_t items) {
@@ -60,10 +60,11 @@ static void call_out(const sk_objective *objective, sk_engine *engine,
     const sk_problem *problem = &own->problem;
     const uint32_t items = objective_args->items;
     const sk_plugin_batch_args args = {
-        items,      *objective_args, problem->goals,
+        items,      *objective_args, problem->signature.goals,
         own->demes, own->size,       plugin_batch_in(problem, room.engine, items)};
     sk_engine_launch(engine, &sk_pack_plugin_batch,
-                     (sk_launch){items, 100 + objective->layout.quads, .team = SK_WARP}, &args);
+                     (sk_launch){items, 100 + problem->signature.fields[0].quads, .team = SK_WARP},
+                     &args);
     const bool crosses = engine->is_gpu && own->user_code.setup.device < 0;
     if (crosses) {
         engine->calls->copy(engine, SK_COMPUTE, room.host, room.engine,

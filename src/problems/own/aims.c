@@ -12,7 +12,7 @@ static sk_status read_goal(sk_problem *problem, const sk_node *node, uint32_t ob
         return SK_NODE_FAIL(node, err,
                             "must be minimise or maximise; or for several objectives a list of "
                             "those, or a map such as {cost: minimise, lift: maximise}");
-    problem->goals.maximised |= way % 2 << objective;
+    problem->signature.goals.maximised |= way % 2 << objective;
     return SK_OK;
 }
 
@@ -22,7 +22,7 @@ sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *
     const uint32_t count = is_one ? 1 : goal->count;
     if (count < 1 || count > SK_MOST_OBJECTIVES)
         return SK_NODE_FAIL(goal, err, "there may be 1 to %d objectives", SK_MOST_OBJECTIVES);
-    problem->goals.objectives = problem->objective.layout.objectives = count;
+    problem->signature.goals.objectives = count;
     const sk_node *node = is_one ? goal : goal->first;
     for (uint32_t i = 0; i < count; i++, node = node->next) {
         SK_TRY(read_goal(problem, node, i, err));
@@ -31,8 +31,9 @@ sk_status sk_read_aims(sk_problem *problem, const sk_node *goal, const sk_node *
                                                                 : "fitness";
     }
     problem->fitness_name = problem->objective_names[0];
-    problem->maximises = problem->goals.maximised & 1;
-    return sk_node_count(constraints, 0, SK_MOST_CONSTRAINTS, &problem->goals.constraints, err);
+    problem->maximises = problem->signature.goals.maximised & 1;
+    return sk_node_count(constraints, 0, SK_MOST_CONSTRAINTS, &problem->signature.goals.constraints,
+                         err);
 }
 
 sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t count,
@@ -47,7 +48,7 @@ sk_status sk_identify(sk_problem *problem, const sk_node *const *parts, size_t c
 sk_status sk_suggest_for_slow(const sk_problem *problem, bool reals, sk_job *job, sk_error *err) {
     SK_TRY(sk_job_suggest(job, "islands.size", "12", err));
     SK_TRY(sk_job_suggest(job, "islands.replace", "worst", err));
-    if (reals && problem->goals.objectives == 1)
+    if (reals && problem->signature.goals.objectives == 1)
         SK_TRY(sk_job_suggest(job, "selection.method", "differential", err));
     return SK_OK;
 }

@@ -118,7 +118,7 @@ static bool is_empty(const json_t *given) {
 
 static sk_status read_map(const sk_problem *problem, const json_t *root, bool needs_names,
                           sk_answer *answer, sk_error *err) {
-    const sk_goals goals = problem->goals;
+    const sk_goals goals = problem->signature.goals;
     const char *const *names = problem->objective_names;
     for (uint32_t i = 0; *names != *sk_plain_objective_names && i < goals.objectives; i++)
         answer->names_goals |= json_object_get(root, names[i]) != NULL;
@@ -138,7 +138,7 @@ static sk_status read_map(const sk_problem *problem, const json_t *root, bool ne
 
 static sk_status read_json(const sk_problem *problem, const json_t *root, uint32_t seed,
                            bool needs_names, sk_answer *answer, sk_error *err) {
-    const sk_goals goals = problem->goals;
+    const sk_goals goals = problem->signature.goals;
     if (!root)
         return SK_FAIL(err, SK_BAD_INPUT, "it is not JSON");
     if (!json_is_object(root))
@@ -160,7 +160,7 @@ void sk_read_answer(const sk_problem *problem, const char *line, uint32_t seed, 
     *answer = (sk_answer){*line ? SK_OTHER_TEXT : SK_BLANK_LINE, .flaw = {"it is blank"}};
     if (!*line)
         return;
-    const sk_goals goals = problem->goals;
+    const sk_goals goals = problem->signature.goals;
     const bool is_json = strchr("[{\"", *line);
     json_t *root = is_json ? parse_leniently(line) : NULL;
     const sk_status status =

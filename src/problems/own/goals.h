@@ -4,34 +4,29 @@
 
 #include "genomes/objective.h"
 
-enum { SK_MOST_CONSTRAINTS = 64, SK_MOST_VALUES = SK_MOST_OBJECTIVES + SK_MOST_CONSTRAINTS };
+enum { SK_MOST_VALUES = SK_MOST_OBJECTIVES + SK_MOST_CONSTRAINTS };
 
-/* The values are the objectives, and then the constraints. */
-typedef struct {
-    uint32_t objectives, constraints;
-    uint32_t maximised; /* a bit for each objective */
-} sk_goals;
-
-/* Deb's rules as one number: every objective of an infeasible individual is its total violation,
- * scaled to lie above all feasible values. */
-#define SK_VIOLATION_SCALE 0x1p800
-
-/* Gives the objectives as they are minimised. */
-SK_INLINE void sk_weigh_values(sk_goals goals, const double *values, double *objectives) {
+/* Gives the violation, and the objectives as they are minimised. See sk_score. */
+SK_INLINE double sk_weigh_values(sk_goals goals, const double *values, double *objectives) {
     double violation = 0;
-    bool is_finite = true;
-    for (uint32_t i = 0; i < goals.objectives + goals.constraints; i++) {
-        is_finite &= fabs(values[i]) < HUGE_VAL;
-        violation += i >= goals.objectives && values[i] > 0 ? values[i] : 0;
-    }
-    const double excluded =
-        SK_VIOLATION_SCALE * SK_MIN(SK_MAX(violation, SK_INFEASIBLE / SK_VIOLATION_SCALE), 0x1p200);
-    for (uint32_t i = 0; i < goals.objectives; i++) {
-        const double value = goals.maximised >> i & 1 ? 0 - values[i] : values[i] + 0.0;
-        objectives[i] = !is_finite || (goals.constraints && value >= SK_INFEASIBLE) ? HUGE_VAL
-                        : violation > 0                                             ? excluded
-                                                                                    : value;
-    }
+    for (uint32_t i = 0; i < goals.objectives + goals.constraints; i++)
+        violation += !(fabs(values[i]) < HUGE_VAL)            ? HUGE_VAL
+                     : i >= goals.objectives && values[i] > 0 ? values[i]
+                                                              : 0;
+    for (uint32_t i = 0; i < goals.objectives; i++)
+        objectives[i] = violation > 0              ? HUGE_VAL
+                        : goals.maximised >> i & 1 ? 0 - values[i]
+                                                   : values[i] + 0.0;
+    return violation;
+}
+
+SK_INLINE void sk_pool_set_values(const sk_pool *pool, uint32_t index, sk_goals goals,
+                                  const double *values) {
+    double *objectives = sk_pool_objectives(pool, index);
+    const double violation = sk_weigh_values(goals, values, objectives);
+    pool->fitness[index] = objectives[0];
+    if (pool->violation)
+        pool->violation[index] = violation;
 }
 
 /* No two of a run's first 2^31 evaluations have the same, since each step can be undone. */

@@ -2,8 +2,8 @@
 #ifndef SK_PROBLEMS_OWN_PARAMETERS_H
 #define SK_PROBLEMS_OWN_PARAMETERS_H
 
-#include "base/gene_layout.h"
 #include "base/json.h"
+#include "base/signature.h"
 #include "job/keys.h"
 
 typedef struct {

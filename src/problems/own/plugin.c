@@ -9,7 +9,7 @@
 _Static_assert((int)SK_GENES_BITS == SK_BITS && (int)SK_GENES_REAL == SK_REALS &&
                    (int)SK_GENES_PERMUTATION == SK_PERMUTATION &&
                    (int)SK_GENES_ASSIGNMENT == SK_CHOICES,
-               "plug-ins are given the layout's kind");
+               "plug-ins are given the field's kind");
 
 enum { LONGEST_PERMUTATION = 16384 }; /* breeding one takes 64 KiB of a GPU's shared memory */
 
@@ -43,8 +43,9 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     if ((*problem)->is_slow)
         return sk_suggest_for_slow(*problem, !genome || strcmp(genome->text, "real") == 0, job,
                                    err);
-    return (*problem)->goals.objectives > 1 ? sk_job_suggest(job, "islands.size", "256", err)
-                                            : SK_OK;
+    return (*problem)->signature.goals.objectives > 1
+               ? sk_job_suggest(job, "islands.size", "256", err)
+               : SK_OK;
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
@@ -96,11 +97,11 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
                       sk_error *err) {
     (void)arrays;
     plugin *own = (plugin *)problem;
-    SK_TRY(check_shape(own, problem->genes, err));
+    SK_TRY(check_shape(own, problem->signature.fields[0].kind, err));
     sk_lay_out(problem, own->genes,
-               problem->genes == SK_PERMUTATION ? own->genes
-               : problem->genes == SK_BITS      ? 2
-                                                : own->choices);
+               problem->signature.fields[0].kind == SK_PERMUTATION ? own->genes
+               : problem->signature.fields[0].kind == SK_BITS      ? 2
+                                                                   : own->choices);
     if (own->bounds)
         SK_TRY(read_bounds(own, arena, err));
     if (!problem->is_slow)
@@ -136,12 +137,12 @@ static sk_status start(sk_problem *problem, const sk_workplace *place, sk_arena 
         return SK_FAIL(err, SK_BAD_INPUT, "%s lacks the symbol skerry_score, which %s",
                        user_code->name,
                        problem->is_slow ? "slow scoring needs" : "a rank with no GPU needs");
-    const sk_gene_layout *layout = &problem->objective.layout;
-    user_code->setup = (sk_setup){problem->genes,
-                                  layout->genes,
-                                  layout->choices,
-                                  problem->goals.objectives,
-                                  problem->goals.constraints,
+    const sk_field *field = &problem->signature.fields[0];
+    user_code->setup = (sk_setup){field->kind,
+                                  field->length,
+                                  field->choices,
+                                  problem->signature.goals.objectives,
+                                  problem->signature.goals.constraints,
                                   own->options_text,
                                   own->folder->text,
                                   place->threads,

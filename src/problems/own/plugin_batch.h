@@ -6,7 +6,7 @@
 
 /* Each array has an entry for each item. Clones are laid out too, and their values ignored. */
 typedef struct {
-    uint32_t *genes; /* the layout's quads */
+    uint32_t *genes; /* the field's quads */
     double *values;
     uint32_t *seeds, *wanted;
 } sk_plugin_batch;
@@ -27,7 +27,7 @@ SK_INLINE double *sk_values_of(const sk_plugin_batch_args *args, uint32_t item) 
 SK_INLINE void sk_pack_plugin_batch_item(const sk_plugin_batch_args *args, uint32_t item,
                                          sk_team team) {
     const sk_batch *batch = &args->objective_args.batch;
-    const uint32_t quads = args->objective_args.layout.quads,
+    const uint32_t quads = args->objective_args.field.quads,
                    *genes = sk_item_genes(&args->objective_args, item);
     SK_TEAM_FOR (quad, team, quads)
         sk_quad_put(args->plugin_batch.genes + (size_t)item * quads * 4, quad,
@@ -47,10 +47,10 @@ SK_INLINE void sk_unpack_plugin_batch_item(const sk_plugin_batch_args *args, uin
                                            sk_team team) {
     if (sk_is_clone(&args->objective_args, item))
         return;
-    double objectives[SK_MOST_OBJECTIVES];
-    sk_weigh_values(args->goals, sk_values_of(args, item), objectives);
-    for (uint32_t i = 0; i < args->goals.objectives; i++)
-        sk_set_objective(&args->objective_args, item, i, objectives[i], team);
+    (void)team;
+    sk_pool_set_values(&args->objective_args.pool,
+                       sk_batch_index(&args->objective_args.batch, item), args->goals,
+                       sk_values_of(args, item));
 }
 
 #endif

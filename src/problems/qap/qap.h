@@ -13,13 +13,13 @@ enum { SK_QAP_A, SK_QAP_B };
 
 SK_INLINE const sk_both_ways *sk_qap_row(const sk_objective_args *args, uint32_t matrix,
                                          uint32_t row) {
-    return (const sk_both_ways *)args->tables[matrix] + (size_t)(row * args->layout.genes);
+    return (const sk_both_ways *)args->tables[matrix] + (size_t)(row * args->field.length);
 }
 
 SK_INLINE void sk_qap_score_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
-    const uint32_t *p = sk_item_genes(args, item), n = args->layout.genes;
+    const uint32_t *p = sk_item_genes(args, item), n = args->field.length;
     int64_t cost = 0;
     for (uint32_t i = 0; i < n; i++) {
         const sk_both_ways *a = sk_qap_row(args, SK_QAP_A, i),
@@ -49,7 +49,7 @@ SK_INLINE int64_t sk_swap_cost(const sk_objective_args *args, const uint32_t *p,
                   b = (int64_t)br[pr].out + sk_qap_row(args, SK_QAP_B, ps)[ps].out - br[ps].out -
                       br[ps].back;
     int64_t change = a * b;
-    SK_UNROLLED_BY(4) for (uint32_t k = 0; k < args->layout.genes; k++) {
+    SK_UNROLLED_BY(4) for (uint32_t k = 0; k < args->field.length; k++) {
         change += sk_swap_term(sk_qap_row(args, SK_QAP_A, k), sk_qap_row(args, SK_QAP_B, p[k]), r,
                                s, pr, ps);
     }
@@ -61,7 +61,7 @@ SK_INLINE int64_t sk_swap_cost(const sk_objective_args *args, const uint32_t *p,
 SK_INLINE void sk_qap_search_item(const sk_objective_args *args, uint32_t item, sk_team team) {
     if (sk_is_clone(args, item))
         return;
-    const uint32_t n = args->layout.genes;
+    const uint32_t n = args->field.length;
     uint32_t *p = (uint32_t *)team.scratch, *genes = sk_item_genes(args, item);
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
     uint32_t r = sk_random_below(&random, n), idle = 0;

@@ -14,6 +14,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     if (!own)
         return SK_NO_MEMORY(err);
     *problem = &own->problem;
+    own->problem.signature = SK_FORMULA_SIGNATURE;
     own->problem.type = type;
     SK_TRY(sk_source_configure(job, section, task, seed, &own->source, err));
     return sk_loss_configure(own, job, section, task, err);

@@ -51,10 +51,9 @@ static sk_status open_report(sk_search_info search, sk_arena *arena, void **stat
 
 /* Fitness with the handicap that the search gave it, if the choice is to be balanced. */
 static double penalised_fitness(const sk_search_info *search, sk_individual individual) {
-    const sk_pool alone = {(uint32_t *)individual.genes, NULL, &individual.fitness,
-                           .words = search->genome->words};
     return search->problem->wants_balanced_model
-               ? sk_worsened(&alone, 0, search->genome->handicapped, 1, search->problem->units)
+               ? sk_worsened(individual.fitness, 1 + (double)individual.handicap,
+                             search->problem->units)
                : individual.fitness;
 }
 
@@ -85,9 +84,7 @@ static void take_deme(void *state, uint32_t deme, sk_individual best, const sk_p
     offer(&report->search, &report->finalists[finalist_count(report) - 1], 1, best, deme);
     for (uint32_t place = 0; place < report->search.front_places; place++)
         offer(&report->search, &report->finalists[(size_t)place * report->depth], report->depth,
-              (sk_individual){sk_pool_genes(front, place), front->sizes[place],
-                              front->fitness[place]},
-              deme);
+              sk_pool_individual(front, place), deme);
 }
 
 /* A finalist as it is presented. */
@@ -144,7 +141,8 @@ static sk_status present(const sk_search_info *search, const sk_style *style, en
     const uint32_t inputs = search->problem->cases.inputs;
     sk_listing program;
     SK_TRY(search->genome->type->express(
-        search->genome, (sk_individual){finalist->genes, finalist->size, finalist->fitness},
+        search->genome,
+        (sk_individual){finalist->genes, finalist->size, .fitness = finalist->fitness},
         &self->arena, &program, &self->error));
     /* Until the problem knows better, a node has the mean price of a formula's. */
     self->solution = (sk_solution){.size = finalist->size,

@@ -16,10 +16,10 @@ typedef struct sk_place_in_line {
     uint32_t point;
 } place_in_line;
 
-sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_gene_layout *layout, uint32_t most,
-                             sk_arena *arena, sk_error *err) {
-    const size_t room = 2 * (size_t)most, words = sk_gene_layout_words(layout);
-    *own = (sk_trade_offs){layout,
+sk_status sk_trade_offs_open(sk_trade_offs *own, sk_row row, uint32_t most, sk_arena *arena,
+                             sk_error *err) {
+    const size_t room = 2 * (size_t)most, words = row.words[SK_GENES];
+    *own = (sk_trade_offs){row.words[SK_OBJECTIVES] / 2,
                            most,
                            0,
                            SK_NEW(arena, sk_trade_off, room),
@@ -64,7 +64,7 @@ static void keep(sk_trade_offs *own, uint32_t point, uint32_t *kept) {
 
 /* Only an earlier point can dominate one; with two objectives, the last that was kept will. */
 static void drop_dominated(sk_trade_offs *own) {
-    const uint32_t objectives = own->layout->objectives;
+    const uint32_t objectives = own->objectives;
     uint32_t kept = 0;
     for (uint32_t point = 0; point < own->count; point++) {
         uint32_t other = objectives == 2 && kept ? kept - 1 : 0;
@@ -93,7 +93,7 @@ static double line_up(sk_trade_offs *own, uint32_t objective) {
 static void measure_room(sk_trade_offs *own, uint32_t point, const double *extents) {
     crowd *near = &own->crowd[point];
     near->room = 0;
-    for (uint32_t i = 0; i < own->layout->objectives; i++)
+    for (uint32_t i = 0; i < own->objectives; i++)
         if (near->below[i] == NOBODY || near->above[i] == NOBODY)
             near->room = HUGE_VAL;
         else if (extents[i] > 0 && extents[i] < HUGE_VAL)
@@ -108,7 +108,7 @@ static void drop_most_crowded(sk_trade_offs *own, const double *extents) {
     for (crowd *near = own->crowd; near < own->crowd + own->count; near++)
         worst = !near->is_dropped && near->room < worst->room ? near : worst;
     worst->is_dropped = true;
-    for (uint32_t i = 0; i < own->layout->objectives; i++) {
+    for (uint32_t i = 0; i < own->objectives; i++) {
         own->crowd[worst->below[i]].above[i] = worst->above[i];
         own->crowd[worst->above[i]].below[i] = worst->below[i];
         measure_room(own, worst->below[i], extents);
@@ -118,7 +118,7 @@ static void drop_most_crowded(sk_trade_offs *own, const double *extents) {
 
 static void thin_out(sk_trade_offs *own) {
     double extents[SK_MOST_OBJECTIVES] = {0};
-    for (uint32_t i = 0; i < own->layout->objectives; i++)
+    for (uint32_t i = 0; i < own->objectives; i++)
         extents[i] = line_up(own, i);
     for (uint32_t point = 0; point < own->count; point++) {
         own->crowd[point].is_dropped = false;
@@ -135,13 +135,14 @@ static void thin_out(sk_trade_offs *own) {
 
 void sk_trade_offs_take(sk_trade_offs *own, sk_pool archive, uint32_t deme) {
     for (uint32_t place = 0; place < own->most; place++) {
-        if (archive.sizes[place] == 0)
+        if (archive.sizes[place] == 0 || sk_pool_violation(&archive, place) > 0)
             continue;
         sk_trade_off *point = &own->points[own->count++];
-        memcpy(point->genes, sk_pool_genes(&archive, place), archive.words * sizeof(uint32_t));
+        memcpy(point->genes, sk_pool_genes(&archive, place),
+               archive.row.words[SK_GENES] * sizeof(uint32_t));
         point->deme = deme;
-        for (uint32_t i = 0; i < own->layout->objectives; i++)
-            point->objectives[i] = sk_objective_value(own->layout, point->genes, i);
+        for (uint32_t i = 0; i < own->objectives; i++)
+            point->objectives[i] = sk_pool_objectives(&archive, place)[i];
     }
     qsort(own->points, own->count, sizeof *own->points, by_objectives);
     drop_dominated(own);

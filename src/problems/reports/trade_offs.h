@@ -4,26 +4,26 @@
 
 #include "base/arena.h"
 #include "base/batch.h"
-#include "base/gene_layout.h"
+#include "base/signature.h"
 #include "base/status.h"
 
 typedef struct {
-    double objectives[SK_MOST_OBJECTIVES]; /* 0 beyond the layout's */
+    double objectives[SK_MOST_OBJECTIVES]; /* 0 beyond the problem's */
     uint32_t *genes;
     uint32_t deme;
 } sk_trade_off;
 
 typedef struct {
-    const sk_gene_layout *layout;
+    uint32_t objectives;
     uint32_t most, count;
     sk_trade_off *points; /* by their objectives, first first; then room for a deme's */
     struct sk_crowd *crowd;
     struct sk_place_in_line *line;
 } sk_trade_offs;
 
-/* For archives of `most` places. The layout must outlive it, and the arena owns its memory. */
-sk_status sk_trade_offs_open(sk_trade_offs *own, const sk_gene_layout *layout, uint32_t most,
-                             sk_arena *arena, sk_error *err);
+/* For archives of `most` places. The arena owns its memory. */
+sk_status sk_trade_offs_open(sk_trade_offs *own, sk_row row, uint32_t most, sk_arena *arena,
+                             sk_error *err);
 
 /* Adds an archive in host memory. Of the points that none dominates, it keeps `most`, by dropping
  * the most crowded one at a time. Of equals it keeps the earlier deme's. */

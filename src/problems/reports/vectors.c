@@ -7,7 +7,7 @@ typedef struct {
     sk_search_info search;
     uint32_t *genes; /* of the best so far */
     uint32_t size, deme;
-    double fitness;
+    sk_score score;
     sk_trade_offs trade_offs;
 } vector_report;
 
@@ -16,10 +16,9 @@ static sk_status open_report(sk_search_info search, sk_arena *arena, void **repo
     if (!self || !(self->genes = SK_NEW(arena, uint32_t, search.genome->words)))
         return SK_NO_MEMORY(err);
     self->search = search;
-    return search.front_places
-               ? sk_trade_offs_open(&self->trade_offs, &search.problem->objective.layout,
-                                    search.front_places, arena, err)
-               : SK_OK;
+    return search.front_places ? sk_trade_offs_open(&self->trade_offs, sk_genome_row(search.genome),
+                                                    search.front_places, arena, err)
+                               : SK_OK;
 }
 
 /* The fitter wins; of equals, the smaller; of those, the first. */
@@ -27,13 +26,14 @@ static void take_deme(void *report, uint32_t deme, sk_individual best, const sk_
     vector_report *self = report;
     if (front)
         sk_trade_offs_take(&self->trade_offs, *front, deme);
-    if (self->size && (best.fitness > self->fitness ||
-                       (best.fitness == self->fitness && best.size >= self->size)))
+    const sk_score score = {best.fitness, best.violation};
+    if (self->size && !sk_is_better(score, self->score) &&
+        (sk_is_better(self->score, score) || best.size >= self->size))
         return;
     memcpy(self->genes, best.genes, self->search.genome->words * sizeof *self->genes);
     self->size = best.size;
     self->deme = deme;
-    self->fitness = best.fitness;
+    self->score = score;
 }
 
 /* A solution as JSON in the values' arena, and the number of its members. */
@@ -47,7 +47,7 @@ static const char *describe(const sk_problem *problem, const uint32_t *genes, ui
 }
 
 static void write_front(const sk_problem *problem, const sk_trade_offs *front, sk_values *values) {
-    const uint32_t count = front->layout->objectives;
+    const uint32_t count = front->objectives;
     uint32_t *sizes = sk_values_new_array(values, "front/size", SK_U32, front->count, 0);
     double *fitness = sk_values_new_array(values, "front/fitness", SK_F64, front->count, 0),
            *objectives =
@@ -62,8 +62,9 @@ static void write_front(const sk_problem *problem, const sk_trade_offs *front, s
     for (size_t i = 0; i < front->count; i++) {
         const sk_trade_off *point = &front->points[i];
         for (uint32_t k = 0; k < count; k++)
-            objectives[i * count + k] =
-                problem->goals.maximised >> k & 1 ? 0 - point->objectives[k] : point->objectives[k];
+            objectives[i * count + k] = problem->signature.goals.maximised >> k & 1
+                                            ? 0 - point->objectives[k]
+                                            : point->objectives[k];
         fitness[i] = objectives[i * count];
         solutions[i] = describe(problem, point->genes, &sizes[i], values);
     }
@@ -102,24 +103,18 @@ static sk_status write_results(void *report, sk_summary *summary, sk_error *err)
     const sk_vector_traits *traits = sk_vector_traits_of(problem->type);
     const sk_trade_off *first = self->trade_offs.count ? self->trade_offs.points : NULL;
     const uint32_t *genes = first ? first->genes : self->genes;
-    double fitness = first ? first->objectives[0] : self->fitness;
+    const double fitness = first ? first->objectives[0] : self->score.fitness;
     sk_values *values = &summary->values;
     if (traits->verify)
         SK_TRY(verify(problem, genes, fitness, err));
     if (traits->report)
         traits->report(problem, genes, values);
-    const bool is_constrained = problem->goals.constraints > 0;
-    if (is_constrained && fitness >= SK_INFEASIBLE && fitness < HUGE_VAL) {
-        sk_values_put_number(values, "details/violation", fitness / SK_VIOLATION_SCALE);
-        fitness = HUGE_VAL;
-    }
+    if (self->score.violation > 0 && self->score.violation < HUGE_VAL)
+        sk_values_put_number(values, "details/violation", self->score.violation);
     uint32_t size;
     const char *solution = describe(problem, genes, &size, values);
     sk_values_put_text(values, "solutions", *solution == '{' ? "maps" : "lists");
-    sk_values_put_number(values, "search/fitness",
-                         sk_user_fitness(problem, is_constrained && self->fitness >= SK_INFEASIBLE
-                                                      ? HUGE_VAL
-                                                      : self->fitness));
+    sk_values_put_number(values, "search/fitness", sk_user_fitness(problem, self->score.fitness));
     sk_values_put_count(values, "best/deme", first ? first->deme : self->deme);
     sk_values_put_count(values, "best/size", size);
     sk_values_put_number(values, "best/fitness", sk_user_fitness(problem, fitness));

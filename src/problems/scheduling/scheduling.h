@@ -14,12 +14,12 @@ enum { SK_SCHEDULING_PLACES, SK_SCHEDULING_GREEDY /* so many of a new deme begin
 enum { SK_MOVE_WINDOW = 512, SK_SWAP_WINDOW = 256 };
 
 SK_INLINE const int64_t *sk_times_of(const sk_objective_args *args, uint32_t task) {
-    return (const int64_t *)args->tables[SK_SCHEDULING_TIMES] + (size_t)task * args->layout.choices;
+    return (const int64_t *)args->tables[SK_SCHEDULING_TIMES] + (size_t)task * args->field.choices;
 }
 
 SK_INLINE int64_t *sk_idle_machines(const sk_objective_args *args, sk_team team) {
     int64_t *loads = (int64_t *)team.scratch;
-    SK_TEAM_FOR (machine, team, args->layout.choices)
+    SK_TEAM_FOR (machine, team, args->field.choices)
         loads[machine] = 0;
     sk_team_sync(team);
     return loads;
@@ -27,11 +27,11 @@ SK_INLINE int64_t *sk_idle_machines(const sk_objective_args *args, sk_team team)
 
 SK_INLINE void sk_load_machines(const sk_objective_args *args, const uint32_t *genes,
                                 int64_t *loads, sk_team team) {
-    SK_TEAM_FOR (quad, team, args->layout.quads) {
+    SK_TEAM_FOR (quad, team, args->field.quads) {
         const sk_quad machines = sk_quad_of(genes, quad);
         int64_t times[4];
         SK_EACH_OF_QUAD (i)
-            times[i] = 4 * quad + i < args->layout.genes
+            times[i] = 4 * quad + i < args->field.length
                            ? sk_times_of(args, 4 * quad + i)[machines.words[i]]
                            : 0;
         SK_EACH_OF_QUAD (i)
@@ -44,7 +44,7 @@ SK_INLINE void sk_load_machines(const sk_objective_args *args, const uint32_t *g
 SK_INLINE sk_bid sk_last_machine(const sk_objective_args *args, const int64_t *loads,
                                  sk_team team) {
     sk_bid last = {1, 0};
-    SK_TEAM_FOR (machine, team, args->layout.choices)
+    SK_TEAM_FOR (machine, team, args->field.choices)
         last = sk_better_bid(last, -loads[machine], machine);
     return sk_team_best(team, last);
 }
@@ -95,14 +95,14 @@ SK_INLINE int64_t sk_pair_cost(const sk_weighing *how, const int64_t *loads, uin
 SK_INLINE void sk_scheduling_greedily(const sk_objective_args *args, sk_weighing how,
                                       uint32_t *genes, int64_t *loads, sk_random *random,
                                       sk_team team) {
-    const uint32_t tasks = args->layout.genes, first = sk_random_below(random, tasks);
-    const double bound = how.prices[args->layout.choices],
+    const uint32_t tasks = args->field.length, first = sk_random_below(random, tasks);
+    const double bound = how.prices[args->field.choices],
                  lag = bound * (double)(4u << sk_random_below(random, 8)) / 32;
     for (uint32_t turn = 0; turn < tasks; turn++) {
         const uint32_t task = (first + turn) % tasks;
         const int64_t *times = sk_times_of(args, task);
         sk_bid best = {INT64_MAX, 0};
-        SK_UNROLLED_BY(8) SK_TEAM_FOR (machine, team, args->layout.choices) {
+        SK_UNROLLED_BY(8) SK_TEAM_FOR (machine, team, args->field.choices) {
             const double end = (double)(loads[machine] + times[machine]), over = end - bound;
             const double crowding = lag + (double)loads[machine] + 64 * SK_MAX(over, 0);
             best = sk_better_bid(
@@ -139,7 +139,7 @@ SK_INLINE uint32_t sk_task_on(const uint32_t *genes, uint32_t tasks, uint32_t ma
 /* Makes a task's best move to another machine or swap with another task, if one gains. */
 SK_INLINE void sk_reschedule(const sk_objective_args *args, const sk_weighing *how, uint32_t *genes,
                              int64_t *loads, uint32_t task, sk_random *random, sk_team team) {
-    const uint32_t tasks = args->layout.genes, machines = args->layout.choices, from = genes[task];
+    const uint32_t tasks = args->field.length, machines = args->field.choices, from = genes[task];
     const uint32_t first_machine = sk_random_below(random, machines),
                    first_task = sk_random_below(random, tasks);
     const int64_t *times = sk_times_of(args, task), time = times[from];
@@ -183,17 +183,17 @@ SK_INLINE void sk_scheduling_search_item(const sk_objective_args *args, uint32_t
         sk_random_for_team(sk_batch_random(&args->batch, item, SK_DRAW_SEARCH), team);
     const double *prices = (const double *)args->tables[SK_SCHEDULING_PRICES];
     const double margin = 1.0 / (4u << sk_random_below(&random, 8));
-    sk_weighing how = {prices, prices[args->layout.choices] * (1 - margin), false};
+    sk_weighing how = {prices, prices[args->field.choices] * (1 - margin), false};
     if (sk_was_created(args, item) &&
         sk_batch_slot(&args->batch, item) < args->parameters[SK_SCHEDULING_GREEDY])
         sk_scheduling_greedily(args, how, genes, loads, &random, team);
     else
         sk_load_machines(args, genes, loads, team);
     for (uint32_t step = 0; step < args->local_search; step++) {
-        uint32_t task = sk_random_below(&random, args->layout.genes);
+        uint32_t task = sk_random_below(&random, args->field.length);
         how.finishes = step >= args->local_search - args->local_search / 4;
         if (step % 2 || how.finishes)
-            task = sk_task_on(genes, args->layout.genes, sk_last_machine(args, loads, team).number,
+            task = sk_task_on(genes, args->field.length, sk_last_machine(args, loads, team).number,
                               task, team);
         sk_reschedule(args, &how, genes, loads, task, &random, team);
     }

@@ -24,7 +24,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(timetable), problem, err));
     timetable *own = (timetable *)*problem;
-    own->problem.objective.layout.objectives = 2;
+    own->problem.signature.goals.objectives = 2;
     own->problem.fitness_name = own->problem.objective_names[0] = "wait";
     own->problem.objective_names[1] = "cycles";
     SK_TRY(sk_node_count_range(own->headways, 1, SK_MOST_MINUTES,
@@ -89,8 +89,8 @@ static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
     const timetable *own = (const timetable *)problem;
     const uint32_t span = (uint32_t)problem->objective.parameters[SK_TIMETABLE_SPAN];
     for (uint32_t now = 0; now < span;
-         now =
-             sk_next_departure(genes, problem->objective.layout.choices, own->range[0], span, now))
+         now = sk_next_departure(genes, problem->signature.fields[0].choices, own->range[0], span,
+                                 now))
         sk_json_append(&list, sk_json_number(own->first + now));
     sk_json_append(&list, sk_json_number(own->first + span));
     return list;

@@ -86,7 +86,7 @@ SK_INLINE uint32_t sk_list_departures(const sk_objective_args *args, uint32_t it
     if (team.lane == 0) {
         departures[0] = 0;
         for (uint32_t now = 0; now < span; departures[trains++] = now)
-            now = sk_next_departure(genes, args->layout.choices, least, span, now);
+            now = sk_next_departure(genes, args->field.choices, least, span, now);
     }
     sk_team_sync(team);
     return sk_team_take_word(team, trains, 0);
@@ -110,10 +110,10 @@ SK_INLINE void sk_timetable_score_item(const sk_objective_args *args, uint32_t i
     if (sk_is_clone(args, item))
         return;
     if (sk_was_created(args, item))
-        sk_make_regular(sk_item_genes(args, item), args->layout.genes, team);
+        sk_make_regular(sk_item_genes(args, item), args->field.length, team);
     const uint32_t trains = sk_list_departures(args, item, team);
     sk_write_departures(args, item, trains, team);
-    int64_t *aboard = (int64_t *)team.scratch + args->layout.genes / 2 + 1,
+    int64_t *aboard = (int64_t *)team.scratch + args->field.length / 2 + 1,
             *boarded = aboard + trains;
     const int64_t waited =
         sk_run_trains(args, (const uint32_t *)team.scratch, trains, aboard, boarded, team);
@@ -133,7 +133,7 @@ SK_INLINE void sk_timetable_search_item(const sk_objective_args *args, uint32_t 
     const int64_t *come = (const int64_t *)args->tables[SK_TIMETABLE_ALL_COME];
     const uint32_t trains = sk_list_departures(args, item, team),
                    least = (uint32_t)args->parameters[SK_TIMETABLE_LEAST],
-                   most = least + args->layout.choices - 1;
+                   most = least + args->field.choices - 1;
     uint32_t *departures = (uint32_t *)team.scratch;
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SEARCH);
     const uint32_t first = sk_random_below(&random, trains), share = sk_random_below(&random, 8);

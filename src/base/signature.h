@@ -1,15 +1,12 @@
-/* How a vector's genes lie in its words. Genomes vary a layout and problems score one, so that
- * neither knows the other.
- *
- * The genes are padded with zeros to whole quads. Several objectives follow them as float64, padded
- * likewise, so that they go wherever the genes are copied. The first is also the fitness. */
-#ifndef SK_BASE_GENE_LAYOUT_H
-#define SK_BASE_GENE_LAYOUT_H
+/* A problem's signature says what it takes and what it gives. Genomes vary its fields and problems
+ * score them, so that neither knows the other. */
+#ifndef SK_BASE_SIGNATURE_H
+#define SK_BASE_SIGNATURE_H
 
-#include "base/portable.h"
+#include "base/arrays.h"
 
 typedef enum {
-    SK_PROGRAM,     /* no vector */
+    SK_PROGRAM,     /* the genome decides how it is stored */
     SK_BITS,        /* gene i is bit i % 32 of word i / 32 */
     SK_REALS,       /* a float32 each */
     SK_PERMUTATION, /* a word each, and no two are equal */
@@ -17,18 +14,43 @@ typedef enum {
     SK_SPECIES      /* as bits, in SK_SET_WORDS(); see cover.h */
 } sk_gene_kind;
 
-enum { SK_MOST_GENES = 1 << 24, SK_MOST_OBJECTIVES = 8 };
+enum {
+    SK_MOST_GENES = 1 << 24,
+    SK_MOST_FIELDS = 4,
+    SK_MOST_OBJECTIVES = 8,
+    SK_MOST_CONSTRAINTS = 64
+};
 
 typedef struct {
     float low, high;
 } sk_range;
 
+/* Genes of one kind. Those of a vector are padded with zeros to whole quads. */
 typedef struct {
-    uint32_t genes, objectives;
+    sk_gene_kind kind;
+    sk_type type;           /* of a gene, or of the words that hold the genes */
+    uint32_t length;        /* in genes */
     uint32_t quads;         /* that the genes and their padding take */
     uint32_t choices;       /* each gene is below this */
     const sk_range *bounds; /* of reals: one for each word of the quads */
-} sk_gene_layout;
+} sk_field;
+
+/* An evaluation gives the objectives, and then the constraints. */
+typedef struct {
+    uint32_t objectives, constraints;
+    uint32_t maximised; /* a bit for each objective */
+} sk_goals;
+
+typedef struct {
+    sk_field fields[SK_MOST_FIELDS];
+    uint32_t field_count;
+    uint32_t outputs; /* the values that programs give for each case; 0 for vectors */
+    sk_goals goals;
+} sk_signature;
+
+/* Of a problem that asks for one formula. */
+#define SK_FORMULA_SIGNATURE                                                                       \
+    ((sk_signature){{{SK_PROGRAM, .type = SK_U32}}, 1, 1, {.objectives = 1}})
 
 /* What a GPU's thread moves at once. */
 typedef struct __attribute__((aligned(16), may_alias)) {
@@ -45,16 +67,12 @@ SK_INLINE void sk_quad_put(uint32_t *genes, uint32_t quad, sk_quad value) {
     ((sk_quad *)genes)[quad] = value;
 }
 
-static inline uint32_t sk_gene_layout_words(const sk_gene_layout *layout) {
-    return 4 * (layout->quads + (layout->objectives > 1 ? SK_DIVIDE_UP(layout->objectives, 2) : 0));
-}
-
-/* In one load. A layout's bounds begin at a multiple of 8 bytes, as other ranges need not. */
-SK_INLINE sk_range sk_bounds_of(const sk_gene_layout *layout, uint32_t gene) {
+/* In one load. A field's bounds begin at a multiple of 8 bytes, as other ranges need not. */
+SK_INLINE sk_range sk_bounds_of(const sk_field *field, uint32_t gene) {
     typedef struct __attribute__((aligned(8), may_alias)) {
         sk_range range;
     } whole;
-    const whole loaded = ((const whole *)layout->bounds)[gene];
+    const whole loaded = ((const whole *)field->bounds)[gene];
     return loaded.range;
 }
 
@@ -80,13 +98,6 @@ SK_INLINE uint32_t sk_index_range_mask(sk_index_range segment, uint32_t word, bo
     const uint32_t first = 32 * word, from = SK_MAX(segment.from, first) - first,
                    to = SK_MAX(segment.to, first) - first;
     return (from < 32 ? ~0u << from : 0) & ~(to < 32 ? ~0u << to : 0);
-}
-
-SK_INLINE double sk_objective_value(const sk_gene_layout *layout, const uint32_t *genes,
-                                    uint32_t which) {
-    double value;
-    memcpy(&value, genes + (4 * layout->quads + 2 * which), sizeof value);
-    return value;
 }
 
 #endif
