@@ -33,6 +33,14 @@ void sk_write_name(sk_text *out, const char *name) {
         sk_write_quoted_name(out, name);
 }
 
+bool sk_is_built_in_name(const char *name) {
+    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION; function++)
+        if (sk_function_names[function] && !(SK_SHORTHANDS >> function & 1) &&
+            strcmp(name, sk_function_names[function]) == 0)
+            return true;
+    return false;
+}
+
 bool sk_is_among(const char *name, const char *const *names, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (strcmp(name, names[i]) == 0)

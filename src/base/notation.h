@@ -110,6 +110,10 @@ void sk_write_name(sk_text *out, const char *name);
 /* Adds a name between backticks, with \` \\ \n and \xHH for backticks, backslashes and controls. */
 void sk_write_quoted_name(sk_text *out, const char *name);
 
+/* Whether formulas call a built-in function or a gate by this name, so that no job may define it.
+ */
+bool sk_is_built_in_name(const char *name);
+
 bool sk_is_among(const char *name, const char *const *names, uint32_t count);
 
 /* The functions that it calls itself. */

@@ -60,11 +60,6 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
 
 static sk_status parse_sum(parser *in);
 
-static bool is_ifneg(const parser *in, const char *name, size_t length) {
-    return in->extras >> SK_IF_NEGATIVE & 1 &&
-           spells(sk_function_names[SK_IF_NEGATIVE], name, length);
-}
-
 /* Apart from parse_call(), which recurses, for the size of its frame. */
 __attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
                                                          size_t length, uint32_t *function) {
@@ -75,7 +70,7 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
     if (in->known->functions)
         memcpy(known + SK_FIRST_USER_FUNCTION, in->known->functions->names,
                SK_USER_FUNCTIONS * sizeof *known);
-    for (*function = SK_LENGTH(known); (*function)-- > 0;) /* the job's own come first */
+    for (*function = 0; *function < SK_LENGTH(known); ++*function)
         if (known[*function] && spells(known[*function], name, length))
             return SK_OK;
     return unknown(in, "function", name, length, known, SK_LENGTH(known));
@@ -89,9 +84,6 @@ static sk_status parse_call(parser *in, const char *name, size_t length) {
             return expected(in, given == 1 ? "a comma and a second argument"
                                            : "a comma and a third argument");
         SK_TRY(parse_sum(in));
-        /* More operands than the job's own ifneg takes mean the built-in one. */
-        if (given + 1 == sk_call_arity(function) && *in->at == ',' && is_ifneg(in, name, length))
-            function = SK_IF_NEGATIVE;
     }
     emit_function(in, function);
     return take(in, ")") ? SK_OK : expected(in, "')'");

@@ -23,8 +23,7 @@ typedef struct {
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err);
 
-/* The same for a step of a register listing, which may also call ifneg. If a function of the job's
- * has that name, the number of operands tells the two apart. */
+/* The same for a step of a register listing, which may also call ifneg. */
 sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
                                  const sk_vocabulary *vocabulary, sk_error *err);
 

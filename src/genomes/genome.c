@@ -4,20 +4,15 @@
 
 #include <stdlib.h>
 
-static bool is_defined(const sk_definitions *definitions, const char *name) {
-    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
-        if (definitions->names[i] && strcmp(name, definitions->names[i]) == 0)
+/* Whether the job has already listed or defined a function of this name. */
+static bool is_listed(const sk_genome *genome, const char *name) {
+    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS; function++)
+        if (genome->allowed >> function & 1 &&
+            strcmp(name, function < SK_FIRST_USER_FUNCTION
+                             ? sk_function_names[function]
+                             : genome->definitions.names[function - SK_FIRST_USER_FUNCTION]) == 0)
             return true;
     return false;
-}
-
-/* Jobs that were written before a function was built in may define one of its name. */
-static bool is_taken(const sk_genome *genome, const char *name) {
-    for (uint32_t function = 0; function < SK_FIRST_USER_FUNCTION; function++)
-        if ((function <= SK_TANH || genome->allowed >> function & 1) &&
-            strcmp(name, sk_function_names[function]) == 0)
-            return true;
-    return is_defined(&genome->definitions, name);
 }
 
 static bool reads(sk_expression body, uint32_t operand) {
@@ -30,7 +25,12 @@ static bool reads(sk_expression body, uint32_t operand) {
 /* `node` is the value of `name: "formula"`. */
 static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome, sk_error *err) {
     const char *name = node->key;
-    if (!*name || name[sk_plain_name_length(name)] || is_taken(genome, name))
+    if (sk_is_built_in_name(name))
+        return SK_NODE_FAIL(
+            node, err,
+            "a function needs a name that no other has, and %s is built in; call yours %s_", name,
+            name);
+    if (!*name || name[sk_plain_name_length(name)] || is_listed(genome, name))
         return SK_NODE_FAIL(node, err,
                             "a function needs a name of letters, digits and _ that no other has");
     sk_formula formula;
@@ -97,7 +97,7 @@ static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *
     if (!is_operator(node, &chosen) && sk_node_choice(node, names, &chosen, err) != SK_OK)
         return refuse_function(node, err);
     const uint32_t function = numbers[chosen];
-    if (genome->allowed >> function & 1 || is_defined(&genome->definitions, names[chosen]))
+    if (is_listed(genome, names[chosen]))
         return SK_NODE_FAIL(node, err, "%s is listed twice", names[chosen]);
     genome->allowed |= (sk_function_set)1 << function;
     return SK_OK;

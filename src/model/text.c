@@ -226,6 +226,8 @@ static sk_status read_definition(const reader *in, char *line) {
         return SK_FAIL(in->err, SK_BAD_INPUT, "expected '%s' or '%s' after the function's name",
                        signatures[0], signatures[1]);
     *rest = '\0';
+    if (sk_is_built_in_name(name))
+        return SK_FAIL(in->err, SK_BAD_INPUT, "%s is the name of a built-in function", name);
     uint32_t slot = (arity - 1) * SK_OWN_EACH;
     while (in->functions->names[slot])
         if (++slot == arity * SK_OWN_EACH)

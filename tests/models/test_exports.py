@@ -121,10 +121,6 @@ MODELS = {
         ),
     ),
     "error function": ("erf(x - y) * y", lambda x, y: np.vectorize(math.erf)(x - y) * y),
-    "own with a built-in name": (
-        "tan(x) + erf(y)\nwhere tan(a) = a + 1\nwhere erf(a) = tan(a)",
-        lambda x, y: x + 1 + np.tan(y),
-    ),
     "simple constants": (
         "4 * pi / 3 * x - pow(y + 3, 1 / 3) / sqrt(2 * pi) + exp(1) * y",
         lambda x, y: 4 * np.pi / 3 * x - np.cbrt(y + 3) / np.sqrt(2 * np.pi) + np.e * y,

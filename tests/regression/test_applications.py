@@ -250,12 +250,6 @@ def test_a_job_that_cannot_work_is_refused(workspace, job, setting, words):
     assert words in refusal(skerry("check", workspace.write(job), "--set", setting))
 
 
-def test_a_jobs_own_function_hides_a_built_in_one_of_its_name(workspace):
-    genome = {"functions": ["add", {"log2": "a * a"}, {"if": "a - b"}], "start": ["if(log2(x), x)"]}
-    job = {"problem": {"formula": "x * x - x", "inputs": {"x": [1, 9]}}, "genome": genome}
-    assert workspace.run(until(job, 1) | {"islands": ISLANDS})["train"]["r2"] == pytest.approx(1)
-
-
 def test_the_mackey_glass_series_solves_its_equation():
     """Until t = 17 the delayed value is 1.2, and so the solution is an exponential."""
     rest = 2 * 1.2 / (1 + 1.2**10)

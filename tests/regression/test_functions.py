@@ -1,9 +1,7 @@
 """How a job names its functions, and that the search can use each."""
 
-import numpy as np
 import pytest
 from support.driver import EVERY_FUNCTION, refusal, skerry, small_job
-from support.exports import predicted, write_table
 
 
 def job_with(functions):
@@ -30,13 +28,18 @@ def test_the_search_finds_a_law_of_each_function(workspace, function):
     assert f"{function}(x)" in workspace.run(job)["best"]["solution"]
 
 
-def test_a_jobs_own_function_may_have_a_built_in_name_that_it_does_not_list(workspace, tmp_path):
-    job = job_with([{"tan": "a * a + 1"}])
-    job["problem"] |= {"formula": "x * x + 1", "inputs": {"x": [-1, 1]}}
-    assert workspace.run(job)["best"]["solution"] == "tan(x)\nwhere tan(a) = a * a + 1"
-    _, cells = predicted(workspace.result, write_table(tmp_path / "new.csv", "x", [[0.5]]))
-    np.testing.assert_array_equal(cells.astype(float), [[1.25]])
-    assert "no other has" in refusal(workspace.attempt(job_with(["tan", {"tan": "a * a + 1"}])))
+@pytest.mark.parametrize("name", ["add", "tan", "if", "ifneg"])
+def test_a_job_may_not_redefine_a_built_in_function(workspace, name):
+    message = refusal(workspace.attempt(job_with(["mul", {name: "a * a + 1"}])))
+    assert f"{name} is built in; call yours {name}_" in message
+
+
+def test_a_job_may_define_a_shorthand_of_cgp_unless_it_lists_that(workspace):
+    job = job_with([{"recip": "1 / a"}])
+    job["problem"] |= {"formula": "1 / x", "inputs": {"x": [1, 2]}}
+    assert workspace.run(job)["best"]["solution"] == "recip(x)\nwhere recip(a) = 1 / a"
+    job["genome"] = {"type": "cgp", "functions": ["recip", {"recip": "1 / a"}]}
+    assert "no other has" in refusal(skerry("check", workspace.write(job)))
 
 
 @pytest.mark.gpu

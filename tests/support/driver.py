@@ -81,7 +81,7 @@ REGISTER_GENOMES = {
     "tmbl": {"type": "tmbl"},
     "iterated": {
         "type": "tmbl",
-        "functions": [*USUAL_FUNCTIONS, {"ifneg": "0.1 * a - tanh(b)"}, {"cube": "a * a * a"}],
+        "functions": [*USUAL_FUNCTIONS, {"blend": "0.1 * a - tanh(b)"}, {"cube": "a * a * a"}],
         "instructions": 40,
         "registers": 8,
         "iterations": 3,

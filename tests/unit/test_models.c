@@ -138,9 +138,7 @@ static const struct {
     {0, REGISTERS("1 time") "  n_0 = x - 3\n  n_1 = ifneg(n_0, 5, 7) * ifneg(-0, 2, 3)\nn_1", 15},
     {0, REGISTERS("1 time") "  n_0 = ifneg(0 / 0, 1, 0.1 + 16777216 - 16777216)\nn_0 + 0.1", 0.1},
     {0, REGISTERS("1 time") "  n_0 = (x + 1e+09 - 1e+09) / 3\nn_0", (double)(2.0f / 3)},
-    {0,
-     REGISTERS(
-         "1 time") "  n_0 = ifneg(ifneg(1, 2), 3, ifneg(9, 4))\nn_0\nwhere ifneg(a, b) = b - a",
+    {0, REGISTERS("1 time") "  n_0 = ifneg(gap(1, 2), 3, gap(9, 4))\nn_0\nwhere gap(a, b) = b - a",
      -5},
     {0, "cube(gap(x + 1, cube(x))) + x\nwhere cube(a) = a * a * a\nwhere gap(a, b) = b - a", 127},
     {0, "last(x, pi + 1) * x\nwhere last(a, b) = b", 8},

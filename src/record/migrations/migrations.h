@@ -35,6 +35,13 @@ sk_status sk_migrate_values(sk_values *values, uint32_t format, sk_error *err);
 sk_status sk_parse_stored_model(const sk_summary *summary, sk_model *model, sk_arena *arena,
                                 const sk_schema *schema, const char *text, sk_error *err);
 
+/* functions.c: names that have become built in. */
+
+/* Adds _ to the name of each of the job's functions that a built-in one now has, in the job and in
+ * the stored models, and then sets `changed`. It is for every format, so that a new built-in
+ * function needs no step of its own. */
+sk_status sk_migrate_function_names(sk_values *values, sk_job *job, bool *changed, sk_error *err);
+
 /* job.c: keys that are newer than a stored job. */
 
 /* Adds the keys that the job's format lacked, set to what was then the only behaviour. */

@@ -53,15 +53,21 @@ static bool (*const steps[])(sk_values *) = {[1] = from_format_1, [2] = from_for
 _Static_assert(SK_LENGTH(steps) == SK_FORMAT_VERSION, "each older format needs its step");
 
 sk_status sk_migrate_values(sk_values *values, uint32_t format, sk_error *err) {
-    if (format == SK_FORMAT_VERSION)
-        return SK_OK;
     for (uint32_t from = format; from < SK_FORMAT_VERSION; from++)
         if (!steps[from](values))
             return SK_FAIL(err, SK_BAD_INPUT, "it is not as format %u had it", from);
     sk_job job;
     const char *text;
-    SK_TRY(sk_job_from_text(&job, values->arena, "its job", sk_values_text(values, "job"), err));
-    SK_TRY(sk_migrate_job(&job, format, err));
+    bool changed = format < SK_FORMAT_VERSION;
+    const sk_status parsed =
+        sk_job_from_text(&job, values->arena, "its job", sk_values_text(values, "job"), err);
+    if (parsed != SK_OK) /* in today's format, only resuming needs the job */
+        return changed ? parsed : SK_OK;
+    if (changed)
+        SK_TRY(sk_migrate_job(&job, format, err));
+    SK_TRY(sk_migrate_function_names(values, &job, &changed, err));
+    if (!changed)
+        return SK_OK;
     SK_TRY(sk_job_text(&job, &text, err));
     sk_values_put_text(values, "job", text);
     return values->failed ? SK_NO_MEMORY(err) : SK_OK;
