@@ -13,8 +13,10 @@ include make/libraries.mk
 EXACT := -fno-fast-math -ffp-contract=off -fno-tree-vectorize -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wstrict-prototypes $(if $(WERROR),-Werror)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -I. $(DEPENDENCY_FLAGS) -fopenmp $(CPPFLAGS)
+CXX_FLAGS := -std=c++17 -fno-exceptions -Isrc $(DEPENDENCY_FLAGS) $(CPPFLAGS) \
+  $(filter-out -Wstrict-prototypes,$(WARNINGS))
 
-SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp))
 LIBRARY := src/eval/compile/library.cu
 ifeq ($(CUDA),1)
   CUDA_KNOWN := $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch))
@@ -67,6 +69,9 @@ show = @mkdir -p $(@D); $(if $(V),set -x,echo "  $(1) $(2)");
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	$(call show,cc,$<) $(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
+	$(call show,c++,$<) $(CC) $(CXX_FLAGS) $(CFLAGS) $(EXACT) -fPIC -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.avx2.o: % $(BUILD)/flags
 	$(call show,cc,$< (avx2)) $(COMPILE) -DSK_LANES=8 -mavx2 -mfma -c $< -o $@

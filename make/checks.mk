@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 CHECKED_C = $(shell find src cuda examples tests tools/bench -name '*.c')
 FORMATTED = $(shell find src cuda examples include tests tools/bench \
-  -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+  -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
@@ -51,6 +51,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 lint: lint-others $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
 
 lint-others:
+	clang-tidy --quiet $(filter %.cpp,$(SOURCES)) -- $(CXX_FLAGS)
 	clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*.sh
 	$(PYTHON) -m ruff check

@@ -29,7 +29,7 @@ DEPENDENCY_FLAGS := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(filt
 SYSTEM_FOLDERS := -L/lib% -L/usr/lib -L/usr/lib64 -L/usr/lib/%-linux-gnu
 with_paths = $(filter -L%,$(1)) $(filter -l%,$(1)) \
   $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out $(SYSTEM_FOLDERS),$(filter -L%,$(1))))
-LIBS := $(call with_paths,$(FOUND_FLAGS)) -fopenmp -lm -ldl
+LIBS := $(call with_paths,$(FOUND_FLAGS)) -fopenmp -lstdc++ -lm -ldl
 MPI_LIBS := $(call with_paths,$(MPI_FLAGS))
 CMOCKA_LIBS = $(filter -L% -l%,$(call find,cmocka,cmocka))
 

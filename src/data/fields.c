@@ -86,9 +86,7 @@ sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_erro
                                "column %zu: a quoted field must end with its quote",
                                fields->count + 1);
         } else {
-            /* Nearly all bytes are above the tab, and take two comparisons. */
-            while (*at != delimiter && ((unsigned char)*at > '\t' || !ends_field(*at, delimiter)))
-                at++;
+            at = delimiter == ' ' ? at + strcspn(at, " \t") : strchrnul(at, delimiter);
             for (end = at; end > field && is_blank(end[-1], delimiter);)
                 end--;
         }

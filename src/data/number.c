@@ -1,106 +1,40 @@
 #include "data/number.h"
 
-#include <stdlib.h>
+#include "data/decimal.h"
 
-enum { MOST_DIGITS = 19, MOST_POWER = 27, MOST_BYTES = 127 };
-
-__extension__ typedef unsigned __int128 wide;
+enum { MOST_BYTES = 127 };
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static double power_of_two(int exponent) {
-    const uint64_t bits = (uint64_t)(1023 + exponent) << 52;
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-/* digits * 10^power with one rounding, several times sooner than strtod. 10^n is 5^n * 2^n, and
- * 5^MOST_POWER fits 63 bits. */
-static double scale_exactly(uint64_t digits, int power) {
-    uint64_t five = 1;
-    for (int i = abs(power); i > 0; i--)
-        five *= 5;
-    if (power >= 0)
-        return (double)((wide)digits * five) * power_of_two(power);
-    if (digits < 1ull << 53 && five < 1ull << 53)
-        return (double)digits / (double)five * power_of_two(power);
-    /* The quotient has 62 or 63 bits, the last of which notes any remainder. */
-    const int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(five);
-    const wide dividend = (wide)digits << shift;
-    const uint64_t quotient = (uint64_t)(dividend / five);
-    const uint64_t inexact = (wide)quotient * five != dividend;
-    return (double)(int64_t)(quotient | inexact) * power_of_two(power - shift);
-}
-
-/* For many digits or a far exponent. strtod knows neither the comma nor Fortran's D. */
-static bool convert_slowly(const char *text, double *value) {
+/* Reads a number whose exponent starts at `letter` with Fortran's D. */
+static bool read_fortran(const char *text, const char *letter, char mark, double *value) {
     char copy[MOST_BYTES + 1];
-    if (strpbrk(text, ",dD")) {
-        const size_t length = strlen(text);
-        if (length > MOST_BYTES)
-            return false;
-        memcpy(copy, text, length + 1);
-        for (char *at = copy; (at = strpbrk(at, ",dD"));)
-            *at = *at == ',' ? '.' : 'e';
-        text = copy;
-    }
-    *value = strtod(text, NULL);
-    return true;
+    const size_t length = strlen(text);
+    if (length > MOST_BYTES)
+        return false;
+    memcpy(copy, text, length + 1);
+    copy[letter - text] = 'e';
+    return !*sk_parse_decimal(copy, mark, value);
 }
 
-typedef struct {
-    uint64_t value; /* right only up to MOST_DIGITS */
-    size_t count;   /* from the first that is not zero */
-} digit_run;
-
-static inline size_t take_digits(const char **text, digit_run *run) {
-    const char *start = *text, *at = start;
-    while (run->count == 0 && *at == '0')
-        at++;
-    const char *first = at;
-    uint64_t value = run->value;
-    for (; is_digit(*at); at++)
-        value = 10 * value + (uint64_t)(*at - '0');
-    *run = (digit_run){value, run->count + (size_t)(at - first)};
-    *text = at;
-    return (size_t)(at - start);
-}
-
-/* A sign, digits with at most one mark, and an exponent. */
+/* A sign, digits with at most one decimal mark, and an exponent. */
 static sk_numeral read_plain(const char *text, double *value) {
-    const char *at = text + (*text == '-' || *text == '+');
-    if (!is_digit(*at) && *at != '.')
+    const char *digits = text + (*text == '-' || *text == '+'), *at = digits;
+    while (is_digit(*at))
+        at++;
+    const bool comma = *at == ',', marked = comma || *at == '.', has_whole = at > digits;
+    const bool has_fraction = marked && is_digit(at[1]);
+    if (comma ? !has_whole || !has_fraction : !has_whole && !has_fraction)
         return SK_NO_NUMBER;
-    digit_run digits = {0}, exponent = {0};
-    const size_t before = take_digits(&at, &digits);
-    const bool leads = before >= 1 && before <= 3 && digits.count == before;
-    const bool comma = *at == ',', marked = comma || *at == '.';
-    at += marked;
-    const size_t after = take_digits(&at, &digits);
-    if (before + after == 0 || (comma && (before == 0 || after == 0)))
+    const char mark = comma ? ',' : '.';
+    double size;
+    const char *end = sk_parse_decimal(digits, mark, &size);
+    if (*end && !(marked && (*end == 'd' || *end == 'D') && read_fortran(digits, end, mark, &size)))
         return SK_NO_NUMBER;
-    const bool may_group = leads && after == 3 && !*at;
-    bool down = false;
-    if (*at == 'e' || *at == 'E' || (marked && (*at == 'd' || *at == 'D'))) {
-        down = *++at == '-';
-        at += down || *at == '+';
-        if (take_digits(&at, &exponent) == 0)
-            return SK_NO_NUMBER;
-    }
-    if (*at)
-        return SK_NO_NUMBER;
-    if (value) {
-        const bool few = digits.count <= MOST_DIGITS && exponent.count <= 3;
-        const int64_t power =
-            few ? (down ? -1 : 1) * (int64_t)exponent.value - (int64_t)after : INT64_MAX;
-        if (digits.count > 0 && power >= -MOST_POWER && power <= MOST_POWER)
-            *value = (*text == '-' ? -1 : 1) * scale_exactly(digits.value, (int)power);
-        else if (digits.count == 0)
-            *value = *text == '-' ? -0.0 : 0.0;
-        else if (!convert_slowly(text, value))
-            return SK_NO_NUMBER;
-    }
+    if (value)
+        *value = *text == '-' ? -size : size;
+    const bool may_group = end == at + 4 && !*end && has_whole && at - digits <= 3 &&
+                           *digits != '0' && has_fraction && is_digit(at[2]);
     if (comma)
         return may_group ? SK_COMMA_OR_GROUP : SK_COMMA;
     return may_group ? SK_POINT_OR_GROUP : marked ? SK_POINT : SK_UNMARKED;

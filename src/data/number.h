@@ -18,7 +18,7 @@ typedef enum {
 } sk_numeral;
 
 /* Reads a whole string, correctly rounded, which gives infinity beyond float64. A lone mark is read
- * as the decimal one. With NULL for `value` it is quicker. */
+ * as the decimal one. `value` may be NULL. */
 sk_numeral sk_read_number(const char *text, double *value);
 
 /* The other reading of a spelling whose mark may part the thousands. */
