@@ -39,8 +39,8 @@ MPI_FOUND = $(call macros,mpi.h,OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION)
 HDF5_FOUND = $(call macros,H5public.h,H5_VERS_MAJOR . H5_VERS_MINOR)
 
 define check_libraries
-for header in mpi.h hdf5.h yaml.h jansson.h zlib.h png.h xxhash.h; do \
-  $(CC) $(SOURCE_FLAGS) -include $$header -E -x c /dev/null >/dev/null 2>&1 || { \
+for header in mpi.h hdf5.h yaml.h jansson.h zlib.h png.h xxhash.h fast_float/fast_float.h; do \
+  $(CC) $(DEPENDENCY_FLAGS) $(CPPFLAGS) -include $$header -E -x c++ /dev/null >/dev/null 2>&1 || { \
     echo "$(CC) cannot find $$header. Run tools/quickstart, or see docs/building.md." >&2; \
     exit 1; }; \
 done; \

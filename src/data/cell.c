@@ -18,10 +18,10 @@ sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
 
 /* Holds the table to one decimal mark. */
 static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_error *err) {
-    size_t *own = comma ? &table->comma_line : &table->point_line;
+    size_t *first_line = comma ? &table->comma_line : &table->point_line;
     const size_t other = comma ? table->point_line : table->comma_line;
-    if (!*own)
-        *own = table->line ? table->line : table->row;
+    if (!*first_line)
+        *first_line = table->line ? table->line : table->row;
     if (!other && table->decimal != (comma ? SK_DECIMAL_POINT : SK_DECIMAL_COMMA))
         return SK_OK;
     const char *mark = comma ? "comma" : "point", *rival = comma ? "point" : "comma";

@@ -26,12 +26,12 @@ static void pass(passed_lines *lines, size_t number) {
     lines->first = lines->count++ ? lines->first : number;
 }
 
-static sk_status start(delimited *own, sk_error *err) {
-    own->held = false;
-    own->gaps = own->cursor = own->comments.count = own->headers.count = own->footer.count = 0;
-    SK_TRY(sk_lines_rewind(&own->lines, err));
-    for (char *line = ""; line && own->lines.number < own->layout.lines_above;)
-        SK_TRY(sk_lines_any(&own->lines, &line, err));
+static sk_status start(delimited *self, sk_error *err) {
+    self->held = false;
+    self->gaps = self->cursor = self->comments.count = self->headers.count = self->footer.count = 0;
+    SK_TRY(sk_lines_rewind(&self->lines, err));
+    for (char *line = ""; line && self->lines.number < self->layout.lines_above;)
+        SK_TRY(sk_lines_any(&self->lines, &line, err));
     return SK_OK;
 }
 
@@ -42,13 +42,13 @@ static bool any_filled(const sk_fields *fields, size_t from) {
     return false;
 }
 
-static bool fits(const sk_table *table, const delimited *own) {
-    return own->fields.count >= own->layout.needed && !any_filled(&own->fields, table->columns);
+static bool fits(const sk_table *table, const delimited *self) {
+    return self->fields.count >= self->layout.needed && !any_filled(&self->fields, table->columns);
 }
 
-static sk_status refuse_width(const sk_table *table, const delimited *own, size_t line,
+static sk_status refuse_width(const sk_table *table, const delimited *self, size_t line,
                               size_t count, sk_error *err) {
-    if (count >= own->layout.needed && count <= table->columns)
+    if (count >= self->layout.needed && count <= table->columns)
         sk_error_set(err, "%s:%zu: this line has words where the rows have numbers", table->path,
                      line);
     else
@@ -62,7 +62,7 @@ static sk_status refuse_width(const sk_table *table, const delimited *own, size_
     else if (table->row == 0)
         sk_error_set(err, "%s. If the columns were not told apart, set problem.delimiter",
                      err->message);
-    else if (own->layout.delimiter == ',' && (count > table->columns || table->columns == 2))
+    else if (self->layout.delimiter == ',' && (count > table->columns || table->columns == 2))
         sk_error_set(err,
                      "%s. A cell with a comma needs quotes, unless problem.decimal says that it is "
                      "a number's",
@@ -71,128 +71,128 @@ static sk_status refuse_width(const sk_table *table, const delimited *own, size_
 }
 
 /* Counts the line's cells of one kind, from column `from`, in the columns of numbers. */
-static uint32_t count_among_numbers(const sk_table *table, const delimited *own, size_t from,
+static uint32_t count_among_numbers(const sk_table *table, const delimited *self, size_t from,
                                     sk_cell_kind kind) {
     uint32_t count = 0;
-    for (size_t i = from; i < SK_MIN(own->fields.count, table->columns); i++)
-        count += own->layout.is_numeric[i] && sk_cell_kind_of(own->fields.items[i]) == kind;
+    for (size_t i = from; i < SK_MIN(self->fields.count, table->columns); i++)
+        count += self->layout.is_numeric[i] && sk_cell_kind_of(self->fields.items[i]) == kind;
     return count;
 }
 
 /* A line that starts with # is a comment if it could not be a row, or is plainly a row that was
  * commented out. It is a row if it starts with a label in a column of words. */
-static sk_status judge_hash(const sk_table *table, const delimited *own, sk_hash hash,
-                            bool *is_comment, sk_error *err) {
-    const char *cell = own->fields.count ? own->fields.items[0] : "";
+static sk_status is_hash_a_comment(const sk_table *table, const delimited *self, sk_hash hash,
+                                   bool *is_comment, sk_error *err) {
+    const char *cell = self->fields.count ? self->fields.items[0] : "";
     const char *rest = cell + strspn(cell, "# \t");
     const bool above_rows = !table->has_header && table->row == 0;
     /* A label and a number are a row even with a bad cell, or too few; but spaces part prose too.
      */
-    *is_comment = (!fits(table, own) || count_among_numbers(table, own, 1, SK_CELL_WORD) > 0) &&
-                  !(hash == SK_HASH_LABEL && own->layout.delimiter != ' ' &&
-                    count_among_numbers(table, own, 1, SK_CELL_NUMBER) > 0);
+    *is_comment = (!fits(table, self) || count_among_numbers(table, self, 1, SK_CELL_WORD) > 0) &&
+                  !(hash == SK_HASH_LABEL && self->layout.delimiter != ' ' &&
+                    count_among_numbers(table, self, 1, SK_CELL_NUMBER) > 0);
     /* A spreadsheet shows ##### for a number that is too wide for its cell. */
-    if (!*rest && strlen(cell) > 2 && own->layout.delimiter != ' ' && !*is_comment &&
-        count_among_numbers(table, own, 1, SK_CELL_NUMBER) > 0)
+    if (!*rest && strlen(cell) > 2 && self->layout.delimiter != ' ' && !*is_comment &&
+        count_among_numbers(table, self, 1, SK_CELL_NUMBER) > 0)
         return SK_OK;
-    if (*is_comment || (hash == SK_HASH_LABEL && !own->layout.is_numeric[0]))
+    if (*is_comment || (hash == SK_HASH_LABEL && !self->layout.is_numeric[0]))
         return SK_OK;
     *is_comment = hash == SK_HASH_TEXT &&
-                  (own->layout.is_numeric[0] || !*rest || sk_is_date(rest) ||
+                  (self->layout.is_numeric[0] || !*rest || sk_is_date(rest) ||
                    sk_summary_label_of(rest) >= SK_LABELS_PART ||
-                   (own->layout.has_numbers ? !count_among_numbers(table, own, 1, SK_CELL_NUMBER)
-                                            : above_rows));
+                   (self->layout.has_numbers ? !count_among_numbers(table, self, 1, SK_CELL_NUMBER)
+                                             : above_rows));
     if (*is_comment)
         return SK_OK;
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s:%zu: this line starts with '%.40s', and may be a comment or a row; set "
                    "problem.comments to true if such lines are comments, or to false if they are "
                    "rows",
-                   table->path, own->held_line, cell);
+                   table->path, self->held_line, cell);
 }
 
 /* Files that were joined each keep their header. */
-static bool repeats_header(const sk_table *table, const delimited *own) {
-    if (!table->has_header || own->fields.count < table->columns)
+static bool repeats_header(const sk_table *table, const delimited *self) {
+    if (!table->has_header || self->fields.count < table->columns)
         return false;
     for (uint32_t i = 0; i < table->columns; i++)
-        if (*own->fields.items[i] != *table->names[i] ||
-            strcmp(own->fields.items[i], table->names[i]) != 0)
+        if (*self->fields.items[i] != *table->names[i] ||
+            strcmp(self->fields.items[i], table->names[i]) != 0)
             return false;
-    return count_among_numbers(table, own, 0, SK_CELL_WORD) > 0;
+    return count_among_numbers(table, self, 0, SK_CELL_WORD) > 0;
 }
 
 /* Such a line is a footer if no row follows it: a source, a signature, END. */
-static bool may_be_footer(const sk_table *table, const delimited *own, bool is_wide_enough) {
-    const bool is_padded = own->layout.is_numeric[0] && own->fields.count > 1 &&
-                           !*own->fields.items[1] && !any_filled(&own->fields, 1);
+static bool may_be_footer(const sk_table *table, const delimited *self, bool is_wide_enough) {
+    const bool is_padded = self->layout.is_numeric[0] && self->fields.count > 1 &&
+                           !*self->fields.items[1] && !any_filled(&self->fields, 1);
     if ((is_wide_enough && !is_padded) || table->row == 0 || table->columns < 2 ||
-        sk_cell_kind_of(own->fields.items[0]) != SK_CELL_WORD)
+        sk_cell_kind_of(self->fields.items[0]) != SK_CELL_WORD)
         return false;
     /* Below names, one more name may be a row that was cut short. */
-    const char *first = own->fields.items[0];
-    if (!own->layout.is_numeric[0] && own->layout.delimiter != ' ' && !own->footer.count &&
+    const char *first = self->fields.items[0];
+    if (!self->layout.is_numeric[0] && self->layout.delimiter != ' ' && !self->footer.count &&
         isalnum((unsigned char)*first) && !strpbrk(first, " :=") && strcasecmp(first, "end") != 0 &&
         strcmp(first, "EOF") != 0)
         return false;
     /* In a sentence, spaces make a field of any number. */
-    const bool is_prose = own->layout.delimiter == ' ' && own->layout.is_numeric[0] &&
-                          own->fields.count > 1 &&
-                          sk_cell_kind_of(own->fields.items[1]) == SK_CELL_WORD;
-    return own->layout.has_numbers &&
-           (is_prose || count_among_numbers(table, own, 1, SK_CELL_NUMBER) == 0);
+    const bool is_prose = self->layout.delimiter == ' ' && self->layout.is_numeric[0] &&
+                          self->fields.count > 1 &&
+                          sk_cell_kind_of(self->fields.items[1]) == SK_CELL_WORD;
+    return self->layout.has_numbers &&
+           (is_prose || count_among_numbers(table, self, 1, SK_CELL_NUMBER) == 0);
 }
 
 /* Splits a line into the fields, unless it is a comment. */
-static sk_status split_line(sk_table *table, delimited *own, char *line, bool *is_comment,
+static sk_status split_line(sk_table *table, delimited *self, char *line, bool *is_comment,
                             sk_error *err) {
     const sk_hash hash = table->format.comments == SK_NO ? SK_NO_HASH : sk_hash_of(line);
     *is_comment = hash && table->format.comments == SK_YES;
     if (*is_comment)
         return SK_OK;
     if (hash != SK_HASH_TEXT) /* a comment's quotes need not pair up */
-        SK_TRY(sk_fields_join(&own->fields, &own->lines, own->layout.delimiter, &line, err));
-    const sk_status status = sk_fields_split(&own->fields, line, own->layout.delimiter, err);
+        SK_TRY(sk_fields_join(&self->fields, &self->lines, self->layout.delimiter, &line, err));
+    const sk_status status = sk_fields_split(&self->fields, line, self->layout.delimiter, err);
     *is_comment = hash == SK_HASH_TEXT && status == SK_BAD_INPUT;
     if (status != SK_OK && !*is_comment)
-        return SK_FAIL(err, status, "%s:%zu: %s", table->path, own->held_line, err->message);
-    return hash && !*is_comment ? judge_hash(table, own, hash, is_comment, err) : SK_OK;
+        return SK_FAIL(err, status, "%s:%zu: %s", table->path, self->held_line, err->message);
+    return hash && !*is_comment ? is_hash_a_comment(table, self, hash, is_comment, err) : SK_OK;
 }
 
 /* Reads up to the next line with a cell that is not empty. Spreadsheets save an empty row as its
  * delimiters, and those at the end never count. */
-static sk_status hold_row(sk_table *table, delimited *own, sk_error *err) {
+static sk_status hold_row(sk_table *table, delimited *self, sk_error *err) {
     for (size_t gaps = 0;;) {
         char *line;
-        SK_TRY(sk_lines_any(&own->lines, &line, err));
+        SK_TRY(sk_lines_any(&self->lines, &line, err));
         if (!line)
             return SK_OK;
-        own->held_line = own->lines.number;
-        if (table->skipped.length && sk_table_skips(table, own->held_line, &own->cursor))
+        self->held_line = self->lines.number;
+        if (table->skipped.length && sk_table_skips(table, self->held_line, &self->cursor))
             continue;
         const bool blank =
-            *line <= ' ' && !line[strspn(line, own->layout.delimiter == '\t' ? " " : " \t")];
+            *line <= ' ' && !line[strspn(line, self->layout.delimiter == '\t' ? " " : " \t")];
         bool is_comment;
-        SK_TRY(split_line(table, own, line, &is_comment, err));
+        SK_TRY(split_line(table, self, line, &is_comment, err));
         if (is_comment) {
             if (table->row > 0)
-                pass(&own->comments, own->held_line);
-        } else if (!any_filled(&own->fields, 0) && (blank || table->columns > 1)) {
+                pass(&self->comments, self->held_line);
+        } else if (!any_filled(&self->fields, 0) && (blank || table->columns > 1)) {
             gaps +=
-                blank ? own->layout.blanks_are_gaps && table->row > 0 : table->format.keeps_gaps;
-        } else if (repeats_header(table, own)) {
-            pass(&own->headers, own->held_line);
-        } else if (may_be_footer(table, own, fits(table, own))) {
-            own->footer_fields = own->footer.count ? own->footer_fields : own->fields.count;
-            pass(&own->footer, own->held_line);
-        } else if (own->footer.count) {
-            return refuse_width(table, own, own->footer.first, own->footer_fields, err);
+                blank ? self->layout.blanks_are_gaps && table->row > 0 : table->format.keeps_gaps;
+        } else if (repeats_header(table, self)) {
+            pass(&self->headers, self->held_line);
+        } else if (may_be_footer(table, self, fits(table, self))) {
+            self->footer_fields = self->footer.count ? self->footer_fields : self->fields.count;
+            pass(&self->footer, self->held_line);
+        } else if (self->footer.count) {
+            return refuse_width(table, self, self->footer.first, self->footer_fields, err);
         } else {
-            own->held = true;
-            own->gaps = gaps;
-            return fits(table, own)
+            self->held = true;
+            self->gaps = gaps;
+            return fits(table, self)
                        ? SK_OK
-                       : refuse_width(table, own, own->held_line, own->fields.count, err);
+                       : refuse_width(table, self, self->held_line, self->fields.count, err);
         }
     }
 }
@@ -203,44 +203,44 @@ static void note_passed(const sk_table *table, passed_lines lines, const char *w
                 lines.count, sk_plural(lines.count), why);
 }
 
-static void finish(sk_table *table, delimited *own) {
+static void finish(sk_table *table, delimited *self) {
     table->rows = table->row;
-    if (own->reported)
+    if (self->reported)
         return;
-    note_passed(table, own->comments, "among the rows, for a leading #");
-    note_passed(table, own->headers, "among the rows, for repeating the header");
-    note_passed(table, own->footer, "of words below the table");
-    own->reported = true;
+    note_passed(table, self->comments, "among the rows, for a leading #");
+    note_passed(table, self->headers, "among the rows, for repeating the header");
+    note_passed(table, self->footer, "of words below the table");
+    self->reported = true;
 }
 
 static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
-    delimited *own = table->own;
+    delimited *self = table->state;
     if (table->row == 0)
-        SK_TRY(start(own, err));
-    if (!own->held)
-        SK_TRY(hold_row(table, own, err));
-    if (!(*found = own->held)) {
-        finish(table, own);
+        SK_TRY(start(self, err));
+    if (!self->held)
+        SK_TRY(hold_row(table, self, err));
+    if (!(*found = self->held)) {
+        finish(table, self);
         return SK_OK;
     }
-    const size_t count = own->gaps ? 0 : own->fields.count;
+    const size_t count = self->gaps ? 0 : self->fields.count;
     for (uint32_t i = 0; i < table->columns; i++)
-        table->texts[i] = i < count ? own->fields.items[i] : "";
-    table->line = own->held_line - own->gaps;
-    own->held = own->gaps > 0;
-    own->gaps -= own->held;
-    if (!own->reported && (table->row & (table->row + 1)) == 0) {
-        const double read = (double)SK_MAX(sk_lines_offset(&own->lines), 1);
-        const double whole = (double)sk_file_length(&own->lines.file);
+        table->texts[i] = i < count ? self->fields.items[i] : "";
+    table->line = self->held_line - self->gaps;
+    self->held = self->gaps > 0;
+    self->gaps -= self->held;
+    if (!self->reported && (table->row & (table->row + 1)) == 0) {
+        const double read = (double)SK_MAX(sk_lines_offset(&self->lines), 1);
+        const double whole = (double)sk_file_length(&self->lines.file);
         table->rows = (uint64_t)SK_MIN((double)(table->row + 1) * whole / read, SK_MAX_ROWS);
     }
     return SK_OK;
 }
 
 static void close_file(sk_table *table) {
-    delimited *own = table->own;
-    sk_lines_close(&own->lines);
-    sk_fields_free(&own->fields);
+    delimited *self = table->state;
+    sk_lines_close(&self->lines);
+    sk_fields_free(&self->fields);
 }
 
 static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
@@ -258,13 +258,13 @@ static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
 
 sk_status sk_delimited_open(sk_table *table, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
-    delimited *own = table->own = SK_NEW(&table->arena, delimited, 1);
-    if (!own)
+    delimited *self = table->state = SK_NEW(&table->arena, delimited, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
     table->calls = &calls;
-    own->lines.path = table->path;
-    SK_TRY(sk_table_open_file(table, &own->lines.file, err));
-    SK_TRY(sk_decoder_open(&own->lines.decoder, sk_table_encoding(table), err));
+    self->lines.path = table->path;
+    SK_TRY(sk_table_open_file(table, &self->lines.file, err));
+    SK_TRY(sk_decoder_open(&self->lines.decoder, sk_table_encoding(table), err));
     SK_TRY(skip_listed_lines(table, err));
-    return sk_text_layout_find(&own->layout, table, &own->lines, err);
+    return sk_text_layout_find(&self->layout, table, &self->lines, err);
 }

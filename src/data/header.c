@@ -18,8 +18,8 @@ typedef struct {
     sk_error *err;
 } finder;
 
-static sk_status split(finder *own, line_at line) {
-    return sk_preview_split(own->preview, line->text, own->preview->delimiter, own->err);
+static sk_status split(finder *self, line_at line) {
+    return sk_preview_split(self->preview, line->text, self->preview->delimiter, self->err);
 }
 
 static bool is_row(line_at line) {
@@ -28,34 +28,34 @@ static bool is_row(line_at line) {
 
 /* MATLAB and COMSOL start a remark with a sign, which spaces then make a field of. ARFF and Grace
  * start theirs with @, and Tecplot has lines of settings. */
-static bool is_remark(const finder *own, line_at line) {
-    const char *text = line->text, *above = line > own->first ? line[-1].text : "";
-    const char *below = line + 1 < own->end ? line[1].text : "";
+static bool is_remark(const finder *self, line_at line) {
+    const char *text = line->text, *above = line > self->first ? line[-1].text : "";
+    const char *below = line + 1 < self->end ? line[1].text : "";
     const size_t signs = strspn(text, "%/!*@");
     if (*text == '@' && (*above == '@' || *below == '@'))
         return true;
-    return own->preview->delimiter == ' ' &&
+    return self->preview->delimiter == ' ' &&
            ((signs > 0 && text[signs] == ' ') || strstr(text, " = ") ||
             (strchr(text, '=') && strchr(above, '=') && text[strspn(text, " =")] && *text != '='));
 }
 
 /* A spreadsheet pads a title with empty cells, so that it fits as well. */
-static bool may_be_header(const finder *own, line_at line) {
-    return sk_preview_fits(own->preview, line) && !is_remark(own, line) &&
-           (line->filled >= 2 || line->starts_empty || own->end[-1].width == 1);
+static bool may_be_header(const finder *self, line_at line) {
+    return sk_preview_fits(self->preview, line) && !is_remark(self, line) &&
+           (line->filled >= 2 || line->starts_empty || self->end[-1].width == 1);
 }
 
-static bool is_as_wide(const finder *own, line_at line) {
-    return may_be_header(own, line) ||
-           (line->count == own->preview->usual_count && !is_remark(own, line));
+static bool is_as_wide(const finder *self, line_at line) {
+    return may_be_header(self, line) ||
+           (line->count == self->preview->usual_count && !is_remark(self, line));
 }
 
 /* Failing any, the first line. */
-static line_at first_like_header(const finder *own) {
-    for (line_at line = own->first; line < own->end; line++)
-        if (may_be_header(own, line))
+static line_at first_like_header(const finder *self) {
+    for (line_at line = self->first; line < self->end; line++)
+        if (may_be_header(self, line))
             return line;
-    return own->first;
+    return self->first;
 }
 
 static bool is_just_above(line_at line) { return line->last + 1 == line[1].number; }
@@ -69,9 +69,9 @@ static size_t unit_marks(line_at line) {
 }
 
 /* No header has one name twice, but a line of units may. One word throughout may mark gaps. */
-static sk_status has_twins(finder *own, line_at line, bool *twins) {
-    SK_TRY(split(own, line));
-    const sk_fields *fields = &own->preview->fields;
+static sk_status has_twins(finder *self, line_at line, bool *twins) {
+    SK_TRY(split(self, line));
+    const sk_fields *fields = &self->preview->fields;
     bool varied = *twins = false;
     for (size_t i = 0; i < SK_MIN(fields->count, 64); i++)
         for (size_t j = 0; *fields->items[i] && j < i; j++)
@@ -80,9 +80,9 @@ static sk_status has_twins(finder *own, line_at line, bool *twins) {
     return SK_OK;
 }
 
-static sk_status is_units(finder *own, line_at line, line_at header, bool *units) {
-    SK_TRY(has_twins(own, line, units));
-    *units |= line->words < header->words || !may_be_header(own, line) ||
+static sk_status is_units(finder *self, line_at line, line_at header, bool *units) {
+    SK_TRY(has_twins(self, line, units));
+    *units |= line->words < header->words || !may_be_header(self, line) ||
               unit_marks(line) > unit_marks(header);
     return SK_OK;
 }
@@ -92,9 +92,9 @@ typedef struct {
     char text[96];
 } advice;
 
-static advice header_advice(const finder *own, line_at line, const char *value) {
+static advice header_advice(const finder *self, line_at line, const char *value) {
     advice made;
-    if (line == own->first)
+    if (line == self->first)
         snprintf(made.text, sizeof made.text, "problem.header to %s", value);
     else
         snprintf(made.text, sizeof made.text, "problem.header to %s and problem.skip to %zu", value,
@@ -103,35 +103,35 @@ static advice header_advice(const finder *own, line_at line, const char *value) 
 }
 
 /* Of several lines of words, the last that is not plainly units may be the header. */
-static sk_status refuse_rivals(finder *own, line_at line) {
-    line_at rival = own->header;
-    for (bool units; line + 1 < own->end && !line[1].numbers && line[1].strays; line++) {
-        SK_TRY(is_units(own, line + 1, line, &units));
+static sk_status refuse_rivals(finder *self, line_at line) {
+    line_at rival = self->header;
+    for (bool units; line + 1 < self->end && !line[1].numbers && line[1].strays; line++) {
+        SK_TRY(is_units(self, line + 1, line, &units));
         if (units)
             break;
         rival = line;
     }
-    return SK_FAIL(own->err, SK_BAD_INPUT,
+    return SK_FAIL(self->err, SK_BAD_INPUT,
                    "%s:%zu: either this line or line %zu may be the header; set problem.skip to "
                    "%zu if it is this one, or %s if this one has units",
-                   own->table->path, line->number, rival->number, line->number - 1,
-                   header_advice(own, rival, "units").text);
+                   self->table->path, line->number, rival->number, line->number - 1,
+                   header_advice(self, rival, "units").text);
 }
 
 /* A line of words is a row if it has ND or the like for a number, or if the next line has a word
  * like its own in a column of words. */
-static sk_status is_row_of_words(finder *own, line_at line, bool *is_one) {
-    sk_preview *preview = own->preview;
+static sk_status is_row_of_words(finder *self, line_at line, bool *is_one) {
+    sk_preview *preview = self->preview;
     sk_fields cells = {0};
     char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
     if (!text)
-        return SK_NO_MEMORY(own->err);
+        return SK_NO_MEMORY(self->err);
     *is_one = false;
-    if (!sk_preview_fits(preview, line) || line + 1 == own->end || !line[1].numbers)
+    if (!sk_preview_fits(preview, line) || line + 1 == self->end || !line[1].numbers)
         return SK_OK;
-    sk_status status = sk_fields_split(&cells, text, preview->delimiter, own->err);
+    sk_status status = sk_fields_split(&cells, text, preview->delimiter, self->err);
     if (status == SK_OK)
-        status = split(own, line + 1);
+        status = split(self, line + 1);
     const size_t count = SK_MIN(SK_MIN(cells.count, preview->fields.count), preview->usual_count);
     for (size_t i = 0; status == SK_OK && i < count; i++)
         *is_one |= preview->is_numeric[i]
@@ -144,39 +144,40 @@ static sk_status is_row_of_words(finder *own, line_at line, bool *is_one) {
 
 /* Passes over lines of words between the header and the rows. One with as many words as the header
  * may itself be the header, under a title. */
-static sk_status pass_units(finder *own) {
-    for (own->body = own->header + 1; own->body < own->end && !own->body->numbers; own->body++) {
-        line_at line = own->body;
+static sk_status pass_units(finder *self) {
+    for (self->body = self->header + 1; self->body < self->end && !self->body->numbers;
+         self->body++) {
+        line_at line = self->body;
         /* A spreadsheet's errors, such as #DIV/0!, are the cells of a row. */
         if ((!line->strays && line->text[strspn(line->text, SK_DELIMITERS "-=+:")]) ||
             (*line->text == '#' && !sk_hash_of(line->text)))
             break;
         bool units, is_one;
-        SK_TRY(is_row_of_words(own, line, &is_one));
+        SK_TRY(is_row_of_words(self, line, &is_one));
         if (is_one)
             break;
-        SK_TRY(is_units(own, line, own->header, &units));
+        SK_TRY(is_units(self, line, self->header, &units));
         if (units)
-            sk_note(own->table->listener, "%s:%zu: passed over '%.40s', below the header",
-                    own->table->path, line->number, line->text);
+            sk_note(self->table->listener, "%s:%zu: passed over '%.40s', below the header",
+                    self->table->path, line->number, line->text);
         else if (line->width == 1 || !is_just_above(line - 1))
-            own->header = line;
+            self->header = line;
         else
-            return refuse_rivals(own, line);
+            return refuse_rivals(self, line);
     }
     return SK_OK;
 }
 
 /* In a table of words alone, the first line is a row if its words come again in their columns. */
-static sk_status words_recur(finder *own, line_at line, bool *recur) {
-    sk_preview *preview = own->preview;
+static sk_status words_recur(finder *self, line_at line, bool *recur) {
+    sk_preview *preview = self->preview;
     sk_fields top = {0};
     char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
     sk_status status =
-        text ? sk_fields_split(&top, text, preview->delimiter, own->err) : SK_NO_MEMORY(own->err);
+        text ? sk_fields_split(&top, text, preview->delimiter, self->err) : SK_NO_MEMORY(self->err);
     size_t found = 0;
-    for (line_at row = line + 1; status == SK_OK && row < own->end; row++) {
-        status = split(own, row);
+    for (line_at row = line + 1; status == SK_OK && row < self->end; row++) {
+        status = split(self, row);
         for (size_t i = 0; i < SK_MIN(top.count, preview->fields.count); i++)
             if (*top.items[i] && strcmp(top.items[i], preview->fields.items[i]) == 0) {
                 *top.items[i] = '\0';
@@ -189,21 +190,21 @@ static sk_status words_recur(finder *own, line_at line, bool *recur) {
 }
 
 /* R's names for rows are quoted, or words, or numbers that count by one; no two are the same. */
-static bool rows_have_names(const finder *own) {
-    const char stops[] = {own->preview->delimiter, '\t', '\0'};
+static bool rows_have_names(const finder *self) {
+    const char stops[] = {self->preview->delimiter, '\t', '\0'};
     double last = -1;
-    for (line_at row = own->body; row < own->end; row++) {
+    for (line_at row = self->body; row < self->end; row++) {
         const char *name = row->text + strspn(row->text, " ");
         const size_t length = *name == '"' ? strcspn(name + 1, "\"") + 1 : strcspn(name, stops);
         if (*name != '"' && !isalpha((unsigned char)*name)) {
             double number = 0;
             for (size_t i = 0; i < length; i++)
                 number = 10 * number + (name[i] - '0');
-            if (strspn(name, "0123456789") != length || (row > own->body && number != last + 1))
+            if (strspn(name, "0123456789") != length || (row > self->body && number != last + 1))
                 return false;
             last = number;
         }
-        for (line_at other = own->body; other < row; other++)
+        for (line_at other = self->body; other < row; other++)
             if (strncmp(other->text + strspn(other->text, " "), name, length + 1) == 0)
                 return false;
     }
@@ -211,26 +212,26 @@ static bool rows_have_names(const finder *own) {
 }
 
 /* No line fits the rows as a header, but the one above them may have been meant as one. */
-static sk_status check_line_above(finder *own) {
-    line_at above = own->body - 1;
-    const sk_preview *preview = own->preview;
-    const char *path = own->table->path;
+static sk_status check_line_above(finder *self) {
+    line_at above = self->body - 1;
+    const sk_preview *preview = self->preview;
+    const char *path = self->table->path;
     if (preview->delimiter == ',' && above->count == 1 && preview->usual_count == 2 &&
-        sk_read_number(own->end[-1].text, NULL) != SK_NO_NUMBER)
-        return SK_FAIL(own->err, SK_BAD_INPUT,
+        sk_read_number(self->end[-1].text, NULL) != SK_NO_NUMBER)
+        return SK_FAIL(self->err, SK_BAD_INPUT,
                        "%s:%zu: column 1: '%.40s' may be one number or two; set problem.decimal to "
                        "comma for one, or problem.skip to %zu for two",
-                       path, own->end[-1].number, own->end[-1].text, above->last);
+                       path, self->end[-1].number, self->end[-1].text, above->last);
     if (!is_just_above(above))
         return SK_OK;
     const bool is_short = above->count + 1 == preview->usual_count && above->numbers == 0 &&
                           !strchr("%/;!*", *above->text) &&
-                          (above->count > 1 || *own->body->text == '"') && rows_have_names(own);
-    own->extra = -is_short;
+                          (above->count > 1 || *self->body->text == '"') && rows_have_names(self);
+    self->extra = -is_short;
     if (is_short)
-        own->header = above;
-    else if (above->filled >= 2 && preview->delimiter != ' ' && !is_remark(own, above))
-        return SK_FAIL(own->err, SK_BAD_INPUT,
+        self->header = above;
+    else if (above->filled >= 2 && preview->delimiter != ' ' && !is_remark(self, above))
+        return SK_FAIL(self->err, SK_BAD_INPUT,
                        "%s:%zu: this line has %u fields, but the rows have %u; a header needs as "
                        "many, and for a title set problem.skip to %zu",
                        path, above->number, above->count, preview->usual_count, above->last);
@@ -239,12 +240,12 @@ static sk_status check_line_above(finder *own) {
 
 /* Whether a line has the name that the job expects, or all those of a model. A number that may be a
  * column's place shows nothing. */
-static sk_status has_known_names(finder *own, line_at line, bool *known) {
-    const sk_format *format = &own->table->format;
-    const sk_fields *fields = &own->preview->fields;
+static sk_status has_known_names(finder *self, line_at line, bool *known) {
+    const sk_format *format = &self->table->format;
+    const sk_fields *fields = &self->preview->fields;
     const char *const *names = format->name_count ? format->names : &format->expected;
     uint64_t place;
-    SK_TRY(split(own, line));
+    SK_TRY(split(self, line));
     *known = format->name_count ||
              (*names && !(sk_parse_whole(*names, &place) && place <= fields->count));
     size_t at = 0;
@@ -257,133 +258,133 @@ static sk_status has_known_names(finder *own, line_at line, bool *known) {
 }
 
 /* A line with numbers is the header if that is sure, or if it has the names that are wanted. */
-static sk_status try_numbered(finder *own, line_at line, sk_naming *naming) {
+static sk_status try_numbered(finder *self, line_at line, sk_naming *naming) {
     bool known = false;
     *naming = SK_MAY_BE_NAMES;
-    if (!may_be_header(own, line))
+    if (!may_be_header(self, line))
         return SK_OK;
-    SK_TRY(sk_objective_numbers(own->preview, line, naming, own->err));
-    SK_TRY(has_known_names(own, line, &known));
+    SK_TRY(sk_objective_numbers(self->preview, line, naming, self->err));
+    SK_TRY(has_known_names(self, line, &known));
     if (*naming != SK_SURELY_NAMES && !known)
         return SK_OK;
     *naming = SK_SURELY_NAMES;
-    own->header = line;
+    self->header = line;
     if (line->numbers >= line->strays)
-        sk_note(own->table->listener,
+        sk_note(self->table->listener,
                 "%s:%zu: took this line for the header, since its numbers are unlike the rows'; if "
                 "it is a row, set %s",
-                own->table->path, line->number, header_advice(own, line, "false").text);
-    return pass_units(own);
+                self->table->path, line->number, header_advice(self, line, "false").text);
+    return pass_units(self);
 }
 
-static sk_status refuse_numbered(finder *own, line_at line) {
-    return SK_FAIL(own->err, SK_BAD_INPUT,
+static sk_status refuse_numbered(finder *self, line_at line) {
+    return SK_FAIL(self->err, SK_BAD_INPUT,
                    "%s:%zu: '%.40s' may be the header, a row or a title; set %s if it is the "
                    "header, %s if it is a row, or problem.skip to %zu to pass over it",
-                   own->table->path, line->number, line->text,
-                   header_advice(own, line, "true").text, header_advice(own, line, "false").text,
+                   self->table->path, line->number, line->text,
+                   header_advice(self, line, "true").text, header_advice(self, line, "false").text,
                    line->last);
 }
 
 /* Among the lines from `top` to the first sound row, which all have numbers. */
-static sk_status guess_among_numbers(finder *own, line_at top, line_at row) {
+static sk_status guess_among_numbers(finder *self, line_at top, line_at row) {
     sk_naming naming = SK_LIKE_A_ROW;
-    own->body = row;
+    self->body = row;
     if (top < row) {
         /* Several lines of a word and a number are settings. */
         const bool may_name = top == row - 1 || row[-1].numbers > 1;
         if (may_name)
-            SK_TRY(try_numbered(own, row - 1, &naming));
-        if (!own->header && top == own->first && top < row - 1 && top->filled > 2)
-            SK_TRY(try_numbered(own, top, &naming));
-        if (own->header)
+            SK_TRY(try_numbered(self, row - 1, &naming));
+        if (!self->header && top == self->first && top < row - 1 && top->filled > 2)
+            SK_TRY(try_numbered(self, top, &naming));
+        if (self->header)
             return SK_OK;
-        if (!may_be_header(own, row - 1))
-            return SK_FAIL(own->err, SK_BAD_INPUT,
+        if (!may_be_header(self, row - 1))
+            return SK_FAIL(self->err, SK_BAD_INPUT,
                            "%s:%zu: this line has %u field%s, but the rows have %u; correct it or, "
                            "if it is no row, set problem.skip to %zu",
-                           own->table->path, row[-1].number, row[-1].count,
-                           sk_plural(row[-1].count), own->preview->usual_count, row[-1].last);
-        return refuse_numbered(own, row - 1);
+                           self->table->path, row[-1].number, row[-1].count,
+                           sk_plural(row[-1].count), self->preview->usual_count, row[-1].last);
+        return refuse_numbered(self, row - 1);
     }
-    if (row > own->first)
-        SK_TRY(check_line_above(own));
-    if (!own->header && may_be_header(own, row))
-        SK_TRY(try_numbered(own, row, &naming));
-    return naming == SK_MAY_BE_NAMES ? refuse_numbered(own, row) : SK_OK;
+    if (row > self->first)
+        SK_TRY(check_line_above(self));
+    if (!self->header && may_be_header(self, row))
+        SK_TRY(try_numbered(self, row, &naming));
+    return naming == SK_MAY_BE_NAMES ? refuse_numbered(self, row) : SK_OK;
 }
 
 /* A second line of names, such as wavelengths, must not be trained on. */
-static sk_status check_first_row(finder *own) {
+static sk_status check_first_row(finder *self) {
     sk_naming naming = SK_LIKE_A_ROW;
-    if (own->body < own->end && own->body->numbers >= 3 && own->body->words == 0)
-        SK_TRY(sk_objective_numbers(own->preview, own->body, &naming, own->err));
+    if (self->body < self->end && self->body->numbers >= 3 && self->body->words == 0)
+        SK_TRY(sk_objective_numbers(self->preview, self->body, &naming, self->err));
     /* Rows that start from 0 are common enough, as initial values. */
-    if (naming != SK_SURELY_NAMES || *own->body->text == '0')
+    if (naming != SK_SURELY_NAMES || *self->body->text == '0')
         return SK_OK;
-    return SK_FAIL(own->err, SK_BAD_INPUT,
+    return SK_FAIL(self->err, SK_BAD_INPUT,
                    "%s:%zu: these numbers are unlike the rows below, and may be a second header; "
                    "set problem.skip_lines to %zu if they are, or %s if they are a row",
-                   own->table->path, own->body->number, own->body->number,
-                   header_advice(own, own->header, "true").text);
+                   self->table->path, self->body->number, self->body->number,
+                   header_advice(self, self->header, "true").text);
 }
 
 /* The header is the line of words, not far above `top`, that fits the rows and has most words. */
-static sk_status guess_among_words(finder *own, line_at top) {
+static sk_status guess_among_words(finder *self, line_at top) {
     line_at words = top;
-    while (words > own->first && top - words < MOST_HEADER_LINES && !words[-1].numbers &&
-           !is_remark(own, words - 1))
+    while (words > self->first && top - words < MOST_HEADER_LINES && !words[-1].numbers &&
+           !is_remark(self, words - 1))
         words--;
     for (line_at line = words; line < top; line++)
-        if (may_be_header(own, line) && (!own->header || line->words > own->header->words))
-            own->header = line;
-    if (!own->header)
+        if (may_be_header(self, line) && (!self->header || line->words > self->header->words))
+            self->header = line;
+    if (!self->header)
         return SK_OK;
     /* It may be the units of a header with numbers, such as `time,1,2`. */
-    line_at above = own->header - (own->header > own->first);
+    line_at above = self->header - (self->header > self->first);
     bool twins;
-    SK_TRY(has_twins(own, own->header, &twins));
-    if (above->numbers && is_just_above(above) && may_be_header(own, above) &&
-        (twins || (above == own->first && unit_marks(own->header) >= own->header->filled)))
-        own->header = above;
-    SK_TRY(pass_units(own));
-    return check_first_row(own);
+    SK_TRY(has_twins(self, self->header, &twins));
+    if (above->numbers && is_just_above(above) && may_be_header(self, above) &&
+        (twins || (above == self->first && unit_marks(self->header) >= self->header->filled)))
+        self->header = above;
+    SK_TRY(pass_units(self));
+    return check_first_row(self);
 }
 
 /* As in `Data:  y  x`. */
-static bool is_labelled_header(const finder *own, line_at line) {
+static bool is_labelled_header(const finder *self, line_at line) {
     const char *text = line->text + strspn(line->text, " \t");
-    return own->preview->delimiter == ' ' && line->count == own->preview->usual_count + 1 &&
+    return self->preview->delimiter == ' ' && line->count == self->preview->usual_count + 1 &&
            line->count > 2 && !line->numbers && text[strcspn(text, " \t") - 1] == ':';
 }
 
-static sk_status guess(finder *own) {
-    if (!own->preview->has_numbers) {
+static sk_status guess(finder *self) {
+    if (!self->preview->has_numbers) {
         bool recur = false;
-        own->body = first_like_header(own);
-        if (own->body->count > 0)
-            SK_TRY(words_recur(own, own->body, &recur));
-        own->header = recur ? NULL : own->body++;
+        self->body = first_like_header(self);
+        if (self->body->count > 0)
+            SK_TRY(words_recur(self, self->body, &recur));
+        self->header = recur ? NULL : self->body++;
         return SK_OK;
     }
-    line_at row = own->first;
-    while (row < own->end && !(is_row(row) && is_as_wide(own, row)))
+    line_at row = self->first;
+    while (row < self->end && !(is_row(row) && is_as_wide(self, row)))
         row++;
-    if (row == own->end)
-        row = own->first + own->preview->sample;
+    if (row == self->end)
+        row = self->first + self->preview->sample;
     /* Rows with a bad cell, or with too few, may lie between the header and that one. */
     line_at top = row;
-    while (top > own->first && ((top[-1].numbers && is_as_wide(own, top - 1)) ||
-                                top[-1].starts_with_number || !top[-1].count))
+    while (top > self->first && ((top[-1].numbers && is_as_wide(self, top - 1)) ||
+                                 top[-1].starts_with_number || !top[-1].count))
         top--;
-    if (top == row && top > own->first && is_labelled_header(own, top - 1)) {
-        own->header = top - 1;
-        own->body = top;
-        own->extra = 1;
+    if (top == row && top > self->first && is_labelled_header(self, top - 1)) {
+        self->header = top - 1;
+        self->body = top;
+        self->extra = 1;
         return SK_OK;
     }
-    SK_TRY(guess_among_words(own, top));
-    return own->header ? SK_OK : guess_among_numbers(own, top, row);
+    SK_TRY(guess_among_words(self, top));
+    return self->header ? SK_OK : guess_among_numbers(self, top, row);
 }
 
 static bool is_setting(line_at line) { return strchr(line->text, '=') || strstr(line->text, ": "); }
@@ -398,53 +399,53 @@ static bool is_like_a_row(line_at line) {
 }
 
 /* What is passed over as a preamble must not be a table itself. */
-static sk_status check_preamble(const finder *own) {
+static sk_status check_preamble(const finder *self) {
     enum { FEWEST_OF_NUMBERS = 3, FEWEST_WITH_WORDS = 8 };
-    line_at top = own->header ? own->header : own->body;
-    for (line_at start = own->first, end; start < top; start = SK_MAX(end, start + 1)) {
+    line_at top = self->header ? self->header : self->body;
+    for (line_at start = self->first, end; start < top; start = SK_MAX(end, start + 1)) {
         for (end = start; end < top && is_like_a_row(end) &&
                           (end->count == start->count || has_only_numbers(end));)
             end++;
         if (end - start >= (has_only_numbers(start) ? FEWEST_OF_NUMBERS : FEWEST_WITH_WORDS))
-            return SK_FAIL(own->err, SK_BAD_INPUT,
+            return SK_FAIL(self->err, SK_BAD_INPUT,
                            "%s:%zu: a table seems to start here, and another on line %zu; set "
                            "problem.skip to %zu for the second, or problem.skip_lines to %zu- for "
                            "the first",
-                           own->table->path, start->number, top->number, top->number - 1,
+                           self->table->path, start->number, top->number, top->number - 1,
                            end->number);
     }
     return SK_OK;
 }
 
-static sk_status follow_format(finder *own, sk_header header) {
+static sk_status follow_format(finder *self, sk_header header) {
     const bool named = header == SK_HEADER_YES || header == SK_HEADER_UNITS;
-    line_at fitting = first_like_header(own);
-    while (own->body < fitting && !is_row(own->body))
-        own->body++;
-    if (named && own->body > own->first && own->body->numbers && is_row(own->body))
-        return SK_FAIL(own->err, SK_BAD_INPUT,
+    line_at fitting = first_like_header(self);
+    while (self->body < fitting && !is_row(self->body))
+        self->body++;
+    if (named && self->body > self->first && self->body->numbers && is_row(self->body))
+        return SK_FAIL(self->err, SK_BAD_INPUT,
                        "%s:%zu: this line has %u field%s, but the rows have %u; a header needs as "
                        "many, with quotes around a name that has a delimiter. If the numbers below "
                        "are the header, set problem.skip to %zu",
-                       own->table->path, own->body[-1].number, own->body[-1].count,
-                       sk_plural(own->body[-1].count), own->preview->usual_count,
-                       own->body[-1].last);
+                       self->table->path, self->body[-1].number, self->body[-1].count,
+                       sk_plural(self->body[-1].count), self->preview->usual_count,
+                       self->body[-1].last);
     if (named)
-        own->header = own->body++;
-    own->body += header == SK_HEADER_UNITS && own->body < own->end;
-    while (header == SK_HEADER_UNITS && own->body < own->end && own->body->strays > 1 &&
-           !own->body->numbers && own->body - own->header < MOST_HEADER_LINES)
-        own->body++;
+        self->header = self->body++;
+    self->body += header == SK_HEADER_UNITS && self->body < self->end;
+    while (header == SK_HEADER_UNITS && self->body < self->end && self->body->strays > 1 &&
+           !self->body->numbers && self->body - self->header < MOST_HEADER_LINES)
+        self->body++;
     return SK_OK;
 }
 
 sk_status sk_find_heading(sk_heading *heading, sk_preview *preview, const sk_table *table,
                           sk_error *err) {
-    finder own = {
+    finder self = {
         preview,   table, preview->lines, preview->lines + preview->count, .body = preview->lines,
         .err = err};
     const sk_header header = table->format.header;
-    SK_TRY(header == SK_HEADER_AUTO ? guess(&own) : follow_format(&own, header));
-    *heading = (sk_heading){own.header, own.body, own.extra};
-    return check_preamble(&own);
+    SK_TRY(header == SK_HEADER_AUTO ? guess(&self) : follow_format(&self, header));
+    *heading = (sk_heading){self.header, self.body, self.extra};
+    return check_preamble(&self);
 }

@@ -58,10 +58,10 @@ static sk_status read_header(png_structp png, png_infop info, sk_image_shape *sh
     return SK_OK;
 }
 
-static sk_status decode(png_structp png, png_infop info, reading *own, sk_error *err) {
-    sk_image *image = &own->image;
+static sk_status decode(png_structp png, png_infop info, reading *self, sk_error *err) {
+    sk_image *image = &self->image;
     SK_TRY(read_header(png, info, &image->shape, err));
-    if (own->extent == HEADER)
+    if (self->extent == HEADER)
         return SK_OK;
     png_set_expand_16(png);
     use_own_byte_order(png);
@@ -70,15 +70,15 @@ static sk_status decode(png_structp png, png_infop info, reading *own, sk_error 
     if (png_get_channels(png, info) != image->shape.channels)
         png_error(png, "its transparency does not suit its colours");
     const uint32_t height = image->shape.height;
-    if (own->extent == UNTIL_COLOUR) /* each row takes the place of the last */
+    if (self->extent == UNTIL_COLOUR) /* each row takes the place of the last */
         image->shape.height = 1;
-    if (!(image->samples = SK_NEW(own->arena, uint16_t, sk_sample_count(image->shape))))
+    if (!(image->samples = SK_NEW(self->arena, uint16_t, sk_sample_count(image->shape))))
         return SK_NO_MEMORY(err);
     for (int pass = 0; pass < passes; pass++)
         for (uint32_t y = 0; y < height; y++) {
             png_read_row(png, (png_bytep)sk_image_at(image, 0, y % image->shape.height, 0), NULL);
-            own->has_colour = own->extent == UNTIL_COLOUR && !sk_image_is_grey(image);
-            if (own->has_colour)
+            self->has_colour = self->extent == UNTIL_COLOUR && !sk_image_is_grey(image);
+            if (self->has_colour)
                 return SK_OK;
         }
     png_read_end(png, NULL);
@@ -86,15 +86,15 @@ static sk_status decode(png_structp png, png_infop info, reading *own, sk_error 
 }
 
 /* libpng's failures land here. */
-static sk_status try_decoding(png_structp png, png_infop info, reading *own, sk_error *err) {
+static sk_status try_decoding(png_structp png, png_infop info, reading *self, sk_error *err) {
     if (setjmp(png_jmpbuf(png)))
         return SK_FAIL(err, SK_BAD_INPUT, "the PNG is damaged (%s); get it again", err->message);
-    return decode(png, info, own, err);
+    return decode(png, info, self, err);
 }
 
-static sk_status read_file(reading *own, FILE *file, sk_error *err) {
+static sk_status read_file(reading *self, FILE *file, sk_error *err) {
     struct stat kind;
-    if (own->extent != WHOLE && fstat(fileno(file), &kind) == 0 && S_ISFIFO(kind.st_mode))
+    if (self->extent != WHOLE && fstat(fileno(file), &kind) == 0 && S_ISFIFO(kind.st_mode))
         return SK_FAIL(err, SK_BAD_INPUT, "it is a pipe; save it to a file first");
     png_byte start[SIGNATURE_BYTES];
     if (fread(start, 1, sizeof start, file) != sizeof start || png_sig_cmp(start, 0, sizeof start))
@@ -102,15 +102,15 @@ static sk_status read_file(reading *own, FILE *file, sk_error *err) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, file, read_bytes);
-    const sk_status status = info ? try_decoding(png, info, own, err) : SK_NO_MEMORY(err);
+    const sk_status status = info ? try_decoding(png, info, self, err) : SK_NO_MEMORY(err);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
-static sk_status read_path(reading *own, const char *path, sk_error *err) {
+static sk_status read_path(reading *self, const char *path, sk_error *err) {
     FILE *file;
     SK_TRY(sk_open_input(path, "image", &file, err));
-    const sk_status status = read_file(own, file, err);
+    const sk_status status = read_file(self, file, err);
     fclose(file);
     if (status == SK_BAD_INPUT)
         sk_error_set(err, "cannot read the image %s: %s", path, err->message);
@@ -118,25 +118,25 @@ static sk_status read_path(reading *own, const char *path, sk_error *err) {
 }
 
 sk_status sk_image_read(sk_image *image, const char *path, sk_arena *arena, sk_error *err) {
-    reading own = {WHOLE, .arena = arena};
-    SK_TRY(read_path(&own, path, err));
-    *image = own.image;
+    reading self = {WHOLE, .arena = arena};
+    SK_TRY(read_path(&self, path, err));
+    *image = self.image;
     return SK_OK;
 }
 
 sk_status sk_image_read_shape(sk_image_shape *shape, const char *path, sk_error *err) {
-    reading own = {.extent = HEADER};
-    SK_TRY(read_path(&own, path, err));
-    *shape = own.image.shape;
+    reading self = {.extent = HEADER};
+    SK_TRY(read_path(&self, path, err));
+    *shape = self.image.shape;
     return SK_OK;
 }
 
 sk_status sk_image_find_colour(bool *has_colour, const char *path, sk_error *err) {
     sk_arena arena = {0};
-    reading own = {UNTIL_COLOUR, .arena = &arena};
-    const sk_status status = read_path(&own, path, err);
+    reading self = {UNTIL_COLOUR, .arena = &arena};
+    const sk_status status = read_path(&self, path, err);
     sk_arena_free(&arena);
-    *has_colour = own.has_colour;
+    *has_colour = self.has_colour;
     return status;
 }
 

@@ -130,11 +130,11 @@ static void find_null_levels(const sk_schema *schema, const sk_table *table,
 
 typedef struct {
     sk_touched filled, unfilled, early, unseen;
-} mishaps;
+} row_warnings;
 
 /* Writes the encoder's inputs `stride` apart. */
 static void complete(const sk_encoder *encoder, const sk_table *table, double *to, size_t stride,
-                     mishaps *rows) {
+                     row_warnings *rows) {
     const sk_schema *schema = encoder->schema;
     const bool early = table->row <= encoder->most_lag;
     bool gap = false, hopeless = early;
@@ -165,7 +165,7 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
     SK_TRY(match(schema, table, places, err));
     find_null_levels(schema, table, places);
     SK_TRY(sk_encoder_open(encoder, schema, places, err));
-    mishaps rows = {0};
+    row_warnings rows = {0};
     for (bool found = true; found;) {
         size_t held = 0;
         for (; held < room; held++) {
@@ -188,20 +188,20 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
 sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_format *format,
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
-    sk_format own = format ? *format : (sk_format){0};
+    sk_format adapted = format ? *format : (sk_format){0};
     const char **names = malloc(schema->column_count * sizeof *names);
     if (!names)
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < schema->column_count; i++)
         names[i] = schema->columns[i].name;
-    own.expected = names[0];
-    own.names = names;
-    own.name_count = schema->had_header ? schema->column_count : 0;
-    own.keeps_gaps = true;
-    own.fitted_decimal = own.fitted_decimal ? own.fitted_decimal : schema->decimal;
+    adapted.expected = names[0];
+    adapted.names = names;
+    adapted.name_count = schema->had_header ? schema->column_count : 0;
+    adapted.keeps_gaps = true;
+    adapted.fitted_decimal = self.fitted_decimal ? self.fitted_decimal : schema->decimal;
     sk_table table;
     sk_encoder encoder = {0};
-    sk_status status = sk_table_open(&table, path, &own, listener, err);
+    sk_status status = sk_table_open(&table, path, &adapted, listener, err);
     if (status == SK_OK)
         status = deliver(schema, &table, &encoder, sink, context, err);
     sk_encoder_close(&encoder);

@@ -56,37 +56,38 @@ static double unwrap(const sk_packing *packing, double value) {
 }
 
 sk_packing sk_packing_of(hid_t dataset) {
-    sk_packing own = {.scale = 1, .least = -HUGE_VAL, .most = HUGE_VAL};
+    sk_packing packing = {.scale = 1, .least = -HUGE_VAL, .most = HUGE_VAL};
     const hid_t type = H5Dget_type(dataset);
     const size_t size = H5Tget_size(type);
     const bool is_whole = H5Tget_class(type) == H5T_INTEGER;
     H5Tclose(type);
     if (is_whole && size <= 4 && text_starts(dataset, "_Unsigned", "true"))
-        own.wrap = (double)(1ull << 8 * size);
-    own.fill_count = read_numbers(dataset, "_FillValue", own.fills, 1) ||
-                     find_default_fill(dataset, size, own.fills);
-    own.fill_count += read_numbers(dataset, "missing_value", own.fills + own.fill_count,
-                                   SK_LENGTH(own.fills) - 1);
+        packing.wrap = (double)(1ull << 8 * size);
+    packing.fill_count = read_numbers(dataset, "_FillValue", packing.fills, 1) ||
+                         find_default_fill(dataset, size, packing.fills);
+    packing.fill_count += read_numbers(dataset, "missing_value", packing.fills + packing.fill_count,
+                                       SK_LENGTH(packing.fills) - 1);
     /* The attribute may be a float64 where the cells are float32. */
-    for (uint32_t i = 0; !is_whole && size == sizeof(float) && i < own.fill_count; i++)
-        own.fills[i] = (double)(float)own.fills[i];
+    for (uint32_t i = 0; !is_whole && size == sizeof(float) && i < packing.fill_count; i++)
+        packing.fills[i] = (double)(float)packing.fills[i];
     double range[2];
-    uint32_t found = read_numbers(dataset, "valid_min", &own.least, 1) +
-                     read_numbers(dataset, "valid_max", &own.most, 1);
+    uint32_t found = read_numbers(dataset, "valid_min", &packing.least, 1) +
+                     read_numbers(dataset, "valid_max", &packing.most, 1);
     if (read_numbers(dataset, "valid_range", range, 2) == 2) {
-        own.least = unwrap(&own, range[0]);
-        own.most = unwrap(&own, range[1]);
+        packing.least = unwrap(&packing, range[0]);
+        packing.most = unwrap(&packing, range[1]);
         found++;
     }
-    found += read_numbers(dataset, "scale_factor", &own.scale, 1);
-    found += read_numbers(dataset, "add_offset", &own.offset, 1);
+    found += read_numbers(dataset, "scale_factor", &packing.scale, 1);
+    found += read_numbers(dataset, "add_offset", &packing.offset, 1);
     /* Some files give the range of packed integers in unpacked units, which then are not whole. */
-    if (is_whole && (own.least != floor(own.least) || own.most != floor(own.most))) {
-        own.least = -HUGE_VAL;
-        own.most = HUGE_VAL;
+    if (is_whole &&
+        (packing.least != floor(packing.least) || packing.most != floor(packing.most))) {
+        packing.least = -HUGE_VAL;
+        packing.most = HUGE_VAL;
     }
-    own.changes = found || own.fill_count || own.wrap > 0;
-    return own;
+    packing.changes = found || packing.fill_count || packing.wrap > 0;
+    return packing;
 }
 
 void sk_unpack(const sk_packing *packing, double *numbers, size_t count) {

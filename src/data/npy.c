@@ -36,7 +36,7 @@ static sk_status damaged(const sk_table *table, sk_error *err) {
 
 static sk_status read_bytes(sk_table *table, uint64_t offset, void *bytes, size_t count,
                             sk_error *err) {
-    sk_file *file = &((npy *)table->own)->file;
+    sk_file *file = &((npy *)table->state)->file;
     size_t got;
     SK_TRY(sk_file_seek(file, offset, err));
     SK_TRY(sk_file_read(file, bytes, count, &got, err));
@@ -82,17 +82,17 @@ static void write_text(char *to, const unsigned char *bytes, const field *type) 
     *to = '\0';
 }
 
-static sk_status read_block(sk_table *table, npy *own, sk_error *err) {
-    const uint64_t first = table->row, rows = SK_MIN(own->capacity, table->rows - first);
-    if (!own->by_column)
-        SK_TRY(read_bytes(table, own->start + first * own->row_bytes, own->block,
-                          rows * own->row_bytes, err));
-    const field *type = (const field *)own->fields.data;
-    for (uint32_t i = 0; own->by_column && i < table->columns; i++, type++)
-        SK_TRY(read_bytes(table, own->start + type->offset * table->rows + first * type->size,
-                          own->block + type->offset * rows, rows * type->size, err));
-    own->first = first;
-    own->held = rows;
+static sk_status read_block(sk_table *table, npy *self, sk_error *err) {
+    const uint64_t first = table->row, rows = SK_MIN(self->capacity, table->rows - first);
+    if (!self->by_column)
+        SK_TRY(read_bytes(table, self->start + first * self->row_bytes, self->block,
+                          rows * self->row_bytes, err));
+    const field *type = (const field *)self->fields.data;
+    for (uint32_t i = 0; self->by_column && i < table->columns; i++, type++)
+        SK_TRY(read_bytes(table, self->start + type->offset * table->rows + first * type->size,
+                          self->block + type->offset * rows, rows * type->size, err));
+    self->first = first;
+    self->held = rows;
     return SK_OK;
 }
 
@@ -109,22 +109,23 @@ static void read_floats(const unsigned char *bytes, uint32_t size, uint32_t coun
 }
 
 static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
-    npy *own = table->own;
+    npy *self = table->state;
     *found = true;
-    if (table->row < own->first || table->row >= own->first + own->held)
-        SK_TRY(read_block(table, own, err));
-    const uint64_t row = table->row - own->first;
-    const field *type = (const field *)own->fields.data;
-    if (!own->varied && !own->by_column) {
-        read_floats(own->block + row * own->row_bytes, type->size, table->columns, table->numbers);
+    if (table->row < self->first || table->row >= self->first + self->held)
+        SK_TRY(read_block(table, self, err));
+    const uint64_t row = table->row - self->first;
+    const field *type = (const field *)self->fields.data;
+    if (!self->varied && !self->by_column) {
+        read_floats(self->block + row * self->row_bytes, type->size, table->columns,
+                    table->numbers);
         return SK_OK;
     }
     for (uint32_t i = 0; i < table->columns; i++, type++) {
         const unsigned char *bytes =
-            own->block + (own->by_column ? type->offset * own->held + row * type->size
-                                         : row * own->row_bytes + type->offset);
+            self->block + (self->by_column ? type->offset * self->held + row * type->size
+                                           : row * self->row_bytes + type->offset);
         if (type->kind == 'S' || type->kind == 'U') {
-            char *text = own->words + type->offset + i;
+            char *text = self->words + type->offset + i;
             write_text(text, bytes, type);
             table->texts[i] = text;
         } else {
@@ -156,7 +157,7 @@ static char *take_string(char **at) {
 
 /* Adds a column of a type such as <f8. A record's padding and its dates only take up room. */
 static sk_status add_field(sk_table *table, const char *code, const char *name, sk_error *err) {
-    npy *own = table->own;
+    npy *self = table->state;
     if (!code || strlen(code) < 2)
         return damaged(table, err);
     const char kind = code[1];
@@ -170,11 +171,12 @@ static sk_status add_field(sk_table *table, const char *code, const char *name, 
                      code);
         return refuse(table, err->message, err);
     }
-    const field type = {kind, code[0] == '>', (uint32_t)size, (uint32_t)own->row_bytes};
-    own->varied |= name || kind != 'f' || size < sizeof(float) ||
-                   type.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    own->row_bytes += size;
-    if (own->row_bytes > SK_MAX_LINE_BYTES || own->fields.length / sizeof type == SK_MAX_COLUMNS) {
+    const field type = {kind, code[0] == '>', (uint32_t)size, (uint32_t)self->row_bytes};
+    self->varied |= name || kind != 'f' || size < sizeof(float) ||
+                    type.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    self->row_bytes += size;
+    if (self->row_bytes > SK_MAX_LINE_BYTES ||
+        self->fields.length / sizeof type == SK_MAX_COLUMNS) {
         sk_error_set(err, "a row is over the limit of %d columns or %s", SK_MAX_COLUMNS,
                      sk_label_bytes(SK_MAX_LINE_BYTES).text);
         return refuse(table, err->message, err);
@@ -183,10 +185,10 @@ static sk_status add_field(sk_table *table, const char *code, const char *name, 
         sk_note(table->listener, "left out %.80s of %s: %s", name, table->path,
                 kind == 'V' ? "raw bytes" : "dates or times");
     if (!passed)
-        sk_text_append(&own->fields, (const char *)&type, sizeof type);
+        sk_text_append(&self->fields, (const char *)&type, sizeof type);
     if (!passed && name)
-        sk_text_append(&own->names, (const char *)&name, sizeof name);
-    return own->fields.failed || own->names.failed ? SK_NO_MEMORY(err) : SK_OK;
+        sk_text_append(&self->names, (const char *)&name, sizeof name);
+    return self->fields.failed || self->names.failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
 static sk_status add_records(sk_table *table, char **at, sk_error *err) {
@@ -202,7 +204,7 @@ static sk_status add_records(sk_table *table, char **at, sk_error *err) {
 }
 
 static sk_status parse_header(sk_table *table, char *at, sk_error *err) {
-    npy *own = table->own;
+    npy *self = table->state;
     if (!take(&at, "{") || !take(&at, "'descr':"))
         return damaged(table, err);
     const bool records = take(&at, "[");
@@ -212,7 +214,7 @@ static sk_status parse_header(sk_table *table, char *at, sk_error *err) {
     char *order = strstr(at, "'fortran_order':"), *shape = strstr(at, "'shape':");
     if (!order || !shape || !take(&shape, "'shape':") || !take(&shape, "("))
         return damaged(table, err);
-    own->by_column = !records && take(&order, "'fortran_order':") && take(&order, "True");
+    self->by_column = !records && take(&order, "'fortran_order':") && take(&order, "True");
     uint64_t sides[2] = {0, 1};
     for (size_t rank = 0; !take(&shape, ")"); rank++) {
         if (rank == (records ? 1 : 2))
@@ -225,13 +227,13 @@ static sk_status parse_header(sk_table *table, char *at, sk_error *err) {
         SK_TRY(add_field(table, code, NULL, err));
     table->rows = sides[0];
     table->counted = true;
-    if (own->fields.length == 0)
+    if (self->fields.length == 0)
         return refuse(table, "it has no columns", err);
-    return sk_table_name_columns(table, (const char *const *)own->names.data,
-                                 (uint32_t)(own->fields.length / sizeof(field)), err);
+    return sk_table_name_columns(table, (const char *const *)self->names.data,
+                                 (uint32_t)(self->fields.length / sizeof(field)), err);
 }
 
-static sk_status read_header(sk_table *table, npy *own, sk_error *err) {
+static sk_status read_header(sk_table *table, npy *self, sk_error *err) {
     unsigned char start[12];
     SK_TRY(read_bytes(table, 0, start, sizeof start, err));
     const uint32_t size = start[6] == 1 ? 2 : 4;
@@ -241,40 +243,41 @@ static sk_status read_header(sk_table *table, npy *own, sk_error *err) {
     char *header = SK_NEW(&table->arena, char, length + 1);
     if (!header)
         return SK_NO_MEMORY(err);
-    own->start = 8 + size + length;
+    self->start = 8 + size + length;
     SK_TRY(read_bytes(table, 8 + size, header, length, err));
     /* NumPy's format gives the encoding of names, but not that of strings of bytes. */
     SK_TRY(sk_table_holds_bytes(table, start[6] < 3 ? "ISO-8859-1" : NULL, err));
     SK_TRY(parse_header(table, header, err));
     bool has_bytes = false;
     for (uint32_t i = 0; i < table->columns; i++)
-        has_bytes |= ((const field *)own->fields.data)[i].kind == 'S';
+        has_bytes |= ((const field *)self->fields.data)[i].kind == 'S';
     return sk_table_holds_bytes(
         table, has_bytes && table->format.encoding ? sk_table_encoding(table) : NULL, err);
 }
 
 static void close_file(sk_table *table) {
-    npy *own = table->own;
-    sk_file_close(&own->file);
-    sk_text_free(&own->fields);
-    sk_text_free(&own->names);
+    npy *self = table->state;
+    sk_file_close(&self->file);
+    sk_text_free(&self->fields);
+    sk_text_free(&self->names);
 }
 
 sk_status sk_npy_open(sk_table *table, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
-    npy *own = table->own = SK_NEW(&table->arena, npy, 1);
-    if (!own)
+    npy *self = table->state = SK_NEW(&table->arena, npy, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
     table->calls = &calls;
-    SK_TRY(sk_table_open_file(table, &own->file, err));
-    SK_TRY(read_header(table, own, err));
-    if (table->rows > own->file.size * (own->file.packed ? MOST_PACKING : 1) / own->row_bytes)
+    SK_TRY(sk_table_open_file(table, &self->file, err));
+    SK_TRY(read_header(table, self, err));
+    if (table->rows > self->file.size * (self->file.packed ? MOST_PACKING : 1) / self->row_bytes)
         return damaged(table, err);
-    own->capacity = SK_MAX(BLOCK_BYTES / own->row_bytes, own->by_column ? FEWEST_COLUMN_ROWS : 1);
+    self->capacity =
+        SK_MAX(BLOCK_BYTES / self->row_bytes, self->by_column ? FEWEST_COLUMN_ROWS : 1);
     /* A packed file cannot be read here and there. */
-    if (own->capacity > table->rows || (own->by_column && own->file.packed))
-        own->capacity = table->rows;
-    own->block = sk_arena_alloc(&table->arena, own->capacity, own->row_bytes);
-    own->words = SK_NEW(&table->arena, char, own->row_bytes + table->columns);
-    return own->block && own->words ? SK_OK : SK_NO_MEMORY(err);
+    if (self->capacity > table->rows || (self->by_column && self->file.packed))
+        self->capacity = table->rows;
+    self->block = sk_arena_alloc(&table->arena, self->capacity, self->row_bytes);
+    self->words = SK_NEW(&table->arena, char, self->row_bytes + table->columns);
+    return self->block && self->words ? SK_OK : SK_NO_MEMORY(err);
 }

@@ -14,49 +14,50 @@ typedef struct {
 
 /* The cells below one of the line's. */
 typedef struct {
-    double own; /* NaN if the line has no number here */
+    double cell; /* NaN if the line has no number here */
     double least, most, first, second;
     uint32_t count;
-    bool own_is_bare, own_has_unit, any_bare, any_unit; /* bare: with no decimal mark */
+    bool cell_is_bare, cell_has_unit, any_bare, any_unit; /* bare: with no decimal mark */
 } column;
 
 /* Of the preview's present fields. */
 static sequence measure(const sk_fields *fields) {
-    sequence own = {.ordered = true, .even = true, .whole = true, .years = true};
+    sequence numbers = {.ordered = true, .even = true, .whole = true, .years = true};
     double last = 0, value;
     for (size_t i = 0; i < fields->count; i++) {
         const sk_numeral spelling = sk_preview_number(fields->items[i], &value);
         if (spelling == SK_NO_NUMBER)
             continue;
-        own.first = ++own.count == 1 ? value : own.first;
-        own.step = own.count == 2 ? value - last : own.step;
-        own.ordered &= own.count == 1 || (value - last) * own.step > 0;
-        own.even &= own.count == 1 || fabs(value - last - own.step) < 1e-6 * fabs(own.step);
-        own.whole &= spelling == SK_UNMARKED;
-        own.years &= spelling == SK_UNMARKED && value >= 1800 && value <= 2200;
+        numbers.first = ++numbers.count == 1 ? value : numbers.first;
+        numbers.step = numbers.count == 2 ? value - last : numbers.step;
+        numbers.ordered &= numbers.count == 1 || (value - last) * numbers.step > 0;
+        numbers.even &=
+            numbers.count == 1 || fabs(value - last - numbers.step) < 1e-6 * fabs(numbers.step);
+        numbers.whole &= spelling == SK_UNMARKED;
+        numbers.years &= spelling == SK_UNMARKED && value >= 1800 && value <= 2200;
         last = value;
     }
-    own.even &= own.count >= 3;
-    return own;
+    numbers.even &= numbers.count >= 3;
+    return numbers;
 }
 
 static void take_cells(const sk_fields *fields, column *columns, size_t count, bool is_top) {
     for (size_t i = 0; i < SK_MIN(count, fields->count); i++) {
-        column *own = &columns[i];
+        column *entry = &columns[i];
         double value = (double)NAN;
         const bool bare = sk_preview_number(fields->items[i], &value) == SK_UNMARKED;
         const bool has_unit = sk_read_number(fields->items[i], NULL) == SK_NO_NUMBER;
         if (is_top)
-            *own =
-                (column){value, HUGE_VAL, -HUGE_VAL, .own_is_bare = bare, .own_has_unit = has_unit};
+            *entry = (column){value, HUGE_VAL, -HUGE_VAL, .cell_is_bare = bare,
+                              .cell_has_unit = has_unit};
         if (is_top || isnan(value))
             continue;
-        own->first = ++own->count == 1 ? value : own->first;
-        own->second = own->count == 2 ? value : own->second;
-        own->least = SK_MIN(own->least, value);
-        own->most = SK_MAX(own->most, value);
-        own->any_bare |= bare;
-        own->any_unit |= has_unit;
+        entry->first = ++entry->count == 1 ? value : entry->first;
+        entry->second = entry->count == 2 ? value : entry->second;
+        entry->least = SK_MIN(entry->least, value);
+        entry->most = SK_MAX(entry->most, value);
+        entry->any_bare |= bare;
+        entry->any_unit |= has_unit;
     }
 }
 
@@ -70,46 +71,47 @@ typedef struct {
 
 static void compare(const column *columns, size_t count, contrast *found) {
     bool is_first = true;
-    for (const column *own = columns; own < columns + count; own++) {
-        if (isnan(own->own) || own->count < FEWEST_ROWS)
+    for (const column *entry = columns; entry < columns + count; entry++) {
+        if (isnan(entry->cell) || entry->count < FEWEST_ROWS)
             continue;
-        const double range = own->most - own->least, step = own->second - own->first;
-        const bool far = own->own < own->least - range || own->own > own->most + range;
+        const double range = entry->most - entry->least, step = entry->second - entry->first;
+        const bool far = entry->cell < entry->least - range || entry->cell > entry->most + range;
         found->far += far;
-        found->odd +=
-            far || (own->own_is_bare && !own->any_bare) || (own->own_has_unit && !own->any_unit);
-        found->continues |= is_first && fabs(own->first - own->own - step) < 0.01 * fabs(step);
+        found->odd += far || (entry->cell_is_bare && !entry->any_bare) ||
+                      (entry->cell_has_unit && !entry->any_unit);
+        found->continues |= is_first && fabs(entry->first - entry->cell - step) < 0.01 * fabs(step);
         is_first = false;
     }
 }
 
-static sk_naming judge(const sk_preview_line *line, sequence own, contrast found) {
-    const bool all_far = found.far == own.count, all_odd = found.odd == own.count;
-    const bool stands_out = own.even && !found.others_even;
-    const bool counts = own.ordered && own.whole && own.first == 0 && own.step == 1 &&
-                        (own.even || own.count == 2); /* as pandas names columns */
-    const bool years = own.years && own.ordered && !found.others_years;
+static sk_naming naming_of(const sk_preview_line *line, sequence numbers, contrast found) {
+    const bool all_far = found.far == numbers.count, all_odd = found.odd == numbers.count;
+    const bool stands_out = numbers.even && !found.others_even;
+    const bool counts = numbers.ordered && numbers.whole && numbers.first == 0 &&
+                        numbers.step == 1 &&
+                        (numbers.even || numbers.count == 2); /* as pandas names columns */
+    const bool years = numbers.years && numbers.ordered && !found.others_years;
     /* A word above numbers is a name, or else a bad cell in a row like the others. */
     if (line->strays > 0)
-        return line->strays > own.count || stands_out || years ||
-                       (all_odd && own.ordered &&
-                        (all_far || (own.whole && !line->starts_with_number)))
+        return line->strays > numbers.count || stands_out || years ||
+                       (all_odd && numbers.ordered &&
+                        (all_far || (numbers.whole && !line->starts_with_number)))
                    ? SK_SURELY_NAMES
                    : SK_MAY_BE_NAMES;
     const bool labelled = line->words > 0 || line->starts_empty;
-    if ((counts && (line->starts_empty || (all_odd && own.count >= 4))) ||
-        (own.ordered && all_far && own.count + labelled >= 3 &&
-         (own.even || (own.whole && (labelled || own.count >= 5)))) ||
-        (years && (own.even || (all_odd && own.count + labelled >= 3))))
+    if ((counts && (line->starts_empty || (all_odd && numbers.count >= 4))) ||
+        (numbers.ordered && all_far && numbers.count + labelled >= 3 &&
+         (numbers.even || (numbers.whole && (labelled || numbers.count >= 5)))) ||
+        (years && (numbers.even || (all_odd && numbers.count + labelled >= 3))))
         return SK_SURELY_NAMES;
-    if (own.count + labelled < 2)
+    if (numbers.count + labelled < 2)
         return SK_LIKE_A_ROW;
-    if (own.ordered && all_odd && own.count >= 3)
+    if (numbers.ordered && all_odd && numbers.count >= 3)
         return SK_MAY_BE_NAMES;
-    const bool doubtful = (all_far && (own.whole || (own.ordered && own.count >= 2))) ||
-                          (counts && all_odd) || (years && (own.count >= 2 || all_odd)) ||
-                          (stands_out && (counts || own.count >= 5)) ||
-                          (own.ordered && own.count >= 8 && !found.others_ordered);
+    const bool doubtful = (all_far && (numbers.whole || (numbers.ordered && numbers.count >= 2))) ||
+                          (counts && all_odd) || (years && (numbers.count >= 2 || all_odd)) ||
+                          (stands_out && (counts || numbers.count >= 5)) ||
+                          (numbers.ordered && numbers.count >= 8 && !found.others_ordered);
     return doubtful && !found.continues ? SK_MAY_BE_NAMES : SK_LIKE_A_ROW;
 }
 
@@ -136,9 +138,9 @@ sk_status sk_objective_numbers(sk_preview *preview, const sk_preview_line *line,
     if (*naming == SK_SURELY_NAMES)
         return SK_OK;
     SK_TRY(sk_preview_split(preview, line->text, preview->delimiter, err));
-    const sequence own = measure(&preview->fields);
-    if (own.count == 0 || (line + 1 == end && !line->strays) ||
-        !(own.ordered || own.whole || line->strays))
+    const sequence numbers = measure(&preview->fields);
+    if (numbers.count == 0 || (line + 1 == end && !line->strays) ||
+        !(numbers.ordered || numbers.whole || line->strays))
         return SK_OK;
     const size_t count = preview->fields.count;
     column *columns = SK_NEW(&preview->arena, column, count);
@@ -155,6 +157,6 @@ sk_status sk_objective_numbers(sk_preview *preview, const sk_preview_line *line,
         found.others_years |= other.years && other.count > 0;
     }
     compare(columns, count, &found);
-    *naming = judge(line, own, found);
+    *naming = naming_of(line, numbers, found);
     return SK_OK;
 }

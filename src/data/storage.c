@@ -24,12 +24,12 @@ static hid_t open_in(const char *folder, size_t length, const char *name, hid_t 
 /* Looks where the library does: at an absolute path, and then by the name alone; under
  * HDF5_VDS_PREFIX; beside the dataset's file; and in the working directory. */
 static hid_t open_source_file(hid_t dataset, const char *name) {
-    const hid_t own = H5Iget_file_id(dataset);
+    const hid_t owner = H5Iget_file_id(dataset);
     if (strcmp(name, ".") == 0)
-        return own;
-    const hid_t access = H5Fget_access_plist(own);
+        return owner;
+    const hid_t access = H5Fget_access_plist(owner);
     char path[PATH_MAX] = "";
-    H5Fget_name(own, path, sizeof path);
+    H5Fget_name(owner, path, sizeof path);
     hid_t file = *name == '/' ? open_in("", 0, name, access) : H5I_INVALID_HID;
     name = *name == '/' ? strrchr(name, '/') + 1 : name;
     for (const char *at = getenv("HDF5_VDS_PREFIX"); file < 0 && at && *at;
@@ -41,7 +41,7 @@ static hid_t open_source_file(hid_t dataset, const char *name) {
     if (file < 0)
         file = open_in("", 0, name, access);
     release(access);
-    release(own);
+    release(owner);
     return file;
 }
 

@@ -23,45 +23,45 @@ typedef struct {
     bool surely_marked, may_be_index, has_codes;
     sk_levels distinct;
     sk_text wholes; /* of double, while it may be an index */
-} tally;
+} column_counts;
 
 typedef struct {
     sk_table *table;
     const bool *passed;
-    tally *tallies;
+    column_counts *counts;
     sk_finding *findings;
     bool has_labels; /* that a row of totals may have */
     sk_arena arena;
     sk_error *err;
 } surveyor;
 
-static sk_status keep_cell(const surveyor *own, uint32_t column, sk_cell_at *cell) {
-    sk_table *table = own->table;
+static sk_status keep_cell(const surveyor *self, uint32_t column, sk_cell_at *cell) {
+    sk_table *table = self->table;
     const char *text = table->texts[column];
     *cell = (sk_cell_at){sk_arena_text(&table->arena, text, strnlen(text, MOST_WORD_BYTES)),
                          table->line, table->row};
-    return cell->text ? SK_OK : SK_NO_MEMORY(own->err);
+    return cell->text ? SK_OK : SK_NO_MEMORY(self->err);
 }
 
-static void look_for_label(surveyor *own, uint32_t column) {
-    const char *text = own->table->texts[column];
-    if (!own->has_labels && text && sk_may_hold_label(own->table, column))
-        own->has_labels = sk_summary_label_of(text) > SK_LABELS_STATISTIC;
+static void look_for_label(surveyor *self, uint32_t column) {
+    const char *text = self->table->texts[column];
+    if (!self->has_labels && text && sk_may_hold_label(self->table, column))
+        self->has_labels = sk_summary_label_of(text) > SK_LABELS_STATISTIC;
 }
 
-static sk_status count_word(surveyor *own, uint32_t column) {
-    const char *text = own->table->texts[column];
-    tally *counts = &own->tallies[column];
-    sk_finding *finding = &own->findings[column];
+static sk_status count_word(surveyor *self, uint32_t column) {
+    const char *text = self->table->texts[column];
+    column_counts *counts = &self->counts[column];
+    sk_finding *finding = &self->findings[column];
     if (counts->words++ == 0)
-        SK_TRY(keep_cell(own, column, &finding->word));
+        SK_TRY(keep_cell(self, column, &finding->word));
     const uint32_t known = counts->distinct.count;
     uint32_t index;
     if (known < SK_MAX_WORDS)
         SK_TRY(sk_levels_count(&counts->distinct, (sk_level){text, (double)NAN, 0}, SK_MAX_WORDS,
-                               &own->arena, &index, own->err));
+                               &self->arena, &index, self->err));
     if (known == SK_MAX_WORDS || counts->distinct.count > known)
-        look_for_label(own, column);
+        look_for_label(self, column);
     if (known == SK_MAX_WORDS)
         return SK_OK;
     counts->examined++;
@@ -75,14 +75,14 @@ static sk_status count_word(surveyor *own, uint32_t column) {
     }
     const sk_marked marked = sk_marked_number(text);
     if (marked && !counts->marked)
-        SK_TRY(keep_cell(own, column, &finding->marked));
+        SK_TRY(keep_cell(self, column, &finding->marked));
     counts->marked += marked != SK_NOT_MARKED;
     counts->surely_marked |= marked == SK_MARKED;
     counts->quantities += sk_may_hold_quantity(text);
     return SK_OK;
 }
 
-static void count_number(const sk_table *table, uint32_t column, tally *counts) {
+static void count_number(const sk_table *table, uint32_t column, column_counts *counts) {
     if (counts->numbers++ < FIRST_NUMBERS && table->texts[column])
         counts->fractions += strpbrk(table->texts[column], ".,") != NULL;
     if (!counts->may_be_index)
@@ -92,30 +92,30 @@ static void count_number(const sk_table *table, uint32_t column, tally *counts) 
     sk_text_append(&counts->wholes, (const char *)&value, sizeof value);
 }
 
-static sk_status count_gap(surveyor *own, uint32_t column, sk_cell_kind kind) {
-    const char *text = own->table->texts[column];
+static sk_status count_gap(surveyor *self, uint32_t column, sk_cell_kind kind) {
+    const char *text = self->table->texts[column];
     const uint32_t null = text ? sk_null_word(text) : 0;
-    tally *counts = &own->tallies[column];
-    own->findings[column].has_gaps = true;
+    column_counts *counts = &self->counts[column];
+    self->findings[column].has_gaps = true;
     counts->vague += kind == SK_CELL_VAGUE;
     if (null && !counts->nulls)
-        SK_TRY(keep_cell(own, column, &own->findings[column].null));
+        SK_TRY(keep_cell(self, column, &self->findings[column].null));
     counts->nulls |= null;
     return SK_OK;
 }
 
-static sk_status count_row(surveyor *own) {
-    const sk_table *table = own->table;
+static sk_status count_row(surveyor *self) {
+    const sk_table *table = self->table;
     for (uint32_t i = 0; i < table->columns; i++) {
-        if (own->passed[i]) {
-            look_for_label(own, i);
+        if (self->passed[i]) {
+            look_for_label(self, i);
             continue;
         }
         const sk_cell_kind kind = sk_cell_kind_at(table, i);
         if (kind == SK_CELL_NUMBER)
-            count_number(table, i, &own->tallies[i]);
+            count_number(table, i, &self->counts[i]);
         else
-            SK_TRY(kind == SK_CELL_WORD ? count_word(own, i) : count_gap(own, i, kind));
+            SK_TRY(kind == SK_CELL_WORD ? count_word(self, i) : count_gap(self, i, kind));
     }
     return SK_OK;
 }
@@ -141,41 +141,41 @@ static bool is_index(double *values, size_t count, const char *name) {
            (!sk_may_name_a_measure(name) || values[count - 1] - values[0] < 1.5 * (double)count);
 }
 
-static sk_content judge(const tally *own, const char *name) {
-    const uint32_t distinct = own->distinct.count;
-    if (own->numbers + own->words == 0)
+static sk_content content_of(const column_counts *self, const char *name) {
+    const uint32_t distinct = self->distinct.count;
+    if (self->numbers + self->words == 0)
         return SK_HOLDS_NOTHING;
-    if (own->words == 0)
-        return own->may_be_index && is_index((double *)own->wholes.data, own->numbers, name)
+    if (self->words == 0)
+        return self->may_be_index && is_index((double *)self->wholes.data, self->numbers, name)
                    ? SK_HOLDS_INDEX
                    : SK_HOLDS_NUMBERS;
     /* Beside numbers, one or two words stand for what is missing, however often. */
-    if (own->numbers >= own->words || (own->numbers > 2 && distinct <= 2) || own->fractions > 2)
+    if (self->numbers >= self->words || (self->numbers > 2 && distinct <= 2) || self->fractions > 2)
         return SK_HOLDS_MIXTURE;
-    if (own->dates > own->examined / 2)
+    if (self->dates > self->examined / 2)
         return SK_HOLDS_DATES;
-    if (distinct == 1 && own->numbers + own->vague == 0 && !own->surely_marked)
+    if (distinct == 1 && self->numbers + self->vague == 0 && !self->surely_marked)
         return SK_HOLDS_ONE_WORD;
-    const uint32_t cells = own->words + own->vague;
+    const uint32_t cells = self->words + self->vague;
     const bool many = distinct == SK_MAX_WORDS || distinct == cells ||
                       (distinct > FEW_LEVELS && distinct > cells / 2);
-    if (own->marked > own->examined / 2 && (own->surely_marked || many || distinct > FEW_LEVELS))
+    if (self->marked > self->examined / 2 && (self->surely_marked || many || distinct > FEW_LEVELS))
         return SK_HOLDS_AMOUNTS;
     return many ? SK_HOLDS_NAMES : SK_HOLDS_LEVELS;
 }
 
-/* After judge(), which sorts an index. */
-static bool may_be_target(const surveyor *own, uint32_t column) {
-    const tally *counts = &own->tallies[column];
-    const sk_finding *finding = &own->findings[column];
-    const char *name = own->table->names[column];
+/* After content_of(), which sorts an index. */
+static bool may_be_target(const surveyor *self, uint32_t column) {
+    const column_counts *counts = &self->counts[column];
+    const sk_finding *finding = &self->findings[column];
+    const char *name = self->table->names[column];
     const double *wholes = (const double *)counts->wholes.data;
     const uint32_t numbers = counts->numbers, distinct = counts->distinct.count;
     if (sk_names_a_target(name))
         return true;
     switch (finding->content) {
     case SK_HOLDS_NOTHING:
-        return own->table->has_header && !sk_names_remarks(name);
+        return self->table->has_header && !sk_names_remarks(name);
     case SK_HOLDS_ONE_WORD:
         return false;
     case SK_HOLDS_INDEX:
@@ -193,10 +193,10 @@ static bool may_be_target(const surveyor *own, uint32_t column) {
 
 /* Among words, NA or null is missing if the table writes its missing numbers so, unless it stands
  * beside codes such as ZA and EU. Otherwise it is a level, which loses no row. */
-static void settle_nulls(const surveyor *own, uint32_t column, uint32_t among_numbers) {
-    const tally *counts = &own->tallies[column];
-    sk_finding *finding = &own->findings[column];
-    const sk_answer missing = own->table->format.missing_words;
+static void settle_nulls(const surveyor *self, uint32_t column, uint32_t among_numbers) {
+    const column_counts *counts = &self->counts[column];
+    sk_finding *finding = &self->findings[column];
+    const sk_answer missing = self->table->format.missing_words;
     const bool of_words = finding->content == SK_HOLDS_LEVELS ||
                           finding->content == SK_HOLDS_ONE_WORD ||
                           finding->content == SK_HOLDS_NAMES;
@@ -204,50 +204,50 @@ static void settle_nulls(const surveyor *own, uint32_t column, uint32_t among_nu
         !(counts->nulls & ~among_numbers) && !(counts->has_codes && (counts->nulls & SK_WORD_NA));
     if (!of_words || !counts->nulls || missing == SK_YES || (missing == SK_AUTO && shown))
         return;
-    own->table->has_null_levels[column] = true;
+    self->table->has_null_levels[column] = true;
     finding->doubts_nulls = missing == SK_AUTO;
     if (finding->content == SK_HOLDS_ONE_WORD)
         finding->content = SK_HOLDS_LEVELS;
 }
 
-static sk_status survey(surveyor *own, uint64_t most_rows) {
-    sk_table *table = own->table;
-    if (!(own->tallies = SK_NEW(&own->arena, tally, table->columns)))
-        return SK_NO_MEMORY(own->err);
-    memset(own->findings, 0, table->columns * sizeof *own->findings);
+static sk_status survey(surveyor *self, uint64_t most_rows) {
+    sk_table *table = self->table;
+    if (!(self->counts = SK_NEW(&self->arena, column_counts, table->columns)))
+        return SK_NO_MEMORY(self->err);
+    memset(self->findings, 0, table->columns * sizeof *self->findings);
     for (uint32_t i = 0; i < table->columns; i++) {
-        own->tallies[i].may_be_index = sk_names_an_index(table->names[i]);
+        self->counts[i].may_be_index = sk_names_an_index(table->names[i]);
         table->has_null_levels[i] = false;
     }
     sk_table_rewind(table);
     for (bool found; table->row < most_rows;) {
-        SK_TRY(sk_table_next(table, &found, own->err));
+        SK_TRY(sk_table_next(table, &found, self->err));
         if (!found)
             break;
-        SK_TRY(count_row(own));
+        SK_TRY(count_row(self));
     }
     uint32_t among_numbers = 0;
     for (uint32_t i = 0; i < table->columns; i++) {
-        const tally *counts = &own->tallies[i];
+        const column_counts *counts = &self->counts[i];
         if (counts->wholes.failed)
-            return SK_NO_MEMORY(own->err);
-        own->findings[i].content = judge(counts, table->names[i]);
-        own->findings[i].is_sparse = counts->numbers + counts->words < table->row / 2;
-        own->findings[i].may_be_target = may_be_target(own, i);
+            return SK_NO_MEMORY(self->err);
+        self->findings[i].content = content_of(counts, table->names[i]);
+        self->findings[i].is_sparse = counts->numbers + counts->words < table->row / 2;
+        self->findings[i].may_be_target = may_be_target(self, i);
         among_numbers |= counts->numbers > counts->words ? counts->nulls : 0;
     }
     for (uint32_t i = 0; i < table->columns; i++)
-        settle_nulls(own, i, among_numbers);
+        settle_nulls(self, i, among_numbers);
     return SK_OK;
 }
 
-static sk_status survey_once(surveyor *own, uint64_t most_rows) {
-    const sk_status status = survey(own, most_rows);
-    for (uint32_t i = 0; own->tallies && i < own->table->columns; i++) {
-        sk_levels_free(&own->tallies[i].distinct);
-        sk_text_free(&own->tallies[i].wholes);
+static sk_status survey_once(surveyor *self, uint64_t most_rows) {
+    const sk_status status = survey(self, most_rows);
+    for (uint32_t i = 0; self->counts && i < self->table->columns; i++) {
+        sk_levels_free(&self->counts[i].distinct);
+        sk_text_free(&self->counts[i].wholes);
     }
-    sk_arena_free(&own->arena);
+    sk_arena_free(&self->arena);
     return status;
 }
 
@@ -257,13 +257,13 @@ sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_
         return SK_NO_MEMORY(err);
     if (table->all_numbers)
         return SK_OK;
-    surveyor own = {table, passed, .findings = *findings, .err = err};
-    SK_TRY(survey_once(&own, most_rows));
+    surveyor self = {table, passed, .findings = *findings, .err = err};
+    SK_TRY(survey_once(&self, most_rows));
     bool had_totals = false;
     if (most_rows == UINT64_MAX &&
-        (own.has_labels || (table->line && table->rows * table->columns <= SMALL_TABLE_CELLS)))
+        (self.has_labels || (table->line && table->rows * table->columns <= SMALL_TABLE_CELLS)))
         SK_TRY(sk_leave_out_totals(table, &had_totals, err));
-    return had_totals ? survey_once(&own, most_rows) : SK_OK;
+    return had_totals ? survey_once(&self, most_rows) : SK_OK;
 }
 
 sk_status sk_survey_refuse(sk_table *table, uint32_t column, sk_cell_at cell, const char *fault,

@@ -13,7 +13,7 @@ enum { SK_MAX_ROWS = 1 << 30 };
 
 typedef struct sk_table sk_table;
 
-/* What a format provides. Its own state is in table->own. */
+/* What a format provides. It keeps its data in table->state. */
 typedef struct {
     /* Fills in the cells of row number table->row, from 0, which is asked for in order. */
     sk_status (*read)(sk_table *table, bool *found, sk_error *err);
@@ -50,7 +50,7 @@ struct sk_table {
     size_t point_line, comma_line; /* the first on which each was read; 0 if none */
 
     const sk_table_calls *calls;
-    void *own;
+    void *state;
     const sk_listener *listener;
     sk_arena arena;  /* is freed when the table is closed */
     sk_levels index; /* of the names; each counts its column's number */

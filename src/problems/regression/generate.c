@@ -71,7 +71,7 @@ typedef struct {
 } generator;
 
 static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
-    const generator *own = table->own;
+    const generator *own = table->state;
     const uint32_t inputs = table->columns - 1;
     double *row = table->numbers;
     *found = true;
@@ -89,7 +89,7 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
                         .all_numbers = true,
                         .calls = &calls,
                         .listener = listener};
-    generator *own = table->own = SK_NEW(&table->arena, generator, 1);
+    generator *own = table->state = SK_NEW(&table->arena, generator, 1);
     range *ranges = SK_NEW(&table->arena, range, source->inputs->count);
     const char **names = SK_NEW(&table->arena, const char *, source->inputs->count + 1);
     if (!own || !ranges || !names)
