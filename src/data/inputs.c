@@ -198,7 +198,7 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
     adapted.names = names;
     adapted.name_count = schema->had_header ? schema->column_count : 0;
     adapted.keeps_gaps = true;
-    adapted.fitted_decimal = self.fitted_decimal ? self.fitted_decimal : schema->decimal;
+    adapted.fitted_decimal = adapted.fitted_decimal ? adapted.fitted_decimal : schema->decimal;
     sk_table table;
     sk_encoder encoder = {0};
     sk_status status = sk_table_open(&table, path, &adapted, listener, err);
