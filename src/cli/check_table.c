@@ -1,6 +1,6 @@
 /* skerry check, for a table */
 #include "cli/check.h"
-#include "problems/regression/table_problem.h"
+#include "problems/regression/fit.h"
 
 static void keep_note(void *context, const char *line) {
     sk_text *notes = context;
@@ -12,7 +12,6 @@ static void keep_note(void *context, const char *line) {
 /* The job is that of `fit`, but for its search, which would need a look at the hardware. */
 static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes *pipes,
                           sk_text *text, sk_text *notes, sk_error *err) {
-    static const char *const tasks[] = {"regression", "classification", "series"};
     sk_job *job = &plan->job;
     sk_job_request request = {0};
     SK_TRY(sk_fit_settings(arguments, &plan->arena, &request, err));
@@ -20,16 +19,9 @@ static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes
     job->pipes = pipes;
     for (uint32_t i = 0; i < request.setting_count; i++)
         SK_TRY(sk_job_set(job, request.settings[i], err));
-    sk_task task = SK_REGRESSION;
-    uint64_t rows;
-    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
-    SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
+    SK_TRY(sk_fit_choose_type(job, &(uint64_t){0}, err));
     SK_TRY(sk_plan_configure(plan, err));
-    if (plan->problem->type->kept != sk_source_kept)
-        return SK_NODE_FAIL(sk_job_find(job, "problem.type"), err,
-                            "reads no table; write a job for it, and check that");
-    return sk_source_describe(((const sk_table_problem *)plan->problem)->source, text,
-                              &(sk_listener){keep_note, notes}, err);
+    return sk_fit_describe_table(plan->problem, job, text, &(sk_listener){keep_note, notes}, err);
 }
 
 sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_error *err) {

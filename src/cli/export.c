@@ -1,7 +1,7 @@
 /* skerry export */
 #include "model/export/export.h"
 #include "cli/answer.h"
-#include "cli/model.h"
+#include "problems/stored_model.h"
 
 static const struct {
     const char *name;
@@ -39,7 +39,7 @@ static sk_status translate(const sk_arguments *arguments, sk_text *text, sk_aren
             return SK_FAIL(err, SK_BAD_INPUT, "--to must be " SK_LANGUAGES ", not '%s'",
                            arguments->language);
     sk_stored_model stored;
-    SK_TRY(sk_load_model(&stored, arguments, arena, err));
+    SK_TRY(sk_load_model(&stored, arguments->file, arguments->model, arena, err));
     return languages[chosen].write(&(sk_export){text, &stored.model, arena, &sk_terminal, err});
 }
 

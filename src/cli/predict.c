@@ -1,203 +1,22 @@
 /* skerry predict */
 #include "cli/answer.h"
-#include "cli/model.h"
-#include "data/inputs.h"
-
-#include <stdlib.h>
-
-/* The rows on which the model reads an input that is beyond all those of training. */
-typedef struct {
-    bool *read; /* for each input */
-    size_t seen, count;
-    size_t row; /* of the one that is furthest out, from 1 */
-    uint32_t input;
-    double value, excess; /* the second in widths of the training range */
-} outliers;
-
-typedef struct {
-    FILE *file;
-    const sk_model *model;
-    bool probabilities, started;
-    outliers beyond;
-} printer;
-
-static void find_outliers(outliers *own, const sk_schema *schema, const double *const *inputs,
-                          size_t rows) {
-    for (size_t row = 0; schema->extents && row < rows; row++) {
-        bool beyond = false;
-        for (uint32_t i = 0; i < schema->input_count; i++) {
-            const sk_extent extent = schema->extents[i];
-            const double value = inputs[i][row];
-            if (!own->read[i] || !(value < extent.least || value > extent.greatest))
-                continue;
-            const double excess = SK_MAX(extent.least - value, value - extent.greatest) /
-                                  (extent.greatest - extent.least);
-            if (own->row == 0 || excess > own->excess)
-                *own = (outliers){own->read, own->seen, own->count, own->seen + row + 1,
-                                  i,         value,     excess};
-            beyond = true;
-        }
-        own->count += beyond;
-    }
-    own->seen += rows;
-}
-
-static void note_outliers(const outliers *own, const sk_schema *schema, const char *path,
-                          const sk_listener *listener) {
-    if (own->count)
-        sk_note(listener,
-                "%s: the model extrapolates on %zu row%s of %zu, and may be far out there; row %zu "
-                "has %.40s = %g, but training had %g to %g",
-                path, own->count, sk_plural(own->count), own->seen, own->row,
-                schema->names[own->input], own->value, schema->extents[own->input].least,
-                schema->extents[own->input].greatest);
-}
-
-/* A spreadsheet would take such a cell for a formula. A number, such as the class -1, is none. */
-static bool needs_apostrophe(const char *text) {
-    double number;
-    const char *first = text + strspn(text, "' ");
-    return *first && strchr("=+-@\t\r", *first) && !sk_parse_number(text, &number);
-}
-
-/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
-static void put_cell(FILE *file, const char *before, const char *text, const char *after) {
-    const bool quoted =
-        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
-    fprintf(file, "%s%s", quoted ? "\"" : "", !*before && needs_apostrophe(text) ? "'" : before);
-    for (; *text; text++)
-        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
-    fprintf(file, "%s%s", after, quoted ? "\"" : "");
-}
-
-static void put_number(FILE *file, double value) {
-    if (isnan(value))
-        fputs("nan", file);
-    else
-        fprintf(file, "%.17g", value);
-}
-
-/* It waits for the first rows, so that a table that is refused prints nothing. */
-static void put_header(printer *own) {
-    const sk_schema *schema = own->model->schema;
-    if (own->started)
-        return;
-    own->started = true;
-    put_cell(own->file, "", schema->names[schema->input_count], "");
-    for (uint32_t k = 0; own->probabilities && k < schema->class_count; k++) {
-        fputc(',', own->file);
-        put_cell(own->file, "p(", schema->classes[k], ")");
-    }
-    fputc('\n', own->file);
-}
-
-static void put_row(const printer *own, const double *values, size_t stride, bool whole) {
-    const sk_schema *schema = own->model->schema;
-    if (schema->class_count && whole)
-        put_cell(own->file, "", schema->classes[sk_model_class(schema, values, stride)], "");
-    else
-        put_number(own->file, whole ? *values : (double)NAN);
-    if (own->probabilities) {
-        double shares[SK_MAX_CLASSES];
-        sk_model_probabilities(schema, values, stride, shares);
-        for (uint32_t k = 0; k < schema->class_count; k++) {
-            fputc(',', own->file);
-            put_number(own->file, whole ? shares[k] : (double)NAN);
-        }
-    }
-    fputc('\n', own->file);
-}
-
-static sk_status put_rows(void *context, const double *const *inputs, size_t rows, sk_error *err) {
-    printer *own = context;
-    const sk_model *model = own->model;
-    const uint32_t listings = sk_model_listings(model->schema);
-    double *values = malloc((rows * listings + 1) * sizeof *values);
-    sk_status status = values ? SK_OK : SK_NO_MEMORY(err);
-    for (uint32_t k = 0; status == SK_OK && k < listings; k++)
-        status = sk_listing_evaluate(&model->listings[k], model->functions, inputs,
-                                     model->schema->input_count, rows, values + k * rows, err);
-    for (size_t row = 0; status == SK_OK && row < rows; row++) {
-        put_header(own);
-        put_row(own, values + row, rows, !isnan(inputs[0][row]));
-    }
-    find_outliers(&own->beyond, model->schema, inputs, rows);
-    free(values);
-    return status;
-}
-
-static bool is_at(const sk_node *file, const char *path) {
-    return file && path && strcmp(file->text, path) == 0;
-}
-
-/* The job's keys for a table's layout hold for that file, and say nothing of any other. But what
- * its cells mean holds for all, and its encoding and decimal mark are the likely ones. */
-static sk_status inherit_format(const sk_summary *summary, const sk_arguments *arguments,
-                                sk_arena *arena, sk_format *format, sk_error *err) {
-    sk_job job;
-    SK_TRY(sk_job_from_text(&job, arena, arguments->file, summary->job, err));
-    sk_node *problem = sk_node_find(job.root, "problem");
-    if (!problem || problem->kind != SK_NODE_MAP)
-        return SK_OK;
-    SK_TRY(sk_format_configure(&job, problem, format, err));
-    const sk_node *data = sk_node_find(problem, "data");
-    sk_node *test = sk_node_find(problem, "test");
-    char *path = realpath(sk_data_path(arguments), NULL);
-    const bool is_fitted = is_at(data, path) || is_at(test, path);
-    const bool is_test = test && is_at(sk_node_find(test, "data"), path);
-    free(path);
-    if (is_fitted)
-        return SK_OK;
-    const sk_format fitted = *format;
-    *format = sk_format_meanings(&fitted);
-    format->encoding = fitted.encoding;
-    format->fitted_encoding = fitted.encoding && !is_test;
-    format->fitted_decimal = fitted.decimal;
-    format->fitted_decimal_given = fitted.decimal != SK_DECIMAL_AUTO;
-    format->comments = fitted.comments == SK_NO ? SK_NO : SK_AUTO;
-    return is_test ? sk_format_configure(&job, test, format, err) : SK_OK;
-}
-
-static sk_status set_format(const sk_arguments *arguments, sk_arena *arena, sk_format *format,
-                            sk_error *err) {
-    static const sk_key none[] = {{0}};
-    static const sk_key sections[] = {{.name = "problem", .kind = SK_KEY_SECTION}, {0}};
-    sk_job job;
-    sk_node *problem = NULL;
-    SK_TRY(sk_job_from_text(&job, arena, "--set", "problem: {}", err));
-    for (uint32_t i = 0; i < arguments->setting_count; i++)
-        SK_TRY(sk_job_set(&job, arguments->settings[i], err));
-    SK_TRY(sk_job_read(&job, job.root, sections, &problem, err));
-    if (!problem)
-        return SK_OK;
-    format->fitted_encoding &= !sk_node_find(problem, "encoding");
-    SK_TRY(sk_format_configure(&job, problem, format, err));
-    return sk_job_read(&job, problem, none, format, err);
-}
+#include "problems/stored_model.h"
 
 static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk_arena *arena,
                                    sk_error *err) {
     sk_stored_model stored;
-    SK_TRY(sk_load_model(&stored, arguments, arena, err));
-    if (stored.radius)
-        return sk_predict_image(&stored, arguments, file, arena, err);
-    printer own = {file, &stored.model, arguments->given & SK_FLAG_PROBABILITIES,
-                   .beyond = {.read = SK_NEW(arena, bool, stored.schema.input_count)}};
-    if (!own.beyond.read)
-        return SK_NO_MEMORY(err);
-    sk_model_inputs(&stored.model, own.beyond.read);
-    if (own.probabilities && !stored.schema.class_count)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "--probabilities is for classes, and %s predicts a number", arguments->file);
-    sk_format format = {0};
-    SK_TRY(inherit_format(&stored.summary, arguments, arena, &format, err));
-    SK_TRY(set_format(arguments, arena, &format, err));
-    const sk_listener *listener = arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal;
-    SK_TRY(sk_inputs_read(&stored.schema, sk_data_path(arguments), &format, put_rows, &own,
-                          listener, err));
-    put_header(&own);
-    note_outliers(&own.beyond, &stored.schema, sk_data_path(arguments), listener);
-    return SK_OK;
+    sk_stored_job job;
+    SK_TRY(sk_load_model(&stored, arguments->file, arguments->model, arena, err));
+    SK_TRY(sk_read_stored_job(&stored.summary, arguments->file, arena, &job, err));
+    const sk_prediction request = {&stored,
+                                   &job.job,
+                                   sk_data_path(arguments),
+                                   arguments->settings,
+                                   arguments->setting_count,
+                                   arguments->given & SK_FLAG_PROBABILITIES,
+                                   file,
+                                   arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal};
+    return sk_apply_model(job.problem, &request, arena, err);
 }
 
 static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,

@@ -1,6 +1,6 @@
 /* A summary, for people and as JSON. */
 #include "cli/cli.h"
-#include "problems/reports/reporter.h"
+#include "problems/reporter.h"
 
 #include <fnmatch.h>
 
@@ -12,7 +12,7 @@ static void print_figures(const char *label, const sk_value *group) {
     if (!group)
         return;
     printf("%-10s", label);
-    SK_EACH_MEMBER(figure, group) {
+    SK_EACH_MEMBER (figure, group) {
         const double value = sk_value_number_at(figure, 0);
         const bool is_whole = value == floor(value) && fabs(value) < 1e15;
         if (figure->kind == SK_VALUE_SCALAR && figure->is_text)
@@ -21,9 +21,9 @@ static void print_figures(const char *label, const sk_value *group) {
             printf(is_whole ? "  %s %.0f" : "  %s %.6g", figure->name, value);
     }
     printf("\n");
-    SK_EACH_MEMBER(inner, group)
-    if (inner->kind == SK_VALUE_GROUP)
-        print_figures(inner->name, inner);
+    SK_EACH_MEMBER (inner, group)
+        if (inner->kind == SK_VALUE_GROUP)
+            print_figures(inner->name, inner);
 }
 
 static void print_remark(const char *remark) {
@@ -74,9 +74,10 @@ sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena
     sk_text answer = {0};
     reporter->print(values, &answer);
     SK_TRY(sk_print_text(&answer, stdout, err));
-    SK_EACH_MEMBER(group, &values->root)
-    if (group->kind == SK_VALUE_GROUP && fnmatch(special_groups, group->name, FNM_EXTMATCH) != 0)
-        print_figures(group->name, group);
+    SK_EACH_MEMBER (group, &values->root)
+        if (group->kind == SK_VALUE_GROUP &&
+            fnmatch(special_groups, group->name, FNM_EXTMATCH) != 0)
+            print_figures(group->name, group);
     print_remark(reporter->footnote ? reporter->footnote(values) : NULL);
     print_remark(summary->remark);
     print_run(summary);

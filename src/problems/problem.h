@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct sk_problem sk_problem;
 typedef struct sk_problem_type sk_problem_type;
-typedef struct sk_reporter sk_reporter; /* see reports/reporter.h */
+typedef struct sk_reporter sk_reporter; /* see reporter.h */
 
 /* How a kind of problem works with a genome, and reports what the search finds. */
 typedef struct {

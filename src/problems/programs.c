@@ -1,6 +1,6 @@
 #include "problems/programs.h"
 
-#include "problems/reports/reporter.h"
+#include "problems/reports/reports.h"
 
 /* Gates go with bits, and all other functions with numbers. */
 static sk_status check_functions(const sk_problem_type *type, const sk_node *list, sk_error *err) {

@@ -4,8 +4,7 @@
 #define SK_PROBLEMS_PROGRAMS_H
 
 #include "model/polish.h"
-#include "problems/problem.h"
-#include "record/summary.h"
+#include "problems/stored_model.h"
 
 /* What a genome says of the formulas that it gives. */
 typedef struct {
@@ -48,6 +47,8 @@ typedef struct {
     sk_status (*translate)(const sk_problem *problem, const char *text,
                            const sk_definitions *functions, bool unscaled, sk_arena *arena,
                            sk_expression *formula, sk_error *err);
+    /* What `skerry predict` does with a stored model. NULL means sk_predict_table(). */
+    sk_status (*apply)(const sk_prediction *request, sk_arena *arena, sk_error *err);
     bool is_boolean; /* its cases are bits, so its programs must be made of gates */
 } sk_program_traits;
 

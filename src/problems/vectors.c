@@ -1,6 +1,6 @@
 #include "problems/vectors.h"
 
-#include "problems/reports/reporter.h"
+#include "problems/reports/reports.h"
 
 const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
                                                                   "f5", "f6", "f7", "f8"};

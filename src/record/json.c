@@ -57,7 +57,7 @@ static json_t *convert_row(const sk_values *values, const sk_value *value, uint6
 /* The rows of a group that has nothing but arrays; otherwise 0. */
 static uint64_t table_rows(const sk_values *values, const sk_value *group) {
     uint64_t rows = 0;
-    SK_EACH_MEMBER(member, group) {
+    SK_EACH_MEMBER (member, group) {
         if (is_shown(values, member) && member->kind != SK_VALUE_ARRAY)
             return 0;
         rows = is_shown(values, member) ? member->rows : rows;
@@ -71,10 +71,10 @@ static json_t *convert(const sk_values *values, const sk_value *value);
 static json_t *convert_members(const sk_values *values, const sk_value *group,
                                const uint64_t *row) {
     json_t *object = json_object();
-    SK_EACH_MEMBER(member, group)
-    if (is_shown(values, member))
-        sk_json_set(&object, member->name,
-                    row ? convert_row(values, member, *row) : convert(values, member));
+    SK_EACH_MEMBER (member, group)
+        if (is_shown(values, member))
+            sk_json_set(&object, member->name,
+                        row ? convert_row(values, member, *row) : convert(values, member));
     return object;
 }
 
@@ -108,10 +108,10 @@ static void link_front(const sk_values *values, json_t **root) {
 json_t *sk_summary_json(const sk_summary *summary) {
     const sk_values *values = &summary->values;
     json_t *root = json_loads(standard_fields, 0, NULL);
-    SK_EACH_MEMBER(member, &values->root)
-    if (member->kind == SK_VALUE_GROUP ? is_shown(values, member)
-                                       : json_object_get(root, member->name) != NULL)
-        sk_json_set(&root, member->name, convert(values, member));
+    SK_EACH_MEMBER (member, &values->root)
+        if (member->kind == SK_VALUE_GROUP ? is_shown(values, member)
+                                           : json_object_get(root, member->name) != NULL)
+            sk_json_set(&root, member->name, convert(values, member));
     link_front(values, &root);
     return root;
 }

@@ -221,9 +221,9 @@ static sk_type type_of(sk_store *store, hid_t stored) {
     return type;
 }
 
-/* Dimensions that a dataset lacks are left as they are. */
-static sk_type inspect(sk_store *store, const char *group, const char *name,
-                       hsize_t shape[H5S_MAX_RANK]) {
+uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
+                             sk_arrays *arrays) {
+    hsize_t shape[H5S_MAX_RANK] = {0};
     const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
     const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
     const hid_t space = CALL(store, H5Dget_space(dataset));
@@ -234,24 +234,6 @@ static sk_type inspect(sk_store *store, const char *group, const char *name,
     release(store, space);
     release(store, dataset);
     release(store, owner);
-    return type;
-}
-
-void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                        sk_arrays *arrays) {
-    hsize_t shape[H5S_MAX_RANK] = {0};
-    const sk_type type = inspect(store, group, name, shape);
-    if (store->failed || shape[0] > MOST_BYTES / sk_type_bytes(type) / SK_MAX(shape[1], 1) ||
-        !sk_arrays_new(arrays, arena, name, type, shape[0], shape[1]))
-        checked(store, -1);
-    else
-        sk_store_get_rows(store, group, &arrays->items[arrays->count - 1], 0, shape[0]);
-}
-
-uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                             sk_arrays *arrays) {
-    hsize_t shape[H5S_MAX_RANK] = {0};
-    const sk_type type = inspect(store, group, name, shape);
     if (store->failed || !sk_arrays_new(arrays, arena, name, type, shape[1], shape[2]))
         checked(store, -1);
     return shape[0];
@@ -266,7 +248,7 @@ static bool join(sk_store *store, char path[MOST_PATH_BYTES], const char *group,
 static void put_members(sk_store *store, const char *path, const sk_value *group, hid_t texts) {
     const char *place = *path ? path : "/";
     release(store, enter(store, place));
-    SK_EACH_MEMBER(member, group) {
+    SK_EACH_MEMBER (member, group) {
         const hid_t type = member->is_text ? texts : native(member->type);
         const hsize_t shape[3] = {member->rows, member->columns};
         char inner[MOST_PATH_BYTES];

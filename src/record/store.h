@@ -53,11 +53,6 @@ void sk_store_put_texts(sk_store *store, const char *group, const char *name,
 /* Whether a group exists, and has that member unless `name` is NULL. */
 bool sk_store_has(sk_store *store, const char *group, const char *name);
 
-/* Adds a dataset of one or two dimensions to `arrays`, with the type and the shape that it has in
- * the file. Over 1 GiB is a failure. */
-void sk_store_get_array(sk_store *store, const char *group, const char *name, sk_arena *arena,
-                        sk_arrays *arrays);
-
 /* Adds room for one layer of a dataset to `arrays`, and gives the number of layers. */
 uint64_t sk_store_make_layer(sk_store *store, const char *group, const char *name, sk_arena *arena,
                              sk_arrays *arrays);

@@ -32,9 +32,9 @@ static void set_copies(sk_summary *summary) {
 sk_status sk_summary_write(sk_summary *summary, sk_store *store, sk_error *err) {
     sk_values *values = &summary->values;
     sk_text groups = {0};
-    SK_EACH_MEMBER(member, &values->root)
-    if (member->kind == SK_VALUE_GROUP)
-        sk_text_add(&groups, "%s%s", groups.length ? " " : "", member->name);
+    SK_EACH_MEMBER (member, &values->root)
+        if (member->kind == SK_VALUE_GROUP)
+            sk_text_add(&groups, "%s%s", groups.length ? " " : "", member->name);
     sk_values_put_text(values, group_list, sk_text_get(&groups));
     sk_values_put_count(values, "format_version", SK_FORMAT_VERSION);
     values->failed |= groups.failed;
@@ -72,9 +72,9 @@ static bool has_all_fields(const sk_values *values) {
 
 /* Such texts are printed as they are, so each must be a list or an object on one line. */
 static bool solutions_parse(const sk_value *value) {
-    SK_EACH_MEMBER(member, value)
-    if (!solutions_parse(member))
-        return false;
+    SK_EACH_MEMBER (member, value)
+        if (!solutions_parse(member))
+            return false;
     for (uint64_t i = 0; i < value->rows && strcmp(value->name, "solution") == 0; i++) {
         const char *text = sk_value_text_at(value, i);
         json_t *parsed = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);

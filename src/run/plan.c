@@ -1,7 +1,6 @@
 #include "run/plan.h"
 
 #include "comm/mailbox.h"
-#include "run/fit.h"
 #include "run/inherit.h"
 #include "run/rank_context.h"
 #include "run/registry.h"
@@ -112,18 +111,18 @@ sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk
 /* Rank 0's part. The resolved job joins the inputs, to travel with them. */
 static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ranks,
                       const sk_listener *listener, sk_error *err) {
-    SK_TRY(request->fit ? sk_job_from_text(&plan->job, &plan->arena, "fit", "{}", err)
-                        : sk_job_from_file(&plan->job, &plan->arena, request->path, err));
+    SK_TRY(request->complete ? sk_job_from_text(&plan->job, &plan->arena, "fit", "{}", err)
+                             : sk_job_from_file(&plan->job, &plan->arena, request->path, err));
     plan->job.pipes = &plan->pipes;
     for (uint32_t i = 0; i < request->setting_count; i++)
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
     if (request->stored)
         SK_TRY(sk_job_inherit(&plan->job, request->stored, err));
     double most_cases = HUGE_VAL;
-    if (request->fit)
-        SK_TRY(sk_fit_choose(&plan->job, request->stored ? &request->stored->job : NULL, ranks,
-                             request->threads ? request->threads : sk_lone_threads(), &most_cases,
-                             err));
+    if (request->complete)
+        SK_TRY(request->complete(&plan->job, request->stored ? &request->stored->job : NULL, ranks,
+                                 request->threads ? request->threads : sk_lone_threads(),
+                                 &most_cases, err));
     sk_islands_prefer_file(&plan->job, listener);
     SK_TRY(sk_plan_configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, listener, err));

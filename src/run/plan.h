@@ -30,8 +30,11 @@ typedef struct {
     const char *path;
     const char *const *settings; /* "key.path=value" */
     uint32_t setting_count;
-    bool fit;         /* there is no file: the job is the settings, and what sk_fit_choose() adds */
-    uint32_t threads; /* for that; 0 for this rank's share of the cores */
+    /* NULL, or there is no file: the job is the settings and what this adds, for `ranks` that each
+     * have `threads`. It may set the cases that a generation has time for. */
+    sk_status (*complete)(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
+                          double *most_cases, sk_error *err);
+    uint32_t threads;            /* for that; 0 for this rank's share of the cores */
     const sk_stored_job *stored; /* of a result that is to be resumed; or NULL */
 } sk_job_request;
 

@@ -2,7 +2,7 @@
 #ifndef SK_RUN_REPORT_H
 #define SK_RUN_REPORT_H
 
-#include "problems/reports/reporter.h"
+#include "problems/reporter.h"
 #include "run/state.h"
 
 typedef struct {

@@ -56,7 +56,7 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     if (same_rows)
         return SK_OK;
     sk_text files = {0};
-    const uint32_t first = !run->request->job.fit; /* after the job's own file */
+    const uint32_t first = !run->request->job.complete; /* after the job's own file */
     for (uint32_t i = first; i < run->plan.job.file_count; i++)
         sk_text_add(&files, "%s%s", i > first ? " or " : " in ", run->plan.job.files[i]);
     sk_error_set(err,

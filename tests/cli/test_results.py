@@ -6,7 +6,9 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from support.driver import BUILD, ROOT, skerry, small_job, with_reachable_target
+import skerry as package
+from support.driver import BUILD, ENVIRONMENT, ROOT, skerry, small_job, with_reachable_target
+from support.editing import edited
 
 
 def test_json_has_the_documented_fields(workspace):
@@ -109,3 +111,36 @@ def test_quiet_leaves_only_the_answer_and_the_default_result(workspace):
     done = skerry("run", workspace.write(small_job()), "--quiet", cwd=workspace.folder)
     assert done.stderr == "" and "digest" in done.stdout
     assert sorted(path.name for path in workspace.folder.iterdir()) == ["job.h5", "job.yaml"]
+
+
+def test_values_that_no_built_in_problem_writes_reach_the_json_the_summary_and_python(workspace):
+    workspace.run(small_job())
+    with edited(workspace.result) as result:
+        result.attrs["summary_groups"] += " noise"
+        result.create_group("noise").attrs.update(error=0.1, source="repeats", spread=np.inf)
+        result["noise"].attrs["seed"] = np.uint64(2**64 - 1)
+        result["best/constants/name"] = np.array(["b1", "b2"], h5py.string_dtype())
+        result["best/constants/value"] = [238.94, 1e-300]
+        result.create_group("mine").attrs["unlisted"] = 1
+    shown = workspace.shown()
+    assert shown["noise"] == {"error": 0.1, "source": "repeats", "spread": None, "seed": 2**64 - 1}
+    assert shown["best"]["constants"] == [
+        {"name": "b1", "value": 238.94},
+        {"name": "b2", "value": 1e-300},
+    ]
+    assert "mine" not in shown
+    assert '"error": 0.1,' in skerry("show", workspace.result, "--json").stdout
+    assert "\nnoise       error 0.1  seed " in skerry("show", workspace.result).stdout
+    values = package.load(workspace.result).values
+    assert values["noise"]["source"] == "repeats"
+    assert list(values["best"]["constants"]["name"]) == ["b1", "b2"]
+
+
+def test_options_may_come_anywhere_and_two_dashes_end_them(workspace):
+    shutil.copy(workspace.write(small_job()), workspace.folder / "-job.yaml")
+    words = "run", "--output=a.h5", "--set", "stop.generations=2", "--quiet", "--", "-job.yaml"
+    assert "after 2 generations" in skerry(*words, cwd=workspace.folder).stdout
+    strict = ENVIRONMENT | {"POSIXLY_CORRECT": "1"}
+    assert (
+        '"generations": 2' in skerry("show", workspace.folder / "a.h5", "--json", env=strict).stdout
+    )

@@ -65,6 +65,7 @@ def test_a_fast_job_that_was_stored_with_no_evaluator_is_replayed_by_the_interpr
     workspace.run(job_of("tmbl") | {"math": "fast"})
     with edited(workspace.result) as result:
         result.attrs["job"] = result.attrs["job"].replace("evaluator: interpret\n", "")
+        result.attrs["format_version"] = 2
         assert "evaluator" not in result.attrs["job"]
     assert "evaluator: interpret" in skerry("show", workspace.result, "--job").stdout
 

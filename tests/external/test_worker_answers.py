@@ -161,6 +161,12 @@ def test_an_answer_that_is_blank_or_not_finite_restarts_nobody(workspace, answer
         ("  1.25D+02  -3.5d-1\t+4. \r", [125, -0.35, 4]),
         ("0.5000-101, 2.0+100,.5Q0", [0.5e-101, 2e100, 0.5]),
         ("[1.0D0, 2, -3e0]", [1, 2, -3]),
+        ("{'fitness': [1, 2,], 'constraints': -3, 'note': 'a \"b\"', 'x': None}", [1, 2, -3]),
+        (
+            r'{"fitness": [1e20, 2], "constraints": [0], "s": "\ud83d\u0000", "x": NaN}',
+            [1e20, 2, 0],
+        ),
+        (f'{{"fitness": [{10**20}, 2], "constraints": [0]}}', [1e20, 2, 0]),
     ],
 )
 def test_numbers_may_be_in_a_row_and_as_fortran_prints_them(workspace, line, values):

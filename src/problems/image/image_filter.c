@@ -9,6 +9,7 @@
 #include "problems/programs.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum { MAE, MSE };
 
@@ -270,6 +271,32 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
     return add_picture(&made, "evolved", arena, arrays, err);
 }
 
+static sk_status apply(const sk_prediction *request, sk_arena *arena, sk_error *err) {
+    const sk_stored_model *stored = request->stored;
+    const double radius = sk_values_number(&stored->summary.values, "problem/radius");
+    if (!(radius >= 0 && radius <= SK_MOST_RADIUS) ||
+        sk_filter_inputs((uint32_t)radius) != stored->schema.input_count)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s is damaged: /problem/radius does not match its inputs", stored->path);
+    if (request->probabilities || request->setting_count)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--probabilities and --set are for tables, and %s filters images",
+                       stored->path);
+    if (isatty(fileno(request->out)))
+        return SK_FAIL(err, SK_BAD_INPUT, "%s filters images; name a file for the new one, with -o",
+                       stored->path);
+    sk_image image, filtered;
+    sk_text bytes = {0};
+    SK_TRY(sk_image_read(&image, request->data, arena, err));
+    SK_TRY(sk_filter_image(&stored->model, (uint32_t)radius, &image, image.shape.depth, arena,
+                           &filtered, err));
+    const sk_status status = sk_image_encode(&filtered, &bytes, err);
+    if (status == SK_OK)
+        fwrite(bytes.data, 1, bytes.length, request->out);
+    sk_text_free(&bytes);
+    return status;
+}
+
 static const char *const kept[] = {"names", "radius", NULL};
 
 /* The functions are those of Banzhaf, Harding, Langdon and Wilson's Table 15-1. */
@@ -289,7 +316,7 @@ static const sk_default defaults[] = {
 const sk_problem_type sk_image_filter_problem = {
     "image-filter",
     "cgp",
-    SK_PROGRAM_PROBLEM(present, measure, predict, .translate = translate),
+    SK_PROGRAM_PROBLEM(present, measure, predict, .translate = translate, .apply = apply),
     .defaults = defaults,
     .kept = kept,
     .configure = configure,

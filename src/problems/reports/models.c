@@ -4,7 +4,7 @@
 #include "methods/front.h"
 #include "model/description.h"
 #include "problems/reports/choice.h"
-#include "problems/reports/reporter.h"
+#include "problems/reports/reports.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The top of a printed summary: the best solution and the front. */
 #include "base/json.h"
 #include "model/abridge.h"
-#include "problems/reports/reporter.h"
+#include "problems/reports/reports.h"
 
 static void print_model_front(const sk_values *values, sk_text *out) {
     enum { WIDTH = 64 };

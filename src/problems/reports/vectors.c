@@ -1,6 +1,6 @@
 /* Reports the best vector, or with several objectives, the trade-offs between them. */
 #include "problems/vectors.h"
-#include "problems/reports/reporter.h"
+#include "problems/reports/reports.h"
 #include "problems/reports/trade_offs.h"
 
 typedef struct {

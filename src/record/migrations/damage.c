@@ -175,14 +175,14 @@ static void check_vector(const sk_values *values) {
     require(surplus == 0);
 }
 
-static void check_history(sk_store *store) {
-    sk_arena arena = {0};
-    sk_arrays found = {0};
-    sk_store_get_array(store, "/fitness", "generation", &arena, &found);
-    require(!store->failed && found.items->type == SK_U32);
-    const uint32_t *generations = found.items->data;
-    for (uint32_t row = 0; row < found.items->rows; row++)
-        require(generations[row] > (row ? generations[row - 1] : 0));
+static void check_history(sk_store *store, sk_values *values) {
+    limit_next_step(1 << 29);
+    sk_store_get_values(store, "fitness", values);
+    const sk_value *generations = sk_values_find(values, "fitness/generation");
+    require(generations != NULL);
+    for (uint64_t row = 0; row < generations->rows; row++)
+        require(sk_value_number_at(generations, row) >
+                (row ? sk_value_number_at(generations, row - 1) : 0));
 }
 
 /* The child must die quietly, whatever handlers MPI or a caller of the library has set. */
@@ -219,7 +219,7 @@ static void send_copy(const char *path, FILE *pipe) {
         if (sk_store_has(&store, "/demes", NULL))
             check_digest(&store, &values);
         if (sk_store_has(&store, "/fitness", NULL))
-            check_history(&store);
+            check_history(&store, &values);
     }
     require(!store.failed);
     limit_next_step((double)to.file_bytes);

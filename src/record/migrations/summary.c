@@ -32,8 +32,8 @@ static bool mend_all(const sk_value *value) {
     else if (value->type == SK_U8 && value->rows && !bytes[value->rows - 1])
         for (uint64_t i = 0; i < value->rows; i += strlen(bytes + i) + 1)
             is_mended &= mend(bytes + i);
-    SK_EACH_MEMBER(member, value)
-    is_mended &= mend_all(member);
+    SK_EACH_MEMBER (member, value)
+        is_mended &= mend_all(member);
     return is_mended;
 }
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .diagnostics import check_rows
 from .errors import SkerryInputError
 from .program import Path, call
-from .reader.datasets import attributes, optional, packed_texts
+from .reader.datasets import optional, packed_texts, tree
 from .reader.file import ResultFile, open_result
 from .reader.integrity import USER_BLOCK_BYTES, reading, write_checksum
 from .reader.summary import Summary
@@ -58,15 +58,20 @@ class Result:
     def __init__(self, stored: ResultFile, program: Path | None) -> None:
         file, run = stored.hdf5, stored.summary
         self.program = program
-        self.summary, self.best, self.seconds, self.train, self.test, self.estimate = (
-            attributes(file, group)
-            for group in ("/", "best", "seconds", "train", "test", "estimate")
+        self.summary = run.root
+        self.values = {
+            group: tree(file, group)
+            for group in run.root["summary_groups"].split()
+            if group in file
+        }
+        self.best, self.seconds, self.train, self.test, self.estimate, self.details = (
+            {key: value for key, value in self.values.get(group, {}).items() if key != "genes"}
+            for group in ("best", "seconds", "train", "test", "estimate", "details")
         )
-        self.goal = "maximise" if run.maximises else "minimise"
-        self.details = attributes(file, "details")
+        self.goal: str = run.root["goal"]
         self.workers = asdict(run.workers) if run.workers else {}
         self.solution: Any = parse_solution(self.best["solution"], run)
-        self.chosen: int | None = attributes(file, "front").get("chosen")
+        self.chosen: int | None = self.values.get("front", {}).get("chosen")
         *self.inputs, self.target = [""] if run.has_lists else packed_texts(file, "problem/names")
         self.columns = packed_texts(file, "problem/column_names") or self.inputs
         self.classes = packed_texts(file, "problem/classes")
@@ -75,8 +80,8 @@ class Result:
         self.objectives = run.trade_offs.points if run.trade_offs else np.empty((0, 0))
         front: dict[str, Any] = {"size": [], "fitness": [], "solution": []}
         if "front" in file:
-            front = {key: file["front"][key][:] for key in front}
-            front["solution"] = [parse_solution(text.decode(), run) for text in front["solution"]]
+            front = {key: self.values["front"][key] for key in front}
+            front["solution"] = [parse_solution(text, run) for text in front["solution"]]
         front |= dict(zip(self.objective_names, self.objectives.T, strict=True))
         self.front = pd.DataFrame(front).rename_axis("point" if run.has_lists else "model")
         self.history = pd.DataFrame()

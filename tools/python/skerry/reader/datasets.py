@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import h5py
 import numpy as np
 from numpy.typing import NDArray
 
@@ -57,3 +58,16 @@ def attributes(file: Any, group: str) -> dict[str, Any]:
 
 def measures(file: Any, group: str) -> dict[str, float]:
     return {text(key): float(value) for key, value in attributes(file, group).items()}
+
+
+def tree(file: Any, group: str) -> dict[str, Any]:
+    """All of a group: attributes as Python's types, datasets as arrays, groups as dictionaries."""
+    found = attributes(file, group)
+    for name, member in file[group].items():
+        if isinstance(member, h5py.Group):
+            found[name] = tree(file, member.name)
+        elif h5py.check_string_dtype(member.dtype):
+            found[name] = member.asstr(errors="replace")[()]
+        else:
+            found[name] = member[()]
+    return found

@@ -1,4 +1,5 @@
-"""Checks a result of format 1 or 2, which has no checksum, as src/record/legacy.c does.
+"""Results of formats 1 and 2, as src/record/migrations treats them: it fills in what they lack, and
+looks for damage without a checksum.
 
 This file also runs as a script, so it imports nothing from its package.
 """
@@ -17,6 +18,14 @@ import h5py
 import numpy as np
 
 STARTED = b"started\n"  # from the child, to tell a broken Python from a damaged result
+FORMER_ROOT = {
+    "math": "exact",
+    "evaluator": "interpret",
+    "goal": "minimise",
+    "solutions": "models",
+    "summary_groups": "best front details workers train test estimate target_met compiled seconds "
+    "search problem",
+}  # what a result meant by not having these attributes
 KNOWN_WORDS = {
     "status": "finished|interrupted|running",
     "stopped_by": "|generations|evaluations|target|time|signal|proof",

@@ -8,7 +8,8 @@ import numpy as np
 import yaml
 
 from ..words import list_start, named_values, rows_start, text
-from .datasets import measures, numbers, packed_texts, texts
+from .datasets import attributes, measures, numbers, packed_texts, texts
+from .legacy import FORMER_ROOT
 from .trade_offs import TradeOffs
 from .workers import read_workers
 
@@ -26,19 +27,20 @@ class Model:
 
 class Summary:
     def __init__(self, file: Any) -> None:
-        root, best = file.attrs, file["best"].attrs
+        self.root = root = FORMER_ROOT | attributes(file, "/")
+        best = file["best"].attrs
         self.format = int(root["format_version"])
         self.version, self.digest = text(root["skerry_version"]), text(root["digest"])
         self.fingerprint = text(root["fingerprint"])
         self.status, self.stopped_by = text(root["status"]), text(root["stopped_by"])
-        self.backend, self.math = text(root["backend"]), text(root.get("math", "exact"))
+        self.backend, self.math = text(root["backend"]), text(root["math"])
         self.generations, self.ranks = int(root["generations"]), int(root["ranks"])
         self.evaluations, self.gp_ops = int(root["evaluations"]), float(root["gp_ops"])
         self.job = text(root["job"])
         self.settings = read_settings(self.job)
         self.fitness_name = text(best["fitness_name"])
-        self.maximises = text(root.get("goal", "minimise")) == "maximise"
-        form = text(root.get("solutions", "models"))
+        self.maximises = text(root["goal"]) == "maximise"
+        form = text(root["solutions"])
         self.has_lists = form in ("lists", "maps")  # a map is a list whose values have names
         whole = best["solution"]
         self.parameters = named_values(whole) if form == "maps" else {}

@@ -1,8 +1,8 @@
-#include "run/fit.h"
+#include "problems/regression/fit.h"
 
 #include "cuda/engine.h"
 #include "job/keys.h"
-#include "problems/regression/source.h"
+#include "problems/regression/table_problem.h"
 
 #include <stdio.h>
 
@@ -62,15 +62,28 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     return suggest_count(job, "islands.size", size, err);
 }
 
+static const char *const tasks[] = {"regression", "classification", "series"};
+
+sk_status sk_fit_choose_type(sk_job *job, uint64_t *rows, sk_error *err) {
+    sk_task task = SK_REGRESSION;
+    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, rows, err));
+    return sk_job_suggest(job, "problem.type", tasks[task], err);
+}
+
+sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk_text *text,
+                                const sk_listener *listener, sk_error *err) {
+    if (problem->type->kept != sk_source_kept)
+        return SK_NODE_FAIL(sk_job_find(job, "problem.type"), err,
+                            "reads no table; write a job for it, and check that");
+    return sk_source_describe(((const sk_table_problem *)problem)->source, text, listener, err);
+}
+
 sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
                         double *most_cases, sk_error *err) {
-    static const char *const tasks[] = {"regression", "classification", "series"};
     static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
                                           "genome.functions"};
-    sk_task task = SK_REGRESSION;
     uint64_t rows = 0;
-    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, &rows, err));
-    SK_TRY(sk_job_suggest(job, "problem.type", tasks[task], err));
+    SK_TRY(sk_fit_choose_type(job, &rows, err));
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
     if (!sk_job_says(job, "genome.type",

@@ -1,8 +1,8 @@
 /* A reporter turns the demes' best individuals into a problem's results: a tree of named values,
  * which is stored and shown by code that does not know what they mean. It works on copies, so
  * nothing that it does changes the search. All calls are rank 0's. */
-#ifndef SK_PROBLEMS_REPORTS_REPORTER_H
-#define SK_PROBLEMS_REPORTS_REPORTER_H
+#ifndef SK_PROBLEMS_REPORTER_H
+#define SK_PROBLEMS_REPORTER_H
 
 #include "problems/problem.h"
 #include "record/summary.h"
@@ -39,12 +39,5 @@ struct sk_reporter {
     /* NULL, or gives what is to be said below the other groups' figures, if anything. */
     const char *(*footnote)(const sk_values *values);
 };
-
-/* For programs, which become models; and for vectors. */
-extern const sk_reporter sk_model_reporter, sk_vector_reporter;
-
-/* Their halves in print.c. */
-void sk_print_models(const sk_values *values, sk_text *out);
-void sk_print_vectors(const sk_values *values, sk_text *out);
 
 #endif

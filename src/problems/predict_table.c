@@ -1,0 +1,191 @@
+/* A stored model's predictions for a table, as CSV. */
+#include "data/inputs.h"
+#include "problems/stored_model.h"
+
+#include <stdlib.h>
+
+/* The rows on which the model reads an input that is beyond all those of training. */
+typedef struct {
+    bool *read; /* for each input */
+    size_t seen, count;
+    size_t row; /* of the one that is furthest out, from 1 */
+    uint32_t input;
+    double value, excess; /* the second in widths of the training range */
+} outliers;
+
+typedef struct {
+    FILE *file;
+    const sk_model *model;
+    bool probabilities, started;
+    outliers beyond;
+} printer;
+
+static void find_outliers(outliers *self, const sk_schema *schema, const double *const *inputs,
+                          size_t rows) {
+    for (size_t row = 0; schema->extents && row < rows; row++) {
+        bool beyond = false;
+        for (uint32_t i = 0; i < schema->input_count; i++) {
+            const sk_extent extent = schema->extents[i];
+            const double value = inputs[i][row];
+            if (!self->read[i] || !(value < extent.least || value > extent.greatest))
+                continue;
+            const double excess = SK_MAX(extent.least - value, value - extent.greatest) /
+                                  (extent.greatest - extent.least);
+            if (self->row == 0 || excess > self->excess)
+                *self = (outliers){self->read, self->seen, self->count, self->seen + row + 1,
+                                   i,          value,      excess};
+            beyond = true;
+        }
+        self->count += beyond;
+    }
+    self->seen += rows;
+}
+
+static void note_outliers(const outliers *self, const sk_schema *schema, const char *path,
+                          const sk_listener *listener) {
+    if (self->count)
+        sk_note(listener,
+                "%s: the model extrapolates on %zu row%s of %zu, and may be far out there; row %zu "
+                "has %.40s = %g, but training had %g to %g",
+                path, self->count, sk_plural(self->count), self->seen, self->row,
+                schema->names[self->input], self->value, schema->extents[self->input].least,
+                schema->extents[self->input].greatest);
+}
+
+/* A spreadsheet would take such a cell for a formula. A number, such as the class -1, is none. */
+static bool needs_apostrophe(const char *text) {
+    double number;
+    const char *first = text + strspn(text, "' ");
+    return *first && strchr("=+-@\t\r", *first) && !sk_parse_number(text, &number);
+}
+
+/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
+static void put_cell(FILE *file, const char *before, const char *text, const char *after) {
+    const bool quoted =
+        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
+    fprintf(file, "%s%s", quoted ? "\"" : "", !*before && needs_apostrophe(text) ? "'" : before);
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fprintf(file, "%s%s", after, quoted ? "\"" : "");
+}
+
+static void put_number(FILE *file, double value) {
+    if (isnan(value))
+        fputs("nan", file);
+    else
+        fprintf(file, "%.17g", value);
+}
+
+/* It waits for the first rows, so that a table that is refused prints nothing. */
+static void put_header(printer *self) {
+    const sk_schema *schema = self->model->schema;
+    if (self->started)
+        return;
+    self->started = true;
+    put_cell(self->file, "", schema->names[schema->input_count], "");
+    for (uint32_t k = 0; self->probabilities && k < schema->class_count; k++) {
+        fputc(',', self->file);
+        put_cell(self->file, "p(", schema->classes[k], ")");
+    }
+    fputc('\n', self->file);
+}
+
+static void put_row(const printer *self, const double *values, size_t stride, bool whole) {
+    const sk_schema *schema = self->model->schema;
+    if (schema->class_count && whole)
+        put_cell(self->file, "", schema->classes[sk_model_class(schema, values, stride)], "");
+    else
+        put_number(self->file, whole ? *values : (double)NAN);
+    if (self->probabilities) {
+        double shares[SK_MAX_CLASSES];
+        sk_model_probabilities(schema, values, stride, shares);
+        for (uint32_t k = 0; k < schema->class_count; k++) {
+            fputc(',', self->file);
+            put_number(self->file, whole ? shares[k] : (double)NAN);
+        }
+    }
+    fputc('\n', self->file);
+}
+
+static sk_status put_rows(void *context, const double *const *inputs, size_t rows, sk_error *err) {
+    printer *self = context;
+    const sk_model *model = self->model;
+    const uint32_t listings = sk_model_listings(model->schema);
+    double *values = malloc((rows * listings + 1) * sizeof *values);
+    sk_status status = values ? SK_OK : SK_NO_MEMORY(err);
+    for (uint32_t k = 0; status == SK_OK && k < listings; k++)
+        status = sk_listing_evaluate(&model->listings[k], model->functions, inputs,
+                                     model->schema->input_count, rows, values + k * rows, err);
+    for (size_t row = 0; status == SK_OK && row < rows; row++) {
+        put_header(self);
+        put_row(self, values + row, rows, !isnan(inputs[0][row]));
+    }
+    find_outliers(&self->beyond, model->schema, inputs, rows);
+    free(values);
+    return status;
+}
+
+static bool is_at(const sk_node *file, const char *path) {
+    return file && path && strcmp(file->text, path) == 0;
+}
+
+/* The job's keys for a table's layout hold for that file, and say nothing of any other. But what
+ * its cells mean holds for all, and its encoding and decimal mark are the likely ones. */
+static sk_status inherit_format(const sk_prediction *request, sk_format *format, sk_error *err) {
+    sk_job *job = request->job;
+    sk_node *problem = sk_job_find(job, "problem");
+    SK_TRY(sk_format_configure(job, problem, format, err));
+    const sk_node *data = sk_node_find(problem, "data");
+    sk_node *test = sk_node_find(problem, "test");
+    char *path = realpath(request->data, NULL);
+    const bool is_fitted = is_at(data, path) || is_at(test, path);
+    const bool is_test = test && is_at(sk_node_find(test, "data"), path);
+    free(path);
+    if (is_fitted)
+        return SK_OK;
+    const sk_format fitted = *format;
+    *format = sk_format_meanings(&fitted);
+    format->encoding = fitted.encoding;
+    format->fitted_encoding = fitted.encoding && !is_test;
+    format->fitted_decimal = fitted.decimal;
+    format->fitted_decimal_given = fitted.decimal != SK_DECIMAL_AUTO;
+    format->comments = fitted.comments == SK_NO ? SK_NO : SK_AUTO;
+    return is_test ? sk_format_configure(job, test, format, err) : SK_OK;
+}
+
+static sk_status set_format(const sk_prediction *request, sk_arena *arena, sk_format *format,
+                            sk_error *err) {
+    static const sk_key none[] = {{0}};
+    static const sk_key sections[] = {{.name = "problem", .kind = SK_KEY_SECTION}, {0}};
+    sk_job job;
+    sk_node *problem = NULL;
+    SK_TRY(sk_job_from_text(&job, arena, "--set", "problem: {}", err));
+    for (uint32_t i = 0; i < request->setting_count; i++)
+        SK_TRY(sk_job_set(&job, request->settings[i], err));
+    SK_TRY(sk_job_read(&job, job.root, sections, &problem, err));
+    if (!problem)
+        return SK_OK;
+    format->fitted_encoding &= !sk_node_find(problem, "encoding");
+    SK_TRY(sk_format_configure(&job, problem, format, err));
+    return sk_job_read(&job, problem, none, format, err);
+}
+
+sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_error *err) {
+    const sk_stored_model *stored = request->stored;
+    printer self = {request->out, &stored->model, request->probabilities,
+                    .beyond = {.read = SK_NEW(arena, bool, stored->schema.input_count)}};
+    if (!self.beyond.read)
+        return SK_NO_MEMORY(err);
+    sk_model_inputs(&stored->model, self.beyond.read);
+    if (self.probabilities && !stored->schema.class_count)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--probabilities is for classes, and %s predicts a number", stored->path);
+    sk_format format = {0};
+    SK_TRY(inherit_format(request, &format, err));
+    SK_TRY(set_format(request, arena, &format, err));
+    SK_TRY(sk_inputs_read(&stored->schema, request->data, &format, put_rows, &self,
+                          request->listener, err));
+    put_header(&self);
+    note_outliers(&self.beyond, &stored->schema, request->data, request->listener);
+    return SK_OK;
+}

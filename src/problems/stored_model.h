@@ -1,0 +1,40 @@
+/* Using the model of a stored result: what `predict` and `export` rest on. */
+#ifndef SK_PROBLEMS_STORED_MODEL_H
+#define SK_PROBLEMS_STORED_MODEL_H
+
+#include "model/model.h"
+#include "problems/problem.h"
+#include "record/summary.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    sk_summary summary;
+    sk_schema schema;
+    sk_model model; /* points to `schema`, so the struct must not move */
+} sk_stored_model;
+
+/* `number` is what --model says, or NULL for the chosen model. It refuses a result with none. */
+sk_status sk_load_model(sk_stored_model *stored, const char *path, const char *number,
+                        sk_arena *arena, sk_error *err);
+
+typedef struct {
+    const sk_stored_model *stored;
+    sk_job *job;                 /* the result's */
+    const char *data;            /* the path of the new input */
+    const char *const *settings; /* "key.path=value", for reading that */
+    uint32_t setting_count;
+    bool probabilities;
+    FILE *out;
+    const sk_listener *listener;
+} sk_prediction;
+
+/* Applies the model to new input, as its type of problem does. */
+sk_status sk_apply_model(const sk_problem_type *type, const sk_prediction *request, sk_arena *arena,
+                         sk_error *err);
+
+/* The usual way: from a table, to CSV. */
+sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_error *err);
+
+#endif
