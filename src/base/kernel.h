@@ -62,6 +62,13 @@
 #endif
 #define SK_KERNEL_FROM(name, cpu) SK_KERNEL_WITH(name, cpu, false)
 
+/* Launches such a kernel, after setting the `items` of its arguments to those of the shape. */
+static inline void sk_launch_items(sk_engine *engine, const sk_kernel *kernel, sk_launch shape,
+                                   void *args) {
+    *(uint32_t *)args = (uint32_t)shape.items;
+    sk_engine_launch(engine, kernel, shape, args);
+}
+
 #define SK_CPU_HALF(name, args_type)                                                               \
     static void name##_cpu(const void *args, uint64_t begin, uint64_t end,                         \
                            const sk_worker *worker) {                                              \

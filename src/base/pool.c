@@ -21,14 +21,14 @@ sk_individual sk_pool_individual(const sk_pool *pool, uint32_t index) {
 
 uint32_t sk_row_words(const sk_row *row) {
     uint32_t words = 0;
-    SK_EACH_COLUMN (column, *row, SK_GENES)
+    SK_EACH_COLUMN (column, *row)
         words += row->words[column];
     return words;
 }
 
 sk_pool sk_pool_new(sk_engine *engine, sk_memory where, size_t count, sk_row row) {
     sk_pool pool = {.row = row};
-    SK_EACH_COLUMN (column, row, SK_GENES)
+    SK_EACH_COLUMN (column, row)
         pool.columns[column] =
             engine->calls->allocate(engine, where, bytes_of(&row, column, count));
     return pool;
@@ -36,19 +36,19 @@ sk_pool sk_pool_new(sk_engine *engine, sk_memory where, size_t count, sk_row row
 
 sk_pool sk_pool_from(const sk_pool *pool, uint32_t first) {
     sk_pool rest = {.row = pool->row};
-    SK_EACH_COLUMN (column, pool->row, SK_GENES)
+    SK_EACH_COLUMN (column, pool->row)
         rest.columns[column] = sk_pool_cell(pool, column, first);
     return rest;
 }
 
 void sk_pool_transfer(sk_engine *engine, sk_pool to, sk_pool from, size_t count) {
-    SK_EACH_COLUMN (column, from.row, SK_GENES)
+    SK_EACH_COLUMN (column, from.row)
         engine->calls->copy(engine, SK_COMPUTE, to.columns[column], from.columns[column],
                             bytes_of(&from.row, column, count));
 }
 
 void sk_pool_to_arrays(sk_pool pool, uint32_t count, const char *prefix, sk_arrays *arrays) {
-    SK_EACH_COLUMN (column, pool.row, SK_GENES) {
+    SK_EACH_COLUMN (column, pool.row) {
         char name[sizeof arrays->items->name];
         snprintf(name, sizeof name, "%s%s", prefix, names[column]);
         const sk_type type = pool.row.types[column];

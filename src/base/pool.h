@@ -94,17 +94,35 @@ SK_INLINE double sk_pool_violation(const sk_pool *pool, uint32_t index) {
     return pool->violation ? pool->violation[index] : 0;
 }
 
-/* Loops over the columns that a row has, from `first` on. */
-#define SK_EACH_COLUMN(column, of_row, first)                                                      \
-    SK_ROLLED for (uint32_t column = (first); (column) < SK_COLUMNS;                               \
+SK_INLINE sk_score sk_pool_score(const sk_pool *pool, uint32_t index) {
+    const sk_score score = {pool->fitness[index], sk_pool_violation(pool, index)};
+    return score;
+}
+
+/* Loops over the columns that a row has. */
+#define SK_EACH_COLUMN(column, of_row)                                                             \
+    SK_ROLLED for (uint32_t column = 0; (column) < SK_COLUMNS;                                     \
                    (column)++) if ((of_row).words[column])
 
-/* Copies an individual to a pool with the same row. The team does not wait for itself. */
+/* Copies all of an individual but its genes to a pool with the same row. */
+SK_INLINE void sk_pool_copy_scores(const sk_pool *to, uint32_t place, const sk_pool *from,
+                                   uint32_t index, sk_team team) {
+    SK_UNROLLED for (uint32_t column = SK_SIZES; column < SK_COLUMNS; column++) {
+        if (from->row.words[column])
+            sk_team_copy(team, sk_pool_cell(to, column, place), sk_pool_cell(from, column, index),
+                         from->row.words[column]);
+    }
+}
+
+/* Copies all of it. */
 SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
                             sk_team team) {
-    SK_EACH_COLUMN (column, from->row, SK_GENES)
+    SK_ROLLED for (uint32_t column = SK_GENES; column < SK_SIZES && from->row.words[column];
+                   column++) {
         sk_team_carry(team, sk_pool_cell(to, column, place), sk_pool_cell(from, column, index),
                       from->row.words[column]);
+    }
+    sk_pool_copy_scores(to, place, from, index, team);
 }
 
 #ifndef __CUDACC__

@@ -1,5 +1,5 @@
 /* skerry pressure */
-#include "methods/generational/pressure.h"
+#include "operators/pressure.h"
 #include "cli/cli.h"
 
 static sk_status find_tournament(const sk_arguments *arguments, bool replacement,

@@ -4,7 +4,7 @@
 
 #include "base/engine.h"
 #include "base/loss.h"
-#include "base/signature.h"
+#include "base/pool.h"
 #include "eval/step.h"
 
 /* Losses are summed in float32 within blocks of this many rows: row i + 256 is added to row i,
@@ -41,6 +41,12 @@ typedef struct {
 } sk_units;
 
 SK_INLINE double sk_excess(sk_units units, double fitness) { return fabs(fitness - units.least); }
+
+/* A fitness, worsened by a factor. The floor keeps the factor at work where fitness is 0. */
+SK_INLINE double sk_worsened(double fitness, double factor, sk_units units) {
+    return sk_canonical_fitness(fitness + (sk_excess(units, fitness) * units.reach + units.floor) *
+                                              (factor - 1));
+}
 
 /* Its meaning is the form's. A program whose first has a head of 0 is not to be run. */
 typedef struct __attribute__((aligned(8))) {

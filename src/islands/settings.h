@@ -5,7 +5,7 @@
 #include "base/arrays.h"
 #include "islands/shapes.h"
 #include "job/keys.h"
-#include "methods/exchange.h"
+#include "operators/exchange.h"
 
 enum { SK_MAX_DEME_SIZE = 1 << 24 };
 

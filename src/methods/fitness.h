@@ -1,4 +1,4 @@
-/* Fitness from the sums of blocks, and the order of fitnesses. */
+/* Fitness from the sums of blocks. */
 #ifndef SK_METHODS_FITNESS_H
 #define SK_METHODS_FITNESS_H
 
@@ -7,16 +7,6 @@
 #include "eval/sum.h"
 
 #include <math.h>
-
-/* A whole number that sorts as a canonical fitness does. */
-SK_INLINE uint64_t sk_fitness_order(double fitness) {
-    uint64_t bits;
-    memcpy(&bits, &fitness, sizeof bits);
-    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
-}
-
-/* Marks the keys of duplicates, which come after all that are finite and no duplicates. */
-#define SK_DUPLICATE ((uint64_t)1 << 63)
 
 /* For the `items` individuals of a batch from `first`, or for those listed, with sums as an
  * sk_evaluation leaves them. */

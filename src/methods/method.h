@@ -9,8 +9,8 @@
 #include "base/event_timers.h"
 #include "base/measures.h"
 #include "comm/comm.h"
-#include "methods/exchange.h"
 #include "methods/scorer.h"
+#include "operators/exchange.h"
 
 typedef struct sk_method sk_method;
 

@@ -1,6 +1,6 @@
 #include "run/report.h"
 
-#include "methods/front.h"
+#include "operators/size_archive.h"
 
 static uint32_t front_places(const sk_plan *plan) {
     return plan->method->keeps_front ? sk_front_place(plan->genome->most_size) + 1

@@ -66,7 +66,7 @@ static payload payload_for(const sk_worker_group *worker_group, const order *job
         ADD(list, work, first, count);
     } else {
         const sk_row *row = &worker_group->host.pool.row;
-        SK_EACH_COLUMN (column, *row, SK_GENES) {
+        SK_EACH_COLUMN (column, *row) {
             const size_t bytes = row->words[column] * sizeof(uint32_t);
             list.items[list.count++] =
                 (buffer){offsetof(buffers, pool.columns) + column * sizeof(void *), first * bytes,

@@ -1,7 +1,7 @@
-/* Plans for breeding in place, carried out on rooms that hold only a number. */
+/* Plans for breeding in place, carried out on rows that hold only a number. */
 #include "methods/generational/births.h"
-#include "methods/generational/pressure.h"
-#include "methods/generational/tournament.h"
+#include "operators/pressure.h"
+#include "operators/tournament.h"
 #include "tests/unit/support.h"
 
 #include <stdlib.h>
@@ -11,26 +11,26 @@ enum { MOST = 300, EMPTY = MOST, CHILD };
 /* Fails unless every child is made once, from intact parents, and is kept. Counts the copies. */
 static uint32_t copies_for(const sk_couple *couples, uint32_t size) {
     sk_birth births[MOST];
-    uint32_t holds[MOST + SK_SPARE_ROOMS], vacant[SK_SPARE_ROOMS], copies = 0;
+    uint32_t holds[MOST + SK_SPARE_ROWS], vacant[SK_SPARE_ROWS], copies = 0;
     bool born[MOST] = {false};
     uint32_t *scratch = test_malloc(sk_births_scratch(size) * sizeof *scratch);
     sk_plan_births(couples, size, scratch, births, vacant);
     test_free(scratch);
-    for (uint32_t room = 0; room < size + SK_SPARE_ROOMS; room++)
-        holds[room] = room < size ? room : EMPTY;
+    for (uint32_t row = 0; row < size + SK_SPARE_ROWS; row++)
+        holds[row] = row < size ? row : EMPTY;
     for (const sk_birth *birth = births; birth < births + size; birth++) {
         assert_true(birth->child < size && !born[birth->child]);
-        assert_true(birth->room < size + SK_SPARE_ROOMS && holds[birth->room] != CHILD);
+        assert_true(birth->row < size + SK_SPARE_ROWS && holds[birth->row] != CHILD);
         const sk_couple couple = couples[birth->child];
         assert_true(holds[couple.mother] == couple.mother);
-        holds[birth->room] = couple.mother;
+        holds[birth->row] = couple.mother;
         assert_true(holds[couple.father] == couple.father);
-        holds[birth->room] = CHILD;
+        holds[birth->row] = CHILD;
         born[birth->child] = true;
-        copies += birth->room != couple.mother;
+        copies += birth->row != couple.mother;
     }
-    for (uint32_t i = 0; i < SK_SPARE_ROOMS; i++) {
-        assert_true(vacant[i] < size + SK_SPARE_ROOMS && holds[vacant[i]] != CHILD);
+    for (uint32_t i = 0; i < SK_SPARE_ROWS; i++) {
+        assert_true(vacant[i] < size + SK_SPARE_ROWS && holds[vacant[i]] != CHILD);
         holds[vacant[i]] = CHILD;
     }
     return copies;
@@ -52,8 +52,8 @@ static uint32_t excess(const sk_couple *couples, uint32_t size) {
 }
 
 /* Lewis's thesis, 7.3.3 and Figure 86. He numbers from 1, and gives 17 as the lower bound. He takes
- * 18, without our spare rooms. */
-static void lewiss_thirty_recipes_take_17_copies_with_spare_rooms(void **state) {
+ * 18, without our spare rows. */
+static void lewiss_thirty_recipes_take_17_copies_with_spare_rows(void **state) {
     (void)state;
     sk_couple couples[] = {{2, 27},  {3, 12},  {3, 16},  {3, 17},  {3, 23},  {3, 24},
                            {3, 26},  {4, 3},   {4, 22},  {4, 25},  {6, 15},  {11, 4},
@@ -144,7 +144,7 @@ static void a_ring_of_crosses_takes_one_copy(void **state) {
     }
 }
 
-/* Every parent is needed twice, so no room is vacant but the spares. */
+/* Every parent is needed twice, so no row is vacant but the spares. */
 static void pairs_of_mothers_that_share_two_fathers_waste_no_copy(void **state) {
     (void)state;
     sk_couple couples[60];
@@ -155,7 +155,7 @@ static void pairs_of_mothers_that_share_two_fathers_waste_no_copy(void **state) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lewiss_thirty_recipes_take_17_copies_with_spare_rooms),
+        cmocka_unit_test(lewiss_thirty_recipes_take_17_copies_with_spare_rows),
         cmocka_unit_test(mean_copies_are_under_3_above_the_bound_at_each_size_and_pressure),
         cmocka_unit_test(every_deme_of_up_to_four_is_bred_from_intact_parents),
         cmocka_unit_test(random_demes_are_bred_from_intact_parents),

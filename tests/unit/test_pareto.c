@@ -1,6 +1,6 @@
 /* Ranking, survival and archives with several objectives, against the definitions. */
-#include "methods/fitness.h"
-#include "methods/pareto/pareto.h"
+
+#include "operators/pareto.h"
 #include "tests/unit/support.h"
 
 enum { SIZE = 75, ALL = 2 * SIZE, ARCHIVE = 16, OBJECTIVES = 3 };

@@ -1,5 +1,5 @@
 /* The selection kernels, called item by item. */
-#include "methods/generational/rank.h"
+#include "methods/generational/mating.h"
 #include "tests/unit/support.h"
 
 static double log_choose(double n, double k) {
@@ -19,16 +19,16 @@ static const sk_member only_member = {3, 0};
 static void check_frequencies(uint32_t size, uint32_t tournament, bool replacement) {
     sk_arena arena = {0};
     uint32_t *odds = SK_NEW(&arena, uint32_t, size), *wins = SK_NEW(&arena, uint32_t, size);
-    sk_deme_args args = {.batch = {&only_member, 1, size, 0, .seed = 11},
-                         .order = SK_NEW(&arena, uint32_t, size),
-                         .odds = odds,
-                         .parents = SK_NEW(&arena, uint32_t, 2 * (size_t)size)};
+    sk_mating_args args = {.ranking = {.batch = {&only_member, 1, size, 0, .seed = 11},
+                                       .order = SK_NEW(&arena, uint32_t, size)},
+                           .odds = odds,
+                           .parents = SK_NEW(&arena, uint32_t, 2 * (size_t)size)};
     sk_tournament_odds(odds, size, tournament, replacement);
     for (uint32_t rank = 0; rank < size; rank++)
-        args.order[rank] = size - 1 - rank;
+        args.ranking.order[rank] = size - 1 - rank;
     uint32_t draws = 0;
     double seen = 0;
-    for (; draws < 400000; args.batch.generation++, draws += 2 * size) {
+    for (; draws < 400000; args.ranking.batch.generation++, draws += 2 * size) {
         for (uint32_t item = 0; item < 2 * size; item++)
             sk_choose_item(&args, item, (sk_team){0, 1, NULL});
         for (uint32_t i = 0; i < 2 * size; i++)
@@ -60,9 +60,9 @@ static void equals_get_equal_chances(void **state) {
     double fitness[] = {2, 1, 1, HUGE_VAL, 1, 1};
     sk_sort_key keys[SK_LENGTH(fitness)];
     uint32_t firsts[SK_LENGTH(fitness)] = {0};
-    sk_deme_args args = {.batch = {&only_member, 1, SK_LENGTH(fitness), 0, .seed = 11},
-                         .pool.fitness = fitness,
-                         .keys = keys};
+    sk_ranking args = {.batch = {&only_member, 1, SK_LENGTH(fitness), 0, .seed = 11},
+                       .pool.fitness = fitness,
+                       .keys = keys};
     for (; args.batch.generation < 40000; args.batch.generation++) {
         uint32_t first = 0;
         for (uint32_t i = 0; i < SK_LENGTH(fitness); i++) {

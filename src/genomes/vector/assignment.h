@@ -25,8 +25,8 @@ SK_INLINE void sk_assignment_create_item(const sk_vector_args *args, uint32_t it
 }
 
 /* The donors are a cell's whole neighbourhood, or else the two parents. Their shares are inversely
- * as their costs, or equal unless all of those are above zero. If none is feasible, the costs are
- * the violations. */
+ * as their costs, or equal unless all of those are above zero. A cost is a fitness, or if no donor
+ * is feasible a violation. */
 SK_INLINE void sk_deal_shares(const sk_offspring *offspring, uint32_t item, sk_share *shares,
                               uint32_t count) {
     const uint32_t slot = item % offspring->batch.size,
@@ -80,15 +80,10 @@ SK_INLINE uint32_t sk_other_choice(uint32_t choice, uint32_t choices, bool creep
     return (choice + 1 + (uint32_t)((uint64_t)word * (choices - 1) >> 32)) % choices;
 }
 
-SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_assignment_vary(const sk_vector_args *args, uint32_t item, sk_child child,
+                                  sk_team team) {
     const uint32_t choices = args->offspring.field.choices;
-    if (!sk_offspring_spares(&args->offspring, item)) {
-        sk_assignment_create_item(args, item, team);
-        return;
-    }
-    sk_child child;
-    if (!sk_conceive(args, item, team, &child))
-        return;
+
     if (args->rules.recombination == SK_PROPORTIONAL && child.crosses)
         sk_mix_in_proportion(&args->offspring, item, &child, team);
     else
@@ -100,5 +95,7 @@ SK_INLINE void sk_assignment_breed_item(const sk_vector_args *args, uint32_t ite
             child.genes[gene] = sk_other_choice(child.genes[gene], choices, creeps, word);
     }
 }
+
+SK_BREEDING(sk_assignment, sk_assignment_create_item)
 
 #endif

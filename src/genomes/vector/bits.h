@@ -15,18 +15,15 @@ SK_INLINE void sk_bits_create_item(const sk_vector_args *args, uint32_t item, sk
     }
 }
 
-SK_INLINE void sk_bits_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (!sk_offspring_spares(&args->offspring, item)) {
-        sk_bits_create_item(args, item, team);
-        return;
-    }
-    sk_child child;
-    if (!sk_conceive(args, item, team, &child))
-        return;
+SK_INLINE void sk_bits_vary(const sk_vector_args *args, uint32_t item, sk_child child,
+                            sk_team team) {
+    (void)item;
     sk_mix(args, &child, true, team);
     SK_EACH_MUTANT (gene, args, child)
         if (team.lane == 0)
             sk_team_flip(team, &child.genes[gene / 32], 1u << gene % 32);
 }
+
+SK_BREEDING(sk_bits, sk_bits_create_item)
 
 #endif

@@ -80,13 +80,21 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
     }
     SK_TEAM_FOR (quad, team, offspring->pool.row.words[SK_GENES] / 4)
         sk_quad_put(child->genes, quad, sk_quad_of(child->first, quad));
-    const sk_pool *pool = &offspring->pool;
-    const uint32_t index = sk_batch_index(&offspring->batch, item);
-    SK_EACH_COLUMN (column, pool->row, SK_FITNESS)
-        sk_team_carry(team, sk_pool_cell(pool, column, index),
-                      sk_pool_cell(&offspring->before, column, first), pool->row.words[column]);
+    sk_pool_copy_scores(&offspring->pool, sk_batch_index(&offspring->batch, item),
+                        &offspring->before, first, team);
     return false;
 }
+
+/* Defines name_breed_item(). In a deme that is renewed it creates the child. Otherwise it copies a
+ * clone, or leaves the child to name_vary(). */
+#define SK_BREEDING(name, create)                                                                  \
+    SK_INLINE void name##_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {    \
+        sk_child child;                                                                            \
+        if (!sk_offspring_spares(&args->offspring, item))                                          \
+            create(args, item, team);                                                              \
+        else if (sk_conceive(args, item, team, &child))                                            \
+            name##_vary(args, item, child, team);                                                  \
+    }
 
 SK_INLINE sk_index_range sk_draw_segment(sk_random *random, uint32_t genes) {
     const uint32_t a = sk_random_below(random, genes), b = sk_random_below(random, genes);

@@ -48,15 +48,10 @@ SK_INLINE sk_move_plan sk_plan_move(const sk_offspring *offspring, uint32_t item
     return plan;
 }
 
-SK_INLINE void sk_differential_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_differential_vary(const sk_vector_args *args, uint32_t item, sk_child child,
+                                    sk_team team) {
     const sk_offspring *offspring = &args->offspring;
-    if (!sk_offspring_spares(offspring, item)) {
-        sk_real_create_item(args, item, team);
-        return;
-    }
-    sk_child child;
-    if (!sk_conceive(args, item, team, &child))
-        return;
+
     const sk_move_plan plan = sk_plan_move(offspring, item, &child.random);
     SK_TEAM_FOR (quad, team, offspring->field.quads) {
         sk_quad own = sk_quad_of(child.first, quad);
@@ -78,5 +73,7 @@ SK_INLINE void sk_differential_breed_item(const sk_vector_args *args, uint32_t i
         sk_quad_put(child.genes, quad, own);
     }
 }
+
+SK_BREEDING(sk_differential, sk_real_create_item)
 
 #endif

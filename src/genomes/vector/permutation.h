@@ -45,15 +45,10 @@ SK_INLINE void sk_order_crossover(const sk_child *child, sk_index_range kept, ui
     sk_team_sync(team);
 }
 
-SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_permutation_vary(const sk_vector_args *args, uint32_t item, sk_child child,
+                                   sk_team team) {
     const uint32_t genes = args->offspring.field.length;
-    if (!sk_offspring_spares(&args->offspring, item)) {
-        sk_permutation_create_item(args, item, team);
-        return;
-    }
-    sk_child child;
-    if (!sk_conceive(args, item, team, &child))
-        return;
+    (void)item;
     sk_order_crossover(&child, sk_draw_segment(&child.random, genes), genes, team);
     if (sk_random_chance(&child.random, args->rules.reversal)) {
         const sk_index_range turned = sk_draw_segment(&child.random, genes);
@@ -67,5 +62,7 @@ SK_INLINE void sk_permutation_breed_item(const sk_vector_args *args, uint32_t it
             sk_swap_genes(child.genes, gene, other);
     }
 }
+
+SK_BREEDING(sk_permutation, sk_permutation_create_item)
 
 #endif

@@ -58,14 +58,9 @@ SK_INLINE void sk_real_create_item(const sk_vector_args *args, uint32_t item, sk
     }
 }
 
-SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {
-    if (!sk_offspring_spares(&args->offspring, item)) {
-        sk_real_create_item(args, item, team);
-        return;
-    }
-    sk_child child;
-    if (!sk_conceive(args, item, team, &child))
-        return;
+SK_INLINE void sk_real_vary(const sk_vector_args *args, uint32_t item, sk_child child,
+                            sk_team team) {
+    (void)item;
     SK_TEAM_FOR (quad, team, args->offspring.field.quads) {
         sk_quad own = sk_quad_of(child.first, quad);
         const sk_quad other = sk_quad_of(child.second, quad);
@@ -87,5 +82,7 @@ SK_INLINE void sk_real_breed_item(const sk_vector_args *args, uint32_t item, sk_
             child.genes[gene] = sk_within(range, sk_bits_float(child.genes[gene]) + step);
     }
 }
+
+SK_BREEDING(sk_real, sk_real_create_item)
 
 #endif

@@ -1,7 +1,7 @@
 #include "methods/generational/feature_selection.h"
 
 #include "data/schema.h"
-#include "methods/front.h"
+#include "operators/size_archive.h"
 
 #include <stdlib.h>
 

@@ -1,54 +1,53 @@
 #include "methods/generational/in_place.h"
 
-/* One deme's part of an in-place breeder. */
+/* One deme's rows of genes: that of each slot, and the vacant ones. */
 typedef struct {
-    uint32_t size, first_room;
-    uint32_t *homes, *vacant;
-} ward;
+    uint32_t size, first_row;
+    uint32_t *rows, *vacant;
+} deme_rows;
 
-static ward ward_of(const sk_in_place_pool *in_place_pool, uint32_t local) {
-    const uint32_t size = in_place_pool->size;
-    return (ward){size, local * (size + SK_SPARE_ROOMS),
-                  in_place_pool->pool.gene_rows + (size_t)local * size,
-                  in_place_pool->vacant + (size_t)local * SK_SPARE_ROOMS};
+static deme_rows rows_of(const sk_in_place_pool *in_place, uint32_t local) {
+    const uint32_t size = in_place->size;
+    return (deme_rows){size, local * (size + SK_SPARE_ROWS),
+                       in_place->pool.gene_rows + (size_t)local * size,
+                       in_place->vacant + (size_t)local * SK_SPARE_ROWS};
 }
 
-static void vacate_spares(ward own) {
-    for (uint32_t i = 0; i < SK_SPARE_ROOMS; i++)
-        own.vacant[i] = own.first_room + own.size + i;
+static void vacate_spares(deme_rows self) {
+    for (uint32_t i = 0; i < SK_SPARE_ROWS; i++)
+        self.vacant[i] = self.first_row + self.size + i;
 }
 
 sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_t size,
                                       sk_row row) {
-    const size_t individuals = (size_t)demes * size, spares = (size_t)demes * SK_SPARE_ROOMS;
-    sk_in_place_pool in_place_pool = {
+    const size_t individuals = (size_t)demes * size, spares = (size_t)demes * SK_SPARE_ROWS;
+    sk_in_place_pool in_place = {
         size, .pool = sk_pool_new(engine, SK_ENGINE_MEMORY, individuals + spares, row)};
-    in_place_pool.pool.gene_rows = SK_ENGINE_NEW(engine, uint32_t, individuals);
-    in_place_pool.vacant = SK_ENGINE_NEW(engine, uint32_t, spares);
-    in_place_pool.couples = SK_ENGINE_NEW(engine, sk_couple, individuals);
-    in_place_pool.births = SK_ENGINE_NEW(engine, sk_birth, individuals);
-    in_place_pool.scratch = SK_ENGINE_NEW(engine, uint32_t, sk_births_scratch(size) * demes);
-    for (uint32_t local = 0; in_place_pool.pool.gene_rows && in_place_pool.vacant && local < demes;
-         local++) {
-        const ward own = ward_of(&in_place_pool, local);
+    in_place.pool.gene_rows = SK_ENGINE_NEW(engine, uint32_t, individuals);
+    in_place.vacant = SK_ENGINE_NEW(engine, uint32_t, spares);
+    in_place.couples = SK_ENGINE_NEW(engine, sk_couple, individuals);
+    in_place.births = SK_ENGINE_NEW(engine, sk_birth, individuals);
+    in_place.scratch = SK_ENGINE_NEW(engine, uint32_t, sk_births_scratch(size) * demes);
+    for (uint32_t local = 0; in_place.pool.gene_rows && in_place.vacant && local < demes; local++) {
+        const deme_rows self = rows_of(&in_place, local);
         for (uint32_t slot = 0; slot < size; slot++)
-            own.homes[slot] = own.first_room + slot;
-        vacate_spares(own);
+            self.rows[slot] = self.first_row + slot;
+        vacate_spares(self);
     }
-    return in_place_pool;
+    return in_place;
 }
 
 static uint32_t *genes_in(const sk_pool *pool, uint32_t row) {
     return pool->genes[0] + (size_t)row * pool->row.words[SK_GENES];
 }
 
-static void copy_room(const sk_pool *pool, uint32_t to, uint32_t from) {
+static void copy_row(const sk_pool *pool, uint32_t to, uint32_t from) {
     memcpy(genes_in(pool, to), genes_in(pool, from),
            pool->row.words[SK_GENES] * sizeof **pool->genes);
 }
 
 typedef struct {
-    const sk_in_place_pool *in_place_pool;
+    const sk_in_place_pool *in_place;
     const sk_genome *genome;
     const sk_offspring *offspring;
 } breeding;
@@ -67,35 +66,35 @@ static void find_couples(const breeding *args, uint32_t member, sk_couple *coupl
     }
 }
 
-/* A plan numbers rooms by the parents that were in them. */
-static uint32_t room_of(ward own, uint32_t planned) {
-    return planned < own.size ? own.homes[planned] : own.vacant[planned - own.size];
+/* A plan numbers rows by the parents that were in them. */
+static uint32_t row_of(deme_rows self, uint32_t planned) {
+    return planned < self.size ? self.rows[planned] : self.vacant[planned - self.size];
 }
 
-/* The homes are the parents' until the last birth, since that is how `alter` finds a father. */
+/* `rows` is the parents' until the last birth, since that is how `alter` finds a father. */
 static void breed_member(const breeding *args, uint32_t member) {
-    const sk_in_place_pool *in_place_pool = args->in_place_pool;
-    const uint32_t size = in_place_pool->size, local = args->offspring->batch.members[member].local;
-    const ward own = ward_of(in_place_pool, local);
-    sk_couple *couples = in_place_pool->couples + (size_t)local * size;
-    sk_birth *births = in_place_pool->births + (size_t)local * size;
-    uint32_t vacant[SK_SPARE_ROOMS];
+    const sk_in_place_pool *in_place = args->in_place;
+    const uint32_t size = in_place->size, local = args->offspring->batch.members[member].local;
+    const deme_rows self = rows_of(in_place, local);
+    sk_couple *couples = in_place->couples + (size_t)local * size;
+    sk_birth *births = in_place->births + (size_t)local * size;
+    uint32_t vacant[SK_SPARE_ROWS];
     find_couples(args, member, couples);
-    sk_plan_births(couples, size, in_place_pool->scratch + local * sk_births_scratch(size), births,
+    sk_plan_births(couples, size, in_place->scratch + local * sk_births_scratch(size), births,
                    vacant);
     for (sk_birth *birth = births; birth < births + size; birth++) {
-        const uint32_t mothers = own.homes[couples[birth->child].mother];
-        birth->room = room_of(own, birth->room);
-        if (birth->room != mothers)
-            copy_room(&in_place_pool->pool, birth->room, mothers);
+        const uint32_t mothers = self.rows[couples[birth->child].mother];
+        birth->row = row_of(self, birth->row);
+        if (birth->row != mothers)
+            copy_row(&in_place->pool, birth->row, mothers);
         args->genome->type->alter(args->genome, args->offspring, member * size + birth->child,
-                                  genes_in(&in_place_pool->pool, birth->room));
+                                  genes_in(&in_place->pool, birth->row));
     }
-    for (uint32_t i = 0; i < SK_SPARE_ROOMS; i++)
-        vacant[i] = room_of(own, vacant[i]);
-    memcpy(own.vacant, vacant, sizeof vacant);
+    for (uint32_t i = 0; i < SK_SPARE_ROWS; i++)
+        vacant[i] = row_of(self, vacant[i]);
+    memcpy(self.vacant, vacant, sizeof vacant);
     for (const sk_birth *birth = births; birth < births + size; birth++)
-        own.homes[birth->child] = birth->room;
+        self.rows[birth->child] = birth->row;
 }
 
 static void breed_members(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
@@ -106,38 +105,39 @@ static void breed_members(const void *args, uint64_t begin, uint64_t end, const 
             breed_member(args, (uint32_t)member);
 }
 
-void sk_breed_in_place(const sk_in_place_pool *in_place_pool, const sk_genome *genome,
-                       sk_engine *engine, const sk_offspring *offspring) {
+void sk_breed_in_place(const sk_in_place_pool *in_place, const sk_genome *genome, sk_engine *engine,
+                       sk_offspring offspring, const uint32_t *parents) {
+    offspring.parents = parents;
     static const sk_kernel kernel = {.cpu = breed_members};
-    const sk_launch shape = {offspring->batch.count,
-                             .cost = in_place_pool->size * (100 + (uint64_t)genome->words)};
-    sk_engine_launch(engine, &kernel, shape, &(breeding){in_place_pool, genome, offspring});
+    const sk_launch shape = {offspring.batch.count,
+                             .cost = in_place->size * (100 + (uint64_t)genome->words)};
+    sk_engine_launch(engine, &kernel, shape, &(breeding){in_place, genome, &offspring});
 }
 
-/* Gives a vacant room to the slot that it is meant for, and so on with the room that that leaves,
+/* Gives a vacant row to the slot that it is meant for, and so on with the row that that leaves,
  * until a spare one is left. */
-static void fill_from(const sk_pool *pool, ward own, uint32_t room) {
-    while (room - own.first_room < own.size) {
-        uint32_t *home = &own.homes[room - own.first_room];
-        const uint32_t left = *home;
-        copy_room(pool, room, left);
-        *home = room;
-        room = left;
+static void fill_from(const sk_pool *pool, deme_rows self, uint32_t row) {
+    while (row - self.first_row < self.size) {
+        uint32_t *held = &self.rows[row - self.first_row];
+        const uint32_t left = *held;
+        copy_row(pool, row, left);
+        *held = row;
+        row = left;
     }
 }
 
-void sk_in_place_pool_tidy(const sk_in_place_pool *in_place_pool, uint32_t local) {
-    const ward own = ward_of(in_place_pool, local);
-    for (uint32_t i = 0; i < SK_SPARE_ROOMS; i++)
-        fill_from(&in_place_pool->pool, own, own.vacant[i]);
-    vacate_spares(own);
+void sk_in_place_pool_tidy(const sk_in_place_pool *in_place, uint32_t local) {
+    const deme_rows self = rows_of(in_place, local);
+    for (uint32_t i = 0; i < SK_SPARE_ROWS; i++)
+        fill_from(&in_place->pool, self, self.vacant[i]);
+    vacate_spares(self);
     /* Any that are still astray form rings. One of each steps aside. */
-    for (uint32_t slot = 0; slot < own.size; slot++) {
-        const uint32_t room = own.homes[slot];
-        if (room == own.first_room + slot)
+    for (uint32_t slot = 0; slot < self.size; slot++) {
+        const uint32_t row = self.rows[slot];
+        if (row == self.first_row + slot)
             continue;
-        copy_room(&in_place_pool->pool, own.vacant[0], room);
-        own.homes[slot] = own.vacant[0];
-        fill_from(&in_place_pool->pool, own, room);
+        copy_row(&in_place->pool, self.vacant[0], row);
+        self.rows[slot] = self.vacant[0];
+        fill_from(&in_place->pool, self, row);
     }
 }

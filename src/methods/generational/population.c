@@ -2,141 +2,122 @@
 
 #include "base/memory_estimate.h"
 #include "eval/sampler.h"
-#include "methods/generational/statistics.h"
-
-/* What ranking, fronts and restarts need. */
-static void open_standing(sk_population *own, const sk_selection *rules, uint32_t count) {
-    const sk_genome *genome = own->scorer->genome;
-    sk_engine *engine = own->scorer->engine;
-    sk_deme_args *shared = &own->shared;
-
-    shared->units = own->scorer->units;
-
-    shared->weighs = genome->handicapped || rules->parsimony[1] > 0 || !rules->duplicates ||
-                     rules->restart || rules->archive;
-    shared->likeness = rules->duplicates ? 0 : 52 - 9; /* within 0.1 to 0.2% */
-    for (double reach = shared->units.reach; shared->likeness && reach < 0.7; reach *= 2)
-        shared->likeness--;
-    if (genome->objective && !rules->duplicates)
-        shared->likeness = 1;
-
-    shared->squeezes = !genome->objective;
-    sk_selection_growths(rules, shared->growths, SK_PARSIMONIES);
-    /* Luck in a sample would keep an old best individual for ever, so only a proved one stays. */
-    const sk_cases *cases = &own->scorer->cases;
-    shared->keeps_only_proved = cases->sampler && cases->sampler->check;
-    shared->forgets_best = cases->sampler && !cases->sampler->check;
-    shared->patience = rules->restart;
-    shared->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
-    shared->record_violations = SK_ENGINE_NEW(engine, double, 2 * (size_t)count);
-    shared->renewed = SK_ENGINE_NEW(engine, uint32_t, count);
-    const uint32_t places = rules->front ? sk_front_place(genome->most_size) + 1 : 0;
-    own->front = (sk_front_args){
-        .places = places,
-        .fronts =
-            sk_pool_new(engine, SK_ENGINE_MEMORY, (size_t)count * places, sk_genome_row(genome)),
-        .units = shared->units,
-        /* A few rows bear most of the loss, so this is some three standard errors. */
-        .memory = {false, cases->sampler ? 24 / sqrt(cases->rows) : 0, shared->units.floor}};
-    shared->fronts = own->front.fronts;
-    shared->places = places;
-    shared->recalled = places ? rules->front_parents : 0;
-    own->front.contenders = SK_ENGINE_NEW(
-        engine, sk_contender, (size_t)count * SK_DIVIDE_UP(own->size, SK_FRONT_CHUNK) * places);
-}
-
-static sk_status share_odds(sk_engine *engine, const sk_selection *rules, uint32_t entrants,
-                            sk_arena *arena, const uint32_t **shared, sk_error *err) {
-    uint32_t *odds = SK_NEW(arena, uint32_t, entrants);
-    if (!odds)
-        return SK_NO_MEMORY(err);
-    sk_tournament_odds(odds, entrants,
-                       rules->replacement ? rules->tournament : SK_MIN(rules->tournament, entrants),
-                       rules->replacement);
-    *shared = engine->calls->share(engine, odds, entrants * sizeof *odds);
-    return SK_OK;
-}
-
-/* What steady-state and cellular demes, and those of several objectives, need besides. */
-static sk_status open_scheme(sk_population *own, const sk_selection *rules, uint32_t count,
-                             sk_arena *arena, sk_error *err) {
-    sk_engine *engine = own->scorer->engine;
-    sk_deme_args *shared = &own->shared;
-    own->scheme = rules->method;
-    shared->offspring = rules->offspring;
-    shared->tournament = (uint32_t)(rules->tournament + 0.5);
-
-    if (rules->archive)
-        own->pareto = sk_pareto_new(engine, own->pools[0].row, count, own->size, rules->archive,
-                                    rules->method == SK_PDDR);
-    if (rules->method != SK_GENERATIONAL && !rules->archive)
-        shared->ranks = SK_ENGINE_NEW(engine, uint32_t, (size_t)count * own->size);
-    if (rules->method != SK_CELLULAR)
-        return SK_OK;
-    shared->neighbour_count = sk_neighbourhood_size(rules->neighbourhood);
-    const size_t listed = (size_t)own->size * shared->neighbour_count;
-    uint32_t *neighbours = SK_NEW(arena, uint32_t, listed);
-    if (!neighbours)
-        return SK_NO_MEMORY(err);
-    sk_list_neighbours(rules->neighbourhood, own->size, rules->columns, neighbours);
-    shared->neighbours = engine->calls->share(engine, neighbours, listed * sizeof *neighbours);
-    return share_odds(engine, rules, shared->neighbour_count, arena, &shared->near_odds, err);
-}
 
 /* A memory estimate does not know which engine a rank will get, so it measures the way that needs
  * more. */
-static bool breeds_in_place(const sk_generational *own, const sk_scorer *scorer, uint32_t count) {
-    if (!own->selection.in_place || scorer->engine->is_gpu || scorer->group_scorer)
+static bool breeds_in_place(const sk_population *self, uint32_t count, sk_row row) {
+    const sk_engine *engine = self->scorer->engine;
+    const uint32_t size = self->settings->method.size;
+    if (!self->settings->selection.in_place || engine->is_gpu || self->scorer->group_scorer)
         return false;
-    if (own->cpu_only || !sk_is_memory_estimate(scorer->engine))
+    if (self->settings->cpu_only || !sk_is_memory_estimate(engine))
         return true;
-    sk_memory_estimate in_place_pool = sk_memory_estimate_make(), pools = sk_memory_estimate_make();
-    sk_in_place_pool_new(&in_place_pool.engine, count, own->method.size,
-                         sk_genome_row(scorer->genome));
-    sk_pool_new(&pools.engine, SK_ENGINE_MEMORY, 2 * (size_t)count * own->method.size,
-                sk_genome_row(scorer->genome));
-    return in_place_pool.engine_bytes > pools.engine_bytes;
+    sk_memory_estimate in_place = sk_memory_estimate_make(), pools = sk_memory_estimate_make();
+    sk_in_place_pool_new(&in_place.engine, count, size, row);
+    sk_pool_new(&pools.engine, SK_ENGINE_MEMORY, 2 * (size_t)count * size, row);
+    return in_place.engine_bytes > pools.engine_bytes;
+}
+
+/* Programs are duplicates within 0.1 to 0.2% of their excess, and vectors only if they tie. */
+static uint32_t likeness_of(const sk_scorer *scorer) {
+    if (!scorer->genome->signature->outputs)
+        return 1;
+    uint32_t bits = 52 - 9;
+    for (double reach = scorer->units.reach; bits && reach < 0.7; reach *= 2)
+        bits--;
+    return bits;
+}
+
+static void open_ranker(sk_population *self, uint32_t count, sk_row row) {
+    const sk_selection *selection = &self->settings->selection;
+    const uint32_t size = self->settings->method.size;
+    sk_engine *engine = self->scorer->engine;
+    self->ranker = sk_ranker_new(engine, (size_t)count * size);
+    sk_ranking *rules = &self->ranker.rules;
+    rules->units = self->scorer->units;
+    rules->adjusts = row.words[SK_HANDICAP] || selection->parsimony[1] > 0 ||
+                     !selection->duplicates || selection->restart || selection->archive;
+    rules->likeness = selection->duplicates ? 0 : likeness_of(self->scorer);
+    sk_selection_growths(selection, rules->growths, SK_PARSIMONIES);
+    if (selection->restart)
+        rules->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
+    if (selection->archive)
+        self->ranker.pareto = sk_pareto_new(engine, row, count, size, selection->archive,
+                                            selection->method == SK_PDDR);
+    else if (selection->method != SK_GENERATIONAL)
+        rules->ranks = SK_ENGINE_NEW(engine, uint32_t, (size_t)count * size);
+}
+
+/* Luck in a sample of the cases must not keep an individual for ever. */
+static void open_records(sk_population *self, uint32_t count, sk_row row) {
+    const sk_scorer *scorer = self->scorer;
+    const sk_sampler *sampler = scorer->cases.sampler;
+    const uint32_t size = self->settings->method.size,
+                   places = self->settings->selection.front
+                                ? sk_front_place(scorer->genome->most_size) + 1
+                                : 0;
+    self->statistics = sk_statistics_new(scorer->engine, row, count, size);
+    self->statistics.keeps_only_proved = sampler && sampler->check;
+    self->statistics.forgets_best = sampler && !sampler->check;
+    self->archive = sk_size_archive_new(scorer->engine, row, count, size, places);
+    self->archive.units = scorer->units;
+    /* A few rows bear most of the loss, so this is some three standard errors. */
+    self->archive.doubt = sampler ? 24 / sqrt(scorer->cases.rows) : 0;
+}
+
+static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *arena, sk_error *err) {
+    const sk_selection *selection = &self->settings->selection;
+    const uint32_t size = self->settings->method.size;
+    sk_engine *engine = self->scorer->engine;
+    sk_mating_args *args = &self->mating;
+    *args = (sk_mating_args){.parents = SK_ENGINE_NEW(engine, uint32_t, 2 * (size_t)count * size),
+                             .renewed = selection->restart ? self->restarts.renewed : NULL,
+                             .odds = sk_tournament_new(engine, arena, size, selection->tournament,
+                                                       selection->replacement),
+                             .elite = selection->elite,
+                             .offspring = selection->offspring,
+                             .tournament = (uint32_t)(selection->tournament + 0.5),
+                             .places = self->archive.places,
+                             .recalled = self->archive.places ? selection->front_parents : 0};
+    if (selection->method != SK_CELLULAR)
+        return SK_OK;
+    args->neighbour_count = sk_neighbourhood_size(selection->neighbourhood);
+    const size_t listed = (size_t)size * args->neighbour_count;
+    uint32_t *neighbours = SK_NEW(arena, uint32_t, listed);
+    if (!neighbours)
+        return SK_NO_MEMORY(err);
+    sk_list_neighbours(selection->neighbourhood, size, selection->columns, neighbours);
+    args->neighbours = engine->calls->share(engine, neighbours, listed * sizeof *neighbours);
+    args->near_odds = sk_tournament_new(engine, arena, args->neighbour_count, selection->tournament,
+                                        selection->replacement);
+    return SK_OK;
 }
 
 sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err) {
-    const sk_selection *rules = &((const sk_generational *)method)->selection;
-    const uint32_t size = method->size;
     const sk_row row = sk_genome_row(scorer->genome);
-    const size_t individuals = (size_t)count * size;
     sk_engine *engine = scorer->engine;
-    sk_population *own = SK_NEW(arena, sk_population, 1);
-    if (!own)
+    sk_population *self = *population = SK_NEW(arena, sk_population, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *population = own;
-    *own =
-        (sk_population){.scorer = scorer,
-                        .size = size,
-                        .born = method->born,
-                        .in_place = breeds_in_place((const sk_generational *)method, scorer, count),
-                        .shared = {.elite = rules->elite,
-                                   .work = scorer->programs.work,
-                                   .traffic = method->traffic,
-                                   .donated = sk_donated(method),
-                                   .migrant_words = sk_row_words(&row),
-                                   .most_arrivals = method->most_arrivals}};
-    if (own->in_place)
-        own->in_place_pool = sk_in_place_pool_new(engine, count, size, row);
+    self->settings = (const sk_generational *)method;
+    self->scorer = scorer;
+    if (breeds_in_place(self, count, row))
+        self->in_place = sk_in_place_pool_new(engine, count, method->size, row);
     for (int i = 0; i < 2; i++)
-        own->pools[i] = own->in_place ? own->in_place_pool.pool
-                                      : sk_pool_new(engine, SK_ENGINE_MEMORY, individuals, row);
-    own->spare_keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    own->sorting_room = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    sk_deme_args *shared = &own->shared;
-    shared->best_ever = sk_pool_new(engine, SK_ENGINE_MEMORY, count, row);
-    shared->order = SK_ENGINE_NEW(engine, uint32_t, individuals);
-    shared->keys = SK_ENGINE_NEW(engine, sk_sort_key, individuals);
-    SK_TRY(share_odds(engine, rules, size, arena, &shared->odds, err));
-    shared->parents = SK_ENGINE_NEW(engine, uint32_t, 2 * individuals);
-    const size_t chunks = (size_t)count * SK_DIVIDE_UP(size, SK_STATS_CHUNK);
-    shared->tallies = SK_ENGINE_NEW(engine, sk_partial_stats, chunks);
-    shared->run_sums = SK_ENGINE_NEW(engine, double, SK_STATS_PARTS *chunks);
-    open_standing(own, rules, count);
-    SK_TRY(open_scheme(own, rules, count, arena, err));
+        self->pools[i] = self->in_place.size ? self->in_place.pool
+                                             : sk_pool_new(engine, SK_ENGINE_MEMORY,
+                                                           (size_t)count * method->size, row);
+    open_ranker(self, count, row);
+    open_records(self, count, row);
+    self->restarts = (sk_restarts){.patience = self->settings->selection.restart,
+                                   .squeezes = scorer->genome->signature->outputs > 0,
+                                   .violations = SK_ENGINE_NEW(engine, double, 2 * (size_t)count),
+                                   .renewed = SK_ENGINE_NEW(engine, uint32_t, count)};
+    SK_TRY(open_mating(self, count, arena, err));
+    self->migration = (sk_migration){.traffic = method->traffic,
+                                     .most_arrivals = method->most_arrivals,
+                                     .elite = self->mating.elite,
+                                     .odds = self->mating.odds};
     return sk_engine_status(engine, err);
 }

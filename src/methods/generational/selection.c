@@ -2,8 +2,8 @@
 
 #include "base/power.h"
 #include "base/squarest.h"
-#include "methods/generational/pressure.h"
-#include "methods/pareto/pareto.h"
+#include "operators/pareto.h"
+#include "operators/pressure.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/deme_stats.h"
 #include "genomes/proportions/proportions.h"
-#include "methods/exchange.h"
+#include "operators/exchange.h"
 
 /* A species that is set aside has a mark: four times the depth of the search, plus one of these.
  * What is marked at depth 0 holds for every solution. */

@@ -1,7 +1,7 @@
 /* From the demes' best programs to the front that is reported, and the model chosen on it. It reads
  * only the training rows until the choice is made. */
 #include "base/timeline.h"
-#include "methods/front.h"
+
 #include "model/description.h"
 #include "problems/reports/choice.h"
 #include "problems/reports/reports.h"

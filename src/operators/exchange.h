@@ -1,6 +1,6 @@
 /* Where a method puts donations and finds them. */
-#ifndef SK_METHODS_EXCHANGE_H
-#define SK_METHODS_EXCHANGE_H
+#ifndef SK_OPERATORS_EXCHANGE_H
+#define SK_OPERATORS_EXCHANGE_H
 
 #include "base/portable.h"
 

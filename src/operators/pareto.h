@@ -1,23 +1,24 @@
 /* Ranking and survival for demes of several objectives, and their archives. */
-#ifndef SK_METHODS_PARETO_PARETO_H
-#define SK_METHODS_PARETO_PARETO_H
+#ifndef SK_OPERATORS_PARETO_H
+#define SK_OPERATORS_PARETO_H
 
-#include "base/batch.h"
+#include "operators/sort_keys.h"
 
 enum { SK_MOST_PARETO_DEME = 1 << 14 }; /* and as many in an archive */
 
+#ifndef __CUDACC__
 typedef struct {
-    sk_engine *engine;
+    sk_sorter sorter;
     uint32_t dimensions; /* the objectives, and any violation */
     bool by_pddr;
     uint32_t archived;
-    /* So many places for each local deme: what no other that it has had dominates, or the least
-     * crowded of those. An empty place has a size of 0. */
+    /* So many places for each local deme. They hold the individuals that no other in the deme's
+     * history dominates, or the least crowded of those. An empty place has a size of 0. */
     sk_pool archives;
     double *points;
     void *entrants;
     uint32_t *lists;
-    sk_sort_key *keys[3];
+
 } sk_pareto;
 
 /* For `demes` of `size` on an engine, which owns all its memory and has any failure. */
@@ -25,14 +26,15 @@ sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t 
                         uint32_t archived, bool by_pddr);
 
 /* These queue their work on the engine's compute stream. This offers the pool to the archives. */
-void sk_pareto_archive(const sk_pareto *own, const sk_batch *batch, const sk_pool *pool);
+void sk_pareto_archive(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool);
 
 /* Leaves the best of both pools in the children's. */
-void sk_pareto_survive(const sk_pareto *own, const sk_batch *batch, const sk_pool *children,
+void sk_pareto_survive(const sk_pareto *self, const sk_batch *batch, const sk_pool *children,
                        const sk_pool *parents);
 
 /* Gives a sorted key for each individual, whose last word is its slot. Those of duplicates have
  * SK_DUPLICATE. They last until the next call. */
-sk_sort_key *sk_pareto_rank(const sk_pareto *own, const sk_batch *batch, const sk_pool *pool);
+sk_sort_key *sk_pareto_rank(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool);
+#endif
 
 #endif

@@ -2,8 +2,8 @@
  * expected to come from the best 1 - p of a deme. It is a half where selection is random.
  *
  * Tournaments may be fractional, by the gamma function. The bits are the same on every machine. */
-#ifndef SK_METHODS_GENERATIONAL_PRESSURE_H
-#define SK_METHODS_GENERATIONAL_PRESSURE_H
+#ifndef SK_OPERATORS_PRESSURE_H
+#define SK_OPERATORS_PRESSURE_H
 
 #include "base/status.h"
 

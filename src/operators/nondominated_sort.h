@@ -3,10 +3,10 @@
  *
  * Every pair is compared, which needs no order among the objectives and suits a GPU. Of entrants
  * with the same objectives, all but the first are duplicates, and come last. */
-#ifndef SK_METHODS_PARETO_NONDOMINATED_SORT_H
-#define SK_METHODS_PARETO_NONDOMINATED_SORT_H
+#ifndef SK_OPERATORS_NONDOMINATED_SORT_H
+#define SK_OPERATORS_NONDOMINATED_SORT_H
 
-#include "methods/fitness.h"
+#include "operators/sort_keys.h"
 
 typedef enum {
     SK_BY_FRONTS, /* NSGA-II: by front, and then the least crowded first */
@@ -45,20 +45,21 @@ SK_INLINE double *sk_points_of(const sk_nondominated_sort *args, uint32_t member
 }
 
 /* An empty place is the worst in all objectives. */
-SK_INLINE void sk_enter_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_gather_points_item(const sk_nondominated_sort *args, uint32_t item,
+                                     sk_team team) {
     (void)team;
-    const uint32_t member = item / args->count, own = item % args->count;
+    const uint32_t member = item / args->count, self = item % args->count;
     const uint32_t local = args->batch.members[member].local;
-    const sk_pool *pool = own < args->places ? &args->holders : &args->challengers;
-    const uint32_t index = own < args->places
-                               ? local * args->places + own
-                               : local * (args->count - args->places) + own - args->places;
+    const sk_pool *pool = self < args->places ? &args->holders : &args->challengers;
+    const uint32_t index = self < args->places
+                               ? local * args->places + self
+                               : local * (args->count - args->places) + self - args->places;
     const bool is_empty = pool->sizes[index] == 0;
     for (uint32_t i = 0; i < args->dimensions; i++)
-        sk_points_of(args, member)[i * args->count + own] = is_empty ? HUGE_VAL
-                                                            : i < sk_objective_count(pool)
-                                                                ? sk_pool_objectives(pool, index)[i]
-                                                                : pool->violation[index];
+        sk_points_of(args, member)[i * args->count + self] =
+            is_empty                       ? HUGE_VAL
+            : i < sk_objective_count(pool) ? sk_pool_objectives(pool, index)[i]
+                                           : pool->violation[index];
     args->entrants[item].is_out = is_empty;
 }
 
@@ -79,10 +80,10 @@ SK_INLINE uint32_t sk_compare(const double *points, uint32_t count, uint32_t obj
 
 /* Counts an entrant's relations with some others, in 16 bits for each. */
 SK_INLINE uint64_t sk_relations(const double *points, uint32_t count, uint32_t objectives,
-                                uint32_t own, sk_index_range others, sk_team team) {
+                                uint32_t self, sk_index_range others, sk_team team) {
     uint64_t counts = 0;
     for (uint32_t other = others.from + team.lane; other < others.to; other += team.lanes)
-        counts += (uint64_t)1 << 16 * sk_compare(points, count, objectives, own, other);
+        counts += (uint64_t)1 << 16 * sk_compare(points, count, objectives, self, other);
     return counts;
 }
 
@@ -90,10 +91,10 @@ SK_INLINE uint64_t sk_relations(const double *points, uint32_t count, uint32_t o
 SK_INLINE uint64_t sk_all_relations(const sk_nondominated_sort *args, uint32_t objectives,
                                     uint32_t item, sk_team team) {
     const double *points = sk_points_of(args, item / args->count);
-    const uint32_t own = item % args->count;
-    const sk_index_range earlier = {0, own}, later = {own + 1, args->count};
-    return sk_relations(points, args->count, objectives, own, earlier, team) +
-           (sk_relations(points, args->count, objectives, own, later, team) >> 16 << 16);
+    const uint32_t self = item % args->count;
+    const sk_index_range earlier = {0, self}, later = {self + 1, args->count};
+    return sk_relations(points, args->count, objectives, self, earlier, team) +
+           (sk_relations(points, args->count, objectives, self, later, team) >> 16 << 16);
 }
 
 /* Two objectives, which is usual, get loops of their own. */
@@ -121,41 +122,41 @@ SK_INLINE uint32_t sk_append(uint32_t *list, uint32_t length, bool yes, uint32_t
 }
 
 SK_INLINE uint32_t sk_listed_above(const double *points, uint32_t count, uint32_t objectives,
-                                   uint32_t own, const uint32_t *list, uint32_t length) {
+                                   uint32_t self, const uint32_t *list, uint32_t length) {
     uint32_t above = 0;
     SK_UNROLLED_BY(16) for (uint32_t i = 0; i < length; i++) {
-        above += sk_compare(points, count, objectives, own, list[i]) == SK_IS_DOMINATED;
+        above += sk_compare(points, count, objectives, self, list[i]) == SK_IS_DOMINATED;
     }
     return above;
 }
 
 /* Deb's sort. An item is a member. Each front is listed, and taken off the counts of those that it
  * dominates, until the places are filled. */
-SK_INLINE void sk_peel_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_peel_fronts_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
     const double *points = sk_points_of(args, item);
     sk_entrant *entrants = args->entrants + (size_t)item * args->count;
     uint32_t *list = args->lists + (size_t)item * args->count;
     const uint32_t objectives = args->dimensions;
     for (uint32_t front = 0, filled = 0, listed = 0;; front++) {
         uint32_t length = 0;
-        SK_TEAM_ROUNDS (own, team, args->count) {
-            const bool is_in = own < args->count && entrants[own].front == front;
-            length = sk_append(list, length, is_in, own, team);
-            filled += sk_team_count(team, sk_team_vote(team, is_in && !entrants[own].is_out));
+        SK_TEAM_ROUNDS (self, team, args->count) {
+            const bool is_in = self < args->count && entrants[self].front == front;
+            length = sk_append(list, length, is_in, self, team);
+            filled += sk_team_count(team, sk_team_vote(team, is_in && !entrants[self].is_out));
         }
         listed += length;
         if (filled >= args->places || listed == args->count)
             return;
         sk_team_sync(team);
-        SK_TEAM_FOR (own, team, args->count) {
-            uint32_t above = entrants[own].above;
+        SK_TEAM_FOR (self, team, args->count) {
+            uint32_t above = entrants[self].above;
             if (above == 0)
                 continue;
             above -= objectives == 2
-                         ? sk_listed_above(points, args->count, 2, own, list, length)
-                         : sk_listed_above(points, args->count, objectives, own, list, length);
-            entrants[own].above = above;
-            entrants[own].front = above ? SK_NO_FRONT : front + 1;
+                         ? sk_listed_above(points, args->count, 2, self, list, length)
+                         : sk_listed_above(points, args->count, objectives, self, list, length);
+            entrants[self].above = above;
+            entrants[self].front = above ? SK_NO_FRONT : front + 1;
         }
         sk_team_sync(team);
     }
@@ -173,15 +174,15 @@ SK_INLINE double sk_least_of(sk_team team, double value) {
 /* The gap between an entrant's neighbours on its front in one objective, as a share of the front's
  * extent; infinite at either end. */
 SK_INLINE double sk_gap_around(const sk_nondominated_sort *args, const sk_entrant *entrants,
-                               const double *values, uint32_t own, sk_team team) {
-    const uint32_t front = entrants[own].front;
-    const double value = values[own];
+                               const double *values, uint32_t self, sk_team team) {
+    const uint32_t front = entrants[self].front;
+    const double value = values[self];
     double below = -HUGE_VAL, above = HUGE_VAL, least = value, most = value;
     SK_TEAM_FOR (other, team, args->count) {
-        if (entrants[other].front != front || entrants[other].is_out || other == own)
+        if (entrants[other].front != front || entrants[other].is_out || other == self)
             continue;
         const double theirs = values[other];
-        const bool is_before = (theirs < value) | ((theirs == value) & (other < own));
+        const bool is_before = (theirs < value) | ((theirs == value) & (other < self));
         const double low = is_before ? theirs : -HUGE_VAL, high = is_before ? HUGE_VAL : theirs;
         below = SK_MAX(below, low);
         above = SK_MIN(above, high);
@@ -197,70 +198,73 @@ SK_INLINE double sk_gap_around(const sk_nondominated_sort *args, const sk_entran
  * each objective alone would have them. */
 SK_INLINE void sk_nondominated_sort_key_item(const sk_nondominated_sort *args, uint32_t item,
                                              sk_team team) {
-    const uint32_t member = item / args->count, own = item % args->count;
+    const uint32_t member = item / args->count, self = item % args->count;
     const sk_entrant *entrants = args->entrants + (size_t)member * args->count,
-                     self = entrants[own];
-    const bool has_front = !self.is_out && self.front != SK_NO_FRONT;
-    double room = 0;
+                     entrant = entrants[self];
+    const bool has_front = !entrant.is_out && entrant.front != SK_NO_FRONT;
+    double crowding = 0;
     for (uint32_t objective = 0; has_front && objective < sk_objective_count(&args->holders);
          objective++)
-        room +=
+        crowding +=
             sk_gap_around(args, entrants,
-                          sk_points_of(args, member) + (size_t)objective * args->count, own, team);
-    const uint32_t pddr = room == HUGE_VAL ? 0 : self.above << 16 | (SK_MOST_ENTRANTS - self.below);
-    const uint64_t standing = args->ordering == SK_BY_PDDR ? pddr : self.front;
+                          sk_points_of(args, member) + (size_t)objective * args->count, self, team);
+    const uint32_t pddr =
+        crowding == HUGE_VAL ? 0 : entrant.above << 16 | (SK_MOST_ENTRANTS - entrant.below);
+    const uint64_t level = args->ordering == SK_BY_PDDR ? pddr : entrant.front;
     sk_random random = sk_random_at(args->batch.seed, args->batch.members[member].deme,
-                                    args->batch.generation, own, SK_DRAW_TIE);
-    const sk_sort_key key = {(self.is_out ? SK_DUPLICATE : 0) | standing << 32 |
-                                 ~sk_float_bits((float)room),
-                             (uint64_t)sk_random_word(&random) << 32 | own};
+                                    args->batch.generation, self, SK_DRAW_TIE);
+    const sk_sort_key key = {(entrant.is_out ? SK_DUPLICATE : 0) | level << 32 |
+                                 ~sk_float_bits((float)crowding),
+                             (uint64_t)sk_random_word(&random) << 32 | self};
     if (team.lane == 0)
         args->keys[item] = key;
 }
 
-/* A place's fate is to be kept, to be emptied, or the entrant that takes it. */
+/* A place is kept, emptied, or taken by the entrant whose number it is given. */
 #define SK_KEPT UINT32_MAX
 #define SK_EMPTIED (UINT32_MAX - 1)
 
-/* An item is a member, and the keys are sorted. It leaves a fate for each place in `lists`: the
+/* An item is a member, and the keys are sorted. It leaves an outcome for each place in `lists`: the
  * best challenger gets the first place that is lost, and so on. */
-SK_INLINE void sk_decide_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_assign_places_item(const sk_nondominated_sort *args, uint32_t item,
+                                     sk_team team) {
     const sk_sort_key *keys = args->keys + (size_t)item * args->count;
-    uint32_t *fates = args->lists + (size_t)item * args->count, *winners = fates + args->places;
+    uint32_t *outcomes = args->lists + (size_t)item * args->count,
+             *winners = outcomes + args->places;
     uint32_t coming = 0, lost = 0;
     SK_TEAM_FOR (place, team, args->places)
-        fates[place] = SK_EMPTIED;
+        outcomes[place] = SK_EMPTIED;
     sk_team_sync(team);
     SK_TEAM_ROUNDS (rank, team, args->places) {
         const sk_sort_key key = keys[sk_team_within(team, rank, args->places)];
-        const uint32_t own = (uint32_t)key.minor;
+        const uint32_t self = (uint32_t)key.minor;
         const bool wins =
             rank < args->places && (args->ordering != SK_BY_ARCHIVE || key.major >> 32 == 0);
-        if (wins && own < args->places)
-            fates[own] = SK_KEPT;
-        coming = sk_append(winners, coming, wins && own >= args->places, own, team);
+        if (wins && self < args->places)
+            outcomes[self] = SK_KEPT;
+        coming = sk_append(winners, coming, wins && self >= args->places, self, team);
     }
     sk_team_sync(team);
     SK_TEAM_ROUNDS (place, team, args->places) {
-        const bool is_lost = place < args->places && fates[place] == SK_EMPTIED;
+        const bool is_lost = place < args->places && outcomes[place] == SK_EMPTIED;
         const uint32_t set = sk_team_vote(team, is_lost);
         const uint32_t turn = lost + sk_team_count(team, sk_team_so_far(team, set)) - 1;
         if (is_lost && turn < coming)
-            fates[place] = winners[turn];
+            outcomes[place] = winners[turn];
         lost += sk_team_count(team, set);
     }
 }
 
 /* An item is a place of a member. */
-SK_INLINE void sk_succeed_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_fill_place_item(const sk_nondominated_sort *args, uint32_t item, sk_team team) {
     const uint32_t member = item / args->places, place = item % args->places;
     const uint32_t local = args->batch.members[member].local, index = local * args->places + place;
-    const uint32_t fate = args->lists[(size_t)member * args->count + place];
-    if (fate == SK_EMPTIED && team.lane == 0)
+    const uint32_t outcome = args->lists[(size_t)member * args->count + place];
+    if (outcome == SK_EMPTIED && team.lane == 0)
         args->holders.sizes[index] = 0;
-    if (fate < SK_EMPTIED)
+    if (outcome < SK_EMPTIED)
         sk_pool_copy(&args->holders, index, &args->challengers,
-                     local * (args->count - args->places) + fate - args->places, team);
+                     local * (args->count - args->places) + outcome - args->places, team);
 }
 
 #endif

@@ -1,9 +1,10 @@
 /* Tournament selection with one random number a draw: rank the deme, then invert the distribution
  * of the winner's rank (Lewis). */
-#ifndef SK_METHODS_GENERATIONAL_TOURNAMENT_H
-#define SK_METHODS_GENERATIONAL_TOURNAMENT_H
+#ifndef SK_OPERATORS_TOURNAMENT_H
+#define SK_OPERATORS_TOURNAMENT_H
 
-#include "base/portable.h"
+#include "base/arena.h"
+#include "base/engine.h"
 
 /* Sets odds[i] to 2^32 times the chance that the winner is not among the best i + 1 of `size`.
  * The tournament is at least 1, and may be fractional: see pressure.h. */
@@ -17,5 +18,11 @@ SK_INLINE uint32_t sk_tournament_winner(const uint32_t *odds, uint32_t size, uin
         rank += left / 2 & (0u - (word < odds[rank + left / 2 - 1]));
     return rank;
 }
+
+#ifndef __CUDACC__
+/* The odds in engine memory, by way of the arena. A failure is the engine's. */
+const uint32_t *sk_tournament_new(sk_engine *engine, sk_arena *arena, uint32_t size,
+                                  double tournament, bool replacement);
+#endif
 
 #endif

@@ -1,9 +1,10 @@
-/* A deme's front: the best individual that it has had of each size. */
-#ifndef SK_METHODS_FRONT_H
-#define SK_METHODS_FRONT_H
+/* A size archive keeps each deme's front: the best program that it has had of each size. */
+#ifndef SK_OPERATORS_SIZE_ARCHIVE_H
+#define SK_OPERATORS_SIZE_ARCHIVE_H
 
+#include "base/batch.h"
+#include "base/kernel.h"
 #include "eval/form.h"
-#include "methods/fitness.h"
 
 /* Each size up to 64 has its own place, and each doubling after that has 16. */
 SK_INLINE uint32_t sk_front_place(uint32_t size) {
@@ -13,32 +14,12 @@ SK_INLINE uint32_t sk_front_place(uint32_t size) {
     return place ? place + 32 + size / 2 : size;
 }
 
-/* A fitness, worsened by a factor. The floor keeps the factor at work where fitness is 0. */
-SK_INLINE double sk_worsened(double fitness, double factor, sk_units units) {
-    return sk_canonical_fitness(fitness + (sk_excess(units, fitness) * units.reach + units.floor) *
-                                              (factor - 1));
-}
-
 /* An individual's fitness, worsened by a factor and by any handicap. */
 SK_INLINE double sk_handicapped(const sk_pool *pool, uint32_t index, double factor,
                                 sk_units units) {
     if (pool->handicap)
         factor *= 1 + (double)pool->handicap[index];
     return sk_worsened(pool->fitness[index], factor, units);
-}
-
-/* What a fitness from an earlier generation is worth. */
-typedef struct {
-    bool forgets; /* nothing */
-    double doubt; /* the share by which it may have been lucky in its sample */
-    double least; /* with any doubt, it counts as this much at least */
-} sk_memory_rule;
-
-SK_INLINE double sk_remembered(sk_memory_rule rule, sk_units units, double fitness) {
-    if (rule.forgets)
-        return HUGE_VAL;
-    const double excess = sk_excess(units, fitness);
-    return rule.doubt > 0 ? fitness + SK_MAX(excess * rule.doubt, rule.least - excess) : fitness;
 }
 
 /* Of equals, the first in the pool is the better. */
@@ -58,15 +39,26 @@ typedef struct {
     sk_contender *contenders; /* `places` for each chunk of the batch */
 
     sk_units units;
-    sk_memory_rule memory;
-} sk_front_args;
+    bool forgets;
+    double doubt; /* the share by which an earlier fitness may have been lucky in its sample */
+} sk_size_archive;
+
+/* What the fitness in a place counts as now. With any doubt, its excess is at least the floor. */
+SK_INLINE double sk_held_fitness(const sk_size_archive *args, uint32_t held) {
+    if (args->forgets || args->fronts.sizes[held] == 0)
+        return HUGE_VAL;
+    const double fitness = sk_handicapped(&args->fronts, held, 1, args->units),
+                 excess = sk_excess(args->units, fitness);
+    return args->doubt > 0 ? fitness + SK_MAX(excess * args->doubt, args->units.floor - excess)
+                           : fitness;
+}
 
 SK_INLINE bool sk_contender_beats(sk_contender a, sk_contender b) {
     return a.fitness < b.fitness || (a.fitness == b.fitness && a.index < b.index);
 }
 
 /* An item is a chunk of a member, with an sk_contender of scratch for each place. */
-SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_front_search_item(const sk_size_archive *args, uint32_t item, sk_team team) {
     const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_FRONT_CHUNK);
     const uint32_t first = item % chunks * SK_FRONT_CHUNK,
                    count = SK_MIN(size - first, (uint32_t)SK_FRONT_CHUNK);
@@ -80,13 +72,13 @@ SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk
         const uint32_t index = start + sk_team_within(team, slot, count);
         const uint32_t place = sk_front_place(args->pool.sizes[index]),
                        rivals = sk_team_alike(team, place);
-        const sk_contender own = {sk_handicapped(&args->pool, index, 1, args->units), index};
+        const sk_contender entrant = {sk_handicapped(&args->pool, index, 1, args->units), index};
         /* Lanes that would take one place try in turn. */
         for (uint32_t better;
-             (better = sk_team_vote(team, sk_contender_beats(own, best[place])));) {
+             (better = sk_team_vote(team, sk_contender_beats(entrant, best[place])));) {
             sk_team_sync(team);
             if (better & rivals && team.lane == sk_team_first(team, better & rivals))
-                best[place] = own;
+                best[place] = entrant;
             sk_team_sync(team);
         }
     }
@@ -95,30 +87,38 @@ SK_INLINE void sk_front_search_item(const sk_front_args *args, uint32_t item, sk
 }
 
 /* An item is a place of a member, with an sk_contender of scratch for each of the team. */
-SK_INLINE void sk_front_update_item(const sk_front_args *args, uint32_t item, sk_team team) {
+SK_INLINE void sk_front_update_item(const sk_size_archive *args, uint32_t item, sk_team team) {
     const sk_pool *fronts = &args->fronts;
     const uint32_t member = item / args->places, place = item % args->places;
     const uint32_t held = args->batch.members[member].local * args->places + place;
     const uint32_t chunks = SK_DIVIDE_UP(args->batch.size, SK_FRONT_CHUNK);
     sk_contender best = {HUGE_VAL, 0}, *all = (sk_contender *)team.scratch;
     SK_TEAM_FOR (chunk, team, chunks) {
-        const sk_contender own =
+        const sk_contender entrant =
             args->contenders[((size_t)member * chunks + chunk) * args->places + place];
-        best = sk_contender_beats(own, best) ? own : best;
+        best = sk_contender_beats(entrant, best) ? entrant : best;
     }
     all[team.lane] = best;
     sk_team_sync(team);
     for (uint32_t i = 0; i < SK_MIN(team.lanes, chunks); i++)
         best = sk_contender_beats(all[i], best) ? all[i] : best;
-    const double old =
-        fronts->sizes[held]
-            ? sk_remembered(args->memory, args->units, sk_handicapped(fronts, held, 1, args->units))
-            : HUGE_VAL;
+    const double old = sk_held_fitness(args, held);
     sk_team_sync(team);
     if (best.fitness < old)
         sk_pool_copy(fronts, held, &args->pool, best.index, team);
-    else if (args->memory.forgets && team.lane == 0)
+    else if (args->forgets && team.lane == 0)
         fronts->sizes[held] = 0;
 }
+
+#ifndef __CUDACC__
+/* For `demes` of `size`. The caller sets the units and any doubt. A failure is the engine's. */
+sk_size_archive sk_size_archive_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size,
+                                    uint32_t places);
+
+/* Queues the work that offers the batch's individuals to their fronts, which it empties first if it
+ * `forgets`. */
+void sk_size_archive_offer(sk_size_archive archive, sk_engine *engine, const sk_batch *batch,
+                           const sk_pool *pool, bool forgets);
+#endif
 
 #endif

@@ -1,15 +1,37 @@
-/* Taking a deme's statistics, and keeping its best individual. Both kernels need SK_WARP tallies of
- * scratch.
+/* Takes a deme's statistics, and keeps the best individual that it has had. Both kernels need an
+ * sk_partial_stats of scratch for each lane.
  *
- * Both engines add fitnesses in one order: slots in short runs; these, dealt out in turn, to parts;
- * and then the parts. */
-#ifndef SK_METHODS_GENERATIONAL_STATISTICS_H
-#define SK_METHODS_GENERATIONAL_STATISTICS_H
+ * Both engines add fitnesses in one order. Short runs of slots are summed first, the runs are dealt
+ * out in turn to partial sums, and those are added last. */
+#ifndef SK_OPERATORS_STATISTICS_H
+#define SK_OPERATORS_STATISTICS_H
 
-#include "methods/generational/rank.h"
+#include "base/deme_stats.h"
+#include "operators/ranking.h"
 
 /* A chunk has a run for each part. */
 enum { SK_STATS_RUN = 8, SK_STATS_PARTS = 32, SK_STATS_CHUNK = SK_STATS_RUN * SK_STATS_PARTS };
+
+/* The statistics of some individuals. */
+typedef struct {
+    uint64_t nodes, work;
+    uint32_t finite, distinct;
+    /* The fittest, with its row in the pool; of equals, the smallest, and then the first. */
+    double best;
+    uint32_t best_size, best_index;
+} sk_partial_stats;
+
+typedef struct {
+    uint32_t items;
+    sk_ranking ranking;
+    sk_pool best_ever; /* one for each local deme */
+    /* The caller sets these. The best so far is dropped, or stays only if its fitness is 0. */
+    bool forgets_best, keeps_only_proved;
+    const uint64_t *work;       /* for each individual of the batch */
+    sk_partial_stats *partials; /* for each chunk */
+    double *run_sums;
+    sk_deme_stats *stats;
+} sk_statistics;
 
 SK_INLINE sk_partial_stats sk_partial_stats_none(void) {
     const sk_partial_stats none = {0, 0, 0, 0, HUGE_VAL, UINT32_MAX, UINT32_MAX};
@@ -30,31 +52,34 @@ SK_INLINE sk_partial_stats sk_partial_stats_add(sk_partial_stats a, sk_partial_s
     return sum;
 }
 
-/* The sum of all the lanes' tallies. */
-SK_INLINE sk_partial_stats sk_partial_stats_of_team(sk_partial_stats own, sk_team team) {
+/* The sum of all the lanes' statistics. */
+SK_INLINE sk_partial_stats sk_partial_stats_of_team(sk_partial_stats total, sk_team team) {
     sk_partial_stats *all = (sk_partial_stats *)team.scratch;
     SK_ROLLED for (uint32_t partner = 1; partner < team.lanes; partner *= 2) {
-        all[team.lane] = own;
+        all[team.lane] = total;
         sk_team_sync(team);
-        own = sk_partial_stats_add(own, all[team.lane ^ partner]);
+        total = sk_partial_stats_add(total, all[team.lane ^ partner]);
         sk_team_sync(team);
     }
-    return own;
+    return total;
 }
 
 /* `at` is a slot, and for the sorted keys a rank. */
-SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_deme_args *args, uint32_t member,
+SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_statistics *args, uint32_t member,
                                                 uint32_t at) {
-    const uint32_t item = member * args->batch.size + at;
-    const uint32_t index = args->batch.members[member].local * args->batch.size + at;
-    const uint64_t key = args->keys[item].major, before = args->keys[item - (at > 0)].major;
-    const double fitness = args->pool.fitness[index];
-    const uint32_t size = args->pool.sizes[index];
+    const uint32_t item = member * args->ranking.batch.size + at;
+    const uint32_t index =
+        args->ranking.batch.members[member].local * args->ranking.batch.size + at;
+    const uint64_t key = args->ranking.keys[item].major,
+                   before = args->ranking.keys[item - (at > 0)].major;
+    const double fitness = args->ranking.pool.fitness[index];
+    const uint32_t size = args->ranking.pool.sizes[index];
     const sk_partial_stats one = {
         size,
         args->work[item],
         fitness < HUGE_VAL,
-        (uint32_t)((at == 0) | (args->likeness ? key < SK_DUPLICATE : key != before)),
+        (uint32_t)((at == 0) |
+                   (sk_marks_duplicates(&args->ranking) ? key < SK_DUPLICATE : key != before)),
         fitness,
         size,
         index};
@@ -62,11 +87,12 @@ SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_deme_args *args, uint32
 }
 
 /* An item is a chunk of a member. */
-SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
+SK_INLINE void sk_count_item(const sk_statistics *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->ranking.batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
     const uint32_t member = item / chunks, first = item % chunks * SK_STATS_CHUNK;
-    const double *fitness = args->pool.fitness + (size_t)args->batch.members[member].local * size;
-    sk_partial_stats own = sk_partial_stats_none();
+    const double *fitness =
+        args->ranking.pool.fitness + (size_t)args->ranking.batch.members[member].local * size;
+    sk_partial_stats total = sk_partial_stats_none();
     SK_TEAM_FOR (part, team, SK_STATS_PARTS) {
         double sum = 0;
         SK_UNROLLED for (uint32_t i = 0; i < SK_STATS_RUN; i++) {
@@ -77,13 +103,13 @@ SK_INLINE void sk_count_item(const sk_deme_args *args, uint32_t item, sk_team te
             const uint32_t other = first + i * SK_STATS_PARTS + part;
             const sk_partial_stats one =
                 sk_partial_stats_one(args, member, SK_MIN(other, size - 1));
-            own = other < size ? sk_partial_stats_add(own, one) : own;
+            total = other < size ? sk_partial_stats_add(total, one) : total;
         }
         args->run_sums[(size_t)item * SK_STATS_PARTS + part] = sum;
     }
-    own = sk_partial_stats_of_team(own, team);
+    total = sk_partial_stats_of_team(total, team);
     if (team.lane == 0)
-        args->tallies[item] = own;
+        args->partials[item] = total;
 }
 
 /* The sum of a member's finite fitnesses. */
@@ -103,13 +129,12 @@ SK_INLINE double sk_sum_runs(const double *run_sums, uint32_t chunks, sk_team te
     return total;
 }
 
-/* The best individual gives way to a fitter individual, or to a smaller one that is as fit. */
-SK_INLINE void sk_update_best(const sk_deme_args *args, uint32_t member, uint32_t best,
+/* The best so far gives way to a better individual, or to a smaller one that is as good. */
+SK_INLINE void sk_update_best(const sk_statistics *args, uint32_t member, uint32_t best,
                               sk_team team) {
-    const sk_pool *pool = &args->pool, *best_ever = &args->best_ever;
-    const uint32_t local = args->batch.members[member].local;
-    const sk_score score = {pool->fitness[best], sk_pool_violation(pool, best)},
-                   held = {best_ever->fitness[local], sk_pool_violation(best_ever, local)};
+    const sk_pool *pool = &args->ranking.pool, *best_ever = &args->best_ever;
+    const uint32_t local = args->ranking.batch.members[member].local;
+    const sk_score score = sk_pool_score(pool, best), held = sk_pool_score(best_ever, local);
     const bool wins = args->forgets_best || (args->keeps_only_proved && held.fitness != 0) ||
                       sk_is_better(score, held) ||
                       (!sk_is_better(held, score) && pool->sizes[best] < best_ever->sizes[local]);
@@ -119,16 +144,18 @@ SK_INLINE void sk_update_best(const sk_deme_args *args, uint32_t member, uint32_
 }
 
 /* An item is a member. */
-SK_INLINE void sk_take_stats_item(const sk_deme_args *args, uint32_t item, sk_team team) {
-    const uint32_t size = args->batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
-    const uint32_t leader = sk_ranked(args, item, 0), first = item * chunks;
+SK_INLINE void sk_take_stats_item(const sk_statistics *args, uint32_t item, sk_team team) {
+    const uint32_t size = args->ranking.batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
+    const uint32_t leader = sk_ranked(&args->ranking, item, 0), first = item * chunks;
     sk_partial_stats all = sk_partial_stats_none();
     SK_TEAM_FOR (i, team, chunks)
-        all = sk_partial_stats_add(all, args->tallies[first + i]);
+        all = sk_partial_stats_add(all, args->partials[first + i]);
     all = sk_partial_stats_of_team(all, team);
     const double sum = sk_sum_runs(args->run_sums + (size_t)first * SK_STATS_PARTS, chunks, team);
     const uint32_t best =
-        args->weighs && sk_pool_violation(&args->pool, leader) == 0 ? all.best_index : leader;
+        args->ranking.adjusts && sk_pool_violation(&args->ranking.pool, leader) == 0
+            ? all.best_index
+            : leader;
     if (team.lane == 0) {
         const sk_deme_stats stats = {all.best,
                                      all.finite ? sum / all.finite : HUGE_VAL,
@@ -141,5 +168,14 @@ SK_INLINE void sk_take_stats_item(const sk_deme_args *args, uint32_t item, sk_te
     }
     sk_update_best(args, item, best, team);
 }
+
+#ifndef __CUDACC__
+/* For `demes` of `size`. The engine owns the memory, and has any failure. */
+sk_statistics sk_statistics_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size);
+
+/* Queues the work that fills in each member's `stats`. The ranking must still have its keys. */
+void sk_statistics_take(sk_statistics statistics, sk_engine *engine, const sk_ranking *ranking,
+                        const uint64_t *work, sk_deme_stats *stats);
+#endif
 
 #endif

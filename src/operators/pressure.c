@@ -1,4 +1,4 @@
-#include "methods/generational/pressure.h"
+#include "operators/pressure.h"
 
 #include "base/precise.h"
 #include "job/keys.h"

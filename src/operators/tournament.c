@@ -1,4 +1,4 @@
-#include "methods/generational/tournament.h"
+#include "operators/tournament.h"
 
 #include "base/power.h"
 #include "base/precise.h"
@@ -16,4 +16,17 @@ void sk_tournament_odds(uint32_t *odds, uint32_t size, double tournament, bool r
             missed = sk_precise_apply(SK_POW, (double)others / size, tournament);
         odds[best - 1] = (uint32_t)(missed * 0x1p32);
     }
+}
+
+const uint32_t *sk_tournament_new(sk_engine *engine, sk_arena *arena, uint32_t size,
+                                  double tournament, bool replacement) {
+    uint32_t *odds = SK_NEW(arena, uint32_t, size);
+    sk_error err;
+    if (!odds) {
+        sk_engine_fail(engine, SK_NO_MEMORY(&err), &err);
+        return NULL;
+    }
+    sk_tournament_odds(odds, size, replacement ? tournament : SK_MIN(tournament, size),
+                       replacement);
+    return engine->calls->share(engine, odds, size * sizeof *odds);
 }

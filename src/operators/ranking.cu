@@ -1,0 +1,5 @@
+#include "operators/ranking.h"
+
+SK_KERNEL(sk_likeness_key, sk_ranking);
+SK_KERNEL(sk_rank_key, sk_ranking);
+SK_KERNEL(sk_rank_order, sk_ranking);
