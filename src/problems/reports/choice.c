@@ -21,8 +21,11 @@ static double description_length(const sk_solution *model, weighing by) {
     double usual = 0;
     for (uint32_t at = 0; at < model->formula.count; at++)
         usual += model->formula.terms[at].kind == SK_TERM_NUMBER ? (double)SK_USUAL_PRECISION : 0;
+    /* Beside an artefact, all that come near enough are exact, and an exact law runs no risk. */
+    const bool is_exact =
+        !by.counts_digits && sk_excess_loss(by.price, model->fitness) < by.price.floor;
     return sk_error_nats(by.price, model->fitness) + by.strictness * (model->structure + usual) +
-           (by.counts_digits ? model->precision - usual : 0) + model->risk;
+           (by.counts_digits ? model->precision - usual : 0) + (is_exact ? 0 : model->risk);
 }
 
 /* The worst fitness that may be chosen. */
