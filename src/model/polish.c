@@ -241,6 +241,17 @@ static sk_status shorten(polisher *own, sk_function_set allowed) {
     return SK_OK;
 }
 
+/* The 0.01 of 0.01 - x saves no node by going, since -x needs a number too. */
+static sk_status drop_small_terms(polisher *own, sk_function_set allowed) {
+    bool has_dropped = false;
+    for (uint32_t k = 0; k < own->count; k++) {
+        SK_TRY(try_value(own, k, 0,
+                         worth(own, sk_strictness(own->price, own->fitness) * to_be_simple)));
+        has_dropped |= own->pinned[k];
+    }
+    return has_dropped ? settle(own, allowed) : SK_OK;
+}
+
 /* The nearest fraction with a small numerator and denominator, or NaN if none is near. */
 static double small_fraction(double value, int most_parts) {
     double best = (double)NAN;
@@ -324,6 +335,7 @@ static sk_status polish(polisher *own, sk_function_set allowed, sk_arena *arena)
     SK_TRY(shorten(own, allowed));
     if (!(own->fitness < HUGE_VAL))
         return SK_OK;
+    SK_TRY(drop_small_terms(own, allowed));
     SK_TRY(take_small_fractions(own));
     own->price.floor *= finer_floor;
     SK_TRY(take_simple_constants(own));
