@@ -25,4 +25,39 @@ SK_INLINE float sk_function_price(uint32_t function) {
                                                : 1.5f;
 }
 
+/* Prices a formula's nodes, which it is given in reverse Polish order. It starts as zeros. */
+typedef struct {
+    float nats; /* of all but the inputs */
+    uint32_t inputs;
+    uint64_t varies; /* a bit for each value on the stack, the top's lowest: it reads an input */
+    bool is_nonlinear;
+} sk_pricing;
+
+SK_INLINE void sk_price_leaf(sk_pricing *pricing, bool is_input) {
+    pricing->nats += is_input ? 0 : SK_NUMBER_PRICE;
+    pricing->inputs += is_input;
+    pricing->varies = pricing->varies << 1 | is_input;
+}
+
+SK_INLINE void sk_price_call(sk_pricing *pricing, uint32_t function) {
+    const bool is_binary = sk_function_arity(function) == 2;
+    const uint32_t operands = pricing->varies & (is_binary ? 3 : 1);
+    pricing->nats += sk_function_price(function);
+    pricing->is_nonlinear |= function == SK_MUL   ? operands == 3
+                             : function == SK_DIV ? operands & 1
+                                                  : function > SK_SUB && operands;
+    pricing->varies = pricing->varies >> is_binary | (operands != 0);
+}
+
+/* Linear formulas are a small family that is often right, and a search gains little on noise by
+ * choosing among them. So after the first, a term of one costs only a share of its input's price.
+ */
+SK_INLINE float sk_price_total(const sk_pricing *pricing, uint32_t inputs) {
+    const float input = sk_input_price(inputs), count = (float)pricing->inputs;
+    const float general = pricing->nats + count * input;
+    if (pricing->is_nonlinear || pricing->inputs < 2)
+        return general;
+    return sk_min(general, 1.6f + input + (count - 1) * 0.3f * input);
+}
+
 #endif

@@ -7,13 +7,13 @@
 double sk_mean_node_nats(uint32_t inputs) { return 1.3 + (double)sk_input_price(inputs) / 3; }
 
 double sk_structure_nats(sk_expression formula, uint32_t inputs) {
-    const double input = (double)sk_input_price(inputs);
-    double nats = 0;
+    sk_pricing pricing = {0};
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
-        nats += term->kind == SK_TERM_FUNCTION ? (double)sk_function_price(term->index)
-                : term->kind == SK_TERM_NAME   ? input
-                                               : (double)SK_NUMBER_PRICE;
-    return nats;
+        if (term->kind == SK_TERM_FUNCTION)
+            sk_price_call(&pricing, term->index);
+        else
+            sk_price_leaf(&pricing, term->kind == SK_TERM_NAME);
+    return (double)sk_price_total(&pricing, inputs);
 }
 
 bool sk_is_exact_number(double value) {

@@ -166,6 +166,19 @@ def test_a_target_that_a_loss_cannot_have_is_refused(workspace, loss, value, wor
     assert words in refusal(done) and f"has the value {value}" in done.stderr
 
 
+def test_a_small_noisy_table_keeps_its_weak_linear_terms(workspace):
+    random, errors, spreads = np.random.default_rng(9), [], []
+    for seed in range(4):
+        x, new = random.normal(size=(6, 50)), random.normal(size=(6, 500))
+        y = 0.4 * x.sum(0) + random.normal(size=50)
+        columns = dict(zip("abcdef", x, strict=True)) | {"y": y}
+        fit(workspace, columns, seed=seed, islands__demes=8, stop__generations=120)
+        got = predictions(workspace, **dict(zip("abcdef", new, strict=True)))
+        errors.append(np.mean((got - 0.4 * new.sum(0)) ** 2))
+        spreads.append(np.var(0.4 * new.sum(0)))
+    assert np.mean(errors) < 0.6 * np.mean(spreads)
+
+
 def test_all_rows_are_fitted_and_the_estimate_is_near_the_error_on_new_ones(workspace):
     random, ratios, optimism = np.random.default_rng(8), [], []
     for seed in range(12):

@@ -12,16 +12,17 @@
 /* About the description length of a tree, in nats. One with a number for every other row could fit
  * anything, and so has no short description whatever its errors. */
 SK_INLINE float sk_tree_nats(const uint32_t *nodes, uint32_t size, const sk_cases *cases) {
-    const float input = sk_input_price(cases->inputs),
-                number = SK_NUMBER_PRICE + SK_USUAL_PRECISION;
-    float nats = 0;
+    sk_pricing pricing = {0, 0, 0, false};
     uint32_t numbers = 0;
     for (uint32_t at = 0; at < size; at++) {
         numbers += sk_tree_is_constant(nodes[at]);
-        nats += sk_tree_is_function(nodes[at]) ? sk_function_price(sk_tree_number(nodes[at]))
-                : sk_tree_is_input(nodes[at])  ? input
-                                               : number;
+        if (sk_tree_is_function(nodes[at]))
+            sk_price_call(&pricing, sk_tree_number(nodes[at]));
+        else
+            sk_price_leaf(&pricing, sk_tree_is_input(nodes[at]));
     }
+    const float nats =
+        sk_price_total(&pricing, cases->inputs) + (float)numbers * SK_USUAL_PRECISION;
     const uint32_t most = SK_MAX(cases->rows / 2, 3u);
     return nats + (numbers > most ? 100.0f * (float)(numbers - most) : 0.0f);
 }

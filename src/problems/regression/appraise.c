@@ -193,8 +193,14 @@ static sk_status try_model(const sk_table_problem *own, const sk_style *style,
 }
 
 /* Choosing a shape gains on noise as fitting so many more numbers would. The factor was measured on
- * real tables; the first nats are those of a line, which needs no search. */
-static double freedom_of_shape(double structure) { return 1.5 * SK_MAX(structure - 3, 0); }
+ * real tables; the first nats are those of a line, which needs no search. The terms of a linear
+ * formula are cheap, but choosing each still gains about as two numbers would. */
+static double freedom_of_shape(const sk_solution *solution) {
+    double inputs = 0;
+    for (uint32_t at = 0; at < solution->formula.count; at++)
+        inputs += solution->formula.terms[at].kind == SK_TERM_NAME;
+    return SK_MAX(1.5 * SK_MAX(solution->structure - 3, 0), 2 * (inputs - 1));
+}
 
 static sk_status estimate(const sk_table_problem *own, const sk_style *style,
                           const sk_solution *solution, const sk_model *model, sk_arena *arena,
@@ -206,7 +212,7 @@ static sk_status estimate(const sk_table_problem *own, const sk_style *style,
     double *moved = SK_NEW(arena, double, on.sample.rows);
     if (!moved)
         return SK_NO_MEMORY(err);
-    leave_each_out(own, &on, freedom_of_shape(solution->structure), moved);
+    leave_each_out(own, &on, freedom_of_shape(solution), moved);
     SK_TRY(sk_measure_outputs(own, &on.sample, on.outputs, &fitted, err));
     SK_TRY(sk_measure_outputs(own, &on.sample, moved, &left_out, err));
     /* The count of rows, and what follows it, are of the training rows alone. */
