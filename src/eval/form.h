@@ -25,6 +25,7 @@ typedef struct {
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
     bool has_bit_columns;   /* the columns are words of bits, and their padding may be anything */
     bool logarithmic;       /* the wanted values are the logarithms of what the user wants */
+    float zero, scale; /* a wanted value w stands for scale * (w - zero); both 0 if not known */
     /* NULL, or what fills the columns afresh for each generation. It is in host memory. */
     const struct sk_sampler *sampler;
 } sk_cases;

@@ -15,6 +15,22 @@ def test_a_formula_comes_back_with_its_constants(workspace):
     assert shown["best"]["size"] == 9 and shown["train"]["mse"] < 1e-25
 
 
+@pytest.mark.unsanitized
+def test_a_law_of_one_product_is_found_by_symmetry(workspace):
+    a, b, c, d, e = np.random.default_rng(5).uniform(1, 4, (5, 128))
+    columns = {"a": a, "b": b, "c": c, "d": d, "e": e, "y": a * b**2 * np.tanh(b * c / (d * e))}
+    for seed in 1, 2, 3:
+        keys = {"islands__demes": 8, "stop__generations": 300, "stop__target": 1e-10}
+        assert fit(workspace, columns, seed=seed, **keys)["train"]["mse"] < 1e-20
+
+
+@pytest.mark.unsanitized
+def test_noise_leaves_no_small_offset_in_a_negated_input(workspace):
+    columns = {"u": U, "v": V, "y": (0.004 - U) * np.cos(V) + 0.03 * NOISE}
+    shown = fit(workspace, columns, genome__start=["(0.004 - u) * cos(v)"], stop__generations=5)
+    assert shown["best"]["size"] <= 6 and "0." not in shown["best"]["solution"]
+
+
 @pytest.mark.parametrize(
     "offset, scale, unit", [(0, 1, 1), (4000, 1, 1), (0, 1e23, 1), (0, 1, 1e-30), (0, 1e-20, 1e25)]
 )

@@ -1,23 +1,25 @@
-/* Mutations for trees whose constants are fitted. They look at two random training rows, so that
+/* Mutations for trees whose constants are fitted. They look at a few random training rows, so that
  * new constants suit the sizes of the values that they meet, whatever the data's units. */
 #ifndef SK_GENOMES_TREE_GRAFT_H
 #define SK_GENOMES_TREE_GRAFT_H
 
 #include "genomes/tree/draw.h"
 
+enum { SK_GRAFT_ROWS = 3 };
+
 typedef struct {
     const sk_tree_rules *rules;
     const sk_offspring *offspring;
     sk_random *random;
     float *stack; /* room for a value for each leaf */
-    uint32_t rows[2];
+    uint32_t rows[SK_GRAFT_ROWS];
     uint32_t *nodes, size;
     uint32_t used; /* the most that `size` has been */
 } sk_grafting;
 
-/* A subtree's value on one of the rows. */
-SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
-                                  uint32_t which) {
+/* A subtree's value on one of the rows, with the input whose node is `moved` times `factor`. */
+SK_APART float sk_graft_value_near(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
+                                   uint32_t which, uint32_t moved, float factor) {
     float top = 0;
     for (uint32_t at = 0, depth = 0; at < count; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
@@ -29,10 +31,16 @@ SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes,
         }
         own->stack[depth++] = top;
         top = sk_tree_is_input(node) ? sk_cases_column(&own->offspring->cases, sk_tree_number(node),
-                                                       0)[own->rows[which]]
+                                                       0)[own->rows[which]] *
+                                           (node == moved ? factor : 1)
                                      : sk_bits_float(node);
     }
     return top;
+}
+
+SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
+                                  uint32_t which) {
+    return sk_graft_value_near(own, nodes, count, which, 0, 1);
 }
 
 SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {

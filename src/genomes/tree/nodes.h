@@ -25,7 +25,7 @@ typedef struct {
     float constant_share, constant_range[2];
     float crossover, function_bias;
     float subtree_mutation, point_mutation, constant_mutation;
-    float graft_mutation, prune_mutation, risk_penalty;
+    float graft_mutation, prune_mutation, form_mutation, symmetry_mutation, risk_penalty;
     bool linear_scaling, fit_constants;
     uint32_t fit_steps, fit_rows;
 } sk_tree_rules;

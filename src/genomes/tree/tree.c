@@ -76,6 +76,8 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
         {RULE(constant_mutation) SK_KEY_CHANCE, fits ? "0.1" : "0.4"},
         {RULE(graft_mutation) SK_KEY_CHANCE, fits ? "0.8" : "0"},
         {RULE(prune_mutation) SK_KEY_CHANCE, fits ? "0.25" : "0"},
+        {RULE(form_mutation) SK_KEY_CHANCE, fits ? "0.2" : "0"},
+        {RULE(symmetry_mutation) SK_KEY_CHANCE, fits ? "0.2" : "0"},
         {RULE(fit_steps) SK_KEY_COUNT, "8", 1, 1000},
         {RULE(fit_rows) SK_KEY_COUNT, "2048", 1, 1 << 30},
         {RULE(risk_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
@@ -97,6 +99,8 @@ static sk_status check_gates(const tree *own, const sk_node *section, sk_error *
                 {"constant_share", rules->constant_share > 0},
                 {"graft_mutation", rules->graft_mutation > 0},
                 {"prune_mutation", rules->prune_mutation > 0},
+                {"form_mutation", rules->form_mutation > 0},
+                {"symmetry_mutation", rules->symmetry_mutation > 0},
                 {"risk_penalty", rules->risk_penalty > 0},
                 {"simplify", own->genome.simplify},
                 {"start", own->start}};
@@ -118,6 +122,11 @@ static int draws_of(uint32_t function) {
     return function <= SK_DIV ? 6 : is_usual ? 2 : 1;
 }
 
+static bool mutates_by_rows(const sk_tree_rules *rules) {
+    return rules->graft_mutation > 0 || rules->prune_mutation > 0 || rules->form_mutation > 0 ||
+           rules->symmetry_mutation > 0;
+}
+
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     tree *own = SK_NEW(job->arena, tree, 1);
     if (!own)
@@ -130,8 +139,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
         return SK_NODE_FAIL(own->start, err, "must be a list of formulas, such as [\"2 * x + y\"]");
     own->genome.start_formulas = own->start;
     own->genome.handicapped = own->rules.risk_penalty > 0;
-    own->genome.reads_rows =
-        own->genome.improves || own->rules.graft_mutation > 0 || own->rules.prune_mutation > 0;
+    own->genome.reads_rows = own->genome.improves || mutates_by_rows(&own->rules);
     own->genome.improves |= own->genome.handicapped;
     SK_TRY(sk_node_count_range(own->initial_depth, 1, SK_TREE_MAX_DEPTH, "depth, such as [2, 6]",
                                own->rules.initial_depth, err));
@@ -190,7 +198,7 @@ static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 
 
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
-    if (rules->graft_mutation > 0 || rules->prune_mutation > 0)
+    if (mutates_by_rows(rules))
         launch(genome, engine, offspring, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
     else
         launch(genome, engine, offspring, &sk_tree_breed, SK_WARP, 0);

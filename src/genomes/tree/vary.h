@@ -4,6 +4,7 @@
 
 #include "base/kernel.h"
 #include "genomes/tree/powers.h"
+#include "genomes/tree/symmetry.h"
 
 /* The mother, with one subtree replaced by one of the father's. A subtree that would not fit gives
  * way to one of its operands, so that crossover never fails. */
@@ -124,6 +125,39 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
     sk_tree_settle(args, index, size, 0, scaling, team);
 }
 
+/* One step from the mother: most often a graft, with or without pruning first. */
+SK_INLINE void sk_tree_step(sk_grafting *own, const uint32_t *father, uint32_t father_size) {
+    const sk_tree_rules *rules = own->rules;
+    const bool grows = sk_random_chance(own->random, rules->graft_mutation);
+    if (sk_random_chance(own->random, rules->prune_mutation) ||
+        (grows && own->size + 4 > rules->max_nodes))
+        sk_graft_prune(own);
+    const bool raises =
+        sk_graft_may(own, SK_POW) && sk_graft_may(own, SK_MUL) && rules->constant_share > 0;
+    if (raises && sk_random_chance(own->random, 0.3f))
+        sk_round_powers(own);
+    if (grows && !(raises && sk_random_chance(own->random, 0.2f) && sk_graft_powers(own)))
+        sk_graft_grow(own, father, father_size);
+}
+
+/* The mutations that look at rows. The parents' sizes leave out any scaling. */
+SK_INLINE void sk_tree_mutate_fitted(sk_grafting *own, const uint32_t *mother, uint32_t mother_size,
+                                     const uint32_t *father, uint32_t father_size) {
+    const sk_tree_rules *rules = own->rules;
+    const bool has_forms = (rules->allowed & SK_FORM_FUNCTIONS) == SK_FORM_FUNCTIONS &&
+                           rules->constant_share > 0 && !rules->switches;
+    for (uint32_t i = 0; i < SK_GRAFT_ROWS; i++)
+        own->rows[i] = sk_random_below(own->random, own->offspring->cases.rows);
+    if (!(has_forms && sk_random_chance(own->random, rules->symmetry_mutation) &&
+          sk_symmetry_mutation(own, father, father_size + sk_tree_scaling_nodes(rules)))) {
+        if (!(has_forms && sk_random_chance(own->random, rules->form_mutation) &&
+              sk_form_mutation(own)))
+            sk_tree_step(own, father, father_size);
+        sk_graft_compensate(own, mother, mother_size);
+    }
+    sk_graft_fold(own);
+}
+
 /* With `grafts`, it needs a float of scratch for each leaf. */
 SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_team team,
                                   bool grafts) {
@@ -140,7 +174,7 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     uint32_t *child = sk_pool_genes(&offspring->pool, index);
     sk_random random =
         sk_random_for_team(sk_batch_random(&offspring->batch, item, SK_DRAW_BREED), team);
-    sk_grafting own = {rules, offspring, &random, (float *)team.scratch, {0, 0}, child, 0, 0};
+    sk_grafting own = {rules, offspring, &random, (float *)team.scratch, {0, 0, 0}, child, 0, 0};
     own.used =
         !clone && sk_random_chance(&random, rules->crossover)
             ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size, team)
@@ -149,20 +183,7 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     own.size = clone ? own.used : sk_tree_mutate(rules, &random, child, own.used, team);
     if (grafts && !clone) {
         own.used = SK_MAX(own.used, own.size);
-        for (uint32_t i = 0; i < 2; i++)
-            own.rows[i] = sk_random_below(&random, offspring->cases.rows);
-        const bool grows = sk_random_chance(&random, rules->graft_mutation);
-        if (sk_random_chance(&random, rules->prune_mutation) ||
-            (grows && own.size + 4 > rules->max_nodes))
-            sk_graft_prune(&own);
-        const bool raises =
-            sk_graft_may(&own, SK_POW) && sk_graft_may(&own, SK_MUL) && rules->constant_share > 0;
-        if (raises && sk_random_chance(&random, 0.3f))
-            sk_round_powers(&own);
-        if (grows && !(raises && sk_random_chance(&random, 0.2f) && sk_graft_powers(&own)))
-            sk_graft_grow(&own, father, father_size);
-        sk_graft_compensate(&own, mother, mother_size);
-        sk_graft_fold(&own);
+        sk_tree_mutate_fitted(&own, mother, mother_size, father, father_size);
     }
     sk_tree_settle(args, index, own.size, own.used, mother + mother_size, team);
 }

@@ -177,6 +177,8 @@ sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
     const uint32_t listings = sk_model_listings(&own->columns.schema);
     SK_TRY(sk_cases_take(cases, &whole, own->sample, listings > 1 ? listings : 0, arena, err));
     cases->logarithmic = own->named_loss == SK_LOGARITHMIC;
+    cases->zero = (float)(-own->columns.scaling.centre / own->columns.scaling.scale);
+    cases->scale = (float)SK_MIN(own->columns.scaling.scale, 1e30);
     if (listings > 1)
         own->problem.fitness_name = "class_loss";
     spread target = {0};
