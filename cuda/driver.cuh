@@ -1,5 +1,6 @@
-/* Calls of the driver, which the runtime has loaded already: the program is not linked with it, so
- * that it starts where there is none. Its errors have the runtime's numbers. */
+/* Calls of the CUDA driver, found in the library that the runtime has already loaded. The program
+ * is not linked with it, so that it can start on a machine with no driver. The driver's errors have
+ * the same numbers as the runtime's. */
 #ifndef SK_CUDA_DRIVER_CUH
 #define SK_CUDA_DRIVER_CUH
 

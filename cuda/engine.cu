@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr uint64_t long_item = 300;             /* as a launch's cost */
+constexpr uint64_t long_item = 300; /* the sk_launch.cost from which an item counts as long */
 constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
 
 struct allocation {
@@ -20,7 +20,8 @@ struct allocation {
     sk_memory where;
 };
 
-/* A mark on SK_COMPUTE is a stamp, and one on another stream an event. */
+/* A mark on SK_COMPUTE is a timestamp that the next kernel writes. On another stream it is a CUDA
+ * event. */
 struct cuda_mark {
     cudaEvent_t event;
     uint64_t stamp;
@@ -44,7 +45,7 @@ struct cuda_engine {
     bool has_context;
 };
 
-cuda_engine *own(sk_engine *engine) { return reinterpret_cast<cuda_engine *>(engine); }
+cuda_engine *cuda_of(sk_engine *engine) { return reinterpret_cast<cuda_engine *>(engine); }
 
 bool succeeded(sk_engine *engine, cudaError_t code, const char *doing) {
     if (code != cudaSuccess && engine->status == SK_OK)
@@ -62,13 +63,14 @@ bool succeeded(sk_engine *engine, cudaError_t code, const char *doing) {
 
 __global__ void only_stamp(const uint32_t, const sk_turn turn) { sk_await_turn(turn); }
 
-/* For when no kernel is to follow the last mark. */
+/* Launches an empty kernel to write the last mark's timestamp, when no other kernel follows it. */
 void take_stamp(sk_engine *engine) {
     const uint32_t nothing = 0;
-    if (own(engine)->queue.stamp)
-        (void)ATTEMPT(engine,
-                      sk_cuda_launch(&own(engine)->queue, (const void *)only_stamp, 1, 1, &nothing),
-                      "timing");
+    if (cuda_of(engine)->queue.stamp)
+        (void)ATTEMPT(
+            engine,
+            sk_cuda_launch(&cuda_of(engine)->queue, (const void *)only_stamp, 1, 1, &nothing),
+            "timing");
 }
 
 void finish(sk_engine *engine) {
@@ -82,9 +84,9 @@ void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
         engine->status = SK_NO_MEMORY(&engine->error);
         return nullptr;
     }
-    entry->next = own(engine)->allocations;
+    entry->next = cuda_of(engine)->allocations;
     entry->where = where;
-    own(engine)->allocations = entry;
+    cuda_of(engine)->allocations = entry;
     bytes = SK_MAX(bytes, 1);
     if (where == SK_PINNED_MEMORY) {
         if (ATTEMPT(engine, cudaMallocHost(&entry->memory, bytes), "pinning host memory"))
@@ -98,9 +100,10 @@ void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
 
 void copy(sk_engine *engine, sk_stream stream, void *to, const void *from, size_t bytes) {
     take_stamp(engine);
-    (void)ATTEMPT(engine,
-                  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own(engine)->streams[stream]),
-                  "copying");
+    (void)ATTEMPT(
+        engine,
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_of(engine)->streams[stream]),
+        "copying");
 }
 
 const void *share(sk_engine *engine, const void *host, size_t bytes) {
@@ -114,14 +117,14 @@ const void *map(sk_engine *engine, const void *host, size_t bytes) {
     void *device = nullptr, *memory = const_cast<void *>(host);
     if (ATTEMPT(engine, cudaHostRegister(memory, bytes, cudaHostRegisterMapped),
                 "pinning the table")) {
-        own(engine)->mapped = memory;
+        cuda_of(engine)->mapped = memory;
         succeeded(engine, cudaHostGetDevicePointer(&device, memory, 0), "mapping the table");
     }
     return device;
 }
 
 void order(sk_engine *engine, sk_stream later, sk_stream earlier) {
-    cuda_engine *cuda = own(engine);
+    cuda_engine *cuda = cuda_of(engine);
     take_stamp(engine);
     if (ATTEMPT(engine, cudaEventRecord(cuda->fence, cuda->streams[earlier]), "queueing"))
         succeeded(engine, cudaStreamWaitEvent(cuda->streams[later], cuda->fence), "queueing");
@@ -137,8 +140,9 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
         scratch |= 4; /* an odd number of words puts neighbouring threads in different banks */
     uint32_t teams =
         team > SK_WARP ? 1 : (kernel->is_brisk ? SK_BRISK_THREADS : SK_BLOCK_THREADS) / team;
-    /* Threads of a warp that go their own ways take turns, so a few long items get a warp each. */
-    const uint64_t warps = (uint64_t)own(engine)->processors * 32;
+    /* Threads of a warp that diverge run one after another. So when long items are few, each gets a
+     * warp to itself. */
+    const uint64_t warps = (uint64_t)cuda_of(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)
         teams = (uint32_t)SK_MIN(SK_DIVIDE_UP(shape.items, warps), teams);
     while (teams > 1 && (size_t)teams * scratch > plain_shared_bytes)
@@ -156,7 +160,7 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
                       "reserving shared memory");
 
     (void)ATTEMPT(engine,
-                  sk_cuda_launch(&own(engine)->queue, *kernel->cuda,
+                  sk_cuda_launch(&cuda_of(engine)->queue, *kernel->cuda,
                                  (uint32_t)SK_DIVIDE_UP(shape.items, teams), dim3(team, teams),
                                  args, scratch),
                   "launching a kernel");
@@ -165,13 +169,13 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
 sk_sort_key *sort(sk_engine *engine, const sk_sorting *sorting) {
     if (engine->status != SK_OK)
         return sorting->keys;
-    sk_sort_key *keys = sk_cuda_sort(&own(engine)->queue, sorting);
+    sk_sort_key *keys = sk_cuda_sort(&cuda_of(engine)->queue, sorting);
     succeeded(engine, cudaGetLastError(), "sorting");
     return keys;
 }
 
 void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
-    cuda_engine *cuda = own(engine);
+    cuda_engine *cuda = cuda_of(engine);
     if (engine->status != SK_OK)
         return;
     cuda_mark *point = &cuda->marks[number];
@@ -184,14 +188,14 @@ void mark(sk_engine *engine, sk_stream stream, uint32_t number) {
 }
 
 void reserve_marks(sk_engine *engine, uint32_t count) {
-    cuda_engine *cuda = own(engine);
+    cuda_engine *cuda = cuda_of(engine);
     cuda->marks = SK_PINNED_NEW(engine, cuda_mark, count);
     while (
         cuda->mark_count < count &&
         ATTEMPT(engine, cudaEventCreate(&cuda->marks[cuda->mark_count].event), "creating events"))
         cuda->mark_count++;
-    /* An idle device reaches a stamp and an event at once, which ties its clock to the host's. The
-     * first round wakes the stream. */
+    /* An idle device reaches a timestamp and an event at once, which relates its clock to the
+     * host's. The first round only wakes the stream. */
     for (int round = 0; round < 2; round++) {
         mark(engine, SK_COMPUTE, 0);
         take_stamp(engine);
@@ -206,12 +210,12 @@ bool reached(sk_engine *engine, uint32_t number) {
     if (engine->status != SK_OK)
         return false;
     take_stamp(engine);
-    const cudaError_t code = cudaEventQuery(own(engine)->marks[number].event);
+    const cudaError_t code = cudaEventQuery(cuda_of(engine)->marks[number].event);
     return code != cudaErrorNotReady && succeeded(engine, code, "computing");
 }
 
 double time_of(sk_engine *engine, uint32_t number) {
-    cuda_engine *cuda = own(engine);
+    cuda_engine *cuda = cuda_of(engine);
     cuda_mark *point = &cuda->marks[number];
     if (point->stamped)
         return cuda->first_time + 1e-9 * (double)(int64_t)(point->stamp - cuda->first_stamp);
@@ -219,8 +223,8 @@ double time_of(sk_engine *engine, uint32_t number) {
     (void)ATTEMPT(engine, cudaEventElapsedTime(&milliseconds, cuda->anchor, point->event),
                   "timing");
     const double time = cuda->anchor_time + 1e-3 * (double)milliseconds;
-    /* Intervals come as float32, which loses microseconds after a few seconds. So the anchor moves
-     * up: it trades places with this mark, which has now been read. */
+    /* CUDA gives the time between events as float32, which loses microseconds after a few seconds.
+     * So this mark's event, which has now been read, becomes the new anchor. */
     if (milliseconds > 4000) {
         const cudaEvent_t old = cuda->anchor;
         cuda->anchor = point->event;
@@ -241,12 +245,12 @@ void unload(sk_engine *, sk_module *module) { sk_cuda_unload(module); }
 void run(sk_engine *engine, const sk_module *module, uint32_t blocks, uint32_t threads,
          const void *args) {
     take_stamp(engine);
-    (void)ATTEMPT(engine, sk_cuda_run(module, own(engine)->queue.stream, blocks, threads, args),
+    (void)ATTEMPT(engine, sk_cuda_run(module, cuda_of(engine)->queue.stream, blocks, threads, args),
                   "launching compiled programs");
 }
 
 void close_engine(sk_engine *engine) {
-    cuda_engine *cuda = own(engine);
+    cuda_engine *cuda = cuda_of(engine);
     if (cuda->has_context)
         cudaDeviceSynchronize();
     for (uint32_t i = 0; i < cuda->mark_count; i++)
@@ -276,8 +280,8 @@ const sk_engine_calls calls = {allocate,      share,  copy,    order,   launch, 
                                reserve_marks, mark,   reached, time_of, finish, close_engine,
                                load,          unload, run,     map};
 
-/* The runtime works in the thread's current context. cudaSetDevice() would make the same one
- * current, but to undo that would start a context on the caller's device, even if it had none. */
+/* Makes the device's primary context current. cudaSetDevice() would do so too, but undoing that
+ * would create a context on the caller's device, even if it had none. */
 cudaError_t enter_context(cuda_engine *cuda, int device) {
     const auto current = SK_DRIVER(cuCtxGetCurrent);
     if (!current)
@@ -339,7 +343,8 @@ sk_status sk_cuda_devices(int *count, sk_error *err) {
     return SK_OK;
 }
 
-/* The UUID in the runtime's properties may be the whole card's, for all its slices. */
+/* This asks the driver, since the runtime may give the whole card's UUID for each of its MIG
+ * slices. */
 void sk_cuda_identify(int device, char *identity) {
     const auto get_uuid = SK_DRIVER(cuDeviceGetUuid_v2);
     CUdevice handle;

@@ -7,10 +7,12 @@
 /* Counts the visible GPUs. Fails, with the reason, if there is none. */
 SK_C_LINKAGE sk_status sk_cuda_devices(int *count, sk_error *err);
 
-/* Once they are counted: writes the UUID of a GPU or MIG slice, in 32 digits and a terminator. */
+/* Writes the UUID of a GPU or MIG slice, in 32 digits and a terminator. Call sk_cuda_devices()
+ * first. */
 SK_C_LINKAGE void sk_cuda_identify(int device, char *identity);
 
-/* The device is this thread's current one until the engine is closed. Then the earlier one is. */
+/* The device is this thread's current one until the engine is closed, which restores the earlier
+ * one. */
 SK_C_LINKAGE sk_status sk_cuda_open(int device, sk_engine **engine, sk_error *err);
 
 #endif

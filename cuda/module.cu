@@ -14,17 +14,17 @@ cudaError_t sk_cuda_load(const void *image, sk_module **module) {
     const auto load = SK_DRIVER(cuModuleLoadData);
     if (!load)
         return cudaErrorSharedObjectSymbolNotFound;
-    sk_module *own = static_cast<sk_module *>(calloc(1, sizeof(sk_module)));
-    if (!own)
+    sk_module *self = static_cast<sk_module *>(calloc(1, sizeof(sk_module)));
+    if (!self)
         return cudaErrorMemoryAllocation;
-    own->launch = SK_DRIVER(cuLaunchKernel);
-    CUresult result = load(&own->module, image);
+    self->launch = SK_DRIVER(cuLaunchKernel);
+    CUresult result = load(&self->module, image);
     if (result == CUDA_SUCCESS)
-        result = SK_DRIVER(cuModuleGetFunction)(&own->kernel, own->module, SK_MODULE_KERNEL);
+        result = SK_DRIVER(cuModuleGetFunction)(&self->kernel, self->module, SK_MODULE_KERNEL);
     if (result == CUDA_SUCCESS)
-        *module = own;
+        *module = self;
     else
-        sk_cuda_unload(own);
+        sk_cuda_unload(self);
     return static_cast<cudaError_t>(result);
 }
 

@@ -1,5 +1,5 @@
-/* Machine code that is made while running. The runtime can load it only from CUDA 12.8 on, so these
- * ask the driver. */
+/* Loads and runs machine code that was compiled at run time. The CUDA runtime can do that only from
+ * 12.8 on, so these call the driver. */
 #ifndef SK_CUDA_MODULE_CUH
 #define SK_CUDA_MODULE_CUH
 

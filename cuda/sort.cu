@@ -1,7 +1,8 @@
-/* No two keys are equal, so a key's place is the number of keys before it. Where keys are few, they
- * are simply counted. Otherwise a sample of them, sorted in the same way, divides them into small
- * buckets first; even keys need no sample. CUB's segmented sorts give a large segment to a single
- * block, and its radix sort would take a dozen passes over such wide keys. */
+/* A sample sort. No two keys are equal, so a key's place is the number of keys before it. Where
+ * keys are few, they are simply counted. Otherwise a sample of them, sorted in the same way, first
+ * divides them into small buckets; evenly spread keys need no sample. CUB does not suit: its
+ * segmented sorts give a large segment to a single block, and its radix sort would take a dozen
+ * passes over such wide keys. */
 #include "cuda/sort.cuh"
 
 #include <cub/block/block_scan.cuh>
@@ -10,10 +11,10 @@ namespace {
 
 constexpr uint32_t threads = 128, many_threads = 512, bucket_keys = 16;
 
-/* The sort of all the keys, or of a sample of them, or of a sample of that. */
+/* One level of the sort: of all the keys, of a sample of them, or of a sample of that. */
 struct pass {
     const sk_sort_key *keys;
-    uint32_t pitch, depth; /* the segments' distance in `keys`, and how often they are sampled */
+    uint32_t pitch, depth; /* the distance between segments in `keys`, and the levels of sampling */
     uint32_t segments, length, wanted;
     bool even;
     sk_sort_key *sorted;
@@ -21,14 +22,14 @@ struct pass {
 
     uint32_t buckets;           /* of a segment */
     const sk_sort_key *samples; /* each but the first is the least key of its bucket */
-    uint32_t *ends;             /* of the buckets, which first holds their sizes */
-    uint2 *places;              /* each key's bucket, and its turn there */
+    uint32_t *ends;             /* where each bucket ends; at first, its size */
+    uint2 *places;              /* each key's bucket, and its position there */
     sk_sort_key *grouped;
-    uint32_t *bucket_of; /* each of those */
+    uint32_t *bucket_of; /* the bucket of each of those keys */
 };
 
-/* 1 if it does, and otherwise 0: the borrow of a subtraction, which is half the instructions of
- * comparisons. */
+/* 1 if `a` sorts before `b`, and otherwise 0. It is the borrow of a subtraction, which takes half
+ * the instructions of comparisons. */
 SK_INLINE uint32_t precedes(sk_sort_key a, sk_sort_key b) {
     uint32_t borrow;
     asm("{ .reg .u64 lost; sub.cc.u64 lost, %1, %2; subc.cc.u64 lost, %3, %4; subc.u32 %0, 0, 0; }"
@@ -37,29 +38,30 @@ SK_INLINE uint32_t precedes(sk_sort_key a, sk_sort_key b) {
     return -borrow;
 }
 
-/* A sample has one key of each run, at an uneven place, since slots have patterns of their own. */
-SK_INLINE sk_sort_key key_at(const pass &own, uint32_t segment, uint32_t at) {
+/* A sample takes one key from each run of keys. Its place in the run varies, since neighbouring
+ * slots may follow a pattern. */
+SK_INLINE sk_sort_key key_at(const pass &self, uint32_t segment, uint32_t at) {
 #pragma unroll 1
-    for (uint32_t i = 0; i < own.depth; i++)
+    for (uint32_t i = 0; i < self.depth; i++)
         at = at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
-    return own.keys[(size_t)segment * own.pitch + at];
+    return self.keys[(size_t)segment * self.pitch + at];
 }
 
 /* A block places a key for each lane, and its warps share the counting. */
 __global__ void __launch_bounds__(many_threads)
-    place_by_counting(const __grid_constant__ pass own, const sk_turn turn) {
+    place_by_counting(const __grid_constant__ pass self, const sk_turn turn) {
     __shared__ sk_sort_key others[many_threads];
     __shared__ uint32_t places[SK_WARP];
     sk_await_turn(turn);
-    const uint32_t blocks = SK_DIVIDE_UP(own.length, SK_WARP), segment = blockIdx.x / blocks;
+    const uint32_t blocks = SK_DIVIDE_UP(self.length, SK_WARP), segment = blockIdx.x / blocks;
     const uint32_t lane = threadIdx.x % SK_WARP, at = blockIdx.x % blocks * SK_WARP + lane;
-    const sk_sort_key key = key_at(own, segment, SK_MIN(at, own.length - 1));
+    const sk_sort_key key = key_at(self, segment, SK_MIN(at, self.length - 1));
     if (threadIdx.x < SK_WARP)
         places[lane] = 0;
     uint32_t place = 0;
-    for (uint32_t other = threadIdx.x; other - lane < own.length; other += blockDim.x) {
-        others[threadIdx.x] =
-            other < own.length ? key_at(own, segment, other) : sk_sort_key{UINT64_MAX, UINT64_MAX};
+    for (uint32_t other = threadIdx.x; other - lane < self.length; other += blockDim.x) {
+        others[threadIdx.x] = other < self.length ? key_at(self, segment, other)
+                                                  : sk_sort_key{UINT64_MAX, UINT64_MAX};
         __syncwarp();
 #pragma unroll
         for (uint32_t i = 0; i < SK_WARP; i++)
@@ -69,91 +71,92 @@ __global__ void __launch_bounds__(many_threads)
     __syncthreads();
     atomicAdd(&places[lane], place);
     __syncthreads();
-    if (threadIdx.x >= SK_WARP || at >= own.length)
+    if (threadIdx.x >= SK_WARP || at >= self.length)
         return;
-    own.sorted[segment * own.length + places[lane]] = key;
-    if (own.cleared)
-        own.cleared[segment * own.length + at] = 0;
+    self.sorted[segment * self.length + places[lane]] = key;
+    if (self.cleared)
+        self.cleared[segment * self.length + at] = 0;
 }
 
-__global__ void empty_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+__global__ void empty_buckets(const __grid_constant__ pass self, const sk_turn turn) {
     sk_await_turn(turn);
     const uint32_t bucket = blockIdx.x * threads + threadIdx.x;
-    if (bucket < own.segments * own.buckets)
-        own.ends[bucket] = 0;
+    if (bucket < self.segments * self.buckets)
+        self.ends[bucket] = 0;
 }
 
-__global__ void find_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+__global__ void find_buckets(const __grid_constant__ pass self, const sk_turn turn) {
     sk_await_turn(turn);
-    const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
-    if (segment >= own.segments)
+    const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / self.length;
+    if (segment >= self.segments)
         return;
-    const sk_sort_key key = key_at(own, segment, index % own.length);
-    uint32_t bucket = segment * own.buckets;
-    if (own.even)
+    const sk_sort_key key = key_at(self, segment, index % self.length);
+    uint32_t bucket = segment * self.buckets;
+    if (self.even)
         bucket +=
-            key.major >> 32 ? own.buckets - 1 : __umulhi((uint32_t)key.major, own.buckets - 1);
-    for (uint32_t left = own.even ? 0 : own.buckets; left > 1; left -= left / 2)
-        bucket += precedes(key, own.samples[bucket + left / 2]) ? 0 : left / 2;
-    own.places[index] = make_uint2(bucket, atomicAdd(&own.ends[bucket], 1));
+            key.major >> 32 ? self.buckets - 1 : __umulhi((uint32_t)key.major, self.buckets - 1);
+    for (uint32_t left = self.even ? 0 : self.buckets; left > 1; left -= left / 2)
+        bucket += precedes(key, self.samples[bucket + left / 2]) ? 0 : left / 2;
+    self.places[index] = make_uint2(bucket, atomicAdd(&self.ends[bucket], 1));
 }
 
-/* A block for each segment. Ends count from the start of the first. */
+/* Turns the buckets' sizes into their ends, counted from the start of the first segment. There is a
+ * block for each segment. */
 __global__ void __launch_bounds__(many_threads)
-    find_ends(const __grid_constant__ pass own, const sk_turn turn) {
+    find_ends(const __grid_constant__ pass self, const sk_turn turn) {
     using scan = cub::BlockScan<uint32_t, many_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ scan::TempStorage storage;
     sk_await_turn(turn);
-    uint32_t *ends = own.ends + blockIdx.x * own.buckets, before = blockIdx.x * own.length;
-    for (uint32_t first = 0; first < own.buckets; first += many_threads) {
+    uint32_t *ends = self.ends + blockIdx.x * self.buckets, before = blockIdx.x * self.length;
+    for (uint32_t first = 0; first < self.buckets; first += many_threads) {
         const uint32_t bucket = first + threadIdx.x;
         uint32_t end, all;
-        scan(storage).InclusiveSum(bucket < own.buckets ? ends[bucket] : 0, end, all);
-        if (bucket < own.buckets)
+        scan(storage).InclusiveSum(bucket < self.buckets ? ends[bucket] : 0, end, all);
+        if (bucket < self.buckets)
             ends[bucket] = before + end;
         before += all;
         __syncthreads();
     }
 }
 
-SK_INLINE uint32_t start_of(const pass &own, uint32_t bucket) {
-    return bucket ? own.ends[bucket - 1] : 0;
+SK_INLINE uint32_t start_of(const pass &self, uint32_t bucket) {
+    return bucket ? self.ends[bucket - 1] : 0;
 }
 
-/* Those that have no wanted keys stay empty. */
-__global__ void fill_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+/* Moves the keys into their buckets. A bucket that has no wanted keys stays empty. */
+__global__ void fill_buckets(const __grid_constant__ pass self, const sk_turn turn) {
     sk_await_turn(turn);
-    const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / own.length;
-    if (segment >= own.segments)
+    const uint32_t index = blockIdx.x * threads + threadIdx.x, segment = index / self.length;
+    if (segment >= self.segments)
         return;
-    const uint2 place = own.places[index];
-    const sk_sort_key key = key_at(own, segment, index % own.length);
-    if (start_of(own, place.x) - segment * own.length >= own.wanted)
+    const uint2 place = self.places[index];
+    const sk_sort_key key = key_at(self, segment, index % self.length);
+    if (start_of(self, place.x) - segment * self.length >= self.wanted)
         return;
-    const uint32_t to = start_of(own, place.x) + place.y;
-    own.grouped[to] = key;
-    own.bucket_of[to] = place.x;
+    const uint32_t to = start_of(self, place.x) + place.y;
+    self.grouped[to] = key;
+    self.bucket_of[to] = place.x;
 }
 
-__global__ void place_in_buckets(const __grid_constant__ pass own, const sk_turn turn) {
+__global__ void place_in_buckets(const __grid_constant__ pass self, const sk_turn turn) {
     sk_await_turn(turn);
-    const uint32_t thread = blockIdx.x * threads + threadIdx.x, segment = thread / own.length;
-    const uint32_t at = thread % own.length;
-    if (segment >= own.segments)
+    const uint32_t thread = blockIdx.x * threads + threadIdx.x, segment = thread / self.length;
+    const uint32_t at = thread % self.length;
+    if (segment >= self.segments)
         return;
     /* The last wanted key's bucket may go on beyond it. */
-    const uint32_t bucket = own.bucket_of[thread - (at < own.wanted ? 0 : at + 1 - own.wanted)];
-    const uint32_t start = start_of(own, bucket), end = own.ends[bucket];
+    const uint32_t bucket = self.bucket_of[thread - (at < self.wanted ? 0 : at + 1 - self.wanted)];
+    const uint32_t start = start_of(self, bucket), end = self.ends[bucket];
     if (thread >= end)
         return;
-    const sk_sort_key key = own.grouped[thread];
+    const sk_sort_key key = self.grouped[thread];
     uint32_t place = start;
 #pragma unroll 8
     for (uint32_t other = start; other < end; other++)
-        place += precedes(own.grouped[other], key);
-    own.sorted[place] = key;
-    if (own.cleared)
-        own.cleared[thread] = 0;
+        place += precedes(self.grouped[other], key);
+    self.sorted[place] = key;
+    if (self.cleared)
+        self.cleared[thread] = 0;
 }
 
 bool are_few(uint64_t segments, uint64_t length) {
@@ -166,32 +169,33 @@ template <typename T> T *take(sk_sort_key **room, size_t count) {
     return taken;
 }
 
-/* Of a key's 16 bytes of room, this takes 14.25, and all the samples' sorts under 1 more. */
-void run(sk_cuda_queue *queue, pass own, sk_sort_key *room) {
+/* `room` has 16 bytes for each key. This level uses 14.25 of them, and the sorts of all samples
+ * less than 1 more. */
+void run(sk_cuda_queue *queue, pass self, sk_sort_key *room) {
     const auto launch = [&](void (*kernel)(pass, sk_turn), uint32_t blocks, uint32_t each) {
-        sk_cuda_launch(queue, (const void *)kernel, blocks, each, &own);
+        sk_cuda_launch(queue, (const void *)kernel, blocks, each, &self);
     };
-    const uint32_t total = own.segments * own.length, blocks = SK_DIVIDE_UP(total, threads);
-    if (are_few(own.segments, own.length)) {
-        const uint32_t warps = SK_DIVIDE_UP(own.length, SK_WARP);
-        launch(place_by_counting, own.segments * warps, SK_MIN(warps * SK_WARP, many_threads));
+    const uint32_t total = self.segments * self.length, blocks = SK_DIVIDE_UP(total, threads);
+    if (are_few(self.segments, self.length)) {
+        const uint32_t warps = SK_DIVIDE_UP(self.length, SK_WARP);
+        launch(place_by_counting, self.segments * warps, SK_MIN(warps * SK_WARP, many_threads));
         return;
     }
-    pass sample = own;
+    pass sample = self;
     sample.depth++;
-    own.buckets = sample.length = sample.wanted = own.length / bucket_keys;
-    const size_t buckets = (size_t)own.segments * own.buckets;
-    own.samples = sample.sorted = take<sk_sort_key>(&room, buckets);
-    own.ends = sample.cleared = take<uint32_t>(&room, buckets);
+    self.buckets = sample.length = sample.wanted = self.length / bucket_keys;
+    const size_t buckets = (size_t)self.segments * self.buckets;
+    self.samples = sample.sorted = take<sk_sort_key>(&room, buckets);
+    self.ends = sample.cleared = take<uint32_t>(&room, buckets);
     sample.grouped = take<sk_sort_key>(&room, buckets);
-    own.places = take<uint2>(&room, total);
-    own.bucket_of = take<uint32_t>(&room, total);
-    if (own.even)
+    self.places = take<uint2>(&room, total);
+    self.bucket_of = take<uint32_t>(&room, total);
+    if (self.even)
         launch(empty_buckets, SK_DIVIDE_UP(buckets, threads), threads);
     else
         run(queue, sample, room);
     launch(find_buckets, blocks, threads);
-    launch(find_ends, own.segments, many_threads);
+    launch(find_ends, self.segments, many_threads);
     launch(fill_buckets, blocks, threads);
     launch(place_in_buckets, blocks, threads);
 }

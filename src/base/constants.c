@@ -2,16 +2,18 @@
 
 #include "base/precise.h"
 
-enum { MOST_WHOLE = 32 }; /* of a numerator or a denominator */
+enum { MOST_WHOLE = 32 }; /* the largest numerator or denominator */
 
-/* function(whole * number), where SK_ADD stands for no function. */
+/* An irrational factor, such as sqrt(2 pi): function(whole * number). SK_ADD stands for no
+ * function. */
 typedef struct {
     uint32_t function, whole;
     double number;
-    double priors[2]; /* that a constant is a fraction times this, and a fraction over this */
+    /* The prior probabilities of a fraction times this factor, and of a fraction over it. */
+    double priors[2];
 } factor;
 
-/* These priors and zero's sum to 1. */
+/* The prior probability of zero. Together with the factors' priors, it sums to 1. */
 static const double zero_prior = 0.12;
 static const factor factors[] = {
     {SK_ADD, 1, 1, {0.66, 0}},           {SK_ADD, 1, SK_PI, {0.045, 0.035}},
@@ -21,7 +23,8 @@ static const factor factors[] = {
     {SK_SQRT, 1, 5, {0.004, 0.003}},     {SK_SQRT, 1, 6, {0.003, 0.002}},
     {SK_SQRT, 1, 7, {0.003, 0.002}},     {SK_SQRT, 1, 10, {0.003, 0.002}}};
 
-/* Over all whole numbers from 1 this sums to 1, and it never rises. */
+/* The prior probability of a numerator or denominator. It falls as the number grows, and sums to
+ * 1. */
 static double whole_prior(uint32_t whole, double of_one) {
     return whole == 1 ? of_one : (1 - of_one) / (whole * (whole - 1.0));
 }
@@ -36,7 +39,7 @@ static void put_function(sk_simple_constant *to, uint32_t function) {
     to->terms[to->count++] = (sk_term){SK_TERM_FUNCTION, function, 0};
 }
 
-/* Adds whole * factor, without a 1. */
+/* Appends the terms of whole * factor, leaving out a multiplier of 1. */
 static void put_multiple(sk_simple_constant *to, double whole, const factor *of) {
     if (of == &factors[0] || (whole == -1 && of->function == SK_ADD)) {
         put_number(to, whole * of->number);
@@ -55,7 +58,8 @@ static void put_multiple(sk_simple_constant *to, double whole, const factor *of)
         put_function(to, SK_MUL);
 }
 
-/* The float64 exp(1) is one place off the nearest to e. */
+/* As sk_precise_apply(), but exp(1) gives the float64 nearest to e, which ours misses by one
+ * ulp. */
 static double apply(uint32_t function, double a, double b) {
     return function == SK_EXP && a == 1 ? 2.71828182845904523536 : sk_precise_apply(function, a, b);
 }
@@ -80,22 +84,23 @@ typedef struct {
     sk_simple_constant *best;
 } search;
 
-static void try_factor(search *own, const factor *of, bool over) {
-    const double unit = over ? 1 / size_of(of) : size_of(of), sign = own->value < 0 ? -1 : 1;
+static void try_factor(search *self, const factor *of, bool over) {
+    const double unit = over ? 1 / size_of(of) : size_of(of), sign = self->value < 0 ? -1 : 1;
     const double share = of->priors[over] * (sign < 0 ? 1 : 2) / 3;
     /* A little wider than the slack, so that rounding loses no candidate. */
-    const double reach = own->slack + 1e-14 * fabs(own->value);
-    const double low = (fabs(own->value) - reach) / unit, high = (fabs(own->value) + reach) / unit;
+    const double reach = self->slack + 1e-14 * fabs(self->value);
+    const double low = (fabs(self->value) - reach) / unit,
+                 high = (fabs(self->value) + reach) / unit;
     for (uint32_t below = 1; below <= MOST_WHOLE && low * below <= MOST_WHOLE; below++) {
         const double most = SK_MIN(high * below, MOST_WHOLE);
         for (uint32_t above = (uint32_t)SK_MAX(low * below, 0) + 1; above <= most; above++) {
             const double prior = share * whole_prior(below, 0.65) * whole_prior(above, 0.35);
-            if (prior <= own->prior)
+            if (prior <= self->prior)
                 break;
             const sk_simple_constant made = make(sign * above, below, of, over);
-            if (coprime(above, below) && fabs(made.value - own->value) <= own->slack) {
-                own->prior = prior;
-                *own->best = made;
+            if (coprime(above, below) && fabs(made.value - self->value) <= self->slack) {
+                self->prior = prior;
+                *self->best = made;
             }
         }
     }
@@ -104,24 +109,24 @@ static void try_factor(search *own, const factor *of, bool over) {
 bool sk_simple_constant_near(double value, double slack, sk_simple_constant *found) {
     if (!isfinite(value) || !(slack >= 0))
         return false;
-    search own = {value, slack, 0, found};
+    search self = {value, slack, 0, found};
     if (fabs(value) <= slack) {
-        own.prior = zero_prior;
+        self.prior = zero_prior;
         *found = make(0, 1, &factors[0], false);
     } else {
         for (size_t i = 0; i < 2 * SK_LENGTH(factors); i++)
-            try_factor(&own, &factors[i / 2], i % 2);
+            try_factor(&self, &factors[i / 2], i % 2);
     }
-    if (own.prior > 0)
-        found->nats = -sk_precise_apply(SK_LOG, own.prior, 0);
-    return own.prior > 0;
+    if (self.prior > 0)
+        found->nats = -sk_precise_apply(SK_LOG, self.prior, 0);
+    return self.prior > 0;
 }
 
 bool sk_simple_constant_is(double value, sk_simple_constant *found) {
     return sk_simple_constant_near(value, 0, found);
 }
 
-/* Whole numbers, halves, fifths and the like are as well in decimal. */
+/* Whether its decimal digits never end. Whole numbers, halves and fifths read better in decimal. */
 static bool is_endless(const sk_simple_constant *constant) {
     if (constant->count == 1)
         return fabs(constant->value) == SK_PI;

@@ -11,8 +11,8 @@ enum { SK_CONSTANT_TERMS = 9 };
 
 typedef struct {
     double value; /* what its terms give in float64, each rounded to the nearest */
-    /* The length of its description, under a prior that sums to less than 1: 2.4 for the number 2,
-     * 4.7 for 1/3, and 9.3 for 4 pi / 3. */
+    /* Its description length, which is minus the logarithm of its prior probability: 2.4 for the
+     * number 2, 4.7 for 1/3, and 9.3 for 4 pi / 3. */
     double nats;
     sk_term terms[SK_CONSTANT_TERMS]; /* its formula, whose numbers are whole or pi */
     uint32_t count;
@@ -22,14 +22,14 @@ typedef struct {
  * all. The answer is the same on every machine. */
 bool sk_simple_constant_near(double value, double slack, sk_simple_constant *found);
 
-/* The same for a value that is one, to the last bit. */
+/* The same for a value that equals a simple constant to the last bit. */
 bool sk_simple_constant_is(double value, sk_simple_constant *found);
 
-/* Marks the numbers that are simple constants with no end in decimal, so that they are written as
- * their formulas. */
+/* Marks the numbers that are simple constants whose decimal digits never end, so that they are
+ * written as formulas, such as pi / 3. */
 void sk_mark_constants(sk_expression *expression);
 
-/* The way back: replaces each such formula, in place, with one marked number. */
+/* The reverse: replaces each formula of a simple constant, in place, with one marked number. */
 void sk_gather_constants(sk_expression *expression);
 
 #endif

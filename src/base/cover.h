@@ -1,6 +1,7 @@
-/* Species, and the resources that each needs. A solution is a set of species, as a bit for each,
- * that has every required resource once and no other twice. If none is required, the cover is a
- * packing, and the more species a solution has, the better. */
+/* A cover is a set of species, and the resources that each needs. A solution is a subset of the
+ * species, as a bit for each, that uses every required resource exactly once and any other at most
+ * once. If none is required, the cover is a packing, and the more species a solution has, the
+ * better. */
 #ifndef SK_BASE_COVER_H
 #define SK_BASE_COVER_H
 
@@ -13,10 +14,10 @@ typedef struct {
 
 typedef struct {
     uint32_t species, resources;
-    uint32_t required; /* the first so many resources are */
-    uint32_t links;    /* the length of all the needs, and of all the users */
-    sk_lists needs;    /* of each species, never empty */
-    sk_lists users;    /* of each resource */
+    uint32_t required; /* resources 0 to required - 1 must be used */
+    uint32_t links;    /* the number of (species, resource) pairs */
+    sk_lists needs;    /* each species' resources, never empty */
+    sk_lists users;    /* each resource's species */
 } sk_cover;
 
 enum { SK_MOST_SPECIES = 1 << 26, SK_MOST_LINKS = 1 << 28 };
@@ -30,14 +31,14 @@ SK_INLINE uint32_t sk_list_length(sk_lists lists, uint32_t i) {
     return lists.first[i + 1] - lists.first[i];
 }
 
-/* Of a set of so many. There is always one, so that no array is empty. */
+/* The words of a bit set of `count` members. There is at least one, so that no array is empty. */
 #define SK_SET_WORDS(count) ((count) / 32 + 1)
 
 #ifndef __CUDACC__
 #include "base/arena.h"
 #include "base/status.h"
 
-/* Fills in the links and the users, in the arena, from all the rest. */
+/* Works out `links` and `users`, in the arena, from the other fields. */
 sk_status sk_cover_link(sk_cover *cover, sk_arena *arena, sk_error *err);
 #endif
 

@@ -16,9 +16,10 @@ typedef struct {
 /* `encoding` must outlive the decoder. */
 sk_status sk_decoder_open(sk_decoder *decoder, const char *encoding, sk_error *err);
 
-/* Appends the text of `*left` bytes, and leaves there how many it could not take. Returns false if
- * those are not text, and true if they are none or the start of a character. With NULL for the
- * bytes, it appends any letter that was held back for an accent, and starts afresh. */
+/* Decodes `*left` bytes and appends their text. It leaves in `*left` how many it could not decode.
+ * Returns false if those are invalid, and true if there are none or they begin a character. With
+ * NULL for the bytes, it appends any letter that was held back in case an accent followed, and
+ * resets the decoder. */
 bool sk_decode(sk_decoder *decoder, const char *bytes, size_t *left, sk_text *text);
 
 void sk_decoder_close(sk_decoder *decoder);

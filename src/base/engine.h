@@ -7,7 +7,7 @@
 
 #include "base/status.h"
 
-/* What a CPU thread brings to a kernel. */
+/* What a kernel is given of the CPU thread that runs it. */
 typedef struct {
     void *scratch;
     const struct sk_tiles *tiles;
@@ -15,12 +15,14 @@ typedef struct {
 
 typedef void sk_cpu_kernel(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker);
 
-/* One piece of work, for many independent items, in its two builds. */
+/* A kernel does one piece of work on many independent items. It is built for the CPU and for
+ * CUDA. */
 typedef struct {
     sk_cpu_kernel *cpu;
     const void *const
-        *cuda;     /* where the address of the __global__ function is; NULL without CUDA */
-    bool is_brisk; /* its items take less time than a GPU needs to start a small block */
+        *cuda; /* where the address of the __global__ function is; NULL without CUDA */
+    /* Its items take less time than a GPU needs to start a small block, so it gets large blocks. */
+    bool is_brisk;
 } sk_kernel;
 
 typedef struct {
@@ -42,8 +44,9 @@ typedef struct {
     sk_sort_key *keys, *spare;
     sk_sort_key *room; /* for a GPU to work in */
     uint32_t segments, length;
-    uint32_t wanted; /* only so many of each segment's first keys need come out; at least 1 */
-    bool even;       /* a hint: the wanted keys' majors are spread evenly below 2^32 */
+    /* Only this many of each segment's first keys must come out sorted; at least 1. */
+    uint32_t wanted;
+    bool even; /* a hint: the wanted keys' majors are spread evenly below 2^32 */
 } sk_sorting;
 
 typedef enum { SK_COMPUTE, SK_UPLOAD, SK_DOWNLOAD, SK_STREAMS } sk_stream;
@@ -51,42 +54,45 @@ typedef enum { SK_ENGINE_MEMORY, SK_PINNED_MEMORY } sk_memory;
 
 typedef struct sk_engine sk_engine;
 
-/* Machine code that was made while running, with one kernel, which has this name. */
+/* Machine code that was compiled at run time. It holds one kernel, with the name below. */
 typedef struct sk_module sk_module;
 #define SK_MODULE_KERNEL "skerry_programs"
 
 typedef struct {
     /* Zeroed memory that lasts until close; NULL after a failure. */
     void *(*allocate)(sk_engine *, sk_memory where, size_t bytes);
-    /* Constant host data, where kernels can read it. `host` must last until close. */
+    /* Makes constant host data readable by kernels, and gives its address for them. `host` must
+     * last until close. */
     const void *(*share)(sk_engine *, const void *host, size_t bytes);
-    /* Between any two of engine, pinned and ordinary memory. */
+    /* Copies between any two of engine, pinned and ordinary memory. */
     void (*copy)(sk_engine *, sk_stream stream, void *to, const void *from, size_t bytes);
-    /* What is queued on `later` from now on waits for all that `earlier` holds now. */
+    /* Makes all later work on the stream `later` wait for the work now queued on `earlier`. */
     void (*order)(sk_engine *, sk_stream later, sk_stream earlier);
-    /* On SK_COMPUTE. `args` is copied. */
+    /* Queues a kernel on SK_COMPUTE. `args` is copied. */
     void (*launch)(sk_engine *, const sk_kernel *kernel, sk_launch shape, const void *args);
     /* Sorts each segment, on SK_COMPUTE. Gives `keys` or `spare`, which will hold the result. */
     sk_sort_key *(*sort)(sk_engine *, const sk_sorting *sorting);
     /* Marks are points in a stream, numbered from 0; a number may be used again. */
     void (*reserve_marks)(sk_engine *, uint32_t count);
     void (*mark)(sk_engine *, sk_stream stream, uint32_t mark);
-    /* For a mark that is not on SK_COMPUTE. */
+    /* Whether the stream has passed a mark. Not for marks on SK_COMPUTE. */
     bool (*reached)(sk_engine *, uint32_t mark);
     /* When a mark was reached, on the clock of sk_now(). Ask once for each use of a mark. */
     double (*time_of)(sk_engine *, uint32_t mark);
     /* Waits for all streams. */
     void (*finish)(sk_engine *);
     void (*close)(sk_engine *);
-    /* These are a GPU's alone. Loading gives NULL after a failure. Loading and unloading may wait
-     * for queued work, and the caller must know that a module's own has ended before unloading. */
+    /* Only a GPU has the next three calls. Loading gives NULL after a failure. Loading and
+     * unloading may wait for queued work. Unload a module only once its kernels are known to have
+     * ended. */
     sk_module *(*load)(sk_engine *, const void *image);
     void (*unload)(sk_engine *, sk_module *module);
-    /* On SK_COMPUTE. The kernel has one parameter, which is copied, and awaits no turn. */
+    /* Queues a module's kernel on SK_COMPUTE. It has one parameter, which is copied, and it does
+     * not call sk_await_turn(). */
     void (*run)(sk_engine *, const sk_module *module, uint32_t blocks, uint32_t threads,
                 const void *args);
-    /* As share, but the data stays in host memory, and a GPU reads it slowly across the bus. Once.
-     */
+    /* As share, but the data stays in host memory, and a GPU reads it slowly across the bus. It may
+     * be called only once. */
     const void *(*map)(sk_engine *, const void *host, size_t bytes);
 } sk_engine_calls;
 
@@ -114,7 +120,8 @@ static inline sk_status sk_engine_status(const sk_engine *engine, sk_error *err)
     return engine->status;
 }
 
-/* For work on the host that fails in the engine's stead. SK_OK changes nothing. */
+/* Puts the engine into a failed state, for host code that does part of its work. SK_OK changes
+ * nothing. */
 static inline void sk_engine_fail(sk_engine *engine, sk_status status, const sk_error *err) {
     if (status != SK_OK && engine->status == SK_OK) {
         engine->status = status;
@@ -122,7 +129,7 @@ static inline void sk_engine_fail(sk_engine *engine, sk_status status, const sk_
     }
 }
 
-/* For work on the host that takes long. */
+/* Runs the `meanwhile` callback. Host code that takes long should call this now and then. */
 static inline void sk_engine_meanwhile(const sk_engine *engine) {
     if (engine->meanwhile)
         engine->meanwhile(engine->meanwhile_context);

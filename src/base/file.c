@@ -5,8 +5,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* Tables shrink 2 to 50 times, and one line said over and over about 1,000 times. */
-enum { MOST_SWELLING = 250, ALWAYS_UNPACKED = 16 << 20, PIECE_BYTES = 1 << 20 };
+/* Limits against decompression bombs. gzip shrinks a real table 2 to 50 times, and one repeated
+ * line about 1,000 times. */
+enum { MOST_EXPANSION = 250, ALWAYS_UNPACKED = 16 << 20, PIECE_BYTES = 1 << 20 };
 
 sk_status sk_open_input(const char *path, const char *what, FILE **file, sk_error *err) {
     struct stat info;
@@ -54,11 +55,11 @@ static sk_status unpack(sk_file *file, char *bytes, size_t wanted, size_t *got, 
                            file->path, fault == Z_BUF_ERROR ? "cut short" : "damaged");
         *got += (size_t)count;
         const uint64_t given = file->offset + *got;
-        if (given > ALWAYS_UNPACKED && given / MOST_SWELLING > (uint64_t)gzoffset(file->packed))
+        if (given > ALWAYS_UNPACKED && given / MOST_EXPANSION > (uint64_t)gzoffset(file->packed))
             return SK_FAIL(err, SK_BAD_INPUT,
                            "%s unpacks to over %d times its size; if that is right, unpack it with "
                            "gunzip first",
-                           file->path, MOST_SWELLING);
+                           file->path, MOST_EXPANSION);
     }
     return SK_OK;
 }

@@ -21,13 +21,13 @@ sk_status sk_open_input(const char *path, const char *what, FILE **file, sk_erro
 sk_status sk_file_open(sk_file *file, const char *path, const char *what, sk_error *err);
 
 /* Gives fewer bytes than are wanted only at the end. A packed file fails if it is damaged or cut
- * short, or if it swells as no real data does. */
+ * short, or if it expands far more than real data does. */
 sk_status sk_file_read(sk_file *file, void *bytes, size_t wanted, size_t *got, sk_error *err);
 
 /* In a packed file, going back means unpacking it again from its start. */
 sk_status sk_file_seek(sk_file *file, uint64_t offset, sk_error *err);
 
-/* How many bytes there are in all: for a packed file, as judged from those read so far. */
+/* The file's unpacked length. For a packed file, it is estimated from the bytes read so far. */
 uint64_t sk_file_length(const sk_file *file);
 
 void sk_file_close(sk_file *file);

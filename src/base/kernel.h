@@ -35,17 +35,18 @@
 #define SK_WARP_KERNEL(name, args_type)                                                            \
     SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(), )
 
-/* The same, for one that gains more from room for 32 warps than from more than 64 registers. */
+/* A warp kernel that is limited to 64 registers a thread, so that a multiprocessor holds 32
+ * warps. */
 #define SK_LEAN_WARP_KERNEL(name, args_type)                                                       \
     SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
                  __launch_bounds__(SK_BLOCK_THREADS, 32 * SK_WARP / SK_BLOCK_THREADS))
 
-/* The same, for many items that are all short. */
+/* A warp kernel for many short items, which runs in larger blocks: see SK_BRISK_THREADS. */
 #define SK_BRISK_WARP_KERNEL(name, args_type)                                                      \
     SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
                  __launch_bounds__(SK_BRISK_THREADS, 4))
 
-/* A brisk one that gains more from a full multiprocessor than from more than 32 registers. */
+/* A brisk kernel that is limited to 32 registers a thread, so that it can fill a multiprocessor. */
 #define SK_LEAN_BRISK_WARP_KERNEL(name, args_type)                                                 \
     SK_KERNEL_OF(name, args_type, threadIdx.x, SK_WARP, sk_warp_row(),                             \
                  __launch_bounds__(SK_BRISK_THREADS, SK_BRISK_BLOCKS))
@@ -72,9 +73,9 @@ static inline void sk_launch_items(sk_engine *engine, const sk_kernel *kernel, s
 #define SK_CPU_HALF(name, args_type)                                                               \
     static void name##_cpu(const void *args, uint64_t begin, uint64_t end,                         \
                            const sk_worker *worker) {                                              \
-        const args_type own = *(const args_type *)args;                                            \
+        const args_type self = *(const args_type *)args;                                           \
         for (uint64_t item = begin; item < end; item++)                                            \
-            name##_item(&own, (uint32_t)item, sk_alone(worker->scratch));                          \
+            name##_item(&self, (uint32_t)item, sk_alone(worker->scratch));                         \
     }
 
 #define SK_KERNEL(name, args_type) SK_CPU_HALF(name, args_type) SK_KERNEL_FROM(name, name##_cpu)

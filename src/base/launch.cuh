@@ -1,22 +1,24 @@
-/* How kernels are launched, and how each begins.
+/* How kernels are launched on a GPU, and how each begins.
  *
- * A generation is a chain of kernels, many of which take less time than it takes to start one. So
- * where the GPU can, a kernel is made ready while the one before it runs, and waits for that one
- * itself: every kernel must call sk_await_turn() before it touches memory or returns.
- * An event between two kernels would undo that, so the later one reads the clock instead. */
+ * A generation is a chain of kernels, many of which run for less time than a launch takes. So where
+ * the GPU has programmatic dependent launch, a kernel is started while the one before it still
+ * runs, and waits for that one itself: every kernel must call sk_await_turn() before it touches
+ * memory or returns. A CUDA event between two kernels would undo the overlap, so for timing, the
+ * later kernel reads the GPU's clock instead. */
 #ifndef SK_BASE_LAUNCH_CUH
 #define SK_BASE_LAUNCH_CUH
 
 #include "base/team.h"
 
-/* Of a block that holds several teams. It keeps its place until its slowest team is done, so small
- * blocks waste less. */
+/* The threads of a block that holds several teams. A block occupies its multiprocessor until its
+ * slowest team is done, so small blocks waste less. */
 constexpr uint32_t SK_BLOCK_THREADS = 64;
 
-/* But an H100 starts under one block a nanosecond, which a brisk kernel would wait for. */
+/* An H100 starts fewer than one block a nanosecond, which would hold back a kernel of very short
+ * items. Such a kernel is called brisk, and has larger blocks. */
 constexpr uint32_t SK_BRISK_THREADS = 256;
 
-/* So many of those fill a multiprocessor. */
+/* The number of brisk blocks that fill a multiprocessor. */
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 #define SK_BRISK_BLOCKS 8
 #else
@@ -42,7 +44,8 @@ SK_INLINE void sk_await_turn(sk_turn turn) {
     }
 }
 
-/* A block's y, in a way that tells the compiler that a warp agrees on it. Its x is whole warps. */
+/* Gives threadIdx.y, in a way that tells the compiler that a whole warp has the same value. The
+ * block's width must be whole warps. */
 SK_INLINE uint32_t sk_warp_row() { return __shfl_sync(SK_ALL_LANES, threadIdx.y, 0); }
 
 struct sk_cuda_queue {

@@ -29,8 +29,8 @@ static void drop_front(sk_text *text, size_t count) {
     memmove(text->data, text->data + count, text->length + 1);
 }
 
-/* A character that the piece cuts in two waits in `raw`. A fault becomes a zero byte, which is
- * refused when its line is reached. */
+/* Decodes one piece of the file. A character that is cut in two at its end waits in `raw`. Invalid
+ * bytes become a zero byte, which is refused when its line is reached. */
 static void decode(sk_lines *lines, const char *bytes, size_t count) {
     sk_text_append(&lines->raw, bytes, count);
     if (lines->raw.failed)
@@ -95,7 +95,7 @@ sk_status sk_lines_any(sk_lines *lines, char **line, sk_error *err) {
     text[lines->length] = '\0';
     lines->start += lines->length + closed;
     lines->number++;
-    /* Files that were joined have a byte-order mark at each joint, and DOS ends one with ^Z. */
+    /* Concatenated files have a byte-order mark where each began, and DOS ends a file with ^Z. */
     size_t mark = *text == '\xEF' && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     mark += text[mark] == '\x1A' && !text[mark + 1];
     lines->length -= mark;

@@ -15,7 +15,8 @@ typedef struct {
     sk_file file;
     sk_decoder decoder; /* unless it is opened, the bytes are given as they are */
     uint64_t decoded;   /* bytes of text, from the start of the file */
-    sk_text raw, text;  /* as read but not yet decoded; as decoded, and given up to `start` */
+    /* Bytes not yet decoded; and decoded text, of which all before `start` has been given out. */
+    sk_text raw, text;
     size_t start;
     bool ended, after_return;
 } sk_lines;

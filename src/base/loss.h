@@ -10,7 +10,7 @@ typedef enum {
     SK_LOSS_HUBER,    /* half the square up to `bend`, and then a straight line */
     SK_LOSS_LOGISTIC, /* the output is the log-odds of a wanted value of 1, against 0 */
     SK_LOSS_USER,     /* of the output and the wanted value */
-    /* These first clip the output, to from 0 to `bend`. NaN becomes 0. */
+    /* These first clip the output to the range from 0 to `bend`. NaN becomes 0. */
     SK_LOSS_CLIPPED_SQUARED,
     SK_LOSS_CLIPPED_ABSOLUTE
 } sk_loss_kind;
@@ -43,15 +43,16 @@ SK_APART sk_real sk_any_loss(sk_loss loss, sk_real output, sk_real wanted) {
     return sk_row_loss(&loss, output, wanted);
 }
 
-/* A parabola in the output that stands for the loss near it. */
+/* A quadratic approximation of the loss, as a function of the output, for fitting constants. */
 typedef struct {
-    sk_real distance;  /* of the output from its vertex */
+    sk_real distance;  /* from the parabola's vertex to the output */
     sk_real curvature; /* positive */
 } sk_parabola;
 
-/* It has the loss's slope. But for the logistic loss, its vertex is at the wanted value: that is
- * iteratively reweighted least squares. Errors count as at least `least`; in a job's own loss,
- * which may be relative, times any wanted value below 1. */
+/* Gives a parabola with the loss's slope at the output. Except for the logistic loss, its vertex is
+ * at the wanted value, which makes fitting iteratively reweighted least squares. An error below
+ * `least` counts as `least`. A job's own loss may be relative, so there `least` is scaled by any
+ * wanted value below 1. */
 SK_INLINE sk_parabola sk_row_parabola(const sk_loss *loss, sk_real output, sk_real wanted,
                                       float least) {
     const sk_real error = output - wanted;

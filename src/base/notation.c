@@ -141,8 +141,8 @@ static void write_number(const writer *to, double number, sk_binding needed) {
     sk_text_free(&digits);
 }
 
-/* Says whether the number is a simple constant. Apart from write_term(), which recurses, for the
- * size of its frame. */
+/* Writes a number as a formula if it is a simple constant, and says whether it was. It is not
+ * inlined, to keep the stack frame of the recursive write_term() small. */
 __attribute__((noinline)) static bool write_constant(const writer *to, double number,
                                                      sk_binding needed, bool leads) {
     sk_simple_constant found;

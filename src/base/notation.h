@@ -86,10 +86,10 @@ typedef struct {
     sk_binding (*number)(sk_text *out, double value);
     void (*name)(sk_text *out, const char *name); /* NULL adds names as they are */
     const char *open, *close;                     /* brackets */
-    bool bare_lead; /* a negative number that starts a sum or a product needs none */
+    bool bare_lead; /* a negative number that starts a sum or a product needs no brackets */
     struct {
-        bool as_formulas;   /* marked numbers are written so, and not in decimal */
-        const char *pi, *e; /* in those formulas; NULL for digits, and for exp(1) */
+        bool as_formulas;   /* marked numbers are written as formulas, and not in decimal */
+        const char *pi, *e; /* how those formulas spell pi and e; NULL gives digits, and exp(1) */
     } constants;
 } sk_notation;
 
@@ -116,7 +116,7 @@ bool sk_is_built_in_name(const char *name);
 
 bool sk_is_among(const char *name, const char *const *names, uint32_t count);
 
-/* The functions that it calls itself. */
+/* The functions that it calls directly. */
 sk_function_set sk_expression_functions(const sk_expression *expression);
 
 /* The first term of the operand whose last term is `last`. */

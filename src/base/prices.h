@@ -1,15 +1,16 @@
-/* What each node adds to a formula's description length, in nats. Arithmetic is cheap, and a
- * function is dear if laws seldom have it, or if it can readily be bent to fit noise. */
+/* What each node adds to a formula's description length, in nats. Arithmetic is cheap. A function
+ * costs more if physical laws seldom use it, or if it can easily fit noise. */
 #ifndef SK_BASE_PRICES_H
 #define SK_BASE_PRICES_H
 
 #include "base/functions.h"
 
-/* A number costs its precision besides. */
+/* A number costs the first of these, plus the nats of its precision. */
 #define SK_NUMBER_PRICE 0.3f
 #define SK_USUAL_PRECISION 1.5f
 
-/* The best of N inputs gains about ln N nats on noise; less if they are few, and so alike. */
+/* Choosing the best of N inputs gains about ln N nats even on noise. It gains less if they are few,
+ * since they are then alike. */
 SK_INLINE float sk_input_price(uint32_t inputs) {
     const float choice = sk_log((float)SK_MAX(inputs, 1u));
     return 0.5f + sk_max(0.7f * choice, choice - 1);

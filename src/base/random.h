@@ -21,7 +21,7 @@ typedef enum {
     SK_DRAW_TOPOLOGY,
     SK_DRAW_DONOR,
     SK_DRAW_CASES,
-    SK_DRAW_SURGERY,
+    SK_DRAW_LINKS,
     SK_DRAW_GENES,
     SK_DRAW_SEARCH,
     SK_DRAW_RIVAL,
@@ -98,7 +98,8 @@ SK_INLINE uint32_t sk_random_below(sk_random *random, uint32_t bound) {
     return (uint32_t)((uint64_t)sk_random_word(random) * bound >> 32);
 }
 
-/* A number of stratum `i`, when those below `bound` are cut into `count` even strata. */
+/* A random number from stratum `i`, when the numbers below `bound` are cut into `count` even
+ * strata. */
 SK_INLINE uint64_t sk_random_in_stratum(sk_random *random, uint64_t bound, uint64_t i,
                                         uint64_t count) {
     const uint64_t first = i * bound / count, length = (i + 1) * bound / count - first;

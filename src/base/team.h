@@ -48,8 +48,8 @@ SK_INLINE void sk_team_copy(sk_team team, uint32_t *to, const uint32_t *from, ui
     sk_team_sync(team);
 }
 
-/* The same for words that may be many and far away: several loads are under way at once. The team
- * does not wait for itself. */
+/* As sk_team_copy(), for long copies from global memory: several loads are under way at once. It
+ * does not synchronise the team. */
 SK_INLINE void sk_team_carry(sk_team team, uint32_t *to, const uint32_t *from, uint32_t count) {
 #ifdef __CUDACC__
     constexpr uint32_t together = 8;
@@ -68,7 +68,7 @@ SK_INLINE void sk_team_carry(sk_team team, uint32_t *to, const uint32_t *from, u
 #endif
 }
 
-/* Asks for the first words of something that the team will read in rounds, so that a GPU waits for
+/* Prefetches the first words of an array that the team will read in rounds, so that a GPU waits for
  * its memory once, and not in each round. */
 SK_INLINE void sk_team_prefetch(sk_team team, const uint32_t *words, uint32_t count) {
 #ifdef __CUDACC__
@@ -79,12 +79,12 @@ SK_INLINE void sk_team_prefetch(sk_team team, const uint32_t *words, uint32_t co
 #endif
 }
 
-/* An index of SK_TEAM_ROUNDS that can be read, with no branch. */
+/* Clamps an index of SK_TEAM_ROUNDS, so that it can be read with no branch. */
 SK_INLINE uint32_t sk_team_within(sk_team team, uint32_t i, uint32_t count) {
     return SK_IN_WARP(team, SK_MIN(i, count - 1), ((void)count, i));
 }
 
-/* A set of lanes has bit l for lane l. This gives those that say yes. */
+/* Gives the set of lanes for which `yes` is true. A set of lanes has bit l for lane l. */
 SK_INLINE uint32_t sk_team_vote(sk_team team, bool yes) {
     return SK_IN_WARP(team, __ballot_sync(SK_ALL_LANES, yes), (uint32_t)yes);
 }
@@ -94,7 +94,7 @@ SK_INLINE uint32_t sk_team_alike(sk_team team, uint32_t value) {
     return SK_IN_WARP(team, __match_any_sync(SK_ALL_LANES, value), ((void)value, 1u));
 }
 
-/* Those of a set up to this lane, which is included. */
+/* The members of a set of lanes up to and including this one. */
 SK_INLINE uint32_t sk_team_so_far(sk_team team, uint32_t set) {
     return SK_IN_WARP(team, set & ((2u << team.lane) - 1), set);
 }
@@ -112,7 +112,8 @@ SK_INLINE uint32_t sk_team_last(sk_team team, uint32_t set) {
     return SK_IN_WARP(team, 31u - __clz(set), ((void)set, 0u));
 }
 
-/* Adds every lane's value to `total`, and gives the total as it was after this lane's. */
+/* A prefix sum: adds every lane's value to `total`, and gives the total up to and including this
+ * lane. */
 SK_INLINE uint32_t sk_team_accumulate(sk_team team, uint32_t *total, uint32_t value) {
 #ifdef __CUDACC__
     for (uint32_t step = 1; step < team.lanes; step *= 2) {
@@ -125,7 +126,7 @@ SK_INLINE uint32_t sk_team_accumulate(sk_team team, uint32_t *total, uint32_t va
     return value;
 }
 
-/* One lane's value, for all. */
+/* Broadcasts one lane's value to all. */
 SK_INLINE int64_t sk_team_take(sk_team team, int64_t value, uint32_t lane) {
     return SK_IN_WARP(team, __shfl_sync(SK_ALL_LANES, value, lane), ((void)lane, value));
 }
@@ -141,7 +142,7 @@ SK_INLINE int64_t sk_team_total(sk_team team, int64_t value) {
     return value;
 }
 
-/* Of bids with equal costs, the one with the lower number is the better. */
+/* A candidate, for finding the cheapest in a team. The lower number breaks a tie. */
 typedef struct {
     int64_t cost;
     uint32_t number;
@@ -186,7 +187,8 @@ SK_INLINE uint32_t sk_count_bits(uint32_t word) {
 #endif
 }
 
-/* For a word that other items may be writing meanwhile. Nothing else is put in order by these. */
+/* Relaxed atomic accesses, for a word that other items may be writing meanwhile. They order no
+ * other memory. */
 #ifdef __CUDACC__
 SK_INLINE uint32_t sk_read_shared(const volatile uint32_t *word) { return *word; }
 SK_INLINE void sk_write_shared(volatile uint32_t *word, uint32_t value) { *word = value; }
@@ -202,7 +204,7 @@ SK_INLINE void sk_team_add(sk_team team, uint32_t *word, uint32_t value) {
     SK_IN_WARP(team, (void)atomicAdd(word, value), (void)(*word += value));
 }
 
-/* The same, giving the word as it was. */
+/* The same, but it gives the word's earlier value. */
 SK_INLINE uint32_t sk_team_fetch_add(sk_team team, uint32_t *word, uint32_t value) {
     return SK_IN_WARP(team, atomicAdd(word, value), (*word += value) - value);
 }
@@ -216,7 +218,8 @@ SK_INLINE void sk_team_set(sk_team team, uint32_t *word, uint32_t bits) {
     SK_IN_WARP(team, (void)atomicOr(word, bits), (void)(*word |= bits));
 }
 
-/* A GPU does not wait for this, as it would for reading the word. */
+/* Flips bits of a word. This is quicker on a GPU than a read and a write, since nothing waits for
+ * it. */
 SK_INLINE void sk_team_flip(sk_team team, uint32_t *word, uint32_t bits) {
     SK_IN_WARP(team, (void)atomicXor(word, bits), (void)(*word ^= bits));
 }

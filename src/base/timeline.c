@@ -32,7 +32,7 @@ double sk_now(void) {
 }
 
 void sk_pause(double idle) {
-    /* The shortest sleep takes about 0.1 ms, which only a long wait can afford. */
+    /* Even the shortest sleep takes about 0.1 ms, so a short wait only yields the core. */
     if (idle < 0.02)
         sched_yield();
     else

@@ -35,7 +35,7 @@ typedef struct {
     uint32_t worker; /* of an evaluation, from 1, over all ranks; otherwise 0 */
 } sk_span;
 
-/* One moment, on this rank's clock and on rank 0's, where it is known to within `error`. */
+/* One moment, on this rank's clock and on rank 0's. The second is known to within `error`. */
 typedef struct {
     double own, root, error;
 } sk_reading;

@@ -156,19 +156,19 @@ static const sk_value *first_member(const sk_values *values, const char *path) {
 
 sk_measures sk_values_measures(const sk_values *values, const char *group) {
     sk_measures measures = {0};
-    for (const sk_value *own = first_member(values, group); own; own = own->next)
-        if (own->kind == SK_VALUE_SCALAR && measures.count < SK_MAX_MEASURES) {
+    for (const sk_value *self = first_member(values, group); self; self = self->next)
+        if (self->kind == SK_VALUE_SCALAR && measures.count < SK_MAX_MEASURES) {
             sk_measure *measure = &measures.items[measures.count++];
-            snprintf(measure->name, sizeof measure->name, "%s", own->name);
-            measure->value = sk_value_number_at(own, 0);
+            snprintf(measure->name, sizeof measure->name, "%s", self->name);
+            measure->value = sk_value_number_at(self, 0);
         }
     return measures;
 }
 
 sk_arrays sk_values_arrays(const sk_values *values, const char *group) {
     sk_arrays arrays = {0};
-    for (const sk_value *own = first_member(values, group); own; own = own->next)
-        if (own->kind == SK_VALUE_ARRAY && !own->is_text && arrays.count < SK_MAX_ARRAYS)
-            sk_arrays_add(&arrays, own->name, own->type, own->rows, own->columns, own->data);
+    for (const sk_value *self = first_member(values, group); self; self = self->next)
+        if (self->kind == SK_VALUE_ARRAY && !self->is_text && arrays.count < SK_MAX_ARRAYS)
+            sk_arrays_add(&arrays, self->name, self->type, self->rows, self->columns, self->data);
     return arrays;
 }

@@ -1,4 +1,4 @@
-/* How the ranks' clocks stand to rank 0's. */
+/* The offset of each rank's clock from rank 0's. */
 #ifndef SK_COMM_CLOCKS_H
 #define SK_COMM_CLOCKS_H
 

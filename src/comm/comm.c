@@ -27,8 +27,8 @@ sk_comm sk_comm_of(MPI_Comm handle) {
 }
 
 sk_comm sk_comm_start(void) {
-    /* One rank does without MPI, which takes a good part of a second to start, fails where there is
-     * no network, and can start only once in a step of Slurm's. */
+    /* A lone rank does not start MPI. That takes a good part of a second, fails where there is no
+     * network, and can be done only once in a Slurm step. */
     if (!sk_launcher_find().offers_mpi)
         return sk_comm_of(MPI_COMM_NULL);
     int provided;

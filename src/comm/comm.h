@@ -21,25 +21,26 @@ sk_comm sk_comm_of(MPI_Comm handle);
  * Collective. */
 sk_comm sk_comm_start(void);
 
-/* If this is one rank, but a launcher that does not speak to our MPI started it as one of several:
- * their number. Otherwise 0. */
+/* Detects a launcher that does not work with our MPI. If it started several processes, each of
+ * which believes that it is the only rank, this gives their number. Otherwise 0. */
 uint32_t sk_comm_strays(const sk_comm *comm);
 
 /* Collective. No rank returns before all have called it. */
 void sk_comm_stop(const sk_comm *comm);
 
-/* Collective: the ranks of a caller's communicator, with messages of their own, until it is freed.
- */
+/* Collective: duplicates a caller's communicator, so that our messages stay apart from theirs. Free
+ * it afterwards. */
 sk_comm sk_comm_copy(MPI_Comm handle);
 void sk_comm_free(sk_comm *comm);
 
-/* Collective: the first `count` ranks, likewise. The others get one that is theirs alone. */
+/* Collective: a new communicator of the first `count` ranks. Each other rank gets one of itself
+ * alone. */
 sk_comm sk_comm_first(const sk_comm *comm, uint32_t count);
 
 void sk_comm_barrier(const sk_comm *comm);
 
 /* Collective: all ranks get the status and message of the lowest rank that failed. The message
- * names that rank, unless all failed alike or the status is rank 0's verdict on the input. */
+ * names that rank, unless all failed alike or it is rank 0 that has refused the input. */
 sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err);
 
 /* Collective: rank 0's bytes to all. */

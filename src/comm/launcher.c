@@ -28,25 +28,27 @@ static uint32_t number_in(const char *name) {
 /* Slurm puts "JOB.STEP" in the names that it gives to PMIx and PMI-2. */
 static bool names_another_step(const char *name, const char *prefix) {
     const char *text = getenv(name), *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    /* The parts of a heterogeneous job have their own job numbers. */
     if (!text || !job || !step || strncmp(text, prefix, strlen(prefix)) != 0 ||
-        getenv("SLURM_HET_SIZE")) /* whose parts have job numbers of their own */
+        getenv("SLURM_HET_SIZE"))
         return false;
     char own[64];
     snprintf(own, sizeof own, "%s.%s", job, step);
     return strcmp(text + strlen(prefix), own) != 0;
 }
 
-/* With --pty, the task leads a session, and a shell there gives each command a process group of its
- * own. A step that is started from that shell inherits the port, but its tasks lead no session. */
+/* Whether this process was typed at the prompt of `srun --pty bash`. There the task leads a
+ * session, and the shell gives each command its own process group. A step that is started from that
+ * shell inherits SLURM_PTY_PORT, but its tasks lead no session. */
 static bool is_typed_in_srun(void) {
     const pid_t task = (pid_t)number_in("SLURM_TASK_PID"), session = task ? getsid(task) : -1;
     return session < 0 || (session == task && getpgrp() != task);
 }
 
-static bool is_stale(const struct variables *own) {
-    if (strcmp(own->rank, "PMIX_RANK") == 0)
-        return !getenv(own->rank) || names_another_step("PMIX_NAMESPACE", "slurm.pmix.");
-    return strcmp(own->rank, "PMI_RANK") == 0 && names_another_step("PMI_JOBID", "");
+static bool is_stale(const struct variables *entry) {
+    if (strcmp(entry->rank, "PMIX_RANK") == 0)
+        return !getenv(entry->rank) || names_another_step("PMIX_NAMESPACE", "slurm.pmix.");
+    return strcmp(entry->rank, "PMI_RANK") == 0 && names_another_step("PMI_JOBID", "");
 }
 
 static bool parent_has(const char *name) {
@@ -63,7 +65,8 @@ static bool parent_has(const char *name) {
     return found;
 }
 
-/* `bash -c` becomes its last command, and so is not the parent. It leaves the command in $_. */
+/* Whether a shell started this process. `bash -c` execs its last command, and so is not the parent,
+ * but it leaves the command in $_. */
 static bool is_from_shell(void) {
     const char *command = getenv("_");
     return command && strcmp(basename(command), program_invocation_short_name) == 0;
@@ -71,17 +74,18 @@ static bool is_from_shell(void) {
 
 sk_launcher sk_launcher_find(void) {
     const sk_launcher none = {.size = 1};
-    for (const struct variables *own = launchers; own < launchers + SK_LENGTH(launchers); own++) {
-        if ((!getenv(own->rank) && !getenv(own->size)) || is_stale(own))
+    for (const struct variables *entry = launchers; entry < launchers + SK_LENGTH(launchers);
+         entry++) {
+        if ((!getenv(entry->rank) && !getenv(entry->size)) || is_stale(entry))
             continue;
-        const uint32_t rank = number_in(own->rank), size = number_in(own->size);
+        const uint32_t rank = number_in(entry->rank), size = number_in(entry->size);
         /* Without MPI's names, a task 0 cannot be told from a batch job that inherited all this. */
-        if (own != launchers && rank == 0 && getenv("SLURM_PTY_PORT") &&
-            (!own->offers_mpi || is_typed_in_srun()))
+        if (entry != launchers && rank == 0 && getenv("SLURM_PTY_PORT") &&
+            (!entry->offers_mpi || is_typed_in_srun()))
             return none;
-        return (sk_launcher){rank, size, number_in(own->local_rank),
-                             own->offers_mpi && getenv(own->rank) && (size != 1 || rank > 0),
-                             getenv(own->rank) && !parent_has(own->rank) && !is_from_shell()};
+        return (sk_launcher){rank, size, number_in(entry->local_rank),
+                             entry->offers_mpi && getenv(entry->rank) && (size != 1 || rank > 0),
+                             getenv(entry->rank) && !parent_has(entry->rank) && !is_from_shell()};
     }
     return none;
 }

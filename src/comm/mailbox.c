@@ -5,33 +5,33 @@
 
 #include <stdlib.h>
 
-/* A letter follows it in memory. */
+/* A buffer for one message, which follows this header in memory. */
 typedef struct sk_message_buffer {
     struct sk_message_buffer *next;
     MPI_Request request;
 } buffer;
 
-static sk_letter *letter_in(buffer *own) { return (sk_letter *)(own + 1); }
+static sk_letter *letter_in(buffer *message) { return (sk_letter *)(message + 1); }
 
-static void push(buffer **list, buffer *own) {
-    own->next = *list;
-    *list = own;
+static void push(buffer **list, buffer *message) {
+    message->next = *list;
+    *list = message;
 }
 
 static buffer *pop(buffer **list) {
-    buffer *own = *list;
-    *list = own->next;
-    return own;
+    buffer *message = *list;
+    *list = message->next;
+    return message;
 }
 
-/* Parcels are used again and freed only at the end, so there is always one for closing with. */
+/* Buffers are reused, and freed only at the end, so that closing the mailbox never lacks one. */
 static buffer *get_buffer(sk_mailbox *mailbox) {
     return mailbox->spare ? pop(&mailbox->spare) : malloc(sizeof(buffer) + mailbox->bytes);
 }
 
-static bool is_done(buffer *own) {
+static bool is_done(buffer *message) {
     int done;
-    MPI_Test(&own->request, &done, MPI_STATUS_IGNORE);
+    MPI_Test(&message->request, &done, MPI_STATUS_IGNORE);
     return done;
 }
 
@@ -59,18 +59,18 @@ sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donat
 
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err) {
-    buffer *own = get_buffer(mailbox);
-    if (!own)
+    buffer *message = get_buffer(mailbox);
+    if (!message)
         return sk_mailbox_starved(mailbox, err);
-    sk_letter *letter = letter_in(own);
+    sk_letter *letter = letter_in(message);
     letter->deme = deme;
     letter->epoch = epoch;
     memcpy(letter->donation, donation, mailbox->bytes - sizeof *letter);
-    push(&mailbox->sending, own);
+    push(&mailbox->sending, message);
     mailbox->sent[rank]++;
     sk_own_pulse.sent++;
     MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_LETTER_TAG,
-              mailbox->comm->handle, &own->request);
+              mailbox->comm->handle, &message->request);
     return SK_OK;
 }
 
@@ -87,14 +87,14 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
         int waiting;
         MPI_Status status;
         MPI_Iprobe(MPI_ANY_SOURCE, SK_LETTER_TAG, mailbox->comm->handle, &waiting, &status);
-        buffer *own = waiting ? get_buffer(mailbox) : NULL;
-        mailbox->starved = waiting && !own;
-        if (!own)
+        buffer *message = waiting ? get_buffer(mailbox) : NULL;
+        mailbox->starved = waiting && !message;
+        if (!message)
             return;
-        push(&mailbox->arriving, own);
+        push(&mailbox->arriving, message);
         mailbox->received++;
-        MPI_Irecv(letter_in(own), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE, SK_LETTER_TAG,
-                  mailbox->comm->handle, &own->request);
+        MPI_Irecv(letter_in(message), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE,
+                  SK_LETTER_TAG, mailbox->comm->handle, &message->request);
     }
 }
 

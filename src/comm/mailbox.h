@@ -1,4 +1,5 @@
-/* Donations between ranks. All have one size, and no call waits for another rank but close. */
+/* Sends and receives donations between ranks. All have one size. Only closing waits for other
+ * ranks. */
 #ifndef SK_COMM_MAILBOX_H
 #define SK_COMM_MAILBOX_H
 
@@ -6,7 +7,7 @@
 
 enum { SK_MAX_DONATION_BYTES = 2000000000 };
 
-/* What travels. Tags are too small to carry the deme and the epoch. */
+/* A donation as a message. MPI's tags are too small to carry the deme and the epoch. */
 typedef struct {
     uint32_t deme, epoch;
     char donation[];
@@ -14,11 +15,11 @@ typedef struct {
 
 typedef struct {
     const sk_comm *comm;
-    size_t bytes; /* of a letter */
+    size_t bytes; /* of one message */
     struct sk_message_buffer *sending, *arriving, *taken, *spare;
     uint64_t *sent; /* to each rank */
     uint64_t received;
-    bool starved; /* a letter is waiting for which there is no memory */
+    bool starved; /* a message is waiting, and there is no memory for it */
 } sk_mailbox;
 
 /* Local. If it succeeds on all ranks, all must close; otherwise those that succeeded must discard.
@@ -26,20 +27,20 @@ typedef struct {
 sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
                           sk_error *err);
 
-/* Fails, with the message for a letter that there is no memory for. */
+/* Sets the error for a mailbox that is `starved`, and fails. */
 sk_status sk_mailbox_starved(const sk_mailbox *mailbox, sk_error *err);
 
 /* Starts to send a copy of the donation. */
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err);
 
-/* Moves letters along. Large ones move only while both ends call this. */
+/* Makes progress on sends and receives. Large messages move only while both ends call this. */
 void sk_mailbox_poll(sk_mailbox *mailbox);
 
-/* Gives a letter that has arrived whole, in any order, or NULL. It lasts until the next take. */
+/* Gives a message that has arrived whole, in any order, or NULL. It lasts until the next take. */
 const sk_letter *sk_mailbox_take(sk_mailbox *mailbox);
 
-/* Collective: completes every letter that is still on its way, and discards the mailbox. */
+/* Collective: completes every message that is still on its way, and discards the mailbox. */
 void sk_mailbox_close(sk_mailbox *mailbox);
 
 /* Local: frees a mailbox that has sent nothing, or that is zeroed. */

@@ -10,11 +10,11 @@
 typedef struct {
     atomic_bool has_polled;    /* for messages, since the watchdog last cleared this */
     atomic_bool is_waiting;    /* in a blocking call, for other ranks */
-    atomic_bool is_scheduling; /* its demes, and so not loading, saving or reporting */
-    _Atomic double
-        vote_interval;  /* the seconds of its longest vote interval; 0 until one has ended */
-    bool awaits_engine; /* so that polling for messages is no sign of progress */
-    uint64_t sent;      /* letters and moves */
+    atomic_bool is_scheduling; /* it is running its demes, and not loading, saving or reporting */
+    _Atomic double vote_interval; /* the seconds of its longest; 0 until one has ended */
+    /* It waits for the engine, so polling for messages is no sign of progress. */
+    bool awaits_engine;
+    uint64_t sent; /* the messages that it has sent */
 } sk_pulse;
 
 extern _Thread_local sk_pulse sk_own_pulse;

@@ -4,54 +4,55 @@
 
 enum { MOST_LISTED = 8 };
 
-void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat) {
-    sk_rank_health *health = &own->of[rank];
-    const bool was_silent = sk_is_silent(own, rank);
+void sk_silence_hear(sk_silence *self, uint32_t rank, const sk_heartbeat *beat) {
+    sk_rank_health *health = &self->of[rank];
+    const bool was_silent = sk_is_silent(self, rank);
     health->latest = *beat;
     health->seconds[SK_SILENT] = 0;
     if (was_silent || beat->progressed || !beat->is_searching)
         health->seconds[SK_STUCK] = 0;
     if (was_silent || beat->progressed || beat->computed)
         health->seconds[SK_BLOCKED] = 0;
-    own->vote_interval = SK_MAX(own->vote_interval, beat->vote_interval);
+    self->vote_interval = SK_MAX(self->vote_interval, beat->vote_interval);
 }
 
-void sk_silence_wait(sk_silence *own, double seconds) {
-    for (sk_rank_health *health = own->of; health < own->of + own->ranks; health++) {
+void sk_silence_wait(sk_silence *self, double seconds) {
+    for (sk_rank_health *health = self->of; health < self->of + self->ranks; health++) {
         if (health->latest.is_last)
             continue;
         health->seconds[SK_SILENT] += seconds;
-        health->seconds[SK_STUCK] += own->vote_interval > 0 ? seconds : 0;
+        health->seconds[SK_STUCK] += self->vote_interval > 0 ? seconds : 0;
         health->seconds[SK_BLOCKED] += seconds;
     }
 }
 
-/* The fault that a rank has shown for this share of its limit, if any. */
-static sk_health health_of(const sk_silence *own, uint32_t rank, double share) {
-    const double vote_intervals = SK_STUCK_VOTE_INTERVALS * own->vote_interval;
+/* The fault that a rank has shown for at least this share of the fault's time limit, if any. */
+static sk_health health_of(const sk_silence *self, uint32_t rank, double share) {
+    const double vote_intervals = SK_STUCK_VOTE_INTERVALS * self->vote_interval;
     const double limits[SK_HEALTHS] = {[SK_SILENT] = SK_SILENT_SECONDS,
                                        [SK_STUCK] = SK_MAX(SK_STUCK_SECONDS, vote_intervals),
                                        [SK_BLOCKED] = SK_MAX(SK_BLOCKED_SECONDS, vote_intervals)};
     for (sk_health fault = SK_SILENT; fault < SK_HEALTHS; fault++)
-        if (own->of[rank].seconds[fault] >= share * limits[fault])
+        if (self->of[rank].seconds[fault] >= share * limits[fault])
             return fault;
     return SK_WELL;
 }
 
-/* Ranks that fail together pass the limit a heartbeat apart, and should share a line. So half the
- * limit is enough to be named with another, and a rank is well again only below that. */
-static bool is_turning(const sk_silence *own, uint32_t rank, sk_health health) {
-    return own->of[rank].named != health && health_of(own, rank, 0.5) == health;
+/* Whether a rank is changing to this health. Ranks that fail together pass the limit a heartbeat
+ * apart, and should be named in one line. So half the limit is enough to be named with another
+ * rank, and a rank counts as well again only below that. */
+static bool is_changing_to(const sk_silence *self, uint32_t rank, sk_health health) {
+    return self->of[rank].named != health && health_of(self, rank, 0.5) == health;
 }
 
-static void tell(sk_silence *own, sk_health health, double seconds, const sk_listener *listener) {
+static void tell(sk_silence *self, sk_health health, double seconds, const sk_listener *listener) {
     sk_text list = {0};
     uint32_t count = 0;
-    for (uint32_t rank = 0; rank < own->ranks; rank++) {
-        if (!is_turning(own, rank, health))
+    for (uint32_t rank = 0; rank < self->ranks; rank++) {
+        if (!is_changing_to(self, rank, health))
             continue;
-        own->of[rank].named = health;
-        const char *host = own->of[rank].latest.host;
+        self->of[rank].named = health;
+        const char *host = self->of[rank].latest.host;
         if (++count <= MOST_LISTED)
             sk_text_add(&list, "%srank %u%s%s", count > 1 ? ", " : "", rank, *host ? " on " : "",
                         host);
@@ -70,7 +71,7 @@ static void tell(sk_silence *own, sk_health health, double seconds, const sk_lis
         sk_note(listener,
                 "warning: %s %s been silent for %.0f s in work that took at most %.2g s before, "
                 "and the run must wait; the scoring or the GPU may have hung",
-                names, has, seconds, own->vote_interval);
+                names, has, seconds, self->vote_interval);
     else
         sk_note(listener,
                 "warning: %s %s been silent and idle for %.0f s, and the run must wait; a file "
@@ -79,14 +80,14 @@ static void tell(sk_silence *own, sk_health health, double seconds, const sk_lis
     sk_text_free(&list);
 }
 
-void sk_silence_tell(sk_silence *own, const sk_listener *listener) {
+void sk_silence_tell(sk_silence *self, const sk_listener *listener) {
     bool any_is_well = false;
-    for (uint32_t rank = 0; rank < own->ranks; rank++)
-        any_is_well |= health_of(own, rank, 0.5) == SK_WELL;
-    for (uint32_t rank = 0; rank < own->ranks; rank++) {
-        const sk_health health = health_of(own, rank, 1);
-        /* If the work has grown on all ranks at once, none is waiting for another. */
-        if (is_turning(own, rank, health) && (any_is_well || health == SK_SILENT))
-            tell(own, health, own->of[rank].seconds[health], listener);
+    for (uint32_t rank = 0; rank < self->ranks; rank++)
+        any_is_well |= health_of(self, rank, 0.5) == SK_WELL;
+    for (uint32_t rank = 0; rank < self->ranks; rank++) {
+        const sk_health health = health_of(self, rank, 1);
+        /* If all ranks seem stuck, the work has only grown, and none is waiting for another. */
+        if (is_changing_to(self, rank, health) && (any_is_well || health == SK_SILENT))
+            tell(self, health, self->of[rank].seconds[health], listener);
     }
 }

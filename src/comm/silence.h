@@ -1,5 +1,5 @@
-/* Decides from the ranks' heartbeats which of them to name. It makes no MPI call, and has no clock.
- */
+/* Decides from the ranks' heartbeats which of them to report as silent, stuck or blocked. It makes
+ * no MPI call, and reads no clock. */
 #ifndef SK_COMM_SILENCE_H
 #define SK_COMM_SILENCE_H
 
@@ -8,15 +8,15 @@
 enum {
     SK_SILENT_SECONDS = 10,       /* with no heartbeat */
     SK_STUCK_SECONDS = 30,        /* with no progress in the search, */
-    SK_STUCK_VOTE_INTERVALS = 10, /* if that is also so many of the longest vote interval */
+    SK_STUCK_VOTE_INTERVALS = 10, /* and for at least this many times the longest vote interval */
     SK_BLOCKED_SECONDS = 300 /* with neither progress nor processor time, wherever the rank is */
 };
 
 /* What a rank has done since its last heartbeat. */
 typedef struct {
-    double vote_interval; /* the seconds of its longest; 0 until one has ended */
+    double vote_interval; /* the seconds of its longest vote interval; 0 until one has ended */
     bool progressed, computed;
-    bool is_searching; /* false where a long pause is in order, as when rank 0 saves */
+    bool is_searching; /* false where a long pause is expected, as when rank 0 saves */
     bool is_last;
     char host[68];
 } sk_heartbeat;
@@ -35,16 +35,16 @@ typedef struct {
     double vote_interval; /* the longest of any rank */
 } sk_silence;
 
-void sk_silence_hear(sk_silence *own, uint32_t rank, const sk_heartbeat *beat);
+void sk_silence_hear(sk_silence *self, uint32_t rank, const sk_heartbeat *beat);
 
-/* Lets time pass. */
-void sk_silence_wait(sk_silence *own, double seconds);
+/* Advances the time. */
+void sk_silence_wait(sk_silence *self, double seconds);
 
 /* Names the ranks whose health has changed, in a line for each kind of change. */
-void sk_silence_tell(sk_silence *own, const sk_listener *listener);
+void sk_silence_tell(sk_silence *self, const sk_listener *listener);
 
-static inline bool sk_is_silent(const sk_silence *own, uint32_t rank) {
-    return own->of[rank].seconds[SK_SILENT] >= SK_SILENT_SECONDS;
+static inline bool sk_is_silent(const sk_silence *self, uint32_t rank) {
+    return self->of[rank].seconds[SK_SILENT] >= SK_SILENT_SECONDS;
 }
 
 #endif

@@ -2,8 +2,9 @@
 
 #include <assert.h>
 
-/* In base FAN, a rank's parent is the rank with its last digit that is not zero cleared. So each
- * subtree is a run of ranks, and its reports are in order when they are put end to end. */
+/* The votes' tree. Written in base FAN, a rank's parent is the same number with its last nonzero
+ * digit cleared. So each subtree is a run of ranks, and its reports are in rank order when they are
+ * concatenated. */
 enum { FAN = 8, MOST_CHILDREN = (FAN - 1) * 11 };
 
 typedef struct sk_ballot {
@@ -53,63 +54,64 @@ sk_status sk_votes_open(sk_votes *votes, const sk_comm *comm, const uint32_t *sh
 }
 
 /* Messages between two ranks keep their order, and so need not name their vote. */
-static void expect(const sk_votes *votes, ballot *own, uint32_t rank, void *data, size_t bytes) {
+static void expect(const sk_votes *votes, ballot *self, uint32_t rank, void *data, size_t bytes) {
     MPI_Irecv(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
-              &own->pending[own->count++]);
+              &self->pending[self->count++]);
 }
 
-static void send(const sk_votes *votes, ballot *own, uint32_t rank, const void *data,
+static void send(const sk_votes *votes, ballot *self, uint32_t rank, const void *data,
                  size_t bytes) {
     MPI_Isend(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
-              &own->pending[own->count++]);
+              &self->pending[self->count++]);
 }
 
 /* The vote of this number, if it is below `limit` and has nothing pending. */
 static ballot *if_ready(const sk_votes *votes, uint32_t number, uint32_t limit) {
-    ballot *own = &votes->open[number % SK_OPEN_VOTES];
-    for (int done = 1; number < limit && own->count > 0; own->count--) {
-        MPI_Test(&own->pending[own->count - 1], &done, MPI_STATUS_IGNORE);
+    ballot *self = &votes->open[number % SK_OPEN_VOTES];
+    for (int done = 1; number < limit && self->count > 0; self->count--) {
+        MPI_Test(&self->pending[self->count - 1], &done, MPI_STATUS_IGNORE);
         if (!done)
             return NULL;
     }
-    return number < limit ? own : NULL;
+    return number < limit ? self : NULL;
 }
 
 void sk_votes_cast(sk_votes *votes, uint32_t flags, const void *report) {
     assert(votes->cast - votes->read < SK_OPEN_VOTES);
-    ballot *own = &votes->open[votes->cast++ % SK_OPEN_VOTES];
+    ballot *self = &votes->open[votes->cast++ % SK_OPEN_VOTES];
     const size_t *offsets = votes->offsets;
-    own->flags = flags;
-    memcpy(own->reports, report, offsets[0]);
+    self->flags = flags;
+    memcpy(self->reports, report, offsets[0]);
     for (uint32_t i = 0; i < votes->children; i++) {
-        expect(votes, own, votes->child[i], &own->heard[i], sizeof own->heard[i]);
-        expect(votes, own, votes->child[i], own->reports + offsets[i], offsets[i + 1] - offsets[i]);
+        expect(votes, self, votes->child[i], &self->heard[i], sizeof self->heard[i]);
+        expect(votes, self, votes->child[i], self->reports + offsets[i],
+               offsets[i + 1] - offsets[i]);
     }
 }
 
 void sk_votes_poll(sk_votes *votes) {
-    for (ballot *own; (own = if_ready(votes, votes->raised, votes->cast)); votes->raised++) {
+    for (ballot *self; (self = if_ready(votes, votes->raised, votes->cast)); votes->raised++) {
         for (uint32_t i = 0; i < votes->children; i++)
-            own->flags |= own->heard[i];
-        own->outcome = own->flags;
+            self->flags |= self->heard[i];
+        self->outcome = self->flags;
         if (votes->comm->rank == 0)
             continue;
-        send(votes, own, votes->parent, &own->flags, sizeof own->flags);
-        send(votes, own, votes->parent, own->reports, votes->offsets[votes->children]);
-        expect(votes, own, votes->parent, &own->outcome, sizeof own->outcome);
+        send(votes, self, votes->parent, &self->flags, sizeof self->flags);
+        send(votes, self, votes->parent, self->reports, votes->offsets[votes->children]);
+        expect(votes, self, votes->parent, &self->outcome, sizeof self->outcome);
     }
-    for (ballot *own; (own = if_ready(votes, votes->settled, votes->raised)); votes->settled++)
+    for (ballot *self; (self = if_ready(votes, votes->settled, votes->raised)); votes->settled++)
         for (uint32_t i = votes->children; i-- > 0;)
-            send(votes, own, votes->child[i], &own->outcome, sizeof own->outcome);
+            send(votes, self, votes->child[i], &self->outcome, sizeof self->outcome);
 }
 
 bool sk_votes_read(sk_votes *votes, uint32_t *flags, const void **reports) {
     sk_votes_poll(votes);
-    const ballot *own = if_ready(votes, votes->read, votes->settled);
-    if (!own)
+    const ballot *self = if_ready(votes, votes->read, votes->settled);
+    if (!self)
         return false;
-    *flags = own->outcome;
-    *reports = own->reports;
+    *flags = self->outcome;
+    *reports = self->reports;
     votes->read++;
     return true;
 }

@@ -13,10 +13,10 @@ enum { SK_OPEN_VOTES = 4 };
 
 typedef struct {
     const sk_comm *comm;
-    uint32_t cast, raised, settled, read; /* the votes that have passed each stage */
+    uint32_t cast, raised, settled, read; /* how many votes have passed each stage */
     uint32_t parent, children;
     uint32_t *child; /* their ranks */
-    size_t *offsets; /* where each one's reports begin among this rank's, and then the end */
+    size_t *offsets; /* where each child's reports begin among this rank's, and then the end */
     struct sk_ballot *open;
 } sk_votes;
 

@@ -13,7 +13,8 @@
 enum { MOST_MONITORS = 4, MOST_MISSES = 4, TICK_NANOSECONDS = 100000000 };
 
 static const double seconds_between_beats = 1;
-static const double idle_share = 0.005; /* of one core: less is only libraries' threads waking */
+/* Of one core; less is only the threads of libraries waking. */
+static const double idle_share = 0.005;
 
 typedef struct {
     uint32_t rank;
@@ -37,17 +38,17 @@ struct sk_watchdog {
     double processor_seconds;
 };
 
-/* They are far apart, so that one outlives the failure of a host. */
-static void choose_monitors(sk_watchdog *own) {
-    const uint32_t size = own->comm.size, wanted[MOST_MONITORS] = {0, 1, size / 2, size - 1};
+/* The monitors are ranks far apart, so that one survives the failure of a host. */
+static void choose_monitors(sk_watchdog *self) {
+    const uint32_t size = self->comm.size, wanted[MOST_MONITORS] = {0, 1, size / 2, size - 1};
     for (uint32_t i = 0; i < MOST_MONITORS; i++) {
-        if (i > 0 && wanted[i] <= own->monitors[own->monitor_count - 1].rank)
+        if (i > 0 && wanted[i] <= self->monitors[self->monitor_count - 1].rank)
             continue;
-        monitor *added = &own->monitors[own->monitor_count++];
+        monitor *added = &self->monitors[self->monitor_count++];
         *added = (monitor){wanted[i], .request = MPI_REQUEST_NULL};
         gethostname(added->sending.host, sizeof added->sending.host - 1);
-        if (wanted[i] == own->comm.rank)
-            own->silence.ranks = size;
+        if (wanted[i] == self->comm.rank)
+            self->silence.ranks = size;
     }
 }
 
@@ -57,21 +58,21 @@ static double seconds_on(clockid_t clock) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static bool has_computed(sk_watchdog *own) {
-    const double before = own->processor_seconds;
-    own->processor_seconds =
+static bool has_computed(sk_watchdog *self) {
+    const double before = self->processor_seconds;
+    self->processor_seconds =
         seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
-    return own->processor_seconds - before > idle_share * seconds_between_beats;
+    return self->processor_seconds - before > idle_share * seconds_between_beats;
 }
 
 /* The sends are synchronous, so that at most one waits for a monitor that has stopped. Says whether
  * every monitor has taken this rank's last heartbeat. */
-static bool send_beats(sk_watchdog *own, bool is_last) {
-    sk_pulse *pulse = own->pulse;
+static bool send_beats(sk_watchdog *self, bool is_last) {
+    sk_pulse *pulse = self->pulse;
     const bool progressed = pulse->is_waiting || atomic_exchange(&pulse->has_polled, false);
-    const bool computed = has_computed(own);
+    const bool computed = has_computed(self);
     bool finished = true;
-    for (monitor *to = own->monitors; to < own->monitors + own->monitor_count; to++) {
+    for (monitor *to = self->monitors; to < self->monitors + self->monitor_count; to++) {
         sk_heartbeat *beat = &to->sending;
         to->progressed |= progressed || is_last;
         to->computed |= computed;
@@ -85,85 +86,87 @@ static bool send_beats(sk_watchdog *own, bool is_last) {
         beat->progressed = to->progressed;
         beat->computed = to->computed;
         /* Outside the search, only rank 0 has long work. */
-        beat->is_searching = own->comm.rank > 0 || pulse->is_scheduling;
+        beat->is_searching = self->comm.rank > 0 || pulse->is_scheduling;
         beat->is_last = is_last;
         to->progressed = to->computed = false;
-        MPI_Issend(beat, sizeof *beat, MPI_BYTE, (int)to->rank, 0, own->comm.handle, &to->request);
+        MPI_Issend(beat, sizeof *beat, MPI_BYTE, (int)to->rank, 0, self->comm.handle, &to->request);
     }
     return finished;
 }
 
-/* A probe that finds nothing may yet have brought a message nearer. So every rank probes, which
- * also moves its own heartbeats while the main thread is outside MPI. */
-static void take_beats(sk_watchdog *own) {
+/* MPI_Iprobe makes progress even when it finds nothing. So every rank probes, which also moves its
+ * own heartbeats while the main thread is outside MPI. */
+static void take_beats(sk_watchdog *self) {
     for (int misses = 0; misses < MOST_MISSES;) {
         int arrived;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, own->comm.handle, &arrived, &status);
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, self->comm.handle, &arrived, &status);
         misses = arrived ? 0 : misses + 1;
         if (!arrived)
             continue;
         sk_heartbeat beat;
-        MPI_Recv(&beat, sizeof beat, MPI_BYTE, status.MPI_SOURCE, 0, own->comm.handle,
+        MPI_Recv(&beat, sizeof beat, MPI_BYTE, status.MPI_SOURCE, 0, self->comm.handle,
                  MPI_STATUS_IGNORE);
-        sk_silence_hear(&own->silence, (uint32_t)status.MPI_SOURCE, &beat);
-        own->departed += beat.is_last;
+        sk_silence_hear(&self->silence, (uint32_t)status.MPI_SOURCE, &beat);
+        self->departed += beat.is_last;
     }
 }
 
-/* A monitor that has named an earlier one also says when that comes back. */
-static void judge(sk_watchdog *own, double seconds) {
+/* Reports on the ranks' health. A monitor that has reported an earlier monitor also says when that
+ * one recovers. */
+static void report_health(sk_watchdog *self, double seconds) {
     /* A longer gap means that this rank was stopped too, as when the whole job is suspended. */
-    sk_silence_wait(&own->silence, SK_MIN(seconds, seconds_between_beats));
-    for (const monitor *earlier = own->monitors; earlier->rank < own->comm.rank; earlier++)
-        if (!sk_is_silent(&own->silence, earlier->rank) &&
-            own->silence.of[earlier->rank].named != SK_SILENT)
+    sk_silence_wait(&self->silence, SK_MIN(seconds, seconds_between_beats));
+    for (const monitor *earlier = self->monitors; earlier->rank < self->comm.rank; earlier++)
+        if (!sk_is_silent(&self->silence, earlier->rank) &&
+            self->silence.of[earlier->rank].named != SK_SILENT)
             return;
-    sk_silence_tell(&own->silence, own->listener);
+    sk_silence_tell(&self->silence, self->listener);
 }
 
 /* Sleeps for a tick, unless the main thread ends the watch. Says whether it has. */
-static bool is_released(sk_watchdog *own) {
+static bool is_released(sk_watchdog *self) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += TICK_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    return pthread_mutex_timedlock(&own->running, &until) == 0 &&
-           pthread_mutex_unlock(&own->running) == 0;
+    return pthread_mutex_timedlock(&self->running, &until) == 0 &&
+           pthread_mutex_unlock(&self->running) == 0;
 }
 
 static void *watch(void *context) {
-    sk_watchdog *own = context;
-    while (!own->all_started)
-        if (is_released(own) && !own->all_started)
+    sk_watchdog *self = context;
+    while (!self->all_started)
+        if (is_released(self) && !self->all_started)
             return NULL;
     double before = sk_now(), beat_due = before;
-    for (bool ending = false, finished = false; !finished || own->departed < own->silence.ranks;) {
+    for (bool ending = false, finished = false;
+         !finished || self->departed < self->silence.ranks;) {
         const double now = sk_now();
         if (ending || now >= beat_due) {
-            finished = send_beats(own, ending);
+            finished = send_beats(self, ending);
             beat_due = now + seconds_between_beats;
         }
-        take_beats(own);
-        if (own->silence.ranks)
-            judge(own, now - before);
+        take_beats(self);
+        if (self->silence.ranks)
+            report_health(self, now - before);
         before = now;
         if (ending)
             sk_pause(HUGE_VAL);
         else
-            ending = is_released(own);
+            ending = is_released(self);
     }
     return NULL;
 }
 
-static sk_status start_thread(sk_watchdog *own, sk_error *err) {
-    choose_monitors(own);
-    if (own->silence.ranks &&
-        !(own->silence.of = calloc(own->silence.ranks, sizeof *own->silence.of)))
+static sk_status start_thread(sk_watchdog *self, sk_error *err) {
+    choose_monitors(self);
+    if (self->silence.ranks &&
+        !(self->silence.of = calloc(self->silence.ranks, sizeof *self->silence.of)))
         return SK_NO_MEMORY(err);
-    const int failure = sk_start_background_thread(&own->thread, watch, own);
-    own->has_thread = !failure;
+    const int failure = sk_start_background_thread(&self->thread, watch, self);
+    self->has_thread = !failure;
     return failure ? SK_FAIL(err, SK_FAILED, "cannot start a thread: %s", strerror(failure))
                    : SK_OK;
 }
@@ -181,34 +184,34 @@ sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,
     if (comm->size == 1 || !allows_threads(comm))
         return SK_OK;
     sk_comm copy = sk_comm_copy(comm->handle);
-    sk_watchdog *own = malloc(sizeof *own);
-    if (own) {
-        *own = (sk_watchdog){copy, listener, &sk_own_pulse, .running = PTHREAD_MUTEX_INITIALIZER};
-        pthread_mutex_lock(&own->running);
+    sk_watchdog *self = malloc(sizeof *self);
+    if (self) {
+        *self = (sk_watchdog){copy, listener, &sk_own_pulse, .running = PTHREAD_MUTEX_INITIALIZER};
+        pthread_mutex_lock(&self->running);
     }
     const sk_status status =
-        sk_comm_agree(comm, own ? start_thread(own, err) : SK_NO_MEMORY(err), err);
-    if (!own) {
+        sk_comm_agree(comm, self ? start_thread(self, err) : SK_NO_MEMORY(err), err);
+    if (!self) {
         sk_comm_free(&copy);
         return status;
     }
-    own->all_started = status == SK_OK;
+    self->all_started = status == SK_OK;
     if (status == SK_OK)
-        *watchdog = own;
+        *watchdog = self;
     else
-        sk_watchdog_stop(own);
+        sk_watchdog_stop(self);
     return status;
 }
 
-void sk_watchdog_stop(sk_watchdog *own) {
-    if (!own)
+void sk_watchdog_stop(sk_watchdog *self) {
+    if (!self)
         return;
-    if (own->all_started)
-        sk_comm_barrier(&own->comm);
-    pthread_mutex_unlock(&own->running);
-    if (own->has_thread)
-        pthread_join(own->thread, NULL);
-    sk_comm_free(&own->comm);
-    free(own->silence.of);
-    free(own);
+    if (self->all_started)
+        sk_comm_barrier(&self->comm);
+    pthread_mutex_unlock(&self->running);
+    if (self->has_thread)
+        pthread_join(self->thread, NULL);
+    sk_comm_free(&self->comm);
+    free(self->silence.of);
+    free(self);
 }

@@ -1,8 +1,8 @@
-/* Names a rank that has stopped or hung, wherever the others are waiting for it.
+/* Tells the user which rank has stopped or hung, wherever the others are waiting for it.
  *
  * Each rank has a thread that sends a heartbeat every second, however long its main thread computes
- * or saves. The heartbeats go to a few monitors, and the first monitor that is not itself silent
- * does the naming. silence.h has the limits. */
+ * or saves. The heartbeats go to a few ranks, the monitors, and the first monitor that is not
+ * itself silent reports. silence.h has the limits. */
 #ifndef SK_COMM_WATCHDOG_H
 #define SK_COMM_WATCHDOG_H
 
@@ -15,7 +15,7 @@ typedef struct sk_watchdog sk_watchdog;
 sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,
                             const sk_listener *listener, sk_error *err);
 
-/* Collective. It takes NULL too. */
-void sk_watchdog_stop(sk_watchdog *own);
+/* Collective. The watchdog may be NULL. */
+void sk_watchdog_stop(sk_watchdog *self);
 
 #endif

@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The steps in one thread's share of a launch: some tens of microseconds. */
+/* The work that a thread takes from a launch at a time, in units of sk_launch.cost: some tens of
+ * microseconds. */
 enum { SHARE_COST = 40000 };
 
 typedef struct {

@@ -7,8 +7,8 @@
 
 uint64_t sk_host_memory(void);
 
-/* The cores that a quota pays for, which the affinity mask does not show; UINT32_MAX without one.
- */
+/* The cores that a cgroup's CPU quota allows, which the affinity mask does not show; UINT32_MAX
+ * without a quota. */
 uint32_t sk_host_quota(void);
 
 /* The cores that this process was started on. */

@@ -6,7 +6,8 @@ enum { GROWTH = 16 };
 
 typedef struct {
     sk_sort_key *keys, *spare;
-    size_t length, run, groups; /* of a segment, of its sorted runs, and its groups of runs */
+    /* The length of a segment and of its sorted runs, and how many groups of runs it has. */
+    size_t length, run, groups;
 } pass_args;
 
 static void merge(const sk_sort_key *from, sk_sort_key *to, size_t middle, size_t end) {
@@ -46,7 +47,8 @@ static void merge_groups(const void *args, uint64_t begin, uint64_t end, const s
     }
 }
 
-/* Sorts only the keys below a bound, which all but always leaves enough. */
+/* Sorts only the keys below an estimated bound, which almost always includes all that are
+ * wanted. */
 static void pick_first(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     const sk_sorting *sorting = args;
     const size_t length = sorting->length;

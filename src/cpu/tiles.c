@@ -42,9 +42,9 @@ static void choose(float *out, sk_operand test, sk_operand a, sk_operand b, size
 
 static void row_losses(const sk_loss *loss, float *out, sk_operand output, sk_operand wanted,
                        size_t rows) {
-    const sk_loss own = *loss;
+    const sk_loss self = *loss;
     for (size_t row = 0; row < rows; row += SK_LANES)
-        store(out + row, sk_row_loss(&own, load_at(output, row), load_at(wanted, row)));
+        store(out + row, sk_row_loss(&self, load_at(output, row), load_at(wanted, row)));
 }
 
 static float fold(float *values, size_t rows) {

@@ -30,7 +30,7 @@ typedef struct sk_tiles {
     /* Adds the second half of `values` to the first, again and again, until one value is left.
      * `rows` is a power of two. It overwrites `values`. */
     float (*fold)(float *values, size_t rows);
-    /* Makes a row's word other than 0 if its values differ, as sk_differ() has it. */
+    /* Sets a row's word to nonzero if its two values differ, in the sense of sk_differ(). */
     void (*differ)(uint32_t *words, const float *a, const float *b, size_t rows);
 } sk_tiles;
 

@@ -38,7 +38,8 @@ static sk_status expected(const parser *in, const char *what) {
                    in->at - in->text + 1, in->at);
 }
 
-/* No calls: each name in a listing is compared with those of thousands of steps. */
+/* Compares inline, and not with strncmp(): each name in a listing meets those of thousands of
+ * steps. */
 static bool spells(const char *name, const char *text, size_t length) {
     size_t same = 0;
     while (same < length && name[same] == text[same])
@@ -60,7 +61,7 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
 
 static sk_status parse_sum(parser *in);
 
-/* Apart from parse_call(), which recurses, for the size of its frame. */
+/* It is not inlined, to keep the stack frame of the recursive parse_call() small. */
 __attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
                                                          size_t length, uint32_t *function) {
     const char *known[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS] = {0};

@@ -23,7 +23,7 @@ static inline void sk_tile_apply(const sk_tiles *tiles, const sk_programs *progr
         tiles->call(&programs->user_functions[function - SK_FIRST_USER_FUNCTION], out, a, b, rows);
 }
 
-/* The rows that tiles must cover. */
+/* The rows of a block, rounded up to whole tiles. */
 static inline size_t sk_tile_rows(const sk_cases *cases, uint32_t block) {
     return SK_DIVIDE_UP((size_t)sk_cases_rows_in(cases, block), SK_TILE_STEP) * SK_TILE_STEP;
 }

@@ -33,7 +33,7 @@ static inline bool sk_is_lean(const sk_evaluation *evaluation) {
            evaluation->cases.loss.kind <= SK_LOSS_ABSOLUTE && !evaluation->cases.weighted;
 }
 
-/* The index of the least build that can do the work. */
+/* The index of the smallest build that can do the work. */
 static inline size_t sk_build_for(const sk_evaluation *evaluation) {
     return (sk_is_lean(evaluation) ? 0 : 1) + (evaluation->programs.fast ? 2 : 0);
 }

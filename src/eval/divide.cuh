@@ -9,9 +9,9 @@
 #include "eval/fast.cuh"
 #include "eval/rows.cuh"
 
-/* Right for all operands. A float32 quotient is never so near the middle of two floats that an
- * error in float64's last bit could move it across, and one exactly in the middle comes out exact.
- */
+/* Divides in float64, which is right for all operands. A float32 quotient is never so near the
+ * middle of two floats that an error in float64's last bit could move it across, and one exactly in
+ * the middle comes out exact. */
 SK_INLINE float sk_divide_any(float a, float b) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 /* fast float64 */
     const double x = (double)a, y = (double)b;
@@ -26,9 +26,9 @@ SK_INLINE float sk_divide_any(float a, float b) {
 #endif
 }
 
-/* Gives Newton's quotients, and says whether they are right. They are, after one correction, unless
- * a step leaves the normal range; and then the dividend or the result is tiny, or the result is
- * NaN. */
+/* Divides by Newton's method, and says whether the quotients are right. After one correction they
+ * are, unless a step leaves the normal range, in which case the dividend or the result is tiny, or
+ * the result is NaN. */
 template <bool guarded, int N>
 SK_INLINE bool sk_divide_quickly(float (&quotient)[N], const float (&a)[N], const float (&b)[N]) {
     bool sound = true;

@@ -11,7 +11,7 @@
  * then row i + 128 to row i, and so on. The blocks' sums are added pairwise in float64 (sum.h). */
 enum { SK_BLOCK_ROWS = 512 };
 
-/* A block of truths has so many words, each of 32 cases. */
+/* A block of a bit column has this many words, each of 32 cases. */
 enum { SK_BIT_BLOCK_WORDS = 256, SK_BLOCK_BITS = 32 * SK_BIT_BLOCK_WORDS };
 
 /* What programs are run on. Each column is padded with zeros to a whole number of blocks. */
@@ -20,8 +20,9 @@ typedef struct {
     uint32_t inputs, rows, blocks;
     sk_loss loss;
     bool weighted;
-    uint32_t
-        switches; /* the last so many inputs are 1 on some rows, and are meant to turn terms on */
+    /* The number of inputs, at the end, that are 1 on only some rows, and are meant to turn terms
+     * on. */
+    uint32_t switches;
     const sk_range *ranges; /* NULL, or for each input, where a program should be defined */
     bool has_bit_columns;   /* the columns are words of bits, and their padding may be anything */
     bool logarithmic;       /* the wanted values are the logarithms of what the user wants */
@@ -34,10 +35,10 @@ typedef struct {
 typedef struct {
     double weight; /* fitness is the sum times this */
     double floor;  /* fitness below this is as good as perfect */
-    double reach;  /* the share of a fitness that a better program could remove: gains are judged by
-                      it */
-    double
-        least; /* the fitness of perfect outputs, which the floor and all shares are taken from */
+    /* The share of a fitness that a better program could remove; gains are measured against it. */
+    double reach;
+    /* The fitness of perfect outputs, from which the floor and all shares are measured. */
+    double least;
     float nat; /* the share of fitness that a nat of likelihood is worth; or 0 */
 } sk_units;
 
@@ -49,7 +50,8 @@ SK_INLINE double sk_worsened(double fitness, double factor, sk_units units) {
                                               (factor - 1));
 }
 
-/* Its meaning is the form's. A program whose first has a head of 0 is not to be run. */
+/* Each form gives its own meaning to an instruction. A program whose first instruction has a head
+ * of 0 is not to be run. */
 typedef struct __attribute__((aligned(8))) {
     uint32_t head, operand;
 } sk_instruction;
@@ -57,7 +59,7 @@ typedef struct __attribute__((aligned(8))) {
 /* The code of a batch, and the bounds that all of it keeps to. */
 typedef struct {
     sk_instruction *code; /* `stride` for each program */
-    uint64_t *work;       /* each one's GPops on all rows; scoring takes off what it spares */
+    uint64_t *work; /* each program's GPops on all rows; scoring subtracts any that it skips */
     uint32_t stride;
     uint32_t slots;      /* values that a program holds at once */
     uint32_t nodes;      /* of a graph that is iterated */
@@ -101,7 +103,7 @@ SK_INLINE uint32_t sk_cases_plain_inputs(const sk_cases *cases) {
     return cases->inputs - cases->switches;
 }
 
-/* Of all the columns. */
+/* The words that all the columns take. */
 SK_INLINE size_t sk_cases_words(const sk_cases *cases) {
     return (size_t)sk_cases_column_count(cases) * cases->blocks *
            (cases->has_bit_columns ? (size_t)SK_BIT_BLOCK_WORDS : (size_t)SK_BLOCK_ROWS);

@@ -24,14 +24,15 @@ template <int N> SK_INLINE void sk_store_rows(float4 *to, const float (&rows)[N]
         to[i / 4 * SK_WARP] = make_float4(rows[i], rows[i + 1], rows[i + 2], rows[i + 3]);
 }
 
-/* A copy that stays where it is written. The compiler may otherwise make a case's copies before an
- * interpreter's jump, and so for every instruction. */
+/* A copy that the compiler cannot move. Otherwise it may hoist one case's copies above an
+ * interpreter's jump, and so make them for every instruction. */
 SK_INLINE float sk_copy_here(float value) {
     asm volatile("mov.b32 %0, %0;" : "+f"(value));
     return value;
 }
 
-/* Whether to take a path that any rows may take. A whole warp that is here takes it `together`. */
+/* Whether to take a slow path, which is right for any rows. With `together`, the whole warp takes
+ * it if any thread needs it. */
 template <bool together> SK_INLINE bool sk_any_thread(bool needs) {
     return together ? __any_sync(SK_ALL_LANES, needs) : needs;
 }

@@ -29,16 +29,16 @@ typedef struct {
     uint32_t *claims; /* each a program's number; it becomes SK_NO_PROGRAM if any case is wrong */
 } sk_claims;
 
-/* Of a program that has passed a sample but no check, where a wrong case of the sample costs so
- * much. */
+/* The fitness of a program that is right on a sample, but has not been checked on every case.
+ * `weight` is the cost of one wrong case in the sample. */
 static inline double sk_unproved_fitness(double weight) { return SK_MAX(weight / 2, 1); }
 
 /* The calls queue their work on the engine's compute stream. */
 typedef struct sk_sampler {
     void (*draw)(const struct sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing);
-    /* NULL, or a fitness of 0 is kept for programs that have passed this. */
+    /* May be NULL. Checks programs on every case; only one that passes gets a fitness of 0. */
     void (*check)(const struct sk_sampler *sampler, sk_engine *engine, const sk_claims *claims);
-    const void *source; /* all that those need on the engine, in host memory */
+    const void *source; /* all that the two calls need on the engine, in host memory */
     size_t source_bytes;
     uint64_t checked; /* the cases of a check */
 } sk_sampler;

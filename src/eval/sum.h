@@ -5,8 +5,8 @@
 #include "base/portable.h"
 
 /* Adds blocks 0 and 1, 2 and 3, and so on, then those sums in the same way; a sum with no partner
- * moves up as it is. So every aligned run of 2^k blocks is a subtree, and such runs may be added in
- * the blocks' stead. */
+ * moves up as it is. So every aligned run of 2^k blocks is a subtree, and the sums of such runs may
+ * be added in place of their blocks. */
 typedef struct {
     double waiting[24]; /* one subtree of each height */
     uint32_t count;

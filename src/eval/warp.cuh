@@ -107,7 +107,8 @@ SK_INLINE void sk_warp_sum(const sk_evaluation &evaluation, uint32_t item, uint3
 #pragma unroll
     for (int i = 0; i < 4; i++)
         sum[i] = (rows[i] + rows[i + 8]) + (rows[i + 4] + rows[i + 12]);
-    /* Four sums have to cross the lanes. In the first two steps, lanes divide them between them. */
+    /* Four sums must be reduced across the warp. In the first two steps, each lane takes on only
+     * some of them. */
     const bool upper = lane & 16, second = lane & 8;
     float pair[2];
 #pragma unroll

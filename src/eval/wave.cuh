@@ -26,7 +26,8 @@ template <int N> SK_INLINE bool sk_any_far(const float (&x)[N]) {
 }
 
 template <bool cosine, int N> SK_INLINE void sk_wave_rows(float (&out)[N], const float (&x)[N]) {
-    /* One instruction ORs in two rows. Under 2^15 half turns, an angle is sure to be near. */
+    /* Tests all rows at once, ORing in two with each instruction. An angle under 2^15 half turns is
+     * sure to be below SK_NEAR_ANGLE. */
     float turns[N];
     uint32_t all = 0;
 #pragma unroll

@@ -1,4 +1,4 @@
-/* How many epochs news takes to cross a topology. */
+/* How many epochs a migrant needs to cross a topology. */
 #ifndef SK_ISLANDS_DISTANCES_H
 #define SK_ISLANDS_DISTANCES_H
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     uint64_t paths;    /* ordered pairs of two demes, of which the first can reach the second */
-    uint64_t steps;    /* of the shortest such paths, in all */
+    uint64_t steps;    /* the total length of the shortest paths between those pairs */
     uint32_t diameter; /* the longest of them */
 } sk_distances;
 

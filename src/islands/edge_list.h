@@ -9,7 +9,7 @@
 sk_status sk_edge_list_read(const char *path, sk_arena *arena, uint32_t *demes, sk_edge **edges,
                             uint32_t *count, sk_error *err);
 
-/* Notes a list that seems to count its demes from 1. */
+/* Warns of a list that seems to count its demes from 1. */
 void sk_edge_list_note_lone(const char *path, const sk_edge *edges, uint32_t count,
                             const sk_listener *listener);
 

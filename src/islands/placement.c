@@ -1,4 +1,5 @@
-/* Several orders of the demes are each cut into runs, one a rank. The best is improved by swaps. */
+/* Placement is graph partitioning. Several orders of the demes are tried, each cut into one run for
+ * each rank. The one with the fewest crossing edges is then improved by swaps. */
 #include "islands/placement.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ typedef struct {
     uint32_t *order, *trial;
 } search;
 
-/* The edges, either way, between a deme and the demes of a rank. */
+/* Counts the edges, either way, between a deme and the demes of a rank. */
 static int ties(const sk_topology *topology, const uint32_t *rank_of, uint32_t deme,
                 uint32_t rank) {
     const sk_neighbours *sides[] = {&topology->in, &topology->out};
@@ -30,56 +31,58 @@ static uint32_t count_crossing(const sk_topology *topology, const uint32_t *rank
     return count;
 }
 
-static void consider_trial(const search *own) {
-    const uint32_t crossing = count_crossing(own->topology, own->trial);
-    if (crossing < own->best->crossing) {
-        own->best->crossing = crossing;
-        memcpy(own->best->rank_of, own->trial, own->topology->demes * sizeof *own->trial);
+static void consider_trial(const search *self) {
+    const uint32_t crossing = count_crossing(self->topology, self->trial);
+    if (crossing < self->best->crossing) {
+        self->best->crossing = crossing;
+        memcpy(self->best->rank_of, self->trial, self->topology->demes * sizeof *self->trial);
     }
 }
 
-static void consider_order(const search *own) {
-    for (uint32_t rank = 0, next = 0; rank < own->best->ranks; rank++)
-        for (uint32_t i = 0; i < own->best->counts[rank]; i++)
-            own->trial[own->order[next++]] = rank;
-    consider_trial(own);
+static void consider_order(const search *self) {
+    for (uint32_t rank = 0, next = 0; rank < self->best->ranks; rank++)
+        for (uint32_t i = 0; i < self->best->counts[rank]; i++)
+            self->trial[self->order[next++]] = rank;
+    consider_trial(self);
 }
 
 /* Snakes through a grid in bands of `height` rows, column by column, which makes runs into blocks.
  */
-static void consider_bands(const search *own, uint32_t columns, uint32_t height) {
-    const uint32_t rows = own->topology->demes / columns;
+static void consider_bands(const search *self, uint32_t columns, uint32_t height) {
+    const uint32_t rows = self->topology->demes / columns;
     uint32_t next = 0;
     for (uint32_t top = 0; top < rows; top += height)
         for (uint32_t step = 0; step < columns; step++)
             for (uint32_t row = top; row < SK_MIN(top + height, rows); row++)
-                own->order[next++] = row * columns + (top / height % 2 ? columns - 1 - step : step);
-    consider_order(own);
+                self->order[next++] =
+                    row * columns + (top / height % 2 ? columns - 1 - step : step);
+    consider_order(self);
 }
 
-/* Each rank in turn takes the free deme that has most ties to it, and then fewest to free demes. */
-static void consider_growing(const search *own) {
-    const sk_topology *topology = own->topology;
-    const uint32_t nobody = own->best->ranks;
+/* Greedy growth: each rank in turn takes the unplaced deme that has most edges to it, and of those
+ * the one with fewest edges to unplaced demes. */
+static void consider_growing(const search *self) {
+    const sk_topology *topology = self->topology;
+    const uint32_t nobody = self->best->ranks;
     for (uint32_t deme = 0; deme < topology->demes; deme++)
-        own->trial[deme] = nobody;
-    for (uint32_t rank = 0; rank < own->best->ranks; rank++)
-        for (uint32_t i = 0; i < own->best->counts[rank]; i++) {
+        self->trial[deme] = nobody;
+    for (uint32_t rank = 0; rank < self->best->ranks; rank++)
+        for (uint32_t i = 0; i < self->best->counts[rank]; i++) {
             uint32_t chosen = 0;
             int64_t highest = INT64_MIN;
             for (uint32_t deme = 0; deme < topology->demes; deme++) {
-                if (own->trial[deme] != nobody)
+                if (self->trial[deme] != nobody)
                     continue;
-                const int64_t merit = (int64_t)ties(topology, own->trial, deme, rank) * (1 << 20) -
-                                      ties(topology, own->trial, deme, nobody);
+                const int64_t merit = (int64_t)ties(topology, self->trial, deme, rank) * (1 << 20) -
+                                      ties(topology, self->trial, deme, nobody);
                 if (merit > highest) {
                     highest = merit;
                     chosen = deme;
                 }
             }
-            own->trial[chosen] = rank;
+            self->trial[chosen] = rank;
         }
-    consider_trial(own);
+    consider_trial(self);
 }
 
 /* Moves a deme, and says how many fewer edges then cross. */
@@ -111,16 +114,16 @@ static void swap_while_better(const sk_topology *topology, sk_placement *placeme
     } while (placement->crossing < before);
 }
 
-static void place_compactly(const search *own) {
-    const sk_topology *topology = own->topology;
+static void place_compactly(const search *self) {
+    const sk_topology *topology = self->topology;
     const uint32_t demes = topology->demes, columns = topology->columns;
-    consider_bands(own, demes, 1);
+    consider_bands(self, demes, 1);
     for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
-        consider_bands(own, columns, height);
-    if (own->best->crossing && demes <= MOST_DEMES_TO_SEARCH &&
+        consider_bands(self, columns, height);
+    if (self->best->crossing && demes <= MOST_DEMES_TO_SEARCH &&
         topology->edge_count <= MOST_EDGES_TO_SEARCH) {
-        consider_growing(own);
-        swap_while_better(topology, own->best);
+        consider_growing(self);
+        swap_while_better(topology, self->best);
     }
 }
 
@@ -130,12 +133,13 @@ static int by_golden_turn(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* Each deme is a golden turn of a circle after the last, so any arc has demes from all over. */
-static void scatter(const search *own) {
-    for (uint32_t deme = 0; deme < own->topology->demes; deme++)
-        own->order[deme] = deme;
-    qsort(own->order, own->topology->demes, sizeof *own->order, by_golden_turn);
-    consider_order(own);
+/* Puts the demes round a circle in steps of the golden angle, so that any arc has demes from all
+ * over the topology. */
+static void scatter(const search *self) {
+    for (uint32_t deme = 0; deme < self->topology->demes; deme++)
+        self->order[deme] = deme;
+    qsort(self->order, self->topology->demes, sizeof *self->order, by_golden_turn);
+    consider_order(self);
 }
 
 static void list_held(sk_placement *placement, uint32_t demes) {
@@ -151,8 +155,8 @@ static void list_held(sk_placement *placement, uint32_t demes) {
     }
 }
 
-/* Each rank starts from somewhat less than its share. Each deme that is left goes to the rank that
- * would finish it first; of equals to the last, since rank 0 also keeps the record. */
+/* Each rank starts with somewhat less than its share. Each remaining deme goes to the rank that
+ * would finish it first. A tie goes to the last rank, since rank 0 also writes the result. */
 static void count_by_weight(sk_placement *placement, uint32_t demes) {
     const double *weights = placement->weights;
     uint32_t *counts = placement->counts, left = demes;
@@ -180,15 +184,15 @@ sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *
         lists[i] = memory + i * demes;
     *placement = (sk_placement){
         ranks, lists[0], lists[1], lists[2], {lists[6], lists[3]}, UINT32_MAX, sharing.weights};
-    const search own = {topology, placement, lists[4], lists[5]};
+    const search self = {topology, placement, lists[4], lists[5]};
     for (uint32_t rank = 0; rank < ranks; rank++)
         placement->counts[rank] = demes / ranks + (rank >= ranks - demes % ranks);
     if (sharing.weights)
         count_by_weight(placement, demes);
     if (sharing.scattered)
-        scatter(&own);
+        scatter(&self);
     else
-        place_compactly(&own);
+        place_compactly(&self);
     list_held(placement, demes);
     return SK_OK;
 }

@@ -7,8 +7,9 @@
 typedef struct {
     uint32_t ranks;        /* no more than the demes */
     const double *weights; /* the ranks' speeds, which are not copied; NULL if they are equal */
-    /* Neighbours come to have like programs, and so like costs. Scattered, they even out the ranks'
-     * work; otherwise few edges cross between ranks. */
+    /* Whether neighbours are put on different ranks. They come to have similar programs, and so
+     * similar costs, and scattering them evens out the ranks' work. Otherwise few edges cross
+     * between ranks. */
     bool scattered;
 } sk_sharing;
 

@@ -1,20 +1,19 @@
 /* When demes transfer and ranks vote.
  *
- * A run is cut into vote intervals, numbered from 0. A deme is scheduled a vote interval at a time,
- * an epoch is a whole number of vote intervals, and vote k is cast when a rank's demes have all
- * ended vote interval k. */
+ * A run is cut into vote intervals of a few generations, numbered from 0. An epoch is a whole
+ * number of them, and demes are scheduled one at a time. A rank casts vote k when all its demes
+ * have ended interval k. */
 #ifndef SK_ISLANDS_SCHEDULE_H
 #define SK_ISLANDS_SCHEDULE_H
 
 #include "base/portable.h"
 
 enum {
-    /* No deme starts vote interval k + SK_VOTE_LAG + 1 before its rank has read vote k. So vote k
-     * can end the run after vote interval k + SK_VOTE_LAG, which no deme has passed, whatever the
-     * timing. */
+    /* No deme starts interval k + SK_VOTE_LAG + 1 before its rank has read vote k. So vote k can
+     * end the run after interval k + SK_VOTE_LAG, which no deme has passed, whatever the timing. */
     SK_VOTE_LAG = 2,
-    /* It follows that no more vote intervals' reports, or epochs' donations, are in use at once
-       than this. */
+    /* So a ring buffer of this many entries holds all the reports, or all the donations, that are
+     * in use at once. */
     SK_RING = SK_VOTE_LAG + 2,
     SK_LONGEST_VOTE_INTERVAL = 10,
     SK_MAX_GENERATIONS = 2000000000
@@ -33,7 +32,7 @@ static inline sk_schedule sk_schedule_make(uint32_t interval, uint32_t limit, do
     return (sk_schedule){interval, SK_MIN(interval, SK_MAX((uint32_t)affordable, 1)), limit, 0};
 }
 
-/* The generations that are done when `vote_intervals` vote intervals are. */
+/* The generations that are done after so many vote intervals. */
 static inline uint32_t sk_generations_after(const sk_schedule *schedule, uint32_t vote_intervals) {
     const uint32_t each = SK_DIVIDE_UP(schedule->interval, schedule->period);
     const uint64_t done = (uint64_t)(vote_intervals / each) * schedule->interval +
@@ -41,13 +40,13 @@ static inline uint32_t sk_generations_after(const sk_schedule *schedule, uint32_
     return (uint32_t)SK_MIN(SK_MAX(done, schedule->start), schedule->limit);
 }
 
-/* The vote intervals that end at or before a generation. */
+/* Counts the vote intervals that end at or before a generation. */
 static inline uint32_t sk_vote_intervals_within(const sk_schedule *schedule, uint32_t generations) {
     return generations / schedule->interval * SK_DIVIDE_UP(schedule->interval, schedule->period) +
            generations % schedule->interval / schedule->period;
 }
 
-/* The vote intervals that reach the limit. */
+/* Counts the vote intervals up to the limit. */
 static inline uint32_t sk_schedule_vote_intervals(const sk_schedule *schedule) {
     return sk_vote_intervals_within(schedule, schedule->limit - 1) + 1;
 }

@@ -14,13 +14,14 @@ enum { SK_BATCHES_IN_FLIGHT = 2 };
 /* Votes to end before the schedule's limit. A signal and a failure also end the run. */
 enum { SK_STOP_PAUSE = 1, SK_STOP_SIGNAL = 2, SK_STOP_FAILURE = 4 };
 
-/* Some local demes, going through one vote interval. Where a schedule starts after a whole vote
- * interval, the first vote interval is empty: `first` is beyond `last`, and the demes only donate
+/* Some local demes, going through one vote interval. If a schedule starts exactly at the end of an
+ * interval, its first batches are empty: `first` is beyond `last`, and the demes only donate
  * again. */
 typedef struct {
     uint32_t number; /* below SK_BATCHES_IN_FLIGHT */
     uint32_t vote_interval, first, last;
-    uint32_t receives, donates; /* the epoch, before `first` and after `last`; or 0 */
+    /* The epoch whose donations come in before `first`, and go out after `last`; or 0. */
+    uint32_t receives, donates;
     uint32_t count, *locals;
 } sk_deme_batch;
 
@@ -36,18 +37,18 @@ typedef struct {
     const void *(*donation)(void *context, uint32_t local, uint32_t epoch);
     /* Keeps a copy of a donation from another rank, for the batches that will receive it. */
     void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
-    /* What the local demes have to report of a vote interval that all have ended, `report_bytes`
-     * for each in turn. Adds any reasons to stop. */
+    /* Gives the local demes' reports of a vote interval that all have ended, `report_bytes` for
+     * each in turn. Adds any reasons to stop. */
     const void *(*report)(void *context, uint32_t vote_interval, uint32_t generations,
                           uint32_t *stop);
     size_t donation_bytes, report_bytes;
-    /* NULL; or advance may hold back the end of a batch until the next starts, and this says that
-     * none is about to. */
+    /* May be NULL. `advance` may hold back the end of a batch until the next one starts, and this
+     * tells it that none is about to. */
     sk_status (*catch_up)(void *context, sk_error *err);
 } sk_demes;
 
-/* Rank 0 passes on every vote interval's reports, of all demes in the order of sk_placement.held,
- * with its last generation. */
+/* Where rank 0 sends the reports of each vote interval, with its last generation. They are of all
+ * demes, in the order of sk_placement.held. */
 typedef struct {
     void *context;
     sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
@@ -59,7 +60,8 @@ typedef struct {
     sk_votes votes;
 } sk_post;
 
-/* Keeps an sk_post moving. Demes that compute on the scheduler's thread should call it often. */
+/* Makes progress on donations and votes. Demes that compute on the scheduler's thread should call
+ * it often. */
 void sk_post_poll(void *post);
 
 typedef struct {

@@ -66,7 +66,7 @@ static sk_status read_topology(sk_islands *islands, sk_job *job, sk_node *node, 
     return SK_OK;
 }
 
-/* Other topologies ignore a shape, so that one --set changes the topology. */
+/* Topologies other than grids ignore the shape, so that one --set can change the topology. */
 static sk_status read_shape(sk_islands *islands, const sk_node *node, sk_error *err) {
     if (node->kind != SK_NODE_LIST || node->count != 2)
         return SK_NODE_FAIL(node, err, "must be rows and columns, such as [3, 4]");
@@ -155,8 +155,8 @@ sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays,
                                   islands->demes, err);
 }
 
-/* A short list is repeated, so that one node's weights serve any number of nodes. One rank has
- * nothing to share, and so can replay any job. */
+/* A short list of weights is repeated, so that one node's weights serve any number of nodes. A lone
+ * rank ignores them, and so can replay any job. */
 sk_status sk_islands_weigh(const sk_islands *islands, uint32_t ranks, sk_arena *arena,
                            double **weights, sk_error *err) {
     const sk_node *list = islands->weights;

@@ -38,93 +38,94 @@ typedef struct {
     uint32_t count;
 } drawing;
 
-static void point(drawing *own, uint32_t from, uint32_t to) {
-    own->edges[own->count++] = (sk_edge){from, to};
+static void point(drawing *self, uint32_t from, uint32_t to) {
+    self->edges[self->count++] = (sk_edge){from, to};
 }
 
-static void join(drawing *own, uint32_t a, uint32_t b) {
-    point(own, a, b);
-    point(own, b, a);
+static void join(drawing *self, uint32_t a, uint32_t b) {
+    point(self, a, b);
+    point(self, b, a);
 }
 
-static void join_ahead(drawing *own, uint32_t deme, uint32_t reach) {
+static void join_ahead(drawing *self, uint32_t deme, uint32_t reach) {
     for (uint32_t step = 1; step <= reach; step++)
-        join(own, deme, (deme + step) % own->pattern.demes);
+        join(self, deme, (deme + step) % self->pattern.demes);
 }
 
-static void join_in_grid(drawing *own, uint32_t deme, bool wraps) {
-    const uint32_t demes = own->pattern.demes, columns = own->pattern.columns;
+static void join_in_grid(drawing *self, uint32_t deme, bool wraps) {
+    const uint32_t demes = self->pattern.demes, columns = self->pattern.columns;
     if (wraps || (deme + 1) % columns)
-        join(own, deme, deme - deme % columns + (deme + 1) % columns);
+        join(self, deme, deme - deme % columns + (deme + 1) % columns);
     if (wraps || deme + columns < demes)
-        join(own, deme, (deme + columns) % demes);
+        join(self, deme, (deme + columns) % demes);
 }
 
-/* Each deme joins two earlier ones, so the first three make a triangle. A deme starts as many
- * one-way edges as it has neighbours, so the start of a random edge is a draw by degree. */
-static void attach(drawing *own, uint32_t deme) {
+/* Preferential attachment: each deme joins two earlier ones, so the first three make a triangle. A
+ * deme starts as many one-way edges as it has neighbours, so the start of a random edge is a draw
+ * in proportion to degree. */
+static void attach(drawing *self, uint32_t deme) {
     if (deme < 2) {
-        join(own, deme, 0);
-        own->count = 2 * deme;
+        join(self, deme, 0);
+        self->count = 2 * deme;
         return;
     }
-    sk_random random = sk_random_at(own->pattern.seed, deme, 0, 0, SK_DRAW_TOPOLOGY);
-    const uint32_t first = own->edges[sk_random_below(&random, own->count)].from;
+    sk_random random = sk_random_at(self->pattern.seed, deme, 0, 0, SK_DRAW_TOPOLOGY);
+    const uint32_t first = self->edges[sk_random_below(&random, self->count)].from;
     uint32_t second = first;
     while (second == first)
-        second = own->edges[sk_random_below(&random, own->count)].from;
-    join(own, deme, first);
-    join(own, deme, second);
+        second = self->edges[sk_random_below(&random, self->count)].from;
+    join(self, deme, first);
+    join(self, deme, second);
 }
 
-static void draw_from(drawing *own, uint32_t deme) {
-    const uint32_t demes = own->pattern.demes;
-    switch (own->pattern.shape) {
+static void draw_from(drawing *self, uint32_t deme) {
+    const uint32_t demes = self->pattern.demes;
+    switch (self->pattern.shape) {
     case SK_NO_EDGES:
         break;
     case SK_STRIP:
-        join_ahead(own, deme, deme + 1 < demes);
+        join_ahead(self, deme, deme + 1 < demes);
         break;
     case SK_LOOP:
     case SK_RING_1:
-        join_ahead(own, deme, 1);
+        join_ahead(self, deme, 1);
         break;
     case SK_RING_1_2:
-        join_ahead(own, deme, 2);
+        join_ahead(self, deme, 2);
         break;
     case SK_RING_1_2_3:
-        join_ahead(own, deme, 3);
+        join_ahead(self, deme, 3);
         break;
     case SK_CHAIN:
     case SK_ONE_WAY_CHAIN:
-        point(own, deme, SK_MIN(deme + 1, demes - 1));
+        point(self, deme, SK_MIN(deme + 1, demes - 1));
         break;
     case SK_ONE_WAY_RING:
-        point(own, deme, (deme + 1) % demes);
+        point(self, deme, (deme + 1) % demes);
         break;
     case SK_CARTWHEEL:
-        join_ahead(own, deme, 1);
+        join_ahead(self, deme, 1);
         if (deme < demes / 2)
-            join(own, deme, deme + demes / 2);
+            join(self, deme, deme + demes / 2);
         break;
     case SK_TORUS:
     case SK_LATTICE:
-        join_in_grid(own, deme, own->pattern.shape == SK_TORUS);
+        join_in_grid(self, deme, self->pattern.shape == SK_TORUS);
         break;
     case SK_HYPERCUBE:
         for (uint32_t bit = 1; bit < demes; bit *= 2)
             if ((deme ^ bit) < demes)
-                point(own, deme, deme ^ bit);
+                point(self, deme, deme ^ bit);
         break;
     case SK_BROADCAST:
-        join(own, 0, deme);
+        join(self, 0, deme);
         break;
     case SK_FULLY_CONNECTED:
         for (uint32_t other = 0; other < demes; other++)
-            point(own, deme, other);
+            point(self, deme, other);
         break;
     case SK_BARABASI_ALBERT:
-        attach(own, deme);
+        attach(self, deme);
         break;
     }
 }
@@ -137,14 +138,14 @@ sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_pattern pa
                        MOST_FULLY_CONNECTED, pattern.demes);
     enum { MOST_DIMENSIONS = 16 }; /* of a hypercube; the other sparse shapes draw fewer edges */
     const size_t each = pattern.shape == SK_FULLY_CONNECTED ? pattern.demes : MOST_DIMENSIONS;
-    drawing own = {pattern, SK_NEW(arena, sk_edge, each * pattern.demes), 0};
-    if (!own.edges)
+    drawing self = {pattern, SK_NEW(arena, sk_edge, each * pattern.demes), 0};
+    if (!self.edges)
         return SK_NO_MEMORY(err);
     if (pattern.columns == 0)
-        own.pattern.columns = sk_squarest_columns(pattern.demes);
+        self.pattern.columns = sk_squarest_columns(pattern.demes);
     for (uint32_t deme = 0; deme < pattern.demes; deme++)
-        draw_from(&own, deme);
-    SK_TRY(sk_topology_from_edges(topology, arena, own.edges, own.count, pattern.demes, err));
-    topology->columns = sk_is_grid(pattern.shape) ? own.pattern.columns : 0;
+        draw_from(&self, deme);
+    SK_TRY(sk_topology_from_edges(topology, arena, self.edges, self.count, pattern.demes, err));
+    topology->columns = sk_is_grid(pattern.shape) ? self.pattern.columns : 0;
     return SK_OK;
 }

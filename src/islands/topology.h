@@ -23,7 +23,8 @@ typedef struct {
     sk_neighbours in, out;
 } sk_topology;
 
-/* Takes edges between demes below `demes`, and tidies them in place. */
+/* Takes edges between demes below `demes`. It sorts them in place, and drops self-edges and
+ * repeats. */
 sk_status sk_topology_from_edges(sk_topology *topology, sk_arena *arena, sk_edge *edges,
                                  uint32_t count, uint32_t demes, sk_error *err);
 

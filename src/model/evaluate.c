@@ -42,7 +42,7 @@ sk_precision sk_step_precision(const sk_listing *listing, uint32_t step, uint32_
     return SK_IN_FLOAT32;
 }
 
-/* All but 0 is true. */
+/* Any operand other than 0 is true. */
 static double gate_value(uint32_t gate, const double *const *operands, size_t row) {
     uint64_t bits[3] = {0};
     for (uint32_t i = 0; i < sk_operand_count(gate); i++)
@@ -164,7 +164,8 @@ void sk_model_probabilities(const sk_schema *schema, const double *values, size_
         probabilities[k] = count == 2 && k == 0 ? -value : value;
         top = SK_MAX(top, probabilities[k]);
     }
-    /* Below this, a logistic is its exponential, so a shift of all keeps them from underflow. */
+    /* Below this, the logistic function equals exp. So shifting all log-odds together avoids
+     * underflow, and keeps their ratios. */
     const double low = -40;
     for (uint32_t k = 0; k < count; k++) {
         const double odds = top < low ? (probabilities[k] - top) + low : probabilities[k];

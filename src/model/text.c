@@ -96,7 +96,8 @@ static void write_repeat(sk_text *out, const sk_listing *listing) {
                 listing->registers ? "line by line, in float32" : "all lines at once");
 }
 
-/* Only this line names its constants, since others may be worked out in float32. */
+/* Writes a listing's last line. Only there are constants such as pi written by name, since other
+ * lines may be in float32. */
 static void write_value(sk_text *out, const sk_model *model, sk_expression value,
                         const char *const *names) {
     sk_notation notation = sk_plain_notation;
@@ -240,7 +241,7 @@ static sk_status read_definition(const reader *in, char *line) {
                         &in->functions->bodies[slot]);
 }
 
-/* They are the last lines, which it takes off. */
+/* Reads the `where` lines, which come last, and removes them from the text. */
 static sk_status read_definitions(reader *in) {
     uint32_t first = in->count;
     while (first > 0 && is_definition(in->lines[first - 1]))
@@ -252,7 +253,7 @@ static sk_status read_definitions(reader *in) {
     return SK_OK;
 }
 
-/* Takes a line that must be `wanted`, which it frees. */
+/* Consumes the next line, which must equal `wanted`. It frees `wanted`. */
 static sk_status take_line(reader *in, sk_text *wanted) {
     const char *line = sk_text_keep(wanted, in->arena);
     if (!line)

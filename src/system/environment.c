@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What says that a process is a task of mpirun, of another launcher, or of a Slurm step. */
+/* The variables that mark a process as a task of mpirun, of another launcher, or of a Slurm
+ * step. */
 static const char *const of_a_task[] = {
     "OMPI_@(COMM_WORLD_*|UNIVERSE_SIZE|*APP_CTX*|FIRST_RANKS|COMMAND|ARGV|FILE_LOCATION)",
     "OMPI_MCA_@(ess*|pmix|initial_wdir|mpi_oversubscribe|shmem_RUNTIME_QUERY_hint)",
@@ -16,7 +17,7 @@ static const char *const of_a_task[] = {
     "@(PMI_*|PMIX_!(MCA_*)|ORTE_*|PRTE_LAUNCHED)",
     "SLURM_@(STEP*|PROCID|LOCALID|GTIDS|TASK_PID|PMI*|SRUN_COMM_*|CPU_BIND*|PTY_*)"};
 
-/* What the libraries under Skerry set as they start, and a user may have set before. */
+/* The variables that Skerry's libraries set as they start. The user may have set them too. */
 static const char ours[] = "@(CUDA_MODULE_LOADING|UCX_*|FI_*|PSM*|ZES_*|RDMAV_*)";
 
 static bool matches(const char *pattern, const char *name) {
@@ -47,8 +48,8 @@ static bool is_the_users(const char *variable, const char *const *added) {
     for (size_t i = 0; (is_launched || getenv("SLURM_STEP_ID")) && i < SK_LENGTH(of_a_task); i++)
         if (matches(of_a_task[i], name))
             return false;
-    /* By these older names of SLURM_JOB_ID and SLURM_JOB_NODELIST, a worker's own mpirun would
-     * spread over the whole job, and wait for the cores that the ranks hold. */
+    /* With these aliases of SLURM_JOB_ID and SLURM_JOB_NODELIST, a worker's own mpirun would spread
+     * over the whole job, and wait for the cores that the ranks hold. */
     if (is_launched && matches("@(SLURM_JOBID|SLURM_NODELIST|@(HFI|IPATH)_NO_BACKTRACE)", name))
         return false;
     return !matches(ours, name) || was_inherited(variable);

@@ -18,15 +18,16 @@ enum { MOST_NAMESAKES = 1 << 20 };
 /* A file in each root that names the folder and the view, and is locked while the view is in use.
  */
 static const char label[] = SK_OWN_PREFIX "label";
-/* In a root that stands for the folder's parent, links to the parent's entries go through a link of
- * this name. A copy of one, as `cp -r` makes, then leads nowhere, and not to the user's own. */
-static const char hop[] = SK_OWN_PREFIX "parent";
+/* Where a root stands for the folder's parent, its links to the parent's entries go through one
+ * link of this name. If a worker copies such a link, as `cp -r` does, the copy then dangles, and
+ * cannot lead to the user's own file. */
+static const char parent_link[] = SK_OWN_PREFIX "parent";
 
 typedef struct {
     char text[PATH_MAX];
 } path_name;
 
-/* One that is too long is empty, which names no file. */
+/* Joins two parts of a path. A result that is too long is made empty, which names no file. */
 static path_name join(const char *folder, const char *name) {
     path_name path;
     if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
@@ -42,7 +43,7 @@ static const struct dirent *next_entry(DIR *listing) {
     return NULL;
 }
 
-/* With its mode and times. */
+/* Copies a file with its mode and times. */
 static bool copy_file(const char *from, const char *to, const struct stat *about) {
     const int source = open(from, O_RDONLY | O_CLOEXEC);
     const int copy =
@@ -64,12 +65,12 @@ static bool copy_file(const char *from, const char *to, const struct stat *about
 typedef struct {
     sk_mirror_rule *rule;
     void *context;
-    size_t skipped;    /* of a full path, to leave that from the folder */
-    const char *inner; /* NULL; or the folder, if it is its parent that is reflected */
+    size_t skipped;    /* the bytes to drop from a full path, to make it relative to the folder */
+    const char *inner; /* the folder, if it is its parent that is being mirrored; or NULL */
 } plan;
 
-/* An entry may go while this runs. */
-static bool reflect(const plan *how, const char *from, const char *to) {
+/* Mirrors the entries of a folder. One may be removed while this runs. */
+static bool mirror_entries(const plan *how, const char *from, const char *to) {
     DIR *listing = opendir(from);
     bool is_done = true;
     for (const struct dirent *entry; is_done && (entry = next_entry(listing));) {
@@ -86,12 +87,12 @@ static bool reflect(const plan *how, const char *from, const char *to) {
         if (way == SK_LEAVE_IT_OUT || (way != SK_LINK_TO_IT && stat(source.text, &about) != 0))
             continue;
         if (S_ISDIR(about.st_mode))
-            is_done = mkdir(image.text, 0777) == 0 && reflect(how, source.text, image.text);
+            is_done = mkdir(image.text, 0777) == 0 && mirror_entries(how, source.text, image.text);
         else if (way == SK_COPY_IT && S_ISREG(about.st_mode))
             is_done = copy_file(source.text, image.text, &about) || errno == ENOENT;
         else
             is_done = (way == SK_HARD_LINK_TO_IT && link(source.text, image.text) == 0) ||
-                      symlink(hops ? join(hop, path).text : source.text, image.text) == 0;
+                      symlink(hops ? join(parent_link, path).text : source.text, image.text) == 0;
     }
     const int cause = errno;
     if (listing)
@@ -106,57 +107,60 @@ static path_name parent_of(const char *folder) {
     return parent;
 }
 
-/* Inside the folder, the root stands for the folder's parent. */
-static bool make_root(sk_folder_mirror *own, sk_mirror_rule *rule, void *context) {
-    const path_name parent = parent_of(own->folder);
+/* Makes the root beside the folder. Failing that, it goes inside, and stands for the folder's
+ * parent. */
+static bool make_root(sk_folder_mirror *self, sk_mirror_rule *rule, void *context) {
+    const path_name parent = parent_of(self->folder);
     path_name root = join(parent.text, SK_OWN_PREFIX "XXXXXX");
     struct stat inner, outer;
-    const bool is_beside = stat(own->folder, &inner) == 0 && stat(parent.text, &outer) == 0 &&
+    const bool is_beside = stat(self->folder, &inner) == 0 && stat(parent.text, &outer) == 0 &&
                            inner.st_dev == outer.st_dev && mkdtemp(root.text);
     if (!is_beside)
-        root = join(own->folder, SK_OWN_PREFIX "XXXXXX");
-    if ((!is_beside && !mkdtemp(root.text)) || !(own->root = strdup(root.text)))
+        root = join(self->folder, SK_OWN_PREFIX "XXXXXX");
+    if ((!is_beside && !mkdtemp(root.text)) || !(self->root = strdup(root.text)))
         return false;
-    own->path = strdup(is_beside ? root.text : join(root.text, strrchr(own->folder, '/') + 1).text);
-    if (!own->path || is_beside)
-        return own->path;
+    self->path =
+        strdup(is_beside ? root.text : join(root.text, strrchr(self->folder, '/') + 1).text);
+    if (!self->path || is_beside)
+        return self->path;
     const char *from = *parent.text ? parent.text : "/.";
-    const path_name folder = join(from, strrchr(own->folder, '/') + 1);
-    return mkdir(own->path, 0777) == 0 && symlink(from, join(root.text, hop).text) == 0 &&
-           reflect(&(plan){rule, context, strlen(from) + 1, folder.text}, from, root.text);
+    const path_name folder = join(from, strrchr(self->folder, '/') + 1);
+    return mkdir(self->path, 0777) == 0 && symlink(from, join(root.text, parent_link).text) == 0 &&
+           mirror_entries(&(plan){rule, context, strlen(from) + 1, folder.text}, from, root.text);
 }
 
-/* Its time is the file system's own, which may not be this host's. */
-static bool write_label(sk_folder_mirror *own) {
-    const int file = open(join(own->root, label).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+/* The label's time is the view's time of creation, by the file system's clock, which may not be
+ * this host's. */
+static bool write_label(sk_folder_mirror *self) {
+    const int file = open(join(self->root, label).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct stat about;
     if (file < 0)
         return false;
     flock(file, LOCK_EX);
-    if (dprintf(file, "%s\n%s", own->folder, own->path) < 0 || fstat(file, &about) != 0) {
+    if (dprintf(file, "%s\n%s", self->folder, self->path) < 0 || fstat(file, &about) != 0) {
         close(file);
         return false;
     }
-    own->label = file + 1;
-    own->made_at = about.st_mtim;
+    self->label = file + 1;
+    self->made_at = about.st_mtim;
     return true;
 }
 
-sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
+sk_status sk_mirror_open(sk_folder_mirror *self, const char *folder, sk_mirror_rule *rule,
                          void *context, sk_error *err) {
-    *own = (sk_folder_mirror){.folder = folder};
+    *self = (sk_folder_mirror){.folder = folder};
 
-    if (!make_root(own, rule, context) ||
-        !reflect(&(plan){rule, context, strlen(folder) + 1, NULL}, folder, own->path) ||
-        !write_label(own))
+    if (!make_root(self, rule, context) ||
+        !mirror_entries(&(plan){rule, context, strlen(folder) + 1, NULL}, folder, self->path) ||
+        !write_label(self))
         return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", folder,
                        strerror(errno));
     return SK_OK;
 }
 
-bool sk_mirror_shares(const sk_folder_mirror *own, const char *path) {
-    path_name full = join(own->path, path);
-    for (char *end; strlen(full.text) > strlen(own->path); *end = '\0') {
+bool sk_mirror_shares(const sk_folder_mirror *self, const char *path) {
+    path_name full = join(self->path, path);
+    for (char *end; strlen(full.text) > strlen(self->path); *end = '\0') {
         struct stat about;
         if (lstat(full.text, &about) == 0 && S_ISLNK(about.st_mode))
             return true;
@@ -170,12 +174,12 @@ static bool is_before(struct timespec first, struct timespec second) {
            (first.tv_sec == second.tv_sec && first.tv_nsec < second.tv_nsec);
 }
 
-bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool is_transient) {
-    path_name full = join(own->path, path);
+bool sk_mirror_has_changed(const sk_folder_mirror *self, const char *path, bool is_transient) {
+    path_name full = join(self->path, path);
     struct stat about = {0};
     while (*full.text && lstat(full.text, &about) != 0 && is_transient)
         *strrchr(full.text, '/') = '\0';
-    return is_before(own->made_at, about.st_ctim);
+    return is_before(self->made_at, about.st_ctim);
 }
 
 static bool claim(const char *name, mode_t mode) {
@@ -199,15 +203,15 @@ static bool move(const char *from, const char *to, const struct stat *about) {
     return false;
 }
 
-/* To the first numbered folder that has no file at the path of `place`. */
-static bool displace(const sk_folder_mirror *own, const char *file, const char *place,
+/* Moves a file aside, into the first numbered folder that has no file at the path of `place`. */
+static bool displace(const sk_folder_mirror *self, const char *file, const char *place,
                      const struct stat *about) {
-    const size_t length = strlen(own->folder);
-    const bool is_inside = strncmp(place, own->folder, length) == 0 && place[length] == '/';
+    const size_t length = strlen(self->folder);
+    const bool is_inside = strncmp(place, self->folder, length) == 0 && place[length] == '/';
     for (uint32_t number = 1; number < MOST_NAMESAKES; number++) {
         char name[64];
         snprintf(name, sizeof name, SK_DISPLACED_FOLDER "/%u", number);
-        const path_name numbered = join(own->folder, name);
+        const path_name numbered = join(self->folder, name);
         path_name to =
             join(numbered.text, is_inside ? place + length + 1 : strrchr(place, '/') + 1);
         for (char *slash = to.text + length; *to.text && (slash = strchr(slash + 1, '/'));) {
@@ -223,15 +227,17 @@ static bool displace(const sk_folder_mirror *own, const char *file, const char *
     return false;
 }
 
-/* A write in the tick in which the view was made gives a file two equal times. A copy has its
- * original's time of writing, which may even lie ahead. */
-static bool is_unchanged_copy(const sk_folder_mirror *own, const struct stat *about) {
-    return S_ISREG(about->st_mode) && !is_before(own->made_at, about->st_ctim) &&
+/* Whether a file is a copy that nobody has written to. A write within the clock tick in which the
+ * view was made leaves a file's two times equal. A copy has its original's modification time, which
+ * may even be in the future. */
+static bool is_unchanged_copy(const sk_folder_mirror *self, const struct stat *about) {
+    return S_ISREG(about->st_mode) && !is_before(self->made_at, about->st_ctim) &&
            (is_before(about->st_mtim, about->st_ctim) || is_before(about->st_ctim, about->st_mtim));
 }
 
-/* Of two files, the later gets the name. Another rank may take it at any time. */
-static bool deliver(const sk_folder_mirror *own, const char *from, const char *to,
+/* Moves a file into the user's folder. If the name is taken, the later file gets it. Another rank
+ * may take it at any time. */
+static bool deliver(const sk_folder_mirror *self, const char *from, const char *to,
                     const struct stat *about) {
     for (uint32_t tries = 0; tries < MOST_NAMESAKES; tries++) {
         struct stat rival;
@@ -245,8 +251,8 @@ static bool deliver(const sk_folder_mirror *own, const char *from, const char *t
         } else if (rival.st_dev == about->st_dev && rival.st_ino == about->st_ino) {
             return unlink(from) == 0;
         } else if (S_ISDIR(about->st_mode) || !S_ISREG(rival.st_mode) ||
-                   !is_before(rival.st_mtim, about->st_mtim) || !displace(own, to, to, &rival)) {
-            return displace(own, from, to, about);
+                   !is_before(rival.st_mtim, about->st_mtim) || !displace(self, to, to, &rival)) {
+            return displace(self, from, to, about);
         }
     }
     return false;
@@ -255,14 +261,14 @@ static bool deliver(const sk_folder_mirror *own, const char *from, const char *t
 static bool is_link_to(const char *link, const char *target) {
     path_name text = {""};
     return readlink(link, text.text, sizeof text.text - 1) > 0 &&
-           (strncmp(text.text, hop, strlen(hop)) == 0 ||
+           (strncmp(text.text, parent_link, strlen(parent_link)) == 0 ||
             strcmp(text.text + (strncmp(text.text, "/./", 3) == 0 ? 2 : 0), target) == 0);
 }
 
-/* Says whether it has emptied `from` of all but a label. A folder that the user has removed
- * meanwhile is not made again for nothing. */
-static bool merge(const sk_folder_mirror *own, const char *from, const char *to) {
-    if (access(from, W_OK) != 0) /* as the copy of a protected template is */
+/* Moves the changed entries of `from` into `to`, and says whether nothing but a label is left. A
+ * folder that the user has removed meanwhile is made again only if a file must go into it. */
+static bool merge(const sk_folder_mirror *self, const char *from, const char *to) {
+    if (access(from, W_OK) != 0) /* the copy of a write-protected folder is protected too */
         chmod(from, S_IRWXU);
     DIR *listing = opendir(from);
     bool is_empty = true;
@@ -273,14 +279,14 @@ static bool merge(const sk_folder_mirror *own, const char *from, const char *to)
             continue;
         const bool is_made =
             S_ISDIR(about.st_mode) && mkdir(source.text, about.st_mode | S_IRWXU) == 0;
-        if (strcmp(entry->d_name, hop) == 0 || is_link_to(image.text, source.text) ||
-            is_unchanged_copy(own, &about))
+        if (strcmp(entry->d_name, parent_link) == 0 || is_link_to(image.text, source.text) ||
+            is_unchanged_copy(self, &about))
             is_empty &= unlink(image.text) == 0;
         else if (S_ISDIR(about.st_mode) && stat(source.text, &there) == 0 && S_ISDIR(there.st_mode))
-            is_empty &= merge(own, image.text, source.text) && rmdir(image.text) == 0;
+            is_empty &= merge(self, image.text, source.text) && rmdir(image.text) == 0;
         else
-            is_empty &= deliver(own, image.text, source.text, &about);
-        if (is_made && !is_before(own->made_at, about.st_ctim))
+            is_empty &= deliver(self, image.text, source.text, &about);
+        if (is_made && !is_before(self->made_at, about.st_ctim))
             rmdir(source.text);
     }
     if (listing)
@@ -294,19 +300,19 @@ static int discard(const char *path, const struct stat *about, int kind, struct 
 }
 
 /* The label goes last, so that the next run finishes this if it is cut short. */
-void sk_mirror_close(sk_folder_mirror *own) {
-    if (own->root && !own->label) /* unfinished, and so unused */
-        nftw(own->root, discard, 16, FTW_DEPTH | FTW_PHYS);
-    if (own->label && own->root && own->path) {
-        const bool is_beside = strcmp(own->root, own->path) == 0;
-        if (merge(own, own->root, is_beside ? own->folder : parent_of(own->folder).text))
-            unlink(join(own->root, label).text);
-        close(own->label - 1);
-        rmdir(own->root);
+void sk_mirror_close(sk_folder_mirror *self) {
+    if (self->root && !self->label) /* the view was never finished, and so never used */
+        nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS);
+    if (self->label && self->root && self->path) {
+        const bool is_beside = strcmp(self->root, self->path) == 0;
+        if (merge(self, self->root, is_beside ? self->folder : parent_of(self->folder).text))
+            unlink(join(self->root, label).text);
+        close(self->label - 1);
+        rmdir(self->root);
     }
-    free(own->path);
-    free(own->root);
-    *own = (sk_folder_mirror){0};
+    free(self->path);
+    free(self->root);
+    *self = (sk_folder_mirror){0};
 }
 
 /* A label is locked before it is written, so one that is empty names no folder. */

@@ -21,26 +21,27 @@ typedef sk_mirroring sk_mirror_rule(void *context, const char *path, const char 
 /* A zeroed one is closed. */
 typedef struct {
     const char *folder;
-    char *root, *path; /* the second is the view, and is the first or lies in it */
+    char *root, *path; /* `path` is the view, which is the root or lies in it */
     struct timespec made_at;
-    int label; /* one more than the descriptor that shows it to be in use */
+    /* One more than the descriptor of the locked file that shows the view to be in use. */
+    int label;
 } sk_folder_mirror;
 
 /* Close it even if this fails. */
-sk_status sk_mirror_open(sk_folder_mirror *own, const char *folder, sk_mirror_rule *rule,
+sk_status sk_mirror_open(sk_folder_mirror *self, const char *folder, sk_mirror_rule *rule,
                          void *context, sk_error *err);
 
 /* Whether a path from the view leads to the folder's own file. */
-bool sk_mirror_shares(const sk_folder_mirror *own, const char *path);
+bool sk_mirror_shares(const sk_folder_mirror *self, const char *path);
 
-/* Whether that file has changed in the view. For one that `is_transient` and not there, it looks at
- * the folder that it would be in. */
-bool sk_mirror_has_changed(const sk_folder_mirror *own, const char *path, bool is_transient);
+/* Whether the file at that path has changed in the view. If it `is_transient` and is not there,
+ * this looks at the folder that it would be in. */
+bool sk_mirror_has_changed(const sk_folder_mirror *self, const char *path, bool is_transient);
 
 /* Moves all that is new or changed into the folder, and removes the view. It overwrites nothing: of
  * two files with one name, the earlier goes to SK_DISPLACED_FOLDER. A view with a file that cannot
  * be moved is left as an abandoned one. */
-void sk_mirror_close(sk_folder_mirror *own);
+void sk_mirror_close(sk_folder_mirror *self);
 
 /* Does that for this user's views of the folder whose processes were killed. */
 void sk_mirror_close_abandoned(const char *folder);

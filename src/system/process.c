@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { INPUT, OUTPUT, ERRORS, NEWS, PIPES }; /* a failure to start comes by the last */
+enum { INPUT, OUTPUT, ERRORS, START_ERROR, PIPES }; /* the last pipe reports a failure to start */
 
 static bool is_runnable(const char *folder, const char *place, size_t length, const char *name) {
     char path[3 * PATH_MAX];
@@ -79,9 +79,10 @@ sk_status sk_program_move(sk_program *program, const char *folder, sk_arena *are
     return words ? SK_OK : SK_NO_MEMORY(err);
 }
 
-/* Only what is safe between fork and exec. Any of the pipes may have a number below 4. */
-static _Noreturn void become(const sk_program *program, int pipes[PIPES][2], char **environment,
-                             pid_t parent) {
+/* Runs in the forked child, so it calls only what is async-signal-safe. Any of the pipes may have a
+ * descriptor below 4. */
+static _Noreturn void exec_child(const sk_program *program, int pipes[PIPES][2], char **environment,
+                                 pid_t parent) {
     int ends[PIPES];
     setsid();
     if (program->cores) /* OpenMP may have bound this thread to one */
@@ -91,7 +92,7 @@ static _Noreturn void become(const sk_program *program, int pipes[PIPES][2], cha
         ends[i] = fcntl(pipes[i][i != INPUT], F_DUPFD, PIPES);
     for (int i = 0; i < PIPES; i++)
         dup2(ends[i], i);
-    fcntl(NEWS, F_SETFD, FD_CLOEXEC);
+    fcntl(START_ERROR, F_SETFD, FD_CLOEXEC);
     sk_close_from(PIPES);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
@@ -101,7 +102,7 @@ static _Noreturn void become(const sk_program *program, int pipes[PIPES][2], cha
     if (getppid() == parent && chdir(program->folder) == 0)
         execvpe(program->words[0], (char *const *)program->words, environment);
     const int cause = errno;
-    _exit(write(NEWS, &cause, sizeof cause) < 0 ? 126 : 127);
+    _exit(write(START_ERROR, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
 static void shut(int *descriptor) {
@@ -127,10 +128,10 @@ sk_status sk_process_start(sk_process *process, const sk_program *program, sk_er
     const pid_t parent = getpid(), id = is_ready ? fork() : -1;
     int cause = id < 0 ? errno : 0;
     if (id == 0)
-        become(program, pipes, environment, parent);
+        exec_child(program, pipes, environment, parent);
     free(environment);
-    shut(&pipes[NEWS][1]);
-    while (id > 0 && read(pipes[NEWS][0], &cause, sizeof cause) < 0 && errno == EINTR)
+    shut(&pipes[START_ERROR][1]);
+    while (id > 0 && read(pipes[START_ERROR][0], &cause, sizeof cause) < 0 && errno == EINTR)
         continue;
     if (id > 0)
         *process = (sk_process){id, take(&pipes[INPUT][1], false), take(&pipes[OUTPUT][0], false),
@@ -174,8 +175,8 @@ void sk_process_hang_up(sk_process *process) {
         shut(&process->input);
 }
 
-/* It is left a zombie, so that no other process can get the number of its session. A caller that
- * ignores SIGCHLD has none. */
+/* The process is left a zombie, so that no other can get its session's number. If the caller
+ * ignores SIGCHLD, there is no zombie. */
 bool sk_process_has_ended(const sk_process *process, sk_exit *exit) {
     siginfo_t news = {0};
     const bool is_gone =

@@ -1,5 +1,4 @@
-/* A child process with three pipes, in a session of its own. No call waits but the killing.
- */
+/* A child process with three pipes, in a session of its own. Only sk_process_kill() blocks. */
 #ifndef SK_SYSTEM_PROCESS_H
 #define SK_SYSTEM_PROCESS_H
 
@@ -9,9 +8,10 @@
 #include <sys/types.h>
 
 typedef struct {
-    const char *const *words; /* then NULL; the first is sought on the PATH unless it has a slash */
-    const char *folder;       /* to run in */
-    const cpu_set_t *cores;   /* NULL, or those that it may use */
+    /* The command, ending with NULL; the first word is sought on the PATH unless it has a slash. */
+    const char *const *words;
+    const char *folder;           /* to run in */
+    const cpu_set_t *cores;       /* NULL, or those that it may use */
     const char *const *variables; /* NAME=VALUE, then NULL: to add to the user's environment */
 } sk_program;
 
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     pid_t id;
     int input, output, errors;
-    int unread; /* the child's end of its input, so that writing never raises SIGPIPE */
+    int unread; /* the child's end of its input, kept open so that writing never raises SIGPIPE */
 } sk_process;
 
 typedef struct {
@@ -32,11 +32,11 @@ sk_status sk_program_check(const sk_program *program, sk_error *err);
 /* Gives the program another folder, and rewrites each word that is a full path into the old one. */
 sk_status sk_program_move(sk_program *program, const char *folder, sk_arena *arena, sk_error *err);
 
-/* The child gets no other descriptor, no signal's disposition, and the environment of
+/* The child inherits no other descriptor and no signal disposition, and gets the environment of
  * sk_users_environment(). It is killed if the calling thread ends. */
 sk_status sk_process_start(sk_process *process, const sk_program *program, sk_error *err);
 
-/* Gives the bytes that the pipe had room for. */
+/* Writes to its input without blocking, and gives how many bytes the pipe took. */
 size_t sk_process_write(const sk_process *process, const char *bytes, size_t count);
 
 /* The bytes written that it has not read. */

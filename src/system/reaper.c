@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* It has a session and a name of its own, so that what kills the run spares it. */
+/* The reaper's process. It has its own session and name, so that whatever kills the run does not
+ * kill it. */
 static _Noreturn void keep_watch(const sk_reaper *reaper, int lifeline) {
     sigset_t all;
     sigfillset(&all);
@@ -46,7 +47,8 @@ sk_status sk_reaper_start(sk_reaper *reaper, uint32_t count, sk_error *err) {
                : SK_FAIL(err, SK_FAILED, "cannot start the workers: %s", strerror(cause));
 }
 
-/* Another child of the caller's may hold the lifeline, so closing it is not enough. */
+/* Closing the pipe is not enough to end the reaper, since another child of the caller may hold it
+ * open. */
 void sk_reaper_stop(sk_reaper *reaper) {
     if (!reaper->sessions)
         return;

@@ -8,12 +8,12 @@
 #include <sys/types.h>
 
 typedef struct {
-    pid_t id, *sessions; /* those are in memory that both share */
+    pid_t id, *sessions; /* `sessions` is in memory that both processes share */
     uint32_t count;
     int lifeline;
 } sk_reaper;
 
-/* With `count` places. Stop it even if this fails. */
+/* Starts a reaper that can watch `count` sessions. Stop it even if this fails. */
 sk_status sk_reaper_start(sk_reaper *reaper, uint32_t count, sk_error *err);
 
 /* A session of 0 empties the place. */

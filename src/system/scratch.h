@@ -17,10 +17,11 @@ typedef struct sk_watched_file {
     const char *path; /* from the folder */
     bool is_new;      /* it was not there when the watch began */
     bool is_folder, is_removed, is_modified, is_closed, is_read, is_touched, is_scratch;
-    bool is_input, is_output; /* it or a file under it was read before any write; or was written */
-    double written_at;        /* on the clock of sk_now() */
-    uint64_t written_in;      /* the number of reviews before that */
-    uint32_t growths, rewrites, closings; /* the last of a writer */
+    /* It, or a file under it, was read before any write; or was written. */
+    bool is_input, is_output;
+    double written_at;                    /* on the clock of sk_now() */
+    uint64_t written_in;                  /* the number of reviews before that */
+    uint32_t growths, rewrites, closings; /* `closings` counts only those by a writer */
     off_t size;
     struct timespec time;
     struct sk_watched_file *next_touched, *next_scratch;
@@ -29,31 +30,32 @@ typedef struct sk_watched_file {
 typedef struct {
     const char *folder;
     const char *const *ignored; /* patterns for a name or a path, then NULL */
-    uint32_t memory; /* the reviews after which a read is not taken to follow from a write */
+    uint32_t memory; /* a read counts as reading back a write only within this many reviews */
     int notifier;    /* to poll; -1 if the system has none to spare, and nothing will be found */
     sk_arena arena;
     sk_text folders;       /* the path of each watch, as a pointer */
     void *files;           /* a tree for tsearch() */
     uint32_t ignored_move; /* its cookie */
     uint64_t reviews;
-    sk_watched_file *touched, *scratch; /* since the last review; and all found, the latest first */
+    /* The files touched since the last review; and all scratch files found, the latest first. */
+    sk_watched_file *touched, *scratch;
 } sk_scratch;
 
 /* The caller sets the first three fields, and zeroes the rest. */
-void sk_scratch_open(sk_scratch *own);
+void sk_scratch_open(sk_scratch *self);
 
-/* Takes in what has happened. */
-void sk_scratch_listen(sk_scratch *own);
+/* Reads the events that are waiting. */
+void sk_scratch_listen(sk_scratch *self);
 
-/* Adds to `scratch`. After a failure, a folder that has just been made counts too: it may have been
- * in the way. */
-void sk_scratch_review(sk_scratch *own, bool after_failure);
+/* Adds to `scratch` the files that the events show to be scratch files. After a failure, a folder
+ * that has just been made counts too, since it may have been in the way. */
+void sk_scratch_review(sk_scratch *self, bool after_failure);
 
 /* NULL if nothing has been read or written at that path, or under it. */
-const sk_watched_file *sk_scratch_find(const sk_scratch *own, const char *path);
+const sk_watched_file *sk_scratch_find(const sk_scratch *self, const char *path);
 
-bool sk_scratch_ignores(const sk_scratch *own, const char *path);
+bool sk_scratch_ignores(const sk_scratch *self, const char *path);
 
-void sk_scratch_close(sk_scratch *own);
+void sk_scratch_close(sk_scratch *self);
 
 #endif

@@ -91,12 +91,12 @@ static void making_room_changes_no_value(void **state) {
     sk_random random = sk_random_at(1, 0, 0, 0, SK_DRAW_SAMPLE);
     uint16_t active[NODES], queue[NODES];
     for (uint32_t i = 0; i < SIZE; i++) {
-        sk_cgp_surgery surgery = {&rules, sk_pool_genes(&pool, i), &random, active, queue, 0};
+        sk_cgp_editor surgery = {&rules, sk_pool_genes(&pool, i), &random, active, queue, 0};
         const float before = plain_value(surgery.genes, 0);
         surgery.count = sk_cgp_find_active(&rules, surgery.genes, active, queue);
         uint32_t reader = sk_cgp_draw_link(&surgery) / SK_CGP_NODE_GENES;
         for (uint32_t count = surgery.count; count < NODES; count++) {
-            reader = sk_cgp_make_room(&surgery, reader) + 1;
+            reader = sk_cgp_free_place(&surgery, reader) + 1;
             sk_cgp_set_node(&surgery, reader - 1, SK_CONST, 0, 0);
             assert_true(same_float(plain_value(surgery.genes, 0), before));
         }

@@ -1,13 +1,15 @@
-/* The search is Lewis's rough alignment: from one match, take the nearest next. He aligns
- * neighbouring pairs, and then adds links that make no cross. Here each program is aligned with all
- * those before it, as merged, which finds those links too and cannot make a cross. */
+/* This follows Lewis's rough alignment: from one matching step, take the nearest next match. He
+ * aligns neighbouring pairs of programs, and then adds links that do not cross. Here each program
+ * is aligned with the merge of all those before it, which finds those links too and cannot make
+ * them cross. */
 #include "eval/compile/align.h"
 
 typedef struct {
-    uint32_t old, added; /* the steps to pass over in each */
+    uint32_t old, added; /* how many steps to skip in the merged program, and in the new one */
 } skip;
 
-/* The least of the greater skip, and of those the most even. With no match, it passes over all. */
+/* Finds the next matching pair of steps: the one whose longer skip is least, and of those the one
+ * whose skips are most even. With no match, it skips all. */
 static skip next_match(const sk_step *old, uint32_t old_count, const sk_step *added,
                        uint32_t added_count) {
     for (uint32_t far = 0; far < SK_MAX(old_count, added_count); far++)
@@ -53,8 +55,9 @@ uint32_t sk_merged_registers(const sk_merged *merged) {
     return last + 1;
 }
 
-/* `wanted` has, for each register, the members that will read its value: after the step, and then
- * before it. Gives the users that the step needs. */
+/* One step of liveness analysis, going backwards. `wanted` has, for each register, the members that
+ * will read its value: on entry after the step, and on return before it. Gives the members that
+ * need the step. */
 static uint32_t step_back(sk_step step, uint32_t users, uint32_t everyone, uint32_t *wanted) {
     uint32_t *const target = &wanted[sk_step_target(step)];
     const uint32_t needing = *target & users, harmed = *target &= ~users;

@@ -1,4 +1,4 @@
-/* Similar programs as one, in which the steps that they share stand once. */
+/* Merges similar programs into one, in which the steps that they share appear once. */
 #ifndef SK_EVAL_COMPILE_ALIGN_H
 #define SK_EVAL_COMPILE_ALIGN_H
 
@@ -11,7 +11,8 @@ typedef struct {
     uint32_t count;
 } sk_straight;
 
-/* Member m is the steps whose `users` have bit m, in their order. A zeroed one has no members. */
+/* Member m is made of the steps whose `users` have bit m, in their order. A zeroed sk_merged has no
+ * members. */
 typedef struct {
     sk_step *steps;
     uint32_t *users;
@@ -28,9 +29,9 @@ void sk_align(const sk_merged *merged, sk_straight program, sk_merged *out);
 /* One more than the highest register that it names, and at least 1. */
 uint32_t sk_merged_registers(const sk_merged *merged);
 
-/* Drops the steps whose results no member reads, and gives to everyone those that would do the
- * others no harm, which then need no guard. Each member's output stays as it was. `wanted` is room
- * for two words a register. */
+/* Drops the steps whose results no member reads. A step that does the other members no harm is
+ * given to all, and then needs no guard. Each member's output stays as it was. `wanted` is scratch
+ * of two words a register. */
 void sk_merged_tidy(sk_merged *merged, bool iterated, uint32_t *wanted);
 
 #endif

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Programs are grouped within runs of up to so many of one deme. */
+/* Programs are compared only within runs of up to this many, all of one deme. */
 enum { MOST_COMPARED = 512 };
 
-/* A core compiles a step in about the time that a GPU runs it on so many rows. Groups depend on
- * this, and on no clock, so that a run compiles the same kernels each time. */
+/* A core compiles a step in about the time that a GPU needs to run it on this many rows. Grouping
+ * depends on this constant, and on no clock, so that a run compiles the same kernels each time. */
 static const double rows_for_a_compile = 3e9;
 
 static int longest_first(const void *first, const void *second) {
@@ -58,22 +58,21 @@ double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t cou
     return sampled ? (double)steps * count / (double)sampled : 0;
 }
 
-/* The rows that a GPU could run a step on while the threads compile one, over those that it must.
- */
+/* The ratio of the time to compile a step, on all threads, to the time to run it on all rows. */
 static double compiling_over_running(const sk_bundling *how) {
     return rows_for_a_compile / how->threads / how->rows /
            SK_MAX(how->target.programs.iterations, 1);
 }
 
-/* Smaller groups run faster, and compiling them costs nothing while it takes well under the GPU's
- * time. */
+/* The largest group that is worth making. Smaller groups run faster, and compiling more of them
+ * costs nothing while that takes well under the GPU's time. */
 static uint32_t most_members(const sk_bundling *how) {
     const double enough = how->overlaps ? 1 + 3 * compiling_over_running(how) : SK_MOST_MERGED;
     return how->align ? (uint32_t)SK_MIN(enough, SK_MOST_MERGED) : 1;
 }
 
-/* Groups every run of demes of `size`; or, given `spare` groups to share out, those that get any.
- */
+/* Groups each run of programs, in demes of `size`. Given `spare` groups to share out, it regroups
+ * only the runs that get some. */
 static bool group_runs(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
                        uint32_t spare, uint32_t threads, sk_group **lists) {
     const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
@@ -89,8 +88,9 @@ static bool group_runs(sk_bundle *bundle, const sk_grouping *grouping, uint32_t 
     return well;
 }
 
-/* Threads that would idle through the last round of kernels may as well take some, so that all are
- * smaller. One too many would cost a whole round, since a kernel is mostly shared steps. */
+/* If some threads would idle in the last round of compiling, this makes more and smaller groups, to
+ * occupy them. One group too many would cost a whole round, since a kernel is mostly shared
+ * steps. */
 static bool fill_last_round(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
                             uint32_t threads, sk_group **lists) {
     uint32_t spare = (threads - groups_in(lists, bundle->arena_count) % threads) % threads;
@@ -133,16 +133,16 @@ double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads) {
     return SK_MAX(rounds * mean, bundle->kernels[0].group->merged.count + SK_KERNEL_STEPS);
 }
 
-/* What the threads share. */
+/* The queue of kernels that the compiling threads share. */
 typedef struct {
     sk_bundle *bundle;
     const sk_bundling *how;
     const sk_jit *jit;
     double deadline;
-    uint32_t taken; /* kernels */
+    uint32_t taken; /* the kernels that threads have begun */
     sk_status status;
     sk_error error;
-} shop;
+} compile_queue;
 
 static sk_status compile(const sk_jit *jit, const sk_merged *merged, const sk_ptx_target *target,
                          void **image, sk_error *err) {
@@ -166,39 +166,39 @@ sk_status sk_bundle_try(const sk_jit *jit, uint32_t architecture, sk_error *err)
     return status;
 }
 
-static bool has_failed(const shop *own) {
-    return __atomic_load_n(&own->status, __ATOMIC_ACQUIRE) != SK_OK;
+static bool has_failed(const compile_queue *self) {
+    return __atomic_load_n(&self->status, __ATOMIC_ACQUIRE) != SK_OK;
 }
 
-static void compile_all(shop *own) {
+static void compile_all(compile_queue *self) {
     for (uint32_t at;
-         !has_failed(own) &&
-         (at = __atomic_fetch_add(&own->taken, 1, __ATOMIC_RELAXED)) < own->bundle->count;) {
-        sk_bundled *kernel = &own->bundle->kernels[at];
+         !has_failed(self) &&
+         (at = __atomic_fetch_add(&self->taken, 1, __ATOMIC_RELAXED)) < self->bundle->count;) {
+        sk_bundled *kernel = &self->bundle->kernels[at];
         sk_error err;
         void *image = NULL;
         const sk_status status =
-            sk_now() > own->deadline
+            sk_now() > self->deadline
                 ? SK_FAIL(&err, SK_FAILED, "compiling took too long")
-                : compile(own->jit, &kernel->group->merged, &own->how->target, &image, &err);
+                : compile(self->jit, &kernel->group->merged, &self->how->target, &image, &err);
         if (status == SK_OK) {
             __atomic_store_n(&kernel->image, image, __ATOMIC_RELEASE);
             continue;
         }
         free(image);
 #pragma omp critical(sk_bundle_failure)
-        if (!has_failed(own)) {
-            own->error = err;
-            __atomic_store_n(&own->status, status, __ATOMIC_RELEASE);
+        if (!has_failed(self)) {
+            self->error = err;
+            __atomic_store_n(&self->status, status, __ATOMIC_RELEASE);
         }
     }
 }
 
-/* Loads kernels as they come, in any order. */
-static void load_all(const shop *own, sk_engine *engine) {
-    sk_bundled *first = own->bundle->kernels, *const end = first + own->bundle->count;
-    while (first < end && !has_failed(own) && engine->status == SK_OK) {
-        const size_t ahead = 4 * (size_t)own->how->threads;
+/* Loads each kernel as soon as it is compiled, in any order. */
+static void load_all(const compile_queue *self, sk_engine *engine) {
+    sk_bundled *first = self->bundle->kernels, *const end = first + self->bundle->count;
+    while (first < end && !has_failed(self) && engine->status == SK_OK) {
+        const size_t ahead = 4 * (size_t)self->how->threads;
         bool idle = true;
         for (sk_bundled *kernel = first; kernel < end && (size_t)(kernel - first) < ahead;
              kernel++) {
@@ -219,22 +219,22 @@ static void load_all(const shop *own, sk_engine *engine) {
 sk_status sk_bundle_compile(sk_bundle *bundle, const sk_bundling *how, const sk_jit *jit,
                             sk_engine *engine, sk_bundle *stale, sk_error *err) {
     const double start = sk_now();
-    shop own = {bundle, how, jit, start + how->patience, .status = SK_OK};
+    compile_queue self = {bundle, how, jit, start + how->patience, .status = SK_OK};
     double seconds = 0;
 #pragma omp parallel num_threads(how->threads + 1) reduction(max : seconds)
     {
         if (omp_get_thread_num() > 0 || omp_get_num_threads() == 1) {
-            compile_all(&own);
+            compile_all(&self);
             seconds = sk_now() - start;
         }
         if (omp_get_thread_num() == 0) {
             sk_bundle_free(stale, engine);
-            load_all(&own, engine);
+            load_all(&self, engine);
         }
     }
-    bundle->seconds = seconds * bundle->count / SK_MAX(SK_MIN(own.taken, bundle->count), 1);
-    *err = own.error;
-    return own.status;
+    bundle->seconds = seconds * bundle->count / SK_MAX(SK_MIN(self.taken, bundle->count), 1);
+    *err = self.error;
+    return self.status;
 }
 
 void sk_bundled_run(const sk_bundled *kernel, sk_engine *engine, const sk_evaluation *evaluation) {

@@ -1,5 +1,5 @@
-/* The programs of one batch on their way to a GPU: grouped, compiled on many threads, and loaded.
- */
+/* A bundle is the programs of one batch on their way to a GPU: grouped, compiled on many threads,
+ * and loaded. */
 #ifndef SK_EVAL_COMPILE_BUNDLE_H
 #define SK_EVAL_COMPILE_BUNDLE_H
 
@@ -19,9 +19,10 @@ typedef struct {
     uint32_t arena_count;
     sk_bundled *kernels; /* the longest first */
     uint32_t count;
-    uint64_t programs, own_steps; /* that are to be run */
-    uint64_t merged_steps;        /* to be compiled */
-    uint64_t passed_steps;        /* that all members together run or pass over */
+    /* The programs that are to be run, and their steps before merging. */
+    uint64_t programs, own_steps;
+    uint64_t merged_steps; /* to be compiled */
+    uint64_t passed_steps; /* the steps that all members together run or skip */
     double
         seconds; /* that compiling took, or would have; not loading, which may wait for the GPU */
 } sk_bundle;
@@ -34,8 +35,8 @@ typedef struct {
     double patience; /* the seconds after which no more kernels are begun */
 } sk_bundling;
 
-/* The steps of so many programs, whose code is in host memory; nearly, in far less time than
- * grouping takes. 0 for want of memory. */
+/* Estimates the steps of some programs whose code is in host memory, in far less time than grouping
+ * takes. Gives 0 if memory runs out. */
 double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t count);
 
 /* Groups the programs of `demes` demes of `size`, whose code is in host memory, in an empty bundle.
@@ -43,7 +44,7 @@ double sk_count_steps(const sk_bundling *how, sk_instruction *code, uint32_t cou
 sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instruction *code,
                          uint32_t demes, uint32_t size, sk_error *err);
 
-/* The steps on the longest path through the threads' work. */
+/* The steps that the busiest compiling thread will have. */
 double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads);
 
 /* Fails unless this nvJitLink can compile for that GPU. */

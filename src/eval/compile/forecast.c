@@ -6,7 +6,8 @@
  * wherever it might win. */
 static const double guessed_compiling = 2e-4, guessed_gain = 4;
 
-/* If compiling is r times too slow, it is tried again after 50 ln(r) refusals. */
+/* Each refusal scales the cost of compiling by this. So if compiling is r times too slow, it is
+ * tried again after 50 ln(r) refusals. */
 static const double fading = 0.98;
 
 static double compiling(const sk_costs *costs) {
@@ -24,7 +25,8 @@ bool sk_compiling_pays(sk_costs *costs, const sk_demand *demand) {
     const double device = costs->running > 0
                               ? costs->running * demand->passed_steps * demand->passes
                               : interpreted / guessed_gain;
-    /* Each transfer of donations empties the pipeline. */
+    /* The share of the time that overlapping cannot hide. It is never 0, since each transfer of
+     * donations empties the pipeline. */
     const double unhidden = demand->overlaps ? 0.1 : 1;
     if (SK_MAX(host, device) + unhidden * SK_MIN(host, device) < interpreted)
         return true;

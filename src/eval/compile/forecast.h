@@ -11,7 +11,7 @@ typedef struct {
     double compiling;    /* for each step of a bundle's burden */
 } sk_costs;
 
-/* What a batch asks for. */
+/* The work that a batch needs. */
 typedef struct {
     double passes;                  /* rows times iterations */
     double own_steps, passed_steps; /* see sk_bundle */
@@ -20,7 +20,8 @@ typedef struct {
     bool overlaps;   /* the GPU has other demes to score while the host compiles */
 } sk_demand;
 
-/* Whether it could pay if all the programs were the same, which takes no look at them. */
+/* Whether compiling could pay in the best case, where all programs are the same. This needs no look
+ * at the programs. */
 bool sk_compiling_may_pay(const sk_costs *costs, double passes, uint32_t threads);
 
 /* `interpreting` must be known. Each refusal takes a little off `compiling`, so that one slow

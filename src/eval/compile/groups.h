@@ -20,12 +20,13 @@ typedef struct {
     const sk_form *form;
     sk_programs programs; /* in host memory */
     uint32_t most;        /* members in a group */
-    double run_cost;      /* of a step on all rows in all iterations, over that of compiling it */
+    /* The time to run a step on all rows in all iterations, over the time to compile it. */
+    double run_cost;
 } sk_grouping;
 
-/* Adds to `list` groups, in the arena, for those of `count` programs from `first` that are to be
- * run: as many as are needed, and about `extra` more. The time grows as the square of the count. It
- * fails only for want of memory. */
+/* Groups those of `count` programs from `first` that are to be run, and adds the groups, in the
+ * arena, to `list`: as many as are needed, and about `extra` more. The time grows as the square of
+ * the count. It fails only if memory runs out. */
 bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, uint32_t extra,
                        sk_arena *arena, sk_group **list);
 

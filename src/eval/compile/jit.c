@@ -37,7 +37,8 @@ static bool find(void *library, const char *name, void *function) {
     return symbol;
 }
 
-/* Programs never come twice, and the cache on disk would make threads take turns. */
+/* This turns nvJitLink's disk cache off: no program is compiled twice, and the cache would make
+ * threads wait for each other. */
 static int create(const sk_jit *jit, uint32_t architecture, void **link) {
     char gpu[32];
     snprintf(gpu, sizeof gpu, "-arch=sm_%u", architecture);
@@ -45,7 +46,7 @@ static int create(const sk_jit *jit, uint32_t architecture, void **link) {
     return jit->create(link, jit->can_skip_cache ? 2 : 1, options);
 }
 
-/* Releases before 12.5 refuse that option. */
+/* Finds out whether the cache can be turned off. Releases before 12.5 refuse that option. */
 static sk_status learn_options(sk_jit *jit) {
     void *link = NULL;
     jit->can_skip_cache = true;

@@ -48,8 +48,9 @@ static const char *const wide[SK_STEP_COPY + 1] = {
     [SK_DIV] = WIDE_QUOTIENT "$?cvt.rn.f32.f64 $r, %w0;\n",
     [SK_PDIV] = WIDE_QUOTIENT "cvt.rn.f32.f64 %t, %w0;\n" UNLESS_ZERO};
 
-/* Under fast math, comparisons and selections would fill their pipe, which has half the rate. So a
- * guarded copy goes through the multiplier, as target * 0 + value with a 0 that is not shown. */
+/* Under fast math, comparisons and selections would be the bottleneck, since their pipeline has
+ * half the rate. So a guarded copy goes through the multiplier, as target * 0 + value, with a 0
+ * that the assembler cannot see. */
 static const char guarded_copy[] = "mov.b32 %t, $a;\n$?mad.lo.u32 $r, $r, %zero, %t;\n";
 
 /* As sk_fast_apply(). */

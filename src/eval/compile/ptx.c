@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* So many columns are read once, before the first step. Others are read where they are used. */
+/* Up to this many columns are read once, before the first step. Others are read where they are
+ * used. */
 enum { HELD_COLUMNS = 32 };
 
 /* The fewest instructions that are worth a jump. */
@@ -16,99 +17,103 @@ typedef struct {
     const sk_ptx_target *target;
     uint32_t held[HELD_COLUMNS], held_count;
     sk_function_set functions;
-    uint64_t unknown; /* of the first registers, those that the assembler cannot know, just here */
+    /* Those of the first 64 registers whose values the assembler cannot know at this point. */
+    uint64_t unknown;
 } kernel;
 
-static uint32_t place_of(const kernel *own, uint32_t column) {
+static uint32_t place_of(const kernel *self, uint32_t column) {
     uint32_t place = 0;
-    while (place < own->held_count && own->held[place] != column)
+    while (place < self->held_count && self->held[place] != column)
         place++;
     return place;
 }
 
-static void survey(kernel *own, const sk_merged *merged) {
+static void survey(kernel *self, const sk_merged *merged) {
     for (const sk_step *step = merged->steps; step < merged->steps + merged->count; step++) {
-        own->functions |= (sk_function_set)1 << sk_step_function(*step);
+        self->functions |= (sk_function_set)1 << sk_step_function(*step);
         for (uint32_t i = 0; i < SK_STEP_OPERANDS; i++)
-            if (sk_step_kind(*step, i) == SK_IN_COLUMN && own->held_count < HELD_COLUMNS &&
-                place_of(own, step->operands[i]) == own->held_count)
-                own->held[own->held_count++] = step->operands[i];
+            if (sk_step_kind(*step, i) == SK_IN_COLUMN && self->held_count < HELD_COLUMNS &&
+                place_of(self, step->operands[i]) == self->held_count)
+                self->held[self->held_count++] = step->operands[i];
     }
 }
 
-static sk_ptx_name read_column(const kernel *own, sk_ptx_name into, uint32_t column) {
-    sk_text_add(own->to.out, "add.u64 %%at, %%row, %" PRIu64 ";\nld.global.nc.f32 %s, [%%at];\n",
-                (uint64_t)column * own->target->blocks * SK_BLOCK_ROWS * sizeof(float), into.text);
+static sk_ptx_name read_column(const kernel *self, sk_ptx_name into, uint32_t column) {
+    sk_text_add(self->to.out, "add.u64 %%at, %%row, %" PRIu64 ";\nld.global.nc.f32 %s, [%%at];\n",
+                (uint64_t)column * self->target->blocks * SK_BLOCK_ROWS * sizeof(float), into.text);
     return into;
 }
 
 static uint64_t bit_of(uint32_t number) { return number < 64 ? (uint64_t)1 << number : 0; }
 
-static bool is_unknown(const kernel *own, sk_step step, uint32_t operand) {
+static bool is_unknown(const kernel *self, sk_step step, uint32_t operand) {
     const uint32_t kind = sk_step_kind(step, operand);
     return kind == SK_IN_COLUMN ||
-           (kind == SK_IN_REGISTER && own->unknown & bit_of(step.operands[operand]));
+           (kind == SK_IN_REGISTER && self->unknown & bit_of(step.operands[operand]));
 }
 
-static void follow(kernel *own, sk_step step, bool is_certain) {
+static void follow(kernel *self, sk_step step, bool is_certain) {
     const uint32_t function = sk_step_function(step);
     const uint64_t target = bit_of(sk_step_target(step));
     const bool unknown =
-        sk_ptx_approximates(&own->to, function) ||
-        ((function <= SK_MUL || function == SK_STEP_COPY) && is_unknown(own, step, SK_STEP_B)) ||
-        (function <= SK_MUL && is_unknown(own, step, SK_STEP_A));
+        sk_ptx_approximates(&self->to, function) ||
+        ((function <= SK_MUL || function == SK_STEP_COPY) && is_unknown(self, step, SK_STEP_B)) ||
+        (function <= SK_MUL && is_unknown(self, step, SK_STEP_A));
     if (!unknown)
-        own->unknown &= ~target;
+        self->unknown &= ~target;
     else if (is_certain && !sk_step_kind(step, SK_STEP_TEST))
-        own->unknown |= target;
+        self->unknown |= target;
 }
 
-static sk_ptx_name operand_of(const kernel *own, sk_step step, uint32_t operand) {
+static sk_ptx_name operand_of(const kernel *self, sk_step step, uint32_t operand) {
     const uint32_t kind = sk_step_kind(step, operand), value = step.operands[operand];
     const sk_ptx_name spare = sk_ptx_register("o", operand);
     if (kind == SK_IN_COLUMN)
-        return place_of(own, value) < own->held_count ? sk_ptx_register("x", place_of(own, value))
-                                                      : read_column(own, spare, value);
+        return place_of(self, value) < self->held_count
+                   ? sk_ptx_register("x", place_of(self, value))
+                   : read_column(self, spare, value);
     return kind == SK_IN_STEP ? sk_ptx_number(value) : sk_ptx_register("r", value);
 }
 
-/* The assembler would work out an approximate function of a constant itself, and get other bits
- * than the GPU does. Which constants it can follow depends on the group, so it is shown none. */
-static sk_ptx_name last_operand_of(const kernel *own, sk_step step) {
-    const sk_ptx_name plain = operand_of(own, step, SK_STEP_B),
+/* The assembler would fold an approximate function of a constant, and get other bits than the GPU
+ * does. Which constants it can follow depends on the group, so this hides all of them from it. */
+static sk_ptx_name last_operand_of(const kernel *self, sk_step step) {
+    const sk_ptx_name plain = operand_of(self, step, SK_STEP_B),
                       hidden = sk_ptx_register("o", SK_STEP_B);
-    if (!sk_ptx_approximates(&own->to, sk_step_function(step)) || is_unknown(own, step, SK_STEP_B))
+    if (!sk_ptx_approximates(&self->to, sk_step_function(step)) ||
+        is_unknown(self, step, SK_STEP_B))
         return plain;
-    sk_text_add(own->to.out, "mov.b32 %%n, %s;\nadd.u32 %s, %%n, %%zero;\n", plain.text,
+    sk_text_add(self->to.out, "mov.b32 %%n, %s;\nadd.u32 %s, %%n, %%zero;\n", plain.text,
                 hidden.text);
     return hidden;
 }
 
 /* `guard` is NULL, or the predicate that says whether the step is this member's. */
-static void write_step(const kernel *own, sk_step step, const char *guard) {
-    const sk_ptx_name a = operand_of(own, step, SK_STEP_A), b = last_operand_of(own, step);
+static void write_step(const kernel *self, sk_step step, const char *guard) {
+    const sk_ptx_name a = operand_of(self, step, SK_STEP_A), b = last_operand_of(self, step);
     const char *when = guard;
     if (sk_step_kind(step, SK_STEP_TEST)) {
-        const sk_ptx_name test = operand_of(own, step, SK_STEP_TEST);
-        sk_text_add(own->to.out, "setp.geu%s.f32 %%c, %s, 0f00000000%s%s;\n", guard ? ".and" : "",
+        const sk_ptx_name test = operand_of(self, step, SK_STEP_TEST);
+        sk_text_add(self->to.out, "setp.geu%s.f32 %%c, %s, 0f00000000%s%s;\n", guard ? ".and" : "",
                     test.text, guard ? ", " : "", guard ? guard : "");
         when = "%c";
     }
     const uint32_t function = sk_step_function(step);
-    sk_ptx_apply(&own->to, function, when, sk_ptx_register("r", sk_step_target(step)),
+    sk_ptx_apply(&self->to, function, when, sk_ptx_register("r", sk_step_target(step)),
                  sk_function_arity(function) == 2 ? a : b, b);
 }
 
 /* A run of steps that not all members have is jumped over, unless it is too short to pay. */
-static void write_steps(kernel *own, const sk_merged *merged) {
-    sk_text *out = own->to.out;
+static void write_steps(kernel *self, const sk_merged *merged) {
+    sk_text *out = self->to.out;
     for (uint32_t first = 0, end, known = 0; first < merged->count; first = end) {
         const uint32_t users = merged->users[first];
         uint32_t cost = 0;
         for (end = first; end < merged->count && merged->users[end] == users; end++)
-            cost += sk_ptx_cost(&own->to, sk_step_function(merged->steps[end]));
+            cost += sk_ptx_cost(&self->to, sk_step_function(merged->steps[end]));
         const bool some = users != sk_merged_everyone(merged), jumps = some && cost >= LEAST_JUMP;
-        /* Where one member differs, the others' run and its own follow each other, on one test. */
+        /* Where one member differs from the rest, its steps and theirs follow each other, and one
+         * test serves both. */
         const uint32_t asked = users & 1 ? users ^ sk_merged_everyone(merged) : users;
         if (some && asked != known)
             sk_text_add(out, "and.b32 %%n, %%member, %" PRIu32 ";\nsetp.ne.u32 %%g, %%n, 0;\n",
@@ -117,8 +122,8 @@ static void write_steps(kernel *own, const sk_merged *merged) {
         if (jumps)
             sk_text_add(out, "@%s bra.uni after%u;\n", guards[asked == users], first);
         for (uint32_t at = first; at < end; at++) {
-            write_step(own, merged->steps[at], some && !jumps ? guards[asked != users] : NULL);
-            follow(own, merged->steps[at], !some);
+            write_step(self, merged->steps[at], some && !jumps ? guards[asked != users] : NULL);
+            follow(self, merged->steps[at], !some);
         }
         if (jumps)
             sk_text_add(out, "after%u:\n", first);
@@ -126,16 +131,16 @@ static void write_steps(kernel *own, const sk_merged *merged) {
 }
 
 /* Thread t of the launch has output t, which is a row of item t / SK_BLOCK_ROWS. */
-static void write_entry(const kernel *own, const sk_merged *merged) {
+static void write_entry(const kernel *self, const sk_merged *merged) {
     const uint32_t registers = sk_merged_registers(merged);
-    sk_text *out = own->to.out;
+    sk_text *out = self->to.out;
     sk_text_add(out,
                 ".visible .entry " SK_MODULE_KERNEL "(.param .align 8 .b8 args[%zu])\n"
                 ".maxntid %d\n{\n"
                 ".reg .b32 %%r<%u>, %%x<%d>, %%o<%d>, %%zero, %%member, %%thread, %%item, %%n, "
                 "%%left;\n.reg .b64 %%row, %%at, %%base;\n.reg .pred %%g, %%c;\n",
                 sizeof(sk_ptx_args), SK_PTX_THREADS, registers, HELD_COLUMNS, SK_STEP_OPERANDS);
-    sk_ptx_declare(&own->to);
+    sk_ptx_declare(&self->to);
     sk_text_add(out,
                 "mov.u32 %%item, %%ctaid.x;\nmov.u32 %%thread, %%tid.x;\n"
                 "mad.lo.u32 %%thread, %%item, %d, %%thread;\ndiv.u32 %%item, %%item, %d;\n"
@@ -145,26 +150,26 @@ static void write_entry(const kernel *own, const sk_merged *merged) {
                 "mad.wide.u32 %%row, %%n, 4, %%base;\n",
                 SK_PTX_THREADS, SK_BLOCK_ROWS / SK_PTX_THREADS, merged->members, merged->members,
                 SK_BLOCK_ROWS, SK_BLOCK_ROWS, offsetof(sk_ptx_args, columns));
-    if (own->to.fast)
+    if (self->to.fast)
         sk_text_add(out, "ld.param.u32 %%zero, [args + %zu];\n", offsetof(sk_ptx_args, zero));
-    for (uint32_t i = 0; i < own->held_count; i++)
-        read_column(own, sk_ptx_register("x", i), own->held[i]);
+    for (uint32_t i = 0; i < self->held_count; i++)
+        read_column(self, sk_ptx_register("x", i), self->held[i]);
     for (uint32_t i = 0; i < registers; i++)
         sk_text_add(out, "mov.b32 %%r%u, 0;\n", i);
 }
 
 void sk_ptx_write(sk_text *out, const sk_merged *merged, const sk_ptx_target *target) {
     const sk_programs *programs = &target->programs;
-    kernel own = {{out, programs->user_functions, programs->fast, target->architecture},
-                  .target = target};
-    survey(&own, merged);
+    kernel self = {{out, programs->user_functions, programs->fast, target->architecture},
+                   .target = target};
+    survey(&self, merged);
     sk_text_add(out, ".version 7.8\n.target sm_75\n.address_size 64\n");
-    sk_ptx_define(&own.to, own.functions);
-    write_entry(&own, merged);
+    sk_ptx_define(&self.to, self.functions);
+    write_entry(&self, merged);
     if (programs->iterations > 1)
         sk_text_add(out, "mov.u32 %%left, %u;\nagain:\n.pragma \"nounroll\";\n",
                     programs->iterations);
-    write_steps(&own, merged);
+    write_steps(&self, merged);
     if (programs->iterations > 1)
         sk_text_add(out, "sub.u32 %%left, %%left, 1;\nsetp.ne.u32 %%c, %%left, 0;\n"
                          "@%%c bra.uni again;\n");

@@ -75,16 +75,16 @@ static size_t least_scratch(const sk_programs *programs) { return scratch_for(pr
 static void run(sk_engine *engine, const sk_evaluation *evaluation) {
     const sk_programs *programs = &evaluation->programs;
     const uint64_t items = (uint64_t)evaluation->count * evaluation->blocks;
-    /* A GPU takes a strip in as few parts as its threads and memory allow. */
-    const uint32_t crews = SK_DIVIDE_UP(programs->nodes, SK_CYCLIC_NODES_EACH);
+    /* A GPU splits a strip into as few parts as its threads and memory allow. */
+    const uint32_t groups = SK_DIVIDE_UP(programs->nodes, SK_CYCLIC_NODES_EACH);
     uint32_t rows = SK_CYCLIC_ROWS;
     while (engine->is_gpu && rows > 4 &&
-           (rows / 2 >= evaluation->cases.rows || crews * rows / 4 > SK_CYCLIC_MOST_THREADS ||
+           (rows / 2 >= evaluation->cases.rows || groups * rows / 4 > SK_CYCLIC_MOST_THREADS ||
             scratch_for(programs, rows) > engine->scratch_limit))
         rows /= 2;
     const sk_launch shape = {.items = items * sk_cyclic_strips(&evaluation->cases),
                              .cost = 5 * (uint64_t)programs->slots * programs->iterations,
-                             .team = SK_MAX(SK_DIVIDE_UP(crews * rows / 4, SK_WARP), 2) * SK_WARP,
+                             .team = SK_MAX(SK_DIVIDE_UP(groups * rows / 4, SK_WARP), 2) * SK_WARP,
                              .scratch = scratch_for(programs, rows)};
     sk_engine_launch(engine, sk_cyclic_iterate[sk_build_for(evaluation)], shape, evaluation);
     sk_sum_outputs(engine, evaluation);

@@ -1,7 +1,7 @@
 /* Iterated graphs on the GPU. A block of threads runs one program on one strip of rows, with two
- * copies of the slots in shared memory. A thread has four rows, a quad, of a few nodes in a row,
- * and keeps their genes and values in registers; the threads that have the same nodes are a crew.
- * Shared memory sets the pace, and a node that reads the one before it saves a load. */
+ * copies of the slots in shared memory. A thread has four rows (a quad) of a few consecutive nodes,
+ * and keeps their genes and values in registers. The threads that have the same nodes are a thread
+ * group. Shared memory is the bottleneck, and a node that reads the one before it saves a load. */
 #include "eval/cyclic/cyclic.h"
 
 #include "eval/builds.h"
@@ -12,12 +12,12 @@ namespace {
 constexpr int each = SK_CYCLIC_NODES_EACH;
 constexpr uint32_t strip_quads = SK_CYCLIC_ROWS / 4;
 
-/* Shared memory has a word for each row, and then the two copies of the slots, in turns of this
- * many bytes. So which copy is meant is a constant of an instruction. */
+/* Shared memory has a word for each row, and then the two copies of the slots, interleaved in
+ * pieces of this many bytes. So the choice of copy is a constant offset in an instruction. */
 constexpr uint32_t apart = strip_quads * sizeof(float4);
 extern __shared__ float4 shared[];
 
-/* The first copy's place, in bytes, of a quad of a slot that has 2^shift. */
+/* The byte offset, in the first copy, of one quad of a slot that has 2^shift quads. */
 SK_INLINE uint32_t place_of(uint32_t slot, uint32_t quad, uint32_t shift) {
     const uint32_t index = (slot << shift) + quad;
     return apart + (index + index / strip_quads * strip_quads) * sizeof(float4);
@@ -27,13 +27,14 @@ SK_INLINE float4 *quad_at(uint32_t place, uint32_t copy) {
     return (float4 *)((char *)shared + place + copy * apart);
 }
 
-/* What a node does is a function's number, or one of these. The first two are the bits of the
- * second operand's sign. */
+/* A node's action is a function's number, or one of these. The first two are the bits of 1 and -1,
+ * by which the second operand is multiplied. */
 enum : uint32_t { SUM = 0x3F800000, DIFFERENCE = 0xBF800000, NOTHING = 64 };
 
-/* Added to a division whose operands have lately been too extreme for the quick way. Such values
- * tend to stay, so it tries that again only after at most this many iterations. */
-enum : uint32_t { AWKWARD = 128, PATIENCE = 16 };
+/* The flag marks a division whose operands were lately too extreme for the quick method. Such
+ * values tend to persist, so the quick method is tried again only at intervals of up to this many
+ * iterations. */
+enum : uint32_t { EXTREME = 128, RETRY_INTERVAL = 16 };
 
 struct wired_node {
     uint32_t action;
@@ -46,11 +47,11 @@ struct share {
 };
 
 template <bool whole>
-SK_INLINE void wire(share &own, const sk_graph &graph, uint32_t crew, uint32_t quad,
+SK_INLINE void wire(share &self, const sk_graph &graph, uint32_t group, uint32_t quad,
                     uint32_t shift) {
 #pragma unroll
     for (int i = 0; i < each; i++) {
-        const uint32_t slot = crew * each + i;
+        const uint32_t slot = group * each + i;
         const bool present = slot < graph.nodes;
         const sk_instruction node = graph.code[present ? slot : 0];
         const uint32_t first = sk_graph_low(node.operand);
@@ -58,11 +59,11 @@ SK_INLINE void wire(share &own, const sk_graph &graph, uint32_t crew, uint32_t q
                                 : node.head == SK_ADD ? SUM
                                 : node.head == SK_SUB ? DIFFERENCE
                                                       : node.head;
-        own.nodes[i] = {whole ? __shfl_sync(SK_ALL_LANES, action, 0) : action,
-                        present && (i == 0 || first != slot - 1) ? place_of(first, quad, shift) : 0,
-                        place_of(sk_graph_high(node.operand), quad, shift),
-                        whole && i > 0 ? own.nodes[0].own + 2 * apart * i
-                                       : place_of(slot, quad, shift)};
+        self.nodes[i] = {
+            whole ? __shfl_sync(SK_ALL_LANES, action, 0) : action,
+            present && (i == 0 || first != slot - 1) ? place_of(first, quad, shift) : 0,
+            place_of(sk_graph_high(node.operand), quad, shift),
+            whole && i > 0 ? self.nodes[0].own + 2 * apart * i : place_of(slot, quad, shift)};
     }
 }
 
@@ -75,7 +76,7 @@ SK_INLINE void divide(wired_node &node, float (&out)[4], const float (&a)[4], co
     }
     if (node.action != function || sk_any_thread<whole>(!sk_divide_quickly<guarded>(out, a, b))) {
         sk_divide_surely(out, a, b);
-        node.action = function + AWKWARD;
+        node.action = function + EXTREME;
     }
     sk_guard_quotients<guarded>(out, out, b);
 }
@@ -84,10 +85,10 @@ template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
 SK_INLINE void run_node(const sk_user_function *user_functions, wired_node &node, float (&out)[4],
                         const float (&a)[4]) {
     constexpr sk_function_set rest = compiled & ~(SK_COMMONEST | 1 << SK_DIV | 1 << SK_PDIV);
-    const uint32_t function = node.action & ~AWKWARD;
+    const uint32_t function = node.action & ~EXTREME;
     float b[4];
     static_assert(SK_MUL + 1 == SK_DIV, "one comparison finds products, sums and differences");
-    if (__builtin_expect(node.action - SK_DIV >= 2 * AWKWARD, true)) {
+    if (__builtin_expect(node.action - SK_DIV >= 2 * EXTREME, true)) {
         sk_load_rows(b, quad_at(node.second, from));
 #pragma unroll
         for (int row = 0; row < 4; row++)
@@ -110,31 +111,31 @@ SK_INLINE void run_node(const sk_user_function *user_functions, wired_node &node
 
 /* The last node goes first, so that each finds the old value of the one before it. */
 template <sk_function_set compiled, bool fast, bool whole, uint32_t from>
-SK_INLINE void iterate(const sk_user_function *user_functions, share &own) {
+SK_INLINE void iterate(const sk_user_function *user_functions, share &self) {
 #pragma unroll
     for (int i = each; i-- > 0;)
-        if (own.nodes[i].first)
-            sk_load_rows(own.values[i], quad_at(own.nodes[i].first, from));
+        if (self.nodes[i].first)
+            sk_load_rows(self.values[i], quad_at(self.nodes[i].first, from));
 #pragma unroll
     for (int i = each; i-- > 0;)
-        run_node<compiled, fast, whole, from>(user_functions, own.nodes[i], own.values[i + 1],
-                                              own.values[i]);
+        run_node<compiled, fast, whole, from>(user_functions, self.nodes[i], self.values[i + 1],
+                                              self.values[i]);
     __syncthreads();
 }
 
 /* After an even number of iterations, says whether any of the thread's `live` rows has changed, and
  * notes the check for those. */
-SK_INLINE bool has_changed(const share &own, int live, uint32_t check, uint32_t *changed) {
+SK_INLINE bool has_changed(const share &self, int live, uint32_t check, uint32_t *changed) {
     bool differs[4] = {}, any = false;
 #pragma unroll
     for (int i = 0; i < each; i++) {
-        if (own.nodes[i].action == NOTHING)
+        if (self.nodes[i].action == NOTHING)
             break;
         float old[4];
-        sk_load_rows(old, quad_at(own.nodes[i].own, 1));
+        sk_load_rows(old, quad_at(self.nodes[i].own, 1));
 #pragma unroll
         for (int row = 0; row < 4; row++)
-            differs[row] |= sk_differ(old[row], own.values[i + 1][row]);
+            differs[row] |= sk_differ(old[row], self.values[i + 1][row]);
     }
 #pragma unroll
     for (int row = 0; row < 4; row++)
@@ -145,48 +146,49 @@ SK_INLINE bool has_changed(const share &own, int live, uint32_t check, uint32_t 
     return any;
 }
 
-/* The rows of a block that a block of threads has. */
+/* The rows that one block of threads works on. */
 struct strip {
     uint32_t item, block, start;
     int live;
 };
 
-/* Gives the iterations that were run. They go in spells of 2, 2, 4, 8 and then PATIENCE, so each
- * check ends one. */
+/* Runs the iterations, and gives how many were needed. They go in runs of 2, 2, 4, 8 and then
+ * RETRY_INTERVAL, so that each check comes at the end of a run. */
 template <sk_function_set compiled, bool fast, bool whole>
-SK_INLINE uint32_t run_iterations(const sk_programs &programs, share &own, int live,
+SK_INLINE uint32_t run_iterations(const sk_programs &programs, share &self, int live,
                                   uint32_t *changed) {
     uint32_t check = programs.skip_settled ? SK_CYCLIC_FIRST_CHECK : UINT32_MAX;
     for (uint32_t done = 0;;) {
-        const uint32_t end =
-            SK_MIN(SK_MIN(check, programs.iterations), done + SK_MIN(SK_MAX(done, 2), PATIENCE));
+        const uint32_t end = SK_MIN(SK_MIN(check, programs.iterations),
+                                    done + SK_MIN(SK_MAX(done, 2), RETRY_INTERVAL));
         for (; done < end; done++) {
-            iterate<compiled, fast, whole, 0>(programs.user_functions, own);
+            iterate<compiled, fast, whole, 0>(programs.user_functions, self);
             if (++done == end)
                 break;
-            iterate<compiled, fast, whole, 1>(programs.user_functions, own);
+            iterate<compiled, fast, whole, 1>(programs.user_functions, self);
         }
         if (done == programs.iterations ||
             (done == check &&
-             !sk_any_thread<whole>(__syncthreads_or(has_changed(own, live, check, changed)))))
+             !sk_any_thread<whole>(__syncthreads_or(has_changed(self, live, check, changed)))))
             return done;
         check *= done == check ? 2 : 1;
 #pragma unroll
-        for (wired_node &node : own.nodes)
-            node.action &= ~AWKWARD;
+        for (wired_node &node : self.nodes)
+            node.action &= ~EXTREME;
     }
 }
 
-/* A crew has 2^shift quads. If it is a `whole` warp, the compiler knows that its threads agree. */
+/* A thread group has 2^shift quads. If it is a `whole` warp, the compiler knows that its threads do
+ * not diverge. */
 template <sk_function_set compiled, bool fast, bool whole>
 SK_INLINE void run_strip(const sk_evaluation &evaluation, const sk_graph &graph, strip rows,
                          uint32_t shift) {
-    const uint32_t quad = threadIdx.x & ((1 << shift) - 1), crew = threadIdx.x >> shift;
+    const uint32_t quad = threadIdx.x & ((1 << shift) - 1), group = threadIdx.x >> shift;
     share own;
-    wire<whole>(own, graph, crew, quad, shift);
+    wire<whole>(own, graph, group, quad, shift);
     for (int first = 0; first < (whole ? 1 : rows.live); first += 4 << shift) {
         const uint32_t row = first + 4 * quad;
-        for (uint32_t slot = crew; slot < graph.slots; slot += blockDim.x >> shift)
+        for (uint32_t slot = group; slot < graph.slots; slot += blockDim.x >> shift)
             *quad_at(place_of(slot, quad, shift), 0) = *quad_at(place_of(slot, quad, shift), 1) =
                 slot < graph.nodes ? make_float4(0, 0, 0, 0)
                                    : sk_graph_leaf(graph.code[slot], evaluation.cases, rows.block,
@@ -197,7 +199,7 @@ SK_INLINE void run_strip(const sk_evaluation &evaluation, const sk_graph &graph,
         __syncthreads();
         const uint32_t done = run_iterations<compiled, fast, whole>(
             evaluation.programs, own, rows.live - (int)row, (uint32_t *)shared + row);
-        if (crew == 0)
+        if (group == 0)
             *(float4 *)(evaluation.outputs + (size_t)rows.item * SK_BLOCK_ROWS + rows.start + row) =
                 *quad_at(place_of(graph.output, quad, shift), done % 2);
         __syncthreads();
@@ -221,7 +223,8 @@ __global__ void __launch_bounds__(SK_CYCLIC_MOST_THREADS)
     for (uint32_t row = threadIdx.x; row < SK_CYCLIC_ROWS; row += blockDim.x)
         changed[row] = 0;
 
-    /* A crew has as many quads as threads and memory allow this graph, and as the rows need. */
+    /* A thread group gets as many quads as the rows need, within the threads and memory that this
+     * graph leaves. */
     const uint32_t room = SK_MIN((turn.scratch / sizeof(float4) - strip_quads) / (2 * graph.slots),
                                  blockDim.x / SK_DIVIDE_UP(graph.nodes, each));
     const uint32_t shift = SK_MIN(31 - __clz(room), 32 - __clz((live - 1) / 4));

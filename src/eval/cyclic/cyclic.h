@@ -12,18 +12,19 @@
 /* A strip's values fit the nearest cache. A GPU's thread has four of its rows in a few nodes. */
 enum { SK_CYCLIC_ROWS = 128, SK_CYCLIC_NODES_EACH = 4, SK_CYCLIC_MOST_THREADS = 1024 };
 
-/* With skip_settled, values are compared with those before after this many iterations, and then
- * after twice as many each time. A row that had not changed at one of these checks is counted as
- * ending there, though it may go on with its neighbours; so the count is the same on all engines.
- */
+/* With skip_settled, the values are compared with those of the iteration before, first after this
+ * many iterations, and then after twice as many each time. A row that is unchanged at a check is
+ * counted as ending there, though it may go on with its neighbours. So the count is the same on all
+ * engines. */
 enum { SK_CYCLIC_FIRST_CHECK = 4 };
 
-/* Item i of the first kernel is a strip of the evaluation's item i / this. */
+/* The strips in a block. Item i of the first kernel belongs to item i / strips of the
+ * evaluation. */
 SK_INLINE uint32_t sk_cyclic_strips(const sk_cases *cases) {
     return SK_DIVIDE_UP(sk_cases_rows_in(cases, 0), (uint32_t)SK_CYCLIC_ROWS);
 }
 
-/* The iterations that a row is spared, given the last check at which it had changed, or 0. */
+/* The iterations that a row could skip, given the last check at which it had changed, or 0. */
 SK_INLINE uint32_t sk_cyclic_spared(const sk_programs *programs, uint32_t changed) {
     const uint32_t end = SK_MAX(2 * changed, (uint32_t)SK_CYCLIC_FIRST_CHECK);
     return programs->iterations - SK_MIN(end, programs->iterations);

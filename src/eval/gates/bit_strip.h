@@ -1,5 +1,5 @@
-/* Truths as a thread holds them: SK_GATE_WORDS vectors in registers. So one decoding serves a strip
- * of 1,024 to 4,096 cases on a CPU, and a whole block in a warp. */
+/* Bit columns as a thread holds them: SK_GATE_WORDS vectors in registers. So decoding an
+ * instruction once serves a strip of 1,024 to 4,096 cases on a CPU, and a whole block in a warp. */
 #ifndef SK_EVAL_GATES_BIT_STRIP_H
 #define SK_EVAL_GATES_BIT_STRIP_H
 
@@ -49,7 +49,7 @@ typedef struct {
     uint32_t outer;
 } sk_truth_strip;
 
-/* In words from the first column: a multiple of SK_BIT_BLOCK_WORDS. */
+/* An input's offset in words from the first column: a multiple of SK_BIT_BLOCK_WORDS. */
 SK_INLINE uint32_t sk_truth_distance(sk_truth_strip strip, uint32_t input) {
     if (strip.of_table && input >= SK_INNER_INPUTS)
         input = SK_INNER_INPUTS + (strip.outer >> (input - SK_INNER_INPUTS) & 1);
@@ -60,7 +60,7 @@ SK_INLINE const uint32_t *sk_truth_column(sk_truth_strip strip, uint32_t input) 
     return strip.first + sk_truth_distance(strip, input);
 }
 
-/* This thread's count of the first `cases` of a strip in which two differ. */
+/* This thread's count of the cases in which two strips differ, among the first `cases`. */
 SK_INLINE uint32_t sk_bit_strip_differing(sk_bit_strip a, sk_bit_strip b, uint32_t cases,
                                           sk_team team) {
     uint32_t count = 0;

@@ -15,7 +15,7 @@ WIDE_KERNEL(sk_truth_label, label);
 WIDE_KERNEL(sk_truth_check, check);
 SK_KERNEL(sk_truth_draw, sk_truth_draw_args);
 
-/* So many warps fill a GPU, and take little time when there is nothing to check. */
+/* This many warps fill a GPU, and take little time when there is nothing to check. */
 enum { CHECKERS = 8192 };
 
 static size_t scratch_for(uint32_t slots) {

@@ -1,6 +1,7 @@
-/* Gate code on a GPU. A gate is one instruction a word, so all that counts is the traffic: the
- * stack is in registers, with code for each of its heights, and the cache is left to the columns.
- * Programs that outgrow the registers put the bottom of their stack in local memory. */
+/* Gate code on a GPU. A gate takes one instruction a word, so memory traffic is all that counts.
+ * The stack is therefore in registers, with code for each of its heights, which leaves the cache to
+ * the columns. Programs that outgrow the registers put the bottom of their stack in local
+ * memory. */
 #ifndef SK_EVAL_GATES_INTERPRET_CUH
 #define SK_EVAL_GATES_INTERPRET_CUH
 
@@ -25,7 +26,8 @@ enum : uint32_t {
     ACTIONS
 };
 
-/* A step is an action, plus ACTIONS for each value held before it, plus its column's distance. */
+/* A step is a decoded instruction: an action, plus ACTIONS for each value held before it, plus its
+ * column's offset. */
 constexpr uint32_t PAUSE = 0, CASES = SK_BIT_BLOCK_WORDS;
 static_assert(ACTIONS * (levels + 1) <= CASES, "the distance leaves room for the rest");
 
@@ -62,10 +64,11 @@ struct machine {
     const uint32_t *columns; /* from the thread's first word */
 };
 
-/* `rest` is the step less its distance, and so is known where this is compiled. */
-SK_INLINE sk_bit_strip fetch(const machine &own, uint32_t step, uint32_t rest) {
-    const uint32_t *words; /* not worked out before the jump */
-    asm volatile("mad.wide.u32 %0, %1, 4, %2;" : "=l"(words) : "r"(step), "l"(own.columns));
+/* Loads a step's column. `rest` is the step without the column's offset, and is a constant where
+ * this is compiled. */
+SK_INLINE sk_bit_strip fetch(const machine &self, uint32_t step, uint32_t rest) {
+    const uint32_t *words; /* computed here, and not before the jump */
+    asm volatile("mad.wide.u32 %0, %1, 4, %2;" : "=l"(words) : "r"(step), "l"(self.columns));
     __builtin_assume(__isGlobal(words));
     const uint4 *column = (const uint4 *)(words - rest);
     const uint4 first = column[0], last = column[SK_WARP];
@@ -88,27 +91,27 @@ template <uint32_t gate> SK_INLINE void combine(sk_bit_strip &first, const sk_bi
                      : "r"(second.at[i]), "n"(tables[gate - SK_AND]));
 }
 
-template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t step) {
+template <uint32_t action, int held> SK_INLINE void act(machine &self, uint32_t step) {
     constexpr uint32_t rest = ACTIONS * held + action;
-    sk_bit_strip *const its = own.values + SK_MAX(held - taken_by(action), 0);
+    sk_bit_strip *const its = self.values + SK_MAX(held - taken_by(action), 0);
     if constexpr (!fits(action, held)) {
         __builtin_unreachable();
     } else if constexpr (action < WITH_POPPED) {
-        combine<SK_AND + action - WITH_COLUMN>(its[0], fetch(own, step, rest));
+        combine<SK_AND + action - WITH_COLUMN>(its[0], fetch(self, step, rest));
     } else if constexpr (action < NEGATE) {
         combine<SK_AND + action - WITH_POPPED>(its[0], its[1]);
     } else if constexpr (action == NEGATE) {
         combine<SK_NOT>(its[0], its[0]);
     } else if constexpr (action == LOAD) {
-        its[0] = fetch(own, step, rest);
+        its[0] = fetch(self, step, rest);
     } else if constexpr (action == LOAD_BELOW) {
         its[1] = copy_here(its[0]);
-        its[0] = fetch(own, step, rest);
+        its[0] = fetch(self, step, rest);
     } else if constexpr (action == EXCHANGE) {
         for (int i = 0; i < 3; i++)
             combine<SK_XOR>(its[i % 2], its[1 - i % 2]);
     } else if constexpr (action == CHOOSE_BY_COLUMN) {
-        its[0] = sk_bit_strip_choose(fetch(own, step, rest), its[0], its[1]);
+        its[0] = sk_bit_strip_choose(fetch(self, step, rest), its[0], its[1]);
     } else if constexpr (action == CHOOSE_BY_FIRST) {
         its[0] = sk_bit_strip_choose(its[0], its[1], its[2]);
     } else if constexpr (action == CHOOSE_BY_LAST) {
@@ -118,7 +121,7 @@ template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t s
 
 #define SK_GATE_CASE(held, action)                                                                 \
     case ACTIONS *(held) + (action):                                                               \
-        act<action, held>(own, step);                                                              \
+        act<action, held>(self, step);                                                             \
         continue;
 #define SK_GATE_CASES_3(held, first)                                                               \
     SK_GATE_CASE(held, first) SK_GATE_CASE(held, first + 1) SK_GATE_CASE(held, first + 2)
@@ -126,8 +129,8 @@ template <uint32_t action, int held> SK_INLINE void act(machine &own, uint32_t s
     SK_GATE_CASES_3(held, first) SK_GATE_CASES_3(held, first + 3) SK_GATE_CASES_3(held, first + 6)
 #define SK_GATE_CASES(held) SK_GATE_CASES_9(held, 0) SK_GATE_CASES_9(held, 9)
 
-/* Runs the steps that the lanes hold, from lane `at` up to a pause, whose lane it gives. */
-SK_INLINE uint32_t run_steps(machine &own, uint32_t steps, uint32_t at) {
+/* Runs the steps that the lanes hold, from lane `at` until a PAUSE, and gives the lane of that. */
+SK_INLINE uint32_t run_steps(machine &self, uint32_t steps, uint32_t at) {
     static_assert(ACTIONS == 18 && levels == 5, "each has its case");
     for (uint32_t next = __shfl_sync(SK_ALL_LANES, steps, at);; at++) {
         const uint32_t step = next;
@@ -148,19 +151,20 @@ SK_INLINE uint32_t run_steps(machine &own, uint32_t steps, uint32_t at) {
     }
 }
 
-/* Moves the registers one value up the stack, or down. Gives how many are then below them. */
-SK_INLINE int shift(machine &own, sk_bit_strip *below, int count, bool up) {
+/* Spills a register to local memory, or reloads one. Gives how many values are then in local
+ * memory. */
+SK_INLINE int shift(machine &self, sk_bit_strip *below, int count, bool up) {
     if (up) {
-        below[count] = own.values[0];
+        below[count] = self.values[0];
         SK_UNROLLED for (int i = 1; i < levels; i++) {
-            own.values[i - 1] = copy_here(own.values[i]);
+            self.values[i - 1] = copy_here(self.values[i]);
         }
         return count + 1;
     }
     SK_UNROLLED for (int i = levels - 1; i > 0; i--) {
-        own.values[i] = copy_here(own.values[i - 1]);
+        self.values[i] = copy_here(self.values[i - 1]);
     }
-    own.values[0] = below[count - 1];
+    self.values[0] = below[count - 1];
     return count - 1;
 }
 
@@ -172,7 +176,7 @@ SK_INLINE sk_bit_strip sk_gates_run(const sk_instruction *code, sk_truth_strip s
     using namespace sk_gates;
     constexpr uint32_t run = SK_WARP - 1; /* the last lane always has a pause */
     const uint32_t count = code[0].head;
-    machine own = {{}, strip.first + sk_bit_strip_place(0, team)};
+    machine self = {{}, strip.first + sk_bit_strip_place(0, team)};
     sk_bit_strip below[SK_MOST_GATE_SLOTS + 1 - levels];
     int spilled = 0;
     uint32_t height = 0;
@@ -188,13 +192,14 @@ SK_INLINE sk_bit_strip sk_gates_run(const sk_instruction *code, sk_truth_strip s
         for (uint32_t at = 0;;) {
             const int held = before - spilled;
             at = run_steps(
-                own, distance + (live && fits(action, held) ? ACTIONS * held + action : PAUSE), at);
+                self, distance + (live && fits(action, held) ? ACTIONS * held + action : PAUSE),
+                at);
             if (at == length)
                 break;
-            spilled = shift(own, below, spilled, __shfl_sync(SK_ALL_LANES, held, at) == levels);
+            spilled = shift(self, below, spilled, __shfl_sync(SK_ALL_LANES, held, at) == levels);
         }
     }
-    return own.values[0];
+    return self.values[0];
 }
 
 #endif

@@ -98,12 +98,13 @@ SK_INLINE bool sk_block_is_right(const sk_truth_table *table, const sk_instructi
     return !sk_team_vote(team, any != 0);
 }
 
-/* The items share out the blocks, in an order that soon varies every input. All give a claim up
- * once one has refuted it, so only the time depends on which that is. They begin with different
- * claims, so that those running at once do not all refute each. */
+/* Checks the claimed programs on every case. The items share out the blocks, in an order that soon
+ * varies every input. Once one item has refuted a claim, all skip it, so only the time depends on
+ * which item that is. They begin with different claims, so that items running at once do not repeat
+ * each other's refutations. */
 SK_INLINE void sk_truth_check_item(const sk_truth_check_args *args, uint32_t item, sk_team team) {
     const sk_claims *claims = &args->claims;
-    bool any = false; /* there is seldom one, and the team finds that out in one go */
+    bool any = false; /* there is seldom a claim, and the team finds that out in one step */
     SK_TEAM_FOR (i, team, claims->count)
         any |= sk_read_shared(claims->claims + i) != SK_NO_PROGRAM;
     if (!sk_team_vote(team, any))

@@ -39,8 +39,8 @@ static void run(sk_engine *engine, const sk_evaluation *evaluation) {
     sk_engine_launch(engine, sk_graph_once[sk_build_for(evaluation)], shape, evaluation);
 }
 
-/* Going backwards, a node gets a register at its last reader, and gives it up where it is made. So
- * the registers are few, and programs that end alike get the same ones. */
+/* Register allocation, going backwards: a node gets a register at its last reader, and frees it
+ * where it is computed. So the registers are few, and programs that end alike get the same ones. */
 static uint32_t straighten(const sk_programs *programs, const sk_instruction *code,
                            sk_step *steps) {
     (void)programs;

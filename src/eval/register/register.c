@@ -37,7 +37,7 @@ static void run_step(const strip *on, sk_step step) {
     sk_operand value = fetch(on, step, SK_STEP_B);
     if (function != SK_STEP_COPY || !tested) {
         float *const to = tested ? on->room->result : target;
-        /* The greater of a value and itself is a copy of it. */
+        /* Tiles have no copy, so a copy is the maximum of a value and itself. */
         sk_tile_apply(on->tiles, &on->evaluation->programs,
                       function == SK_STEP_COPY ? SK_MAXIMUM : function, to,
                       sk_function_arity(function) == 2 ? a : value, value, on->rows);

@@ -11,25 +11,25 @@ constexpr int each = SK_REGISTER_ROWS_EACH;
 constexpr uint32_t register_quads = SK_BLOCK_ROWS / 4;
 using own_rows = float[each];
 
-/* Where a thread's rows are, in register 0 and in column 0. The first is an address in shared
- * memory: a pointer would be worked out again, slowly, at each use. */
+/* Where a thread's rows are, in register 0 and in column 0. The first is a raw address in shared
+ * memory, since the compiler would recompute a pointer, slowly, at each use. */
 struct places {
     uint32_t registers;
     const float4 *columns;
     uint32_t blocks;
 };
 
-SK_INLINE float4 *register_at(const places &own, uint32_t number) {
-    return (float4 *)__cvta_shared_to_generic(own.registers +
+SK_INLINE float4 *register_at(const places &self, uint32_t number) {
+    return (float4 *)__cvta_shared_to_generic(self.registers +
                                               number * SK_BLOCK_ROWS * sizeof(float));
 }
 
-template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &own, sk_step step) {
+template <uint32_t operand> SK_INLINE void fetch(own_rows &to, const places &self, sk_step step) {
     const uint32_t value = step.operands[operand];
     if (step.head & sk_step_flag(operand, SK_IN_REGISTER)) {
-        sk_load_rows(to, register_at(own, value));
+        sk_load_rows(to, register_at(self, value));
     } else if (step.head & sk_step_flag(operand, SK_IN_COLUMN)) {
-        const float4 *column = own.columns + (size_t)(value * own.blocks) * register_quads;
+        const float4 *column = self.columns + (size_t)(value * self.blocks) * register_quads;
         __builtin_assume(__isGlobal(column));
         sk_load_rows(to, column);
     } else if (operand == SK_STEP_B) {
@@ -59,8 +59,8 @@ SK_INLINE void apply(const sk_user_function *user_functions, uint32_t function, 
         return;
     if (function == SK_MUL)
         return sk_apply_rows<SK_MUL, compiled, fast>(b, a, b);
-    if (!fast &&
-        function == SK_PDIV) { /* so many registers are zero that the quick way is slower */
+    /* Registers are so often zero that the quick division is slower. */
+    if (!fast && function == SK_PDIV) {
         own_rows quotient;
         sk_divide_surely(quotient, a, b);
         return sk_guard_quotients<true>(b, quotient, b);
@@ -78,18 +78,18 @@ SK_INLINE void apply(const sk_user_function *user_functions, uint32_t function, 
 }
 
 template <sk_function_set compiled, bool fast>
-SK_INLINE void run_step(const sk_user_function *user_functions, const places &own, sk_step step) {
+SK_INLINE void run_step(const sk_user_function *user_functions, const places &self, sk_step step) {
     own_rows a, b, test;
-    fetch<SK_STEP_B>(b, own, step);
-    fetch<SK_STEP_A>(a, own, step);
-    fetch<SK_STEP_TEST>(test, own, step);
+    fetch<SK_STEP_B>(b, self, step);
+    fetch<SK_STEP_A>(a, self, step);
+    fetch<SK_STEP_TEST>(test, self, step);
     apply<compiled, fast>(user_functions, sk_step_function(step), a, b);
     if (sk_step_kind(step, SK_STEP_TEST)) {
 #pragma unroll
         for (int i = 0; i < each; i++)
             b[i] = sk_copy_here(test[i] < 0.0f ? a[i] : b[i]);
     }
-    sk_store_rows(register_at(own, sk_step_target(step)), b);
+    sk_store_rows(register_at(self, sk_step_target(step)), b);
 }
 
 SK_INLINE sk_step read_step(const sk_step *from) {

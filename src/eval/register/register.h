@@ -1,6 +1,6 @@
-/* Register code: straight-line code as it is. A program is a step whose head counts the steps after
- * it, then those, and then room for one more, which may be read. Its `slots` are the registers,
- * and only an operand b may be a constant. */
+/* Register code: the steps of step.h, interpreted as they are. A program begins with a step whose
+ * head counts the steps after it. Then come those, and then padding of one step, which may be read.
+ * Its `slots` are the registers, and only an operand b may be a constant. */
 #ifndef SK_EVAL_REGISTER_REGISTER_H
 #define SK_EVAL_REGISTER_REGISTER_H
 

@@ -1,7 +1,7 @@
 /* Stack code on the GPU. A warp runs one program, so it never diverges, over one block of rows, so
- * one decoding serves 512 of them. Columns and shared memory come through one busy pipe, so the
- * accumulator is in registers; and in the lean builds, which have registers to spare, so is the
- * value last pushed. */
+ * one decoding serves 512 of them. Loads from columns and from shared memory are the bottleneck, so
+ * the accumulator is in registers. The lean builds have registers to spare, and keep the value last
+ * pushed there too. */
 #include "eval/stack/stack.h"
 
 #include "eval/builds.h"
@@ -29,7 +29,7 @@ enum : uint32_t {
 };
 
 /* The lanes decode a run of instructions together. `holding` says whether the value last pushed is
- * yet to be popped, before the run and then after it. */
+ * still in registers: on entry before the run, and on return after it. */
 template <bool holds> SK_INLINE uint32_t decode(uint32_t head, bool live, bool *holding) {
     const uint32_t action = head & SK_STACK_ACTION;
     const uint32_t loads = __ballot_sync(SK_ALL_LANES, live && action == SK_STACK_LOAD);
@@ -59,39 +59,39 @@ template <bool holds> struct machine {
 
 /* A column's operand is its distance in blocks. */
 template <uint32_t place, bool holds>
-SK_INLINE void fetch(lane_rows &to, machine<holds> &own, uint32_t operand) {
+SK_INLINE void fetch(lane_rows &to, machine<holds> &self, uint32_t operand) {
     if constexpr (place == COLUMN) {
-        const float4 *column; /* in one instruction, and not before the jump */
+        const float4 *column; /* computed in one instruction, and not before the jump */
         asm volatile("mad.wide.u32 %0, %1, %2, %3;"
                      : "=l"(column)
-                     : "r"(operand), "n"(SK_BLOCK_ROWS * sizeof(float)), "l"(own.columns));
+                     : "r"(operand), "n"(SK_BLOCK_ROWS * sizeof(float)), "l"(self.columns));
         __builtin_assume(__isGlobal(column));
         sk_load_rows(to, column);
     } else if constexpr (place == STACKED) {
-        own.stack -= slot_quads;
-        sk_load_rows(to, own.stack);
+        self.stack -= slot_quads;
+        sk_load_rows(to, self.stack);
     } else {
 #pragma unroll
         for (int i = 0; i < SK_LANE_ROWS; i++)
-            to[i] = sk_copy_here(place == HELD && holds ? own.held[i] : sk_bits_float(operand));
+            to[i] = sk_copy_here(place == HELD && holds ? self.held[i] : sk_bits_float(operand));
     }
 }
 
 template <bool spill, uint32_t place, bool holds>
-SK_INLINE void load(machine<holds> &own, uint32_t operand) {
+SK_INLINE void load(machine<holds> &self, uint32_t operand) {
     if constexpr (spill || !holds) {
-        sk_store_rows(own.stack, holds ? own.held : own.top);
-        own.stack += slot_quads;
+        sk_store_rows(self.stack, holds ? self.held : self.top);
+        self.stack += slot_quads;
     }
 #pragma unroll
     for (int i = 0; i < SK_LANE_ROWS; i++)
-        own.held[i] = own.top[i];
-    fetch<place>(own.top, own, operand);
+        self.held[i] = self.top[i];
+    fetch<place>(self.top, self, operand);
 }
 
 #define AT_PLACE(action, place, then)                                                              \
     case action + place:                                                                           \
-        fetch<place>(other, own, operand);                                                         \
+        fetch<place>(other, self, operand);                                                        \
         then;
 
 #define AT_EACH_PLACE(action, then)                                                                \
@@ -101,11 +101,11 @@ SK_INLINE void load(machine<holds> &own, uint32_t operand) {
     AT_PLACE(action, STACKED, then)
 
 #define ARITHMETIC_CASES(action, id, a, b)                                                         \
-    AT_EACH_PLACE(action, (sk_apply_rows<id, compiled, fast>(own.top, a, b)); continue)
+    AT_EACH_PLACE(action, (sk_apply_rows<id, compiled, fast>(self.top, a, b)); continue)
 
 #define APPLY_CASE(id, name, operands, ...)                                                        \
     case APPLY + id:                                                                               \
-        sk_apply_rows<id, (operands) == 1 ? compiled : 0, fast>(own.top, own.top, own.top);        \
+        sk_apply_rows<id, (operands) == 1 ? compiled : 0, fast>(self.top, self.top, self.top);     \
         continue;
 
 #define COMBINE_CASES(id, name, operands, ...)                                                     \
@@ -133,10 +133,10 @@ SK_INLINE void combine(const sk_user_function *user_functions, uint32_t head, la
     }
 }
 
-/* Runs the steps that the lanes hold, from lane `i` up to a pause. */
+/* Runs the steps that the lanes hold, from lane `i` until a PAUSE. */
 template <sk_function_set compiled, bool fast>
 SK_INLINE void run_steps(const sk_user_function *user_functions,
-                         machine<compiled == SK_ARITHMETIC> &own, uint32_t steps,
+                         machine<compiled == SK_ARITHMETIC> &self, uint32_t steps,
                          sk_instruction instructions, uint32_t i) {
     uint32_t next = __shfl_sync(SK_ALL_LANES, steps, i);
     for (;; i++) {
@@ -144,28 +144,28 @@ SK_INLINE void run_steps(const sk_user_function *user_functions,
         next = __shfl_sync(SK_ALL_LANES, steps, i + 1);
         lane_rows other;
         switch (step) {
-            ARITHMETIC_CASES(ADD, SK_ADD, own.top, other)
-            ARITHMETIC_CASES(SUBTRACT, SK_SUB, own.top, other)
-            ARITHMETIC_CASES(SUBTRACT_FROM, SK_SUB, other, own.top)
-            ARITHMETIC_CASES(MULTIPLY, SK_MUL, own.top, other)
+            ARITHMETIC_CASES(ADD, SK_ADD, self.top, other)
+            ARITHMETIC_CASES(SUBTRACT, SK_SUB, self.top, other)
+            ARITHMETIC_CASES(SUBTRACT_FROM, SK_SUB, other, self.top)
+            ARITHMETIC_CASES(MULTIPLY, SK_MUL, self.top, other)
             AT_EACH_PLACE(COMBINE, break)
             SK_FUNCTIONS(APPLY_CASE)
         case APPLY + SK_STACK_CALL:
             sk_call_rows<compiled>(user_functions,
-                                   __shfl_sync(SK_ALL_LANES, instructions.head, i) >> 16, own.top,
-                                   own.top, own.top);
+                                   __shfl_sync(SK_ALL_LANES, instructions.head, i) >> 16, self.top,
+                                   self.top, self.top);
             continue;
         case LOAD + COLUMN:
-            load<false, COLUMN>(own, operand);
+            load<false, COLUMN>(self, operand);
             continue;
         case LOAD + CONSTANT:
-            load<false, CONSTANT>(own, operand);
+            load<false, CONSTANT>(self, operand);
             continue;
         case SPILL_AND_LOAD + COLUMN:
-            load<true, COLUMN>(own, operand);
+            load<true, COLUMN>(self, operand);
             continue;
         case SPILL_AND_LOAD + CONSTANT:
-            load<true, CONSTANT>(own, operand);
+            load<true, CONSTANT>(self, operand);
             continue;
         case PAUSE:
             asm volatile(""); /* keeps the exit's copies here, and not before every jump */
@@ -174,7 +174,7 @@ SK_INLINE void run_steps(const sk_user_function *user_functions,
             __builtin_unreachable();
         }
         combine<compiled, fast>(user_functions, __shfl_sync(SK_ALL_LANES, instructions.head, i),
-                                own.top, other);
+                                self.top, other);
     }
 }
 
@@ -194,14 +194,14 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, resident_blocks)
         return;
 
     constexpr bool holds = compiled == SK_ARITHMETIC;
-    machine<holds> own;
-    own.columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
-    own.stack = shared + row * (turn.scratch / sizeof(float4)) + lane;
+    machine<holds> self;
+    self.columns = (const float4 *)sk_cases_column(&evaluation.cases, 0, block) + lane;
+    self.stack = shared + row * (turn.scratch / sizeof(float4)) + lane;
     const uint32_t first = __shfl_sync(SK_ALL_LANES, coming.operand, 1);
     if (__shfl_sync(SK_ALL_LANES, coming.head, 1) & SK_STACK_COLUMN)
-        fetch<COLUMN>(own.top, own, first * evaluation.cases.blocks);
+        fetch<COLUMN>(self.top, self, first * evaluation.cases.blocks);
     else
-        fetch<CONSTANT>(own.top, own, first);
+        fetch<CONSTANT>(self.top, self, first);
     bool holding = false;
     constexpr uint32_t run = SK_WARP - 1; /* the last lane always has a pause */
     for (uint32_t start = 0; start <= count; start += run) {
@@ -209,11 +209,11 @@ __global__ void __launch_bounds__(SK_BLOCK_THREADS, resident_blocks)
         coming = code[SK_MIN(start + run + lane, last)];
         instructions.operand *= instructions.head & SK_STACK_COLUMN ? evaluation.cases.blocks : 1;
         const bool live = lane < run && start + lane >= 2 && start + lane <= count;
-        run_steps<compiled, fast>(evaluation.programs.user_functions, own,
+        run_steps<compiled, fast>(evaluation.programs.user_functions, self,
                                   decode<holds>(instructions.head, live, &holding), instructions,
                                   start ? 0 : 2);
     }
-    sk_warp_finish<compiled>(evaluation, item, block, own.top);
+    sk_warp_finish<compiled>(evaluation, item, block, self.top);
 }
 
 } // namespace

@@ -13,15 +13,15 @@ static uint64_t item_count(const sk_cases *cases, uint32_t rows) {
 }
 
 static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing *drawing) {
-    const subset *own = (const subset *)sampler;
-    sk_subset_args args = {(uint32_t)item_count(&drawing->cases, own->rows), *drawing, own->whole,
-                           own->rows};
+    const subset *self = (const subset *)sampler;
+    sk_subset_args args = {(uint32_t)item_count(&drawing->cases, self->rows), *drawing, self->whole,
+                           self->rows};
     args.whole.columns = drawing->source;
     sk_engine_launch(engine, &sk_subset_draw, (sk_launch){args.items, .cost = 100}, &args);
 }
 
-/* New rows may lie a little beyond the training rows: a tenth of their span, but hardly nearer to
- * zero. */
+/* Finds the range in which each input may lie on new rows. That is its training range widened by a
+ * tenth at each end, but an end moves at most a quarter of the way to zero. */
 static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *arena,
                              sk_error *err) {
     sk_range *ranges = SK_NEW(arena, sk_range, cases->inputs);
@@ -72,12 +72,12 @@ sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, u
     if (item_count(cases, rows) > 1 << 30)
         return SK_FAIL(err, SK_BAD_INPUT, "a sample of %u rows is too large; lower problem.sample",
                        rows);
-    subset *own = SK_NEW(arena, subset, 1);
-    if (!own)
+    subset *self = SK_NEW(arena, subset, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *own = (subset){
+    *self = (subset){
         {draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float), 0}, *whole, rows};
     cases->columns = NULL;
-    cases->sampler = &own->sampler;
+    cases->sampler = &self->sampler;
     return SK_OK;
 }

@@ -1,4 +1,5 @@
-/* Fresh subsets of a table's rows: one row from each of as many even strata. */
+/* Fresh subsets of a table's rows, by stratified sampling: one row from each of some even
+ * strata. */
 #ifndef SK_EVAL_SUBSET_SUBSET_H
 #define SK_EVAL_SUBSET_SUBSET_H
 
@@ -15,9 +16,9 @@ typedef struct {
     uint32_t rows; /* that are taken */
 } sk_subset_args;
 
-/* Writes the columns from `first` of a row of the whole, as row `place` of the cases; or if these
- * have switches, once for each, as a row on which only that switch is on, and which is wanted to be
- * 1 if the switch's number is the whole's wanted value. */
+/* Copies one row of the whole table, from column `first` on, to row `place` of the cases. If the
+ * cases have switches, it writes the row once for each. In each copy only that switch is on, and
+ * the wanted value is 1 if the switch's number is the original wanted value. */
 SK_INLINE void sk_take_row(const sk_cases *cases, uint32_t place, const sk_cases *whole,
                            uint32_t row, uint32_t first, uint32_t count) {
     const uint32_t repeats = SK_MAX(cases->switches, 1u),
@@ -46,9 +47,9 @@ SK_INLINE void sk_subset_draw_item(const sk_subset_args *args, uint32_t item, sk
 #ifndef __CUDACC__
 #include "base/arena.h"
 
-/* Makes cases of `rows` of the whole's rows, with their ranges and so many switches: see
+/* Makes cases from `rows` of a whole table's rows, with their ranges and `switches` switches: see
  * sk_take_row(). They are all the rows if there are no more, or if `rows` is 0, and otherwise a
- * fresh subset for each generation. The whole's columns must outlive them. */
+ * fresh subset for each generation. The table's columns must outlive them. */
 sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, uint32_t switches,
                         sk_arena *arena, sk_error *err);
 #endif

@@ -17,11 +17,11 @@ SK_INLINE bool sk_cgp_is_costly(const uint32_t *genes, uint32_t node) {
 }
 
 /* Gives slots to the `count` waiting nodes of a cyclic graph, from the last, in the order that
- * cyclic.h asks for. Of the nodes, `costly` are. */
+ * cyclic.h asks for. `costly` of them cost more than a product. */
 SK_INLINE void sk_cgp_chain(const sk_cgp_rules *rules, const uint32_t *genes, uint32_t count,
                             uint32_t costly, uint16_t *slot_of, uint16_t *node_in) {
     const uint32_t terminals = sk_cgp_terminals(rules), each = SK_CYCLIC_NODES_EACH;
-    const uint32_t quota = SK_DIVIDE_UP(costly, (count - 1) / each + 1); /* for each crew */
+    const uint32_t quota = SK_DIVIDE_UP(costly, (count - 1) / each + 1); /* for each thread group */
     uint32_t next_cheap = 0, next_costly = 0, taken = 0;
     for (uint32_t slot = count; slot-- > 0;) {
         const bool follows = slot + 1 < count && (slot + 1) % each > 0;

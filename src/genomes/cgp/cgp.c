@@ -44,14 +44,14 @@ static const sk_key keys[] = {
 
 /* An acyclic job may keep these keys, so that one --set turns a job from one kind into the other.
  */
-static sk_status read_cyclic_keys(sk_job *job, sk_node *section, cgp *own, sk_error *err) {
-    SK_TRY(sk_job_read_key(job, section, &cyclic_key, own, err));
-    own->rules.levels_forward = SK_CGP_MAX_NODES;
+static sk_status read_cyclic_keys(sk_job *job, sk_node *section, cgp *self, sk_error *err) {
+    SK_TRY(sk_job_read_key(job, section, &cyclic_key, self, err));
+    self->rules.levels_forward = SK_CGP_MAX_NODES;
     for (size_t i = 0; i < SK_LENGTH(cyclic_keys); i++)
-        SK_TRY(sk_job_read_key(job, section, &cyclic_keys[i], own, err));
-    if (!own->cyclic) {
-        own->rules.iterations = own->rules.levels_forward = 0;
-        own->rules.self_loops = false;
+        SK_TRY(sk_job_read_key(job, section, &cyclic_keys[i], self, err));
+    if (!self->cyclic) {
+        self->rules.iterations = self->rules.levels_forward = 0;
+        self->rules.self_loops = false;
     }
     return SK_OK;
 }
@@ -61,22 +61,23 @@ static bool operates(const sk_cgp_rules *rules) {
 }
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
-    cgp *own = SK_NEW(job->arena, cgp, 1);
-    if (!own)
+    cgp *self = SK_NEW(job->arena, cgp, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *genome = &own->genome;
-    own->genome.type = &sk_cgp_genome;
-    own->rules.levels_back = SK_CGP_MAX_NODES;
-    SK_TRY(read_cyclic_keys(job, section, own, err));
-    SK_TRY(sk_job_read(job, section, keys, own, err));
-    SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
-    SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
+    *genome = &self->genome;
+    self->genome.type = &sk_cgp_genome;
+    self->rules.levels_back = SK_CGP_MAX_NODES;
+    SK_TRY(read_cyclic_keys(job, section, self, err));
+    SK_TRY(sk_job_read(job, section, keys, self, err));
+    SK_TRY(sk_read_constant_range(self->constant_range, self->rules.constant_range, err));
+    SK_TRY(
+        sk_read_functions(job->arena, self->functions, &self->rules.functions, &self->genome, err));
     const sk_function_set blends = 1 << SK_ADD | 1 << SK_SUB | (sk_function_set)1 << SK_MUL_CONST;
-    own->rules.can_blend = (own->genome.allowed & blends) == blends;
-    own->rules.own_constants = own->genome.allowed & SK_FUNCTION_RANGE(SK_CONST, SK_DIV_CONST);
-    if (own->rules.graft_mutation + own->rules.prune_mutation > 0 &&
-        (own->cyclic || own->rules.levels_back < own->rules.nodes))
-        return SK_NODE_FAIL(sk_node_find(section, own->cyclic ? "cyclic" : "levels_back"), err,
+    self->rules.can_blend = (self->genome.allowed & blends) == blends;
+    self->rules.own_constants = self->genome.allowed & SK_FUNCTION_RANGE(SK_CONST, SK_DIV_CONST);
+    if (self->rules.graft_mutation + self->rules.prune_mutation > 0 &&
+        (self->cyclic || self->rules.levels_back < self->rules.nodes))
+        return SK_NODE_FAIL(sk_node_find(section, self->cyclic ? "cyclic" : "levels_back"), err,
                             "needs genome.graft_mutation and genome.prune_mutation to be 0");
     return SK_OK;
 }
@@ -138,7 +139,7 @@ static void alter(const sk_genome *genome, const sk_offspring *offspring, uint32
     uint16_t scratch[2 * SK_CGP_MAX_NODES];
     sk_cgp_mutate(rules, offspring, item, genes, genes, SK_ALONE);
     if (operates(rules))
-        sk_cgp_operate(rules, offspring, item, genes, scratch);
+        sk_cgp_mutate_links(rules, offspring, item, genes, scratch);
 }
 
 const sk_genome_type sk_cgp_genome = {

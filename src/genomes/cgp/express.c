@@ -22,7 +22,8 @@ static bool is_copy(const uint32_t *genes, uint32_t node, sk_cgp_call call) {
     return call.function == SK_MINIMUM && sk_cgp_node(genes, node)[0] != SK_MINIMUM;
 }
 
-/* Says whether the formula of one of a reader's sources is short enough. */
+/* Appends the formula of one source of the node `reader`, and says whether it is still short
+ * enough. */
 static bool expand(expansion *formula, uint32_t reader, uint32_t source) {
     if (++formula->visited > LONGEST_FORMULA)
         return false;

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t iterations; /* 0 if acyclic */
     bool self_loops, skip_inactive;
     bool own_constants; /* each node has one */
-    bool can_blend;     /* it has add, sub and mul_const */
+    bool can_blend;     /* add, sub and mul_const are all allowed */
     float mutation, constant_range[2];
     float graft_mutation, prune_mutation, constant_mutation;
 } sk_cgp_rules;
@@ -29,7 +29,7 @@ typedef struct {
     sk_cgp_rules rules;
 } sk_cgp_args;
 
-/* The source that is node 0. */
+/* The number of inputs and constants, which is also the source number of node 0. */
 SK_INLINE uint32_t sk_cgp_terminals(const sk_cgp_rules *rules) {
     return rules->inputs + rules->constants;
 }
@@ -73,13 +73,13 @@ SK_INLINE bool sk_cgp_is_node(const sk_cgp_rules *rules, uint32_t source) {
     return source >= sk_cgp_terminals(rules) && source < SK_CGP_OWN_CONSTANT;
 }
 
-/* What a node works out. A function of one operand has it twice. */
+/* The call that a node makes. A function of one operand has that operand twice. */
 typedef struct {
     uint32_t function, sources[2];
 } sk_cgp_call;
 
-/* Writes out a shorthand. A value is passed on by min, which changes no bit. In a cyclic graph, a
- * node counts iterations by adding 1 to itself. */
+/* Gives a node's call, with any shorthand written out. A node that passes a value on calls min,
+ * which changes no bit. In a cyclic graph, a node counts iterations by adding 1 to itself. */
 SK_INLINE sk_cgp_call sk_cgp_call_of(const sk_cgp_rules *rules, const uint32_t *genes,
                                      uint32_t node) {
     const uint32_t *own = sk_cgp_node(genes, node), function = own[0];

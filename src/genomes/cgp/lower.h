@@ -18,8 +18,8 @@ SK_INLINE uint32_t sk_cgp_leaf(const sk_cgp_rules *rules, const uint32_t *genes,
     return (*count)++;
 }
 
-/* Whether `other` has the same output and, in the `count` nodes that it depends on, all that
- * counts. */
+/* Whether `other` must give the same values: it has the same output, and the same genes in the
+ * `count` active nodes. */
 SK_INLINE bool sk_cgp_acts_alike(const sk_cgp_rules *rules, const uint32_t *genes,
                                  const uint32_t *other, const uint16_t *active, uint32_t count) {
     if (genes[sk_cgp_output_gene(rules)] != other[sk_cgp_output_gene(rules)])

@@ -13,53 +13,53 @@ typedef struct {
     sk_term registers[SK_LINEAR_MAX_REGISTERS]; /* the line that each was last written by, or 0 */
 } writer;
 
-static sk_term line_name(const writer *own, uint32_t line) {
-    return (sk_term){SK_TERM_NAME, own->inputs + line, 0};
+static sk_term line_name(const writer *self, uint32_t line) {
+    return (sk_term){SK_TERM_NAME, self->inputs + line, 0};
 }
 
-static void end_line(writer *own, sk_term *first) {
-    sk_listing *listing = own->listing;
+static void end_line(writer *self, sk_term *first) {
+    sk_listing *listing = self->listing;
     listing->labels[listing->step_count] = listing->step_count;
-    listing->steps[listing->step_count++] = (sk_expression){first, (uint32_t)(own->next - first)};
+    listing->steps[listing->step_count++] = (sk_expression){first, (uint32_t)(self->next - first)};
 }
 
-/* An input's own line rounds it, once it has been scaled. */
-static void add_inputs(writer *own, sk_step step) {
+/* Gives each new input of a step a line of its own, which rounds the scaled input to float32. */
+static void add_inputs(writer *self, sk_step step) {
     for (uint32_t i = 0; i < SK_STEP_OPERANDS; i++)
-        if (sk_step_kind(step, i) == SK_IN_COLUMN && !own->input_lines[step.operands[i]]) {
-            *own->next++ = (sk_term){SK_TERM_NAME, step.operands[i], 0};
-            end_line(own, own->next - 1);
-            own->input_lines[step.operands[i]] = own->listing->step_count;
+        if (sk_step_kind(step, i) == SK_IN_COLUMN && !self->input_lines[step.operands[i]]) {
+            *self->next++ = (sk_term){SK_TERM_NAME, step.operands[i], 0};
+            end_line(self, self->next - 1);
+            self->input_lines[step.operands[i]] = self->listing->step_count;
         }
 }
 
-static void add_operand(writer *own, sk_step step, uint32_t operand) {
+static void add_operand(writer *self, sk_step step, uint32_t operand) {
     const uint32_t kind = sk_step_kind(step, operand), value = step.operands[operand];
     if (kind == SK_IN_REGISTER)
-        *own->next++ = own->registers[value];
+        *self->next++ = self->registers[value];
     else if (kind == SK_IN_COLUMN)
-        *own->next++ = line_name(own, own->input_lines[value] - 1);
+        *self->next++ = line_name(self, self->input_lines[value] - 1);
     else
-        *own->next++ = sk_constant_term(value);
+        *self->next++ = sk_constant_term(value);
 }
 
-static void add_step(writer *own, sk_step step) {
+static void add_step(writer *self, sk_step step) {
     const uint32_t function = sk_step_function(step);
     const bool tested = sk_step_kind(step, SK_STEP_TEST);
-    sk_term *first = own->next;
+    sk_term *first = self->next;
     if (tested) {
-        add_operand(own, step, SK_STEP_TEST);
-        add_operand(own, step, SK_STEP_A);
+        add_operand(self, step, SK_STEP_TEST);
+        add_operand(self, step, SK_STEP_A);
     }
     if (sk_function_arity(function) == 2)
-        add_operand(own, step, SK_STEP_A);
-    add_operand(own, step, SK_STEP_B);
+        add_operand(self, step, SK_STEP_A);
+    add_operand(self, step, SK_STEP_B);
     if (function != SK_STEP_COPY)
-        *own->next++ = (sk_term){SK_TERM_FUNCTION, function, 0};
+        *self->next++ = (sk_term){SK_TERM_FUNCTION, function, 0};
     if (tested)
-        *own->next++ = (sk_term){SK_TERM_FUNCTION, SK_IF_NEGATIVE, 0};
-    own->registers[sk_step_target(step)] = line_name(own, own->listing->step_count);
-    end_line(own, first);
+        *self->next++ = (sk_term){SK_TERM_FUNCTION, SK_IF_NEGATIVE, 0};
+    self->registers[sk_step_target(step)] = line_name(self, self->listing->step_count);
+    end_line(self, first);
 }
 
 sk_status sk_linear_express(const sk_linear_rules *rules, const uint32_t *words, sk_arena *arena,
@@ -67,25 +67,25 @@ sk_status sk_linear_express(const sk_linear_rules *rules, const uint32_t *words,
     const size_t length = words[0], lines = (1 + SK_STEP_OPERANDS) * length;
     sk_linear_use *uses = SK_NEW(arena, sk_linear_use, length);
     sk_step *steps = SK_NEW(arena, sk_step, length);
-    writer own = {rules->inputs, listing, SK_NEW(arena, sk_term, MOST_TERMS * lines),
-                  .input_lines = SK_NEW(arena, uint32_t, rules->inputs)};
+    writer self = {rules->inputs, listing, SK_NEW(arena, sk_term, MOST_TERMS * lines),
+                   .input_lines = SK_NEW(arena, uint32_t, rules->inputs)};
     *listing = (sk_listing){0, rules->iterations, SK_NEW(arena, sk_expression, lines),
                             SK_NEW(arena, uint32_t, lines), .registers = true};
-    if (!uses || !steps || !own.next || !own.input_lines || !listing->steps || !listing->labels)
+    if (!uses || !steps || !self.next || !self.input_lines || !listing->steps || !listing->labels)
         return SK_NO_MEMORY(err);
     sk_linear_find_uses(rules, words, NULL, uses, SK_ALONE);
     sk_linear_find_live(uses, words[0], rules->iterations);
     const uint32_t count = sk_linear_emit(rules, words, uses, steps, SK_ALONE);
     for (uint32_t i = 0; i < count; i++)
-        add_inputs(&own, steps[i]);
+        add_inputs(&self, steps[i]);
     /* Until a register is written, it holds what the iteration before left in it. */
     for (uint32_t i = 0; i < rules->registers; i++)
-        own.registers[i] = (sk_term){SK_TERM_NUMBER, 0, 0};
+        self.registers[i] = (sk_term){SK_TERM_NUMBER, 0, 0};
     for (uint32_t i = 0; i < count && rules->iterations > 1; i++)
-        own.registers[sk_step_target(steps[i])] = line_name(&own, listing->step_count + i);
+        self.registers[sk_step_target(steps[i])] = line_name(&self, listing->step_count + i);
     for (uint32_t i = 0; i < count; i++)
-        add_step(&own, steps[i]);
-    *own.next = own.registers[0];
-    listing->value = (sk_expression){own.next, 1};
+        add_step(&self, steps[i]);
+    *self.next = self.registers[0];
+    listing->value = (sk_expression){self.next, 1};
     return SK_OK;
 }

@@ -1,9 +1,10 @@
 /* Register programs. The genes are the number of instructions, and then an sk_linear_gene for each.
  *
- * TMBL's instruction is `target = function(target, input)`, or of the input alone if the function
- * has one operand. If it is switched, it is skipped on rows where its second socket is negative.
- * Linear GP's is `target = function(second, input)`; if it is switched, the constant stands for the
- * input. The output is the last register. */
+ * An instruction has two sockets, `input` and `second`, each of which names a register or a column,
+ * and a one-bit switch. TMBL's instruction is `target = function(target, input)`, or of the input
+ * alone if the function has one operand. With the switch on, it is skipped on rows where `second`
+ * is negative. Linear GP's is `target = function(second, input)`; with the switch on, the constant
+ * replaces the input. The output is the last register. */
 #ifndef SK_GENOMES_LINEAR_GENES_H
 #define SK_GENOMES_LINEAR_GENES_H
 
@@ -47,7 +48,8 @@ SK_INLINE sk_linear_gene *sk_linear_genes(const uint32_t *words) {
 SK_INLINE uint32_t sk_linear_function(sk_linear_gene gene) { return gene.action & 0xFF; }
 SK_INLINE uint32_t sk_linear_target(sk_linear_gene gene) { return gene.action >> 8 & 0xFF; }
 
-/* Steps number the registers from the last, since their output is the first. */
+/* A socket as a step's operand. Steps number the registers in reverse, since their output is
+ * register 0. */
 SK_INLINE sk_socket sk_linear_socket(const sk_linear_rules *rules, uint32_t socket) {
     return socket < rules->registers ? sk_socket_of(SK_IN_REGISTER, rules->registers - 1 - socket)
                                      : sk_socket_of(SK_IN_COLUMN, socket - rules->registers);

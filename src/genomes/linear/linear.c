@@ -62,21 +62,21 @@ static sk_status read_lengths(const sk_node *node, sk_linear_rules *rules, sk_er
 
 static sk_status configure(const sk_genome_type *type, sk_job *job, sk_node *section,
                            sk_genome **genome, sk_error *err) {
-    linear *own = SK_NEW(job->arena, linear, 1);
-    if (!own)
+    linear *self = SK_NEW(job->arena, linear, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *genome = &own->genome;
-    own->genome.type = type;
-    sk_linear_rules *rules = &own->rules;
+    *genome = &self->genome;
+    self->genome.type = type;
+    sk_linear_rules *rules = &self->rules;
     rules->tmbl = type == &sk_tmbl_genome;
-    SK_TRY(sk_job_read(job, section, rules->tmbl ? tmbl_keys : linear_keys, own, err));
+    SK_TRY(sk_job_read(job, section, rules->tmbl ? tmbl_keys : linear_keys, self, err));
     if (rules->mutation > 0.9999f)
         return SK_NODE_FAIL(sk_node_find(section, "mutation"), err,
                             "is the share of children with any mutation, and must be at most "
                             "99.99%%, which makes nine mutations a child");
-    SK_TRY(read_lengths(own->initial_length, rules, err));
-    SK_TRY(sk_read_constant_range(own->constant_range, rules->constant_range, err));
-    SK_TRY(sk_read_functions(job->arena, own->functions, &rules->functions, &own->genome, err));
+    SK_TRY(read_lengths(self->initial_length, rules, err));
+    SK_TRY(sk_read_constant_range(self->constant_range, rules->constant_range, err));
+    SK_TRY(sk_read_functions(job->arena, self->functions, &rules->functions, &self->genome, err));
     for (uint32_t function = SK_TMBL_COPY; rules->tmbl && function <= SK_TMBL_SET_VALUE; function++)
         rules->functions.items[rules->functions.count++] = (uint8_t)function;
     return SK_OK;

@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t reads;
     uint8_t target;
-    uint8_t rival; /* the target of the parent's instruction here, if `differs` */
+    uint8_t parent_target; /* the target of the parent's instruction here, if `differs` */
     bool differs, live;
 } sk_linear_use;
 
@@ -40,7 +40,7 @@ SK_INLINE bool sk_linear_find_live(sk_linear_use *uses, uint32_t length, uint32_
         for (uint32_t at = length; at-- > 0;) {
             const sk_linear_use use = uses[at];
             const bool live = wanted >> use.target & 1;
-            matters |= use.differs & (live | wanted >> use.rival);
+            matters |= use.differs & (live | wanted >> use.parent_target);
             wanted = live ? (wanted & ~((uint64_t)1 << use.target)) | use.reads : wanted;
             uses[at].live = live;
         }

@@ -42,7 +42,7 @@ SK_INLINE void sk_linear_create_item(const sk_linear_args *args, uint32_t item, 
         words[0] = length;
 }
 
-/* As memmove(). All that the team wrote before is seen, and all that this writes is seen after. */
+/* As memmove(), for a whole team, which it synchronises before and after. */
 SK_INLINE void sk_linear_move(sk_linear_gene *to, const sk_linear_gene *from, uint32_t count,
                               sk_team team) {
 #ifdef __CUDACC__
@@ -75,26 +75,26 @@ typedef struct {
 } sk_linear_draft;
 
 /* Takes out `removed` instructions at a place, and leaves a gap of `added` there. */
-SK_INLINE void sk_linear_splice(sk_linear_draft *own, uint32_t at, uint32_t removed, uint32_t added,
-                                sk_team team) {
+SK_INLINE void sk_linear_splice(sk_linear_draft *self, uint32_t at, uint32_t removed,
+                                uint32_t added, sk_team team) {
     const sk_linear_gene unused = {0, 0, 0, 0};
-    sk_linear_move(own->genes + at + added, own->genes + at + removed, own->length - at - removed,
-                   team);
-    own->length = own->length - removed + added;
+    sk_linear_move(self->genes + at + added, self->genes + at + removed,
+                   self->length - at - removed, team);
+    self->length = self->length - removed + added;
     SK_TEAM_FOR (i, team, removed > added ? removed - added : 0)
-        own->genes[own->length + i] = unused;
+        self->genes[self->length + i] = unused;
 }
 
 /* A run of the father's instructions takes the place of a run of the child's. */
-SK_INLINE void sk_linear_cross(const sk_linear_rules *rules, sk_linear_draft *own,
+SK_INLINE void sk_linear_cross(const sk_linear_rules *rules, sk_linear_draft *self,
                                const uint32_t *father, sk_random *random, sk_team team) {
-    const uint32_t removed = 1 + sk_random_below(random, SK_MIN(own->length, rules->segment));
-    const uint32_t at = sk_random_below(random, own->length - removed + 1);
-    const uint32_t room = SK_MIN(rules->instructions - own->length + removed, rules->segment);
+    const uint32_t removed = 1 + sk_random_below(random, SK_MIN(self->length, rules->segment));
+    const uint32_t at = sk_random_below(random, self->length - removed + 1);
+    const uint32_t room = SK_MIN(rules->instructions - self->length + removed, rules->segment);
     const uint32_t added = 1 + sk_random_below(random, SK_MIN(father[0], room));
     const uint32_t from = sk_random_below(random, father[0] - added + 1);
-    sk_linear_splice(own, at, removed, added, team);
-    sk_linear_move(own->genes + at, sk_linear_genes(father) + from, added, team);
+    sk_linear_splice(self, at, removed, added, team);
+    sk_linear_move(self->genes + at, sk_linear_genes(father) + from, added, team);
 }
 
 typedef enum {
@@ -115,7 +115,8 @@ SK_INLINE sk_linear_gene sk_linear_tweaked(const sk_linear_rules *rules, sk_line
         gene.action = (gene.action & ~0xFFu) | sk_draw_function(&rules->functions, random);
     else if (tweak == SK_TWEAK_TARGET)
         gene.action = (gene.action & ~0xFF00u) | sk_random_below(random, rules->registers) << 8;
-    else if (tweak == SK_TWEAK_SWITCH) /* which keeps the share of those that are on */
+    /* Drawn afresh, which keeps the share of switches that are on. */
+    else if (tweak == SK_TWEAK_SWITCH)
         gene.action = (gene.action & ~(uint32_t)SK_LINEAR_SWITCH) |
                       (sk_random_chance(random, rules->switch_share) ? SK_LINEAR_SWITCH : 0);
     else if (tweak == SK_TWEAK_SECOND)
@@ -128,29 +129,29 @@ SK_INLINE sk_linear_gene sk_linear_tweaked(const sk_linear_rules *rules, sk_line
 }
 
 /* Draws one mutation, and says whether it changed anything. */
-SK_INLINE bool sk_linear_mutate(const sk_linear_rules *rules, sk_linear_draft *own,
+SK_INLINE bool sk_linear_mutate(const sk_linear_rules *rules, sk_linear_draft *self,
                                 sk_random *random, sk_team team) {
     const uint32_t tweak = sk_random_below(random, rules->tmbl ? SK_TMBL_TWEAKS : SK_LINEAR_TWEAKS);
     const bool inserts = tweak == SK_TWEAK_PLACE && !rules->tmbl;
-    const uint32_t at = sk_random_below(random, own->length + inserts);
+    const uint32_t at = sk_random_below(random, self->length + inserts);
     if (inserts || tweak == SK_TWEAK_REMOVAL) {
-        if (own->length == (inserts ? rules->instructions : 1))
+        if (self->length == (inserts ? rules->instructions : 1))
             return false;
-        sk_linear_splice(own, at, !inserts, inserts, team);
+        sk_linear_splice(self, at, !inserts, inserts, team);
         if (inserts)
-            sk_linear_put(own->genes + at, sk_linear_draw_gene(rules, random), team);
+            sk_linear_put(self->genes + at, sk_linear_draw_gene(rules, random), team);
         return true;
     }
-    const sk_linear_gene old = own->genes[at];
+    const sk_linear_gene old = self->genes[at];
     if (tweak == SK_TWEAK_PLACE) {
-        const uint32_t to = sk_random_below(random, own->length), first = SK_MIN(at, to);
-        sk_linear_move(own->genes + first + (to < at), own->genes + first + (to > at),
+        const uint32_t to = sk_random_below(random, self->length), first = SK_MIN(at, to);
+        sk_linear_move(self->genes + first + (to < at), self->genes + first + (to > at),
                        SK_MAX(at, to) - first, team);
-        sk_linear_put(own->genes + to, old, team);
+        sk_linear_put(self->genes + to, old, team);
         return to != at;
     }
     const sk_linear_gene gene = sk_linear_tweaked(rules, old, tweak, random);
-    sk_linear_put(own->genes + at, gene, team);
+    sk_linear_put(self->genes + at, gene, team);
     return gene.action != old.action || gene.input != old.input || gene.second != old.second ||
            gene.constant != old.constant;
 }
@@ -162,8 +163,9 @@ SK_INLINE bool sk_linear_crosses(const sk_linear_rules *rules, const uint32_t *p
            parents[1] != parents[0];
 }
 
-/* Turns a copy of the first parent into the child. The number of mutations is Poisson's, by the
- * product of uniform draws: so it is 0 for just 1 - `mutation` of the children, at any length. */
+/* Turns a copy of the first parent into the child. The number of mutations has a Poisson
+ * distribution, drawn as a product of uniform numbers. It is 0 for a share 1 - `mutation` of the
+ * children, whatever their length. */
 SK_INLINE void sk_linear_alter(const sk_linear_rules *rules, const sk_offspring *offspring,
                                uint32_t item, uint32_t *words, sk_team team) {
     const uint32_t *parents = offspring->parents + 2 * (size_t)item;

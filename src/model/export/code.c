@@ -10,7 +10,8 @@ static const char *numbered(const sk_code *code, const char *before, uint32_t nu
     return sk_text_keep(&text, code->to->arena);
 }
 
-/* What the model's formulas in float32 call, or else what all its others do. */
+/* The functions that the model's float32 formulas call; or if not `float32`, those that its other
+ * formulas call. */
 static sk_function_set called_in(const sk_model *model, bool float32) {
     sk_function_set sets[2] = {0, 0};
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
@@ -138,12 +139,13 @@ sk_binding sk_code_number(sk_text *out, double value, const char *infinity, cons
 
 void sk_code_c_string(sk_text *out, const char *text) {
     sk_text_add(out, "\"");
-    int hidden = 0; /* bytes left of a character among which are those that reorder text */
+    /* Bytes left to escape of a character from the range that holds the bidirectional controls. */
+    int hidden = 0;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         hidden = at[0] == 0xE2 && (at[1] & 0xFE) == 0x80 ? 3 : hidden - (hidden > 0);
         if (hidden || *at < ' ' || *at == 0x7F)
             sk_text_add(out, "\\%03o", *at);
-        else /* question marks, lest two start a trigraph */
+        else /* question marks are escaped too, since two could start a trigraph */
             sk_text_add(out, strchr("\"\\?", *at) ? "\\%c" : "%c", *at);
     }
     sk_text_add(out, "\"");

@@ -12,14 +12,16 @@ typedef struct {
     sk_target target;
     sk_notation notation; /* with the spellings of what is not in the table of functions */
     sk_dialect dialect;
-    const char *constant; /* is called on a statement's value if that is a number; or NULL */
+    /* NULL, or a function to wrap round a statement's value if that is a plain number. */
+    const char *constant;
 } sk_language;
 
 typedef struct {
     const sk_export *to;
     const sk_language *language;
     sk_spellings spellings[2]; /* for formulas in float64, and then in float32 */
-    /* By the statements so far, which have their constants folded; and by those in float32. */
+    /* The functions that the statements so far call, once their constants are folded; and those
+     * that the float32 ones call. */
     sk_function_set called, called_narrow;
     /* Identifiers for the job's functions, in float64 and then in float32; NULL if not called. */
     const char *own[2][SK_USER_FUNCTIONS];

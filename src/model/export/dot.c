@@ -47,7 +47,8 @@ static bool is_step(const drawing *on, const sk_term *term) {
     return term->kind == SK_TERM_NAME && term->index >= on->leaves;
 }
 
-/* Ends an edge at a term, or at the head of the step that it names. */
+/* Ends an edge at a term's node. If the term names a step, the edge goes to that step's top
+ * node. */
 static void end_edge(const drawing *on, uint32_t formula, const sk_expression *expression,
                      const sk_term *term, const char *label) {
     sk_text *out = on->to->out;
@@ -71,7 +72,7 @@ static const char *operand_label(const sk_term *call, uint32_t operand) {
     return !ordered ? "" : sk_operand_names[operand > 0];
 }
 
-/* Draws a formula under a head, which says `before` and `name`. */
+/* Draws a formula under a top node, whose label is `before` and `name`. */
 static void draw(const drawing *on, uint32_t formula, const sk_expression *expression,
                  const char *before, const char *name) {
     sk_text *out = on->to->out;

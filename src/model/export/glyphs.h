@@ -6,8 +6,8 @@ typedef struct {
     const char *character, *math; /* in UTF-8, and in LaTeX */
 } sk_glyph;
 
-/* The one that a text starts with, or NULL: a letter such as sigma, or a sign such as a subscript.
- */
+/* The glyph that a text starts with, or NULL: a letter such as sigma, or a sign such as a
+ * subscript. */
 const sk_glyph *sk_letter_at(const char *text);
 const sk_glyph *sk_sign_at(const char *text);
 

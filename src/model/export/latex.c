@@ -72,7 +72,7 @@ static const sk_spellings spellings = {
     [SK_IF] = CALL("if"),
     [SK_IF_NEGATIVE] = CALL("ifneg")};
 
-/* A constant does not take the sign of a column. */
+/* The symbols for pi and e are used only if no column has those names. */
 static sk_notation notation_for(const sk_schema *schema, sk_spellings all) {
     sk_spell_functions(all, spellings, SK_TO_LATEX);
     const uint32_t count = schema->input_count + 1;

@@ -43,7 +43,7 @@ static const char far_angle[] =
     "        angles.flat[at] = -r if (phase + 2**62) >> 63 & 1 else r\n"
     "    return angles\n\n\n";
 
-/* Python's own floats raise an exception on division by zero. */
+/* Constants are np.float64, since Python's own floats raise an exception on division by zero. */
 static const sk_language language = {SK_TO_NUMPY,
                                      {spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle, "sqrt = np.sqrt\n\n\n"},

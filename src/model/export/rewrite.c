@@ -7,7 +7,7 @@ static bool is_nan(const sk_term *term) {
     return term->kind == SK_TERM_NUMBER && isnan(term->number);
 }
 
-/* Gives the place after it. */
+/* Stores a term, and gives the place after it. */
 static sk_term *put(sk_term *place, sk_term term) {
     *place = term;
     return place + 1;
@@ -144,20 +144,20 @@ typedef struct {
 
 /* Adds step `at`, or after the last step the value, as it is in `iteration`, of which the first is
  * 1. `depth` counts the steps that led here. */
-static bool expand(const expansion *own, uint32_t at, uint32_t iteration, uint32_t depth) {
-    const sk_listing *listing = own->listing;
+static bool expand(const expansion *self, uint32_t at, uint32_t iteration, uint32_t depth) {
+    const sk_listing *listing = self->listing;
     const sk_expression *expression =
         at < listing->step_count ? &listing->steps[at] : &listing->value;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
-        const bool step = term->kind == SK_TERM_NAME && term->index >= own->inputs;
-        if (own->out->count == own->most || depth == SK_MAX_HEIGHT)
+        const bool step = term->kind == SK_TERM_NAME && term->index >= self->inputs;
+        if (self->out->count == self->most || depth == SK_MAX_HEIGHT)
             return false;
-        const uint32_t read = term->index - own->inputs,
+        const uint32_t read = term->index - self->inputs,
                        then = iteration - (step && sk_reads_iteration_before(listing, at, read));
         if (!step || then == 0)
-            own->out->terms[own->out->count++] = step ? (sk_term){SK_TERM_NUMBER, 0, 0} : *term;
-        else if (!expand(own, read, then, depth + 1))
+            self->out->terms[self->out->count++] = step ? (sk_term){SK_TERM_NUMBER, 0, 0} : *term;
+        else if (!expand(self, read, then, depth + 1))
             return false;
     }
     return true;

@@ -1,17 +1,18 @@
-/* Changes of shape that keep a formula's bits, for languages that cannot take it as it is. */
+/* Rewrites that keep a formula's values to the last bit, for languages that cannot take it as it
+ * is. */
 #ifndef SK_MODEL_EXPORT_REWRITE_H
 #define SK_MODEL_EXPORT_REWRITE_H
 
 #include "model/model.h"
 
 /* A copy that calls SK_TO_FLOAT32 wherever `precision` rounds. One float64 operation on float32
- * values, so rounded, has float32's bits; the elementary functions and the job's must give those.
- */
+ * values, so rounded, has float32's bits. The elementary functions and the job's own must round for
+ * themselves. */
 sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_expression *expression,
                              sk_precision precision, sk_error *err);
 
-/* In place: works out the built-in functions that constants decide, and leaves no division by a
- * constant zero and no pdiv by any constant. Any roundings must be spelt. */
+/* Constant folding, in place. It also leaves no division by a constant zero, and no pdiv by any
+ * constant. Call sk_spell_roundings() first. */
 void sk_fold_constants(sk_expression *expression, sk_precision precision);
 
 /* A formula in pieces, of which the last is the whole. */

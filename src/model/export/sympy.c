@@ -10,7 +10,7 @@ enum {
     MOST_DEFINITIONS = 1 << 18
 };
 
-/* Small whole numbers are exact, so that powers and signs simplify. */
+/* Small whole numbers are written as integers, so that SymPy can simplify powers and signs. */
 static sk_binding number(sk_text *out, double value) {
     if (!(fabs(value) <= 100 && value == floor(value)))
         return sk_code_number(out, value, "oo", "nan");
@@ -18,7 +18,8 @@ static sk_binding number(sk_text *out, double value) {
     return value < 0 ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
 }
 
-/* SymPy takes many short names for its own, but no lower-case letter with or without digits. */
+/* SymPy reserves many short names, but no lower-case letter, with or without digits. Other names
+ * are written as Symbol(). */
 static void symbol(sk_text *out, const char *name) {
     if (((*name >= 'a' && *name <= 'z') || *name == 'X') &&
         !name[1 + strspn(name + 1, "0123456789")]) {
@@ -64,8 +65,8 @@ static const sk_spellings spellings = {
     [EXACT_MINIMUM] = SK_ENCLOSING("Piecewise((@a, @a < @b), (@b, True))", SK_BINDS_ATOM),
     [EXACT_MAXIMUM] = SK_ENCLOSING("Piecewise((@a, @a > @b), (@b, True))", SK_BINDS_ATOM)};
 
-/* SymPy tells a symbol from a constant of its name, but the code that lambdify() writes does not.
- */
+/* pi and E are written only if no input has such a name. SymPy could tell the two apart, but the
+ * code from lambdify() cannot. */
 static sk_notation notation_for(const sk_schema *schema, sk_spellings all) {
     sk_spell_functions(all, spellings, SK_TO_SYMPY);
     const bool clash = sk_is_among("pi", schema->names, schema->input_count) ||
@@ -91,7 +92,8 @@ static shape joined(shape a, shape b) {
                    a.needs_definitions || b.needs_definitions};
 }
 
-/* SymPy takes a power of each case of a Piecewise, and cannot lambdify what it makes of 1 / 0. */
+/* Respells each pdiv in a divisor or a base so that it has no case that is a literal 0. SymPy
+ * raises each case of a Piecewise to the power, and cannot lambdify what it makes of 1 / 0. */
 static void hide_zeros(sk_term *last) {
     const sk_term *first = sk_operand_start(last);
     for (sk_term *term = last; term > first; term--)
@@ -129,14 +131,15 @@ static shape spell_call(sk_term *call, shape a, shape b) {
         own.may_be_nan = own.has_cases || b.may_be_nan;
         own.has_cases = true;
     } else if (function == SK_IF_NEGATIVE) {
-        /* It has no spelling without a condition, and SymPy refuses to compare a NaN. */
+        /* ifneg cannot be written without a condition, and SymPy refuses to compare a NaN. */
         own.needs_definitions |= a.has_cases || a.may_be_nan;
         own.has_cases = own.has_ifneg = true;
     }
     return own;
 }
 
-/* Readies a formula with no functions of the job's for `spellings`, in place. */
+/* Readies a formula for writing, in place, and gives its shape. It must call none of the job's
+ * functions. */
 static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
     SK_TRY(sk_write_out_formulas(expression, to->arena, SK_TO_SYMPY, false, to->err));
     sk_fold_constants(expression, SK_IN_FLOAT64);
@@ -192,78 +195,79 @@ typedef struct {
     sk_notation notation;
 } definer;
 
-static sk_status define_piece(definer *own, const sk_expression *piece, meaning *result) {
-    const sk_export *to = own->to;
+static sk_status define_piece(definer *self, const sk_expression *piece, meaning *result) {
+    const sk_export *to = self->to;
     sk_expression plain;
     SK_TRY(sk_expression_inline(&plain, to->arena, piece, sk_user_bodies(to->model->functions),
                                 MOST_PIECE, to->err));
     for (sk_term *term = plain.terms; term < plain.terms + plain.count; term++)
         if (term->kind == SK_TERM_NAME &&
-            !(own->symbols[term->index] = own->meanings[term->index].symbol))
-            *term = (sk_term){SK_TERM_NUMBER, 0, own->meanings[term->index].number};
+            !(self->symbols[term->index] = self->meanings[term->index].symbol))
+            *term = (sk_term){SK_TERM_NUMBER, 0, self->meanings[term->index].number};
     shape whole;
     SK_TRY(spell(to, &plain, &whole));
-    if (whole.written > MOST_PIECE || whole.height > MOST_HEIGHT || own->defined > MOST_DEFINITIONS)
+    if (whole.written > MOST_PIECE || whole.height > MOST_HEIGHT ||
+        self->defined > MOST_DEFINITIONS)
         return SK_FAIL(to->err, SK_BAD_INPUT, "it is too large");
     if (plain.count == 1) {
         const bool named = plain.terms->kind == SK_TERM_NAME;
-        *result = (meaning){named ? own->symbols[plain.terms->index] : NULL, plain.terms->number};
+        *result = (meaning){named ? self->symbols[plain.terms->index] : NULL, plain.terms->number};
         return SK_OK;
     }
-    if (!(result->symbol = sk_step_name(to->model->schema, own->defined++, to->arena)))
+    if (!(result->symbol = sk_step_name(to->model->schema, self->defined++, to->arena)))
         return SK_NO_MEMORY(to->err);
-    sk_text_add(to->out, "%s(", own->defined > 1 ? ", " : "");
+    sk_text_add(to->out, "%s(", self->defined > 1 ? ", " : "");
     symbol(to->out, result->symbol);
     sk_text_add(to->out, ", ");
-    sk_write_expression(to->out, &plain, own->symbols, NULL, &own->notation);
+    sk_write_expression(to->out, &plain, self->symbols, NULL, &self->notation);
     sk_text_add(to->out, ")");
     return SK_OK;
 }
 
 /* A definition for each function, so that no Piecewise holds another. */
-static sk_status define(definer *own, const sk_expression *expression, meaning *result) {
+static sk_status define(definer *self, const sk_expression *expression, meaning *result) {
     sk_pieces pieces;
-    SK_TRY(sk_cut_formula(&pieces, own->to->arena, expression, SK_IN_FLOAT64, 1, own->name_count,
-                          own->to->err));
+    SK_TRY(sk_cut_formula(&pieces, self->to->arena, expression, SK_IN_FLOAT64, 1, self->name_count,
+                          self->to->err));
     for (uint32_t i = 0; i < pieces.count; i++)
-        SK_TRY(define_piece(own, &pieces.items[i],
-                            i + 1 < pieces.count ? &own->meanings[own->name_count + i] : result));
+        SK_TRY(define_piece(self, &pieces.items[i],
+                            i + 1 < pieces.count ? &self->meanings[self->name_count + i] : result));
     return SK_OK;
 }
 
 /* Each iteration defines every step anew. */
-static sk_status define_listing(definer *own, const sk_listing *listing, meaning *result) {
-    sk_arena *arena = own->to->arena;
-    const sk_schema *schema = own->to->model->schema;
+static sk_status define_listing(definer *self, const sk_listing *listing, meaning *result) {
+    sk_arena *arena = self->to->arena;
+    const sk_schema *schema = self->to->model->schema;
     const uint32_t count = listing->step_count, iterations = SK_MAX(listing->iterations, 1);
     if ((uint64_t)count * iterations > MOST_DEFINITIONS)
-        return SK_FAIL(own->to->err, SK_BAD_INPUT, "it is too large");
-    own->name_count = schema->input_count + count;
-    own->meanings = SK_NEW(arena, meaning, own->name_count + sk_listing_terms(listing));
-    own->symbols = SK_NEW(arena, const char *, own->name_count + sk_listing_terms(listing));
+        return SK_FAIL(self->to->err, SK_BAD_INPUT, "it is too large");
+    self->name_count = schema->input_count + count;
+    self->meanings = SK_NEW(arena, meaning, self->name_count + sk_listing_terms(listing));
+    self->symbols = SK_NEW(arena, const char *, self->name_count + sk_listing_terms(listing));
     meaning *next = SK_NEW(arena, meaning, count);
-    if (!own->meanings || !own->symbols || !next)
-        return SK_NO_MEMORY(own->to->err);
+    if (!self->meanings || !self->symbols || !next)
+        return SK_NO_MEMORY(self->to->err);
     for (uint32_t i = 0; i < schema->input_count; i++)
-        own->meanings[i].symbol = schema->names[i];
-    meaning *steps = own->meanings + schema->input_count;
+        self->meanings[i].symbol = schema->names[i];
+    meaning *steps = self->meanings + schema->input_count;
     for (uint32_t iteration = 0; iteration < iterations; iteration++) {
         for (uint32_t i = 0; i < count; i++)
             SK_TRY(
-                define(own, &listing->steps[i], sk_steps_at_once(listing) ? &next[i] : &steps[i]));
+                define(self, &listing->steps[i], sk_steps_at_once(listing) ? &next[i] : &steps[i]));
         if (sk_steps_at_once(listing))
             memcpy(steps, next, count * sizeof *steps);
     }
-    return define(own, &listing->value, result);
+    return define(self, &listing->value, result);
 }
 
 static sk_status write_definitions(const sk_export *to, uint32_t count,
                                    const sk_notation *notation) {
     meaning values[SK_MAX_CLASSES] = {0};
-    definer own = {.to = to, .notation = *notation};
+    definer self = {.to = to, .notation = *notation};
     sk_text_add(to->out, "([");
     for (uint32_t k = 0; k < count; k++) {
-        const sk_status status = define_listing(&own, &to->model->listings[k], &values[k]);
+        const sk_status status = define_listing(&self, &to->model->listings[k], &values[k]);
         if (status == SK_BAD_INPUT)
             sk_error_set(to->err, "the model is too large for SymPy; export it to python or c");
         SK_TRY(status);

@@ -13,7 +13,7 @@
 
 enum { MAE, MSE };
 
-/* A result keeps no more of a picture than the middle so many pixels each way. */
+/* A result keeps at most the middle of a picture, this many pixels wide and high. */
 enum { MOST_SHOWN = 512 };
 
 static const char *const losses[] = {"mae", "mse", NULL};
@@ -37,15 +37,15 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         {SK_KEY(image_filter, sample) SK_KEY_COUNT, "2048", 2, 1 << 30},
         {SK_KEY(image_filter, loss) SK_KEY_CHOICE, "mae", .choices = losses},
         {0}};
-    image_filter *own = SK_NEW(job->arena, image_filter, 1);
-    if (!own)
+    image_filter *self = SK_NEW(job->arena, image_filter, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *problem = &own->problem;
-    own->section = section;
-    SK_TRY(sk_job_read(job, section, keys, own, err));
-    own->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = losses[own->loss]};
-    SK_TRY(sk_pairs_configure(job, own->train, err));
-    return sk_pairs_configure(job, own->validate, err);
+    *problem = &self->problem;
+    self->section = section;
+    SK_TRY(sk_job_read(job, section, keys, self, err));
+    self->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = losses[self->loss]};
+    SK_TRY(sk_pairs_configure(job, self->train, err));
+    return sk_pairs_configure(job, self->validate, err);
 }
 
 static void add_bearing(sk_text *name, int steps, const char *less, const char *more) {
@@ -54,13 +54,13 @@ static void add_bearing(sk_text *name, int steps, const char *less, const char *
                     SK_MAX(steps, -steps));
 }
 
-/* `bytes` is the least that the job needs, unless `finds_colour` makes it exact. */
-static sk_status check_memory(const image_filter *own, bool finds_colour, uint64_t *bytes,
+/* `bytes` is a lower bound on the job's memory. With `finds_colour`, it is exact. */
+static sk_status check_memory(const image_filter *self, bool finds_colour, uint64_t *bytes,
                               sk_error *err) {
     sk_pairs_size training, validating;
-    SK_TRY(sk_pairs_measure(own->train, own->radius, finds_colour, &training, err));
-    SK_TRY(sk_pairs_measure(own->validate, own->radius, false, &validating, err));
-    *bytes = training.interior * (sk_filter_inputs(own->radius) + 1) * sizeof(float) +
+    SK_TRY(sk_pairs_measure(self->train, self->radius, finds_colour, &training, err));
+    SK_TRY(sk_pairs_measure(self->validate, self->radius, false, &validating, err));
+    *bytes = training.interior * (sk_filter_inputs(self->radius) + 1) * sizeof(float) +
              (training.samples + validating.samples) * sizeof(uint16_t);
     if (*bytes <= sk_host_memory())
         return SK_OK;
@@ -74,17 +74,17 @@ static sk_status check_memory(const image_filter *own, bool finds_colour, uint64
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
     (void)listener;
-    const image_filter *own = (const image_filter *)problem;
-    const int radius = (int)own->radius;
-    if (!own->train || own->train->count == 0)
-        return SK_NODE_FAIL(own->section, err, "needs `train: [[input.png, wanted.png]]`");
+    const image_filter *self = (const image_filter *)problem;
+    const int radius = (int)self->radius;
+    if (!self->train || self->train->count == 0)
+        return SK_NODE_FAIL(self->section, err, "needs `train: [[input.png, wanted.png]]`");
     uint64_t bytes;
-    SK_TRY(check_memory(own, false, &bytes, err));
+    SK_TRY(check_memory(self, false, &bytes, err));
     if (3 * bytes > sk_host_memory()) /* in colour, the images may not fit */
-        SK_TRY(check_memory(own, true, &bytes, err));
-    SK_TRY(sk_pairs_load(own->train, "train", own->radius, arena, arrays, err));
-    SK_TRY(sk_pairs_load(own->validate, "validate", own->radius, arena, arrays, err));
-    sk_arrays_add(arrays, "radius", SK_U32, 1, 0, (void *)&own->radius);
+        SK_TRY(check_memory(self, true, &bytes, err));
+    SK_TRY(sk_pairs_load(self->train, "train", self->radius, arena, arrays, err));
+    SK_TRY(sk_pairs_load(self->validate, "validate", self->radius, arena, arrays, err));
+    sk_arrays_add(arrays, "radius", SK_U32, 1, 0, (void *)&self->radius);
     sk_text names = {0};
     for (int down = -radius; down <= radius; down++)
         for (int right = -radius; right <= radius; right++) {
@@ -96,7 +96,7 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     return sk_schema_pack_plain(&names, arena, arrays, err);
 }
 
-/* Gives the place after the pair's rows. */
+/* Writes one column's values for a pair of images, and gives the place after them. */
 static float *fill_column(const sk_image_pair *pair, uint32_t radius, uint32_t column, float *to) {
     const sk_image_shape shape = pair->input.shape;
     for (uint32_t plane = 0; plane < shape.planes; plane++)
@@ -108,39 +108,39 @@ static float *fill_column(const sk_image_pair *pair, uint32_t radius, uint32_t c
     return to;
 }
 
-static sk_status make_cases(image_filter *own, uint32_t rows, sk_arena *arena, sk_error *err) {
-    const sk_loss loss = {own->loss == MAE ? SK_LOSS_CLIPPED_ABSOLUTE : SK_LOSS_CLIPPED_SQUARED,
+static sk_status make_cases(image_filter *self, uint32_t rows, sk_arena *arena, sk_error *err) {
+    const sk_loss loss = {self->loss == MAE ? SK_LOSS_CLIPPED_ABSOLUTE : SK_LOSS_CLIPPED_SQUARED,
                           SK_WHITE, NULL};
-    sk_cases whole = {NULL, sk_filter_inputs(own->radius), rows, SK_DIVIDE_UP(rows, SK_BLOCK_ROWS),
+    sk_cases whole = {NULL, sk_filter_inputs(self->radius), rows, SK_DIVIDE_UP(rows, SK_BLOCK_ROWS),
                       .loss = loss};
     if (!(whole.columns = SK_NEW(arena, float, sk_cases_words(&whole))))
         return SK_NO_MEMORY(err);
     for (uint32_t column = 0; column <= whole.inputs; column++) {
         float *to = (float *)sk_cases_column(&whole, column, 0);
-        for (uint32_t i = 0; i < own->training.count; i++)
-            to = fill_column(&own->training.items[i], own->radius, column, to);
+        for (uint32_t i = 0; i < self->training.count; i++)
+            to = fill_column(&self->training.items[i], self->radius, column, to);
     }
-    return sk_cases_take(&own->problem.cases, &whole, own->sample, 0, arena, err);
+    return sk_cases_take(&self->problem.cases, &whole, self->sample, 0, arena, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    image_filter *own = (image_filter *)problem;
-    SK_TRY(sk_schema_unpack(arrays, arena, &own->schema, err));
-    SK_TRY(sk_pairs_unpack(arrays, "train", arena, &own->training, err));
-    SK_TRY(sk_pairs_unpack(arrays, "validate", arena, &own->validating, err));
-    const uint32_t rows = (uint32_t)sk_pairs_interior(own->training, own->radius),
-                   side = 2 * own->radius + 1;
-    SK_TRY(make_cases(own, rows, arena, err));
+    image_filter *self = (image_filter *)problem;
+    SK_TRY(sk_schema_unpack(arrays, arena, &self->schema, err));
+    SK_TRY(sk_pairs_unpack(arrays, "train", arena, &self->training, err));
+    SK_TRY(sk_pairs_unpack(arrays, "validate", arena, &self->validating, err));
+    const uint32_t rows = (uint32_t)sk_pairs_interior(self->training, self->radius),
+                   side = 2 * self->radius + 1;
+    SK_TRY(make_cases(self, rows, arena, err));
     /* An error of a hundredth of a level is lost in rounding. */
     problem->units =
-        (sk_units){1.0 / problem->cases.rows, own->loss == MAE ? 1e-2 : 1e-4, .reach = 1};
+        (sk_units){1.0 / problem->cases.rows, self->loss == MAE ? 1e-2 : 1e-4, .reach = 1};
     problem->price = (sk_price){5e-4, .floor = problem->units.floor, .rows = rows};
     snprintf(
         problem->outline, sizeof problem->outline,
         "a %u x %u image filter, with %u pixel%s in %u pair%s to train, and %u pair%s to validate",
-        side, side, rows, sk_plural(rows), own->training.count, sk_plural(own->training.count),
-        own->validating.count, sk_plural(own->validating.count));
+        side, side, rows, sk_plural(rows), self->training.count, sk_plural(self->training.count),
+        self->validating.count, sk_plural(self->validating.count));
     return SK_OK;
 }
 
@@ -170,22 +170,23 @@ static void add_errors(errors *sums, const sk_image *made, const sk_image *wante
             }
 }
 
-/* Of the images as `predict` would write them, at the depth of those that are wanted. */
-static sk_status measure_pairs(const image_filter *own, const sk_model *model, sk_image_pairs pairs,
-                               sk_measures *measures, sk_error *err) {
+/* Measures the errors of the images as `predict` would write them, at the bit depth of the wanted
+ * images. */
+static sk_status measure_pairs(const image_filter *self, const sk_model *model,
+                               sk_image_pairs pairs, sk_measures *measures, sk_error *err) {
     errors sums = {0};
     sk_status status = SK_OK;
     for (uint32_t i = 0; status == SK_OK && i < pairs.count; i++) {
         const sk_image_pair *pair = &pairs.items[i];
         sk_arena arena = {0};
         sk_image made;
-        status = sk_filter_image(model, own->radius, &pair->input, pair->wanted.shape.depth, &arena,
-                                 &made, err);
+        status = sk_filter_image(model, self->radius, &pair->input, pair->wanted.shape.depth,
+                                 &arena, &made, err);
         if (status == SK_OK)
-            add_errors(&sums, &made, &pair->wanted, own->radius);
+            add_errors(&sums, &made, &pair->wanted, self->radius);
         sk_arena_free(&arena);
     }
-    const double pixels = (double)sk_pairs_interior(pairs, own->radius);
+    const double pixels = (double)sk_pairs_interior(pairs, self->radius);
     *measures = (sk_measures){pairs.count ? 4 : 0,
                               {{"mae", sums.distances / pixels},
                                {"mse", sums.squares / pixels},
@@ -201,7 +202,7 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
                                    {SK_TERM_FUNCTION, SK_MAXIMUM, 0},
                                    {SK_TERM_NUMBER, 0, SK_WHITE},
                                    {SK_TERM_FUNCTION, SK_MINIMUM, 0}};
-    const image_filter *own = (const image_filter *)problem;
+    const image_filter *self = (const image_filter *)problem;
     sk_term *terms = SK_NEW(arena, sk_term, program.value.count + SK_LENGTH(clip));
     if (!terms)
         return SK_NO_MEMORY(err);
@@ -212,9 +213,9 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     }
     memcpy(terms + program.value.count, clip, sizeof clip);
     program.value.count += SK_LENGTH(clip);
-    const sk_model model = {&own->schema, style->functions, &program};
+    const sk_model model = {&self->schema, style->functions, &program};
     sk_measures measures;
-    SK_TRY(measure_pairs(own, &model, own->training, &measures, err));
+    SK_TRY(measure_pairs(self, &model, self->training, &measures, err));
     solution->fitness = sk_measure_of(&measures, problem->fitness_name);
     sk_text text = {0};
     sk_model_write(&text, &model);
@@ -224,12 +225,12 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
 static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
                          sk_summary *summary, sk_error *err) {
     (void)style;
-    const image_filter *own = (const image_filter *)problem;
+    const image_filter *self = (const image_filter *)problem;
     sk_model model;
     sk_measures train = {0}, test = {0};
-    SK_TRY(sk_model_parse(&model, summary->values.arena, &own->schema, solution->text, err));
-    SK_TRY(measure_pairs(own, &model, own->training, &train, err));
-    SK_TRY(measure_pairs(own, &model, own->validating, &test, err));
+    SK_TRY(sk_model_parse(&model, summary->values.arena, &self->schema, solution->text, err));
+    SK_TRY(measure_pairs(self, &model, self->training, &train, err));
+    SK_TRY(measure_pairs(self, &model, self->validating, &test, err));
     sk_values_put_measures(&summary->values, "train", &train);
     sk_values_put_measures(&summary->values, "test", &test);
     return SK_OK;
@@ -251,15 +252,16 @@ static sk_status add_picture(const sk_image *image, const char *name, sk_arena *
     return SK_OK;
 }
 
-/* For the first pair that is validated on, or else trained on. */
+/* Keeps pictures of the first validation pair, or if there is none, of the first training pair. */
 static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err) {
-    const image_filter *own = (const image_filter *)problem;
-    const sk_image_pair *pair = own->validating.count ? own->validating.items : own->training.items;
+    const image_filter *self = (const image_filter *)problem;
+    const sk_image_pair *pair =
+        self->validating.count ? self->validating.items : self->training.items;
     sk_model model;
     sk_image made;
-    SK_TRY(sk_model_parse(&model, arena, &own->schema, text, err));
-    SK_TRY(sk_filter_image(&model, own->radius, &pair->input, pair->wanted.shape.depth, arena,
+    SK_TRY(sk_model_parse(&model, arena, &self->schema, text, err));
+    SK_TRY(sk_filter_image(&model, self->radius, &pair->input, pair->wanted.shape.depth, arena,
                            &made, err));
     uint32_t *shape = sk_arrays_new(arrays, arena, "shape", SK_U32, 3, 0);
     if (!shape)

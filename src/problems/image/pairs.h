@@ -40,7 +40,8 @@ sk_status sk_pairs_load(const sk_node *list, const char *name, uint32_t radius, 
 sk_status sk_pairs_unpack(const sk_arrays *arrays, const char *name, sk_arena *arena,
                           sk_image_pairs *pairs, sk_error *err);
 
-/* The samples that are `radius` or more from the edges, and so that filters are judged on. */
+/* Counts the samples that are `radius` or more from the edges, which are those that filters are
+ * scored on. */
 uint64_t sk_pairs_interior(sk_image_pairs pairs, uint32_t radius);
 
 #endif

@@ -11,8 +11,8 @@ static const double forgiven = 1e-10;
 static double cross(sk_point a, sk_point b) { return a.x * b.y - a.y * b.x; }
 static double dot(sk_point a, sk_point b) { return a.x * b.x + a.y * b.y; }
 
-/* Positive for a point on its left. */
-static double hand_of(sk_side side, sk_point point) {
+/* A cross product, which is positive if the point is on the left of the side. */
+static double cross_product(sk_side side, sk_point point) {
     return cross(sk_point_less(side.to, side.from), sk_point_less(point, side.from));
 }
 
@@ -32,7 +32,7 @@ double sk_area_of(const sk_region *region) {
         return M_PI * region->radius * region->radius;
     double twice = 0;
     EACH_SIDE (side, region)
-        twice += hand_of(*side, region->sides->from);
+        twice += cross_product(*side, region->sides->from);
     return twice / 2;
 }
 
@@ -52,12 +52,12 @@ bool sk_region_has(const sk_region *region, sk_point point) {
     bool inside = false;
     EACH_SIDE (side, region)
         if ((side->from.y > point.y) != (side->to.y > point.y))
-            inside ^= (hand_of(*side, point) > 0) == (side->to.y > point.y);
+            inside ^= (cross_product(*side, point) > 0) == (side->to.y > point.y);
     return inside;
 }
 
 static bool straddles(sk_side line, sk_side side) {
-    const double from = hand_of(line, side.from), to = hand_of(line, side.to);
+    const double from = cross_product(line, side.from), to = cross_product(line, side.to);
     return SK_MIN(from, to) <= 0 && SK_MAX(from, to) >= 0;
 }
 
@@ -86,12 +86,12 @@ static double area_between(sk_side a, sk_side b) {
     return (to - from) / 2 * (low >= 0 ? high + low : high * high / (high - low));
 }
 
-/* The first is a signed sum of what is below its sides, and the second of what is above its own. So
- * no triangles are needed, and no case is special. */
+/* The first polygon is a signed sum of the areas below its sides, and the second of the areas above
+ * its own. So this needs no triangulation, and has no special cases. */
 double sk_shared_area(const sk_region *a, const sk_region *b, sk_point shift) {
     double area = 0;
-    EACH_SIDE (own, a) {
-        const sk_side moved = {sk_point_less(own->from, shift), sk_point_less(own->to, shift)};
+    EACH_SIDE (self, a) {
+        const sk_side moved = {sk_point_less(self->from, shift), sk_point_less(self->to, shift)};
         EACH_SIDE (other, b) {
             const bool opposed = (moved.to.x > moved.from.x) != (other->to.x > other->from.x);
             area += (opposed ? 1 : -1) * area_between(moved, *other);

@@ -46,8 +46,8 @@ bool sk_sides_meet(sk_side a, sk_side b);
 /* The area that two polygons share, once the second is moved. */
 double sk_shared_area(const sk_region *a, const sk_region *b, sk_point shift);
 
-/* For two polygons or two circles, once the second is moved. These two forgive 10^-10 of the
- * piece's area, or of its radius. */
+/* For two polygons or two circles, once the second is moved. This and the next have a tolerance of
+ * 10^-10 of the piece's area, or of its radius. */
 bool sk_pieces_overlap(const sk_region *a, const sk_region *b, sk_point shift);
 bool sk_piece_fits(const sk_region *sheet, const sk_region *piece, sk_point shift);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* By default, a square of the piece's area is about so many steps wide. */
+/* By default, a square with the piece's area is about this many lattice steps wide. */
 enum { STEPS_ACROSS = 7, MOST_SPOTS = 1 << 24 };
 
 static sk_status add_pose(sk_lattice *lattice, const sk_region *piece, double degrees,
@@ -23,7 +23,8 @@ static sk_status add_pose(sk_lattice *lattice, const sk_region *piece, double de
     return SK_OK;
 }
 
-/* Euclid's, where a remainder within `slack` of 0 is none. */
+/* The greatest common divisor, by Euclid's algorithm. A remainder within `slack` of 0 counts as
+ * none. */
 static double common_measure(double a, double b, double slack) {
     for (b = fabs(b); b > slack;) {
         const double rest = fabs(a - b * floor(a / b + 0.5));
@@ -33,7 +34,7 @@ static double common_measure(double a, double b, double slack) {
     return a;
 }
 
-/* Takes a region's corners, along one axis, into their common measure; and sees whether any side
+/* Updates the common divisor of the corners' coordinates along one axis, and notes whether any side
  * slants. */
 static void measure(const sk_region *region, bool upward, double slack, double *unit,
                     bool *slants) {
@@ -49,9 +50,9 @@ static double extent_of(const sk_pose *pose, bool upward) {
     return upward ? pose->box.high.y - pose->box.low.y : pose->box.high.x - pose->box.low.x;
 }
 
-/* Of the steps near the one wanted that divide some pose's extent, that which wastes least in
- * rounding up the others'. */
-static double thriftiest_step(const sk_lattice *lattice, bool upward, double wanted) {
+/* Considers the steps near the wanted one that divide some pose's extent, and gives the one that
+ * wastes least in rounding up the other poses' extents. */
+static double least_wasteful_step(const sk_lattice *lattice, bool upward, double wanted) {
     const sk_pose *end = lattice->poses + lattice->pose_count;
     double best = wanted, least = HUGE_VAL;
     for (const sk_pose *pose = lattice->poses; pose < end; pose++) {
@@ -69,8 +70,9 @@ static double thriftiest_step(const sk_lattice *lattice, bool upward, double wan
     return best;
 }
 
-/* Circles can lie in squares, or within 1% of hexagons. A drawing on squared paper keeps to its
- * squares, and needs no finer ones unless it has slants. */
+/* The lattice's step along one axis. Circles get one that allows square packing, and hexagonal
+ * packing to within 1%. A drawing whose corners lie on a grid keeps that grid, which is refined
+ * only if it has slanting sides. */
 static double choose_step(const sk_lattice *lattice, bool upward) {
     const sk_region *piece = &lattice->poses->region;
     if (piece->count == 0)
@@ -84,7 +86,7 @@ static double choose_step(const sk_lattice *lattice, bool upward) {
     measure(&lattice->sheet, upward, slack, &unit, &slants);
     const double least = wanted * (slants ? 0.75 : 0.5);
     if (own < least)
-        return thriftiest_step(lattice, upward, wanted);
+        return least_wasteful_step(lattice, upward, wanted);
     if (unit >= least && !slants)
         return unit;
     unit = unit >= least ? unit : own;

@@ -7,14 +7,15 @@
 
 enum { SK_MOST_TURNS = 72 };
 
-/* The piece, turned. */
+/* A pose is the piece at one of its rotations. */
 typedef struct {
     sk_region region;
     sk_box box;
     double degrees;
 } sk_pose;
 
-/* The low corner of the pose's box is so many steps from that of the sheet's. */
+/* A spot is a pose at one place: the low corner of its box is so many steps from that of the
+ * sheet's. */
 typedef struct {
     int32_t pose, column, row;
 } sk_spot;
@@ -30,12 +31,13 @@ typedef struct {
     uint32_t spot_count;
 } sk_lattice;
 
-/* Fills in all the rest from the sheet, and the step unless that is 0. A turn that looks like an
- * earlier one is left out. Bad input has a message to which the caller adds the place. */
+/* Fills in the other fields from the sheet, and chooses the step if that is 0. A rotation that
+ * looks like an earlier one is left out. The caller adds the file's name to any message. */
 sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const double *turns,
                           uint32_t turn_count, sk_arena *arena, sk_error *err);
 
-/* The same for any two spots that lie alike to each other, whatever the rounding. */
+/* The answer depends only on how the two spots lie relative to each other, whatever the
+ * rounding. */
 bool sk_spots_overlap(const sk_lattice *lattice, sk_spot first, sk_spot second);
 
 /* Where the piece's origin goes. */
@@ -44,8 +46,8 @@ static inline sk_point sk_spot_shift(const sk_lattice *lattice, sk_spot spot) {
     return (sk_point){low.x + spot.column * lattice->step.x, low.y + spot.row * lattice->step.y};
 }
 
-/* Gives all but the links and users of a packing whose species are the spots, and in which two
- * share a resource just if they overlap. */
+/* Makes a packing, but for its links and users. Its species are the spots, and two share a resource
+ * if and only if they overlap. */
 sk_status sk_lattice_cover(const sk_lattice *lattice, sk_cover *cover, sk_arena *arena,
                            sk_error *err);
 

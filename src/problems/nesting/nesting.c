@@ -16,21 +16,21 @@ typedef struct {
     sk_point sheet_origin, piece_origin; /* of the lattice's coordinates, in the user's */
 } nesting;
 
-static sk_status read_rotations(nesting *own, sk_error *err) {
-    const sk_node *node = own->rotations;
+static sk_status read_rotations(nesting *self, sk_error *err) {
+    const sk_node *node = self->rotations;
     if (node->kind == SK_NODE_SCALAR) {
-        if (sk_node_count(node, 1, SK_MOST_TURNS, &own->turn_count, err) != SK_OK)
+        if (sk_node_count(node, 1, SK_MOST_TURNS, &self->turn_count, err) != SK_OK)
             return SK_FAIL(err, SK_BAD_INPUT, "%s; or list the angles, such as [0, 90]",
                            err->message);
-        for (uint32_t i = 0; i < own->turn_count; i++)
-            own->turns[i] = 360.0 * i / own->turn_count;
+        for (uint32_t i = 0; i < self->turn_count; i++)
+            self->turns[i] = 360.0 * i / self->turn_count;
         return SK_OK;
     }
     if (node->kind != SK_NODE_LIST || node->count == 0 || node->count > SK_MOST_TURNS)
         return SK_NODE_FAIL(node, err, "must be a count, or up to %d angles, such as [0, 90]",
                             SK_MOST_TURNS);
     SK_EACH_CHILD (angle, node)
-        SK_TRY(sk_node_number(angle, -360, 360, &own->turns[own->turn_count++], err));
+        SK_TRY(sk_node_number(angle, -360, 360, &self->turns[self->turn_count++], err));
     return SK_OK;
 }
 
@@ -48,15 +48,15 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {SK_KEY(nesting, step) SK_KEY_ANY},
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(nesting), problem, err));
-    nesting *own = (nesting *)*problem;
-    own->problem.fitness_name = "pieces";
-    own->problem.maximises = true;
-    if (!own->rotations)
+    nesting *self = (nesting *)*problem;
+    self->problem.fitness_name = "pieces";
+    self->problem.maximises = true;
+    if (!self->rotations)
         return SK_NODE_FAIL(section, err, "rotations must be 1, if the piece is not to turn");
-    SK_TRY(read_rotations(own, err));
-    if (own->step)
-        SK_TRY(read_step(own->step, &own->lattice.step, err));
-    return sk_need_data(section, own->data, "a file with a sheet and a piece", err);
+    SK_TRY(read_rotations(self, err));
+    if (self->step)
+        SK_TRY(read_step(self->step, &self->lattice.step, err));
+    return sk_need_data(section, self->data, "a file with a sheet and a piece", err);
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
@@ -65,8 +65,8 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
                             &(sk_loading){arena, arrays, listener}, err);
 }
 
-/* A drawing that is far from its origin is moved there, and loses the digits that are only
- * rounding. */
+/* Moves a drawing that is far from its origin to the origin, and drops the digits that are then
+ * only rounding errors. */
 static sk_status bring_near(sk_region *region, sk_point *origin, sk_arena *arena, sk_error *err) {
     const sk_box box = sk_box_of(region);
     const double far = SK_MAX(fabs(box.low.x), fabs(box.low.y));
@@ -91,20 +91,20 @@ static sk_status bring_near(sk_region *region, sk_point *origin, sk_arena *arena
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    nesting *own = (nesting *)problem;
-    sk_lattice *lattice = &own->lattice;
+    nesting *self = (nesting *)problem;
+    sk_lattice *lattice = &self->lattice;
     const sk_array *sheet = sk_arrays_get(arrays, "sheet"), *sides = sk_arrays_get(arrays, "piece");
     const double radius = *(const double *)sk_arrays_get(arrays, "radius")->data;
     sk_region piece = {sides->data, radius > 0 ? 0 : (uint32_t)sides->rows, radius};
     lattice->sheet = (sk_region){sheet->data, (uint32_t)sheet->rows, 0};
-    SK_TRY(bring_near(&lattice->sheet, &own->sheet_origin, arena, err));
-    SK_TRY(bring_near(&piece, &own->piece_origin, arena, err));
+    SK_TRY(bring_near(&lattice->sheet, &self->sheet_origin, arena, err));
+    SK_TRY(bring_near(&piece, &self->piece_origin, arena, err));
     sk_cover cover;
-    sk_status status = sk_lattice_make(lattice, &piece, own->turns, own->turn_count, arena, err);
+    sk_status status = sk_lattice_make(lattice, &piece, self->turns, self->turn_count, arena, err);
     if (status == SK_OK)
         status = sk_lattice_cover(lattice, &cover, arena, err);
     if (status != SK_OK)
-        return SK_FAIL(err, status, "%s: %s", own->data->text, err->message);
+        return SK_FAIL(err, status, "%s: %s", self->data->text, err->message);
     snprintf(problem->outline, sizeof problem->outline,
              "a nesting with %u place%s for a piece, in %u rotation%s and steps of %.6g by %.6g",
              cover.species, sk_plural(cover.species), lattice->pose_count,
@@ -133,15 +133,15 @@ static double verify(const sk_problem *problem, const uint32_t *genes) {
     return 0 - (double)count;
 }
 
-/* With fewer digits, where that moves nothing. */
+/* A coordinate, rounded to fewer digits if that moves it by next to nothing. */
 static json_t *coordinate(double value, double step) {
     const double tidy = fabs(value) < 1e-12 * step ? 0 : sk_with_digits(value, 14);
     return sk_json_number(fabs(tidy - value) < 1e-11 * step ? tidy : value);
 }
 
 static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
-    const nesting *own = (const nesting *)problem;
-    const sk_lattice *lattice = &own->lattice;
+    const nesting *self = (const nesting *)problem;
+    const sk_lattice *lattice = &self->lattice;
     json_t *rows = json_array();
     for (uint32_t i = 0; i < lattice->spot_count; i++) {
         if (!sk_bit_of(genes, i))
@@ -149,7 +149,7 @@ static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
         const sk_point shift = sk_spot_shift(lattice, lattice->spots[i]);
         const double degrees = lattice->poses[lattice->spots[i].pose].degrees;
         const sk_point back =
-            sk_point_less(own->sheet_origin, sk_point_turned(own->piece_origin, degrees));
+            sk_point_less(self->sheet_origin, sk_point_turned(self->piece_origin, degrees));
         sk_json_append(&rows, json_pack("[ooo]", coordinate(shift.x + back.x, lattice->step.x),
                                         coordinate(shift.y + back.y, lattice->step.y),
                                         sk_json_number(degrees)));

@@ -25,22 +25,22 @@ static uint32_t part_named(const char *word) {
 static bool are_same(sk_point a, sk_point b) { return a.x == b.x && a.y == b.y; }
 
 /* Sets each side's start. A corner may be repeated, as the first often is at the end. */
-static sk_status read_corners(reading *own, sk_side *sides, uint32_t room, uint32_t *count,
+static sk_status read_corners(reading *self, sk_side *sides, uint32_t room, uint32_t *count,
                               sk_error *err) {
     static const sk_quantity x = {"a corner's x, or sheet, hole, piece or circle", -1e9, 1e9, false,
                                   false},
                              y = {"a corner's y", -1e9, 1e9, false, true};
-    SK_TRY(sk_instance_word(own->file, &own->word, err));
-    while (own->word && part_named(own->word) == PARTS) {
+    SK_TRY(sk_instance_word(self->file, &self->word, err));
+    while (self->word && part_named(self->word) == PARTS) {
         sk_point corner;
-        SK_TRY(sk_instance_convert(own->file, own->word, &x, &corner.x, err));
-        SK_TRY(sk_instance_number(own->file, &y, &corner.y, err));
+        SK_TRY(sk_instance_convert(self->file, self->word, &x, &corner.x, err));
+        SK_TRY(sk_instance_number(self->file, &y, &corner.y, err));
         if (*count == room)
-            return SK_INSTANCE_FAIL(own->file, err, "a sheet or a piece has at most %d corners",
+            return SK_INSTANCE_FAIL(self->file, err, "a sheet or a piece has at most %d corners",
                                     MOST_SIDES);
         if (*count == 0 || !are_same(corner, sides[*count - 1].from))
             sides[(*count)++].from = corner;
-        SK_TRY(sk_instance_word(own->file, &own->word, err));
+        SK_TRY(sk_instance_word(self->file, &self->word, err));
     }
     *count -= *count > 1 && are_same(sides->from, sides[*count - 1].from);
     return SK_OK;
@@ -55,12 +55,12 @@ static bool crosses_itself(const sk_region *ring) {
 }
 
 /* Adds a ring to a region, running so that the region is on its left. */
-static sk_status read_ring(reading *own, uint32_t part, sk_error *err) {
-    sk_region *whole = part == PIECE ? &own->piece : &own->sheet;
-    sk_side *sides = own->sides[part == PIECE] + whole->count;
+static sk_status read_ring(reading *self, uint32_t part, sk_error *err) {
+    sk_region *whole = part == PIECE ? &self->piece : &self->sheet;
+    sk_side *sides = self->sides[part == PIECE] + whole->count;
     sk_region ring = {sides, 0, 0};
-    sk_instance start = *own->file;
-    SK_TRY(read_corners(own, sides, MOST_SIDES - whole->count, &ring.count, err));
+    sk_instance start = *self->file;
+    SK_TRY(read_corners(self, sides, MOST_SIDES - whole->count, &ring.count, err));
     for (uint32_t i = 0; i < ring.count; i++)
         sides[i].to = sides[(i + 1) % ring.count].from;
     if (ring.count >= 3 && crosses_itself(&ring))
@@ -84,45 +84,45 @@ static sk_status read_ring(reading *own, uint32_t part, sk_error *err) {
     return SK_OK;
 }
 
-static sk_status read_part(reading *own, sk_error *err) {
+static sk_status read_part(reading *self, sk_error *err) {
     static const sk_quantity radius = {"the circle's radius", 1e-9, 1e9, false, false};
-    const uint32_t part = part_named(own->word);
+    const uint32_t part = part_named(self->word);
     if (part == PARTS)
-        return SK_INSTANCE_FAIL(own->file, err,
+        return SK_INSTANCE_FAIL(self->file, err,
                                 "expected sheet, hole, piece or circle, and not '%.40s'",
-                                sk_is_utf8(own->word) ? own->word : "?");
-    if (part == HOLE && own->sheet.count == 0)
-        return SK_INSTANCE_FAIL(own->file, err, "a hole comes after its sheet");
-    if (part == SHEET ? own->sheet.count
-                      : part != HOLE && (own->piece.count || own->piece.radius > 0))
-        return SK_INSTANCE_FAIL(own->file, err, "a nesting has one %s",
+                                sk_is_utf8(self->word) ? self->word : "?");
+    if (part == HOLE && self->sheet.count == 0)
+        return SK_INSTANCE_FAIL(self->file, err, "a hole comes after its sheet");
+    if (part == SHEET ? self->sheet.count
+                      : part != HOLE && (self->piece.count || self->piece.radius > 0))
+        return SK_INSTANCE_FAIL(self->file, err, "a nesting has one %s",
                                 part == SHEET ? "sheet" : "piece or circle, which is copied");
     if (part != CIRCLE)
-        return read_ring(own, part, err);
-    SK_TRY(sk_instance_number(own->file, &radius, &own->piece.radius, err));
-    return sk_instance_word(own->file, &own->word, err);
+        return read_ring(self, part, err);
+    SK_TRY(sk_instance_number(self->file, &radius, &self->piece.radius, err));
+    return sk_instance_word(self->file, &self->word, err);
 }
 
 sk_status sk_read_outlines(sk_instance *file, void *context, sk_error *err) {
     const sk_loading *to = context;
-    reading own = {file, .sides = {SK_NEW(to->arena, sk_side, MOST_SIDES),
-                                   SK_NEW(to->arena, sk_side, MOST_SIDES)}};
+    reading self = {file, .sides = {SK_NEW(to->arena, sk_side, MOST_SIDES),
+                                    SK_NEW(to->arena, sk_side, MOST_SIDES)}};
     double *radius = sk_arrays_new(to->arrays, to->arena, "radius", SK_F64, 1, 0);
-    if (!own.sides[0] || !own.sides[1] || !radius)
+    if (!self.sides[0] || !self.sides[1] || !radius)
         return SK_NO_MEMORY(err);
-    own.sheet.sides = own.sides[0];
-    own.piece.sides = own.sides[1];
-    SK_TRY(sk_instance_word(file, &own.word, err));
-    while (own.word)
-        SK_TRY(read_part(&own, err));
-    if (own.sheet.count == 0)
+    self.sheet.sides = self.sides[0];
+    self.piece.sides = self.sides[1];
+    SK_TRY(sk_instance_word(file, &self.word, err));
+    while (self.word)
+        SK_TRY(read_part(&self, err));
+    if (self.sheet.count == 0)
         return SK_INSTANCE_FAIL(file, err,
                                 "the file needs a line such as `sheet 0 0  9 0  9 5  0 5`");
-    if (own.piece.count == 0 && own.piece.radius == 0)
+    if (self.piece.count == 0 && self.piece.radius == 0)
         return SK_INSTANCE_FAIL(
             file, err, "the file needs a line such as `piece 0 0  2 0  0 1` or `circle 1`");
-    *radius = own.piece.radius;
-    sk_arrays_add(to->arrays, "sheet", SK_F64, own.sheet.count, 4, own.sides[0]);
-    sk_arrays_add(to->arrays, "piece", SK_F64, SK_MAX(own.piece.count, 1), 4, own.sides[1]);
+    *radius = self.piece.radius;
+    sk_arrays_add(to->arrays, "sheet", SK_F64, self.sheet.count, 4, self.sides[0]);
+    sk_arrays_add(to->arrays, "piece", SK_F64, SK_MAX(self.piece.count, 1), 4, self.sides[1]);
     return SK_OK;
 }

@@ -13,28 +13,29 @@ typedef struct {
     double scale;
 } canvas;
 
-static sk_point to_pixels(const canvas *own, sk_point point) {
-    return (sk_point){MARGIN + (point.x - own->box.low.x) * own->scale,
-                      MARGIN + (own->box.high.y - point.y) * own->scale};
+static sk_point to_pixels(const canvas *self, sk_point point) {
+    return (sk_point){MARGIN + (point.x - self->box.low.x) * self->scale,
+                      MARGIN + (self->box.high.y - point.y) * self->scale};
 }
 
-static void add_point(const canvas *own, const char *before, sk_point point) {
-    point = to_pixels(own, point);
-    sk_text_add(own->svg, "%s%.2f,%.2f", before, point.x, point.y);
+static void add_point(const canvas *self, const char *before, sk_point point) {
+    point = to_pixels(self, point);
+    sk_text_add(self->svg, "%s%.2f,%.2f", before, point.x, point.y);
 }
 
-static void draw_piece(const canvas *own, const sk_region *piece, sk_point at, double degrees) {
+static void draw_piece(const canvas *self, const sk_region *piece, sk_point at, double degrees) {
     if (piece->radius > 0) {
-        at = to_pixels(own, at);
-        sk_text_add(own->svg, "<circle cx='%.2f' cy='%.2f' r='%.2f'/>\n", at.x, at.y,
-                    piece->radius * own->scale);
+        at = to_pixels(self, at);
+        sk_text_add(self->svg, "<circle cx='%.2f' cy='%.2f' r='%.2f'/>\n", at.x, at.y,
+                    piece->radius * self->scale);
         return;
     }
     for (uint32_t i = 0; i < piece->count; i++) {
         const sk_point turned = sk_point_turned(piece->sides[i].from, degrees);
-        add_point(own, i ? " " : "<polygon points='", (sk_point){at.x + turned.x, at.y + turned.y});
+        add_point(self, i ? " " : "<polygon points='",
+                  (sk_point){at.x + turned.x, at.y + turned.y});
     }
-    sk_text_add(own->svg, "'/>\n");
+    sk_text_add(self->svg, "'/>\n");
 }
 
 static const sk_array *find(const sk_arrays *arrays, const char *name, uint64_t columns) {
@@ -43,7 +44,7 @@ static const sk_array *find(const sk_arrays *arrays, const char *name, uint64_t 
                                                                                       : NULL;
 }
 
-static bool draw_pieces(const canvas *own, const sk_region *piece, const char *solution) {
+static bool draw_pieces(const canvas *self, const sk_region *piece, const char *solution) {
     json_t *places = json_loads(solution, JSON_DECODE_INT_AS_REAL, NULL);
     bool is_whole = places != NULL;
     for (size_t i = 0; is_whole && i < json_array_size(places); i++) {
@@ -52,7 +53,7 @@ static bool draw_pieces(const canvas *own, const sk_region *piece, const char *s
         is_whole = json_unpack(json_array_get(places, i), "[fff!]", &at.x, &at.y, &degrees) == 0 &&
                    fabs(degrees) <= 360;
         if (is_whole)
-            draw_piece(own, piece, at, degrees);
+            draw_piece(self, piece, at, degrees);
     }
     json_decref(places);
     return is_whole;
@@ -68,17 +69,18 @@ bool sk_draw_nesting(const sk_values *values, sk_text *svg) {
                     piece = {sides->data, (uint32_t)sides->rows, *(const double *)radius->data};
     const sk_box box = sk_box_of(&sheet);
     const sk_point size = sk_point_less(box.high, box.low);
-    const canvas own = {svg, box, PIXELS / SK_MAX(size.x, size.y)};
-    const double width = size.x * own.scale + 2 * MARGIN, height = size.y * own.scale + 2 * MARGIN;
+    const canvas self = {svg, box, PIXELS / SK_MAX(size.x, size.y)};
+    const double width = size.x * self.scale + 2 * MARGIN,
+                 height = size.y * self.scale + 2 * MARGIN;
     sk_text_add(svg,
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
                 "viewBox='0 0 %.0f %.0f'>\n<g fill='#0072b2' stroke='white'>\n",
                 width, height, width, height);
-    const bool is_whole = draw_pieces(&own, &piece, sk_values_text(values, "best/solution"));
+    const bool is_whole = draw_pieces(&self, &piece, sk_values_text(values, "best/solution"));
     sk_text_add(svg, "</g>\n<path stroke='black' stroke-width='2' stroke-linecap='round' d='");
     for (uint32_t i = 0; i < sheet.count; i++) {
-        add_point(&own, "M", sheet.sides[i].from);
-        add_point(&own, "L", sheet.sides[i].to);
+        add_point(&self, "M", sheet.sides[i].from);
+        add_point(&self, "L", sheet.sides[i].to);
     }
     sk_text_add(svg, "'/>\n</svg>\n");
     return is_whole;

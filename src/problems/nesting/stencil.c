@@ -1,7 +1,8 @@
 /* The resources of a nesting. The first layer of them is a point in each square of the lattice, so
- * that pieces share in proportion to their overlap. Two pieces can overlap a little and share no
- * point, so further layers are added, each for a group of spots that all overlap. A pose's
- * stencil is what it needs at the lattice's origin, and serves for all its spots. */
+ * that pieces share resources in proportion to their overlap. Two pieces can overlap a little and
+ * share no point, so further layers are added, each for a group of spots that all overlap. A pose's
+ * stencil lists the resources that it needs at the lattice's origin, and is shifted for each of its
+ * spots. */
 #include "base/text.h"
 #include "problems/nesting/lattice.h"
 
@@ -10,18 +11,18 @@
 
 enum { MOST_MEMBERS = 256, MOST_RELATIONS = 1 << 22 };
 
-/* Two spots that graze overlap, and as yet share no resource. */
+/* How two spots relate. They graze if they overlap, but do not yet share a resource. */
 enum { CLEAR, GRAZING, SHARING };
 
 typedef struct {
     int32_t layer, column, row;
-} tooth;
+} stencil_entry;
 
 typedef struct {
     int32_t columns, rows;
-    bool *has;     /* each square's point */
-    sk_text teeth; /* by layer, row and column */
-    size_t points; /* the first so many are those */
+    bool *has;       /* whether the pose covers each square's point */
+    sk_text entries; /* its resources, by layer, row and column */
+    size_t points;   /* how many of those, from the first, are points */
 } stencil;
 
 typedef struct {
@@ -33,38 +34,41 @@ typedef struct {
     sk_arena scratch;
 } stencils;
 
-static const tooth *teeth_of(const stencil *own) { return (const tooth *)own->teeth.data; }
-static size_t count_of(const stencil *own) { return own->teeth.length / sizeof(tooth); }
+static const stencil_entry *teeth_of(const stencil *self) {
+    return (const stencil_entry *)self->entries.data;
+}
+static size_t count_of(const stencil *self) { return self->entries.length / sizeof(stencil_entry); }
 
-static void add_tooth(stencil *own, tooth added) {
-    sk_text_append(&own->teeth, (const char *)&added, sizeof added);
+static void add_tooth(stencil *self, stencil_entry added) {
+    sk_text_append(&self->entries, (const char *)&added, sizeof added);
 }
 
-/* The points are off centre, where no plain drawing's side goes through them. */
+/* Finds the points that a pose covers. They are off the squares' centres, so that no side of a
+ * simple drawing goes through one. */
 static sk_status find_points(stencils *all, uint32_t number, sk_error *err) {
     const sk_lattice *lattice = all->lattice;
     const sk_pose *pose = &lattice->poses[number];
     const sk_point step = lattice->step, size = sk_point_less(pose->box.high, pose->box.low);
-    stencil *own = &all->poses[number];
-    own->columns = (int32_t)SK_MIN(floor(size.x / step.x) + 1, lattice->columns);
-    own->rows = (int32_t)SK_MIN(floor(size.y / step.y) + 1, lattice->rows);
-    if (!(own->has = SK_NEW(&all->scratch, bool, (size_t)own->columns * own->rows)))
+    stencil *self = &all->poses[number];
+    self->columns = (int32_t)SK_MIN(floor(size.x / step.x) + 1, lattice->columns);
+    self->rows = (int32_t)SK_MIN(floor(size.y / step.y) + 1, lattice->rows);
+    if (!(self->has = SK_NEW(&all->scratch, bool, (size_t)self->columns * self->rows)))
         return SK_NO_MEMORY(err);
-    for (int32_t row = 0; row < own->rows; row++)
-        for (int32_t column = 0; column < own->columns; column++) {
+    for (int32_t row = 0; row < self->rows; row++)
+        for (int32_t column = 0; column < self->columns; column++) {
             const sk_point point = {pose->box.low.x + (column + M_SQRT2 - 0.9) * step.x,
                                     pose->box.low.y + (row + M_E - 2.25) * step.y};
-            if ((own->has[row * own->columns + column] = sk_region_has(&pose->region, point)))
-                add_tooth(own, (tooth){0, column, row});
+            if ((self->has[row * self->columns + column] = sk_region_has(&pose->region, point)))
+                add_tooth(self, (stencil_entry){0, column, row});
         }
-    own->points = count_of(own);
-    if (own->points == 0)
-        add_tooth(own, (tooth){all->layers++, 0, 0});
-    all->reach = (sk_spot){0, SK_MAX(all->reach.column, own->columns - 1),
-                           SK_MAX(all->reach.row, own->rows - 1)};
-    if ((double)own->points * lattice->spot_count > SK_MOST_LINKS)
+    self->points = count_of(self);
+    if (self->points == 0)
+        add_tooth(self, (stencil_entry){all->layers++, 0, 0});
+    all->reach = (sk_spot){0, SK_MAX(all->reach.column, self->columns - 1),
+                           SK_MAX(all->reach.row, self->rows - 1)};
+    if ((double)self->points * lattice->spot_count > SK_MOST_LINKS)
         return SK_TOO_FINE(err);
-    return own->teeth.failed ? SK_NO_MEMORY(err) : SK_OK;
+    return self->entries.failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
 static bool share_a_point(const stencil *a, const stencil *b, sk_spot at) {
@@ -81,7 +85,7 @@ static double resources_possible(const stencils *all) {
     return (double)all->layers * all->columns * all->rows;
 }
 
-/* How the second lies to the first; NULL if they are too far apart to overlap. */
+/* Where the relation of two spots is kept; NULL if they are too far apart to overlap. */
 static uint8_t *relation_of(const stencils *all, sk_spot a, sk_spot b) {
     const int32_t column = b.column - a.column + all->reach.column,
                   row = b.row - a.row + all->reach.row;
@@ -120,7 +124,7 @@ static void find_relations(const stencils *all, sk_spot own) {
     }
 }
 
-/* A spot joins if it overlaps all the members, and only grazes some. */
+/* Adds a spot to a group if it overlaps all the members, and grazes at least one. */
 static void offer(const stencils *all, sk_spot *members, uint32_t *count, sk_spot spot) {
     bool helps = false;
     for (uint32_t i = 0; i < *count; i++) {
@@ -141,7 +145,8 @@ static int by_row(const void *first, const void *second) {
     return a->row != b->row ? b->row - a->row : b->column - a->column;
 }
 
-/* One more layer, for two spots that graze and for as many others as it can serve. */
+/* Adds a layer of resources that two grazing spots share, along with as many others as can join
+ * them. */
 static sk_status add_layer(stencils *all, sk_spot own, sk_spot other, sk_error *err) {
     sk_spot members[MOST_MEMBERS] = {own}, corner = own;
     uint32_t count = 1;
@@ -154,9 +159,9 @@ static sk_status add_layer(stencils *all, sk_spot own, sk_spot other, sk_error *
     qsort(members, count, sizeof *members, by_row);
     for (const sk_spot *member = members; member < members + count; member++) {
         stencil *to = &all->poses[member->pose];
-        add_tooth(to,
-                  (tooth){all->layers, corner.column - member->column, corner.row - member->row});
-        if (to->teeth.failed)
+        add_tooth(to, (stencil_entry){all->layers, corner.column - member->column,
+                                      corner.row - member->row});
+        if (to->entries.failed)
             return SK_NO_MEMORY(err);
     }
     all->layers++;
@@ -194,10 +199,10 @@ static sk_status stamp(stencils *all, sk_cover *cover, sk_arena *arena, sk_error
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < lattice->spot_count; i++) {
         const sk_spot spot = lattice->spots[i];
-        const tooth *own = teeth_of(&all->poses[spot.pose]);
-        for (uint32_t link = first[i]; link < first[i + 1]; link++, own++)
-            needs[link] = (own->layer * all->rows + spot.row + own->row) * all->columns +
-                          spot.column + own->column;
+        const stencil_entry *self = teeth_of(&all->poses[spot.pose]);
+        for (uint32_t link = first[i]; link < first[i + 1]; link++, self++)
+            needs[link] = (self->layer * all->rows + spot.row + self->row) * all->columns +
+                          spot.column + self->column;
     }
     *cover = (sk_cover){lattice->spot_count, .needs = {first, needs}};
     return close_gaps(all, cover, needs, err);
@@ -229,7 +234,7 @@ sk_status sk_lattice_cover(const sk_lattice *lattice, sk_cover *cover, sk_arena 
     stencils all = {lattice, .layers = 1};
     const sk_status status = make(&all, cover, arena, err);
     for (uint32_t pose = 0; pose < lattice->pose_count; pose++)
-        sk_text_free(&all.poses[pose].teeth);
+        sk_text_free(&all.poses[pose].entries);
     sk_arena_free(&all.scratch);
     return status;
 }

@@ -11,8 +11,9 @@ typedef struct {
     uint32_t *cells; /* row after row: a value from 1, or 0 */
 } sk_puzzle;
 
-/* The constraint that a value, from 1, in a cell meets under a rule: the cell's own, or the value's
- * in the row, the column or the box. There are side * side under each, numbered in that order. */
+/* The constraint that a value, from 1, in a cell satisfies under a rule: that the cell is filled,
+ * or that the value is in the row, the column or the box. Each rule has side * side constraints,
+ * and they are numbered in that order. */
 static inline uint32_t sk_constraint_of(const sk_puzzle *puzzle, uint32_t rule, uint32_t cell,
                                         uint32_t value) {
     const uint32_t side = puzzle->side, row = cell / side, column = cell % side;
@@ -33,13 +34,14 @@ typedef struct {
     uint32_t count; /* of grids, as far as they were read */
 } sk_puzzle_reading;
 
-/* An instance's reader, whose context is one of those. It refuses clues that clash. */
+/* An instance's reader, whose context is an sk_puzzle_reading. It refuses clues that clash. */
 sk_status sk_read_puzzle(sk_instance *file, void *context, sk_error *err);
 
-/* For the reader of each format. Begin once the side is known. A cell may be given twice alike. */
-sk_status sk_puzzle_begin(sk_puzzle_reading *own, const sk_instance *file, uint32_t side,
+/* These are for the reader of each format. Begin once the side is known. A cell may be given twice,
+ * with the same value. */
+sk_status sk_puzzle_begin(sk_puzzle_reading *self, const sk_instance *file, uint32_t side,
                           sk_error *err);
-sk_status sk_puzzle_give(sk_puzzle_reading *own, const sk_instance *file, uint32_t cell,
+sk_status sk_puzzle_give(sk_puzzle_reading *self, const sk_instance *file, uint32_t cell,
                          uint32_t value, sk_error *err);
 
 /* Reads rows of cells, or a puzzle on one line, from the start of the file. */

@@ -2,7 +2,8 @@
 
 #include <ctype.h>
 
-/* No row has so many symbols, and no number so many characters. */
+/* A word this long must be a whole puzzle: no row has so many symbols, and no number so many
+ * digits. */
 enum { WHOLE_PUZZLE = 64 };
 
 uint64_t sk_symbol_value(const char *symbols, char symbol) {
@@ -12,7 +13,8 @@ uint64_t sk_symbol_value(const char *symbols, char symbol) {
     return found ? (uint64_t)(found - all) + 1 : UINT64_MAX;
 }
 
-/* Blanks out a comment, and the bars of ASCII and Unicode. A rule has dashes and no cell. */
+/* Blanks out any comment and any ASCII or Unicode bars, and says whether cells remain. A line of
+ * dashes between boxes has none. */
 static bool has_cells(char *line) {
     line[strcspn(line, "#")] = '\0';
     const bool has_dash = strpbrk(line, "-=") && !line[strspn(line, "-=+|!*.:' \t")];
@@ -27,8 +29,8 @@ static bool has_cells(char *line) {
     return !is_rule && (line[strspn(line, " \t")] || strstr(line, "\t\t\t"));
 }
 
-/* A title has no dot, few numbers, and a word with a letter that a row of its length could not
- * have. */
+/* A title has no dot, few numbers, and a word with a letter that could not be a symbol in a row of
+ * that length. */
 static bool is_title(const char *line, const char *symbols) {
     const size_t length = strlen(line);
     size_t run = 0, numbers = 0;

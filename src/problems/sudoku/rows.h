@@ -6,18 +6,19 @@
 #include "data/fields.h"
 #include "data/instance.h"
 
-/* Zeroed but for `symbols`, it is ready. */
+/* It is ready when it is zeroed, with `symbols` set. */
 typedef struct {
     const char *symbols; /* of the values in turn, or NULL */
     sk_fields cells;     /* none at the end of the file */
-    bool are_symbols;    /* they had nothing between them */
-    sk_text spread;      /* those, with blanks between */
+    bool are_symbols;    /* the cells were single symbols with nothing between them */
+    sk_text spread;      /* those symbols, with blanks between */
 } sk_row;
 
 sk_status sk_row_read(sk_row *row, sk_instance *file, sk_error *err);
 void sk_row_free(sk_row *row);
 
-/* Of a digit, or of a letter from A for 10; in either case. More than any side for all else. */
+/* The value of a digit, or of a letter in either case, where A is 10. Any other character gives
+ * more than the side of any grid. */
 uint64_t sk_symbol_value(const char *symbols, char symbol);
 
 #endif

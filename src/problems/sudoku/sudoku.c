@@ -40,23 +40,23 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         {"puzzle", offsetof(sudoku, wanted.number), SK_KEY_COUNT, NULL, 1, 1e9, NULL},
         {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(sudoku), problem, err));
-    sudoku *own = (sudoku *)*problem;
-    own->problem.fitness_name = "violations";
-    if (own->box)
-        SK_TRY(read_box(own->box, own->wanted.box, err));
-    if (own->symbols)
-        SK_TRY(check_symbols(own->symbols, err));
-    own->wanted.symbols = own->symbols ? own->symbols->text : NULL;
-    return sk_need_data(section, own->data, "a file with a puzzle", err);
+    sudoku *self = (sudoku *)*problem;
+    self->problem.fitness_name = "violations";
+    if (self->box)
+        SK_TRY(read_box(self->box, self->wanted.box, err));
+    if (self->symbols)
+        SK_TRY(check_symbols(self->symbols, err));
+    self->wanted.symbols = self->symbols ? self->symbols->text : NULL;
+    return sk_need_data(section, self->data, "a file with a puzzle", err);
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    const sudoku *own = (const sudoku *)problem;
-    sk_puzzle_reading reading = own->wanted;
+    const sudoku *self = (const sudoku *)problem;
+    sk_puzzle_reading reading = self->wanted;
     reading.arena = arena;
     reading.listener = listener;
-    SK_TRY(sk_instance_read(own->data->text, sk_read_puzzle, &reading, err));
+    SK_TRY(sk_instance_read(self->data->text, sk_read_puzzle, &reading, err));
     const sk_puzzle *puzzle = &reading.puzzle;
     sk_arrays_add(arrays, "clues", SK_U32, puzzle->side, puzzle->side, puzzle->cells);
     uint32_t *box = sk_arrays_new(arrays, arena, "box", SK_U32, 2, 0);
@@ -72,23 +72,23 @@ static void count_value(const sk_puzzle *puzzle, uint32_t cell, uint32_t value, 
         counts[sk_constraint_of(puzzle, rule, cell, value)]++;
 }
 
-/* Counts the species, and lists them if there is room. `resources` has that of each constraint, or
- * UINT32_MAX. */
-static uint64_t list_species(const sudoku *own, const uint32_t *resources, uint32_t *needs) {
-    const uint32_t side = own->puzzle.side;
+/* Counts the species, and lists them if there is room. `resources` has each constraint's resource,
+ * or UINT32_MAX if a clue meets it. */
+static uint64_t list_species(const sudoku *self, const uint32_t *resources, uint32_t *needs) {
+    const uint32_t side = self->puzzle.side;
     uint64_t count = 0;
     for (uint32_t cell = 0; cell < side * side; cell++) {
         const uint32_t *units[SK_SUDOKU_RULES];
         for (uint32_t rule = 0; rule < SK_SUDOKU_RULES; rule++)
-            units[rule] = resources + sk_constraint_of(&own->puzzle, rule, cell, 1);
-        for (uint32_t i = 0; i < side && !own->puzzle.cells[cell]; i++) {
+            units[rule] = resources + sk_constraint_of(&self->puzzle, rule, cell, 1);
+        for (uint32_t i = 0; i < side && !self->puzzle.cells[cell]; i++) {
             const uint32_t wanted[SK_SUDOKU_RULES] = {*units[0], units[1][i], units[2][i],
                                                       units[3][i]};
             if ((wanted[1] | wanted[2] | wanted[3]) == UINT32_MAX)
                 continue;
             if (needs) {
                 memcpy(needs + SK_SUDOKU_RULES * count, wanted, sizeof wanted);
-                own->entries[count] = cell * side + i;
+                self->entries[count] = cell * side + i;
             }
             count++;
         }
@@ -98,27 +98,27 @@ static uint64_t list_species(const sudoku *own, const uint32_t *resources, uint3
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    sudoku *own = (sudoku *)problem;
+    sudoku *self = (sudoku *)problem;
     const sk_array *clues = sk_arrays_get(arrays, "clues");
     const uint32_t *box = sk_arrays_get(arrays, "box")->data, side = (uint32_t)clues->rows;
     const uint32_t constraints = SK_SUDOKU_RULES * side * side;
-    own->puzzle = (sk_puzzle){side, box[0], box[1], clues->data};
+    self->puzzle = (sk_puzzle){side, box[0], box[1], clues->data};
     uint32_t *resources = SK_NEW(arena, uint32_t, constraints), open = 0;
     if (!resources)
         return SK_NO_MEMORY(err);
     for (uint32_t cell = 0; cell < side * side; cell++)
-        count_value(&own->puzzle, cell, own->puzzle.cells[cell], resources);
+        count_value(&self->puzzle, cell, self->puzzle.cells[cell], resources);
     for (uint32_t i = 0; i < constraints; i++)
         resources[i] = resources[i] ? UINT32_MAX : open++;
-    const uint64_t species = list_species(own, resources, NULL);
+    const uint64_t species = list_species(self, resources, NULL);
     if (species > SK_MOST_SPECIES)
-        return SK_NODE_FAIL(own->data, err, "the clues leave %.0f candidates, and the limit is %d",
+        return SK_NODE_FAIL(self->data, err, "the clues leave %.0f candidates, and the limit is %d",
                             (double)species, SK_MOST_SPECIES);
     uint32_t *first = SK_NEW(arena, uint32_t, species + 1);
     uint32_t *needs = SK_NEW(arena, uint32_t, SK_SUDOKU_RULES * species);
-    if (!first || !needs || !(own->entries = SK_NEW(arena, uint32_t, species)))
+    if (!first || !needs || !(self->entries = SK_NEW(arena, uint32_t, species)))
         return SK_NO_MEMORY(err);
-    list_species(own, resources, needs);
+    list_species(self, resources, needs);
     for (uint32_t i = 0; i <= species; i++)
         first[i] = SK_SUDOKU_RULES * i;
     snprintf(problem->outline, sizeof problem->outline,
@@ -128,26 +128,28 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
                         arena, err);
 }
 
-/* The clues and the solution's values, for the caller to free; or NULL. */
-static uint32_t *fill_in(const sudoku *own, const uint32_t *genes) {
-    const uint32_t side = own->puzzle.side;
+/* The grid with its clues and the solution's values, for the caller to free; NULL if memory runs
+ * out. */
+static uint32_t *fill_in(const sudoku *self, const uint32_t *genes) {
+    const uint32_t side = self->puzzle.side;
     const size_t bytes = (size_t)side * side * sizeof(uint32_t);
     uint32_t *cells = malloc(bytes);
     if (!cells)
         return NULL;
-    memcpy(cells, own->puzzle.cells, bytes);
-    for (uint32_t species = 0; species < own->problem.objective.cover.species; species++)
+    memcpy(cells, self->puzzle.cells, bytes);
+    for (uint32_t species = 0; species < self->problem.objective.cover.species; species++)
         if (sk_bit_of(genes, species))
-            cells[own->entries[species] / side] = own->entries[species] % side + 1;
+            cells[self->entries[species] / side] = self->entries[species] % side + 1;
     return cells;
 }
 
 static double verify(const sk_problem *problem, const uint32_t *genes) {
-    const sudoku *own = (const sudoku *)problem;
-    const size_t count = (size_t)own->puzzle.side * own->puzzle.side, all = SK_SUDOKU_RULES * count;
-    uint32_t *cells = fill_in(own, genes), *counts = calloc(all, sizeof *counts);
+    const sudoku *self = (const sudoku *)problem;
+    const size_t count = (size_t)self->puzzle.side * self->puzzle.side,
+                 all = SK_SUDOKU_RULES * count;
+    uint32_t *cells = fill_in(self, genes), *counts = calloc(all, sizeof *counts);
     for (uint32_t cell = 0; cells && counts && cell < count; cell++)
-        count_value(&own->puzzle, cell, cells[cell], counts);
+        count_value(&self->puzzle, cell, cells[cell], counts);
     const double violations = cells && counts ? sk_count_violations(counts, all, all) : (double)NAN;
     free(cells);
     free(counts);
