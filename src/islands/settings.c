@@ -4,7 +4,6 @@
 #include "islands/schedule.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_DEMES = 8 };
@@ -34,23 +33,6 @@ static const sk_key keys[] = {
     {SK_KEY(values, placement) SK_KEY_CHOICE, "compact", .choices = placements},
     {SK_KEY(values, weights) SK_KEY_ANY},
     {0}};
-
-void sk_islands_prefer_file(sk_job *job, const sk_listener *listener) {
-    sk_node *node = sk_job_find(job, "islands.topology");
-    sk_shape shape;
-    if (!node || !sk_shape_named(node->text, &shape) || shape <= SK_TORUS)
-        return;
-    sk_job probe = *job;
-    sk_node path = *node;
-    struct stat about;
-    sk_error ignored;
-    if (sk_job_resolve_path(&probe, &path, &ignored) != SK_OK || stat(path.text, &about) != 0 ||
-        !S_ISREG(about.st_mode))
-        return;
-    sk_note(listener, "islands.topology is the file %s, and not the topology of that name",
-            path.text);
-    node->text = path.text;
-}
 
 static sk_status read_topology(sk_islands *islands, sk_job *job, sk_node *node, sk_error *err) {
     uint32_t shape;

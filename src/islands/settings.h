@@ -21,10 +21,6 @@ typedef struct {
     sk_node *section;
 } sk_islands;
 
-/* A file keeps its meaning, with a note, if it has the name of a shape later than the torus. Call
- * this before the job is read. */
-void sk_islands_prefer_file(sk_job *job, const sk_listener *listener);
-
 /* It opens no file. */
 sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *section, sk_error *err);
 

@@ -123,7 +123,6 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
         SK_TRY(request->complete(&plan->job, request->stored ? &request->stored->job : NULL, ranks,
                                  request->threads ? request->threads : sk_lone_threads(),
                                  &most_cases, err));
-    sk_islands_prefer_file(&plan->job, listener);
     SK_TRY(sk_plan_configure(plan, err));
     SK_TRY(sk_islands_load(&plan->islands, &plan->job, &plan->inputs, listener, err));
     if (plan->problem->type->load)

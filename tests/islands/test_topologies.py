@@ -116,9 +116,12 @@ def test_files_shapes_and_ranks_are_described():
     assert described("torus", "--demes", 64, "--ranks", 16)["edges_between_ranks"] == 64
 
 
-def test_a_job_s_own_file_keeps_the_name_of_a_topology(workspace):
+def test_a_file_with_the_name_of_a_topology_is_written_as_a_path(workspace):
     (workspace.folder / "ring").write_text("0 -> 5\n")
-    assert "not the topology of that name" in workspace.run(small_job(topology="ring"))["stderr"]
+    workspace.run(small_job(topology="ring"))
+    with h5py.File(workspace.result) as result:
+        assert result["islands/edges"][0].tolist() == [0, 1]
+    workspace.run(small_job(topology="./ring"))
     with h5py.File(workspace.result) as result:
         assert result["islands/edges"][:].tolist() == [[0, 5]]
 
