@@ -2,7 +2,8 @@
 
 #include "comm/pulse.h"
 
-_Static_assert((int)SK_RING <= (int)SK_OPEN_VOTES, "every leg in use may have an open vote");
+_Static_assert((int)SK_RING <= (int)SK_OPEN_VOTES,
+               "every vote interval in use may have an open vote");
 
 typedef struct {
     uint32_t begun, ended; /* vote intervals */
