@@ -18,7 +18,7 @@ from skerry.report.finding import Finding
 from skerry.report.report import window_of
 from skerry.report.timeline_chart import timeline_chart
 from skerry.report.trade_off_charts import trade_off_chart
-from skerry.report.verdict import judge
+from skerry.report.verdict import find_limits
 from skerry.report.window import Choice, Window
 from skerry_bench.simulate import measured
 from support.driver import ROOT, Workspace, small_job
@@ -66,7 +66,7 @@ def helped(tmp_path_factory: Folders) -> Path:
 def text_of(path: Path) -> str:
     """The page, without the figures that take most of its time."""
     with open_result(path, path.name) as result:
-        markup = page.result_section(result, None, judge(result), [])
+        markup = page.result_section(result, None, find_limits(result), [])
     assert SCRIPT not in markup
     return " ".join(Page(markup).text["result-1"].split())
 
@@ -92,7 +92,7 @@ def verdict_after(path: Path, folder: Path, change: Callable[[Any], None]) -> li
         file["ranks/cores"][...] = "0-63"
         change(file)
     with open_result(copy, copy.name) as result:
-        return judge(result)
+        return find_limits(result)
 
 
 def spend(file: Any, **kinds: list[float]) -> None:

@@ -169,7 +169,7 @@ def test_a_formula_with_no_value_is_warned_of(workspace, formula):
 def test_a_zdt_front_has_nearly_the_true_hypervolume(workspace, name, method):
     job = job_for(workspace, "function", name=name, dimensions=8)
     shown = workspace.run(until(job, 150) | {"selection": {"method": method, "archive": 100}})
-    figures = solutions.judge_zdt(name, shown)
+    figures = solutions.check_zdt(name, shown)
     assert 0 < figures["gap"] < 0.01 and len(shown["front"]) == 100
     assert shown["details"]["hypervolume"] == pytest.approx(figures["hypervolume"])
 
@@ -232,7 +232,7 @@ def test_a_public_instance_is_solved(workspace, name):
         pytest.skip(f"there is no {path}")
     job = {"problem": {"type": kind, "data": str(path)}, "islands": {"demes": 2, "size": 64}}
     shown = workspace.run(until(job, 25, target=known))
-    assert solutions.judge_instance(kind, path, shown)["gap"] <= (
+    assert solutions.check_instance(kind, path, shown)["gap"] <= (
         0.02 if kind == "scheduling" else 0
     )
 

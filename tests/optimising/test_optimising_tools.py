@@ -14,11 +14,11 @@ import h5py
 import numpy as np
 import pytest
 from skerry.reader.file import open_result
-from skerry.report import facts, gallery, solutions
+from skerry.report import facts, figure_set, solutions
 from skerry.report.comparison import Entry, comparison_chart, make_entry
 from skerry.report.fitness_charts import fitness_chart
 from skerry.report.trade_off_charts import fronts_chart, trade_off_chart
-from skerry.report.verdict import judge
+from skerry.report.verdict import find_limits
 from skerry.study import table
 from skerry_bench.simulate import cli as simulate
 from support.driver import BUILD, ROOT, SKERRY, Workspace
@@ -121,7 +121,7 @@ def test_a_comparison_keeps_quantities_apart_and_has_only_columns_that_apply(
 def test_a_front_has_a_panel_for_each_pair_of_objectives(results: Results) -> None:
     points = stored(results["three"], "front/objectives")
     with open_result(results["three"], "") as result:
-        charts = {name: chart for name, _, chart in gallery.list_charts(result)}
+        charts = {name: chart for name, _, chart in figure_set.list_charts(result)}
     for axes, pair in zip(charts["front"].figure.axes, [[0, 1], [0, 2], [1, 2]], strict=True):
         assert np.array_equal(axes.lines[0].get_xydata(), points[:, pair])
     chart = fronts_chart([entry_of(results[name]) for name in ("three", "zdt", "zdt")])
@@ -163,7 +163,7 @@ def test_verdicts_need_no_gpops(tmp_path: Path, made: dict[str, Any], cause: str
         file.attrs.update(solutions="lists", gp_ops=0.0)
         file["fitness/gp_ops"][:] = 0
     with open_result(tmp_path / "made.h5", "") as result:
-        findings = judge(result)
+        findings = find_limits(result)
     assert findings[0].cause == cause
     words = " ".join(own.evidence + own.advice for own in findings).lower()
     assert not any(word in words for word in ("program", "rows", "constants", "nan"))

@@ -35,7 +35,7 @@ def test_no_test_file_is_imported():
 
 
 def test_reports_and_studies_need_neither_pandas_nor_scikit_learn():
-    code = "import sys, skerry.report.gallery, skerry.study.commands, skerry.study.report\n"
+    code = "import sys, skerry.report.figure_set, skerry.study.commands, skerry.study.report\n"
     done = python("-c", code + "print({'pandas', 'sklearn'} & set(sys.modules))")
     assert done.stdout == "set()\n", done.stderr
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from skerry.reader.file import open_result
 from skerry.report import perfetto
-from skerry.report.budget import Budget
 from skerry.report.caveats import timeline_caveats
 from skerry.report.report import window_of
+from skerry.report.time_profile import TimeProfile
 from skerry.report.timeline_chart import timeline_chart
 from skerry.report.window import Choice
 from support.driver import small_job
@@ -79,7 +79,7 @@ def test_a_resumed_run_has_the_timeline_of_its_last_start(workspace):
     with open_result(workspace.result, "") as result, h5py.File(workspace.result) as file:
         assert "resumed after generation 300" in timeline_caveats(result)[0]
         earlier = file["fitness/seconds"][299].max()
-        assert Budget(result, result.timeline).wall == pytest.approx(
+        assert TimeProfile(result, result.timeline).wall == pytest.approx(
             result.summary.evolve - earlier
         )
     assert "301–303" in texts_in(timeline_of(workspace.result, generations=(0, 303))[0])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from skerry.reader.file import open_result
-from skerry.report.verdict import judge
+from skerry.report.verdict import find_limits
 from support.driver import BUILD, PLAIN, small_job
 from support.editing import edited
 from support.made_up import make_up, put, resume
@@ -15,7 +15,7 @@ THIRD = np.array([1, 1, 2, 1])
 
 def findings_of(path):
     with open_result(path, path.name) as result:
-        return judge(result)
+        return find_limits(result)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ DIVISIONS, WAVES = [3, 4], [13, 14]  # div and pdiv; sin and cos, as docs/result
 TREE_FUNCTION = 0x7F800000
 NOT_WORK = ["copy", "advance"]  # an advance spans the other kinds
 UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"]
-# Linux starts a child's peak memory from its parent's, so a small parent must stand between.
+# Linux starts a child's peak memory from its parent's, so a small process starts Skerry.
 PRINT_PEAK_KIB = """import os, sys
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(usage.ru_maxrss)
@@ -75,6 +75,9 @@ def read_result(path: Path, job: str, in_full: bool) -> Entry:
 
 @dataclass(frozen=True)
 class Skerry:
+    """The program under measurement. Its results are opened with plain h5py, since the
+    benchmarks read populations, which the package's reader leaves out of older formats."""
+
     path: Path
 
     def command(self, verb: str, job: str, settings: Sequence[str]) -> list[str]:
@@ -92,15 +95,18 @@ class Skerry:
 
     @contextmanager
     def result(
-        self, job: str, settings: Sequence[str], threads: int | None = None, with_peak: bool = False
+        self,
+        job: str,
+        settings: Sequence[str],
+        threads: int | None = None,
+        launcher: Sequence[str] = (),
     ) -> Iterator[tuple[Path, str]]:
         """Runs the job, and gives the path of its temporary result, and what was printed."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "bench.h5"
             command = [*self.command("run", job, settings), "--quiet", "-o", str(path)]
             command += ["--threads", str(threads)] if threads else []
-            parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_peak else []
-            yield path, output_of(parent + command)
+            yield path, output_of([*launcher, *command])
 
     def show(self, result: Path) -> Entry:
         return dict(json.loads(output_of([self.path, "show", result, "--json"])))
@@ -115,7 +121,8 @@ class Skerry:
         with_memory: bool = False,
     ) -> Entry:
         """`in_full` adds the engine, and the shares of functions and of time."""
-        with self.result(job, settings, threads, with_memory) as (path, printed):
+        parent = [sys.executable, "-S", "-c", PRINT_PEAK_KIB] if with_memory else []
+        with self.result(job, settings, threads, parent) as (path, printed):
             figures = read_result(path, job, in_full)
         if with_memory:
             figures["engine_mib"] = self.engine_mebibytes(job, settings)

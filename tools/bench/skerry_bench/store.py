@@ -6,6 +6,7 @@ program, and `commands` has each command that added to the file, with the versio
 
 import hashlib
 import json
+import shlex
 import sys
 from pathlib import Path
 
@@ -54,3 +55,9 @@ def open_for_build(path: Path, machine: Entry, program: Path) -> Entry:
         aside = path.replace(path.with_suffix(".previous.json"))
         print(f"{path} was of another build or machine, and is now {aside}", file=sys.stderr)
     return open_for(path, machine) | {"build": build}
+
+
+def command_without_folders() -> str:
+    return shlex.join(
+        "=".join(Path(piece).name for piece in word.split("=", 1)) or "." for word in sys.argv
+    )

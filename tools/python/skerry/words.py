@@ -54,7 +54,8 @@ def named_values(solution: str | bytes) -> dict[str, str]:
     """Of a JSON object, with each number as it was written."""
     pairs = json.loads(solution, parse_float=str, parse_int=str).items()
     return {
-        text(name): text(own if isinstance(own, str) else json.dumps(own)) for name, own in pairs
+        text(name): text(each if isinstance(each, str) else json.dumps(each))
+        for name, each in pairs
     }
 
 

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import shlex
-import sys
 import tempfile
 from pathlib import Path
 
@@ -64,7 +62,7 @@ def measure_all(given: argparse.Namespace, sources: Sources) -> None:
     skerry = Skerry(find_for_command(given.skerry))
     host = hardware(skerry.path)
     entries = store.open_for(given.file, host)
-    words = [Path(word).name if "/" in word else word for word in sys.argv]
+    command = store.command_without_folders()
     names = given.points or [
         name
         for name, point in POINTS.items()
@@ -77,8 +75,8 @@ def measure_all(given: argparse.Namespace, sources: Sources) -> None:
                 continue
             runs.append(measure(skerry, POINTS[name], sources, seed, given.set))
             print(f"{name}, seed {seed}: {json.dumps(runs[-1])}", flush=True)
-            if shlex.join(words) not in entries["commands"]:
-                entries["commands"].append(shlex.join(words))
+            if command not in entries["commands"]:
+                entries["commands"].append(command)
             store.save(given.file, entries)
 
 

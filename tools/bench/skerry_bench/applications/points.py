@@ -12,7 +12,7 @@ from skerry.program import output_of, set_options
 
 from ..figures import Entry, significant, speed
 from ..program import HOME, Skerry
-from . import judge, pictures, tables
+from . import pictures, references, tables
 
 JOBS = HOME / "jobs" / "applications"
 
@@ -122,9 +122,9 @@ def measure(
         figures = {"seconds": significant(time.monotonic() - start)}
         shown = skerry.show(result)
         if point.data == "pictures":
-            figures |= judge.filtered(skerry.path, result, sources.folder, point.job)
+            figures |= references.filtered(skerry.path, result, sources.folder, point.job)
     if point.data == "wide":
-        figures |= judge.selected_inputs(shown["best"]["solution"], sources.wide_inputs, seed)
+        figures |= references.selected_inputs(shown["best"]["solution"], sources.wide_inputs, seed)
     if path and point.job == "mackey-glass":
-        figures |= judge.forecasts(path, shown["test"]["rows"])
+        figures |= references.forecasts(path, shown["test"]["rows"])
     return figures | figures_of(shown)

@@ -42,7 +42,10 @@ def write_tall(path: Path, rows: int = TALL_ROWS) -> None:
         file.write(",".join([*names, "class\n"]).encode())
         for first in range(0, rows, 100_000):
             count = min(rows - first, 100_000)
-            words = {name: random.randint(len(own), size=count) for name, own in TALL_WORDS.items()}
+            words = {
+                name: random.randint(len(words_of_column), size=count)
+                for name, words_of_column in TALL_WORDS.items()
+            }
             numbers = np.array(
                 [random.randint(len(kinds[i % 2]), size=count) for i in range(TALL_NUMBERS)]
             )

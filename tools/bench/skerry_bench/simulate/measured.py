@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from skerry.errors import SkerryInputError
 from skerry.reader.file import ResultFile, open_result
 from skerry.reader.integrity import reading
-from skerry.reader.timeline import legs_of
+from skerry.reader.timeline import advances_in
 
 Floats = NDArray[np.float64]
 
@@ -48,7 +48,7 @@ def read_batches(result: ResultFile) -> tuple[list[Batch], int]:
     """They end at the last generation that every deme is seen to reach, which it also gives."""
     timeline, islands = result.timeline, result.islands
     assert timeline and islands
-    spans = legs_of(timeline.spans(range(timeline.ranks)))
+    spans = advances_in(timeline.spans(range(timeline.ranks)))
     reached = np.zeros(islands.demes, int)
     batches: dict[tuple[int, float], Batch] = {}
     for rank, deme, last, start, end in spans[

@@ -37,8 +37,8 @@ def check_sizes(tiles: list[Run], sizes: list[tuple[int, int]]) -> None:
     first, measured = tiles[0], tiles[0].gp_ops.shape[1]
     topology = first.settings["islands.topology"]
     for run in tiles[1:]:
-        own = run.settings["islands.topology"], columns_of(run, measured)
-        if own != (topology, columns_of(first, measured)):
+        shape = run.settings["islands.topology"], columns_of(run, measured)
+        if shape != (topology, columns_of(first, measured)):
             raise SkerryInputError(
                 f"{run.path} has as many demes as {first.path}, but not its topology"
             )
@@ -87,16 +87,18 @@ def simulate(args: argparse.Namespace) -> None:
         args.copying * 1e9,
         args.poll / 1e6,
     )
-    own = Choices(
+    as_measured = Choices(
         run.settings["islands.transfer"], run.settings.get("islands.placement", "compact")
     )
-    choices = Choices(args.transfer or own.transfer, args.placement or own.placement)
+    choices = Choices(
+        args.transfer or as_measured.transfer, args.placement or as_measured.placement
+    )
     describe(tiles, model, network)
     sys.stdout.write(spreadsheet.line(COLUMNS))
     for ranks, demes in sizes:
         costs = tile(tiles, model, demes)
         got = replay(program, run, model, costs, network, ranks, choices)
-        as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, own)
+        as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, as_measured)
         shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
         cells = (
             [run.path.name, ranks, demes, len(costs), choices.transfer, choices.placement]

@@ -20,8 +20,6 @@ With no GPU and no --backend, there is one seed, and only the three shortest wor
 """
 
 import argparse
-import shlex
-import sys
 from collections.abc import Callable
 from importlib import util
 from pathlib import Path
@@ -118,12 +116,6 @@ def make_context(options: argparse.Namespace, entries: Entry) -> Context:
     )
 
 
-def command_without_folders() -> str:
-    return shlex.join(
-        "=".join(Path(piece).name for piece in word.split("=", 1)) or "." for word in sys.argv
-    )
-
-
 def show(name: str, entry: Entry) -> None:
     for run in entry.get("seeds", [entry]):
         plain = {key: value for key, value in run.items() if not isinstance(value, dict | list)}
@@ -134,7 +126,10 @@ def show(name: str, entry: Entry) -> None:
 def measure(context: Context, parts: list[str], output: Path) -> list[str]:
     """Gives the names of what failed."""
     entries, failed = context.entries, []
-    command = {"command": command_without_folders(), "versions": machine.versions(context.skerry)}
+    command = {
+        "command": store.command_without_folders(),
+        "versions": machine.versions(context.skerry),
+    }
 
     def fail(name: str, failure: Exception) -> None:
         COMMAND.say(f"{name} failed: {failure}")

@@ -75,7 +75,7 @@ def measure_loops(context: Context, job: str, settings: list[str]) -> Entry:
     return runs
 
 
-def time_laps(context: Context, demes: int, rows: int, overlap: bool) -> Entry:
+def time_host_and_device(context: Context, demes: int, rows: int, overlap: bool) -> Entry:
     """Seconds, from the end of a generation by which programs have come to resemble each other."""
     settings = ["backend=cuda", "evaluator=compile", "stop.generations=30", f"problem.rows={rows}"]
     settings += [f"islands.demes={demes}", f"compiler.overlap={overlap}"]
@@ -95,9 +95,12 @@ def time_laps(context: Context, demes: int, rows: int, overlap: bool) -> Entry:
 
 def measure_overlap(context: Context, demes: int) -> Entry:
     """At the rows that should make host and device take as long as each other."""
-    first = time_laps(context, demes, 100_000, overlap=False)
+    first = time_host_and_device(context, demes, 100_000, overlap=False)
     rows = int(round(100_000 * first["host"] / first["device"], -3))
-    runs = {way: time_laps(context, demes, rows, way == "with") for way in ("without", "with")}
+    runs = {
+        way: time_host_and_device(context, demes, rows, way == "with")
+        for way in ("without", "with")
+    }
     require_one_digest(list(runs.values()), "overlap")
     return {"rows": rows} | runs
 

@@ -17,7 +17,7 @@ PACE = "evaluations_per_second"
 ITEMS = 10_000
 DEME = 1024
 # Each job's problem, and the size of a deme. Both programs have these.
-RACES: dict[str, tuple[Entry, int]] = {
+COMPARED: dict[str, tuple[Entry, int]] = {
     "rosenbrock": ({"type": "function", "name": "rosenbrock", "dimensions": 1000}, DEME),
     "rastrigin": ({"type": "function", "name": "rastrigin", "dimensions": 30}, DEME),
     "zdt1": ({"type": "function", "name": "zdt1", "dimensions": 30}, 256),
@@ -52,8 +52,8 @@ def time_job(context: Context, backend: str, problem: Entry, demes: int, size: i
 
 
 def time_against_memory(context: Context, name: str, demes: int) -> Entry:
-    if name in RACES:
-        return time_job(context, "cuda", RACES[name][0], demes, DEME)
+    if name in COMPARED:
+        return time_job(context, "cuda", COMPARED[name][0], demes, DEME)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "items"
         write_knapsack(path, CAPACITIES[name])
@@ -63,7 +63,7 @@ def time_against_memory(context: Context, name: str, demes: int) -> Entry:
 def time_pagmo(name: str, islands: int) -> Entry:
     from . import pagmo_peer
 
-    problem, size = RACES[name]
+    problem, size = COMPARED[name]
     return {PACE: significant(pagmo_peer.pace(name, problem["dimensions"], islands, size))}
 
 
@@ -74,7 +74,7 @@ def plan_genetic(context: Context) -> Plan:
     has_pagmo = util.find_spec("pygmo")
     if not has_pagmo:
         skip("pagmo", "Python cannot import pygmo")
-    for name, (problem, size) in RACES.items():
+    for name, (problem, size) in COMPARED.items():
         for backend in dict.fromkeys([context.backend, "cpu"]):
             race = partial(time_job, context, backend, problem, context.cores, size)
             yield f"race of {name} on {backend}", race

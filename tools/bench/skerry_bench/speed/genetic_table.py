@@ -2,7 +2,7 @@
 
 from ..figures import Entry, median
 from .cells import Row, cell, section
-from .genetic import DEME, DEMES, GENERATIONS, PACE, RACES
+from .genetic import COMPARED, DEME, DEMES, GENERATIONS, PACE
 from .solutions import SECONDS
 
 
@@ -27,7 +27,7 @@ def against_memory(entries: Entry) -> str:
 
 def races(entries: Entry) -> str:
     rows: list[Row] = []
-    for name, (problem, size) in RACES.items():
+    for name, (problem, size) in COMPARED.items():
         runs = [entries.get(f"race of {name} {how}") for how in ("on cuda", "on cpu", "by pagmo")]
         if any(runs):
             rows.append(

@@ -4,14 +4,12 @@ import json
 import shutil
 import statistics
 import sys
-import tempfile
 from functools import partial
 from importlib import util
 from pathlib import Path
 
 import h5py
 import numpy as np
-from skerry.program import output_of
 
 from ..figures import Entry, significant
 from ..program import read_result
@@ -28,8 +26,8 @@ SPLITS = ["individuals", "rows"]
 ONE_DEME = ["islands={demes: 1, size: 2048}", "stop.generations=30", "backend=cpu"]
 
 
-def settings_for(name: str, evaluations: int, *habits: str, **keys: object) -> list[str]:
-    run = [sys.executable, "-SI", str(Path(__file__).with_name("simulator.py")), name, *habits]
+def settings_for(name: str, evaluations: int, *behaviours: str, **keys: object) -> list[str]:
+    run = [sys.executable, "-SI", str(Path(__file__).with_name("simulator.py")), name, *behaviours]
     parameters = {f"x{i}": BOUNDS[name] for i in range(DIMENSIONS)}
     problem = {"type": "command", "run": run, "parameters": parameters} | keys
     return [f"problem={json.dumps(problem)}", f"stop={{evaluations: {evaluations}}}", "backend=cpu"]
@@ -54,7 +52,7 @@ def medians(runs: list[list[float]]) -> Entry:
     }
 
 
-def descend(context: Context, name: str) -> Entry:
+def convergence(context: Context, name: str) -> Entry:
     runs = []
     for seed in range(1, SEEDS + 1):
         settings = [*settings_for(name, BUDGETS[-1], workers=2), f"seed={seed}"]
@@ -64,22 +62,20 @@ def descend(context: Context, name: str) -> Entry:
     return medians(runs)
 
 
-def descend_by_pagmo(name: str) -> Entry:
+def convergence_by_pagmo(name: str) -> Entry:
     from . import pagmo_peer
 
     shape = (name, DIMENSIONS, ISLANDS, SIZE)
-    return medians([pagmo_peer.descend(*shape, BUDGETS, seed) for seed in range(1, SEEDS + 1)])
+    return medians([pagmo_peer.convergence(*shape, BUDGETS, seed) for seed in range(1, SEEDS + 1)])
 
 
 def share_one_deme(context: Context) -> Entry:
     runs = {}
     for ranks in sorted({1, 2, context.cores // 2 or 1, context.cores}):
         for split in SPLITS[: 1 + (ranks > 1)]:
-            command = context.skerry.command("run", "tree-tall", [*ONE_DEME, f"split={split}"])
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder) / "bench.h5"
-                launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
-                output_of([*launcher, *command, "--threads", "1", "--quiet", "-o", path])
+            launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+            settings = [*ONE_DEME, f"split={split}"]
+            with context.skerry.result("tree-tall", settings, 1, launcher) as (path, _):
                 runs[f"{ranks} by {split}"] = read_result(path, "tree-tall", in_full=False)
     require_one_digest(list(runs.values()), "sharing the scoring")
     return runs
@@ -91,9 +87,9 @@ def plan_own(context: Context) -> Plan:
     yield "workers that sleep", partial(run_workers, context, sleeping)
     yield "workers that fail", partial(run_workers, context, failing)
     for name in BOUNDS:
-        yield f"descent of {name}", partial(descend, context, name)
+        yield f"descent of {name}", partial(convergence, context, name)
         if util.find_spec("pygmo"):
-            yield f"descent of {name} by pagmo", partial(descend_by_pagmo, name)
+            yield f"descent of {name} by pagmo", partial(convergence_by_pagmo, name)
         else:
             skip("pagmo", "Python cannot import pygmo")
     if shutil.which("mpirun"):

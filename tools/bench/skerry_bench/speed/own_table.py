@@ -7,11 +7,11 @@ from .own import BOUNDS, BUDGETS, DIMENSIONS, ISLANDS, SEEDS, SIZE, WORKERS
 
 def workers(entries: Entry) -> str:
     rows: list[Row] = []
-    for habit in ("sleep", "fail"):
-        if entry := entries.get(f"workers that {habit}"):
+    for behaviour in ("sleep", "fail"):
+        if entry := entries.get(f"workers that {behaviour}"):
             counts = [entry[name] for name in ("answered", "crashes", "timeouts", "fitness")]
             rows.append(
-                [habit, percent(entry["busy"]), percent(entry["busy_in_timeline"]), *counts]
+                [behaviour, percent(entry["busy"]), percent(entry["busy_in_timeline"]), *counts]
             )
     note = "They sleep for 10 to 100 ms; or crash on 5% of their inputs, and hang on 1%."
     header = ["Workers that", "Busy", "In the timeline", "Answers", "Crashes", "Time-outs", "Best"]

@@ -35,7 +35,7 @@ def pace(name: str, dimensions: int, islands: int, size: int) -> float:
     return (evaluations(archipelago) - before) / seconds
 
 
-def descend(
+def convergence(
     name: str, dimensions: int, islands: int, size: int, budgets: list[int], seed: int
 ) -> list[float]:
     """The best of its differential evolution, at the first epoch's end from each budget on."""

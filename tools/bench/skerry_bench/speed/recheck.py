@@ -148,6 +148,6 @@ class Line:
 def excess_over(exact: dict[int, float], found: dict[int, float]) -> list[float]:
     """For each exact point, how much longer the best wait found with no more cycles is."""
     return [
-        min((wait for own, wait in found.items() if own <= cycles), default=math.inf) / least - 1
+        min((wait for each, wait in found.items() if each <= cycles), default=math.inf) / least - 1
         for cycles, least in exact.items()
     ]

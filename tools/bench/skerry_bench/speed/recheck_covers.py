@@ -43,7 +43,7 @@ def cover_violations(path: Path, solution: list[list[str]]) -> int:
     if not set(map(frozenset, solution)) <= set(map(frozenset, sets)):
         raise ValueError("the solution has a set that the file lacks")
     required = items[: items.index("|")] if "|" in items else items
-    counts = Counter(item for own in solution for item in own)
+    counts = Counter(item for each in solution for item in each)
     return sum(item not in counts for item in required) + sum(n > 1 for n in counts.values())
 
 
@@ -64,10 +64,10 @@ def are_inside(points: Array, rings: list[Array]) -> Array:
 
 
 def any_cross(first: list[Array], second: list[Array]) -> bool:
-    (a, u), (b, v) = (own[:, None] for own in sides_of(first)), sides_of(second)
+    (a, u), (b, v) = (pair[:, None] for pair in sides_of(first)), sides_of(second)
     one = cross(u, b - a), cross(u, b + v - a)
     two = cross(v, a - b), cross(v, a + u - b)
-    parted = [(np.minimum(*own) < -SLACK) & (np.maximum(*own) > SLACK) for own in (one, two)]
+    parted = [(np.minimum(*pair) < -SLACK) & (np.maximum(*pair) > SLACK) for pair in (one, two)]
     return bool((parted[0] & parted[1]).any())
 
 
@@ -82,12 +82,12 @@ def circles_are_clear(centres: Array, radius: float, sheet: list[Array]) -> bool
 
 def polygons_are_clear(pieces: list[Array], sheet: list[Array]) -> bool:
     """No sides cross; and since sides may coincide, no random point is covered wrongly."""
-    if any(any_cross([own], [*sheet, *pieces[:i]]) for i, own in enumerate(pieces)):
+    if any(any_cross([item], [*sheet, *pieces[:i]]) for i, item in enumerate(pieces)):
         return False
     corners = np.concatenate([*sheet, *pieces])
     draw = np.random.default_rng(1).uniform
-    x, y = (draw(own.min(), own.max(), SAMPLES) for own in (corners.real, corners.imag))
-    covered = sum(are_inside(x + 1j * y, [own]).astype(int) for own in pieces)
+    x, y = (draw(item.min(), item.max(), SAMPLES) for item in (corners.real, corners.imag))
+    covered = sum(are_inside(x + 1j * y, [item]).astype(int) for item in pieces)
     return bool((covered <= are_inside(x + 1j * y, sheet)).all())
 
 
@@ -95,9 +95,10 @@ def nesting_is_clear(path: Path, solution: list[list[float]]) -> bool:
     """Whether every piece is inside the sheet, and none overlaps another."""
     text = " ".join(word for words in words_of(path) for word in words)
     parts = [
-        (name, np.array(own.split(), float)) for name, own in re.findall(r"([a-z]+)([^a-z]+)", text)
+        (name, np.array(part.split(), float))
+        for name, part in re.findall(r"([a-z]+)([^a-z]+)", text)
     ]
-    sheet = [own.view(complex) for name, own in parts if name in ("sheet", "hole")]
+    sheet = [part.view(complex) for name, part in parts if name in ("sheet", "hole")]
     shapes = dict(parts)
     x, y, degrees = np.array(solution, float).T
     if "circle" in shapes:

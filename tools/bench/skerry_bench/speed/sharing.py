@@ -65,7 +65,7 @@ def run_seeds(context: Context, one: Callable[[list[str]], Entry], more: list[st
     """On one deme of a CPU. A seed that takes no step, or runs out of time, is the last."""
     runs: list[Entry] = []
     while len(runs) < context.seeds and all(
-        own["steps"] and own["seconds"] < 0.9 * SECONDS for own in runs
+        run["steps"] and run["seconds"] < 0.9 * SECONDS for run in runs
     ):
         runs.append(one([f"seed={len(runs) + 1}", "backend=cpu", "islands.demes=1", *more]))
     return {"seeds": runs}

@@ -79,7 +79,7 @@ def puzzles(entries: Entry) -> str:
 
 def paces(entries: Entry) -> str:
     found = {how: entries.get(f"pace of sharing: {how}") for how in PACES}
-    rows: list[Row] = [[how, own["us_per_generation"]] for how, own in found.items() if own]
+    rows: list[Row] = [[how, run["us_per_generation"]] for how, run in found.items() if run]
     note = f"All the time of evolving, over {PACED:,} generations."
     return section("A generation of the 225×225 Sudoku", note, ["Job", "µs"], rows)
 
@@ -88,12 +88,12 @@ def covers(entries: Entry) -> str:
     rows: list[Row] = []
     for name, goal in {
         "pentominoes": 0,
-        **{name: own[1] for name, own in NESTINGS.items()},
+        **{name: item[1] for name, item in NESTINGS.items()},
     }.items():
         runs = [entries.get(f"cover {name}: defaults on {backend}") for backend in ("cpu", "cuda")]
         if first := runs[0] or runs[1]:
             counts = (steps(entries.get(f"cover {name}: {how}"), goal) for how in GUIDES)
-            seconds = (own and own["seconds"] for own in runs)
+            seconds = (item and item["seconds"] for item in runs)
             rows.append([name, first["species"], goal, first["fitness"], *seconds, *counts])
     note = f"With defaults, until the optimum is met. Seconds are the whole run's. {STEPS}"
     header = ["Problem", "Species", "Optimum", "Found", f"{THREADS} threads, s", "GPU, s"]

@@ -19,16 +19,16 @@ def value(name: str, x: list[float]) -> float:
 
 
 def main() -> None:
-    name, *habits = sys.argv[1:]
+    name, *behaviours = sys.argv[1:]
     for line in sys.stdin:
         parameters = json.loads(line)
         seed = parameters.pop("seed")
-        luck = random.Random(seed).random() if habits else 1
-        if "sleeps" in habits:
-            time.sleep(0.01 + 0.09 * luck)
-        if "fails" in habits and luck < 0.05:
+        draw = random.Random(seed).random() if behaviours else 1
+        if "sleeps" in behaviours:
+            time.sleep(0.01 + 0.09 * draw)
+        if "fails" in behaviours and draw < 0.05:
             os._exit(1)
-        if "fails" in habits and luck < 0.06:
+        if "fails" in behaviours and draw < 0.06:
             time.sleep(3600)
         print(value(name, list(parameters.values())), flush=True)
 

@@ -45,9 +45,9 @@ METHODS = ["nsga2", "pddr"]
 
 
 def solve(
-    context: Context, problem: Entry, more: list[str], judge: Callable[[Entry], Entry]
+    context: Context, problem: Entry, more: list[str], check: Callable[[Entry], Entry]
 ) -> Entry:
-    """`judge` checks a result, and gives its `gap` among other figures."""
+    """`check` verifies a result, and gives its `gap` among other figures."""
     runs = []
     for seed in range(1, context.seeds + 1):
         settings = [f"problem={json.dumps(problem)}", f"stop={{time: {SECONDS}s}}", *more]
@@ -58,23 +58,23 @@ def solve(
         run["seconds"] = significant(shown["seconds"]["total"])
         if shown["target_met"]:
             run["evolving_to_known"] = significant(shown["target_met"]["seconds"])
-        runs.append(run | judge(shown))
+        runs.append(run | check(shown))
     return {"seeds": runs}
 
 
-def judge_instance(kind: str, path: Path, shown: Entry) -> Entry:
+def check_instance(kind: str, path: Path, shown: Entry) -> Entry:
     fitness = CHECKS[kind](path, shown["best"]["solution"])
     recheck.require(fitness == shown["best"]["fitness"], f"its fitness is {fitness}")
     return {"fitness": fitness, "gap": significant(abs(fitness / KNOWN[kind][path.name] - 1))}
 
 
-def judge_large(shown: Entry) -> Entry:
+def check_large(shown: Entry) -> Entry:
     """Its times are in no file, so there is nothing to check it against."""
     fitness, bound = shown["best"]["fitness"], shown["details"]["lower_bound"]
     return {"fitness": fitness, "gap": significant(fitness / bound - 1)}
 
 
-def judge_zdt(name: str, shown: Entry) -> Entry:
+def check_zdt(name: str, shown: Entry) -> Entry:
     points = recheck.zdt_points(name, np.array([each["solution"] for each in shown["front"]]))
     reported = [each["objectives"] for each in shown["front"]]
     recheck.require(np.allclose(points, reported, rtol=0, atol=1e-12), "its objectives differ")
@@ -82,7 +82,7 @@ def judge_zdt(name: str, shown: Entry) -> Entry:
     return {"hypervolume": volume, "gap": significant(1 - volume / recheck.true_hypervolume(name))}
 
 
-def judge_timetable(shown: Entry) -> Entry:
+def check_timetable(shown: Entry) -> Entry:
     line, found = recheck.Line.read(LINE), {}
     for each in shown["front"]:
         wait, cycles = line.mean_wait(each["solution"], HEADWAYS, 0), len(each["solution"])
@@ -97,8 +97,8 @@ def judge_timetable(shown: Entry) -> Entry:
 
 
 def plan_solutions(context: Context) -> Plan:
-    def point(name: str, problem: Entry, more: list[str], judge: Callable[[Entry], Entry]) -> Plan:
-        yield f"solving {name} on {context.backend}", partial(solve, context, problem, more, judge)
+    def point(name: str, problem: Entry, more: list[str], check: Callable[[Entry], Entry]) -> Plan:
+        yield f"solving {name} on {context.backend}", partial(solve, context, problem, more, check)
 
     for kind, instances in KNOWN.items():
         for name, known in instances.items():
@@ -107,14 +107,14 @@ def plan_solutions(context: Context) -> Plan:
                 skip(name, "--instances names no folder that has it")
                 continue
             problem = {"type": kind, "data": str(path.resolve())}
-            judge = partial(judge_instance, kind, path)
-            yield from point(name, problem, [f"stop.target={known}"], judge)
+            check = partial(check_instance, kind, path)
+            yield from point(name, problem, [f"stop.target={known}"], check)
     if context.on_gpu:
-        yield from point("65,536 generated tasks on 2,048 machines", LARGE, [], judge_large)
+        yield from point("65,536 generated tasks on 2,048 machines", LARGE, [], check_large)
     for method in METHODS:
         more = [f"selection.method={method}"]
         for name in recheck.ZDT:
             problem = {"type": "function", "name": name}
-            yield from point(f"{name} by {method}", problem, more, partial(judge_zdt, name))
+            yield from point(f"{name} by {method}", problem, more, partial(check_zdt, name))
         problem = {"type": "timetable", "data": str(LINE)}
-        yield from point(f"the timetable by {method}", problem, more, judge_timetable)
+        yield from point(f"the timetable by {method}", problem, more, check_timetable)

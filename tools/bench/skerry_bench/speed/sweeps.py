@@ -50,7 +50,7 @@ GRAPH_NODES = [256, 1024, 4096]
 
 
 def measure(context: Context, job: str, settings: list[str], with_memory: bool = False) -> Entry:
-    """A point that takes next to no time is the fastest of a few tries, lest noise make a cliff."""
+    """A point that takes next to no time is tried a few times, so that noise shows no jump."""
     settings = [*settings, f"backend={context.backend}"]
     runs: list[Entry] = []
     start = time.perf_counter()

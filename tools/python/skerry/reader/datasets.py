@@ -15,7 +15,7 @@ def dataset(group: Any, name: str, *shape: int | None) -> Any:
     """Numbers of that shape, where None is any length. Nothing is read yet."""
     found = group[name]
     sides = zip(shape, found.shape, strict=True)
-    if found.dtype.kind not in "iuf" or any(side not in (None, own) for side, own in sides):
+    if found.dtype.kind not in "iuf" or any(side not in (None, each) for side, each in sides):
         raise ValueError(f"{found.name} has the wrong type or shape")
     return found
 

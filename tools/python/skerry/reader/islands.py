@@ -18,8 +18,8 @@ class Islands:
             texts(file["ranks"], key, ranks) for key in ("host", "engine", "cores", "gpu_uuid")
         )
         self.counts: Array = np.bincount(self.rank_of, minlength=ranks)
-        # The first ranks hold the demes. Any other, r, helps rank r % holders.
-        self.holders = int(self.rank_of.max()) + 1
+        # The number of ranks that have demes. Any later rank r helps rank r % deme_ranks.
+        self.deme_ranks = int(self.rank_of.max()) + 1
 
     def demes_of(self, ranks: list[int]) -> Array:
         return np.flatnonzero(np.isin(self.rank_of, ranks))
@@ -33,4 +33,6 @@ class Islands:
         """The other ranks that donate to one, those with the most edges to it first."""
         inward = self.edges[(self.rank_of == rank)[self.edges[:, 1]], 0]
         edges = np.bincount(self.rank_of[inward], minlength=self.ranks)
-        return [int(own) for own in np.argsort(-edges, kind="stable") if edges[own] and own != rank]
+        return [
+            int(each) for each in np.argsort(-edges, kind="stable") if edges[each] and each != rank
+        ]

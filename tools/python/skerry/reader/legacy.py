@@ -60,8 +60,8 @@ def is_consistent(file: Any) -> bool:
     if "front" in file:
         front, chosen = file["front"], file["front"].attrs["chosen"]
         texts = [text.decode(errors="surrogateescape") for text in front["solution"][:]]
-        own = texts[chosen], front["size"][chosen], front["fitness"][chosen]
-        if not all(texts) or own != (best["solution"], best["size"], best["fitness"]):
+        listed = texts[chosen], front["size"][chosen], front["fitness"][chosen]
+        if not all(texts) or listed != (best["solution"], best["size"], best["fitness"]):
             return False
     elif root.get("solutions") in ("lists", "maps") and "search" in file:
         if np.isfinite(best["fitness"]) and best["fitness"] != file["search"].attrs["fitness"]:
@@ -103,12 +103,12 @@ def limit_next_step(size: int = 0) -> None:
     signal.setitimer(signal.ITIMER_PROF, 1 + min(size / 5e7, 1e3))
 
 
-def is_plain(own: Any) -> bool:
+def is_plain(item: Any) -> bool:
     """Whether a dataset or an attribute has numbers or texts. Users may have added other kinds."""
-    stored = own.get_type()
+    stored = item.get_type()
     if stored.get_class() not in (h5py.h5t.INTEGER, h5py.h5t.FLOAT):
         return bool(stored.get_class() == h5py.h5t.STRING)
-    if not own.dtype.isnative or stored != h5py.h5t.py_create(own.dtype):
+    if not item.dtype.isnative or stored != h5py.h5t.py_create(item.dtype):
         raise ValueError("numbers have an unknown type")
     return True
 
@@ -121,20 +121,20 @@ def check_extent(dataset: Any, file_bytes: int) -> None:
             raise ValueError("a dataset does not fit its place in the file")
 
 
-def copy_object(name: str, own: Any, copy: Any, file_bytes: int) -> None:
+def copy_object(name: str, item: Any, copy: Any, file_bytes: int) -> None:
     limit_next_step(min(file_bytes, 1 << 29))
-    if not all(word and word.isprintable() for word in (name, *own.attrs)):
+    if not all(word and word.isprintable() for word in (name, *item.attrs)):
         raise ValueError("a name is garbled")
-    if isinstance(own, h5py.Dataset) and is_plain(own.id):
-        check_extent(own, file_bytes)
+    if isinstance(item, h5py.Dataset) and is_plain(item.id):
+        check_extent(item, file_bytes)
         if not name.startswith("demes/"):
-            limit_next_step(min(file_bytes, 1 << 29) + own.nbytes)
-            copy.create_dataset(name, data=own[()], dtype=own.dtype)
-    elif isinstance(own, h5py.Group):
+            limit_next_step(min(file_bytes, 1 << 29) + item.nbytes)
+            copy.create_dataset(name, data=item[()], dtype=item.dtype)
+    elif isinstance(item, h5py.Group):
         attributes = copy.require_group(name).attrs
-        for key in own.attrs:
-            if is_plain(stored := own.attrs.get_id(key)):
-                value = own.attrs[key]
+        for key in item.attrs:
+            if is_plain(stored := item.attrs.get_id(key)):
+                value = item.attrs[key]
                 value = value.encode(errors="surrogateescape") if isinstance(value, str) else value
                 attributes.create(key, value, dtype=stored.dtype)
 
@@ -148,7 +148,7 @@ def copy_values(raw: IO[bytes]) -> bytes:
     limit_next_step()
     with h5py.File(raw) as file, h5py.File(memory, "w") as copy:
         copy_object("/", file, copy, file_bytes)
-        file.visititems(lambda name, own: copy_object(name, own, copy, file_bytes))
+        file.visititems(lambda name, item: copy_object(name, item, copy, file_bytes))
     signal.setitimer(signal.ITIMER_PROF, 0)
     return memory.getvalue()
 

@@ -45,7 +45,7 @@ class Predictions:
     def sets(self) -> dict[str, Array]:
         """Which rows are in each set that has any."""
         both = {"training": ~self.is_test, "test": self.is_test}
-        return {name: own for name, own in both.items() if own.any()}
+        return {name: each for name, each in both.items() if each.any()}
 
 
 class Pictures:

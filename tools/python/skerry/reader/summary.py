@@ -71,10 +71,10 @@ class Summary:
 
     def _goals(self) -> list[str]:
         """The words of `problem.goal`, which may be one, a list or a map."""
-        own = (
+        goals = (
             value for key, value in self.settings.items() if f"{key}.".startswith("problem.goal.")
         )
-        return re.findall(r"\w+", " ".join(own))
+        return re.findall(r"\w+", " ".join(goals))
 
     @property
     def has_constraints(self) -> bool:
@@ -93,8 +93,8 @@ class Summary:
     def problem(self) -> tuple[str, ...]:
         """The same for runs whose fitnesses compare. Only a file's contents count, not its name."""
         keys = [key for key in self.settings if key.startswith("problem.") and self.has_lists]
-        own = (f"{key}: {self.settings[key]}" for key in keys if key not in NOT_THE_PROBLEM)
-        return self.fingerprint, self.fitness_name, *own
+        settings = (f"{key}: {self.settings[key]}" for key in keys if key not in NOT_THE_PROBLEM)
+        return self.fingerprint, self.fitness_name, *settings
 
 
 def read_settings(job: str) -> dict[str, str]:
@@ -108,7 +108,9 @@ def read_settings(job: str) -> dict[str, str]:
 
     def spell(node: Any) -> str:
         if isinstance(node, dict):
-            return "{" + ", ".join(f"{text(key)}: {spell(own)}" for key, own in node.items()) + "}"
+            return (
+                "{" + ", ".join(f"{text(key)}: {spell(each)}" for key, each in node.items()) + "}"
+            )
         return f"[{', '.join(map(spell, node))}]" if isinstance(node, list) else text(node)
 
     try:

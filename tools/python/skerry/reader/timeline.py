@@ -46,14 +46,16 @@ class Timeline:
         with reading(self._name):
             for rank in ranks:
                 first, last = self._offsets[rank : rank + 2]
-                own = np.zeros(last - first, SPAN)
+                spans = np.zeros(last - first, SPAN)
                 for key, column in self._columns.items():
-                    own[key] = column[first:last]
-                indices(own["kind"], len(self.kinds))
-                indices(own["deme"] + 1, self._demes + 1)
-                if (own["rank"] != rank).any() or not np.isfinite(own["end"] - own["start"]).all():
+                    spans[key] = column[first:last]
+                indices(spans["kind"], len(self.kinds))
+                indices(spans["deme"] + 1, self._demes + 1)
+                if (spans["rank"] != rank).any() or not np.isfinite(
+                    spans["end"] - spans["start"]
+                ).all():
                     raise ValueError("a span is out of order, or has no time")
-                parts.append(own)
+                parts.append(spans)
         return np.concatenate(parts)
 
     def is_kind(self, spans: Array, kind: str) -> Array:
@@ -71,6 +73,6 @@ class Timeline:
         return max(int(scored.min()) - 1, 0) if len(scored) else 0
 
 
-def legs_of(spans: Array) -> Array:
-    """The spans of single demes, each going through one leg."""
+def advances_in(spans: Array) -> Array:
+    """The spans of kind `advance`. In each, one deme runs the generations between two votes."""
     return np.asarray(spans[(spans["deme"] >= 0) & (spans["worker"] == 0)])

@@ -33,14 +33,14 @@ class TradeOffs:
 
     def named(self, maximised: bool) -> list[str]:
         return [
-            name for name, own in zip(self.names, self.maximised, strict=True) if own == maximised
+            name for name, each in zip(self.names, self.maximised, strict=True) if each == maximised
         ]
 
     @property
     def directions(self) -> str:
         """Which way is better, as a sentence without its end."""
         higher, lower = (
-            series([shorten(own, 30) for own in self.named(way)]) for way in (True, False)
+            series([shorten(each, 30) for each in self.named(way)]) for way in (True, False)
         )
         if higher and lower:
             return f"Higher is better in {higher}, and lower in {lower}"

@@ -33,7 +33,7 @@ def roles(result: ResultFile) -> list[str]:
     if result.summary.workers:
         others = " The other ranks only serve their own workers." * (result.summary.ranks > 1)
         return [f"Rank 0 holds all demes, and waits while the workers evaluate.{others}"]
-    if result.islands.holders < result.islands.ranks:
+    if result.islands.deme_ranks < result.islands.ranks:
         return ["A rank's scoring and improving include waiting for the ranks that help it."]
     return []
 

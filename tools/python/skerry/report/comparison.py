@@ -74,26 +74,28 @@ def by_quantity(entries: list[Entry], curves: dict[int, Array]) -> list[dict[int
     """The curves that can share an axis: all losses of models, or one quantity with one goal."""
     groups: dict[tuple[bool, str], dict[int, Array]] = {}
     for at, curve in curves.items():
-        own = entries[at].summary
-        groups.setdefault((own.maximises, own.fitness_name * own.has_lists), {})[at] = curve
+        summary = entries[at].summary
+        groups.setdefault((summary.maximises, summary.fitness_name * summary.has_lists), {})[at] = (
+            curve
+        )
     return list(groups.values())
 
 
 def axis_label(summaries: list[Summary]) -> str:
-    names = dict.fromkeys(own.fitness_name for own in summaries)
+    names = dict.fromkeys(summary.fitness_name for summary in summaries)
     best = "highest" if summaries[0].maximises else "lowest" if summaries[0].has_lists else "best"
     return f"{best} {shorten(' or '.join(names), 30)} so far"
 
 
 def cautions(summaries: list[Summary]) -> list[str]:
     notes = []
-    if len({own.problem for own in summaries}) > 1:
-        lists = any(own.has_lists for own in summaries)
+    if len({summary.problem for summary in summaries}) > 1:
+        lists = any(summary.has_lists for summary in summaries)
         what = "problem or topology file" if lists else "rows, topology file or loss"
         notes.append(f"These runs differ in their {what}: compare with care.")
-    if any(own.trade_offs for own in summaries):
+    if any(summary.trade_offs for summary in summaries):
         notes.append("Of several objectives, only the first is drawn.")
-    if len({own.setting("selection.method") == "steady-state" for own in summaries}) > 1:
+    if len({summary.setting("selection.method") == "steady-state" for summary in summaries}) > 1:
         notes.append("A steady-state generation has fewer evaluations, so compare by seconds.")
     return notes
 

@@ -33,8 +33,8 @@ def too_few_cores(islands: Islands) -> Finding | None:
         threads[host] += threads_of(engine)
         lists.setdefault(host, set()).add(listed)
     crowded = {}
-    for host, own in lists.items():
-        sets = [*map(cores_in, own)]
+    for host, listed_cores in lists.items():
+        sets = [*map(cores_in, listed_cores)]
         cores = len({core for each in sets for core in each or ()})
         if all(sets) and threads[host] > cores:
             crowded[host] = cores

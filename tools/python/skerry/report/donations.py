@@ -1,4 +1,4 @@
-"""Donations, which follow from the edges, the interval and the demes' legs."""
+"""Donations. A timeline lacks them, but they follow from the edges and the demes' spans."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from ..reader.datasets import Array
 
 @dataclass(frozen=True)
 class Transfer:
-    """The donations after one generation. Each leaves as one leg ends, and is taken in as another
-    starts; the arrays have those two spans for each."""
+    """The donations after one generation. For each, `donors` has the span at whose end it left,
+    and `receivers` the span at whose start it was taken in."""
 
     generation: int
     donors: Array
@@ -26,24 +26,28 @@ class Transfer:
         return last
 
 
-def transfers(legs: Array, edges: Array, interval: int) -> Iterator[Transfer]:
-    """In order of generation, along those edges whose two legs were both recorded."""
-    if not len(legs) or not len(edges):
+def transfers(advances: Array, edges: Array, interval: int) -> Iterator[Transfer]:
+    """In order of generation, along those edges whose two advances were both recorded."""
+    if not len(advances) or not len(edges):
         return
-    legs = legs[np.lexsort((legs["start"], legs["deme"]))]
-    # After a checkpoint a deme donates again, from an empty leg; that donation is the one taken.
-    before, after = legs[:-1], legs[1:]
+    advances = advances[np.lexsort((advances["start"], advances["deme"]))]
+    # After a checkpoint a deme donates again, from an empty span. The receiver takes that one.
+    before, after = advances[:-1], advances[1:]
     goes_on = (before["deme"] == after["deme"]) & (after["generation"] > before["generation"])
     gives = np.append(goes_on | (before["deme"] != after["deme"]), True)
-    places = np.flatnonzero(gives & (legs["generation"] % interval == 0) & (legs["generation"] > 0))
-    places = places[np.argsort(legs["generation"][places], kind="stable")]
-    generations, firsts = np.unique(legs["generation"][places], return_index=True)
+    places = np.flatnonzero(
+        gives & (advances["generation"] % interval == 0) & (advances["generation"] > 0)
+    )
+    places = places[np.argsort(advances["generation"][places], kind="stable")]
+    generations, firsts = np.unique(advances["generation"][places], return_index=True)
     has_next = np.append(goes_on, False)
-    demes = int(max(legs["deme"].max(), edges.max())) + 1
-    for generation, own in zip(generations.tolist(), np.split(places, firsts[1:]), strict=False):
+    demes = int(max(advances["deme"].max(), edges.max())) + 1
+    for generation, at_generation in zip(
+        generations.tolist(), np.split(places, firsts[1:]), strict=False
+    ):
         place = np.full(demes, -1)
-        place[legs["deme"][own]] = own
+        place[advances["deme"][at_generation]] = at_generation
         donor, receiver = place[edges[:, 0]], place[edges[:, 1]]
         whole = (donor >= 0) & (receiver >= 0) & has_next[receiver]
         if whole.any():
-            yield Transfer(generation, legs[donor[whole]], legs[receiver[whole] + 1])
+            yield Transfer(generation, advances[donor[whole]], advances[receiver[whole] + 1])

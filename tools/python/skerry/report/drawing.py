@@ -7,7 +7,9 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ..reader.datasets import Array
@@ -21,7 +23,7 @@ WINE, INDIGO, OLIVE, SLATE = "#882255", "#332288", "#999933", "#8c96a0"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INDIGO, OLIVE, WINE, SLATE, YELLOW]
 
 WIDE, HALF = 11.0, 5.4  # inches
-MOST_SHAPES = 2500  # beyond which a layer is smaller and quicker as a picture
+MOST_SHAPES = 2500  # a layer with more is rasterised, which is smaller and quicker
 LARGEST = 1e100  # beyond which an axis's arithmetic may overflow
 
 STYLE: dict[Any, Any] = {
@@ -129,3 +131,15 @@ def fitness_axis(axes: Any, values: Array, name: str) -> None:
         axes.yaxis.get_major_locator().set_params(subs=[1, 2, 5])
     axes.set_ylabel(name)
     axes.grid(True)
+
+
+def draw_bars(axes: Any, spans: Array, y: Array, half: Any, colour: str, **style: Any) -> None:
+    """Many bars in few paths, which keeps an SVG small."""
+    x = np.column_stack([spans[key] for key in ("start", "end", "end", "start")])
+    corners = np.stack([x, np.column_stack([y - half, y - half, y + half, y + half])], axis=2)
+    paths = [
+        Path.make_compound_path_from_polys(corners[first : first + 1000])
+        for first in range(0, len(corners), 1000)
+    ]
+    style = {"linewidths": 0, "zorder": 2, "snap": False} | style
+    axes.add_collection(PathCollection(paths, facecolors=colour, **style), autolim=False)

@@ -79,7 +79,7 @@ def fact_list(summary: Summary) -> Html:
         "Seed": setting("seed"),
         "Digest": summary.digest,
     }
-    pairs = (tag("div", tag("dt", name), tag("dd", own)) for name, own in facts.items() if own)
+    pairs = (tag("div", tag("dt", name), tag("dd", each)) for name, each in facts.items() if each)
     return tag("dl", *pairs)
 
 
@@ -90,9 +90,9 @@ def best_model(summary: Summary) -> Html:
         "test": summary.test,
         "new rows, estimated": summary.estimate,
     }
-    sets = {name: own for name, own in sets.items() if own}
+    sets = {name: each for name, each in sets.items() if each}
     keys = sorted(
-        {key for own in sets.values() for key in own}, key=lambda key: (key != "rows", key)
+        {key for each in sets.values() for key in each}, key=lambda key: (key != "rows", key)
     )
 
     def cell(measures: dict[str, float], key: str) -> str:
@@ -100,7 +100,7 @@ def best_model(summary: Summary) -> Html:
             return "–"
         return f"{measures[key]:,.0f}" if key == "rows" else number(measures[key])
 
-    rows = [[name, *(cell(own, key) for key in keys)] for name, own in sets.items()]
+    rows = [[name, *(cell(each, key) for key in keys)] for name, each in sets.items()]
     return tag(
         "div",
         tag(
@@ -139,7 +139,7 @@ def rank_table(islands: Islands) -> Html:
     alike: dict[tuple[str, ...], list[int]] = {}
     weights = [] if islands.weights is None else [islands.weights]
     for rank, place in enumerate(zip(islands.hosts, islands.engines, islands.cores, strict=True)):
-        load = (str(islands.counts[rank]), *(f"{own[rank]:.3g}" for own in weights))
+        load = (str(islands.counts[rank]), *(f"{each[rank]:.3g}" for each in weights))
         alike.setdefault((*place, *load), []).append(rank)
     header = ["Ranks", "Host", "Engine", "Cores", "Demes each", *["Weight"] * len(weights)]
     rows = ([ranges(ranks), *cells] for cells, ranks in alike.items())
@@ -148,36 +148,37 @@ def rank_table(islands: Islands) -> Html:
 
 def result_cells(entry: Entry) -> dict[str, str]:
     """By heading; empty where a figure means nothing for such a result."""
-    own, lists = entry.summary, entry.summary.has_lists
-    fitness = (precise if lists else number)(own.best.fitness)
-    fitness = "infeasible" if own.is_infeasible else fitness
-    volume = own.details.get("hypervolume")
+    summary, lists = entry.summary, entry.summary.has_lists
+    fitness = (precise if lists else number)(summary.best.fitness)
+    fitness = "infeasible" if summary.is_infeasible else fitness
+    volume = summary.details.get("hypervolume")
     return {
-        "Best": f"{own.fitness_name} {fitness}" + " (maximised)" * own.maximises,
-        "Points": f"{len(own.trade_offs.points):,}" if own.trade_offs else "",
+        "Best": f"{summary.fitness_name} {fitness}" + " (maximised)" * summary.maximises,
+        "Points": f"{len(summary.trade_offs.points):,}" if summary.trade_offs else "",
         "Hypervolume": "" if volume is None else precise(volume),
-        "Size": "" if lists else str(own.best.size),
-        "Training": "" if lists else headline_measure(own.train),
-        "Test": "" if lists else headline_measure(own.test),
-        "Estimate": "" if lists else headline_measure(own.estimate),
-        "Generations": f"{own.generations:,}" + f" ({own.status})" * (own.status != "finished"),
-        "Evaluations": f"{own.evaluations:,}" if lists else "",
-        "Evolving": duration(own.evolve),
-        "Ranks": f"{own.ranks:,} {own.backend}",
-        "Digest": own.digest[:8],
+        "Size": "" if lists else str(summary.best.size),
+        "Training": "" if lists else headline_measure(summary.train),
+        "Test": "" if lists else headline_measure(summary.test),
+        "Estimate": "" if lists else headline_measure(summary.estimate),
+        "Generations": f"{summary.generations:,}"
+        + f" ({summary.status})" * (summary.status != "finished"),
+        "Evaluations": f"{summary.evaluations:,}" if lists else "",
+        "Evolving": duration(summary.evolve),
+        "Ranks": f"{summary.ranks:,} {summary.backend}",
+        "Digest": summary.digest[:8],
         "Limited by": entry.cause,
     }
 
 
 def result_table(entries: list[Entry]) -> Html:
     cells = [*map(result_cells, entries)]
-    header = [heading for heading in cells[0] if any(own[heading] for own in cells)]
+    header = [heading for heading in cells[0] if any(row[heading] for row in cells)]
     rows = (
         [
             tag("a", f"{at}. {shorten(entry.label, 48)}", href=f"#result-{at}", title=entry.label),
-            *(own[heading] or "–" for heading in header),
+            *(row[heading] or "–" for heading in header),
         ]
-        for at, (entry, own) in enumerate(zip(entries, cells, strict=True), 1)
+        for at, (entry, row) in enumerate(zip(entries, cells, strict=True), 1)
     )
     return table(["Result", *header], rows, "results")
 

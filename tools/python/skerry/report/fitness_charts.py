@@ -1,4 +1,4 @@
-"""The course of the search: fitness by deme, the demes' sizes and diversity, and the front."""
+"""The progress of the search: fitness by deme, the demes' sizes and diversity, and the front."""
 
 from typing import Any
 
@@ -52,7 +52,7 @@ def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
 
 
 def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str) -> None:
-    """A band for each deme; or of many, the best of each run of them."""
+    """A heat map with a band for each deme. Many demes share a band, which shows their best."""
     demes = best.shape[1]
     bands = summary.better.reduceat(best, np.arange(0, demes, -(-demes // MOST_BANDS)), axis=1)
     scale, options = drawing.scale_for(best)
@@ -91,7 +91,7 @@ def draw_seconds(axes: Any, history: History) -> None:
     marked = [tick for tick in axes.get_xticks() if first <= tick <= last]
     top = axes.secondary_xaxis("top")
     seconds = np.interp(marked, history.generations, history.seconds)
-    top.set_xticks(marked, [f"{float(f'{own:.3g}'):g}" for own in seconds])
+    top.set_xticks(marked, [f"{float(f'{each:.3g}'):g}" for each in seconds])
     top.set_xlabel("seconds of evolution")
 
 

@@ -16,7 +16,7 @@ def write_header(file: BinaryIO) -> None:
 
 
 def write_fitness(file: BinaryIO, result: ResultFile) -> None:
-    # A label is a path, which ./ keeps both a path and a text.
+    # With ./ before it, a label is no formula to a spreadsheet, and is still a path.
     path = "./" * spreadsheet.looks_like_formula(result.label) + result.label
     history, name = result.history, spreadsheet.cell(path)
     assert history

@@ -30,7 +30,7 @@ def use_log_scale(axes: Any, side: str) -> None:
     axes.minorticks_off()
 
 
-class Painter:
+class SamplePlot:
     """Draws the sample's rows in the same way on every panel."""
 
     def __init__(self, sample: Predictions, target: str) -> None:
@@ -47,9 +47,11 @@ class Painter:
     def points(self, axes: Any, across: Array, up: Array) -> None:
         many = len(up) > MOST_POINTS
         style = {"ms": 2.6 if many else 4.5, "mew": 0, "alpha": 0.5 if many else 0.7}
-        for name, own in self.sample.sets().items():
+        for name, rows in self.sample.sets().items():
             colour, marker = MARKS[name]
-            axes.plot(across[own], up[own], marker, c=colour, label=name, rasterized=many, **style)
+            axes.plot(
+                across[rows], up[rows], marker, c=colour, label=name, rasterized=many, **style
+            )
         axes.grid(True)
 
     def residual_panel(self, axes: Any, across: Array, name: str) -> None:
@@ -61,7 +63,7 @@ class Painter:
             axes.set_ylabel("residual, %" if self.in_ratios else "residual")
 
     def adjusted(self, curve: Curve) -> Array:
-        """Each row as far from the curve as it is from its own prediction."""
+        """Partial residuals: the curve's value at each row, plus that row's residual."""
         on_curve = drawable(np.interp(curve.sampled, curve.at, drawable(curve.values)))
         return drawable(
             on_curve + (on_curve * self.errors / 100 if self.in_ratios else self.errors)
@@ -93,7 +95,7 @@ class Painter:
         return notes
 
 
-def draw_curves(painter: Painter, curves: list[Curve]) -> Any:
+def draw_curves(plot: SamplePlot, curves: list[Curve]) -> Any:
     rows = -(-len(curves) // MOST_COLUMNS)
     columns = -(-len(curves) // rows)
     figure = new_figure(WIDE, 4.4 if rows == 1 else 3.6 * rows)
@@ -102,7 +104,7 @@ def draw_curves(painter: Painter, curves: list[Curve]) -> Any:
         row, column = divmod(place, columns)
         above = figure.add_subplot(grid[2 * row, column])
         below = figure.add_subplot(grid[2 * row + 1, column], sharex=above)
-        painter.curve_panels(above, below, curve, len(curves) == 1)
+        plot.curve_panels(above, below, curve, len(curves) == 1)
     handles, labels = figure.axes[0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper right", ncols=3, markerscale=1.6)
     return figure
@@ -117,13 +119,13 @@ def formula_chart(result: ResultFile) -> Chart:
     assert sample is not None
     if np.isnan(drawable(sample.actual)).all():
         return missing("The actual values are too large to draw.")
-    painter = Painter(sample, shorten(result.summary.target, 28))
+    plot = SamplePlot(sample, shorten(result.summary.target, 28))
     notes = [describe_sample(sample, result.summary)]
     if not curves:
         figure = new_figure(WIDE, 2.6)
-        painter.residual_panel(figure.subplots(), painter.predicted, f"predicted {painter.target}")
+        plot.residual_panel(figure.subplots(), plot.predicted, f"predicted {plot.target}")
         notes.append("This result was written before Skerry kept inputs to draw a curve along.")
-        return Chart(figure, notes + painter.notes())
+        return Chart(figure, notes + plot.notes())
     if curves.inputs_read > 1:
         notes.append(
             "Each curve is the formula along one input, with the others at their medians. A point "
@@ -133,4 +135,4 @@ def formula_chart(result: ResultFile) -> Chart:
         notes.append(
             f"Of the {curves.inputs_read:,} inputs that it reads, these move the prediction most."
         )
-    return Chart(draw_curves(painter, curves.each), notes + painter.notes())
+    return Chart(draw_curves(plot, curves.each), notes + plot.notes())

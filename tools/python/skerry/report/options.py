@@ -55,7 +55,9 @@ def generations(word: str) -> tuple[float, float]:
 
 def ranks(word: str) -> list[range]:
     found = [re.fullmatch(r" *([0-9]+)(?:[-:]([0-9]+))? *", part) for part in word.split(",")]
-    runs = [range(int(own[1]), int(own[2] or own[1]) + 1) if own else range(0) for own in found]
+    runs = [
+        range(int(each[1]), int(each[2] or each[1]) + 1) if each else range(0) for each in found
+    ]
     if not all(runs):
         raise argparse.ArgumentTypeError(f"{word!r} is not a list of ranks, as in 0-3,8")
     return runs

@@ -44,20 +44,22 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
-    """Only for as long as there is a file to remove: Python cannot run a handler during a long
-    call into HDF5."""
+    """Turns SIGINT and SIGTERM into KeyboardInterrupt, so that a temporary file gets removed. At
+    other times they kill the process, since Python runs no handler during a long call into HDF5."""
     fatal = [
-        own for own in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(own) == signal.SIG_DFL
+        number
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if signal.getsignal(number) == signal.SIG_DFL
     ]
     if threading.current_thread() is not threading.main_thread():
         fatal = []
     try:
-        for own in fatal:
-            signal.signal(own, signal.default_int_handler)
+        for number in fatal:
+            signal.signal(number, signal.default_int_handler)
         yield
     finally:
-        for own in fatal:
-            signal.signal(own, signal.SIG_DFL)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def publish(draft: BinaryIO, real: Path) -> None:

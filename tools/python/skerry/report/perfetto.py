@@ -13,7 +13,7 @@ import numpy as np
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
-from ..reader.timeline import legs_of
+from ..reader.timeline import advances_in
 from .caveats import clocks, roles, timeline_caveats
 from .donations import transfers
 from .window import Choice, Window
@@ -68,7 +68,7 @@ class Trace:
         self._notes[result.label] = " ".join(
             [clocks(result), *timeline_caveats(result), *roles(result)]
         )
-        legs, room = [], MOST_SPANS
+        advances, room = [], MOST_SPANS
         places: dict[int, dict[str, int]] = {}
         for rank in choice.ranks_among(timeline.ranks):
             spans = timeline.spans([rank])
@@ -77,11 +77,11 @@ class Trace:
                 yield f"the trace is full, and stops before rank {rank}"
                 break
             places |= self._add_rank(result, rank, spans)
-            legs.append(legs_of(spans))
-        if legs and timeline.total("receive").any():
+            advances.append(advances_in(spans))
+        if advances and timeline.total("receive").any():
             demes = np.array(list(places), int)
             edges = islands.edges_between(demes, demes)[: MOST_FLOWS + 1]
-            yield from self._add_flows(np.concatenate(legs), edges, result.interval, places)
+            yield from self._add_flows(np.concatenate(advances), edges, result.interval, places)
 
     def _add_rank(self, result: ResultFile, rank: int, spans: Array) -> dict[int, dict[str, int]]:
         """Gives the process and the thread of each deme."""
@@ -134,11 +134,11 @@ class Trace:
         }
 
     def _add_flows(
-        self, legs: Array, edges: Array, interval: int, places: dict[int, dict[str, int]]
+        self, advances: Array, edges: Array, interval: int, places: dict[int, dict[str, int]]
     ) -> Iterator[str]:
-        """A flow binds to the spans that enclose its ends, so those lie just inside the legs."""
+        """A flow binds to the spans that enclose its ends, so those lie just inside them."""
         room = MOST_FLOWS
-        for transfer in transfers(legs, edges, interval):
+        for transfer in transfers(advances, edges, interval):
             donors, receivers = transfer.donors[:room], transfer.receivers[:room]
             leaves = np.maximum(donors["end"] - 2e-9, donors["start"])
             # Within the clocks' error a donation may seem to arrive early, and no flow can.

@@ -25,11 +25,11 @@ def draw_points(axes: Any, sample: Predictions, target: str) -> int:
     limits = (low - 0.04 * reach, high + 0.04 * reach)
     axes.plot(limits, limits, color=GREY, lw=0.8)
     many = len(actual) > MOST_POINTS
-    for name, own in sample.sets().items():
+    for name, rows in sample.sets().items():
         colour, marker = MARKS[name]
         style = {"ms": 3 if many else 4.5, "mew": 0, "alpha": 0.65, "rasterized": many}
         axes.plot(
-            actual[own & shown], predicted[own & shown], marker, c=colour, label=name, **style
+            actual[rows & shown], predicted[rows & shown], marker, c=colour, label=name, **style
         )
     axes.set(xlim=limits, ylim=limits, xlabel=f"actual {target}", ylabel=f"predicted {target}")
     axes.grid(True)
@@ -40,8 +40,8 @@ def draw_points(axes: Any, sample: Predictions, target: str) -> int:
 def draw_in_time(axes: Any, sample: Predictions) -> None:
     """The end of a series: of its test rows, if it has any."""
     assert sample.row is not None
-    name, own = list(sample.sets().items())[-1]
-    last = np.flatnonzero(own)[-MOST_IN_TIME:]
+    name, rows = list(sample.sets().items())[-1]
+    last = np.flatnonzero(rows)[-MOST_IN_TIME:]
     axes.plot(sample.row[last], drawable(sample.actual[last]), color=INK, lw=1, label="actual")
     axes.set(xlabel=f"{name} row", ylim=axes.get_ylim())
     predicted = drawable(sample.predicted[last])
@@ -50,9 +50,9 @@ def draw_in_time(axes: Any, sample: Predictions) -> None:
 
 
 def draw_confusion(axes: Any, sample: Predictions, name: str, classes: list[str]) -> None:
-    own, size = sample.sets()[name], len(classes)
+    in_set, size = sample.sets()[name], len(classes)
     counts = np.zeros((size, size), int)
-    np.add.at(counts, (sample.actual[own], sample.predicted[own]), 1)
+    np.add.at(counts, (sample.actual[in_set], sample.predicted[in_set]), 1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")
     for (row, column), rows in np.ndenumerate(counts):
@@ -69,9 +69,11 @@ def draw_confusion(axes: Any, sample: Predictions, name: str, classes: list[str]
 
 def describe_sample(sample: Predictions, summary: Summary) -> str:
     parts = []
-    for name, own in sample.sets().items():
+    for name, in_set in sample.sets().items():
         rows = int((summary.test if name == "test" else summary.train).get("rows", 0))
-        part = f"{own.sum():,} of the {rows:,}" if own.sum() < rows else f"all {own.sum():,}"
+        part = (
+            f"{in_set.sum():,} of the {rows:,}" if in_set.sum() < rows else f"all {in_set.sum():,}"
+        )
         parts.append(f"{part} {name}")
     return f"The chosen model, on {series(parts)} rows."
 

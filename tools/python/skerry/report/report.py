@@ -25,18 +25,18 @@ def label_results(paths: list[Path]) -> dict[Path, str]:
     for path in paths:
         files.setdefault(os.path.realpath(path), path)
     parts = {path: Path(os.path.abspath(path)).parts for path in files.values()}
-    endings = Counter(own[first:] for own in parts.values() for first in range(len(own)))
+    endings = Counter(names[first:] for names in parts.values() for first in range(len(names)))
 
     def label(path: Path) -> str:
-        own = parts[path]
-        unique = (own[at:] for at in reversed(range(len(own))) if endings[own[at:]] == 1)
+        names = parts[path]
+        unique = (names[at:] for at in reversed(range(len(names))) if endings[names[at:]] == 1)
         return text(Path(*next(unique, path.parts)))
 
     return {path: label(path) for path in parts}
 
 
 def window_of(result: ResultFile, choice: Choice) -> Window | str:
-    """Or the reason why there is none."""
+    """The timeline's window, or the reason why there is none."""
     if not result.timeline or not result.islands:
         return WITHOUT.format("timeline")
     return choose_window(result.timeline, result.islands, result.interval, choice)
@@ -49,7 +49,9 @@ def check_outputs(options: Options) -> None:
     if len(set(every)) < len(every):
         raise SkerryInputError("two outputs have the same name; give each its own")
     if folder := options.figures:
-        nearest = next(own for own in [folder, *folder.absolute().parents] if os.path.lexists(own))
+        nearest = next(
+            each for each in [folder, *folder.absolute().parents] if os.path.lexists(each)
+        )
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise SkerryInputError(
                 f"--figures needs a folder to write in, and {text(nearest)} is not one"
@@ -57,7 +59,7 @@ def check_outputs(options: Options) -> None:
 
 
 def check_results(options: Options, labels: dict[Path, str], choice: Choice) -> None:
-    """Before anything is written, refuses a file that is no result and a request none meets."""
+    """Before anything is written, refuses bad files, and outputs that no result can supply."""
     needs_history, needs_window = bool(options.csv), bool(options.perfetto) or choice != Choice()
     lacks = []
     for path, label in labels.items():
@@ -80,11 +82,11 @@ def make_report(options: Options, say: Callable[[str], None]) -> None:
     choice = Choice(options.ranks, options.seconds, options.generations)
     check_outputs(options)
     check_results(options, labels, choice)
-    gallery = None
+    figure_set = None
     if options.output or options.figures:
-        from .gallery import Gallery  # matplotlib takes a while, and exports do without it
+        from .figure_set import FigureSet  # matplotlib takes a while, and exports do without it
 
-        gallery = Gallery(len(labels), bool(options.output), options.figures, options.format)
+        figure_set = FigureSet(len(labels), bool(options.output), options.figures, options.format)
     with ExitStack() as stack:
         page, table, events = (
             stack.enter_context(writing(path)) if path else None
@@ -95,9 +97,9 @@ def make_report(options: Options, say: Callable[[str], None]) -> None:
             fitness_csv.write_header(table)
         for path, label in labels.items():
             with open_result(path, label) as result:
-                window = window_of(result, choice) if gallery or trace else ""
-                if gallery:
-                    gallery.add(result, window)
+                window = window_of(result, choice) if figure_set or trace else ""
+                if figure_set:
+                    figure_set.add(result, window)
                 if table and result.history:
                     fitness_csv.write_fitness(table, result)
                 elif table:
@@ -109,11 +111,11 @@ def make_report(options: Options, say: Callable[[str], None]) -> None:
                     say(f"{label} is not in the trace: {window}")
         if trace:
             trace.close()
-        html = gallery.finish() if gallery else ""
+        html = figure_set.finish() if figure_set else ""
         if page:
             page.write(html.encode())
     written = [text(path) for path in options.files if path != STANDARD_OUTPUT]
-    if gallery and options.figures:
-        written.append(f"{counted(gallery.files, 'figure')} in {text(options.figures)}")
+    if figure_set and options.figures:
+        written.append(f"{counted(figure_set.files, 'figure')} in {text(options.figures)}")
     if written:
         say(f"wrote {series(written)}")

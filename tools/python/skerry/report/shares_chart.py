@@ -9,10 +9,10 @@ from ..reader.file import ResultFile
 from ..reader.timeline import UNTOTALLED
 from ..words import duration, shorten
 from . import drawing
-from .budget import Budget
 from .caveats import roles
 from .drawing import FAINT, HALF, Chart, missing, new_figure
 from .fitness_charts import NO_HISTORY
+from .time_profile import TimeProfile
 
 NO_TIMELINE = NO_HISTORY.replace("history", "timeline")
 KIND_COLOURS = {
@@ -47,17 +47,17 @@ def kind_name(kind: str, slow: bool) -> str:
 def shares_chart(result: ResultFile) -> Chart:
     if not (timeline := result.timeline):
         return missing(NO_TIMELINE)
-    budget, ranks = Budget(result, timeline), timeline.ranks
+    profile, ranks = TimeProfile(result, timeline), timeline.ranks
     slow = bool(result.summary.workers)
     colours = kind_colours(timeline.kinds, slow)
-    layers = [(kind, own, budget.of(kind)) for kind, own in colours.items()]
-    layers.append(("GPU idle" if budget.on_gpu.all() else "other", FAINT, budget.rest))
+    layers = [(kind, each, profile.of(kind)) for kind, each in colours.items()]
+    layers.append(("GPU idle" if profile.on_gpu.all() else "other", FAINT, profile.rest))
     figure = new_figure(HALF, min(1.4 + 0.7 * ranks, 4.2))
     axes: Any = figure.subplots()
     left, keys = np.zeros(ranks), {}
     for kind, colour, seconds in layers:
-        right = left + seconds / budget.wall
-        if seconds.max() >= 1e-3 * budget.wall:
+        right = left + seconds / profile.wall
+        if seconds.max() >= 1e-3 * profile.wall:
             # One outline for all ranks, which is pinched between them while they are few.
             half = 0.4 if ranks <= MOST_BARS else 0.5
             y = (np.arange(ranks)[:, None] + [-half, -half, half, half]).ravel()
@@ -71,7 +71,7 @@ def shares_chart(result: ResultFile) -> Chart:
     if ranks <= 16:
         axes.set_yticks(range(ranks))
     elif ranks > MOST_BARS and not slow:
-        busiest = int(budget.work.argmax())
+        busiest = int(profile.work.argmax())
         axes.text(1.005, busiest, f"◂ busiest: {busiest}", va="center", size=8)
     place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
     axes.legend(
@@ -83,7 +83,7 @@ def shares_chart(result: ResultFile) -> Chart:
         columnspacing=0.8,
         **place,
     )
-    notes = [f"All {duration(budget.wall)} of the generations and checkpoints."]
-    if budget.on_gpu.any():
+    notes = [f"All {duration(profile.wall)} of the generations and checkpoints."]
+    if profile.on_gpu.any():
         notes.append("What goes on beside a GPU's work, such as copying, is left out.")
     return Chart(figure, notes + roles(result))

@@ -10,12 +10,11 @@ from matplotlib.patheffects import withStroke
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
-from ..reader.timeline import legs_of
+from ..reader.timeline import advances_in
 from ..words import ranges
-from .bars import draw_bars
 from .caveats import clocks, roles
 from .donations import transfers
-from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, new_figure
+from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, draw_bars, new_figure
 from .shares_chart import kind_colours, kind_name
 from .timeline_rows import Rows
 from .window import Window
@@ -37,56 +36,62 @@ def draw_stages(axes: Any, result: ResultFile, window: Window, rows: Rows) -> li
     keys: list[Any] = []
     for kind, colour in kind_colours(timeline.kinds, slow).items():
         waits = kind == "wait" or (slow and kind == "score")
-        own = spans[timeline.is_kind(spans, kind)]
-        lengths = np.bincount(own["rank"], own["end"] - own["start"])
+        of_kind = spans[timeline.is_kind(spans, kind)]
+        lengths = np.bincount(of_kind["rank"], of_kind["end"] - of_kind["start"])
         if lengths.max(initial=0) < 1e-3 * (window.end - window.start):
             continue
-        on_gpu = own["on_device"] & np.isfinite(rows.of_gpu[own["rank"]])
-        y = np.where(on_gpu, rows.of_gpu[own["rank"]], rows.of_host[own["rank"]])
+        on_gpu = of_kind["on_device"] & np.isfinite(rows.of_gpu[of_kind["rank"]])
+        y = np.where(on_gpu, rows.of_gpu[of_kind["rank"]], rows.of_host[of_kind["rank"]])
         strip = on_gpu & (kind == "copy")
         half = 0.2 if waits else np.where(strip, 0.12, 0.56)
         style = {"rasterized": len(spans) > MOST_SHAPES, "zorder": 1.5 if waits else 2}
-        draw_bars(axes, own, y + 0.7 * strip, half, colour, **style)
+        draw_bars(axes, of_kind, y + 0.7 * strip, half, colour, **style)
         label = kind_name(kind, slow)
         thin = Line2D([], [], color=colour, lw=3.5, solid_capstyle="butt", label=label)
         keys.append(thin if waits else Patch(color=colour, label=label))
     return keys
 
 
-def draw_legs(axes: Any, result: ResultFile, window: Window, rows: Rows, legs: Array) -> None:
+def draw_advances(
+    axes: Any, result: ResultFile, window: Window, rows: Rows, advances: Array
+) -> None:
     """Shaded by epoch, and each labelled with its generations if there is room."""
     assert result.timeline
-    shown = window.within(legs)
+    shown = window.within(advances)
     epochs = (shown["generation"] - 1) // result.interval
     few = len(shown) <= MOST_SHAPES / 2
     for parity, shade in enumerate(EPOCH_SHADES):
-        own = shown[epochs % 2 == parity]
+        alike = shown[epochs % 2 == parity]
         style = {"edgecolors": "white", "linewidths": 0.6 * few, "rasterized": not few}
-        draw_bars(axes, own, rows.of_deme[own["deme"]], 0.42, shade, **style)
-    for leg in shown if len(shown) <= MOST_LABELS else []:
-        earlier = legs["generation"][(legs["deme"] == leg["deme"]) & (legs["start"] < leg["start"])]
-        first, last = earlier.max(initial=result.timeline.resumed_from) + 1, leg["generation"]
+        draw_bars(axes, alike, rows.of_deme[alike["deme"]], 0.42, shade, **style)
+    for advance in shown if len(shown) <= MOST_LABELS else []:
+        earlier = advances["generation"][
+            (advances["deme"] == advance["deme"]) & (advances["start"] < advance["start"])
+        ]
+        first, last = earlier.max(initial=result.timeline.resumed_from) + 1, advance["generation"]
         label = f"{first}–{last}" if first < last else str(last)
-        start, end = max(leg["start"], window.start), min(leg["end"], window.end)
+        start, end = max(advance["start"], window.start), min(advance["end"], window.end)
         if first <= last and (end - start) / (window.end - window.start) > 0.007 * (len(label) + 3):
-            place = ((start + end) / 2, rows.of_deme[leg["deme"]])
+            place = ((start + end) / 2, rows.of_deme[advance["deme"]])
             shade = EPOCH_SHADES[(last - 1) // result.interval % 2]
             style = {"size": 7, "color": "#4a5663", "zorder": 5, "in_layout": False}
             style["bbox"] = {"facecolor": shade, "pad": 0.5, "lw": 0}  # over any arrows
             axes.text(*place, label, ha="center", va="center_baseline", **style)
 
 
-def find_arrows(result: ResultFile, window: Window, rows: Rows, legs: Array) -> tuple[Array, Array]:
+def find_arrows(
+    result: ResultFile, window: Window, rows: Rows, advances: Array
+) -> tuple[Array, Array]:
     """Each donation's start and end as x, y, x, y; and whether it is its receiver's last, of
     those from other ranks if several are shown."""
     assert result.timeline
     arrows, marks = [np.empty((0, 4))], [np.empty(0, bool)]
 
-    seen = window.within(legs)["generation"]
+    seen = window.within(advances)["generation"]
     margin = (window.end - window.start) / 200  # within which the frame would cut an arrow
     if len(seen) and result.timeline.total("receive").any():
-        near = abs(legs["generation"] - np.clip(legs["generation"], seen.min(), seen.max()))
-        for transfer in transfers(legs[near <= result.interval], rows.edges, result.interval):
+        near = abs(advances["generation"] - np.clip(advances["generation"], seen.min(), seen.max()))
+        for transfer in transfers(advances[near <= result.interval], rows.edges, result.interval):
             donors, receivers = transfer.donors, transfer.receivers
             last = transfer.came_last((donors["rank"] != receivers["rank"]) | (not rows.crossing))
             ends = (
@@ -119,10 +124,10 @@ def draw_arrows(axes: Any, arrows: Array, span: float, colour: str, width: float
 
 
 def draw_donations(
-    axes: Any, result: ResultFile, window: Window, rows: Rows, legs: Array
+    axes: Any, result: ResultFile, window: Window, rows: Rows, advances: Array
 ) -> tuple[list[Any], list[str]]:
     """Gives the legend's keys, and notes."""
-    arrows, last = find_arrows(result, window, rows, legs)
+    arrows, last = find_arrows(result, window, rows, advances)
     if last.sum() > MOST_ARROWS:
         return [], [f"The {len(arrows):,} donations are too many to draw; choose a shorter window."]
     keys, notes = [], []
@@ -132,9 +137,9 @@ def draw_donations(
         layers.append((~last, OTHER_ARROWS, 0.45, "other donations"))
     else:
         notes.append(f"Of {len(arrows):,} donations, only each deme's last{source} is drawn.")
-    for own, colour, width, label in layers:
-        if own.any():
-            draw_arrows(axes, arrows[own], window.end - window.start, colour, width)
+    for drawn, colour, width, label in layers:
+        if drawn.any():
+            draw_arrows(axes, arrows[drawn], window.end - window.start, colour, width)
             style: dict[str, Any] = {"marker": ">", "markevery": [1], "ms": 4, "mew": 0}
             keys.append(Line2D([0, 1], [0, 0], color=colour, lw=width + 0.2, label=label, **style))
     return keys, notes
@@ -163,16 +168,16 @@ def timeline_chart(result: ResultFile, window: Window) -> Chart:
     assert timeline and islands
     workers = result.summary.workers.count if result.summary.workers else 0
     rows = Rows(islands, window.ranks, workers)
-    legs = legs_of(window.spans)
-    legs = legs[np.isin(legs["deme"], rows.demes)]
+    advances = advances_in(window.spans)
+    advances = advances[np.isin(advances["deme"], rows.demes)]
     figure = new_figure(WIDE, 0.9 + rows.height * float(np.clip(4.6 / rows.height, *INCHES_A_ROW)))
     axes: Any = figure.subplots()
     draw_frame(axes, window, rows)
     keys = draw_stages(axes, result, window, rows)
     keys += draw_evaluations(axes, window, rows)
-    draw_legs(axes, result, window, rows, legs)
+    draw_advances(axes, result, window, rows, advances)
     keys.append(Patch(color=EPOCH_SHADES[0], label="a deme's generations"))
-    arrow_keys, notes = draw_donations(axes, result, window, rows, legs)
+    arrow_keys, notes = draw_donations(axes, result, window, rows, advances)
     keys += arrow_keys
     columns = len(keys) if len(keys) <= 9 else -(-len(keys) // 2)
     place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0.2}

@@ -28,7 +28,7 @@ def chosen_demes(islands: Islands, ranks: list[int]) -> Array:
     borders = edges[islands.rank_of[edges[:, 0]] != islands.rank_of[edges[:, 1]]]
     demes = demes[np.argsort(~np.isin(demes, borders), kind="stable")]
     each = max(MOST_DEMES // 2 // len(ranks), 1)
-    return np.sort(np.concatenate([demes[islands.rank_of[demes] == own][:each] for own in ranks]))
+    return np.sort(np.concatenate([demes[islands.rank_of[demes] == item][:each] for item in ranks]))
 
 
 class Rows:
@@ -48,8 +48,8 @@ class Rows:
             top = self.height
             device = shorten(islands.engines[rank].split(" (")[0].split(",")[0], 10)
             name = f"rank {rank}" if islands.gpus[rank] else f"rank {rank}, {device}"
-            if rank >= islands.holders and not workers:
-                name = f"rank {rank}, helps {rank % islands.holders}"
+            if rank >= islands.deme_ranks and not workers:
+                name = f"rank {rank}, helps {rank % islands.deme_ranks}"
             self.of_host[rank] = self._add(RANK_ROW, name, is_rank=True)
             if islands.gpus[rank]:
                 self.of_gpu[rank] = self._add(RANK_ROW, device)

@@ -17,7 +17,7 @@ from .drawing import COLOURS, HALF, INK, MOST_SHAPES, Chart, colour_of, missing,
 from .fitness_charts import NO_HISTORY
 
 MOST_NUMBERED, ALL_EDGES_UP_TO, SOME_EDGES = 100, 40_000, 500
-SIDE = 250  # about the points across the drawing
+SIDE = 250  # the drawing's approximate width, in points
 
 
 def layout(islands: Islands, summary: Summary) -> Array:
@@ -41,7 +41,7 @@ def spacing_of(places: Array) -> float:
 
 
 def links(edges: Array, demes: int) -> tuple[Array, Array]:
-    """Each pair of neighbours once, and whether it is joined one way only; of many, a sample."""
+    """Each pair of neighbours once, and whether its edge is one-way. Many edges are sampled."""
     some = edges
     if len(edges) > ALL_EDGES_UP_TO or len(edges) > max(16 * demes, 4 * SOME_EDGES):
         some = edges[np.random.default_rng(0).choice(len(edges), SOME_EDGES, replace=False)]
@@ -129,11 +129,11 @@ def topology_chart(result: ResultFile) -> Chart:
     axes.margins(0.02)
     axes.invert_yaxis()
     axes.set_axis_off()
-    if islands.holders <= len(COLOURS):
+    if islands.deme_ranks <= len(COLOURS):
         keys = [
-            Patch(color=colour_of(rank), label=f"rank {rank}") for rank in range(islands.holders)
+            Patch(color=colour_of(rank), label=f"rank {rank}") for rank in range(islands.deme_ranks)
         ]
         axes.legend(handles=keys, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
     else:
-        notes.append(f"Colours repeat every {len(COLOURS)} of the {islands.holders:,} ranks.")
+        notes.append(f"Colours repeat every {len(COLOURS)} of the {islands.deme_ranks:,} ranks.")
     return Chart(figure, notes)

@@ -83,9 +83,9 @@ def trade_off_chart(front: TradeOffs) -> Chart:
 
 def fronts_chart(entries: list[Entry]) -> Chart | None:
     """Of the most results that have the same objectives; None unless two do."""
-    fronts = {at: own for at, entry in enumerate(entries) if (own := entry.summary.trade_offs)}
-    aims = {at: (own.names, own.maximised) for at, own in fronts.items()}
-    groups = ([at for at in aims if aims[at] == own] for own in aims.values())
+    fronts = {at: front for at, entry in enumerate(entries) if (front := entry.summary.trade_offs)}
+    aims = {at: (front.names, front.maximised) for at, front in fronts.items()}
+    groups = ([at for at in aims if aims[at] == front] for front in aims.values())
     alike = max(groups, key=len, default=[])
     if len(alike) < 2:
         return None

@@ -2,13 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
+
 from ..reader.file import ResultFile
+from ..reader.islands import Islands
 from ..reader.summary import Summary
-from ..words import duration, percent, series
-from .budget import Budget
+from ..words import counted, duration, percent, series
 from .cores import too_few_cores
 from .finding import Finding
-from .helping import idle_helpers
+from .time_profile import TimeProfile
 from .waiting import explain_waiting
 from .worker_verdict import evaluations, failed_evaluations, idle_workers
 
@@ -46,11 +48,11 @@ SHARING_ADVICE = WORK_ADVICE | {
 }
 
 
-def useful_work(budget: Budget, summary: Summary) -> Finding:
+def useful_work(profile: TimeProfile, summary: Summary) -> Finding:
     names, advice = (LIST_WORK, LIST_ADVICE) if summary.has_lists else (WORK, WORK_ADVICE)
     if summary.has_species:
         names, advice = SHARING_WORK, SHARING_ADVICE
-    shares = Counter({kind: budget.share(budget.of(kind)) for kind in budget.work_kinds})
+    shares = Counter({kind: profile.share(profile.of(kind)) for kind in profile.work_kinds})
     ranked = shares.most_common(3) or [("score", 0)]
     parts = [
         f"{names.get(kind, f'“{kind}”')} {percent(share)}"
@@ -59,7 +61,7 @@ def useful_work(budget: Budget, summary: Summary) -> Finding:
     ]
     kind, share = ranked[0]
     evidence = (
-        f"During the generations, the search itself took {percent(budget.share(budget.work))} of "
+        f"During the generations, the search itself took {percent(profile.share(profile.work))} of "
         f"the ranks' time: {series(parts)}."
     )
     return Finding(names.get(kind, f"“{kind}”"), share, evidence, advice.get(kind, ""))
@@ -93,23 +95,41 @@ def compiling(share: float) -> Finding:
     return Finding("compiling programs", share, evidence, advice)
 
 
-def losses(result: ResultFile, budget: Budget) -> list[Finding]:
+def idle_helpers(islands: Islands, profile: TimeProfile) -> Finding:
+    """While a rank waits or saves, its helpers' time is lost to that, and is not counted here."""
+    helpers = np.arange(islands.deme_ranks, islands.ranks)
+    held_up = (profile.of("wait") + profile.of("save"))[helpers % islands.deme_ranks]
+    idle = np.maximum(profile.wall - profile.work[helpers] - held_up, 0)
+    share = float(idle.sum()) / islands.ranks / profile.wall
+    busy = float(profile.work[helpers].mean()) / profile.wall
+    return Finding(
+        "helpers left idle",
+        share,
+        f"The {counted(len(helpers), 'rank')} with no deme worked for {percent(busy)} of the time. "
+        f"Waiting to be given work, or handing it back, took {percent(share)} of all ranks' time: "
+        "helpers share only scoring and improving.",
+        "Use as many demes as ranks"
+        + ("; or a larger islands.size, so that each share is more work." if busy else "."),
+    )
+
+
+def losses(result: ResultFile, profile: TimeProfile) -> list[Finding]:
     islands = result.islands
     assert islands
-    found = [idle_helpers(islands, budget)] if islands.holders < islands.ranks else []
-    budget = budget.of_first(islands.holders)
-    idle = budget.rest + budget.of("copy")
+    found = [idle_helpers(islands, profile)] if islands.deme_ranks < islands.ranks else []
+    profile = profile.of_first(islands.deme_ranks)
+    idle = profile.rest + profile.of("copy")
     found += [
-        checkpoints(budget.share(budget.of("save"))),
-        compiling(budget.share(budget.of("compile"))),
+        checkpoints(profile.share(profile.of("save"))),
+        compiling(profile.share(profile.of("compile"))),
     ]
-    if islands.holders > 1 or result.summary.setting("islands.transfer") == "naive":
-        found += explain_waiting(result, budget)
+    if islands.deme_ranks > 1 or result.summary.setting("islands.transfer") == "naive":
+        found += explain_waiting(result, profile)
     else:
-        idle = idle + budget.of("wait")
-    if islands.holders == 1:
-        idle = idle + budget.of("collect")
-    on_gpus, on_hosts = (budget.share(idle * own) for own in (budget.on_gpu, ~budget.on_gpu))
+        idle = idle + profile.of("wait")
+    if islands.deme_ranks == 1:
+        idle = idle + profile.of("collect")
+    on_gpus, on_hosts = (profile.share(idle * ranks) for ranks in (profile.on_gpu, ~profile.on_gpu))
     key = "islands.demes" if result.summary.has_species else "islands.size"
     advice = f"Raise {key}, so that each batch of demes is more work."
     return found + [
@@ -129,18 +149,18 @@ def losses(result: ResultFile, budget: Budget) -> list[Finding]:
     ]
 
 
-def judge(result: ResultFile) -> list[Finding]:
+def find_limits(result: ResultFile) -> list[Finding]:
     """What limited the run, and then whatever else took a notable share of it."""
     summary = result.summary
     outside = start_and_end(result)
-    budget = Budget(result, result.timeline) if result.timeline else None
+    profile = TimeProfile(result, result.timeline) if result.timeline else None
     failures = []
     if workers := summary.workers:
         saving = checkpoints(summary.save / (summary.total or 1))
         failures = [failed_evaluations(result, workers)] if workers.failed else []
-        work, lost = evaluations(workers), [idle_workers(workers, budget), saving, *failures]
-    elif budget:
-        work, lost = useful_work(budget, summary), losses(result, budget)
+        work, lost = evaluations(workers), [idle_workers(workers, profile), saving, *failures]
+    elif profile:
+        work, lost = useful_work(profile, summary), losses(result, profile)
     else:
         total = summary.total or 1
         evidence = (
@@ -149,9 +169,12 @@ def judge(result: ResultFile) -> list[Finding]:
         )
         work = Finding("the generations", summary.evolve / total, evidence)
         lost = [checkpoints(summary.save / total)]
-    lost = sorted((own for own in lost if own.share >= NOTABLE), key=lambda own: -own.share)
+    lost = sorted(
+        (finding for finding in lost if finding.share >= NOTABLE),
+        key=lambda finding: -finding.share,
+    )
     ranked = [*lost, work] if lost and lost[0].share >= LIMITING else [work, *lost]
-    ranked += [own for own in failures if own not in ranked]
+    ranked += [finding for finding in failures if finding not in ranked]
     # A slow problem's threads are idle, and a result does not say how many cores a worker needs.
     if result.islands and not workers and (crowding := too_few_cores(result.islands)):
         ranked.insert(0, crowding)

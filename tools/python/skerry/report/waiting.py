@@ -6,17 +6,17 @@ import numpy as np
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
-from ..reader.timeline import legs_of
+from ..reader.timeline import advances_in
 from ..words import counted, duration, percent, shorten
-from .budget import Budget
 from .donations import transfers
 from .finding import Finding
+from .time_profile import TimeProfile
 
 SAMPLED_RANKS, SAMPLED_DONORS, SAMPLED_EPOCHS = 4, 16, 300
 MORE_DEMES = "Give each rank more demes, so that it has others to work on meanwhile."
 
 
-def busiest_rank(result: ResultFile, budget: Budget, busy: Array, share: float) -> Finding:
+def busiest_rank(result: ResultFile, profile: TimeProfile, busy: Array, share: float) -> Finding:
     """Compares it with the ranks that were clearly less busy."""
     islands, timeline = result.islands, result.timeline
     assert islands and timeline
@@ -38,17 +38,17 @@ def busiest_rank(result: ResultFile, budget: Budget, busy: Array, share: float) 
     def explains(values: Array) -> bool:
         return ratio(values) > 1 and ratio(values) ** 2 >= ratio(busy)
 
-    collect = budget.of("collect")
+    collect = profile.of("collect")
     if collect[rank] - collect[others].mean() > (busy[rank] - busy[others].mean()) / 2:
         evidence += f" It spent {duration(collect[rank])} recording the ranks' reports."
         advice = "Use fewer and larger demes, which leave less to record."
         return Finding(f"rank {rank}, which records for all", share, evidence, advice)
-    if islands.holders < islands.ranks:
-        crews = np.bincount(np.arange(islands.ranks) % islands.holders)
-        if crews[rank] < crews[others].mean():
+    if islands.deme_ranks < islands.ranks:
+        group_sizes = np.bincount(np.arange(islands.ranks) % islands.deme_ranks)
+        if group_sizes[rank] < group_sizes[others].mean():
             evidence += (
-                f" It had {counted(crews[rank] - 1, 'helper')}, against "
-                f"{crews[others].mean() - 1:.3g}."
+                f" It had {counted(group_sizes[rank] - 1, 'helper')}, against "
+                f"{group_sizes[others].mean() - 1:.3g}."
             )
             advice = "Make the ranks a multiple of islands.demes."
             return Finding(f"rank {rank}, which had fewer helpers", share, evidence, advice)
@@ -81,20 +81,25 @@ def busiest_rank(result: ResultFile, budget: Budget, busy: Array, share: float) 
     return Finding(f"rank {rank}, which had more work", share, evidence, advice)
 
 
-def share_in_transit(result: ResultFile, budget: Budget) -> float | None:
+def share_in_transit(result: ResultFile, profile: TimeProfile) -> float | None:
     """Of the waits for donations, the share that came after the last donor had ended its epoch.
     It looks at the ranks that waited most, and gives None if they never waited for a donation."""
     islands, timeline = result.islands, result.timeline
     assert islands and timeline
     waited = in_transit = 0.0
-    for rank in np.argsort(-budget.of("wait"))[:SAMPLED_RANKS].tolist():
+    for rank in np.argsort(-profile.of("wait"))[:SAMPLED_RANKS].tolist():
         donors = islands.donors_of(rank)[:SAMPLED_DONORS]
         spans = timeline.spans([rank, *donors])
-        own = spans[spans["rank"] == rank]
-        waits, starts = own[timeline.is_kind(own, "wait")], np.unique(legs_of(own)["start"])
+        of_rank = spans[spans["rank"] == rank]
+        waits, starts = (
+            of_rank[timeline.is_kind(of_rank, "wait")],
+            np.unique(advances_in(of_rank)["start"]),
+        )
         edges = islands.edges_between(islands.demes_of(donors), islands.demes_of([rank]))
         ready = np.full(len(starts) + 1, np.nan)  # when each batch's last donor had ended
-        for transfer in islice(transfers(legs_of(spans), edges, result.interval), SAMPLED_EPOCHS):
+        for transfer in islice(
+            transfers(advances_in(spans), edges, result.interval), SAMPLED_EPOCHS
+        ):
             batches = np.searchsorted(starts, transfer.receivers["start"])
             np.fmax.at(ready, batches, transfer.donors["end"])
         ready = ready[np.searchsorted(starts, waits["end"])]
@@ -104,13 +109,13 @@ def share_in_transit(result: ResultFile, budget: Budget) -> float | None:
     return float(in_transit / waited) if waited > 0 else None
 
 
-def explain_waiting(result: ResultFile, budget: Budget) -> list[Finding]:
+def explain_waiting(result: ResultFile, profile: TimeProfile) -> list[Finding]:
     """Shares out the time that ranks spent waiting and sending."""
-    waiting, sending = budget.share(budget.of("wait")), budget.share(budget.of("donate"))
-    busy = budget.work + budget.of("collect")
+    waiting, sending = profile.share(profile.of("wait")), profile.share(profile.of("donate"))
+    busy = profile.work + profile.of("collect")
     # However fast the network, all wait for as long as the busiest rank works beyond the mean.
-    uneven = min(budget.share(busy.max() - busy), waiting)
-    findings = [busiest_rank(result, budget, busy, uneven)] if uneven > 1e-3 else []
+    uneven = min(profile.share(busy.max() - busy), waiting)
+    findings = [busiest_rank(result, profile, busy, uneven)] if uneven > 1e-3 else []
     waiting -= uneven
     if result.summary.setting("islands.transfer") == "naive":
         evidence = (
@@ -120,7 +125,7 @@ def explain_waiting(result: ResultFile, budget: Budget) -> list[Finding]:
         advice = "Set islands.transfer: smart, which gives the same answer without the barrier."
         findings.append(Finding("the barrier of naive transfers", waiting, evidence, advice))
         waiting = 0
-    in_transit = share_in_transit(result, budget) if waiting > 0.01 else 1
+    in_transit = share_in_transit(result, profile) if waiting > 0.01 else 1
     if in_transit is None:
         evidence = (
             f"The ranks spent {percent(waiting)} of their time waiting for each other's votes on "

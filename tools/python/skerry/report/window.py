@@ -1,4 +1,4 @@
-"""Which ranks, and which stretch of time, a timeline shows."""
+"""Which ranks, and which period, a timeline shows."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ..reader.datasets import Array
 from ..reader.islands import Islands
-from ..reader.timeline import Timeline, legs_of
+from ..reader.timeline import Timeline, advances_in
 from ..words import counted, ranges
 
 ALL_RANKS_UP_TO, SOME_RANKS, MOST_RANKS = 8, 4, 64
@@ -38,28 +38,29 @@ class Window:
 
 
 def default_ranks(timeline: Timeline, islands: Islands) -> list[int]:
-    """Of many, the one that waited least, since others wait for it, and its closest donors; with
-    some of the ranks that help it."""
+    """All ranks, if they are few. Otherwise the one that waited least, since the others wait for
+    it, with its main donors and some of its helpers."""
     if timeline.ranks <= ALL_RANKS_UP_TO:
         return list(range(timeline.ranks))
-    busiest = int(timeline.total("wait")[: islands.holders].argmin())
-    helpers = range(busiest + islands.holders, timeline.ranks, islands.holders)
+    busiest = int(timeline.total("wait")[: islands.deme_ranks].argmin())
+    helpers = range(busiest + islands.deme_ranks, timeline.ranks, islands.deme_ranks)
     ranks = dict.fromkeys([busiest, *islands.donors_of(busiest), *range(SOME_RANKS)])
     return sorted({*list(ranks)[:SOME_RANKS], *helpers[:SOME_RANKS]})
 
 
-def time_of(legs: Array, first: float, last: float) -> tuple[float, float]:
-    """From the start of the legs that hold one generation to the end of those that hold another."""
-    ends = legs["generation"]
-    own = legs[(ends >= first) & (ends <= ends[ends >= last].min(initial=ends.max()))]
-    return float(own["start"].min()), float(own["end"].max())
+def time_of(advances: Array, first: float, last: float) -> tuple[float, float]:
+    """The period in which the demes ran the generations from `first` to `last`."""
+    ends = advances["generation"]
+    between = advances[(ends >= first) & (ends <= ends[ends >= last].min(initial=ends.max()))]
+    return float(between["start"].min()), float(between["end"].max())
 
 
-def typical_epochs(legs: Array, interval: int, done: int) -> tuple[float, float]:
-    """A few epochs that every rank kept, or the generations around the end of a long one. Of
-    several such, that of the median length is neither the warm-up nor held up by a checkpoint."""
+def typical_epochs(advances: Array, interval: int, done: int) -> tuple[float, float]:
+    """A few epochs that every rank kept, or the generations around the end of a long one. It takes
+    the candidate of median length, to avoid both the warm-up and a pause for a checkpoint."""
     kept = min(
-        int(legs["generation"][legs["rank"] == rank].max()) for rank in set(legs["rank"].tolist())
+        int(advances["generation"][advances["rank"] == rank].max())
+        for rank in set(advances["rank"].tolist())
     )
     whole_epochs = min(EPOCHS, MOST_GENERATIONS // interval)
     length = whole_epochs * interval if whole_epochs > 1 else MOST_GENERATIONS
@@ -68,19 +69,19 @@ def typical_epochs(legs: Array, interval: int, done: int) -> tuple[float, float]
     starts = range(first, kept - length + 1, interval) or range(done, done + 1)
     tried = starts[:: -(-len(starts) // 9)]
     times = sorted(
-        (time_of(legs, min(start + 1, kept), start + length) for start in tried),
+        (time_of(advances, min(start + 1, kept), start + length) for start in tried),
         key=lambda time: time[1] - time[0],
     )
     return times[(len(times) - 1) // 2]
 
 
 def few_evaluations(spans: Array, start: float, end: float) -> tuple[float, float]:
-    """As much of a time as shows each evaluation, around the end of a leg near its middle."""
-    own = spans[(spans["worker"] > 0) & (spans["end"] >= start) & (spans["end"] <= end)]
-    most = EVALUATIONS_A_WORKER * len(np.unique(own["worker"]))
-    if len(own) <= most:
+    """As much of a time as shows each evaluation, around the end of an advance near its middle."""
+    evaluations = spans[(spans["worker"] > 0) & (spans["end"] >= start) & (spans["end"] <= end)]
+    most = EVALUATIONS_A_WORKER * len(np.unique(evaluations["worker"]))
+    if len(evaluations) <= most:
         return start, end
-    length, ends = (end - start) * most / len(own), legs_of(spans)["end"]
+    length, ends = (end - start) * most / len(evaluations), advances_in(spans)["end"]
     middle = ends[abs(ends - (start + end) / 2).argmin()]
     first = float(np.clip(middle - length / 2, start, end - length))
     return first, first + length
@@ -94,20 +95,20 @@ def choose_window(
     if not (ranks := ranks[:MOST_RANKS]):
         return f"it has {counted(timeline.ranks, 'rank')}, counted from 0, and --ranks names none"
     spans = timeline.spans(ranks)
-    legs, done = legs_of(spans), timeline.resumed_from
-    if min(ranks) >= islands.holders:
-        legs = legs_of(timeline.spans({rank % islands.holders for rank in ranks}))
-    if not len(legs) or not len(spans):
+    advances, done = advances_in(spans), timeline.resumed_from
+    if min(ranks) >= islands.deme_ranks:
+        advances = advances_in(timeline.spans({rank % islands.deme_ranks for rank in ranks}))
+    if not len(advances) or not len(spans):
         return f"its timeline has no generations of rank {ranges(ranks)}"
-    last, ended = int(legs["generation"].max()), float(spans["end"].max())
+    last, ended = int(advances["generation"].max()), float(spans["end"].max())
     if choice.generations:
         if choice.generations[0] > last or choice.generations[1] <= done:
             return f"--generations is outside its timeline, which has {done + 1} to {last}"
-        start, end = time_of(legs, *choice.generations)
+        start, end = time_of(advances, *choice.generations)
     elif choice.seconds:
         if choice.seconds[0] >= ended:
             return f"--seconds is outside its timeline, which has 0 to {ended:.4g}"
         start, end = max(choice.seconds[0], 0), min(choice.seconds[1], ended)
     else:
-        start, end = few_evaluations(spans, *typical_epochs(legs, interval, done))
+        start, end = few_evaluations(spans, *typical_epochs(advances, interval, done))
     return Window(ranks, spans, start, max(end, start + 1e-9))

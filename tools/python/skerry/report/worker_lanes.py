@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Patch
 
-from .bars import draw_bars
-from .drawing import COLOURS, MOST_SHAPES, SLATE
+from .drawing import COLOURS, MOST_SHAPES, SLATE, draw_bars
 from .timeline_rows import Rows
 from .window import Window
 
@@ -20,9 +19,9 @@ def draw_evaluations(axes: Any, window: Window, rows: Rows) -> list[Any]:
     apart = np.bincount(spans["worker"]).max() <= 200  # or the edges would hide the bars
     style = {"edgecolors": "white", "linewidths": 0.4 * apart}
     for at, colour in enumerate(COLOURS):
-        own = spans[spans["deme"] % len(COLOURS) == at]
-        y = rows.of_worker[own["worker"] - 1]
-        draw_bars(axes, own, y, 0.42, colour, rasterized=len(spans) > MOST_SHAPES, **style)
+        evaluations = spans[spans["deme"] % len(COLOURS) == at]
+        y = rows.of_worker[evaluations["worker"] - 1]
+        draw_bars(axes, evaluations, y, 0.42, colour, rasterized=len(spans) > MOST_SHAPES, **style)
     axes.scatter(
         np.zeros(len(rows.demes)),
         rows.of_deme[rows.demes],

@@ -3,8 +3,8 @@
 from ..reader.file import ResultFile
 from ..reader.workers import Workers
 from ..words import counted, duration, percent
-from .budget import Budget
 from .finding import Finding
+from .time_profile import TimeProfile
 
 
 def evaluations(workers: Workers) -> Finding:
@@ -22,22 +22,22 @@ def evaluations(workers: Workers) -> Finding:
     )
 
 
-def idle_workers(workers: Workers, budget: Budget | None) -> Finding:
+def idle_workers(workers: Workers, profile: TimeProfile | None) -> Finding:
     share = 1 - workers.busy if workers.busy else 0
     evidence = f"For {percent(share)} of the time a worker had nothing to evaluate"
-    own = float(budget.work[0] - budget.of("score")[0]) if budget else 0
-    if budget and own > share * budget.wall / 2:
+    breeding = float(profile.work[0] - profile.of("score")[0]) if profile else 0
+    if profile and breeding > share * profile.wall / 2:
         return Finding(
             "breeding between evaluations",
             share,
-            f"{evidence}, while breeding and recording took {duration(own)}.",
+            f"{evidence}, while breeding and recording took {duration(breeding)}.",
             "Evaluations this quick are better made by a plug-in that is not slow.",
         )
     return Finding(
         "idle workers",
         share,
         f"{evidence}: a deme breeds only when its generation's last evaluation has ended, and all "
-        "demes meet after each leg.",
+        "demes wait for each other every few generations.",
         "Give the job more demes, a larger islands.size or a longer islands.interval; or use fewer "
         "workers.",
     )

@@ -13,10 +13,10 @@ from ..files import write_whole
 from ..program import find_for_command
 from ..words import counted
 from . import digests, local, machine, plan, record, slurm, status, submit, table
+from .columns import Row
 from .folder import (
     EARLIER,
     Folder,
-    Row,
     Run,
     count_unrecorded,
     earlier_rows_in,
@@ -26,17 +26,17 @@ from .machine import Machine
 from .messages import say
 from .plan import Plan
 from .scripts import Writer
-from .study import Site, Study, load
+from .study import SlurmSettings, Study, load
 
 STUDY_SUFFIXES = (".yaml", ".yml")
 
 
 @dataclass(frozen=True)
-class Setting:
+class Prepared:
     """A study, as it would run here and now."""
 
     study: Study
-    site: Site | None
+    site: SlurmSettings | None
     program: Path
     machine: Machine
     plan: Plan
@@ -55,7 +55,7 @@ def find_program(given: str | None) -> Path:
     return program
 
 
-def prepare(options: Namespace) -> Setting:
+def prepare(options: Namespace) -> Prepared:
     """Checks all that can be checked, and writes nothing."""
     loaded, program = load(options.study), find_program(options.skerry)
     site = None if options.local else loaded.site
@@ -64,7 +64,7 @@ def prepare(options: Namespace) -> Setting:
     else:
         where = machine.this_host(loaded, program, options.machine)
     folder = Folder((options.output or folder_of(options.study)) / where.label)
-    return Setting(loaded, site, program, where, plan.make(loaded, program, where), folder)
+    return Prepared(loaded, site, program, where, plan.make(loaded, program, where), folder)
 
 
 def digests_agree(rows: list[Row]) -> bool:
@@ -74,18 +74,18 @@ def digests_agree(rows: list[Row]) -> bool:
     return not verdict.differences
 
 
-def what_is_left(setting: Setting) -> list[Run]:
-    standings = status.standings(setting.folder, setting.plan.runs)
-    say(f"{setting.study.path.stem} on {setting.machine.label}, {status.tally(standings)}")
-    left = {each.run.name for each in standings if each.state in (status.FAILED, status.TO_DO)}
-    runs = [run for run in plan.in_fair_order(setting.plan.runs) if run.name in left]
-    tell_of_departed(setting.folder, setting.plan.runs, setting.study.path.stem)
-    local.warn_of_crowding(runs, setting.machine.cores)
+def what_is_left(prepared: Prepared) -> list[Run]:
+    statuses = status.statuses(prepared.folder, prepared.plan.runs)
+    say(f"{prepared.study.path.stem} on {prepared.machine.label}, {status.count_states(statuses)}")
+    left = {each.run.name for each in statuses if each.state in (status.FAILED, status.TO_DO)}
+    runs = [run for run in plan.in_fair_order(prepared.plan.runs) if run.name in left]
+    note_outdated(prepared.folder, prepared.plan.runs, prepared.study.path.stem)
+    local.warn_of_oversubscription(runs, prepared.machine.cores)
     return runs
 
 
-def tell_of_departed(folder: Folder, runs: list[Run], study: str) -> None:
-    if count := sum(folder.has_finished(run.name) for run in folder.departed(study, runs)):
+def note_outdated(folder: Folder, runs: list[Run], study: str) -> None:
+    if count := sum(folder.has_finished(run.name) for run in folder.outdated(study, runs)):
         say(
             f"leaving out {counted(count, 'finished run')}: the study, its job, the data, the "
             "program or the hardware has changed. They count again if it is changed back; "
@@ -93,13 +93,13 @@ def tell_of_departed(folder: Folder, runs: list[Run], study: str) -> None:
         )
 
 
-def tell_of_earlier(top: Path) -> None:
+def note_earlier(top: Path) -> None:
     if (top / EARLIER).exists():
         say(f"leaving out the runs that no longer count, which are in {top / EARLIER}")
 
 
 def write_tables(csv: Path, had_earlier: bool) -> list[Row]:
-    """That file, and beside it the one of runs that no longer count. Gives the rows that do."""
+    """Writes `csv`, and beside it the table of outdated runs. Gives the rows of `csv`."""
     if earlier := table.merged(earlier_rows_in(csv.parent)):
         write_whole(csv.with_name(EARLIER), table.as_text(earlier))
     elif had_earlier:
@@ -111,24 +111,24 @@ def write_tables(csv: Path, had_earlier: bool) -> list[Row]:
 
 def run(options: Namespace) -> int:
     deadline = time.monotonic() + (options.budget or math.inf)
-    setting = prepare(options)
-    folder, here = setting.folder, (setting.study, setting.program, setting.folder)
-    writer = setting.site and Writer(setting.study, setting.site, setting.program, folder)
+    prepared = prepare(options)
+    folder, here = prepared.folder, (prepared.study, prepared.program, prepared.folder)
+    writer = prepared.site and Writer(prepared.study, prepared.site, prepared.program, folder)
     if writer and options.budget:
         raise SkerryInputError("--budget is for local runs; under Slurm, set slurm.time")
     if options.dry_run:
         if writer:
-            submit.print_scripts(writer, what_is_left(setting))
+            submit.print_scripts(writer, what_is_left(prepared))
         else:
-            local.print_commands(*here, what_is_left(setting))
+            local.print_commands(*here, what_is_left(prepared))
         return 0
     if writer:
         slurm.require(labelled=bool(options.machine))
     csv = folder.path.parent / "runs.csv"
     with folder.locked():
-        runs = what_is_left(setting)
-        had_earlier = folder.earlier(setting.study.path.stem).exists()
-        folder.adopt(setting.study.path.stem, setting.plan.runs, setting.plan.jobs)
+        runs = what_is_left(prepared)
+        had_earlier = folder.earlier(prepared.study.path.stem).exists()
+        folder.replace_plan(prepared.study.path.stem, prepared.plan.runs, prepared.plan.jobs)
         try:
             if writer:
                 submit.submit_all(writer, runs)
@@ -136,24 +136,24 @@ def run(options: Namespace) -> int:
                 local.run_all(*here, runs, deadline)
         finally:
             rows = write_tables(csv, had_earlier)
-    standings = status.standings(folder, setting.plan.runs)
-    say(f"{status.tally(standings)}; wrote {csv}")
-    return int(not digests_agree(rows) or any(each.state == status.FAILED for each in standings))
+    statuses = status.statuses(folder, prepared.plan.runs)
+    say(f"{status.count_states(statuses)}; wrote {csv}")
+    return int(not digests_agree(rows) or any(each.state == status.FAILED for each in statuses))
 
 
 def show_status(options: Namespace) -> int:
     if options.study.is_dir():
         plans = plans_in(options.study)
-        tell_of_earlier(options.study)
+        note_earlier(options.study)
     else:
-        setting = prepare(options)
-        plans = [(setting.folder, setting.plan.runs)]
-        tell_of_departed(setting.folder, setting.plan.runs, options.study.stem)
+        prepared = prepare(options)
+        plans = [(prepared.folder, prepared.plan.runs)]
+        note_outdated(prepared.folder, prepared.plan.runs, options.study.stem)
     failed, rows = False, []
     for folder, runs in plans:
-        standings = status.standings(folder, runs)
-        status.show(folder, standings)
-        failed |= any(each.state == status.FAILED for each in standings)
+        statuses = status.statuses(folder, runs)
+        status.show(folder, statuses)
+        failed |= any(each.state == status.FAILED for each in statuses)
         rows += folder.rows(runs)
     sys.stdout.flush()
     return int(not digests_agree(table.merged(rows)) or failed)
@@ -172,7 +172,7 @@ def gather(sources: list[Path]) -> list[Row]:
         if missing := count_unrecorded(path):
             say(f"warning: {path} lacks {counted(missing, 'run')}; see `skerry-study status`")
         if path / EARLIER not in paths:
-            tell_of_earlier(path)
+            note_earlier(path)
     return rows
 
 

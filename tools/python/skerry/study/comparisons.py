@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterator
 
-from .folder import Row
+from .columns import Row
 from .groups import grouped, units_for_outcomes
 from .markdown import Cell, excess, with_interval
 from .measures import SECONDS_TO_TARGET, contrast, count_of, outcome_test, qualities_of, work_of

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..words import counted
-from .folder import Row
+from .columns import Row
 from .groups import grouped
 from .messages import spelled
 from .table import axes_of, distinct
@@ -31,13 +31,13 @@ def arithmetic(row: Row) -> str:
 def check(rows: list[Row]) -> Verdict:
     verdict = Verdict()
     finished = [row for row in distinct(rows) if row["status"] == "finished"]
-    for twins in grouped(finished, ["search", "seed"]).values():
-        for kind in dict.fromkeys(map(arithmetic, twins)):
-            alike = [row for row in twins if arithmetic(row) == kind]
+    for same_search in grouped(finished, ["search", "seed"]).values():
+        for kind in dict.fromkeys(map(arithmetic, same_search)):
+            alike = [row for row in same_search if arithmetic(row) == kind]
             # With no time limit, the generation at which a run ends is part of its answer.
             for group in grouped(alike, ["generations"] if alike[0]["time_limit"] else []).values():
                 if len(group) == 1:
-                    reason = ALONE if len(twins) == 1 else FAST if len(alike) == 1 else TIMED
+                    reason = ALONE if len(same_search) == 1 else FAST if len(alike) == 1 else TIMED
                     verdict.unchecked[reason] += 1
                     continue
                 verdict.compared += len(group)

@@ -17,8 +17,7 @@ from typing import Any
 
 from ..errors import SkerryInputError
 from ..files import write_whole
-from .columns import ALWAYS_FILLED, MEASURED, fault_of
-from .columns import Row as Row
+from .columns import ALWAYS_FILLED, MEASURED, Row, fault_of
 
 EARLIER = "earlier.csv"
 
@@ -32,7 +31,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Ticket:
+class Submission:
     """Where a run was last submitted."""
 
     job: str  # as in 12, or 12_3 for a task of an array
@@ -43,7 +42,7 @@ def is_row(found: object) -> bool:
     return isinstance(found, dict) and all(isinstance(cell, str) for cell in found.values())
 
 
-def is_sound(run: Run) -> bool:
+def is_valid(run: Run) -> bool:
     if not (is_row(run.values) and is_row(run.facts) and is_row({"": run.name, "job": run.job})):
         return False
     row = {"run": run.name} | run.values | run.facts
@@ -74,15 +73,15 @@ class Folder:
         needed = MEASURED if record.get("status") == "finished" else ["status"]
         return {} if fault_of(record, needed) else record
 
-    def ticket(self, run: str) -> Ticket | None:
+    def submission(self, run: str) -> Submission | None:
         try:
             job, _, cluster = self.file(run, ".slurm").read_text().strip().partition(" ")
         except FileNotFoundError:
             return None
-        return Ticket(job, cluster) if job else None
+        return Submission(job, cluster) if job else None
 
-    def save_ticket(self, run: str, ticket: Ticket) -> None:
-        write_whole(self.file(run, ".slurm"), f"{ticket.job} {ticket.cluster}\n")
+    def save_submission(self, run: str, submission: Submission) -> None:
+        write_whole(self.file(run, ".slurm"), f"{submission.job} {submission.cluster}\n")
 
     def has_finished(self, run: str) -> bool:
         return self.record(run).get("status") == "finished"
@@ -107,21 +106,23 @@ class Folder:
     def earlier(self, study: str) -> Path:
         return self.path / f"{study}.earlier"
 
-    def departed(self, study: str, runs: list[Run]) -> list[Run]:
+    def outdated(self, study: str, runs: list[Run]) -> list[Run]:
         """The study's runs that are not among `runs`, and have finished or may yet under Slurm."""
         known = read_earlier(self.earlier(study))
         with contextlib.suppress(FileNotFoundError, SkerryInputError):
             known += read_plan(self.plan(study))
         current = {run.name for run in runs}
         gone = {run.name: run for run in known if run.name not in current}
-        return [run for name, run in gone.items() if self.has_finished(name) or self.ticket(name)]
+        return [
+            run for name, run in gone.items() if self.has_finished(name) or self.submission(name)
+        ]
 
-    def adopt(self, study: str, runs: list[Run], jobs: dict[str, str]) -> None:
-        """In such an order that an interruption forgets no run."""
-        if departed := self.departed(study, runs):
-            write_plan(self.earlier(study), departed)
+    def replace_plan(self, study: str, runs: list[Run], jobs: dict[str, str]) -> None:
+        """Saves the outdated runs before the new plan, so that an interruption loses none."""
+        if outdated := self.outdated(study, runs):
+            write_plan(self.earlier(study), outdated)
         self.save_plan(study, runs, jobs)
-        if not departed:
+        if not outdated:
             self.earlier(study).unlink(missing_ok=True)
 
     @contextlib.contextmanager
@@ -143,7 +144,7 @@ def read_plan(path: Path) -> list[Run]:
     try:
         entries: list[dict[str, Any]] = json.loads(path.read_bytes())
         runs = [Run(**entry) for entry in entries]
-        if not runs or not all(map(is_sound, runs)):
+        if not runs or not all(map(is_valid, runs)):
             raise ValueError("not a list of runs")
         return runs
     except (ValueError, TypeError, RecursionError) as failure:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from .folder import Row
+from .columns import Row
 
 Key = tuple[str, ...]
 Units = list[list[Row]]  # each is one observation: a run, or the repeats of a seed
@@ -58,7 +58,7 @@ def units_for_times(base: list[Row], other: list[Row]) -> tuple[Units, Units, bo
 
 
 def units_for_outcomes(base: list[Row], other: list[Row]) -> tuple[Units, Units, bool]:
-    """Likewise for fitness and success, of which a repeat tells nothing new."""
+    """The same for fitness and success. An observation is a seed, since its repeats agree."""
     pairs = matched(base, other, ["seed"])
     first, second = pairs or (base, other)
     return by_seed(first), by_seed(second), bool(pairs)

@@ -58,7 +58,7 @@ def keys_of(resolved: str) -> dict[str, Node]:
 
 
 def command_of(run: Node, folder: str) -> list[str]:
-    """Its words, and the contents of its programs and scripts. Any other file may be an output."""
+    """A command's words, and hashes of its programs and scripts. Other files may be outputs."""
     words = [word.text() for word in run.items()]
     paths = (os.path.join(folder, word) for word in words)
     code = (path for path in paths if path.endswith(SCRIPTS) or os.access(path, os.X_OK))

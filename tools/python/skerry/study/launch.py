@@ -15,7 +15,7 @@ OTHER_HOSTS = ["-H", "-host", "--host", "-hostfile", "--hostfile", "-machinefile
 
 
 def given_words(study: Study) -> list[str]:
-    """Options alone are for mpirun."""
+    """The study's launcher. If it has only options, they are for mpirun."""
     words = words_of(study.launcher) if study.launcher else []
     return ["mpirun", *words] if not words or words[0].startswith("-") else words
 
@@ -84,5 +84,5 @@ def launcher(study: Study, ranks: int, threads: int) -> list[str]:
 
 
 def variables(study: Study) -> dict[str, str]:
-    """Those to add to the tool's own."""
+    """The environment variables to add for a run."""
     return (MPIRUN_AS_ROOT if os.geteuid() == 0 else {}) | study.environment

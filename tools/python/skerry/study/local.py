@@ -36,7 +36,7 @@ def print_commands(study: Study, program: Path, folder: Folder, runs: list[Run])
         print(f"# {spelled(run.values)}\n{shlex.join(command(study, program, folder, run))}")
 
 
-def warn_of_crowding(runs: list[Run], cores: int | None) -> None:
+def warn_of_oversubscription(runs: list[Run], cores: int | None) -> None:
     shapes = sorted({(int(run.values["ranks"]), int(run.values["threads"])) for run in runs})
     crowded = [
         f"{ranks} x {threads}" for ranks, threads in shapes if cores and ranks * threads > cores
@@ -70,7 +70,7 @@ def execute(words: list[str], environment: dict[str, str], log: Path) -> int:
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,
-            start_new_session=True,  # so that it hears of Ctrl-C once, from us
+            start_new_session=True,  # so that Ctrl-C reaches it only through end()
         )
     try:
         return process.wait()

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import SkerryError
 from ..hardware import hardware
 from . import launch, slurm
-from .study import Site, Study
+from .study import SlurmSettings, Study
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def this_host(study: Study, program: Path, label: str | None) -> Machine:
     return Machine(label or as_label(host_name()), [found, words, study.environment], cores)
 
 
-def cluster(study: Study, site: Site, label: str | None) -> Machine:
+def cluster(study: Study, site: SlurmSettings, label: str | None) -> Machine:
     """By default it is named for the cluster, since login nodes differ from day to day."""
     name = label or as_label(f"{slurm.cluster_name() or host_name()}-{site.partition}")
     nodes = [site.partition, site.gpus_per_node, site.gpu_type, site.ranks_per_node]

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import stats
-from .columns import number_in
-from .folder import Row
+from .columns import Row, number_in
 from .groups import Units, units_for_outcomes, units_for_times
 from .markdown import figure, long_figure
 
@@ -29,8 +28,8 @@ class Work:
     column: str
     one: str
     rate: str
-    multiple: str  # in which a rate is printed
-    size: float  # of that
+    multiple: str  # the unit in which a rate is printed, such as 10⁹
+    size: float  # the value of that unit
 
     def for_each(self, seconds: Measure) -> Measure:
         return lambda row: seconds(row) / float(row[self.column])
@@ -80,7 +79,7 @@ SECONDS_TO_TARGET = Outcome("seconds to target", to_target("seconds"))
 
 
 def qualities_of(rows: list[Row]) -> list[Outcome]:
-    """Of their answers: those that all these runs have, and with one goal."""
+    """The measures of quality that all these runs have, with the same goal."""
     # Searches for an optimum often differ only in the later digits.
     form = figure if any(map(runs_programs, rows)) else long_figure
     maximised, found = [row["goal"] == "maximise" for row in rows], []

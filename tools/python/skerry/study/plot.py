@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ..errors import SkerryInputError
 from .messages import spelled
 from .scaling import Step, rate_title, series_of
-from .section import Section, devices_of, is_crowded, workers
+from .section import Section, devices_of, is_oversubscribed, workers
 from .stats import Estimate
 
 MARKERS = "os^Dv"
@@ -36,7 +36,7 @@ def draw_line(axes: Any, steps: list[Step], estimates: list[Estimate], **style: 
     ends = [each.interval or (each.value, each.value) for each in estimates]
     axes.vlines(at, *zip(*ends, strict=True), color=style["color"], linewidth=1)
     for step, x, estimate in zip(steps, at, estimates, strict=True):
-        if is_crowded(step.point):
+        if is_oversubscribed(step.point):
             axes.plot(x, estimate.value, **RING)
 
 
@@ -65,7 +65,7 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
     ticks = sorted({workers(step.point) for steps in series for step in steps})
     ideal = {"color": "grey", "linestyle": ":", "zorder": 0}
     panels[0].plot(ticks, [tick / ticks[0] for tick in ticks], label="ideal", **ideal)
-    if any(is_crowded(step.point) for steps in series for step in steps):
+    if any(is_oversubscribed(step.point) for steps in series for step in steps):
         panels[0].plot([], [], label="too few cores", **RING)
     panels[0].set_yscale("log", base=2)
     panels[0].yaxis.set_major_formatter("{x:g}")

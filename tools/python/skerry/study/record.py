@@ -15,7 +15,8 @@ from ..reader.file import ResultFile, open_result
 from ..reader.integrity import reading
 from ..words import counted
 from . import identity
-from .folder import Folder, Row
+from .columns import Row
+from .folder import Folder
 
 SHARES = {"wait_share": ["wait"], "transfer_share": ["donate", "receive", "copy"]}
 

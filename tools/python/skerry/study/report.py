@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..errors import SkerryInputError
 from ..words import counted
 from . import comparisons, digests, scaling, summaries
-from .folder import Row
+from .columns import Row
 from .markdown import code, escaped, table
 from .messages import nearest, spelled
 from .section import WORKERS, Section, devices_of

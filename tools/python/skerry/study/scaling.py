@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .folder import Row
+from .columns import Row
 from .groups import grouped, units_for_times, varying
 from .markdown import Cell, percent, with_interval
 from .measures import Contrast, contrast, for_each_generation, work_of

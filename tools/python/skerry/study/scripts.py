@@ -12,7 +12,7 @@ from .folder import Folder, Run
 from .identity import hash_of_file
 from .machine import as_label
 from .messages import spelled
-from .study import Site, Study
+from .study import SlurmSettings, Study
 
 T = TypeVar("T")
 # Slurm may warn a minute early, so a shorter job would be requeued before it had done anything.
@@ -82,7 +82,7 @@ def pieces(items: Sequence[T], size: int) -> list[list[T]]:
 @dataclass(frozen=True)
 class Writer:
     study: Study
-    site: Site
+    site: SlurmSettings
     program: Path
     folder: Folder
 
@@ -144,9 +144,9 @@ class Writer:
         for number, runs in enumerate(tasks):
             cases += f"{number})\n"
             for place in range(min(lanes, len(runs))):
-                own = runs[place::lanes]
-                cases += "".join(f"    # {spelled(run.values)}\n" for run in own)
-                words = " ".join(f"{run.name} {run.job} {run.values['seed']}" for run in own)
+                in_lane = runs[place::lanes]
+                cases += "".join(f"    # {spelled(run.values)}\n" for run in in_lane)
+                words = " ".join(f"{run.name} {run.job} {run.values['seed']}" for run in in_lane)
                 cases += f'    lane {place} {words} &\n    lanes+=("$!")\n'
             cases += "    ;;\n"
         body = PACKED.format(

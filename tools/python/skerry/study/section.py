@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import SkerryInputError
-from .folder import Row
+from .columns import Row
 from .groups import grouped, varying
 from .markdown import Cell
 from .measures import Measure, column
@@ -37,7 +37,7 @@ def workers(point: list[Row]) -> int:
     return int(point[0]["ranks"]) * int(point[0]["threads"])
 
 
-def is_crowded(point: list[Row]) -> bool:
+def is_oversubscribed(point: list[Row]) -> bool:
     return bool(point[0]["cores"]) and workers(point) > int(point[0]["cores"])
 
 
@@ -48,12 +48,12 @@ def devices_of(rows: list[Row]) -> list[str]:
 def note_on(point: list[Row], base: list[Row] | None = None) -> str:
     """Why a point's times, or their ratio to those of `base`, may mislead."""
     rows = [*(base or []), *point]
-    crowded = is_crowded(point) or bool(base and is_crowded(base))
+    crowded = is_oversubscribed(point) or bool(base and is_oversubscribed(base))
     return "; ".join(["too few cores"] * crowded + ["devices differ"] * (len(devices_of(rows)) > 1))
 
 
 def refuse_mixed_points(section: Section) -> None:
-    """`setup` cannot cover the files that an axis names."""
+    """The hash `setup` leaves out files that an axis names, so one of those may have changed."""
     for point in section.points():
         if varying(point, ["search"]):
             where = spelled({axis: point[0].get(axis, "") for axis in axes_of(point)})

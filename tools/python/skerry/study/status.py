@@ -1,4 +1,4 @@
-"""Where each run of a study stands."""
+"""The state of each run of a study."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..words import counted
 from . import slurm
-from .folder import Folder, Run, Ticket
+from .folder import Folder, Run, Submission
 from .messages import spelled
 
 STATES = ["finished", "failed", "running", "queued", "submitted elsewhere", "to do"]
@@ -15,49 +15,53 @@ LOG_LINES = 5
 
 
 @dataclass(frozen=True)
-class Standing:
+class RunStatus:
     run: Run
     state: str
     job: str = ""  # in Slurm
     error: str = ""
 
 
-def standing_of(folder: Folder, run: Run, ticket: Ticket | None, queue: dict[str, str]) -> Standing:
-    record, job = folder.record(run.name), ticket.job if ticket else ""
-    here = ticket is not None and ticket.cluster == slurm.cluster_name()
+def status_of(
+    folder: Folder, run: Run, submission: Submission | None, queue: dict[str, str]
+) -> RunStatus:
+    record, job = folder.record(run.name), submission.job if submission else ""
+    here = submission is not None and submission.cluster == slurm.cluster_name()
     if record.get("status") == FINISHED:
-        return Standing(run, FINISHED)
+        return RunStatus(run, FINISHED)
     if here and job in queue:
-        return Standing(run, QUEUED if queue[job] == "PENDING" else RUNNING, job)
+        return RunStatus(run, QUEUED if queue[job] == "PENDING" else RUNNING, job)
     if record or here:
         error = record.get("error", f"Slurm's job {job} ended before the run did")
-        return Standing(run, FAILED, job, error)
-    return Standing(run, ELSEWHERE if ticket else TO_DO, job)
+        return RunStatus(run, FAILED, job, error)
+    return RunStatus(run, ELSEWHERE if submission else TO_DO, job)
 
 
-def standings(folder: Folder, runs: list[Run]) -> list[Standing]:
+def statuses(folder: Folder, runs: list[Run]) -> list[RunStatus]:
     unfinished = (run.name for run in runs if not folder.has_finished(run.name))
-    tickets = {name: ticket for name in unfinished if (ticket := folder.ticket(name))}
-    asked = any(ticket.cluster == slurm.cluster_name() for ticket in tickets.values())
+    submissions = {
+        name: submission for name in unfinished if (submission := folder.submission(name))
+    }
+    asked = any(submission.cluster == slurm.cluster_name() for submission in submissions.values())
     queue = slurm.queue() if asked else {}
     # The records are read again after the queue, or a run that ended between would seem lost.
-    return [standing_of(folder, run, tickets.get(run.name), queue) for run in runs]
+    return [status_of(folder, run, submissions.get(run.name), queue) for run in runs]
 
 
-def tally(all_runs: list[Standing]) -> str:
+def count_states(all_runs: list[RunStatus]) -> str:
     counts = Counter(each.state for each in all_runs)
     parts = (f"{counts[state]} {state}" for state in STATES if counts[state])
     return f"{counted(len(all_runs), 'run')}: {', '.join(parts)}"
 
 
-def logs_of(folder: Folder, standing: Standing) -> list[Path]:
-    paths = [folder.file(standing.run.name, ".log"), folder.path / "slurm" / f"{standing.job}.log"]
+def logs_of(folder: Folder, status: RunStatus) -> list[Path]:
+    paths = [folder.file(status.run.name, ".log"), folder.path / "slurm" / f"{status.job}.log"]
     return [path for path in paths if path.is_file() and path.stat().st_size]
 
 
-def show(folder: Folder, all_runs: list[Standing]) -> None:
+def show(folder: Folder, all_runs: list[RunStatus]) -> None:
     facts = all_runs[0].run.facts
-    print(f"{facts['study']} on {facts['machine']}, {tally(all_runs)}")
+    print(f"{facts['study']} on {facts['machine']}, {count_states(all_runs)}")
     for state in (RUNNING, QUEUED):
         jobs = Counter(each.job.partition("_")[0] for each in all_runs if each.state == state)
         for job, count in jobs.items():

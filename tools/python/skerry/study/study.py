@@ -24,7 +24,7 @@ MAX_THREADS = 1024  # as `skerry run` has it
 
 
 @dataclass(frozen=True)
-class Site:
+class SlurmSettings:
     """The `slurm` section."""
 
     account: str
@@ -50,7 +50,7 @@ class Study:
     launcher: Node | None
     environment: dict[str, str]
     keep_results: bool
-    site: Site | None
+    site: SlurmSettings | None
 
 
 def words_of(node: Node) -> list[str]:
@@ -76,7 +76,7 @@ def read_minutes(node: Node) -> int:
     return math.ceil(seconds / 60)
 
 
-def read_site(section: Node) -> Site:
+def read_site(section: Node) -> SlurmSettings:
     given = section.entries(SLURM_KEYS)
     names = {
         key: one_line(given[key]) if key in given else ""
@@ -90,7 +90,7 @@ def read_site(section: Node) -> Site:
         if not re.fullmatch(r"--\w[\w-]*(=.*)?", option):
             raise given["options"].error(f"write each as --name or --name=value, not '{option}'")
     setup = given["setup"].items() if "setup" in given else []
-    return Site(
+    return SlurmSettings(
         minutes=read_minutes(given["time"]) if "time" in given else 60,
         gpus_per_node=gpus,
         ranks_per_node=given["ranks_per_node"].whole() if "ranks_per_node" in given else gpus,

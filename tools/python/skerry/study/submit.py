@@ -10,7 +10,7 @@ from ..files import write_whole
 from ..program import companion
 from ..words import counted
 from . import slurm
-from .folder import Folder, Run, Ticket
+from .folder import Folder, Run, Submission
 from .messages import say
 from .scripts import Script, Writer
 
@@ -19,7 +19,7 @@ ENDING_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Puts off Ctrl-C and its like to the end of the block."""
+    """Defers SIGINT, SIGTERM and SIGHUP to the end of the block."""
     caught: list[int] = []
     handlers = {
         each: signal.signal(each, lambda number, _: caught.append(number))
@@ -61,9 +61,11 @@ def submit_one(script: Script, folder: Folder) -> None:
     with uninterrupted():
         job = slurm.submit(script.text, folder.path)
         for number, task in enumerate(script.tasks):
-            ticket = Ticket(f"{job}_{number}" if script.is_array else job, slurm.cluster_name())
+            submission = Submission(
+                f"{job}_{number}" if script.is_array else job, slurm.cluster_name()
+            )
             for run in task:
-                folder.save_ticket(run.name, ticket)
+                folder.save_submission(run.name, submission)
         write_whole(folder.path / "slurm" / f"{job}.sbatch", script.text)
     runs = counted(sum(map(len, script.tasks)), "run")
     array = f" in an array of {counted(len(script.tasks), 'task')}" * script.is_array

@@ -4,7 +4,7 @@ import math
 import statistics
 
 from . import stats
-from .folder import Row
+from .columns import Row
 from .groups import by_seed, units_of
 from .markdown import Cell, figure, percent, with_interval
 from .measures import TEST_SCORE, column, qualities_of, times_in, to_target, work_of

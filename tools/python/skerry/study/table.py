@@ -16,9 +16,10 @@ from .columns import (
     MEASURED,
     OPTIONAL,
     WHOLE,
+    Row,
     fault_of,
 )
-from .folder import Row, rows_in
+from .folder import rows_in
 
 
 def axes_of(rows: Iterable[Row]) -> list[str]:

@@ -9,10 +9,10 @@ from ..reader.file import ResultFile
 from ..reader.timeline import UNTOTALLED, Timeline
 
 NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
-BESIDE_A_GPU = ("copy", "collect", "compile")  # which goes on computing meanwhile
+BESIDE_A_GPU = ("copy", "collect", "compile")  # the GPU goes on computing during these
 
 
-class Budget:
+class TimeProfile:
     """Each array has seconds for each rank."""
 
     def __init__(self, result: ResultFile, timeline: Timeline) -> None:
@@ -33,7 +33,7 @@ class Budget:
             self.kinds["compile"] = np.minimum(timeline.total("compile"), self.rest)
             self.rest = self.rest - self.kinds["compile"]
 
-    def of_first(self, ranks: int) -> "Budget":
+    def of_first(self, ranks: int) -> "TimeProfile":
         part = copy.copy(self)
         part.on_gpu, part.work, part.rest = (
             self.on_gpu[:ranks],

@@ -19,7 +19,7 @@ from .shares_chart import shares_chart
 from .timeline_chart import timeline_chart
 from .topology_chart import topology_chart
 from .trade_off_charts import fronts_chart, trade_off_chart
-from .verdict import judge
+from .verdict import find_limits
 from .window import Window
 
 Charts = Iterator[tuple[str, str, Chart]]  # each with its name and title
@@ -46,7 +46,7 @@ def model_charts(result: ResultFile) -> Charts:
 
 
 def charts(result: ResultFile, window: Window | str) -> Charts:
-    """In place of a window there may be the reason for none."""
+    """If there is no window to draw, `window` is the reason."""
     yield "fitness", "Fitness by deme", fitness_chart(result)
     yield from list_charts(result) if result.summary.has_lists else model_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)
@@ -57,7 +57,7 @@ def charts(result: ResultFile, window: Window | str) -> Charts:
         yield "timeline", "Timeline", missing(f"There is none to draw: {window}.")
 
 
-class Gallery:
+class FigureSet:
     def __init__(self, results: int, for_page: bool, folder: Path | None, form: str) -> None:
         use_style()
         self._several, self._for_page = results > 1, for_page
@@ -76,7 +76,7 @@ class Gallery:
         return block
 
     def add(self, result: ResultFile, window: Window | str) -> None:
-        findings = judge(result)
+        findings = find_limits(result)
         self._entries.append(make_entry(result, findings[0].cause))
         number = len(self._entries) if self._several else None
         words = re.findall(r"[A-Za-z0-9_]+", result.label.removesuffix(".h5")[-60:])
