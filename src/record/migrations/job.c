@@ -36,7 +36,6 @@ static bool matches(const sk_job *job, const char *path, const char *pattern) {
     return node && fnmatch(pattern, node->text, FNM_EXTMATCH) == 0;
 }
 
-/* A stored job names its genome, whereas the job that resumes it may not. */
 static bool applies(const former_default *key, const sk_job *stored) {
     return matches(stored, PROGRAMS) && matches(stored, key->when, key->pattern);
 }

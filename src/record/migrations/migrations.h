@@ -2,7 +2,7 @@
  * of the code sees only today's. A change of layout raises SK_FORMAT_VERSION, and adds a step here.
  *
  *   format 1  has no front and no /search
- *   format 2  has no checksum and no list of the summary's groups
+ *   format 2  has no checksum and no list of the summary's groups; for its demes, see demes.h
  */
 #ifndef SK_RECORD_MIGRATIONS_MIGRATIONS_H
 #define SK_RECORD_MIGRATIONS_MIGRATIONS_H
