@@ -53,28 +53,28 @@ static const option options[] = {
     {SK_FLAG_JOB, "--job", .help = "print a job that replays the run"},
     {SK_FLAG_HELP, "--help", "-h", .help = "print this"}};
 
-static bool takes(const sk_command *command, const option *own) {
-    return (command->flags | SK_FLAG_HELP) & own->flag;
+static bool takes(const sk_command *command, const option *entry) {
+    return (command->flags | SK_FLAG_HELP) & entry->flag;
 }
 
 void sk_print_usage(const sk_command *command) {
     printf("usage: skerry %s %s%s[options]\n\nIt will %s.\n\n", command->name, command->operand,
            *command->operand ? " " : "", command->purpose);
-    for (const option *own = options; own < options + SK_LENGTH(options); own++)
-        if (takes(command, own)) {
+    for (const option *entry = options; entry < options + SK_LENGTH(options); entry++)
+        if (takes(command, entry)) {
             const int width =
-                printf("  %s%s%s %s", own->letter ? own->letter : "  ", own->letter ? ", " : "  ",
-                       own->name, own->value ? own->value : "");
-            printf("%*s%s\n", 24 - width, "", own->help);
+                printf("  %s%s%s %s", entry->letter ? entry->letter : "  ",
+                       entry->letter ? ", " : "  ", entry->name, entry->value ? entry->value : "");
+            printf("%*s%s\n", 24 - width, "", entry->help);
         }
 }
 
 static sk_status refuse_option(const sk_command *command, const char *word, sk_error *err) {
     const size_t length = strcspn(word, "=");
     sk_speller speller = {.wanted = word};
-    for (const option *own = options; own < options + SK_LENGTH(options); own++)
-        if (takes(command, own))
-            sk_speller_offer(&speller, own->name);
+    for (const option *entry = options; entry < options + SK_LENGTH(options); entry++)
+        if (takes(command, entry))
+            sk_speller_offer(&speller, entry->name);
     char key[32] = "";
     snprintf(key, sizeof key, "%.*s", (int)(length - strspn(word, "-")), word + strspn(word, "-"));
     for (char *dash; (dash = strchr(key, '-'));)
@@ -89,24 +89,25 @@ static sk_status refuse_option(const sk_command *command, const char *word, sk_e
                    word, speller.nearest, command->name);
 }
 
-static sk_status read_count(const option *own, const char *value, uint32_t *count, sk_error *err) {
+static sk_status read_count(const option *entry, const char *value, uint32_t *count,
+                            sk_error *err) {
     uint64_t number;
-    if (!sk_parse_whole(value, &number) || number < 1 || number > own->most)
+    if (!sk_parse_whole(value, &number) || number < 1 || number > entry->most)
         return SK_FAIL(err, SK_BAD_INPUT, "%s must be a whole number from 1 to %u, not '%s'",
-                       own->name, own->most, value);
+                       entry->name, entry->most, value);
     *count = (uint32_t)number;
     return SK_OK;
 }
 
-static sk_status keep_value(const option *own, const char *value, sk_arguments *arguments,
+static sk_status keep_value(const option *entry, const char *value, sk_arguments *arguments,
                             sk_error *err) {
     if (!value || !*value || strncmp(value, "--", 2) == 0)
-        return SK_FAIL(err, SK_BAD_INPUT, "%s needs a value: %s %s", own->name, own->name,
-                       own->value);
-    void *field = (char *)arguments + own->field;
-    if (own->most)
-        return read_count(own, value, field, err);
-    if (own->flag == SK_FLAG_SET)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s needs a value: %s %s", entry->name, entry->name,
+                       entry->value);
+    void *field = (char *)arguments + entry->field;
+    if (entry->most)
+        return read_count(entry, value, field, err);
+    if (entry->flag == SK_FLAG_SET)
         field = &arguments->settings[arguments->setting_count++];
     *(const char **)field = value;
     return SK_OK;
@@ -138,10 +139,10 @@ enum { FIRST_CODE = 256 };
 
 /* The option that getopt_long() means, by its code or its letter; or NULL. */
 static const option *option_of(const sk_command *command, int code) {
-    for (const option *own = options; own < options + SK_LENGTH(options); own++)
-        if (takes(command, own) &&
-            (code == FIRST_CODE + (own - options) || (own->letter && code == own->letter[1])))
-            return own;
+    for (const option *entry = options; entry < options + SK_LENGTH(options); entry++)
+        if (takes(command, entry) &&
+            (code == FIRST_CODE + (entry - options) || (entry->letter && code == entry->letter[1])))
+            return entry;
     return NULL;
 }
 
@@ -150,14 +151,14 @@ static sk_status keep_word(const sk_command *command, int code, const char *word
                            sk_arguments *arguments, sk_error *err) {
     if (code == 1)
         return keep_operand(command, word, arguments, err);
-    const option *own = option_of(command, code == '?' || code == ':' ? optopt : code);
+    const option *entry = option_of(command, code == '?' || code == ':' ? optopt : code);
     /* It would take -output for -o with the value "utput". */
-    if (!own || (word[1] != '-' && word[2]))
+    if (!entry || (word[1] != '-' && word[2]))
         return refuse_option(command, word, err);
     if (code == '?')
-        return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", own->name);
-    arguments->given |= own->flag;
-    return own->value ? keep_value(own, code == ':' ? NULL : optarg, arguments, err) : SK_OK;
+        return SK_FAIL(err, SK_BAD_INPUT, "%s takes no value", entry->name);
+    arguments->given |= entry->flag;
+    return entry->value ? keep_value(entry, code == ':' ? NULL : optarg, arguments, err) : SK_OK;
 }
 
 sk_status sk_parse_arguments(const sk_command *command, int count, char **words, sk_arena *arena,

@@ -9,7 +9,7 @@ static void keep_note(void *context, const char *line) {
     sk_text_append(notes, "\n", 1);
 }
 
-/* The job is that of `fit`, but for its search, which would need a look at the hardware. */
+/* It builds the job that `fit` would, without the keys that depend on the hardware. */
 static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes *pipes,
                           sk_text *text, sk_text *notes, sk_error *err) {
     sk_job *job = &plan->job;

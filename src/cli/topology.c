@@ -63,7 +63,7 @@ static sk_status make(const sk_arguments *arguments, sk_arena *arena, sk_topolog
     return sk_topology_make(topology, arena, pattern, err);
 }
 
-/* Whether an edge stands for a pair of demes: an edge both ways does so from its lower end. */
+/* An edge that goes both ways is listed once, from its lower end. */
 static bool is_listed(const sk_topology *topology, sk_edge edge, bool *one_way) {
     *one_way = !sk_topology_has(topology, (sk_edge){edge.to, edge.from});
     return *one_way || edge.from < edge.to;

@@ -36,7 +36,7 @@ sk_status sk_job_read(sk_job *job, sk_node *map, const sk_key *keys, void *out, 
 /* Reads and claims one key, such as the `type` that says which table applies. */
 sk_status sk_job_read_key(sk_job *job, sk_node *map, const sk_key *key, void *out, sk_error *err);
 
-/* For a hint: the section that a much used key belongs in, or NULL. */
+/* For a hint: the section that a common key belongs in, or NULL. */
 const char *sk_section_of_key(const char *key);
 
 /* For values inside lists. */

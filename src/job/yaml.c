@@ -28,7 +28,7 @@ static sk_status refuse(const reader *in, const char *problem) {
     return SK_NODE_FAIL(&here, in->err, "%s", problem);
 }
 
-/* What a line that libyaml refuses has, that cannot be seen or that was pasted with it; or NULL. */
+/* For a line that libyaml refuses: names an invisible or pasted character in it, or gives NULL. */
 static const char *find_hidden_fault(const reader *in, size_t line) {
     const char *start = in->text, *end = start + in->length;
     for (const char *next; (next = memchr(start, '\n', (size_t)(end - start))); start = next + 1)

@@ -46,8 +46,8 @@ static int make_block(int file, off_t size, char block[SK_USER_BLOCK_BYTES]) {
     int cause = 0;
 #pragma omp parallel for reduction(max : cause) num_threads(SK_MIN(parts, omp_get_max_threads()))
     for (int i = 0; i < parts; i++) {
-        const int own = sum_part(file, starts[i], starts[i + 1], &sums[i]);
-        cause = SK_MAX(cause, own);
+        const int failure = sum_part(file, starts[i], starts[i + 1], &sums[i]);
+        cause = SK_MAX(cause, failure);
     }
     for (int i = 0; i < parts; i++)
         sum = crc32_combine(sum, sums[i], starts[i + 1] - starts[i]);

@@ -15,8 +15,7 @@ typedef struct {
     sk_rowfile file;
     sk_deme_stats *stats;
     double *numbers;
-    bool
-        maximises; /* the result has minus the statistics' fitness; false until its owner sets it */
+    bool maximises; /* the result then has the negated fitness; the caller sets this */
 } sk_history_buffer;
 
 /* It takes the file over, even if it fails. */

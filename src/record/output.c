@@ -160,7 +160,7 @@ static int put_in_place(const sk_output *output) {
     return rename(output->draft, output->target) == 0 ? 0 : errno;
 }
 
-/* Under a name that no later run takes for a stale draft. */
+/* The new name is one that no later run will remove as a stale draft. */
 static sk_status keep_draft(const sk_output *output, int cause, sk_error *err) {
     char kept[sizeof output->draft];
     snprintf(kept, sizeof kept, "%.*s.h5", (int)(strlen(output->draft) - strlen(".tmp")),

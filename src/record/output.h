@@ -41,7 +41,7 @@ void sk_output_begin(sk_output *output, sk_store *store);
  * becomes the result; otherwise it is removed. Gives the first failure. */
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err);
 
-/* In place of those two, for a file of another kind. */
+/* Writes a file that is not HDF5 just as safely, in place of the two calls above. */
 sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_error *err);
 
 #endif

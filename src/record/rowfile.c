@@ -33,7 +33,7 @@ static bool has_work(const sk_rowfile *rows) {
 static void *write_behind(void *context) {
     sk_rowfile *rows = context;
     pthread_mutex_lock(&rows->lock);
-    /* A page's first use can cost as much as writing it to the file, so this thread pays it. */
+    /* A page fault can cost as much as writing the page, so this thread touches the pages first. */
     if (rows->queued == 0)
         memset(rows->waiting, 0, rows->room * rows->row_bytes);
     while (!rows->closing) {

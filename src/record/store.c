@@ -213,11 +213,11 @@ bool sk_store_has(sk_store *store, const char *group, const char *name) {
 
 /* Any other type of number is read as a double. */
 static sk_type type_of(sk_store *store, hid_t stored) {
-    const hid_t own = CALL(store, H5Tget_native_type(stored, H5T_DIR_ASCEND));
+    const hid_t handle = CALL(store, H5Tget_native_type(stored, H5T_DIR_ASCEND));
     sk_type type = SK_U8;
-    while (type < SK_F64 && CALL(store, H5Tequal(own, native(type))) <= 0)
+    while (type < SK_F64 && CALL(store, H5Tequal(handle, native(type))) <= 0)
         type++;
-    release(store, own);
+    release(store, handle);
     return type;
 }
 
@@ -342,10 +342,10 @@ static herr_t read_member(hid_t owner, const char *name, const H5L_info_t *info,
 
 void sk_store_get_values(sk_store *store, const char *group, sk_values *values) {
     group_reader in = {store, values, group};
-    const hid_t own = CALL(store, H5Gopen2(store->file, *group ? group : "/", H5P_DEFAULT));
-    (void)CALL(store, H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, &in));
+    const hid_t handle = CALL(store, H5Gopen2(store->file, *group ? group : "/", H5P_DEFAULT));
+    (void)CALL(store, H5Aiterate2(handle, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, &in));
     if (*group)
-        (void)CALL(store, H5Literate(own, H5_INDEX_NAME, H5_ITER_INC, NULL, read_member, &in));
-    release(store, own);
+        (void)CALL(store, H5Literate(handle, H5_INDEX_NAME, H5_ITER_INC, NULL, read_member, &in));
+    release(store, handle);
     checked(store, values->failed ? -1 : 0);
 }

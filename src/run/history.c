@@ -15,7 +15,7 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
 
 static void look_for_target(void *context, uint32_t generation, const sk_deme_stats *row) {
     sk_history *history = context;
-    /* Each miss costs a save, so they come ever further apart. */
+    /* Checking the answer costs a save, so after a miss the next check waits an eighth longer. */
     if (history->met || generation <= history->missed + history->missed / 8)
         return;
     for (uint32_t deme = 0; deme < history->plan->islands.demes; deme++)

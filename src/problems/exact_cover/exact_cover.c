@@ -28,7 +28,7 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    exact_cover *own = (exact_cover *)problem;
+    exact_cover *self = (exact_cover *)problem;
     const sk_array *names = sk_arrays_get(arrays, "names"), *first = sk_arrays_get(arrays, "first");
     sk_cover cover = {(uint32_t)first->rows - 1,
                       .required = *(const uint32_t *)sk_arrays_get(arrays, "required")->data,
@@ -36,10 +36,10 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     const char *name = names->data;
     for (size_t i = 0; i < names->rows; i++)
         cover.resources += name[i] == '\0';
-    if (!(own->names = SK_NEW(arena, const char *, cover.resources)))
+    if (!(self->names = SK_NEW(arena, const char *, cover.resources)))
         return SK_NO_MEMORY(err);
     for (uint32_t item = 0; item < cover.resources; item++, name += strlen(name) + 1)
-        own->names[item] = name;
+        self->names[item] = name;
     snprintf(problem->outline, sizeof problem->outline,
              "an exact cover of %u required and %u optional items, from %u set%s", cover.required,
              cover.resources - cover.required, cover.species, sk_plural(cover.species));

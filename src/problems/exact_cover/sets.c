@@ -13,57 +13,57 @@ typedef struct {
     sk_text names, first, items; /* the last two are of uint32_t */
 } reading;
 
-static uint32_t find(const reading *own, const char *name) {
-    return sk_levels_find(&own->known, (sk_level){name, (double)NAN, 0});
+static uint32_t find(const reading *self, const char *name) {
+    return sk_levels_find(&self->known, (sk_level){name, (double)NAN, 0});
 }
 
 /* The first word of a line, or NULL at the end. A line that begins with a bar is a comment. */
-static sk_status begin_line(const reading *own, const char **word, sk_error *err) {
-    SK_TRY(sk_instance_word(own->file, word, err));
+static sk_status begin_line(const reading *self, const char **word, sk_error *err) {
+    SK_TRY(sk_instance_word(self->file, word, err));
     while (*word && **word == '|') {
-        own->file->rest = NULL;
-        SK_TRY(sk_instance_word(own->file, word, err));
+        self->file->rest = NULL;
+        SK_TRY(sk_instance_word(self->file, word, err));
     }
     return SK_OK;
 }
 
 /* The next word of this line, or NULL at its end. */
-static sk_status go_on(const reading *own, const char **word, sk_error *err) {
+static sk_status go_on(const reading *self, const char **word, sk_error *err) {
     *word = NULL;
-    return sk_line_goes_on(own->file) ? sk_instance_word(own->file, word, err) : SK_OK;
+    return sk_line_goes_on(self->file) ? sk_instance_word(self->file, word, err) : SK_OK;
 }
 
-static sk_status add_item(reading *own, const char *name, sk_error *err) {
+static sk_status add_item(reading *self, const char *name, sk_error *err) {
     if (!sk_is_utf8(name))
-        return SK_INSTANCE_FAIL(own->file, err,
+        return SK_INSTANCE_FAIL(self->file, err,
                                 "an item's name is not UTF-8; save the file as that");
     if (strchr(name, '|'))
         return SK_INSTANCE_FAIL(
-            own->file, err, "one bar, with a blank on each side, comes before the optional items");
-    if (find(own, name) != SK_NOWHERE)
-        return SK_INSTANCE_FAIL(own->file, err,
+            self->file, err, "one bar, with a blank on each side, comes before the optional items");
+    if (find(self, name) != SK_NOWHERE)
+        return SK_INSTANCE_FAIL(self->file, err,
                                 "the item '%.40s' is named twice; blanks, commas and semicolons "
                                 "all end a name",
                                 name);
-    const char *kept = sk_arena_text(own->to->arena, name, strlen(name));
-    sk_text_append(&own->names, name, strlen(name) + 1);
-    return kept ? sk_levels_add(&own->known, (sk_level){kept, (double)NAN, 0}, err)
+    const char *kept = sk_arena_text(self->to->arena, name, strlen(name));
+    sk_text_append(&self->names, name, strlen(name) + 1);
+    return kept ? sk_levels_add(&self->known, (sk_level){kept, (double)NAN, 0}, err)
                 : SK_NO_MEMORY(err);
 }
 
-static sk_status read_items(reading *own, sk_error *err) {
+static sk_status read_items(reading *self, sk_error *err) {
     const char *word;
-    SK_TRY(begin_line(own, &word, err));
+    SK_TRY(begin_line(self, &word, err));
     if (!word)
-        return SK_INSTANCE_FAIL(own->file, err, "expected a line that names the items");
+        return SK_INSTANCE_FAIL(self->file, err, "expected a line that names the items");
     while (word) {
-        if (strcmp(word, "|") == 0 && own->required == 0)
-            own->required = own->known.count;
+        if (strcmp(word, "|") == 0 && self->required == 0)
+            self->required = self->known.count;
         else
-            SK_TRY(add_item(own, word, err));
-        SK_TRY(go_on(own, &word, err));
+            SK_TRY(add_item(self, word, err));
+        SK_TRY(go_on(self, &word, err));
     }
-    own->required = own->required ? own->required : own->known.count;
+    self->required = self->required ? self->required : self->known.count;
     return SK_OK;
 }
 
@@ -72,83 +72,83 @@ static int by_number(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static sk_status refuse_stranger(const reading *own, const char *name, sk_error *err) {
-    return SK_INSTANCE_FAIL(own->file, err, "'%.40s' is not among the items of the first line%s",
+static sk_status refuse_stranger(const reading *self, const char *name, sk_error *err) {
+    return SK_INSTANCE_FAIL(self->file, err, "'%.40s' is not among the items of the first line%s",
                             sk_is_utf8(name) ? name : "?",
                             strchr(name, ':') ? ", and items have no colours" : "");
 }
 
 /* A set with no required item is never needed, and is left out. */
-static sk_status read_set(reading *own, const char *word, sk_error *err) {
-    const size_t start = own->items.length;
+static sk_status read_set(reading *self, const char *word, sk_error *err) {
+    const size_t start = self->items.length;
     while (word) {
-        const uint32_t item = find(own, word);
+        const uint32_t item = find(self, word);
         if (item == SK_NOWHERE)
-            return refuse_stranger(own, word, err);
-        sk_text_append(&own->items, (const char *)&item, sizeof item);
-        SK_TRY(go_on(own, &word, err));
+            return refuse_stranger(self, word, err);
+        sk_text_append(&self->items, (const char *)&item, sizeof item);
+        SK_TRY(go_on(self, &word, err));
     }
-    if (own->items.failed)
+    if (self->items.failed)
         return SK_NO_MEMORY(err);
-    uint32_t *set = (uint32_t *)(own->items.data + start);
-    const size_t count = (own->items.length - start) / sizeof *set;
+    uint32_t *set = (uint32_t *)(self->items.data + start);
+    const size_t count = (self->items.length - start) / sizeof *set;
     qsort(set, count, sizeof *set, by_number);
     for (size_t i = 1; i < count; i++)
         if (set[i] == set[i - 1])
-            return SK_INSTANCE_FAIL(own->file, err, "the set has '%.40s' twice",
-                                    own->known.items[set[i]].label);
-    if (*set >= own->required) {
-        own->items.length = start;
-        own->ignored++;
+            return SK_INSTANCE_FAIL(self->file, err, "the set has '%.40s' twice",
+                                    self->known.items[set[i]].label);
+    if (*set >= self->required) {
+        self->items.length = start;
+        self->ignored++;
         return SK_OK;
     }
-    const uint32_t end = (uint32_t)(own->items.length / sizeof *set);
-    sk_text_append(&own->first, (const char *)&end, sizeof end);
-    if (++own->sets > SK_MOST_SPECIES || end > SK_MOST_LINKS)
-        return SK_INSTANCE_FAIL(own->file, err, "the limit is %d sets, with %d items among them",
+    const uint32_t end = (uint32_t)(self->items.length / sizeof *set);
+    sk_text_append(&self->first, (const char *)&end, sizeof end);
+    if (++self->sets > SK_MOST_SPECIES || end > SK_MOST_LINKS)
+        return SK_INSTANCE_FAIL(self->file, err, "the limit is %d sets, with %d items among them",
                                 SK_MOST_SPECIES, SK_MOST_LINKS);
     return SK_OK;
 }
 
-static bool keep(const reading *own, const char *name, sk_type type, const void *data,
+static bool keep(const reading *self, const char *name, sk_type type, const void *data,
                  size_t bytes) {
-    void *kept =
-        sk_arrays_new(own->to->arrays, own->to->arena, name, type, bytes / sk_type_bytes(type), 0);
+    void *kept = sk_arrays_new(self->to->arrays, self->to->arena, name, type,
+                               bytes / sk_type_bytes(type), 0);
     return kept && memcpy(kept, data, bytes);
 }
 
-static sk_status read_all(reading *own, sk_error *err) {
+static sk_status read_all(reading *self, sk_error *err) {
     const char *word;
-    SK_TRY(read_items(own, err));
-    sk_text_append(&own->first, (const char *)&(uint32_t){0}, sizeof(uint32_t));
-    SK_TRY(begin_line(own, &word, err));
+    SK_TRY(read_items(self, err));
+    sk_text_append(&self->first, (const char *)&(uint32_t){0}, sizeof(uint32_t));
+    SK_TRY(begin_line(self, &word, err));
     while (word) {
-        SK_TRY(read_set(own, word, err));
-        SK_TRY(begin_line(own, &word, err));
+        SK_TRY(read_set(self, word, err));
+        SK_TRY(begin_line(self, &word, err));
     }
-    if (own->sets == 0)
-        return SK_INSTANCE_FAIL(own->file, err,
+    if (self->sets == 0)
+        return SK_INSTANCE_FAIL(self->file, err,
                                 "no set has a required item; after the line of items, give each "
                                 "set a line");
-    if (own->ignored)
-        sk_note(own->to->listener,
+    if (self->ignored)
+        sk_note(self->to->listener,
                 "warning: %s has %u set%s with no required item, which no cover needs",
-                own->file->lines.path, own->ignored, sk_plural(own->ignored));
-    const bool kept = !own->names.failed && !own->first.failed &&
-                      keep(own, "names", SK_U8, own->names.data, own->names.length) &&
-                      keep(own, "required", SK_U32, &own->required, sizeof own->required) &&
-                      keep(own, "first", SK_U32, own->first.data, own->first.length) &&
-                      keep(own, "items", SK_U32, own->items.data, own->items.length);
+                self->file->lines.path, self->ignored, sk_plural(self->ignored));
+    const bool kept = !self->names.failed && !self->first.failed &&
+                      keep(self, "names", SK_U8, self->names.data, self->names.length) &&
+                      keep(self, "required", SK_U32, &self->required, sizeof self->required) &&
+                      keep(self, "first", SK_U32, self->first.data, self->first.length) &&
+                      keep(self, "items", SK_U32, self->items.data, self->items.length);
     return kept ? SK_OK : SK_NO_MEMORY(err);
 }
 
 sk_status sk_read_sets(sk_instance *file, void *context, sk_error *err) {
-    reading own = {file, .to = context};
+    reading self = {file, .to = context};
     file->has_names = true;
-    const sk_status status = read_all(&own, err);
-    sk_levels_free(&own.known);
-    sk_text_free(&own.names);
-    sk_text_free(&own.first);
-    sk_text_free(&own.items);
+    const sk_status status = read_all(&self, err);
+    sk_levels_free(&self.known);
+    sk_text_free(&self.names);
+    sk_text_free(&self.first);
+    sk_text_free(&self.items);
     return status;
 }

@@ -23,12 +23,12 @@ typedef struct {
     sk_range range; /* of every gene, unless there are inputs */
 } function;
 
-static bool is_zdt(const function *own) { return own->name >= SK_ZDT1 && own->name != NO_NAME; }
+static bool is_zdt(const function *self) { return self->name >= SK_ZDT1 && self->name != NO_NAME; }
 
 static sk_status read_default(sk_job *job, sk_node *section, sk_key key, const char *fallback,
-                              function *own, sk_error *err) {
+                              function *self, sk_error *err) {
     key.fallback = fallback;
-    return sk_job_read_key(job, section, &key, own, err);
+    return sk_job_read_key(job, section, &key, self, err);
 }
 
 static const sk_key dimensions_key = {SK_KEY(function, dimensions) SK_KEY_COUNT, NULL, 1,
@@ -36,60 +36,61 @@ static const sk_key dimensions_key = {SK_KEY(function, dimensions) SK_KEY_COUNT,
                     bounds_key = {SK_KEY(function, bounds) SK_KEY_ANY},
                     reference_key = {SK_KEY(function, reference) SK_KEY_ANY};
 
-static sk_status configure_named(function *own, sk_job *job, sk_node *section, sk_error *err) {
-    if (own->formula || own->inputs || own->goal)
+static sk_status configure_named(function *self, sk_job *job, sk_node *section, sk_error *err) {
+    if (self->formula || self->inputs || self->goal)
         return SK_NODE_FAIL(sk_node_find(section, "name"), err,
                             "does not go with formula, inputs or a goal of maximise");
-    SK_TRY(read_default(job, section, dimensions_key, "30", own, err));
-    SK_TRY(read_default(job, section, bounds_key, usual_bounds[own->name], own, err));
-    SK_TRY(sk_read_gene_range(own->bounds, &own->range, err));
-    if (own->dimensions < 2 && (is_zdt(own) || own->name == SK_ROSENBROCK))
+    SK_TRY(read_default(job, section, dimensions_key, "30", self, err));
+    SK_TRY(read_default(job, section, bounds_key, usual_bounds[self->name], self, err));
+    SK_TRY(sk_read_gene_range(self->bounds, &self->range, err));
+    if (self->dimensions < 2 && (is_zdt(self) || self->name == SK_ROSENBROCK))
         return SK_NODE_FAIL(sk_node_find(section, "dimensions"), err, "%s needs at least 2",
-                            names[own->name]);
-    if (!is_zdt(own))
+                            names[self->name]);
+    if (!is_zdt(self))
         return SK_OK;
-    if (own->range.low < 0 || own->range.high > 1)
-        return SK_NODE_FAIL(own->bounds, err, "must be within [0, 1] for %s", names[own->name]);
-    own->problem.signature.goals.objectives = 2;
-    return read_default(job, section, reference_key, "[1.1, 1.1]", own, err);
+    if (self->range.low < 0 || self->range.high > 1)
+        return SK_NODE_FAIL(self->bounds, err, "must be within [0, 1] for %s", names[self->name]);
+    self->problem.signature.goals.objectives = 2;
+    return read_default(job, section, reference_key, "[1.1, 1.1]", self, err);
 }
 
-static sk_status configure_formula(function *own, sk_job *job, sk_node *section, sk_error *err) {
-    if (!own->formula)
+static sk_status configure_formula(function *self, sk_job *job, sk_node *section, sk_error *err) {
+    if (!self->formula)
         return SK_NODE_FAIL(section, err,
                             "needs a name, such as rosenbrock, or a formula, such as x0^2 + x1^2");
-    const uint32_t count = own->formula->kind == SK_NODE_LIST ? own->formula->count : 1;
+    const uint32_t count = self->formula->kind == SK_NODE_LIST ? self->formula->count : 1;
     if (count < 1 || count > SK_MOST_OBJECTIVES)
-        return SK_NODE_FAIL(own->formula, err, "must be a formula, or a list of 1 to %d",
+        return SK_NODE_FAIL(self->formula, err, "must be a formula, or a list of 1 to %d",
                             SK_MOST_OBJECTIVES);
-    own->problem.signature.goals.objectives = count;
-    if (own->goal && count > 1)
+    self->problem.signature.goals.objectives = count;
+    if (self->goal && count > 1)
         return SK_NODE_FAIL(sk_node_find(section, "goal"), err,
                             "several objectives are all minimised; put a minus before a formula");
-    if (own->inputs && own->inputs->count == 0)
-        return SK_NODE_FAIL(own->inputs, err, "must have names and ranges, as in {x: [-4, 4]}");
-    if (own->inputs && (own->bounds || (own->dimensions && own->dimensions != own->inputs->count)))
-        return SK_NODE_FAIL(own->inputs, err, "takes the place of dimensions and bounds");
-    own->dimensions = own->inputs ? own->inputs->count : own->dimensions;
-    if (own->dimensions == 0 || own->dimensions > MOST_IN_A_FORMULA)
-        return SK_NODE_FAIL(own->formula, err,
+    if (self->inputs && self->inputs->count == 0)
+        return SK_NODE_FAIL(self->inputs, err, "must have names and ranges, as in {x: [-4, 4]}");
+    if (self->inputs &&
+        (self->bounds || (self->dimensions && self->dimensions != self->inputs->count)))
+        return SK_NODE_FAIL(self->inputs, err, "takes the place of dimensions and bounds");
+    self->dimensions = self->inputs ? self->inputs->count : self->dimensions;
+    if (self->dimensions == 0 || self->dimensions > MOST_IN_A_FORMULA)
+        return SK_NODE_FAIL(self->formula, err,
                             "needs dimensions, from 1 to %d, for x0, x1 and so on; or inputs, as "
                             "in {x: [-4, 4]}",
                             MOST_IN_A_FORMULA);
-    if (own->inputs)
+    if (self->inputs)
         return SK_OK;
-    SK_TRY(read_default(job, section, bounds_key, "[-10, 10]", own, err));
-    return sk_read_gene_range(own->bounds, &own->range, err);
+    SK_TRY(read_default(job, section, bounds_key, "[-10, 10]", self, err));
+    return sk_read_gene_range(self->bounds, &self->range, err);
 }
 
-static sk_status read_reference(function *own, sk_error *err) {
-    const sk_node *node = own->reference;
-    if (own->problem.signature.goals.objectives != 2 || node->kind != SK_NODE_LIST ||
+static sk_status read_reference(function *self, sk_error *err) {
+    const sk_node *node = self->reference;
+    if (self->problem.signature.goals.objectives != 2 || node->kind != SK_NODE_LIST ||
         node->count != 2)
         return SK_NODE_FAIL(node, err, "is for two objectives, and is a point, such as [1.1, 1.1]");
-    own->problem.has_reference = true;
-    SK_TRY(sk_node_number(node->first, -1e150, 1e150, &own->problem.reference[0], err));
-    return sk_node_number(node->last, -1e150, 1e150, &own->problem.reference[1], err);
+    self->problem.has_reference = true;
+    SK_TRY(sk_node_number(node->first, -1e150, 1e150, &self->problem.reference[0], err));
+    return sk_node_number(node->last, -1e150, 1e150, &self->problem.reference[1], err);
 }
 
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
@@ -105,25 +106,26 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                            reference_key,
                            {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(function), problem, err));
-    function *own = (function *)*problem;
+    function *self = (function *)*problem;
     if (!sk_node_find(section, "name"))
-        own->name = NO_NAME;
-    SK_TRY(own->name == NO_NAME ? configure_formula(own, job, section, err)
-                                : configure_named(own, job, section, err));
-    const bool several = own->problem.signature.goals.objectives > 1;
-    own->problem.maximises = own->goal;
-    own->problem.fitness_name = several ? sk_plain_objective_names[0] : "value";
-    memcpy(own->problem.objective_names, sk_plain_objective_names, sizeof sk_plain_objective_names);
-    if (own->reference)
-        SK_TRY(read_reference(own, err));
+        self->name = NO_NAME;
+    SK_TRY(self->name == NO_NAME ? configure_formula(self, job, section, err)
+                                 : configure_named(self, job, section, err));
+    const bool several = self->problem.signature.goals.objectives > 1;
+    self->problem.maximises = self->goal;
+    self->problem.fitness_name = several ? sk_plain_objective_names[0] : "value";
+    memcpy(self->problem.objective_names, sk_plain_objective_names,
+           sizeof sk_plain_objective_names);
+    if (self->reference)
+        SK_TRY(read_reference(self, err));
     return several ? sk_job_suggest(job, "islands.size", "256", err) : SK_OK;
 }
 
 /* Names each gene of a formula, and gives those of `inputs` their ranges. */
-static sk_status name_genes(const function *own, sk_arena *arena, const char **variables,
+static sk_status name_genes(const function *self, sk_arena *arena, const char **variables,
                             sk_range *bounds, sk_error *err) {
-    const sk_node *input = own->inputs ? own->inputs->first : NULL;
-    for (uint32_t gene = 0; gene < own->dimensions; gene++) {
+    const sk_node *input = self->inputs ? self->inputs->first : NULL;
+    for (uint32_t gene = 0; gene < self->dimensions; gene++) {
         char name[16];
         snprintf(name, sizeof name, "x%u", gene);
         if (!(variables[gene] = input ? input->key : sk_arena_text(arena, name, strlen(name))))
@@ -131,14 +133,14 @@ static sk_status name_genes(const function *own, sk_arena *arena, const char **v
         if (!input)
             continue;
         if (!*input->key)
-            return SK_NODE_FAIL(own->inputs, err, "an input needs a name");
+            return SK_NODE_FAIL(self->inputs, err, "an input needs a name");
         SK_TRY(sk_read_gene_range(input, &bounds[gene], err));
         input = input->next;
     }
     return SK_OK;
 }
 
-static sk_status add_moves(const function *own, const sk_node *node, sk_expression formula,
+static sk_status add_moves(const function *self, const sk_node *node, sk_expression formula,
                            sk_move *moves, uint32_t *count, sk_error *err) {
     for (uint32_t at = 0, depth = 0; at < formula.count; at++) {
         const sk_term *term = &formula.terms[at];
@@ -149,35 +151,36 @@ static sk_status add_moves(const function *own, const sk_node *node, sk_expressi
         moves[(*count)++] = (sk_move){
             operands, term->kind == SK_TERM_NUMBER ? SK_MOST_GENES : term->index, term->number};
     }
-    if (own->goal) {
+    if (self->goal) {
         moves[(*count)++] = (sk_move){0, SK_MOST_GENES, -1};
         moves[(*count)++] = (sk_move){2, SK_MUL, 0};
     }
     return SK_OK;
 }
 
-static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds, sk_error *err) {
-    sk_objective *objective = &own->problem.objective;
-    const uint32_t objectives = own->problem.signature.goals.objectives;
-    const char **variables = SK_NEW(arena, const char *, own->dimensions);
+static sk_status bind_formulas(function *self, sk_arena *arena, sk_range *bounds, sk_error *err) {
+    sk_objective *objective = &self->problem.objective;
+    const uint32_t objectives = self->problem.signature.goals.objectives;
+    const char **variables = SK_NEW(arena, const char *, self->dimensions);
     uint32_t *ends = SK_NEW(arena, uint32_t, objectives), count = 0;
     if (!variables || !ends)
         return SK_NO_MEMORY(err);
-    SK_TRY(name_genes(own, arena, variables, bounds, err));
-    const sk_node *first = own->formula->kind == SK_NODE_LIST ? own->formula->first : own->formula,
+    SK_TRY(name_genes(self, arena, variables, bounds, err));
+    const sk_node *first =
+                      self->formula->kind == SK_NODE_LIST ? self->formula->first : self->formula,
                   *node = first;
     sk_expression formulas[SK_MOST_OBJECTIVES];
     size_t room = 2;
     for (uint32_t i = 0; i < objectives; room += formulas[i++].count, node = node->next)
         if (sk_expression_parse(&formulas[i], arena, node->text,
-                                &(sk_vocabulary){variables, own->dimensions, NULL}, err) != SK_OK)
+                                &(sk_vocabulary){variables, self->dimensions, NULL}, err) != SK_OK)
             return SK_NODE_FAIL(node, err, "%s", err->message);
     sk_move *moves = SK_NEW(arena, sk_move, room);
     if (!moves)
         return SK_NO_MEMORY(err);
     node = first;
     for (uint32_t i = 0; i < objectives; ends[i++] = count, node = node->next)
-        SK_TRY(add_moves(own, node, formulas[i], moves, &count, err));
+        SK_TRY(add_moves(self, node, formulas[i], moves, &count, err));
     objective->tables[SK_FUNCTION_MOVES] = (sk_objective_table){moves, count * sizeof *moves};
     objective->tables[SK_FUNCTION_ENDS] = (sk_objective_table){ends, objectives * sizeof *ends};
     objective->score = (sk_objective_kernel){&sk_formula_score, {.cost = 20 * (uint64_t)count}};
@@ -187,25 +190,25 @@ static sk_status bind_formulas(function *own, sk_arena *arena, sk_range *bounds,
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     (void)arrays;
-    function *own = (function *)problem;
+    function *self = (function *)problem;
     sk_objective *objective = &problem->objective;
-    sk_lay_out(problem, own->dimensions, 0);
+    sk_lay_out(problem, self->dimensions, 0);
     sk_range *bounds = sk_new_bounds(problem, arena);
     if (!bounds)
         return SK_NO_MEMORY(err);
-    for (uint32_t gene = 0; gene < own->dimensions; gene++)
-        bounds[gene] = own->range;
+    for (uint32_t gene = 0; gene < self->dimensions; gene++)
+        bounds[gene] = self->range;
     snprintf(problem->outline, sizeof problem->outline, "%s, in %u dimension%s",
-             own->name != NO_NAME                      ? names[own->name]
+             self->name != NO_NAME                     ? names[self->name]
              : problem->signature.goals.objectives > 1 ? "the job's formulas"
                                                        : "the job's formula",
-             own->dimensions, sk_plural(own->dimensions));
-    if (own->name == NO_NAME)
-        return bind_formulas(own, arena, bounds, err);
-    const uint64_t each = own->name == SK_WEIERSTRASS ? 1000 : own->name == SK_RASTRIGIN ? 50 : 8;
-    objective->parameters[SK_FUNCTION_NAME] = own->name;
+             self->dimensions, sk_plural(self->dimensions));
+    if (self->name == NO_NAME)
+        return bind_formulas(self, arena, bounds, err);
+    const uint64_t each = self->name == SK_WEIERSTRASS ? 1000 : self->name == SK_RASTRIGIN ? 50 : 8;
+    objective->parameters[SK_FUNCTION_NAME] = self->name;
     objective->score = (sk_objective_kernel){
-        &sk_named_score, {0, 50 + each * own->dimensions, SK_WARP, SK_SUM_PARTS * sizeof(double)}};
+        &sk_named_score, {0, 50 + each * self->dimensions, SK_WARP, SK_SUM_PARTS * sizeof(double)}};
     return SK_OK;
 }
 

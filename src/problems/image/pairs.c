@@ -9,9 +9,9 @@ typedef struct {
 } array_name;
 
 static array_name name_of(const char *name, const char *part) {
-    array_name own;
-    snprintf(own.text, sizeof own.text, "%s_%s", name, part);
-    return own;
+    array_name joined;
+    snprintf(joined.text, sizeof joined.text, "%s_%s", name, part);
+    return joined;
 }
 
 sk_status sk_pairs_configure(sk_job *job, sk_node *list, sk_error *err) {

@@ -120,10 +120,10 @@ static int by_worth(const void *first, const void *second) {
     return a->number < b->number ? -1 : 1;
 }
 
-static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena, sk_error *err) {
-    sk_objective *objective = &own->problem.objective;
-    const size_t count = own->problem.signature.fields[0].length,
-                 words = 4 * (size_t)own->problem.signature.fields[0].quads;
+static sk_status make_tables(knapsack *self, const item *sorted, sk_arena *arena, sk_error *err) {
+    sk_objective *objective = &self->problem.objective;
+    const size_t count = self->problem.signature.fields[0].length,
+                 words = 4 * (size_t)self->problem.signature.fields[0].quads;
     sk_load *items = SK_NEW(arena, sk_load, 32 * words), *sums = SK_NEW(arena, sk_load, words);
     sk_lightest *lightest = SK_NEW(arena, sk_lightest, words);
     uint32_t *gene_of = SK_NEW(arena, uint32_t, count);
@@ -144,7 +144,7 @@ static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena,
         onwards = SK_MIN(onwards, here);
         lightest[word] = (sk_lightest){here, onwards};
     }
-    own->gene_of = gene_of;
+    self->gene_of = gene_of;
     objective->tables[SK_KNAPSACK_ITEMS] = (sk_objective_table){items, 32 * words * sizeof *items};
     objective->tables[SK_KNAPSACK_WORDS] = (sk_objective_table){sums, words * sizeof *sums};
     objective->tables[SK_KNAPSACK_LIGHTEST] =
@@ -155,7 +155,7 @@ static sk_status make_tables(knapsack *own, const item *sorted, sk_arena *arena,
 /* Where digits must be dropped, no load that is too heavy comes to fit. */
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    knapsack *own = (knapsack *)problem;
+    knapsack *self = (knapsack *)problem;
     const sk_array *given = sk_arrays_get(arrays, "values");
     const uint32_t count = (uint32_t)given->rows;
     double *values = SK_NEW(arena, double, count), *weights = SK_NEW(arena, double, count + 1);
@@ -164,17 +164,18 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         return SK_NO_MEMORY(err);
     memcpy(values, given->data, count * sizeof *values);
     memcpy(weights, sk_arrays_get(arrays, "weights")->data, (count + 1) * sizeof *weights);
-    own->capacity = weights[count];
+    self->capacity = weights[count];
     tame(values, weights, count);
     const uint32_t value_places = places_for(values, count);
-    own->weight_places = places_for(weights, count + 1);
+    self->weight_places = places_for(weights, count + 1);
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = (item){
-            {sk_fixed(weights[i], own->weight_places, 1), sk_fixed(values[i], value_places, 0)}, i};
+            {sk_fixed(weights[i], self->weight_places, 1), sk_fixed(values[i], value_places, 0)},
+            i};
     qsort(sorted, count, sizeof *sorted, by_worth);
     sk_objective *objective = &problem->objective;
     sk_lay_out(problem, count, 2);
-    objective->parameters[SK_KNAPSACK_CAPACITY] = sk_fixed(weights[count], own->weight_places, -1);
+    objective->parameters[SK_KNAPSACK_CAPACITY] = sk_fixed(weights[count], self->weight_places, -1);
     objective->parameters[SK_KNAPSACK_VALUE_PLACES] = value_places;
     int64_t room = objective->parameters[SK_KNAPSACK_CAPACITY];
     for (const item *next = sorted; next < sorted + count && (room -= next->load.weight) >= 0;
@@ -185,8 +186,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     objective->search = (sk_objective_kernel){&sk_knapsack_search,
                                               {.cost = 10 * (uint64_t)SK_CORE, .team = SK_WARP}};
     snprintf(problem->outline, sizeof problem->outline,
-             "a knapsack of capacity %.15g, and %u item%s", own->capacity, count, sk_plural(count));
-    return make_tables(own, sorted, arena, err);
+             "a knapsack of capacity %.15g, and %u item%s", self->capacity, count,
+             sk_plural(count));
+    return make_tables(self, sorted, arena, err);
 }
 
 static json_t *describe(const sk_problem *problem, const uint32_t *genes) {

@@ -82,14 +82,14 @@ static double choose_step(const sk_lattice *lattice, bool upward) {
     bool slants = false;
     for (uint32_t i = 0; i < lattice->pose_count; i++)
         measure(&lattice->poses[i].region, upward, slack, &unit, &slants);
-    const double own = unit;
+    const double given = unit;
     measure(&lattice->sheet, upward, slack, &unit, &slants);
     const double least = wanted * (slants ? 0.75 : 0.5);
-    if (own < least)
+    if (given < least)
         return least_wasteful_step(lattice, upward, wanted);
     if (unit >= least && !slants)
         return unit;
-    unit = unit >= least ? unit : own;
+    unit = unit >= least ? unit : given;
     return unit / floor(unit / wanted + 0.5);
 }
 

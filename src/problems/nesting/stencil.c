@@ -112,15 +112,15 @@ static sk_spot next_near(const stencils *all, sk_spot at) {
     return (sk_spot){at.pose + is_last, -all->reach.column, is_last ? -all->reach.row : at.row + 1};
 }
 
-static void find_relations(const stencils *all, sk_spot own) {
+static void find_relations(const stencils *all, sk_spot first) {
     EACH_NEAR (at, all) {
-        if (at.pose < own.pose)
+        if (at.pose < first.pose)
             continue;
-        const bool is_own = at.pose == own.pose && at.column == 0 && at.row == 0;
-        if (is_own || share_a_point(&all->poses[own.pose], &all->poses[at.pose], at))
-            relate(all, own, at, SHARING);
-        else if (sk_spots_overlap(all->lattice, own, at))
-            relate(all, own, at, GRAZING);
+        const bool is_own = at.pose == first.pose && at.column == 0 && at.row == 0;
+        if (is_own || share_a_point(&all->poses[first.pose], &all->poses[at.pose], at))
+            relate(all, first, at, SHARING);
+        else if (sk_spots_overlap(all->lattice, first, at))
+            relate(all, first, at, GRAZING);
     }
 }
 
@@ -147,8 +147,8 @@ static int by_row(const void *first, const void *second) {
 
 /* Adds a layer of resources that two grazing spots share, along with as many others as can join
  * them. */
-static sk_status add_layer(stencils *all, sk_spot own, sk_spot other, sk_error *err) {
-    sk_spot members[MOST_MEMBERS] = {own}, corner = own;
+static sk_status add_layer(stencils *all, sk_spot first, sk_spot other, sk_error *err) {
+    sk_spot members[MOST_MEMBERS] = {first}, corner = first;
     uint32_t count = 1;
     offer(all, members, &count, other);
     EACH_NEAR (at, all)
@@ -220,12 +220,12 @@ static sk_status make(stencils *all, sk_cover *cover, sk_arena *arena, sk_error 
         return SK_NO_MEMORY(err);
     all->columns = all->lattice->columns + all->reach.column;
     all->rows = all->lattice->rows + all->reach.row;
-    for (sk_spot own = {0}; own.pose < poses; own.pose++)
-        find_relations(all, own);
-    for (sk_spot own = {0}; own.pose < poses; own.pose++)
+    for (sk_spot first = {0}; first.pose < poses; first.pose++)
+        find_relations(all, first);
+    for (sk_spot first = {0}; first.pose < poses; first.pose++)
         EACH_NEAR (at, all)
-            if (*relation_of(all, own, at) == GRAZING)
-                SK_TRY(add_layer(all, own, at, err));
+            if (*relation_of(all, first, at) == GRAZING)
+                SK_TRY(add_layer(all, first, at, err));
     return stamp(all, cover, arena, err);
 }
 

@@ -98,15 +98,15 @@ static uint64_t settle_columns(sk_intake *intake, sk_levels *levels) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < intake->column_count; i++) {
         sk_source_column column = intake->columns[i];
-        sk_levels own = levels[i];
+        sk_levels found = levels[i];
         levels[i] = (sk_levels){0};
-        const uint32_t count = column.is_text ? settle_levels(intake, &column, &own) : 1;
+        const uint32_t count = column.is_text ? settle_levels(intake, &column, &found) : 1;
         inputs += (uint64_t)count * intake->source->lag_count;
         if (count == 0) {
-            sk_levels_free(&own);
+            sk_levels_free(&found);
             continue;
         }
-        levels[kept] = own;
+        levels[kept] = found;
         intake->columns[kept++] = column;
     }
     intake->column_count = kept;

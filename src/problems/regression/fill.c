@@ -73,23 +73,23 @@ static float narrow(double value, sk_scaling scaling) {
     return (float)((value - scaling.centre) / scaling.scale);
 }
 
-static void note_overflow(filler *own, const sk_table *table, uint32_t input) {
-    const sk_intake *intake = own->intake;
+static void note_overflow(filler *self, const sk_table *table, uint32_t input) {
+    const sk_intake *intake = self->intake;
     const sk_feature *feature = &intake->inputs[input];
-    sk_error_set(&own->overflow, "%s: column %u (%.80s): %g%s is beyond float32%s",
-                 sk_table_place(table).text, own->encoder.places[feature->column] + 1,
-                 intake->columns[feature->column].name, own->encoder.inputs[input],
+    sk_error_set(&self->overflow, "%s: column %u (%.80s): %g%s is beyond float32%s",
+                 sk_table_place(table).text, self->encoder.places[feature->column] + 1,
+                 intake->columns[feature->column].name, self->encoder.inputs[input],
                  feature->lag ? ", from a row above," : "",
                  intake->source->rescale ? " on the scale of the training rows; correct it"
                                          : ", which ends at 3.4e38; set problem.rescale to true");
 }
 
-static void tally(const filler *own, uint32_t input, double value) {
-    sk_extent *extent = &own->extents[input];
-    *extent = own->moments[input].count == 0
+static void tally(const filler *self, uint32_t input, double value) {
+    sk_extent *extent = &self->extents[input];
+    *extent = self->moments[input].count == 0
                   ? (sk_extent){value, value}
                   : (sk_extent){SK_MIN(extent->least, value), SK_MAX(extent->greatest, value)};
-    sk_moments_add(&own->moments[input], value);
+    sk_moments_add(&self->moments[input], value);
 }
 
 /* Moves the staged rows up to `last` into their columns. */
@@ -99,85 +99,85 @@ static void flush(const sk_filling *set, const float *staged, size_t inputs, siz
             set->columns[i * set->padded + row] = staged[row % STAGED_ROWS * inputs + i];
 }
 
-static sk_status store_row(filler *own, sk_source_file *part, int mark) {
-    const sk_intake *intake = own->intake;
+static sk_status store_row(filler *self, sk_source_file *part, int mark) {
+    const sk_intake *intake = self->intake;
     const bool tested = mark & SK_ROW_TESTED;
     const sk_filling *set = &intake->sets[tested];
-    const size_t row = own->filled[tested]++, inputs = intake->schema.input_count;
-    float *staged = own->staged[tested] + row % STAGED_ROWS * inputs;
+    const size_t row = self->filled[tested]++, inputs = intake->schema.input_count;
+    float *staged = self->staged[tested] + row % STAGED_ROWS * inputs;
     for (uint32_t i = 0; i < inputs; i++) {
-        const double value = own->encoder.inputs[i];
+        const double value = self->encoder.inputs[i];
         const float narrowed = narrow(value, intake->input_scalings[i]);
         staged[i] = narrowed;
         if (set->exact)
             set->exact[(size_t)i * set->rows + row] = value;
-        if (!tested && !own->again && !isnan(value))
-            tally(own, i, value);
-        if (isinf(narrowed) && !*own->overflow.message)
-            note_overflow(own, &part->table, i);
+        if (!tested && !self->again && !isnan(value))
+            tally(self, i, value);
+        if (isinf(narrowed) && !*self->overflow.message)
+            note_overflow(self, &part->table, i);
     }
     if ((row + 1) % STAGED_ROWS == 0 || row + 1 == set->rows)
-        flush(set, own->staged[tested], inputs, row);
+        flush(set, self->staged[tested], inputs, row);
     sk_table *table = &part->table;
     const uint32_t target = part->places[intake->target];
     set->target[row] = mark % SK_MAX_CLASSES;
     if (intake->source->task != SK_CLASSIFICATION)
-        SK_TRY(sk_cell_number(table, target, &set->target[row], own->err));
+        SK_TRY(sk_cell_number(table, target, &set->target[row], self->err));
     if (intake->source->standardize == SK_STANDARDIZE_NEVER &&
         fabs(set->target[row]) > (double)FLT_MAX)
-        return SK_CELL_FAIL(table, target, own->err,
+        return SK_CELL_FAIL(table, target, self->err,
                             "is beyond float32, which ends at 3.4e38; set problem.standardize to "
                             "auto");
     if (!set->weights)
         return SK_OK;
     const uint32_t weights = part->places[intake->weights];
-    SK_TRY(sk_cell_number(table, weights, &set->weights[row], own->err));
+    SK_TRY(sk_cell_number(table, weights, &set->weights[row], self->err));
     if (set->weights[row] < 0)
-        return SK_CELL_FAIL(table, weights, own->err, "is negative, which a weight cannot be");
+        return SK_CELL_FAIL(table, weights, self->err, "is negative, which a weight cannot be");
     return SK_OK;
 }
 
-static sk_status store_part(filler *own, sk_source_file *part) {
-    sk_intake *intake = own->intake;
+static sk_status store_part(filler *self, sk_source_file *part) {
+    sk_intake *intake = self->intake;
     uint32_t *places = SK_NEW(&intake->arena, uint32_t, intake->column_count);
     if (!places)
-        return SK_NO_MEMORY(own->err);
+        return SK_NO_MEMORY(self->err);
     for (uint32_t i = 0; i < intake->column_count; i++)
         places[i] = part->places[intake->columns[i].place];
-    sk_encoder_close(&own->encoder);
-    SK_TRY(sk_encoder_open(&own->encoder, &intake->schema, places, own->err));
+    sk_encoder_close(&self->encoder);
+    SK_TRY(sk_encoder_open(&self->encoder, &intake->schema, places, self->err));
     sk_table_rewind(&part->table);
     sk_touched unseen = {0};
     for (;;) {
         int mark;
-        SK_TRY(sk_source_file_next(part, &mark, own->err));
+        SK_TRY(sk_source_file_next(part, &mark, self->err));
         if (mark < 0)
             break;
-        SK_TRY(sk_encoder_take(&own->encoder, &part->table, own->err));
+        SK_TRY(sk_encoder_take(&self->encoder, &part->table, self->err));
         if (mark & SK_ROW_DROPPED)
             continue;
-        SK_TRY(store_row(own, part, mark));
-        sk_touch(&unseen, &part->table, own->encoder.unseen && !own->again);
+        SK_TRY(store_row(self, part, mark));
+        sk_touch(&unseen, &part->table, self->encoder.unseen && !self->again);
     }
     sk_touched_note(&unseen, &part->table,
                     "a category that is rare, or not in training: its inputs are all 0");
     return SK_OK;
 }
 
-static sk_status store_all(filler *own) {
-    own->filled[0] = own->filled[1] = 0;
-    *own->overflow.message = '\0';
-    for (uint32_t i = 0; i < own->intake->part_count; i++)
-        SK_TRY(store_part(own, &own->intake->parts[i]));
+static sk_status store_all(filler *self) {
+    self->filled[0] = self->filled[1] = 0;
+    *self->overflow.message = '\0';
+    for (uint32_t i = 0; i < self->intake->part_count; i++)
+        SK_TRY(store_part(self, &self->intake->parts[i]));
     return SK_OK;
 }
 
 /* Says whether any input is to be rescaled. */
-static bool choose_scalings(const filler *own) {
-    const sk_intake *intake = own->intake;
+static bool choose_scalings(const filler *self) {
+    const sk_intake *intake = self->intake;
     uint32_t count = 0, first = 0;
     for (uint32_t i = intake->schema.input_count; intake->source->rescale && i-- > 0;) {
-        const sk_scaling scaling = sk_scale_input(&own->moments[i]);
+        const sk_scaling scaling = sk_scale_input(&self->moments[i]);
         if (intake->inputs[i].level || (scaling.centre == 0 && scaling.scale == 1))
             continue;
         intake->input_scalings[i] = scaling;
@@ -193,15 +193,15 @@ static bool choose_scalings(const filler *own) {
     return count;
 }
 
-static sk_status impute(const filler *own) {
-    sk_intake *intake = own->intake;
+static sk_status impute(const filler *self) {
+    sk_intake *intake = self->intake;
     float *room = SK_NEW(&intake->arena, float, SK_MIN(intake->sets[0].rows, SK_MEDIAN_ROWS));
     if (!room)
-        return SK_NO_MEMORY(own->err);
+        return SK_NO_MEMORY(self->err);
     for (size_t i = 0; i < intake->schema.input_count; i++) {
         const sk_scaling scaling = intake->input_scalings[i];
         double fill = sk_round_median(intake->sets[0].columns + i * intake->sets[0].padded,
-                                      intake->sets[0].rows, scaling, &own->moments[i], room);
+                                      intake->sets[0].rows, scaling, &self->moments[i], room);
         fill = intake->inputs[i].fill = intake->inputs[i].level ? floor(fill) : fill;
         for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
             for (size_t row = 0; row < set->rows; row++) {
@@ -238,36 +238,36 @@ static sk_status finish_set(const sk_intake *intake, const sk_filling *set, sk_e
     return SK_OK;
 }
 
-static sk_status fill(filler *own, sk_arena *arena) {
-    sk_intake *intake = own->intake;
+static sk_status fill(filler *self, sk_arena *arena) {
+    sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
-    SK_TRY(allocate(intake, arena, own->err));
-    own->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count);
-    intake->schema.extents = own->extents =
+    SK_TRY(allocate(intake, arena, self->err));
+    self->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count);
+    intake->schema.extents = self->extents =
         SK_NEW(&intake->arena, sk_extent, intake->schema.input_count);
     for (int i = 0; i < 2; i++)
-        own->staged[i] =
+        self->staged[i] =
             SK_NEW(&intake->arena, float, (size_t)STAGED_ROWS * intake->schema.input_count);
-    if (!own->moments || !own->extents || !own->staged[0] || !own->staged[1])
-        return SK_NO_MEMORY(own->err);
-    SK_TRY(store_all(own));
-    if ((own->again = choose_scalings(own)))
-        SK_TRY(store_all(own));
-    if (*own->overflow.message)
-        return SK_FAIL(own->err, SK_BAD_INPUT, "%s", own->overflow.message);
+    if (!self->moments || !self->extents || !self->staged[0] || !self->staged[1])
+        return SK_NO_MEMORY(self->err);
+    SK_TRY(store_all(self));
+    if ((self->again = choose_scalings(self)))
+        SK_TRY(store_all(self));
+    if (*self->overflow.message)
+        return SK_FAIL(self->err, SK_BAD_INPUT, "%s", self->overflow.message);
     if (source->missing == SK_MISSING_IMPUTE || source->missing == SK_MISSING_AUTO)
-        SK_TRY(impute(own));
+        SK_TRY(impute(self));
     intake->scaling = (sk_scaling){0, 1};
     if (source->task != SK_CLASSIFICATION)
         intake->scaling =
             sk_scale_target(intake->sets[0].target, intake->sets[0].rows, source->standardize);
-    SK_TRY(finish_set(intake, &intake->sets[0], own->err));
-    return finish_set(intake, &intake->sets[1], own->err);
+    SK_TRY(finish_set(intake, &intake->sets[0], self->err));
+    return finish_set(intake, &intake->sets[1], self->err);
 }
 
 sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err) {
-    filler own = {.intake = intake, .err = err};
-    const sk_status status = fill(&own, arena);
-    sk_encoder_close(&own.encoder);
+    filler self = {.intake = intake, .err = err};
+    const sk_status status = fill(&self, arena);
+    sk_encoder_close(&self.encoder);
     return status;
 }

@@ -71,14 +71,15 @@ typedef struct {
 } generator;
 
 static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
-    const generator *own = table->state;
+    const generator *self = table->state;
     const uint32_t inputs = table->columns - 1;
     double *row = table->numbers;
     *found = true;
-    place_row(row, (uint32_t)table->row, own->ranges, inputs, own->side, own->source->split_seed);
-    row[inputs] = sk_formula_value(&own->formula, row);
+    place_row(row, (uint32_t)table->row, self->ranges, inputs, self->side,
+              self->source->split_seed);
+    row[inputs] = sk_formula_value(&self->formula, row);
     return fabs(row[inputs]) <= (double)FLT_MAX ? SK_OK
-                                                : refuse_row(own->source, table->names, row, err);
+                                                : refuse_row(self->source, table->names, row, err);
 }
 
 sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_listener *listener,
@@ -89,12 +90,12 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
                         .all_numbers = true,
                         .calls = &calls,
                         .listener = listener};
-    generator *own = table->state = SK_NEW(&table->arena, generator, 1);
+    generator *self = table->state = SK_NEW(&table->arena, generator, 1);
     range *ranges = SK_NEW(&table->arena, range, source->inputs->count);
     const char **names = SK_NEW(&table->arena, const char *, source->inputs->count + 1);
-    if (!own || !ranges || !names)
+    if (!self || !ranges || !names)
         return SK_NO_MEMORY(err);
-    *own = (generator){.source = source, .ranges = ranges};
+    *self = (generator){.source = source, .ranges = ranges};
     uint32_t inputs = 0, rows = source->rows;
     SK_EACH_CHILD (input, source->inputs) {
         if (!*input->key)
@@ -103,13 +104,13 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
         names[inputs++] = input->key;
     }
     const sk_status parsed =
-        sk_formula_parse(&own->formula, &table->arena, source->formula->text, names, inputs, err);
+        sk_formula_parse(&self->formula, &table->arena, source->formula->text, names, inputs, err);
     if (parsed != SK_OK) {
         sk_node_error(source->formula, err, "%s", err->message);
         return parsed;
     }
     if (source->sampling == SK_SAMPLING_GRID)
-        SK_TRY(size_grid(source, &own->side, &rows, listener, err));
+        SK_TRY(size_grid(source, &self->side, &rows, listener, err));
     table->rows = rows;
     /* The target is named by the formula, which may be no more than an input's name. */
     names[inputs] = "";

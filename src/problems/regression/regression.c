@@ -10,14 +10,14 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     const sk_task task = type == &sk_classification_problem ? SK_CLASSIFICATION
                          : type == &sk_series_problem       ? SK_SERIES
                                                             : SK_REGRESSION;
-    sk_table_problem *own = SK_NEW(job->arena, sk_table_problem, 1);
-    if (!own)
+    sk_table_problem *self = SK_NEW(job->arena, sk_table_problem, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *problem = &own->problem;
-    own->problem.signature = SK_FORMULA_SIGNATURE;
-    own->problem.type = type;
-    SK_TRY(sk_source_configure(job, section, task, seed, &own->source, err));
-    return sk_loss_configure(own, job, section, task, err);
+    *problem = &self->problem;
+    self->problem.signature = SK_FORMULA_SIGNATURE;
+    self->problem.type = type;
+    SK_TRY(sk_source_configure(job, section, task, seed, &self->source, err));
+    return sk_loss_configure(self, job, section, task, err);
 }
 
 static bool has_two_values(const sk_row_set *set) {
@@ -44,9 +44,9 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    sk_table_problem *own = (sk_table_problem *)problem;
-    const sk_columns *columns = &own->columns;
-    SK_TRY(sk_columns_unpack(arrays, arena, &own->columns, err));
+    sk_table_problem *self = (sk_table_problem *)problem;
+    const sk_columns *columns = &self->columns;
+    SK_TRY(sk_columns_unpack(arrays, arena, &self->columns, err));
     const uint32_t inputs = columns->schema.input_count, rows = columns->train.rows;
     char classes[32] = "";
     if (columns->schema.class_count)
@@ -55,11 +55,11 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
              "%s of %.80s%s on %u input%s, with %u row%s to train and %u to test",
              problem->type->name, columns->schema.names[inputs], classes, inputs, sk_plural(inputs),
              rows, sk_plural(rows), columns->test.rows);
-    return sk_cases_bind(own, arena, err);
+    return sk_cases_bind(self, arena, err);
 }
 
 /* Names the first row on which the model has no value, by the inputs that it reads. */
-static void name_undefined(const sk_table_problem *own, const sk_model *model,
+static void name_undefined(const sk_table_problem *self, const sk_model *model,
                            const sk_row_set *set, const sk_measurement *found, const bool *read,
                            sk_text *out) {
     enum { MOST_NAMED = 8 };
@@ -68,42 +68,42 @@ static void name_undefined(const sk_table_problem *own, const sk_model *model,
     sk_text_add(out,
                 "%sthe formula has no value on %u of the %u %s rows, which the errors leave out",
                 out->length ? "; " : "", found->undefined, set->rows,
-                set == &own->columns.train ? "training" : "test");
+                set == &self->columns.train ? "training" : "test");
     for (uint32_t input = 0, named = 0; input < model->schema->input_count; input++)
         if (read[input] && named < MOST_NAMED)
             sk_text_add(out, "%s%.40s = %g", named++ ? ", " : ". The first has ",
                         model->schema->names[input],
-                        sk_row_input(&own->columns, set, input, found->first_undefined));
+                        sk_row_input(&self->columns, set, input, found->first_undefined));
 }
 
 /* It reads the text, so that what is measured is what is printed. */
 static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
                          sk_summary *summary, sk_error *err) {
     sk_arena *arena = summary->values.arena;
-    const sk_table_problem *own = (const sk_table_problem *)problem;
-    const sk_columns *columns = &own->columns;
+    const sk_table_problem *self = (const sk_table_problem *)problem;
+    const sk_columns *columns = &self->columns;
     const double listings = sk_model_listings(&columns->schema) * style->share;
     sk_model model;
     sk_measurement train, test;
     bool *read = SK_NEW(arena, bool, columns->schema.input_count);
     if (!read)
         return SK_NO_MEMORY(err);
-    SK_TRY(sk_table_refit(own, style, arena, solution, err));
+    SK_TRY(sk_table_refit(self, style, arena, solution, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
-    SK_TRY(sk_measure_model(own, &model, &columns->train, listings * columns->train.rows, &train,
+    SK_TRY(sk_measure_model(self, &model, &columns->train, listings * columns->train.rows, &train,
                             err));
     SK_TRY(
-        sk_measure_model(own, &model, &columns->test, listings * columns->test.rows, &test, err));
+        sk_measure_model(self, &model, &columns->test, listings * columns->test.rows, &test, err));
     if (solution->formula.count || problem->cases.sampler)
         solution->fitness = train.fitness;
     sk_text remark = {0};
     sk_model_inputs(&model, read);
-    name_undefined(own, &model, &columns->train, &train, read, &remark);
-    name_undefined(own, &model, &columns->test, &test, read, &remark);
+    name_undefined(self, &model, &columns->train, &train, read, &remark);
+    name_undefined(self, &model, &columns->test, &test, read, &remark);
     summary->remark = sk_text_keep(&remark, arena);
     sk_measures estimate = {0};
     if (columns->test.rows == 0 && columns->train.rows >= 3) /* fewer say nothing of new ones */
-        SK_TRY(sk_estimate_errors(own, style, solution, &model, &train.measures, &estimate, err));
+        SK_TRY(sk_estimate_errors(self, style, solution, &model, &train.measures, &estimate, err));
     sk_values_put_measures(&summary->values, "train", &train.measures);
     sk_values_put_measures(&summary->values, "test", &test.measures);
     sk_values_put_measures(&summary->values, "estimate", &estimate);
@@ -112,10 +112,10 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
 
 static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err) {
-    const sk_table_problem *own = (const sk_table_problem *)problem;
+    const sk_table_problem *self = (const sk_table_problem *)problem;
     sk_model model;
-    SK_TRY(sk_model_parse(&model, arena, &own->columns.schema, text, err));
-    return sk_keep_predictions(&own->columns, &model, arena, arrays, err);
+    SK_TRY(sk_model_parse(&model, arena, &self->columns.schema, text, err));
+    return sk_keep_predictions(&self->columns, &model, arena, arrays, err);
 }
 
 /* These defaults depend on the rows or on the release. */

@@ -12,94 +12,96 @@ typedef struct {
     sk_error *err;
 } chooser;
 
-static sk_status find(const chooser *own, const sk_node *node, uint32_t *column) {
+static sk_status find(const chooser *self, const sk_node *node, uint32_t *column) {
     if (node->kind != SK_NODE_SCALAR)
-        return SK_NODE_FAIL(node, own->err, "must be a column's name or number, or a list of them");
-    if (sk_table_find(own->table, node->text, column, own->err) != SK_OK)
-        return SK_NODE_FAIL(node, own->err, "%s", own->err->message);
-    if (own->ignored[*column] && strcmp(node->key ? node->key : node->parent->key, "ignore") != 0)
-        return SK_NODE_FAIL(node, own->err, "this column is also in problem.ignore");
+        return SK_NODE_FAIL(node, self->err,
+                            "must be a column's name or number, or a list of them");
+    if (sk_table_find(self->table, node->text, column, self->err) != SK_OK)
+        return SK_NODE_FAIL(node, self->err, "%s", self->err->message);
+    if (self->ignored[*column] && strcmp(node->key ? node->key : node->parent->key, "ignore") != 0)
+        return SK_NODE_FAIL(node, self->err, "this column is also in problem.ignore");
     return SK_OK;
 }
 
-static sk_status find_all(const chooser *own, const sk_node *list, bool *listed) {
+static sk_status find_all(const chooser *self, const sk_node *list, bool *listed) {
     uint32_t column;
     if (list && list->kind != SK_NODE_LIST) {
-        SK_TRY(find(own, list, &column));
+        SK_TRY(find(self, list, &column));
         listed[column] = true;
     } else if (list) {
         SK_EACH_CHILD (child, list) {
-            SK_TRY(find(own, child, &column));
+            SK_TRY(find(self, child, &column));
             listed[column] = true;
         }
     }
     return SK_OK;
 }
 
-static sk_status read_named(chooser *own) {
-    sk_intake *intake = own->intake;
+static sk_status read_named(chooser *self) {
+    sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
-    own->ignored = SK_NEW(&intake->arena, bool, own->table->columns);
-    own->categories = SK_NEW(&intake->arena, bool, own->table->columns);
-    if (!own->ignored || !own->categories)
-        return SK_NO_MEMORY(own->err);
-    SK_TRY(find_all(own, source->ignore, own->ignored));
-    SK_TRY(find_all(own, source->categories, own->categories));
+    self->ignored = SK_NEW(&intake->arena, bool, self->table->columns);
+    self->categories = SK_NEW(&intake->arena, bool, self->table->columns);
+    if (!self->ignored || !self->categories)
+        return SK_NO_MEMORY(self->err);
+    SK_TRY(find_all(self, source->ignore, self->ignored));
+    SK_TRY(find_all(self, source->categories, self->categories));
     intake->target = intake->weights = SK_NOWHERE;
     if (source->target)
-        SK_TRY(find(own, source->target, &intake->target));
+        SK_TRY(find(self, source->target, &intake->target));
     if (source->weights)
-        SK_TRY(find(own, source->weights, &intake->weights));
+        SK_TRY(find(self, source->weights, &intake->weights));
     if (source->weights && intake->weights == intake->target)
-        return SK_NODE_FAIL(source->weights, own->err, "this column is the target");
+        return SK_NODE_FAIL(source->weights, self->err, "this column is the target");
     return SK_OK;
 }
 
 /* What a column is taken to hold, once the job has had its say. */
-static sk_content content_of(const chooser *own, uint32_t column) {
-    const sk_content found = own->findings[column].content;
-    if (own->categories[column] && found != SK_HOLDS_NOTHING)
+static sk_content content_of(const chooser *self, uint32_t column) {
+    const sk_content found = self->findings[column].content;
+    if (self->categories[column] && found != SK_HOLDS_NOTHING)
         return SK_HOLDS_LEVELS;
-    return found == SK_HOLDS_INDEX && own->intake->source->keep_ids ? SK_HOLDS_NUMBERS : found;
+    return found == SK_HOLDS_INDEX && self->intake->source->keep_ids ? SK_HOLDS_NUMBERS : found;
 }
 
 /* Why a column is no input; NULL if it may be one. */
-static const char *fault_of(const chooser *own, uint32_t column) {
+static const char *fault_of(const chooser *self, uint32_t column) {
     static const char *const faults[] = {
         [SK_HOLDS_NOTHING] = "empty",
         [SK_HOLDS_ONE_WORD] = "one word throughout",
         [SK_HOLDS_INDEX] = "an index; problem.keep_ids keeps it",
         [SK_HOLDS_NAMES] = "IDs or names, with too many distinct values for categories",
         [SK_HOLDS_DATES] = "dates or times"};
-    return *own->table->names[column] ? faults[content_of(own, column)] : "no name in the header";
+    return *self->table->names[column] ? faults[content_of(self, column)] : "no name in the header";
 }
 
-static bool is_free(const chooser *own, uint32_t column) {
-    return !own->ignored[column] && column != own->intake->target && column != own->intake->weights;
+static bool is_free(const chooser *self, uint32_t column) {
+    return !self->ignored[column] && column != self->intake->target &&
+           column != self->intake->weights;
 }
 
-static sk_status look(chooser *own, uint64_t most_rows) {
-    sk_intake *intake = own->intake;
-    SK_TRY(sk_survey(own->table, own->ignored, most_rows, &own->findings, own->err));
+static sk_status look(chooser *self, uint64_t most_rows) {
+    sk_intake *intake = self->intake;
+    SK_TRY(sk_survey(self->table, self->ignored, most_rows, &self->findings, self->err));
     for (int axes = 0; axes < 2; axes++)
-        for (uint32_t column = own->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
-            if (is_free(own, column) && !fault_of(own, column) &&
-                own->table->is_axis[column] == axes)
+        for (uint32_t column = self->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
+            if (is_free(self, column) && !fault_of(self, column) &&
+                self->table->is_axis[column] == axes)
                 intake->target = column;
     return SK_OK;
 }
 
 sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) {
-    chooser own = {intake, &intake->parts[0].table, .err = err};
-    SK_TRY(read_named(&own));
-    SK_TRY(look(&own, SK_MAX(GLANCE_CELLS / own.table->columns, FEWEST_GLANCED_ROWS)));
+    chooser self = {intake, &intake->parts[0].table, .err = err};
+    SK_TRY(read_named(&self));
+    SK_TRY(look(&self, SK_MAX(GLANCE_CELLS / self.table->columns, FEWEST_GLANCED_ROWS)));
     if (*task == SK_SERIES || intake->target == SK_NOWHERE)
         return SK_OK;
     bool alone = true;
-    for (uint32_t i = 0; i < own.table->columns; i++)
+    for (uint32_t i = 0; i < self.table->columns; i++)
         alone &= i == intake->target || i == intake->weights ||
-                 (!own.ignored[i] && fault_of(&own, i) && content_of(&own, i) != SK_HOLDS_NAMES);
-    const sk_content content = content_of(&own, intake->target);
+                 (!self.ignored[i] && fault_of(&self, i) && content_of(&self, i) != SK_HOLDS_NAMES);
+    const sk_content content = content_of(&self, intake->target);
     if (content == SK_HOLDS_LEVELS || content == SK_HOLDS_NAMES || content == SK_HOLDS_ONE_WORD)
         *task = SK_CLASSIFICATION;
     else if (alone)
@@ -107,23 +109,23 @@ sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) 
     return SK_OK;
 }
 
-static sk_status refuse(const chooser *own, uint32_t column, const char *fault) {
-    const sk_finding *finding = &own->findings[column];
-    return sk_survey_refuse(own->table, column,
+static sk_status refuse(const chooser *self, uint32_t column, const char *fault) {
+    const sk_finding *finding = &self->findings[column];
+    return sk_survey_refuse(self->table, column,
                             finding->content == SK_HOLDS_AMOUNTS ? finding->marked : finding->word,
-                            fault, own->err);
+                            fault, self->err);
 }
 
 /* A word in a text file may belong to a line that is no row. */
-static sk_status refuse_stray(const chooser *own, uint32_t column, const char *fault) {
-    const sk_cell_at stray = own->findings[column].word;
-    const sk_status status = refuse(own, column, fault);
-    const size_t start = own->table->later_start;
-    sk_error *err = own->err;
+static sk_status refuse_stray(const chooser *self, uint32_t column, const char *fault) {
+    const sk_cell_at stray = self->findings[column].word;
+    const sk_status status = refuse(self, column, fault);
+    const size_t start = self->table->later_start;
+    sk_error *err = self->err;
     if (stray.line && column == 0 && sk_hash_of(stray.text))
         sk_error_set(err, "%s. If this line is a comment, set problem.comments to true",
                      err->message);
-    else if (stray.line && stray.row == 1 && own->table->has_header)
+    else if (stray.line && stray.row == 1 && self->table->has_header)
         sk_error_set(err, "%s. If this line has units, set problem.header to units", err->message);
     else if (stray.line)
         sk_error_set(err, "%s. If this line is no row, set problem.skip_lines to %zu", err->message,
@@ -135,109 +137,110 @@ static sk_status refuse_stray(const chooser *own, uint32_t column, const char *f
 }
 
 /* One message names them all, so that one change to the job is enough. */
-static sk_status refuse_marked(const chooser *own, uint32_t first) {
+static sk_status refuse_marked(const chooser *self, uint32_t first) {
     const sk_status status =
-        refuse(own, first,
+        refuse(self, first,
                "is a number with marks, such as a unit or an uncertainty; take those out of the "
                "column, or list it in problem.categories or problem.ignore");
-    for (uint32_t i = first + 1, count = 0; i < own->table->columns && count < MOST_LISTED; i++)
-        if (is_free(own, i) && !fault_of(own, i) && content_of(own, i) == SK_HOLDS_AMOUNTS)
-            sk_error_set(own->err, "%s%s %u (%.40s)", own->err->message,
-                         count++ ? "," : ". The same goes for column", i + 1, own->table->names[i]);
+    for (uint32_t i = first + 1, count = 0; i < self->table->columns && count < MOST_LISTED; i++)
+        if (is_free(self, i) && !fault_of(self, i) && content_of(self, i) == SK_HOLDS_AMOUNTS)
+            sk_error_set(self->err, "%s%s %u (%.40s)", self->err->message,
+                         count++ ? "," : ". The same goes for column", i + 1,
+                         self->table->names[i]);
     return status;
 }
 
-static sk_status check_input(const chooser *own, uint32_t column) {
+static sk_status check_input(const chooser *self, uint32_t column) {
     /* An oscilloscope writes its settings so. The lines that have them are rows as well. */
-    if (content_of(own, column) == SK_HOLDS_MIXTURE && own->findings[column].is_sparse &&
-        column != own->intake->target)
-        return refuse(own, column,
+    if (content_of(self, column) == SK_HOLDS_MIXTURE && self->findings[column].is_sparse &&
+        column != self->intake->target)
+        return refuse(self, column,
                       "is not a number, and its column is mostly empty; list the column in "
                       "problem.ignore if it holds notes or settings, or else the word in "
                       "problem.missing_marks");
-    if (content_of(own, column) == SK_HOLDS_MIXTURE)
-        return refuse_stray(own, column,
+    if (content_of(self, column) == SK_HOLDS_MIXTURE)
+        return refuse_stray(self, column,
                             "is not a number, as others in its column are; correct it, list it in "
                             "problem.missing_marks, or list the column in problem.categories or "
                             "problem.ignore");
-    return content_of(own, column) == SK_HOLDS_AMOUNTS ? refuse_marked(own, column) : SK_OK;
+    return content_of(self, column) == SK_HOLDS_AMOUNTS ? refuse_marked(self, column) : SK_OK;
 }
 
 /* The target is by default the last column, but for any that could not be one. */
-static sk_status check_passed_over(const chooser *own) {
-    const sk_table *table = own->table;
-    const uint32_t target = own->intake->target;
-    for (uint32_t i = table->columns - 1; !own->intake->source->target && i > target; i--) {
-        const sk_finding *finding = &own->findings[i];
-        if (!is_free(own, i) || !fault_of(own, i) || !finding->may_be_target || table->is_axis[i])
+static sk_status check_passed_over(const chooser *self) {
+    const sk_table *table = self->table;
+    const uint32_t target = self->intake->target;
+    for (uint32_t i = table->columns - 1; !self->intake->source->target && i > target; i--) {
+        const sk_finding *finding = &self->findings[i];
+        if (!is_free(self, i) || !fault_of(self, i) || !finding->may_be_target || table->is_axis[i])
             continue;
-        sk_error_set(own->err,
+        sk_error_set(self->err,
                      "the last column may be the target, but would be left out (%s); name the "
                      "target in problem.target, as with --target %u for '%.80s'",
-                     fault_of(own, i), target + 1, table->names[target]);
+                     fault_of(self, i), target + 1, table->names[target]);
         if (!finding->word.text)
-            return SK_FAIL(own->err, SK_BAD_INPUT, "%s: column %u (%.80s): %s", table->path, i + 1,
-                           table->names[i], own->err->message);
-        sk_error_set(own->err, "is not a plain number: %s", own->err->message);
-        return refuse(own, i, own->err->message);
+            return SK_FAIL(self->err, SK_BAD_INPUT, "%s: column %u (%.80s): %s", table->path, i + 1,
+                           table->names[i], self->err->message);
+        sk_error_set(self->err, "is not a plain number: %s", self->err->message);
+        return refuse(self, i, self->err->message);
     }
     return SK_OK;
 }
 
-static sk_status check_target(const chooser *own) {
-    const sk_intake *intake = own->intake;
+static sk_status check_target(const chooser *self) {
+    const sk_intake *intake = self->intake;
     const uint32_t target = intake->target;
     if (target == SK_NOWHERE)
-        return SK_FAIL(own->err, SK_BAD_INPUT,
+        return SK_FAIL(self->err, SK_BAD_INPUT,
                        "%s has no column of numbers or categories to be the target; if its columns "
                        "were not told apart, set problem.delimiter",
-                       own->table->path);
-    SK_TRY(check_passed_over(own));
-    const sk_content content = content_of(own, target);
+                       self->table->path);
+    SK_TRY(check_passed_over(self));
+    const sk_content content = content_of(self, target);
     if (content == SK_HOLDS_NOTHING)
-        return SK_FAIL(own->err, SK_BAD_INPUT, "%s: column %u (%.80s), the target, is empty",
-                       own->table->path, target + 1, own->table->names[target]);
-    if (intake->source->task == SK_CLASSIFICATION && own->findings[target].doubts_nulls)
-        return sk_survey_refuse(own->table, target, own->findings[target].null,
+        return SK_FAIL(self->err, SK_BAD_INPUT, "%s: column %u (%.80s), the target, is empty",
+                       self->table->path, target + 1, self->table->names[target]);
+    if (intake->source->task == SK_CLASSIFICATION && self->findings[target].doubts_nulls)
+        return sk_survey_refuse(self->table, target, self->findings[target].null,
                                 "may be a class or a missing cell; set problem.missing_words to "
                                 "false if it is a class, or to true if it is missing",
-                                own->err);
+                                self->err);
     if (intake->source->task == SK_CLASSIFICATION)
-        return content == SK_HOLDS_MIXTURE ? check_input(own, target) : SK_OK;
+        return content == SK_HOLDS_MIXTURE ? check_input(self, target) : SK_OK;
     if (content == SK_HOLDS_AMOUNTS)
-        return refuse(own, target,
+        return refuse(self, target,
                       "is not a plain number, as a target must be, but one with marks, such as a "
                       "unit or an uncertainty; take those out of the column. If its cells are "
                       "classes, set problem.type to classification");
     if (content == SK_HOLDS_MIXTURE)
-        return refuse_stray(own, target,
+        return refuse_stray(self, target,
                             "is not a plain number, as a target must be; correct it, or list it in "
                             "problem.missing_marks");
-    if (own->findings[target].word.text)
-        return refuse(own, target,
+    if (self->findings[target].word.text)
+        return refuse(self, target,
                       "is not a number; a target of text needs `type: classification`, and "
                       "problem.target names another column");
     if (content == SK_HOLDS_LEVELS)
-        return SK_NODE_FAIL(intake->source->categories, own->err,
+        return SK_NODE_FAIL(intake->source->categories, self->err,
                             "has the target, %.80s, which then needs `type: classification`",
-                            own->table->names[target]);
+                            self->table->names[target]);
     return SK_OK;
 }
 
 /* One note for each reason. */
-static sk_status note_left_out(const chooser *own) {
-    const sk_table *table = own->table;
-    bool *noted = SK_NEW(&own->intake->arena, bool, table->columns);
+static sk_status note_left_out(const chooser *self) {
+    const sk_table *table = self->table;
+    bool *noted = SK_NEW(&self->intake->arena, bool, table->columns);
     if (!noted)
-        return SK_NO_MEMORY(own->err);
+        return SK_NO_MEMORY(self->err);
     for (uint32_t first = 0; first < table->columns; first++) {
-        const char *fault = is_free(own, first) && !noted[first] ? fault_of(own, first) : NULL;
+        const char *fault = is_free(self, first) && !noted[first] ? fault_of(self, first) : NULL;
         if (!fault)
             continue;
         sk_text list = {0};
         uint32_t count = 0;
         for (uint32_t i = first; i < table->columns; i++) {
-            if (!is_free(own, i) || fault_of(own, i) != fault)
+            if (!is_free(self, i) || fault_of(self, i) != fault)
                 continue;
             noted[i] = true;
             if (count++ < MOST_LISTED)
@@ -253,10 +256,10 @@ static sk_status note_left_out(const chooser *own) {
     return SK_OK;
 }
 
-static void note_falling_dates(const chooser *own) {
-    const sk_table *table = own->table;
-    for (uint32_t i = 0; own->intake->source->task == SK_SERIES && i < table->columns; i++)
-        if (content_of(own, i) == SK_HOLDS_DATES && own->findings[i].falls)
+static void note_falling_dates(const chooser *self) {
+    const sk_table *table = self->table;
+    for (uint32_t i = 0; self->intake->source->task == SK_SERIES && i < table->columns; i++)
+        if (content_of(self, i) == SK_HOLDS_DATES && self->findings[i].falls)
             sk_note(table->listener,
                     "%s: the dates in column %u (%.40s) fall, so the lags may be of later rows; a "
                     "series needs its oldest row first",
@@ -264,73 +267,73 @@ static void note_falling_dates(const chooser *own) {
 }
 
 /* The default target may not be the column that was meant. */
-static void note_other_target(const chooser *own) {
+static void note_other_target(const chooser *self) {
     static const char *const names[] = {"y", "Y", "target"};
-    const sk_table *table = own->table;
-    const char *chosen = table->names[own->intake->target];
-    for (size_t i = 0; !own->intake->source->target && i < SK_LENGTH(names); i++) {
+    const sk_table *table = self->table;
+    const char *chosen = table->names[self->intake->target];
+    for (size_t i = 0; !self->intake->source->target && i < SK_LENGTH(names); i++) {
         const uint32_t column = sk_table_column(table, names[i]);
         const bool is_coordinate = i < 2 && sk_table_column(table, i ? "X" : "x") < column;
-        if (column != SK_NOWHERE && is_free(own, column) && !is_coordinate &&
-            own->intake->source->data)
+        if (column != SK_NOWHERE && is_free(self, column) && !is_coordinate &&
+            self->intake->source->data)
             sk_note(table->listener,
                     "%s: the target is the last column, %.40s; for %s, set problem.target",
                     table->path, chosen, names[i]);
     }
 }
 
-static sk_status list_columns(const chooser *own) {
-    sk_intake *intake = own->intake;
-    const sk_table *table = own->table;
+static sk_status list_columns(const chooser *self) {
+    sk_intake *intake = self->intake;
+    const sk_table *table = self->table;
     intake->columns = SK_NEW(&intake->arena, sk_source_column, table->columns);
     uint32_t *places = intake->parts[0].places = SK_NEW(&intake->arena, uint32_t, table->columns);
-    intake->findings = own->findings;
+    intake->findings = self->findings;
     intake->left_out = SK_NEW(&intake->arena, const char *, table->columns);
     if (!intake->columns || !places || !intake->left_out)
-        return SK_NO_MEMORY(own->err);
+        return SK_NO_MEMORY(self->err);
     for (uint32_t i = 0; i < table->columns; i++) {
         places[i] = i;
-        const bool is_input = is_free(own, i) && !fault_of(own, i);
-        intake->left_out[i] = own->ignored[i]   ? "problem.ignore"
-                              : is_free(own, i) ? fault_of(own, i)
-                                                : NULL;
+        const bool is_input = is_free(self, i) && !fault_of(self, i);
+        intake->left_out[i] = self->ignored[i]   ? "problem.ignore"
+                              : is_free(self, i) ? fault_of(self, i)
+                                                 : NULL;
         if (is_input)
-            SK_TRY(check_input(own, i));
-        if (is_input && own->findings[i].doubts_nulls)
+            SK_TRY(check_input(self, i));
+        if (is_input && self->findings[i].doubts_nulls)
             sk_note(table->listener,
                     "%s: took '%s' in column %u (%.40s) for a category; if it is a missing cell, "
                     "set problem.missing_words to true",
-                    table->path, own->findings[i].null.text, i + 1, table->names[i]);
+                    table->path, self->findings[i].null.text, i + 1, table->names[i]);
         if (is_input || (i == intake->target && intake->source->task == SK_SERIES))
             intake->columns[intake->column_count++] = (sk_source_column){
-                table->names[i], i, .is_text = content_of(own, i) == SK_HOLDS_LEVELS};
+                table->names[i], i, .is_text = content_of(self, i) == SK_HOLDS_LEVELS};
         if (is_input || i == intake->target || i == intake->weights)
-            intake->has_gaps |= own->findings[i].has_gaps;
+            intake->has_gaps |= self->findings[i].has_gaps;
     }
     return SK_OK;
 }
 
 sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
-    chooser own = {intake, &intake->parts[0].table, .err = err};
-    SK_TRY(read_named(&own));
+    chooser self = {intake, &intake->parts[0].table, .err = err};
+    SK_TRY(read_named(&self));
     uint32_t wanted = 0;
-    for (uint32_t i = 0; i < own.table->columns; i++)
-        wanted += !own.ignored[i];
-    if (own.table->counted)
-        SK_TRY(sk_intake_check_memory(own.table->rows, wanted, err));
-    SK_TRY(look(&own, UINT64_MAX));
-    SK_TRY(check_target(&own));
-    intake->target_is_text = own.findings[intake->target].word.text;
-    SK_TRY(list_columns(&own));
-    SK_TRY(note_left_out(&own));
-    note_falling_dates(&own);
-    note_other_target(&own);
+    for (uint32_t i = 0; i < self.table->columns; i++)
+        wanted += !self.ignored[i];
+    if (self.table->counted)
+        SK_TRY(sk_intake_check_memory(self.table->rows, wanted, err));
+    SK_TRY(look(&self, UINT64_MAX));
+    SK_TRY(check_target(&self));
+    intake->target_is_text = self.findings[intake->target].word.text;
+    SK_TRY(list_columns(&self));
+    SK_TRY(note_left_out(&self));
+    note_falling_dates(&self);
+    note_other_target(&self);
     if (intake->column_count == 0)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has no column left to be an input; a target needs one more beside it, "
                        "or `type: series`. If its columns were not told apart, set "
                        "problem.delimiter, and for a very long preamble problem.skip",
-                       own.table->path);
+                       self.table->path);
     return SK_OK;
 }
 

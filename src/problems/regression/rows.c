@@ -15,109 +15,109 @@ typedef struct {
     sk_error *err;
 } marker;
 
-static sk_status find_gap(const marker *own, uint32_t column, bool is_text, bool *gap) {
-    const sk_table *table = &own->part->table;
-    const uint32_t place = own->part->places[column];
+static sk_status find_gap(const marker *self, uint32_t column, bool is_text, bool *gap) {
+    const sk_table *table = &self->part->table;
+    const uint32_t place = self->part->places[column];
     if (!sk_cell_is_gap(table, place, is_text))
         return SK_OK;
     *gap = true;
-    if (own->intake->source->missing == SK_MISSING_ERROR)
+    if (self->intake->source->missing == SK_MISSING_ERROR)
         return SK_CELL_FAIL(
-            table, place, own->err,
+            table, place, self->err,
             "is a missing value; fill it, or set problem.missing to auto, impute or drop");
     return SK_OK;
 }
 
-static sk_status find_input_gap(const marker *own, bool *gap) {
-    const sk_intake *intake = own->intake;
+static sk_status find_input_gap(const marker *self, bool *gap) {
+    const sk_intake *intake = self->intake;
     *gap = false;
     for (uint32_t i = 0; i < intake->column_count; i++)
-        SK_TRY(find_gap(own, intake->columns[i].place, intake->columns[i].is_text, gap));
+        SK_TRY(find_gap(self, intake->columns[i].place, intake->columns[i].is_text, gap));
     return SK_OK;
 }
 
 /* A search finds the filled rows by their shared value, and spends nodes on a spike there. So
  * `auto` trains without them if it can afford to. A test table is filled, as `predict` would fill
  * it. */
-static sk_status choose_policy(marker *own) {
-    const sk_missing policy = own->intake->source->missing;
-    own->drops = policy == SK_MISSING_DROP;
-    if (policy != SK_MISSING_AUTO || own->is_test || !own->intake->has_gaps)
+static sk_status choose_policy(marker *self) {
+    const sk_missing policy = self->intake->source->missing;
+    self->drops = policy == SK_MISSING_DROP;
+    if (policy != SK_MISSING_AUTO || self->is_test || !self->intake->has_gaps)
         return SK_OK;
-    sk_table *table = &own->part->table;
+    sk_table *table = &self->part->table;
     uint64_t gappy = 0;
     sk_table_rewind(table);
     for (bool found, gap;; gappy += gap) {
-        SK_TRY(sk_table_next(table, &found, own->err));
+        SK_TRY(sk_table_next(table, &found, self->err));
         if (!found)
             break;
-        SK_TRY(find_input_gap(own, &gap));
+        SK_TRY(find_input_gap(self, &gap));
     }
-    own->drops = 2 * gappy < table->rows;
+    self->drops = 2 * gappy < table->rows;
     return SK_OK;
 }
 
-static sk_status find_class(marker *own, uint32_t *class) {
-    sk_intake *intake = own->intake;
-    sk_table *table = &own->part->table;
-    const uint32_t place = own->part->places[intake->target];
+static sk_status find_class(marker *self, uint32_t *class) {
+    sk_intake *intake = self->intake;
+    sk_table *table = &self->part->table;
+    const uint32_t place = self->part->places[intake->target];
     sk_level level;
-    SK_TRY(sk_cell_known_level(table, place, &intake->classes, &level, own->err));
-    SK_TRY(sk_levels_count(&intake->classes, level, own->is_test ? 0 : SK_MAX_CLASSES,
-                           &intake->arena, class, own->err));
-    if (*class != SK_NOWHERE || own->is_test)
+    SK_TRY(sk_cell_known_level(table, place, &intake->classes, &level, self->err));
+    SK_TRY(sk_levels_count(&intake->classes, level, self->is_test ? 0 : SK_MAX_CLASSES,
+                           &intake->arena, class, self->err));
+    if (*class != SK_NOWHERE || self->is_test)
         return SK_OK;
-    sk_error_set(own->err,
+    sk_error_set(self->err,
                  "is one class over the limit of %d; a target that is a quantity needs `type: "
                  "regression`",
                  SK_MAX_CLASSES);
-    return SK_CELL_FAIL(table, place, own->err, own->err->message);
+    return SK_CELL_FAIL(table, place, self->err, self->err->message);
 }
 
-static sk_status mark_row(marker *own, char *mark) {
-    const sk_intake *intake = own->intake;
+static sk_status mark_row(marker *self, char *mark) {
+    const sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
-    const sk_table *table = &own->part->table;
-    bool *gappy = &own->gappy[table->row % SK_LENGTH(own->gappy)];
+    const sk_table *table = &self->part->table;
+    bool *gappy = &self->gappy[table->row % SK_LENGTH(self->gappy)];
     bool no_target = false, no_weight = false, no_input = false;
-    SK_TRY(find_input_gap(own, gappy));
-    SK_TRY(find_gap(own, intake->target, intake->target_is_text, &no_target));
+    SK_TRY(find_input_gap(self, gappy));
+    SK_TRY(find_gap(self, intake->target, intake->target_is_text, &no_target));
     if (intake->weights != SK_NOWHERE)
-        SK_TRY(find_gap(own, intake->weights, false, &no_weight));
+        SK_TRY(find_gap(self, intake->weights, false, &no_weight));
     double weight = 1;
     if (intake->weights != SK_NOWHERE && !no_weight)
-        SK_TRY(sk_cell_number(&own->part->table, own->part->places[intake->weights], &weight,
-                              own->err));
+        SK_TRY(sk_cell_number(&self->part->table, self->part->places[intake->weights], &weight,
+                              self->err));
     no_weight |= weight == 0; /* such a row may hold anything, which scaling must not see */
     *mark = (char)SK_ROW_DROPPED;
-    if (no_target && own->no_target.count == 0 && table->texts[own->part->places[intake->target]])
-        snprintf(own->no_target_word, sizeof own->no_target_word, "%s",
-                 table->texts[own->part->places[intake->target]]);
-    sk_touch(&own->no_target, table, no_target);
-    sk_touch(&own->no_weight, table, no_weight && !no_target);
+    if (no_target && self->no_target.count == 0 && table->texts[self->part->places[intake->target]])
+        snprintf(self->no_target_word, sizeof self->no_target_word, "%s",
+                 table->texts[self->part->places[intake->target]]);
+    sk_touch(&self->no_target, table, no_target);
+    sk_touch(&self->no_weight, table, no_weight && !no_target);
     if (no_target || no_weight || table->row <= source->most_lag)
         return SK_OK;
     for (uint32_t i = 0; i < source->lag_count; i++)
-        no_input |= own->gappy[(table->row - source->lag_list[i]) % SK_LENGTH(own->gappy)];
-    sk_touch(&own->no_input, table, no_input);
-    if (no_input && own->drops)
+        no_input |= self->gappy[(table->row - source->lag_list[i]) % SK_LENGTH(self->gappy)];
+    sk_touch(&self->no_input, table, no_input);
+    if (no_input && self->drops)
         return SK_OK;
     uint32_t class = 0;
     if (source->task == SK_CLASSIFICATION)
-        SK_TRY(find_class(own, &class));
-    sk_touch(&own->no_class, table, class == SK_NOWHERE);
+        SK_TRY(find_class(self, &class));
+    sk_touch(&self->no_class, table, class == SK_NOWHERE);
     if (class != SK_NOWHERE)
-        *mark = (char)(class | (own->is_test ? SK_ROW_TESTED : 0));
+        *mark = (char)(class | (self->is_test ? SK_ROW_TESTED : 0));
     return SK_OK;
 }
 
 static sk_status mark_part(sk_intake *intake, sk_source_file *part, sk_error *err) {
     const sk_source *source = intake->source;
-    marker own = {intake, part, part != intake->parts, .err = err};
+    marker self = {intake, part, part != intake->parts, .err = err};
     sk_table *table = &part->table;
-    const bool plain = !own.is_test && !intake->has_gaps && intake->weights == SK_NOWHERE &&
+    const bool plain = !self.is_test && !intake->has_gaps && intake->weights == SK_NOWHERE &&
                        source->task != SK_CLASSIFICATION;
-    SK_TRY(choose_policy(&own));
+    SK_TRY(choose_policy(&self));
     sk_table_rewind(table);
     for (uint64_t row = 0; !part->marks.failed; row++) {
         bool found = row < table->rows;
@@ -127,24 +127,25 @@ static sk_status mark_part(sk_intake *intake, sk_source_file *part, sk_error *er
         if (!found)
             break;
         if (!plain)
-            SK_TRY(mark_row(&own, &mark));
+            SK_TRY(mark_row(&self, &mark));
         sk_text_append(&part->marks, &mark, 1);
-        intake->sets[own.is_test].rows += !(mark & SK_ROW_DROPPED);
+        intake->sets[self.is_test].rows += !(mark & SK_ROW_DROPPED);
     }
     if (part->marks.failed)
         return SK_NO_MEMORY(err);
     char no_target[64];
     snprintf(no_target, sizeof no_target,
-             *own.no_target_word ? "no target, but '%s': dropped" : "no target%s: dropped",
-             own.no_target_word);
-    sk_touched_note(&own.no_target, table, no_target);
-    sk_touched_note(&own.no_weight, table, "no weight, or one of 0: dropped");
-    sk_touched_note(&own.no_input, table,
-                    own.drops ? "a missing input: dropped (see problem.missing)"
-                              : "a missing input: given the training median (see problem.missing)");
-    sk_touched_note(&own.no_class, table,
+             *self.no_target_word ? "no target, but '%s': dropped" : "no target%s: dropped",
+             self.no_target_word);
+    sk_touched_note(&self.no_target, table, no_target);
+    sk_touched_note(&self.no_weight, table, "no weight, or one of 0: dropped");
+    sk_touched_note(&self.no_input, table,
+                    self.drops
+                        ? "a missing input: dropped (see problem.missing)"
+                        : "a missing input: given the training median (see problem.missing)");
+    sk_touched_note(&self.no_class, table,
                     "a class that is not in training: dropped, and not counted as wrong");
-    if (intake->sets[own.is_test].rows > 0)
+    if (intake->sets[self.is_test].rows > 0)
         return SK_OK;
     if (table->rows <= source->most_lag)
         return SK_FAIL(err, SK_BAD_INPUT,

@@ -19,80 +19,80 @@ static const sk_key series_keys[] = {{SK_KEY(sk_source, lags) SK_KEY_ANY, "8"}, 
 
 /* Reads some keys or, if the job lacks the `owner` that they go with, refuses them. */
 static sk_status read_keys(sk_job *job, sk_node *section, const sk_key *keys, bool used,
-                           const char *owner, sk_source *own, sk_error *err) {
+                           const char *owner, sk_source *self, sk_error *err) {
     for (; keys->name; keys++) {
         const sk_node *node = sk_node_find(section, keys->name);
         if (!used && node && node->kind != SK_NODE_NULL)
             return SK_NODE_FAIL(node, err, "goes with %s, which this job does not have", owner);
         sk_key key = *keys;
         key.fallback = used ? key.fallback : NULL;
-        SK_TRY(sk_job_read_key(job, section, &key, own, err));
+        SK_TRY(sk_job_read_key(job, section, &key, self, err));
     }
     return SK_OK;
 }
 
-static sk_status read_lags(sk_job *job, sk_source *own, sk_error *err) {
-    const sk_node *lags = own->lags;
+static sk_status read_lags(sk_job *job, sk_source *self, sk_error *err) {
+    const sk_node *lags = self->lags;
     const bool listed = lags && lags->kind == SK_NODE_LIST && lags->count > 0;
-    own->lag_count = listed ? lags->count : 1;
+    self->lag_count = listed ? lags->count : 1;
     if (lags && !listed)
-        SK_TRY(sk_node_count(lags, 1, SK_MAX_LAG, &own->lag_count, err));
-    if (!(own->lag_list = SK_NEW(job->arena, uint32_t, own->lag_count)))
+        SK_TRY(sk_node_count(lags, 1, SK_MAX_LAG, &self->lag_count, err));
+    if (!(self->lag_list = SK_NEW(job->arena, uint32_t, self->lag_count)))
         return SK_NO_MEMORY(err);
     bool taken[SK_MAX_LAG + 1] = {0};
     const sk_node *item = listed ? lags->first : NULL;
-    for (uint32_t i = 0; lags && i < own->lag_count; i++, item = item ? item->next : NULL) {
+    for (uint32_t i = 0; lags && i < self->lag_count; i++, item = item ? item->next : NULL) {
         uint32_t lag = i + 1;
         if (item)
             SK_TRY(sk_node_count(item, 1, SK_MAX_LAG, &lag, err));
         if (taken[lag])
             return SK_NODE_FAIL(lags, err, "%u is listed twice", lag);
         taken[lag] = true;
-        own->lag_list[i] = lag;
-        own->most_lag = SK_MAX(own->most_lag, lag);
+        self->lag_list[i] = lag;
+        self->most_lag = SK_MAX(self->most_lag, lag);
     }
     return SK_OK;
 }
 
 /* A test file is written as the data file is, unless a map gives it keys of its own. */
-static sk_status read_test(sk_job *job, sk_source *own, sk_error *err) {
-    sk_node *test = own->test;
-    own->test_format = own->format;
-    if (own->data && test->kind == SK_NODE_MAP) {
+static sk_status read_test(sk_job *job, sk_source *self, sk_error *err) {
+    sk_node *test = self->test;
+    self->test_format = self->format;
+    if (self->data && test->kind == SK_NODE_MAP) {
         static const sk_key keys[] = {{"data", offsetof(sk_source, test_data), .kind = SK_KEY_PATH},
                                       {0}};
-        own->test_format = sk_format_meanings(&own->format);
-        own->test_format.encoding = own->format.encoding;
-        own->test_format.comments = own->format.comments;
-        own->test_format.totals = own->format.totals;
-        SK_TRY(sk_format_configure(job, test, &own->test_format, err));
-        SK_TRY(sk_job_read(job, test, keys, own, err));
-        return own->test_data ? SK_OK : SK_NODE_FAIL(test, err, "needs `data: FILE`");
+        self->test_format = sk_format_meanings(&self->format);
+        self->test_format.encoding = self->format.encoding;
+        self->test_format.comments = self->format.comments;
+        self->test_format.totals = self->format.totals;
+        SK_TRY(sk_format_configure(job, test, &self->test_format, err));
+        SK_TRY(sk_job_read(job, test, keys, self, err));
+        return self->test_data ? SK_OK : SK_NODE_FAIL(test, err, "needs `data: FILE`");
     }
-    const bool is_share = sk_parse_share(test->text, &own->test_share);
-    if (!is_share && own->data && *test->text) {
-        own->test_share = 0;
-        own->test_data = test;
+    const bool is_share = sk_parse_share(test->text, &self->test_share);
+    if (!is_share && self->data && *test->text) {
+        self->test_share = 0;
+        self->test_data = test;
         return sk_job_resolve_path(job, test, err);
     }
-    if (!is_share || own->test_share < 0 || own->test_share >= 1)
+    if (!is_share || self->test_share < 0 || self->test_share >= 1)
         return SK_NODE_FAIL(test, err, "must be a share of the rows from 0 to below 1%s",
-                            own->data ? ", or a file" : "");
+                            self->data ? ", or a file" : "");
     return SK_OK;
 }
 
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err) {
-    sk_source *own = *source = SK_NEW(job->arena, sk_source, 1);
-    if (!own)
+    sk_source *self = *source = SK_NEW(job->arena, sk_source, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *own = (sk_source){.section = section, .task = task, .split_seed = seed};
-    SK_TRY(read_keys(job, section, kind_keys, true, "", own, err));
+    *self = (sk_source){.section = section, .task = task, .split_seed = seed};
+    SK_TRY(read_keys(job, section, kind_keys, true, "", self, err));
     const bool series = task == SK_SERIES;
-    if (own->data && own->formula)
+    if (self->data && self->formula)
         return SK_NODE_FAIL(section, err, "has both data and formula; keep one");
-    if (series && own->formula)
-        return SK_NODE_FAIL(own->formula, err, "a series comes from a table; give `data: FILE`");
+    if (series && self->formula)
+        return SK_NODE_FAIL(self->formula, err, "a series comes from a table; give `data: FILE`");
     const sk_key file_keys[] = {
         {SK_KEY(sk_source, target) SK_KEY_SCALAR},
         {SK_KEY(sk_source, ignore) SK_KEY_ANY},
@@ -102,11 +102,11 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, keep_extremes) SK_KEY_FLAG},
         {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "auto", .choices = policies},
         {0}};
-    SK_TRY(read_keys(job, section, file_keys, !own->formula, "problem.data", own, err));
-    if (!own->formula)
-        SK_TRY(sk_format_configure(job, section, &own->format, err));
-    SK_TRY(read_keys(job, section, series_keys, series, "`type: series`", own, err));
-    SK_TRY(read_keys(job, section, formula_keys, !own->data, "problem.formula", own, err));
+    SK_TRY(read_keys(job, section, file_keys, !self->formula, "problem.data", self, err));
+    if (!self->formula)
+        SK_TRY(sk_format_configure(job, section, &self->format, err));
+    SK_TRY(read_keys(job, section, series_keys, series, "`type: series`", self, err));
+    SK_TRY(read_keys(job, section, formula_keys, !self->data, "problem.formula", self, err));
     const sk_key keys[] = {
         {SK_KEY(sk_source, test) SK_KEY_ANY, "0"},
         {SK_KEY(sk_source, split_seed) SK_KEY_SEED},
@@ -114,12 +114,12 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, rescale) SK_KEY_FLAG, "true"},
         {SK_KEY(sk_source, keep_ids) SK_KEY_FLAG},
         {0}};
-    SK_TRY(read_keys(job, section, keys, true, "", own, err));
-    SK_TRY(read_lags(job, own, err));
-    if (own->data || own->formula)
-        SK_TRY(read_test(job, own, err));
-    own->format.keeps_gaps = own->test_format.keeps_gaps = series;
-    own->format.expected = own->test_format.expected = own->target ? own->target->text : NULL;
+    SK_TRY(read_keys(job, section, keys, true, "", self, err));
+    SK_TRY(read_lags(job, self, err));
+    if (self->data || self->formula)
+        SK_TRY(read_test(job, self, err));
+    self->format.keeps_gaps = self->test_format.keeps_gaps = series;
+    self->format.expected = self->test_format.expected = self->target ? self->target->text : NULL;
     return SK_OK;
 }
 

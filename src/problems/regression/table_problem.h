@@ -41,18 +41,18 @@ typedef struct {
 } sk_table_problem;
 
 /* Reads the keys of the loss, and of the sample. */
-sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
+sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err);
 
 /* Once the columns are there: fills in the problem's cases, units and price. */
-sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err);
+sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 
 /* Once the cases have their ranges: fills in the problem's domain. */
-sk_status sk_domain_bind(sk_table_problem *own, sk_arena *arena, sk_error *err);
+sk_status sk_domain_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 
 /* What programs are to give for a target, before any scaling. */
-static inline double sk_searched_target(const sk_table_problem *own, double target) {
-    return own->named_loss == SK_LOGARITHMIC ? sk_precise_apply(SK_LOG, target, 0) : target;
+static inline double sk_searched_target(const sk_table_problem *self, double target) {
+    return self->named_loss == SK_LOGARITHMIC ? sk_precise_apply(SK_LOG, target, 0) : target;
 }
 
 /* An input of a row, as it was given. */
@@ -93,18 +93,18 @@ typedef struct {
 } sk_measurement;
 
 /* On a sample of a set's rows that has at most so many cases. */
-sk_status sk_measure_model(const sk_table_problem *own, const sk_model *model,
+sk_status sk_measure_model(const sk_table_problem *self, const sk_model *model,
                            const sk_row_set *set, double most_cases, sk_measurement *out,
                            sk_error *err);
 
 /* The same for the outputs of the cases of a sample that sk_take_sample() took. */
-sk_status sk_measure_outputs(const sk_table_problem *own, const sk_sample *sample,
+sk_status sk_measure_outputs(const sk_table_problem *self, const sk_sample *sample,
                              const double *outputs, sk_measurement *out, sk_error *err);
 
 /* The rows of a set that a sample of at most so many cases has. */
-static inline size_t sk_sampled_rows(const sk_table_problem *own, const sk_row_set *set,
+static inline size_t sk_sampled_rows(const sk_table_problem *self, const sk_row_set *set,
                                      double most_cases) {
-    const double most = SK_MAX(most_cases / sk_model_listings(&own->columns.schema), 1);
+    const double most = SK_MAX(most_cases / sk_model_listings(&self->columns.schema), 1);
     return (size_t)SK_MIN((double)set->rows, most);
 }
 
@@ -113,21 +113,21 @@ enum { SK_MOST_POLISHED = 4096 };
 
 /* Training cases in the user's units, in the arena, with the inputs that the formula reads. A
  * row's cases, one for each listing, are together. */
-sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_expression formula,
+sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk_expression formula,
                          double most_cases, sk_arena *arena, sk_sample *sample, sk_error *err);
 
 /* Sets the description length, the risk and the smoothness of a solution that has a formula. */
-sk_status sk_appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
+sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
                       sk_error *err);
 
 /* What the training measures are likely to be on new rows. */
-sk_status sk_estimate_errors(const sk_table_problem *own, const sk_style *style,
+sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,
                              const sk_solution *solution, const sk_model *model,
                              const sk_measures *train, sk_measures *estimate, sk_error *err);
 
 /* Fits a solution's numbers again on as many training rows as time allows, if polishing saw only a
  * sample. Its new text goes in the arena. */
-sk_status sk_table_refit(const sk_table_problem *own, const sk_style *style, sk_arena *arena,
+sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
                          sk_solution *solution, sk_error *err);
 
 /* See sk_problem_type and sk_program_traits. */

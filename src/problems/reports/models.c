@@ -89,7 +89,7 @@ static void take_deme(void *state, uint32_t deme, sk_individual best, const sk_p
 
 /* A finalist as it is presented. */
 typedef struct {
-    sk_solution solution; /* first, so that a pointer to it is one to the entry */
+    sk_solution solution; /* first, so that its address is also the entry's */
     const candidate *finalist;
     sk_arena arena;
     sk_status status;
@@ -110,9 +110,9 @@ static int by_penalised_fitness(const void *first, const void *second) {
                                         : (a > b) - (a < b);
 }
 
-/* The finalists that no smaller one beats, and then the best of the rest. The fittest of all is
- * usually among them already. Where cases are sampled, the others may only have been luckier than
- * it, or than one that ties. */
+/* Lists the finalists that no smaller one beats, and then the best of the rest. The fittest of all
+ * is usually among the former. Where cases are sampled, it is listed regardless, as is any with no
+ * error, since a smaller one may have beaten them by luck. */
 static void list_entries(const model_report *report, selection *self) {
     const sk_problem *problem = report->search.problem;
     const uint32_t all = finalist_count(report);
@@ -144,14 +144,14 @@ static sk_status present(const sk_search_info *search, const sk_style *style, en
         search->genome,
         (sk_individual){finalist->genes, finalist->size, .fitness = finalist->fitness},
         &self->arena, &program, &self->error));
-    /* Until the problem knows better, a node has the mean price of a formula's. */
+    /* Each node has the mean description length, unless the problem works out a better one. */
     self->solution = (sk_solution){.size = finalist->size,
                                    .fitness = finalist->fitness,
                                    .structure = finalist->size * sk_mean_node_nats(inputs)};
     SK_TRY(sk_program_traits_of(search->problem->type)
                ->present(search->problem, style, program, &self->arena, &self->solution,
                          &self->error));
-    /* The limit covers the target's scaling only in a genome that makes room for one. */
+    /* Nodes that undo the target's scaling count towards the limit only under linear scaling. */
     if (!search->genome->scales && self->solution.size > search->genome->most_size)
         self->solution.size = finalist->size;
     return SK_OK;
@@ -291,7 +291,8 @@ static sk_status conclude(selection *self, sk_summary *summary, sk_error *err) {
     return write_predictions(problem, best->text, values, err);
 }
 
-/* For the fittest model, only a difference of rounding is worth a node. */
+/* Where the fittest model is wanted, a node is dropped only if that changes no more than rounding
+ * would. */
 static sk_price price_of(const sk_search_info *search) {
     sk_price price = search->problem->price;
     if (search->problem->wants_balanced_model)

@@ -16,20 +16,20 @@ typedef struct {
 typedef struct {
     uint32_t objectives;
     uint32_t most, count;
-    sk_trade_off *points; /* by their objectives, first first; then room for a deme's */
-    struct sk_crowd *crowd;
-    struct sk_place_in_line *line;
+    sk_trade_off *points; /* in lexicographic order, with space for one more archive */
+    struct sk_crowding *crowding;
+    struct sk_sorted_point *sorted;
 } sk_trade_offs;
 
 /* For archives of `most` places. The arena owns its memory. */
-sk_status sk_trade_offs_open(sk_trade_offs *own, sk_row row, uint32_t most, sk_arena *arena,
+sk_status sk_trade_offs_open(sk_trade_offs *self, sk_row row, uint32_t most, sk_arena *arena,
                              sk_error *err);
 
 /* Adds an archive in host memory. Of the points that none dominates, it keeps `most`, by dropping
  * the most crowded one at a time. Of equals it keeps the earlier deme's. */
-void sk_trade_offs_take(sk_trade_offs *own, sk_pool archive, uint32_t deme);
+void sk_trade_offs_take(sk_trade_offs *self, sk_pool archive, uint32_t deme);
 
 /* The area that a front of two objectives dominates, as far as the reference point. */
-double sk_hypervolume(const sk_trade_offs *own, const double reference[2]);
+double sk_hypervolume(const sk_trade_offs *self, const double reference[2]);
 
 #endif

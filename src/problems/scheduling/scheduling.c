@@ -38,16 +38,16 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                            {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(scheduling), problem, err));
     (*problem)->fitness_name = "makespan";
-    const scheduling *own = (const scheduling *)*problem;
+    const scheduling *self = (const scheduling *)*problem;
     for (const sk_key *key = keys + 1; reads && key->name; key++)
         if (sk_node_find(section, key->name))
             return SK_NODE_FAIL(sk_node_find(section, key->name), err,
                                 "is for a generated instance; leave out this or data");
-    if (!reads && (!own->tasks || !own->machines))
+    if (!reads && (!self->tasks || !self->machines))
         return SK_NODE_FAIL(section, err,
                             "needs data, the name of a file of times; or tasks and machines, to "
                             "generate them");
-    if ((double)own->tasks * own->machines > MOST_TIMES)
+    if ((double)self->tasks * self->machines > MOST_TIMES)
         return SK_NODE_FAIL(section, err, "tasks times machines may be at most 2^31");
     return SK_OK;
 }
@@ -118,37 +118,37 @@ static sk_status read_times(sk_instance *file, void *context, sk_error *err) {
 
 /* A task's times are one draw times a draw for each machine. Where the instance is consistent,
  * they rise from each machine to the next. */
-static void generate_task(const scheduling *own, uint32_t task, int64_t *times) {
-    sk_random random = sk_random_at(own->instance_seed, 0, 0, task, SK_DRAW_SAMPLE);
+static void generate_task(const scheduling *self, uint32_t task, int64_t *times) {
+    sk_random random = sk_random_at(self->instance_seed, 0, 0, task, SK_DRAW_SAMPLE);
     const int64_t length = 1 + sk_random_below(&random, TASK_RANGE);
     uint32_t counts[MACHINE_RANGE] = {0};
-    for (uint32_t machine = 0; machine < own->machines; machine++) {
+    for (uint32_t machine = 0; machine < self->machines; machine++) {
         const uint32_t slowness = sk_random_below(&random, MACHINE_RANGE);
         times[machine] = length * (1 + slowness);
         counts[slowness]++;
     }
-    for (uint32_t slowness = 0; own->consistent && slowness < MACHINE_RANGE; slowness++)
+    for (uint32_t slowness = 0; self->consistent && slowness < MACHINE_RANGE; slowness++)
         for (uint32_t i = 0; i < counts[slowness]; i++)
             *times++ = length * (1 + slowness);
 }
 
-static sk_status generate(const scheduling *own, sk_arena *arena, sk_arrays *arrays,
+static sk_status generate(const scheduling *self, sk_arena *arena, sk_arrays *arrays,
                           sk_error *err) {
     const uint32_t *places = sk_arrays_new(arrays, arena, "places", SK_U32, 1, 0);
-    int64_t *times = sk_arrays_new(arrays, arena, "times", SK_U64, own->tasks, own->machines);
+    int64_t *times = sk_arrays_new(arrays, arena, "times", SK_U64, self->tasks, self->machines);
     if (!places || !times)
         return SK_NO_MEMORY(err);
-    for (uint32_t task = 0; task < own->tasks; task++)
-        generate_task(own, task, times + (size_t)task * own->machines);
+    for (uint32_t task = 0; task < self->tasks; task++)
+        generate_task(self, task, times + (size_t)task * self->machines);
     return SK_OK;
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    const scheduling *own = (const scheduling *)problem;
-    SK_TRY(own->data ? sk_instance_read(own->data->text, read_times,
-                                        &(sk_loading){arena, arrays, listener}, err)
-                     : generate(own, arena, arrays, err));
+    const scheduling *self = (const scheduling *)problem;
+    SK_TRY(self->data ? sk_instance_read(self->data->text, read_times,
+                                         &(sk_loading){arena, arrays, listener}, err)
+                      : generate(self, arena, arrays, err));
     const sk_array *times = sk_arrays_get(arrays, "times");
     double *prices = sk_arrays_new(arrays, arena, "prices", SK_F64, times->columns + 1, 0),
            *work = SK_NEW(arena, double, 2 * times->columns);
@@ -162,14 +162,14 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     (void)arena, (void)err;
-    scheduling *own = (scheduling *)problem;
+    scheduling *self = (scheduling *)problem;
     sk_objective *objective = &problem->objective;
     const sk_array *times = sk_set_table(problem, SK_SCHEDULING_TIMES, arrays, "times");
     const uint32_t places = *(const uint32_t *)sk_arrays_get(arrays, "places")->data;
     const uint64_t tasks = times->rows, machines = times->columns;
     const size_t scratch = machines * sizeof(int64_t);
     const double *prices = sk_set_table(problem, SK_SCHEDULING_PRICES, arrays, "prices")->data;
-    own->lower_bound = prices[machines] / sk_whole_power(10, places);
+    self->lower_bound = prices[machines] / sk_whole_power(10, places);
     sk_lay_out(problem, (uint32_t)tasks, (uint32_t)machines);
     objective->parameters[SK_SCHEDULING_PLACES] = places;
     objective->parameters[SK_SCHEDULING_GREEDY] = (int64_t)SK_DIVIDE_UP(1u << 26, tasks * machines);
@@ -179,7 +179,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         &sk_scheduling_search,
         {0, 10 * (uint64_t)SK_SWAP_WINDOW + 4 * machines + tasks, SK_WARP, scratch}};
     snprintf(problem->outline, sizeof problem->outline, "%s%u task%s on %u machine%s",
-             own->data ? "" : "generated times of ", (uint32_t)tasks, sk_plural(tasks),
+             self->data ? "" : "generated times of ", (uint32_t)tasks, sk_plural(tasks),
              (uint32_t)machines, sk_plural(machines));
     return SK_OK;
 }

@@ -23,17 +23,17 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                                   {SK_KEY(timetable, capacity) SK_KEY_COUNT, "0", 0, 1e9},
                                   {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(timetable), problem, err));
-    timetable *own = (timetable *)*problem;
-    own->problem.signature.goals.objectives = 2;
-    own->problem.fitness_name = own->problem.objective_names[0] = "wait";
-    own->problem.objective_names[1] = "cycles";
-    SK_TRY(sk_node_count_range(own->headways, 1, SK_MOST_MINUTES,
-                               "minutes between trains, such as [3, 30]", own->range, err));
-    if (own->range[1] < 2 * own->range[0] - 1)
-        return SK_NODE_FAIL(own->headways, err,
+    timetable *self = (timetable *)*problem;
+    self->problem.signature.goals.objectives = 2;
+    self->problem.fitness_name = self->problem.objective_names[0] = "wait";
+    self->problem.objective_names[1] = "cycles";
+    SK_TRY(sk_node_count_range(self->headways, 1, SK_MOST_MINUTES,
+                               "minutes between trains, such as [3, 30]", self->range, err));
+    if (self->range[1] < 2 * self->range[0] - 1)
+        return SK_NODE_FAIL(self->headways, err,
                             "the greatest must be at least %u, so that any day can be filled",
-                            2 * own->range[0] - 1);
-    return sk_need_data(section, own->data, "a file of stops and their demand", err);
+                            2 * self->range[0] - 1);
+    return sk_need_data(section, self->data, "a file of stops and their demand", err);
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
@@ -44,16 +44,16 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
-    timetable *own = (timetable *)problem;
+    timetable *self = (timetable *)problem;
     sk_objective *objective = &problem->objective;
     const sk_array *table = sk_set_table(problem, SK_TIMETABLE_COME, arrays, "come");
     sk_set_table(problem, SK_TIMETABLE_ALIGHTING, arrays, "alighting");
     const uint32_t stops = (uint32_t)table->rows, span = (uint32_t)table->columns - 1,
-                   slots = span / own->range[0];
+                   slots = span / self->range[0];
     if (slots == 0)
-        return SK_NODE_FAIL(own->headways, err, "the least is longer than the service's %u minutes",
-                            span);
-    own->first = *(const uint32_t *)sk_arrays_get(arrays, "service")->data;
+        return SK_NODE_FAIL(self->headways, err,
+                            "the least is longer than the service's %u minutes", span);
+    self->first = *(const uint32_t *)sk_arrays_get(arrays, "service")->data;
     int64_t *all = SK_NEW(arena, int64_t, table->columns), wait_to_end = 0;
     if (!all)
         return SK_NO_MEMORY(err);
@@ -64,12 +64,12 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     const int64_t passengers = all[span];
     objective->tables[SK_TIMETABLE_ALL_COME] =
         (sk_objective_table){all, table->columns * sizeof *all};
-    sk_lay_out(problem, slots, own->range[1] - own->range[0] + 1);
+    sk_lay_out(problem, slots, self->range[1] - self->range[0] + 1);
     const int64_t parameters[SK_OBJECTIVE_PARAMETERS] = {
         [SK_TIMETABLE_SPAN] = span,
-        [SK_TIMETABLE_LEAST] = own->range[0],
+        [SK_TIMETABLE_LEAST] = self->range[0],
         [SK_TIMETABLE_STOPS] = stops,
-        [SK_TIMETABLE_CAPACITY] = own->capacity ? 60 * (int64_t)own->capacity : INT64_MAX,
+        [SK_TIMETABLE_CAPACITY] = self->capacity ? 60 * (int64_t)self->capacity : INT64_MAX,
         [SK_TIMETABLE_PASSENGERS] = passengers,
         [SK_TIMETABLE_WAIT_TO_END] = wait_to_end};
     memcpy(objective->parameters, parameters, sizeof parameters);
@@ -86,13 +86,13 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 
 static json_t *describe(const sk_problem *problem, const uint32_t *genes) {
     json_t *list = json_array();
-    const timetable *own = (const timetable *)problem;
+    const timetable *self = (const timetable *)problem;
     const uint32_t span = (uint32_t)problem->objective.parameters[SK_TIMETABLE_SPAN];
     for (uint32_t now = 0; now < span;
-         now = sk_next_departure(genes, problem->signature.fields[0].choices, own->range[0], span,
+         now = sk_next_departure(genes, problem->signature.fields[0].choices, self->range[0], span,
                                  now))
-        sk_json_append(&list, sk_json_number(own->first + now));
-    sk_json_append(&list, sk_json_number(own->first + span));
+        sk_json_append(&list, sk_json_number(self->first + now));
+    sk_json_append(&list, sk_json_number(self->first + span));
     return list;
 }
 

@@ -42,12 +42,12 @@ typedef struct {
 
 static void write_values(hid_t owner, const char *name, bool is_dataset, hid_t type, hid_t space,
                          const void *values) {
-    const hid_t own = required(
+    const hid_t handle = required(
         is_dataset ? H5Dcreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)
                    : H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
-    required(is_dataset ? H5Dwrite(own, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
-                        : H5Awrite(own, type, values));
-    required(H5Idec_ref(own));
+    required(is_dataset ? H5Dwrite(handle, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
+                        : H5Awrite(handle, type, values));
+    required(H5Idec_ref(handle));
 }
 
 /* Of a dataset or an attribute of numbers or texts. Users may have added other kinds. */
@@ -58,10 +58,10 @@ static void copy_values(hid_t object, const char *name, hid_t type, hid_t space,
     const bool is_text = H5Tis_variable_str(type) > 0;
     if (!is_text && class != H5T_INTEGER && class != H5T_FLOAT)
         return;
-    const hid_t own = required(H5Tget_native_type(type, H5T_DIR_ASCEND));
-    require(is_text || H5Tequal(type, own) > 0);
+    const hid_t handle = required(H5Tget_native_type(type, H5T_DIR_ASCEND));
+    require(is_text || H5Tequal(type, handle) > 0);
     const size_t count = (size_t)required(H5Sget_simple_extent_npoints(space)),
-                 size = H5Tget_size(own);
+                 size = H5Tget_size(handle);
     const bool is_dataset = H5Iget_type(object) == H5I_DATASET;
     if (is_dataset && H5Pget_layout(required(H5Dget_create_plist(object))) == H5D_CONTIGUOUS) {
         const hsize_t start = H5Dget_offset(object), bytes = H5Dget_storage_size(object);
@@ -73,10 +73,10 @@ static void copy_values(hid_t object, const char *name, hid_t type, hid_t space,
     void *values = calloc(count + 1, size);
     require(values != NULL);
     limit_next_step((double)(is_text ? SK_MIN(file_bytes, 1 << 29) : count * size));
-    required(is_dataset ? H5Dread(object, own, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
-                        : H5Aread(object, own, values));
+    required(is_dataset ? H5Dread(object, handle, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
+                        : H5Aread(object, handle, values));
     if (to->owner >= 0)
-        write_values(to->owner, name, is_dataset, own, space, values);
+        write_values(to->owner, name, is_dataset, handle, space, values);
     for (size_t i = 0; is_text && i < count; i++)
         H5free_memory(((char **)values)[i]);
     free(values);
@@ -91,27 +91,28 @@ static void check_name(const char *name) {
 static herr_t copy_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *to) {
     (void)info;
     check_name(name);
-    const hid_t own = required(H5Aopen(owner, name, H5P_DEFAULT));
-    copy_values(own, name, required(H5Aget_type(own)), required(H5Aget_space(own)), to);
-    return H5Aclose(own);
+    const hid_t handle = required(H5Aopen(owner, name, H5P_DEFAULT));
+    copy_values(handle, name, required(H5Aget_type(handle)), required(H5Aget_space(handle)), to);
+    return H5Aclose(handle);
 }
 
 /* Every object is checked, but the only datasets that are kept are those of the summary. */
 static void copy_object(hid_t root, const char *path, copying *to) {
     limit_next_step(0);
     check_name(path);
-    const hid_t own = required(H5Oopen(root, path, H5P_DEFAULT));
-    if (H5Iget_type(own) == H5I_DATASET) {
+    const hid_t handle = required(H5Oopen(root, path, H5P_DEFAULT));
+    if (H5Iget_type(handle) == H5I_DATASET) {
         to->owner = fnmatch("@(front|problem)/*", path, FNM_EXTMATCH) == 0 ? to->copy : -1;
-        copy_values(own, path, required(H5Dget_type(own)), required(H5Dget_space(own)), to);
+        copy_values(handle, path, required(H5Dget_type(handle)), required(H5Dget_space(handle)),
+                    to);
     } else {
         to->owner =
             strcmp(path, "/") == 0
                 ? to->copy
                 : required(H5Gcreate2(to->copy, path, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-        required(H5Aiterate2(own, H5_INDEX_NAME, H5_ITER_INC, NULL, copy_attribute, to));
+        required(H5Aiterate2(handle, H5_INDEX_NAME, H5_ITER_INC, NULL, copy_attribute, to));
     }
-    required(H5Oclose(own));
+    required(H5Oclose(handle));
 }
 
 static herr_t copy_link(hid_t root, const char *path, const H5L_info_t *info, void *to) {
