@@ -104,25 +104,23 @@ SK_INLINE sk_score sk_pool_score(const sk_pool *pool, uint32_t index) {
     SK_ROLLED for (uint32_t column = 0; (column) < SK_COLUMNS;                                     \
                    (column)++) if ((of_row).words[column])
 
-/* Copies all of an individual but its genes to a pool with the same row. */
-SK_INLINE void sk_pool_copy_scores(const sk_pool *to, uint32_t place, const sk_pool *from,
-                                   uint32_t index, sk_team team) {
-    SK_UNROLLED for (uint32_t column = SK_SIZES; column < SK_COLUMNS; column++) {
-        if (from->row.words[column])
-            sk_team_copy(team, sk_pool_cell(to, column, place), sk_pool_cell(from, column, index),
-                         from->row.words[column]);
+/* Copies an individual's cells from the column `first` on, to a pool with the same row. The team
+ * does not wait for itself. */
+SK_INLINE void sk_pool_copy_cells(const sk_pool *to, uint32_t place, const sk_pool *from,
+                                  uint32_t index, uint32_t first, sk_team team) {
+    typedef uint32_t __attribute__((may_alias)) any_word;
+    SK_UNROLLED for (uint32_t column = first; column < SK_COLUMNS; column++) {
+        SK_ROLLED SK_TEAM_FOR (word, team, from->row.words[column])((any_word *)sk_pool_cell(
+            to, column, place))[word] = ((const any_word *)sk_pool_cell(from, column, index))[word];
     }
 }
 
-/* Copies all of it. */
+/* Copies all of them. The first is often long, and so has several loads under way at once. */
 SK_INLINE void sk_pool_copy(const sk_pool *to, uint32_t place, const sk_pool *from, uint32_t index,
                             sk_team team) {
-    SK_ROLLED for (uint32_t column = SK_GENES; column < SK_SIZES && from->row.words[column];
-                   column++) {
-        sk_team_carry(team, sk_pool_cell(to, column, place), sk_pool_cell(from, column, index),
-                      from->row.words[column]);
-    }
-    sk_pool_copy_scores(to, place, from, index, team);
+    sk_team_carry(team, sk_pool_genes(to, place), sk_pool_genes(from, index),
+                  from->row.words[SK_GENES]);
+    sk_pool_copy_cells(to, place, from, index, SK_GENES + 1, team);
 }
 
 #ifndef __CUDACC__

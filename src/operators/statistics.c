@@ -13,6 +13,7 @@ sk_statistics sk_statistics_new(sk_engine *engine, sk_row row, uint32_t demes, u
 void sk_statistics_take(sk_statistics statistics, sk_engine *engine, const sk_ranking *ranking,
                         const uint64_t *work, sk_deme_stats *stats) {
     statistics.ranking = *ranking;
+    statistics.forgets_best |= ranking->batch.generation == 1;
     statistics.work = work;
     statistics.stats = stats;
     sk_launch shape = {(uint64_t)ranking->batch.count *

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 from support.driver import ROOT, refusal
@@ -45,6 +46,23 @@ def job_for(library, genome="real", **problem):
 def test_a_plugin_scores_any_vector(workspace, built, genome, most):
     best = workspace.run(job_for(built(), genome, goal="maximise"))["best"]
     assert best["fitness"] == np.arange(6) @ best["solution"] == pytest.approx(most, rel=0.03)
+
+
+@pytest.mark.parametrize("method", ["nsga2", "pddr"])
+def test_objectives_and_violations_are_stored_beside_the_genes(workspace, built, method):
+    job = job_for(built(), goal=["minimise", "minimise"], constraints=1, bounds=[0.9, 4])
+    job |= {"selection": {"method": method}, "stop": {"generations": 2}}
+    wanted = workspace.answer(job)
+    with h5py.File(workspace.result) as result:
+        demes = {name: array[:] for name, array in result["demes"].items()}
+    genes = demes["genes"].view(np.float32).astype(float)
+    feasible, sums = genes[..., 0] <= 1, genes[..., :6] @ np.arange(6)
+    assert genes.shape[-1] == 8 and feasible.any() and not feasible.all()
+    np.testing.assert_equal(demes["violation"], np.maximum(genes[..., 0] - 1, 0))
+    np.testing.assert_allclose(demes["fitness"], np.where(feasible, sums, np.inf))
+    np.testing.assert_allclose(demes["objectives"][..., 1], np.where(feasible, -sums, np.inf))
+    assert all(point["solution"][0] <= 1 for point in wanted["front"])
+    assert workspace.answer(job, ranks=3) == wanted
 
 
 def test_seeds_clones_helpers_and_slow_scoring_give_one_answer(workspace, built):
@@ -102,6 +120,21 @@ def test_a_plugin_for_the_host_gives_the_same_answer_on_a_gpu(workspace, built, 
         built(), options="noise", constraints=1, slow=slow, goal=["min", "max"][: 1 + slow]
     )
     assert workspace.answer(job, *CUDA, ranks=3) == workspace.answer(job)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "selection",
+    [
+        {"method": "steady-state"},
+        {"method": "differential", "duplicates": False, "restart": 1},
+        {"method": "pddr"},
+    ],
+)
+def test_mostly_infeasible_demes_give_the_same_answer_on_a_gpu(workspace, built, selection):
+    goal = ["min", "min"][: 1 + (selection["method"] == "pddr")]
+    job = job_for(built(), constraints=1, bounds=[0.99, 9], goal=goal) | {"selection": selection}
+    assert workspace.answer(job, *CUDA) == workspace.answer(job)
 
 
 @pytest.mark.gpu

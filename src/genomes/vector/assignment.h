@@ -31,18 +31,20 @@ SK_INLINE void sk_deal_shares(const sk_offspring *offspring, uint32_t item, sk_s
                               uint32_t count) {
     const uint32_t slot = item % offspring->batch.size,
                    start = sk_batch_index(&offspring->batch, item) - slot;
-    const double *costs =
-        offspring->before.violation ? offspring->before.violation : offspring->before.fitness;
+    const double *costs = offspring->before.fitness;
     double least = HUGE_VAL;
     for (uint32_t i = 0; i < count; i++) {
         shares[i].donor = offspring->neighbour_count
                               ? start + offspring->neighbours[slot * count + i]
                               : offspring->parents[2 * item + i];
-        if (sk_pool_violation(&offspring->before, shares[i].donor) == 0)
-            costs = offspring->before.fitness;
-    }
-    for (uint32_t i = 0; i < count; i++)
         least = SK_MIN(least, costs[shares[i].donor]);
+    }
+    if (least == HUGE_VAL && offspring->before.violation) {
+        costs = offspring->before.violation;
+        SK_ROLLED for (uint32_t i = 0; i < count; i++) {
+            least = SK_MIN(least, costs[shares[i].donor]);
+        }
+    }
     const bool is_weighed = least > 0 && least < HUGE_VAL;
     float sum = 0;
     for (uint32_t i = 0; i < count; i++) {

@@ -80,8 +80,8 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
     }
     SK_TEAM_FOR (quad, team, offspring->pool.row.words[SK_GENES] / 4)
         sk_quad_put(child->genes, quad, sk_quad_of(child->first, quad));
-    sk_pool_copy_scores(&offspring->pool, sk_batch_index(&offspring->batch, item),
-                        &offspring->before, first, team);
+    sk_pool_copy_cells(&offspring->pool, sk_batch_index(&offspring->batch, item),
+                       &offspring->before, first, SK_FITNESS, team);
     return false;
 }
 
