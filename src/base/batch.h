@@ -16,7 +16,7 @@ typedef struct {
     uint32_t count, size;
     uint32_t generation;
     uint64_t seed;
-    uint32_t room; /* where its programs begin among a scorer's, if two batches are under way */
+    uint32_t room; /* where its programs begin among a workspace's, if two batches are under way */
     uint32_t first_slot; /* of a batch that is only some of its one deme's slots */
 } sk_batch;
 

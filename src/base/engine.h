@@ -140,6 +140,12 @@ static inline void sk_engine_launch(sk_engine *engine, const sk_kernel *kernel, 
     engine->calls->launch(engine, kernel, shape, args);
 }
 
+/* As `share`, for so many items; NULL if `host` is. */
+static inline const void *sk_engine_share(sk_engine *engine, const void *host, size_t count,
+                                          size_t size) {
+    return host ? engine->calls->share(engine, host, count * size) : NULL;
+}
+
 #define SK_ENGINE_NEW(engine, type, count)                                                         \
     ((type *)(engine)->calls->allocate(engine, SK_ENGINE_MEMORY, (size_t)(count) * sizeof(type)))
 #define SK_PINNED_NEW(engine, type, count)                                                         \

@@ -53,6 +53,12 @@ SK_INLINE void sk_set_objective(const sk_objective_args *args, uint32_t item, ui
 }
 
 #ifndef __CUDACC__
+/* All but what the objective itself gives. */
+static inline sk_objective_args sk_objective_args_of(const sk_offspring *offspring) {
+    return (sk_objective_args){offspring->items,   offspring->batch,   offspring->pool,
+                               offspring->parents, offspring->renewed, .field = offspring->field};
+}
+
 /* Its scratch must fit the 64 KiB that every GPU has. */
 typedef struct {
     const sk_kernel *kernel;
@@ -64,21 +70,12 @@ typedef struct {
     size_t bytes;
 } sk_objective_table;
 
-typedef struct {
-    char *engine, *host; /* the second is pinned */
-} sk_objective_room;
-
 typedef struct sk_objective {
 
     sk_objective_kernel score;  /* repairs the genes if it must, and sets every objective */
     sk_objective_kernel search; /* changes the genes before that; its cost is for one step */
     sk_objective_table tables[SK_OBJECTIVE_TABLES];
     int64_t parameters[SK_OBJECTIVE_PARAMETERS];
-    /* NULL, or in place of `score`: has the user's code do it, with so many bytes of each room for
-     * an item. Failures are the engine's. */
-    void (*call_out)(const struct sk_objective *objective, sk_engine *engine,
-                     const sk_objective_args *args, sk_objective_room room);
-    size_t room_each;
     sk_cover cover; /* of species, in host memory, in place of kernels and tables */
 } sk_objective;
 #endif

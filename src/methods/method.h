@@ -9,7 +9,7 @@
 #include "base/event_timers.h"
 #include "base/measures.h"
 #include "comm/comm.h"
-#include "methods/scorer.h"
+#include "genomes/workspace.h"
 #include "operators/exchange.h"
 
 typedef struct sk_method sk_method;
@@ -45,8 +45,9 @@ typedef struct sk_method_type {
     sk_status (*configure)(const struct sk_method_type *type, sk_job *job, sk_node *section,
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err);
-    /* Sets up `demes` demes on the scorer's engine. The scorer and the arena must outlive them. */
-    sk_status (*open)(const sk_method *method, const sk_scorer *scorer, uint32_t demes,
+    /* Sets up `demes` demes on the workspace's engine. The workspace and the arena must outlive
+     * them. */
+    sk_status (*open)(const sk_method *method, const sk_workspace *workspace, uint32_t demes,
                       sk_arena *arena, sk_population **population, sk_error *err);
     /* Creates or breeds the individuals that are to be scored. A method that scores itself gives
      * offspring with no items. Other demes may be asked and told before these are told. */
@@ -89,8 +90,8 @@ struct sk_method {
     uint32_t size;
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
+    double cost; /* of its own work for one individual, as in GPops; 0 if that is little */
     bool keeps_front;
-
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };

@@ -5,26 +5,9 @@
 #define SK_PROBLEMS_PROBLEM_H
 
 #include "base/values.h"
-#include "eval/form.h"
-#include "genomes/objective.h"
+#include "evaluators/evaluator.h"
 #include "job/keys.h"
 #include "model/price.h"
-#include "problems/worker_pool.h"
-
-#include <sched.h>
-#include <skerry/plugin.h>
-
-/* What a rank offers a user's own code. */
-typedef struct {
-    const sk_engine *engine;
-    const cpu_set_t *cores;
-    uint32_t threads;
-    uint32_t demes, size;        /* of the run */
-    sk_score_function *callback; /* NULL, or that of the program that embeds Skerry */
-    void *context;
-    uint32_t rank, ranks;
-    const char *output; /* the result's path */
-} sk_workplace;
 
 typedef struct sk_problem sk_problem;
 typedef struct sk_problem_type sk_problem_type;
@@ -42,6 +25,8 @@ typedef struct {
     /* Once the problem is bound: binds the genome to it. */
     sk_status (*bind_genome)(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
                              sk_arena *arena, sk_error *err);
+    /* Then makes the evaluator, unless the type does; NULL if memory runs out. */
+    sk_evaluator *(*make_evaluator)(const sk_problem *problem, sk_scoring_plan *plan);
     const sk_reporter *reporter;
 } sk_problem_family;
 
@@ -83,11 +68,8 @@ struct sk_problem_type {
                         double most_cases, const sk_listener *listener, sk_error *err);
     /* On every rank: fills in the rest of the sk_problem. The arrays must outlive it. */
     sk_status (*bind)(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays, sk_error *err);
-    /* For the user's own code: each rank starts it before any scoring, and finishes it even if that
-     * fails. A slow problem gives its pool of workers. */
-    sk_status (*start)(sk_problem *problem, const sk_workplace *place, sk_arena *arena,
-                       sk_worker_pool **worker_pool, sk_error *err);
-    void (*finish)(sk_problem *problem);
+    /* In place of the family's, for a problem that is scored in a way of its own. */
+    sk_evaluator *(*make_evaluator)(const sk_problem *problem, sk_scoring_plan *plan);
     /* Draws a result's answer as SVG, from its values alone. Gives false if they are damaged. */
     bool (*draw)(const sk_values *values, sk_text *svg);
 };
@@ -111,11 +93,6 @@ struct sk_problem {
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
-
-    /* For the user's own code: */
-
-    bool is_slow;         /* it has hands,  and no objective */
-    const char *identity; /* all else that its answers depend on, as far as is known */
 };
 
 /* The solution that a vector stands for, as JSON; NULL if memory runs out. */

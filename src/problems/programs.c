@@ -1,5 +1,7 @@
 #include "problems/programs.h"
 
+#include "evaluators/compiler/compiler.h"
+#include "evaluators/group/group.h"
 #include "problems/reports/reports.h"
 
 /* Gates go with bits, and all other functions with numbers. */
@@ -34,9 +36,6 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
 
 static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
                            sk_error *err) {
-    if (sk_program_traits_of(problem->type)->is_boolean && sk_job_says(job, "evaluator", "compile"))
-        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
-                            "programs of gates are always interpreted; set this to auto");
     genome->bounds.fast = sk_job_says(job, "math", "fast");
     /* A user who sets a target wants a model that meets it. */
     static const char *const models[] = {"fittest", "balanced", NULL};
@@ -74,5 +73,10 @@ static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint3
     return genome->start_formulas ? plant_starts(problem, genome, deme_size, arena, err) : SK_OK;
 }
 
-const sk_problem_family sk_program_family = {check_genome, configure, bind_genome,
+static sk_evaluator *make_evaluator(const sk_problem *problem, sk_scoring_plan *plan) {
+    (void)problem;
+    return sk_group_new(sk_compiler_new(sk_interpreter_new(plan)));
+}
+
+const sk_problem_family sk_program_family = {check_genome, configure, bind_genome, make_evaluator,
                                              &sk_model_reporter};

@@ -1,5 +1,7 @@
 #include "problems/vectors.h"
 
+#include "evaluators/group/group.h"
+#include "evaluators/kernel/kernel.h"
 #include "problems/reports/reports.h"
 
 const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
@@ -25,9 +27,6 @@ static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, 
     if (genome->local_search && !sk_vector_traits_of(problem->type)->has_local_search)
         return SK_NODE_FAIL(sk_job_find(job, "genome.local_search"), err,
                             "a problem of type %s has no local search", problem->type->name);
-    if (sk_job_says(job, "evaluator", "compile"))
-        return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err,
-                            "only programs can be compiled; set this to auto");
     if (has_target && problem->signature.goals.objectives > 1)
         return SK_NODE_FAIL(sk_job_find(job, "stop.target"), err,
                             "several objectives have no one fitness to reach; limit generations, "
@@ -43,7 +42,11 @@ static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint3
     return SK_OK;
 }
 
-const sk_problem_family sk_vector_family = {check_genome, configure, bind_genome,
+static sk_evaluator *make_evaluator(const sk_problem *problem, sk_scoring_plan *plan) {
+    return sk_group_new(sk_kernel_evaluator_new(plan, &problem->objective));
+}
+
+const sk_problem_family sk_vector_family = {check_genome, configure, bind_genome, make_evaluator,
                                             &sk_vector_reporter};
 
 sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_node *section,

@@ -10,10 +10,11 @@ typedef struct {
 typedef struct {
     sk_run_state *run;
     sk_run_progress run_progress;
-    double checkpoint_due; /* on the clock of sk_now(); infinite but on rank 0 */
-    double last_save;      /* how long it took; at first, a guess */
-    double timing_due;     /* likewise, for timing the report */
-    double to_report;      /* what that last gave */
+    double checkpoint_due;          /* on the clock of sk_now(); infinite but on rank 0 */
+    double last_save;               /* how long it took; at first, a guess */
+    double timing_due;              /* likewise, for timing the report */
+    double to_report;               /* what that last gave */
+    bool stops_between_generations; /* as the last segment showed */
 } loop;
 
 /* The time that must be left when the search ends. */
@@ -42,10 +43,9 @@ static decision decide(loop *own) {
         own->run_progress.met = sk_history_decided(&run->history);
         own->run_progress.latest = sk_plan_latest(&run->plan, run->history.met);
         own->run_progress.seconds = sk_now() - run->clocks.origin + reserve(own);
-        next.ending = run->plan.problem->is_slow
-                          ? sk_slow_next_segment(run, &own->run_progress, &next.segment)
-                          : sk_next_segment(&run->plan.schedule, run->plan.stop.time,
-                                            &own->run_progress, &next.segment);
+        next.ending =
+            sk_evaluator_next_segment(run->plan.evaluator, &run->plan.schedule, run->plan.stop.time,
+                                      &own->run_progress, &next.segment);
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
         next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
@@ -54,23 +54,31 @@ static decision decide(loop *own) {
     return next;
 }
 
-static sk_status run_segment(loop *own, const sk_schedule *segment, sk_error *err) {
+static void warn_of_long_generations(const loop *own) {
+    const double limit = own->run->plan.stop.time;
+    if (own->run_progress.pace > limit / 10)
+        sk_note(own->run->listener,
+                "warning: a generation takes %.2g s, and a run stops only between generations, so "
+                "it may not end within 10%% of stop.time (%g s)",
+                own->run_progress.pace, limit);
+}
+
+static sk_status run_segment(loop *own, const sk_schedule *schedule, sk_error *err) {
     sk_run_state *run = own->run;
     const sk_plan *plan = &run->plan;
     double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(own);
     sk_comm_broadcast(run->comm, &left, sizeof left);
     const double start = sk_now();
-    const sk_alarms alarms = {start + left, SK_MIN(own->checkpoint_due, own->timing_due),
-                              start - run->clocks.evolve, run->request->interrupt};
+    sk_segment segment = {*schedule, start + left, SK_MIN(own->checkpoint_due, own->timing_due),
+                          .zero = start - run->clocks.evolve};
     uint32_t stop;
-    const sk_status status = sk_run_segment(run, segment, &alarms, &stop, err);
+    SK_TRY(sk_run_segment(run, &segment, &stop, err));
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
-    own->run_progress.pace = seconds / SK_MAX(run->generations - segment->start, 1);
+    own->run_progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
     own->run_progress.signalled = stop & SK_STOP_SIGNAL;
-    own->run_progress.stuck_at_once =
-        run->generations == segment->start && segment->limit == segment->start + 1;
-    return status;
+    own->stops_between_generations = !segment.may_be_abandoned;
+    return SK_OK;
 }
 
 static const sk_arrays *fetch_deme(void *context, uint32_t deme) {
@@ -121,15 +129,6 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
     return SK_OK;
 }
 
-static void warn_of_long_generations(const loop *own) {
-    const double limit = own->run->plan.stop.time;
-    if (own->run_progress.pace > limit / 10 && !own->run->plan.problem->is_slow)
-        sk_note(own->run->listener,
-                "warning: a generation takes %.2g s, and a run stops only between generations, so "
-                "it may not end within 10%% of stop.time (%g s)",
-                own->run_progress.pace, limit);
-}
-
 /* For a middling disk. */
 static double guess_save(const sk_run_state *run) {
     double bytes = 0;
@@ -169,7 +168,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
         SK_TRY(run_segment(&own, &next.segment, err));
         if (is_timed)
             SK_TRY(sk_comm_agree(run->comm, time_report(&own, err), err));
-        if (first)
+        if (first && own.stops_between_generations)
             warn_of_long_generations(&own);
     }
 }

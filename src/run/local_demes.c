@@ -1,23 +1,12 @@
 #include "run/local_demes.h"
 
-#include "run/eval_queue.h"
 #include "run/pipeline.h"
 
 static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_error *err) {
-    sk_local_demes *own = context;
-    sk_pipeline_add(own, deme_batch);
-    if (own->eval_queue && own->eval_queue->is_stuck)
-        return SK_FAIL(err, SK_FAILED, "the stretch was given up");
-    if (own->eval_queue && own->eval_queue->status != SK_OK)
-        return SK_FAIL(err, SK_FAILED, "%s", own->eval_queue->error.message);
-    return sk_engine_status(own->engine, err);
+    return sk_pipeline_add(context, deme_batch, err);
 }
 
-static sk_status catch_up(void *context, sk_error *err) {
-    sk_local_demes *own = context;
-    sk_pipeline_drain(own);
-    return sk_engine_status(own->engine, err);
-}
+static sk_status catch_up(void *context, sk_error *err) { return sk_pipeline_drain(context, err); }
 
 static sk_deme_stats *report_of(const sk_local_demes *own, uint32_t vote_interval, uint32_t local) {
     return own->reports + ((size_t)(vote_interval % SK_RING) * own->routes.locals + local) *
@@ -27,9 +16,8 @@ static sk_deme_stats *report_of(const sk_local_demes *own, uint32_t vote_interva
 /* Hands on a deme's statistics, and adds the span of all its work. */
 static void take_stock(const sk_local_demes *own, const sk_deme_batch *deme_batch,
                        uint32_t member) {
-    const sk_event_timers *timers = &own->deme_batches[deme_batch->number].timers;
-    const sk_deme_stats *stats =
-        (const sk_deme_stats *)own->deme_batches[deme_batch->number].stats.host;
+    const sk_event_timers *timers = &own->batches[deme_batch->number].timers;
+    const sk_deme_stats *stats = (const sk_deme_stats *)own->batches[deme_batch->number].stats.host;
     sk_deme_stats *report = report_of(own, deme_batch->vote_interval, deme_batch->locals[member]);
     for (uint32_t step = 0; deme_batch->first + step <= deme_batch->last; step++)
         report[step] = stats[(size_t)step * deme_batch->count + member];
@@ -46,7 +34,7 @@ static void take_stock(const sk_local_demes *own, const sk_deme_batch *deme_batc
         span.start = SK_MIN(span.start, entry->time);
         span.end = entry->time;
         if (entry->generation >= deme_batch->first && entry->kind != SK_SPAN_DONATE)
-            report[entry->generation - deme_batch->first].seconds = entry->time - own->alarms.zero;
+            report[entry->generation - deme_batch->first].seconds = entry->time - own->segment.zero;
     }
     sk_timeline_add(own->timeline, span);
 }
@@ -54,7 +42,7 @@ static void take_stock(const sk_local_demes *own, const sk_deme_batch *deme_batc
 static sk_status poll_deme_batch(void *context, const sk_deme_batch *deme_batch, bool *finished,
                                  sk_error *err) {
     sk_local_demes *own = context;
-    *finished = sk_event_timers_read(&own->deme_batches[deme_batch->number].timers, own->timeline);
+    *finished = sk_event_timers_read(&own->batches[deme_batch->number].timers, own->timeline);
     for (uint32_t member = 0; *finished && member < deme_batch->count; member++)
         take_stock(own, deme_batch, member);
     return sk_engine_status(own->engine, err);
@@ -75,7 +63,7 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
 static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
                           uint32_t *stop) {
     sk_local_demes *own = context;
-    const sk_alarms *alarms = &own->alarms;
+    const sk_run_view *run = own->plan->evaluator->run;
     for (uint32_t local = 0; local < own->routes.locals; local++)
         for (uint32_t step = 0; step < generations; step++) {
             const sk_deme_stats *stats = &report_of(own, vote_interval, local)[step];
@@ -84,19 +72,19 @@ static const void *report(void *context, uint32_t vote_interval, uint32_t genera
                 *stop |= SK_STOP_PAUSE;
         }
     const double now = sk_now();
-    if (sk_deadline_is_near(alarms->deadline - now, now - own->last_report) ||
-        now >= alarms->checkpoint)
+    if (sk_deadline_is_near(own->segment.deadline - now, now - own->last_report) ||
+        now >= own->segment.checkpoint)
         *stop |= SK_STOP_PAUSE;
-    if ((alarms->interrupt && *alarms->interrupt) || own->worker_group.is_signalled)
+    if ((run->interrupt && *run->interrupt) || run->is_signalled)
         *stop |= SK_STOP_SIGNAL;
     own->last_report = now;
     return report_of(own, vote_interval, 0);
 }
 
-static sk_mirror new_mirror(sk_engine *engine, size_t count, size_t size) {
-    sk_mirror mirror = {SK_ENGINE_NEW(engine, char, count *size), NULL};
-    mirror.host = SK_PINNED_NEW(engine, char, count *size);
-    return mirror;
+static sk_staged new_staged(sk_engine *engine, size_t count, size_t size) {
+    sk_staged buffer = {SK_ENGINE_NEW(engine, char, count *size), NULL};
+    buffer.host = SK_PINNED_NEW(engine, char, count *size);
+    return buffer;
 }
 
 static sk_status open_demes(sk_local_demes *own, uint32_t rank, sk_arena *arena, sk_error *err) {
@@ -109,14 +97,12 @@ static sk_status open_demes(sk_local_demes *own, uint32_t rank, sk_arena *arena,
     const size_t stats = (size_t)locals * plan->schedule.period;
     own->to_upload = SK_NEW(arena, bool, slots);
     own->reports = SK_NEW(arena, sk_deme_stats, SK_RING * stats);
-    own->posted = SK_NEW(arena, sk_offspring, locals);
-    if (!own->posted || !own->to_upload || !own->reports)
+    own->parts =
+        SK_NEW(arena, sk_batch_part, (size_t)SK_BATCHES_IN_FLIGHT * plan->scoring.most_parts);
+    if (!own->to_upload || !own->reports || !own->parts)
         return SK_NO_MEMORY(err);
-    if (!own->worker_group.members)
-        SK_TRY(sk_scorer_open(&own->scorer, engine, plan->genome, &plan->problem->cases,
-                              plan->problem->units, locals * plan->islands.size, err));
-    SK_TRY(
-        plan->method->type->open(plan->method, &own->scorer, locals, arena, &own->population, err));
+    SK_TRY(plan->method->type->open(plan->method, &own->workspace, locals, arena, &own->population,
+                                    err));
     own->exchange.first =
         engine->calls->share(engine, donors->first, (locals + 1) * sizeof(uint32_t));
     own->exchange.sources =
@@ -127,31 +113,37 @@ static sk_status open_demes(sk_local_demes *own, uint32_t rank, sk_arena *arena,
     own->donations.engine = SK_ENGINE_NEW(engine, char, slots * plan->donation_bytes);
     if (plan->placement.ranks > 1)
         own->donations.host = SK_PINNED_NEW(engine, char, slots * plan->donation_bytes);
-    const uint32_t entries = sk_pipeline_entries(plan);
+    const uint32_t events = sk_pipeline_events(plan);
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++) {
-        if (!sk_event_timers_open(&own->deme_batches[i].timers, engine, i * entries, entries,
-                                  arena))
+        if (!sk_event_timers_open(&own->batches[i].timers, engine, i * events, events, arena))
             return SK_NO_MEMORY(err);
-        own->deme_batches[i].members = new_mirror(engine, locals, sizeof(sk_member));
-        own->deme_batches[i].stats = new_mirror(engine, stats, sizeof(sk_deme_stats));
+        own->batches[i].members = new_staged(engine, locals, sizeof(sk_member));
+        own->batches[i].stats = new_staged(engine, stats, sizeof(sk_deme_stats));
     }
-    if (sk_plan_may_compile(plan))
-        sk_compiler_open(&own->compiler, &own->scorer, locals * plan->islands.size,
-                         SK_BATCHES_IN_FLIGHT * entries);
-    engine->calls->reserve_marks(engine, SK_BATCHES_IN_FLIGHT * entries + SK_COMPILER_MARKS);
     return sk_engine_status(engine, err);
 }
 
 sk_status sk_local_demes_open(sk_local_demes *own, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err) {
     *own = (sk_local_demes){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
-    const uint32_t leaders = plan->placement.ranks;
     if (!(own->timeline = SK_NEW(arena, sk_timeline, 1)))
         return SK_NO_MEMORY(err);
-    if (!plan->problem->is_slow && rank % leaders + leaders < plan->ranks)
-        SK_TRY(
-            sk_worker_group_open(&own->worker_group, &own->scorer, plan, rank, engine, arena, err));
-    return rank < leaders ? open_demes(own, rank, arena, err) : SK_OK;
+    const uint32_t leader = rank % plan->placement.ranks;
+    sk_evaluator_setup setup = {&own->workspace,
+                                own->timeline,
+                                arena,
+                                rank,
+                                .demes = rank == leader ? plan->placement.counts[rank] : 1,
+                                .first_deme = *sk_neighbours_of(&plan->placement.held, leader),
+                                .marks = SK_BATCHES_IN_FLIGHT * sk_pipeline_events(plan),
+                                .is_trial = plan->is_trial};
+    sk_workspace_open(&own->workspace, engine, plan->genome, &plan->problem->cases,
+                      plan->problem->units, setup.demes * plan->islands.size);
+    SK_TRY(sk_evaluator_open(plan->evaluator, &setup, err));
+    if (rank == leader)
+        SK_TRY(open_demes(own, rank, arena, err));
+    engine->calls->reserve_marks(engine, setup.marks);
+    return sk_engine_status(engine, err);
 }
 
 sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_estimate *estimate,
@@ -165,8 +157,8 @@ sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_e
     return status;
 }
 
-sk_demes sk_local_demes_start(sk_local_demes *own, const sk_alarms *alarms) {
-    own->alarms = *alarms;
+sk_demes sk_local_demes_start(sk_local_demes *own, const sk_segment *segment) {
+    own->segment = *segment;
     own->last_report = sk_now();
     return (sk_demes){
         own,     advance, poll_deme_batch,     donation,
@@ -176,8 +168,9 @@ sk_demes sk_local_demes_start(sk_local_demes *own, const sk_alarms *alarms) {
 
 void sk_local_demes_abandon(sk_local_demes *own) {
     own->engine->calls->finish(own->engine);
+    own->under_way = 0;
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++)
-        own->deme_batches[i].timers.is_closed = true;
+        own->batches[i].timers.is_closed = true;
 }
 
 sk_status sk_local_demes_new_state(const sk_local_demes *own, sk_arrays *state, sk_arena *arena,
@@ -210,7 +203,7 @@ void sk_local_demes_get(const sk_local_demes *own, uint32_t local, uint32_t gene
 void sk_local_demes_put(const sk_local_demes *own, uint32_t local, uint32_t generation,
                         const sk_arrays *state) {
     const sk_member member = {own->routes.demes[local], local};
-    sk_member *members = (sk_member *)own->deme_batches[0].members.engine;
+    sk_member *members = (sk_member *)own->batches[0].members.engine;
     const sk_batch batch = {members, 1, own->plan->islands.size, generation,
                             .seed = own->plan->seed};
     copy_state(own, local, generation, state, true);

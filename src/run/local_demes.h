@@ -5,55 +5,42 @@
 
 #include "base/memory_estimate.h"
 #include "islands/scheduler.h"
-#include "methods/compiler.h"
 #include "run/plan.h"
-#include "run/worker_group.h"
-
-#include <signal.h>
 
 /* The same bytes on the engine and, pinned, on the host. */
 typedef struct {
     char *engine, *host;
-} sk_mirror;
+} sk_staged;
 
-/* What makes a rank vote to stop, besides the target. Times are on the clock of sk_now(). */
+/* Some of a batch's demes, which go through its generations together. See pipeline.h. */
 typedef struct {
-    double deadline;                        /* to be met */
-    double checkpoint;                      /* to be passed */
-    double zero;                            /* of the statistics' seconds */
-    const volatile sig_atomic_t *interrupt; /* or NULL */
-} sk_alarms;
-
-/* One generation of some of a batch's demes. See pipeline.h. */
-typedef struct {
-    const sk_deme_batch *deme_batch;
-    uint32_t first, count; /* of its demes */
-    uint32_t generation;
-    uint32_t side; /* the compiler's */
+    const sk_deme_batch *batch;
+    uint32_t first;           /* of the batch's demes */
+    sk_generation generation; /* the latest that has begun */
     sk_offspring offspring;
-} sk_sub_batch;
+} sk_batch_part;
+
+typedef struct {
+    sk_staged members, stats; /* statistics: for each generation, for each member */
+    sk_event_timers timers;
+    uint32_t unfinished; /* demes whose work has not all been queued */
+} sk_batch_state;
 
 typedef struct {
     const sk_plan *plan;
     sk_engine *engine;
     sk_routes routes;
-    sk_scorer scorer;
-    sk_compiler compiler;             /* off, until the owner sets its `how`; who then closes it */
-    sk_worker_group worker_group;     /* with no members, unless this rank has helpers or is one */
-    struct sk_eval_queue *eval_queue; /* a slow problem's, once the owner sets it */
-    sk_sub_batch open_sub_batch;      /* with no batch, if there is none */
-    sk_offspring *posted;
+    sk_workspace workspace;
     sk_population *population;
     sk_exchange exchange;
-    sk_mirror donations; /* SK_RING epochs, each of every source */
+    sk_staged donations; /* SK_RING epochs, each of every source */
     bool *to_upload;     /* for each of those */
-    struct {
-        sk_mirror members, stats; /* statistics: for each generation, for each member */
-        sk_event_timers timers;
-    } deme_batches[SK_BATCHES_IN_FLIGHT];
+    sk_batch_state batches[SK_BATCHES_IN_FLIGHT];
+    sk_batch_part *parts, *latest; /* of all those; and the one that last submitted offspring */
+    uint32_t under_way;            /* parts that wait for the evaluator's reply */
     sk_deme_stats *reports; /* SK_RING vote intervals, each of every local deme, each of a period */
     sk_timeline *timeline;
-    sk_alarms alarms;
+    sk_segment segment;
     double last_report; /* on the clock of sk_now() */
 } sk_local_demes;
 
@@ -62,20 +49,21 @@ static inline size_t sk_donation_slot(const sk_local_demes *own, uint32_t source
     return (size_t)(epoch % SK_RING) * own->routes.sources + source;
 }
 
-/* Local. The arena and the engine own all its memory, and the set of local demes must not move. A
- * helper's has only a timeline, and any worker group and its scorer. */
+/* Local: opens a rank's demes and the plan's evaluator. The arena and the engine own all their
+ * memory, and the struct must not move. A helper has only a timeline and a workspace. */
 sk_status sk_local_demes_open(sk_local_demes *own, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err);
 
-/* The memory that a rank's set of local demes will ask its engine for. */
+/* The memory that they will ask a rank's engine for. The evaluator must be opened again after this.
+ */
 sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_estimate *estimate,
                                  sk_error *err);
 
 /* For one call of the scheduler. A deme's report is an sk_deme_stats for each generation of the
  * plan's period. */
-sk_demes sk_local_demes_start(sk_local_demes *own, const sk_alarms *alarms);
+sk_demes sk_local_demes_start(sk_local_demes *own, const sk_segment *segment);
 
-/* After a segment that was given up: waits for the engine, and forgets the batches. */
+/* After a segment that was abandoned: waits for the engine, and forgets the batches. */
 void sk_local_demes_abandon(sk_local_demes *own);
 
 /* Makes arrays for one deme's state, in the arena. */

@@ -1,22 +1,21 @@
-/* Queues a batch's work on the engine.
+/* The generation loop. It queues a batch's work on the engine of a rank's demes.
  *
- * Interpreted generations are queued all at once. For the compiler, a batch's demes are split in
- * two parts, which take sub-batches in turn: while the host compiles one part's generation, the GPU
- * scores the other's. So the last sub-batch of a batch is left open, for the next batch's first to
- * go before.
- */
+ * The evaluator divides a batch into parts. Each part receives its migrants, and then in each
+ * generation the method is asked for offspring, those are submitted to the evaluator, and the
+ * method is told when it has replied. While one part waits for its reply, others go on. */
 #ifndef SK_RUN_PIPELINE_H
 #define SK_RUN_PIPELINE_H
 
 #include "run/local_demes.h"
 
-/* The most entries that a batch makes in its logbook. */
-uint32_t sk_pipeline_entries(const sk_plan *plan);
+/* The most events that a batch adds to its timers. */
+uint32_t sk_pipeline_events(const sk_plan *plan);
 
-/* Failures, here and below, are the engine's. The batch must stay as it is until it finishes. */
-void sk_pipeline_add(sk_local_demes *own, const sk_deme_batch *deme_batch);
+/* The batch must stay as it is until it has finished. If the evaluator overlaps batches, the last
+ * generation of the last part is left under way. */
+sk_status sk_pipeline_add(sk_local_demes *demes, const sk_deme_batch *batch, sk_error *err);
 
-/* Queues the rest of any open sub-batch. */
-void sk_pipeline_drain(sk_local_demes *own);
+/* Queues the rest of what was left so. */
+sk_status sk_pipeline_drain(sk_local_demes *demes, sk_error *err);
 
 #endif

@@ -10,15 +10,13 @@ enum { MOST_ON_A_RANK = 1 << 30 };
 
 typedef struct {
     uint64_t seed;
-    sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint, *compiler;
-    uint32_t backend, math, evaluator, split;
+    sk_node *problem, *genome, *selection, *islands, *stop, *checkpoint;
+    uint32_t backend, math;
+    sk_evaluator_settings scoring;
 } sections;
 
 static const char *const backends[] = {"auto", "cpu", "cuda", NULL};
 static const char *const maths[] = {"exact", "fast", NULL};
-static const char *const evaluators[] = {"auto", "interpret", "compile", NULL};
-
-static const char *const splits[] = {"auto", "individuals", "rows", NULL};
 
 static const sk_key job_keys[] = {
     {SK_KEY(sections, seed) SK_KEY_SEED, "1"},
@@ -30,14 +28,8 @@ static const sk_key job_keys[] = {
     {SK_KEY(sections, checkpoint) SK_KEY_SECTION},
     {SK_KEY(sections, backend) SK_KEY_CHOICE, "auto", .choices = backends},
     {SK_KEY(sections, math) SK_KEY_CHOICE, "exact", .choices = maths},
-    {SK_KEY(sections, evaluator) SK_KEY_CHOICE, "auto", .choices = evaluators},
-    {SK_KEY(sections, compiler) SK_KEY_SECTION},
-    {SK_KEY(sections, split) SK_KEY_CHOICE, "auto", .choices = splits},
+    SK_EVALUATOR_KEYS(sections),
     {0}};
-
-static const sk_key compiler_keys[] = {{SK_KEY(sk_evaluator, align) SK_KEY_FLAG, "true"},
-                                       {SK_KEY(sk_evaluator, overlap) SK_KEY_FLAG, "true"},
-                                       {0}};
 
 static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, generations) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
@@ -59,11 +51,9 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
                             "the job has no problem; add one, such as "
                             "`problem: {type: regression, data: table.csv}`");
     plan->seed = given.seed;
-    plan->backend = given.backend;
-    plan->split = given.split;
-    plan->evaluator = (sk_evaluator){given.evaluator, true, true};
-    if (given.compiler)
-        SK_TRY(sk_job_read(job, given.compiler, compiler_keys, &plan->evaluator, err));
+    plan->scoring = (sk_scoring_plan){job, .settings = given.scoring, .seed = given.seed,
+                                      .backend = given.backend};
+    SK_TRY(sk_evaluator_settings_read(&plan->scoring.settings, job, err));
     SK_TRY(sk_configure_problem(job, given.problem, plan->seed, &plan->problem, err));
     const sk_method_type *method = NULL;
     SK_TRY(sk_choose_method(job, given.selection, plan->problem, &method, err));
@@ -137,34 +127,29 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     return SK_OK;
 }
 
-static double deme_work(const sk_plan *plan) {
-    const sk_genome *genome = plan->genome;
-    if (genome->objective) {
-        const double steps = (double)genome->objective->search.shape.cost * genome->local_search;
-        const double pairs = plan->method->archive ? 20.0 * plan->islands.size : 0;
-        return (genome->words + pairs + (double)genome->objective->score.shape.cost + steps) *
-               plan->islands.size;
-    }
-    const uint32_t rows = plan->problem->cases.rows;
-    const double passed = (plan->problem->cases.has_bit_columns ? SK_DIVIDE_UP(rows, 32) : rows) +
-                          (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
-    return (double)genome->most_work * passed * plan->islands.size;
+static sk_status make_evaluator(sk_plan *plan, uint32_t ranks, sk_error *err) {
+    const sk_problem *problem = plan->problem;
+    sk_scoring_plan *scoring = &plan->scoring;
+    scoring->inputs = &plan->inputs;
+    scoring->genome = plan->genome;
+    scoring->cases = &problem->cases;
+    scoring->ranks = plan->ranks = ranks;
+    scoring->demes = plan->islands.demes;
+    scoring->size = plan->islands.size;
+    scoring->born = plan->method->born;
+    scoring->leaders = SK_MIN(ranks, scoring->demes);
+    scoring->most_parts = 1;
+    SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome, scoring->cases,
+                                       err));
+    plan->evaluator =
+        (problem->type->make_evaluator ? problem->type->make_evaluator
+                                       : problem->type->family->make_evaluator)(problem, scoring);
+    return plan->evaluator ? SK_OK : SK_NO_MEMORY(err);
 }
 
-/* Rank 0 breeds all demes of a slow problem, since that costs nothing beside scoring them. */
-static sk_status share_out(sk_plan *plan, uint32_t ranks, sk_error *err) {
-    const uint32_t leaders = plan->problem->is_slow ? 1 : SK_MIN(ranks, plan->islands.demes);
+static sk_status share_out(sk_plan *plan, sk_error *err) {
+    const uint32_t ranks = plan->ranks, leaders = plan->scoring.leaders;
     double *weights = NULL;
-    plan->ranks = ranks;
-    if (plan->split == SK_BY_ROWS && !sk_plan_has_table(plan))
-        return SK_NODE_FAIL(sk_job_find(&plan->job, "split"), err,
-                            "only a table of numbers with no problem.sample has rows to share out; "
-                            "set this to auto");
-    if (leaders < ranks && plan->evaluator.choice == SK_COMPILE)
-        return SK_NODE_FAIL(sk_job_find(&plan->job, "evaluator"), err,
-                            "ranks that share a deme's scoring interpret; set this to auto, or use "
-                            "no more ranks than the %u deme%s",
-                            leaders, sk_plural(leaders));
     if (leaders == ranks)
         SK_TRY(sk_islands_weigh(&plan->islands, ranks, &plan->arena, &weights, err));
     return sk_plan_place(plan, leaders, weights, err);
@@ -200,14 +185,15 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
         SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
     SK_TRY(
         sk_islands_connect(islands, &plan->inputs, plan->seed, &plan->arena, &plan->topology, err));
-    SK_TRY(share_out(plan, ranks, err));
+    SK_TRY(make_evaluator(plan, ranks, err));
+    SK_TRY(share_out(plan, err));
     SK_TRY(limit_evaluations(plan, err));
     if (plan->topology.edge_count)
         plan->donation_bytes = plan->method->type->donation_bytes(plan->method, plan->genome);
     if (plan->donation_bytes > SK_MAX_DONATION_BYTES)
         return SK_FAIL(err, SK_BAD_INPUT, "a donation would be %s; lower islands.migrants",
                        sk_label_bytes(plan->donation_bytes).text);
-    plan->deme_work = deme_work(plan);
+    plan->deme_work = (plan->scoring.cost + plan->method->cost) * islands->size;
     plan->schedule = sk_schedule_make(islands->interval, plan->stop.generations,
                                       plan->deme_work * islands->demes);
     return SK_OK;
@@ -222,29 +208,6 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
     SK_TRY(sk_comm_agree(comm, loaded, err));
     SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, err));
     return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
-}
-
-/* The next pass would forget the program that met it, and slow scoring is too dear for two more
- * vote intervals. */
-uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
-    if (!plan->problem->is_slow)
-        return met ? sk_method_segment_end(plan->method, met - 1) : 0;
-    if (met <= 1)
-        return met;
-    sk_schedule endless = plan->schedule;
-    endless.limit = UINT32_MAX;
-    return sk_generations_after(&endless, sk_vote_intervals_within(&endless, met - 1) + 1);
-}
-
-bool sk_plan_may_compile(const sk_plan *plan) {
-    if (sk_plan_has_helpers(plan))
-        return false;
-    if (plan->backend == SK_BACKEND_CPU || plan->evaluator.choice != SK_CHOOSE)
-        return plan->backend != SK_BACKEND_CPU && plan->evaluator.choice == SK_COMPILE;
-    const double passes =
-        (double)plan->problem->cases.rows * SK_MAX(plan->genome->bounds.iterations, 1);
-    return passes >= 1e5 && plan->deme_work * plan->islands.demes >= 1e10 &&
-           !plan->genome->runs_dead_code && plan->genome->form->straighten;
 }
 
 void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }

@@ -9,17 +9,6 @@
 #include "islands/settings.h"
 #include "run/registry.h"
 
-typedef enum { SK_BACKEND_AUTO, SK_BACKEND_CPU, SK_BACKEND_CUDA } sk_backend;
-
-typedef enum { SK_CHOOSE, SK_INTERPRET, SK_COMPILE } sk_evaluator_choice;
-
-typedef enum { SK_SPLIT_AUTO, SK_BY_INDIVIDUALS, SK_BY_ROWS } sk_split;
-
-typedef struct {
-    uint32_t choice;
-    bool align, overlap;
-} sk_evaluator;
-
 typedef struct {
     uint32_t generations; /* no more than the evaluations allow, once the plan is made */
     double target, time;  /* minus and plus infinity when they are off; the target is minimised */
@@ -44,14 +33,14 @@ typedef struct {
     sk_pipes pipes;   /* while rank 0 loads */
     const char *text; /* the resolved job */
     uint64_t seed;
-    uint32_t backend, split;
-    sk_evaluator evaluator;
     sk_stop stop;
     double checkpoint_every; /* 0 if the job does not say */
 
     sk_problem *problem;
     sk_genome *genome;
     sk_method *method;
+    sk_scoring_plan scoring;
+    sk_evaluator *evaluator;
     sk_islands islands;
     sk_arrays inputs;
     uint64_t fingerprint; /* of the inputs; on rank 0 */
@@ -60,6 +49,7 @@ typedef struct {
     sk_placement placement;
     double deme_work; /* the most GPops in a deme's generation, or what takes as long */
     sk_schedule schedule;
+    bool is_trial;         /* a short run before the real one */
     size_t donation_bytes; /* 0 if nothing moves */
 } sk_plan;
 
@@ -81,27 +71,22 @@ static inline bool sk_plan_has_helpers(const sk_plan *plan) {
     return plan->ranks > plan->placement.ranks;
 }
 
-/* Whether every generation is scored on all rows of one table of numbers. */
-static inline bool sk_plan_has_table(const sk_plan *plan) {
-    return plan->problem->cases.columns && !plan->problem->cases.has_bit_columns;
-}
-
 /* Whether a proof that there is no solution ends the run, which is so if its target is one. */
 static inline bool sk_plan_is_refutable(const sk_plan *plan) {
     return plan->stop.target > -HUGE_VAL && plan->stop.target < 1;
 }
 
-/* The last generation of a run that has met its target in this one; 0 if only the vote says. */
-uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met);
+/* The last generation of a run that has met its target in this one, since the method's work between
+ * segments may forget the individual that met it. 0 if that is 0. */
+static inline uint32_t sk_plan_latest(const sk_plan *plan, uint32_t met) {
+    return met ? sk_method_segment_end(plan->method, met - 1) : 0;
+}
 
 /* The individuals that have been made by the end of a generation. */
 static inline uint64_t sk_plan_evaluations(const sk_plan *plan, uint32_t generation) {
     return plan->islands.demes *
            (plan->islands.size + (uint64_t)(generation - 1) * plan->method->born);
 }
-
-/* Whether a rank with a GPU should be ready to compile. Small jobs never gain by it. */
-bool sk_plan_may_compile(const sk_plan *plan);
 
 void sk_plan_free(sk_plan *plan);
 

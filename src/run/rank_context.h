@@ -2,8 +2,8 @@
 #ifndef SK_RUN_RANK_CONTEXT_H
 #define SK_RUN_RANK_CONTEXT_H
 
+#include "evaluators/context.h"
 #include "run/gpu_choice.h"
-#include "run/plan.h"
 #include "run/rank_info.h"
 
 /* Choices that change the speed and never the answer. */

@@ -23,6 +23,7 @@ sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *prob
 typedef struct {
     sk_job job;
     const sk_problem_type *problem;
+    sk_values values; /* the rest of the result */
 } sk_stored_job;
 
 /* Messages call it `name`. */

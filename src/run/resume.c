@@ -25,6 +25,8 @@ const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena) {
     const bool readable = stored && access(path, F_OK) == 0 &&
                           sk_summary_read(&summary, arena, path, &err) == SK_OK &&
                           sk_read_stored_job(&summary, "its job", arena, stored, &err) == SK_OK;
+    if (readable)
+        stored->values = summary.values;
     return readable ? stored : NULL;
 }
 
@@ -69,19 +71,6 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     return SK_BAD_INPUT;
 }
 
-/* Under fast math, the evaluator is part of the answer. See also sk_job_inherit(). */
-static sk_status check_evaluator(const sk_run_state *run, const sk_summary *summary,
-                                 sk_error *err) {
-    const bool compiled = strcmp(sk_values_text(&summary->values, "evaluator"), "compile") == 0;
-    if (!run->plan.genome->bounds.fast ||
-        strcmp(sk_values_text(&summary->values, "backend"), "cpu") == 0 ||
-        compiled == (run->plan.evaluator.choice == SK_COMPILE))
-        return SK_OK;
-    return SK_FAIL(err, SK_BAD_INPUT,
-                   "cannot resume %s: under math: fast a run keeps its evaluator, which was %s",
-                   run->output.path, sk_values_text(&summary->values, "evaluator"));
-}
-
 /* A run that time ended may have been a moment short of its limit. */
 static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary,
                               const sk_stop *old_stop) {
@@ -96,7 +85,9 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
     if (strcmp(sk_values_text(&summary->values, "stopped_by"), "time") == 0 &&
         plan->stop.time <= old_stop->time)
         return true;
-    return sk_next_segment(&plan->schedule, plan->stop.time, &run_progress, &segment) != SK_GOING;
+    return sk_next_segment(&plan->schedule, plan->stop.time, &run_progress, &segment) != SK_GOING ||
+           sk_evaluator_next_segment(plan->evaluator, &plan->schedule, plan->stop.time,
+                                     &run_progress, &segment) != SK_GOING;
 }
 
 static const char *stored_engine(sk_store *store, sk_arena *arena) {
@@ -109,8 +100,6 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
                             bool *idle, sk_error *err) {
     sk_stop old_stop;
     SK_TRY(check_job(run, summary, &old_stop, err));
-    SK_TRY(check_evaluator(run, summary, err));
-    run->compiled_before = sk_values_measures(&summary->values, "compiled");
     run->generations = run->saved = summary->generations;
     run->clocks.origin -= sk_values_number(&summary->values, "seconds/total");
     run->clocks.evolve = sk_values_number(&summary->values, "seconds/evolve");

@@ -1,8 +1,7 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
-#include "problems/own/aims.h"
-#include "run/evaluator.h"
+#include "run/state.h"
 
 /* Copies that each think they are the only rank would replace each other's results in turn. */
 static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
@@ -31,9 +30,10 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
                         job->files, job->file_count, err);
     SK_TRY(check_launcher(run, err));
     SK_TRY(claimed);
+    run->is_replacing = request->force && !request->resume && run->output.exists;
+    SK_TRY(sk_evaluator_claim(run->plan.evaluator, &run->is_replacing, err));
     /* Reading an older result forks, which must not meet the history's thread as that starts: the
      * child could inherit a lock that is held. */
-    SK_TRY(sk_run_find_predecessor(run, err));
     const bool resumes = request->resume && run->output.exists && !run->is_replacing;
     if (resumes)
         SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
@@ -103,80 +103,22 @@ static sk_status check_fast_math(const sk_run_state *run, sk_error *err) {
     return SK_OK;
 }
 
-/* By rows if the table would take over three quarters of any rank's GPU. */
-static void choose_split(sk_run_state *run) {
-    sk_plan *plan = &run->plan;
-    if (!sk_plan_has_helpers(plan) || plan->problem->is_slow)
-        return;
-    const sk_engine *engine = run->rank_context.engine;
-    const double bytes =
-        sk_plan_has_table(plan) ? (double)sk_cases_words(&plan->problem->cases) * sizeof(float) : 0;
-    sk_error ignored = {""};
-    const bool is_large = sk_comm_agree(
-        run->comm, engine->is_gpu && bytes > 0.75 * (double)engine->free_bytes ? SK_FAILED : SK_OK,
-        &ignored);
-    if (plan->split == SK_SPLIT_AUTO)
-        plan->split = is_large ? SK_BY_ROWS : SK_BY_INDIVIDUALS;
-    const uint32_t helpers = plan->ranks - plan->placement.ranks;
-    sk_note(run->listener, "%u rank%s no deme, and will %s", helpers,
-            helpers == 1 ? " has" : "s have",
-            plan->problem->signature.fields[0].kind == SK_SPECIES ? "be idle; raise islands.demes"
-            : plan->split == SK_BY_ROWS                           ? "share the scoring by rows"
-                                        : "share the scoring by individuals");
-}
-
-static sk_status start_own_code(sk_run_state *run, sk_worker_pool **worker_pool, sk_error *err) {
-    sk_plan *plan = &run->plan;
-    const sk_run_request *request = run->request;
-    const sk_problem_type *type = plan->problem->type;
-    if (request->callback && type != &sk_plugin_problem)
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "a caller's function scores only a job whose problem.type is plugin");
-    const sk_workplace place = {
-        run->rank_context.engine,  &run->rank_context.rank_infos[run->comm->rank].cores,
-        run->rank_context.threads, plan->islands.demes,
-        plan->islands.size,        request->callback,
-        request->context,          run->comm->rank,
-        run->comm->size,           request->output};
-    return type->start ? type->start(plan->problem, &place, &plan->arena, worker_pool, err) : SK_OK;
-}
-
-/* A command's workers may want all of a GPU, and breeding for them needs none. */
-static sk_backend choose_backend(const sk_run_state *run) {
-    if (run->plan.problem->type != &sk_command_problem)
-        return run->plan.backend;
-    if (run->plan.backend == SK_BACKEND_CUDA)
-        sk_note(run->listener,
-                "a command's search runs on the CPU, which leaves the GPUs to its workers");
-    return SK_BACKEND_CPU;
-}
-
 /* From a plan to demes that are ready for their first generation. */
 static sk_status settle_in(sk_run_state *run, sk_error *err) {
     const sk_comm *comm = run->comm;
     sk_plan *plan = &run->plan;
-    sk_worker_pool *worker_pool = NULL;
-    sk_compiling compiling;
     run->leaders = sk_plan_has_helpers(plan) ? sk_comm_first(comm, plan->placement.ranks) : *comm;
-    SK_TRY(sk_rank_context_open(&run->rank_context, &plan->arena, comm, choose_backend(run),
+    SK_TRY(sk_rank_context_open(&run->rank_context, &plan->arena, comm, plan->scoring.backend,
                                 &run->request->tuning, run->listener, err));
     if (plan->genome->bounds.fast)
         SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? check_fast_math(run, err) : SK_OK, err));
-    SK_TRY(sk_comm_agree(comm, start_own_code(run, &worker_pool, err), err));
-    choose_split(run);
+    SK_TRY(sk_run_start_evaluator(run, err));
     if (plan->islands.measures_weights && comm->size > 1 && !sk_plan_has_helpers(plan))
         SK_TRY(sk_run_weigh(run, err));
-    SK_TRY(sk_evaluator_choose(run, &compiling, err));
-    SK_TRY(sk_comm_agree(comm, open_local_demes(run, err), err));
-    run->local_demes.compiler.how = compiling;
-    return plan->problem->is_slow ? sk_slow_open(run, worker_pool, err) : SK_OK;
+    return sk_comm_agree(comm, open_local_demes(run, err), err);
 }
 
 static void conclude(const sk_run_state *run, const sk_summary *summary) {
-    const sk_plan *plan = &run->plan;
-    if (run->comm->rank == 0 && plan->problem->is_slow)
-        sk_eval_queue_mention_best(&run->eval_queue,
-                                   run->generations ? summary->best.fitness : (double)NAN);
     if (run->generations == 0 && run->is_replacing && run->output.exists)
         sk_note(run->listener, "%s is still the earlier run's result", run->request->output);
     if (run->generations == 0 || run->comm->rank > 0)
@@ -207,6 +149,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     job.stored = run->stored_job =
         root && request->resume ? sk_resume_job(request->output, arena) : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
+    sk_run_attach_evaluator(run);
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
     sk_comm_broadcast(comm, &idle, sizeof idle);
     sk_comm_broadcast(comm, &run->generations, sizeof run->generations);
@@ -243,12 +186,10 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
     if (status == SK_FAILED && run.saved)
         sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
                      err->message, request->output, run.saved);
-    sk_compiler_close(&run.local_demes.compiler);
-    if (run.rank_context.engine && run.plan.problem->type->finish) {
+    if (run.rank_context.engine) {
         run.rank_context.engine->calls->finish(run.rank_context.engine);
-        run.plan.problem->type->finish(run.plan.problem);
+        sk_evaluator_close(run.plan.evaluator);
     }
-    sk_journal_close(&run.eval_queue.journal);
     if (run.leaders.size && run.leaders.handle != comm->handle)
         sk_comm_free(&run.leaders);
     sk_rank_context_close(&run.rank_context);

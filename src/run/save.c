@@ -3,7 +3,6 @@
 #include "base/version.h"
 
 #include "record/spans.h"
-#include "run/evaluator.h"
 #include "run/report.h"
 
 #include <inttypes.h>
@@ -18,7 +17,6 @@ typedef struct {
 
     uint64_t *spans; /* each rank's count */
     uint64_t digest;
-    sk_measures compiled;
     sk_report report;
 } saver;
 
@@ -171,15 +169,9 @@ static void record_run(const saver *own, sk_values *values) {
     sk_values_put_number(values, "seconds/evolve", run->clocks.evolve);
     sk_values_put_number(values, "seconds/save", run->clocks.save);
     sk_values_put_number(values, "seconds/total", sk_now() - run->clocks.origin);
-    sk_values_put_text(values, "evaluator", sk_evaluator_name(&own->compiled, evaluations));
-    sk_values_put_measures(values, "compiled", &own->compiled);
-    const sk_measures workers =
-        plan->problem->is_slow ? sk_eval_queue_measures(&run->eval_queue) : (sk_measures){0};
-    sk_values_put_measures(values, "workers", &workers);
 }
 
 static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
-    *summary = (sk_summary){.values.arena = own->arena};
     SK_TRY(sk_report_write(&own->report, summary, err));
     record_run(own, &summary->values);
     record_ending(own, &summary->values);
@@ -209,7 +201,9 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
         if (root)
             record_deme(&own, deme);
     }
-    own.compiled = sk_evaluator_totals(run);
+    *summary = (sk_summary){.values.arena = arena};
+    sk_evaluator_report(run->plan.evaluator, sk_plan_evaluations(&run->plan, run->generations),
+                        root ? &summary->values : NULL);
     sk_status status = record_timelines(&own, err);
     status =
         sk_comm_agree(comm, status ? status : sk_engine_status(run->rank_context.engine, err), err);

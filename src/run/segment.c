@@ -1,16 +1,17 @@
-/* One segment on every rank: those with demes run the scheduler, and the others help them. */
+/* One segment on every rank: those with demes run the scheduler, and the others help their
+ * evaluator. */
 #include "run/state.h"
 
-sk_status sk_run_scheduler(sk_run_state *run, const sk_schedule *segment, const sk_alarms *alarms,
-                           uint32_t *stop, sk_error *err) {
+static sk_status run_scheduler(sk_run_state *run, const sk_segment *segment, uint32_t *stop,
+                               sk_error *err) {
     const sk_plan *plan = &run->plan;
     sk_post post = {0};
     const sk_scheduler scheduler = {.comm = &run->leaders,
                                     .placement = &plan->placement,
                                     .routes = &run->local_demes.routes,
-                                    .schedule = *segment,
+                                    .schedule = segment->schedule,
                                     .naive = plan->islands.naive,
-                                    .demes = sk_local_demes_start(&run->local_demes, alarms),
+                                    .demes = sk_local_demes_start(&run->local_demes, segment),
                                     .audience = {&run->history, sk_history_take},
                                     .clock = sk_now,
                                     .pause = sk_pause,
@@ -25,42 +26,54 @@ sk_status sk_run_scheduler(sk_run_state *run, const sk_schedule *segment, const 
     return status;
 }
 
-static sk_status run_with_workers(sk_run_state *run, const sk_schedule *segment,
-                                  const sk_alarms *alarms, uint32_t *stop, sk_error *err) {
-    const double start = sk_now();
-    SK_TRY(sk_dispatch_begin(&run->eval_queue.dispatch, err));
-    const sk_status status =
-        run->comm->rank == 0 ? sk_slow_lead(run, segment, alarms, stop, err) : SK_OK;
-    sk_dispatch_end(&run->eval_queue.dispatch);
-    if (run->comm->rank > 0)
-        sk_timeline_add(
-            run->local_demes.timeline,
-            (sk_span){start, sk_now(), SK_SEVERAL_DEMES, segment->limit, .kind = SK_SPAN_SCORE});
-    return status;
+/* Copies the demes, so that they can go back to where they are. */
+static sk_status keep_demes(sk_run_state *run, sk_error *err) {
+    sk_arena *arena = &run->plan.arena;
+    const uint32_t locals = run->local_demes.routes.locals;
+    if (!run->kept && !(run->kept = SK_NEW(arena, sk_arrays, locals)))
+        return SK_NO_MEMORY(err);
+    for (uint32_t local = 0; run->generations > 0 && local < locals; local++) {
+        if (run->kept[local].count == 0)
+            SK_TRY(sk_local_demes_new_state(&run->local_demes, &run->kept[local], arena, err));
+        sk_local_demes_get(&run->local_demes, local, run->generations, &run->kept[local]);
+    }
+    return SK_OK;
 }
 
-static sk_status run_in_worker_groups(sk_run_state *run, const sk_schedule *segment,
-                                      const sk_alarms *alarms, uint32_t *stop, sk_error *err) {
-    sk_worker_group *worker_group = &run->local_demes.worker_group;
-    worker_group->comm = run->comm;
-    worker_group->timeline = run->local_demes.timeline;
-    worker_group->interrupt = alarms->interrupt;
-    if (worker_group->place > 0) {
-        sk_worker_group_serve(worker_group, &run->plan);
-        return SK_OK;
-    }
-    const sk_status status = sk_run_scheduler(run, segment, alarms, stop, err);
-    sk_worker_group_dismiss(worker_group);
-    return status;
+static sk_status restart_history(sk_run_state *run, sk_error *err) {
+    FILE *file;
+    SK_TRY(sk_output_scratch(&run->output, &file, err));
+    sk_history_buffer_close(&run->history.history_buffer);
+    return sk_history_open(&run->history, &run->plan, file, run->history.watcher, &run->plan.arena,
+                           err);
+}
+
+static sk_status go_back(sk_run_state *run, const sk_segment *segment, sk_error *err) {
+    run->generations = segment->restarts_run ? 0 : segment->schedule.start;
+    sk_local_demes_abandon(&run->local_demes);
+    for (uint32_t local = 0; run->generations > 0 && local < run->local_demes.routes.locals;
+         local++)
+        sk_local_demes_put(&run->local_demes, local, run->generations, &run->kept[local]);
+    SK_TRY(sk_engine_status(run->rank_context.engine, err));
+    return segment->restarts_run ? restart_history(run, err) : SK_OK;
+}
+
+static sk_status lead(sk_run_state *run, const sk_segment *segment, uint32_t *stop, sk_error *err) {
+    if (segment->may_be_abandoned)
+        SK_TRY(keep_demes(run, err));
+    const sk_status status = run_scheduler(run, segment, stop, err);
+    return segment->is_abandoned ? go_back(run, segment, err) : status;
 }
 
 /* The leaders have agreed on their status already, so rank 0 speaks for them. */
-sk_status sk_run_segment(sk_run_state *run, const sk_schedule *segment, const sk_alarms *alarms,
-                         uint32_t *stop, sk_error *err) {
-    const bool is_slow = run->plan.problem->is_slow;
+sk_status sk_run_segment(sk_run_state *run, sk_segment *segment, uint32_t *stop, sk_error *err) {
+    sk_evaluator *evaluator = run->plan.evaluator;
     *stop = 0;
-    sk_status status =
-        (is_slow ? run_with_workers : run_in_worker_groups)(run, segment, alarms, stop, err);
+    SK_TRY(sk_evaluator_begin(evaluator, segment, err));
+    sk_status status = run->local_demes.population ? lead(run, segment, stop, err) : SK_OK;
+    const sk_status cancelled =
+        sk_evaluator_cancel(evaluator, status == SK_OK ? err : &(sk_error){""});
+    status = status == SK_OK ? cancelled : status;
     if (!sk_plan_has_helpers(&run->plan))
         return status;
     sk_comm_broadcast(run->comm, &status, sizeof status);

@@ -1,5 +1,5 @@
 /* Short runs of the job itself, before the real one: they measure how fast each rank is, for
- * `islands.weights: measured`, and whether compiling pays. */
+ * `islands.weights: measured`, or let the evaluator choose how to score. */
 #include "run/state.h"
 
 enum { TRIAL_GENERATIONS = 3 };
@@ -13,6 +13,7 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t cou
                             sk_local_demes *local_demes, sk_deme_batch *deme_batch, sk_error *err) {
     plan->donation_bytes = 0;
     plan->ranks = 1;
+    plan->is_trial = true;
     plan->schedule.period = SK_MIN(plan->schedule.period, TRIAL_GENERATIONS);
     *deme_batch = (sk_deme_batch){.first = 1,
                                   .last = plan->schedule.period,
@@ -51,7 +52,7 @@ static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, 
         SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_BATCHES_IN_FLIGHT);
     sk_status status = open_trial(run, plan, batch, &local_demes, &deme_batch, err);
     if (status == SK_OK) {
-        demes = sk_local_demes_start(&local_demes, &(sk_alarms){0});
+        demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
         status = sk_run_batch_alone(&demes, &deme_batch, err);
     }
     SK_TRY(sk_comm_agree(run->comm, status, err));
@@ -70,13 +71,18 @@ static void announce(const sk_run_state *run, const double *weights) {
     sk_text_free(&text);
 }
 
+static sk_status renew_engine(sk_run_state *run, sk_error *err) {
+    const sk_status status = sk_rank_context_renew(&run->rank_context, &run->request->tuning, err);
+    run->view.engine = run->rank_context.engine;
+    return status;
+}
+
 sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     const sk_comm *comm = run->comm;
     double *weights = SK_NEW(&run->plan.arena, double, comm->size), speed = 0, fastest = 0;
     SK_TRY(sk_comm_agree(comm, weights ? SK_OK : SK_NO_MEMORY(err), err));
     sk_plan trial = run->plan;
     trial.arena = (sk_arena){0};
-    trial.evaluator.choice = SK_INTERPRET;
     const sk_status status = measure(run, &trial, &speed, err);
     sk_arena_free(&trial.arena);
     SK_TRY(status);
@@ -86,43 +92,28 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     for (uint32_t rank = 0; rank < comm->size; rank++)
         weights[rank] /= fastest;
     announce(run, weights);
-    SK_TRY(sk_comm_agree(
-        comm, sk_rank_context_renew(&run->rank_context, &run->request->tuning, err), err));
+    SK_TRY(sk_comm_agree(comm, renew_engine(run, err), err));
     return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
 }
 
-/* Random programs share nothing, so the demes first evolve, on a few rows. The compiler then
- * chooses a few times, as it would for all rows, and its last choice stands. */
-static sk_status try_compiling(const sk_run_state *run, sk_plan *plan, sk_local_demes *local_demes,
-                               const sk_compiling *how, sk_error *err) {
-    enum { EVOLVING = 40, FEW_BLOCKS = 2, CHOICES = 4, TIMED_ITEMS = 1 << 16 };
-    sk_deme_batch deme_batch;
-    SK_TRY(open_trial(run, plan, plan->placement.counts[0], local_demes, &deme_batch, err));
-    const sk_demes demes = sk_local_demes_start(local_demes, &(sk_alarms){0});
-    const uint32_t blocks = local_demes->scorer.blocks,
-                   items = SK_MAX(deme_batch.count * plan->islands.size, 1);
-    const uint32_t evolving = SK_MIN(plan->stop.generations / 2, EVOLVING);
-    local_demes->scorer.blocks = SK_MIN(blocks, FEW_BLOCKS);
-    for (uint32_t generation = 1; generation <= evolving + CHOICES; generation++) {
-        if (generation > evolving) {
-            local_demes->scorer.blocks = SK_MIN(blocks, SK_DIVIDE_UP(TIMED_ITEMS, items));
-            local_demes->compiler.how = *how;
-        }
-        deme_batch.first = deme_batch.last = generation;
-        SK_TRY(sk_run_batch_alone(&demes, &deme_batch, err));
-    }
+static sk_status evolve_apart(const sk_run_state *run, sk_plan *plan, sk_trial_guide *go_on,
+                              sk_evaluator *evaluator, sk_error *err) {
+    sk_local_demes local_demes;
+    sk_deme_batch batch;
+    SK_TRY(open_trial(run, plan, plan->placement.counts[0], &local_demes, &batch, err));
+    const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
+    for (batch.last = 1; go_on(evaluator, batch.last, plan->stop.generations);
+         batch.first = ++batch.last)
+        SK_TRY(sk_run_batch_alone(&demes, &batch, err));
     return SK_OK;
 }
 
-sk_status sk_run_try_compiling(sk_run_state *run, const sk_compiling *how, bool *pays,
-                               sk_error *err) {
+sk_status sk_run_trial(sk_run_state *run, sk_trial_guide *go_on, sk_evaluator *evaluator,
+                       sk_error *err) {
     sk_plan trial = run->plan;
-    sk_local_demes local_demes = {0};
     trial.arena = (sk_arena){0};
-    const sk_status status = try_compiling(run, &trial, &local_demes, how, err);
-    *pays = local_demes.compiler.paid;
-    sk_compiler_close(&local_demes.compiler);
+    const sk_status status = evolve_apart(run, &trial, go_on, evaluator, err);
     sk_arena_free(&trial.arena);
     SK_TRY(status);
-    return sk_rank_context_renew(&run->rank_context, &run->request->tuning, err);
+    return renew_engine(run, err);
 }

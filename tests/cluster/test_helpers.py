@@ -86,7 +86,6 @@ def test_by_rows_a_rank_needs_memory_for_its_share_alone(workspace):
 def test_what_helpers_cannot_do_is_refused(workspace):
     job = workspace.write(other_job(workspace, "sample"))
     assert "has rows to share out" in refusal(skerry("check", job, *ROWS))
-    assert "interpret" in refusal(skerry("check", job, "--ranks", 3, "--set", "evaluator=compile"))
 
 
 @pytest.mark.gpu

@@ -97,6 +97,29 @@ sk_pool download_pool(bench *own, const offspring *made) {
     return copy;
 }
 
+sk_interpreter *open_interpreter(bench *own, const sk_genome *genome, const sk_cases *cases,
+                                 sk_units units, uint32_t size) {
+    struct {
+        sk_job job;
+        sk_scoring_plan plan;
+        sk_workspace workspace;
+    } *all = sk_arena_alloc(&own->arena, 1, sizeof *all);
+    all->job.arena = &own->arena;
+    all->plan = (sk_scoring_plan){&all->job, .genome = genome, .cases = cases, .size = size};
+    sk_interpreter *interpreter = sk_interpreter_new(&all->plan);
+    sk_workspace_open(&all->workspace, own->engine, genome, cases, units, size);
+    MUST(sk_evaluator_open(&interpreter->evaluator,
+                           &(sk_evaluator_setup){&all->workspace, .demes = 1}, &err));
+    return interpreter;
+}
+
+void score(sk_interpreter *interpreter, const offspring *made) {
+    const sk_offspring all =
+        sk_workspace_offspring(interpreter->workspace, &made->batch, &made->pool);
+    sk_request request = {.offspring = &all, .stages = SK_ALL_STAGES & ~SK_IMPROVE};
+    MUST(sk_evaluator_submit(&interpreter->evaluator, &request, &err));
+}
+
 bool same_float(float a, float b) {
     return sk_float_bits(a) == sk_float_bits(b) || (isnan(a) && isnan(b));
 }

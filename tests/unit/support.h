@@ -2,7 +2,7 @@
 #ifndef SK_TESTS_SUPPORT_H
 #define SK_TESTS_SUPPORT_H
 
-#include "methods/scorer.h"
+#include "evaluators/interpreter/interpreter.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -54,6 +54,13 @@ typedef struct {
 
 offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations);
 sk_pool download_pool(bench *own, const offspring *made);
+
+/* For one deme of `size`. */
+sk_interpreter *open_interpreter(bench *own, const sk_genome *genome, const sk_cases *cases,
+                                 sk_units units, uint32_t size);
+
+/* Queues the scoring of the deme as it is, without improving it. */
+void score(sk_interpreter *interpreter, const offspring *made);
 
 /* Equal bits, or both NaN. */
 bool same_float(float a, float b);

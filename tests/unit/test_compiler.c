@@ -33,14 +33,12 @@ static lowered lower(bench *on, const char *yaml) {
         column_of(&own.cases, i / ROWS)[i % ROWS] = 3 * sk_random_unit(&random) - 1;
     const sk_genome *genome = make_genome(on, yaml, INPUTS);
     const offspring made = make_offspring(on, genome, SIZE, 12);
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &own.cases, (sk_units){1, .reach = 1}, SIZE,
-                        &err));
-    own.outputs = scorer.outputs = SK_NEW(&on->arena, float, (size_t)SIZE *SK_BLOCK_ROWS);
-    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
-    sk_scorer_run(&scorer, &all);
+    sk_interpreter *interpreter =
+        open_interpreter(on, genome, &own.cases, (sk_units){1, .reach = 1}, SIZE);
+    own.outputs = interpreter->outputs = SK_NEW(&on->arena, float, (size_t)SIZE *SK_BLOCK_ROWS);
+    score(interpreter, &made);
     own.how = (sk_bundling){genome->form, {genome->bounds, 1, 90}, ROWS, 1, true, true, HUGE_VAL};
-    own.code = scorer.programs.code;
+    own.code = interpreter->workspace->programs.code;
     MUST(sk_bundle_make(&own.bundle, &own.how, own.code, 1, SIZE, &err));
     return own;
 }

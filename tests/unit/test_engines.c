@@ -8,6 +8,24 @@
 /* Fast math may be this far out, as a share of the value or of 1, whichever is more. */
 static const float fast_error = 2e-6f;
 
+/* Gives one individual's value on each row, padding included. */
+static void predict(bench *on, const sk_genome *genome, sk_individual individual,
+                    const sk_cases *cases, float *outputs) {
+    sk_engine *engine = on->engine;
+    const size_t rows = (size_t)cases->blocks * SK_BLOCK_ROWS;
+    const offspring made = {{SK_ENGINE_NEW(engine, sk_member, 1), .count = 1, .size = 1},
+                            sk_pool_new(engine, SK_ENGINE_MEMORY, 1, sk_genome_row(genome))};
+    sk_interpreter *interpreter = open_interpreter(on, genome, cases, (sk_units){1, .reach = 1}, 1);
+    interpreter->outputs = SK_ENGINE_NEW(engine, float, rows);
+    engine->calls->copy(engine, SK_COMPUTE, made.pool.genes[0], individual.genes,
+                        genome->words * sizeof *individual.genes);
+    engine->calls->copy(engine, SK_COMPUTE, made.pool.sizes, &individual.size,
+                        sizeof individual.size);
+    score(interpreter, &made);
+    memcpy(outputs, download(on, interpreter->outputs, rows * sizeof *outputs),
+           rows * sizeof *outputs);
+}
+
 /* Runs function(x0, x1) in each form, in the lean kernels if it has them. */
 static void check_function(bench *own, uint32_t function, const sk_cases *cases, bool with_sine,
                            bool fast) {
@@ -24,7 +42,7 @@ static void check_function(bench *own, uint32_t function, const sk_cases *cases,
         const sk_individual individual = {genes[form > 0], arity + 1, .fitness = 0};
         sk_genome *genome = make_genome(own, yaml, 2);
         genome->bounds.fast = fast;
-        MUST(sk_predict(own->engine, genome, individual, cases, outputs, &err));
+        predict(own, genome, individual, cases, outputs);
         for (uint32_t row = 0; row < cases->rows; row++) {
             const float a = column_of(cases, 0)[row], b = column_of(cases, 1)[row];
             const float wanted = sk_function_apply(function, a, b);

@@ -195,14 +195,14 @@ static void check(bench *on, const trial *own) {
             column_of(&cases, column)[row] = 3 * sk_random_unit(&random) - (column ? 1.5f : 0);
     const sk_genome *genome = genome_for(on, own);
     const offspring made = make_offspring(on, genome, own->size, 3);
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){0.25, .reach = 1},
-                        own->size, &err));
-    scorer.share = own->size / 2 + 1; /* as if the rows were too many to sum at once */
-    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
-    sk_scorer_run(&scorer, &all);
+    sk_interpreter *interpreter =
+        open_interpreter(on, genome, &cases, (sk_units){0.25, .reach = 1}, own->size);
+    interpreter->most_programs =
+        own->size / 2 + 1; /* as if the rows were too many to sum at once */
+    score(interpreter, &made);
     const sk_pool pool = download_pool(on, &made);
-    const uint64_t *work = download(on, scorer.programs.work, own->size * sizeof *work);
+    const uint64_t *work =
+        download(on, interpreter->workspace->programs.work, own->size * sizeof *work);
     uint32_t finite = 0;
     for (uint32_t i = 0; i < own->size; i++) {
         uint64_t passes;

@@ -43,15 +43,15 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
         genome->starts = words;
         genome->start_count = 1;
     }
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, cases,
-                        (sk_units){1.0 / cases->rows, .reach = 1}, size, &err));
+    sk_interpreter *interpreter =
+        open_interpreter(on, genome, cases, (sk_units){1.0 / cases->rows, .reach = 1}, size);
     const offspring made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
                             sk_pool_new(on->engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome))};
-    const sk_offspring work = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
+    const sk_offspring work =
+        sk_workspace_offspring(interpreter->workspace, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
     genome->type->improve(genome, on->engine, &work);
-    sk_scorer_run(&scorer, &work);
+    score(interpreter, &made);
     return download_pool(on, &made);
 }
 

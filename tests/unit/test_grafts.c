@@ -52,11 +52,9 @@ static void check_values(bench *on, const char *keys, uint32_t iterations) {
     cases.loss.kind = SK_LOSS_ABSOLUTE;
     const double inputs[] = {(double)(*column_of(&cases, 0) = row[0]),
                              (double)(*column_of(&cases, 1) = row[1])};
-    sk_scorer scorer;
-    MUST(
-        sk_scorer_open(&scorer, on->engine, genome, &cases, (sk_units){1, .reach = 1}, SIZE, &err));
-    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
-    sk_scorer_run(&scorer, &all);
+    sk_interpreter *interpreter =
+        open_interpreter(on, genome, &cases, (sk_units){1, .reach = 1}, SIZE);
+    score(interpreter, &made);
     const sk_pool pool = download_pool(on, &made);
     uint32_t printed_alike = 0;
     for (uint32_t i = 0; i < SIZE; i++) {

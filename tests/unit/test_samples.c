@@ -68,13 +68,12 @@ static void check_scores(bench *on, uint32_t address_bits, uint32_t bits, uint32
              "{" GATES ", max_nodes: %u, initial_depth: [1, 14], point_mutation: 1}", nodes);
     const sk_genome *genome = make_genome(on, yaml, cases->inputs);
     const offspring made = make_offspring(on, genome, size, 4);
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, on->engine, genome, cases, (sk_units){1, .reach = 1}, size, &err));
-    const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
-    sk_scorer_run(&scorer, &all);
+    sk_interpreter *interpreter =
+        open_interpreter(on, genome, cases, (sk_units){1, .reach = 1}, size);
+    score(interpreter, &made);
     const sk_pool pool = download_pool(on, &made);
     const uint32_t *columns =
-        download(on, scorer.cases.columns, sk_cases_words(cases) * sizeof *columns);
+        download(on, interpreter->cases.columns, sk_cases_words(cases) * sizeof *columns);
     uint32_t *wrong = SK_NEW(&on->arena, uint32_t, size);
     for (uint32_t row = 0; row < cases->rows; row++) {
         const uint64_t own = case_at(cases, columns, row);
@@ -129,29 +128,30 @@ static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
     const sk_problem *problem = make_problem(&own, "{type: parity, bits: 22, sample: 64}");
     const sk_genome *genome = make_genome(&own, "{" GATES ", max_nodes: 127}", BITS);
     const offspring made = make_offspring(&own, genome, 40, 1);
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, own.engine, genome, &problem->cases, problem->units, 40, &err));
+    sk_interpreter *interpreter =
+        open_interpreter(&own, genome, &problem->cases, problem->units, 40);
     for (uint32_t i = 0; i < SK_LENGTH(flaws); i++) {
         const uint32_t slot = 5 * i;
         uint32_t nodes[127] = {0}, size = write_parity(nodes, flaws[i]);
         own.engine->calls->copy(own.engine, SK_COMPUTE, sk_pool_genes(&made.pool, slot), nodes,
                                 sizeof nodes);
         own.engine->calls->copy(own.engine, SK_COMPUTE, made.pool.sizes + slot, &size, sizeof size);
-        const sk_offspring all = sk_scorer_offspring(&scorer, &made.batch, &made.pool);
-        sk_scorer_run(&scorer, &all);
+        score(interpreter, &made);
         const sk_pool pool = download_pool(&own, &made);
         for (uint32_t earlier = 0; earlier <= slot; earlier += 5)
             assert_true(pool.fitness[earlier] ==
                         (earlier == slot && flaws[i] == RIGHT ? 0 : RIGHT / 128.0));
-        const uint64_t *work = download(&own, scorer.programs.work + slot, sizeof *work);
+        const uint64_t *work =
+            download(&own, interpreter->workspace->programs.work + slot, sizeof *work);
         assert_int_equal(*work, (uint64_t)size * (64 + (flaws[i] == RIGHT ? RIGHT : 0)));
     }
     close_bench(&own);
 }
 
-static const float *draw(bench *on, const sk_scorer *scorer, uint32_t generation) {
-    sk_scorer_offspring(scorer, &(sk_batch){.generation = generation, .seed = 3}, &(sk_pool){0});
-    return download(on, scorer->cases.columns, sk_cases_words(&scorer->cases) * sizeof(float));
+static const float *draw(bench *on, const sk_workspace *workspace, uint32_t generation) {
+    sk_workspace_sample(workspace, &(sk_batch){.generation = generation, .seed = 3});
+    return download(on, workspace->cases.columns,
+                    sk_cases_words(&workspace->cases) * sizeof(float));
 }
 
 static void a_subset_has_a_row_of_each_stratum_for_each_class(void **state) {
@@ -164,11 +164,11 @@ static void a_subset_has_a_row_of_each_stratum_for_each_class(void **state) {
             column_of(&whole, column)[row] =
                 (float)(column == INPUTS ? row % CLASSES : row + ROWS * column);
     MUST(sk_cases_take(&cases, &whole, TAKEN, CLASSES, &own.arena, &err));
-    sk_scorer scorer;
-    MUST(sk_scorer_open(&scorer, own.engine, make_genome(&own, "{}", cases.inputs), &cases,
-                        (sk_units){1, .reach = 1}, 1, &err));
-    const float *first = draw(&own, &scorer, 1), *second = draw(&own, &scorer, 2);
-    cases.columns = draw(&own, &scorer, 1);
+    sk_interpreter *interpreter = open_interpreter(&own, make_genome(&own, "{}", cases.inputs),
+                                                   &cases, (sk_units){1, .reach = 1}, 1);
+    const float *first = draw(&own, interpreter->workspace, 1),
+                *second = draw(&own, interpreter->workspace, 2);
+    cases.columns = draw(&own, interpreter->workspace, 1);
     uint32_t same = 0;
     for (uint32_t at = 0; at < TAKEN * CLASSES; at++) {
         const uint32_t row = (uint32_t)first[at], place = at / CLASSES, k = at % CLASSES;

@@ -63,7 +63,7 @@ static sk_status rehearse(sk_plan *plan, size_t limit, sk_error *refusal) {
     const sk_status status =
         sk_local_demes_open(&local_demes, plan, 0, engine, &plan->arena, refusal);
     if (status == SK_OK) {
-        const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_alarms){0});
+        const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
         const sk_deme_batch deme_batch = {
             .first = 1, .last = 2, .count = 2, .locals = (uint32_t[]){0, 1}};
         MUST(sk_run_batch_alone(&demes, &deme_batch, &err));

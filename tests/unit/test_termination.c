@@ -1,5 +1,5 @@
 /* When runs end, on a simulated clock. */
-#include "run/termination.h"
+#include "islands/termination.h"
 #include "tests/unit/support.h"
 
 /* Generations slow down threefold over the first twenty, as programs grow. */

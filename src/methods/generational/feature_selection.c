@@ -74,11 +74,11 @@ static sk_status announce(const sk_all_demes *demes, uint32_t pass, const uint32
     return SK_OK;
 }
 
-sk_status sk_select_features(const sk_scorer *scorer, const sk_all_demes *demes,
+sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *demes,
                              sk_pool (*front_of)(const sk_arrays *state), sk_error *err) {
-    const sk_passes *passes = &scorer->genome->passes;
+    const sk_passes *passes = &workspace->genome->passes;
     const bool root = demes->comm->rank == 0;
-    const uint32_t inputs = sk_cases_plain_inputs(&scorer->cases);
+    const uint32_t inputs = sk_cases_plain_inputs(&workspace->cases);
     sk_arena arena = {0};
     candidate *all = SK_NEW(&arena, candidate, root ? inputs : 0);
     uint32_t *list = SK_NEW(&arena, uint32_t, passes->keep[0]);
@@ -91,7 +91,7 @@ sk_status sk_select_features(const sk_scorer *scorer, const sk_all_demes *demes,
     for (uint32_t deme = 0; deme < demes->count; deme++) {
         const sk_arrays *state = demes->fetch(demes->context, deme);
         if (root && status == SK_OK)
-            status = take_votes(scorer->genome, front_of(state), deme, all, inputs, err);
+            status = take_votes(workspace->genome, front_of(state), deme, all, inputs, err);
     }
     if (root && status == SK_OK) {
         const uint32_t count =
@@ -100,9 +100,9 @@ sk_status sk_select_features(const sk_scorer *scorer, const sk_all_demes *demes,
             announce(demes, sk_passes_ended(passes, demes->generations), list, count, &arena, err);
     }
     const size_t bytes = passes->keep[0] * sizeof *list;
-    sk_engine *engine = scorer->engine;
+    sk_engine *engine = workspace->engine;
     sk_comm_broadcast(demes->comm, list, bytes);
-    engine->calls->copy(engine, SK_COMPUTE, scorer->selected_features, list, bytes);
+    engine->calls->copy(engine, SK_COMPUTE, workspace->selected_features, list, bytes);
     engine->calls->finish(engine);
     sk_arena_free(&arena);
     return status != SK_OK ? status : sk_engine_status(engine, err);

@@ -5,9 +5,9 @@
 
 #include "methods/method.h"
 
-/* Collective, with a local status: at the end of a pass, gives the scorer the next one's features.
- * `front_of` finds the front in a deme's state. */
-sk_status sk_select_features(const sk_scorer *scorer, const sk_all_demes *demes,
+/* Collective, with a local status: at the end of a pass, gives the workspace the next one's
+ * features. `front_of` finds the front in a deme's state. */
+sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *demes,
                              sk_pool (*front_of)(const sk_arrays *state), sk_error *err);
 
 #endif

@@ -26,13 +26,13 @@ static sk_ranking ranking_of(const sk_population *self, const sk_batch *batch,
 static void launch(const sk_population *self, const sk_kernel *kernel, sk_mating_args *args,
                    uint32_t each, sk_launch shape) {
     shape.items = (uint64_t)args->ranking.batch.count * each;
-    sk_launch_items(self->scorer->engine, kernel, shape, args);
+    sk_launch_items(self->workspace->engine, kernel, shape, args);
 }
 
 /* Parents that have been bred in place are gone, so no child can be compared with them. */
 static sk_offspring offspring_for(const sk_population *self, const sk_batch *batch) {
     sk_offspring offspring =
-        sk_scorer_offspring(self->scorer, batch, &self->pools[batch->generation % 2]);
+        sk_workspace_offspring(self->workspace, batch, &self->pools[batch->generation % 2]);
     if (!is_afresh(self, batch->generation)) {
         offspring.before = self->pools[1 - batch->generation % 2];
         offspring.parents = self->in_place.size ? NULL : self->mating.parents;
@@ -66,8 +66,8 @@ static void choose_parents(const sk_population *self, const sk_ranking *parents)
 
 static sk_offspring ask(sk_population *self, const sk_generation *generation) {
     const sk_batch *batch = &generation->batch;
-    const sk_genome *genome = self->scorer->genome;
-    sk_engine *engine = self->scorer->engine;
+    const sk_genome *genome = self->workspace->genome;
+    sk_engine *engine = self->workspace->engine;
     const bool afresh = is_afresh(self, batch->generation);
     const sk_ranking parents = ranking_of(self, batch, batch->generation - 1);
     const sk_offspring offspring = offspring_for(self, batch);
@@ -92,7 +92,7 @@ static void choose_survivors(const sk_population *self, const sk_ranking *childr
     const sk_pool *parents = &self->pools[1 - children->batch.generation % 2];
     if (self->ranker.pareto.archived) {
         sk_pareto_survive(&self->ranker.pareto, &children->batch, &children->pool, parents);
-    } else if (children->ranks && !self->scorer->cases.sampler) {
+    } else if (children->ranks && !self->workspace->cases.sampler) {
         sk_mating_args args = self->mating;
         args.ranking = *children;
         args.other = *parents;
@@ -104,7 +104,7 @@ static void choose_survivors(const sk_population *self, const sk_ranking *childr
 /* Ranking is selection's work, and so counts as breeding. */
 static void tell(sk_population *self, const sk_generation *generation) {
     const sk_batch *batch = &generation->batch;
-    sk_engine *engine = self->scorer->engine;
+    sk_engine *engine = self->workspace->engine;
     const bool afresh = is_afresh(self, batch->generation);
     sk_ranking ranking = ranking_of(self, batch, batch->generation);
     if (self->ranker.pareto.archived)
@@ -117,7 +117,7 @@ static void tell(sk_population *self, const sk_generation *generation) {
     sk_timer_mark(&generation->timer, SK_SPAN_BREED);
     sk_statistics statistics = self->statistics;
     statistics.forgets_best |= afresh;
-    sk_statistics_take(statistics, engine, &ranking, self->scorer->programs.work + batch->room,
+    sk_statistics_take(statistics, engine, &ranking, self->workspace->programs.work + batch->room,
                        generation->stats);
     sk_timer_mark(&generation->timer, SK_SPAN_RECORD);
 }
@@ -159,7 +159,7 @@ static void state(const sk_population *self, uint32_t local, uint32_t generation
     const sk_passes *passes = self->settings->passes;
     if (passes->count) /* all demes have the one list */
         sk_arrays_add(arrays, "shortlist", SK_U32, passes->keep[0], 0,
-                      self->scorer->selected_features);
+                      self->workspace->selected_features);
 }
 
 static void restore(sk_population *self, const sk_batch *batch) {
@@ -179,7 +179,7 @@ static uint32_t segment_end(const sk_method *method, uint32_t generations) {
 }
 
 static sk_status between_segments(sk_population *self, const sk_all_demes *demes, sk_error *err) {
-    return sk_select_features(self->scorer, demes, front, err);
+    return sk_select_features(self->workspace, demes, front, err);
 }
 
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
@@ -207,6 +207,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
         size,
         traffic,
         SK_MIN(size / 2, size - self->selection.elite),
+        .cost = self->selection.archive ? 20.0 * size : 0, /* all pairs are compared */
         .keeps_front = self->selection.front,
         .archive = self->selection.archive,
         .born = self->selection.method == SK_STEADY_STATE ? self->selection.offspring : size};

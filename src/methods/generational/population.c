@@ -6,9 +6,10 @@
 /* A memory estimate does not know which engine a rank will get, so it measures the way that needs
  * more. */
 static bool breeds_in_place(const sk_population *self, uint32_t count, sk_row row) {
-    const sk_engine *engine = self->scorer->engine;
+    const sk_engine *engine = self->workspace->engine;
     const uint32_t size = self->settings->method.size;
-    if (!self->settings->selection.in_place || engine->is_gpu || self->scorer->group_scorer)
+    if (!self->settings->selection.in_place || engine->is_gpu ||
+        self->workspace->needs_ordered_genes)
         return false;
     if (self->settings->cpu_only || !sk_is_memory_estimate(engine))
         return true;
@@ -19,11 +20,11 @@ static bool breeds_in_place(const sk_population *self, uint32_t count, sk_row ro
 }
 
 /* Programs are duplicates within 0.1 to 0.2% of their excess, and vectors only if they tie. */
-static uint32_t likeness_of(const sk_scorer *scorer) {
-    if (!scorer->genome->signature->outputs)
+static uint32_t likeness_of(const sk_workspace *workspace) {
+    if (!workspace->genome->signature->outputs)
         return 1;
     uint32_t bits = 52 - 9;
-    for (double reach = scorer->units.reach; bits && reach < 0.7; reach *= 2)
+    for (double reach = workspace->units.reach; bits && reach < 0.7; reach *= 2)
         bits--;
     return bits;
 }
@@ -31,13 +32,13 @@ static uint32_t likeness_of(const sk_scorer *scorer) {
 static void open_ranker(sk_population *self, uint32_t count, sk_row row) {
     const sk_selection *selection = &self->settings->selection;
     const uint32_t size = self->settings->method.size;
-    sk_engine *engine = self->scorer->engine;
+    sk_engine *engine = self->workspace->engine;
     self->ranker = sk_ranker_new(engine, (size_t)count * size);
     sk_ranking *rules = &self->ranker.rules;
-    rules->units = self->scorer->units;
+    rules->units = self->workspace->units;
     rules->adjusts = row.words[SK_HANDICAP] || selection->parsimony[1] > 0 ||
                      !selection->duplicates || selection->restart || selection->archive;
-    rules->likeness = selection->duplicates ? 0 : likeness_of(self->scorer);
+    rules->likeness = selection->duplicates ? 0 : likeness_of(self->workspace);
     sk_selection_growths(selection, rules->growths, SK_PARSIMONIES);
     if (selection->restart)
         rules->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
@@ -50,25 +51,25 @@ static void open_ranker(sk_population *self, uint32_t count, sk_row row) {
 
 /* Luck in a sample of the cases must not keep an individual for ever. */
 static void open_records(sk_population *self, uint32_t count, sk_row row) {
-    const sk_scorer *scorer = self->scorer;
-    const sk_sampler *sampler = scorer->cases.sampler;
+    const sk_workspace *workspace = self->workspace;
+    const sk_sampler *sampler = workspace->cases.sampler;
     const uint32_t size = self->settings->method.size,
                    places = self->settings->selection.front
-                                ? sk_front_place(scorer->genome->most_size) + 1
+                                ? sk_front_place(workspace->genome->most_size) + 1
                                 : 0;
-    self->statistics = sk_statistics_new(scorer->engine, row, count, size);
+    self->statistics = sk_statistics_new(workspace->engine, row, count, size);
     self->statistics.keeps_only_proved = sampler && sampler->check;
     self->statistics.forgets_best = sampler && !sampler->check;
-    self->archive = sk_size_archive_new(scorer->engine, row, count, size, places);
-    self->archive.units = scorer->units;
+    self->archive = sk_size_archive_new(workspace->engine, row, count, size, places);
+    self->archive.units = workspace->units;
     /* A few rows bear most of the loss, so this is some three standard errors. */
-    self->archive.doubt = sampler ? 24 / sqrt(scorer->cases.rows) : 0;
+    self->archive.doubt = sampler ? 24 / sqrt(workspace->cases.rows) : 0;
 }
 
 static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *arena, sk_error *err) {
     const sk_selection *selection = &self->settings->selection;
     const uint32_t size = self->settings->method.size;
-    sk_engine *engine = self->scorer->engine;
+    sk_engine *engine = self->workspace->engine;
     sk_mating_args *args = &self->mating;
     *args = (sk_mating_args){.parents = SK_ENGINE_NEW(engine, uint32_t, 2 * (size_t)count * size),
                              .renewed = selection->restart ? self->restarts.renewed : NULL,
@@ -93,15 +94,15 @@ static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *aren
     return SK_OK;
 }
 
-sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
+sk_status sk_population_open(const sk_method *method, const sk_workspace *workspace, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err) {
-    const sk_row row = sk_genome_row(scorer->genome);
-    sk_engine *engine = scorer->engine;
+    const sk_row row = sk_genome_row(workspace->genome);
+    sk_engine *engine = workspace->engine;
     sk_population *self = *population = SK_NEW(arena, sk_population, 1);
     if (!self)
         return SK_NO_MEMORY(err);
     self->settings = (const sk_generational *)method;
-    self->scorer = scorer;
+    self->workspace = workspace;
     if (breeds_in_place(self, count, row))
         self->in_place = sk_in_place_pool_new(engine, count, method->size, row);
     for (int i = 0; i < 2; i++)
@@ -111,7 +112,7 @@ sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, u
     open_ranker(self, count, row);
     open_records(self, count, row);
     self->restarts = (sk_restarts){.patience = self->settings->selection.restart,
-                                   .squeezes = scorer->genome->signature->outputs > 0,
+                                   .squeezes = workspace->genome->signature->outputs > 0,
                                    .violations = SK_ENGINE_NEW(engine, double, 2 * (size_t)count),
                                    .renewed = SK_ENGINE_NEW(engine, uint32_t, count)};
     SK_TRY(open_mating(self, count, arena, err));

@@ -20,7 +20,7 @@ typedef struct {
 /* Batches follow each other on one stream, and so share the operators' scratch memory. */
 struct sk_population {
     const sk_generational *settings;
-    const sk_scorer *scorer;
+    const sk_workspace *workspace;
     sk_pool pools[2];          /* generation g is in pools[g % 2] */
     sk_in_place_pool in_place; /* unless its size is 0, both pools are this one's */
     sk_mating_args mating;
@@ -32,7 +32,7 @@ struct sk_population {
 };
 
 /* For sk_method_type.open. */
-sk_status sk_population_open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
+sk_status sk_population_open(const sk_method *method, const sk_workspace *workspace, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err);
 
 #endif

@@ -121,15 +121,15 @@ static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {
         first, engine->calls->share(engine, lists.items, lists.first[count] * sizeof *first)};
 }
 
-static sk_status open(const sk_method *method, const sk_scorer *scorer, uint32_t count,
+static sk_status open(const sk_method *method, const sk_workspace *workspace, uint32_t count,
                       sk_arena *arena, sk_population **population, sk_error *err) {
     const sharing *given = (const sharing *)method;
-    sk_engine *engine = scorer->engine;
+    sk_engine *engine = workspace->engine;
     demes *own = SK_NEW(arena, demes, 1);
     if (!own)
         return SK_NO_MEMORY(err);
     *own = (demes){engine,
-                   {.cover = scorer->genome->objective->cover,
+                   {.cover = workspace->genome->objective->cover,
                     .rules = given->rules,
                     .presolve = given->presolve}};
     sk_cover *cover = &own->args.cover;

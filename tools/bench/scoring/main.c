@@ -5,6 +5,7 @@
  *
  * The demes first evolve apart, on the first two blocks of rows. A way is `interpret`, `compile:T`
  * or `unaligned:T`, where T counts threads. */
+#include "evaluators/compiler/compiler.h"
 #include "run/local_demes.h"
 #include "run/rank_context.h"
 
@@ -15,7 +16,7 @@
 typedef struct {
     sk_plan plan;
     sk_rank_context rank_context;
-    sk_jit jit;
+    sk_compiler *compiler;
     sk_local_demes local_demes;
     sk_demes demes;
     sk_deme_batch deme_batch;
@@ -34,13 +35,17 @@ static sk_status open_bench(bench *own, const sk_job_request *request, sk_error 
     const sk_comm alone = {MPI_COMM_NULL, 0, 1};
     sk_plan *plan = &own->plan;
     SK_TRY(sk_plan_make(plan, &alone, request, 1, NULL, err));
-    plan->evaluator.choice = SK_COMPILE;
-    SK_TRY(sk_rank_context_open(&own->rank_context, &plan->arena, &alone, plan->backend,
+    if (!plan->genome->form)
+        return SK_FAIL(err, SK_BAD_INPUT, "the job must evolve programs");
+    own->compiler = (sk_compiler *)plan->evaluator; /* which on one rank is the outermost */
+    plan->scoring.settings.evaluator = SK_COMPILE;
+    plan->scoring.settings.overlap = true;
+    SK_TRY(sk_rank_context_open(&own->rank_context, &plan->arena, &alone, plan->scoring.backend,
                                 &(sk_tuning){0}, NULL, err));
     SK_TRY(sk_local_demes_open(&own->local_demes, plan, 0, own->rank_context.engine, &plan->arena,
                                err));
     const uint32_t demes = plan->islands.demes;
-    own->demes = sk_local_demes_start(&own->local_demes, &(sk_alarms){0});
+    own->demes = sk_local_demes_start(&own->local_demes, &(sk_segment){0});
     own->deme_batch =
         (sk_deme_batch){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
     own->evolved = SK_NEW(&plan->arena, sk_arrays, demes);
@@ -54,13 +59,13 @@ static sk_status open_bench(bench *own, const sk_job_request *request, sk_error 
 }
 
 static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
-    sk_scorer *scorer = &own->local_demes.scorer;
-    scorer->blocks = SK_MIN(scorer->cases.blocks, 2);
+    sk_interpreter *interpreter = sk_interpreter_of(own->compiler);
+    interpreter->blocks = SK_MIN(interpreter->cases.blocks, 2);
     for (uint32_t generation = 1; generation <= generations; generation++) {
         own->deme_batch.first = own->deme_batch.last = generation;
         SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
     }
-    scorer->blocks = scorer->cases.blocks;
+    interpreter->blocks = interpreter->cases.blocks;
     for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
         sk_local_demes_get(&own->local_demes, deme, generations, &own->evolved[deme]);
     own->deme_batch.first = own->deme_batch.last = generations + 1;
@@ -68,13 +73,13 @@ static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
 }
 
 static sk_status choose_way(bench *own, const char *way, sk_error *err) {
-    sk_compiler *compiler = &own->local_demes.compiler;
+    sk_compiler *compiler = own->compiler;
     const char *colon = strchr(way, ':');
     const uint32_t threads = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
     const bool align = strncmp(way, "compile:", strlen("compile:")) == 0;
-    sk_compiler_close(compiler);
-    compiler->how.jit = NULL;
-    compiler->totals = (sk_compiled){0};
+    sk_compiler_unload(compiler);
+    compiler->state.is_on = false;
+    compiler->state.totals = (sk_compiled){0};
     if (strcmp(way, "interpret") == 0)
         return SK_OK;
     if (threads < 1 || threads > 1024 ||
@@ -82,8 +87,10 @@ static sk_status choose_way(bench *own, const char *way, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "%s is not interpret, compile:T or unaligned:T", way);
     if (!own->rank_context.engine->is_gpu)
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs a GPU", way);
-    compiler->how = (sk_compiling){&own->jit, threads, true, align, own->deme_batch.count > 1};
-    return sk_jit_open(&own->jit, err);
+    own->plan.scoring.settings.align = align;
+    compiler->threads = threads;
+    compiler->state.is_on = true;
+    return sk_jit_open(&compiler->jit, err);
 }
 
 static sk_status measure(bench *own, const char *way, sk_error *err) {
@@ -103,7 +110,7 @@ static sk_status measure(bench *own, const char *way, sk_error *err) {
         sk_local_demes_get(local_demes, deme, own->deme_batch.last, &own->scored);
         digest = sk_arrays_hash(&own->scored, digest);
     }
-    const sk_compiled *compiled = &local_demes->compiler.totals;
+    const sk_compiled *compiled = &own->compiler->state.totals;
     printf(
         "{\"way\": \"%s\", \"digest\": \"%016" PRIx64 "\", \"gp_ops\": %.0f, \"mean_size\": %.1f, "
         "\"scoring_seconds\": %.6f, \"compiling_seconds\": %.6f, \"programs\": %.0f, "
@@ -134,7 +141,8 @@ int main(int count, char **words) {
     const sk_status status = run(&own, count, words, &err);
     if (status != SK_OK)
         fprintf(stderr, "skerry-scoring: %s\n", err.message);
-    sk_compiler_close(&own.local_demes.compiler);
+    if (own.compiler)
+        sk_compiler_unload(own.compiler);
     if (own.rank_context.engine)
         own.rank_context.engine->calls->close(own.rank_context.engine);
     sk_plan_free(&own.plan);

@@ -1,0 +1,247 @@
+#include "evaluators/dispatch/dispatch.h"
+
+#include "comm/mailbox.h"
+
+/* A letter has its sender as its deme, and one of these as its epoch. */
+enum { POINT, END, REPLY, SIGNAL, FAILURE };
+
+typedef struct {
+    uint64_t number;
+    uint32_t genes[];
+} point;
+
+typedef union {
+    sk_reply reply;
+    sk_error error;
+} news;
+
+typedef struct {
+    sk_evaluator evaluator;
+    sk_worker_load load;
+    uint32_t *workers,
+        *busy; /* for each rank: its workers, and the points that it has been given */
+    sk_mailbox mailbox;
+    void *letter; /* room for one */
+    /* On rank 0: */
+    const uint32_t *
+        *genes;      /* of the requests under way: for each slot of the run, and for a repeat */
+    uint64_t repeat; /* one more than that one's number; or 0 */
+    uint32_t noted;  /* a bit for each notice that the user has had */
+    double worked, offered, began_at; /* the workers' seconds; and when the segment began */
+    sk_timeline *timeline;
+} dispatcher;
+
+/* How long a rank may watch its workers before it looks for letters. */
+static const double between_letters = 1e-3;
+
+static size_t letter_bytes(const dispatcher *self) {
+    return SK_MAX(sizeof(point) + sk_point_bytes(self->evaluator.plan), sizeof(news));
+}
+
+static const uint32_t **genes_of(const dispatcher *self, uint64_t number, bool is_repeat) {
+    const uint32_t all = sk_population_size(self->evaluator.plan);
+    return &self->genes[is_repeat ? all : number % all];
+}
+
+static sk_status start(sk_evaluator *evaluator, sk_error *err) {
+    dispatcher *self = (dispatcher *)evaluator;
+    const sk_comm *comm = evaluator->run->comm;
+    sk_arena *arena = evaluator->plan->job->arena;
+    SK_TRY(sk_evaluator_start(evaluator->inner, err));
+    self->workers = SK_NEW(arena, uint32_t, comm->size);
+    self->busy = SK_NEW(arena, uint32_t, comm->size);
+    self->letter = sk_arena_alloc(arena, letter_bytes(self), 1);
+    self->genes = SK_NEW(arena, const uint32_t *, sk_population_size(evaluator->plan) + 1);
+    const bool has_room = self->workers && self->busy && self->letter && self->genes;
+    SK_TRY(sk_comm_agree(comm, has_room ? SK_OK : SK_NO_MEMORY(err), err));
+    self->load =
+        (sk_worker_load){.blocks = evaluator->inner->load->blocks, .answered_at = sk_now()};
+    sk_comm_gather_all(comm, &evaluator->inner->load->workers, self->workers,
+                       sizeof *self->workers);
+    for (uint32_t rank = 0; has_room && rank < comm->size; rank++)
+        self->load.workers += self->workers[rank];
+    return SK_OK;
+}
+
+static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_error *err) {
+    ((dispatcher *)evaluator)->timeline = setup->timeline;
+    return sk_evaluator_open(evaluator->inner, setup, err);
+}
+
+/* Nothing could say that a letter went unsent, so it is tried until there is memory. */
+static void send(dispatcher *self, uint32_t rank, uint32_t kind) {
+    sk_error ignored;
+    while (sk_mailbox_send(&self->mailbox, rank, self->evaluator.run->comm->rank, kind,
+                           self->letter, &ignored) != SK_OK)
+        sk_mailbox_poll(&self->mailbox);
+}
+
+static const sk_letter *next_letter(dispatcher *self) {
+    sk_mailbox_poll(&self->mailbox);
+    return sk_mailbox_take(&self->mailbox);
+}
+
+/* Another rank than 0 works until the segment ends; after a failure, it only waits for that. If its
+ * evaluations block, it leaves the next point in the mail meanwhile. */
+static void serve(dispatcher *self) {
+    sk_evaluator *inner = self->evaluator.inner;
+    sk_run_view *run = self->evaluator.run;
+    news *report = self->letter;
+    sk_status status = SK_OK;
+    double moved_at = sk_now();
+    for (uint32_t busy = 0;;) {
+        const sk_letter *letter = self->load.blocks && busy ? NULL : next_letter(self);
+        if (letter && letter->epoch == END)
+            return;
+        if (run->interrupt && *run->interrupt && !run->is_signalled) {
+            run->is_signalled = true;
+            send(self, 0, SIGNAL);
+        }
+        if (status != SK_OK || (!letter && !busy)) {
+            sk_pause(sk_now() - moved_at);
+            continue;
+        }
+        sk_error error;
+        if (letter) {
+            const point *given = (const point *)letter->donation;
+            status = sk_evaluator_submit(inner, &(sk_request){given->number, .genes = given->genes},
+                                         &error);
+            busy++;
+        } else {
+            status = sk_evaluator_poll(inner, between_letters, &report->reply, &error);
+            busy -= report->reply.outcome != SK_PENDING && report->reply.outcome != SK_NOTICE;
+        }
+        if (status != SK_OK) {
+            busy = 0;
+            report->error = error;
+            send(self, 0, FAILURE);
+        } else if (!letter && report->reply.outcome != SK_PENDING) {
+            send(self, 0, REPLY);
+        }
+        moved_at = sk_now();
+    }
+}
+
+static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *err) {
+    dispatcher *self = (dispatcher *)evaluator;
+    const sk_comm *comm = evaluator->run->comm;
+    const sk_status status =
+        sk_comm_agree(comm, sk_mailbox_open(&self->mailbox, comm, letter_bytes(self), err), err);
+    memset(self->busy, 0, comm->size * sizeof *self->busy);
+    self->load.under_way = 0;
+    self->repeat = 0;
+    self->began_at = sk_now();
+    if (status != SK_OK) {
+        sk_mailbox_discard(&self->mailbox);
+    } else if (comm->rank > 0) {
+        serve(self);
+        sk_timeline_add(self->timeline, (sk_span){self->began_at, sk_now(), SK_SEVERAL_DEMES,
+                                                  segment->schedule.limit, .kind = SK_SPAN_SCORE});
+    }
+    return status;
+}
+
+static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
+    dispatcher *self = (dispatcher *)evaluator;
+    const sk_comm *comm = evaluator->run->comm;
+    self->offered += (sk_now() - self->began_at) * self->load.workers;
+    for (uint32_t rank = 1; comm->rank == 0 && rank < comm->size; rank++)
+        send(self, rank, END);
+    const sk_status status = sk_evaluator_cancel(evaluator->inner, err);
+    sk_mailbox_close(&self->mailbox);
+    return status;
+}
+
+/* One more than a rank that has room, or 0. If rank 0's own evaluation keeps it from the mail, the
+ * others get one more point to go on with, once none is idle. */
+static uint32_t find_room(const dispatcher *self) {
+    for (uint32_t spare = 0; spare <= self->load.blocks; spare++)
+        for (uint32_t rank = self->evaluator.run->comm->size; rank-- > spare;)
+            if (self->busy[rank] < self->workers[rank] + spare)
+                return rank + 1;
+    return 0;
+}
+
+static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *err) {
+    dispatcher *self = (dispatcher *)evaluator;
+    const uint32_t chosen = request->rank ? request->rank : find_room(self);
+    if ((request->is_declined = chosen == 0))
+        return SK_OK;
+    self->busy[chosen - 1]++;
+    self->load.under_way++;
+    *genes_of(self, request->number, request->is_repeat) = request->genes;
+    if (request->is_repeat)
+        self->repeat = request->number + 1;
+    if (chosen == 1)
+        return sk_evaluator_submit(evaluator->inner, request, err);
+    point *given = self->letter;
+    given->number = request->number;
+    memcpy(given->genes, request->genes, sk_point_bytes(evaluator->plan));
+    send(self, chosen - 1, POINT);
+    return SK_OK;
+}
+
+/* After a signal, a failure may be the signal's doing, and is left to be tried again. */
+static void take_evaluation(dispatcher *self, uint32_t rank, sk_reply *reply) {
+    self->busy[rank]--;
+    self->load.under_way--;
+    self->worked += reply->seconds;
+    for (uint32_t earlier = 0; earlier < rank; earlier++)
+        reply->worker += self->workers[earlier];
+    reply->is_repeat = self->repeat == reply->number + 1;
+    reply->is_confirmed = false;
+    reply->genes = *genes_of(self, reply->number, reply->is_repeat);
+    if (reply->is_repeat)
+        self->repeat = 0;
+    if (reply->outcome == SK_ANSWERED) {
+        self->load.answered_at = sk_now();
+        self->load.longest = SK_MAX(self->load.longest, reply->seconds);
+        return;
+    }
+    for (size_t i = 0; i < SK_MOST_VALUES; i++)
+        reply->values[i] = (double)NAN;
+    if (self->evaluator.run->is_signalled)
+        reply->outcome = SK_NOTICE;
+}
+
+static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err) {
+    dispatcher *self = (dispatcher *)evaluator;
+    sk_run_view *run = evaluator->run;
+    const sk_letter *letter = next_letter(self);
+    if (letter && letter->epoch == FAILURE)
+        return SK_FAIL(err, SK_FAILED, "its helper, rank %u: %s", letter->deme, letter->donation);
+    if (letter && letter->epoch == REPLY)
+        memcpy(reply, letter->donation, sizeof *reply);
+    if (!letter && (wait > 0 || !self->load.blocks))
+        SK_TRY(sk_evaluator_poll(evaluator->inner,
+                                 run->comm->size > 1 ? SK_MIN(wait, between_letters) : wait, reply,
+                                 err));
+    run->is_signalled |= (letter && letter->epoch == SIGNAL) || (run->interrupt && *run->interrupt);
+    if (reply->outcome < SK_OUTCOMES) {
+        take_evaluation(self, letter ? letter->deme : 0, reply);
+    } else if (reply->outcome == SK_NOTICE && !(self->noted >> reply->number & 1)) {
+        self->noted |= 1u << reply->number;
+        sk_note(run->listener, "%s", reply->message);
+    }
+    self->load.is_worth_waiting = self->load.blocks && self->load.under_way > self->busy[0];
+    return SK_OK;
+}
+
+static void report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *values) {
+    const dispatcher *self = (const dispatcher *)evaluator;
+    sk_evaluator_report(evaluator->inner, evaluations, values);
+    if (!values)
+        return;
+    sk_values_put_number(values, "workers/busy",
+                         self->offered > 0 ? self->worked / self->offered : 0);
+    sk_values_put_number(values, "workers/count", self->load.workers);
+}
+
+sk_evaluator *sk_dispatch_new(sk_evaluator *inner) {
+    static const sk_evaluator_calls calls = {
+        submit, poll, cancel, .start = start, .open = open, .begin = begin, .report = report};
+    dispatcher *self = sk_evaluator_wrap(inner, &calls, sizeof *self);
+    if (self)
+        self->evaluator.load = &self->load;
+    return (sk_evaluator *)self;
+}

@@ -1,0 +1,330 @@
+#include "evaluators/log/journal.h"
+
+#include "base/json.h"
+#include "base/timeline.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const outcomes[SK_OUTCOMES] = {"answered", "crashed", "timed out", "bad answer"};
+static const char excuse[] = "{\"retry\": \"all of the last failures, which stopped the run\"}\n";
+static const char turns[] = "{\"take_turns\": \"the workers disturb each other\"}\n";
+/* Each pair has one length, so that a line can be amended in place. */
+static const char answered[] = "\"answered\", \"values\"", doubtful[] = "\"doubtful\", \"unsure\"";
+static const char once[] = "], \"repeated\": false", repeated[] = "], \"repeated\":  true";
+static const double seconds_between_syncs = 5;
+
+/* Demes are never more generations apart, so a line that leaps further is damaged. */
+enum { MOST_LEAP = 32 };
+
+typedef struct {
+    uint64_t key;    /* 0 if the log does not have the evaluation */
+    uint64_t offset; /* of its line */
+    bool is_repeated;
+    double values[];
+} entry;
+
+static size_t entry_bytes(const sk_journal *journal) {
+    return sizeof(entry) + journal->values * sizeof(double);
+}
+
+static entry *entry_of(const sk_journal *journal, uint64_t number) {
+    const bool is_held = number >= journal->first &&
+                         number - journal->first < journal->held.length / entry_bytes(journal);
+    return is_held
+               ? (entry *)(journal->held.data + (number - journal->first) * entry_bytes(journal))
+               : NULL;
+}
+
+/* For the line that starts at the log's `end`. */
+static void hold(sk_journal *journal, const sk_reply *reply, uint64_t key, bool is_repeated) {
+    static const char none[sizeof(entry) + SK_MOST_VALUES * sizeof(double)];
+    const uint64_t end = journal->first + journal->held.length / entry_bytes(journal);
+    journal->outcomes[reply->outcome]++;
+    if (reply->number < journal->first ||
+        reply->number > end + (uint64_t)MOST_LEAP * journal->demes * journal->size)
+        return;
+    while (!entry_of(journal, reply->number) && !journal->held.failed)
+        sk_text_append(&journal->held, none, entry_bytes(journal));
+    entry *own = entry_of(journal, reply->number);
+    if (own) {
+        *own = (entry){key, journal->end, is_repeated};
+        memcpy(own->values, reply->values, journal->values * sizeof *own->values);
+    }
+}
+
+bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, sk_reply *reply) {
+    const entry *own = entry_of(journal, number);
+    if (!own || own->key != key)
+        return false;
+    reply->number = number;
+    reply->is_confirmed = own->is_repeated;
+    memcpy(reply->values, own->values, journal->values * sizeof *own->values);
+    return true;
+}
+
+bool sk_journal_has(const sk_journal *journal, uint64_t number) {
+    const entry *own = entry_of(journal, number);
+    return own && own->key;
+}
+
+void sk_journal_advance(sk_journal *journal, uint64_t first) {
+    const char *kept = (const char *)entry_of(journal, first);
+    journal->held.length = kept ? journal->held.length - (size_t)(kept - journal->held.data) : 0;
+    if (kept)
+        memmove(journal->held.data, kept, journal->held.length);
+    journal->first = first;
+}
+
+/* Reads past a label and the number after it. */
+static uint64_t number_after(const char **at, const char *label, int base) {
+    char *end = NULL;
+    const uint64_t number = *at && strncmp(*at, label, strlen(label)) == 0
+                                ? strtoull(*at + strlen(label), &end, base)
+                                : 0;
+    *at = end;
+    return number;
+}
+
+/* Reads what sk_journal_add() wrote, and says whether it was that. */
+static bool read_line(const sk_journal *journal, const char *at, sk_reply *reply, uint64_t *key) {
+    static const char label[] = "\", \"outcome\": \"";
+    const uint64_t generation = number_after(&at, "{\"generation\": ", 10),
+                   deme = number_after(&at, ", \"deme\": ", 10),
+                   slot = number_after(&at, ", \"slot\": ", 10);
+    *key = number_after(&at, ", \"key\": \"", 16);
+    if (!at || strncmp(at, label, strlen(label)) != 0 || generation - 1 > UINT32_MAX - 1 ||
+        deme >= journal->demes || slot >= journal->size)
+        return false;
+    at += strlen(label);
+    reply->number = sk_evaluation_number((uint32_t)generation, journal->demes, (uint32_t)deme,
+                                         journal->size, (uint32_t)slot);
+    for (reply->outcome = 0;
+         strncmp(at, outcomes[reply->outcome], strlen(outcomes[reply->outcome])) != 0;)
+        if (++reply->outcome == SK_OUTCOMES)
+            return false;
+    at = reply->outcome == SK_ANSWERED ? strchr(at, '[') : NULL;
+    for (uint32_t i = 0; i < journal->values; i++) {
+        char *end = NULL;
+        reply->values[i] = at ? strtod(at + 1, &end) : (double)NAN;
+        at = end && *end == (i + 1 < journal->values ? ',' : ']') ? end : NULL;
+    }
+    return at || reply->outcome != SK_ANSWERED;
+}
+
+static void forget(sk_journal *journal, const sk_text *failures) {
+    for (size_t i = 0; i < failures->length; i += sizeof(uint64_t)) {
+        uint64_t number;
+        memcpy(&number, failures->data + i, sizeof number);
+        entry *own = entry_of(journal, number);
+        if (own)
+            own->key = 0;
+    }
+}
+
+/* Sets `end` after the last whole line: a kill may have cut one short. */
+static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
+    char *line = NULL;
+    size_t room = 0;
+    sk_text failures = {0}; /* their numbers, since the last answer */
+    for (ssize_t length; (length = getline(&line, &room, file)) > 0 && line[length - 1] == '\n';
+         journal->end += (uint64_t)length) {
+        sk_reply reply;
+        uint64_t key;
+        if (strcmp(line, excuse) == 0) {
+            forget(journal, &failures);
+            failures.length = 0;
+        } else if (strcmp(line, turns) == 0) {
+            journal->needs_turns = true;
+        } else if (read_line(journal, line, &reply, &key)) {
+            hold(journal, &reply, key, strstr(line, repeated));
+            sk_text_append(&failures, (const char *)&reply.number, sizeof reply.number);
+            failures.length = reply.outcome == SK_ANSWERED ? 0 : failures.length;
+        } else if (!strstr(line, doubtful)) {
+            ++*strange;
+        }
+    }
+    sk_text_free(&failures);
+    free(line);
+}
+
+sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
+    static const char label[] = "\", \"code\": ";
+    FILE *file = fopen(path, "re");
+    sk_journal_origin origin = {0};
+    bool has_answers = false;
+    char *line = NULL;
+    for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
+        has_answers |= strstr(line, answered) || strcmp(line, turns) == 0;
+        const char *at = strstr(line, ", \"seed\": "), *end = strstr(line, ", \"solution\": ");
+        number_after(&at, ", \"seed\": ", 10);
+        const uint64_t job = number_after(&at, ", \"job\": \"", 16);
+        if (at && end && strncmp(at, label, strlen(label)) == 0 && (at += strlen(label)) < end)
+            origin = (sk_journal_origin){job, sk_arena_text(arena, at, (size_t)(end - at))};
+    }
+    free(line);
+    if (file)
+        fclose(file);
+    return has_answers && origin.code ? origin : (sk_journal_origin){0};
+}
+
+static sk_status cannot_write(const sk_journal *journal, sk_status status, sk_error *err) {
+    return SK_FAIL(err, status, "cannot write the log %s: %s", journal->path, strerror(errno));
+}
+
+sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *err) {
+    journal->file = 1 + open(journal->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    FILE *file = journal->file ? fopen(journal->path, "re") : NULL;
+    if (!file)
+        return cannot_write(journal, SK_BAD_INPUT, err);
+    uint64_t strange = 0;
+    if (mode != SK_JOURNAL_REPLACE)
+        read_all(journal, file, &strange);
+    const bool is_unread = ferror(file);
+    fclose(file);
+    if (is_unread || journal->held.failed)
+        return SK_FAIL(err, SK_FAILED, "cannot read the log %s", journal->path);
+    if (mode == SK_JOURNAL_NEW && journal->outcomes[SK_ANSWERED] + strange > 0)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s holds an earlier run's evaluations; add --resume to use them, or "
+                       "--force to discard them",
+                       journal->path);
+    if (mode != SK_JOURNAL_CONTINUE) {
+        memset(journal->outcomes, 0, sizeof journal->outcomes);
+        journal->held.length = journal->end = 0;
+        journal->needs_turns = false;
+    }
+    journal->first_at_opening = journal->first;
+    journal->opened_at = journal->end;
+    return ftruncate(journal->file - 1, (off_t)journal->end) == 0
+               ? SK_OK
+               : cannot_write(journal, SK_BAD_INPUT, err);
+}
+
+static bool append(sk_journal *journal, const char *line, size_t length) {
+    for (ssize_t written; length > 0; line += written, length -= (size_t)written) {
+        if ((written = pwrite(journal->file - 1, line, length, (off_t)journal->end)) < 0)
+            return false;
+        journal->end += (uint64_t)written;
+    }
+    if (sk_now() < journal->next_sync)
+        return true;
+    journal->next_sync = sk_now() + seconds_between_syncs;
+    return fdatasync(journal->file - 1) == 0 || errno == EINVAL;
+}
+
+sk_status sk_journal_add(sk_journal *journal, const sk_reply *reply, uint64_t key, uint32_t seed,
+                         json_t *solution, sk_error *err) {
+    const uint64_t row = reply->number / journal->size;
+    sk_text line = {0};
+    sk_text_add(&line,
+                "{\"generation\": %" PRIu64 ", \"deme\": %" PRIu64 ", \"slot\": %" PRIu64
+                ", \"key\": \"%016" PRIx64 "\", \"outcome\": \"%s\", ",
+                row / journal->demes + 1, row % journal->demes, reply->number % journal->size, key,
+                outcomes[reply->outcome]);
+    for (uint32_t i = 0; reply->outcome == SK_ANSWERED && i < journal->values; i++) {
+        sk_text_add(&line, i ? ", " : "\"values\": [");
+        sk_text_add_number(&line, reply->values[i], false);
+    }
+    sk_text_add(&line, "%s",
+                reply->outcome != SK_ANSWERED ? "\"message\": "
+                : reply->is_confirmed         ? repeated
+                                              : once);
+    if (reply->outcome != SK_ANSWERED)
+        sk_json_write(&line, sk_json_string(reply->message), 0);
+    sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u", reply->seconds, seed);
+    if (reply->outcome == SK_ANSWERED && !journal->has_written_origin)
+        sk_text_add(&line, ", \"job\": \"%016" PRIx64 "\", \"code\": %s", journal->origin.job,
+                    journal->origin.code);
+    journal->has_written_origin |= reply->outcome == SK_ANSWERED;
+    sk_text_add(&line, ", \"solution\": ");
+    sk_json_write(&line, solution, 0);
+    sk_text_add(&line, "}\n");
+    hold(journal, reply, key, reply->is_confirmed);
+    const sk_status status = line.failed || journal->held.failed ? SK_NO_MEMORY(err)
+                             : append(journal, line.data, line.length)
+                                 ? SK_OK
+                                 : cannot_write(journal, SK_FAILED, err);
+    sk_text_free(&line);
+    return status;
+}
+
+/* Writes `new` over any `old` in a line of the log that starts at `offset`. */
+static bool amend(const sk_journal *journal, uint64_t offset, const char *line, const char *old,
+                  const char *new) {
+    const char *found = strstr(line, old);
+    return !found || pwrite(journal->file - 1, new, strlen(new), (off_t)offset + (found - line)) ==
+                         (ssize_t)strlen(new);
+}
+
+sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err) {
+    entry *own = entry_of(journal, number);
+    if (!own)
+        return SK_OK;
+    const uint64_t offset = own->offset;
+    char line[256 + 32 * SK_MOST_VALUES] = "";
+    *own = (entry){stands ? own->key : 0, offset, stands};
+    journal->outcomes[SK_ANSWERED] -= !stands;
+    const bool is_read = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0;
+    line[strcspn(line, "\n")] = '\0';
+    const bool is_done = is_read && amend(journal, offset, line, stands ? once : answered,
+                                          stands ? repeated : doubtful);
+    return is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
+}
+
+static bool doubt_answer(const sk_journal *journal, uint64_t offset, const char *line) {
+    return amend(journal, offset, line, answered, doubtful);
+}
+
+/* A failure loses its key, so that it is tried again. */
+static bool doubt_unsaved(const sk_journal *journal, uint64_t offset, const char *line) {
+    sk_reply reply;
+    uint64_t key;
+    if (!read_line(journal, line, &reply, &key) ||
+        (offset < journal->opened_at && reply.number < journal->first_at_opening))
+        return true;
+    return reply.outcome == SK_ANSWERED
+               ? doubt_answer(journal, offset, line)
+               : amend(journal, offset, line, "\"key\": \"", "\"key\": \"0000000000000000");
+}
+
+static sk_status amend_from(const sk_journal *journal, uint64_t offset,
+                            bool (*amend_line)(const sk_journal *, uint64_t, const char *),
+                            sk_error *err) {
+    FILE *file = fopen(journal->path, "re");
+    bool is_done = file && fseeko(file, (off_t)offset, SEEK_SET) == 0;
+    char *line = NULL;
+    size_t room = 0;
+    for (ssize_t length; is_done && (length = getline(&line, &room, file)) > 0;
+         offset += (uint64_t)length)
+        is_done = amend_line(journal, offset, line);
+    const sk_status status = is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
+    free(line);
+    if (file)
+        fclose(file);
+    return status;
+}
+
+sk_status sk_journal_retract(sk_journal *journal, sk_error *err) {
+    return amend_from(journal, journal->opened_at, doubt_answer, err);
+}
+
+sk_status sk_journal_demand_turns(sk_journal *journal, sk_error *err) {
+    SK_TRY(amend_from(journal, 0, doubt_unsaved, err));
+    return append(journal, turns, strlen(turns)) ? SK_OK : cannot_write(journal, SK_FAILED, err);
+}
+
+void sk_journal_excuse(sk_journal *journal) { append(journal, excuse, strlen(excuse)); }
+
+void sk_journal_close(sk_journal *journal) {
+    if (journal->file) {
+        fdatasync(journal->file - 1);
+        close(journal->file - 1);
+    }
+    sk_text_free(&journal->held);
+    journal->file = 0;
+}

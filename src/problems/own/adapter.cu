@@ -1,4 +1,0 @@
-#include "problems/own/plugin_batch.h"
-
-SK_BRISK_WARP_KERNEL(sk_pack_plugin_batch, sk_plugin_batch_args);
-SK_KERNEL(sk_unpack_plugin_batch, sk_plugin_batch_args);
