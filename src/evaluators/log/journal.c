@@ -41,7 +41,7 @@ static entry *entry_of(const sk_journal *journal, uint64_t number) {
 }
 
 /* For the line that starts at the log's `end`. */
-static void hold(sk_journal *journal, const sk_reply *reply, uint64_t key, bool is_repeated) {
+static void hold(sk_journal *journal, const sk_reply *reply, uint64_t key) {
     static const char none[sizeof(entry) + SK_MOST_VALUES * sizeof(double)];
     const uint64_t end = journal->first + journal->held.length / entry_bytes(journal);
     journal->outcomes[reply->outcome]++;
@@ -52,7 +52,7 @@ static void hold(sk_journal *journal, const sk_reply *reply, uint64_t key, bool 
         sk_text_append(&journal->held, none, entry_bytes(journal));
     entry *own = entry_of(journal, reply->number);
     if (own) {
-        *own = (entry){key, journal->end, is_repeated};
+        *own = (entry){key, journal->end, reply->is_confirmed};
         memcpy(own->values, reply->values, journal->values * sizeof *own->values);
     }
 }
@@ -80,40 +80,44 @@ void sk_journal_advance(sk_journal *journal, uint64_t first) {
     journal->first = first;
 }
 
-/* Reads past a label and the number after it. */
-static uint64_t number_after(const char **at, const char *label, int base) {
-    char *end = NULL;
-    const uint64_t number = *at && strncmp(*at, label, strlen(label)) == 0
-                                ? strtoull(*at + strlen(label), &end, base)
-                                : 0;
-    *at = end;
-    return number;
+/* What a line says of an evaluation. */
+typedef struct {
+    sk_reply reply;
+    uint64_t key;
+} evaluation;
+
+static bool unpack_evaluation(const sk_journal *journal, json_t *line, evaluation *found) {
+    double generation, deme, slot;
+    const char *key, *outcome;
+    sk_reply *reply = &found->reply;
+    if (json_unpack(line, "{sf sf sf ss ss}", "generation", &generation, "deme", &deme, "slot",
+                    &slot, "key", &key, "outcome", &outcome) != 0 ||
+        generation < 1 || generation > UINT32_MAX || deme < 0 || deme >= journal->demes ||
+        slot < 0 || slot >= journal->size)
+        return false;
+    found->key = strtoull(key, NULL, 16);
+    reply->number = sk_evaluation_number((uint32_t)generation, journal->demes, (uint32_t)deme,
+                                         journal->size, (uint32_t)slot);
+    reply->is_confirmed = json_is_true(json_object_get(line, "repeated"));
+    for (reply->outcome = 0; strcmp(outcome, outcomes[reply->outcome]) != 0;)
+        if (++reply->outcome == SK_OUTCOMES)
+            return false;
+    const json_t *values = json_object_get(line, "values");
+    bool is_whole = json_array_size(values) == journal->values;
+    for (uint32_t i = 0; i < journal->values; i++) {
+        const json_t *value = json_array_get(values, i);
+        reply->values[i] = json_is_real(value) ? json_real_value(value) : (double)NAN;
+        is_whole &= json_is_real(value);
+    }
+    return is_whole || reply->outcome != SK_ANSWERED;
 }
 
 /* Reads what sk_journal_add() wrote, and says whether it was that. */
-static bool read_line(const sk_journal *journal, const char *at, sk_reply *reply, uint64_t *key) {
-    static const char label[] = "\", \"outcome\": \"";
-    const uint64_t generation = number_after(&at, "{\"generation\": ", 10),
-                   deme = number_after(&at, ", \"deme\": ", 10),
-                   slot = number_after(&at, ", \"slot\": ", 10);
-    *key = number_after(&at, ", \"key\": \"", 16);
-    if (!at || strncmp(at, label, strlen(label)) != 0 || generation - 1 > UINT32_MAX - 1 ||
-        deme >= journal->demes || slot >= journal->size)
-        return false;
-    at += strlen(label);
-    reply->number = sk_evaluation_number((uint32_t)generation, journal->demes, (uint32_t)deme,
-                                         journal->size, (uint32_t)slot);
-    for (reply->outcome = 0;
-         strncmp(at, outcomes[reply->outcome], strlen(outcomes[reply->outcome])) != 0;)
-        if (++reply->outcome == SK_OUTCOMES)
-            return false;
-    at = reply->outcome == SK_ANSWERED ? strchr(at, '[') : NULL;
-    for (uint32_t i = 0; i < journal->values; i++) {
-        char *end = NULL;
-        reply->values[i] = at ? strtod(at + 1, &end) : (double)NAN;
-        at = end && *end == (i + 1 < journal->values ? ',' : ']') ? end : NULL;
-    }
-    return at || reply->outcome != SK_ANSWERED;
+static bool read_line(const sk_journal *journal, const char *text, evaluation *found) {
+    json_t *line = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    const bool is_read = unpack_evaluation(journal, line, found);
+    json_decref(line);
+    return is_read;
 }
 
 static void forget(sk_journal *journal, const sk_text *failures) {
@@ -133,17 +137,16 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
     sk_text failures = {0}; /* their numbers, since the last answer */
     for (ssize_t length; (length = getline(&line, &room, file)) > 0 && line[length - 1] == '\n';
          journal->end += (uint64_t)length) {
-        sk_reply reply;
-        uint64_t key;
+        evaluation found;
         if (strcmp(line, excuse) == 0) {
             forget(journal, &failures);
             failures.length = 0;
         } else if (strcmp(line, turns) == 0) {
             journal->needs_turns = true;
-        } else if (read_line(journal, line, &reply, &key)) {
-            hold(journal, &reply, key, strstr(line, repeated));
-            sk_text_append(&failures, (const char *)&reply.number, sizeof reply.number);
-            failures.length = reply.outcome == SK_ANSWERED ? 0 : failures.length;
+        } else if (read_line(journal, line, &found)) {
+            hold(journal, &found.reply, found.key);
+            sk_text_append(&failures, (const char *)&found.reply.number, sizeof found.reply.number);
+            failures.length = found.reply.outcome == SK_ANSWERED ? 0 : failures.length;
         } else if (!strstr(line, doubtful)) {
             ++*strange;
         }
@@ -153,18 +156,20 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
 }
 
 sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
-    static const char label[] = "\", \"code\": ";
     FILE *file = fopen(path, "re");
     sk_journal_origin origin = {0};
     bool has_answers = false;
     char *line = NULL;
     for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
         has_answers |= strstr(line, answered) || strcmp(line, turns) == 0;
-        const char *at = strstr(line, ", \"seed\": "), *end = strstr(line, ", \"solution\": ");
-        number_after(&at, ", \"seed\": ", 10);
-        const uint64_t job = number_after(&at, ", \"job\": \"", 16);
-        if (at && end && strncmp(at, label, strlen(label)) == 0 && (at += strlen(label)) < end)
-            origin = (sk_journal_origin){job, sk_arena_text(arena, at, (size_t)(end - at))};
+        json_t *parsed = strstr(line, "\"code\": ")
+                             ? json_loads(line, JSON_DECODE_INT_AS_REAL, NULL)
+                             : NULL,
+               *code;
+        const char *job;
+        if (json_unpack(parsed, "{ss sO}", "job", &job, "code", &code) == 0)
+            origin = (sk_journal_origin){strtoull(job, NULL, 16), sk_json_text(code, arena)};
+        json_decref(parsed);
     }
     free(line);
     if (file)
@@ -217,34 +222,42 @@ static bool append(sk_journal *journal, const char *line, size_t length) {
     return fdatasync(journal->file - 1) == 0 || errno == EINVAL;
 }
 
+static json_t *hexadecimal(uint64_t hash) { return json_sprintf("%016" PRIx64, hash); }
+
+/* The order of the members and the width of `repeated` are those that amend() expects. */
+static void add_answer(json_t **line, const sk_reply *reply, uint32_t count) {
+    json_t *values = json_array();
+    for (uint32_t i = 0; i < count; i++)
+        sk_json_append(&values, sk_json_number(reply->values[i]));
+    sk_json_set(line, "values", values);
+    sk_text padded = {0};
+    sk_text_add(&padded, "%5s", reply->is_confirmed ? "true" : "false");
+    sk_json_set(line, "repeated", sk_json_verbatim(&padded));
+}
+
 sk_status sk_journal_add(sk_journal *journal, const sk_reply *reply, uint64_t key, uint32_t seed,
                          json_t *solution, sk_error *err) {
-    const uint64_t row = reply->number / journal->size;
-    sk_text line = {0};
-    sk_text_add(&line,
-                "{\"generation\": %" PRIu64 ", \"deme\": %" PRIu64 ", \"slot\": %" PRIu64
-                ", \"key\": \"%016" PRIx64 "\", \"outcome\": \"%s\", ",
-                row / journal->demes + 1, row % journal->demes, reply->number % journal->size, key,
-                outcomes[reply->outcome]);
-    for (uint32_t i = 0; reply->outcome == SK_ANSWERED && i < journal->values; i++) {
-        sk_text_add(&line, i ? ", " : "\"values\": [");
-        sk_text_add_number(&line, reply->values[i], false);
+    const json_int_t row = (json_int_t)(reply->number / journal->size);
+    json_t *fields =
+        json_pack("{sI sI sI so ss}", "generation", row / journal->demes + 1, "deme",
+                  row % journal->demes, "slot", (json_int_t)(reply->number % journal->size), "key",
+                  hexadecimal(key), "outcome", outcomes[reply->outcome]);
+    if (reply->outcome == SK_ANSWERED)
+        add_answer(&fields, reply, journal->values);
+    else
+        sk_json_set(&fields, "message", sk_json_string(reply->message));
+    sk_json_set(&fields, "seconds", sk_json_number(sk_with_digits(reply->seconds, 6)));
+    sk_json_set(&fields, "seed", json_integer(seed));
+    if (reply->outcome == SK_ANSWERED && !journal->has_written_origin) {
+        sk_json_set(&fields, "job", hexadecimal(journal->origin.job));
+        sk_json_set(&fields, "code", json_loads(journal->origin.code, 0, NULL));
+        journal->has_written_origin = true;
     }
-    sk_text_add(&line, "%s",
-                reply->outcome != SK_ANSWERED ? "\"message\": "
-                : reply->is_confirmed         ? repeated
-                                              : once);
-    if (reply->outcome != SK_ANSWERED)
-        sk_json_write(&line, sk_json_string(reply->message), 0);
-    sk_text_add(&line, ", \"seconds\": %.6g, \"seed\": %u", reply->seconds, seed);
-    if (reply->outcome == SK_ANSWERED && !journal->has_written_origin)
-        sk_text_add(&line, ", \"job\": \"%016" PRIx64 "\", \"code\": %s", journal->origin.job,
-                    journal->origin.code);
-    journal->has_written_origin |= reply->outcome == SK_ANSWERED;
-    sk_text_add(&line, ", \"solution\": ");
-    sk_json_write(&line, solution, 0);
-    sk_text_add(&line, "}\n");
-    hold(journal, reply, key, reply->is_confirmed);
+    sk_json_set(&fields, "solution", solution);
+    sk_text line = {0};
+    sk_json_write(&line, fields, 0);
+    sk_text_add(&line, "\n");
+    hold(journal, reply, key);
     const sk_status status = line.failed || journal->held.failed ? SK_NO_MEMORY(err)
                              : append(journal, line.data, line.length)
                                  ? SK_OK
@@ -282,12 +295,11 @@ static bool doubt_answer(const sk_journal *journal, uint64_t offset, const char 
 
 /* A failure loses its key, so that it is tried again. */
 static bool doubt_unsaved(const sk_journal *journal, uint64_t offset, const char *line) {
-    sk_reply reply;
-    uint64_t key;
-    if (!read_line(journal, line, &reply, &key) ||
-        (offset < journal->opened_at && reply.number < journal->first_at_opening))
+    evaluation found;
+    if (!read_line(journal, line, &found) ||
+        (offset < journal->opened_at && found.reply.number < journal->first_at_opening))
         return true;
-    return reply.outcome == SK_ANSWERED
+    return found.reply.outcome == SK_ANSWERED
                ? doubt_answer(journal, offset, line)
                : amend(journal, offset, line, "\"key\": \"", "\"key\": \"0000000000000000");
 }

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "evaluators/code.h"
-#include "job/json.h"
+#include "record/migrations/migrations.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,25 +17,6 @@ static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
     arrays.count = 0;
     sk_arrays_add(&arrays, "", SK_U8, count, 0, (void *)bytes);
     return sk_arrays_hash(&arrays, seed);
-}
-
-/* Release 0.1.0 hashed these keys with their full paths, which its result still has. */
-static uint64_t former_identity_of(const sk_scoring_plan *plan, const sk_job *stored) {
-    static const char *const keys[2][5] = {{"problem.library", "problem.options", "problem.folder",
-                                            "problem.goal", "problem.constraints"},
-                                           {"problem.run", "problem.folder", "problem.parameters",
-                                            "problem.goal", "problem.constraints"}};
-    sk_text text = {0};
-    for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
-        const char *key = keys[sk_job_find(plan->job, "problem.run") != NULL][i];
-        const sk_node *node = sk_job_find(plan->job, key);
-        sk_json_write(
-            &text, sk_node_json(stored && node && node->is_path ? sk_job_find(stored, key) : node),
-            0);
-    }
-    const uint64_t identity = hash_of(sk_text_get(&text), text.length, plan->seed);
-    sk_text_free(&text);
-    return identity;
 }
 
 /* Ties a line to the job and the point, wherever the job's folder is. It is never 0. */
@@ -101,7 +82,8 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     sk_evaluation_log *self = (sk_evaluation_log *)evaluator;
     const sk_run_view *run = evaluator->run;
     SK_TRY(sk_evaluator_start(evaluator->inner, err));
-    self->former_identity = former_identity_of(evaluator->plan, run->stored_job);
+    self->former_identity =
+        sk_former_log_identity(evaluator->plan->job, run->stored_job, evaluator->plan->seed);
     const sk_journal_mode mode = run->resume  ? SK_JOURNAL_CONTINUE
                                  : run->force ? SK_JOURNAL_REPLACE
                                               : SK_JOURNAL_NEW;

@@ -1,5 +1,7 @@
 #include "record/migrations/migrations.h"
 
+#include "job/json.h"
+
 #include <fnmatch.h>
 
 /* What a job meant by not having a key, up to some format. It holds for the jobs whose key `when`
@@ -57,4 +59,25 @@ sk_status sk_inherit_migrated_keys(sk_job *job, const sk_job *stored, sk_error *
     /* This was once a default. */
     const bool has_former_elite = sk_job_says(stored, "selection.elite", "25%");
     return has_former_elite ? sk_job_inherit_key(job, stored, "selection.elite", err) : SK_OK;
+}
+
+/* It took these keys with their full paths, which the stored job still has. */
+uint64_t sk_former_log_identity(const sk_job *job, const sk_job *stored, uint64_t seed) {
+    static const char *const keys[2][5] = {{"problem.library", "problem.options", "problem.folder",
+                                            "problem.goal", "problem.constraints"},
+                                           {"problem.run", "problem.folder", "problem.parameters",
+                                            "problem.goal", "problem.constraints"}};
+    sk_text text = {0};
+    for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
+        const char *key = keys[sk_job_find(job, "problem.run") != NULL][i];
+        const sk_node *node = sk_job_find(job, key);
+        sk_json_write(
+            &text, sk_node_json(stored && node && node->is_path ? sk_job_find(stored, key) : node),
+            0);
+    }
+    sk_arrays bytes = {0};
+    sk_arrays_add(&bytes, "", SK_U8, text.length, 0, text.data);
+    const uint64_t identity = sk_arrays_hash(&bytes, seed);
+    sk_text_free(&text);
+    return identity;
 }

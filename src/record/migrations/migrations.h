@@ -50,4 +50,7 @@ sk_status sk_migrate_job(sk_job *job, uint32_t format, sk_error *err);
 /* For a job that resumes a result: where it leaves out such a key, it gets the stored job's. */
 sk_status sk_inherit_migrated_keys(sk_job *job, const sk_job *stored, sk_error *err);
 
+/* The hash of a job that the keys of a log of format 2 were made from. `stored` may be NULL. */
+uint64_t sk_former_log_identity(const sk_job *job, const sk_job *stored, uint64_t seed);
+
 #endif
