@@ -2,22 +2,22 @@
 
 typedef struct {
     sk_genome genome;
-    sk_habit habit;
+    sk_proportion_rules rules;
 } proportions;
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     static const char *const starts[] = {"uniform", "inverse", "complement",
                                          "random",  "mixed",   NULL};
     static const sk_key keys[] = {
-        {SK_KEY(sk_habit, start) SK_KEY_CHOICE, "mixed", .choices = starts},
-        {SK_KEY(sk_habit, momentum) SK_KEY_CHANCE, "0.8"},
+        {SK_KEY(sk_proportion_rules, start) SK_KEY_CHOICE, "mixed", .choices = starts},
+        {SK_KEY(sk_proportion_rules, momentum) SK_KEY_CHANCE, "0.8"},
         {0}};
-    proportions *own = SK_NEW(job->arena, proportions, 1);
-    if (!own)
+    proportions *self = SK_NEW(job->arena, proportions, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    own->genome.type = &sk_proportions_genome;
-    *genome = &own->genome;
-    return sk_job_read(job, section, keys, &own->habit, err);
+    self->genome.type = &sk_proportions_genome;
+    *genome = &self->genome;
+    return sk_job_read(job, section, keys, &self->rules, err);
 }
 
 static void bind(sk_genome *genome, uint32_t species) {
@@ -25,6 +25,8 @@ static void bind(sk_genome *genome, uint32_t species) {
     genome->most_size = species;
 }
 
-sk_habit sk_habit_of(const sk_genome *genome) { return ((const proportions *)genome)->habit; }
+sk_proportion_rules sk_proportion_rules_of(const sk_genome *genome) {
+    return ((const proportions *)genome)->rules;
+}
 
 const sk_genome_type sk_proportions_genome = {"proportions", configure, bind, .genes = SK_SPECIES};

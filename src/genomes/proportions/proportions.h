@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     uint32_t start;
     float momentum;
-} sk_habit;
+} sk_proportion_rules;
 
 /* `random` is the species' own. Rivals count once for each resource, and it is its own. */
 SK_INLINE float sk_first_proportion(const sk_cover *cover, uint32_t start, uint32_t species,
@@ -40,9 +40,9 @@ SK_INLINE float sk_bounded(float value, float low, float high) {
 }
 
 /* It is let in as slowly as in Nesterov's method. */
-SK_INLINE float sk_momentum_at(sk_habit habit, uint32_t generation) {
+SK_INLINE float sk_momentum_at(sk_proportion_rules rules, uint32_t generation) {
     const float allowed = generation > 3 ? (float)(generation - 2) / (float)(generation + 1) : 0;
-    return SK_MIN(habit.momentum, allowed);
+    return SK_MIN(rules.momentum, allowed);
 }
 
 /* A proportion is divided by its niche count, and keeps some of its last growth. The scale of the
@@ -59,7 +59,7 @@ SK_INLINE float sk_next_proportion(float proportion, float niche, float momentum
 extern const sk_genome_type sk_proportions_genome;
 
 /* Of a genome of that type. */
-sk_habit sk_habit_of(const sk_genome *genome);
+sk_proportion_rules sk_proportion_rules_of(const sk_genome *genome);
 #endif
 
 #endif

@@ -61,24 +61,24 @@ static const sk_key assignment_keys[] = {
 
 static sk_status configure(const sk_genome_type *type, const sk_key *keys, sk_job *job,
                            sk_node *section, sk_genome **genome, sk_error *err) {
-    vector *own = SK_NEW(job->arena, vector, 1);
-    if (!own)
+    vector *self = SK_NEW(job->arena, vector, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *genome = &own->genome;
-    SK_TRY(sk_job_read(job, section, keys, own, err));
-    own->genome.type = type;
-    own->genome.improves = own->genome.local_search > 0;
-    own->rules.spread = (float)(1 / (own->crossover_index + 1));
-    own->rules.reach = (float)(1 / (own->mutation_index + 1));
+    *genome = &self->genome;
+    SK_TRY(sk_job_read(job, section, keys, self, err));
+    self->genome.type = type;
+    self->genome.improves = self->genome.local_search > 0;
+    self->rules.spread = (float)(1 / (self->crossover_index + 1));
+    self->rules.reach = (float)(1 / (self->mutation_index + 1));
     return SK_OK;
 }
 
 static void bind(sk_genome *genome, uint32_t genes) {
-    vector *own = (vector *)genome;
-    const double unchanged = 1 - own->mutations / genes;
-    own->rules.mutates = unchanged < 1;
-    if (unchanged > 0 && own->rules.mutates)
-        own->rules.gap = (float)(1 / sk_precise_apply(SK_LOG, unchanged, 0));
+    vector *self = (vector *)genome;
+    const double unchanged = 1 - self->mutations / genes;
+    self->rules.mutates = unchanged < 1;
+    if (unchanged > 0 && self->rules.mutates)
+        self->rules.gap = (float)(1 / sk_precise_apply(SK_LOG, unchanged, 0));
     genome->words = 4 * genome->signature->fields[0].quads;
     genome->most_size = genes;
 }

@@ -27,15 +27,15 @@ static sk_status take_votes(const sk_genome *genome, sk_pool front, uint32_t dem
     double best = HUGE_VAL;
     for (uint32_t place = 0; status == SK_OK && place <= sk_front_place(genome->most_size);
          place++) {
-        const sk_individual own = sk_pool_individual(&front, place);
+        const sk_individual self = sk_pool_individual(&front, place);
         sk_listing program;
-        if (own.size == 0 || own.fitness >= best)
+        if (self.size == 0 || self.fitness >= best)
             continue;
-        best = own.fitness;
-        status = genome->type->express(genome, own, &arena, &program, err);
+        best = self.fitness;
+        status = genome->type->express(genome, self, &arena, &program, err);
         for (uint32_t step = 0; status == SK_OK && step <= program.step_count; step++)
             vote_for(all, inputs, step < program.step_count ? program.steps[step] : program.value,
-                     deme, own.size);
+                     deme, self.size);
     }
     sk_arena_free(&arena);
     return status;

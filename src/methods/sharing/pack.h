@@ -15,7 +15,7 @@ SK_INLINE sk_choice sk_choose_to_pack(const sk_solver *solver, bool guided, sk_r
     sk_bid best = {0, SK_NOBODY};
     SK_UNROLLED_BY(8)
     SK_TEAM_FOR (species, solver->team, solver->cover->species) {
-        const float proportion = solver->own.proportions[species];
+        const float proportion = solver->state.proportions[species];
         if (proportion > 0)
             best = sk_better_bid(best, -(int64_t)sk_float_bits(proportion), species);
     }
@@ -30,14 +30,14 @@ SK_INLINE uint32_t sk_any_listed(sk_lists lists, uint32_t list, sk_random *rando
 }
 
 /* Makes suspects of the resources along a random walk from rival to rival, of 2 to 128 steps. */
-SK_INLINE void sk_wander(const sk_solver *solver, sk_random *random) {
+SK_INLINE void sk_random_walk(const sk_solver *solver, sk_random *random) {
     const sk_cover *cover = solver->cover;
     const uint32_t length = 2u << sk_random_below(random, 7);
     uint32_t species = sk_random_below(random, cover->species);
     for (uint32_t step = 0; step < length; step++) {
         const uint32_t *needs = cover->needs.items + cover->needs.first[species];
         SK_TEAM_FOR (i, solver->team, sk_list_length(cover->needs, species))
-            sk_team_set(solver->team, &solver->own.suspects[needs[i] / 32], 1u << needs[i] % 32);
+            sk_team_set(solver->team, &solver->state.suspects[needs[i] / 32], 1u << needs[i] % 32);
         const uint32_t resource = sk_any_listed(cover->needs, species, random);
         species = sk_any_listed(cover->users, resource, random);
     }
@@ -48,11 +48,11 @@ SK_INLINE void sk_wander(const sk_solver *solver, sk_random *random) {
 SK_INLINE void sk_keep_the_rest(const sk_solver *solver) {
     const sk_lists needs = solver->cover->needs;
     for (uint32_t word = 0; word < SK_SET_WORDS(solver->cover->species); word++)
-        for (uint32_t bits = solver->own.best_set[word]; bits; bits &= bits - 1) {
+        for (uint32_t bits = solver->state.best_set[word]; bits; bits &= bits - 1) {
             const uint32_t species = 32 * word + sk_lowest_bit(bits);
             bool is_hit = false;
             SK_TEAM_FOR (i, solver->team, sk_list_length(needs, species))
-                is_hit |= sk_bit_of(solver->own.suspects, needs.items[needs.first[species] + i]);
+                is_hit |= sk_bit_of(solver->state.suspects, needs.items[needs.first[species] + i]);
             if (!sk_team_vote(solver->team, is_hit))
                 sk_fix(solver, species, SK_FORCED);
         }
@@ -60,17 +60,17 @@ SK_INLINE void sk_keep_the_rest(const sk_solver *solver) {
 
 /* With random proportions. One time in four, nothing of the best solution is kept. */
 SK_INLINE void sk_repack(const sk_rfs *args, uint32_t item, sk_solver *solver) {
-    const sk_sharing_state *own = &solver->own;
+    const sk_sharing_state *state = &solver->state;
     sk_back_out(solver, 0);
     SK_TEAM_FOR (species, solver->team, solver->cover->species)
-        own->proportions[species] =
+        state->proportions[species] =
             sk_first_proportion(solver->cover, SK_START_RANDOM, species,
                                 sk_rfs_random(args, item, species, SK_DRAW_BREED));
     sk_random random = sk_rfs_random(args, item, 0, SK_DRAW_VICTIM);
     if (!args->rules.backtrack || sk_random_below(&random, 4) == 0)
         return;
     solver->depth = 1;
-    sk_wander(solver, &random);
+    sk_random_walk(solver, &random);
     sk_keep_the_rest(solver);
     sk_clear_suspects(solver);
 }
@@ -97,9 +97,9 @@ SK_INLINE void sk_search_packing(const sk_rfs *args, uint32_t item, sk_solver *s
 
 /* A deme, of either kind of cover. */
 SK_INLINE void sk_rfs_search_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
-    sk_sharing_counters counters = *own.counters;
-    sk_solver solver = {&args->cover, own, team, (uint32_t)counters.depth, args->rules.propagate};
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
+    sk_sharing_counters counters = *state.counters;
+    sk_solver solver = {&args->cover, state, team, (uint32_t)counters.depth, args->rules.propagate};
     if (args->cover.required == 0 && args->cover.species > 0)
         sk_search_packing(args, item, &solver, &counters);
     else if (counters.best > 0)
@@ -107,7 +107,7 @@ SK_INLINE void sk_rfs_search_item(const sk_rfs *args, uint32_t item, sk_team tea
     counters.depth = solver.depth;
     sk_team_sync(team);
     if (team.lane == 0)
-        *own.counters = counters;
+        *state.counters = counters;
 }
 
 #endif

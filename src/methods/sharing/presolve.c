@@ -18,26 +18,26 @@ static bool deduce(const sk_solver *solver, sk_matcher *matcher) {
 static sk_status find(sk_presolve *presolve, sk_solver *solver, bool matches, sk_arena *scratch,
                       sk_error *err) {
     const sk_cover *cover = solver->cover;
-    sk_sharing_state *own = &solver->own;
-    own->proportions = SK_NEW(scratch, float, cover->species);
-    own->counts = SK_NEW(scratch, uint32_t, cover->resources);
-    own->suspects = SK_NEW(scratch, uint32_t, SK_SET_WORDS(cover->resources));
-    if (!own->marks || !own->proportions || !own->counts || !own->suspects)
+    sk_sharing_state *state = &solver->state;
+    state->proportions = SK_NEW(scratch, float, cover->species);
+    state->counts = SK_NEW(scratch, uint32_t, cover->resources);
+    state->suspects = SK_NEW(scratch, uint32_t, SK_SET_WORDS(cover->resources));
+    if (!state->marks || !state->proportions || !state->counts || !state->suspects)
         return SK_NO_MEMORY(err);
     for (uint32_t species = 0; species < cover->species; species++)
-        own->proportions[species] = 1;
+        state->proportions[species] = 1;
     for (uint32_t resource = 0; resource < cover->required; resource++) {
-        own->counts[resource] = sk_list_length(cover->users, resource);
-        own->suspects[resource / 32] |= 1u << resource % 32;
+        state->counts[resource] = sk_list_length(cover->users, resource);
+        state->suspects[resource / 32] |= 1u << resource % 32;
     }
-    *presolve = (sk_presolve){own->marks, .refuted = sk_propagate(solver) != SK_NOBODY};
+    *presolve = (sk_presolve){state->marks, .refuted = sk_propagate(solver) != SK_NOBODY};
     if (matches && solver->forces && !presolve->refuted) {
         sk_matcher matcher;
         SK_TRY(sk_matcher_open(&matcher, solver, scratch, err));
         presolve->refuted = !deduce(solver, &matcher);
     }
     for (uint32_t species = 0; species < cover->species; species++)
-        presolve->fixed += sk_is_fixed(own->marks[species]);
+        presolve->fixed += sk_is_fixed(state->marks[species]);
     return SK_OK;
 }
 

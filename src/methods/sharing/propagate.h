@@ -10,7 +10,7 @@
 /* All of the team have the same. */
 typedef struct {
     const sk_cover *cover;
-    sk_sharing_state own;
+    sk_sharing_state state;
     sk_team team;
     uint32_t depth;
     bool forces; /* a required resource's last user is fixed */
@@ -19,11 +19,11 @@ typedef struct {
 /* A lane may call this alone. It gives false if the species is set aside already, if only by
  * another lane at this moment. */
 SK_INLINE bool sk_set_aside(const sk_solver *solver, uint32_t species, uint32_t kind) {
-    const float proportion = solver->own.proportions[species];
+    const float proportion = solver->state.proportions[species];
     if (proportion < 0 ||
-        !sk_team_seize(solver->team, &solver->own.marks[species], 4 * solver->depth + kind))
+        !sk_team_seize(solver->team, &solver->state.marks[species], 4 * solver->depth + kind))
         return false;
-    solver->own.proportions[species] = -proportion;
+    solver->state.proportions[species] = -proportion;
     return true;
 }
 
@@ -39,11 +39,11 @@ SK_INLINE void sk_exclude(const sk_solver *solver, uint32_t species) {
             needs[i] = first + i < end ? cover->needs.items[first + i] : SK_NOBODY;
         SK_EACH_OF_QUAD (i)
             counts[i] = needs[i] < cover->required
-                            ? sk_team_fetch_add(solver->team, &solver->own.counts[needs[i]], -1u)
+                            ? sk_team_fetch_add(solver->team, &solver->state.counts[needs[i]], -1u)
                             : SK_COVERED;
         SK_EACH_OF_QUAD (i)
             if (counts[i] <= 2)
-                sk_team_set(solver->team, &solver->own.suspects[needs[i] / 32],
+                sk_team_set(solver->team, &solver->state.suspects[needs[i] / 32],
                             1u << needs[i] % 32);
     }
 }
@@ -54,16 +54,17 @@ SK_INLINE void sk_fix(const sk_solver *solver, uint32_t species, uint32_t kind) 
     const sk_lists users = solver->cover->users;
     const uint32_t *needs = solver->cover->needs.items + solver->cover->needs.first[species];
     const uint32_t count = sk_list_length(solver->cover->needs, species);
-    const uint32_t crews = SK_MIN(team.lanes, 4), hands = team.lanes / crews;
+    const uint32_t groups = SK_MIN(team.lanes, 4), group_lanes = team.lanes / groups;
     sk_team_sync(team);
     if (team.lane == 0)
         sk_set_aside(solver, species, kind);
     SK_TEAM_FOR (i, team, count)
-        sk_team_add(team, &solver->own.counts[needs[i]], SK_COVERED);
+        sk_team_add(team, &solver->state.counts[needs[i]], SK_COVERED);
     sk_team_sync(team);
-    for (uint32_t i = team.lane / hands; i < count; i += crews) {
+    for (uint32_t i = team.lane / group_lanes; i < count; i += groups) {
         const uint32_t end = users.first[needs[i] + 1];
-        for (uint32_t at = users.first[needs[i]] + team.lane % hands; at < end; at += hands)
+        for (uint32_t at = users.first[needs[i]] + team.lane % group_lanes; at < end;
+             at += group_lanes)
             sk_exclude(solver, users.items[at]);
     }
     sk_team_sync(team);
@@ -75,13 +76,13 @@ SK_INLINE uint32_t sk_take_suspect(const sk_solver *solver, uint32_t from) {
     const uint32_t words = SK_SET_WORDS(solver->cover->required);
     SK_TEAM_ROUNDS (i, team, words) {
         const uint32_t at = from + i - (from + i < words ? 0 : words);
-        const uint32_t word = i < words ? solver->own.suspects[at] : 0;
+        const uint32_t word = i < words ? solver->state.suspects[at] : 0;
         const uint32_t finders = sk_team_vote(team, word != 0);
         if (!finders)
             continue;
         const uint32_t finder = sk_team_first(team, finders);
         if (team.lane == finder)
-            solver->own.suspects[at] = word & (word - 1);
+            solver->state.suspects[at] = word & (word - 1);
         sk_team_sync(team);
         return sk_team_take_word(team, 32 * at + sk_lowest_bit(word | 1u << 31), finder);
     }
@@ -95,7 +96,7 @@ SK_INLINE sk_bid sk_best_user(const sk_solver *solver, uint32_t resource, uint32
     sk_bid best = {0, SK_NOBODY};
     SK_TEAM_FOR (i, solver->team, sk_list_length(users, resource)) {
         const uint32_t user = users.items[users.first[resource] + i];
-        const float proportion = solver->own.proportions[user];
+        const float proportion = solver->state.proportions[user];
         if (proportion > 0 && user != but)
             best = sk_better_bid(best, -(int64_t)sk_float_bits(proportion), user);
     }
@@ -105,7 +106,7 @@ SK_INLINE sk_bid sk_best_user(const sk_solver *solver, uint32_t resource, uint32
 SK_INLINE void sk_clear_suspects(const sk_solver *solver) {
     sk_team_sync(solver->team);
     SK_TEAM_FOR (i, solver->team, SK_SET_WORDS(solver->cover->resources))
-        solver->own.suspects[i] = 0;
+        solver->state.suspects[i] = 0;
     sk_team_sync(solver->team);
 }
 
@@ -113,7 +114,7 @@ SK_INLINE void sk_clear_suspects(const sk_solver *solver) {
 SK_INLINE uint32_t sk_propagate(const sk_solver *solver) {
     sk_team_sync(solver->team);
     for (uint32_t resource = 0; (resource = sk_take_suspect(solver, resource / 32)) != SK_NOBODY;) {
-        const uint32_t count = solver->own.counts[resource];
+        const uint32_t count = solver->state.counts[resource];
         if (count == 0) {
             sk_clear_suspects(solver);
             return resource;
@@ -126,14 +127,14 @@ SK_INLINE uint32_t sk_propagate(const sk_solver *solver) {
 
 /* A lane may call this alone. The species returns with the proportion that it left with. */
 SK_INLINE void sk_revive(const sk_solver *solver, uint32_t species, uint32_t mark) {
-    const sk_sharing_state *own = &solver->own;
-    own->marks[species] = SK_LIVE;
-    own->proportions[species] = -own->proportions[species];
-    own->growth[species] = 0;
+    const sk_sharing_state *state = &solver->state;
+    state->marks[species] = SK_LIVE;
+    state->proportions[species] = -state->proportions[species];
+    state->growth[species] = 0;
     SK_EACH_LISTED (need, solver->cover->needs, species) {
         if (!sk_is_fixed(mark) && *need >= solver->cover->required)
             break;
-        sk_team_add(solver->team, &own->counts[*need], sk_is_fixed(mark) ? -SK_COVERED : 1);
+        sk_team_add(solver->team, &state->counts[*need], sk_is_fixed(mark) ? -SK_COVERED : 1);
     }
 }
 
@@ -141,7 +142,7 @@ SK_INLINE void sk_revive(const sk_solver *solver, uint32_t species, uint32_t mar
  * looks at 32 marks at a time, so that a GPU waits for them once. */
 SK_INLINE uint32_t sk_back_out(sk_solver *solver, uint32_t depth) {
     const sk_team team = solver->team;
-    const uint32_t *marks = solver->own.marks, count = solver->cover->species;
+    const uint32_t *marks = solver->state.marks, count = solver->cover->species;
     sk_bid committed = {0, SK_NOBODY};
     sk_team_sync(team);
     for (uint32_t first = team.lane; first < count; first += 32 * team.lanes) {

@@ -38,6 +38,6 @@ sk_status sk_rules_read(sk_rules *rules, bool plain, sk_job *job, sk_node *secti
                            {SK_KEY(sk_rules, steps) SK_KEY_COUNT, "256", 1, 1 << 20},
                            {SK_KEY(sk_rules, k_best) SK_KEY_COUNT, plain ? "1" : "3", 1, 64},
                            {0}};
-    rules->habit = sk_habit_of(genome);
+    rules->proportions = sk_proportion_rules_of(genome);
     return sk_job_read(job, section, keys, rules, err);
 }

@@ -5,7 +5,7 @@
 
 #include "methods/sharing/propagate.h"
 
-enum { SK_PATIENCE = 128, SK_BLAME = 64 };
+enum { SK_PATIENCE = 128, SK_WEIGHT_STEP = 64 };
 
 /* A species to commit to, or SK_NOBODY; and whether it wins clearly. */
 typedef struct {
@@ -26,7 +26,8 @@ SK_INLINE uint32_t sk_tightest_resource(const sk_solver *solver) {
     sk_bid best = {INT64_MAX, SK_NOBODY};
     SK_UNROLLED_BY(8)
     SK_TEAM_FOR (resource, solver->team, solver->cover->required) {
-        const uint32_t count = solver->own.counts[resource], weight = solver->own.weights[resource];
+        const uint32_t count = solver->state.counts[resource],
+                       weight = solver->state.weights[resource];
         if (count < SK_COVERED)
             best = sk_better_bid(best, sk_float_bits((float)count / (float)weight), resource);
     }
@@ -40,7 +41,7 @@ SK_INLINE uint32_t sk_any_live(const sk_solver *solver, const uint32_t *list, ui
     SK_TEAM_FOR (i, solver->team, count) {
         const uint32_t species = list ? list[i] : i;
         sk_random lot = sk_random_for_gene(random, species);
-        if (solver->own.marks[species] == SK_LIVE)
+        if (solver->state.marks[species] == SK_LIVE)
             best = sk_better_bid(best, sk_random_word(&lot), species);
     }
     return sk_team_best(solver->team, best).number;
@@ -68,14 +69,14 @@ SK_INLINE sk_choice sk_choose_to_cover(const sk_solver *solver, bool guided, sk_
 
 /* Takes back every commitment, and excludes what neighbours have excluded. */
 SK_INLINE void sk_restart(sk_solver *solver, sk_sharing_counters *counters) {
-    const sk_sharing_state *own = &solver->own;
+    const sk_sharing_state *state = &solver->state;
     sk_back_out(solver, 0);
     counters->restarts++;
     counters->patience = SK_PATIENCE * sk_luby(counters->restarts);
     bool clashes = false;
     SK_TEAM_FOR (species, solver->team, solver->cover->species) {
-        const bool is_excluded = sk_bit_of(own->excluded, species);
-        clashes |= is_excluded && sk_is_fixed(own->marks[species]);
+        const bool is_excluded = sk_bit_of(state->excluded, species);
+        clashes |= is_excluded && sk_is_fixed(state->marks[species]);
         if (is_excluded)
             sk_exclude(solver, species);
     }
@@ -86,19 +87,19 @@ SK_INLINE void sk_restart(sk_solver *solver, sk_sharing_counters *counters) {
 /* Propagates, and backs out of commitments until no contradiction is left. One that fails with none
  * before it is excluded. */
 SK_INLINE void sk_resolve(sk_solver *solver, bool backtracks, sk_sharing_counters *counters) {
-    const sk_sharing_state *own = &solver->own;
+    const sk_sharing_state *state = &solver->state;
     for (uint32_t empty; (empty = sk_propagate(solver)) != SK_NOBODY;) {
         counters->contradictions++;
         counters->patience = backtracks ? counters->patience - 1 : 0;
         if (solver->team.lane == 0)
-            own->weights[empty] = SK_MIN(own->weights[empty] + SK_BLAME, 1u << 31);
+            state->weights[empty] = SK_MIN(state->weights[empty] + SK_WEIGHT_STEP, 1u << 31);
         counters->refuted = solver->depth == 0;
         if (counters->refuted || !backtracks)
             return;
         const uint32_t failed = sk_back_out(solver, solver->depth - 1);
         if (solver->team.lane == 0) {
             sk_exclude(solver, failed);
-            own->excluded[failed / 32] |= (uint32_t)(solver->depth == 0) << failed % 32;
+            state->excluded[failed / 32] |= (uint32_t)(solver->depth == 0) << failed % 32;
         }
     }
 }

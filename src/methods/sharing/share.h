@@ -31,73 +31,73 @@ SK_INLINE float sk_listed_sum(const float *values, sk_lists lists, uint32_t list
 
 /* A run of species. */
 SK_INLINE void sk_rfs_create_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
-    const uint32_t given = args->rules.habit.start, deme = sk_member_of(args, item).deme;
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
+    const uint32_t given = args->rules.proportions.start, deme = sk_member_of(args, item).deme;
     const uint32_t start =
         given == SK_START_MIXED ? SK_MIN(deme, (uint32_t)SK_START_RANDOM) : given;
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
         const float first = sk_first_proportion(&args->cover, start, species,
                                                 sk_rfs_random(args, item, species, SK_DRAW_CREATE));
-        own.marks[species] = args->presolve.marks[species];
-        own.proportions[species] = own.marks[species] ? -first : first;
-        own.growth[species] = 0;
+        state.marks[species] = args->presolve.marks[species];
+        state.proportions[species] = state.marks[species] ? -first : first;
+        state.growth[species] = 0;
     }
     if (team.lane > 0)
         return;
-    own.excluded[item % args->runs] = 0;
+    state.excluded[item % args->runs] = 0;
     if (item % args->runs > 0)
         return;
-    memset(own.counters, 0, sizeof *own.counters);
-    own.counters->best = INT64_MAX;
-    own.counters->refuted = args->presolve.refuted;
-    own.counters->settled = args->presolve.fixed;
+    memset(state.counters, 0, sizeof *state.counters);
+    state.counters->best = INT64_MAX;
+    state.counters->refuted = args->presolve.refuted;
+    state.counters->settled = args->presolve.fixed;
 }
 
 /* A run of resources. Uneven weights have the demes commit to different species. */
 SK_INLINE void sk_rfs_weigh_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         sk_random random = sk_rfs_random(args, item, resource, SK_DRAW_TIE);
-        own.weights[resource] = 256 + sk_random_below(&random, 64);
+        state.weights[resource] = 256 + sk_random_below(&random, 64);
     }
 }
 
 /* A run of resources. */
 SK_INLINE void sk_rfs_count_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
         uint32_t count = 0;
         SK_EACH_LISTED (user, args->cover.users, resource)
-            count += (resource < args->cover.required && own.marks[*user] % 4 != SK_EXCLUDED) +
-                     (sk_is_fixed(own.marks[*user]) ? SK_COVERED : 0);
-        own.counts[resource] = count;
+            count += (resource < args->cover.required && state.marks[*user] % 4 != SK_EXCLUDED) +
+                     (sk_is_fixed(state.marks[*user]) ? SK_COVERED : 0);
+        state.counts[resource] = count;
     }
 }
 
 /* A run of species. */
 SK_INLINE void sk_rfs_grow_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
     const float least = sk_least_proportion(&args->rules);
-    const float momentum = sk_momentum_at(args->rules.habit, args->batch.generation);
+    const float momentum = sk_momentum_at(args->rules.proportions, args->batch.generation);
     SK_RUN_FOR (species, team, args, item, args->cover.species) {
-        const float proportion = own.proportions[species];
+        const float proportion = state.proportions[species];
         if (proportion < 0)
             continue;
-        const float niche = sk_listed_sum(own.totals, args->cover.needs, species) /
+        const float niche = sk_listed_sum(state.totals, args->cover.needs, species) /
                             (float)sk_list_length(args->cover.needs, species);
-        own.proportions[species] =
-            sk_next_proportion(proportion, niche, momentum, least, &own.growth[species]);
+        state.proportions[species] =
+            sk_next_proportion(proportion, niche, momentum, least, &state.growth[species]);
     }
 }
 
 /* The live user with the greatest proportion, or of equals the first. `blocked` may be NULL. */
-SK_INLINE uint32_t sk_leader_of(const sk_sharing_state *own, const sk_cover *cover,
+SK_INLINE uint32_t sk_leader_of(const sk_sharing_state *state, const sk_cover *cover,
                                 uint32_t resource, const uint32_t *blocked) {
     uint32_t leader = SK_NOBODY;
     float most = 0;
     SK_UNROLLED_BY(4)
     SK_EACH_LISTED (user, cover->users, resource) {
-        const float proportion = own->proportions[*user];
+        const float proportion = state->proportions[*user];
         const bool leads = proportion > most && !(blocked && sk_bit_of(blocked, *user));
         leader = leads ? *user : leader;
         most = leads ? proportion : most;
@@ -119,19 +119,19 @@ SK_INLINE void sk_take_stats(const sk_rfs *args, uint32_t item,
 
 /* A run of resources. In a turn it begins the extraction, which will take the statistics. */
 SK_INLINE void sk_rfs_total_item(const sk_rfs *args, uint32_t item, sk_team team) {
-    const sk_sharing_state own = sk_sharing_state_of(args, item);
+    const sk_sharing_state state = sk_sharing_state_of(args, item);
     SK_RUN_FOR (resource, team, args, item, args->cover.resources) {
-        const bool is_open = own.counts[resource] < SK_COVERED;
-        own.totals[resource] =
-            is_open ? sk_listed_sum(own.proportions, args->cover.users, resource) : 0;
+        const bool is_open = state.counts[resource] < SK_COVERED;
+        state.totals[resource] =
+            is_open ? sk_listed_sum(state.proportions, args->cover.users, resource) : 0;
         if (args->is_turn) {
-            own.leaders[resource] =
-                is_open ? sk_leader_of(&own, &args->cover, resource, NULL) : SK_NOBODY;
-            own.claims[resource] = 0;
+            state.leaders[resource] =
+                is_open ? sk_leader_of(&state, &args->cover, resource, NULL) : SK_NOBODY;
+            state.claims[resource] = 0;
         }
     }
     if (!args->is_turn && args->stats && item % args->runs == 0 && team.lane == 0)
-        sk_take_stats(args, item, own.counters);
+        sk_take_stats(args, item, state.counters);
 }
 
 #endif

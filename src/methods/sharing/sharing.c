@@ -14,7 +14,7 @@ SK_BRISK_WARP_KERNEL(sk_rfs_total, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_pick, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_block, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_lead, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_crown, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_keep_best, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_search, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_donate, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_receive, sk_rfs);
@@ -86,7 +86,7 @@ static void score(sk_population *population, sk_rfs args) {
         }
         launch(population, &sk_rfs_pick, SPECIES, args);
     }
-    launch(population, &sk_rfs_crown, DEMES, args);
+    launch(population, &sk_rfs_keep_best, DEMES, args);
 }
 
 static void tell(sk_population *population, const sk_generation *generation) {
@@ -101,18 +101,19 @@ static sk_status suggest(const sk_method_type *type, sk_job *job, sk_error *err)
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err) {
-    sharing *own = SK_NEW(job->arena, sharing, 1);
-    if (!own)
+    sharing *self = SK_NEW(job->arena, sharing, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    SK_TRY(sk_rules_read(&own->rules, type == &sk_plain_sharing_method, job, section, genome, err));
-    own->method = (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .born = 1};
-    *method = &own->method;
+    SK_TRY(
+        sk_rules_read(&self->rules, type == &sk_plain_sharing_method, job, section, genome, err));
+    self->method = (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .born = 1};
+    *method = &self->method;
     return SK_OK;
 }
 
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
-    sharing *own = (sharing *)method;
-    return sk_run_presolve(&own->presolve, &genome->objective->cover, &own->rules, arena, err);
+    sharing *self = (sharing *)method;
+    return sk_run_presolve(&self->presolve, &genome->objective->cover, &self->rules, arena, err);
 }
 
 static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {
@@ -125,21 +126,21 @@ static sk_status open(const sk_method *method, const sk_workspace *workspace, ui
                       sk_arena *arena, sk_population **population, sk_error *err) {
     const sharing *given = (const sharing *)method;
     sk_engine *engine = workspace->engine;
-    demes *own = SK_NEW(arena, demes, 1);
-    if (!own)
+    demes *self = SK_NEW(arena, demes, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *own = (demes){engine,
-                   {.cover = workspace->genome->objective->cover,
-                    .rules = given->rules,
-                    .presolve = given->presolve}};
-    sk_cover *cover = &own->args.cover;
+    *self = (demes){engine,
+                    {.cover = workspace->genome->objective->cover,
+                     .rules = given->rules,
+                     .presolve = given->presolve}};
+    sk_cover *cover = &self->args.cover;
     if ((uint64_t)count * SK_SET_WORDS(SK_MAX(cover->species, cover->resources)) > INT32_MAX)
         return SK_FAIL(err, SK_BAD_INPUT, "a rank has too many demes; use more ranks");
     cover->needs = share_lists(engine, cover->needs, cover->species);
     cover->users = share_lists(engine, cover->users, cover->resources);
-    own->args.presolve.marks =
+    self->args.presolve.marks =
         engine->calls->share(engine, given->presolve.marks, cover->species * sizeof(uint32_t));
-    sk_sharing_state *all = &own->args.all;
+    sk_sharing_state *all = &self->args.all;
 #define NEW(name, each)                                                                            \
     all->name =                                                                                    \
         engine->calls->allocate(engine, SK_ENGINE_MEMORY, sizeof *all->name * count * (each))
@@ -158,12 +159,14 @@ static sk_status open(const sk_method *method, const sk_workspace *workspace, ui
     NEW(picks, SK_SET_WORDS(cover->species));
     NEW(blocked, SK_SET_WORDS(cover->species));
     NEW(extraction_sums, SK_EXTRACTION_SUMS);
-    *population = (sk_population *)own;
+    *population = (sk_population *)self;
     return sk_engine_status(engine, err);
 }
 
 static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
-    return method->traffic.migrants ? sizeof(sk_lesson) + 2 * sizeof(uint32_t) * genome->words : 0;
+    return method->traffic.migrants
+               ? sizeof(sk_sharing_donation) + 2 * sizeof(uint32_t) * genome->words
+               : 0;
 }
 
 static void exchange_by(const sk_kernel *kernel, sk_population *population, const sk_batch *batch,
@@ -185,16 +188,17 @@ static void list_state(const sk_population *population, uint32_t local, uint32_t
                        sk_arrays *state) {
     (void)generation;
     const sk_rfs *args = &((const demes *)population)->args;
-    const sk_sharing_state own = sk_sharing_state_at(&args->all, &args->cover, local);
+    const sk_sharing_state self = sk_sharing_state_at(&args->all, &args->cover, local);
     const uint32_t species = SK_MAX(args->cover.species, 1), words = SK_SET_WORDS(species);
     *state = (sk_arrays){0};
-    sk_arrays_add(state, "ledger", SK_U64, sizeof *own.counters / sizeof(int64_t), 0, own.counters);
-    sk_arrays_add(state, "proportions", SK_F32, species, 0, own.proportions);
-    sk_arrays_add(state, "growth", SK_F32, species, 0, own.growth);
-    sk_arrays_add(state, "marks", SK_U32, species, 0, own.marks);
-    sk_arrays_add(state, "weights", SK_U32, SK_MAX(args->cover.resources, 1), 0, own.weights);
-    sk_arrays_add(state, "barred", SK_U32, words, 0, own.excluded);
-    sk_arrays_add(state, "champion", SK_U32, words, 0, own.best_set);
+    sk_arrays_add(state, "ledger", SK_U64, sizeof *self.counters / sizeof(int64_t), 0,
+                  self.counters);
+    sk_arrays_add(state, "proportions", SK_F32, species, 0, self.proportions);
+    sk_arrays_add(state, "growth", SK_F32, species, 0, self.growth);
+    sk_arrays_add(state, "marks", SK_U32, species, 0, self.marks);
+    sk_arrays_add(state, "weights", SK_U32, SK_MAX(args->cover.resources, 1), 0, self.weights);
+    sk_arrays_add(state, "barred", SK_U32, words, 0, self.excluded);
+    sk_arrays_add(state, "champion", SK_U32, words, 0, self.best_set);
 }
 
 static void restore(sk_population *population, const sk_batch *batch) {

@@ -10,7 +10,7 @@ SK_BRISK_WARP_KERNEL(sk_rfs_total, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_pick, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_block, sk_rfs);
 SK_BRISK_WARP_KERNEL(sk_rfs_lead, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_crown, sk_rfs);
+SK_WARP_KERNEL(sk_rfs_keep_best, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_search, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_donate, sk_rfs);
 SK_WARP_KERNEL(sk_rfs_receive, sk_rfs);

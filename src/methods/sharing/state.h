@@ -54,7 +54,7 @@ typedef struct {
 } sk_sharing_state;
 
 typedef struct {
-    sk_habit habit;
+    sk_proportion_rules proportions;
     bool propagate, matching, commit, backtrack, guided;
     uint32_t settle; /* generations from one turn of search and extraction to the next */
     uint32_t steps;  /* at most, in a turn */
@@ -88,22 +88,22 @@ SK_INLINE sk_sharing_state sk_sharing_state_at(const sk_sharing_state *all, cons
                                                size_t local) {
     const size_t species = local * (cover->species + 1), resources = local * (cover->resources + 1);
     const size_t words = local * SK_SET_WORDS(cover->species);
-    const sk_sharing_state own = {all->counters + local,
-                                  all->proportions + species,
-                                  all->growth + species,
-                                  all->marks + species,
-                                  all->weights + resources,
-                                  all->excluded + words,
-                                  all->best_set + words,
-                                  all->totals + resources,
-                                  all->counts + resources,
-                                  all->leaders + resources,
-                                  all->claims + resources,
-                                  all->suspects + local * SK_SET_WORDS(cover->resources),
-                                  all->picks + words,
-                                  all->blocked + words,
-                                  all->extraction_sums + local * SK_EXTRACTION_SUMS};
-    return own;
+    const sk_sharing_state state = {all->counters + local,
+                                    all->proportions + species,
+                                    all->growth + species,
+                                    all->marks + species,
+                                    all->weights + resources,
+                                    all->excluded + words,
+                                    all->best_set + words,
+                                    all->totals + resources,
+                                    all->counts + resources,
+                                    all->leaders + resources,
+                                    all->claims + resources,
+                                    all->suspects + local * SK_SET_WORDS(cover->resources),
+                                    all->picks + words,
+                                    all->blocked + words,
+                                    all->extraction_sums + local * SK_EXTRACTION_SUMS};
+    return state;
 }
 
 SK_INLINE sk_member sk_member_of(const sk_rfs *args, uint32_t item) {
@@ -127,8 +127,8 @@ SK_INLINE sk_random sk_rfs_random(const sk_rfs *args, uint32_t item, uint32_t sl
          (i) < i##_end; (i) += (team).lanes)
 
 /* Joins the bits that the lanes have set in their own words. */
-SK_INLINE uint32_t sk_run_word(sk_team team, uint32_t own) {
-    return SK_IN_WARP(team, sk_team_vote(team, own != 0), own);
+SK_INLINE uint32_t sk_run_word(sk_team team, uint32_t bits) {
+    return SK_IN_WARP(team, sk_team_vote(team, bits != 0), bits);
 }
 
 #endif
