@@ -58,7 +58,3 @@ uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed) {
                                         seed);
     return seed;
 }
-
-uint64_t sk_digest_add(uint64_t digest, uint64_t hash) {
-    return XXH3_64bits_withSeed(&hash, sizeof hash, digest);
-}

@@ -45,7 +45,4 @@ const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name);
 /* XXH3 of the contents in order, each array seeded with the hash so far. Host memory only. */
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed);
 
-/* Adds one deme's hash to a run's digest. The digest begins as 0, and takes the demes in order. */
-uint64_t sk_digest_add(uint64_t digest, uint64_t hash);
-
 #endif

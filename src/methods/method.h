@@ -59,15 +59,15 @@ typedef struct sk_method_type {
     /* After the batch's generation. Donating changes no deme. */
     void (*donate)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
     void (*receive)(sk_population *population, const sk_batch *batch, const sk_exchange *exchange);
-    /* Lists, in engine memory, all that a deme's future depends on after a generation. */
+    /* Lists, in engine memory, all that a deme's future depends on after a generation. A front or
+     * an archive that is to be reported is a pool with the prefix front_. */
     void (*state)(const sk_population *population, uint32_t local, uint32_t generation,
                   sk_arrays *state);
     /* Works out again what follows from the state, once that has been copied in. */
     void (*restore)(sk_population *population, const sk_batch *batch);
     /* The best individual that a deme has had, from a copy of its state in host memory. */
     sk_individual (*best_ever)(const sk_arrays *state);
-    /* Its front, from the same, if the method `keeps_front` (see front.h) or has an `archive`. */
-    sk_pool (*front)(const sk_arrays *state);
+
     /* The rest may be NULL. Before any other section but the problem's is read: sets its defaults.
      */
     sk_status (*suggest)(const struct sk_method_type *type, sk_job *job, sk_error *err);
@@ -91,7 +91,7 @@ struct sk_method {
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
     double cost; /* of its own work for one individual, as in GPops; 0 if that is little */
-    bool keeps_front;
+
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };

@@ -84,7 +84,7 @@ static sk_status run_segment(loop *own, const sk_schedule *schedule, sk_error *e
 static const sk_arrays *fetch_deme(void *context, uint32_t deme) {
     sk_run_state *run = context;
     sk_run_fetch_deme(run, deme);
-    return &run->deme;
+    return &run->deme.state;
 }
 
 /* Collective, with an agreed status: the method's work over all demes, if any is due. */
@@ -132,8 +132,8 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
 /* For a middling disk. */
 static double guess_save(const sk_run_state *run) {
     double bytes = 0;
-    for (uint32_t i = 0; i < run->deme.count; i++)
-        bytes += (double)sk_array_bytes(&run->deme.items[i]);
+    for (uint32_t i = 0; i < run->deme.state.count; i++)
+        bytes += (double)sk_array_bytes(&run->deme.state.items[i]);
     return run->plan.islands.demes * (1e-4 + bytes / 4e8);
 }
 

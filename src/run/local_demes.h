@@ -1,5 +1,4 @@
-/* The demes of one rank on its engine, and the queue of their batches: what the scheduler runs, and
- * what a run saves and restores. */
+/* The demes of one rank on its engine, and the queue of their batches: what the scheduler runs. */
 #ifndef SK_RUN_LOCAL_DEMES_H
 #define SK_RUN_LOCAL_DEMES_H
 
@@ -65,16 +64,5 @@ sk_demes sk_local_demes_start(sk_local_demes *own, const sk_segment *segment);
 
 /* After a segment that was abandoned: waits for the engine, and forgets the batches. */
 void sk_local_demes_abandon(sk_local_demes *own);
-
-/* Makes arrays for one deme's state, in the arena. */
-sk_status sk_local_demes_new_state(const sk_local_demes *own, sk_arrays *state, sk_arena *arena,
-                                   sk_error *err);
-
-/* Copies a local deme's state at a generation to or from arrays of the same shapes in host memory,
- * and waits. A deme that is put is ready to go on. Failures are the engine's. */
-void sk_local_demes_get(const sk_local_demes *own, uint32_t local, uint32_t generation,
-                        sk_arrays *state);
-void sk_local_demes_put(const sk_local_demes *own, uint32_t local, uint32_t generation,
-                        const sk_arrays *state);
 
 #endif

@@ -1,29 +1,22 @@
 #include "run/report.h"
 
-#include "operators/size_archive.h"
-
-static uint32_t front_places(const sk_plan *plan) {
-    return plan->method->keeps_front ? sk_front_place(plan->genome->most_size) + 1
-                                     : plan->method->archive;
-}
-
 sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *arena,
                          sk_error *err) {
     const sk_plan *plan = &run->plan;
     *report = (sk_report){plan, .reporter = plan->problem->type->family->reporter};
-    const sk_search_info search = {plan->problem, plan->genome, front_places(plan),
+    const sk_array *front = sk_arrays_find(&run->deme.state, "front_sizes");
+    const sk_search_info search = {plan->problem, plan->genome, front ? (uint32_t)front->rows : 0,
                                    plan->stop.target, run->rank_context.threads};
     return report->reporter->open(search, arena, &report->state, err);
 }
 
-void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
+void sk_report_take(sk_report *report, const sk_deme *deme) {
     const sk_method_type *method = report->plan->method->type;
-    const bool has_front = front_places(report->plan) > 0;
-    const sk_pool front = has_front ? method->front(state) : (sk_pool){0};
-    report->reporter->take(report->state, deme, method->best_ever(state),
-                           has_front ? &front : NULL);
+    const sk_pool front = sk_pool_in_arrays(&deme->state, "front_");
+    report->reporter->take(report->state, deme->number, method->best_ever(&deme->state),
+                           front.sizes ? &front : NULL);
     if (method->account)
-        method->account(state, &report->account);
+        method->account(&deme->state, &report->account);
 }
 
 sk_status sk_report_write(const sk_report *report, sk_summary *summary, sk_error *err) {
@@ -43,8 +36,9 @@ static sk_status time_report(sk_run_state *run, sk_arena *arena, double *seconds
     sk_report report;
     SK_TRY(sk_report_open(&report, run, arena, err));
     for (uint32_t local = 0; local < SK_MIN(run->plan.placement.counts[0], MOST_DEMES); local++) {
-        sk_local_demes_get(&run->local_demes, local, run->generations, &run->deme);
-        sk_report_take(&report, local, &run->deme);
+        sk_deme_export(&run->deme, &run->local_demes, run->local_demes.routes.demes[local],
+                       run->generations);
+        sk_report_take(&report, &run->deme);
     }
     SK_TRY(sk_engine_status(run->rank_context.engine, err));
     const sk_time_used used = {run->plan.stop.time,

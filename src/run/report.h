@@ -16,7 +16,7 @@ sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *a
                          sk_error *err);
 
 /* Takes each deme's state, in deme order. */
-void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state);
+void sk_report_take(sk_report *report, const sk_deme *deme);
 
 /* Adds the answer to the summary, with those of the problem's inputs that a result keeps. */
 sk_status sk_report_write(const sk_report *report, sk_summary *summary, sk_error *err);

@@ -129,20 +129,20 @@ sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error
     uint64_t found = 0;
     if (root)
         sk_store_open(&store, run->output.path);
-    for (uint32_t deme = 0; deme < demes; deme++) {
-        if (is_current)
-            for (uint32_t i = 0; i < run->deme.count; i++)
-                sk_store_get_layer(&store, "/demes", &run->deme.items[i], deme, demes);
-        else if (root)
-            sk_read_old_deme(&store, deme, demes, &run->deme);
-        for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
-             array++)
-            sk_comm_move(comm, 0, placement->rank_of[deme], array->data, sk_array_bytes(array));
-        if (root)
-            found = sk_digest_add(found, sk_arrays_hash(&run->deme, 0));
-        if (placement->rank_of[deme] == comm->rank)
-            sk_local_demes_put(&run->local_demes, placement->local_of[deme], run->generations,
-                               &run->deme);
+    sk_deme *deme = &run->deme;
+    for (uint32_t number = 0; number < demes; number++) {
+        deme->number = number;
+        deme->generation = run->generations;
+        if (is_current) {
+            for (uint32_t i = 0; i < deme->state.count; i++)
+                sk_store_get_layer(&store, "/demes", &deme->state.items[i], number, demes);
+            found = sk_digest_add(found, sk_deme_hash(deme));
+        } else if (root) {
+            sk_read_old_deme(&store, number, demes, &deme->state);
+        }
+        sk_deme_send(deme, comm, 0, placement->rank_of[number]);
+        if (placement->rank_of[number] == comm->rank)
+            sk_deme_import(deme, &run->local_demes);
     }
     sk_status status = sk_engine_status(run->rank_context.engine, err);
     if (root &&

@@ -57,7 +57,7 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
     sk_plan *plan = &run->plan;
     SK_TRY(sk_local_demes_open(&run->local_demes, plan, run->comm->rank, run->rank_context.engine,
                                &plan->arena, err));
-    return sk_local_demes_new_state(&run->local_demes, &run->deme, &plan->arena, err);
+    return sk_deme_new(&run->deme, &run->local_demes, &plan->arena, err);
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */

@@ -32,20 +32,17 @@ static sk_status make_room(saver *own, sk_error *err) {
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
     const uint32_t rank = run->plan.placement.rank_of[deme];
     if (rank == run->comm->rank)
-        sk_local_demes_get(&run->local_demes, run->plan.placement.local_of[deme], run->generations,
-                           &run->deme);
-    for (const sk_array *array = run->deme.items; array < run->deme.items + run->deme.count;
-         array++)
-        sk_comm_move(run->comm, rank, 0, array->data, sk_array_bytes(array));
+        sk_deme_export(&run->deme, &run->local_demes, deme, run->generations);
+    sk_deme_send(&run->deme, run->comm, rank, 0);
 }
 
 static void record_deme(saver *own, uint32_t deme) {
     const sk_plan *plan = &own->run->plan;
-    const sk_arrays *state = &own->run->deme;
-    own->digest = sk_digest_add(own->digest, sk_arrays_hash(state, 0));
+    const sk_arrays *state = &own->run->deme.state;
+    own->digest = sk_digest_add(own->digest, sk_deme_hash(&own->run->deme));
     for (uint32_t i = 0; i < state->count; i++)
         sk_store_put_layer(&own->store, "/demes", &state->items[i], deme, plan->islands.demes);
-    sk_report_take(&own->report, deme, state);
+    sk_report_take(&own->report, &own->run->deme);
 }
 
 static sk_status record_timelines(saver *own, sk_error *err) {

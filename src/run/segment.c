@@ -30,12 +30,13 @@ static sk_status run_scheduler(sk_run_state *run, const sk_segment *segment, uin
 static sk_status keep_demes(sk_run_state *run, sk_error *err) {
     sk_arena *arena = &run->plan.arena;
     const uint32_t locals = run->local_demes.routes.locals;
-    if (!run->kept && !(run->kept = SK_NEW(arena, sk_arrays, locals)))
+    if (!run->kept && !(run->kept = SK_NEW(arena, sk_deme, locals)))
         return SK_NO_MEMORY(err);
     for (uint32_t local = 0; run->generations > 0 && local < locals; local++) {
-        if (run->kept[local].count == 0)
-            SK_TRY(sk_local_demes_new_state(&run->local_demes, &run->kept[local], arena, err));
-        sk_local_demes_get(&run->local_demes, local, run->generations, &run->kept[local]);
+        if (run->kept[local].state.count == 0)
+            SK_TRY(sk_deme_new(&run->kept[local], &run->local_demes, arena, err));
+        sk_deme_export(&run->kept[local], &run->local_demes, run->local_demes.routes.demes[local],
+                       run->generations);
     }
     return SK_OK;
 }
@@ -53,7 +54,7 @@ static sk_status go_back(sk_run_state *run, const sk_segment *segment, sk_error 
     sk_local_demes_abandon(&run->local_demes);
     for (uint32_t local = 0; run->generations > 0 && local < run->local_demes.routes.locals;
          local++)
-        sk_local_demes_put(&run->local_demes, local, run->generations, &run->kept[local]);
+        sk_deme_import(&run->kept[local], &run->local_demes);
     SK_TRY(sk_engine_status(run->rank_context.engine, err));
     return segment->restarts_run ? restart_history(run, err) : SK_OK;
 }

@@ -3,7 +3,7 @@
 #define SK_RUN_STATE_H
 
 #include "record/output.h"
-#include "run/local_demes.h"
+#include "run/deme.h"
 #include "run/run.h"
 
 /* Seconds, over all resumes. */
@@ -22,7 +22,7 @@ typedef struct {
     sk_rank_context rank_context;
     sk_run_view view;
     sk_local_demes local_demes;
-    sk_arrays deme; /* room for one deme's state, in host memory */
+    sk_deme deme; /* space for one at a time */
     uint32_t generations;
     bool has_saved;   /* in this start */
     sk_clocks clocks; /* other ranks than 0 know only `evolve` */
@@ -31,7 +31,7 @@ typedef struct {
     bool is_replacing;               /* the files are another run's, until this one first saves */
     const sk_stored_job *stored_job; /* of the result that is resumed, or NULL */
     sk_history history;
-    sk_arrays *kept;           /* each deme as a segment began, if that may be abandoned */
+    sk_deme *kept;             /* each deme as a segment began, if that may be abandoned */
     const char *engine_before; /* of a resumed run with fast math: what rank 0 ran on */
     uint32_t saved;            /* the generation that the result has, or 0 */
 } sk_run_state;
@@ -55,7 +55,7 @@ void sk_run_attach_evaluator(sk_run_state *run);
 /* Collective, with an agreed status, once the engine is open. */
 sk_status sk_run_start_evaluator(sk_run_state *run, sk_error *err);
 
-/* Collective: copies a deme's state into rank 0's `deme`. */
+/* Collective: copies a deme into rank 0's `deme`. */
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme);
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go

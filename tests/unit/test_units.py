@@ -12,7 +12,8 @@ OUTCOME = re.compile(r"^\[ *(OK|SKIPPED|FAILED) *\] (\D.*)$", re.MULTILINE)
 
 @pytest.mark.parametrize("name", [source.stem for source in SOURCES])
 def test_unit_program_passes(name, subtests):
-    done = subprocess.run([BUILD / "tests" / "unit" / name], capture_output=True, text=True)
+    program = BUILD / "tests" / "unit" / name
+    done = subprocess.run([program], capture_output=True, text=True, cwd=ROOT)
     outcomes = {case: outcome for outcome, case in OUTCOME.findall(done.stdout)}
     for case, outcome in outcomes.items():
         # The case is named in the messages, since pytest gives all skipped subtests one label.

@@ -75,7 +75,7 @@ static sk_status announce(const sk_all_demes *demes, uint32_t pass, const uint32
 }
 
 sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *demes,
-                             sk_pool (*front_of)(const sk_arrays *state), sk_error *err) {
+                             sk_error *err) {
     const sk_passes *passes = &workspace->genome->passes;
     const bool root = demes->comm->rank == 0;
     const uint32_t inputs = sk_cases_plain_inputs(&workspace->cases);
@@ -91,7 +91,8 @@ sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *
     for (uint32_t deme = 0; deme < demes->count; deme++) {
         const sk_arrays *state = demes->fetch(demes->context, deme);
         if (root && status == SK_OK)
-            status = take_votes(workspace->genome, front_of(state), deme, all, inputs, err);
+            status = take_votes(workspace->genome, sk_pool_in_arrays(state, "front_"), deme, all,
+                                inputs, err);
     }
     if (root && status == SK_OK) {
         const uint32_t count =

@@ -6,8 +6,8 @@
 #include "methods/method.h"
 
 /* Collective, with a local status: at the end of a pass, gives the workspace the next one's
- * features. `front_of` finds the front in a deme's state. */
+ * features. */
 sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *demes,
-                             sk_pool (*front_of)(const sk_arrays *state), sk_error *err);
+                             sk_error *err);
 
 #endif

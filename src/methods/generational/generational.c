@@ -172,14 +172,12 @@ static sk_individual best_ever(const sk_arrays *arrays) {
     return sk_pool_individual(&best, 0);
 }
 
-static sk_pool front(const sk_arrays *arrays) { return sk_pool_in_arrays(arrays, "front_"); }
-
 static uint32_t segment_end(const sk_method *method, uint32_t generations) {
     return sk_pass_end(((const sk_generational *)method)->passes, generations);
 }
 
 static sk_status between_segments(sk_population *self, const sk_all_demes *demes, sk_error *err) {
-    return sk_select_features(self->workspace, demes, front, err);
+    return sk_select_features(self->workspace, demes, err);
 }
 
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
@@ -208,7 +206,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
         traffic,
         SK_MIN(size / 2, size - self->selection.elite),
         .cost = self->selection.archive ? 20.0 * size : 0, /* all pairs are compared */
-        .keeps_front = self->selection.front,
+
         .archive = self->selection.archive,
         .born = self->selection.method == SK_STEADY_STATE ? self->selection.offspring : size};
     return SK_OK;
@@ -217,7 +215,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
 #define METHOD(name, has_several_objectives)                                                       \
     {                                                                                              \
         name, ~(1u << SK_SPECIES), has_several_objectives, configure, sk_population_open, ask,     \
-            tell, donation_bytes, donate, receive, state, restore, best_ever, front,               \
+            tell, donation_bytes, donate, receive, state, restore, best_ever,                      \
             .segment_end = segment_end, .between_segments = between_segments                       \
     }
 

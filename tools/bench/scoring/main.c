@@ -6,7 +6,7 @@
  * The demes first evolve apart, on the first two blocks of rows. A way is `interpret`, `compile:T`
  * or `unaligned:T`, where T counts threads. */
 #include "evaluators/compiler/compiler.h"
-#include "run/local_demes.h"
+#include "run/deme.h"
 #include "run/rank_context.h"
 
 #include <inttypes.h>
@@ -20,16 +20,8 @@ typedef struct {
     sk_local_demes local_demes;
     sk_demes demes;
     sk_deme_batch deme_batch;
-    sk_arrays *evolved, scored; /* each deme's state, and room for one more */
+    sk_deme *evolved, scored; /* each deme, and space for one more */
 } bench;
-
-static sk_status make_room(bench *own, sk_arrays *state, sk_error *err) {
-    own->plan.method->type->state(own->local_demes.population, 0, 0, state);
-    for (sk_array *array = state->items; array < state->items + state->count; array++)
-        if (!(array->data = sk_arena_alloc(&own->plan.arena, sk_array_bytes(array), 1)))
-            return SK_NO_MEMORY(err);
-    return SK_OK;
-}
 
 static sk_status open_bench(bench *own, const sk_job_request *request, sk_error *err) {
     const sk_comm alone = {MPI_COMM_NULL, 0, 1};
@@ -48,14 +40,14 @@ static sk_status open_bench(bench *own, const sk_job_request *request, sk_error 
     own->demes = sk_local_demes_start(&own->local_demes, &(sk_segment){0});
     own->deme_batch =
         (sk_deme_batch){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
-    own->evolved = SK_NEW(&plan->arena, sk_arrays, demes);
+    own->evolved = SK_NEW(&plan->arena, sk_deme, demes);
     if (!own->deme_batch.locals || !own->evolved)
         return SK_NO_MEMORY(err);
     for (uint32_t deme = 0; deme < demes; deme++) {
         own->deme_batch.locals[deme] = deme;
-        SK_TRY(make_room(own, &own->evolved[deme], err));
+        SK_TRY(sk_deme_new(&own->evolved[deme], &own->local_demes, &plan->arena, err));
     }
-    return make_room(own, &own->scored, err);
+    return sk_deme_new(&own->scored, &own->local_demes, &plan->arena, err);
 }
 
 static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
@@ -67,7 +59,7 @@ static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
     }
     interpreter->blocks = interpreter->cases.blocks;
     for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
-        sk_local_demes_get(&own->local_demes, deme, generations, &own->evolved[deme]);
+        sk_deme_export(&own->evolved[deme], &own->local_demes, deme, generations);
     own->deme_batch.first = own->deme_batch.last = generations + 1;
     return SK_OK;
 }
@@ -97,7 +89,7 @@ static sk_status measure(bench *own, const char *way, sk_error *err) {
     sk_local_demes *local_demes = &own->local_demes;
     SK_TRY(choose_way(own, way, err));
     for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
-        sk_local_demes_put(local_demes, deme, own->deme_batch.first - 1, &own->evolved[deme]);
+        sk_deme_import(&own->evolved[deme], local_demes);
     local_demes->timeline->seconds[SK_SPAN_SCORE] = 0;
     SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
     uint64_t digest = 0;
@@ -107,8 +99,8 @@ static sk_status measure(bench *own, const char *way, sk_error *err) {
             &local_demes->reports[(size_t)deme * own->plan.schedule.period];
         gp_ops += stats->gp_ops;
         size += stats->size / own->deme_batch.count;
-        sk_local_demes_get(local_demes, deme, own->deme_batch.last, &own->scored);
-        digest = sk_arrays_hash(&own->scored, digest);
+        sk_deme_export(&own->scored, local_demes, deme, own->deme_batch.last);
+        digest = sk_digest_add(digest, sk_deme_hash(&own->scored));
     }
     const sk_compiled *compiled = &own->compiler->state.totals;
     printf(
