@@ -61,6 +61,26 @@ def test_ranks_do_not_share_them_either(case, way):
     assert shown["workers"]["answered"] == 48 and not wrong_lines(case) and is_tidy(case)
 
 
+def test_workers_move_apart_after_a_crash_even_if_the_other_has_written_nothing(case):
+    """Making a folder writes no bytes. The first worker answers only once Skerry has seen the
+    second crash, which that one shows by a link outside the watched folder."""
+    script = """
+    crashed = os.path.join(os.path.dirname(CASE), "crashed")
+    def has_crashed():
+        return os.path.islink(crashed) and not os.path.exists(crashed)
+    for n, p in requests():
+        try: os.mkdir("run")
+        except FileExistsError:
+            os.symlink(f"/proc/{os.getpid()}", crashed)
+            os._exit(1)
+        while not has_crashed(): time.sleep(0.01)
+        os.rmdir("run")
+        say(f(p))""".replace("CASE", repr(str(case.folder)))
+    shown = case.run(scripted_job(case, script, generations=1))
+    assert "a folder of its own" in shown["stderr"]
+    assert (shown["workers"]["answered"], shown["workers"]["crashes"]) == (12, 0)
+
+
 def test_two_runs_in_one_folder_do_not_share_them(case):
     job = job_that(case, WAYS["in the folder"], workers=1)
     other = Workspace(case.folder)
