@@ -17,11 +17,17 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/sup
 $(BUILD)/tests/protocol: $(BUILD)/obj/tests/mpi/protocol.c.o $(BUILD)/libskerry.a
 	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 
+EMULATED := sk_cpu_open sk_compiler_start sk_jit_open sk_jit_assemble sk_bundled_run
+$(BUILD)/tests/emulated_jit: $(BUILD)/obj/tests/programs/emulated_jit.c.o $(CLI_OBJECTS) \
+                             $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $(EMULATED:%=-Xlinker --wrap=%) $^ $(LIBS) -o $@
+
 # Without LDFLAGS, so that a sanitized one uses the runtimes of the program that loads it.
 $(BUILD)/tests/%.so: $(BUILD)/obj/tests/mpi/%.c.o
 	$(call show,link,$@) $(CC) -shared $< $(MPI_LIBS) -o $@
 
 test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(BUILD)/tests/protocol \
+               $(BUILD)/tests/emulated_jit \
                $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so $(BUILD)/tests/failing_jit.so
 
 test: test-programs $(SIMULATOR)

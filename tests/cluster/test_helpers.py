@@ -104,3 +104,12 @@ def test_helpers_on_gpus_give_the_cpus_answer(workspace, genome, ranks):
 def test_helpers_on_gpus_share_other_work_too(workspace, kind):
     job = other_job(workspace, kind)
     assert workspace.answer(job, *CUDA, ranks=4) == workspace.answer(job)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("genome, split", [("fitted", []), ("tmbl", []), ("tmbl", ROWS)])
+def test_helpers_on_gpus_compile(workspace, genome, split):
+    job = one_deme(genome, 43_000)
+    wanted = workspace.answer(job)
+    assert workspace.answer(job, *CUDA, *split, "--set", "evaluator=compile", ranks=3) == wanted
+    assert workspace.shown()["evaluator"] == "compile"
