@@ -1,5 +1,5 @@
 # Finds a filter that removes 5% salt-and-pepper noise.
-# First: tools/bench/skerry-applications data pictures
+# First: PYTHONPATH=tools/python tools/bench/skerry-applications data pictures
 problem:
   type: image-filter
   train: [[data/train-noisy.png, data/train.png]]

@@ -1,5 +1,5 @@
 # Finds the least of each 3 x 3 square.
-# First: tools/bench/skerry-applications data pictures
+# First: PYTHONPATH=tools/python tools/bench/skerry-applications data pictures
 problem:
   type: image-filter
   train: [[data/train.png, data/train-erode.png]]

@@ -1,5 +1,5 @@
 # Finds Sobel's edge detector.
-# First: tools/bench/skerry-applications data pictures
+# First: PYTHONPATH=tools/python tools/bench/skerry-applications data pictures
 problem:
   type: image-filter
   train: [[data/train.png, data/train-sobel.png]]

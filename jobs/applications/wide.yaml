@@ -1,5 +1,5 @@
 # Sifts a generated table of a million inputs by 251 rows, with 5,242,880 small trees.
-# First: tools/bench/skerry-applications data wide
+# First: PYTHONPATH=tools/python tools/bench/skerry-applications data wide
 problem: {type: classification, data: data/wide.npy, missing: error, test: 0.25}
 genome:
   max_nodes: 21
