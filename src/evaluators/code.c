@@ -54,17 +54,17 @@ static bool is_installed(const char *path) {
 }
 
 /* Reads the file a piece at a time. Gives false if it cannot, with errno set. */
-static bool add_file(listing *own, const char *written) {
+static bool add_file(listing *self, const char *written) {
     char path[PATH_MAX];
     if (!realpath(written, path))
         return false;
-    for (uint32_t i = 0; i < own->count; i++)
-        if (strcmp(own->files[i].path, path) == 0)
+    for (uint32_t i = 0; i < self->count; i++)
+        if (strcmp(self->files[i].path, path) == 0)
             return true;
-    if (own->count == MOST_FILES)
+    if (self->count == MOST_FILES)
         return true;
-    char *piece = sk_arena_alloc(&own->arena, PIECE_BYTES + 1, 1);
-    const char *copy = sk_arena_text(&own->arena, path, strlen(path));
+    char *piece = sk_arena_alloc(&self->arena, PIECE_BYTES + 1, 1);
+    const char *copy = sk_arena_text(&self->arena, path, strlen(path));
     FILE *file = piece && copy ? fopen(path, "re") : NULL;
     if (!file)
         return false;
@@ -76,22 +76,22 @@ static bool add_file(listing *own, const char *written) {
     }
     const bool is_whole = !ferror(file);
     fclose(file);
-    const size_t length = strlen(own->folder);
-    const bool is_inside = strncmp(copy, own->folder, length) == 0 && copy[length] == '/';
-    own->files[own->count].path = copy;
-    own->files[own->count].name = is_inside ? copy + length + 1 : strrchr(copy, '/') + 1;
-    own->files[own->count].script = strlen(piece) == total ? piece : NULL;
-    own->files[own->count].hash = hash;
-    own->count += is_whole;
+    const size_t length = strlen(self->folder);
+    const bool is_inside = strncmp(copy, self->folder, length) == 0 && copy[length] == '/';
+    self->files[self->count].path = copy;
+    self->files[self->count].name = is_inside ? copy + length + 1 : strrchr(copy, '/') + 1;
+    self->files[self->count].script = strlen(piece) == total ? piece : NULL;
+    self->files[self->count].hash = hash;
+    self->count += is_whole;
     return is_whole;
 }
 
-static void add_if_code(listing *own, const char *folder, const char *name, const char *suffix) {
+static void add_if_code(listing *self, const char *folder, const char *name, const char *suffix) {
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s%s", *name == '/' ? "" : folder, name + (*name == '/'),
              suffix);
     if (!is_installed(path) && sk_is_code(path))
-        add_file(own, path);
+        add_file(self, path);
 }
 
 /* Whether the text makes the file, as by `cc -o NAME`, `> NAME` or `open("NAME", "w")`. */
@@ -110,13 +110,13 @@ static bool is_generated(const char *text, const char *name) {
     return false;
 }
 
-static void add_module(listing *own, const char *folder, const char *package, const char *name) {
+static void add_module(listing *self, const char *folder, const char *package, const char *name) {
     char path[2 * NAME_MAX + 2];
     snprintf(path, sizeof path, "%s.%s", package, name);
     for (char *dot = path; (dot = strchr(dot, '.'));)
         *dot = '/';
-    add_if_code(own, folder, path + strspn(path, "/"), ".py");
-    add_if_code(own, folder, path + strspn(path, "/"), "/__init__.py");
+    add_if_code(self, folder, path + strspn(path, "/"), ".py");
+    add_if_code(self, folder, path + strspn(path, "/"), "/__init__.py");
 }
 
 static bool is_of_a_name(char letter) {
@@ -125,7 +125,7 @@ static bool is_of_a_name(char letter) {
 
 /* Adds the code in `folder` that a script's text names. A name may follow a variable, as in
  * $HERE/solve.sh, so each tail of a path is tried. */
-static void scan(listing *own, const char *folder, const char *text) {
+static void scan(listing *self, const char *folder, const char *text) {
     char word[NAME_MAX + 1] = "", package[NAME_MAX + 1] = "";
     bool is_importing = false;
     for (const char *at = text, *end; *at; at = end + (end == at)) {
@@ -144,7 +144,7 @@ static void scan(listing *own, const char *folder, const char *text) {
         if (is_package)
             memcpy(package, word, sizeof word);
         if (is_importing || is_package)
-            add_module(own, folder, is_package ? "" : package, word);
+            add_module(self, folder, is_package ? "" : package, word);
         is_importing |= strcmp(word, "import") == 0 || strcmp(word, "-m") == 0;
         if (!strpbrk(word, "./") && !(at > text && strchr("\"'", at[-1])))
             continue;
@@ -152,39 +152,39 @@ static void scan(listing *own, const char *folder, const char *text) {
             tail += strspn(tail, "/");
             const char *slash = strrchr(tail, '/');
             if (*tail && !is_generated(text, slash && slash[1] ? slash + 1 : tail))
-                add_if_code(own, folder, tail, "");
+                add_if_code(self, folder, tail, "");
         }
     }
 }
 
-static void find_files(listing *own, const char *const *words) {
+static void find_files(listing *self, const char *const *words) {
     sk_text line = {0};
     for (const char *const *word = words; *word; word++)
         sk_text_add(&line, "%s ", *word);
     for (const char *const *word = words; *word; word++)
         if (**word && !is_generated(sk_text_get(&line), *word))
-            add_if_code(own, own->folder, *word, "");
+            add_if_code(self, self->folder, *word, "");
     if (words[0] && words[1])
-        scan(own, own->folder, sk_text_get(&line));
+        scan(self, self->folder, sk_text_get(&line));
     sk_text_free(&line);
-    for (uint32_t i = 0; i < own->count; i++) {
-        const char *path = own->files[i].path, *script = own->files[i].script;
-        const char *beside = sk_arena_text(&own->arena, path, (size_t)(strrchr(path, '/') - path));
+    for (uint32_t i = 0; i < self->count; i++) {
+        const char *path = self->files[i].path, *script = self->files[i].script;
+        const char *beside = sk_arena_text(&self->arena, path, (size_t)(strrchr(path, '/') - path));
         if (script)
-            scan(own, own->folder, script);
-        if (script && beside && strcmp(beside, own->folder) != 0)
-            scan(own, beside, script);
+            scan(self, self->folder, script);
+        if (script && beside && strcmp(beside, self->folder) != 0)
+            scan(self, beside, script);
     }
 }
 
-static sk_status add_listed(listing *own, const sk_node *listed, sk_error *err) {
+static sk_status add_listed(listing *self, const sk_node *listed, sk_error *err) {
     if (listed->kind != SK_NODE_LIST || listed->count > MOST_FILES)
         return SK_NODE_FAIL(listed, err, "must be a list of up to %d files, such as [model.py]",
                             MOST_FILES);
     SK_EACH_CHILD (name, listed) {
         char path[2 * PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", *name->text == '/' ? "" : own->folder, name->text);
-        if (!add_file(own, path))
+        snprintf(path, sizeof path, "%s/%s", *name->text == '/' ? "" : self->folder, name->text);
+        if (!add_file(self, path))
             return SK_NODE_FAIL(name, err, "cannot read %s: %s", path, strerror(errno));
     }
     return SK_OK;
@@ -192,20 +192,20 @@ static sk_status add_listed(listing *own, const sk_node *listed, sk_error *err) 
 
 sk_status sk_code_record(const char *const *words, const char *folder, const sk_node *listed,
                          sk_arena *arena, sk_arrays *arrays, sk_error *err) {
-    listing own = {.folder = folder};
-    const sk_status status = listed ? add_listed(&own, listed, err) : SK_OK;
+    listing self = {.folder = folder};
+    const sk_status status = listed ? add_listed(&self, listed, err) : SK_OK;
     if (!listed)
-        find_files(&own, words);
+        find_files(&self, words);
     json_t *hashes = json_object();
-    for (uint32_t i = 0; i < own.count; i++) {
+    for (uint32_t i = 0; i < self.count; i++) {
         /* Files outside the folder can have the same name. */
-        const bool is_taken = json_object_get(hashes, own.files[i].name);
-        json_t *name = sk_json_string(is_taken ? own.files[i].path : own.files[i].name);
+        const bool is_taken = json_object_get(hashes, self.files[i].name);
+        json_t *name = sk_json_string(is_taken ? self.files[i].path : self.files[i].name);
         sk_json_set(&hashes, json_string_value(name),
-                    json_sprintf("%016" PRIx64, own.files[i].hash));
+                    json_sprintf("%016" PRIx64, self.files[i].hash));
         json_decref(name);
     }
-    sk_arena_free(&own.arena);
+    sk_arena_free(&self.arena);
     char *kept = (char *)sk_json_text(hashes, arena);
     if (!kept)
         return SK_NO_MEMORY(err);
@@ -215,14 +215,14 @@ sk_status sk_code_record(const char *const *words, const char *folder, const sk_
 }
 
 const char *sk_code_text(const char *const *words, const char *folder, sk_arena *arena) {
-    listing own = {.folder = folder};
-    find_files(&own, words);
+    listing self = {.folder = folder};
+    find_files(&self, words);
     sk_text text = {0};
     for (; *words; words++)
         sk_text_add(&text, "%s ", *words);
-    for (uint32_t i = 0; i < own.count; i++)
-        sk_text_add(&text, "\n%s", own.files[i].script ? own.files[i].script : "");
-    sk_arena_free(&own.arena);
+    for (uint32_t i = 0; i < self.count; i++)
+        sk_text_add(&text, "\n%s", self.files[i].script ? self.files[i].script : "");
+    sk_arena_free(&self.arena);
     return sk_text_keep(&text, arena);
 }
 

@@ -96,7 +96,7 @@ struct sk_evaluator {
 void *sk_evaluator_new(sk_scoring_plan *plan, const sk_evaluator_calls *calls, size_t bytes);
 void *sk_evaluator_wrap(sk_evaluator *inner, const sk_evaluator_calls *calls, size_t bytes);
 
-/* Gives the whole chain its run, which all calls need but open, submit, poll and divide. */
+/* Gives the whole chain its run. That comes before claim and start. */
 void sk_evaluator_attach(sk_evaluator *evaluator, sk_run_view *run);
 
 /* The poll of an evaluator whose submit queues all of its work. */

@@ -3,6 +3,14 @@
 const char *const sk_evaluator_names[] = {"auto", "interpret", "compile", NULL};
 const char *const sk_split_names[] = {"auto", "individuals", "rows", NULL};
 
+sk_status sk_evaluator_settings_inherit(sk_job *job, const sk_job *stored, sk_error *err) {
+    if (!sk_job_says(stored, "math", "fast") || sk_job_says(job, "evaluator", "compile") ||
+        sk_job_says(job, "evaluator", "interpret"))
+        return SK_OK;
+    const bool compiled = sk_job_says(stored, "evaluator", "compile");
+    return sk_job_set(job, compiled ? "evaluator=compile" : "evaluator=interpret", err);
+}
+
 sk_status sk_evaluator_settings_read(sk_evaluator_settings *settings, sk_job *job, sk_error *err) {
     static const sk_key keys[] = {{SK_KEY(sk_evaluator_settings, align) SK_KEY_FLAG, "true"},
                                   {SK_KEY(sk_evaluator_settings, overlap) SK_KEY_FLAG, "true"},

@@ -24,7 +24,11 @@ typedef struct {
 
 extern const char *const sk_evaluator_names[], *const sk_split_names[];
 
-/* Once those have been read: reads the `compiler` section. */
+/* Before a job that resumes a stored one is read. Under fast math the evaluator is part of the
+ * answer, so `auto` becomes what the stored job has. */
+sk_status sk_evaluator_settings_inherit(sk_job *job, const sk_job *stored, sk_error *err);
+
+/* Once those keys have been read: reads the `compiler` section. */
 sk_status sk_evaluator_settings_read(sk_evaluator_settings *settings, sk_job *job, sk_error *err);
 
 /* Once the genome is bound: refuses what cannot be done with it, or with these cases. */

@@ -18,66 +18,66 @@ typedef struct {
 } loop;
 
 /* The time that must be left when the search ends. */
-static double reserve(const loop *own) {
-    return own->run->has_saved ? SK_MAX(own->last_save, own->to_report)
-                               : own->last_save + own->to_report;
+static double reserve(const loop *self) {
+    return self->run->has_saved ? SK_MAX(self->last_save, self->to_report)
+                                : self->last_save + self->to_report;
 }
 
 /* The report is timed after the first generation; and half way, when the fronts have filled. */
-static sk_status time_report(loop *own, sk_error *err) {
-    sk_run_state *run = own->run;
-    if (sk_now() < own->timing_due)
+static sk_status time_report(loop *self, sk_error *err) {
+    sk_run_state *run = self->run;
+    if (sk_now() < self->timing_due)
         return SK_OK;
-    const bool is_first = own->timing_due == 0;
-    SK_TRY(sk_run_time_report(run, &own->to_report, err));
-    const double end = run->clocks.origin + run->plan.stop.time - own->to_report;
-    own->timing_due = is_first ? (sk_now() + end) / 2 : HUGE_VAL;
+    const bool is_first = self->timing_due == 0;
+    SK_TRY(sk_run_time_report(run, &self->to_report, err));
+    const double end = run->clocks.origin + run->plan.stop.time - self->to_report;
+    self->timing_due = is_first ? (sk_now() + end) / 2 : HUGE_VAL;
     return SK_OK;
 }
 
-static decision decide(loop *own) {
-    const sk_run_state *run = own->run;
+static decision decide(loop *self) {
+    const sk_run_state *run = self->run;
     decision next = {0};
     if (run->comm->rank == 0) {
-        own->run_progress.generations = run->generations;
-        own->run_progress.met = sk_history_decided(&run->history);
-        own->run_progress.latest = sk_plan_latest(&run->plan, run->history.met);
-        own->run_progress.seconds = sk_now() - run->clocks.origin + reserve(own);
+        self->run_progress.generations = run->generations;
+        self->run_progress.met = sk_history_decided(&run->history);
+        self->run_progress.latest = sk_plan_latest(&run->plan, run->history.met);
+        self->run_progress.seconds = sk_now() - run->clocks.origin + reserve(self);
         next.ending =
             sk_evaluator_next_segment(run->plan.evaluator, &run->plan.schedule, run->plan.stop.time,
-                                      &own->run_progress, &next.segment);
+                                      &self->run_progress, &next.segment);
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
-        next.checkpoint = sk_now() >= own->checkpoint_due && run->generations > run->saved;
+        next.checkpoint = sk_now() >= self->checkpoint_due && run->generations > run->saved;
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
     return next;
 }
 
-static void warn_of_long_generations(const loop *own) {
-    const double limit = own->run->plan.stop.time;
-    if (own->run_progress.pace > limit / 10)
-        sk_note(own->run->listener,
+static void warn_of_long_generations(const loop *self) {
+    const double limit = self->run->plan.stop.time;
+    if (self->run_progress.pace > limit / 10)
+        sk_note(self->run->listener,
                 "warning: a generation takes %.2g s, and a run stops only between generations, so "
                 "it may not end within 10%% of stop.time (%g s)",
-                own->run_progress.pace, limit);
+                self->run_progress.pace, limit);
 }
 
-static sk_status run_segment(loop *own, const sk_schedule *schedule, sk_error *err) {
-    sk_run_state *run = own->run;
+static sk_status run_segment(loop *self, const sk_schedule *schedule, sk_error *err) {
+    sk_run_state *run = self->run;
     const sk_plan *plan = &run->plan;
-    double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(own);
+    double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(self);
     sk_comm_broadcast(run->comm, &left, sizeof left);
     const double start = sk_now();
-    sk_segment segment = {*schedule, start + left, SK_MIN(own->checkpoint_due, own->timing_due),
+    sk_segment segment = {*schedule, start + left, SK_MIN(self->checkpoint_due, self->timing_due),
                           .zero = start - run->clocks.evolve};
     uint32_t stop;
     SK_TRY(sk_run_segment(run, &segment, &stop, err));
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
-    own->run_progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
-    own->run_progress.signalled = stop & SK_STOP_SIGNAL;
-    own->stops_between_generations = !segment.may_be_abandoned;
+    self->run_progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
+    self->run_progress.signalled = stop & SK_STOP_SIGNAL;
+    self->stops_between_generations = !segment.may_be_abandoned;
     return SK_OK;
 }
 
@@ -101,14 +101,14 @@ static sk_status between_segments(sk_run_state *run, sk_error *err) {
         population ? plan->method->type->between_segments(population, &demes, err) : SK_OK, err);
 }
 
-static void set_checkpoint(loop *own) {
-    const double period = sk_checkpoint_period(own->run->plan.checkpoint_every, own->last_save);
-    own->checkpoint_due = own->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
+static void set_checkpoint(loop *self) {
+    const double period = sk_checkpoint_period(self->run->plan.checkpoint_every, self->last_save);
+    self->checkpoint_due = self->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
 }
 
 /* If it cannot be written, the run ends, and its caller gets the summary as from a last save. */
-static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_error *err) {
-    sk_run_state *run = own->run;
+static sk_status checkpoint(loop *self, sk_arena *kept, sk_summary *summary, sk_error *err) {
+    sk_run_state *run = self->run;
     const double start = sk_now();
     sk_arena arena = {0};
     sk_summary made = {0};
@@ -119,13 +119,13 @@ static sk_status checkpoint(loop *own, sk_arena *kept, sk_summary *summary, sk_e
     }
     sk_arena_free(&arena);
     SK_TRY(status);
-    own->last_save = sk_now() - start;
-    run->clocks.save += own->last_save;
+    self->last_save = sk_now() - start;
+    run->clocks.save += self->last_save;
     sk_timeline_add(run->local_demes.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
                                                          run->generations, .kind = SK_SPAN_SAVE});
     sk_note(run->listener, "checkpoint at generation %u, in %.3g s", run->generations,
-            own->last_save);
-    set_checkpoint(own);
+            self->last_save);
+    set_checkpoint(self);
     return SK_OK;
 }
 
@@ -144,12 +144,12 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
     const bool is_timed =
         run->plan.stop.time < HUGE_VAL && run->plan.problem->type->family->reporter->time;
-    loop own = {.run = run,
-                .last_save = guess_save(run),
-                .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};
-    set_checkpoint(&own);
+    loop self = {.run = run,
+                 .last_save = guess_save(run),
+                 .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};
+    set_checkpoint(&self);
     for (bool first = true;; first = false) {
-        const decision next = decide(&own);
+        const decision next = decide(&self);
         if (next.ending != SK_GOING && run->generations == 0) {
             *summary = (sk_summary){.status = "interrupted"};
             return SK_OK;
@@ -163,12 +163,12 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
             continue;
         }
         if (next.checkpoint)
-            SK_TRY(checkpoint(&own, arena, summary, err));
+            SK_TRY(checkpoint(&self, arena, summary, err));
         SK_TRY(between_segments(run, err));
-        SK_TRY(run_segment(&own, &next.segment, err));
+        SK_TRY(run_segment(&self, &next.segment, err));
         if (is_timed)
-            SK_TRY(sk_comm_agree(run->comm, time_report(&own, err), err));
-        if (first && own.stops_between_generations)
-            warn_of_long_generations(&own);
+            SK_TRY(sk_comm_agree(run->comm, time_report(&self, err), err));
+        if (first && self.stops_between_generations)
+            warn_of_long_generations(&self);
     }
 }

@@ -19,12 +19,6 @@ sk_status sk_job_inherit(sk_job *job, const sk_stored_job *stored, sk_error *err
         return SK_OK;
     if (rules && rules->inherit)
         SK_TRY(rules->inherit(job, old, err));
-    /* Under fast math, the evaluator is part of the answer. */
-    if (sk_job_says(old, "math", "fast") && !sk_job_says(job, "evaluator", "compile") &&
-        !sk_job_says(job, "evaluator", "interpret"))
-        SK_TRY(sk_job_set(job,
-                          sk_job_says(old, "evaluator", "compile") ? "evaluator=compile"
-                                                                   : "evaluator=interpret",
-                          err));
+    SK_TRY(sk_evaluator_settings_inherit(job, old, err));
     return sk_inherit_migrated_keys(job, old, err);
 }

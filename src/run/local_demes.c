@@ -8,25 +8,27 @@ static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_erro
 
 static sk_status catch_up(void *context, sk_error *err) { return sk_pipeline_drain(context, err); }
 
-static sk_deme_stats *report_of(const sk_local_demes *own, uint32_t vote_interval, uint32_t local) {
-    return own->reports + ((size_t)(vote_interval % SK_RING) * own->routes.locals + local) *
-                              own->plan->schedule.period;
+static sk_deme_stats *report_of(const sk_local_demes *self, uint32_t vote_interval,
+                                uint32_t local) {
+    return self->reports + ((size_t)(vote_interval % SK_RING) * self->routes.locals + local) *
+                               self->plan->schedule.period;
 }
 
 /* Hands on a deme's statistics, and adds the span of all its work. */
-static void take_stock(const sk_local_demes *own, const sk_deme_batch *deme_batch,
+static void take_stats(const sk_local_demes *self, const sk_deme_batch *deme_batch,
                        uint32_t member) {
-    const sk_event_timers *timers = &own->batches[deme_batch->number].timers;
-    const sk_deme_stats *stats = (const sk_deme_stats *)own->batches[deme_batch->number].stats.host;
-    sk_deme_stats *report = report_of(own, deme_batch->vote_interval, deme_batch->locals[member]);
+    const sk_event_timers *timers = &self->batches[deme_batch->number].timers;
+    const sk_deme_stats *stats =
+        (const sk_deme_stats *)self->batches[deme_batch->number].stats.host;
+    sk_deme_stats *report = report_of(self, deme_batch->vote_interval, deme_batch->locals[member]);
     for (uint32_t step = 0; deme_batch->first + step <= deme_batch->last; step++)
         report[step] = stats[(size_t)step * deme_batch->count + member];
     sk_span span = {HUGE_VAL,
                     0,
-                    (int32_t)own->routes.demes[deme_batch->locals[member]],
+                    (int32_t)self->routes.demes[deme_batch->locals[member]],
                     deme_batch->last,
                     SK_SPAN_ADVANCE,
-                    .on_device = own->engine->is_gpu};
+                    .on_device = self->engine->is_gpu};
     for (const sk_timer_event *entry = timers->entries; entry < timers->entries + timers->count;
          entry++) {
         if (member < entry->first || member >= entry->first + entry->count)
@@ -34,51 +36,52 @@ static void take_stock(const sk_local_demes *own, const sk_deme_batch *deme_batc
         span.start = SK_MIN(span.start, entry->time);
         span.end = entry->time;
         if (entry->generation >= deme_batch->first && entry->kind != SK_SPAN_DONATE)
-            report[entry->generation - deme_batch->first].seconds = entry->time - own->segment.zero;
+            report[entry->generation - deme_batch->first].seconds =
+                entry->time - self->segment.zero;
     }
-    sk_timeline_add(own->timeline, span);
+    sk_timeline_add(self->timeline, span);
 }
 
 static sk_status poll_deme_batch(void *context, const sk_deme_batch *deme_batch, bool *finished,
                                  sk_error *err) {
-    sk_local_demes *own = context;
-    *finished = sk_event_timers_read(&own->batches[deme_batch->number].timers, own->timeline);
+    sk_local_demes *self = context;
+    *finished = sk_event_timers_read(&self->batches[deme_batch->number].timers, self->timeline);
     for (uint32_t member = 0; *finished && member < deme_batch->count; member++)
-        take_stock(own, deme_batch, member);
-    return sk_engine_status(own->engine, err);
+        take_stats(self, deme_batch, member);
+    return sk_engine_status(self->engine, err);
 }
 
 static const void *donation(void *context, uint32_t local, uint32_t epoch) {
-    const sk_local_demes *own = context;
-    return own->donations.host + sk_donation_slot(own, local, epoch) * own->exchange.bytes;
+    const sk_local_demes *self = context;
+    return self->donations.host + sk_donation_slot(self, local, epoch) * self->exchange.bytes;
 }
 
 static void deliver(void *context, uint32_t source, uint32_t epoch, const void *bytes) {
-    sk_local_demes *own = context;
-    const size_t slot = sk_donation_slot(own, source, epoch);
-    memcpy(own->donations.host + slot * own->exchange.bytes, bytes, own->exchange.bytes);
-    own->to_upload[slot] = true;
+    sk_local_demes *self = context;
+    const size_t slot = sk_donation_slot(self, source, epoch);
+    memcpy(self->donations.host + slot * self->exchange.bytes, bytes, self->exchange.bytes);
+    self->to_upload[slot] = true;
 }
 
 static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
                           uint32_t *stop) {
-    sk_local_demes *own = context;
-    const sk_run_view *run = own->plan->evaluator->run;
-    for (uint32_t local = 0; local < own->routes.locals; local++)
+    sk_local_demes *self = context;
+    const sk_run_view *run = self->plan->evaluator->run;
+    for (uint32_t local = 0; local < self->routes.locals; local++)
         for (uint32_t step = 0; step < generations; step++) {
-            const sk_deme_stats *stats = &report_of(own, vote_interval, local)[step];
-            if (stats->best <= own->plan->stop.target ||
-                (stats->is_refuted && sk_plan_is_refutable(own->plan)))
+            const sk_deme_stats *stats = &report_of(self, vote_interval, local)[step];
+            if (stats->best <= self->plan->stop.target ||
+                (stats->is_refuted && sk_plan_is_refutable(self->plan)))
                 *stop |= SK_STOP_PAUSE;
         }
     const double now = sk_now();
-    if (sk_deadline_is_near(own->segment.deadline - now, now - own->last_report) ||
-        now >= own->segment.checkpoint)
+    if (sk_deadline_is_near(self->segment.deadline - now, now - self->last_report) ||
+        now >= self->segment.checkpoint)
         *stop |= SK_STOP_PAUSE;
     if ((run->interrupt && *run->interrupt) || run->is_signalled)
         *stop |= SK_STOP_SIGNAL;
-    own->last_report = now;
-    return report_of(own, vote_interval, 0);
+    self->last_report = now;
+    return report_of(self, vote_interval, 0);
 }
 
 static sk_staged new_staged(sk_engine *engine, size_t count, size_t size) {
@@ -87,61 +90,62 @@ static sk_staged new_staged(sk_engine *engine, size_t count, size_t size) {
     return buffer;
 }
 
-static sk_status open_demes(sk_local_demes *own, uint32_t rank, sk_arena *arena, sk_error *err) {
-    const sk_plan *plan = own->plan;
-    sk_engine *engine = own->engine;
-    SK_TRY(sk_routes_make(&own->routes, arena, &plan->topology, &plan->placement, rank, err));
-    const sk_neighbours *donors = &own->routes.donors;
-    const uint32_t locals = own->routes.locals;
-    const size_t slots = (size_t)SK_RING * own->routes.sources;
+static sk_status open_demes(sk_local_demes *self, uint32_t rank, sk_arena *arena, sk_error *err) {
+    const sk_plan *plan = self->plan;
+    sk_engine *engine = self->engine;
+    SK_TRY(sk_routes_make(&self->routes, arena, &plan->topology, &plan->placement, rank, err));
+    const sk_neighbours *donors = &self->routes.donors;
+    const uint32_t locals = self->routes.locals;
+    const size_t slots = (size_t)SK_RING * self->routes.sources;
     const size_t stats = (size_t)locals * plan->schedule.period;
-    own->to_upload = SK_NEW(arena, bool, slots);
-    own->reports = SK_NEW(arena, sk_deme_stats, SK_RING * stats);
-    own->parts =
+    self->to_upload = SK_NEW(arena, bool, slots);
+    self->reports = SK_NEW(arena, sk_deme_stats, SK_RING * stats);
+    self->parts =
         SK_NEW(arena, sk_batch_part, (size_t)SK_BATCHES_IN_FLIGHT * plan->scoring.most_parts);
-    if (!own->to_upload || !own->reports || !own->parts)
+    if (!self->to_upload || !self->reports || !self->parts)
         return SK_NO_MEMORY(err);
-    SK_TRY(plan->method->type->open(plan->method, &own->workspace, locals, arena, &own->population,
-                                    err));
-    own->exchange.first =
+    SK_TRY(plan->method->type->open(plan->method, &self->workspace, locals, arena,
+                                    &self->population, err));
+    self->exchange.first =
         engine->calls->share(engine, donors->first, (locals + 1) * sizeof(uint32_t));
-    own->exchange.sources =
+    self->exchange.sources =
         engine->calls->share(engine, donors->demes, donors->first[locals] * sizeof(uint32_t));
     for (uint32_t local = 0; local < locals; local++)
-        own->exchange.most_donors =
-            SK_MAX(own->exchange.most_donors, sk_neighbour_count(donors, local));
-    own->donations.engine = SK_ENGINE_NEW(engine, char, slots * plan->donation_bytes);
+        self->exchange.most_donors =
+            SK_MAX(self->exchange.most_donors, sk_neighbour_count(donors, local));
+    self->donations.engine = SK_ENGINE_NEW(engine, char, slots * plan->donation_bytes);
     if (plan->placement.ranks > 1)
-        own->donations.host = SK_PINNED_NEW(engine, char, slots * plan->donation_bytes);
+        self->donations.host = SK_PINNED_NEW(engine, char, slots * plan->donation_bytes);
     const uint32_t events = sk_pipeline_events(plan);
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++) {
-        if (!sk_event_timers_open(&own->batches[i].timers, engine, i * events, events, arena))
+        if (!sk_event_timers_open(&self->batches[i].timers, engine, i * events, events, arena))
             return SK_NO_MEMORY(err);
-        own->batches[i].members = new_staged(engine, locals, sizeof(sk_member));
-        own->batches[i].stats = new_staged(engine, stats, sizeof(sk_deme_stats));
+        self->batches[i].members = new_staged(engine, locals, sizeof(sk_member));
+        self->batches[i].stats = new_staged(engine, stats, sizeof(sk_deme_stats));
     }
     return sk_engine_status(engine, err);
 }
 
-sk_status sk_local_demes_open(sk_local_demes *own, const sk_plan *plan, uint32_t rank,
+sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err) {
-    *own = (sk_local_demes){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
-    if (!(own->timeline = SK_NEW(arena, sk_timeline, 1)))
+    *self =
+        (sk_local_demes){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
+    if (!(self->timeline = SK_NEW(arena, sk_timeline, 1)))
         return SK_NO_MEMORY(err);
     const uint32_t leader = rank % plan->placement.ranks;
-    sk_evaluator_setup setup = {&own->workspace,
-                                own->timeline,
+    sk_evaluator_setup setup = {&self->workspace,
+                                self->timeline,
                                 arena,
                                 rank,
                                 .demes = rank == leader ? plan->placement.counts[rank] : 1,
                                 .first_deme = *sk_neighbours_of(&plan->placement.held, leader),
                                 .marks = SK_BATCHES_IN_FLIGHT * sk_pipeline_events(plan),
                                 .is_trial = plan->is_trial};
-    sk_workspace_open(&own->workspace, engine, plan->genome, &plan->problem->cases,
+    sk_workspace_open(&self->workspace, engine, plan->genome, &plan->problem->cases,
                       plan->problem->units, setup.demes * plan->islands.size);
     SK_TRY(sk_evaluator_open(plan->evaluator, &setup, err));
     if (rank == leader)
-        SK_TRY(open_demes(own, rank, arena, err));
+        SK_TRY(open_demes(self, rank, arena, err));
     engine->calls->reserve_marks(engine, setup.marks);
     return sk_engine_status(engine, err);
 }
@@ -157,18 +161,18 @@ sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_e
     return status;
 }
 
-sk_demes sk_local_demes_start(sk_local_demes *own, const sk_segment *segment) {
-    own->segment = *segment;
-    own->last_report = sk_now();
+sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment) {
+    self->segment = *segment;
+    self->last_report = sk_now();
     return (sk_demes){
-        own,     advance, poll_deme_batch,     donation,
-        deliver, report,  own->exchange.bytes, own->plan->schedule.period * sizeof(sk_deme_stats),
+        self,    advance, poll_deme_batch,      donation,
+        deliver, report,  self->exchange.bytes, self->plan->schedule.period * sizeof(sk_deme_stats),
         catch_up};
 }
 
-void sk_local_demes_abandon(sk_local_demes *own) {
-    own->engine->calls->finish(own->engine);
-    own->under_way = 0;
+void sk_local_demes_abandon(sk_local_demes *self) {
+    self->engine->calls->finish(self->engine);
+    self->under_way = 0;
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++)
-        own->batches[i].timers.is_closed = true;
+        self->batches[i].timers.is_closed = true;
 }

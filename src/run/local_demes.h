@@ -44,13 +44,13 @@ typedef struct {
 } sk_local_demes;
 
 /* A donation's place in `donations`. */
-static inline size_t sk_donation_slot(const sk_local_demes *own, uint32_t source, uint32_t epoch) {
-    return (size_t)(epoch % SK_RING) * own->routes.sources + source;
+static inline size_t sk_donation_slot(const sk_local_demes *self, uint32_t source, uint32_t epoch) {
+    return (size_t)(epoch % SK_RING) * self->routes.sources + source;
 }
 
 /* Local: opens a rank's demes and the plan's evaluator. The arena and the engine own all their
  * memory, and the struct must not move. A helper has only a timeline and a workspace. */
-sk_status sk_local_demes_open(sk_local_demes *own, const sk_plan *plan, uint32_t rank,
+sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err);
 
 /* The memory that they will ask a rank's engine for. The evaluator must be opened again after this.
@@ -60,9 +60,9 @@ sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_e
 
 /* For one call of the scheduler. A deme's report is an sk_deme_stats for each generation of the
  * plan's period. */
-sk_demes sk_local_demes_start(sk_local_demes *own, const sk_segment *segment);
+sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment);
 
 /* After a segment that was abandoned: waits for the engine, and forgets the batches. */
-void sk_local_demes_abandon(sk_local_demes *own);
+void sk_local_demes_abandon(sk_local_demes *self);
 
 #endif

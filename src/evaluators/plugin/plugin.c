@@ -130,7 +130,8 @@ static sk_status submit_offspring(sk_evaluator *evaluator, sk_request *request, 
     sk_engine_launch(engine, &sk_pack_plugin_batch,
                      (sk_launch){items, 100 + request->offspring->field.quads, .team = SK_WARP},
                      &args);
-    const bool on_gpu = self->code.setup.device >= 0, crosses = engine->is_gpu && !on_gpu;
+    const bool crosses = engine->is_gpu && self->code.setup.device < 0;
+    void *stream = crosses ? NULL : engine->stream;
     if (crosses) {
         engine->calls->copy(engine, SK_COMPUTE, self->on_host, self->on_engine,
                             bytes_for(self, items));
@@ -139,7 +140,7 @@ static sk_status submit_offspring(sk_evaluator *evaluator, sk_request *request, 
     SK_TRY(sk_engine_status(engine, err));
     const sk_plugin_batch batch =
         crosses ? batch_in(self, self->on_host, items) : args.plugin_batch;
-    SK_TRY(on_gpu ? score(self, batch, items, engine->stream, err)
+    SK_TRY(stream ? score(self, batch, items, stream, err)
                   : score_on_host(self, batch, items, err));
     if (crosses)
         engine->calls->copy(engine, SK_COMPUTE, args.plugin_batch.values, batch.values,

@@ -9,12 +9,15 @@
 
 enum { MOST_LINE_BYTES = 1 << 20, KEPT_ERROR_BYTES = 400 };
 
-static const double seconds_to_start = 5; /* reading, unless the time-out is longer */
-static const double seconds_to_hold = 3;  /* a first request back */
-static const double seconds_to_show = 10; /* that it reads again, if it has never been seen to */
-static const double seconds_after_text = 1;
-static const double seconds_at_rest = 0.2, seconds_stuck = 5, seconds_silent = 15,
-                    seconds_running = 30;
+/* The longest waits: for a new worker to begin reading, unless the time-out is longer; before its
+ * first request is sent anyway; for a worker that has never been seen to read again to do so; and
+ * for an answer that follows text. */
+static const double seconds_to_start = 5, seconds_to_hold = 3, seconds_to_show = 10,
+                    seconds_after_text = 1;
+/* A worker that rests for so long without an answer is waiting for more input. */
+static const double seconds_at_rest = 0.2;
+/* The user is told of a worker that has not answered for so long, by what it seems to be doing. */
+static const double seconds_stuck = 5, seconds_silent = 15, seconds_running = 30;
 
 static const sk_worker_step still_working = {SK_STILL_WORKING, false};
 
@@ -61,7 +64,7 @@ static void take_line(sk_worker_state *self, sk_worker_program *program, const c
     }
 }
 
-/* Takes what follows the last line's end for a line. */
+/* Takes any output after the last newline as one more line. */
 static void take_rest(sk_worker_state *self, sk_worker_program *program) {
     if (self->output.length)
         take_line(self, program, self->output.data, false);
@@ -130,8 +133,8 @@ void sk_worker_hang_up(sk_worker_state *self, sk_worker_program *program) {
     sk_process_hang_up(&self->process);
 }
 
-/* A burst with an answer for each request is a buffer that was never flushed. What was taken for
- * the answers was then printed by something else. */
+/* If about as many answers come at once as there have been requests, the worker's buffer was never
+ * flushed, and the lines that were taken for its answers were something else. */
 bool sk_worker_is_out_of_step(const sk_worker_state *self, bool has_ended) {
     const uint32_t answers = self->attempt.answers, requests = self->life.requests;
     return self->life.has_surplus || (has_ended && self->life.has_presumed && answers > 0) ||
@@ -147,7 +150,7 @@ void sk_worker_explain(const sk_worker_state *self, const sk_worker_program *pro
                  self->index, program->rank);
 }
 
-/* With what the worker last said. */
+/* The message ends with what the worker last printed to standard error. */
 static sk_worker_step fail(sk_worker_state *self, sk_reply_kind outcome, bool must_end,
                            const char *what, sk_reply *reply) {
     while (self->errors.length && strchr(" \r\n", self->errors.data[self->errors.length - 1]))

@@ -20,14 +20,14 @@ typedef enum {
     SK_TAKING_TURNS
 } sk_notice;
 
-/* What a rank's workers share: they run one program, and each learns its ways for all. */
+/* What is known of the program that a rank's workers run. What one of them shows holds for all. */
 typedef struct {
     const sk_black_box *box;
     uint32_t rank;
     double timeout;  /* 0 for none */
     double longest;  /* of the evaluations that were answered */
     double patience; /* the seconds that may be spent in waiting for workers to come to rest */
-    bool has_answered, has_gone_on;  /* the second to another request */
+    bool has_answered, has_gone_on;  /* some worker has; and has then read on */
     bool is_seen_reading, is_hidden; /* /proc shows it waiting for input; or does not */
     bool reads_ahead;                /* it waits for input while it works */
     bool needs_end_of_input, prints_numbers, prints_text, repeats_seed, names_goals;
@@ -39,7 +39,7 @@ typedef struct {
 /* One attempt at a request. Times are on the clock of sk_now(). */
 typedef struct {
     size_t sent;
-    bool is_held;     /* back, until a new worker has printed what it prints as it starts */
+    bool is_held;     /* the request is unsent, until a new worker's banner is over */
     bool is_hung_up;  /* its input has been ended */
     bool was_reading; /* at a time when it had not answered */
     uint32_t answers, other_lines, blank_lines;

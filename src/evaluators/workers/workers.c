@@ -29,12 +29,12 @@ typedef struct {
     struct pollfd *watched; /* each worker's input, output and errors; then the folder's events */
 } pool;
 
-static void warn(const sk_worker_state *one) {
+static void ask_to_end(const sk_worker_state *one) {
     if (one->process.id)
         sk_signal_session(one->process.id, SIGTERM);
 }
 
-static void dismiss(pool *self, sk_worker_state *one, double deadline) {
+static void stop_worker(pool *self, sk_worker_state *one, double deadline) {
     sk_process_kill(&one->process, deadline);
     sk_reaper_watch(&self->reaper, one->index, 0);
     sk_text_free(&one->output);
@@ -43,7 +43,7 @@ static void dismiss(pool *self, sk_worker_state *one, double deadline) {
 }
 
 /* A word that is a full path into the job's folder is made one into the worker's. */
-static sk_status hire(pool *self, sk_worker_state *one, sk_error *err) {
+static sk_status start_worker(pool *self, sk_worker_state *one, sk_error *err) {
     char rank[32], number[32];
     snprintf(rank, sizeof rank, "SKERRY_RANK=%u", self->program.rank);
     snprintf(number, sizeof number, "SKERRY_WORKER=%u", one->index);
@@ -66,7 +66,7 @@ static sk_status ask(pool *self, sk_worker_state *one, sk_error *err) {
     if (one->is_queued)
         return SK_OK;
     if (!one->process.id)
-        SK_TRY(hire(self, one, err));
+        SK_TRY(start_worker(self, one, err));
     sk_worker_ask(one, &self->program);
     return SK_OK;
 }
@@ -88,21 +88,21 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     return one->request.failed ? SK_NO_MEMORY(err) : ask(self, one, err);
 }
 
-static void dismiss_busy(pool *self) {
+static void stop_busy(pool *self) {
     for (sk_worker_state *one = self->workers; one < self->end; one++)
         if (one->is_busy)
-            warn(one);
+            ask_to_end(one);
     const double deadline = sk_now() + seconds_to_end;
     for (sk_worker_state *one = self->workers; one < self->end; one++) {
         if (one->is_busy)
-            dismiss(self, one, deadline);
+            stop_worker(self, one, deadline);
         sk_folders_end_turn(&self->folders, one->index);
     }
 }
 
 /* Ends the idle workers' input, and gives them so long to end by themselves. Gives one that turns
  * out to have been out of step, or NULL. */
-static const sk_worker_state *dismiss_idle(pool *self, double seconds) {
+static const sk_worker_state *stop_idle(pool *self, double seconds) {
     const sk_worker_state *culprit = NULL;
     const double start = sk_now();
     for (sk_worker_state *one = self->workers; one < self->end; one++)
@@ -116,7 +116,7 @@ static const sk_worker_state *dismiss_idle(pool *self, double seconds) {
         }
         if (one->process.id && sk_worker_is_out_of_step(one, true))
             culprit = one;
-        dismiss(self, one, 0);
+        stop_worker(self, one, 0);
     }
     return culprit;
 }
@@ -128,19 +128,19 @@ static sk_status ask_all_again(pool *self, sk_error *err) {
     return SK_OK;
 }
 
-/* They move once one has got through an evaluation, if any can. The logs that it has begun in the
- * job's folder are then shared by all. */
+/* Gives each worker a folder of its own. If none has answered yet, that waits for those still at
+ * work, so that any logs which a first evaluation creates in the job's folder are shared by all. */
 static sk_status move_apart(pool *self, sk_worker_state *one, sk_error *err) {
     bool others_work = false;
     for (const sk_worker_state *other = self->workers; other < self->end; other++)
         others_work |= other != one && other->is_busy;
     if (others_work && !self->program.has_answered) {
-        dismiss(self, one, 0);
+        stop_worker(self, one, 0);
         sk_folders_end_turn(&self->folders, one->index);
         return ask(self, one, err);
     }
-    dismiss_busy(self);
-    dismiss_idle(self, 1);
+    stop_busy(self);
+    stop_idle(self, 1);
     SK_TRY(sk_folders_move(&self->folders, err));
     sk_worker_note(&self->program, SK_OWN_FOLDERS,
                    "the workers write and read %.100s, so each now has a folder of its own, such "
@@ -151,13 +151,13 @@ static sk_status move_apart(pool *self, sk_worker_state *one, sk_error *err) {
 }
 
 static sk_status take_turns(pool *self, sk_error *err) {
-    dismiss_busy(self);
+    stop_busy(self);
     return ask_all_again(self, err);
 }
 
-/* Other programs use the folder too. What they do matters only if the workers write files. But one
- * may crash on another's file before it has written anything. A count that lacks even the answers
- * says nothing. */
+/* Other programs may use the folder too, so changes there matter only if the workers write files,
+ * or if one has crashed, perhaps on another's file. A worker is taken to write files unless the
+ * kernel's count of its bytes is exactly what it has written to Skerry. */
 static bool may_have_clashed(pool *self, const sk_worker_state *one, bool has_crashed) {
     sk_scratch *scratch = &self->folders.scratch;
     sk_scratch_listen(scratch);
@@ -194,8 +194,8 @@ static sk_status look_at(pool *self, sk_worker_state *one, sk_reply *reply, bool
                        "problem.shared",
                        folders->needs_turns);
     if (step.must_end) {
-        warn(one);
-        dismiss(self, one, sk_now() + seconds_to_end);
+        ask_to_end(one);
+        stop_worker(self, one, sk_now() + seconds_to_end);
     }
     one->retries += step.next == SK_ASK_AGAIN;
     if (step.next == SK_ASK_AGAIN)
@@ -257,7 +257,7 @@ static sk_status poll_workers(sk_evaluator *evaluator, double wait, sk_reply *re
 static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     (void)err;
     pool *self = (pool *)evaluator;
-    dismiss_busy(self);
+    stop_busy(self);
     for (sk_worker_state *one = self->workers; one < self->end; one++)
         one->is_busy = one->is_queued = false;
     self->clash = NULL;
@@ -269,7 +269,7 @@ static sk_status finish(sk_evaluator *evaluator, sk_ending ending, sk_error *err
     pool *self = (pool *)evaluator;
     const bool is_hurried = ending == SK_BY_SIGNAL || ending == SK_BY_TIME;
     const sk_worker_state *culprit =
-        dismiss_idle(self, 1 + (is_hurried ? 0 : 2 * self->program.longest));
+        stop_idle(self, 1 + (is_hurried ? 0 : 2 * self->program.longest));
     if (culprit)
         sk_worker_explain(culprit, &self->program, err);
     return sk_comm_agree(evaluator->run->comm, culprit ? SK_FAILED : SK_OK, err);
@@ -290,7 +290,7 @@ static const char *const *shared_patterns(const pool *self, sk_arena *arena) {
     return (*next = sk_text_keep(&log, arena)) ? patterns : NULL;
 }
 
-static sk_status hire_all(pool *self, sk_error *err) {
+static sk_status start_all(pool *self, sk_error *err) {
     const sk_run_view *run = self->evaluator.run;
     sk_arena *arena = self->evaluator.plan->job->arena;
     sk_program *program = &self->settings.program;
@@ -316,7 +316,7 @@ static sk_status hire_all(pool *self, sk_error *err) {
     if (sk_folders_clash(&self->folders))
         SK_TRY(sk_folders_move(&self->folders, err));
     for (sk_worker_state *one = self->workers; one < self->end; one++)
-        if (hire(self, one, err) != SK_OK)
+        if (start_worker(self, one, err) != SK_OK)
             return SK_BAD_INPUT;
     return SK_OK;
 }
@@ -326,7 +326,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     if (self->was_asked_for_gpu)
         sk_note(evaluator->run->listener,
                 "a command's search runs on the CPU, which leaves the GPUs to its workers");
-    return sk_comm_agree(evaluator->run->comm, hire_all(self, err), err);
+    return sk_comm_agree(evaluator->run->comm, start_all(self, err), err);
 }
 
 /* Idle workers get a second to end by themselves. */
@@ -334,7 +334,7 @@ static void close_workers(sk_evaluator *evaluator) {
     pool *self = (pool *)evaluator;
     if (!self->workers)
         return;
-    dismiss_idle(self, 1);
+    stop_idle(self, 1);
     for (sk_worker_state *one = self->workers; one < self->end; one++)
         sk_text_free(&one->request);
     sk_folders_close(&self->folders);
