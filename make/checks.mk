@@ -57,6 +57,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 lint: lint-others $(CHECKED_C:%.c=$(BUILD)/tidy/%.ok)
 
 lint-others:
+	$(PYTHON) tools/check-layers
 	clang-tidy --quiet $(filter %.cpp,$(SOURCES)) -- $(CXX_FLAGS)
 	clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck .ci/run tools/quickstart tools/skerry-slurm jobs/slurm/* jobs/studies/*.sh tests/cluster/*.sh
