@@ -1,13 +1,5 @@
 #include "run/registry.h"
 
-#include "genomes/cgp/cgp.h"
-#include "genomes/linear/linear.h"
-#include "genomes/proportions/proportions.h"
-#include "genomes/tree/tree.h"
-#include "genomes/vector/vector.h"
-#include "methods/generational/generational.h"
-#include "methods/sharing/sharing.h"
-
 /* clang-format off */
 #define PROBLEMS(X) \
     X(sk_regression_problem) \
@@ -27,21 +19,40 @@
     X(sk_sudoku_problem) \
     X(sk_exact_cover_problem) \
     X(sk_nesting_problem)
+
+#define GENOMES(X) \
+    X(sk_tree_genome) \
+    X(sk_cgp_genome) \
+    X(sk_tmbl_genome) \
+    X(sk_linear_genome) \
+    X(sk_bits_genome) \
+    X(sk_real_genome) \
+    X(sk_permutation_genome) \
+    X(sk_assignment_genome) \
+    X(sk_proportions_genome)
+
+#define METHODS(X) \
+    X(sk_generational_method) \
+    X(sk_steady_state_method) \
+    X(sk_cellular_method) \
+    X(sk_differential_method) \
+    X(sk_nsga2_method) \
+    X(sk_pddr_method) \
+    X(sk_sharing_search_method) \
+    X(sk_plain_sharing_method)
 /* clang-format on */
 
-#define DECLARE(name) extern const sk_problem_type name;
-#define ADDRESS(name) &(name),
-PROBLEMS(DECLARE)
-static const sk_problem_type *const problems[] = {PROBLEMS(ADDRESS)};
+#define DECLARE_PROBLEM(name) extern const sk_problem_type name;
+#define DECLARE_GENOME(name) extern const sk_genome_type name;
+#define DECLARE_METHOD(name) extern const sk_method_type name;
+PROBLEMS(DECLARE_PROBLEM)
+GENOMES(DECLARE_GENOME)
+METHODS(DECLARE_METHOD)
 
-static const sk_genome_type *const genomes[] = {
-    &sk_tree_genome,        &sk_cgp_genome,        &sk_tmbl_genome,
-    &sk_linear_genome,      &sk_bits_genome,       &sk_real_genome,
-    &sk_permutation_genome, &sk_assignment_genome, &sk_proportions_genome};
-static const sk_method_type *const methods[] = {
-    &sk_generational_method,   &sk_steady_state_method, &sk_cellular_method,
-    &sk_differential_method,   &sk_nsga2_method,        &sk_pddr_method,
-    &sk_sharing_search_method, &sk_plain_sharing_method};
+#define ADDRESS(name) &(name),
+static const sk_problem_type *const problems[] = {PROBLEMS(ADDRESS)};
+static const sk_genome_type *const genomes[] = {GENOMES(ADDRESS)};
+static const sk_method_type *const methods[] = {METHODS(ADDRESS)};
 
 static sk_status read_type(sk_job *job, sk_node *section, const char *const *names,
                            const char *fallback, uint32_t *index, sk_error *err) {

@@ -1,11 +1,12 @@
-#include "genomes/tree/tree.h"
-
+/* The tree genome. */
 #include "cpu/tiles.h"
 #include "eval/gates/gates.h"
 #include "genomes/tree/fit.h"
 #include "genomes/tree/interval_check.h"
 #include "genomes/tree/lower.h"
 #include "genomes/tree/vary.h"
+
+extern const sk_genome_type sk_tree_genome;
 
 SK_KERNEL(sk_tree_create, sk_tree_args);
 SK_WARP_KERNEL(sk_tree_breed, sk_tree_args);

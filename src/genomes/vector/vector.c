@@ -1,11 +1,13 @@
-#include "genomes/vector/vector.h"
-
+/* The genomes of genetic algorithms, whose problems give their layouts and score them. */
 #include "base/precise.h"
 #include "genomes/objective.h"
 #include "genomes/vector/assignment.h"
 #include "genomes/vector/bits.h"
 #include "genomes/vector/differential.h"
 #include "genomes/vector/permutation.h"
+
+extern const sk_genome_type sk_bits_genome, sk_real_genome, sk_permutation_genome,
+    sk_assignment_genome;
 
 SK_WARP_KERNEL(sk_bits_create, sk_vector_args);
 SK_BRISK_WARP_KERNEL(sk_bits_breed, sk_vector_args);

@@ -1,5 +1,5 @@
-#include "methods/generational/generational.h"
-
+/* The methods that select parents from a deme and breed its next generation from them. They differ
+ * in how they choose the parents and the survivors. */
 #include "methods/generational/feature_selection.h"
 #include "methods/generational/population.h"
 
