@@ -28,9 +28,10 @@ typedef struct {
     sk_programs programs; /* for lower: a program for each item */
     sk_cases cases;
     sk_units units;
-    /* For create: NULL, or for each local deme, whether it is to be created at all; and the
-     * genome's starts, if they are wanted. */
-    const uint32_t *renewed, *starts;
+    /* NULL; or for each local deme, whether it restarts, and so is created although there are
+     * parents. */
+    const uint32_t *renewed;
+    const uint32_t *starts; /* for create: the genome's, if they are wanted */
     uint32_t start_count;
     sk_selected_features selected_features;
     uint32_t born;  /* of the items, those that count as evaluations */
@@ -41,9 +42,11 @@ typedef struct {
     bool by_differences; /* reals are to breed by differential evolution */
 } sk_offspring;
 
-SK_INLINE bool sk_offspring_spares(const sk_offspring *offspring, uint32_t item) {
-    return offspring->renewed &&
-           !offspring->renewed[offspring->batch.members[item / offspring->batch.size].local];
+/* Whether an item comes from parents, and is not created anew. */
+SK_INLINE bool sk_is_bred(const sk_offspring *offspring, uint32_t item) {
+    return offspring->renewed
+               ? !offspring->renewed[offspring->batch.members[item / offspring->batch.size].local]
+               : offspring->parents != NULL;
 }
 
 /* For lower, in place of a program: the item is sure to score as this parent did. */

@@ -32,7 +32,8 @@ SK_INLINE uint32_t sk_last_first(const sk_objective_args *args, uint32_t item) {
 }
 
 SK_INLINE bool sk_was_created(const sk_objective_args *args, uint32_t item) {
-    return !args->renewed || args->renewed[args->batch.members[item / args->batch.size].local];
+    return args->renewed ? args->renewed[args->batch.members[item / args->batch.size].local]
+                         : !args->parents;
 }
 
 SK_INLINE uint32_t *sk_item_genes(const sk_objective_args *args, uint32_t item) {

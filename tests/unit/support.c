@@ -75,10 +75,10 @@ offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uin
     sk_offspring work = {size,
                          {SK_ENGINE_NEW(engine, sk_member, 1), 1, size, 1, .seed = 42},
                          sk_pool_new(engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome)),
-                         sk_pool_new(engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome)),
-                         .parents =
-                             engine->calls->share(engine, parents, 2 * sizeof *parents * size)};
+                         .before =
+                             sk_pool_new(engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome))};
     genome->type->create(genome, engine, &work);
+    work.parents = engine->calls->share(engine, parents, 2 * sizeof *parents * size);
     while (work.batch.generation < generations) {
         const sk_pool older = work.before;
         work.before = work.pool;

@@ -29,7 +29,7 @@ SK_INLINE uint32_t sk_cgp_draw_gene(const sk_cgp_rules *rules, uint32_t gene, sk
 
 SK_INLINE void sk_cgp_create_item(const sk_cgp_args *args, uint32_t item, sk_team team) {
     const sk_offspring *offspring = &args->offspring;
-    if (sk_offspring_spares(offspring, item))
+    if (sk_is_bred(offspring, item))
         return;
     uint32_t *genes = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
     const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);

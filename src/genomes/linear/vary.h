@@ -26,7 +26,7 @@ SK_INLINE sk_linear_gene sk_linear_draw_gene(const sk_linear_rules *rules, sk_ra
 SK_INLINE void sk_linear_create_item(const sk_linear_args *args, uint32_t item, sk_team team) {
     const sk_linear_rules *rules = &args->rules;
     const sk_offspring *offspring = &args->offspring;
-    if (sk_offspring_spares(offspring, item))
+    if (sk_is_bred(offspring, item))
         return;
     uint32_t *words = sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item));
     const sk_random fresh = sk_batch_random(&offspring->batch, item, SK_DRAW_CREATE);

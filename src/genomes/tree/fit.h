@@ -152,7 +152,7 @@ SK_INLINE double sk_fit_sum(const sk_fitting *own, const sk_offspring *offspring
 /* A child that cannot come near its mother is not worth fitting. This gives that limit as a sum
  * over the sample. */
 SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_offspring *offspring, uint32_t item) {
-    if (!offspring->parents || !sk_offspring_spares(offspring, item))
+    if (!offspring->parents || !sk_is_bred(offspring, item))
         return HUGE_VAL;
     const double fitness = offspring->before.fitness[offspring->parents[2 * (size_t)item]];
     return sk_fit_sum(own, offspring,

@@ -99,7 +99,7 @@ SK_INLINE uint32_t sk_tree_draw_switched(const sk_tree_args *args, sk_random *ra
 SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_team team) {
     const sk_tree_rules *rules = &args->rules;
     const sk_offspring *offspring = &args->offspring;
-    if (sk_offspring_spares(offspring, item))
+    if (sk_is_bred(offspring, item))
         return;
     const uint32_t index = sk_batch_index(&offspring->batch, item),
                    slot = item % offspring->batch.size;

@@ -90,7 +90,7 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
 #define SK_BREEDING(name, create)                                                                  \
     SK_INLINE void name##_breed_item(const sk_vector_args *args, uint32_t item, sk_team team) {    \
         sk_child child;                                                                            \
-        if (!sk_offspring_spares(&args->offspring, item))                                          \
+        if (!sk_is_bred(&args->offspring, item))                                                   \
             create(args, item, team);                                                              \
         else if (sk_conceive(args, item, team, &child))                                            \
             name##_vary(args, item, child, team);                                                  \
