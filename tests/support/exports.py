@@ -20,33 +20,33 @@ def write_table(path, names, rows):
     return path
 
 
-def output(*words):
-    done = skerry(*words, encoding="utf-8")
+def output(*words, **options):
+    done = skerry(*words, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
-def predicted(result, table, *words):
+def predicted(result, table, *words, **options):
     """The header, and the cells."""
-    header, *rows = csv.reader(io.StringIO(output("predict", result, table, *words)))
+    header, *rows = csv.reader(io.StringIO(output("predict", result, table, *words, **options)))
     return header, np.array(rows)
 
 
-def export(result, language, *words):
-    return output("export", result, "--to", language, *words)
+def export(result, language, *words, **options):
+    return output("export", result, "--to", language, *words, **options)
 
 
-def in_python(result, *words):
+def in_python(result, *words, **options):
     module = {}
-    exec(export(result, "python", *words), module)
+    exec(export(result, "python", *words, **options), module)
     return module
 
 
-def in_c(result, *options):
+def in_c(result, *flags, **options):
     source, library = result.with_suffix(".c"), result.with_suffix(".so")
-    source.write_text(export(result, "c"), encoding="utf-8")
+    source.write_text(export(result, "c", **options), encoding="utf-8")
     subprocess.run(
-        ["gcc", "-std=c99", *options, *STRICT, "-shared", "-fPIC", source, "-lm", "-o", library],
+        ["gcc", "-std=c99", *flags, *STRICT, "-shared", "-fPIC", source, "-lm", "-o", library],
         check=True,
     )
     return ctypes.CDLL(library)
@@ -61,10 +61,10 @@ def c_texts(library, name, count):
     return [text.decode() for text in (ctypes.c_char_p * count).in_dll(library, f"skerry_{name}")]
 
 
-def sympy_values(result, names, inputs):
+def sympy_values(result, names, inputs, **options):
     """A column for each formula."""
     sympy = pytest.importorskip("sympy", reason="SymPy is not installed")
-    read = sympy.sympify(export(result, "sympy"))
+    read = sympy.sympify(export(result, "sympy", **options))
     if isinstance(read, tuple):
         definitions, values = read
     else:

@@ -1,0 +1,3 @@
+#include "trap.h"
+
+SK_WARP_KERNEL(sk_trap_score, sk_objective_args);
