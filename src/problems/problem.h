@@ -95,9 +95,6 @@ struct sk_problem {
     bool has_reference;
 };
 
-/* The solution that a vector stands for, as JSON; NULL if memory runs out. */
-struct json_t *sk_describe(const sk_problem *problem, const uint32_t *genes);
-
 /* Turns the search's fitness into the user's, and back. */
 static inline double sk_user_fitness(const sk_problem *problem, double fitness) {
     return problem->maximises ? 0 - fitness : fitness;

@@ -32,6 +32,9 @@ static inline const sk_vector_traits *sk_vector_traits_of(const sk_problem_type 
 
 extern const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES];
 
+/* The solution that a vector stands for, as JSON; NULL if memory runs out. */
+json_t *sk_describe(const sk_problem *problem, const uint32_t *genes);
+
 /* For configure: gives a zeroed struct of `bytes` that begins with a problem of one objective, and
  * reads the section into it. */
 sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_node *section,

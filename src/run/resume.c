@@ -1,6 +1,6 @@
 /* Takes a run up again from its result. */
 #include "job/compare.h"
-#include "record/migrations/demes.h"
+#include "record/migrations/migrations.h"
 #include "run/state.h"
 
 #include <stdlib.h>
@@ -124,7 +124,6 @@ sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error
     const sk_placement *placement = &run->plan.placement;
     const uint32_t demes = run->plan.islands.demes;
     const bool root = comm->rank == 0;
-    const bool is_current = root && summary->format_version == SK_FORMAT_VERSION;
     sk_store store;
     uint64_t found = 0;
     if (root)
@@ -133,20 +132,16 @@ sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error
     for (uint32_t number = 0; number < demes; number++) {
         deme->number = number;
         deme->generation = run->generations;
-        if (is_current) {
-            for (uint32_t i = 0; i < deme->state.count; i++)
-                sk_store_get_layer(&store, "/demes", &deme->state.items[i], number, demes);
+        if (root) {
+            sk_read_deme(&store, summary, number, demes, &deme->state);
             found = sk_digest_add(found, sk_deme_hash(deme));
-        } else if (root) {
-            sk_read_old_deme(&store, number, demes, &deme->state);
         }
         sk_deme_send(deme, comm, 0, placement->rank_of[number]);
         if (placement->rank_of[number] == comm->rank)
             sk_deme_import(deme, &run->local_demes);
     }
     sk_status status = sk_engine_status(run->rank_context.engine, err);
-    if (root &&
-        (!sk_store_close(&store) || (is_current && found != strtoull(summary->digest, NULL, 16))))
+    if (root && (!sk_store_close(&store) || !sk_demes_are_whole(summary, found)))
         status = damaged(run, err);
     return sk_comm_agree(comm, status, err);
 }

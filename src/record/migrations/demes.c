@@ -1,11 +1,12 @@
-/* Those formats had only the columns genes, sizes and fitness. Several objectives, or a handicap,
+/* Formats 1 and 2 had only the columns genes, sizes and fitness. Several objectives, or a handicap,
  * followed an individual's genes. Every objective of an infeasible individual was its violation
  * times 2^800, which was at least 2^600. */
-#include "record/migrations/demes.h"
+#include "record/migrations/migrations.h"
 
 #include "base/pool.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Gives the violation that an objective stood for, and leaves the objective itself. */
 static double split_violation(double *objective) {
@@ -27,7 +28,7 @@ static void split_columns(const sk_pool *pool, uint32_t index, const uint32_t *o
         split_violation(&sk_pool_objectives(pool, index)[i]);
 }
 
-void sk_read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const sk_arrays *state) {
+static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const sk_arrays *state) {
     static const char *const prefixes[] = {"", "best_", "front_"};
     for (const sk_array *array = state->items; array < state->items + state->count; array++)
         if (!strstr(array->name, "genes") && !strstr(array->name, "objectives") &&
@@ -53,4 +54,18 @@ void sk_read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const sk_a
     for (size_t i = 0; violations && i < violations->rows; i++) /* of the record, and of the peak */
         ((double *)violations->data)[i] =
             split_violation((double *)sk_arrays_get(state, "career")->data + 2 * i);
+}
+
+void sk_read_deme(sk_store *store, const sk_summary *summary, uint32_t deme, uint32_t demes,
+                  const sk_arrays *state) {
+    if (summary->format_version <= 2)
+        read_old_deme(store, deme, demes, state);
+    else
+        for (uint32_t i = 0; i < state->count; i++)
+            sk_store_get_layer(store, "/demes", &state->items[i], deme, demes);
+}
+
+/* The digests of formats 1 and 2 are of another kind, which damage.c has checked. */
+bool sk_demes_are_whole(const sk_summary *summary, uint64_t digest) {
+    return summary->format_version <= 2 || digest == strtoull(summary->digest, NULL, 16);
 }

@@ -2,7 +2,7 @@
  * of the code sees only today's. A change of layout raises SK_FORMAT_VERSION, and adds a step here.
  *
  *   format 1  has no front and no /search
- *   format 2  has no checksum and no list of the summary's groups; for its demes, see demes.h
+ *   format 2  has no checksum, no list of the summary's groups, and fewer columns in its demes
  */
 #ifndef SK_RECORD_MIGRATIONS_MIGRATIONS_H
 #define SK_RECORD_MIGRATIONS_MIGRATIONS_H
@@ -34,6 +34,16 @@ sk_status sk_migrate_values(sk_values *values, uint32_t format, sk_error *err);
 /* As sk_model_parse(), for a text of the summary. */
 sk_status sk_parse_stored_model(const sk_summary *summary, sk_model *model, sk_arena *arena,
                                 const sk_schema *schema, const char *text, sk_error *err);
+
+/* demes.c: the demes' state. */
+
+/* Reads one of the `demes` that are stored into today's arrays, which must be in host memory. A
+ * failure is the store's. */
+void sk_read_deme(sk_store *store, const sk_summary *summary, uint32_t deme, uint32_t demes,
+                  const sk_arrays *state);
+
+/* Whether the demes, which have this digest as they were read, are those that were saved. */
+bool sk_demes_are_whole(const sk_summary *summary, uint64_t digest);
 
 /* functions.c: names that have become built in. */
 
