@@ -1,7 +1,7 @@
 /* The shared operators, on individuals with more columns than any genome has yet. */
 #include "operators/migration.h"
 #include "operators/statistics.h"
-#include "record/migrations/demes.h"
+#include "record/migrations/migrations.h"
 #include "tests/unit/support.h"
 
 enum { SIZE = 300, DEMES = 2, ALL = DEMES * SIZE, BITS = 130, REALS = 70, MIGRANTS = 7 };
@@ -178,7 +178,7 @@ static void old_objectives_and_violations_get_their_own_columns(void **state) {
     sk_pool_to_arrays(pool, 3, "", &arrays);
     sk_arrays_add(&arrays, "career", SK_F64, 7, 0, career);
     sk_arrays_add(&arrays, "career_violation", SK_F64, 2, 0, violations);
-    sk_read_old_deme(&store, 1, 2, &arrays);
+    sk_read_deme(&store, &(sk_summary){.format_version = 2}, 1, 2, &arrays);
     assert_true(sk_store_close(&store));
 #define ASSERT_DOUBLES(found, ...)                                                                 \
     assert_memory_equal(found, ((double[]){__VA_ARGS__}), sizeof((double[]){__VA_ARGS__}))
