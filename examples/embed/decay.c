@@ -11,7 +11,7 @@
 enum { SAMPLES = 50 };
 
 /* The genes are a height and a rate. */
-static int misfit(void *state, const sk_scoring *batch) {
+static int squared_error(void *state, const sk_scoring *batch) {
     const double *measured = state;
     for (uint32_t i = 0; i < batch->count; i++) {
         const float *genes = (const float *)((const char *)batch->genes + i * batch->stride);
@@ -29,7 +29,7 @@ static sk_status fit(MPI_Comm team, const char *job, const char *result) {
         measured[time] = 3 * exp(-0.125 * time);
     sk_outcome *outcome;
     const sk_status status =
-        sk_run_job_with(team, job, NULL, result, SK_RESUME, misfit, measured, &outcome);
+        sk_run_job_with(team, job, NULL, result, SK_RESUME, squared_error, measured, &outcome);
     if (status != SK_OK)
         fprintf(stderr, "%s\n", sk_outcome_message(outcome));
     else if (*sk_outcome_digest(outcome)) /* on the team's first rank */

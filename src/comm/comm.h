@@ -13,7 +13,7 @@ typedef struct {
     uint32_t rank, size;
 } sk_comm;
 
-enum { SK_LETTER_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
+enum { SK_MAILBOX_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
 
 sk_comm sk_comm_of(MPI_Comm handle);
 

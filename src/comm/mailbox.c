@@ -11,17 +11,17 @@ typedef struct sk_message_buffer {
     MPI_Request request;
 } buffer;
 
-static sk_letter *letter_in(buffer *message) { return (sk_letter *)(message + 1); }
+static sk_message *message_in(buffer *entry) { return (sk_message *)(entry + 1); }
 
-static void push(buffer **list, buffer *message) {
-    message->next = *list;
-    *list = message;
+static void push(buffer **list, buffer *entry) {
+    entry->next = *list;
+    *list = entry;
 }
 
 static buffer *pop(buffer **list) {
-    buffer *message = *list;
-    *list = message->next;
-    return message;
+    buffer *entry = *list;
+    *list = entry->next;
+    return entry;
 }
 
 /* Buffers are reused, and freed only at the end, so that closing the mailbox never lacks one. */
@@ -29,9 +29,9 @@ static buffer *get_buffer(sk_mailbox *mailbox) {
     return mailbox->spare ? pop(&mailbox->spare) : malloc(sizeof(buffer) + mailbox->bytes);
 }
 
-static bool is_done(buffer *message) {
+static bool is_done(buffer *entry) {
     int done;
-    MPI_Test(&message->request, &done, MPI_STATUS_IGNORE);
+    MPI_Test(&entry->request, &done, MPI_STATUS_IGNORE);
     return done;
 }
 
@@ -43,7 +43,7 @@ sk_status sk_mailbox_starved(const sk_mailbox *mailbox, sk_error *err) {
 
 sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donation_bytes,
                           sk_error *err) {
-    *mailbox = (sk_mailbox){.comm = comm, .bytes = sizeof(sk_letter) + donation_bytes};
+    *mailbox = (sk_mailbox){.comm = comm, .bytes = sizeof(sk_message) + donation_bytes};
     if (comm->size == 1)
         return SK_OK;
     buffer *first = get_buffer(mailbox);
@@ -59,18 +59,18 @@ sk_status sk_mailbox_open(sk_mailbox *mailbox, const sk_comm *comm, size_t donat
 
 sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uint32_t epoch,
                           const void *donation, sk_error *err) {
-    buffer *message = get_buffer(mailbox);
-    if (!message)
+    buffer *entry = get_buffer(mailbox);
+    if (!entry)
         return sk_mailbox_starved(mailbox, err);
-    sk_letter *letter = letter_in(message);
-    letter->deme = deme;
-    letter->epoch = epoch;
-    memcpy(letter->donation, donation, mailbox->bytes - sizeof *letter);
-    push(&mailbox->sending, message);
+    sk_message *message = message_in(entry);
+    message->deme = deme;
+    message->epoch = epoch;
+    memcpy(message->donation, donation, mailbox->bytes - sizeof *message);
+    push(&mailbox->sending, entry);
     mailbox->sent[rank]++;
     sk_own_pulse.sent++;
-    MPI_Isend(letter, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_LETTER_TAG,
-              mailbox->comm->handle, &message->request);
+    MPI_Isend(message, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_MAILBOX_TAG,
+              mailbox->comm->handle, &entry->request);
     return SK_OK;
 }
 
@@ -86,25 +86,25 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
     for (;;) {
         int waiting;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, SK_LETTER_TAG, mailbox->comm->handle, &waiting, &status);
-        buffer *message = waiting ? get_buffer(mailbox) : NULL;
-        mailbox->starved = waiting && !message;
-        if (!message)
+        MPI_Iprobe(MPI_ANY_SOURCE, SK_MAILBOX_TAG, mailbox->comm->handle, &waiting, &status);
+        buffer *entry = waiting ? get_buffer(mailbox) : NULL;
+        mailbox->starved = waiting && !entry;
+        if (!entry)
             return;
-        push(&mailbox->arriving, message);
+        push(&mailbox->arriving, entry);
         mailbox->received++;
-        MPI_Irecv(letter_in(message), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE,
-                  SK_LETTER_TAG, mailbox->comm->handle, &message->request);
+        MPI_Irecv(message_in(entry), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE,
+                  SK_MAILBOX_TAG, mailbox->comm->handle, &entry->request);
     }
 }
 
-const sk_letter *sk_mailbox_take(sk_mailbox *mailbox) {
+const sk_message *sk_mailbox_take(sk_mailbox *mailbox) {
     if (mailbox->taken)
         push(&mailbox->spare, pop(&mailbox->taken));
     for (buffer **link = &mailbox->arriving; *link; link = &(*link)->next)
         if (is_done(*link)) {
             push(&mailbox->taken, pop(link));
-            return letter_in(mailbox->taken);
+            return message_in(mailbox->taken);
         }
     return NULL;
 }

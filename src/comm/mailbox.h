@@ -11,7 +11,7 @@ enum { SK_MAX_DONATION_BYTES = 2000000000 };
 typedef struct {
     uint32_t deme, epoch;
     char donation[];
-} sk_letter;
+} sk_message;
 
 typedef struct {
     const sk_comm *comm;
@@ -38,7 +38,7 @@ sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uin
 void sk_mailbox_poll(sk_mailbox *mailbox);
 
 /* Gives a message that has arrived whole, in any order, or NULL. It lasts until the next take. */
-const sk_letter *sk_mailbox_take(sk_mailbox *mailbox);
+const sk_message *sk_mailbox_take(sk_mailbox *mailbox);
 
 /* Collective: completes every message that is still on its way, and discards the mailbox. */
 void sk_mailbox_close(sk_mailbox *mailbox);

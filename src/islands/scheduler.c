@@ -192,12 +192,13 @@ static bool take_mail(scheduler_state *self) {
     if (self->mailbox->starved && self->status == SK_OK)
         self->status = sk_mailbox_starved(self->mailbox, self->err);
     bool any = false;
-    for (const sk_letter *letter; (letter = sk_mailbox_take(self->mailbox)); any = true) {
-        const uint32_t source = scheduler->routes->source_of[letter->deme];
+    for (const sk_message *message; (message = sk_mailbox_take(self->mailbox)); any = true) {
+        const uint32_t source = scheduler->routes->source_of[message->deme];
         if (has_given_up(self))
             continue;
-        scheduler->demes.deliver(scheduler->demes.context, source, letter->epoch, letter->donation);
-        *held_epoch(self, source, letter->epoch) = letter->epoch;
+        scheduler->demes.deliver(scheduler->demes.context, source, message->epoch,
+                                 message->donation);
+        *held_epoch(self, source, message->epoch) = message->epoch;
     }
     return any;
 }
@@ -234,7 +235,7 @@ static bool read_vote(scheduler_state *self) {
         return true;
     end_wait(self, last);
     const double start = scheduler->clock();
-    self->status = scheduler->audience.take(scheduler->audience.context, last, reports, self->err);
+    self->status = scheduler->sink.take(scheduler->sink.context, last, reports, self->err);
     add_span(self, SK_SPAN_COLLECT, start, last);
     return true;
 }
@@ -288,16 +289,16 @@ static sk_status prepare(scheduler_state *self, sk_error *err) {
     return sk_mailbox_open(self->mailbox, scheduler->comm, scheduler->demes.donation_bytes, err);
 }
 
-void sk_post_poll(void *post) {
-    sk_mailbox_poll(&((sk_post *)post)->mailbox);
-    sk_votes_poll(&((sk_post *)post)->votes);
+void sk_channels_poll(void *channels) {
+    sk_mailbox_poll(&((sk_channels *)channels)->mailbox);
+    sk_votes_poll(&((sk_channels *)channels)->votes);
 }
 
 sk_status sk_scheduler_run(const sk_scheduler *scheduler, uint32_t *generations, uint32_t *stop,
                            sk_error *err) {
     scheduler_state self = {.scheduler = scheduler,
-                            .mailbox = &scheduler->post->mailbox,
-                            .votes = &scheduler->post->votes,
+                            .mailbox = &scheduler->channels->mailbox,
+                            .votes = &scheduler->channels->votes,
                             .vote_intervals = sk_schedule_vote_intervals(&scheduler->schedule),
                             .err = err};
     const sk_status prepared = prepare(&self, err);

@@ -52,17 +52,17 @@ typedef struct {
 typedef struct {
     void *context;
     sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
-} sk_audience;
+} sk_report_sink;
 
 /* All that travels between ranks. */
 typedef struct {
     sk_mailbox mailbox;
     sk_votes votes;
-} sk_post;
+} sk_channels;
 
 /* Makes progress on donations and votes. Demes that compute on the scheduler's thread should call
  * it often. */
-void sk_post_poll(void *post);
+void sk_channels_poll(void *channels);
 
 typedef struct {
     const sk_comm *comm;
@@ -71,11 +71,11 @@ typedef struct {
     sk_schedule schedule;
     bool naive;
     sk_demes demes;
-    sk_audience audience;
+    sk_report_sink sink;
     double (*clock)(void);
     void (*pause)(double idle); /* see sk_pause() */
     sk_timeline *timeline;
-    sk_post *post; /* zeroed */
+    sk_channels *channels; /* zeroed */
 } sk_scheduler;
 
 /* Collective: runs all demes to one generation, which it gives, with all the votes to stop.

@@ -50,7 +50,7 @@ static inline uint32_t sk_history_decided(const sk_history *history) {
  * was lucky in its sample, or in its rounding. It may meet it again a little later. */
 void sk_history_miss(sk_history *history, uint32_t generation);
 
-/* For sk_audience.take, with an sk_history as the context. */
+/* For sk_report_sink.take, with an sk_history as the context. */
 sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err);
 
 #endif

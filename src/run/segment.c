@@ -5,21 +5,21 @@
 static sk_status run_scheduler(sk_run_state *run, const sk_segment *segment, uint32_t *stop,
                                sk_error *err) {
     const sk_plan *plan = &run->plan;
-    sk_post post = {0};
+    sk_channels channels = {0};
     const sk_scheduler scheduler = {.comm = &run->leaders,
                                     .placement = &plan->placement,
                                     .routes = &run->local_demes.routes,
                                     .schedule = segment->schedule,
                                     .naive = plan->islands.naive,
                                     .demes = sk_local_demes_start(&run->local_demes, segment),
-                                    .audience = {&run->history, sk_history_take},
+                                    .sink = {&run->history, sk_history_take},
                                     .clock = sk_now,
                                     .pause = sk_pause,
                                     .timeline = run->local_demes.timeline,
-                                    .post = &post};
+                                    .channels = &channels};
     sk_engine *engine = run->rank_context.engine;
-    engine->meanwhile = sk_post_poll;
-    engine->meanwhile_context = &post;
+    engine->meanwhile = sk_channels_poll;
+    engine->meanwhile_context = &channels;
     const sk_status status = sk_scheduler_run(&scheduler, &run->generations, stop, err);
     engine->meanwhile = NULL;
     engine->meanwhile_context = NULL;

@@ -115,7 +115,7 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                             (sk_pattern){SK_STRIP, .demes = SK_MIN(demes, MOST_DEMES)}, err));
     SK_TRY(sk_place(&placement, arena, &world.topology, (sk_sharing){.ranks = comm->size}, err));
     SK_TRY(sk_routes_make(&world.routes, arena, &world.topology, &placement, comm->rank, err));
-    sk_post post = {0};
+    sk_channels channels = {0};
     uint32_t seen = 0, generations, stop;
     const sk_scheduler scheduler = {.comm = comm,
                                     .placement = &placement,
@@ -124,11 +124,11 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                                     .naive = strcmp(argv[1], "naive") == 0,
                                     .demes = {NULL, advance, poll_deme_batch, donation, deliver,
                                               report, sizeof(gift), sizeof(uint32_t), NULL},
-                                    .audience = {&seen, take},
+                                    .sink = {&seen, take},
                                     .clock = sk_now,
                                     .pause = sk_pause,
                                     .timeline = SK_NEW(arena, sk_timeline, 1),
-                                    .post = &post};
+                                    .channels = &channels};
     return sk_scheduler_run(&scheduler, &generations, &stop, err);
 }
 

@@ -125,7 +125,7 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
     return well && list_kernels(bundle, lists) ? SK_OK : SK_NO_MEMORY(err);
 }
 
-double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads) {
+double sk_bundle_critical_path(const sk_bundle *bundle, uint32_t threads) {
     if (bundle->count == 0)
         return 0;
     const double mean = (double)bundle->merged_steps / bundle->count + SK_KERNEL_STEPS;

@@ -45,7 +45,7 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
                          uint32_t demes, uint32_t size, sk_error *err);
 
 /* The steps that the busiest compiling thread will have. */
-double sk_bundle_burden(const sk_bundle *bundle, uint32_t threads);
+double sk_bundle_critical_path(const sk_bundle *bundle, uint32_t threads);
 
 /* Fails unless this nvJitLink can compile for that GPU. */
 sk_status sk_bundle_try(const sk_jit *jit, uint32_t architecture, sk_error *err);

@@ -21,7 +21,7 @@ bool sk_compiling_may_pay(const sk_costs *costs, double passes, uint32_t threads
 
 bool sk_compiling_pays(sk_costs *costs, const sk_demand *demand) {
     const double interpreted = costs->interpreting * demand->own_steps * demand->passes;
-    const double host = demand->grouping + compiling(costs) * demand->burden;
+    const double host = demand->grouping + compiling(costs) * demand->critical_path;
     const double device = costs->running > 0
                               ? costs->running * demand->passed_steps * demand->passes
                               : interpreted / guessed_gain;

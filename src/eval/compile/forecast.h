@@ -8,14 +8,14 @@
 typedef struct {
     double interpreting; /* for a step on one row, in one iteration */
     double running;      /* the same, for a compiled step that is run or passed over */
-    double compiling;    /* for each step of a bundle's burden */
+    double compiling;    /* for each step of a bundle's critical path */
 } sk_costs;
 
 /* The work that a batch needs. */
 typedef struct {
     double passes;                  /* rows times iterations */
     double own_steps, passed_steps; /* see sk_bundle */
-    double burden;
+    double critical_path;
     double grouping; /* the seconds that it took to find these out */
     bool overlaps;   /* the GPU has other demes to score while the host compiles */
 } sk_demand;

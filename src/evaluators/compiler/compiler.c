@@ -166,7 +166,7 @@ static bool pays(sk_compiler *self, const sk_bundle *bundle, double grouping) {
     const sk_demand demand = {passes_in(self, UINT32_MAX),
                               (double)bundle->own_steps,
                               (double)bundle->passed_steps,
-                              sk_bundle_burden(bundle, self->threads),
+                              sk_bundle_critical_path(bundle, self->threads),
                               grouping,
                               self->state.overlaps};
     return bundle->count == 0 ? self->state.paid : sk_compiling_pays(&self->state.costs, &demand);
@@ -184,7 +184,7 @@ static bool compile(sk_compiler *self, sk_compiler_side *side, sk_bundle *bundle
     const sk_status status =
         sk_bundle_compile(bundle, &how, &self->jit, now->engine, &side->bundle, &err);
     if (bundle->count > 0)
-        now->costs.compiling = bundle->seconds / sk_bundle_burden(bundle, self->threads);
+        now->costs.compiling = bundle->seconds / sk_bundle_critical_path(bundle, self->threads);
     if (status != SK_OK) {
         sk_error_set(&err, "%s; set evaluator to interpret", err.message);
         sk_engine_fail(now->engine, always_compiles(self) ? status : SK_OK, &err);

@@ -2,7 +2,7 @@
 
 #include "comm/mailbox.h"
 
-/* A letter has its sender as its deme, and one of these as its epoch. */
+/* A message has its sender as its deme, and one of these as its epoch. */
 enum { POINT, END, REPLY, SIGNAL, FAILURE };
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t *workers,
         *busy; /* for each rank: its workers, and the points that it has been given */
     sk_mailbox mailbox;
-    void *letter; /* room for one */
+    void *message; /* room for one */
     /* On rank 0: */
     const uint32_t *
         *genes;      /* of the requests under way: for each slot of the run, and for a repeat */
@@ -31,10 +31,10 @@ typedef struct {
     sk_timeline *timeline;
 } dispatcher;
 
-/* How long a rank may watch its workers before it looks for letters. */
-static const double between_letters = 1e-3;
+/* How long a rank may watch its workers before it looks for messages. */
+static const double between_polls = 1e-3;
 
-static size_t letter_bytes(const dispatcher *self) {
+static size_t message_bytes(const dispatcher *self) {
     return SK_MAX(sizeof(point) + sk_point_bytes(self->evaluator.plan), sizeof(news));
 }
 
@@ -50,9 +50,9 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     SK_TRY(sk_evaluator_start(evaluator->inner, err));
     self->workers = SK_NEW(arena, uint32_t, comm->size);
     self->busy = SK_NEW(arena, uint32_t, comm->size);
-    self->letter = sk_arena_alloc(arena, letter_bytes(self), 1);
+    self->message = sk_arena_alloc(arena, message_bytes(self), 1);
     self->genes = SK_NEW(arena, const uint32_t *, sk_population_size(evaluator->plan) + 1);
-    const bool has_room = self->workers && self->busy && self->letter && self->genes;
+    const bool has_room = self->workers && self->busy && self->message && self->genes;
     SK_TRY(sk_comm_agree(comm, has_room ? SK_OK : SK_NO_MEMORY(err), err));
     self->load =
         (sk_worker_load){.blocks = evaluator->inner->load->blocks, .answered_at = sk_now()};
@@ -68,15 +68,15 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
     return sk_evaluator_open(evaluator->inner, setup, err);
 }
 
-/* Nothing could say that a letter went unsent, so it is tried until there is memory. */
+/* Nothing could say that a message went unsent, so it is tried until there is memory. */
 static void send(dispatcher *self, uint32_t rank, uint32_t kind) {
     sk_error ignored;
     while (sk_mailbox_send(&self->mailbox, rank, self->evaluator.run->comm->rank, kind,
-                           self->letter, &ignored) != SK_OK)
+                           self->message, &ignored) != SK_OK)
         sk_mailbox_poll(&self->mailbox);
 }
 
-static const sk_letter *next_letter(dispatcher *self) {
+static const sk_message *next_message(dispatcher *self) {
     sk_mailbox_poll(&self->mailbox);
     return sk_mailbox_take(&self->mailbox);
 }
@@ -86,36 +86,36 @@ static const sk_letter *next_letter(dispatcher *self) {
 static void serve(dispatcher *self) {
     sk_evaluator *inner = self->evaluator.inner;
     sk_run_view *run = self->evaluator.run;
-    news *report = self->letter;
+    news *report = self->message;
     sk_status status = SK_OK;
     double moved_at = sk_now();
     for (uint32_t busy = 0;;) {
-        const sk_letter *letter = self->load.blocks && busy ? NULL : next_letter(self);
-        if (letter && letter->epoch == END)
+        const sk_message *message = self->load.blocks && busy ? NULL : next_message(self);
+        if (message && message->epoch == END)
             return;
         if (run->interrupt && *run->interrupt && !run->is_signalled) {
             run->is_signalled = true;
             send(self, 0, SIGNAL);
         }
-        if (status != SK_OK || (!letter && !busy)) {
+        if (status != SK_OK || (!message && !busy)) {
             sk_pause(sk_now() - moved_at);
             continue;
         }
         sk_error error;
-        if (letter) {
-            const point *given = (const point *)letter->donation;
+        if (message) {
+            const point *given = (const point *)message->donation;
             status = sk_evaluator_submit(inner, &(sk_request){given->number, .genes = given->genes},
                                          &error);
             busy++;
         } else {
-            status = sk_evaluator_poll(inner, between_letters, &report->reply, &error);
+            status = sk_evaluator_poll(inner, between_polls, &report->reply, &error);
             busy -= report->reply.outcome != SK_PENDING && report->reply.outcome != SK_NOTICE;
         }
         if (status != SK_OK) {
             busy = 0;
             report->error = error;
             send(self, 0, FAILURE);
-        } else if (!letter && report->reply.outcome != SK_PENDING) {
+        } else if (!message && report->reply.outcome != SK_PENDING) {
             send(self, 0, REPLY);
         }
         moved_at = sk_now();
@@ -126,7 +126,7 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
     dispatcher *self = (dispatcher *)evaluator;
     const sk_comm *comm = evaluator->run->comm;
     const sk_status status =
-        sk_comm_agree(comm, sk_mailbox_open(&self->mailbox, comm, letter_bytes(self), err), err);
+        sk_comm_agree(comm, sk_mailbox_open(&self->mailbox, comm, message_bytes(self), err), err);
     memset(self->busy, 0, comm->size * sizeof *self->busy);
     self->load.under_way = 0;
     self->repeat = 0;
@@ -174,7 +174,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
         self->repeat = request->number + 1;
     if (chosen == 1)
         return sk_evaluator_submit(evaluator->inner, request, err);
-    point *given = self->letter;
+    point *given = self->message;
     given->number = request->number;
     memcpy(given->genes, request->genes, sk_point_bytes(evaluator->plan));
     send(self, chosen - 1, POINT);
@@ -207,18 +207,19 @@ static void take_evaluation(dispatcher *self, uint32_t rank, sk_reply *reply) {
 static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err) {
     dispatcher *self = (dispatcher *)evaluator;
     sk_run_view *run = evaluator->run;
-    const sk_letter *letter = next_letter(self);
-    if (letter && letter->epoch == FAILURE)
-        return SK_FAIL(err, SK_FAILED, "its helper, rank %u: %s", letter->deme, letter->donation);
-    if (letter && letter->epoch == REPLY)
-        memcpy(reply, letter->donation, sizeof *reply);
-    if (!letter && (wait > 0 || !self->load.blocks))
+    const sk_message *message = next_message(self);
+    if (message && message->epoch == FAILURE)
+        return SK_FAIL(err, SK_FAILED, "its helper, rank %u: %s", message->deme, message->donation);
+    if (message && message->epoch == REPLY)
+        memcpy(reply, message->donation, sizeof *reply);
+    if (!message && (wait > 0 || !self->load.blocks))
         SK_TRY(sk_evaluator_poll(evaluator->inner,
-                                 run->comm->size > 1 ? SK_MIN(wait, between_letters) : wait, reply,
+                                 run->comm->size > 1 ? SK_MIN(wait, between_polls) : wait, reply,
                                  err));
-    run->is_signalled |= (letter && letter->epoch == SIGNAL) || (run->interrupt && *run->interrupt);
+    run->is_signalled |=
+        (message && message->epoch == SIGNAL) || (run->interrupt && *run->interrupt);
     if (reply->outcome < SK_OUTCOMES) {
-        take_evaluation(self, letter ? letter->deme : 0, reply);
+        take_evaluation(self, message ? message->deme : 0, reply);
     } else if (reply->outcome == SK_NOTICE && !(self->noted >> reply->number & 1)) {
         self->noted |= 1u << reply->number;
         sk_note(run->listener, "%s", reply->message);

@@ -162,8 +162,8 @@ static sk_worker_step fail(sk_worker_state *self, sk_reply_kind outcome, bool mu
     return (sk_worker_step){SK_HAS_REPLY, must_end};
 }
 
-/* Judges the lines of an attempt that is over. A worker that is in step is left running, unless it
- * prints text for an answer. */
+/* Classifies the lines of an attempt that is over. A worker that is in step is left running, unless
+ * it prints text for an answer. */
 static sk_worker_step take_lines(sk_worker_state *self, sk_worker_program *program, bool is_proved,
                                  bool has_ended, sk_reply *reply) {
     const sk_attempt *attempt = &self->attempt;

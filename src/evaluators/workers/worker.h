@@ -80,7 +80,7 @@ void sk_worker_send(sk_worker_state *self, const sk_worker_program *program);
 /* Reads what it has printed, busy or not. */
 void sk_worker_listen(sk_worker_state *self, sk_worker_program *program);
 
-/* Judges a busy worker, and sets when to do so again. The reply may be SK_OUT_OF_STEP. */
+/* Assesses a busy worker, and sets when to do so again. The reply may be SK_OUT_OF_STEP. */
 sk_worker_step sk_worker_look(sk_worker_state *self, sk_worker_program *program, sk_reply *reply);
 
 /* Ends an idle worker's input, and counts the answers that it still prints. */

@@ -55,13 +55,13 @@ SK_INLINE void sk_rfs_pick_item(const sk_rfs *args, uint32_t item, sk_team team)
     if (team.lane > 0)
         return;
     state.picks[run] = picks | (first ? 0 : state.picks[run]);
-    sk_extraction_sums *tally = &state.extraction_sums[run % SK_EXTRACTION_SUMS];
+    sk_extraction_sums *sums = &state.extraction_sums[run % SK_EXTRACTION_SUMS];
     if (picks) {
-        sk_add_shared(&tally->gain, (uint32_t)gain);
-        sk_add_shared(&tally->picked, sk_count_bits(picks));
+        sk_add_shared(&sums->gain, (uint32_t)gain);
+        sk_add_shared(&sums->picked, sk_count_bits(picks));
     }
     if (live)
-        sk_add_shared(&tally->live, sk_count_bits(live));
+        sk_add_shared(&sums->live, sk_count_bits(live));
 }
 
 /* A run of species. */
@@ -100,11 +100,11 @@ SK_INLINE void sk_rfs_keep_best_item(const sk_rfs *args, uint32_t item, sk_team 
     const sk_sharing_state state = sk_sharing_state_of(args, item);
     int64_t gain = 0, picked = 0, live = 0;
     SK_TEAM_FOR (i, team, SK_EXTRACTION_SUMS) {
-        sk_extraction_sums *tally = &state.extraction_sums[i];
-        gain += (int32_t)tally->gain;
-        picked += tally->picked;
-        live += tally->live;
-        tally->gain = tally->picked = tally->live = 0;
+        sk_extraction_sums *sums = &state.extraction_sums[i];
+        gain += (int32_t)sums->gain;
+        picked += sums->picked;
+        live += sums->live;
+        sums->gain = sums->picked = sums->live = 0;
     }
     sk_sharing_counters counters = *state.counters;
     counters.latest = args->cover.required - sk_team_total(team, gain);

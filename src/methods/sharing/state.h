@@ -16,7 +16,7 @@ SK_INLINE bool sk_is_fixed(uint32_t mark) { return mark & 2; }
 #define SK_COVERED 0x80000000u
 #define SK_NOBODY UINT32_MAX
 
-/* The runs of an extraction add to so many tallies, a line of the cache apart. */
+/* The runs of an extraction add to this many sums, a line of the cache apart. */
 enum { SK_EXTRACTION_SUMS = 32 };
 
 typedef struct {

@@ -115,11 +115,11 @@ static sk_status play(const sk_comm *comm, sk_arena *arena, sk_error *err) {
                               .routes = &players.routes,
                               .schedule = world.plan.schedule,
                               .naive = world.script.naive > 0,
-                              .audience = {&world.history, take},
+                              .sink = {&world.history, take},
                               .clock = MPI_Wtime,
                               .pause = idle,
                               .timeline = SK_NEW(arena, sk_timeline, 1),
-                              .post = &players.post};
+                              .channels = &players.channels};
     const sk_status status = sk_players_open(&players, comm->rank, arena, &scheduler.demes, err);
     SK_TRY(sk_comm_agree(comm, scheduler.timeline ? status : SK_NO_MEMORY(err), err));
     const double start = MPI_Wtime();

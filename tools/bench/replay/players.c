@@ -34,7 +34,7 @@ static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_erro
         return SK_OK;
     }
     while (own->free_at - MPI_Wtime() >= 1e-9) {
-        sk_post_poll(&own->post);
+        sk_channels_poll(&own->channels);
         sk_spend(SK_MIN(own->free_at - MPI_Wtime(), SK_MEANWHILE_PERIOD));
     }
     return SK_OK;

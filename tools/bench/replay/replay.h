@@ -23,7 +23,7 @@ typedef struct {
     const double *costs;
     const sk_plan *plan;
     sk_routes routes;
-    sk_post post;
+    sk_channels channels;
     double ends[SK_BATCHES_IN_FLIGHT], free_at; /* of the batches, and of the last of them */
     double busy;                                /* seconds of computing */
     char *donation;
