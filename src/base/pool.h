@@ -110,8 +110,11 @@ SK_INLINE void sk_pool_copy_cells(const sk_pool *to, uint32_t place, const sk_po
                                   uint32_t index, uint32_t first, sk_team team) {
     typedef uint32_t __attribute__((may_alias)) any_word;
     SK_UNROLLED for (uint32_t column = first; column < SK_COLUMNS; column++) {
-        SK_ROLLED SK_TEAM_FOR (word, team, from->row.words[column])((any_word *)sk_pool_cell(
-            to, column, place))[word] = ((const any_word *)sk_pool_cell(from, column, index))[word];
+        const uint32_t words = from->row.words[column];
+        SK_ROLLED for (uint32_t word = team.lane; word < words; word += team.lanes) {
+            any_word *cell = sk_pool_cell(to, column, place);
+            cell[word] = ((const any_word *)sk_pool_cell(from, column, index))[word];
+        }
     }
 }
 

@@ -72,7 +72,6 @@ typedef struct {
 } sk_objective_table;
 
 typedef struct sk_objective {
-
     sk_objective_kernel score;  /* repairs the genes if it must, and sets every objective */
     sk_objective_kernel search; /* changes the genes before that; its cost is for one step */
     sk_objective_table tables[SK_OBJECTIVE_TABLES];

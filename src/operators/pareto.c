@@ -21,7 +21,6 @@ sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t 
     self.points = SK_ENGINE_NEW(engine, double, entrants *self.dimensions);
     self.entrants = SK_ENGINE_NEW(engine, sk_entrant, entrants);
     self.lists = SK_ENGINE_NEW(engine, uint32_t, entrants);
-
     return self;
 }
 

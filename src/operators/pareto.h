@@ -18,7 +18,6 @@ typedef struct {
     double *points;
     void *entrants;
     uint32_t *lists;
-
 } sk_pareto;
 
 /* For `demes` of `size` on an engine, which owns all its memory and has any failure. */

@@ -37,9 +37,8 @@ typedef struct {
     sk_pool pool;
     sk_pool fronts;           /* `places` for each local deme; an empty one has a size of 0 */
     sk_contender *contenders; /* `places` for each chunk of the batch */
-
     sk_units units;
-    bool forgets;
+    bool forgets; /* the fronts are to be emptied first */
     double doubt; /* the share by which an earlier fitness may have been lucky in its sample */
 } sk_size_archive;
 

@@ -41,6 +41,7 @@ static void open_placement(placement *self, void **engine, job which, uint32_t c
 
 static void close_placement(placement *self) {
     for (struct rank *rank = self->ranks; rank < self->ranks + self->count; rank++) {
+        sk_evaluator_close(rank->plan.evaluator);
         close_bench(&rank->on);
         sk_plan_free(&rank->plan);
     }

@@ -61,9 +61,9 @@ SK_INLINE sk_child sk_child_at(const sk_offspring *offspring, uint32_t item, sk_
     return child;
 }
 
-/* Says whether the child is still to be made: a clone is made here. */
-SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team team,
-                           sk_child *child) {
+/* Finds the parents, and says whether the child is still to be varied. A clone is finished here. */
+SK_INLINE bool sk_begin_child(const sk_vector_args *args, uint32_t item, sk_team team,
+                              sk_child *child) {
     const sk_offspring *offspring = &args->offspring;
     const uint32_t first = offspring->parents[2 * (size_t)item],
                    second = offspring->parents[2 * item + 1];
@@ -92,7 +92,7 @@ SK_INLINE bool sk_conceive(const sk_vector_args *args, uint32_t item, sk_team te
         sk_child child;                                                                            \
         if (!sk_is_bred(&args->offspring, item))                                                   \
             create(args, item, team);                                                              \
-        else if (sk_conceive(args, item, team, &child))                                            \
+        else if (sk_begin_child(args, item, team, &child))                                         \
             name##_vary(args, item, child, team);                                                  \
     }
 

@@ -107,8 +107,8 @@ static void breed_members(const void *args, uint64_t begin, uint64_t end, const 
 
 void sk_breed_in_place(const sk_in_place_pool *in_place, const sk_genome *genome, sk_engine *engine,
                        sk_offspring offspring, const uint32_t *parents) {
-    offspring.parents = parents;
     static const sk_kernel kernel = {.cpu = breed_members};
+    offspring.parents = parents;
     const sk_launch shape = {offspring.batch.count,
                              .cost = in_place->size * (100 + (uint64_t)genome->words)};
     sk_engine_launch(engine, &kernel, shape, &(breeding){in_place, genome, &offspring});
@@ -131,7 +131,7 @@ void sk_in_place_pool_tidy(const sk_in_place_pool *in_place, uint32_t local) {
     for (uint32_t i = 0; i < SK_SPARE_ROWS; i++)
         fill_from(&in_place->pool, self, self.vacant[i]);
     vacate_spares(self);
-    /* Any that are still astray form rings. One of each steps aside. */
+    /* The rows that are still out of place form cycles. One of each moves to a spare row. */
     for (uint32_t slot = 0; slot < self.size; slot++) {
         const uint32_t row = self.rows[slot];
         if (row == self.first_row + slot)

@@ -20,8 +20,7 @@ typedef struct {
 sk_in_place_pool sk_in_place_pool_new(sk_engine *engine, uint32_t demes, uint32_t size, sk_row row);
 
 /* Does what the genome's breed would, a deme to a thread, but for demes that are to be created
- * afresh. Both of the offspring's pools are this one, and the genome has
- * `alter`. */
+ * afresh. Both of the offspring's pools are this one, and the genome has `alter`. */
 void sk_breed_in_place(const sk_in_place_pool *in_place, const sk_genome *genome, sk_engine *engine,
                        sk_offspring offspring, const uint32_t *parents);
 

@@ -44,7 +44,10 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
         sk_array old = *sk_arrays_get(state, name);
         old.columns +=
             pool.row.words[SK_HANDICAP] + SK_DIVIDE_UP(pool.row.words[SK_OBJECTIVES], 4) * 4;
-        store->failed |= !(old.data = sk_arena_alloc(&arena, sk_array_bytes(&old), 1));
+        if (!(old.data = sk_arena_alloc(&arena, sk_array_bytes(&old), 1))) {
+            store->failed = true;
+            break;
+        }
         sk_store_get_layer(store, "/demes", &old, deme, demes);
         for (uint32_t index = 0; !store->failed && index < old.rows; index++)
             split_columns(&pool, index, (uint32_t *)old.data + index * old.columns);
