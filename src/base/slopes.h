@@ -35,6 +35,7 @@ SK_INLINE sk_real sk_times_or_zero(sk_real x, sk_real factor) {
 SK_INLINE sk_helper sk_slope_helper(uint32_t function, sk_real a, sk_real b, sk_real value) {
     const sk_real one = sk_splat(1.0f);
     sk_helper helper = {SK_FUNCTION_COUNT, a, b};
+    /* NOLINTNEXTLINE(bugprone-branch-clone): neighbouring rows may be alike */
     switch (function) { SK_FUNCTIONS(SK_HELPER_CASE) }
     return helper;
 }
@@ -53,6 +54,7 @@ SK_INLINE sk_sloped sk_function_slopes(uint32_t function, sk_real a, sk_real b, 
                                        sk_real help) {
     const sk_real zero = sk_splat(0.0f), one = sk_splat(1.0f);
     sk_real by_a = one, by_b = zero;
+    /* NOLINTNEXTLINE(bugprone-branch-clone): neighbouring rows may be alike */
     switch (function) { SK_FUNCTIONS(SK_SLOPES_CASE) }
     const sk_sloped all = {value, by_a, by_b};
     return all;

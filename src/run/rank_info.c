@@ -23,7 +23,7 @@ typedef struct {
     uint32_t gpu_ranks, gpus, idle_gpus;
     bool has_slices;
     uint32_t confined; /* ranks that one core holds back, on hosts with cores to spare */
-} tally;
+} host_counts;
 
 static bool is_first_on_its_gpu(const sk_rank_info *rank_infos, uint32_t rank) {
     for (uint32_t other = 0; other < rank; other++)
@@ -33,7 +33,8 @@ static bool is_first_on_its_gpu(const sk_rank_info *rank_infos, uint32_t rank) {
 }
 
 /* One core is enough to drive a GPU, unless other ranks are on it too. */
-static void count_host(const sk_rank_info *rank_infos, uint32_t ranks, uint32_t first, tally *all) {
+static void count_host(const sk_rank_info *rank_infos, uint32_t ranks, uint32_t first,
+                       host_counts *all) {
     uint32_t here = 0, offered = 0, used = 0, single = 0, computing = 0;
     cpu_set_t cores;
     CPU_ZERO(&cores);
@@ -57,7 +58,7 @@ static void count_host(const sk_rank_info *rank_infos, uint32_t ranks, uint32_t 
         all->confined += busy < here ? single : computing;
 }
 
-static void warn(const tally *all, uint32_t ranks, const sk_listener *listener) {
+static void warn(const host_counts *all, uint32_t ranks, const sk_listener *listener) {
     if (all->gpu_ranks > all->gpus && all->has_slices)
         sk_note(listener,
                 "warning: %u ranks share %u MIG slice%s; list a slice for each rank in "
@@ -87,7 +88,7 @@ static void warn(const tally *all, uint32_t ranks, const sk_listener *listener) 
 
 void sk_describe_rank_infos(const sk_rank_info *rank_infos, uint32_t ranks,
                             const sk_listener *listener) {
-    tally all = {0};
+    host_counts all = {0};
     for (uint32_t rank = 0; rank < ranks; rank++) {
         const sk_rank_info *rank_info = &rank_infos[rank];
         sk_note(listener, "rank %u: host %s, core%s %s, %s%s%.8s", rank, rank_info->host,

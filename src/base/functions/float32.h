@@ -1,5 +1,6 @@
-/* exp, log, pow, sin and the like, written once from the operations in lanes.h, so that they give
- * the same bits on every CPU and GPU. Special values follow C. docs/determinism.md has the errors.
+/* exp, log, pow, sin and the like in float32, written once from the operations in base/lanes.h, so
+ * that they give the same bits on every CPU and GPU. Special values follow C. docs/determinism.md
+ * has the errors.
  *
  * The polynomials are minimax fits of the relative error, rounded to float32 term by term. A NaN's
  * bits differ between machines: they are read here only where the result is NaN anyway. */
@@ -164,7 +165,7 @@ SK_INLINE sk_real sk_half_turns(sk_real x, bool cosine) {
                   : sk_add_scaled(sk_splat(SK_ROUNDER), x, 0.318309873f);
 }
 
-/* And this gives r. */
+/* Gives that r, from the result of sk_half_turns(). */
 SK_INLINE sk_real sk_rest_of_turn(sk_real x, sk_real turns, bool cosine) {
     /* SK_ROUNDER + 0.5 is no float, but it is this product. */
     const sk_real k =
@@ -192,6 +193,7 @@ SK_RARE float sk_far_angle(float x, bool cosine) {
     return (phase + quarter) >> 63 ? -r : r;
 }
 
+/* sin(x), or cos(x). */
 SK_INLINE sk_real sk_wave(sk_real x, bool cosine) {
     const sk_real angle = sk_abs(x);
     const sk_mask far = angle > SK_NEAR_ANGLE;

@@ -127,7 +127,7 @@ SK_INLINE double sk_log64(double x) {
     return exponent * ln2_high + (f + (exponent * ln2_low - s * (f - log_series(s))));
 }
 
-/* Good to about 58 bits, for a positive, finite x. */
+/* log(x) as a pair, good to about 58 bits, for a positive, finite x. */
 SK_INLINE pair long_logarithm(double x) {
     double exponent;
     const double f = log_reduce(x, &exponent), inverse = 1 / (2 + f), s = f * inverse;
@@ -207,7 +207,8 @@ SK_INLINE double sk_wave64(double x, bool cosine) {
     uint64_t quadrant;
     const double r = wave_reduce(fabs(x), &quadrant), leads[2] = {r, 1};
     quadrant += cosine;
-    /* Tables choose between the sine's series and the cosine's: a branch would be a coin's toss. */
+    /* Tables choose between the sine's series and the cosine's, since no branch could be predicted.
+     */
     const double lead = leads[quadrant & 1];
     const double value = lead + lead * (r * r) * polynomial(r * r, terms[quadrant & 1], 8);
     return flip(value, quadrant << 62 ^ (cosine ? 0 : bits_of(x)));
