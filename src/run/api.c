@@ -18,15 +18,15 @@ const char *sk_version(void) { return SK_VERSION; }
 
 /* The caller's locale may write numbers with commas. */
 static sk_status run_in_c_locale(const sk_comm *comm, const sk_run_request *request,
-                                 sk_outcome *own, sk_error *err) {
+                                 sk_outcome *self, sk_error *err) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    sk_status status = own && plain ? SK_OK : SK_NO_MEMORY(err);
+    sk_status status = self && plain ? SK_OK : SK_NO_MEMORY(err);
     if (!request->job.path || !request->output)
         status = SK_FAIL(err, SK_BAD_INPUT, "sk_run_job() needs the paths of a job and a result");
     status = sk_comm_agree(comm, status, err);
-    if (status == SK_OK && own) {
+    if (status == SK_OK && self) {
         const locale_t callers = uselocale(plain);
-        status = sk_run(comm, request, &own->arena, &own->summary, err);
+        status = sk_run(comm, request, &self->arena, &self->summary, err);
         uselocale(callers);
     }
     if (plain)
@@ -50,14 +50,14 @@ sk_status sk_run_job_with(MPI_Comm comm, const char *job, const char *const *set
                               .resume = existing == SK_RESUME};
     while (settings && settings[request.job.setting_count])
         request.job.setting_count++;
-    sk_outcome *own = *outcome = calloc(1, sizeof *own);
+    sk_outcome *self = *outcome = calloc(1, sizeof *self);
     sk_comm ranks = sk_comm_copy(comm);
     sk_error err;
-    const sk_status status = run_in_c_locale(&ranks, &request, own, &err);
-    if (own && status != SK_OK)
-        own->error = err;
-    if (own)
-        own->has_summary = ranks.rank == 0 && (status == SK_OK || own->summary.is_unsaved);
+    const sk_status status = run_in_c_locale(&ranks, &request, self, &err);
+    if (self && status != SK_OK)
+        self->error = err;
+    if (self)
+        self->has_summary = ranks.rank == 0 && (status == SK_OK || self->summary.is_unsaved);
     sk_comm_free(&ranks);
     return status;
 }

@@ -22,14 +22,14 @@ static uint32_t default_threads(const sk_rank_context *rank_context, const sk_co
     const uint32_t asked = number_in_environment("OMP_NUM_THREADS");
     if (asked)
         return asked;
-    const sk_rank_info *own = &rank_context->rank_infos[comm->rank];
+    const sk_rank_info *self = &rank_context->rank_infos[comm->rank];
     uint32_t rivals = 0;
     for (uint32_t rank = 0; rank < comm->size; rank++) {
         cpu_set_t common;
-        CPU_AND(&common, &own->cores, &rank_context->rank_infos[rank].cores);
-        rivals += sk_same_host(own, &rank_context->rank_infos[rank]) && CPU_COUNT(&common) > 0;
+        CPU_AND(&common, &self->cores, &rank_context->rank_infos[rank].cores);
+        rivals += sk_same_host(self, &rank_context->rank_infos[rank]) && CPU_COUNT(&common) > 0;
     }
-    const uint32_t share = (uint32_t)CPU_COUNT(&own->cores) / SK_MAX(rivals, 1);
+    const uint32_t share = (uint32_t)CPU_COUNT(&self->cores) / SK_MAX(rivals, 1);
     const uint32_t paid_for = sk_host_quota() / SK_MAX(rank_context->host_ranks, 1);
     return SK_MAX(SK_MIN(share, paid_for), 1);
 }

@@ -20,13 +20,13 @@ typedef struct {
     sk_report report;
 } saver;
 
-static sk_status make_room(saver *own, sk_error *err) {
-    const sk_comm *comm = own->run->comm;
-    own->timeline = SK_NEW(own->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
-    own->spans = SK_NEW(own->arena, uint64_t, comm->size);
-    if (!own->timeline || !own->spans)
+static sk_status make_room(saver *self, sk_error *err) {
+    const sk_comm *comm = self->run->comm;
+    self->timeline = SK_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
+    self->spans = SK_NEW(self->arena, uint64_t, comm->size);
+    if (!self->timeline || !self->spans)
         return SK_NO_MEMORY(err);
-    return comm->rank == 0 ? sk_report_open(&own->report, own->run, own->arena, err) : SK_OK;
+    return comm->rank == 0 ? sk_report_open(&self->report, self->run, self->arena, err) : SK_OK;
 }
 
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
@@ -36,51 +36,53 @@ void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
     sk_deme_send(&run->deme, run->comm, rank, 0);
 }
 
-static void record_deme(saver *own, uint32_t deme) {
-    const sk_plan *plan = &own->run->plan;
-    const sk_arrays *state = &own->run->deme.state;
-    own->digest = sk_digest_add(own->digest, sk_deme_hash(&own->run->deme));
+static void record_deme(saver *self, uint32_t deme) {
+    const sk_plan *plan = &self->run->plan;
+    const sk_arrays *state = &self->run->deme.state;
+    self->digest = sk_digest_add(self->digest, sk_deme_hash(&self->run->deme));
     for (uint32_t i = 0; i < state->count; i++)
-        sk_store_put_layer(&own->store, "/demes", &state->items[i], deme, plan->islands.demes);
-    sk_report_take(&own->report, &own->run->deme);
+        sk_store_put_layer(&self->store, "/demes", &state->items[i], deme, plan->islands.demes);
+    sk_report_take(&self->report, &self->run->deme);
 }
 
-static sk_status record_timelines(saver *own, sk_error *err) {
-    const sk_comm *comm = own->run->comm;
-    own->run->local_demes.timeline->last =
-        sk_rank_context_read_clock(&own->run->rank_context, comm);
-    sk_comm_gather_all(comm, &own->run->local_demes.timeline->count, own->spans,
-                       sizeof *own->spans);
+static sk_status record_timelines(saver *self, sk_error *err) {
+    const sk_comm *comm = self->run->comm;
+    self->run->local_demes.timeline->last =
+        sk_rank_context_read_clock(&self->run->rank_context, comm);
+    sk_comm_gather_all(comm, &self->run->local_demes.timeline->count, self->spans,
+                       sizeof *self->spans);
     uint64_t total = 0, first = 0;
     for (uint32_t rank = 0; rank < comm->size; rank++)
-        total += own->spans[rank];
+        total += self->spans[rank];
     sk_status status = SK_OK;
-    for (uint32_t rank = 0; rank < comm->size; first += own->spans[rank++]) {
-        sk_timeline *timeline = rank == comm->rank ? own->run->local_demes.timeline : own->timeline;
+    for (uint32_t rank = 0; rank < comm->size; first += self->spans[rank++]) {
+        sk_timeline *timeline =
+            rank == comm->rank ? self->run->local_demes.timeline : self->timeline;
         sk_comm_move(comm, rank, 0, timeline,
-                     offsetof(sk_timeline, spans) + own->spans[rank] * sizeof(sk_span));
+                     offsetof(sk_timeline, spans) + self->spans[rank] * sizeof(sk_span));
         if (comm->rank == 0 && status == SK_OK)
-            status = sk_record_timeline(&own->store, timeline, rank, comm->size, first, total, err);
+            status =
+                sk_record_timeline(&self->store, timeline, rank, comm->size, first, total, err);
     }
     return status;
 }
 
-static sk_status record_setting(saver *own, sk_error *err) {
-    const sk_plan *plan = &own->run->plan;
-    const uint32_t ranks = own->run->comm->size;
-    const char **texts = SK_NEW(own->arena, const char *, 4 * (size_t)ranks);
-    sk_core_list *cores = SK_NEW(own->arena, sk_core_list, ranks);
+static sk_status record_setting(saver *self, sk_error *err) {
+    const sk_plan *plan = &self->run->plan;
+    const uint32_t ranks = self->run->comm->size;
+    const char **texts = SK_NEW(self->arena, const char *, 4 * (size_t)ranks);
+    sk_core_list *cores = SK_NEW(self->arena, sk_core_list, ranks);
     if (!texts || !cores)
         return SK_NO_MEMORY(err);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        const sk_rank_info *rank_info = &own->run->rank_context.rank_infos[rank];
+        const sk_rank_info *rank_info = &self->run->rank_context.rank_infos[rank];
         cores[rank] = sk_list_cores(&rank_info->cores);
         texts[rank] = rank_info->host;
         texts[ranks + rank] = rank_info->engine;
         texts[2 * ranks + rank] = rank_info->identity;
         texts[3 * ranks + rank] = cores[rank].text;
     }
-    sk_store *store = &own->store;
+    sk_store *store = &self->store;
     static const char *const columns[] = {"host", "engine", "gpu_uuid", "cores"};
     for (size_t i = 0; i < SK_LENGTH(columns); i++)
         sk_store_put_texts(store, "/ranks", columns[i], texts + i * ranks, ranks);
@@ -107,20 +109,20 @@ static void put_hash(sk_values *values, const char *path, uint64_t hash) {
 
 /* The search may meet its target by the luck of a sample, or of rounding. Only the answer counts:
  * if that misses, this save is a checkpoint, and the run goes on. */
-static void record_ending(const saver *own, sk_values *values) {
+static void record_ending(const saver *self, sk_values *values) {
     static const char *const causes[] = {[SK_GOING] = "",
                                          [SK_BY_GENERATIONS] = "generations",
                                          [SK_BY_TARGET] = "target",
                                          [SK_BY_TIME] = "time",
                                          [SK_BY_SIGNAL] = "signal"};
-    const sk_plan *plan = &own->run->plan;
-    sk_history *history = &own->run->history;
-    sk_ending ending = own->ending;
+    const sk_plan *plan = &self->run->plan;
+    sk_history *history = &self->run->history;
+    sk_ending ending = self->ending;
     const bool misses =
         !(sk_user_fitness(plan->problem, sk_values_number(values, "best/fitness")) <=
           plan->stop.target);
     if (ending == SK_BY_TARGET && history->met && misses) {
-        sk_history_miss(history, own->run->generations);
+        sk_history_miss(history, self->run->generations);
         ending = SK_GOING;
     }
     const bool finished = ending != SK_GOING && ending != SK_BY_SIGNAL;
@@ -146,14 +148,14 @@ static void record_ending(const saver *own, sk_values *values) {
         sk_values_put_number(values, "search/missed", history->missed);
 }
 
-static void record_run(const saver *own, sk_values *values) {
-    const sk_run_state *run = own->run;
+static void record_run(const saver *self, sk_values *values) {
+    const sk_run_state *run = self->run;
     const sk_plan *plan = &run->plan;
     const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
     sk_values_put_text(values, "skerry_version", SK_VERSION);
     sk_values_put_text(values, "job", plan->text);
     put_hash(values, "fingerprint", plan->fingerprint);
-    put_hash(values, "digest", own->digest);
+    put_hash(values, "digest", self->digest);
     sk_values_put_text(values, "backend",
                        sk_rank_context_backend(&run->rank_context, run->comm->size));
     sk_values_put_text(values, "math", plan->genome->bounds.fast ? "fast" : "exact");
@@ -168,19 +170,19 @@ static void record_run(const saver *own, sk_values *values) {
     sk_values_put_number(values, "seconds/total", sk_now() - run->clocks.origin);
 }
 
-static sk_status record_summary(saver *own, sk_summary *summary, sk_error *err) {
-    SK_TRY(sk_report_write(&own->report, summary, err));
-    record_run(own, &summary->values);
-    record_ending(own, &summary->values);
-    return sk_summary_write(summary, &own->store, err);
+static sk_status record_summary(saver *self, sk_summary *summary, sk_error *err) {
+    SK_TRY(sk_report_write(&self->report, summary, err));
+    record_run(self, &summary->values);
+    record_ending(self, &summary->values);
+    return sk_summary_write(summary, &self->store, err);
 }
 
 /* The summary is made even if the disk has failed, so that the answer can still be printed. */
-static sk_status record_rest(saver *own, sk_summary *summary, sk_error *err) {
+static sk_status record_rest(saver *self, sk_summary *summary, sk_error *err) {
     const sk_status status =
-        sk_history_buffer_save(&own->run->history.history_buffer, &own->store, err);
-    SK_TRY(record_setting(own, err));
-    SK_TRY(record_summary(own, summary, err));
+        sk_history_buffer_save(&self->run->history.history_buffer, &self->store, err);
+    SK_TRY(record_setting(self, err));
+    SK_TRY(record_summary(self, summary, err));
     summary->is_unsaved = true;
     return status;
 }
@@ -189,25 +191,25 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
                       sk_error *err) {
     const sk_comm *comm = run->comm;
     const bool root = comm->rank == 0;
-    saver own = {.run = run, .ending = ending, .arena = arena};
-    SK_TRY(sk_comm_agree(comm, make_room(&own, err), err));
+    saver self = {.run = run, .ending = ending, .arena = arena};
+    SK_TRY(sk_comm_agree(comm, make_room(&self, err), err));
     if (root)
-        sk_output_begin(&run->output, &own.store);
+        sk_output_begin(&run->output, &self.store);
     for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++) {
         sk_run_fetch_deme(run, deme);
         if (root)
-            record_deme(&own, deme);
+            record_deme(&self, deme);
     }
     *summary = (sk_summary){.values.arena = arena};
     sk_evaluator_report(run->plan.evaluator, sk_plan_evaluations(&run->plan, run->generations),
                         root ? &summary->values : NULL);
-    sk_status status = record_timelines(&own, err);
+    sk_status status = record_timelines(&self, err);
     status =
         sk_comm_agree(comm, status ? status : sk_engine_status(run->rank_context.engine, err), err);
     if (root && status == SK_OK)
-        status = record_rest(&own, summary, err);
+        status = record_rest(&self, summary, err);
     if (root)
-        status = sk_output_end(&run->output, &own.store, status, err);
+        status = sk_output_end(&run->output, &self.store, status, err);
     if (root && status == SK_OK) {
         run->saved = run->generations;
         summary->is_unsaved = false;

@@ -56,9 +56,9 @@ static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_erro
             return SK_FAIL(err, SK_FAILED, "a simulated failure");
         if (deme_batch->receives)
             SK_TRY(receive(local, deme_batch->receives, err));
-        gift *own = &world.gifts[local][deme_batch->last % SK_RING];
-        own->deme = deme;
-        own->epoch = deme_batch->donates;
+        gift *self = &world.gifts[local][deme_batch->last % SK_RING];
+        self->deme = deme;
+        self->epoch = deme_batch->donates;
     }
     return SK_OK;
 }

@@ -25,50 +25,51 @@ bench open_bench(void **state) {
     return own;
 }
 
-void close_bench(bench *own) {
-    own->engine->calls->finish(own->engine);
-    MUST(sk_engine_status(own->engine, &err));
-    own->engine->calls->close(own->engine);
-    sk_arena_free(&own->arena);
+void close_bench(bench *self) {
+    self->engine->calls->finish(self->engine);
+    MUST(sk_engine_status(self->engine, &err));
+    self->engine->calls->close(self->engine);
+    sk_arena_free(&self->arena);
 }
 
-void *download(bench *own, const void *from, size_t bytes) {
-    void *copy = sk_arena_alloc(&own->arena, bytes, 1);
-    own->engine->calls->copy(own->engine, SK_COMPUTE, copy, from, bytes);
-    own->engine->calls->finish(own->engine);
-    MUST(sk_engine_status(own->engine, &err));
+void *download(bench *self, const void *from, size_t bytes) {
+    void *copy = sk_arena_alloc(&self->arena, bytes, 1);
+    self->engine->calls->copy(self->engine, SK_COMPUTE, copy, from, bytes);
+    self->engine->calls->finish(self->engine);
+    MUST(sk_engine_status(self->engine, &err));
     return copy;
 }
 
-sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs) {
+sk_genome *make_genome(bench *self, const char *yaml, uint32_t inputs) {
     sk_job job;
     sk_genome *genome;
-    MUST(sk_job_from_text(&job, &own->arena, "test", yaml, &err));
+    MUST(sk_job_from_text(&job, &self->arena, "test", yaml, &err));
     for (int i = 0; i < 2 && !sk_job_find(&job, "type"); i++)
         MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
     const sk_problem_type problem = {"test", "tree",
                                      SK_PROGRAM_PROBLEM(.is_boolean = strstr(yaml, "nand"))};
     MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
-    sk_signature *signature = SK_NEW(&own->arena, sk_signature, 1);
+    sk_signature *signature = SK_NEW(&self->arena, sk_signature, 1);
     *signature = SK_FORMULA_SIGNATURE;
     genome->signature = signature;
     genome->type->bind(genome, inputs);
     return genome;
 }
 
-sk_cases make_cases(bench *own, uint32_t inputs, uint32_t rows) {
+sk_cases make_cases(bench *self, uint32_t inputs, uint32_t rows) {
     const uint32_t blocks = SK_DIVIDE_UP(rows, SK_BLOCK_ROWS);
     const size_t floats = ((size_t)inputs + 2) * blocks * SK_BLOCK_ROWS;
-    return (sk_cases){SK_NEW(&own->arena, float, floats), inputs, rows, blocks, .weighted = false};
+    return (sk_cases){SK_NEW(&self->arena, float, floats), inputs, rows, blocks, .weighted = false};
 }
 
 float *column_of(const sk_cases *cases, uint32_t column) {
     return (float *)sk_cases_column(cases, column, 0);
 }
 
-offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations) {
-    sk_engine *engine = own->engine;
-    uint32_t *parents = SK_NEW(&own->arena, uint32_t, 2 * (size_t)size);
+offspring make_offspring(bench *self, const sk_genome *genome, uint32_t size,
+                         uint32_t generations) {
+    sk_engine *engine = self->engine;
+    uint32_t *parents = SK_NEW(&self->arena, uint32_t, 2 * (size_t)size);
     sk_random random = sk_random_at(5, 0, 0, 0, SK_DRAW_SELECT);
     for (uint32_t i = 0; i < 2 * size; i++)
         parents[i] = i == 1 ? SK_CLONE : sk_random_below(&random, size);
@@ -89,25 +90,25 @@ offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uin
     return (offspring){work.batch, work.pool};
 }
 
-sk_pool download_pool(bench *own, const offspring *made) {
+sk_pool download_pool(bench *self, const offspring *made) {
     const sk_pool copy =
-        sk_pool_new(own->engine, SK_PINNED_MEMORY, made->batch.size, made->pool.row);
-    sk_pool_transfer(own->engine, copy, made->pool, made->batch.size);
-    own->engine->calls->finish(own->engine);
+        sk_pool_new(self->engine, SK_PINNED_MEMORY, made->batch.size, made->pool.row);
+    sk_pool_transfer(self->engine, copy, made->pool, made->batch.size);
+    self->engine->calls->finish(self->engine);
     return copy;
 }
 
-sk_interpreter *open_interpreter(bench *own, const sk_genome *genome, const sk_cases *cases,
+sk_interpreter *open_interpreter(bench *self, const sk_genome *genome, const sk_cases *cases,
                                  sk_units units, uint32_t size) {
     struct {
         sk_job job;
         sk_scoring_plan plan;
         sk_workspace workspace;
-    } *all = sk_arena_alloc(&own->arena, 1, sizeof *all);
-    all->job.arena = &own->arena;
+    } *all = sk_arena_alloc(&self->arena, 1, sizeof *all);
+    all->job.arena = &self->arena;
     all->plan = (sk_scoring_plan){&all->job, .genome = genome, .cases = cases, .size = size};
     sk_interpreter *interpreter = sk_interpreter_new(&all->plan);
-    sk_workspace_open(&all->workspace, own->engine, genome, cases, units, size);
+    sk_workspace_open(&all->workspace, self->engine, genome, cases, units, size);
     MUST(sk_evaluator_open(&interpreter->evaluator,
                            &(sk_evaluator_setup){&all->workspace, .demes = 1}, &err));
     return interpreter;

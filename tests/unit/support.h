@@ -34,16 +34,16 @@ typedef struct {
 /* Skips the test if this machine lacks its engine, but fails it for want of a GPU if the
  * environment has SKERRY_REQUIRE_GPU. */
 bench open_bench(void **state);
-void close_bench(bench *own);
+void close_bench(bench *self);
 
 /* A host copy of engine memory, after all queued work. */
-void *download(bench *own, const void *from, size_t bytes);
+void *download(bench *self, const void *from, size_t bytes);
 
 /* With no `type`, it is a tree that is neither scaled nor fitted unless it says so. */
-sk_genome *make_genome(bench *own, const char *yaml, uint32_t inputs);
+sk_genome *make_genome(bench *self, const char *yaml, uint32_t inputs);
 
 /* Zeroed cases in host memory, with room for weights, and a column of them. */
-sk_cases make_cases(bench *own, uint32_t inputs, uint32_t rows);
+sk_cases make_cases(bench *self, uint32_t inputs, uint32_t rows);
 float *column_of(const sk_cases *cases, uint32_t column);
 
 /* One deme, created and then bred from random parents until `generations`. */
@@ -52,11 +52,11 @@ typedef struct {
     sk_pool pool;
 } offspring;
 
-offspring make_offspring(bench *own, const sk_genome *genome, uint32_t size, uint32_t generations);
-sk_pool download_pool(bench *own, const offspring *made);
+offspring make_offspring(bench *self, const sk_genome *genome, uint32_t size, uint32_t generations);
+sk_pool download_pool(bench *self, const offspring *made);
 
 /* For one deme of `size`. */
-sk_interpreter *open_interpreter(bench *own, const sk_genome *genome, const sk_cases *cases,
+sk_interpreter *open_interpreter(bench *self, const sk_genome *genome, const sk_cases *cases,
                                  sk_units units, uint32_t size);
 
 /* Queues the scoring of the deme as it is, without improving it. */

@@ -43,17 +43,17 @@ static lowered lower(bench *on, const char *yaml) {
     return own;
 }
 
-static void check_group(const lowered *own, const sk_group *group, uint32_t *times_seen) {
+static void check_group(const lowered *self, const sk_group *group, uint32_t *times_seen) {
     for (uint32_t member = 0; member < group->merged.members; member++) {
         const size_t item = group->items[member];
         times_seen[item]++;
         for (uint32_t at = 0; at < ROWS; at++) {
             float row[INPUTS];
             for (uint32_t column = 0; column < INPUTS; column++)
-                row[column] = column_of(&own->cases, column)[at];
+                row[column] = column_of(&self->cases, column)[at];
             assert_true(
-                same_float(run_member(&group->merged, member, &own->how.target.programs, row),
-                           own->outputs[item * SK_BLOCK_ROWS + at]));
+                same_float(run_member(&group->merged, member, &self->how.target.programs, row),
+                           self->outputs[item * SK_BLOCK_ROWS + at]));
         }
     }
 }
@@ -61,14 +61,15 @@ static void check_group(const lowered *own, const sk_group *group, uint32_t *tim
 static void every_form_gives_the_same_outputs_as_merged_straight_line_code(void **state) {
     bench on = open_bench(state);
     for (size_t i = 0; i < SK_LENGTH(genomes); i++) {
-        lowered own = lower(&on, genomes[i]);
+        lowered self = lower(&on, genomes[i]);
         uint32_t times_seen[SIZE] = {0};
-        for (uint32_t kernel = 0; kernel < own.bundle.count; kernel++)
-            check_group(&own, own.bundle.kernels[kernel].group, times_seen);
+        for (uint32_t kernel = 0; kernel < self.bundle.count; kernel++)
+            check_group(&self, self.bundle.kernels[kernel].group, times_seen);
         for (uint32_t item = 0; item < SIZE; item++)
             assert_int_equal(times_seen[item], 1);
-        assert_true(own.bundle.count < SIZE / 2 && own.bundle.merged_steps < own.bundle.own_steps);
-        sk_bundle_free(&own.bundle, on.engine);
+        assert_true(self.bundle.count < SIZE / 2 &&
+                    self.bundle.merged_steps < self.bundle.own_steps);
+        sk_bundle_free(&self.bundle, on.engine);
     }
     close_bench(&on);
 }
@@ -77,22 +78,22 @@ static void every_form_gives_the_same_outputs_as_merged_straight_line_code(void 
 static void groups_are_even_and_fill_the_last_round_of_the_threads(void **state) {
     static const uint32_t threads[] = {1, 2, 5, 16, 64}, kernels[] = {2, 2, 5, 16, SIZE};
     bench on = open_bench(state);
-    lowered own = lower(&on, genomes[3]);
+    lowered self = lower(&on, genomes[3]);
     for (size_t i = 0; i < SK_LENGTH(threads); i++) {
-        sk_bundle_free(&own.bundle, on.engine);
-        own.how.threads = threads[i];
-        MUST(sk_bundle_make(&own.bundle, &own.how, own.code, 1, SIZE, &err));
-        assert_int_equal(own.bundle.count, kernels[i]);
+        sk_bundle_free(&self.bundle, on.engine);
+        self.how.threads = threads[i];
+        MUST(sk_bundle_make(&self.bundle, &self.how, self.code, 1, SIZE, &err));
+        assert_int_equal(self.bundle.count, kernels[i]);
         uint32_t times_seen[SIZE] = {0};
-        for (uint32_t kernel = 0; kernel < own.bundle.count; kernel++) {
-            const sk_group *group = own.bundle.kernels[kernel].group;
+        for (uint32_t kernel = 0; kernel < self.bundle.count; kernel++) {
+            const sk_group *group = self.bundle.kernels[kernel].group;
             ASSERT_WITHIN(group->merged.members, SIZE / kernels[i], SK_DIVIDE_UP(SIZE, kernels[i]));
-            check_group(&own, group, times_seen);
+            check_group(&self, group, times_seen);
         }
         for (uint32_t item = 0; item < SIZE; item++)
             assert_int_equal(times_seen[item], 1);
     }
-    sk_bundle_free(&own.bundle, on.engine);
+    sk_bundle_free(&self.bundle, on.engine);
     close_bench(&on);
 }
 

@@ -15,13 +15,13 @@ typedef struct {
     unsigned char *bytes;
 } result;
 
-static void write_result(result *own) {
-    snprintf(own->folder, sizeof own->folder, "/tmp/damage-XXXXXX");
-    assert_non_null(mkdtemp(own->folder));
-    snprintf(own->path, sizeof own->path, "%s/out.h5", own->folder);
+static void write_result(result *self) {
+    snprintf(self->folder, sizeof self->folder, "/tmp/damage-XXXXXX");
+    assert_non_null(mkdtemp(self->folder));
+    snprintf(self->path, sizeof self->path, "%s/out.h5", self->folder);
     sk_output output;
     sk_store store;
-    MUST(sk_output_claim(&output, own->path, false, NULL, 0, &err));
+    MUST(sk_output_claim(&output, self->path, false, NULL, 0, &err));
     sk_output_begin(&output, &store);
     sk_arena arena = {0};
     sk_summary summary = {.values.arena = &arena};
@@ -38,74 +38,74 @@ static void write_result(result *own) {
     sk_arena_free(&arena);
     MUST(sk_output_end(&output, &store, SK_OK, &err));
     sk_output_release(&output);
-    own->file = open(own->path, O_RDWR);
-    own->size = (size_t)lseek(own->file, 0, SEEK_END);
-    own->bytes = malloc(own->size);
-    assert_int_equal(pread(own->file, own->bytes, own->size, 0), own->size);
+    self->file = open(self->path, O_RDWR);
+    self->size = (size_t)lseek(self->file, 0, SEEK_END);
+    self->bytes = malloc(self->size);
+    assert_int_equal(pread(self->file, self->bytes, self->size, 0), self->size);
 }
 
-static sk_status read_result(const result *own) {
+static sk_status read_result(const result *self) {
     sk_arena arena = {0};
     sk_summary summary;
     sk_error err;
-    const sk_status status = sk_summary_read(&summary, &arena, own->path, &err);
+    const sk_status status = sk_summary_read(&summary, &arena, self->path, &err);
     if (status == SK_OK)
         assert_string_equal(summary.best.solution, "2.4 * x");
     sk_arena_free(&arena);
     return status;
 }
 
-static void remove_result(result *own) {
-    assert_int_equal(read_result(own), SK_OK);
-    close(own->file);
-    free(own->bytes);
-    assert_int_equal(unlink(own->path), 0);
-    assert_int_equal(rmdir(own->folder), 0);
+static void remove_result(result *self) {
+    assert_int_equal(read_result(self), SK_OK);
+    close(self->file);
+    free(self->bytes);
+    assert_int_equal(unlink(self->path), 0);
+    assert_int_equal(rmdir(self->folder), 0);
 }
 
-static void is_refused_with(const result *own, size_t place, const void *bytes, size_t count) {
-    count = SK_MIN(count, own->size - place);
-    if (memcmp(own->bytes + place, bytes, count) == 0)
+static void is_refused_with(const result *self, size_t place, const void *bytes, size_t count) {
+    count = SK_MIN(count, self->size - place);
+    if (memcmp(self->bytes + place, bytes, count) == 0)
         return;
-    assert_int_equal(pwrite(own->file, bytes, count, (off_t)place), count);
-    assert_int_equal(read_result(own), SK_BAD_INPUT);
-    assert_int_equal(pwrite(own->file, own->bytes + place, count, (off_t)place), count);
+    assert_int_equal(pwrite(self->file, bytes, count, (off_t)place), count);
+    assert_int_equal(read_result(self), SK_BAD_INPUT);
+    assert_int_equal(pwrite(self->file, self->bytes + place, count, (off_t)place), count);
 }
 
 static void a_changed_byte_is_refused_at_every_place(void **state) {
     (void)state;
-    result own;
-    write_result(&own);
-    for (size_t place = 0; place < own.size; place++) {
-        is_refused_with(&own, place, &(unsigned char){own.bytes[place] ^ 1 << place % 8}, 1);
-        is_refused_with(&own, place, &(unsigned char){~own.bytes[place]}, 1);
+    result self;
+    write_result(&self);
+    for (size_t place = 0; place < self.size; place++) {
+        is_refused_with(&self, place, &(unsigned char){self.bytes[place] ^ 1 << place % 8}, 1);
+        is_refused_with(&self, place, &(unsigned char){~self.bytes[place]}, 1);
     }
-    remove_result(&own);
+    remove_result(&self);
 }
 
 static void a_zeroed_block_is_refused_at_every_place(void **state) {
     (void)state;
     static const char zeros[4096];
-    result own;
-    write_result(&own);
-    for (size_t place = 0; place < own.size; place++)
+    result self;
+    write_result(&self);
+    for (size_t place = 0; place < self.size; place++)
         for (size_t count = 64; count <= sizeof zeros; count *= 8)
-            is_refused_with(&own, place, zeros, count);
-    remove_result(&own);
+            is_refused_with(&self, place, zeros, count);
+    remove_result(&self);
 }
 
 static void every_other_length_is_refused(void **state) {
     (void)state;
-    result own;
-    write_result(&own);
-    assert_int_equal(ftruncate(own.file, (off_t)own.size + 1), 0);
-    assert_int_equal(read_result(&own), SK_BAD_INPUT);
-    for (size_t size = own.size; size-- > 0;) {
-        assert_int_equal(ftruncate(own.file, (off_t)size), 0);
-        assert_int_equal(read_result(&own), SK_BAD_INPUT);
+    result self;
+    write_result(&self);
+    assert_int_equal(ftruncate(self.file, (off_t)self.size + 1), 0);
+    assert_int_equal(read_result(&self), SK_BAD_INPUT);
+    for (size_t size = self.size; size-- > 0;) {
+        assert_int_equal(ftruncate(self.file, (off_t)size), 0);
+        assert_int_equal(read_result(&self), SK_BAD_INPUT);
     }
-    assert_int_equal(pwrite(own.file, own.bytes, own.size, 0), own.size);
-    remove_result(&own);
+    assert_int_equal(pwrite(self.file, self.bytes, self.size, 0), self.size);
+    remove_result(&self);
 }
 
 int main(void) {

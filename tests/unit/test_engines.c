@@ -27,7 +27,7 @@ static void predict(bench *on, const sk_genome *genome, sk_individual individual
 }
 
 /* Runs function(x0, x1) in each form, in the lean kernels if it has them. */
-static void check_function(bench *own, uint32_t function, const sk_cases *cases, bool with_sine,
+static void check_function(bench *self, uint32_t function, const sk_cases *cases, bool with_sine,
                            bool fast) {
     float *outputs = malloc(sizeof(float) * cases->blocks * SK_BLOCK_ROWS);
     const uint32_t arity = sk_function_arity(function), node = SK_TREE_FUNCTION + function;
@@ -40,13 +40,13 @@ static void check_function(bench *own, uint32_t function, const sk_cases *cases,
         snprintf(yaml, sizeof yaml, "{%s, functions: [%s%s]}", kinds[form],
                  sk_function_names[function], with_sine && function != SK_SIN ? ", sin" : "");
         const sk_individual individual = {genes[form > 0], arity + 1, .fitness = 0};
-        sk_genome *genome = make_genome(own, yaml, 2);
+        sk_genome *genome = make_genome(self, yaml, 2);
         genome->bounds.fast = fast;
-        predict(own, genome, individual, cases, outputs);
+        predict(self, genome, individual, cases, outputs);
         for (uint32_t row = 0; row < cases->rows; row++) {
             const float a = column_of(cases, 0)[row], b = column_of(cases, 1)[row];
             const float wanted = sk_function_apply(function, a, b);
-            const bool near = fast && own->engine->is_gpu &&
+            const bool near = fast && self->engine->is_gpu &&
                               fabsf(outputs[row] - wanted) <= fast_error * fmaxf(fabsf(wanted), 1);
             if (!same_float(outputs[row], wanted) && !near)
                 fail_msg("%s gave %a for (%a, %a)", yaml, (double)outputs[row], (double)a,
@@ -58,10 +58,10 @@ static void check_function(bench *own, uint32_t function, const sk_cases *cases,
 
 /* A GPU thread takes one path for all its rows, so each pair comes mixed with others, and alone. */
 static void every_function_is_exact_on_awkward_values(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     float values[MOST_AWKWARD];
     const uint32_t count = awkward_values(values), pairs = count * count;
-    const sk_cases cases = make_cases(&own, 2, 16 * pairs + 2 * pairs);
+    const sk_cases cases = make_cases(&self, 2, 16 * pairs + 2 * pairs);
     for (uint32_t row = 0; row < cases.rows; row++) {
         const uint32_t thread = row / SK_BLOCK_ROWS * SK_WARP + row / 4 % SK_WARP;
         const uint32_t pair = (row < cases.rows - pairs ? thread : row) % pairs;
@@ -70,15 +70,15 @@ static void every_function_is_exact_on_awkward_values(void **state) {
     }
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         for (int with_sine = 0; with_sine < 2; with_sine++)
-            check_function(&own, function, &cases, with_sine, false);
-    close_bench(&own);
+            check_function(&self, function, &cases, with_sine, false);
+    close_bench(&self);
 }
 
 /* Each block has exponents of its own, so that whole threads stay on the fast paths up to their
  * very edges. Fractions are random, or all zeros or ones but for a few bits, where rounding is
  * hardest. */
-static sk_cases random_operands(bench *own, uint32_t rows) {
-    const sk_cases cases = make_cases(own, 2, rows);
+static sk_cases random_operands(bench *self, uint32_t rows) {
+    const sk_cases cases = make_cases(self, 2, rows);
     for (uint32_t column = 0; column < 2; column++)
         for (uint32_t block = 0; block < cases.blocks; block++) {
             sk_random random = sk_random_at(7, column, 0, block, SK_DRAW_SAMPLE);
@@ -95,23 +95,23 @@ static sk_cases random_operands(bench *own, uint32_t rows) {
 }
 
 static void every_function_is_exact_on_random_values(void **state) {
-    bench own = open_bench(state);
-    const sk_cases cases = random_operands(&own, own.engine->is_gpu ? 1 << 20 : 1 << 15);
+    bench self = open_bench(state);
+    const sk_cases cases = random_operands(&self, self.engine->is_gpu ? 1 << 20 : 1 << 15);
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
-        check_function(&own, function, &cases, false, false);
-    close_bench(&own);
+        check_function(&self, function, &cases, false, false);
+    close_bench(&self);
 }
 
 static void division_is_correctly_rounded(void **state) {
-    bench own = open_bench(state);
-    const sk_cases cases = random_operands(&own, own.engine->is_gpu ? 1 << 26 : 1 << 18);
-    check_function(&own, SK_DIV, &cases, false, false);
-    close_bench(&own);
+    bench self = open_bench(state);
+    const sk_cases cases = random_operands(&self, self.engine->is_gpu ? 1 << 26 : 1 << 18);
+    check_function(&self, SK_DIV, &cases, false, false);
+    close_bench(&self);
 }
 
 static void fast_functions_are_close_on_tame_values(void **state) {
-    bench own = open_bench(state);
-    const sk_cases cases = make_cases(&own, 2, 5000);
+    bench self = open_bench(state);
+    const sk_cases cases = make_cases(&self, 2, 5000);
     sk_random random = sk_random_at(9, 0, 0, 0, SK_DRAW_SAMPLE);
     for (uint32_t column = 0; column < 2; column++)
         for (uint32_t row = 0; row < cases.rows; row++)
@@ -119,8 +119,8 @@ static void fast_functions_are_close_on_tame_values(void **state) {
                 row % (7 + column) ? 10 * sk_random_unit(&random) - 5 : 0;
     for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++)
         for (int with_sine = 0; with_sine < 2; with_sine++)
-            check_function(&own, function, &cases, with_sine, true);
-    close_bench(&own);
+            check_function(&self, function, &cases, with_sine, true);
+    close_bench(&self);
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -131,8 +131,8 @@ static int compare_keys(const void *a, const void *b) {
 }
 
 static void segments_sort_as_qsort_does(void **state) {
-    bench own = open_bench(state);
-    sk_engine *engine = own.engine;
+    bench self = open_bench(state);
+    sk_engine *engine = self.engine;
     const uint32_t lengths[] = {1,     2,    33,   511,  65, 513, 4096, 4097,
                                 70001, 1600, 1700, 5000, 7,  40,  41,   300};
     sk_random random = sk_random_at(3, 0, 0, 0, SK_DRAW_TIE);
@@ -141,7 +141,7 @@ static void segments_sort_as_qsort_does(void **state) {
         const bool even = lengths[i] == 4096 || lengths[i] == 5000 || lengths[i] == 300;
         /* For 300, the hint is wrong. */
         const size_t length = lengths[i], total = segments * length;
-        sk_sort_key *wanted = SK_NEW(&own.arena, sk_sort_key, total);
+        sk_sort_key *wanted = SK_NEW(&self.arena, sk_sort_key, total);
         for (size_t at = 0; at < total; at++) {
             wanted[at].major = even && length > 300 && at % 9
                                    ? sk_random_word(&random)
@@ -153,14 +153,14 @@ static void segments_sort_as_qsort_does(void **state) {
         const uint32_t first = i % 4 == 3 ? lengths[i] / 10 : lengths[i];
         keys = engine->calls->sort(engine, &(sk_sorting){keys, keys + total, keys + 2 * total,
                                                          segments, lengths[i], first, even});
-        const sk_sort_key *sorted = download(&own, keys, total * sizeof *keys);
+        const sk_sort_key *sorted = download(&self, keys, total * sizeof *keys);
         for (size_t segment = 0; segment < segments; segment++) {
             qsort(wanted + segment * length, length, sizeof *wanted, compare_keys);
             assert_memory_equal(sorted + segment * length, wanted + segment * length,
                                 first * sizeof *keys);
         }
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 int main(void) {

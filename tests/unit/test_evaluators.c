@@ -38,24 +38,24 @@ static bool same_floats(const float *a, const float *b, size_t count) {
 }
 
 /* Adds to `passes` the iterations that count for this row, if no node is skipped as inactive. */
-static float plain_cgp(const trial *own, const uint32_t *genes, const float *row,
+static float plain_cgp(const trial *self, const uint32_t *genes, const float *row,
                        uint64_t *passes) {
     static float now[MOST_NODES + 64], before[MOST_NODES + 64];
-    const size_t terminals = INPUTS + own->constants, output = 3 * (size_t)own->nodes;
-    const size_t bytes = (terminals + own->nodes) * sizeof *now;
+    const size_t terminals = INPUTS + self->constants, output = 3 * (size_t)self->nodes;
+    const size_t bytes = (terminals + self->nodes) * sizeof *now;
     memset(now, 0, bytes);
     memcpy(now, row, INPUTS * sizeof *row);
-    memcpy(now + INPUTS, genes + output + 1, own->constants * sizeof *row);
-    const float *read = own->iterations ? before : now;
+    memcpy(now + INPUTS, genes + output + 1, self->constants * sizeof *row);
+    const float *read = self->iterations ? before : now;
     bool settled = false;
-    for (uint32_t pass = 1; pass <= SK_MAX(own->iterations, 1); pass++) {
+    for (uint32_t pass = 1; pass <= SK_MAX(self->iterations, 1); pass++) {
         *passes += !settled;
         memcpy(before, now, bytes);
-        for (size_t node = 0; node < own->nodes; node++)
+        for (size_t node = 0; node < self->nodes; node++)
             now[terminals + node] = sk_function_apply(genes[3 * node], read[genes[3 * node + 1]],
                                                       read[genes[3 * node + 2]]);
-        if (own->skip_settled && pass >= 4 && (pass & (pass - 1)) == 0)
-            settled = same_floats(now, before, terminals + own->nodes);
+        if (self->skip_settled && pass >= 4 && (pass & (pass - 1)) == 0)
+            settled = same_floats(now, before, terminals + self->nodes);
     }
     return now[genes[output]];
 }
@@ -72,10 +72,10 @@ enum { COPY = 254, SET_VALUE = 255, CUBE = 52, GAP = 58 };
 
 #define OWN "{cube: a * a * a}, {gap: abs(a - b) - 0.1}"
 
-static instruction decode(const trial *own, const uint32_t *genes, size_t at) {
-    const uint32_t *words = genes + 1 + 4 * at, constant = own->registers + INPUTS;
+static instruction decode(const trial *self, const uint32_t *genes, size_t at) {
+    const uint32_t *words = genes + 1 + 4 * at, constant = self->registers + INPUTS;
     const uint32_t function = words[0] & 255, target = words[0] >> 8 & 255;
-    const bool on = words[0] >> 16, tmbl = strcmp(own->machine, "tmbl") == 0;
+    const bool on = words[0] >> 16, tmbl = strcmp(self->machine, "tmbl") == 0;
     return (instruction){function,
                          target,
                          tmbl ? target : words[2],
@@ -93,38 +93,38 @@ static float plain_call(uint32_t function, float a, float b) {
 }
 
 /* Runs every instruction, whether the output needs it or not. */
-static float plain_machine(const trial *own, const uint32_t *genes, const float *row) {
+static float plain_machine(const trial *self, const uint32_t *genes, const float *row) {
     float values[MOST_REGISTERS + INPUTS + 1] = {0};
-    const uint32_t constant = own->registers + INPUTS;
-    memcpy(values + own->registers, row, INPUTS * sizeof *row);
-    for (uint32_t i = 0; i < own->iterations * genes[0]; i++) {
-        const instruction it = decode(own, genes, i % genes[0]);
+    const uint32_t constant = self->registers + INPUTS;
+    memcpy(values + self->registers, row, INPUTS * sizeof *row);
+    for (uint32_t i = 0; i < self->iterations * genes[0]; i++) {
+        const instruction it = decode(self, genes, i % genes[0]);
         values[constant] = it.constant;
         if (it.test == constant || !(values[it.test] < 0))
             values[it.target] =
                 plain_call(it.function, values[it.unary ? it.b : it.a], values[it.b]);
     }
-    return values[own->registers - 1];
+    return values[self->registers - 1];
 }
 
 /* The instructions that the output may depend on, but at least 1. */
-static uint32_t plain_live(const trial *own, const uint32_t *genes) {
+static uint32_t plain_live(const trial *self, const uint32_t *genes) {
     bool wanted[MOST_REGISTERS + INPUTS + 1] = {false}, live[MOST_NODES] = {false};
     uint32_t count = 0;
-    wanted[own->registers - 1] = true;
-    for (uint32_t iteration = 0; iteration < own->iterations; iteration++) {
+    wanted[self->registers - 1] = true;
+    for (uint32_t iteration = 0; iteration < self->iterations; iteration++) {
         bool now[SK_LENGTH(wanted)];
         memcpy(now, wanted, sizeof now);
         for (uint32_t at = genes[0]; at-- > 0;) {
-            const instruction it = decode(own, genes, at);
+            const instruction it = decode(self, genes, at);
             if (!now[it.target])
                 continue;
             count += !live[at];
             live[at] = true;
-            now[it.target] = it.test != own->registers + INPUTS;
+            now[it.target] = it.test != self->registers + INPUTS;
             now[it.unary ? it.b : it.a] = now[it.b] = now[it.test] = true;
         }
-        for (uint32_t i = 0; i < own->registers; i++)
+        for (uint32_t i = 0; i < self->registers; i++)
             wanted[i] |= now[i];
     }
     return SK_MAX(count, 1);
@@ -145,87 +145,88 @@ static double plain_sum(const float *losses, size_t blocks) {
     return plain_sum(losses, half) + plain_sum(losses + half * 512, blocks - half);
 }
 
-static double plain_fitness(const trial *own, const sk_cases *cases, const uint32_t *genes,
+static double plain_fitness(const trial *self, const sk_cases *cases, const uint32_t *genes,
                             uint32_t size, uint64_t *passes) {
-    *passes = own->is_tree ? cases->rows : own->machine ? cases->rows * own->iterations : 0;
+    *passes = self->is_tree ? cases->rows : self->machine ? cases->rows * self->iterations : 0;
     float *losses = calloc(cases->blocks, 512 * sizeof(float));
     for (uint32_t at = 0; at < cases->rows; at++) {
         float row[INPUTS + 1];
         for (uint32_t column = 0; column <= INPUTS; column++)
             row[column] = column_of(cases, column)[at];
         const uint32_t *end = genes + size;
-        const float value = own->is_tree   ? plain_tree(&end, row)
-                            : own->machine ? plain_machine(own, genes, row)
-                                           : plain_cgp(own, genes, row, passes);
+        const float value = self->is_tree   ? plain_tree(&end, row)
+                            : self->machine ? plain_machine(self, genes, row)
+                                            : plain_cgp(self, genes, row, passes);
         const float error = value - row[INPUTS];
-        losses[at] = own->loss == SK_LOSS_SQUARED ? error * error : fabsf(error);
+        losses[at] = self->loss == SK_LOSS_SQUARED ? error * error : fabsf(error);
     }
     const double sum = plain_sum(losses, cases->blocks);
     free(losses);
     return isfinite(sum) ? sum / 4 : HUGE_VAL;
 }
 
-static sk_genome *genome_for(bench *on, const trial *own) {
+static sk_genome *genome_for(bench *on, const trial *self) {
     char yaml[512];
-    if (own->is_tree)
+    if (self->is_tree)
         snprintf(yaml, sizeof yaml, "{functions: %s, max_nodes: %u, initial_depth: [1, 13]}",
-                 own->functions, own->nodes);
-    else if (own->machine)
+                 self->functions, self->nodes);
+    else if (self->machine)
         snprintf(yaml, sizeof yaml,
                  "{type: %s, functions: %s, instructions: %u, registers: %u, iterations: %u%s}",
-                 own->machine, own->functions, own->nodes, own->registers, own->iterations,
-                 own->nodes == MOST_NODES && *own->machine == 'l' ? ", initial_length: [4094, 4096]"
-                                                                  : "");
+                 self->machine, self->functions, self->nodes, self->registers, self->iterations,
+                 self->nodes == MOST_NODES && *self->machine == 'l'
+                     ? ", initial_length: [4094, 4096]"
+                     : "");
     else
         snprintf(yaml, sizeof yaml,
                  "{type: cgp, functions: %s, nodes: %u, constants: %u, cyclic: %s, iterations: %u, "
                  "skip_inactive: %s, skip_settled: %s}",
-                 own->functions, own->nodes, own->constants, own->iterations ? "yes" : "no",
-                 SK_MAX(own->iterations, 1), own->skip_inactive ? "yes" : "no",
-                 own->skip_settled ? "yes" : "no");
+                 self->functions, self->nodes, self->constants, self->iterations ? "yes" : "no",
+                 SK_MAX(self->iterations, 1), self->skip_inactive ? "yes" : "no",
+                 self->skip_settled ? "yes" : "no");
     return make_genome(on, yaml, INPUTS);
 }
 
-static void check(bench *on, const trial *own) {
-    sk_cases cases = make_cases(on, INPUTS, own->rows);
-    cases.loss.kind = own->loss;
-    sk_random random = sk_random_at(own->rows, 0, 0, 0, SK_DRAW_SAMPLE);
+static void check(bench *on, const trial *self) {
+    sk_cases cases = make_cases(on, INPUTS, self->rows);
+    cases.loss.kind = self->loss;
+    sk_random random = sk_random_at(self->rows, 0, 0, 0, SK_DRAW_SAMPLE);
     for (uint32_t column = 0; column <= INPUTS; column++)
-        for (uint32_t row = 0; row < own->rows; row++)
+        for (uint32_t row = 0; row < self->rows; row++)
             column_of(&cases, column)[row] = 3 * sk_random_unit(&random) - (column ? 1.5f : 0);
-    const sk_genome *genome = genome_for(on, own);
-    const offspring made = make_offspring(on, genome, own->size, 3);
+    const sk_genome *genome = genome_for(on, self);
+    const offspring made = make_offspring(on, genome, self->size, 3);
     sk_interpreter *interpreter =
-        open_interpreter(on, genome, &cases, (sk_units){0.25, .reach = 1}, own->size);
+        open_interpreter(on, genome, &cases, (sk_units){0.25, .reach = 1}, self->size);
     interpreter->most_programs =
-        own->size / 2 + 1; /* as if the rows were too many to sum at once */
+        self->size / 2 + 1; /* as if the rows were too many to sum at once */
     score(interpreter, &made);
     const sk_pool pool = download_pool(on, &made);
     const uint64_t *work =
-        download(on, interpreter->workspace->programs.work, own->size * sizeof *work);
+        download(on, interpreter->workspace->programs.work, self->size * sizeof *work);
     uint32_t finite = 0;
-    for (uint32_t i = 0; i < own->size; i++) {
+    for (uint32_t i = 0; i < self->size; i++) {
         uint64_t passes;
         const double wanted =
-            plain_fitness(own, &cases, sk_pool_genes(&pool, i), pool.sizes[i], &passes);
+            plain_fitness(self, &cases, sk_pool_genes(&pool, i), pool.sizes[i], &passes);
         if (pool.fitness[i] != wanted)
-            fail_msg("%u nodes, %u rows: program %u scored %a, not %a", own->nodes, own->rows, i,
+            fail_msg("%u nodes, %u rows: program %u scored %a, not %a", self->nodes, self->rows, i,
                      pool.fitness[i], wanted);
-        if (own->machine)
-            assert_int_equal(pool.sizes[i], plain_live(own, sk_pool_genes(&pool, i)));
-        const bool pruned = own->is_tree || own->machine || own->skip_inactive;
-        const uint32_t nodes = pruned ? pool.sizes[i] : own->nodes;
+        if (self->machine)
+            assert_int_equal(pool.sizes[i], plain_live(self, sk_pool_genes(&pool, i)));
+        const bool pruned = self->is_tree || self->machine || self->skip_inactive;
+        const uint32_t nodes = pruned ? pool.sizes[i] : self->nodes;
         assert_int_equal(work[i], nodes * passes);
         finite += wanted < HUGE_VAL;
     }
-    assert_true(finite >= own->size / 5);
+    assert_true(finite >= self->size / 5);
 }
 
 static void check_all(void **state, const trial *trials, size_t count) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     for (size_t i = 0; i < count; i++)
-        check(&own, &trials[i]);
-    close_bench(&own);
+        check(&self, &trials[i]);
+    close_bench(&self);
 }
 
 static void trees_score_as_a_plain_interpreter_does(void **state) {

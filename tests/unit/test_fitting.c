@@ -94,23 +94,23 @@ static void a_constant_is_found_behind_every_function(void **state) {
                                             {"cosh(y + y + %s)"},
                                             {"bump(y, %s)", "y / (%s + y * y)"},
                                             {"cube(y - %s)", "(y - %s)^3"}};
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     for (size_t i = 0; i < SK_LENGTH(shapes); i++) {
         char start[64], body[64], truth[96];
         snprintf(start, sizeof start, shapes[i][0], "0.5");
         snprintf(body, sizeof body, shapes[i][shapes[i][1] != NULL], "0.625");
         snprintf(truth, sizeof truth, "3 * (%s) - 2", body);
-        const sk_cases cases = cases_of(&own, truth, i % 2 ? 300 : 5000);
-        const sk_pool pool = improved(&own, FITTED, start, &cases, 1);
+        const sk_cases cases = cases_of(&self, truth, i % 2 ? 300 : 5000);
+        const sk_pool pool = improved(&self, FITTED, start, &cases, 1);
         assert_constants(&pool, (double[]){0.625, 3, -2}, 5e-3, start);
         assert_true(pool.fitness[0] < 1e-9);
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void scaling_alone_is_the_weighted_least_squares_line(void **state) {
-    bench own = open_bench(state);
-    sk_cases cases = cases_of(&own, "exp(x) + y", 700);
+    bench self = open_bench(state);
+    sk_cases cases = cases_of(&self, "exp(x) + y", 700);
     cases.weighted = true;
     double w = 0, u = 0, v = 0, uu = 0, uv = 0, vv = 0;
     for (uint32_t row = 0; row < cases.rows; row++) {
@@ -120,10 +120,10 @@ static void scaling_alone_is_the_weighted_least_squares_line(void **state) {
         uu += weight * body * body, uv += weight * body * wanted, vv += weight * wanted * wanted;
     }
     const double slope = (uv - u * v / w) / (uu - u * u / w), offset = (v - slope * u) / w;
-    const sk_pool pool = improved(&own, "{linear_scaling: true}", "x + 100", &cases, 1);
+    const sk_pool pool = improved(&self, "{linear_scaling: true}", "x + 100", &cases, 1);
     assert_constants(&pool, (double[]){100, slope, offset}, 5e-3, "the line");
     assert_true(fabs(pool.fitness[0] * cases.rows / (vv - slope * uv - offset * v) - 1) < 1e-4);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static const sk_user_function *user_function_of(bench *on, const char *text) {
@@ -133,31 +133,31 @@ static const sk_user_function *user_function_of(bench *on, const char *text) {
 }
 
 static void robust_losses_see_past_outliers(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     const sk_loss losses[] = {{SK_LOSS_ABSOLUTE, 0, NULL},
                               {SK_LOSS_HUBER, 0.01f, NULL},
-                              {SK_LOSS_USER, 0, user_function_of(&own, "2 * abs(x - y)")}};
+                              {SK_LOSS_USER, 0, user_function_of(&self, "2 * abs(x - y)")}};
     const double outliers[] = {5, 0.01 * (5 - 0.005), 10};
-    sk_cases cases = cases_of(&own, "2 * x + 1", 400);
+    sk_cases cases = cases_of(&self, "2 * x + 1", 400);
     for (uint32_t row = 0; row < cases.rows; row += 10)
         column_of(&cases, 2)[row] += 5;
     for (size_t i = 0; i < SK_LENGTH(losses); i++) {
         cases.loss = losses[i];
-        const sk_pool pool = improved(&own, FITTED, "x", &cases, 1);
+        const sk_pool pool = improved(&self, FITTED, "x", &cases, 1);
         assert_constants(&pool, (double[MOST_WANTED]){2, 1}, 0.02, "the line");
         assert_true(fabs(pool.fitness[0] / (outliers[i] / 10) - 1) < 0.02);
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 /* Where the wanted values are the true chances, the best log-odds are the true ones. */
 static void the_logistic_loss_finds_the_log_odds(void **state) {
-    bench own = open_bench(state);
-    sk_cases cases = cases_of(&own, "1 / (1 + exp(1 - 3 * y))", 200);
+    bench self = open_bench(state);
+    sk_cases cases = cases_of(&self, "1 / (1 + exp(1 - 3 * y))", 200);
     cases.loss.kind = SK_LOSS_LOGISTIC;
-    const sk_pool pool = improved(&own, FITTED, "y", &cases, 1);
+    const sk_pool pool = improved(&self, FITTED, "y", &cases, 1);
     assert_constants(&pool, (double[MOST_WANTED]){3, -1}, 0.05, "the log-odds");
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void trees_that_may_be_undefined_are_handicapped(void **state) {
@@ -179,19 +179,19 @@ static void trees_that_may_be_undefined_are_handicapped(void **state) {
                  {"sin(30 * x)", 0.125f},
                  {"over(x)", 0},
                  {"over(y)", 0.5f}};
-    bench own = open_bench(state);
-    const sk_cases cases = cases_of(&own, "x", 10);
+    bench self = open_bench(state);
+    const sk_cases cases = cases_of(&self, "x", 10);
     for (size_t i = 0; i < SK_LENGTH(trees); i++) {
-        const sk_pool pool = improved(&own, "{risk_penalty: 0.5, functions: [add, {over: 1 / a}]}",
+        const sk_pool pool = improved(&self, "{risk_penalty: 0.5, functions: [add, {over: 1 / a}]}",
                                       trees[i].formula, &cases, 1);
         if (pool.handicap[0] != trees[i].handicap)
             fail_msg("%s has the wrong handicap", trees[i].formula);
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void every_engine_fits_to_the_same_bits(void **state) {
-    bench own = open_bench(state), plain = {0};
+    bench self = open_bench(state), plain = {0};
     MUST(sk_cpu_open(1, "portable", &plain.engine, &err));
     const uint32_t rows[] = {1, 130, 256, 70, 700}, nodes[] = {12, 64, 512, 200, 40};
     for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_USER; kind++) {
@@ -202,18 +202,18 @@ static void every_engine_fits_to_the_same_bits(void **state) {
                  "functions: [add, sub, mul, div, pdiv, abs, min, max, pow, sin, tanh, asin, acos, "
                  "atan, tan, erf, sinh, cosh, {own: a * b - a}]}",
                  kind == SK_LOSS_LOGISTIC ? "false" : "true", nodes[kind]);
-        sk_cases cases = cases_of(&own, "abs(y) / x", rows[kind]);
-        cases.loss = (sk_loss){kind, 0.1f, user_function_of(&own, "log(1 + square(x - y))")};
+        sk_cases cases = cases_of(&self, "abs(y) / x", rows[kind]);
+        cases.loss = (sk_loss){kind, 0.1f, user_function_of(&self, "log(1 + square(x - y))")};
         cases.weighted = kind % 2;
         enum { SIZE = 40 };
-        const sk_pool found = improved(&own, yaml, NULL, &cases, SIZE),
+        const sk_pool found = improved(&self, yaml, NULL, &cases, SIZE),
                       wanted = improved(&plain, yaml, NULL, &cases, SIZE);
         assert_memory_equal(found.genes[0], wanted.genes[0],
                             (size_t)SIZE * found.row.words[SK_GENES] * sizeof *found.genes[0]);
         assert_memory_equal(found.fitness, wanted.fitness, SIZE * sizeof *found.fitness);
     }
     close_bench(&plain);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 int main(void) {

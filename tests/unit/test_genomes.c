@@ -7,13 +7,13 @@
 
 enum { INPUTS = 2, SIZE = 1000 };
 
-static sk_pool evolve_few(bench *own, const char *yaml, uint32_t size, uint32_t generations) {
-    const offspring made = make_offspring(own, make_genome(own, yaml, INPUTS), size, generations);
-    return download_pool(own, &made);
+static sk_pool evolve_few(bench *self, const char *yaml, uint32_t size, uint32_t generations) {
+    const offspring made = make_offspring(self, make_genome(self, yaml, INPUTS), size, generations);
+    return download_pool(self, &made);
 }
 
-static sk_pool evolve(bench *own, const char *yaml, uint32_t generations) {
-    return evolve_few(own, yaml, SIZE, generations);
+static sk_pool evolve(bench *self, const char *yaml, uint32_t generations) {
+    return evolve_few(self, yaml, SIZE, generations);
 }
 
 /* Checks that a tree is whole and its tail clear, and gives its depth. */
@@ -36,8 +36,8 @@ static uint32_t depth_of(const sk_pool *pool, uint32_t index) {
 }
 
 static void first_trees_are_ramped_half_and_half(void **state) {
-    bench own = open_bench(state);
-    const sk_pool pool = evolve(&own, "{initial_depth: [2, 6]}", 1);
+    bench self = open_bench(state);
+    const sk_pool pool = evolve(&self, "{initial_depth: [2, 6]}", 1);
     uint32_t sparse = 0;
     for (uint32_t i = 0; i < SIZE; i++) {
         const uint32_t depth = 2 + i / 2 % 5, full = (1u << depth) - 1;
@@ -46,11 +46,11 @@ static void first_trees_are_ramped_half_and_half(void **state) {
         sparse += pool.sizes[i] < full;
     }
     assert_true(sparse > SIZE / 4);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void trees_stay_whole_and_within_their_limit(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     const uint32_t limits[] = {1, 2, 3, 4, 9, 64};
     for (size_t i = 0; i < SK_LENGTH(limits); i++) {
         char yaml[160];
@@ -58,16 +58,16 @@ static void trees_stay_whole_and_within_their_limit(void **state) {
                  "{max_nodes: %u, functions: [add, div, sin, abs], initial_depth: [1, 24], "
                  "subtree_mutation: 0.5, mutation_depth: 8, point_mutation: 0.5}",
                  limits[i]);
-        const sk_pool pool = evolve(&own, yaml, 12);
+        const sk_pool pool = evolve(&self, yaml, 12);
         for (uint32_t index = 0; index < SIZE; index++)
             depth_of(&pool, index);
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 /* Breeds once with one operator, and once with none. Counts the children that differ: in size, and
  * otherwise in one constant, in one other node, and in several. */
-static void count_changes(bench *own, const char *operator, uint32_t changes[4]) {
+static void count_changes(bench *self, const char *operator, uint32_t changes[4]) {
     static const char *const rates[] = {"crossover", "subtree_mutation", "point_mutation",
                                         "constant_mutation"};
     sk_pool pools[2];
@@ -75,7 +75,7 @@ static void count_changes(bench *own, const char *operator, uint32_t changes[4])
         sk_text yaml = {0};
         for (size_t i = 0; i < SK_LENGTH(rates); i++)
             sk_text_add(&yaml, "%s: %d\n", rates[i], varied && strcmp(rates[i], operator) == 0);
-        pools[varied] = evolve(own, sk_text_keep(&yaml, &own->arena), 2);
+        pools[varied] = evolve(self, sk_text_keep(&yaml, &self->arena), 2);
     }
     memset(changes, 0, 4 * sizeof *changes);
     for (uint32_t i = 0; i < SIZE; i++) {
@@ -95,17 +95,17 @@ static void count_changes(bench *own, const char *operator, uint32_t changes[4])
 }
 
 static void each_tree_operator_makes_its_own_kind_of_change(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     uint32_t changes[4];
-    count_changes(&own, "crossover", changes);
+    count_changes(&self, "crossover", changes);
     assert_true(changes[0] > SIZE / 2);
-    count_changes(&own, "subtree_mutation", changes);
+    count_changes(&self, "subtree_mutation", changes);
     assert_true(changes[0] > SIZE / 2);
-    count_changes(&own, "point_mutation", changes);
+    count_changes(&self, "point_mutation", changes);
     assert_true(changes[0] == 0 && changes[2] > SIZE / 2 && changes[3] == 0);
-    count_changes(&own, "constant_mutation", changes);
+    count_changes(&self, "constant_mutation", changes);
     assert_true(changes[0] == 0 && changes[1] > SIZE / 2 && changes[2] == 0 && changes[3] == 0);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void check_levels(bench *own, const char *keys, int back, int forward, bool self) {
@@ -129,26 +129,26 @@ static void check_levels(bench *own, const char *keys, int back, int forward, bo
 }
 
 static void cgp_nodes_read_exactly_what_their_levels_allow(void **state) {
-    bench own = open_bench(state);
-    check_levels(&own, "cyclic: false", 8, 0, false);
-    check_levels(&own, "levels_back: 2, levels_forward: 3", 2, 0, false);
-    check_levels(&own, "cyclic: true", 8, 8, true);
-    check_levels(&own, "cyclic: true, levels_back: 1, levels_forward: 3, self_loops: no", 1, 3,
+    bench self = open_bench(state);
+    check_levels(&self, "cyclic: false", 8, 0, false);
+    check_levels(&self, "levels_back: 2, levels_forward: 3", 2, 0, false);
+    check_levels(&self, "cyclic: true", 8, 8, true);
+    check_levels(&self, "cyclic: true, levels_back: 1, levels_forward: 3, self_loops: no", 1, 3,
                  false);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void cgp_genes_mutate_at_the_given_rate(void **state) {
-    bench own = open_bench(state);
-    const sk_pool plain = evolve(&own, "{type: cgp, nodes: 50, mutation: 0}", 2);
-    const sk_pool varied = evolve(&own, "{type: cgp, nodes: 50, mutation: 0.2}", 2);
+    bench self = open_bench(state);
+    const sk_pool plain = evolve(&self, "{type: cgp, nodes: 50, mutation: 0}", 2);
+    const sk_pool varied = evolve(&self, "{type: cgp, nodes: 50, mutation: 0.2}", 2);
     double changed = 0;
     for (uint32_t i = 0; i < SIZE * 50; i++)
         changed += sk_cgp_node(sk_pool_genes(&plain, i / 50), i % 50)[0] !=
                    sk_cgp_node(sk_pool_genes(&varied, i / 50), i % 50)[0];
     /* One new function in four is the old one. */
     assert_true(fabs(changed / (SIZE * 50) - 0.2 * 0.75) < 0.007);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 /* Lengths on both sides of a warp's 32 lanes, with many mutations and long segments. */
@@ -176,9 +176,9 @@ static uint32_t length_of(const uint32_t *words, uint32_t most, bool tmbl) {
 }
 
 static void register_programs_stay_valid_as_they_grow_and_shrink(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     for (size_t i = 0; i < SK_LENGTH(machines); i++) {
-        const sk_pool pool = evolve_few(&own, machines[i], 300, 12);
+        const sk_pool pool = evolve_few(&self, machines[i], 300, 12);
         const bool tmbl = strstr(machines[i], "tmbl");
         uint32_t most = pool.row.words[SK_GENES] / 4, shortest = most, longest = 0;
         for (uint32_t index = 0; index < 300; index++) {
@@ -189,19 +189,19 @@ static void register_programs_stay_valid_as_they_grow_and_shrink(void **state) {
         assert_int_equal(longest, most);
         assert_true(tmbl || shortest < (most == 100 ? 90 : 2));
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static void register_programs_are_bred_as_on_the_portable_engine(void **state) {
     void *portable = "portable";
-    bench own = open_bench(state), plain = open_bench(&portable);
+    bench self = open_bench(state), plain = open_bench(&portable);
     for (size_t i = 0; i < SK_LENGTH(machines); i++) {
-        const sk_pool got = evolve_few(&own, machines[i], 300, 12),
+        const sk_pool got = evolve_few(&self, machines[i], 300, 12),
                       wanted = evolve_few(&plain, machines[i], 300, 12);
         assert_memory_equal(got.genes[0], wanted.genes[0],
                             300 * sizeof *got.genes[0] * got.row.words[SK_GENES]);
     }
-    close_bench(&own);
+    close_bench(&self);
     close_bench(&plain);
 }
 
@@ -210,8 +210,8 @@ static void nineteen_in_twenty_tmbl_children_change_at_any_length(void **state) 
         {"{type: tmbl}", "{type: tmbl, mutation: 0}"},
         {"{type: tmbl, instructions: 1000}", "{type: tmbl, instructions: 1000, mutation: 0}"}};
     for (size_t i = 0; i < SK_LENGTH(jobs); i++) {
-        bench own = open_bench(state);
-        const sk_pool varied = evolve(&own, jobs[i][0], 2), plain = evolve(&own, jobs[i][1], 2);
+        bench self = open_bench(state);
+        const sk_pool varied = evolve(&self, jobs[i][0], 2), plain = evolve(&self, jobs[i][1], 2);
         assert_int_equal(varied.row.words[SK_GENES], 1 + 4 * (i ? 1000 : 200));
         uint32_t changed = 0;
         for (uint32_t index = 0; index < SIZE; index++) {
@@ -220,7 +220,7 @@ static void nineteen_in_twenty_tmbl_children_change_at_any_length(void **state) 
             assert_true(index > 0 || changed == 0); /* the clone */
         }
         ASSERT_WITHIN(changed, 929, 969); /* three deviations about 95% of 999 */
-        close_bench(&own);
+        close_bench(&self);
     }
 }
 
@@ -237,8 +237,8 @@ static void linear_crossover_brings_in_one_run_of_the_other_parent(void **state)
     enum { FEW = 60 };
     const char *yaml =
         "{type: linear, initial_length: [9, 20], segment: 4, crossover: 1, mutation: 0}";
-    bench own = open_bench(state);
-    const sk_pool first = evolve_few(&own, yaml, FEW, 1), second = evolve_few(&own, yaml, FEW, 2);
+    bench self = open_bench(state);
+    const sk_pool first = evolve_few(&self, yaml, FEW, 1), second = evolve_few(&self, yaml, FEW, 2);
     uint32_t crossed = 0;
     for (uint32_t index = 0; index < FEW; index++) {
         const uint32_t *words = sk_pool_genes(&second, index);
@@ -254,7 +254,7 @@ static void linear_crossover_brings_in_one_run_of_the_other_parent(void **state)
         crossed += joins > 0;
     }
     assert_true(crossed > FEW - 6);
-    close_bench(&own);
+    close_bench(&self);
 }
 
 #define ON_BOTH(test) ON_ENGINE(test, "portable"), ON_ENGINE(test, "cuda")

@@ -75,21 +75,21 @@ static void *current_context(void *driver) {
 
 /* With one GPU, a context of the caller's own stands for another device. */
 static void a_caller_gets_its_context_back(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *callers = NULL;
     assert_non_null(current_context(driver));
-    assert_int_not_equal(strspn(own.engine->identity, "0"), strlen(own.engine->identity));
-    close_bench(&own);
+    assert_int_not_equal(strspn(self.engine->identity, "0"), strlen(self.engine->identity));
+    close_bench(&self);
     assert_null(current_context(driver));
 
     int (*create)(void **, unsigned, int) =
         (int (*)(void **, unsigned, int))dlsym(driver, "cuCtxCreate_v2");
     assert_int_equal(create(&callers, 0, 0), 0);
-    own = open_bench(state);
+    self = open_bench(state);
     assert_ptr_not_equal(current_context(driver), callers);
-    const uint32_t *zero = SK_ENGINE_NEW(own.engine, uint32_t, 1);
-    assert_int_equal(*(uint32_t *)download(&own, zero, sizeof *zero), 0);
-    close_bench(&own);
+    const uint32_t *zero = SK_ENGINE_NEW(self.engine, uint32_t, 1);
+    assert_int_equal(*(uint32_t *)download(&self, zero, sizeof *zero), 0);
+    close_bench(&self);
     assert_ptr_equal(current_context(driver), callers);
     dlclose(driver);
 }

@@ -73,17 +73,17 @@ static void check_values(bench *on, const char *keys, uint32_t iterations) {
 }
 
 static void shorthands_score_and_print_as_they_are_defined(void **state) {
-    bench own = open_bench(state);
-    check_values(&own, "skip_inactive: false", 0);
-    check_values(&own, "cyclic: true, iterations: 5", 5);
-    check_values(&own, "graft_mutation: 1, prune_mutation: 0.3, constant_mutation: 0.5", 0);
-    close_bench(&own);
+    bench self = open_bench(state);
+    check_values(&self, "skip_inactive: false", 0);
+    check_values(&self, "cyclic: true, iterations: 5", 5);
+    check_values(&self, "graft_mutation: 1, prune_mutation: 0.3, constant_mutation: 0.5", 0);
+    close_bench(&self);
 }
 
 static void making_room_changes_no_value(void **state) {
-    bench own = open_bench(state);
-    const offspring made = make_offspring(&own, genome_with(&own, "mutation: 0"), SIZE, 1);
-    const sk_pool pool = download_pool(&own, &made);
+    bench self = open_bench(state);
+    const offspring made = make_offspring(&self, genome_with(&self, "mutation: 0"), SIZE, 1);
+    const sk_pool pool = download_pool(&self, &made);
     const sk_cgp_rules rules = {
         .inputs = INPUTS, .constants = CONSTANTS, .nodes = NODES, .own_constants = true};
     sk_random random = sk_random_at(1, 0, 0, 0, SK_DRAW_SAMPLE);
@@ -99,7 +99,7 @@ static void making_room_changes_no_value(void **state) {
             assert_true(same_float(plain_value(surgery.genes, 0), before));
         }
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static double mean_size(bench *on, const char *keys) {
@@ -114,13 +114,13 @@ static double mean_size(bench *on, const char *keys) {
 }
 
 static void grafts_add_their_nodes_and_pruning_takes_some(void **state) {
-    bench own = open_bench(state);
-    const double plain = mean_size(&own, "mutation: 0");
-    const double grown = mean_size(&own, "mutation: 0, graft_mutation: 1") - plain;
+    bench self = open_bench(state);
+    const double plain = mean_size(&self, "mutation: 0");
+    const double grown = mean_size(&self, "mutation: 0, graft_mutation: 1") - plain;
     assert_true(grown > 1.4 &&
                 grown < 1.95); /* 1, 1, 2 or 3, but a const cuts off what it replaces */
-    assert_true(mean_size(&own, "mutation: 0, prune_mutation: 1") < plain - 0.1);
-    close_bench(&own);
+    assert_true(mean_size(&self, "mutation: 0, prune_mutation: 1") < plain - 0.1);
+    close_bench(&self);
 }
 
 int main(void) {

@@ -14,12 +14,12 @@ typedef struct {
 
 static const sk_domain domain = {&(sk_extent){0.8, 3.2}, {2, 6}, false};
 
-static const sk_sample *fill(line *own) {
+static const sk_sample *fill(line *self) {
     for (size_t row = 0; row < ROWS; row++)
-        own->wanted[row] = 2 * (own->x[row] = 1 + 0.05 * (double)row);
-    own->inputs[0] = own->x;
-    own->sample = (sk_sample){own->inputs, 1, own->wanted, .rows = ROWS};
-    return &own->sample;
+        self->wanted[row] = 2 * (self->x[row] = 1 + 0.05 * (double)row);
+    self->inputs[0] = self->x;
+    self->sample = (sk_sample){self->inputs, 1, self->wanted, .rows = ROWS};
+    return &self->sample;
 }
 
 static sk_hazards hazards_of(const char *text) {

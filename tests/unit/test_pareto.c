@@ -23,13 +23,13 @@ static bool dominates(const point *a, const point *b) {
 static void crowd(point *points, uint32_t count, uint32_t front, uint32_t objective) {
     point *line[ALL];
     uint32_t length = 0;
-    for (point *own = points; own < points + count; own++) {
-        if (own->front != front || own->repeats)
+    for (point *entry = points; entry < points + count; entry++) {
+        if (entry->front != front || entry->repeats)
             continue;
         uint32_t at = length++;
-        for (; at > 0 && line[at - 1]->values[objective] > own->values[objective]; at--)
+        for (; at > 0 && line[at - 1]->values[objective] > entry->values[objective]; at--)
             line[at] = line[at - 1];
-        line[at] = own;
+        line[at] = entry;
     }
     for (uint32_t i = 0; i < length; i++) {
         const double extent = line[length - 1]->values[objective] - line[0]->values[objective];
@@ -123,11 +123,11 @@ static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archive
         download(on, sk_pareto_rank(&pareto, &batch, &children), SIZE * sizeof *keys);
     uint32_t first_front = 0, repeats = 0;
     for (uint32_t rank = 0; rank < SIZE; rank++) {
-        const point *own = &points[(uint32_t)keys[rank].minor];
-        assert_true(rank == 0 || !precedes(own, &points[(uint32_t)keys[rank - 1].minor], by_pddr));
-        assert_int_equal(keys[rank].major >= SK_DUPLICATE, own->repeats);
-        first_front += own->front == 0 && !own->repeats;
-        repeats += own->repeats;
+        const point *self = &points[(uint32_t)keys[rank].minor];
+        assert_true(rank == 0 || !precedes(self, &points[(uint32_t)keys[rank - 1].minor], by_pddr));
+        assert_int_equal(keys[rank].major >= SK_DUPLICATE, self->repeats);
+        first_front += self->front == 0 && !self->repeats;
+        repeats += self->repeats;
     }
     assert_true(repeats > 0 && first_front > ARCHIVE && first_front < SIZE - repeats);
     sk_pareto_archive(&pareto, &batch, &children);
@@ -147,12 +147,12 @@ static void check(bench *on, uint32_t objectives, bool by_pddr, uint32_t archive
 }
 
 static void nsga2_and_pddr_order_and_keep_as_they_are_defined(void **state) {
-    bench own = open_bench(state);
+    bench self = open_bench(state);
     for (uint32_t objectives = 2; objectives <= OBJECTIVES; objectives++) {
-        check(&own, objectives, false, ARCHIVE);
-        check(&own, objectives, true, ALL);
+        check(&self, objectives, false, ARCHIVE);
+        check(&self, objectives, true, ALL);
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 int main(void) {

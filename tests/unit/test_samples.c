@@ -93,15 +93,15 @@ static void check_scores(bench *on, uint32_t address_bits, uint32_t bits, uint32
 }
 
 static void trees_of_gates_score_as_a_plain_interpreter_does(void **state) {
-    bench own = open_bench(state);
-    check_scores(&own, 1, 0, 32, 4, 300);
-    check_scores(&own, 2, 0, 64, 2047, 60);
-    check_scores(&own, 4, 0, 2100, 511, 28);
-    check_scores(&own, 3, 0, 1000, 63, 60);
-    check_scores(&own, 5, 0, 8192 + 33, 31, 28);
-    check_scores(&own, 0, 14, 1 << 14, 15, 28);
-    check_scores(&own, 0, 40, 100, 1023, 28);
-    close_bench(&own);
+    bench self = open_bench(state);
+    check_scores(&self, 1, 0, 32, 4, 300);
+    check_scores(&self, 2, 0, 64, 2047, 60);
+    check_scores(&self, 4, 0, 2100, 511, 28);
+    check_scores(&self, 3, 0, 1000, 63, 60);
+    check_scores(&self, 5, 0, 8192 + 33, 31, 28);
+    check_scores(&self, 0, 14, 1 << 14, 15, 28);
+    check_scores(&self, 0, 40, 100, 1023, 28);
+    close_bench(&self);
 }
 
 enum { BITS = 22, RIGHT = 1 << BITS };
@@ -124,28 +124,29 @@ static uint32_t write_parity(uint32_t *nodes, uint32_t flaw) {
 
 static void only_a_program_that_is_right_on_every_case_gets_0(void **state) {
     static const uint32_t flaws[] = {0, RIGHT - 1, RIGHT, 8191, 8192, 0x2AAAAA, RIGHT, 0x155555};
-    bench own = open_bench(state);
-    const sk_problem *problem = make_problem(&own, "{type: parity, bits: 22, sample: 64}");
-    const sk_genome *genome = make_genome(&own, "{" GATES ", max_nodes: 127}", BITS);
-    const offspring made = make_offspring(&own, genome, 40, 1);
+    bench self = open_bench(state);
+    const sk_problem *problem = make_problem(&self, "{type: parity, bits: 22, sample: 64}");
+    const sk_genome *genome = make_genome(&self, "{" GATES ", max_nodes: 127}", BITS);
+    const offspring made = make_offspring(&self, genome, 40, 1);
     sk_interpreter *interpreter =
-        open_interpreter(&own, genome, &problem->cases, problem->units, 40);
+        open_interpreter(&self, genome, &problem->cases, problem->units, 40);
     for (uint32_t i = 0; i < SK_LENGTH(flaws); i++) {
         const uint32_t slot = 5 * i;
         uint32_t nodes[127] = {0}, size = write_parity(nodes, flaws[i]);
-        own.engine->calls->copy(own.engine, SK_COMPUTE, sk_pool_genes(&made.pool, slot), nodes,
-                                sizeof nodes);
-        own.engine->calls->copy(own.engine, SK_COMPUTE, made.pool.sizes + slot, &size, sizeof size);
+        self.engine->calls->copy(self.engine, SK_COMPUTE, sk_pool_genes(&made.pool, slot), nodes,
+                                 sizeof nodes);
+        self.engine->calls->copy(self.engine, SK_COMPUTE, made.pool.sizes + slot, &size,
+                                 sizeof size);
         score(interpreter, &made);
-        const sk_pool pool = download_pool(&own, &made);
+        const sk_pool pool = download_pool(&self, &made);
         for (uint32_t earlier = 0; earlier <= slot; earlier += 5)
             assert_true(pool.fitness[earlier] ==
                         (earlier == slot && flaws[i] == RIGHT ? 0 : RIGHT / 128.0));
         const uint64_t *work =
-            download(&own, interpreter->workspace->programs.work + slot, sizeof *work);
+            download(&self, interpreter->workspace->programs.work + slot, sizeof *work);
         assert_int_equal(*work, (uint64_t)size * (64 + (flaws[i] == RIGHT ? RIGHT : 0)));
     }
-    close_bench(&own);
+    close_bench(&self);
 }
 
 static const float *draw(bench *on, const sk_workspace *workspace, uint32_t generation) {
@@ -156,19 +157,19 @@ static const float *draw(bench *on, const sk_workspace *workspace, uint32_t gene
 
 static void a_subset_has_a_row_of_each_stratum_for_each_class(void **state) {
     enum { INPUTS = 9, ROWS = 5000, TAKEN = 333, CLASSES = 3 };
-    bench own = open_bench(state);
-    sk_cases whole = make_cases(&own, INPUTS, ROWS), cases;
+    bench self = open_bench(state);
+    sk_cases whole = make_cases(&self, INPUTS, ROWS), cases;
     whole.weighted = true;
     for (uint32_t column = 0; column < INPUTS + 2; column++)
         for (uint32_t row = 0; row < ROWS; row++)
             column_of(&whole, column)[row] =
                 (float)(column == INPUTS ? row % CLASSES : row + ROWS * column);
-    MUST(sk_cases_take(&cases, &whole, TAKEN, CLASSES, &own.arena, &err));
-    sk_interpreter *interpreter = open_interpreter(&own, make_genome(&own, "{}", cases.inputs),
+    MUST(sk_cases_take(&cases, &whole, TAKEN, CLASSES, &self.arena, &err));
+    sk_interpreter *interpreter = open_interpreter(&self, make_genome(&self, "{}", cases.inputs),
                                                    &cases, (sk_units){1, .reach = 1}, 1);
-    const float *first = draw(&own, interpreter->workspace, 1),
-                *second = draw(&own, interpreter->workspace, 2);
-    cases.columns = draw(&own, interpreter->workspace, 1);
+    const float *first = draw(&self, interpreter->workspace, 1),
+                *second = draw(&self, interpreter->workspace, 2);
+    cases.columns = draw(&self, interpreter->workspace, 1);
     uint32_t same = 0;
     for (uint32_t at = 0; at < TAKEN * CLASSES; at++) {
         const uint32_t row = (uint32_t)first[at], place = at / CLASSES, k = at % CLASSES;
@@ -184,7 +185,7 @@ static void a_subset_has_a_row_of_each_stratum_for_each_class(void **state) {
                     column_of(&whole, INPUTS + 1)[row]);
     }
     ASSERT_WITHIN(same / CLASSES, 8, 40); /* one in 15 */
-    close_bench(&own);
+    close_bench(&self);
 }
 
 int main(void) {

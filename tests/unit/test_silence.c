@@ -16,19 +16,19 @@ static void keep(void *context, const char *line) {
 
 /* A letter for each rank: w works, s is stopped, h has hung in the search, c computes outside it,
  * and b is blocked outside it. Ranks beyond the letters work. Gives what was said, to each ';'. */
-static const char *live(sk_silence *own, const char *doing, int seconds, double vote_interval) {
+static const char *live(sk_silence *self, const char *doing, int seconds, double vote_interval) {
     *said = '\0';
     for (int second = 0; second < seconds; second++) {
-        sk_silence_wait(own, 1);
-        for (uint32_t rank = 0; rank < own->ranks; rank++) {
+        sk_silence_wait(self, 1);
+        for (uint32_t rank = 0; rank < self->ranks; rank++) {
             const int what = rank < strlen(doing) ? doing[rank] : 'w';
             const sk_heartbeat beat = {
                 vote_interval, .progressed = what == 'w', .computed = what != 'b',
                 .is_searching = what == 'w' || what == 'h', .host = {(char)('a' + rank / 4)}};
             if (what != 's')
-                sk_silence_hear(own, rank, &beat);
+                sk_silence_hear(self, rank, &beat);
         }
-        sk_silence_tell(own, &(sk_listener){keep, NULL});
+        sk_silence_tell(self, &(sk_listener){keep, NULL});
     }
     return said;
 }
@@ -38,51 +38,52 @@ static const char *live(sk_silence *own, const char *doing, int seconds, double 
 
 static void a_stopped_rank_is_named_once_and_so_is_its_return(void **state) {
     (void)state;
-    SILENCE(own, 3);
-    assert_string_equal(live(&own, "", 100, 0.1), "");
-    assert_string_equal(live(&own, "ws", 9, 0.1), "");
-    assert_string_equal(live(&own, "ws", 1000, 0.1),
+    SILENCE(self, 3);
+    assert_string_equal(live(&self, "", 100, 0.1), "");
+    assert_string_equal(live(&self, "ws", 9, 0.1), "");
+    assert_string_equal(live(&self, "ws", 1000, 0.1),
                         "warning: rank 1 on a has been silent for 10 s, and the run must wait|");
-    assert_string_equal(live(&own, "", 100, 0.1), "rank 1 on a has come back|");
+    assert_string_equal(live(&self, "", 100, 0.1), "rank 1 on a has come back|");
 }
 
 static void ranks_that_fail_together_share_a_short_line(void **state) {
     (void)state;
-    SILENCE(own, RANKS);
-    live(&own, "", 1, 0);
-    live(&own, "wwwws", 1, 0);
-    assert_string_equal(live(&own, "wwwwss", 100, 0), "warning: rank 4 on b, rank 5 on b have been "
-                                                      "silent for 10 s, and the run must wait|");
-    live(&own, "", 1, 0);
-    assert_non_null(strstr(live(&own, "wsssssssssss", 100, 0), "rank 8 on c and 3 more have"));
+    SILENCE(self, RANKS);
+    live(&self, "", 1, 0);
+    live(&self, "wwwws", 1, 0);
+    assert_string_equal(live(&self, "wwwwss", 100, 0),
+                        "warning: rank 4 on b, rank 5 on b have been "
+                        "silent for 10 s, and the run must wait|");
+    live(&self, "", 1, 0);
+    assert_non_null(strstr(live(&self, "wsssssssssss", 100, 0), "rank 8 on c and 3 more have"));
 }
 
 static void a_hung_rank_is_judged_by_the_longest_vote_interval(void **state) {
     (void)state;
-    SILENCE(own, 2);
-    assert_string_equal(live(&own, "wh", 5000, 0), ""); /* a first generation may take any time */
-    assert_string_equal(live(&own, "", 1, 0.5), "");
-    assert_string_equal(live(&own, "hw", 29, 0.5), "");
-    assert_string_equal(live(&own, "hw", 1, 0.5),
+    SILENCE(self, 2);
+    assert_string_equal(live(&self, "wh", 5000, 0), ""); /* a first generation may take any time */
+    assert_string_equal(live(&self, "", 1, 0.5), "");
+    assert_string_equal(live(&self, "hw", 29, 0.5), "");
+    assert_string_equal(live(&self, "hw", 1, 0.5),
                         "warning: rank 0 on a has been silent for 30 s in work that took at most "
                         "0.5 s before, and the run must wait|");
-    assert_string_equal(live(&own, "", 1, 100), "rank 0 on a has come back|");
-    assert_string_equal(live(&own, "wh", 999, 100), "");
-    assert_non_null(strstr(live(&own, "wh", 1, 100), "rank 1 on a has been silent for 1000 s"));
+    assert_string_equal(live(&self, "", 1, 100), "rank 0 on a has come back|");
+    assert_string_equal(live(&self, "wh", 999, 100), "");
+    assert_non_null(strstr(live(&self, "wh", 1, 100), "rank 1 on a has been silent for 1000 s"));
 }
 
 static void work_that_grows_on_all_ranks_names_none(void **state) {
     (void)state;
-    SILENCE(own, 2);
-    assert_string_equal(live(&own, "hh", 1000, 0.5), "");
+    SILENCE(self, 2);
+    assert_string_equal(live(&self, "hh", 1000, 0.5), "");
 }
 
 static void a_long_save_is_named_only_after_minutes_of_idleness(void **state) {
     (void)state;
-    SILENCE(own, 2);
-    assert_string_equal(live(&own, "c", 5000, 0.1), "");
-    assert_string_equal(live(&own, "b", 299, 0.1), "");
-    assert_non_null(strstr(live(&own, "b", 1, 0.1), "rank 0 on a has been silent and idle"));
+    SILENCE(self, 2);
+    assert_string_equal(live(&self, "c", 5000, 0.1), "");
+    assert_string_equal(live(&self, "b", 299, 0.1), "");
+    assert_non_null(strstr(live(&self, "b", 1, 0.1), "rank 0 on a has been silent and idle"));
 }
 
 int main(void) {

@@ -50,26 +50,26 @@ static void hold(sk_journal *journal, const sk_reply *reply, uint64_t key) {
         return;
     while (!entry_of(journal, reply->number) && !journal->held.failed)
         sk_text_append(&journal->held, none, entry_bytes(journal));
-    entry *own = entry_of(journal, reply->number);
-    if (own) {
-        *own = (entry){key, journal->end, reply->is_confirmed};
-        memcpy(own->values, reply->values, journal->values * sizeof *own->values);
+    entry *self = entry_of(journal, reply->number);
+    if (self) {
+        *self = (entry){key, journal->end, reply->is_confirmed};
+        memcpy(self->values, reply->values, journal->values * sizeof *self->values);
     }
 }
 
 bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, sk_reply *reply) {
-    const entry *own = entry_of(journal, number);
-    if (!own || own->key != key)
+    const entry *self = entry_of(journal, number);
+    if (!self || self->key != key)
         return false;
     reply->number = number;
-    reply->is_confirmed = own->is_repeated;
-    memcpy(reply->values, own->values, journal->values * sizeof *own->values);
+    reply->is_confirmed = self->is_repeated;
+    memcpy(reply->values, self->values, journal->values * sizeof *self->values);
     return true;
 }
 
 bool sk_journal_has(const sk_journal *journal, uint64_t number) {
-    const entry *own = entry_of(journal, number);
-    return own && own->key;
+    const entry *self = entry_of(journal, number);
+    return self && self->key;
 }
 
 void sk_journal_advance(sk_journal *journal, uint64_t first) {
@@ -124,9 +124,9 @@ static void forget(sk_journal *journal, const sk_text *failures) {
     for (size_t i = 0; i < failures->length; i += sizeof(uint64_t)) {
         uint64_t number;
         memcpy(&number, failures->data + i, sizeof number);
-        entry *own = entry_of(journal, number);
-        if (own)
-            own->key = 0;
+        entry *self = entry_of(journal, number);
+        if (self)
+            self->key = 0;
     }
 }
 
@@ -275,12 +275,12 @@ static bool amend(const sk_journal *journal, uint64_t offset, const char *line, 
 }
 
 sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err) {
-    entry *own = entry_of(journal, number);
-    if (!own)
+    entry *self = entry_of(journal, number);
+    if (!self)
         return SK_OK;
-    const uint64_t offset = own->offset;
+    const uint64_t offset = self->offset;
     char line[256 + 32 * SK_MOST_VALUES] = "";
-    *own = (entry){stands ? own->key : 0, offset, stands};
+    *self = (entry){stands ? self->key : 0, offset, stands};
     journal->outcomes[SK_ANSWERED] -= !stands;
     const bool is_read = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0;
     line[strcspn(line, "\n")] = '\0';

@@ -42,14 +42,14 @@ static sk_status copy(sk_expression *formula, sk_arena *arena, sk_error *err) {
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err) {
-    const sk_table_problem *own = (const sk_table_problem *)problem;
-    const sk_columns *columns = &own->columns;
+    const sk_table_problem *self = (const sk_table_problem *)problem;
+    const sk_columns *columns = &self->columns;
     const sk_vocabulary words = {columns->schema.names, columns->schema.input_count, functions};
     if (columns->schema.class_count > 2)
         return SK_FAIL(err, SK_BAD_INPUT, "with more than two classes, a model is not one formula");
     SK_TRY(sk_expression_parse(formula, arena, text, &words, err));
     SK_TRY(sk_scale_names(formula, columns->input_scalings, words.name_count, true, arena, err));
-    if (own->named_loss == SK_LOGARITHMIC)
+    if (self->named_loss == SK_LOGARITHMIC)
         formula->terms[formula->count++] = (sk_term){SK_TERM_FUNCTION, SK_LOG, 0};
     if (!unscaled)
         scale_last(formula, columns->scaling, false);
@@ -115,18 +115,18 @@ static sk_status make_model(const sk_schema *schema, const sk_style *style, sk_l
     if (!model->listings)
         return SK_NO_MEMORY(err);
     for (uint32_t k = 0; k < listings; k++) {
-        sk_listing *own = &model->listings[k];
-        *own = program;
-        if (!(own->steps = SK_NEW(arena, sk_expression, program.step_count)))
+        sk_listing *self = &model->listings[k];
+        *self = program;
+        if (!(self->steps = SK_NEW(arena, sk_expression, program.step_count)))
             return SK_NO_MEMORY(err);
         for (uint32_t step = 0; step < program.step_count; step++) {
-            own->steps[step] = program.steps[step];
-            SK_TRY(for_class(schema, &own->steps[step], k, arena, err));
+            self->steps[step] = program.steps[step];
+            SK_TRY(for_class(schema, &self->steps[step], k, arena, err));
         }
-        SK_TRY(for_class(schema, &own->value, k, arena, err));
+        SK_TRY(for_class(schema, &self->value, k, arena, err));
         if (listings > 1 && program.step_count == 0) {
-            sk_simplify(&own->value, style->allowed);
-            drop_noise(&own->value);
+            sk_simplify(&self->value, style->allowed);
+            drop_noise(&self->value);
         }
     }
     return SK_OK;
@@ -140,12 +140,13 @@ typedef struct {
     sk_error *err;
 } presenter;
 
-static sk_status measure(const presenter *own, sk_listing program, sk_model *model,
+static sk_status measure(const presenter *self, sk_listing program, sk_model *model,
                          sk_solution *solution) {
-    const sk_columns *columns = &own->problem->columns;
+    const sk_columns *columns = &self->problem->columns;
     sk_measurement found;
-    SK_TRY(make_model(&columns->schema, own->style, program, own->arena, model, own->err));
-    SK_TRY(sk_measure_model(own->problem, model, &columns->train, MOST_COMPARED, &found, own->err));
+    SK_TRY(make_model(&columns->schema, self->style, program, self->arena, model, self->err));
+    SK_TRY(
+        sk_measure_model(self->problem, model, &columns->train, MOST_COMPARED, &found, self->err));
     solution->fitness = found.fitness;
     return SK_OK;
 }
@@ -153,40 +154,40 @@ static sk_status measure(const presenter *own, sk_listing program, sk_model *mod
 typedef enum { REFIT, SNAP, SIMPLIFY } treatment;
 
 /* Treats a copy of the formula, and measures its model. */
-static sk_status treat(const presenter *own, sk_expression formula, treatment how, sk_model *model,
+static sk_status treat(const presenter *self, sk_expression formula, treatment how, sk_model *model,
                        sk_solution *solution) {
-    const sk_style *style = own->style;
+    const sk_style *style = self->style;
     sk_sample sample;
-    SK_TRY(copy(&formula, own->arena, own->err));
+    SK_TRY(copy(&formula, self->arena, self->err));
     if (how == SIMPLIFY) {
         sk_simplify(&formula, style->allowed);
         drop_noise(&formula);
     } else {
-        SK_TRY(sk_take_sample(own->problem, style, formula, SK_MOST_POLISHED, own->arena, &sample,
-                              own->err));
-        SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, own->err));
+        SK_TRY(sk_take_sample(self->problem, style, formula, SK_MOST_POLISHED, self->arena, &sample,
+                              self->err));
+        SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, self->err));
     }
     sk_tidy_signs(&formula);
     solution->formula = formula;
     solution->size = formula.count;
-    return measure(own, (sk_listing){.value = formula}, model, solution);
+    return measure(self, (sk_listing){.value = formula}, model, solution);
 }
 
 /* What suits a sample may serve the whole less well than what the search found. */
-static sk_status polish(const presenter *own, sk_expression formula, sk_model *model,
+static sk_status polish(const presenter *self, sk_expression formula, sk_model *model,
                         sk_solution *solution) {
-    const sk_columns *columns = &own->problem->columns;
-    const treatment first = own->style->refit ? REFIT : SNAP;
-    if (sk_sampled_rows(own->problem, &columns->train, SK_MOST_POLISHED) == columns->train.rows)
-        return treat(own, formula, first, model, solution);
-    SK_TRY(treat(own, formula, SIMPLIFY, model, solution));
+    const sk_columns *columns = &self->problem->columns;
+    const treatment first = self->style->refit ? REFIT : SNAP;
+    if (sk_sampled_rows(self->problem, &columns->train, SK_MOST_POLISHED) == columns->train.rows)
+        return treat(self, formula, first, model, solution);
+    SK_TRY(treat(self, formula, SIMPLIFY, model, solution));
     for (treatment how = first; how < SIMPLIFY; how++) {
         sk_model polished_model;
         sk_solution polished = *solution;
-        SK_TRY(treat(own, formula, how, &polished_model, &polished));
+        SK_TRY(treat(self, formula, how, &polished_model, &polished));
         const double nats = 4 + 1.5 * (solution->size - SK_MIN(polished.size, solution->size));
         if (polished.fitness <=
-            solution->fitness + sk_worth_of(own->style->price, solution->fitness, nats)) {
+            solution->fitness + sk_worth_of(self->style->price, solution->fitness, nats)) {
             *model = polished_model;
             *solution = polished;
             break;
@@ -203,28 +204,28 @@ static sk_status keep_text(const sk_model *model, sk_arena *arena, sk_solution *
 }
 
 /* The solution's text and formula go in `arena`. */
-static sk_status present(const presenter *own, sk_listing program, sk_arena *arena,
+static sk_status present(const presenter *self, sk_listing program, sk_arena *arena,
                          sk_solution *solution) {
-    const sk_table_problem *problem = own->problem;
+    const sk_table_problem *problem = self->problem;
     const sk_columns *columns = &problem->columns;
     for (uint32_t step = 0; step < program.step_count; step++)
-        SK_TRY(in_users_units(columns, &program.steps[step], own->arena, own->err));
-    SK_TRY(in_users_units(columns, &program.value, own->arena, own->err));
-    if (!own->style->simplify || !absorb(&program.value, columns->scaling))
+        SK_TRY(in_users_units(columns, &program.steps[step], self->arena, self->err));
+    SK_TRY(in_users_units(columns, &program.value, self->arena, self->err));
+    if (!self->style->simplify || !absorb(&program.value, columns->scaling))
         unscale(&program.value, columns->scaling);
     if (problem->named_loss == SK_LOGARITHMIC)
         program.value.terms[program.value.count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
     sk_model model;
-    if (own->style->simplify && program.step_count == 0) {
-        SK_TRY(polish(own, program.value, &model, solution));
-        SK_TRY(copy(&solution->formula, arena, own->err));
-        SK_TRY(sk_appraise(problem, own->style, solution, own->err));
+    if (self->style->simplify && program.step_count == 0) {
+        SK_TRY(polish(self, program.value, &model, solution));
+        SK_TRY(copy(&solution->formula, arena, self->err));
+        SK_TRY(sk_appraise(problem, self->style, solution, self->err));
     } else if (problem->problem.cases.sampler) {
-        SK_TRY(measure(own, program, &model, solution));
+        SK_TRY(measure(self, program, &model, solution));
     } else {
-        SK_TRY(make_model(&columns->schema, own->style, program, own->arena, &model, own->err));
+        SK_TRY(make_model(&columns->schema, self->style, program, self->arena, &model, self->err));
     }
-    return keep_text(&model, arena, solution, own->err);
+    return keep_text(&model, arena, solution, self->err);
 }
 
 sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_listing program,
@@ -237,35 +238,35 @@ sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_
     return status;
 }
 
-static sk_status refit(const presenter *own, sk_arena *arena, sk_solution *solution) {
-    const sk_style *style = own->style;
+static sk_status refit(const presenter *self, sk_arena *arena, sk_solution *solution) {
+    const sk_style *style = self->style;
     sk_expression formula = solution->formula;
     sk_sample sample;
     sk_model model;
     /* A step costs about this much for each case. */
     const double work = formula.count * (10 + formula.count / 20.0) +
-                        (own->problem->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
-    SK_TRY(copy(&formula, arena, own->err));
-    SK_TRY(sk_take_sample(own->problem, style, formula, 2e8 / work * style->share, own->arena,
-                          &sample, own->err));
-    SK_TRY(sk_refit(&formula, &sample, style->price, own->err));
+                        (self->problem->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
+    SK_TRY(copy(&formula, arena, self->err));
+    SK_TRY(sk_take_sample(self->problem, style, formula, 2e8 / work * style->share, self->arena,
+                          &sample, self->err));
+    SK_TRY(sk_refit(&formula, &sample, style->price, self->err));
     if (!(sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula)))
         return SK_OK;
     sk_tidy_signs(&formula);
     solution->formula = formula;
-    SK_TRY(make_model(&own->problem->columns.schema, style, (sk_listing){.value = formula},
-                      own->arena, &model, own->err));
-    return keep_text(&model, arena, solution, own->err);
+    SK_TRY(make_model(&self->problem->columns.schema, style, (sk_listing){.value = formula},
+                      self->arena, &model, self->err));
+    return keep_text(&model, arena, solution, self->err);
 }
 
-sk_status sk_table_refit(const sk_table_problem *own, const sk_style *style, sk_arena *arena,
+sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
                          sk_solution *solution, sk_error *err) {
-    const sk_row_set *train = &own->columns.train;
+    const sk_row_set *train = &self->columns.train;
     if (!style->refit || !solution->formula.count ||
-        sk_sampled_rows(own, train, SK_MOST_POLISHED) == train->rows)
+        sk_sampled_rows(self, train, SK_MOST_POLISHED) == train->rows)
         return SK_OK;
     sk_arena scratch = {0};
-    const sk_status status = refit(&(presenter){own, style, &scratch, err}, arena, solution);
+    const sk_status status = refit(&(presenter){self, style, &scratch, err}, arena, solution);
     sk_arena_free(&scratch);
     return status;
 }

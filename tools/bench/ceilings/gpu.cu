@@ -83,49 +83,49 @@ struct bench {
 
 /* Gives `amount` over the least time of `work`, which queues something and says whether it did. */
 template <typename queuing>
-bool best_rate(const bench &own, double amount, double *rate, queuing work) {
+bool best_rate(const bench &self, double amount, double *rate, queuing work) {
     *rate = 0;
     for (int trial = 0; trial < SK_CEILING_TRIALS; trial++) {
         float ms;
-        if (!OK(cudaEventRecord(own.start)) || !work() || !OK(cudaGetLastError()) ||
-            !OK(cudaEventRecord(own.end)) || !OK(cudaEventSynchronize(own.end)) ||
-            !OK(cudaEventElapsedTime(&ms, own.start, own.end)))
+        if (!OK(cudaEventRecord(self.start)) || !work() || !OK(cudaGetLastError()) ||
+            !OK(cudaEventRecord(self.end)) || !OK(cudaEventSynchronize(self.end)) ||
+            !OK(cudaEventElapsedTime(&ms, self.start, self.end)))
             return false;
         *rate = std::max(*rate, amount / (1e-3 * ms));
     }
     return true;
 }
 
-bool prepare(bench *own) {
+bool prepare(bench *self) {
     int processors;
     size_t unused, total;
     if (!OK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0)) ||
         !OK(cudaMemGetInfo(&unused, &total)))
         return false;
-    own->blocks = processors * BLOCKS_PER_SM;
-    const size_t outputs = size_t(own->blocks) * THREADS * sizeof(float);
-    own->bytes = std::max(outputs, std::min(MOST_COPIED, unused / 4 / 4096 * 4096));
-    return OK(cudaMalloc(&own->memory, 2 * own->bytes)) &&
-           OK(cudaMemset(own->memory, 1, 2 * own->bytes)) && OK(cudaEventCreate(&own->start)) &&
-           OK(cudaEventCreate(&own->end));
+    self->blocks = processors * BLOCKS_PER_SM;
+    const size_t outputs = size_t(self->blocks) * THREADS * sizeof(float);
+    self->bytes = std::max(outputs, std::min(MOST_COPIED, unused / 4 / 4096 * 4096));
+    return OK(cudaMalloc(&self->memory, 2 * self->bytes)) &&
+           OK(cudaMemset(self->memory, 1, 2 * self->bytes)) && OK(cudaEventCreate(&self->start)) &&
+           OK(cudaEventCreate(&self->end));
 }
 
-bool measure(const bench &own, sk_gpu_ceilings *out) {
-    const double lanes = double(own.blocks) * THREADS * ROUNDS * STEPS * CHAINS;
+bool measure(const bench &self, sk_gpu_ceilings *out) {
+    const double lanes = double(self.blocks) * THREADS * ROUNDS * STEPS * CHAINS;
     const auto fp32 = [&] {
-        compute<multiply_add><<<own.blocks, THREADS>>>((float *)own.memory, 0.5f);
+        compute<multiply_add><<<self.blocks, THREADS>>>((float *)self.memory, 0.5f);
         return true;
     };
     const auto special = [&] {
-        compute<special_function><<<own.blocks, THREADS>>>((float *)own.memory, 0.5f);
+        compute<special_function><<<self.blocks, THREADS>>>((float *)self.memory, 0.5f);
         return true;
     };
     const auto shared = [&] {
-        load_shared<<<own.blocks, THREADS>>>((unsigned *)own.memory);
+        load_shared<<<self.blocks, THREADS>>>((unsigned *)self.memory);
         return true;
     };
     const auto copy = [&] {
-        return OK(cudaMemcpyAsync(own.memory, own.memory + own.bytes, own.bytes,
+        return OK(cudaMemcpyAsync(self.memory, self.memory + self.bytes, self.bytes,
                                   cudaMemcpyDeviceToDevice));
     };
     const auto launch = [] {
@@ -135,11 +135,11 @@ bool measure(const bench &own, sk_gpu_ceilings *out) {
     };
     /* The longest loop goes first, to bring the clocks up. */
     double launches;
-    if (!best_rate(own, lanes * sizeof(uint4), &out->shared_bytes, shared) ||
-        !best_rate(own, lanes, &out->special_lanes, special) ||
-        !best_rate(own, lanes, &out->fp32_lanes, fp32) ||
-        !best_rate(own, 2.0 * own.bytes, &out->copy_bytes, copy) ||
-        !best_rate(own, LAUNCHES, &launches, launch))
+    if (!best_rate(self, lanes * sizeof(uint4), &out->shared_bytes, shared) ||
+        !best_rate(self, lanes, &out->special_lanes, special) ||
+        !best_rate(self, lanes, &out->fp32_lanes, fp32) ||
+        !best_rate(self, 2.0 * self.bytes, &out->copy_bytes, copy) ||
+        !best_rate(self, LAUNCHES, &launches, launch))
         return false;
     out->launch_seconds = 1 / launches;
     return true;
@@ -148,13 +148,13 @@ bool measure(const bench &own, sk_gpu_ceilings *out) {
 } // namespace
 
 bool sk_ceiling_measure_gpu(sk_gpu_ceilings *out) {
-    bench own = {};
-    bool fine = prepare(&own) && measure(own, out);
-    if (own.end)
-        fine &= OK(cudaEventDestroy(own.end));
-    if (own.start)
-        fine &= OK(cudaEventDestroy(own.start));
-    if (own.memory)
-        fine &= OK(cudaFree(own.memory));
+    bench self = {};
+    bool fine = prepare(&self) && measure(self, out);
+    if (self.end)
+        fine &= OK(cudaEventDestroy(self.end));
+    if (self.start)
+        fine &= OK(cudaEventDestroy(self.start));
+    if (self.memory)
+        fine &= OK(cudaFree(self.memory));
     return fine;
 }

@@ -30,7 +30,7 @@ typedef struct {
     sk_deme_stats *reports;
 } sk_players;
 
-sk_status sk_players_open(sk_players *own, uint32_t rank, sk_arena *arena, sk_demes *demes,
+sk_status sk_players_open(sk_players *self, uint32_t rank, sk_arena *arena, sk_demes *demes,
                           sk_error *err);
 
 /* Lets simulated time pass. */

@@ -23,49 +23,49 @@ typedef struct {
     sk_deme *evolved, scored; /* each deme, and space for one more */
 } bench;
 
-static sk_status open_bench(bench *own, const sk_job_request *request, sk_error *err) {
+static sk_status open_bench(bench *self, const sk_job_request *request, sk_error *err) {
     const sk_comm alone = {MPI_COMM_NULL, 0, 1};
-    sk_plan *plan = &own->plan;
+    sk_plan *plan = &self->plan;
     SK_TRY(sk_plan_make(plan, &alone, request, 1, NULL, err));
     if (!plan->genome->form)
         return SK_FAIL(err, SK_BAD_INPUT, "the job must evolve programs");
-    own->compiler = (sk_compiler *)plan->evaluator; /* which on one rank is the outermost */
+    self->compiler = (sk_compiler *)plan->evaluator; /* which on one rank is the outermost */
     plan->scoring.settings.evaluator = SK_COMPILE;
     plan->scoring.settings.overlap = true;
-    SK_TRY(sk_rank_context_open(&own->rank_context, &plan->arena, &alone, plan->scoring.backend,
+    SK_TRY(sk_rank_context_open(&self->rank_context, &plan->arena, &alone, plan->scoring.backend,
                                 &(sk_tuning){0}, NULL, err));
-    SK_TRY(sk_local_demes_open(&own->local_demes, plan, 0, own->rank_context.engine, &plan->arena,
+    SK_TRY(sk_local_demes_open(&self->local_demes, plan, 0, self->rank_context.engine, &plan->arena,
                                err));
     const uint32_t demes = plan->islands.demes;
-    own->demes = sk_local_demes_start(&own->local_demes, &(sk_segment){0});
-    own->deme_batch =
+    self->demes = sk_local_demes_start(&self->local_demes, &(sk_segment){0});
+    self->deme_batch =
         (sk_deme_batch){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
-    own->evolved = SK_NEW(&plan->arena, sk_deme, demes);
-    if (!own->deme_batch.locals || !own->evolved)
+    self->evolved = SK_NEW(&plan->arena, sk_deme, demes);
+    if (!self->deme_batch.locals || !self->evolved)
         return SK_NO_MEMORY(err);
     for (uint32_t deme = 0; deme < demes; deme++) {
-        own->deme_batch.locals[deme] = deme;
-        SK_TRY(sk_deme_new(&own->evolved[deme], &own->local_demes, &plan->arena, err));
+        self->deme_batch.locals[deme] = deme;
+        SK_TRY(sk_deme_new(&self->evolved[deme], &self->local_demes, &plan->arena, err));
     }
-    return sk_deme_new(&own->scored, &own->local_demes, &plan->arena, err);
+    return sk_deme_new(&self->scored, &self->local_demes, &plan->arena, err);
 }
 
-static sk_status evolve(bench *own, uint32_t generations, sk_error *err) {
-    sk_interpreter *interpreter = sk_interpreter_of(own->compiler);
+static sk_status evolve(bench *self, uint32_t generations, sk_error *err) {
+    sk_interpreter *interpreter = sk_interpreter_of(self->compiler);
     interpreter->blocks = SK_MIN(interpreter->cases.blocks, 2);
     for (uint32_t generation = 1; generation <= generations; generation++) {
-        own->deme_batch.first = own->deme_batch.last = generation;
-        SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
+        self->deme_batch.first = self->deme_batch.last = generation;
+        SK_TRY(sk_run_batch_alone(&self->demes, &self->deme_batch, err));
     }
     interpreter->blocks = interpreter->cases.blocks;
-    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
-        sk_deme_export(&own->evolved[deme], &own->local_demes, deme, generations);
-    own->deme_batch.first = own->deme_batch.last = generations + 1;
+    for (uint32_t deme = 0; deme < self->deme_batch.count; deme++)
+        sk_deme_export(&self->evolved[deme], &self->local_demes, deme, generations);
+    self->deme_batch.first = self->deme_batch.last = generations + 1;
     return SK_OK;
 }
 
-static sk_status choose_way(bench *own, const char *way, sk_error *err) {
-    sk_compiler *compiler = own->compiler;
+static sk_status choose_way(bench *self, const char *way, sk_error *err) {
+    sk_compiler *compiler = self->compiler;
     const char *colon = strchr(way, ':');
     const uint32_t threads = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
     const bool align = strncmp(way, "compile:", strlen("compile:")) == 0;
@@ -77,42 +77,42 @@ static sk_status choose_way(bench *own, const char *way, sk_error *err) {
     if (threads < 1 || threads > 1024 ||
         (!align && strncmp(way, "unaligned:", strlen("unaligned:")) != 0))
         return SK_FAIL(err, SK_BAD_INPUT, "%s is not interpret, compile:T or unaligned:T", way);
-    if (!own->rank_context.engine->is_gpu)
+    if (!self->rank_context.engine->is_gpu)
         return SK_FAIL(err, SK_BAD_INPUT, "%s needs a GPU", way);
-    own->plan.scoring.settings.align = align;
+    self->plan.scoring.settings.align = align;
     compiler->threads = threads;
     compiler->state.is_on = true;
     return sk_jit_open(&compiler->jit, err);
 }
 
-static sk_status measure(bench *own, const char *way, sk_error *err) {
-    sk_local_demes *local_demes = &own->local_demes;
-    SK_TRY(choose_way(own, way, err));
-    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++)
-        sk_deme_import(&own->evolved[deme], local_demes);
+static sk_status measure(bench *self, const char *way, sk_error *err) {
+    sk_local_demes *local_demes = &self->local_demes;
+    SK_TRY(choose_way(self, way, err));
+    for (uint32_t deme = 0; deme < self->deme_batch.count; deme++)
+        sk_deme_import(&self->evolved[deme], local_demes);
     local_demes->timeline->seconds[SK_SPAN_SCORE] = 0;
-    SK_TRY(sk_run_batch_alone(&own->demes, &own->deme_batch, err));
+    SK_TRY(sk_run_batch_alone(&self->demes, &self->deme_batch, err));
     uint64_t digest = 0;
     double gp_ops = 0, size = 0;
-    for (uint32_t deme = 0; deme < own->deme_batch.count; deme++) {
+    for (uint32_t deme = 0; deme < self->deme_batch.count; deme++) {
         const sk_deme_stats *stats =
-            &local_demes->reports[(size_t)deme * own->plan.schedule.period];
+            &local_demes->reports[(size_t)deme * self->plan.schedule.period];
         gp_ops += stats->gp_ops;
-        size += stats->size / own->deme_batch.count;
-        sk_deme_export(&own->scored, local_demes, deme, own->deme_batch.last);
-        digest = sk_digest_add(digest, sk_deme_hash(&own->scored));
+        size += stats->size / self->deme_batch.count;
+        sk_deme_export(&self->scored, local_demes, deme, self->deme_batch.last);
+        digest = sk_digest_add(digest, sk_deme_hash(&self->scored));
     }
-    const sk_compiled *compiled = &own->compiler->state.totals;
+    const sk_compiled *compiled = &self->compiler->state.totals;
     printf(
         "{\"way\": \"%s\", \"digest\": \"%016" PRIx64 "\", \"gp_ops\": %.0f, \"mean_size\": %.1f, "
         "\"scoring_seconds\": %.6f, \"compiling_seconds\": %.6f, \"programs\": %.0f, "
         "\"steps\": %.0f, \"kernels\": %.0f, \"merged_steps\": %.0f}\n",
         way, digest, gp_ops, size, local_demes->timeline->seconds[SK_SPAN_SCORE], compiled->seconds,
         compiled->programs, compiled->steps, compiled->kernels, compiled->merged_steps);
-    return sk_engine_status(own->rank_context.engine, err);
+    return sk_engine_status(self->rank_context.engine, err);
 }
 
-static sk_status run(bench *own, int count, char **words, sk_error *err) {
+static sk_status run(bench *self, int count, char **words, sk_error *err) {
     const unsigned long generations = count > 3 ? strtoul(words[2], NULL, 10) : 0;
     if (generations < 1 || generations > SK_MAX_GENERATIONS)
         return SK_FAIL(
@@ -120,23 +120,23 @@ static sk_status run(bench *own, int count, char **words, sk_error *err) {
             "usage: skerry-scoring JOB.yaml GENERATIONS WAY[,WAY...] [key.path=value ...]");
     const sk_job_request request = {words[1], (const char *const *)words + 4,
                                     .setting_count = (uint32_t)count - 4};
-    SK_TRY(open_bench(own, &request, err));
-    SK_TRY(evolve(own, (uint32_t)generations, err));
+    SK_TRY(open_bench(self, &request, err));
+    SK_TRY(evolve(self, (uint32_t)generations, err));
     for (const char *way; (way = strsep(&words[3], ","));)
-        SK_TRY(measure(own, way, err));
+        SK_TRY(measure(self, way, err));
     return SK_OK;
 }
 
 int main(int count, char **words) {
-    static bench own;
+    static bench self;
     sk_error err;
-    const sk_status status = run(&own, count, words, &err);
+    const sk_status status = run(&self, count, words, &err);
     if (status != SK_OK)
         fprintf(stderr, "skerry-scoring: %s\n", err.message);
-    if (own.compiler)
-        sk_compiler_unload(own.compiler);
-    if (own.rank_context.engine)
-        own.rank_context.engine->calls->close(own.rank_context.engine);
-    sk_plan_free(&own.plan);
+    if (self.compiler)
+        sk_compiler_unload(self.compiler);
+    if (self.rank_context.engine)
+        self.rank_context.engine->calls->close(self.rank_context.engine);
+    sk_plan_free(&self.plan);
     return status != SK_OK;
 }
