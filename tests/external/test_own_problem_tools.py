@@ -14,8 +14,8 @@ import skerry
 from skerry.reader.file import ResultFile, open_result
 from skerry.report import page
 from skerry.report.drawing import Chart
-from skerry.report.finding import Finding
 from skerry.report.report import window_of
+from skerry.report.time_profile import Finding
 from skerry.report.timeline_chart import timeline_chart
 from skerry.report.trade_off_charts import trade_off_chart
 from skerry.report.verdict import find_limits

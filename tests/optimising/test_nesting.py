@@ -4,7 +4,7 @@ import itertools
 from xml.etree import ElementTree
 
 import pytest
-from skerry.report.nesting_chart import nesting_chart
+from skerry.report.picture_chart import nesting_chart
 from skerry.report.solutions import best_solution
 from skerry_bench.speed import recheck_covers
 from support.covers import EXAMPLES, ODD_SHAPE, job_for

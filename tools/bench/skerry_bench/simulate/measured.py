@@ -46,8 +46,7 @@ class Run:
 
 def read_batches(result: ResultFile) -> tuple[list[Batch], int]:
     """They end at the last generation that every deme is seen to reach, which it also gives."""
-    timeline, islands = result.timeline, result.islands
-    assert timeline and islands
+    timeline, islands = result.timed
     spans = advances_in(timeline.spans(range(timeline.ranks)))
     reached = np.zeros(islands.demes, int)
     batches: dict[tuple[int, float], Batch] = {}

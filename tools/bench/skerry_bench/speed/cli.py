@@ -21,7 +21,6 @@ With no GPU and no --backend, there is one seed, and only the three shortest wor
 
 import argparse
 from collections.abc import Callable
-from importlib import util
 from pathlib import Path
 
 from skerry.command import Parser
@@ -34,7 +33,7 @@ from ..figures import Entry
 from ..program import Skerry
 from . import table
 from .compiling import plan_compiling
-from .context import COMMAND, Context, skip
+from .context import COMMAND, Context, can_import, skip
 from .genetic import plan_genetic
 from .overheads import plan_overheads
 from .own import plan_own
@@ -159,13 +158,11 @@ def report(entries: Entry, output: Path) -> None:
         written[0].write_text(table.markdown(entries), encoding="utf-8")
     except (KeyError, TypeError) as failure:
         raise SkerryError(f"{output} has an entry that skerry-bench did not write") from failure
-    if util.find_spec("matplotlib"):
+    if can_import("matplotlib", "the plot"):
         from . import plot
 
         if plot.draw(entries, output.with_suffix(".png")):
             written.append(output.with_suffix(".png"))
-    else:
-        skip("the plot", "Python cannot import matplotlib")
     for verdicts in filter(None, (table.cliffs(entries, backend) for backend in ("cuda", "cpu"))):
         print(f"\n{verdicts}")
     print("Wrote", " and ".join(map(str, written)))

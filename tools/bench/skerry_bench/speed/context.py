@@ -1,6 +1,7 @@
 """What the parts of one run share."""
 
 from dataclasses import dataclass
+from importlib import util
 from pathlib import Path
 
 from skerry.command import Command
@@ -33,3 +34,10 @@ class Context:
 
 def skip(what: str, why: str) -> None:
     COMMAND.say(f"skipped {what}: {why}")
+
+
+def can_import(module: str, what: str) -> bool:
+    """If not, says that `what` is skipped."""
+    if not (found := util.find_spec(module)):
+        skip(what, f"Python cannot import {module}")
+    return bool(found)

@@ -3,14 +3,14 @@
 import json
 import tempfile
 from functools import partial
-from importlib import util
 from pathlib import Path
 
 import h5py
 import numpy as np
 
 from ..figures import Entry, significant
-from .context import Context, skip
+from .cells import Row, section
+from .context import Context, can_import
 from .points import Plan
 
 PACE = "evaluations_per_second"
@@ -71,12 +71,46 @@ def plan_genetic(context: Context) -> Plan:
     for name, counts in DEMES.items() if context.on_gpu else []:
         for demes in counts:
             yield f"{name} in {demes} demes", partial(time_against_memory, context, name, demes)
-    has_pagmo = util.find_spec("pygmo")
-    if not has_pagmo:
-        skip("pagmo", "Python cannot import pygmo")
+    has_pagmo = can_import("pygmo", "pagmo")
     for name, (problem, size) in COMPARED.items():
         for backend in dict.fromkeys([context.backend, "cpu"]):
             race = partial(time_job, context, backend, problem, context.cores, size)
             yield f"race of {name} on {backend}", race
         if has_pagmo:
             yield f"race of {name} by pagmo", partial(time_pagmo, name, context.cores)
+
+
+def against_memory(entries: Entry) -> str:
+    speed = entries.get("ceilings on cuda", {}).get("copy_gigabytes_per_second")
+    rows: list[Row] = []
+    for name, counts in DEMES.items():
+        for demes in counts:
+            if entry := entries.get(f"{name} in {demes} demes"):
+                copy = 2 * entry["genome_bytes"] / speed / 1e3 if speed else None
+                took = entry["us_per_generation"]
+                rows.append(
+                    [name, demes * DEME, entry[PACE] / 1e6, took, copy, copy and took / copy]
+                )
+    note = (
+        f"Over {GENERATIONS['cuda']:,} generations, in demes of {DEME:,}. A copy reads and writes "
+    )
+    note += "every genome once, at the measured ceiling. The knapsacks are generated."
+    header = ["Job", "Individuals", "10⁶ evaluations/s", "µs a generation", "µs a copy", "Copies"]
+    return section("Genetic algorithms against device memory", note, header, rows)
+
+
+def beside_pagmo(entries: Entry) -> str:
+    rows: list[Row] = []
+    for name, (problem, size) in COMPARED.items():
+        runs = [entries.get(f"race of {name} {how}") for how in ("on cuda", "on cpu", "by pagmo")]
+        if any(runs):
+            rows.append(
+                [name, problem["dimensions"], size, *(run and run[PACE] / 1e6 for run in runs)]
+            )
+    note = "In 10⁶ evaluations a second. Each has a deme, or island, for every core."
+    header = ["Problem", "Dimensions", "Size of a deme", "GPU", "CPU", "pagmo"]
+    return section("Genetic algorithms beside pagmo", note, header, rows)
+
+
+def sections(entries: Entry) -> list[str]:
+    return [against_memory(entries), beside_pagmo(entries)]

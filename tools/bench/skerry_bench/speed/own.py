@@ -5,15 +5,15 @@ import shutil
 import statistics
 import sys
 from functools import partial
-from importlib import util
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from ..figures import Entry, significant
+from ..figures import RATE, Entry, significant
 from ..program import read_result
-from .context import Context, skip
+from .cells import Row, percent, section
+from .context import Context, can_import, skip
 from .points import Plan
 from .workloads import require_one_digest
 
@@ -88,11 +88,49 @@ def plan_own(context: Context) -> Plan:
     yield "workers that fail", partial(run_workers, context, failing)
     for name in BOUNDS:
         yield f"descent of {name}", partial(convergence, context, name)
-        if util.find_spec("pygmo"):
+        if can_import("pygmo", "pagmo"):
             yield f"descent of {name} by pagmo", partial(convergence_by_pagmo, name)
-        else:
-            skip("pagmo", "Python cannot import pygmo")
     if shutil.which("mpirun"):
         yield "one deme on several ranks", partial(share_one_deme, context)
     else:
         skip("helper ranks", "there is no mpirun")
+
+
+def workers(entries: Entry) -> str:
+    rows: list[Row] = []
+    for behaviour in ("sleep", "fail"):
+        if entry := entries.get(f"workers that {behaviour}"):
+            counts = [entry[name] for name in ("answered", "crashes", "timeouts", "fitness")]
+            rows.append(
+                [behaviour, percent(entry["busy"]), percent(entry["busy_in_timeline"]), *counts]
+            )
+    note = "They sleep for 10 to 100 ms; or crash on 5% of their inputs, and hang on 1%."
+    header = ["Workers that", "Busy", "In the timeline", "Answers", "Crashes", "Time-outs", "Best"]
+    return section(f"{WORKERS} workers", note, header, rows)
+
+
+def descents(entries: Entry) -> str:
+    rows: list[Row] = []
+    for name in BOUNDS:
+        for program, suffix in [("Skerry", ""), ("pagmo", " by pagmo")]:
+            if entry := entries.get(f"descent of {name}{suffix}"):
+                rows.append([name, program, *entry.values()])
+    note = f"The median best of {SEEDS} seeds by evaluations, in {DIMENSIONS} dimensions, on "
+    note += f"{ISLANDS} islands of {SIZE}."
+    return section("Differential evolution", note, ["Function", "Program", *BUDGETS], rows)
+
+
+def helpers(entries: Entry) -> str:
+    runs = entries.get("one deme on several ranks", {})
+    rows: list[Row] = [
+        [*name.split(" by "), run[RATE], run[RATE] / runs["1 by individuals"][RATE]]
+        for name, run in runs.items()
+    ]
+    note = (
+        "`tree-tall` with one deme of 2,048, and a CPU thread for each rank. The digests are equal."
+    )
+    return section("Helper ranks", note, ["Ranks", "By", "10⁹ GPop/s", "Times one rank"], rows)
+
+
+def sections(entries: Entry) -> list[str]:
+    return [workers(entries), descents(entries), helpers(entries)]

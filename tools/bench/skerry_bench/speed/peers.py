@@ -7,13 +7,12 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from functools import partial
-from importlib import util
 from pathlib import Path
 
 from skerry.errors import SkerryError
 
 from ..figures import Entry, over_seeds
-from .context import Context, skip
+from .context import Context, can_import, skip
 from .points import POINTS, WAVES, Plan
 
 Jobs = dict[str, tuple[str, list[str]]]
@@ -32,12 +31,8 @@ def next_answer(lines: Iterable[str]) -> Entry:
 
 def plan_peer(context: Context, peer: str, package: str, jobs: Jobs) -> Plan:
     wanted = [point for point in jobs if f"{point} by {peer}" not in context.entries]
-    if not wanted:
+    if not (wanted and can_import(package, peer) and can_import("yaml", peer)):
         return
-    for needed in (package, "yaml"):
-        if not util.find_spec(needed):
-            skip(peer, f"Python cannot import {needed}")
-            return
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{point}.yaml") for point in wanted]
         for path in paths:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..figures import Entry, significant
+from ..figures import Entry, median, significant
 from ..program import HOME
 from . import recheck
+from .cells import Row, cell, section
 from .context import Context, skip
 from .points import Plan
 
@@ -118,3 +119,21 @@ def plan_solutions(context: Context) -> Plan:
             yield from point(f"{name} by {method}", problem, more, partial(check_zdt, name))
         problem = {"type": "timetable", "data": str(LINE)}
         yield from point(f"the timetable by {method}", problem, more, check_timetable)
+
+
+def extent(runs: list[Entry], field: str, scale: float = 1) -> str:
+    values = [scale * run[field] for run in runs if field in run]
+    return " to ".join(dict.fromkeys(map(cell, sorted(values)[:1] + sorted(values)[-1:])))
+
+
+def section_on(entries: Entry, backend: str) -> str:
+    rows: list[Row] = []
+    for name, entry in entries.items():
+        if name.startswith("solving ") and name.endswith(f" on {backend}"):
+            runs, title = entry["seeds"], name.removeprefix("solving ").rsplit(" on ", 1)[0]
+            figures = [extent(runs, "gap", 100), extent(runs, "evolving_to_known")]
+            rows.append([title, len(runs), *figures, median(runs, "evaluations") / 1e6])
+    note = f"In {SECONDS} s, or until the known value is met. A gap is to that value, to a lower "
+    note += "bound on the makespan, to the true hypervolume, or the widest to the exact front."
+    header = ["Problem", "Seeds", "Gap, %", "Seconds of evolving to 0", "10⁶ evaluations"]
+    return section(f"Solutions on {backend}", note, header, rows)

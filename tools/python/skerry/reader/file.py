@@ -41,6 +41,13 @@ class ResultFile:
             raise ValueError("the parts disagree")
 
     @property
+    def timed(self) -> tuple[Timeline, Islands]:
+        """The timeline and the islands, for callers that need both."""
+        if not (self.timeline and self.islands):
+            raise ValueError("the result has no timeline")
+        return self.timeline, self.islands
+
+    @property
     def last_evolve(self) -> float:
         """The seconds of evolution in the start that the timeline describes; 0 if unknown."""
         if not self.timeline or not self.timeline.resumed_from:

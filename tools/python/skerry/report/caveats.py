@@ -39,8 +39,7 @@ def roles(result: ResultFile) -> list[str]:
 
 
 def timeline_caveats(result: ResultFile) -> list[str]:
-    timeline, islands = result.timeline, result.islands
-    assert timeline and islands
+    timeline, islands = result.timed
     notes = []
     if timeline.resumed_from:
         notes.append(

@@ -5,7 +5,7 @@ from collections import Counter
 
 from ..reader.islands import Islands
 from ..words import counted, shorten
-from .finding import Finding
+from .time_profile import Finding
 
 LONGEST_LIST = 127  # Skerry cuts a list of cores short here
 MOST_CORES = 1 << 16

@@ -85,12 +85,9 @@ def fact_list(summary: Summary) -> Html:
 
 def best_model(summary: Summary) -> Html:
     best = summary.best
-    sets = {
-        "training": summary.train,
-        "test": summary.test,
-        "new rows, estimated": summary.estimate,
-    }
-    sets = {name: each for name, each in sets.items() if each}
+    names = ["training", "test", "new rows, estimated"]
+    measured = [summary.train, summary.test, summary.estimate]
+    sets = {name: each for name, each in zip(names, measured, strict=True) if each}
     keys = sorted(
         {key for each in sets.values() for key in each}, key=lambda key: (key != "rows", key)
     )

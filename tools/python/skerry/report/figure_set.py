@@ -11,9 +11,8 @@ from .drawing import Chart, missing, render, use_style
 from .fitness_charts import fitness_chart, front_chart, population_chart
 from .formula_chart import formula_chart, has_formula_chart
 from .markup import Html
-from .nesting_chart import nesting_chart
 from .outputs import writing
-from .picture_chart import picture_chart
+from .picture_chart import nesting_chart, picture_chart
 from .prediction_charts import prediction_chart
 from .shares_chart import shares_chart
 from .timeline_chart import timeline_chart

@@ -9,9 +9,9 @@ from .assets import SCRIPT, STYLE
 from .caveats import timeline_caveats
 from .comparison import Entry
 from .drawing import HALF, Chart, render
-from .finding import Finding
 from .markup import Html, folded, inline_svg, join, tag
 from .solutions import best_solution, trade_off_table
+from .time_profile import Finding
 
 
 def figure_block(name: str, title: str, chart: Chart) -> Html:

@@ -63,8 +63,7 @@ class Trace:
 
     def add(self, result: ResultFile, choice: Choice, window: Window) -> Iterator[str]:
         """All of a result's timeline that the user's choice allows. Yields what had to be cut."""
-        timeline, islands = result.timeline, result.islands
-        assert timeline and islands
+        timeline, islands = result.timed
         self._notes[result.label] = " ".join(
             [clocks(result), *timeline_caveats(result), *roles(result)]
         )
@@ -85,8 +84,7 @@ class Trace:
 
     def _add_rank(self, result: ResultFile, rank: int, spans: Array) -> dict[int, dict[str, int]]:
         """Gives the process and the thread of each deme."""
-        timeline, islands = result.timeline, result.islands
-        assert timeline and islands
+        timeline, islands = result.timed
         pid = next(self._ids)
         self._name("process", f"{result.label}: rank {rank} on {islands.hosts[rank]}", pid, pid=pid)
         engine = islands.engines[rank]

@@ -1,8 +1,13 @@
-"""An image filter's input, what is wanted of it, and what it gives, side by side."""
+"""Solutions that are pictures: what an image filter gives, and a nesting's layout."""
 
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+
+from ..reader.layout import Layout
 from ..reader.predictions import Pictures
 from ..reader.summary import Summary
-from .drawing import WIDE, Chart, new_figure
+from ..words import counted
+from .drawing import BLUE, INK, WIDE, Chart, new_figure
 
 
 def picture_chart(pictures: Pictures, summary: Summary) -> Chart:
@@ -18,3 +23,14 @@ def picture_chart(pictures: Pictures, summary: Summary) -> Chart:
         whole = f"{pictures.width} × {pictures.height}"
         notes.append(f"These are the middle {width} × {height} pixels of {whole}.")
     return Chart(figure, notes)
+
+
+def nesting_chart(layout: Layout) -> Chart:
+    width, height = np.ptp(layout.sheet.reshape(-1, 2), axis=0)
+    figure = new_figure(WIDE, 0.6 + min(max(WIDE * height / width, 1.5), 5))
+    axes = figure.subplots()
+    axes.add_collection(PolyCollection(list(layout.pieces), fc=BLUE, ec="white", lw=0.8))
+    axes.add_collection(LineCollection(list(layout.sheet), colors=INK, lw=1.4))
+    axes.autoscale()
+    axes.set(aspect="equal", xlabel="x", ylabel="y")
+    return Chart(figure, [f"The sheet's outline, and {counted(len(layout.pieces), 'piece')}."])

@@ -47,7 +47,7 @@ def kind_name(kind: str, slow: bool) -> str:
 def shares_chart(result: ResultFile) -> Chart:
     if not (timeline := result.timeline):
         return missing(NO_TIMELINE)
-    profile, ranks = TimeProfile(result, timeline), timeline.ranks
+    profile, ranks = TimeProfile(result), timeline.ranks
     slow = bool(result.summary.workers)
     colours = kind_colours(timeline.kinds, slow)
     layers = [(kind, each, profile.of(kind)) for kind, each in colours.items()]

@@ -1,12 +1,13 @@
 """Where each rank's time went, over the latest start of a run."""
 
 import copy
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
-from ..reader.timeline import UNTOTALLED, Timeline
+from ..reader.timeline import UNTOTALLED
 
 NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
 BESIDE_A_GPU = ("copy", "collect", "compile")  # the GPU goes on computing during these
@@ -15,9 +16,9 @@ BESIDE_A_GPU = ("copy", "collect", "compile")  # the GPU goes on computing durin
 class TimeProfile:
     """Each array has seconds for each rank."""
 
-    def __init__(self, result: ResultFile, timeline: Timeline) -> None:
-        assert result.islands
-        self.on_gpu: Array = np.array([bool(gpu) for gpu in result.islands.gpus])
+    def __init__(self, result: ResultFile) -> None:
+        timeline, islands = result.timed
+        self.on_gpu: Array = np.array([bool(gpu) for gpu in islands.gpus])
         self.kinds: dict[str, Array] = {
             kind: timeline.total(kind) * (~self.on_gpu if kind in BESIDE_A_GPU else 1)
             for kind in timeline.kinds
@@ -49,3 +50,13 @@ class TimeProfile:
     def share(self, seconds: Array) -> float:
         """Of all the ranks' time."""
         return float(seconds.mean()) / self.wall
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that took a run's time."""
+
+    cause: str  # completes "Limited by"
+    share: float  # of the time that it is a part of
+    evidence: str
+    advice: str = ""

@@ -14,11 +14,10 @@ from ..reader.timeline import advances_in
 from ..words import ranges
 from .caveats import clocks, roles
 from .donations import transfers
-from .drawing import FAINT, INK, MOST_SHAPES, WIDE, Chart, draw_bars, new_figure
+from .drawing import COLOURS, FAINT, INK, MOST_SHAPES, SLATE, WIDE, Chart, draw_bars, new_figure
 from .shares_chart import kind_colours, kind_name
 from .timeline_rows import Rows
 from .window import Window
-from .worker_lanes import draw_evaluations
 
 EPOCH_SHADES = ["#d3dce6", "#ece3cf"]
 OTHER_ARROWS = "#8794a3"
@@ -77,6 +76,32 @@ def draw_advances(
             style = {"size": 7, "color": "#4a5663", "zorder": 5, "in_layout": False}
             style["bbox"] = {"facecolor": shade, "pad": 0.5, "lw": 0}  # over any arrows
             axes.text(*place, label, ha="center", va="center_baseline", **style)
+
+
+def draw_evaluations(axes: Any, window: Window, rows: Rows) -> list[Any]:
+    """In their demes' colours, which also mark the demes' rows. Gives the legend's keys."""
+    spans = window.within(window.spans)
+    spans = spans[(spans["worker"] > 0) & (spans["worker"] <= len(rows.of_worker))]
+    if not len(spans):
+        return []
+    apart = np.bincount(spans["worker"]).max() <= 200  # or the edges would hide the bars
+    style = {"edgecolors": "white", "linewidths": 0.4 * apart}
+    for at, colour in enumerate(COLOURS):
+        evaluations = spans[spans["deme"] % len(COLOURS) == at]
+        y = rows.of_worker[evaluations["worker"] - 1]
+        draw_bars(axes, evaluations, y, 0.42, colour, rasterized=len(spans) > MOST_SHAPES, **style)
+    axes.scatter(
+        np.zeros(len(rows.demes)),
+        rows.of_deme[rows.demes],
+        c=[COLOURS[deme % len(COLOURS)] for deme in rows.demes],
+        s=36,
+        marker="s",
+        lw=0,
+        zorder=6,
+        clip_on=False,
+        transform=axes.get_yaxis_transform(),
+    )
+    return [Patch(color=SLATE, label="an evaluation, in its deme's colour")]
 
 
 def find_arrows(
@@ -164,8 +189,7 @@ def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
 
 
 def timeline_chart(result: ResultFile, window: Window) -> Chart:
-    timeline, islands = result.timeline, result.islands
-    assert timeline and islands
+    timeline, islands = result.timed
     workers = result.summary.workers.count if result.summary.workers else 0
     rows = Rows(islands, window.ranks, workers)
     advances = advances_in(window.spans)

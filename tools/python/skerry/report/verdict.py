@@ -9,8 +9,7 @@ from ..reader.islands import Islands
 from ..reader.summary import Summary
 from ..words import counted, duration, percent, series
 from .cores import too_few_cores
-from .finding import Finding
-from .time_profile import TimeProfile
+from .time_profile import Finding, TimeProfile
 from .waiting import explain_waiting
 from .worker_verdict import evaluations, failed_evaluations, idle_workers
 
@@ -153,7 +152,7 @@ def find_limits(result: ResultFile) -> list[Finding]:
     """What limited the run, and then whatever else took a notable share of it."""
     summary = result.summary
     outside = start_and_end(result)
-    profile = TimeProfile(result, result.timeline) if result.timeline else None
+    profile = TimeProfile(result) if result.timeline else None
     failures = []
     if workers := summary.workers:
         saving = checkpoints(summary.save / (summary.total or 1))

@@ -9,8 +9,7 @@ from ..reader.file import ResultFile
 from ..reader.timeline import advances_in
 from ..words import counted, duration, percent, shorten
 from .donations import transfers
-from .finding import Finding
-from .time_profile import TimeProfile
+from .time_profile import Finding, TimeProfile
 
 SAMPLED_RANKS, SAMPLED_DONORS, SAMPLED_EPOCHS = 4, 16, 300
 MORE_DEMES = "Give each rank more demes, so that it has others to work on meanwhile."
@@ -18,8 +17,7 @@ MORE_DEMES = "Give each rank more demes, so that it has others to work on meanwh
 
 def busiest_rank(result: ResultFile, profile: TimeProfile, busy: Array, share: float) -> Finding:
     """Compares it with the ranks that were clearly less busy."""
-    islands, timeline = result.islands, result.timeline
-    assert islands and timeline
+    timeline, islands = result.timed
     rank = int(busy.argmax())
     others = busy < busy[rank] - (busy[rank] - busy.mean()) / 2
     name = f"rank {rank} ({shorten(islands.hosts[rank], 64)}; {shorten(islands.engines[rank], 64)})"
@@ -84,8 +82,7 @@ def busiest_rank(result: ResultFile, profile: TimeProfile, busy: Array, share: f
 def share_in_transit(result: ResultFile, profile: TimeProfile) -> float | None:
     """Of the waits for donations, the share that came after the last donor had ended its epoch.
     It looks at the ranks that waited most, and gives None if they never waited for a donation."""
-    islands, timeline = result.islands, result.timeline
-    assert islands and timeline
+    timeline, islands = result.timed
     waited = in_transit = 0.0
     for rank in np.argsort(-profile.of("wait"))[:SAMPLED_RANKS].tolist():
         donors = islands.donors_of(rank)[:SAMPLED_DONORS]

@@ -3,8 +3,7 @@
 from ..reader.file import ResultFile
 from ..reader.workers import Workers
 from ..words import counted, duration, percent
-from .finding import Finding
-from .time_profile import TimeProfile
+from .time_profile import Finding, TimeProfile
 
 
 def evaluations(workers: Workers) -> Finding:

@@ -28,9 +28,7 @@ def cell(value: Any) -> str:
 
 
 def measure(result: ResultFile) -> Row:
-    run, timeline, islands = result.summary, result.timeline, result.islands
-    if not timeline or not islands:
-        raise ValueError("the result has no timeline")
+    run, (timeline, islands) = result.summary, result.timed
     root, met = attributes(result.hdf5, "/"), attributes(result.hdf5, "target_met")
     copied = ["status", "stopped_by", "digest", "generations", "evaluations", "gp_ops", "mean_size"]
     compiled = run.math == "fast" and root.get("evaluator") == "compile"
