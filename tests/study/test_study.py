@@ -193,8 +193,8 @@ def test_an_inline_job_finds_its_data_beside_the_study(tool):
         ("sweep:\n  ranks: 1\n  ranks: 2", ":4: sweep.ranks: repeated key; it is also on line 3"),
         ("sweep:\n  islands.size:\n  - 8\n  - big", "s.yaml:5: sweep.islands.size: "),
         (
-            "set: {backend: auto, evaluator: compile}\nsweep: {ranks: [1, 5]}",
-            "or use no more ranks than the 4 demes (at ranks=5 threads=1)",
+            "set: {islands.weights: [1, 2]}\nsweep: {ranks: [2, 3]}",
+            "or `measured` (at ranks=3 threads=1)",
         ),
         ("sweep: {ranks: [0]}", "must be a whole number from 1"),
         ("sweep: {threads: 1025}", "must be a whole number from 1 to 1024"),
