@@ -50,15 +50,14 @@ SK_APART sk_range sk_function_range(uint32_t function, sk_range a, sk_range b) {
     return range;
 }
 
-SK_INLINE sk_range sk_user_function_range(const sk_user_function *user_function, sk_range a,
-                                          sk_range b) {
+SK_INLINE sk_range sk_user_function_range(const sk_user_function *body, sk_range a, sk_range b) {
     sk_range stack[SK_USER_FUNCTION_DEPTH], top = a;
-    for (uint32_t at = 0, depth = 0; at < user_function->count && sk_range_is_finite(top); at++) {
-        const uint32_t step = user_function->steps[at];
+    for (uint32_t at = 0, depth = 0; at < body->count && sk_range_is_finite(top); at++) {
+        const uint32_t step = body->steps[at];
         if (step >= SK_USER_STEP_A) {
             stack[depth++] = top;
-            top = sk_range_of(sk_user_function_leaf(user_function, at, a.low, b.low),
-                              sk_user_function_leaf(user_function, at, a.high, b.high));
+            top = sk_range_of(sk_user_function_leaf(body, at, a.low, b.low),
+                              sk_user_function_leaf(body, at, a.high, b.high));
         } else {
             const bool binary = sk_function_arity(step) == 2 && depth > 0;
             top = sk_function_range(step, binary ? stack[--depth] : top, top);

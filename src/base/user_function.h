@@ -21,23 +21,20 @@ SK_APART sk_real sk_any_function(uint32_t function, sk_real a, sk_real b) {
     return sk_function_apply(function, a, b);
 }
 
-SK_INLINE sk_real sk_user_function_leaf(const sk_user_function *user_function, uint32_t at,
-                                        sk_real a, sk_real b) {
-    const uint32_t step = user_function->steps[at];
-    return step == SK_USER_STEP_A   ? a
-           : step == SK_USER_STEP_B ? b
-                                    : sk_splat(user_function->numbers[at]);
+SK_INLINE sk_real sk_user_function_leaf(const sk_user_function *body, uint32_t at, sk_real a,
+                                        sk_real b) {
+    const uint32_t step = body->steps[at];
+    return step == SK_USER_STEP_A ? a : step == SK_USER_STEP_B ? b : sk_splat(body->numbers[at]);
 }
 
-SK_APART sk_real sk_user_function_value(const sk_user_function *user_function, sk_real a,
-                                        sk_real b) {
+SK_APART sk_real sk_user_function_value(const sk_user_function *body, sk_real a, sk_real b) {
     sk_real stack[SK_USER_FUNCTION_DEPTH], top = a;
     uint32_t depth = 0;
-    for (uint32_t at = 0; at < user_function->count; at++) {
-        const uint32_t step = user_function->steps[at];
+    for (uint32_t at = 0; at < body->count; at++) {
+        const uint32_t step = body->steps[at];
         if (step >= SK_USER_STEP_A) {
             stack[depth++] = top;
-            top = sk_user_function_leaf(user_function, at, a, b);
+            top = sk_user_function_leaf(body, at, a, b);
         } else {
             const bool binary = sk_function_arity(step) == 2 && depth > 0;
             top = sk_any_function(step, binary ? stack[--depth] : top, top);
@@ -46,15 +43,14 @@ SK_APART sk_real sk_user_function_value(const sk_user_function *user_function, s
     return top;
 }
 
-SK_APART sk_sloped sk_user_function_slopes(const sk_user_function *user_function, sk_real a,
-                                           sk_real b) {
+SK_APART sk_sloped sk_user_function_slopes(const sk_user_function *body, sk_real a, sk_real b) {
     sk_sloped stack[SK_USER_FUNCTION_DEPTH], top = {a, a, a};
     uint32_t depth = 0;
-    for (uint32_t at = 0; at < user_function->count; at++) {
-        const uint32_t step = user_function->steps[at];
+    for (uint32_t at = 0; at < body->count; at++) {
+        const uint32_t step = body->steps[at];
         if (step >= SK_USER_STEP_A) {
             stack[depth++] = top;
-            top.value = sk_user_function_leaf(user_function, at, a, b);
+            top.value = sk_user_function_leaf(body, at, a, b);
             top.by_a = sk_splat(step == SK_USER_STEP_A ? 1.0f : 0.0f);
             top.by_b = sk_splat(step == SK_USER_STEP_B ? 1.0f : 0.0f);
             continue;
@@ -84,8 +80,7 @@ SK_INLINE sk_real sk_call(const sk_user_function *user_functions, uint32_t funct
 #include "base/notation.h"
 
 /* From an expression of built-in functions, whose names 0 and 1 are the operands. */
-sk_status sk_user_function_make(sk_user_function *user_function, sk_expression expression,
-                                sk_error *err);
+sk_status sk_user_function_make(sk_user_function *body, sk_expression expression, sk_error *err);
 #endif
 
 #endif

@@ -29,10 +29,10 @@ SK_INLINE sk_real load_at(sk_operand operand, size_t row) {
     return load(operand.values + (row & operand.mask));
 }
 
-static void call(const sk_user_function *user_function, float *out, sk_operand a, sk_operand b,
+static void call(const sk_user_function *body, float *out, sk_operand a, sk_operand b,
                  size_t rows) {
     for (size_t row = 0; row < rows; row += SK_LANES)
-        store(out + row, sk_user_function_value(user_function, load_at(a, row), load_at(b, row)));
+        store(out + row, sk_user_function_value(body, load_at(a, row), load_at(b, row)));
 }
 
 static void choose(float *out, sk_operand test, sk_operand a, sk_operand b, size_t rows) {

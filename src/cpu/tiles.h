@@ -21,8 +21,7 @@ typedef struct sk_tiles {
     const char *name;
     uint32_t lanes;
     sk_tile_function *apply[SK_FUNCTION_COUNT];
-    void (*call)(const sk_user_function *user_function, float *out, sk_operand a, sk_operand b,
-                 size_t rows);
+    void (*call)(const sk_user_function *body, float *out, sk_operand a, sk_operand b, size_t rows);
     /* `a` where the test is below zero, and otherwise `b`. */
     void (*choose)(float *out, sk_operand test, sk_operand a, sk_operand b, size_t rows);
     void (*loss)(const sk_loss *loss, float *out, sk_operand output, sk_operand wanted,

@@ -59,8 +59,8 @@ static inline uint32_t sk_epoch_ending(const sk_schedule *schedule, uint32_t gen
 
 /* Whether to vote now for a pause, which comes SK_VOTE_LAG vote intervals later, before the time is
  * up. */
-static inline bool sk_deadline_is_near(double seconds_left, double seconds_a_vote_interval) {
-    return seconds_left <= (SK_VOTE_LAG + 1) * seconds_a_vote_interval;
+static inline bool sk_deadline_is_near(double seconds_left, double interval_seconds) {
+    return seconds_left <= (SK_VOTE_LAG + 1) * interval_seconds;
 }
 
 #endif

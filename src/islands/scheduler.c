@@ -22,7 +22,7 @@ typedef struct {
     sk_votes *votes;
     deme_state *demes;
     uint32_t *held; /* for each source, the SK_RING epochs whose donations this rank has */
-    sk_deme_batch deme_batches[SK_BATCHES_IN_FLIGHT];
+    sk_deme_batch batches[SK_BATCHES_IN_FLIGHT];
     batch_start batch_starts[SK_BATCHES_IN_FLIGHT];
     uint32_t started, finished; /* batches, which finish in order */
     uint32_t vote_intervals;    /* of the run, as far as is known */
@@ -75,24 +75,24 @@ static bool is_ready(const scheduler_state *self, uint32_t local) {
 /* Fills a batch with the ready demes that are furthest behind, those that donate to other ranks
  * first. If donations will cross ranks it takes at most half of the demes, since a single batch
  * would act as a barrier. Otherwise it takes all, since each batch costs a GPU time. */
-static void fill_batch(scheduler_state *self, sk_deme_batch *deme_batch) {
+static void fill_batch(scheduler_state *self, sk_deme_batch *batch) {
     const sk_routes *routes = self->scheduler->routes;
-    deme_batch->vote_interval = UINT32_MAX;
-    deme_batch->count = 0;
+    batch->vote_interval = UINT32_MAX;
+    batch->count = 0;
     for (uint32_t local = 0; local < routes->locals; local++)
-        if (self->demes[local].begun < deme_batch->vote_interval && is_ready(self, local))
-            deme_batch->vote_interval = self->demes[local].begun;
+        if (self->demes[local].begun < batch->vote_interval && is_ready(self, local))
+            batch->vote_interval = self->demes[local].begun;
     const bool crosses =
-        self->scheduler->placement->crossing && epoch_after(self, deme_batch->vote_interval + 1);
+        self->scheduler->placement->crossing && epoch_after(self, batch->vote_interval + 1);
     const uint32_t room =
         crosses ? SK_DIVIDE_UP(routes->locals, SK_BATCHES_IN_FLIGHT) : routes->locals;
     for (int inner = 0; inner < 2; inner++)
-        for (uint32_t local = 0; local < routes->locals && deme_batch->count < room; local++)
-            if (self->demes[local].begun == deme_batch->vote_interval &&
+        for (uint32_t local = 0; local < routes->locals && batch->count < room; local++)
+            if (self->demes[local].begun == batch->vote_interval &&
                 (sk_neighbour_count(&routes->ranks, local) == 0) == inner &&
                 is_ready(self, local)) {
                 self->demes[local].begun++;
-                deme_batch->locals[deme_batch->count++] = local;
+                batch->locals[batch->count++] = local;
             }
 }
 
@@ -113,30 +113,30 @@ static bool start_batch(scheduler_state *self) {
     const sk_scheduler *scheduler = self->scheduler;
     if (has_given_up(self) || self->started - self->finished == SK_BATCHES_IN_FLIGHT)
         return false;
-    sk_deme_batch *deme_batch = &self->deme_batches[self->started % SK_BATCHES_IN_FLIGHT];
-    fill_batch(self, deme_batch);
-    if (deme_batch->count == 0)
+    sk_deme_batch *batch = &self->batches[self->started % SK_BATCHES_IN_FLIGHT];
+    fill_batch(self, batch);
+    if (batch->count == 0)
         return false;
-    deme_batch->first = sk_generations_after(&scheduler->schedule, deme_batch->vote_interval) + 1;
-    deme_batch->last = sk_generations_after(&scheduler->schedule, deme_batch->vote_interval + 1);
-    deme_batch->receives = epoch_after(self, deme_batch->vote_interval);
-    deme_batch->donates = epoch_after(self, deme_batch->vote_interval + 1);
-    for (uint32_t i = 0; deme_batch->donates && i < deme_batch->count; i++)
-        *held_epoch(self, deme_batch->locals[i], deme_batch->donates) = deme_batch->donates;
-    end_wait(self, deme_batch->first - 1);
-    self->batch_starts[deme_batch->number] = (batch_start){scheduler->clock(), sk_own_pulse.sent};
+    batch->first = sk_generations_after(&scheduler->schedule, batch->vote_interval) + 1;
+    batch->last = sk_generations_after(&scheduler->schedule, batch->vote_interval + 1);
+    batch->receives = epoch_after(self, batch->vote_interval);
+    batch->donates = epoch_after(self, batch->vote_interval + 1);
+    for (uint32_t i = 0; batch->donates && i < batch->count; i++)
+        *held_epoch(self, batch->locals[i], batch->donates) = batch->donates;
+    end_wait(self, batch->first - 1);
+    self->batch_starts[batch->number] = (batch_start){scheduler->clock(), sk_own_pulse.sent};
     self->started++;
-    self->status = scheduler->demes.advance(scheduler->demes.context, deme_batch, self->err);
+    self->status = scheduler->demes.advance(scheduler->demes.context, batch, self->err);
     return true;
 }
 
-static sk_status donate(const scheduler_state *self, const sk_deme_batch *deme_batch) {
+static sk_status donate(const scheduler_state *self, const sk_deme_batch *batch) {
     const sk_scheduler *scheduler = self->scheduler;
     const sk_routes *routes = scheduler->routes;
     const double start = scheduler->clock();
     bool sent = false;
-    for (uint32_t i = 0; i < deme_batch->count; i++) {
-        const uint32_t local = deme_batch->locals[i], epoch = deme_batch->donates;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const uint32_t local = batch->locals[i], epoch = batch->donates;
 
         for (uint32_t j = 0; j < sk_neighbour_count(&routes->ranks, local); j++) {
             const void *donation =
@@ -147,40 +147,39 @@ static sk_status donate(const scheduler_state *self, const sk_deme_batch *deme_b
         }
     }
     if (sent)
-        add_span(self, SK_SPAN_DONATE, start, deme_batch->last);
+        add_span(self, SK_SPAN_DONATE, start, batch->last);
     return SK_OK;
 }
 
 /* Tells the watchdog how long a whole vote interval takes. If other ranks score for this one and
  * got no work, the batch was replayed from the log, and its time says nothing. */
-static void time_vote_interval(const scheduler_state *self, const sk_deme_batch *deme_batch) {
+static void time_vote_interval(const scheduler_state *self, const sk_deme_batch *batch) {
     const sk_scheduler *scheduler = self->scheduler;
-    const batch_start *start = &self->batch_starts[deme_batch->number];
-    if (deme_batch->first > deme_batch->last ||
+    const batch_start *start = &self->batch_starts[batch->number];
+    if (batch->first > batch->last ||
         (scheduler->comm->size == 1 && sk_own_pulse.sent == start->sent))
         return;
     const double vote_interval = (scheduler->clock() - start->time) /
-                                 (deme_batch->last - deme_batch->first + 1) *
-                                 scheduler->schedule.period;
+                                 (batch->last - batch->first + 1) * scheduler->schedule.period;
     if (vote_interval > sk_own_pulse.vote_interval)
         sk_own_pulse.vote_interval = vote_interval;
 }
 
 static bool finish_batches(scheduler_state *self) {
     const sk_demes *demes = &self->scheduler->demes;
-    const sk_deme_batch *deme_batch = &self->deme_batches[self->finished % SK_BATCHES_IN_FLIGHT];
+    const sk_deme_batch *batch = &self->batches[self->finished % SK_BATCHES_IN_FLIGHT];
     bool finished = false;
     if (!has_given_up(self) && self->finished != self->started)
-        self->status = demes->poll(demes->context, deme_batch, &finished, self->err);
+        self->status = demes->poll(demes->context, batch, &finished, self->err);
     if (!finished || self->status != SK_OK)
         return false;
     self->finished++;
-    time_vote_interval(self, deme_batch);
+    time_vote_interval(self, batch);
     sk_pulse_poll();
-    for (uint32_t i = 0; i < deme_batch->count; i++)
-        self->demes[deme_batch->locals[i]].ended++;
-    if (deme_batch->donates)
-        self->status = donate(self, deme_batch);
+    for (uint32_t i = 0; i < batch->count; i++)
+        self->demes[batch->locals[i]].ended++;
+    if (batch->donates)
+        self->status = donate(self, batch);
     return true;
 }
 
@@ -275,8 +274,8 @@ static sk_status prepare(scheduler_state *self, sk_error *err) {
     if (!self->demes || !self->held)
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++) {
-        self->deme_batches[i].number = i;
-        if (!(self->deme_batches[i].locals = SK_NEW(&self->arena, uint32_t, routes->locals)))
+        self->batches[i].number = i;
+        if (!(self->batches[i].locals = SK_NEW(&self->arena, uint32_t, routes->locals)))
             return SK_NO_MEMORY(err);
     }
     const uint32_t done = sk_vote_intervals_within(&scheduler->schedule, scheduler->schedule.start);
@@ -317,12 +316,11 @@ sk_status sk_scheduler_run(const sk_scheduler *scheduler, uint32_t *generations,
     return status;
 }
 
-sk_status sk_run_batch_alone(const sk_demes *demes, const sk_deme_batch *deme_batch,
-                             sk_error *err) {
-    SK_TRY(demes->advance(demes->context, deme_batch, err));
+sk_status sk_run_batch_alone(const sk_demes *demes, const sk_deme_batch *batch, sk_error *err) {
+    SK_TRY(demes->advance(demes->context, batch, err));
     if (demes->catch_up)
         SK_TRY(demes->catch_up(demes->context, err));
     for (bool finished = false; !finished; sk_pause(0))
-        SK_TRY(demes->poll(demes->context, deme_batch, &finished, err));
+        SK_TRY(demes->poll(demes->context, batch, &finished, err));
     return SK_OK;
 }

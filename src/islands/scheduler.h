@@ -30,9 +30,8 @@ typedef struct {
     void *context;
     /* Starts a batch: receive, the generations, donate. It may also finish it. Batches must take
      * effect in the order in which they start. */
-    sk_status (*advance)(void *context, const sk_deme_batch *deme_batch, sk_error *err);
-    sk_status (*poll)(void *context, const sk_deme_batch *deme_batch, bool *finished,
-                      sk_error *err);
+    sk_status (*advance)(void *context, const sk_deme_batch *batch, sk_error *err);
+    sk_status (*poll)(void *context, const sk_deme_batch *batch, bool *finished, sk_error *err);
     /* A donation in host memory, once the batch that makes it has finished. */
     const void *(*donation)(void *context, uint32_t local, uint32_t epoch);
     /* Keeps a copy of a donation from another rank, for the batches that will receive it. */
@@ -84,6 +83,6 @@ sk_status sk_scheduler_run(const sk_scheduler *scheduler, uint32_t *generations,
                            sk_error *err);
 
 /* Local: runs one batch to its end, with no schedule. */
-sk_status sk_run_batch_alone(const sk_demes *demes, const sk_deme_batch *deme_batch, sk_error *err);
+sk_status sk_run_batch_alone(const sk_demes *demes, const sk_deme_batch *batch, sk_error *err);
 
 #endif

@@ -23,8 +23,7 @@ typedef struct {
     uint64_t programs, own_steps;
     uint64_t merged_steps; /* to be compiled */
     uint64_t passed_steps; /* the steps that all members together run or skip */
-    double
-        seconds; /* that compiling took, or would have; not loading, which may wait for the GPU */
+    double seconds;        /* that compiling took, or would have, without loading */
 } sk_bundle;
 
 typedef struct {

@@ -125,20 +125,20 @@ static void apply_built_in(const sk_ptx_writer *to, uint32_t function, const cha
 }
 
 /* A job's own function is written out, and is exact even under fast math. */
-static void apply_user_function(const sk_ptx_writer *to, const sk_user_function *user_function,
+static void apply_user_function(const sk_ptx_writer *to, const sk_user_function *body,
                                 const char *when, sk_ptx_name target, sk_ptx_name a,
                                 sk_ptx_name b) {
     sk_ptx_writer exactly = *to;
     sk_ptx_name stack[SK_USER_FUNCTION_DEPTH + 1];
     uint32_t depth = 0;
     exactly.fast = false;
-    for (uint32_t at = 0; at < user_function->count; at++, depth++) {
-        const uint32_t step = user_function->steps[at];
+    for (uint32_t at = 0; at < body->count; at++, depth++) {
+        const uint32_t step = body->steps[at];
         if (step >= SK_USER_STEP_A) {
             stack[depth] = step == SK_USER_STEP_A ? a
                            : step == SK_USER_STEP_B
                                ? b
-                               : sk_ptx_number(sk_float_bits(user_function->numbers[at]));
+                               : sk_ptx_number(sk_float_bits(body->numbers[at]));
             continue;
         }
         const uint32_t last = depth - 1;
