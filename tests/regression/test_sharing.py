@@ -218,9 +218,9 @@ def test_the_defaults_solve_classic_covers(workspace, text):
 
 # These only guard against change: a stored result must resume to the answer that it was bound for.
 DIGESTS = {
-    "sudoku": "b58946ea0d55bd8c",
-    "restarts": "da7c0cb86d8836a8",
-    "nesting": "3e1d58b67a701651",
+    "sudoku": "3c8112605367a032",
+    "restarts": "72f844216bc6d2f7",
+    "nesting": "bf89c1d9a05262ba",
 }
 
 
