@@ -97,29 +97,28 @@ void *sk_evaluator_new(sk_scoring_plan *plan, const sk_evaluator_calls *calls, s
 void *sk_evaluator_wrap(sk_evaluator *inner, const sk_evaluator_calls *calls, size_t bytes);
 
 /* Gives the whole chain its run. That comes before claim and start. */
-void sk_evaluator_attach(sk_evaluator *evaluator, sk_run_view *run);
+void sk_evaluator_attach(sk_evaluator *self, sk_run_view *run);
 
 /* The poll of an evaluator whose submit queues all of its work. */
-sk_status sk_poll_at_once(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err);
+sk_status sk_poll_at_once(sk_evaluator *self, double wait, sk_reply *reply, sk_error *err);
 
-sk_status sk_evaluator_submit(sk_evaluator *evaluator, sk_request *request, sk_error *err);
-sk_status sk_evaluator_poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err);
-sk_status sk_evaluator_cancel(sk_evaluator *evaluator, sk_error *err);
-sk_division sk_evaluator_divide(sk_evaluator *evaluator, uint32_t demes);
-bool sk_evaluator_recall(sk_evaluator *evaluator, const sk_request *request, sk_reply *reply);
-uint32_t sk_evaluator_confirm(sk_evaluator *evaluator, uint32_t scored, bool has_idle_workers);
-sk_status sk_evaluator_claim(sk_evaluator *evaluator, bool *is_replacing, sk_error *err);
-sk_status sk_evaluator_start(sk_evaluator *evaluator, sk_error *err);
-sk_status sk_evaluator_open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_error *err);
-sk_ending sk_evaluator_next_segment(sk_evaluator *evaluator, const sk_schedule *whole,
-                                    double time_limit, const sk_run_progress *progress,
-                                    sk_schedule *segment);
-sk_status sk_evaluator_begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *err);
-sk_status sk_evaluator_finish(sk_evaluator *evaluator, sk_ending ending, sk_error *err);
-void sk_evaluator_report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *values);
-sk_status sk_evaluator_set_aside(sk_evaluator *evaluator, const char *path, bool has_result,
+sk_status sk_evaluator_submit(sk_evaluator *self, sk_request *request, sk_error *err);
+sk_status sk_evaluator_poll(sk_evaluator *self, double wait, sk_reply *reply, sk_error *err);
+sk_status sk_evaluator_cancel(sk_evaluator *self, sk_error *err);
+sk_division sk_evaluator_divide(sk_evaluator *self, uint32_t demes);
+bool sk_evaluator_recall(sk_evaluator *self, const sk_request *request, sk_reply *reply);
+uint32_t sk_evaluator_confirm(sk_evaluator *self, uint32_t scored, bool has_idle_workers);
+sk_status sk_evaluator_claim(sk_evaluator *self, bool *is_replacing, sk_error *err);
+sk_status sk_evaluator_start(sk_evaluator *self, sk_error *err);
+sk_status sk_evaluator_open(sk_evaluator *self, sk_evaluator_setup *setup, sk_error *err);
+sk_ending sk_evaluator_next_segment(sk_evaluator *self, const sk_schedule *whole, double time_limit,
+                                    const sk_run_progress *progress, sk_schedule *segment);
+sk_status sk_evaluator_begin(sk_evaluator *self, sk_segment *segment, sk_error *err);
+sk_status sk_evaluator_finish(sk_evaluator *self, sk_ending ending, sk_error *err);
+void sk_evaluator_report(sk_evaluator *self, uint64_t evaluations, sk_values *values);
+sk_status sk_evaluator_set_aside(sk_evaluator *self, const char *path, bool has_result,
                                  sk_error *err);
-sk_status sk_evaluator_saved(sk_evaluator *evaluator, sk_error *err);
-void sk_evaluator_close(sk_evaluator *evaluator);
+sk_status sk_evaluator_saved(sk_evaluator *self, sk_error *err);
+void sk_evaluator_close(sk_evaluator *self);
 
 #endif

@@ -22,15 +22,15 @@ typedef struct {
 
 /* For up to `capacity` offspring at once. `cases` is in host memory and must outlive the engine,
  * which owns all that is allocated and has any failure. */
-void sk_workspace_open(sk_workspace *workspace, sk_engine *engine, const sk_genome *genome,
+void sk_workspace_open(sk_workspace *self, sk_engine *engine, const sk_genome *genome,
                        const sk_cases *cases, sk_units units, uint32_t capacity);
 
 /* If cases are sampled, queues the drawing of the batch's. They hold until this is called for
  * another generation. */
-void sk_workspace_sample(const sk_workspace *workspace, const sk_batch *batch);
+void sk_workspace_sample(const sk_workspace *self, const sk_batch *batch);
 
 /* All that a genome needs to create, improve or lower a batch. It draws the batch's sample too. */
-sk_offspring sk_workspace_offspring(const sk_workspace *workspace, const sk_batch *batch,
+sk_offspring sk_workspace_offspring(const sk_workspace *self, const sk_batch *batch,
                                     const sk_pool *pool);
 
 #endif

@@ -13,9 +13,9 @@ uint32_t sk_pipeline_events(const sk_plan *plan);
 
 /* The batch must stay as it is until it has finished. If the evaluator overlaps batches, the last
  * generation of the last part is left under way. */
-sk_status sk_pipeline_add(sk_local_demes *demes, const sk_deme_batch *batch, sk_error *err);
+sk_status sk_pipeline_add(sk_local_demes *self, const sk_deme_batch *batch, sk_error *err);
 
 /* Queues the rest of what was left so. */
-sk_status sk_pipeline_drain(sk_local_demes *demes, sk_error *err);
+sk_status sk_pipeline_drain(sk_local_demes *self, sk_error *err);
 
 #endif

@@ -10,8 +10,8 @@
 
 #include <stdlib.h>
 
-#define IN_PLACE_OF(name, own) __typeof__(name) own __asm__("__wrap_" #name)
-#define ORIGINAL(name, own) __typeof__(name) own __asm__("__real_" #name)
+#define IN_PLACE_OF(name, own) __typeof__(name)(own) __asm__("__wrap_" #name)
+#define ORIGINAL(name, own) __typeof__(name)(own) __asm__("__real_" #name)
 
 IN_PLACE_OF(sk_cpu_open, open_engine);
 ORIGINAL(sk_cpu_open, open_cpu);

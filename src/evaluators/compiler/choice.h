@@ -9,8 +9,8 @@ bool sk_may_compile(const sk_scoring_plan *plan);
 
 /* The compiler's calls of the same names; see sk_evaluator_calls. Start loads nvJitLink where it
  * may be needed. Under fast math it also settles `auto`, in the resolved job too. */
-sk_status sk_compiler_claim(sk_evaluator *compiler, bool *is_replacing, sk_error *err);
-sk_status sk_compiler_start(sk_evaluator *compiler, sk_error *err);
-void sk_compiler_report(sk_evaluator *compiler, uint64_t evaluations, sk_values *values);
+sk_status sk_compiler_claim(sk_evaluator *evaluator, bool *is_replacing, sk_error *err);
+sk_status sk_compiler_start(sk_evaluator *evaluator, sk_error *err);
+void sk_compiler_report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *values);
 
 #endif

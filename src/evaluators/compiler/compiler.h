@@ -63,6 +63,6 @@ static inline sk_interpreter *sk_interpreter_of(const sk_compiler *compiler) {
 }
 
 /* Waits for the engine, and frees the kernels. */
-void sk_compiler_unload(sk_compiler *compiler);
+void sk_compiler_unload(sk_compiler *self);
 
 #endif

@@ -230,7 +230,7 @@ static void lead(const group *self, const sk_offspring *offspring, uint32_t stag
 
 static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *err) {
     const group *self = (const group *)evaluator;
-    if (self->members == 1)
+    if (self->members < 2)
         return sk_evaluator_submit(evaluator->inner, request, err);
     if (evaluator->plan->genome->improves) {
         lead(self, request->offspring, SK_IMPROVE);
@@ -369,7 +369,7 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
                     leader,
                     setup->rank / plan->leaders,
                     .members = SK_DIVIDE_UP(plan->ranks - leader, plan->leaders)};
-    if (self->members == 1)
+    if (self->members < 2)
         return sk_evaluator_open(evaluator->inner, setup, err);
     setup->workspace->needs_ordered_genes = true;
     if (plan->settings.split == SK_BY_ROWS) {

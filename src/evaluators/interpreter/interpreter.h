@@ -21,12 +21,11 @@ typedef struct {
 sk_interpreter *sk_interpreter_new(sk_scoring_plan *plan);
 
 /* Queues the scoring of lowered offspring, on the first so many blocks. */
-void sk_interpret(const sk_interpreter *interpreter, const sk_offspring *offspring,
-                  uint32_t blocks);
+void sk_interpret(const sk_interpreter *self, const sk_offspring *offspring, uint32_t blocks);
 
 /* Queues the work that turns an evaluation's sums into fitnesses. `items` is NULL, or has the item
  * of each of its programs, which are then at most SK_WARP. */
-void sk_total_losses(const sk_interpreter *interpreter, const sk_offspring *offspring,
+void sk_total_losses(const sk_interpreter *self, const sk_offspring *offspring,
                      const sk_evaluation *done, const uint32_t *items);
 
 #endif

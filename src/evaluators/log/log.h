@@ -31,14 +31,14 @@ typedef struct {
 sk_evaluation_log *sk_log_new(sk_evaluator *inner, const sk_black_box *box);
 
 /* Marks an answer as one that a repeat has agreed with. */
-sk_status sk_log_confirm(sk_evaluation_log *log, uint64_t number, sk_error *err);
+sk_status sk_log_confirm(sk_evaluation_log *self, uint64_t number, sk_error *err);
 
 /* Marks an answer as doubtful, and logs a repeat's reply in its place. */
-sk_status sk_log_correct(sk_evaluation_log *log, const sk_reply *reply, sk_error *err);
+sk_status sk_log_correct(sk_evaluation_log *self, const sk_reply *reply, sk_error *err);
 
 /* For workers that disturb each other: marks as doubtful all answers since the checkpoint that this
  * start began from, and lets only one evaluation be under way from now on. The run must then go
  * back to its first generation. */
-sk_status sk_log_demand_turns(sk_evaluation_log *log, sk_error *err);
+sk_status sk_log_demand_turns(sk_evaluation_log *self, sk_error *err);
 
 #endif

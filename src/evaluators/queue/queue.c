@@ -49,6 +49,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
 static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_error *err) {
     queue *self = (queue *)evaluator;
     const sk_scoring_plan *plan = evaluator->plan;
+    *self = (queue){.evaluator = *evaluator};
     SK_TRY(sk_evaluator_open(evaluator->inner, setup, err));
     if (setup->rank > 0)
         return SK_OK;
