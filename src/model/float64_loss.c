@@ -59,48 +59,49 @@ typedef struct {
     sk_error *err;
 } pass;
 
-static sk_status map(const pass *own, uint32_t function, const double *a, const double *b,
+static sk_status map(const pass *self, uint32_t function, const double *a, const double *b,
                      double *out) {
     if (function < SK_FIRST_USER_FUNCTION) {
-        sk_precise_map(function, a, b, own->rows, out);
+        sk_precise_map(function, a, b, self->rows, out);
         return SK_OK;
     }
-    const sk_listing body = {.value =
-                                 own->sample->functions->bodies[function - SK_FIRST_USER_FUNCTION]};
-    return sk_listing_evaluate(&body, NULL, (const double *[]){a, b}, 2, own->rows, out, own->err);
+    const sk_listing body = {
+        .value = self->sample->functions->bodies[function - SK_FIRST_USER_FUNCTION]};
+    return sk_listing_evaluate(&body, NULL, (const double *[]){a, b}, 2, self->rows, out,
+                               self->err);
 }
 
-static sk_status go_forward(const pass *own) {
-    for (uint32_t at = 0; at < own->formula.count; at++) {
-        const sk_term term = own->formula.terms[at];
+static sk_status go_forward(const pass *self) {
+    for (uint32_t at = 0; at < self->formula.count; at++) {
+        const sk_term term = self->formula.terms[at];
         if (term.kind == SK_TERM_FUNCTION)
-            SK_TRY(map(own, term.index, own->values[own->left[at]], own->values[at - 1],
-                       own->values[at]));
+            SK_TRY(map(self, term.index, self->values[self->left[at]], self->values[at - 1],
+                       self->values[at]));
         else if (term.kind == SK_TERM_NAME)
-            memcpy(own->values[at], own->sample->inputs[term.index] + own->first,
-                   own->rows * sizeof(double));
-        for (size_t row = 0; term.kind == SK_TERM_NUMBER && row < own->rows; row++)
-            own->values[at][row] = term.number;
+            memcpy(self->values[at], self->sample->inputs[term.index] + self->first,
+                   self->rows * sizeof(double));
+        for (size_t row = 0; term.kind == SK_TERM_NUMBER && row < self->rows; row++)
+            self->values[at][row] = term.number;
     }
     return SK_OK;
 }
 
 /* Hands the slopes of the function at `at` to one operand. Beyond arithmetic, it goes by
  * differences. */
-static sk_status hand_down(const pass *own, uint32_t at, uint32_t operand) {
-    const uint32_t function = own->formula.terms[at].index;
-    const bool first = operand == own->left[at];
-    const double *a = own->values[own->left[at]], *b = own->values[at - 1],
-                 *above = own->slopes[at];
-    const double *value = own->values[at], *x = own->values[operand];
-    double *slopes = own->slopes[operand];
+static sk_status hand_down(const pass *self, uint32_t at, uint32_t operand) {
+    const uint32_t function = self->formula.terms[at].index;
+    const bool first = operand == self->left[at];
+    const double *a = self->values[self->left[at]], *b = self->values[at - 1],
+                 *above = self->slopes[at];
+    const double *value = self->values[at], *x = self->values[operand];
+    double *slopes = self->slopes[operand];
     run moved;
     if (function > SK_DIV) {
-        for (size_t row = 0; row < own->rows; row++)
+        for (size_t row = 0; row < self->rows; row++)
             moved[row] = x[row] * (1 + 0x1p-26);
-        SK_TRY(map(own, function, first ? moved : a, first ? b : moved, slopes));
+        SK_TRY(map(self, function, first ? moved : a, first ? b : moved, slopes));
     }
-    for (size_t row = 0; row < own->rows; row++) {
+    for (size_t row = 0; row < self->rows; row++) {
         double slope = first || function == SK_ADD ? 1 : -1;
         if (function == SK_MUL)
             slope = first ? b[row] : a[row];
@@ -114,26 +115,26 @@ static sk_status hand_down(const pass *own, uint32_t at, uint32_t operand) {
 }
 
 /* Each row's slope and curvature of the loss, by differences. */
-static sk_status probe_loss(const pass *own, const double *outputs, const double *wanted,
+static sk_status probe_loss(const pass *self, const double *outputs, const double *wanted,
                             double *slopes, double *curvatures) {
-    const sk_float64_loss *float64_loss = own->sample->float64_loss;
+    const sk_float64_loss *float64_loss = self->sample->float64_loss;
     const bool relative = float64_loss->kind == SK_LOSS_USER; /* perhaps */
     run steps, moved, losses[2];
     double typical = 0;
-    for (size_t row = 0; row < own->rows; row++)
-        typical += fabs(outputs[row] - wanted[row]) / (double)own->rows;
-    for (size_t row = 0; row < own->rows; row++) {
+    for (size_t row = 0; row < self->rows; row++)
+        typical += fabs(outputs[row] - wanted[row]) / (double)self->rows;
+    for (size_t row = 0; row < self->rows; row++) {
         const double near = fabs(outputs[row] - wanted[row]) + 1e-3 * fabs(wanted[row]);
         const double scale = relative ? SK_MIN(typical, near) : typical;
         steps[row] = 1e-4 * scale + 1e-13 * fabs(outputs[row]) + 1e-150;
     }
     for (int side = 0; side < 2; side++) {
-        for (size_t row = 0; row < own->rows; row++)
+        for (size_t row = 0; row < self->rows; row++)
             moved[row] = outputs[row] + (2 * side - 1) * steps[row];
         SK_TRY(
-            sk_float64_loss_rows(float64_loss, moved, wanted, own->rows, losses[side], own->err));
+            sk_float64_loss_rows(float64_loss, moved, wanted, self->rows, losses[side], self->err));
     }
-    for (size_t row = 0; row < own->rows; row++) {
+    for (size_t row = 0; row < self->rows; row++) {
         const double step = steps[row], error = outputs[row] - wanted[row];
         slopes[row] = (losses[1][row] - losses[0][row]) / (2 * step);
         curvatures[row] = fabs(slopes[row]) / SK_MAX(fabs(error), 100 * step);
@@ -143,24 +144,24 @@ static sk_status probe_loss(const pass *own, const double *outputs, const double
 
 /* As sk_row_parabola(): gives the root of each row's weighted curvature, and its slope over that.
  */
-static sk_status weigh_rows(const pass *own, double *factors, double *errors) {
-    const sk_sample *sample = own->sample;
-    const double *outputs = own->values[own->formula.count - 1],
-                 *wanted = sample->wanted + own->first;
+static sk_status weigh_rows(const pass *self, double *factors, double *errors) {
+    const sk_sample *sample = self->sample;
+    const double *outputs = self->values[self->formula.count - 1],
+                 *wanted = sample->wanted + self->first;
     const bool squared = sample->float64_loss->kind == SK_LOSS_SQUARED;
     run slopes, curvatures;
     const bool logistic = sample->float64_loss->kind == SK_LOSS_LOGISTIC;
-    for (size_t row = 0; logistic && row < own->rows; row++) {
+    for (size_t row = 0; logistic && row < self->rows; row++) {
         const double chance = 1 / (1 + sk_precise_apply(SK_EXP, -outputs[row], 0));
         slopes[row] = chance - wanted[row];
         curvatures[row] = chance * (1 - chance) + 0.01 * fabs(slopes[row]);
     }
     if (!squared && !logistic)
-        SK_TRY(probe_loss(own, outputs, wanted, slopes, curvatures));
-    for (size_t row = 0; row < own->rows; row++) {
+        SK_TRY(probe_loss(self, outputs, wanted, slopes, curvatures));
+    for (size_t row = 0; row < self->rows; row++) {
         const double slope = squared ? 2 * (outputs[row] - wanted[row]) : slopes[row];
         const double curvature = squared ? 2 : curvatures[row];
-        factors[row] = sqrt(sample->unit * sample->weights[own->first + row] * curvature);
+        factors[row] = sqrt(sample->unit * sample->weights[self->first + row] * curvature);
         errors[row] = curvature > 0 ? factors[row] * slope / curvature : 0;
     }
     return SK_OK;
@@ -180,24 +181,25 @@ static double product(const double *a, const double *b, size_t rows) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-static sk_status add_run(const pass *own, const uint32_t *numbers, uint32_t count, double *normal) {
-    const sk_term *terms = own->formula.terms;
+static sk_status add_run(const pass *self, const uint32_t *numbers, uint32_t count,
+                         double *normal) {
+    const sk_term *terms = self->formula.terms;
     run errors;
-    SK_TRY(go_forward(own));
-    SK_TRY(weigh_rows(own, own->slopes[own->formula.count - 1], errors));
-    for (uint32_t at = own->formula.count; at-- > 0;) {
+    SK_TRY(go_forward(self));
+    SK_TRY(weigh_rows(self, self->slopes[self->formula.count - 1], errors));
+    for (uint32_t at = self->formula.count; at-- > 0;) {
         if (terms[at].kind != SK_TERM_FUNCTION)
             continue;
         if (terms[at - 1].kind != SK_TERM_NAME)
-            SK_TRY(hand_down(own, at, at - 1));
-        if (own->left[at] != at - 1 && terms[own->left[at]].kind != SK_TERM_NAME)
-            SK_TRY(hand_down(own, at, own->left[at]));
+            SK_TRY(hand_down(self, at, at - 1));
+        if (self->left[at] != at - 1 && terms[self->left[at]].kind != SK_TERM_NAME)
+            SK_TRY(hand_down(self, at, self->left[at]));
     }
     for (size_t i = 0; i < count; i++) {
-        normal[(size_t)count * count + i] += product(own->slopes[numbers[i]], errors, own->rows);
+        normal[(size_t)count * count + i] += product(self->slopes[numbers[i]], errors, self->rows);
         for (size_t j = 0; j <= i; j++)
             normal[j * count + i] = normal[i * count + j] +=
-                product(own->slopes[numbers[i]], own->slopes[numbers[j]], own->rows);
+                product(self->slopes[numbers[i]], self->slopes[numbers[j]], self->rows);
     }
     return SK_OK;
 }
@@ -205,30 +207,31 @@ static sk_status add_run(const pass *own, const uint32_t *numbers, uint32_t coun
 sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, uint32_t count,
                               double *normal, double *jacobian, sk_error *err) {
     sk_arena arena = {0};
-    pass own = {sample,
-                formula,
-                SK_NEW(&arena, run, formula.count),
-                SK_NEW(&arena, run, formula.count),
-                SK_NEW(&arena, uint32_t, formula.count),
-                .err = err};
+    pass self = {sample,
+                 formula,
+                 SK_NEW(&arena, run, formula.count),
+                 SK_NEW(&arena, run, formula.count),
+                 SK_NEW(&arena, uint32_t, formula.count),
+                 .err = err};
     uint32_t *numbers = SK_NEW(&arena, uint32_t, formula.count);
-    sk_status status = own.values && own.slopes && own.left && numbers ? SK_OK : SK_NO_MEMORY(err);
+    sk_status status =
+        self.values && self.slopes && self.left && numbers ? SK_OK : SK_NO_MEMORY(err);
     for (uint32_t at = 0, found = 0; status == SK_OK && at < formula.count; at++) {
         const sk_term *term = &formula.terms[at];
         if (term->kind == SK_TERM_NUMBER)
             numbers[found++] = at;
         else if (term->kind == SK_TERM_FUNCTION)
-            own.left[at] = sk_function_arity(term->index) == 1
-                               ? at - 1
-                               : (uint32_t)(sk_operand_start(term - 1) - formula.terms) - 1;
+            self.left[at] = sk_function_arity(term->index) == 1
+                                ? at - 1
+                                : (uint32_t)(sk_operand_start(term - 1) - formula.terms) - 1;
     }
     memset(normal, 0, ((size_t)count + 1) * count * sizeof *normal);
-    for (; status == SK_OK && own.first < sample->rows; own.first += RUN) {
-        own.rows = SK_MIN(sample->rows - own.first, (size_t)RUN);
-        status = add_run(&own, numbers, count, normal);
+    for (; status == SK_OK && self.first < sample->rows; self.first += RUN) {
+        self.rows = SK_MIN(sample->rows - self.first, (size_t)RUN);
+        status = add_run(&self, numbers, count, normal);
         for (size_t i = 0; jacobian && i < count; i++)
-            for (size_t row = 0; row < own.rows; row++)
-                jacobian[(own.first + row) * count + i] = own.slopes[numbers[i]][row];
+            for (size_t row = 0; row < self.rows; row++)
+                jacobian[(self.first + row) * count + i] = self.slopes[numbers[i]][row];
     }
     sk_arena_free(&arena);
     return status;

@@ -17,12 +17,12 @@ typedef struct {
     sk_error *err;
 } prober;
 
-static sk_status place_probes(prober *own, const sk_domain *domain, sk_arena *arena) {
-    const sk_sample *rows = own->rows;
+static sk_status place_probes(prober *self, const sk_domain *domain, sk_arena *arena) {
+    const sk_sample *rows = self->rows;
     const double **inputs = SK_NEW(arena, const double *, rows->input_count);
-    own->values = SK_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES));
-    if (!inputs || !own->values)
-        return SK_NO_MEMORY(own->err);
+    self->values = SK_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES));
+    if (!inputs || !self->values)
+        return SK_NO_MEMORY(self->err);
     uint32_t read = 0;
     for (uint32_t input = 0; input < rows->input_count; input++)
         read += rows->inputs[input] != NULL;
@@ -31,7 +31,7 @@ static sk_status place_probes(prober *own, const sk_domain *domain, sk_arena *ar
             continue;
         double *column = SK_NEW(arena, double, PROBES);
         if (!(inputs[input] = column))
-            return SK_NO_MEMORY(own->err);
+            return SK_NO_MEMORY(self->err);
         const sk_extent ends = domain->inputs[input];
         for (uint32_t probe = 0; probe < PROBES; probe++) {
             sk_random random = sk_random_at(0, input, 1, probe, SK_DRAW_SAMPLE);
@@ -47,48 +47,48 @@ static sk_status place_probes(prober *own, const sk_domain *domain, sk_arena *ar
         }
         place++;
     }
-    own->probes =
+    self->probes =
         (sk_sample){inputs, rows->input_count, .rows = PROBES, .functions = rows->functions};
     return SK_OK;
 }
 
-static sk_status evaluate(const prober *own, const sk_sample *on, const sk_term *last) {
+static sk_status evaluate(const prober *self, const sk_sample *on, const sk_term *last) {
     const sk_term *first = sk_operand_start(last);
     return sk_sample_outputs(on, (sk_expression){(sk_term *)first, (uint32_t)(last + 1 - first)},
-                             own->values, own->err);
+                             self->values, self->err);
 }
 
-static sk_status find_extent(const prober *own, const sk_term *last, sk_extent *extent) {
-    SK_TRY(evaluate(own, &own->probes, last));
+static sk_status find_extent(const prober *self, const sk_term *last, sk_extent *extent) {
+    SK_TRY(evaluate(self, &self->probes, last));
     *extent = (sk_extent){HUGE_VAL, -HUGE_VAL};
     for (uint32_t probe = 0; probe < PROBES; probe++)
-        *extent = (sk_extent){SK_MIN(own->values[probe], extent->least),
-                              SK_MAX(own->values[probe], extent->greatest)};
+        *extent = (sk_extent){SK_MIN(self->values[probe], extent->least),
+                              SK_MAX(self->values[probe], extent->greatest)};
     return SK_OK;
 }
 
 /* Sets `found` if an operand passes through zero, or has a factor that does. */
-static sk_status find_zero(const prober *own, const sk_term *last, bool *found) {
+static sk_status find_zero(const prober *self, const sk_term *last, bool *found) {
     sk_extent extent;
-    SK_TRY(find_extent(own, last, &extent));
+    SK_TRY(find_extent(self, last, &extent));
     *found |= extent.least <= 0 && extent.greatest >= 0;
     if (last->kind != SK_TERM_FUNCTION || !sk_function_is(last->index, SK_KEEPS_ZERO))
         return SK_OK;
     for (uint32_t i = 0; i < (last->index == SK_MUL ? 2u : 1u); i++)
-        SK_TRY(find_zero(own, sk_operand_of(last, i), found));
+        SK_TRY(find_zero(self, sk_operand_of(last, i), found));
     return SK_OK;
 }
 
-static sk_status find_pole(const prober *own, const sk_term *call, bool *found) {
+static sk_status find_pole(const prober *self, const sk_term *call, bool *found) {
     sk_extent last;
     if (sk_function_is(call->index, SK_POLE))
-        return find_zero(own, call - 1, found);
+        return find_zero(self, call - 1, found);
     switch (call->index) {
     case SK_POW:
-        SK_TRY(find_extent(own, call - 1, &last));
-        return last.least < 0 ? find_zero(own, sk_operand_of(call, 0), found) : SK_OK;
+        SK_TRY(find_extent(self, call - 1, &last));
+        return last.least < 0 ? find_zero(self, sk_operand_of(call, 0), found) : SK_OK;
     case SK_TAN:
-        SK_TRY(find_extent(own, call - 1, &last));
+        SK_TRY(find_extent(self, call - 1, &last));
         *found |= floor(last.least / SK_PI + 0.5) != floor(last.greatest / SK_PI + 0.5);
         return SK_OK;
     default:
@@ -102,18 +102,18 @@ static int by_value(const void *a, const void *b) {
 
 /* A wave is aliased if a quarter of the range of its angle lies in gaps of over a quarter period
  * between the rows' angles. */
-static sk_status find_aliasing(const prober *own, const sk_term *call, uint32_t *count) {
-    const size_t rows = own->rows->rows;
-    SK_TRY(evaluate(own, own->rows, call - 1));
+static sk_status find_aliasing(const prober *self, const sk_term *call, uint32_t *count) {
+    const size_t rows = self->rows->rows;
+    SK_TRY(evaluate(self, self->rows, call - 1));
     for (size_t row = 0; row < rows; row++)
-        own->values[row] = isfinite(own->values[row]) ? own->values[row] : 0;
-    qsort(own->values, rows, sizeof *own->values, by_value);
+        self->values[row] = isfinite(self->values[row]) ? self->values[row] : 0;
+    qsort(self->values, rows, sizeof *self->values, by_value);
     double unseen = 0;
     for (size_t row = 1; row < rows; row++) {
-        const double gap = own->values[row] - own->values[row - 1];
+        const double gap = self->values[row] - self->values[row - 1];
         unseen += gap > SK_PI / 2 ? gap : 0;
     }
-    *count += unseen > (own->values[rows - 1] - own->values[0]) / 4;
+    *count += unseen > (self->values[rows - 1] - self->values[0]) / 4;
     return SK_OK;
 }
 
@@ -121,32 +121,32 @@ static double on_scale(const sk_domain *domain, double value) {
     return domain->logarithmic ? sk_precise_apply(SK_LOG, value, 0) : value;
 }
 
-static double overshoot(const prober *own, const sk_domain *domain) {
+static double overshoot(const prober *self, const sk_domain *domain) {
     const double least = on_scale(domain, domain->target.least),
                  greatest = on_scale(domain, domain->target.greatest);
     double sum = 0;
     for (uint32_t probe = 0; probe < PROBES && least < greatest; probe++) {
-        const double value = on_scale(domain, own->values[probe]);
+        const double value = on_scale(domain, self->values[probe]);
         const double beyond = SK_MAX(least - value, value - greatest) / (greatest - least);
         sum += beyond <= 0 ? 0 : beyond < 1e3 ? beyond * beyond : 1e6;
     }
     return sum / PROBES;
 }
 
-static sk_status find(prober *own, sk_expression formula, const sk_domain *domain,
+static sk_status find(prober *self, sk_expression formula, const sk_domain *domain,
                       sk_hazards *hazards, sk_arena *arena) {
-    SK_TRY(place_probes(own, domain, arena));
-    SK_TRY(sk_sample_outputs(&own->probes, formula, own->values, own->err));
-    *hazards = (sk_hazards){.overshoot = overshoot(own, domain)};
+    SK_TRY(place_probes(self, domain, arena));
+    SK_TRY(sk_sample_outputs(&self->probes, formula, self->values, self->err));
+    *hazards = (sk_hazards){.overshoot = overshoot(self, domain)};
     for (uint32_t probe = 0; probe < PROBES; probe++)
-        hazards->is_singular |= !isfinite(own->values[probe]);
+        hazards->is_singular |= !isfinite(self->values[probe]);
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         if (term->kind != SK_TERM_FUNCTION)
             continue;
         if (sk_function_is(term->index, SK_WAVE))
-            SK_TRY(find_aliasing(own, term, &hazards->aliased));
+            SK_TRY(find_aliasing(self, term, &hazards->aliased));
         if (!hazards->is_singular)
-            SK_TRY(find_pole(own, term, &hazards->is_singular));
+            SK_TRY(find_pole(self, term, &hazards->is_singular));
     }
     return SK_OK;
 }

@@ -28,56 +28,57 @@ typedef struct {
     sk_error *err;
 } polisher;
 
-static double *number_at(const polisher *own, uint32_t k) {
-    return &own->formula->terms[own->places[k]].number;
+static double *number_at(const polisher *self, uint32_t k) {
+    return &self->formula->terms[self->places[k]].number;
 }
 
-static void save(const polisher *own, double *values) {
-    for (uint32_t k = 0; k < own->count; k++)
-        values[k] = *number_at(own, k);
+static void save(const polisher *self, double *values) {
+    for (uint32_t k = 0; k < self->count; k++)
+        values[k] = *number_at(self, k);
 }
 
-static void restore(const polisher *own, const double *values) {
-    for (uint32_t k = 0; k < own->count; k++)
-        *number_at(own, k) = values[k];
+static void restore(const polisher *self, const double *values) {
+    for (uint32_t k = 0; k < self->count; k++)
+        *number_at(self, k) = values[k];
 }
 
-static sk_status look(polisher *own) {
-    return sk_sample_curvature(own->sample, *own->formula, own->count, own->normal, NULL, own->err);
+static sk_status look(polisher *self) {
+    return sk_sample_curvature(self->sample, *self->formula, self->count, self->normal, NULL,
+                               self->err);
 }
 
-static void factorise(const polisher *own, double damping) {
-    sk_cholesky(own->normal, own->count, damping, own->pinned, own->factor);
+static void factorise(const polisher *self, double damping) {
+    sk_cholesky(self->normal, self->count, damping, self->pinned, self->factor);
 }
 
-static void solve(const polisher *own, double *vector) {
-    sk_cholesky_solve(own->factor, own->count, vector);
+static void solve(const polisher *self, double *vector) {
+    sk_cholesky_solve(self->factor, self->count, vector);
 }
 
-static double worth(const polisher *own, double nats) {
-    return sk_worth_of(own->price, own->fitness, nats);
+static double worth(const polisher *self, double nats) {
+    return sk_worth_of(self->price, self->fitness, nats);
 }
 
 /* Levenberg and Marquardt's method, until fitness is at most `enough`. */
-static sk_status descend(polisher *own, int trials, double enough) {
+static sk_status descend(polisher *self, int trials, double enough) {
     double damping = 1e-9;
-    for (bool moved = true; own->refit && own->fitness > enough && trials-- > 0;) {
+    for (bool moved = true; self->refit && self->fitness > enough && trials-- > 0;) {
         if (moved)
-            SK_TRY(look(own));
-        save(own, own->kept);
-        factorise(own, damping);
-        solve(own, memcpy(own->vector, own->normal + (size_t)own->count * own->count,
-                          own->count * sizeof(double)));
-        for (uint32_t k = 0; k < own->count; k++)
-            *number_at(own, k) -= isfinite(own->kept[k] - own->vector[k]) ? own->vector[k] : 0;
-        const double next = sk_sample_fitness(own->sample, *own->formula),
-                     gain = own->fitness - next;
+            SK_TRY(look(self));
+        save(self, self->kept);
+        factorise(self, damping);
+        solve(self, memcpy(self->vector, self->normal + (size_t)self->count * self->count,
+                           self->count * sizeof(double)));
+        for (uint32_t k = 0; k < self->count; k++)
+            *number_at(self, k) -= isfinite(self->kept[k] - self->vector[k]) ? self->vector[k] : 0;
+        const double next = sk_sample_fitness(self->sample, *self->formula),
+                     gain = self->fitness - next;
         moved = gain > 0;
         if (moved)
-            own->fitness = next;
+            self->fitness = next;
         else
-            restore(own, own->kept);
-        if (fabs(gain) < 1e-6 * sk_excess_loss(own->price, own->fitness))
+            restore(self, self->kept);
+        if (fabs(gain) < 1e-6 * sk_excess_loss(self->price, self->fitness))
             break;
         damping = moved ? SK_MAX(damping / 30, 1e-12) : damping * 300;
     }
@@ -86,132 +87,134 @@ static sk_status descend(polisher *own, int trials, double enough) {
 
 /* How far number k can move at a cost in fitness of 1, when the others follow it. For each of them,
  * `vector` gets how far it goes for each unit. */
-static double freedom_of(const polisher *own, uint32_t k) {
-    memset(own->vector, 0, own->count * sizeof *own->vector);
-    own->vector[k] = own->refit ? 1 : 1 / own->normal[(size_t)k * own->count + k];
-    if (own->refit)
-        solve(own, own->vector);
-    const double freedom = own->vector[k];
+static double freedom_of(const polisher *self, uint32_t k) {
+    memset(self->vector, 0, self->count * sizeof *self->vector);
+    self->vector[k] = self->refit ? 1 : 1 / self->normal[(size_t)k * self->count + k];
+    if (self->refit)
+        solve(self, self->vector);
+    const double freedom = self->vector[k];
     if (!(freedom > 0 && freedom < HUGE_VAL)) {
-        memset(own->vector, 0, own->count * sizeof *own->vector);
+        memset(self->vector, 0, self->count * sizeof *self->vector);
         return HUGE_VAL;
     }
-    for (uint32_t i = 0; i < own->count; i++)
-        own->vector[i] /= freedom;
+    for (uint32_t i = 0; i < self->count; i++)
+        self->vector[i] /= freedom;
     return sqrt(2 * freedom);
 }
 
 /* Pins number k at `value`, unless that costs more than `allowance`. */
-static sk_status try_value(polisher *own, uint32_t k, double value, double allowance) {
-    const double before = own->fitness, change = value - *number_at(own, k);
-    if (own->refit)
-        factorise(own, 1e-12);
-    if (fabs(change) > freedom_of(own, k) * sqrt(allowance))
+static sk_status try_value(polisher *self, uint32_t k, double value, double allowance) {
+    const double before = self->fitness, change = value - *number_at(self, k);
+    if (self->refit)
+        factorise(self, 1e-12);
+    if (fabs(change) > freedom_of(self, k) * sqrt(allowance))
         return SK_OK;
-    save(own, own->start);
-    for (uint32_t i = 0; i < own->count; i++)
-        *number_at(own, i) += isfinite(change * own->vector[i]) ? change * own->vector[i] : 0;
-    *number_at(own, k) = value;
-    own->pinned[k] = true;
-    if (own->unchecked)
+    save(self, self->start);
+    for (uint32_t i = 0; i < self->count; i++)
+        *number_at(self, i) += isfinite(change * self->vector[i]) ? change * self->vector[i] : 0;
+    *number_at(self, k) = value;
+    self->pinned[k] = true;
+    if (self->unchecked)
         return SK_OK;
-    own->fitness = sk_sample_fitness(own->sample, *own->formula);
-    const bool looks = own->refit && own->fitness > before + allowance && own->fitness < HUGE_VAL;
+    self->fitness = sk_sample_fitness(self->sample, *self->formula);
+    const bool looks =
+        self->refit && self->fitness > before + allowance && self->fitness < HUGE_VAL;
     if (looks)
-        SK_TRY(descend(own, 3, before + allowance));
-    if (own->fitness <= before + allowance)
+        SK_TRY(descend(self, 3, before + allowance));
+    if (self->fitness <= before + allowance)
         return SK_OK;
-    restore(own, own->start);
-    own->pinned[k] = false;
-    own->fitness = before;
-    return looks ? look(own) : SK_OK;
+    restore(self, self->start);
+    self->pinned[k] = false;
+    self->fitness = before;
+    return looks ? look(self) : SK_OK;
 }
 
-static void find_numbers(polisher *own) {
-    own->count = 0;
-    for (uint32_t at = 0; at < own->formula->count; at++)
-        if (own->formula->terms[at].kind == SK_TERM_NUMBER) {
-            own->pinned[own->count] = false;
-            own->places[own->count++] = at;
+static void find_numbers(polisher *self) {
+    self->count = 0;
+    for (uint32_t at = 0; at < self->formula->count; at++)
+        if (self->formula->terms[at].kind == SK_TERM_NUMBER) {
+            self->pinned[self->count] = false;
+            self->places[self->count++] = at;
         }
-    own->refit &= own->count <= MOST_REFITTED;
-    own->fitness = sk_sample_fitness(own->sample, *own->formula);
+    self->refit &= self->count <= MOST_REFITTED;
+    self->fitness = sk_sample_fitness(self->sample, *self->formula);
 }
 
 /* Simplifies, and starts afresh on what that gives. */
-static sk_status settle(polisher *own, sk_function_set allowed) {
-    sk_simplify_given(own->formula, allowed, own->sample->positive);
-    find_numbers(own);
-    SK_TRY(descend(own, 12,
-                   own->sample->float64_loss->kind == SK_LOSS_USER ? -HUGE_VAL
-                                                                   : 1e-16 * own->price.floor));
-    return look(own);
+static sk_status settle(polisher *self, sk_function_set allowed) {
+    sk_simplify_given(self->formula, allowed, self->sample->positive);
+    find_numbers(self);
+    SK_TRY(descend(self, 12,
+                   self->sample->float64_loss->kind == SK_LOSS_USER ? -HUGE_VAL
+                                                                    : 1e-16 * self->price.floor));
+    return look(self);
 }
 
 /* The nats of structure that go if number k becomes `value`; 0 unless nodes go too. */
-static double saving(const polisher *own, uint32_t k, double value, sk_function_set allowed) {
-    const uint32_t count = own->formula->count, inputs = own->sample->input_count;
-    sk_expression trial = {memcpy(own->copy, own->formula->terms, count * sizeof *own->copy),
+static double saving(const polisher *self, uint32_t k, double value, sk_function_set allowed) {
+    const uint32_t count = self->formula->count, inputs = self->sample->input_count;
+    sk_expression trial = {memcpy(self->copy, self->formula->terms, count * sizeof *self->copy),
                            count};
-    own->copy[own->places[k]].number = value;
-    sk_simplify_given(&trial, allowed, own->sample->positive);
+    self->copy[self->places[k]].number = value;
+    sk_simplify_given(&trial, allowed, self->sample->positive);
     if (trial.count >= count)
         return 0;
-    return SK_MAX(sk_structure_nats(*own->formula, inputs) - sk_structure_nats(trial, inputs), 0.1);
+    return SK_MAX(sk_structure_nats(*self->formula, inputs) - sk_structure_nats(trial, inputs),
+                  0.1);
 }
 
 /* Each number has two moves: to 0, and to 1 or -1. */
-static double move_value(const polisher *own, uint32_t move) {
-    return move % 2 == 0 ? 0 : *number_at(own, move / 2) < 0 ? -1 : 1;
+static double move_value(const polisher *self, uint32_t move) {
+    return move % 2 == 0 ? 0 : *number_at(self, move / 2) < 0 ? -1 : 1;
 }
 
 /* Gives each move its allowance, and the share of that which it is likely to take. */
-static void rate_moves(const polisher *own, sk_function_set allowed, double *allowances,
+static void rate_moves(const polisher *self, sk_function_set allowed, double *allowances,
                        double *shares) {
-    if (own->refit)
-        factorise(own, 1e-12);
-    for (uint32_t move = 0; move < 2 * own->count; move++) {
-        const double value = move_value(own, move),
-                     steps = (value - *number_at(own, move / 2)) / freedom_of(own, move / 2);
+    if (self->refit)
+        factorise(self, 1e-12);
+    for (uint32_t move = 0; move < 2 * self->count; move++) {
+        const double value = move_value(self, move),
+                     steps = (value - *number_at(self, move / 2)) / freedom_of(self, move / 2);
         const double nats =
-            steps * steps < worth(own, 30) ? saving(own, move / 2, value, allowed) : 0;
+            steps * steps < worth(self, 30) ? saving(self, move / 2, value, allowed) : 0;
         allowances[move] =
-            worth(own, sk_strictness(own->price, own->fitness) * (nats + to_lose_a_number));
+            worth(self, sk_strictness(self->price, self->fitness) * (nats + to_lose_a_number));
         shares[move] = nats > 0 ? steps * steps / SK_MAX(allowances[move], 1e-307) : HUGE_VAL;
     }
 }
 
 /* The formula with the call at `at` replaced by one of its operands, in `copy`. */
-static sk_expression pruned(const polisher *own, uint32_t at, uint32_t operand) {
-    const sk_term *terms = own->formula->terms, *call = terms + at,
+static sk_expression pruned(const polisher *self, uint32_t at, uint32_t operand) {
+    const sk_term *terms = self->formula->terms, *call = terms + at,
                   *last = sk_operand_of(call, operand), *first = sk_operand_start(last),
-                  *end = terms + own->formula->count;
+                  *end = terms + self->formula->count;
     const size_t head = (size_t)(sk_operand_start(call) - terms), kept = (size_t)(last + 1 - first),
                  tail = (size_t)(end - call - 1);
-    memcpy(own->copy, terms, head * sizeof *terms);
-    memcpy(own->copy + head, first, kept * sizeof *terms);
-    memcpy(own->copy + head + kept, call + 1, tail * sizeof *terms);
-    return (sk_expression){own->copy, (uint32_t)(head + kept + tail)};
+    memcpy(self->copy, terms, head * sizeof *terms);
+    memcpy(self->copy + head, first, kept * sizeof *terms);
+    memcpy(self->copy + head + kept, call + 1, tail * sizeof *terms);
+    return (sk_expression){self->copy, (uint32_t)(head + kept + tail)};
 }
 
 /* Drops a part that does next to nothing, though it has no number that could be made 0. A few rows
  * rule out most parts. Says whether it found one. */
-static bool prune(const polisher *own) {
-    const uint32_t inputs = own->sample->input_count;
-    sk_sample few = *own->sample;
+static bool prune(const polisher *self) {
+    const uint32_t inputs = self->sample->input_count;
+    sk_sample few = *self->sample;
     few.rows = SK_MIN(few.rows, (size_t)64);
-    few.unit *= (double)own->sample->rows / (double)few.rows;
-    const double nats = sk_structure_nats(*own->formula, inputs),
-                 on_few = sk_sample_fitness(&few, *own->formula);
-    for (uint32_t move = 0; move < 2 * own->formula->count; move++) {
-        if (move % 2 >= sk_term_arity(&own->formula->terms[move / 2]))
+    few.unit *= (double)self->sample->rows / (double)few.rows;
+    const double nats = sk_structure_nats(*self->formula, inputs),
+                 on_few = sk_sample_fitness(&few, *self->formula);
+    for (uint32_t move = 0; move < 2 * self->formula->count; move++) {
+        if (move % 2 >= sk_term_arity(&self->formula->terms[move / 2]))
             continue;
-        const sk_expression trial = pruned(own, move / 2, move % 2);
-        const double allowance = worth(own, nats - sk_structure_nats(trial, inputs));
+        const sk_expression trial = pruned(self, move / 2, move % 2);
+        const double allowance = worth(self, nats - sk_structure_nats(trial, inputs));
         if (sk_sample_fitness(&few, trial) <= on_few + 4 * allowance &&
-            sk_sample_fitness(own->sample, trial) <= own->fitness + allowance) {
-            memcpy(own->formula->terms, trial.terms, trial.count * sizeof *trial.terms);
-            own->formula->count = trial.count;
+            sk_sample_fitness(self->sample, trial) <= self->fitness + allowance) {
+            memcpy(self->formula->terms, trial.terms, trial.count * sizeof *trial.terms);
+            self->formula->count = trial.count;
             return true;
         }
     }
@@ -219,37 +222,37 @@ static bool prune(const polisher *own) {
 }
 
 /* Makes the moves that pay for themselves, the cheapest first. */
-static sk_status shorten(polisher *own, sk_function_set allowed) {
-    double *allowances = own->moves, *shares = own->moves + own->formula->count + 2;
+static sk_status shorten(polisher *self, sk_function_set allowed) {
+    double *allowances = self->moves, *shares = self->moves + self->formula->count + 2;
     for (bool moved = true; moved;) {
-        SK_TRY(settle(own, allowed));
-        rate_moves(own, allowed, allowances, shares);
+        SK_TRY(settle(self, allowed));
+        rate_moves(self, allowed, allowances, shares);
         moved = false;
-        for (int tries = 0; !moved && tries < 6 && own->count > 0; tries++) {
+        for (int tries = 0; !moved && tries < 6 && self->count > 0; tries++) {
             uint32_t move = 0;
-            for (uint32_t other = 1; other < 2 * own->count; other++)
+            for (uint32_t other = 1; other < 2 * self->count; other++)
                 move = shares[other] < shares[move] ? other : move;
             if (!(shares[move] <= 1))
                 break;
             shares[move] = HUGE_VAL;
-            SK_TRY(try_value(own, move / 2, move_value(own, move), allowances[move]));
-            moved =
-                own->pinned[move / 2] && saving(own, move / 2, move_value(own, move), allowed) > 0;
+            SK_TRY(try_value(self, move / 2, move_value(self, move), allowances[move]));
+            moved = self->pinned[move / 2] &&
+                    saving(self, move / 2, move_value(self, move), allowed) > 0;
         }
-        moved = moved || (own->refit && own->fitness < HUGE_VAL && prune(own));
+        moved = moved || (self->refit && self->fitness < HUGE_VAL && prune(self));
     }
     return SK_OK;
 }
 
 /* The 0.01 of 0.01 - x saves no node by going, since -x needs a number too. */
-static sk_status drop_small_terms(polisher *own, sk_function_set allowed) {
+static sk_status drop_small_terms(polisher *self, sk_function_set allowed) {
     bool has_dropped = false;
-    for (uint32_t k = 0; k < own->count; k++) {
-        SK_TRY(try_value(own, k, 0,
-                         worth(own, sk_strictness(own->price, own->fitness) * to_be_simple)));
-        has_dropped |= own->pinned[k];
+    for (uint32_t k = 0; k < self->count; k++) {
+        SK_TRY(try_value(self, k, 0,
+                         worth(self, sk_strictness(self->price, self->fitness) * to_be_simple)));
+        has_dropped |= self->pinned[k];
     }
-    return has_dropped ? settle(own, allowed) : SK_OK;
+    return has_dropped ? settle(self, allowed) : SK_OK;
 }
 
 /* The nearest fraction with a small numerator and denominator, or NaN if none is near. */
@@ -267,82 +270,82 @@ static double small_fraction(double value, int most_parts) {
 
 /* Wholes and halves are taken whenever they fit, as are thirds and quarters for an exponent.
  * Most exponents are simple, so one may cost all that its digits would. */
-static sk_status take_small_fractions(polisher *own) {
-    for (uint32_t k = 0; k < own->count; k++) {
-        const sk_term *next = own->formula->terms + own->places[k] + 1;
-        const bool exponent = own->places[k] + 1 < own->formula->count &&
+static sk_status take_small_fractions(polisher *self) {
+    for (uint32_t k = 0; k < self->count; k++) {
+        const sk_term *next = self->formula->terms + self->places[k] + 1;
+        const bool exponent = self->places[k] + 1 < self->formula->count &&
                               next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
-        const double value = small_fraction(*number_at(own, k), exponent ? 4 : 2);
+        const double value = small_fraction(*number_at(self, k), exponent ? 4 : 2);
         if (isnan(value))
             continue;
-        if (own->refit)
-            factorise(own, 1e-12);
-        const double digits =
-            sk_precise_apply(SK_LOG, fabs(value) / (freedom_of(own, k) * sqrt(worth(own, 0.5))), 0);
+        if (self->refit)
+            factorise(self, 1e-12);
+        const double digits = sk_precise_apply(
+            SK_LOG, fabs(value) / (freedom_of(self, k) * sqrt(worth(self, 0.5))), 0);
         SK_TRY(try_value(
-            own, k, value,
-            worth(own, exponent && digits > to_be_simple && digits < 30 ? digits : to_be_simple)));
+            self, k, value,
+            worth(self, exponent && digits > to_be_simple && digits < 30 ? digits : to_be_simple)));
     }
     return SK_OK;
 }
 
 /* Any number is near some multiple of pi or of a root. So one is taken only if it is much shorter
  * to describe than the digits that the data has fixed. */
-static sk_status take_simple_constants(polisher *own) {
-    for (uint32_t k = 0; k < own->count; k++) {
-        if (own->refit)
-            factorise(own, 1e-12);
-        const double value = *number_at(own, k), allowance = worth(own, to_be_simple),
-                     slack = SK_MAX(freedom_of(own, k) * sqrt(allowance), 1e-13 * fabs(value));
+static sk_status take_simple_constants(polisher *self) {
+    for (uint32_t k = 0; k < self->count; k++) {
+        if (self->refit)
+            factorise(self, 1e-12);
+        const double value = *number_at(self, k), allowance = worth(self, to_be_simple),
+                     slack = SK_MAX(freedom_of(self, k) * sqrt(allowance), 1e-13 * fabs(value));
         sk_simple_constant near;
-        if (!own->pinned[k] && slack < fabs(value) &&
+        if (!self->pinned[k] && slack < fabs(value) &&
             sk_simple_constant_near(value, slack, &near) &&
             near.nats + 1 < sk_precise_apply(SK_LOG, fabs(value) / slack, 0))
-            SK_TRY(try_value(own, k, near.value, allowance));
+            SK_TRY(try_value(self, k, near.value, allowance));
     }
     return SK_OK;
 }
 
-static sk_status drop_digits(polisher *own) {
-    for (uint32_t k = 0; k < own->count; k++)
-        for (int digits = 2; digits < 16 && !own->pinned[k]; digits++)
-            SK_TRY(try_value(own, k, sk_with_digits(*number_at(own, k), digits),
-                             worth(own, to_drop_digits)));
+static sk_status drop_digits(polisher *self) {
+    for (uint32_t k = 0; k < self->count; k++)
+        for (int digits = 2; digits < 16 && !self->pinned[k]; digits++)
+            SK_TRY(try_value(self, k, sk_with_digits(*number_at(self, k), digits),
+                             worth(self, to_drop_digits)));
     return SK_OK;
 }
 
-static sk_status make_room(polisher *own, sk_arena *arena) {
-    const size_t most = own->formula->count / 2 + 1;
-    own->copy = SK_NEW(arena, sk_term, own->formula->count);
-    own->places = SK_NEW(arena, uint32_t, most);
-    own->pinned = SK_NEW(arena, bool, most);
-    own->moves = SK_NEW(arena, double, 2 * ((size_t)own->formula->count + 2));
-    own->normal = SK_NEW(arena, double, (2 * most + 4) * most);
-    if (!own->copy || !own->places || !own->pinned || !own->moves || !own->normal)
-        return SK_NO_MEMORY(own->err);
-    own->factor = own->normal + (most + 1) * most;
-    own->vector = own->factor + most * most;
-    own->kept = own->vector + most;
-    own->start = own->kept + most;
+static sk_status make_room(polisher *self, sk_arena *arena) {
+    const size_t most = self->formula->count / 2 + 1;
+    self->copy = SK_NEW(arena, sk_term, self->formula->count);
+    self->places = SK_NEW(arena, uint32_t, most);
+    self->pinned = SK_NEW(arena, bool, most);
+    self->moves = SK_NEW(arena, double, 2 * ((size_t)self->formula->count + 2));
+    self->normal = SK_NEW(arena, double, (2 * most + 4) * most);
+    if (!self->copy || !self->places || !self->pinned || !self->moves || !self->normal)
+        return SK_NO_MEMORY(self->err);
+    self->factor = self->normal + (most + 1) * most;
+    self->vector = self->factor + most * most;
+    self->kept = self->vector + most;
+    self->start = self->kept + most;
     return SK_OK;
 }
 
 /* An exact formula keeps more digits than float32 had. */
 static const double finer_floor = 1e-6;
 
-static sk_status polish(polisher *own, sk_function_set allowed, sk_arena *arena) {
-    SK_TRY(make_room(own, arena));
-    SK_TRY(shorten(own, allowed));
-    if (!(own->fitness < HUGE_VAL))
+static sk_status polish(polisher *self, sk_function_set allowed, sk_arena *arena) {
+    SK_TRY(make_room(self, arena));
+    SK_TRY(shorten(self, allowed));
+    if (!(self->fitness < HUGE_VAL))
         return SK_OK;
-    SK_TRY(drop_small_terms(own, allowed));
-    SK_TRY(take_small_fractions(own));
-    own->price.floor *= finer_floor;
-    SK_TRY(take_simple_constants(own));
-    SK_TRY(drop_digits(own));
+    SK_TRY(drop_small_terms(self, allowed));
+    SK_TRY(take_small_fractions(self));
+    self->price.floor *= finer_floor;
+    SK_TRY(take_simple_constants(self));
+    SK_TRY(drop_digits(self));
     /* A number may have become 1 after all, or an exponent 2. */
-    if (own->count > 0 && saving(own, 0, *number_at(own, 0), allowed) > 0)
-        sk_simplify_given(own->formula, allowed, own->sample->positive);
+    if (self->count > 0 && saving(self, 0, *number_at(self, 0), allowed) > 0)
+        sk_simplify_given(self->formula, allowed, self->sample->positive);
     return SK_OK;
 }
 
@@ -355,17 +358,17 @@ sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price pr
     return status;
 }
 
-static sk_status refit(polisher *own, sk_arena *arena) {
-    SK_TRY(make_room(own, arena));
-    find_numbers(own);
-    if (!own->refit || !(own->fitness < HUGE_VAL))
+static sk_status refit(polisher *self, sk_arena *arena) {
+    SK_TRY(make_room(self, arena));
+    find_numbers(self);
+    if (!self->refit || !(self->fitness < HUGE_VAL))
         return SK_OK;
-    for (uint32_t k = 0; k < own->count; k++)
-        own->pinned[k] = sk_is_exact_number(*number_at(own, k));
-    own->price.floor *= finer_floor;
-    SK_TRY(descend(own, 2, -HUGE_VAL));
-    own->unchecked = true;
-    return drop_digits(own);
+    for (uint32_t k = 0; k < self->count; k++)
+        self->pinned[k] = sk_is_exact_number(*number_at(self, k));
+    self->price.floor *= finer_floor;
+    SK_TRY(descend(self, 2, -HUGE_VAL));
+    self->unchecked = true;
+    return drop_digits(self);
 }
 
 sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price price, sk_error *err) {

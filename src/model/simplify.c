@@ -9,31 +9,31 @@ typedef struct {
     uint32_t room;
 } writer;
 
-static void put(writer *own, sk_term term) {
-    own->algebra.failed |= own->out.count == own->room;
-    if (!own->algebra.failed)
-        own->out.terms[own->out.count++] = term;
+static void put(writer *self, sk_term term) {
+    self->algebra.failed |= self->out.count == self->room;
+    if (!self->algebra.failed)
+        self->out.terms[self->out.count++] = term;
 }
 
-static void put_number(writer *own, double number) {
-    put(own, (sk_term){SK_TERM_NUMBER, 0, number});
+static void put_number(writer *self, double number) {
+    put(self, (sk_term){SK_TERM_NUMBER, 0, number});
 }
 
-static void put_function(writer *own, uint32_t function) {
-    put(own, (sk_term){SK_TERM_FUNCTION, function, 0});
+static void put_function(writer *self, uint32_t function) {
+    put(self, (sk_term){SK_TERM_FUNCTION, function, 0});
 }
 
-static void put_sum(writer *own, const sk_normal *sum);
+static void put_sum(writer *self, const sk_normal *sum);
 
-static void put_factor(writer *own, const sk_normal *factor) {
+static void put_factor(writer *self, const sk_normal *factor) {
     if (factor->kind == SK_NORMAL_NAME) {
-        put(own, (sk_term){SK_TERM_NAME, factor->index, 0});
+        put(self, (sk_term){SK_TERM_NAME, factor->index, 0});
     } else if (factor->kind == SK_NORMAL_SUM) {
-        put_sum(own, factor);
+        put_sum(self, factor);
     } else {
         for (uint32_t i = 0; i < factor->count; i++)
-            put_sum(own, factor->parts[i].node);
-        put_function(own, factor->index);
+            put_sum(self, factor->parts[i].node);
+        put_function(self, factor->index);
     }
 }
 
@@ -51,50 +51,50 @@ static bool has_powers(const sk_normal *product, int sign, uint32_t squares) {
 
 /* Multiplies what has `begun` by the product, or by its inverse if `sign` is -1. Even powers share
  * one square. If nothing has begun, some power must be positive. */
-static void put_powers(writer *own, const sk_normal *product, int sign, uint32_t squares,
+static void put_powers(writer *self, const sk_normal *product, int sign, uint32_t squares,
                        bool begun) {
-    const bool may_square = own->algebra.allowed >> SK_SQUARE & 1;
+    const bool may_square = self->algebra.allowed >> SK_SQUARE & 1;
     const int square_side = has_powers(product, sign, squares + 1) ? sign : -sign;
     for (int side = sign, round = 0; round < 2; side = -side, round++) {
         uint32_t written = round == 0 && begun;
         for (uint32_t i = 0; i < product->count; i++) {
             const int power = power_within(product->parts[i], side, squares);
-            for (int left = may_square ? power % 2 : power; left > 0 && !own->algebra.failed;
+            for (int left = may_square ? power % 2 : power; left > 0 && !self->algebra.failed;
                  left--) {
-                put_factor(own, product->parts[i].node);
+                put_factor(self, product->parts[i].node);
                 if (written++)
-                    put_function(own, SK_MUL);
+                    put_function(self, SK_MUL);
             }
         }
         if (may_square && side == square_side && has_powers(product, side, squares + 1)) {
-            put_powers(own, product, side, squares + 1, false);
-            put_function(own, SK_SQUARE);
+            put_powers(self, product, side, squares + 1, false);
+            put_function(self, SK_SQUARE);
             if (written++)
-                put_function(own, SK_MUL);
+                put_function(self, SK_MUL);
         }
         if (round == 1 && written)
-            put_function(own, SK_DIV);
+            put_function(self, SK_DIV);
     }
 }
 
 /* A node of the writer's own, which need not be in normal form. */
-static sk_normal *new_node(writer *own, sk_normal like, uint32_t room) {
-    sk_normal *node = SK_NEW(own->algebra.arena, sk_normal, 1);
-    like.parts = SK_NEW(own->algebra.arena, sk_weighted_node, room);
-    own->algebra.failed |= !node || !like.parts;
-    if (own->algebra.failed)
+static sk_normal *new_node(writer *self, sk_normal like, uint32_t room) {
+    sk_normal *node = SK_NEW(self->algebra.arena, sk_normal, 1);
+    like.parts = SK_NEW(self->algebra.arena, sk_weighted_node, room);
+    self->algebra.failed |= !node || !like.parts;
+    if (self->algebra.failed)
         return NULL;
     *node = like;
     return node;
 }
 
 /* A call of sqrt or pow, whose base is a product. */
-static const sk_normal *power_call(writer *own, const sk_normal *base, double power) {
-    const bool root = power == 0.5 && own->algebra.allowed >> SK_SQRT & 1;
+static const sk_normal *power_call(writer *self, const sk_normal *base, double power) {
+    const bool root = power == 0.5 && self->algebra.allowed >> SK_SQRT & 1;
     sk_normal *call =
-        new_node(own, (sk_normal){SK_NORMAL_CALL, .index = root ? SK_SQRT : SK_POW}, 2);
-    sk_normal *sum = new_node(own, (sk_normal){SK_NORMAL_SUM, .count = 1}, 1);
-    const sk_normal *exponent = new_node(own, (sk_normal){SK_NORMAL_SUM, .number = power}, 0);
+        new_node(self, (sk_normal){SK_NORMAL_CALL, .index = root ? SK_SQRT : SK_POW}, 2);
+    sk_normal *sum = new_node(self, (sk_normal){SK_NORMAL_SUM, .count = 1}, 1);
+    const sk_normal *exponent = new_node(self, (sk_normal){SK_NORMAL_SUM, .number = power}, 0);
     if (!call || !sum)
         return NULL;
     sum->parts[0] = (sk_weighted_node){base, 1};
@@ -107,10 +107,10 @@ static const sk_normal *power_call(writer *own, const sk_normal *base, double po
 /* The same product, with calls for the powers that multiplying and squaring cannot make, or would
  * take longer over. Factors of one whole power share a call. Without pow, the only roots are square
  * roots, and roots of those. */
-static const sk_normal *with_calls(writer *own, const sk_normal *product) {
-    const bool may_raise = own->algebra.allowed >> SK_POW & 1;
-    const bool may_square = own->algebra.allowed >> SK_SQUARE & 1;
-    sk_normal *out = new_node(own, (sk_normal){.kind = SK_NORMAL_PRODUCT}, 2 * product->count);
+static const sk_normal *with_calls(writer *self, const sk_normal *product) {
+    const bool may_raise = self->algebra.allowed >> SK_POW & 1;
+    const bool may_square = self->algebra.allowed >> SK_SQUARE & 1;
+    sk_normal *out = new_node(self, (sk_normal){.kind = SK_NORMAL_PRODUCT}, 2 * product->count);
     for (uint32_t i = 0; out && i < product->count; i++) {
         const sk_weighted_node part = product->parts[i];
         const double size = fabs(part.weight), sign = part.weight < 0 ? -1 : 1;
@@ -119,7 +119,7 @@ static const sk_normal *with_calls(writer *own, const sk_normal *product) {
             out->parts[out->count++] = part;
             continue;
         }
-        sk_normal *base = new_node(own, (sk_normal){.kind = SK_NORMAL_PRODUCT}, product->count);
+        sk_normal *base = new_node(self, (sk_normal){.kind = SK_NORMAL_PRODUCT}, product->count);
         bool written = false;
         for (uint32_t j = 0; base && j < product->count; j++)
             if (j == i || (whole && fabs(product->parts[j].weight) == size)) {
@@ -134,23 +134,23 @@ static const sk_normal *with_calls(writer *own, const sk_normal *product) {
             out->parts[out->count++] = (sk_weighted_node){part.node, sign * kept};
         if (!written)
             out->parts[out->count++] =
-                (sk_weighted_node){power_call(own, base, may_raise ? size : 0.5), sign};
+                (sk_weighted_node){power_call(self, base, may_raise ? size : 0.5), sign};
     }
     return out;
 }
 
-static void put_multiple(writer *own, const sk_normal *product, double weight) {
-    product = with_calls(own, product);
-    if (own->algebra.failed)
+static void put_multiple(writer *self, const sk_normal *product, double weight) {
+    product = with_calls(self, product);
+    if (self->algebra.failed)
         return;
     const bool shown = weight != 1 || !has_powers(product, 1, 0);
     if (shown)
-        put_number(own, weight);
-    put_powers(own, product, 1, 0, shown);
+        put_number(self, weight);
+    put_powers(self, product, 1, 0, shown);
 }
 
 /* Hides a negative multiple's sign in one of its inner sums, if it can. */
-static sk_weighted_node turned(writer *own, sk_weighted_node term) {
+static sk_weighted_node turned(writer *self, sk_weighted_node term) {
     const sk_normal *product = term.node;
     for (uint32_t i = 0; term.weight < 0 && i < product->count; i++) {
         const sk_weighted_node factor = product->parts[i];
@@ -159,21 +159,21 @@ static sk_weighted_node turned(writer *own, sk_weighted_node term) {
         bool mixed = factor.node->number < 0;
         for (uint32_t j = 0; j < factor.node->count; j++)
             mixed |= factor.node->parts[j].weight < 0;
-        sk_normal *copy = mixed ? SK_NEW(own->algebra.arena, sk_normal, 1) : NULL;
+        sk_normal *copy = mixed ? SK_NEW(self->algebra.arena, sk_normal, 1) : NULL;
         sk_weighted_node *parts =
-            copy ? SK_NEW(own->algebra.arena, sk_weighted_node, product->count) : NULL;
+            copy ? SK_NEW(self->algebra.arena, sk_weighted_node, product->count) : NULL;
         if (!parts)
             continue;
         *copy = *product;
         copy->parts = memcpy(parts, product->parts, product->count * sizeof *parts);
-        parts[i].node = sk_normal_times(&own->algebra, factor.node, -1);
+        parts[i].node = sk_normal_times(&self->algebra, factor.node, -1);
         return (sk_weighted_node){copy, -term.weight};
     }
     return term;
 }
 
 /* Adds to what has `begun` all the terms whose multiples are as large as that of term `first`. */
-static void put_group(writer *own, const sk_weighted_node *terms, uint32_t count, uint32_t first,
+static void put_group(writer *self, const sk_weighted_node *terms, uint32_t count, uint32_t first,
                       bool begun) {
     const double weight = terms[first].weight, shown = begun ? fabs(weight) : weight;
     uint32_t members = 0;
@@ -181,27 +181,27 @@ static void put_group(writer *own, const sk_weighted_node *terms, uint32_t count
         members += fabs(terms[i].weight) == fabs(weight);
     const bool shared = members > 1 && fabs(weight) != 1;
     if (shared)
-        put_number(own, shown);
-    put_multiple(own, terms[first].node, shared ? 1 : shown);
+        put_number(self, shown);
+    put_multiple(self, terms[first].node, shared ? 1 : shown);
     if (begun && !shared)
-        put_function(own, weight < 0 ? SK_SUB : SK_ADD);
+        put_function(self, weight < 0 ? SK_SUB : SK_ADD);
     for (uint32_t i = first + 1; i < count; i++)
         if (fabs(terms[i].weight) == fabs(weight)) {
-            put_multiple(own, terms[i].node, 1);
-            put_function(own, terms[i].weight * (shared ? weight : 1) < 0 ? SK_SUB : SK_ADD);
+            put_multiple(self, terms[i].node, 1);
+            put_function(self, terms[i].weight * (shared ? weight : 1) < 0 ? SK_SUB : SK_ADD);
         }
     if (shared)
-        put_function(own, SK_MUL);
+        put_function(self, SK_MUL);
     if (begun && shared)
-        put_function(own, weight < 0 ? SK_SUB : SK_ADD);
+        put_function(self, weight < 0 ? SK_SUB : SK_ADD);
 }
 
 /* Positive terms come first, and -1 times a product last. The number ends the sum, unless nothing
  * else can start it. */
-static void put_sum(writer *own, const sk_normal *sum) {
+static void put_sum(writer *self, const sk_normal *sum) {
     sk_weighted_node *terms =
-        own->algebra.failed ? NULL : SK_NEW(own->algebra.arena, sk_weighted_node, sum->count);
-    own->algebra.failed |= !terms;
+        self->algebra.failed ? NULL : SK_NEW(self->algebra.arena, sk_weighted_node, sum->count);
+    self->algebra.failed |= !terms;
     if (!terms)
         return;
     uint32_t count = 0;
@@ -211,35 +211,35 @@ static void put_sum(writer *own, const sk_normal *sum) {
             if (round == (part->weight > 0 ? 0 : part->weight == -1 ? 2 : 1))
                 terms[count++] = *part;
     if (count > 0)
-        terms[0] = turned(own, terms[0]);
+        terms[0] = turned(self, terms[0]);
     const bool number_first = count == 0 || (terms[0].weight < 0 && sum->number != 0 &&
                                              (sum->number > 0 || terms[0].weight == -1));
     if (number_first)
-        put_number(own, sum->number);
+        put_number(self, sum->number);
     for (uint32_t i = 0; i < count; i++) {
         bool written = false;
         for (uint32_t j = 0; j < i; j++)
             written |= fabs(terms[j].weight) == fabs(terms[i].weight);
         if (!written)
-            put_group(own, terms, count, i, number_first || i > 0);
+            put_group(self, terms, count, i, number_first || i > 0);
     }
     if (!number_first && sum->number != 0) {
-        put_number(own, fabs(sum->number));
-        put_function(own, sum->number < 0 ? SK_SUB : SK_ADD);
+        put_number(self, fabs(sum->number));
+        put_function(self, sum->number < 0 ? SK_SUB : SK_ADD);
     }
 }
 
 static void rewrite(sk_expression *expression, sk_function_set allowed, const bool *positive) {
     sk_arena arena = {0};
     allowed |= sk_expression_functions(expression);
-    writer own = {{&arena, allowed, false, positive},
-                  {SK_NEW(&arena, sk_term, expression->count), 0},
-                  expression->count};
-    own.algebra.failed = !own.out.terms;
-    put_sum(&own, sk_normal_of(&own.algebra, *expression));
-    if (own.out.terms && !own.algebra.failed) {
-        memcpy(expression->terms, own.out.terms, own.out.count * sizeof *own.out.terms);
-        expression->count = own.out.count;
+    writer self = {{&arena, allowed, false, positive},
+                   {SK_NEW(&arena, sk_term, expression->count), 0},
+                   expression->count};
+    self.algebra.failed = !self.out.terms;
+    put_sum(&self, sk_normal_of(&self.algebra, *expression));
+    if (self.out.terms && !self.algebra.failed) {
+        memcpy(expression->terms, self.out.terms, self.out.count * sizeof *self.out.terms);
+        expression->count = self.out.count;
     }
     sk_arena_free(&arena);
 }

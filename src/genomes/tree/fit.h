@@ -34,17 +34,17 @@ static inline sk_fit_layout sk_fit_layout_for(uint32_t max_nodes, bool gpu) {
 
 /* Solves (J'J + damping * its diagonal) step = J'r by Cholesky's method, and gives the fall in the
  * loss that the parabolas promise. A constant with no finite, positive curvature stays as it is. */
-SK_INLINE double sk_fit_solve(const sk_fitting *own, double damping, double *step, sk_team team) {
-    const uint32_t n = own->fitted;
+SK_INLINE double sk_fit_solve(const sk_fitting *self, double damping, double *step, sk_team team) {
+    const uint32_t n = self->fitted;
     double *inverse = step + n, *factor = inverse + n; /* of the diagonal; J'r is the last row */
     SK_ROLLED for (uint32_t j = 0; j < n; j++) {
         const double *upper = factor + sk_triangle(j);
-        double pivot = (double)own->normal[sk_triangle(j) + j] * (1 + damping);
+        double pivot = (double)self->normal[sk_triangle(j) + j] * (1 + damping);
         SK_ROLLED for (uint32_t k = 0; k < j; k++) pivot = fma(-upper[k], upper[k], pivot);
         const double scale = pivot > 0 && pivot < HUGE_VAL ? 1 / sqrt(pivot) : 0;
         SK_ROLLED SK_TEAM_FOR (below, team, n - j) {
             double *row = factor + sk_triangle(j + 1 + below);
-            double entry = (double)own->normal[sk_triangle(j + 1 + below) + j];
+            double entry = (double)self->normal[sk_triangle(j + 1 + below) + j];
             SK_ROLLED for (uint32_t k = 0; k < j; k++) entry = fma(-row[k], upper[k], entry);
             row[j] = scale > 0 ? entry * scale : 0;
         }
@@ -67,30 +67,30 @@ SK_INLINE double sk_fit_solve(const sk_fitting *own, double damping, double *ste
 }
 
 /* Puts the fitted constants on the tape: `values`, less `step` if there is one. */
-SK_INLINE void sk_fit_try(const sk_fitting *own, const sk_tape_choice *choice, const float *values,
+SK_INLINE void sk_fit_try(const sk_fitting *self, const sk_tape_choice *choice, const float *values,
                           const double *step, sk_team team) {
-    SK_ROLLED SK_TEAM_FOR (k, team, own->fitted) {
+    SK_ROLLED SK_TEAM_FOR (k, team, self->fitted) {
         const double value = (double)values[k] - (step ? step[k] : 0);
-        sk_tape_set(&own->tape, sk_tape_cell_of(choice, k),
+        sk_tape_set(&self->tape, sk_tape_cell_of(choice, k),
                     fabs(value) < 1e37 ? (float)value : values[k]);
     }
     sk_team_sync(team);
 }
 
-SK_INLINE void sk_fit_keep(const sk_fitting *own, const sk_tape_choice *choice, float *values,
+SK_INLINE void sk_fit_keep(const sk_fitting *self, const sk_tape_choice *choice, float *values,
                            sk_team team) {
-    SK_ROLLED SK_TEAM_FOR (k, team, own->fitted) values[k] =
-        sk_tape_get(&own->tape, sk_tape_cell_of(choice, k));
+    SK_ROLLED SK_TEAM_FOR (k, team, self->fitted) values[k] =
+        sk_tape_get(&self->tape, sk_tape_cell_of(choice, k));
     sk_team_sync(team);
 }
 
 /* Says whether the tree is finite. The line is the best for squares alone. Under another loss it
  * competes with the parent's scaling and, since a job's own may be relative, with a plain factor.
  */
-SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choice, float *values,
+SK_INLINE bool sk_fit_scaling(const sk_fitting *self, const sk_tape_choice *choice, float *values,
                               sk_team team) {
-    const uint32_t kind = own->cases->loss.kind;
-    sk_line line = sk_pass_line(own, team);
+    const uint32_t kind = self->cases->loss.kind;
+    sk_line line = sk_pass_line(self, team);
     if (kind == SK_LOSS_LOGISTIC) {
         line.slope *= 4;
         line.offset = 4 * line.offset - 2;
@@ -101,42 +101,42 @@ SK_INLINE bool sk_fit_scaling(const sk_fitting *own, const sk_tape_choice *choic
     double least = HUGE_VAL;
     SK_ROLLED for (uint32_t way = kind == SK_LOSS_SQUARED; way < ways; way++) {
         if (way > 0 && team.lane == 0) {
-            sk_tape_set(&own->tape, choice->constants - 2,
+            sk_tape_set(&self->tape, choice->constants - 2,
                         (float)(way == 1 ? line.slope : line.ratio));
-            sk_tape_set(&own->tape, choice->constants - 1, way == 1 ? (float)line.offset : 0);
+            sk_tape_set(&self->tape, choice->constants - 1, way == 1 ? (float)line.offset : 0);
         }
         sk_team_sync(team);
-        const double loss = kind == SK_LOSS_SQUARED ? 0 : sk_pass_loss(own, team);
+        const double loss = kind == SK_LOSS_SQUARED ? 0 : sk_pass_loss(self, team);
         if (loss < least) {
             least = loss;
-            sk_fit_keep(own, choice, values, team);
+            sk_fit_keep(self, choice, values, team);
         }
     }
-    sk_fit_try(own, choice, values, NULL, team);
+    sk_fit_try(self, choice, values, NULL, team);
     return least < HUGE_VAL;
 }
 
 /* Leaves in `values` the best constants of at most `trials` steps. It gives up when there is little
  * to gain, or little hope of a loss below `rival`. `least` is the loss of a perfect tree. */
-SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choice, uint32_t trials,
+SK_INLINE void sk_fit_descend(const sk_fitting *self, const sk_tape_choice *choice, uint32_t trials,
                               double rival, double least, double reach, float *values,
                               sk_team team) {
-    double *step = (double *)own->tape.slots, damping = 1e-3, loss = 0;
+    double *step = (double *)self->tape.slots, damping = 1e-3, loss = 0;
     bool moved = true;
     SK_ROLLED for (uint32_t trial = 0; trial < trials; trial++) {
         if (moved)
             loss =
-                sk_pass_normal(own, (float)reach / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
-        const double fall = sk_fit_solve(own, damping, step, team);
+                sk_pass_normal(self, (float)reach / 64 / (float)(1 << SK_MIN(2 * trial, 12)), team);
+        const double fall = sk_fit_solve(self, damping, step, team);
         if (!(fall > 1e-4 * reach * fabs(loss - least) && fall < HUGE_VAL))
             return;
         if (loss - 1.5 * fall > rival)
             return;
-        sk_fit_try(own, choice, values, step, team);
-        const double next = sk_pass_loss(own, team);
+        sk_fit_try(self, choice, values, step, team);
+        const double next = sk_pass_loss(self, team);
         moved = next < loss;
         if (moved)
-            sk_fit_keep(own, choice, values, team);
+            sk_fit_keep(self, choice, values, team);
         if (moved && loss - next < 0.002 * reach * fabs(loss - least))
             return;
         damping = moved ? SK_MAX(damping / 10, 1e-6) : damping * 100;
@@ -144,25 +144,26 @@ SK_INLINE void sk_fit_descend(const sk_fitting *own, const sk_tape_choice *choic
 }
 
 /* A fitness as a sum over the sample. */
-SK_INLINE double sk_fit_sum(const sk_fitting *own, const sk_offspring *offspring, double fitness) {
-    const double share = SK_MIN((double)own->strips * SK_STRIP_ROWS / offspring->cases.rows, 1.0);
+SK_INLINE double sk_fit_sum(const sk_fitting *self, const sk_offspring *offspring, double fitness) {
+    const double share = SK_MIN((double)self->strips * SK_STRIP_ROWS / offspring->cases.rows, 1.0);
     return fitness * share / offspring->units.weight;
 }
 
 /* A child that cannot come near its mother is not worth fitting. This gives that limit as a sum
  * over the sample. */
-SK_INLINE double sk_fit_rival(const sk_fitting *own, const sk_offspring *offspring, uint32_t item) {
+SK_INLINE double sk_fit_rival(const sk_fitting *self, const sk_offspring *offspring,
+                              uint32_t item) {
     if (!offspring->parents || !sk_is_bred(offspring, item))
         return HUGE_VAL;
     const double fitness = offspring->before.fitness[offspring->parents[2 * (size_t)item]];
-    return sk_fit_sum(own, offspring,
+    return sk_fit_sum(self, offspring,
                       fitness +
                           0.1 * (sk_excess(offspring->units, fitness) + offspring->units.floor));
 }
 
 /* A large tree fits a random run of its constants, as long as the slots allow. `steps` is a word
  * that the team shares. */
-SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *own,
+SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *self,
                                        const uint32_t *nodes, uint32_t size, uint32_t draw,
                                        sk_team team) {
     const sk_tree_rules *rules = &args->rules;
@@ -171,17 +172,17 @@ SK_INLINE sk_tape_choice sk_fit_record(const sk_fit_args *args, sk_fitting *own,
         sk_tree_is_constant(nodes[at]);
     const uint32_t inner = choice.constants - choice.tail;
     choice.count = rules->fit_constants ? SK_MIN(inner, SK_MOST_FITTED - choice.tail) : 0;
-    SK_ROLLED for (uint32_t *steps = (uint32_t *)own->normal;; choice.count /= 2) {
+    SK_ROLLED for (uint32_t *steps = (uint32_t *)self->normal;; choice.count /= 2) {
         choice.first =
             inner > choice.count ? (uint32_t)(draw % ((uint64_t)inner - choice.count + 1)) : 0;
         if (team.lane == 0)
             *steps =
-                sk_tape_record(&own->tape, own->cases, nodes, size, &choice, args->layout.slots);
+                sk_tape_record(&self->tape, self->cases, nodes, size, &choice, args->layout.slots);
         sk_team_sync(team);
-        own->tape.count = *steps;
-        own->fitted = choice.count + choice.tail;
+        self->tape.count = *steps;
+        self->fitted = choice.count + choice.tail;
         sk_team_sync(team);
-        if (own->tape.count > 0 || choice.count == 0)
+        if (self->tape.count > 0 || choice.count == 0)
             return choice;
     }
 }
@@ -198,24 +199,24 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
     char *scratch = (char *)team.scratch;
     float *values = (float *)(scratch + args->layout.values);
     sk_random random = sk_batch_random(&offspring->batch, item, SK_DRAW_FIT);
-    sk_fitting own = {{scratch, (sk_patch *)(scratch + args->layout.cells),
-                       (sk_tape_step *)(scratch + args->layout.steps), 0,
-                       offspring->programs.user_functions},
-                      &offspring->cases,
-                      SK_MIN(strips, SK_DIVIDE_UP(rules->fit_rows, (uint32_t)SK_STRIP_ROWS)),
-                      sk_random_below(&random, strips),
-                      0,
-                      (float *)(scratch + args->layout.normal)};
+    sk_fitting self = {{scratch, (sk_patch *)(scratch + args->layout.cells),
+                        (sk_tape_step *)(scratch + args->layout.steps), 0,
+                        offspring->programs.user_functions},
+                       &offspring->cases,
+                       SK_MIN(strips, SK_DIVIDE_UP(rules->fit_rows, (uint32_t)SK_STRIP_ROWS)),
+                       sk_random_below(&random, strips),
+                       0,
+                       (float *)(scratch + args->layout.normal)};
     const sk_tape_choice choice =
-        sk_fit_record(args, &own, nodes, size, sk_random_word(&random), team);
-    if (own.tape.count == 0 || own.fitted == 0)
+        sk_fit_record(args, &self, nodes, size, sk_random_word(&random), team);
+    if (self.tape.count == 0 || self.fitted == 0)
         return;
-    sk_fit_keep(&own, &choice, values, team);
-    if (rules->linear_scaling && !sk_fit_scaling(&own, &choice, values, team))
+    sk_fit_keep(&self, &choice, values, team);
+    if (rules->linear_scaling && !sk_fit_scaling(&self, &choice, values, team))
         return;
     if (choice.count > 0 || offspring->cases.loss.kind != SK_LOSS_SQUARED)
-        sk_fit_descend(&own, &choice, rules->fit_steps, sk_fit_rival(&own, offspring, item),
-                       sk_fit_sum(&own, offspring, offspring->units.least), offspring->units.reach,
+        sk_fit_descend(&self, &choice, rules->fit_steps, sk_fit_rival(&self, offspring, item),
+                       sk_fit_sum(&self, offspring, offspring->units.least), offspring->units.reach,
                        values, team);
     SK_ROLLED for (uint32_t at = 0, cell = 0; team.lane == 0 && at < size; at++) {
         const uint32_t k = sk_tree_is_constant(nodes[at]) ? sk_tape_slot_of(&choice, cell++)

@@ -32,8 +32,8 @@ SK_INLINE void sk_draft_call(sk_draft *draft, uint32_t function) {
 }
 
 /* Joins the last two subtrees by add, sub, mul or div. */
-SK_INLINE void sk_draft_arithmetic(sk_grafting *own, sk_draft *draft) {
-    sk_draft_call(draft, SK_ADD + sk_random_below(own->random, 4));
+SK_INLINE void sk_draft_arithmetic(sk_grafting *self, sk_draft *draft) {
+    sk_draft_call(draft, SK_ADD + sk_random_below(self->random, 4));
 }
 
 SK_INLINE void sk_draft_append(sk_draft *draft, const uint32_t *nodes, uint32_t count) {
@@ -53,31 +53,31 @@ SK_INLINE bool sk_arguments_add(sk_arguments *arguments, const uint32_t *nodes, 
 
 /* A function to apply in a form, or one of two operands if the step is to have a constant instead.
  * Laws seldom have min or max. */
-SK_INLINE uint32_t sk_form_function(sk_grafting *own) {
-    const uint32_t function = sk_draw_function(&own->rules->functions, own->random);
+SK_INLINE uint32_t sk_form_function(sk_grafting *self) {
+    const uint32_t function = sk_draw_function(&self->rules->functions, self->random);
     return sk_graft_bends(function) && function != SK_MINIMUM && function != SK_MAXIMUM
                ? function
-               : sk_draw_function(&own->rules->functions, own->random);
+               : sk_draw_function(&self->rules->functions, self->random);
 }
 
 /* Turns the subtree s that runs from `start` to the draft's end into f(s), f(c s), s + c, s - c or
  * c - s. Most often c is 1 in the last three. */
-SK_APART void sk_form_step(sk_grafting *own, sk_draft *draft, uint32_t start) {
-    if (draft->count >= SK_FORM_NODES || draft->count > own->rules->max_nodes)
+SK_APART void sk_form_step(sk_grafting *self, sk_draft *draft, uint32_t start) {
+    if (draft->count >= SK_FORM_NODES || draft->count > self->rules->max_nodes)
         return;
     const uint32_t *nodes = draft->nodes + start, count = draft->count - start;
-    const uint32_t function = sk_form_function(own);
+    const uint32_t function = sk_form_function(self);
     sk_graft graft;
     graft.count = 0;
-    if (sk_function_arity(function) == 1 && sk_random_chance(own->random, 0.4f)) {
+    if (sk_function_arity(function) == 1 && sk_random_chance(self->random, 0.4f)) {
         sk_graft_add(&graft, function);
     } else if (sk_graft_bends(function)) {
-        sk_graft_bend(own, &graft, function, nodes, count);
+        sk_graft_bend(self, &graft, function, nodes, count);
     } else {
         const float other =
-            fabsf(sk_graft_factor(own->random, 1)) * sk_graft_size(own, nodes, count);
-        const float constant = sk_random_chance(own->random, 0.7f) ? 1 : other;
-        const uint32_t way = sk_random_below(own->random, 3);
+            fabsf(sk_graft_factor(self->random, 1)) * sk_graft_size(self, nodes, count);
+        const float constant = sk_random_chance(self->random, 0.7f) ? 1 : other;
+        const uint32_t way = sk_random_below(self->random, 3);
         if (way == 0) {
             sk_tree_shift(draft->nodes, draft->count++, start, 0, 1, SK_ALONE);
             draft->nodes[start] = sk_float_bits(constant);
@@ -90,10 +90,10 @@ SK_APART void sk_form_step(sk_grafting *own, sk_draft *draft, uint32_t start) {
 }
 
 /* Appends the sum of the arguments, or of one function of each, which is most often the square. */
-SK_INLINE void sk_form_sum(sk_grafting *own, sk_draft *draft, const sk_arguments *arguments) {
-    const uint32_t function = sk_random_chance(own->random, 0.5f) && sk_graft_may(own, SK_SQUARE)
+SK_INLINE void sk_form_sum(sk_grafting *self, sk_draft *draft, const sk_arguments *arguments) {
+    const uint32_t function = sk_random_chance(self->random, 0.5f) && sk_graft_may(self, SK_SQUARE)
                                   ? (uint32_t)SK_SQUARE
-                                  : sk_draw_function(&own->rules->functions, own->random);
+                                  : sk_draw_function(&self->rules->functions, self->random);
     for (uint32_t i = 0; i < arguments->count; i++) {
         sk_draft_append(draft, arguments->nodes[i], arguments->sizes[i]);
         if (sk_function_arity(function) == 1)
@@ -105,56 +105,57 @@ SK_INLINE void sk_form_sum(sk_grafting *own, sk_draft *draft, const sk_arguments
 
 /* Appends a form that uses every argument. Each step either changes what there is so far, or joins
  * an argument to it by arithmetic. */
-SK_APART void sk_form_draw(sk_grafting *own, sk_draft *draft, const sk_arguments *arguments) {
+SK_APART void sk_form_draw(sk_grafting *self, sk_draft *draft, const sk_arguments *arguments) {
     const uint32_t start = draft->count;
-    const bool is_sum = arguments->count > 1 && sk_random_chance(own->random, 0.2f);
+    const bool is_sum = arguments->count > 1 && sk_random_chance(self->random, 0.2f);
     if (is_sum)
-        sk_form_sum(own, draft, arguments);
+        sk_form_sum(self, draft, arguments);
     else
         sk_draft_append(draft, arguments->nodes[0], arguments->sizes[0]);
     uint32_t unused = is_sum ? 0 : arguments->count - 1;
-    uint32_t steps = (is_sum ? 0 : arguments->count) + sk_random_below(own->random, 4 - is_sum);
+    uint32_t steps = (is_sum ? 0 : arguments->count) + sk_random_below(self->random, 4 - is_sum);
     for (; steps > 0; steps--) {
-        if (sk_random_below(own->random, steps) >= unused && sk_random_chance(own->random, 0.8f)) {
-            sk_form_step(own, draft, start);
+        if (sk_random_below(self->random, steps) >= unused &&
+            sk_random_chance(self->random, 0.8f)) {
+            sk_form_step(self, draft, start);
             continue;
         }
-        const uint32_t which = unused ? unused-- : sk_random_below(own->random, arguments->count),
+        const uint32_t which = unused ? unused-- : sk_random_below(self->random, arguments->count),
                        operand = draft->count;
         sk_draft_append(draft, arguments->nodes[which], arguments->sizes[which]);
-        if (sk_random_chance(own->random, 0.4f))
-            sk_form_step(own, draft, operand);
-        sk_draft_arithmetic(own, draft);
+        if (sk_random_chance(self->random, 0.4f))
+            sk_form_step(self, draft, operand);
+        sk_draft_arithmetic(self, draft);
     }
 }
 
 /* Puts the draft in place of `old` nodes at `start`, and says whether it fitted. */
-SK_INLINE bool sk_draft_splice(sk_grafting *own, uint32_t start, uint32_t old,
+SK_INLINE bool sk_draft_splice(sk_grafting *self, uint32_t start, uint32_t old,
                                const sk_draft *draft) {
-    if (draft->count > SK_FORM_NODES || own->size - old + draft->count > own->rules->max_nodes)
+    if (draft->count > SK_FORM_NODES || self->size - old + draft->count > self->rules->max_nodes)
         return false;
-    sk_graft_splice(own, start, old, draft->nodes, draft->count);
+    sk_graft_splice(self, start, old, draft->nodes, draft->count);
     return true;
 }
 
 /* Replaces the subtree of `span` nodes at `start` with a new form of one of its own parts, or joins
  * such a form to it. Says whether that could be done. */
-SK_APART bool sk_form_of_part(sk_grafting *own, uint32_t start, uint32_t span) {
-    uint32_t part = start + sk_random_below(own->random, span);
-    part += span > 1 && sk_tree_is_constant(own->nodes[part]);
-    const uint32_t count = sk_tree_span(own->nodes, part, SK_ALONE);
+SK_APART bool sk_form_of_part(sk_grafting *self, uint32_t start, uint32_t span) {
+    uint32_t part = start + sk_random_below(self->random, span);
+    part += span > 1 && sk_tree_is_constant(self->nodes[part]);
+    const uint32_t count = sk_tree_span(self->nodes, part, SK_ALONE);
     sk_arguments arguments;
     sk_draft draft;
     arguments.count = draft.count = 0;
-    if (!sk_arguments_add(&arguments, own->nodes + part + 1 - count, count))
+    if (!sk_arguments_add(&arguments, self->nodes + part + 1 - count, count))
         return false;
-    const bool keeps = sk_random_chance(own->random, 0.3f);
+    const bool keeps = sk_random_chance(self->random, 0.3f);
     if (keeps)
-        sk_draft_append(&draft, own->nodes + start, span);
-    sk_form_draw(own, &draft, &arguments);
+        sk_draft_append(&draft, self->nodes + start, span);
+    sk_form_draw(self, &draft, &arguments);
     if (keeps)
-        sk_draft_arithmetic(own, &draft);
-    return sk_draft_splice(own, start, span, &draft);
+        sk_draft_arithmetic(self, &draft);
+    return sk_draft_splice(self, start, span, &draft);
 }
 
 #endif

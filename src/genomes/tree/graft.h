@@ -18,78 +18,78 @@ typedef struct {
 } sk_grafting;
 
 /* A subtree's value on one of the rows, with the input whose node is `moved` times `factor`. */
-SK_APART float sk_graft_value_near(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
+SK_APART float sk_graft_value_near(const sk_grafting *self, const uint32_t *nodes, uint32_t count,
                                    uint32_t which, uint32_t moved, float factor) {
     float top = 0;
     for (uint32_t at = 0, depth = 0; at < count; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
         if (arity > 0) {
-            const float first = arity == 2 ? own->stack[--depth] : top;
+            const float first = arity == 2 ? self->stack[--depth] : top;
             top =
-                sk_call(own->offspring->programs.user_functions, sk_tree_number(node), first, top);
+                sk_call(self->offspring->programs.user_functions, sk_tree_number(node), first, top);
             continue;
         }
-        own->stack[depth++] = top;
-        top = sk_tree_is_input(node) ? sk_cases_column(&own->offspring->cases, sk_tree_number(node),
-                                                       0)[own->rows[which]] *
+        self->stack[depth++] = top;
+        top = sk_tree_is_input(node) ? sk_cases_column(&self->offspring->cases,
+                                                       sk_tree_number(node), 0)[self->rows[which]] *
                                            (node == moved ? factor : 1)
                                      : sk_bits_float(node);
     }
     return top;
 }
 
-SK_INLINE float sk_graft_value_on(const sk_grafting *own, const uint32_t *nodes, uint32_t count,
+SK_INLINE float sk_graft_value_on(const sk_grafting *self, const uint32_t *nodes, uint32_t count,
                                   uint32_t which) {
-    return sk_graft_value_near(own, nodes, count, which, 0, 1);
+    return sk_graft_value_near(self, nodes, count, which, 0, 1);
 }
 
-SK_INLINE float sk_graft_value(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
-    return sk_graft_value_on(own, nodes, count, 0);
+SK_INLINE float sk_graft_value(const sk_grafting *self, const uint32_t *nodes, uint32_t count) {
+    return sk_graft_value_on(self, nodes, count, 0);
 }
 
 /* A size that is safe to divide by. An input that is 0 on the row is judged by its range. */
-SK_INLINE float sk_graft_size(const sk_grafting *own, const uint32_t *nodes, uint32_t count) {
-    float size = fabsf(sk_graft_value(own, nodes, count));
+SK_INLINE float sk_graft_size(const sk_grafting *self, const uint32_t *nodes, uint32_t count) {
+    float size = fabsf(sk_graft_value(self, nodes, count));
     if (size == 0 && sk_tree_is_input(nodes[0])) {
-        const sk_range range = own->offspring->cases.ranges[sk_tree_number(nodes[0])];
+        const sk_range range = self->offspring->cases.ranges[sk_tree_number(nodes[0])];
         size = 0.25f * (range.high - range.low);
     }
     return size > 1e-15f && size < 1e15f ? size : 1;
 }
 
-SK_INLINE bool sk_graft_may(const sk_grafting *own, uint32_t function) {
-    return own->rules->allowed >> function & 1;
+SK_INLINE bool sk_graft_may(const sk_grafting *self, uint32_t function) {
+    return self->rules->allowed >> function & 1;
 }
 
 /* Replaces `old` nodes at `start` with `count` others. */
-SK_INLINE void sk_graft_splice(sk_grafting *own, uint32_t start, uint32_t old,
+SK_INLINE void sk_graft_splice(sk_grafting *self, uint32_t start, uint32_t old,
                                const uint32_t *fresh, uint32_t count) {
-    sk_tree_shift(own->nodes, own->size, start, old, count, SK_ALONE);
-    sk_tree_copy(own->nodes + start, fresh, count, SK_ALONE);
-    own->size += count - old;
-    own->used = SK_MAX(own->used, own->size);
+    sk_tree_shift(self->nodes, self->size, start, old, count, SK_ALONE);
+    sk_tree_copy(self->nodes + start, fresh, count, SK_ALONE);
+    self->size += count - old;
+    self->used = SK_MAX(self->used, self->size);
 }
 
 /* Replaces a function with one of its operands, or a small subtree with its value. */
-SK_INLINE void sk_graft_prune(sk_grafting *own) {
-    uint32_t *nodes = own->nodes;
-    uint32_t root = sk_tree_pick(nodes, own->size, SK_PICK_FUNCTION, own->random, SK_ALONE);
+SK_INLINE void sk_graft_prune(sk_grafting *self) {
+    uint32_t *nodes = self->nodes;
+    uint32_t root = sk_tree_pick(nodes, self->size, SK_PICK_FUNCTION, self->random, SK_ALONE);
     const uint32_t span = sk_tree_span(nodes, root, SK_ALONE), start = root + 1 - span;
     if (span == 1)
         return;
     const uint32_t last = sk_tree_span(nodes, root - 1, SK_ALONE), first = span - 1 - last;
-    const float way = sk_random_unit(own->random);
-    if (way < 0.2f && span < own->size && own->rules->constant_share > 0) {
-        const uint32_t value = sk_float_bits(sk_graft_value(own, nodes + start, span));
+    const float way = sk_random_unit(self->random);
+    if (way < 0.2f && span < self->size && self->rules->constant_share > 0) {
+        const uint32_t value = sk_float_bits(sk_graft_value(self, nodes + start, span));
         if (sk_tree_is_constant(value)) {
-            sk_graft_splice(own, start, span, &value, 1);
+            sk_graft_splice(self, start, span, &value, 1);
             return;
         }
     }
     /* The larger operand is the likelier to stay. */
-    const bool keep_first = sk_random_below(own->random, span - 1) < first;
-    sk_graft_splice(own, root, 1, NULL, 0);
-    sk_graft_splice(own, keep_first ? start + first : start, keep_first ? last : first, NULL, 0);
+    const bool keep_first = sk_random_below(self->random, span - 1) < first;
+    sk_graft_splice(self, root, 1, NULL, 0);
+    sk_graft_splice(self, keep_first ? start + first : start, keep_first ? last : first, NULL, 0);
 }
 
 enum { SK_SCION_NODES = 23, SK_GRAFT_NODES = SK_SCION_NODES + 14 };
@@ -116,21 +116,21 @@ SK_INLINE float sk_graft_factor(sk_random *random, uint32_t octaves) {
 }
 
 /* The scion: an input, a small new tree, or a small part of the donor. */
-SK_INLINE void sk_graft_scion(sk_grafting *own, sk_graft *graft, const uint32_t *donor,
+SK_INLINE void sk_graft_scion(sk_grafting *self, sk_graft *graft, const uint32_t *donor,
                               uint32_t donor_size) {
-    const sk_tree_rules *rules = own->rules;
-    const float way = sk_random_unit(own->random);
+    const sk_tree_rules *rules = self->rules;
+    const float way = sk_random_unit(self->random);
     if (way < 0.12f) {
-        uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, own->random, SK_ALONE);
-        graft->count = sk_tree_descend(own->random, donor, &root, SK_SCION_NODES, SK_ALONE);
+        uint32_t root = sk_tree_pick(donor, donor_size, SK_PICK_FUNCTION, self->random, SK_ALONE);
+        graft->count = sk_tree_descend(self->random, donor, &root, SK_SCION_NODES, SK_ALONE);
         sk_tree_copy(graft->nodes, donor + root + 1 - graft->count, graft->count, SK_ALONE);
     } else if (way < 0.27f) {
-        const uint32_t depth = 2 + sk_random_below(own->random, 2);
+        const uint32_t depth = 2 + sk_random_below(self->random, 2);
         graft->count =
-            sk_tree_regrow(rules, own->random, depth, false, graft->nodes, 0, 0, 0, 7, SK_ALONE);
+            sk_tree_regrow(rules, self->random, depth, false, graft->nodes, 0, 0, 0, 7, SK_ALONE);
     } else {
         graft->count = 1;
-        graft->nodes[0] = SK_TREE_INPUT + sk_tree_draw_input(rules, own->random);
+        graft->nodes[0] = SK_TREE_INPUT + sk_tree_draw_input(rules, self->random);
     }
 }
 
@@ -153,13 +153,13 @@ SK_INLINE float sk_graft_exponent(float base, float factor, float way) {
 
 /* Applies a function that bends to what comes last, which is the subtree `nodes`. Most often, its
  * operand is first moved or scaled, so that the function's curve lies across the values. */
-SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t function,
+SK_INLINE void sk_graft_bend(sk_grafting *self, sk_graft *graft, uint32_t function,
                              const uint32_t *nodes, uint32_t count) {
-    const float size = sk_graft_size(own, nodes, count), here = sk_graft_value(own, nodes, count);
-    const float apart = fabsf(here - sk_graft_value_on(own, nodes, count, 1));
+    const float size = sk_graft_size(self, nodes, count), here = sk_graft_value(self, nodes, count);
+    const float apart = fabsf(here - sk_graft_value_on(self, nodes, count, 1));
     const float spread = apart > 1e-4f * size && apart < 1e15f ? apart : size,
                 centre = fabsf(here) < 1e15f ? here : 0;
-    const float factor = sk_graft_factor(own->random, 1), way = sk_random_unit(own->random);
+    const float factor = sk_graft_factor(self->random, 1), way = sk_random_unit(self->random);
     const bool scaleless =
         function == SK_LOG || function == SK_SQRT || function == SK_SQUARE || function == SK_ABS;
     if (sk_function_arity(function) == 2) {
@@ -188,24 +188,24 @@ SK_INLINE void sk_graft_bend(sk_grafting *own, sk_graft *graft, uint32_t functio
 /* Joins a scion g to the subtree s that it follows: s + c g, s (1 + c g) or s (g + c), with c such
  * that s changes little, or only in scale. Fitting then finds what g is good for. `whole` says that
  * s is the whole tree. */
-SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock, bool whole) {
-    const sk_tree_rules *rules = own->rules;
-    uint32_t bend = sk_draw_function(&rules->functions, own->random);
-    bend = sk_graft_bends(bend) ? bend : sk_draw_function(&rules->functions, own->random);
+SK_INLINE void sk_graft_join(sk_grafting *self, sk_graft *graft, float stock, bool whole) {
+    const sk_tree_rules *rules = self->rules;
+    uint32_t bend = sk_draw_function(&rules->functions, self->random);
+    bend = sk_graft_bends(bend) ? bend : sk_draw_function(&rules->functions, self->random);
     if (sk_graft_bends(bend))
-        sk_graft_bend(own, graft, bend, graft->nodes, graft->count);
+        sk_graft_bend(self, graft, bend, graft->nodes, graft->count);
     const uint32_t switches = rules->switches;
-    const float size = sk_graft_size(own, graft->nodes, graft->count);
-    const float small = sk_graft_factor(own->random, 3) * 0.0625f;
-    const bool adds = sk_random_chance(own->random, 0.62f);
-    const bool over = sk_random_chance(own->random, 0.35f) && sk_graft_may(own, SK_DIV);
+    const float size = sk_graft_size(self, graft->nodes, graft->count);
+    const float small = sk_graft_factor(self->random, 3) * 0.0625f;
+    const bool adds = sk_random_chance(self->random, 0.62f);
+    const bool over = sk_random_chance(self->random, 0.35f) && sk_graft_may(self, SK_DIV);
     if (switches && adds && whole) {
         /* s + c g, or s + c (g + d), on the rows of one switch alone */
         if (over)
             sk_graft_with(graft, 16 * small * size, SK_ADD);
         sk_graft_with(graft, small * stock / size, SK_MUL);
         graft->nodes[graft->count++] =
-            SK_TREE_INPUT + rules->inputs + sk_random_below(own->random, switches);
+            SK_TREE_INPUT + rules->inputs + sk_random_below(self->random, switches);
         sk_graft_add(graft, SK_MUL);
     } else if (adds && over) {
         for (uint32_t at = graft->count; at > 0; at--)
@@ -215,7 +215,7 @@ SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock, boo
         sk_graft_add(graft, SK_DIV);
     } else if (adds) {
         sk_graft_with(graft, small * stock / size, SK_MUL);
-    } else if (sk_random_chance(own->random, 0.6f)) {
+    } else if (sk_random_chance(self->random, 0.6f)) {
         sk_graft_with(graft, small / size, SK_MUL);
         sk_graft_with(graft, 1, SK_ADD);
     } else {
@@ -226,9 +226,9 @@ SK_INLINE void sk_graft_join(sk_grafting *own, sk_graft *graft, float stock, boo
 
 /* Has the effect of multiplying the subtree at `root` by `factor`, if it is part of a product that
  * has a constant or that is the whole of a scaled tree, and says so. */
-SK_INLINE bool sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
-    uint32_t *nodes = own->nodes;
-    for (uint32_t at = root, above = 0; at < own->size; at++) {
+SK_INLINE bool sk_graft_rescale(sk_grafting *self, uint32_t root, float factor) {
+    uint32_t *nodes = self->nodes;
+    for (uint32_t at = root, above = 0; at < self->size; at++) {
         /* `above` counts the values on the stack above the product's. */
         const uint32_t arity = sk_tree_arity(nodes[at]), function = sk_tree_number(nodes[at]);
         const bool product = arity == 2 && (function == SK_MUL || function == SK_DIV);
@@ -249,88 +249,88 @@ SK_INLINE bool sk_graft_rescale(sk_grafting *own, uint32_t root, float factor) {
         factor = function == SK_DIV && !above && at > root ? 1 / factor : factor;
         above = 0;
     }
-    return own->rules->linear_scaling;
+    return self->rules->linear_scaling;
 }
 
 /* Makes a subtree an operand of something new. The root is the likeliest. */
-SK_INLINE void sk_graft_grow(sk_grafting *own, const uint32_t *donor, uint32_t donor_size) {
-    const sk_tree_rules *rules = own->rules;
-    const uint32_t anywhere = sk_random_below(own->random, own->size);
+SK_INLINE void sk_graft_grow(sk_grafting *self, const uint32_t *donor, uint32_t donor_size) {
+    const sk_tree_rules *rules = self->rules;
+    const uint32_t anywhere = sk_random_below(self->random, self->size);
     const uint32_t root =
-        sk_random_chance(own->random, rules->switches ? 0.1f : 0.3f) ? own->size - 1 : anywhere;
-    const uint32_t span = sk_tree_span(own->nodes, root, SK_ALONE), start = root + 1 - span;
-    const float stock = sk_graft_size(own, own->nodes + start, span);
+        sk_random_chance(self->random, rules->switches ? 0.1f : 0.3f) ? self->size - 1 : anywhere;
+    const uint32_t span = sk_tree_span(self->nodes, root, SK_ALONE), start = root + 1 - span;
+    const float stock = sk_graft_size(self, self->nodes + start, span);
     const bool constants =
-        rules->constant_share > 0 && sk_graft_may(own, SK_ADD) && sk_graft_may(own, SK_MUL);
-    const uint32_t function = sk_draw_function(&rules->functions, own->random);
-    const float way = sk_random_unit(own->random);
+        rules->constant_share > 0 && sk_graft_may(self, SK_ADD) && sk_graft_may(self, SK_MUL);
+    const uint32_t function = sk_draw_function(&rules->functions, self->random);
+    const float way = sk_random_unit(self->random);
     sk_graft graft;
     graft.count = 0;
     if (constants && way < 0.12f) {
-        const bool times = sk_random_chance(own->random, 0.5f);
+        const bool times = sk_random_chance(self->random, 0.5f);
         sk_graft_with(&graft, times ? 1 : 0.01f * stock, times ? SK_MUL : SK_ADD);
     } else if (constants && way < 0.6f) {
-        sk_graft_scion(own, &graft, donor, donor_size);
-        sk_graft_join(own, &graft, stock, span == own->size);
+        sk_graft_scion(self, &graft, donor, donor_size);
+        sk_graft_join(self, &graft, stock, span == self->size);
     } else if (constants && sk_graft_bends(function)) {
-        sk_graft_bend(own, &graft, function, own->nodes + start, span);
+        sk_graft_bend(self, &graft, function, self->nodes + start, span);
     } else if (sk_function_arity(function) == 1) {
         sk_graft_add(&graft, function);
     } else {
-        sk_graft_scion(own, &graft, donor, donor_size);
+        sk_graft_scion(self, &graft, donor, donor_size);
         sk_graft_add(&graft, function);
     }
-    if (own->size + graft.count > rules->max_nodes)
+    if (self->size + graft.count > rules->max_nodes)
         return;
-    sk_graft_splice(own, root + 1, 0, graft.nodes, graft.count);
+    sk_graft_splice(self, root + 1, 0, graft.nodes, graft.count);
 }
 
 /* Finds the least subtree that holds all that differs from the mother, and gives it the value that
  * it had on the row, by a constant that is there or a new one. */
-SK_INLINE void sk_graft_compensate(sk_grafting *own, const uint32_t *mother, uint32_t size) {
-    const uint32_t *nodes = own->nodes, shorter = SK_MIN(size, own->size);
+SK_INLINE void sk_graft_compensate(sk_grafting *self, const uint32_t *mother, uint32_t size) {
+    const uint32_t *nodes = self->nodes, shorter = SK_MIN(size, self->size);
     uint32_t head = 0, tail = 0;
     while (head < shorter && nodes[head] == mother[head])
         head++;
-    while (tail + 1 < shorter && nodes[own->size - 1 - tail] == mother[size - 1 - tail])
+    while (tail + 1 < shorter && nodes[self->size - 1 - tail] == mother[size - 1 - tail])
         tail++;
     for (; tail > 0; tail--) {
-        const uint32_t root = own->size - 1 - tail, span = sk_tree_span(nodes, root, SK_ALONE),
+        const uint32_t root = self->size - 1 - tail, span = sk_tree_span(nodes, root, SK_ALONE),
                        start = root + 1 - span;
         if (start > head || start + tail >= size ||
             sk_tree_span(mother, size - 1 - tail, SK_ALONE) != size - tail - start)
             continue;
-        const float factor = sk_graft_value(own, mother + start, size - tail - start) /
-                             sk_graft_value(own, nodes + start, span);
+        const float factor = sk_graft_value(self, mother + start, size - tail - start) /
+                             sk_graft_value(self, nodes + start, span);
         const uint32_t product[] = {sk_float_bits(factor), SK_TREE_FUNCTION + SK_MUL};
         if (!(fabsf(factor) > 1e-20f && fabsf(factor) < 1e20f) ||
-            sk_tree_is_constant(nodes[root]) || sk_graft_rescale(own, root, factor))
+            sk_tree_is_constant(nodes[root]) || sk_graft_rescale(self, root, factor))
             return;
-        if (own->size + 2 <= own->rules->max_nodes && own->rules->constant_share > 0 &&
-            sk_graft_may(own, SK_MUL) && fabsf(factor - 1) > 0.3f &&
-            sk_random_chance(own->random, 0.3f))
-            sk_graft_splice(own, root + 1, 0, product, 2);
+        if (self->size + 2 <= self->rules->max_nodes && self->rules->constant_share > 0 &&
+            sk_graft_may(self, SK_MUL) && fabsf(factor - 1) > 0.3f &&
+            sk_random_chance(self->random, 0.3f))
+            sk_graft_splice(self, root + 1, 0, product, 2);
         return;
     }
 }
 
 /* Replaces each function of constants alone with its value. */
-SK_INLINE void sk_graft_fold(sk_grafting *own) {
-    uint32_t *nodes = own->nodes, kept = 0;
-    for (uint32_t at = 0; at < own->size; at++) {
+SK_INLINE void sk_graft_fold(sk_grafting *self) {
+    uint32_t *nodes = self->nodes, kept = 0;
+    for (uint32_t at = 0; at < self->size; at++) {
         const uint32_t arity = sk_tree_arity(nodes[at]);
         nodes[kept++] = nodes[at];
         if (arity == 0 || !sk_tree_is_constant(nodes[kept - 2]) ||
             !sk_tree_is_constant(nodes[kept - 1 - arity]))
             continue;
         const uint32_t value =
-            sk_float_bits(sk_graft_value(own, nodes + kept - 1 - arity, arity + 1));
+            sk_float_bits(sk_graft_value(self, nodes + kept - 1 - arity, arity + 1));
         if (sk_tree_is_constant(value)) {
             kept -= arity;
             nodes[kept - 1] = value;
         }
     }
-    own->size = kept;
+    self->size = kept;
 }
 
 #endif

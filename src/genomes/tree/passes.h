@@ -22,10 +22,10 @@ typedef struct {
     uint32_t first, rows; /* without the padding */
 } sk_strip;
 
-SK_INLINE sk_strip sk_sample_strip(const sk_fitting *own, uint32_t number) {
-    const uint32_t rows = own->cases->rows, all = SK_DIVIDE_UP(rows, (uint32_t)SK_STRIP_ROWS);
-    if (own->strips < all)
-        number = (uint32_t)(((uint64_t)number * all + own->phase) / own->strips);
+SK_INLINE sk_strip sk_sample_strip(const sk_fitting *self, uint32_t number) {
+    const uint32_t rows = self->cases->rows, all = SK_DIVIDE_UP(rows, (uint32_t)SK_STRIP_ROWS);
+    if (self->strips < all)
+        number = (uint32_t)(((uint64_t)number * all + self->phase) / self->strips);
     const sk_strip strip = {number * SK_STRIP_ROWS,
                             SK_MIN(rows - number * SK_STRIP_ROWS, (uint32_t)SK_STRIP_ROWS)};
     return strip;
@@ -36,11 +36,11 @@ SK_INLINE const sk_patch *sk_strip_column(const sk_cases *cases, sk_strip strip,
 }
 
 /* Clears the padding in `count` slots from one: it may have any value. */
-SK_INLINE void sk_clear_padding(const sk_fitting *own, uint32_t slot, uint32_t count, uint32_t rows,
-                                sk_team team) {
+SK_INLINE void sk_clear_padding(const sk_fitting *self, uint32_t slot, uint32_t count,
+                                uint32_t rows, sk_team team) {
     if (rows == SK_STRIP_ROWS)
         return;
-    float *values = (float *)sk_tape_slot(&own->tape, slot);
+    float *values = (float *)sk_tape_slot(&self->tape, slot);
     sk_team_sync(team);
     SK_ROLLED for (; count > 0; count--, values += SK_SLOT_FLOATS)
         SK_ROLLED SK_TEAM_FOR (i, team, SK_STRIP_ROWS - rows) values[rows + i] = 0;
@@ -80,11 +80,11 @@ SK_APART double sk_slot_total(const float *rows) {
 }
 
 /* All the team gets the total. It uses slot 0. */
-SK_INLINE double sk_total_of(const sk_fitting *own, const sk_row_sums *sums, sk_team team) {
+SK_INLINE double sk_total_of(const sk_fitting *self, const sk_row_sums *sums, sk_team team) {
     SK_EACH_PATCH (p, team)
-        sk_tape_slot(&own->tape, 0)[p] = sums->patches[p % SK_THREAD_PATCHES];
+        sk_tape_slot(&self->tape, 0)[p] = sums->patches[p % SK_THREAD_PATCHES];
     sk_team_sync(team);
-    const double total = sk_slot_total((const float *)own->tape.slots);
+    const double total = sk_slot_total((const float *)self->tape.slots);
     sk_team_sync(team);
     return total;
 }
@@ -99,15 +99,16 @@ SK_INLINE sk_real sk_fit_loss(const sk_loss *loss, sk_real output, sk_real wante
 }
 
 /* The weighted sum of the sample's losses. */
-SK_INLINE double sk_pass_loss(const sk_fitting *own, sk_team team) {
-    const sk_cases *cases = own->cases;
+SK_INLINE double sk_pass_loss(const sk_fitting *self, sk_team team) {
+    const sk_cases *cases = self->cases;
     sk_row_sums losses;
     memset(&losses, 0, sizeof losses);
-    for (uint32_t number = 0; number < own->strips; number++) {
-        const sk_strip strip = sk_sample_strip(own, number);
-        const uint32_t root = sk_tape_forward(own->tape, own->tape.count, strip.first, false, team);
+    for (uint32_t number = 0; number < self->strips; number++) {
+        const sk_strip strip = sk_sample_strip(self, number);
+        const uint32_t root =
+            sk_tape_forward(self->tape, self->tape.count, strip.first, false, team);
         SK_EACH_PATCH (p, team) {
-            const sk_patch output = sk_tape_slot(&own->tape, root)[p];
+            const sk_patch output = sk_tape_slot(&self->tape, root)[p];
             const sk_patch wanted = sk_strip_column(cases, strip, cases->inputs)[p];
             const sk_patch weight = sk_patch_weights(cases, strip, p);
             SK_EACH_REAL (i)
@@ -115,7 +116,7 @@ SK_INLINE double sk_pass_loss(const sk_fitting *own, sk_team team) {
                     weight.at[i], sk_fit_loss(&cases->loss, output.at[i], wanted.at[i]));
         }
     }
-    return sk_total_of(own, &losses, team);
+    return sk_total_of(self, &losses, team);
 }
 
 typedef struct {
@@ -125,19 +126,20 @@ typedef struct {
 
 /* The least-squares line from the body of a scaled tree to the wanted values. Its offset is not
  * finite if the body is not. Values are taken from the first row's, so that little cancels. */
-SK_INLINE sk_line sk_pass_line(const sk_fitting *own, sk_team team) {
+SK_INLINE sk_line sk_pass_line(const sk_fitting *self, sk_team team) {
     enum { WEIGHT, X, Y, XX, XY, MOMENTS };
-    const sk_cases *cases = own->cases;
-    const sk_tape *tape = &own->tape;
+    const sk_cases *cases = self->cases;
+    const sk_tape *tape = &self->tape;
     sk_row_sums sums[MOMENTS];
     memset(sums, 0, sizeof sums);
     const sk_tape_step body = tape->steps[tape->count - 2]; /* its first operand */
     float origin = 0;
-    for (uint32_t number = 0; number < own->strips; number++) {
-        const sk_strip strip = sk_sample_strip(own, number);
+    for (uint32_t number = 0; number < self->strips; number++) {
+        const sk_strip strip = sk_sample_strip(self, number);
         if (tape->count > 2)
-            sk_clear_padding(own, sk_tape_forward(*tape, tape->count - 2, strip.first, false, team),
-                             1, strip.rows, team);
+            sk_clear_padding(self,
+                             sk_tape_forward(*tape, tape->count - 2, strip.first, false, team), 1,
+                             strip.rows, team);
         if (number == 0) {
             sk_team_sync(team);
             origin = SK_LANE(sk_tape_operand(&body, 0, strip.first, 0).at[0], 0);
@@ -159,11 +161,11 @@ SK_INLINE sk_line sk_pass_line(const sk_fitting *own, sk_team team) {
             }
         }
     }
-    const double weight = sk_total_of(own, &sums[WEIGHT], team);
-    const double x = sk_total_of(own, &sums[X], team) / weight;
-    const double y = sk_total_of(own, &sums[Y], team) / weight;
-    const double spread = sk_total_of(own, &sums[XX], team) / weight - x * x;
-    const double covariance = sk_total_of(own, &sums[XY], team) / weight - x * y;
+    const double weight = sk_total_of(self, &sums[WEIGHT], team);
+    const double x = sk_total_of(self, &sums[X], team) / weight;
+    const double y = sk_total_of(self, &sums[Y], team) / weight;
+    const double spread = sk_total_of(self, &sums[XX], team) / weight - x * x;
+    const double covariance = sk_total_of(self, &sums[XY], team) / weight - x * y;
     /* A body that varies by no more than its rounding errors is a constant. */
     const double mean = x + (double)origin;
     const double slope = spread > 1e-11 * mean * mean ? covariance / spread : 0;
@@ -198,32 +200,32 @@ SK_INLINE float sk_slot_product(const float *a, const float *b) {
     return sk_lanes_sum(sums.at[0]);
 }
 
-SK_INLINE void sk_add_products(const sk_fitting *own, sk_team team) {
-    const float *slots = (const float *)own->tape.slots;
+SK_INLINE void sk_add_products(const sk_fitting *self, sk_team team) {
+    const float *slots = (const float *)self->tape.slots;
     uint32_t row = 0, column = team.lane;
     sk_team_sync(team);
-    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(own->fitted + 1)) {
+    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(self->fitted + 1)) {
         for (; column > row; row++)
             column -= row + 1;
-        own->normal[entry] += sk_slot_product(slots + (size_t)row * SK_SLOT_FLOATS,
-                                              slots + (size_t)column * SK_SLOT_FLOATS);
+        self->normal[entry] += sk_slot_product(slots + (size_t)row * SK_SLOT_FLOATS,
+                                               slots + (size_t)column * SK_SLOT_FLOATS);
         column += team.lanes;
     }
     sk_team_sync(team);
 }
 
 /* Fills in the normal equations of the rows' parabolas, and gives what sk_pass_loss() would. */
-SK_INLINE double sk_pass_normal(const sk_fitting *own, float least_error, sk_team team) {
-    const sk_cases *cases = own->cases;
-    const sk_tape *tape = &own->tape;
+SK_INLINE double sk_pass_normal(const sk_fitting *self, float least_error, sk_team team) {
+    const sk_cases *cases = self->cases;
+    const sk_tape *tape = &self->tape;
     const uint32_t root = tape->steps[tape->count - 1].out;
     const sk_loss squares = {SK_LOSS_SQUARED, 0, NULL};
     const bool plain = cases->loss.kind == SK_LOSS_SQUARED && !cases->weighted;
     sk_row_sums losses;
     memset(&losses, 0, sizeof losses);
-    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(own->fitted + 1)) own->normal[entry] = 0;
-    for (uint32_t number = 0; number < own->strips; number++) {
-        const sk_strip strip = sk_sample_strip(own, number);
+    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(self->fitted + 1)) self->normal[entry] = 0;
+    for (uint32_t number = 0; number < self->strips; number++) {
+        const sk_strip strip = sk_sample_strip(self, number);
         sk_tape_forward(*tape, tape->count, strip.first, true, team);
         SK_EACH_PATCH (p, team) {
             const sk_patch output = sk_tape_slot(tape, root)[p];
@@ -239,13 +241,13 @@ SK_INLINE double sk_pass_normal(const sk_fitting *own, float least_error, sk_tea
                 error.at[i] = factor.at[i] * near.distance;
             }
             sk_tape_slot(tape, root)[p] = factor;
-            sk_tape_slot(tape, own->fitted * SK_SLOT_BYTES)[p] = error;
+            sk_tape_slot(tape, self->fitted * SK_SLOT_BYTES)[p] = error;
         }
         sk_tape_backward(tape, team);
-        sk_clear_padding(own, 0, own->fitted + 1, strip.rows, team);
-        sk_add_products(own, team);
+        sk_clear_padding(self, 0, self->fitted + 1, strip.rows, team);
+        sk_add_products(self, team);
     }
-    return sk_total_of(own, &losses, team);
+    return sk_total_of(self, &losses, team);
 }
 
 #endif

@@ -34,7 +34,7 @@ typedef struct {
 } sk_variables;
 
 /* Lists the surrogate's inputs in a random order, and says whether there was room. */
-SK_INLINE bool sk_list_variables(sk_grafting *own, sk_variables *list, sk_surrogate surrogate) {
+SK_INLINE bool sk_list_variables(sk_grafting *self, sk_variables *list, sk_surrogate surrogate) {
     const uint32_t *tree = surrogate.nodes;
     list->count = 0;
     for (uint32_t at = 0; at < surrogate.size; at++) {
@@ -45,7 +45,7 @@ SK_INLINE bool sk_list_variables(sk_grafting *own, sk_variables *list, sk_surrog
             continue;
         if (list->count == SK_MOST_VARIABLES)
             return false;
-        const uint32_t place = sk_random_below(own->random, list->count + 1);
+        const uint32_t place = sk_random_below(self->random, list->count + 1);
         list->items[list->count].size = 1;
         list->items[list->count].nodes[0] = place < list->count ? list->items[place].nodes[0] : 0;
         list->items[place].nodes[0] = tree[at];
@@ -55,17 +55,18 @@ SK_INLINE bool sk_list_variables(sk_grafting *own, sk_variables *list, sk_surrog
 }
 
 /* By central differences. */
-SK_INLINE void sk_measure_slopes(sk_grafting *own, sk_variables *list, sk_surrogate surrogate) {
+SK_INLINE void sk_measure_slopes(sk_grafting *self, sk_variables *list, sk_surrogate surrogate) {
     const uint32_t *tree = surrogate.nodes, size = surrogate.size;
     const float step = 1.0f / 64;
     for (uint32_t row = 0; row < SK_GRAFT_ROWS; row++) {
         const float unit = surrogate.is_logarithm
                                ? 1 / surrogate.scale
-                               : sk_graft_value_on(own, tree, size, row) - surrogate.zero;
+                               : sk_graft_value_on(self, tree, size, row) - surrogate.zero;
         for (sk_variable *each = list->items; each < list->items + list->count; each++) {
-            each->values[row] = sk_graft_value_on(own, each->nodes, 1, row);
-            const float rise = sk_graft_value_near(own, tree, size, row, each->nodes[0], 1 + step) -
-                               sk_graft_value_near(own, tree, size, row, each->nodes[0], 1 - step);
+            each->values[row] = sk_graft_value_on(self, each->nodes, 1, row);
+            const float rise =
+                sk_graft_value_near(self, tree, size, row, each->nodes[0], 1 + step) -
+                sk_graft_value_near(self, tree, size, row, each->nodes[0], 1 - step);
             each->slopes[row] = rise / (2 * step * each->values[row] * unit);
         }
     }
@@ -140,7 +141,7 @@ SK_INLINE void sk_find_products(sk_variables *list, float tolerance) {
 }
 
 /* Multiplies the draft, which may be empty, by a power of a variable. */
-SK_INLINE void sk_draft_power(const sk_grafting *own, sk_draft *draft, const sk_variable *variable,
+SK_INLINE void sk_draft_power(const sk_grafting *self, sk_draft *draft, const sk_variable *variable,
                               float exponent) {
     const float size = fabsf(exponent);
     const uint32_t function = size == 2 ? SK_SQUARE : size == 0.5f ? SK_SQRT : SK_POW;
@@ -154,14 +155,14 @@ SK_INLINE void sk_draft_power(const sk_grafting *own, sk_draft *draft, const sk_
         sk_draft_add(draft, sk_float_bits(size));
     if (size != 1)
         sk_draft_call(draft, function);
-    if (size != 1 && !sk_graft_may(own, function))
+    if (size != 1 && !sk_graft_may(self, function))
         draft->count = SK_FORM_NODES + 1;
     if (!is_first)
         sk_draft_call(draft, exponent > 0 ? SK_MUL : SK_DIV);
 }
 
 /* Writes each product, or its reciprocal, and says whether there was room. */
-SK_INLINE bool sk_write_products(sk_grafting *own, const sk_variables *list, sk_draft *draft,
+SK_INLINE bool sk_write_products(sk_grafting *self, const sk_variables *list, sk_draft *draft,
                                  sk_arguments *arguments) {
     arguments->count = 0;
     for (uint32_t group = 0; group < list->count; group++) {
@@ -171,12 +172,12 @@ SK_INLINE bool sk_write_products(sk_grafting *own, const sk_variables *list, sk_
         float scale = 1;
         for (uint32_t i = group; i < list->count; i++)
             scale = items[i].group == group && fabsf(items[i].exponent) < 1 ? 2 : scale;
-        scale = sk_random_chance(own->random, 0.3f) ? -scale : scale;
+        scale = sk_random_chance(self->random, 0.3f) ? -scale : scale;
         draft->count = 0;
         for (uint32_t divides = 0; divides < 2; divides++)
             for (uint32_t i = group; i < list->count; i++)
                 if (items[i].group == group && (scale * items[i].exponent < 0) == divides)
-                    sk_draft_power(own, draft, &items[i], scale * items[i].exponent);
+                    sk_draft_power(self, draft, &items[i], scale * items[i].exponent);
         if (!sk_arguments_add(arguments, draft->nodes, draft->count))
             return false;
     }
@@ -185,59 +186,59 @@ SK_INLINE bool sk_write_products(sk_grafting *own, const sk_variables *list, sk_
 
 /* Replaces the subtree of `span` nodes at `start` with the factors that the surrogate has, times a
  * new form of its products. Says whether that could be done. */
-SK_APART bool sk_reduce_by_symmetry(sk_grafting *own, sk_surrogate surrogate, uint32_t start,
+SK_APART bool sk_reduce_by_symmetry(sk_grafting *self, sk_surrogate surrogate, uint32_t start,
                                     uint32_t span) {
     sk_variables list;
     sk_arguments arguments;
     sk_draft draft;
-    if (!sk_list_variables(own, &list, surrogate))
+    if (!sk_list_variables(self, &list, surrogate))
         return false;
     /* From 1/32 to 1/2, since how far the slopes can be trusted is not known. */
-    const float tolerance = sk_bits_float((126 - sk_random_below(own->random, 5)) << 23);
-    sk_measure_slopes(own, &list, surrogate);
+    const float tolerance = sk_bits_float((126 - sk_random_below(self->random, 5)) << 23);
+    sk_measure_slopes(self, &list, surrogate);
     sk_find_sums(&list, tolerance / 2);
     sk_find_products(&list, tolerance);
-    if (!sk_write_products(own, &list, &draft, &arguments))
+    if (!sk_write_products(self, &list, &draft, &arguments))
         return false;
     draft.count = 0;
     for (uint32_t divides = 0; divides < 2; divides++)
         for (uint32_t i = 0; i < list.count; i++)
             if ((list.items[i].power < 0) == divides)
-                sk_draft_power(own, &draft, &list.items[i], list.items[i].power);
+                sk_draft_power(self, &draft, &list.items[i], list.items[i].power);
     if (arguments.count > 0) {
-        const bool divides = sk_random_chance(own->random, 0.4f);
+        const bool divides = sk_random_chance(self->random, 0.4f);
         if (draft.count == 0 && divides)
             sk_draft_add(&draft, sk_float_bits(1));
         const bool has_factors = draft.count > 0;
-        sk_form_draw(own, &draft, &arguments);
+        sk_form_draw(self, &draft, &arguments);
         if (has_factors)
             sk_draft_call(&draft, divides ? SK_DIV : SK_MUL);
     }
     if (draft.count > 0 && surrogate.is_logarithm)
         sk_draft_call(&draft, SK_LOG);
-    return draft.count > 0 && sk_draft_splice(own, start, span, &draft);
+    return draft.count > 0 && sk_draft_splice(self, start, span, &draft);
 }
 
 /* Makes the whole tree anew, from the slopes of `model`, whose `size` includes any scaling. */
-SK_INLINE bool sk_symmetry_mutation(sk_grafting *own, const uint32_t *model, uint32_t size) {
-    const sk_cases *cases = &own->offspring->cases;
+SK_INLINE bool sk_symmetry_mutation(sk_grafting *self, const uint32_t *model, uint32_t size) {
+    const sk_cases *cases = &self->offspring->cases;
     /* Whatever the loss, a user's target may itself be a logarithm. */
     const bool is_logarithm =
-        sk_graft_may(own, SK_LOG) && (cases->logarithmic || sk_random_chance(own->random, 0.1f));
+        sk_graft_may(self, SK_LOG) && (cases->logarithmic || sk_random_chance(self->random, 0.1f));
     const sk_surrogate surrogate = {model, size, cases->zero, cases->scale, is_logarithm};
-    return sk_reduce_by_symmetry(own, surrogate, 0, own->size);
+    return sk_reduce_by_symmetry(self, surrogate, 0, self->size);
 }
 
 /* Makes one subtree anew, from its own slopes or from one of its parts. So the terms of a sum are
  * found apart. */
-SK_INLINE bool sk_form_mutation(sk_grafting *own) {
-    const uint32_t root =
-                       sk_tree_pick(own->nodes, own->size, SK_PICK_FUNCTION, own->random, SK_ALONE),
-                   span = sk_tree_span(own->nodes, root, SK_ALONE), start = root + 1 - span;
-    const sk_surrogate surrogate = {own->nodes + start, span, 0, 1, false};
-    return span >= 5 && span < own->size && sk_random_chance(own->random, 0.5f)
-               ? sk_reduce_by_symmetry(own, surrogate, start, span)
-               : sk_form_of_part(own, start, span);
+SK_INLINE bool sk_form_mutation(sk_grafting *self) {
+    const uint32_t root = sk_tree_pick(self->nodes, self->size, SK_PICK_FUNCTION, self->random,
+                                       SK_ALONE),
+                   span = sk_tree_span(self->nodes, root, SK_ALONE), start = root + 1 - span;
+    const sk_surrogate surrogate = {self->nodes + start, span, 0, 1, false};
+    return span >= 5 && span < self->size && sk_random_chance(self->random, 0.5f)
+               ? sk_reduce_by_symmetry(self, surrogate, start, span)
+               : sk_form_of_part(self, start, span);
 }
 
 #endif

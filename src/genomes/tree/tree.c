@@ -36,32 +36,32 @@ typedef struct {
 #define RULE(field) .name = #field, .offset = offsetof(tree, rules.field), .kind =
 
 /* The keys that the others' defaults depend on. */
-static sk_status read_fitting(sk_job *job, sk_node *section, tree *own, sk_error *err) {
+static sk_status read_fitting(sk_job *job, sk_node *section, tree *self, sk_error *err) {
     const sk_key size = {SK_KEY(tree, max_nodes) SK_KEY_COUNT, "64", 1, SK_TREE_MAX_NODES};
-    SK_TRY(sk_job_read_key(job, section, &size, own, err));
-    const uint32_t nodes = own->max_nodes;
+    SK_TRY(sk_job_read_key(job, section, &size, self, err));
+    const uint32_t nodes = self->max_nodes;
     const sk_key keys[] = {
         {RULE(linear_scaling) SK_KEY_FLAG,
          nodes >= LEAST_SCALED && nodes <= MOST_FITTED ? "true" : "false"},
         {RULE(fit_constants) SK_KEY_FLAG, nodes <= MOST_FITTED ? "true" : "false"}};
     for (size_t i = 0; i < SK_LENGTH(keys); i++)
-        SK_TRY(sk_job_read_key(job, section, &keys[i], own, err));
-    own->genome.scales = own->rules.linear_scaling;
-    own->genome.polish = own->rules.fit_constants;
-    own->genome.improves = own->rules.linear_scaling || own->rules.fit_constants;
-    if (own->genome.improves && nodes > MOST_FITTED)
+        SK_TRY(sk_job_read_key(job, section, &keys[i], self, err));
+    self->genome.scales = self->rules.linear_scaling;
+    self->genome.polish = self->rules.fit_constants;
+    self->genome.improves = self->rules.linear_scaling || self->rules.fit_constants;
+    if (self->genome.improves && nodes > MOST_FITTED)
         return SK_NODE_FAIL(sk_node_find(section, size.name), err,
                             "may be at most %d with linear_scaling or fit_constants", MOST_FITTED);
-    if (own->rules.linear_scaling && nodes <= SK_SCALING_NODES)
+    if (self->rules.linear_scaling && nodes <= SK_SCALING_NODES)
         return SK_NODE_FAIL(sk_node_find(section, size.name), err,
                             "must be more than the %d that linear_scaling takes", SK_SCALING_NODES);
-    own->rules.max_nodes = nodes - sk_tree_scaling_nodes(&own->rules);
+    self->rules.max_nodes = nodes - sk_tree_scaling_nodes(&self->rules);
     return SK_OK;
 }
 
 /* A child whose constants are fitted does best with one change at a time. */
-static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_error *err) {
-    const bool fits = own->rules.fit_constants;
+static sk_status read_variation(sk_job *job, sk_node *section, tree *self, sk_error *err) {
+    const bool fits = self->rules.fit_constants;
     const sk_key keys[] = {
         {SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
         {SK_KEY(tree, start) SK_KEY_ANY},
@@ -84,14 +84,14 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *own, sk_err
         {RULE(risk_penalty) SK_KEY_CHANCE, fits ? "0.2" : "0"},
         {"skip_unchanged", offsetof(tree, genome.skip_unchanged), SK_KEY_FLAG, .fallback = "true"},
         {"simplify", offsetof(tree, genome.simplify), SK_KEY_FLAG,
-         .fallback = own->genome.improves ? "true" : "false"},
+         .fallback = self->genome.improves ? "true" : "false"},
         {0}};
-    return sk_job_read(job, section, keys, own, err);
+    return sk_job_read(job, section, keys, self, err);
 }
 
 /* A tree of gates has no numbers. */
-static sk_status check_gates(const tree *own, const sk_node *section, sk_error *err) {
-    const sk_tree_rules *rules = &own->rules;
+static sk_status check_gates(const tree *self, const sk_node *section, sk_error *err) {
+    const sk_tree_rules *rules = &self->rules;
     const struct {
         const char *key;
         bool used;
@@ -103,14 +103,14 @@ static sk_status check_gates(const tree *own, const sk_node *section, sk_error *
                 {"form_mutation", rules->form_mutation > 0},
                 {"symmetry_mutation", rules->symmetry_mutation > 0},
                 {"risk_penalty", rules->risk_penalty > 0},
-                {"simplify", own->genome.simplify},
-                {"start", own->start}};
+                {"simplify", self->genome.simplify},
+                {"start", self->start}};
     for (size_t i = 0; i < SK_LENGTH(keys); i++)
         if (keys[i].used)
             return SK_NODE_FAIL(
                 sk_node_find(section, keys[i].key), err,
                 "is for trees of numbers, and the functions are gates; leave it out");
-    if (own->max_nodes > MOST_GATED)
+    if (self->max_nodes > MOST_GATED)
         return SK_NODE_FAIL(sk_node_find(section, "max_nodes"), err, "may be at most %d with gates",
                             MOST_GATED);
     return SK_OK;
@@ -129,44 +129,46 @@ static bool mutates_by_rows(const sk_tree_rules *rules) {
 }
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
-    tree *own = SK_NEW(job->arena, tree, 1);
-    if (!own)
+    tree *self = SK_NEW(job->arena, tree, 1);
+    if (!self)
         return SK_NO_MEMORY(err);
-    *genome = &own->genome;
-    own->genome.type = &sk_tree_genome;
-    SK_TRY(read_fitting(job, section, own, err));
-    SK_TRY(read_variation(job, section, own, err));
-    if (own->start && own->start->kind != SK_NODE_LIST)
-        return SK_NODE_FAIL(own->start, err, "must be a list of formulas, such as [\"2 * x + y\"]");
-    own->genome.start_formulas = own->start;
-    own->genome.handicapped = own->rules.risk_penalty > 0;
-    own->genome.reads_rows = own->genome.improves || mutates_by_rows(&own->rules);
-    own->genome.improves |= own->genome.handicapped;
-    SK_TRY(sk_node_count_range(own->initial_depth, 1, SK_TREE_MAX_DEPTH, "depth, such as [2, 6]",
-                               own->rules.initial_depth, err));
-    SK_TRY(sk_read_constant_range(own->constant_range, own->rules.constant_range, err));
-    SK_TRY(sk_read_functions(job->arena, own->functions, &own->rules.functions, &own->genome, err));
-    SK_TRY(sk_passes_read(&own->genome.passes, job, own->passes, err));
-    own->rules.allowed = own->genome.allowed;
-    if (own->rules.allowed & SK_GATES)
-        SK_TRY(check_gates(own, section, err));
-    sk_function_list *list = &own->rules.functions;
+    *genome = &self->genome;
+    self->genome.type = &sk_tree_genome;
+    SK_TRY(read_fitting(job, section, self, err));
+    SK_TRY(read_variation(job, section, self, err));
+    if (self->start && self->start->kind != SK_NODE_LIST)
+        return SK_NODE_FAIL(self->start, err,
+                            "must be a list of formulas, such as [\"2 * x + y\"]");
+    self->genome.start_formulas = self->start;
+    self->genome.handicapped = self->rules.risk_penalty > 0;
+    self->genome.reads_rows = self->genome.improves || mutates_by_rows(&self->rules);
+    self->genome.improves |= self->genome.handicapped;
+    SK_TRY(sk_node_count_range(self->initial_depth, 1, SK_TREE_MAX_DEPTH, "depth, such as [2, 6]",
+                               self->rules.initial_depth, err));
+    SK_TRY(sk_read_constant_range(self->constant_range, self->rules.constant_range, err));
+    SK_TRY(
+        sk_read_functions(job->arena, self->functions, &self->rules.functions, &self->genome, err));
+    SK_TRY(sk_passes_read(&self->genome.passes, job, self->passes, err));
+    self->rules.allowed = self->genome.allowed;
+    if (self->rules.allowed & SK_GATES)
+        SK_TRY(check_gates(self, section, err));
+    sk_function_list *list = &self->rules.functions;
     for (uint32_t i = 0, listed = list->count; i < listed; i++) {
-        own->rules.arities |= 1u << sk_operand_count(list->items[i]);
-        for (int more = 1; own->rules.fit_constants && more < draws_of(list->items[i]); more++)
+        self->rules.arities |= 1u << sk_operand_count(list->items[i]);
+        for (int more = 1; self->rules.fit_constants && more < draws_of(list->items[i]); more++)
             list->items[list->count++] = list->items[i];
     }
     return SK_OK;
 }
 
 static void bind(sk_genome *genome, uint32_t inputs) {
-    tree *own = (tree *)genome;
-    const sk_tree_rules *rules = &own->rules;
-    own->rules.inputs = inputs;
-    genome->words = own->max_nodes;
-    genome->most_work = genome->most_size = own->max_nodes;
+    tree *self = (tree *)genome;
+    const sk_tree_rules *rules = &self->rules;
+    self->rules.inputs = inputs;
+    genome->words = self->max_nodes;
+    genome->most_work = genome->most_size = self->max_nodes;
     genome->form = genome->allowed & SK_GATES ? &sk_gate_form : &sk_stack_form;
-    const uint32_t lowered = sk_tree_most_lowered(rules, own->max_nodes);
+    const uint32_t lowered = sk_tree_most_lowered(rules, self->max_nodes);
     genome->bounds.stride = lowered + 1;
     genome->bounds.slots = sk_tree_most_slots(lowered);
     if (genome->allowed >> SK_IF & 1) /* each value that waits may be two branches */

@@ -126,36 +126,37 @@ SK_INLINE void sk_tree_create_item(const sk_tree_args *args, uint32_t item, sk_t
 }
 
 /* One step from the mother: most often a graft, with or without pruning first. */
-SK_INLINE void sk_tree_step(sk_grafting *own, const uint32_t *father, uint32_t father_size) {
-    const sk_tree_rules *rules = own->rules;
-    const bool grows = sk_random_chance(own->random, rules->graft_mutation);
-    if (sk_random_chance(own->random, rules->prune_mutation) ||
-        (grows && own->size + 4 > rules->max_nodes))
-        sk_graft_prune(own);
+SK_INLINE void sk_tree_step(sk_grafting *self, const uint32_t *father, uint32_t father_size) {
+    const sk_tree_rules *rules = self->rules;
+    const bool grows = sk_random_chance(self->random, rules->graft_mutation);
+    if (sk_random_chance(self->random, rules->prune_mutation) ||
+        (grows && self->size + 4 > rules->max_nodes))
+        sk_graft_prune(self);
     const bool raises =
-        sk_graft_may(own, SK_POW) && sk_graft_may(own, SK_MUL) && rules->constant_share > 0;
-    if (raises && sk_random_chance(own->random, 0.3f))
-        sk_round_powers(own);
-    if (grows && !(raises && sk_random_chance(own->random, 0.2f) && sk_graft_powers(own)))
-        sk_graft_grow(own, father, father_size);
+        sk_graft_may(self, SK_POW) && sk_graft_may(self, SK_MUL) && rules->constant_share > 0;
+    if (raises && sk_random_chance(self->random, 0.3f))
+        sk_round_powers(self);
+    if (grows && !(raises && sk_random_chance(self->random, 0.2f) && sk_graft_powers(self)))
+        sk_graft_grow(self, father, father_size);
 }
 
 /* The mutations that look at rows. The parents' sizes leave out any scaling. */
-SK_INLINE void sk_tree_mutate_fitted(sk_grafting *own, const uint32_t *mother, uint32_t mother_size,
-                                     const uint32_t *father, uint32_t father_size) {
-    const sk_tree_rules *rules = own->rules;
+SK_INLINE void sk_tree_mutate_fitted(sk_grafting *self, const uint32_t *mother,
+                                     uint32_t mother_size, const uint32_t *father,
+                                     uint32_t father_size) {
+    const sk_tree_rules *rules = self->rules;
     const bool has_forms = (rules->allowed & SK_FORM_FUNCTIONS) == SK_FORM_FUNCTIONS &&
                            rules->constant_share > 0 && !rules->switches;
     for (uint32_t i = 0; i < SK_GRAFT_ROWS; i++)
-        own->rows[i] = sk_random_below(own->random, own->offspring->cases.rows);
-    if (!(has_forms && sk_random_chance(own->random, rules->symmetry_mutation) &&
-          sk_symmetry_mutation(own, father, father_size + sk_tree_scaling_nodes(rules)))) {
-        if (!(has_forms && sk_random_chance(own->random, rules->form_mutation) &&
-              sk_form_mutation(own)))
-            sk_tree_step(own, father, father_size);
-        sk_graft_compensate(own, mother, mother_size);
+        self->rows[i] = sk_random_below(self->random, self->offspring->cases.rows);
+    if (!(has_forms && sk_random_chance(self->random, rules->symmetry_mutation) &&
+          sk_symmetry_mutation(self, father, father_size + sk_tree_scaling_nodes(rules)))) {
+        if (!(has_forms && sk_random_chance(self->random, rules->form_mutation) &&
+              sk_form_mutation(self)))
+            sk_tree_step(self, father, father_size);
+        sk_graft_compensate(self, mother, mother_size);
     }
-    sk_graft_fold(own);
+    sk_graft_fold(self);
 }
 
 /* With `grafts`, it needs a float of scratch for each leaf. */
@@ -174,18 +175,18 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     uint32_t *child = sk_pool_genes(&offspring->pool, index);
     sk_random random =
         sk_random_for_team(sk_batch_random(&offspring->batch, item, SK_DRAW_BREED), team);
-    sk_grafting own = {rules, offspring, &random, (float *)team.scratch, {0, 0, 0}, child, 0, 0};
-    own.used =
+    sk_grafting self = {rules, offspring, &random, (float *)team.scratch, {0, 0, 0}, child, 0, 0};
+    self.used =
         !clone && sk_random_chance(&random, rules->crossover)
             ? sk_tree_cross(rules, &random, child, mother, mother_size, father, father_size, team)
             : sk_tree_copy(child, mother, mother_size, team);
     sk_team_sync(team);
-    own.size = clone ? own.used : sk_tree_mutate(rules, &random, child, own.used, team);
+    self.size = clone ? self.used : sk_tree_mutate(rules, &random, child, self.used, team);
     if (grafts && !clone) {
-        own.used = SK_MAX(own.used, own.size);
-        sk_tree_mutate_fitted(&own, mother, mother_size, father, father_size);
+        self.used = SK_MAX(self.used, self.size);
+        sk_tree_mutate_fitted(&self, mother, mother_size, father, father_size);
     }
-    sk_tree_settle(args, index, own.size, own.used, mother + mother_size, team);
+    sk_tree_settle(args, index, self.size, self.used, mother + mother_size, team);
 }
 
 SK_INLINE void sk_tree_breed_item(const sk_tree_args *args, uint32_t item, sk_team team) {

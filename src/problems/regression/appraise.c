@@ -3,14 +3,14 @@
 #include "model/description.h"
 #include "problems/regression/table_problem.h"
 
-sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_expression formula,
+sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk_expression formula,
                          double most_cases, sk_arena *arena, sk_sample *sample, sk_error *err) {
-    const sk_columns *columns = &own->columns;
+    const sk_columns *columns = &self->columns;
     const sk_row_set *train = &columns->train;
     const uint32_t repeats = sk_model_listings(&columns->schema),
                    measured = columns->schema.input_count;
-    const size_t taken = sk_sampled_rows(own, train, most_cases), rows = taken * repeats;
-    double **inputs = SK_NEW(arena, double *, own->problem.cases.inputs);
+    const size_t taken = sk_sampled_rows(self, train, most_cases), rows = taken * repeats;
+    double **inputs = SK_NEW(arena, double *, self->problem.cases.inputs);
     double *wanted = SK_NEW(arena, double, 2 * rows), *weights = wanted ? wanted + rows : NULL,
            weight = 0;
     if (!inputs || !wanted)
@@ -37,26 +37,26 @@ sk_status sk_take_sample(const sk_table_problem *own, const sk_style *style, sk_
                                     : input - measured == at % repeats;
     }
     *sample = (sk_sample){(const double *const *)inputs,
-                          own->problem.cases.inputs,
+                          self->problem.cases.inputs,
                           wanted,
                           weights,
                           rows,
-                          (own->named_loss == SK_SUM_ABS ? train->rows : 1) / weight,
-                          &own->float64_loss,
+                          (self->named_loss == SK_SUM_ABS ? train->rows : 1) / weight,
+                          &self->float64_loss,
                           style->functions,
-                          own->positive};
+                          self->positive};
     return SK_OK;
 }
 
-sk_status sk_domain_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
-    const sk_columns *columns = &own->columns;
-    sk_extent *inputs = SK_NEW(arena, sk_extent, own->problem.cases.inputs), target = {0, 0};
-    bool *positive = SK_NEW(arena, bool, own->problem.cases.inputs);
-    if (!inputs || !(own->positive = positive))
+sk_status sk_domain_bind(sk_table_problem *self, sk_arena *arena, sk_error *err) {
+    const sk_columns *columns = &self->columns;
+    sk_extent *inputs = SK_NEW(arena, sk_extent, self->problem.cases.inputs), target = {0, 0};
+    bool *positive = SK_NEW(arena, bool, self->problem.cases.inputs);
+    if (!inputs || !(self->positive = positive))
         return SK_NO_MEMORY(err);
     for (uint32_t i = 0; i < columns->schema.input_count; i++) {
         positive[i] = columns->schema.extents[i].least > 0;
-        const sk_range range = own->problem.cases.ranges[i];
+        const sk_range range = self->problem.cases.ranges[i];
         const sk_scaling scaling = columns->input_scalings[i];
         if (!columns->schema.inputs[i].level)
             inputs[i] = (sk_extent){scaling.centre + scaling.scale * (double)range.low,
@@ -68,7 +68,7 @@ sk_status sk_domain_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) 
                      ? (sk_extent){value, value}
                      : (sk_extent){SK_MIN(target.least, value), SK_MAX(target.greatest, value)};
     }
-    own->domain = (sk_domain){inputs, target, own->named_loss == SK_LOGARITHMIC};
+    self->domain = (sk_domain){inputs, target, self->named_loss == SK_LOGARITHMIC};
     return SK_OK;
 }
 
@@ -79,29 +79,29 @@ typedef struct {
     double precision; /* in nats */
 } trial;
 
-static sk_status try_formula(const sk_table_problem *own, const sk_style *style,
+static sk_status try_formula(const sk_table_problem *self, const sk_style *style,
                              sk_expression formula, sk_arena *arena, trial *out, sk_error *err) {
-    SK_TRY(sk_take_sample(own, style, formula, SK_MOST_POLISHED, arena, &out->sample, err));
+    SK_TRY(sk_take_sample(self, style, formula, SK_MOST_POLISHED, arena, &out->sample, err));
     out->outputs = SK_NEW(arena, double, out->sample.rows);
     out->leverages = SK_NEW(arena, double, out->sample.rows);
     if (!out->outputs || !out->leverages)
         return SK_NO_MEMORY(err);
     SK_TRY(sk_sample_outputs(&out->sample, formula, out->outputs, err));
-    return formula.count ? sk_precision_nats(&out->sample, formula, own->problem.price,
+    return formula.count ? sk_precision_nats(&out->sample, formula, self->problem.price,
                                              &out->precision, out->leverages, err)
                          : SK_OK;
 }
 
 /* Moves each output to where it would be had its row been left out of the fit, to first order. The
  * search has also fitted the formula's shape, which counts as `freedom` more numbers. */
-static void leave_each_out(const sk_table_problem *own, const trial *on, double freedom,
+static void leave_each_out(const sk_table_problem *self, const trial *on, double freedom,
                            double *moved) {
     const size_t cases = on->sample.rows;
-    const double all = (double)own->columns.train.rows * sk_model_listings(&own->columns.schema);
-    const bool logistic = own->float64_loss.kind == SK_LOSS_LOGISTIC;
+    const double all = (double)self->columns.train.rows * sk_model_listings(&self->columns.schema);
+    const bool logistic = self->float64_loss.kind == SK_LOSS_LOGISTIC;
     /* Under these, the rows that are fitted exactly take all the leverage, and have no error. */
     const bool robust =
-        own->float64_loss.kind == SK_LOSS_ABSOLUTE || own->float64_loss.kind == SK_LOSS_HUBER;
+        self->float64_loss.kind == SK_LOSS_ABSOLUTE || self->float64_loss.kind == SK_LOSS_HUBER;
     double mean_leverage = 0, mean_curvature = 0;
     for (size_t at = 0; at < cases; at++) {
         moved[at] =
@@ -118,7 +118,7 @@ static void leave_each_out(const sk_table_problem *own, const trial *on, double 
             moved[at] =
                 on->outputs[at] + error * (by_numbers / (moved[at] * (1 - moved[at]) + 1e-9) +
                                            by_shape / (mean_curvature + 1e-3));
-        else if (own->named_loss == SK_LOGARITHMIC)
+        else if (self->named_loss == SK_LOGARITHMIC)
             moved[at] *= sk_precise_apply(SK_POW, moved[at] / on->sample.wanted[at],
                                           (1 + by_numbers) * (1 + by_shape) - 1);
         else
@@ -142,33 +142,33 @@ static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
     return nats;
 }
 
-static sk_status appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
-                          sk_arena *arena, sk_error *err) {
-    const sk_price price = own->problem.price;
+static sk_status appraise(const sk_table_problem *self, const sk_style *style,
+                          sk_solution *solution, sk_arena *arena, sk_error *err) {
+    const sk_price price = self->problem.price;
     trial on;
     sk_hazards hazards;
-    SK_TRY(try_formula(own, style, solution->formula, arena, &on, err));
-    SK_TRY(sk_find_hazards(&on.sample, solution->formula, &own->domain, &hazards, err));
-    solution->structure = sk_structure_nats(solution->formula, own->problem.cases.inputs);
+    SK_TRY(try_formula(self, style, solution->formula, arena, &on, err));
+    SK_TRY(sk_find_hazards(&on.sample, solution->formula, &self->domain, &hazards, err));
+    solution->structure = sk_structure_nats(solution->formula, self->problem.cases.inputs);
     solution->precision = on.precision;
     solution->risk = risk_of(hazards, price, solution->fitness);
     solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
-                          sk_errors_are_smooth(&on.sample, on.outputs, &own->domain);
+                          sk_errors_are_smooth(&on.sample, on.outputs, &self->domain);
     return SK_OK;
 }
 
-sk_status sk_appraise(const sk_table_problem *own, const sk_style *style, sk_solution *solution,
+sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
                       sk_error *err) {
     sk_arena arena = {0};
-    const sk_status status = appraise(own, style, solution, &arena, err);
+    const sk_status status = appraise(self, style, solution, &arena, err);
     sk_arena_free(&arena);
     return status;
 }
 
 /* A program that is not one simplified formula has no leverages. */
-static sk_status try_model(const sk_table_problem *own, const sk_style *style,
+static sk_status try_model(const sk_table_problem *self, const sk_style *style,
                            const sk_model *model, sk_arena *arena, trial *out, sk_error *err) {
-    const sk_columns *columns = &own->columns;
+    const sk_columns *columns = &self->columns;
     const uint32_t inputs = columns->schema.input_count,
                    listings = sk_model_listings(&columns->schema);
     bool *read = SK_NEW(arena, bool, inputs);
@@ -182,7 +182,7 @@ static sk_status try_model(const sk_table_problem *own, const sk_style *style,
     for (uint32_t input = 0; input < inputs; input++)
         if (read[input])
             names.terms[names.count++] = (sk_term){SK_TERM_NAME, input, 0};
-    SK_TRY(sk_take_sample(own, style, names, SK_MOST_POLISHED, arena, &out->sample, err));
+    SK_TRY(sk_take_sample(self, style, names, SK_MOST_POLISHED, arena, &out->sample, err));
     for (uint32_t k = 0; k < listings; k++) {
         SK_TRY(sk_listing_evaluate(&model->listings[k], model->functions, out->sample.inputs,
                                    inputs, out->sample.rows, values, err));
@@ -202,19 +202,19 @@ static double freedom_of_shape(const sk_solution *solution) {
     return SK_MAX(1.5 * SK_MAX(solution->structure - 3, 0), 2 * (inputs - 1));
 }
 
-static sk_status estimate(const sk_table_problem *own, const sk_style *style,
+static sk_status estimate(const sk_table_problem *self, const sk_style *style,
                           const sk_solution *solution, const sk_model *model, sk_arena *arena,
                           sk_measures *measures, sk_error *err) {
     trial on;
     sk_measurement fitted, left_out;
-    SK_TRY(solution->formula.count ? try_formula(own, style, solution->formula, arena, &on, err)
-                                   : try_model(own, style, model, arena, &on, err));
+    SK_TRY(solution->formula.count ? try_formula(self, style, solution->formula, arena, &on, err)
+                                   : try_model(self, style, model, arena, &on, err));
     double *moved = SK_NEW(arena, double, on.sample.rows);
     if (!moved)
         return SK_NO_MEMORY(err);
-    leave_each_out(own, &on, freedom_of_shape(solution), moved);
-    SK_TRY(sk_measure_outputs(own, &on.sample, on.outputs, &fitted, err));
-    SK_TRY(sk_measure_outputs(own, &on.sample, moved, &left_out, err));
+    leave_each_out(self, &on, freedom_of_shape(solution), moved);
+    SK_TRY(sk_measure_outputs(self, &on.sample, on.outputs, &fitted, err));
+    SK_TRY(sk_measure_outputs(self, &on.sample, moved, &left_out, err));
     /* The count of rows, and what follows it, are of the training rows alone. */
     for (measures->count = 0; strcmp(measures->items[measures->count].name, "rows") != 0;) {
         sk_measure *item = &measures->items[measures->count++];
@@ -224,12 +224,12 @@ static sk_status estimate(const sk_table_problem *own, const sk_style *style,
     return SK_OK;
 }
 
-sk_status sk_estimate_errors(const sk_table_problem *own, const sk_style *style,
+sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,
                              const sk_solution *solution, const sk_model *model,
                              const sk_measures *train, sk_measures *estimated, sk_error *err) {
     sk_arena arena = {0};
     *estimated = *train;
-    const sk_status status = estimate(own, style, solution, model, &arena, estimated, err);
+    const sk_status status = estimate(self, style, solution, model, &arena, estimated, err);
     sk_arena_free(&arena);
     return status;
 }

@@ -21,40 +21,40 @@ static double target_at(const sk_table_problem *problem, size_t row) {
     return sk_searched_target(problem, problem->columns.train.target[row]);
 }
 
-static sk_status find_spread(const sk_table_problem *problem, spread *own, sk_error *err) {
+static sk_status find_spread(const sk_table_problem *problem, spread *self, sk_error *err) {
     const sk_row_set *train = &problem->columns.train;
     const double first = target_at(problem, 0);
     double offset = 0, variance = 0, widest = 0, sample[SAMPLED];
     for (uint32_t row = 0; row < train->rows; row++)
         offset += (target_at(problem, row) - first) / train->rows;
-    own->mean = first + offset;
+    self->mean = first + offset;
     for (uint32_t row = 0; row < train->rows; row++) {
-        const double distance = fabs(target_at(problem, row) - own->mean);
+        const double distance = fabs(target_at(problem, row) - self->mean);
         variance += distance * distance / train->rows;
         widest = SK_MAX(widest, distance);
     }
     if (!(widest < 1e145) || (widest > 0 && widest < 1e-145))
         return SK_FAIL(err, SK_BAD_INPUT,
                        "the target's squares are beyond float64; give it in other units");
-    own->deviation = sqrt(variance);
+    self->deviation = sqrt(variance);
     const uint32_t count = SK_MIN(train->rows, (uint32_t)SAMPLED);
     for (int round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < count; i++)
-            sample[i] = round ? fabs(sample[i] - own->median)
+            sample[i] = round ? fabs(sample[i] - self->median)
                               : target_at(problem, sk_sampled_row(train, i, count));
         qsort(sample, count, sizeof *sample, by_value);
-        *(round ? &own->scatter : &own->median) = sample[count / 2];
+        *(round ? &self->scatter : &self->median) = sample[count / 2];
     }
-    own->scatter = own->scatter > 0 ? own->scatter : own->deviation;
+    self->scatter = self->scatter > 0 ? self->scatter : self->deviation;
     return SK_OK;
 }
 
 /* A robust loss is mostly that of the outliers, if they are wild, and no formula will lessen that.
  * This is the share that is left when errors are cut off far from the median. */
-static double share_in_reach(const sk_table_problem *own, const spread *target) {
-    const sk_row_set *train = &own->columns.train;
+static double share_in_reach(const sk_table_problem *self, const spread *target) {
+    const sk_row_set *train = &self->columns.train;
     double whole = 0, within = 0;
-    if (own->float64_loss.kind != SK_LOSS_ABSOLUTE && own->float64_loss.kind != SK_LOSS_HUBER)
+    if (self->float64_loss.kind != SK_LOSS_ABSOLUTE && self->float64_loss.kind != SK_LOSS_HUBER)
         return 1;
     for (uint32_t row = 0; row < train->rows; row++) {
         const double distance = fabs(train->target[row] - target->median);
@@ -64,64 +64,64 @@ static double share_in_reach(const sk_table_problem *own, const spread *target) 
     return whole > 0 ? SK_MAX(within / whole, 1e-4) : 1;
 }
 
-static sk_float64_loss searched_float64_loss(const sk_table_problem *own) {
-    return own->named_loss == SK_LOGARITHMIC ? (sk_float64_loss){.kind = SK_LOSS_SQUARED}
-                                             : own->float64_loss;
+static sk_float64_loss searched_float64_loss(const sk_table_problem *self) {
+    return self->named_loss == SK_LOGARITHMIC ? (sk_float64_loss){.kind = SK_LOSS_SQUARED}
+                                              : self->float64_loss;
 }
 
 /* Gives the loss in the programs' units, and how many of the user's units one of those is. */
-static sk_status scale_loss(sk_table_problem *own, sk_arena *arena, double scatter, double *unit,
+static sk_status scale_loss(sk_table_problem *self, sk_arena *arena, double scatter, double *unit,
                             sk_error *err) {
-    const sk_scaling scaling = own->columns.scaling;
-    sk_float64_loss *float64_loss = &own->float64_loss;
+    const sk_scaling scaling = self->columns.scaling;
+    sk_float64_loss *float64_loss = &self->float64_loss;
     if (float64_loss->kind == SK_LOSS_HUBER && float64_loss->bend == 0)
         float64_loss->bend = scatter > 0 ? scatter / 4 : 1;
     const double bend = float64_loss->bend / scaling.scale;
-    const sk_loss_kind kind = searched_float64_loss(own).kind;
-    own->problem.cases.loss = (sk_loss){kind, (float)SK_MIN(bend, 1e30), NULL};
+    const sk_loss_kind kind = searched_float64_loss(self).kind;
+    self->problem.cases.loss = (sk_loss){kind, (float)SK_MIN(bend, 1e30), NULL};
     *unit = kind == SK_LOSS_ABSOLUTE ? scaling.scale : scaling.scale * scaling.scale;
     if (kind != SK_LOSS_USER)
         return SK_OK;
     sk_expression formula = float64_loss->formula;
     SK_TRY(sk_scale_names(&formula, (sk_scaling[]){scaling, scaling}, 2, true, arena, err));
-    if (sk_user_function_make(&own->user_function, formula, err) != SK_OK)
-        return SK_NODE_FAIL(own->loss, err, "with the target's scaling written out, %s",
+    if (sk_user_function_make(&self->user_function, formula, err) != SK_OK)
+        return SK_NODE_FAIL(self->loss, err, "with the target's scaling written out, %s",
                             err->message);
-    own->problem.cases.loss.user_function = &own->user_function;
+    self->problem.cases.loss.user_function = &self->user_function;
     *unit = 1;
     return SK_OK;
 }
 
 /* The fitness of predicting `share` times each target, plus `shift`. Rows on which that has no loss
  * count as 0. */
-static sk_status fitness_of_line(const sk_table_problem *own, double share, double shift,
+static sk_status fitness_of_line(const sk_table_problem *self, double share, double shift,
                                  uint32_t count, double *fitness, sk_error *err) {
     enum { CHUNK = 512 };
-    const sk_row_set *train = &own->columns.train;
-    const sk_float64_loss float64_loss = searched_float64_loss(own);
+    const sk_row_set *train = &self->columns.train;
+    const sk_float64_loss float64_loss = searched_float64_loss(self);
     double wanted[CHUNK], outputs[CHUNK], losses[CHUNK], weights[CHUNK], sum = 0, weight = 0;
     for (uint32_t first = 0; first < count; first += CHUNK) {
         const uint32_t rows = SK_MIN(count - first, (uint32_t)CHUNK);
         for (uint32_t i = 0; i < rows; i++) {
             const size_t row = sk_sampled_row(train, first + i, count);
-            wanted[i] = target_at(own, row);
+            wanted[i] = target_at(self, row);
             outputs[i] = share * wanted[i] + shift;
-            weight += weights[i] = sk_row_weight(&own->columns, train, row);
+            weight += weights[i] = sk_row_weight(&self->columns, train, row);
         }
         SK_TRY(sk_float64_loss_rows(&float64_loss, outputs, wanted, rows, losses, err));
         for (uint32_t i = 0; i < rows; i++)
             sum += isfinite(losses[i]) ? weights[i] * losses[i] : 0;
     }
-    *fitness = sum / weight * (own->named_loss == SK_SUM_ABS ? train->rows : 1);
+    *fitness = sum / weight * (self->named_loss == SK_SUM_ABS ? train->rows : 1);
     return SK_OK;
 }
 
 /* Gives how the loss grows with the error, as a power from 1 to 2; and the loss of an error that
  * float32 could make. */
-static sk_status probe_loss(const sk_table_problem *own, const spread *target, double *degree,
+static sk_status probe_loss(const sk_table_problem *self, const spread *target, double *degree,
                             double *floor, sk_error *err) {
-    const sk_float64_loss float64_loss = searched_float64_loss(own);
-    const double offset = target->mean - own->columns.scaling.centre,
+    const sk_float64_loss float64_loss = searched_float64_loss(self);
+    const double offset = target->mean - self->columns.scaling.centre,
                  size = sqrt(offset * offset + target->deviation * target->deviation);
     const double centre =
         float64_loss.kind == SK_LOSS_USER ? target->mean + target->deviation / 2 : 0;
@@ -132,8 +132,8 @@ static sk_status probe_loss(const sk_table_problem *own, const spread *target, d
         (double[]){centre, centre, centre, centre}, 4, losses, err));
     const double growth = (losses[3] - losses[0]) / (losses[2] - losses[0]);
     *degree = growth < 3 ? 1 : 2;
-    *floor =
-        fabs(losses[1] - losses[0]) * (own->named_loss == SK_SUM_ABS ? own->columns.train.rows : 1);
+    *floor = fabs(losses[1] - losses[0]) *
+             (self->named_loss == SK_SUM_ABS ? self->columns.train.rows : 1);
     *floor = *floor < HUGE_VAL ? *floor : 0;
     return SK_OK;
 }
@@ -142,26 +142,26 @@ static sk_status probe_loss(const sk_table_problem *own, const spread *target, d
  * formula for less. */
 static const double least_share = 2e-4;
 
-static sk_status set_price(sk_table_problem *own, const spread *target, sk_error *err) {
-    sk_problem *problem = &own->problem;
+static sk_status set_price(sk_table_problem *self, const spread *target, sk_error *err) {
+    sk_problem *problem = &self->problem;
     sk_price *price = &problem->price;
-    const uint32_t rows = own->columns.train.rows;
+    const uint32_t rows = self->columns.train.rows;
     double degree = 2;
     *price = (sk_price){least_share, .rows = rows};
-    problem->units.reach = share_in_reach(own, target);
-    if (own->float64_loss.kind == SK_LOSS_LOGISTIC) {
+    problem->units.reach = share_in_reach(self, target);
+    if (self->float64_loss.kind == SK_LOSS_LOGISTIC) {
         /* Classes that can be told apart have a loss of 0, so size must count for itself. */
-        price->absolute = 1.0 / rows / sk_model_listings(&own->columns.schema);
+        price->absolute = 1.0 / rows / sk_model_listings(&self->columns.schema);
         problem->units.floor = 40.0 / problem->cases.rows;
         problem->units.nat = (float)SK_MAX(2 * price->absolute, least_share);
         return SK_OK;
     }
-    SK_TRY(probe_loss(own, target, &degree, &price->floor, err));
+    SK_TRY(probe_loss(self, target, &degree, &price->floor, err));
     /* A job's own loss may not be 0 for a perfect prediction, nor have a value at 0. */
-    if (own->named_loss == SK_OWN_LOSS)
-        SK_TRY(fitness_of_line(own, 1, 1e-100, rows, &price->least, err));
+    if (self->named_loss == SK_OWN_LOSS)
+        SK_TRY(fitness_of_line(self, 1, 1e-100, rows, &price->least, err));
     SK_TRY(
-        fitness_of_line(own, 0, target->mean, SK_MIN(rows, (uint32_t)SAMPLED), &price->null, err));
+        fitness_of_line(self, 0, target->mean, SK_MIN(rows, (uint32_t)SAMPLED), &price->null, err));
     problem->units.nat = (float)SK_MAX(degree / rows, least_share);
     problem->units.floor = price->floor;
     problem->units.least = price->least;
@@ -169,25 +169,25 @@ static sk_status set_price(sk_table_problem *own, const spread *target, sk_error
     return SK_OK;
 }
 
-sk_status sk_cases_bind(sk_table_problem *own, sk_arena *arena, sk_error *err) {
-    const sk_row_set *train = &own->columns.train;
-    sk_cases *cases = &own->problem.cases;
-    const sk_cases whole = {train->columns, own->columns.schema.input_count, train->rows,
+sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err) {
+    const sk_row_set *train = &self->columns.train;
+    sk_cases *cases = &self->problem.cases;
+    const sk_cases whole = {train->columns, self->columns.schema.input_count, train->rows,
                             train->blocks, .weighted = train->weighted};
-    const uint32_t listings = sk_model_listings(&own->columns.schema);
-    SK_TRY(sk_cases_take(cases, &whole, own->sample, listings > 1 ? listings : 0, arena, err));
-    cases->logarithmic = own->named_loss == SK_LOGARITHMIC;
-    cases->zero = (float)(-own->columns.scaling.centre / own->columns.scaling.scale);
-    cases->scale = (float)SK_MIN(own->columns.scaling.scale, 1e30);
+    const uint32_t listings = sk_model_listings(&self->columns.schema);
+    SK_TRY(sk_cases_take(cases, &whole, self->sample, listings > 1 ? listings : 0, arena, err));
+    cases->logarithmic = self->named_loss == SK_LOGARITHMIC;
+    cases->zero = (float)(-self->columns.scaling.centre / self->columns.scaling.scale);
+    cases->scale = (float)SK_MIN(self->columns.scaling.scale, 1e30);
     if (listings > 1)
-        own->problem.fitness_name = "class_loss";
+        self->problem.fitness_name = "class_loss";
     spread target = {0};
     double unit;
-    SK_TRY(find_spread(own, &target, err));
-    SK_TRY(scale_loss(own, arena, target.scatter, &unit, err));
-    own->problem.units.weight =
-        unit / (own->named_loss == SK_SUM_ABS ? (double)cases->rows / train->rows : cases->rows);
-    own->problem.measured_cases = ((double)train->rows + own->columns.test.rows) * listings;
-    SK_TRY(sk_domain_bind(own, arena, err));
-    return set_price(own, &target, err);
+    SK_TRY(find_spread(self, &target, err));
+    SK_TRY(scale_loss(self, arena, target.scatter, &unit, err));
+    self->problem.units.weight =
+        unit / (self->named_loss == SK_SUM_ABS ? (double)cases->rows / train->rows : cases->rows);
+    self->problem.measured_cases = ((double)train->rows + self->columns.test.rows) * listings;
+    SK_TRY(sk_domain_bind(self, arena, err));
+    return set_price(self, &target, err);
 }

@@ -21,12 +21,12 @@ static const struct {
               [SK_CLASS_LOSS] = {SK_LOSS_LOGISTIC, "log_loss", NULL}};
 
 /* `error` is written out, so that the formula is one of two operands. */
-static sk_status read_formula(sk_table_problem *own, const char *text, sk_arena *arena,
+static sk_status read_formula(sk_table_problem *self, const char *text, sk_arena *arena,
                               sk_error *err) {
     static const char *const names[] = {"prediction", "target", "error"};
-    sk_expression given, *formula = &own->float64_loss.formula;
+    sk_expression given, *formula = &self->float64_loss.formula;
     if (sk_expression_parse(&given, arena, text, &(sk_vocabulary){names, 3, NULL}, err) != SK_OK)
-        return SK_NODE_FAIL(own->loss, err,
+        return SK_NODE_FAIL(self->loss, err,
                             "must be mse, mae, sum_abs, huber, relative, log, poisson, auto, or a "
                             "formula such as abs(error / target): %s",
                             err->message);
@@ -41,10 +41,10 @@ static sk_status read_formula(sk_table_problem *own, const char *text, sk_arena 
             formula->terms[formula->count++] = (sk_term){SK_TERM_NAME, operand, 0};
         formula->terms[formula->count++] = error ? (sk_term){SK_TERM_FUNCTION, SK_SUB, 0} : *term;
     }
-    return predicts ? SK_OK : SK_NODE_FAIL(own->loss, err, "a loss must use prediction or error");
+    return predicts ? SK_OK : SK_NODE_FAIL(self->loss, err, "a loss must use prediction or error");
 }
 
-sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section, sk_task task,
+sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err) {
     static const char *const class_losses[] = {"log_loss", "auto", NULL};
     const bool classes = task == SK_CLASSIFICATION;
@@ -54,20 +54,20 @@ sk_status sk_loss_configure(sk_table_problem *own, sk_job *job, sk_node *section
          .high = 1e300},
         {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
         {0}};
-    SK_TRY(sk_job_read(job, section, keys, own, err));
+    SK_TRY(sk_job_read(job, section, keys, self, err));
     uint32_t loss;
-    if (sk_node_choice(own->loss, classes ? class_losses : sk_loss_names, &loss, err) != SK_OK) {
+    if (sk_node_choice(self->loss, classes ? class_losses : sk_loss_names, &loss, err) != SK_OK) {
         if (classes)
             return SK_BAD_INPUT;
         loss = SK_OWN_LOSS;
     }
-    own->named_loss = classes ? SK_CLASS_LOSS : loss;
-    own->float64_loss.kind = losses[own->named_loss].kind;
-    own->problem.fitness_name = losses[own->named_loss].fitness_name;
-    if (own->float64_loss.kind != SK_LOSS_USER)
+    self->named_loss = classes ? SK_CLASS_LOSS : loss;
+    self->float64_loss.kind = losses[self->named_loss].kind;
+    self->problem.fitness_name = losses[self->named_loss].fitness_name;
+    if (self->float64_loss.kind != SK_LOSS_USER)
         return SK_OK;
     if (loss == SK_OWN_LOSS)
-        sk_source_keep_zero(own->source);
-    return read_formula(own, loss == SK_OWN_LOSS ? own->loss->text : losses[loss].formula,
+        sk_source_keep_zero(self->source);
+    return read_formula(self, loss == SK_OWN_LOSS ? self->loss->text : losses[loss].formula,
                         job->arena, err);
 }

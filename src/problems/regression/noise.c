@@ -17,12 +17,12 @@ typedef struct {
 static double logarithm(double value) { return sk_precise_apply(SK_LOG, value, 0); }
 
 /* NULL once there are enough. */
-static double *new_feature(pilot *own) {
-    if (own->count >= own->room || own->failed)
+static double *new_feature(pilot *self) {
+    if (self->count >= self->room || self->failed)
         return NULL;
-    double *column = own->features[own->count] = SK_NEW(&own->arena, double, own->rows);
-    own->failed = !column;
-    own->count += !own->failed;
+    double *column = self->features[self->count] = SK_NEW(&self->arena, double, self->rows);
+    self->failed = !column;
+    self->count += !self->failed;
     return column;
 }
 
@@ -37,64 +37,64 @@ static void normalise(double *column, size_t rows) {
         column[row] = greatest > 0 ? (column[row] - mean) / greatest : 0;
 }
 
-static void add_product(pilot *own, const double *a, const double *b) {
-    double *column = new_feature(own);
-    for (size_t row = 0; column && row < own->rows; row++)
+static void add_product(pilot *self, const double *a, const double *b) {
+    double *column = new_feature(self);
+    for (size_t row = 0; column && row < self->rows; row++)
         column[row] = a[row] * b[row];
 }
 
 /* As many as there is room for, of: each input, by its logarithm if it is positive; each positive
  * input itself; their squares; their products; and their cubes and fourth powers. */
-static void add_features(pilot *own, const sk_columns *columns) {
+static void add_features(pilot *self, const sk_columns *columns) {
     const uint32_t inputs = columns->schema.input_count;
-    double *ones = new_feature(own);
-    for (size_t row = 0; ones && row < own->rows; row++)
+    double *ones = new_feature(self);
+    for (size_t row = 0; ones && row < self->rows; row++)
         ones[row] = 1;
     for (uint32_t i = 0; i < 2 * inputs; i++) {
         const uint32_t input = i < inputs ? i : i - inputs;
         const bool positive = columns->schema.extents[input].least > 0;
-        double *column = i < inputs || positive ? new_feature(own) : NULL;
-        for (size_t row = 0; column && row < own->rows; row++) {
+        double *column = i < inputs || positive ? new_feature(self) : NULL;
+        for (size_t row = 0; column && row < self->rows; row++) {
             const double value = sk_row_input(columns, &columns->train, input,
-                                              sk_sampled_row(&columns->train, row, own->rows));
+                                              sk_sampled_row(&columns->train, row, self->rows));
             column[row] = i < inputs && positive ? logarithm(value) : value;
         }
         if (column)
-            normalise(column, own->rows);
+            normalise(column, self->rows);
     }
-    const size_t squares = own->count;
+    const size_t squares = self->count;
     for (uint32_t apart = 0; apart < inputs; apart++)
-        for (uint32_t i = 1; i + apart <= inputs && own->count < own->room; i++)
-            add_product(own, own->features[i], own->features[i + apart]);
+        for (uint32_t i = 1; i + apart <= inputs && self->count < self->room; i++)
+            add_product(self, self->features[i], self->features[i + apart]);
     for (int power = 3; power <= 4; power++)
-        for (uint32_t i = 0; i < inputs && own->count < own->room && !own->failed; i++)
-            add_product(own, own->features[squares + i],
-                        own->features[(power == 3 ? 1 : squares) + i]);
+        for (uint32_t i = 0; i < inputs && self->count < self->room && !self->failed; i++)
+            add_product(self, self->features[squares + i],
+                        self->features[(power == 3 ? 1 : squares) + i]);
 }
 
 /* Fits `wanted` by least squares, with each row's error divided by level^(power / 2). Gives the sum
  * of the squares of those errors, and if `fitted` is not NULL, each row's fit. */
-static double regress(const pilot *own, const double *wanted, int power, double *fitted) {
+static double regress(const pilot *self, const double *wanted, int power, double *fitted) {
     enum { MOST = 2 * MOST_FEATURES };
-    const size_t n = own->count;
+    const size_t n = self->count;
     double normal[MOST * MOST] = {0}, factor[MOST * MOST], solution[MOST] = {0}, squares = 0;
-    for (size_t row = 0; row < own->rows; row++) {
-        const double weight = 1 / sk_whole_power(own->level[row], (uint32_t)power);
+    for (size_t row = 0; row < self->rows; row++) {
+        const double weight = 1 / sk_whole_power(self->level[row], (uint32_t)power);
         for (size_t i = 0; i < n; i++) {
-            const double weighted = weight * own->features[i][row];
+            const double weighted = weight * self->features[i][row];
             solution[i] += weighted * wanted[row];
             for (size_t j = 0; j <= i; j++)
-                normal[i * n + j] += weighted * own->features[j][row];
+                normal[i * n + j] += weighted * self->features[j][row];
         }
     }
     sk_cholesky(normal, n, 1e-12, NULL, factor);
     sk_cholesky_solve(factor, n, solution);
-    for (size_t row = 0; row < own->rows; row++) {
+    for (size_t row = 0; row < self->rows; row++) {
         double value = 0;
         for (size_t i = 0; i < n; i++)
-            value += solution[i] * own->features[i][row];
+            value += solution[i] * self->features[i][row];
         squares += (value - wanted[row]) * (value - wanted[row]) /
-                   sk_whole_power(own->level[row], (uint32_t)power);
+                   sk_whole_power(self->level[row], (uint32_t)power);
         if (fitted)
             fitted[row] = value;
     }
@@ -104,36 +104,36 @@ static double regress(const pilot *own, const double *wanted, int power, double 
 /* Fits the target's logarithm for the levels, and makes their geometric mean the unit, which it
  * gives. Each feature then comes a second time, multiplied by the level: so the pilot can follow
  * both a sum of the inputs and a product. */
-static double find_levels(pilot *own, double shift) {
-    double *logs = SK_NEW(&own->arena, double, own->rows), mean = 0;
-    if ((own->failed |= !logs))
+static double find_levels(pilot *self, double shift) {
+    double *logs = SK_NEW(&self->arena, double, self->rows), mean = 0;
+    if ((self->failed |= !logs))
         return 1;
-    for (size_t row = 0; row < own->rows; row++)
-        mean += (logs[row] = logarithm(own->target[row] + shift)) / (double)own->rows;
-    regress(own, logs, 0, own->level);
+    for (size_t row = 0; row < self->rows; row++)
+        mean += (logs[row] = logarithm(self->target[row] + shift)) / (double)self->rows;
+    regress(self, logs, 0, self->level);
     const double unit = sk_precise_apply(SK_EXP, mean, 0);
-    for (size_t row = 0; row < own->rows; row++) {
-        own->level[row] = sk_precise_apply(SK_EXP, own->level[row] - mean, 0);
-        own->target[row] /= unit;
+    for (size_t row = 0; row < self->rows; row++) {
+        self->level[row] = sk_precise_apply(SK_EXP, self->level[row] - mean, 0);
+        self->target[row] /= unit;
     }
-    own->room = 2 * own->count;
-    for (size_t i = 0; i < own->room / 2; i++)
-        add_product(own, own->features[i], own->level);
+    self->room = 2 * self->count;
+    for (size_t i = 0; i < self->room / 2; i++)
+        add_product(self, self->features[i], self->level);
     return unit;
 }
 
 /* A variance that grows as a power of the level must be far likelier than an even one: by some
  * nats, against chance, and by a share of each row, since mse is the safer loss in a near case. */
-static sk_named_loss compare(const pilot *own, double unit, bool counts, bool positive) {
-    const double free_rows = (double)(own->rows - own->count), margin = 4 + 0.15 * free_rows;
+static sk_named_loss compare(const pilot *self, double unit, bool counts, bool positive) {
+    const double free_rows = (double)(self->rows - self->count), margin = 4 + 0.15 * free_rows;
     double variances[3], nats[3], least = HUGE_VAL, greatest = 0;
     for (int power = 0; power < 3; power++) {
-        variances[power] = regress(own, own->target, power, NULL) / free_rows;
+        variances[power] = regress(self, self->target, power, NULL) / free_rows;
         nats[power] = free_rows / 2 * logarithm(variances[power]);
     }
-    for (size_t row = 0; row < own->rows; row++) {
-        least = SK_MIN(least, own->level[row]);
-        greatest = SK_MAX(greatest, own->level[row]);
+    for (size_t row = 0; row < self->rows; row++) {
+        least = SK_MIN(least, self->level[row]);
+        greatest = SK_MAX(greatest, self->level[row]);
     }
     const double dispersion = variances[1] * unit;
     if (counts && nats[1] + margin < nats[0] && dispersion > 0.6 && dispersion < 1.6)
@@ -146,8 +146,8 @@ static sk_named_loss compare(const pilot *own, double unit, bool counts, bool po
 
 sk_status sk_choose_loss(const sk_columns *columns, sk_named_loss *loss, sk_error *err) {
     const sk_row_set *train = &columns->train;
-    pilot own = {.rows = SK_MIN(train->rows, (uint32_t)MOST_ROWS)};
-    own.room = SK_MIN(own.rows / 5, (size_t)MOST_FEATURES);
+    pilot self = {.rows = SK_MIN(train->rows, (uint32_t)MOST_ROWS)};
+    self.room = SK_MIN(self.rows / 5, (size_t)MOST_FEATURES);
     double least = HUGE_VAL;
     bool counts = true;
     for (uint32_t row = 0; row < train->rows; row++) {
@@ -155,18 +155,18 @@ sk_status sk_choose_loss(const sk_columns *columns, sk_named_loss *loss, sk_erro
         counts &= train->target[row] >= 0 && train->target[row] == floor(train->target[row]);
     }
     *loss = SK_MSE;
-    if (own.rows < FEWEST_ROWS || columns->schema.input_count >= own.room || train->weighted ||
+    if (self.rows < FEWEST_ROWS || columns->schema.input_count >= self.room || train->weighted ||
         !(counts || least > 0))
         return SK_OK;
-    own.target = SK_NEW(&own.arena, double, own.rows);
-    own.level = SK_NEW(&own.arena, double, own.rows);
-    own.failed = !own.target || !own.level;
-    for (size_t row = 0; !own.failed && row < own.rows; row++)
-        own.target[row] = train->target[sk_sampled_row(train, row, own.rows)];
-    add_features(&own, columns);
-    const double unit = find_levels(&own, least > 0 ? 0 : 0.5);
-    if (!own.failed)
-        *loss = compare(&own, unit, counts, least > 0);
-    sk_arena_free(&own.arena);
-    return own.failed ? SK_NO_MEMORY(err) : SK_OK;
+    self.target = SK_NEW(&self.arena, double, self.rows);
+    self.level = SK_NEW(&self.arena, double, self.rows);
+    self.failed = !self.target || !self.level;
+    for (size_t row = 0; !self.failed && row < self.rows; row++)
+        self.target[row] = train->target[sk_sampled_row(train, row, self.rows)];
+    add_features(&self, columns);
+    const double unit = find_levels(&self, least > 0 ? 0 : 0.5);
+    if (!self.failed)
+        *loss = compare(&self, unit, counts, least > 0);
+    sk_arena_free(&self.arena);
+    return self.failed ? SK_NO_MEMORY(err) : SK_OK;
 }

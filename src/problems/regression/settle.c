@@ -4,10 +4,10 @@
 
 #include <stdio.h>
 
-static sk_status settle_loss(const sk_table_problem *own, sk_job *job, const sk_columns *columns,
+static sk_status settle_loss(const sk_table_problem *self, sk_job *job, const sk_columns *columns,
                              const sk_listener *listener, sk_error *err) {
     sk_named_loss loss = SK_CLASS_LOSS;
-    if (own->named_loss != SK_CLASS_LOSS)
+    if (self->named_loss != SK_CLASS_LOSS)
         SK_TRY(sk_choose_loss(columns, &loss, err));
     if (loss == SK_LOGARITHMIC)
         sk_note(listener, "the loss is log, since the errors grow in proportion to the target; "
@@ -17,7 +17,7 @@ static sk_status settle_loss(const sk_table_problem *own, sk_job *job, const sk_
                           "about its mean; problem.loss: mse overrules this");
     else if (loss == SK_MSE)
         sk_note(listener, "the loss is mse, since the errors do not clearly grow with the target");
-    sk_node_detach(own->loss);
+    sk_node_detach(self->loss);
     return sk_job_suggest(job, "problem.loss",
                           loss == SK_CLASS_LOSS ? "log_loss" : sk_loss_names[loss], err);
 }
@@ -48,24 +48,24 @@ static sk_status settle_sample(sk_job *job, const sk_columns *columns, double mo
     return sk_job_suggest(job, "problem.sample", text, err);
 }
 
-static sk_status check_target(const sk_table_problem *own, const sk_row_set *set, sk_error *err) {
+static sk_status check_target(const sk_table_problem *self, const sk_row_set *set, sk_error *err) {
     for (uint32_t row = 0; row < set->rows; row++) {
         const double value = set->target[row];
-        const char *wanted = own->named_loss == SK_LOGARITHMIC && value <= 0 ? "is positive"
-                             : own->named_loss == SK_RELATIVE && value == 0  ? "is never 0"
-                             : own->named_loss == SK_POISSON && value < 0    ? "is never negative"
-                                                                             : NULL;
+        const char *wanted = self->named_loss == SK_LOGARITHMIC && value <= 0 ? "is positive"
+                             : self->named_loss == SK_RELATIVE && value == 0  ? "is never 0"
+                             : self->named_loss == SK_POISSON && value < 0    ? "is never negative"
+                                                                              : NULL;
         if (wanted)
-            return SK_NODE_FAIL(own->loss, err,
+            return SK_NODE_FAIL(self->loss, err,
                                 "%s needs a target that %s, and this one has the value %g",
-                                own->loss->text, wanted, value);
+                                self->loss->text, wanted, value);
     }
     return SK_OK;
 }
 
 /* Under the log loss, programs give the target's logarithm. Under the relative and Poisson
  * losses, the target keeps its zero if it can, since centring would round small values away. */
-static sk_status rescale_target(const sk_table_problem *own, const sk_columns *columns,
+static sk_status rescale_target(const sk_table_problem *self, const sk_columns *columns,
                                 const sk_arrays *arrays, sk_error *err) {
     const sk_row_set *train = &columns->train;
     sk_arena arena = {0};
@@ -73,12 +73,12 @@ static sk_status rescale_target(const sk_table_problem *own, const sk_columns *c
     if (!values)
         return SK_NO_MEMORY(err);
     for (uint32_t row = 0; row < train->rows; row++)
-        values[row] = sk_searched_target(own, train->target[row]);
+        values[row] = sk_searched_target(self, train->target[row]);
     const bool gently =
-        own->source->standardize == SK_STANDARDIZE_AUTO && own->named_loss != SK_LOGARITHMIC;
+        self->source->standardize == SK_STANDARDIZE_AUTO && self->named_loss != SK_LOGARITHMIC;
     sk_scaling *scaling = sk_arrays_get(arrays, "scaling")->data;
     *scaling = sk_scale_target(values, train->rows,
-                               gently ? SK_STANDARDIZE_GENTLY : own->source->standardize);
+                               gently ? SK_STANDARDIZE_GENTLY : self->source->standardize);
     float *column = (float *)sk_set_column(train, columns->schema.input_count);
     for (uint32_t row = 0; row < train->rows; row++)
         column[row] = (float)((values[row] - scaling->centre) / scaling->scale);
@@ -88,16 +88,17 @@ static sk_status rescale_target(const sk_table_problem *own, const sk_columns *c
 
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
                           double most_cases, const sk_listener *listener, sk_error *err) {
-    sk_table_problem *own = (sk_table_problem *)problem;
+    sk_table_problem *self = (sk_table_problem *)problem;
     sk_columns columns;
     SK_TRY(sk_columns_unpack(arrays, job->arena, &columns, err));
-    if (strcmp(own->loss->text, sk_loss_names[SK_AUTO_LOSS]) == 0)
-        SK_TRY(settle_loss(own, job, &columns, listener, err));
+    if (strcmp(self->loss->text, sk_loss_names[SK_AUTO_LOSS]) == 0)
+        SK_TRY(settle_loss(self, job, &columns, listener, err));
     if (most_cases > 0)
         SK_TRY(settle_sample(job, &columns, most_cases, listener, err));
-    SK_TRY(sk_loss_configure(own, job, sk_job_find(job, "problem"), own->source->task, err));
-    SK_TRY(check_target(own, &columns.train, err));
-    SK_TRY(check_target(own, &columns.test, err));
-    const bool is_named = own->float64_loss.kind == SK_LOSS_USER && own->named_loss != SK_OWN_LOSS;
-    return is_named ? rescale_target(own, &columns, arrays, err) : SK_OK;
+    SK_TRY(sk_loss_configure(self, job, sk_job_find(job, "problem"), self->source->task, err));
+    SK_TRY(check_target(self, &columns.train, err));
+    SK_TRY(check_target(self, &columns.test, err));
+    const bool is_named =
+        self->float64_loss.kind == SK_LOSS_USER && self->named_loss != SK_OWN_LOSS;
+    return is_named ? rescale_target(self, &columns, arrays, err) : SK_OK;
 }
