@@ -51,14 +51,18 @@ SK_INLINE void sk_price_call(sk_pricing *pricing, uint32_t function) {
 }
 
 /* Linear formulas are a small family that is often right, and a search gains little on noise by
- * choosing among them. So after the first, a term of one costs only a share of its input's price.
- */
-SK_INLINE float sk_price_total(const sk_pricing *pricing, uint32_t inputs) {
+ * choosing among a few inputs. So after the first, a term of one is cheap. It costs more where the
+ * formula's terms are strong, since a weak one beside them is then likely to be noise. `explained`
+ * is the formula's gain in likelihood over a constant, in nats; 0 gives the least price. */
+SK_INLINE float sk_price_total(const sk_pricing *pricing, uint32_t inputs, float explained) {
     const float input = sk_input_price(inputs), count = (float)pricing->inputs;
     const float general = pricing->nats + count * input;
     if (pricing->is_nonlinear || pricing->inputs < 2)
         return general;
-    return sk_min(general, 1.6f + input + (count - 1) * 0.3f * input);
+    /* The logarithm of a usual term's size, in units of three standard errors. */
+    const float strength = sk_log(sk_max(2 * explained / count / 9, 1)) / 2;
+    const float term = sk_max(0.3f * input, input - 1.7f) + strength;
+    return sk_min(general, 1.6f + input + (count - 1) * term);
 }
 
 #endif

@@ -6,14 +6,14 @@
 
 double sk_mean_node_nats(uint32_t inputs) { return 1.3 + (double)sk_input_price(inputs) / 3; }
 
-double sk_structure_nats(sk_expression formula, uint32_t inputs) {
+double sk_structure_nats(sk_expression formula, uint32_t inputs, double explained) {
     sk_pricing pricing = {0};
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++)
         if (term->kind == SK_TERM_FUNCTION)
             sk_price_call(&pricing, term->index);
         else
             sk_price_leaf(&pricing, term->kind == SK_TERM_NAME);
-    return (double)sk_price_total(&pricing, inputs);
+    return (double)sk_price_total(&pricing, inputs, (float)SK_MIN(explained, 1e30));
 }
 
 bool sk_is_exact_number(double value) {

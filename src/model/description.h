@@ -6,8 +6,8 @@
 #include "model/float64_loss.h"
 #include "model/price.h"
 
-/* The sum of its nodes' prices, where it could have read so many inputs. */
-double sk_structure_nats(sk_expression formula, uint32_t inputs);
+/* The price of its nodes, where it could have read so many inputs. See sk_price_total(). */
+double sk_structure_nats(sk_expression formula, uint32_t inputs, double explained);
 
 /* About what a node adds to the whole description, for a program that is not looked into. */
 double sk_mean_node_nats(uint32_t inputs);

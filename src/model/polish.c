@@ -150,17 +150,21 @@ static sk_status settle(polisher *self, sk_function_set allowed) {
     return look(self);
 }
 
+static double structure_of(const polisher *self, sk_expression formula) {
+    return sk_structure_nats(formula, self->sample->input_count,
+                             sk_explained_nats(self->price, self->fitness));
+}
+
 /* The nats of structure that go if number k becomes `value`; 0 unless nodes go too. */
 static double saving(const polisher *self, uint32_t k, double value, sk_function_set allowed) {
-    const uint32_t count = self->formula->count, inputs = self->sample->input_count;
+    const uint32_t count = self->formula->count;
     sk_expression trial = {memcpy(self->copy, self->formula->terms, count * sizeof *self->copy),
                            count};
     self->copy[self->places[k]].number = value;
     sk_simplify_given(&trial, allowed, self->sample->positive);
     if (trial.count >= count)
         return 0;
-    return SK_MAX(sk_structure_nats(*self->formula, inputs) - sk_structure_nats(trial, inputs),
-                  0.1);
+    return SK_MAX(structure_of(self, *self->formula) - structure_of(self, trial), 0.1);
 }
 
 /* Each number has two moves: to 0, and to 1 or -1. */
@@ -200,17 +204,16 @@ static sk_expression pruned(const polisher *self, uint32_t at, uint32_t operand)
 /* Drops a part that does next to nothing, though it has no number that could be made 0. A few rows
  * rule out most parts. Says whether it found one. */
 static bool prune(const polisher *self) {
-    const uint32_t inputs = self->sample->input_count;
     sk_sample few = *self->sample;
     few.rows = SK_MIN(few.rows, (size_t)64);
     few.unit *= (double)self->sample->rows / (double)few.rows;
-    const double nats = sk_structure_nats(*self->formula, inputs),
+    const double nats = structure_of(self, *self->formula),
                  on_few = sk_sample_fitness(&few, *self->formula);
     for (uint32_t move = 0; move < 2 * self->formula->count; move++) {
         if (move % 2 >= sk_term_arity(&self->formula->terms[move / 2]))
             continue;
         const sk_expression trial = pruned(self, move / 2, move % 2);
-        const double allowance = worth(self, nats - sk_structure_nats(trial, inputs));
+        const double allowance = worth(self, nats - structure_of(self, trial));
         if (sk_sample_fitness(&few, trial) <= on_few + 4 * allowance &&
             sk_sample_fitness(self->sample, trial) <= self->fitness + allowance) {
             memcpy(self->formula->terms, trial.terms, trial.count * sizeof *trial.terms);

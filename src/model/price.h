@@ -36,15 +36,20 @@ static inline double sk_error_nats(sk_price price, double fitness) {
            price.relative;
 }
 
+/* A model's gain in likelihood over a constant; infinite if that is not known. */
+static inline double sk_explained_nats(sk_price price, double fitness) {
+    return price.null > price.least && price.relative > 0
+               ? sk_error_nats(price, price.null) - sk_error_nats(price, fitness)
+               : HUGE_VAL;
+}
+
 /* The prices of nodes are set low, since on a small, noisy table a term that is only likely is
  * worth having. Where a model already explains a great deal, in all or for each row, such a term
  * would improve no prediction, and would hide the law. So prices then rise, by this factor. */
 static inline double sk_strictness(sk_price price, double fitness) {
-    if (!(price.null > price.least && price.relative > 0))
-        return 1;
-    const double nats = sk_error_nats(price, price.null) - sk_error_nats(price, fitness),
+    const double nats = sk_explained_nats(price, fitness),
                  rise = SK_MAX(nats / 1000, nats * price.relative / 2 - 1);
-    return rise > 0 ? 1 + SK_MIN(rise, 1.5) : 1;
+    return rise > 0 && nats < HUGE_VAL ? 1 + SK_MIN(rise, 1.5) : 1;
 }
 
 /* The rise in fitness that lengthens that by so many nats. */

@@ -179,6 +179,17 @@ def test_a_small_noisy_table_keeps_its_weak_linear_terms(workspace):
     assert np.mean(errors) < 0.6 * np.mean(spreads)
 
 
+def test_a_strong_linear_law_gains_no_terms_from_other_inputs(workspace):
+    random, exact = np.random.default_rng(10), 0
+    for seed in range(8):
+        x = random.normal(size=(8, 200))
+        columns = dict(zip("abcdefgh", x, strict=True))
+        columns["y"] = 2.3 * x[0] + 1.2 * x[1] + 0.8 * random.normal(size=200)
+        shown = fit(workspace, columns, seed=seed, islands__demes=8, stop__generations=40)
+        exact += set(re.findall(r"\b[a-h]\b", shown["best"]["solution"])) == {"a", "b"}
+    assert exact >= 6
+
+
 def test_all_rows_are_fitted_and_the_estimate_is_near_the_error_on_new_ones(workspace):
     random, ratios, optimism = np.random.default_rng(8), [], []
     for seed in range(12):

@@ -22,7 +22,7 @@ SK_INLINE float sk_tree_nats(const uint32_t *nodes, uint32_t size, const sk_case
             sk_price_leaf(&pricing, sk_tree_is_input(nodes[at]));
     }
     const float nats =
-        sk_price_total(&pricing, cases->inputs) + (float)numbers * SK_USUAL_PRECISION;
+        sk_price_total(&pricing, cases->inputs, 0) + (float)numbers * SK_USUAL_PRECISION;
     const uint32_t most = SK_MAX(cases->rows / 2, 3u);
     return nats + (numbers > most ? 100.0f * (float)(numbers - most) : 0.0f);
 }

@@ -149,7 +149,8 @@ static sk_status appraise(const sk_table_problem *self, const sk_style *style,
     sk_hazards hazards;
     SK_TRY(try_formula(self, style, solution->formula, arena, &on, err));
     SK_TRY(sk_find_hazards(&on.sample, solution->formula, &self->domain, &hazards, err));
-    solution->structure = sk_structure_nats(solution->formula, self->problem.cases.inputs);
+    solution->structure = sk_structure_nats(solution->formula, self->problem.cases.inputs,
+                                            sk_explained_nats(price, solution->fitness));
     solution->precision = on.precision;
     solution->risk = risk_of(hazards, price, solution->fitness);
     solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
