@@ -1,4 +1,4 @@
-/* Where `predict` and `export` write: standard output, or the file that -o names. */
+/* Where a command writes its answer: standard output, or the file that -o names. */
 #ifndef SK_CLI_ANSWER_H
 #define SK_CLI_ANSWER_H
 

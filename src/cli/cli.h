@@ -54,7 +54,8 @@ typedef struct {
 } sk_command;
 
 extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_show_command,
-    sk_predict_command, sk_export_command, sk_topology_command, sk_pressure_command;
+    sk_predict_command, sk_export_command, sk_evaluations_command, sk_topology_command,
+    sk_pressure_command;
 
 /* What run and fit share: they differ in where the job comes from. */
 #define SK_RUN_FLAGS                                                                               \

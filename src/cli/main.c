@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 static const sk_command *const commands[] = {
-    &sk_fit_command,     &sk_run_command,    &sk_check_command,    &sk_show_command,
-    &sk_predict_command, &sk_export_command, &sk_topology_command, &sk_pressure_command};
+    &sk_fit_command,         &sk_run_command,      &sk_check_command,
+    &sk_show_command,        &sk_predict_command,  &sk_export_command,
+    &sk_evaluations_command, &sk_topology_command, &sk_pressure_command};
 
 static void say(void *context, const char *line) {
     (void)context;
@@ -23,7 +24,7 @@ static void print_help(void) {
     printf("Skerry evolves programs on islands, over CPUs, GPUs and MPI ranks.\n\n"
            "usage: [mpirun -n N] skerry COMMAND FILE [options]\n\n");
     for (size_t i = 0; i < SK_LENGTH(commands); i++)
-        printf("  %-8s %-14s %s\n", commands[i]->name, commands[i]->operand, commands[i]->purpose);
+        printf("  %-11s %-14s %s\n", commands[i]->name, commands[i]->operand, commands[i]->purpose);
     printf("\nSee skerry COMMAND --help, or skerry --version.\n");
 }
 

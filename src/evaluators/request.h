@@ -55,9 +55,10 @@ typedef struct {
     double seconds;
     const uint32_t *genes; /* these two are the request's */
     bool is_repeat;
-    bool is_confirmed;             /* a second evaluation has given the same values */
-    double values[SK_MOST_VALUES]; /* NaN after a failure */
-    char message[700];             /* of a failure */
+    bool is_confirmed;              /* a second evaluation has given the same values */
+    double values[SK_MOST_VALUES];  /* NaN after a failure */
+    char message[700];              /* of a failure */
+    char outputs[SK_OUTPUTS_BYTES]; /* what else an answer says, as a JSON object; or empty */
 } sk_reply;
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/batch.h"
 
-enum { SK_MOST_VALUES = SK_MOST_OBJECTIVES + SK_MOST_CONSTRAINTS };
+enum { SK_MOST_VALUES = SK_MOST_OBJECTIVES + SK_MOST_CONSTRAINTS, SK_OUTPUTS_BYTES = 2048 };
 
 /* Gives the violation, and the objectives as they are minimised. See sk_score. */
 SK_INLINE double sk_weigh_values(sk_goals goals, const double *values, double *objectives) {

@@ -1,4 +1,5 @@
 /* A stored model's predictions for a table, as CSV. */
+#include "base/csv.h"
 #include "data/inputs.h"
 #include "problems/stored_model.h"
 
@@ -52,23 +53,6 @@ static void note_outliers(const outliers *self, const sk_schema *schema, const c
                 schema->extents[self->input].greatest);
 }
 
-/* A spreadsheet would take such a cell for a formula. A number, such as the class -1, is none. */
-static bool needs_apostrophe(const char *text) {
-    double number;
-    const char *first = text + strspn(text, "' ");
-    return *first && strchr("=+-@\t\r", *first) && !sk_parse_number(text, &number);
-}
-
-/* Between quotes if a reader of CSV might otherwise split it, trim it or pass over it. */
-static void put_cell(FILE *file, const char *before, const char *text, const char *after) {
-    const bool quoted =
-        !*text || strpbrk(text, ",;\"\r\n\t|#") || *text == ' ' || text[strlen(text) - 1] == ' ';
-    fprintf(file, "%s%s", quoted ? "\"" : "", !*before && needs_apostrophe(text) ? "'" : before);
-    for (; *text; text++)
-        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
-    fprintf(file, "%s%s", after, quoted ? "\"" : "");
-}
-
 static void put_number(FILE *file, double value) {
     if (isnan(value))
         fputs("nan", file);
@@ -82,10 +66,10 @@ static void put_header(printer *self) {
     if (self->started)
         return;
     self->started = true;
-    put_cell(self->file, "", schema->names[schema->input_count], "");
+    sk_csv_put_text(self->file, "", schema->names[schema->input_count], "");
     for (uint32_t k = 0; self->probabilities && k < schema->class_count; k++) {
         fputc(',', self->file);
-        put_cell(self->file, "p(", schema->classes[k], ")");
+        sk_csv_put_text(self->file, "p(", schema->classes[k], ")");
     }
     fputc('\n', self->file);
 }
@@ -93,7 +77,8 @@ static void put_header(printer *self) {
 static void put_row(const printer *self, const double *values, size_t stride, bool whole) {
     const sk_schema *schema = self->model->schema;
     if (schema->class_count && whole)
-        put_cell(self->file, "", schema->classes[sk_model_class(schema, values, stride)], "");
+        sk_csv_put_text(self->file, "", schema->classes[sk_model_class(schema, values, stride)],
+                        "");
     else
         put_number(self->file, whole ? *values : (double)NAN);
     if (self->probabilities) {

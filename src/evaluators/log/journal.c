@@ -254,6 +254,11 @@ sk_status sk_journal_add(sk_journal *journal, const sk_reply *reply, uint64_t ke
         journal->has_written_origin = true;
     }
     sk_json_set(&fields, "solution", solution);
+    if (reply->outcome == SK_ANSWERED && *reply->outputs) {
+        sk_text outputs = {0};
+        sk_text_add(&outputs, "%s", reply->outputs);
+        sk_json_set(&fields, "outputs", sk_json_verbatim(&outputs));
+    }
     sk_text line = {0};
     sk_json_write(&line, fields, 0);
     sk_text_add(&line, "\n");

@@ -54,8 +54,8 @@ static sk_status read_row(sk_goals goals, const char *at, double *values, sk_err
     return count == wanted ? SK_OK : needs(wanted, all_values(goals), err);
 }
 
-/* Copies the string that begins here, in either kind of quotes, and gives its end. No text in an
- * answer matters but its names, so escapes that Jansson would refuse become question marks. */
+/* Copies the string that begins here, in either kind of quotes, and gives its end. Escapes that
+ * Jansson would refuse become question marks. */
 static const char *copy_string(const char *at, sk_text *out) {
     const char quote = *at++;
     sk_text_add(out, "\"");
@@ -154,6 +154,38 @@ static sk_status read_json(const sk_black_box *box, const json_t *root, uint32_t
     return SK_FAIL(err, SK_BAD_INPUT, "it was asked about the seed %u", seed);
 }
 
+static bool is_output(const sk_black_box *box, const char *name) {
+    for (uint32_t i = 0; i < box->goals.objectives; i++)
+        if (strcmp(name, box->objective_names[i]) == 0)
+            return false;
+    return fnmatch("@(fitness|constraints|seed)", name, FNM_EXTMATCH) != 0;
+}
+
+/* Valid JSON keeps its types. Of any other map there is only the lenient reading, in which every
+ * value is text. */
+static void keep_outputs(const sk_black_box *box, const char *line, json_t *lenient,
+                         sk_answer *answer) {
+    json_t *strict = json_loads(line, 0, NULL), *map = strict ? strict : lenient, *value;
+    const char *name;
+    size_t length = 0;
+    json_object_foreach(map, name, value) {
+        if (!is_output(box, name))
+            continue;
+        sk_text one = {0}; /* an object of this member alone */
+        sk_json_write(&one,
+                      json_pack("{so}", name,
+                                json_is_real(value) ? sk_json_real(json_real_value(value))
+                                                    : json_incref(value)),
+                      0);
+        const size_t at = length ? length - 1 : 0; /* over the closing brace */
+        if (!one.failed && length + one.length < sizeof answer->outputs)
+            length = at + (size_t)snprintf(answer->outputs + at, sizeof answer->outputs - at,
+                                           "%s%s", length ? ", " : "{", one.data + 1);
+        sk_text_free(&one);
+    }
+    json_decref(strict);
+}
+
 void sk_read_answer(const sk_black_box *box, const char *line, uint32_t seed, bool needs_names,
                     sk_answer *answer) {
     line += strspn(line, blanks);
@@ -166,6 +198,8 @@ void sk_read_answer(const sk_black_box *box, const char *line, uint32_t seed, bo
     const sk_status status = is_json
                                  ? read_json(box, root, seed, needs_names, answer, &answer->flaw)
                                  : read_row(goals, line, answer->values, &answer->flaw);
+    if (status == SK_OK && json_is_object(root))
+        keep_outputs(box, line, root, answer);
     json_decref(root);
     if (status != SK_OK)
         return;

@@ -17,7 +17,8 @@ typedef struct {
     bool repeats_seed;
     bool names_goals; /* a map with the names that the job gives */
     double values[SK_MOST_VALUES];
-    sk_error flaw; /* unless it has values */
+    char outputs[SK_OUTPUTS_BYTES]; /* as in sk_reply: those other members of a map that fit */
+    sk_error flaw;                  /* unless it has values */
 } sk_answer;
 
 /* Reads the objectives and then the constraints, as a JSON list or parted by blanks or commas; or a

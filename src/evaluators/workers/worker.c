@@ -198,6 +198,7 @@ static sk_worker_step take_lines(sk_worker_state *self, sk_worker_program *progr
     }
     reply->outcome = SK_ANSWERED;
     memcpy(reply->values, answer->values, sizeof reply->values);
+    memcpy(reply->outputs, answer->outputs, sizeof reply->outputs);
     program->needs_end_of_input |= attempt->is_hung_up && !program->has_answered;
     program->has_answered = true;
     program->prints_text |= attempt->other_lines + attempt->blank_lines > 0;
