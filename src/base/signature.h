@@ -8,7 +8,7 @@
 typedef enum {
     SK_PROGRAM,     /* the genome decides how it is stored */
     SK_BITS,        /* gene i is bit i % 32 of word i / 32 */
-    SK_REALS,       /* a float32 each */
+    SK_REALS,       /* a float32 or a float64 each */
     SK_PERMUTATION, /* a word each, and no two are equal */
     SK_CHOICES,     /* a word each */
     SK_SPECIES      /* as bits, in SK_SET_WORDS(); see cover.h */
@@ -25,14 +25,29 @@ typedef struct {
     float low, high;
 } sk_range;
 
+/* What a real gene stands for. Any number within its bounds is valid, whatever the kind. */
+typedef enum {
+    SK_CONTINUOUS,
+    SK_ORDINAL,     /* its whole part picks one of some ordered values, such as integers */
+    SK_CATEGORICAL, /* its whole part picks one of some values that have no order */
+    SK_RANKED       /* a random key: its rank among its neighbours is an item of a permutation */
+} sk_domain_kind;
+
+typedef struct {
+    double low, high;
+    uint32_t kind; /* an sk_domain_kind */
+    uint32_t span; /* of the first gene of a permutation, the number of its genes; otherwise 0 */
+} sk_domain;
+
 /* Genes of one kind. Those of a vector are padded with zeros to whole quads. */
 typedef struct {
     sk_gene_kind kind;
-    sk_type type;           /* of a gene, or of the words that hold the genes */
-    uint32_t length;        /* in genes */
-    uint32_t quads;         /* that the genes and their padding take */
-    uint32_t choices;       /* each gene is below this */
-    const sk_range *bounds; /* of reals: one for each word of the quads */
+    sk_type type;             /* of a gene, or of the words that hold the genes */
+    uint32_t length;          /* in genes */
+    uint32_t quads;           /* that the genes and their padding take */
+    uint32_t choices;         /* each gene is below this */
+    const sk_range *bounds;   /* of float32 reals: one for each word of the quads */
+    const sk_domain *domains; /* of float64 reals: one for each gene */
 } sk_field;
 
 /* An evaluation gives the objectives, and then the constraints. */
@@ -74,6 +89,33 @@ SK_INLINE sk_range sk_bounds_of(const sk_field *field, uint32_t gene) {
     } whole;
     const whole loaded = ((const whole *)field->bounds)[gene];
     return loaded.range;
+}
+
+/* The next three are for reals of either type. */
+SK_INLINE sk_domain sk_domain_of(const sk_field *field, uint32_t gene) {
+    if (field->type == SK_F64)
+        return field->domains[gene];
+    const sk_range bounds = sk_bounds_of(field, gene);
+    const sk_domain domain = {(double)bounds.low, (double)bounds.high, SK_CONTINUOUS, 0};
+    return domain;
+}
+
+typedef double __attribute__((may_alias)) sk_float64_gene;
+
+SK_INLINE double sk_real_gene(const sk_field *field, const uint32_t *genes, uint32_t gene) {
+    return field->type == SK_F64 ? ((const sk_float64_gene *)genes)[gene]
+                                 : (double)sk_bits_float(genes[gene]);
+}
+
+/* A value beyond the gene's bounds stops at them. Adding 0 leaves one zero. */
+SK_INLINE void sk_set_real_gene(const sk_field *field, uint32_t *genes, uint32_t gene,
+                                double value) {
+    const sk_domain domain = sk_domain_of(field, gene);
+    value = SK_MIN(SK_MAX(value, domain.low), domain.high);
+    if (field->type == SK_F64)
+        ((sk_float64_gene *)genes)[gene] = value + 0.0;
+    else
+        genes[gene] = sk_float_bits((float)value + 0.0f);
 }
 
 SK_INLINE uint32_t sk_bit_of(const uint32_t *genes, uint32_t gene) {

@@ -49,6 +49,17 @@ SK_INLINE bool sk_is_bred(const sk_offspring *offspring, uint32_t item) {
                : offspring->parents != NULL;
 }
 
+/* The words of the known point that a vector of generation 1 is to be, or NULL. Known points fill
+ * the first deme, then the second, and so on. */
+SK_INLINE const uint32_t *sk_start_of(const sk_offspring *offspring, uint32_t item) {
+    const sk_batch *batch = &offspring->batch;
+    const size_t start =
+        (size_t)batch->members[item / batch->size].deme * batch->size + item % batch->size;
+    return start < offspring->start_count
+               ? offspring->starts + start * (offspring->pool.row.words[SK_GENES] + 1) + 1
+               : NULL;
+}
+
 /* For lower, in place of a program: the item is sure to score as this parent did. */
 SK_INLINE void sk_offspring_inherit(const sk_offspring *offspring, uint32_t item, uint32_t parent) {
     const sk_instruction none = {0, 0};
@@ -131,6 +142,7 @@ typedef struct {
     /* Of a vector, create and breed are all that is called: its problem's objective does the rest.
      */
     sk_gene_kind genes;
+    sk_type gene_type; /* of a vector; see sk_field */
 } sk_genome_type;
 
 struct sk_genome {

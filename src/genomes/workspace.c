@@ -7,6 +7,7 @@ void sk_workspace_open(sk_workspace *self, sk_engine *engine, const sk_genome *g
     const sk_field *field = genome->signature->fields;
     *self = (sk_workspace){engine, genome, *field, *cases, units, .programs = genome->bounds};
     self->field.bounds = sk_engine_share(engine, field->bounds, field->quads, 4 * sizeof(sk_range));
+    self->field.domains = sk_engine_share(engine, field->domains, field->length, sizeof(sk_domain));
     self->cases.columns = NULL;
     self->cases.ranges = sk_engine_share(engine, cases->ranges, cases->inputs, sizeof(sk_range));
     self->cases.loss.user_function =
