@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { ALIGNMENT = 64 };
@@ -25,6 +27,23 @@ char *sk_arena_text(sk_arena *arena, const char *text, size_t length) {
     char *copy = sk_arena_alloc(arena, length + 1, 1);
     if (copy && length)
         memcpy(copy, text, length);
+    return copy;
+}
+
+char *sk_arena_copy(sk_arena *arena, const char *text) {
+    return sk_arena_text(arena, text, strlen(text));
+}
+
+char *sk_arena_format(sk_arena *arena, const char *format, ...) {
+    va_list args;
+    char *text;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length < 0)
+        return NULL;
+    char *copy = sk_arena_text(arena, text, (size_t)length);
+    free(text);
     return copy;
 }
 

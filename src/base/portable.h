@@ -38,6 +38,11 @@
 #endif
 
 #define SK_PRINTF(text, first) __attribute__((format(printf, text, first)))
+/* These declare a variable that is released on every way out of its block: by `release`, which
+ * takes its address, or by the type's own _free(), as in `SK_SCOPED(sk_arena) scratch = {0};`. */
+#define SK_RELEASED_BY(release) __attribute__((cleanup(release)))
+#define SK_SCOPED(type) SK_RELEASED_BY(type##_free) type
+
 #define SK_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define SK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SK_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -25,6 +25,16 @@ SK_C_LINKAGE void sk_error_set(sk_error *err, const char *format, ...) SK_PRINTF
             return tried;                                                                          \
     } while (0)
 
+/* Gives the pointer from a call that allocates, or returns from the calling function if that is
+ * NULL. */
+#define SK_TRY_ALLOC(call, err)                                                                    \
+    __extension__({                                                                                \
+        void *const allocated = (void *)(call);                                                    \
+        if (!allocated)                                                                            \
+            return SK_NO_MEMORY(err);                                                              \
+        (__typeof__(call))allocated;                                                               \
+    })
+
 /* Where library code sends remarks that are no errors. A NULL listener discards them. */
 typedef struct {
     void (*say)(void *context, const char *line);
