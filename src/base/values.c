@@ -83,7 +83,7 @@ void sk_values_put_total(sk_values *values, const char *path, uint64_t total) {
 }
 
 const char *sk_values_copy_text(sk_values *values, const char *text) {
-    const char *copy = sk_arena_text(values->arena, text, strlen(text));
+    const char *copy = sk_arena_copy(values->arena, text);
     values->failed |= !copy;
     return copy ? copy : "";
 }

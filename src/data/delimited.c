@@ -246,9 +246,8 @@ static void close_file(sk_table *table) {
 static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
     const sk_node *given = table->format.skip_lines;
     const bool listed = given && given->kind == SK_NODE_LIST;
-    sk_line_range *ranges = SK_NEW(&table->arena, sk_line_range, listed ? given->count : 1);
-    if (!ranges)
-        return SK_NO_MEMORY(err);
+    sk_line_range *ranges =
+        SK_TRY_NEW(&table->arena, sk_line_range, listed ? given->count : 1, err);
     size_t count = 0;
     for (const sk_node *item = listed ? given->first : given; item;
          item = listed ? item->next : NULL)
@@ -258,9 +257,7 @@ static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
 
 sk_status sk_delimited_open(sk_table *table, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
-    delimited *self = table->state = SK_NEW(&table->arena, delimited, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    delimited *self = table->state = SK_TRY_NEW(&table->arena, delimited, 1, err);
     table->calls = &calls;
     self->lines.path = table->path;
     SK_TRY(sk_table_open_file(table, &self->lines.file, err));

@@ -18,12 +18,11 @@ sk_status sk_encoder_open(sk_encoder *encoder, const sk_schema *schema, const ui
     for (uint32_t i = 0; i < schema->input_count; i++)
         encoder->most_lag = SK_MAX(encoder->most_lag, schema->inputs[i].lag);
     sk_arena *arena = &encoder->arena;
-    encoder->inputs = SK_NEW(arena, double, schema->input_count);
-    encoder->levels = SK_NEW(arena, sk_levels, schema->column_count);
-    encoder->level_of = SK_NEW(arena, uint32_t, schema->input_count);
-    encoder->cells = SK_NEW(arena, double, (encoder->most_lag + (size_t)1) * schema->column_count);
-    if (!encoder->inputs || !encoder->levels || !encoder->level_of || !encoder->cells)
-        return SK_NO_MEMORY(err);
+    encoder->inputs = SK_TRY_NEW(arena, double, schema->input_count, err);
+    encoder->levels = SK_TRY_NEW(arena, sk_levels, schema->column_count, err);
+    encoder->level_of = SK_TRY_NEW(arena, uint32_t, schema->input_count, err);
+    encoder->cells =
+        SK_TRY_NEW(arena, double, (encoder->most_lag + (size_t)1) * schema->column_count, err);
     for (uint32_t i = 0; i < schema->input_count; i++) {
         const sk_feature *input = &schema->inputs[i];
         if (input->level)

@@ -102,8 +102,7 @@ static sk_status add_part(reader *self, part piece, hid_t stored, bool is_field)
         return SK_FAIL(self->err, SK_BAD_INPUT,
                        "%s is over the limit of %d datasets and fields, or of %d columns",
                        self->table->path, MOST_PARTS, SK_MAX_COLUMNS);
-    if (!(piece.name = sk_arena_text(&self->table->arena, piece.name, strlen(piece.name))))
-        return SK_NO_MEMORY(self->err);
+    piece.name = SK_TRY_ALLOC(sk_arena_copy(&self->table->arena, piece.name), self->err);
     piece.type = H5Tcopy(kind == H5T_STRING ? stored : H5T_NATIVE_DOUBLE);
     if (kind == H5T_STRING)
         piece.kind = H5Tis_variable_str(stored) > 0 ? POINTED_TEXTS : FIXED_TEXTS;
@@ -257,17 +256,15 @@ static sk_status name_columns(reader *self) {
     sk_table *table = self->table;
     if (self->count == 1 && self->parts[0].is_matrix)
         return sk_table_name_columns(table, NULL, self->columns, self->err);
-    const char **names = SK_NEW(&table->arena, const char *, self->columns), **name = names;
-    if (!names)
-        return SK_NO_MEMORY(self->err);
+    const char **names = SK_TRY_NEW(&table->arena, const char *, self->columns, self->err),
+               **name = names;
     for (const part *piece = self->parts; piece < self->parts + self->count; piece++)
         for (uint32_t i = 0; i < piece->width; i++) {
             sk_text text = {0};
             sk_text_add(&text, "%s", piece->name);
             if (piece->width > 1)
                 sk_text_add(&text, "%u", i + 1);
-            if (!(*name++ = sk_text_keep(&text, &table->arena)))
-                return SK_NO_MEMORY(self->err);
+            *name++ = SK_TRY_ALLOC(sk_text_keep(&text, &table->arena), self->err);
         }
     SK_TRY(sk_table_name_columns(table, names, self->columns, self->err));
     for (uint32_t i = 0, column = 0; i < self->count; column += self->parts[i++].width)
@@ -284,9 +281,9 @@ static sk_status make_blocks(reader *self) {
                        self->table->path, sk_label_bytes(SK_MAX_LINE_BYTES).text);
     self->capacity = SK_MIN(SK_DIVIDE_UP(BLOCK_BYTES, row_bytes), self->table->rows);
     for (part *piece = self->parts; piece < self->parts + self->count; piece++)
-        if (!(piece->block =
-                  sk_arena_alloc(&self->table->arena, self->capacity, piece->size * piece->width)))
-            return SK_NO_MEMORY(self->err);
+        piece->block = SK_TRY_ALLOC(
+            sk_arena_alloc(&self->table->arena, self->capacity, piece->size * piece->width),
+            self->err);
     return SK_OK;
 }
 
@@ -320,9 +317,7 @@ static void open_file(reader *self) {
 
 sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
-    reader *self = table->state = SK_NEW(&table->arena, reader, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    reader *self = table->state = SK_TRY_NEW(&table->arena, reader, 1, err);
     table->calls = &calls;
     table->counted = true;
     self->table = table;

@@ -123,9 +123,7 @@ static sk_status refuse_rivals(finder *self, line_at line) {
 static sk_status is_row_of_words(finder *self, line_at line, bool *is_one) {
     sk_preview *preview = self->preview;
     sk_fields cells = {0};
-    char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
-    if (!text)
-        return SK_NO_MEMORY(self->err);
+    char *text = SK_TRY_ALLOC(sk_arena_copy(&preview->arena, line->text), self->err);
     *is_one = false;
     if (!sk_preview_fits(preview, line) || line + 1 == self->end || !line[1].numbers)
         return SK_OK;
@@ -172,7 +170,7 @@ static sk_status pass_units(finder *self) {
 static sk_status words_recur(finder *self, line_at line, bool *recur) {
     sk_preview *preview = self->preview;
     sk_fields top = {0};
-    char *text = sk_arena_text(&preview->arena, line->text, strlen(line->text));
+    char *text = sk_arena_copy(&preview->arena, line->text);
     sk_status status =
         text ? sk_fields_split(&top, text, preview->delimiter, self->err) : SK_NO_MEMORY(self->err);
     size_t found = 0;

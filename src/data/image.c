@@ -72,8 +72,7 @@ static sk_status decode(png_structp png, png_infop info, reading *self, sk_error
     const uint32_t height = image->shape.height;
     if (self->extent == UNTIL_COLOUR) /* each row takes the place of the last */
         image->shape.height = 1;
-    if (!(image->samples = SK_NEW(self->arena, uint16_t, sk_sample_count(image->shape))))
-        return SK_NO_MEMORY(err);
+    image->samples = SK_TRY_NEW(self->arena, uint16_t, sk_sample_count(image->shape), err);
     for (int pass = 0; pass < passes; pass++)
         for (uint32_t y = 0; y < height; y++) {
             png_read_row(png, (png_bytep)sk_image_at(image, 0, y % image->shape.height, 0), NULL);

@@ -69,9 +69,7 @@ static bool has_stray_word(const sk_schema *schema, const sk_table *table, const
 static sk_status match_places(const sk_schema *schema, sk_table *table, uint32_t *places,
                               sk_error *err) {
     const size_t bytes = schema->column_count * sizeof *places;
-    uint32_t *candidate = SK_NEW(&table->arena, uint32_t, schema->column_count);
-    if (!candidate)
-        return SK_NO_MEMORY(err);
+    uint32_t *candidate = SK_TRY_NEW(&table->arena, uint32_t, schema->column_count, err);
     bool found, matched = false;
     SK_TRY(sk_table_next(table, &found, err));
     for (uint32_t arrangement = 0; arrangement < ARRANGEMENTS; arrangement++) {
@@ -155,11 +153,9 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
                          sk_inputs_sink sink, void *context, sk_error *err) {
     const size_t count = schema->input_count;
     const size_t room = SK_MIN(SK_DIVIDE_UP(CHUNK_CELLS, count), MOST_CHUNK_ROWS);
-    uint32_t *places = SK_NEW(&table->arena, uint32_t, schema->column_count);
-    const double **inputs = SK_NEW(&table->arena, const double *, count);
-    double *chunk = SK_NEW(&table->arena, double, count *room);
-    if (!places || !inputs || !chunk)
-        return SK_NO_MEMORY(err);
+    uint32_t *places = SK_TRY_NEW(&table->arena, uint32_t, schema->column_count, err);
+    const double **inputs = SK_TRY_NEW(&table->arena, const double *, count, err);
+    double *chunk = SK_TRY_NEW(&table->arena, double, count *room, err);
     for (size_t i = 0; i < count; i++)
         inputs[i] = chunk + i * room;
     SK_TRY(match(schema, table, places, err));

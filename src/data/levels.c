@@ -89,8 +89,7 @@ sk_status sk_levels_count(sk_levels *levels, sk_level level, uint32_t most, sk_a
         sk_text_append(&label, level.label, strlen(level.label));
     else
         sk_text_add_number(&label, level.number, false);
-    if (!(level.label = sk_text_keep(&label, arena)))
-        return SK_NO_MEMORY(err);
+    level.label = SK_TRY_ALLOC(sk_text_keep(&label, arena), err);
     level.count = 1;
     *index = levels->count;
     return sk_levels_add(levels, level, err);

@@ -240,9 +240,7 @@ static sk_status read_header(sk_table *table, npy *self, sk_error *err) {
     const uint64_t length = bits_at(start + 8, size, false);
     if (length > MOST_HEADER_BYTES)
         return damaged(table, err);
-    char *header = SK_NEW(&table->arena, char, length + 1);
-    if (!header)
-        return SK_NO_MEMORY(err);
+    char *header = SK_TRY_NEW(&table->arena, char, length + 1, err);
     self->start = 8 + size + length;
     SK_TRY(read_bytes(table, 8 + size, header, length, err));
     /* NumPy's format gives the encoding of names, but not that of strings of bytes. */
@@ -264,9 +262,7 @@ static void close_file(sk_table *table) {
 
 sk_status sk_npy_open(sk_table *table, sk_error *err) {
     static const sk_table_calls calls = {read_row, close_file};
-    npy *self = table->state = SK_NEW(&table->arena, npy, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    npy *self = table->state = SK_TRY_NEW(&table->arena, npy, 1, err);
     table->calls = &calls;
     SK_TRY(sk_table_open_file(table, &self->file, err));
     SK_TRY(read_header(table, self, err));

@@ -143,9 +143,7 @@ sk_status sk_objective_numbers(sk_preview *preview, const sk_preview_line *line,
         !(numbers.ordered || numbers.whole || line->strays))
         return SK_OK;
     const size_t count = preview->fields.count;
-    column *columns = SK_NEW(&preview->arena, column, count);
-    if (!columns)
-        return SK_NO_MEMORY(err);
+    column *columns = SK_TRY_NEW(&preview->arena, column, count, err);
     take_cells(&preview->fields, columns, count, true);
     contrast found = {0};
     for (const sk_preview_line *row = line + 1; row < end; row++) {

@@ -240,10 +240,8 @@ static bool looks_numeric(const char *cell) {
 /* Finds which columns are of numbers, and counts each line's words in them. */
 static sk_status find_strays(sk_preview *preview, sk_error *err) {
     const uint32_t width = preview->usual_count;
-    int32_t *votes = SK_NEW(&preview->arena, int32_t, width);
-    preview->is_numeric = SK_NEW(&preview->arena, bool, width);
-    if (!votes || !preview->is_numeric)
-        return SK_NO_MEMORY(err);
+    int32_t *votes = SK_TRY_NEW(&preview->arena, int32_t, width, err);
+    preview->is_numeric = SK_TRY_NEW(&preview->arena, bool, width, err);
     for (uint32_t i = preview->sample; i < preview->count; i++) {
         SK_TRY(sk_preview_split(preview, preview->lines[i].text, preview->delimiter, err));
         for (size_t j = 0; j < SK_MIN(width, preview->fields.count); j++) {
@@ -280,9 +278,7 @@ static sk_status quote_spaced_names(sk_preview *preview, sk_preview_line *line, 
         sk_text_add(&quoted, "\"%.*s\" ", (int)length, at);
         at += length;
     }
-    const char *text = sk_text_keep(&quoted, &preview->arena);
-    if (!text)
-        return SK_NO_MEMORY(err);
+    const char *text = SK_TRY_ALLOC(sk_text_keep(&quoted, &preview->arena), err);
     line->text = count == preview->usual_count ? text : line->text;
     return measure_line(preview, line, err);
 }

@@ -16,9 +16,7 @@ static sk_status pack_texts(const char *const *texts, size_t count, const char *
     size_t bytes = count;
     for (size_t i = 0; i < count; i++)
         bytes += texts[i] ? strlen(texts[i]) : 0;
-    char *at = sk_arrays_new(arrays, arena, name, SK_U8, bytes, 0);
-    if (!at)
-        return SK_NO_MEMORY(err);
+    char *at = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, name, SK_U8, bytes, 0), err);
     if (!hashed)
         sk_arrays_unhash_last(arrays);
     for (size_t i = 0; i < count; i++)
@@ -37,15 +35,18 @@ static void *new_unhashed(sk_arrays *arrays, sk_arena *arena, const char *name, 
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err) {
     const size_t count = schema->input_count, width = schema->column_count;
-    double *inputs = new_unhashed(arrays, arena, "inputs", SK_F64, count, INPUT_FIELDS);
-    uint32_t *columns = new_unhashed(arrays, arena, "columns", SK_U32, width, COLUMN_FIELDS);
-    uint32_t *table = new_unhashed(arrays, arena, "table", SK_U32, TABLE_FIELDS, 0);
-    const char **levels = SK_NEW(arena, const char *, count + width);
-    const char **column_names = SK_NEW(arena, const char *, width);
-    sk_extent *extents = new_unhashed(arrays, arena, "extents", SK_F64, count, 2);
-    uint32_t *spelling = new_unhashed(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0);
-    if (!inputs || !columns || !table || !levels || !column_names || !extents || !spelling)
-        return SK_NO_MEMORY(err);
+    double *inputs =
+        SK_TRY_ALLOC(new_unhashed(arrays, arena, "inputs", SK_F64, count, INPUT_FIELDS), err);
+    uint32_t *columns =
+        SK_TRY_ALLOC(new_unhashed(arrays, arena, "columns", SK_U32, width, COLUMN_FIELDS), err);
+    uint32_t *table =
+        SK_TRY_ALLOC(new_unhashed(arrays, arena, "table", SK_U32, TABLE_FIELDS, 0), err);
+    const char **levels = SK_TRY_NEW(arena, const char *, count + width, err);
+    const char **column_names = SK_TRY_NEW(arena, const char *, width, err);
+    sk_extent *extents =
+        SK_TRY_ALLOC(new_unhashed(arrays, arena, "extents", SK_F64, count, 2), err);
+    uint32_t *spelling =
+        SK_TRY_ALLOC(new_unhashed(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0), err);
     spelling[SPELLING_DECIMAL] = schema->decimal;
     spelling[SPELLING_IGNORES_CASE] = schema->ignores_case;
     memcpy(extents, schema->extents, count * sizeof *extents);
@@ -72,9 +73,7 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
 }
 
 sk_status sk_schema_pack_plain(sk_text *names, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
-    char *text = sk_text_keep(names, arena);
-    if (!text)
-        return SK_NO_MEMORY(err);
+    char *text = SK_TRY_ALLOC(sk_text_keep(names, arena), err);
     sk_arrays_add(arrays, "names", SK_U8, strlen(text), 0, text);
     while (text)
         strsep(&text, " ");
@@ -101,8 +100,7 @@ static sk_status unpack_texts(const sk_arrays *arrays, const char *name, sk_aren
     list->count = 0;
     for (size_t i = 0; i < array->rows; i++)
         list->count += !at[i];
-    if (!(list->items = SK_NEW(arena, const char *, list->count)))
-        return SK_NO_MEMORY(err);
+    list->items = SK_TRY_NEW(arena, const char *, list->count, err);
     for (uint32_t i = 0; i < list->count; i++, at += strlen(at) + 1)
         list->items[i] = at;
     return SK_OK;
@@ -124,9 +122,7 @@ static sk_status unpack_columns(const sk_arrays *arrays, const text_list *names,
     const uint32_t *fields = shaped(arrays, "columns", SK_U32, names->count, COLUMN_FIELDS);
     if (!table || !fields)
         return damaged(table ? "columns" : "table", err);
-    sk_source_column *columns = SK_NEW(arena, sk_source_column, names->count);
-    if (!columns)
-        return SK_NO_MEMORY(err);
+    sk_source_column *columns = SK_TRY_NEW(arena, sk_source_column, names->count, err);
     for (uint32_t i = 0; i < names->count; i++, fields += COLUMN_FIELDS)
         columns[i] =
             (sk_source_column){names->items[i], fields[COLUMN_PLACE], fields[COLUMN_IS_TEXT] != 0,
@@ -157,9 +153,7 @@ static sk_status unpack_inputs(const sk_arrays *arrays, const char *const *level
 
 static sk_status assume_plain(sk_arena *arena, sk_schema *schema, sk_feature *inputs,
                               sk_error *err) {
-    sk_source_column *columns = SK_NEW(arena, sk_source_column, schema->input_count);
-    if (!columns)
-        return SK_NO_MEMORY(err);
+    sk_source_column *columns = SK_TRY_NEW(arena, sk_source_column, schema->input_count, err);
     for (uint32_t i = 0; i < schema->input_count; i++) {
         columns[i] = (sk_source_column){.name = schema->names[i], .place = i};
         inputs[i] = (sk_feature){.column = i, .fill = (double)NAN};
@@ -176,9 +170,7 @@ sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *
     SK_TRY(unpack_texts(arrays, "names", arena, &names, err));
     if (names.count < 2)
         return damaged("names", err);
-    sk_feature *inputs = SK_NEW(arena, sk_feature, names.count - 1);
-    if (!inputs)
-        return SK_NO_MEMORY(err);
+    sk_feature *inputs = SK_TRY_NEW(arena, sk_feature, names.count - 1, err);
     *schema = (sk_schema){.input_count = names.count - 1, .inputs = inputs, .names = names.items};
     if (!sk_arrays_find(arrays, "inputs"))
         return assume_plain(arena, schema, inputs, err);

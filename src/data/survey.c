@@ -212,8 +212,7 @@ static void settle_nulls(const surveyor *self, uint32_t column, uint32_t among_n
 
 static sk_status survey(surveyor *self, uint64_t most_rows) {
     sk_table *table = self->table;
-    if (!(self->counts = SK_NEW(&self->arena, column_counts, table->columns)))
-        return SK_NO_MEMORY(self->err);
+    self->counts = SK_TRY_NEW(&self->arena, column_counts, table->columns, self->err);
     memset(self->findings, 0, table->columns * sizeof *self->findings);
     for (uint32_t i = 0; i < table->columns; i++) {
         self->counts[i].may_be_index = sk_names_an_index(table->names[i]);
@@ -253,8 +252,7 @@ static sk_status survey_once(surveyor *self, uint64_t most_rows) {
 
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
                     sk_error *err) {
-    if (!(*findings = SK_NEW(&table->arena, sk_finding, table->columns)))
-        return SK_NO_MEMORY(err);
+    *findings = SK_TRY_NEW(&table->arena, sk_finding, table->columns, err);
     if (table->all_numbers)
         return SK_OK;
     surveyor self = {table, passed, .findings = *findings, .err = err};

@@ -104,8 +104,7 @@ sk_status sk_table_decode(sk_table *table, const char **text, sk_error *err) {
 
 static sk_status add_name(sk_table *table, uint32_t column, const char *name, sk_error *err) {
     SK_TRY(sk_table_decode(table, &name, err));
-    if (!(table->names[column] = sk_arena_text(&table->arena, name, strlen(name))))
-        return SK_NO_MEMORY(err);
+    table->names[column] = SK_TRY_ALLOC(sk_arena_copy(&table->arena, name), err);
     if (!*name)
         return SK_OK;
     const uint32_t twin = sk_table_column(table, name);
@@ -121,15 +120,12 @@ sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint3
                                 sk_error *err) {
     table->columns = count;
     table->has_header = names;
-    table->names = SK_NEW(&table->arena, const char *, count);
-    table->texts = SK_NEW(&table->arena, const char *, count);
-    table->numbers = SK_NEW(&table->arena, double, count);
-    table->units = SK_NEW(&table->arena, uint8_t, count);
-    table->has_null_levels = SK_NEW(&table->arena, bool, count);
-    table->is_axis = SK_NEW(&table->arena, bool, count);
-    if (!table->names || !table->texts || !table->numbers || !table->units ||
-        !table->has_null_levels || !table->is_axis)
-        return SK_NO_MEMORY(err);
+    table->names = SK_TRY_NEW(&table->arena, const char *, count, err);
+    table->texts = SK_TRY_NEW(&table->arena, const char *, count, err);
+    table->numbers = SK_TRY_NEW(&table->arena, double, count, err);
+    table->units = SK_TRY_NEW(&table->arena, uint8_t, count, err);
+    table->has_null_levels = SK_TRY_NEW(&table->arena, bool, count, err);
+    table->is_axis = SK_TRY_NEW(&table->arena, bool, count, err);
     for (uint32_t i = 0; i < count; i++) {
         char numbered[16];
         snprintf(numbered, sizeof numbered, "x%u", i + 1);

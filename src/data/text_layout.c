@@ -47,9 +47,7 @@ static sk_status name_columns(finder *self, sk_text_layout *layout) {
     const sk_fields *fields = &self->preview.fields;
     line_at top = self->heading.header ? self->heading.header : self->heading.body;
     assert(top && top < self->end);
-    char *text = sk_arena_text(&self->preview.arena, top->text, strlen(top->text));
-    if (!text)
-        return SK_NO_MEMORY(self->err);
+    char *text = SK_TRY_ALLOC(sk_arena_copy(&self->preview.arena, top->text), self->err);
     const sk_status status =
         sk_fields_split(&self->preview.fields, text, layout->delimiter, self->err);
     if (status != SK_OK)
@@ -68,9 +66,7 @@ static sk_status name_columns(finder *self, sk_text_layout *layout) {
     }
     const int extra = self->heading.extra;
     const uint32_t columns = (uint32_t)((int)fields->count - extra);
-    const char **names = SK_NEW(&self->preview.arena, const char *, columns);
-    if (!names)
-        return SK_NO_MEMORY(self->err);
+    const char **names = SK_TRY_NEW(&self->preview.arena, const char *, columns, self->err);
     for (uint32_t i = 0; i < columns; i++) {
         names[i] = (int)i + extra < 0 ? "" : fields->items[(int)i + extra];
         layout->needed = *names[i] ? i + 1 : layout->needed;
@@ -175,8 +171,7 @@ static sk_status find(finder *self, sk_text_layout *layout, sk_lines *lines) {
     table->later_start = find_later_start(self);
     for (line_at row = top; table->columns == 1 && row + 1 < self->end; row++)
         layout->blanks_are_gaps |= row->last + 1 == row[1].number;
-    if (!(layout->is_numeric = SK_NEW(&table->arena, bool, table->columns)))
-        return SK_NO_MEMORY(self->err);
+    layout->is_numeric = SK_TRY_NEW(&table->arena, bool, table->columns, self->err);
     memcpy(layout->is_numeric, preview->is_numeric, SK_MIN(table->columns, preview->usual_count));
     return SK_OK;
 }

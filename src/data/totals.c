@@ -294,9 +294,8 @@ static void spread(const finder *self, candidate *to, const candidate *from) {
 static sk_status classify_all(finder *self) {
     candidate *rows = candidates(self);
     const size_t count = candidate_count(self);
-    label_evidence *evidence = SK_NEW(&self->arena, label_evidence, self->labels.count);
-    if (!evidence)
-        return SK_NO_MEMORY(self->err);
+    label_evidence *evidence =
+        SK_TRY_NEW(&self->arena, label_evidence, self->labels.count, self->err);
     size_t above_notes = 0;
     for (size_t i = 0; i < count; i++) {
         above_notes += rows[i].row <= self->last_row;
@@ -337,9 +336,8 @@ static sk_status refuse(const finder *self, const candidate *row) {
 
 static sk_status leave_out(finder *self, bool *found) {
     const candidate *end = candidates(self) + candidate_count(self);
-    sk_line_range *lines = SK_NEW(&self->arena, sk_line_range, candidate_count(self));
-    if (!lines)
-        return SK_NO_MEMORY(self->err);
+    sk_line_range *lines =
+        SK_TRY_NEW(&self->arena, sk_line_range, candidate_count(self), self->err);
     size_t count = 0;
     for (const candidate *row = candidates(self); row < end; row++) {
         if (row->is_left_out ? !row->line : row->is_doubtful)
@@ -361,10 +359,8 @@ static sk_status leave_out(finder *self, bool *found) {
 
 static sk_status find(finder *self, bool *found) {
     const size_t columns = self->table->columns;
-    self->all = SK_NEW(&self->arena, column_sum, 2 * columns);
-    self->cells = SK_NEW(&self->arena, rounded, 2 * columns);
-    if (!self->all || !self->cells)
-        return SK_NO_MEMORY(self->err);
+    self->all = SK_TRY_NEW(&self->arena, column_sum, 2 * columns, self->err);
+    self->cells = SK_TRY_NEW(&self->arena, rounded, 2 * columns, self->err);
     self->block = self->all + columns;
     self->heading = self->cells + columns;
     SK_TRY(pass(self, false));

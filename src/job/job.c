@@ -75,9 +75,7 @@ sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err) {
     if (!equals || equals == setting)
         return SK_FAIL(err, SK_BAD_INPUT, "--set %s: write key=value, as in --set islands.demes=4",
                        setting);
-    char *key = sk_arena_text(job->arena, setting, (size_t)(equals - setting));
-    if (!key)
-        return SK_NO_MEMORY(err);
+    char *key = SK_TRY_ALLOC(sk_arena_text(job->arena, setting, (size_t)(equals - setting)), err);
     sk_node *map = job->root, *value;
     if (sk_yaml_parse(job->arena, equals + 1, strlen(equals + 1), origin, &value, err) != SK_OK)
         return SK_FAIL(err, SK_BAD_INPUT, "%s (in %s)", err->message, setting);
@@ -85,9 +83,7 @@ sk_status sk_job_set(sk_job *job, const char *setting, sk_error *err) {
         *dot = '\0';
         sk_node *inner = sk_node_find(map, key);
         if (!inner || inner->kind == SK_NODE_NULL) {
-            inner = sk_node_new(job->arena, SK_NODE_MAP, origin);
-            if (!inner)
-                return SK_NO_MEMORY(err);
+            inner = SK_TRY_ALLOC(sk_node_new(job->arena, SK_NODE_MAP, origin), err);
             sk_node_put(map, key, inner);
         }
         if (inner->kind != SK_NODE_MAP)
@@ -185,9 +181,7 @@ sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err) {
     const char *path = realpath(joined, absolute) ? absolute : joined;
     if (!sk_is_utf8(path))
         return SK_NODE_FAIL(node, err, "the file's full path is not UTF-8; rename it");
-    const char *copy = sk_arena_text(job->arena, path, strlen(path));
-    if (!copy)
-        return SK_NO_MEMORY(err);
+    const char *copy = SK_TRY_ALLOC(sk_arena_copy(job->arena, path), err);
     node->text = copy;
     node->is_path = true;
     if (job->file_count < SK_MAX_JOB_FILES)

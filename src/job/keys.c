@@ -227,8 +227,7 @@ static sk_status remember_absent(sk_job *job, sk_node *map, const char *key, sk_
     sk_node **end = &map->absent;
     while (*end)
         end = &(*end)->next;
-    if (!(*end = sk_node_new(job->arena, SK_NODE_NULL, map->origin)))
-        return SK_NO_MEMORY(err);
+    *end = SK_TRY_ALLOC(sk_node_new(job->arena, SK_NODE_NULL, map->origin), err);
     (*end)->key = key;
     return SK_OK;
 }

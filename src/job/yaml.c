@@ -119,7 +119,7 @@ static sk_status read_scalar(reader *in, sk_node *node) {
     if (!node->is_quoted && spells_null(text))
         node->kind = SK_NODE_NULL;
     else
-        node->text = sk_arena_text(in->arena, text, strlen(text));
+        node->text = sk_arena_copy(in->arena, text);
     return node->text ? SK_OK : SK_NO_MEMORY(in->err);
 }
 

@@ -26,15 +26,14 @@ bool sk_is_exact_number(double value) {
 static sk_status measure(const sk_sample *sample, sk_expression formula, sk_price price,
                          sk_arena *arena, double *nats, double *leverages, sk_error *err) {
     size_t n = 0;
-    double *units = SK_NEW(arena, double, formula.count);
+    double *units = SK_TRY_NEW(arena, double, formula.count, err);
     for (uint32_t at = 0; units && at < formula.count; at++)
         if (formula.terms[at].kind == SK_TERM_NUMBER)
             units[n++] = formula.terms[at].number;
-    double *normal = SK_NEW(arena, double, (n + 1) * n), *factor = SK_NEW(arena, double, n *n),
-           *jacobian = SK_NEW(arena, double, n * sample->rows);
-    bool *named = SK_NEW(arena, bool, n);
-    if (!units || !normal || !factor || !jacobian || !named)
-        return SK_NO_MEMORY(err);
+    double *normal = SK_TRY_NEW(arena, double, (n + 1) * n, err),
+           *factor = SK_TRY_NEW(arena, double, n *n, err),
+           *jacobian = SK_TRY_NEW(arena, double, n * sample->rows, err);
+    bool *named = SK_TRY_NEW(arena, bool, n, err);
     SK_TRY(sk_sample_curvature(sample, formula, (uint32_t)n, normal, jacobian, err));
     const double root =
         sqrt(SK_MAX(sk_nat_worth(price, sk_sample_fitness(sample, formula)), 1e-307));

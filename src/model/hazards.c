@@ -19,10 +19,8 @@ typedef struct {
 
 static sk_status place_probes(prober *self, const sk_domain *domain, sk_arena *arena) {
     const sk_sample *rows = self->rows;
-    const double **inputs = SK_NEW(arena, const double *, rows->input_count);
-    self->values = SK_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES));
-    if (!inputs || !self->values)
-        return SK_NO_MEMORY(self->err);
+    const double **inputs = SK_TRY_NEW(arena, const double *, rows->input_count, self->err);
+    self->values = SK_TRY_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES), self->err);
     uint32_t read = 0;
     for (uint32_t input = 0; input < rows->input_count; input++)
         read += rows->inputs[input] != NULL;

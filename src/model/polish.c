@@ -319,13 +319,11 @@ static sk_status drop_digits(polisher *self) {
 
 static sk_status make_room(polisher *self, sk_arena *arena) {
     const size_t most = self->formula->count / 2 + 1;
-    self->copy = SK_NEW(arena, sk_term, self->formula->count);
-    self->places = SK_NEW(arena, uint32_t, most);
-    self->pinned = SK_NEW(arena, bool, most);
-    self->moves = SK_NEW(arena, double, 2 * ((size_t)self->formula->count + 2));
-    self->normal = SK_NEW(arena, double, (2 * most + 4) * most);
-    if (!self->copy || !self->places || !self->pinned || !self->moves || !self->normal)
-        return SK_NO_MEMORY(self->err);
+    self->copy = SK_TRY_NEW(arena, sk_term, self->formula->count, self->err);
+    self->places = SK_TRY_NEW(arena, uint32_t, most, self->err);
+    self->pinned = SK_TRY_NEW(arena, bool, most, self->err);
+    self->moves = SK_TRY_NEW(arena, double, 2 * ((size_t)self->formula->count + 2), self->err);
+    self->normal = SK_TRY_NEW(arena, double, (2 * most + 4) * most, self->err);
     self->factor = self->normal + (most + 1) * most;
     self->vector = self->factor + most * most;
     self->kept = self->vector + most;

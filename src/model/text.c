@@ -169,10 +169,8 @@ static sk_status split_lines(reader *in, const char *text) {
     size_t count = 1;
     for (const char *at = text; *at; at++)
         count += *at == '\n';
-    char *copy = sk_arena_text(in->arena, text, strlen(text));
-    in->lines = SK_NEW(in->arena, char *, count + 1);
-    if (!copy || !in->lines)
-        return SK_NO_MEMORY(in->err);
+    char *copy = SK_TRY_ALLOC(sk_arena_copy(in->arena, text), in->err);
+    in->lines = SK_TRY_NEW(in->arena, char *, count + 1, in->err);
     for (char *line; (line = strsep(&copy, "\n"));)
         in->lines[in->count++] = line + strspn(line, " ");
     in->lines[in->count] = "";
@@ -181,9 +179,7 @@ static sk_status split_lines(reader *in, const char *text) {
 
 /* The parser bounds the nesting of brackets, but not the length of a sum. */
 static sk_status check_height(const reader *in, const sk_expression *expression) {
-    uint32_t *heights = SK_NEW(in->arena, uint32_t, expression->count), count = 0;
-    if (!heights)
-        return SK_NO_MEMORY(in->err);
+    uint32_t *heights = SK_TRY_NEW(in->arena, uint32_t, expression->count, in->err), count = 0;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term *term = &expression->terms[i];
         uint32_t below = 0;
@@ -255,9 +251,7 @@ static sk_status read_definitions(reader *in) {
 
 /* Consumes the next line, which must equal `wanted`. It frees `wanted`. */
 static sk_status take_line(reader *in, sk_text *wanted) {
-    const char *line = sk_text_keep(wanted, in->arena);
-    if (!line)
-        return SK_NO_MEMORY(in->err);
+    const char *line = SK_TRY_ALLOC(sk_text_keep(wanted, in->arena), in->err);
     if (strcmp(in->lines[in->at], line) != 0)
         return SK_FAIL(in->err, SK_BAD_INPUT, "expected '%s'", line);
     in->at++;
@@ -287,10 +281,8 @@ static sk_status read_labels(reader *in, sk_listing *listing) {
         listing->step_count++;
     if (listing->registers && listing->step_count == 0)
         return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step");
-    listing->steps = SK_NEW(in->arena, sk_expression, listing->step_count);
-    listing->labels = SK_NEW(in->arena, uint32_t, listing->step_count);
-    if (!listing->steps || !listing->labels)
-        return SK_NO_MEMORY(in->err);
+    listing->steps = SK_TRY_NEW(in->arena, sk_expression, listing->step_count, in->err);
+    listing->labels = SK_TRY_NEW(in->arena, uint32_t, listing->step_count, in->err);
     for (uint32_t i = 0; i < listing->step_count; i++) {
         const char *line = in->lines[in->at + i];
         listing->labels[i] = (uint32_t)strtoul(line + 1 + strspn(line + 1, "_"), NULL, 10);
@@ -307,9 +299,7 @@ static sk_status read_listing(reader *in, sk_listing *listing) {
     SK_TRY(read_repeat(in, listing));
     SK_TRY(read_labels(in, listing));
     const uint32_t inputs = in->schema->input_count, all = inputs + listing->step_count;
-    const char **names = sk_listing_names(listing, in->schema, in->arena);
-    if (!names)
-        return SK_NO_MEMORY(in->err);
+    const char **names = SK_TRY_ALLOC(sk_listing_names(listing, in->schema, in->arena), in->err);
     for (uint32_t i = inputs; i < all; i++, in->at++) {
         const char *line = in->lines[in->at];
         const size_t length = sk_plain_name_length(line);

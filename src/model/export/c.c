@@ -222,9 +222,7 @@ static sk_status write_table_reader(const sk_export *to) {
     }
     if (!lag && !has_text)
         return SK_OK;
-    const char **names = SK_NEW(to->arena, const char *, schema->column_count);
-    if (!names)
-        return SK_NO_MEMORY(to->err);
+    const char **names = SK_TRY_NEW(to->arena, const char *, schema->column_count, to->err);
     for (uint32_t i = 0; i < schema->column_count; i++)
         names[i] = schema->columns[i].name;
     if (has_text)

@@ -38,8 +38,7 @@ static sk_status name_functions(sk_code *code, bool float32) {
             sk_text_add(&text, "%u", i);
         else
             sk_text_add(&text, "%s", name);
-        if (!(code->own[float32][i] = sk_text_keep(&text, to->arena)))
-            return SK_NO_MEMORY(to->err);
+        code->own[float32][i] = SK_TRY_ALLOC(sk_text_keep(&text, to->arena), to->err);
     }
     return SK_OK;
 }
@@ -69,8 +68,8 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
         sk_cut_formula(&pieces, to->arena, &spelt, precision, HEIGHT, code->name_count, to->err));
     const char **names = code->names;
     if (pieces.count > 1) { /* the pieces have names too */
-        if (!(names = SK_NEW(to->arena, const char *, (size_t)code->name_count + pieces.count)))
-            return SK_NO_MEMORY(to->err);
+        names =
+            SK_TRY_NEW(to->arena, const char *, (size_t)code->name_count + pieces.count, to->err);
         memcpy(names, code->names, code->name_count * sizeof *names);
     }
     for (uint32_t i = 0; i < pieces.count; i++) {

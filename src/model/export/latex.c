@@ -103,9 +103,8 @@ static sk_status write_listing(page *on, uint32_t k) {
     sk_text *out = on->to->out;
     const sk_schema *schema = on->to->model->schema;
     const sk_listing *listing = &on->to->model->listings[k];
-    const char **names = sk_listing_names(listing, schema, on->to->arena);
-    if (!names)
-        return SK_NO_MEMORY(on->to->err);
+    const char **names =
+        SK_TRY_ALLOC(sk_listing_names(listing, schema, on->to->arena), on->to->err);
     if (listing->iterations) {
         start_line(on);
         sk_text_add(out, "&\\text{repeat %u time%s, from zeros, %s:}", listing->iterations,
@@ -166,8 +165,7 @@ static sk_status write_model(const sk_export *to) {
         if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
             sk_text name = {0};
             write_text(&name, model->functions->names[i]);
-            if (!(on.own[i] = sk_text_keep(&name, to->arena)))
-                return SK_NO_MEMORY(to->err);
+            on.own[i] = SK_TRY_ALLOC(sk_text_keep(&name, to->arena), to->err);
         }
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++)
         SK_TRY(write_listing(&on, k));

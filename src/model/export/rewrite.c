@@ -21,9 +21,8 @@ sk_status sk_spell_roundings(sk_expression *spelt, sk_arena *arena, const sk_exp
                              sk_precision precision, sk_error *err) {
     const sk_term rounding = {SK_TERM_FUNCTION, SK_TO_FLOAT32, 0};
     const sk_function_set rounded = sk_elementary_functions();
-    sk_term *const terms = SK_NEW(arena, sk_term, 2 * (size_t)expression->count + 1), *end = terms;
-    if (!terms)
-        return SK_NO_MEMORY(err);
+    sk_term *const terms = SK_TRY_NEW(arena, sk_term, 2 * (size_t)expression->count + 1, err),
+                   *end = terms;
     for (uint32_t i = 0; i < expression->count; i++) {
         const sk_term term = expression->terms[i];
         end = put(end, term);

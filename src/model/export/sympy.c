@@ -143,9 +143,7 @@ static shape spell_call(sk_term *call, shape a, shape b) {
 static sk_status spell(const sk_export *to, sk_expression *expression, shape *whole) {
     SK_TRY(sk_write_out_formulas(expression, to->arena, SK_TO_SYMPY, false, to->err));
     sk_fold_constants(expression, SK_IN_FLOAT64);
-    shape *const stack = SK_NEW(to->arena, shape, expression->count), *top = stack;
-    if (!stack)
-        return SK_NO_MEMORY(to->err);
+    shape *const stack = SK_TRY_NEW(to->arena, shape, expression->count, to->err), *top = stack;
     for (sk_term *term = expression->terms; term < expression->terms + expression->count; term++) {
         const uint32_t arity = sk_term_arity(term);
         const bool step =
@@ -214,8 +212,8 @@ static sk_status define_piece(definer *self, const sk_expression *piece, meaning
         *result = (meaning){named ? self->symbols[plain.terms->index] : NULL, plain.terms->number};
         return SK_OK;
     }
-    if (!(result->symbol = sk_step_name(to->model->schema, self->defined++, to->arena)))
-        return SK_NO_MEMORY(to->err);
+    result->symbol =
+        SK_TRY_ALLOC(sk_step_name(to->model->schema, self->defined++, to->arena), to->err);
     sk_text_add(to->out, "%s(", self->defined > 1 ? ", " : "");
     symbol(to->out, result->symbol);
     sk_text_add(to->out, ", ");
@@ -243,11 +241,11 @@ static sk_status define_listing(definer *self, const sk_listing *listing, meanin
     if ((uint64_t)count * iterations > MOST_DEFINITIONS)
         return SK_FAIL(self->to->err, SK_BAD_INPUT, "it is too large");
     self->name_count = schema->input_count + count;
-    self->meanings = SK_NEW(arena, meaning, self->name_count + sk_listing_terms(listing));
-    self->symbols = SK_NEW(arena, const char *, self->name_count + sk_listing_terms(listing));
-    meaning *next = SK_NEW(arena, meaning, count);
-    if (!self->meanings || !self->symbols || !next)
-        return SK_NO_MEMORY(self->to->err);
+    self->meanings =
+        SK_TRY_NEW(arena, meaning, self->name_count + sk_listing_terms(listing), self->to->err);
+    self->symbols = SK_TRY_NEW(arena, const char *, self->name_count + sk_listing_terms(listing),
+                               self->to->err);
+    meaning *next = SK_TRY_NEW(arena, meaning, count, self->to->err);
     for (uint32_t i = 0; i < schema->input_count; i++)
         self->meanings[i].symbol = schema->names[i];
     meaning *steps = self->meanings + schema->input_count;

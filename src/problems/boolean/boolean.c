@@ -25,9 +25,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     const sk_key keys[] = {strcmp(type->name, "multiplexer") == 0 ? address : bits,
                            {SK_KEY(boolean, sample) SK_KEY_COUNT, "8192", 32, 1 << 24},
                            {0}};
-    boolean *self = SK_NEW(job->arena, boolean, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    boolean *self = SK_TRY_NEW(job->arena, boolean, 1, err);
     *problem = &self->problem;
     self->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = "wrong_cases"};
     SK_TRY(sk_job_read(job, section, keys, self, err));
@@ -78,9 +76,7 @@ static double all_cases(const boolean *self) { return (double)((uint64_t)1 << se
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
                       sk_error *err) {
     boolean *self = (boolean *)problem;
-    sk_truth_table *table = SK_NEW(arena, sk_truth_table, 1);
-    if (!table)
-        return SK_NO_MEMORY(err);
+    sk_truth_table *table = SK_TRY_NEW(arena, sk_truth_table, 1, err);
     table->inputs = self->bits;
     table->slots = self->address_bits;
     if (self->address_bits)

@@ -37,9 +37,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         {SK_KEY(image_filter, sample) SK_KEY_COUNT, "2048", 2, 1 << 30},
         {SK_KEY(image_filter, loss) SK_KEY_CHOICE, "mae", .choices = losses},
         {0}};
-    image_filter *self = SK_NEW(job->arena, image_filter, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    image_filter *self = SK_TRY_NEW(job->arena, image_filter, 1, err);
     *problem = &self->problem;
     self->section = section;
     SK_TRY(sk_job_read(job, section, keys, self, err));
@@ -113,8 +111,7 @@ static sk_status make_cases(image_filter *self, uint32_t rows, sk_arena *arena, 
                           SK_WHITE, NULL};
     sk_cases whole = {NULL, sk_filter_inputs(self->radius), rows, SK_DIVIDE_UP(rows, SK_BLOCK_ROWS),
                       .loss = loss};
-    if (!(whole.columns = SK_NEW(arena, float, sk_cases_words(&whole))))
-        return SK_NO_MEMORY(err);
+    whole.columns = SK_TRY_NEW(arena, float, sk_cases_words(&whole), err);
     for (uint32_t column = 0; column <= whole.inputs; column++) {
         float *to = (float *)sk_cases_column(&whole, column, 0);
         for (uint32_t i = 0; i < self->training.count; i++)
@@ -203,9 +200,7 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
                                    {SK_TERM_NUMBER, 0, SK_WHITE},
                                    {SK_TERM_FUNCTION, SK_MINIMUM, 0}};
     const image_filter *self = (const image_filter *)problem;
-    sk_term *terms = SK_NEW(arena, sk_term, program.value.count + SK_LENGTH(clip));
-    if (!terms)
-        return SK_NO_MEMORY(err);
+    sk_term *terms = SK_TRY_NEW(arena, sk_term, program.value.count + SK_LENGTH(clip), err);
     program.value.terms = memcpy(terms, program.value.terms, program.value.count * sizeof *terms);
     if (style->simplify && program.step_count == 0) {
         sk_simplify(&program.value, style->allowed);
@@ -242,9 +237,8 @@ static sk_status add_picture(const sk_image *image, const char *name, sk_arena *
     const uint32_t width = SK_MIN(shape.width, MOST_SHOWN),
                    height = SK_MIN(shape.height, MOST_SHOWN);
     const uint32_t left = (shape.width - width) / 2, top = (shape.height - height) / 2;
-    uint8_t *to = sk_arrays_new(arrays, arena, name, SK_U8, height, (uint64_t)width * shape.planes);
-    if (!to)
-        return SK_NO_MEMORY(err);
+    uint8_t *to = SK_TRY_ALLOC(
+        sk_arrays_new(arrays, arena, name, SK_U8, height, (uint64_t)width * shape.planes), err);
     for (uint32_t y = top; y < top + height; y++)
         for (uint32_t x = left; x < left + width; x++)
             for (uint32_t plane = 0; plane < shape.planes; plane++)
@@ -263,9 +257,7 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
     SK_TRY(sk_model_parse(&model, arena, &self->schema, text, err));
     SK_TRY(sk_filter_image(&model, self->radius, &pair->input, pair->wanted.shape.depth, arena,
                            &made, err));
-    uint32_t *shape = sk_arrays_new(arrays, arena, "shape", SK_U32, 3, 0);
-    if (!shape)
-        return SK_NO_MEMORY(err);
+    uint32_t *shape = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "shape", SK_U32, 3, 0), err);
     memcpy(shape, (uint32_t[]){made.shape.height, made.shape.width, made.shape.planes},
            3 * sizeof *shape);
     SK_TRY(add_picture(&pair->input, "input", arena, arrays, err));

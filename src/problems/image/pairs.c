@@ -88,21 +88,19 @@ static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena
 static sk_status load(const sk_node *list, const char *name, uint32_t radius, sk_arena *scratch,
                       sk_arena *arena, sk_arrays *arrays, sk_error *err) {
     const uint32_t count = list ? 2 * list->count : 0;
-    sk_image *images = SK_NEW(scratch, sk_image, count);
-    sk_image_shape *shapes =
-        sk_arrays_new(arrays, arena, name_of(name, "shapes").text, SK_U32, count, SHAPE_FIELDS);
-    if (!images || !shapes)
-        return SK_NO_MEMORY(err);
+    sk_image *images = SK_TRY_NEW(scratch, sk_image, count, err);
+    sk_image_shape *shapes = SK_TRY_ALLOC(
+        sk_arrays_new(arrays, arena, name_of(name, "shapes").text, SK_U32, count, SHAPE_FIELDS),
+        err);
     size_t samples = 0;
     const sk_node *pair = list ? list->first : NULL;
     for (uint32_t i = 0; pair; i += 2, pair = pair->next) {
         SK_TRY(read_pair(pair, radius, scratch, &images[i], err));
         samples += sk_sample_count(images[i].shape) + sk_sample_count(images[i + 1].shape);
     }
-    uint16_t *to =
-        sk_arrays_new(arrays, arena, name_of(name, "samples").text, SK_U8, samples * sizeof *to, 0);
-    if (!to)
-        return SK_NO_MEMORY(err);
+    uint16_t *to = SK_TRY_ALLOC(
+        sk_arrays_new(arrays, arena, name_of(name, "samples").text, SK_U8, samples * sizeof *to, 0),
+        err);
     for (uint32_t i = 0; i < count; i++) {
         shapes[i] = images[i].shape;
         to = mempcpy(to, images[i].samples, sk_sample_count(shapes[i]) * sizeof *to);

@@ -10,11 +10,9 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
     const uint32_t repeats = sk_model_listings(&columns->schema),
                    measured = columns->schema.input_count;
     const size_t taken = sk_sampled_rows(self, train, most_cases), rows = taken * repeats;
-    double **inputs = SK_NEW(arena, double *, self->problem.cases.inputs);
-    double *wanted = SK_NEW(arena, double, 2 * rows), *weights = wanted ? wanted + rows : NULL,
-           weight = 0;
-    if (!inputs || !wanted)
-        return SK_NO_MEMORY(err);
+    double **inputs = SK_TRY_NEW(arena, double *, self->problem.cases.inputs, err);
+    double *wanted = SK_TRY_NEW(arena, double, 2 * rows, err),
+           *weights = wanted ? wanted + rows : NULL, weight = 0;
     /* Where classes can be told apart, fitting would drive the log-odds to infinity, and claim a
      * certainty that so few rows cannot give. A balanced model allows each label a little doubt. */
     const double doubt = style->price.absolute > 0 ? 0.05 / train->rows : 0;
@@ -28,8 +26,7 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
         const uint32_t input = term->index;
         if (term->kind != SK_TERM_NAME || inputs[input])
             continue;
-        if (!(inputs[input] = SK_NEW(arena, double, rows)))
-            return SK_NO_MEMORY(err);
+        inputs[input] = SK_TRY_NEW(arena, double, rows, err);
         for (size_t at = 0; at < rows; at++)
             inputs[input][at] = input < measured
                                     ? sk_row_input(columns, train, input,
@@ -82,10 +79,8 @@ typedef struct {
 static sk_status try_formula(const sk_table_problem *self, const sk_style *style,
                              sk_expression formula, sk_arena *arena, trial *out, sk_error *err) {
     SK_TRY(sk_take_sample(self, style, formula, SK_MOST_POLISHED, arena, &out->sample, err));
-    out->outputs = SK_NEW(arena, double, out->sample.rows);
-    out->leverages = SK_NEW(arena, double, out->sample.rows);
-    if (!out->outputs || !out->leverages)
-        return SK_NO_MEMORY(err);
+    out->outputs = SK_TRY_NEW(arena, double, out->sample.rows, err);
+    out->leverages = SK_TRY_NEW(arena, double, out->sample.rows, err);
     SK_TRY(sk_sample_outputs(&out->sample, formula, out->outputs, err));
     return formula.count ? sk_precision_nats(&out->sample, formula, self->problem.price,
                                              &out->precision, out->leverages, err)
@@ -210,9 +205,7 @@ static sk_status estimate(const sk_table_problem *self, const sk_style *style,
     sk_measurement fitted, left_out;
     SK_TRY(solution->formula.count ? try_formula(self, style, solution->formula, arena, &on, err)
                                    : try_model(self, style, model, arena, &on, err));
-    double *moved = SK_NEW(arena, double, on.sample.rows);
-    if (!moved)
-        return SK_NO_MEMORY(err);
+    double *moved = SK_TRY_NEW(arena, double, on.sample.rows, err);
     leave_each_out(self, &on, freedom_of_shape(solution), moved);
     SK_TRY(sk_measure_outputs(self, &on.sample, on.outputs, &fitted, err));
     SK_TRY(sk_measure_outputs(self, &on.sample, moved, &left_out, err));

@@ -42,9 +42,7 @@ sk_status sk_intake_check_copies(sk_intake *intake, sk_error *err) {
     uint32_t count = intake->column_count;
     if (!source->data || source->keep_copies || source->task == SK_SERIES || count == 1)
         return SK_OK;
-    suspect *copies = SK_NEW(&intake->arena, suspect, count);
-    if (!copies)
-        return SK_NO_MEMORY(err);
+    suspect *copies = SK_TRY_NEW(&intake->arena, suspect, count, err);
     for (uint32_t i = 0; i < count; i++)
         copies[i].place = intake->columns[i].place;
     double least = HUGE_VAL, most = -HUGE_VAL;

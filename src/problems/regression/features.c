@@ -87,8 +87,7 @@ static sk_status name_input(sk_intake *intake, const sk_feature *input, sk_level
            (sk_table_column(&intake->parts[0].table, text.data) != SK_NOWHERE ||
             sk_levels_find(taken, (sk_level){text.data, (double)NAN, 0}) != SK_NOWHERE))
         sk_text_add(&text, "_");
-    if (!(*name = sk_text_keep(&text, &intake->arena)))
-        return SK_NO_MEMORY(err);
+    *name = SK_TRY_ALLOC(sk_text_keep(&text, &intake->arena), err);
     return sk_levels_add(taken, (sk_level){*name, (double)NAN, 0}, err);
 }
 
@@ -124,11 +123,9 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s gives over the limit of %d inputs; use fewer lags or columns",
                        table->path, SK_MAX_COLUMNS);
-    sk_feature *input = intake->inputs = SK_NEW(&intake->arena, sk_feature, count);
-    const char **names = SK_NEW(&intake->arena, const char *, count + 1);
-    const char **classes = SK_NEW(&intake->arena, const char *, intake->classes.count);
-    if (!input || !names || !classes)
-        return SK_NO_MEMORY(err);
+    sk_feature *input = intake->inputs = SK_TRY_NEW(&intake->arena, sk_feature, count, err);
+    const char **names = SK_TRY_NEW(&intake->arena, const char *, count + 1, err);
+    const char **classes = SK_TRY_NEW(&intake->arena, const char *, intake->classes.count, err);
     intake->schema = (sk_schema){intake->column_count,
                                  (uint32_t)count,
                                  intake->columns,
@@ -154,10 +151,9 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
 }
 
 sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err) {
-    sk_levels *levels = SK_NEW(&intake->arena, sk_levels, intake->column_count), taken = {0};
-    sk_levels *spellings = SK_NEW(&intake->arena, sk_levels, intake->column_count);
-    if (!levels || !spellings)
-        return SK_NO_MEMORY(err);
+    sk_levels *levels = SK_TRY_NEW(&intake->arena, sk_levels, intake->column_count, err),
+              taken = {0};
+    sk_levels *spellings = SK_TRY_NEW(&intake->arena, sk_levels, intake->column_count, err);
     bool any_text = false;
     for (uint32_t i = 0; i < intake->column_count; i++)
         any_text |= intake->columns[i].is_text;

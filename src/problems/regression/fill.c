@@ -61,8 +61,7 @@ static sk_status allocate(sk_intake *intake, sk_arena *arena, sk_error *err) {
         if (!set->columns || !set->target || (exact && !set->exact) || (weighted && !set->weights))
             return too_large(rows, columns, err);
     }
-    if (!(intake->input_scalings = SK_NEW(arena, sk_scaling, inputs)))
-        return SK_NO_MEMORY(err);
+    intake->input_scalings = SK_TRY_NEW(arena, sk_scaling, inputs, err);
     for (size_t i = 0; i < inputs; i++)
         intake->input_scalings[i] = (sk_scaling){0, 1};
     return SK_OK;
@@ -139,9 +138,7 @@ static sk_status store_row(filler *self, sk_source_file *part, int mark) {
 
 static sk_status store_part(filler *self, sk_source_file *part) {
     sk_intake *intake = self->intake;
-    uint32_t *places = SK_NEW(&intake->arena, uint32_t, intake->column_count);
-    if (!places)
-        return SK_NO_MEMORY(self->err);
+    uint32_t *places = SK_TRY_NEW(&intake->arena, uint32_t, intake->column_count, self->err);
     for (uint32_t i = 0; i < intake->column_count; i++)
         places[i] = part->places[intake->columns[i].place];
     sk_encoder_close(&self->encoder);
@@ -195,9 +192,8 @@ static bool choose_scalings(const filler *self) {
 
 static sk_status impute(const filler *self) {
     sk_intake *intake = self->intake;
-    float *room = SK_NEW(&intake->arena, float, SK_MIN(intake->sets[0].rows, SK_MEDIAN_ROWS));
-    if (!room)
-        return SK_NO_MEMORY(self->err);
+    float *room =
+        SK_TRY_NEW(&intake->arena, float, SK_MIN(intake->sets[0].rows, SK_MEDIAN_ROWS), self->err);
     for (size_t i = 0; i < intake->schema.input_count; i++) {
         const sk_scaling scaling = intake->input_scalings[i];
         double fill = sk_round_median(intake->sets[0].columns + i * intake->sets[0].padded,

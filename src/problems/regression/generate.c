@@ -90,11 +90,9 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
                         .all_numbers = true,
                         .calls = &calls,
                         .listener = listener};
-    generator *self = table->state = SK_NEW(&table->arena, generator, 1);
-    range *ranges = SK_NEW(&table->arena, range, source->inputs->count);
-    const char **names = SK_NEW(&table->arena, const char *, source->inputs->count + 1);
-    if (!self || !ranges || !names)
-        return SK_NO_MEMORY(err);
+    generator *self = table->state = SK_TRY_NEW(&table->arena, generator, 1, err);
+    range *ranges = SK_TRY_NEW(&table->arena, range, source->inputs->count, err);
+    const char **names = SK_TRY_NEW(&table->arena, const char *, source->inputs->count + 1, err);
     *self = (generator){.source = source, .ranges = ranges};
     uint32_t inputs = 0, rows = source->rows;
     SK_EACH_CHILD (input, source->inputs) {

@@ -35,20 +35,17 @@ static sk_status evaluate(const sampler *self, uint32_t listing, double *const *
 /* A model that reads nothing is drawn along the first input. */
 static sk_status make_room(sampler *self) {
     const uint32_t inputs = self->columns->schema.input_count;
-    bool *read = SK_NEW(&self->scratch, bool, inputs);
-    self->sample = SK_NEW(&self->scratch, double *, inputs);
-    self->held = SK_NEW(&self->scratch, double *, inputs);
-    self->axes = SK_NEW(&self->scratch, axis, inputs);
-    if (!read || !self->sample || !self->held || !self->axes)
-        return SK_NO_MEMORY(self->err);
+    bool *read = SK_TRY_NEW(&self->scratch, bool, inputs, self->err);
+    self->sample = SK_TRY_NEW(&self->scratch, double *, inputs, self->err);
+    self->held = SK_TRY_NEW(&self->scratch, double *, inputs, self->err);
+    self->axes = SK_TRY_NEW(&self->scratch, axis, inputs, self->err);
     sk_model_inputs(self->model, read);
     read[0] |= !memchr(read, true, inputs);
     for (uint32_t i = 0; i < inputs; i++) {
         if (!read[i])
             continue;
-        self->sample[i] = SK_NEW(&self->scratch, double, 2 * (size_t)self->rows + CURVE_POINTS);
-        if (!self->sample[i])
-            return SK_NO_MEMORY(self->err);
+        self->sample[i] =
+            SK_TRY_NEW(&self->scratch, double, 2 * (size_t)self->rows + CURVE_POINTS, self->err);
         self->axes[self->axis_count++] = (axis){i, self->sample[i] + self->rows, 0};
         self->held[i] = self->sample[i] + 2 * (size_t)self->rows;
     }
@@ -58,13 +55,15 @@ static sk_status make_room(sampler *self) {
 static sk_status add_rows(sampler *self, uint32_t training, sk_arena *arena, sk_arrays *arrays) {
     const sk_schema *schema = &self->columns->schema;
     const size_t rows = self->rows;
-    double *actual = sk_arrays_new(arrays, arena, "actual", SK_F64, rows, 0);
-    double *predicted = sk_arrays_new(arrays, arena, "predicted", SK_F64, rows, 0);
-    uint8_t *is_test = sk_arrays_new(arrays, arena, "is_test", SK_U8, rows, 0);
-    uint32_t *places = sk_arrays_new(arrays, arena, "row", SK_U32, rows, 0);
-    double *values = SK_NEW(&self->scratch, double, rows *sk_model_listings(schema));
-    if (!actual || !predicted || !is_test || !places || !values)
-        return SK_NO_MEMORY(self->err);
+    double *actual =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "actual", SK_F64, rows, 0), self->err);
+    double *predicted =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "predicted", SK_F64, rows, 0), self->err);
+    uint8_t *is_test =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "is_test", SK_U8, rows, 0), self->err);
+    uint32_t *places =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "row", SK_U32, rows, 0), self->err);
+    double *values = SK_TRY_NEW(&self->scratch, double, rows *sk_model_listings(schema), self->err);
     for (size_t i = 0; i < rows; i++) {
         is_test[i] = i >= training;
         const sk_row_set *set = is_test[i] ? &self->columns->test : &self->columns->train;
@@ -140,12 +139,14 @@ static sk_status add_curves(sampler *self, sk_arena *arena, sk_arrays *arrays) {
     for (uint32_t i = 0; i < self->axis_count; i++)
         SK_TRY(weigh(self, &self->axes[i]));
     qsort(self->axes, self->axis_count, sizeof *self->axes, by_effect);
-    uint32_t *read = sk_arrays_new(arrays, arena, "read", SK_U32, self->axis_count, 0);
-    double *inputs = sk_arrays_new(arrays, arena, "inputs", SK_F64, count, rows);
-    double *at = sk_arrays_new(arrays, arena, "curve_inputs", SK_F64, count, CURVE_POINTS);
-    double *curves = sk_arrays_new(arrays, arena, "curves", SK_F64, count, CURVE_POINTS);
-    if (!read || !inputs || !at || !curves)
-        return SK_NO_MEMORY(self->err);
+    uint32_t *read =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "read", SK_U32, self->axis_count, 0), self->err);
+    double *inputs =
+        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "inputs", SK_F64, count, rows), self->err);
+    double *at = SK_TRY_ALLOC(
+        sk_arrays_new(arrays, arena, "curve_inputs", SK_F64, count, CURVE_POINTS), self->err);
+    double *curves = SK_TRY_ALLOC(
+        sk_arrays_new(arrays, arena, "curves", SK_F64, count, CURVE_POINTS), self->err);
     for (uint32_t i = 0; i < self->axis_count; i++)
         read[i] = self->axes[i].input;
     for (size_t i = 0; i < count; i++, at += CURVE_POINTS, curves += CURVE_POINTS) {

@@ -117,8 +117,7 @@ static sk_status make_model(const sk_schema *schema, const sk_style *style, sk_l
     for (uint32_t k = 0; k < listings; k++) {
         sk_listing *self = &model->listings[k];
         *self = program;
-        if (!(self->steps = SK_NEW(arena, sk_expression, program.step_count)))
-            return SK_NO_MEMORY(err);
+        self->steps = SK_TRY_NEW(arena, sk_expression, program.step_count, err);
         for (uint32_t step = 0; step < program.step_count; step++) {
             self->steps[step] = program.steps[step];
             SK_TRY(for_class(schema, &self->steps[step], k, arena, err));

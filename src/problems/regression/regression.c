@@ -10,9 +10,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     const sk_task task = type == &sk_classification_problem ? SK_CLASSIFICATION
                          : type == &sk_series_problem       ? SK_SERIES
                                                             : SK_REGRESSION;
-    sk_table_problem *self = SK_NEW(job->arena, sk_table_problem, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sk_table_problem *self = SK_TRY_NEW(job->arena, sk_table_problem, 1, err);
     *problem = &self->problem;
     self->problem.signature = SK_FORMULA_SIGNATURE;
     self->problem.type = type;
@@ -85,9 +83,7 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
     const double listings = sk_model_listings(&columns->schema) * style->share;
     sk_model model;
     sk_measurement train, test;
-    bool *read = SK_NEW(arena, bool, columns->schema.input_count);
-    if (!read)
-        return SK_NO_MEMORY(err);
+    bool *read = SK_TRY_NEW(arena, bool, columns->schema.input_count, err);
     SK_TRY(sk_table_refit(self, style, arena, solution, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
     SK_TRY(sk_measure_model(self, &model, &columns->train, listings * columns->train.rows, &train,

@@ -40,10 +40,8 @@ static sk_status find_all(const chooser *self, const sk_node *list, bool *listed
 static sk_status read_named(chooser *self) {
     sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
-    self->ignored = SK_NEW(&intake->arena, bool, self->table->columns);
-    self->categories = SK_NEW(&intake->arena, bool, self->table->columns);
-    if (!self->ignored || !self->categories)
-        return SK_NO_MEMORY(self->err);
+    self->ignored = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
+    self->categories = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
     SK_TRY(find_all(self, source->ignore, self->ignored));
     SK_TRY(find_all(self, source->categories, self->categories));
     intake->target = intake->weights = SK_NOWHERE;
@@ -230,9 +228,7 @@ static sk_status check_target(const chooser *self) {
 /* One note for each reason. */
 static sk_status note_left_out(const chooser *self) {
     const sk_table *table = self->table;
-    bool *noted = SK_NEW(&self->intake->arena, bool, table->columns);
-    if (!noted)
-        return SK_NO_MEMORY(self->err);
+    bool *noted = SK_TRY_NEW(&self->intake->arena, bool, table->columns, self->err);
     for (uint32_t first = 0; first < table->columns; first++) {
         const char *fault = is_free(self, first) && !noted[first] ? fault_of(self, first) : NULL;
         if (!fault)
@@ -285,12 +281,11 @@ static void note_other_target(const chooser *self) {
 static sk_status list_columns(const chooser *self) {
     sk_intake *intake = self->intake;
     const sk_table *table = self->table;
-    intake->columns = SK_NEW(&intake->arena, sk_source_column, table->columns);
-    uint32_t *places = intake->parts[0].places = SK_NEW(&intake->arena, uint32_t, table->columns);
+    intake->columns = SK_TRY_NEW(&intake->arena, sk_source_column, table->columns, self->err);
+    uint32_t *places = intake->parts[0].places =
+        SK_TRY_NEW(&intake->arena, uint32_t, table->columns, self->err);
     intake->findings = self->findings;
-    intake->left_out = SK_NEW(&intake->arena, const char *, table->columns);
-    if (!intake->columns || !places || !intake->left_out)
-        return SK_NO_MEMORY(self->err);
+    intake->left_out = SK_TRY_NEW(&intake->arena, const char *, table->columns, self->err);
     for (uint32_t i = 0; i < table->columns; i++) {
         places[i] = i;
         const bool is_input = is_free(self, i) && !fault_of(self, i);
@@ -359,15 +354,12 @@ static sk_status match_column(sk_intake *intake, uint32_t column, sk_error *err)
 /* If both files have headers, columns are matched by name; otherwise by place. */
 sk_status sk_intake_match_roles(sk_intake *intake, sk_error *err) {
     sk_table *test = &intake->parts[1].table;
-    bool *passed = SK_NEW(&intake->arena, bool, test->columns);
-    if (!passed)
-        return SK_NO_MEMORY(err);
+    bool *passed = SK_TRY_NEW(&intake->arena, bool, test->columns, err);
     /* The survey is for its totals alone: its columns are what the data file's are. */
     sk_finding *unused;
     SK_TRY(sk_survey(test, memset(passed, true, test->columns), UINT64_MAX, &unused, err));
-    intake->parts[1].places = SK_NEW(&intake->arena, uint32_t, intake->parts[0].table.columns);
-    if (!intake->parts[1].places)
-        return SK_NO_MEMORY(err);
+    intake->parts[1].places =
+        SK_TRY_NEW(&intake->arena, uint32_t, intake->parts[0].table.columns, err);
     for (uint32_t i = 0; i < intake->column_count; i++)
         SK_TRY(match_column(intake, intake->columns[i].place, err));
     if (intake->weights != SK_NOWHERE)

@@ -37,8 +37,7 @@ static sk_status read_lags(sk_job *job, sk_source *self, sk_error *err) {
     self->lag_count = listed ? lags->count : 1;
     if (lags && !listed)
         SK_TRY(sk_node_count(lags, 1, SK_MAX_LAG, &self->lag_count, err));
-    if (!(self->lag_list = SK_NEW(job->arena, uint32_t, self->lag_count)))
-        return SK_NO_MEMORY(err);
+    self->lag_list = SK_TRY_NEW(job->arena, uint32_t, self->lag_count, err);
     bool taken[SK_MAX_LAG + 1] = {0};
     const sk_node *item = listed ? lags->first : NULL;
     for (uint32_t i = 0; lags && i < self->lag_count; i++, item = item ? item->next : NULL) {

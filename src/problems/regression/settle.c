@@ -69,9 +69,7 @@ static sk_status rescale_target(const sk_table_problem *self, const sk_columns *
                                 const sk_arrays *arrays, sk_error *err) {
     const sk_row_set *train = &columns->train;
     sk_arena arena = {0};
-    double *values = SK_NEW(&arena, double, train->rows);
-    if (!values)
-        return SK_NO_MEMORY(err);
+    double *values = SK_TRY_NEW(&arena, double, train->rows, err);
     for (uint32_t row = 0; row < train->rows; row++)
         values[row] = sk_searched_target(self, train->target[row]);
     const bool gently =

@@ -107,9 +107,7 @@ static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
 
 static sk_status guess(sk_intake *intake, sk_job *job, const sk_node *section, sk_task *task,
                        uint64_t *rows, sk_error *err) {
-    sk_node *copy = copy_tree(job->arena, section);
-    if (!copy)
-        return SK_NO_MEMORY(err);
+    sk_node *copy = SK_TRY_ALLOC(copy_tree(job->arena, section), err);
     const sk_node *lags = sk_node_find(section, "lags");
     *task = lags && lags->kind != SK_NODE_NULL ? SK_SERIES : SK_REGRESSION;
     sk_source *source;
