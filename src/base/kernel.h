@@ -2,9 +2,10 @@
  *
  *     SK_INLINE void name_item(const args_type *args, uint32_t item, sk_team team);
  *
- * The .c file says SK_KERNEL(name, args_type), which defines the sk_kernel `name`; the .cu file
- * beside it says the same, which defines the GPU's half. args_type begins with `uint32_t items`.
- * A kernel whose team is a warp says SK_WARP_KERNEL, or SK_BRISK_WARP_KERNEL, in both. */
+ * A .cu file lists its kernels as SK_KERNEL(name, args_type), and nvcc makes the GPU's half of
+ * each. The .c file beside it includes that list, and so gets the CPU's half and the sk_kernel
+ * `name`. args_type begins with `uint32_t items`. A kernel whose team is a warp is an
+ * SK_WARP_KERNEL, or one of its variants below. */
 #ifndef SK_BASE_KERNEL_H
 #define SK_BASE_KERNEL_H
 
@@ -83,6 +84,7 @@ static inline void sk_launch_items(sk_engine *engine, const sk_kernel *kernel, s
 #define SK_WARP_KERNEL SK_KERNEL
 #define SK_BRISK_WARP_KERNEL(name, args_type)                                                      \
     SK_CPU_HALF(name, args_type) SK_KERNEL_WITH(name, name##_cpu, true)
+#define SK_LEAN_BRISK_WARP_KERNEL SK_BRISK_WARP_KERNEL
 
 #endif
 

@@ -1,9 +1,6 @@
 #include "operators/migration.h"
 
-SK_KERNEL(sk_donor_key, sk_migration);
-SK_WARP_KERNEL(sk_donate, sk_migration);
-SK_KERNEL(sk_victim_key, sk_migration);
-SK_WARP_KERNEL(sk_receive, sk_migration);
+#include "operators/migration.cu"
 
 size_t sk_donation_bytes(sk_traffic traffic, uint32_t most_arrivals, sk_row row) {
     return (size_t)SK_MIN(traffic.migrants, most_arrivals) * sk_row_words(&row) * sizeof(uint32_t);

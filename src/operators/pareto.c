@@ -1,13 +1,6 @@
 #include "operators/pareto.h"
 
-#include "operators/nondominated_sort.h"
-
-SK_KERNEL(sk_gather_points, sk_nondominated_sort);
-SK_BRISK_WARP_KERNEL(sk_dominance, sk_nondominated_sort);
-SK_WARP_KERNEL(sk_peel_fronts, sk_nondominated_sort);
-SK_BRISK_WARP_KERNEL(sk_nondominated_sort_key, sk_nondominated_sort);
-SK_WARP_KERNEL(sk_assign_places, sk_nondominated_sort);
-SK_BRISK_WARP_KERNEL(sk_fill_place, sk_nondominated_sort);
+#include "operators/pareto.cu"
 
 _Static_assert(2 * SK_MOST_PARETO_DEME <= SK_MOST_ENTRANTS, "counts take 15 bits of a key");
 

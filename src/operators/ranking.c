@@ -1,8 +1,6 @@
 #include "operators/ranking.h"
 
-SK_KERNEL(sk_likeness_key, sk_ranking);
-SK_KERNEL(sk_rank_key, sk_ranking);
-SK_KERNEL(sk_rank_order, sk_ranking);
+#include "operators/ranking.cu"
 
 sk_ranker sk_ranker_new(sk_engine *engine, size_t individuals) {
     return (sk_ranker){sk_sorter_new(engine, individuals),

@@ -1,6 +1,6 @@
 #include "operators/restarts.h"
 
-SK_KERNEL(sk_review, sk_restarts);
+#include "operators/restarts.cu"
 
 void sk_restarts_review(sk_restarts restarts, sk_engine *engine, const sk_ranking *ranking,
                         bool is_afresh, bool was_afresh) {

@@ -1,7 +1,6 @@
 #include "operators/size_archive.h"
 
-SK_WARP_KERNEL(sk_front_search, sk_size_archive);
-SK_WARP_KERNEL(sk_front_update, sk_size_archive);
+#include "operators/size_archive.cu"
 
 sk_size_archive sk_size_archive_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size,
                                     uint32_t places) {

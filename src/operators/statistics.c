@@ -1,7 +1,6 @@
 #include "operators/statistics.h"
 
-SK_WARP_KERNEL(sk_count, sk_statistics);
-SK_WARP_KERNEL(sk_take_stats, sk_statistics);
+#include "operators/statistics.cu"
 
 sk_statistics sk_statistics_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size) {
     const size_t chunks = (size_t)demes * SK_DIVIDE_UP(size, SK_STATS_CHUNK);

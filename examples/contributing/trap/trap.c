@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_trap_score, sk_objective_args);
+#include "trap.cu"
 
 typedef struct {
     sk_problem problem;

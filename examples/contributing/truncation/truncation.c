@@ -4,7 +4,7 @@
 #include "operators/migration.h"
 #include "operators/statistics.h"
 
-SK_KERNEL(sk_truncate, sk_truncation_args);
+#include "truncation.cu"
 
 typedef struct {
     sk_method method;

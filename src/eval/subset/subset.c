@@ -1,6 +1,6 @@
 #include "eval/subset/subset.h"
 
-SK_KERNEL(sk_subset_draw, sk_subset_args);
+#include "eval/subset/subset.cu"
 
 typedef struct {
     sk_sampler sampler;

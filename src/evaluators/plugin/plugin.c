@@ -1,13 +1,11 @@
 #include "evaluators/plugin/plugin.h"
 
 #include "evaluators/code.h"
-#include "evaluators/plugin/batch.h"
 #include "evaluators/plugin/user_code.h"
 
 #include <stdio.h>
 
-SK_BRISK_WARP_KERNEL(sk_pack_plugin_batch, sk_plugin_batch_args);
-SK_KERNEL(sk_unpack_plugin_batch, sk_plugin_batch_args);
+#include "evaluators/plugin/plugin.cu"
 
 _Static_assert((int)SK_GENES_BITS == SK_BITS && (int)SK_GENES_REAL == SK_REALS &&
                    (int)SK_GENES_PERMUTATION == SK_PERMUTATION &&

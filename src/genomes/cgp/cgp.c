@@ -1,16 +1,10 @@
 /* The Cartesian GP genome, acyclic or cyclic. */
 #include "eval/cyclic/cyclic.h"
 #include "genomes/cgp/express.h"
-#include "genomes/cgp/graft.h"
-#include "genomes/cgp/lower.h"
-#include "genomes/cgp/vary.h"
 
 extern const sk_genome_type sk_cgp_genome;
 
-SK_WARP_KERNEL(sk_cgp_create, sk_cgp_args);
-SK_WARP_KERNEL(sk_cgp_breed, sk_cgp_args);
-SK_KERNEL(sk_cgp_splice, sk_cgp_args);
-SK_KERNEL(sk_cgp_lower, sk_cgp_args);
+#include "genomes/cgp/cgp.cu"
 
 typedef struct {
     sk_genome genome;

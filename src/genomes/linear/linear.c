@@ -1,7 +1,5 @@
 /* The two genomes that are lists of instructions for a register machine. */
 #include "genomes/linear/express.h"
-#include "genomes/linear/lower.h"
-#include "genomes/linear/vary.h"
 
 /* Lewis's Tweaking Mutation Behaviour Learning: a fixed length, conditions, and no crossover. */
 extern const sk_genome_type sk_tmbl_genome;
@@ -9,9 +7,7 @@ extern const sk_genome_type sk_tmbl_genome;
 /* Classic linear GP: three addresses, a length that varies, and two-point crossover. */
 extern const sk_genome_type sk_linear_genome;
 
-SK_WARP_KERNEL(sk_linear_create, sk_linear_args);
-SK_WARP_KERNEL(sk_linear_breed, sk_linear_args);
-SK_WARP_KERNEL(sk_linear_lower, sk_linear_args);
+#include "genomes/linear/linear.cu"
 
 typedef struct {
     sk_genome genome;

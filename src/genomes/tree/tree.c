@@ -2,17 +2,10 @@
 #include "cpu/tiles.h"
 #include "eval/gates/gates.h"
 #include "genomes/tree/fit.h"
-#include "genomes/tree/interval_check.h"
-#include "genomes/tree/lower.h"
-#include "genomes/tree/vary.h"
 
 extern const sk_genome_type sk_tree_genome;
 
-SK_KERNEL(sk_tree_create, sk_tree_args);
-SK_WARP_KERNEL(sk_tree_breed, sk_tree_args);
-SK_KERNEL(sk_tree_graft, sk_tree_args);
-SK_KERNEL(sk_tree_interval_check, sk_tree_args);
-SK_WARP_KERNEL(sk_tree_lower, sk_tree_args);
+#include "genomes/tree/tree.cu"
 
 static void fit_on_cpu(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
     SK_AS_WIDE_AS(worker->tiles, sk_tree_fit)(args, begin, end, worker);

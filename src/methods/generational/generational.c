@@ -3,13 +3,7 @@
 #include "methods/generational/feature_selection.h"
 #include "methods/generational/population.h"
 
-SK_KERNEL(sk_choose, sk_mating_args);
-SK_KERNEL(sk_choose_steadily, sk_mating_args);
-SK_KERNEL(sk_choose_nearby, sk_mating_args);
-SK_KERNEL(sk_choose_guide, sk_mating_args);
-SK_KERNEL(sk_choose_hybrids, sk_mating_args);
-SK_WARP_KERNEL(sk_recall, sk_mating_args);
-SK_BRISK_WARP_KERNEL(sk_replacement, sk_mating_args);
+#include "methods/generational/generational.cu"
 
 /* Whether a generation begins a pass, and so has no parents. */
 static bool is_afresh(const sk_population *self, uint32_t generation) {

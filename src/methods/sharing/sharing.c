@@ -1,27 +1,13 @@
 /* Resource-defined fitness sharing. A deme is one vector of proportions over the species of a
  * cover, and a search that they guide. */
 #include "methods/method.h"
-#include "methods/sharing/donate.h"
-#include "methods/sharing/extract.h"
-#include "methods/sharing/pack.h"
 #include "methods/sharing/presolve.h"
 #include "methods/sharing/rules.h"
 
 /* The second is the algorithm as published, with no search. */
 extern const sk_method_type sk_sharing_search_method, sk_plain_sharing_method;
 
-SK_BRISK_WARP_KERNEL(sk_rfs_create, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_weigh, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_count, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_grow, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_total, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_pick, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_block, sk_rfs);
-SK_BRISK_WARP_KERNEL(sk_rfs_lead, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_keep_best, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_search, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_donate, sk_rfs);
-SK_WARP_KERNEL(sk_rfs_receive, sk_rfs);
+#include "methods/sharing/sharing.cu"
 
 typedef struct {
     sk_method method;

@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-SK_BRISK_WARP_KERNEL(sk_named_score, sk_objective_args);
-SK_KERNEL(sk_formula_score, sk_objective_args);
+#include "problems/function/function.cu"
 
 enum { NO_NAME = UINT32_MAX >> 1, MOST_IN_A_FORMULA = 10000 };
 

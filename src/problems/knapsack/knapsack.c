@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-SK_BRISK_WARP_KERNEL(sk_knapsack_score, sk_objective_args);
-SK_WARP_KERNEL(sk_knapsack_search, sk_objective_args);
+#include "problems/knapsack/knapsack.cu"
 
 typedef struct {
     sk_problem problem;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-SK_BRISK_WARP_KERNEL(sk_onemax_score, sk_objective_args);
+#include "problems/onemax/onemax.cu"
 
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {

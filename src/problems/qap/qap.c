@@ -6,8 +6,7 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_qap_score, sk_objective_args);
-SK_WARP_KERNEL(sk_qap_search, sk_objective_args);
+#include "problems/qap/qap.cu"
 
 enum { MOST_PLACES = 4096, MOST_ENTRY = 1000000000 };
 

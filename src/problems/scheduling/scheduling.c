@@ -6,8 +6,7 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_scheduling_score, sk_objective_args);
-SK_WARP_KERNEL(sk_scheduling_search, sk_objective_args);
+#include "problems/scheduling/scheduling.cu"
 
 /* The loads of so many machines fit any GPU's shared memory. */
 enum { MOST_MACHINES = 8192 };

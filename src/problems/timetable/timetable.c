@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-SK_WARP_KERNEL(sk_timetable_score, sk_objective_args);
-SK_WARP_KERNEL(sk_timetable_search, sk_objective_args);
+#include "problems/timetable/timetable.cu"
 
 typedef struct {
     sk_problem problem;
