@@ -54,7 +54,7 @@ SK_APART double sk_weierstrass(double x) {
     return sum;
 }
 
-SK_INLINE double sk_real_gene(uint32_t word) { return (double)sk_bits_float(word); }
+SK_INLINE double sk_widened(uint32_t word) { return (double)sk_bits_float(word); }
 
 /* A gene's share of the sum. `before` is the gene before it. */
 SK_INLINE double sk_share_of(uint32_t name, uint32_t gene, double x, double before) {
@@ -78,9 +78,9 @@ SK_INLINE double sk_sum_part(uint32_t name, const sk_field *field, const uint32_
     double sum = 0;
     SK_UNROLLED_BY(2) for (uint32_t quad = part; quad < field->quads; quad += SK_SUM_PARTS) {
         const sk_quad own = sk_quad_of(genes, quad);
-        double before = name == SK_ROSENBROCK && quad ? sk_real_gene(genes[4 * quad - 1]) : 0;
+        double before = name == SK_ROSENBROCK && quad ? sk_widened(genes[4 * quad - 1]) : 0;
         SK_EACH_OF_QUAD (i) {
-            const double x = sk_real_gene(own.words[i]),
+            const double x = sk_widened(own.words[i]),
                          share = sk_share_of(name, 4 * quad + i, x, before);
             sum += 4 * quad + i < field->length ? share : 0;
             before = x;
@@ -116,7 +116,7 @@ SK_INLINE void sk_named_score_item(const sk_objective_args *args, uint32_t item,
     sk_team_sync(team);
     for (uint32_t part = 0; part < count; part++)
         sum += parts[part];
-    const double first = sk_real_gene(genes[0]);
+    const double first = sk_widened(genes[0]);
     sk_set_objective(args, item, 0, name < SK_ZDT1 ? sum : first, team);
     if (name >= SK_ZDT1)
         sk_set_objective(args, item, 1, sk_zdt(name, first, sum / (field->length - 1)), team);
@@ -140,7 +140,7 @@ SK_INLINE void sk_formula_score_item(const sk_objective_args *args, uint32_t ite
                 top = sk_precise_apply(move.index, binary ? stack[--depth] : top, top);
             } else {
                 stack[depth++] = top;
-                top = move.index < SK_MOST_GENES ? sk_real_gene(genes[move.index]) : move.number;
+                top = move.index < SK_MOST_GENES ? sk_widened(genes[move.index]) : move.number;
             }
         }
         is_finite &= fabs(top) < HUGE_VAL;
