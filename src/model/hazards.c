@@ -17,7 +17,7 @@ typedef struct {
     sk_error *err;
 } prober;
 
-static sk_status place_probes(prober *self, const sk_domain *domain, sk_arena *arena) {
+static sk_status place_probes(prober *self, const sk_formula_domain *domain, sk_arena *arena) {
     const sk_sample *rows = self->rows;
     const double **inputs = SK_TRY_NEW(arena, const double *, rows->input_count, self->err);
     self->values = SK_TRY_NEW(arena, double, SK_MAX(rows->rows, (size_t)PROBES), self->err);
@@ -115,11 +115,11 @@ static sk_status find_aliasing(const prober *self, const sk_term *call, uint32_t
     return SK_OK;
 }
 
-static double on_scale(const sk_domain *domain, double value) {
+static double on_scale(const sk_formula_domain *domain, double value) {
     return domain->logarithmic ? sk_precise_apply(SK_LOG, value, 0) : value;
 }
 
-static double overshoot(const prober *self, const sk_domain *domain) {
+static double overshoot(const prober *self, const sk_formula_domain *domain) {
     const double least = on_scale(domain, domain->target.least),
                  greatest = on_scale(domain, domain->target.greatest);
     double sum = 0;
@@ -131,7 +131,7 @@ static double overshoot(const prober *self, const sk_domain *domain) {
     return sum / PROBES;
 }
 
-static sk_status find(prober *self, sk_expression formula, const sk_domain *domain,
+static sk_status find(prober *self, sk_expression formula, const sk_formula_domain *domain,
                       sk_hazards *hazards, sk_arena *arena) {
     SK_TRY(place_probes(self, domain, arena));
     SK_TRY(sk_sample_outputs(&self->probes, formula, self->values, self->err));
@@ -149,8 +149,8 @@ static sk_status find(prober *self, sk_expression formula, const sk_domain *doma
     return SK_OK;
 }
 
-sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula, const sk_domain *domain,
-                          sk_hazards *hazards, sk_error *err) {
+sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula,
+                          const sk_formula_domain *domain, sk_hazards *hazards, sk_error *err) {
     sk_arena arena = {0};
     const sk_status status = find(&(prober){sample, .err = err}, formula, domain, hazards, &arena);
     sk_arena_free(&arena);
@@ -158,8 +158,8 @@ sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula, const 
 }
 
 /* The nearest row that is not the same point, or `row` if there is none. */
-static size_t neighbour_of(const sk_sample *sample, const sk_domain *domain, const uint32_t *read,
-                           uint32_t count, size_t row) {
+static size_t neighbour_of(const sk_sample *sample, const sk_formula_domain *domain,
+                           const uint32_t *read, uint32_t count, size_t row) {
     size_t nearest = row;
     double least = HUGE_VAL;
     for (size_t other = 0; other < sample->rows; other++) {
@@ -179,7 +179,8 @@ static size_t neighbour_of(const sk_sample *sample, const sk_domain *domain, con
     return nearest;
 }
 
-bool sk_errors_are_smooth(const sk_sample *sample, const double *outputs, const sk_domain *domain) {
+bool sk_errors_are_smooth(const sk_sample *sample, const double *outputs,
+                          const sk_formula_domain *domain) {
     enum { MOST_READ = 16, FEWEST_TRIED = 20, MOST_TRIED = 128 };
     uint32_t read[MOST_READ], count = 0, alike = 0;
     if (sample->rows < FEWEST_TRIED)

@@ -12,7 +12,7 @@ typedef struct {
     sk_sample sample;
 } line;
 
-static const sk_domain domain = {&(sk_extent){0.8, 3.2}, {2, 6}, false};
+static const sk_formula_domain domain = {&(sk_extent){0.8, 3.2}, {2, 6}, false};
 
 static const sk_sample *fill(line *self) {
     for (size_t row = 0; row < ROWS; row++)

@@ -65,7 +65,7 @@ sk_status sk_domain_bind(sk_table_problem *self, sk_arena *arena, sk_error *err)
                      ? (sk_extent){value, value}
                      : (sk_extent){SK_MIN(target.least, value), SK_MAX(target.greatest, value)};
     }
-    self->domain = (sk_domain){inputs, target, self->named_loss == SK_LOGARITHMIC};
+    self->domain = (sk_formula_domain){inputs, target, self->named_loss == SK_LOGARITHMIC};
     return SK_OK;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     uint32_t sample; /* the rows of one generation; 0 for all */
     sk_user_function user_function;
     sk_node *loss;
-    sk_domain domain;
+    sk_formula_domain domain;
     const bool *positive; /* see sk_sample */
 } sk_table_problem;
 
