@@ -1,5 +1,5 @@
-#include "comm/clocks.h"
-
+/* The offset of each rank's clock from rank 0's. */
+#include "comm/comm.h"
 #include "comm/pulse.h"
 
 #include <math.h>

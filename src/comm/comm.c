@@ -94,6 +94,10 @@ sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err) {
     return verdict.status;
 }
 
+bool sk_comm_any(const sk_comm *comm, bool holds) {
+    return sk_comm_agree(comm, holds ? SK_FAILED : SK_OK, &(sk_error){""}) != SK_OK;
+}
+
 void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes) {
     for (size_t done = 0; comm->size > 1 && done < bytes; done += PIECE_BYTES)
         SK_WAITING(MPI_Bcast((char *)data + done, (int)SK_MIN(bytes - done, PIECE_BYTES), MPI_BYTE,

@@ -4,6 +4,7 @@
 
 #include "base/arrays.h"
 #include "base/status.h"
+#include "base/timeline.h"
 
 #define OMPI_SKIP_MPICXX
 #include <mpi.h>
@@ -43,6 +44,9 @@ void sk_comm_barrier(const sk_comm *comm);
  * names that rank, unless all failed alike or it is rank 0 that has refused the input. */
 sk_status sk_comm_agree(const sk_comm *comm, sk_status status, sk_error *err);
 
+/* Collective: whether this holds on any rank. */
+bool sk_comm_any(const sk_comm *comm, bool holds);
+
 /* Collective: rank 0's bytes to all. */
 void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes);
 
@@ -58,5 +62,10 @@ void sk_comm_move(const sk_comm *comm, uint32_t from, uint32_t to, void *data, s
 
 /* Local: whether that rank has begun a move to this one. */
 bool sk_comm_is_sending(const sk_comm *comm, uint32_t rank);
+
+/* Collective: each rank in turn asks rank 0 the time, and keeps the answer that came soonest. The
+ * error is half that round trip. On the same host, a clock that agrees within that is the same
+ * clock. */
+sk_reading sk_comm_read_clock(const sk_comm *comm, double (*clock)(void), bool same_host);
 
 #endif

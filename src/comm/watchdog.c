@@ -173,9 +173,8 @@ static sk_status start_thread(sk_watchdog *self, sk_error *err) {
 
 static bool allows_threads(const sk_comm *comm) {
     int level;
-    sk_error ignored = {""};
     MPI_Query_thread(&level);
-    return sk_comm_agree(comm, level == MPI_THREAD_MULTIPLE ? SK_OK : SK_FAILED, &ignored) == SK_OK;
+    return !sk_comm_any(comm, level != MPI_THREAD_MULTIPLE);
 }
 
 sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,

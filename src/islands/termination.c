@@ -16,14 +16,13 @@ static uint32_t last_generation(const sk_schedule *whole, uint32_t met) {
 /* One generation is timed first. Vote intervals are single generations wherever the job's own would
  * be too coarse; a vote then pauses the run no later than it would have, so the target's end is
  * kept. */
-static void fit_to_time(double limit, const sk_run_progress *run_progress, sk_schedule *segment) {
-    const double left = limit - run_progress->seconds,
-                 vote_interval = run_progress->pace * segment->period;
-    const double affordable = run_progress->pace > 0 ? left / run_progress->pace : 1;
+static void fit_to_time(double limit, const sk_run_progress *progress, sk_schedule *segment) {
+    const double left = limit - progress->seconds, vote_interval = progress->pace * segment->period;
+    const double affordable = progress->pace > 0 ? left / progress->pace : 1;
     double most = HUGE_VAL; /* generations */
     if (vote_interval > limit / 100 || left < 10 * vote_interval) {
         segment->period = 1;
-        most = SK_MAX(limit / 20 / run_progress->pace, 10); /* and then the pace is known better */
+        most = SK_MAX(limit / 20 / progress->pace, 10); /* and then the pace is known better */
     }
     if (affordable < 4 * (SK_VOTE_LAG + 1))
         most = 1;
@@ -31,23 +30,23 @@ static void fit_to_time(double limit, const sk_run_progress *run_progress, sk_sc
 }
 
 sk_ending sk_next_segment(const sk_schedule *whole, double time_limit,
-                          const sk_run_progress *run_progress, sk_schedule *segment) {
+                          const sk_run_progress *progress, sk_schedule *segment) {
     *segment = *whole;
-    segment->start = run_progress->generations;
-    const uint32_t voted = last_generation(whole, run_progress->met),
-                   by_target = run_progress->latest ? SK_MIN(voted, run_progress->latest) : voted;
+    segment->start = progress->generations;
+    const uint32_t voted = last_generation(whole, progress->met),
+                   by_target = progress->latest ? SK_MIN(voted, progress->latest) : voted;
     segment->limit = SK_MIN(by_target, whole->limit);
     if (segment->start >= segment->limit)
         return segment->limit == by_target ? SK_BY_TARGET : SK_BY_GENERATIONS;
     if (time_limit < HUGE_VAL) {
         /* One more generation may end past the limit, by half its length or by 5% of the limit. */
-        const double leeway = SK_MIN(run_progress->pace / 2, time_limit / 20),
-                     slack = SK_MAX(run_progress->pace - leeway, time_limit / 200);
-        if (segment->start > 0 && run_progress->seconds + slack >= time_limit)
+        const double leeway = SK_MIN(progress->pace / 2, time_limit / 20),
+                     slack = SK_MAX(progress->pace - leeway, time_limit / 200);
+        if (segment->start > 0 && progress->seconds + slack >= time_limit)
             return SK_BY_TIME;
-        fit_to_time(time_limit, run_progress, segment);
+        fit_to_time(time_limit, progress, segment);
     }
-    return run_progress->signalled ? SK_BY_SIGNAL : SK_GOING;
+    return progress->signalled ? SK_BY_SIGNAL : SK_GOING;
 }
 
 /* By default five minutes, or as much longer as keeps saving under 1% of the run. */

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Says why the run ends, or else gives the next segment. `whole` is the job's schedule. */
 sk_ending sk_next_segment(const sk_schedule *whole, double time_limit,
-                          const sk_run_progress *run_progress, sk_schedule *segment);
+                          const sk_run_progress *progress, sk_schedule *segment);
 
 /* Seconds from one checkpoint to the next, where `every` is the job's or 0. */
 double sk_checkpoint_period(double every, double seconds_to_save);

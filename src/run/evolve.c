@@ -1,5 +1,6 @@
 /* The loop of segments and checkpoints. Rank 0 decides, and tells the others. */
-#include "run/report.h"
+#include "problems/reporter.h"
+#include "run/state.h"
 
 typedef struct {
     sk_ending ending;
@@ -9,11 +10,11 @@ typedef struct {
 
 typedef struct {
     sk_run_state *run;
-    sk_run_progress run_progress;
+    sk_run_progress progress;
     double checkpoint_due;          /* on the clock of sk_now(); infinite but on rank 0 */
     double last_save;               /* how long it took; at first, a guess */
     double timing_due;              /* likewise, for timing the report */
-    double to_report;               /* what that last gave */
+    double to_report;               /* the report's seconds, as they were last timed */
     bool stops_between_generations; /* as the last segment showed */
 } loop;
 
@@ -39,13 +40,13 @@ static decision decide(loop *self) {
     const sk_run_state *run = self->run;
     decision next = {0};
     if (run->comm->rank == 0) {
-        self->run_progress.generations = run->generations;
-        self->run_progress.met = sk_history_decided(&run->history);
-        self->run_progress.latest = sk_plan_latest(&run->plan, run->history.met);
-        self->run_progress.seconds = sk_now() - run->clocks.origin + reserve(self);
+        self->progress.generations = run->generations;
+        self->progress.met = sk_history_decided(&run->history);
+        self->progress.latest = sk_plan_latest(&run->plan, run->history.met);
+        self->progress.seconds = sk_now() - run->clocks.origin + reserve(self);
         next.ending =
             sk_evaluator_next_segment(run->plan.evaluator, &run->plan.schedule, run->plan.stop.time,
-                                      &self->run_progress, &next.segment);
+                                      &self->progress, &next.segment);
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
         next.checkpoint = sk_now() >= self->checkpoint_due && run->generations > run->saved;
@@ -56,11 +57,11 @@ static decision decide(loop *self) {
 
 static void warn_of_long_generations(const loop *self) {
     const double limit = self->run->plan.stop.time;
-    if (self->run_progress.pace > limit / 10)
+    if (self->progress.pace > limit / 10)
         sk_note(self->run->listener,
                 "warning: a generation takes %.2g s, and a run stops only between generations, so "
                 "it may not end within 10%% of stop.time (%g s)",
-                self->run_progress.pace, limit);
+                self->progress.pace, limit);
 }
 
 static sk_status run_segment(loop *self, const sk_schedule *schedule, sk_error *err) {
@@ -75,8 +76,8 @@ static sk_status run_segment(loop *self, const sk_schedule *schedule, sk_error *
     SK_TRY(sk_run_segment(run, &segment, &stop, err));
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
-    self->run_progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
-    self->run_progress.signalled = stop & SK_STOP_SIGNAL;
+    self->progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
+    self->progress.signalled = stop & SK_STOP_SIGNAL;
     self->stops_between_generations = !segment.may_be_abandoned;
     return SK_OK;
 }
@@ -112,7 +113,7 @@ static sk_status checkpoint(loop *self, sk_arena *kept, sk_summary *summary, sk_
     const double start = sk_now();
     sk_arena arena = {0};
     sk_summary made = {0};
-    const sk_status status = sk_run_commit(run, SK_GOING, &arena, &made, err);
+    const sk_status status = sk_run_save(run, SK_GOING, &arena, &made, err);
     if (made.is_unsaved) {
         *summary = made;
         sk_arena_take(kept, &arena);
@@ -129,7 +130,7 @@ static sk_status checkpoint(loop *self, sk_arena *kept, sk_summary *summary, sk_
     return SK_OK;
 }
 
-/* For a middling disk. */
+/* The seconds that a save would take on a disk of ordinary speed. */
 static double guess_save(const sk_run_state *run) {
     double bytes = 0;
     for (uint32_t i = 0; i < run->deme.state.count; i++)
@@ -155,7 +156,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
             return SK_OK;
         }
         if (next.ending != SK_GOING) {
-            SK_TRY(sk_run_commit(run, next.ending, arena, summary, err));
+            SK_TRY(sk_run_save(run, next.ending, arena, summary, err));
             bool has_ended = run->comm->rank > 0 || strcmp(summary->status, "running") != 0;
             sk_comm_broadcast(run->comm, &has_ended, sizeof has_ended);
             if (has_ended)

@@ -2,8 +2,8 @@
 
 #include "run/pipeline.h"
 
-static sk_status advance(void *context, const sk_deme_batch *deme_batch, sk_error *err) {
-    return sk_pipeline_add(context, deme_batch, err);
+static sk_status advance(void *context, const sk_deme_batch *batch, sk_error *err) {
+    return sk_pipeline_add(context, batch, err);
 }
 
 static sk_status catch_up(void *context, sk_error *err) { return sk_pipeline_drain(context, err); }
@@ -15,18 +15,16 @@ static sk_deme_stats *report_of(const sk_local_demes *self, uint32_t vote_interv
 }
 
 /* Hands on a deme's statistics, and adds the span of all its work. */
-static void take_stats(const sk_local_demes *self, const sk_deme_batch *deme_batch,
-                       uint32_t member) {
-    const sk_event_timers *timers = &self->batches[deme_batch->number].timers;
-    const sk_deme_stats *stats =
-        (const sk_deme_stats *)self->batches[deme_batch->number].stats.host;
-    sk_deme_stats *report = report_of(self, deme_batch->vote_interval, deme_batch->locals[member]);
-    for (uint32_t step = 0; deme_batch->first + step <= deme_batch->last; step++)
-        report[step] = stats[(size_t)step * deme_batch->count + member];
+static void take_stats(const sk_local_demes *self, const sk_deme_batch *batch, uint32_t member) {
+    const sk_event_timers *timers = &self->batches[batch->number].timers;
+    const sk_deme_stats *stats = (const sk_deme_stats *)self->batches[batch->number].stats.host;
+    sk_deme_stats *report = report_of(self, batch->vote_interval, batch->locals[member]);
+    for (uint32_t step = 0; batch->first + step <= batch->last; step++)
+        report[step] = stats[(size_t)step * batch->count + member];
     sk_span span = {HUGE_VAL,
                     0,
-                    (int32_t)self->routes.demes[deme_batch->locals[member]],
-                    deme_batch->last,
+                    (int32_t)self->routes.demes[batch->locals[member]],
+                    batch->last,
                     SK_SPAN_ADVANCE,
                     .on_device = self->engine->is_gpu};
     for (const sk_timer_event *entry = timers->entries; entry < timers->entries + timers->count;
@@ -35,19 +33,18 @@ static void take_stats(const sk_local_demes *self, const sk_deme_batch *deme_bat
             continue;
         span.start = SK_MIN(span.start, entry->time);
         span.end = entry->time;
-        if (entry->generation >= deme_batch->first && entry->kind != SK_SPAN_DONATE)
-            report[entry->generation - deme_batch->first].seconds =
-                entry->time - self->segment.zero;
+        if (entry->generation >= batch->first && entry->kind != SK_SPAN_DONATE)
+            report[entry->generation - batch->first].seconds = entry->time - self->segment.zero;
     }
     sk_timeline_add(self->timeline, span);
 }
 
-static sk_status poll_deme_batch(void *context, const sk_deme_batch *deme_batch, bool *finished,
-                                 sk_error *err) {
+static sk_status poll_batch(void *context, const sk_deme_batch *batch, bool *finished,
+                            sk_error *err) {
     sk_local_demes *self = context;
-    *finished = sk_event_timers_read(&self->batches[deme_batch->number].timers, self->timeline);
-    for (uint32_t member = 0; *finished && member < deme_batch->count; member++)
-        take_stats(self, deme_batch, member);
+    *finished = sk_event_timers_read(&self->batches[batch->number].timers, self->timeline);
+    for (uint32_t member = 0; *finished && member < batch->count; member++)
+        take_stats(self, batch, member);
     return sk_engine_status(self->engine, err);
 }
 
@@ -165,7 +162,7 @@ sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment) {
     self->segment = *segment;
     self->last_report = sk_now();
     return (sk_demes){
-        self,    advance, poll_deme_batch,      donation,
+        self,    advance, poll_batch,           donation,
         deliver, report,  self->exchange.bytes, self->plan->schedule.period * sizeof(sk_deme_stats),
         catch_up};
 }

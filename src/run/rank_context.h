@@ -22,25 +22,24 @@ typedef struct {
 } sk_rank_context;
 
 /* Collective, with an agreed status. sk_claim_gpu() says which GPU a rank takes. */
-sk_status sk_rank_context_open(sk_rank_context *rank_context, sk_arena *arena, const sk_comm *comm,
+sk_status sk_rank_context_open(sk_rank_context *self, sk_arena *arena, const sk_comm *comm,
                                sk_backend backend, const sk_tuning *tuning,
                                const sk_listener *listener, sk_error *err);
 
 /* Local: closes the engine and gives up its GPU. The context may be zeroed, or have failed to open.
  */
-void sk_rank_context_close(sk_rank_context *rank_context);
+void sk_rank_context_close(sk_rank_context *self);
 
 /* Local: closes the engine, which frees its memory, and opens another like it. */
-sk_status sk_rank_context_renew(sk_rank_context *rank_context, const sk_tuning *tuning,
-                                sk_error *err);
+sk_status sk_rank_context_renew(sk_rank_context *self, const sk_tuning *tuning, sk_error *err);
 
 /* Collective: reads this rank's clock beside rank 0's. */
-sk_reading sk_rank_context_read_clock(const sk_rank_context *rank_context, const sk_comm *comm);
+sk_reading sk_rank_context_read_clock(const sk_rank_context *self, const sk_comm *comm);
 
 /* The threads that this rank would take if it were alone on its cores. */
 uint32_t sk_lone_threads(void);
 
 /* "cpu", "cuda" or "mixed". */
-const char *sk_rank_context_backend(const sk_rank_context *rank_context, uint32_t ranks);
+const char *sk_rank_context_backend(const sk_rank_context *self, uint32_t ranks);
 
 #endif

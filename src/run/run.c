@@ -135,8 +135,7 @@ static bool is_called_off(const sk_run_state *run) {
     bool is_replacing = run->is_replacing;
     sk_comm_broadcast(run->comm, &is_replacing, sizeof is_replacing);
     const volatile sig_atomic_t *interrupt = run->request->interrupt;
-    return is_replacing &&
-           sk_comm_agree(run->comm, interrupt && *interrupt ? SK_FAILED : SK_OK, &(sk_error){""});
+    return is_replacing && sk_comm_any(run->comm, interrupt && *interrupt);
 }
 
 static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {

@@ -17,7 +17,8 @@ typedef struct {
     sk_tuning tuning;
     const sk_listener *listener; /* both may be NULL, and are called on rank 0 only */
     const sk_watcher *watcher;
-    sk_score_function *callback; /* NULL, or what stands in for a plug-in */
+    sk_score_function
+        *callback; /* NULL, or the caller's own function, which is to do the scoring */
     void *context;
 } sk_run_request;
 

@@ -1,10 +1,10 @@
-/* Rank 0 takes the demes and the timelines one at a time. After a failure it still takes them all,
- * so that no rank is left waiting. */
+/* Saves a run. Rank 0 takes the demes and the timelines one at a time. After a failure it still
+ * takes them all, so that no rank is left waiting. */
 #include "base/version.h"
-
 #include "record/spans.h"
 #include "run/report.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -187,8 +187,8 @@ static sk_status record_rest(saver *self, sk_summary *summary, sk_error *err) {
     return status;
 }
 
-sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
-                      sk_error *err) {
+static sk_status write_result(sk_run_state *run, sk_ending ending, sk_arena *arena,
+                              sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const bool root = comm->rank == 0;
     saver self = {.run = run, .ending = ending, .arena = arena};
@@ -217,4 +217,38 @@ sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_s
         run->saved = 0; /* the last checkpoint has gone too */
     }
     return sk_comm_agree(comm, status, err);
+}
+
+/* A run that is interrupted before its first checkpoint may have been a mistake. */
+static sk_status set_aside(sk_run_state *run, sk_error *err) {
+    sk_output *output = &run->output;
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s.old", output->target);
+    for (uint32_t number = 2; access(path, F_OK) == 0; number++)
+        snprintf(path, sizeof path, "%s.old%u", output->target, number);
+    if (output->exists && rename(output->target, path) != 0)
+        return SK_FAIL(err, SK_FAILED, "cannot keep the earlier result as %s: %s", path,
+                       strerror(errno));
+    SK_TRY(sk_evaluator_set_aside(run->plan.evaluator, path, output->exists, err));
+    if (output->exists)
+        sk_note(run->listener, "the earlier run's result is kept as %s", path);
+    output->exists = false;
+    return SK_OK;
+}
+
+/* A forced run leaves an earlier run's files alone until this first succeeds. */
+sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
+                      sk_error *err) {
+    if (ending != SK_GOING)
+        SK_TRY(sk_evaluator_finish(run->plan.evaluator, ending, err));
+    if (run->has_saved)
+        return write_result(run, ending, arena, summary, err);
+    const bool is_aside = run->is_replacing && ending == SK_BY_SIGNAL;
+    SK_TRY(sk_comm_agree(run->comm, is_aside ? set_aside(run, err) : SK_OK, err));
+    SK_TRY(write_result(run, ending, arena, summary, err));
+    run->has_saved = true;
+    run->is_replacing = false;
+    return sk_comm_agree(
+        run->comm, run->comm->rank == 0 ? sk_evaluator_saved(run->plan.evaluator, err) : SK_OK,
+        err);
 }

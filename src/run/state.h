@@ -8,8 +8,7 @@
 
 /* Seconds, over all resumes. */
 typedef struct {
-    double
-        origin; /* when the run would have begun on the clock of sk_now(), had it never stopped */
+    double origin; /* on the clock of sk_now(): the run's start, had it never been stopped */
     double evolve, save;
 } sk_clocks;
 
@@ -59,14 +58,9 @@ sk_status sk_run_start_evaluator(sk_run_state *run, sk_error *err);
 void sk_run_fetch_deme(sk_run_state *run, uint32_t deme);
 
 /* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
- * in `arena`. */
+ * in `arena`. A forced run's first save also replaces the earlier run's files. */
 sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
                       sk_error *err);
-
-/* As sk_run_save(), which it calls. A forced run's first save also replaces the earlier run's
- * files. */
-sk_status sk_run_commit(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
-                        sk_error *err);
 
 /* On rank 0, if the problem's reporter can be timed: about how long the answer would take now.
  * After the first generation, it refuses a time limit that cannot be kept. */

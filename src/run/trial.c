@@ -10,19 +10,19 @@ static const double trial_seconds = 0.5, window_seconds = 0.1;
 
 /* A trial is the run's first `count` demes, alone. */
 static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
-                            sk_local_demes *local_demes, sk_deme_batch *deme_batch, sk_error *err) {
+                            sk_local_demes *local_demes, sk_deme_batch *batch, sk_error *err) {
     plan->donation_bytes = 0;
     plan->ranks = 1;
     plan->is_trial = true;
     plan->schedule.period = SK_MIN(plan->schedule.period, TRIAL_GENERATIONS);
-    *deme_batch = (sk_deme_batch){.first = 1,
-                                  .last = plan->schedule.period,
-                                  .count = count,
-                                  .locals = SK_NEW(&plan->arena, uint32_t, count)};
-    if (!deme_batch->locals)
+    *batch = (sk_deme_batch){.first = 1,
+                             .last = plan->schedule.period,
+                             .count = count,
+                             .locals = SK_NEW(&plan->arena, uint32_t, count)};
+    if (!batch->locals)
         return SK_NO_MEMORY(err);
     for (uint32_t local = 0; local < count; local++)
-        deme_batch->locals[local] = local;
+        batch->locals[local] = local;
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena,
                             (sk_pattern){SK_NO_EDGES, .demes = count}, err));
     SK_TRY(
@@ -32,13 +32,13 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t cou
     return sk_local_demes_open(local_demes, plan, 0, run->rank_context.engine, &plan->arena, err);
 }
 
-static sk_status time_window(const sk_demes *demes, const sk_deme_batch *deme_batch,
-                             double *best_speed, sk_error *err) {
+static sk_status time_window(const sk_demes *demes, const sk_deme_batch *batch, double *best_speed,
+                             sk_error *err) {
     const double start = sk_now();
-    uint32_t deme_batches = 0;
-    for (; deme_batches == 0 || sk_now() - start < window_seconds; deme_batches++)
-        SK_TRY(sk_run_batch_alone(demes, deme_batch, err));
-    const double speed = deme_batches / (sk_now() - start);
+    uint32_t batches = 0;
+    for (; batches == 0 || sk_now() - start < window_seconds; batches++)
+        SK_TRY(sk_run_batch_alone(demes, batch, err));
+    const double speed = batches / (sk_now() - start);
     *best_speed = SK_MAX(*best_speed, speed);
     return SK_OK;
 }
@@ -46,19 +46,19 @@ static sk_status time_window(const sk_demes *demes, const sk_deme_batch *deme_ba
 /* Collective, with an agreed status. The first batch only warms the engine up. */
 static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, sk_error *err) {
     sk_local_demes local_demes;
-    sk_deme_batch deme_batch;
+    sk_deme_batch batch;
     sk_demes demes;
-    const uint32_t batch =
+    const uint32_t count =
         SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_BATCHES_IN_FLIGHT);
-    sk_status status = open_trial(run, plan, batch, &local_demes, &deme_batch, err);
+    sk_status status = open_trial(run, plan, count, &local_demes, &batch, err);
     if (status == SK_OK) {
         demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
-        status = sk_run_batch_alone(&demes, &deme_batch, err);
+        status = sk_run_batch_alone(&demes, &batch, err);
     }
     SK_TRY(sk_comm_agree(run->comm, status, err));
     const double start = sk_now();
     while (status == SK_OK && (*speed == 0 || sk_now() - start < trial_seconds))
-        status = time_window(&demes, &deme_batch, speed, err);
+        status = time_window(&demes, &batch, speed, err);
     return sk_comm_agree(run->comm, status, err);
 }
 

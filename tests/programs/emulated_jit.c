@@ -5,7 +5,7 @@
  * symbols. */
 #include "cpu/engine.h"
 #include "eval/outputs.h"
-#include "evaluators/compiler/choice.h"
+#include "evaluators/compiler/compiler.h"
 #include "tests/unit/steps.h"
 
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "eval/compile/operations.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* Up to this many columns are read once, before the first step. Others are read where they are
  * used. */

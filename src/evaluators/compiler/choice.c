@@ -1,4 +1,5 @@
-#include "evaluators/compiler/choice.h"
+/* Whether a run compiles, and what its result says of that. */
+#include "evaluators/compiler/compiler.h"
 
 bool sk_may_compile(const sk_scoring_plan *plan) {
     const sk_genome *genome = plan->genome;

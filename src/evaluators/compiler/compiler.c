@@ -1,7 +1,5 @@
 #include "evaluators/compiler/compiler.h"
 
-#include "evaluators/compiler/choice.h"
-
 /* Each side's marks in the engine's streams. */
 enum { PROBING, PROBED, FETCHED, SCORING, SCORED, MARKS_EACH };
 

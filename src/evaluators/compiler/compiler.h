@@ -65,4 +65,14 @@ static inline sk_interpreter *sk_interpreter_of(const sk_compiler *compiler) {
 /* Waits for the engine, and frees the kernels. */
 void sk_compiler_unload(sk_compiler *self);
 
+/* The rest are in choice.c. Whether a rank with a GPU should be ready to compile. Small jobs never
+ * gain by it. */
+bool sk_may_compile(const sk_scoring_plan *plan);
+
+/* The compiler's calls of the same names; see sk_evaluator_calls. Start loads nvJitLink where it
+ * may be needed. Under fast math it also settles `auto`, in the resolved job too. */
+sk_status sk_compiler_claim(sk_evaluator *evaluator, bool *is_replacing, sk_error *err);
+sk_status sk_compiler_start(sk_evaluator *evaluator, sk_error *err);
+void sk_compiler_report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *values);
+
 #endif

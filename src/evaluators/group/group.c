@@ -16,9 +16,9 @@ typedef struct {
     /* By rows: */
     uint32_t slices; /* of the table; otherwise 0 */
     sk_row_share rows;
-    double *slice_sums; /* pinned, for all slices */
-    uint64_t *lowered_work,
-        *spared; /* each program's work at first, and what members took off it */
+    double *slice_sums;     /* pinned, for all slices */
+    uint64_t *lowered_work; /* each program's work at first */
+    uint64_t *spared;       /* what the members took off that */
 } group;
 
 /* What a leader asks of its helpers. With no stage, the segment has ended. */
@@ -307,7 +307,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     const double bytes =
         sk_is_one_table(plan->cases) ? (double)sk_cases_words(plan->cases) * sizeof(float) : 0;
     const bool is_large = run->engine->is_gpu && bytes > 0.75 * (double)run->engine->free_bytes;
-    const bool any_large = sk_comm_agree(run->comm, is_large ? SK_FAILED : SK_OK, &(sk_error){""});
+    const bool any_large = sk_comm_any(run->comm, is_large);
     if (plan->settings.split == SK_SPLIT_AUTO)
         plan->settings.split = any_large ? SK_BY_ROWS : SK_BY_INDIVIDUALS;
     const uint32_t helpers = plan->ranks - plan->leaders;

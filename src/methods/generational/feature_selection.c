@@ -1,6 +1,7 @@
-#include "methods/generational/feature_selection.h"
-
+/* Feature selection: which inputs a pass leaves to the next. Each deme votes for those that its
+ * front reads. A small program's vote counts for more, since chance helps a large one more. */
 #include "data/schema.h"
+#include "methods/generational/population.h"
 #include "operators/size_archive.h"
 
 #include <stdlib.h>

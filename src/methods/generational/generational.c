@@ -1,6 +1,5 @@
 /* The methods that select parents from a deme and breed its next generation from them. They differ
  * in how they choose the parents and the survivors. */
-#include "methods/generational/feature_selection.h"
 #include "methods/generational/population.h"
 
 #include "methods/generational/generational.cu"
@@ -200,7 +199,6 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
         traffic,
         SK_MIN(size / 2, size - self->selection.elite),
         .cost = self->selection.archive ? 20.0 * size : 0, /* all pairs are compared */
-
         .archive = self->selection.archive,
         .born = self->selection.method == SK_STEADY_STATE ? self->selection.offspring : size};
     return SK_OK;

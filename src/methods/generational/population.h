@@ -35,4 +35,9 @@ struct sk_population {
 sk_status sk_population_open(const sk_method *method, const sk_workspace *workspace, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err);
 
+/* Collective, with a local status: at the end of a pass, gives the workspace the next one's
+ * features. */
+sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *demes,
+                             sk_error *err);
+
 #endif
