@@ -41,15 +41,12 @@ sk_status sk_votes_open(sk_votes *votes, const sk_comm *comm, const uint32_t *sh
                         first,
                         first,
                         first,
-                        .child = SK_NEW(arena, uint32_t, MOST_CHILDREN),
-                        .offsets = SK_NEW(arena, size_t, MOST_CHILDREN + 1),
-                        .open = SK_NEW(arena, ballot, SK_OPEN_VOTES)};
-    if (!votes->child || !votes->offsets || !votes->open)
-        return SK_NO_MEMORY(err);
+                        .child = SK_TRY_NEW(arena, uint32_t, MOST_CHILDREN, err),
+                        .offsets = SK_TRY_NEW(arena, size_t, MOST_CHILDREN + 1, err),
+                        .open = SK_TRY_NEW(arena, ballot, SK_OPEN_VOTES, err)};
     find_family(votes, shares, unit);
     for (uint32_t i = 0; i < SK_OPEN_VOTES; i++)
-        if (!(votes->open[i].reports = SK_NEW(arena, char, votes->offsets[votes->children])))
-            return SK_NO_MEMORY(err);
+        votes->open[i].reports = SK_TRY_NEW(arena, char, votes->offsets[votes->children], err);
     return SK_OK;
 }
 

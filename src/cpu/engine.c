@@ -135,9 +135,7 @@ sk_status sk_cpu_open(uint32_t threads, const char *vector, sk_engine **engine, 
         .map = share};
     const sk_tiles *tiles = NULL;
     SK_TRY(choose_tiles(vector, &tiles, err));
-    cpu_engine *cpu = calloc(1, sizeof *cpu);
-    if (!cpu)
-        return SK_NO_MEMORY(err);
+    cpu_engine *cpu = SK_TRY_ALLOC(calloc(1, sizeof *cpu), err);
     cpu->engine = (sk_engine){.calls = &calls, .scratch_limit = SIZE_MAX};
     snprintf(cpu->engine.name, sizeof cpu->engine.name, "CPU, %u thread%s, %s", threads,
              sk_plural(threads), tiles->name);

@@ -64,7 +64,7 @@ static bool add_file(listing *self, const char *written) {
     if (self->count == MOST_FILES)
         return true;
     char *piece = sk_arena_alloc(&self->arena, PIECE_BYTES + 1, 1);
-    const char *copy = sk_arena_text(&self->arena, path, strlen(path));
+    const char *copy = sk_arena_copy(&self->arena, path);
     FILE *file = piece && copy ? fopen(path, "re") : NULL;
     if (!file)
         return false;
@@ -236,7 +236,7 @@ static const char *changed_file(const char *before, const char *now, bool is_lis
         const json_t *same = json_object_get(new, name);
         const bool has_moved = json_is_string(hash) && strstr(now, json_string_value(hash));
         if (!changed && (same ? !json_equal(same, hash) : !is_listed && !has_moved))
-            changed = sk_arena_text(arena, name, strlen(name));
+            changed = sk_arena_copy(arena, name);
     }
     json_decref(old);
     json_decref(new);

@@ -46,9 +46,8 @@ static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome,
     if (i == first + SK_OWN_EACH)
         return SK_NODE_FAIL(node, err, "a job may define %d functions of a, and %d of a and b",
                             SK_OWN_EACH, SK_OWN_EACH);
-    if (!genome->bounds.user_functions &&
-        !(genome->bounds.user_functions = SK_NEW(arena, sk_user_function, SK_USER_FUNCTIONS)))
-        return SK_NO_MEMORY(err);
+    if (!genome->bounds.user_functions)
+        genome->bounds.user_functions = SK_TRY_NEW(arena, sk_user_function, SK_USER_FUNCTIONS, err);
     if (sk_user_function_make((sk_user_function *)&genome->bounds.user_functions[i], body, err) !=
         SK_OK)
         return SK_NODE_FAIL(node, err, "%s", err->message);

@@ -1,7 +1,6 @@
 #include "islands/distances.h"
 
 #include <omp.h>
-#include <stdlib.h>
 
 /* A breadth-first search. `seen` holds, for each deme, one more than the last origin to reach it.
  */
@@ -30,9 +29,8 @@ static sk_distances search(const sk_topology *topology, uint32_t origin, uint32_
 sk_status sk_distances_measure(const sk_topology *topology, sk_distances *distances,
                                sk_error *err) {
     const size_t demes = topology->demes;
-    uint32_t *room = calloc(2 * demes * (size_t)omp_get_max_threads(), sizeof *room);
-    if (!room)
-        return SK_NO_MEMORY(err);
+    SK_SCOPED(sk_arena) scratch = {0};
+    uint32_t *room = SK_TRY_NEW(&scratch, uint32_t, 2 * demes * (size_t)omp_get_max_threads(), err);
     uint64_t paths = 0, steps = 0;
     uint32_t diameter = 0;
 #pragma omp parallel for schedule(dynamic, 64) reduction(+ : paths, steps) reduction(max : diameter)
@@ -43,7 +41,6 @@ sk_status sk_distances_measure(const sk_topology *topology, sk_distances *distan
         steps += found.steps;
         diameter = SK_MAX(diameter, found.diameter);
     }
-    free(room);
     *distances = (sk_distances){paths, steps, diameter};
     return SK_OK;
 }

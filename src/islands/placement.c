@@ -177,9 +177,7 @@ static void count_by_weight(sk_placement *placement, uint32_t demes) {
 sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
                    sk_sharing sharing, sk_error *err) {
     const uint32_t demes = topology->demes, ranks = sharing.ranks;
-    uint32_t *memory = SK_NEW(arena, uint32_t, 7 * (size_t)demes + 1), *lists[7];
-    if (!memory)
-        return SK_NO_MEMORY(err);
+    uint32_t *memory = SK_TRY_NEW(arena, uint32_t, 7 * (size_t)demes + 1, err), *lists[7];
     for (size_t i = 0; i < SK_LENGTH(lists); i++)
         lists[i] = memory + i * demes;
     *placement = (sk_placement){

@@ -30,16 +30,14 @@ static void list_ranks(sk_routes *routes, const sk_topology *topology,
 sk_status sk_routes_make(sk_routes *routes, sk_arena *arena, const sk_topology *topology,
                          const sk_placement *placement, uint32_t rank, sk_error *err) {
     const uint32_t locals = placement->counts[rank], edges = topology->edge_count;
-    *routes = (sk_routes){locals,
-                          locals,
-                          sk_neighbours_of(&placement->held, rank),
-                          SK_NEW(arena, uint32_t, topology->demes),
-                          {SK_NEW(arena, uint32_t, locals + 1), SK_NEW(arena, uint32_t, edges)},
-                          {SK_NEW(arena, uint32_t, locals + 1), SK_NEW(arena, uint32_t, edges)}};
-    uint32_t *listed = SK_NEW(arena, uint32_t, placement->ranks);
-    if (!routes->source_of || !routes->donors.first || !routes->donors.demes ||
-        !routes->ranks.first || !routes->ranks.demes || !listed)
-        return SK_NO_MEMORY(err);
+    *routes = (sk_routes){
+        locals,
+        locals,
+        sk_neighbours_of(&placement->held, rank),
+        SK_TRY_NEW(arena, uint32_t, topology->demes, err),
+        {SK_TRY_NEW(arena, uint32_t, locals + 1, err), SK_TRY_NEW(arena, uint32_t, edges, err)},
+        {SK_TRY_NEW(arena, uint32_t, locals + 1, err), SK_TRY_NEW(arena, uint32_t, edges, err)}};
+    uint32_t *listed = SK_TRY_NEW(arena, uint32_t, placement->ranks, err);
     for (uint32_t deme = 0; deme < topology->demes; deme++)
         routes->source_of[deme] =
             placement->rank_of[deme] == rank ? placement->local_of[deme] : UINT32_MAX;

@@ -269,14 +269,11 @@ static void loop(scheduler_state *self) {
 static sk_status prepare(scheduler_state *self, sk_error *err) {
     const sk_scheduler *scheduler = self->scheduler;
     const sk_routes *routes = scheduler->routes;
-    self->demes = SK_NEW(&self->arena, deme_state, routes->locals);
-    self->held = SK_NEW(&self->arena, uint32_t, (size_t)routes->sources * SK_RING);
-    if (!self->demes || !self->held)
-        return SK_NO_MEMORY(err);
+    self->demes = SK_TRY_NEW(&self->arena, deme_state, routes->locals, err);
+    self->held = SK_TRY_NEW(&self->arena, uint32_t, (size_t)routes->sources * SK_RING, err);
     for (uint32_t i = 0; i < SK_BATCHES_IN_FLIGHT; i++) {
         self->batches[i].number = i;
-        if (!(self->batches[i].locals = SK_NEW(&self->arena, uint32_t, routes->locals)))
-            return SK_NO_MEMORY(err);
+        self->batches[i].locals = SK_TRY_NEW(&self->arena, uint32_t, routes->locals, err);
     }
     const uint32_t done = sk_vote_intervals_within(&scheduler->schedule, scheduler->schedule.start);
     SK_TRY(sk_votes_open(self->votes, scheduler->comm, scheduler->placement->counts,

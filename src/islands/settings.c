@@ -150,8 +150,7 @@ sk_status sk_islands_weigh(const sk_islands *islands, uint32_t ranks, sk_arena *
                             "%u weights do not fit %u ranks; give one for each rank, or a list "
                             "that repeats a whole number of times, or `measured`",
                             list->count, ranks);
-    if (!(*weights = SK_NEW(arena, double, ranks)))
-        return SK_NO_MEMORY(err);
+    *weights = SK_TRY_NEW(arena, double, ranks, err);
     for (uint32_t rank = 0; rank < ranks;)
         SK_EACH_CHILD (child, list)
             SK_TRY(read_weight(child, &(*weights)[rank++], err));

@@ -138,9 +138,7 @@ sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_pattern pa
                        MOST_FULLY_CONNECTED, pattern.demes);
     enum { MOST_DIMENSIONS = 16 }; /* of a hypercube; the other sparse shapes draw fewer edges */
     const size_t each = pattern.shape == SK_FULLY_CONNECTED ? pattern.demes : MOST_DIMENSIONS;
-    drawing self = {pattern, SK_NEW(arena, sk_edge, each * pattern.demes), 0};
-    if (!self.edges)
-        return SK_NO_MEMORY(err);
+    drawing self = {pattern, SK_TRY_NEW(arena, sk_edge, each * pattern.demes, err), 0};
     if (pattern.columns == 0)
         self.pattern.columns = sk_squarest_columns(pattern.demes);
     for (uint32_t deme = 0; deme < pattern.demes; deme++)

@@ -9,10 +9,8 @@ static int compare_edges(const void *a, const void *b) {
 
 static sk_status list_neighbours(const sk_topology *topology, bool inward, sk_arena *arena,
                                  sk_neighbours *list, sk_error *err) {
-    list->first = SK_NEW(arena, uint32_t, topology->demes + 1);
-    list->demes = SK_NEW(arena, uint32_t, topology->edge_count);
-    if (!list->first || !list->demes)
-        return SK_NO_MEMORY(err);
+    list->first = SK_TRY_NEW(arena, uint32_t, topology->demes + 1, err);
+    list->demes = SK_TRY_NEW(arena, uint32_t, topology->edge_count, err);
     const sk_edge *edges = topology->edges;
     for (uint32_t i = 0; i < topology->edge_count; i++)
         list->first[inward ? edges[i].to : edges[i].from]++;

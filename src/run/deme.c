@@ -6,8 +6,7 @@ sk_status sk_deme_new(sk_deme *deme, const sk_local_demes *like, sk_arena *arena
     if (like->population)
         like->plan->method->type->state(like->population, 0, 0, state);
     for (sk_array *array = state->items; array < state->items + state->count; array++)
-        if (!(array->data = sk_arena_alloc(arena, sk_array_bytes(array), 1)))
-            return SK_NO_MEMORY(err);
+        array->data = SK_TRY_NEW(arena, char, sk_array_bytes(array), err);
     return SK_OK;
 }
 

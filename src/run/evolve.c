@@ -111,14 +111,13 @@ static void set_checkpoint(loop *self) {
 static sk_status checkpoint(loop *self, sk_arena *kept, sk_summary *summary, sk_error *err) {
     sk_run_state *run = self->run;
     const double start = sk_now();
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     sk_summary made = {0};
     const sk_status status = sk_run_save(run, SK_GOING, &arena, &made, err);
     if (made.is_unsaved) {
         *summary = made;
         sk_arena_take(kept, &arena);
     }
-    sk_arena_free(&arena);
     SK_TRY(status);
     self->last_save = sk_now() - start;
     run->clocks.save += self->last_save;

@@ -95,12 +95,10 @@ static sk_status open_demes(sk_local_demes *self, uint32_t rank, sk_arena *arena
     const uint32_t locals = self->routes.locals;
     const size_t slots = (size_t)SK_RING * self->routes.sources;
     const size_t stats = (size_t)locals * plan->schedule.period;
-    self->to_upload = SK_NEW(arena, bool, slots);
-    self->reports = SK_NEW(arena, sk_deme_stats, SK_RING * stats);
-    self->parts =
-        SK_NEW(arena, sk_batch_part, (size_t)SK_BATCHES_IN_FLIGHT * plan->scoring.most_parts);
-    if (!self->to_upload || !self->reports || !self->parts)
-        return SK_NO_MEMORY(err);
+    self->to_upload = SK_TRY_NEW(arena, bool, slots, err);
+    self->reports = SK_TRY_NEW(arena, sk_deme_stats, SK_RING * stats, err);
+    self->parts = SK_TRY_NEW(arena, sk_batch_part,
+                             (size_t)SK_BATCHES_IN_FLIGHT * plan->scoring.most_parts, err);
     SK_TRY(plan->method->type->open(plan->method, &self->workspace, locals, arena,
                                     &self->population, err));
     self->exchange.first =
@@ -127,8 +125,7 @@ sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_
                               sk_engine *engine, sk_arena *arena, sk_error *err) {
     *self =
         (sk_local_demes){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
-    if (!(self->timeline = SK_NEW(arena, sk_timeline, 1)))
-        return SK_NO_MEMORY(err);
+    self->timeline = SK_TRY_NEW(arena, sk_timeline, 1, err);
     const uint32_t leader = rank % plan->placement.ranks;
     sk_evaluator_setup setup = {&self->workspace,
                                 self->timeline,
@@ -149,13 +146,10 @@ sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_
 
 sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_estimate *estimate,
                                  sk_error *err) {
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     sk_local_demes local_demes;
     *estimate = sk_memory_estimate_make();
-    const sk_status status =
-        sk_local_demes_open(&local_demes, plan, rank, &estimate->engine, &arena, err);
-    sk_arena_free(&arena);
-    return status;
+    return sk_local_demes_open(&local_demes, plan, rank, &estimate->engine, &arena, err);
 }
 
 sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment) {

@@ -31,10 +31,11 @@ sk_status sk_report_write(const sk_report *report, sk_summary *summary, sk_error
     return SK_OK;
 }
 
-static sk_status time_report(sk_run_state *run, sk_arena *arena, double *seconds, sk_error *err) {
+sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err) {
     enum { MOST_DEMES = 16 };
+    SK_SCOPED(sk_arena) arena = {0};
     sk_report report;
-    SK_TRY(sk_report_open(&report, run, arena, err));
+    SK_TRY(sk_report_open(&report, run, &arena, err));
     for (uint32_t local = 0; local < SK_MIN(run->plan.placement.counts[0], MOST_DEMES); local++) {
         sk_deme_export(&run->deme, &run->local_demes, run->local_demes.routes.demes[local],
                        run->generations);
@@ -45,12 +46,5 @@ static sk_status time_report(sk_run_state *run, sk_arena *arena, double *seconds
                                sk_now() - run->clocks.origin - run->clocks.evolve,
                                run->clocks.evolve};
     const bool is_first = !run->saved && run->generations <= 1;
-    return report.reporter->time(report.state, is_first ? &used : NULL, arena, seconds, err);
-}
-
-sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status = time_report(run, &arena, seconds, err);
-    sk_arena_free(&arena);
-    return status;
+    return report.reporter->time(report.state, is_first ? &used : NULL, &arena, seconds, err);
 }

@@ -22,10 +22,8 @@ typedef struct {
 
 static sk_status make_room(saver *self, sk_error *err) {
     const sk_comm *comm = self->run->comm;
-    self->timeline = SK_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
-    self->spans = SK_NEW(self->arena, uint64_t, comm->size);
-    if (!self->timeline || !self->spans)
-        return SK_NO_MEMORY(err);
+    self->timeline = SK_TRY_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1, err);
+    self->spans = SK_TRY_NEW(self->arena, uint64_t, comm->size, err);
     return comm->rank == 0 ? sk_report_open(&self->report, self->run, self->arena, err) : SK_OK;
 }
 
@@ -70,10 +68,8 @@ static sk_status record_timelines(saver *self, sk_error *err) {
 static sk_status record_setting(saver *self, sk_error *err) {
     const sk_plan *plan = &self->run->plan;
     const uint32_t ranks = self->run->comm->size;
-    const char **texts = SK_NEW(self->arena, const char *, 4 * (size_t)ranks);
-    sk_core_list *cores = SK_NEW(self->arena, sk_core_list, ranks);
-    if (!texts || !cores)
-        return SK_NO_MEMORY(err);
+    const char **texts = SK_TRY_NEW(self->arena, const char *, 4 * (size_t)ranks, err);
+    sk_core_list *cores = SK_TRY_NEW(self->arena, sk_core_list, ranks, err);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         const sk_rank_info *rank_info = &self->run->rank_context.rank_infos[rank];
         cores[rank] = sk_list_cores(&rank_info->cores);

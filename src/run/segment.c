@@ -30,8 +30,8 @@ static sk_status run_scheduler(sk_run_state *run, const sk_segment *segment, uin
 static sk_status keep_demes(sk_run_state *run, sk_error *err) {
     sk_arena *arena = &run->plan.arena;
     const uint32_t locals = run->local_demes.routes.locals;
-    if (!run->kept && !(run->kept = SK_NEW(arena, sk_deme, locals)))
-        return SK_NO_MEMORY(err);
+    if (!run->kept)
+        run->kept = SK_TRY_NEW(arena, sk_deme, locals, err);
     for (uint32_t local = 0; run->generations > 0 && local < locals; local++) {
         if (run->kept[local].state.count == 0)
             SK_TRY(sk_deme_new(&run->kept[local], &run->local_demes, arena, err));

@@ -8,6 +8,13 @@ enum { TRIAL_GENERATIONS = 3 };
  * best window counts, since a passing disturbance can only slow one. */
 static const double trial_seconds = 0.5, window_seconds = 0.1;
 
+/* The copy has an arena of its own, for what a trial changes in it. */
+static sk_plan copy_plan(const sk_run_state *run) {
+    sk_plan plan = run->plan;
+    plan.arena = (sk_arena){0};
+    return plan;
+}
+
 /* A trial is the run's first `count` demes, alone. */
 static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
                             sk_local_demes *local_demes, sk_deme_batch *batch, sk_error *err) {
@@ -18,9 +25,7 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t cou
     *batch = (sk_deme_batch){.first = 1,
                              .last = plan->schedule.period,
                              .count = count,
-                             .locals = SK_NEW(&plan->arena, uint32_t, count)};
-    if (!batch->locals)
-        return SK_NO_MEMORY(err);
+                             .locals = SK_TRY_NEW(&plan->arena, uint32_t, count, err)};
     for (uint32_t local = 0; local < count; local++)
         batch->locals[local] = local;
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena,
@@ -44,13 +49,14 @@ static sk_status time_window(const sk_demes *demes, const sk_deme_batch *batch, 
 }
 
 /* Collective, with an agreed status. The first batch only warms the engine up. */
-static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, sk_error *err) {
+static sk_status measure(const sk_run_state *run, double *speed, sk_error *err) {
+    SK_SCOPED(sk_plan) trial = copy_plan(run);
     sk_local_demes local_demes;
     sk_deme_batch batch;
     sk_demes demes;
     const uint32_t count =
-        SK_DIVIDE_UP(plan->islands.demes / run->comm->size, SK_BATCHES_IN_FLIGHT);
-    sk_status status = open_trial(run, plan, count, &local_demes, &batch, err);
+        SK_DIVIDE_UP(trial.islands.demes / run->comm->size, SK_BATCHES_IN_FLIGHT);
+    sk_status status = open_trial(run, &trial, count, &local_demes, &batch, err);
     if (status == SK_OK) {
         demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
         status = sk_run_batch_alone(&demes, &batch, err);
@@ -63,12 +69,11 @@ static sk_status measure(const sk_run_state *run, sk_plan *plan, double *speed, 
 }
 
 static void announce(const sk_run_state *run, const double *weights) {
-    sk_text text = {0};
+    SK_SCOPED(sk_text) text = {0};
     for (uint32_t rank = 0; rank < run->comm->size && text.length < 400; rank++)
         sk_text_add(&text, "%s%.3g", rank ? ", " : "", weights[rank]);
     sk_note(run->listener, "measured islands.weights: [%s%s]", sk_text_get(&text),
             text.length < 400 ? "" : ", ...");
-    sk_text_free(&text);
 }
 
 static sk_status renew_engine(sk_run_state *run, sk_error *err) {
@@ -81,11 +86,7 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     const sk_comm *comm = run->comm;
     double *weights = SK_NEW(&run->plan.arena, double, comm->size), speed = 0, fastest = 0;
     SK_TRY(sk_comm_agree(comm, weights ? SK_OK : SK_NO_MEMORY(err), err));
-    sk_plan trial = run->plan;
-    trial.arena = (sk_arena){0};
-    const sk_status status = measure(run, &trial, &speed, err);
-    sk_arena_free(&trial.arena);
-    SK_TRY(status);
+    SK_TRY(measure(run, &speed, err));
     sk_comm_gather_all(comm, &speed, weights, sizeof speed);
     for (uint32_t rank = 0; rank < comm->size; rank++)
         fastest = SK_MAX(fastest, weights[rank]);
@@ -96,24 +97,15 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
 }
 
-static sk_status evolve_apart(const sk_run_state *run, sk_plan *plan, sk_trial_guide *go_on,
-                              sk_evaluator *evaluator, sk_error *err) {
-    sk_local_demes local_demes;
-    sk_deme_batch batch;
-    SK_TRY(open_trial(run, plan, plan->placement.counts[0], &local_demes, &batch, err));
-    const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
-    for (batch.last = 1; go_on(evaluator, batch.last, plan->stop.generations);
-         batch.first = ++batch.last)
-        SK_TRY(sk_run_batch_alone(&demes, &batch, err));
-    return SK_OK;
-}
-
 sk_status sk_run_trial(sk_run_state *run, sk_trial_guide *go_on, sk_evaluator *evaluator,
                        sk_error *err) {
-    sk_plan trial = run->plan;
-    trial.arena = (sk_arena){0};
-    const sk_status status = evolve_apart(run, &trial, go_on, evaluator, err);
-    sk_arena_free(&trial.arena);
-    SK_TRY(status);
+    SK_SCOPED(sk_plan) trial = copy_plan(run);
+    sk_local_demes local_demes;
+    sk_deme_batch batch;
+    SK_TRY(open_trial(run, &trial, trial.placement.counts[0], &local_demes, &batch, err));
+    const sk_demes demes = sk_local_demes_start(&local_demes, &(sk_segment){0});
+    for (batch.last = 1; go_on(evaluator, batch.last, trial.stop.generations);
+         batch.first = ++batch.last)
+        SK_TRY(sk_run_batch_alone(&demes, &batch, err));
     return renew_engine(run, err);
 }

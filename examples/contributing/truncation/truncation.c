@@ -26,9 +26,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err) {
     (void)genome;
-    truncation *self = SK_NEW(job->arena, truncation, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    truncation *self = SK_TRY_NEW(job->arena, truncation, 1, err);
     if (traffic.donors == SK_DONATE_WINNERS)
         return SK_NODE_FAIL(section, err, "truncation has no tournaments to choose donors by");
     self->method = (sk_method){type, size, traffic, .most_arrivals = size / 2, .born = size};
@@ -42,9 +40,7 @@ static sk_status open_demes(const sk_method *method, const sk_workspace *workspa
     sk_engine *engine = workspace->engine;
     const sk_row row = sk_genome_row(workspace->genome);
     const size_t count = (size_t)demes * method->size;
-    sk_population *self = *population = SK_NEW(arena, sk_population, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sk_population *self = *population = SK_TRY_NEW(arena, sk_population, 1, err);
     self->settings = (const truncation *)method;
     self->workspace = workspace;
     for (int i = 0; i < 2; i++)

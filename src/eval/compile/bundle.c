@@ -115,10 +115,8 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
                             1 / compiling_over_running(how)};
     grouping.programs.code = code;
     const uint32_t runs = demes * SK_DIVIDE_UP(size, MOST_COMPARED);
-    sk_group **lists = SK_NEW(&bundle->arena, sk_group *, runs);
-    bundle->arenas = SK_NEW(&bundle->arena, sk_arena, runs);
-    if (!lists || !bundle->arenas)
-        return SK_NO_MEMORY(err);
+    sk_group **lists = SK_TRY_NEW(&bundle->arena, sk_group *, runs, err);
+    bundle->arenas = SK_TRY_NEW(&bundle->arena, sk_arena, runs, err);
     bundle->arena_count = runs;
     const bool well = group_runs(bundle, &grouping, size, 0, how->threads, lists) &&
                       fill_last_round(bundle, &grouping, size, how->threads, lists);
@@ -146,13 +144,10 @@ typedef struct {
 
 static sk_status compile(const sk_jit *jit, const sk_merged *merged, const sk_ptx_target *target,
                          void **image, sk_error *err) {
-    sk_text ptx = {0};
+    SK_SCOPED(sk_text) ptx = {0};
     sk_ptx_write(&ptx, merged, target);
-    const sk_status status =
-        ptx.failed ? SK_NO_MEMORY(err)
-                   : sk_jit_assemble(jit, sk_text_get(&ptx), target->architecture, image, err);
-    sk_text_free(&ptx);
-    return status;
+    return ptx.failed ? SK_NO_MEMORY(err)
+                      : sk_jit_assemble(jit, sk_text_get(&ptx), target->architecture, image, err);
 }
 
 sk_status sk_bundle_try(const sk_jit *jit, uint32_t architecture, sk_error *err) {

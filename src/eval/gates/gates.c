@@ -63,10 +63,8 @@ static void check(const sk_sampler *sampler, sk_engine *engine, const sk_claims 
 
 static sk_status take_all(sk_cases *cases, const sk_truth_table *table, sk_arena *arena,
                           sk_error *err) {
-    const sk_worker worker = {sk_arena_alloc(arena, scratch_for(table->slots), 1), NULL};
-    cases->columns = SK_NEW(arena, float, sk_cases_words(cases));
-    if (!worker.scratch || !cases->columns)
-        return SK_NO_MEMORY(err);
+    const sk_worker worker = {SK_TRY_NEW(arena, char, scratch_for(table->slots), err), NULL};
+    cases->columns = SK_TRY_NEW(arena, float, sk_cases_words(cases), err);
     const sk_truth_draw_args args = {cases->blocks, {*cases, .source = table}, true};
     sk_truth_draw_cpu(&args, 0, (uint64_t)cases->blocks * SK_BIT_BLOCK_WORDS, &worker);
     sk_gates_portable.label(&args, 0, cases->blocks, &worker);
@@ -85,9 +83,8 @@ sk_status sk_truth_cases(sk_cases *cases, sk_truth_table *table, uint32_t rows, 
                         .has_bit_columns = true};
     if (rows == all)
         return take_all(cases, table, arena, err);
-    sk_sampler *sampler = SK_NEW(arena, sk_sampler, 1);
-    if (!(cases->sampler = sampler))
-        return SK_NO_MEMORY(err);
+    sk_sampler *sampler = SK_TRY_NEW(arena, sk_sampler, 1, err);
+    cases->sampler = sampler;
     *sampler = (sk_sampler){draw, check, table, sizeof *table, all};
     return SK_OK;
 }

@@ -24,9 +24,8 @@ static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing 
  * tenth at each end, but an end moves at most a quarter of the way to zero. */
 static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *arena,
                              sk_error *err) {
-    sk_range *ranges = SK_NEW(arena, sk_range, cases->inputs);
-    if (!(cases->ranges = ranges))
-        return SK_NO_MEMORY(err);
+    sk_range *ranges = SK_TRY_NEW(arena, sk_range, cases->inputs, err);
+    cases->ranges = ranges;
     for (uint32_t input = 0; input < whole->inputs; input++) {
         const float *values = sk_cases_column(whole, input, 0);
         float low = values[0], high = low;
@@ -46,8 +45,7 @@ static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *a
 static sk_status take_all(sk_cases *cases, const sk_cases *whole, sk_arena *arena, sk_error *err) {
     if (!cases->switches)
         return SK_OK;
-    if (!(cases->columns = SK_NEW(arena, float, sk_cases_words(cases))))
-        return SK_NO_MEMORY(err);
+    cases->columns = SK_TRY_NEW(arena, float, sk_cases_words(cases), err);
     for (uint32_t column = 0; column < sk_cases_column_count(cases); column++)
         for (uint32_t row = 0; row < whole->rows; row++)
             sk_take_row(cases, row, whole, row, column, 1);
@@ -72,9 +70,7 @@ sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, u
     if (item_count(cases, rows) > 1 << 30)
         return SK_FAIL(err, SK_BAD_INPUT, "a sample of %u rows is too large; lower problem.sample",
                        rows);
-    subset *self = SK_NEW(arena, subset, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    subset *self = SK_TRY_NEW(arena, subset, 1, err);
     *self = (subset){
         {draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float), 0}, *whole, rows};
     cases->columns = NULL;

@@ -381,9 +381,7 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
         SK_PINNED_NEW(engine, sk_instruction, (size_t)self->size * plan->genome->bounds.stride);
     self->host.programs.work = SK_PINNED_NEW(engine, uint64_t, self->size);
     if (self->place > 0) {
-        sk_member *member = SK_NEW(setup->arena, sk_member, 1);
-        if (!member)
-            return SK_NO_MEMORY(err);
+        sk_member *member = SK_TRY_NEW(setup->arena, sk_member, 1, err);
         member->deme = setup->first_deme;
         self->on_engine = new_arrays(self, SK_ENGINE_MEMORY);
         self->on_engine.batch = (sk_batch){sk_engine_share(engine, member, 1, sizeof *member), 1,

@@ -56,9 +56,7 @@ static bool operates(const sk_cgp_rules *rules) {
 }
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
-    cgp *self = SK_NEW(job->arena, cgp, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    cgp *self = SK_TRY_NEW(job->arena, cgp, 1, err);
     *genome = &self->genome;
     self->genome.type = &sk_cgp_genome;
     self->rules.levels_back = SK_CGP_MAX_NODES;

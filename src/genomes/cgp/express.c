@@ -47,15 +47,13 @@ static sk_status list_nodes(const sk_cgp_rules *rules, const uint32_t *genes, sk
     uint16_t step_of[SK_CGP_MAX_NODES], queue[SK_CGP_MAX_NODES];
     const uint32_t count = sk_cgp_find_active(rules, genes, step_of, queue),
                    terminals = sk_cgp_terminals(rules);
-    sk_term *terms = SK_NEW(arena, sk_term, 3 * (size_t)count + 1);
+    sk_term *terms = SK_TRY_NEW(arena, sk_term, 3 * (size_t)count + 1, err);
     *listing = (sk_listing){0,
                             rules->iterations,
-                            SK_NEW(arena, sk_expression, count),
-                            SK_NEW(arena, uint32_t, count),
+                            SK_TRY_NEW(arena, sk_expression, count, err),
+                            SK_TRY_NEW(arena, uint32_t, count, err),
                             {terms, 1},
                             false};
-    if (!terms || !listing->steps || !listing->labels)
-        return SK_NO_MEMORY(err);
     for (uint32_t node = 0; node < rules->nodes; node++)
         if (step_of[node]) {
             step_of[node] = (uint16_t)listing->step_count;
@@ -82,9 +80,7 @@ static sk_status list_nodes(const sk_cgp_rules *rules, const uint32_t *genes, sk
 
 sk_status sk_cgp_express(const sk_cgp_rules *rules, const uint32_t *genes, sk_arena *arena,
                          sk_listing *listing, sk_error *err) {
-    expansion formula = {rules, genes, SK_NEW(arena, sk_term, LONGEST_FORMULA), 0, 0};
-    if (!formula.terms)
-        return SK_NO_MEMORY(err);
+    expansion formula = {rules, genes, SK_TRY_NEW(arena, sk_term, LONGEST_FORMULA, err), 0, 0};
     if (rules->iterations || !expand(&formula, 0, genes[sk_cgp_output_gene(rules)]))
         return list_nodes(rules, genes, arena, listing, err);
     *listing = (sk_listing){.value = {formula.terms, formula.count}};

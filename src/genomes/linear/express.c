@@ -65,14 +65,12 @@ static void add_step(writer *self, sk_step step) {
 sk_status sk_linear_express(const sk_linear_rules *rules, const uint32_t *words, sk_arena *arena,
                             sk_listing *listing, sk_error *err) {
     const size_t length = words[0], lines = (1 + SK_STEP_OPERANDS) * length;
-    sk_linear_use *uses = SK_NEW(arena, sk_linear_use, length);
-    sk_step *steps = SK_NEW(arena, sk_step, length);
-    writer self = {rules->inputs, listing, SK_NEW(arena, sk_term, MOST_TERMS * lines),
-                   .input_lines = SK_NEW(arena, uint32_t, rules->inputs)};
-    *listing = (sk_listing){0, rules->iterations, SK_NEW(arena, sk_expression, lines),
-                            SK_NEW(arena, uint32_t, lines), .registers = true};
-    if (!uses || !steps || !self.next || !self.input_lines || !listing->steps || !listing->labels)
-        return SK_NO_MEMORY(err);
+    sk_linear_use *uses = SK_TRY_NEW(arena, sk_linear_use, length, err);
+    sk_step *steps = SK_TRY_NEW(arena, sk_step, length, err);
+    writer self = {rules->inputs, listing, SK_TRY_NEW(arena, sk_term, MOST_TERMS * lines, err),
+                   .input_lines = SK_TRY_NEW(arena, uint32_t, rules->inputs, err)};
+    *listing = (sk_listing){0, rules->iterations, SK_TRY_NEW(arena, sk_expression, lines, err),
+                            SK_TRY_NEW(arena, uint32_t, lines, err), .registers = true};
     sk_linear_find_uses(rules, words, NULL, uses, SK_ALONE);
     sk_linear_find_live(uses, words[0], rules->iterations);
     const uint32_t count = sk_linear_emit(rules, words, uses, steps, SK_ALONE);

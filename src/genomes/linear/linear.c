@@ -63,9 +63,7 @@ static sk_status read_lengths(const sk_node *node, sk_linear_rules *rules, sk_er
 
 static sk_status configure(const sk_genome_type *type, sk_job *job, sk_node *section,
                            sk_genome **genome, sk_error *err) {
-    linear *self = SK_NEW(job->arena, linear, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    linear *self = SK_TRY_NEW(job->arena, linear, 1, err);
     *genome = &self->genome;
     self->genome.type = type;
     sk_linear_rules *rules = &self->rules;

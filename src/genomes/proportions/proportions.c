@@ -12,9 +12,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
         {SK_KEY(sk_proportion_rules, start) SK_KEY_CHOICE, "mixed", .choices = starts},
         {SK_KEY(sk_proportion_rules, momentum) SK_KEY_CHANCE, "0.8"},
         {0}};
-    proportions *self = SK_NEW(job->arena, proportions, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    proportions *self = SK_TRY_NEW(job->arena, proportions, 1, err);
     self->genome.type = &sk_proportions_genome;
     *genome = &self->genome;
     return sk_job_read(job, section, keys, &self->rules, err);

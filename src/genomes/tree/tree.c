@@ -122,9 +122,7 @@ static bool mutates_by_rows(const sk_tree_rules *rules) {
 }
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
-    tree *self = SK_NEW(job->arena, tree, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    tree *self = SK_TRY_NEW(job->arena, tree, 1, err);
     *genome = &self->genome;
     self->genome.type = &sk_tree_genome;
     SK_TRY(read_fitting(job, section, self, err));
@@ -222,9 +220,7 @@ static void lower(const sk_genome *genome, sk_engine *engine, const sk_offspring
 static sk_status express(const sk_genome *genome, sk_individual individual, sk_arena *arena,
                          sk_listing *listing, sk_error *err) {
     (void)genome;
-    sk_term *terms = SK_NEW(arena, sk_term, individual.size);
-    if (!terms)
-        return SK_NO_MEMORY(err);
+    sk_term *terms = SK_TRY_NEW(arena, sk_term, individual.size, err);
     for (uint32_t at = 0; at < individual.size; at++) {
         const uint32_t node = individual.genes[at];
         if (sk_tree_is_constant(node))

@@ -23,23 +23,20 @@ static void vote_for(candidate *all, uint32_t inputs, sk_expression formula, uin
 /* Only programs that no smaller one beats have a say. */
 static sk_status take_votes(const sk_genome *genome, sk_pool front, uint32_t deme, candidate *all,
                             uint32_t inputs, sk_error *err) {
-    sk_arena arena = {0};
-    sk_status status = SK_OK;
+    SK_SCOPED(sk_arena) arena = {0};
     double best = HUGE_VAL;
-    for (uint32_t place = 0; status == SK_OK && place <= sk_front_place(genome->most_size);
-         place++) {
+    for (uint32_t place = 0; place <= sk_front_place(genome->most_size); place++) {
         const sk_individual self = sk_pool_individual(&front, place);
         sk_listing program;
         if (self.size == 0 || self.fitness >= best)
             continue;
         best = self.fitness;
-        status = genome->type->express(genome, self, &arena, &program, err);
-        for (uint32_t step = 0; status == SK_OK && step <= program.step_count; step++)
+        SK_TRY(genome->type->express(genome, self, &arena, &program, err));
+        for (uint32_t step = 0; step <= program.step_count; step++)
             vote_for(all, inputs, step < program.step_count ? program.steps[step] : program.value,
                      deme, self.size);
     }
-    sk_arena_free(&arena);
-    return status;
+    return SK_OK;
 }
 
 static int by_worth(const void *first, const void *second) {
@@ -65,13 +62,12 @@ static sk_status announce(const sk_all_demes *demes, uint32_t pass, const uint32
                           uint32_t count, sk_arena *arena, sk_error *err) {
     enum { NAMED = 8 };
     sk_schema schema;
-    sk_text names = {0};
+    SK_SCOPED(sk_text) names = {0};
     SK_TRY(sk_schema_unpack(demes->inputs, arena, &schema, err));
     for (uint32_t i = 0; i < SK_MIN(count, NAMED); i++)
         sk_text_add(&names, "%s%.40s", i ? ", " : "", schema.names[list[i]]);
     sk_note(demes->listener, "pass %u keeps %u input%s: %s%s", pass, count, sk_plural(count),
             sk_text_get(&names), count > NAMED ? ", ..." : "");
-    sk_text_free(&names);
     return SK_OK;
 }
 
@@ -80,14 +76,12 @@ sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *
     const sk_passes *passes = &workspace->genome->passes;
     const bool root = demes->comm->rank == 0;
     const uint32_t inputs = sk_cases_plain_inputs(&workspace->cases);
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     candidate *all = SK_NEW(&arena, candidate, root ? inputs : 0);
     uint32_t *list = SK_NEW(&arena, uint32_t, passes->keep[0]);
     if (sk_comm_agree(demes->comm, all && list ? SK_OK : SK_NO_MEMORY(err), err) != SK_OK || !all ||
-        !list) {
-        sk_arena_free(&arena);
+        !list)
         return SK_FAILED;
-    }
     sk_status status = SK_OK;
     for (uint32_t deme = 0; deme < demes->count; deme++) {
         const sk_arrays *state = demes->fetch(demes->context, deme);
@@ -106,6 +100,5 @@ sk_status sk_select_features(const sk_workspace *workspace, const sk_all_demes *
     sk_comm_broadcast(demes->comm, list, bytes);
     engine->calls->copy(engine, SK_COMPUTE, workspace->selected_features, list, bytes);
     engine->calls->finish(engine);
-    sk_arena_free(&arena);
     return status != SK_OK ? status : sk_engine_status(engine, err);
 }

@@ -176,9 +176,7 @@ static sk_status between_segments(sk_population *self, const sk_all_demes *demes
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err) {
-    sk_generational *self = SK_NEW(job->arena, sk_generational, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sk_generational *self = SK_TRY_NEW(job->arena, sk_generational, 1, err);
     *method = &self->method;
     SK_TRY(sk_selection_read(&self->selection, type->name, job, section, size, genome, err));
     if (self->selection.in_place && !genome->type->alter)

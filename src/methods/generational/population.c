@@ -84,9 +84,7 @@ static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *aren
         return SK_OK;
     args->neighbour_count = sk_neighbourhood_size(selection->neighbourhood);
     const size_t listed = (size_t)size * args->neighbour_count;
-    uint32_t *neighbours = SK_NEW(arena, uint32_t, listed);
-    if (!neighbours)
-        return SK_NO_MEMORY(err);
+    uint32_t *neighbours = SK_TRY_NEW(arena, uint32_t, listed, err);
     sk_list_neighbours(selection->neighbourhood, size, selection->columns, neighbours);
     args->neighbours = engine->calls->share(engine, neighbours, listed * sizeof *neighbours);
     args->near_odds = sk_tournament_new(engine, arena, args->neighbour_count, selection->tournament,
@@ -98,9 +96,7 @@ sk_status sk_population_open(const sk_method *method, const sk_workspace *worksp
                              sk_arena *arena, sk_population **population, sk_error *err) {
     const sk_row row = sk_genome_row(workspace->genome);
     sk_engine *engine = workspace->engine;
-    sk_population *self = *population = SK_NEW(arena, sk_population, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sk_population *self = *population = SK_TRY_NEW(arena, sk_population, 1, err);
     self->settings = (const sk_generational *)method;
     self->workspace = workspace;
     if (breeds_in_place(self, count, row))

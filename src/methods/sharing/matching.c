@@ -26,12 +26,11 @@ static void find_kinds(sk_matcher *self) {
 sk_status sk_matcher_open(sk_matcher *matcher, const sk_solver *solver, sk_arena *arena,
                           sk_error *err) {
     const uint32_t count = solver->cover->resources;
-    *matcher = (sk_matcher){solver, .place = SK_NEW(arena, uint8_t, count)};
+    *matcher = (sk_matcher){solver, .place = SK_TRY_NEW(arena, uint8_t, count, err)};
     uint32_t **arrays[] = {&matcher->match,  &matcher->order, &matcher->reach,
                            &matcher->cursor, &matcher->path,  &matcher->waiting};
     for (size_t i = 0; i < SK_LENGTH(arrays); i++)
-        if (!matcher->place || !(*arrays[i] = SK_NEW(arena, uint32_t, count)))
-            return SK_NO_MEMORY(err);
+        *arrays[i] = SK_TRY_NEW(arena, uint32_t, count, err);
     find_kinds(matcher);
     return SK_OK;
 }

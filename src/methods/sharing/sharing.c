@@ -129,9 +129,7 @@ static sk_status read_rules(sk_rules *rules, bool plain, sk_job *job, sk_node *s
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err) {
-    sharing *self = SK_NEW(job->arena, sharing, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sharing *self = SK_TRY_NEW(job->arena, sharing, 1, err);
     SK_TRY(read_rules(&self->rules, type == &sk_plain_sharing_method, job, section, genome, err));
     self->method = (sk_method){type, size, traffic, .most_arrivals = UINT32_MAX, .born = 1};
     *method = &self->method;
@@ -153,9 +151,7 @@ static sk_status open(const sk_method *method, const sk_workspace *workspace, ui
                       sk_arena *arena, sk_population **population, sk_error *err) {
     const sharing *given = (const sharing *)method;
     sk_engine *engine = workspace->engine;
-    demes *self = SK_NEW(arena, demes, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    demes *self = SK_TRY_NEW(arena, demes, 1, err);
     *self = (demes){engine,
                     {.cover = workspace->genome->objective->cover,
                      .rules = given->rules,

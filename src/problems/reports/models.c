@@ -1,7 +1,6 @@
 /* From the demes' best programs to the front that is reported, and the model chosen on it. It reads
  * only the training rows until the choice is made. */
 #include "base/timeline.h"
-
 #include "model/description.h"
 #include "problems/reports/choice.h"
 #include "problems/reports/reports.h"
@@ -38,15 +37,12 @@ static uint32_t finalist_count(const model_report *report) {
 }
 
 static sk_status open_report(sk_search_info search, sk_arena *arena, void **state, sk_error *err) {
-    model_report *report = *state = SK_NEW(arena, model_report, 1);
-    if (!report)
-        return SK_NO_MEMORY(err);
+    model_report *report = *state = SK_TRY_NEW(arena, model_report, 1, err);
     *report = (model_report){search, HUGE_VAL, .depth = runners_up(&search) ? MOST_DEPTH : 1};
-    report->finalists = SK_NEW(arena, candidate, finalist_count(report));
-    for (uint32_t i = 0; report->finalists && i < finalist_count(report); i++)
-        if (!(report->finalists[i].genes = SK_NEW(arena, uint32_t, search.genome->words)))
-            return SK_NO_MEMORY(err);
-    return report->finalists ? SK_OK : SK_NO_MEMORY(err);
+    report->finalists = SK_TRY_NEW(arena, candidate, finalist_count(report), err);
+    for (uint32_t i = 0; i < finalist_count(report); i++)
+        report->finalists[i].genes = SK_TRY_NEW(arena, uint32_t, search.genome->words, err);
+    return SK_OK;
 }
 
 /* Fitness with the handicap that the search gave it, if the choice is to be balanced. */
@@ -240,9 +236,7 @@ static uint32_t list_front(const selection *self, double from, sk_solution *fron
 }
 
 static sk_status write_front(const selection *self, double from, sk_values *values, sk_error *err) {
-    sk_solution *front = SK_NEW(values->arena, sk_solution, self->model_count);
-    if (!front)
-        return SK_NO_MEMORY(err);
+    sk_solution *front = SK_TRY_NEW(values->arena, sk_solution, self->model_count, err);
     uint32_t chosen = 0;
     const uint32_t count = list_front(self, from, front, &chosen);
     uint32_t *sizes = sk_values_new_array(values, "front/size", SK_U32, count, 0);
@@ -306,13 +300,12 @@ static sk_price price_of(const sk_search_info *search) {
 static sk_status open_selection(const model_report *report, sk_arena *arena, selection *self,
                                 sk_error *err) {
     const sk_genome *genome = report->search.genome;
-    *self = (selection){&report->search,
-                        {&genome->definitions, genome->allowed, genome->simplify, genome->polish,
-                         price_of(&report->search), 1},
-                        SK_NEW(arena, entry, finalist_count(report) + 1),
-                        .models = SK_NEW(arena, const sk_solution *, finalist_count(report) + 1)};
-    if (!self->entries || !self->models)
-        return SK_NO_MEMORY(err);
+    *self = (selection){
+        &report->search,
+        {&genome->definitions, genome->allowed, genome->simplify, genome->polish,
+         price_of(&report->search), 1},
+        SK_TRY_NEW(arena, entry, finalist_count(report) + 1, err),
+        .models = SK_TRY_NEW(arena, const sk_solution *, finalist_count(report) + 1, err)};
     list_entries(report, self);
     return SK_OK;
 }
@@ -331,7 +324,7 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     const sk_search_info *search = &report->search;
     sk_values_put_text(&summary->values, "solutions", "models");
     sk_values_put_number(&summary->values, "search/fitness", report->searched);
-    selection self;
+    SK_RELEASED_BY(close_selection) selection self = {0};
     SK_TRY(open_selection(report, summary->values.arena, &self, err));
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(search->threads) if (presents_in_parallel(&self))
@@ -339,9 +332,7 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
         entry *next = &self.entries[self.count - 1 - i];
         next->status = present(search, &self.style, next);
     }
-    const sk_status status = conclude(&self, summary, err);
-    close_selection(&self);
-    return status;
+    return conclude(&self, summary, err);
 }
 
 /* On a small table, only a busy machine could make a run late, and not by much. */
@@ -365,31 +356,29 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     const double began = sk_now();
     enum { STRIDE = 6 };
     const sk_problem *problem = report->search.problem;
-    selection self;
+    SK_RELEASED_BY(close_selection) selection self = {0};
     SK_TRY(open_selection(report, arena, &self, err));
-    uint32_t tried = 0;
+    uint32_t presented = 0;
     double start = sk_now();
     for (uint32_t i = SK_MIN(STRIDE, self.count) / 2; i < self.count; i += STRIDE) {
-        self.entries[tried].finalist = self.entries[i].finalist;
-        self.entries[tried].status = present(&report->search, &self.style, &self.entries[tried]);
-        tried++;
+        self.entries[presented].finalist = self.entries[i].finalist;
+        self.entries[presented].status =
+            present(&report->search, &self.style, &self.entries[presented]);
+        presented++;
     }
     const uint32_t lanes = presents_in_parallel(&self) ? report->search.threads : 1,
                    rounds = SK_DIVIDE_UP(self.count, lanes);
-    *seconds = (sk_now() - start) / tried * rounds;
-    self.count = tried;
-    sk_status status = choose(&self, err);
+    *seconds = (sk_now() - start) / presented * rounds;
+    self.count = presented;
+    SK_TRY(choose(&self, err));
     self.style.share = SK_MAX(SK_MIN(0x1p16 / (problem->measured_cases + 1), 1), 1.0 / 64);
     self.style.share = problem->measured_cases ? self.style.share : 1;
     start = sk_now();
-    if (status == SK_OK)
-        status = sk_program_traits_of(problem->type)
-                     ->measure(problem, &self.style, &chosen_entry(&self)->solution,
-                               &(sk_summary){.values.arena = arena}, err);
+    SK_TRY(sk_program_traits_of(problem->type)
+               ->measure(problem, &self.style, &chosen_entry(&self)->solution,
+                         &(sk_summary){.values.arena = arena}, err));
     *seconds += (sk_now() - start) / self.style.share;
-    close_selection(&self);
-    return status == SK_OK && used ? check_time(problem, used, sk_now() - began + *seconds, err)
-                                   : status;
+    return used ? check_time(problem, used, sk_now() - began + *seconds, err) : SK_OK;
 }
 
 static const char *footnote(const sk_values *values) {

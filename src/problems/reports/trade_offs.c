@@ -22,12 +22,10 @@ sk_status sk_trade_offs_open(sk_trade_offs *self, sk_row row, uint32_t most, sk_
     *self = (sk_trade_offs){row.words[SK_OBJECTIVES] / 2,
                             most,
                             0,
-                            SK_NEW(arena, sk_trade_off, room),
-                            SK_NEW(arena, crowding, room),
-                            SK_NEW(arena, sorted_point, room)};
-    uint32_t *genes = SK_NEW(arena, uint32_t, room * words);
-    if (!self->points || !self->crowding || !self->sorted || !genes)
-        return SK_NO_MEMORY(err);
+                            SK_TRY_NEW(arena, sk_trade_off, room, err),
+                            SK_TRY_NEW(arena, crowding, room, err),
+                            SK_TRY_NEW(arena, sorted_point, room, err)};
+    uint32_t *genes = SK_TRY_NEW(arena, uint32_t, room * words, err);
     for (size_t i = 0; i < room; i++)
         self->points[i].genes = genes + i * words;
     return SK_OK;

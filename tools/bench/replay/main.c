@@ -29,8 +29,7 @@ static sk_status read_script(FILE *file, sk_error *err) {
     if (!file || fread(&world.script, sizeof *script, 1, file) != 1)
         return SK_FAIL(err, SK_BAD_INPUT, "cannot read the script");
     const size_t count = (size_t)(script->demes * script->generations);
-    if (!(world.costs = SK_NEW(&world.plan.arena, double, count)))
-        return SK_NO_MEMORY(err);
+    world.costs = SK_TRY_NEW(&world.plan.arena, double, count, err);
     if (fread(world.costs, sizeof *world.costs, count, file) != count)
         return SK_FAIL(err, SK_BAD_INPUT, "the script is cut short");
     return SK_OK;

@@ -39,10 +39,8 @@ static sk_status open_bench(bench *self, const sk_job_request *request, sk_error
     const uint32_t demes = plan->islands.demes;
     self->demes = sk_local_demes_start(&self->local_demes, &(sk_segment){0});
     self->deme_batch =
-        (sk_deme_batch){.count = demes, .locals = SK_NEW(&plan->arena, uint32_t, demes)};
-    self->evolved = SK_NEW(&plan->arena, sk_deme, demes);
-    if (!self->deme_batch.locals || !self->evolved)
-        return SK_NO_MEMORY(err);
+        (sk_deme_batch){.count = demes, .locals = SK_TRY_NEW(&plan->arena, uint32_t, demes, err)};
+    self->evolved = SK_TRY_NEW(&plan->arena, sk_deme, demes, err);
     for (uint32_t deme = 0; deme < demes; deme++) {
         self->deme_batch.locals[deme] = deme;
         SK_TRY(sk_deme_new(&self->evolved[deme], &self->local_demes, &plan->arena, err));
@@ -135,8 +133,7 @@ int main(int count, char **words) {
         fprintf(stderr, "skerry-scoring: %s\n", err.message);
     if (self.compiler)
         sk_compiler_unload(self.compiler);
-    if (self.rank_context.engine)
-        self.rank_context.engine->calls->close(self.rank_context.engine);
+    sk_rank_context_close(&self.rank_context);
     sk_plan_free(&self.plan);
     return status != SK_OK;
 }
