@@ -19,13 +19,14 @@ extern "C" {
 
 enum { SK_MESSAGE_BYTES = 512 };
 
-/* A real is a float. The genes of a permutation or an assignment are uint32_t, from 0. Bit i is
- * bit i % 32 of uint32_t i / 32. */
+/* A real is a float, and a float64 a double. The genes of a permutation or an assignment are
+ * uint32_t, from 0. Bit i is bit i % 32 of uint32_t i / 32. */
 typedef enum {
     SK_GENES_BITS = 1,
     SK_GENES_REAL = 2,
     SK_GENES_PERMUTATION = 3,
-    SK_GENES_ASSIGNMENT = 4
+    SK_GENES_ASSIGNMENT = 4,
+    SK_GENES_FLOAT64 = 5
 } sk_genes;
 
 /* What the job says. It lasts until the plug-in is closed. */

@@ -23,8 +23,8 @@ typedef struct {
     sk_status (*configure)(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
                            sk_error *err);
     /* Once the problem is bound: binds the genome to it. */
-    sk_status (*bind_genome)(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
-                             sk_arena *arena, sk_error *err);
+    sk_status (*bind_genome)(const sk_problem *problem, sk_genome *genome, uint32_t demes,
+                             uint32_t deme_size, sk_arena *arena, sk_error *err);
     /* Then makes the evaluator, unless the type does; NULL if memory runs out. */
     sk_evaluator *(*make_evaluator)(const sk_problem *problem, sk_scoring_plan *plan);
     const sk_reporter *reporter;
@@ -90,6 +90,7 @@ struct sk_problem {
     bool wants_balanced_model; /* and not the fittest */
     /* For vectors: */
     sk_objective objective;
+    sk_node *start;                                  /* NULL, or the known points; see starts.h */
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;

@@ -67,8 +67,9 @@ static sk_status plant_starts(const sk_problem *problem, sk_genome *genome, uint
     return SK_OK;
 }
 
-static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
-                             sk_arena *arena, sk_error *err) {
+static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t demes,
+                             uint32_t deme_size, sk_arena *arena, sk_error *err) {
+    (void)demes;
     genome->type->bind(genome, problem->cases.inputs);
     return genome->start_formulas ? plant_starts(problem, genome, deme_size, arena, err) : SK_OK;
 }

@@ -3,6 +3,7 @@
 #include "evaluators/group/group.h"
 #include "evaluators/kernel/kernel.h"
 #include "problems/reports/reports.h"
+#include "problems/starts.h"
 
 const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f3", "f4",
                                                                   "f5", "f6", "f7", "f8"};
@@ -11,7 +12,7 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
                               const sk_node *section, sk_error *err) {
     const sk_vector_traits *traits = sk_vector_traits_of(type);
     if (traits->takes_any_vector ? genome->genes != SK_PROGRAM && genome->genes != SK_SPECIES
-                                 : genome->genes == traits->genes)
+                                 : strcmp(genome->name, type->default_genome) == 0)
         return SK_OK;
     return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                         "%s does not suit a problem of type %s, whose %sgenome is %s", genome->name,
@@ -23,7 +24,7 @@ static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, 
 
     sk_field *field = problem->signature.fields;
     field->kind = genome->type->genes;
-    field->type = field->kind == SK_REALS ? SK_F32 : SK_U32;
+    field->type = field->kind == SK_REALS ? genome->type->gene_type : SK_U32;
     if (genome->local_search && !sk_vector_traits_of(problem->type)->has_local_search)
         return SK_NODE_FAIL(sk_job_find(job, "genome.local_search"), err,
                             "a problem of type %s has no local search", problem->type->name);
@@ -34,12 +35,13 @@ static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, 
     return SK_OK;
 }
 
-static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
-                             sk_arena *arena, sk_error *err) {
-    (void)deme_size, (void)arena, (void)err;
+static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t demes,
+                             uint32_t deme_size, sk_arena *arena, sk_error *err) {
     genome->objective = &problem->objective;
     genome->type->bind(genome, problem->signature.fields[0].length);
-    return SK_OK;
+    return problem->start
+               ? sk_plant_vectors(problem, genome, (uint64_t)demes * deme_size, arena, err)
+               : SK_OK;
 }
 
 static sk_evaluator *make_evaluator(const sk_problem *problem, sk_scoring_plan *plan) {
@@ -57,6 +59,11 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
     (*problem)->type = type;
     (*problem)->signature =
         (sk_signature){{{.kind = sk_vector_traits_of(type)->genes}}, 1, .goals.objectives = 1};
+    static const sk_key start = {SK_KEY(sk_problem, start) SK_KEY_ANY};
+    if (!sk_vector_traits_of(type)->describe || sk_vector_traits_of(type)->encode)
+        SK_TRY(sk_job_read_key(job, section, &start, *problem, err));
+    if ((*problem)->start && (*problem)->start->kind == SK_NODE_SCALAR)
+        SK_TRY(sk_job_resolve_path(job, (*problem)->start, err));
     return sk_job_read(job, section, keys, *problem, err);
 }
 
@@ -96,6 +103,19 @@ sk_range *sk_new_bounds(sk_problem *problem, sk_arena *arena) {
     return bounds;
 }
 
+sk_status sk_set_domains(sk_problem *problem, const sk_domain *domains, sk_arena *arena,
+                         sk_error *err) {
+    sk_field *field = problem->signature.fields;
+    if (field->type == SK_F64) {
+        field->domains = domains;
+        return SK_OK;
+    }
+    sk_range *bounds = SK_TRY_ALLOC(sk_new_bounds(problem, arena), err);
+    for (uint32_t gene = 0; gene < field->length; gene++)
+        bounds[gene] = (sk_range){(float)domains[gene].low, (float)domains[gene].high};
+    return SK_OK;
+}
+
 const sk_array *sk_set_table(sk_problem *problem, uint32_t table, const sk_arrays *arrays,
                              const char *name) {
     const sk_array *array = sk_arrays_get(arrays, name);
@@ -111,7 +131,7 @@ json_t *sk_describe(const sk_problem *problem, const uint32_t *genes) {
     json_t *list = json_array();
     for (uint32_t gene = 0; gene < field->length; gene++)
         sk_json_append(&list,
-                       sk_json_number(field->kind == SK_REALS  ? (double)sk_bits_float(genes[gene])
+                       sk_json_number(field->kind == SK_REALS  ? sk_real_gene(field, genes, gene)
                                       : field->kind == SK_BITS ? sk_bit_of(genes, gene)
                                                                : genes[gene]));
     return list;

@@ -8,11 +8,15 @@
 /* The genes that these calls take have been scored, and are in host memory. */
 typedef struct {
     sk_gene_kind genes;
-    bool takes_any_vector; /* and not only those of `genes` */
+    bool takes_any_vector; /* and not only its default genome */
     bool has_local_search;
     /* Gives the solution as the user sees it: a JSON list or object, or NULL if memory runs out. If
      * this is NULL, the solution is the list of its genes. */
     json_t *(*describe)(const sk_problem *problem, const uint32_t *genes);
+    /* The reverse, for `problem.start`: writes a solution's genes, which start as zeros. A problem
+     * that has describe, and not this, takes no starts. */
+    sk_status (*encode)(const sk_problem *problem, const sk_node *solution, uint32_t *genes,
+                        sk_arena *arena, sk_error *err);
     /* NULL, or adds more figures of the best solution to the results, as in "details/weight". */
     void (*report)(const sk_problem *problem, const uint32_t *genes, sk_values *results);
     /* NULL, or works a solution's fitness out again from the input alone; NaN if memory runs out.
@@ -57,6 +61,10 @@ void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices);
 
 /* For bind, once reals are laid out: gives the layout zeroed bounds, or NULL for want of memory. */
 sk_range *sk_new_bounds(sk_problem *problem, sk_arena *arena);
+
+/* In place of that, for reals of either type. Float32 genes keep only the bounds, rounded. */
+sk_status sk_set_domains(sk_problem *problem, const sk_domain *domains, sk_arena *arena,
+                         sk_error *err);
 
 /* Reads a range and narrows it to float32, so that no gene is outside it. */
 sk_status sk_read_gene_range(const sk_node *node, sk_range *range, sk_error *err);

@@ -15,6 +15,9 @@ static bool has_same_types(const sk_job *job, const sk_stored_job *stored) {
 sk_status sk_job_inherit(sk_job *job, const sk_stored_job *stored, sk_error *err) {
     const sk_resume_rules *rules = stored->problem->resume_rules;
     const sk_job *old = &stored->job;
+    /* A command's default genome depends on its parameters, and was once another. */
+    if (sk_job_says(job, "problem.type", "command") && sk_job_says(old, "problem.type", "command"))
+        SK_TRY(sk_job_inherit_key(job, old, "genome.type", err));
     if (!has_same_types(job, stored))
         return SK_OK;
     if (rules && rules->inherit)

@@ -179,8 +179,8 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
             sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
     const sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
-    SK_TRY(plan->problem->type->family->bind_genome(plan->problem, plan->genome, islands->size,
-                                                    &plan->arena, err));
+    SK_TRY(plan->problem->type->family->bind_genome(plan->problem, plan->genome, islands->demes,
+                                                    islands->size, &plan->arena, err));
     if (plan->method->type->bind)
         SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
     SK_TRY(

@@ -27,6 +27,7 @@
     X(sk_linear_genome) \
     X(sk_bits_genome) \
     X(sk_real_genome) \
+    X(sk_float64_genome) \
     X(sk_permutation_genome) \
     X(sk_assignment_genome) \
     X(sk_proportions_genome)

@@ -24,6 +24,8 @@ static double gene_of(const sk_setup *setup, const void *genes, uint32_t gene) {
     const uint32_t *words = genes;
     if (setup->kind == SK_GENES_REAL)
         return (double)((const float *)genes)[gene];
+    if (setup->kind == SK_GENES_FLOAT64)
+        return ((const double *)genes)[gene];
     return setup->kind == SK_GENES_BITS ? words[gene / 32] >> gene % 32 & 1 : words[gene];
 }
 

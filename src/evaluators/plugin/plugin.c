@@ -62,7 +62,7 @@ static sk_status load_code(plugin *self, sk_error *err) {
         return SK_FAIL(err, SK_BAD_INPUT, "%s lacks the symbol skerry_score, which %s", code->name,
                        settings->takes_points ? "slow scoring needs" : "a rank with no GPU needs");
     const sk_field *field = signature->fields;
-    code->setup = (sk_setup){field->kind,
+    code->setup = (sk_setup){field->type == SK_F64 ? (uint32_t)SK_GENES_FLOAT64 : field->kind,
                              field->length,
                              field->choices,
                              signature->goals.objectives,

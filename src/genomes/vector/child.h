@@ -8,15 +8,16 @@
 #include "genomes/genome.h"
 
 typedef enum { SK_UNIFORM, SK_TWO_POINT, SK_PROPORTIONAL } sk_recombination;
+typedef enum { SK_BY_ORDER, SK_BY_EDGES } sk_permutation_recombination;
 
 typedef struct {
     uint32_t recombination;
     float crossover;
-    float gap;           /* 1 / log of the chance that a gene does not mutate; 0 if all do */
-    bool mutates;        /* any gene may */
-    float creep;         /* of choices */
-    float reversal;      /* of permutations */
-    float spread, reach; /* of reals: 1 / (index + 1), for crossover and for mutation */
+    float gap;                 /* 1 / log of the chance that a gene does not mutate; 0 if all do */
+    bool mutates;              /* any gene may */
+    float creep;               /* of choices */
+    float reversal, insertion; /* of permutations */
+    float spread, reach;       /* of reals: 1 / (index + 1), for crossover and for mutation */
 } sk_variation;
 
 typedef struct {
@@ -83,6 +84,15 @@ SK_INLINE bool sk_begin_child(const sk_vector_args *args, uint32_t item, sk_team
     sk_pool_copy_cells(&offspring->pool, sk_batch_index(&offspring->batch, item),
                        &offspring->before, first, SK_FITNESS, team);
     return false;
+}
+
+/* After creation, puts the known points in the place of random ones. */
+SK_INLINE void sk_plant_starts_item(const sk_vector_args *args, uint32_t item, sk_team team) {
+    const sk_offspring *offspring = &args->offspring;
+    const uint32_t *start = sk_start_of(offspring, item);
+    if (start)
+        sk_team_copy(team, sk_pool_genes(&offspring->pool, sk_batch_index(&offspring->batch, item)),
+                     start, offspring->pool.row.words[SK_GENES]);
 }
 
 /* Defines name_breed_item(). In a deme that is renewed it creates the child. Otherwise it copies a

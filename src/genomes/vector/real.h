@@ -35,13 +35,17 @@ SK_INLINE float sk_polynomial_step(sk_range bounds, uint32_t word, float reach) 
     return sk_signed_by((1 - sk_power_of_draw(word, reach)) * (bounds.high - bounds.low), word, 0);
 }
 
+/* How far a child of SBX is from its first parent, in halves of the way to the second. */
+SK_INLINE float sk_sbx_factor(uint32_t word, float spread) {
+    return 1 + sk_signed_by(sk_power_of_draw(word, sk_signed_by(spread, word, 1)), word, 2);
+}
+
 /* Half of the genes cross. Such a gene is either of SBX's two children, which are nearer together
  * than the parents as often as they are further apart. Branches here would be coin tosses. */
 SK_INLINE uint32_t sk_sbx(uint32_t own, uint32_t other, uint32_t word, float spread,
                           sk_range bounds) {
     const float a = sk_bits_float(own), half = (sk_bits_float(other) - a) * 0.5f;
-    const float beta = sk_power_of_draw(word, sk_signed_by(spread, word, 1));
-    const uint32_t crossed = sk_within(bounds, a + half * (1 + sk_signed_by(beta, word, 2)));
+    const uint32_t crossed = sk_within(bounds, a + half * sk_sbx_factor(word, spread));
     return own ^ ((own ^ crossed) & (0u - (word & 1)));
 }
 

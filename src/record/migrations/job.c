@@ -31,15 +31,19 @@ static const former_default former_defaults[] = {
     {2, "problem.keep_copies", "true", TABLES},
     {2, "problem.keep_extremes", "true", TABLES},
     {2, "genome.skip_unchanged", "false", PROGRAMS},
-    {2, "genome.skip_settled", "false", "genome.type", "cgp"}};
+    {2, "genome.skip_settled", "false", "genome.type", "cgp"},
+    {2, "genome.recombination", "order", "genome.type", "permutation"},
+    {2, "genome.insertion", "0", "genome.type", "permutation"}};
 
 static bool matches(const sk_job *job, const char *path, const char *pattern) {
     const sk_node *node = sk_job_find(job, path);
     return node && fnmatch(pattern, node->text, FNM_EXTMATCH) == 0;
 }
 
+/* Problems of vectors have data too, but no tables. */
 static bool applies(const former_default *key, const sk_job *stored) {
-    return matches(stored, PROGRAMS) && matches(stored, key->when, key->pattern);
+    return (strcmp(key->when, "problem.data") != 0 || matches(stored, PROGRAMS)) &&
+           matches(stored, key->when, key->pattern);
 }
 
 sk_status sk_migrate_job(sk_job *job, uint32_t format, sk_error *err) {
