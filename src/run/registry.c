@@ -37,6 +37,7 @@
     X(sk_steady_state_method) \
     X(sk_cellular_method) \
     X(sk_differential_method) \
+    X(sk_cmaes_method) \
     X(sk_nsga2_method) \
     X(sk_pddr_method) \
     X(sk_sharing_search_method) \

@@ -121,6 +121,7 @@ static void moved_demes_keep_the_digest_of_demes_that_stay(void **engine) {
                                {"multiplexer", NULL},
                                {"cgp", "selection.in_place=true"},
                                {"reals", "selection.method=steady-state"},
+                               {"reals", "selection.method=cmaes"},
                                {"qap", "selection.method=cellular"},
                                {"differential", "selection.restart=1"},
                                {"nsga2", NULL},

@@ -39,10 +39,18 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     const sk_scoring_plan *plan = evaluator->plan;
     SK_TRY(sk_evaluator_start(evaluator->inner, err));
     const uint32_t workers = evaluator->load->workers;
-    if (workers > 1 && (double)plan->demes * plan->born < (plan->demes > 1 ? 2.5 : 8) * workers)
+    const double at_once = (double)plan->demes * plan->born;
+    /* A lone deme that is no smaller than the pool is how a small budget goes furthest. */
+    if (at_once < workers)
         sk_note(evaluator->run->listener,
-                "warning: workers will often wait; give the job several demes, and "
-                "three children a generation for each worker");
+                "warning: a generation has %.0f evaluations, for %u workers; islands.size: %.0f "
+                "would use them all, in fewer generations",
+                at_once, workers, ceil((double)workers * plan->size / at_once));
+    else if (plan->demes > 1 && at_once < 2.5 * workers)
+        sk_note(evaluator->run->listener,
+                "warning: workers will often wait; islands.demes: %.0f would give each of them "
+                "three evaluations a generation",
+                ceil(3.0 * workers / plan->born));
     return SK_OK;
 }
 

@@ -1,0 +1,1 @@
+"""The optimiser on the 24 noiseless BBOB functions, which `ioh` provides."""

@@ -1,0 +1,112 @@
+"""The optimisers that are compared. Each calls a trial's function until its budget is spent."""
+
+import ctypes
+import json
+import random
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skerry.errors import SkerryError
+
+BOUND = 5
+TARGETS = [10 ** (2 - step / 5) for step in range(51)]  # of the excess over the optimum
+
+
+@dataclass
+class Trial:
+    """One run on one function. Evaluations beyond the budget do not count."""
+
+    function: Callable[[Sequence[float]], float]
+    optimum: float
+    dimensions: int
+    budget: int
+    seed: int
+    spent: int = 0
+    excess: float = float("inf")
+
+    def __call__(self, x: Sequence[float]) -> float:
+        value = self.function(x)
+        self.spent += 1
+        if self.spent <= self.budget:
+            self.excess = min(self.excess, value - self.optimum)
+        return value
+
+    def share(self) -> float:
+        """Of the targets, those that it has reached."""
+        return sum(self.excess <= target for target in TARGETS) / len(TARGETS)
+
+
+class Scoring(ctypes.Structure):
+    """The start of sk_scoring, in skerry/plugin.h."""
+
+    _fields_ = (
+        ("setup", ctypes.c_void_p),
+        ("count", ctypes.c_uint32),
+        ("stride", ctypes.c_size_t),
+        ("genes", ctypes.POINTER(ctypes.c_float)),
+        ("seeds", ctypes.c_void_p),
+        ("values", ctypes.POINTER(ctypes.c_double)),
+    )
+
+
+class Library:
+    """Skerry in this process, since starting a worker would take longer than a trial does."""
+
+    FORCE = 1
+
+    def __init__(self, path: Path, settings: Sequence[str]) -> None:
+        self.calls = ctypes.CDLL(str(path))
+        self.calls.sk_outcome_message.restype = ctypes.c_char_p
+        self.settings = (ctypes.c_char_p * (len(settings) + 1))(*map(str.encode, settings), None)
+
+    def __call__(self, trial: Trial) -> None:
+        @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.POINTER(Scoring))
+        def score(_state: int, pointer: Any) -> int:
+            batch = pointer.contents
+            for i in range(batch.count):
+                first = i * batch.stride // ctypes.sizeof(ctypes.c_float)
+                batch.values[i] = trial(batch.genes[first : first + trial.dimensions])
+            return 0
+
+        problem = {"genes": trial.dimensions, "bounds": [-BOUND, BOUND], "slow": True}
+        job = {
+            "seed": trial.seed,
+            "problem": {"type": "plugin"} | problem,
+            "stop": {"evaluations": trial.budget, "target": trial.optimum + TARGETS[-1] / 2},
+            "backend": "cpu",
+        }
+        outcome = ctypes.c_void_p()
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "job.yaml"
+            path.write_text(json.dumps(job))
+            status = self.calls.sk_run_job_with(
+                ctypes.byref(ctypes.c_char.in_dll(self.calls, "ompi_mpi_comm_null")),
+                *(bytes(path), self.settings, bytes(path.with_suffix(".h5")), self.FORCE),
+                *(score, None, ctypes.byref(outcome)),
+            )
+        message = self.calls.sk_outcome_message(outcome).decode()
+        self.calls.sk_outcome_free(outcome)
+        if status:
+            raise SkerryError(message)
+
+
+def bipop(trial: Trial) -> None:
+    """pycma's BIPOP, from random points with a step of 2, as it is usually run on BBOB."""
+    import cma
+
+    draws = random.Random(trial.seed)
+    options = {
+        "bounds": [-BOUND, BOUND],
+        "maxfevals": trial.budget,
+        "ftarget": trial.optimum + TARGETS[-1] / 2,
+        "seed": trial.seed,
+        "verbose": -9,
+    }
+
+    def start() -> list[float]:
+        return [draws.uniform(1 - BOUND, BOUND - 1) for _ in range(trial.dimensions)]
+
+    cma.fmin2(trial, start, 2, options, restarts=9, bipop=True)
