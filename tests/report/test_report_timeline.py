@@ -79,9 +79,7 @@ def test_a_resumed_run_has_the_timeline_of_its_last_start(workspace):
     with open_result(workspace.result, "") as result, h5py.File(workspace.result) as file:
         assert "resumed after generation 300" in timeline_caveats(result)[0]
         earlier = file["fitness/seconds"][299].max()
-        assert TimeProfile(result).wall == pytest.approx(
-            result.summary.evolve - earlier
-        )
+        assert TimeProfile(result).wall == pytest.approx(result.summary.evolve - earlier)
     assert "301–303" in texts_in(timeline_of(workspace.result, generations=(0, 303))[0])
 
 

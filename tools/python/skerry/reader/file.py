@@ -20,8 +20,9 @@ from .timeline import Timeline
 class ResultFile:
     """Each part but the summary is None if the file lacks it."""
 
-    def __init__(self, file: Any, path: str, label: str) -> None:
-        self.hdf5, self.path, self.label = file, path, label
+    def __init__(self, file: Any, location: str, label: str) -> None:
+        self.hdf5, self.location, self.label = file, location, label
+        self.path = text(location)  # for messages
         self.summary = summary = Summary(file)
         self.interval = int(summary.setting("islands.interval"))
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
@@ -64,5 +65,5 @@ def open_result(path: str | os.PathLike[str], label: str = "") -> Iterator[Resul
     name = text(os.fspath(path))
     with open_checked(path) as file:
         with reading(name):
-            result = ResultFile(file, name, label)
+            result = ResultFile(file, os.fspath(path), label)
         yield result

@@ -8,6 +8,7 @@ from ..reader.file import ResultFile
 from . import page
 from .comparison import Entry, comparison_chart, make_entry
 from .drawing import Chart, missing, render, use_style
+from .evaluation_charts import evaluation_charts
 from .fitness_charts import fitness_chart, front_chart, population_chart
 from .formula_chart import formula_chart, has_formula_chart
 from .markup import Html
@@ -46,6 +47,8 @@ def model_charts(result: ResultFile) -> Charts:
 
 def charts(result: ResultFile, window: Window | str) -> Charts:
     """If there is no window to draw, `window` is the reason."""
+    if result.summary.workers:
+        yield from evaluation_charts(result)
     yield "fitness", "Fitness by deme", fitness_chart(result)
     yield from list_charts(result) if result.summary.has_lists else model_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)
