@@ -1,4 +1,4 @@
-"""Skerry from Python: its results, scikit-learn estimators, reports and studies."""
+"""Skerry from Python: its optimiser, results, scikit-learn estimators, reports and studies."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .errors import SkerryInputError as SkerryInputError
     from .estimators import SkerryClassifier as SkerryClassifier
     from .estimators import SkerryRegressor as SkerryRegressor
+    from .optimiser.minimize import Minimum as Minimum
+    from .optimiser.minimize import minimize as minimize
     from .reader.integrity import update_checksum as update_checksum
     from .result import Result as Result
     from .result import load as load
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # A module is imported on first use, so that reports and studies need no pandas or scikit-learn.
 MODULES = {
     "ExtrapolationWarning": "diagnostics",
+    "Minimum": "optimiser.minimize",
     "MissingValueWarning": "diagnostics",
     "Result": "result",
     "SkerryClassifier": "estimators",
@@ -26,6 +29,7 @@ MODULES = {
     "SkerryRegressor": "estimators",
     "SkerryWarning": "diagnostics",
     "load": "result",
+    "minimize": "optimiser.minimize",
     "update_checksum": "reader.integrity",
 }
 __all__ = list(MODULES)

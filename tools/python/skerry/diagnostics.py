@@ -24,7 +24,7 @@ class MissingValueWarning(SkerryWarning):
 def warn(message: str, kind: type[SkerryWarning] = SkerryWarning) -> None:
     """Attributes the warning to the first caller outside this package."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, kind, stacklevel=level)
 

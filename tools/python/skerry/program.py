@@ -61,9 +61,13 @@ def error_in(log: str) -> str:
     return found[1] if found else ""
 
 
+def environment_alone() -> dict[str, str]:
+    return {key: text for key, text in os.environ.items() if not LAUNCHER_VARIABLES.fullmatch(key)}
+
+
 def run(command: Sequence[Path], cwd: Path | None = None) -> tuple[str, str]:
     """Gives a command's standard output and error, or raises its message if it fails."""
-    alone = {key: text for key, text in os.environ.items() if not LAUNCHER_VARIABLES.fullmatch(key)}
+    alone = environment_alone()
     try:
         done = subprocess.run(
             command, capture_output=True, stdin=subprocess.DEVNULL, env=alone, cwd=cwd, check=False

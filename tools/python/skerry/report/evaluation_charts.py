@@ -26,7 +26,8 @@ def goals_of(run: Summary) -> list[Goal]:
 
 def best_so_far(log: Evaluations, objective: int, maximised: bool) -> Array:
     values = np.where(log.feasible, drawable(log.objectives[:, objective]), np.nan)
-    return np.asarray((np.fmax if maximised else np.fmin).accumulate(values))
+    best: Array = (np.fmax if maximised else np.fmin).accumulate(values)
+    return best
 
 
 def sample(log: Evaluations) -> Array:

@@ -1,0 +1,1 @@
+"""`skerry.minimize`: a Python function as the command of a job."""
