@@ -115,6 +115,42 @@ def test_a_permutation_is_an_order_cross_or_a_reversal_of_its_parents(workspace,
     assert new > 60
 
 
+def edges_of(tour):
+    return {frozenset(pair) for pair in zip(tour, tour[1:] + tour[:1], strict=True)}
+
+
+def test_an_edge_cross_has_at_most_one_edge_that_its_parents_lack(workspace):
+    genome = dict.fromkeys(["reversal", "mutations", "local_search"], 0)
+    genome |= {"recombination": "edge", "crossover": 1}
+    job = job_for(workspace, "qap", qap_text(12))
+    (before, _), (after, _) = two_generations(workspace, job, genome, 200, 2)
+    new = 0
+    for (a, b), children in zip(before.tolist(), after.tolist(), strict=True):
+        for child in children:
+            assert sorted(child) == list(range(12))
+            assert len(edges_of(child) - edges_of(a) - edges_of(b)) <= 1
+            assert edges_of(a) & edges_of(b) <= edges_of(child)
+            new += edges_of(child) not in (edges_of(a), edges_of(b))
+    assert new > 120
+
+
+def insertions(tour):
+    for first in range(len(tour)):
+        for end in range(first + 1, first + 4):
+            moved, rest = tour[first:end], tour[:first] + tour[end:]
+            for place in range(len(rest) + 1):
+                yield from (rest[:place] + way + rest[place:] for way in (moved, moved[::-1]))
+
+
+def test_an_insertion_moves_up_to_three_neighbours(workspace):
+    genome = dict.fromkeys(["crossover", "reversal", "mutations", "local_search"], 0)
+    job = job_for(workspace, "qap", qap_text(12))
+    (before, _), (after, _) = two_generations(workspace, job, genome | {"insertion": 1}, 200, 1)
+    pairs = list(zip(before[:, 0].tolist(), after[:, 0].tolist(), strict=True))
+    assert all(child in insertions(parent) for parent, child in pairs)
+    assert sum(child != parent for parent, child in pairs) > 120
+
+
 def test_swaps_keep_a_permutation_and_two_opt_leaves_no_swap_that_gains(workspace):
     job, path = job_for(workspace, "qap", qap_text(8)), workspace.folder / "instance"
     genome = {"crossover": 0, "reversal": 0, "mutations": 2, "local_search": 0}

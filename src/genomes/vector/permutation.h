@@ -52,53 +52,86 @@ SK_INLINE void sk_reverse(uint32_t *genes, uint32_t from, uint32_t to, sk_team t
     sk_team_sync(team);
 }
 
-/* The team has finished reading when this returns. */
 SK_INLINE uint32_t sk_place_of(const uint32_t *genes, uint32_t count, uint32_t value,
                                sk_team team) {
-    uint32_t place = 0;
     SK_TEAM_ROUNDS (gene, team, count) {
         const uint32_t found = sk_team_vote(team, gene < count && genes[gene] == value);
-        if (found) {
-            place = gene - team.lane + sk_team_first(team, found);
-            break;
-        }
+        if (found)
+            return gene - team.lane + sk_team_first(team, found);
     }
-    sk_team_sync(team);
-    return place;
+    return 0;
 }
 
-/* After Tao and Michalewicz's inver-over. The child is the first parent as a closed tour, into
- * which a path of the second is copied by a chain of reversals. Each reversal removes the new edge
- * that the last one left, so the child has only one edge that neither parent need have. The path
- * starts at an edge that the first parent lacks, and ends at one that the child has already.
- *
- * It gives false if the parents are the same tour. */
+SK_INLINE uint32_t sk_next_place(uint32_t place, bool goes_up, uint32_t count) {
+    return goes_up ? (place + 1 < count ? place + 1 : 0) : (place ? place : count) - 1;
+}
+
+/* Whether two places are neighbours in a closed tour. */
+SK_INLINE bool sk_are_adjacent(uint32_t a, uint32_t b, uint32_t count) {
+    return sk_next_place(a, true, count) == b || sk_next_place(b, true, count) == a;
+}
+
+/* A child as a closed tour, and the second parent that gives it edges. */
+typedef struct {
+    uint32_t *tour;
+    const uint32_t *donor, *places; /* of each value in the donor */
+    uint32_t count;
+    bool goes_up; /* the edge of a place is the one to the next place; otherwise to the last */
+} sk_edge_cross;
+
+SK_INLINE bool sk_donor_lacks_edge(const sk_edge_cross *self, uint32_t place) {
+    const uint32_t next = sk_next_place(place, self->goes_up, self->count);
+    return !sk_are_adjacent(self->places[self->tour[place]], self->places[self->tour[next]],
+                            self->count);
+}
+
+/* The place that a reversal can join to `here` by an edge of the donor, without cutting another
+ * such edge; or `here` if there is none. */
+SK_INLINE uint32_t sk_place_to_join(const sk_edge_cross *self, uint32_t here, bool side,
+                                    sk_team team) {
+    for (uint32_t turn = 0; turn < 2 && sk_donor_lacks_edge(self, here); turn++, side = !side) {
+        const uint32_t value =
+            self->donor[sk_next_place(self->places[self->tour[here]], side, self->count)];
+        const uint32_t there = sk_place_of(self->tour, self->count, value, team);
+        if (!sk_are_adjacent(here, there, self->count) && sk_donor_lacks_edge(self, there))
+            return there;
+    }
+    return here;
+}
+
+/* The child begins as the first parent, and takes edges of the second by a chain of reversals, as
+ * in Lin and Kernighan's search. Each reversal makes two edges: one of the second parent, and one
+ * that the next reversal cuts. So the child keeps every edge that its parents share, and has at
+ * most one that neither has. It gives whether the child differs from the first parent. */
 SK_INLINE bool sk_edge_crossover(sk_child *child, uint32_t genes, sk_team team) {
-    uint32_t *tour = child->genes;
-    sk_team_copy(team, tour, child->first, genes);
-    const uint32_t start = sk_random_below(&child->random, genes),
-                   turn = sk_random_word(&child->random), stride = turn & 1 ? 1 : genes - 1;
-    bool is_changed = false, goes_up = turn & 2;
-    uint32_t here = sk_place_of(tour, genes, child->second[start], team);
-    for (uint32_t step = 1; child->crosses && step <= genes; step++) {
+    uint32_t *places = (uint32_t *)team.scratch;
+    SK_TEAM_FOR (gene, team, genes)
+        places[child->second[gene]] = gene;
+    sk_team_copy(team, child->genes, child->first, genes);
+    uint32_t here = sk_random_below(&child->random, genes);
+    const uint32_t word = sk_random_word(&child->random);
+    sk_edge_cross self = {child->genes, child->second, places, genes, (word & 1) != 0};
+    uint32_t reversals = 0;
+    for (uint32_t passed = 0; child->crosses && passed < genes;) {
         const uint32_t there =
-            sk_place_of(tour, genes, child->second[(start + step * stride) % genes], team);
-        const uint32_t low = SK_MIN(here, there), high = SK_MAX(here, there);
-        const bool is_joined = high - low <= 1 || high - low == genes - 1;
-        if (is_joined && is_changed)
+            sk_place_to_join(&self, here, word >> (1 + reversals % 31) & 1, team);
+        sk_team_sync(team);
+        if (there == here && reversals > 0)
             break;
-        if (is_joined) {
-            here = there;
+        if (there == here) {
+            here = sk_next_place(here, true, genes);
+            passed++;
             continue;
         }
-        /* The edge that is cut at `here` is on the side that the path goes to. */
-        sk_reverse(tour, low + goes_up, high + goes_up, team);
-        const bool moves_there = goes_up == (here < there);
-        here = !moves_there ? there : goes_up ? here + 1 : here - 1;
-        goes_up = goes_up == moves_there;
-        is_changed = true;
+        sk_reverse(self.tour, SK_MIN(here, there) + self.goes_up,
+                   SK_MAX(here, there) + self.goes_up, team);
+        reversals++;
+        if (self.goes_up == (here < there)) { /* then the edge to cut next is at the far end */
+            here = sk_next_place(there, self.goes_up, genes);
+            self.goes_up = !self.goes_up;
+        }
     }
-    return is_changed;
+    return reversals > 0;
 }
 
 /* Moves up to three neighbours to another place, half of the time in reverse. */
