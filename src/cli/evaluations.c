@@ -29,12 +29,6 @@ static sk_status read_goals(const char *path, sk_log_table *log, sk_arena *arena
     return SK_OK;
 }
 
-static const char *log_path(const sk_arguments *arguments, sk_arena *arena) {
-    sk_text path = {0};
-    sk_text_add(&path, "%s.log", arguments->file);
-    return sk_text_keep(&path, arena);
-}
-
 static sk_status write_evaluations(const sk_arguments *arguments, FILE *file, sk_arena *arena,
                                    sk_error *err) {
     sk_log_table log = {.path = arguments->data};
@@ -51,9 +45,8 @@ static sk_status evaluations(const sk_comm *comm, const sk_arguments *arguments,
     (void)comm;
     /* As the second input, the log is one that -o may not replace. */
     sk_arguments with_log = *arguments;
-    with_log.data = log_path(arguments, arena);
-    return with_log.data ? sk_write_answer(write_evaluations, &with_log, arena, err)
-                         : SK_NO_MEMORY(err);
+    with_log.data = SK_TRY_ALLOC(sk_arena_format(arena, "%s.log", arguments->file), err);
+    return sk_write_answer(write_evaluations, &with_log, arena, err);
 }
 
 const sk_command sk_evaluations_command = {"evaluations", "RESULT.h5",

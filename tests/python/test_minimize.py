@@ -188,7 +188,7 @@ class Model:
 def helper(v): return np.sin(v - data) if v else helper(7)
 f = partial(Model(), shift=5)
 """
-    assert made(text) == made("\n\nother = 1" + text)
+    assert made(text) == made("\n\nscale = 1" + text)
     for old, new in ("ones", "zeros"), ("= 2", "= 3"), ("sin", "cos"), ("=5", "=6"), ("7", "8"):
         assert made(text.replace(old, new)) != made(text)
 

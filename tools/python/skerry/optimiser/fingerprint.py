@@ -3,8 +3,10 @@
 A pickle will not do: it has line numbers, the names of a notebook's cells, and random identifiers.
 """
 
+import dis
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
@@ -12,11 +14,18 @@ from typing import Any
 import numpy as np
 
 
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def globals_in(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from names_in(constant)
+            yield from globals_in(constant)
+
+
+def captured_by(function: FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # a variable that has no value yet
+            yield cell.cell_contents
+    yield from map(function.__globals__.get, globals_in(function.__code__))
 
 
 def parts_of(value: Any, module: str | None) -> list[Any]:
@@ -24,9 +33,7 @@ def parts_of(value: Any, module: str | None) -> list[Any]:
     if isinstance(value, CodeType):
         return [value.co_code, value.co_names, value.co_consts]
     if isinstance(value, FunctionType) and value.__module__ == module:
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        used = [value.__globals__.get(name) for name in names_in(value.__code__)]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, *cells, *used]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, *captured_by(value)]
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
     if isinstance(value, partial):
@@ -35,9 +42,12 @@ def parts_of(value: Any, module: str | None) -> list[Any]:
         return [*value, *value.values()]
     if isinstance(value, list | tuple):
         return list(value)
+    if isinstance(value, type) and value.__module__ == module:
+        members = vars(value).items()
+        kept = [each for name, each in members if callable(each) or not name.startswith("__")]
+        return [*value.__bases__, *kept]
     if type(value).__module__ == module:
-        methods = [each for each in vars(type(value)).values() if isinstance(each, FunctionType)]
-        return [*methods, getattr(value, "__dict__", None)]
+        return [type(value), getattr(value, "__dict__", None)]
     return []
 
 

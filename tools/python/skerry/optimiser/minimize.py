@@ -74,19 +74,28 @@ def settle_seed(result: Path, seed: int | None) -> int:
     return int(path.read_text())
 
 
-def error_of(ending: launch.Ending, folder: Path) -> SkerryError:
-    """The program's message, in the words of the call."""
-    message = ending.said.partition(programs.ERROR)[2].strip()
-    message = re.sub(rf"{re.escape(str(folder))}/job.yaml[:\d]* ?", "", message)
+def reworded(message: str, folder: Path) -> str:
+    """A message of the program's, in the words of the call and without files that will be gone."""
+    inside = rf"{re.escape(str(folder))}/\S*"
+    message = re.sub(
+        rf"^{inside} |, which only {inside} will show|, as {inside} shows", "", message
+    )
     for key, argument in ARGUMENTS.items():
         message = message.replace(key, argument)
+    return message
+
+
+def error_of(ending: launch.Ending, folder: Path) -> SkerryError:
+    message = reworded(ending.said.partition(programs.ERROR)[2].strip(), folder)
     if f"{CODE} has changed" in message:
         message = (
             f"{message.partition(CODE)[0]}f, or a value that it uses, has changed since that run. "
             'If that alters no answer so far, add settings={"problem.code": []}'
         )
     kind = SkerryInputError if ending.status == SkerryInputError.status else SkerryError
-    return kind(message or f"skerry ended with status {ending.status}")
+    return kind(
+        message or f"skerry ended with status {ending.status}\n{ending.said[-2000:]}".strip()
+    )
 
 
 def read_minimum(result: Path, shown: dict[str, Any], space: Space) -> Minimum:
@@ -119,7 +128,7 @@ def conclude(ending: launch.Ending, skerry: str, folder: Path, result: Path) -> 
     if shown["status"] != "finished":
         raise SkerryError("a signal stopped the run")
     for note in re.findall(f"^{programs.NOTE}warning: (.*)", ending.said, re.MULTILINE):
-        warn(re.sub(rf", which only {re.escape(str(folder))}\S* will show", "", note))
+        warn(reworded(note, folder))
     return shown
 
 

@@ -26,14 +26,13 @@ def goals_of(run: Summary) -> list[Goal]:
 
 def best_so_far(log: Evaluations, objective: int, maximised: bool) -> Array:
     values = np.where(log.feasible, drawable(log.objectives[:, objective]), np.nan)
-    best: Array = (np.fmax if maximised else np.fmin).accumulate(values)
-    return best
+    return (np.fmax if maximised else np.fmin).accumulate(values)
 
 
 def sample(log: Evaluations) -> Array:
     """Which evaluations get a dot: all, or evenly spaced ones."""
     count = len(log.failed)
-    return np.arange(count) % -(-count // MOST_DOTS) == 0
+    return np.asarray(np.arange(count) % -(-count // MOST_DOTS) == 0)
 
 
 def sample_note(log: Evaluations) -> list[str]:
