@@ -51,6 +51,10 @@ const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name) {
     abort();
 }
 
+uint64_t sk_hash_bytes(const void *bytes, size_t count, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes, count, seed);
+}
+
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed) {
     for (uint32_t i = 0; i < arrays->count; i++)
         if (!arrays->unhashed[i])

@@ -44,5 +44,6 @@ const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name);
 
 /* XXH3 of the contents in order, each array seeded with the hash so far. Host memory only. */
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed);
+uint64_t sk_hash_bytes(const void *bytes, size_t count, uint64_t seed);
 
 #endif

@@ -18,6 +18,7 @@ enum { MOST_NAMESAKES = 1 << 20 };
 /* A file in each root that names the folder and the view, and is locked while the view is in use.
  */
 static const char label[] = SK_OWN_PREFIX "label";
+static const char disposable[] = "\ndisposable"; /* ends the label of such a view */
 /* Where a root stands for the folder's parent, its links to the parent's entries go through one
  * link of this name. If a worker copies such a link, as `cp -r` does, the copy then dangles, and
  * cannot lead to the user's own file. */
@@ -131,13 +132,14 @@ static bool make_root(sk_folder_mirror *self, sk_mirror_rule *rule, void *contex
 
 /* The label's time is the view's time of creation, by the file system's clock, which may not be
  * this host's. */
-static bool write_label(sk_folder_mirror *self) {
+static bool write_label(sk_folder_mirror *self, const char *ending) {
     const int file = open(join(self->root, label).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct stat about;
     if (file < 0)
         return false;
     flock(file, LOCK_EX);
-    if (dprintf(file, "%s\n%s", self->folder, self->path) < 0 || fstat(file, &about) != 0) {
+    if (dprintf(file, "%s\n%s%s", self->folder, self->path, ending) < 0 ||
+        fstat(file, &about) != 0) {
         close(file);
         return false;
     }
@@ -146,16 +148,38 @@ static bool write_label(sk_folder_mirror *self) {
     return true;
 }
 
+static bool fill(const sk_folder_mirror *self, sk_mirror_rule *rule, void *context) {
+    return mirror_entries(&(plan){rule, context, strlen(self->folder) + 1, NULL}, self->folder,
+                          self->path);
+}
+
+static sk_status cannot_make(const sk_folder_mirror *self, sk_error *err) {
+    return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", self->folder,
+                   strerror(errno));
+}
+
 sk_status sk_mirror_open(sk_folder_mirror *self, const char *folder, sk_mirror_rule *rule,
                          void *context, sk_error *err) {
     *self = (sk_folder_mirror){.folder = folder};
+    return make_root(self, rule, context) && fill(self, rule, context) && write_label(self, "")
+               ? SK_OK
+               : cannot_make(self, err);
+}
 
-    if (!make_root(self, rule, context) ||
-        !mirror_entries(&(plan){rule, context, strlen(folder) + 1, NULL}, folder, self->path) ||
-        !write_label(self))
-        return SK_FAIL(err, SK_FAILED, "cannot make a worker's own folder for %s: %s", folder,
-                       strerror(errno));
-    return SK_OK;
+sk_status sk_mirror_open_disposable(sk_folder_mirror *self, const char *folder,
+                                    sk_mirror_rule *rule, void *context, sk_error *err) {
+    *self = (sk_folder_mirror){.folder = folder};
+    return make_root(self, rule, context) && write_label(self, disposable) &&
+                   fill(self, rule, context)
+               ? SK_OK
+               : cannot_make(self, err);
+}
+
+bool sk_mirror_rename(const sk_folder_mirror *self, const char *path) {
+    if (rename(self->path, path) != 0)
+        return false;
+    unlink(join(path, label).text);
+    return true;
 }
 
 bool sk_mirror_shares(const sk_folder_mirror *self, const char *path) {
@@ -294,25 +318,51 @@ static bool merge(const sk_folder_mirror *self, const char *from, const char *to
     return is_empty;
 }
 
+static int unprotect(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)kind, (void)place;
+    if (S_ISDIR(about->st_mode))
+        chmod(path, S_IRWXU);
+    return 0;
+}
+
 static int discard(const char *path, const struct stat *about, int kind, struct FTW *place) {
     (void)about, (void)kind, (void)place;
     return remove(path);
 }
 
+static void release(sk_folder_mirror *self) {
+    if (self->label)
+        close(self->label - 1);
+    free(self->path);
+    free(self->root);
+    *self = (sk_folder_mirror){0};
+}
+
+/* The label is closed first, since NFS keeps a file that is open. */
+void sk_mirror_discard(sk_folder_mirror *self) {
+    if (self->label)
+        close(self->label - 1);
+    self->label = 0;
+    if (self->root && nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS) != 0) {
+        nftw(self->root, unprotect, 16, FTW_PHYS);
+        nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS);
+    }
+    release(self);
+}
+
 /* The label goes last, so that the next run finishes this if it is cut short. */
 void sk_mirror_close(sk_folder_mirror *self) {
-    if (self->root && !self->label) /* the view was never finished, and so never used */
-        nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS);
     if (self->label && self->root && self->path) {
         const bool is_beside = strcmp(self->root, self->path) == 0;
         if (merge(self, self->root, is_beside ? self->folder : parent_of(self->folder).text))
             unlink(join(self->root, label).text);
         close(self->label - 1);
+        self->label = 0;
         rmdir(self->root);
+    } else if (!self->label) { /* the view was never finished, and so never used */
+        sk_mirror_discard(self);
     }
-    free(self->path);
-    free(self->root);
-    *self = (sk_folder_mirror){0};
+    release(self);
 }
 
 /* A label is locked before it is written, so one that is empty names no folder. */
@@ -327,8 +377,9 @@ static void close_if_abandoned(const char *folder, const char *root) {
         text[length] == '\n' && strncmp(text + length + 1, root, strlen(root)) == 0 &&
         flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &about) == 0 && about.st_nlink > 0 &&
         about.st_uid == geteuid())
-        sk_mirror_close(&(sk_folder_mirror){folder, strdup(root), strdup(text + length + 1),
-                                            about.st_mtim, file + 1});
+        (strstr(text + length + 1, disposable) ? sk_mirror_discard : sk_mirror_close)(
+            &(sk_folder_mirror){folder, strdup(root), strdup(text + length + 1), about.st_mtim,
+                                file + 1});
     else
         close(file);
 }

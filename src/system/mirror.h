@@ -31,6 +31,15 @@ typedef struct {
 sk_status sk_mirror_open(sk_folder_mirror *self, const char *folder, sk_mirror_rule *rule,
                          void *context, sk_error *err);
 
+/* The same, for a view from which nothing goes back to the folder, even if its process is killed.
+ * Discard it in place of closing it. */
+sk_status sk_mirror_open_disposable(sk_folder_mirror *self, const char *folder,
+                                    sk_mirror_rule *rule, void *context, sk_error *err);
+void sk_mirror_discard(sk_folder_mirror *self);
+
+/* Makes a disposable view an ordinary folder at that path, where it outlasts being discarded. */
+bool sk_mirror_rename(const sk_folder_mirror *self, const char *path);
+
 /* Whether a path from the view leads to the folder's own file. */
 bool sk_mirror_shares(const sk_folder_mirror *self, const char *path);
 
@@ -43,7 +52,7 @@ bool sk_mirror_has_changed(const sk_folder_mirror *self, const char *path, bool 
  * be moved is left as an abandoned one. */
 void sk_mirror_close(sk_folder_mirror *self);
 
-/* Does that for this user's views of the folder whose processes were killed. */
+/* Closes or discards this user's views of the folder whose processes were killed. */
 void sk_mirror_close_abandoned(const char *folder);
 
 #endif

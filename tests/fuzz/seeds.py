@@ -79,6 +79,10 @@ def answers():
     return [bytes([shape]) + text.encode() for text in texts for shape in range(16)]
 
 
+def templates():
+    return [b"x = {x}\n", b'{"v": [{a list}], {{x}} {{y}} ${HOME} { }}', b"{{x} {y}"]
+
+
 def checksums():
     blocks = [b"Skerry result\nbytes 600\ncrc32 00000000\n", b"\x89HDF\r\n\x1a\n"]
     return [block.ljust(600, b"\0") for block in blocks]
@@ -88,6 +92,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     makers = {"table": tables, "job": jobs, "formula": formulas, "instance": instances}
-    makers |= {"answer": answers, "checksum": checksums}
+    makers |= {"answer": answers, "template": templates, "checksum": checksums}
     for number, seed in enumerate(makers[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)

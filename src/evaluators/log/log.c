@@ -12,23 +12,17 @@
  * that has had none stops at the end of its first generation. */
 enum { MOST_FAILING = 300 };
 
-static uint64_t hash_of(const void *bytes, size_t count, uint64_t seed) {
-    sk_arrays arrays;
-    arrays.count = 0;
-    sk_arrays_add(&arrays, "", SK_U8, count, 0, (void *)bytes);
-    return sk_arrays_hash(&arrays, seed);
-}
-
 /* Ties a line to the job and the point, wherever the job's folder is. It is never 0. */
 static uint64_t key_of(const sk_evaluation_log *self, uint64_t identity, uint64_t number,
                        const uint32_t *genes) {
-    return hash_of(genes, sk_point_bytes(self->evaluator.plan), identity + number) | 1;
+    return sk_hash_bytes(genes, sk_point_bytes(self->evaluator.plan), identity + number) | 1;
 }
 
 static sk_journal_origin origin_of(const sk_evaluation_log *self) {
     const sk_scoring_plan *plan = self->evaluator.plan;
     const uint32_t shape[] = {plan->demes, plan->size};
-    return (sk_journal_origin){hash_of(shape, sizeof shape, self->identity), sk_code_now(plan)};
+    return (sk_journal_origin){sk_hash_bytes(shape, sizeof shape, self->identity),
+                               sk_code_now(plan)};
 }
 
 static const char *path_beside(const sk_evaluation_log *self, const char *result,
@@ -315,7 +309,7 @@ sk_evaluation_log *sk_log_new(sk_evaluator *inner, const sk_black_box *box) {
     sk_evaluation_log *self = sk_evaluator_wrap(inner, &calls, sizeof *self);
     if (self) {
         self->box = box;
-        self->identity = hash_of(box->identity, strlen(box->identity), inner->plan->seed);
+        self->identity = sk_hash_bytes(box->identity, strlen(box->identity), inner->plan->seed);
     }
     return self;
 }

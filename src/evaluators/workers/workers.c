@@ -6,7 +6,6 @@
 #include "evaluators/workers/folders.h"
 #include "evaluators/workers/worker.h"
 #include "system/activity.h"
-#include "system/reaper.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -17,13 +16,11 @@ static const double seconds_to_end = 0.5; /* after SIGTERM */
 typedef struct {
     sk_evaluator evaluator;
     sk_worker_load load;
-    bool was_asked_for_gpu;
-    sk_worker_settings settings;
+    sk_spawner spawner;
     sk_worker_program program;
     sk_folders folders;
     bool writes_files; /* some worker may have */
     const char *clash; /* NULL, or the file for which the workers are about to move */
-    sk_reaper reaper;
     sk_worker_state *workers, *end;
     uint32_t latest;        /* the worker that gave the last reply */
     struct pollfd *watched; /* each worker's input, output and errors; then the folder's events */
@@ -35,28 +32,15 @@ static void ask_to_end(const sk_worker_state *one) {
 }
 
 static void stop_worker(pool *self, sk_worker_state *one, double deadline) {
-    sk_process_kill(&one->process, deadline);
-    sk_reaper_watch(&self->reaper, one->index, 0);
+    sk_spawner_kill(&self->spawner, one->index, &one->process, deadline);
     sk_text_free(&one->output);
     sk_text_free(&one->errors);
     one->life = (sk_worker_life){0};
 }
 
-/* A word that is a full path into the job's folder is made one into the worker's. */
 static sk_status start_worker(pool *self, sk_worker_state *one, sk_error *err) {
-    char rank[32], number[32];
-    snprintf(rank, sizeof rank, "SKERRY_RANK=%u", self->program.rank);
-    snprintf(number, sizeof number, "SKERRY_WORKER=%u", one->index);
-    sk_program program = self->settings.program;
-    program.variables = (const char *[]){rank, number, NULL};
-    const char *mirror = self->folders.places[one->index].mirror.path;
-    sk_arena arena = {0};
-    sk_status status = mirror ? sk_program_move(&program, mirror, &arena, err) : SK_OK;
-    if (status == SK_OK)
-        status = sk_process_start(&one->process, &program, err);
-    sk_reaper_watch(&self->reaper, one->index, one->process.id);
-    sk_arena_free(&arena);
-    return status == SK_OK ? SK_OK : SK_FAILED;
+    return sk_spawner_start(&self->spawner, one->index, self->spawner.settings.program.words,
+                            self->folders.places[one->index].mirror.path, &one->process, err);
 }
 
 static sk_status ask(pool *self, sk_worker_state *one, sk_error *err) {
@@ -277,7 +261,7 @@ static sk_status finish(sk_evaluator *evaluator, sk_ending ending, sk_error *err
 
 /* The job's patterns, one for the log, and then NULL. */
 static const char *const *shared_patterns(const pool *self, sk_arena *arena) {
-    const sk_node *list = self->settings.shared;
+    const sk_node *list = self->spawner.settings.shared;
     const char *output = self->evaluator.run->output, *slash = strrchr(output, '/');
     const char **patterns = SK_NEW(arena, const char *, (list ? list->count : 0) + 2),
                **next = patterns;
@@ -293,8 +277,8 @@ static const char *const *shared_patterns(const pool *self, sk_arena *arena) {
 static sk_status start_all(pool *self, sk_error *err) {
     const sk_run_view *run = self->evaluator.run;
     sk_arena *arena = self->evaluator.plan->job->arena;
-    sk_program *program = &self->settings.program;
-    const uint32_t count = self->settings.count ? self->settings.count : run->threads;
+    const sk_program *program = &self->spawner.settings.program;
+    const uint32_t count = self->spawner.count;
     sk_worker_state *workers = SK_NEW(arena, sk_worker_state, count);
     sk_worker_folder *places = SK_NEW(arena, sk_worker_folder, count);
     const char *const *shared = shared_patterns(self, arena);
@@ -302,7 +286,6 @@ static sk_status start_all(pool *self, sk_error *err) {
     self->watched = SK_NEW(arena, struct pollfd, 3 * (size_t)count + 1);
     if (!workers || !places || !shared || !code || !self->watched)
         return SK_NO_MEMORY(err);
-    program->cores = run->cores;
     self->program.rank = run->comm->rank;
     self->load.workers = count;
     self->workers = workers;
@@ -312,7 +295,6 @@ static sk_status start_all(pool *self, sk_error *err) {
     sk_folders_open(&self->folders, program->folder, shared, places, count, run->comm->rank,
                     run->comm->size);
     self->folders.code = code;
-    SK_TRY(sk_reaper_start(&self->reaper, count, err));
     if (sk_folders_clash(&self->folders))
         SK_TRY(sk_folders_move(&self->folders, err));
     for (sk_worker_state *one = self->workers; one < self->end; one++)
@@ -323,22 +305,20 @@ static sk_status start_all(pool *self, sk_error *err) {
 
 static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     pool *self = (pool *)evaluator;
-    if (self->was_asked_for_gpu)
-        sk_note(evaluator->run->listener,
-                "a command's search runs on the CPU, which leaves the GPUs to its workers");
+    SK_TRY(sk_spawner_open(&self->spawner, evaluator, err));
     return sk_comm_agree(evaluator->run->comm, start_all(self, err), err);
 }
 
 /* Idle workers get a second to end by themselves. */
 static void close_workers(sk_evaluator *evaluator) {
     pool *self = (pool *)evaluator;
-    if (!self->workers)
-        return;
-    stop_idle(self, 1);
-    for (sk_worker_state *one = self->workers; one < self->end; one++)
-        sk_text_free(&one->request);
-    sk_folders_close(&self->folders);
-    sk_reaper_stop(&self->reaper);
+    if (self->workers) {
+        stop_idle(self, 1);
+        for (sk_worker_state *one = self->workers; one < self->end; one++)
+            sk_text_free(&one->request);
+        sk_folders_close(&self->folders);
+    }
+    sk_spawner_close(&self->spawner);
 }
 
 sk_evaluator *sk_workers_new(sk_scoring_plan *plan, const sk_black_box *box,
@@ -349,11 +329,8 @@ sk_evaluator *sk_workers_new(sk_scoring_plan *plan, const sk_black_box *box,
     pool *self = sk_evaluator_new(plan, &calls, sizeof *self);
     if (self) {
         self->evaluator.load = &self->load;
-        self->settings = settings;
+        self->spawner = sk_spawner_plan(plan, settings);
         self->program = (sk_worker_program){box, .timeout = settings.timeout, .patience = 1};
-        self->was_asked_for_gpu = plan->backend == SK_BACKEND_CUDA;
     }
-    plan->cost = plan->genome->words;
-    plan->backend = SK_BACKEND_CPU;
     return (sk_evaluator *)self;
 }
