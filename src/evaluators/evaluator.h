@@ -30,7 +30,8 @@ typedef struct {
     uint32_t under_way;
     bool is_worth_waiting; /* other ranks have evaluations that cannot be cancelled */
     double longest,
-        answered_at; /* of any answer; and when the last came, on the clock of sk_now() */
+        answered_at;        /* of any answer; and when the last came, on the clock of sk_now() */
+    double worked, offered; /* by all workers; the second in the segments that have ended */
 } sk_worker_load;
 
 /* Any call may be NULL, and then goes to the inner evaluator. A wrapper that has a call passes it

@@ -56,6 +56,7 @@ typedef struct {
     const uint32_t *genes; /* these two are the request's */
     bool is_repeat;
     bool is_confirmed;              /* a second evaluation has given the same values */
+    bool is_cached;                 /* no worker has been asked */
     double values[SK_MOST_VALUES];  /* NaN after a failure */
     char message[700];              /* of a failure */
     char outputs[SK_OUTPUTS_BYTES]; /* what else an answer says, as a JSON object; or empty */

@@ -326,8 +326,10 @@ static int unprotect(const char *path, const struct stat *about, int kind, struc
 }
 
 static int discard(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about, (void)kind, (void)place;
-    return remove(path);
+    (void)about, (void)kind;
+    const bool goes_last =
+        place->level == 0 || (place->level == 1 && strcmp(path + place->base, label) == 0);
+    return goes_last ? 0 : remove(path);
 }
 
 static void release(sk_folder_mirror *self) {
@@ -338,14 +340,19 @@ static void release(sk_folder_mirror *self) {
     *self = (sk_folder_mirror){0};
 }
 
-/* The label is closed first, since NFS keeps a file that is open. */
+/* The label goes last, so that the next run finishes this if it is cut short. NFS keeps a file that
+ * is open. */
 void sk_mirror_discard(sk_folder_mirror *self) {
-    if (self->label)
-        close(self->label - 1);
-    self->label = 0;
     if (self->root && nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS) != 0) {
         nftw(self->root, unprotect, 16, FTW_PHYS);
         nftw(self->root, discard, 16, FTW_DEPTH | FTW_PHYS);
+    }
+    if (self->label)
+        close(self->label - 1);
+    self->label = 0;
+    if (self->root) {
+        unlink(join(self->root, label).text);
+        rmdir(self->root);
     }
     release(self);
 }

@@ -161,10 +161,10 @@ def test_a_failure_scores_worst_and_its_folder_is_kept(case, fault, outcome, mes
 def test_a_killed_run_repeats_no_answer_and_its_folders_are_removed(case):
     hold = case.folder.parent / "hold"
     hold.touch()
-    script = f'case $1 in -2*) test -e ../hold && sleep 100;; esac; echo "$1" >mine; {SOLVE}'
-    job = job_of(case, script, workers=12)
+    is_held = "test -e ../hold && test $(wc -l <../job/out.h5.log) -ge 4"
+    job = job_of(case, f"{is_held} && touch mine && sleep 100; {SOLVE}")
     process = case.start(job)
-    wait_until(lambda: len(logged(case)) >= 6 and copies(case))
+    wait_until(lambda: sum((copy / "mine").exists() for copy in copies(case)) == 3)
     os.kill(process.pid, signal.SIGKILL)
     process.wait()
     hold.unlink()

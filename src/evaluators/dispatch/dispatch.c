@@ -27,7 +27,7 @@ typedef struct {
         *genes;      /* of the requests under way: for each slot of the run, and for a repeat */
     uint64_t repeat; /* one more than that one's number; or 0 */
     uint32_t noted;  /* a bit for each notice that the user has had */
-    double worked, offered, began_at; /* the workers' seconds; and when the segment began */
+    double began_at; /* of the segment */
     sk_timeline *timeline;
 } dispatcher;
 
@@ -144,7 +144,7 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
 static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     dispatcher *self = (dispatcher *)evaluator;
     const sk_comm *comm = evaluator->run->comm;
-    self->offered += (sk_now() - self->began_at) * self->load.workers;
+    self->load.offered += (sk_now() - self->began_at) * self->load.workers;
     for (uint32_t rank = 1; comm->rank == 0 && rank < comm->size; rank++)
         send(self, rank, END);
     const sk_status status = sk_evaluator_cancel(evaluator->inner, err);
@@ -185,11 +185,11 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
 static void take_evaluation(dispatcher *self, uint32_t rank, sk_reply *reply) {
     self->busy[rank]--;
     self->load.under_way--;
-    self->worked += reply->seconds;
+    self->load.worked += reply->seconds;
     for (uint32_t earlier = 0; earlier < rank; earlier++)
         reply->worker += self->workers[earlier];
     reply->is_repeat = self->repeat == reply->number + 1;
-    reply->is_confirmed = false;
+    reply->is_confirmed = reply->is_cached = false;
     reply->genes = *genes_of(self, reply->number, reply->is_repeat);
     if (reply->is_repeat)
         self->repeat = 0;
@@ -234,7 +234,7 @@ static void report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *val
     if (!values)
         return;
     sk_values_put_number(values, "workers/busy",
-                         self->offered > 0 ? self->worked / self->offered : 0);
+                         self->load.offered > 0 ? self->load.worked / self->load.offered : 0);
     sk_values_put_number(values, "workers/count", self->load.workers);
 }
 

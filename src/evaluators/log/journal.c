@@ -155,6 +155,46 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
     free(line);
 }
 
+/* Shows the lines in a list, if they are this job's, and empties it. */
+static bool visit_lines(const sk_journal *journal, json_t *lines, bool are_ours,
+                        sk_journal_visitor *take, void *context) {
+    bool has_room = true;
+    for (size_t i = 0; are_ours && has_room && i < json_array_size(lines); i++) {
+        json_t *line = json_array_get(lines, i), *solution = json_object_get(line, "solution");
+        evaluation found;
+        if (solution && unpack_evaluation(journal, line, &found))
+            has_room = take(context, solution, found.reply.values);
+    }
+    json_array_clear(lines);
+    return has_room;
+}
+
+/* Failures wait for the next answer, which may say whose they are, unless they are excused first.
+ */
+sk_status sk_journal_visit(const sk_journal *journal, sk_journal_visitor *take, void *context,
+                           sk_error *err) {
+    FILE *file = fopen(journal->path, "re");
+    json_t *waiting = json_array();
+    bool is_ours = true, is_read = file && waiting;
+    char *text = NULL;
+    for (size_t room = 0; is_read && getline(&text, &room, file) > 0;) {
+        json_t *line = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+        const char *job = json_string_value(json_object_get(line, "job"));
+        is_ours = job ? strtoull(job, NULL, 16) == journal->origin.job : is_ours;
+        json_array_append_new(waiting, line);
+        if (strcmp(text, excuse) == 0)
+            json_array_clear(waiting);
+        else if (strstr(text, answered))
+            is_read = visit_lines(journal, waiting, is_ours, take, context);
+    }
+    is_read = is_read && !ferror(file) && visit_lines(journal, waiting, is_ours, take, context);
+    json_decref(waiting);
+    free(text);
+    if (file)
+        fclose(file);
+    return is_read ? SK_OK : SK_FAIL(err, SK_FAILED, "cannot read the log %s", journal->path);
+}
+
 sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
     FILE *file = fopen(path, "re");
     sk_journal_origin origin = {0};

@@ -43,6 +43,12 @@ sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *e
  * `is_confirmed`. */
 bool sk_journal_recall(const sk_journal *journal, uint64_t number, uint64_t key, sk_reply *reply);
 
+/* Shows `take` each evaluation of this job that a resumed run would use, wherever in the run it
+ * was. The numbers in a solution are all reals. `take` gives false if memory runs out. */
+typedef bool sk_journal_visitor(void *context, const json_t *solution, const double *values);
+sk_status sk_journal_visit(const sk_journal *journal, sk_journal_visitor *take, void *context,
+                           sk_error *err);
+
 /* Whether it has that evaluation, with any key. */
 bool sk_journal_has(const sk_journal *journal, uint64_t number);
 

@@ -186,7 +186,7 @@ static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_
         sk_error_set(err, "%s", reply->message);
         return retract(self, err);
     }
-    if (reply->outcome >= SK_OUTCOMES || reply->is_repeat)
+    if (reply->outcome >= SK_OUTCOMES || reply->is_repeat || self->is_paused)
         return SK_OK;
     SK_TRY(add_line(self, reply, err));
     if (reply->outcome != SK_ANSWERED)

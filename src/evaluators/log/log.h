@@ -23,7 +23,8 @@ typedef struct {
     uint32_t failing; /* the evaluations since the last answer */
     uint32_t noted;   /* a bit for each kind of failure that the user has been told of */
     bool has_noted_another_job;
-    double best; /* in this start, with one objective */
+    bool is_paused; /* set by a wrapper whose own evaluations are no part of the search */
+    double best;    /* in this start, with one objective */
     uint32_t *best_genes;
 } sk_evaluation_log;
 

@@ -22,7 +22,7 @@ static void add_value(sk_text *out, json_t *value) {
 }
 
 static sk_status unknown(const char *name, json_t *values, sk_error *err) {
-    sk_speller speller = {name};
+    sk_speller speller = {.wanted = name};
     for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at))
         sk_speller_offer(&speller, json_object_iter_key(at));
     return speller.nearest

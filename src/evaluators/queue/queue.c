@@ -7,9 +7,10 @@ static const double between_signals = 0.02;  /* the longest that a signal goes u
 typedef struct {
     sk_request request;
     uint32_t generation;
-    uint32_t furthest; /* the last generation that it has submitted in this start */
-    uint32_t missing;  /* answers */
-    bool is_open;      /* it has had no reply */
+    uint32_t furthest;  /* the last generation that it has submitted in this start */
+    uint32_t missing;   /* answers */
+    uint32_t next, end; /* the part of `waiting` that has its points */
+    bool is_open;       /* it has had no reply */
 } deme;
 
 /* Only rank 0 uses all this. A place is a slot's number among those of all demes. */
@@ -18,11 +19,13 @@ typedef struct {
     sk_engine *engine;
     sk_timeline *timeline;
     deme *demes;
-    sk_pool pool;                 /* in host memory: each deme's latest offspring */
-    uint32_t *parents;            /* of one deme */
-    uint32_t *ring, head, queued; /* the places that wait for a worker */
-    double *free_at;              /* when each worker last replied */
-    bool has_noted_overtime;
+    sk_pool pool;               /* in host memory: each deme's latest offspring */
+    uint32_t *parents;          /* of one deme */
+    uint32_t *waiting, queued;  /* the places that wait for a worker, and their number */
+    double *free_at;            /* when each worker last replied */
+    uint64_t evaluated, cached; /* in this start */
+    double longest_timeout;
+    bool has_noted_overtime, has_noted_idling;
 
     sk_segment *segment;
     uint32_t horizon;       /* once a checkpoint is due, the last generation to be scored; or 0 */
@@ -67,9 +70,9 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
                              sk_genome_row(plan->genome));
     self->parents = SK_PINNED_NEW(self->engine, uint32_t, 2 * (size_t)plan->size);
     self->demes = SK_NEW(setup->arena, deme, plan->demes);
-    self->ring = SK_NEW(setup->arena, uint32_t, sk_population_size(plan));
+    self->waiting = SK_NEW(setup->arena, uint32_t, sk_population_size(plan));
     self->free_at = SK_NEW(setup->arena, double, evaluator->load->workers);
-    return self->demes && self->ring && self->free_at ? SK_OK : SK_NO_MEMORY(err);
+    return self->demes && self->waiting && self->free_at ? SK_OK : SK_NO_MEMORY(err);
 }
 
 /* The last generation of the vote interval that follows so many. */
@@ -110,6 +113,28 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
     return sk_evaluator_begin(evaluator->inner, segment, err);
 }
 
+/* The waits for slow evaluations last as long however many demes there are, and the work grows with
+ * them, so this aims at four times as much work as waiting. More demes would not help workers that
+ * idle because evaluations are very quick, or because most points are known. */
+static void note_idle_workers(queue *self) {
+    const sk_worker_load *load = self->evaluator.load;
+    const double busy = load->worked / load->offered;
+    if (self->has_noted_idling || load->workers == 1 || load->offered < 10.0 * load->workers ||
+        busy >= 0.6 || load->worked <= 0.01 * (double)self->evaluated ||
+        self->cached > self->evaluated)
+        return;
+    self->has_noted_idling = true;
+    sk_error cure = {""};
+    if (self->longest_timeout > 3 * load->longest)
+        sk_error_set(&cure, ". So would a problem.timeout nearer the longest answer, of %.2g s",
+                     load->longest);
+    sk_note(
+        self->evaluator.run->listener,
+        "warning: the workers have been busy for %.0f%% of the time, since a deme waits for its "
+        "slowest evaluation. In a new run, islands.demes: %.0f would keep them busier%s",
+        100 * busy, ceil(4 * (1 - busy) / busy * self->evaluator.plan->demes), cure.message);
+}
+
 static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     queue *self = (queue *)evaluator;
     sk_segment *segment = self->segment;
@@ -120,7 +145,10 @@ static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     self->closed_by = segment->closed_by;
     self->is_stuck = segment->is_abandoned && self->closed_by != SK_GOING &&
                      segment->schedule.limit == segment->schedule.start + 1;
-    return sk_evaluator_cancel(evaluator->inner, err);
+    SK_TRY(sk_evaluator_cancel(evaluator->inner, err));
+    if (self->evaluated > 0)
+        note_idle_workers(self);
+    return SK_OK;
 }
 
 static sk_division divide(sk_evaluator *evaluator, uint32_t demes) {
@@ -165,6 +193,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     deme *asking = &self->demes[request->first.deme];
     const bool is_replayed = generation <= asking->furthest;
     *asking = (deme){*request, generation, SK_MAX(asking->furthest, generation), .is_open = true};
+    asking->next = asking->end = request->first.deme * size;
     for (uint32_t slot = 0; slot < size; slot++) {
         if (offspring->parents && self->parents[2 * slot + 1] == SK_CLONE)
             continue;
@@ -176,24 +205,29 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
             take_values(self, place, &reply);
             continue;
         }
-        self->ring[(self->head + self->queued++) % sk_population_size(evaluator->plan)] = place;
+        self->waiting[asking->end++] = place;
+        self->queued++;
         asking->missing++;
     }
     return SK_OK;
 }
 
-/* Points beyond the horizon are dropped. */
+/* The deme that is furthest behind goes first, so that one which a slow evaluation has held up
+ * catches up before the others must wait for it. Points beyond the horizon are not handed out. */
 static sk_status hand_out(queue *self, sk_error *err) {
-    const sk_scoring_plan *plan = self->evaluator.plan;
-    for (; self->queued > 0;
-         self->queued--, self->head = (self->head + 1) % sk_population_size(plan)) {
-        const uint32_t place = self->ring[self->head];
-        if (self->horizon && self->demes[place / plan->size].generation > self->horizon)
-            continue;
-        sk_request point = point_at(self, place);
+    while (self->queued > 0) {
+        deme *last = NULL;
+        for (deme *one = self->demes; one < self->demes + self->evaluator.plan->demes; one++)
+            if (one->next < one->end && (!last || one->generation < last->generation))
+                last = one;
+        if (!last || (self->horizon && last->generation > self->horizon))
+            break;
+        sk_request point = point_at(self, self->waiting[last->next]);
         SK_TRY(sk_evaluator_submit(self->evaluator.inner, &point, err));
         if (point.is_declined)
             break;
+        last->next++;
+        self->queued--;
     }
     return SK_OK;
 }
@@ -203,6 +237,11 @@ static void take_evaluation(queue *self, const sk_reply *reply) {
                    index = place / self->evaluator.plan->size;
     take_values(self, place, reply);
     self->demes[index].missing--;
+    *(reply->is_cached ? &self->cached : &self->evaluated) += 1;
+    if (reply->is_cached)
+        return;
+    if (reply->outcome == SK_TIMED_OUT)
+        self->longest_timeout = SK_MAX(self->longest_timeout, reply->seconds);
     const double now = sk_now(), start = SK_MAX(now - reply->seconds, self->free_at[reply->worker]);
     self->free_at[reply->worker] = now;
     sk_timeline_add(self->timeline,

@@ -123,4 +123,9 @@ void sk_print_vectors(const sk_values *values, sk_text *out) {
     sk_text_add(out, "%sbest        %s %.16g\n", points ? "" : "\n",
                 sk_values_text(values, "best/fitness_name"),
                 sk_values_number(values, "best/fitness"));
+    if (sk_values_find(values, "best/error"))
+        sk_text_add(
+            out,
+            "            (the mean of %.0f fresh evaluations, with a standard error of %.2g)\n",
+            sk_values_number(values, "best/samples"), sk_values_number(values, "best/error"));
 }

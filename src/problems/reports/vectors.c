@@ -96,28 +96,32 @@ static const char *warning_for(const sk_values *values) {
                                                               : "no solution has a finite value";
 }
 
-/* Of a front, the best is the first: the one that does best in the first objective. */
+/* Of a front, the best is the first: the one that does best in the first objective. An evaluator
+ * that has measured a best afresh has already put its genes, fitness, deme and violation there. */
 static sk_status write_results(void *report, sk_summary *summary, sk_error *err) {
     const vector_report *self = report;
     const sk_problem *problem = self->search.problem;
     const sk_vector_traits *traits = sk_vector_traits_of(problem->type);
     const sk_trade_off *first = self->trade_offs.count ? self->trade_offs.points : NULL;
-    const uint32_t *genes = first ? first->genes : self->genes;
-    const double fitness = first ? first->objectives[0] : self->score.fitness;
     sk_values *values = &summary->values;
+    const sk_value *measured = sk_values_find(values, "best/genes");
+    const uint32_t *genes = measured ? measured->data : first ? first->genes : self->genes;
+    const double fitness = first ? first->objectives[0] : self->score.fitness;
     if (traits->verify)
         SK_TRY(verify(problem, genes, fitness, err));
     if (traits->report)
         traits->report(problem, genes, values);
-    if (self->score.violation > 0 && self->score.violation < HUGE_VAL)
+    if (!measured && self->score.violation > 0 && self->score.violation < HUGE_VAL)
         sk_values_put_number(values, "details/violation", self->score.violation);
     uint32_t size;
     const char *solution = describe(problem, genes, &size, values);
     sk_values_put_text(values, "solutions", *solution == '{' ? "maps" : "lists");
     sk_values_put_number(values, "search/fitness", sk_user_fitness(problem, self->score.fitness));
-    sk_values_put_count(values, "best/deme", first ? first->deme : self->deme);
     sk_values_put_count(values, "best/size", size);
-    sk_values_put_number(values, "best/fitness", sk_user_fitness(problem, fitness));
+    if (!measured) {
+        sk_values_put_count(values, "best/deme", first ? first->deme : self->deme);
+        sk_values_put_number(values, "best/fitness", sk_user_fitness(problem, fitness));
+    }
     sk_values_put_text(values, "best/solution", solution);
     sk_values_put_array(values, "best",
                         &(sk_array){"genes", SK_U32, self->search.genome->words, 0, (void *)genes});
