@@ -189,6 +189,7 @@ def test_a_signal_or_the_time_limit_does_not_wait_for_a_hung_worker(workspace):
 def test_constraints_come_before_a_maximised_fitness(workspace):
     answer = "answer={'gain': x + y, 'constraints': [x * x + y * y - 2, -x], 'note': None}"
     job = job_for(workspace, answer, goal={"gain": "maximise"}, constraints=2)
+    job["selection"] = {"method": "differential"}  # whose demes keep their feasible points
     shown = workspace.run(job | {"stop": {"target": 1.99, "generations": 200}})
     x, y = shown["best"]["solution"].values()
     assert x * x + y * y <= 2 and 1.99 <= shown["best"]["fitness"] == x + y

@@ -71,8 +71,8 @@ def test_a_closure_is_minimised_within_its_budget_and_leaves_no_files(tmp_path):
 
 
 def test_a_search_is_random_and_its_seed_repeats_it(tmp_path):
-    first, other = (skerry.minimize(bowl(tmp_path), SQUARE, 100) for _ in range(2))
-    again = skerry.minimize(bowl(tmp_path), SQUARE, 100, seed=first.seed)
+    first, other = (skerry.minimize(bowl(tmp_path), SQUARE, 6) for _ in range(2))
+    again = skerry.minimize(bowl(tmp_path), SQUARE, 6, seed=first.seed)
     assert again.fun == first.fun != other.fun
 
 

@@ -14,7 +14,7 @@ LIBRARY = Path(__file__).resolve().parents[4] / "build" / "libskerry.so.0"
 def parse() -> argparse.Namespace:
     parser = Parser(
         prog="skerry-bbob",
-        description="Prints the share of BBOB's 51 targets that is reached. See docs/optimising.md.",
+        description="Prints the share of BBOB's targets that is reached. See docs/optimising.md.",
     )
     for name, usual in (
         ("dimensions", [10]),

@@ -46,7 +46,7 @@ class Scoring(ctypes.Structure):
         ("setup", ctypes.c_void_p),
         ("count", ctypes.c_uint32),
         ("stride", ctypes.c_size_t),
-        ("genes", ctypes.POINTER(ctypes.c_float)),
+        ("genes", ctypes.c_void_p),
         ("seeds", ctypes.c_void_p),
         ("values", ctypes.POINTER(ctypes.c_double)),
     )
@@ -60,15 +60,17 @@ class Library:
     def __init__(self, path: Path, settings: Sequence[str]) -> None:
         self.calls = ctypes.CDLL(str(path))
         self.calls.sk_outcome_message.restype = ctypes.c_char_p
+        self.gene: Any = ctypes.c_double if "genome.type=float64" in settings else ctypes.c_float
         self.settings = (ctypes.c_char_p * (len(settings) + 1))(*map(str.encode, settings), None)
 
     def __call__(self, trial: Trial) -> None:
+        point = self.gene * trial.dimensions
+
         @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.POINTER(Scoring))
         def score(_state: int, pointer: Any) -> int:
             batch = pointer.contents
             for i in range(batch.count):
-                first = i * batch.stride // ctypes.sizeof(ctypes.c_float)
-                batch.values[i] = trial(batch.genes[first : first + trial.dimensions])
+                batch.values[i] = trial(point.from_address(batch.genes + i * batch.stride)[:])
             return 0
 
         problem = {"genes": trial.dimensions, "bounds": [-BOUND, BOUND], "slow": True}

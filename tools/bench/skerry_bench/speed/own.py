@@ -30,7 +30,12 @@ def settings_for(name: str, evaluations: int, *behaviours: str, **keys: object) 
     run = [sys.executable, "-SI", str(Path(__file__).with_name("simulator.py")), name, *behaviours]
     parameters = {f"x{i}": BOUNDS[name] for i in range(DIMENSIONS)}
     problem = {"type": "command", "run": run, "parameters": parameters} | keys
-    return [f"problem={json.dumps(problem)}", f"stop={{evaluations: {evaluations}}}", "backend=cpu"]
+    return [
+        f"problem={json.dumps(problem)}",
+        f"stop={{evaluations: {evaluations}}}",
+        "selection.method=differential",
+        "backend=cpu",
+    ]
 
 
 def run_workers(context: Context, settings: list[str]) -> Entry:
