@@ -100,6 +100,14 @@ def test_starting_points_are_evaluated_exactly():
     assert (list(found.x["w"]), found.x["k"], found.fun) == (needle, 2, 0)
 
 
+@pytest.mark.parametrize("bounds", [[(0, 1)], [(0, 1), (3, 3), (-9, -8)], [(0, 1)] * 1200])
+def test_every_item_of_the_array_keeps_to_its_own_bounds(bounds):
+    low, high = np.transpose(bounds)
+    found = skerry.minimize(lambda x: -x.sum(), bounds, 100, x0=(low + high) / 2)
+    assert found.x.shape == low.shape and (low <= found.x).all() and (found.x <= high).all()
+    assert found.fun == -found.x.sum() <= -(low + high).sum() / 2
+
+
 def test_prints_reach_the_caller_and_are_no_answers(capsys):
     def f(x):
         print(-1000)
@@ -159,7 +167,7 @@ def test_values_that_are_not_finite_score_worst_with_a_warning():
     [
         ({"bounds": [1, 2, 3]}, ValueError, "list of .low, high. pairs"),
         ({"bounds": [(0, None)]}, ValueError, "finite numbers"),
-        ({"bounds": [(1, 0)]}, ValueError, r"^bounds.x\[0\]"),
+        ({"bounds": [(0, 1), (1, 0)]}, ValueError, r"^bounds.x\[1\]"),
         ({"bounds": {"a": {"choice": [len]}}}, ValueError, "not <built-in"),
         ({"x0": [1]}, ValueError, "x0 must have 2 numbers"),
         ({"workers": 0}, ValueError, "^workers"),

@@ -23,22 +23,27 @@ class Pairs:
     def __init__(self, bounds: Any) -> None:
         wanted = "bounds must be a list of (low, high) pairs of finite numbers, or a dictionary"
         pairs = as_numbers(bounds, wanted)
-        if pairs.shape[1:] != (2,) or not np.isfinite(pairs).all():
+        if pairs.shape[1:] != (2,) or not len(pairs) or not np.isfinite(pairs).all():
             raise SkerryInputError(f"{wanted}, not {bounds!r:.200}")
-        self.parameters = {
+        self.length, self.is_uniform = len(pairs), bool((pairs == pairs[0]).all())
+        self.parameters: dict[str, Any] = {
             f"x[{at}]": low if low == high else [low, high]
             for at, (low, high) in enumerate(pairs.tolist())
         }
+        if self.is_uniform:  # an array may have more items than a job may have parameters
+            self.parameters = {"x": {"real": pairs[0], "count": self.length}}
 
     def starts(self, x0: Any) -> list[Solution]:
-        wanted = f"x0 must have {len(self.parameters)} numbers, or be a list of such points"
+        wanted = f"x0 must have {self.length} numbers, or be a list of such points"
         points = as_numbers(x0, wanted)
-        if points.shape[1:] != (len(self.parameters),):
+        if points.shape[1:] != (self.length,):
             raise SkerryInputError(f"{wanted}, not {x0!r:.200}")
+        if self.is_uniform:
+            return [{"x": point} for point in points]
         return [dict(zip(self.parameters, point, strict=True)) for point in points.tolist()]
 
     def point(self, solution: Solution) -> Any:
-        return np.array([solution[name] for name in self.parameters], float)
+        return np.array([solution[name] for name in self.parameters], float).ravel()
 
     def call(self, f: Callable[..., Any], solution: Solution) -> Any:
         return f(self.point(solution))
