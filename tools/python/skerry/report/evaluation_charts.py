@@ -135,5 +135,8 @@ def evaluation_charts(result: ResultFile) -> Iterator[tuple[str, str, Chart]]:
         why = f"This needs the run's log, {result.label}.log, to lie beside the result."
         yield "evaluations", title, missing(why)
         return
-    yield "evaluations", title, progress_chart(log, goals)
+    progress = progress_chart(log, goals)
+    if run.setting("problem.noisy") == "true":
+        progress.notes.append("The problem is noisy, so the best single draw is partly luck.")
+    yield "evaluations", title, progress
     yield "parameters", "Each parameter against the objective", parameters_chart(log, goals, run)
