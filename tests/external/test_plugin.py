@@ -30,7 +30,8 @@ def built(tmp_path_factory):
 
 
 def job_for(library, genome="real", **problem):
-    keys = {"real": {"bounds": [-1, 2]}, "assignment": {"choices": 5}}.get(genome, {})
+    reals = {"bounds": [-1, 2]}
+    keys = {"real": reals, "float64": reals, "assignment": {"choices": 5}}.get(genome, {})
     return {
         "problem": {"type": "plugin", "library": library, "genes": 6} | keys | problem,
         "genome": {"type": genome},
@@ -41,11 +42,57 @@ def job_for(library, genome="real", **problem):
 
 
 @pytest.mark.parametrize(
-    "genome, most", [("bits", 15), ("assignment", 60), ("permutation", 55), ("real", 30)]
+    "genome, most",
+    [("bits", 15), ("assignment", 60), ("permutation", 55), ("real", 30), ("float64", 30)],
 )
 def test_a_plugin_scores_any_vector(workspace, built, genome, most):
     best = workspace.run(job_for(built(), genome, goal="maximise"))["best"]
     assert best["fitness"] == np.arange(6) @ best["solution"] == pytest.approx(most, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "genome, start",
+    [
+        ("bits", [0, 1, 1, 1, 1, 1]),
+        ("assignment", [1, 4, 4, 4, 4, 4]),
+        ("permutation", [0, 1, 2, 3, 4, 5]),
+        ("real", [0.25, 2, 2, 2, 2, 2]),
+        ("float64", [1 / 3, 2, 2, 2, 2, 2]),
+    ],
+)
+def test_a_plugin_starts_from_a_list_or_a_table(workspace, built, genome, start):
+    (workspace.folder / "known.csv").write_text(",".join(map(str, start)) + "\n")
+    for given in [start], "known.csv":
+        job = job_for(built(), genome, goal="maximise", start=given)
+        job |= {"islands": {"demes": 1, "size": 4}, "stop": {"generations": 1}}
+        assert workspace.run(job)["best"]["solution"] == start
+
+
+@pytest.mark.parametrize(
+    "genome, start, complaint",
+    [
+        ("bits", [0, 1], "a list of 6 values"),
+        ("assignment", 6 * [5], "from 0 to 4"),
+        ("permutation", 6 * [1], "1 comes twice"),
+        ("real", 6 * [2.001], "from -1 to 2"),
+    ],
+)
+def test_a_start_that_is_no_vector_of_the_plugins_is_refused(
+    workspace, built, genome, start, complaint
+):
+    assert complaint in refusal(workspace.attempt(job_for(built(), genome, start=[start])))
+
+
+def test_the_defaults_find_the_shortest_tour_of_sixty_towns(workspace):
+    source, library = ROOT / "examples" / "plugin" / "tour.c", workspace.folder / "tour.so"
+    flags = ["-shared", "-fPIC", "-O2", f"-I{ROOT}/include", "-o", library, "-lm"]
+    subprocess.run([os.environ.get("CC", "cc"), source, *flags], check=True)
+    job = {
+        "problem": {"type": "plugin", "library": "tour.so", "options": 10, "genes": 60},
+        "genome": {"type": "permutation"},
+        "stop": {"target": 62.81, "evaluations": 600000},
+    }
+    assert workspace.run(job)["best"]["fitness"] == pytest.approx(1200 * np.sin(np.pi / 60))
 
 
 @pytest.mark.parametrize("method", ["nsga2", "pddr"])
@@ -134,6 +181,20 @@ def test_a_plugin_for_the_host_gives_the_same_answer_on_a_gpu(workspace, built, 
 def test_mostly_infeasible_demes_give_the_same_answer_on_a_gpu(workspace, built, selection):
     goal = ["min", "min"][: 1 + (selection["method"] == "pddr")]
     job = job_for(built(), constraints=1, bounds=[0.99, 9], goal=goal) | {"selection": selection}
+    assert workspace.answer(job, *CUDA) == workspace.answer(job)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "genome, method",
+    [("float64", "generational"), ("float64", "differential"), ("permutation", "generational")],
+)
+def test_float64_genes_tours_and_starts_give_the_same_answer_on_a_gpu(
+    workspace, built, genome, method
+):
+    start = list(range(71)) if genome == "permutation" else 71 * [1 / 3]
+    job = job_for(built(), genome, genes=71, start=40 * [start])
+    job["selection"] = {"method": method, "restart": 3}
     assert workspace.answer(job, *CUDA) == workspace.answer(job)
 
 
