@@ -123,8 +123,11 @@ SK_INLINE void sk_cmaes_tell_item(const sk_cmaes_args *args, uint32_t item, sk_t
     sk_cmaes_store(&deme);
 }
 
+/* A damaged result is refused only after this, by its digest. */
 SK_INLINE void sk_cmaes_restore_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
     const sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
+    if (deme.run.population > deme.rules.most_population)
+        return;
     sk_cmaes_prepare(&deme);
     sk_cmaes_sample(&deme);
 }

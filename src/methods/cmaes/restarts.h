@@ -15,11 +15,11 @@ enum {
  * record need not settle its last digits. */
 SK_INLINE bool sk_cmaes_is_level(const sk_cmaes_run *run) {
     const sk_score now = run->iteration_best, before = run->plateau;
-    if (now.violation > 0 || before.violation > 0)
-        return now.violation == before.violation;
+    if (now.fitness == HUGE_VAL || before.fitness == HUGE_VAL)
+        return now.fitness == before.fitness && now.violation == before.violation;
     const double behind = run->run_best.fitness - run->record.fitness;
-    return now.fitness == before.fitness || fabs(now.fitness - before.fitness) <=
-                                                SK_MAX(1e-12 * fabs(before.fitness), 1e-2 * behind);
+    return fabs(now.fitness - before.fitness) <=
+           SK_MAX(1e-12 * fabs(before.fitness), 1e-2 * behind);
 }
 
 /* After an update: whether the scores have stopped changing or improving. */
