@@ -89,6 +89,7 @@ struct sk_problem {
     double measured_cases;     /* that a style's `share` is of; or 0 if that is ignored */
     bool wants_balanced_model; /* and not the fittest */
     /* For vectors: */
+    sk_node *data; /* the path of its instance, or NULL */
     sk_objective objective;
     sk_node *start;                                  /* NULL, or the known points; see starts.h */
     const char *objective_names[SK_MOST_OBJECTIVES]; /* if there are several */

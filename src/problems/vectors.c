@@ -21,7 +21,6 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
 
 static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,
                            sk_error *err) {
-
     sk_field *field = problem->signature.fields;
     field->kind = genome->type->genes;
     field->type = field->kind == SK_REALS ? genome->type->gene_type : SK_U32;
@@ -67,9 +66,15 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
     return sk_job_read(job, section, keys, *problem, err);
 }
 
-sk_status sk_need_data(const sk_node *section, const sk_node *data, const char *what,
+sk_status sk_need_data(const sk_problem *problem, const sk_node *section, const char *what,
                        sk_error *err) {
-    return data ? SK_OK : SK_NODE_FAIL(section, err, "needs data, the name of %s", what);
+    return problem->data ? SK_OK : SK_NODE_FAIL(section, err, "needs data, the name of %s", what);
+}
+
+sk_status sk_load_instance(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                           const sk_listener *listener, sk_error *err) {
+    return sk_instance_read(problem->data->text, sk_vector_traits_of(problem->type)->read,
+                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices) {

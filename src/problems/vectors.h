@@ -3,6 +3,7 @@
 #define SK_PROBLEMS_VECTORS_H
 
 #include "base/json.h"
+#include "data/instance.h"
 #include "problems/problem.h"
 
 /* The genes that these calls take have been scored, and are in host memory. */
@@ -10,6 +11,7 @@ typedef struct {
     sk_gene_kind genes;
     bool takes_any_vector; /* and not only its default genome */
     bool has_local_search;
+    sk_instance_reader *read; /* for sk_load_instance() */
     /* Gives the solution as the user sees it: a JSON list or object, or NULL if memory runs out. If
      * this is NULL, the solution is the list of its genes. */
     json_t *(*describe)(const sk_problem *problem, const uint32_t *genes);
@@ -45,16 +47,24 @@ sk_status sk_vector_problem_read(const sk_problem_type *type, sk_job *job, sk_no
                                  const sk_key *keys, size_t bytes, sk_problem **problem,
                                  sk_error *err);
 
-/* For configure: refuses a section that names no file. */
-sk_status sk_need_data(const sk_node *section, const sk_node *data, const char *what,
+/* For configure: the key that names an instance's file, and the refusal of a section without it. */
+#define SK_DATA_KEY SK_KEY(sk_problem, data) SK_KEY_PATH
+sk_status sk_need_data(const sk_problem *problem, const sk_node *section, const char *what,
                        sk_error *err);
 
-/* For load, as the context of an instance's reader. */
+/* A `load` that opens that file for the traits' `read`, whose context is an sk_loading. */
+sk_status sk_load_instance(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
+                           const sk_listener *listener, sk_error *err);
+
 typedef struct {
     sk_arena *arena;
     sk_arrays *arrays;
     const sk_listener *listener;
 } sk_loading;
+
+/* Adds a zeroed array to the input, and gives its data; or returns if memory runs out. */
+#define SK_TRY_LOAD(to, name, type, rows, columns, err)                                            \
+    SK_TRY_ALLOC(sk_arrays_new((to)->arrays, (to)->arena, name, type, rows, columns), err)
 
 /* For bind. `choices` matters only to assignments. */
 void sk_lay_out(sk_problem *problem, uint32_t genes, uint32_t choices);

@@ -1,9 +1,8 @@
 #include "run/plan.h"
 
 #include "comm/mailbox.h"
-#include "run/inherit.h"
+#include "record/migrations/migrations.h"
 #include "run/rank_context.h"
-#include "run/registry.h"
 
 /* Kernels number a rank's individuals in 32 bits. */
 enum { MOST_ON_A_RANK = 1 << 30 };
@@ -47,9 +46,8 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     const bool limited = stop && stop->kind != SK_NODE_NULL;
     SK_TRY(sk_job_read(job, job->root, job_keys, &given, err));
     if (!given.problem)
-        return SK_NODE_FAIL(job->root, err,
-                            "the job has no problem; add one, such as "
-                            "`problem: {type: regression, data: table.csv}`");
+        return SK_NODE_FAIL(job->root, err, "the job has no problem; add one, such as `%s`",
+                            sk_example_problem);
     plan->seed = given.seed;
     plan->scoring = (sk_scoring_plan){job, .settings = given.scoring, .seed = given.seed,
                                       .backend = given.backend};
@@ -98,6 +96,29 @@ sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk
     return SK_OK;
 }
 
+/* Any other job is about to be refused, and should not be given keys that it does not know. */
+static bool has_same_types(const sk_job *job, const sk_stored_job *stored) {
+    const sk_node *problem = sk_job_find(job, "problem.type"),
+                  *genome = sk_job_find(job, "genome.type");
+    return sk_job_find(job, "problem") &&
+           (!problem || strcmp(problem->text, stored->problem->name) == 0) &&
+           sk_job_says(&stored->job, "genome.type",
+                       genome && *genome->text ? genome->text : stored->problem->default_genome);
+}
+
+/* Where the job leaves out a key whose default depends on the release, the hardware or `stop`, it
+ * gets the stored job's. */
+static sk_status inherit(sk_job *job, const sk_stored_job *stored, sk_error *err) {
+    const sk_resume_rules *rules = stored->problem->resume_rules;
+    const sk_job *old = &stored->job;
+    if (!has_same_types(job, stored))
+        return SK_OK;
+    if (rules && rules->inherit)
+        SK_TRY(rules->inherit(job, old, err));
+    SK_TRY(sk_evaluator_settings_inherit(job, old, err));
+    return sk_inherit_migrated_keys(job, old, err);
+}
+
 /* Rank 0's part. The resolved job joins the inputs, to travel with them. */
 static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ranks,
                       const sk_listener *listener, sk_error *err) {
@@ -107,7 +128,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     for (uint32_t i = 0; i < request->setting_count; i++)
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
     if (request->stored)
-        SK_TRY(sk_job_inherit(&plan->job, request->stored, err));
+        SK_TRY(inherit(&plan->job, request->stored, err));
     double most_cases = HUGE_VAL;
     if (request->complete)
         SK_TRY(request->complete(&plan->job, request->stored ? &request->stored->job : NULL, ranks,

@@ -44,6 +44,16 @@
     X(sk_plain_sharing_method)
 /* clang-format on */
 
+const char sk_example_problem[] = "problem: {type: regression, data: table.csv}";
+
+const char sk_free_keys[] =
+    "stop|checkpoint|backend|split|evaluator|compiler|islands.@(transfer|placement|weights)|"
+    "selection.in_place|genome.skip_*";
+const char sk_free_keys_in_words[] =
+    "stop, checkpoint, backend, split, evaluator, compiler, problem.workers, problem.timeout, the "
+    "keys that say how a table is read, islands.transfer, islands.placement, islands.weights, "
+    "selection.in_place and genome.skip_*";
+
 #define DECLARE_PROBLEM(name) extern const sk_problem_type name;
 #define DECLARE_GENOME(name) extern const sk_genome_type name;
 #define DECLARE_METHOD(name) extern const sk_method_type name;

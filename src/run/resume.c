@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* No answer depends on these. */
-static const char free_keys[] =
-    "stop|checkpoint|backend|split|evaluator|compiler|islands.@(transfer|placement|weights)|"
-    "selection.in_place|genome.skip_*";
-
 static sk_status damaged(const sk_run_state *run, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s is damaged, and cannot be resumed; put back a copy, or start afresh with "
@@ -37,7 +32,7 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     const bool same_rows = strtoull(sk_values_text(&summary->values, "fingerprint"), NULL, 16) ==
                            run->plan.fingerprint;
     char exempt[1024];
-    snprintf(exempt, sizeof exempt, "@(%s|problem.@(%s|%s))", free_keys,
+    snprintf(exempt, sizeof exempt, "@(%s|problem.@(%s|%s))", sk_free_keys,
              rules.free_keys ? rules.free_keys : "",
              same_rows && rules.input_keys ? rules.input_keys : "");
     /* Reading the stored job fills in the defaults of any keys that are newer than it is. */
@@ -50,11 +45,8 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     if (status != SK_OK)
         return SK_FAIL(
             err, status,
-            "cannot resume %s: %s. Only stop, checkpoint, backend, split, evaluator, "
-            "compiler, problem.workers, problem.timeout, the keys that say how a table is read, "
-            "islands.transfer, islands.placement, islands.weights, selection.in_place "
-            "and genome.skip_* may change; for a new run, choose another name with -o",
-            run->output.path, err->message);
+            "cannot resume %s: %s. Only %s may change; for a new run, choose another name with -o",
+            run->output.path, err->message, sk_free_keys_in_words);
     if (same_rows)
         return SK_OK;
     sk_text files = {0};
@@ -75,19 +67,19 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
 static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary,
                               const sk_stop *old_stop) {
     const sk_plan *plan = &run->plan;
-    const sk_run_progress run_progress = {summary->generations, sk_history_decided(&run->history),
-                                          .seconds =
-                                              sk_values_number(&summary->values, "seconds/total"),
-                                          .latest = sk_plan_latest(plan, run->history.met)};
+    const sk_run_progress progress = {summary->generations, sk_history_decided(&run->history),
+                                      .seconds =
+                                          sk_values_number(&summary->values, "seconds/total"),
+                                      .latest = sk_plan_latest(plan, run->history.met)};
     sk_schedule segment;
     if (strcmp(summary->status, "finished") != 0)
         return false;
     if (strcmp(sk_values_text(&summary->values, "stopped_by"), "time") == 0 &&
         plan->stop.time <= old_stop->time)
         return true;
-    return sk_next_segment(&plan->schedule, plan->stop.time, &run_progress, &segment) != SK_GOING ||
-           sk_evaluator_next_segment(plan->evaluator, &plan->schedule, plan->stop.time,
-                                     &run_progress, &segment) != SK_GOING;
+    return sk_next_segment(&plan->schedule, plan->stop.time, &progress, &segment) != SK_GOING ||
+           sk_evaluator_next_segment(plan->evaluator, &plan->schedule, plan->stop.time, &progress,
+                                     &segment) != SK_GOING;
 }
 
 static const char *stored_engine(sk_store *store, sk_arena *arena) {

@@ -1,5 +1,3 @@
-#include "problems/function/function.h"
-
 #include "data/formula.h"
 #include "problems/vectors.h"
 
@@ -125,10 +123,8 @@ static sk_status name_genes(const function *self, sk_arena *arena, const char **
                             sk_range *bounds, sk_error *err) {
     const sk_node *input = self->inputs ? self->inputs->first : NULL;
     for (uint32_t gene = 0; gene < self->dimensions; gene++) {
-        char name[16];
-        snprintf(name, sizeof name, "x%u", gene);
-        if (!(variables[gene] = input ? input->key : sk_arena_text(arena, name, strlen(name))))
-            return SK_NO_MEMORY(err);
+        variables[gene] =
+            input ? input->key : SK_TRY_ALLOC(sk_arena_format(arena, "x%u", gene), err);
         if (!input)
             continue;
         if (!*input->key)
@@ -160,10 +156,8 @@ static sk_status add_moves(const function *self, const sk_node *node, sk_express
 static sk_status bind_formulas(function *self, sk_arena *arena, sk_range *bounds, sk_error *err) {
     sk_objective *objective = &self->problem.objective;
     const uint32_t objectives = self->problem.signature.goals.objectives;
-    const char **variables = SK_NEW(arena, const char *, self->dimensions);
-    uint32_t *ends = SK_NEW(arena, uint32_t, objectives), count = 0;
-    if (!variables || !ends)
-        return SK_NO_MEMORY(err);
+    const char **variables = SK_TRY_NEW(arena, const char *, self->dimensions, err);
+    uint32_t *ends = SK_TRY_NEW(arena, uint32_t, objectives, err), count = 0;
     SK_TRY(name_genes(self, arena, variables, bounds, err));
     const sk_node *first =
                       self->formula->kind == SK_NODE_LIST ? self->formula->first : self->formula,
@@ -174,9 +168,7 @@ static sk_status bind_formulas(function *self, sk_arena *arena, sk_range *bounds
         if (sk_expression_parse(&formulas[i], arena, node->text,
                                 &(sk_vocabulary){variables, self->dimensions, NULL}, err) != SK_OK)
             return SK_NODE_FAIL(node, err, "%s", err->message);
-    sk_move *moves = SK_NEW(arena, sk_move, room);
-    if (!moves)
-        return SK_NO_MEMORY(err);
+    sk_move *moves = SK_TRY_NEW(arena, sk_move, room, err);
     node = first;
     for (uint32_t i = 0; i < objectives; ends[i++] = count, node = node->next)
         SK_TRY(add_moves(self, node, formulas[i], moves, &count, err));
@@ -192,9 +184,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     function *self = (function *)problem;
     sk_objective *objective = &problem->objective;
     sk_lay_out(problem, self->dimensions, 0);
-    sk_range *bounds = sk_new_bounds(problem, arena);
-    if (!bounds)
-        return SK_NO_MEMORY(err);
+    sk_range *bounds = SK_TRY_ALLOC(sk_new_bounds(problem, arena), err);
     for (uint32_t gene = 0; gene < self->dimensions; gene++)
         bounds[gene] = self->range;
     snprintf(problem->outline, sizeof problem->outline, "%s, in %u dimension%s",

@@ -1,6 +1,3 @@
-#include "problems/knapsack/knapsack.h"
-
-#include "data/instance.h"
 #include "problems/vectors.h"
 
 #include <stdio.h>
@@ -10,7 +7,6 @@
 
 typedef struct {
     sk_problem problem;
-    sk_node *data;
     const uint32_t *gene_of; /* each item, in the file's order */
     double capacity;
     uint32_t weight_places;
@@ -19,7 +15,7 @@ typedef struct {
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
-    static const sk_key keys[] = {{SK_KEY(knapsack, data) SK_KEY_PATH}, {0}};
+    static const sk_key keys[] = {{SK_DATA_KEY}, {0}};
     SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(knapsack), problem, err));
     (*problem)->fitness_name = "value";
     (*problem)->maximises = true;
@@ -27,7 +23,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
      * cells. */
     if (!sk_job_find(job, "selection.tournament") && !sk_job_find(job, "selection.pressure"))
         SK_TRY(sk_job_suggest(job, "selection.method", "cellular", err));
-    return sk_need_data(section, ((knapsack *)*problem)->data, "a file of items", err);
+    return sk_need_data(*problem, section, "a file of items", err);
 }
 
 /* Pisinger's files end with an optimal solution, which is not used. */
@@ -52,10 +48,8 @@ static sk_status read_items(sk_instance *file, void *context, sk_error *err) {
     const sk_loading *to = context;
     uint32_t count;
     SK_TRY(sk_instance_count(file, "the number of items", 1, SK_MOST_GENES, &count, err));
-    double *values = sk_arrays_new(to->arrays, to->arena, "values", SK_F64, count, 0),
-           *weights = sk_arrays_new(to->arrays, to->arena, "weights", SK_F64, count + 1, 0);
-    if (!values || !weights)
-        return SK_NO_MEMORY(err);
+    double *values = SK_TRY_LOAD(to, "values", SK_F64, count, 0, err),
+           *weights = SK_TRY_LOAD(to, "weights", SK_F64, count + 1, 0, err);
     SK_TRY(sk_instance_number(file, &capacity, &weights[count], err));
     if (sk_line_goes_on(file))
         return SK_INSTANCE_FAIL(file, err,
@@ -74,12 +68,6 @@ static sk_status read_items(sk_instance *file, void *context, sk_error *err) {
             return SK_INSTANCE_FAIL(file, err, "the items add up to over 2^52; use larger units");
     }
     return skip_solution(file, count, err);
-}
-
-static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
-                      const sk_listener *listener, sk_error *err) {
-    return sk_instance_read(((const knapsack *)problem)->data->text, read_items,
-                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 /* What cannot matter must cost the rest no digits: an item that never fits is made worthless and
@@ -123,11 +111,10 @@ static sk_status make_tables(knapsack *self, const item *sorted, sk_arena *arena
     sk_objective *objective = &self->problem.objective;
     const size_t count = self->problem.signature.fields[0].length,
                  words = 4 * (size_t)self->problem.signature.fields[0].quads;
-    sk_load *items = SK_NEW(arena, sk_load, 32 * words), *sums = SK_NEW(arena, sk_load, words);
-    sk_lightest *lightest = SK_NEW(arena, sk_lightest, words);
-    uint32_t *gene_of = SK_NEW(arena, uint32_t, count);
-    if (!items || !sums || !lightest || !gene_of)
-        return SK_NO_MEMORY(err);
+    sk_load *items = SK_TRY_NEW(arena, sk_load, 32 * words, err),
+            *sums = SK_TRY_NEW(arena, sk_load, words, err);
+    sk_lightest *lightest = SK_TRY_NEW(arena, sk_lightest, words, err);
+    uint32_t *gene_of = SK_TRY_NEW(arena, uint32_t, count, err);
     int64_t onwards = SK_FITS_NOWHERE;
     for (size_t word = words; word-- > 0;) {
         int64_t here = SK_FITS_NOWHERE;
@@ -157,10 +144,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     knapsack *self = (knapsack *)problem;
     const sk_array *given = sk_arrays_get(arrays, "values");
     const uint32_t count = (uint32_t)given->rows;
-    double *values = SK_NEW(arena, double, count), *weights = SK_NEW(arena, double, count + 1);
-    item *sorted = SK_NEW(arena, item, count);
-    if (!values || !weights || !sorted)
-        return SK_NO_MEMORY(err);
+    double *values = SK_TRY_NEW(arena, double, count, err),
+           *weights = SK_TRY_NEW(arena, double, count + 1, err);
+    item *sorted = SK_TRY_NEW(arena, item, count, err);
     memcpy(values, given->data, count * sizeof *values);
     memcpy(weights, sk_arrays_get(arrays, "weights")->data, (count + 1) * sizeof *weights);
     self->capacity = weights[count];
@@ -218,9 +204,9 @@ static const sk_default defaults[] = {
 const sk_problem_type sk_knapsack_problem = {
     "knapsack",
     "bits",
-    SK_VECTOR_PROBLEM(.genes = SK_BITS, .has_local_search = true, .describe = describe,
-                      .report = report),
+    SK_VECTOR_PROBLEM(.genes = SK_BITS, .read = read_items, .has_local_search = true,
+                      .describe = describe, .report = report),
     .defaults = defaults,
     .configure = configure,
-    .load = load,
+    .load = sk_load_instance,
     .bind = bind};

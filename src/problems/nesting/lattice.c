@@ -7,9 +7,7 @@ enum { STEPS_ACROSS = 7, MOST_SPOTS = 1 << 24 };
 
 static sk_status add_pose(sk_lattice *lattice, const sk_region *piece, double degrees,
                           sk_arena *arena, sk_error *err) {
-    sk_side *sides = SK_NEW(arena, sk_side, piece->count);
-    if (!sides)
-        return SK_NO_MEMORY(err);
+    sk_side *sides = SK_TRY_NEW(arena, sk_side, piece->count, err);
     for (uint32_t i = 0; i < piece->count; i++)
         sides[i] = (sk_side){sk_point_turned(piece->sides[i].from, degrees),
                              sk_point_turned(piece->sides[i].to, degrees)};
@@ -121,8 +119,8 @@ sk_status sk_lattice_make(sk_lattice *lattice, const sk_region *piece, const dou
         return SK_TOO_FINE(err);
     lattice->columns = (int32_t)columns;
     lattice->rows = (int32_t)rows;
-    if (!(lattice->spots = SK_NEW(arena, sk_spot, (size_t)(columns * rows) * lattice->pose_count)))
-        return SK_NO_MEMORY(err);
+    lattice->spots =
+        SK_TRY_NEW(arena, sk_spot, (size_t)(columns * rows) * lattice->pose_count, err);
     for (sk_spot spot = {0}; spot.pose < (int32_t)lattice->pose_count; spot.pose++)
         for (spot.row = 0; spot.row < lattice->rows; spot.row++)
             for (spot.column = 0; spot.column < lattice->columns; spot.column++)

@@ -1,15 +1,14 @@
 /* As many copies of a piece as will fit in a sheet. A species is a place for one. */
+#include "problems/nesting/nesting.h"
 #include "problems/covers.h"
 #include "problems/nesting/lattice.h"
-#include "problems/nesting/outlines.h"
-#include "problems/nesting/picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
     sk_problem problem;
-    sk_node *data, *rotations, *step;
+    sk_node *rotations, *step;
     double turns[SK_MOST_TURNS];
     uint32_t turn_count;
     sk_lattice lattice;
@@ -43,7 +42,7 @@ static sk_status read_step(const sk_node *node, sk_point *step, sk_error *err) {
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
-    static const sk_key keys[] = {{SK_KEY(nesting, data) SK_KEY_PATH},
+    static const sk_key keys[] = {{SK_DATA_KEY},
                                   {SK_KEY(nesting, rotations) SK_KEY_ANY, "4"},
                                   {SK_KEY(nesting, step) SK_KEY_ANY},
                                   {0}};
@@ -56,13 +55,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     SK_TRY(read_rotations(self, err));
     if (self->step)
         SK_TRY(read_step(self->step, &self->lattice.step, err));
-    return sk_need_data(section, self->data, "a file with a sheet and a piece", err);
-}
-
-static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
-                      const sk_listener *listener, sk_error *err) {
-    return sk_instance_read(((const nesting *)problem)->data->text, sk_read_outlines,
-                            &(sk_loading){arena, arrays, listener}, err);
+    return sk_need_data(*problem, section, "a file with a sheet and a piece", err);
 }
 
 /* Moves a drawing that is far from its origin to the origin, and drops the digits that are then
@@ -72,9 +65,7 @@ static sk_status bring_near(sk_region *region, sk_point *origin, sk_arena *arena
     const double far = SK_MAX(fabs(box.low.x), fabs(box.low.y));
     if (far <= box.high.x - box.low.x + box.high.y - box.low.y)
         return SK_OK;
-    sk_side *sides = SK_NEW(arena, sk_side, region->count);
-    if (!sides)
-        return SK_NO_MEMORY(err);
+    sk_side *sides = SK_TRY_NEW(arena, sk_side, region->count, err);
     double scale = 1;
     while (far * scale < 1e14)
         scale *= 10;
@@ -104,7 +95,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     if (status == SK_OK)
         status = sk_lattice_cover(lattice, &cover, arena, err);
     if (status != SK_OK)
-        return SK_FAIL(err, status, "%s: %s", self->data->text, err->message);
+        return SK_FAIL(err, status, "%s: %s", problem->data->text, err->message);
     snprintf(problem->outline, sizeof problem->outline,
              "a nesting with %u place%s for a piece, in %u rotation%s and steps of %.6g by %.6g",
              cover.species, sk_plural(cover.species), lattice->pose_count,
@@ -170,14 +161,14 @@ static void report(const sk_problem *problem, const uint32_t *genes, sk_values *
 
 static const char *const kept[] = {"sheet", "piece", "radius", NULL};
 
-const sk_problem_type sk_nesting_problem = {"nesting",
-                                            "proportions",
-                                            SK_VECTOR_PROBLEM(.genes = SK_SPECIES,
-                                                              .describe = describe,
-                                                              .report = report, .verify = verify),
-                                            .stop = "{generations: 5000}",
-                                            .kept = kept,
-                                            .configure = configure,
-                                            .load = load,
-                                            .bind = bind,
-                                            .draw = sk_draw_nesting};
+const sk_problem_type sk_nesting_problem = {
+    "nesting",
+    "proportions",
+    SK_VECTOR_PROBLEM(.genes = SK_SPECIES, .read = sk_read_outlines, .describe = describe,
+                      .report = report, .verify = verify),
+    .stop = "{generations: 5000}",
+    .kept = kept,
+    .configure = configure,
+    .load = sk_load_instance,
+    .bind = bind,
+    .draw = sk_draw_nesting};

@@ -1,7 +1,7 @@
-#include "problems/nesting/outlines.h"
-
+/* Reads a nesting: `sheet` and its corners, any `hole` and its corners, and either `piece` and its
+ * corners or `circle` and a radius. */
 #include "problems/nesting/geometry.h"
-#include "problems/vectors.h"
+#include "problems/nesting/nesting.h"
 
 enum { MOST_SIDES = 4096 };
 enum { SHEET, HOLE, PIECE, CIRCLE, PARTS };
@@ -105,11 +105,9 @@ static sk_status read_part(reading *self, sk_error *err) {
 
 sk_status sk_read_outlines(sk_instance *file, void *context, sk_error *err) {
     const sk_loading *to = context;
-    reading self = {file, .sides = {SK_NEW(to->arena, sk_side, MOST_SIDES),
-                                    SK_NEW(to->arena, sk_side, MOST_SIDES)}};
-    double *radius = sk_arrays_new(to->arrays, to->arena, "radius", SK_F64, 1, 0);
-    if (!self.sides[0] || !self.sides[1] || !radius)
-        return SK_NO_MEMORY(err);
+    reading self = {file, .sides = {SK_TRY_NEW(to->arena, sk_side, MOST_SIDES, err),
+                                    SK_TRY_NEW(to->arena, sk_side, MOST_SIDES, err)}};
+    double *radius = SK_TRY_LOAD(to, "radius", SK_F64, 1, 0, err);
     self.sheet.sides = self.sides[0];
     self.piece.sides = self.sides[1];
     SK_TRY(sk_instance_word(file, &self.word, err));

@@ -1,8 +1,7 @@
-#include "problems/nesting/picture.h"
-
+/* A nesting's layout as SVG. */
 #include "problems/nesting/geometry.h"
+#include "problems/nesting/nesting.h"
 
-#include <jansson.h>
 #include <math.h>
 
 enum { PIXELS = 800, MARGIN = 8 };

@@ -34,12 +34,12 @@ typedef struct {
     sk_arena scratch;
 } stencils;
 
-static const stencil_entry *teeth_of(const stencil *self) {
+static const stencil_entry *entries_of(const stencil *self) {
     return (const stencil_entry *)self->entries.data;
 }
 static size_t count_of(const stencil *self) { return self->entries.length / sizeof(stencil_entry); }
 
-static void add_tooth(stencil *self, stencil_entry added) {
+static void add_entry(stencil *self, stencil_entry added) {
     sk_text_append(&self->entries, (const char *)&added, sizeof added);
 }
 
@@ -52,18 +52,17 @@ static sk_status find_points(stencils *all, uint32_t number, sk_error *err) {
     stencil *self = &all->poses[number];
     self->columns = (int32_t)SK_MIN(floor(size.x / step.x) + 1, lattice->columns);
     self->rows = (int32_t)SK_MIN(floor(size.y / step.y) + 1, lattice->rows);
-    if (!(self->has = SK_NEW(&all->scratch, bool, (size_t)self->columns * self->rows)))
-        return SK_NO_MEMORY(err);
+    self->has = SK_TRY_NEW(&all->scratch, bool, (size_t)self->columns * self->rows, err);
     for (int32_t row = 0; row < self->rows; row++)
         for (int32_t column = 0; column < self->columns; column++) {
             const sk_point point = {pose->box.low.x + (column + M_SQRT2 - 0.9) * step.x,
                                     pose->box.low.y + (row + M_E - 2.25) * step.y};
             if ((self->has[row * self->columns + column] = sk_region_has(&pose->region, point)))
-                add_tooth(self, (stencil_entry){0, column, row});
+                add_entry(self, (stencil_entry){0, column, row});
         }
     self->points = count_of(self);
     if (self->points == 0)
-        add_tooth(self, (stencil_entry){all->layers++, 0, 0});
+        add_entry(self, (stencil_entry){all->layers++, 0, 0});
     all->reach = (sk_spot){0, SK_MAX(all->reach.column, self->columns - 1),
                            SK_MAX(all->reach.row, self->rows - 1)};
     if ((double)self->points * lattice->spot_count > SK_MOST_LINKS)
@@ -73,7 +72,8 @@ static sk_status find_points(stencils *all, uint32_t number, sk_error *err) {
 
 static bool share_a_point(const stencil *a, const stencil *b, sk_spot at) {
     for (size_t i = 0; i < b->points; i++) {
-        const int32_t column = teeth_of(b)[i].column + at.column, row = teeth_of(b)[i].row + at.row;
+        const int32_t column = entries_of(b)[i].column + at.column,
+                      row = entries_of(b)[i].row + at.row;
         if (column >= 0 && column < a->columns && row >= 0 && row < a->rows &&
             a->has[row * a->columns + column])
             return true;
@@ -159,7 +159,7 @@ static sk_status add_layer(stencils *all, sk_spot first, sk_spot other, sk_error
     qsort(members, count, sizeof *members, by_row);
     for (const sk_spot *member = members; member < members + count; member++) {
         stencil *to = &all->poses[member->pose];
-        add_tooth(to, (stencil_entry){all->layers, corner.column - member->column,
+        add_entry(to, (stencil_entry){all->layers, corner.column - member->column,
                                       corner.row - member->row});
         if (to->entries.failed)
             return SK_NO_MEMORY(err);
@@ -172,9 +172,7 @@ static sk_status add_layer(stencils *all, sk_spot first, sk_spot other, sk_error
 static sk_status close_gaps(stencils *all, sk_cover *cover, uint32_t *needs, sk_error *err) {
     const size_t possible = (size_t)resources_possible(all),
                  links = cover->needs.first[cover->species];
-    uint32_t *numbers = SK_NEW(&all->scratch, uint32_t, possible);
-    if (!numbers)
-        return SK_NO_MEMORY(err);
+    uint32_t *numbers = SK_TRY_NEW(&all->scratch, uint32_t, possible, err);
     for (size_t link = 0; link < links; link++)
         numbers[needs[link]] = 1;
     for (size_t i = 0; i < possible; i++)
@@ -187,19 +185,17 @@ static sk_status close_gaps(stencils *all, sk_cover *cover, uint32_t *needs, sk_
 
 static sk_status stamp(stencils *all, sk_cover *cover, sk_arena *arena, sk_error *err) {
     const sk_lattice *lattice = all->lattice;
-    uint32_t *first = SK_NEW(arena, uint32_t, lattice->spot_count + 1);
-    for (uint32_t i = 0; first && i < lattice->spot_count; i++) {
+    uint32_t *first = SK_TRY_NEW(arena, uint32_t, lattice->spot_count + 1, err);
+    for (uint32_t i = 0; i < lattice->spot_count; i++) {
         const size_t end = first[i] + count_of(&all->poses[lattice->spots[i].pose]);
         if (end > SK_MOST_LINKS || resources_possible(all) > SK_MOST_LINKS)
             return SK_TOO_FINE(err);
         first[i + 1] = (uint32_t)end;
     }
-    uint32_t *needs = first ? SK_NEW(arena, uint32_t, first[lattice->spot_count]) : NULL;
-    if (!needs)
-        return SK_NO_MEMORY(err);
+    uint32_t *needs = SK_TRY_NEW(arena, uint32_t, first[lattice->spot_count], err);
     for (uint32_t i = 0; i < lattice->spot_count; i++) {
         const sk_spot spot = lattice->spots[i];
-        const stencil_entry *self = teeth_of(&all->poses[spot.pose]);
+        const stencil_entry *self = entries_of(&all->poses[spot.pose]);
         for (uint32_t link = first[i]; link < first[i + 1]; link++, self++)
             needs[link] = (self->layer * all->rows + spot.row + self->row) * all->columns +
                           spot.column + self->column;
@@ -216,8 +212,7 @@ static sk_status make(stencils *all, sk_cover *cover, sk_arena *arena, sk_error 
         (double)poses * poses * (2 * all->reach.column + 1) * (2 * all->reach.row + 1);
     if (relations > MOST_RELATIONS)
         return SK_TOO_FINE(err);
-    if (!(all->relations = SK_NEW(&all->scratch, uint8_t, (size_t)relations)))
-        return SK_NO_MEMORY(err);
+    all->relations = SK_TRY_NEW(&all->scratch, uint8_t, (size_t)relations, err);
     all->columns = all->lattice->columns + all->reach.column;
     all->rows = all->lattice->rows + all->reach.row;
     for (sk_spot first = {0}; first.pose < poses; first.pose++)

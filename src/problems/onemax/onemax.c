@@ -1,5 +1,3 @@
-#include "problems/onemax/onemax.h"
-
 #include "problems/vectors.h"
 
 #include <stdio.h>

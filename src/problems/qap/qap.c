@@ -1,7 +1,4 @@
-#include "problems/qap/qap.h"
-
 #include "data/fixed.h"
-#include "data/instance.h"
 #include "problems/vectors.h"
 
 #include <stdio.h>
@@ -10,18 +7,13 @@
 
 enum { MOST_PLACES = 4096, MOST_ENTRY = 1000000000 };
 
-typedef struct {
-    sk_problem problem;
-    sk_node *data;
-} qap;
-
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
-    static const sk_key keys[] = {{SK_KEY(qap, data) SK_KEY_PATH}, {0}};
-    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof(qap), problem, err));
+    static const sk_key keys[] = {{SK_DATA_KEY}, {0}};
+    SK_TRY(sk_vector_problem_read(type, job, section, keys, sizeof **problem, problem, err));
     (*problem)->fitness_name = "cost";
-    return sk_need_data(section, ((qap *)*problem)->data, "a file in QAPLIB's format", err);
+    return sk_need_data(*problem, section, "a file in QAPLIB's format", err);
 }
 
 /* Some copies of QAPLIB have the best known cost, or a bound and that, after the size. */
@@ -42,18 +34,14 @@ static sk_status read_matrices(sk_instance *file, void *context, sk_error *err) 
     uint32_t n;
     SK_TRY(read_heading(file, &n, err));
     const size_t each = (size_t)n * n;
-    double *entries = SK_NEW(to->arena, double, 2 * each), sums[2] = {0, 0}, most[2] = {0, 0};
-    if (!entries)
-        return SK_NO_MEMORY(err);
+    double *entries = SK_TRY_NEW(to->arena, double, 2 * each, err);
+    double sums[2] = {0, 0}, most[2] = {0, 0};
     char whole[48];
     snprintf(whole, sizeof whole, "two matrices of %u by %u", n, n);
     SK_TRY(sk_instance_rest(file, &entry, whole, entries, 2 * each, err));
     sk_instance_check_rows(file, n, to->listener);
     for (size_t which = 0; which < 2; which++, entries += each) {
-        sk_both_ways *matrix =
-            sk_arrays_new(to->arrays, to->arena, which ? "b" : "a", SK_I32, n, 2 * (size_t)n);
-        if (!matrix)
-            return SK_NO_MEMORY(err);
+        sk_both_ways *matrix = SK_TRY_LOAD(to, which ? "b" : "a", SK_I32, n, 2 * (size_t)n, err);
         for (size_t i = 0; i < each; i++) {
             matrix[i] = (sk_both_ways){(int32_t)entries[i], (int32_t)entries[i % n * n + i / n]};
             sums[which] += fabs(entries[i]);
@@ -63,12 +51,6 @@ static sk_status read_matrices(sk_instance *file, void *context, sk_error *err) 
     if (SK_MIN(sums[0] * most[1], sums[1] * most[0]) > SK_MOST_COST)
         return SK_INSTANCE_FAIL(file, err, "a cost could be over 2^52; use larger units");
     return SK_OK;
-}
-
-static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
-                      const sk_listener *listener, sk_error *err) {
-    return sk_instance_read(((const qap *)problem)->data->text, read_matrices,
-                            &(sk_loading){arena, arrays, listener}, err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
@@ -95,8 +77,8 @@ static const sk_default defaults[] = {{"genome.local_search", "20"},
 const sk_problem_type sk_qap_problem = {
     "qap",
     "permutation",
-    SK_VECTOR_PROBLEM(.genes = SK_PERMUTATION, .has_local_search = true),
+    SK_VECTOR_PROBLEM(.genes = SK_PERMUTATION, .read = read_matrices, .has_local_search = true),
     .defaults = defaults,
     .configure = configure,
-    .load = load,
+    .load = sk_load_instance,
     .bind = bind};

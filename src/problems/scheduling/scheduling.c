@@ -1,6 +1,3 @@
-#include "problems/scheduling/scheduling.h"
-
-#include "data/instance.h"
 #include "problems/scheduling/prices.h"
 #include "problems/vectors.h"
 
@@ -17,7 +14,6 @@ enum { TASK_RANGE = 3000, MACHINE_RANGE = 1000 };
 
 typedef struct {
     sk_problem problem;
-    sk_node *data;
     uint32_t tasks, machines;
     bool consistent;
     uint64_t instance_seed;
@@ -29,7 +25,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     (void)seed;
     const sk_node *data = sk_node_find(section, "data");
     const bool reads = data && data->kind != SK_NODE_NULL;
-    const sk_key keys[] = {{SK_KEY(scheduling, data) SK_KEY_PATH},
+    const sk_key keys[] = {{SK_DATA_KEY},
                            {SK_KEY(scheduling, tasks) SK_KEY_COUNT, NULL, 1, SK_MOST_GENES},
                            {SK_KEY(scheduling, machines) SK_KEY_COUNT, NULL, 1, MOST_MACHINES},
                            {SK_KEY(scheduling, consistent) SK_KEY_FLAG, reads ? NULL : "true"},
@@ -98,10 +94,8 @@ static sk_status read_times(sk_instance *file, void *context, sk_error *err) {
                                 "a 0, as in 512 16 0");
     if ((double)tasks * machines > MOST_TIMES)
         return SK_INSTANCE_FAIL(file, err, "tasks times machines may be at most 2^31");
-    uint32_t *places = sk_arrays_new(to->arrays, to->arena, "places", SK_U32, 1, 0);
-    double *times = sk_arrays_new(to->arrays, to->arena, "times", SK_U64, tasks, machines);
-    if (!places || !times)
-        return SK_NO_MEMORY(err);
+    uint32_t *places = SK_TRY_LOAD(to, "places", SK_U32, 1, 0, err);
+    double *times = SK_TRY_LOAD(to, "times", SK_U64, tasks, machines, err);
     char whole[64];
     snprintf(whole, sizeof whole, "%u tasks on %u machines", tasks, machines);
     SK_TRY(sk_instance_rest(file, &time, whole, times, (size_t)tasks * machines, err));
@@ -131,12 +125,9 @@ static void generate_task(const scheduling *self, uint32_t task, int64_t *times)
             *times++ = length * (1 + slowness);
 }
 
-static sk_status generate(const scheduling *self, sk_arena *arena, sk_arrays *arrays,
-                          sk_error *err) {
-    const uint32_t *places = sk_arrays_new(arrays, arena, "places", SK_U32, 1, 0);
-    int64_t *times = sk_arrays_new(arrays, arena, "times", SK_U64, self->tasks, self->machines);
-    if (!places || !times)
-        return SK_NO_MEMORY(err);
+static sk_status generate(const scheduling *self, const sk_loading *to, sk_error *err) {
+    SK_TRY_LOAD(to, "places", SK_U32, 1, 0, err); /* the times are whole numbers */
+    int64_t *times = SK_TRY_LOAD(to, "times", SK_U64, self->tasks, self->machines, err);
     for (uint32_t task = 0; task < self->tasks; task++)
         generate_task(self, task, times + (size_t)task * self->machines);
     return SK_OK;
@@ -144,15 +135,12 @@ static sk_status generate(const scheduling *self, sk_arena *arena, sk_arrays *ar
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    const scheduling *self = (const scheduling *)problem;
-    SK_TRY(self->data ? sk_instance_read(self->data->text, read_times,
-                                         &(sk_loading){arena, arrays, listener}, err)
-                      : generate(self, arena, arrays, err));
+    const sk_loading to = {arena, arrays, listener};
+    SK_TRY(problem->data ? sk_load_instance(problem, arena, arrays, listener, err)
+                         : generate((const scheduling *)problem, &to, err));
     const sk_array *times = sk_arrays_get(arrays, "times");
-    double *prices = sk_arrays_new(arrays, arena, "prices", SK_F64, times->columns + 1, 0),
-           *work = SK_NEW(arena, double, 2 * times->columns);
-    if (!prices || !work)
-        return SK_NO_MEMORY(err);
+    double *prices = SK_TRY_LOAD(&to, "prices", SK_F64, times->columns + 1, 0, err);
+    double *work = SK_TRY_NEW(arena, double, 2 * times->columns, err);
     sk_arrays_unhash_last(arrays);
     sk_price_machines(times, prices, work);
     return SK_OK;
@@ -178,7 +166,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         &sk_scheduling_search,
         {0, 10 * (uint64_t)SK_SWAP_WINDOW + 4 * machines + tasks, SK_WARP, scratch}};
     snprintf(problem->outline, sizeof problem->outline, "%s%u task%s on %u machine%s",
-             self->data ? "" : "generated times of ", (uint32_t)tasks, sk_plural(tasks),
+             problem->data ? "" : "generated times of ", (uint32_t)tasks, sk_plural(tasks),
              (uint32_t)machines, sk_plural(machines));
     return SK_OK;
 }
@@ -194,7 +182,8 @@ static const sk_default defaults[] = {{"genome.local_search", "32"}, {"islands.s
 const sk_problem_type sk_scheduling_problem = {
     "scheduling",
     "assignment",
-    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .has_local_search = true, .report = report),
+    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .read = read_times, .has_local_search = true,
+                      .report = report),
     .defaults = defaults,
     .configure = configure,
     .load = load,

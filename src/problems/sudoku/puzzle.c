@@ -72,9 +72,8 @@ static sk_status refuse_clashes(const sk_puzzle_reading *self, sk_instance *file
     const sk_puzzle *puzzle = &self->puzzle;
     const uint32_t side = puzzle->side, cells = side * side;
     const bool is_oblong = !self->box[0] && puzzle->box_rows != puzzle->box_columns;
-    uint32_t *holders = SK_NEW(self->arena, uint32_t, (size_t)SK_SUDOKU_RULES * cells); /* from 1 */
-    if (!holders)
-        return SK_NO_MEMORY(err);
+    uint32_t *holders =
+        SK_TRY_NEW(self->arena, uint32_t, (size_t)SK_SUDOKU_RULES * cells, err); /* from 1 */
     for (uint32_t cell = 0; cell < cells; cell++)
         for (uint32_t rule = 1; puzzle->cells[cell] && rule < SK_SUDOKU_RULES; rule++) {
             uint32_t *holder = &holders[sk_constraint_of(puzzle, rule, cell, puzzle->cells[cell])];

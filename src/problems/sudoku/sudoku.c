@@ -8,7 +8,7 @@
 
 typedef struct {
     sk_problem problem;
-    sk_node *data, *box, *symbols;
+    sk_node *box, *symbols;
     sk_puzzle_reading wanted;
     sk_puzzle puzzle;
     uint32_t *entries; /* of each species: its cell times the side, plus its value less one */
@@ -34,7 +34,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
     static const sk_key keys[] = {
-        {SK_KEY(sudoku, data) SK_KEY_PATH},
+        {SK_DATA_KEY},
         {SK_KEY(sudoku, box) SK_KEY_ANY},
         {SK_KEY(sudoku, symbols) SK_KEY_SCALAR},
         {"puzzle", offsetof(sudoku, wanted.number), SK_KEY_COUNT, NULL, 1, 1e9, NULL},
@@ -47,7 +47,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     if (self->symbols)
         SK_TRY(check_symbols(self->symbols, err));
     self->wanted.symbols = self->symbols ? self->symbols->text : NULL;
-    return sk_need_data(section, self->data, "a file with a puzzle", err);
+    return sk_need_data(*problem, section, "a file with a puzzle", err);
 }
 
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
@@ -56,12 +56,10 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     sk_puzzle_reading reading = self->wanted;
     reading.arena = arena;
     reading.listener = listener;
-    SK_TRY(sk_instance_read(self->data->text, sk_read_puzzle, &reading, err));
+    SK_TRY(sk_instance_read(problem->data->text, sk_read_puzzle, &reading, err));
     const sk_puzzle *puzzle = &reading.puzzle;
     sk_arrays_add(arrays, "clues", SK_U32, puzzle->side, puzzle->side, puzzle->cells);
-    uint32_t *box = sk_arrays_new(arrays, arena, "box", SK_U32, 2, 0);
-    if (!box)
-        return SK_NO_MEMORY(err);
+    uint32_t *box = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "box", SK_U32, 2, 0), err);
     box[0] = puzzle->box_rows;
     box[1] = puzzle->box_columns;
     return SK_OK;
@@ -103,21 +101,19 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     const uint32_t *box = sk_arrays_get(arrays, "box")->data, side = (uint32_t)clues->rows;
     const uint32_t constraints = SK_SUDOKU_RULES * side * side;
     self->puzzle = (sk_puzzle){side, box[0], box[1], clues->data};
-    uint32_t *resources = SK_NEW(arena, uint32_t, constraints), open = 0;
-    if (!resources)
-        return SK_NO_MEMORY(err);
+    uint32_t *resources = SK_TRY_NEW(arena, uint32_t, constraints, err), open = 0;
     for (uint32_t cell = 0; cell < side * side; cell++)
         count_value(&self->puzzle, cell, self->puzzle.cells[cell], resources);
     for (uint32_t i = 0; i < constraints; i++)
         resources[i] = resources[i] ? UINT32_MAX : open++;
     const uint64_t species = list_species(self, resources, NULL);
     if (species > SK_MOST_SPECIES)
-        return SK_NODE_FAIL(self->data, err, "the clues leave %.0f candidates, and the limit is %d",
-                            (double)species, SK_MOST_SPECIES);
-    uint32_t *first = SK_NEW(arena, uint32_t, species + 1);
-    uint32_t *needs = SK_NEW(arena, uint32_t, SK_SUDOKU_RULES * species);
-    if (!first || !needs || !(self->entries = SK_NEW(arena, uint32_t, species)))
-        return SK_NO_MEMORY(err);
+        return SK_NODE_FAIL(problem->data, err,
+                            "the clues leave %.0f candidates, and the limit is %d", (double)species,
+                            SK_MOST_SPECIES);
+    uint32_t *first = SK_TRY_NEW(arena, uint32_t, species + 1, err);
+    uint32_t *needs = SK_TRY_NEW(arena, uint32_t, SK_SUDOKU_RULES * species, err);
+    self->entries = SK_TRY_NEW(arena, uint32_t, species, err);
     list_species(self, resources, needs);
     for (uint32_t i = 0; i <= species; i++)
         first[i] = SK_SUDOKU_RULES * i;

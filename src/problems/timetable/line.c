@@ -2,8 +2,6 @@
 
 #include "problems/vectors.h"
 
-#include <stdio.h>
-
 typedef struct {
     uint32_t *service;
     uint32_t period, stops, columns, offset; /* the last two as the latest stop had them */
@@ -99,13 +97,11 @@ static sk_status read_stop(sk_instance *file, railway *line, uint32_t stop, sk_e
 
 sk_status sk_read_line(sk_instance *file, void *context, sk_error *err) {
     const sk_loading *to = context;
-    railway line = {.service = sk_arrays_new(to->arrays, to->arena, "service", SK_U32, 2, 0)};
-    SK_TRY(line.service ? read_heading(file, &line, err) : SK_NO_MEMORY(err));
+    railway line = {.service = SK_TRY_LOAD(to, "service", SK_U32, 2, 0, err)};
+    SK_TRY(read_heading(file, &line, err));
     const size_t minutes = line.service[1] - line.service[0] + 1;
-    line.come = sk_arrays_new(to->arrays, to->arena, "come", SK_U64, line.stops, minutes);
-    line.alighting = sk_arrays_new(to->arrays, to->arena, "alighting", SK_U64, line.stops, 0);
-    if (!line.come || !line.alighting)
-        return SK_NO_MEMORY(err);
+    line.come = SK_TRY_LOAD(to, "come", SK_U64, line.stops, minutes, err);
+    line.alighting = SK_TRY_LOAD(to, "alighting", SK_U64, line.stops, 0, err);
     bool anyone = false;
     for (uint32_t stop = 0; stop < line.stops; stop++) {
         SK_TRY(read_stop(file, &line, stop, err));

@@ -1,5 +1,3 @@
-#include "problems/timetable/timetable.h"
-
 #include "problems/timetable/line.h"
 #include "problems/vectors.h"
 
@@ -9,7 +7,7 @@
 
 typedef struct {
     sk_problem problem;
-    sk_node *data, *headways;
+    sk_node *headways;
     uint32_t capacity, range[2];
     uint32_t first; /* the first departure, in minutes after midnight */
 } timetable;
@@ -17,7 +15,7 @@ typedef struct {
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {
     (void)seed;
-    static const sk_key keys[] = {{SK_KEY(timetable, data) SK_KEY_PATH},
+    static const sk_key keys[] = {{SK_DATA_KEY},
                                   {SK_KEY(timetable, headways) SK_KEY_ANY, "[3, 30]"},
                                   {SK_KEY(timetable, capacity) SK_KEY_COUNT, "0", 0, 1e9},
                                   {0}};
@@ -32,13 +30,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         return SK_NODE_FAIL(self->headways, err,
                             "the greatest must be at least %u, so that any day can be filled",
                             2 * self->range[0] - 1);
-    return sk_need_data(section, self->data, "a file of stops and their demand", err);
-}
-
-static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
-                      const sk_listener *listener, sk_error *err) {
-    return sk_instance_read(((const timetable *)problem)->data->text, sk_read_line,
-                            &(sk_loading){arena, arrays, listener}, err);
+    return sk_need_data(*problem, section, "a file of stops and their demand", err);
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
@@ -53,9 +45,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
         return SK_NODE_FAIL(self->headways, err,
                             "the least is longer than the service's %u minutes", span);
     self->first = *(const uint32_t *)sk_arrays_get(arrays, "service")->data;
-    int64_t *all = SK_NEW(arena, int64_t, table->columns), wait_to_end = 0;
-    if (!all)
-        return SK_NO_MEMORY(err);
+    int64_t *all = SK_TRY_NEW(arena, int64_t, table->columns, err), wait_to_end = 0;
     for (size_t i = 0; i < stops * table->columns; i++)
         all[i % table->columns] += ((const int64_t *)table->data)[i];
     for (uint32_t minute = 0; minute < span; minute++)
@@ -106,8 +96,9 @@ static const sk_default defaults[] = {{"genome.recombination", "two-point"},
 const sk_problem_type sk_timetable_problem = {
     "timetable",
     "assignment",
-    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .has_local_search = true, .describe = describe),
+    SK_VECTOR_PROBLEM(.genes = SK_CHOICES, .read = sk_read_line, .has_local_search = true,
+                      .describe = describe),
     .defaults = defaults,
     .configure = configure,
-    .load = load,
+    .load = sk_load_instance,
     .bind = bind};
