@@ -43,6 +43,7 @@ typedef struct {
     const char *advice;     /* for a user whose input now loads differently */
     /* Gives the job those defaults that were settled when the stored job first started. */
     sk_status (*inherit)(sk_job *job, const sk_job *stored, sk_error *err);
+    bool inherits_genome; /* its default genome.type depends on its keys, or on the release */
 } sk_resume_rules;
 
 /* Only the names, the family, configure and bind are required. The calls come in their order here.

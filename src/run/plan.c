@@ -111,6 +111,8 @@ static bool has_same_types(const sk_job *job, const sk_stored_job *stored) {
 static sk_status inherit(sk_job *job, const sk_stored_job *stored, sk_error *err) {
     const sk_resume_rules *rules = stored->problem->resume_rules;
     const sk_job *old = &stored->job;
+    if (rules && rules->inherits_genome && sk_job_says(job, "problem.type", stored->problem->name))
+        SK_TRY(sk_job_inherit_key(job, old, "genome.type", err));
     if (!has_same_types(job, stored))
         return SK_OK;
     if (rules && rules->inherit)
