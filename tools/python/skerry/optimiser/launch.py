@@ -94,10 +94,11 @@ def pass_on(streams: selectors.BaseSelector, process: subprocess.Popen[bytes]) -
             return
 
 
-def run(command: Sequence[str], ranks: Ranks, folder: Path, verbose: bool) -> Ending:
-    """What `f` prints goes to this process's streams, which may be a notebook's. Ctrl-C has the
-    program save and stop, and so does the death of this process."""
-    said: list[str] = []
+def run(command: Sequence[str], ranks: Ranks, folder: Path, tell: Callable[[str], None]) -> Ending:
+    """`tell` gets each line of the program's as it comes. What `f` prints goes to this process's
+    streams, which may be a notebook's. Ctrl-C has the program save and stop, and so does the death
+    of this process."""
+    said = [""]  # lines, of which the last is unfinished
     with ExitStack() as stack:
         pipes = stack.enter_context(tempfile.TemporaryDirectory(prefix="skerry-prints-"))
         streams = stack.enter_context(selectors.DefaultSelector())
@@ -125,8 +126,10 @@ def run(command: Sequence[str], ranks: Ranks, folder: Path, verbose: bool) -> En
         stack.callback(process.kill)
 
         def hear(text: str) -> None:
-            said.append(text)
-            sys.stderr.write(text * verbose)
+            *lines, rest = (said.pop() + text).split("\n")
+            said.extend([*lines, rest])
+            for line in lines:
+                tell(line)
 
         assert process.stderr
         streams.register(process.stderr, selectors.EVENT_READ, relay(hear))
@@ -135,5 +138,5 @@ def run(command: Sequence[str], ranks: Ranks, folder: Path, verbose: bool) -> En
         except KeyboardInterrupt:
             process.send_signal(signal.SIGUSR1)
             pass_on(streams, process)
-            return Ending(process.returncode, "".join(said), True)
-        return Ending(process.returncode, "".join(said), False)
+            return Ending(process.returncode, "\n".join(said), True)
+        return Ending(process.returncode, "\n".join(said), False)

@@ -22,6 +22,7 @@ from .fingerprint import fingerprint
 from .space import Space, space_of
 
 CODE = "the-function"  # a file with the fingerprint, which the program checks as the job's code
+WARNING = f"{programs.NOTE}warning: "
 ARGUMENTS = {
     "problem.parameters": "bounds",
     "problem.start": "x0",
@@ -85,6 +86,13 @@ def reworded(message: str, folder: Path) -> str:
     return message
 
 
+def tell(line: str, folder: Path, verbose: bool) -> None:
+    if verbose:
+        print(line, file=sys.stderr)
+    elif line.startswith(WARNING):
+        warn(reworded(line.removeprefix(WARNING), folder))
+
+
 def error_of(ending: launch.Ending, folder: Path) -> SkerryError:
     message = reworded(ending.said.partition(programs.ERROR)[2].strip(), folder)
     if f"{CODE} has changed" in message:
@@ -127,8 +135,6 @@ def conclude(ending: launch.Ending, skerry: str, folder: Path, result: Path) -> 
     shown: dict[str, Any] = json.loads(programs.output_of([skerry, "show", result, "--json"]))
     if shown["status"] != "finished":
         raise SkerryError("a signal stopped the run")
-    for note in re.findall(f"^{programs.NOTE}warning: (.*)", ending.said, re.MULTILINE):
-        warn(reworded(note, folder))
     return shown
 
 
@@ -196,7 +202,7 @@ def minimize(
             changes[:0] = [f"seed={settle_seed(result, seed)}", f"problem.code={code}"]
         command = [skerry, "run", str(folder / "job.yaml"), "-o", str(result), "--threads", "1"]
         command += ["--resume"] * resume + programs.set_options(changes)
-        ending = launch.run(command, ranks, folder, verbose)
+        ending = launch.run(command, ranks, folder, lambda line: tell(line, folder, verbose))
         return read_minimum(result, conclude(ending, skerry, folder, result), space)
     except BaseException:
         if not kept and any("values" in line for line in logged_evaluations(result)):
