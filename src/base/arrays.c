@@ -55,6 +55,11 @@ uint64_t sk_hash_bytes(const void *bytes, size_t count, uint64_t seed) {
     return XXH3_64bits_withSeed(bytes, count, seed);
 }
 
+int sk_compare_doubles(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed) {
     for (uint32_t i = 0; i < arrays->count; i++)
         if (!arrays->unhashed[i])

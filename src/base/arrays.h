@@ -33,6 +33,10 @@ void sk_arrays_add(sk_arrays *arrays, const char *name, sk_type type, uint64_t r
 void *sk_arrays_new(sk_arrays *arrays, sk_arena *arena, const char *name, sk_type type,
                     uint64_t rows, uint64_t columns);
 
+/* The same, but returns from the calling function when memory runs out. */
+#define SK_TRY_ARRAY(arrays, arena, name, type, rows, columns, err)                                \
+    SK_TRY_ALLOC(sk_arrays_new(arrays, arena, name, type, rows, columns), err)
+
 /* Leaves the array that was added last out of the hash. */
 void sk_arrays_unhash_last(sk_arrays *arrays);
 
@@ -41,6 +45,9 @@ const sk_array *sk_arrays_find(const sk_arrays *arrays, const char *name);
 
 /* The array of that name, which must exist. */
 const sk_array *sk_arrays_get(const sk_arrays *arrays, const char *name);
+
+/* For qsort(): two doubles, the lower first. */
+int sk_compare_doubles(const void *a, const void *b);
 
 /* XXH3 of the contents in order, each array seeded with the hash so far. Host memory only. */
 uint64_t sk_arrays_hash(const sk_arrays *arrays, uint64_t seed);

@@ -17,13 +17,11 @@ json_t *sk_json_string(const char *text) {
 }
 
 json_t *sk_json_verbatim(sk_text *text) {
-    sk_text marked = {.failed = text->failed};
+    SK_SCOPED(sk_text) marked = {.failed = text->failed};
     sk_text_append(&marked, "", 1);
     sk_text_append(&marked, sk_text_get(text), text->length);
-    json_t *string = marked.failed ? NULL : json_stringn(marked.data, marked.length);
-    sk_text_free(&marked);
     sk_text_free(text);
-    return string;
+    return marked.failed ? NULL : json_stringn(marked.data, marked.length);
 }
 
 json_t *sk_json_real(double value) {

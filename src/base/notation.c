@@ -14,6 +14,14 @@ size_t sk_plain_name_length(const char *text) {
     return length;
 }
 
+const char *sk_token_end(const char *at) {
+    if (*at != '`')
+        return at + SK_MAX(sk_plain_name_length(at), 1);
+    for (at++; *at && *at != '`'; at++)
+        at += at[0] == '\\' && at[1];
+    return at + (*at != '\0');
+}
+
 void sk_write_quoted_name(sk_text *out, const char *name) {
     sk_text_add(out, "`");
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)
@@ -26,7 +34,8 @@ void sk_write_quoted_name(sk_text *out, const char *name) {
     sk_text_add(out, "`");
 }
 
-void sk_write_name(sk_text *out, const char *name) {
+/* Adds a name, between backticks unless it is plain. */
+static void write_name(sk_text *out, const char *name) {
     if (*name && !name[sk_plain_name_length(name)])
         sk_text_add(out, "%s", name);
     else
@@ -128,7 +137,7 @@ static void write_function(const writer *to, const sk_term *term, sk_binding nee
 }
 
 static void write_number(const writer *to, double number, sk_binding needed) {
-    sk_text digits = {0};
+    SK_SCOPED(sk_text) digits = {0};
     sk_binding binding = number < 0 ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
     if (to->in_constant && to->notation->constants.pi && fabs(number) == SK_PI)
         sk_text_add(&digits, "%s%s", number < 0 ? "-" : "", to->notation->constants.pi);
@@ -138,7 +147,6 @@ static void write_number(const writer *to, double number, sk_binding needed) {
     sk_text_add(to->out, "%s%s%s", loose ? to->notation->open : "", sk_text_get(&digits),
                 loose ? to->notation->close : "");
     to->out->failed |= digits.failed;
-    sk_text_free(&digits);
 }
 
 /* Writes a number as a formula if it is a simple constant, and says whether it was. It is not
@@ -187,5 +195,5 @@ static sk_binding plain_number(sk_text *out, double value) {
     return signbit(value) ? SK_BINDS_NEGATIVE : SK_BINDS_ATOM;
 }
 
-const sk_notation sk_plain_notation = {NULL, plain_number, sk_write_name,     "(",
+const sk_notation sk_plain_notation = {NULL, plain_number, write_name,        "(",
                                        ")",  false,        {true, NULL, NULL}};

@@ -104,9 +104,6 @@ enum { SK_MAX_HEIGHT = 5000 };
 void sk_write_expression(sk_text *out, const sk_expression *expression, const char *const *names,
                          const char *const *own, const sk_notation *notation);
 
-/* Adds a name, between backticks unless it is plain. */
-void sk_write_name(sk_text *out, const char *name);
-
 /* Adds a name between backticks, with \` \\ \n and \xHH for backticks, backslashes and controls. */
 void sk_write_quoted_name(sk_text *out, const char *name);
 
@@ -124,6 +121,9 @@ const sk_term *sk_operand_start(const sk_term *last);
 
 /* The last term of a call's operand, where the first is number 0. */
 const sk_term *sk_operand_of(const sk_term *call, uint32_t operand);
+
+/* The end of the name, the name between backticks, or the single character that starts at `at`. */
+const char *sk_token_end(const char *at);
 
 /* The length of the plain name that `text` starts with: letters, digits and _, not led by a digit.
  * Any other name is written between backticks. */

@@ -12,6 +12,14 @@ void sk_error_set(sk_error *err, const char *format, ...) {
     *err = fresh;
 }
 
+void sk_error_add(sk_error *err, const char *format, ...) {
+    const size_t used = strlen(err->message);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(err->message + used, sizeof err->message - used, format, args);
+    va_end(args);
+}
+
 void sk_note(const sk_listener *listener, const char *format, ...) {
     if (!listener)
         return;

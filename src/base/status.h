@@ -14,6 +14,9 @@ typedef struct {
  * `err` holds, to add to it. */
 SK_C_LINKAGE void sk_error_set(sk_error *err, const char *format, ...) SK_PRINTF(2, 3);
 
+/* Adds to the end of the message. */
+SK_C_LINKAGE void sk_error_add(sk_error *err, const char *format, ...) SK_PRINTF(2, 3);
+
 #define SK_FAIL(err, status, ...) (sk_error_set(err, __VA_ARGS__), status)
 #define SK_NO_MEMORY(err) SK_FAIL(err, SK_FAILED, "out of host memory")
 

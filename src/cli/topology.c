@@ -40,7 +40,7 @@ static sk_status read_file(const char *path, uint32_t demes, sk_arena *arena, sk
 static sk_status refuse_name(const char *name, sk_error *err) {
     sk_error_set(err, "there is no topology '%.80s'; give a file of edges, or one of", name);
     for (size_t i = 0; sk_shape_names[i]; i++)
-        sk_error_set(err, "%s%s %s", err->message, i ? "," : "", sk_shape_names[i]);
+        sk_error_add(err, "%s %s", i ? "," : "", sk_shape_names[i]);
     return SK_BAD_INPUT;
 }
 

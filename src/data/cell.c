@@ -26,14 +26,14 @@ static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_err
         return SK_OK;
     const char *mark = comma ? "comma" : "point", *rival = comma ? "point" : "comma";
     if (table->decimal == SK_DECIMAL_AUTO)
-        sk_error_set(err,
-                     "has a decimal %s, but line %zu has a %s; use one mark or, if the other parts "
-                     "thousands, name the decimal one in problem.decimal",
-                     mark, other, rival);
-    else
-        sk_error_set(err, "has a decimal %s, but this table's mark is the %s (problem.decimal)",
-                     mark, rival);
-    return SK_CELL_FAIL(table, column, err, err->message);
+        return SK_CELL_FAIL(
+            table, column, err,
+            "has a decimal %s, but line %zu has a %s; use one mark or, if the other parts "
+            "thousands, name the decimal one in problem.decimal",
+            mark, other, rival);
+    return SK_CELL_FAIL(table, column, err,
+                        "has a decimal %s, but this table's mark is the %s (problem.decimal)", mark,
+                        rival);
 }
 
 /* A mark with three digits after it may be the decimal one, or part thousands. */
@@ -67,12 +67,12 @@ static sk_status check_unit(sk_table *table, uint32_t column, uint8_t unit, sk_e
         *known = most;
         return SK_OK;
     }
-    sk_error_set(err,
-                 "has %s, but a cell above it has %s; give the column one unit, or list it in "
-                 "problem.ignore",
-                 unit == SK_NO_UNIT ? "no unit" : sk_unit_name(unit),
-                 *known == SK_NO_UNIT ? "none" : sk_unit_name(*known));
-    return SK_CELL_FAIL(table, column, err, err->message);
+    return SK_CELL_FAIL(
+        table, column, err,
+        "has %s, but a cell above it has %s; give the column one unit, or list it in "
+        "problem.ignore",
+        unit == SK_NO_UNIT ? "no unit" : sk_unit_name(unit),
+        *known == SK_NO_UNIT ? "none" : sk_unit_name(*known));
 }
 
 static sk_status read_unusual(sk_table *table, uint32_t column, double *value, sk_error *err) {
@@ -156,11 +156,11 @@ sk_status sk_cell_known_level(sk_table *table, uint32_t column, const sk_levels 
     *level = known->items[twin];
     if (table->format.match_case == SK_NO || sk_is_truth_word(level->label))
         return SK_OK;
-    sk_error_set(err,
-                 "differs from '%.40s' only in case; set problem.match_case to false if they are "
-                 "one category, or to true if they are two",
-                 level->label);
-    return SK_CELL_FAIL(table, column, err, err->message);
+    return SK_CELL_FAIL(
+        table, column, err,
+        "differs from '%.40s' only in case; set problem.match_case to false if they are "
+        "one category, or to true if they are two",
+        level->label);
 }
 
 sk_place_label sk_table_place(const sk_table *table) {
@@ -174,9 +174,10 @@ sk_place_label sk_table_place(const sk_table *table) {
     return label;
 }
 
-void sk_cell_error(const sk_table *table, uint32_t column, sk_error *err, const char *fault) {
+void sk_cell_locate(const sk_table *table, uint32_t column, sk_error *err) {
     char number[32];
     snprintf(number, sizeof number, "%g", table->numbers[column]);
     sk_error_set(err, "%s: column %u (%.80s): '%.40s' %s", sk_table_place(table).text, column + 1,
-                 table->names[column], table->texts[column] ? table->texts[column] : number, fault);
+                 table->names[column], table->texts[column] ? table->texts[column] : number,
+                 err->message);
 }

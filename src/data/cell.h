@@ -34,10 +34,10 @@ typedef struct {
 
 sk_place_label sk_table_place(const sk_table *table);
 
-/* Sets a message that starts with the cell and its place: "t.csv:7: column 2 (b): 'x' ...". */
-void sk_cell_error(const sk_table *table, uint32_t column, sk_error *err, const char *fault);
+/* Puts the cell and its place before the message: "t.csv:7: column 2 (b): 'x' ...". */
+void sk_cell_locate(const sk_table *table, uint32_t column, sk_error *err);
 
-#define SK_CELL_FAIL(table, column, err, fault)                                                    \
-    (sk_cell_error(table, column, err, fault), SK_BAD_INPUT)
+#define SK_CELL_FAIL(table, column, err, ...)                                                      \
+    (sk_error_set(err, __VA_ARGS__), sk_cell_locate(table, column, err), SK_BAD_INPUT)
 
 #endif

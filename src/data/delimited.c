@@ -54,19 +54,16 @@ static sk_status refuse_width(const sk_table *table, const delimited *self, size
     else
         sk_error_set(err, "%s:%zu: this row has %zu field%s, but the table has %u", table->path,
                      line, count, sk_plural(count), table->columns);
-    sk_error_set(err, "%s; correct it, or set problem.skip_lines to %zu if it is no row",
-                 err->message, line);
+    sk_error_add(err, "; correct it, or set problem.skip_lines to %zu if it is no row", line);
     if (line <= table->later_start + 1 && table->later_start)
-        sk_error_set(err, "%s. If the table starts on line %zu, set problem.skip to %zu",
-                     err->message, table->later_start + 1, table->later_start);
+        sk_error_add(err, ". If the table starts on line %zu, set problem.skip to %zu",
+                     table->later_start + 1, table->later_start);
     else if (table->row == 0)
-        sk_error_set(err, "%s. If the columns were not told apart, set problem.delimiter",
-                     err->message);
+        sk_error_add(err, ". If the columns were not told apart, set problem.delimiter");
     else if (self->layout.delimiter == ',' && (count > table->columns || table->columns == 2))
-        sk_error_set(err,
-                     "%s. A cell with a comma needs quotes, unless problem.decimal says that it is "
-                     "a number's",
-                     err->message);
+        sk_error_add(err,
+                     ". A cell with a comma needs quotes, unless problem.decimal says that it is "
+                     "a number's");
     return SK_BAD_INPUT;
 }
 

@@ -46,9 +46,8 @@ static sk_status read_marks(sk_job *job, sk_node *map, sk_format *format, sk_err
     const uint32_t count = listed ? given->count : 1;
     if (count == 0 && format->missing_words == SK_AUTO)
         format->missing_words = SK_NO;
-    *marks = (sk_marks){listed ? given->first : given, SK_NEW(job->arena, double, count), count};
-    if (!marks->numbers)
-        return SK_NO_MEMORY(err);
+    *marks = (sk_marks){listed ? given->first : given, SK_TRY_NEW(job->arena, double, count, err),
+                        count};
     const sk_node *mark = marks->first;
     for (uint32_t i = 0; i < count; i++, mark = mark->next) {
         if (mark->kind != SK_NODE_SCALAR && mark->kind != SK_NODE_NULL)
@@ -109,10 +108,8 @@ static sk_status check_lines(const sk_node *given, sk_error *err) {
 static sk_status check_encoding(const sk_node *given, sk_error *err) {
     if (!given)
         return SK_OK;
-    sk_decoder decoder = {0};
-    const bool known = sk_decoder_open(&decoder, given->text, err) == SK_OK;
-    sk_decoder_close(&decoder);
-    if (known && !strchr(given->text, '/'))
+    SK_RELEASED_BY(sk_decoder_close) sk_decoder decoder = {0};
+    if (sk_decoder_open(&decoder, given->text, err) == SK_OK && !strchr(given->text, '/'))
         return SK_OK;
     return SK_NODE_FAIL(given, err,
                         "must be a name that `iconv -l` lists, such as UTF-8, UTF-16, latin1 or "

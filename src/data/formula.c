@@ -11,7 +11,6 @@ typedef struct {
     sk_expression *formula;
     const char *text, *at;
     const sk_vocabulary *known;
-    sk_function_set extras; /* the gates, or ifneg, or none */
     int depth;
     sk_error *err;
 } parser;
@@ -49,14 +48,13 @@ static bool spells(const char *name, const char *text, size_t length) {
 
 static sk_status unknown(const parser *in, const char *kind, const char *name, size_t length,
                          const char *const *known, uint32_t count) {
-    sk_text list = {0};
+    SK_SCOPED(sk_text) list = {0};
     for (uint32_t i = 0; i < count; i++)
         if (known[i])
             sk_text_add(&list, "%s%s", list.length ? ", " : "", known[i]);
-    sk_error_set(in->err, "unknown %s '%.*s' at character %td; the %ss are %s", kind,
-                 (int)SK_MIN(length, 80), name, name - in->text + 1, kind, sk_text_get(&list));
-    sk_text_free(&list);
-    return SK_BAD_INPUT;
+    return SK_FAIL(in->err, SK_BAD_INPUT, "unknown %s '%.*s' at character %td; the %ss are %s",
+                   kind, (int)SK_MIN(length, 80), name, name - in->text + 1, kind,
+                   sk_text_get(&list));
 }
 
 static sk_status parse_sum(parser *in);
@@ -67,7 +65,7 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
     const char *known[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS] = {0};
     memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
     for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_USER_FUNCTION; extra++)
-        known[extra] = in->extras >> extra & 1 ? sk_function_names[extra] : NULL;
+        known[extra] = in->known->extras >> extra & 1 ? sk_function_names[extra] : NULL;
     if (in->known->functions)
         memcpy(known + SK_FIRST_USER_FUNCTION, in->known->functions->names,
                SK_USER_FUNCTIONS * sizeof *known);
@@ -208,30 +206,13 @@ static sk_status parse_sum(parser *in) {
     return SK_OK;
 }
 
-static sk_status parse(sk_expression *expression, sk_arena *arena, const char *text,
-                       const sk_vocabulary *vocabulary, sk_function_set extras, sk_error *err) {
-    const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
-    *expression = (sk_expression){SK_NEW(arena, sk_term, most), 0};
-    if (!expression->terms)
-        return SK_NO_MEMORY(err);
-    parser in = {expression, text, text, vocabulary, extras, 0, err};
-    SK_TRY(parse_sum(&in));
-    return *in.at ? expected(&in, "an operator") : SK_OK;
-}
-
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, 0, err);
-}
-
-sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
-                                 const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, (sk_function_set)1 << SK_IF_NEGATIVE, err);
-}
-
-sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
-                         const sk_vocabulary *vocabulary, sk_error *err) {
-    return parse(expression, arena, text, vocabulary, SK_GATES, err);
+    const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
+    *expression = (sk_expression){SK_TRY_NEW(arena, sk_term, most, err), 0};
+    parser in = {expression, text, text, vocabulary, 0, err};
+    SK_TRY(parse_sum(&in));
+    return *in.at ? expected(&in, "an operator") : SK_OK;
 }
 
 /* Replaces the operands at the end of `out` with the body, if that leaves at most `most` terms. */
@@ -286,8 +267,8 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
 sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
                            const char *const *names, uint32_t name_count, sk_error *err) {
     sk_expression parsed;
-    SK_TRY(
-        sk_expression_parse(&parsed, arena, text, &(sk_vocabulary){names, name_count, NULL}, err));
+    SK_TRY(sk_expression_parse(&parsed, arena, text,
+                               &(sk_vocabulary){names, .name_count = name_count}, err));
     *formula = (sk_formula){parsed.terms, parsed.count, SK_NEW(arena, double, parsed.count)};
     return formula->stack ? SK_OK : SK_NO_MEMORY(err);
 }

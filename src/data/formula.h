@@ -15,6 +15,7 @@ typedef struct {
     const char *const *names;
     uint32_t name_count;
     const sk_definitions *functions; /* the job's own; may be NULL */
+    sk_function_set extras;          /* which of the gates and ifneg it may call */
 } sk_vocabulary;
 
 /* Reads + - * /, ^ or **, brackets, numbers, pi, the built-in functions and the vocabulary. A minus
@@ -22,14 +23,6 @@ typedef struct {
  * says where in the text; the caller adds where the text is. */
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err);
-
-/* The same for a step of a register listing, which may also call ifneg. */
-sk_status sk_register_step_parse(sk_expression *expression, sk_arena *arena, const char *text,
-                                 const sk_vocabulary *vocabulary, sk_error *err);
-
-/* The same for a model's last line, which may also call gates. */
-sk_status sk_value_parse(sk_expression *expression, sk_arena *arena, const char *text,
-                         const sk_vocabulary *vocabulary, sk_error *err);
 
 /* What the functions numbered from `first` stand for, as formulas of their operands. */
 typedef struct {

@@ -30,11 +30,6 @@ typedef struct {
     sk_error *err;
 } reader;
 
-static void release(hid_t object) {
-    if (object >= 0)
-        H5Idec_ref(object);
-}
-
 static sk_status refuse(const reader *self, const char *name, const char *fault) {
     return SK_FAIL(self->err, SK_BAD_INPUT, "%s: %.200s %s", self->table->path, name, fault);
 }
@@ -54,15 +49,10 @@ static sk_status read_block(reader *self) {
     for (const part *piece = self->parts; piece < self->parts + self->count; piece++) {
         free_texts(self, piece);
         const hsize_t corner[] = {self->first, 0}, shape[] = {self->held, piece->width};
-        const hid_t in_file = H5Dget_space(piece->dataset);
-        const hid_t in_memory = H5Screate_simple(piece->is_matrix ? 2 : 1, shape, NULL);
-        const bool good =
-            H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL) >= 0 &&
-            H5Dread(piece->dataset, piece->type, in_memory, in_file, H5P_DEFAULT, piece->block) >=
-                0;
-        release(in_memory);
-        release(in_file);
-        if (!good)
+        SK_HANDLE in_file = H5Dget_space(piece->dataset);
+        SK_HANDLE in_memory = H5Screate_simple(piece->is_matrix ? 2 : 1, shape, NULL);
+        if (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL) < 0 ||
+            H5Dread(piece->dataset, piece->type, in_memory, in_file, H5P_DEFAULT, piece->block) < 0)
             return refuse(self, piece->name,
                           "cannot be read: it is damaged, or packed by a filter that this HDF5 "
                           "library lacks; save it again, plain or with gzip");
@@ -112,10 +102,9 @@ static sk_status add_part(reader *self, part piece, hid_t stored, bool is_field)
     }
     piece.size = piece.kind == POINTED_TEXTS ? sizeof(char *) : H5Tget_size(piece.type);
     if (is_field) {
-        const hid_t cell = piece.type;
+        SK_HANDLE cell = piece.type;
         piece.type = H5Tcreate(H5T_COMPOUND, piece.size);
         H5Tinsert(piece.type, piece.name, 0, cell);
-        release(cell);
     }
     H5Iinc_ref(piece.dataset);
     self->parts[self->count++] = piece;
@@ -127,10 +116,9 @@ static sk_status add_fields(reader *self, part piece, hid_t records) {
     sk_status status = SK_OK;
     for (int i = 0; status == SK_OK && i < H5Tget_nmembers(records); i++) {
         char *name = H5Tget_member_name(records, (unsigned)i);
-        const hid_t stored = H5Tget_member_type(records, (unsigned)i);
+        SK_HANDLE stored = H5Tget_member_type(records, (unsigned)i);
         piece.name = name ? name : "";
         status = add_part(self, piece, stored, true);
-        release(stored);
         H5free_memory(name);
     }
     return status;
@@ -139,9 +127,8 @@ static sk_status add_fields(reader *self, part piece, hid_t records) {
 /* One that was not asked for by name is passed over if it is a single value, or holds no data. */
 static sk_status add_dataset(reader *self, hid_t dataset, const char *name, bool asked) {
     hsize_t shape[H5S_MAX_RANK] = {0, 1};
-    const hid_t space = H5Dget_space(dataset);
+    SK_HANDLE space = H5Dget_space(dataset);
     const int rank = H5Sget_simple_extent_dims(space, shape, NULL);
-    release(space);
     const bool unpacks = self->table->format.unpack != SK_NO;
     if (!asked && (rank == 0 || (unpacks && sk_is_bare_dimension(dataset))))
         return SK_OK;
@@ -152,7 +139,7 @@ static sk_status add_dataset(reader *self, hid_t dataset, const char *name, bool
     sk_text_add(&self->seen, ", %.80s (%llu rows)", name, (unsigned long long)shape[0]);
     self->uneven |= self->count > 0 && shape[0] != self->table->rows;
     self->table->rows = shape[0];
-    const hid_t stored = H5Dget_type(dataset);
+    SK_HANDLE stored = H5Dget_type(dataset);
     const bool records = H5Tget_class(stored) == H5T_COMPOUND;
     const part piece = {dataset,
                         H5I_INVALID_HID,
@@ -161,15 +148,11 @@ static sk_status add_dataset(reader *self, hid_t dataset, const char *name, bool
                         .is_matrix = rank == 2,
                         .is_axis = unpacks && sk_is_dimension(dataset),
                         .packing = unpacks && !records ? sk_packing_of(dataset) : (sk_packing){0}};
-    sk_status status;
     if (rank < 1 || rank > (records ? 1 : 2) || shape[1] == 0)
-        status = refuse(self, name,
-                        "is not a vector, a matrix or a list of records; name those to read in "
-                        "problem.dataset");
-    else
-        status = records ? add_fields(self, piece, stored) : add_part(self, piece, stored, false);
-    release(stored);
-    return status;
+        return refuse(self, name,
+                      "is not a vector, a matrix or a list of records; name those to read in "
+                      "problem.dataset");
+    return records ? add_fields(self, piece, stored) : add_part(self, piece, stored, false);
 }
 
 static sk_status refuse_closed(const reader *self, const char *name, H5L_type_t link) {
@@ -199,14 +182,14 @@ static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, 
         list->status = refuse_closed(list->self, name, link->type);
     if (H5Iget_type(object) == H5I_GROUP) {
         sk_text_add(&list->self->seen, ", %.80s/", name);
-        release(list->last_group);
+        sk_handle_close(&list->last_group);
         list->last_group = object;
         list->groups++;
         return 0;
     }
     if (H5Iget_type(object) == H5I_DATASET)
         list->status = add_dataset(list->self, object, name, false);
-    release(object);
+    sk_handle_close(&object);
     return list->status != SK_OK;
 }
 
@@ -217,38 +200,33 @@ static sk_status add_group(reader *self, hid_t group, uint32_t depth) {
                        "cannot read %s, which is in pandas' own HDF5 layout; save the table as CSV",
                        self->table->path);
     const uint32_t before = self->count;
-    const hid_t properties = H5Gget_create_plist(group);
+    SK_HANDLE properties = H5Gget_create_plist(group);
     unsigned tracked = 0;
     H5Pget_link_creation_order(properties, &tracked);
-    release(properties);
     listing list = {self, SK_OK, 0, H5I_INVALID_HID};
     if (H5Literate(group, tracked ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
                    add_member, &list) < 0)
         list.status = refuse(self, "a group", "is damaged; save the file again");
     if (list.status == SK_OK && self->count == before && list.groups == 1 && depth < MOST_DEPTH)
         list.status = add_group(self, list.last_group, depth + 1);
-    release(list.last_group);
+    sk_handle_close(&list.last_group);
     return list.status;
 }
 
 static sk_status add_path(reader *self, const char *path, const sk_node *node) {
-    const hid_t object = H5Oopen(self->file, path, H5P_DEFAULT);
+    SK_HANDLE object = H5Oopen(self->file, path, H5P_DEFAULT);
     const char *slash = strrchr(path, '/');
     H5L_info_t link;
-    sk_status status;
     if (H5Iget_type(object) == H5I_GROUP)
-        status = add_group(self, object, 0);
-    else if (H5Iget_type(object) == H5I_DATASET)
-        status = add_dataset(self, object, slash ? slash + 1 : path, true);
-    else if (node && H5Lget_info(self->file, path, &link, H5P_DEFAULT) >= 0 && object < 0)
-        status = refuse_closed(self, path, link.type);
-    else if (node)
-        status = SK_NODE_FAIL(node, self->err, "%s has no dataset or group '%.200s'",
-                              self->table->path, path);
-    else
-        status = refuse(self, path, "is damaged; save the file again");
-    release(object);
-    return status;
+        return add_group(self, object, 0);
+    if (H5Iget_type(object) == H5I_DATASET)
+        return add_dataset(self, object, slash ? slash + 1 : path, true);
+    if (node && H5Lget_info(self->file, path, &link, H5P_DEFAULT) >= 0 && object < 0)
+        return refuse_closed(self, path, link.type);
+    if (node)
+        return SK_NODE_FAIL(node, self->err, "%s has no dataset or group '%.200s'",
+                            self->table->path, path);
+    return refuse(self, path, "is damaged; save the file again");
 }
 
 /* A matrix alone has no header. Beside others, the columns of X are X1, X2 and so on. */
@@ -259,13 +237,11 @@ static sk_status name_columns(reader *self) {
     const char **names = SK_TRY_NEW(&table->arena, const char *, self->columns, self->err),
                **name = names;
     for (const part *piece = self->parts; piece < self->parts + self->count; piece++)
-        for (uint32_t i = 0; i < piece->width; i++) {
-            sk_text text = {0};
-            sk_text_add(&text, "%s", piece->name);
-            if (piece->width > 1)
-                sk_text_add(&text, "%u", i + 1);
-            *name++ = SK_TRY_ALLOC(sk_text_keep(&text, &table->arena), self->err);
-        }
+        for (uint32_t i = 0; i < piece->width; i++)
+            *name++ = piece->width == 1
+                          ? piece->name
+                          : SK_TRY_ALLOC(sk_arena_format(&table->arena, "%s%u", piece->name, i + 1),
+                                         self->err);
     SK_TRY(sk_table_name_columns(table, names, self->columns, self->err));
     for (uint32_t i = 0, column = 0; i < self->count; column += self->parts[i++].width)
         table->is_axis[column] = self->parts[i].is_axis;
@@ -291,17 +267,17 @@ static void close_file(sk_table *table) {
     reader *self = table->state;
     for (const part *piece = self->parts; piece < self->parts + self->count; piece++) {
         free_texts(self, piece);
-        release(piece->type);
-        release(piece->dataset);
+        sk_handle_close(&piece->type);
+        sk_handle_close(&piece->dataset);
     }
-    release(self->file);
+    sk_handle_close(&self->file);
     sk_text_free(&self->seen);
 }
 
 static void open_file(reader *self) {
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    SK_HANDLE access = H5Pcreate(H5P_FILE_ACCESS);
 #if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
     /* Locks fail on NFS and Lustre. */
     H5Pset_file_locking(access, false, true);
@@ -312,7 +288,6 @@ static void open_file(reader *self) {
     if (self->table->readable != self->table->path)
         H5Pset_fapl_stdio(access);
     self->file = H5Fopen(self->table->readable, H5F_ACC_RDONLY, access);
-    release(access);
 }
 
 sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {

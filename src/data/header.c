@@ -122,22 +122,20 @@ static sk_status refuse_rivals(finder *self, line_at line) {
  * like its own in a column of words. */
 static sk_status is_row_of_words(finder *self, line_at line, bool *is_one) {
     sk_preview *preview = self->preview;
-    sk_fields cells = {0};
+    SK_SCOPED(sk_fields) cells = {0};
     char *text = SK_TRY_ALLOC(sk_arena_copy(&preview->arena, line->text), self->err);
     *is_one = false;
     if (!sk_preview_fits(preview, line) || line + 1 == self->end || !line[1].numbers)
         return SK_OK;
-    sk_status status = sk_fields_split(&cells, text, preview->delimiter, self->err);
-    if (status == SK_OK)
-        status = split(self, line + 1);
+    SK_TRY(sk_fields_split(&cells, text, preview->delimiter, self->err));
+    SK_TRY(split(self, line + 1));
     const size_t count = SK_MIN(SK_MIN(cells.count, preview->fields.count), preview->usual_count);
-    for (size_t i = 0; status == SK_OK && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         *is_one |= preview->is_numeric[i]
                        ? sk_stands_for_a_result(cells.items[i])
                        : sk_cell_kind_of(cells.items[i]) == SK_CELL_WORD &&
                              sk_same_but_for_digits(cells.items[i], preview->fields.items[i]);
-    sk_fields_free(&cells);
-    return status;
+    return SK_OK;
 }
 
 /* Passes over lines of words between the header and the rows. One with as many words as the header
@@ -169,13 +167,12 @@ static sk_status pass_units(finder *self) {
 /* In a table of words alone, the first line is a row if its words come again in their columns. */
 static sk_status words_recur(finder *self, line_at line, bool *recur) {
     sk_preview *preview = self->preview;
-    sk_fields top = {0};
-    char *text = sk_arena_copy(&preview->arena, line->text);
-    sk_status status =
-        text ? sk_fields_split(&top, text, preview->delimiter, self->err) : SK_NO_MEMORY(self->err);
+    SK_SCOPED(sk_fields) top = {0};
+    char *text = SK_TRY_ALLOC(sk_arena_copy(&preview->arena, line->text), self->err);
+    SK_TRY(sk_fields_split(&top, text, preview->delimiter, self->err));
     size_t found = 0;
-    for (line_at row = line + 1; status == SK_OK && row < self->end; row++) {
-        status = split(self, row);
+    for (line_at row = line + 1; row < self->end; row++) {
+        SK_TRY(split(self, row));
         for (size_t i = 0; i < SK_MIN(top.count, preview->fields.count); i++)
             if (*top.items[i] && strcmp(top.items[i], preview->fields.items[i]) == 0) {
                 *top.items[i] = '\0';
@@ -183,8 +180,7 @@ static sk_status words_recur(finder *self, line_at line, bool *recur) {
             }
     }
     *recur = 2 * found >= line->filled;
-    sk_fields_free(&top);
-    return status;
+    return SK_OK;
 }
 
 /* R's names for rows are quoted, or words, or numbers that count by one; no two are the same. */
@@ -261,7 +257,7 @@ static sk_status try_numbered(finder *self, line_at line, sk_naming *naming) {
     *naming = SK_MAY_BE_NAMES;
     if (!may_be_header(self, line))
         return SK_OK;
-    SK_TRY(sk_objective_numbers(self->preview, line, naming, self->err));
+    SK_TRY(sk_classify_numbers(self->preview, line, naming, self->err));
     SK_TRY(has_known_names(self, line, &known));
     if (*naming != SK_SURELY_NAMES && !known)
         return SK_OK;
@@ -316,7 +312,7 @@ static sk_status guess_among_numbers(finder *self, line_at top, line_at row) {
 static sk_status check_first_row(finder *self) {
     sk_naming naming = SK_LIKE_A_ROW;
     if (self->body < self->end && self->body->numbers >= 3 && self->body->words == 0)
-        SK_TRY(sk_objective_numbers(self->preview, self->body, &naming, self->err));
+        SK_TRY(sk_classify_numbers(self->preview, self->body, &naming, self->err));
     /* Rows that start from 0 are common enough, as initial values. */
     if (naming != SK_SURELY_NAMES || *self->body->text == '0')
         return SK_OK;

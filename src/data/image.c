@@ -131,12 +131,11 @@ sk_status sk_image_read_shape(sk_image_shape *shape, const char *path, sk_error 
 }
 
 sk_status sk_image_find_colour(bool *has_colour, const char *path, sk_error *err) {
-    sk_arena arena = {0};
-    reading self = {UNTIL_COLOUR, .arena = &arena};
-    const sk_status status = read_path(&self, path, err);
-    sk_arena_free(&arena);
+    SK_SCOPED(sk_arena) row = {0};
+    reading self = {UNTIL_COLOUR, .arena = &row};
+    SK_TRY(read_path(&self, path, err));
     *has_colour = self.has_colour;
-    return status;
+    return SK_OK;
 }
 
 static void write_bytes(png_structp png, png_bytep bytes, size_t count) {
@@ -172,15 +171,14 @@ static sk_status try_encoding(png_structp png, png_infop info, const sk_image *i
 }
 
 sk_status sk_image_encode(const sk_image *image, sk_text *bytes, sk_error *err) {
-    sk_arena arena = {0};
-    png_byte *row = SK_NEW(&arena, png_byte, (size_t)image->shape.width * image->shape.channels);
+    SK_SCOPED(sk_arena) arena = {0};
+    png_byte *row =
+        SK_TRY_NEW(&arena, png_byte, (size_t)image->shape.width * image->shape.channels, err);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, bytes, write_bytes, flush_nothing);
-    const sk_status status =
-        info && row ? try_encoding(png, info, image, row, err) : SK_NO_MEMORY(err);
+    const sk_status status = info ? try_encoding(png, info, image, row, err) : SK_NO_MEMORY(err);
     png_destroy_write_struct(&png, &info);
-    sk_arena_free(&arena);
     return status == SK_OK && bytes->failed ? SK_NO_MEMORY(err) : status;
 }
 

@@ -5,7 +5,6 @@
 #include "data/touched.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
 
@@ -149,8 +148,8 @@ static void complete(const sk_encoder *encoder, const sk_table *table, double *t
     sk_touch(&rows->unseen, table, encoder->unseen && !hopeless);
 }
 
-static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *encoder,
-                         sk_inputs_sink sink, void *context, sk_error *err) {
+static sk_status deliver(const sk_schema *schema, sk_table *table, sk_inputs_sink sink,
+                         void *context, sk_error *err) {
     const size_t count = schema->input_count;
     const size_t room = SK_MIN(SK_DIVIDE_UP(CHUNK_CELLS, count), MOST_CHUNK_ROWS);
     uint32_t *places = SK_TRY_NEW(&table->arena, uint32_t, schema->column_count, err);
@@ -160,7 +159,8 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
         inputs[i] = chunk + i * room;
     SK_TRY(match(schema, table, places, err));
     find_null_levels(schema, table, places);
-    SK_TRY(sk_encoder_open(encoder, schema, places, err));
+    SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
+    SK_TRY(sk_encoder_open(&encoder, schema, places, err));
     row_warnings rows = {0};
     for (bool found = true; found;) {
         size_t held = 0;
@@ -168,8 +168,8 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_encoder *e
             SK_TRY(sk_table_next(table, &found, err));
             if (!found)
                 break;
-            SK_TRY(sk_encoder_take(encoder, table, err));
-            complete(encoder, table, chunk + held, room, &rows);
+            SK_TRY(sk_encoder_take(&encoder, table, err));
+            complete(&encoder, table, chunk + held, room, &rows);
         }
         if (held)
             SK_TRY(sink(context, inputs, held, err));
@@ -185,9 +185,8 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
     sk_format adapted = format ? *format : (sk_format){0};
-    const char **names = malloc(schema->column_count * sizeof *names);
-    if (!names)
-        return SK_NO_MEMORY(err);
+    SK_SCOPED(sk_arena) scratch = {0};
+    const char **names = SK_TRY_NEW(&scratch, const char *, schema->column_count, err);
     for (uint32_t i = 0; i < schema->column_count; i++)
         names[i] = schema->columns[i].name;
     adapted.expected = names[0];
@@ -195,13 +194,7 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
     adapted.name_count = schema->had_header ? schema->column_count : 0;
     adapted.keeps_gaps = true;
     adapted.fitted_decimal = adapted.fitted_decimal ? adapted.fitted_decimal : schema->decimal;
-    sk_table table;
-    sk_encoder encoder = {0};
-    sk_status status = sk_table_open(&table, path, &adapted, listener, err);
-    if (status == SK_OK)
-        status = deliver(schema, &table, &encoder, sink, context, err);
-    sk_encoder_close(&encoder);
-    sk_table_close(&table);
-    free(names);
-    return status;
+    SK_RELEASED_BY(sk_table_close) sk_table table = {0};
+    SK_TRY(sk_table_open(&table, path, &adapted, listener, err));
+    return deliver(schema, &table, sink, context, err);
 }

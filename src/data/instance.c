@@ -3,8 +3,6 @@
 #include "data/number.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 sk_status sk_instance_read(const char *path, sk_instance_reader *read, void *context,
                            sk_error *err) {
@@ -14,15 +12,6 @@ sk_status sk_instance_read(const char *path, sk_instance_reader *read, void *con
         status = read(&file, context, err);
     sk_lines_close(&file.lines);
     return status;
-}
-
-void sk_instance_error(const sk_instance *file, sk_error *err, const char *format, ...) {
-    char message[sizeof err->message];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
-    va_end(values);
-    sk_error_set(err, "%s:%zu: %s", file->lines.path, file->line, message);
 }
 
 /* A space that does not break, as spreadsheets and web pages have, takes two bytes. */
@@ -103,9 +92,9 @@ sk_status sk_instance_count(sk_instance *file, const char *name, uint32_t low, u
 /* A number too few or too many shows only at the end, far from its cause. */
 static sk_status blame_odd_line(const sk_instance *file, sk_error *err) {
     if (file->odd.line)
-        sk_error_set(err, "%s; line %zu has %zu, where those before it have %zu", err->message,
-                     file->odd.line, file->odd.taken, file->odd.usual);
-    return SK_BAD_INPUT;
+        sk_error_add(err, "; line %zu has %zu, where those before it have %zu", file->odd.line,
+                     file->odd.taken, file->odd.usual);
+    return SK_INSTANCE_FAIL(file, err, "%s", err->message);
 }
 
 sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const char *whole,
@@ -114,8 +103,7 @@ sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const cha
     for (size_t i = 0; i < count; i++) {
         SK_TRY(sk_instance_word(file, &word, err));
         if (!word) {
-            sk_instance_error(file, err, "the file ends after %zu of the %zu numbers of %s", i,
-                              count, whole);
+            sk_error_set(err, "the file ends after %zu of the %zu numbers of %s", i, count, whole);
             return blame_odd_line(file, err);
         }
         SK_TRY(sk_instance_convert(file, word, what, &values[i], err));
@@ -123,7 +111,7 @@ sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const cha
     SK_TRY(sk_instance_word(file, &word, err));
     if (!word)
         return SK_OK;
-    sk_instance_error(file, err, "the file goes on after the %zu numbers of %s", count, whole);
+    sk_error_set(err, "the file goes on after the %zu numbers of %s", count, whole);
     return blame_odd_line(file, err);
 }
 

@@ -52,10 +52,9 @@ sk_status sk_instance_rest(sk_instance *file, const sk_quantity *what, const cha
 /* After that: warns if lines held a row of so many numbers each, until one did not. */
 void sk_instance_check_rows(const sk_instance *file, size_t length, const sk_listener *listener);
 
-/* Sets a message that begins with the file and the line of the word last taken. */
-void sk_instance_error(const sk_instance *file, sk_error *err, const char *format, ...)
-    SK_PRINTF(3, 4);
-
-#define SK_INSTANCE_FAIL(file, err, ...) (sk_instance_error(file, err, __VA_ARGS__), SK_BAD_INPUT)
+/* Fails with a message that begins with the file and the line of the word last taken. */
+#define SK_INSTANCE_FAIL(file, err, ...)                                                           \
+    (sk_error_set(err, __VA_ARGS__),                                                               \
+     SK_FAIL(err, SK_BAD_INPUT, "%s:%zu: %s", (file)->lines.path, (file)->line, (err)->message))
 
 #endif

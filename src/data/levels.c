@@ -1,5 +1,6 @@
 #include "data/levels.h"
 
+#include "base/arrays.h"
 #include "base/text.h"
 #include "data/number.h"
 #include "data/words.h"
@@ -100,8 +101,7 @@ static int by_label(const void *a, const void *b) {
 }
 
 static int by_number(const void *a, const void *b) {
-    const double x = ((const sk_level *)a)->number, y = ((const sk_level *)b)->number;
-    return (x > y) - (x < y);
+    return sk_compare_doubles(&((const sk_level *)a)->number, &((const sk_level *)b)->number);
 }
 
 static int commonest_first(const void *a, const void *b) {

@@ -6,20 +6,20 @@
 static uint32_t read_numbers(hid_t dataset, const char *name, double *numbers, uint32_t most) {
     if (H5Aexists(dataset, name) <= 0)
         return 0;
-    const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    SK_HANDLE attribute = H5Aopen(dataset, name, H5P_DEFAULT);
+    SK_HANDLE space = H5Aget_space(attribute);
     const hssize_t count = H5Sget_simple_extent_npoints(space);
     const bool good =
         count > 0 && count <= most && H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers) >= 0;
-    H5Sclose(space);
-    H5Aclose(attribute);
     return good ? (uint32_t)count : 0;
 }
 
 static bool text_starts(hid_t dataset, const char *name, const char *start) {
     if (H5Aexists(dataset, name) <= 0)
         return false;
-    const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
-    const hid_t space = H5Aget_space(attribute);
+    SK_HANDLE attribute = H5Aopen(dataset, name, H5P_DEFAULT);
+    SK_HANDLE type = H5Aget_type(attribute);
+    SK_HANDLE space = H5Aget_space(attribute);
     char text[256] = "", *pointed = NULL;
     const bool is_pointed = H5Tis_variable_str(type) > 0;
     const bool good = H5Tget_class(type) == H5T_STRING && H5Tget_size(type) < sizeof text &&
@@ -27,9 +27,6 @@ static bool text_starts(hid_t dataset, const char *name, const char *start) {
                       H5Aread(attribute, type, is_pointed ? (void *)&pointed : text) >= 0;
     const bool starts = good && strncmp(pointed ? pointed : text, start, strlen(start)) == 0;
     H5free_memory(pointed);
-    H5Sclose(space);
-    H5Tclose(type);
-    H5Aclose(attribute);
     return starts;
 }
 
@@ -45,10 +42,8 @@ static bool find_default_fill(hid_t dataset, size_t size, double *fill) {
     if (size == 1 || (H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT) <= 0 &&
                       H5Aexists(dataset, "DIMENSION_LIST") <= 0))
         return false;
-    const hid_t properties = H5Dget_create_plist(dataset);
-    const bool found = H5Pget_fill_value(properties, H5T_NATIVE_DOUBLE, fill) >= 0;
-    H5Pclose(properties);
-    return found && fabs(*fill) >= 32767;
+    SK_HANDLE properties = H5Dget_create_plist(dataset);
+    return H5Pget_fill_value(properties, H5T_NATIVE_DOUBLE, fill) >= 0 && fabs(*fill) >= 32767;
 }
 
 static double unwrap(const sk_packing *packing, double value) {
@@ -57,10 +52,9 @@ static double unwrap(const sk_packing *packing, double value) {
 
 sk_packing sk_packing_of(hid_t dataset) {
     sk_packing packing = {.scale = 1, .least = -HUGE_VAL, .most = HUGE_VAL};
-    const hid_t type = H5Dget_type(dataset);
+    SK_HANDLE type = H5Dget_type(dataset);
     const size_t size = H5Tget_size(type);
     const bool is_whole = H5Tget_class(type) == H5T_INTEGER;
-    H5Tclose(type);
     if (is_whole && size <= 4 && text_starts(dataset, "_Unsigned", "true"))
         packing.wrap = (double)(1ull << 8 * size);
     packing.fill_count = read_numbers(dataset, "_FillValue", packing.fills, 1) ||

@@ -2,9 +2,7 @@
 #ifndef SK_DATA_NETCDF_H
 #define SK_DATA_NETCDF_H
 
-#include "base/portable.h"
-
-#include <hdf5.h>
+#include "data/handle.h"
 
 typedef struct {
     bool changes; /* anything, in any number */

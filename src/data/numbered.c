@@ -131,8 +131,8 @@ static bool is_quoted_alone(const sk_preview_line *line, const sk_preview_line *
     return alone;
 }
 
-sk_status sk_objective_numbers(sk_preview *preview, const sk_preview_line *line, sk_naming *naming,
-                               sk_error *err) {
+sk_status sk_classify_numbers(sk_preview *preview, const sk_preview_line *line, sk_naming *naming,
+                              sk_error *err) {
     const sk_preview_line *end = preview->lines + preview->count;
     *naming = is_quoted_alone(line, end) ? SK_SURELY_NAMES : SK_LIKE_A_ROW;
     if (*naming == SK_SURELY_NAMES)

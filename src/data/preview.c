@@ -44,9 +44,9 @@ static sk_status read_lines(sk_preview *preview, line_source *from, uint32_t mos
         line.last = lines->number;
         const size_t length = strlen(text);
         from->bytes += length + comment->length;
-        if (!(line.text = sk_arena_text(&preview->arena, text, length)) ||
-            (comment->length && !(line.comment = sk_text_keep(comment, &preview->arena))))
-            return SK_NO_MEMORY(err);
+        line.text = SK_TRY_ALLOC(sk_arena_text(&preview->arena, text, length), err);
+        if (comment->length)
+            line.comment = SK_TRY_ALLOC(sk_text_keep(comment, &preview->arena), err);
         sk_text_append(&preview->store, (const char *)&line, sizeof line);
         if (preview->store.failed)
             return SK_NO_MEMORY(err);

@@ -16,7 +16,7 @@ static sk_status pack_texts(const char *const *texts, size_t count, const char *
     size_t bytes = count;
     for (size_t i = 0; i < count; i++)
         bytes += texts[i] ? strlen(texts[i]) : 0;
-    char *at = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, name, SK_U8, bytes, 0), err);
+    char *at = SK_TRY_ARRAY(arrays, arena, name, SK_U8, bytes, 0, err);
     if (!hashed)
         sk_arrays_unhash_last(arrays);
     for (size_t i = 0; i < count; i++)
@@ -24,29 +24,19 @@ static sk_status pack_texts(const char *const *texts, size_t count, const char *
     return SK_OK;
 }
 
-static void *new_unhashed(sk_arrays *arrays, sk_arena *arena, const char *name, sk_type type,
-                          uint64_t rows, uint64_t columns) {
-    void *data = sk_arrays_new(arrays, arena, name, type, rows, columns);
-    if (data)
-        sk_arrays_unhash_last(arrays);
-    return data;
-}
-
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err) {
     const size_t count = schema->input_count, width = schema->column_count;
-    double *inputs =
-        SK_TRY_ALLOC(new_unhashed(arrays, arena, "inputs", SK_F64, count, INPUT_FIELDS), err);
-    uint32_t *columns =
-        SK_TRY_ALLOC(new_unhashed(arrays, arena, "columns", SK_U32, width, COLUMN_FIELDS), err);
-    uint32_t *table =
-        SK_TRY_ALLOC(new_unhashed(arrays, arena, "table", SK_U32, TABLE_FIELDS, 0), err);
+    const uint32_t first = arrays->count;
+    double *inputs = SK_TRY_ARRAY(arrays, arena, "inputs", SK_F64, count, INPUT_FIELDS, err);
+    uint32_t *columns = SK_TRY_ARRAY(arrays, arena, "columns", SK_U32, width, COLUMN_FIELDS, err);
+    uint32_t *table = SK_TRY_ARRAY(arrays, arena, "table", SK_U32, TABLE_FIELDS, 0, err);
     const char **levels = SK_TRY_NEW(arena, const char *, count + width, err);
     const char **column_names = SK_TRY_NEW(arena, const char *, width, err);
-    sk_extent *extents =
-        SK_TRY_ALLOC(new_unhashed(arrays, arena, "extents", SK_F64, count, 2), err);
-    uint32_t *spelling =
-        SK_TRY_ALLOC(new_unhashed(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0), err);
+    sk_extent *extents = SK_TRY_ARRAY(arrays, arena, "extents", SK_F64, count, 2, err);
+    uint32_t *spelling = SK_TRY_ARRAY(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0, err);
+    for (uint32_t i = first; i < arrays->count; i++)
+        arrays->unhashed[i] = true;
     spelling[SPELLING_DECIMAL] = schema->decimal;
     spelling[SPELLING_IGNORES_CASE] = schema->ignores_case;
     memcpy(extents, schema->extents, count * sizeof *extents);

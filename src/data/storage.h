@@ -4,8 +4,7 @@
 #define SK_DATA_STORAGE_H
 
 #include "base/status.h"
-
-#include <hdf5.h>
+#include "data/handle.h"
 
 /* Fails for a dataset that was never written, and for a virtual or external one whose sources do
  * not give every cell. The message says what the dataset lacks; the caller adds its name. */

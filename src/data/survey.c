@@ -120,11 +120,6 @@ static sk_status count_row(surveyor *self) {
     return SK_OK;
 }
 
-static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static bool rises(const double *values, size_t count) {
     for (size_t i = 1; i < count; i++)
         if (values[i] <= values[i - 1])
@@ -136,7 +131,7 @@ static bool rises(const double *values, size_t count) {
 static bool is_index(double *values, size_t count, const char *name) {
     if (rises(values, count))
         return true;
-    qsort(values, count, sizeof *values, ascending);
+    qsort(values, count, sizeof *values, sk_compare_doubles);
     return rises(values, count) &&
            (!sk_may_name_a_measure(name) || values[count - 1] - values[0] < 1.5 * (double)count);
 }
@@ -269,5 +264,5 @@ sk_status sk_survey_refuse(sk_table *table, uint32_t column, sk_cell_at cell, co
     table->texts[column] = cell.text;
     table->line = cell.line;
     table->row = cell.row;
-    return SK_CELL_FAIL(table, column, err, fault);
+    return SK_CELL_FAIL(table, column, err, "%s", fault);
 }

@@ -41,7 +41,7 @@ typedef struct {
 sk_status sk_survey(sk_table *table, const bool *passed, uint64_t most_rows, sk_finding **findings,
                     sk_error *err);
 
-/* Fails with a message that places a cell of the column, as sk_cell_error() does. */
+/* Fails with a message that places a cell of the column, as SK_CELL_FAIL() does. */
 sk_status sk_survey_refuse(sk_table *table, uint32_t column, sk_cell_at cell, const char *fault,
                            sk_error *err);
 

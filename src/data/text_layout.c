@@ -84,9 +84,8 @@ typedef struct {
 
 static sk_status find_spellings(finder *self, spellings *found) {
     sk_preview *preview = &self->preview;
-    bool(*seen)[SK_SPELLINGS] = sk_arena_alloc(&preview->arena, preview->usual_count, sizeof *seen);
-    if (!seen)
-        return SK_NO_MEMORY(self->err);
+    bool(*seen)[SK_SPELLINGS] = SK_TRY_ALLOC(
+        sk_arena_alloc(&preview->arena, preview->usual_count, sizeof *seen), self->err);
     for (line_at row = self->heading.body; row < self->end; row++) {
         SK_TRY(sk_preview_split(preview, row->text, preview->delimiter, self->err));
         for (size_t i = 0; i < SK_MIN(preview->usual_count, preview->fields.count); i++) {

@@ -328,10 +328,9 @@ static sk_status refuse(const finder *self, const candidate *row) {
                        "%s: this row's numbers are the sums or means of the others; %s",
                        sk_table_place(table).text, cure);
     table->texts[row->column] = self->labels.items[row->label].label;
-    sk_error_set(self->err, "seems to label a summary of other rows%s; %s",
-                 row->agrees.adds_up ? "" : ", though its numbers are not their sums or means",
-                 cure);
-    return SK_CELL_FAIL(table, row->column, self->err, self->err->message);
+    return SK_CELL_FAIL(
+        table, row->column, self->err, "seems to label a summary of other rows%s; %s",
+        row->agrees.adds_up ? "" : ", though its numbers are not their sums or means", cure);
 }
 
 static sk_status leave_out(finder *self, bool *found) {
@@ -345,7 +344,7 @@ static sk_status leave_out(finder *self, bool *found) {
         if (row->is_left_out)
             lines[count++] = (sk_line_range){row->line, row->line};
     }
-    sk_text list = {0};
+    SK_SCOPED(sk_text) list = {0};
     for (size_t i = 0; i < SK_MIN(count, MOST_LISTED); i++)
         sk_text_add(&list, "%s%zu", i ? ", " : "", lines[i].first);
     if ((*found = count > 0))
@@ -353,7 +352,6 @@ static sk_status leave_out(finder *self, bool *found) {
                 "%s:%zu: left out %zu row%s of totals or means (line%s %s%s)", self->table->path,
                 lines[0].first, count, sk_plural(count), sk_plural(count), sk_text_get(&list),
                 count > MOST_LISTED ? ", ..." : "");
-    sk_text_free(&list);
     return sk_table_skip(self->table, lines, count, self->err);
 }
 

@@ -58,13 +58,11 @@ static sk_status compare_key(const sk_node *old_map, const sk_node *new_map, con
         return compare_maps(old, now, path, exempt, err);
     if (same_value(old, now))
         return SK_OK;
-    sk_text text = {0};
+    SK_SCOPED(sk_text) text = {0};
     add_value(&text, old);
     sk_text_add(&text, ", and is now ");
     add_value(&text, now);
-    sk_error_set(err, "%s was %s", path, sk_text_get(&text));
-    sk_text_free(&text);
-    return SK_BAD_INPUT;
+    return SK_FAIL(err, SK_BAD_INPUT, "%s was %s", path, sk_text_get(&text));
 }
 
 static sk_status compare_maps(const sk_node *old, const sk_node *now, const char *prefix,

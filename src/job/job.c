@@ -49,10 +49,9 @@ bool sk_looks_like_job(const char *path, const char *start) {
 sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_error *err) {
     const char *slash = strrchr(path, '/');
     *job = (sk_job){.arena = arena, .name = path, .files = {path}, .file_count = 1};
-    job->folder = slash ? sk_arena_text(arena, path, (size_t)(slash - path)) : ".";
-    char *text = SK_NEW(arena, char, MAX_JOB_BYTES + 1);
-    if (!job->folder || !text)
-        return SK_NO_MEMORY(err);
+    job->folder =
+        slash ? SK_TRY_ALLOC(sk_arena_text(arena, path, (size_t)(slash - path)), err) : ".";
+    char *text = SK_TRY_NEW(arena, char, MAX_JOB_BYTES + 1, err);
     FILE *file;
     SK_TRY(sk_open_input(path, "job", &file, err));
     const size_t length = fread(text, 1, MAX_JOB_BYTES + 1, file);
@@ -65,7 +64,7 @@ sk_status sk_job_from_file(sk_job *job, sk_arena *arena, const char *path, sk_er
             ? SK_FAIL(err, SK_BAD_INPUT, "%s is not a job: a job is YAML of at most 1 MiB", path)
             : parse(job, text, length, err);
     if (status == SK_BAD_INPUT && !sk_looks_like_job(path, text))
-        sk_error_set(err, "%s. If it is a table, use skerry fit %s", err->message, path);
+        sk_error_add(err, ". If it is a table, use skerry fit %s", path);
     return status;
 }
 
@@ -121,10 +120,8 @@ sk_node *sk_job_find(const sk_job *job, const char *path) {
 sk_status sk_job_suggest(sk_job *job, const char *path, const char *value, sk_error *err) {
     if (sk_job_find(job, path))
         return SK_OK;
-    sk_text setting = {0};
-    sk_text_add(&setting, "%s=%s", path, value);
-    const char *text = sk_text_keep(&setting, job->arena);
-    SK_TRY(text ? sk_job_set(job, text, err) : SK_NO_MEMORY(err));
+    const char *setting = SK_TRY_ALLOC(sk_arena_format(job->arena, "%s=%s", path, value), err);
+    SK_TRY(sk_job_set(job, setting, err));
     sk_job_find(job, path)->origin = (sk_origin){SK_FROM_DEFAULT, job->name, 0};
     return SK_OK;
 }
@@ -161,17 +158,12 @@ const char *sk_expand_home(const char *path, sk_arena *arena) {
     const struct passwd *user = home ? NULL : *name ? getpwnam(name) : getpwuid(getuid());
     if (!home && !user)
         return path;
-    sk_text text = {0};
-    sk_text_add(&text, "%s%s", home ? home : user->pw_dir, rest);
-    return sk_text_keep(&text, arena);
+    return sk_arena_format(arena, "%s%s", home ? home : user->pw_dir, rest);
 }
 
 sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err) {
-    const char *given =
-        strcmp(node->text, "-") == 0 ? "/dev/stdin" : sk_expand_home(node->text, job->arena);
-    if (!given)
-        return SK_NO_MEMORY(err);
-    node->text = given;
+    const char *given = strcmp(node->text, "-") == 0 ? "/dev/stdin" : node->text;
+    node->text = SK_TRY_ALLOC(sk_expand_home(given, job->arena), err);
     const bool as_typed = node->text[0] == '/' ||
                           (node->origin.source == SK_FROM_SET && access(node->text, F_OK) == 0);
     char joined[2 * PATH_MAX], absolute[PATH_MAX];
@@ -181,11 +173,10 @@ sk_status sk_job_resolve_path(sk_job *job, sk_node *node, sk_error *err) {
     const char *path = realpath(joined, absolute) ? absolute : joined;
     if (!sk_is_utf8(path))
         return SK_NODE_FAIL(node, err, "the file's full path is not UTF-8; rename it");
-    const char *copy = SK_TRY_ALLOC(sk_arena_copy(job->arena, path), err);
-    node->text = copy;
+    node->text = SK_TRY_ALLOC(sk_arena_copy(job->arena, path), err);
     node->is_path = true;
     if (job->file_count < SK_MAX_JOB_FILES)
-        job->files[job->file_count++] = copy;
+        job->files[job->file_count++] = node->text;
     return SK_OK;
 }
 

@@ -93,9 +93,16 @@ sk_status sk_node_count_range(const sk_node *node, double low, double high, cons
     return sk_node_count(node->last, range[0], high, &range[1], err);
 }
 
+/* Reads "10%" as 10. */
+static bool parse_percent(const char *text, double *percent) {
+    char *end;
+    *percent = strtod(text, &end);
+    return end != text && strcmp(end + strspn(end, " "), "%") == 0 && isfinite(*percent);
+}
+
 sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_error *err) {
     double percent;
-    if (sk_parse_percent(node->text, &percent) && percent >= 0 && percent <= 100)
+    if (parse_percent(node->text, &percent) && percent >= 0 && percent <= 100)
         *count = SK_MAX((uint32_t)(percent * size / 100 + 0.5), (uint32_t)(percent > 0));
     else if (sk_node_count(node, 0, size, count, err) != SK_OK)
         return SK_NODE_FAIL(node, err,
@@ -105,14 +112,8 @@ sk_status sk_node_part(const sk_node *node, uint32_t size, uint32_t *count, sk_e
     return SK_OK;
 }
 
-bool sk_parse_percent(const char *text, double *percent) {
-    char *end;
-    *percent = strtod(text, &end);
-    return end != text && strcmp(end + strspn(end, " "), "%") == 0 && isfinite(*percent);
-}
-
 bool sk_parse_share(const char *text, double *share) {
-    if (!sk_parse_percent(text, share))
+    if (!parse_percent(text, share))
         return sk_parse_number(text, share);
     *share /= 100;
     return true;
@@ -277,7 +278,7 @@ static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_erro
         return SK_NODE_FAIL(node, err, "unknown key here; it belongs in %s, as %s.%s", section,
                             section, node->key);
     sk_speller speller = {.wanted = node->key};
-    sk_text valid = {0};
+    SK_SCOPED(sk_text) valid = {0};
     SK_EACH_CHILD (other, node->parent) {
         if (other->claimed) {
             sk_speller_offer(&speller, other->key);
@@ -292,10 +293,8 @@ static sk_status refuse_unknown(const sk_node *node, const sk_key *keys, sk_erro
         sk_speller_offer(&speller, key->name);
         sk_text_add(&valid, "%s%s", key->name, key[1].name ? ", " : "");
     }
-    sk_node_error(node, err, "unknown key; the nearest is '%s' (the keys here are %s)",
-                  speller.nearest, sk_text_get(&valid));
-    sk_text_free(&valid);
-    return SK_BAD_INPUT;
+    return SK_NODE_FAIL(node, err, "unknown key; the nearest is '%s' (the keys here are %s)",
+                        speller.nearest, sk_text_get(&valid));
 }
 
 sk_status sk_job_read(sk_job *job, sk_node *map, const sk_key *keys, void *out, sk_error *err) {

@@ -62,7 +62,4 @@ bool sk_parse_flag(const char *text, bool *flag);
 /* Reads "0.25" or "25%" as 0.25. */
 bool sk_parse_share(const char *text, double *share);
 
-/* Reads "10%" as 10. */
-bool sk_parse_percent(const char *text, double *percent);
-
 #endif

@@ -1,8 +1,5 @@
 #include "job/node.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 sk_node *sk_node_new(sk_arena *arena, sk_node_kind kind, sk_origin origin) {
     sk_node *node = SK_NEW(arena, sk_node, 1);
     if (node)
@@ -51,14 +48,10 @@ static void add_key_path(sk_text *out, const sk_node *node) {
         sk_text_add(out, "%s%.80s", out->length ? "." : "", node->key);
 }
 
-void sk_node_error(const sk_node *node, sk_error *err, const char *format, ...) {
-    char what[sizeof err->message];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(what, sizeof what, format, args);
-    va_end(args);
+void sk_node_locate(const sk_node *node, sk_error *err) {
+    const char *what = err->message;
 
-    sk_text path = {0};
+    SK_SCOPED(sk_text) path = {0};
     add_key_path(&path, node);
     const char *keys = sk_text_get(&path), *colon = *keys ? ": " : "";
     if (node->origin.source == SK_FROM_SET)
@@ -67,5 +60,4 @@ void sk_node_error(const sk_node *node, sk_error *err, const char *format, ...) 
         sk_error_set(err, "%s: %s (left at its default): %s", node->origin.file, keys, what);
     else
         sk_error_set(err, "%s:%u: %s%s%s", node->origin.file, node->origin.line, keys, colon, what);
-    sk_text_free(&path);
 }

@@ -41,9 +41,10 @@ void sk_node_detach(sk_node *child);
 /* Appends `child` to a map, in place of any other value of `key`. The key is not copied. */
 void sk_node_put(sk_node *map, const char *key, sk_node *child);
 
-/* Sets a message that starts with the node's place: "job.yaml:7: islands.size: ...". */
-void sk_node_error(const sk_node *node, sk_error *err, const char *format, ...) SK_PRINTF(3, 4);
+/* Puts the node's place before the message: "job.yaml:7: islands.size: ...". */
+void sk_node_locate(const sk_node *node, sk_error *err);
 
-#define SK_NODE_FAIL(node, err, ...) (sk_node_error(node, err, __VA_ARGS__), SK_BAD_INPUT)
+#define SK_NODE_FAIL(node, err, ...)                                                               \
+    (sk_error_set(err, __VA_ARGS__), sk_node_locate(node, err), SK_BAD_INPUT)
 
 #endif

@@ -171,9 +171,7 @@ static sk_status read_node(reader *in, sk_node *parent, const char *key, int dep
     if (parent)
         sk_node_append(parent, *node);
     const char *name =
-        anchor ? sk_arena_text(in->arena, (const char *)anchor, strlen((const char *)anchor)) : "";
-    if (!name)
-        return SK_NO_MEMORY(in->err);
+        anchor ? SK_TRY_ALLOC(sk_arena_copy(in->arena, (const char *)anchor), in->err) : "";
     if (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT)
         SK_TRY(read_children(in, *node, depth + 1));
     if (!*name)

@@ -13,14 +13,9 @@ static const char *add_token(sk_text *out, const char *at) {
         sk_text_add(out, number >= 1e4 && number < 1e7 ? "%.0f" : "%.4g", number);
         return end;
     }
-    size_t length = SK_MAX(sk_plain_name_length(at), 1);
-    if (*at == '`') {
-        while (at[length] && at[length] != '`')
-            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-        length += at[length] == '`';
-    }
-    sk_text_append(out, at, length);
-    return at + length;
+    const char *end = sk_token_end(at);
+    sk_text_append(out, at, (size_t)(end - at));
+    return end;
 }
 
 /* The bytes of the first `count` characters. */
@@ -32,7 +27,7 @@ static size_t bytes_of(const char *text, size_t count) {
 }
 
 void sk_model_abridge(sk_text *out, const char *text, size_t width) {
-    sk_text whole = {0};
+    SK_SCOPED(sk_text) whole = {0};
     while (*(text += strspn(text, " \n"))) {
         const char *end = text + strcspn(text, "\n");
         if (end[-1] == ':') { /* a heading */
@@ -48,5 +43,4 @@ void sk_model_abridge(sk_text *out, const char *text, size_t width) {
     sk_text_append(out, line, bytes_of(line, cut ? width - 3 : width));
     sk_text_add(out, "%s", cut ? "..." : "");
     out->failed |= whole.failed;
-    sk_text_free(&whole);
 }

@@ -23,17 +23,18 @@ bool sk_is_exact_number(double value) {
     return sk_with_digits(value, 9) != value && sk_simple_constant_is(value, &simple);
 }
 
-static sk_status measure(const sk_sample *sample, sk_expression formula, sk_price price,
-                         sk_arena *arena, double *nats, double *leverages, sk_error *err) {
+sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
+                            double *nats, double *leverages, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
     size_t n = 0;
-    double *units = SK_TRY_NEW(arena, double, formula.count, err);
-    for (uint32_t at = 0; units && at < formula.count; at++)
+    double *units = SK_TRY_NEW(&scratch, double, formula.count, err);
+    for (uint32_t at = 0; at < formula.count; at++)
         if (formula.terms[at].kind == SK_TERM_NUMBER)
             units[n++] = formula.terms[at].number;
-    double *normal = SK_TRY_NEW(arena, double, (n + 1) * n, err),
-           *factor = SK_TRY_NEW(arena, double, n *n, err),
-           *jacobian = SK_TRY_NEW(arena, double, n * sample->rows, err);
-    bool *named = SK_TRY_NEW(arena, bool, n, err);
+    double *normal = SK_TRY_NEW(&scratch, double, (n + 1) * n, err),
+           *factor = SK_TRY_NEW(&scratch, double, n *n, err),
+           *jacobian = SK_TRY_NEW(&scratch, double, n * sample->rows, err);
+    bool *named = SK_TRY_NEW(&scratch, bool, n, err);
     SK_TRY(sk_sample_curvature(sample, formula, (uint32_t)n, normal, jacobian, err));
     const double root =
         sqrt(SK_MAX(sk_nat_worth(price, sk_sample_fitness(sample, formula)), 1e-307));
@@ -64,12 +65,4 @@ static sk_status measure(const sk_sample *sample, sk_expression formula, sk_pric
         leverages[row] = sum < 1 ? sum : 1;
     }
     return SK_OK;
-}
-
-sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
-                            double *nats, double *leverages, sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status = measure(sample, formula, price, &arena, nats, leverages, err);
-    sk_arena_free(&arena);
-    return status;
 }

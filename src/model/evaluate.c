@@ -124,23 +124,20 @@ sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *f
         const size_t own = depth_of(&listing->steps[i], functions);
         depth = SK_MAX(depth, own);
     }
-    sk_arena arena = {0};
-    machine on = {functions, 0, SK_NEW(&arena, const double *, depth),
-                  SK_NEW(&arena, block, depth)};
-    const double **names =
-        SK_NEW(&arena, const double *, (size_t)input_count + listing->step_count);
-    block *steps =
-        SK_NEW(&arena, block, (size_t)listing->step_count * (sk_steps_at_once(listing) ? 2 : 1));
-    const bool ready = on.stack && on.buffers && names && steps;
-    for (size_t first = 0; ready && first < rows; first += BLOCK) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    machine on = {functions, 0, SK_TRY_NEW(&scratch, const double *, depth, err),
+                  SK_TRY_NEW(&scratch, block, depth, err)};
+    const size_t count = listing->step_count;
+    const double **names = SK_TRY_NEW(&scratch, const double *, input_count + count, err);
+    block *steps = SK_TRY_NEW(&scratch, block, sk_steps_at_once(listing) ? 2 * count : count, err);
+    for (size_t first = 0; first < rows; first += BLOCK) {
         on.rows = SK_MIN(rows - first, BLOCK);
         for (uint32_t i = 0; i < input_count; i++)
             names[i] = inputs[i] ? inputs[i] + first : NULL;
         run_steps(&on, listing, names, input_count, steps);
         run(&on, &listing->value, SK_IN_FLOAT64, names, 0, values + first);
     }
-    sk_arena_free(&arena);
-    return ready ? SK_OK : SK_NO_MEMORY(err);
+    return SK_OK;
 }
 
 uint32_t sk_model_class(const sk_schema *schema, const double *values, size_t stride) {

@@ -41,11 +41,9 @@ static sk_status filter_row(const sk_model *model, uint32_t radius, const sk_ima
 sk_status sk_filter_image(const sk_model *model, uint32_t radius, const sk_image *image,
                           uint32_t depth, sk_arena *arena, sk_image *filtered, sk_error *err) {
     const size_t count = sk_sample_count(image->shape), side = 2 * (size_t)radius + 1;
-    double *room = SK_NEW(arena, double, (side + 1) * (image->shape.width + side));
-    *filtered = (sk_image){image->shape, SK_NEW(arena, uint16_t, count)};
+    double *room = SK_TRY_NEW(arena, double, (side + 1) * (image->shape.width + side), err);
+    *filtered = (sk_image){image->shape, SK_TRY_NEW(arena, uint16_t, count, err)};
     filtered->shape.depth = depth;
-    if (!room || !filtered->samples)
-        return SK_NO_MEMORY(err);
     memcpy(filtered->samples, image->samples, count * sizeof *image->samples);
     for (uint32_t y = 0; y < image->shape.height; y++)
         for (uint32_t plane = 0; plane < image->shape.planes; plane++)

@@ -206,17 +206,13 @@ static sk_status add_run(const pass *self, const uint32_t *numbers, uint32_t cou
 
 sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, uint32_t count,
                               double *normal, double *jacobian, sk_error *err) {
-    sk_arena arena = {0};
-    pass self = {sample,
-                 formula,
-                 SK_NEW(&arena, run, formula.count),
-                 SK_NEW(&arena, run, formula.count),
-                 SK_NEW(&arena, uint32_t, formula.count),
-                 .err = err};
-    uint32_t *numbers = SK_NEW(&arena, uint32_t, formula.count);
-    sk_status status =
-        self.values && self.slopes && self.left && numbers ? SK_OK : SK_NO_MEMORY(err);
-    for (uint32_t at = 0, found = 0; status == SK_OK && at < formula.count; at++) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    pass self = {sample, formula, .err = err};
+    self.values = SK_TRY_NEW(&scratch, run, formula.count, err);
+    self.slopes = SK_TRY_NEW(&scratch, run, formula.count, err);
+    self.left = SK_TRY_NEW(&scratch, uint32_t, formula.count, err);
+    uint32_t *numbers = SK_TRY_NEW(&scratch, uint32_t, formula.count, err);
+    for (uint32_t at = 0, found = 0; at < formula.count; at++) {
         const sk_term *term = &formula.terms[at];
         if (term->kind == SK_TERM_NUMBER)
             numbers[found++] = at;
@@ -226,13 +222,12 @@ sk_status sk_sample_curvature(const sk_sample *sample, sk_expression formula, ui
                                 : (uint32_t)(sk_operand_start(term - 1) - formula.terms) - 1;
     }
     memset(normal, 0, ((size_t)count + 1) * count * sizeof *normal);
-    for (; status == SK_OK && self.first < sample->rows; self.first += RUN) {
+    for (; self.first < sample->rows; self.first += RUN) {
         self.rows = SK_MIN(sample->rows - self.first, (size_t)RUN);
-        status = add_run(&self, numbers, count, normal);
+        SK_TRY(add_run(&self, numbers, count, normal));
         for (size_t i = 0; jacobian && i < count; i++)
             for (size_t row = 0; row < self.rows; row++)
                 jacobian[(self.first + row) * count + i] = self.slopes[numbers[i]][row];
     }
-    sk_arena_free(&arena);
-    return status;
+    return SK_OK;
 }

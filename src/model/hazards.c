@@ -27,9 +27,8 @@ static sk_status place_probes(prober *self, const sk_formula_domain *domain, sk_
     for (uint32_t input = 0, place = 0; input < rows->input_count; input++) {
         if (!rows->inputs[input])
             continue;
-        double *column = SK_NEW(arena, double, PROBES);
-        if (!(inputs[input] = column))
-            return SK_NO_MEMORY(self->err);
+        double *column = SK_TRY_NEW(arena, double, PROBES, self->err);
+        inputs[input] = column;
         const sk_extent ends = domain->inputs[input];
         for (uint32_t probe = 0; probe < PROBES; probe++) {
             sk_random random = sk_random_at(0, input, 1, probe, SK_DRAW_SAMPLE);
@@ -94,10 +93,6 @@ static sk_status find_pole(const prober *self, const sk_term *call, bool *found)
     }
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* A wave is aliased if a quarter of the range of its angle lies in gaps of over a quarter period
  * between the rows' angles. */
 static sk_status find_aliasing(const prober *self, const sk_term *call, uint32_t *count) {
@@ -105,7 +100,7 @@ static sk_status find_aliasing(const prober *self, const sk_term *call, uint32_t
     SK_TRY(evaluate(self, self->rows, call - 1));
     for (size_t row = 0; row < rows; row++)
         self->values[row] = isfinite(self->values[row]) ? self->values[row] : 0;
-    qsort(self->values, rows, sizeof *self->values, by_value);
+    qsort(self->values, rows, sizeof *self->values, sk_compare_doubles);
     double unseen = 0;
     for (size_t row = 1; row < rows; row++) {
         const double gap = self->values[row] - self->values[row - 1];
@@ -131,9 +126,11 @@ static double overshoot(const prober *self, const sk_formula_domain *domain) {
     return sum / PROBES;
 }
 
-static sk_status find(prober *self, sk_expression formula, const sk_formula_domain *domain,
-                      sk_hazards *hazards, sk_arena *arena) {
-    SK_TRY(place_probes(self, domain, arena));
+sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula,
+                          const sk_formula_domain *domain, sk_hazards *hazards, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    prober *self = &(prober){sample, .err = err};
+    SK_TRY(place_probes(self, domain, &scratch));
     SK_TRY(sk_sample_outputs(&self->probes, formula, self->values, self->err));
     *hazards = (sk_hazards){.overshoot = overshoot(self, domain)};
     for (uint32_t probe = 0; probe < PROBES; probe++)
@@ -147,14 +144,6 @@ static sk_status find(prober *self, sk_expression formula, const sk_formula_doma
             SK_TRY(find_pole(self, term, &hazards->is_singular));
     }
     return SK_OK;
-}
-
-sk_status sk_find_hazards(const sk_sample *sample, sk_expression formula,
-                          const sk_formula_domain *domain, sk_hazards *hazards, sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status = find(&(prober){sample, .err = err}, formula, domain, hazards, &arena);
-    sk_arena_free(&arena);
-    return status;
 }
 
 /* The nearest row that is not the same point, or `row` if there is none. */

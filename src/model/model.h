@@ -23,9 +23,16 @@ static inline uint32_t sk_model_listings(const sk_schema *schema) {
 /* Adds the model as text, with the definitions of those of the job's functions that it calls. */
 void sk_model_write(sk_text *out, const sk_model *model);
 
+/* The same, as a string in the arena. */
+sk_status sk_model_text(const sk_model *model, sk_arena *arena, const char **text, sk_error *err);
+
 /* Reads what sk_model_write() wrote, into the arena. The schema must outlive the model. */
 sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
                          const char *text, sk_error *err);
+
+/* The same, but a formula such as sqrt(2) stays a call, and is not made one number. */
+sk_status sk_model_parse_literally(sk_model *model, sk_arena *arena, const sk_schema *schema,
+                                   const char *text, sk_error *err);
 
 /* A step's name is n, as many underscores as keep it apart from the inputs', and its label. NULL
  * when memory runs out. */

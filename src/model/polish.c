@@ -334,8 +334,11 @@ static sk_status make_room(polisher *self, sk_arena *arena) {
 /* An exact formula keeps more digits than float32 had. */
 static const double finer_floor = 1e-6;
 
-static sk_status polish(polisher *self, sk_function_set allowed, sk_arena *arena) {
-    SK_TRY(make_room(self, arena));
+sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price price, bool refit,
+                    sk_function_set allowed, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    polisher *self = &(polisher){formula, sample, price, refit, .err = err};
+    SK_TRY(make_room(self, &scratch));
     SK_TRY(shorten(self, allowed));
     if (!(self->fitness < HUGE_VAL))
         return SK_OK;
@@ -350,17 +353,10 @@ static sk_status polish(polisher *self, sk_function_set allowed, sk_arena *arena
     return SK_OK;
 }
 
-sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price price, bool refit,
-                    sk_function_set allowed, sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status =
-        polish(&(polisher){formula, sample, price, refit, .err = err}, allowed, &arena);
-    sk_arena_free(&arena);
-    return status;
-}
-
-static sk_status refit(polisher *self, sk_arena *arena) {
-    SK_TRY(make_room(self, arena));
+sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price price, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    polisher *self = &(polisher){formula, sample, price, true, .err = err};
+    SK_TRY(make_room(self, &scratch));
     find_numbers(self);
     if (!self->refit || !(self->fitness < HUGE_VAL))
         return SK_OK;
@@ -370,11 +366,4 @@ static sk_status refit(polisher *self, sk_arena *arena) {
     SK_TRY(descend(self, 2, -HUGE_VAL));
     self->unchecked = true;
     return drop_digits(self);
-}
-
-sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price price, sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status = refit(&(polisher){formula, sample, price, true, .err = err}, &arena);
-    sk_arena_free(&arena);
-    return status;
 }

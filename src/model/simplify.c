@@ -159,14 +159,11 @@ static sk_weighted_node turned(writer *self, sk_weighted_node term) {
         bool mixed = factor.node->number < 0;
         for (uint32_t j = 0; j < factor.node->count; j++)
             mixed |= factor.node->parts[j].weight < 0;
-        sk_normal *copy = mixed ? SK_NEW(self->algebra.arena, sk_normal, 1) : NULL;
-        sk_weighted_node *parts =
-            copy ? SK_NEW(self->algebra.arena, sk_weighted_node, product->count) : NULL;
-        if (!parts)
+        sk_normal *copy = mixed ? new_node(self, *product, product->count) : NULL;
+        if (!copy)
             continue;
-        *copy = *product;
-        copy->parts = memcpy(parts, product->parts, product->count * sizeof *parts);
-        parts[i].node = sk_normal_times(&self->algebra, factor.node, -1);
+        memcpy(copy->parts, product->parts, product->count * sizeof *copy->parts);
+        copy->parts[i].node = sk_normal_times(&self->algebra, factor.node, -1);
         return (sk_weighted_node){copy, -term.weight};
     }
     return term;
@@ -230,7 +227,7 @@ static void put_sum(writer *self, const sk_normal *sum) {
 }
 
 static void rewrite(sk_expression *expression, sk_function_set allowed, const bool *positive) {
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     allowed |= sk_expression_functions(expression);
     writer self = {{&arena, allowed, false, positive},
                    {SK_NEW(&arena, sk_term, expression->count), 0},
@@ -241,7 +238,6 @@ static void rewrite(sk_expression *expression, sk_function_set allowed, const bo
         memcpy(expression->terms, self.out.terms, self.out.count * sizeof *self.out.terms);
         expression->count = self.out.count;
     }
-    sk_arena_free(&arena);
 }
 
 /* Knowing more may lengthen one part, which would hold up the rest, so that comes second. */

@@ -1,5 +1,5 @@
 /* A model's text, written and read back. docs/models.md describes it. */
-#include "model/text.h"
+#include "model/model.h"
 
 #include "base/constants.h"
 #include "data/formula.h"
@@ -133,7 +133,7 @@ static void write_listing(sk_text *out, const sk_model *model, const sk_listing 
 }
 
 void sk_model_write(sk_text *out, const sk_model *model) {
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
         if (model->schema->class_count) {
             sk_text_add(out, "%s", k ? "\n" : "");
@@ -145,7 +145,6 @@ void sk_model_write(sk_text *out, const sk_model *model) {
         if (names)
             write_listing(out, model, &model->listings[k], names);
     }
-    sk_arena_free(&arena);
     const sk_function_set called = sk_model_functions(model);
     for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
         if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
@@ -154,6 +153,13 @@ void sk_model_write(sk_text *out, const sk_model *model) {
             sk_write_expression(out, &model->functions->bodies[i], sk_operand_names, NULL,
                                 &sk_plain_notation);
         }
+}
+
+sk_status sk_model_text(const sk_model *model, sk_arena *arena, const char **text, sk_error *err) {
+    sk_text out = {0};
+    sk_model_write(&out, model);
+    *text = SK_TRY_ALLOC(sk_text_keep(&out, arena), err);
+    return SK_OK;
 }
 
 typedef struct {
@@ -200,14 +206,6 @@ static sk_status read_formula(const reader *in, const char *text, const sk_vocab
     return check_height(in, expression);
 }
 
-static sk_status read_step(const reader *in, const char *text, const sk_vocabulary *known,
-                           bool registers, sk_expression *step) {
-    if (!registers)
-        return read_formula(in, text, known, step);
-    SK_TRY(sk_register_step_parse(step, in->arena, text, known, in->err));
-    return check_height(in, step);
-}
-
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
@@ -233,7 +231,7 @@ static sk_status read_definition(const reader *in, char *line) {
                            sk_plural(arity));
     in->functions->names[slot] = name;
     return read_formula(in, rest + strlen(signatures[arity - 1]),
-                        &(sk_vocabulary){sk_operand_names, arity, NULL},
+                        &(sk_vocabulary){sk_operand_names, .name_count = arity},
                         &in->functions->bodies[slot]);
 }
 
@@ -305,13 +303,13 @@ static sk_status read_listing(reader *in, sk_listing *listing) {
         const size_t length = sk_plain_name_length(line);
         if (length != strlen(names[i]) || !starts_with(line, names[i]))
             return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step's name, such as %s", names[i]);
-        const sk_vocabulary known = {names, listing->iterations ? all : i, in->functions};
-        SK_TRY(read_step(in, line + length + strlen(" = "), &known, listing->registers,
-                         &listing->steps[i - inputs]));
+        const sk_vocabulary known = {names, listing->iterations ? all : i, in->functions,
+                                     (sk_function_set)listing->registers << SK_IF_NEGATIVE};
+        SK_TRY(
+            read_formula(in, line + length + strlen(" = "), &known, &listing->steps[i - inputs]));
     }
-    SK_TRY(sk_value_parse(&listing->value, in->arena, in->lines[in->at],
-                          &(sk_vocabulary){names, all, in->functions}, in->err));
-    SK_TRY(check_height(in, &listing->value));
+    const sk_vocabulary known = {names, all, in->functions, SK_GATES};
+    SK_TRY(read_formula(in, in->lines[in->at], &known, &listing->value));
     in->at++;
     return SK_OK;
 }
@@ -331,10 +329,9 @@ static sk_status read_model(reader *in, sk_listing *listings) {
 
 sk_status sk_model_parse_literally(sk_model *model, sk_arena *arena, const sk_schema *schema,
                                    const char *text, sk_error *err) {
-    reader in = {arena, schema, SK_NEW(arena, sk_definitions, 1), .err = err};
-    *model = (sk_model){schema, in.functions, SK_NEW(arena, sk_listing, sk_model_listings(schema))};
-    if (!model->functions || !model->listings)
-        return SK_NO_MEMORY(err);
+    reader in = {arena, schema, SK_TRY_NEW(arena, sk_definitions, 1, err), .err = err};
+    *model = (sk_model){schema, in.functions,
+                        SK_TRY_NEW(arena, sk_listing, sk_model_listings(schema), err)};
     SK_TRY(split_lines(&in, text));
     const sk_status status = read_model(&in, model->listings);
     if (status == SK_BAD_INPUT)

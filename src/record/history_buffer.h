@@ -19,25 +19,23 @@ typedef struct {
 } sk_history_buffer;
 
 /* It takes the file over, even if it fails. */
-sk_status sk_history_buffer_open(sk_history_buffer *history_buffer, FILE *file, uint32_t demes,
+sk_status sk_history_buffer_open(sk_history_buffer *self, FILE *file, uint32_t demes,
                                  sk_arena *arena, sk_error *err);
 
 /* A zeroed history buffer may be closed too. */
-void sk_history_buffer_close(sk_history_buffer *history_buffer);
+void sk_history_buffer_close(sk_history_buffer *self);
 
 /* Offers the next generation: the statistics for each deme. If the disk fails, the next save says
  * so, since the run then has an answer to print. */
-void sk_history_buffer_add(sk_history_buffer *history_buffer, uint32_t generation,
-                           const sk_deme_stats *row);
+void sk_history_buffer_add(sk_history_buffer *self, uint32_t generation, const sk_deme_stats *row);
 
 /* Failures of the store are its own to report. */
-sk_status sk_history_buffer_save(sk_history_buffer *history_buffer, sk_store *store, sk_error *err);
+sk_status sk_history_buffer_save(sk_history_buffer *self, sk_store *store, sk_error *err);
 
 typedef void sk_row_visitor(void *context, uint32_t generation, const sk_deme_stats *row);
 
 /* Fills an empty history buffer from a result of `generations`, and shows the visitor each row. */
-sk_status sk_history_buffer_load(sk_history_buffer *history_buffer, sk_store *store,
-                                 uint32_t generations, sk_row_visitor *visit, void *context,
-                                 sk_error *err);
+sk_status sk_history_buffer_load(sk_history_buffer *self, sk_store *store, uint32_t generations,
+                                 sk_row_visitor *visit, void *context, sk_error *err);
 
 #endif

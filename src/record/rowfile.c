@@ -55,19 +55,17 @@ static void *write_behind(void *context) {
     return NULL;
 }
 
-static int start_thread(sk_rowfile *rows) {
-    const int failure = sk_start_background_thread(&rows->thread, write_behind, rows);
-    rows->started = !failure;
-    return failure;
-}
-
 int sk_rowfile_open(sk_rowfile *rows, FILE *file, size_t row_bytes, sk_arena *arena) {
     const size_t bytes = SK_MIN(SK_MAX(RING_ROWS * row_bytes, LEAST_RING), MOST_RING);
     *rows = (sk_rowfile){file, row_bytes, .room = (uint32_t)SK_DIVIDE_UP(bytes, row_bytes),
                          .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     rows->waiting = sk_arena_alloc(arena, rows->room, row_bytes);
     rows->places = SK_NEW(arena, uint32_t, rows->room);
-    return rows->waiting && rows->places ? start_thread(rows) : ENOMEM;
+    if (!rows->waiting || !rows->places)
+        return ENOMEM;
+    const int failure = sk_start_background_thread(&rows->thread, write_behind, rows);
+    rows->started = !failure;
+    return failure;
 }
 
 int sk_rowfile_write(sk_rowfile *rows, uint32_t place, const void *row) {

@@ -2,8 +2,6 @@
 
 #include "record/columns.h"
 
-#include <stdlib.h>
-
 static const sk_column columns[] = {
     SK_COLUMN(sk_span, start, SK_F64), SK_COLUMN(sk_span, end, SK_F64),
     SK_COLUMN(sk_span, deme, SK_I32),  SK_COLUMN(sk_span, generation, SK_U32),
@@ -12,9 +10,8 @@ static const sk_column columns[] = {
 
 sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint32_t rank,
                              uint32_t ranks, uint64_t first, uint64_t total, sk_error *err) {
-    void *room = malloc(SK_TIMELINE_SPANS * sizeof(double));
-    if (!room)
-        return SK_NO_MEMORY(err);
+    SK_SCOPED(sk_arena) scratch = {0};
+    void *room = SK_TRY_NEW(&scratch, double, timeline->count, err);
     if (rank == 0)
         sk_store_put_texts(store, "/timeline", "kinds", sk_span_names, SK_SPAN_KINDS);
     for (size_t i = 0; i < SK_LENGTH(columns); i++) {
@@ -35,6 +32,5 @@ sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint3
     sk_store_put_rows(store, "/timeline", &owners, first, total);
     sk_store_put_rows(store, "/timeline", &seconds, rank, ranks);
     sk_store_put_rows(store, "/timeline", &dropped, rank, ranks);
-    free(room);
     return SK_OK;
 }

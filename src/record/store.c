@@ -108,33 +108,36 @@ static void put_attribute(sk_store *store, const char *group, const char *name, 
     release(store, owner);
 }
 
-/* Texts pass through two buffers, and clearing the default megabyte of each costs more than all the
- * rest of a small transfer. */
-static hid_t small_buffers(sk_store *store) {
+/* Writes or reads a block of `shape`, from `first` along the dataset's first dimension. */
+static void move_block(sk_store *store, hid_t dataset, hid_t in_file, hid_t type, int rank,
+                       const hsize_t shape[3], uint64_t first, void *data, bool writing) {
+    if (shape[0] == 0)
+        return;
+    const hsize_t corner[] = {first, 0, 0};
+    const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
+    (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
+    /* Texts pass through two buffers, and clearing the default megabyte of each costs more than all
+     * the rest of a small transfer. */
     const hid_t transfer = CALL(store, H5Pcreate(H5P_DATASET_XFER));
     (void)CALL(store, H5Pset_buffer(transfer, 4096, NULL, NULL));
-    return transfer;
+    (void)CALL(store, writing ? H5Dwrite(dataset, type, in_memory, in_file, transfer, data)
+                              : H5Dread(dataset, type, in_memory, in_file, transfer, data));
+    release(store, transfer);
+    release(store, in_memory);
 }
 
 /* Writes a block of `shape` from `first` along the first dimension, which has `total` in all. */
 static void put_block(sk_store *store, const char *group, const char *name, hid_t type, int rank,
                       const hsize_t shape[3], uint64_t first, uint64_t total, const void *data) {
-    const hsize_t whole[] = {total, shape[1], shape[2]}, corner[] = {first, 0, 0};
+    const hsize_t whole[] = {total, shape[1], shape[2]};
     const hid_t owner = enter(store, group);
     const hid_t in_file = CALL(store, H5Screate_simple(rank, whole, NULL));
-    const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
     const hid_t dataset =
         CALL(store, has(store, owner, name) ? H5Dopen2(owner, name, H5P_DEFAULT)
                                             : H5Dcreate2(owner, name, type, in_file, H5P_DEFAULT,
                                                          H5P_DEFAULT, H5P_DEFAULT));
-    if (shape[0] > 0) {
-        (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
-        const hid_t transfer = small_buffers(store);
-        (void)CALL(store, H5Dwrite(dataset, type, in_memory, in_file, transfer, data));
-        release(store, transfer);
-    }
+    move_block(store, dataset, in_file, type, rank, shape, first, (void *)data, true);
     release(store, dataset);
-    release(store, in_memory);
     release(store, in_file);
     release(store, owner);
 }
@@ -159,22 +162,15 @@ void sk_store_put_layer(sk_store *store, const char *group, const sk_array *arra
 
 static void get_block(sk_store *store, const char *group, const char *name, hid_t type, int rank,
                       const hsize_t shape[3], uint64_t first, uint64_t total, void *data) {
-    const hsize_t whole[] = {total, shape[1], shape[2]}, corner[] = {first, 0, 0};
+    const hsize_t whole[] = {total, shape[1], shape[2]};
     hsize_t found[H5S_MAX_RANK] = {0};
     const hid_t owner = CALL(store, H5Gopen2(store->file, group, H5P_DEFAULT));
     const hid_t dataset = CALL(store, H5Dopen2(owner, name, H5P_DEFAULT));
     const hid_t in_file = CALL(store, H5Dget_space(dataset));
-    const hid_t in_memory = CALL(store, H5Screate_simple(rank, shape, NULL));
     if (CALL(store, H5Sget_simple_extent_dims(in_file, found, NULL)) != rank ||
         memcmp(found, whole, sizeof whole) != 0)
         checked(store, -1);
-    if (shape[0] > 0) {
-        (void)CALL(store, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, shape, NULL));
-        const hid_t transfer = small_buffers(store);
-        (void)CALL(store, H5Dread(dataset, type, in_memory, in_file, transfer, data));
-        release(store, transfer);
-    }
-    release(store, in_memory);
+    move_block(store, dataset, in_file, type, rank, shape, first, data, false);
     release(store, in_file);
     release(store, dataset);
     release(store, owner);

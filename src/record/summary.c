@@ -31,14 +31,13 @@ static void set_copies(sk_summary *summary) {
 
 sk_status sk_summary_write(sk_summary *summary, sk_store *store, sk_error *err) {
     sk_values *values = &summary->values;
-    sk_text groups = {0};
+    SK_SCOPED(sk_text) groups = {0};
     SK_EACH_MEMBER (member, &values->root)
         if (member->kind == SK_VALUE_GROUP)
             sk_text_add(&groups, "%s%s", groups.length ? " " : "", member->name);
     sk_values_put_text(values, group_list, sk_text_get(&groups));
     sk_values_put_count(values, "format_version", SK_FORMAT_VERSION);
     values->failed |= groups.failed;
-    sk_text_free(&groups);
     if (values->failed)
         return SK_NO_MEMORY(err);
     set_copies(summary);

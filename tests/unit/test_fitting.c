@@ -10,8 +10,8 @@ static const char *const names[] = {"x", "y"};
 
 static sk_expression parse(bench *on, const char *text, const sk_definitions *functions) {
     sk_expression formula;
-    MUST(sk_expression_parse(&formula, &on->arena, text, &(sk_vocabulary){names, 2, functions},
-                             &err));
+    MUST(sk_expression_parse(&formula, &on->arena, text,
+                             &(sk_vocabulary){names, 2, .functions = functions}, &err));
     return formula;
 }
 

@@ -82,7 +82,7 @@ static void check_formula(sample at) {
     sk_error err;
     sk_expression formula;
     assert_int_equal(sk_expression_parse(&formula, &arena, text,
-                                         &(sk_vocabulary){sk_operand_names, 2, NULL}, &err),
+                                         &(sk_vocabulary){sk_operand_names, .name_count = 2}, &err),
                      SK_OK);
     expect(!(sk_expression_functions(&formula) >> at.function), at,
            "its formula calls a later row");

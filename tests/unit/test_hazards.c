@@ -28,7 +28,8 @@ static sk_hazards hazards_of(const char *text) {
     sk_expression formula;
     sk_hazards found;
     line rows;
-    MUST(sk_expression_parse(&formula, &arena, text, &(sk_vocabulary){names, 1, NULL}, &err));
+    MUST(sk_expression_parse(&formula, &arena, text, &(sk_vocabulary){names, .name_count = 1},
+                             &err));
     MUST(sk_find_hazards(fill(&rows), formula, &domain, &found, &err));
     sk_arena_free(&arena);
     return found;

@@ -13,7 +13,8 @@ static const sk_function_set all = ~(sk_function_set)0;
 
 static sk_expression parse(sk_arena *arena, const char *text) {
     sk_expression formula;
-    MUST(sk_expression_parse(&formula, arena, text, &(sk_vocabulary){names, 3, NULL}, &err));
+    MUST(
+        sk_expression_parse(&formula, arena, text, &(sk_vocabulary){names, .name_count = 3}, &err));
     return formula;
 }
 

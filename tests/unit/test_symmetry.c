@@ -26,8 +26,8 @@ static uint32_t successes(bench *on, const char *text, uint32_t arguments_wanted
     sk_genome *genome = make_genome(on, "{max_nodes: 64}", INPUTS);
     sk_expression formula;
     uint32_t tree[NODES + 1], count = 0;
-    MUST(sk_expression_parse(&formula, &on->arena, text, &(sk_vocabulary){names, INPUTS, NULL},
-                             &err));
+    MUST(sk_expression_parse(&formula, &on->arena, text,
+                             &(sk_vocabulary){names, .name_count = INPUTS}, &err));
     MUST(genome->type->plant(genome, formula, tree, &err));
     sk_offspring rows = {.cases = make_cases(on, INPUTS, ROWS)};
     sk_random random = sk_random_at(1, 0, 0, 0, SK_DRAW_SAMPLE);

@@ -44,6 +44,16 @@ static const char far_angle[] =
     "    const double r = f32((double)(long long)(phase << 1) * ldexp(3.141592653589793, -64));\n"
     "    return (phase + quarter) >> 63 ? -r : r;\n}\n\n";
 
+static const sk_skeleton skeleton = {
+    .functions = {"static double %s(double a) {\n    (void)a;\n",
+                  "static double %s(double a, double b) {\n    (void)a, (void)b;\n"},
+    .listing = "static double formula_%u(const double *x) {\n    (void)x;\n",
+    .steps = "    double n[%u] = {0};\n    (void)n;\n",
+    .loop = "    for (long i = 0; i < %u; i++) {\n",
+    .end_loop = "    }\n",
+    .next = "        double next[%u];\n",
+    .take_next = "        memcpy(n, next, sizeof n);\n"};
+
 static const sk_language language = {SK_TO_C,
                                      {spellings, number, NULL, "(", ")", true, {0}},
                                      {{basics, scaled, exponent, far_angle},
@@ -53,6 +63,7 @@ static const sk_language language = {SK_TO_C,
                                       "}\n\n",
                                       "const double ",
                                       ";"},
+                                     &skeleton,
                                      NULL};
 
 static const char rounding[] =
@@ -100,58 +111,17 @@ static void write_head(sk_text *out, const sk_schema *schema) {
         write_texts(out, "classes", schema->classes, schema->class_count);
 }
 
-static sk_status write_functions(sk_code *code, bool float32) {
-    sk_text *out = code->to->out;
-    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
-        if (!code->own[float32][i])
-            continue;
-        const bool binary = sk_function_arity(SK_FIRST_USER_FUNCTION + i) == 2;
-        sk_text_add(out, "static double %s(double a%s) {\n    (void)a%s;\n", code->own[float32][i],
-                    binary ? ", double b" : "", binary ? ", (void)b" : "");
-        SK_TRY(sk_code_body(code, i, float32));
-        sk_text_add(out, "}\n\n");
-    }
-    return SK_OK;
-}
-
-static sk_status write_listing(sk_code *code, uint32_t k) {
-    sk_text *out = code->to->out;
-    const sk_listing *listing = &code->to->model->listings[k];
-    sk_text_add(out, "static double formula_%u(const double *x) {\n    (void)x;\n", k);
-    if (listing->step_count)
-        sk_text_add(out, "    double n[%u] = {0};\n    (void)n;\n", listing->step_count);
-    const bool loop = listing->step_count && listing->iterations,
-               at_once = loop && sk_steps_at_once(listing);
-    if (loop)
-        sk_text_add(out, "    for (long i = 0; i < %u; i++) {\n", listing->iterations);
-    if (at_once)
-        sk_text_add(out, "        double next[%u];\n", listing->step_count);
-    SK_TRY(sk_code_steps(code, listing));
-    if (at_once)
-        sk_text_add(out, "        memcpy(n, next, sizeof n);\n");
-    if (loop)
-        sk_text_add(out, "    }\n");
-    SK_TRY(sk_code_return(code, listing));
-    sk_text_add(out, "}\n\n");
-    return SK_OK;
-}
-
 /* Only the helpers that are called go above them, since a compiler warns of others. */
 static sk_status write_formulas(const sk_export *to) {
-    sk_text formulas = {0};
+    SK_SCOPED(sk_text) formulas = {0};
     sk_export aside = *to;
     aside.out = &formulas;
     sk_code code;
-    sk_status status = sk_code_start(&code, &aside, &language);
-    status = status ? status : write_functions(&code, false);
-    status = status ? status : write_functions(&code, true);
-    for (uint32_t k = 0; status == SK_OK && k < sk_model_listings(to->model->schema); k++)
-        status = write_listing(&code, k);
+    SK_TRY(sk_code_write(&code, &aside, &language));
     write_helpers(to->out, &code);
     sk_text_append(to->out, sk_text_get(&formulas), formulas.length);
     to->out->failed |= formulas.failed;
-    sk_text_free(&formulas);
-    return status;
+    return SK_OK;
 }
 
 static void write_fill(sk_text *out, const sk_schema *schema) {

@@ -1,14 +1,9 @@
 #include "model/export/code.h"
 
+#include <stdio.h>
+
 /* Compilers and Python refuse brackets nested some hundreds deep. */
 enum { HEIGHT = 32 };
-
-static const char *numbered(const sk_code *code, const char *before, uint32_t number,
-                            const char *after) {
-    sk_text text = {0};
-    sk_text_add(&text, "%s%u%s", before, number, after);
-    return sk_text_keep(&text, code->to->arena);
-}
 
 /* The functions that the model's float32 formulas call; or if not `float32`, those that its other
  * formulas call. */
@@ -31,25 +26,13 @@ static sk_status name_functions(sk_code *code, bool float32) {
     for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
         if (!(called >> (SK_FIRST_USER_FUNCTION + i) & 1))
             continue;
-        const char *name = to->model->functions->names[i];
-        sk_text text = {0};
-        sk_text_add(&text, float32 ? "own32_" : "own_");
-        if (name[strspn(name, safe)])
-            sk_text_add(&text, "%u", i);
-        else
-            sk_text_add(&text, "%s", name);
-        code->own[float32][i] = SK_TRY_ALLOC(sk_text_keep(&text, to->arena), to->err);
+        const char *name = to->model->functions->names[i], *prefix = float32 ? "own32_" : "own_";
+        code->own[float32][i] = SK_TRY_ALLOC(name[strspn(name, safe)]
+                                                 ? sk_arena_format(to->arena, "%s%u", prefix, i)
+                                                 : sk_arena_format(to->arena, "%s%s", prefix, name),
+                                             to->err);
     }
     return SK_OK;
-}
-
-sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language) {
-    *code = (sk_code){.to = to, .language = language};
-    sk_spell_functions(code->spellings[false], language->notation.spellings, language->target);
-    memcpy(code->spellings[true], code->spellings[false], sizeof(sk_spellings));
-    sk_spell_elementary(code->spellings[true]);
-    SK_TRY(name_functions(code, false));
-    return name_functions(code, true);
 }
 
 /* Adds `target` and the formula, after a statement for each piece of it that is too deep. */
@@ -75,11 +58,10 @@ static sk_status assign(sk_code *code, const char *indent, const char *target,
     for (uint32_t i = 0; i < pieces.count; i++) {
         const sk_expression *piece = &pieces.items[i];
         const bool last = i + 1 == pieces.count;
-        const char *name = last ? target : numbered(code, "t", code->temporaries++, "");
-        if (!name)
-            return SK_NO_MEMORY(to->err);
+        const char *name = target;
         if (!last)
-            names[code->name_count + i] = name;
+            name = names[code->name_count + i] =
+                SK_TRY_ALLOC(sk_arena_format(to->arena, "t%u", code->temporaries++), to->err);
         code->called |= sk_expression_functions(piece);
         code->called_narrow |= float32 ? sk_expression_functions(piece) : 0;
         const bool wrap =
@@ -99,30 +81,71 @@ static sk_status start_function(sk_code *code, uint32_t names) {
     return code->names ? SK_OK : SK_NO_MEMORY(code->to->err);
 }
 
-sk_status sk_code_body(sk_code *code, uint32_t index, bool float32) {
-    const sk_expression *body = &code->to->model->functions->bodies[index];
-    SK_TRY(start_function(code, 2));
-    memcpy(code->names, sk_operand_names, sizeof sk_operand_names);
-    return assign(code, "    ", "return ", body, float32 ? SK_IN_FLOAT32 : SK_IN_FLOAT64);
-}
-
-sk_status sk_code_steps(sk_code *code, const sk_listing *listing) {
-    const uint32_t inputs = code->to->model->schema->input_count;
-    SK_TRY(start_function(code, inputs + listing->step_count));
-    for (uint32_t i = 0; i < code->name_count; i++)
-        if (!(code->names[i] =
-                  numbered(code, i < inputs ? "x[" : "n[", i < inputs ? i : i - inputs, "]")))
-            return SK_NO_MEMORY(code->to->err);
-    const bool loop = listing->iterations;
-    for (uint32_t i = 0; i < listing->step_count; i++)
-        SK_TRY(assign(code, loop ? "        " : "    ",
-                      numbered(code, sk_steps_at_once(listing) ? "next[" : "n[", i, "] = "),
-                      &listing->steps[i], sk_step_precision(listing, i, inputs)));
+static sk_status write_functions(sk_code *code, bool float32) {
+    const sk_export *to = code->to;
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
+        if (!code->own[float32][i])
+            continue;
+        const uint32_t arity = sk_function_arity(SK_FIRST_USER_FUNCTION + i);
+        sk_text_add(to->out, code->language->skeleton->functions[arity - 1], code->own[float32][i]);
+        SK_TRY(start_function(code, 2));
+        memcpy(code->names, sk_operand_names, sizeof sk_operand_names);
+        SK_TRY(assign(code, "    ", "return ", &to->model->functions->bodies[i],
+                      float32 ? SK_IN_FLOAT32 : SK_IN_FLOAT64));
+        sk_text_add(to->out, "%s", code->language->dialect.close);
+    }
     return SK_OK;
 }
 
-sk_status sk_code_return(sk_code *code, const sk_listing *listing) {
-    return assign(code, "    ", "return ", &listing->value, SK_IN_FLOAT64);
+/* Each step is set once: in `n`, or if they run at once, in `next`. */
+static sk_status write_steps(sk_code *code, const sk_listing *listing) {
+    const sk_skeleton *skeleton = code->language->skeleton;
+    sk_text *out = code->to->out;
+    const bool loop = listing->iterations, at_once = sk_steps_at_once(listing);
+    sk_text_add(out, skeleton->steps, listing->step_count);
+    if (loop)
+        sk_text_add(out, skeleton->loop, listing->iterations);
+    if (at_once)
+        sk_text_add(out, skeleton->next, listing->step_count);
+    for (uint32_t i = 0; i < listing->step_count; i++) {
+        char target[32];
+        snprintf(target, sizeof target, "%s[%u] = ", at_once ? "next" : "n", i);
+        SK_TRY(assign(code, loop ? "        " : "    ", target, &listing->steps[i],
+                      sk_step_precision(listing, i, code->to->model->schema->input_count)));
+    }
+    sk_text_add(out, "%s%s", at_once ? skeleton->take_next : "", loop ? skeleton->end_loop : "");
+    return SK_OK;
+}
+
+static sk_status write_listing(sk_code *code, uint32_t k) {
+    const sk_export *to = code->to;
+    const sk_listing *listing = &to->model->listings[k];
+    const uint32_t inputs = to->model->schema->input_count;
+    sk_text_add(to->out, code->language->skeleton->listing, k);
+    SK_TRY(start_function(code, inputs + listing->step_count));
+    for (uint32_t i = 0; i < code->name_count; i++)
+        code->names[i] = SK_TRY_ALLOC(i < inputs ? sk_arena_format(to->arena, "x[%u]", i)
+                                                 : sk_arena_format(to->arena, "n[%u]", i - inputs),
+                                      to->err);
+    if (listing->step_count)
+        SK_TRY(write_steps(code, listing));
+    SK_TRY(assign(code, "    ", "return ", &listing->value, SK_IN_FLOAT64));
+    sk_text_add(to->out, "%s", code->language->dialect.close);
+    return SK_OK;
+}
+
+sk_status sk_code_write(sk_code *code, const sk_export *to, const sk_language *language) {
+    *code = (sk_code){.to = to, .language = language};
+    sk_spell_functions(code->spellings[false], language->notation.spellings, language->target);
+    memcpy(code->spellings[true], code->spellings[false], sizeof(sk_spellings));
+    sk_spell_elementary(code->spellings[true]);
+    for (int float32 = 0; float32 < 2; float32++) {
+        SK_TRY(name_functions(code, float32));
+        SK_TRY(write_functions(code, float32));
+    }
+    for (uint32_t k = 0; k < sk_model_listings(to->model->schema); k++)
+        SK_TRY(write_listing(code, k));
+    return SK_OK;
 }
 
 sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan) {

@@ -8,10 +8,21 @@
 #include "model/export/rewrite.h"
 #include "model/export/spellings.h"
 
+/* The text around a language's formulas. Each is a format for printf(). */
+typedef struct {
+    const char
+        *functions[2];   /* start a function of the job's, of one operand and of two: its name */
+    const char *listing; /* starts a listing's function: its number */
+    const char *steps;   /* declares the steps: their count */
+    const char *loop, *end_loop;  /* the count of iterations */
+    const char *next, *take_next; /* for steps that run at once: their count */
+} sk_skeleton;
+
 typedef struct {
     sk_target target;
     sk_notation notation; /* with the spellings of what is not in the table of functions */
     sk_dialect dialect;
+    const sk_skeleton *skeleton;
     /* NULL, or a function to wrap round a statement's value if that is a plain number. */
     const char *constant;
 } sk_language;
@@ -29,17 +40,9 @@ typedef struct {
     uint32_t name_count, temporaries;
 } sk_code;
 
-sk_status sk_code_start(sk_code *code, const sk_export *to, const sk_language *language);
-
-/* Adds the statements of the job's function `index`, whose operands are a and b. */
-sk_status sk_code_body(sk_code *code, uint32_t index, bool float32);
-
-/* Adds the statements that set each step once: in `n`, or if they run at once, in `next`. If the
- * listing iterates, they are indented for a loop. */
-sk_status sk_code_steps(sk_code *code, const sk_listing *listing);
-
-/* After sk_code_steps(): adds the statements that return the listing's value. */
-sk_status sk_code_return(sk_code *code, const sk_listing *listing);
+/* Adds the job's functions that the model calls, and then formula_K(x) for each listing K. It
+ * leaves in `code` what those call, for the language to define. */
+sk_status sk_code_write(sk_code *code, const sk_export *to, const sk_language *language);
 
 /* Whether the statements so far need a built-in function, or SK_TO_FLOAT32. */
 static inline bool sk_code_calls(const sk_code *code, uint32_t function) {

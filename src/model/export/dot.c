@@ -118,10 +118,8 @@ static void draw_line(const drawing *on, uint32_t step) {
 static sk_status draw_listing(const sk_export *to, uint32_t k) {
     const sk_schema *schema = to->model->schema;
     const sk_listing *listing = &to->model->listings[k];
-    const drawing on = {to, sk_listing_names(listing, schema, to->arena), schema->input_count, k,
-                        listing};
-    if (!on.names)
-        return SK_NO_MEMORY(to->err);
+    const char **names = SK_TRY_ALLOC(sk_listing_names(listing, schema, to->arena), to->err);
+    const drawing on = {to, names, schema->input_count, k, listing};
     if (listing->iterations)
         sk_text_add(to->out,
                     "  subgraph cluster_%u {\n  label=\"%u iteration%s from zeros%s; a dashed edge "

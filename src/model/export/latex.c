@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static sk_binding number(sk_text *out, double value) {
-    sk_text digits = {0};
+    SK_SCOPED(sk_text) digits = {0};
     sk_text_add_number(&digits, value, false);
     const char *text = sk_text_get(&digits), *exponent = strchr(text, 'e');
     if (!exponent)
@@ -18,7 +18,6 @@ static sk_binding number(sk_text *out, double value) {
                     strtol(exponent + 1, NULL, 10));
     const sk_binding binding = exponent ? SK_BINDS_POWER : SK_BINDS_ATOM;
     out->failed |= digits.failed;
-    sk_text_free(&digits);
     return signbit(value) ? SK_BINDS_NEGATIVE : binding;
 }
 

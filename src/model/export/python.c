@@ -43,6 +43,16 @@ static const char far_angle[] =
     "        angles.flat[at] = -r if (phase + 2**62) >> 63 & 1 else r\n"
     "    return angles\n\n\n";
 
+static const sk_skeleton skeleton = {
+    .functions = {"def %s(a):\n    a = np.asarray(a)\n",
+                  "def %s(a, b):\n    a, b = np.asarray(a), np.asarray(b)\n"},
+    .listing = "def formula_%u(x):\n",
+    .steps = "    n = [np.float64(0.0)] * %u\n",
+    .loop = "    for _ in range(%u):\n",
+    .end_loop = "",
+    .next = "        next = list(n)\n",
+    .take_next = "        n = next\n"};
+
 /* Constants are np.float64, since Python's own floats raise an exception on division by zero. */
 static const sk_language language = {SK_TO_NUMPY,
                                      {spellings, number, NULL, "(", ")", true, {0}},
@@ -53,6 +63,7 @@ static const sk_language language = {SK_TO_NUMPY,
                                       "\n\n",
                                       "",
                                       ""},
+                                     &skeleton,
                                      "np.float64"};
 
 /* Defines the functions that the formulas call and NumPy lacks. */
@@ -238,50 +249,11 @@ static void write_head(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "\n\n");
 }
 
-static sk_status write_functions(sk_code *code, bool float32) {
-    sk_text *out = code->to->out;
-    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++) {
-        if (!code->own[float32][i])
-            continue;
-        sk_text_add(out, "def %s%s\n", code->own[float32][i],
-                    sk_function_arity(SK_FIRST_USER_FUNCTION + i) == 2
-                        ? "(a, b):\n    a, b = np.asarray(a), np.asarray(b)"
-                        : "(a):\n    a = np.asarray(a)");
-        SK_TRY(sk_code_body(code, i, float32));
-        sk_text_add(out, "\n\n");
-    }
-    return SK_OK;
-}
-
-static sk_status write_listing(sk_code *code, uint32_t k) {
-    sk_text *out = code->to->out;
-    const sk_listing *listing = &code->to->model->listings[k];
-    sk_text_add(out, "def formula_%u(x):\n", k);
-    if (listing->step_count)
-        sk_text_add(out, "    n = [np.float64(0.0)] * %u\n", listing->step_count);
-    const bool loop = listing->step_count && listing->iterations,
-               at_once = loop && sk_steps_at_once(listing);
-    if (loop)
-        sk_text_add(out, "    for _ in range(%u):\n", listing->iterations);
-    if (at_once)
-        sk_text_add(out, "        next = list(n)\n");
-    SK_TRY(sk_code_steps(code, listing));
-    if (at_once)
-        sk_text_add(out, "        n = next\n");
-    SK_TRY(sk_code_return(code, listing));
-    sk_text_add(out, "\n\n");
-    return SK_OK;
-}
-
 sk_status sk_export_python(const sk_export *to) {
     const sk_schema *schema = to->model->schema;
     sk_code code;
-    SK_TRY(sk_code_start(&code, to, &language));
     write_head(to->out, schema);
-    SK_TRY(write_functions(&code, false));
-    SK_TRY(write_functions(&code, true));
-    for (uint32_t k = 0; k < sk_model_listings(schema); k++)
-        SK_TRY(write_listing(&code, k));
+    SK_TRY(sk_code_write(&code, to, &language));
     write_helpers(to->out, &code);
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);

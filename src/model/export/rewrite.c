@@ -103,12 +103,10 @@ void sk_fold_constants(sk_expression *expression, sk_precision precision) {
 sk_status sk_cut_formula(sk_pieces *pieces, sk_arena *arena, const sk_expression *expression,
                          sk_precision precision, uint32_t height, uint32_t first, sk_error *err) {
     const size_t size = expression->count;
-    sk_expression whole = {SK_NEW(arena, sk_term, size), expression->count};
-    sk_term *room = SK_NEW(arena, sk_term, 2 * size);
-    uint32_t *heights = SK_NEW(arena, uint32_t, size);
-    *pieces = (sk_pieces){SK_NEW(arena, sk_expression, size), 0};
-    if (!whole.terms || !room || !heights || !pieces->items)
-        return SK_NO_MEMORY(err);
+    sk_expression whole = {SK_TRY_NEW(arena, sk_term, size, err), expression->count};
+    sk_term *room = SK_TRY_NEW(arena, sk_term, 2 * size, err);
+    uint32_t *heights = SK_TRY_NEW(arena, uint32_t, size, err);
+    *pieces = (sk_pieces){SK_TRY_NEW(arena, sk_expression, size, err), 0};
     memcpy(whole.terms, expression->terms, size * sizeof(sk_term));
     sk_fold_constants(&whole, precision);
     uint32_t kept = 0, depth = 0;

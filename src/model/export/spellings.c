@@ -50,7 +50,8 @@ sk_status sk_write_out_formulas(sk_expression *expression, sk_arena *arena, sk_t
         if (!formula || (!float32 && row_spelling(function, target)) ||
             !(sk_expression_functions(expression) >> function & 1))
             continue;
-        const sk_vocabulary operands = {sk_operand_names, sk_function_arity(function), NULL};
+        const sk_vocabulary operands = {sk_operand_names,
+                                        .name_count = sk_function_arity(function)};
         sk_expression body;
         SK_TRY(sk_expression_parse(&body, arena, formula, &operands, err));
         SK_TRY(sk_expression_inline(expression, arena, expression, (sk_bodies){&body, function, 1},

@@ -1,7 +1,6 @@
 /* A model as text for sympy.sympify(). */
 #include "data/formula.h"
 #include "model/export/code.h"
-#include "model/export/rewrite.h"
 
 enum {
     MOST_HEIGHT = 60,     /* of one expression: Python refuses 200 levels of brackets */
@@ -164,9 +163,7 @@ static sk_status spell(const sk_export *to, sk_expression *expression, shape *wh
 static sk_status expand(const sk_export *to, const sk_listing *listing, sk_expression *formula,
                         shape *whole) {
     const uint32_t most = SPARE_TERMS + 8 * sk_listing_terms(listing);
-    sk_expression calls = {SK_NEW(to->arena, sk_term, most), 0}, plain;
-    if (!calls.terms)
-        return SK_NO_MEMORY(to->err);
+    sk_expression calls = {SK_TRY_NEW(to->arena, sk_term, most, to->err), 0}, plain;
     if (!sk_expand_listing(&calls, most, listing, to->model->schema->input_count))
         return SK_OK;
     const sk_status status = sk_expression_inline(

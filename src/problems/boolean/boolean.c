@@ -141,11 +141,9 @@ static double share_wrong(const boolean *self, sk_expression formula, uint64_t *
 static sk_status present(const sk_problem *problem, const sk_style *style, sk_listing program,
                          sk_arena *arena, sk_solution *solution, sk_error *err) {
     const boolean *self = (const boolean *)problem;
-    uint64_t *stack = SK_NEW(arena, uint64_t, program.value.count);
-    sk_text text = {0};
-    sk_model_write(&text, &(sk_model){&self->schema, style->functions, &program});
-    if (!(solution->text = sk_text_keep(&text, arena)) || !stack)
-        return SK_NO_MEMORY(err);
+    uint64_t *stack = SK_TRY_NEW(arena, uint64_t, program.value.count, err);
+    const sk_model model = {&self->schema, style->functions, &program};
+    SK_TRY(sk_model_text(&model, arena, &solution->text, err));
     if (!problem->cases.sampler)
         return SK_OK;
     const bool proved = solution->fitness == 0;

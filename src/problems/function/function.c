@@ -166,7 +166,8 @@ static sk_status bind_formulas(function *self, sk_arena *arena, sk_range *bounds
     size_t room = 2;
     for (uint32_t i = 0; i < objectives; room += formulas[i++].count, node = node->next)
         if (sk_expression_parse(&formulas[i], arena, node->text,
-                                &(sk_vocabulary){variables, self->dimensions, NULL}, err) != SK_OK)
+                                &(sk_vocabulary){variables, .name_count = self->dimensions},
+                                err) != SK_OK)
             return SK_NODE_FAIL(node, err, "%s", err->message);
     sk_move *moves = SK_TRY_NEW(arena, sk_move, room, err);
     node = first;

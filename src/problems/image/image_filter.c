@@ -147,7 +147,8 @@ static sk_status translate(const sk_problem *problem, const char *text,
     (void)unscaled;
     const sk_schema *schema = &((const image_filter *)problem)->schema;
     return sk_expression_parse(
-        formula, arena, text, &(sk_vocabulary){schema->names, schema->input_count, functions}, err);
+        formula, arena, text,
+        &(sk_vocabulary){schema->names, schema->input_count, .functions = functions}, err);
 }
 
 typedef struct {
@@ -172,16 +173,13 @@ static void add_errors(errors *sums, const sk_image *made, const sk_image *wante
 static sk_status measure_pairs(const image_filter *self, const sk_model *model,
                                sk_image_pairs pairs, sk_measures *measures, sk_error *err) {
     errors sums = {0};
-    sk_status status = SK_OK;
-    for (uint32_t i = 0; status == SK_OK && i < pairs.count; i++) {
+    for (uint32_t i = 0; i < pairs.count; i++) {
         const sk_image_pair *pair = &pairs.items[i];
-        sk_arena arena = {0};
+        SK_SCOPED(sk_arena) scratch = {0};
         sk_image made;
-        status = sk_filter_image(model, self->radius, &pair->input, pair->wanted.shape.depth,
-                                 &arena, &made, err);
-        if (status == SK_OK)
-            add_errors(&sums, &made, &pair->wanted, self->radius);
-        sk_arena_free(&arena);
+        SK_TRY(sk_filter_image(model, self->radius, &pair->input, pair->wanted.shape.depth,
+                               &scratch, &made, err));
+        add_errors(&sums, &made, &pair->wanted, self->radius);
     }
     const double pixels = (double)sk_pairs_interior(pairs, self->radius);
     *measures = (sk_measures){pairs.count ? 4 : 0,
@@ -189,7 +187,7 @@ static sk_status measure_pairs(const image_filter *self, const sk_model *model,
                                {"mse", sums.squares / pixels},
                                {"pixels", pixels},
                                {"wrong", sums.wrong}}};
-    return status;
+    return SK_OK;
 }
 
 /* The model says how its value is clipped, so that exports do that too. */
@@ -212,9 +210,7 @@ static sk_status present(const sk_problem *problem, const sk_style *style, sk_li
     sk_measures measures;
     SK_TRY(measure_pairs(self, &model, self->training, &measures, err));
     solution->fitness = sk_measure_of(&measures, problem->fitness_name);
-    sk_text text = {0};
-    sk_model_write(&text, &model);
-    return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
+    return sk_model_text(&model, arena, &solution->text, err);
 }
 
 static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
@@ -237,8 +233,8 @@ static sk_status add_picture(const sk_image *image, const char *name, sk_arena *
     const uint32_t width = SK_MIN(shape.width, MOST_SHOWN),
                    height = SK_MIN(shape.height, MOST_SHOWN);
     const uint32_t left = (shape.width - width) / 2, top = (shape.height - height) / 2;
-    uint8_t *to = SK_TRY_ALLOC(
-        sk_arrays_new(arrays, arena, name, SK_U8, height, (uint64_t)width * shape.planes), err);
+    uint8_t *to =
+        SK_TRY_ARRAY(arrays, arena, name, SK_U8, height, (uint64_t)width * shape.planes, err);
     for (uint32_t y = top; y < top + height; y++)
         for (uint32_t x = left; x < left + width; x++)
             for (uint32_t plane = 0; plane < shape.planes; plane++)
@@ -257,7 +253,7 @@ static sk_status predict(const sk_problem *problem, const char *text, sk_arena *
     SK_TRY(sk_model_parse(&model, arena, &self->schema, text, err));
     SK_TRY(sk_filter_image(&model, self->radius, &pair->input, pair->wanted.shape.depth, arena,
                            &made, err));
-    uint32_t *shape = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "shape", SK_U32, 3, 0), err);
+    uint32_t *shape = SK_TRY_ARRAY(arrays, arena, "shape", SK_U32, 3, 0, err);
     memcpy(shape, (uint32_t[]){made.shape.height, made.shape.width, made.shape.planes},
            3 * sizeof *shape);
     SK_TRY(add_picture(&pair->input, "input", arena, arrays, err));
@@ -280,15 +276,13 @@ static sk_status apply(const sk_prediction *request, sk_arena *arena, sk_error *
         return SK_FAIL(err, SK_BAD_INPUT, "%s filters images; name a file for the new one, with -o",
                        stored->path);
     sk_image image, filtered;
-    sk_text bytes = {0};
+    SK_SCOPED(sk_text) bytes = {0};
     SK_TRY(sk_image_read(&image, request->data, arena, err));
     SK_TRY(sk_filter_image(&stored->model, (uint32_t)radius, &image, image.shape.depth, arena,
                            &filtered, err));
-    const sk_status status = sk_image_encode(&filtered, &bytes, err);
-    if (status == SK_OK)
-        fwrite(bytes.data, 1, bytes.length, request->out);
-    sk_text_free(&bytes);
-    return status;
+    SK_TRY(sk_image_encode(&filtered, &bytes, err));
+    fwrite(bytes.data, 1, bytes.length, request->out);
+    return SK_OK;
 }
 
 static const char *const kept[] = {"names", "radius", NULL};

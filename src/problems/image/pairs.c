@@ -85,22 +85,21 @@ static sk_status read_pair(const sk_node *node, uint32_t radius, sk_arena *arena
     return SK_OK;
 }
 
-static sk_status load(const sk_node *list, const char *name, uint32_t radius, sk_arena *scratch,
-                      sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+sk_status sk_pairs_load(const sk_node *list, const char *name, uint32_t radius, sk_arena *arena,
+                        sk_arrays *arrays, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
     const uint32_t count = list ? 2 * list->count : 0;
-    sk_image *images = SK_TRY_NEW(scratch, sk_image, count, err);
-    sk_image_shape *shapes = SK_TRY_ALLOC(
-        sk_arrays_new(arrays, arena, name_of(name, "shapes").text, SK_U32, count, SHAPE_FIELDS),
-        err);
+    sk_image *images = SK_TRY_NEW(&scratch, sk_image, count, err);
+    sk_image_shape *shapes =
+        SK_TRY_ARRAY(arrays, arena, name_of(name, "shapes").text, SK_U32, count, SHAPE_FIELDS, err);
     size_t samples = 0;
     const sk_node *pair = list ? list->first : NULL;
     for (uint32_t i = 0; pair; i += 2, pair = pair->next) {
-        SK_TRY(read_pair(pair, radius, scratch, &images[i], err));
+        SK_TRY(read_pair(pair, radius, &scratch, &images[i], err));
         samples += sk_sample_count(images[i].shape) + sk_sample_count(images[i + 1].shape);
     }
-    uint16_t *to = SK_TRY_ALLOC(
-        sk_arrays_new(arrays, arena, name_of(name, "samples").text, SK_U8, samples * sizeof *to, 0),
-        err);
+    uint16_t *to = SK_TRY_ARRAY(arrays, arena, name_of(name, "samples").text, SK_U8,
+                                samples * sizeof *to, 0, err);
     for (uint32_t i = 0; i < count; i++) {
         shapes[i] = images[i].shape;
         to = mempcpy(to, images[i].samples, sk_sample_count(shapes[i]) * sizeof *to);
@@ -108,23 +107,13 @@ static sk_status load(const sk_node *list, const char *name, uint32_t radius, sk
     return SK_OK;
 }
 
-sk_status sk_pairs_load(const sk_node *list, const char *name, uint32_t radius, sk_arena *arena,
-                        sk_arrays *arrays, sk_error *err) {
-    sk_arena scratch = {0};
-    const sk_status status = load(list, name, radius, &scratch, arena, arrays, err);
-    sk_arena_free(&scratch);
-    return status;
-}
-
 sk_status sk_pairs_unpack(const sk_arrays *arrays, const char *name, sk_arena *arena,
                           sk_image_pairs *pairs, sk_error *err) {
     const sk_array *shapes = sk_arrays_get(arrays, name_of(name, "shapes").text);
     const sk_image_shape *shape = shapes->data;
     uint16_t *samples = sk_arrays_get(arrays, name_of(name, "samples").text)->data;
-    *pairs = (sk_image_pairs){(uint32_t)shapes->rows / 2,
-                              SK_NEW(arena, sk_image_pair, shapes->rows / 2)};
-    if (!pairs->items)
-        return SK_NO_MEMORY(err);
+    pairs->count = (uint32_t)shapes->rows / 2;
+    pairs->items = SK_TRY_NEW(arena, sk_image_pair, pairs->count, err);
     for (uint32_t i = 0; i < pairs->count; i++, shape += 2) {
         uint16_t *wanted = samples + sk_sample_count(shape[0]);
         pairs->items[i] = (sk_image_pair){{shape[0], samples}, {shape[1], wanted}};

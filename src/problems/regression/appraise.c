@@ -11,8 +11,7 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
                    measured = columns->schema.input_count;
     const size_t taken = sk_sampled_rows(self, train, most_cases), rows = taken * repeats;
     double **inputs = SK_TRY_NEW(arena, double *, self->problem.cases.inputs, err);
-    double *wanted = SK_TRY_NEW(arena, double, 2 * rows, err),
-           *weights = wanted ? wanted + rows : NULL, weight = 0;
+    double *wanted = SK_TRY_NEW(arena, double, 2 * rows, err), *weights = wanted + rows, weight = 0;
     /* Where classes can be told apart, fitting would drive the log-odds to infinity, and claim a
      * certainty that so few rows cannot give. A balanced model allows each label a little doubt. */
     const double doubt = style->price.absolute > 0 ? 0.05 / train->rows : 0;
@@ -47,10 +46,10 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
 
 sk_status sk_domain_bind(sk_table_problem *self, sk_arena *arena, sk_error *err) {
     const sk_columns *columns = &self->columns;
-    sk_extent *inputs = SK_NEW(arena, sk_extent, self->problem.cases.inputs), target = {0, 0};
-    bool *positive = SK_NEW(arena, bool, self->problem.cases.inputs);
-    if (!inputs || !(self->positive = positive))
-        return SK_NO_MEMORY(err);
+    sk_extent *inputs = SK_TRY_NEW(arena, sk_extent, self->problem.cases.inputs, err),
+              target = {0, 0};
+    bool *positive = SK_TRY_NEW(arena, bool, self->problem.cases.inputs, err);
+    self->positive = positive;
     for (uint32_t i = 0; i < columns->schema.input_count; i++) {
         positive[i] = columns->schema.extents[i].least > 0;
         const sk_range range = self->problem.cases.ranges[i];
@@ -137,12 +136,13 @@ static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
     return nats;
 }
 
-static sk_status appraise(const sk_table_problem *self, const sk_style *style,
-                          sk_solution *solution, sk_arena *arena, sk_error *err) {
+sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
+                      sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
     const sk_price price = self->problem.price;
     trial on;
     sk_hazards hazards;
-    SK_TRY(try_formula(self, style, solution->formula, arena, &on, err));
+    SK_TRY(try_formula(self, style, solution->formula, &scratch, &on, err));
     SK_TRY(sk_find_hazards(&on.sample, solution->formula, &self->domain, &hazards, err));
     solution->structure = sk_structure_nats(solution->formula, self->problem.cases.inputs,
                                             sk_explained_nats(price, solution->fitness));
@@ -153,27 +153,17 @@ static sk_status appraise(const sk_table_problem *self, const sk_style *style,
     return SK_OK;
 }
 
-sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
-                      sk_error *err) {
-    sk_arena arena = {0};
-    const sk_status status = appraise(self, style, solution, &arena, err);
-    sk_arena_free(&arena);
-    return status;
-}
-
 /* A program that is not one simplified formula has no leverages. */
 static sk_status try_model(const sk_table_problem *self, const sk_style *style,
                            const sk_model *model, sk_arena *arena, trial *out, sk_error *err) {
     const sk_columns *columns = &self->columns;
     const uint32_t inputs = columns->schema.input_count,
                    listings = sk_model_listings(&columns->schema);
-    bool *read = SK_NEW(arena, bool, inputs);
-    sk_expression names = {SK_NEW(arena, sk_term, inputs), 0};
-    double *values = SK_NEW(arena, double, SK_MOST_POLISHED);
-    out->outputs = SK_NEW(arena, double, SK_MOST_POLISHED);
-    out->leverages = SK_NEW(arena, double, SK_MOST_POLISHED);
-    if (!read || !names.terms || !values || !out->outputs || !out->leverages)
-        return SK_NO_MEMORY(err);
+    bool *read = SK_TRY_NEW(arena, bool, inputs, err);
+    sk_expression names = {SK_TRY_NEW(arena, sk_term, inputs, err), 0};
+    double *values = SK_TRY_NEW(arena, double, SK_MOST_POLISHED, err);
+    out->outputs = SK_TRY_NEW(arena, double, SK_MOST_POLISHED, err);
+    out->leverages = SK_TRY_NEW(arena, double, SK_MOST_POLISHED, err);
     sk_model_inputs(model, read);
     for (uint32_t input = 0; input < inputs; input++)
         if (read[input])
@@ -198,32 +188,24 @@ static double freedom_of_shape(const sk_solution *solution) {
     return SK_MAX(1.5 * SK_MAX(solution->structure - 3, 0), 2 * (inputs - 1));
 }
 
-static sk_status estimate(const sk_table_problem *self, const sk_style *style,
-                          const sk_solution *solution, const sk_model *model, sk_arena *arena,
-                          sk_measures *measures, sk_error *err) {
+sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,
+                             const sk_solution *solution, const sk_model *model,
+                             const sk_measures *train, sk_measures *estimate, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
     trial on;
     sk_measurement fitted, left_out;
-    SK_TRY(solution->formula.count ? try_formula(self, style, solution->formula, arena, &on, err)
-                                   : try_model(self, style, model, arena, &on, err));
-    double *moved = SK_TRY_NEW(arena, double, on.sample.rows, err);
+    SK_TRY(solution->formula.count ? try_formula(self, style, solution->formula, &scratch, &on, err)
+                                   : try_model(self, style, model, &scratch, &on, err));
+    double *moved = SK_TRY_NEW(&scratch, double, on.sample.rows, err);
     leave_each_out(self, &on, freedom_of_shape(solution), moved);
     SK_TRY(sk_measure_outputs(self, &on.sample, on.outputs, &fitted, err));
     SK_TRY(sk_measure_outputs(self, &on.sample, moved, &left_out, err));
+    *estimate = *train;
     /* The count of rows, and what follows it, are of the training rows alone. */
-    for (measures->count = 0; strcmp(measures->items[measures->count].name, "rows") != 0;) {
-        sk_measure *item = &measures->items[measures->count++];
+    for (estimate->count = 0; strcmp(estimate->items[estimate->count].name, "rows") != 0;) {
+        sk_measure *item = &estimate->items[estimate->count++];
         item->value += sk_measure_of(&left_out.measures, item->name) -
                        sk_measure_of(&fitted.measures, item->name);
     }
     return SK_OK;
-}
-
-sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,
-                             const sk_solution *solution, const sk_model *model,
-                             const sk_measures *train, sk_measures *estimated, sk_error *err) {
-    sk_arena arena = {0};
-    *estimated = *train;
-    const sk_status status = estimate(self, style, solution, model, &arena, estimated, err);
-    sk_arena_free(&arena);
-    return status;
 }

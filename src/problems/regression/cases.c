@@ -13,10 +13,6 @@ typedef struct {
 
 enum { SAMPLED = 4095 };
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double target_at(const sk_table_problem *problem, size_t row) {
     return sk_searched_target(problem, problem->columns.train.target[row]);
 }
@@ -42,7 +38,7 @@ static sk_status find_spread(const sk_table_problem *problem, spread *self, sk_e
         for (uint32_t i = 0; i < count; i++)
             sample[i] = round ? fabs(sample[i] - self->median)
                               : target_at(problem, sk_sampled_row(train, i, count));
-        qsort(sample, count, sizeof *sample, by_value);
+        qsort(sample, count, sizeof *sample, sk_compare_doubles);
         *(round ? &self->scatter : &self->median) = sample[count / 2];
     }
     self->scatter = self->scatter > 0 ? self->scatter : self->deviation;

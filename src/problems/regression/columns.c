@@ -22,7 +22,7 @@ static void pack_rows(const sk_intake *intake, const sk_filling *set, const char
 sk_status sk_intake_pack(const sk_intake *intake, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err) {
     SK_TRY(sk_schema_pack(&intake->schema, arena, arrays, err));
-    sk_scaling *scaling = SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "scaling", SK_F64, 2, 0), err);
+    sk_scaling *scaling = SK_TRY_ARRAY(arrays, arena, "scaling", SK_F64, 2, 0, err);
     *scaling = intake->scaling;
     bool rescaled = false;
     for (uint32_t i = 0; i < intake->schema.input_count; i++)

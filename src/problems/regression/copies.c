@@ -26,8 +26,8 @@ static sk_status refuse(const sk_intake *intake, const suspect *copies, uint32_t
     const sk_table *table = &intake->parts[0].table;
     sk_error_set(err, "%s:", table->path);
     for (uint32_t i = 0; i < SK_MIN(count, 8); i++)
-        sk_error_set(err, "%s%s column %u (%.40s)", err->message, i ? " and" : "",
-                     copies[i].place + 1, table->names[copies[i].place]);
+        sk_error_add(err, "%s column %u (%.40s)", i ? " and" : "", copies[i].place + 1,
+                     table->names[copies[i].place]);
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s equal%s the target, %.80s, in every row, so a model would only copy it; "
                    "list it in problem.ignore, or set problem.keep_copies to true",

@@ -59,7 +59,7 @@ static uint32_t settle_levels(const sk_intake *intake, sk_source_column *column,
     if (found == 2)
         column->other_level = levels->items[0].label;
     const uint32_t inputs = found == 2 ? 1 : levels->count;
-    sk_text list = {0};
+    SK_SCOPED(sk_text) list = {0};
     for (uint32_t i = 0; i < SK_MIN(found, MOST_LISTED); i++)
         sk_text_add(&list, "%s%.40s", i ? ", " : "", levels->items[i].label);
     sk_note(intake->listener,
@@ -67,7 +67,6 @@ static uint32_t settle_levels(const sk_intake *intake, sk_source_column *column,
             column->place + 1, column->name, found, sk_text_get(&list),
             found > MOST_LISTED ? ", ..." : "", inputs, sk_plural(inputs),
             found > MOST_LEVELS ? ", for the commonest" : "");
-    sk_text_free(&list);
     return inputs;
 }
 

@@ -18,7 +18,6 @@ enum { STAGED_ROWS = 16 };
 
 typedef struct {
     sk_intake *intake;
-    sk_encoder encoder;
     sk_moments *moments; /* of each input, over the training rows */
     sk_extent *extents;  /* likewise */
     bool again;          /* this is the second pass, with the scalings that the first found */
@@ -72,12 +71,13 @@ static float narrow(double value, sk_scaling scaling) {
     return (float)((value - scaling.centre) / scaling.scale);
 }
 
-static void note_overflow(filler *self, const sk_table *table, uint32_t input) {
+static void note_overflow(filler *self, const sk_table *table, const sk_encoder *encoder,
+                          uint32_t input) {
     const sk_intake *intake = self->intake;
     const sk_feature *feature = &intake->inputs[input];
     sk_error_set(&self->overflow, "%s: column %u (%.80s): %g%s is beyond float32%s",
-                 sk_table_place(table).text, self->encoder.places[feature->column] + 1,
-                 intake->columns[feature->column].name, self->encoder.inputs[input],
+                 sk_table_place(table).text, encoder->places[feature->column] + 1,
+                 intake->columns[feature->column].name, encoder->inputs[input],
                  feature->lag ? ", from a row above," : "",
                  intake->source->rescale ? " on the scale of the training rows; correct it"
                                          : ", which ends at 3.4e38; set problem.rescale to true");
@@ -98,14 +98,15 @@ static void flush(const sk_filling *set, const float *staged, size_t inputs, siz
             set->columns[i * set->padded + row] = staged[row % STAGED_ROWS * inputs + i];
 }
 
-static sk_status store_row(filler *self, sk_source_file *part, int mark) {
+static sk_status store_row(filler *self, sk_source_file *part, const sk_encoder *encoder,
+                           int mark) {
     const sk_intake *intake = self->intake;
     const bool tested = mark & SK_ROW_TESTED;
     const sk_filling *set = &intake->sets[tested];
     const size_t row = self->filled[tested]++, inputs = intake->schema.input_count;
     float *staged = self->staged[tested] + row % STAGED_ROWS * inputs;
     for (uint32_t i = 0; i < inputs; i++) {
-        const double value = self->encoder.inputs[i];
+        const double value = encoder->inputs[i];
         const float narrowed = narrow(value, intake->input_scalings[i]);
         staged[i] = narrowed;
         if (set->exact)
@@ -113,7 +114,7 @@ static sk_status store_row(filler *self, sk_source_file *part, int mark) {
         if (!tested && !self->again && !isnan(value))
             tally(self, i, value);
         if (isinf(narrowed) && !*self->overflow.message)
-            note_overflow(self, &part->table, i);
+            note_overflow(self, &part->table, encoder, i);
     }
     if ((row + 1) % STAGED_ROWS == 0 || row + 1 == set->rows)
         flush(set, self->staged[tested], inputs, row);
@@ -141,8 +142,8 @@ static sk_status store_part(filler *self, sk_source_file *part) {
     uint32_t *places = SK_TRY_NEW(&intake->arena, uint32_t, intake->column_count, self->err);
     for (uint32_t i = 0; i < intake->column_count; i++)
         places[i] = part->places[intake->columns[i].place];
-    sk_encoder_close(&self->encoder);
-    SK_TRY(sk_encoder_open(&self->encoder, &intake->schema, places, self->err));
+    SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
+    SK_TRY(sk_encoder_open(&encoder, &intake->schema, places, self->err));
     sk_table_rewind(&part->table);
     sk_touched unseen = {0};
     for (;;) {
@@ -150,11 +151,11 @@ static sk_status store_part(filler *self, sk_source_file *part) {
         SK_TRY(sk_source_file_next(part, &mark, self->err));
         if (mark < 0)
             break;
-        SK_TRY(sk_encoder_take(&self->encoder, &part->table, self->err));
+        SK_TRY(sk_encoder_take(&encoder, &part->table, self->err));
         if (mark & SK_ROW_DROPPED)
             continue;
-        SK_TRY(store_row(self, part, mark));
-        sk_touch(&unseen, &part->table, self->encoder.unseen && !self->again);
+        SK_TRY(store_row(self, part, &encoder, mark));
+        sk_touch(&unseen, &part->table, encoder.unseen && !self->again);
     }
     sk_touched_note(&unseen, &part->table,
                     "a category that is rare, or not in training: its inputs are all 0");
@@ -234,36 +235,26 @@ static sk_status finish_set(const sk_intake *intake, const sk_filling *set, sk_e
     return SK_OK;
 }
 
-static sk_status fill(filler *self, sk_arena *arena) {
-    sk_intake *intake = self->intake;
+sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err) {
+    filler *self = &(filler){.intake = intake, .err = err};
     const sk_source *source = intake->source;
-    SK_TRY(allocate(intake, arena, self->err));
-    self->moments = SK_NEW(&intake->arena, sk_moments, intake->schema.input_count);
-    intake->schema.extents = self->extents =
-        SK_NEW(&intake->arena, sk_extent, intake->schema.input_count);
+    SK_TRY(allocate(intake, arena, err));
+    const size_t inputs = intake->schema.input_count;
+    self->moments = SK_TRY_NEW(&intake->arena, sk_moments, inputs, err);
+    intake->schema.extents = self->extents = SK_TRY_NEW(&intake->arena, sk_extent, inputs, err);
     for (int i = 0; i < 2; i++)
-        self->staged[i] =
-            SK_NEW(&intake->arena, float, (size_t)STAGED_ROWS * intake->schema.input_count);
-    if (!self->moments || !self->extents || !self->staged[0] || !self->staged[1])
-        return SK_NO_MEMORY(self->err);
+        self->staged[i] = SK_TRY_NEW(&intake->arena, float, inputs *STAGED_ROWS, err);
     SK_TRY(store_all(self));
     if ((self->again = choose_scalings(self)))
         SK_TRY(store_all(self));
     if (*self->overflow.message)
-        return SK_FAIL(self->err, SK_BAD_INPUT, "%s", self->overflow.message);
+        return SK_FAIL(err, SK_BAD_INPUT, "%s", self->overflow.message);
     if (source->missing == SK_MISSING_IMPUTE || source->missing == SK_MISSING_AUTO)
         SK_TRY(impute(self));
     intake->scaling = (sk_scaling){0, 1};
     if (source->task != SK_CLASSIFICATION)
         intake->scaling =
             sk_scale_target(intake->sets[0].target, intake->sets[0].rows, source->standardize);
-    SK_TRY(finish_set(intake, &intake->sets[0], self->err));
-    return finish_set(intake, &intake->sets[1], self->err);
-}
-
-sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err) {
-    filler self = {.intake = intake, .err = err};
-    const sk_status status = fill(&self, arena);
-    sk_encoder_close(&self.encoder);
-    return status;
+    SK_TRY(finish_set(intake, &intake->sets[0], err));
+    return finish_set(intake, &intake->sets[1], err);
 }

@@ -53,14 +53,13 @@ static void place_row(double *row, uint32_t number, const range *ranges, uint32_
 
 static sk_status refuse_row(const sk_source *source, const char *const *names, const double *row,
                             sk_error *err) {
-    sk_text where = {0};
+    SK_SCOPED(sk_text) where = {0};
     for (uint32_t i = 0; i < source->inputs->count; i++)
         sk_text_add(&where, "%s%s = %g", i ? ", " : "", names[i], row[i]);
-    sk_node_error(source->formula, err,
-                  "has no value within float32 at %.600s; narrow the ranges in problem.inputs",
-                  sk_text_get(&where));
-    sk_text_free(&where);
-    return SK_BAD_INPUT;
+    return SK_NODE_FAIL(
+        source->formula, err,
+        "has no value within float32 at %.600s; narrow the ranges in problem.inputs",
+        sk_text_get(&where));
 }
 
 typedef struct {
@@ -104,7 +103,7 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
     const sk_status parsed =
         sk_formula_parse(&self->formula, &table->arena, source->formula->text, names, inputs, err);
     if (parsed != SK_OK) {
-        sk_node_error(source->formula, err, "%s", err->message);
+        sk_node_locate(source->formula, err);
         return parsed;
     }
     if (source->sampling == SK_SAMPLING_GRID)

@@ -25,14 +25,13 @@ static sk_status read_formula(sk_table_problem *self, const char *text, sk_arena
                               sk_error *err) {
     static const char *const names[] = {"prediction", "target", "error"};
     sk_expression given, *formula = &self->float64_loss.formula;
-    if (sk_expression_parse(&given, arena, text, &(sk_vocabulary){names, 3, NULL}, err) != SK_OK)
+    if (sk_expression_parse(&given, arena, text, &(sk_vocabulary){names, .name_count = 3}, err) !=
+        SK_OK)
         return SK_NODE_FAIL(self->loss, err,
                             "must be mse, mae, sum_abs, huber, relative, log, poisson, auto, or a "
                             "formula such as abs(error / target): %s",
                             err->message);
-    *formula = (sk_expression){SK_NEW(arena, sk_term, 3 * (size_t)given.count), 0};
-    if (!formula->terms)
-        return SK_NO_MEMORY(err);
+    *formula = (sk_expression){SK_TRY_NEW(arena, sk_term, 3 * (size_t)given.count, err), 0};
     bool predicts = false;
     for (const sk_term *term = given.terms; term < given.terms + given.count; term++) {
         const bool error = term->kind == SK_TERM_NAME && term->index == 2;

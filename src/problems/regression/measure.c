@@ -25,23 +25,21 @@ typedef struct {
     uint32_t count, undefined, first_undefined;
 } meter;
 
-static bool make_room(meter *self, sk_arena *arena) {
+static sk_status make_room(meter *self, sk_arena *arena, sk_error *err) {
     const sk_schema *schema = &self->problem->columns.schema;
     const uint32_t listings = sk_model_listings(schema);
-    self->inputs = SK_NEW(arena, double *, schema->input_count);
-    self->rows = SK_NEW(arena, uint32_t, CHUNK);
-    self->values = SK_NEW(arena, double, (size_t)listings *CHUNK);
-    self->wanted = SK_NEW(arena, double, CHUNK);
-    self->losses = SK_NEW(arena, double, CHUNK);
-    bool *read = SK_NEW(arena, bool, schema->input_count);
-    if (!self->inputs || !self->rows || !self->values || !self->wanted || !self->losses || !read)
-        return false;
+    self->inputs = SK_TRY_NEW(arena, double *, schema->input_count, err);
+    self->rows = SK_TRY_NEW(arena, uint32_t, CHUNK, err);
+    self->values = SK_TRY_NEW(arena, double, (size_t)listings *CHUNK, err);
+    self->wanted = SK_TRY_NEW(arena, double, CHUNK, err);
+    self->losses = SK_TRY_NEW(arena, double, CHUNK, err);
+    bool *read = SK_TRY_NEW(arena, bool, schema->input_count, err);
     if (self->model)
         sk_model_inputs(self->model, read);
     for (uint32_t i = 0; i < schema->input_count; i++)
-        if (read[i] && !(self->inputs[i] = SK_NEW(arena, double, CHUNK)))
-            return false;
-    return true;
+        if (read[i])
+            self->inputs[i] = SK_TRY_NEW(arena, double, CHUNK, err);
+    return SK_OK;
 }
 
 /* Gives each listing's values on the first `rows` of the inputs. */
@@ -173,19 +171,17 @@ static sk_status fill_chunk(const meter *self, size_t rows, const double *output
 static sk_status measure(meter self, size_t count, const double *outputs, sk_measurement *out,
                          sk_error *err) {
     const size_t listings = sk_model_listings(&self.problem->columns.schema);
-    sk_arena arena = {0};
-    sk_status status = make_room(&self, &arena) ? SK_OK : SK_NO_MEMORY(err);
-    for (size_t first = 0; status == SK_OK && first < count; first += CHUNK) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    SK_TRY(make_room(&self, &scratch, err));
+    for (size_t first = 0; first < count; first += CHUNK) {
         const size_t rows = SK_MIN(count - first, (size_t)CHUNK);
         for (size_t at = 0; at < rows; at++)
             self.rows[at] = (uint32_t)sk_sampled_row(self.set, first + at, count);
-        status = fill_chunk(&self, rows, outputs ? outputs + first * listings : NULL, err);
-        if (status == SK_OK)
-            status = add_chunk(&self, rows, err);
+        SK_TRY(fill_chunk(&self, rows, outputs ? outputs + first * listings : NULL, err));
+        SK_TRY(add_chunk(&self, rows, err));
     }
-    sk_arena_free(&arena);
     *out = conclude(&self);
-    return status;
+    return SK_OK;
 }
 
 sk_status sk_measure_model(const sk_table_problem *self, const sk_model *model,

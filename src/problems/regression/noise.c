@@ -1,7 +1,7 @@
-#include "problems/regression/noise.h"
-
+/* How a table's noise depends on the size of its target, which says what loss suits it. */
 #include "base/power.h"
 #include "model/cholesky.h"
+#include "problems/regression/table_problem.h"
 
 enum { FEWEST_ROWS = 16, MOST_ROWS = 2048, MOST_FEATURES = 32 };
 
@@ -9,21 +9,15 @@ enum { FEWEST_ROWS = 16, MOST_ROWS = 2048, MOST_FEATURES = 32 };
 typedef struct {
     size_t rows, count, room;
     double *features[2 * MOST_FEATURES];
+    double *logs;           /* of the target */
     double *target, *level; /* the second is the size that the target is expected to have */
-    sk_arena arena;
-    bool failed;
 } pilot;
 
 static double logarithm(double value) { return sk_precise_apply(SK_LOG, value, 0); }
 
 /* NULL once there are enough. */
 static double *new_feature(pilot *self) {
-    if (self->count >= self->room || self->failed)
-        return NULL;
-    double *column = self->features[self->count] = SK_NEW(&self->arena, double, self->rows);
-    self->failed = !column;
-    self->count += !self->failed;
-    return column;
+    return self->count < self->room ? self->features[self->count++] : NULL;
 }
 
 /* Centres the column, and makes its greatest size 1. */
@@ -67,7 +61,7 @@ static void add_features(pilot *self, const sk_columns *columns) {
         for (uint32_t i = 1; i + apart <= inputs && self->count < self->room; i++)
             add_product(self, self->features[i], self->features[i + apart]);
     for (int power = 3; power <= 4; power++)
-        for (uint32_t i = 0; i < inputs && self->count < self->room && !self->failed; i++)
+        for (uint32_t i = 0; i < inputs && self->count < self->room; i++)
             add_product(self, self->features[squares + i],
                         self->features[(power == 3 ? 1 : squares) + i]);
 }
@@ -105,9 +99,7 @@ static double regress(const pilot *self, const double *wanted, int power, double
  * gives. Each feature then comes a second time, multiplied by the level: so the pilot can follow
  * both a sum of the inputs and a product. */
 static double find_levels(pilot *self, double shift) {
-    double *logs = SK_NEW(&self->arena, double, self->rows), mean = 0;
-    if ((self->failed |= !logs))
-        return 1;
+    double *logs = self->logs, mean = 0;
     for (size_t row = 0; row < self->rows; row++)
         mean += (logs[row] = logarithm(self->target[row] + shift)) / (double)self->rows;
     regress(self, logs, 0, self->level);
@@ -158,15 +150,16 @@ sk_status sk_choose_loss(const sk_columns *columns, sk_named_loss *loss, sk_erro
     if (self.rows < FEWEST_ROWS || columns->schema.input_count >= self.room || train->weighted ||
         !(counts || least > 0))
         return SK_OK;
-    self.target = SK_NEW(&self.arena, double, self.rows);
-    self.level = SK_NEW(&self.arena, double, self.rows);
-    self.failed = !self.target || !self.level;
-    for (size_t row = 0; !self.failed && row < self.rows; row++)
+    SK_SCOPED(sk_arena) scratch = {0};
+    self.target = SK_TRY_NEW(&scratch, double, self.rows, err);
+    self.level = SK_TRY_NEW(&scratch, double, self.rows, err);
+    self.logs = SK_TRY_NEW(&scratch, double, self.rows, err);
+    for (size_t i = 0; i < 2 * self.room; i++)
+        self.features[i] = SK_TRY_NEW(&scratch, double, self.rows, err);
+    for (size_t row = 0; row < self.rows; row++)
         self.target[row] = train->target[sk_sampled_row(train, row, self.rows)];
     add_features(&self, columns);
     const double unit = find_levels(&self, least > 0 ? 0 : 0.5);
-    if (!self.failed)
-        *loss = compare(&self, unit, counts, least > 0);
-    sk_arena_free(&self.arena);
-    return self.failed ? SK_NO_MEMORY(err) : SK_OK;
+    *loss = compare(&self, unit, counts, least > 0);
+    return SK_OK;
 }

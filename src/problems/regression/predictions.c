@@ -1,5 +1,4 @@
-#include "problems/regression/predictions.h"
-
+/* What a result keeps under /predictions, so that a report can draw a model without its table. */
 #include "base/precise.h"
 #include "problems/regression/table_problem.h"
 
@@ -17,7 +16,7 @@ typedef struct {
 typedef struct {
     const sk_columns *columns;
     const sk_model *model;
-    sk_arena scratch;
+    sk_arena *scratch;
     uint32_t rows, axis_count;
     double **sample; /* each input on the sampled rows; NULL for those that are not read */
     axis *axes;
@@ -35,17 +34,17 @@ static sk_status evaluate(const sampler *self, uint32_t listing, double *const *
 /* A model that reads nothing is drawn along the first input. */
 static sk_status make_room(sampler *self) {
     const uint32_t inputs = self->columns->schema.input_count;
-    bool *read = SK_TRY_NEW(&self->scratch, bool, inputs, self->err);
-    self->sample = SK_TRY_NEW(&self->scratch, double *, inputs, self->err);
-    self->held = SK_TRY_NEW(&self->scratch, double *, inputs, self->err);
-    self->axes = SK_TRY_NEW(&self->scratch, axis, inputs, self->err);
+    bool *read = SK_TRY_NEW(self->scratch, bool, inputs, self->err);
+    self->sample = SK_TRY_NEW(self->scratch, double *, inputs, self->err);
+    self->held = SK_TRY_NEW(self->scratch, double *, inputs, self->err);
+    self->axes = SK_TRY_NEW(self->scratch, axis, inputs, self->err);
     sk_model_inputs(self->model, read);
     read[0] |= !memchr(read, true, inputs);
     for (uint32_t i = 0; i < inputs; i++) {
         if (!read[i])
             continue;
         self->sample[i] =
-            SK_TRY_NEW(&self->scratch, double, 2 * (size_t)self->rows + CURVE_POINTS, self->err);
+            SK_TRY_NEW(self->scratch, double, 2 * (size_t)self->rows + CURVE_POINTS, self->err);
         self->axes[self->axis_count++] = (axis){i, self->sample[i] + self->rows, 0};
         self->held[i] = self->sample[i] + 2 * (size_t)self->rows;
     }
@@ -55,15 +54,11 @@ static sk_status make_room(sampler *self) {
 static sk_status add_rows(sampler *self, uint32_t training, sk_arena *arena, sk_arrays *arrays) {
     const sk_schema *schema = &self->columns->schema;
     const size_t rows = self->rows;
-    double *actual =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "actual", SK_F64, rows, 0), self->err);
-    double *predicted =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "predicted", SK_F64, rows, 0), self->err);
-    uint8_t *is_test =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "is_test", SK_U8, rows, 0), self->err);
-    uint32_t *places =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "row", SK_U32, rows, 0), self->err);
-    double *values = SK_TRY_NEW(&self->scratch, double, rows *sk_model_listings(schema), self->err);
+    double *actual = SK_TRY_ARRAY(arrays, arena, "actual", SK_F64, rows, 0, self->err);
+    double *predicted = SK_TRY_ARRAY(arrays, arena, "predicted", SK_F64, rows, 0, self->err);
+    uint8_t *is_test = SK_TRY_ARRAY(arrays, arena, "is_test", SK_U8, rows, 0, self->err);
+    uint32_t *places = SK_TRY_ARRAY(arrays, arena, "row", SK_U32, rows, 0, self->err);
+    double *values = SK_TRY_NEW(self->scratch, double, rows *sk_model_listings(schema), self->err);
     for (size_t i = 0; i < rows; i++) {
         is_test[i] = i >= training;
         const sk_row_set *set = is_test[i] ? &self->columns->test : &self->columns->train;
@@ -81,14 +76,9 @@ static sk_status add_rows(sampler *self, uint32_t training, sk_arena *arena, sk_
     return SK_OK;
 }
 
-static int by_value(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static int by_effect(const void *a, const void *b) {
     const axis *first = a, *second = b;
-    const int order = by_value(&second->effect, &first->effect);
+    const int order = sk_compare_doubles(&second->effect, &first->effect);
     return order ? order : (first->input > second->input) - (first->input < second->input);
 }
 
@@ -132,21 +122,18 @@ static sk_status add_curves(sampler *self, sk_arena *arena, sk_arrays *arrays) {
     const size_t rows = self->rows, count = SK_MIN(self->axis_count, (uint32_t)MOST_CURVES);
     for (axis *along = self->axes; along < self->axes + self->axis_count; along++) {
         qsort(memcpy(along->sorted, self->sample[along->input], rows * sizeof(double)), rows,
-              sizeof(double), by_value);
+              sizeof(double), sk_compare_doubles);
         for (size_t i = 0; i < CURVE_POINTS; i++)
             self->held[along->input][i] = median_of(self, along);
     }
     for (uint32_t i = 0; i < self->axis_count; i++)
         SK_TRY(weigh(self, &self->axes[i]));
     qsort(self->axes, self->axis_count, sizeof *self->axes, by_effect);
-    uint32_t *read =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "read", SK_U32, self->axis_count, 0), self->err);
-    double *inputs =
-        SK_TRY_ALLOC(sk_arrays_new(arrays, arena, "inputs", SK_F64, count, rows), self->err);
-    double *at = SK_TRY_ALLOC(
-        sk_arrays_new(arrays, arena, "curve_inputs", SK_F64, count, CURVE_POINTS), self->err);
-    double *curves = SK_TRY_ALLOC(
-        sk_arrays_new(arrays, arena, "curves", SK_F64, count, CURVE_POINTS), self->err);
+    uint32_t *read = SK_TRY_ARRAY(arrays, arena, "read", SK_U32, self->axis_count, 0, self->err);
+    double *inputs = SK_TRY_ARRAY(arrays, arena, "inputs", SK_F64, count, rows, self->err);
+    double *at =
+        SK_TRY_ARRAY(arrays, arena, "curve_inputs", SK_F64, count, CURVE_POINTS, self->err);
+    double *curves = SK_TRY_ARRAY(arrays, arena, "curves", SK_F64, count, CURVE_POINTS, self->err);
     for (uint32_t i = 0; i < self->axis_count; i++)
         read[i] = self->axes[i].input;
     for (size_t i = 0; i < count; i++, at += CURVE_POINTS, curves += CURVE_POINTS) {
@@ -160,13 +147,10 @@ static sk_status add_curves(sampler *self, sk_arena *arena, sk_arrays *arrays) {
 sk_status sk_keep_predictions(const sk_columns *columns, const sk_model *model, sk_arena *arena,
                               sk_arrays *arrays, sk_error *err) {
     const uint32_t training = SK_MIN(columns->train.rows, (uint32_t)MOST_SAMPLED);
-    sampler self = {columns, model, .err = err};
+    SK_SCOPED(sk_arena) scratch = {0};
+    sampler self = {columns, model, &scratch, .err = err};
     self.rows = training + SK_MIN(columns->test.rows, (uint32_t)MOST_SAMPLED);
-    sk_status status = make_room(&self);
-    if (status == SK_OK)
-        status = add_rows(&self, training, arena, arrays);
-    if (status == SK_OK && !columns->schema.class_count)
-        status = add_curves(&self, arena, arrays);
-    sk_arena_free(&self.scratch);
-    return status;
+    SK_TRY(make_room(&self));
+    SK_TRY(add_rows(&self, training, arena, arrays));
+    return columns->schema.class_count ? SK_OK : add_curves(&self, arena, arrays);
 }

@@ -24,9 +24,7 @@ static void scale_last(sk_expression *formula, sk_scaling scaling, bool inverse)
 sk_status sk_scale_names(sk_expression *formula, const sk_scaling *scalings, uint32_t count,
                          bool inverse, sk_arena *arena, sk_error *err) {
     const sk_expression given = *formula;
-    *formula = (sk_expression){SK_NEW(arena, sk_term, 5 * (size_t)given.count + 5), 0};
-    if (!formula->terms)
-        return SK_NO_MEMORY(err);
+    *formula = (sk_expression){SK_TRY_NEW(arena, sk_term, 5 * (size_t)given.count + 5, err), 0};
     for (const sk_term *term = given.terms; term < given.terms + given.count; term++) {
         formula->terms[formula->count++] = *term;
         if (term->kind == SK_TERM_NAME && term->index < count)
@@ -44,7 +42,8 @@ sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              sk_expression *formula, sk_error *err) {
     const sk_table_problem *self = (const sk_table_problem *)problem;
     const sk_columns *columns = &self->columns;
-    const sk_vocabulary words = {columns->schema.names, columns->schema.input_count, functions};
+    const sk_vocabulary words = {columns->schema.names, columns->schema.input_count,
+                                 .functions = functions};
     if (columns->schema.class_count > 2)
         return SK_FAIL(err, SK_BAD_INPUT, "with more than two classes, a model is not one formula");
     SK_TRY(sk_expression_parse(formula, arena, text, &words, err));
@@ -111,9 +110,7 @@ static void drop_noise(sk_expression *formula) {
 static sk_status make_model(const sk_schema *schema, const sk_style *style, sk_listing program,
                             sk_arena *arena, sk_model *model, sk_error *err) {
     const uint32_t listings = sk_model_listings(schema);
-    *model = (sk_model){schema, style->functions, SK_NEW(arena, sk_listing, listings)};
-    if (!model->listings)
-        return SK_NO_MEMORY(err);
+    *model = (sk_model){schema, style->functions, SK_TRY_NEW(arena, sk_listing, listings, err)};
     for (uint32_t k = 0; k < listings; k++) {
         sk_listing *self = &model->listings[k];
         *self = program;
@@ -195,67 +192,31 @@ static sk_status polish(const presenter *self, sk_expression formula, sk_model *
     return SK_OK;
 }
 
-static sk_status keep_text(const sk_model *model, sk_arena *arena, sk_solution *solution,
-                           sk_error *err) {
-    sk_text text = {0};
-    sk_model_write(&text, model);
-    return (solution->text = sk_text_keep(&text, arena)) ? SK_OK : SK_NO_MEMORY(err);
-}
-
 /* The solution's text and formula go in `arena`. */
-static sk_status present(const presenter *self, sk_listing program, sk_arena *arena,
-                         sk_solution *solution) {
-    const sk_table_problem *problem = self->problem;
-    const sk_columns *columns = &problem->columns;
-    for (uint32_t step = 0; step < program.step_count; step++)
-        SK_TRY(in_users_units(columns, &program.steps[step], self->arena, self->err));
-    SK_TRY(in_users_units(columns, &program.value, self->arena, self->err));
-    if (!self->style->simplify || !absorb(&program.value, columns->scaling))
-        unscale(&program.value, columns->scaling);
-    if (problem->named_loss == SK_LOGARITHMIC)
-        program.value.terms[program.value.count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
-    sk_model model;
-    if (self->style->simplify && program.step_count == 0) {
-        SK_TRY(polish(self, program.value, &model, solution));
-        SK_TRY(copy(&solution->formula, arena, self->err));
-        SK_TRY(sk_appraise(problem, self->style, solution, self->err));
-    } else if (problem->problem.cases.sampler) {
-        SK_TRY(measure(self, program, &model, solution));
-    } else {
-        SK_TRY(make_model(&columns->schema, self->style, program, self->arena, &model, self->err));
-    }
-    return keep_text(&model, arena, solution, self->err);
-}
-
 sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_listing program,
                            sk_arena *arena, sk_solution *solution, sk_error *err) {
-    sk_arena scratch = {0};
-    const sk_status status =
-        present(&(presenter){(const sk_table_problem *)problem, style, &scratch, err}, program,
-                arena, solution);
-    sk_arena_free(&scratch);
-    return status;
-}
-
-static sk_status refit(const presenter *self, sk_arena *arena, sk_solution *solution) {
-    const sk_style *style = self->style;
-    sk_expression formula = solution->formula;
-    sk_sample sample;
+    SK_SCOPED(sk_arena) scratch = {0};
+    const sk_table_problem *self = (const sk_table_problem *)problem;
+    const presenter with = {self, style, &scratch, err};
+    const sk_columns *columns = &self->columns;
+    for (uint32_t step = 0; step < program.step_count; step++)
+        SK_TRY(in_users_units(columns, &program.steps[step], &scratch, err));
+    SK_TRY(in_users_units(columns, &program.value, &scratch, err));
+    if (!style->simplify || !absorb(&program.value, columns->scaling))
+        unscale(&program.value, columns->scaling);
+    if (self->named_loss == SK_LOGARITHMIC)
+        program.value.terms[program.value.count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
     sk_model model;
-    /* A step costs about this much for each case. */
-    const double work = formula.count * (10 + formula.count / 20.0) +
-                        (self->problem->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
-    SK_TRY(copy(&formula, arena, self->err));
-    SK_TRY(sk_take_sample(self->problem, style, formula, 2e8 / work * style->share, self->arena,
-                          &sample, self->err));
-    SK_TRY(sk_refit(&formula, &sample, style->price, self->err));
-    if (!(sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula)))
-        return SK_OK;
-    sk_tidy_signs(&formula);
-    solution->formula = formula;
-    SK_TRY(make_model(&self->problem->columns.schema, style, (sk_listing){.value = formula},
-                      self->arena, &model, self->err));
-    return keep_text(&model, arena, solution, self->err);
+    if (style->simplify && program.step_count == 0) {
+        SK_TRY(polish(&with, program.value, &model, solution));
+        SK_TRY(copy(&solution->formula, arena, err));
+        SK_TRY(sk_appraise(self, style, solution, err));
+    } else if (problem->cases.sampler) {
+        SK_TRY(measure(&with, program, &model, solution));
+    } else {
+        SK_TRY(make_model(&columns->schema, style, program, &scratch, &model, err));
+    }
+    return sk_model_text(&model, arena, &solution->text, err);
 }
 
 sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
@@ -264,8 +225,21 @@ sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk
     if (!style->refit || !solution->formula.count ||
         sk_sampled_rows(self, train, SK_MOST_POLISHED) == train->rows)
         return SK_OK;
-    sk_arena scratch = {0};
-    const sk_status status = refit(&(presenter){self, style, &scratch, err}, arena, solution);
-    sk_arena_free(&scratch);
-    return status;
+    SK_SCOPED(sk_arena) scratch = {0};
+    sk_expression formula = solution->formula;
+    sk_sample sample;
+    sk_model model;
+    /* A step costs about this much for each case. */
+    const double work = formula.count * (10 + formula.count / 20.0) +
+                        (self->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
+    SK_TRY(copy(&formula, arena, err));
+    SK_TRY(sk_take_sample(self, style, formula, 2e8 / work * style->share, &scratch, &sample, err));
+    SK_TRY(sk_refit(&formula, &sample, style->price, err));
+    if (!(sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula)))
+        return SK_OK;
+    sk_tidy_signs(&formula);
+    solution->formula = formula;
+    SK_TRY(make_model(&self->columns.schema, style, (sk_listing){.value = formula}, &scratch,
+                      &model, err));
+    return sk_model_text(&model, arena, &solution->text, err);
 }

@@ -1,9 +1,10 @@
-#include "problems/regression/regression.h"
-
-#include "problems/regression/predictions.h"
+/* Programs that give one column of a table from the others: a number, a class, or the next value of
+ * a series. */
 #include "problems/regression/table_problem.h"
 
 #include <stdio.h>
+
+extern const sk_problem_type sk_regression_problem, sk_classification_problem, sk_series_problem;
 
 static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err) {

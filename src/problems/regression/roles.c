@@ -121,16 +121,14 @@ static sk_status refuse_stray(const chooser *self, uint32_t column, const char *
     const size_t start = self->table->later_start;
     sk_error *err = self->err;
     if (stray.line && column == 0 && sk_hash_of(stray.text))
-        sk_error_set(err, "%s. If this line is a comment, set problem.comments to true",
-                     err->message);
+        sk_error_add(err, ". If this line is a comment, set problem.comments to true");
     else if (stray.line && stray.row == 1 && self->table->has_header)
-        sk_error_set(err, "%s. If this line has units, set problem.header to units", err->message);
+        sk_error_add(err, ". If this line has units, set problem.header to units");
     else if (stray.line)
-        sk_error_set(err, "%s. If this line is no row, set problem.skip_lines to %zu", err->message,
-                     stray.line);
+        sk_error_add(err, ". If this line is no row, set problem.skip_lines to %zu", stray.line);
     if (stray.line && stray.line <= start + 1 && start > 0 && stray.row > 1)
-        sk_error_set(err, "%s. If the table starts on line %zu, set problem.skip to %zu",
-                     err->message, start + 1, start);
+        sk_error_add(err, ". If the table starts on line %zu, set problem.skip to %zu", start + 1,
+                     start);
     return status;
 }
 
@@ -142,9 +140,8 @@ static sk_status refuse_marked(const chooser *self, uint32_t first) {
                "column, or list it in problem.categories or problem.ignore");
     for (uint32_t i = first + 1, count = 0; i < self->table->columns && count < MOST_LISTED; i++)
         if (is_free(self, i) && !fault_of(self, i) && content_of(self, i) == SK_HOLDS_AMOUNTS)
-            sk_error_set(self->err, "%s%s %u (%.40s)", self->err->message,
-                         count++ ? "," : ". The same goes for column", i + 1,
-                         self->table->names[i]);
+            sk_error_add(self->err, "%s %u (%.40s)", count++ ? "," : ". The same goes for column",
+                         i + 1, self->table->names[i]);
     return status;
 }
 
@@ -233,7 +230,7 @@ static sk_status note_left_out(const chooser *self) {
         const char *fault = is_free(self, first) && !noted[first] ? fault_of(self, first) : NULL;
         if (!fault)
             continue;
-        sk_text list = {0};
+        SK_SCOPED(sk_text) list = {0};
         uint32_t count = 0;
         for (uint32_t i = first; i < table->columns; i++) {
             if (!is_free(self, i) || fault_of(self, i) != fault)
@@ -247,7 +244,6 @@ static sk_status note_left_out(const chooser *self) {
             sk_text_add(&list, " and %u more", count - MOST_LISTED);
         sk_note(table->listener, "%s: left out column%s%s: %s", table->path, sk_plural(count),
                 list.length ? list.data + 1 : "", fault);
-        sk_text_free(&list);
     }
     return SK_OK;
 }

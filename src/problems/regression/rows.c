@@ -67,11 +67,11 @@ static sk_status find_class(marker *self, uint32_t *class) {
                            &intake->arena, class, self->err));
     if (*class != SK_NOWHERE || self->is_test)
         return SK_OK;
-    sk_error_set(self->err,
-                 "is one class over the limit of %d; a target that is a quantity needs `type: "
-                 "regression`",
-                 SK_MAX_CLASSES);
-    return SK_CELL_FAIL(table, place, self->err, self->err->message);
+    return SK_CELL_FAIL(
+        table, place, self->err,
+        "is one class over the limit of %d; a target that is a quantity needs `type: "
+        "regression`",
+        SK_MAX_CLASSES);
 }
 
 static sk_status mark_row(marker *self, char *mark) {

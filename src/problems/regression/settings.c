@@ -82,9 +82,7 @@ static sk_status read_test(sk_job *job, sk_source *self, sk_error *err) {
 
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err) {
-    sk_source *self = *source = SK_NEW(job->arena, sk_source, 1);
-    if (!self)
-        return SK_NO_MEMORY(err);
+    sk_source *self = *source = SK_TRY_NEW(job->arena, sk_source, 1, err);
     *self = (sk_source){.section = section, .task = task, .split_seed = seed};
     SK_TRY(read_keys(job, section, kind_keys, true, "", self, err));
     const bool series = task == SK_SERIES;

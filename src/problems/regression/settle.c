@@ -1,6 +1,6 @@
 /* The defaults that depend on the rows, and the target as programs are to see it. */
-#include "problems/regression/noise.h"
 #include "problems/regression/scaling.h"
+#include "problems/regression/table_problem.h"
 
 #include <stdio.h>
 
@@ -68,7 +68,7 @@ static sk_status check_target(const sk_table_problem *self, const sk_row_set *se
 static sk_status rescale_target(const sk_table_problem *self, const sk_columns *columns,
                                 const sk_arrays *arrays, sk_error *err) {
     const sk_row_set *train = &columns->train;
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     double *values = SK_TRY_NEW(&arena, double, train->rows, err);
     for (uint32_t row = 0; row < train->rows; row++)
         values[row] = sk_searched_target(self, train->target[row]);
@@ -80,7 +80,6 @@ static sk_status rescale_target(const sk_table_problem *self, const sk_columns *
     float *column = (float *)sk_set_column(train, columns->schema.input_count);
     for (uint32_t row = 0; row < train->rows; row++)
         column[row] = (float)((values[row] - scaling->centre) / scaling->scale);
-    sk_arena_free(&arena);
     return SK_OK;
 }
 

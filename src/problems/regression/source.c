@@ -70,21 +70,16 @@ static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_
 
 sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *arrays,
                          const sk_listener *listener, sk_error *err) {
-    sk_intake intake = {.source = source, .listener = listener};
-    const sk_status status = load(&intake, arena, arrays, err);
-    close_intake(&intake);
-    return status;
+    SK_RELEASED_BY(close_intake) sk_intake intake = {.source = source, .listener = listener};
+    return load(&intake, arena, arrays, err);
 }
 
 sk_status sk_source_describe(const sk_source *source, sk_text *text, const sk_listener *listener,
                              sk_error *err) {
-    sk_intake intake = {.source = source, .listener = listener};
+    SK_RELEASED_BY(close_intake) sk_intake intake = {.source = source, .listener = listener};
     sk_arrays arrays = {0};
-    sk_status status = load(&intake, &intake.arena, &arrays, err);
-    if (status == SK_OK)
-        status = sk_intake_describe(&intake, text, err);
-    close_intake(&intake);
-    return status;
+    SK_TRY(load(&intake, &intake.arena, &arrays, err));
+    return sk_intake_describe(&intake, text, err);
 }
 
 /* NULL when memory runs out. */
@@ -105,26 +100,19 @@ static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
     return copy;
 }
 
-static sk_status guess(sk_intake *intake, sk_job *job, const sk_node *section, sk_task *task,
-                       uint64_t *rows, sk_error *err) {
-    sk_node *copy = SK_TRY_ALLOC(copy_tree(job->arena, section), err);
+sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,
+                          sk_error *err) {
+    SK_RELEASED_BY(close_intake) sk_intake intake = {0};
+    sk_job scratch = *job;
+    scratch.arena = &intake.arena;
+    sk_node *copy = SK_TRY_ALLOC(copy_tree(scratch.arena, section), err);
     const sk_node *lags = sk_node_find(section, "lags");
     *task = lags && lags->kind != SK_NODE_NULL ? SK_SERIES : SK_REGRESSION;
     sk_source *source;
-    SK_TRY(sk_source_configure(job, copy, *task, 0, &source, err));
-    intake->source = source;
-    SK_TRY(open_data(intake, err));
-    SK_TRY(sk_intake_guess_task(intake, task, err));
-    *rows = intake->parts[0].table.rows;
+    SK_TRY(sk_source_configure(&scratch, copy, *task, 0, &source, err));
+    intake.source = source;
+    SK_TRY(open_data(&intake, err));
+    SK_TRY(sk_intake_guess_task(&intake, task, err));
+    *rows = intake.parts[0].table.rows;
     return SK_OK;
-}
-
-sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,
-                          sk_error *err) {
-    sk_intake intake = {0};
-    sk_job scratch = *job;
-    scratch.arena = &intake.arena;
-    const sk_status status = guess(&intake, &scratch, section, task, rows, err);
-    close_intake(&intake);
-    return status;
 }

@@ -115,18 +115,16 @@ static sk_status refuse(sk_intake *intake, uint32_t column, double value, const 
             const double cell = mark < 0 ? 0 : sk_cell_estimate(&part->table, place);
             if (!(fabs(cell - value) <= 1e-6 * fabs(value)))
                 continue;
-            sk_text number = {0};
+            SK_SCOPED(sk_text) number = {0};
             sk_text_add_number(&number, cell, !part->table.line && (double)(float)cell == cell);
             for (size_t i = 0; i < fellows->count; i++)
                 sk_text_add(&number, ", %.0f", fellows->values[i]);
-            sk_error_set(
-                err,
+            return SK_CELL_FAIL(
+                &part->table, place, err,
                 "is far from the rest of its column, and may stand for a missing cell; set "
                 "problem.missing_marks to [%s] if it does, with any other such marks, or "
                 "problem.keep_extremes to true if it is a value",
                 sk_text_get(&number));
-            sk_text_free(&number);
-            return SK_CELL_FAIL(&part->table, place, err, err->message);
         }
     }
     return SK_OK;

@@ -130,6 +130,17 @@ sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style
 sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
                          sk_solution *solution, sk_error *err);
 
+/* Gives SK_LOGARITHMIC if the errors are clearly in proportion to the value; SK_POISSON for counts
+ * whose variance is clearly their mean; and otherwise SK_MSE. It judges by the errors of a flexible
+ * linear model, on a sample of the training rows. The answer is the same on every machine. */
+sk_status sk_choose_loss(const sk_columns *columns, sk_named_loss *loss, sk_error *err);
+
+/* Adds, in the arena, the model's predictions for a sample of the training rows and of the test
+ * rows; and for a number, its curve along each input that matters most. docs/results.md lists the
+ * arrays. */
+sk_status sk_keep_predictions(const sk_columns *columns, const sk_model *model, sk_arena *arena,
+                              sk_arrays *arrays, sk_error *err);
+
 /* See sk_problem_type and sk_program_traits. */
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
                           double most_cases, const sk_listener *listener, sk_error *err);

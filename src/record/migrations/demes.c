@@ -34,7 +34,7 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
         if (!strstr(array->name, "genes") && !strstr(array->name, "objectives") &&
             !strstr(array->name, "violation") && !strstr(array->name, "handicap"))
             sk_store_get_layer(store, "/demes", array, deme, demes);
-    sk_arena arena = {0};
+    SK_SCOPED(sk_arena) arena = {0};
     for (size_t i = 0; i < SK_LENGTH(prefixes); i++) {
         const sk_pool pool = sk_pool_in_arrays(state, prefixes[i]);
         if (!pool.genes[0])
@@ -52,7 +52,6 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
         for (uint32_t index = 0; !store->failed && index < old.rows; index++)
             split_columns(&pool, index, (uint32_t *)old.data + index * old.columns);
     }
-    sk_arena_free(&arena);
     const sk_array *violations = sk_arrays_find(state, "career_violation");
     for (size_t i = 0; violations && i < violations->rows; i++) /* of the record, and of the peak */
         ((double *)violations->data)[i] =

@@ -5,19 +5,10 @@ typedef struct {
     const char *from, *to;
 } renaming;
 
-/* The end of the name, the name between backticks, or the single character that starts at `at`. */
-static const char *token_end(const char *at) {
-    if (*at != '`')
-        return at + SK_MAX(sk_plain_name_length(at), 1);
-    for (at++; *at && *at != '`'; at++)
-        at += at[0] == '\\' && at[1];
-    return at + (*at != '\0');
-}
-
 /* Of the call whose opening bracket is at `at`. */
 static uint32_t operand_count(const char *at) {
     uint32_t count = 1;
-    for (int depth = 0; *at && (depth += (*at == '(') - (*at == ')')) > 0; at = token_end(at))
+    for (int depth = 0; *at && (depth += (*at == '(') - (*at == ')')) > 0; at = sk_token_end(at))
         count += depth == 1 && *at == ',';
     return count;
 }
@@ -29,7 +20,7 @@ static const char *rename_calls(const renaming *change, const char *text) {
     const char *line = text;
     bool in_body = false;
     for (const char *at = text, *end; *at; at = end) {
-        end = token_end(at);
+        end = sk_token_end(at);
         const size_t length = (size_t)(end - at);
         const char *bracket = end + strspn(end, " \t");
         if (!in_body && *bracket == '(' && length == strlen(change->from) &&
@@ -64,9 +55,8 @@ static sk_status rename_function(sk_values *values, const sk_job *job, sk_node *
     sk_text_add(&name, "%s_", definition->key);
     while (!name.failed && is_defined(definition->parent->parent, name.data))
         sk_text_add(&name, "_");
-    const renaming change = {values, definition->key, sk_text_keep(&name, values->arena)};
-    if (!change.to)
-        return SK_NO_MEMORY(err);
+    const renaming change = {values, definition->key,
+                             SK_TRY_ALLOC(sk_text_keep(&name, values->arena), err)};
     definition->key = change.to;
     const sk_node *starts = sk_job_find(job, "genome.start");
     for (sk_node *start = starts ? starts->first : NULL; start; start = start->next)

@@ -71,7 +71,7 @@ uint64_t sk_former_log_identity(const sk_job *job, const sk_job *stored, uint64_
                                             "problem.goal", "problem.constraints"},
                                            {"problem.run", "problem.folder", "problem.parameters",
                                             "problem.goal", "problem.constraints"}};
-    sk_text text = {0};
+    SK_SCOPED(sk_text) text = {0};
     for (size_t i = 0; i < SK_LENGTH(*keys); i++) {
         const char *key = keys[sk_job_find(job, "problem.run") != NULL][i];
         const sk_node *node = sk_job_find(job, key);
@@ -81,7 +81,5 @@ uint64_t sk_former_log_identity(const sk_job *job, const sk_job *stored, uint64_
     }
     sk_arrays bytes = {0};
     sk_arrays_add(&bytes, "", SK_U8, text.length, 0, text.data);
-    const uint64_t identity = sk_arrays_hash(&bytes, seed);
-    sk_text_free(&text);
-    return identity;
+    return sk_arrays_hash(&bytes, seed);
 }

@@ -1,7 +1,5 @@
 #include "record/migrations/migrations.h"
 
-#include "model/text.h"
-
 const char sk_former_groups[] = "best front details workers train test estimate target_met "
                                 "compiled seconds search problem";
 
