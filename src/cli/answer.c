@@ -1,4 +1,5 @@
-#include "cli/answer.h"
+/* Where a command writes its answer: standard output, or the file that -o names. */
+#include "cli/cli.h"
 
 #include "record/output.h"
 
@@ -18,9 +19,7 @@ static sk_status write_file(sk_output *output, sk_answer_writer write,
                             const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     char *bytes = NULL;
     size_t count = 0;
-    FILE *file = open_memstream(&bytes, &count);
-    if (!file)
-        return SK_NO_MEMORY(err);
+    FILE *file = SK_TRY_ALLOC(open_memstream(&bytes, &count), err);
     sk_status status = write(arguments, file, arena, err);
     const bool failed = ferror(file);
     if ((fclose(file) != 0 || failed) && status == SK_OK)
@@ -36,10 +35,7 @@ sk_status sk_write_answer(sk_answer_writer write, const sk_arguments *arguments,
     const char *path = arguments->output;
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return write(arguments, stdout, arena, err);
-    sk_output output;
-    sk_status status = claim(&output, arguments, err);
-    if (status == SK_OK)
-        status = write_file(&output, write, arguments, arena, err);
-    sk_output_release(&output);
-    return status;
+    SK_RELEASED_BY(sk_output_release) sk_output output = {0};
+    SK_TRY(claim(&output, arguments, err));
+    return write_file(&output, write, arguments, arena, err);
 }

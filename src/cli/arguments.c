@@ -163,9 +163,7 @@ static sk_status keep_word(const sk_command *command, int code, const char *word
 
 sk_status sk_parse_arguments(const sk_command *command, int count, char **words, sk_arena *arena,
                              sk_arguments *arguments, sk_error *err) {
-    *arguments = (sk_arguments){.settings = SK_NEW(arena, const char *, (size_t)count)};
-    if (!arguments->settings)
-        return SK_NO_MEMORY(err);
+    *arguments = (sk_arguments){.settings = SK_TRY_NEW(arena, const char *, (size_t)count, err)};
     struct option known[SK_LENGTH(options) + 1] = {0}, *next = known;
     for (int i = 0; i < (int)SK_LENGTH(options); i++)
         if (takes(command, &options[i]))
@@ -179,8 +177,8 @@ sk_status sk_parse_arguments(const sk_command *command, int count, char **words,
     for (int at = optind; at < count; at++) /* after -- */
         SK_TRY(keep_operand(command, words[at], arguments, err));
     /* A shell leaves the ~ of --output=~/result.h5 as it is. */
-    if (arguments->output && !(arguments->output = sk_expand_home(arguments->output, arena)))
-        return SK_NO_MEMORY(err);
+    if (arguments->output)
+        arguments->output = SK_TRY_ALLOC(sk_expand_home(arguments->output, arena), err);
     const bool two = takes_two(command);
     if (*command->operand && !(two ? arguments->data : arguments->file) &&
         !(arguments->given & SK_FLAG_HELP))

@@ -1,5 +1,6 @@
 /* skerry check. What it adds to a resolved job is comments, so that its output is a job. */
-#include "cli/check.h"
+#include "cli/cli.h"
+#include "comm/launcher.h"
 #include "run/local_demes.h"
 
 static void print_transfers(const sk_plan *plan) {
@@ -66,35 +67,27 @@ static sk_status find_job(const char *path, sk_pipes *pipes, const char **job, s
     return SK_OK;
 }
 
-static sk_status check_job(const sk_comm *comm, const sk_arguments *arguments, const char *path,
-                           sk_error *err) {
+static sk_status check_job(const sk_arguments *arguments, const char *path, sk_error *err) {
     if (arguments->target)
         return SK_FAIL(err, SK_BAD_INPUT, "--target is for a table; for a job, set problem.target");
     const sk_job_request request = {path, arguments->settings,
                                     .setting_count = arguments->setting_count};
-    sk_plan plan;
-    sk_status status = sk_plan_make(
-        &plan, comm, &request, arguments->ranks ? arguments->ranks : comm->size, &sk_terminal, err);
-    if (status == SK_OK && comm->rank == 0)
-        status = print_plan(&plan, err);
-    sk_plan_free(&plan);
-    return status;
+    const sk_comm alone = sk_comm_of(MPI_COMM_NULL);
+    const uint32_t ranks = arguments->ranks ? arguments->ranks : SK_MAX(sk_launcher_find().size, 1);
+    SK_SCOPED(sk_plan) plan = {0};
+    SK_TRY(sk_plan_make(&plan, &alone, &request, ranks, &sk_terminal, err));
+    return print_plan(&plan, err);
 }
 
-static sk_status check(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                       sk_error *err) {
+static sk_status check(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     (void)arena;
-    sk_pipes pipes = {0};
-    const char *job = NULL;
-    sk_status status = find_job(arguments->file, &pipes, &job, err);
-    if (status == SK_OK)
-        status =
-            job ? check_job(comm, arguments, job, err) : sk_check_table(arguments, &pipes, err);
-    sk_pipes_close(&pipes);
-    return status;
+    SK_RELEASED_BY(sk_pipes_close) sk_pipes pipes = {0};
+    const char *job;
+    SK_TRY(find_job(arguments->file, &pipes, &job, err));
+    return job ? check_job(arguments, job, err) : sk_check_table(arguments, &pipes, err);
 }
 
 const sk_command sk_check_command = {
     "check", "JOB.yaml|TABLE",
     "print a job's defaults, placement and memory, or how a table is read",
-    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET, check};
+    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET, .run = check};

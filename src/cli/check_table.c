@@ -1,5 +1,5 @@
 /* skerry check, for a table */
-#include "cli/check.h"
+#include "cli/cli.h"
 #include "problems/regression/fit.h"
 
 static void keep_note(void *context, const char *line) {
@@ -28,15 +28,13 @@ sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_erro
     if (arguments->given & SK_FLAG_RANKS)
         return SK_FAIL(err, SK_BAD_INPUT, "--ranks is for a job, and %s is a table",
                        arguments->file);
-    sk_plan plan = {0};
-    sk_text text = {0}, notes = {0};
+    SK_SCOPED(sk_plan) plan = {0};
+    SK_SCOPED(sk_text) text = {0};
+    SK_SCOPED(sk_text) notes = {0};
     const sk_status status = describe(&plan, arguments, pipes, &text, &notes, err);
     if (status == SK_OK)
         printf("%s%s", sk_text_get(&text), sk_text_get(&notes));
     else
         fputs(sk_text_get(&notes), stderr);
-    sk_text_free(&text);
-    sk_text_free(&notes);
-    sk_plan_free(&plan);
     return status;
 }

@@ -48,9 +48,11 @@ typedef struct {
 typedef struct {
     const char *name, *operand, *purpose; /* `operand` has no word, one or two */
     uint32_t flags;
-    /* Called on all ranks. Its status must be agreed, or matter on rank 0 alone. */
-    sk_status (*run)(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                     sk_error *err);
+    /* A command has one of these. The first runs in one process, without MPI. The second is called
+     * on all ranks, and its status must be agreed, or matter on rank 0 alone. */
+    sk_status (*run)(const sk_arguments *arguments, sk_arena *arena, sk_error *err);
+    sk_status (*run_on_ranks)(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
+                              sk_error *err);
 } sk_command;
 
 extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_show_command,
@@ -66,6 +68,19 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
 
 /* The job that `fit` makes of its operand, --target, --time and --set. */
 sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
+                          sk_error *err);
+
+/* The half of `check` that prints how `fit` would read a table. `pipes` has its copy, if it is a
+ * pipe. */
+sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_error *err);
+
+typedef sk_status (*sk_answer_writer)(const sk_arguments *arguments, FILE *file, sk_arena *arena,
+                                      sk_error *err);
+
+/* Calls `write` for standard output, or for the file that -o names. A file takes its name only when
+ * all of it is written. One that is among the command's inputs is refused, and so is one that
+ * exists, unless --force is given. */
+sk_status sk_write_answer(sk_answer_writer write, const sk_arguments *arguments, sk_arena *arena,
                           sk_error *err);
 
 /* The second operand, where `-` is standard input. */

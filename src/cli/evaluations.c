@@ -1,5 +1,5 @@
 /* skerry evaluations */
-#include "cli/answer.h"
+#include "cli/cli.h"
 #include "evaluators/log/table.h"
 #include "run/registry.h"
 
@@ -40,9 +40,7 @@ static sk_status write_evaluations(const sk_arguments *arguments, FILE *file, sk
     return sk_log_table_write(&log, file, &sk_terminal, err);
 }
 
-static sk_status evaluations(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                             sk_error *err) {
-    (void)comm;
+static sk_status evaluations(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     /* As the second input, the log is one that -o may not replace. */
     sk_arguments with_log = *arguments;
     with_log.data = SK_TRY_ALLOC(sk_arena_format(arena, "%s.log", arguments->file), err);
@@ -51,4 +49,4 @@ static sk_status evaluations(const sk_comm *comm, const sk_arguments *arguments,
 
 const sk_command sk_evaluations_command = {"evaluations", "RESULT.h5",
                                            "print each evaluation of your own problem, as CSV",
-                                           SK_FLAG_ANSWER | SK_FLAG_FORCE, evaluations};
+                                           SK_FLAG_ANSWER | SK_FLAG_FORCE, .run = evaluations};

@@ -1,6 +1,6 @@
 /* skerry export */
 #include "model/export/export.h"
-#include "cli/answer.h"
+#include "cli/cli.h"
 #include "problems/stored_model.h"
 
 static const struct {
@@ -45,19 +45,15 @@ static sk_status translate(const sk_arguments *arguments, sk_text *text, sk_aren
 
 static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena *arena,
                              sk_error *err) {
-    sk_text text = {0};
-    const sk_status status = translate(arguments, &text, arena, err);
-    if (status == SK_OK)
-        return sk_print_text(&text, file, err);
-    sk_text_free(&text);
-    return status;
+    SK_SCOPED(sk_text) text = {0};
+    SK_TRY(translate(arguments, &text, arena, err));
+    return sk_print_text(&text, file, err);
 }
 
-static sk_status export(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                        sk_error *err) {
-    return comm->rank > 0 ? SK_OK : sk_write_answer(write_model, arguments, arena, err);
+static sk_status export(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
+    return sk_write_answer(write_model, arguments, arena, err);
 }
 
 const sk_command sk_export_command = {
     "export", "RESULT.h5", "print a model in another language, or draw a nesting",
-    SK_FLAG_TO | SK_FLAG_MODEL | SK_FLAG_ANSWER | SK_FLAG_FORCE, export};
+    SK_FLAG_TO | SK_FLAG_MODEL | SK_FLAG_ANSWER | SK_FLAG_FORCE, .run = export};

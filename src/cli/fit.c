@@ -19,13 +19,12 @@ sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job
                                     {"problem.target", arguments->target},
                                     {"stop.time", arguments->time}};
     const char **settings =
-        SK_NEW(arena, const char *, SK_LENGTH(given) + arguments->setting_count);
-    if (!(job->settings = settings))
-        return SK_NO_MEMORY(err);
+        SK_TRY_NEW(arena, const char *, SK_LENGTH(given) + arguments->setting_count, err);
+    job->settings = settings;
     for (size_t i = 0; i < SK_LENGTH(given); i++)
-        if (given[i][1] &&
-            !(settings[job->setting_count++] = setting(given[i][0], given[i][1], arena)))
-            return SK_NO_MEMORY(err);
+        if (given[i][1])
+            settings[job->setting_count++] =
+                SK_TRY_ALLOC(setting(given[i][0], given[i][1], arena), err);
     for (uint32_t i = 0; i < arguments->setting_count; i++)
         settings[job->setting_count++] = arguments->settings[i];
     return SK_OK;
@@ -48,4 +47,5 @@ static sk_status fit(const sk_comm *comm, const sk_arguments *arguments, sk_aren
 }
 
 const sk_command sk_fit_command = {"fit", "DATA", "find a formula for a column of a table",
-                                   SK_FLAG_TARGET | SK_FLAG_TIME | SK_RUN_FLAGS, fit};
+                                   SK_FLAG_TARGET | SK_FLAG_TIME | SK_RUN_FLAGS,
+                                   .run_on_ranks = fit};

@@ -33,10 +33,9 @@ static sk_status run_command(const sk_comm *comm, const sk_command *command, int
     sk_arguments arguments;
     SK_TRY(sk_comm_agree(comm, sk_parse_arguments(command, count, words, arena, &arguments, err),
                          err));
-    if (command == &sk_check_command && !arguments.ranks)
-        arguments.ranks = sk_launcher_find().size;
     if (!(arguments.given & SK_FLAG_HELP))
-        return command->run(comm, &arguments, arena, err);
+        return command->run ? command->run(&arguments, arena, err)
+                            : command->run_on_ranks(comm, &arguments, arena, err);
     if (comm->rank == 0)
         sk_print_usage(command);
     return SK_OK;
@@ -60,9 +59,9 @@ static sk_status dispatch(const sk_comm *comm, int count, char **words, sk_arena
         return SK_FAIL(err, SK_BAD_INPUT,
                        "there is no command '%s'; the nearest is %s (see skerry --help)", name,
                        speller.nearest);
-    if (comm->rank == 0 && version)
+    if (version)
         printf("skerry %s\n", SK_VERSION);
-    else if (comm->rank == 0)
+    else
         print_help();
     return SK_OK;
 }

@@ -1,5 +1,5 @@
 /* skerry predict */
-#include "cli/answer.h"
+#include "cli/cli.h"
 #include "problems/stored_model.h"
 
 static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk_arena *arena,
@@ -19,13 +19,12 @@ static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk
     return sk_apply_model(job.problem, &request, arena, err);
 }
 
-static sk_status predict(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                         sk_error *err) {
-    return comm->rank > 0 ? SK_OK : sk_write_answer(write_predictions, arguments, arena, err);
+static sk_status predict(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
+    return sk_write_answer(write_predictions, arguments, arena, err);
 }
 
 const sk_command sk_predict_command = {
     "predict", "RESULT.h5 DATA", "print a model's predictions for a table, as CSV, or filter a PNG",
     SK_FLAG_ANSWER | SK_FLAG_FORCE | SK_FLAG_MODEL | SK_FLAG_PROBABILITIES | SK_FLAG_SET |
         SK_FLAG_QUIET,
-    predict};
+    .run = predict};

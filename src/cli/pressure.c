@@ -24,15 +24,12 @@ static sk_status find_tournament(const sk_arguments *arguments, bool replacement
     return SK_OK;
 }
 
-static sk_status pressure(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                          sk_error *err) {
+static sk_status pressure(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     (void)arena;
     const bool replacement = arguments->given & SK_FLAG_REPLACEMENT;
     double tournament;
     SK_TRY(find_tournament(arguments, replacement, &tournament, err));
     const double many = 100 * sk_pressure_of(arguments->size, tournament, replacement);
-    if (comm->rank > 0)
-        return SK_OK;
     if (arguments->given & SK_FLAG_JSON)
         return sk_print_json(
             json_pack("{so so sb so}", "size",
@@ -52,4 +49,4 @@ static sk_status pressure(const sk_comm *comm, const sk_arguments *arguments, sk
 const sk_command sk_pressure_command = {
     "pressure", "", "give a tournament's selection pressure, or the reverse",
     SK_FLAG_SIZE | SK_FLAG_TOURNAMENT | SK_FLAG_PRESSURE | SK_FLAG_REPLACEMENT | SK_FLAG_JSON,
-    pressure};
+    .run = pressure};

@@ -32,10 +32,9 @@ static const char *default_output(const char *path, sk_arena *arena) {
     const char *earlier =
         dot && strcmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : NULL;
     dot = earlier ? earlier : dot;
-    sk_text text = {0};
-    sk_text_add(&text, "%.*s%s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
-                name, dot && strcmp(dot, ".h5") == 0 ? "-fit" : "");
-    return sk_text_keep(&text, arena);
+    return sk_arena_format(arena, "%.*s%s.h5",
+                           (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name,
+                           dot && strcmp(dot, ".h5") == 0 ? "-fit" : "");
 }
 
 /* The usual summary abridges long solutions and the front, and no file has the rest. */
@@ -84,4 +83,4 @@ static sk_status run(const sk_comm *comm, const sk_arguments *arguments, sk_aren
 }
 
 const sk_command sk_run_command = {"run", "JOB.yaml", "run a job, and write its result",
-                                   SK_RUN_FLAGS, run};
+                                   SK_RUN_FLAGS, .run_on_ranks = run};

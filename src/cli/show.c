@@ -24,13 +24,10 @@ static sk_status print_replay(const sk_summary *summary, const char *path, sk_ar
     return SK_OK;
 }
 
-static sk_status show(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                      sk_error *err) {
+static sk_status show(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     const bool json = arguments->given & SK_FLAG_JSON, job = arguments->given & SK_FLAG_JOB;
     if (json && job)
         return SK_FAIL(err, SK_BAD_INPUT, "give --json or --job, not both");
-    if (comm->rank > 0)
-        return SK_OK;
     sk_summary summary;
     SK_TRY(sk_summary_read(&summary, arena, arguments->file, err));
     if (job)
@@ -40,4 +37,4 @@ static sk_status show(const sk_comm *comm, const sk_arguments *arguments, sk_are
 }
 
 const sk_command sk_show_command = {"show", "RESULT.h5", "print what a result holds",
-                                    SK_FLAG_JSON | SK_FLAG_JOB, show};
+                                    SK_FLAG_JSON | SK_FLAG_JOB, .run = show};

@@ -123,13 +123,10 @@ static sk_status describe(const sk_topology *topology, const sk_placement *place
     return json ? sk_print_json(object, 0, err) : SK_OK;
 }
 
-static sk_status show_topology(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
-                               sk_error *err) {
+static sk_status show_topology(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
     const bool json = arguments->given & SK_FLAG_JSON, dot = arguments->given & SK_FLAG_DOT;
     if (json && dot)
         return SK_FAIL(err, SK_BAD_INPUT, "give --json or --dot, not both");
-    if (comm->rank > 0)
-        return SK_OK;
     sk_topology topology = {0};
     SK_TRY(make(arguments, arena, &topology, err));
     if (arguments->ranks > topology.demes)
@@ -147,4 +144,4 @@ static sk_status show_topology(const sk_comm *comm, const sk_arguments *argument
 const sk_command sk_topology_command = {
     "topology", "NAME|FILE", "describe a topology, or write it as DOT",
     SK_FLAG_DEMES | SK_FLAG_SHAPE | SK_FLAG_SEED | SK_FLAG_RANKS | SK_FLAG_JSON | SK_FLAG_DOT,
-    show_topology};
+    .run = show_topology};

@@ -16,7 +16,7 @@ sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
                : kind;
 }
 
-/* Holds the table to one decimal mark. */
+/* Fails if the table has used the other decimal mark, or the job names that one. */
 static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_error *err) {
     size_t *first_line = comma ? &table->comma_line : &table->point_line;
     const size_t other = comma ? table->point_line : table->comma_line;
@@ -36,7 +36,7 @@ static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_err
                         rival);
 }
 
-/* A mark with three digits after it may be the decimal one, or part thousands. */
+/* A mark with three digits after it may be the decimal one, or a thousands separator. */
 static sk_status settle_mark(sk_table *table, uint32_t column, const char *text,
                              sk_numeral spelling, double *value, sk_error *err) {
     if ((spelling == SK_POINT_OR_GROUP && table->decimal == SK_DECIMAL_COMMA) ||
@@ -59,7 +59,8 @@ static sk_status settle_mark(sk_table *table, uint32_t column, const char *text,
     return check_mark(table, column, comma, err);
 }
 
-/* Holds a column to one unit. A currency may be left off some cells, but 12 is not 12%. */
+/* Fails if the column has had another unit. A currency may be left off some cells, but 12 is not
+ * 12%. */
 static sk_status check_unit(sk_table *table, uint32_t column, uint8_t unit, sk_error *err) {
     uint8_t *known = &table->units[column];
     const uint8_t least = SK_MIN(*known, unit), most = SK_MAX(*known, unit);

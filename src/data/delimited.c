@@ -1,4 +1,4 @@
-/* The rows of a text file whose fields a delimiter parts. */
+/* The rows of a delimited text file, such as CSV. */
 #include "data/text_layout.h"
 
 #include <ctype.h>
@@ -83,8 +83,8 @@ static sk_status is_hash_a_comment(const sk_table *table, const delimited *self,
     const char *cell = self->fields.count ? self->fields.items[0] : "";
     const char *rest = cell + strspn(cell, "# \t");
     const bool above_rows = !table->has_header && table->row == 0;
-    /* A label and a number are a row even with a bad cell, or too few; but spaces part prose too.
-     */
+    /* A label and a number make a row, even with a bad or missing cell. That does not hold if
+     * spaces are the delimiter, since they split prose too. */
     *is_comment = (!fits(table, self) || count_among_numbers(table, self, 1, SK_CELL_WORD) > 0) &&
                   !(hash == SK_HASH_LABEL && self->layout.delimiter != ' ' &&
                     count_among_numbers(table, self, 1, SK_CELL_NUMBER) > 0);
@@ -126,7 +126,7 @@ static bool may_be_footer(const sk_table *table, const delimited *self, bool is_
     if ((is_wide_enough && !is_padded) || table->row == 0 || table->columns < 2 ||
         sk_cell_kind_of(self->fields.items[0]) != SK_CELL_WORD)
         return false;
-    /* Below names, one more name may be a row that was cut short. */
+    /* In a first column of names, a lone name may be a row that was cut short. */
     const char *first = self->fields.items[0];
     if (!self->layout.is_numeric[0] && self->layout.delimiter != ' ' && !self->footer.count &&
         isalnum((unsigned char)*first) && !strpbrk(first, " :=") && strcasecmp(first, "end") != 0 &&

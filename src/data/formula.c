@@ -264,15 +264,6 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
     return terms ? SK_OK : SK_NO_MEMORY(err);
 }
 
-sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
-                           const char *const *names, uint32_t name_count, sk_error *err) {
-    sk_expression parsed;
-    SK_TRY(sk_expression_parse(&parsed, arena, text,
-                               &(sk_vocabulary){names, .name_count = name_count}, err));
-    *formula = (sk_formula){parsed.terms, parsed.count, SK_NEW(arena, double, parsed.count)};
-    return formula->stack ? SK_OK : SK_NO_MEMORY(err);
-}
-
 static double apply(uint32_t function, double a, double b) {
     if (function == SK_SQRT || sk_function_is(function, SK_CHEAP))
         return sk_precise_apply(function, a, b);
@@ -283,9 +274,9 @@ static double apply(uint32_t function, double a, double b) {
     return (double)sk_function_apply(function, (float)a, (float)b);
 }
 
-double sk_formula_value(const sk_formula *formula, const double *inputs) {
-    double *top = formula->stack;
-    for (const sk_term *term = formula->terms; term < formula->terms + formula->count; term++) {
+double sk_formula_value(sk_expression formula, const double *inputs, double *stack) {
+    double *top = stack;
+    for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         if (term->kind != SK_TERM_FUNCTION) {
             *top++ = term->kind == SK_TERM_NAME ? inputs[term->index] : term->number;
             continue;
@@ -294,5 +285,5 @@ double sk_formula_value(const sk_formula *formula, const double *inputs) {
         top -= sk_function_arity(term->index) - 1;
         top[-1] = apply(term->index, top[-1], last);
     }
-    return formula->stack[0];
+    return stack[0];
 }

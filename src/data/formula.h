@@ -4,12 +4,6 @@
 
 #include "base/notation.h"
 
-typedef struct {
-    sk_term *terms;
-    uint32_t count;
-    double *stack;
-} sk_formula;
-
 /* What a formula may name. */
 typedef struct {
     const char *const *names;
@@ -40,12 +34,9 @@ sk_status sk_expression_inline(sk_expression *inlined, sk_arena *arena,
                                const sk_expression *expression, sk_bodies bodies, uint32_t most,
                                sk_error *err);
 
-/* As sk_expression_parse(), with no functions of the job's, for sk_formula_value(). */
-sk_status sk_formula_parse(sk_formula *formula, sk_arena *arena, const char *text,
-                           const char *const *names, uint32_t name_count, sk_error *err);
-
-/* The same on every machine: arithmetic, square roots and whole powers are float64, and the other
- * functions are the float32 ones that programs use. Not for two threads at once. */
-double sk_formula_value(const sk_formula *formula, const double *inputs);
+/* The value of a formula of built-in functions, which is the same on every machine: arithmetic,
+ * square roots and whole powers are float64, and the other functions are the float32 ones that
+ * programs use. `stack` is room for as many numbers as it has terms. */
+double sk_formula_value(sk_expression formula, const double *inputs, double *stack);
 
 #endif

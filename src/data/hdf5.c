@@ -275,13 +275,7 @@ static void close_file(sk_table *table) {
 }
 
 static void open_file(reader *self) {
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    SK_HANDLE access = H5Pcreate(H5P_FILE_ACCESS);
-#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
-    /* Locks fail on NFS and Lustre. */
-    H5Pset_file_locking(access, false, true);
-#endif
+    SK_HANDLE access = sk_new_file_access();
     /* A chunk that two blocks share should be unpacked once. */
     H5Pset_cache(access, 0, 1021, CACHE_BYTES, 1);
     /* The usual driver follows the path to the file's name, which a pipe's copy does not have. */

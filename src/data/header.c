@@ -50,7 +50,7 @@ static bool is_as_wide(const finder *self, line_at line) {
            (line->count == self->preview->usual_count && !is_remark(self, line));
 }
 
-/* Failing any, the first line. */
+/* The first line that may be a header; or if none may, the first line of all. */
 static line_at first_like_header(const finder *self) {
     for (line_at line = self->first; line < self->end; line++)
         if (may_be_header(self, line))
@@ -280,7 +280,7 @@ static sk_status refuse_numbered(finder *self, line_at line) {
                    line->last);
 }
 
-/* Among the lines from `top` to the first sound row, which all have numbers. */
+/* Looks for a header among the lines from `top` to the first sound row, which all have numbers. */
 static sk_status guess_among_numbers(finder *self, line_at top, line_at row) {
     sk_naming naming = SK_LIKE_A_ROW;
     self->body = row;
@@ -345,7 +345,7 @@ static sk_status guess_among_words(finder *self, line_at top) {
     return check_first_row(self);
 }
 
-/* As in `Data:  y  x`. */
+/* Whether a header starts with a label, as in `Data:  y  x`. */
 static bool is_labelled_header(const finder *self, line_at line) {
     const char *text = line->text + strspn(line->text, " \t");
     return self->preview->delimiter == ' ' && line->count == self->preview->usual_count + 1 &&
@@ -383,7 +383,7 @@ static sk_status guess(finder *self) {
 
 static bool is_setting(line_at line) { return strchr(line->text, '=') || strstr(line->text, ": "); }
 
-/* Whatever its delimiter, which may not be the table's. */
+/* This accepts any delimiter, since the line may not have the table's. */
 static bool has_only_numbers(line_at line) {
     return line->digits > 0 && !line->text[strspn(line->text, SK_DELIMITERS "0123456789+-.eE")];
 }

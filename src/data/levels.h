@@ -13,7 +13,7 @@ enum { SK_MOST_CASE_MATCHED = 256 };
 typedef struct {
     const char *label;
     double number;
-    uint32_t count; /* the user's own */
+    uint32_t count; /* for the caller's use */
 } sk_level;
 
 /* A zeroed sk_levels is empty. */

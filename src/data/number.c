@@ -40,7 +40,7 @@ static sk_numeral read_plain(const char *text, double *value) {
     return may_group ? SK_POINT_OR_GROUP : marked ? SK_POINT : SK_UNMARKED;
 }
 
-/* The length of what may part thousands at `at`: a comma, point, apostrophe, or some space. */
+/* The length of the thousands separator at `at` (a comma, point, apostrophe or space), or 0. */
 static size_t separator_length(const char *at) {
     static const char *const separators[] = {
         ",", ".", "'", " ", "\xA0", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "\xE2\x80\x99"};
@@ -50,7 +50,7 @@ static size_t separator_length(const char *at) {
     return 0;
 }
 
-/* With a typographer's minus, or with its thousands parted. */
+/* Reads a number that has a Unicode minus sign, or thousands separators. */
 static sk_numeral read_typeset(const char *text, double *value) {
     char plain[MOST_BYTES + 1], *to = plain;
     if (strnlen(text, MOST_BYTES + 1) > MOST_BYTES)

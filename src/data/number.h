@@ -21,7 +21,7 @@ typedef enum {
  * as the decimal one. `value` may be NULL. */
 sk_numeral sk_read_number(const char *text, double *value);
 
-/* The other reading of a spelling whose mark may part the thousands. */
+/* Reads 1,234 or 1.234 as a whole number, taking its mark for a thousands separator. */
 double sk_read_thousands(const char *text);
 
 #endif

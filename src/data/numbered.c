@@ -20,7 +20,7 @@ typedef struct {
     bool cell_is_bare, cell_has_unit, any_bare, any_unit; /* bare: with no decimal mark */
 } column;
 
-/* Of the preview's present fields. */
+/* Describes the numbers among a line's fields. */
 static sequence measure(const sk_fields *fields) {
     sequence numbers = {.ordered = true, .even = true, .whole = true, .years = true};
     double last = 0, value;

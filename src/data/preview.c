@@ -199,8 +199,9 @@ bool sk_preview_fits(const sk_preview *preview, const sk_preview_line *line) {
     return line->count > 0 && 2 * fitting >= preview->count - preview->sample;
 }
 
-/* The one that the first line suggests stands if the rows fit that line, unless another makes
- * better sense of them. Under a title, it is the one that leaves most digits in numbers. */
+/* Keeps the delimiter that the first line suggests if the rows fit that line, unless another makes
+ * better sense of them. If the first line is a title, it takes the delimiter that leaves the most
+ * digits inside numbers. */
 static sk_status choose_delimiter(sk_preview *preview, sk_decimal decimal, char *chosen,
                                   sk_error *err) {
     merit first, best = {.delimiter = ';'}, candidate;

@@ -1,5 +1,5 @@
-/* The first lines of a text table, and what they look like when a delimiter parts them. The last of
- * them are taken to be rows, and to show what a row is. */
+/* The first lines of a text table, and what they look like when split at a delimiter. The last of
+ * them are taken to be typical rows. */
 #ifndef SK_DATA_PREVIEW_H
 #define SK_DATA_PREVIEW_H
 

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* So few words are levels even in a short table, unless no two are the same. */
+/* Up to FEW_LEVELS distinct words are categories even in a short table, unless none repeats. */
 enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256, FIRST_NUMBERS = 16 };
 
 /* A table of this size may be a spreadsheet's, and is searched for totals with no label too. */
@@ -127,7 +127,8 @@ static bool rises(const double *values, size_t count) {
     return true;
 }
 
-/* Under a name that a measure may have too, the numbers must rise, or be close together. */
+/* A column such as `obs` may hold measurements, so its numbers are an index only if they rise, or
+ * have few gaps between them. */
 static bool is_index(double *values, size_t count, const char *name) {
     if (rises(values, count))
         return true;

@@ -7,7 +7,7 @@
 typedef const sk_preview_line *line_at;
 
 typedef struct {
-    sk_preview preview;
+    sk_preview *preview;
     sk_table *table;
     sk_heading heading;
     line_at first, end;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* NumPy writes a header as a comment. Leaves its fields in the preview if it is to be used. */
 static sk_status use_comment(finder *self, bool *used) {
-    sk_preview *preview = &self->preview;
+    sk_preview *preview = self->preview;
     const char *comment = self->heading.body->comment, *expected = self->table->format.expected;
     SK_TRY(sk_preview_split(preview, comment ? comment : "", preview->delimiter, self->err));
     if (comment && preview->fields.count != preview->usual_count)
@@ -44,12 +44,12 @@ static sk_status use_comment(finder *self, bool *used) {
 
 static sk_status name_columns(finder *self, sk_text_layout *layout) {
     sk_table *table = self->table;
-    const sk_fields *fields = &self->preview.fields;
+    const sk_fields *fields = &self->preview->fields;
     line_at top = self->heading.header ? self->heading.header : self->heading.body;
     assert(top && top < self->end);
-    char *text = SK_TRY_ALLOC(sk_arena_copy(&self->preview.arena, top->text), self->err);
+    char *text = SK_TRY_ALLOC(sk_arena_copy(&self->preview->arena, top->text), self->err);
     const sk_status status =
-        sk_fields_split(&self->preview.fields, text, layout->delimiter, self->err);
+        sk_fields_split(&self->preview->fields, text, layout->delimiter, self->err);
     if (status != SK_OK)
         return SK_FAIL(self->err, status, "%s:%zu: %s", table->path, top->number,
                        self->err->message);
@@ -58,15 +58,15 @@ static sk_status name_columns(finder *self, sk_text_layout *layout) {
         SK_TRY(use_comment(self, &named));
     table->line = top->number;
     if (!named) {
-        const uint32_t count = sk_preview_fits(&self->preview, top) ? top->count : 0;
-        const uint32_t columns = count ? count : SK_MAX(self->preview.usual_count, 1);
+        const uint32_t count = sk_preview_fits(self->preview, top) ? top->count : 0;
+        const uint32_t columns = count ? count : SK_MAX(self->preview->usual_count, 1);
         for (line_at row = self->heading.body; row < self->end; row++)
             layout->needed = SK_MAX(layout->needed, SK_MIN(row->width, columns));
         return sk_table_name_columns(table, NULL, columns, self->err);
     }
     const int extra = self->heading.extra;
     const uint32_t columns = (uint32_t)((int)fields->count - extra);
-    const char **names = SK_TRY_NEW(&self->preview.arena, const char *, columns, self->err);
+    const char **names = SK_TRY_NEW(&self->preview->arena, const char *, columns, self->err);
     for (uint32_t i = 0; i < columns; i++) {
         names[i] = (int)i + extra < 0 ? "" : fields->items[(int)i + extra];
         layout->needed = *names[i] ? i + 1 : layout->needed;
@@ -83,7 +83,7 @@ typedef struct {
 } spellings;
 
 static sk_status find_spellings(finder *self, spellings *found) {
-    sk_preview *preview = &self->preview;
+    sk_preview *preview = self->preview;
     bool(*seen)[SK_SPELLINGS] = SK_TRY_ALLOC(
         sk_arena_alloc(&preview->arena, preview->usual_count, sizeof *seen), self->err);
     for (line_at row = self->heading.body; row < self->end; row++) {
@@ -126,9 +126,9 @@ static sk_status find_decimal(finder *self) {
     else if (point || comma)
         return SK_OK;
     else if (table->format.fitted_decimal)
-        follow_fitted_mark(table, self->preview.delimiter);
+        follow_fitted_mark(table, self->preview->delimiter);
     else if (seen[SK_POINT_OR_GROUP] &&
-             (self->preview.delimiter == ';' || found.points_beside_wholes))
+             (self->preview->delimiter == ';' || found.points_beside_wholes))
         sk_note(table->listener,
                 "%s: every point has three digits after it, and was read as a decimal mark; if it "
                 "parts thousands, set problem.decimal to comma",
@@ -139,7 +139,7 @@ static sk_status find_decimal(finder *self) {
 /* The last line above the sample that is no row. The table may start there, and not where it seems
  * to, if a line of the preamble looks like a row. */
 static size_t find_later_start(const finder *self) {
-    const sk_preview *preview = &self->preview;
+    const sk_preview *preview = self->preview;
     for (line_at line = self->first + preview->sample; line-- > self->heading.body;) {
         const bool fits = sk_preview_fits(preview, line);
         if (!fits || line->strays)
@@ -150,9 +150,11 @@ static size_t find_later_start(const finder *self) {
     return 0;
 }
 
-static sk_status find(finder *self, sk_text_layout *layout, sk_lines *lines) {
-    sk_table *table = self->table;
-    sk_preview *preview = &self->preview;
+sk_status sk_text_layout_find(sk_text_layout *layout, sk_table *table, sk_lines *lines,
+                              sk_error *err) {
+    SK_SCOPED(sk_preview) taken = {0};
+    sk_preview *preview = &taken;
+    finder *self = &(finder){preview, table, .err = err};
     SK_TRY(sk_preview_take(preview, lines, table, self->err));
     self->first = preview->lines;
     self->end = self->first + preview->count;
@@ -173,12 +175,4 @@ static sk_status find(finder *self, sk_text_layout *layout, sk_lines *lines) {
     layout->is_numeric = SK_TRY_NEW(&table->arena, bool, table->columns, self->err);
     memcpy(layout->is_numeric, preview->is_numeric, SK_MIN(table->columns, preview->usual_count));
     return SK_OK;
-}
-
-sk_status sk_text_layout_find(sk_text_layout *layout, sk_table *table, sk_lines *lines,
-                              sk_error *err) {
-    finder self = {.table = table, .err = err};
-    const sk_status status = find(&self, layout, lines);
-    sk_preview_free(&self.preview);
-    return status;
 }

@@ -1,4 +1,4 @@
-/* Counts the rows that something befell, for a note. */
+/* Counts the rows that have some fault, such as a missing cell, for a note. */
 #ifndef SK_DATA_TOUCHED_H
 #define SK_DATA_TOUCHED_H
 

@@ -16,7 +16,8 @@ typedef enum {
 
 sk_cell_kind sk_cell_kind_of(const char *text);
 
-/* A bit for each of those that may also be a level, as NA is Namibia; 0 for any other text. */
+/* A bit of its own for each missing-value word that may also be a category (NA is Namibia); 0 for
+ * any other text. */
 uint32_t sk_null_word(const char *text);
 
 enum { SK_WORD_NA = 1 };
@@ -51,22 +52,23 @@ bool sk_may_hold_quantity(const char *text);
 /* Whether a column's name says that it numbers the rows: id, index, row, PassengerId. */
 bool sk_names_an_index(const char *name);
 
-/* Of those, NO is also nitric oxide, and obs an observed value. */
+/* Whether such a name may also be a measurement's: NO is nitric oxide, and obs an observed value.
+ */
 bool sk_may_name_a_measure(const char *name);
 
 /* A word that is written where a measurement gave no number, such as ND or failed. */
 bool sk_stands_for_a_result(const char *word);
 
-/* As S9 and S10 are, or two dates. */
+/* Whether two texts differ only in their digits, as S9 and S10 or two dates do. */
 bool sk_same_but_for_digits(const char *a, const char *b);
 
-/* Whether it is one of those that no quantity has either, as `index` or `obs` may. */
+/* Whether a column's name is an index's and ends in "id", so that it cannot be a quantity's. */
 bool sk_names_an_id(const char *name);
 
 /* Whether a column's name is empty, or one such as `notes`. */
 bool sk_names_remarks(const char *name);
 
-/* Whether it is one such as `y` or `class`. */
+/* Whether a column's name is one such as `y` or `class`. */
 bool sk_names_a_target(const char *name);
 
 /* What a row's label says of the row, from the least sure sign to the surest. */

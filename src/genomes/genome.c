@@ -33,10 +33,10 @@ static sk_status define(sk_arena *arena, const sk_node *node, sk_genome *genome,
     if (!*name || name[sk_plain_name_length(name)] || is_listed(genome, name))
         return SK_NODE_FAIL(node, err,
                             "a function needs a name of letters, digits and _ that no other has");
-    sk_formula formula;
-    if (sk_formula_parse(&formula, arena, node->text, sk_operand_names, 2, err) != SK_OK)
+    const sk_vocabulary operands = {sk_operand_names, .name_count = 2};
+    sk_expression body;
+    if (sk_expression_parse(&body, arena, node->text, &operands, err) != SK_OK)
         return SK_NODE_FAIL(node, err, "%s", err->message);
-    const sk_expression body = {formula.terms, formula.count};
     if (!reads(body, 0))
         return SK_NODE_FAIL(node, err, "must be a formula of a, or of a and b, such as a*a*a");
     const uint32_t first = reads(body, 1) ? SK_OWN_EACH : 0;

@@ -223,7 +223,7 @@ static sk_status read_value(sk_job *job, sk_node *node, const sk_key *key, void 
     return SK_OK;
 }
 
-/* A misspelt key may have been meant as this one. */
+/* Remembers a key that the map lacks, so that it can be suggested for a misspelt one. */
 static sk_status remember_absent(sk_job *job, sk_node *map, const char *key, sk_error *err) {
     sk_node **end = &map->absent;
     while (*end)

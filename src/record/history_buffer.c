@@ -2,7 +2,7 @@
 
 #include "record/columns.h"
 
-/* In statistics. The first is part of the format. */
+/* Both count sk_deme_stats. The first is part of the format. */
 enum { MOST_KEPT = 1 << 21, PIECE = 1 << 13 };
 
 static const sk_column columns[] = {
@@ -58,7 +58,7 @@ void sk_history_buffer_add(sk_history_buffer *self, uint32_t generation, const s
     sk_rowfile_write(&self->file, place_of(self, self->rows++), row);
 }
 
-/* Between the search's fitness and the user's. */
+/* Converts between the search's fitness, which is minimised, and the user's. */
 static void turn_piece(sk_history_buffer *self, uint32_t count) {
     for (size_t i = 0; self->maximises && i < (size_t)count * self->demes; i++) {
         self->stats[i].best = 0 - self->stats[i].best;

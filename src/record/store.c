@@ -1,9 +1,9 @@
 #include "record/store.h"
 
+#include "data/handle.h"
 #include "record/checksum.h"
 
 #include <errno.h>
-#include <hdf5.h>
 #include <stdio.h>
 
 enum { MOST_BYTES = 1 << 30, MOST_PATH_BYTES = 256 };
@@ -41,15 +41,8 @@ static hid_t text_type(sk_store *store) {
 
 /* Gives the properties to open a file with. */
 static hid_t prepare(sk_store *store) {
-    /* HDF5's exit handler crashes on a file that could not be closed, as on a full disk. */
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     *store = (sk_store){H5I_INVALID_HID, false, 0};
-    const hid_t access = CALL(store, H5Pcreate(H5P_FILE_ACCESS));
-#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
-    /* Locks fail on NFS and Lustre, and no file here is read while it is written. */
-    (void)CALL(store, H5Pset_file_locking(access, false, true));
-#endif
+    const hid_t access = checked(store, sk_new_file_access());
     /* With this buffer, a write fails only when its dataset is closed, and HDF5 2 then crashes. */
     (void)CALL(store, H5Pset_sieve_buf_size(access, 0));
     return access;

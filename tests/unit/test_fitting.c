@@ -18,15 +18,17 @@ static sk_expression parse(bench *on, const char *text, const sk_definitions *fu
 /* x is in [1, 3] and y in [-1, 1]. */
 static sk_cases cases_of(bench *on, const char *truth, uint32_t rows) {
     static const sk_range ranges[] = {{1, 3}, {-1, 1}};
-    sk_formula formula;
-    MUST(sk_formula_parse(&formula, &on->arena, truth, names, 2, &err));
+    sk_expression formula;
+    MUST(sk_expression_parse(&formula, &on->arena, truth, &(sk_vocabulary){names, .name_count = 2},
+                             &err));
+    double *stack = SK_NEW(&on->arena, double, formula.count);
     sk_cases cases = make_cases(on, 2, rows);
     sk_random random = sk_random_at(rows, 0, 0, 0, SK_DRAW_SAMPLE);
     for (uint32_t row = 0; row < rows; row++) {
         const float x = column_of(&cases, 0)[row] = 1 + 2 * sk_random_unit(&random);
         const float y = column_of(&cases, 1)[row] = 2 * sk_random_unit(&random) - 1;
         column_of(&cases, 2)[row] =
-            (float)sk_formula_value(&formula, (double[]){(double)x, (double)y});
+            (float)sk_formula_value(formula, (double[]){(double)x, (double)y}, stack);
         column_of(&cases, 3)[row] = (float)(row % 3);
     }
     cases.ranges = ranges;

@@ -76,11 +76,10 @@ static sk_status add_dropped(sk_source_file *part, sk_text *text, sk_error *err)
 }
 
 sk_status sk_intake_describe(sk_intake *intake, sk_text *text, sk_error *err) {
-    static const char *const tasks[] = {"regression", "classification", "series"};
     const sk_table *table = &intake->parts[0].table;
     const uint32_t inputs = intake->schema.input_count, rows = intake->sets[0].rows;
     add_columns(intake, text);
-    sk_text_add(text, "\n%s of column %u", tasks[intake->source->task], intake->target + 1);
+    sk_text_add(text, "\n%s of column %u", sk_task_names[intake->source->task], intake->target + 1);
     if (intake->classes.count)
         sk_text_add(text, " into %u classes", intake->classes.count);
     sk_text_add(text, " on %u input%s, with %u row%s to train and %u to test%s\n", inputs,

@@ -62,12 +62,10 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     return suggest_count(job, "islands.size", size, err);
 }
 
-static const char *const tasks[] = {"regression", "classification", "series"};
-
 sk_status sk_fit_choose_type(sk_job *job, uint64_t *rows, sk_error *err) {
     sk_task task = SK_REGRESSION;
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, rows, err));
-    return sk_job_suggest(job, "problem.type", tasks[task], err);
+    return sk_job_suggest(job, "problem.type", sk_task_names[task], err);
 }
 
 sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk_text *text,
@@ -93,11 +91,11 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
             "[add, sub, mul, div, sqrt, square, pow, exp, log, sin, cos, asin, tanh, min, max]",
             err));
     const bool trees = !sk_job_find(job, "genome.type") || sk_job_says(job, "genome.type", "tree");
-    if (trees &&
-        sk_job_says(job, "problem.type", tasks[SK_CLASSIFICATION])) /* all classes share a tree */
+    if (trees && sk_job_says(job, "problem.type",
+                             sk_task_names[SK_CLASSIFICATION])) /* all classes share a tree */
         SK_TRY(sk_job_suggest(job, "genome.max_nodes", "160", err));
     /* A target is a value of the loss, so one who gives it must know which loss that is. */
-    if (trees && sk_job_says(job, "problem.type", tasks[SK_REGRESSION]) &&
+    if (trees && sk_job_says(job, "problem.type", sk_task_names[SK_REGRESSION]) &&
         !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));

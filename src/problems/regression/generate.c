@@ -66,7 +66,8 @@ typedef struct {
     const sk_source *source;
     range *ranges;
     uint32_t side;
-    sk_formula formula;
+    sk_expression formula;
+    double *stack;
 } generator;
 
 static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
@@ -76,7 +77,7 @@ static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
     *found = true;
     place_row(row, (uint32_t)table->row, self->ranges, inputs, self->side,
               self->source->split_seed);
-    row[inputs] = sk_formula_value(&self->formula, row);
+    row[inputs] = sk_formula_value(self->formula, row, self->stack);
     return fabs(row[inputs]) <= (double)FLT_MAX ? SK_OK
                                                 : refuse_row(self->source, table->names, row, err);
 }
@@ -101,11 +102,13 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
         names[inputs++] = input->key;
     }
     const sk_status parsed =
-        sk_formula_parse(&self->formula, &table->arena, source->formula->text, names, inputs, err);
+        sk_expression_parse(&self->formula, &table->arena, source->formula->text,
+                            &(sk_vocabulary){names, .name_count = inputs}, err);
     if (parsed != SK_OK) {
         sk_node_locate(source->formula, err);
         return parsed;
     }
+    self->stack = SK_TRY_NEW(&table->arena, double, self->formula.count, err);
     if (source->sampling == SK_SAMPLING_GRID)
         SK_TRY(size_grid(source, &self->side, &rows, listener, err));
     table->rows = rows;

@@ -117,7 +117,7 @@ static sk_status add_losses(meter *self, size_t rows, sk_error *err) {
     return SK_OK;
 }
 
-/* The chunk's rows and values are there. */
+/* Adds a chunk, once its rows and values have been filled in. */
 static sk_status add_chunk(meter *self, size_t rows, sk_error *err) {
     if (self->problem->columns.schema.class_count > 2)
         add_class_losses(self, rows);

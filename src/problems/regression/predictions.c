@@ -95,7 +95,8 @@ static sk_status trace(sampler *self, const axis *along, double *at, size_t coun
     return status;
 }
 
-/* The effect is how far the prediction travels from one quantile of the input to the next. */
+/* Sets the input's effect: the total change in the prediction as the input steps through its
+ * quantiles. */
 static sk_status weigh(sampler *self, axis *along) {
     double at[PROBES], values[PROBES];
     for (size_t i = 0; i < PROBES; i++)

@@ -36,9 +36,8 @@ static sk_status find_input_gap(const marker *self, bool *gap) {
     return SK_OK;
 }
 
-/* A search finds the filled rows by their shared value, and spends nodes on a spike there. So
- * `auto` trains without them if it can afford to. A test table is filled, as `predict` would fill
- * it. */
+/* Imputed rows share one value, which a search would waste nodes on fitting. So `auto` drops the
+ * rows with gaps if they are under half of all. A test table is imputed, as `predict` would do. */
 static sk_status choose_policy(marker *self) {
     const sk_missing policy = self->intake->source->missing;
     self->drops = policy == SK_MISSING_DROP;

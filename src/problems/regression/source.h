@@ -7,6 +7,7 @@
 #include "job/keys.h"
 
 typedef enum { SK_REGRESSION, SK_CLASSIFICATION, SK_SERIES } sk_task;
+static const char *const sk_task_names[] = {"regression", "classification", "series"};
 
 typedef struct sk_source sk_source;
 

@@ -40,9 +40,10 @@ static bool is_fellow_code(double value, double code) {
 
 static bool ends_in_nines(double value) { return value > 100 && fmod(floor(value), 100) == 99; }
 
-/* How many times the range of the other values a number must be from them, to be a fill value. With
- * either sign, those are 99, 999, 9999.9 and so on, a survey's 777 and 888, the 999.25 of well
- * logs, the ends of the integer and float types, NetCDF's default, and great powers of ten. */
+/* How far a number must be from the other values, in multiples of their range, to be taken for a
+ * code for a missing cell. With either sign, such codes are 99, 999, 9999.9 and so on, a survey's
+ * 777 and 888, the 999.25 of well logs, the limits of the integer and float types, NetCDF's
+ * default, and large powers of ten. */
 static double distance_for(double value) {
     static const char ends[] = " 777 888 7777 8888 999.25 32767 32768 65535 "
                                "2.14748e+09 4.29497e+09 9.22337e+18 "
