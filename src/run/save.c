@@ -22,8 +22,10 @@ typedef struct {
 
 static sk_status make_room(saver *self, sk_error *err) {
     const sk_comm *comm = self->run->comm;
-    self->timeline = SK_TRY_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1, err);
-    self->spans = SK_TRY_NEW(self->arena, uint64_t, comm->size, err);
+    self->timeline = SK_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
+    self->spans = SK_NEW(self->arena, uint64_t, comm->size);
+    if (!self->timeline || !self->spans)
+        return SK_NO_MEMORY(err);
     return comm->rank == 0 ? sk_report_open(&self->report, self->run, self->arena, err) : SK_OK;
 }
 
