@@ -11,6 +11,7 @@ from pathlib import Path
 import h5py
 import pytest
 from support.driver import ROOT, refusal, skerry, wait_until
+from support.scripted import logged, scripted_job
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
@@ -236,3 +237,21 @@ def test_a_bad_command_is_refused(workspace, keys, complaint):
 def test_too_few_evaluations_for_one_generation_are_refused(workspace):
     job = job_for(workspace) | {"stop": {"evaluations": 17}}
     assert "the first generation alone takes 18" in refusal(workspace.attempt(job))
+
+
+def test_a_deme_that_was_held_up_gets_the_free_workers_first(workspace):
+    script = """
+        def count(): return len(open("out.h5.log").readlines())
+        for n, p in requests():
+            if count() >= 40 and once("held"):
+                while count() < 110: time.sleep(0.001)
+            time.sleep(0.005)
+            say(f(p))
+    """
+    job = scripted_job(workspace, script, generations=10, confirm=False, shared=["held"])
+    job["selection"] = {"method": "differential"}
+    job["islands"] = {"demes": 6, "size": 6, "interval": 10}
+    workspace.run(job)
+    lines = logged(workspace)
+    held = max(i for i, line in enumerate(lines) if line["generation"] == 2)
+    assert sum(line["deme"] == lines[held]["deme"] for line in lines[held + 1 : held + 9]) >= 4

@@ -91,6 +91,8 @@ def plan_own(context: Context) -> Plan:
     failing = settings_for("rastrigin", 30_000, "fails", workers=WORKERS, timeout="1s")
     yield "workers that sleep", partial(run_workers, context, sleeping)
     yield "workers that fail", partial(run_workers, context, failing)
+    both = settings_for("rastrigin", 8_000, "sleeps", "fails", workers=WORKERS, timeout="1s")
+    yield "workers that sleep and fail", partial(run_workers, context, [*both, "islands.demes=32"])
     for name in BOUNDS:
         yield f"descent of {name}", partial(convergence, context, name)
         if can_import("pygmo", "pagmo"):
@@ -103,13 +105,14 @@ def plan_own(context: Context) -> Plan:
 
 def workers(entries: Entry) -> str:
     rows: list[Row] = []
-    for behaviour in ("sleep", "fail"):
+    for behaviour in ("sleep", "fail", "sleep and fail"):
         if entry := entries.get(f"workers that {behaviour}"):
             counts = [entry[name] for name in ("answered", "crashes", "timeouts", "fitness")]
             rows.append(
                 [behaviour, percent(entry["busy"]), percent(entry["busy_in_timeline"]), *counts]
             )
     note = "They sleep for 10 to 100 ms; or crash on 5% of their inputs, and hang on 1%."
+    note += " Those that do both have 32 demes."
     header = ["Workers that", "Busy", "In the timeline", "Answers", "Crashes", "Time-outs", "Best"]
     return section(f"{WORKERS} workers", note, header, rows)
 
