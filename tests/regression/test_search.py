@@ -245,7 +245,8 @@ def test_a_stale_deme_restarts_and_its_front_remembers(workspace):
 @pytest.mark.parametrize(
     "keys, words",
     [
-        ({"genome__functions": [{"sin": "a"}]}, "a name of letters"),
+        ({"genome__functions": [{"sin": "a"}]}, "sin is built in"),
+        ({"genome__functions": [{"a b": "a"}]}, "a name of letters"),
         ({"genome__functions": [{"f": "a * c"}]}, "'c' at character 5"),
         ({"genome__functions": [{"f": "2"}]}, "must be a formula of a"),
         ({"genome__functions": [{f"f{i}": "a"} for i in range(7)]}, "may define 6"),
