@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 
@@ -43,7 +44,10 @@ def parse() -> argparse.Namespace:
 def run(given: argparse.Namespace) -> None:
     import ioh
 
-    solvers = {"skerry": Library(given.library, given.set), "bipop": bipop}
+    solvers: dict[str, Callable[[Trial], None]] = {
+        "skerry": Library(given.library, given.set),
+        "bipop": bipop,
+    }
 
     def share(solver: str, function: int, instance: int, dimensions: int, budget: int) -> float:
         problem = ioh.get_problem(function, instance, dimensions)

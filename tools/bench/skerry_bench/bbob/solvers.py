@@ -52,6 +52,9 @@ class Scoring(ctypes.Structure):
     )
 
 
+SCORE_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.POINTER(Scoring))
+
+
 class Library:
     """Skerry in this process, since starting a worker would take longer than a trial does."""
 
@@ -66,7 +69,6 @@ class Library:
     def __call__(self, trial: Trial) -> None:
         point = self.gene * trial.dimensions
 
-        @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.POINTER(Scoring))
         def score(_state: int, pointer: Any) -> int:
             batch = pointer.contents
             for i in range(batch.count):
@@ -87,7 +89,7 @@ class Library:
             status = self.calls.sk_run_job_with(
                 ctypes.byref(ctypes.c_char.in_dll(self.calls, "ompi_mpi_comm_null")),
                 *(bytes(path), self.settings, bytes(path.with_suffix(".h5")), self.FORCE),
-                *(score, None, ctypes.byref(outcome)),
+                *(SCORE_FUNCTION(score), None, ctypes.byref(outcome)),
             )
         message = self.calls.sk_outcome_message(outcome).decode()
         self.calls.sk_outcome_free(outcome)
