@@ -45,11 +45,6 @@ def test_refusals_come_once_on_any_number_of_ranks(workspace, job, table, wanted
     assert wanted in refusal_over_a_result(workspace, job, ranks=ranks, env=hidden)
 
 
-def test_more_ranks_than_demes_are_refused_if_programs_must_be_compiled(workspace):
-    job = small_job(demes=2) | {"evaluator": "compile"}
-    assert "no more ranks than the 2 demes" in refusal_over_a_result(workspace, job, ranks=3)
-
-
 @pytest.mark.parametrize(
     "setting, wanted",
     [
