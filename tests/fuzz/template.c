@@ -1,4 +1,5 @@
-/* An input is a template. Text with no brace stays as it is, and a value is never filled in again. */
+/* An input is a template. Text with no brace stays as it is, and a value is never filled in again.
+ */
 #include "evaluators/once/template.h"
 
 #include "fuzz.h"
