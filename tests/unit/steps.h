@@ -6,6 +6,8 @@
 #include "eval/compile/align.h"
 #include "eval/form.h"
 
+#include <stdlib.h>
+
 static float run_member(const sk_merged *merged, uint32_t member, const sk_programs *programs,
                         const float *row) {
     float registers[256] = {0};
@@ -19,6 +21,9 @@ static float run_member(const sk_merged *merged, uint32_t member, const sk_progr
                                 ? row[step.operands[i]]
                                 : sk_bits_float(step.operands[i]);
             const uint32_t function = sk_step_function(step);
+            if (function >= SK_FIRST_USER_FUNCTION && function != SK_STEP_COPY &&
+                !programs->user_functions)
+                abort();
             const float b = values[SK_STEP_B],
                         a = sk_function_arity(function) == 2 ? values[SK_STEP_A] : b;
             if (merged->users[at] >> member & 1 && !(values[SK_STEP_TEST] < 0))

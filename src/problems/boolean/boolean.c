@@ -186,7 +186,7 @@ static const sk_default parity_defaults[] = GATE_DEFAULTS("[and, or, nand, nor, 
 #define BOOLEAN_PROBLEM(name, its_defaults)                                                        \
     {                                                                                              \
         name, "tree", SK_PROGRAM_PROBLEM(present, measure, .is_boolean = true),                    \
-            .defaults = its_defaults, .kept = kept, .configure = configure, .load = load,          \
+            .defaults = (its_defaults), .kept = kept, .configure = configure, .load = load,        \
             .bind = bind                                                                           \
     }
 
