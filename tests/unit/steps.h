@@ -21,8 +21,7 @@ static float run_member(const sk_merged *merged, uint32_t member, const sk_progr
                                 ? row[step.operands[i]]
                                 : sk_bits_float(step.operands[i]);
             const uint32_t function = sk_step_function(step);
-            if (function >= SK_FIRST_USER_FUNCTION && function != SK_STEP_COPY &&
-                !programs->user_functions)
+            if (function >= SK_FIRST_USER_FUNCTION && !programs->user_functions)
                 abort();
             const float b = values[SK_STEP_B],
                         a = sk_function_arity(function) == 2 ? values[SK_STEP_A] : b;
