@@ -23,6 +23,12 @@ const sk_value *sk_values_find(const sk_values *values, const char *path) {
     return value;
 }
 
+sk_group_path sk_row_group(const char *table, uint64_t row) {
+    sk_group_path group;
+    snprintf(group.path, sizeof group.path, "%s/" SK_ROW_GROUPS "/%zu", table, (size_t)row);
+    return group;
+}
+
 static sk_value *find_or_make(sk_values *values, sk_value *value, const char *path) {
     for (; value && *path; path = after_name(path)) {
         sk_value **link = link_to(value, path);

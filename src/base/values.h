@@ -48,6 +48,16 @@ const char **sk_values_new_texts(sk_values *values, const char *path, uint64_t c
 /* A copy of a text in the tree's arena, or "" once memory has run out. */
 const char *sk_values_copy_text(sk_values *values, const char *text);
 
+/* A table is a group of arrays with the same rows. What one row has besides goes in a group of its
+ * own, such as "front/rows/3". */
+#define SK_ROW_GROUPS "rows"
+
+typedef struct {
+    char path[96];
+} sk_group_path;
+
+sk_group_path sk_row_group(const char *table, uint64_t row);
+
 /* NULL if nothing is there. */
 const sk_value *sk_values_find(const sk_values *values, const char *path);
 

@@ -26,6 +26,11 @@ void sk_model_write(sk_text *out, const sk_model *model);
 /* The same, as a string in the arena. */
 sk_status sk_model_text(const sk_model *model, sk_arena *arena, const char **text, sk_error *err);
 
+/* Adds a formula as a listing's last line has it. Only there are constants such as pi written by
+ * name, since other lines may be in float32. `functions` may be NULL. */
+void sk_write_value(sk_text *out, sk_expression value, const char *const *names,
+                    const sk_schema *schema, const sk_definitions *functions);
+
 /* Reads what sk_model_write() wrote, into the arena. The schema must outlive the model. */
 sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,
                          const char *text, sk_error *err);

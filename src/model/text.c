@@ -96,20 +96,17 @@ static void write_repeat(sk_text *out, const sk_listing *listing) {
                 listing->registers ? "line by line, in float32" : "all lines at once");
 }
 
-/* Writes a listing's last line. Only there are constants such as pi written by name, since other
- * lines may be in float32. */
-static void write_value(sk_text *out, const sk_model *model, sk_expression value,
-                        const char *const *names) {
+void sk_write_value(sk_text *out, sk_expression value, const char *const *names,
+                    const sk_schema *schema, const sk_definitions *functions) {
     sk_notation notation = sk_plain_notation;
-    notation.constants.pi = sk_is_among("pi", names, model->schema->input_count) ? NULL : "pi";
+    notation.constants.pi = sk_is_among("pi", names, schema->input_count) ? NULL : "pi";
     sk_expression marked = {malloc(value.count * sizeof(sk_term)), value.count};
     out->failed |= !marked.terms;
     if (!marked.terms)
         return;
     memcpy(marked.terms, value.terms, value.count * sizeof(sk_term));
     sk_mark_constants(&marked);
-    sk_write_expression(out, &marked, names, model->functions ? model->functions->names : NULL,
-                        &notation);
+    sk_write_expression(out, &marked, names, functions ? functions->names : NULL, &notation);
     free(marked.terms);
 }
 
@@ -129,7 +126,7 @@ static void write_listing(sk_text *out, const sk_model *model, const sk_listing 
         sk_text_add(out, "\n");
     }
     sk_text_add(out, "%s", indent);
-    write_value(out, model, listing->value, names);
+    sk_write_value(out, listing->value, names, model->schema, model->functions);
 }
 
 void sk_model_write(sk_text *out, const sk_model *model) {

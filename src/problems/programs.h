@@ -3,6 +3,7 @@
 #ifndef SK_PROBLEMS_PROGRAMS_H
 #define SK_PROBLEMS_PROGRAMS_H
 
+#include "model/fitted_form.h"
 #include "model/polish.h"
 #include "problems/stored_model.h"
 
@@ -24,7 +25,8 @@ typedef struct {
     /* Its description length apart from its errors, in nats. The last is for what it might do on
      * new rows. */
     double structure, precision, risk;
-    bool is_smooth; /* its errors are small, and a smooth function of the inputs */
+    bool is_smooth;             /* its errors are small, and a smooth function of the inputs */
+    const sk_fitted_form *form; /* its constants and their errors, or NULL */
 } sk_solution;
 
 typedef struct {

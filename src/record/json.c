@@ -24,7 +24,7 @@ static bool is_shown(const sk_values *values, const sk_value *value) {
     for (size_t i = 0; i < SK_LENGTH(left_out); i++)
         if (value == sk_values_find(values, left_out[i]))
             return false;
-    return true;
+    return strcmp(value->name, "covariance_root") != 0;
 }
 
 static json_t *convert_text(const sk_values *values, const sk_value *value, const char *text) {
@@ -54,27 +54,43 @@ static json_t *convert_row(const sk_values *values, const sk_value *value, uint6
     return list;
 }
 
-/* The rows of a group that has nothing but arrays; otherwise 0. */
-static uint64_t table_rows(const sk_values *values, const sk_value *group) {
-    uint64_t rows = 0;
+static bool holds_row_groups(const sk_value *member) {
+    return member->kind == SK_VALUE_GROUP && strcmp(member->name, SK_ROW_GROUPS) == 0;
+}
+
+/* The last array of a group that is a table; otherwise NULL. */
+static const sk_value *last_column(const sk_values *values, const sk_value *group) {
+    const sk_value *last = NULL;
     SK_EACH_MEMBER (member, group) {
-        if (is_shown(values, member) && member->kind != SK_VALUE_ARRAY)
-            return 0;
-        rows = is_shown(values, member) ? member->rows : rows;
+        if (!is_shown(values, member) || holds_row_groups(member))
+            continue;
+        if (member->kind != SK_VALUE_ARRAY)
+            return NULL;
+        last = member;
     }
-    return rows;
+    return last;
 }
 
 static json_t *convert(const sk_values *values, const sk_value *value);
 
-/* A group's members, or with a `row`, that row of each. */
+/* Adds a group's members, or with a `row`, that row of each. */
+static void add_members(const sk_values *values, const sk_value *group, const uint64_t *row,
+                        json_t **object) {
+    const sk_value *own = NULL;
+    SK_EACH_MEMBER (member, group)
+        if (row && holds_row_groups(member))
+            own = sk_values_find(&(sk_values){.root = *group}, sk_row_group("", *row).path + 1);
+        else if (is_shown(values, member))
+            sk_json_set(object, member->name,
+                        row ? convert_row(values, member, *row) : convert(values, member));
+    if (own)
+        add_members(values, own, NULL, object);
+}
+
 static json_t *convert_members(const sk_values *values, const sk_value *group,
                                const uint64_t *row) {
     json_t *object = json_object();
-    SK_EACH_MEMBER (member, group)
-        if (is_shown(values, member))
-            sk_json_set(&object, member->name,
-                        row ? convert_row(values, member, *row) : convert(values, member));
+    add_members(values, group, row, &object);
     return object;
 }
 
@@ -82,11 +98,11 @@ static json_t *convert(const sk_values *values, const sk_value *value) {
     if (value->kind == SK_VALUE_SCALAR)
         return convert_element(values, value, 0);
     const bool is_group = value->kind == SK_VALUE_GROUP;
-    const uint64_t rows = is_group ? table_rows(values, value) : value->rows;
-    if (is_group && rows == 0)
+    const sk_value *column = is_group ? last_column(values, value) : value;
+    if (!column)
         return convert_members(values, value, NULL);
     json_t *list = json_array();
-    for (uint64_t row = 0; row < rows; row++)
+    for (uint64_t row = 0; row < column->rows; row++)
         sk_json_append(&list, is_group ? convert_members(values, value, &row)
                                        : convert_row(values, value, row));
     return list;

@@ -23,7 +23,7 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
     }
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         const uint32_t input = term->index;
-        if (term->kind != SK_TERM_NAME || inputs[input])
+        if (term->kind != SK_TERM_NAME || input >= self->problem.cases.inputs || inputs[input])
             continue;
         inputs[input] = SK_TRY_NEW(arena, double, rows, err);
         for (size_t at = 0; at < rows; at++)

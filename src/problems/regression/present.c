@@ -211,6 +211,7 @@ sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_
         SK_TRY(polish(&with, program.value, &model, solution));
         SK_TRY(copy(&solution->formula, arena, err));
         SK_TRY(sk_appraise(self, style, solution, err));
+        SK_TRY(sk_table_name_constants(self, style, SK_MOST_POLISHED, arena, solution, err));
     } else if (problem->cases.sampler) {
         SK_TRY(measure(&with, program, &model, solution));
     } else {
@@ -233,12 +234,16 @@ sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk
     const double work = formula.count * (10 + formula.count / 20.0) +
                         (self->float64_loss.kind == SK_LOSS_SQUARED ? 50 : 300);
     SK_TRY(copy(&formula, arena, err));
-    SK_TRY(sk_take_sample(self, style, formula, 2e8 / work * style->share, &scratch, &sample, err));
+    const double cases = 2e8 / work * style->share;
+    SK_TRY(sk_take_sample(self, style, formula, cases, &scratch, &sample, err));
     SK_TRY(sk_refit(&formula, &sample, style->price, err));
-    if (!(sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula)))
-        return SK_OK;
     sk_tidy_signs(&formula);
-    solution->formula = formula;
+    const bool gains =
+        sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula);
+    solution->formula = gains ? formula : solution->formula;
+    SK_TRY(sk_table_name_constants(self, style, cases, arena, solution, err));
+    if (!gains)
+        return SK_OK;
     SK_TRY(make_model(&self->columns.schema, style, (sk_listing){.value = formula}, &scratch,
                       &model, err));
     return sk_model_text(&model, arena, &solution->text, err);

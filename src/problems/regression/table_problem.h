@@ -6,6 +6,7 @@
 #define SK_PROBLEMS_REGRESSION_TABLE_PROBLEM_H
 
 #include "base/random.h"
+#include "model/fit_form.h"
 #include "model/hazards.h"
 #include "model/model.h"
 #include "problems/programs.h"
@@ -129,6 +130,22 @@ sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style
  * sample. Its new text goes in the arena. */
 sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
                          sk_solution *solution, sk_error *err);
+
+/* The noise that the loss and any weights imply. */
+sk_noise sk_table_noise(const sk_table_problem *self);
+
+/* sk_fit_form() on at most so many training cases. The form needs only its text, its constants and
+ * its formula. */
+sk_status sk_table_fit_form(const sk_table_problem *self, const sk_style *style, double most_cases,
+                            sk_fit_limits limits, sk_fitted_form *form, sk_arena *arena,
+                            sk_error *err);
+
+/* Gives a solution that has a formula its form, in the arena: its numbers, but for the exact ones,
+ * become constants, which are fitted on at most so many cases. It gets none if the style does not
+ * refit, or with more than two classes. */
+sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *style,
+                                  double most_cases, sk_arena *arena, sk_solution *solution,
+                                  sk_error *err);
 
 /* Gives SK_LOGARITHMIC if the errors are clearly in proportion to the value; SK_POISSON for counts
  * whose variance is clearly their mean; and otherwise SK_MSE. It judges by the errors of a flexible

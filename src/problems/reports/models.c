@@ -246,6 +246,8 @@ static sk_status write_front(const selection *self, double from, sk_values *valu
         sizes[i] = front[i].size;
         fitness[i] = front[i].fitness;
         texts[i] = sk_values_copy_text(values, front[i].text);
+        if (front[i].form)
+            sk_fitted_form_put(front[i].form, values, sk_row_group("front", i).path);
     }
     sk_values_put_count(values, "front/chosen", chosen);
     return SK_OK;
@@ -274,6 +276,8 @@ static sk_status conclude(selection *self, sk_summary *summary, sk_error *err) {
     sk_values_put_count(values, "best/size", best->size);
     sk_values_put_number(values, "best/fitness", best->fitness);
     sk_values_put_text(values, "best/solution", best->text);
+    if (best->form)
+        sk_fitted_form_put(best->form, values, "best");
     sk_values_put_array(
         values, "best",
         &(sk_array){"genes", SK_U32, self->search->genome->words, 0, finalist->genes});

@@ -1,6 +1,7 @@
 /* The top of a printed summary: the best solution and the front. */
 #include "base/json.h"
 #include "model/abridge.h"
+#include "model/fitted_form.h"
 #include "problems/reports/reports.h"
 
 static void print_model_front(const sk_values *values, sk_text *out) {
@@ -26,6 +27,7 @@ static void print_model_front(const sk_values *values, sk_text *out) {
 
 void sk_print_models(const sk_values *values, sk_text *out) {
     sk_text_add(out, "%s\n\n", sk_values_text(values, "best/solution"));
+    sk_fitted_form_print(values, "best", out);
     print_model_front(values, out);
     sk_text_add(out, "best        %s %.6g  size %.0f\n",
                 sk_values_text(values, "best/fitness_name"),

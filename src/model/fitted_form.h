@@ -1,0 +1,86 @@
+/* A fitted form: a formula with names in place of its fitted numbers, and what the data say of
+ * those. docs/uncertainty.md has the statistics, and docs/results.md the paths. */
+#ifndef SK_MODEL_FITTED_FORM_H
+#define SK_MODEL_FITTED_FORM_H
+
+#include "base/notation.h"
+#include "base/values.h"
+#include "data/schema.h"
+#include "model/covariance.h"
+
+typedef struct {
+    const char *name;                  /* several may share one, if their groups differ */
+    const char *group, *target, *unit; /* each may be NULL */
+    double value;
+    bool at_bound; /* the fit stopped at a limit that the user set */
+} sk_fitted_constant;
+
+/* How observations scatter about a formula, and so what a residual is. */
+typedef enum {
+    SK_NOISE_UNKNOWN,  /* the loss implies none, so there are no errors */
+    SK_NOISE_EQUAL,    /* normal, of one size that the residuals show */
+    SK_NOISE_WEIGHTS,  /* the same, over the root of each row's weight */
+    SK_NOISE_SIGMA,    /* normal, of a size that each row states */
+    SK_NOISE_RELATIVE, /* normal in the error over the observation */
+    SK_NOISE_LOG,      /* normal in the logarithm */
+    SK_NOISE_POISSON,
+    SK_NOISE_CLASSES /* the formula is the log-odds of one class of two */
+} sk_noise;
+
+typedef struct {
+    /* Whoever fitted it sets these. */
+    const char *text; /* as the user reads it, such as c1 * exp(-c2 * t) */
+    sk_fitted_constant *constants;
+    uint32_t count;
+    sk_noise noise;
+    /* The prediction, for intervals; without terms if there are to be none. Its names number the
+     * schema's inputs and then all of `constants`, so it must itself choose among groups. */
+    sk_expression formula;
+    const sk_definitions *functions; /* NULL if it calls none of the job's */
+    const sk_schema *schema;
+    /* A new row that states no sigma or weight is taken to have this sigma, or a weight of its
+     * inverse square, times its prediction's size to this power. */
+    double usual_sigma, sigma_power;
+
+    /* sk_fitted_form_estimate() sets these. Without them, the constants have no errors. */
+    sk_covariance covariance;
+    double squares, dof; /* the residuals' sum of squares, and the rows less the rank */
+    double scale;        /* the residuals' standard deviation, as the covariance has it */
+    bool is_scaled;      /* that was estimated from them, so Student's t applies */
+    const char *note;    /* NULL, or lines that a reader of the errors must know */
+} sk_fitted_form;
+
+/* Works out the errors, in the arena, from the residuals at the constants' values. Where the noise
+ * states the residuals' size, that is believed, unless they are clearly larger. */
+sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *residuals,
+                                  sk_arena *arena, sk_error *err);
+
+/* NaN if it has none, and infinite if the data do not fix the constant. */
+static inline double sk_fitted_error(const sk_fitted_form *form, uint32_t constant) {
+    return form->covariance.root ? sk_standard_error(&form->covariance, constant) : (double)NAN;
+}
+
+/* Puts `form`, `constants`, `correlations` and `uncertainty` into a group of the results: "best",
+ * or an sk_row_group() of the front. */
+void sk_fitted_form_put(const sk_fitted_form *form, sk_values *values, const char *group);
+
+/* Reads that back, into the arena. `text` is NULL if the group has no form. The formula is read
+ * only if there is a schema; it may call `functions`. Damage gives SK_BAD_INPUT. */
+sk_status sk_fitted_form_get(sk_fitted_form *form, const sk_values *values, const char *group,
+                             const sk_schema *schema, const sk_definitions *functions,
+                             sk_arena *arena, sk_error *err);
+
+/* Adds the form that a group holds, if any, with a table of its constants, and its note. */
+void sk_fitted_form_print(const sk_values *values, const char *group, sk_text *out);
+
+/* A value and its error as text: the error to two digits, and the value to the same place. */
+typedef struct {
+    char value[32], error[32];
+} sk_rounded;
+
+sk_rounded sk_round_to_error(double value, double error);
+
+/* Adds a constant's name, and any target and group, as in `k[run 2]`. */
+void sk_add_constant_label(sk_text *out, const sk_fitted_constant *constant);
+
+#endif

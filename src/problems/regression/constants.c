@@ -1,0 +1,90 @@
+/* The constants of a table's formulas, and their errors. */
+#include "model/description.h"
+#include "problems/regression/table_problem.h"
+
+sk_noise sk_table_noise(const sk_table_problem *self) {
+    switch (self->named_loss) {
+    case SK_MSE:
+    case SK_AUTO_LOSS:
+        return self->columns.train.weighted ? SK_NOISE_WEIGHTS : SK_NOISE_EQUAL;
+    case SK_RELATIVE:
+        return SK_NOISE_RELATIVE;
+    case SK_LOGARITHMIC:
+        return SK_NOISE_LOG;
+    case SK_POISSON:
+        return SK_NOISE_POISSON;
+    case SK_CLASS_LOSS:
+        return SK_NOISE_CLASSES;
+    default:
+        return SK_NOISE_UNKNOWN;
+    }
+}
+
+sk_status sk_table_fit_form(const sk_table_problem *self, const sk_style *style, double most_cases,
+                            sk_fit_limits limits, sk_fitted_form *form, sk_arena *arena,
+                            sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    sk_sample sample;
+    sk_style certain = *style; /* of its classes' labels */
+    certain.price.absolute = 0;
+    form->noise = sk_table_noise(self);
+    form->schema = &self->columns.schema;
+    form->functions = style->functions;
+    SK_TRY(sk_take_sample(self, &certain, form->formula, most_cases, &scratch, &sample, err));
+    return sk_fit_form(form, &sample, limits, arena, err);
+}
+
+/* Polishing also makes an exponent a whole number, or some quarters. */
+static bool is_fitted(sk_expression formula, uint32_t at) {
+    const sk_term *term = formula.terms + at;
+    const bool is_exponent =
+        at + 1 < formula.count && term[1].kind == SK_TERM_FUNCTION && term[1].index == SK_POW;
+    return term->kind == SK_TERM_NUMBER && !sk_is_exact_number(term->number) &&
+           !(is_exponent && 4 * term->number == floor(4 * term->number));
+}
+
+/* Constants are c1, c2 and so on, with underscores if the table has such a name. */
+static const char *name_for(const sk_schema *schema, uint32_t number, sk_arena *arena) {
+    const char *name = sk_arena_format(arena, "c%u", number);
+    while (name && sk_is_among(name, schema->names, schema->input_count + 1))
+        name = sk_arena_format(arena, "%s_", name);
+    return name;
+}
+
+static sk_status name_constants(const sk_schema *schema, const sk_definitions *functions,
+                                sk_expression formula, sk_arena *arena, sk_fitted_form *form,
+                                sk_error *err) {
+    const size_t inputs = schema->input_count;
+    const char **names = SK_TRY_NEW(arena, const char *, inputs + formula.count, err);
+    form->constants = SK_TRY_NEW(arena, sk_fitted_constant, formula.count, err);
+    form->formula = (sk_expression){SK_TRY_NEW(arena, sk_term, formula.count, err), formula.count};
+    memcpy(names, schema->names, inputs * sizeof *names);
+    for (uint32_t at = 0; at < formula.count; at++) {
+        form->formula.terms[at] = formula.terms[at];
+        if (!is_fitted(formula, at))
+            continue;
+        const uint32_t k = form->count++;
+        names[inputs + k] = SK_TRY_ALLOC(name_for(schema, k + 1, arena), err);
+        form->constants[k] =
+            (sk_fitted_constant){names[inputs + k], .value = formula.terms[at].number};
+        form->formula.terms[at] = (sk_term){SK_TERM_NAME, (uint32_t)inputs + k, 0};
+    }
+    sk_text text = {0};
+    sk_write_value(&text, form->formula, names, schema, functions);
+    form->text = SK_TRY_ALLOC(sk_text_keep(&text, arena), err);
+    return SK_OK;
+}
+
+sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *style,
+                                  double most_cases, sk_arena *arena, sk_solution *solution,
+                                  sk_error *err) {
+    /* The numbers start near their best, and need come no nearer than a small share of an error. */
+    const sk_fit_limits limits = {.most_steps = 20, .tolerance = 1e-12};
+    if (!style->refit || sk_model_listings(&self->columns.schema) > 1)
+        return SK_OK;
+    sk_fitted_form *form = SK_TRY_NEW(arena, sk_fitted_form, 1, err);
+    solution->form = form;
+    SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, arena, form,
+                          err));
+    return sk_table_fit_form(self, style, most_cases, limits, form, arena, err);
+}
