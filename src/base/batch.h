@@ -10,11 +10,13 @@ typedef struct {
     uint32_t local; /* its number on this rank, which memory uses */
 } sk_member;
 
-/* Demes at the same generation. Item i of a batch is slot i % size of member i / size. */
+/* Demes of one subproblem, at the same generation. Item i of a batch is slot i % size of member
+ * i / size. */
 typedef struct {
     const sk_member *members; /* in engine memory */
     uint32_t count, size;
     uint32_t generation;
+    uint32_t subproblem; /* for the host, which gives kernels that one's cases and units */
     uint64_t seed;
     uint32_t room; /* where its programs begin among a workspace's, if two batches are under way */
     uint32_t first_slot; /* of a batch that is only some of its one deme's slots */

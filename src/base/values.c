@@ -40,6 +40,18 @@ static sk_value *find_or_make(sk_values *values, sk_value *value, const char *pa
     return value;
 }
 
+sk_values sk_values_within(const sk_values *values, const char *path) {
+    const sk_value *group = sk_values_find(values, path);
+    return (sk_values){values->arena, .root.first = group ? group->first : NULL};
+}
+
+void sk_values_put_tree(sk_values *values, const char *path, const sk_values *tree) {
+    sk_value *group = find_or_make(values, &values->root, path);
+    values->failed |= !group || tree->failed;
+    if (group)
+        group->first = tree->root.first;
+}
+
 static void *new_member(sk_values *values, const char *group, const char *path, sk_value shape) {
     const size_t bytes = shape.is_text ? sizeof(const char *) : sk_type_bytes(shape.type);
     shape.data = sk_arena_alloc(values->arena, shape.rows, SK_MAX(shape.columns, 1) * bytes);

@@ -61,6 +61,12 @@ sk_group_path sk_row_group(const char *table, uint64_t row);
 /* NULL if nothing is there. */
 const sk_value *sk_values_find(const sk_values *values, const char *path);
 
+/* A group as a tree of its own, to be read. It is empty if nothing is there. */
+sk_values sk_values_within(const sk_values *values, const char *path);
+
+/* Makes the whole of another tree, whose arena must last as long, the group at `path`. */
+void sk_values_put_tree(sk_values *values, const char *path, const sk_values *tree);
+
 /* Reading never fails: whatever is missing, or of another kind, is NaN, "" or empty. */
 double sk_values_number(const sk_values *values, const char *path);
 const char *sk_values_text(const sk_values *values, const char *path);

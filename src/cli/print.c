@@ -6,7 +6,7 @@
 
 /* The groups that have no line of figures, or one of their own making. */
 static const char special_groups[] =
-    "@(best|front|search|problem|predictions|target_met|compiled|seconds)";
+    "@(best|front|search|problem|predictions|targets|target_met|compiled|seconds)";
 
 static void print_figures(const char *label, const sk_value *group) {
     if (!group)
@@ -65,12 +65,7 @@ sk_status sk_print_text(sk_text *text, FILE *file, sk_error *err) {
     return failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
-sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena *arena,
-                           sk_error *err) {
-    const sk_values *values = &summary->values;
-    sk_stored_job stored;
-    SK_TRY(sk_read_stored_job(summary, path, arena, &stored, err));
-    const sk_reporter *reporter = stored.problem->family->reporter;
+static sk_status print_answer(const sk_reporter *reporter, const sk_values *values, sk_error *err) {
     sk_text answer = {0};
     reporter->print(values, &answer);
     SK_TRY(sk_print_text(&answer, stdout, err));
@@ -79,7 +74,23 @@ sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena
             fnmatch(special_groups, group->name, FNM_EXTMATCH) != 0)
             print_figures(group->name, group);
     print_remark(reporter->footnote ? reporter->footnote(values) : NULL);
+    return SK_OK;
+}
+
+sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena *arena,
+                           sk_error *err) {
+    const sk_values *values = &summary->values;
+    sk_stored_job stored;
+    SK_TRY(sk_read_stored_job(summary, path, arena, &stored, err));
+    const sk_reporter *reporter = stored.problem->family->reporter;
+    SK_TRY(print_answer(reporter, values, err));
     print_remark(summary->remark);
+    for (uint32_t k = 0, count = sk_result_targets(values); k < count; k++) {
+        const sk_values target = sk_target_values(values, k);
+        printf("\ntarget      %s\n\n", sk_values_text(&target, "name"));
+        SK_TRY(print_answer(reporter, &target, err));
+        printf("%s", k + 1 == count ? "\n" : "");
+    }
     print_run(summary);
     return SK_OK;
 }

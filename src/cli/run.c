@@ -4,6 +4,16 @@
 
 static const double seconds_between_lines = 1;
 
+/* With a few targets, each has its figure; with more, the worst stands for all. */
+static void list_bests(const sk_progress *progress, sk_text *out) {
+    enum { MOST_SHOWN = 6 };
+    if (progress->subproblems == 1 || progress->subproblems > MOST_SHOWN)
+        sk_text_add(out, "%.6g%s", progress->best, progress->subproblems > 1 ? " at worst" : "");
+    else
+        for (uint32_t k = 0; k < progress->subproblems; k++)
+            sk_text_add(out, "%s%.6g", k ? ", " : "", progress->bests[k]);
+}
+
 /* The context is when the next line is due. */
 static void show_progress(void *context, const sk_progress *progress) {
     double *due = context;
@@ -13,15 +23,17 @@ static void show_progress(void *context, const sk_progress *progress) {
     char limit[16] = "";
     if (progress->limit)
         snprintf(limit, sizeof limit, "/%u", progress->limit);
+    SK_SCOPED(sk_text) bests = {0};
+    list_bests(progress, &bests);
     if (progress->gp_ops == 0)
         fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %.3g evaluations/s\n",
                 progress->generation, limit, progress->fitness_name,
                 progress->maximises ? 0 - progress->best : progress->best, progress->seconds,
                 progress->evaluations / progress->seconds);
     else
-        fprintf(stderr, "generation %u%s  best %s %.6g  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
-                progress->generation, limit, progress->fitness_name, progress->best, progress->size,
-                progress->seconds, progress->gp_ops / progress->seconds / 1e9);
+        fprintf(stderr, "generation %u%s  best %s %s  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
+                progress->generation, limit, progress->fitness_name, sk_text_get(&bests),
+                progress->size, progress->seconds, progress->gp_ops / progress->seconds / 1e9);
 }
 
 /* jobs/first.yaml gives first.h5, in the working directory; table.csv.gz gives table.h5, and

@@ -1,5 +1,6 @@
 #include "data/inputs.h"
 
+#include "base/notation.h"
 #include "data/cell.h"
 #include "data/encoder.h"
 #include "data/touched.h"
@@ -9,7 +10,7 @@
 enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
 
 static bool is_taken(const sk_schema *schema, const char *name) {
-    bool taken = strcmp(name, schema->names[schema->input_count]) == 0;
+    bool taken = sk_is_among(name, schema->names + schema->input_count, sk_target_count(schema));
     for (uint32_t i = 0; i < schema->column_count; i++)
         taken |= strcmp(name, schema->columns[i].name) == 0;
     return taken;
@@ -33,8 +34,16 @@ static const char *match_names(const sk_schema *schema, const sk_table *table, u
     return NULL;
 }
 
-/* A table with no header may lack the target, the columns that were left out, or both. */
+/* A table with no header may lack the targets, the columns that were left out, or both. */
 enum { NO_TARGET = 1, NO_OTHERS = 2, ARRANGEMENTS = 4 };
+
+static uint32_t targets_before(const sk_schema *schema, uint32_t place) {
+    const uint32_t *places = schema->target_count ? schema->target_places : &schema->target_place;
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < sk_target_count(schema); k++)
+        count += places[k] < place;
+    return count;
+}
 
 /* Says whether the table is as wide as the arrangement. */
 static bool arrange(const sk_schema *schema, const sk_table *table, uint32_t arrangement,
@@ -42,15 +51,16 @@ static bool arrange(const sk_schema *schema, const sk_table *table, uint32_t arr
     const bool lagged = schema->inputs[0].lag > 0; /* then the target is among the columns */
     const bool has_target = !lagged && !(arrangement & NO_TARGET);
     const bool lost_target = !lagged && !has_target;
-    const uint32_t width = arrangement & NO_OTHERS ? schema->column_count + has_target
-                                                   : schema->table_width - lost_target;
+    const uint32_t targets = sk_target_count(schema),
+                   width = arrangement & NO_OTHERS ? schema->column_count + has_target * targets
+                                                   : schema->table_width - lost_target * targets;
     if (width != table->columns || (!schema->table_width && arrangement != (NO_TARGET | NO_OTHERS)))
         return false;
     for (uint32_t i = 0; i < schema->column_count; i++) {
         const uint32_t place = schema->columns[i].place;
-        const bool after = place > schema->target_place;
+        const uint32_t before = targets_before(schema, place);
         places[i] =
-            arrangement & NO_OTHERS ? i + (has_target && after) : place - (lost_target && after);
+            arrangement & NO_OTHERS ? i + has_target * before : place - lost_target * before;
         if (places[i] >= width)
             return false;
     }

@@ -35,6 +35,9 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     const char **column_names = SK_TRY_NEW(arena, const char *, width, err);
     sk_extent *extents = SK_TRY_ARRAY(arrays, arena, "extents", SK_F64, count, 2, err);
     uint32_t *spelling = SK_TRY_ARRAY(arrays, arena, "spelling", SK_U32, SPELLING_FIELDS, 0, err);
+    if (schema->target_count)
+        memcpy(SK_TRY_ARRAY(arrays, arena, "targets", SK_U32, schema->target_count, 0, err),
+               schema->target_places, schema->target_count * sizeof *schema->target_places);
     for (uint32_t i = first; i < arrays->count; i++)
         arrays->unhashed[i] = true;
     spelling[SPELLING_DECIMAL] = schema->decimal;
@@ -55,7 +58,8 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     table[TABLE_WIDTH] = schema->table_width;
     table[TABLE_TARGET] = schema->target_place;
     table[TABLE_HEADER] = schema->had_header;
-    SK_TRY(pack_texts(schema->names, count + 1, "names", true, arena, arrays, err));
+    SK_TRY(pack_texts(schema->names, count + sk_target_count(schema), "names", true, arena, arrays,
+                      err));
     SK_TRY(pack_texts(schema->classes, schema->class_count, "classes", schema->class_count > 0,
                       arena, arrays, err));
     SK_TRY(pack_texts(levels, count + width, "levels", false, arena, arrays, err));
@@ -154,20 +158,34 @@ static sk_status assume_plain(sk_arena *arena, sk_schema *schema, sk_feature *in
     return SK_OK;
 }
 
+static sk_status unpack_targets(const sk_arrays *arrays, sk_schema *schema, sk_error *err) {
+    const sk_array *places = sk_arrays_find(arrays, "targets");
+    if (!places)
+        return SK_OK;
+    schema->target_count = (uint32_t)places->rows;
+    schema->target_places = shaped(arrays, "targets", SK_U32, places->rows, 0);
+    return schema->target_places && places->rows >= 2 && places->rows <= SK_MAX_TARGETS
+               ? SK_OK
+               : damaged("targets", err);
+}
+
 sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
                            sk_error *err) {
     text_list names, classes, levels, column_names;
     SK_TRY(unpack_texts(arrays, "names", arena, &names, err));
-    if (names.count < 2)
+    *schema = (sk_schema){.names = names.items};
+    SK_TRY(unpack_targets(arrays, schema, err));
+    if (names.count <= sk_target_count(schema))
         return damaged("names", err);
-    sk_feature *inputs = SK_TRY_NEW(arena, sk_feature, names.count - 1, err);
-    *schema = (sk_schema){.input_count = names.count - 1, .inputs = inputs, .names = names.items};
+    schema->input_count = names.count - sk_target_count(schema);
+    sk_feature *inputs = SK_TRY_NEW(arena, sk_feature, schema->input_count, err);
+    schema->inputs = inputs;
     if (!sk_arrays_find(arrays, "inputs"))
         return assume_plain(arena, schema, inputs, err);
     SK_TRY(unpack_texts(arrays, "classes", arena, &classes, err));
     SK_TRY(unpack_texts(arrays, "levels", arena, &levels, err));
     SK_TRY(unpack_texts(arrays, "column_names", arena, &column_names, err));
-    if (classes.count == 1 || classes.count > SK_MAX_CLASSES)
+    if (classes.count == 1 || classes.count > (schema->target_count ? 0 : SK_MAX_CLASSES))
         return damaged("classes", err);
     if (levels.count != (uint64_t)schema->input_count + column_names.count)
         return damaged("levels", err);
@@ -181,4 +199,18 @@ sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *
     SK_TRY(unpack_columns(arrays, &column_names, levels.items + schema->input_count, arena, schema,
                           err));
     return unpack_inputs(arrays, levels.items, schema, inputs, err);
+}
+
+sk_status sk_schema_of_target(const sk_schema *schema, uint32_t target, sk_arena *arena,
+                              sk_schema *alone, sk_error *err) {
+    const char **names = SK_TRY_NEW(arena, const char *, (size_t)schema->input_count + 1, err);
+    memcpy(names, schema->names, schema->input_count * sizeof *names);
+    names[schema->input_count] = sk_target_name(schema, target);
+    *alone = *schema;
+    alone->names = names;
+    alone->target_place =
+        schema->target_count ? schema->target_places[target] : schema->target_place;
+    alone->target_count = 0;
+    alone->target_places = NULL;
+    return SK_OK;
 }

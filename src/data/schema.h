@@ -6,7 +6,7 @@
 #include "base/arrays.h"
 #include "base/text.h"
 
-enum { SK_MAX_CLASSES = 64, SK_MAX_LAG = 4096 };
+enum { SK_MAX_CLASSES = 64, SK_MAX_TARGETS = SK_MAX_CLASSES, SK_MAX_LAG = 4096 };
 
 /* A column of the table that some input is made from. */
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t column_count, input_count;
     const sk_source_column *columns; /* in the table's order */
     const sk_feature *inputs;
-    const char *const *names; /* of the inputs, then of the target; no two inputs share one */
+    const char *const *names; /* of the inputs, then of the targets; no two inputs share one */
     uint32_t class_count;     /* 0 unless the target is a class */
     const char *const *classes;
     /* The table that was fitted. Its width is 0 if that is not known, and then no place is. */
@@ -41,12 +41,28 @@ typedef struct {
     const sk_extent *extents; /* of each input over the training rows; NULL if not known */
     uint32_t decimal;         /* an sk_decimal: the table's mark, if that is known */
     bool ignores_case;        /* of the letters of a level */
+    /* Both are 0 unless there are several targets, which are then numbers or truths. */
+    uint32_t target_count;
+    const uint32_t *target_places;
 } sk_schema;
 
-/* The arrays that hold a schema, of which a result of format 1 has only the first. */
+static inline uint32_t sk_target_count(const sk_schema *schema) {
+    return SK_MAX(schema->target_count, 1);
+}
+
+static inline const char *sk_target_name(const sk_schema *schema, uint32_t target) {
+    return schema->names[schema->input_count + target];
+}
+
+/* The schema of a model for one of the targets alone, partly in the arena. */
+sk_status sk_schema_of_target(const sk_schema *schema, uint32_t target, sk_arena *arena,
+                              sk_schema *alone, sk_error *err);
+
+/* The arrays that hold a schema, of which a result of format 1 has only the first. Only several
+ * targets have the last, which is their places. */
 #define SK_SCHEMA_ARRAYS                                                                           \
     "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents",         \
-        "spelling"
+        "spelling", "targets"
 
 /* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,

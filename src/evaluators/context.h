@@ -20,7 +20,8 @@ typedef struct {
     sk_job *job; /* its arena holds the evaluators */
     const sk_arrays *inputs;
     const sk_genome *genome;
-    const sk_cases *cases; /* in host memory */
+    const sk_cases *cases; /* in host memory: those of each subproblem */
+    uint32_t subproblems;
     sk_evaluator_settings settings;
     uint64_t seed;
     uint32_t ranks, demes, size;
@@ -37,6 +38,14 @@ typedef struct {
 /* The individuals of all demes. */
 static inline uint32_t sk_population_size(const sk_scoring_plan *plan) {
     return plan->demes * plan->size;
+}
+
+/* The cases of the subproblem that has the most rows. */
+static inline const sk_cases *sk_largest_cases(const sk_scoring_plan *plan) {
+    const sk_cases *largest = plan->cases;
+    for (uint32_t i = 1; i < plan->subproblems; i++)
+        largest = plan->cases[i].rows > largest->rows ? &plan->cases[i] : largest;
+    return largest;
 }
 
 /* Of a vector's genes. */
@@ -94,7 +103,7 @@ typedef struct {
 
 /* Where an evaluator is opened. */
 typedef struct {
-    sk_workspace *workspace; /* which has the engine */
+    sk_workspace *workspace; /* a list, which has the engine */
     sk_timeline *timeline;
     sk_arena *arena;
     uint32_t rank;
@@ -110,6 +119,9 @@ typedef struct {
     /* On the clock of sk_now(): when stop.time is up, when a checkpoint is due, and the zero of the
      * statistics' seconds. */
     double deadline, checkpoint, zero;
+    /* A subproblem that has yet to meet stop.target, if any has. The run cannot meet it unless this
+     * one does, so only this one pauses the segment by doing so. */
+    uint32_t awaited;
 
     /* Evaluators set the rest. One that has all demes on rank 0 may abandon the segment, so as not
      * to wait for slow evaluations. Its poll then fails, and the demes go back to the start. */

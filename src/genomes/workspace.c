@@ -2,16 +2,31 @@
 
 #include "eval/sampler.h"
 
-void sk_workspace_open(sk_workspace *self, sk_engine *engine, const sk_genome *genome,
-                       const sk_cases *cases, sk_units units, uint32_t capacity) {
-    const sk_field *field = genome->signature->fields;
-    *self = (sk_workspace){engine, genome, *field, *cases, units, .programs = genome->bounds};
-    self->field.bounds = sk_engine_share(engine, field->bounds, field->quads, 4 * sizeof(sk_range));
-    self->field.domains = sk_engine_share(engine, field->domains, field->length, sizeof(sk_domain));
+static void open_cases(sk_workspace *self, sk_subproblem subproblem) {
+    sk_engine *engine = self->engine;
+    const sk_cases *cases = subproblem.cases;
+    self->subproblem = subproblem;
+    self->units = subproblem.units;
+    self->cases = *cases;
     self->cases.columns = NULL;
     self->cases.ranges = sk_engine_share(engine, cases->ranges, cases->inputs, sizeof(sk_range));
     self->cases.loss.user_function =
         sk_engine_share(engine, cases->loss.user_function, 1, sizeof(sk_user_function));
+    self->sampled = NULL;
+    if (!cases->sampler)
+        return;
+    self->cases.columns = SK_ENGINE_NEW(engine, float, sk_cases_words(cases));
+    self->sample_source =
+        sk_engine_share(engine, cases->sampler->source, cases->sampler->source_bytes, 1);
+    self->sampled = SK_PINNED_NEW(engine, uint32_t, 1);
+}
+
+void sk_workspace_open(sk_workspace *self, sk_engine *engine, const sk_genome *genome,
+                       sk_subproblem subproblem, uint32_t capacity) {
+    const sk_field *field = genome->signature->fields;
+    *self = (sk_workspace){engine, genome, *field, .programs = genome->bounds};
+    self->field.bounds = sk_engine_share(engine, field->bounds, field->quads, 4 * sizeof(sk_range));
+    self->field.domains = sk_engine_share(engine, field->domains, field->length, sizeof(sk_domain));
     self->programs.user_functions = sk_engine_share(engine, genome->bounds.user_functions,
                                                     SK_USER_FUNCTIONS, sizeof(sk_user_function));
     self->programs.code =
@@ -21,15 +36,23 @@ void sk_workspace_open(sk_workspace *self, sk_engine *engine, const sk_genome *g
                                    (genome->words + 1) * sizeof(uint32_t));
     if (genome->passes.count)
         self->selected_features = SK_ENGINE_NEW(engine, uint32_t, genome->passes.keep[0]);
-    if (!cases->sampler)
-        return;
-    self->cases.columns = SK_ENGINE_NEW(engine, float, sk_cases_words(cases));
-    self->sample_source =
-        sk_engine_share(engine, cases->sampler->source, cases->sampler->source_bytes, 1);
-    self->sampled = SK_PINNED_NEW(engine, uint32_t, 1);
+    open_cases(self, subproblem);
 }
 
-void sk_workspace_sample(const sk_workspace *self, const sk_batch *batch) {
+void sk_workspace_add(sk_workspace *list, sk_workspace *added, sk_subproblem subproblem) {
+    *added = *list;
+    list->next = added;
+    open_cases(added, subproblem);
+}
+
+const sk_workspace *sk_workspace_of(const sk_workspace *list, const sk_batch *batch) {
+    while (list->subproblem.number != batch->subproblem)
+        list = list->next;
+    return list;
+}
+
+void sk_workspace_sample(const sk_workspace *list, const sk_batch *batch) {
+    const sk_workspace *self = sk_workspace_of(list, batch);
     if (!self->sampled || *self->sampled == batch->generation)
         return;
     *self->sampled = batch->generation;
@@ -37,8 +60,9 @@ void sk_workspace_sample(const sk_workspace *self, const sk_batch *batch) {
     self->cases.sampler->draw(self->cases.sampler, self->engine, &drawing);
 }
 
-sk_offspring sk_workspace_offspring(const sk_workspace *self, const sk_batch *batch,
+sk_offspring sk_workspace_offspring(const sk_workspace *list, const sk_batch *batch,
                                     const sk_pool *pool) {
+    const sk_workspace *self = sk_workspace_of(list, batch);
     sk_workspace_sample(self, batch);
     sk_programs programs = self->programs;
     programs.code = sk_program_code(&programs, batch->room);

@@ -36,12 +36,14 @@ sk_status sk_routes_make(sk_routes *routes, sk_arena *arena, const sk_topology *
         sk_neighbours_of(&placement->held, rank),
         SK_TRY_NEW(arena, uint32_t, topology->demes, err),
         {SK_TRY_NEW(arena, uint32_t, locals + 1, err), SK_TRY_NEW(arena, uint32_t, edges, err)},
-        {SK_TRY_NEW(arena, uint32_t, locals + 1, err), SK_TRY_NEW(arena, uint32_t, edges, err)}};
+        {SK_TRY_NEW(arena, uint32_t, locals + 1, err), SK_TRY_NEW(arena, uint32_t, edges, err)},
+        SK_TRY_NEW(arena, uint32_t, locals, err)};
     uint32_t *listed = SK_TRY_NEW(arena, uint32_t, placement->ranks, err);
     for (uint32_t deme = 0; deme < topology->demes; deme++)
         routes->source_of[deme] =
             placement->rank_of[deme] == rank ? placement->local_of[deme] : UINT32_MAX;
     for (uint32_t local = 0; local < locals; local++) {
+        routes->subproblems[local] = sk_subproblem_of(topology, routes->demes[local]);
         list_donors(routes, topology, local);
         list_ranks(routes, topology, placement, local, listed);
     }

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t *source_of;   /* for each deme of the run that is a source */
     sk_neighbours donors;  /* for each local deme: sources, in deme order */
     sk_neighbours ranks;   /* for each local deme: the other ranks that it donates to */
+    uint32_t *subproblems; /* for each local deme */
 } sk_routes;
 
 sk_status sk_routes_make(sk_routes *routes, sk_arena *arena, const sk_topology *topology,

@@ -72,16 +72,19 @@ static bool is_ready(const scheduler_state *self, uint32_t local) {
     return true;
 }
 
-/* Fills a batch with the ready demes that are furthest behind, those that donate to other ranks
- * first. If donations will cross ranks it takes at most half of the demes, since a single batch
- * would act as a barrier. Otherwise it takes all, since each batch costs a GPU time. */
+/* Fills a batch with the ready demes of one subproblem that are furthest behind, those that donate
+ * to other ranks first. If donations will cross ranks it takes at most half of the demes, since a
+ * single batch would act as a barrier. Otherwise it takes all, since each batch costs a GPU time.
+ */
 static void fill_batch(scheduler_state *self, sk_deme_batch *batch) {
     const sk_routes *routes = self->scheduler->routes;
     batch->vote_interval = UINT32_MAX;
     batch->count = 0;
     for (uint32_t local = 0; local < routes->locals; local++)
-        if (self->demes[local].begun < batch->vote_interval && is_ready(self, local))
+        if (self->demes[local].begun < batch->vote_interval && is_ready(self, local)) {
             batch->vote_interval = self->demes[local].begun;
+            batch->subproblem = routes->subproblems[local];
+        }
     const bool crosses =
         self->scheduler->placement->crossing && epoch_after(self, batch->vote_interval + 1);
     const uint32_t room =
@@ -89,6 +92,7 @@ static void fill_batch(scheduler_state *self, sk_deme_batch *batch) {
     for (int inner = 0; inner < 2; inner++)
         for (uint32_t local = 0; local < routes->locals && batch->count < room; local++)
             if (self->demes[local].begun == batch->vote_interval &&
+                routes->subproblems[local] == batch->subproblem &&
                 (sk_neighbour_count(&routes->ranks, local) == 0) == inner &&
                 is_ready(self, local)) {
                 self->demes[local].begun++;

@@ -14,15 +14,16 @@ enum { SK_BATCHES_IN_FLIGHT = 2 };
 /* Votes to end before the schedule's limit. A signal and a failure also end the run. */
 enum { SK_STOP_PAUSE = 1, SK_STOP_SIGNAL = 2, SK_STOP_FAILURE = 4 };
 
-/* Some local demes, going through one vote interval. If a schedule starts exactly at the end of an
- * interval, its first batches are empty: `first` is beyond `last`, and the demes only donate
- * again. */
+/* Some local demes of one subproblem, going through one vote interval. If a schedule starts exactly
+ * at the end of an interval, its first batches are empty: `first` is beyond `last`, and the demes
+ * only donate again. */
 typedef struct {
     uint32_t number; /* below SK_BATCHES_IN_FLIGHT */
     uint32_t vote_interval, first, last;
     /* The epoch whose donations come in before `first`, and go out after `last`; or 0. */
     uint32_t receives, donates;
     uint32_t count, *locals;
+    uint32_t subproblem;
 } sk_deme_batch;
 
 /* All that the scheduler knows of demes. */

@@ -126,7 +126,7 @@ sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays,
     return state_demes(islands, job, err);
 }
 
-sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
+static sk_status connect_one(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
                              sk_arena *arena, sk_topology *topology, sk_error *err) {
     if (!islands->file)
         return sk_topology_make(
@@ -135,6 +135,16 @@ sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays,
     const sk_array *edges = sk_arrays_get(arrays, "edges");
     return sk_topology_from_edges(topology, arena, edges->data, (uint32_t)edges->rows,
                                   islands->demes, err);
+}
+
+sk_status sk_islands_connect(sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
+                             uint32_t subproblems, sk_arena *arena, sk_topology *topology,
+                             sk_error *err) {
+    SK_TRY(connect_one(islands, arrays, seed, arena, topology, err));
+    if (subproblems > 1)
+        SK_TRY(sk_topology_repeat(topology, arena, subproblems, err));
+    islands->demes = topology->demes;
+    return SK_OK;
 }
 
 /* A short list of weights is repeated, so that one node's weights serve any number of nodes. A lone

@@ -10,7 +10,9 @@
 enum { SK_MAX_DEME_SIZE = 1 << 24 };
 
 typedef struct {
-    uint32_t demes, size, interval; /* with a topology file, `demes` may be 0 until it is loaded */
+    /* With a topology file, `demes` may be 0 until it is loaded. It is the job's number, which is
+     * that of one subproblem, until they are connected; and then the run's. */
+    uint32_t demes, size, interval;
     sk_traffic traffic;
     bool naive, scattered;
     sk_shape shape;
@@ -29,8 +31,10 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
 sk_status sk_islands_load(sk_islands *islands, sk_job *job, sk_arrays *arrays,
                           const sk_listener *listener, sk_error *err);
 
-sk_status sk_islands_connect(const sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
-                             sk_arena *arena, sk_topology *topology, sk_error *err);
+/* Gives each subproblem its own copy of the job's demes and topology. */
+sk_status sk_islands_connect(sk_islands *islands, const sk_arrays *arrays, uint64_t seed,
+                             uint32_t subproblems, sk_arena *arena, sk_topology *topology,
+                             sk_error *err);
 
 /* Gives the job's weight for each rank, in the arena, or NULL if it gives none. */
 sk_status sk_islands_weigh(const sk_islands *islands, uint32_t ranks, sk_arena *arena,

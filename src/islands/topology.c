@@ -29,9 +29,29 @@ sk_status sk_topology_from_edges(sk_topology *topology, sk_arena *arena, sk_edge
     for (uint32_t i = 0; i < count; i++)
         if (edges[i].from != edges[i].to && (!kept || compare_edges(&edges[i], &edges[kept - 1])))
             edges[kept++] = edges[i];
-    *topology = (sk_topology){.demes = demes, .edge_count = kept, .edges = edges};
+    *topology =
+        (sk_topology){.demes = demes, .edge_count = kept, .edges = edges, .copy_demes = demes};
     SK_TRY(list_neighbours(topology, true, arena, &topology->in, err));
     return list_neighbours(topology, false, arena, &topology->out, err);
+}
+
+sk_status sk_topology_repeat(sk_topology *topology, sk_arena *arena, uint32_t copies,
+                             sk_error *err) {
+    const sk_topology one = *topology;
+    if ((uint64_t)one.demes * copies > SK_MAX_DEMES)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%u demes for each of %u targets are more than %d; lower islands.demes",
+                       one.demes, copies, SK_MAX_DEMES);
+    sk_edge *edges = SK_TRY_NEW(arena, sk_edge, (size_t)one.edge_count * copies, err),
+            *next = edges;
+    for (uint32_t first = 0; first < one.demes * copies; first += one.demes)
+        for (uint32_t i = 0; i < one.edge_count; i++)
+            *next++ = (sk_edge){first + one.edges[i].from, first + one.edges[i].to};
+    SK_TRY(sk_topology_from_edges(topology, arena, edges, one.edge_count * copies,
+                                  one.demes * copies, err));
+    topology->columns = one.columns;
+    topology->copy_demes = one.demes;
+    return SK_OK;
 }
 
 bool sk_topology_has(const sk_topology *topology, sk_edge edge) {

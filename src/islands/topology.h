@@ -21,12 +21,21 @@ typedef struct {
     uint32_t columns; /* of a grid; otherwise 0 */
     sk_edge *edges;   /* one way each, in order, with no self-edge and none twice */
     sk_neighbours in, out;
+    uint32_t copy_demes; /* it is copies of a topology of so many, one for each subproblem */
 } sk_topology;
 
 /* Takes edges between demes below `demes`. It sorts them in place, and drops self-edges and
  * repeats. */
 sk_status sk_topology_from_edges(sk_topology *topology, sk_arena *arena, sk_edge *edges,
                                  uint32_t count, uint32_t demes, sk_error *err);
+
+/* Makes it so many copies of itself, one after another, with no edge between them. */
+sk_status sk_topology_repeat(sk_topology *topology, sk_arena *arena, uint32_t copies,
+                             sk_error *err);
+
+static inline uint32_t sk_subproblem_of(const sk_topology *topology, uint32_t deme) {
+    return deme / topology->copy_demes;
+}
 
 bool sk_topology_has(const sk_topology *topology, sk_edge edge);
 

@@ -9,7 +9,10 @@
 
 /* With no classes, a model is one listing, whose value is the prediction. With two, it is one
  * listing, whose value is the log-odds of the second class: above 0 means that class. With more, it
- * has a listing for each class, and the first of the greatest values wins; NaN never does. */
+ * has a listing for each class, and the first of the greatest values wins; NaN never does.
+ *
+ * With several targets, it has a listing for each. A listing shares the steps of the one before if
+ * it is a copy of that, but for its value. */
 typedef struct {
     const sk_schema *schema;
     const sk_definitions *functions;
@@ -17,7 +20,12 @@ typedef struct {
 } sk_model;
 
 static inline uint32_t sk_model_listings(const sk_schema *schema) {
-    return schema->class_count > 2 ? schema->class_count : 1;
+    return schema->class_count > 2 ? schema->class_count : sk_target_count(schema);
+}
+
+static inline bool sk_shares_steps(const sk_model *model, uint32_t listing) {
+    const sk_listing *self = &model->listings[listing];
+    return listing > 0 && self->step_count && self->steps == self[-1].steps;
 }
 
 /* Adds the model as text, with the definitions of those of the job's functions that it calls. */
@@ -30,6 +38,10 @@ sk_status sk_model_text(const sk_model *model, sk_arena *arena, const char **tex
  * name, since other lines may be in float32. `functions` may be NULL. */
 void sk_write_value(sk_text *out, sk_expression value, const char *const *names,
                     const sk_schema *schema, const sk_definitions *functions);
+
+/* The text of a model of several targets, in the arena, from that of a model for each alone. */
+sk_status sk_model_join(const sk_schema *schema, const char *const *texts, sk_arena *arena,
+                        const char **text, sk_error *err);
 
 /* Reads what sk_model_write() wrote, into the arena. The schema must outlive the model. */
 sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *schema,

@@ -90,6 +90,20 @@ static void write_heading(sk_text *out, const sk_schema *schema, uint32_t listin
     sk_text_add(out, ":");
 }
 
+/* What precedes a value, if there are several targets. A name that could be a step's is quoted. */
+static void write_target(sk_text *out, const sk_schema *schema, uint32_t target) {
+    if (!schema->target_count)
+        return;
+    const char *name = sk_target_name(schema, target);
+    const bool is_like_step =
+        name[0] == 'n' && name[1] && !name[1 + strspn(name + 1, "_0123456789")];
+    if (is_like_step || !*name || name[sk_plain_name_length(name)])
+        sk_write_quoted_name(out, name);
+    else
+        sk_text_add(out, "%s", name);
+    sk_text_add(out, " = ");
+}
+
 static void write_repeat(sk_text *out, const sk_listing *listing) {
     sk_text_add(out, "repeat %u time%s, from zeros, %s:", listing->iterations,
                 sk_plural(listing->iterations),
@@ -110,9 +124,8 @@ void sk_write_value(sk_text *out, sk_expression value, const char *const *names,
     free(marked.terms);
 }
 
-static void write_listing(sk_text *out, const sk_model *model, const sk_listing *listing,
-                          const char *const *names) {
-    const char *indent = model->schema->class_count ? "  " : "";
+static void write_steps(sk_text *out, const sk_model *model, const sk_listing *listing,
+                        const char *const *names, const char *indent) {
     const char *const *own = model->functions ? model->functions->names : NULL;
     if (listing->iterations && listing->step_count) {
         sk_text_add(out, "%s", indent);
@@ -125,22 +138,30 @@ static void write_listing(sk_text *out, const sk_model *model, const sk_listing 
         sk_write_expression(out, &listing->steps[i], names, own, &sk_plain_notation);
         sk_text_add(out, "\n");
     }
+}
+
+static void write_listing(sk_text *out, const sk_model *model, uint32_t k,
+                          const char *const *names) {
+    const char *indent = model->schema->class_count ? "  " : "";
+    if (!sk_shares_steps(model, k))
+        write_steps(out, model, &model->listings[k], names, indent);
     sk_text_add(out, "%s", indent);
-    sk_write_value(out, listing->value, names, model->schema, model->functions);
+    write_target(out, model->schema, k);
+    sk_write_value(out, model->listings[k].value, names, model->schema, model->functions);
 }
 
 void sk_model_write(sk_text *out, const sk_model *model) {
     SK_SCOPED(sk_arena) arena = {0};
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++) {
+        sk_text_add(out, "%s", k ? "\n" : "");
         if (model->schema->class_count) {
-            sk_text_add(out, "%s", k ? "\n" : "");
             write_heading(out, model->schema, k);
             sk_text_add(out, "\n");
         }
         const char **names = sk_listing_names(&model->listings[k], model->schema, &arena);
         out->failed |= !names;
         if (names)
-            write_listing(out, model, &model->listings[k], names);
+            write_listing(out, model, k, names);
     }
     const sk_function_set called = sk_model_functions(model);
     for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
@@ -165,6 +186,7 @@ typedef struct {
     sk_definitions *functions;
     char **lines; /* without their indents; an empty one follows the last */
     uint32_t count, at;
+    const char *target; /* what write_target() puts before the value that comes next */
     sk_error *err;
 } reader;
 
@@ -267,12 +289,17 @@ static sk_status read_repeat(reader *in, sk_listing *listing) {
     return take_line(in, &wanted);
 }
 
-static bool is_step(const char *line) {
-    return line[0] == 'n' && starts_with(line + sk_plain_name_length(line), " = ");
+static bool is_value(const reader *in, const char *line) {
+    return *in->target && starts_with(line, in->target);
+}
+
+static bool is_step(const reader *in, const char *line) {
+    return line[0] == 'n' && !is_value(in, line) &&
+           starts_with(line + sk_plain_name_length(line), " = ");
 }
 
 static sk_status read_labels(reader *in, sk_listing *listing) {
-    while (is_step(in->lines[in->at + listing->step_count]))
+    while (is_step(in, in->lines[in->at + listing->step_count]))
         listing->step_count++;
     if (listing->registers && listing->step_count == 0)
         return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step");
@@ -290,7 +317,7 @@ static sk_status read_labels(reader *in, sk_listing *listing) {
     return SK_OK;
 }
 
-static sk_status read_listing(reader *in, sk_listing *listing) {
+static sk_status read_steps(reader *in, sk_listing *listing) {
     SK_TRY(read_repeat(in, listing));
     SK_TRY(read_labels(in, listing));
     const uint32_t inputs = in->schema->input_count, all = inputs + listing->step_count;
@@ -305,8 +332,24 @@ static sk_status read_listing(reader *in, sk_listing *listing) {
         SK_TRY(
             read_formula(in, line + length + strlen(" = "), &known, &listing->steps[i - inputs]));
     }
-    const sk_vocabulary known = {names, all, in->functions, SK_GATES};
-    SK_TRY(read_formula(in, in->lines[in->at], &known, &listing->value));
+    return SK_OK;
+}
+
+static sk_status read_listing(reader *in, sk_listing *listings, uint32_t k) {
+    sk_listing *listing = &listings[k];
+    sk_text target = {0};
+    write_target(&target, in->schema, k);
+    in->target = SK_TRY_ALLOC(sk_text_keep(&target, in->arena), in->err);
+    if (k > 0 && is_value(in, in->lines[in->at]))
+        *listing = listings[k - 1];
+    else
+        SK_TRY(read_steps(in, listing));
+    if (!starts_with(in->lines[in->at], in->target))
+        return SK_FAIL(in->err, SK_BAD_INPUT, "expected '%s'", in->target);
+    const sk_vocabulary known = {
+        SK_TRY_ALLOC(sk_listing_names(listing, in->schema, in->arena), in->err),
+        in->schema->input_count + listing->step_count, in->functions, SK_GATES};
+    SK_TRY(read_formula(in, in->lines[in->at] + strlen(in->target), &known, &listing->value));
     in->at++;
     return SK_OK;
 }
@@ -319,7 +362,7 @@ static sk_status read_model(reader *in, sk_listing *listings) {
             write_heading(&wanted, in->schema, k);
             SK_TRY(take_line(in, &wanted));
         }
-        SK_TRY(read_listing(in, &listings[k]));
+        SK_TRY(read_listing(in, listings, k));
     }
     return in->at == in->count ? SK_OK : SK_FAIL(in->err, SK_BAD_INPUT, "expected the end");
 }
@@ -341,5 +384,33 @@ sk_status sk_model_parse(sk_model *model, sk_arena *arena, const sk_schema *sche
     SK_TRY(sk_model_parse_literally(model, arena, schema, text, err));
     for (uint32_t k = 0; k < sk_model_listings(schema); k++)
         sk_gather_constants(&model->listings[k].value);
+    return SK_OK;
+}
+
+/* Adds a definition, with the line break before it, unless it is there already. */
+static void add_definition(sk_text *out, const char *line, size_t length) {
+    if (!memmem(sk_text_get(out), out->length, line, length))
+        sk_text_append(out, line, length);
+}
+
+sk_status sk_model_join(const sk_schema *schema, const char *const *texts, sk_arena *arena,
+                        const char **text, sk_error *err) {
+    SK_SCOPED(sk_text) definitions = {0};
+    sk_text out = {0};
+    for (uint32_t k = 0; k < schema->target_count; k++) {
+        const char *value = texts[k], *end = strchrnul(value, '\n');
+        for (; *end && !is_definition(end + 1); end = strchrnul(value, '\n'))
+            value = end + 1;
+        sk_text_add(&out, "%s%.*s", k ? "\n" : "", (int)(value - texts[k]), texts[k]);
+        write_target(&out, schema, k);
+        sk_text_append(&out, value, (size_t)(end - value));
+        for (const char *line = end; *line; line = end) {
+            end = strchrnul(line + 1, '\n');
+            add_definition(&definitions, line, (size_t)(end - line));
+        }
+    }
+    sk_text_add(&out, "%s", sk_text_get(&definitions));
+    out.failed |= definitions.failed;
+    *text = SK_TRY_ALLOC(sk_text_keep(&out, arena), err);
     return SK_OK;
 }

@@ -66,7 +66,10 @@ static void put_header(printer *self) {
     if (self->started)
         return;
     self->started = true;
-    sk_csv_put_text(self->file, "", schema->names[schema->input_count], "");
+    for (uint32_t k = 0; k < sk_target_count(schema); k++) {
+        fputs(k ? "," : "", self->file);
+        sk_csv_put_text(self->file, "", sk_target_name(schema, k), "");
+    }
     for (uint32_t k = 0; self->probabilities && k < schema->class_count; k++) {
         fputc(',', self->file);
         sk_csv_put_text(self->file, "p(", schema->classes[k], ")");
@@ -81,6 +84,10 @@ static void put_row(const printer *self, const double *values, size_t stride, bo
                         "");
     else
         put_number(self->file, whole ? *values : (double)NAN);
+    for (uint32_t k = 1; k < schema->target_count; k++) {
+        fputc(',', self->file);
+        put_number(self->file, whole ? values[k * stride] : (double)NAN);
+    }
     if (self->probabilities) {
         double shares[SK_MAX_CLASSES];
         sk_model_probabilities(schema, values, stride, shares);

@@ -54,7 +54,7 @@ struct sk_problem_type {
     const void *traits;         /* what that family needs to know; its header has the type */
     const sk_default *defaults; /* for a job with the default genome; then one with no path */
     const char *stop;           /* the limits of a job that gives none, in YAML */
-    const char *const *kept;    /* the input's arrays that a result keeps, and then NULL */
+    const char *const *kept; /* the arrays that a result keeps, if the input has them; then NULL */
     const sk_resume_rules *resume_rules;
 
     /* Reads the job's `problem` section, into a problem in the job's arena. It opens no file. */
@@ -83,7 +83,11 @@ struct sk_problem {
     bool maximises;    /* the user's fitness is minus the search's; known once it is configured */
     char outline[192]; /* one line, for the user */
     const char *note_without_target; /* NULL, or what to tell a user who sets no stop.target */
-    /* For programs: */
+    /* For programs. Bind may give a problem several subproblems, one for each target of its schema.
+     * They share the genome, and so have the same number of inputs. Each has its own demes, and is
+     * searched and presented as a problem of its own; the cases here are then not used. */
+    const sk_problem *const *subproblems;
+    uint32_t subproblem_count;
     sk_cases cases; /* in host memory */
     sk_units units;
     sk_price price;            /* the worth of a nat to one who wants to predict new rows */
@@ -97,6 +101,15 @@ struct sk_problem {
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
 };
+
+/* A problem that has no subproblems is its own only one. */
+static inline uint32_t sk_subproblem_count(const sk_problem *problem) {
+    return SK_MAX(problem->subproblem_count, 1);
+}
+
+static inline const sk_problem *sk_subproblem_at(const sk_problem *problem, uint32_t number) {
+    return problem->subproblem_count ? problem->subproblems[number] : problem;
+}
 
 /* Turns the search's fitness into the user's, and back. */
 static inline double sk_user_fitness(const sk_problem *problem, double fitness) {

@@ -70,7 +70,11 @@ static sk_status plant_starts(const sk_problem *problem, sk_genome *genome, uint
 static sk_status bind_genome(const sk_problem *problem, sk_genome *genome, uint32_t demes,
                              uint32_t deme_size, sk_arena *arena, sk_error *err) {
     (void)demes;
-    genome->type->bind(genome, problem->cases.inputs);
+    genome->type->bind(genome, sk_subproblem_at(problem, 0)->cases.inputs);
+    if (genome->start_formulas && problem->subproblem_count)
+        return SK_NODE_FAIL(genome->start_formulas, err,
+                            "is for one target, and this job has several; leave it out, or fit "
+                            "each target in a run of its own");
     return genome->start_formulas ? plant_starts(problem, genome, deme_size, arena, err) : SK_OK;
 }
 
@@ -80,4 +84,4 @@ static sk_evaluator *make_evaluator(const sk_problem *problem, sk_scoring_plan *
 }
 
 const sk_problem_family sk_program_family = {check_genome, configure, bind_genome, make_evaluator,
-                                             &sk_model_reporter};
+                                             &sk_targets_reporter};

@@ -14,6 +14,8 @@ typedef struct {
     uint32_t front_places; /* of each deme's front or archive; 0 if there is none */
     double target;         /* as it is minimised; minus infinity if there is none */
     uint32_t threads;
+    uint32_t demes;          /* of each subproblem: deme d is of number d / demes */
+    const sk_arrays *inputs; /* the problem's */
 } sk_search_info;
 
 /* What a run has used of stop.time by the end of its first generation, in seconds. */

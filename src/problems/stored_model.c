@@ -1,10 +1,10 @@
 #include "problems/programs.h"
 #include "record/migrations/migrations.h"
 
-static sk_status choose(const sk_summary *summary, const char *path, const char *number,
+static sk_status choose(const sk_values *values, const char *path, const char *number,
                         const char **text, sk_error *err) {
-    const sk_value *front = sk_values_find(&summary->values, "front/solution");
-    *text = summary->best.solution;
+    const sk_value *front = sk_values_find(values, "front/solution");
+    *text = sk_values_text(values, "best/solution");
     if (!number)
         return SK_OK;
     if (!front)
@@ -18,6 +18,35 @@ static sk_status choose(const sk_summary *summary, const char *path, const char 
     return SK_OK;
 }
 
+/* With several fronts there is a number for each, and an empty one keeps the chosen model. */
+static sk_status choose_each(const sk_stored_model *stored, const char *numbers, sk_arena *arena,
+                             const char **text, sk_error *err) {
+    const sk_schema *schema = &stored->schema;
+    const char *texts[SK_MAX_TARGETS];
+    char *rest = SK_TRY_ALLOC(sk_arena_copy(arena, numbers), err);
+    for (uint32_t k = 0; k < schema->target_count; k++) {
+        const char *number = strsep(&rest, ",");
+        if (!rest != (k + 1 == schema->target_count))
+            return SK_FAIL(
+                err, SK_BAD_INPUT,
+                "%s has a front for each of %u targets, so --model needs as many numbers "
+                "with commas between them, not '%s'; skerry show lists the models",
+                stored->path, schema->target_count, numbers);
+        const sk_values values = sk_target_values(&stored->summary.values, k);
+        number += strspn(number, " ");
+        if (choose(&values, stored->path, *number ? number : NULL, &texts[k], err) != SK_OK)
+            return SK_FAIL(err, SK_BAD_INPUT, "for %.40s, %s", sk_target_name(schema, k),
+                           err->message);
+    }
+    return sk_model_join(schema, texts, arena, text, err);
+}
+
+static sk_status unless_damaged(sk_status status, const char *path, sk_error *err) {
+    if (status == SK_BAD_INPUT)
+        sk_error_set(err, "%s is damaged: %s", path, err->message);
+    return status;
+}
+
 sk_status sk_load_model(sk_stored_model *stored, const char *path, const char *number,
                         sk_arena *arena, sk_error *err) {
     const char *text;
@@ -28,15 +57,14 @@ sk_status sk_load_model(sk_stored_model *stored, const char *path, const char *n
                        "%s holds the solution of an optimisation problem, which is no model; "
                        "skerry show %s --json has it, as best.solution",
                        path, path);
-    SK_TRY(choose(&stored->summary, path, number, &text, err));
     const sk_arrays arrays = sk_values_arrays(&stored->summary.values, "problem");
-    sk_status status = sk_schema_unpack(&arrays, arena, &stored->schema, err);
-    if (status == SK_OK)
-        status = sk_parse_stored_model(&stored->summary, &stored->model, arena, &stored->schema,
-                                       text, err);
-    if (status == SK_BAD_INPUT)
-        sk_error_set(err, "%s is damaged: %s", path, err->message);
-    return status;
+    SK_TRY(unless_damaged(sk_schema_unpack(&arrays, arena, &stored->schema, err), path, err));
+    SK_TRY(number && sk_result_targets(&stored->summary.values)
+               ? choose_each(stored, number, arena, &text, err)
+               : choose(&stored->summary.values, path, number, &text, err));
+    return unless_damaged(
+        sk_parse_stored_model(&stored->summary, &stored->model, arena, &stored->schema, text, err),
+        path, err);
 }
 
 sk_status sk_apply_model(const sk_problem_type *type, const sk_prediction *request, sk_arena *arena,

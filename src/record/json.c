@@ -11,14 +11,15 @@ static const char standard_fields[] =
     " \"estimate\": null, \"target_met\": null, \"evaluations\": null, \"gp_ops\": null,"
     " \"mean_size\": null, \"compiled\": null, \"seconds\": null}";
 
-/* What is kept for resuming and for tools, and what link_front() puts elsewhere. */
-static const char *const left_out[] = {"search",
-                                       "problem",
-                                       "predictions",
-                                       "best/genes",
-                                       "best/fitness_name",
-                                       "front/chosen",
-                                       "front/objective_names"};
+/* The same for each of several targets. */
+static const char target_fields[] =
+    "{\"name\": null, \"fitness_name\": null, \"best\": null, \"front\": [],"
+    " \"train\": null, \"test\": null, \"estimate\": null}";
+
+/* What is kept for resuming and for tools, and what is put elsewhere. */
+static const char *const left_out[] = {
+    "search",     "targets",           "problem",      "predictions",
+    "best/genes", "best/fitness_name", "front/chosen", "front/objective_names"};
 
 static bool is_shown(const sk_values *values, const sk_value *value) {
     for (size_t i = 0; i < SK_LENGTH(left_out); i++)
@@ -121,13 +122,29 @@ static void link_front(const sk_values *values, json_t **root) {
         sk_json_set(root, "objective_names", convert(values, names));
 }
 
-json_t *sk_summary_json(const sk_summary *summary) {
-    const sk_values *values = &summary->values;
-    json_t *root = json_loads(standard_fields, 0, NULL);
+static json_t *convert_tree(const sk_values *values, const char *fields) {
+    json_t *root = json_loads(fields, 0, NULL);
     SK_EACH_MEMBER (member, &values->root)
         if (member->kind == SK_VALUE_GROUP ? is_shown(values, member)
                                            : json_object_get(root, member->name) != NULL)
             sk_json_set(&root, member->name, convert(values, member));
     link_front(values, &root);
+    return root;
+}
+
+json_t *sk_summary_json(const sk_summary *summary) {
+    json_t *root = convert_tree(&summary->values, standard_fields);
+    const uint32_t count = sk_result_targets(&summary->values);
+    if (count == 0)
+        return root;
+    json_t *targets = json_array();
+    for (uint32_t k = 0; k < count; k++) {
+        const sk_values values = sk_target_values(&summary->values, k);
+        json_t *target = convert_tree(&values, target_fields);
+        sk_json_set(&target, "fitness_name",
+                    sk_json_string(sk_values_text(&values, "best/fitness_name")));
+        sk_json_append(&targets, target);
+    }
+    sk_json_set(&root, "targets", targets);
     return root;
 }

@@ -4,12 +4,34 @@
 #include "record/checksum.h"
 #include "record/migrations/migrations.h"
 
+#include <stdio.h>
+
 /* The root's attribute that lists the summary's groups, in the order that they are shown. */
 static const char group_list[] = "summary_groups";
 
 bool sk_solutions_are_json(const sk_values *values) {
     const char *form = sk_values_text(values, "solutions");
     return strcmp(form, "lists") == 0 || strcmp(form, "maps") == 0;
+}
+
+uint32_t sk_result_targets(const sk_values *values) {
+    const sk_values targets = sk_values_within(values, "targets");
+    uint32_t count = 0;
+    SK_EACH_MEMBER (member, &targets.root)
+        count++;
+    return count;
+}
+
+sk_values sk_target_values(const sk_values *values, uint32_t target) {
+    char path[32];
+    snprintf(path, sizeof path, "targets/%u", target);
+    return sk_values_within(values, path);
+}
+
+void sk_put_target_values(sk_values *values, uint32_t target, const sk_values *tree) {
+    char path[32];
+    snprintf(path, sizeof path, "targets/%u", target);
+    sk_values_put_tree(values, path, tree);
 }
 
 /* 0 for a value that is no such count. */

@@ -26,6 +26,12 @@ typedef struct {
 /* Whether each text that is named `solution` is itself JSON. */
 bool sk_solutions_are_json(const sk_values *values);
 
+/* A result of several targets has a tree for each, like that of a result of one, with the target's
+ * `name`. Any other has none. */
+uint32_t sk_result_targets(const sk_values *values);
+sk_values sk_target_values(const sk_values *values, uint32_t target);
+void sk_put_target_values(sk_values *values, uint32_t target, const sk_values *tree);
+
 /* Once the values are complete: stores them, and sets the copies. It fails only if the values have
  * run out of memory; the store keeps its own failure. */
 sk_status sk_summary_write(sk_summary *summary, sk_store *store, sk_error *err);

@@ -40,8 +40,10 @@ void sk_deme_import(const sk_deme *deme, const sk_local_demes *to) {
     sk_member *members = (sk_member *)to->batches[0].members.engine;
     copy_state(to->engine, &live, &deme->state);
     to->engine->calls->copy(to->engine, SK_COMPUTE, members, &member, sizeof member);
-    plan->method->type->restore(to->population, &(sk_batch){members, 1, plan->islands.size,
-                                                            deme->generation, .seed = plan->seed});
+    const uint32_t subproblem = sk_subproblem_of(&plan->topology, deme->number);
+    plan->method->type->restore(to->population,
+                                &(sk_batch){members, 1, plan->islands.size, deme->generation,
+                                            subproblem, .seed = plan->seed});
     to->engine->calls->finish(to->engine);
 }
 

@@ -6,6 +6,7 @@ typedef struct {
     sk_ending ending;
     bool checkpoint;
     sk_schedule segment;
+    uint32_t awaited; /* see sk_segment */
 } decision;
 
 typedef struct {
@@ -49,6 +50,7 @@ static decision decide(loop *self) {
                                       &self->progress, &next.segment);
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
+        next.awaited = sk_history_awaited(&run->history);
         next.checkpoint = sk_now() >= self->checkpoint_due && run->generations > run->saved;
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
@@ -64,14 +66,15 @@ static void warn_of_long_generations(const loop *self) {
                 self->progress.pace, limit);
 }
 
-static sk_status run_segment(loop *self, const sk_schedule *schedule, sk_error *err) {
+static sk_status run_segment(loop *self, const decision *next, sk_error *err) {
     sk_run_state *run = self->run;
+    const sk_schedule *schedule = &next->segment;
     const sk_plan *plan = &run->plan;
     double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(self);
     sk_comm_broadcast(run->comm, &left, sizeof left);
     const double start = sk_now();
     sk_segment segment = {*schedule, start + left, SK_MIN(self->checkpoint_due, self->timing_due),
-                          .zero = start - run->clocks.evolve};
+                          .zero = start - run->clocks.evolve, .awaited = next->awaited};
     uint32_t stop;
     SK_TRY(sk_run_segment(run, &segment, &stop, err));
     const double seconds = sk_now() - start;
@@ -165,7 +168,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
         if (next.checkpoint)
             SK_TRY(checkpoint(&self, arena, summary, err));
         SK_TRY(between_segments(run, err));
-        SK_TRY(run_segment(&self, &next.segment, err));
+        SK_TRY(run_segment(&self, &next, err));
         if (is_timed)
             SK_TRY(sk_comm_agree(run->comm, time_report(&self, err), err));
         if (first && self.stops_between_generations)

@@ -10,7 +10,27 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                                          .maximises = plan->problem->maximises}};
     SK_TRY(sk_history_buffer_open(&history->history_buffer, file, plan->islands.demes, arena, err));
     history->history_buffer.maximises = plan->problem->maximises;
+    const uint32_t count = history->progress.subproblems = plan->scoring.subproblems;
+    history->progress.bests = history->bests = SK_TRY_NEW(arena, double, count, err);
+    history->has_met = SK_TRY_NEW(arena, uint8_t, count, err);
+    for (uint32_t i = 0; i < count; i++)
+        history->bests[i] = HUGE_VAL;
     return history->row ? SK_OK : SK_NO_MEMORY(err);
+}
+
+uint32_t sk_history_awaited(const sk_history *history) {
+    const uint8_t *unmet = memchr(history->has_met, false, history->progress.subproblems);
+    return unmet ? (uint32_t)(unmet - history->has_met) : 0;
+}
+
+/* When the first of a subproblem's demes met the target in this generation; or infinity. */
+static double seconds_to_meet(const sk_plan *plan, const sk_deme_stats *row, uint32_t subproblem) {
+    const uint32_t demes = plan->topology.copy_demes;
+    double seconds = HUGE_VAL;
+    for (uint32_t deme = subproblem * demes; deme < (subproblem + 1) * demes; deme++)
+        if (row[deme].best <= plan->stop.target)
+            seconds = SK_MIN(seconds, row[deme].seconds);
+    return seconds;
 }
 
 static void look_for_target(void *context, uint32_t generation, const sk_deme_stats *row) {
@@ -18,12 +38,42 @@ static void look_for_target(void *context, uint32_t generation, const sk_deme_st
     /* Checking the answer costs a save, so after a miss the next check waits an eighth longer. */
     if (history->met || generation <= history->missed + history->missed / 8)
         return;
-    for (uint32_t deme = 0; deme < history->plan->islands.demes; deme++)
-        if (row[deme].best <= history->plan->stop.target &&
-            (!history->met || row[deme].seconds < history->met_seconds)) {
-            history->met = generation;
-            history->met_seconds = row[deme].seconds;
+    double last = -HUGE_VAL;
+    for (uint32_t i = 0; i < history->progress.subproblems; i++) {
+        const double seconds = seconds_to_meet(history->plan, row, i);
+        if (seconds < HUGE_VAL && !history->has_met[i]) {
+            history->has_met[i] = true;
+            last = SK_MAX(last, seconds);
         }
+    }
+    if (last > -HUGE_VAL && history->has_met[sk_history_awaited(history)]) {
+        history->met = generation;
+        history->met_seconds = last;
+    }
+}
+
+void sk_history_save(const sk_history *history, sk_values *values) {
+    const uint32_t count = history->progress.subproblems;
+    if (history->refuted)
+        sk_values_put_number(values, "search/refuted", history->refuted);
+    if (history->missed)
+        sk_values_put_number(values, "search/missed", history->missed);
+    if (count == 1)
+        return;
+    sk_values_put_array(values, "search", &(sk_array){"bests", SK_F64, count, 0, history->bests});
+    sk_values_put_array(values, "search", &(sk_array){"met", SK_U8, count, 0, history->has_met});
+}
+
+/* The record may have dropped the generation in which a subproblem met the target. */
+static void resume_subproblems(sk_history *history, const sk_values *values, bool same_target) {
+    const sk_value *bests = sk_values_find(values, "search/bests"),
+                   *met = sk_values_find(values, "search/met");
+    for (uint32_t i = 0; i < history->progress.subproblems; i++) {
+        history->bests[i] = bests ? sk_value_number_at(bests, i) : history->progress.best;
+        history->has_met[i] |= same_target && sk_value_number_at(met, i) == 1;
+    }
+    if (!history->met && history->has_met[sk_history_awaited(history)])
+        memset(history->has_met, false, history->progress.subproblems);
 }
 
 sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
@@ -54,6 +104,7 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     }
     SK_TRY(sk_history_buffer_load(&history->history_buffer, store, summary->generations,
                                   look_for_target, history, err));
+    resume_subproblems(history, values, old_target == history->plan->stop.target);
     /* A new target may have been met in a generation that the record has dropped. */
     if (!history->met && !history->missed &&
         SK_MAX(answer, progress->best) <= history->plan->stop.target) {
@@ -66,6 +117,7 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
 void sk_history_miss(sk_history *history, uint32_t generation) {
     history->met = 0;
     history->missed = generation;
+    memset(history->has_met, false, history->progress.subproblems);
 }
 
 /* In deme order, so that the totals do not depend on the placement. */
@@ -74,7 +126,9 @@ static void add_row(sk_history *history) {
     sk_progress *progress = &history->progress, sum = *progress;
     double sizes = 0;
     for (const sk_deme_stats *stats = history->row; stats < history->row + demes; stats++) {
-        sum.best = SK_MIN(sum.best, stats->best);
+        double *best = &history->bests[sk_subproblem_of(&history->plan->topology,
+                                                        (uint32_t)(stats - history->row))];
+        *best = SK_MIN(*best, stats->best);
         sum.seconds = SK_MAX(sum.seconds, stats->seconds);
         sum.gp_ops += stats->gp_ops;
         sizes += stats->size;
@@ -82,11 +136,14 @@ static void add_row(sk_history *history) {
             history->refuted = progress->generation + 1;
     }
     *progress = sum;
+    progress->best = history->bests[0];
+    for (uint32_t i = 1; i < progress->subproblems; i++)
+        progress->best = SK_MAX(progress->best, history->bests[i]);
     progress->size = sizes / demes;
     history->size_sum += progress->size;
     progress->generation++;
     progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
-    if (progress->best <= history->plan->stop.target)
+    if (history->plan->stop.target > -HUGE_VAL)
         look_for_target(history, progress->generation, history->row);
 }
 

@@ -10,10 +10,13 @@
 typedef struct {
     uint32_t generation, limit; /* the limit is 0 if there is none */
     const char *fitness_name;
-    double best, size; /* the best fitness so far, and the mean size now */
+    /* The best fitness so far, of the subproblem where that is worst; and the mean size now. */
+    double best, size;
     double gp_ops, seconds;
     bool maximises; /* the user's fitness is minus `best` */
     double evaluations;
+    const double *bests; /* of each subproblem */
+    uint32_t subproblems;
 } sk_progress;
 
 typedef struct {
@@ -27,8 +30,10 @@ typedef struct {
     sk_history_buffer history_buffer;
     sk_deme_stats *row; /* room for every deme */
     sk_progress progress;
-    double size_sum; /* of each generation's mean */
-    uint32_t met;    /* the first generation that met the target, or 0 */
+    double *bests;    /* the progress's */
+    uint8_t *has_met; /* for each subproblem: whether it has met the target since the last miss */
+    double size_sum;  /* of each generation's mean */
+    uint32_t met;     /* the generation by which all subproblems had met the target, or 0 */
     double met_seconds;
     uint32_t missed;  /* the last generation whose answer missed a target that seemed met, or 0 */
     uint32_t refuted; /* the first generation that proved there to be no solution, or 0 */
@@ -40,6 +45,12 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
 /* Takes over the history in a result, whose target may have been another. */
 sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summary *summary,
                             double old_target, sk_error *err);
+
+/* Adds what sk_history_resume() needs beyond the answer and the run's figures. */
+void sk_history_save(const sk_history *history, sk_values *values);
+
+/* See sk_segment.awaited. */
+uint32_t sk_history_awaited(const sk_history *history);
 
 /* The generation that met the target or proved it out of reach, or 0. */
 static inline uint32_t sk_history_decided(const sk_history *history) {

@@ -67,7 +67,8 @@ static const void *report(void *context, uint32_t vote_interval, uint32_t genera
     for (uint32_t local = 0; local < self->routes.locals; local++)
         for (uint32_t step = 0; step < generations; step++) {
             const sk_deme_stats *stats = &report_of(self, vote_interval, local)[step];
-            if (stats->best <= self->plan->stop.target ||
+            const bool is_awaited = self->routes.subproblems[local] == self->segment.awaited;
+            if ((is_awaited && stats->best <= self->plan->stop.target) ||
                 (stats->is_refuted && sk_plan_is_refutable(self->plan)))
                 *stop |= SK_STOP_PAUSE;
         }
@@ -121,6 +122,29 @@ static sk_status open_demes(sk_local_demes *self, uint32_t rank, sk_arena *arena
     return sk_engine_status(engine, err);
 }
 
+static sk_subproblem subproblem_for(const sk_plan *plan, uint32_t deme) {
+    const uint32_t number = sk_subproblem_of(&plan->topology, deme);
+    const sk_problem *problem = sk_subproblem_at(plan->problem, number);
+    return (sk_subproblem){&problem->cases, problem->units, number,
+                           number * plan->topology.copy_demes};
+}
+
+/* Only the subproblems of the leader's demes, which are in order, take room on the engine. */
+static sk_status open_workspaces(sk_local_demes *self, uint32_t leader, sk_arena *arena,
+                                 sk_error *err) {
+    const sk_plan *plan = self->plan;
+    const uint32_t *demes = sk_neighbours_of(&plan->placement.held, leader),
+                   count = plan->placement.counts[leader];
+    sk_workspace_open(&self->workspace, self->engine, plan->genome, subproblem_for(plan, demes[0]),
+                      count * plan->islands.size);
+    for (uint32_t local = 1; local < count; local++) {
+        const sk_subproblem subproblem = subproblem_for(plan, demes[local]);
+        if (subproblem.first_deme > demes[local - 1])
+            sk_workspace_add(&self->workspace, SK_TRY_NEW(arena, sk_workspace, 1, err), subproblem);
+    }
+    return SK_OK;
+}
+
 sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err) {
     *self =
@@ -135,8 +159,7 @@ sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_
                                 .first_deme = *sk_neighbours_of(&plan->placement.held, leader),
                                 .marks = SK_BATCHES_IN_FLIGHT * sk_pipeline_events(plan),
                                 .is_trial = plan->is_trial};
-    sk_workspace_open(&self->workspace, engine, plan->genome, &plan->problem->cases,
-                      plan->problem->units, setup.demes * plan->islands.size);
+    SK_TRY(open_workspaces(self, leader, arena, err));
     SK_TRY(sk_evaluator_open(plan->evaluator, &setup, err));
     if (rank == leader)
         SK_TRY(open_demes(self, rank, arena, err));

@@ -136,7 +136,7 @@ static sk_status start_part(sk_local_demes *self, sk_batch_part *part, const sk_
     *part = (sk_batch_part){
         batch, first,
         .generation = {{(const sk_member *)state->members.engine + first, count, size, before,
-                        self->plan->seed,
+                        batch->subproblem, self->plan->seed,
                         .room = goes_last ? (self->routes.locals - count) * size : 0},
                        .timer = {&state->timers, before, first, count}}};
     sk_timer_mark(&part->generation.timer, SK_TIMER_START);

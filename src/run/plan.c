@@ -155,15 +155,19 @@ static sk_status make_evaluator(sk_plan *plan, uint32_t ranks, sk_error *err) {
     sk_scoring_plan *scoring = &plan->scoring;
     scoring->inputs = &plan->inputs;
     scoring->genome = plan->genome;
-    scoring->cases = &problem->cases;
+    scoring->subproblems = sk_subproblem_count(problem);
+    sk_cases *cases = SK_TRY_NEW(&plan->arena, sk_cases, scoring->subproblems, err);
+    for (uint32_t i = 0; i < scoring->subproblems; i++)
+        cases[i] = sk_subproblem_at(problem, i)->cases;
+    scoring->cases = cases;
     scoring->ranks = plan->ranks = ranks;
     scoring->demes = plan->islands.demes;
     scoring->size = plan->islands.size;
     scoring->born = plan->method->born;
     scoring->leaders = SK_MIN(ranks, scoring->demes);
     scoring->most_parts = 1;
-    SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome, scoring->cases,
-                                       err));
+    SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome,
+                                       sk_largest_cases(scoring), err));
     plan->evaluator =
         (problem->type->make_evaluator ? problem->type->make_evaluator
                                        : problem->type->family->make_evaluator)(problem, scoring);
@@ -200,14 +204,15 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     if (!configured)
         SK_TRY(
             sk_plan_read(plan, "the resolved job", sk_arrays_get(&plan->inputs, "job")->data, err));
-    const sk_islands *islands = &plan->islands;
+    sk_islands *islands = &plan->islands;
     SK_TRY(plan->problem->type->bind(plan->problem, &plan->arena, &plan->inputs, err));
     SK_TRY(plan->problem->type->family->bind_genome(plan->problem, plan->genome, islands->demes,
                                                     islands->size, &plan->arena, err));
     if (plan->method->type->bind)
         SK_TRY(plan->method->type->bind(plan->method, plan->genome, &plan->arena, err));
-    SK_TRY(
-        sk_islands_connect(islands, &plan->inputs, plan->seed, &plan->arena, &plan->topology, err));
+    SK_TRY(sk_islands_connect(islands, &plan->inputs, plan->seed,
+                              sk_subproblem_count(plan->problem), &plan->arena, &plan->topology,
+                              err));
     SK_TRY(make_evaluator(plan, ranks, err));
     SK_TRY(share_out(plan, err));
     SK_TRY(limit_evaluations(plan, err));

@@ -5,8 +5,13 @@ sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *a
     const sk_plan *plan = &run->plan;
     *report = (sk_report){plan, .reporter = plan->problem->type->family->reporter};
     const sk_array *front = sk_arrays_find(&run->deme.state, "front_sizes");
-    const sk_search_info search = {plan->problem, plan->genome, front ? (uint32_t)front->rows : 0,
-                                   plan->stop.target, run->rank_context.threads};
+    const sk_search_info search = {plan->problem,
+                                   plan->genome,
+                                   front ? (uint32_t)front->rows : 0,
+                                   plan->stop.target,
+                                   run->rank_context.threads,
+                                   plan->topology.copy_demes,
+                                   &plan->inputs};
     return report->reporter->open(search, arena, &report->state, err);
 }
 
@@ -27,7 +32,8 @@ sk_status sk_report_write(const sk_report *report, sk_summary *summary, sk_error
     sk_values_put_text(values, "goal", problem->maximises ? "maximise" : "minimise");
     sk_values_put_text(values, "best/fitness_name", problem->fitness_name);
     for (const char *const *name = problem->type->kept; name && *name; name++)
-        sk_values_put_array(values, "problem", sk_arrays_get(&report->plan->inputs, *name));
+        if (sk_arrays_find(&report->plan->inputs, *name))
+            sk_values_put_array(values, "problem", sk_arrays_get(&report->plan->inputs, *name));
     return SK_OK;
 }
 

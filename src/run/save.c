@@ -140,10 +140,7 @@ static void record_ending(const saver *self, sk_values *values) {
         sk_values_put_number(values, "target_met/generation", met);
         sk_values_put_number(values, "target_met/seconds", history->met_seconds);
     }
-    if (history->refuted)
-        sk_values_put_number(values, "search/refuted", history->refuted);
-    if (history->missed)
-        sk_values_put_number(values, "search/missed", history->missed);
+    sk_history_save(history, values);
 }
 
 static void record_run(const saver *self, sk_values *values) {

@@ -15,9 +15,10 @@ static sk_plan copy_plan(const sk_run_state *run) {
     return plan;
 }
 
-/* A trial is the run's first `count` demes, alone. */
+/* A trial is the run's first `count` demes, alone; or all those of its first subproblem. */
 static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t count,
                             sk_local_demes *local_demes, sk_deme_batch *batch, sk_error *err) {
+    count = SK_MIN(count, plan->topology.copy_demes);
     plan->donation_bytes = 0;
     plan->ranks = 1;
     plan->is_trial = true;

@@ -106,9 +106,11 @@ sk_interpreter *open_interpreter(bench *self, const sk_genome *genome, const sk_
         sk_workspace workspace;
     } *all = sk_arena_alloc(&self->arena, 1, sizeof *all);
     all->job.arena = &self->arena;
-    all->plan = (sk_scoring_plan){&all->job, .genome = genome, .cases = cases, .size = size};
+    all->plan = (sk_scoring_plan){&all->job, .genome = genome, .cases = cases, .subproblems = 1,
+                                  .size = size};
     sk_interpreter *interpreter = sk_interpreter_new(&all->plan);
-    sk_workspace_open(&all->workspace, self->engine, genome, cases, units, size);
+    sk_workspace_open(&all->workspace, self->engine, genome, (sk_subproblem){cases, .units = units},
+                      size);
     MUST(sk_evaluator_open(&interpreter->evaluator,
                            &(sk_evaluator_setup){&all->workspace, .demes = 1}, &err));
     return interpreter;

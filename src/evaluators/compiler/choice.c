@@ -5,7 +5,8 @@ bool sk_may_compile(const sk_scoring_plan *plan) {
     const sk_genome *genome = plan->genome;
     if (plan->backend == SK_BACKEND_CPU || plan->settings.evaluator != SK_CHOOSE)
         return plan->backend != SK_BACKEND_CPU && plan->settings.evaluator == SK_COMPILE;
-    const double passes = (double)plan->cases->rows * SK_MAX(genome->bounds.iterations, 1);
+    const double passes =
+        (double)sk_largest_cases(plan)->rows * SK_MAX(genome->bounds.iterations, 1);
     return passes >= 1e5 && plan->cost * plan->size * plan->demes >= 1e10 &&
            !genome->runs_dead_code && genome->form->straighten;
 }

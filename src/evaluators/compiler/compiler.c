@@ -148,12 +148,12 @@ static void learn(sk_compiler *self, sk_compiler_side *side, double steps) {
     side->probed_blocks = 0;
 }
 
-static sk_bundling bundling_for(const sk_compiler *self) {
+static sk_bundling bundling_for(const sk_compiler *self, const sk_compiler_side *side) {
     const sk_scoring_plan *plan = self->evaluator.plan;
-    const sk_cases *cases = &sk_interpreter_of(self)->cases;
+    const sk_cases cases = sk_scored_cases(sk_interpreter_of(self), side->request.offspring);
     return (sk_bundling){plan->genome->form,
-                         {plan->genome->bounds, cases->blocks, self->state.engine->architecture},
-                         cases->rows,
+                         {plan->genome->bounds, cases.blocks, self->state.engine->architecture},
+                         cases.rows,
                          self->threads,
                          plan->settings.align,
                          self->state.overlaps,
@@ -174,7 +174,7 @@ static bool pays(sk_compiler *self, const sk_bundle *bundle, double grouping) {
  * compiling is given up if it fails, or takes far longer than that would. */
 static bool compile(sk_compiler *self, sk_compiler_side *side, sk_bundle *bundle) {
     state *now = &self->state;
-    sk_bundling how = bundling_for(self);
+    sk_bundling how = bundling_for(self, side);
     sk_error err;
     if (!always_compiles(self))
         how.patience = 1 + 2 * now->costs.interpreting * (double)bundle->own_steps *
@@ -201,7 +201,7 @@ static void prepare(sk_compiler *self, sk_compiler_side *side) {
     state *now = &self->state;
     const sk_offspring *offspring = side->request.offspring;
     const sk_batch *batch = &offspring->batch;
-    const sk_bundling how = bundling_for(self);
+    const sk_bundling how = bundling_for(self, side);
     const bool always = always_compiles(self);
     const double start = sk_now(), passes = passes_in(self, sk_interpreter_of(self)->blocks);
     const double steps =
@@ -236,11 +236,12 @@ static void run_kernel(const sk_compiler *self, const sk_bundled *kernel,
                        const sk_offspring *offspring) {
     const sk_interpreter *interpreter = sk_interpreter_of(self);
     const uint32_t members = kernel->group->merged.members, most = SK_MOST_OUTPUTS / members;
-    const uint32_t each =
-        SK_DIVIDE_UP(interpreter->blocks, SK_DIVIDE_UP(interpreter->blocks, most));
-    const sk_evaluation all = {.cases = interpreter->cases,
+    const sk_cases cases = sk_scored_cases(interpreter, offspring);
+    const uint32_t blocks = SK_MIN(interpreter->blocks, cases.blocks),
+                   each = SK_DIVIDE_UP(blocks, SK_DIVIDE_UP(blocks, most));
+    const sk_evaluation all = {.cases = cases,
                                .count = members,
-                               .blocks = interpreter->blocks,
+                               .blocks = blocks,
                                .sums = self->state.sums,
                                .outputs = self->state.outputs};
     for (sk_evaluation part = all; part.first_block < all.blocks; part.first_block += each) {

@@ -304,8 +304,8 @@ static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
 static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     sk_scoring_plan *plan = evaluator->plan;
     const sk_run_view *run = evaluator->run;
-    const double bytes =
-        sk_is_one_table(plan->cases) ? (double)sk_cases_words(plan->cases) * sizeof(float) : 0;
+    const sk_cases *table = sk_largest_cases(plan);
+    const double bytes = sk_is_one_table(table) ? (double)sk_cases_words(table) * sizeof(float) : 0;
     const bool is_large = run->engine->is_gpu && bytes > 0.75 * (double)run->engine->free_bytes;
     const bool any_large = sk_comm_any(run->comm, is_large);
     if (plan->settings.split == SK_SPLIT_AUTO)
@@ -321,7 +321,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
 
 /* Every slice but the last has the same power of two of blocks, and so is a subtree of the sum. */
 static void load_rows(group *self, sk_engine *engine) {
-    const sk_cases *table = self->evaluator.plan->cases;
+    const sk_cases *table = self->workspace->subproblem.cases;
     uint32_t each = 1;
     while ((uint64_t)each * self->members * MOST_SLICES_FOR_A_RANK < table->blocks)
         each *= 2;
@@ -384,8 +384,9 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
         sk_member *member = SK_TRY_NEW(setup->arena, sk_member, 1, err);
         member->deme = setup->first_deme;
         self->on_engine = new_arrays(self, SK_ENGINE_MEMORY);
-        self->on_engine.batch = (sk_batch){sk_engine_share(engine, member, 1, sizeof *member), 1,
-                                           self->size, .seed = plan->seed};
+        self->on_engine.batch =
+            (sk_batch){sk_engine_share(engine, member, 1, sizeof *member), 1, self->size,
+                       .subproblem = setup->workspace->subproblem.number, .seed = plan->seed};
     }
     return sk_evaluator_open(evaluator->inner, setup, err);
 }

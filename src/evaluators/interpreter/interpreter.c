@@ -5,21 +5,30 @@
 /* This bounds the memory for sums, however many rows there are. */
 enum { MOST_SUMS = 1 << 24 };
 
+static sk_cases share_of(const sk_interpreter *self, sk_cases cases) {
+    if (self->rows) {
+        cases.columns = self->rows->columns;
+        cases.rows = self->rows->rows;
+        cases.blocks = self->rows->blocks;
+    }
+    return cases;
+}
+
+sk_cases sk_scored_cases(const sk_interpreter *self, const sk_offspring *offspring) {
+    return share_of(self, offspring->cases);
+}
+
 /* A rank that scores only some rows may still have to fit constants on any, across the bus. */
 static void load_table(sk_interpreter *self, sk_workspace *workspace) {
     sk_engine *engine = workspace->engine;
-    const sk_cases *table = self->evaluator.plan->cases;
+    const sk_cases *table = workspace->subproblem.cases;
     const size_t bytes = sk_cases_words(table) * sizeof(float);
     if (!self->rows && !table->sampler)
         workspace->cases.columns = sk_engine_share(engine, table->columns, bytes, 1);
     else if (self->rows && workspace->genome->reads_rows)
         workspace->cases.columns = engine->calls->map(engine, table->columns, bytes);
-    self->cases = workspace->cases;
-    if (self->rows) {
-        self->cases.columns = self->rows->columns;
-        self->cases.rows = self->rows->rows;
-        self->cases.blocks = self->rows->blocks;
-    }
+    if (workspace->cases.rows >= self->cases.rows)
+        self->cases = share_of(self, workspace->cases);
     self->blocks = self->cases.blocks;
 }
 
@@ -35,7 +44,8 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
                        sk_label_bytes(scratch).text, engine->name,
                        sk_label_bytes(engine->scratch_limit).text);
     *self = (sk_interpreter){*evaluator, setup->workspace, .rows = setup->rows};
-    load_table(self, setup->workspace);
+    for (sk_workspace *workspace = setup->workspace; workspace; workspace = workspace->next)
+        load_table(self, workspace);
     const uint32_t capacity = setup->demes * evaluator->plan->size;
     const uint32_t most_sums = genome->form->needs_outputs ? SK_MOST_OUTPUTS : MOST_SUMS;
     self->most_programs = SK_MIN(capacity, SK_MAX(most_sums / SK_MAX(self->blocks, 1), 1));
@@ -50,7 +60,7 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
 
 static void lower(const sk_workspace *workspace, sk_offspring offspring) {
     const sk_genome *genome = workspace->genome;
-    const sk_sampler *sampler = workspace->cases.sampler;
+    const sk_sampler *sampler = offspring.cases.sampler;
     const bool inherits = sampler ? sampler->check != NULL : genome->skip_unchanged;
     offspring.parents = inherits ? offspring.parents : NULL;
     genome->type->lower(genome, workspace->engine, &offspring);
@@ -64,7 +74,7 @@ void sk_total_losses(const sk_interpreter *self, const sk_offspring *offspring,
                           done->first,
                           .batch = offspring->batch,
                           .work = offspring->programs.work,
-                          .weight = self->rows ? 1 : self->workspace->units.weight,
+                          .weight = self->rows ? 1 : offspring->units.weight,
                           .fitness = offspring->pool.fitness,
                           .is_listed = items};
     if (items)
@@ -85,24 +95,26 @@ void sk_total_losses(const sk_interpreter *self, const sk_offspring *offspring,
 }
 
 void sk_interpret(const sk_interpreter *self, const sk_offspring *offspring, uint32_t blocks) {
+    const sk_cases cases = sk_scored_cases(self, offspring);
+    blocks = SK_MIN(blocks, cases.blocks);
     for (uint32_t first = 0; first < offspring->items; first += self->most_programs) {
         const uint32_t count = SK_MIN(self->most_programs, offspring->items - first);
         const sk_evaluation evaluation = {
-            offspring->programs, self->cases, first, count, 0, blocks, self->sums, self->outputs};
+            offspring->programs, cases, first, count, 0, blocks, self->sums, self->outputs};
         self->workspace->genome->form->run(self->workspace->engine, &evaluation);
         sk_total_losses(self, offspring, &evaluation, NULL);
     }
 }
 
 static void check(const sk_interpreter *self, const sk_offspring *offspring) {
-    const sk_workspace *workspace = self->workspace;
-    const sk_sampler *sampler = self->cases.sampler;
+    const sk_workspace *workspace = sk_workspace_of(self->workspace, &offspring->batch);
+    const sk_sampler *sampler = workspace->cases.sampler;
     const uint32_t count = offspring->batch.count;
     const sk_proof_args args = {count,
                                 offspring->batch,
                                 offspring->pool.fitness,
                                 offspring->programs.work,
-                                self->cases.rows,
+                                workspace->cases.rows,
                                 sampler->checked,
                                 sk_unproved_fitness(workspace->units.weight),
                                 self->claims};
@@ -136,7 +148,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
 sk_interpreter *sk_interpreter_new(sk_scoring_plan *plan) {
     static const sk_evaluator_calls calls = {submit, sk_poll_at_once, .open = open};
     const sk_genome *genome = plan->genome;
-    const uint32_t rows = plan->cases->rows;
+    const uint32_t rows = sk_largest_cases(plan)->rows;
     const double passes = (plan->cases->has_bit_columns ? SK_DIVIDE_UP(rows, 32) : rows) +
                           (double)genome->improve_passes * SK_MIN(rows, genome->improve_rows);
     plan->cost = (double)genome->most_work * passes;

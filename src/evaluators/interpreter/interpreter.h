@@ -10,7 +10,7 @@ enum { SK_MOST_OUTPUTS = 1 << 15 };
 typedef struct {
     sk_evaluator evaluator;
     const sk_workspace *workspace;
-    sk_cases cases;           /* those that this rank scores */
+    sk_cases cases;           /* the largest that this rank scores */
     uint32_t blocks;          /* of those: all, but a trial may take only the first few */
     const sk_row_share *rows; /* see sk_evaluator_setup */
     float *sums, *outputs;    /* see sk_evaluation */
@@ -20,7 +20,11 @@ typedef struct {
 
 sk_interpreter *sk_interpreter_new(sk_scoring_plan *plan);
 
-/* Queues the scoring of lowered offspring, on the first so many blocks. */
+/* Those of the offspring's cases that this rank scores. */
+sk_cases sk_scored_cases(const sk_interpreter *self, const sk_offspring *offspring);
+
+/* Queues the scoring of lowered offspring, on the first so many blocks, or all if they are fewer.
+ */
 void sk_interpret(const sk_interpreter *self, const sk_offspring *offspring, uint32_t blocks);
 
 /* Queues the work that turns an evaluation's sums into fitnesses. `items` is NULL, or has the item

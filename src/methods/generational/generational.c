@@ -12,7 +12,10 @@ static bool is_afresh(const sk_population *self, uint32_t generation) {
 /* With the pool of the given generation. */
 static sk_ranking ranking_of(const sk_population *self, const sk_batch *batch,
                              uint32_t generation) {
-    return sk_last_ranking(&self->ranker, batch, &self->pools[generation % 2]);
+    sk_ranking ranking = sk_settings_for(self, batch).rules;
+    ranking.batch = *batch;
+    ranking.pool = self->pools[generation % 2];
+    return ranking;
 }
 
 /* Launches `each` items for every member. */
@@ -85,7 +88,8 @@ static void choose_survivors(const sk_population *self, const sk_ranking *childr
     const sk_pool *parents = &self->pools[1 - children->batch.generation % 2];
     if (self->ranker.pareto.archived) {
         sk_pareto_survive(&self->ranker.pareto, &children->batch, &children->pool, parents);
-    } else if (children->ranks && !self->workspace->cases.sampler) {
+    } else if (children->ranks &&
+               !sk_workspace_of(self->workspace, &children->batch)->cases.sampler) {
         sk_mating_args args = self->mating;
         args.ranking = *children;
         args.other = *parents;
@@ -99,6 +103,7 @@ static void tell(sk_population *self, const sk_generation *generation) {
     const sk_batch *batch = &generation->batch;
     sk_engine *engine = self->workspace->engine;
     const bool afresh = is_afresh(self, batch->generation);
+    sk_operator_settings own = sk_settings_for(self, batch);
     sk_ranking ranking = ranking_of(self, batch, batch->generation);
     if (self->ranker.pareto.archived)
         sk_pareto_archive(&self->ranker.pareto, batch, &ranking.pool);
@@ -106,12 +111,11 @@ static void tell(sk_population *self, const sk_generation *generation) {
         choose_survivors(self, &ranking);
     sk_rank(&self->ranker, &ranking);
     if (self->archive.places)
-        sk_size_archive_offer(self->archive, engine, batch, &ranking.pool, afresh);
+        sk_size_archive_offer(own.archive, engine, batch, &ranking.pool, afresh);
     sk_timer_mark(&generation->timer, SK_SPAN_BREED);
-    sk_statistics statistics = self->statistics;
-    statistics.forgets_best |= afresh;
-    sk_statistics_take(statistics, engine, &ranking, self->workspace->programs.work + batch->room,
-                       generation->stats);
+    own.statistics.forgets_best |= afresh;
+    sk_statistics_take(own.statistics, engine, &ranking,
+                       self->workspace->programs.work + batch->room, generation->stats);
     sk_timer_mark(&generation->timer, SK_SPAN_RECORD);
 }
 

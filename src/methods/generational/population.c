@@ -35,10 +35,8 @@ static void open_ranker(sk_population *self, uint32_t count, sk_row row) {
     sk_engine *engine = self->workspace->engine;
     self->ranker = sk_ranker_new(engine, (size_t)count * size);
     sk_ranking *rules = &self->ranker.rules;
-    rules->units = self->workspace->units;
     rules->adjusts = row.words[SK_HANDICAP] || selection->parsimony[1] > 0 ||
                      !selection->duplicates || selection->restart || selection->archive;
-    rules->likeness = selection->duplicates ? 0 : likeness_of(self->workspace);
     sk_selection_growths(selection, rules->growths, SK_PARSIMONIES);
     if (selection->restart)
         rules->stagnation = SK_ENGINE_NEW(engine, sk_stagnation, count);
@@ -49,21 +47,32 @@ static void open_ranker(sk_population *self, uint32_t count, sk_row row) {
         rules->ranks = SK_ENGINE_NEW(engine, uint32_t, (size_t)count * size);
 }
 
-/* Luck in a sample of the cases must not keep an individual for ever. */
 static void open_records(sk_population *self, uint32_t count, sk_row row) {
     const sk_workspace *workspace = self->workspace;
-    const sk_sampler *sampler = workspace->cases.sampler;
     const uint32_t size = self->settings->method.size,
                    places = self->settings->selection.front
                                 ? sk_front_place(workspace->genome->most_size) + 1
                                 : 0;
     self->statistics = sk_statistics_new(workspace->engine, row, count, size);
-    self->statistics.keeps_only_proved = sampler && sampler->check;
-    self->statistics.forgets_best = sampler && !sampler->check;
     self->archive = sk_size_archive_new(workspace->engine, row, count, size, places);
-    self->archive.units = workspace->units;
+}
+
+sk_operator_settings sk_settings_for(const sk_population *self, const sk_batch *batch) {
+    const sk_workspace *workspace = sk_workspace_of(self->workspace, batch);
+    const sk_sampler *sampler = workspace->cases.sampler;
+    sk_operator_settings own = {self->ranker.rules, self->archive, self->statistics};
+    own.rules.units = own.archive.units = workspace->units;
+    own.rules.likeness = self->settings->selection.duplicates ? 0 : likeness_of(workspace);
+    /* Every subproblem's first deme has the first size penalty. */
+    for (uint32_t i = 0; i < SK_PARSIMONIES; i++)
+        own.rules.growths[(workspace->subproblem.first_deme + i) % SK_PARSIMONIES] =
+            self->ranker.rules.growths[i];
+    /* Luck in a sample of the cases must not keep an individual for ever. */
+    own.statistics.keeps_only_proved = sampler && sampler->check;
+    own.statistics.forgets_best = sampler && !sampler->check;
     /* A few rows bear most of the loss, so this is some three standard errors. */
-    self->archive.doubt = sampler ? 24 / sqrt(workspace->cases.rows) : 0;
+    own.archive.doubt = sampler ? 24 / sqrt(workspace->cases.rows) : 0;
+    return own;
 }
 
 static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *arena, sk_error *err) {

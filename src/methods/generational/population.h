@@ -17,6 +17,13 @@ typedef struct {
     bool cpu_only;           /* the job rules out a GPU */
 } sk_generational;
 
+/* The operators' settings that depend on a subproblem's cases and units. */
+typedef struct {
+    sk_ranking rules;
+    sk_size_archive archive;
+    sk_statistics statistics;
+} sk_operator_settings;
+
 /* Batches follow each other on one stream, and so share the operators' scratch memory. */
 struct sk_population {
     const sk_generational *settings;
@@ -34,6 +41,9 @@ struct sk_population {
 /* For sk_method_type.open. */
 sk_status sk_population_open(const sk_method *method, const sk_workspace *workspace, uint32_t count,
                              sk_arena *arena, sk_population **population, sk_error *err);
+
+/* The population's own, as they are for a batch's subproblem. */
+sk_operator_settings sk_settings_for(const sk_population *self, const sk_batch *batch);
 
 /* Collective, with a local status: at the end of a pass, gives the workspace the next one's
  * features. */

@@ -48,6 +48,7 @@ static const sk_skeleton skeleton = {
     .functions = {"static double %s(double a) {\n    (void)a;\n",
                   "static double %s(double a, double b) {\n    (void)a, (void)b;\n"},
     .listing = "static double formula_%u(const double *x) {\n    (void)x;\n",
+    .targets = "static void formulas_%u(const double *x, double *y) {\n    (void)x;\n",
     .steps = "    double n[%u] = {0};\n    (void)n;\n",
     .loop = "    for (long i = 0; i < %u; i++) {\n",
     .end_loop = "    }\n",
@@ -109,6 +110,10 @@ static void write_head(sk_text *out, const sk_schema *schema) {
     write_texts(out, "inputs", schema->names, schema->input_count);
     if (schema->class_count)
         write_texts(out, "classes", schema->classes, schema->class_count);
+    if (!schema->target_count)
+        return;
+    sk_text_add(out, "enum { SKERRY_TARGETS = %u };\n\n", schema->target_count);
+    write_texts(out, "targets", schema->names + schema->input_count, schema->target_count);
 }
 
 /* Only the helpers that are called go above them, since a compiler warns of others. */
@@ -167,6 +172,20 @@ static void write_classifier(sk_text *out, const sk_schema *schema) {
                      "    return best;\n");
 }
 
+static void write_targets(sk_text *out, const sk_model *model) {
+    sk_text_add(out,
+                "/* Predicts each of skerry_targets from one value of each of skerry_inputs. */\n"
+                "void skerry_model(const double *inputs, double *targets) {\n"
+                "    double x[SKERRY_INPUTS];\n"
+                "    for (int k = 0; k < SKERRY_TARGETS; k++)\n"
+                "        targets[k] = (double)NAN;\n"
+                "    if (!fill(inputs, x))\n        return;\n");
+    for (uint32_t k = 0; k < model->schema->target_count; k++)
+        if (!sk_shares_steps(model, k))
+            sk_text_add(out, "    formulas_%u(x, targets);\n", k);
+    sk_text_add(out, "}\n\n");
+}
+
 static void write_input(sk_text *out, const sk_feature *input) {
     char cell[64];
     if (input->lag)
@@ -203,15 +222,17 @@ static sk_status write_table_reader(const sk_export *to) {
         to->out,
         "/* skerry_model() on one row of a table that has skerry_columns, row after row.\n"
         " * A cell is read from `texts` if its column is text, and else from `numbers`. */\n"
-        "double skerry_table(const double *numbers, const char *const *texts, long row) {\n"
-        "    double x[SKERRY_INPUTS];\n    (void)numbers, (void)texts;\n"
-        "    if (row < %u)\n        return (double)NAN;\n",
-        lag);
+        "%s skerry_table(const double *numbers, const char *const *texts, long row%s) {\n"
+        "    double x[SKERRY_INPUTS];\n    (void)numbers, (void)texts;\n",
+        schema->target_count ? "void" : "double", schema->target_count ? ", double *targets" : "");
+    if (!schema->target_count) /* several have no lags */
+        sk_text_add(to->out, "    if (row < %u)\n        return (double)NAN;\n", lag);
     for (uint32_t i = 0; i < schema->input_count; i++) {
         sk_text_add(to->out, "    x[%u] = ", i);
         write_input(to->out, &schema->inputs[i]);
     }
-    sk_text_add(to->out, "    return skerry_model(x);\n}\n\n");
+    sk_text_add(to->out, "    %s;\n}\n\n",
+                schema->target_count ? "skerry_model(x, targets)" : "return skerry_model(x)");
     return SK_OK;
 }
 
@@ -222,6 +243,8 @@ sk_status sk_export_c(const sk_export *to) {
     write_fill(to->out, schema);
     if (schema->class_count)
         write_classifier(to->out, schema);
+    else if (schema->target_count)
+        write_targets(to->out, to->model);
     else
         sk_text_add(to->out, "/* The prediction from one value of each of skerry_inputs. */\n"
                              "double skerry_model(const double *inputs) {\n"

@@ -121,7 +121,9 @@ static sk_status write_listing(sk_code *code, uint32_t k) {
     const sk_export *to = code->to;
     const sk_listing *listing = &to->model->listings[k];
     const uint32_t inputs = to->model->schema->input_count;
-    sk_text_add(to->out, code->language->skeleton->listing, k);
+    const uint32_t targets = to->model->schema->target_count;
+    const sk_skeleton *skeleton = code->language->skeleton;
+    sk_text_add(to->out, targets ? skeleton->targets : skeleton->listing, k);
     SK_TRY(start_function(code, inputs + listing->step_count));
     for (uint32_t i = 0; i < code->name_count; i++)
         code->names[i] = SK_TRY_ALLOC(i < inputs ? sk_arena_format(to->arena, "x[%u]", i)
@@ -129,7 +131,12 @@ static sk_status write_listing(sk_code *code, uint32_t k) {
                                       to->err);
     if (listing->step_count)
         SK_TRY(write_steps(code, listing));
-    SK_TRY(assign(code, "    ", "return ", &listing->value, SK_IN_FLOAT64));
+    do {
+        char place[32] = "return ";
+        if (targets)
+            snprintf(place, sizeof place, "y[%u] = ", k);
+        SK_TRY(assign(code, "    ", place, &to->model->listings[k].value, SK_IN_FLOAT64));
+    } while (++k < targets && sk_shares_steps(to->model, k));
     sk_text_add(to->out, "%s", code->language->dialect.close);
     return SK_OK;
 }
@@ -144,7 +151,8 @@ sk_status sk_code_write(sk_code *code, const sk_export *to, const sk_language *l
         SK_TRY(write_functions(code, float32));
     }
     for (uint32_t k = 0; k < sk_model_listings(to->model->schema); k++)
-        SK_TRY(write_listing(code, k));
+        if (!sk_shares_steps(to->model, k))
+            SK_TRY(write_listing(code, k));
     return SK_OK;
 }
 

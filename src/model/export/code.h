@@ -13,6 +13,7 @@ typedef struct {
     const char
         *functions[2];   /* start a function of the job's, of one operand and of two: its name */
     const char *listing; /* starts a listing's function: its number */
+    const char *targets; /* the same for one that sets y[k] for each of some targets k */
     const char *steps;   /* declares the steps: their count */
     const char *loop, *end_loop;  /* the count of iterations */
     const char *next, *take_next; /* for steps that run at once: their count */
@@ -40,8 +41,9 @@ typedef struct {
     uint32_t name_count, temporaries;
 } sk_code;
 
-/* Adds the job's functions that the model calls, and then formula_K(x) for each listing K. It
- * leaves in `code` what those call, for the language to define. */
+/* Adds the job's functions that the model calls, and then formula_K(x) for each listing K. With
+ * several targets, these are formulas_K(x, y), and listings that share steps have one, under the
+ * first one's number. It leaves in `code` what those call, for the language to define. */
 sk_status sk_code_write(sk_code *code, const sk_export *to, const sk_language *language);
 
 /* Whether the statements so far need a built-in function, or SK_TO_FLOAT32. */

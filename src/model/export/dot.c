@@ -133,8 +133,11 @@ static sk_status draw_listing(const sk_export *to, uint32_t k) {
             draw(&on, i, &listing->steps[i], "", on.names[on.leaves + i]);
     sk_text_add(to->out, "%s", listing->iterations ? "  }\n" : "");
     const uint32_t classes = schema->class_count;
-    draw(&on, listing->step_count, &listing->value, classes ? "log-odds of " : "",
-         classes ? schema->classes[classes == 2 ? 1 : k] : schema->names[schema->input_count]);
+    do
+        draw(&on, listing->step_count + k - on.group, &to->model->listings[k].value,
+             classes ? "log-odds of " : "",
+             classes ? schema->classes[classes == 2 ? 1 : k] : sk_target_name(schema, k));
+    while (++k < schema->target_count && sk_shares_steps(to->model, k));
     return SK_OK;
 }
 
@@ -149,7 +152,8 @@ sk_status sk_export_dot(const sk_export *to) {
         sk_note(to->listener, "dot may take minutes to lay out %u lines; dot -Ksfdp is quick",
                 lines);
     for (uint32_t k = 0; k < listings; k++)
-        SK_TRY(draw_listing(to, k));
+        if (!sk_shares_steps(to->model, k))
+            SK_TRY(draw_listing(to, k));
     const sk_function_set called = sk_model_functions(to->model);
     const drawing on = {to, sk_operand_names, SK_LENGTH(sk_operand_names), listings, NULL};
     for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)

@@ -98,12 +98,9 @@ static void write_value(const page *on, const sk_expression *expression, const c
     sk_write_expression(on->to->out, expression, names, on->own, &on->notation);
 }
 
-static sk_status write_listing(page *on, uint32_t k) {
+static void write_steps(page *on, const sk_listing *listing, const char *const *names) {
     sk_text *out = on->to->out;
     const sk_schema *schema = on->to->model->schema;
-    const sk_listing *listing = &on->to->model->listings[k];
-    const char **names =
-        SK_TRY_ALLOC(sk_listing_names(listing, schema, on->to->arena), on->to->err);
     if (listing->iterations) {
         start_line(on);
         sk_text_add(out, "&\\text{repeat %u time%s, from zeros, %s:}", listing->iterations,
@@ -116,13 +113,23 @@ static sk_status write_listing(page *on, uint32_t k) {
         sk_text_add(out, listing->iterations ? " &\\leftarrow " : " &= ");
         sk_write_expression(out, &listing->steps[i], names, on->own, &on->notation);
     }
+}
+
+static sk_status write_listing(page *on, uint32_t k) {
+    sk_text *out = on->to->out;
+    const sk_schema *schema = on->to->model->schema;
+    const sk_listing *listing = &on->to->model->listings[k];
+    const char **names =
+        SK_TRY_ALLOC(sk_listing_names(listing, schema, on->to->arena), on->to->err);
+    if (!sk_shares_steps(on->to->model, k))
+        write_steps(on, listing, names);
     start_line(on);
     if (schema->class_count) {
         sk_text_add(out, "\\operatorname{logit} P\\left(");
         write_text(out, schema->classes[schema->class_count == 2 ? 1 : k]);
         sk_text_add(out, "\\right)");
     } else {
-        write_name(out, schema->names[schema->input_count]);
+        write_name(out, sk_target_name(schema, k));
     }
     write_value(on, &listing->value, names);
     return SK_OK;
@@ -153,7 +160,8 @@ static sk_status write_model(const sk_export *to) {
     const sk_function_set called = sk_model_functions(model);
     sk_spellings all;
     page on = {.to = to, .notation = notation_for(model->schema, all)};
-    if (!model->schema->class_count && !model->listings->step_count && !(called >> SK_PDIV & 1) &&
+    if (!model->schema->class_count && !model->schema->target_count &&
+        !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_USER_FUNCTION)) {
         sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
                             &on.notation);

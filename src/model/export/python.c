@@ -47,6 +47,7 @@ static const sk_skeleton skeleton = {
     .functions = {"def %s(a):\n    a = np.asarray(a)\n",
                   "def %s(a, b):\n    a, b = np.asarray(a), np.asarray(b)\n"},
     .listing = "def formula_%u(x):\n",
+    .targets = "def formulas_%u(x, y):\n",
     .steps = "    n = [np.float64(0.0)] * %u\n",
     .loop = "    for _ in range(%u):\n",
     .end_loop = "",
@@ -151,13 +152,20 @@ static const char evaluating[] =
     "        columns[column] = levels_of(columns[column], COLUMNS[column], known)\n"
     "    x = [input_of(columns[column], *rest) for _, column, *rest in INPUTS]\n"
     "    whole = ~np.isnan(x).any(axis=0)\n"
-    "    with np.errstate(all=\"ignore\"):\n"
+    "    with np.errstate(all=\"ignore\"):\n";
+
+static const char stacking[] =
     "        return np.stack([np.where(whole, f(x), np.nan) for f in FORMULAS], axis=1), "
     "whole\n\n\n";
 
 static const char regressing[] = "def predict(X):\n"
                                  "    \"\"\"A value for each row of X, which has COLUMNS.\"\"\"\n"
                                  "    return evaluate(X)[0][:, 0]\n";
+
+static const char regressing_several[] = "def predict(X):\n"
+                                         "    \"\"\"A column for each of TARGETS, with a value for "
+                                         "each row of X, which has COLUMNS.\"\"\"\n"
+                                         "    return evaluate(X)[0]\n";
 
 static const char classifying[] =
     "def log_odds(X):\n"
@@ -219,7 +227,11 @@ static bool has_null_levels(const sk_schema *schema) {
 static void write_head(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport "
                      "warnings\n\nimport numpy as np\n\n");
-    write_item(out, "TARGET = ", schema->names[schema->input_count], "\n");
+    if (!schema->target_count)
+        write_item(out, "TARGET = ", sk_target_name(schema, 0), "\n");
+    for (uint32_t k = 0; k < schema->target_count; k++)
+        write_item(out, k ? ", " : "TARGETS = [", sk_target_name(schema, k),
+                   k + 1 < schema->target_count ? "" : "]\n");
     if (schema->class_count) {
         for (uint32_t k = 0; k < schema->class_count; k++)
             write_item(out, k ? ", " : "CLASSES = [", schema->classes[k], "");
@@ -249,16 +261,34 @@ static void write_head(sk_text *out, const sk_schema *schema) {
     sk_text_add(out, "\n\n");
 }
 
+/* Lists the formulas; or for several targets, defines values_of(x). */
+static void write_values(sk_text *out, const sk_model *model) {
+    const uint32_t count = sk_model_listings(model->schema);
+    if (!model->schema->target_count) {
+        for (uint32_t k = 0; k < count; k++)
+            sk_text_add(out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
+        sk_text_add(out, "]\n\n\n");
+        return;
+    }
+    sk_text_add(out, "def values_of(x):\n    y = [np.nan] * %u\n", count);
+    for (uint32_t k = 0; k < count; k++)
+        if (!sk_shares_steps(model, k))
+            sk_text_add(out, "    formulas_%u(x, y)\n", k);
+    sk_text_add(out, "    return y\n\n\n");
+}
+
 sk_status sk_export_python(const sk_export *to) {
     const sk_schema *schema = to->model->schema;
     sk_code code;
     write_head(to->out, schema);
     SK_TRY(sk_code_write(&code, to, &language));
     write_helpers(to->out, &code);
-    for (uint32_t k = 0; k < sk_model_listings(schema); k++)
-        sk_text_add(to->out, "%sformula_%u", k ? ", " : "FORMULAS = [", k);
-    sk_text_add(to->out, "]\n\n\n%s%s%s%s%s", reading, schema->ignores_case ? any_case : "",
-                has_null_levels(schema) ? null_levels : "", evaluating,
-                schema->class_count ? classifying : regressing);
+    write_values(to->out, to->model);
+    sk_text_add(to->out, "%s%s%s%s", reading, schema->ignores_case ? any_case : "",
+                has_null_levels(schema) ? null_levels : "", evaluating);
+    if (schema->target_count)
+        sk_text_add(to->out, "%s", regressing_several);
+    else
+        sk_text_add(to->out, "%s%s", stacking, schema->class_count ? classifying : regressing);
     return SK_OK;
 }

@@ -340,8 +340,8 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
 }
 
 /* On a small table, only a busy machine could make a run late, and not by much. */
-static sk_status check_time(const sk_problem *problem, const sk_time_used *used, double to_report,
-                            sk_error *err) {
+sk_status sk_check_report_time(const sk_problem *problem, const sk_time_used *used,
+                               double to_report, sk_error *err) {
     const double needed = used->loading + used->generation + to_report;
     if (problem->measured_cases < 1e5 || needed <= SK_MAX(1.1 * used->limit, used->limit + 0.5))
         return SK_OK;
@@ -382,7 +382,7 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
                ->measure(problem, &self.style, &chosen_entry(&self)->solution,
                          &(sk_summary){.values.arena = arena}, err));
     *seconds += (sk_now() - start) / self.style.share;
-    return used ? check_time(problem, used, sk_now() - began + *seconds, err) : SK_OK;
+    return used ? sk_check_report_time(problem, used, sk_now() - began + *seconds, err) : SK_OK;
 }
 
 static const char *footnote(const sk_values *values) {
