@@ -31,7 +31,7 @@ def warn(message: str, kind: type[SkerryWarning] = SkerryWarning) -> None:
 
 def inputs_read(source: str, module: dict[str, Any], X: Any) -> dict[int, NDArray[np.float64]]:
     """By number, the inputs that a Python export's formulas read, with NaN where one is missing."""
-    formulas = source[source.index("\ndef formula_0(") : source.index("\nFORMULAS = [")]
+    formulas = "".join(re.findall(r"^def formulas?_\d+\(.*\n(?: .*\n)*", source, re.MULTILINE))
     columns, inputs = module["columns_of"](X), {}
     for number in sorted({int(found) for found in re.findall(r"\bx\[(\d+)\]", formulas)}):
         _, column, level, lag, _ = module["INPUTS"][number]

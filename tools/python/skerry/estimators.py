@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from . import tables
 from .diagnostics import MissingValueWarning, warn
 from .program import Path, call
-from .result import load
+from .result import Choice, load
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -37,6 +37,12 @@ def checked_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
     if (weights < 0).any() or not weights.any():
         raise ValueError("sample_weight must not be negative, and the weights not all zero")
     return weights
+
+
+def target_names(y: Any, count: int) -> list[str]:
+    given = y.columns if isinstance(y, pd.DataFrame) else [getattr(y, "name", None)] * count
+    usual = ["y"] if count == 1 else [f"y{number}" for number in range(count)]
+    return [name if isinstance(name, str) else usual[at] for at, name in enumerate(given)]
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -62,7 +68,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         generations: int | None = None,
         functions: Sequence[str | Mapping[str, str]] | None = None,
         max_nodes: int | None = None,
-        loss: str | None = None,
+        loss: str | Sequence[str] | None = None,
         backend: str | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -86,11 +92,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         tags.non_deterministic = self.generations is None or self.time is not None
         return tags
 
-    def sympy(self, model: int | None = None) -> Any:
+    def sympy(self, model: Choice = None) -> Any:
         check_is_fitted(self, "result_")
         return self.result_.sympy(model)
 
-    def latex(self, model: int | None = None) -> str:
+    def latex(self, model: Choice = None) -> str:
         check_is_fitted(self, "result_")
         return self.result_.latex(model)
 
@@ -114,18 +120,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         given = {"--time": self.time, "--threads": self.threads}
         return options + [f"{key}={value}" for key, value in given.items() if value is not None]
 
-    def _search(self: Self, kind: str, X: Any, y: Any, target: Any, sample_weight: Any) -> Self:
+    def _search(
+        self: Self, kind: str, X: Any, targets: list[tuple[str, Any]], sample_weight: Any
+    ) -> Self:
+        """Each target is a name and a column."""
         numbered = [f"x{i}" for i in range(X.shape[1])]
         columns: dict[str, NDArray[Any]] = {}
         for name, cells in zip(getattr(self, "feature_names_in_", numbered), X.T, strict=True):
             columns[tables.unused(name, columns)] = tables.typed(cells)
         names = list(columns)
-        problem, rows = {"problem.type": kind}, len(X)
+        problem: dict[str, Any] = {"problem.type": kind}
+        rows = len(X)
         if sample_weight is not None:
             problem["problem.weights"] = tables.unused("weight", columns)
             columns[problem["problem.weights"]] = weights = checked_weights(sample_weight, rows)
             rows = int(np.count_nonzero(weights))
-        columns[tables.unused(target if isinstance(target, str) else "y", columns)] = y
+        for name, cells in targets:
+            columns[tables.unused(name, columns)] = cells
+        if len(targets) > 1:
+            problem["problem.target"] = list(columns)[-len(targets) :]
         with tempfile.TemporaryDirectory() as folder:
             data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
             tables.write(data, columns)
@@ -152,14 +165,32 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    """Finds a formula for a number. Its parameters and attributes are those of Estimator."""
+    """Finds a formula for a number. Its parameters and attributes are those of Estimator.
+
+    If y has several columns, each gets a formula, and may lack values (NaN) in some rows. Then
+    predict() gives as many columns, `formula_` has a line for each, `front_` has their fronts under
+    their names, and `model` has an index, or None, for each. `loss` may be a list too.
+    """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryRegressor":
-        cells, values = self._validated(X, y, ensure_min_samples=2, y_numeric=True)
-        name = getattr(y, "name", None)
-        return self._search("regression", cells, values.astype(np.float64), name, sample_weight)
+        shape = np.asarray(y).shape
+        if len(shape) == 2 and shape[1] > 1:
+            cells = self._validated(X, ensure_min_samples=2)
+            values = check_array(y, dtype=np.float64, ensure_all_finite="allow-nan", input_name="y")
+            check_consistent_length(cells, values)
+        else:
+            options = {"ensure_min_samples": 2, "y_numeric": True, "multi_output": True}
+            cells, values = self._validated(X, y, **options)
+        columns = values.astype(np.float64).reshape(len(cells), -1).T
+        targets = list(zip(target_names(y, len(columns)), columns, strict=True))
+        return self._search("regression", cells, targets, sample_weight)
 
-    def predict(self, X: Any, model: int | None = None) -> NDArray[np.float64]:
+    def predict(self, X: Any, model: Choice = None) -> NDArray[np.float64]:
         columns = self._columns(X)
         return self.result_.predict(columns, model)
 
@@ -175,11 +206,10 @@ class SkerryClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise ValueError("y has one class, and a classifier needs two or more")
         self._labels = tables.labels_for(self.classes_)
         labels = np.array(self._labels, dtype=object)[indices]
-        return self._search(
-            "classification", cells, labels, getattr(y, "name", None), sample_weight
-        )
+        targets = [(target_names(y, 1)[0], labels)]
+        return self._search("classification", cells, targets, sample_weight)
 
-    def predict(self, X: Any, model: int | None = None) -> NDArray[Any]:
+    def predict(self, X: Any, model: Choice = None) -> NDArray[Any]:
         columns = self._columns(X)
         labels = self.result_.predict(columns, model)
         indices = pd.Index(self._labels).get_indexer(labels)
@@ -187,7 +217,7 @@ class SkerryClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise ValueError(f"row {np.argmin(indices)} of X has a gap that the model cannot fill")
         return np.asarray(self.classes_[indices])
 
-    def predict_proba(self, X: Any, model: int | None = None) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, model: Choice = None) -> NDArray[np.float64]:
         columns = self._columns(X)
         shares = np.zeros((len(columns), len(self.classes_)))
         known = pd.Index(self._labels).get_indexer(self.result_.classes)

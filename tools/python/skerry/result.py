@@ -4,7 +4,8 @@ import io
 import json
 import pathlib
 import tempfile
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import h5py
@@ -15,12 +16,14 @@ from numpy.typing import NDArray
 from .diagnostics import check_rows
 from .errors import SkerryInputError
 from .program import Path, call
-from .reader.datasets import optional, packed_texts, tree
+from .reader.datasets import optional, packed_texts, problem_names, target_groups, tree
 from .reader.file import ResultFile, open_result
 from .reader.integrity import USER_BLOCK_BYTES, reading, write_checksum
 from .reader.summary import Summary
 
 LEFT_OUT_OF_COPIES = ("demes", "fitness", "islands", "predictions", "ranks", "timeline")
+
+Choice = int | Sequence[int | None] | None  # of a model
 
 
 def parse_solution(text: str, run: Summary) -> Any:
@@ -41,8 +44,51 @@ def without_populations(file: Any) -> bytes:
         for group in file:
             if group not in LEFT_OUT_OF_COPIES:
                 file.copy(group, copy)
+        for target in target_groups(copy):
+            target.pop("predictions", None)
     write_checksum(memory)
     return memory.getvalue()
+
+
+def read_front(values: dict[str, Any], run: Summary) -> pd.DataFrame:
+    stored = values.get("front", {})
+    front = {key: stored.get(key, []) for key in ("size", "fitness", "solution")}
+    front["solution"] = [parse_solution(text, run) for text in front["solution"]]
+    if run.trade_offs:
+        front |= dict(zip(run.trade_offs.names, run.trade_offs.points.T, strict=True))
+    return pd.DataFrame(front).rename_axis("point" if run.has_lists else "model")
+
+
+def read_groups(values: dict[str, Any], *groups: str) -> list[dict[str, Any]]:
+    return [
+        {key: value for key, value in values.get(group, {}).items() if key != "genes"}
+        for group in groups
+    ]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The answer for one of several targets. Its attributes are those of a Result of one."""
+
+    solution: str
+    front: pd.DataFrame
+    chosen: int | None
+    best: dict[str, Any]
+    train: dict[str, Any]
+    test: dict[str, Any]
+    estimate: dict[str, Any]
+
+
+def read_target(values: dict[str, Any], run: Summary) -> Target:
+    figures = read_groups(values, "best", "train", "test", "estimate")
+    chosen = values.get("front", {}).get("chosen")
+    return Target(values["best"]["solution"], read_front(values, run), chosen, *figures)
+
+
+def model_option(model: Choice) -> str | None:
+    if model is None:
+        return None
+    return ",".join("" if each is None else str(each) for each in np.array(model, object).flat)
 
 
 class Result:
@@ -51,6 +97,9 @@ class Result:
     A solution is a model's text or, for an optimisation problem, an array of numbers; or a
     dictionary, if its parameters have names; or a list of rows, for Sudoku, covers and nestings.
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
+
+    With several `targets`, `by_target` has the answer for each, `front` has all their fronts under
+    their names, and `model` has an index, or None, for each.
     """
 
     _extents: NDArray[np.float64] | None = None  # of each input in training, if the file has them
@@ -64,32 +113,36 @@ class Result:
             for group in run.root["summary_groups"].split()
             if group in file
         }
-        self.best, self.seconds, self.train, self.test, self.estimate, self.details = (
-            {key: value for key, value in self.values.get(group, {}).items() if key != "genes"}
-            for group in ("best", "seconds", "train", "test", "estimate", "details")
+        self.best, self.seconds, self.train, self.test, self.estimate, self.details = read_groups(
+            self.values, "best", "seconds", "train", "test", "estimate", "details"
         )
         self.goal: str = run.root["goal"]
         self.workers = asdict(run.workers) if run.workers else {}
         self.solution: Any = parse_solution(self.best["solution"], run)
         self.chosen: int | None = self.values.get("front", {}).get("chosen")
-        *self.inputs, self.target = [""] if run.has_lists else packed_texts(file, "problem/names")
+        self.inputs, self.targets = ([], []) if run.has_lists else problem_names(file)
+        self.target = ", ".join(self.targets)
         self.columns = packed_texts(file, "problem/column_names") or self.inputs
         self.classes = packed_texts(file, "problem/classes")
         self._extents = optional(file, "problem/extents", None, None)
         self.objective_names = run.trade_offs.names if run.trade_offs else []
         self.objectives = run.trade_offs.points if run.trade_offs else np.empty((0, 0))
-        front: dict[str, Any] = {"size": [], "fitness": [], "solution": []}
-        if "front" in file:
-            front = {key: self.values["front"][key] for key in front}
-            front["solution"] = [parse_solution(text, run) for text in front["solution"]]
-        front |= dict(zip(self.objective_names, self.objectives.T, strict=True))
-        self.front = pd.DataFrame(front).rename_axis("point" if run.has_lists else "model")
+        self.front = read_front(self.values, run)
+        self.by_target = {
+            self.targets[number]: read_target(self.values["targets"][str(number)], run)
+            for number in range(len(run.targets))
+        }
+        if fronts := {name: each.front for name, each in self.by_target.items()}:
+            self.front = pd.concat(fronts, names=["target"])
         self.history = pd.DataFrame()
         if history := stored.history:
-            best = run.better.reduce(history.read("best"), axis=1)
+            best = run.overall(history.read("best"))
             self.history = pd.DataFrame({"generation": history.generations, "best": best})
+            for name, each in zip(self.by_target, stored.targets, strict=True):
+                assert each.history
+                self.history[f"best {name}"] = each.summary.overall(each.history.read("best"))
         self._file = without_populations(file)
-        self._exports: dict[tuple[str, int | None], str] = {}
+        self._exports: dict[tuple[str, str | None], str] = {}
 
     @property
     def _has_lists(self) -> bool:
@@ -118,39 +171,43 @@ class Result:
         """Writes a result that serves all commands but `run --resume`."""
         pathlib.Path(path).write_bytes(self._file)
 
-    def export(self, language: str, model: int | None = None) -> str:
+    def export(self, language: str, model: Choice = None) -> str:
         """What `skerry export --to LANGUAGE` prints."""
         self._need_model()
-        if (language, model) not in self._exports:
+        option = model_option(model)
+        if (language, option) not in self._exports:
             with tempfile.TemporaryDirectory() as folder:
                 path = pathlib.Path(folder, "result.h5")
                 self.save(path)
-                choice = [] if model is None else [f"--model={model}"]
+                choice = [] if option is None else [f"--model={option}"]
                 text = call(self.program, "export", path, f"--to={language}", *choice)
-            self._exports[language, model] = text
-        return self._exports[language, model]
+            self._exports[language, option] = text
+        return self._exports[language, option]
 
-    def sympy(self, model: int | None = None) -> Any:
+    def sympy(self, model: Choice = None) -> Any:
         text = self.export("sympy", model)
         import sympy  # which takes a while, and most callers never need
 
         return sympy.sympify(text)
 
-    def latex(self, model: int | None = None) -> str:
+    def latex(self, model: Choice = None) -> str:
         return self.export("latex", model).strip()
 
-    def predict(self, X: Any, model: int | None = None) -> NDArray[Any]:
-        """Values or labels. X is an array of `columns`, or a DataFrame that has them."""
+    def predict(self, X: Any, model: Choice = None) -> NDArray[Any]:
+        """Values or labels, with a column for each of several targets.
+
+        X is an array of `columns`, or a DataFrame that has them.
+        """
         return self._apply("predict", X, model)
 
-    def predict_proba(self, X: Any, model: int | None = None) -> NDArray[Any]:
+    def predict_proba(self, X: Any, model: Choice = None) -> NDArray[Any]:
         """A column for each of `classes`."""
         self._need_model()
         if not self.classes:
             raise SkerryInputError("this result predicts a number, and has no classes")
         return self._apply("predict_proba", X, model)
 
-    def _apply(self, function: str, X: Any, model: int | None) -> NDArray[Any]:
+    def _apply(self, function: str, X: Any, model: Choice) -> NDArray[Any]:
         module: dict[str, Any] = {}
         source = self.export("python", model)
         exec(source, module)

@@ -50,6 +50,18 @@ def packed_texts(group: Any, name: str) -> list[str]:
     return [] if packed is None else packed.tobytes().decode(errors="replace").split("\0")[:-1]
 
 
+def problem_names(file: Any) -> tuple[list[str], list[str]]:
+    """The names of a model's inputs, and of its targets."""
+    names = packed_texts(file, "problem/names")
+    targets = len(file["problem/targets"]) if "problem/targets" in file else 1
+    return names[:-targets], names[-targets:]
+
+
+def target_groups(file: Any) -> list[Any]:
+    """Where each of several targets has an answer of its own, laid out as a result's is."""
+    return [file[f"targets/{number}"] for number in range(len(file.get("targets", ())))]
+
+
 def attributes(file: Any, group: str) -> dict[str, Any]:
     """As Python's own types; none if there is no such group."""
     found = file[group].attrs.items() if group in file else []

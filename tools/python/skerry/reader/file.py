@@ -1,5 +1,6 @@
 """One result file, opened. Its populations are never read."""
 
+import copy
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..words import text
+from .datasets import problem_names, target_groups
 from .history import History
 from .integrity import open_checked, reading
 from .islands import Islands
@@ -27,19 +29,37 @@ class ResultFile:
         self.interval = int(summary.setting("islands.interval"))
         self.history = History(file["fitness"], self.path) if "fitness" in file else None
         self.islands = Islands(file, summary.ranks) if "islands" in file else None
-        self.pictures, self.predictions, self.timeline = None, None, None
+        self.timeline = None
         self.layout = Layout(file) if "problem/sheet" in file else None
-        if "predictions/evolved" in file:
-            self.pictures = Pictures(file["predictions"])
-        elif "predictions" in file:
-            self.predictions = Predictions(file["predictions"], len(summary.classes))
-        self.curves = Curves(file) if "predictions/curves" in file else None
+        self._read_predictions(file)
         if self.islands and "timeline" in file:
             self.timeline = Timeline(file["timeline"], self.path, summary.ranks, self.islands.demes)
         if self.interval < 1 or (
             self.history and self.islands and self.history.demes != self.islands.demes
         ):
             raise ValueError("the parts disagree")
+        self.targets: list[ResultFile] = []  # if each has its own answer
+        self.targets = [self._of_target(*each) for each in enumerate(target_groups(file))]
+
+    def _read_predictions(self, group: Any) -> None:
+        """`group` is the file, or a target's."""
+        self.pictures, self.predictions, self.curves = None, None, None
+        if "predictions/evolved" in group:
+            self.pictures = Pictures(group["predictions"])
+        elif "predictions" in group:
+            self.predictions = Predictions(group["predictions"], len(self.summary.classes))
+        if "predictions/curves" in group:
+            self.curves = Curves(group["predictions"], problem_names(self.hdf5)[0])
+
+    def _of_target(self, number: int, group: Any) -> "ResultFile":
+        """The result with one target's answer, predictions and history."""
+        alone = copy.copy(self)
+        alone.summary = self.summary.targets[number]
+        alone._read_predictions(group)
+        if self.history:
+            parts = len(self.summary.targets)
+            alone.history = History(self.hdf5["fitness"], self.path, number, parts)
+        return alone
 
     @property
     def timed(self) -> tuple[Timeline, Islands]:

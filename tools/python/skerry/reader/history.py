@@ -13,20 +13,24 @@ MOST_DRAWN = 400
 
 
 class History:
-    def __init__(self, group: Any, name: str) -> None:
+    def __init__(self, group: Any, name: str, part: int = 0, parts: int = 1) -> None:
+        """Of the demes of one target, if the run has several `parts`."""
         self._name = name
         self.generations: Array = numbers(group, "generation", None).astype(np.int64)
         rows = len(self.generations)
-        self.demes: int = dataset(group, "best", rows, None).shape[1]
-        self._tables = {key: dataset(group, key, rows, self.demes) for key in MEASURES}
-        if not rows or not self.demes:
-            raise ValueError("/fitness is empty")
+        columns: int = dataset(group, "best", rows, None).shape[1]
+        self._tables = {key: dataset(group, key, rows, columns) for key in MEASURES}
+        self.demes = columns // parts
+        self.columns = slice(part * self.demes, (part + 1) * self.demes)
+        if not rows or not columns or columns % parts:
+            raise ValueError("/fitness is empty, or lacks demes")
 
     def read(self, measure: str, rows: slice | Array = slice(None)) -> Array:
         with reading(self._name):
             table = self._tables[measure]
             # HDF5 is far slower to pick scattered rows than to give them all.
-            return np.asarray(table[rows] if isinstance(rows, slice) else table[()][rows], float)
+            found = table[rows] if isinstance(rows, slice) else table[()][rows]
+            return np.asarray(found[:, self.columns], float)
 
     @property
     def stride(self) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..words import text
-from .datasets import Array, indices, numbers, optional, packed_texts
+from .datasets import Array, indices, numbers, optional
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,7 @@ class Curve:
 class Curves:
     """The model along each of the inputs that matter most."""
 
-    def __init__(self, file: Any) -> None:
-        group, names = file["predictions"], packed_texts(file, "problem/names")[:-1]
+    def __init__(self, group: Any, names: list[str]) -> None:
         read = indices(numbers(group, "read", None), len(names))
         sampled = numbers(group, "inputs", None, len(group["actual"]))
         at = numbers(group, "curve_inputs", len(sampled), None)

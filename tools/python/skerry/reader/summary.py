@@ -1,5 +1,6 @@
 """What every result says of its run and its solutions."""
 
+import copy
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,16 @@ import numpy as np
 import yaml
 
 from ..words import list_start, named_values, rows_start, text
-from .datasets import attributes, measures, numbers, packed_texts, texts
+from .datasets import (
+    Array,
+    attributes,
+    measures,
+    numbers,
+    packed_texts,
+    problem_names,
+    target_groups,
+    texts,
+)
 from .legacy import FORMER_ROOT
 from .trade_offs import TradeOffs
 from .workers import read_workers
@@ -28,7 +38,6 @@ class Model:
 class Summary:
     def __init__(self, file: Any) -> None:
         self.root = root = FORMER_ROOT | attributes(file, "/")
-        best = file["best"].attrs
         self.format = int(root["format_version"])
         self.version, self.digest = text(root["skerry_version"]), text(root["digest"])
         self.fingerprint = text(root["fingerprint"])
@@ -38,32 +47,45 @@ class Summary:
         self.evaluations, self.gp_ops = int(root["evaluations"]), float(root["gp_ops"])
         self.job = text(root["job"])
         self.settings = read_settings(self.job)
-        self.fitness_name = text(best["fitness_name"])
         self.maximises = text(root["goal"]) == "maximise"
         form = text(root["solutions"])
         self.has_lists = form in ("lists", "maps")  # a map is a list whose values have names
-        whole = best["solution"]
-        self.parameters = named_values(whole) if form == "maps" else {}
-        solution = list_start(whole, LONGEST_LIST) if self.has_lists else text(whole)
+        self.parameters = named_values(file["best"].attrs["solution"]) if form == "maps" else {}
         self.has_species = self.setting("genome.type") == "proportions"
-        if self.has_species:
-            solution = rows_start(whole, MOST_ROWS)
-        self.best = Model(int(best["size"]), float(best["fitness"]), solution)
+        self._read_answer(file)
         self.details = measures(file, "details")
         self.workers = read_workers(file)
-        self.train, self.test = measures(file, "train"), measures(file, "test")
-        self.estimate = measures(file, "estimate")
         self.target_met = measures(file, "target_met").get("generation")
         self.total, self.evolve, self.save = (
             float(file["seconds"].attrs[key]) for key in ("total", "evolve", "save")
         )
-        self.front = read_front(file["front"]) if "front" in file and not self.has_lists else []
         self.trade_offs = None
         if "front" in file and self.has_lists:
             self.trade_offs = TradeOffs(file["front"], self._goals(), form == "maps")
-        self.chosen = int(file["front"].attrs["chosen"]) if self.front else None
-        self.target = text("".join(packed_texts(file, "problem/names")[-1:]))
+        self.target = text(", ".join(problem_names(file)[1]))
         self.classes = [*map(text, packed_texts(file, "problem/classes"))]
+        self.targets: list[Summary] = []  # if each has its own answer
+        self.targets = [*map(self._of_target, target_groups(file))]
+
+    def _read_answer(self, group: Any) -> None:
+        """All that differs from one target to another. `group` is the file, or a target's."""
+        best = group["best"].attrs
+        self.fitness_name = text(best["fitness_name"])
+        whole = best["solution"]
+        solution = list_start(whole, LONGEST_LIST) if self.has_lists else text(whole)
+        if self.has_species:
+            solution = rows_start(whole, MOST_ROWS)
+        self.best = Model(int(best["size"]), float(best["fitness"]), solution)
+        self.train, self.test = measures(group, "train"), measures(group, "test")
+        self.estimate = measures(group, "estimate")
+        self.front = read_front(group["front"]) if "front" in group and not self.has_lists else []
+        self.chosen = int(group["front"].attrs["chosen"]) if self.front else None
+
+    def _of_target(self, group: Any) -> "Summary":
+        alone = copy.copy(self)
+        alone.target = text(group.attrs["name"])
+        alone._read_answer(group)
+        return alone
 
     def setting(self, key: str) -> str:
         """A key of the resolved job, such as `islands.size`; empty if it has none."""
@@ -88,6 +110,13 @@ class Summary:
     def better(self) -> np.ufunc:
         """The better of two fitnesses, of which NaN is the worst."""
         return np.fmax if self.maximises else np.fmin
+
+    def overall(self, bests: Array) -> Array:
+        """From a column for each deme, the run's best fitness: that of its worst target."""
+        if not self.targets:
+            return np.asarray(self.better.reduce(bests, axis=1))
+        each = self.better.reduce(bests.reshape(len(bests), len(self.targets), -1), axis=2)
+        return np.asarray(each.max(axis=1))
 
     @property
     def problem(self) -> tuple[str, ...]:

@@ -31,8 +31,8 @@ class Entry:
 def make_entry(result: ResultFile, cause: str) -> Entry:
     curve = None
     if history := result.history:
-        better = result.summary.better
-        best = better.accumulate(better.reduce(drawable(history.read("best")), axis=1))
+        summary = result.summary
+        best = summary.overall(summary.better.accumulate(drawable(history.read("best"))))
         curve = np.stack([history.generations, history.seconds, best])[:, history.drawn]
     return Entry(result.label, result.summary, cause, curve)
 
@@ -93,6 +93,8 @@ def cautions(summaries: list[Summary]) -> list[str]:
         lists = any(summary.has_lists for summary in summaries)
         what = "problem or topology file" if lists else "rows, topology file or loss"
         notes.append(f"These runs differ in their {what}: compare with care.")
+    if any(summary.targets for summary in summaries):
+        notes.append("Of several targets, the worst is drawn.")
     if any(summary.trade_offs for summary in summaries):
         notes.append("Of several objectives, only the first is drawn.")
     if len({summary.setting("selection.method") == "steady-state" for summary in summaries}) > 1:

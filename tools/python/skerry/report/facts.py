@@ -8,6 +8,7 @@ from .comparison import Entry, differing_settings
 from .markup import Html, folded, table, tag
 
 MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
+SEVERAL_TARGETS = "The size is of all targets together. Every other figure is the worst of theirs."
 STOPS = {
     "generations": "at its last generation",
     "target": "at its target",
@@ -31,7 +32,8 @@ def headline_measure(measures: dict[str, float]) -> str:
 
 
 def population(summary: Summary) -> str:
-    return f"{summary.setting('islands.demes')} × {summary.setting('islands.size')}"
+    each = f", for each of {len(summary.targets)} targets" * bool(summary.targets)
+    return f"{summary.setting('islands.demes')} × {summary.setting('islands.size')}{each}"
 
 
 def speed(summary: Summary) -> str:
@@ -105,6 +107,7 @@ def best_model(summary: Summary) -> Html:
         ),
         tag("pre", best.solution),
         table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
+        tag("p", SEVERAL_TARGETS, class_="aside") if summary.targets else "",
     )
 
 

@@ -45,12 +45,18 @@ def model_charts(result: ResultFile) -> Charts:
         yield "formula", title, formula_chart(result)
 
 
-def charts(result: ResultFile, window: Window | str) -> Charts:
-    """If there is no window to draw, `window` is the reason."""
+def search_charts(result: ResultFile) -> Charts:
+    """Of a result, or of one of its targets."""
     if result.summary.workers:
         yield from evaluation_charts(result)
     yield "fitness", "Fitness by deme", fitness_chart(result)
     yield from list_charts(result) if result.summary.has_lists else model_charts(result)
+
+
+def charts(result: ResultFile, window: Window | str) -> Charts:
+    """If there is no window to draw, `window` is the reason."""
+    if not result.targets:
+        yield from search_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)
     yield "shares", "Where each rank's time went", shares_chart(result)
     if isinstance(window, Window):
@@ -77,18 +83,24 @@ class FigureSet:
             self.files += 1
         return block
 
+    def _show_all(self, prefix: list[str], named: Charts) -> list[Html]:
+        return [self._show("-".join([*prefix, name]), title, chart) for name, title, chart in named]
+
     def add(self, result: ResultFile, window: Window | str) -> None:
         findings = find_limits(result)
         self._entries.append(make_entry(result, findings[0].cause))
         number = len(self._entries) if self._several else None
         words = re.findall(r"[A-Za-z0-9_]+", result.label.removesuffix(".h5")[-60:])
         prefix = [str(number), *words] if number else []
-        figures = [
-            self._show("-".join([*prefix, name]), title, chart)
-            for name, title, chart in charts(result, window)
+        targets = [
+            page.target_block(
+                each.summary, self._show_all([*prefix, f"target{at}"], search_charts(each))
+            )
+            for at, each in enumerate(result.targets, 1)
         ]
+        figures = self._show_all(prefix, charts(result, window))
         if self._for_page:
-            self._sections.append(page.result_section(result, number, findings, figures))
+            self._sections.append(page.result_section(result, number, findings, targets, figures))
 
     def finish(self) -> str:
         """Draws the comparison, and gives the page."""

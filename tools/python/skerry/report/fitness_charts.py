@@ -35,7 +35,9 @@ def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
     if demes > MOST_LINES:
         draw_spread(axes, x, best)
     elif demes > 1:
-        ranks = result.islands.rank_of if result.islands else np.zeros(demes, int)
+        assert result.history
+        islands = result.islands
+        ranks = islands.rank_of[result.history.columns] if islands else np.zeros(demes, int)
         lines = LineCollection(
             [np.column_stack([x, column]) for column in best.T],
             colors=[drawing.colour_of(rank) for rank in ranks],

@@ -4,6 +4,7 @@ import base64
 import hashlib
 
 from ..reader.file import ResultFile
+from ..reader.summary import Summary
 from . import facts
 from .assets import SCRIPT, STYLE
 from .caveats import timeline_caveats
@@ -49,8 +50,22 @@ def verdict_block(result: ResultFile, findings: list[Finding]) -> Html:
     )
 
 
+def target_block(summary: Summary, figures: list[Html]) -> Html:
+    return tag(
+        "div",
+        tag("h2", f"Target {summary.target}"),
+        facts.best_model(summary),
+        tag("div", *figures, class_="figures"),
+        facts.front_table(summary) if summary.front else "",
+    )
+
+
 def result_section(
-    result: ResultFile, number: int | None, findings: list[Finding], figures: list[Html]
+    result: ResultFile,
+    number: int | None,
+    findings: list[Finding],
+    targets: list[Html],
+    figures: list[Html],
 ) -> Html:
     """A result that is alone on its page has no number."""
     summary = result.summary
@@ -61,6 +76,8 @@ def result_section(
         tag("p", origin, class_="aside"),
         facts.fact_list(summary),
         best_solution(summary) if summary.has_lists else facts.best_model(summary),
+        *targets,
+        tag("h2", "The run") if targets else "",
         verdict_block(result, findings),
         facts.worker_table(summary.workers) if summary.workers else "",
         tag("div", *figures, class_="figures"),

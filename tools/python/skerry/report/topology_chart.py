@@ -20,9 +20,9 @@ MOST_NUMBERED, ALL_EDGES_UP_TO, SOME_EDGES = 100, 40_000, 500
 SIDE = 250  # the drawing's approximate width, in points
 
 
-def layout(islands: Islands, summary: Summary) -> Array:
+def layout(count: int, summary: Summary) -> Array:
     """A grid for a torus, and a circle for the rest."""
-    demes = np.arange(islands.demes)
+    demes = np.arange(count)
     if summary.setting("islands.topology") in ("torus", "lattice", "none"):
         shape = [int(side) for side in re.findall(r"\d+", summary.setting("islands.shape"))]
         rows = max(side for side in range(1, math.isqrt(len(demes)) + 1) if len(demes) % side == 0)
@@ -30,6 +30,12 @@ def layout(islands: Islands, summary: Summary) -> Array:
         return np.column_stack(np.divmod(demes, len(demes) // rows)[::-1]).astype(float)
     angles = 2 * np.pi * demes / len(demes)
     return np.column_stack([np.sin(angles), -np.cos(angles)])
+
+
+def shifts_of(copies: int, places: Array, spacing: float) -> Array:
+    """Where each copy of a layout goes, in rows."""
+    cells = np.divmod(np.arange(copies), math.isqrt(copies))[::-1]
+    return np.asarray(np.column_stack(cells) * (np.ptp(places, axis=0) + 2 * spacing))
 
 
 def spacing_of(places: Array) -> float:
@@ -96,8 +102,10 @@ def draw_edges(axes: Any, islands: Islands, lines: Array, pairs: Array, one_way:
 def topology_chart(result: ResultFile) -> Chart:
     if not (islands := result.islands):
         return missing(NO_HISTORY.replace("history", "topology"))
-    places = layout(islands, result.summary)
+    copies = len(result.targets) or 1
+    places = layout(islands.demes // copies, result.summary)
     spacing = spacing_of(places)
+    shifts = shifts_of(copies, places, spacing)
     figure = new_figure(HALF, 4.2)
     axes: Any = figure.subplots()
     crossing = int(np.count_nonzero(np.diff(islands.rank_of[islands.edges], axis=1)))
@@ -105,7 +113,8 @@ def topology_chart(result: ResultFile) -> Chart:
     if len(islands.edges):
         pairs, one_way = links(islands.edges, islands.demes)
         wraps = result.summary.setting("islands.topology") == "torus"
-        lines, owners = routes(places, pairs, wraps, spacing)
+        lines, owners = routes(places, pairs % len(places), wraps, spacing)
+        lines = lines + shifts[pairs[owners, 0] // len(places), None]
         draw_edges(axes, islands, lines, pairs[owners], one_way[owners])
         if crossing:
             notes.append(f"The {crossing:,} that cross between ranks are dark.")
@@ -113,6 +122,9 @@ def topology_chart(result: ResultFile) -> Chart:
             notes.append("A stub wraps round to the far side.")
         if 2 * len(pairs) - one_way.sum() < len(islands.edges):
             notes.append(f"A sample of {len(pairs):,} is drawn.")
+    if result.targets:
+        notes.append("Each target has a copy of the topology, in the order of reading.")
+    places = (shifts[:, None] + places).reshape(-1, 2)
     across = float(
         np.clip(0.62 * SIDE * spacing / (np.ptp(places, axis=0).max() + spacing), 2.5, 24)
     )
