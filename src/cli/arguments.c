@@ -15,6 +15,8 @@ typedef struct {
 static const option options[] = {
     {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last",
      .field = IN(target)},
+    {SK_FLAG_SIGMA, "--sigma", NULL, "COLUMN", "the column of the target's standard errors",
+     .field = IN(sigma)},
     {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m",
      .field = IN(time)},
     {SK_FLAG_OUTPUT, "--output", "-o", "FILE", "the result; by default the file's name, with .h5",
@@ -25,6 +27,9 @@ static const option options[] = {
     {SK_FLAG_MODEL, "--model", NULL, "N", "a model of the front, from 0; by default the chosen one",
      .field = IN(model)},
     {SK_FLAG_PROBABILITIES, "--probabilities", .help = "add a column for each class"},
+    {SK_FLAG_INTERVAL, "--interval", NULL, "P",
+     "add low and high, which hold this share of new rows, as in 95%", .field = IN(interval)},
+    {SK_FLAG_ERRORS, "--errors", .help = "in LaTeX, name the constants and give their errors"},
     {SK_FLAG_SET, "--set", NULL, "KEY=VALUE",
      .help = "change a key of the job, as in islands.demes=4"},
     {SK_FLAG_THREADS, "--threads", NULL, "N", "CPU threads for each rank", IN(tuning.threads),

@@ -31,7 +31,10 @@ typedef enum {
     SK_FLAG_TOURNAMENT = 1 << 21,
     SK_FLAG_PRESSURE = 1 << 22,
     SK_FLAG_REPLACEMENT = 1 << 23,
-    SK_FLAG_ANSWER = 1 << 24
+    SK_FLAG_ANSWER = 1 << 24,
+    SK_FLAG_SIGMA = 1 << 25,
+    SK_FLAG_INTERVAL = 1 << 26,
+    SK_FLAG_ERRORS = 1 << 27
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot (or svg, for a nesting)"
@@ -39,6 +42,7 @@ typedef enum {
 typedef struct {
     const char *file, *data; /* the operands */
     const char *output, *target, *time, *model, *language, *shape, *seed, *tournament, *pressure;
+    const char *sigma, *interval;
     const char **settings;
     uint32_t setting_count, ranks, demes, size;
     sk_tuning tuning;
@@ -66,7 +70,7 @@ extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_sho
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
                            sk_arena *arena, sk_error *err);
 
-/* The job that `fit` makes of its operand, --target, --time and --set. */
+/* The job that `fit` makes of its operand, --target, --sigma, --time and --set. */
 sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
                           sk_error *err);
 

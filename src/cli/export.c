@@ -31,6 +31,10 @@ static sk_status translate(const sk_arguments *arguments, sk_text *text, sk_aren
                            sk_error *err) {
     if (!arguments->language)
         return SK_FAIL(err, SK_BAD_INPUT, "export needs a language: --to " SK_LANGUAGES);
+    const bool with_errors = arguments->given & SK_FLAG_ERRORS;
+    if (with_errors && strcmp(arguments->language, "latex") != 0)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--errors is for --to latex; C and Python always have them, in a comment");
     if (strcmp(arguments->language, "svg") == 0)
         return draw(arguments, text, arena, err);
     size_t chosen = 0;
@@ -40,7 +44,15 @@ static sk_status translate(const sk_arguments *arguments, sk_text *text, sk_aren
                            arguments->language);
     sk_stored_model stored;
     SK_TRY(sk_load_model(&stored, arguments->file, arguments->model, arena, err));
-    return languages[chosen].write(&(sk_export){text, &stored.model, arena, &sk_terminal, err});
+    sk_fitted_form *forms;
+    uint32_t count;
+    SK_TRY(sk_load_forms(&stored, arena, &forms, &count, err));
+    if (with_errors && !forms->text)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "the model in %s has no fitted constants; leave out --errors",
+                       arguments->file);
+    return (with_errors ? sk_export_latex_errors : languages[chosen].write)(
+        &(sk_export){text, &stored.model, arena, &sk_terminal, err, forms, count});
 }
 
 static sk_status write_model(const sk_arguments *arguments, FILE *file, sk_arena *arena,
@@ -56,4 +68,4 @@ static sk_status export(const sk_arguments *arguments, sk_arena *arena, sk_error
 
 const sk_command sk_export_command = {
     "export", "RESULT.h5", "print a model in another language, or draw a nesting",
-    SK_FLAG_TO | SK_FLAG_MODEL | SK_FLAG_ANSWER | SK_FLAG_FORCE, .run = export};
+    SK_FLAG_TO | SK_FLAG_ERRORS | SK_FLAG_MODEL | SK_FLAG_ANSWER | SK_FLAG_FORCE, .run = export};

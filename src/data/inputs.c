@@ -158,17 +158,44 @@ static void complete(const sk_encoder *encoder, const sk_table *table, double *t
     sk_touch(&rows->unseen, table, encoder->unseen && !hopeless);
 }
 
-static sk_status deliver(const sk_schema *schema, sk_table *table, sk_inputs_sink sink,
-                         void *context, sk_error *err) {
+/* Without headers, names are places, which hold only in a table as wide as the fitted one. */
+static sk_status find_sigma(const sk_schema *schema, const sk_sigma_column *sigma,
+                            const sk_table *table, uint32_t *place, sk_error *err) {
+    *place = SK_NOWHERE;
+    if (sigma->is_required)
+        return sk_table_find(table, sigma->name, place, err);
+    if (!sigma->name || (!table->has_header && table->columns != schema->table_width))
+        return SK_OK;
+    *place = sk_table_column(table, sigma->name);
+    if (*place == SK_NOWHERE && strlen(sigma->name) > 2)
+        *place = sk_table_column_any_case(table, sigma->name);
+    return SK_OK;
+}
+
+static sk_status read_sigma(sk_table *table, uint32_t place, sk_sigma_column *sigma, double *value,
+                            sk_error *err) {
+    *value = (double)NAN;
+    if (place != SK_NOWHERE)
+        SK_TRY(sk_cell_number(table, place, value, err));
+    sigma->lacking += isnan(*value) != 0;
+    return *value < 0
+               ? SK_CELL_FAIL(table, place, err, "is negative, which a standard error cannot be")
+               : SK_OK;
+}
+
+static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_table *table,
+                         sk_inputs_sink sink, void *context, sk_error *err) {
     const size_t count = schema->input_count;
     const size_t room = SK_MIN(SK_DIVIDE_UP(CHUNK_CELLS, count), MOST_CHUNK_ROWS);
     uint32_t *places = SK_TRY_NEW(&table->arena, uint32_t, schema->column_count, err);
-    const double **inputs = SK_TRY_NEW(&table->arena, const double *, count, err);
-    double *chunk = SK_TRY_NEW(&table->arena, double, count *room, err);
-    for (size_t i = 0; i < count; i++)
+    const double **inputs = SK_TRY_NEW(&table->arena, const double *, count + 1, err);
+    double *chunk = SK_TRY_NEW(&table->arena, double, (count + 1) * room, err);
+    for (size_t i = 0; i <= count; i++)
         inputs[i] = chunk + i * room;
     SK_TRY(match(schema, table, places, err));
     find_null_levels(schema, table, places);
+    uint32_t sigma_place;
+    SK_TRY(find_sigma(schema, sigma, table, &sigma_place, err));
     SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
     SK_TRY(sk_encoder_open(&encoder, schema, places, err));
     row_warnings rows = {0};
@@ -180,6 +207,7 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_inputs_sin
                 break;
             SK_TRY(sk_encoder_take(&encoder, table, err));
             complete(&encoder, table, chunk + held, room, &rows);
+            SK_TRY(read_sigma(table, sigma_place, sigma, chunk + count * room + held, err));
         }
         if (held)
             SK_TRY(sink(context, inputs, held, err));
@@ -194,6 +222,13 @@ static sk_status deliver(const sk_schema *schema, sk_table *table, sk_inputs_sin
 sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_format *format,
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
+    return sk_inputs_read_with(schema, &(sk_sigma_column){0}, path, format, sink, context, listener,
+                               err);
+}
+
+sk_status sk_inputs_read_with(const sk_schema *schema, sk_sigma_column *sigma, const char *path,
+                              const sk_format *format, sk_inputs_sink sink, void *context,
+                              const sk_listener *listener, sk_error *err) {
     sk_format adapted = format ? *format : (sk_format){0};
     SK_SCOPED(sk_arena) scratch = {0};
     const char **names = SK_TRY_NEW(&scratch, const char *, schema->column_count, err);
@@ -206,5 +241,5 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
     adapted.fitted_decimal = adapted.fitted_decimal ? adapted.fitted_decimal : schema->decimal;
     SK_RELEASED_BY(sk_table_close) sk_table table = {0};
     SK_TRY(sk_table_open(&table, path, &adapted, listener, err));
-    return deliver(schema, &table, sink, context, err);
+    return deliver(schema, sigma, &table, sink, context, err);
 }

@@ -19,4 +19,17 @@ sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_for
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err);
 
+/* A column of standard errors, which a table may have. */
+typedef struct {
+    const char *name;
+    bool is_required; /* and then its name may be its number */
+    size_t lacking;   /* counts the rows that have no such error */
+} sk_sigma_column;
+
+/* The same, but if the column has a name, the sink gets it as one more input, with NaN where a row
+ * or the table lacks it. A negative error is refused. */
+sk_status sk_inputs_read_with(const sk_schema *schema, sk_sigma_column *sigma, const char *path,
+                              const sk_format *format, sk_inputs_sink sink, void *context,
+                              const sk_listener *listener, sk_error *err);
+
 #endif

@@ -70,7 +70,11 @@ sk_status sk_fitted_form_get(sk_fitted_form *form, const sk_values *values, cons
                              const sk_schema *schema, const sk_definitions *functions,
                              sk_arena *arena, sk_error *err);
 
-/* Adds the form that a group holds, if any, with a table of its constants, and its note. */
+/* Adds the form's text, a table of its constants, their strongest correlations, and its note. */
+void sk_fitted_form_write(const sk_fitted_form *form, sk_text *out);
+
+/* The same, and a blank line, for the form that a group holds; or nothing, if it has nothing to
+ * say. */
 void sk_fitted_form_print(const sk_values *values, const char *group, sk_text *out);
 
 /* A value and its error as text: the error to two digits, and the value to the same place. */

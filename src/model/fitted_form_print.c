@@ -127,22 +127,26 @@ static void add_correlations(const sk_fitted_form *form, sk_text *out) {
     sk_text_add(out, "%s", limit < 2 ? "\n" : "");
 }
 
+void sk_fitted_form_write(const sk_fitted_form *form, sk_text *out) {
+    const char *label = "form";
+    for (const char *line = form->text ? form->text : ""; *line; label = "") {
+        const size_t length = strcspn(line, "\n");
+        sk_text_add(out, "%-*s%.*s\n", MARGIN, label, (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    add_constants(form, out);
+    if (form->covariance.root)
+        add_correlations(form, out);
+    add_wrapped(form->note ? form->note : "", out);
+}
+
 void sk_fitted_form_print(const sk_values *values, const char *group, sk_text *out) {
     SK_SCOPED(sk_arena) scratch = {0};
     sk_fitted_form form;
     sk_error err;
     out->failed |= sk_fitted_form_get(&form, values, group, NULL, NULL, &scratch, &err) != SK_OK;
-    if (out->failed || !form.text || (!form.count && !form.note))
+    if (out->failed || (!form.count && !form.note))
         return;
-    const char *label = "form";
-    for (const char *line = form.text; *line; label = "") {
-        const size_t length = strcspn(line, "\n");
-        sk_text_add(out, "%-*s%.*s\n", MARGIN, label, (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-    add_constants(&form, out);
-    if (form.covariance.root)
-        add_correlations(&form, out);
-    add_wrapped(form.note ? form.note : "", out);
+    sk_fitted_form_write(&form, out);
     sk_text_add(out, "\n");
 }

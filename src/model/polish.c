@@ -309,11 +309,13 @@ static sk_status take_simple_constants(polisher *self) {
     return SK_OK;
 }
 
+/* Those who state their errors will compare chi2, so they keep more digits. */
 static sk_status drop_digits(polisher *self) {
+    const double nats = to_drop_digits / (self->price.noise > 0 ? 50 : 1);
     for (uint32_t k = 0; k < self->count; k++)
         for (int digits = 2; digits < 16 && !self->pinned[k]; digits++)
-            SK_TRY(try_value(self, k, sk_with_digits(*number_at(self, k), digits),
-                             worth(self, to_drop_digits)));
+            SK_TRY(
+                try_value(self, k, sk_with_digits(*number_at(self, k), digits), worth(self, nats)));
     return SK_OK;
 }
 
@@ -353,6 +355,24 @@ sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price pr
     return SK_OK;
 }
 
+/* They were made exact on a few rows. Where errors are stated, all the rows may overrule that. */
+static sk_status pin_exact_numbers(polisher *self) {
+    const double to_overrule = 8; /* nats, or four standard errors */
+    const bool may_overrule = self->price.noise > 0;
+    if (may_overrule) {
+        SK_TRY(look(self));
+        factorise(self, 1e-12);
+        solve(self, memcpy(self->kept, self->normal + (size_t)self->count * self->count,
+                           self->count * sizeof(double)));
+    }
+    for (uint32_t k = 0; k < self->count; k++)
+        self->pinned[k] =
+            sk_is_exact_number(*number_at(self, k)) &&
+            !(may_overrule &&
+              fabs(self->kept[k]) > freedom_of(self, k) * sqrt(worth(self, to_overrule)));
+    return SK_OK;
+}
+
 sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price price, sk_error *err) {
     SK_SCOPED(sk_arena) scratch = {0};
     polisher *self = &(polisher){formula, sample, price, true, .err = err};
@@ -360,9 +380,11 @@ sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price pri
     find_numbers(self);
     if (!self->refit || !(self->fitness < HUGE_VAL))
         return SK_OK;
-    for (uint32_t k = 0; k < self->count; k++)
-        self->pinned[k] = sk_is_exact_number(*number_at(self, k));
     self->price.floor *= finer_floor;
+    /* A digit is priced by all the rows, so that rounding moves no number by more than its error.
+     */
+    self->price.relative = SK_MIN(price.relative, 2.0 / (double)sample->rows);
+    SK_TRY(pin_exact_numbers(self));
     SK_TRY(descend(self, 2, -HUGE_VAL));
     self->unchecked = true;
     return drop_digits(self);

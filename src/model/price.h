@@ -6,13 +6,15 @@
 
 /* One nat of likelihood is worth relative * (f - least + floor) + absolute, at a fitness of f.
  * Where the size of the noise is unknown, `relative` is the loss's degree over the rows; where the
- * loss is a log-likelihood, `absolute` is one over the rows. */
+ * loss is a log-likelihood, `absolute` is one over the rows. Where that size is stated, a fit that
+ * is closer than the noise allows does not make a nat any cheaper. */
 typedef struct {
     double relative, absolute;
     double floor; /* an excess over `least` that is as good as none */
     double rows;  /* that it was worked out for; or 0 */
     double least; /* the fitness of perfect predictions */
     double null;  /* the fitness of predicting one value for all rows; 0 if it is not known */
+    double noise; /* the fitness of errors of their stated size; 0 if none is stated */
 } sk_price;
 
 static inline double sk_excess_loss(sk_price price, double fitness) {
@@ -20,7 +22,8 @@ static inline double sk_excess_loss(sk_price price, double fitness) {
 }
 
 static inline double sk_nat_worth(sk_price price, double fitness) {
-    return price.relative * (sk_excess_loss(price, fitness) + price.floor) + price.absolute;
+    return price.relative * (SK_MAX(sk_excess_loss(price, fitness), price.noise) + price.floor) +
+           price.absolute;
 }
 
 /* A model is nearly exact if it leaves under this share of the loss that a constant would. */
@@ -30,8 +33,18 @@ static inline bool sk_is_nearly_exact(sk_price price, double fitness) {
     return sk_excess_loss(price, fitness) < SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
 }
 
-/* The description length of a model's errors, up to a constant. `relative` must be positive. */
+/* What it costs to hold that errors are larger than was stated. */
+#define SK_DOUBT_NATS 3
+
+/* The description length of a model's errors, up to a constant. `relative` must be positive. With
+ * errors of a stated size it is chi2 / 2, unless it is shorter to doubt that size. */
 static inline double sk_error_nats(sk_price price, double fitness) {
+    const double stated = price.noise + price.floor,
+                 ratio = (sk_excess_loss(price, fitness) + price.floor) / stated;
+    if (price.noise > 0)
+        return SK_MIN((ratio - 1) / price.relative,
+                      sk_precise_apply(SK_LOG, SK_MAX(ratio, 1), 0) / price.relative +
+                          SK_DOUBT_NATS);
     return sk_precise_apply(SK_LOG, SK_MAX(sk_nat_worth(price, fitness), 1e-307), 0) /
            price.relative;
 }

@@ -1,7 +1,6 @@
 /* A stored model's predictions for a table, as CSV. */
 #include "base/csv.h"
-#include "data/inputs.h"
-#include "problems/stored_model.h"
+#include "problems/predict_intervals.h"
 
 #include <stdlib.h>
 
@@ -19,6 +18,7 @@ typedef struct {
     const sk_model *model;
     bool probabilities, started;
     outliers beyond;
+    sk_interval_columns intervals;
 } printer;
 
 static void find_outliers(outliers *self, const sk_schema *schema, const double *const *inputs,
@@ -74,6 +74,7 @@ static void put_header(printer *self) {
         fputc(',', self->file);
         sk_csv_put_text(self->file, "p(", schema->classes[k], ")");
     }
+    sk_put_interval_names(&self->intervals, self->file);
     fputc('\n', self->file);
 }
 
@@ -96,7 +97,19 @@ static void put_row(const printer *self, const double *values, size_t stride, bo
             put_number(self->file, whole ? shares[k] : (double)NAN);
         }
     }
-    fputc('\n', self->file);
+}
+
+static void put_intervals(const printer *self, const double *const *inputs, size_t row,
+                          const double *values, size_t stride) {
+    for (uint32_t k = 0; k < self->intervals.count; k++) {
+        const sk_extent interval =
+            sk_interval_of_row(&self->intervals, k, inputs, row,
+                               isnan(inputs[0][row]) ? (double)NAN : values[k * stride]);
+        fputc(',', self->file);
+        put_number(self->file, interval.least);
+        fputc(',', self->file);
+        put_number(self->file, interval.greatest);
+    }
 }
 
 static sk_status put_rows(void *context, const double *const *inputs, size_t rows, sk_error *err) {
@@ -111,6 +124,8 @@ static sk_status put_rows(void *context, const double *const *inputs, size_t row
     for (size_t row = 0; status == SK_OK && row < rows; row++) {
         put_header(self);
         put_row(self, values + row, rows, !isnan(inputs[0][row]));
+        put_intervals(self, inputs, row, values + row, rows);
+        fputc('\n', self->file);
     }
     find_outliers(&self->beyond, model->schema, inputs, rows);
     free(values);
@@ -175,9 +190,11 @@ sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_err
     sk_format format = {0};
     SK_TRY(inherit_format(request, &format, err));
     SK_TRY(set_format(request, arena, &format, err));
-    SK_TRY(sk_inputs_read(&stored->schema, request->data, &format, put_rows, &self,
-                          request->listener, err));
+    SK_TRY(sk_interval_columns_open(&self.intervals, request, arena, err));
+    SK_TRY(sk_inputs_read_with(&stored->schema, &self.intervals.sigma, request->data, &format,
+                               put_rows, &self, request->listener, err));
     put_header(&self);
     note_outliers(&self.beyond, &stored->schema, request->data, request->listener);
+    sk_note_intervals(&self.intervals, request);
     return SK_OK;
 }

@@ -40,9 +40,9 @@ typedef struct {
      * perhaps better numbers and a new text, in the values' arena. */
     sk_status (*measure)(const sk_problem *problem, const sk_style *style, sk_solution *solution,
                          sk_summary *summary, sk_error *err);
-    /* NULL, or adds what a solution's text predicts for a bounded sample of the rows to `arrays`,
+    /* NULL, or adds what a solution predicts for a bounded sample of the rows to `arrays`,
      * in the arena. The sample depends only on the numbers of rows. */
-    sk_status (*predict)(const sk_problem *problem, const char *text, sk_arena *arena,
+    sk_status (*predict)(const sk_problem *problem, const sk_solution *solution, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err);
     /* Turns a formula in the user's units into one for programs, in the arena; if `unscaled`, but
      * for its scale and offset. NULL if the search cannot start from formulas. */

@@ -239,6 +239,7 @@ static sk_status write_table_reader(const sk_export *to) {
 sk_status sk_export_c(const sk_export *to) {
     const sk_schema *schema = to->model->schema;
     write_head(to->out, schema);
+    sk_code_comment_constants(to, "/*", " *", " */\n\n");
     SK_TRY(write_formulas(to));
     write_fill(to->out, schema);
     if (schema->class_count)

@@ -52,6 +52,11 @@ static inline bool sk_code_calls(const sk_code *code, uint32_t function) {
            (function == SK_TO_FLOAT32 && code->called_narrow & sk_elementary_functions());
 }
 
+/* Adds the forms' constants and their errors, if there are any. The first line of the comment
+ * starts with `open`, and the others with `margin`. */
+void sk_code_comment_constants(const sk_export *to, const char *open, const char *margin,
+                               const char *close);
+
 /* Adds a literal that is a float64 in both languages; `infinity` and `nan` spell those. */
 sk_binding sk_code_number(sk_text *out, double value, const char *infinity, const char *nan);
 

@@ -2,6 +2,7 @@
 #ifndef SK_MODEL_EXPORT_EXPORT_H
 #define SK_MODEL_EXPORT_EXPORT_H
 
+#include "model/fitted_form.h"
 #include "model/model.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     sk_arena *arena;
     const sk_listener *listener;
     sk_error *err;
+    const sk_fitted_form *forms; /* one for each target, or one for all, or none */
+    uint32_t form_count;
 } sk_export;
 
 /* Each adds whole lines. */
@@ -17,6 +20,7 @@ sk_status sk_export_c(const sk_export *to);
 sk_status sk_export_python(const sk_export *to);
 sk_status sk_export_sympy(const sk_export *to);
 sk_status sk_export_latex(const sk_export *to);
+sk_status sk_export_latex_errors(const sk_export *to); /* its forms, and their constants */
 sk_status sk_export_dot(const sk_export *to);
 
 #endif

@@ -1,22 +1,28 @@
 /* A model as LaTeX for math mode, with amsmath. */
 #include "model/export/export.h"
 
+#include "base/constants.h"
+#include "data/formula.h"
 #include "model/export/glyphs.h"
 #include "model/export/spellings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-static sk_binding number(sk_text *out, double value) {
-    SK_SCOPED(sk_text) digits = {0};
-    sk_text_add_number(&digits, value, false);
-    const char *text = sk_text_get(&digits), *exponent = strchr(text, 'e');
+static sk_binding write_digits(sk_text *out, const char *text) {
+    const char *exponent = strchr(text, 'e');
     if (!exponent)
         sk_text_add(out, "%s", text);
     else
         sk_text_add(out, "%.*s \\times 10^{%ld}", (int)(exponent - text), text,
                     strtol(exponent + 1, NULL, 10));
-    const sk_binding binding = exponent ? SK_BINDS_POWER : SK_BINDS_ATOM;
+    return exponent ? SK_BINDS_POWER : SK_BINDS_ATOM;
+}
+
+static sk_binding number(sk_text *out, double value) {
+    SK_SCOPED(sk_text) digits = {0};
+    sk_text_add_number(&digits, value, false);
+    const sk_binding binding = write_digits(out, sk_text_get(&digits));
     out->failed |= digits.failed;
     return signbit(value) ? SK_BINDS_NEGATIVE : binding;
 }
@@ -155,6 +161,17 @@ static void write_definitions(page *on, sk_function_set called) {
     }
 }
 
+static sk_status name_functions(page *on, sk_function_set called) {
+    const sk_export *to = on->to;
+    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
+        if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
+            sk_text name = {0};
+            write_text(&name, to->model->functions->names[i]);
+            on->own[i] = SK_TRY_ALLOC(sk_text_keep(&name, to->arena), to->err);
+        }
+    return SK_OK;
+}
+
 static sk_status write_model(const sk_export *to) {
     const sk_model *model = to->model;
     const sk_function_set called = sk_model_functions(model);
@@ -168,12 +185,7 @@ static sk_status write_model(const sk_export *to) {
         sk_text_add(to->out, "\n");
         return SK_OK;
     }
-    for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
-        if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
-            sk_text name = {0};
-            write_text(&name, model->functions->names[i]);
-            on.own[i] = SK_TRY_ALLOC(sk_text_keep(&name, to->arena), to->err);
-        }
+    SK_TRY(name_functions(&on, called));
     for (uint32_t k = 0; k < sk_model_listings(model->schema); k++)
         SK_TRY(write_listing(&on, k));
     write_definitions(&on, called);
@@ -195,5 +207,73 @@ sk_status sk_export_latex(const sk_export *to) {
     if (*at)
         sk_note(to->listener, "a name has characters that pdfLaTeX may lack; use LuaLaTeX or "
                               "XeLaTeX, with a font that has them");
+    return SK_OK;
+}
+
+/* Says whether the form is one formula of the inputs and its constants. */
+static bool write_form(page *on, uint32_t k) {
+    const sk_export *to = on->to;
+    const sk_fitted_form *form = &to->forms[k];
+    const sk_schema *schema = to->model->schema;
+    const char **names = SK_NEW(to->arena, const char *, (size_t)schema->input_count + form->count);
+    sk_vocabulary known = {names, schema->input_count, .functions = to->model->functions};
+    sk_expression formula;
+    if (!names || !form->text || schema->class_count || to->form_count < sk_target_count(schema))
+        return false;
+    memcpy(names, schema->names, schema->input_count * sizeof *names);
+    for (uint32_t i = 0; i < form->count; i++)
+        if (!sk_is_among(form->constants[i].name, names, known.name_count))
+            names[known.name_count++] = form->constants[i].name;
+    if (sk_expression_parse(&formula, to->arena, form->text, &known, to->err) != SK_OK)
+        return false;
+    sk_gather_constants(&formula);
+    start_line(on);
+    write_name(to->out, sk_target_name(schema, k));
+    write_value(on, &formula, names);
+    return true;
+}
+
+static void write_constant(page *on, const sk_fitted_form *form, uint32_t k) {
+    sk_text *out = on->to->out;
+    const sk_fitted_constant *constant = &form->constants[k];
+    const double error = sk_fitted_error(form, k);
+    const sk_rounded rounded = sk_round_to_error(constant->value, error);
+    start_line(on);
+    write_name(out, constant->name);
+    for (int i = 0; i < 2; i++)
+        if (i ? constant->group : constant->target) {
+            sk_text_add(out, "[");
+            write_text(out, i ? constant->group : constant->target);
+            sk_text_add(out, "]");
+        }
+    sk_text_add(out, " &= %s", constant->unit ? "(" : "");
+    write_digits(out, rounded.value);
+    if (!isnan(error)) {
+        sk_text_add(out, " \\pm ");
+        write_digits(out, isinf(error) ? "\\infty" : rounded.error);
+    }
+    if (constant->unit) {
+        sk_text_add(out, ")\\,");
+        write_text(out, constant->unit);
+    }
+}
+
+sk_status sk_export_latex_errors(const sk_export *to) {
+    const sk_function_set called = sk_model_functions(to->model);
+    sk_spellings all;
+    page on = {.to = to, .notation = notation_for(to->model->schema, all)};
+    SK_TRY(name_functions(&on, called));
+    const uint32_t each = sk_model_listings(to->model->schema) / to->form_count;
+    for (uint32_t k = 0; k < to->form_count; k++) {
+        const bool is_written = write_form(&on, k);
+        for (uint32_t i = 0; !is_written && i < each; i++)
+            SK_TRY(write_listing(&on, k * each + i));
+        for (uint32_t i = 0; i < to->forms[k].count; i++)
+            write_constant(&on, &to->forms[k], i);
+        if (to->forms[k].note)
+            sk_note(to->listener, "%s", to->forms[k].note);
+    }
+    write_definitions(&on, called);
+    sk_text_add(to->out, "\n\\end{aligned}\n");
     return SK_OK;
 }

@@ -243,14 +243,14 @@ static sk_status add_picture(const sk_image *image, const char *name, sk_arena *
 }
 
 /* Keeps pictures of the first validation pair, or if there is none, of the first training pair. */
-static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
+static sk_status predict(const sk_problem *problem, const sk_solution *solution, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err) {
     const image_filter *self = (const image_filter *)problem;
     const sk_image_pair *pair =
         self->validating.count ? self->validating.items : self->training.items;
     sk_model model;
     sk_image made;
-    SK_TRY(sk_model_parse(&model, arena, &self->schema, text, err));
+    SK_TRY(sk_model_parse(&model, arena, &self->schema, solution->text, err));
     SK_TRY(sk_filter_image(&model, self->radius, &pair->input, pair->wanted.shape.depth, arena,
                            &made, err));
     uint32_t *shape = SK_TRY_ARRAY(arrays, arena, "shape", SK_U32, 3, 0, err);

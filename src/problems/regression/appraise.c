@@ -19,7 +19,7 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
         const size_t row = sk_sampled_row(train, at / repeats, taken);
         wanted[at] = sk_row_wanted(columns, train, row, (uint32_t)(at % repeats));
         wanted[at] += doubt > 0 ? doubt * (1 - 2 * wanted[at]) : 0;
-        weight += weights[at] = sk_row_weight(columns, train, row);
+        weight += weights[at] = sk_row_weight(train, row);
     }
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         const uint32_t input = term->index;

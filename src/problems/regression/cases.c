@@ -102,7 +102,7 @@ static sk_status fitness_of_line(const sk_table_problem *self, double share, dou
             const size_t row = sk_sampled_row(train, first + i, count);
             wanted[i] = target_at(self, row);
             outputs[i] = share * wanted[i] + shift;
-            weight += weights[i] = sk_row_weight(&self->columns, train, row);
+            weight += weights[i] = sk_row_weight(train, row);
         }
         SK_TRY(sk_float64_loss_rows(&float64_loss, outputs, wanted, rows, losses, err));
         for (uint32_t i = 0; i < rows; i++)
@@ -138,7 +138,24 @@ static sk_status probe_loss(const sk_table_problem *self, const spread *target, 
  * formula for less. */
 static const double least_share = 2e-4;
 
-static sk_status set_price(sk_table_problem *self, const spread *target, sk_error *err) {
+/* Rows with small errors outweigh the others, so the target's spread is weighted too. Gives the
+ * fitness of errors that are as large as sigma says. */
+static double weigh_by_sigma(const sk_row_set *train, spread *target) {
+    double weight = 0, offset = 0, variance = 0;
+    for (uint32_t row = 0; row < train->rows; row++)
+        weight += train->weights[row];
+    for (uint32_t row = 0; row < train->rows; row++)
+        offset += train->weights[row] / weight * (train->target[row] - train->target[0]);
+    target->mean = train->target[0] + offset;
+    for (uint32_t row = 0; row < train->rows; row++) {
+        const double distance = train->target[row] - target->mean;
+        variance += train->weights[row] / weight * distance * distance;
+    }
+    target->deviation = sqrt(variance);
+    return train->rows / weight;
+}
+
+static sk_status set_price(sk_table_problem *self, spread *target, sk_error *err) {
     sk_problem *problem = &self->problem;
     sk_price *price = &problem->price;
     const uint32_t rows = self->columns.train.rows;
@@ -152,6 +169,8 @@ static sk_status set_price(sk_table_problem *self, const spread *target, sk_erro
         problem->units.nat = (float)SK_MAX(2 * price->absolute, least_share);
         return SK_OK;
     }
+    if (self->has_sigma)
+        price->noise = weigh_by_sigma(&self->columns.train, target);
     SK_TRY(probe_loss(self, target, &degree, &price->floor, err));
     /* A job's own loss may not be 0 for a perfect prediction, nor have a value at 0. */
     if (self->named_loss == SK_OWN_LOSS)

@@ -6,7 +6,9 @@ sk_noise sk_table_noise(const sk_table_problem *self) {
     switch (self->named_loss) {
     case SK_MSE:
     case SK_AUTO_LOSS:
-        return self->columns.train.weighted ? SK_NOISE_WEIGHTS : SK_NOISE_EQUAL;
+        return self->has_sigma                ? SK_NOISE_SIGMA
+               : self->columns.train.weighted ? SK_NOISE_WEIGHTS
+                                              : SK_NOISE_EQUAL;
     case SK_RELATIVE:
         return SK_NOISE_RELATIVE;
     case SK_LOGARITHMIC:
@@ -87,4 +89,20 @@ sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *
     SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, arena, form,
                           err));
     return sk_table_fit_form(self, style, most_cases, limits, form, arena, err);
+}
+
+void sk_add_degrees_of_freedom(const sk_solution *solution, const sk_model *model,
+                               sk_measures *train) {
+    const sk_listing *listing = model->listings;
+    double fitted = 0;
+    for (uint32_t step = 0; !solution->form && step <= listing->step_count; step++) {
+        const sk_expression formula =
+            step < listing->step_count ? listing->steps[step] : listing->value;
+        for (uint32_t at = 0; at < formula.count; at++)
+            fitted += is_fitted(formula, at);
+    }
+    if (solution->form)
+        fitted = solution->form->covariance.rank;
+    if (!isnan(sk_measure_of(train, "chi2")))
+        train->items[train->count++] = (sk_measure){"dof", sk_measure_of(train, "rows") - fitted};
 }

@@ -47,7 +47,11 @@ static void add_columns(const sk_intake *intake, sk_text *text) {
         add_padded(text, table->names[i], width);
         add_type(intake, i, is_target ? intake->classes.count > 0 : input && input->is_text, text);
         if (is_target || input || i == intake->weights)
-            sk_text_add(text, "%s\n", is_target ? "target" : input ? "input" : "weights");
+            sk_text_add(text, "%s\n",
+                        is_target               ? "target"
+                        : input                 ? "input"
+                        : intake->source->sigma ? "sigma"
+                                                : "weights");
         else
             sk_text_add(text, "left out: %s\n",
                         intake->left_out[i] ? intake->left_out[i] : "one category in training");

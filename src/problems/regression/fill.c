@@ -56,7 +56,7 @@ static sk_status allocate(sk_intake *intake, sk_arena *arena, sk_error *err) {
         set->columns = SK_NEW(arena, float, columns * set->padded);
         set->target = SK_NEW(arena, double, set->rows);
         set->exact = exact ? SK_NEW(arena, double, inputs * set->rows) : NULL;
-        set->weights = weighted ? SK_NEW(&intake->arena, double, set->rows) : NULL;
+        set->weights = weighted ? SK_NEW(arena, double, set->rows) : NULL;
         if (!set->columns || !set->target || (exact && !set->exact) || (weighted && !set->weights))
             return too_large(rows, columns, err);
     }
@@ -131,6 +131,12 @@ static sk_status store_row(filler *self, sk_source_file *part, const sk_encoder 
     if (!set->weights)
         return SK_OK;
     const uint32_t weights = part->places[intake->weights];
+    if (intake->source->sigma) {
+        double sigma;
+        SK_TRY(sk_sigma_of_cell(table, weights, target, &sigma, self->err));
+        set->weights[row] = 1 / (sigma * sigma);
+        return SK_OK;
+    }
     SK_TRY(sk_cell_number(table, weights, &set->weights[row], self->err));
     if (set->weights[row] < 0)
         return SK_CELL_FAIL(table, weights, self->err, "is negative, which a weight cannot be");
@@ -230,8 +236,10 @@ static sk_status finish_set(const sk_intake *intake, const sk_filling *set, sk_e
     if (moments.count > 0 && !(mean > 0))
         return SK_NODE_FAIL(intake->source->weights, err, "all the %s rows have a weight of 0",
                             set == intake->sets ? "training" : "test");
-    for (size_t row = 0; row < moments.count; row++)
+    for (size_t row = 0; row < moments.count; row++) {
         column[set->padded + row] = (float)(set->weights[row] / mean);
+        set->weights[row] /= intake->source->sigma ? 1 : mean;
+    }
     return SK_OK;
 }
 

@@ -33,7 +33,7 @@ typedef struct {
     uint32_t part_count;
 
     /* The roles of the data file's columns. */
-    uint32_t target, weights; /* `weights` may be SK_NOWHERE */
+    uint32_t target, weights; /* `weights` may be SK_NOWHERE, or hold sigma */
     const sk_finding *findings;
     const char **left_out; /* why each column is; NULL for one that is used */
     sk_source_column *columns;
@@ -55,6 +55,15 @@ sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_l
 
 /* Gives the columns of the data file their roles. */
 sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err);
+
+/* Once the target and the findings are known: refuses weights or a default target that look like
+ * standard errors, and flags the inputs that surely are. The flags are for each column. */
+sk_status sk_intake_find_errors(sk_intake *intake, const bool *is_input, bool *are_errors,
+                                sk_error *err);
+
+/* Reads the present row's standard error, and refuses any that cannot be one. */
+sk_status sk_sigma_of_cell(sk_table *table, uint32_t column, uint32_t target, double *sigma,
+                           sk_error *err);
 
 /* Finds those columns in the test file. */
 sk_status sk_intake_match_roles(sk_intake *intake, sk_error *err);

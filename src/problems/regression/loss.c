@@ -1,5 +1,6 @@
 /* The keys that say what a row costs. */
 #include "data/formula.h"
+#include "problems/regression/settings.h"
 #include "problems/regression/table_problem.h"
 
 const char *const sk_loss_names[] = {"mse", "mae",     "sum_abs", "huber", "relative",
@@ -61,6 +62,11 @@ sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *sectio
         loss = SK_OWN_LOSS;
     }
     self->named_loss = classes ? SK_CLASS_LOSS : loss;
+    self->has_sigma = self->source->sigma;
+    if (self->has_sigma && loss != SK_MSE && loss != SK_AUTO_LOSS)
+        return SK_NODE_FAIL(self->loss, err,
+                            "must be mse with problem.sigma, which already says how large each "
+                            "row's error is; leave out one of the two");
     self->float64_loss.kind = losses[self->named_loss].kind;
     self->problem.fitness_name = losses[self->named_loss].fitness_name;
     if (self->float64_loss.kind != SK_LOSS_USER)

@@ -55,7 +55,7 @@ static sk_status evaluate(const meter *self, size_t rows, sk_error *err) {
 static void add_row(meter *self, size_t at) {
     const sk_columns *columns = &self->problem->columns;
     const sk_schema *schema = &columns->schema;
-    const double weight = sk_row_weight(columns, self->set, self->rows[at]),
+    const double weight = sk_row_weight(self->set, self->rows[at]),
                  target = self->set->target[self->rows[at]], error = self->values[at] - target,
                  offset = target - self->set->target[0];
     bool defined = true;
@@ -100,7 +100,7 @@ static void add_class_losses(meter *self, size_t rows) {
             chances += share;
             chance = k == class ? share : chance;
         }
-        self->loss += sk_row_weight(columns, self->set, self->rows[at]) *
+        self->loss += sk_row_weight(self->set, self->rows[at]) *
                       (linear + sk_precise_apply(SK_LOG, product, 0));
         self->losses[at] = sk_precise_apply(SK_LOG, chances / chance, 0);
     }
@@ -112,8 +112,7 @@ static sk_status add_losses(meter *self, size_t rows, sk_error *err) {
     SK_TRY(sk_float64_loss_rows(&self->problem->float64_loss, self->values, self->wanted, rows,
                                 self->losses, err));
     for (size_t at = 0; at < rows; at++)
-        self->loss +=
-            sk_row_weight(&self->problem->columns, self->set, self->rows[at]) * self->losses[at];
+        self->loss += sk_row_weight(self->set, self->rows[at]) * self->losses[at];
     return SK_OK;
 }
 
@@ -151,6 +150,8 @@ static sk_measurement conclude(const meter *self) {
                                       {"mse", squares / weight},
                                       {"r2", spread > 0 ? 1 - squares / spread : (double)NAN},
                                       {"rows", self->count}}};
+    if (self->count && self->problem->has_sigma)
+        out.measures.items[out.measures.count++] = (sk_measure){"chi2", squares};
     if (self->undefined)
         out.measures.items[out.measures.count++] = (sk_measure){"undefined", self->undefined};
     return out;

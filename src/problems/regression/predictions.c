@@ -1,5 +1,6 @@
 /* What a result keeps under /predictions, so that a report can draw a model without its table. */
 #include "base/precise.h"
+#include "model/intervals.h"
 #include "problems/regression/table_problem.h"
 
 #include <stdlib.h>
@@ -20,7 +21,8 @@ typedef struct {
     uint32_t rows, axis_count;
     double **sample; /* each input on the sampled rows; NULL for those that are not read */
     axis *axes;
-    double **held; /* the same, but at its median, on CURVE_POINTS rows */
+    double **held;              /* the same, but at its median, on CURVE_POINTS rows */
+    const sk_fitted_form *form; /* or NULL */
     sk_error *err;
 } sampler;
 
@@ -39,6 +41,13 @@ static sk_status make_room(sampler *self) {
     self->held = SK_TRY_NEW(self->scratch, double *, inputs, self->err);
     self->axes = SK_TRY_NEW(self->scratch, axis, inputs, self->err);
     sk_model_inputs(self->model, read);
+    /* A constant that was fitted as 0 may have taken an input out of the model, but not its form.
+     */
+    for (uint32_t at = 0; self->form && at < self->form->formula.count; at++) {
+        const sk_term term = self->form->formula.terms[at];
+        if (term.kind == SK_TERM_NAME && term.index < inputs)
+            read[term.index] = true;
+    }
     read[0] |= !memchr(read, true, inputs);
     for (uint32_t i = 0; i < inputs; i++) {
         if (!read[i])
@@ -145,13 +154,54 @@ static sk_status add_curves(sampler *self, sk_arena *arena, sk_arrays *arrays) {
     return SK_OK;
 }
 
-sk_status sk_keep_predictions(const sk_columns *columns, const sk_model *model, sk_arena *arena,
-                              sk_arrays *arrays, sk_error *err) {
+/* The 95% intervals along each curve: of a new observation, and of the curve itself. */
+static sk_status add_bands(sampler *self, sk_arena *arena, sk_arrays *arrays) {
+    static const char *const names[] = {"band_low", "band_high", "curve_low", "curve_high"};
+    const sk_array at = *sk_arrays_get(arrays, "curve_inputs");
+    sk_intervals intervals;
+    double *edges[4];
+    SK_TRY(sk_intervals_open(&intervals, self->form, 0.95, self->scratch, self->err));
+    for (size_t edge = 0; edge < 4; edge++)
+        edges[edge] =
+            SK_TRY_ARRAY(arrays, arena, names[edge], SK_F64, at.rows, CURVE_POINTS, self->err);
+    for (size_t curve = 0; curve < at.rows; curve++) {
+        double **along = &self->held[self->axes[curve].input], *const median = *along;
+        *along = (double *)at.data + curve * CURVE_POINTS;
+        for (size_t i = 0; i < (size_t)2 * CURVE_POINTS; i++) {
+            const sk_extent found = sk_interval_at(&intervals, (const double *const *)self->held,
+                                                   i / 2, i % 2 ? 0 : (double)NAN);
+            edges[i % 2 * 2][curve * CURVE_POINTS + i / 2] = found.least;
+            edges[i % 2 * 2 + 1][curve * CURVE_POINTS + i / 2] = found.greatest;
+        }
+        *along = median;
+    }
+    return SK_OK;
+}
+
+static sk_status add_sigmas(const sampler *self, sk_arena *arena, sk_arrays *arrays) {
+    const uint8_t *is_test = sk_arrays_get(arrays, "is_test")->data;
+    const uint32_t *places = sk_arrays_get(arrays, "row")->data;
+    double *sigmas = SK_TRY_ARRAY(arrays, arena, "sigma", SK_F64, self->rows, 0, self->err);
+    for (size_t i = 0; i < self->rows; i++)
+        sigmas[i] = 1 / sqrt(sk_row_weight(
+                            is_test[i] ? &self->columns->test : &self->columns->train, places[i]));
+    return SK_OK;
+}
+
+sk_status sk_keep_predictions(const sk_table_problem *problem, const sk_model *model,
+                              const sk_fitted_form *form, sk_arena *arena, sk_arrays *arrays,
+                              sk_error *err) {
+    const sk_columns *columns = &problem->columns;
     const uint32_t training = SK_MIN(columns->train.rows, (uint32_t)MOST_SAMPLED);
     SK_SCOPED(sk_arena) scratch = {0};
-    sampler self = {columns, model, &scratch, .err = err};
+    sampler self = {columns, model, &scratch, .form = form, .err = err};
     self.rows = training + SK_MIN(columns->test.rows, (uint32_t)MOST_SAMPLED);
     SK_TRY(make_room(&self));
     SK_TRY(add_rows(&self, training, arena, arrays));
-    return columns->schema.class_count ? SK_OK : add_curves(&self, arena, arrays);
+    if (problem->has_sigma)
+        SK_TRY(add_sigmas(&self, arena, arrays));
+    if (columns->schema.class_count)
+        return SK_OK;
+    SK_TRY(add_curves(&self, arena, arrays));
+    return form && sk_has_intervals(form) ? add_bands(&self, arena, arrays) : SK_OK;
 }

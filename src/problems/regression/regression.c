@@ -101,18 +101,19 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
     sk_measures estimate = {0};
     if (columns->test.rows == 0 && columns->train.rows >= 3) /* fewer say nothing of new ones */
         SK_TRY(sk_estimate_errors(self, style, solution, &model, &train.measures, &estimate, err));
+    sk_add_degrees_of_freedom(solution, &model, &train.measures);
     sk_values_put_measures(&summary->values, "train", &train.measures);
     sk_values_put_measures(&summary->values, "test", &test.measures);
     sk_values_put_measures(&summary->values, "estimate", &estimate);
     return SK_OK;
 }
 
-static sk_status predict(const sk_problem *problem, const char *text, sk_arena *arena,
+static sk_status predict(const sk_problem *problem, const sk_solution *solution, sk_arena *arena,
                          sk_arrays *arrays, sk_error *err) {
     const sk_table_problem *self = (const sk_table_problem *)problem;
     sk_model model;
-    SK_TRY(sk_model_parse(&model, arena, &self->columns.schema, text, err));
-    return sk_keep_predictions(&self->columns, &model, arena, arrays, err);
+    SK_TRY(sk_model_parse(&model, arena, &self->columns.schema, solution->text, err));
+    return sk_keep_predictions(self, &model, solution->form, arena, arrays, err);
 }
 
 /* These defaults depend on the rows or on the release. */
@@ -127,9 +128,10 @@ static sk_status inherit(sk_job *job, const sk_job *stored, sk_error *err) {
 }
 
 static const sk_resume_rules resume_rules = {
-    .input_keys = "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
-                  "missing_words|match_case|unpack|keep_copies|keep_extremes|target|ignore|"
-                  "categories|test.@(encoding|header|decimal|skip)",
+    .input_keys =
+        "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
+        "missing_words|match_case|unpack|keep_copies|keep_extremes|keep_errors|target|ignore|"
+        "categories|test.@(encoding|header|decimal|skip)",
     .advice =
         "If the table is the same, it is now read differently, as a newer release may: compare "
         "`skerry check` on it with the result, and set problem.header, problem.skip, "

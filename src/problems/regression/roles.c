@@ -7,7 +7,7 @@ enum { GLANCE_CELLS = 1 << 18, FEWEST_GLANCED_ROWS = 8, MOST_LISTED = 8 };
 typedef struct {
     sk_intake *intake;
     sk_table *table;
-    bool *ignored, *categories;
+    bool *ignored, *categories, *errors;
     sk_finding *findings;
     sk_error *err;
 } chooser;
@@ -42,6 +42,7 @@ static sk_status read_named(chooser *self) {
     const sk_source *source = intake->source;
     self->ignored = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
     self->categories = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
+    self->errors = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
     SK_TRY(find_all(self, source->ignore, self->ignored));
     SK_TRY(find_all(self, source->categories, self->categories));
     intake->target = intake->weights = SK_NOWHERE;
@@ -70,6 +71,8 @@ static const char *fault_of(const chooser *self, uint32_t column) {
         [SK_HOLDS_INDEX] = "an index; problem.keep_ids keeps it",
         [SK_HOLDS_NAMES] = "IDs or names, with too many distinct values for categories",
         [SK_HOLDS_DATES] = "dates or times"};
+    if (self->errors[column])
+        return "errors, which problem.sigma can use; problem.keep_errors keeps them as an input";
     return *self->table->names[column] ? faults[content_of(self, column)] : "no name in the header";
 }
 
@@ -274,13 +277,20 @@ static void note_other_target(const chooser *self) {
     }
 }
 
+static sk_status find_errors(const chooser *self) {
+    bool *is_input = SK_TRY_NEW(&self->intake->arena, bool, self->table->columns, self->err);
+    for (uint32_t i = 0; i < self->table->columns; i++)
+        is_input[i] = is_free(self, i) && !fault_of(self, i);
+    self->intake->findings = self->findings;
+    return sk_intake_find_errors(self->intake, is_input, self->errors, self->err);
+}
+
 static sk_status list_columns(const chooser *self) {
     sk_intake *intake = self->intake;
     const sk_table *table = self->table;
     intake->columns = SK_TRY_NEW(&intake->arena, sk_source_column, table->columns, self->err);
     uint32_t *places = intake->parts[0].places =
         SK_TRY_NEW(&intake->arena, uint32_t, table->columns, self->err);
-    intake->findings = self->findings;
     intake->left_out = SK_TRY_NEW(&intake->arena, const char *, table->columns, self->err);
     for (uint32_t i = 0; i < table->columns; i++) {
         places[i] = i;
@@ -315,6 +325,7 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
     SK_TRY(look(&self, UINT64_MAX));
     SK_TRY(check_target(&self));
     intake->target_is_text = self.findings[intake->target].word.text;
+    SK_TRY(find_errors(&self));
     SK_TRY(list_columns(&self));
     SK_TRY(note_left_out(&self));
     note_falling_dates(&self);

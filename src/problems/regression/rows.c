@@ -81,10 +81,11 @@ static sk_status mark_row(marker *self, char *mark) {
     bool no_target = false, no_weight = false, no_input = false;
     SK_TRY(find_input_gap(self, gappy));
     SK_TRY(find_gap(self, intake->target, intake->target_is_text, &no_target));
-    if (intake->weights != SK_NOWHERE)
+    const bool weighted = intake->weights != SK_NOWHERE && !source->sigma;
+    if (weighted)
         SK_TRY(find_gap(self, intake->weights, false, &no_weight));
     double weight = 1;
-    if (intake->weights != SK_NOWHERE && !no_weight)
+    if (weighted && !no_weight)
         SK_TRY(sk_cell_number(&self->part->table, self->part->places[intake->weights], &weight,
                               self->err));
     no_weight |= weight == 0; /* such a row may hold anything, which scaling must not see */

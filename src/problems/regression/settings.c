@@ -80,6 +80,19 @@ static sk_status read_test(sk_job *job, sk_source *self, sk_error *err) {
     return SK_OK;
 }
 
+static sk_status take_sigma(sk_source *self, sk_error *err) {
+    if (self->weights)
+        return SK_NODE_FAIL(self->sigma, err,
+                            "gives each row its weight, so leave out problem.weights");
+    if (self->task == SK_CLASSIFICATION)
+        return SK_NODE_FAIL(self->sigma, err,
+                            "is the error of a number, and classification has none; see "
+                            "problem.weights");
+    self->weights = self->sigma;
+    sk_source_keep_zero(self); /* small values may have small errors */
+    return SK_OK;
+}
+
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err) {
     sk_source *self = *source = SK_TRY_NEW(job->arena, sk_source, 1, err);
@@ -95,6 +108,8 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, ignore) SK_KEY_ANY},
         {SK_KEY(sk_source, categories) SK_KEY_ANY},
         {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, sigma) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, keep_errors) SK_KEY_FLAG},
         {SK_KEY(sk_source, keep_copies) SK_KEY_FLAG},
         {SK_KEY(sk_source, keep_extremes) SK_KEY_FLAG},
         {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "auto", .choices = policies},
@@ -112,6 +127,8 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, keep_ids) SK_KEY_FLAG},
         {0}};
     SK_TRY(read_keys(job, section, keys, true, "", self, err));
+    if (self->sigma)
+        SK_TRY(take_sigma(self, err));
     SK_TRY(read_lags(job, self, err));
     if (self->data || self->formula)
         SK_TRY(read_test(job, self, err));

@@ -20,6 +20,7 @@ struct sk_source {
     sk_task task;
 
     sk_node *data, *target, *ignore, *categories, *weights, *lags;
+    sk_node *sigma; /* its column gives the weights, so `weights` is then this node too */
     sk_format format;
     uint32_t missing; /* an sk_missing */
     /* A table that is no series has the one lag 0. */
@@ -33,7 +34,7 @@ struct sk_source {
     double test_share;
     uint64_t split_seed;
     uint32_t standardize; /* an sk_standardize */
-    bool rescale, keep_ids, keep_copies, keep_extremes;
+    bool rescale, keep_ids, keep_copies, keep_extremes, keep_errors;
 };
 
 #endif

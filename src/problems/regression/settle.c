@@ -15,7 +15,7 @@ static sk_status settle_loss(const sk_table_problem *self, sk_job *job, const sk
     else if (loss == SK_POISSON)
         sk_note(listener, "the loss is poisson, since the target is a count whose variance is "
                           "about its mean; problem.loss: mse overrules this");
-    else if (loss == SK_MSE)
+    else if (loss == SK_MSE && !self->has_sigma)
         sk_note(listener, "the loss is mse, since the errors do not clearly grow with the target");
     sk_node_detach(self->loss);
     return sk_job_suggest(job, "problem.loss",

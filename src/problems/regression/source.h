@@ -47,7 +47,8 @@ typedef struct {
      * target, and if there are weights, those, with a mean of 1. A class is its number, from 0. */
     const float *columns;
     bool weighted;
-    const double *target; /* as it was given */
+    const double *weights; /* if `weighted`: 1 / sigma^2, or else with a mean of 1 */
+    const double *target;  /* as it was given */
     /* The inputs as they were given, `rows` for each. NULL for a table too large to keep twice. */
     const double *exact;
 } sk_row_set;

@@ -36,6 +36,7 @@ typedef struct {
     sk_named_loss named_loss;
     uint32_t sample; /* the rows of one generation; 0 for all */
     sk_user_function user_function;
+    bool has_sigma;
     sk_node *loss;
     sk_formula_domain domain;
     const bool *positive; /* see sk_sample */
@@ -63,8 +64,8 @@ static inline const float *sk_set_column(const sk_row_set *set, uint32_t column)
     return set->columns + (size_t)column * set->blocks * SK_BLOCK_ROWS;
 }
 
-static inline double sk_row_weight(const sk_columns *columns, const sk_row_set *set, size_t row) {
-    return set->weighted ? (double)sk_set_column(set, columns->schema.input_count + 1)[row] : 1;
+static inline double sk_row_weight(const sk_row_set *set, size_t row) {
+    return set->weighted ? set->weights[row] : 1;
 }
 
 /* Row i of a sample of `count`: one from each of as many even strata, in no rhythm. */
@@ -147,16 +148,21 @@ sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *
                                   double most_cases, sk_arena *arena, sk_solution *solution,
                                   sk_error *err);
 
+/* Where the measures have a chi2, adds `dof`: their rows, less the numbers that were fitted. */
+void sk_add_degrees_of_freedom(const sk_solution *solution, const sk_model *model,
+                               sk_measures *train);
+
 /* Gives SK_LOGARITHMIC if the errors are clearly in proportion to the value; SK_POISSON for counts
  * whose variance is clearly their mean; and otherwise SK_MSE. It judges by the errors of a flexible
  * linear model, on a sample of the training rows. The answer is the same on every machine. */
 sk_status sk_choose_loss(const sk_columns *columns, sk_named_loss *loss, sk_error *err);
 
 /* Adds, in the arena, the model's predictions for a sample of the training rows and of the test
- * rows; and for a number, its curve along each input that matters most. docs/results.md lists the
- * arrays. */
-sk_status sk_keep_predictions(const sk_columns *columns, const sk_model *model, sk_arena *arena,
-                              sk_arrays *arrays, sk_error *err);
+ * rows; and for a number, its curve along each input that matters most, with bands if it has a
+ * `form` with intervals. docs/results.md lists the arrays. */
+sk_status sk_keep_predictions(const sk_table_problem *problem, const sk_model *model,
+                              const sk_fitted_form *form, sk_arena *arena, sk_arrays *arrays,
+                              sk_error *err);
 
 /* See sk_problem_type and sk_program_traits. */
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,

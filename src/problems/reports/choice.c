@@ -51,7 +51,8 @@ static uint32_t shortest(const sk_solution *const *models, uint32_t count, weigh
 }
 
 /* A model that is nearly exact already has the law, if there is one. A longer one is believed if it
- * leaves only rounding errors; or if it leaves noise, and is not far longer. */
+ * leaves only rounding errors, or those that were stated; or if it leaves noise, and is not far
+ * longer. */
 uint32_t sk_choose_balanced(const sk_solution *const *models, uint32_t count, sk_price price,
                             double target, bool *is_artefact) {
     const double bound = bound_for(models, count, target);
@@ -61,7 +62,7 @@ uint32_t sk_choose_balanced(const sk_solution *const *models, uint32_t count, sk
     const sk_solution *best = models[chosen];
     *is_artefact = false;
     if (bound < HUGE_VAL || !sk_is_nearly_exact(price, best->fitness) ||
-        sk_excess_loss(price, best->fitness) < 1e-6 * price.floor)
+        sk_excess_loss(price, best->fitness) < 1e-6 * price.floor + 2 * price.noise)
         return chosen;
     /* Beside an artefact, numbers need few digits. */
     const uint32_t knee =

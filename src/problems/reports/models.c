@@ -253,12 +253,12 @@ static sk_status write_front(const selection *self, double from, sk_values *valu
     return SK_OK;
 }
 
-static sk_status write_predictions(const sk_problem *problem, const char *text, sk_values *values,
-                                   sk_error *err) {
+static sk_status write_predictions(const sk_problem *problem, const sk_solution *best,
+                                   sk_values *values, sk_error *err) {
     const sk_program_traits *traits = sk_program_traits_of(problem->type);
     sk_arrays arrays = {0};
     if (traits->predict)
-        SK_TRY(traits->predict(problem, text, values->arena, &arrays, err));
+        SK_TRY(traits->predict(problem, best, values->arena, &arrays, err));
     for (uint32_t i = 0; i < arrays.count; i++)
         sk_values_put_array(values, "predictions", &arrays.items[i]);
     return SK_OK;
@@ -286,7 +286,7 @@ static sk_status conclude(selection *self, sk_summary *summary, sk_error *err) {
             "no solution has a finite loss on every row; see problem.loss and genome.functions";
     if (self->search->front_places)
         SK_TRY(write_front(self, compared, values, err));
-    return write_predictions(problem, best->text, values, err);
+    return write_predictions(problem, best, values, err);
 }
 
 /* Where the fittest model is wanted, a node is dropped only if that changes no more than rounding

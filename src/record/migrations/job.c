@@ -30,6 +30,7 @@ static const former_default former_defaults[] = {
     {2, "problem.unpack", "false", "problem.data", "!(*.@(csv|tsv|txt|gz|npy))"},
     {2, "problem.keep_copies", "true", TABLES},
     {2, "problem.keep_extremes", "true", TABLES},
+    {2, "problem.keep_errors", "true", TABLES},
     {2, "genome.skip_unchanged", "false", PROGRAMS},
     {2, "genome.skip_settled", "false", "genome.type", "cgp"},
     {2, "genome.recombination", "order", "genome.type", "permutation"},

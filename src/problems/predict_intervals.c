@@ -1,0 +1,88 @@
+#include "problems/predict_intervals.h"
+
+#include "base/csv.h"
+
+static sk_status refuse(const sk_stored_model *stored, const sk_fitted_form *form, sk_error *err) {
+    if (stored->schema.class_count)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--interval is for numbers, and %s predicts a class; see --probabilities",
+                       stored->path);
+    return SK_FAIL(err, SK_BAD_INPUT, "--interval needs the errors of the model in %s, but %s",
+                   stored->path,
+                   form->note && !form->covariance.root
+                       ? form->note
+                       : "it has none: they come only with one formula whose constants this "
+                         "release has fitted (see genome.type and genome.polish)");
+}
+
+/* NULL if the result has none, or it is damaged. */
+static const char *fitted_sigma(const sk_values *values) {
+    const sk_value *name = sk_values_find(values, "problem/sigma_name");
+    return name && !name->is_text && name->type == SK_U8 && memchr(name->data, 0, name->rows)
+               ? name->data
+               : NULL;
+}
+
+sk_status sk_interval_columns_open(sk_interval_columns *self, const sk_prediction *request,
+                                   sk_arena *arena, sk_error *err) {
+    const sk_stored_model *stored = request->stored;
+    const char *sigma = request->sigma, *fitted = fitted_sigma(&stored->summary.values);
+    if (sigma && !(fitted && request->interval > 0))
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--sigma is for --interval, with a model that was fitted with "
+                       "problem.sigma");
+    if (request->interval == 0)
+        return SK_OK;
+    sk_fitted_form *forms;
+    *self = (sk_interval_columns){&stored->schema, .sigma = {sigma ? sigma : fitted, sigma}};
+    SK_TRY(sk_load_forms(stored, arena, &forms, &self->count, err));
+    self->targets = SK_TRY_NEW(arena, sk_intervals, self->count, err);
+    for (uint32_t k = 0; k < self->count; k++) {
+        if (!sk_has_intervals(&forms[k]))
+            return refuse(stored, &forms[k], err);
+        SK_TRY(sk_intervals_open(&self->targets[k], &forms[k], request->interval, arena, err));
+    }
+    return SK_OK;
+}
+
+void sk_put_interval_names(const sk_interval_columns *self, FILE *file) {
+    for (uint32_t i = 0; i < 2 * self->count; i++) {
+        const char *target = sk_target_name(self->schema, i / 2);
+        /* A target that is itself named low or high must not give two columns one name. */
+        const bool is_plain =
+            self->count == 1 && strcmp(target, "low") != 0 && strcmp(target, "high") != 0;
+        fputc(',', file);
+        if (is_plain)
+            fputs(i ? "high" : "low", file);
+        else
+            sk_csv_put_text(file, "", target, i % 2 ? "_high" : "_low");
+    }
+}
+
+sk_extent sk_interval_of_row(const sk_interval_columns *self, uint32_t target,
+                             const double *const *inputs, size_t row, double prediction) {
+    if (!isfinite(prediction))
+        return (sk_extent){(double)NAN, (double)NAN};
+    const double sigma = self->sigma.name ? inputs[self->schema->input_count][row] : (double)NAN;
+    const sk_extent found = sk_interval_at(&self->targets[target], inputs, row, sigma);
+    return (sk_extent){SK_MIN(prediction, found.least), SK_MAX(prediction, found.greatest)};
+}
+
+void sk_note_intervals(const sk_interval_columns *self, const sk_prediction *request) {
+    static const char *const growths[] = {"", " times the root of the prediction's size",
+                                          " times the prediction's size"};
+    const sk_fitted_form *form = self->count ? self->targets->form : NULL;
+    if (!form || !self->sigma.name)
+        return;
+    if (self->sigma.lacking)
+        sk_note(request->listener,
+                "%s has no sigma (%.40s) on %zu row%s, so their intervals take that of the "
+                "training rows: %.2g%s",
+                request->data, self->sigma.name, self->sigma.lacking,
+                sk_plural(self->sigma.lacking), form->usual_sigma,
+                growths[(form->sigma_power > 0) + (form->sigma_power > 0.5)]);
+    if (form->is_scaled)
+        sk_note(request->listener,
+                "sigma has been multiplied by %.3g, since chi2/dof was %.3g in training",
+                form->scale, form->squares / form->dof);
+}
