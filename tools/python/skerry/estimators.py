@@ -19,6 +19,7 @@ from . import tables
 from .diagnostics import MissingValueWarning, warn
 from .program import Path, call
 from .result import Choice, load
+from .uncertainty import checked_sigma
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -57,7 +58,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     program: the path of `skerry`; otherwise $SKERRY, or the one on the PATH.
 
     After fit(): `formula_` is the chosen model's text, `front_` a DataFrame of the best model of
-    each size, and `result_` the whole Result. Wherever a method takes `model`, that is an index of
+    each size, `constants_` and `correlations_` DataFrames of its constants with their errors, and
+    `result_` the whole Result. Wherever a method takes `model`, that is an index of
     `front_`, or None for the chosen model.
     """
 
@@ -121,7 +123,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return options + [f"{key}={value}" for key, value in given.items() if value is not None]
 
     def _search(
-        self: Self, kind: str, X: Any, targets: list[tuple[str, Any]], sample_weight: Any
+        self: Self,
+        kind: str,
+        X: Any,
+        targets: list[tuple[str, Any]],
+        sample_weight: Any,
+        sigma: Any = None,
     ) -> Self:
         """Each target is a name and a column."""
         numbered = [f"x{i}" for i in range(X.shape[1])]
@@ -135,10 +142,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             problem["problem.weights"] = tables.unused("weight", columns)
             columns[problem["problem.weights"]] = weights = checked_weights(sample_weight, rows)
             rows = int(np.count_nonzero(weights))
+        if sigma is not None:
+            problem["problem.sigma"] = tables.unused("sigma", columns)
+            columns[problem["problem.sigma"]] = checked_sigma(sigma, (len(X),), False)
         for name, cells in targets:
             columns[tables.unused(name, columns)] = cells
-        if len(targets) > 1:
-            problem["problem.target"] = list(columns)[-len(targets) :]
+        last = list(columns)[-len(targets) :]
+        problem["problem.target"] = last if len(last) > 1 else last[0]
         with tempfile.TemporaryDirectory() as folder:
             data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
             tables.write(data, columns)
@@ -146,6 +156,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             result = load(output, self.program)
         result.export("python")  # which it keeps, so that a pickle predicts with no program
         self.result_, self.formula_, self.front_ = result, result.solution, result.front
+        self.constants_, self.correlations_ = result.constants, result.correlations
+        for note in result.values["best"].get("uncertainty", {}).get("note", "").splitlines():
+            if sigma is not None and note.startswith("chi2"):
+                warn(note)
         self._places = [names.index(name) for name in result.columns]
         left_out = [name for name in names if name not in result.columns]
         if left_out:
@@ -177,7 +191,10 @@ class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SkerryRegressor":
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, sigma: Any = None
+    ) -> "SkerryRegressor":
+        """`sigma` is the standard error of each y, or one for all."""
         shape = np.asarray(y).shape
         if len(shape) == 2 and shape[1] > 1:
             cells = self._validated(X, ensure_min_samples=2)
@@ -188,10 +205,23 @@ class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             cells, values = self._validated(X, y, **options)
         columns = values.astype(np.float64).reshape(len(cells), -1).T
         targets = list(zip(target_names(y, len(columns)), columns, strict=True))
-        return self._search("regression", cells, targets, sample_weight)
+        return self._search("regression", cells, targets, sample_weight, sigma)
 
-    def predict(self, X: Any, model: Choice = None) -> NDArray[np.float64]:
+    def predict(
+        self,
+        X: Any,
+        model: Choice = None,
+        *,
+        interval: float | str | None = None,
+        sigma: Any = None,
+    ) -> Any:
+        """With an `interval`, such as 0.95, it gives three arrays: the values, and the low and high
+        limits for new observations, whose errors may be given in `sigma`."""
         columns = self._columns(X)
+        if interval is not None:
+            return self.result_.predict_interval(columns, interval, model, sigma)
+        if sigma is not None:
+            raise ValueError("sigma is for an interval; add one, such as interval=0.95")
         return self.result_.predict(columns, model)
 
 

@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 from .diagnostics import check_rows
 from .errors import SkerryInputError
 from .program import Path, call
+from .reader.constants import Form, front_forms
 from .reader.datasets import optional, packed_texts, problem_names, target_groups, tree
 from .reader.file import ResultFile, open_result
 from .reader.integrity import USER_BLOCK_BYTES, reading, write_checksum
 from .reader.summary import Summary
+from .uncertainty import FittedForm, Interval, columns_of, fitted_form, predict_interval
 
 LEFT_OUT_OF_COPIES = ("demes", "fitness", "islands", "predictions", "ranks", "timeline")
 
@@ -97,6 +99,7 @@ class Result:
     A solution is a model's text or, for an optimisation problem, an array of numbers; or a
     dictionary, if its parameters have names; or a list of rows, for Sudoku, covers and nestings.
     Wherever a method takes `model`, that is an index of `front`, or None for the chosen model.
+    That one's `form`, `constants` and `correlations` are as in the FittedForm of fitted().
 
     With several `targets`, `by_target` has the answer for each, `front` has all their fronts under
     their names, and `model` has an index, or None, for each.
@@ -134,6 +137,18 @@ class Result:
         }
         if fronts := {name: each.front for name, each in self.by_target.items()}:
             self.front = pd.concat(fronts, names=["target"])
+        self._forms: list[dict[Any, Form | None]] = [  # by model, for each front
+            {None: answer.form, **front_forms(group)}
+            for answer, group in zip(
+                run.targets or [run], target_groups(file) or [file], strict=True
+            )
+        ]
+        chosen = fitted_form(run.form)
+        self.form, self.constants, self.correlations = (
+            chosen.form,
+            chosen.constants,
+            chosen.correlations,
+        )
         self.history = pd.DataFrame()
         if history := stored.history:
             best = run.overall(history.read("best"))
@@ -184,6 +199,16 @@ class Result:
             self._exports[language, option] = text
         return self._exports[language, option]
 
+    def fitted(self, model: int | None = None, target: str | None = None) -> FittedForm:
+        """A model's constants and their errors. With several targets, name one."""
+        self._need_model()
+        if target not in (self.by_target or [None, self.target]):
+            raise SkerryInputError(f"target must be one of {self.targets}, not {target!r}")
+        models = len(self.by_target[target].front if target in self.by_target else self.front)
+        if model is not None and not 0 <= model < models:
+            raise SkerryInputError(f"model must be from 0 to {models - 1}, not {model}")
+        return fitted_form(self._forms[self.targets.index(target) if target else 0].get(model))
+
     def sympy(self, model: Choice = None) -> Any:
         text = self.export("sympy", model)
         import sympy  # which takes a while, and most callers never need
@@ -199,6 +224,21 @@ class Result:
         X is an array of `columns`, or a DataFrame that has them.
         """
         return self._apply("predict", X, model)
+
+    def predict_interval(
+        self, X: Any, interval: float | str = 0.95, model: Choice = None, sigma: Any = None
+    ) -> Interval:
+        """What `skerry predict --interval` prints. `sigma` has the errors of the new rows."""
+        self._need_model()
+        options = [f"--interval={interval}"] + [f"--model={model_option(model)}"] * (
+            model is not None
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "result.h5")
+            self.save(path)
+            return predict_interval(
+                self.program, path, columns_of(X, self.columns), sigma, *options
+            )
 
     def predict_proba(self, X: Any, model: Choice = None) -> NDArray[Any]:
         """A column for each of `classes`."""

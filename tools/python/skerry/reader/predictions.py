@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..words import text
 from .datasets import Array, indices, numbers, optional
+
+BANDS = ("band_low", "band_high", "curve_low", "curve_high")  # of a new row, then of the curve
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,7 @@ class Curve:
     sampled: Array  # the input on each sampled row
     at: Array  # rising values of it
     values: Array  # the model there, with the other inputs at their medians
+    bands: Array | None  # its 95% intervals, as BANDS lists them
 
 
 class Curves:
@@ -26,7 +31,10 @@ class Curves:
         if not at.size or len(read) < len(sampled):
             raise ValueError("the curves do not match the inputs")
         self.inputs_read = len(read)
-        self.each = list(map(Curve, (text(names[i]) for i in read), sampled, at, values))
+        bands: Any = [None] * len(at)
+        if BANDS[0] in group:
+            bands = np.stack([numbers(group, name, *at.shape) for name in BANDS], axis=1)
+        self.each = list(map(Curve, (text(names[i]) for i in read), sampled, at, values, bands))
 
 
 class Predictions:
@@ -37,6 +45,7 @@ class Predictions:
         self.predicted: Array = numbers(group, "predicted", len(self.actual))
         self.is_test: Array = numbers(group, "is_test", len(self.actual)) != 0
         self.row = optional(group, "row", len(self.actual))
+        self.sigma = optional(group, "sigma", len(self.actual))
         if classes:
             self.actual = indices(self.actual.astype(int), classes)
             self.predicted = indices(self.predicted.astype(int), classes)

@@ -9,6 +9,7 @@ import numpy as np
 import yaml
 
 from ..words import list_start, named_values, rows_start, text
+from .constants import read_form
 from .datasets import (
     Array,
     attributes,
@@ -76,6 +77,7 @@ class Summary:
         if self.has_species:
             solution = rows_start(whole, MOST_ROWS)
         self.best = Model(int(best["size"]), float(best["fitness"]), solution)
+        self.form = read_form(group["best"])
         self.train, self.test = measures(group, "train"), measures(group, "test")
         self.estimate = measures(group, "estimate")
         self.front = read_front(group["front"]) if "front" in group and not self.has_lists else []

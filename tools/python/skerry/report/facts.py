@@ -5,9 +5,10 @@ from ..reader.summary import Summary
 from ..reader.workers import Workers
 from ..words import counted, duration, number, percent, precise, ranges, shorten
 from .comparison import Entry, differing_settings
+from .constants import constants_block
 from .markup import Html, folded, table, tag
 
-MEASURE_NAMES = {"r2": "R²", "log_loss": "log loss"}
+MEASURE_NAMES = {"r2": "R²", "chi2": "χ²", "dof": "degrees of freedom", "log_loss": "log loss"}
 SEVERAL_TARGETS = "The size is of all targets together. Every other figure is the worst of theirs."
 STOPS = {
     "generations": "at its last generation",
@@ -97,7 +98,7 @@ def best_model(summary: Summary) -> Html:
     def cell(measures: dict[str, float], key: str) -> str:
         if key not in measures:
             return "–"
-        return f"{measures[key]:,.0f}" if key == "rows" else number(measures[key])
+        return f"{measures[key]:,.0f}" if key in ("rows", "dof") else number(measures[key])
 
     rows = [[name, *(cell(each, key) for key in keys)] for name, each in sets.items()]
     return tag(
@@ -106,6 +107,7 @@ def best_model(summary: Summary) -> Html:
             "h3", f"Best solution: {summary.fitness_name} {number(best.fitness)}, size {best.size}"
         ),
         tag("pre", best.solution),
+        "" if summary.targets and summary.targets[0].form else constants_block(summary.form),
         table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
         tag("p", SEVERAL_TARGETS, class_="aside") if summary.targets else "",
     )

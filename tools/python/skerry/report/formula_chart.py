@@ -12,6 +12,7 @@ from .drawing import GREY, INK, WIDE, Chart, drawable, missing, new_figure, plai
 from .prediction_charts import MARKS, MOST_POINTS, describe_sample
 
 MOST_COLUMNS = 4
+MOST_BARS = 500  # more would hide the points
 
 
 def spans_decades(values: Array) -> bool:
@@ -30,6 +31,12 @@ def use_log_scale(axes: Any, side: str) -> None:
     axes.minorticks_off()
 
 
+def draw_bands(axes: Any, at: Array, bands: Array) -> None:
+    style = {"color": GREY, "lw": 0, "zorder": 1}
+    axes.fill_between(at, *bands[:2], alpha=0.18, label="95% of new rows", **style)
+    axes.fill_between(at, *bands[2:], alpha=0.45, label="95% for the formula", **style)
+
+
 class SamplePlot:
     """Draws the sample's rows in the same way on every panel."""
 
@@ -43,6 +50,18 @@ class SamplePlot:
         self.residuals[self.wild] = np.nan
         self.in_ratios = spans_decades(self.actual) and bool((self.predicted[~self.wild] > 0).all())
         self.errors = 100 * self.residuals / self.predicted if self.in_ratios else self.residuals
+        self.shares = 1 / np.where(self.predicted > 0, self.predicted, np.nan)
+        few = len(self.actual) <= MOST_BARS
+        self.sigma = np.abs(drawable(sample.sigma)) if sample.sigma is not None and few else None
+
+    def bars(self, axes: Any, across: Array, up: Array, scale: Array | float) -> None:
+        """One sigma each way, times the scale of this panel's heights."""
+        if self.sigma is None:
+            return
+        reach = self.sigma * np.abs(scale)
+        for name, rows in self.sample.sets().items():
+            ends = drawable(up - reach)[rows], drawable(up + reach)[rows]
+            axes.vlines(across[rows], *ends, colors=MARKS[name][0], lw=0.8, alpha=0.6)
 
     def points(self, axes: Any, across: Array, up: Array) -> None:
         many = len(up) > MOST_POINTS
@@ -57,14 +76,19 @@ class SamplePlot:
     def residual_panel(self, axes: Any, across: Array, name: str) -> None:
         axes.axhline(0, color=GREY, lw=0.8)
         self.points(axes, across, drawable(self.errors))
+        self.bars(axes, across, drawable(self.errors), 100 * self.shares if self.in_ratios else 1)
         axes.set_xlabel(name)
         axes.locator_params(axis="y", nbins=4)
         if axes.get_subplotspec().is_first_col():
             axes.set_ylabel("residual, %" if self.in_ratios else "residual")
 
+    @staticmethod
+    def on_curve(curve: Curve) -> Array:
+        return drawable(np.interp(curve.sampled, curve.at, drawable(curve.values)))
+
     def adjusted(self, curve: Curve) -> Array:
         """Partial residuals: the curve's value at each row, plus that row's residual."""
-        on_curve = drawable(np.interp(curve.sampled, curve.at, drawable(curve.values)))
+        on_curve = self.on_curve(curve)
         return drawable(
             on_curve + (on_curve * self.errors / 100 if self.in_ratios else self.errors)
         )
@@ -80,7 +104,11 @@ class SamplePlot:
         if self.in_ratios and spans_decades(heights):
             use_log_scale(above, "y")
         self.points(above, across, heights)
+        in_ratios = self.in_ratios and not alone  # adjusted() then scales each row
+        self.bars(above, across, heights, self.on_curve(curve) * self.shares if in_ratios else 1)
         above.set_ylim(above.get_ylim())  # so that a pole between the rows leaves the axes
+        if curve.bands is not None:
+            draw_bands(above, at, drawable(curve.bands))
         above.plot(at, drawable(curve.values), color=INK, lw=1.2, label="formula")
         above.tick_params(labelbottom=False)
         if above.get_subplotspec().is_first_col():
@@ -90,6 +118,10 @@ class SamplePlot:
     def notes(self) -> list[str]:
         unit = ", as a percentage of the prediction" if self.in_ratios else ""
         notes = [f"A residual is the actual value less the predicted one{unit}."]
+        if self.sigma is not None:
+            notes.append("An error bar is one sigma each way.")
+        elif self.sample.sigma is not None:
+            notes.append("There are too many rows to draw their error bars.")
         if wild := int(self.wild.sum()):
             notes.append(f"Not drawn, as far off or not finite: {counted(wild, 'residual')}.")
         return notes
@@ -106,7 +138,7 @@ def draw_curves(plot: SamplePlot, curves: list[Curve]) -> Any:
         below = figure.add_subplot(grid[2 * row + 1, column], sharex=above)
         plot.curve_panels(above, below, curve, len(curves) == 1)
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=3, markerscale=1.6)
+    figure.legend(handles, labels, loc="outside upper right", ncols=5, markerscale=1.6)
     return figure
 
 
