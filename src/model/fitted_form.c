@@ -8,10 +8,14 @@ static const double close_correlation = 0.999;
 
 void sk_add_constant_label(sk_text *out, const sk_fitted_constant *constant) {
     const char *target = constant->target, *group = constant->group;
+    const size_t start = out->length;
     sk_text_add(out, "%s", constant->name);
     if (target || group)
         sk_text_add(out, "[%s%s%s]", target ? target : "", target && group ? ", " : "",
                     group ? group : "");
+    for (size_t at = start; at < out->length; at++) /* a label must not drive the terminal */
+        if ((unsigned char)out->data[at] < ' ')
+            out->data[at] = ' ';
 }
 
 static void start_line(sk_text *note) { sk_text_add(note, "%s", note->length ? "\n" : ""); }
@@ -42,7 +46,7 @@ static void note_constants(const sk_fitted_form *form, bool *flags, sk_text *not
         sk_text_add(note, undetermined > form->count - form->covariance.rank
                               ? " cannot be told apart: other values of them fit just as well"
                               : " cannot be found from these rows: other values fit just as well");
-    for (uint32_t k = 0; k < form->count; k++)
+    for (uint32_t k = 0; sk_has_correlations(form) && k < form->count; k++)
         for (uint32_t other = 0; other < k; other++)
             if (fabs(sk_correlation(&form->covariance, k, other)) > close_correlation)
                 flags[k] = flags[other] = true;
@@ -111,6 +115,9 @@ sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *resi
                          : "there are no errors, since the loss has no value on some rows";
         return SK_OK;
     }
+    form->has_errors = true;
+    for (uint32_t k = 0; k < form->count; k++)
+        form->constants[k].error = sk_standard_error(&form->covariance, k);
     note_constants(form, flags, &note);
     form->note = note.length ? SK_TRY_ALLOC(sk_text_keep(&note, arena), err) : NULL;
     return SK_OK;

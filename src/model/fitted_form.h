@@ -13,6 +13,7 @@ typedef struct {
     const char *group, *target, *unit; /* each may be NULL */
     double value;
     bool at_bound; /* the fit stopped at a limit that the user set */
+    double error;  /* see sk_fitted_error() */
 } sk_fitted_constant;
 
 /* How observations scatter about a formula, and so what a residual is. */
@@ -42,7 +43,9 @@ typedef struct {
      * inverse square, times its prediction's size to this power. */
     double usual_sigma, sigma_power;
 
-    /* sk_fitted_form_estimate() sets these. Without them, the constants have no errors. */
+    /* sk_fitted_form_estimate() sets these, and the constants' errors. A form may have errors but
+     * no covariance, and then has no correlations or intervals. */
+    bool has_errors;
     sk_covariance covariance;
     double squares, dof; /* the residuals' sum of squares, and the rows less the rank */
     double scale;        /* the residuals' standard deviation, as the covariance has it */
@@ -57,14 +60,23 @@ sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *resi
 
 /* NaN if it has none, and infinite if the data do not fix the constant. */
 static inline double sk_fitted_error(const sk_fitted_form *form, uint32_t constant) {
-    return form->covariance.root ? sk_standard_error(&form->covariance, constant) : (double)NAN;
+    return form->has_errors ? form->constants[constant].error : (double)NAN;
+}
+
+/* With more constants than this, their correlations would be too many to be of use. */
+static inline bool sk_has_correlations(const sk_fitted_form *form) {
+    return form->covariance.root && form->count <= 100;
 }
 
 /* Puts `form`, `constants`, `correlations` and `uncertainty` into a group of the results: "best",
  * or an sk_row_group() of the front. */
 void sk_fitted_form_put(const sk_fitted_form *form, sk_values *values, const char *group);
 
-/* Reads that back, into the arena. `text` is NULL if the group has no form. The formula is read
+/* Puts the forms of several targets into one group, with each constant under its target's name. */
+sk_status sk_fitted_forms_join(const sk_fitted_form *forms, const sk_schema *schema,
+                               sk_values *values, const char *group, sk_error *err);
+
+/* Reads a form back, into the arena. `text` is NULL if the group has no form. The formula is read
  * only if there is a schema; it may call `functions`. Damage gives SK_BAD_INPUT. */
 sk_status sk_fitted_form_get(sk_fitted_form *form, const sk_values *values, const char *group,
                              const sk_schema *schema, const sk_definitions *functions,

@@ -135,7 +135,7 @@ void sk_fitted_form_write(const sk_fitted_form *form, sk_text *out) {
         line += length + (line[length] != '\0');
     }
     add_constants(form, out);
-    if (form->covariance.root)
+    if (sk_has_correlations(form))
         add_correlations(form, out);
     add_wrapped(form->note ? form->note : "", out);
 }

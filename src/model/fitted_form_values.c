@@ -71,17 +71,14 @@ static void put_constants(const sk_fitted_form *form, sk_values *values, folder 
     }
 }
 
-static void put_covariance(const sk_fitted_form *form, sk_values *values, folder *in) {
+static void put_correlations(const sk_fitted_form *form, sk_values *values, folder *in) {
     const uint32_t count = form->count;
-    double *correlations =
-        sk_values_new_array(values, path_in(in, "correlations"), SK_F64, count, count);
-    double *root = sk_values_new_array(values, path_in(in, "uncertainty/covariance_root"), SK_F64,
-                                       count, count);
-    for (size_t at = 0; at < (size_t)count * count && !values->failed; at++) {
-        correlations[at] =
-            sk_correlation(&form->covariance, (uint32_t)(at / count), (uint32_t)(at % count));
-        root[at] = form->covariance.root[at];
-    }
+    double *all = sk_values_new_array(values, path_in(in, "correlations"), SK_F64, count, count);
+    for (uint32_t at = 0; all && at < count * count; at++)
+        all[at] = sk_correlation(&form->covariance, at / count, at % count);
+}
+
+static void put_scale(const sk_fitted_form *form, sk_values *values, folder *in) {
     sk_values_put_number(values, path_in(in, "uncertainty/squares"), form->squares);
     sk_values_put_number(values, path_in(in, "uncertainty/dof"), form->dof);
     sk_values_put_number(values, path_in(in, "uncertainty/scale"), form->scale);
@@ -107,10 +104,41 @@ void sk_fitted_form_put(const sk_fitted_form *form, sk_values *values, const cha
     put_constants(form, values, in);
     sk_values_put_text(values, path_in(in, "uncertainty/noise"), noise_names[form->noise]);
     sk_values_put_text(values, path_in(in, "uncertainty/note"), form->note ? form->note : "");
+    if (form->has_errors)
+        put_scale(form, values, in);
+    if (sk_has_correlations(form))
+        put_correlations(form, values, in);
     if (form->covariance.root)
-        put_covariance(form, values, in);
+        sk_values_put_array(values, path_in(in, "uncertainty"),
+                            &(sk_array){"covariance_root", SK_F64, form->count, form->count,
+                                        form->covariance.root});
     if (form->covariance.root && form->formula.count)
         put_formula(form, values, in);
+}
+
+sk_status sk_fitted_forms_join(const sk_fitted_form *forms, const sk_schema *schema,
+                               sk_values *values, const char *group, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    SK_SCOPED(sk_text) text = {0};
+    folder *in = &(folder){.group = group};
+    sk_fitted_form all = {.has_errors = true};
+    size_t count = 0;
+    for (uint32_t k = 0; k < schema->target_count; k++)
+        count += forms[k].count;
+    all.constants = SK_TRY_NEW(&scratch, sk_fitted_constant, count, err);
+    for (uint32_t k = 0; k < schema->target_count; k++) {
+        if (!forms[k].text)
+            return SK_OK;
+        sk_text_add(&text, "%s%s = %s", k ? "\n" : "", sk_target_name(schema, k), forms[k].text);
+        for (uint32_t i = 0; i < forms[k].count; i++) {
+            all.constants[all.count] = forms[k].constants[i];
+            all.constants[all.count++].target = sk_target_name(schema, k);
+        }
+    }
+    values->failed |= text.failed;
+    sk_values_put_text(values, path_in(in, "form"), sk_text_get(&text));
+    put_constants(&all, values, in);
+    return SK_OK;
 }
 
 static const char *text_or_null(const char *text) { return *text ? text : NULL; }
@@ -121,8 +149,9 @@ static void get_constants(sk_fitted_form *form, const sk_values *values, folder 
         constant->name = sk_value_text_at(sk_values_find(values, path_in(in, "constants/name")), k);
         constant->value =
             sk_value_number_at(sk_values_find(values, path_in(in, "constants/value")), k);
-        form->covariance.undetermined[k] =
-            isinf(sk_value_number_at(sk_values_find(values, path_in(in, "constants/error")), k));
+        constant->error =
+            sk_value_number_at(sk_values_find(values, path_in(in, "constants/error")), k);
+        form->covariance.undetermined[k] = isinf(constant->error);
         for (size_t label = 0; label < SK_LENGTH(labels); label++)
             *label_of(constant, label) = text_or_null(
                 sk_value_text_at(sk_values_find(values, path_in(in, labels[label].path)), k));
@@ -151,7 +180,7 @@ sk_status sk_fitted_form_get(sk_fitted_form *form, const sk_values *values, cons
                              sk_arena *arena, sk_error *err) {
     folder *in = &(folder){.group = group};
     *form = (sk_fitted_form){text_or_null(sk_values_text(values, path_in(in, "form"))),
-                             .functions = functions, .schema = schema};
+                             .functions = functions, .schema = schema, .has_errors = true};
     form->count = (uint32_t)sk_values_rows(values, path_in(in, "constants/name"));
     form->constants = SK_TRY_NEW(arena, sk_fitted_constant, form->count, err);
     form->covariance.count = form->count;

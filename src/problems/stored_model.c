@@ -75,9 +75,12 @@ sk_status sk_load_forms(const sk_stored_model *stored, sk_arena *arena, sk_fitte
     const sk_values *all = &stored->summary.values;
     const sk_values first = sk_target_values(all, 0);
     const bool has_parts = sk_values_find(&first, "best/form") && stored->schema.target_count;
+    bool is_chosen = true;
+    for (uint32_t k = 1; k < stored->schema.target_count; k++)
+        is_chosen &= stored->numbers[k] == 0;
     *count = has_parts ? stored->schema.target_count : 1;
     *forms = SK_TRY_NEW(arena, sk_fitted_form, *count, err);
-    for (uint32_t k = 0; k < *count; k++) {
+    for (uint32_t k = 0; (has_parts || is_chosen) && k < *count; k++) {
         const sk_values values = has_parts ? sk_target_values(all, k) : *all;
         const uint32_t number = stored->numbers[k];
         SK_TRY(unless_damaged(

@@ -281,7 +281,7 @@ sk_status sk_export_python(const sk_export *to) {
     const sk_schema *schema = to->model->schema;
     sk_code code;
     write_head(to->out, schema);
-    sk_code_comment_constants(to, "\n#", "#", "");
+    sk_code_comment_constants(to, "#", "#", "\n\n");
     SK_TRY(sk_code_write(&code, to, &language));
     write_helpers(to->out, &code);
     write_values(to->out, to->model);

@@ -76,6 +76,14 @@ static void join_messages(sk_summary *whole, const sk_summary *parts, const sk_s
         whole->warning = sk_text_keep(&warnings, whole->values.arena);
 }
 
+static sk_status join_forms(sk_values *whole, const sk_summary *parts, const sk_schema *schema,
+                            sk_error *err) {
+    sk_fitted_form *forms = SK_TRY_NEW(whole->arena, sk_fitted_form, schema->target_count, err);
+    for (uint32_t k = 0; k < schema->target_count; k++)
+        SK_TRY(sk_fitted_form_get(&forms[k], &parts[k].values, "best", NULL, NULL, whole->arena, err));
+    return sk_fitted_forms_join(forms, schema, whole, "best", err);
+}
+
 static sk_status write_results(void *state, sk_summary *summary, sk_error *err) {
     const targets_report *self = state;
     if (self->count == 1)
@@ -100,7 +108,7 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     put_worst(values, parts, self->count);
     sk_values_put_text(values, "best/solution", joined);
     join_messages(summary, parts, &schema);
-    return SK_OK;
+    return join_forms(values, parts, &schema, err);
 }
 
 /* The subproblems that have no demes here are taken to be like the others. */

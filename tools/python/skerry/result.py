@@ -127,6 +127,7 @@ class Result:
         self.target = ", ".join(self.targets)
         self.columns = packed_texts(file, "problem/column_names") or self.inputs
         self.classes = packed_texts(file, "problem/classes")
+        self._sigma_names = packed_texts(file, "problem/sigma_name")
         self._extents = optional(file, "problem/extents", None, None)
         self.objective_names = run.trade_offs.names if run.trade_offs else []
         self.objectives = run.trade_offs.points if run.trade_offs else np.empty((0, 0))
@@ -230,6 +231,8 @@ class Result:
     ) -> Interval:
         """What `skerry predict --interval` prints. `sigma` has the errors of the new rows."""
         self._need_model()
+        if sigma is None and isinstance(X, pd.DataFrame):
+            sigma = next((X[name] for name in self._sigma_names if name in X), None)
         options = [f"--interval={interval}"] + [f"--model={model_option(model)}"] * (
             model is not None
         )
