@@ -19,7 +19,7 @@ static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes
     job->pipes = pipes;
     for (uint32_t i = 0; i < request.setting_count; i++)
         SK_TRY(sk_job_set(job, request.settings[i], err));
-    SK_TRY(sk_fit_choose_type(job, &(uint64_t){0}, err));
+    SK_TRY(sk_fit_choose_type(job, &(sk_table_size){0}, err));
     SK_TRY(sk_plan_configure(plan, err));
     return sk_fit_describe_table(plan->problem, job, text, &(sk_listener){keep_note, notes}, err);
 }

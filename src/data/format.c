@@ -127,3 +127,10 @@ sk_status sk_format_configure(sk_job *job, sk_node *map, sk_format *format, sk_e
     SK_TRY(check_encoding(format->encoding, err));
     return read_marks(job, map, format, err);
 }
+
+bool sk_format_expects(const sk_format *format, const char *field) {
+    const size_t length = strlen(field);
+    const bool is_name = field[strspn(field, "0123456789")]; /* and no column's number */
+    return strncmp(format->expected, field, length) == 0 &&
+           (!format->expected[length] || (is_name && format->expected[length] == ','));
+}

@@ -51,7 +51,7 @@ typedef struct {
     sk_marks missing_marks;
 
     /* These are the reader's own, and have no keys. */
-    const char *expected;     /* a column's name: a doubtful line that has it is the header */
+    const char *expected;     /* see sk_format_expects() */
     const char *const *names; /* likewise for a line that has all of these `name_count` */
     uint32_t name_count;
     bool keeps_gaps; /* a row of empty cells counts, because the rows' places matter */
@@ -73,5 +73,9 @@ bool sk_parse_line_range(const char *text, sk_line_range *range);
 
 /* Reads and claims the keys of `map` that have the names of fields, and leaves the others. */
 sk_status sk_format_configure(sk_job *job, sk_node *map, sk_format *format, sk_error *err);
+
+/* Whether a field is the expected name, or the first of several with commas between them. A
+ * doubtful line that has it is the header. */
+bool sk_format_expects(const sk_format *format, const char *field);
 
 #endif

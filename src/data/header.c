@@ -246,7 +246,9 @@ static sk_status has_known_names(finder *self, line_at line, bool *known) {
     for (uint32_t i = 0; *known && i < SK_MAX(format->name_count, 1); i++) {
         *known = false;
         for (size_t tried = 0; !*known && tried < fields->count; tried++, at++)
-            *known = strcmp(fields->items[at % fields->count], names[i]) == 0;
+            *known = format->name_count
+                         ? strcmp(fields->items[at % fields->count], names[i]) == 0
+                         : sk_format_expects(format, fields->items[at % fields->count]);
     }
     return SK_OK;
 }

@@ -185,17 +185,18 @@ static sk_status read_sigma(sk_table *table, uint32_t place, sk_sigma_column *si
 
 static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_table *table,
                          sk_inputs_sink sink, void *context, sk_error *err) {
-    const size_t count = schema->input_count;
+    const size_t count = schema->input_count, targets = sk_target_count(schema);
     const size_t room = SK_MIN(SK_DIVIDE_UP(CHUNK_CELLS, count), MOST_CHUNK_ROWS);
     uint32_t *places = SK_TRY_NEW(&table->arena, uint32_t, schema->column_count, err);
-    const double **inputs = SK_TRY_NEW(&table->arena, const double *, count + 1, err);
-    double *chunk = SK_TRY_NEW(&table->arena, double, (count + 1) * room, err);
-    for (size_t i = 0; i <= count; i++)
+    const double **inputs = SK_TRY_NEW(&table->arena, const double *, count + targets, err);
+    double *chunk = SK_TRY_NEW(&table->arena, double, (count + targets) * room, err);
+    for (size_t i = 0; i < count + targets; i++)
         inputs[i] = chunk + i * room;
     SK_TRY(match(schema, table, places, err));
     find_null_levels(schema, table, places);
-    uint32_t sigma_place;
-    SK_TRY(find_sigma(schema, sigma, table, &sigma_place, err));
+    uint32_t sigma_places[SK_MAX_TARGETS];
+    for (size_t k = 0; k < targets; k++)
+        SK_TRY(find_sigma(schema, &sigma[k], table, &sigma_places[k], err));
     SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
     SK_TRY(sk_encoder_open(&encoder, schema, places, err));
     row_warnings rows = {0};
@@ -207,7 +208,9 @@ static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_tab
                 break;
             SK_TRY(sk_encoder_take(&encoder, table, err));
             complete(&encoder, table, chunk + held, room, &rows);
-            SK_TRY(read_sigma(table, sigma_place, sigma, chunk + count * room + held, err));
+            for (size_t k = 0; k < targets; k++)
+                SK_TRY(read_sigma(table, sigma_places[k], &sigma[k],
+                                  chunk + (count + k) * room + held, err));
         }
         if (held)
             SK_TRY(sink(context, inputs, held, err));
@@ -222,8 +225,8 @@ static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_tab
 sk_status sk_inputs_read(const sk_schema *schema, const char *path, const sk_format *format,
                          sk_inputs_sink sink, void *context, const sk_listener *listener,
                          sk_error *err) {
-    return sk_inputs_read_with(schema, &(sk_sigma_column){0}, path, format, sink, context, listener,
-                               err);
+    return sk_inputs_read_with(schema, (sk_sigma_column[SK_MAX_TARGETS]){0}, path, format, sink,
+                               context, listener, err);
 }
 
 sk_status sk_inputs_read_with(const sk_schema *schema, sk_sigma_column *sigma, const char *path,

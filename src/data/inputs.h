@@ -26,8 +26,8 @@ typedef struct {
     size_t lacking;   /* counts the rows that have no such error */
 } sk_sigma_column;
 
-/* The same, but if the column has a name, the sink gets it as one more input, with NaN where a row
- * or the table lacks it. A negative error is refused. */
+/* The same, with such a column for each target. The sink gets them as further inputs, with NaN
+ * where a column has no name, or a row or the table lacks it. A negative error is refused. */
 sk_status sk_inputs_read_with(const sk_schema *schema, sk_sigma_column *sigma, const char *path,
                               const sk_format *format, sk_inputs_sink sink, void *context,
                               const sk_listener *listener, sk_error *err);

@@ -10,9 +10,8 @@ enum { COLUMN_PLACE, COLUMN_IS_TEXT, COLUMN_FIELDS };
 enum { SPELLING_DECIMAL, SPELLING_IGNORES_CASE, SPELLING_FIELDS };
 enum { TABLE_WIDTH, TABLE_TARGET, TABLE_HEADER, TABLE_FIELDS };
 
-/* Each text is ended by a zero byte, and NULL is written as an empty one. */
-static sk_status pack_texts(const char *const *texts, size_t count, const char *name, bool hashed,
-                            sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+sk_status sk_pack_texts(const char *const *texts, size_t count, const char *name, bool hashed,
+                        sk_arena *arena, sk_arrays *arrays, sk_error *err) {
     size_t bytes = count;
     for (size_t i = 0; i < count; i++)
         bytes += texts[i] ? strlen(texts[i]) : 0;
@@ -58,12 +57,12 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     table[TABLE_WIDTH] = schema->table_width;
     table[TABLE_TARGET] = schema->target_place;
     table[TABLE_HEADER] = schema->had_header;
-    SK_TRY(pack_texts(schema->names, count + sk_target_count(schema), "names", true, arena, arrays,
-                      err));
-    SK_TRY(pack_texts(schema->classes, schema->class_count, "classes", schema->class_count > 0,
-                      arena, arrays, err));
-    SK_TRY(pack_texts(levels, count + width, "levels", false, arena, arrays, err));
-    return pack_texts(column_names, width, "column_names", false, arena, arrays, err);
+    SK_TRY(sk_pack_texts(schema->names, count + sk_target_count(schema), "names", true, arena,
+                         arrays, err));
+    SK_TRY(sk_pack_texts(schema->classes, schema->class_count, "classes", schema->class_count > 0,
+                         arena, arrays, err));
+    SK_TRY(sk_pack_texts(levels, count + width, "levels", false, arena, arrays, err));
+    return sk_pack_texts(column_names, width, "column_names", false, arena, arrays, err);
 }
 
 sk_status sk_schema_pack_plain(sk_text *names, sk_arena *arena, sk_arrays *arrays, sk_error *err) {

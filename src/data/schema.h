@@ -64,7 +64,12 @@ sk_status sk_schema_of_target(const sk_schema *schema, uint32_t target, sk_arena
     "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents",         \
         "spelling", "targets"
 
-/* Adds those arrays. Only the names and any classes are hashed: the rest shows in the rows. */
+/* Adds an array of texts. Each is ended by a zero byte, and NULL is written as an empty one. */
+sk_status sk_pack_texts(const char *const *texts, size_t count, const char *name, bool hashed,
+                        sk_arena *arena, sk_arrays *arrays, sk_error *err);
+
+/* Adds the schema's arrays. Only the names and any classes are hashed: the rest shows in the rows.
+ */
 sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err);
 

@@ -34,7 +34,7 @@ static sk_status use_comment(finder *self, bool *used) {
     uint64_t number;
     if (expected && !sk_parse_whole(expected + (*expected == 'x'), &number))
         for (size_t i = 0; i < preview->fields.count; i++)
-            *used |= strcmp(preview->fields.items[i], expected) == 0;
+            *used |= sk_format_expects(&self->table->format, preview->fields.items[i]);
     if (!*used)
         sk_note(self->table->listener,
                 "%s has no header; if '# %.40s' is one, set problem.header to comment",

@@ -16,26 +16,49 @@ static sk_status refuse(const sk_stored_model *stored, const sk_fitted_form *for
 }
 
 /* NULL if the result has none, or it is damaged. */
-static const char *fitted_sigma(const sk_values *values) {
-    const sk_value *name = sk_values_find(values, "problem/sigma_name");
-    return name && !name->is_text && name->type == SK_U8 && memchr(name->data, 0, name->rows)
-               ? name->data
-               : NULL;
+static const char *fitted_sigma(const sk_values *values, uint32_t target) {
+    const sk_value *names = sk_values_find(values, "problem/sigma_name");
+    if (!names || names->is_text || names->type != SK_U8)
+        return NULL;
+    const char *name = names->data, *end = name + names->rows;
+    for (const char *zero; (zero = memchr(name, 0, (size_t)(end - name))); name = zero + 1)
+        if (target-- == 0)
+            return name;
+    return NULL;
+}
+
+/* For several targets, --sigma has a name for each, with commas between them. */
+static sk_status name_sigmas(sk_interval_columns *self, const sk_prediction *request,
+                             sk_arena *arena, sk_error *err) {
+    char *rest = request->sigma ? SK_TRY_ALLOC(sk_arena_copy(arena, request->sigma), err) : NULL;
+    for (uint32_t k = 0; k < self->count; k++) {
+        const char *given = strsep(&rest, self->count > 1 ? "," : "");
+        if (request->sigma && !rest != (k + 1 == self->count))
+            return SK_FAIL(
+                err, SK_BAD_INPUT,
+                "--sigma needs a column for each of the %u targets, with commas between them",
+                self->count);
+        self->sigma[k] =
+            (sk_sigma_column){given ? given + strspn(given, self->count > 1 ? " " : "")
+                                    : fitted_sigma(&request->stored->summary.values, k),
+                              .is_required = given};
+    }
+    return SK_OK;
 }
 
 sk_status sk_interval_columns_open(sk_interval_columns *self, const sk_prediction *request,
                                    sk_arena *arena, sk_error *err) {
     const sk_stored_model *stored = request->stored;
-    const char *sigma = request->sigma, *fitted = fitted_sigma(&stored->summary.values);
-    if (sigma && !(fitted && request->interval > 0))
+    if (request->sigma && !(fitted_sigma(&stored->summary.values, 0) && request->interval > 0))
         return SK_FAIL(err, SK_BAD_INPUT,
                        "--sigma is for --interval, with a model that was fitted with "
                        "problem.sigma");
     if (request->interval == 0)
         return SK_OK;
     sk_fitted_form *forms;
-    *self = (sk_interval_columns){&stored->schema, .sigma = {sigma ? sigma : fitted, sigma}};
+    *self = (sk_interval_columns){.schema = &stored->schema};
     SK_TRY(sk_load_forms(stored, arena, &forms, &self->count, err));
+    SK_TRY(name_sigmas(self, request, arena, err));
     self->targets = SK_TRY_NEW(arena, sk_intervals, self->count, err);
     for (uint32_t k = 0; k < self->count; k++) {
         if (!sk_has_intervals(&forms[k]))
@@ -63,26 +86,30 @@ sk_extent sk_interval_of_row(const sk_interval_columns *self, uint32_t target,
                              const double *const *inputs, size_t row, double prediction) {
     if (!isfinite(prediction))
         return (sk_extent){(double)NAN, (double)NAN};
-    const double sigma = self->sigma.name ? inputs[self->schema->input_count][row] : (double)NAN;
+    const double sigma = inputs[self->schema->input_count + target][row];
     const sk_extent found = sk_interval_at(&self->targets[target], inputs, row, sigma);
     return (sk_extent){SK_MIN(prediction, found.least), SK_MAX(prediction, found.greatest)};
 }
 
-void sk_note_intervals(const sk_interval_columns *self, const sk_prediction *request) {
+static void note_sigma(const sk_interval_columns *self, uint32_t target,
+                       const sk_prediction *request) {
     static const char *const growths[] = {"", " times the root of the prediction's size",
                                           " times the prediction's size"};
-    const sk_fitted_form *form = self->count ? self->targets->form : NULL;
-    if (!form || !self->sigma.name)
-        return;
-    if (self->sigma.lacking)
+    const sk_fitted_form *form = self->targets[target].form;
+    const sk_sigma_column *sigma = &self->sigma[target];
+    if (sigma->lacking)
         sk_note(request->listener,
                 "%s has no sigma (%.40s) on %zu row%s, so their intervals take that of the "
                 "training rows: %.2g%s",
-                request->data, self->sigma.name, self->sigma.lacking,
-                sk_plural(self->sigma.lacking), form->usual_sigma,
-                growths[(form->sigma_power > 0) + (form->sigma_power > 0.5)]);
+                request->data, sigma->name, sigma->lacking, sk_plural(sigma->lacking),
+                form->usual_sigma, growths[(form->sigma_power > 0) + (form->sigma_power > 0.5)]);
     if (form->is_scaled)
         sk_note(request->listener,
-                "sigma has been multiplied by %.3g, since chi2/dof was %.3g in training",
-                form->scale, form->squares / form->dof);
+                "%s has been multiplied by %.3g, since chi2/dof was %.3g in training",
+                self->count > 1 ? sigma->name : "sigma", form->scale, form->squares / form->dof);
+}
+
+void sk_note_intervals(const sk_interval_columns *self, const sk_prediction *request) {
+    for (uint32_t k = 0; k < self->count && self->sigma[k].name; k++)
+        note_sigma(self, k, request);
 }

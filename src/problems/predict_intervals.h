@@ -11,7 +11,8 @@ typedef struct {
     const sk_schema *schema;
     sk_intervals *targets;
     uint32_t count;
-    sk_sigma_column sigma; /* of the new table; it has no name unless the model was given sigma */
+    /* Of the new table, for each target. They have no names unless the model was given sigma. */
+    sk_sigma_column sigma[SK_MAX_TARGETS];
 } sk_interval_columns;
 
 /* It refuses a model that has no intervals, and says why. */

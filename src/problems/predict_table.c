@@ -191,7 +191,7 @@ sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_err
     SK_TRY(inherit_format(request, &format, err));
     SK_TRY(set_format(request, arena, &format, err));
     SK_TRY(sk_interval_columns_open(&self.intervals, request, arena, err));
-    SK_TRY(sk_inputs_read_with(&stored->schema, &self.intervals.sigma, request->data, &format,
+    SK_TRY(sk_inputs_read_with(&stored->schema, self.intervals.sigma, request->data, &format,
                                put_rows, &self, request->listener, err));
     put_header(&self);
     note_outliers(&self.beyond, &stored->schema, request->data, request->listener);

@@ -162,10 +162,12 @@ static const char regressing[] = "def predict(X):\n"
                                  "    \"\"\"A value for each row of X, which has COLUMNS.\"\"\"\n"
                                  "    return evaluate(X)[0][:, 0]\n";
 
-static const char regressing_several[] = "def predict(X):\n"
-                                         "    \"\"\"A column for each of TARGETS, with a value for "
-                                         "each row of X, which has COLUMNS.\"\"\"\n"
-                                         "    return evaluate(X)[0]\n";
+static const char regressing_several[] =
+    "        return np.stack([np.where(whole, y, np.nan) for y in values_of(x)], axis=1), whole\n"
+    "\n\n"
+    "def predict(X):\n"
+    "    \"\"\"A column for each of TARGETS, and a row for each of X, which has COLUMNS.\"\"\"\n"
+    "    return evaluate(X)[0]\n";
 
 static const char classifying[] =
     "def log_odds(X):\n"

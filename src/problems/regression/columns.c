@@ -1,6 +1,7 @@
 /* The rows as the arrays that every rank holds. */
 #include "eval/form.h"
 #include "problems/regression/intake.h"
+#include "problems/regression/scaling.h"
 
 const char *const sk_source_kept[] = {SK_SCHEMA_ARRAYS, "scaling", "input_scalings", "sigma_name",
                                       NULL};
@@ -12,24 +13,25 @@ static const char *const set_names[2][4] = {
 static void pack_rows(const sk_intake *intake, const sk_filling *set, const char *const names[4],
                       sk_arrays *arrays) {
     const uint32_t inputs = intake->schema.input_count;
-    const uint32_t columns = set->rows ? inputs + 1 + (set->weights != NULL) : 0;
+    const uint32_t wanted = intake->target_count > 1 ? 0 : 1 + (set->weights != NULL),
+                   columns = set->rows ? inputs + wanted : 0;
+    const uint64_t cells = (uint64_t)intake->target_count * set->rows;
     sk_arrays_add(arrays, names[0], SK_F32, columns, set->padded, set->columns);
-    sk_arrays_add(arrays, names[1], SK_F64, set->rows, 0, set->target);
+    sk_arrays_add(arrays, names[1], SK_F64, cells, 0, set->target);
     sk_arrays_add(arrays, names[2], SK_F64, set->exact ? inputs : 0, set->rows, set->exact);
     sk_arrays_unhash_last(arrays);
-    sk_arrays_add(arrays, names[3], SK_F64, set->weights ? set->rows : 0, 0, set->weights);
-    if (!intake->source->sigma) /* the scale of other weights does not matter */
+    sk_arrays_add(arrays, names[3], SK_F64, set->weights ? cells : 0, 0, set->weights);
+    if (!intake->source->sigma && wanted) /* the columns have other weights, scaled */
         sk_arrays_unhash_last(arrays);
 }
 
 /* So that `predict` can find the column in another table. */
 static sk_status pack_sigma_name(const sk_intake *intake, sk_arena *arena, sk_arrays *arrays,
                                  sk_error *err) {
-    const char *name = intake->parts[0].table.names[intake->weights];
-    const size_t bytes = strlen(name) + 1;
-    memcpy(SK_TRY_ARRAY(arrays, arena, "sigma_name", SK_U8, bytes, 0, err), name, bytes);
-    sk_arrays_unhash_last(arrays);
-    return SK_OK;
+    const char *names[SK_MAX_TARGETS];
+    for (uint32_t k = 0; k < intake->target_count; k++)
+        names[k] = intake->parts[0].table.names[intake->targets[k].weights];
+    return sk_pack_texts(names, intake->target_count, "sigma_name", false, arena, arrays, err);
 }
 
 /* The order of the hashed arrays is part of the fingerprint, which stored results are checked by.
@@ -52,14 +54,14 @@ sk_status sk_intake_pack(const sk_intake *intake, sk_arena *arena, sk_arrays *ar
 }
 
 static sk_row_set unpack_rows(const sk_arrays *arrays, const char *const names[4],
-                              uint32_t inputs) {
+                              const sk_schema *schema) {
     const sk_array *columns = sk_arrays_get(arrays, names[0]);
     const sk_array *target = sk_arrays_get(arrays, names[1]);
     const sk_array *exact = sk_arrays_get(arrays, names[2]);
-    return (sk_row_set){.rows = (uint32_t)target->rows,
+    return (sk_row_set){.rows = (uint32_t)(target->rows / sk_target_count(schema)),
                         .blocks = (uint32_t)(columns->columns / SK_BLOCK_ROWS),
                         .columns = columns->data,
-                        .weighted = columns->rows > inputs + 1,
+                        .weighted = sk_arrays_get(arrays, names[3])->rows > 0,
                         .weights = sk_arrays_get(arrays, names[3])->data,
                         .target = target->data,
                         .exact = exact->rows ? exact->data : NULL};
@@ -70,7 +72,61 @@ sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns
     SK_TRY(sk_schema_unpack(arrays, arena, &columns->schema, err));
     columns->scaling = *(const sk_scaling *)sk_arrays_get(arrays, "scaling")->data;
     columns->input_scalings = sk_arrays_get(arrays, "input_scalings")->data;
-    columns->train = unpack_rows(arrays, set_names[0], columns->schema.input_count);
-    columns->test = unpack_rows(arrays, set_names[1], columns->schema.input_count);
+    columns->train = unpack_rows(arrays, set_names[0], &columns->schema);
+    columns->test = unpack_rows(arrays, set_names[1], &columns->schema);
+    return SK_OK;
+}
+
+/* Copies the cells of the rows whose target is not NaN. */
+#define TAKE(to, from, target, rows)                                                               \
+    for (size_t row = 0, kept = 0; row < (rows); row++)                                            \
+        if (!isnan((target)[row]))                                                                 \
+    (to)[kept++] = (from)[row]
+
+static sk_status take_rows(const sk_row_set *all, size_t inputs, uint32_t k, sk_arena *arena,
+                           sk_filling *own, sk_error *err) {
+    const double *target = all->target + (size_t)k * all->rows;
+    *own = (sk_filling){0};
+    for (uint32_t row = 0; row < all->rows; row++)
+        own->rows += !isnan(target[row]);
+    own->padded = SK_DIVIDE_UP((size_t)own->rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
+    own->columns = SK_TRY_NEW(arena, float, (inputs + 1 + all->weighted) * own->padded, err);
+    own->target = SK_TRY_NEW(arena, double, own->rows, err);
+    TAKE(own->target, target, target, all->rows);
+    if (all->weighted) {
+        own->weights = SK_TRY_NEW(arena, double, own->rows, err);
+        TAKE(own->weights, all->weights + (size_t)k * all->rows, target, all->rows);
+    }
+    for (size_t i = 0; i < inputs; i++)
+        TAKE(own->columns + i * own->padded, all->columns + i * all->blocks * SK_BLOCK_ROWS, target,
+             all->rows);
+    if (!all->exact)
+        return SK_OK;
+    own->exact = SK_TRY_NEW(arena, double, inputs * own->rows, err);
+    for (size_t i = 0; i < inputs; i++)
+        TAKE(own->exact + i * own->rows, all->exact + i * all->rows, target, all->rows);
+    return SK_OK;
+}
+
+sk_status sk_columns_of_target(const sk_source *source, const sk_columns *all, uint32_t target,
+                               sk_arena *arena, sk_columns *columns, sk_error *err) {
+    const uint32_t inputs = all->schema.input_count;
+    sk_filling sets[2];
+    *columns = *all;
+    SK_TRY(sk_schema_of_target(&all->schema, target, arena, &columns->schema, err));
+    SK_TRY(take_rows(&all->train, inputs, target, arena, &sets[0], err));
+    SK_TRY(take_rows(&all->test, inputs, target, arena, &sets[1], err));
+    if (sets[0].rows == 0)
+        return SK_NODE_FAIL(source->target, err, "no training row has a value of %.80s",
+                            sk_target_name(&all->schema, target));
+    columns->scaling = sk_scale_target(sets[0].target, sets[0].rows, source->standardize);
+    for (const sk_filling *set = sets; set < sets + 2; set++) {
+        sk_fill_wanted(set, inputs, columns->scaling, source->sigma);
+        *(set == sets ? &columns->train : &columns->test) =
+            (sk_row_set){set->rows,    (uint32_t)(set->padded / SK_BLOCK_ROWS),
+                         set->columns, set->weights != NULL,
+                         set->weights, set->target,
+                         set->exact};
+    }
     return SK_OK;
 }

@@ -42,11 +42,11 @@ static void add_columns(const sk_intake *intake, sk_text *text) {
     const sk_source_column *next = intake->columns, *end = next + intake->column_count;
     for (uint32_t i = 0; i < table->columns; i++) {
         const sk_source_column *input = next < end && next->place == i ? next++ : NULL;
-        const bool is_target = i == intake->target;
+        const bool is_target = sk_intake_is_target(intake, i);
         sk_text_add(text, "%6u  ", i + 1);
         add_padded(text, table->names[i], width);
         add_type(intake, i, is_target ? intake->classes.count > 0 : input && input->is_text, text);
-        if (is_target || input || i == intake->weights)
+        if (is_target || input || sk_intake_is_weights(intake, i))
             sk_text_add(text, "%s\n",
                         is_target               ? "target"
                         : input                 ? "input"
@@ -83,7 +83,10 @@ sk_status sk_intake_describe(sk_intake *intake, sk_text *text, sk_error *err) {
     const sk_table *table = &intake->parts[0].table;
     const uint32_t inputs = intake->schema.input_count, rows = intake->sets[0].rows;
     add_columns(intake, text);
-    sk_text_add(text, "\n%s of column %u", sk_task_names[intake->source->task], intake->target + 1);
+    sk_text_add(text, "\n%s of column%s", sk_task_names[intake->source->task],
+                sk_plural(intake->target_count));
+    for (uint32_t k = 0; k < intake->target_count; k++)
+        sk_text_add(text, "%s %u", k ? "," : "", intake->targets[k].target + 1);
     if (intake->classes.count)
         sk_text_add(text, " into %u classes", intake->classes.count);
     sk_text_add(text, " on %u input%s, with %u row%s to train and %u to test%s\n", inputs,

@@ -146,7 +146,8 @@ sk_status sk_intake_find_errors(sk_intake *intake, const bool *is_input, bool *a
         likeness found = NO_ERRORS;
         if (is_input[i])
             SK_TRY(judge(intake, i, intake->target, &found, err));
-        inputs -= are_errors[i] = found == ERRORS;
+        inputs -= found == ERRORS;
+        are_errors[i] |= found == ERRORS;
         if (found == PERHAPS_ERRORS && !source->sigma)
             sk_note(table->listener,
                     "%s: column %u (%.40s) is an input; if it has the target's standard errors, "

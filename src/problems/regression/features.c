@@ -111,6 +111,19 @@ static uint64_t settle_columns(sk_intake *intake, sk_levels *levels) {
     return inputs;
 }
 
+static sk_status list_targets(sk_intake *intake, const char **names, sk_error *err) {
+    uint32_t *places = SK_TRY_NEW(&intake->arena, uint32_t, intake->target_count, err);
+    for (uint32_t k = 0; k < intake->target_count; k++) {
+        places[k] = intake->targets[k].target;
+        names[k] = intake->parts[0].table.names[places[k]];
+    }
+    if (intake->target_count > 1) {
+        intake->schema.target_count = intake->target_count;
+        intake->schema.target_places = places;
+    }
+    return SK_OK;
+}
+
 static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *taken,
                              sk_error *err) {
     const sk_source *source = intake->source;
@@ -123,7 +136,8 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
                        "%s gives over the limit of %d inputs; use fewer lags or columns",
                        table->path, SK_MAX_COLUMNS);
     sk_feature *input = intake->inputs = SK_TRY_NEW(&intake->arena, sk_feature, count, err);
-    const char **names = SK_TRY_NEW(&intake->arena, const char *, count + 1, err);
+    const char **names =
+        SK_TRY_NEW(&intake->arena, const char *, count + intake->target_count, err);
     const char **classes = SK_TRY_NEW(&intake->arena, const char *, intake->classes.count, err);
     intake->schema = (sk_schema){intake->column_count,
                                  (uint32_t)count,
@@ -138,7 +152,7 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
                                  .ignores_case = source->format.match_case != SK_YES};
     for (uint32_t i = 0; i < intake->classes.count; i++)
         classes[i] = intake->classes.items[i].label;
-    names[count] = table->names[intake->target];
+    SK_TRY(list_targets(intake, names + count, err));
     for (uint32_t i = 0; i < intake->column_count; i++)
         for (uint32_t level = levels[i].count == 2; level < SK_MAX(levels[i].count, 1); level++)
             for (uint32_t lag = 0; lag < source->lag_count; lag++, input++) {

@@ -47,16 +47,20 @@ sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err)
 static sk_status allocate(sk_intake *intake, sk_arena *arena, sk_error *err) {
     const size_t inputs = intake->schema.input_count, weighted = intake->weights != SK_NOWHERE;
     const size_t rows = (size_t)intake->sets[0].rows + intake->sets[1].rows;
-    const size_t columns = inputs + 1 + weighted;
+    const size_t targets = intake->target_count,
+                 columns = targets > 1 ? inputs : inputs + 1 + weighted;
     for (sk_filling *set = intake->sets; set < intake->sets + 2; set++)
         set->padded = SK_DIVIDE_UP((size_t)set->rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
-    SK_TRY(sk_intake_check_memory(intake->sets[0].padded + intake->sets[1].padded, columns, err));
+    /* Each of several targets will get a copy of the inputs. */
+    const size_t copied = targets > 1 ? targets * (inputs + 1 + weighted) : 0;
+    SK_TRY(sk_intake_check_memory(intake->sets[0].padded + intake->sets[1].padded, columns + copied,
+                                  err));
     for (sk_filling *set = intake->sets; set < intake->sets + 2; set++) {
         const bool exact = rows * inputs <= MOST_EXACT_CELLS && set->rows > 0;
         set->columns = SK_NEW(arena, float, columns * set->padded);
-        set->target = SK_NEW(arena, double, set->rows);
+        set->target = SK_NEW(arena, double, targets * set->rows);
         set->exact = exact ? SK_NEW(arena, double, inputs * set->rows) : NULL;
-        set->weights = weighted ? SK_NEW(arena, double, set->rows) : NULL;
+        set->weights = weighted ? SK_NEW(arena, double, targets * set->rows) : NULL;
         if (!set->columns || !set->target || (exact && !set->exact) || (weighted && !set->weights))
             return too_large(rows, columns, err);
     }
@@ -98,6 +102,34 @@ static void flush(const sk_filling *set, const float *staged, size_t inputs, siz
             set->columns[i * set->padded + row] = staged[row % STAGED_ROWS * inputs + i];
 }
 
+static sk_status store_target(const filler *self, sk_source_file *part, sk_target_columns columns,
+                              const sk_filling *set, size_t at, int mark) {
+    const sk_intake *intake = self->intake;
+    sk_table *table = &part->table;
+    const uint32_t target = part->places[columns.target];
+    set->target[at] = mark % SK_MAX_CLASSES;
+    if (intake->source->task != SK_CLASSIFICATION)
+        SK_TRY(sk_cell_number(table, target, &set->target[at], self->err));
+    if (intake->source->standardize == SK_STANDARDIZE_NEVER &&
+        fabs(set->target[at]) > (double)FLT_MAX)
+        return SK_CELL_FAIL(table, target, self->err,
+                            "is beyond float32, which ends at 3.4e38; set problem.standardize to "
+                            "auto");
+    if (!set->weights || isnan(set->target[at]))
+        return SK_OK;
+    const uint32_t weights = part->places[columns.weights];
+    if (intake->source->sigma) {
+        double sigma;
+        SK_TRY(sk_sigma_of_cell(table, weights, target, &sigma, self->err));
+        set->weights[at] = 1 / (sigma * sigma);
+        return SK_OK;
+    }
+    SK_TRY(sk_cell_number(table, weights, &set->weights[at], self->err));
+    if (set->weights[at] < 0)
+        return SK_CELL_FAIL(table, weights, self->err, "is negative, which a weight cannot be");
+    return SK_OK;
+}
+
 static sk_status store_row(filler *self, sk_source_file *part, const sk_encoder *encoder,
                            int mark) {
     const sk_intake *intake = self->intake;
@@ -118,28 +150,9 @@ static sk_status store_row(filler *self, sk_source_file *part, const sk_encoder 
     }
     if ((row + 1) % STAGED_ROWS == 0 || row + 1 == set->rows)
         flush(set, self->staged[tested], inputs, row);
-    sk_table *table = &part->table;
-    const uint32_t target = part->places[intake->target];
-    set->target[row] = mark % SK_MAX_CLASSES;
-    if (intake->source->task != SK_CLASSIFICATION)
-        SK_TRY(sk_cell_number(table, target, &set->target[row], self->err));
-    if (intake->source->standardize == SK_STANDARDIZE_NEVER &&
-        fabs(set->target[row]) > (double)FLT_MAX)
-        return SK_CELL_FAIL(table, target, self->err,
-                            "is beyond float32, which ends at 3.4e38; set problem.standardize to "
-                            "auto");
-    if (!set->weights)
-        return SK_OK;
-    const uint32_t weights = part->places[intake->weights];
-    if (intake->source->sigma) {
-        double sigma;
-        SK_TRY(sk_sigma_of_cell(table, weights, target, &sigma, self->err));
-        set->weights[row] = 1 / (sigma * sigma);
-        return SK_OK;
-    }
-    SK_TRY(sk_cell_number(table, weights, &set->weights[row], self->err));
-    if (set->weights[row] < 0)
-        return SK_CELL_FAIL(table, weights, self->err, "is negative, which a weight cannot be");
+    for (uint32_t k = 0; k < intake->target_count; k++)
+        SK_TRY(
+            store_target(self, part, intake->targets[k], set, (size_t)k * set->rows + row, mark));
     return SK_OK;
 }
 
@@ -218,28 +231,32 @@ static sk_status impute(const filler *self) {
     return SK_OK;
 }
 
-/* Adds the columns of the target and the weights. */
-static sk_status finish_set(const sk_intake *intake, const sk_filling *set, sk_error *err) {
-    float *column = set->columns + intake->schema.input_count * set->padded;
+void sk_fill_wanted(const sk_filling *set, size_t inputs, sk_scaling scaling, bool has_sigma) {
+    float *column = set->columns + inputs * set->padded;
     sk_moments moments = {0};
     for (size_t row = 0; row < set->rows; row++) {
-        column[row] = narrow(set->target[row], intake->scaling);
+        column[row] = narrow(set->target[row], scaling);
         if (set->weights)
             sk_moments_add(&moments, set->weights[row]);
-        if (set == intake->sets && !isfinite(column[row]))
+    }
+    const double mean = sk_moments_mean(&moments); /* rows with no weight have been dropped */
+    for (size_t row = 0; row < moments.count; row++) {
+        column[set->padded + row] = (float)(set->weights[row] / mean);
+        set->weights[row] /= has_sigma ? 1 : mean;
+    }
+}
+
+static sk_status finish_sets(const sk_intake *intake, sk_error *err) {
+    const size_t inputs = intake->schema.input_count;
+    const sk_filling *train = intake->sets;
+    for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
+        sk_fill_wanted(set, inputs, intake->scaling, intake->source->sigma);
+    for (size_t row = 0; row < train->rows; row++)
+        if (!isfinite(train->columns[inputs * train->padded + row]))
             return SK_FAIL(err, SK_BAD_INPUT,
                            "%s: the target's values, such as %g, span more than float64 does; "
                            "divide the column by a constant",
-                           intake->parts[0].table.path, set->target[row]);
-    }
-    const double mean = sk_moments_mean(&moments);
-    if (moments.count > 0 && !(mean > 0))
-        return SK_NODE_FAIL(intake->source->weights, err, "all the %s rows have a weight of 0",
-                            set == intake->sets ? "training" : "test");
-    for (size_t row = 0; row < moments.count; row++) {
-        column[set->padded + row] = (float)(set->weights[row] / mean);
-        set->weights[row] /= intake->source->sigma ? 1 : mean;
-    }
+                           intake->parts[0].table.path, train->target[row]);
     return SK_OK;
 }
 
@@ -260,9 +277,10 @@ sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err) {
     if (source->missing == SK_MISSING_IMPUTE || source->missing == SK_MISSING_AUTO)
         SK_TRY(impute(self));
     intake->scaling = (sk_scaling){0, 1};
+    if (intake->target_count > 1) /* each has its own: see sk_columns_of_target() */
+        return SK_OK;
     if (source->task != SK_CLASSIFICATION)
         intake->scaling =
             sk_scale_target(intake->sets[0].target, intake->sets[0].rows, source->standardize);
-    SK_TRY(finish_set(intake, &intake->sets[0], err));
-    return finish_set(intake, &intake->sets[1], err);
+    return finish_sets(intake, err);
 }

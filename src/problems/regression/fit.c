@@ -30,7 +30,7 @@ static sk_status suggest_count(sk_job *job, const char *path, uint32_t count, sk
     return sk_job_suggest(job, path, text, err);
 }
 
-static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t threads,
+static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, uint32_t threads,
                             double *most_cases, sk_error *err) {
     double seconds = 30;
     sk_node *stop = sk_job_find(job, "stop");
@@ -41,13 +41,16 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
     SK_TRY(sk_job_read_key(job, sk_job_find(job, "problem"),
                            &(sk_key){"sample", 0, SK_KEY_COUNT, NULL, 2, .high = 1 << 30}, &sample,
                            err));
-    rows = SK_MIN(rows, sample);
+    const double rows = (double)SK_MIN(table.rows, sample);
     int devices;
     sk_error no_gpu;
     const bool gpu =
         !sk_job_says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
     const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
-    const double work = (gpu ? gpu_pace : core_pace * threads) * seconds,
+    /* Each target's demes are spread over so many ranks, and have a share of each one's time. */
+    const uint32_t spread = SK_DIVIDE_UP(ranks, table.targets);
+    const double share = (double)ranks / (spread * table.targets),
+                 work = (gpu ? gpu_pace : core_pace * threads) * seconds * share,
                  wanted = work / each / wanted_generations;
     /* A rank has eight demes or more, for every strength of parsimony. */
     uint32_t demes = 8, size = gpu ? 64 : 32;
@@ -58,13 +61,13 @@ static sk_status size_demes(sk_job *job, double rows, uint32_t ranks, uint32_t t
             SK_MAX(work / fewest_generations / (demes * size) / scoring_share, fewest_cases);
     const sk_node *topology = sk_job_find(job, "islands.topology");
     if (!sk_job_find(job, "islands.shape") && !(topology && strpbrk(topology->text, "./")))
-        SK_TRY(suggest_count(job, "islands.demes", demes * ranks, err));
+        SK_TRY(suggest_count(job, "islands.demes", demes * spread, err));
     return suggest_count(job, "islands.size", size, err);
 }
 
-sk_status sk_fit_choose_type(sk_job *job, uint64_t *rows, sk_error *err) {
+sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
     sk_task task = SK_REGRESSION;
-    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, rows, err));
+    SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, size, err));
     return sk_job_suggest(job, "problem.type", sk_task_names[task], err);
 }
 
@@ -80,8 +83,8 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
                         double *most_cases, sk_error *err) {
     static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
                                           "genome.functions"};
-    uint64_t rows = 0;
-    SK_TRY(sk_fit_choose_type(job, &rows, err));
+    sk_table_size size = {0};
+    SK_TRY(sk_fit_choose_type(job, &size, err));
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
     if (!sk_job_says(job, "genome.type",
@@ -101,5 +104,5 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
-    return size_demes(job, (double)rows, ranks, threads, most_cases, err);
+    return size_demes(job, size, ranks, threads, most_cases, err);
 }

@@ -3,10 +3,11 @@
 #define SK_PROBLEMS_REGRESSION_FIT_H
 
 #include "problems/problem.h"
+#include "problems/regression/source.h"
 
 /* Gives a job with `problem.data` the type of problem that its table suggests, unless it has one.
- * `rows` gets about how many the table has. */
-sk_status sk_fit_choose_type(sk_job *job, uint64_t *rows, sk_error *err);
+ */
+sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err);
 
 /* Adds how a configured problem would read its table. It refuses one that reads none. */
 sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk_text *text,

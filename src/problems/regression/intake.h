@@ -17,12 +17,18 @@ typedef struct {
     sk_text marks;    /* a byte for each row */
 } sk_source_file;
 
+/* The columns of one target. `weights` may be SK_NOWHERE, or hold sigma. */
+typedef struct {
+    uint32_t target, weights;
+} sk_target_columns;
+
 /* A set of rows, as it is being filled. */
 typedef struct {
     uint32_t rows;
     size_t padded;
     float *columns;
-    double *target, *exact, *weights;
+    double *exact;
+    double *target, *weights; /* `rows` for each target; NaN where a row lacks one of several */
 } sk_filling;
 
 typedef struct {
@@ -33,7 +39,9 @@ typedef struct {
     uint32_t part_count;
 
     /* The roles of the data file's columns. */
-    uint32_t target, weights; /* `weights` may be SK_NOWHERE, or hold sigma */
+    sk_target_columns targets[SK_MAX_TARGETS];
+    uint32_t target_count;
+    uint32_t target, weights; /* those of the first, but during sk_intake_each_target() */
     const sk_finding *findings;
     const char **left_out; /* why each column is; NULL for one that is used */
     sk_source_column *columns;
@@ -52,6 +60,16 @@ typedef struct {
 /* Opens the source's formula as a table: the inputs, then the target. */
 sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_listener *listener,
                             sk_error *err);
+
+/* Finds the columns that the job names as targets, sigma and weights. With no target named, there
+ * is one, which is SK_NOWHERE. */
+sk_status sk_intake_find_targets(sk_intake *intake, const bool *ignored, sk_error *err);
+
+bool sk_intake_is_target(const sk_intake *intake, uint32_t column);
+bool sk_intake_is_weights(const sk_intake *intake, uint32_t column);
+
+/* Takes a step that is written for one target once for each. */
+sk_status sk_intake_each_target(sk_intake *intake, sk_status (*step)(void *context), void *context);
 
 /* Gives the columns of the data file their roles. */
 sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err);
@@ -79,6 +97,9 @@ sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err);
 
 /* Fills the sets, in memory from `arena`, and chooses the scalings and the fills. */
 sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err);
+
+/* Fills the columns after the inputs, from a set's one target and its weights. */
+void sk_fill_wanted(const sk_filling *set, size_t inputs, sk_scaling scaling, bool has_sigma);
 
 /* Fails if an input has the target's value in every row, unless the job keeps such copies. */
 sk_status sk_intake_check_copies(sk_intake *intake, sk_error *err);

@@ -44,17 +44,12 @@ static sk_status read_formula(sk_table_problem *self, const char *text, sk_arena
     return predicts ? SK_OK : SK_NODE_FAIL(self->loss, err, "a loss must use prediction or error");
 }
 
-sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
-                            sk_error *err) {
+static sk_status read_loss(sk_table_problem *self, sk_task task, sk_arena *arena, sk_error *err) {
     static const char *const class_losses[] = {"log_loss", "auto", NULL};
     const bool classes = task == SK_CLASSIFICATION;
-    const sk_key keys[] = {
-        {SK_KEY(sk_table_problem, loss) SK_KEY_SCALAR, classes ? "log_loss" : "mse"},
-        {"huber_delta", offsetof(sk_table_problem, float64_loss.bend), SK_KEY_NUMBER, .low = 1e-300,
-         .high = 1e300},
-        {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
-        {0}};
-    SK_TRY(sk_job_read(job, section, keys, self, err));
+    if (self->loss->kind != SK_NODE_SCALAR)
+        return SK_NODE_FAIL(self->loss, err,
+                            "must be one loss, or a list with one for each of several targets");
     uint32_t loss;
     if (sk_node_choice(self->loss, classes ? class_losses : sk_loss_names, &loss, err) != SK_OK) {
         if (classes)
@@ -73,6 +68,37 @@ sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *sectio
         return SK_OK;
     if (loss == SK_OWN_LOSS)
         sk_source_keep_zero(self->source);
-    return read_formula(self, loss == SK_OWN_LOSS ? self->loss->text : losses[loss].formula,
-                        job->arena, err);
+    return read_formula(self, loss == SK_OWN_LOSS ? self->loss->text : losses[loss].formula, arena,
+                        err);
+}
+
+sk_status sk_table_of_target(const sk_table_problem *whole, uint32_t target, sk_arena *arena,
+                             sk_table_problem *own, sk_error *err) {
+    *own = *whole;
+    own->source = SK_TRY_NEW(arena, sk_source, 1, err);
+    *own->source = *whole->source;
+    own->loss = whole->loss->first ? whole->loss->first : whole->loss;
+    for (uint32_t k = 0; whole->loss->first && k < target; k++)
+        own->loss = own->loss->next;
+    return read_loss(own, own->source->task, arena, err);
+}
+
+sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
+                            sk_error *err) {
+    const sk_key keys[] = {
+        {SK_KEY(sk_table_problem, loss) SK_KEY_ANY, task == SK_CLASSIFICATION ? "log_loss" : "mse"},
+        {"huber_delta", offsetof(sk_table_problem, float64_loss.bend), SK_KEY_NUMBER, .low = 1e-300,
+         .high = 1e300},
+        {SK_KEY(sk_table_problem, sample) SK_KEY_COUNT, NULL, 2, 1 << 30},
+        {0}};
+    SK_TRY(sk_job_read(job, section, keys, self, err));
+    if (self->loss->kind != SK_NODE_LIST || self->loss->count < 2)
+        return read_loss(self, task, job->arena, err);
+    for (uint32_t k = 0; k < self->loss->count; k++) {
+        sk_table_problem own;
+        SK_TRY(sk_table_of_target(self, k, job->arena, &own, err));
+        const bool differs = k && strcmp(own.problem.fitness_name, self->problem.fitness_name) != 0;
+        self->problem.fitness_name = differs ? "loss" : own.problem.fitness_name;
+    }
+    return SK_OK;
 }

@@ -1,5 +1,5 @@
-/* Programs that give one column of a table from the others: a number, a class, or the next value of
- * a series. */
+/* Programs that give a column of a table from the others: a number, a class, or the next value of
+ * a series. Regression may have several such targets. */
 #include "problems/regression/table_problem.h"
 
 #include <stdio.h>
@@ -35,26 +35,54 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     SK_TRY(
         sk_source_load(((const sk_table_problem *)problem)->source, arena, arrays, listener, err));
     SK_TRY(sk_columns_unpack(arrays, arena, &columns, err));
-    if (problem->type == &sk_regression_problem && has_two_values(&columns.train))
+    if (problem->type == &sk_regression_problem && !columns.schema.target_count &&
+        has_two_values(&columns.train))
         sk_note(listener, "the target has only two values; if they are classes, set problem.type "
                           "to classification");
     return SK_OK;
 }
 
-static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
-                      sk_error *err) {
-    sk_table_problem *self = (sk_table_problem *)problem;
-    const sk_columns *columns = &self->columns;
-    SK_TRY(sk_columns_unpack(arrays, arena, &self->columns, err));
+static void write_outline(sk_problem *problem, const sk_columns *columns) {
+    SK_SCOPED(sk_text) targets = {0};
+    for (uint32_t k = 0; k < sk_target_count(&columns->schema); k++)
+        sk_text_add(&targets, "%s%s", k ? ", " : "", sk_target_name(&columns->schema, k));
     const uint32_t inputs = columns->schema.input_count, rows = columns->train.rows;
     char classes[32] = "";
     if (columns->schema.class_count)
         snprintf(classes, sizeof classes, " into %u classes", columns->schema.class_count);
     snprintf(problem->outline, sizeof problem->outline,
              "%s of %.80s%s on %u input%s, with %u row%s to train and %u to test",
-             problem->type->name, columns->schema.names[inputs], classes, inputs, sk_plural(inputs),
-             rows, sk_plural(rows), columns->test.rows);
-    return sk_cases_bind(self, arena, err);
+             problem->type->name, sk_text_get(&targets), classes, inputs, sk_plural(inputs), rows,
+             sk_plural(rows), columns->test.rows);
+}
+
+/* Each of several targets is a problem of its own. */
+static sk_status bind_targets(sk_table_problem *self, sk_arena *arena, sk_error *err) {
+    const sk_schema *schema = &self->columns.schema;
+    const sk_problem **all = SK_TRY_NEW(arena, const sk_problem *, schema->target_count, err);
+    for (uint32_t k = 0; k < schema->target_count; k++) {
+        sk_table_problem *own = SK_TRY_NEW(arena, sk_table_problem, 1, err);
+        all[k] = &own->problem;
+        SK_TRY(sk_table_of_target(self, k, arena, own, err));
+        SK_TRY(sk_columns_of_target(own->source, &self->columns, k, arena, &own->columns, err));
+        sk_status status = sk_suit_target_to_loss(own, &own->columns, err);
+        status = status == SK_OK ? sk_cases_bind(own, arena, err) : status;
+        if (status != SK_OK)
+            return SK_FAIL(err, status, "for the target %.40s: %s", sk_target_name(schema, k),
+                           err->message);
+    }
+    self->problem.subproblems = all;
+    self->problem.subproblem_count = schema->target_count;
+    return SK_OK;
+}
+
+static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
+                      sk_error *err) {
+    sk_table_problem *self = (sk_table_problem *)problem;
+    SK_TRY(sk_columns_unpack(arrays, arena, &self->columns, err));
+    write_outline(problem, &self->columns);
+    return self->columns.schema.target_count ? bind_targets(self, arena, err)
+                                             : sk_cases_bind(self, arena, err);
 }
 
 /* Names the first row on which the model has no value, by the inputs that it reads. */

@@ -45,14 +45,7 @@ static sk_status read_named(chooser *self) {
     self->errors = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
     SK_TRY(find_all(self, source->ignore, self->ignored));
     SK_TRY(find_all(self, source->categories, self->categories));
-    intake->target = intake->weights = SK_NOWHERE;
-    if (source->target)
-        SK_TRY(find(self, source->target, &intake->target));
-    if (source->weights)
-        SK_TRY(find(self, source->weights, &intake->weights));
-    if (source->weights && intake->weights == intake->target)
-        return SK_NODE_FAIL(source->weights, self->err, "this column is the target");
-    return SK_OK;
+    return sk_intake_find_targets(intake, self->ignored, self->err);
 }
 
 /* What a column is taken to hold, once the job has had its say. */
@@ -77,8 +70,8 @@ static const char *fault_of(const chooser *self, uint32_t column) {
 }
 
 static bool is_free(const chooser *self, uint32_t column) {
-    return !self->ignored[column] && column != self->intake->target &&
-           column != self->intake->weights;
+    return !self->ignored[column] && !sk_intake_is_target(self->intake, column) &&
+           !sk_intake_is_weights(self->intake, column);
 }
 
 static sk_status look(chooser *self, uint64_t most_rows) {
@@ -88,7 +81,7 @@ static sk_status look(chooser *self, uint64_t most_rows) {
         for (uint32_t column = self->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
             if (is_free(self, column) && !fault_of(self, column) &&
                 self->table->is_axis[column] == axes)
-                intake->target = column;
+                intake->target = intake->targets->target = column;
     return SK_OK;
 }
 
@@ -96,7 +89,7 @@ sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) 
     chooser self = {intake, &intake->parts[0].table, .err = err};
     SK_TRY(read_named(&self));
     SK_TRY(look(&self, SK_MAX(GLANCE_CELLS / self.table->columns, FEWEST_GLANCED_ROWS)));
-    if (*task == SK_SERIES || intake->target == SK_NOWHERE)
+    if (*task == SK_SERIES || intake->target == SK_NOWHERE || intake->target_count > 1)
         return SK_OK;
     bool alone = true;
     for (uint32_t i = 0; i < self.table->columns; i++)
@@ -185,7 +178,8 @@ static sk_status check_passed_over(const chooser *self) {
     return SK_OK;
 }
 
-static sk_status check_target(const chooser *self) {
+static sk_status check_target(void *context) {
+    const chooser *self = context;
     const sk_intake *intake = self->intake;
     const uint32_t target = intake->target;
     if (target == SK_NOWHERE)
@@ -277,7 +271,8 @@ static void note_other_target(const chooser *self) {
     }
 }
 
-static sk_status find_errors(const chooser *self) {
+static sk_status find_errors(void *context) {
+    const chooser *self = context;
     bool *is_input = SK_TRY_NEW(&self->intake->arena, bool, self->table->columns, self->err);
     for (uint32_t i = 0; i < self->table->columns; i++)
         is_input[i] = is_free(self, i) && !fault_of(self, i);
@@ -308,7 +303,7 @@ static sk_status list_columns(const chooser *self) {
         if (is_input || (i == intake->target && intake->source->task == SK_SERIES))
             intake->columns[intake->column_count++] = (sk_source_column){
                 table->names[i], i, .is_text = content_of(self, i) == SK_HOLDS_LEVELS};
-        if (is_input || i == intake->target || i == intake->weights)
+        if (is_input || sk_intake_is_target(intake, i) || sk_intake_is_weights(intake, i))
             intake->has_gaps |= self->findings[i].has_gaps;
     }
     return SK_OK;
@@ -323,9 +318,9 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
     if (self.table->counted)
         SK_TRY(sk_intake_check_memory(self.table->rows, wanted, err));
     SK_TRY(look(&self, UINT64_MAX));
-    SK_TRY(check_target(&self));
+    SK_TRY(sk_intake_each_target(intake, check_target, &self));
     intake->target_is_text = self.findings[intake->target].word.text;
-    SK_TRY(find_errors(&self));
+    SK_TRY(sk_intake_each_target(intake, find_errors, &self));
     SK_TRY(list_columns(&self));
     SK_TRY(note_left_out(&self));
     note_falling_dates(&self);
@@ -369,7 +364,10 @@ sk_status sk_intake_match_roles(sk_intake *intake, sk_error *err) {
         SK_TRY_NEW(&intake->arena, uint32_t, intake->parts[0].table.columns, err);
     for (uint32_t i = 0; i < intake->column_count; i++)
         SK_TRY(match_column(intake, intake->columns[i].place, err));
-    if (intake->weights != SK_NOWHERE)
-        SK_TRY(match_column(intake, intake->weights, err));
-    return match_column(intake, intake->target, err);
+    for (uint32_t k = 0; k < intake->target_count; k++) {
+        if (intake->weights != SK_NOWHERE)
+            SK_TRY(match_column(intake, intake->targets[k].weights, err));
+        SK_TRY(match_column(intake, intake->targets[k].target, err));
+    }
+    return SK_OK;
 }

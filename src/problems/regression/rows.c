@@ -11,7 +11,8 @@ typedef struct {
     bool drops;                 /* the rows that lack an input */
     bool gappy[SK_MAX_LAG + 1]; /* whether each of the last rows lacks an input's cell */
     sk_touched no_target, no_weight, no_input, no_class;
-    char no_target_word[16]; /* the first that stood for a missing target */
+    sk_touched lacking[SK_MAX_TARGETS]; /* the rows that have other targets, but not this one */
+    char no_target_word[16];            /* the first that stood for a missing target */
     sk_error *err;
 } marker;
 
@@ -73,6 +74,31 @@ static sk_status find_class(marker *self, uint32_t *class) {
         SK_MAX_CLASSES);
 }
 
+/* A row is of use if it has any target. */
+static sk_status find_target_gap(marker *self, bool *no_target) {
+    const sk_intake *intake = self->intake;
+    bool gaps[SK_MAX_TARGETS];
+    *no_target = true;
+    for (uint32_t k = 0; k < intake->target_count; k++) {
+        gaps[k] = false;
+        SK_TRY(find_gap(self, intake->targets[k].target, intake->target_is_text, &gaps[k]));
+        *no_target &= gaps[k];
+    }
+    for (uint32_t k = 0; !*no_target && k < intake->target_count; k++)
+        sk_touch(&self->lacking[k], &self->part->table, gaps[k]);
+    return SK_OK;
+}
+
+static void note_lacking(const marker *self) {
+    const sk_intake *intake = self->intake;
+    for (uint32_t k = 0; k < intake->target_count; k++) {
+        char what[128];
+        snprintf(what, sizeof what, "no %.40s: used for the other targets only",
+                 intake->parts[0].table.names[intake->targets[k].target]);
+        sk_touched_note(&self->lacking[k], &self->part->table, what);
+    }
+}
+
 static sk_status mark_row(marker *self, char *mark) {
     const sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
@@ -80,7 +106,7 @@ static sk_status mark_row(marker *self, char *mark) {
     bool *gappy = &self->gappy[table->row % SK_LENGTH(self->gappy)];
     bool no_target = false, no_weight = false, no_input = false;
     SK_TRY(find_input_gap(self, gappy));
-    SK_TRY(find_gap(self, intake->target, intake->target_is_text, &no_target));
+    SK_TRY(find_target_gap(self, &no_target));
     const bool weighted = intake->weights != SK_NOWHERE && !source->sigma;
     if (weighted)
         SK_TRY(find_gap(self, intake->weights, false, &no_weight));
@@ -138,6 +164,7 @@ static sk_status mark_part(sk_intake *intake, sk_source_file *part, sk_error *er
              *self.no_target_word ? "no target, but '%s': dropped" : "no target%s: dropped",
              self.no_target_word);
     sk_touched_note(&self.no_target, table, no_target);
+    note_lacking(&self);
     sk_touched_note(&self.no_weight, table, "no weight, or one of 0: dropped");
     sk_touched_note(&self.no_input, table,
                     self.drops

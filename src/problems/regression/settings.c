@@ -104,11 +104,11 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
     if (series && self->formula)
         return SK_NODE_FAIL(self->formula, err, "a series comes from a table; give `data: FILE`");
     const sk_key file_keys[] = {
-        {SK_KEY(sk_source, target) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, target) SK_KEY_ANY},
         {SK_KEY(sk_source, ignore) SK_KEY_ANY},
         {SK_KEY(sk_source, categories) SK_KEY_ANY},
         {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
-        {SK_KEY(sk_source, sigma) SK_KEY_SCALAR},
+        {SK_KEY(sk_source, sigma) SK_KEY_ANY},
         {SK_KEY(sk_source, keep_errors) SK_KEY_FLAG},
         {SK_KEY(sk_source, keep_copies) SK_KEY_FLAG},
         {SK_KEY(sk_source, keep_extremes) SK_KEY_FLAG},
@@ -133,7 +133,8 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
     if (self->data || self->formula)
         SK_TRY(read_test(job, self, err));
     self->format.keeps_gaps = self->test_format.keeps_gaps = series;
-    self->format.expected = self->test_format.expected = self->target ? self->target->text : NULL;
+    const sk_node *first = self->target && self->target->first ? self->target->first : self->target;
+    self->format.expected = self->test_format.expected = first ? first->text : NULL;
     return SK_OK;
 }
 

@@ -50,13 +50,23 @@ static void note_percentages(const sk_table *table) {
         }
 }
 
+typedef struct {
+    sk_intake *intake;
+    sk_error *err;
+} checking;
+
+static sk_status check_copies(void *context) {
+    const checking *self = context;
+    return sk_intake_check_copies(self->intake, self->err);
+}
+
 static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
     const sk_source *source = intake->source;
     SK_TRY(open_data(intake, err));
     if (source->test_data)
         SK_TRY(open_test(intake, err));
     SK_TRY(sk_intake_choose_roles(intake, err));
-    SK_TRY(sk_intake_check_copies(intake, err));
+    SK_TRY(sk_intake_each_target(intake, check_copies, &(checking){intake, err}));
     if (source->test_data)
         SK_TRY(sk_intake_match_roles(intake, err));
     SK_TRY(sk_intake_mark_rows(intake, err));
@@ -100,7 +110,7 @@ static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
     return copy;
 }
 
-sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,
+sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, sk_table_size *size,
                           sk_error *err) {
     SK_RELEASED_BY(close_intake) sk_intake intake = {0};
     sk_job scratch = *job;
@@ -113,6 +123,6 @@ sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, ui
     intake.source = source;
     SK_TRY(open_data(&intake, err));
     SK_TRY(sk_intake_guess_task(&intake, task, err));
-    *rows = intake.parts[0].table.rows;
+    *size = (sk_table_size){intake.parts[0].table.rows, intake.target_count};
     return SK_OK;
 }

@@ -30,9 +30,14 @@ sk_status sk_source_load(const sk_source *source, sk_arena *arena, sk_arrays *ar
 sk_status sk_source_describe(const sk_source *source, sk_text *text, const sk_listener *listener,
                              sk_error *err);
 
+typedef struct {
+    uint64_t rows; /* about so many */
+    uint32_t targets;
+} sk_table_size;
+
 /* What `skerry fit` takes a table for, from a quick look at it and at the keys of a `problem`
- * section, which it leaves as they are; and about how many rows it has. */
-sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, uint64_t *rows,
+ * section, which it leaves as they are. */
+sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, sk_table_size *size,
                           sk_error *err);
 
 /* Programs see (value - centre) / scale. */
@@ -60,9 +65,15 @@ typedef struct {
     sk_row_set train, test;
 } sk_columns;
 
-/* From the arrays that sk_source_load() added, which the result points into. */
+/* From the arrays that sk_source_load() added, which the result points into. With several targets,
+ * the sets have all rows that have any, but only their inputs: see the next call. */
 sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns *columns,
                             sk_error *err);
+
+/* The rows that have one of several targets, in the arena, as a table of that target alone would
+ * give them. The inputs keep the scalings and the fills of all rows. */
+sk_status sk_columns_of_target(const sk_source *source, const sk_columns *all, uint32_t target,
+                               sk_arena *arena, sk_columns *columns, sk_error *err);
 
 /* The names of the arrays that a result keeps under /problem, then NULL. */
 extern const char *const sk_source_kept[];

@@ -79,13 +79,14 @@ static bool stands_apart(const greatest *top, double least, code_list *fellows) 
 /* A column's least or greatest value, if that may be a fill value and is far from the rest, or is
  * its only negative one. Otherwise 0. */
 static double suspect_in(const sk_intake *intake, size_t column, code_list *fellows) {
-    const bool is_target = column == intake->schema.input_count;
+    const bool is_target = column >= intake->schema.input_count;
     const sk_scaling scaling = is_target ? (sk_scaling){0, 1} : intake->input_scalings[column];
     greatest top = {0}, bottom = top;
     for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
         for (size_t row = 0; row < set->rows; row++) {
             const double stored =
-                is_target ? set->target[row] : (double)set->columns[column * set->padded + row];
+                is_target ? set->target[(column - intake->schema.input_count) * set->rows + row]
+                          : (double)set->columns[column * set->padded + row];
             const double value = scaling.centre + scaling.scale * stored;
             if (isnan(value))
                 continue;
@@ -134,13 +135,15 @@ static sk_status refuse(sk_intake *intake, uint32_t column, double value, const 
 sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err) {
     const sk_source *source = intake->source;
     const uint32_t inputs = intake->schema.input_count;
-    for (uint32_t i = 0; source->data && !source->keep_extremes && i <= inputs; i++) {
-        const bool target = i == inputs;
+    for (uint32_t i = 0;
+         source->data && !source->keep_extremes && i < inputs + intake->target_count; i++) {
+        const bool target = i >= inputs;
         code_list fellows = {0};
         const double value = suspect_in(intake, i, &fellows);
         if (value != 0)
             SK_TRY(refuse(intake,
-                          target ? intake->target : intake->columns[intake->inputs[i].column].place,
+                          target ? intake->targets[i - inputs].target
+                                 : intake->columns[intake->inputs[i].column].place,
                           value, &fellows, err));
     }
     return SK_OK;

@@ -46,6 +46,14 @@ typedef struct {
 sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err);
 
+/* A copy of a configured problem, with the loss of one of its targets, and no columns yet. A list
+ * of losses must have one for that target. */
+sk_status sk_table_of_target(const sk_table_problem *whole, uint32_t target, sk_arena *arena,
+                             sk_table_problem *own, sk_error *err);
+
+/* Once the loss is settled: refuses a target that it cannot take, and scales that to suit it. */
+sk_status sk_suit_target_to_loss(const sk_table_problem *self, sk_columns *columns, sk_error *err);
+
 /* Once the columns are there: fills in the problem's cases, units and price. */
 sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 

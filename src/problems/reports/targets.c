@@ -1,5 +1,5 @@
 /* The answer of a problem with several subproblems: a front and a choice for each, and one model of
- * all the choices. Each figure of the whole is the worst of theirs, so that a test of it, such as
+ * all the choices. Each loss or score of the whole is the worst of theirs, so that a test of it, such as
  * stop.target, holds for every target. */
 #include "problems/programs.h"
 #include "problems/reports/reports.h"
@@ -31,15 +31,18 @@ static void take_deme(void *state, uint32_t deme, sk_individual best, const sk_p
     sk_model_reporter.take(self->parts[k].report, deme, best, front);
 }
 
-/* A figure that one target lacks is left to the others. */
+/* Of two figures, the one that stands for both. NaN is one that a target lacks. */
+static double combine(const char *name, double a, double b) {
+    if (strcmp(name, "chi2") == 0 || strcmp(name, "dof") == 0)
+        return isnan(b) ? a : a + b;
+    return strcmp(name, "r2") == 0 || strcmp(name, "rows") == 0 ? fmin(a, b) : fmax(a, b);
+}
+
 static void keep_worst(sk_values *whole, const sk_values *part, const char *group) {
     sk_measures worst = sk_values_measures(part, group);
     const sk_measures before = sk_values_measures(whole, group);
-    for (sk_measure *figure = worst.items; figure < worst.items + worst.count; figure++) {
-        const bool is_gain = strcmp(figure->name, "r2") == 0 || strcmp(figure->name, "rows") == 0;
-        figure->value =
-            (is_gain ? fmin : fmax)(figure->value, sk_measure_of(&before, figure->name));
-    }
+    for (sk_measure *figure = worst.items; figure < worst.items + worst.count; figure++)
+        figure->value = combine(figure->name, figure->value, sk_measure_of(&before, figure->name));
     sk_values_put_measures(whole, group, &worst);
 }
 
@@ -133,8 +136,11 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
 }
 
 static const char *footnote(const sk_values *values) {
-    return sk_result_targets(values) ? "the size is of all targets, and the rest of the worst"
-                                     : sk_model_reporter.footnote(values);
+    if (!sk_result_targets(values))
+        return sk_model_reporter.footnote(values);
+    return sk_values_find(values, "train/chi2")
+               ? "size, chi2 and dof are sums over the targets; any other figure is their worst"
+               : "size is the sum over the targets; any other figure is their worst";
 }
 
 const sk_reporter sk_targets_reporter = {open_report, take_deme,       write_results,

@@ -19,7 +19,7 @@ from . import tables
 from .diagnostics import MissingValueWarning, warn
 from .program import Path, call
 from .result import Choice, load
-from .uncertainty import checked_sigma
+from .uncertainty import add_sigma, checked_sigma
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -143,12 +143,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             columns[problem["problem.weights"]] = weights = checked_weights(sample_weight, rows)
             rows = int(np.count_nonzero(weights))
         if sigma is not None:
-            problem["problem.sigma"] = tables.unused("sigma", columns)
-            columns[problem["problem.sigma"]] = checked_sigma(sigma, (len(X),), False)
+            is_given = ~np.isnan(np.column_stack([cells for _, cells in targets]))
+            problem["problem.sigma"] = add_sigma(columns, checked_sigma(sigma, is_given, False))
         for name, cells in targets:
             columns[tables.unused(name, columns)] = cells
-        last = list(columns)[-len(targets) :]
-        problem["problem.target"] = last if len(last) > 1 else last[0]
+        problem["problem.target"] = list(columns)[-len(targets) :]
         with tempfile.TemporaryDirectory() as folder:
             data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
             tables.write(data, columns)
@@ -157,14 +156,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         result.export("python")  # which it keeps, so that a pickle predicts with no program
         self.result_, self.formula_, self.front_ = result, result.solution, result.front
         self.constants_, self.correlations_ = result.constants, result.correlations
-        for note in result.values["best"].get("uncertainty", {}).get("note", "").splitlines():
-            if sigma is not None and note.startswith("chi2"):
-                warn(note)
+        for name in result.targets if sigma is not None else []:
+            for note in result.fitted(target=name).notes:
+                if note.startswith("chi2"):
+                    warn(f"for {name}, {note}" if result.by_target else note)
         self._places = [names.index(name) for name in result.columns]
         left_out = [name for name in names if name not in result.columns]
         if left_out:
             warn(f"these columns are not inputs: {left_out}")
-        dropped = rows - result.train["rows"] - result.test.get("rows", 0)
+        answers: list[Any] = list(result.by_target.values()) or [result]
+        dropped = max(rows - each.train["rows"] - each.test.get("rows", 0) for each in answers)
         if dropped > 0:
             warn(f"rows dropped for a missing cell: {dropped:.0f}", MissingValueWarning)
         return self
@@ -194,7 +195,7 @@ class SkerryRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, sigma: Any = None
     ) -> "SkerryRegressor":
-        """`sigma` is the standard error of each y, or one for all."""
+        """`sigma` is the standard error of each y, or one for all, or one for each column."""
         shape = np.asarray(y).shape
         if len(shape) == 2 and shape[1] > 1:
             cells = self._validated(X, ensure_min_samples=2)

@@ -240,7 +240,7 @@ class Result:
             path = pathlib.Path(folder, "result.h5")
             self.save(path)
             return predict_interval(
-                self.program, path, columns_of(X, self.columns), sigma, *options
+                self.program, path, columns_of(X, self.columns), sigma, len(self.targets), *options
             )
 
     def predict_proba(self, X: Any, model: Choice = None) -> NDArray[Any]:

@@ -54,17 +54,29 @@ class Interval(NamedTuple):
     high: NDArray[np.float64]
 
 
-def checked_sigma(sigma: Any, shape: tuple[int, ...], may_be_zero: bool) -> NDArray[np.float64]:
-    """One number serves for all rows."""
+def checked_sigma(
+    sigma: Any, is_needed: NDArray[np.bool_], may_be_zero: bool
+) -> NDArray[np.float64]:
+    """By row and target, as `is_needed` is. One number may serve for all, or one for each target."""
     errors = np.asarray(sigma, np.float64)
-    if errors.ndim and errors.shape != shape:
+    rows, targets = is_needed.shape
+    shape = (rows, targets) if targets > 1 else (rows,)
+    if errors.shape not in ((), shape, shape[1:], is_needed.shape):
         raise SkerryInputError(f"sigma has the shape {errors.shape}, and not {shape}")
-    errors = np.broadcast_to(errors, shape)
+    errors = np.broadcast_to(errors.reshape(-1, 1) if targets == 1 else errors, (rows, targets))
     bad = (errors < 0) | np.isinf(errors) if may_be_zero else ~(np.isfinite(errors) & (errors > 0))
+    bad &= is_needed
     if bad.any():
         at = tuple(np.argwhere(bad)[0])
         raise SkerryInputError(f"sigma is {errors[at]} in row {at[0]}, which no error can be")
     return errors
+
+
+def add_sigma(columns: dict[str, NDArray[Any]], errors: NDArray[np.float64]) -> list[str]:
+    """Gives the names of the columns that it adds, one for each target."""
+    for column in errors.T:
+        columns[tables.unused("sigma", columns)] = column
+    return list(columns)[-errors.shape[1] :]
 
 
 def columns_of(X: Any, names: list[str]) -> dict[str, NDArray[Any]]:
@@ -85,19 +97,18 @@ def predict_interval(
     result: pathlib.Path,
     columns: dict[str, NDArray[Any]],
     sigma: Any,
+    targets: int,
     *options: str,
 ) -> Interval:
     """Has the program predict. Its table goes beside the result."""
     if sigma is not None:
-        name = tables.unused("sigma", columns)
-        columns = columns | {name: checked_sigma(sigma, next(iter(columns.values())).shape, True)}
-        options += (f"--sigma={name}",)
+        every = np.ones((len(next(iter(columns.values()))), targets), bool)
+        options += (f"--sigma={','.join(add_sigma(columns, checked_sigma(sigma, every, True)))}",)
     data = result.with_suffix(".csv")
     tables.write(data, columns)
     layout = ["problem.header=true", "problem.delimiter=comma", "problem.decimal=point"]
     layout += ["problem.encoding=UTF-8", "problem.comments=false"]
     printed = call(program, "predict", result, data, *options, *(f"--set={key}" for key in layout))
     found = pd.read_csv(io.StringIO(printed), float_precision="round_trip").to_numpy(np.float64)
-    targets = found.shape[1] // 3
     parts = found[:, :targets], found[:, targets::2], found[:, targets + 1 :: 2]
     return Interval(*(part[:, 0] if targets == 1 else part for part in parts))

@@ -9,7 +9,9 @@ from .constants import constants_block
 from .markup import Html, folded, table, tag
 
 MEASURE_NAMES = {"r2": "R²", "chi2": "χ²", "dof": "degrees of freedom", "log_loss": "log loss"}
-SEVERAL_TARGETS = "The size is of all targets together. Every other figure is the worst of theirs."
+SEVERAL_TARGETS = (
+    "Size, and any χ² and dof, are sums over the targets. Any other figure is their worst."
+)
 STOPS = {
     "generations": "at its last generation",
     "target": "at its target",
