@@ -13,8 +13,8 @@ typedef struct {
 #define IN(field) offsetof(sk_arguments, field)
 
 static const option options[] = {
-    {SK_FLAG_TARGET, "--target", NULL, "COLUMN", "the column to predict; by default the last",
-     .field = IN(target)},
+    {SK_FLAG_TARGET, "--target", NULL, "COLUMN",
+     "the column to predict, or several, as in u,v; by default the last", .field = IN(target)},
     {SK_FLAG_SIGMA, "--sigma", NULL, "COLUMN", "the column of the target's standard errors",
      .field = IN(sigma)},
     {SK_FLAG_TIME, "--time", NULL, "DURATION", "how long to search, as in 30s or 5m",
@@ -24,8 +24,8 @@ static const option options[] = {
     {SK_FLAG_ANSWER, "--output", "-o", "FILE", "write to this file, and not to standard output",
      .field = IN(output)},
     {SK_FLAG_TO, "--to", NULL, "LANGUAGE", SK_LANGUAGES, .field = IN(language)},
-    {SK_FLAG_MODEL, "--model", NULL, "N", "a model of the front, from 0; by default the chosen one",
-     .field = IN(model)},
+    {SK_FLAG_MODEL, "--model", NULL, "N",
+     "a model of the front, from 0, or of each target's, as in 2,0", .field = IN(model)},
     {SK_FLAG_PROBABILITIES, "--probabilities", .help = "add a column for each class"},
     {SK_FLAG_INTERVAL, "--interval", NULL, "P",
      "add low and high, which hold this share of new rows, as in 95%", .field = IN(interval)},
@@ -112,6 +112,9 @@ static sk_status keep_value(const option *entry, const char *value, sk_arguments
     void *field = (char *)arguments + entry->field;
     if (entry->most)
         return read_count(entry, value, field, err);
+    if (entry->flag == SK_FLAG_TARGET && arguments->target && strcmp(arguments->target, value) != 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "give --target once; for several, write --target %s,%s",
+                       arguments->target, value);
     if (entry->flag == SK_FLAG_SET)
         field = &arguments->settings[arguments->setting_count++];
     *(const char **)field = value;

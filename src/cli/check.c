@@ -45,6 +45,9 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
     for (const char *at = plan->problem->outline; *at; at++)
         putchar((unsigned char)*at < ' ' ? ' ' : *at);
     printf("\n");
+    if (plan->scoring.subproblems > 1)
+        printf("# demes: %u for each of %u targets, in their order\n", plan->topology.copy_demes,
+               plan->scoring.subproblems);
     print_transfers(plan);
     if (plan->islands.measures_weights)
         printf("# weights: measured when the run starts; this placement is for equal ranks\n");

@@ -63,7 +63,9 @@ def test_compiled_programs_run_on_their_own_targets_rows(workspace, job, sample)
         "env": ENVIRONMENT | {"CUDA_VISIBLE_DEVICES": ""},
     }
     wanted = answer(workspace, job)
-    assert answer(workspace, job | {"backend": "auto", "evaluator": "compile"}, **emulated) == wanted
+    assert (
+        answer(workspace, job | {"backend": "auto", "evaluator": "compile"}, **emulated) == wanted
+    )
     assert workspace.shown()["evaluator"] == "compile"
 
 

@@ -31,7 +31,9 @@ def test_each_target_gets_its_own_law(workspace):
     write(workspace.folder / "new.csv", v=[7, 9], u=[5, -4])
     found = predictions(workspace, table="new.csv")
     assert list(found) == ["sum", "product"]
-    assert found["sum"] == pytest.approx([17, 1]) and found["product"] == pytest.approx([35e6, -36e6])
+    assert found["sum"] == pytest.approx([17, 1]) and found["product"] == pytest.approx(
+        [35e6, -36e6]
+    )
     lines = [f"{each['name']} = {each['best']['solution']}" for each in shown["targets"]]
     assert shown["best"]["solution"].splitlines() == lines
     with h5py.File(workspace.result) as result:
@@ -92,7 +94,10 @@ def test_each_target_has_its_own_automatic_loss_and_keeps_it_on_resuming(workspa
 
 def test_each_target_has_its_own_sigma(workspace):
     sigmas = {"a": np.full(len(U), 0.01), "b": 1e4 * U}
-    noisy = {"sum": 1.37 * SUM + sigmas["a"] * NOISE, "product": PRODUCT + sigmas["b"] * NOISE[::-1]}
+    noisy = {
+        "sum": 1.37 * SUM + sigmas["a"] * NOISE,
+        "product": PRODUCT + sigmas["b"] * NOISE[::-1],
+    }
     shown = fit(workspace, TABLE | noisy | sigmas, *BOTH, "--sigma", "a,b", stop__generations=10)
     found = predictions(workspace, "--interval", "95%")
     for each, sigma in zip(shown["targets"], sigmas.values(), strict=True):
@@ -154,6 +159,21 @@ def test_a_table_with_no_header_may_lack_the_targets(workspace):
 def test_what_several_targets_cannot_be_is_refused(workspace, target, keys, message):
     table = TABLE | {"noise": NOISE, "copy": U, "kind": np.where(U > 2, "high", "low")}
     assert message in refusal(attempt(workspace, table, "--target", target, **keys))
+
+
+def test_a_second_target_option_does_not_replace_the_first(workspace):
+    done = attempt(workspace, TABLE, "--target", "sum", "--target", "product")
+    assert "write --target sum,product" in refusal(done)
+
+
+def test_fit_gives_each_target_a_share_of_the_time(workspace):
+    sizes, table = [], write(workspace.folder / "table.csv", **TABLE)
+    limits = ("--time", "4m", "--threads", "1", "--set=stop.generations=1", "--set=backend=cpu")
+    for target in ("product", "sum,product"):
+        output("fit", table, "--target", target, "-o", workspace.result, "--force", *limits)
+        with h5py.File(workspace.result) as result:
+            sizes.append(result["demes/fitness"].size)
+    assert sizes[0] == sizes[1]
 
 
 def test_model_chooses_from_each_front(workspace):

@@ -77,34 +77,37 @@ sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns
     return SK_OK;
 }
 
-/* Copies the cells of the rows whose target is not NaN. */
-#define TAKE(to, from, target, rows)                                                               \
-    for (size_t row = 0, kept = 0; row < (rows); row++)                                            \
-        if (!isnan((target)[row]))                                                                 \
-    (to)[kept++] = (from)[row]
+/* Copies a column's cells on the rows whose target is not NaN. */
+static void take_cells(void *to, const void *from, size_t bytes, const double *target,
+                       size_t rows) {
+    for (size_t row = 0, kept = 0; row < rows; row++)
+        if (!isnan(target[row]))
+            memcpy((char *)to + kept++ * bytes, (const char *)from + row * bytes, bytes);
+}
 
 static sk_status take_rows(const sk_row_set *all, size_t inputs, uint32_t k, sk_arena *arena,
                            sk_filling *own, sk_error *err) {
-    const double *target = all->target + (size_t)k * all->rows;
-    *own = (sk_filling){0};
-    for (uint32_t row = 0; row < all->rows; row++)
+    const size_t rows = all->rows, padded = (size_t)all->blocks * SK_BLOCK_ROWS;
+    const double *target = all->target + k * rows;
+    *own = (sk_filling){.exact = (double *)all->exact};
+    for (size_t row = 0; row < rows; row++)
         own->rows += !isnan(target[row]);
     own->padded = SK_DIVIDE_UP((size_t)own->rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
     own->columns = SK_TRY_NEW(arena, float, (inputs + 1 + all->weighted) * own->padded, err);
     own->target = SK_TRY_NEW(arena, double, own->rows, err);
-    TAKE(own->target, target, target, all->rows);
+    take_cells(own->target, target, sizeof(double), target, rows);
     if (all->weighted) {
         own->weights = SK_TRY_NEW(arena, double, own->rows, err);
-        TAKE(own->weights, all->weights + (size_t)k * all->rows, target, all->rows);
+        take_cells(own->weights, all->weights + k * rows, sizeof(double), target, rows);
     }
     for (size_t i = 0; i < inputs; i++)
-        TAKE(own->columns + i * own->padded, all->columns + i * all->blocks * SK_BLOCK_ROWS, target,
-             all->rows);
-    if (!all->exact)
+        take_cells(own->columns + i * own->padded, all->columns + i * padded, sizeof(float), target,
+                   rows);
+    if (!all->exact || own->rows == rows)
         return SK_OK;
     own->exact = SK_TRY_NEW(arena, double, inputs * own->rows, err);
     for (size_t i = 0; i < inputs; i++)
-        TAKE(own->exact + i * own->rows, all->exact + i * all->rows, target, all->rows);
+        take_cells(own->exact + i * own->rows, all->exact + i * rows, sizeof(double), target, rows);
     return SK_OK;
 }
 

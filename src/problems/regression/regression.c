@@ -46,6 +46,10 @@ static void write_outline(sk_problem *problem, const sk_columns *columns) {
     SK_SCOPED(sk_text) targets = {0};
     for (uint32_t k = 0; k < sk_target_count(&columns->schema); k++)
         sk_text_add(&targets, "%s%s", k ? ", " : "", sk_target_name(&columns->schema, k));
+    if (columns->schema.target_count && targets.length > 80) {
+        sk_text_free(&targets);
+        sk_text_add(&targets, "%u targets", columns->schema.target_count);
+    }
     const uint32_t inputs = columns->schema.input_count, rows = columns->train.rows;
     char classes[32] = "";
     if (columns->schema.class_count)

@@ -1,6 +1,6 @@
 /* The answer of a problem with several subproblems: a front and a choice for each, and one model of
- * all the choices. Each loss or score of the whole is the worst of theirs, so that a test of it, such as
- * stop.target, holds for every target. */
+ * all the choices. Each loss or score of the whole is the worst of theirs, so that a test of it,
+ * such as stop.target, holds for every target. */
 #include "problems/programs.h"
 #include "problems/reports/reports.h"
 
@@ -83,7 +83,8 @@ static sk_status join_forms(sk_values *whole, const sk_summary *parts, const sk_
                             sk_error *err) {
     sk_fitted_form *forms = SK_TRY_NEW(whole->arena, sk_fitted_form, schema->target_count, err);
     for (uint32_t k = 0; k < schema->target_count; k++)
-        SK_TRY(sk_fitted_form_get(&forms[k], &parts[k].values, "best", NULL, NULL, whole->arena, err));
+        SK_TRY(
+            sk_fitted_form_get(&forms[k], &parts[k].values, "best", NULL, NULL, whole->arena, err));
     return sk_fitted_forms_join(forms, schema, whole, "best", err);
 }
 

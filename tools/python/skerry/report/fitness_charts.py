@@ -53,7 +53,7 @@ def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
     axes.legend(loc="lower right" if result.summary.maximises else "upper right")
 
 
-def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str) -> None:
+def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str, first: int) -> None:
     """A heat map with a band for each deme. Many demes share a band, which shows their best."""
     demes = best.shape[1]
     bands = summary.better.reduceat(best, np.arange(0, demes, -(-demes // MOST_BANDS)), axis=1)
@@ -73,7 +73,7 @@ def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str) -> N
         norm=norms[scale](vmin=low, vmax=high, **options),
         aspect="auto",
         interpolation="none",
-        extent=(x[0] - 0.5, x[-1] + 0.5, demes - 0.5, -0.5),
+        extent=(x[0] - 0.5, x[-1] + 0.5, first + demes - 0.5, first - 0.5),
     )
     worst = "min" if summary.maximises else "max"
     bar = axes.figure.colorbar(picture, label=name, extend=worst, pad=0.02)
@@ -117,7 +117,7 @@ def fitness_chart(result: ResultFile) -> Chart:
     drawing.fitness_axis(panels[0], best, name)
     draw_lines(panels[0], result, x, best)
     if history.demes > 1:
-        draw_map(panels[1], result.summary, x, best, name)
+        draw_map(panels[1], result.summary, x, best, name, history.columns.start)
     for axes in panels:
         axes.set_xlabel("generation")
         drawing.whole_ticks(axes.xaxis)
