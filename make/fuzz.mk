@@ -1,9 +1,10 @@
 # The fuzzers of tests/fuzz, built with clang's libFuzzer, ASan and UBSan. The Makefile includes this.
 
-FUZZERS := table job formula instance answer template checksum
+FUZZERS := table truths job formula instance answer template checksum
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_RUNS_table := 10000
+FUZZ_RUNS_truths := 5000
 FUZZ_RUNS_job := 20000
 FUZZ_RUNS_formula := 30000
 FUZZ_RUNS_instance := 10000

@@ -24,4 +24,7 @@ static inline uint64_t sk_gate_apply(uint32_t gate, const uint64_t *operands) {
     }
 }
 
+/* The same for a gate of one operand or two, as a table: bit a + 2 * b is its output. */
+SK_INLINE uint32_t sk_gate_table(uint32_t gate) { return 0x5617E8u >> 4 * (gate - SK_AND) & 15; }
+
 #endif

@@ -48,6 +48,8 @@ typedef struct {
     uint32_t *labels; /* step i is printed as n and labels[i] */
     sk_expression value;
     bool registers;
+    /* A genome that has several outputs gives the value of each here. Models do not use this. */
+    sk_expression *outputs;
 } sk_listing;
 
 static inline bool sk_steps_at_once(const sk_listing *listing) {

@@ -33,7 +33,7 @@ static sk_status write_predictions(const sk_arguments *arguments, FILE *file, sk
                                    file,
                                    arguments->given & SK_FLAG_QUIET ? NULL : &sk_terminal,
                                    level,
-                                   arguments->sigma};
+                                   .sigma = arguments->sigma};
     return sk_apply_model(job.problem, &request, arena, err);
 }
 

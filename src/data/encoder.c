@@ -1,6 +1,7 @@
 #include "data/encoder.h"
 
 #include "data/cell.h"
+#include "data/truth_table.h"
 
 #include <math.h>
 
@@ -67,6 +68,8 @@ sk_status sk_encoder_take(sk_encoder *encoder, sk_table *table, sk_error *err) {
     for (uint32_t i = 0; i < schema->column_count; i++)
         SK_TRY(schema->columns[i].is_text
                    ? read_level(&encoder->levels[i], table, encoder->places[i], &cells[i], err)
+               : table->format.holds_bits
+                   ? sk_cell_bit_number(table, encoder->places[i], &cells[i], err)
                    : sk_cell_number(table, encoder->places[i], &cells[i], err));
     encoder->unseen = false;
     for (uint32_t i = 0; i < schema->input_count; i++) {

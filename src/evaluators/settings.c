@@ -24,8 +24,8 @@ sk_status sk_evaluator_settings_check(const sk_evaluator_settings *settings, con
                                       sk_error *err) {
     if (settings->evaluator == SK_COMPILE && !(genome->form && genome->form->straighten))
         return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err, "%s; set this to auto",
-                            genome->form ? "programs of gates are always interpreted"
-                                         : "only programs can be compiled");
+                            cases->has_bit_columns ? "programs of gates are always interpreted"
+                                                   : "only programs can be compiled");
     if (settings->split == SK_BY_ROWS && !sk_is_one_table(cases))
         return SK_NODE_FAIL(sk_job_find(job, "split"), err,
                             "only a table of numbers with no problem.sample has rows to share out; "

@@ -7,6 +7,23 @@ sk_node *sk_node_new(sk_arena *arena, sk_node_kind kind, sk_origin origin) {
     return node;
 }
 
+sk_node *sk_node_copy(sk_arena *arena, const sk_node *node) {
+    sk_node *copy = sk_node_new(arena, node->kind, node->origin);
+    if (!copy)
+        return NULL;
+    copy->key = node->key;
+    copy->text = node->text;
+    copy->is_quoted = node->is_quoted;
+    copy->parent = node->parent;
+    SK_EACH_CHILD (child, node) {
+        sk_node *child_copy = sk_node_copy(arena, child);
+        if (!child_copy)
+            return NULL;
+        sk_node_append(copy, child_copy);
+    }
+    return copy;
+}
+
 sk_node *sk_node_find(const sk_node *map, const char *key) {
     SK_EACH_CHILD (child, map) {
         if (child->key && strcmp(child->key, key) == 0)

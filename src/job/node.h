@@ -32,6 +32,9 @@ typedef struct sk_node {
 /* NULL when memory runs out. */
 sk_node *sk_node_new(sk_arena *arena, sk_node_kind kind, sk_origin origin);
 
+/* A copy of a node and all below it, of which nothing is claimed. NULL likewise. */
+sk_node *sk_node_copy(sk_arena *arena, const sk_node *node);
+
 /* NULL if the map has no such key. */
 sk_node *sk_node_find(const sk_node *map, const char *key);
 

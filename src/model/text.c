@@ -328,7 +328,8 @@ static sk_status read_steps(reader *in, sk_listing *listing) {
         if (length != strlen(names[i]) || !starts_with(line, names[i]))
             return SK_FAIL(in->err, SK_BAD_INPUT, "expected a step's name, such as %s", names[i]);
         const sk_vocabulary known = {names, listing->iterations ? all : i, in->functions,
-                                     (sk_function_set)listing->registers << SK_IF_NEGATIVE};
+                                     SK_GATES | (sk_function_set)listing->registers
+                                                    << SK_IF_NEGATIVE};
         SK_TRY(
             read_formula(in, line + length + strlen(" = "), &known, &listing->steps[i - inputs]));
     }

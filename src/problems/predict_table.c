@@ -189,6 +189,7 @@ sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_err
                        "--probabilities is for classes, and %s predicts a number", stored->path);
     sk_format format = {0};
     SK_TRY(inherit_format(request, &format, err));
+    format.holds_bits = request->reads_bits;
     SK_TRY(set_format(request, arena, &format, err));
     SK_TRY(sk_interval_columns_open(&self.intervals, request, arena, err));
     SK_TRY(sk_inputs_read_with(&stored->schema, self.intervals.sigma, request->data, &format,

@@ -14,10 +14,12 @@ static sk_status check_functions(const sk_problem_type *type, const sk_node *lis
         for (uint32_t gate = SK_FIRST_GATE; gate <= SK_IF; gate++)
             is_gate |= strcmp(node->text, sk_function_names[gate]) == 0;
         if (is_gate != is_boolean)
-            return SK_NODE_FAIL(node, err,
-                                is_gate ? "a gate is for truths, and a %s problem has numbers"
-                                        : "a %s problem takes and, or, nand, nor, xor, not and if",
-                                type->name);
+            return SK_NODE_FAIL(
+                node, err,
+                is_gate ? "a gate is for truths, and a %s problem has numbers; "
+                          "for a truth table, set problem.type to circuit"
+                        : "a %s problem takes and, or, nand, nor, xor and not, and in a tree, if",
+                type->name);
     }
     return SK_OK;
 }
@@ -28,8 +30,8 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
         return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                             "%s does not suit a problem of type %s, whose usual genome is %s",
                             genome->name, type->name, type->default_genome);
-    if (sk_program_traits_of(type)->is_boolean && !(genome->extras & SK_GATES))
-        return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s",
+    if (sk_program_traits_of(type)->is_boolean && strcmp(genome->name, type->default_genome) != 0)
+        return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s genome",
                             type->name, type->default_genome);
     return check_functions(type, sk_node_find(section, "functions"), err);
 }

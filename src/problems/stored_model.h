@@ -37,6 +37,7 @@ typedef struct {
     const sk_listener *listener;
     double interval;   /* the share of new observations between `low` and `high`; 0 for neither */
     const char *sigma; /* NULL, or the column of their errors */
+    bool reads_bits;   /* see sk_format */
 } sk_prediction;
 
 /* Applies the model to new input, as its type of problem does. */

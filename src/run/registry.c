@@ -7,6 +7,7 @@
     X(sk_series_problem) \
     X(sk_multiplexer_problem) \
     X(sk_parity_problem) \
+    X(sk_circuit_problem) \
     X(sk_image_filter_problem) \
     X(sk_onemax_problem) \
     X(sk_knapsack_problem) \

@@ -42,6 +42,15 @@ def tables():
     return [bytes([task, 0]) + file for file in files for task in range(3)]
 
 
+def truths():
+    texts = [
+        "a,b,s,c\n0,0,0,0\n0,1,1,0\n1,0,1,-\n1,1,0,1\n0,1,0,0\n",
+        "a b | s c\nF x | F F\nT F | T F\nT T | F T\n",
+        "digit;p;q;y\n0;false;no;1\n1;TRUE;no;\n2;*;yes;0\n3;1;1;?\n4;0;1;x\n",
+    ]
+    return [bytes([keys]) + text.encode() for text in texts for keys in range(3)]
+
+
 def jobs():
     table = {"data": "a.csv", "target": "y", "ignore": [1], "delimiter": ";", "missing": "drop"}
     problems = [
@@ -92,6 +101,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     makers = {"table": tables, "job": jobs, "formula": formulas, "instance": instances}
-    makers |= {"answer": answers, "template": templates, "checksum": checksums}
+    makers |= {"answer": answers, "template": templates, "checksum": checksums, "truths": truths}
     for number, seed in enumerate(makers[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)

@@ -1,5 +1,6 @@
 /* The Cartesian GP genome, acyclic or cyclic. */
 #include "eval/cyclic/cyclic.h"
+#include "genomes/cgp/circuit.h"
 #include "genomes/cgp/express.h"
 
 extern const sk_genome_type sk_cgp_genome;
@@ -56,6 +57,8 @@ static bool operates(const sk_cgp_rules *rules) {
 }
 
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
+    if (sk_lists_gates(sk_node_find(section, "functions")))
+        return sk_circuit_genome_type.configure(job, section, genome, err);
     cgp *self = SK_TRY_NEW(job->arena, cgp, 1, err);
     *genome = &self->genome;
     self->genome.type = &sk_cgp_genome;

@@ -1,5 +1,5 @@
 /* A model as a graph for Graphviz. Edges lead from a function to its operands, in order. */
-#include "model/export/export.h"
+#include "model/export/dot.h"
 
 enum { MOST_QUICK_LINES = 500 };
 
@@ -12,7 +12,7 @@ typedef struct {
 } drawing;
 
 /* Graphviz reads \\ as an escape in a label, and & as the start of an entity. */
-static void write_label(sk_text *out, const char *before, const char *text, const char *shape) {
+void sk_dot_label(sk_text *out, const char *before, const char *text, const char *shape) {
     sk_text_add(out, " [shape=%s, label=\"%s", shape, before);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
         if (*at == '&')
@@ -31,15 +31,15 @@ static void write_node(const drawing *on, uint32_t formula, uint32_t place, cons
         sk_text_add_number(out, term->number, false);
         sk_text_add(out, "\"];\n");
     } else if (term->kind == SK_TERM_NAME) {
-        write_label(out, "", on->names[term->index], "box");
+        sk_dot_label(out, "", on->names[term->index], "box");
     } else {
         static const char *const signs[] = {"+", "-", "*", "/"};
-        write_label(out, "",
-                    term->index < SK_LENGTH(signs) ? signs[term->index]
-                    : term->index < SK_FIRST_USER_FUNCTION
-                        ? sk_function_names[term->index]
-                        : on->to->model->functions->names[term->index - SK_FIRST_USER_FUNCTION],
-                    "ellipse");
+        sk_dot_label(out, "",
+                     term->index < SK_LENGTH(signs) ? signs[term->index]
+                     : term->index < SK_FIRST_USER_FUNCTION
+                         ? sk_function_names[term->index]
+                         : on->to->model->functions->names[term->index - SK_FIRST_USER_FUNCTION],
+                     "ellipse");
     }
 }
 
@@ -77,7 +77,7 @@ static void draw(const drawing *on, uint32_t formula, const sk_expression *expre
                  const char *before, const char *name) {
     sk_text *out = on->to->out;
     sk_text_add(out, "  h%u_%u", on->group, formula);
-    write_label(out, before, name, "note");
+    sk_dot_label(out, before, name, "note");
     sk_text_add(out, "  h%u_%u", on->group, formula);
     end_edge(on, formula, expression, &expression->terms[expression->count - 1], "");
     for (uint32_t i = expression->count; i-- > 0;) {
@@ -100,7 +100,7 @@ static void draw_line(const drawing *on, uint32_t step) {
     sk_write_expression(&line, expression, on->names, functions ? functions->names : NULL,
                         &sk_plain_notation);
     sk_text_add(out, "  h%u_%u", on->group, step);
-    write_label(out, "", sk_text_get(&line), "box");
+    sk_dot_label(out, "", sk_text_get(&line), "box");
     out->failed |= line.failed;
     sk_text_free(&line);
     for (const sk_term *term = expression->terms; term < expression->terms + expression->count;
@@ -142,6 +142,10 @@ static sk_status draw_listing(const sk_export *to, uint32_t k) {
 }
 
 sk_status sk_export_dot(const sk_export *to) {
+    /* A multiplexer's tree, which comes from no table, reads each input too often to be drawn so.
+     */
+    if (sk_model_functions(to->model) & SK_GATES && to->model->schema->table_width)
+        return sk_draw_circuit(to);
     const uint32_t listings = sk_model_listings(to->model->schema);
     uint32_t lines = 0;
     for (uint32_t k = 0; k < listings; k++)

@@ -1,6 +1,6 @@
 /* Multiplexers and even parity. Fitness is the number of wrong cases. */
-#include "base/gates.h"
 #include "eval/gates/gates.h"
+#include "model/gates.h"
 #include "model/model.h"
 #include "problems/programs.h"
 
@@ -125,15 +125,9 @@ static double share_wrong(const boolean *self, sk_expression formula, uint64_t *
     const uint32_t words = SK_DIVIDE_UP(1u << SK_MIN(self->bits, COUNTED_INPUTS), 64);
     uint64_t inputs[SK_MOST_TRUTH_INPUTS] = {0}, wrong = 0;
     for (uint32_t word = 0; word < words; word++) {
-        uint64_t *top = stack;
         cases_of(self, word, inputs);
-        for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
-            top -= sk_term_arity(term);
-            *top =
-                term->kind == SK_TERM_NAME ? inputs[term->index] : sk_gate_apply(term->index, top);
-            top++;
-        }
-        wrong += (uint64_t)__builtin_popcountll(*stack ^ wanted_of(self, inputs));
+        wrong += (uint64_t)__builtin_popcountll(sk_gates_value(formula, inputs, stack) ^
+                                                wanted_of(self, inputs));
     }
     return (double)wrong / (64.0 * words);
 }

@@ -2,6 +2,7 @@
 
 #include "cuda/engine.h"
 #include "job/keys.h"
+#include "problems/circuit/source.h"
 #include "problems/regression/table_problem.h"
 
 #include <stdio.h>
@@ -66,6 +67,8 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
 }
 
 sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
+    if (sk_is_circuit_job(job))
+        return sk_job_suggest(job, "problem.type", sk_circuit_problem.name, err);
     sk_task task = SK_REGRESSION;
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, size, err));
     return sk_job_suggest(job, "problem.type", sk_task_names[task], err);
@@ -73,6 +76,8 @@ sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
 
 sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk_text *text,
                                 const sk_listener *listener, sk_error *err) {
+    if (problem->type == &sk_circuit_problem)
+        return sk_circuit_describe(problem, text, listener, err);
     if (problem->type->kept != sk_source_kept)
         return SK_NODE_FAIL(sk_job_find(job, "problem.type"), err,
                             "reads no table; write a job for it, and check that");
@@ -84,7 +89,13 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
                                           "genome.functions"};
     sk_table_size size = {0};
+    if (stored && sk_is_circuit_job(job)) /* a release without circuits may have fitted it */
+        SK_TRY(sk_job_inherit_key(job, stored, "problem.type", err));
     SK_TRY(sk_fit_choose_type(job, &size, err));
+    if (!sk_job_find(job, "stop.generations"))
+        SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
+    if (sk_job_says(job, "problem.type", sk_circuit_problem.name))
+        return SK_OK;
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
     if (!sk_job_says(job, "genome.type",
@@ -102,7 +113,5 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
         !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
-    if (!sk_job_find(job, "stop.generations"))
-        SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
     return size_demes(job, size, ranks, threads, most_cases, err);
 }

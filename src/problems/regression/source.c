@@ -92,30 +92,12 @@ sk_status sk_source_describe(const sk_source *source, sk_text *text, const sk_li
     return sk_intake_describe(&intake, text, err);
 }
 
-/* NULL when memory runs out. */
-static sk_node *copy_tree(sk_arena *arena, const sk_node *node) {
-    sk_node *copy = sk_node_new(arena, node->kind, node->origin);
-    if (!copy)
-        return NULL;
-    copy->key = node->key;
-    copy->text = node->text;
-    copy->is_quoted = node->is_quoted;
-    copy->parent = node->parent;
-    SK_EACH_CHILD (child, node) {
-        sk_node *child_copy = copy_tree(arena, child);
-        if (!child_copy)
-            return NULL;
-        sk_node_append(copy, child_copy);
-    }
-    return copy;
-}
-
 sk_status sk_source_guess(sk_job *job, const sk_node *section, sk_task *task, sk_table_size *size,
                           sk_error *err) {
     SK_RELEASED_BY(close_intake) sk_intake intake = {0};
     sk_job scratch = *job;
     scratch.arena = &intake.arena;
-    sk_node *copy = SK_TRY_ALLOC(copy_tree(scratch.arena, section), err);
+    sk_node *copy = SK_TRY_ALLOC(sk_node_copy(scratch.arena, section), err);
     const sk_node *lags = sk_node_find(section, "lags");
     *task = lags && lags->kind != SK_NODE_NULL ? SK_SERIES : SK_REGRESSION;
     sk_source *source;

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .circuits import SkerryCircuit as SkerryCircuit
     from .diagnostics import ExtrapolationWarning as ExtrapolationWarning
     from .diagnostics import MissingValueWarning as MissingValueWarning
     from .diagnostics import SkerryWarning as SkerryWarning
@@ -23,6 +24,7 @@ MODULES = {
     "Minimum": "optimiser.minimize",
     "MissingValueWarning": "diagnostics",
     "Result": "result",
+    "SkerryCircuit": "circuits",
     "SkerryClassifier": "estimators",
     "SkerryError": "errors",
     "SkerryInputError": "errors",

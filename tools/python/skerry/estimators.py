@@ -116,8 +116,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             "problem.test": 0,
             "problem.keep_ids": True,
         } | problem
-        keys = {key: value for key, value in keys.items() if value is not None}
-        keys |= tables.FORMAT | dict(self.settings or {})
+        keys = {key: value for key, value in (tables.FORMAT | keys).items() if value is not None}
+        keys |= dict(self.settings or {})
         options = [f"--set={key}={as_yaml(value)}" for key, value in keys.items()]
         given = {"--time": self.time, "--threads": self.threads}
         return options + [f"{key}={value}" for key, value in given.items() if value is not None]
@@ -165,7 +165,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if left_out:
             warn(f"these columns are not inputs: {left_out}")
         answers: list[Any] = list(result.by_target.values()) or [result]
-        dropped = max(rows - each.train["rows"] - each.test.get("rows", 0) for each in answers)
+        used = min(each.train.get("rows", rows) + each.test.get("rows", 0) for each in answers)
+        dropped = rows - used
         if dropped > 0:
             warn(f"rows dropped for a missing cell: {dropped:.0f}", MissingValueWarning)
         return self

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..words import text
+from .circuit import Circuit
 from .datasets import problem_names, target_groups
 from .history import History
 from .integrity import open_checked, reading
@@ -31,6 +32,9 @@ class ResultFile:
         self.islands = Islands(file, summary.ranks) if "islands" in file else None
         self.timeline = None
         self.layout = Layout(file) if "problem/sheet" in file else None
+        self.circuit = (
+            Circuit(file, summary) if summary.setting("problem.type") == "circuit" else None
+        )
         self._read_predictions(file)
         if self.islands and "timeline" in file:
             self.timeline = Timeline(file["timeline"], self.path, summary.ranks, self.islands.demes)

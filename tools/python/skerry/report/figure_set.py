@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..reader.file import ResultFile
 from . import page
+from .circuit_chart import circuit_chart
 from .comparison import Entry, comparison_chart, make_entry
 from .drawing import Chart, missing, render, use_style
 from .evaluation_charts import evaluation_charts
@@ -35,6 +36,9 @@ def list_charts(result: ResultFile) -> Charts:
 
 def model_charts(result: ResultFile) -> Charts:
     yield "population", "Size and diversity by deme", population_chart(result)
+    if result.circuit:
+        yield "circuit", "The circuit", circuit_chart(result.circuit)
+        return
     yield "front", "The front", front_chart(result)
     if result.pictures:
         yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)

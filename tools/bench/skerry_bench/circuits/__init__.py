@@ -1,0 +1,1 @@
+"""Circuits from generated truth tables."""
