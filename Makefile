@@ -43,7 +43,8 @@ else
 endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fno-semantic-interposition -MMD -MP
 
-WIDE := src/cpu/tiles.c src/genomes/tree/fit.c src/eval/gates/run.c
+WIDE := src/cpu/tiles.c src/genomes/tree/fit.c src/eval/gates/run.c \
+  src/evaluators/integrator/segments.c
 OBJECTS := $(SOURCES:%=$(BUILD)/obj/%.o) $(if $(CUDA_LIBS),$(BUILD)/obj/library.o)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
   OBJECTS += $(foreach width,avx2 avx512,$(WIDE:%=$(BUILD)/obj/%.$(width).o))

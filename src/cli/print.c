@@ -82,7 +82,7 @@ sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena
     const sk_values *values = &summary->values;
     sk_stored_job stored;
     SK_TRY(sk_read_stored_job(summary, path, arena, &stored, err));
-    const sk_reporter *reporter = stored.problem->family->reporter;
+    const sk_reporter *reporter = sk_reporter_of(stored.problem);
     SK_TRY(print_answer(reporter, values, err));
     print_remark(summary->remark);
     for (uint32_t k = 0, count = sk_result_targets(values); k < count; k++) {

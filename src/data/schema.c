@@ -61,6 +61,8 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
                          arrays, err));
     SK_TRY(sk_pack_texts(schema->classes, schema->class_count, "classes", schema->class_count > 0,
                          arena, arrays, err));
+    if (schema->time)
+        SK_TRY(sk_pack_texts(&schema->time, 1, "time", true, arena, arrays, err));
     SK_TRY(sk_pack_texts(levels, count + width, "levels", false, arena, arrays, err));
     return sk_pack_texts(column_names, width, "column_names", false, arena, arrays, err);
 }
@@ -168,6 +170,18 @@ static sk_status unpack_targets(const sk_arrays *arrays, sk_schema *schema, sk_e
                : damaged("targets", err);
 }
 
+static sk_status unpack_time(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
+                             sk_error *err) {
+    text_list time;
+    if (!sk_arrays_find(arrays, "time"))
+        return SK_OK;
+    SK_TRY(unpack_texts(arrays, "time", arena, &time, err));
+    if (time.count != 1 || sk_target_count(schema) > schema->input_count)
+        return damaged("time", err);
+    schema->time = time.items[0];
+    return SK_OK;
+}
+
 sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
                            sk_error *err) {
     text_list names, classes, levels, column_names;
@@ -179,6 +193,7 @@ sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *
     schema->input_count = names.count - sk_target_count(schema);
     sk_feature *inputs = SK_TRY_NEW(arena, sk_feature, schema->input_count, err);
     schema->inputs = inputs;
+    SK_TRY(unpack_time(arrays, arena, schema, err));
     if (!sk_arrays_find(arrays, "inputs"))
         return assume_plain(arena, schema, inputs, err);
     SK_TRY(unpack_texts(arrays, "classes", arena, &classes, err));

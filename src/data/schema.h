@@ -44,6 +44,8 @@ typedef struct {
     /* Both are 0 unless there are several targets, which are then numbers or truths. */
     uint32_t target_count;
     const uint32_t *target_places;
+    /* NULL, or the column that the targets are derivatives by. Target k is then that of input k. */
+    const char *time;
 } sk_schema;
 
 static inline uint32_t sk_target_count(const sk_schema *schema) {
@@ -62,7 +64,7 @@ sk_status sk_schema_of_target(const sk_schema *schema, uint32_t target, sk_arena
  * targets have the last, which is their places. */
 #define SK_SCHEMA_ARRAYS                                                                           \
     "names", "classes", "inputs", "levels", "columns", "column_names", "table", "extents",         \
-        "spelling", "targets"
+        "spelling", "targets", "time"
 
 /* Adds an array of texts. Each is ended by a zero byte, and NULL is written as an empty one. */
 sk_status sk_pack_texts(const char *const *texts, size_t count, const char *name, bool hashed,

@@ -90,8 +90,23 @@ static void write_heading(sk_text *out, const sk_schema *schema, uint32_t listin
     sk_text_add(out, ":");
 }
 
-/* What precedes a value, if there are several targets. A name that could be a step's is quoted. */
+static void write_differential(sk_text *out, const char *name, const char *after) {
+    sk_text_add(out, "d");
+    if (!*name || name[sk_plain_name_length(name)])
+        sk_write_quoted_name(out, name);
+    else
+        sk_text_add(out, "%s", name);
+    sk_text_add(out, "%s", after);
+}
+
+/* What precedes a value, if it is a derivative or there are several targets. A name that could be a
+ * step's is quoted. */
 static void write_target(sk_text *out, const sk_schema *schema, uint32_t target) {
+    if (schema->time) {
+        write_differential(out, schema->names[target], "/");
+        write_differential(out, schema->time, " = ");
+        return;
+    }
     if (!schema->target_count)
         return;
     const char *name = sk_target_name(schema, target);

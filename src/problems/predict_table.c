@@ -177,6 +177,13 @@ static sk_status set_format(const sk_prediction *request, sk_arena *arena, sk_fo
     return sk_job_read(&job, problem, none, format, err);
 }
 
+sk_status sk_prediction_format(const sk_prediction *request, sk_arena *arena, sk_format *format,
+                               sk_error *err) {
+    SK_TRY(inherit_format(request, format, err));
+    format->holds_bits = request->reads_bits;
+    return set_format(request, arena, format, err);
+}
+
 sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_error *err) {
     const sk_stored_model *stored = request->stored;
     printer self = {request->out, &stored->model, request->probabilities,
@@ -188,9 +195,7 @@ sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_err
         return SK_FAIL(err, SK_BAD_INPUT,
                        "--probabilities is for classes, and %s predicts a number", stored->path);
     sk_format format = {0};
-    SK_TRY(inherit_format(request, &format, err));
-    format.holds_bits = request->reads_bits;
-    SK_TRY(set_format(request, arena, &format, err));
+    SK_TRY(sk_prediction_format(request, arena, &format, err));
     SK_TRY(sk_interval_columns_open(&self.intervals, request, arena, err));
     SK_TRY(sk_inputs_read_with(&stored->schema, self.intervals.sigma, request->data, &format,
                                put_rows, &self, request->listener, err));

@@ -73,6 +73,10 @@ struct sk_problem_type {
     sk_evaluator *(*make_evaluator)(const sk_problem *problem, sk_scoring_plan *plan);
     /* Draws a result's answer as SVG, from its values alone. Gives false if they are damaged. */
     bool (*draw)(const sk_values *values, sk_text *svg);
+    /* For `skerry check TABLE`: reads the table as load would, and says how. */
+    sk_status (*describe)(const sk_problem *problem, sk_text *text, const sk_listener *listener,
+                          sk_error *err);
+    const sk_reporter *reporter; /* in place of the family's */
 };
 
 struct sk_problem {
@@ -101,6 +105,10 @@ struct sk_problem {
     double reference[2]; /* for the hypervolume of two objectives, if `has_reference` */
     bool has_reference;
 };
+
+static inline const sk_reporter *sk_reporter_of(const sk_problem_type *type) {
+    return type->reporter ? type->reporter : type->family->reporter;
+}
 
 /* A problem that has no subproblems is its own only one. */
 static inline uint32_t sk_subproblem_count(const sk_problem *problem) {

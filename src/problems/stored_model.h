@@ -2,6 +2,7 @@
 #ifndef SK_PROBLEMS_STORED_MODEL_H
 #define SK_PROBLEMS_STORED_MODEL_H
 
+#include "data/format.h"
 #include "model/fitted_form.h"
 #include "model/model.h"
 #include "problems/problem.h"
@@ -43,6 +44,10 @@ typedef struct {
 /* Applies the model to new input, as its type of problem does. */
 sk_status sk_apply_model(const sk_problem_type *type, const sk_prediction *request, sk_arena *arena,
                          sk_error *err);
+
+/* Fills in a zeroed format with how the new table is written. */
+sk_status sk_prediction_format(const sk_prediction *request, sk_arena *arena, sk_format *format,
+                               sk_error *err);
 
 /* The usual way: from a table, to CSV. */
 sk_status sk_predict_table(const sk_prediction *request, sk_arena *arena, sk_error *err);

@@ -146,7 +146,7 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     timeline->origin = timeline->first.root;
     sk_comm_broadcast(run->comm, &timeline->origin, sizeof timeline->origin);
     const bool is_timed =
-        run->plan.stop.time < HUGE_VAL && run->plan.problem->type->family->reporter->time;
+        run->plan.stop.time < HUGE_VAL && sk_reporter_of(run->plan.problem->type)->time;
     loop self = {.run = run,
                  .last_save = guess_save(run),
                  .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};

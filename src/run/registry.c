@@ -5,6 +5,7 @@
     X(sk_regression_problem) \
     X(sk_classification_problem) \
     X(sk_series_problem) \
+    X(sk_dynamics_problem) \
     X(sk_multiplexer_problem) \
     X(sk_parity_problem) \
     X(sk_circuit_problem) \

@@ -3,7 +3,7 @@
 sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *arena,
                          sk_error *err) {
     const sk_plan *plan = &run->plan;
-    *report = (sk_report){plan, .reporter = plan->problem->type->family->reporter};
+    *report = (sk_report){plan, .reporter = sk_reporter_of(plan->problem->type)};
     const sk_array *front = sk_arrays_find(&run->deme.state, "front_sizes");
     const sk_search_info search = {plan->problem,
                                    plan->genome,

@@ -121,6 +121,18 @@ static void write_steps(page *on, const sk_listing *listing, const char *const *
     }
 }
 
+static void write_target(sk_text *out, const sk_schema *schema, uint32_t k) {
+    if (!schema->time) {
+        write_name(out, sk_target_name(schema, k));
+        return;
+    }
+    sk_text_add(out, "\\frac{\\mathrm{d} ");
+    write_name(out, schema->names[k]);
+    sk_text_add(out, "}{\\mathrm{d} ");
+    write_name(out, schema->time);
+    sk_text_add(out, "}");
+}
+
 static sk_status write_listing(page *on, uint32_t k) {
     sk_text *out = on->to->out;
     const sk_schema *schema = on->to->model->schema;
@@ -135,7 +147,7 @@ static sk_status write_listing(page *on, uint32_t k) {
         write_text(out, schema->classes[schema->class_count == 2 ? 1 : k]);
         sk_text_add(out, "\\right)");
     } else {
-        write_name(out, sk_target_name(schema, k));
+        write_target(out, schema, k);
     }
     write_value(on, &listing->value, names);
     return SK_OK;
@@ -177,7 +189,7 @@ static sk_status write_model(const sk_export *to) {
     const sk_function_set called = sk_model_functions(model);
     sk_spellings all;
     page on = {.to = to, .notation = notation_for(model->schema, all)};
-    if (!model->schema->class_count && !model->schema->target_count &&
+    if (!model->schema->class_count && !model->schema->target_count && !model->schema->time &&
         !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_USER_FUNCTION)) {
         sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
@@ -210,25 +222,33 @@ sk_status sk_export_latex(const sk_export *to) {
     return SK_OK;
 }
 
-/* Says whether the form is one formula of the inputs and its constants. */
-static bool write_form(page *on, uint32_t k) {
+/* The right-hand side of one of a system's equations, each of which has a line; or NULL. */
+static const char *right_side(const char *text, uint32_t equation, sk_arena *arena) {
+    for (; text && equation > 0; equation--)
+        text = strchr(text + 1, '\n');
+    while (text && *text && *text != '=')
+        text = sk_token_end(text);
+    return text && *text ? sk_arena_text(arena, text + 1, strcspn(text + 1, "\n")) : NULL;
+}
+
+/* Writes target k's formula, if the text is one of the inputs and its constants. */
+static bool write_form(page *on, const sk_fitted_form *form, const char *text, uint32_t k) {
     const sk_export *to = on->to;
-    const sk_fitted_form *form = &to->forms[k];
     const sk_schema *schema = to->model->schema;
     const char **names = SK_NEW(to->arena, const char *, (size_t)schema->input_count + form->count);
     sk_vocabulary known = {names, schema->input_count, .functions = to->model->functions};
     sk_expression formula;
-    if (!names || !form->text || schema->class_count || to->form_count < sk_target_count(schema))
+    if (!names || !text || schema->class_count)
         return false;
     memcpy(names, schema->names, schema->input_count * sizeof *names);
     for (uint32_t i = 0; i < form->count; i++)
         if (!sk_is_among(form->constants[i].name, names, known.name_count))
             names[known.name_count++] = form->constants[i].name;
-    if (sk_expression_parse(&formula, to->arena, form->text, &known, to->err) != SK_OK)
+    if (sk_expression_parse(&formula, to->arena, text, &known, to->err) != SK_OK)
         return false;
     sk_gather_constants(&formula);
     start_line(on);
-    write_name(to->out, sk_target_name(schema, k));
+    write_target(to->out, schema, k);
     write_value(on, &formula, names);
     return true;
 }
@@ -265,9 +285,13 @@ sk_status sk_export_latex_errors(const sk_export *to) {
     SK_TRY(name_functions(&on, called));
     const uint32_t each = sk_model_listings(to->model->schema) / to->form_count;
     for (uint32_t k = 0; k < to->form_count; k++) {
-        const bool is_written = write_form(&on, k);
-        for (uint32_t i = 0; !is_written && i < each; i++)
-            SK_TRY(write_listing(&on, k * each + i));
+        for (uint32_t i = 0; i < each; i++) {
+            const char *text = to->model->schema->time ? right_side(to->forms[k].text, i, to->arena)
+                               : each == 1             ? to->forms[k].text
+                                                       : NULL;
+            if (!write_form(&on, &to->forms[k], text, k * each + i))
+                SK_TRY(write_listing(&on, k * each + i));
+        }
         for (uint32_t i = 0; i < to->forms[k].count; i++)
             write_constant(&on, &to->forms[k], i);
         if (to->forms[k].note)

@@ -227,8 +227,10 @@ static bool has_null_levels(const sk_schema *schema) {
 }
 
 static void write_head(sk_text *out, const sk_schema *schema) {
-    sk_text_add(out, "\"\"\"A model from Skerry. Call predict(X).\"\"\"\n\nimport "
-                     "warnings\n\nimport numpy as np\n\n");
+    sk_text_add(
+        out,
+        "\"\"\"A model from Skerry. Call %s.\"\"\"\n\nimport warnings\n\nimport numpy as np\n\n",
+        schema->time ? "derivatives(t, state)" : "predict(X)");
     if (!schema->target_count)
         write_item(out, "TARGET = ", sk_target_name(schema, 0), "\n");
     for (uint32_t k = 0; k < schema->target_count; k++)
@@ -279,6 +281,28 @@ static void write_values(sk_text *out, const sk_model *model) {
     sk_text_add(out, "    return y\n\n\n");
 }
 
+/* An input that is the time comes from `t`, and each other one is an argument. */
+static void write_derivatives(sk_text *out, const sk_schema *schema) {
+    const uint32_t states = sk_target_count(schema);
+    sk_text_add(out, "\n\nSTATES = COLUMNS[:%u]\n", states);
+    write_item(out, "TIME = ", schema->time, "\n");
+    sk_text_add(
+        out,
+        "DRIVERS = [name for name in COLUMNS[%u:] if name != TIME]\n\n\n"
+        "def derivatives(t, state, *drivers):\n"
+        "    \"\"\"The rate of each of STATES, for scipy.integrate.solve_ivp. Its `args` must have "
+        "a\n"
+        "    number or a function of t for each of DRIVERS.\"\"\"\n"
+        "    if len(state) != len(STATES) or len(drivers) != len(DRIVERS):\n"
+        "        raise ValueError(f\"give the states {STATES}, and then the inputs {DRIVERS}\")\n"
+        "    given = {TIME: t, **{n: d(t) if callable(d) else d for n, d in zip(DRIVERS, "
+        "drivers)}}\n"
+        "    x = [np.float64(v) for v in [*state, *(given[name] for name in COLUMNS[%u:])]]\n"
+        "    with np.errstate(all=\"ignore\"):\n"
+        "        return np.array(np.broadcast_arrays(x[0], %s)[1:], np.float64)\n",
+        states, states, schema->target_count ? "*values_of(x)" : "formula_0(x)");
+}
+
 sk_status sk_export_python(const sk_export *to) {
     const sk_schema *schema = to->model->schema;
     sk_code code;
@@ -293,5 +317,7 @@ sk_status sk_export_python(const sk_export *to) {
         sk_text_add(to->out, "%s", regressing_several);
     else
         sk_text_add(to->out, "%s%s", stacking, schema->class_count ? classifying : regressing);
+    if (schema->time)
+        write_derivatives(to->out, schema);
     return SK_OK;
 }

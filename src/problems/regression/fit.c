@@ -17,6 +17,11 @@ static const double wanted_generations = 1500;
  */
 static const double fewest_generations = 300, fewest_cases = 16384;
 
+/* The search for differential equations costs about as much as fitting a table of this size. */
+static const sk_table_size dynamics_size = {400, 2};
+
+static bool is_dynamics(const sk_job *job) { return sk_job_says(job, "problem.type", "dynamics"); }
+
 static bool lists(const sk_job *job, const char *function) {
     const sk_node *functions = sk_job_find(job, "genome.functions");
     for (const sk_node *node = functions ? functions->first : NULL; node; node = node->next)
@@ -67,6 +72,12 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
 }
 
 sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
+    if (sk_job_find(job, "problem.time"))
+        SK_TRY(sk_job_suggest(job, "problem.type", "dynamics", err));
+    if (is_dynamics(job)) {
+        *size = dynamics_size;
+        return SK_OK;
+    }
     if (sk_is_circuit_job(job))
         return sk_job_suggest(job, "problem.type", sk_circuit_problem.name, err);
     sk_task task = SK_REGRESSION;
@@ -76,6 +87,8 @@ sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
 
 sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk_text *text,
                                 const sk_listener *listener, sk_error *err) {
+    if (problem->type->describe)
+        return problem->type->describe(problem, text, listener, err);
     if (problem->type == &sk_circuit_problem)
         return sk_circuit_describe(problem, text, listener, err);
     if (problem->type->kept != sk_source_kept)
@@ -98,7 +111,8 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
         return SK_OK;
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
-    if (!sk_job_says(job, "genome.type",
+    if (!is_dynamics(job) &&
+        !sk_job_says(job, "genome.type",
                      "tmbl")) /* few long programs are defined everywhere with these */
         SK_TRY(sk_job_suggest(
             job, "genome.functions",

@@ -108,6 +108,10 @@ sk_status sk_intake_check_copies(sk_intake *intake, sk_error *err);
  * keeps such numbers. */
 sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err);
 
+/* The same for one column of a table, whose numbers have been read into `values`. */
+sk_status sk_check_column_extremes(sk_table *table, uint32_t place, const double *values,
+                                   size_t stride, size_t rows, sk_error *err);
+
 /* Writes what each column is, and which rows are left out, for a person to read. */
 sk_status sk_intake_describe(sk_intake *intake, sk_text *text, sk_error *err);
 

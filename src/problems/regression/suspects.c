@@ -78,6 +78,20 @@ static bool stands_apart(const greatest *top, double least, code_list *fellows) 
 
 /* A column's least or greatest value, if that may be a fill value and is far from the rest, or is
  * its only negative one. Otherwise 0. */
+static double suspect_among(greatest top, greatest bottom, code_list *fellows) {
+    const double least = -bottom.values[0], low = -bottom.values[1], high = top.values[1],
+                 most = top.values[0];
+    if (top.count < 3)
+        return least < 0 && distance_for(least) == 1 && fabs(most) < -least / 10 ? least : 0;
+    if (least < 0 && distance_for(least) == 1 && distance_for(most) == 1 &&
+        low - least > high - low && most - high > high - low)
+        return least;
+    const bool alone = low >= 0 && distance_for(least) == 1;
+    if (least < 0 && (alone || low - least > distance_for(least) * (most - low)))
+        return least;
+    return stands_apart(&top, least, fellows) ? most : 0;
+}
+
 static double suspect_in(const sk_intake *intake, size_t column, code_list *fellows) {
     const bool is_target = column >= intake->schema.input_count;
     const sk_scaling scaling = is_target ? (sk_scaling){0, 1} : intake->input_scalings[column];
@@ -93,17 +107,24 @@ static double suspect_in(const sk_intake *intake, size_t column, code_list *fell
             offer(&top, value);
             offer(&bottom, -value);
         }
-    const double least = -bottom.values[0], low = -bottom.values[1], high = top.values[1],
-                 most = top.values[0];
-    if (top.count < 3)
-        return least < 0 && distance_for(least) == 1 && fabs(most) < -least / 10 ? least : 0;
-    if (least < 0 && distance_for(least) == 1 && distance_for(most) == 1 &&
-        low - least > high - low && most - high > high - low)
-        return least;
-    const bool alone = low >= 0 && distance_for(least) == 1;
-    if (least < 0 && (alone || low - least > distance_for(least) * (most - low)))
-        return least;
-    return stands_apart(&top, least, fellows) ? most : 0;
+    return suspect_among(top, bottom, fellows);
+}
+
+/* Fails if the present row has the value in this column. */
+static sk_status refuse_cell(const sk_table *table, uint32_t place, double value,
+                             const code_list *fellows, sk_error *err) {
+    const double cell = sk_cell_estimate(table, place);
+    if (!(fabs(cell - value) <= 1e-6 * fabs(value)))
+        return SK_OK;
+    SK_SCOPED(sk_text) number = {0};
+    sk_text_add_number(&number, cell, !table->line && (double)(float)cell == cell);
+    for (size_t i = 0; i < fellows->count; i++)
+        sk_text_add(&number, ", %.0f", fellows->values[i]);
+    return SK_CELL_FAIL(table, place, err,
+                        "is far from the rest of its column, and may stand for a missing cell; set "
+                        "problem.missing_marks to [%s] if it does, with any other such marks, or "
+                        "problem.keep_extremes to true if it is a value",
+                        sk_text_get(&number));
 }
 
 /* Names the first cell that has the value, if one does. */
@@ -113,20 +134,8 @@ static sk_status refuse(sk_intake *intake, uint32_t column, double value, const 
         sk_table_rewind(&part->table);
         for (int mark = 0; mark >= 0;) {
             SK_TRY(sk_source_file_next(part, &mark, err));
-            const uint32_t place = part->places[column];
-            const double cell = mark < 0 ? 0 : sk_cell_estimate(&part->table, place);
-            if (!(fabs(cell - value) <= 1e-6 * fabs(value)))
-                continue;
-            SK_SCOPED(sk_text) number = {0};
-            sk_text_add_number(&number, cell, !part->table.line && (double)(float)cell == cell);
-            for (size_t i = 0; i < fellows->count; i++)
-                sk_text_add(&number, ", %.0f", fellows->values[i]);
-            return SK_CELL_FAIL(
-                &part->table, place, err,
-                "is far from the rest of its column, and may stand for a missing cell; set "
-                "problem.missing_marks to [%s] if it does, with any other such marks, or "
-                "problem.keep_extremes to true if it is a value",
-                sk_text_get(&number));
+            if (mark >= 0)
+                SK_TRY(refuse_cell(&part->table, part->places[column], value, fellows, err));
         }
     }
     return SK_OK;
@@ -145,6 +154,25 @@ sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err) {
                           target ? intake->targets[i - inputs].target
                                  : intake->columns[intake->inputs[i].column].place,
                           value, &fellows, err));
+    }
+    return SK_OK;
+}
+
+sk_status sk_check_column_extremes(sk_table *table, uint32_t place, const double *values,
+                                   size_t stride, size_t rows, sk_error *err) {
+    greatest top = {0}, bottom = top;
+    code_list fellows = {0};
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(values[row * stride])) {
+            offer(&top, values[row * stride]);
+            offer(&bottom, -values[row * stride]);
+        }
+    const double value = suspect_among(top, bottom, &fellows);
+    sk_table_rewind(table);
+    for (bool found = value != 0; found;) {
+        SK_TRY(sk_table_next(table, &found, err));
+        if (found)
+            SK_TRY(refuse_cell(table, place, value, &fellows, err));
     }
     return SK_OK;
 }

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .diagnostics import ExtrapolationWarning as ExtrapolationWarning
     from .diagnostics import MissingValueWarning as MissingValueWarning
     from .diagnostics import SkerryWarning as SkerryWarning
+    from .dynamics import SkerryDynamics as SkerryDynamics
     from .errors import SkerryError as SkerryError
     from .errors import SkerryInputError as SkerryInputError
     from .estimators import SkerryClassifier as SkerryClassifier
@@ -26,6 +27,7 @@ MODULES = {
     "Result": "result",
     "SkerryCircuit": "circuits",
     "SkerryClassifier": "estimators",
+    "SkerryDynamics": "dynamics",
     "SkerryError": "errors",
     "SkerryInputError": "errors",
     "SkerryRegressor": "estimators",

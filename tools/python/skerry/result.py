@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from . import tables
 from .diagnostics import check_rows
 from .errors import SkerryInputError
 from .program import Path, call
@@ -106,6 +107,7 @@ class Result:
     """
 
     _extents: NDArray[np.float64] | None = None  # of each input in training, if the file has them
+    time = ""  # the name of its column, if the model is a system of differential equations
 
     def __init__(self, stored: ResultFile, program: Path | None) -> None:
         file, run = stored.hdf5, stored.summary
@@ -126,6 +128,8 @@ class Result:
         self.inputs, self.targets = ([], []) if run.has_lists else problem_names(file)
         self.target = ", ".join(self.targets)
         self.columns = packed_texts(file, "problem/column_names") or self.inputs
+        self.time = "".join(packed_texts(file, "problem/time"))
+        self._groups_names = packed_texts(file, "problem/trajectory_groups")[:1]
         self.classes = packed_texts(file, "problem/classes")
         self._sigma_names = packed_texts(file, "problem/sigma_name")
         self._extents = optional(file, "problem/extents", None, None)
@@ -222,8 +226,11 @@ class Result:
     def predict(self, X: Any, model: Choice = None) -> NDArray[Any]:
         """Values or labels, with a column for each of several targets.
 
-        X is an array of `columns`, or a DataFrame that has them.
+        X is an array of `columns`, or a DataFrame that has them. For differential equations, it
+        also has the `time`, as an array's first column, and the result is their solution.
         """
+        if self.time:
+            return self._integrate(X, model)
         return self._apply("predict", X, model)
 
     def predict_interval(
@@ -249,6 +256,21 @@ class Result:
         if not self.classes:
             raise SkerryInputError("this result predicts a number, and has no classes")
         return self._apply("predict_proba", X, model)
+
+    def _integrate(self, X: Any, model: Choice) -> NDArray[np.float64]:
+        names = list(dict.fromkeys([self.time, *self.columns]))
+        names += (
+            self._groups_names if set(self._groups_names) <= set(getattr(X, "columns", ())) else []
+        )
+        options = ["--set=problem.header=true", "--set=problem.delimiter=comma"]
+        options += ["--set=problem.decimal=point", "--set=problem.encoding=UTF-8"]
+        options += [] if model is None else [f"--model={model_option(model)}"]
+        with tempfile.TemporaryDirectory() as folder:
+            path, data = pathlib.Path(folder, "result.h5"), pathlib.Path(folder, "X.csv")
+            self.save(path)
+            tables.write(data, columns_of(X, names))
+            text = call(self.program, "predict", path, data, *options)
+        return np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1, ndmin=2)
 
     def _apply(self, function: str, X: Any, model: Choice) -> NDArray[Any]:
         module: dict[str, Any] = {}

@@ -18,6 +18,7 @@ from .layout import Layout
 from .predictions import Curves, Pictures, Predictions
 from .summary import Summary
 from .timeline import Timeline
+from .trajectories import Trajectories
 
 
 class ResultFile:
@@ -48,8 +49,11 @@ class ResultFile:
     def _read_predictions(self, group: Any) -> None:
         """`group` is the file, or a target's."""
         self.pictures, self.predictions, self.curves = None, None, None
+        self.trajectories: Trajectories | None = None
         if "predictions/evolved" in group:
             self.pictures = Pictures(group["predictions"])
+        elif "predictions/trajectories" in group:
+            self.trajectories = Trajectories(group)
         elif "predictions" in group:
             self.predictions = Predictions(group["predictions"], len(self.summary.classes))
         if "predictions/curves" in group:

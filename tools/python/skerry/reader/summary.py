@@ -66,7 +66,10 @@ class Summary:
         self.target = text(", ".join(problem_names(file)[1]))
         self.classes = [*map(text, packed_texts(file, "problem/classes"))]
         self.targets: list[Summary] = []  # if each has its own answer
+        self.subproblems = 1  # that have demes of their own
         self.targets = [*map(self._of_target, target_groups(file))]
+        parts = problem_names(file)[1] if "problem/time" in file else self.targets
+        self.subproblems = max(len(parts), 1)
 
     def _read_answer(self, group: Any) -> None:
         """All that differs from one target to another. `group` is the file, or a target's."""
@@ -115,9 +118,9 @@ class Summary:
 
     def overall(self, bests: Array) -> Array:
         """From a column for each deme, the run's best fitness: that of its worst target."""
-        if not self.targets:
+        if self.subproblems == 1:
             return np.asarray(self.better.reduce(bests, axis=1))
-        each = self.better.reduce(bests.reshape(len(bests), len(self.targets), -1), axis=2)
+        each = self.better.reduce(bests.reshape(len(bests), self.subproblems, -1), axis=2)
         return np.asarray(each.max(axis=1))
 
     @property

@@ -35,7 +35,8 @@ def headline_measure(measures: dict[str, float]) -> str:
 
 
 def population(summary: Summary) -> str:
-    each = f", for each of {len(summary.targets)} targets" * bool(summary.targets)
+    parts = "targets" if summary.targets else "states"
+    each = f", for each of {summary.subproblems} {parts}" * (summary.subproblems > 1)
     return f"{summary.setting('islands.demes')} × {summary.setting('islands.size')}{each}"
 
 

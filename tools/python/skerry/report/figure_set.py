@@ -20,6 +20,7 @@ from .shares_chart import shares_chart
 from .timeline_chart import timeline_chart
 from .topology_chart import topology_chart
 from .trade_off_charts import fronts_chart, trade_off_chart
+from .trajectory_chart import trajectory_chart
 from .verdict import find_limits
 from .window import Window
 
@@ -42,7 +43,7 @@ def model_charts(result: ResultFile) -> Charts:
     yield "front", "The front", front_chart(result)
     if result.pictures:
         yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)
-    else:
+    elif not result.trajectories:
         yield "predictions", "Predicted against actual", prediction_chart(result)
     if has_formula_chart(result):
         title = "The formula over the data" if result.curves else "Residuals"
@@ -59,6 +60,9 @@ def search_charts(result: ResultFile) -> Charts:
 
 def charts(result: ResultFile, window: Window | str) -> Charts:
     """If there is no window to draw, `window` is the reason."""
+    if result.trajectories:
+        chart = trajectory_chart(result.trajectories, result.summary)
+        yield "trajectories", "The trajectories over the data", chart
     if not result.targets:
         yield from search_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)

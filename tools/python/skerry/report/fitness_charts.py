@@ -123,6 +123,8 @@ def fitness_chart(result: ResultFile) -> Chart:
         drawing.whole_ticks(axes.xaxis)
     draw_seconds(panels[0], history)
     notes = [fitness_note(result.summary)]
+    if result.trajectories:
+        notes.append("Each state has its own demes, whose errors are in its smoothed slope.")
     if history.stride > 1:
         notes.append(f"The record was thinned to one generation in {history.stride:,}.")
     if history.demes > MOST_BANDS:

@@ -102,7 +102,7 @@ def draw_edges(axes: Any, islands: Islands, lines: Array, pairs: Array, one_way:
 def topology_chart(result: ResultFile) -> Chart:
     if not (islands := result.islands):
         return missing(NO_HISTORY.replace("history", "topology"))
-    copies = len(result.targets) or 1
+    copies = result.summary.subproblems
     places = layout(islands.demes // copies, result.summary)
     spacing = spacing_of(places)
     shifts = shifts_of(copies, places, spacing)
@@ -122,8 +122,9 @@ def topology_chart(result: ResultFile) -> Chart:
             notes.append("A stub wraps round to the far side.")
         if 2 * len(pairs) - one_way.sum() < len(islands.edges):
             notes.append(f"A sample of {len(pairs):,} is drawn.")
-    if result.targets:
-        notes.append("Each target has a copy of the topology, in the order of reading.")
+    if copies > 1:
+        part = "state" if result.trajectories else "target"
+        notes.append(f"Each {part} has a copy of the topology, in the order of reading.")
     places = (shifts[:, None] + places).reshape(-1, 2)
     across = float(
         np.clip(0.62 * SIDE * spacing / (np.ptp(places, axis=0).max() + spacing), 2.5, 24)

@@ -1,0 +1,1 @@
+"""The benchmark of differential equations, on ODEBench."""
