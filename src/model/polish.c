@@ -271,6 +271,11 @@ static double small_fraction(double value, int most_parts) {
     return best;
 }
 
+/* Where errors are stated, a number that will be reported as fitted keeps its fitted value. */
+static bool may_become(const polisher *self, double value) {
+    return self->price.noise == 0 || sk_is_exact_number(value);
+}
+
 /* Wholes and halves are taken whenever they fit, as are thirds and quarters for an exponent.
  * Most exponents are simple, so one may cost all that its digits would. */
 static sk_status take_small_fractions(polisher *self) {
@@ -279,7 +284,7 @@ static sk_status take_small_fractions(polisher *self) {
         const bool exponent = self->places[k] + 1 < self->formula->count &&
                               next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
         const double value = small_fraction(*number_at(self, k), exponent ? 4 : 2);
-        if (isnan(value))
+        if (isnan(value) || !(exponent || may_become(self, value)))
             continue;
         if (self->refit)
             factorise(self, 1e-12);
@@ -302,7 +307,7 @@ static sk_status take_simple_constants(polisher *self) {
                      slack = SK_MAX(freedom_of(self, k) * sqrt(allowance), 1e-13 * fabs(value));
         sk_simple_constant near;
         if (!self->pinned[k] && slack < fabs(value) &&
-            sk_simple_constant_near(value, slack, &near) &&
+            sk_simple_constant_near(value, slack, &near) && may_become(self, near.value) &&
             near.nats + 1 < sk_precise_apply(SK_LOG, fabs(value) / slack, 0))
             SK_TRY(try_value(self, k, near.value, allowance));
     }

@@ -33,20 +33,17 @@ static inline bool sk_is_nearly_exact(sk_price price, double fitness) {
     return sk_excess_loss(price, fitness) < SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
 }
 
-/* What it costs to hold that errors are larger than was stated. */
-#define SK_DOUBT_NATS 3
-
 /* The description length of a model's errors, up to a constant. `relative` must be positive. With
- * errors of a stated size it is chi2 / 2, unless it is shorter to doubt that size. */
+ * errors of a stated size it is chi2 / 2, unless it is shorter to hold that they are larger. That
+ * costs 3 nats, and 3 more for each factor of e in their variance. */
 static inline double sk_error_nats(sk_price price, double fitness) {
-    const double stated = price.noise + price.floor,
-                 ratio = (sk_excess_loss(price, fitness) + price.floor) / stated;
-    if (price.noise > 0)
-        return SK_MIN((ratio - 1) / price.relative,
-                      sk_precise_apply(SK_LOG, SK_MAX(ratio, 1), 0) / price.relative +
-                          SK_DOUBT_NATS);
-    return sk_precise_apply(SK_LOG, SK_MAX(sk_nat_worth(price, fitness), 1e-307), 0) /
-           price.relative;
+    if (price.noise == 0)
+        return sk_precise_apply(SK_LOG, SK_MAX(sk_nat_worth(price, fitness), 1e-307), 0) /
+               price.relative;
+    const double ratio =
+                     (sk_excess_loss(price, fitness) + price.floor) / (price.noise + price.floor),
+                 growth = sk_precise_apply(SK_LOG, SK_MAX(ratio, 1), 0);
+    return SK_MIN((ratio - 1) / price.relative, growth / price.relative + 3 * (1 + growth));
 }
 
 /* A model's gain in likelihood over a constant; infinite if that is not known. */

@@ -36,13 +36,16 @@ sk_status sk_table_fit_form(const sk_table_problem *self, const sk_style *style,
     return sk_fit_form(form, &sample, limits, arena, err);
 }
 
+static bool is_exponent(sk_expression formula, uint32_t at) {
+    const sk_term *next = formula.terms + at + 1;
+    return at + 1 < formula.count && next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
+}
+
 /* Polishing also makes an exponent a whole number, or some quarters. */
 static bool is_fitted(sk_expression formula, uint32_t at) {
-    const sk_term *term = formula.terms + at;
-    const bool is_exponent =
-        at + 1 < formula.count && term[1].kind == SK_TERM_FUNCTION && term[1].index == SK_POW;
-    return term->kind == SK_TERM_NUMBER && !sk_is_exact_number(term->number) &&
-           !(is_exponent && 4 * term->number == floor(4 * term->number));
+    const sk_term term = formula.terms[at];
+    return term.kind == SK_TERM_NUMBER && !sk_is_exact_number(term.number) &&
+           !(is_exponent(formula, at) && 4 * term.number == floor(4 * term.number));
 }
 
 /* Constants are c1, c2 and so on, with underscores if the table has such a name. */
@@ -53,9 +56,10 @@ static const char *name_for(const sk_schema *schema, uint32_t number, sk_arena *
     return name;
 }
 
+/* The number at `freed`, if there is one, becomes a constant even if it is exact. */
 static sk_status name_constants(const sk_schema *schema, const sk_definitions *functions,
-                                sk_expression formula, sk_arena *arena, sk_fitted_form *form,
-                                sk_error *err) {
+                                sk_expression formula, uint32_t freed, sk_arena *arena,
+                                sk_fitted_form *form, sk_error *err) {
     const size_t inputs = schema->input_count;
     const char **names = SK_TRY_NEW(arena, const char *, inputs + formula.count, err);
     form->constants = SK_TRY_NEW(arena, sk_fitted_constant, formula.count, err);
@@ -63,7 +67,7 @@ static sk_status name_constants(const sk_schema *schema, const sk_definitions *f
     memcpy(names, schema->names, inputs * sizeof *names);
     for (uint32_t at = 0; at < formula.count; at++) {
         form->formula.terms[at] = formula.terms[at];
-        if (!is_fitted(formula, at))
+        if (!is_fitted(formula, at) && at != freed)
             continue;
         const uint32_t k = form->count++;
         names[inputs + k] = SK_TRY_ALLOC(name_for(schema, k + 1, arena), err);
@@ -77,18 +81,62 @@ static sk_status name_constants(const sk_schema *schema, const sk_definitions *f
     return SK_OK;
 }
 
+/* The numbers start near their best, and need come no nearer than a small share of an error. */
+static const sk_fit_limits short_fit = {.most_steps = 20, .tolerance = 1e-12};
+
 sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *style,
                                   double most_cases, sk_arena *arena, sk_solution *solution,
                                   sk_error *err) {
-    /* The numbers start near their best, and need come no nearer than a small share of an error. */
-    const sk_fit_limits limits = {.most_steps = 20, .tolerance = 1e-12};
     if (!style->refit || sk_model_listings(&self->columns.schema) > 1)
         return SK_OK;
     sk_fitted_form *form = SK_TRY_NEW(arena, sk_fitted_form, 1, err);
     solution->form = form;
-    SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, arena, form,
-                          err));
-    return sk_table_fit_form(self, style, most_cases, limits, form, arena, err);
+    SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, UINT32_MAX,
+                          arena, form, err));
+    return sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err);
+}
+
+/* Adds a line on the exact number at `at`, unless the rows cannot fix it, or have no noise. */
+static sk_status free_number(const sk_table_problem *self, const sk_style *style,
+                             sk_expression formula, uint32_t at, sk_text *note, sk_error *err) {
+    enum { MOST_CASES = 1 << 15 };
+    SK_SCOPED(sk_arena) scratch = {0};
+    const sk_schema *schema = &self->columns.schema;
+    sk_fitted_form form = {0};
+    SK_TRY(name_constants(schema, style->functions, formula, at, &scratch, &form, err));
+    SK_TRY(
+        sk_table_fit_form(self, style, MOST_CASES * style->share, short_fit, &form, &scratch, err));
+    const uint32_t k = form.formula.terms[at].index - schema->input_count;
+    const double error = sk_fitted_error(&form, k);
+    if (!(error > 1e-6 * fabs(formula.terms[at].number) && error < HUGE_VAL))
+        return SK_OK;
+    const sk_rounded rounded = sk_round_to_error(form.constants[k].value, error);
+    sk_text_add(note, "%sthe %s", note->length ? "\n" : "",
+                is_exponent(formula, at) ? "exponent " : "");
+    sk_write_value(note, (sk_expression){formula.terms + at, 1}, schema->names, schema, NULL);
+    sk_text_add(note, " is taken as exact; fitted, it would be %s +/- %s", rounded.value,
+                rounded.error);
+    return SK_OK;
+}
+
+sk_status sk_note_exact_numbers(const sk_table_problem *self, const sk_style *style,
+                                sk_arena *arena, sk_solution *solution, sk_error *err) {
+    enum { MOST_NOTED = 4 };
+    const sk_expression formula = solution->formula;
+    if (!solution->form || !solution->form->has_errors)
+        return SK_OK;
+    SK_SCOPED(sk_text) note = {0};
+    sk_fitted_form *form = SK_TRY_NEW(arena, sk_fitted_form, 1, err);
+    *form = *solution->form;
+    sk_text_add(&note, "%s", form->note ? form->note : "");
+    for (uint32_t at = 0, freed = 0; at < formula.count && freed < MOST_NOTED; at++)
+        if (formula.terms[at].kind == SK_TERM_NUMBER && !is_fitted(formula, at)) {
+            SK_TRY(free_number(self, style, formula, at, &note, err));
+            freed++;
+        }
+    form->note = note.length ? SK_TRY_ALLOC(sk_text_keep(&note, arena), err) : NULL;
+    solution->form = form;
+    return SK_OK;
 }
 
 void sk_add_degrees_of_freedom(const sk_solution *solution, const sk_model *model,

@@ -118,6 +118,7 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
     sk_measurement train, test;
     bool *read = SK_TRY_NEW(arena, bool, columns->schema.input_count, err);
     SK_TRY(sk_table_refit(self, style, arena, solution, err));
+    SK_TRY(sk_note_exact_numbers(self, style, arena, solution, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
     SK_TRY(sk_measure_model(self, &model, &columns->train, listings * columns->train.rows, &train,
                             err));

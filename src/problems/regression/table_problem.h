@@ -156,6 +156,11 @@ sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *
                                   double most_cases, sk_arena *arena, sk_solution *solution,
                                   sk_error *err);
 
+/* Gives a solution a copy of that form, in the arena, whose note also says what each of its first
+ * few exact numbers would be if it were fitted. */
+sk_status sk_note_exact_numbers(const sk_table_problem *self, const sk_style *style,
+                                sk_arena *arena, sk_solution *solution, sk_error *err);
+
 /* Where the measures have a chi2, adds `dof`: their rows, less the numbers that were fitted. */
 void sk_add_degrees_of_freedom(const sk_solution *solution, const sk_model *model,
                                sk_measures *train);

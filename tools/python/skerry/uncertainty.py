@@ -1,6 +1,5 @@
 """Constants with their errors as data frames, and intervals for new rows."""
 
-import io
 import pathlib
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -109,6 +108,6 @@ def predict_interval(
     layout = ["problem.header=true", "problem.delimiter=comma", "problem.decimal=point"]
     layout += ["problem.encoding=UTF-8", "problem.comments=false"]
     printed = call(program, "predict", result, data, *options, *(f"--set={key}" for key in layout))
-    found = pd.read_csv(io.StringIO(printed), float_precision="round_trip").to_numpy(np.float64)
+    found = np.loadtxt(printed.splitlines(), delimiter=",", skiprows=1, ndmin=2)
     parts = found[:, :targets], found[:, targets::2], found[:, targets + 1 :: 2]
     return Interval(*(part[:, 0] if targets == 1 else part for part in parts))

@@ -47,7 +47,7 @@ class Form:
 
 def read_form(group: Any) -> Form | None:
     """Of `best`, or of a row of the front."""
-    if "constants" not in group:
+    if "form" not in group.attrs:
         return None
     table = group["constants"]
     names = texts(table, "name")

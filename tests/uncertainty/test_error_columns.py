@@ -1,0 +1,62 @@
+"""Columns of errors: bad cells, and columns that would be taken for something else."""
+
+import pytest
+from support.driver import refusal, skerry
+from support.fitting import write
+from support.uncertainty import SIGMA, X, Y
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(columns, *words):
+        return skerry("check", write(tmp_path / "table.csv", **columns), *words)
+
+    return run
+
+
+def role_of(done, name):
+    assert done.returncode == 0, done.stderr
+    return next(line for line in done.stdout.splitlines() if f"  {name}  " in line)
+
+
+@pytest.mark.parametrize(
+    ("cell", "fault"),
+    [(0, "not above 0"), (-1, "not above 0"), ("", "missing"), ("big", "not a number")],
+)
+def test_a_bad_sigma_is_refused_with_its_line(check, cell, fault):
+    sigma = [*SIGMA[:3], cell, *SIGMA[4:]]
+    message = refusal(check({"x": X, "y": Y, "s": sigma}, "--sigma", "s"))
+    assert "table.csv:5: column 3 (s)" in message and fault in message
+
+
+def test_a_percentage_is_no_sigma_of_a_plain_number(check):
+    done = check({"x": X, "y": Y, "s": ["2%"] * len(X)}, "--sigma", "s")
+    assert "target's units" in refusal(done)
+
+
+@pytest.mark.parametrize("key", ["weights=x", "loss=log", "type=classification"])
+def test_sigma_is_refused_with_what_contradicts_it(check, key):
+    message = refusal(check({"x": X, "y": Y, "s": SIGMA}, "--sigma=s", f"--set=problem.{key}"))
+    assert "problem.sigma" in message
+
+
+@pytest.mark.parametrize("name", ["err", "sigma", "Std", "dy", "y_err", "sigma_y", "Error (mV)"])
+def test_errors_are_taken_neither_for_weights_nor_for_the_target(check, name):
+    columns = {"x": X, "y": Y, name: SIGMA}
+    weights = f"--set=problem.weights={name}"
+    assert "problem.sigma" in refusal(check(columns, weights))
+    assert role_of(check(columns, weights, "--set=problem.keep_errors=true"), name).endswith(
+        "weights"
+    )
+    assert "--sigma 3" in refusal(check(columns))
+    assert role_of(check(columns, "--sigma=3"), name).endswith("sigma")
+    assert role_of(check(columns, "--target=3"), name).endswith("target")
+
+
+def test_an_input_is_left_out_only_if_it_surely_has_errors(check):
+    columns = {"x": X, "y_err": SIGMA, "sigma": X[::-1], "error": X - 5, "dx": X**2, "y": Y}
+    done = check(columns)
+    assert "left out: errors" in role_of(done, "y_err")
+    assert all(role_of(done, name).endswith("input") for name in ("sigma", "error", "dx"))
+    assert "(sigma) is an input" in done.stdout + done.stderr
+    assert role_of(check(columns, "--set=problem.keep_errors=true"), "y_err").endswith("input")

@@ -1,0 +1,1 @@
+"""skerry-coverage: how often intervals hold the truth, on generated data."""
