@@ -3,7 +3,6 @@
 import h5py
 import numpy as np
 import pytest
-
 from support.driver import BUILD, ENVIRONMENT
 from support.fitting import write
 

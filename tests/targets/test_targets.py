@@ -6,7 +6,6 @@ import json
 import h5py
 import numpy as np
 import pytest
-
 from support.driver import refusal, skerry
 from support.exports import assert_close, export, in_c, in_python, output, predicted, sympy_values
 from support.fitting import NOISE, U, V, attempt, fit, write

@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 import pytest
-
 from support.driver import SKERRY
 from support.fitting import NOISE, U, V, fit
 from support.reporting import report

@@ -107,7 +107,7 @@ static const char *exported(sk_status (*write)(const sk_export *), const char *t
     sk_error err;
     sk_text out = {0};
     assert_int_equal(sk_model_parse(&model, arena, schema, text, &err), SK_OK);
-    assert_int_equal(write(&(sk_export){&out, &model, arena, NULL, &err}), SK_OK);
+    assert_int_equal(write(&(sk_export){&out, &model, arena, .err = &err}), SK_OK);
     out.data[--out.length] = '\0';
     return sk_text_keep(&out, arena);
 }

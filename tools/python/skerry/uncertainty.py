@@ -56,7 +56,7 @@ class Interval(NamedTuple):
 def checked_sigma(
     sigma: Any, is_needed: NDArray[np.bool_], may_be_zero: bool
 ) -> NDArray[np.float64]:
-    """By row and target, as `is_needed` is. One number may serve for all, or one for each target."""
+    """By row and target, as `is_needed` is. One number may serve for all, or for a target."""
     errors = np.asarray(sigma, np.float64)
     rows, targets = is_needed.shape
     shape = (rows, targets) if targets > 1 else (rows,)
