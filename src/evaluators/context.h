@@ -24,13 +24,15 @@ typedef struct {
     uint32_t subproblems;
     sk_evaluator_settings settings;
     uint64_t seed;
-    uint32_t ranks, demes, size;
+    uint32_t ranks, demes, size, interval;
     uint32_t born; /* see sk_method */
+    double target; /* as it is minimised; minus infinity if there is none */
 
     /* Evaluators may change the rest as they are made. */
     uint32_t backend;
     uint32_t leaders;    /* the first so many ranks hold the demes, and the others help them */
     uint32_t most_parts; /* that `divide` cuts a batch into */
+    uint32_t period;     /* 0, or the generations of a vote interval that it wants */
     double cost;         /* the most GPops for one individual, or what takes as long */
     bool uses_callback;  /* see sk_run_view */
 } sk_scoring_plan;

@@ -18,7 +18,7 @@ enum {
 
 /* A request is for offspring on the engine, whose pool gets their scores. The queue cuts such a
  * request into single points on the host, for the evaluators inside it, whose replies have the
- * values. The offspring or the genes must stay as they are until the reply. */
+ * values. The offspring must stay as they are until the reply. */
 typedef struct {
     uint64_t number; /* comes back in the reply; that of a point is its sk_evaluation_number() */
 
@@ -44,6 +44,7 @@ typedef enum {
     SK_OUTCOMES,
     SK_PENDING, /* nothing has happened */
     SK_NOTICE,  /* no request has ended. A message is for the user, once for each `number` < 32 */
+    SK_STRAGGLING, /* the request goes on, but will probably time out; this is said only once */
     SK_OUT_OF_STEP /* any earlier answer may belong to another point, so the run must end */
 } sk_reply_kind;
 
@@ -53,8 +54,9 @@ typedef struct {
     uint32_t outcome; /* an sk_reply_kind */
     uint32_t worker;  /* from 0 */
     double seconds;
-    const uint32_t *genes; /* these two are the request's */
+    const uint32_t *genes; /* these two are the request's; the first lasts until the next call */
     bool is_repeat;
+    bool has_straggled; /* there has been a reply of SK_STRAGGLING */
     bool is_confirmed;              /* a second evaluation has given the same values */
     bool is_cached;                 /* no worker has been asked */
     double values[SK_MOST_VALUES];  /* NaN after a failure */

@@ -35,6 +35,9 @@ typedef struct {
     void *context;
 } sk_all_demes;
 
+/* Beyond so many objectives, crowding no longer spreads a front, and reference directions do. */
+enum { SK_FEW_OBJECTIVES = 3 };
+
 /* The calls that take a batch or a generation queue their work on the engine's compute stream. */
 typedef struct sk_method_type {
     const char *name;            /* for selection.method */
@@ -83,6 +86,7 @@ typedef struct sk_method_type {
      * it reads, since a resumed run may do it again. */
     sk_status (*between_segments)(sk_population *population, const sk_all_demes *demes,
                                   sk_error *err);
+    bool suits_many_objectives; /* it is the default where there are over SK_FEW_OBJECTIVES */
 } sk_method_type;
 
 struct sk_method {
@@ -95,6 +99,17 @@ struct sk_method {
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */
 };
+
+/* For the configure of a method that does not use the genome's operators: takes their defaults out
+ * of the job, and refuses any that it gives. A method from --set clears the file's own too, so that
+ * a study can vary it. */
+sk_status sk_drop_breeding_keys(sk_job *job, const sk_node *section, sk_error *err);
+
+/* For state: adds an array of words, or of items that consist of doubles, unless it is empty. */
+void sk_add_state(sk_arrays *arrays, const char *name, size_t item_bytes, size_t count, void *data);
+
+/* The best_ever of a method whose state has a pool with the prefix best_. */
+sk_individual sk_best_in_state(const sk_arrays *state);
 
 static inline uint32_t sk_method_segment_end(const sk_method *method, uint32_t generations) {
     return method->type->segment_end ? method->type->segment_end(method, generations) : UINT32_MAX;

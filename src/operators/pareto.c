@@ -24,10 +24,16 @@ static void launch(const sk_pareto *self, const sk_kernel *kernel, sk_nondominat
                     (sk_launch){(uint64_t)args->batch.count * each, cost, .team = SK_WARP}, args);
 }
 
-static sk_sort_key *sort(const sk_pareto *self, const sk_batch *batch, sk_ordering ordering,
-                         const sk_pool *holders, uint32_t places, const sk_pool *challengers) {
+/* The steps of comparing one entrant with all. */
+static uint64_t cost_of(const sk_nondominated_sort *args) {
+    return 4 * (uint64_t)args->count * args->dimensions;
+}
+
+/* Gathers the entrants, and finds those that dominate each. */
+static sk_nondominated_sort compare(const sk_pareto *self, const sk_batch *batch,
+                                    sk_ordering ordering, const sk_pool *holders, uint32_t places,
+                                    const sk_pool *challengers) {
     const uint32_t count = places + (challengers ? batch->size : 0);
-    const uint64_t each = 4 * (uint64_t)count * self->dimensions;
     sk_nondominated_sort args = {batch->count * count,
                                  *batch,
                                  self->dimensions,
@@ -42,16 +48,59 @@ static sk_sort_key *sort(const sk_pareto *self, const sk_batch *batch, sk_orderi
                                  self->sorter.buffers[0]};
     sk_engine_launch(self->sorter.engine, &sk_gather_points, (sk_launch){args.items, .cost = 20},
                      &args);
-    launch(self, &sk_dominance, &args, count, each);
-    if (ordering == SK_BY_FRONTS)
-        launch(self, &sk_peel_fronts, &args, 1, each * count);
-    launch(self, &sk_nondominated_sort_key, &args, count, each);
-    args.keys = sk_sort(&self->sorter, args.keys, batch->count, count, places, false);
-    if (challengers) {
-        launch(self, &sk_assign_places, &args, 1, 10 * (uint64_t)count);
-        launch(self, &sk_fill_place, &args, places, 10 + holders->row.words[SK_GENES]);
+    launch(self, &sk_dominance, &args, count, cost_of(&args));
+    return args;
+}
+
+/* Sorts the keys, and gives the places to the winners. */
+static sk_sort_key *decide(const sk_pareto *self, sk_nondominated_sort *args) {
+    args->keys =
+        sk_sort(&self->sorter, args->keys, args->batch.count, args->count, args->places, false);
+    if (args->count > args->places) {
+        launch(self, &sk_assign_places, args, 1, 10 * (uint64_t)args->count);
+        launch(self, &sk_fill_place, args, args->places, 10 + args->holders.row.words[SK_GENES]);
     }
-    return args.keys;
+    return args->keys;
+}
+
+static sk_sort_key *sort(const sk_pareto *self, const sk_batch *batch, sk_ordering ordering,
+                         const sk_pool *holders, uint32_t places, const sk_pool *challengers) {
+    sk_nondominated_sort args = compare(self, batch, ordering, holders, places, challengers);
+    if (ordering == SK_BY_FRONTS)
+        launch(self, &sk_peel_fronts, &args, 1, cost_of(&args) * args.count);
+    launch(self, &sk_nondominated_sort_key, &args, args.count, cost_of(&args));
+    return decide(self, &args);
+}
+
+void sk_pareto_add_niches(sk_pareto *self, uint32_t demes, uint32_t size,
+                          const double *directions) {
+    sk_engine *engine = self->sorter.engine;
+    self->directions = sk_engine_share(engine, directions, self->archived,
+                                       sk_objective_count(&self->archives) * sizeof *directions);
+    self->niches = SK_ENGINE_NEW(engine, sk_niche, (size_t)demes * (size + self->archived));
+}
+
+void sk_pareto_keep_by_niches(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool) {
+    sk_engine *engine = self->sorter.engine;
+    sk_nondominated_sort args =
+        compare(self, batch, SK_BY_ARCHIVE, &self->archives, self->archived, pool);
+    launch(self, &sk_peel_fronts, &args, 1, cost_of(&args) * args.count);
+    sk_niching niching = {.objectives = sk_objective_count(pool),
+                          .dimensions = self->dimensions,
+                          .count = args.count,
+                          .points = self->points,
+                          .entrants = self->entrants,
+                          .directions = self->directions,
+                          .direction_count = self->archived,
+                          .niches = self->niches,
+                          .keys = args.keys};
+    const sk_launch each = {(uint64_t)batch->count * args.count, .cost = cost_of(&args)};
+    sk_launch_items(engine, &sk_scale_objectives,
+                    (sk_launch){batch->count, .cost = each.cost * self->dimensions}, &niching);
+    sk_launch_items(engine, &sk_join_niche, each, &niching);
+    sk_launch_items(engine, &sk_lead_niche, each, &niching);
+    sk_launch_items(engine, &sk_niche_key, each, &niching);
+    decide(self, &args);
 }
 
 void sk_pareto_archive(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool) {

@@ -18,14 +18,23 @@ typedef struct {
     double *points;
     void *entrants;
     uint32_t *lists;
+    const double *directions; /* these two are for sk_pareto_keep_by_niches() */
+    struct sk_niche *niches;
 } sk_pareto;
 
 /* For `demes` of `size` on an engine, which owns all its memory and has any failure. */
 sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size,
                         uint32_t archived, bool by_pddr);
 
+/* Gives each place of an archive one of the directions, which must outlive the engine. */
+void sk_pareto_add_niches(sk_pareto *self, uint32_t demes, uint32_t size, const double *directions);
+
 /* These queue their work on the engine's compute stream. This offers the pool to the archives. */
 void sk_pareto_archive(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool);
+
+/* In place of that, where there are niches. An archive then has dominated individuals too, as long
+ * as it has places for them, and its empty places are its last. */
+void sk_pareto_keep_by_niches(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool);
 
 /* Leaves the best of both pools in the children's. */
 void sk_pareto_survive(const sk_pareto *self, const sk_batch *batch, const sk_pool *children,

@@ -127,6 +127,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     SK_TRY(request->complete ? sk_job_from_text(&plan->job, &plan->arena, "fit", "{}", err)
                              : sk_job_from_file(&plan->job, &plan->arena, request->path, err));
     plan->job.pipes = &plan->pipes;
+    plan->job.unsaved = request->unsaved;
     for (uint32_t i = 0; i < request->setting_count; i++)
         SK_TRY(sk_job_set(&plan->job, request->settings[i], err));
     if (request->stored)
@@ -163,7 +164,9 @@ static sk_status make_evaluator(sk_plan *plan, uint32_t ranks, sk_error *err) {
     scoring->ranks = plan->ranks = ranks;
     scoring->demes = plan->islands.demes;
     scoring->size = plan->islands.size;
+    scoring->interval = plan->islands.interval;
     scoring->born = plan->method->born;
+    scoring->target = plan->stop.target;
     scoring->leaders = SK_MIN(ranks, scoring->demes);
     scoring->most_parts = 1;
     SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome,
@@ -224,6 +227,8 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     plan->deme_work = (plan->scoring.cost + plan->method->cost) * islands->size;
     plan->schedule = sk_schedule_make(islands->interval, plan->stop.generations,
                                       plan->deme_work * islands->demes);
+    if (plan->scoring.period)
+        plan->schedule.period = plan->scoring.period;
     return SK_OK;
 }
 

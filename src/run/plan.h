@@ -25,6 +25,7 @@ typedef struct {
                           double *most_cases, sk_error *err);
     uint32_t threads;            /* for that; 0 for this rank's share of the cores */
     const sk_stored_job *stored; /* of a result that is to be resumed; or NULL */
+    const char *unsaved;         /* see sk_job */
 } sk_job_request;
 
 typedef struct {

@@ -40,8 +40,10 @@
     X(sk_cellular_method) \
     X(sk_differential_method) \
     X(sk_cmaes_method) \
+    X(sk_bayesian_method) \
     X(sk_nsga2_method) \
     X(sk_pddr_method) \
+    X(sk_nsga3_method) \
     X(sk_sharing_search_method) \
     X(sk_plain_sharing_method)
 /* clang-format on */
@@ -49,12 +51,8 @@
 const char sk_example_problem[] = "problem: {type: regression, data: table.csv}";
 
 const char sk_free_keys[] =
-    "stop|checkpoint|backend|split|evaluator|compiler|islands.@(transfer|placement|weights)|"
-    "selection.in_place|genome.skip_*";
-const char sk_free_keys_in_words[] =
-    "stop, checkpoint, backend, split, evaluator, compiler, problem.workers, problem.timeout, the "
-    "keys that say how a table is read, islands.transfer, islands.placement, islands.weights, "
-    "selection.in_place and genome.skip_*";
+    "stop|checkpoint|backend|split|evaluator|compiler|islands.transfer|islands.placement|"
+    "islands.weights|selection.in_place|genome.skip_*";
 
 #define DECLARE_PROBLEM(name) extern const sk_problem_type name;
 #define DECLARE_GENOME(name) extern const sk_genome_type name;
@@ -103,7 +101,8 @@ sk_status sk_read_stored_job(const sk_summary *summary, const char *name, sk_are
 
 sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
                            const sk_method_type **type, sk_error *err) {
-    const bool has_several = problem->signature.goals.objectives > 1;
+    const uint32_t objectives = problem->signature.goals.objectives;
+    const bool has_several = objectives > 1;
     const sk_method_type *known[SK_LENGTH(methods)];
     const char *names[SK_LENGTH(methods) + 1] = {0}, *usual = NULL;
     sk_error suited = {""};
@@ -115,7 +114,8 @@ sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *prob
         if (methods[i]->has_several_objectives != has_several)
             continue;
         sk_error_set(&suited, "%s%s%s", suited.message, usual ? " or " : "", methods[i]->name);
-        usual = usual ? usual : methods[i]->name;
+        if (!usual || (methods[i]->suits_many_objectives && objectives > SK_FEW_OBJECTIVES))
+            usual = methods[i]->name;
     }
     uint32_t index = 0;
     const sk_key key = {"method", 0, SK_KEY_CHOICE, usual, .choices = names};

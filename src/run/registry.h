@@ -11,10 +11,9 @@
 /* For a user whose job has none. */
 extern const char sk_example_problem[];
 
-/* The keys that may change when a run is resumed, since no answer depends on them. The first is a
- * pattern, to which a problem's sk_resume_rules add. The second is for the user, and has those too.
- */
-extern const char sk_free_keys[], sk_free_keys_in_words[];
+/* A pattern for the keys of any job that may change when a run is resumed, since no answer depends
+ * on them. */
+extern const char sk_free_keys[];
 
 /* Each reads its section's `type`, and then lets that type read the rest. */
 sk_status sk_configure_problem(sk_job *job, sk_node *section, uint64_t seed, sk_problem **problem,

@@ -25,6 +25,24 @@ const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena) {
     return readable ? stored : NULL;
 }
 
+/* Adds the keys of a pattern such as "a|b", each with a comma after it. */
+static void list_keys(sk_text *text, const char *prefix, const char *keys) {
+    for (size_t length; keys && *keys; keys += length + (keys[length] == '|'))
+        sk_text_add(text, "%s%.*s, ", prefix, (int)(length = strcspn(keys, "|")), keys);
+}
+
+static sk_status refuse_change(const char *path, sk_resume_rules rules, sk_status status,
+                               sk_error *err) {
+    SK_SCOPED(sk_text) keys = {0};
+    list_keys(&keys, "problem.", rules.free_keys);
+    list_keys(&keys, "", sk_free_keys);
+    return SK_FAIL(err, status,
+                   "cannot resume %s: %s. Only these may change: %.*s%s. For a new run, choose "
+                   "another name with -o",
+                   path, err->message, (int)keys.length - 2, sk_text_get(&keys),
+                   rules.input_keys ? ", and the keys that say how a table is read" : "");
+}
+
 static sk_status check_job(const sk_run_state *run, const sk_summary *summary, sk_stop *old_stop,
                            sk_error *err) {
     const sk_resume_rules *given = run->plan.problem->type->resume_rules,
@@ -43,10 +61,7 @@ static sk_status check_job(const sk_run_state *run, const sk_summary *summary, s
     *old_stop = old.stop;
     sk_plan_free(&old);
     if (status != SK_OK)
-        return SK_FAIL(
-            err, status,
-            "cannot resume %s: %s. Only %s may change; for a new run, choose another name with -o",
-            run->output.path, err->message, sk_free_keys_in_words);
+        return refuse_change(run->output.path, rules, status, err);
     if (same_rows)
         return SK_OK;
     sk_text files = {0};

@@ -147,6 +147,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     sk_job_request job = request->job;
     job.stored = run->stored_job =
         root && request->resume ? sk_resume_job(request->output, arena) : NULL;
+    job.unsaved = request->resume && !job.stored ? request->output : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
     sk_run_attach_evaluator(run);
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));

@@ -32,7 +32,7 @@ static sk_status keep_demes(sk_run_state *run, sk_error *err) {
     const uint32_t locals = run->local_demes.routes.locals;
     if (!run->kept)
         run->kept = SK_TRY_NEW(arena, sk_deme, locals, err);
-    for (uint32_t local = 0; run->generations > 0 && local < locals; local++) {
+    for (uint32_t local = 0; local < locals; local++) {
         if (run->kept[local].state.count == 0)
             SK_TRY(sk_deme_new(&run->kept[local], &run->local_demes, arena, err));
         sk_deme_export(&run->kept[local], &run->local_demes, run->local_demes.routes.demes[local],
@@ -52,9 +52,12 @@ static sk_status restart_history(sk_run_state *run, sk_error *err) {
 static sk_status go_back(sk_run_state *run, const sk_segment *segment, sk_error *err) {
     run->generations = segment->restarts_run ? 0 : segment->schedule.start;
     sk_local_demes_abandon(&run->local_demes);
-    for (uint32_t local = 0; run->generations > 0 && local < run->local_demes.routes.locals;
-         local++)
+    for (uint32_t local = 0; local < run->local_demes.routes.locals; local++) {
+        const sk_arrays *state = &run->kept[local].state;
+        for (uint32_t i = 0; segment->restarts_run && i < state->count; i++)
+            memset(state->items[i].data, 0, sk_array_bytes(&state->items[i])); /* as it began */
         sk_deme_import(&run->kept[local], &run->local_demes);
+    }
     SK_TRY(sk_engine_status(run->rank_context.engine, err));
     return segment->restarts_run ? restart_history(run, err) : SK_OK;
 }

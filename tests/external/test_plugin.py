@@ -216,3 +216,20 @@ def test_the_cuda_example_gives_the_same_answer_on_the_gpus_stream(workspace):
     assert workspace.answer(job, *few, *CUDA, ranks=2) == workspace.answer(
         job, *few, "--set", "backend=cpu"
     )
+
+
+def test_a_slow_plugin_may_be_repeatable_or_noisy(workspace, built):
+    job = job_for(built(), "bits", slow=True)
+    cached = workspace.run(job_for(built(), "bits", slow=True, repeatable=True))
+    assert cached["workers"]["answered"] <= 2**6
+    assert cached["digest"] == workspace.run(job)["digest"]
+    best = workspace.run(job_for(built(), "bits", slow=True, noisy=True, options="noise"))["best"]
+    assert best["fitness"] == pytest.approx(2**30 * 1e-12, abs=4 * best["error"])
+    assert "needs `slow: true`" in refusal(workspace.attempt(job_for(built(), noisy=True)))
+
+
+@pytest.mark.gpu
+def test_bayesian_optimisation_on_a_gpu_gives_the_cpus_answer(workspace, built):
+    job = job_for(built(), "float64") | {"selection": {"method": "bayesian"}}
+    job["stop"] = {"generations": 6}
+    assert workspace.answer(job, *CUDA) == workspace.answer(job)

@@ -193,7 +193,7 @@ def test_a_result_of_an_earlier_default_resumes_with_it(workspace):
 
 
 def test_idle_workers_are_told_which_setting_would_fill_them(workspace):
-    job = command_job(workspace, "f(p)", 50)
+    job = command_job(workspace, "f(p)", 50) | {"islands": {"size": 2}}
     assert "warning" not in workspace.run(job, "--set", "problem.workers=2")["stderr"]
     assert "islands.size: 5 " in workspace.run(job, "--set", "problem.workers=5")["stderr"]
 

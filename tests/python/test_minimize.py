@@ -252,3 +252,20 @@ def test_an_exception_on_another_rank_ends_mpirun_with_its_traceback(tmp_path):
     """
     script = start_script(tmp_path, text, mpirun(2))
     assert "return 1 / (1 - int(" in script.communicate(timeout=TIMEOUT)[1] and script.returncode
+
+
+def test_a_repeatable_function_is_called_once_for_each_point():
+    bounds = {"n": {"integer": [0, 5]}}
+    found = skerry.minimize(lambda n: abs(n - 4), bounds, 100, seed=1, repeatable=True)
+    assert found.x == {"n": 4} and found.nfev <= 6 and found.error is None
+
+
+def test_a_noisy_function_is_measured_afresh_within_the_budget(tmp_path):
+    def noisy(x, draws=np.random.default_rng(1)):  # noqa: B008
+        with (tmp_path / "count").open("a") as count:
+            count.write(".")
+        return x @ x + draws.normal()
+
+    found = skerry.minimize(noisy, SQUARE, 330, seed=1, noisy=True)
+    assert abs(found.fun - found.x @ found.x) < 4 * found.error < 2
+    assert found.nfev < len((tmp_path / "count").read_text()) <= 330

@@ -20,6 +20,7 @@ typedef struct {
     sk_evaluation_log *log;
     json_t *known;     /* by key: the bytes of a point's values */
     json_t *under_way; /* by key: the slot of the request that is being evaluated */
+    json_t *stragglers; /* the keys whose known values are only presumed */
     waiter *waiters, *ready;
     uint64_t hits;
 } cache;
@@ -70,8 +71,9 @@ static sk_status fill(cache *self, sk_error *err) {
     const sk_scoring_plan *plan = self->evaluator.plan;
     self->known = json_object();
     self->under_way = json_object();
+    self->stragglers = json_object();
     self->waiters = SK_NEW(plan->job->arena, waiter, sk_population_size(plan));
-    if (!self->known || !self->under_way || !self->waiters)
+    if (!self->known || !self->under_way || !self->stragglers || !self->waiters)
         return SK_NO_MEMORY(err);
     return sk_journal_visit(&self->log->journal, take_logged, self, err);
 }
@@ -114,24 +116,40 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
                : SK_NO_MEMORY(err);
 }
 
+/* Those that wait for a straggler go on with it. Says whether there was memory. */
+static bool take_first_reply(cache *self, const sk_reply *reply) {
+    waiter *first = &self->waiters[reply->number % sk_population_size(self->evaluator.plan)];
+    json_object_del(self->under_way, first->key.text);
+    for (waiter *one; (one = first->next); push(&self->ready, one))
+        first->next = one->next;
+    return remember(self, first->key, reply->values) &&
+           (reply->outcome != SK_STRAGGLING ||
+            json_object_set_new(self->stragglers, first->key.text, json_null()) == 0);
+}
+
 static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err) {
     cache *self = (cache *)evaluator;
     SK_TRY(sk_evaluator_poll(evaluator->inner, self->ready ? 0 : wait, reply, err));
     if (reply->outcome == SK_PENDING && self->ready) {
         self->hits += look_up(self, self->ready->key, self->ready->number, reply);
         self->ready = self->ready->next;
-    } else if (reply->outcome < SK_OUTCOMES) {
-        waiter *first = &self->waiters[reply->number % sk_population_size(evaluator->plan)];
-        json_object_del(self->under_way, first->key.text);
-        for (waiter *one; (one = first->next); push(&self->ready, one))
-            first->next = one->next;
-        return remember(self, first->key, reply->values) ? SK_OK : SK_NO_MEMORY(err);
+    } else if (reply->outcome < SK_OUTCOMES && reply->has_straggled) {
+        const point_key key = key_of(self, reply->genes);
+        json_object_del(self->stragglers, key.text);
+        return remember(self, key, reply->values) ? SK_OK : SK_NO_MEMORY(err);
+    } else if (reply->outcome < SK_OUTCOMES || reply->outcome == SK_STRAGGLING) {
+        return take_first_reply(self, reply) ? SK_OK : SK_NO_MEMORY(err);
     }
     return SK_OK;
 }
 
 static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     cache *self = (cache *)evaluator;
+    const char *key;
+    const json_t *unused;
+    json_object_foreach (self->stragglers, key, unused)
+        json_object_del(self->known, key);
+    json_object_clear(self->stragglers);
     json_object_clear(self->under_way);
     self->ready = NULL;
     return sk_evaluator_cancel(evaluator->inner, err);
@@ -147,7 +165,8 @@ static void close_cache(sk_evaluator *evaluator) {
     cache *self = (cache *)evaluator;
     json_decref(self->known);
     json_decref(self->under_way);
-    self->known = self->under_way = NULL;
+    json_decref(self->stragglers);
+    self->known = self->under_way = self->stragglers = NULL;
     sk_evaluator_close(evaluator->inner);
 }
 

@@ -15,6 +15,13 @@ typedef union {
     sk_error error;
 } news;
 
+/* A request that is under way. It has its own genes, since a straggler's slot is used again. */
+typedef struct {
+    uint64_t number;
+    bool is_used, is_repeat, has_straggled;
+    uint32_t *genes;
+} open_request;
+
 typedef struct {
     sk_evaluator evaluator;
     sk_worker_load load;
@@ -23,9 +30,7 @@ typedef struct {
     sk_mailbox mailbox;
     void *message; /* room for one */
     /* On rank 0: */
-    const uint32_t *
-        *genes;      /* of the requests under way: for each slot of the run, and for a repeat */
-    uint64_t repeat; /* one more than that one's number; or 0 */
+    open_request *requests, *end;
     uint32_t noted;  /* a bit for each notice that the user has had */
     double began_at; /* of the segment */
     sk_timeline *timeline;
@@ -38,9 +43,23 @@ static size_t message_bytes(const dispatcher *self) {
     return SK_MAX(sizeof(point) + sk_point_bytes(self->evaluator.plan), sizeof(news));
 }
 
-static const uint32_t **genes_of(const dispatcher *self, uint64_t number, bool is_repeat) {
-    const uint32_t all = sk_population_size(self->evaluator.plan);
-    return &self->genes[is_repeat ? all : number % all];
+/* Each rank may have a point to go on with, besides those of its workers. */
+static sk_status make_requests(dispatcher *self, sk_arena *arena, sk_error *err) {
+    const sk_scoring_plan *plan = self->evaluator.plan;
+    const size_t count = self->load.workers + plan->ranks, bytes = sk_point_bytes(plan);
+    char *genes = SK_TRY_ALLOC(sk_arena_alloc(arena, count, bytes), err);
+    self->requests = SK_TRY_NEW(arena, open_request, count, err);
+    self->end = self->requests + count;
+    for (size_t i = 0; i < count; i++)
+        self->requests[i].genes = (uint32_t *)(genes + i * bytes);
+    return SK_OK;
+}
+
+static open_request *find_request(const dispatcher *self, uint64_t number) {
+    open_request *one = self->requests;
+    while (!one->is_used || one->number != number)
+        one++;
+    return one;
 }
 
 static sk_status start(sk_evaluator *evaluator, sk_error *err) {
@@ -51,8 +70,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
     self->workers = SK_NEW(arena, uint32_t, comm->size);
     self->busy = SK_NEW(arena, uint32_t, comm->size);
     self->message = sk_arena_alloc(arena, message_bytes(self), 1);
-    self->genes = SK_NEW(arena, const uint32_t *, sk_population_size(evaluator->plan) + 1);
-    const bool has_room = self->workers && self->busy && self->message && self->genes;
+    const bool has_room = self->workers && self->busy && self->message;
     SK_TRY(sk_comm_agree(comm, has_room ? SK_OK : SK_NO_MEMORY(err), err));
     self->load =
         (sk_worker_load){.blocks = evaluator->inner->load->blocks, .answered_at = sk_now()};
@@ -60,7 +78,7 @@ static sk_status start(sk_evaluator *evaluator, sk_error *err) {
                        sizeof *self->workers);
     for (uint32_t rank = 0; has_room && rank < comm->size; rank++)
         self->load.workers += self->workers[rank];
-    return SK_OK;
+    return sk_comm_agree(comm, comm->rank == 0 ? make_requests(self, arena, err) : SK_OK, err);
 }
 
 static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_error *err) {
@@ -109,7 +127,7 @@ static void serve(dispatcher *self) {
             busy++;
         } else {
             status = sk_evaluator_poll(inner, between_polls, &report->reply, &error);
-            busy -= report->reply.outcome != SK_PENDING && report->reply.outcome != SK_NOTICE;
+            busy -= report->reply.outcome < SK_OUTCOMES || report->reply.outcome == SK_OUT_OF_STEP;
         }
         if (status != SK_OK) {
             busy = 0;
@@ -129,7 +147,8 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
         sk_comm_agree(comm, sk_mailbox_open(&self->mailbox, comm, message_bytes(self), err), err);
     memset(self->busy, 0, comm->size * sizeof *self->busy);
     self->load.under_way = 0;
-    self->repeat = 0;
+    for (open_request *one = self->requests; one != self->end; one++)
+        one->is_used = false;
     self->began_at = sk_now();
     if (status != SK_OK) {
         sk_mailbox_discard(&self->mailbox);
@@ -169,16 +188,23 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
         return SK_OK;
     self->busy[chosen - 1]++;
     self->load.under_way++;
-    *genes_of(self, request->number, request->is_repeat) = request->genes;
-    if (request->is_repeat)
-        self->repeat = request->number + 1;
+    open_request *one = self->requests;
+    while (one->is_used)
+        one++;
+    *one = (open_request){request->number, true, request->is_repeat,
+                          .genes = memcpy(one->genes, request->genes, sk_point_bytes(evaluator->plan))};
     if (chosen == 1)
-        return sk_evaluator_submit(evaluator->inner, request, err);
+        return sk_evaluator_submit(evaluator->inner, &(sk_request){one->number, .genes = one->genes}, err);
     point *given = self->message;
     given->number = request->number;
     memcpy(given->genes, request->genes, sk_point_bytes(evaluator->plan));
     send(self, chosen - 1, POINT);
     return SK_OK;
+}
+
+static void give_no_values(sk_reply *reply) {
+    for (size_t i = 0; i < SK_MOST_VALUES; i++)
+        reply->values[i] = (double)NAN;
 }
 
 /* After a signal, a failure may be the signal's doing, and is left to be tried again. */
@@ -188,20 +214,28 @@ static void take_evaluation(dispatcher *self, uint32_t rank, sk_reply *reply) {
     self->load.worked += reply->seconds;
     for (uint32_t earlier = 0; earlier < rank; earlier++)
         reply->worker += self->workers[earlier];
-    reply->is_repeat = self->repeat == reply->number + 1;
-    reply->is_confirmed = reply->is_cached = false;
-    reply->genes = *genes_of(self, reply->number, reply->is_repeat);
-    if (reply->is_repeat)
-        self->repeat = 0;
+    open_request *one = find_request(self, reply->number);
+    one->is_used = reply->is_confirmed = reply->is_cached = false;
+    reply->is_repeat = one->is_repeat;
+    reply->has_straggled = one->has_straggled;
+    reply->genes = one->genes;
     if (reply->outcome == SK_ANSWERED) {
         self->load.answered_at = sk_now();
         self->load.longest = SK_MAX(self->load.longest, reply->seconds);
         return;
     }
-    for (size_t i = 0; i < SK_MOST_VALUES; i++)
-        reply->values[i] = (double)NAN;
+    give_no_values(reply);
     if (self->evaluator.run->is_signalled)
         reply->outcome = SK_NOTICE;
+}
+
+/* A straggler is given the values of a failure. But nothing can go on without a repeat, or
+ * without the only worker. */
+static void take_straggler(const dispatcher *self, sk_reply *reply) {
+    open_request *one = find_request(self, reply->number);
+    one->has_straggled = !one->is_repeat && self->load.workers > 1;
+    reply->outcome = one->has_straggled ? SK_STRAGGLING : SK_PENDING;
+    give_no_values(reply);
 }
 
 static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err) {
@@ -220,6 +254,8 @@ static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_
         (message && message->epoch == SIGNAL) || (run->interrupt && *run->interrupt);
     if (reply->outcome < SK_OUTCOMES) {
         take_evaluation(self, message ? message->deme : 0, reply);
+    } else if (reply->outcome == SK_STRAGGLING) {
+        take_straggler(self, reply);
     } else if (reply->outcome == SK_NOTICE && !(self->noted >> reply->number & 1)) {
         self->noted |= 1u << reply->number;
         sk_note(run->listener, "%s", reply->message);

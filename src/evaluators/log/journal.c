@@ -208,7 +208,12 @@ sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
                *code;
         const char *job;
         if (json_unpack(parsed, "{ss sO}", "job", &job, "code", &code) == 0)
-            origin = (sk_journal_origin){strtoull(job, NULL, 16), sk_json_text(code, arena)};
+            origin = (sk_journal_origin){strtoull(job, NULL, 16), .code = sk_json_text(code, arena)};
+        const json_t *islands = json_object_get(parsed, "islands");
+        for (size_t i = 0; islands && i < SK_LENGTH(origin.islands); i++) {
+            const double count = json_number_value(json_array_get(islands, i));
+            origin.islands[i] = count >= 1 && count <= INT32_MAX ? (int)count : 0;
+        }
         json_decref(parsed);
     }
     free(line);
@@ -291,6 +296,8 @@ sk_status sk_journal_add(sk_journal *journal, const sk_reply *reply, uint64_t ke
     if (reply->outcome == SK_ANSWERED && !journal->has_written_origin) {
         sk_json_set(&fields, "job", hexadecimal(journal->origin.job));
         sk_json_set(&fields, "code", json_loads(journal->origin.code, 0, NULL));
+        const int *islands = journal->origin.islands;
+        sk_json_set(&fields, "islands", json_pack("[iii]", islands[0], islands[1], islands[2]));
         journal->has_written_origin = true;
     }
     sk_json_set(&fields, "solution", solution);

@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t job;
     const char *code; /* see evaluators/code.h */
+    int islands[3];   /* its demes, size and interval; or zeros, in the log of an older release */
 } sk_journal_origin;
 
 /* A zeroed one may be closed. */

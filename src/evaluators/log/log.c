@@ -22,7 +22,7 @@ static sk_journal_origin origin_of(const sk_evaluation_log *self) {
     const sk_scoring_plan *plan = self->evaluator.plan;
     const uint32_t shape[] = {plan->demes, plan->size};
     return (sk_journal_origin){sk_hash_bytes(shape, sizeof shape, self->identity),
-                               sk_code_now(plan)};
+                               sk_code_now(plan), {(int)plan->demes, (int)plan->size, (int)plan->interval}};
 }
 
 static const char *path_beside(const sk_evaluation_log *self, const char *result,
@@ -297,6 +297,20 @@ static void close_log(sk_evaluator *evaluator) {
         mention_best(self);
     sk_evaluator_close(evaluator->inner);
     sk_journal_close(&self->journal);
+}
+
+sk_status sk_log_inherit_islands(sk_job *job, sk_error *err) {
+    static const char *const paths[] = {"islands.demes", "islands.size", "islands.interval"};
+    if (!job->unsaved)
+        return SK_OK;
+    const char *path = SK_TRY_ALLOC(sk_arena_format(job->arena, "%s.log", job->unsaved), err);
+    const sk_journal_origin origin = sk_journal_read_origin(path, job->arena);
+    for (size_t i = 0; i < SK_LENGTH(paths) && origin.islands[i]; i++) {
+        char count[16];
+        snprintf(count, sizeof count, "%d", origin.islands[i]);
+        SK_TRY(sk_job_suggest(job, paths[i], count, err));
+    }
+    return SK_OK;
 }
 
 sk_evaluation_log *sk_log_new(sk_evaluator *inner, const sk_black_box *box) {

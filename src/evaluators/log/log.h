@@ -31,6 +31,10 @@ typedef struct {
 /* `inner` takes single points. Repeats are passed on, and are not logged. */
 sk_evaluation_log *sk_log_new(sk_evaluator *inner, const sk_black_box *box);
 
+/* For a job that resumes a run which never saved: suggests the demes that its log was made with,
+ * since their defaults depend on the workers and the budget, which may have changed. */
+sk_status sk_log_inherit_islands(sk_job *job, sk_error *err);
+
 /* Marks an answer as one that a repeat has agreed with. */
 sk_status sk_log_confirm(sk_evaluation_log *self, uint64_t number, sk_error *err);
 

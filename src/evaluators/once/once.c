@@ -3,6 +3,7 @@
 #include "evaluators/code.h"
 #include "evaluators/once/template.h"
 #include "evaluators/workers/answer.h"
+#include "evaluators/workers/stragglers.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -19,6 +20,7 @@ typedef struct {
     sk_text output, errors; /* the end of each */
     uint64_t number;
     double start, told_at; /* the second is when it was told to end; or 0 */
+    bool is_straggler;
 } worker;
 
 typedef struct {
@@ -31,7 +33,7 @@ typedef struct {
     struct pollfd *watched; /* each worker's output and errors */
     uint32_t latest;        /* the worker that gave the last reply */
     uint32_t kept_folders;
-    double longest; /* of the evaluations that were answered */
+    sk_durations durations;
     bool has_noted_overdue;
 } once;
 
@@ -177,19 +179,21 @@ static void look_at(once *self, uint32_t index, sk_reply *reply) {
         sk_spawner_kill(&self->spawner, index, &one->process, 0);
         *reply = (sk_reply){one->number, .worker = index, .seconds = seconds};
         sk_error what;
-        if ((reply->outcome = classify(self, one, exit, reply, &what)) == SK_ANSWERED)
-            self->longest = SK_MAX(self->longest, seconds);
-        else
+        if ((reply->outcome = classify(self, one, exit, reply, &what)) != SK_ANSWERED)
             explain(self, one, what.message, reply);
+        sk_durations_add(&self->durations, reply, seconds);
         clear(one);
-    } else if (limit == 0 && self->longest > 0 && seconds > 5 + 10 * self->longest &&
+    } else if (!one->is_straggler && sk_is_straggler(self->durations, limit, seconds)) {
+        one->is_straggler = true;
+        *reply = (sk_reply){one->number, .outcome = SK_STRAGGLING};
+    } else if (limit == 0 && self->durations.longest > 0 && seconds > 5 + 10 * self->durations.longest &&
                !self->has_noted_overdue) {
         self->has_noted_overdue = true;
         *reply = (sk_reply){.outcome = SK_NOTICE};
         snprintf(reply->message, sizeof reply->message,
                  "warning: the evaluation in %.400s has run for %.0f s, and no other took over "
                  "%.2g s. If it may hang, set problem.timeout",
-                 one->folder.path, seconds, self->longest);
+                 one->folder.path, seconds, self->durations.longest);
     }
 }
 

@@ -3,6 +3,9 @@
 static const double seconds_of_overtime = 3; /* without an answer, in the first generation */
 static const double between_signals = 0.02;  /* the longest that a signal goes unnoticed */
 
+/* Of all demes together, in one segment. Each segment ends with idle workers, so they are long. */
+enum { MOST_DEME_GENERATIONS = 4096 };
+
 /* A deme's latest request. */
 typedef struct {
     sk_request request;
@@ -28,7 +31,9 @@ typedef struct {
     bool has_noted_overtime, has_noted_idling;
 
     sk_segment *segment;
-    uint32_t horizon;       /* once a checkpoint is due, the last generation to be scored; or 0 */
+    uint32_t horizon; /* 0, or the last generation to be scored, for a checkpoint or the target */
+    uint32_t *stragglers; /* for each of its generations, those that have not ended */
+    bool is_mistaken;     /* a straggler has answered */
     uint64_t scored, shown; /* the segment's evaluations so far; and when progress was last shown */
     double best;            /* of those */
 
@@ -72,6 +77,7 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
     self->demes = SK_NEW(setup->arena, deme, plan->demes);
     self->waiting = SK_NEW(setup->arena, uint32_t, sk_population_size(plan));
     self->free_at = SK_NEW(setup->arena, double, evaluator->load->workers);
+    self->stragglers = SK_TRY_NEW(setup->arena, uint32_t, plan->period, err);
     return self->demes && self->waiting && self->free_at ? SK_OK : SK_NO_MEMORY(err);
 }
 
@@ -81,20 +87,27 @@ static uint32_t vote_interval_end(sk_schedule schedule, uint32_t generations) {
     return sk_generations_after(&schedule, sk_vote_intervals_within(&schedule, generations) + 1);
 }
 
-/* The queue watches the clock and the signals itself. Slow scoring is too dear to go on after the
- * vote interval that met the target. */
+/* Slow scoring is too dear to go on for long after the generation that met the target. */
+static uint32_t end_after_target(sk_schedule schedule, uint32_t met) {
+    schedule.period = SK_MIN(schedule.period, SK_LONGEST_VOTE_INTERVAL);
+    schedule.start = 0;
+    return met == 1 ? 1 : vote_interval_end(schedule, met - 1);
+}
+
+/* The queue watches the clock and the signals itself. The first generation is a segment of its own
+ * if it may have to outlast stop.time, or if vote intervals are short anyway. */
 static sk_ending next_segment(sk_evaluator *evaluator, const sk_schedule *whole, double time_limit,
                               const sk_run_progress *given, sk_schedule *segment) {
-    (void)time_limit;
     const queue *self = (const queue *)evaluator;
     sk_run_progress progress = *given;
     progress.signalled = false;
     if (progress.met)
-        progress.latest = SK_MIN(
-            progress.latest, progress.met == 1 ? 1 : vote_interval_end(*whole, progress.met - 1));
+        progress.latest = SK_MIN(progress.latest, end_after_target(*whole, progress.met));
     const sk_ending ending = sk_next_segment(whole, HUGE_VAL, &progress, segment);
-    const uint32_t wanted = self->closed_by != SK_GOING || segment->start == 0 ? segment->start + 1
-                            : self->next_limit                                 ? self->next_limit
+    const bool is_first_apart =
+        segment->start == 0 && (time_limit < HUGE_VAL || whole->period <= SK_LONGEST_VOTE_INTERVAL);
+    const uint32_t wanted = self->closed_by != SK_GOING || is_first_apart ? segment->start + 1
+                            : self->next_limit                            ? self->next_limit
                                                : vote_interval_end(*whole, segment->start);
     segment->limit = SK_MIN(segment->limit, wanted);
     return ending == SK_GOING && self->is_stuck ? self->closed_by : ending;
@@ -104,6 +117,9 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
     queue *self = (queue *)evaluator;
     for (uint32_t i = 0; self->demes && i < evaluator->plan->demes; i++)
         self->demes[i] = (deme){.furthest = self->demes[i].furthest};
+    if (self->stragglers)
+        memset(self->stragglers, 0, evaluator->plan->period * sizeof *self->stragglers);
+    self->is_mistaken = false;
     self->segment = segment;
     self->queued = self->horizon = self->next_limit = 0;
     self->scored = 0;
@@ -164,9 +180,17 @@ static sk_request point_at(const queue *self, uint32_t place) {
                         .genes = sk_pool_genes(&self->pool, place)};
 }
 
+static void lower_horizon(queue *self, uint32_t generation) {
+    self->horizon =
+        SK_MIN(generation, self->horizon ? self->horizon : self->segment->schedule.limit);
+}
+
 static void take_values(queue *self, uint32_t place, const sk_reply *reply) {
-    sk_pool_set_values(&self->pool, place, self->evaluator.plan->genome->signature->goals,
-                       reply->values);
+    const sk_scoring_plan *plan = self->evaluator.plan;
+    sk_pool_set_values(&self->pool, place, plan->genome->signature->goals, reply->values);
+    if (self->pool.fitness[place] <= plan->target)
+        lower_horizon(self, end_after_target(self->segment->schedule,
+                                             self->demes[place / plan->size].generation));
     self->best = SK_MIN(self->best, self->pool.fitness[place]);
     self->scored++;
 }
@@ -232,11 +256,15 @@ static sk_status hand_out(queue *self, sk_error *err) {
     return SK_OK;
 }
 
-static void take_evaluation(queue *self, const sk_reply *reply) {
-    const uint32_t place = reply->number % sk_population_size(self->evaluator.plan),
-                   index = place / self->evaluator.plan->size;
-    take_values(self, place, reply);
-    self->demes[index].missing--;
+static uint32_t generation_of(const queue *self, const sk_reply *reply) {
+    return (uint32_t)(reply->number / sk_population_size(self->evaluator.plan)) + 1;
+}
+
+static uint32_t *stragglers_of(const queue *self, uint32_t generation) {
+    return &self->stragglers[generation - self->segment->schedule.start - 1];
+}
+
+static void account_for(queue *self, uint32_t index, const sk_reply *reply) {
     *(reply->is_cached ? &self->cached : &self->evaluated) += 1;
     if (reply->is_cached)
         return;
@@ -244,17 +272,47 @@ static void take_evaluation(queue *self, const sk_reply *reply) {
         self->longest_timeout = SK_MAX(self->longest_timeout, reply->seconds);
     const double now = sk_now(), start = SK_MAX(now - reply->seconds, self->free_at[reply->worker]);
     self->free_at[reply->worker] = now;
-    sk_timeline_add(self->timeline,
-                    (sk_span){start, now, (int32_t)index, self->demes[index].generation,
-                              SK_SPAN_EVALUATE, false, reply->worker + 1});
+    sk_timeline_add(self->timeline, (sk_span){start, now, (int32_t)index, generation_of(self, reply),
+                                              SK_SPAN_EVALUATE, false, reply->worker + 1});
 }
 
-/* The last generation that all demes have had scored. */
+static void note_mistake(queue *self, const sk_reply *reply) {
+    if (!self->is_mistaken)
+        sk_note(self->evaluator.run->listener,
+                "warning: an evaluation that seemed to hang has answered, after %.2g s. The search "
+                "goes back to use it, and any that were made without it are beyond the budget",
+                reply->seconds);
+    self->is_mistaken = true;
+}
+
+/* A straggler has two replies. One that has answered is never settled. */
+static void take_reply(queue *self, const sk_reply *reply) {
+    const uint32_t place = reply->number % sk_population_size(self->evaluator.plan),
+                   index = place / self->evaluator.plan->size;
+    uint32_t *stragglers = stragglers_of(self, generation_of(self, reply));
+    if (reply->outcome == SK_STRAGGLING)
+        ++*stragglers;
+    else
+        account_for(self, index, reply);
+    if (!reply->has_straggled) {
+        take_values(self, place, reply);
+        self->demes[index].missing--;
+    } else if (reply->outcome == SK_ANSWERED) {
+        note_mistake(self, reply);
+    } else {
+        --*stragglers;
+    }
+}
+
+/* The last generation that all demes have had scored, with no stragglers. */
 static uint32_t scored_generations(const queue *self) {
-    uint32_t least = self->segment->schedule.limit;
+    const sk_schedule *schedule = &self->segment->schedule;
+    uint32_t least = schedule->limit, settled = schedule->start;
     for (const deme *one = self->demes; one < self->demes + self->evaluator.plan->demes; one++)
         least = SK_MIN(least, one->generation - (one->missing > 0));
-    return least;
+    while (settled < least && *stragglers_of(self, settled + 1) == 0)
+        settled++;
+    return SK_MIN(least, settled);
 }
 
 /* The run's history hears of a segment only at its end, and then shows its last generation. */
@@ -290,32 +348,34 @@ static sk_status work(queue *self, double wait, sk_error *err) {
         segment->closed_by = SK_BY_SIGNAL;
     else if (is_out_of_time(self))
         segment->closed_by = SK_BY_TIME;
-    if (!self->horizon && sk_now() >= segment->checkpoint)
-        self->horizon = SK_MIN(SK_MAX(scored_generations(self), segment->schedule.start) + 1,
-                               segment->schedule.limit);
+    if (sk_now() >= segment->checkpoint)
+        lower_horizon(self, SK_MAX(scored_generations(self), segment->schedule.start) + 1);
     const bool is_closed = segment->closed_by != SK_GOING;
-    if (!is_closed)
+    if (!is_closed && !self->is_mistaken)
         SK_TRY(hand_out(self, err));
     sk_reply reply;
     SK_TRY(sk_evaluator_poll(self->evaluator.inner, is_closed ? 0 : SK_MIN(wait, between_signals),
                              &reply, err));
-    if (reply.outcome < SK_OUTCOMES)
-        take_evaluation(self, &reply);
+    if (reply.outcome < SK_OUTCOMES || reply.outcome == SK_STRAGGLING)
+        take_reply(self, &reply);
+    segment->is_abandoned |= self->is_mistaken && self->evaluator.load->under_way == 0;
     segment->is_abandoned |=
         is_closed && reply.outcome == SK_PENDING && !self->evaluator.load->is_worth_waiting;
     show_progress(self);
     return SK_OK;
 }
 
-/* A deme goes on while its answers are being confirmed, but it does not end the segment. */
+/* A deme goes on while its answers are being confirmed, but it does not end the segment. Nor does
+ * it if the horizon is nearer. */
 static sk_status poll(sk_evaluator *evaluator, double wait, sk_reply *reply, sk_error *err) {
     queue *self = (queue *)evaluator;
     const sk_worker_load *load = evaluator->load;
     const uint32_t limit = self->segment->schedule.limit;
     const uint32_t confirmed = sk_evaluator_confirm(evaluator->inner, scored_generations(self),
                                                     load->under_way + self->queued < load->workers);
+    const bool may_end = confirmed >= limit && (!self->horizon || self->horizon == limit);
     for (deme *one = self->demes; one < self->demes + evaluator->plan->demes; one++)
-        if (one->is_open && one->missing == 0 && (one->generation < limit || confirmed >= limit)) {
+        if (one->is_open && one->missing == 0 && (one->generation < limit || may_end)) {
             one->is_open = false;
             sk_pool_transfer(self->engine, rows_of(self, &one->request, false),
                              rows_of(self, &one->request, true), evaluator->plan->size);
@@ -347,6 +407,8 @@ sk_evaluator *sk_queue_new(sk_evaluator *inner) {
     if (self) {
         self->plan->leaders = 1;
         self->plan->most_parts = self->plan->demes;
+        self->plan->period =
+            SK_MIN(self->plan->interval, SK_MAX(MOST_DEME_GENERATIONS / self->plan->demes, (uint32_t)SK_LONGEST_VOTE_INTERVAL));
     }
     return self;
 }

@@ -63,6 +63,7 @@ typedef struct {
     uint64_t number;
     uint32_t seed, retries;
     bool is_busy, is_queued; /* the second while its request waits for its turn */
+    bool is_straggler;
     sk_attempt attempt;
 } sk_worker_state;
 

@@ -4,6 +4,7 @@
 #include "base/timeline.h"
 #include "evaluators/code.h"
 #include "evaluators/workers/folders.h"
+#include "evaluators/workers/stragglers.h"
 #include "evaluators/workers/worker.h"
 #include "system/activity.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     bool writes_files; /* some worker may have */
     const char *clash; /* NULL, or the file for which the workers are about to move */
     sk_worker_state *workers, *end;
+    sk_durations durations;
     uint32_t latest;        /* the worker that gave the last reply */
     struct pollfd *watched; /* each worker's input, output and errors; then the folder's events */
 } pool;
@@ -69,6 +71,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     sk_json_write(&one->request, point, 0);
     sk_text_add(&one->request, "\n");
     one->retries = 0;
+    one->is_straggler = false;
     return one->request.failed ? SK_NO_MEMORY(err) : ask(self, one, err);
 }
 
@@ -152,12 +155,22 @@ static bool may_have_clashed(pool *self, const sk_worker_state *one, bool has_cr
     return self->writes_files || has_crashed;
 }
 
+/* Says whether it has replied that a busy worker has become a straggler. */
+static bool name_straggler(const pool *self, sk_worker_state *one, sk_reply *reply) {
+    if (one->is_straggler || one->attempt.answers ||
+        !sk_is_straggler(self->durations, self->program.timeout, sk_now() - one->attempt.read_at))
+        return false;
+    *reply = (sk_reply){one->number, .outcome = SK_STRAGGLING};
+    return one->is_straggler = true;
+}
+
 static sk_status look_at(pool *self, sk_worker_state *one, sk_reply *reply, bool *ended,
                          sk_error *err) {
     if (one->is_queued)
         return ask(self, one, err);
     const sk_worker_step step = sk_worker_look(one, &self->program, reply);
-    *ended = reply->outcome == SK_OUT_OF_STEP;
+    *ended = reply->outcome == SK_OUT_OF_STEP ||
+             (step.next == SK_STILL_WORKING && name_straggler(self, one, reply));
     if (*ended || step.next == SK_STILL_WORKING)
         return SK_OK;
     sk_folders *folders = &self->folders;
@@ -184,6 +197,7 @@ static sk_status look_at(pool *self, sk_worker_state *one, sk_reply *reply, bool
     one->retries += step.next == SK_ASK_AGAIN;
     if (step.next == SK_ASK_AGAIN)
         return ask(self, one, err);
+    sk_durations_add(&self->durations, reply, one->attempt.heard_at - one->attempt.read_at);
     one->is_busy = false;
     *ended = true;
     return SK_OK;

@@ -40,23 +40,6 @@ static sk_status suggest(const sk_method_type *type, sk_job *job, sk_error *err)
     return sk_job_suggest(job, "islands.size", "16", err);
 }
 
-/* The genome's operators are not used, so their defaults leave the job. A method from --set clears
- * the file's own too, so that a study can vary it. */
-static sk_status drop_breeding_keys(sk_job *job, const sk_node *section, sk_error *err) {
-    static const char *const paths[] = {"genome.crossover", "genome.crossover_index",
-                                        "genome.mutations", "genome.mutation_index"};
-    const bool is_set = sk_node_find(section, "method")->origin.source == SK_FROM_SET;
-    for (size_t i = 0; i < SK_LENGTH(paths); i++) {
-        sk_node *node = sk_job_find(job, paths[i]);
-        if (!node)
-            continue;
-        if (node->origin.source == SK_FROM_SET || (node->origin.source == SK_FROM_FILE && !is_set))
-            return SK_NODE_FAIL(node, err, "does not apply where selection.method is cmaes");
-        sk_node_detach(node);
-    }
-    return SK_OK;
-}
-
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
                            const sk_genome *genome, uint32_t size, sk_traffic traffic,
                            sk_method **method, sk_error *err) {
@@ -76,7 +59,7 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
     if (size > MOST_POPULATION)
         return SK_NODE_FAIL(sk_job_find(job, "islands.size"), err,
                             "may be at most %d for cmaes; use more demes", MOST_POPULATION);
-    SK_TRY(drop_breeding_keys(job, section, err));
+    SK_TRY(sk_drop_breeding_keys(job, section, err));
     return sk_job_read(job, section, keys, self, err);
 }
 
@@ -204,13 +187,6 @@ static void receive(sk_population *self, const sk_batch *batch, const sk_exchang
     launch(self, &sk_cmaes_receive, batch, exchange);
 }
 
-static void add_array(sk_arrays *arrays, const char *name, size_t item_bytes, size_t count,
-                      void *data) {
-    const sk_type type = item_bytes == sizeof(uint32_t) ? SK_U32 : SK_F64;
-    if (count)
-        sk_arrays_add(arrays, name, type, count * item_bytes / sk_type_bytes(type), 0, data);
-}
-
 static void state(const sk_population *self, uint32_t local, uint32_t generation,
                   sk_arrays *arrays) {
     (void)generation;
@@ -221,17 +197,12 @@ static void state(const sk_population *self, uint32_t local, uint32_t generation
     sk_pool_to_arrays(sk_pool_from(&self->statistics.best_ever, local), 1, "best_", arrays);
     sk_arrays_add(arrays, "run", SK_U64, sizeof *own.run / sizeof(uint64_t), 0, own.run);
 #define ADD_ARRAY(type, name, length)                                                              \
-    add_array(arrays, #name, sizeof(type), self->args.lengths.name, own.name);
+    sk_add_state(arrays, #name, sizeof(type), self->args.lengths.name, own.name);
     SK_CMAES_STATE(ADD_ARRAY)
 }
 
 static void restore(sk_population *self, const sk_batch *batch) {
     launch(self, &sk_cmaes_restore, batch, NULL);
-}
-
-static sk_individual best_ever(const sk_arrays *arrays) {
-    const sk_pool best = sk_pool_in_arrays(arrays, "best_");
-    return sk_pool_individual(&best, 0);
 }
 
 const sk_method_type sk_cmaes_method = {.name = "cmaes",
@@ -245,6 +216,6 @@ const sk_method_type sk_cmaes_method = {.name = "cmaes",
                                         .receive = receive,
                                         .state = state,
                                         .restore = restore,
-                                        .best_ever = best_ever,
+                                        .best_ever = sk_best_in_state,
                                         .suggest = suggest,
                                         .bind = bind};

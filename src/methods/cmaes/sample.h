@@ -2,7 +2,7 @@
 #ifndef SK_METHODS_CMAES_SAMPLE_H
 #define SK_METHODS_CMAES_SAMPLE_H
 
-#include "methods/cmaes/matrix.h"
+#include "operators/matrix.h"
 #include "methods/cmaes/state.h"
 
 /* Whether only a gene's whole part counts. */

@@ -1,5 +1,9 @@
 #include "problems/reports/trade_offs.h"
 
+#include "methods/method.h"
+#include "operators/directions.h"
+#include "operators/niching.h"
+
 #include <stdlib.h>
 
 #define NO_POINT UINT32_MAX
@@ -24,10 +28,22 @@ sk_status sk_trade_offs_open(sk_trade_offs *self, sk_row row, uint32_t most, sk_
                             0,
                             SK_TRY_NEW(arena, sk_trade_off, room, err),
                             SK_TRY_NEW(arena, crowding, room, err),
-                            SK_TRY_NEW(arena, sorted_point, room, err)};
+                            .sorted = SK_TRY_NEW(arena, sorted_point, room, err)};
     uint32_t *genes = SK_TRY_NEW(arena, uint32_t, room * words, err);
     for (size_t i = 0; i < room; i++)
         self->points[i].genes = genes + i * words;
+    if (self->objectives <= SK_FEW_OBJECTIVES)
+        return SK_OK;
+    self->niching = SK_TRY_NEW(arena, sk_niching, 1, err);
+    *self->niching = (sk_niching){
+        .objectives = self->objectives,
+        .dimensions = self->objectives,
+        .points = SK_TRY_NEW(arena, double, room * self->objectives, err),
+        .entrants = SK_TRY_NEW(arena, sk_entrant, room, err), /* all on the first front */
+        .directions = SK_TRY_ALLOC(sk_directions_new(self->objectives, most, arena), err),
+        .direction_count = most,
+        .niches = SK_TRY_NEW(arena, sk_niche, room, err),
+        .keys = SK_TRY_NEW(arena, sk_sort_key, room, err)};
     return SK_OK;
 }
 
@@ -117,7 +133,7 @@ static void drop_most_crowded(sk_trade_offs *self, const double *extents) {
     }
 }
 
-static void thin_out(sk_trade_offs *self) {
+static void thin_by_crowding(sk_trade_offs *self) {
     double extents[SK_MOST_OBJECTIVES] = {0};
     for (uint32_t i = 0; i < self->objectives; i++)
         extents[i] = sort_by_objective(self, i);
@@ -127,6 +143,35 @@ static void thin_out(sk_trade_offs *self) {
     }
     for (uint32_t left = self->count; left > self->most; left--)
         drop_most_crowded(self, extents);
+}
+
+static int by_key(const void *first, const void *second) {
+    const sk_sort_key *a = first, *b = second;
+    if (a->major != b->major)
+        return a->major < b->major ? -1 : 1;
+    return (a->minor > b->minor) - (a->minor < b->minor);
+}
+
+static void thin_by_niches(sk_trade_offs *self) {
+    sk_niching *args = self->niching;
+    args->count = self->count;
+    for (uint32_t i = 0; i < self->objectives; i++)
+        for (uint32_t point = 0; point < self->count; point++)
+            sk_niching_values(args, 0, i)[point] = self->points[point].objectives[i];
+    sk_scale_objectives_item(args, 0, SK_ALONE);
+    for (uint32_t point = 0; point < self->count; point++)
+        sk_join_niche_item(args, point, SK_ALONE);
+    for (uint32_t point = 0; point < self->count; point++)
+        sk_lead_niche_item(args, point, SK_ALONE);
+    for (uint32_t point = 0; point < self->count; point++)
+        sk_niche_key_item(args, point, SK_ALONE);
+    qsort(args->keys, self->count, sizeof *args->keys, by_key);
+    for (uint32_t rank = 0; rank < self->count; rank++)
+        self->crowding[(uint32_t)args->keys[rank].minor].is_dropped = rank >= self->most;
+}
+
+static void thin_out(sk_trade_offs *self) {
+    (self->niching ? thin_by_niches : thin_by_crowding)(self);
     uint32_t kept = 0;
     for (uint32_t point = 0; point < self->count; point++)
         if (!self->crowding[point].is_dropped)

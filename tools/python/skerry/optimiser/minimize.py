@@ -23,8 +23,10 @@ from .space import Space, space_of
 
 CODE = "the-function"  # a file with the fingerprint, which the program checks as the job's code
 WARNING = f"{programs.NOTE}warning: "
+REMEASURED = (16, 1024)  # the calls that the program adds for noise: a tenth, within these
 ARGUMENTS = {
     "problem.parameters": "bounds",
+    "problem.noisy": "noisy",
     "problem.start": "x0",
     "problem.workers": "workers",
     "stop.evaluations": "evaluations",
@@ -37,6 +39,7 @@ class Minimum:
     fun: float
     nfev: int  # over all starts of the run
     seed: int
+    error: float | None = None  # the standard error of `fun`, if f is noisy
 
 
 def as_json(value: Any) -> str:
@@ -75,6 +78,16 @@ def settle_seed(result: Path, seed: int | None) -> int:
     return int(path.read_text())
 
 
+def search_budget(evaluations: int, noisy: bool) -> int:
+    """What is left once a noisy function's best has been measured afresh."""
+    if not noisy:
+        return evaluations
+    least, most = REMEASURED
+    if not isinstance(evaluations, int | float | np.number) or evaluations < 2 * least:
+        raise SkerryInputError(f"noisy=True needs evaluations of {2 * least} or more")
+    return int(evaluations - min(max(evaluations / 11, least), most))
+
+
 def reworded(message: str, folder: Path) -> str:
     """A message of the program's, in the words of the call and without files that will be gone."""
     inside = rf"{re.escape(str(folder))}/\S*"
@@ -109,7 +122,7 @@ def error_of(ending: launch.Ending, folder: Path) -> SkerryError:
 def read_minimum(result: Path, shown: dict[str, Any], space: Space) -> Minimum:
     count = sum(1 for _ in logged_evaluations(result))
     best, seed = shown["best"], int(files_of(result)[2].read_text())
-    return Minimum(space.point(best["solution"]), float(best["fitness"]), count, seed)
+    return Minimum(space.point(best["solution"]), float(best["fitness"]), count, seed, best.get("error"))
 
 
 def mention_saved(result: Path, space: Space) -> None:
@@ -146,6 +159,8 @@ def minimize(
     seed: int | None = None,
     x0: Any = None,
     *,
+    repeatable: bool = False,
+    noisy: bool = False,
     output: programs.Path | None = None,
     resume: bool = False,
     settings: Mapping[str, Any] | None = None,
@@ -162,6 +177,8 @@ def minimize(
     workers      how many processes call `f` at once, for each rank
     seed         makes the search repeatable; by default it is random
     x0           a point to start from, or a list of them
+    repeatable   `f` always gives a point the same value, so none is evaluated twice
+    noisy        it does not, so `fun` is the mean of fresh calls, with the standard `error`
     output       a file to keep the result in, with the log of evaluations beside it
     resume       goes on with the run in `output`, if there is one
     settings     any other keys of the job, as in {"problem.timeout": "10m"}
@@ -188,7 +205,8 @@ def minimize(
         "workers": workers,
         "confirm": False,  # its repeats would be calls beyond the budget
     } | ({} if x0 is None else {"start": space.starts(x0)})
-    job = as_json({"problem": problem, "stop": {"evaluations": evaluations}})
+    problem |= {key: True for key, said in [("repeatable", repeatable), ("noisy", noisy)] if said}
+    job = as_json({"problem": problem, "stop": {"evaluations": search_budget(evaluations, noisy)}})
     changes = [f"{key}={as_json(value)}" for key, value in (settings or {}).items()]
 
     folder = ranks.make_folder(kept.parent if kept else Path.cwd())

@@ -1,6 +1,6 @@
 /* Symmetric matrices of n rows of n, of which only the lower triangle is used. */
-#ifndef SK_METHODS_CMAES_MATRIX_H
-#define SK_METHODS_CMAES_MATRIX_H
+#ifndef SK_OPERATORS_MATRIX_H
+#define SK_OPERATORS_MATRIX_H
 
 #include "base/team.h"
 

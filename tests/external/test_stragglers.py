@@ -1,0 +1,129 @@
+"""Evaluations that hang or are slow, and defaults that keep the workers busy."""
+
+import json
+import signal
+
+import pytest
+import yaml
+from support.driver import refusal, skerry, wait_until
+from support.scripted import logged, scripted_job
+
+# One call waits until 30 have begun, which takes several more generations.
+STRAGGLES = """
+    for n, p in requests():
+        with open("calls", "a") as file: file.write(json.dumps(p) + "\\n")
+        if p["seed"] == int(open("straggler").read()):
+            while len(open("calls").readlines()) < 30: time.sleep(0.01)
+            open("passed", "w").close()
+            {then}
+        say(f(p))
+"""
+GRID = {"x": {"integer": [-30, 30]}, "y": {"integer": [-30, 30]}}
+
+
+def job_with(workspace, script, seed, **problem):
+    """One deme of four, which could not pass a straggler if it had to wait."""
+    (workspace.folder / "calls").write_text("")
+    (workspace.folder / "straggler").write_text(str(seed))
+    keys = {"workers": 3, "timeout": "4s", "confirm": False, "shared": ["calls", "passed"]}
+    job = scripted_job(workspace, script, 12, **keys | problem)
+    return job | {"islands": {"demes": 1, "size": 4}}
+
+
+def seed_in_second_generation(workspace):
+    return min(line["seed"] for line in logged(workspace) if line["generation"] == 2)
+
+
+def resolved(workspace, job):
+    done = skerry("check", workspace.write(job))
+    assert done.returncode == 0, done.stderr
+    return yaml.safe_load(done.stdout)
+
+
+@pytest.mark.parametrize(
+    "keys, ranks", [({}, None), ({"confirm": True}, 2), ({"repeatable": True}, None)]
+)
+def test_a_deme_goes_on_past_a_hang_and_gives_the_answer_of_one_that_waits(workspace, keys, ranks):
+    keys = keys | {"parameters": GRID}
+    workspace.run(job_with(workspace, STRAGGLES.format(then="pass"), 0, **keys))
+    seed = seed_in_second_generation(workspace)
+    crashes = STRAGGLES.replace("< 30", "< 0").format(then="os._exit(1)")
+    wanted = workspace.answer(job_with(workspace, crashes, seed, **keys))
+    (workspace.folder / "passed").unlink()
+    hangs = STRAGGLES.format(then="time.sleep(300)")
+    assert workspace.answer(job_with(workspace, hangs, seed, **keys), ranks=ranks) == wanted
+    assert (workspace.folder / "passed").exists()
+    places = [(line["generation"], line["slot"]) for line in logged(workspace)]
+    assert len(places) == len(set(places))
+
+
+@pytest.mark.parametrize("keys", [{}, {"repeatable": True}, {"goal": ["minimise", "maximise"]}])
+def test_a_straggler_that_answers_is_used_as_if_all_had_waited(workspace, keys):
+    script = STRAGGLES.format(then="pass")
+    script = script.replace("say(f(p))", "say(f(p), p['x'])") if "goal" in keys else script
+    keys = keys | {"timeout": "60s"}
+    wanted = workspace.answer(job_with(workspace, script, 0, **keys))
+    job = job_with(workspace, script, seed_in_second_generation(workspace), **keys)
+    assert workspace.answer(job) == wanted
+    assert len(logged(workspace)) > 48
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_run_that_is_ended_beyond_a_straggler_repeats_nothing_else(workspace, number):
+    script = STRAGGLES.format(then="os.path.exists('resumed') and os._exit(1); time.sleep(300)")
+    workspace.run(job_with(workspace, script, 0))
+    seed = seed_in_second_generation(workspace)
+    job = job_with(workspace, script, seed, timeout="60s")
+    workspace.result.unlink()
+    (workspace.folder / "out.h5.log").unlink()
+    run = workspace.start(job)
+    wait_until(lambda: len(logged(workspace)) == 47)
+    run.send_signal(number)
+    run.wait()
+    (workspace.folder / "resumed").touch()
+    assert workspace.run(job, "--resume")["generations"] == 12
+    calls = (workspace.folder / "calls").read_text().splitlines()
+    assert [json.loads(call)["seed"] for call in calls[48:]] == [seed]
+
+
+def test_a_target_ends_a_long_interval_as_it_does_a_short_one(workspace):
+    job = scripted_job(workspace) | {"stop": {"target": 1.001, "generations": 500}}
+    short, long = ({"islands": {"demes": 1, "size": 4, "interval": i}} for i in (10, 1000))
+    wanted = workspace.answer(job | short)
+    assert workspace.answer(job | long) == wanted and wanted["stopped_by"] == "target"
+    assert len(logged(workspace)) == 4 * wanted["generations"]
+
+
+@pytest.mark.parametrize(
+    "workers, budget, demes, size",
+    [(2, 1000, 1, 6), (12, 1000, 1, 12), (32, 1000, 1, 32), (32, 40, 1, 20), (32, 5000, 3, 27)],
+)
+def test_the_workers_that_a_job_asks_for_get_points(workspace, workers, budget, demes, size):
+    problem = scripted_job(workspace, workers=workers)["problem"]
+    islands = resolved(workspace, {"problem": problem, "stop": {"evaluations": budget}})["islands"]
+    assert (islands["demes"], islands["size"]) == (demes, size)
+
+
+@pytest.mark.parametrize("has_result", [True, False])
+def test_other_workers_resume_with_the_demes_of_the_first(workspace, has_result):
+    job = {"problem": scripted_job(workspace, workers=5)["problem"], "stop": {"evaluations": 60}}
+    wanted = workspace.answer(job)
+    workspace.run(job | {"stop": {"evaluations": 30}})
+    if not has_result:
+        workspace.result.unlink()
+    assert workspace.answer(job, "--resume", "--set", "problem.workers=1") == wanted
+    assert len(logged(workspace)) == 60
+
+
+def test_workers_that_have_been_idle_are_told_of_more_demes(workspace):
+    script = "for n, p in requests(): time.sleep(10.5 * once('slow')); say(f(p))"
+    job = scripted_job(workspace, script, 2, workers=4, confirm=False)
+    said = workspace.run(job)["stderr"]
+    assert "have been busy for 2" in said and "In a new run, islands.demes: " in said
+
+
+def test_a_refused_resume_names_the_keys_of_its_own_problem(workspace):
+    job = scripted_job(workspace)
+    workspace.run(job)
+    said = refusal(workspace.attempt(job | {"seed": 2}, "--resume"))
+    assert "problem.gpus, " in said and "islands.weights" in said and "table" not in said
