@@ -114,3 +114,40 @@ def bipop(trial: Trial) -> None:
         return [draws.uniform(1 - BOUND, BOUND - 1) for _ in range(trial.dimensions)]
 
     cma.fmin2(trial, start, 2, options, restarts=9, bipop=True)
+
+
+def by_pygmo(trial: Trial) -> None:
+    """Its self-adaptive differential evolution, with a population of 20."""
+    import pygmo
+
+    class Problem:
+        def fitness(self, x: Sequence[float]) -> list[float]:
+            return [trial(x)]
+
+        def get_bounds(self) -> tuple[list[int], list[int]]:
+            return [-BOUND] * trial.dimensions, [BOUND] * trial.dimensions
+
+    search = pygmo.algorithm(pygmo.sade(trial.budget // 20, ftol=0, xtol=0, seed=trial.seed))
+    search.evolve(pygmo.population(Problem(), 20, seed=trial.seed))
+
+
+def by_pymoo(trial: Trial) -> None:
+    """Its differential evolution, with its defaults. Its CMA-ES is pycma's."""
+    from pymoo.algorithms.soo.nonconvex.de import DE
+    from pymoo.optimize import minimize
+    from pymoo.problems.functional import FunctionalProblem
+
+    problem = FunctionalProblem(trial.dimensions, trial.__call__, xl=-BOUND, xu=BOUND)
+    minimize(problem, DE(), ("n_eval", trial.budget), seed=trial.seed)
+
+
+def by_optuna(trial: Trial) -> None:
+    """Its default, TPE."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    names = [f"x{i}" for i in range(trial.dimensions)]
+    optuna.create_study(sampler=optuna.samplers.TPESampler(seed=trial.seed)).optimize(
+        lambda asked: trial([asked.suggest_float(name, -BOUND, BOUND) for name in names]),
+        n_trials=trial.budget,
+    )

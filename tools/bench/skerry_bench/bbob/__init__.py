@@ -1,1 +1,0 @@
-"""The optimiser on the 24 noiseless BBOB functions, which `ioh` provides."""

@@ -1,0 +1,1 @@
+"""The optimiser beside its peers: the program skerry-optimisers."""
