@@ -122,10 +122,9 @@ sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *resi
     form->dof = (double)residuals->rows - form->covariance.rank;
     set_scale(form, &note);
     if (!isfinite(form->squares) || (form->is_scaled && form->dof < 1)) {
-        form->covariance.root = NULL;
-        form->note = isfinite(form->squares)
+        sk_withhold_errors(form, isfinite(form->squares)
                          ? "there are no errors, since that takes more rows than constants"
-                         : "there are no errors, since the loss has no value on some rows";
+                         : "there are no errors, since the loss has no value on some rows");
         return SK_OK;
     }
     form->has_errors = true;

@@ -58,6 +58,13 @@ typedef struct {
 sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *residuals,
                                   sk_arena *arena, sk_error *err);
 
+/* Leaves it with no errors, and a note that says why. */
+static inline void sk_withhold_errors(sk_fitted_form *form, const char *note) {
+    form->has_errors = false;
+    form->covariance.root = NULL;
+    form->note = note;
+}
+
 /* NaN if it has none, and infinite if the data do not fix the constant. */
 static inline double sk_fitted_error(const sk_fitted_form *form, uint32_t constant) {
     return form->has_errors ? form->constants[constant].error : (double)NAN;

@@ -142,6 +142,12 @@ def test_a_large_table_gets_all_its_digits_and_can_overrule_a_round_number(works
     assert shown["train"]["chi2"] == pytest.approx(chi2, abs=0.1)
 
 
+def test_a_line_through_two_rows_has_no_errors(workspace):
+    best = fit_line(workspace, {"x": [1, 2], "y": [2.3, 4.1]})["best"]
+    assert [each["error"] for each in best["constants"]] == [None]
+    assert "more rows" in best["uncertainty"]["note"]
+
+
 def test_a_loss_with_no_distribution_says_so(workspace):
     best = fit_line(workspace, {"x": X, "y": Y}, problem__loss="mae")["best"]
     assert [each["error"] for each in best["constants"]] == [None, None]

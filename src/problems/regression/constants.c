@@ -93,7 +93,14 @@ sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *
     solution->form = form;
     SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, UINT32_MAX,
                           arena, form, err));
-    return sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err);
+    SK_TRY(sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err));
+    /* Even an exact number was first fitted to the rows, and so used one of them up. */
+    uint32_t numbers = 0;
+    for (uint32_t at = 0; at < solution->formula.count; at++)
+        numbers += solution->formula.terms[at].kind == SK_TERM_NUMBER;
+    if (form->is_scaled && numbers >= self->columns.train.rows)
+        sk_withhold_errors(form, "there are no errors, since that takes more rows than numbers");
+    return SK_OK;
 }
 
 /* Adds a line on the exact number at `at`, unless the rows cannot fix it, or have no noise. */
