@@ -71,6 +71,10 @@ static sk_status find_job(const char *path, sk_pipes *pipes, const char **job, s
 }
 
 static sk_status check_job(const sk_arguments *arguments, const char *path, sk_error *err) {
+    if (arguments->form || arguments->groups)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--form and --groups are for a table; for a job, set problem.form and "
+                       "problem.groups");
     if (arguments->sigma)
         return SK_FAIL(err, SK_BAD_INPUT, "--sigma is for a table; for a job, set problem.sigma");
     if (arguments->target)
@@ -95,4 +99,5 @@ static sk_status check(const sk_arguments *arguments, sk_arena *arena, sk_error 
 const sk_command sk_check_command = {
     "check", "JOB.yaml|TABLE",
     "print a job's defaults, placement and memory, or how a table is read",
-    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET | SK_FLAG_SIGMA, .run = check};
+    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET | SK_FLAG_SIGMA | SK_FLAG_FORM | SK_FLAG_GROUPS,
+    .run = check};

@@ -34,7 +34,9 @@ typedef enum {
     SK_FLAG_ANSWER = 1 << 24,
     SK_FLAG_SIGMA = 1 << 25,
     SK_FLAG_INTERVAL = 1 << 26,
-    SK_FLAG_ERRORS = 1 << 27
+    SK_FLAG_ERRORS = 1 << 27,
+    SK_FLAG_FORM = 1 << 28,
+    SK_FLAG_GROUPS = 1 << 29
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot (or svg, for a nesting)"
@@ -42,7 +44,7 @@ typedef enum {
 typedef struct {
     const char *file, *data; /* the operands */
     const char *output, *target, *time, *model, *language, *shape, *seed, *tournament, *pressure;
-    const char *sigma, *interval;
+    const char *sigma, *interval, *form, *groups;
     const char **settings;
     uint32_t setting_count, ranks, demes, size;
     sk_tuning tuning;

@@ -15,10 +15,10 @@ static const char *setting(const char *key, const char *value, sk_arena *arena) 
 
 sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job_request *job,
                           sk_error *err) {
-    const char *const given[][2] = {{"problem.data", arguments->file},
-                                    {"problem.target", arguments->target},
-                                    {"problem.sigma", arguments->sigma},
-                                    {"stop.time", arguments->time}};
+    const char *const given[][2] = {
+        {"problem.data", arguments->file},     {"problem.target", arguments->target},
+        {"problem.sigma", arguments->sigma},   {"problem.form", arguments->form},
+        {"problem.groups", arguments->groups}, {"stop.time", arguments->time}};
     const char **settings =
         SK_TRY_NEW(arena, const char *, SK_LENGTH(given) + arguments->setting_count, err);
     job->settings = settings;
@@ -48,5 +48,6 @@ static sk_status fit(const sk_comm *comm, const sk_arguments *arguments, sk_aren
 }
 
 const sk_command sk_fit_command = {"fit", "DATA", "find a formula for a column of a table",
-                                   SK_FLAG_TARGET | SK_FLAG_SIGMA | SK_FLAG_TIME | SK_RUN_FLAGS,
+                                   SK_FLAG_TARGET | SK_FLAG_SIGMA | SK_FLAG_FORM | SK_FLAG_GROUPS |
+                                       SK_FLAG_TIME | SK_RUN_FLAGS,
                                    .run_on_ranks = fit};

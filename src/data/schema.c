@@ -50,7 +50,7 @@ sk_status sk_schema_pack(const sk_schema *schema, sk_arena *arena, sk_arrays *ar
     }
     for (size_t i = 0; i < width; i++, columns += COLUMN_FIELDS) {
         columns[COLUMN_PLACE] = schema->columns[i].place;
-        columns[COLUMN_IS_TEXT] = schema->columns[i].is_text;
+        columns[COLUMN_IS_TEXT] = schema->columns[i].is_text + schema->columns[i].is_groups;
         column_names[i] = schema->columns[i].name;
         levels[count + i] = schema->columns[i].other_level;
     }
@@ -119,9 +119,9 @@ static sk_status unpack_columns(const sk_arrays *arrays, const text_list *names,
         return damaged(table ? "columns" : "table", err);
     sk_source_column *columns = SK_TRY_NEW(arena, sk_source_column, names->count, err);
     for (uint32_t i = 0; i < names->count; i++, fields += COLUMN_FIELDS)
-        columns[i] =
-            (sk_source_column){names->items[i], fields[COLUMN_PLACE], fields[COLUMN_IS_TEXT] != 0,
-                               *other_levels[i] ? other_levels[i] : NULL};
+        columns[i] = (sk_source_column){
+            names->items[i], fields[COLUMN_PLACE], fields[COLUMN_IS_TEXT] != 0,
+            *other_levels[i] ? other_levels[i] : NULL, fields[COLUMN_IS_TEXT] == 2};
     schema->columns = columns;
     schema->column_count = names->count;
     schema->table_width = table[TABLE_WIDTH];

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t place; /* in the table that was fitted, from 0 */
     bool is_text;
     const char *other_level; /* of two levels, the one that has no input; otherwise NULL */
+    bool is_groups;          /* a model has a value only for its levels, and each has an input */
 } sk_source_column;
 
 /* One number that a model can read. */

@@ -38,6 +38,10 @@ sk_ending sk_next_segment(const sk_schedule *whole, double time_limit,
     segment->limit = SK_MIN(by_target, whole->limit);
     if (segment->start >= segment->limit)
         return segment->limit == by_target ? SK_BY_TARGET : SK_BY_GENERATIONS;
+    if (progress->stagnant && segment->start >= progress->stagnant)
+        return SK_BY_STAGNATION;
+    if (progress->stagnant)
+        segment->limit = SK_MIN(segment->limit, progress->stagnant);
     if (time_limit < HUGE_VAL) {
         /* One more generation may end past the limit, by half its length or by 5% of the limit. */
         const double leeway = SK_MIN(progress->pace / 2, time_limit / 20),

@@ -115,11 +115,16 @@ static void set_scale(sk_fitted_form *form, sk_text *note) {
 
 sk_status sk_fitted_form_estimate(sk_fitted_form *form, const sk_residuals *residuals,
                                   sk_arena *arena, sk_error *err) {
+    SK_TRY(sk_covariance_of(residuals, arena, &form->covariance, err));
+    return sk_fitted_form_conclude(form, residuals->squares, residuals->rows, arena, err);
+}
+
+sk_status sk_fitted_form_conclude(sk_fitted_form *form, double squares, size_t rows,
+                                  sk_arena *arena, sk_error *err) {
     SK_SCOPED(sk_text) note = {0};
     bool *flags = SK_TRY_NEW(arena, bool, form->count, err);
-    SK_TRY(sk_covariance_of(residuals, arena, &form->covariance, err));
-    form->squares = residuals->squares;
-    form->dof = (double)residuals->rows - form->covariance.rank;
+    form->squares = squares;
+    form->dof = (double)rows - form->covariance.rank;
     set_scale(form, &note);
     if (!isfinite(form->squares) || (form->is_scaled && form->dof < 1)) {
         sk_withhold_errors(form, isfinite(form->squares)

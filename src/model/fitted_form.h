@@ -65,6 +65,10 @@ static inline void sk_withhold_errors(sk_fitted_form *form, const char *note) {
     form->note = note;
 }
 
+/* The same for a form that has been given its covariance, for residuals of variance 1. */
+sk_status sk_fitted_form_conclude(sk_fitted_form *form, double squares, size_t rows,
+                                  sk_arena *arena, sk_error *err);
+
 /* NaN if it has none, and infinite if the data do not fix the constant. */
 static inline double sk_fitted_error(const sk_fitted_form *form, uint32_t constant) {
     return form->has_errors ? form->constants[constant].error : (double)NAN;

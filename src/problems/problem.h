@@ -57,6 +57,8 @@ struct sk_problem_type {
     const char *const *kept; /* the arrays that a result keeps, if the input has them; then NULL */
     const sk_resume_rules *resume_rules;
 
+    /* Of a variant of the type with the same name: whether a job's section asks for it instead. */
+    bool (*suits)(const sk_node *section);
     /* Reads the job's `problem` section, into a problem in the job's arena. It opens no file. */
     sk_status (*configure)(const sk_problem_type *type, sk_job *job, sk_node *section,
                            uint64_t seed, sk_problem **problem, sk_error *err);

@@ -26,7 +26,7 @@ static sk_status check_functions(const sk_problem_type *type, const sk_node *lis
 
 static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
                               const sk_node *section, sk_error *err) {
-    if (genome->genes != SK_PROGRAM)
+    if (!genome->express)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                             "%s does not suit a problem of type %s, whose usual genome is %s",
                             genome->name, type->name, type->default_genome);

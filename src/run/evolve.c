@@ -44,6 +44,7 @@ static decision decide(loop *self) {
         self->progress.generations = run->generations;
         self->progress.met = sk_history_decided(&run->history);
         self->progress.latest = sk_plan_latest(&run->plan, run->history.met);
+        self->progress.stagnant = sk_history_stagnant(&run->history);
         self->progress.seconds = sk_now() - run->clocks.origin + reserve(self);
         next.ending =
             sk_evaluator_next_segment(run->plan.evaluator, &run->plan.schedule, run->plan.stop.time,

@@ -9,6 +9,7 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                                          .best = HUGE_VAL,
                                          .maximises = plan->problem->maximises}};
     SK_TRY(sk_history_buffer_open(&history->history_buffer, file, plan->islands.demes, arena, err));
+    history->record = HUGE_VAL;
     history->history_buffer.maximises = plan->problem->maximises;
     const uint32_t count = history->progress.subproblems = plan->scoring.subproblems;
     history->progress.bests = history->bests = SK_TRY_NEW(arena, double, count, err);
@@ -56,6 +57,10 @@ void sk_history_save(const sk_history *history, sk_values *values) {
     const uint32_t count = history->progress.subproblems;
     if (history->refuted)
         sk_values_put_number(values, "search/refuted", history->refuted);
+    if (history->plan->stop.stagnation) {
+        sk_values_put_number(values, "search/gained", history->gained);
+        sk_values_put_number(values, "search/record", history->record);
+    }
     if (history->missed)
         sk_values_put_number(values, "search/missed", history->missed);
     if (count == 1)
@@ -86,6 +91,10 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     progress->gp_ops = sk_values_number(values, "gp_ops");
     progress->seconds = sk_values_number(values, "seconds/evolve");
     history->size_sum = sk_values_number(values, "size_sum");
+    const double gained = sk_values_number(values, "search/gained");
+    const bool has_gained = gained >= 0 && gained <= summary->generations;
+    history->gained = has_gained ? (uint32_t)gained : summary->generations;
+    history->record = has_gained ? sk_values_number(values, "search/record") : progress->best;
     const double refuted = sk_values_number(values, "search/refuted");
     history->refuted = refuted >= 1 && refuted <= summary->generations ? (uint32_t)refuted : 0;
     const double met = sk_values_number(values, "target_met/generation");
@@ -142,6 +151,12 @@ static void add_row(sk_history *history) {
     progress->size = sizes / demes;
     history->size_sum += progress->size;
     progress->generation++;
+    /* A gain is a hundredth of a per cent, and more than rounding. */
+    if (progress->best + 1e-4 * fabs(progress->best) + history->plan->problem->units.floor <
+        history->record) {
+        history->record = progress->best;
+        history->gained = progress->generation;
+    }
     progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
     if (history->plan->stop.target > -HUGE_VAL)
         look_for_target(history, progress->generation, history->row);

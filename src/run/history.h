@@ -37,6 +37,9 @@ typedef struct {
     double met_seconds;
     uint32_t missed;  /* the last generation whose answer missed a target that seemed met, or 0 */
     uint32_t refuted; /* the first generation that proved there to be no solution, or 0 */
+    uint32_t
+        gained; /* the last generation whose best was a gain on `record`, which it then became */
+    double record;
 } sk_history;
 
 sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
@@ -55,6 +58,12 @@ uint32_t sk_history_awaited(const sk_history *history);
 /* The generation that met the target or proved it out of reach, or 0. */
 static inline uint32_t sk_history_decided(const sk_history *history) {
     return history->met || !sk_plan_is_refutable(history->plan) ? history->met : history->refuted;
+}
+
+/* The generation at which stop.stagnation would end the run; 0 if the job has none. */
+static inline uint32_t sk_history_stagnant(const sk_history *history) {
+    const uint32_t patience = history->plan->stop.stagnation;
+    return patience ? SK_MAX(history->gained, 1) + patience : 0;
 }
 
 /* Takes back the meeting of the target, since the answer at this generation misses it: the search

@@ -35,6 +35,7 @@ static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, evaluations) SK_KEY_NUMBER, NULL, 1, 1e18},
     {SK_KEY(sk_stop, target) SK_KEY_NUMBER, NULL, -HUGE_VAL, HUGE_VAL},
     {SK_KEY(sk_stop, time) SK_KEY_DURATION},
+    {SK_KEY(sk_stop, stagnation) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
     {0}};
 
 static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
@@ -64,7 +65,7 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
     plan->genome->signature = &plan->problem->signature;
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
-    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL, 0};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
     SK_TRY(plan->problem->type->family->configure(plan->problem, plan->genome, job,
                                                   plan->stop.target > -HUGE_VAL, err));

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t generations; /* no more than the evaluations allow, once the plan is made */
     double target, time;  /* minus and plus infinity when they are off; the target is minimised */
     double evaluations;   /* infinite if that is not what ends the run */
+    uint32_t stagnation;  /* the generations without a gain that end the run; or 0 */
 } sk_stop;
 
 typedef struct {

@@ -22,11 +22,15 @@
     X(sk_exact_cover_problem) \
     X(sk_nesting_problem)
 
+#define VARIANTS(X) \
+    X(sk_form_variant)
+
 #define GENOMES(X) \
     X(sk_tree_genome) \
     X(sk_cgp_genome) \
     X(sk_tmbl_genome) \
     X(sk_linear_genome) \
+    X(sk_skeleton_genome) \
     X(sk_bits_genome) \
     X(sk_real_genome) \
     X(sk_float64_genome) \
@@ -58,11 +62,13 @@ const char sk_free_keys[] =
 #define DECLARE_GENOME(name) extern const sk_genome_type name;
 #define DECLARE_METHOD(name) extern const sk_method_type name;
 PROBLEMS(DECLARE_PROBLEM)
+VARIANTS(DECLARE_PROBLEM)
 GENOMES(DECLARE_GENOME)
 METHODS(DECLARE_METHOD)
 
 #define ADDRESS(name) &(name),
 static const sk_problem_type *const problems[] = {PROBLEMS(ADDRESS)};
+static const sk_problem_type *const variants[] = {VARIANTS(ADDRESS)};
 static const sk_genome_type *const genomes[] = {GENOMES(ADDRESS)};
 static const sk_method_type *const methods[] = {METHODS(ADDRESS)};
 
@@ -80,6 +86,9 @@ static sk_status find_problem(sk_job *job, sk_node *section, const sk_problem_ty
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, names[0], &index, err));
     *type = problems[index];
+    for (size_t i = 0; i < SK_LENGTH(variants); i++)
+        if (strcmp(variants[i]->name, names[index]) == 0 && variants[i]->suits(section))
+            *type = variants[i];
     return SK_OK;
 }
 

@@ -85,7 +85,8 @@ static bool has_nothing_to_do(const sk_run_state *run, const sk_summary *summary
     const sk_run_progress progress = {summary->generations, sk_history_decided(&run->history),
                                       .seconds =
                                           sk_values_number(&summary->values, "seconds/total"),
-                                      .latest = sk_plan_latest(plan, run->history.met)};
+                                      .latest = sk_plan_latest(plan, run->history.met),
+                                      .stagnant = sk_history_stagnant(&run->history)};
     sk_schedule segment;
     if (strcmp(summary->status, "finished") != 0)
         return false;

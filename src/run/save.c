@@ -108,11 +108,10 @@ static void put_hash(sk_values *values, const char *path, uint64_t hash) {
 /* The search may meet its target by the luck of a sample, or of rounding. Only the answer counts:
  * if that misses, this save is a checkpoint, and the run goes on. */
 static void record_ending(const saver *self, sk_values *values) {
-    static const char *const causes[] = {[SK_GOING] = "",
-                                         [SK_BY_GENERATIONS] = "generations",
-                                         [SK_BY_TARGET] = "target",
-                                         [SK_BY_TIME] = "time",
-                                         [SK_BY_SIGNAL] = "signal"};
+    static const char *const causes[] = {
+        [SK_GOING] = "",           [SK_BY_GENERATIONS] = "generations",
+        [SK_BY_TARGET] = "target", [SK_BY_TIME] = "time",
+        [SK_BY_SIGNAL] = "signal", [SK_BY_STAGNATION] = "stagnation"};
     const sk_plan *plan = &self->run->plan;
     sk_history *history = &self->run->history;
     sk_ending ending = self->ending;

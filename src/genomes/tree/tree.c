@@ -1,9 +1,9 @@
 /* The tree genome. */
+#include "genomes/tree/tree.h"
+
 #include "cpu/tiles.h"
 #include "eval/gates/gates.h"
 #include "genomes/tree/fit.h"
-
-extern const sk_genome_type sk_tree_genome;
 
 #include "genomes/tree/tree.cu"
 
@@ -150,6 +150,10 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
             list->items[list->count++] = list->items[i];
     }
     return SK_OK;
+}
+
+const sk_tree_rules *sk_tree_rules_of(const sk_genome *genome) {
+    return &((const tree *)genome)->rules;
 }
 
 static void bind(sk_genome *genome, uint32_t inputs) {

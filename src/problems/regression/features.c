@@ -49,7 +49,9 @@ static uint32_t settle_levels(const sk_intake *intake, sk_source_column *column,
                               sk_levels *levels) {
     const char *path = intake->parts[0].table.path;
     const uint32_t found = levels->count;
-    sk_levels_sort(levels, MOST_LEVELS);
+    sk_levels_sort(levels, column->is_groups ? found : MOST_LEVELS);
+    if (column->is_groups)
+        return found;
     if (found < 2) {
         sk_note(intake->listener,
                 "%s: left out column %u (%.40s): one category at most in training", path,
@@ -128,6 +130,14 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
                              sk_error *err) {
     const sk_source *source = intake->source;
     const sk_table *table = &intake->parts[0].table;
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        if (intake->columns[i].is_groups &&
+            (levels[i].count < 2 || levels[i].count > SK_MOST_GROUPS))
+            return SK_NODE_FAIL(source->chooser->groups, err,
+                                "must be a column with 2 to %d levels in the training rows, and "
+                                "%.80s has %s",
+                                SK_MOST_GROUPS, intake->columns[i].name,
+                                levels[i].count < 2 ? "one" : "more");
     const uint64_t count = settle_columns(intake, levels);
     if (count == 0)
         return SK_FAIL(err, SK_BAD_INPUT, "%s has no column left to be an input", table->path);
@@ -154,7 +164,8 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
         classes[i] = intake->classes.items[i].label;
     SK_TRY(list_targets(intake, names + count, err));
     for (uint32_t i = 0; i < intake->column_count; i++)
-        for (uint32_t level = levels[i].count == 2; level < SK_MAX(levels[i].count, 1); level++)
+        for (uint32_t level = intake->columns[i].other_level != NULL;
+             level < SK_MAX(levels[i].count, 1); level++)
             for (uint32_t lag = 0; lag < source->lag_count; lag++, input++) {
                 *input = (sk_feature){i, levels[i].count ? levels[i].items[level].label : NULL,
                                       source->lag_list[lag], (double)NAN};

@@ -56,7 +56,8 @@ static sk_status allocate(sk_intake *intake, sk_arena *arena, sk_error *err) {
     SK_TRY(sk_intake_check_memory(intake->sets[0].padded + intake->sets[1].padded, columns + copied,
                                   err));
     for (sk_filling *set = intake->sets; set < intake->sets + 2; set++) {
-        const bool exact = rows * inputs <= MOST_EXACT_CELLS && set->rows > 0;
+        const bool exact =
+            (rows * inputs <= MOST_EXACT_CELLS || intake->source->chooser) && set->rows > 0;
         set->columns = SK_NEW(arena, float, columns * set->padded);
         set->target = SK_NEW(arena, double, targets * set->rows);
         set->exact = exact ? SK_NEW(arena, double, inputs * set->rows) : NULL;

@@ -36,6 +36,14 @@ static sk_status suggest_count(sk_job *job, const char *path, uint32_t count, sk
     return sk_job_suggest(job, path, text, err);
 }
 
+/* A shape, or a file of edges, says how many there are. */
+static sk_status suggest_demes(sk_job *job, uint32_t demes, sk_error *err) {
+    const sk_node *topology = sk_job_find(job, "islands.topology");
+    if (sk_job_find(job, "islands.shape") || (topology && strpbrk(topology->text, "./")))
+        return SK_OK;
+    return suggest_count(job, "islands.demes", demes, err);
+}
+
 static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, uint32_t threads,
                             double *most_cases, sk_error *err) {
     double seconds = 30;
@@ -65,9 +73,7 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
     if (sk_job_find(job, "stop.time"))
         *most_cases =
             SK_MAX(work / fewest_generations / (demes * size) / scoring_share, fewest_cases);
-    const sk_node *topology = sk_job_find(job, "islands.topology");
-    if (!sk_job_find(job, "islands.shape") && !(topology && strpbrk(topology->text, "./")))
-        SK_TRY(suggest_count(job, "islands.demes", demes * spread, err));
+    SK_TRY(suggest_demes(job, demes * spread, err));
     return suggest_count(job, "islands.size", size, err);
 }
 
@@ -82,6 +88,7 @@ sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err) {
         return sk_job_suggest(job, "problem.type", sk_circuit_problem.name, err);
     sk_task task = SK_REGRESSION;
     SK_TRY(sk_source_guess(job, sk_job_find(job, "problem"), &task, size, err));
+    task = sk_asks_for_form(sk_job_find(job, "problem")) ? SK_REGRESSION : task;
     return sk_job_suggest(job, "problem.type", sk_task_names[task], err);
 }
 
@@ -127,5 +134,7 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
         !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
+    if (sk_asks_for_form(sk_job_find(job, "problem"))) /* which has sizes of its own */
+        return suggest_demes(job, 8 * ranks, err);
     return size_demes(job, size, ranks, threads, most_cases, err);
 }

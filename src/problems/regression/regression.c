@@ -107,36 +107,45 @@ static void name_undefined(const sk_table_problem *self, const sk_model *model,
                         sk_row_input(&self->columns, set, input, found->first_undefined));
 }
 
+sk_status sk_table_measure(const sk_table_problem *self, const sk_model *model,
+                           const sk_solution *solution, double share, sk_summary *summary,
+                           sk_measurement *train, sk_error *err) {
+    const sk_columns *columns = &self->columns;
+    const double listings = sk_model_listings(&columns->schema) * share;
+    sk_measurement test;
+    bool *read = SK_TRY_NEW(summary->values.arena, bool, columns->schema.input_count, err);
+    SK_TRY(
+        sk_measure_model(self, model, &columns->train, listings * columns->train.rows, train, err));
+    SK_TRY(
+        sk_measure_model(self, model, &columns->test, listings * columns->test.rows, &test, err));
+    sk_text remark = {0};
+    sk_model_inputs(model, read);
+    name_undefined(self, model, &columns->train, train, read, &remark);
+    name_undefined(self, model, &columns->test, &test, read, &remark);
+    summary->remark = sk_text_keep(&remark, summary->values.arena);
+    sk_add_degrees_of_freedom(solution, model, &train->measures);
+    sk_values_put_measures(&summary->values, "train", &train->measures);
+    sk_values_put_measures(&summary->values, "test", &test.measures);
+    return SK_OK;
+}
+
 /* It reads the text, so that what is measured is what is printed. */
 static sk_status measure(const sk_problem *problem, const sk_style *style, sk_solution *solution,
                          sk_summary *summary, sk_error *err) {
     sk_arena *arena = summary->values.arena;
     const sk_table_problem *self = (const sk_table_problem *)problem;
     const sk_columns *columns = &self->columns;
-    const double listings = sk_model_listings(&columns->schema) * style->share;
     sk_model model;
-    sk_measurement train, test;
-    bool *read = SK_TRY_NEW(arena, bool, columns->schema.input_count, err);
+    sk_measurement train;
     SK_TRY(sk_table_refit(self, style, arena, solution, err));
     SK_TRY(sk_note_exact_numbers(self, style, arena, solution, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
-    SK_TRY(sk_measure_model(self, &model, &columns->train, listings * columns->train.rows, &train,
-                            err));
-    SK_TRY(
-        sk_measure_model(self, &model, &columns->test, listings * columns->test.rows, &test, err));
+    SK_TRY(sk_table_measure(self, &model, solution, style->share, summary, &train, err));
     if (solution->formula.count || problem->cases.sampler)
         solution->fitness = train.fitness;
-    sk_text remark = {0};
-    sk_model_inputs(&model, read);
-    name_undefined(self, &model, &columns->train, &train, read, &remark);
-    name_undefined(self, &model, &columns->test, &test, read, &remark);
-    summary->remark = sk_text_keep(&remark, arena);
     sk_measures estimate = {0};
     if (columns->test.rows == 0 && columns->train.rows >= 3) /* fewer say nothing of new ones */
         SK_TRY(sk_estimate_errors(self, style, solution, &model, &train.measures, &estimate, err));
-    sk_add_degrees_of_freedom(solution, &model, &train.measures);
-    sk_values_put_measures(&summary->values, "train", &train.measures);
-    sk_values_put_measures(&summary->values, "test", &test.measures);
     sk_values_put_measures(&summary->values, "estimate", &estimate);
     return SK_OK;
 }
@@ -160,7 +169,7 @@ static sk_status inherit(sk_job *job, const sk_job *stored, sk_error *err) {
     return sk_job_inherit_key(job, stored, "problem.sample", err);
 }
 
-static const sk_resume_rules resume_rules = {
+const sk_resume_rules sk_table_resume_rules = {
     .input_keys =
         "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
         "missing_words|match_case|unpack|keep_copies|keep_extremes|keep_errors|target|ignore|"
@@ -177,8 +186,8 @@ static const sk_resume_rules resume_rules = {
         name, "tree",                                                                              \
             SK_PROGRAM_PROBLEM(sk_table_present, measure, predict,                                 \
                                .translate = sk_table_translate),                                   \
-            .kept = sk_source_kept, .resume_rules = &resume_rules, .configure = configure,         \
-            .load = load, .settle = sk_table_settle, .bind = bind                                  \
+            .kept = sk_source_kept, .resume_rules = &sk_table_resume_rules,                        \
+            .configure = configure, .load = load, .settle = sk_table_settle, .bind = bind          \
     }
 
 const sk_problem_type sk_regression_problem = TABLE_PROBLEM("regression");

@@ -8,6 +8,8 @@ typedef struct {
     sk_intake *intake;
     sk_table *table;
     bool *ignored, *categories, *errors;
+    bool *unread; /* by the problem's form */
+    sk_column_roles roles;
     sk_finding *findings;
     sk_error *err;
 } chooser;
@@ -37,6 +39,36 @@ static sk_status find_all(const chooser *self, const sk_node *list, bool *listed
     return SK_OK;
 }
 
+/* Lets the problem name its inputs, its groups and its target. */
+static sk_status ask_problem(chooser *self) {
+    sk_intake *intake = self->intake;
+    const sk_column_chooser *problem = intake->source->chooser;
+    sk_column_roles *roles = &self->roles;
+    self->unread = SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err);
+    *roles = (sk_column_roles){intake->target, intake->weights, SK_NOWHERE, self->ignored,
+                               SK_TRY_NEW(&intake->arena, bool, self->table->columns, self->err)};
+    if (problem && intake->target_count > 1)
+        return SK_NODE_FAIL(intake->source->target, self->err,
+                            "must be one column with problem.form or problem.groups; fit each "
+                            "target in a run of its own");
+    if (problem && problem->groups)
+        SK_TRY(find(self, problem->groups, &roles->groups));
+    if (problem && problem->choose)
+        SK_TRY(problem->choose(problem->context, self->table, roles, self->err));
+    intake->target = intake->targets->target = roles->target;
+    if (!problem || !problem->groups)
+        return SK_OK;
+    self->categories[roles->groups] = true;
+    if (roles->groups == roles->target || roles->groups == roles->weights)
+        return SK_NODE_FAIL(problem->groups, self->err,
+                            "this column is the target, or its weights or errors");
+    return SK_OK;
+}
+
+static bool is_wanted(const chooser *self, uint32_t column) {
+    return self->roles.named[column] || column == self->roles.groups;
+}
+
 static sk_status read_named(chooser *self) {
     sk_intake *intake = self->intake;
     const sk_source *source = intake->source;
@@ -53,7 +85,8 @@ static sk_content content_of(const chooser *self, uint32_t column) {
     const sk_content found = self->findings[column].content;
     if (self->categories[column] && found != SK_HOLDS_NOTHING)
         return SK_HOLDS_LEVELS;
-    return found == SK_HOLDS_INDEX && self->intake->source->keep_ids ? SK_HOLDS_NUMBERS : found;
+    const bool keeps_ids = self->intake->source->keep_ids || self->roles.named[column];
+    return found == SK_HOLDS_INDEX && keeps_ids ? SK_HOLDS_NUMBERS : found;
 }
 
 /* Why a column is no input; NULL if it may be one. */
@@ -64,6 +97,8 @@ static const char *fault_of(const chooser *self, uint32_t column) {
         [SK_HOLDS_INDEX] = "an index; problem.keep_ids keeps it",
         [SK_HOLDS_NAMES] = "IDs or names, with too many distinct values for categories",
         [SK_HOLDS_DATES] = "dates or times"};
+    if (self->unread[column] && !self->errors[column])
+        return "not in problem.form";
     if (self->errors[column])
         return "errors, which problem.sigma can use; problem.keep_errors keeps them as an input";
     return *self->table->names[column] ? faults[content_of(self, column)] : "no name in the header";
@@ -79,7 +114,7 @@ static sk_status look(chooser *self, uint64_t most_rows) {
     SK_TRY(sk_survey(self->table, self->ignored, most_rows, &self->findings, self->err));
     for (int axes = 0; axes < 2; axes++)
         for (uint32_t column = self->table->columns; intake->target == SK_NOWHERE && column-- > 0;)
-            if (is_free(self, column) && !fault_of(self, column) &&
+            if (is_free(self, column) && !fault_of(self, column) && !is_wanted(self, column) &&
                 self->table->is_axis[column] == axes)
                 intake->target = intake->targets->target = column;
     return SK_OK;
@@ -88,6 +123,7 @@ static sk_status look(chooser *self, uint64_t most_rows) {
 sk_status sk_intake_guess_task(sk_intake *intake, sk_task *task, sk_error *err) {
     chooser self = {intake, &intake->parts[0].table, .err = err};
     SK_TRY(read_named(&self));
+    SK_TRY(ask_problem(&self));
     SK_TRY(look(&self, SK_MAX(GLANCE_CELLS / self.table->columns, FEWEST_GLANCED_ROWS)));
     if (*task == SK_SERIES || intake->target == SK_NOWHERE || intake->target_count > 1)
         return SK_OK;
@@ -161,7 +197,7 @@ static sk_status check_input(const chooser *self, uint32_t column) {
 static sk_status check_passed_over(const chooser *self) {
     const sk_table *table = self->table;
     const uint32_t target = self->intake->target;
-    for (uint32_t i = table->columns - 1; !self->intake->source->target && i > target; i--) {
+    for (uint32_t i = table->columns - 1; self->roles.target == SK_NOWHERE && i > target; i--) {
         const sk_finding *finding = &self->findings[i];
         if (!is_free(self, i) || !fault_of(self, i) || !finding->may_be_target || table->is_axis[i])
             continue;
@@ -260,11 +296,11 @@ static void note_other_target(const chooser *self) {
     static const char *const names[] = {"y", "Y", "target"};
     const sk_table *table = self->table;
     const char *chosen = table->names[self->intake->target];
-    for (size_t i = 0; !self->intake->source->target && i < SK_LENGTH(names); i++) {
+    for (size_t i = 0; self->roles.target == SK_NOWHERE && i < SK_LENGTH(names); i++) {
         const uint32_t column = sk_table_column(table, names[i]);
         const bool is_coordinate = i < 2 && sk_table_column(table, i ? "X" : "x") < column;
         if (column != SK_NOWHERE && is_free(self, column) && !is_coordinate &&
-            self->intake->source->data)
+            !is_wanted(self, column) && self->intake->source->data)
             sk_note(table->listener,
                     "%s: the target is the last column, %.40s; for %s, set problem.target",
                     table->path, chosen, names[i]);
@@ -278,6 +314,25 @@ static sk_status find_errors(void *context) {
         is_input[i] = is_free(self, i) && !fault_of(self, i);
     self->intake->findings = self->findings;
     return sk_intake_find_errors(self->intake, is_input, self->errors, self->err);
+}
+
+/* A form reads the columns that it names, whatever they look like, and no others. */
+static sk_status keep_wanted(const chooser *self) {
+    const sk_column_chooser *problem = self->intake->source->chooser;
+    for (uint32_t i = 0; problem && i < self->table->columns; i++) {
+        self->errors[i] &= !is_wanted(self, i);
+        self->unread[i] = problem->choose && !is_wanted(self, i) && !fault_of(self, i);
+        const bool is_text = content_of(self, i) == SK_HOLDS_LEVELS && i != self->roles.groups;
+        if (is_wanted(self, i) && (is_text || fault_of(self, i)))
+            return SK_FAIL(
+                self->err, SK_BAD_INPUT, "%s: column %u (%.80s) is in problem.%s, but %s%s",
+                self->table->path, i + 1, self->table->names[i],
+                i == self->roles.groups ? "groups" : "form", is_text ? "" : "is no input: ",
+                is_text
+                    ? "has categories; for constants that differ by them, name it in problem.groups"
+                    : fault_of(self, i));
+    }
+    return SK_OK;
 }
 
 static sk_status list_columns(const chooser *self) {
@@ -302,7 +357,8 @@ static sk_status list_columns(const chooser *self) {
                     table->path, self->findings[i].null.text, i + 1, table->names[i]);
         if (is_input || (i == intake->target && intake->source->task == SK_SERIES))
             intake->columns[intake->column_count++] = (sk_source_column){
-                table->names[i], i, .is_text = content_of(self, i) == SK_HOLDS_LEVELS};
+                table->names[i], i, .is_text = content_of(self, i) == SK_HOLDS_LEVELS,
+                .is_groups = i == self->roles.groups};
         if (is_input || sk_intake_is_target(intake, i) || sk_intake_is_weights(intake, i))
             intake->has_gaps |= self->findings[i].has_gaps;
     }
@@ -312,6 +368,7 @@ static sk_status list_columns(const chooser *self) {
 sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
     chooser self = {intake, &intake->parts[0].table, .err = err};
     SK_TRY(read_named(&self));
+    SK_TRY(ask_problem(&self));
     uint32_t wanted = 0;
     for (uint32_t i = 0; i < self.table->columns; i++)
         wanted += !self.ignored[i];
@@ -321,6 +378,7 @@ sk_status sk_intake_choose_roles(sk_intake *intake, sk_error *err) {
     SK_TRY(sk_intake_each_target(intake, check_target, &self));
     intake->target_is_text = self.findings[intake->target].word.text;
     SK_TRY(sk_intake_each_target(intake, find_errors, &self));
+    SK_TRY(keep_wanted(&self));
     SK_TRY(list_columns(&self));
     SK_TRY(note_left_out(&self));
     note_falling_dates(&self);

@@ -138,6 +138,14 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
     return SK_OK;
 }
 
+bool sk_asks_for_form(const sk_node *section) {
+    static const char *const keys[] = {"form", "constants", "groups"};
+    for (size_t i = 0; i < SK_LENGTH(keys); i++)
+        if (sk_node_find(section, keys[i]) && sk_node_find(section, keys[i])->kind != SK_NODE_NULL)
+            return true;
+    return false;
+}
+
 void sk_source_keep_zero(sk_source *source) {
     if (source->standardize == SK_STANDARDIZE_AUTO)
         source->standardize = SK_STANDARDIZE_GENTLY;

@@ -2,7 +2,7 @@
 #ifndef SK_PROBLEMS_REGRESSION_SETTINGS_H
 #define SK_PROBLEMS_REGRESSION_SETTINGS_H
 
-#include "data/format.h"
+#include "data/table.h"
 #include "problems/regression/source.h"
 
 typedef enum {
@@ -14,10 +14,30 @@ typedef enum {
 typedef enum { SK_SAMPLING_GRID, SK_SAMPLING_RANDOM } sk_sampling;
 typedef enum { SK_MISSING_IMPUTE, SK_MISSING_DROP, SK_MISSING_ERROR, SK_MISSING_AUTO } sk_missing;
 
+/* Each group is an input, and the covariance of their constants grows as the square of them. */
+enum { SK_MOST_GROUPS = 1000 };
+
+/* What the job has said of a table's columns. A column is SK_NOWHERE if it has said nothing. */
+typedef struct {
+    uint32_t target, weights, groups;
+    const bool *ignored;
+    bool *named; /* those that the problem reads as numbers */
+} sk_column_roles;
+
+/* For a problem that has a say in the columns. Its inputs are all kept in float64. */
+typedef struct {
+    const sk_node *groups; /* NULL, or a column whose every level is to be an input */
+    /* NULL, or names the only other inputs, and perhaps a target if there is none yet. */
+    sk_status (*choose)(const void *context, const sk_table *table, sk_column_roles *roles,
+                        sk_error *err);
+    const void *context;
+} sk_column_chooser;
+
 /* A node is NULL where the job lacks its key. */
 struct sk_source {
     const sk_node *section;
     sk_task task;
+    const sk_column_chooser *chooser; /* NULL, unless the problem sets it */
 
     sk_node *data, *target, *ignore, *categories, *weights, *lags;
     sk_node *sigma; /* its column gives the weights, so `weights` is then this node too */

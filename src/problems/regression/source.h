@@ -17,6 +17,9 @@ typedef struct sk_source sk_source;
 sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint64_t seed,
                               sk_source **source, sk_error *err);
 
+/* Whether a `problem` section has a form, its constants or groups. */
+bool sk_asks_for_form(const sk_node *section);
+
 /* For a loss that may be relative: `standardize: auto` then centres only a target that is far from
  * zero, since centring rounds small values away. */
 void sk_source_keep_zero(sk_source *source);

@@ -42,6 +42,8 @@ typedef struct {
     const bool *positive; /* see sk_sample */
 } sk_table_problem;
 
+extern const sk_resume_rules sk_table_resume_rules;
+
 /* Reads the keys of the loss, and of the sample. */
 sk_status sk_loss_configure(sk_table_problem *self, sk_job *job, sk_node *section, sk_task task,
                             sk_error *err);
@@ -107,7 +109,13 @@ sk_status sk_measure_model(const sk_table_problem *self, const sk_model *model,
                            const sk_row_set *set, double most_cases, sk_measurement *out,
                            sk_error *err);
 
-/* The same for the outputs of the cases of a sample that sk_take_sample() took. */
+/* Puts a solution's measures on a share of the training and the test rows into the summary, with a
+ * remark on any rows that its model has no value on. */
+sk_status sk_table_measure(const sk_table_problem *self, const sk_model *model,
+                           const sk_solution *solution, double share, sk_summary *summary,
+                           sk_measurement *train, sk_error *err);
+
+/* As sk_measure_model(), for the outputs of the cases of a sample that sk_take_sample() took. */
 sk_status sk_measure_outputs(const sk_table_problem *self, const sk_sample *sample,
                              const double *outputs, sk_measurement *out, sk_error *err);
 

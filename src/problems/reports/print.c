@@ -4,6 +4,16 @@
 #include "model/fitted_form.h"
 #include "problems/reports/reports.h"
 
+#include <stdio.h>
+
+/* A model whose constants differ by group lists them all, so its form says more. */
+static const char *shown_formula(const sk_values *values, const char *group, const char *model) {
+    char groups[128], form[128];
+    snprintf(groups, sizeof groups, "%s/constants/group", group);
+    snprintf(form, sizeof form, "%s/form", group);
+    return sk_values_find(values, groups) ? sk_values_text(values, form) : model;
+}
+
 static void print_model_front(const sk_values *values, sk_text *out) {
     enum { WIDTH = 64 };
     const sk_value *sizes = sk_values_find(values, "front/size"),
@@ -15,7 +25,10 @@ static void print_model_front(const sk_values *values, sk_text *out) {
                 sk_values_text(values, "best/fitness_name"));
     for (uint32_t i = 0; i < sizes->rows; i++) {
         sk_text formula = {0};
-        sk_model_abridge(&formula, sk_value_text_at(solutions, i), WIDTH);
+        sk_model_abridge(
+            &formula,
+            shown_formula(values, sk_row_group("front", i).path, sk_value_text_at(solutions, i)),
+            WIDTH);
         sk_text_add(out, "%c %5u %5.0f  %-12.6g  %s\n",
                     i == sk_values_number(values, "front/chosen") ? '*' : ' ', i,
                     sk_value_number_at(sizes, i), sk_value_number_at(fitness, i),
@@ -26,7 +39,13 @@ static void print_model_front(const sk_values *values, sk_text *out) {
 }
 
 void sk_print_models(const sk_values *values, sk_text *out) {
-    sk_text_add(out, "%s\n\n", sk_values_text(values, "best/solution"));
+    sk_text_add(out, "%s\n",
+                shown_formula(values, "best", sk_values_text(values, "best/solution")));
+    for (uint64_t i = 0; i < sk_values_rows(values, "best/parts/call"); i++)
+        sk_text_add(out, "%s %s = %s\n", i ? "  and" : "where",
+                    sk_value_text_at(sk_values_find(values, "best/parts/call"), i),
+                    sk_value_text_at(sk_values_find(values, "best/parts/solution"), i));
+    sk_text_add(out, "\n");
     sk_fitted_form_print(values, "best", out);
     print_model_front(values, out);
     sk_text_add(out, "best        %s %.6g  size %.0f\n",

@@ -271,7 +271,7 @@ sk_status sk_open_without_checksum(sk_store *store, const char *path, sk_error *
 static bool has_known_words(const sk_values *values) {
     static const char *const patterns[][2] = {
         {"status", "@(finished|interrupted|running)"},
-        {"stopped_by", "?(generations|evaluations|target|time|signal|proof)"},
+        {"stopped_by", "?(generations|evaluations|target|time|signal|proof|stagnation)"},
         {"backend", "@(cpu|cuda|mixed)"},
         {"math", "?(exact|fast)"},
         {"evaluator", "?(interpret|compile|mixed)"},

@@ -10,6 +10,9 @@ laws      The tables behind known laws, beside each law's own form.
 feynman   Fits 1,000 rows of each equation, and keeps the chosen model's SymPy export.
 judge     Says which of those models recover their equations. It alone needs SymPy.
 cosine    2.5382 cos(x0) + x1^2 - 0.5 on two CPU threads; the constants must be right to 1e-6.
+nist      NIST's nonlinear regressions as forms, from both of their starts and from none. Constants
+          must have six of the certified digits, and errors four.
+forms     Generated tables of hard forms, from no starts, beside SciPy's fit from the true values.
 
 An equation is recovered if both of these hold, as in SRBench but for the first:
 1. On 1,000 fresh rows, the model as exported differs from the equation by a constant, or by a
@@ -40,7 +43,7 @@ from skerry.command import Command, Parser
 from skerry.errors import SkerryError
 from skerry.files import write_whole
 
-from . import tables
+from . import forms, tables
 from .equations import equations, run_cosine, run_equation
 from .judge import judge
 from .laws import LAWS, run_law
@@ -59,6 +62,8 @@ SEARCHES: dict[str, tuple[Callable[[Any, Point], Point], int, int]] = {
     "laws": (run_law, 5, 5),
     "feynman": (run_equation, 5, 1),
     "cosine": (run_cosine, 20, 3),
+    "nist": (forms.run_nist, 30, 3),
+    "forms": (forms.run_generated, 30, 3),
 }
 PARTS = [*SEARCHES, "judge"]
 
@@ -90,6 +95,10 @@ def plan(options: Any, part: str) -> Iterator[Point]:
         names = options.names or list(LAWS)
     elif part == "feynman":
         names = options.names or list(equations(options.data))
+    elif part == "nist":
+        names = options.names or forms.nist_names(options.data)
+    elif part == "forms":
+        names = options.names or list(forms.GENERATED)
     elif part == "cosine":
         keys, threads, names = [*keys, "backend=cpu"], threads or 2, ["cosine"]
     splits = [{"quarter": each} for each in options.quarters] if part in TABLE_PARTS else [{}]
@@ -154,7 +163,7 @@ def summary(points: list[Point]) -> dict[str, Point]:
 def parse_options() -> Any:
     parser = Parser(description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="a folder with regression/, pmlb/, laws/ and feynman/")
+    add("data", type=Path, help="a folder with regression/, pmlb/, laws/, feynman/ and nist/")
     add("-o", "--output", type=Path, required=True, help="the JSON file to add to")
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--tables", nargs="+", default=TABLES, metavar="FILE:TARGET", help="numbers, with a header")

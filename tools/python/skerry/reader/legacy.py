@@ -28,7 +28,7 @@ FORMER_ROOT = {
 }  # what a result meant by not having these attributes
 KNOWN_WORDS = {
     "status": "finished|interrupted|running",
-    "stopped_by": "|generations|evaluations|target|time|signal|proof",
+    "stopped_by": "|generations|evaluations|target|time|signal|proof|stagnation",
     "backend": "cpu|cuda|mixed",
     "math": "exact|fast",
     "evaluator": "interpret|compile|mixed",

@@ -17,6 +17,7 @@ STOPS = {
     "target": "at its target",
     "time": "at its time limit",
     "proof": "with a proof that there is no solution",
+    "stagnation": "when it stopped improving",
     "evaluations": "at its limit of evaluations",
 }
 
