@@ -9,13 +9,13 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
                                          .best = HUGE_VAL,
                                          .maximises = plan->problem->maximises}};
     SK_TRY(sk_history_buffer_open(&history->history_buffer, file, plan->islands.demes, arena, err));
-    history->record = HUGE_VAL;
     history->history_buffer.maximises = plan->problem->maximises;
     const uint32_t count = history->progress.subproblems = plan->scoring.subproblems;
     history->progress.bests = history->bests = SK_TRY_NEW(arena, double, count, err);
     history->has_met = SK_TRY_NEW(arena, uint8_t, count, err);
+    history->records = SK_TRY_NEW(arena, double, count, err);
     for (uint32_t i = 0; i < count; i++)
-        history->bests[i] = HUGE_VAL;
+        history->bests[i] = history->records[i] = HUGE_VAL;
     return history->row ? SK_OK : SK_NO_MEMORY(err);
 }
 
@@ -59,7 +59,8 @@ void sk_history_save(const sk_history *history, sk_values *values) {
         sk_values_put_number(values, "search/refuted", history->refuted);
     if (history->plan->stop.stagnation) {
         sk_values_put_number(values, "search/gained", history->gained);
-        sk_values_put_number(values, "search/record", history->record);
+        sk_values_put_array(values, "search",
+                            &(sk_array){"records", SK_F64, count, 0, history->records});
     }
     if (history->missed)
         sk_values_put_number(values, "search/missed", history->missed);
@@ -72,9 +73,11 @@ void sk_history_save(const sk_history *history, sk_values *values) {
 /* The record may have dropped the generation in which a subproblem met the target. */
 static void resume_subproblems(sk_history *history, const sk_values *values, bool same_target) {
     const sk_value *bests = sk_values_find(values, "search/bests"),
-                   *met = sk_values_find(values, "search/met");
+                   *met = sk_values_find(values, "search/met"),
+                   *records = sk_values_find(values, "search/records");
     for (uint32_t i = 0; i < history->progress.subproblems; i++) {
         history->bests[i] = bests ? sk_value_number_at(bests, i) : history->progress.best;
+        history->records[i] = records ? sk_value_number_at(records, i) : history->bests[i];
         history->has_met[i] |= same_target && sk_value_number_at(met, i) == 1;
     }
     if (!history->met && history->has_met[sk_history_awaited(history)])
@@ -94,7 +97,6 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
     const double gained = sk_values_number(values, "search/gained");
     const bool has_gained = gained >= 0 && gained <= summary->generations;
     history->gained = has_gained ? (uint32_t)gained : summary->generations;
-    history->record = has_gained ? sk_values_number(values, "search/record") : progress->best;
     const double refuted = sk_values_number(values, "search/refuted");
     history->refuted = refuted >= 1 && refuted <= summary->generations ? (uint32_t)refuted : 0;
     const double met = sk_values_number(values, "target_met/generation");
@@ -129,6 +131,18 @@ void sk_history_miss(sk_history *history, uint32_t generation) {
     memset(history->has_met, false, history->progress.subproblems);
 }
 
+/* A gain is a hundredth of a per cent, and more than rounding. */
+static void look_for_gains(sk_history *history) {
+    for (uint32_t i = 0; i < history->progress.subproblems; i++) {
+        const double best = history->bests[i],
+                     floor = sk_subproblem_at(history->plan->problem, i)->units.floor;
+        if (best + 1e-4 * fabs(best) + floor < history->records[i]) {
+            history->records[i] = best;
+            history->gained = history->progress.generation;
+        }
+    }
+}
+
 /* In deme order, so that the totals do not depend on the placement. */
 static void add_row(sk_history *history) {
     const uint32_t demes = history->plan->islands.demes;
@@ -151,12 +165,7 @@ static void add_row(sk_history *history) {
     progress->size = sizes / demes;
     history->size_sum += progress->size;
     progress->generation++;
-    /* A gain is a hundredth of a per cent, and more than rounding. */
-    if (progress->best + 1e-4 * fabs(progress->best) + history->plan->problem->units.floor <
-        history->record) {
-        history->record = progress->best;
-        history->gained = progress->generation;
-    }
+    look_for_gains(history);
     progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
     if (history->plan->stop.target > -HUGE_VAL)
         look_for_target(history, progress->generation, history->row);

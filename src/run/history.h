@@ -37,9 +37,10 @@ typedef struct {
     double met_seconds;
     uint32_t missed;  /* the last generation whose answer missed a target that seemed met, or 0 */
     uint32_t refuted; /* the first generation that proved there to be no solution, or 0 */
-    uint32_t
-        gained; /* the last generation whose best was a gain on `record`, which it then became */
-    double record;
+    /* The last generation in which any subproblem's best was a gain on its record, which it then
+     * became. */
+    uint32_t gained;
+    double *records;
 } sk_history;
 
 sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,

@@ -81,6 +81,21 @@ def test_it_stops_only_once_every_target_has_met_the_target(workspace, job):
     assert answer(workspace, job, "--resume", ranks=3) == whole
 
 
+def test_a_run_is_not_stagnant_while_any_target_gains(workspace, job):
+    """The worse target is noise, which these functions cannot fit."""
+    noise = 100 * np.random.default_rng(1).normal(size=len(X))
+    table = write(workspace.folder / "two.csv", x=X, y=Y, noise=noise, a=np.sin(X * Y) / X)
+    job["problem"] = {"data": str(table), "target": ["noise", "a"]}
+    job["stop"] = {"generations": 100, "stagnation": 4}
+    whole = answer(workspace, job)
+    with h5py.File(workspace.result) as result:
+        best = np.minimum.accumulate(result["fitness/best"][:, 2:].min(axis=1))
+    assert whole["stopped_by"] == "stagnation"
+    assert best[-1] == pytest.approx(best[-5], rel=2e-4)
+    workspace.run(job | {"stop": job["stop"] | {"generations": 3}})
+    assert answer(workspace, job, "--resume") == whole
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("evaluator", ["interpret", "compile"])
 def test_a_gpu_gives_the_cpus_answer(workspace, job, evaluator):
