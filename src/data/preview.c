@@ -131,6 +131,20 @@ static double share_of_numbers(const sk_preview *preview, uint32_t first, uint32
     return sum / (end - first);
 }
 
+/* Rows that are cut short say nothing of the layout, so the preview ends before the first. */
+static sk_status drop_short_rows(sk_preview *preview, bool *has_dropped, sk_error *err) {
+    SK_TRY(measure_alone(preview, 0, err));
+    for (uint32_t i = 1; i < preview->count; i++) {
+        const sk_preview_line *line = &preview->lines[i];
+        if (line[-1].numbers >= 2 && line->numbers && line->count < line[-1].count) {
+            preview->count = i;
+            preview->sample = i - 1;
+            *has_dropped = true;
+        }
+    }
+    return SK_OK;
+}
+
 /* The lower half of the first lines are usually rows. If they do not plainly look so, they may be a
  * preamble. The rows are then the last run of lines that are alike, and richer in numbers. */
 static sk_status find_sample(sk_preview *preview, line_source *from, sk_error *err) {
@@ -305,7 +319,11 @@ sk_status sk_preview_take(sk_preview *preview, sk_lines *lines, const sk_table *
                        : preview->scratch.length
                            ? " but for # lines, which are rows if problem.comments is false"
                            : "");
-    SK_TRY(find_sample(preview, &from, err));
+    bool has_sample = false;
+    if (format->has_short_rows)
+        SK_TRY(drop_short_rows(preview, &has_sample, err));
+    if (!has_sample)
+        SK_TRY(find_sample(preview, &from, err));
     char delimiter;
     if (format->delimiter)
         delimiter = SK_DELIMITERS[format->delimiter - 1];

@@ -46,6 +46,14 @@ def test_rows_keep_their_order_and_may_come_before_the_start(fitted, workspace):
     assert np.isnan(found[3]).all()
 
 
+@pytest.mark.parametrize("delimiter", ",; \t")
+def test_later_rows_may_have_only_their_times(fitted, tmp_path, delimiter):
+    lines = ["t,u,v", "0,1,5", *map(str, LATER[1:])]
+    (tmp_path / "new.csv").write_text("\n".join(lines).replace(",", delimiter))
+    found = predicted(fitted, tmp_path / "new.csv")[1].astype(float)
+    np.testing.assert_allclose(found, solve(predation, [1, 5], LATER), rtol=1e-7)
+
+
 def test_a_stiff_system_is_followed(fitted, workspace):
     def field(_, state):
         u, v = state

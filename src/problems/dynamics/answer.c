@@ -64,7 +64,7 @@ static sk_status fit_all_rows(const sk_found_systems *found, const sk_trajectori
     return SK_OK;
 }
 
-/* Gives each constant in turn the fewest digits that move it by under a third of its error, and
+/* Gives each constant in turn the fewest digits that move it by under a sixth of its error, and
  * lets the later ones make up for that. None becomes 1, which would look like an oversight. */
 static sk_status round_constants(const sk_fitted_form *form, sk_arena *arena, double *values,
                                  sk_error *err) {
@@ -78,7 +78,7 @@ static sk_status round_constants(const sk_fitted_form *form, sk_arena *arena, do
         const double *own = covariance + k * n, value = values[k], variance = own[k];
         for (int digits = 12; digits >= 2; digits--) {
             const double near = sk_with_digits(value, digits);
-            if (digits == 12 || (near != 1 && (near - value) * (near - value) < variance / 9))
+            if (digits == 12 || (near != 1 && (near - value) * (near - value) < variance / 36))
                 values[k] = near;
         }
         for (size_t i = k + 1; variance > 0 && i < n; i++) {

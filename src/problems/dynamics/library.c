@@ -36,7 +36,7 @@ static sk_status add(const filler *self, sk_term *terms, uint32_t count) {
     sk_sum sum;
     if (sk_expression_functions(&formula) & ~self->allowed)
         return SK_OK;
-    SK_TRY(sk_sum_of(formula, self->allowed, self->arena, &sum, self->err));
+    SK_TRY(sk_multiply_out(formula, self->allowed, self->arena, &sum, self->err));
     sk_library_add(self->library, &sum, SK_MOST_LIBRARY_TERMS / 2, false);
     return SK_OK;
 }

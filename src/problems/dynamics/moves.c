@@ -210,7 +210,7 @@ static sk_status propose_value(sk_moves *self, const estimate *of, uint32_t cons
     SK_TRY(sk_set_constants(of->system->formulas, states, &of->named, of->values, self->arena,
                             formulas, self->err));
     for (uint32_t state = 0; state < states; state++)
-        SK_TRY(sk_sum_of(formulas[state], self->allowed, self->arena,
+        SK_TRY(sk_multiply_out(formulas[state], self->allowed, self->arena,
                          &self->items[self->count].sums[state], self->err));
     self->count++;
     return SK_OK;

@@ -169,7 +169,7 @@ sk_status sk_dynamics_predict(const sk_prediction *request, sk_arena *arena, sk_
     SK_TRY(check_request(request, err));
     SK_TRY(sk_prediction_format(request, arena, &format, err));
     format.expected = self.schema->time;
-    format.keeps_gaps = true;
+    format.keeps_gaps = format.has_short_rows = true;
     format.fitted_decimal = format.fitted_decimal ? format.fitted_decimal : self.schema->decimal;
     SK_TRY(sk_table_open(&self.table, request->data, &format, request->listener, err));
     SK_TRY(find_columns(&self, &columns, err));

@@ -77,7 +77,7 @@ static sk_status list_finalists(const system_report *self, uint32_t state, sk_ar
         SK_TRY(sk_dynamics_formula(self->problem, self->search.genome, state,
                                    (sk_individual){own->genes, own->size, .fitness = own->fitness},
                                    arena, &formula, err));
-        SK_TRY(sk_sum_of(formula, search->allowed, arena, &sum, err));
+        SK_TRY(sk_multiply_out(formula, search->allowed, arena, &sum, err));
         keep_finalist(search, state, sum, shapes);
     }
     return SK_OK;
@@ -117,7 +117,11 @@ static sk_status list_front(const system_report *self, const sk_found_systems *f
         sk_dynamics_answer *own = front + *count;
         size = sk_system_size(&next->system, all->states);
         SK_TRY(sk_dynamics_answer_of(found, next, all, &self->problem->schema, arena, own, err));
-        *count += own->system.fitted && own->fitness > own[-1].fitness;
+        if (own->system.fitted && own->fitness > 1.02 * own[-1].fitness)
+            ++*count;
+        else if (own->system.fitted && own[-1].text != chosen->text &&
+                 own->fitness > own[-2].fitness)
+            own[-1] = *own; /* it is smaller, and about as close */
     }
     return SK_OK;
 }

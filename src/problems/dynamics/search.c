@@ -99,7 +99,7 @@ static sk_status fit(const searcher *self, sk_tried_system *entry, sk_arena *are
              : HUGE_VAL;
     SK_TRY(sk_shoot(&self->now.shooting, &entry->system, rival, MOST_STEPS, arena, err));
     for (uint32_t state = 0; state < states_of(self); state++)
-        SK_TRY(sk_sum_of(entry->system.formulas[state], self->search->allowed, arena,
+        SK_TRY(sk_multiply_out(entry->system.formulas[state], self->search->allowed, arena,
                          &entry->equations.sums[state], err));
     return SK_OK;
 }

@@ -171,6 +171,10 @@ static sk_sum expand(builder *with, sk_expression formula) {
     if (function <= SK_DIV || function == SK_SQUARE) {
         const sk_sum a = expand(with, operand(formula, 0)),
                      b = function == SK_SQUARE ? a : expand(with, operand(formula, 1));
+        if (function == SK_SQUARE && a.count == 1 && a.items->factor.count)
+            return (sk_sum){1,
+                            {{a.items->coefficient * a.items->coefficient,
+                              call(with, SK_SQUARE, a.items->factor, nothing)}}};
         if (combine(with, function, &a, &b, &sum))
             return sum;
     }
@@ -178,7 +182,7 @@ static sk_sum expand(builder *with, sk_expression formula) {
 }
 
 /* Simplifying a factor may bring a number or a sum to its top, so it is multiplied out again. */
-sk_status sk_sum_of(sk_expression formula, sk_function_set allowed, sk_arena *arena, sk_sum *sum,
+sk_status sk_multiply_out(sk_expression formula, sk_function_set allowed, sk_arena *arena, sk_sum *sum,
                     sk_error *err) {
     builder with = {arena, allowed, false};
     const sk_sum rough = expand(&with, formula);
