@@ -11,11 +11,15 @@ static const double strictness = 1.5;
 /* The nats of a term that another equation has too, and of a coefficient that is not fitted. */
 static const double shared_term = 2, plain_coefficient = 1;
 
-/* The work for each state: on the first segments, and then on all longer ones together. */
-static const double first_work = 5e8, later_work = 5e8;
+/* At first, an error below this share of a state's deviation gains nothing. Otherwise the search
+ * may give up one state, and use it as a free input that makes the others exact. */
+static const double rough_floor = 0.02;
+
+/* The work for each state: in each search of the first segments, and in one of longer segments. */
+static const double first_work = 4e8, later_work = 1.5e8;
 
 double sk_system_search_seconds(uint32_t states) {
-    return (first_work + later_work) * 1e-9 * states;
+    return (2 * first_work + 3 * later_work) * 1e-9 * states;
 }
 
 typedef struct {
@@ -227,7 +231,6 @@ static sk_status begin(searcher *self) {
         SK_TRY(sk_guess_sum(self->moves, curves, &self->common, state, &first[1].sums[state]));
         SK_TRY(sk_guess_sum(self->moves, curves, &library, state, &first[2].sums[state]));
         guess.variances[state] = 1e-3 * deviation * deviation;
-        self->shares[state] = 1;
     }
     self->moves->count = 3;
     SK_TRY(try_moves(self, &guess));
@@ -237,8 +240,8 @@ static sk_status begin(searcher *self) {
     return SK_OK;
 }
 
-/* Fits the best few systems again on longer segments, with the noise that the very best shows. */
-static sk_status lengthen(searcher *self) {
+/* Fits the best few systems again on segments of this length, with the noise that the very best shows. */
+static sk_status carry_over(searcher *self, double length) {
     const sk_found_systems before = self->now;
     const sk_trajectories *data = before.shooting.data;
     const sk_tried_system *carried[CARRIED] = {0};
@@ -252,7 +255,7 @@ static sk_status lengthen(searcher *self) {
     double *weights = SK_TRY_NEW(self->arena, double, (size_t)data->rows * data->states, self->err);
     for (uint32_t state = 0; state < data->states; state++)
         sk_weigh_noise(data, state, before.best->system.fitted, weights);
-    self->now = (sk_found_systems){.length = before.length * GROWTH};
+    self->now = (sk_found_systems){.length = length};
     SK_TRY(sk_shooting_open(&self->now.shooting, data, weights, before.shooting.functions,
                             self->arena, self->err));
     sk_shooting_cut(&self->now.shooting, self->now.length);
@@ -261,6 +264,24 @@ static sk_status lengthen(searcher *self) {
     for (uint32_t i = 0; i < CARRIED && carried[i]; i++)
         SK_TRY(enter(self, &carried[i]->equations, &carried[i]->system, entered, &count));
     return fit_all(self, entered, count);
+}
+
+/* Searches the first segments with high floors, and again without, if those made a difference. */
+static sk_status search_first(searcher *self) {
+    sk_shooting *shooting = &self->now.shooting;
+    for (uint32_t state = 0; state < states_of(self); state++) {
+        const double floor = rough_floor * shooting->spreads[state].deviation;
+        shooting->floors[state] += floor * floor;
+    }
+    SK_TRY(begin(self));
+    SK_TRY(descend(self));
+    bool was_floored = false;
+    for (uint32_t state = 0; state < states_of(self); state++)
+        was_floored |= is_exact(self, state);
+    SK_TRY(carry_over(self, FIRST_LENGTH));
+    SK_TRY(begin(self));
+    self->most_work = self->work + (was_floored ? first_work * states_of(self) : 0);
+    return descend(self);
 }
 
 /* What segments are compared by. A start costs its full price here, since short segments hide
@@ -276,10 +297,10 @@ static sk_status climb(searcher *self) {
     double least = description_of_best(self);
     self->most_work = self->work;
     while (self->now.shooting.segments > self->now.shooting.data->count) {
-        SK_TRY(lengthen(self));
+        SK_TRY(carry_over(self, self->now.length * GROWTH));
         if (!self->now.best)
             break;
-        self->most_work += later_work / 3 * states_of(self);
+        self->most_work += later_work * states_of(self);
         SK_TRY(descend(self));
         const double nats = description_of_best(self);
         if (nats > least + self->now.shooting.data->rows)
@@ -303,12 +324,13 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
                        .err = err};
     *self->moves =
         (sk_moves){&self->now.shooting, search->allowed, strictness, 1, arena, .err = err};
+    for (uint32_t state = 0; state < data->states; state++)
+        self->shares[state] = 1;
     SK_TRY(sk_library_open(&self->common, data->variables, search->allowed, arena, err));
     SK_TRY(sk_shooting_open(&self->now.shooting, data, search->curves->weights, search->functions,
                             arena, err));
     sk_shooting_cut(&self->now.shooting, FIRST_LENGTH);
-    SK_TRY(begin(self));
-    SK_TRY(descend(self));
+    SK_TRY(search_first(self));
     SK_TRY(climb(self));
     SK_TRY(simplify(self, true));
     *found = self->now;

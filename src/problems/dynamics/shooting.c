@@ -8,9 +8,9 @@
 /* A system that needs more steps than this, for each row, is too stiff or too fast to fit. */
 enum { MOST_STEPS_FOR_A_ROW = 60, SPARE_STEPS = 3000 };
 
-/* A constant costs at least what it takes to give it to one part in so many. Otherwise one that can
- * hardly be told from 0 would be nearly free. */
-static const double least_precision = 15;
+/* A constant costs at least so many nats. Otherwise one that can hardly be told from 0 would be
+ * nearly free. */
+static const double least_precision = 2.7;
 
 static double logarithm(double value) { return sk_precise_apply(SK_LOG, value, 0); }
 
@@ -70,6 +70,7 @@ typedef struct {
     double *leading; /* for each segment, the starts' rows of the triangle */
     double nats;     /* of all states' errors; infinite if it did not get through */
     double lag;      /* how far the noise that it assumed was from its own, in logarithms */
+    double excess;   /* the mean of those, with their signs */
 } trial;
 
 typedef struct {
@@ -199,7 +200,7 @@ static void run(shooter *self, const sk_system *before, trial *at) {
                (rest->count + 1) * sizeof(double));
     rest->squares = self->whole.squares;
     rest->rows = self->whole.rows - SK_MIN(self->whole.rows, (size_t)states * shooting->segments);
-    at->nats = at->lag = 0;
+    at->nats = at->lag = at->excess = 0;
     for (uint32_t state = 0; state < states; state++) {
         const tally *own = &tallies[state];
         const double variance = at->system.variances[state] =
@@ -209,6 +210,7 @@ static void run(shooter *self, const sk_system *before, trial *at) {
         at->nats += sk_state_nats(shooting, &at->system, state);
         at->system.start_nats += lag * shooting->segments;
         at->lag += fabs(lag);
+        at->excess += lag / states;
     }
     at->nats = is_through && isfinite(at->nats + at->system.start_nats) ? at->nats : HUGE_VAL;
 }
@@ -302,9 +304,10 @@ sk_status sk_shoot(const sk_shooting *shooting, sk_system *system, double rival,
         descend(&self, rival, most_steps, &best, &next);
     damp(&self, &best, 0);
     best.system.constant_nats = 0;
-    for (uint32_t k = 0; k < self.named.count; k++)
-        best.system.constant_nats += logarithm(
-            SK_MAX(fabs(sk_triangle_row(&self.damped, k)[k] * best.constants[k]), least_precision));
+    for (uint32_t k = 0; k < self.named.count; k++) {
+        const double precision = fabs(sk_triangle_row(&self.damped, k)[k] * best.constants[k]);
+        best.system.constant_nats += SK_MAX(logarithm(precision) + best.excess, least_precision);
+    }
     *system = best.system;
     system->work = self.work;
     system->fitted = best.nats < HUGE_VAL ? system->fitted : NULL;
