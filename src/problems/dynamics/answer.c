@@ -3,7 +3,7 @@
 #include "model/model.h"
 #include "model/simplify.h"
 
-enum { MOST_STEPS = 40, FIRST_LENGTH = 5, GROWTH = 4 };
+enum { MOST_STEPS = 12, FIRST_LENGTH = 5, GROWTH = 4 };
 
 uint32_t sk_system_size(const sk_system *system, uint32_t states) {
     uint32_t size = 0;

@@ -1,6 +1,5 @@
 #include "problems/dynamics/moves.h"
 
-#include "model/covariance.h"
 #include "model/model.h"
 #include "problems/dynamics/subsets.h"
 
@@ -8,9 +7,6 @@ enum { GUESSED_ROWS = 25, MOST_REPLACEMENTS = 10, MOST_ADDITIONS = 3 };
 
 /* What a coefficient's digits usually cost, in nats. */
 static const double usual_precision = 2.5;
-
-/* A constant is not tried at a value that is more standard errors away than this. */
-static const double farthest = 5;
 
 void sk_propose_sum(sk_moves *self, const sk_equations *from, uint32_t state, const sk_sum *sum) {
     if (self->count == SK_MOST_MOVES)
@@ -161,91 +157,4 @@ sk_status sk_propose_terms(sk_moves *self, const sk_system *system, const sk_equ
                     &scratch, &probed.residuals, probed.usable, &self->work, self->err));
     SK_TRY(propose_subsets(self, &probed, from, library, true, &scratch));
     return propose_subsets(self, &probed, from, library, false, &scratch);
-}
-
-/* A fitted system's constants. */
-typedef struct {
-    const sk_system *system;
-    const sk_equations *equations;
-    sk_named_equations named;
-    sk_covariance covariance;
-    double *values; /* room for others */
-} estimate;
-
-/* The summand that has a constant as its coefficient, or NULL. */
-static const sk_summand *summand_of(const sk_moves *self, const estimate *of, uint32_t constant) {
-    for (uint32_t state = 0; state < self->shooting->data->states; state++) {
-        const sk_sum *sum = &of->equations->sums[state];
-        for (const sk_summand *item = sum->items; item < sum->items + sum->count; item++)
-            if (fabs(item->coefficient) == of->named.values[constant])
-                return item;
-    }
-    return NULL;
-}
-
-static bool is_exponent(const sk_moves *self, const estimate *of, uint32_t constant) {
-    for (uint32_t state = 0; state < self->shooting->data->states; state++) {
-        const sk_expression formula = of->system->formulas[state];
-        for (const sk_term *term = formula.terms; term + 1 < formula.terms + formula.count; term++)
-            if (term->kind == SK_TERM_NUMBER && fabs(term->number) == of->named.values[constant] &&
-                term[1].kind == SK_TERM_FUNCTION && term[1].index == SK_POW)
-                return true;
-    }
-    return false;
-}
-
-static double error_of(const sk_moves *self, const estimate *of, uint32_t constant) {
-    return sk_standard_error(&of->covariance, constant) / sqrt(self->share);
-}
-
-/* Proposes a value for a constant, if it is within reach of an estimate with this error. */
-static sk_status propose_value(sk_moves *self, const estimate *of, uint32_t constant, double value,
-                               double error) {
-    const uint32_t states = self->shooting->data->states;
-    sk_expression formulas[SK_MOST_STATES];
-    if (self->count == SK_MOST_MOVES || fabs(value - of->named.values[constant]) > farthest * error)
-        return SK_OK;
-    memcpy(of->values, of->named.values, of->named.count * sizeof *of->values);
-    of->values[constant] = value;
-    SK_TRY(sk_set_constants(of->system->formulas, states, &of->named, of->values, self->arena,
-                            formulas, self->err));
-    for (uint32_t state = 0; state < states; state++)
-        SK_TRY(sk_multiply_out(formulas[state], self->allowed, self->arena,
-                         &self->items[self->count].sums[state], self->err));
-    self->count++;
-    return SK_OK;
-}
-
-/* What one state loses, another often gains. */
-static sk_status propose_ties(sk_moves *self, const estimate *of, uint32_t constant) {
-    const sk_summand *own = summand_of(self, of, constant);
-    for (uint32_t k = 0; own && own->factor.count && k < constant; k++) {
-        const sk_summand *other = summand_of(self, of, k);
-        if (other && sk_shape_hash(other->factor) == sk_shape_hash(own->factor))
-            SK_TRY(propose_value(self, of, constant, of->named.values[k],
-                                 error_of(self, of, constant) + error_of(self, of, k)));
-    }
-    return SK_OK;
-}
-
-sk_status sk_propose_simpler(sk_moves *self, const sk_system *system, const sk_equations *from,
-                             bool is_last) {
-    SK_SCOPED(sk_arena) scratch = {0};
-    const sk_trajectories *data = self->shooting->data;
-    estimate of = {system, .equations = from};
-    SK_TRY(sk_name_constants(system->formulas, data->states, data->variables, &scratch, &of.named,
-                             self->err));
-    SK_TRY(sk_covariance_of(&system->residuals, &scratch, &of.covariance, self->err));
-    of.values = SK_TRY_NEW(&scratch, double, of.named.count, self->err);
-    for (uint32_t k = 0; of.named.count == of.covariance.count && k < of.named.count; k++) {
-        const double error = error_of(self, &of, k), value = of.named.values[k];
-        SK_TRY(propose_value(self, &of, k, 0, error));
-        if (is_exponent(self, &of, k))
-            SK_TRY(propose_value(self, &of, k, floor(2 * value + 0.5) / 2, error));
-        else if (!summand_of(self, &of, k) || (is_last && !(error > 0.05 && error < HUGE_VAL)))
-            SK_TRY(propose_value(self, &of, k, 1, error));
-        if (is_last)
-            SK_TRY(propose_ties(self, &of, k));
-    }
-    return SK_OK;
 }

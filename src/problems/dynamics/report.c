@@ -216,7 +216,7 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     const sk_trajectories *all = &self->problem->all;
     (void)used, (void)arena, (void)err;
     *seconds = sk_system_search_seconds(all->states) * (0.5 + 0.5 / self->search.threads) +
-               4e-5 * all->states * all->rows;
+               8e-5 * all->states * all->rows;
     return SK_OK;
 }
 

@@ -15,11 +15,12 @@ static const double shared_term = 2, plain_coefficient = 1;
  * may give up one state, and use it as a free input that makes the others exact. */
 static const double rough_floor = 0.02;
 
-/* The work for each state: in each search of the first segments, and in one of longer segments. */
+/* The work for each state: in each search of the first segments and in the last simplifying,
+ * and in a search of longer segments. */
 static const double first_work = 4e8, later_work = 1.5e8;
 
 double sk_system_search_seconds(uint32_t states) {
-    return (2 * first_work + 3 * later_work) * 1e-9 * states;
+    return (3 * first_work + 3 * later_work) * 1e-9 * states;
 }
 
 typedef struct {
@@ -169,11 +170,16 @@ static void fill_library(const searcher *self, uint32_t state, sk_library *libra
                        SK_MOST_LIBRARY_TERMS, true);
 }
 
+/* All moves are tried only once the likeliest few gain nothing. */
 static sk_status simplify(searcher *self, bool is_last) {
-    for (const sk_tried_system *from = NULL; from != self->now.best;) {
-        from = self->now.best;
-        SK_TRY(sk_propose_simpler(self->moves, &from->system, &from->equations, is_last));
+    for (bool is_stuck = false; self->work < self->most_work;) {
+        const sk_tried_system *from = self->now.best;
+        SK_TRY(sk_propose_simpler(self->moves, &from->system, &from->equations, is_last,
+                                  is_stuck ? SK_MOST_MOVES : 2));
         SK_TRY(try_moves(self, &from->system));
+        if (is_stuck && self->now.best == from)
+            break;
+        is_stuck = self->now.best == from;
     }
     return SK_OK;
 }
@@ -295,12 +301,11 @@ static double description_of_best(const searcher *self) {
 static sk_status climb(searcher *self) {
     sk_found_systems chosen = self->now;
     double least = description_of_best(self);
-    self->most_work = self->work;
     while (self->now.shooting.segments > self->now.shooting.data->count) {
         SK_TRY(carry_over(self, self->now.length * GROWTH));
         if (!self->now.best)
             break;
-        self->most_work += later_work * states_of(self);
+        self->most_work = self->work + later_work * states_of(self);
         SK_TRY(descend(self));
         const double nats = description_of_best(self);
         if (nats > least + self->now.shooting.data->rows)
@@ -332,6 +337,7 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
     sk_shooting_cut(&self->now.shooting, FIRST_LENGTH);
     SK_TRY(search_first(self));
     SK_TRY(climb(self));
+    self->most_work = self->work + first_work * data->states;
     SK_TRY(simplify(self, true));
     *found = self->now;
     return SK_OK;
