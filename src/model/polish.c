@@ -9,7 +9,7 @@
 enum { MOST_REFITTED = 40 };
 
 /* What a change may cost, in nats. A number that goes also saves the price of its nodes. */
-static const double to_lose_a_number = 1, to_be_simple = 2, to_drop_digits = 0.1;
+static const double to_lose_a_number = 1, to_be_simple = 2, to_drop_digits = 0.1, to_round = 0.01;
 
 typedef struct {
     sk_expression *formula;
@@ -271,20 +271,19 @@ static double small_fraction(double value, int most_parts) {
     return best;
 }
 
-/* Where errors are stated, a number that will be reported as fitted keeps its fitted value. */
-static bool may_become(const polisher *self, double value) {
-    return self->price.noise == 0 || sk_is_exact_number(value);
+static bool is_exponent(const polisher *self, uint32_t k) {
+    const sk_term *next = self->formula->terms + self->places[k] + 1;
+    return self->places[k] + 1 < self->formula->count && next->kind == SK_TERM_FUNCTION &&
+           next->index == SK_POW;
 }
 
 /* Wholes and halves are taken whenever they fit, as are thirds and quarters for an exponent.
  * Most exponents are simple, so one may cost all that its digits would. */
 static sk_status take_small_fractions(polisher *self) {
     for (uint32_t k = 0; k < self->count; k++) {
-        const sk_term *next = self->formula->terms + self->places[k] + 1;
-        const bool exponent = self->places[k] + 1 < self->formula->count &&
-                              next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
+        const bool exponent = is_exponent(self, k);
         const double value = small_fraction(*number_at(self, k), exponent ? 4 : 2);
-        if (isnan(value) || !(exponent || may_become(self, value)))
+        if (isnan(value))
             continue;
         if (self->refit)
             factorise(self, 1e-12);
@@ -307,21 +306,65 @@ static sk_status take_simple_constants(polisher *self) {
                      slack = SK_MAX(freedom_of(self, k) * sqrt(allowance), 1e-13 * fabs(value));
         sk_simple_constant near;
         if (!self->pinned[k] && slack < fabs(value) &&
-            sk_simple_constant_near(value, slack, &near) && may_become(self, near.value) &&
+            sk_simple_constant_near(value, slack, &near) &&
             near.nats + 1 < sk_precise_apply(SK_LOG, fabs(value) / slack, 0))
             SK_TRY(try_value(self, k, near.value, allowance));
     }
     return SK_OK;
 }
 
-/* Those who state their errors will compare chi2, so they keep more digits. */
+/* An exact formula keeps more digits than float32 had. */
+static const double finer_floor = 1e-6;
+
 static sk_status drop_digits(polisher *self) {
-    const double nats = to_drop_digits / (self->price.noise > 0 ? 50 : 1);
     for (uint32_t k = 0; k < self->count; k++)
         for (int digits = 2; digits < 16 && !self->pinned[k]; digits++)
-            SK_TRY(
-                try_value(self, k, sk_with_digits(*number_at(self, k), digits), worth(self, nats)));
+            SK_TRY(try_value(self, k, sk_with_digits(*number_at(self, k), digits),
+                             worth(self, to_drop_digits)));
     return SK_OK;
+}
+
+static double decade_of(double value) {
+    return floor(sk_precise_apply(SK_LOG, fabs(value), 0) / sk_precise_apply(SK_LOG, 10, 0));
+}
+
+/* Rounds each fitted number at the second digit of its standard error, as the table of constants
+ * does. Numbers that are closely correlated need more digits, or the fit would suffer. */
+static sk_status round_to_errors(polisher *self) {
+    double *digits = self->moves;
+    for (uint32_t k = 0; k < self->count; k++)
+        self->pinned[k] &= is_exponent(self, k) || sk_is_exact_number(*number_at(self, k));
+    SK_TRY(descend(self, 3, -HUGE_VAL));
+    factorise(self, 1e-12);
+    for (uint32_t k = 0; k < self->count; k++)
+        digits[k] = 2 + decade_of(*number_at(self, k)) -
+                    decade_of(freedom_of(self, k) * sqrt(worth(self, 0.5)));
+    /* One that is 2.01 to eight digits was surely chosen so. */
+    for (uint32_t k = 0; k < self->count; k++)
+        if (!self->pinned[k] && digits[k] >= 6 && digits[k] < 17)
+            SK_TRY(try_value(self, k, sk_with_digits(*number_at(self, k), (int)digits[k] - 4),
+                             worth(self, to_drop_digits)));
+    save(self, self->start);
+    for (int more = 0; more < 12; more++) {
+        for (uint32_t k = 0; k < self->count; k++)
+            if (!self->pinned[k])
+                *number_at(self, k) =
+                    sk_with_digits(self->start[k], (int)SK_MIN(SK_MAX(digits[k], 2) + more, 17));
+        if (sk_sample_fitness(self->sample, *self->formula) <=
+            self->fitness + worth(self, to_round))
+            return SK_OK;
+    }
+    restore(self, self->start);
+    return SK_OK;
+}
+
+/* Once the price has its finer floor. Rows with no noise give no errors to round to. */
+static sk_status round_numbers(polisher *self, bool is_large) {
+    const double excess = SK_MAX(sk_excess_loss(self->price, self->fitness), self->price.noise);
+    if (self->refit && excess * finer_floor > self->price.floor)
+        return round_to_errors(self);
+    self->unchecked = is_large;
+    return drop_digits(self);
 }
 
 static sk_status make_room(polisher *self, sk_arena *arena) {
@@ -338,9 +381,6 @@ static sk_status make_room(polisher *self, sk_arena *arena) {
     return SK_OK;
 }
 
-/* An exact formula keeps more digits than float32 had. */
-static const double finer_floor = 1e-6;
-
 sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price price, bool refit,
                     sk_function_set allowed, sk_error *err) {
     SK_SCOPED(sk_arena) scratch = {0};
@@ -353,7 +393,7 @@ sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price pr
     SK_TRY(take_small_fractions(self));
     self->price.floor *= finer_floor;
     SK_TRY(take_simple_constants(self));
-    SK_TRY(drop_digits(self));
+    SK_TRY(round_numbers(self, false));
     /* A number may have become 1 after all, or an exponent 2. */
     if (self->count > 0 && saving(self, 0, *number_at(self, 0), allowed) > 0)
         sk_simplify_given(self->formula, allowed, self->sample->positive);
@@ -386,11 +426,9 @@ sk_status sk_refit(sk_expression *formula, const sk_sample *sample, sk_price pri
     if (!self->refit || !(self->fitness < HUGE_VAL))
         return SK_OK;
     self->price.floor *= finer_floor;
-    /* A digit is priced by all the rows, so that rounding moves no number by more than its error.
-     */
+    /* Errors shrink with all the rows, though the price of a node stops falling. */
     self->price.relative = SK_MIN(price.relative, 2.0 / (double)sample->rows);
     SK_TRY(pin_exact_numbers(self));
     SK_TRY(descend(self, 2, -HUGE_VAL));
-    self->unchecked = true;
-    return drop_digits(self);
+    return round_numbers(self, true);
 }

@@ -6,8 +6,8 @@
 #include "model/price.h"
 
 /* In place: fits the numbers again if `refit` allows; makes them 0 or 1 where the nodes that this
- * saves are worth the loss, or simple constants where the data allows; and drops the digits that
- * hardly matter. It simplifies as it goes, with the `allowed` functions. */
+ * saves are worth the loss, or simple constants where the data allows; and rounds the rest to suit
+ * their errors. It simplifies as it goes, with the `allowed` functions. */
 sk_status sk_polish(sk_expression *formula, const sk_sample *sample, sk_price price, bool refit,
                     sk_function_set allowed, sk_error *err);
 

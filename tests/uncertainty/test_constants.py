@@ -142,6 +142,18 @@ def test_a_large_table_gets_all_its_digits_and_can_overrule_a_round_number(works
     assert shown["train"]["chi2"] == pytest.approx(chi2, abs=0.1)
 
 
+def test_a_decay_is_given_by_its_rate(workspace):
+    y = 7.3 * np.exp(-0.42 * X) + 0.01 * np.random.default_rng(4).normal(size=len(X))
+    keys = {"genome__functions": ["mul", "pow", "exp"], "genome__max_nodes": 8}
+    best = fit_line(workspace, {"x": X, "y": y}, problem__loss="mse", **keys)["best"]
+    values, covariance = optimize.curve_fit(lambda x, a, k: a * np.exp(k * x), X, y, [7, -0.4])
+    assert best["form"] == "c1 * exp(c2 * x)"
+    found = [[each[key] for each in best["constants"]] for key in ("value", "error")]
+    assert np.array(found) == pytest.approx(
+        np.array([values, np.sqrt(np.diag(covariance))]), rel=1e-4
+    )
+
+
 def test_a_line_through_two_rows_has_no_errors(workspace):
     best = fit_line(workspace, {"x": [1, 2], "y": [2.3, 4.1]})["best"]
     assert [each["error"] for each in best["constants"]] == [None]

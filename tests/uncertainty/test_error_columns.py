@@ -58,5 +58,7 @@ def test_an_input_is_left_out_only_if_it_surely_has_errors(check):
     done = check(columns)
     assert "left out: errors" in role_of(done, "y_err")
     assert all(role_of(done, name).endswith("input") for name in ("sigma", "error", "dx"))
+    assert "left out" in role_of(check({"x": X, "dy": SIGMA, "y": Y}), "dy")
+    assert role_of(check({"x": X, "dy": X**2, "y": Y}), "dy").endswith("input")
     assert "(sigma) is an input" in done.stdout + done.stderr
     assert role_of(check(columns, "--set=problem.keep_errors=true"), "y_err").endswith("input")

@@ -24,6 +24,7 @@ def test_every_output_has_the_rounded_constants(fitted):
     slope, error = f"{values[0]:.3f}", f"{np.sqrt(covariance[0, 0]):.3f}"
     for command in ["show"], ["export", "--to=c"], ["export", "--to=python"]:
         assert f"{slope} +/- {error}\n" in skerry(*command, fitted.result).stdout
+    assert f"{float(slope)} * x" in fitted.shown()["best"]["solution"]
     latex = skerry("export", fitted.result, "--to=latex", "--errors").stdout
     assert re.search(rf"y &= .*c_\{{1\}}.* &= {slope} \\pm {error}", latex, re.DOTALL)
     assert "--to latex" in refusal(skerry("export", fitted.result, "--to=sympy", "--errors"))

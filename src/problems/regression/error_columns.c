@@ -8,8 +8,9 @@
 #include <math.h>
 #include <strings.h>
 
-/* Sigma is also a stress or a width, and a standard deviation may be a feature. */
-typedef enum { NO_ERRORS, PERHAPS_ERRORS, ERRORS } likeness;
+/* Sigma is also a stress or a width, and a standard deviation may be a feature. A name that
+ * is likely may still be a displacement, say, so the numbers must also be small. */
+typedef enum { NO_ERRORS, PERHAPS_ERRORS, LIKELY_ERRORS, ERRORS } likeness;
 
 enum { MOST_LETTERS = 64, GLANCED_ROWS = 256 };
 
@@ -32,24 +33,15 @@ static stem stem_of(const char *name) {
 static const struct {
     const char *word;
     likeness alone; /* with another column's name before or after it, any of them means errors */
-} words[] = {{"err", ERRORS},
-             {"error", ERRORS},
-             {"errors", ERRORS},
-             {"errorbar", ERRORS},
-             {"stderr", ERRORS},
-             {"stderror", ERRORS},
-             {"standarderror", ERRORS},
-             {"unc", ERRORS},
-             {"uncertainty", ERRORS},
-             {"yerr", ERRORS},
-             {"yerror", ERRORS},
-             {"sem", PERHAPS_ERRORS},
-             {"sigma", PERHAPS_ERRORS},
-             {"σ", PERHAPS_ERRORS},
-             {"std", PERHAPS_ERRORS},
-             {"stdev", PERHAPS_ERRORS},
-             {"stddev", PERHAPS_ERRORS},
-             {"sd", PERHAPS_ERRORS},
+} words[] = {{"err", LIKELY_ERRORS},     {"error", LIKELY_ERRORS},
+             {"errors", LIKELY_ERRORS},  {"errorbar", ERRORS},
+             {"stderr", ERRORS},         {"stderror", ERRORS},
+             {"standarderror", ERRORS},  {"unc", ERRORS},
+             {"uncertainty", ERRORS},    {"yerr", ERRORS},
+             {"yerror", ERRORS},         {"sem", PERHAPS_ERRORS},
+             {"sigma", PERHAPS_ERRORS},  {"σ", PERHAPS_ERRORS},
+             {"std", PERHAPS_ERRORS},    {"stdev", PERHAPS_ERRORS},
+             {"stddev", PERHAPS_ERRORS}, {"sd", PERHAPS_ERRORS},
              {"dy", PERHAPS_ERRORS}};
 
 static bool joins(const char *whole, const char *first, const char *second) {
@@ -72,22 +64,32 @@ static likeness likeness_of(const sk_table *table, uint32_t column, uint32_t sub
     /* As in dy and e_y; but dx may be a step, or a rate. */
     const char *given = table->names[column], *own = table->names[subject];
     if (joins(given, "e_", own) || (joins(given, "d", own) && strcasecmp(own, "y") == 0))
-        return ERRORS;
+        return LIKELY_ERRORS;
     return joins(given, "d", own) || joins(given, "Δ", own) ? PERHAPS_ERRORS : found;
 }
 
-/* Errors are numbers, and none is negative. The first rows tell. */
+/* Errors are numbers, and none is negative. The first rows tell. They also settle a name that is
+ * only likely: those numbers must average under a tenth of their subject's range. */
 static sk_status judge(sk_intake *intake, uint32_t column, uint32_t subject, likeness *found,
                        sk_error *err) {
     sk_table *table = &intake->parts[0].table;
     const bool may_be = table->has_header && intake->findings[column].content == SK_HOLDS_NUMBERS;
     *found = may_be ? likeness_of(table, column, subject) : NO_ERRORS;
+    double mean = 0, count = 0, least = HUGE_VAL, greatest = -HUGE_VAL;
     sk_table_rewind(table);
     for (bool more = true; *found != NO_ERRORS && more && table->row < GLANCED_ROWS;) {
         SK_TRY(sk_table_next(table, &more, err));
-        if (more && sk_cell_estimate(table, column) < 0)
-            *found = NO_ERRORS;
+        const double cell = more ? sk_cell_estimate(table, column) : (double)NAN;
+        if (isnan(cell))
+            continue;
+        *found = cell < 0 ? NO_ERRORS : *found;
+        count++;
+        mean += (cell - mean) / count;
+        least = fmin(least, sk_cell_estimate(table, subject));
+        greatest = fmax(greatest, sk_cell_estimate(table, subject));
     }
+    if (*found == LIKELY_ERRORS)
+        *found = mean < (greatest - least) / 10 ? ERRORS : PERHAPS_ERRORS;
     return SK_OK;
 }
 

@@ -147,6 +147,26 @@ static sk_status measure(const presenter *self, sk_listing program, sk_model *mo
     return SK_OK;
 }
 
+/* Turns each power of a fitted base, pow(b, t), into exp(k * t), since the rate is what people
+ * quote. The formula needs room for a term more for each. Says whether there were any. */
+static bool write_rates(sk_expression *formula) {
+    const uint32_t count = formula->count;
+    for (uint32_t at = 0; at < formula->count; at++) {
+        sk_term *call = formula->terms + at;
+        if (call->kind != SK_TERM_FUNCTION || call->index != SK_POW)
+            continue;
+        sk_term *base = (sk_term *)sk_operand_of(call, 0);
+        if (base->kind != SK_TERM_NUMBER || !(base->number > 0) || base->number == 10 ||
+            sk_is_exact_number(base->number))
+            continue;
+        base->number = sk_precise_apply(SK_LOG, base->number, 0);
+        memmove(call + 1, call, (formula->count++ - at) * sizeof *call);
+        call[0].index = SK_MUL;
+        call[1].index = SK_EXP;
+    }
+    return formula->count > count;
+}
+
 typedef enum { REFIT, SNAP, SIMPLIFY } treatment;
 
 /* Treats a copy of the formula, and measures its model. */
@@ -162,6 +182,8 @@ static sk_status treat(const presenter *self, sk_expression formula, treatment h
         SK_TRY(sk_take_sample(self->problem, style, formula, SK_MOST_POLISHED, self->arena, &sample,
                               self->err));
         SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, self->err));
+        if (how == REFIT && style->allowed >> SK_EXP & 1 && write_rates(&formula))
+            SK_TRY(sk_polish(&formula, &sample, style->price, true, style->allowed, self->err));
     }
     sk_tidy_signs(&formula);
     solution->formula = formula;
