@@ -1,6 +1,7 @@
 #include "data/truth_table.h"
 
 #include "data/cell.h"
+#include "data/column_list.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -52,37 +53,18 @@ typedef struct {
 
 static void close_reader(reader *self) { sk_text_free(&self->cases); }
 
-static sk_status give_role(reader *self, const sk_node *node, const char *name, sk_bit_role role) {
-    uint32_t column;
-    if (sk_table_find(self->table, name, &column, self->err) != SK_OK)
-        return SK_NODE_FAIL(node, self->err, "%s", self->err->message);
-    if (role == SK_OUTPUT_BIT && self->truths->roles[column] != SK_INPUT_BIT)
-        return SK_NODE_FAIL(node, self->err, "'%.80s' is %s", name,
-                            self->truths->roles[column] == role ? "listed twice"
-                                                                : "also in problem.ignore");
-    if (role == SK_OUTPUT_BIT && self->output_count == SK_MOST_TABLE_BITS)
-        return SK_NODE_FAIL(node, self->err, "a circuit may have %d outputs", SK_MOST_TABLE_BITS);
-    if (role == SK_OUTPUT_BIT)
-        self->outputs[self->output_count++] = column;
-    self->truths->roles[column] = role;
-    return SK_OK;
-}
-
-/* A node names one column, or has a list, or has names with commas between them. */
 static sk_status give_roles(reader *self, const sk_node *node, sk_bit_role role) {
-    if (node->kind == SK_NODE_LIST) {
-        SK_EACH_CHILD (child, node)
-            SK_TRY(give_roles(self, child, role));
-        return SK_OK;
+    sk_column_list list = {0};
+    SK_TRY(sk_table_find_all(self->table, node, &list, self->err));
+    for (const uint32_t *column = list.places; column < list.places + list.count; column++) {
+        sk_bit_role *its = &self->truths->roles[*column];
+        if (role == SK_OUTPUT_BIT && *its != SK_INPUT_BIT)
+            return SK_NODE_FAIL(node, self->err, "'%.80s' is %s", self->table->names[*column],
+                                *its == role ? "listed twice" : "also in problem.ignore");
+        if (role == SK_OUTPUT_BIT)
+            self->outputs[self->output_count++] = *column;
+        *its = role;
     }
-    if (node->kind != SK_NODE_SCALAR)
-        return SK_NODE_FAIL(node, self->err,
-                            "must be a column's name or number, or a list of them");
-    if (sk_table_column(self->table, node->text) != SK_NOWHERE)
-        return give_role(self, node, node->text, role);
-    char *rest = SK_TRY_ALLOC(sk_arena_copy(&self->table->arena, node->text), self->err);
-    for (const char *name; (name = strsep(&rest, ","));)
-        SK_TRY(give_role(self, node, name + strspn(name, " "), role));
     return SK_OK;
 }
 
@@ -284,8 +266,8 @@ sk_status sk_truths_read(sk_truths *truths, sk_table *table, const sk_node *targ
                          const sk_node *ignore, sk_error *err) {
     *truths = (sk_truths){.roles = SK_TRY_NEW(&table->arena, sk_bit_role, table->columns, err)};
     SK_RELEASED_BY(close_reader) reader self = {truths, table, .err = err};
-    self.outputs = SK_TRY_NEW(&table->arena, uint32_t, SK_MOST_TABLE_BITS, err);
-    if (ignore)
+    self.outputs = SK_TRY_NEW(&table->arena, uint32_t, SK_MAX_TARGETS, err);
+    if (ignore && (ignore->kind != SK_NODE_LIST || ignore->count))
         SK_TRY(give_roles(&self, ignore, SK_IGNORED));
     if (targets)
         SK_TRY(give_roles(&self, targets, SK_OUTPUT_BIT));

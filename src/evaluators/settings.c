@@ -22,6 +22,12 @@ sk_status sk_evaluator_settings_read(sk_evaluator_settings *settings, sk_job *jo
 sk_status sk_evaluator_settings_check(const sk_evaluator_settings *settings, const sk_job *job,
                                       const sk_genome *genome, const sk_cases *cases,
                                       sk_error *err) {
+    if (genome->of_first_output &&
+        (settings->evaluator == SK_COMPILE || settings->split == SK_BY_ROWS))
+        return SK_NODE_FAIL(sk_job_find(job, settings->split == SK_BY_ROWS ? "split" : "evaluator"),
+                            err,
+                            "a graph with several outputs is interpreted, on all rows; set this to "
+                            "auto, or genome.share_nodes to false");
     if (settings->evaluator == SK_COMPILE && !(genome->form && genome->form->straighten))
         return SK_NODE_FAIL(sk_job_find(job, "evaluator"), err, "%s; set this to auto",
                             cases->has_bit_columns ? "programs of gates are always interpreted"

@@ -138,6 +138,9 @@ typedef struct {
     void (*alter)(const sk_genome *genome, const sk_offspring *offspring, uint32_t item,
                   uint32_t *genes);
     bool (*crosses)(const sk_genome *genome, const sk_offspring *offspring, uint32_t item);
+    /* For a genome with `of_first_output`: exchanges the first output with another, or itself. */
+    void (*swap_outputs)(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
+                         uint32_t output);
     sk_function_set extras; /* the shorthands or gates that it can have */
     /* Of a vector, create and breed are all that is called: its problem's objective does the rest.
      */
@@ -152,11 +155,12 @@ struct sk_genome {
     bool skip_unchanged; /* a child that must score as a parent did is not scored */
     bool runs_dead_code; /* as the job asks, and as only an interpreter does */
     bool improves;
-    bool reads_rows;               /* breeding or improving may read any row */
-    bool scales;                   /* improving finds the output's scale and offset */
-    bool simplify;                 /* its formulas are to be simplified, when they are reported */
-    bool polish;                   /* and their constants fitted again and snapped */
-    bool handicapped;              /* improving gives each individual a handicap */
+    bool reads_rows;    /* breeding or improving may read any row */
+    bool scales;        /* improving finds the output's scale and offset */
+    bool simplify;      /* its formulas are to be simplified, when they are reported */
+    bool polish;        /* and their constants fitted again and snapped */
+    bool handicapped;   /* improving gives each individual a handicap */
+    bool joins_targets; /* several targets of a table are to be the outputs of one program */
     const sk_node *start_formulas; /* NULL, or a list */
     sk_passes passes;
     const sk_signature *signature; /* its problem's, whose lengths and bounds are known by bind */
@@ -171,6 +175,9 @@ struct sk_genome {
     uint32_t improve_rows, improve_passes; /* improving costs about as much as so many scorings */
     const uint32_t *starts;
     uint32_t start_count;
+    /* NULL, unless it gives several numbers. Then it has no form, and this reads the same genes as
+     * a program of one output. */
+    const sk_genome *of_first_output;
 };
 
 /* The columns of an individual, once the genome is bound. */

@@ -94,7 +94,8 @@ struct sk_problem {
      * searched and presented as a problem of its own; the cases here are then not used. */
     const sk_problem *const *subproblems;
     uint32_t subproblem_count;
-    sk_cases cases; /* in host memory */
+    bool joins_targets; /* as the genome does; bind then gives it outputs, and no subproblems */
+    sk_cases cases;     /* in host memory */
     sk_units units;
     sk_price price;            /* the worth of a nat to one who wants to predict new rows */
     double measured_cases;     /* that a style's `share` is of; or 0 if that is ignored */

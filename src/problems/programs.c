@@ -45,6 +45,7 @@ static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, 
     const sk_key key = {"model", 0, SK_KEY_CHOICE, models[model], .choices = models};
     SK_TRY(sk_job_read_key(job, sk_job_find(job, "selection"), &key, &model, err));
     problem->wants_balanced_model = model;
+    problem->joins_targets = genome->joins_targets;
     return SK_OK;
 }
 

@@ -62,7 +62,8 @@ sk_status sk_load_model(sk_stored_model *stored, const char *path, const char *n
                        path, path);
     const sk_arrays arrays = sk_values_arrays(&stored->summary.values, "problem");
     SK_TRY(unless_damaged(sk_schema_unpack(&arrays, arena, &stored->schema, err), path, err));
-    SK_TRY(number && sk_result_targets(&stored->summary.values)
+    SK_TRY(number && sk_result_targets(&stored->summary.values) &&
+                   !sk_targets_share_a_program(&stored->summary.values)
                ? choose_each(stored, number, arena, &text, err)
                : choose(&stored->summary.values, path, number, &text, stored->numbers, err));
     return unless_damaged(

@@ -22,6 +22,10 @@ uint32_t sk_result_targets(const sk_values *values) {
     return count;
 }
 
+bool sk_targets_share_a_program(const sk_values *values) {
+    return sk_result_targets(values) && sk_values_find(values, "best/genes");
+}
+
 sk_values sk_target_values(const sk_values *values, uint32_t target) {
     char path[32];
     snprintf(path, sizeof path, "targets/%u", target);

@@ -29,6 +29,8 @@ bool sk_solutions_are_json(const sk_values *values);
 /* A result of several targets has a tree for each, like that of a result of one, with the target's
  * `name`. Any other has none. */
 uint32_t sk_result_targets(const sk_values *values);
+/* If so, they have no fronts or demes of their own, and their solutions lack the shared steps. */
+bool sk_targets_share_a_program(const sk_values *values);
 sk_values sk_target_values(const sk_values *values, uint32_t target);
 void sk_put_target_values(sk_values *values, uint32_t target, const sk_values *tree);
 

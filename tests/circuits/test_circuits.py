@@ -8,7 +8,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-
 import skerry as package
 from skerry.reader.file import open_result
 from skerry.report.circuit_chart import circuit_chart

@@ -77,7 +77,7 @@ static sk_status bind_targets(sk_table_problem *self, sk_arena *arena, sk_error 
     }
     self->problem.subproblems = all;
     self->problem.subproblem_count = schema->target_count;
-    return SK_OK;
+    return self->problem.joins_targets ? sk_join_targets(&self->problem, arena, err) : SK_OK;
 }
 
 static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays,
@@ -141,7 +141,7 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
     SK_TRY(sk_note_exact_numbers(self, style, arena, solution, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
     SK_TRY(sk_table_measure(self, &model, solution, style->share, summary, &train, err));
-    if (solution->formula.count || problem->cases.sampler)
+    if (solution->formula.count || problem->cases.sampler || isnan(solution->fitness))
         solution->fitness = train.fitness;
     sk_measures estimate = {0};
     if (columns->test.rows == 0 && columns->train.rows >= 3) /* fewer say nothing of new ones */

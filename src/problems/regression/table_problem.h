@@ -59,6 +59,9 @@ sk_status sk_suit_target_to_loss(const sk_table_problem *self, sk_columns *colum
 /* Once the columns are there: fills in the problem's cases, units and price. */
 sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 
+/* Makes the subproblems of a table with several targets the outputs of one program. */
+sk_status sk_join_targets(sk_problem *problem, sk_arena *arena, sk_error *err);
+
 /* Once the cases have their ranges: fills in the problem's domain. */
 sk_status sk_domain_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 

@@ -1,57 +1,14 @@
 /* The columns that a job names as its targets, and as their errors. */
+#include "data/column_list.h"
 #include "problems/regression/intake.h"
 
-typedef struct {
-    sk_intake *intake;
-    const bool *ignored;
-    uint32_t count, places[SK_MAX_TARGETS];
-    sk_error *err;
-} column_list;
-
-static sk_status add(column_list *self, const sk_node *node, const char *name) {
-    if (self->count == SK_MAX_TARGETS)
-        return SK_NODE_FAIL(node, self->err, "a run has at most %d targets", SK_MAX_TARGETS);
-    uint32_t *place = &self->places[self->count++];
-    if (sk_table_find(&self->intake->parts[0].table, name, place, self->err) != SK_OK)
-        return SK_NODE_FAIL(node, self->err, "%s", self->err->message);
-    if (self->ignored[*place])
-        return SK_NODE_FAIL(node, self->err, "this column is also in problem.ignore");
+static sk_status add_all(sk_intake *intake, const bool *ignored, const sk_node *node,
+                         sk_column_list *list, sk_error *err) {
+    SK_TRY(sk_table_find_all(&intake->parts[0].table, node, list, err));
+    for (uint32_t i = 0; i < list->count; i++)
+        if (ignored[list->places[i]])
+            return SK_NODE_FAIL(node, err, "this column is also in problem.ignore");
     return SK_OK;
-}
-
-static void drop_last_spaces(char *text) {
-    for (size_t length = strlen(text); length && text[length - 1] == ' ';)
-        text[--length] = '\0';
-}
-
-/* A name may itself have commas, so each is the longest that the table has. */
-static sk_status add_text(column_list *self, const sk_node *node) {
-    const sk_table *table = &self->intake->parts[0].table;
-    if (!strchr(node->text, ',') || sk_table_column(table, node->text) != SK_NOWHERE)
-        return add(self, node, node->text);
-    char *name = SK_TRY_ALLOC(sk_arena_copy(&self->intake->arena, node->text), self->err);
-    for (const char *rest = node->text; *(rest += strspn(rest, ", ")); rest += strlen(name)) {
-        drop_last_spaces(memcpy(name, rest, strlen(rest) + 1));
-        for (char *comma;
-             sk_table_column(table, name) == SK_NOWHERE && (comma = strrchr(name, ','));) {
-            *comma = '\0';
-            drop_last_spaces(name);
-        }
-        SK_TRY(add(self, node, name));
-    }
-    return SK_OK;
-}
-
-static sk_status add_all(column_list *self, const sk_node *node) {
-    static const char wanted[] = "must be a column's name or number, or a list of them";
-    if (node->kind == SK_NODE_SCALAR)
-        SK_TRY(add_text(self, node));
-    SK_EACH_CHILD (child, node) {
-        if (node->kind != SK_NODE_LIST || child->kind != SK_NODE_SCALAR)
-            return SK_NODE_FAIL(node, self->err, wanted);
-        SK_TRY(add(self, child, child->text));
-    }
-    return self->count ? SK_OK : SK_NODE_FAIL(node, self->err, wanted);
 }
 
 static sk_status check_counts(const sk_source *source, uint32_t targets, uint32_t weights,
@@ -72,11 +29,11 @@ static sk_status check_counts(const sk_source *source, uint32_t targets, uint32_
 
 sk_status sk_intake_find_targets(sk_intake *intake, const bool *ignored, sk_error *err) {
     const sk_source *source = intake->source;
-    column_list targets = {intake, ignored, .places = {SK_NOWHERE}, .err = err}, weights = targets;
+    sk_column_list targets = {.places = {SK_NOWHERE}}, weights = targets;
     if (source->target)
-        SK_TRY(add_all(&targets, source->target));
+        SK_TRY(add_all(intake, ignored, source->target, &targets, err));
     if (source->weights)
-        SK_TRY(add_all(&weights, source->weights));
+        SK_TRY(add_all(intake, ignored, source->weights, &weights, err));
     SK_TRY(check_counts(source, SK_MAX(targets.count, 1), weights.count, err));
     for (uint32_t k = 0; k < SK_MAX(targets.count, 1); k++) {
         if (sk_intake_is_target(intake, targets.places[k]))

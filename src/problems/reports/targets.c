@@ -47,7 +47,6 @@ static void keep_worst(sk_values *whole, const sk_values *part, const char *grou
 }
 
 static void put_worst(sk_values *whole, const sk_summary *parts, uint32_t count) {
-    static const char *const groups[] = {"search", "train", "test", "estimate"};
     const sk_values *worst = &parts->values;
     double size = 0;
     for (uint32_t k = 0; k < count; k++) {
@@ -55,8 +54,6 @@ static void put_worst(sk_values *whole, const sk_summary *parts, uint32_t count)
         size += sk_values_number(part, "best/size");
         if (sk_values_number(part, "best/fitness") > sk_values_number(worst, "best/fitness"))
             worst = part;
-        for (size_t i = 0; i < SK_LENGTH(groups); i++)
-            keep_worst(whole, part, groups[i]);
     }
     sk_values_put_count(whole, "best/deme", (uint32_t)sk_values_number(worst, "best/deme"));
     sk_values_put_count(whole, "best/size", (uint32_t)size);
@@ -68,9 +65,12 @@ static void add_message(sk_text *all, const char *target, const char *message) {
         sk_text_add(all, "%sfor %.40s, %s", all->length ? "; " : "", target, message);
 }
 
-static void join_messages(sk_summary *whole, const sk_summary *parts, const sk_schema *schema) {
+void sk_join_target_figures(sk_summary *whole, const sk_summary *parts, const sk_schema *schema) {
+    static const char *const groups[] = {"search", "train", "test", "estimate"};
     sk_text remarks = {0}, warnings = {0};
     for (uint32_t k = 0; k < schema->target_count; k++) {
+        for (size_t i = 0; i < SK_LENGTH(groups); i++)
+            keep_worst(&whole->values, &parts[k].values, groups[i]);
         add_message(&remarks, sk_target_name(schema, k), parts[k].remark);
         add_message(&warnings, sk_target_name(schema, k), parts[k].warning);
     }
@@ -110,8 +110,8 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     SK_TRY(sk_model_join(&schema, texts, values->arena, &joined, err));
     sk_values_put_text(values, "solutions", "models");
     put_worst(values, parts, self->count);
+    sk_join_target_figures(summary, parts, &schema);
     sk_values_put_text(values, "best/solution", joined);
-    join_messages(summary, parts, &schema);
     return join_forms(values, parts, &schema, err);
 }
 
@@ -139,6 +139,8 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
 static const char *footnote(const sk_values *values) {
     if (!sk_result_targets(values))
         return sk_model_reporter.footnote(values);
+    if (sk_targets_share_a_program(values))
+        return "unexplained is the mean over the targets; any other loss or score is their worst";
     return sk_values_find(values, "train/chi2")
                ? "size, chi2 and dof are sums over the targets; any other figure is their worst"
                : "size is the sum over the targets; any other figure is their worst";

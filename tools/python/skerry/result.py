@@ -103,7 +103,8 @@ class Result:
     That one's `form`, `constants` and `correlations` are as in the FittedForm of fitted().
 
     With several `targets`, `by_target` has the answer for each, `front` has all their fronts under
-    their names, and `model` has an index, or None, for each.
+    their names, and `model` has an index, or None, for each; but a CGP graph that they share has
+    one front.
     """
 
     _extents: NDArray[np.float64] | None = None  # of each input in training, if the file has them
@@ -140,7 +141,8 @@ class Result:
             self.targets[number]: read_target(self.values["targets"][str(number)], run)
             for number in range(len(run.targets))
         }
-        if fronts := {name: each.front for name, each in self.by_target.items()}:
+        if run.targets and not run.is_joint:
+            fronts = {name: each.front for name, each in self.by_target.items()}
             self.front = pd.concat(fronts, names=["target"])
         self._forms: list[dict[Any, Form | None]] = [  # by model, for each front
             {None: answer.form, **front_forms(group)}
@@ -159,8 +161,8 @@ class Result:
             best = run.overall(history.read("best"))
             self.history = pd.DataFrame({"generation": history.generations, "best": best})
             for name, each in zip(self.by_target, stored.targets, strict=True):
-                assert each.history
-                self.history[f"best {name}"] = each.summary.overall(each.history.read("best"))
+                if each.history and not run.is_joint:
+                    self.history[f"best {name}"] = each.summary.overall(each.history.read("best"))
         self._file = without_populations(file)
         self._exports: dict[tuple[str, str | None], str] = {}
 

@@ -68,9 +68,15 @@ def run(given: argparse.Namespace) -> None:
         entries[name] = {key: [each[key] for each in fits] for key in fits[0]}
         right, mutants, gates, seconds = entries[name].values()
         figures = median(mutants), median(gates), min(gates), max(gates), median(seconds)
-        print(name, f"{sum(right)}/{len(fits)}", *(f"{each:g}" for each in figures), sep="\t")
-    if given.output:
-        store.save(given.output, entries)
+        print(
+            name,
+            f"{sum(right)}/{len(fits)}",
+            *(f"{each:g}" for each in figures),
+            sep="\t",
+            flush=True,
+        )
+        if given.output:
+            store.save(given.output, entries)
 
 
 def main() -> int:

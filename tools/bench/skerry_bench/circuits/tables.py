@@ -24,7 +24,8 @@ class Table:
 
     def csv(self) -> str:
         names = [f"x{i}" for i in range(self.inputs)] + self.targets
-        return "".join(",".join(map(str, row)) + "\n" for row in [names, *self.rows()])
+        lines = [names, *([*map(str, row)] for row in self.rows())]
+        return "".join(",".join(line) + "\n" for line in lines)
 
 
 def pairs(bits: int) -> list[tuple[int, int]]:

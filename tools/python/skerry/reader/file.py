@@ -64,7 +64,7 @@ class ResultFile:
         alone = copy.copy(self)
         alone.summary = self.summary.targets[number]
         alone._read_predictions(group)
-        if self.history:
+        if self.history and not self.summary.is_joint:
             parts = len(self.summary.targets)
             alone.history = History(self.hdf5["fitness"], self.path, number, parts)
         return alone

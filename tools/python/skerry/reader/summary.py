@@ -65,11 +65,13 @@ class Summary:
             self.trade_offs = TradeOffs(file["front"], self._goals(), form == "maps")
         self.target = text(", ".join(problem_names(file)[1]))
         self.classes = [*map(text, packed_texts(file, "problem/classes"))]
+        # Its targets are then the outputs of one program, and have no fronts or demes of their own.
+        self.is_joint = "targets" in file and "best/genes" in file
         self.targets: list[Summary] = []  # if each has its own answer
         self.subproblems = 1  # that have demes of their own
         self.targets = [*map(self._of_target, target_groups(file))]
         parts = problem_names(file)[1] if "problem/time" in file else self.targets
-        self.subproblems = max(len(parts), 1)
+        self.subproblems = 1 if self.is_joint else max(len(parts), 1)
 
     def _read_answer(self, group: Any) -> None:
         """All that differs from one target to another. `group` is the file, or a target's."""

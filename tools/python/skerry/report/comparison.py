@@ -93,7 +93,7 @@ def cautions(summaries: list[Summary]) -> list[str]:
         lists = any(summary.has_lists for summary in summaries)
         what = "problem or topology file" if lists else "rows, topology file or loss"
         notes.append(f"These runs differ in their {what}: compare with care.")
-    if any(summary.targets for summary in summaries):
+    if any(summary.targets and not summary.is_joint for summary in summaries):
         notes.append("Of several targets, the worst is drawn.")
     if any(summary.trade_offs for summary in summaries):
         notes.append("Of several objectives, only the first is drawn.")

@@ -12,6 +12,7 @@ MEASURE_NAMES = {"r2": "R²", "chi2": "χ²", "dof": "degrees of freedom", "log_
 SEVERAL_TARGETS = (
     "Size, and any χ² and dof, are sums over the targets. Any other figure is their worst."
 )
+ONE_PROGRAM = "Unexplained is the mean over the targets. Any other loss or score is their worst."
 STOPS = {
     "generations": "at its last generation",
     "target": "at its target",
@@ -113,7 +114,9 @@ def best_model(summary: Summary) -> Html:
         tag("pre", best.solution),
         "" if summary.targets and summary.targets[0].form else constants_block(summary.form),
         table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
-        tag("p", SEVERAL_TARGETS, class_="aside") if summary.targets else "",
+        tag("p", ONE_PROGRAM if summary.is_joint else SEVERAL_TARGETS, class_="aside")
+        if summary.targets
+        else "",
     )
 
 

@@ -41,6 +41,11 @@ def model_charts(result: ResultFile) -> Charts:
         yield "circuit", "The circuit", circuit_chart(result.circuit)
         return
     yield "front", "The front", front_chart(result)
+    if not result.summary.is_joint:
+        yield from answer_charts(result)
+
+
+def answer_charts(result: ResultFile) -> Charts:
     if result.pictures:
         yield "images", "Input, wanted and evolved", picture_chart(result.pictures, result.summary)
     elif not result.trajectories:
@@ -63,7 +68,7 @@ def charts(result: ResultFile, window: Window | str) -> Charts:
     if result.trajectories:
         chart = trajectory_chart(result.trajectories, result.summary)
         yield "trajectories", "The trajectories over the data", chart
-    if not result.targets:
+    if result.summary.is_joint or not result.targets:
         yield from search_charts(result)
     yield "topology", "Topology, by rank", topology_chart(result)
     yield "shares", "Where each rank's time went", shares_chart(result)
@@ -100,9 +105,10 @@ class FigureSet:
         number = len(self._entries) if self._several else None
         words = re.findall(r"[A-Za-z0-9_]+", result.label.removesuffix(".h5")[-60:])
         prefix = [str(number), *words] if number else []
+        target_charts = answer_charts if result.summary.is_joint else search_charts
         targets = [
             page.target_block(
-                each.summary, self._show_all([*prefix, f"target{at}"], search_charts(each))
+                each.summary, self._show_all([*prefix, f"target{at}"], target_charts(each))
             )
             for at, each in enumerate(result.targets, 1)
         ]
