@@ -164,4 +164,5 @@ const sk_problem_type sk_circuit_problem = {
     .configure = configure,
     .load = sk_circuit_load,
     .bind = bind,
-    .make_evaluator = make_evaluator};
+    .make_evaluator = make_evaluator,
+    .describe = sk_circuit_describe};

@@ -96,8 +96,6 @@ sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk
                                 const sk_listener *listener, sk_error *err) {
     if (problem->type->describe)
         return problem->type->describe(problem, text, listener, err);
-    if (problem->type == &sk_circuit_problem)
-        return sk_circuit_describe(problem, text, listener, err);
     if (problem->type->kept != sk_source_kept)
         return SK_NODE_FAIL(sk_job_find(job, "problem.type"), err,
                             "reads no table; write a job for it, and check that");
