@@ -1,6 +1,6 @@
 # The fuzzers of tests/fuzz, built with clang's libFuzzer, ASan and UBSan. The Makefile includes this.
 
-FUZZERS := table truths job formula instance answer template checksum
+FUZZERS := table truths job formula form instance answer template checksum
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_RUNS_table := 10000

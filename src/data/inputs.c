@@ -6,6 +6,7 @@
 #include "data/touched.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { CHUNK_CELLS = 1 << 20, MOST_CHUNK_ROWS = 4096 };
 
@@ -136,7 +137,8 @@ static void find_null_levels(const sk_schema *schema, const sk_table *table,
 }
 
 typedef struct {
-    sk_touched filled, unfilled, early, unseen;
+    sk_touched filled, unfilled, early, unseen, ungrouped;
+    sk_group_inputs groups;
 } row_warnings;
 
 /* Writes the encoder's inputs `stride` apart. */
@@ -155,7 +157,11 @@ static void complete(const sk_encoder *encoder, const sk_table *table, double *t
     sk_touch(&rows->early, table, early);
     sk_touch(&rows->unfilled, table, hopeless && !early);
     sk_touch(&rows->filled, table, gap && !hopeless);
-    sk_touch(&rows->unseen, table, encoder->unseen && !hopeless);
+    bool is_ungrouped = rows->groups.count && !hopeless;
+    for (uint32_t i = 0; i < rows->groups.count; i++)
+        is_ungrouped &= encoder->inputs[rows->groups.first + i] == 0;
+    sk_touch(&rows->ungrouped, table, is_ungrouped);
+    sk_touch(&rows->unseen, table, encoder->unseen && !hopeless && !is_ungrouped);
 }
 
 /* Without headers, names are places, which hold only in a table as wide as the fitted one. */
@@ -199,7 +205,7 @@ static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_tab
         SK_TRY(find_sigma(schema, &sigma[k], table, &sigma_places[k], err));
     SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
     SK_TRY(sk_encoder_open(&encoder, schema, places, err));
-    row_warnings rows = {0};
+    row_warnings rows = {.groups = sk_group_inputs_of(schema)};
     for (bool found = true; found;) {
         size_t held = 0;
         for (; held < room; held++) {
@@ -215,6 +221,11 @@ static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_tab
         if (held)
             SK_TRY(sink(context, inputs, held, err));
     }
+    char ungrouped[256];
+    snprintf(ungrouped, sizeof ungrouped,
+             "a level of %.80s that was not fitted, and so no prediction if constants differ by it",
+             schema->columns[schema->inputs[rows.groups.first].column].name);
+    sk_touched_note(&rows.ungrouped, table, ungrouped);
     sk_touched_note(&rows.early, table, "too few rows above for the lags, and so no prediction");
     sk_touched_note(&rows.unfilled, table, "a missing input, and so no prediction");
     sk_touched_note(&rows.filled, table, "a missing input, which took the training median");

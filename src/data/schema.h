@@ -61,6 +61,19 @@ static inline const char *sk_target_name(const sk_schema *schema, uint32_t targe
 sk_status sk_schema_of_target(const sk_schema *schema, uint32_t target, sk_arena *arena,
                               sk_schema *alone, sk_error *err);
 
+/* The inputs that say which group a row is in. They are together, and there may be none. */
+typedef struct {
+    uint32_t first, count;
+} sk_group_inputs;
+
+static inline sk_group_inputs sk_group_inputs_of(const sk_schema *schema) {
+    sk_group_inputs found = {0, 0};
+    for (uint32_t i = schema->input_count; i-- > 0;)
+        if (schema->columns[schema->inputs[i].column].is_groups)
+            found = (sk_group_inputs){i, found.count + 1};
+    return found;
+}
+
 /* The arrays that hold a schema, of which a result of format 1 has only the first. Only several
  * targets have the last, which is their places. */
 #define SK_SCHEMA_ARRAYS                                                                           \

@@ -85,13 +85,18 @@ double sk_correlation(const sk_covariance *self, uint32_t first, uint32_t second
     return SK_MAX(SK_MIN(correlation, 1), -1);
 }
 
+/* A row of one group among many depends on few of the constants, so only those are visited. */
 double sk_propagated_variance(const sk_covariance *self, const double *derivatives) {
-    double variance = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        double along = 0;
+    enum { RUN = 256 };
+    double variance = 0, along[RUN];
+    for (size_t first = 0; first < self->count; first += RUN) {
+        const size_t count = SK_MIN(self->count - first, (size_t)RUN);
+        memset(along, 0, count * sizeof *along);
         for (size_t k = 0; k < self->count; k++)
-            along += derivatives[k] * self->root[k * self->count + i];
-        variance += along * along;
+            for (size_t i = 0; derivatives[k] != 0 && i < count; i++)
+                along[i] += derivatives[k] * self->root[k * self->count + first + i];
+        for (size_t i = 0; i < count; i++)
+            variance += along[i] * along[i];
     }
     return variance;
 }

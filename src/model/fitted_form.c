@@ -127,9 +127,10 @@ sk_status sk_fitted_form_conclude(sk_fitted_form *form, double squares, size_t r
     form->dof = (double)rows - form->covariance.rank;
     set_scale(form, &note);
     if (!isfinite(form->squares) || (form->is_scaled && form->dof < 1)) {
-        sk_withhold_errors(form, isfinite(form->squares)
-                         ? "there are no errors, since that takes more rows than constants"
-                         : "there are no errors, since the loss has no value on some rows");
+        sk_withhold_errors(form,
+                           isfinite(form->squares)
+                               ? "there are no errors, since that takes more rows than constants"
+                               : "there are no errors, since the loss has no value on some rows");
         return SK_OK;
     }
     form->has_errors = true;

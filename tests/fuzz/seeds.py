@@ -67,6 +67,11 @@ def formulas():
     return [text.encode() for text in texts]
 
 
+def forms():
+    texts = ["log[y] = b1 - b2*x1 * exp[-b3*x2]", "y(t) ~ A[run] · e^{-k*t²} + f(`my col`, x/z)"]
+    return [text.encode() for text in [*texts, "np.arctan(a./x)**-.5 + max(log10(x), g(x))"]]
+
+
 def instances():
     texts = [
         "3 10.5\r\n4 5\r\n1.25 3e0 # light\r\n7,6\r\n1 0 1",
@@ -102,5 +107,6 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     makers = {"table": tables, "job": jobs, "formula": formulas, "instance": instances}
     makers |= {"answer": answers, "template": templates, "checksum": checksums, "truths": truths}
+    makers |= {"form": forms}
     for number, seed in enumerate(makers[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)

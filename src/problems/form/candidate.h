@@ -55,8 +55,13 @@ void sk_prefer_natural_values(sk_candidate *self);
 sk_status sk_tidy_parts(sk_candidate *self, sk_function_set allowed, sk_arena *arena,
                         sk_error *err);
 
-/* Works out a form's covariance from its candidate, one group at a time. Its constants are the
- * candidate's in their order, each once or for every group. */
+/* A fitted form lists the shared constants, and then each group's own. */
+static inline uint32_t sk_place_in_form(const sk_unknowns *all, uint32_t unknown, uint32_t group) {
+    return unknown < all->own ? all->count - all->own + group * all->own + unknown
+                              : unknown - all->own;
+}
+
+/* Works out the covariance of a candidate's form, one group at a time. */
 sk_status sk_estimate_by_groups(sk_candidate *candidate, sk_fitted_form *form, sk_arena *arena,
                                 sk_error *err);
 

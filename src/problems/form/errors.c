@@ -41,25 +41,16 @@ static void add_block(sk_residuals *to, const sk_residuals *from, uint32_t first
         sk_residuals_add(to, &(double){0}, sk_triangle_row(from, row) + first, 1);
 }
 
-/* Where an unknown of a group is among the form's constants. */
-static size_t place_of(const estimator *self, uint32_t unknown, uint32_t group) {
-    const sk_fitter *fitter = self->fitter;
-    const uint32_t c = self->all.constants[unknown];
-    return c +
-           (fitter->rows.groups - (size_t)1) *
-               sk_count_constants(fitter->varies & sk_all_constants(c)) +
-           (unknown < self->all.own ? group : 0);
-}
-
 /* Copies the covariance of some unknowns into the form's. */
 static void put_block(const estimator *self, const sk_covariance *block, uint32_t first,
                       uint32_t group) {
     self->out->rank += block->rank;
     for (uint32_t i = 0; i < block->count; i++) {
-        const size_t row = place_of(self, first + i, group);
+        const size_t row = sk_place_in_form(&self->all, first + i, group);
         self->out->undetermined[row] = block->undetermined[i];
         for (uint32_t j = 0; j < block->count; j++)
-            self->out->root[row * self->out->count + place_of(self, first + j, group)] =
+            self->out
+                ->root[row * self->out->count + sk_place_in_form(&self->all, first + j, group)] =
                 block->root[i * block->count + j];
     }
 }
@@ -90,14 +81,15 @@ static sk_status put_group(const estimator *self, uint32_t group, const sk_covar
     put_block(self, &block, 0, group);
     for (uint32_t i = 0; i < own; i++)
         for (uint32_t s = 0; s < shared->count; s++) {
-            const size_t row = place_of(self, i, group);
+            const size_t row = sk_place_in_form(&self->all, i, group);
             const double slope = following(&self->groups[group], &block, i, s);
             self->out->undetermined[row] |=
                 shared->undetermined[s] &&
                 fabs(slope) * sk_column_length(&alone, i) >
                     1e-6 * sk_column_length(&self->groups[group], own + s);
             for (uint32_t j = 0; j < shared->count; j++)
-                self->out->root[row * self->out->count + place_of(self, own + j, group)] +=
+                self->out
+                    ->root[row * self->out->count + sk_place_in_form(&self->all, own + j, group)] +=
                     slope * shared->root[s * shared->count + j];
         }
     return SK_OK;

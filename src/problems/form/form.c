@@ -30,6 +30,20 @@ static sk_status check_loss(const sk_form_problem *self, sk_error *err) {
     return SK_OK;
 }
 
+static sk_status check_source(const sk_form_problem *self, sk_error *err) {
+    const sk_source *source = self->table.source;
+    if (self->groups && source->data &&
+        (source->missing == SK_MISSING_IMPUTE || source->missing == SK_MISSING_AUTO))
+        return SK_NODE_FAIL(sk_node_find(source->section, "missing"), err,
+                            "must be drop or error with problem.groups, since a row's group cannot "
+                            "be guessed");
+    if (source->sigma && self->written.left.count > 1)
+        return SK_NODE_FAIL(source->sigma, err,
+                            "gives the errors of the target, and not of the left side of "
+                            "problem.form; solve the form for the target");
+    return SK_OK;
+}
+
 /* A user who sets a limit on the work wants that much done. */
 static sk_status suggest_search(const sk_form_problem *self, sk_job *job, sk_error *err) {
     const sk_node *generations = sk_job_find(job, "stop.generations");
@@ -55,10 +69,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     self->chooser =
         (sk_column_chooser){self->groups, self->form ? sk_form_choose_columns : NULL, self};
     self->table.source->chooser = &self->chooser;
-    if (self->table.source->sigma && self->written.left.count > 1)
-        return SK_NODE_FAIL(self->table.source->sigma, err,
-                            "gives the errors of the target, and not of the left side of "
-                            "problem.form; solve the form for the target");
+    SK_TRY(check_source(self, err));
     SK_TRY(suggest_loss(self, job, err));
     SK_TRY(sk_loss_configure(&self->table, job, section, SK_REGRESSION, err));
     SK_TRY(check_loss(self, err));

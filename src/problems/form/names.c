@@ -145,13 +145,14 @@ static sk_status check_part(const checker *self, const sk_written_name *name) {
     return SK_OK;
 }
 
-/* The first column on the left is the target. Without one, y or f stands for it. */
+/* The target is the first column that is only on the left. Without one, y or f stands for it. */
 static sk_status find_target(const checker *self) {
     const sk_written_form *form = &self->problem->written;
     sk_column_roles *roles = self->roles;
     for (uint32_t i = 0; i < form->name_count; i++) {
         const sk_written_name *name = &form->names[i];
-        if (sk_meaning_of(self->problem, i) != SK_NAMES_TARGET)
+        if (sk_meaning_of(self->problem, i) != SK_NAMES_TARGET ||
+            (form->left.count > 1 && sk_reads_name(form->right, i)))
             continue;
         const uint32_t column = sk_table_column(self->table, name->text);
         if (column == SK_NOWHERE &&

@@ -120,15 +120,18 @@ static void add_choice(const presenter *self, sk_term *terms, sk_terms *out) {
 static sk_status list_constants(const presenter *self, sk_fitted_form *form) {
     const sk_fitter *fitter = &self->candidate->fitter;
     const uint32_t inputs = self->schema->input_count, groups = fitter->rows.groups;
+    const sk_unknowns all = sk_unknowns_of(fitter, sk_all_constants(fitter->constants));
     sk_expression meanings[SK_MOST_CONSTANTS];
     sk_term *names = SK_TRY_NEW(self->arena, sk_term, groups, self->err);
-    form->constants =
-        SK_TRY_NEW(self->arena, sk_fitted_constant, (size_t)sk_fitted_values(fitter), self->err);
-    for (uint32_t c = 0; c < fitter->constants; c++) {
+    form->count = (uint32_t)sk_fitted_values(fitter);
+    form->constants = SK_TRY_NEW(self->arena, sk_fitted_constant, form->count, self->err);
+    for (uint32_t unknown = 0; unknown < all.count; unknown++) {
+        const uint32_t c = all.constants[unknown];
         for (uint32_t group = 0; group < (varies(self, c) ? groups : 1); group++) {
             const double value = sk_group_values(fitter, group)[c];
-            names[group] = (sk_term){SK_TERM_NAME, inputs + form->count, 0};
-            form->constants[form->count++] = (sk_fitted_constant){
+            const uint32_t place = sk_place_in_form(&all, unknown, group);
+            names[group] = (sk_term){SK_TERM_NAME, inputs + place, 0};
+            form->constants[place] = (sk_fitted_constant){
                 self->names[inputs + c],
                 varies(self, c) ? self->schema->inputs[self->problem->first_level + group].level
                                 : NULL,

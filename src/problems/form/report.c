@@ -188,7 +188,11 @@ static void write_model(const form_report *self, const finalist *model, sk_value
     const sk_form_problem *problem = self->problem;
     static const char *const columns[] = {"name", "call", "solution"};
     const uint32_t parts = problem->form ? problem->skeleton.shape.parts : 0;
-    sk_fitted_form_put(model->model.solution.form, values, group);
+    sk_fitted_form form = *model->model.solution.form;
+    /* A covariance of many groups is large, so only the chosen model keeps it, and only once. */
+    if (!sk_has_correlations(&form) && strcmp(group, "best") != 0)
+        form.covariance.root = NULL;
+    sk_fitted_form_put(&form, values, group);
     for (size_t column = 0; parts && column < SK_LENGTH(columns); column++) {
         char path[128];
         snprintf(path, sizeof path, "%s/parts/%s", group, columns[column]);

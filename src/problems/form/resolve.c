@@ -246,13 +246,9 @@ static sk_status bind_form(sk_form_problem *self, sk_arena *arena, sk_error *err
 sk_status sk_form_resolve(sk_form_problem *self, sk_arena *arena, sk_error *err) {
     const sk_schema *schema = &self->table.columns.schema;
     self->skeleton = (sk_skeleton){.shape.may_vary = self->groups ? ~(sk_constant_set)0 : 0};
-    self->group_count = 0;
-    for (uint32_t i = schema->input_count; i-- > 0;)
-        if (schema->columns[schema->inputs[i].column].is_groups) {
-            self->first_level = i;
-            self->group_count++;
-        }
-    self->group_count = SK_MAX(self->group_count, 1);
+    const sk_group_inputs levels = sk_group_inputs_of(schema);
+    self->first_level = levels.first;
+    self->group_count = SK_MAX(levels.count, 1);
     sk_terms target = {0};
     sk_terms_add_name(&target, SK_THE_TARGET);
     SK_TRY(sk_terms_keep(&target, arena, &self->left, err));

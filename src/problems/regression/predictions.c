@@ -5,7 +5,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_SAMPLED = 2000, MOST_CURVES = 8, CURVE_POINTS = 512, PROBES = 9 };
+enum {
+    MOST_SAMPLED = 2000,
+    MOST_CURVES = 8,
+    CURVE_POINTS = 512,
+    PROBES = 9,
+    MOST_GROUP_CURVES = 12
+};
 
 /* An input that the model reads. */
 typedef struct {
@@ -24,6 +30,7 @@ typedef struct {
     double **held;              /* the same, but at its median, on CURVE_POINTS rows */
     const sk_fitted_form *form; /* or NULL */
     sk_error *err;
+    sk_group_inputs groups; /* the last so many axes, which have no curves */
 } sampler;
 
 static sk_status evaluate(const sampler *self, uint32_t listing, double *const *inputs, size_t rows,
@@ -48,9 +55,15 @@ static sk_status make_room(sampler *self) {
         if (term.kind == SK_TERM_NAME && term.index < inputs)
             read[term.index] = true;
     }
-    read[0] |= !memchr(read, true, inputs);
-    for (uint32_t i = 0; i < inputs; i++) {
-        if (!read[i])
+    const sk_group_inputs groups = self->groups = sk_group_inputs_of(&self->columns->schema);
+    const uint32_t after = groups.first + groups.count;
+    memset(read + groups.first, false, groups.count);
+    read[groups.first ? 0 : after] |= !memchr(read, true, inputs);
+    for (uint32_t turn = 0; turn < inputs; turn++) {
+        const bool says_group = turn >= inputs - groups.count;
+        const uint32_t i =
+            says_group ? turn - (inputs - after) : turn + (turn < groups.first ? 0 : groups.count);
+        if (!read[i] && !says_group)
             continue;
         self->sample[i] =
             SK_TRY_NEW(self->scratch, double, 2 * (size_t)self->rows + CURVE_POINTS, self->err);
@@ -128,7 +141,33 @@ static void space_points(const sampler *self, const axis *along, double *at) {
     }
 }
 
+static void hold_group(const sampler *self, uint32_t group) {
+    for (uint32_t other = 0; other < self->groups.count; other++)
+        for (size_t i = 0; i < CURVE_POINTS; i++)
+            self->held[self->groups.first + other][i] = other == group;
+}
+
+/* Each sampled row's group, and the first groups' curves along the input that matters most. */
+static sk_status add_groups(sampler *self, sk_arena *arena, sk_arrays *arrays) {
+    const uint32_t count = SK_MIN(self->groups.count, (uint32_t)MOST_GROUP_CURVES);
+    double *at = sk_arrays_get(arrays, "curve_inputs")->data;
+    uint32_t *places = SK_TRY_ARRAY(arrays, arena, "group", SK_U32, self->rows, 0, self->err);
+    double *curves =
+        SK_TRY_ARRAY(arrays, arena, "group_curves", SK_F64, count, CURVE_POINTS, self->err);
+    for (size_t row = 0; row < self->rows; row++)
+        while (places[row] < self->groups.count &&
+               self->sample[self->groups.first + places[row]][row] != 1)
+            places[row]++;
+    for (uint32_t group = count; group-- > 0;) {
+        hold_group(self, group);
+        SK_TRY(trace(self, self->axes, at, CURVE_POINTS, curves + (size_t)group * CURVE_POINTS));
+    }
+    return SK_OK;
+}
+
 static sk_status add_curves(sampler *self, sk_arena *arena, sk_arrays *arrays) {
+    self->axis_count -= self->groups.count;
+    hold_group(self, 0);
     const size_t rows = self->rows, count = SK_MIN(self->axis_count, (uint32_t)MOST_CURVES);
     for (axis *along = self->axes; along < self->axes + self->axis_count; along++) {
         qsort(memcpy(along->sorted, self->sample[along->input], rows * sizeof(double)), rows,
@@ -203,5 +242,7 @@ sk_status sk_keep_predictions(const sk_table_problem *problem, const sk_model *m
     if (columns->schema.class_count)
         return SK_OK;
     SK_TRY(add_curves(&self, arena, arrays));
+    if (self.groups.count)
+        SK_TRY(add_groups(&self, arena, arrays));
     return form && sk_has_intervals(form) ? add_bands(&self, arena, arrays) : SK_OK;
 }

@@ -11,6 +11,10 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     const sk_task task = type == &sk_classification_problem ? SK_CLASSIFICATION
                          : type == &sk_series_problem       ? SK_SERIES
                                                             : SK_REGRESSION;
+    if (sk_asks_for_form(section))
+        return SK_NODE_FAIL(sk_node_find(section, "type"), err,
+                            "must be regression with problem.form, problem.constants or "
+                            "problem.groups");
     sk_table_problem *self = SK_TRY_NEW(job->arena, sk_table_problem, 1, err);
     *problem = &self->problem;
     self->problem.signature = SK_FORMULA_SIGNATURE;

@@ -51,6 +51,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     time: how long to search, in seconds or as in "5m".
     generations: a limit that makes a fit repeatable. With this and no `time`, time is not limited.
+    form, constants, groups: for a number, a formula to fit, its starts and bounds, and a column of
+        X by which its constants may differ, as in the job's keys of those names.
     functions, max_nodes, loss, backend: the job's keys of those names.
     settings: any other keys of the job, as in {"islands.demes": 4}.
     random_state: the job's seed, or a source of one.
@@ -68,6 +70,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         time: float | str | None = None,
         *,
         generations: int | None = None,
+        form: str | None = None,
+        constants: Mapping[str, Any] | None = None,
+        groups: str | None = None,
         functions: Sequence[str | Mapping[str, str]] | None = None,
         max_nodes: int | None = None,
         loss: str | Sequence[str] | None = None,
@@ -79,6 +84,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.time = time
         self.generations = generations
+        self.form = form
+        self.constants = constants
+        self.groups = groups
         self.functions = functions
         self.max_nodes = max_nodes
         self.loss = loss
@@ -113,6 +121,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             "genome.functions": self.functions,
             "genome.max_nodes": self.max_nodes,
             "problem.loss": self.loss,
+            "problem.form": self.form,
+            "problem.constants": self.constants,
+            "problem.groups": self.groups,
             "problem.test": 0,
             "problem.keep_ids": True,
         } | problem
@@ -162,7 +173,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                     warn(f"for {name}, {note}" if result.by_target else note)
         self._places = [names.index(name) for name in result.columns]
         left_out = [name for name in names if name not in result.columns]
-        if left_out:
+        if left_out and self.form is None:
             warn(f"these columns are not inputs: {left_out}")
         answers: list[Any] = list(result.by_target.values()) or [result]
         used = min(each.train.get("rows", rows) + each.test.get("rows", 0) for each in answers)

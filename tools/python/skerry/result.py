@@ -156,6 +156,8 @@ class Result:
             chosen.constants,
             chosen.correlations,
         )
+        parts = self.best.get("parts", {})
+        self.parts = dict(zip(parts.get("name", []), parts.get("solution", []), strict=True))
         self.history = pd.DataFrame()
         if history := stored.history:
             best = run.overall(history.read("best"))

@@ -35,6 +35,9 @@ class Curves:
         if BANDS[0] in group:
             bands = np.stack([numbers(group, name, *at.shape) for name in BANDS], axis=1)
         self.each = list(map(Curve, (text(names[i]) for i in read), sampled, at, values, bands))
+        # With groups: each row's, and the first groups' curves along the first input.
+        self.group = optional(group, "group", len(group["actual"]))
+        self.group_curves = optional(group, "group_curves", None, at.shape[1])
 
 
 class Predictions:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
@@ -142,6 +143,39 @@ def draw_curves(plot: SamplePlot, curves: list[Curve]) -> Any:
     return figure
 
 
+def draw_groups(
+    plot: SamplePlot, curve: Curve, group: Array, curves: Array, names: list[str]
+) -> Any:
+    """Each of the first groups has a colour, for its rows and for its curve."""
+    figure = new_figure(WIDE, 4.8)
+    above, below = figure.subplots(2, sharex=True, height_ratios=[5, 2])
+    across = drawable(curve.sampled)
+    colours = [colormaps["tab20"](2 * i % 20 + i // 10) for i in range(len(curves))]
+    for number, colour in enumerate(colours):
+        rows = group == number
+        for axes, up in ((above, plot.actual), (below, drawable(plot.errors))):
+            axes.plot(across[rows], up[rows], "o", c=colour, ms=4, mew=0, alpha=0.7)
+            axes.grid(True)
+        if plot.sigma is not None:
+            ends = drawable(plot.actual - plot.sigma), drawable(plot.actual + plot.sigma)
+            above.vlines(across[rows], ends[0][rows], ends[1][rows], colors=[colour], lw=0.8)
+    if spans_decades(drawable(curve.at)):
+        use_log_scale(above, "x")
+    if plot.in_ratios:
+        use_log_scale(above, "y")
+    above.set_ylim(above.get_ylim())
+    lines = [
+        above.plot(drawable(curve.at), drawable(values), c=colour, lw=1.2)[0]
+        for values, colour in zip(curves, colours, strict=True)
+    ]
+    above.set_ylabel(plot.target)
+    below.axhline(0, color=GREY, lw=0.8)
+    below.set(xlabel=shorten(curve.name, 28), ylabel="residual" + ", %" * plot.in_ratios)
+    labels = [shorten(name, 16) for name in names[: len(lines)]]
+    figure.legend(lines[: len(labels)], labels, loc="outside upper right", ncols=6)
+    return figure
+
+
 def has_formula_chart(result: ResultFile) -> bool:
     return result.predictions is not None and not result.summary.classes
 
@@ -158,6 +192,19 @@ def formula_chart(result: ResultFile) -> Chart:
         plot.residual_panel(figure.subplots(), plot.predicted, f"predicted {plot.target}")
         notes.append("This result was written before Skerry kept inputs to draw a curve along.")
         return Chart(figure, notes + plot.notes())
+    form = result.summary.form
+    groups = (
+        list(dict.fromkeys(each.group for each in form.constants if each.group)) if form else []
+    )
+    if groups and curves.group is not None and curves.group_curves is not None:
+        if curves.inputs_read == 1:
+            if len(groups) > len(curves.group_curves):
+                notes.append(
+                    f"The first {len(curves.group_curves)} of {len(groups):,} groups are drawn."
+                )
+            figure = draw_groups(plot, curves.each[0], curves.group, curves.group_curves, groups)
+            return Chart(figure, notes + plot.notes())
+        notes.append(f"The curves are those of the group {shorten(groups[0], 28)}.")
     if curves.inputs_read > 1:
         notes.append(
             "Each curve is the formula along one input, with the others at their medians. A point "
