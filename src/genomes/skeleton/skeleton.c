@@ -5,7 +5,7 @@
 
 #include "genomes/skeleton/skeleton.cu"
 
-/* Of a part's numbers, so many are fitted on average. */
+/* There is room to fit at least so many numbers for each part. */
 enum { NUMBERS_OF_PART = 14 };
 
 typedef struct {
@@ -34,6 +34,18 @@ static sk_status check_trees(const sk_genome *trees, const sk_node *section, sk_
     return SK_OK;
 }
 
+/* These are for the tree genome's own way of fitting, so they leave the resolved job too. */
+static sk_status drop_fitting_keys(sk_node *section, sk_error *err) {
+    static const char *const keys[] = {"fit_steps", "fit_rows", "risk_penalty", "skip_unchanged"};
+    for (size_t i = 0; i < SK_LENGTH(keys); i++) {
+        sk_node *node = sk_node_find(section, keys[i]);
+        if (node->origin.source != SK_FROM_DEFAULT)
+            return SK_NODE_FAIL(node, err, "cannot be used with problem.form or problem.groups");
+        sk_node_detach(node);
+    }
+    return SK_OK;
+}
+
 static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk_error *err) {
     skeleton_genome *self = SK_TRY_NEW(job->arena, skeleton_genome, 1, err);
     sk_genome *trees;
@@ -42,6 +54,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     SK_TRY(sk_job_suggest(job, "genome.symmetry_mutation", "0", err));
     SK_TRY(sk_tree_genome.configure(job, section, &trees, err));
     SK_TRY(check_trees(trees, section, err));
+    SK_TRY(drop_fitting_keys(section, err));
     self->rules = *sk_tree_rules_of(trees);
     self->genome = (sk_genome){&sk_skeleton_genome, trees->allowed, .simplify = true,
                                .polish = true, .handicapped = true};

@@ -107,6 +107,8 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
 static sk_status settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
                         double most_cases, const sk_listener *listener, sk_error *err) {
     (void)most_cases; /* the search has a sample of its own */
+    if (sk_has_logarithm_on_left(&((sk_form_problem *)problem)->written))
+        return SK_OK; /* binding says where the left side has no value */
     return sk_table_settle(problem, job, arrays, 0, listener, err);
 }
 

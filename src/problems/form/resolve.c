@@ -41,14 +41,10 @@ static sk_status list_constants(sk_form_problem *self, sk_error *err) {
     return SK_OK;
 }
 
-/* Where some constants have a subscript, the others are shared. */
 static sk_status read_rule(sk_form_problem *self, const sk_written_name *name, uint32_t c,
                            sk_error *err) {
     sk_skeleton_shape *shape = &self->skeleton.shape;
     const sk_constant_keys keys = sk_keys_of_constant(self, name->text);
-    bool any_subscript = false;
-    for (uint32_t i = 0; i < self->written.name_count; i++)
-        any_subscript |= self->written.names[i].subscript != NULL;
     if (name->subscript && keys.is_shared)
         return REFUSE(self, err,
                       "%.80s has a subscript, but problem.constants says that it is shared",
@@ -56,7 +52,7 @@ static sk_status read_rule(sk_form_problem *self, const sk_written_name *name, u
     self->rules[c] = keys.rule;
     if (name->subscript || keys.varies)
         shape->must_vary |= SK_CONSTANT(c);
-    else if (keys.is_shared || any_subscript)
+    else if (keys.is_shared)
         shape->may_vary &= ~SK_CONSTANT(c);
     return SK_OK;
 }
@@ -226,6 +222,10 @@ static sk_status bind_form(sk_form_problem *self, sk_arena *arena, sk_error *err
     SK_TRY(list_constants(self, err));
     for (uint32_t i = 0; i < self->written.name_count; i++)
         SK_TRY(give_meaning(self, i, &meanings[i], err));
+    /* Where some constants have a subscript, the others are shared. */
+    for (uint32_t i = 0; i < self->written.name_count; i++)
+        if (self->written.names[i].subscript)
+            self->skeleton.shape.may_vary = self->skeleton.shape.must_vary;
     self->right = self->written.right;
     self->left = self->written.left.count ? self->written.left : self->left;
     SK_TRY(translate(self, meanings, &self->right, arena, err));
