@@ -10,7 +10,7 @@ typedef struct sk_differentiator sk_differentiator;
 /* Prepares a formula whose names number `inputs` inputs, and then `constants` constants. A constant
  * may occur any number of times. `functions` are the job's own, and may be NULL if it calls none.
  * It may call no gate. The result is in the arena, and serves one thread. */
-sk_status sk_differentiator_open(sk_differentiator **self, sk_expression formula,
+sk_status sk_differentiator_open(sk_differentiator **opened, sk_expression formula,
                                  const sk_definitions *functions, uint32_t inputs,
                                  uint32_t constants, sk_arena *arena, sk_error *err);
 
