@@ -150,16 +150,16 @@ static sk_status list_inputs(reader *self) {
                    table->path);
 }
 
-/* `ones` gets the cells that are true, and `fixed` those that are true or false. */
+/* `ones` gets the cells that are true, and `either` those that are neither true nor false. */
 static sk_status read_bits(const reader *self, const uint32_t *columns, uint32_t count,
-                           uint64_t *ones, uint64_t *fixed) {
-    *ones = *fixed = 0;
+                           uint64_t *ones, uint64_t *either) {
+    *ones = *either = 0;
     for (uint32_t i = 0; i < count; i++) {
         const sk_bit bit = sk_cell_bit(self->table, columns[i]);
         if (bit == SK_NO_BIT || (bit == SK_BIT_MISSING && columns == self->inputs))
             return refuse_cell(self->table, columns[i], self->err);
         *ones |= (uint64_t)(bit == SK_BIT_TRUE) << i;
-        *fixed |= (uint64_t)(bit <= SK_BIT_TRUE) << i;
+        *either |= (uint64_t)(bit > SK_BIT_TRUE) << i;
     }
     return SK_OK;
 }
@@ -167,10 +167,11 @@ static sk_status read_bits(const reader *self, const uint32_t *columns, uint32_t
 static sk_status read_row(reader *self) {
     const sk_table *table = self->table;
     sk_truth_case row = {.line = table->line ? table->line : table->row};
-    uint64_t fixed, part = 0;
-    SK_TRY(read_bits(self, self->inputs, self->input_count, &row.inputs, &fixed));
-    SK_TRY(read_bits(self, self->outputs, self->output_count, &row.wanted, &row.counted));
-    const uint64_t unfixed = ~fixed & UINT64_MAX >> (64 - self->input_count), ones = row.inputs;
+    uint64_t unfixed, uncounted, part = 0;
+    SK_TRY(read_bits(self, self->inputs, self->input_count, &row.inputs, &unfixed));
+    SK_TRY(read_bits(self, self->outputs, self->output_count, &row.wanted, &uncounted));
+    const uint64_t ones = row.inputs;
+    row.counted = ~uncounted;
     do {
         if (self->cases.length == SK_MOST_TRUTH_ROWS * sizeof row)
             return SK_FAIL(self->err, SK_BAD_INPUT,

@@ -20,7 +20,7 @@ sk_bit sk_cell_bit(const sk_table *table, uint32_t column);
 /* Gives 0, 1, or NaN for a cell that may be either. Anything else is an error. */
 sk_status sk_cell_bit_number(const sk_table *table, uint32_t column, double *value, sk_error *err);
 
-/* Input i and output i are bit i. */
+/* Input i and output i are bit i. Beyond the last output, all count and are 0. */
 typedef struct {
     uint64_t inputs, wanted, counted; /* `wanted` is 0 where an output does not count */
     size_t line;                      /* or row, in a format without lines */
