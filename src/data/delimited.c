@@ -43,7 +43,8 @@ static bool any_filled(const sk_fields *fields, size_t from) {
 }
 
 static bool fits(const sk_table *table, const delimited *self) {
-    return (self->fields.count >= self->layout.needed || table->format.has_short_rows) && !any_filled(&self->fields, table->columns);
+    return (self->fields.count >= self->layout.needed || table->format.has_short_rows) &&
+           !any_filled(&self->fields, table->columns);
 }
 
 static sk_status refuse_width(const sk_table *table, const delimited *self, size_t line,

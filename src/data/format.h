@@ -54,8 +54,8 @@ typedef struct {
     const char *expected;     /* see sk_format_expects() */
     const char *const *names; /* likewise for a line that has all of these `name_count` */
     uint32_t name_count;
-    bool holds_bits; /* a model's inputs are the bits of truth_table.h */
-    bool keeps_gaps; /* a row of empty cells counts, because the rows' places matter */
+    bool holds_bits;     /* a model's inputs are the bits of truth_table.h */
+    bool keeps_gaps;     /* a row of empty cells counts, because the rows' places matter */
     bool has_short_rows; /* after the first row, one may leave off the empty cells at its end */
     /* From the table that a model was fitted to: its sk_decimal, and whether the job named that;
      * and whether `encoding` was meant for it and not for this one. */

@@ -113,6 +113,14 @@ def test_a_long_table_is_sampled_for_the_search_and_fitted_whole(workspace):
     assert np.abs(errors_away(shown, [0.9, 0.15])).max() < 3
 
 
+def test_a_long_oscillation_is_followed_from_one_start(workspace):
+    times = np.linspace(0, 600, 3000)
+    states = np.array([np.cos(2 * times), -2 * np.sin(2 * times)])
+    states += np.random.default_rng(6).normal(0, 0.05, states.shape)
+    shown = workspace.run(job_for(table(workspace, "t x v", times, *states), generations=1))
+    assert shown["train"]["segments"] == 1 and shown["train"]["r2"] > 0.99
+
+
 def test_an_approximation_is_called_one(workspace):
     job = job_of(workspace, lambda t, x: 2 * np.sin(3 * t) - 0.5 * x, [1], "t x")
     assert "problem.inputs" in workspace.run(job)["stdout"]

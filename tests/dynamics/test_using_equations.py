@@ -95,6 +95,18 @@ def test_a_table_without_a_start_or_a_state_is_refused(fitted, workspace):
     assert "no column 'v', which is a state" in refusal(skerry("predict", fitted, lacking))
 
 
+def test_two_starts_without_groups_are_refused(fitted, tmp_path):
+    (tmp_path / "new.csv").write_text("t,u,v\n0,1,5\n1\n2\n0,2,2\n1\n2\n")
+    assert "two starts at t = 0" in refusal(skerry("predict", fitted, tmp_path / "new.csv"))
+
+
+def test_a_solution_beyond_the_training_range_is_noted(fitted, workspace):
+    def notes(start):
+        return skerry("predict", fitted, starts(workspace, "t u v", LATER, start)).stderr
+
+    assert "extrapolate" in notes([1, 5]) and not notes([4, 1])
+
+
 def test_every_export_has_the_derivatives(fitted):
     state, rates = np.array([[2.5, 3]]), predation(0, [2.5, 3])
     found = solve(in_python(fitted)["derivatives"], [1, 5], LATER, vectorized=True)

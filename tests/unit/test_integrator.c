@@ -25,8 +25,8 @@ static void fill_segments(void) {
 static double slope(const sk_listing *formula, uint32_t segment, uint32_t point, double state) {
     const double other = (double)points[point][0][segment];
     double value;
-    MUST(sk_listing_evaluate(formula, NULL, (const double *[]){&other, &state}, VARIABLES, 1, &value,
-                             &err));
+    MUST(sk_listing_evaluate(formula, NULL, (const double *[]){&other, &state}, VARIABLES, 1,
+                             &value, &err));
     return value;
 }
 
@@ -59,7 +59,8 @@ static void a_fitness_gains_the_error_of_the_integral(void **state) {
                            &(sk_evaluator_setup){(sk_workspace *)interpreter->workspace,
                                                  .arena = &self.arena, .demes = 1},
                            &err));
-    const sk_offspring all = sk_workspace_offspring(interpreter->workspace, &made.batch, &made.pool);
+    const sk_offspring all =
+        sk_workspace_offspring(interpreter->workspace, &made.batch, &made.pool);
     MUST(sk_evaluator_submit(
         integrator, &(sk_request){.offspring = &all, .stages = SK_LOWER | SK_SCORE}, &err));
     const sk_pool scored = download_pool(&self, &made);

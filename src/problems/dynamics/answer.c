@@ -3,7 +3,7 @@
 #include "model/model.h"
 #include "model/simplify.h"
 
-enum { MOST_STEPS = 12, FIRST_LENGTH = 5, GROWTH = 4 };
+enum { MOST_STEPS = 12 };
 
 uint32_t sk_system_size(const sk_system *system, uint32_t states) {
     uint32_t size = 0;
@@ -35,8 +35,35 @@ static double spacing_of(const sk_trajectories *data) {
     return span / (data->rows - data->count);
 }
 
-/* The starts of all rows are not known, so it begins with the observations and short segments. It
- * ends with segments that last as long as those of the sample. */
+/* Goes from short segments to those that last as long as the sample's. If those were whole, it goes
+ * on for as long as that shortens the description. */
+static sk_status lengthen(const sk_found_systems *found, double thinning, double *weights,
+                          sk_arena *arena, sk_dynamics_answer *self, sk_error *err) {
+    sk_shooting *shooting = &self->shooting;
+    const bool were_whole = found->shooting.segments == found->shooting.data->count;
+    double least = HUGE_VAL;
+    for (uint32_t length = SK_FIRST_SEGMENT_LENGTH;; length *= SK_SEGMENT_GROWTH) {
+        sk_system longer = self->system;
+        sk_shooting_cut(shooting, length * thinning);
+        SK_TRY(sk_shoot(shooting, &longer, HUGE_VAL, 3, arena, err));
+        double nats = longer.fitted ? longer.start_nats : HUGE_VAL;
+        for (uint32_t state = 0; longer.fitted && state < shooting->data->states; state++)
+            nats += sk_state_nats(shooting, &longer, state);
+        if (least < HUGE_VAL && (!longer.fitted || (length > found->length && nats > least))) {
+            sk_shooting_cut(shooting, length * thinning / SK_SEGMENT_GROWTH);
+            return SK_OK;
+        }
+        self->system = longer;
+        least = nats;
+        for (uint32_t state = 0; longer.fitted && state < shooting->data->states; state++)
+            sk_weigh_noise(shooting->data, state, longer.fitted, weights);
+        if (!longer.fitted || shooting->segments == shooting->data->count ||
+            (length >= found->length && !were_whole))
+            return SK_OK;
+    }
+}
+
+/* The starts of all rows are not known, so it begins with the observations. */
 static sk_status fit_all_rows(const sk_found_systems *found, const sk_trajectories *all,
                               sk_arena *arena, sk_dynamics_answer *self, sk_error *err) {
     const size_t states = all->states, cells = all->rows * states;
@@ -53,15 +80,7 @@ static sk_status fit_all_rows(const sk_found_systems *found, const sk_trajectori
                      all->firsts[i / states + 1] - first);
     }
     SK_TRY(sk_shooting_open(&self->shooting, all, weights, found->shooting.functions, arena, err));
-    for (uint32_t length = FIRST_LENGTH; self->system.fitted; length *= GROWTH) {
-        sk_shooting_cut(&self->shooting, length * thinning);
-        SK_TRY(sk_shoot(&self->shooting, &self->system, HUGE_VAL, 2, arena, err));
-        for (uint32_t state = 0; self->system.fitted && state < states; state++)
-            sk_weigh_noise(all, state, self->system.fitted, weights);
-        if (length >= found->length)
-            break;
-    }
-    return SK_OK;
+    return lengthen(found, thinning, weights, arena, self, err);
 }
 
 /* Gives each constant in turn the fewest digits that move it by under a sixth of its error, and

@@ -111,11 +111,23 @@ static void follow(predictor *self, uint32_t trajectory, uint32_t start, uint32_
     }
 }
 
-static bool has_all_states(const sk_trajectories *data, uint32_t row) {
+static uint32_t states_given(const sk_trajectories *data, uint32_t row) {
+    uint32_t count = 0;
     for (uint32_t state = 0; state < data->states; state++)
-        if (isnan(sk_observed(data, row)[state]))
-            return false;
-    return true;
+        count += !isnan(sk_observed(data, row)[state]);
+    return count;
+}
+
+/* In a table of observations, rows at one time are replicates. Where most rows have only times,
+ * they are the starts of different trajectories. */
+static bool has_second_start(const sk_trajectories *data, uint32_t start, uint32_t end) {
+    uint32_t empty = 0;
+    bool found = false;
+    for (uint32_t row = start + 1; row < end; row++) {
+        empty += states_given(data, row) == 0;
+        found |= data->times[row] == data->times[start] && states_given(data, row) == data->states;
+    }
+    return found && 2 * empty >= end - start;
 }
 
 /* A trajectory starts from the earliest of its rows that has every state. */
@@ -123,15 +135,43 @@ static sk_status integrate(predictor *self, uint32_t trajectory, sk_error *err) 
     const sk_trajectories *data = &self->read.trajectories;
     const uint32_t first = data->firsts[trajectory], end = data->firsts[trajectory + 1];
     uint32_t start = first;
-    while (start < end && !has_all_states(data, start))
+    while (start < end && states_given(data, start) < data->states)
         start++;
     if (start == end)
         return SK_FAIL(err, SK_BAD_INPUT,
                        "%s has no start%s: its first row must give the time and every state",
                        self->table.path, sk_label_group(&self->read, trajectory).text);
+    if (has_second_start(data, start, end))
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "%s has two starts at %.40s = %g%s; give each a table of its own, or a group "
+                       "of its own if the equations were fitted with problem.groups",
+                       self->table.path, self->schema->time, data->times[start],
+                       sk_label_group(&self->read, trajectory).text);
     follow(self, trajectory, start, first);
     follow(self, trajectory, start, end - 1);
     return SK_OK;
+}
+
+/* Names the state that goes furthest beyond its range in training, if by over a tenth of that. */
+static void note_extrapolation(const predictor *self) {
+    const size_t states = self->read.trajectories.states;
+    size_t furthest = SIZE_MAX;
+    double most = 0.1;
+    for (size_t at = 0; at < self->read.table_rows * states; at++) {
+        const sk_extent extent = self->schema->extents[at % states];
+        const double excess =
+            SK_MAX(extent.least - self->states[at], self->states[at] - extent.greatest) /
+            (extent.greatest - extent.least);
+        furthest = excess > most ? at : furthest;
+        most = excess > most ? excess : most;
+    }
+    if (furthest != SIZE_MAX)
+        sk_note(self->request->listener,
+                "%s: the equations extrapolate, and may be far out; row %zu has %.40s = %g, but "
+                "training had %g to %g",
+                self->table.path, furthest / states + 1, self->schema->names[furthest % states],
+                self->states[furthest], self->schema->extents[furthest % states].least,
+                self->schema->extents[furthest % states].greatest);
 }
 
 static void print(const predictor *self) {
@@ -182,5 +222,6 @@ sk_status sk_dynamics_predict(const sk_prediction *request, sk_arena *arena, sk_
     for (uint32_t trajectory = 0; trajectory < self.read.trajectories.count; trajectory++)
         SK_TRY(integrate(&self, trajectory, err));
     print(&self);
+    note_extrapolation(&self);
     return SK_OK;
 }

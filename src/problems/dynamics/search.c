@@ -1,6 +1,6 @@
 #include "problems/dynamics/search.h"
 
-enum { FIRST_LENGTH = 5, GROWTH = 4, MOST_STEPS = 25, MOST_ROUNDS = 8, CARRIED = 4 };
+enum { MOST_STEPS = 25, MOST_ROUNDS = 8, CARRIED = 4 };
 
 /* Errors that are no noise count as this many observations of a state. */
 enum { FEWEST_COUNTED = 15 };
@@ -105,7 +105,7 @@ static sk_status fit(const searcher *self, sk_tried_system *entry, sk_arena *are
     SK_TRY(sk_shoot(&self->now.shooting, &entry->system, rival, MOST_STEPS, arena, err));
     for (uint32_t state = 0; state < states_of(self); state++)
         SK_TRY(sk_multiply_out(entry->system.formulas[state], self->search->allowed, arena,
-                         &entry->equations.sums[state], err));
+                               &entry->equations.sums[state], err));
     return SK_OK;
 }
 
@@ -205,7 +205,7 @@ static bool is_exact(const searcher *self, uint32_t state) {
 
 /* Rounds of changes to each equation in turn. Whole finalists are tried when terms gain no more. */
 static sk_status descend(searcher *self) {
-    const bool is_first = self->now.length == FIRST_LENGTH;
+    const bool is_first = self->now.length == SK_FIRST_SEGMENT_LENGTH;
     bool is_stuck = false;
     for (uint32_t round = 0; round < MOST_ROUNDS && self->work < self->most_work; round++) {
         const sk_tried_system *before = self->now.best;
@@ -246,7 +246,8 @@ static sk_status begin(searcher *self) {
     return SK_OK;
 }
 
-/* Fits the best few systems again on segments of this length, with the noise that the very best shows. */
+/* Fits the best few systems again on segments of this length, with the noise that the very best
+ * shows. */
 static sk_status carry_over(searcher *self, double length) {
     const sk_found_systems before = self->now;
     const sk_trajectories *data = before.shooting.data;
@@ -284,7 +285,7 @@ static sk_status search_first(searcher *self) {
     bool was_floored = false;
     for (uint32_t state = 0; state < states_of(self); state++)
         was_floored |= is_exact(self, state);
-    SK_TRY(carry_over(self, FIRST_LENGTH));
+    SK_TRY(carry_over(self, SK_FIRST_SEGMENT_LENGTH));
     SK_TRY(begin(self));
     self->most_work = self->work + (was_floored ? first_work * states_of(self) : 0);
     return descend(self);
@@ -302,7 +303,7 @@ static sk_status climb(searcher *self) {
     sk_found_systems chosen = self->now;
     double least = description_of_best(self);
     while (self->now.shooting.segments > self->now.shooting.data->count) {
-        SK_TRY(carry_over(self, self->now.length * GROWTH));
+        SK_TRY(carry_over(self, self->now.length * SK_SEGMENT_GROWTH));
         if (!self->now.best)
             break;
         self->most_work = self->work + later_work * states_of(self);
@@ -322,7 +323,7 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
     const sk_trajectories *data = search->curves->data;
     searcher *self = SK_TRY_NEW(arena, searcher, 1, err);
     *self = (searcher){search,
-                       .now.length = FIRST_LENGTH,
+                       .now.length = SK_FIRST_SEGMENT_LENGTH,
                        .moves = SK_TRY_NEW(arena, sk_moves, 1, err),
                        .most_work = first_work * data->states,
                        .arena = arena,
@@ -334,7 +335,7 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
     SK_TRY(sk_library_open(&self->common, data->variables, search->allowed, arena, err));
     SK_TRY(sk_shooting_open(&self->now.shooting, data, search->curves->weights, search->functions,
                             arena, err));
-    sk_shooting_cut(&self->now.shooting, FIRST_LENGTH);
+    sk_shooting_cut(&self->now.shooting, SK_FIRST_SEGMENT_LENGTH);
     SK_TRY(search_first(self));
     SK_TRY(climb(self));
     self->most_work = self->work + first_work * data->states;

@@ -8,6 +8,9 @@
 
 enum { SK_MOST_FINALISTS = 24 };
 
+/* The first segments have so many observations, and each later kind so many times more. */
+enum { SK_FIRST_SEGMENT_LENGTH = 5, SK_SEGMENT_GROWTH = 4 };
+
 typedef struct {
     const sk_curves *curves;
     const sk_definitions *functions;

@@ -182,8 +182,8 @@ static sk_sum expand(builder *with, sk_expression formula) {
 }
 
 /* Simplifying a factor may bring a number or a sum to its top, so it is multiplied out again. */
-sk_status sk_multiply_out(sk_expression formula, sk_function_set allowed, sk_arena *arena, sk_sum *sum,
-                    sk_error *err) {
+sk_status sk_multiply_out(sk_expression formula, sk_function_set allowed, sk_arena *arena,
+                          sk_sum *sum, sk_error *err) {
     builder with = {arena, allowed, false};
     const sk_sum rough = expand(&with, formula);
     *sum = (sk_sum){0};

@@ -18,8 +18,8 @@ typedef struct {
 
 /* Multiplies a formula out, as far as the summands have room, and simplifies each with the
  * `allowed` functions. The factors are in the arena. */
-sk_status sk_multiply_out(sk_expression formula, sk_function_set allowed, sk_arena *arena, sk_sum *sum,
-                    sk_error *err);
+sk_status sk_multiply_out(sk_expression formula, sk_function_set allowed, sk_arena *arena,
+                          sk_sum *sum, sk_error *err);
 
 /* Adds a summand, or adds to the coefficient of the same factor. Says whether there was room. */
 bool sk_sum_add(sk_sum *sum, sk_summand summand);

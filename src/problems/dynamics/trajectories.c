@@ -40,7 +40,8 @@ sk_variable_spread sk_spread_of(const sk_trajectories *self, uint32_t variable) 
     return spread;
 }
 
-/* How often the busiest state goes from well below its mean to well above it, or back. */
+/* How often the busiest state goes from well below its mean to well above it, or back. One that
+ * does so every few rows may be mere noise, and counts only if all do. */
 static uint32_t count_turns(const sk_trajectories *self) {
     uint32_t most = 0;
     for (uint32_t state = 0; state < self->states; state++) {
@@ -52,9 +53,9 @@ static uint32_t count_turns(const sk_trajectories *self) {
                 side = -side;
                 turns++;
             }
-        most = SK_MAX(most, turns);
+        most = SK_MAX(most, turns < self->rows / 5 ? turns + 1 : 0);
     }
-    return most;
+    return most ? most : self->rows;
 }
 
 /* Of each `stride` rows, it takes those that have a state which the ones before them lack. It goes
