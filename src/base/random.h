@@ -26,7 +26,9 @@ typedef enum {
     SK_DRAW_SEARCH,
     SK_DRAW_RIVAL,
     SK_DRAW_SEEDS,
-    SK_DRAW_RECALL
+    SK_DRAW_RECALL,
+    SK_DRAW_UNITS,
+    SK_DRAW_SHAPE
 } sk_purpose;
 
 /* A sequence of 2^26 draws. A copy repeats it. */

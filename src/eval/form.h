@@ -2,6 +2,7 @@
 #ifndef SK_EVAL_FORM_H
 #define SK_EVAL_FORM_H
 
+#include "base/constraints.h"
 #include "base/engine.h"
 #include "base/loss.h"
 #include "base/pool.h"
@@ -29,6 +30,7 @@ typedef struct {
     float zero, scale; /* a wanted value w stands for scale * (w - zero); both 0 if not known */
     /* NULL, or what fills the columns afresh for each generation. It is in host memory. */
     const struct sk_sampler *sampler;
+    sk_case_constraints constraints;
 } sk_cases;
 
 /* How the sum of the rows' losses becomes a fitness. */

@@ -56,7 +56,7 @@ typedef struct {
     double seconds;
     const uint32_t *genes; /* these two are the request's; the first lasts until the next call */
     bool is_repeat;
-    bool has_straggled; /* there has been a reply of SK_STRAGGLING */
+    bool has_straggled;             /* there has been a reply of SK_STRAGGLING */
     bool is_confirmed;              /* a second evaluation has given the same values */
     bool is_cached;                 /* no worker has been asked */
     double values[SK_MOST_VALUES];  /* NaN after a failure */

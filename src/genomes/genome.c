@@ -65,14 +65,14 @@ static sk_status refuse_function(const sk_node *node, sk_error *err) {
     return SK_FAIL(err, SK_BAD_INPUT, "%s; or define one, as in {cube: a*a*a}", err->message);
 }
 
-static bool is_operator(const sk_node *node, uint32_t *function) {
+bool sk_is_operator(const char *text, uint32_t *function) {
     static const struct {
         const char *sign;
         uint32_t function;
     } operators[] = {{"+", SK_ADD}, {"-", SK_SUB}, {"*", SK_MUL},
                      {"/", SK_DIV}, {"^", SK_POW}, {"**", SK_POW}};
     for (size_t i = 0; i < SK_LENGTH(operators); i++)
-        if (strcmp(node->text, operators[i].sign) == 0) {
+        if (strcmp(text, operators[i].sign) == 0) {
             *function = operators[i].function;
             return true;
         }
@@ -93,7 +93,7 @@ static sk_status read_function(sk_arena *arena, const sk_node *node, sk_genome *
             numbers[count] = function;
             names[count++] = sk_function_names[function];
         }
-    if (!is_operator(node, &chosen) && sk_node_choice(node, names, &chosen, err) != SK_OK)
+    if (!sk_is_operator(node->text, &chosen) && sk_node_choice(node, names, &chosen, err) != SK_OK)
         return refuse_function(node, err);
     const uint32_t function = numbers[chosen];
     if (is_listed(genome, names[chosen]))

@@ -145,7 +145,8 @@ typedef struct {
     /* Of a vector, create and breed are all that is called: its problem's objective does the rest.
      */
     sk_gene_kind genes;
-    sk_type gene_type; /* of a vector; see sk_field */
+    sk_type gene_type;      /* of a vector; see sk_field */
+    bool keeps_constraints; /* those of base/constraints.h */
 } sk_genome_type;
 
 struct sk_genome {
@@ -163,6 +164,8 @@ struct sk_genome {
     bool joins_targets; /* several targets of a table are to be the outputs of one program */
     const sk_node *start_formulas; /* NULL, or a list */
     sk_passes passes;
+    sk_function_limits limits;
+    bool is_constrained;           /* by those, or by its problem's units or shape */
     const sk_signature *signature; /* its problem's, whose lengths and bounds are known by bind */
     const struct sk_objective *objective; /* of vectors; likewise */
     uint32_t local_search;                /* for the objective */
@@ -190,6 +193,10 @@ sk_row sk_genome_row(const sk_genome *genome);
  * in the table's order, whatever order the job has, and then come the job's own. */
 sk_status sk_read_functions(sk_arena *arena, const sk_node *node, sk_function_list *list,
                             sk_genome *genome, sk_error *err);
+
+/* Whether a text is a sign such as + or ^, and if so, of which function. */
+bool sk_is_operator(const char *text, uint32_t *function);
+
 sk_status sk_read_constant_range(const sk_node *node, float range[2], sk_error *err);
 
 /* A float32 constant as a term: the shortest decimal that reads back as it. */

@@ -12,6 +12,12 @@ static void open_cases(sk_workspace *self, sk_subproblem subproblem) {
     self->cases.ranges = sk_engine_share(engine, cases->ranges, cases->inputs, sizeof(sk_range));
     self->cases.loss.user_function =
         sk_engine_share(engine, cases->loss.user_function, 1, sizeof(sk_user_function));
+    sk_case_constraints *constraints = &self->cases.constraints;
+    constraints->columns = sk_engine_share(engine, constraints->columns, cases->inputs + 1,
+                                           sizeof(sk_column_constraints));
+    constraints->bases = sk_engine_share(engine, constraints->bases, constraints->basis_count,
+                                         sizeof(sk_input_basis));
+    constraints->first_deme = subproblem.first_deme;
     self->sampled = NULL;
     if (!cases->sampler)
         return;

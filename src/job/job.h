@@ -16,7 +16,7 @@ typedef struct {
     sk_node *root;
     const char *files[SK_MAX_JOB_FILES]; /* the job and the inputs that it names */
     uint32_t file_count;
-    const char *unsaved;    /* NULL, or the result's path of a run that it resumes, which has none */
+    const char *unsaved; /* NULL, or the result's path of a run that it resumes, which has none */
     struct sk_pipes *pipes; /* keeps what its readers take from pipes; may be NULL */
 } sk_job;
 

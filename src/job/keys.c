@@ -259,8 +259,8 @@ const char *sk_section_of_key(const char *key) {
                   " data target ignore categories weights missing missing_marks missing_words "
                   "lags test split_seed header delimiter decimal encoding skip skip_lines "
                   "comments totals dataset match_case keep_ids keep_copies keep_extremes "
-                  "standardize rescale type loss sample formula inputs "},
-                 {"genome", " functions max_nodes "},
+                  "standardize rescale type loss sample formula inputs units base_units shape "},
+                 {"genome", " functions max_nodes costs nesting "},
                  {"selection", " tournament elite parsimony "},
                  {"islands", " demes size topology interval migrants "},
                  {"stop", " generations evaluations time stagnation "}};

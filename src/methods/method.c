@@ -10,14 +10,15 @@ sk_status sk_drop_breeding_keys(sk_job *job, const sk_node *section, sk_error *e
         if (!node)
             continue;
         if (node->origin.source == SK_FROM_SET || (node->origin.source == SK_FROM_FILE && !is_set))
-            return SK_NODE_FAIL(node, err, "does not apply where selection.method is %s", method->text);
+            return SK_NODE_FAIL(node, err, "does not apply where selection.method is %s",
+                                method->text);
         sk_node_detach(node);
     }
     return SK_OK;
 }
 
 void sk_add_state(sk_arrays *arrays, const char *name, size_t item_bytes, size_t count,
-                      void *data) {
+                  void *data) {
     const sk_type type = item_bytes == sizeof(uint32_t) ? SK_U32 : SK_F64;
     if (count)
         sk_arrays_add(arrays, name, type, count * item_bytes / sk_type_bytes(type), 0, data);

@@ -16,6 +16,10 @@ double sk_structure_nats(sk_expression formula, uint32_t inputs, double explaine
     return (double)sk_price_total(&pricing, inputs, (float)SK_MIN(explained, 1e30));
 }
 
+double sk_cost_nats(const sk_function_limits *limits, sk_expression formula, uint32_t inputs) {
+    return (sk_formula_size(limits, formula) - formula.count) * sk_mean_node_nats(inputs);
+}
+
 bool sk_is_exact_number(double value) {
     sk_simple_constant simple;
     if (fabs(value) <= 4 && 2 * value == floor(2 * value))

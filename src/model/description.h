@@ -9,6 +9,9 @@
 /* The price of its nodes, where it could have read so many inputs. See sk_price_total(). */
 double sk_structure_nats(sk_expression formula, uint32_t inputs, double explained);
 
+/* What the job's costs of functions add to that. `limits` may be NULL. */
+double sk_cost_nats(const sk_function_limits *limits, sk_expression formula, uint32_t inputs);
+
 /* About what a node adds to the whole description, for a program that is not looked into. */
 double sk_mean_node_nats(uint32_t inputs);
 

@@ -4,6 +4,7 @@
 #define SK_MODEL_FLOAT64_LOSS_H
 
 #include "base/loss.h"
+#include "model/constraints.h"
 
 typedef struct {
     sk_loss_kind kind;
@@ -24,6 +25,8 @@ typedef struct {
     const sk_float64_loss *float64_loss;
     const sk_definitions *functions;
     const bool *positive; /* NULL, or for each input, whether it is above 0 on every row of all */
+    const sk_column_units *units; /* these two may be NULL; they change what a formula costs */
+    const sk_function_limits *limits;
 } sk_sample;
 
 /* The formula's value on each row. */

@@ -151,8 +151,17 @@ static sk_status settle(polisher *self, sk_function_set allowed) {
 }
 
 static double structure_of(const polisher *self, sk_expression formula) {
-    return sk_structure_nats(formula, self->sample->input_count,
-                             sk_explained_nats(self->price, self->fitness));
+    const sk_sample *sample = self->sample;
+    return sk_structure_nats(formula, sample->input_count,
+                             sk_explained_nats(self->price, self->fitness)) +
+           sk_cost_nats(sample->limits, formula, sample->input_count) +
+           sk_unit_nats(sample->units, formula);
+}
+
+/* A factor that carries a unit cannot go, even if it is 1. */
+static bool breaks_units(const polisher *self, sk_expression trial) {
+    return !sk_keeps_units(self->sample->units, trial) &&
+           sk_keeps_units(self->sample->units, *self->formula);
 }
 
 /* The nats of structure that go if number k becomes `value`; 0 unless nodes go too. */
@@ -162,7 +171,7 @@ static double saving(const polisher *self, uint32_t k, double value, sk_function
                            count};
     self->copy[self->places[k]].number = value;
     sk_simplify_given(&trial, allowed, self->sample->positive);
-    if (trial.count >= count)
+    if (trial.count >= count || breaks_units(self, trial))
         return 0;
     return SK_MAX(structure_of(self, *self->formula) - structure_of(self, trial), 0.1);
 }
@@ -215,7 +224,8 @@ static bool prune(const polisher *self) {
         const sk_expression trial = pruned(self, move / 2, move % 2);
         const double allowance = worth(self, nats - structure_of(self, trial));
         if (sk_sample_fitness(&few, trial) <= on_few + 4 * allowance &&
-            sk_sample_fitness(self->sample, trial) <= self->fitness + allowance) {
+            sk_sample_fitness(self->sample, trial) <= self->fitness + allowance &&
+            !breaks_units(self, trial)) {
             memcpy(self->formula->terms, trial.terms, trial.count * sizeof *trial.terms);
             self->formula->count = trial.count;
             return true;
@@ -271,6 +281,11 @@ static double small_fraction(double value, int most_parts) {
     return best;
 }
 
+/* A number with a dimension could be simple only by chance. */
+static bool has_dimension(const polisher *self, uint32_t k) {
+    return sk_is_dimensioned(self->sample->units, *self->formula, self->places[k]);
+}
+
 static bool is_exponent(const polisher *self, uint32_t k) {
     const sk_term *next = self->formula->terms + self->places[k] + 1;
     return self->places[k] + 1 < self->formula->count && next->kind == SK_TERM_FUNCTION &&
@@ -283,7 +298,7 @@ static sk_status take_small_fractions(polisher *self) {
     for (uint32_t k = 0; k < self->count; k++) {
         const bool exponent = is_exponent(self, k);
         const double value = small_fraction(*number_at(self, k), exponent ? 4 : 2);
-        if (isnan(value))
+        if (isnan(value) || has_dimension(self, k))
             continue;
         if (self->refit)
             factorise(self, 1e-12);
@@ -306,7 +321,7 @@ static sk_status take_simple_constants(polisher *self) {
                      slack = SK_MAX(freedom_of(self, k) * sqrt(allowance), 1e-13 * fabs(value));
         sk_simple_constant near;
         if (!self->pinned[k] && slack < fabs(value) &&
-            sk_simple_constant_near(value, slack, &near) &&
+            sk_simple_constant_near(value, slack, &near) && !has_dimension(self, k) &&
             near.nats + 1 < sk_precise_apply(SK_LOG, fabs(value) / slack, 0))
             SK_TRY(try_value(self, k, near.value, allowance));
     }

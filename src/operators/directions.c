@@ -72,7 +72,7 @@ static void add_in_gap(uint32_t objectives, double *points, uint32_t count, uint
 }
 
 const double *sk_directions_new(uint32_t objectives, uint32_t count, sk_arena *arena) {
-    double *points = SK_NEW(arena, double, (size_t)count * objectives);
+    double *points = SK_NEW(arena, double, (size_t)count *objectives);
     if (!points)
         return NULL;
     uint32_t parts = 1;

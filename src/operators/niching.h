@@ -145,8 +145,8 @@ SK_INLINE void sk_lead_niche_item(const sk_niching *args, uint32_t item, sk_team
     const uint32_t first = item - item % args->count, direction = args->niches[item].direction;
     bool leads = direction != UINT32_MAX;
     for (uint32_t other = first; leads && other < first + args->count; other++)
-        leads = args->niches[other].direction != direction ||
-                !sk_is_ahead_in_niches(args, other, item);
+        leads =
+            args->niches[other].direction != direction || !sk_is_ahead_in_niches(args, other, item);
     args->niches[item].leads = leads;
 }
 

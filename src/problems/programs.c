@@ -2,6 +2,7 @@
 
 #include "evaluators/compiler/compiler.h"
 #include "evaluators/group/group.h"
+#include "model/constraints.h"
 #include "problems/reports/reports.h"
 
 /* Gates go with bits, and all other functions with numbers. */
@@ -24,6 +25,42 @@ static sk_status check_functions(const sk_problem_type *type, const sk_node *lis
     return SK_OK;
 }
 
+/* A key that constrains formulas, or NULL if the job has none. */
+static const sk_node *find_constraint(const sk_node *root) {
+    static const char *const keys[][2] = {
+        {"problem", "units"}, {"problem", "shape"}, {"genome", "costs"}, {"genome", "nesting"}};
+    for (size_t i = 0; i < SK_LENGTH(keys); i++) {
+        const sk_node *section = sk_node_find(root, keys[i][0]),
+                      *node = section ? sk_node_find(section, keys[i][1]) : NULL;
+        if (node && node->kind != SK_NODE_NULL)
+            return node;
+    }
+    return NULL;
+}
+
+static sk_status check_constraint(const sk_problem_type *type, const sk_genome_type *genome,
+                                  const sk_node *key, sk_error *err) {
+    if (key && !sk_program_traits_of(type)->may_admit)
+        return SK_NODE_FAIL(key, err, "is not for a problem of type %s; leave it out", type->name);
+    if (key && !genome->keeps_constraints)
+        return SK_NODE_FAIL(key, err, "needs genome.type tree, and this job's is %s", genome->name);
+    return SK_OK;
+}
+
+/* Constraints are applied as a program is improved, by a handicap and by looking at rows. */
+static sk_status constrain(sk_genome *genome, const sk_job *job, sk_error *err) {
+    enum { MOST_NODES = 512 };
+    const sk_node *key = find_constraint(job->root), *size = sk_job_find(job, "genome.max_nodes");
+    uint32_t nodes;
+    if (!key)
+        return SK_OK;
+    if (size && sk_node_count(size, 1, MOST_NODES, &nodes, err) != SK_OK)
+        return SK_NODE_FAIL(size, err, "may be at most %d with %s.%s", MOST_NODES, key->parent->key,
+                            key->key);
+    genome->is_constrained = genome->improves = genome->handicapped = genome->reads_rows = true;
+    return SK_OK;
+}
+
 static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
                               const sk_node *section, sk_error *err) {
     if (!genome->express)
@@ -33,6 +70,7 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
     if (sk_program_traits_of(type)->is_boolean && strcmp(genome->name, type->default_genome) != 0)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s genome",
                             type->name, type->default_genome);
+    SK_TRY(check_constraint(type, genome, find_constraint(section->parent), err));
     return check_functions(type, sk_node_find(section, "functions"), err);
 }
 
@@ -46,7 +84,13 @@ static sk_status configure(sk_problem *problem, sk_genome *genome, sk_job *job, 
     SK_TRY(sk_job_read_key(job, sk_job_find(job, "selection"), &key, &model, err));
     problem->wants_balanced_model = model;
     problem->joins_targets = genome->joins_targets;
-    return SK_OK;
+    return constrain(genome, job, err);
+}
+
+static const char *function_name(const sk_genome *genome, uint32_t function) {
+    return function < SK_FIRST_USER_FUNCTION
+               ? sk_function_names[function]
+               : genome->definitions.names[function - SK_FIRST_USER_FUNCTION];
 }
 
 static sk_status plant_starts(const sk_problem *problem, sk_genome *genome, uint32_t deme_size,
@@ -66,6 +110,11 @@ static sk_status plant_starts(const sk_problem *problem, sk_genome *genome, uint
                                 &formula, err) != SK_OK ||
             genome->type->plant(genome, formula, start, err) != SK_OK)
             return SK_NODE_FAIL(node, err, "%s", err->message);
+        const sk_nesting_limit *broken = sk_broken_nesting(&genome->limits, formula);
+        if (broken)
+            return SK_NODE_FAIL(
+                node, err, "has %s within %s more deeply than genome.nesting allows",
+                function_name(genome, broken->inner), function_name(genome, broken->outer));
     }
     return SK_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef SK_PROBLEMS_PROGRAMS_H
 #define SK_PROBLEMS_PROGRAMS_H
 
+#include "base/constraints.h"
 #include "model/fitted_form.h"
 #include "model/polish.h"
 #include "problems/stored_model.h"
@@ -14,6 +15,7 @@ typedef struct {
     bool simplify, refit; /* see sk_polish() */
     sk_price price;
     double share; /* of the rows to measure on: 1, but for a trial that times the measuring */
+    const sk_function_limits *limits; /* NULL if the job has no constraints of any kind */
 } sk_style;
 
 /* A solution as the user sees it. */
@@ -51,6 +53,10 @@ typedef struct {
                            sk_expression *formula, sk_error *err);
     /* What `skerry predict` does with a stored model. NULL means sk_predict_table(). */
     sk_status (*apply)(const sk_prediction *request, sk_arena *arena, sk_error *err);
+    /* Quickly rules out a program that is sure to break the problem's constraints, so that it takes
+     * no finalist's place. NULL if `present` does not keep constraints. */
+    bool (*may_admit)(const sk_problem *problem, const sk_definitions *functions,
+                      sk_listing program);
     bool is_boolean; /* its cases are bits, so its programs must be made of gates */
 } sk_program_traits;
 

@@ -130,8 +130,8 @@ static sk_status plan_genetic(sk_search_space space, bool has_several, double bu
     if (!space.is_slow)
         return SK_OK;
     demes->size = SLOW_SIZE;
-    if (budget && (space.has_choices || space.has_permutations ||
-                   budget < MOST_SLOW_DEMES * SLOW_SIZE))
+    if (budget &&
+        (space.has_choices || space.has_permutations || budget < MOST_SLOW_DEMES * SLOW_SIZE))
         demes->demes = clamp(budget / BUDGET_OF_A_GENETIC_DEME, 1, MOST_SLOW_DEMES);
     return sk_job_suggest(job, "islands.replace", "worst", err);
 }
@@ -140,7 +140,8 @@ static sk_status plan_genetic(sk_search_space space, bool has_several, double bu
  * the budget allows, there are other demes whose points fill that time. */
 static void fill_workers(double workers, double budget, const sk_job *job, layout *demes) {
     const double ample = 2.5 * workers;
-    const bool overlaps = workers >= MANY_WORKERS && (!budget || budget >= LEAST_GENERATIONS * ample);
+    const bool overlaps =
+        workers >= MANY_WORKERS && (!budget || budget >= LEAST_GENERATIONS * ample);
     double count = sets_demes(job) ? given_number(job, "islands.demes")
                    : demes->demes  ? demes->demes
                                    : MOST_SLOW_DEMES;
@@ -149,8 +150,7 @@ static void fill_workers(double workers, double budget, const sk_job *job, layou
     if (overlaps && count < OVERLAPPING_DEMES && !sets_demes(job))
         count = demes->demes = OVERLAPPING_DEMES;
     const double wanted = overlaps && count > 1 ? ample : workers;
-    demes->size =
-        SK_MAX(demes->size, ceil((budget ? SK_MIN(wanted, budget / 2) : wanted) / count));
+    demes->size = SK_MAX(demes->size, ceil((budget ? SK_MIN(wanted, budget / 2) : wanted) / count));
 }
 
 /* The workers run dry at each migration, and wait there for any evaluation that hangs. A lone

@@ -97,6 +97,11 @@ def templates():
     return [b"x = {x}\n", b'{"v": [{a list}], {{x}} {{y}} ${HOME} { }}', b"{{x} {y}"]
 
 
+def units():
+    texts = ["kg*m**2/s^2", "J/(mol K)", "µm s⁻²", "°C", "L/100 km", "Hz^(1/2)", "kcell·m-3", "√$"]
+    return [text.encode() for text in texts]
+
+
 def checksums():
     blocks = [b"Skerry result\nbytes 600\ncrc32 00000000\n", b"\x89HDF\r\n\x1a\n"]
     return [block.ljust(600, b"\0") for block in blocks]
@@ -105,7 +110,13 @@ def checksums():
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = {"table": tables, "job": jobs, "formula": formulas, "instance": instances}
+    makers = {
+        "table": tables,
+        "job": jobs,
+        "formula": formulas,
+        "unit": units,
+        "instance": instances,
+    }
     makers |= {"answer": answers, "template": templates, "checksum": checksums, "truths": truths}
     makers |= {"form": forms}
     for number, seed in enumerate(makers[sys.argv[1]]()):

@@ -15,7 +15,9 @@ def sphere_job(scales=(1, 1, 1, 1), evaluations=12000, archive=35, **islands):
     cos, sin = ([f"{name}({math.pi / 2} * x{i})" for i in range(3)] for name in ("cos", "sin"))
     shapes = [cos, [*cos[:2], sin[2]], [cos[0], sin[1]], [sin[0]]]
     radius = "(1 + (x3 - 0.5)^2 + (x4 - 0.5)^2)"
-    formula = [" * ".join([str(s), radius, *shape]) for s, shape in zip(scales, shapes, strict=True)]
+    formula = [
+        " * ".join([str(s), radius, *shape]) for s, shape in zip(scales, shapes, strict=True)
+    ]
     return {
         "problem": {"type": "function", "formula": formula, "dimensions": 5, "bounds": [0, 1]},
         "selection": {"archive": archive},

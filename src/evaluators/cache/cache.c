@@ -18,8 +18,8 @@ typedef struct waiter {
 typedef struct {
     sk_evaluator evaluator;
     sk_evaluation_log *log;
-    json_t *known;     /* by key: the bytes of a point's values */
-    json_t *under_way; /* by key: the slot of the request that is being evaluated */
+    json_t *known;      /* by key: the bytes of a point's values */
+    json_t *under_way;  /* by key: the slot of the request that is being evaluated */
     json_t *stragglers; /* the keys whose known values are only presumed */
     waiter *waiters, *ready;
     uint64_t hits;
@@ -147,8 +147,7 @@ static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     cache *self = (cache *)evaluator;
     const char *key;
     const json_t *unused;
-    json_object_foreach (self->stragglers, key, unused)
-        json_object_del(self->known, key);
+    json_object_foreach(self->stragglers, key, unused) json_object_del(self->known, key);
     json_object_clear(self->stragglers);
     json_object_clear(self->under_way);
     self->ready = NULL;

@@ -192,9 +192,11 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     while (one->is_used)
         one++;
     *one = (open_request){request->number, true, request->is_repeat,
-                          .genes = memcpy(one->genes, request->genes, sk_point_bytes(evaluator->plan))};
+                          .genes =
+                              memcpy(one->genes, request->genes, sk_point_bytes(evaluator->plan))};
     if (chosen == 1)
-        return sk_evaluator_submit(evaluator->inner, &(sk_request){one->number, .genes = one->genes}, err);
+        return sk_evaluator_submit(evaluator->inner,
+                                   &(sk_request){one->number, .genes = one->genes}, err);
     point *given = self->message;
     given->number = request->number;
     memcpy(given->genes, request->genes, sk_point_bytes(evaluator->plan));

@@ -208,7 +208,8 @@ sk_journal_origin sk_journal_read_origin(const char *path, sk_arena *arena) {
                *code;
         const char *job;
         if (json_unpack(parsed, "{ss sO}", "job", &job, "code", &code) == 0)
-            origin = (sk_journal_origin){strtoull(job, NULL, 16), .code = sk_json_text(code, arena)};
+            origin =
+                (sk_journal_origin){strtoull(job, NULL, 16), .code = sk_json_text(code, arena)};
         const json_t *islands = json_object_get(parsed, "islands");
         for (size_t i = 0; islands && i < SK_LENGTH(origin.islands); i++) {
             const double count = json_number_value(json_array_get(islands, i));

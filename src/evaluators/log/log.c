@@ -22,7 +22,8 @@ static sk_journal_origin origin_of(const sk_evaluation_log *self) {
     const sk_scoring_plan *plan = self->evaluator.plan;
     const uint32_t shape[] = {plan->demes, plan->size};
     return (sk_journal_origin){sk_hash_bytes(shape, sizeof shape, self->identity),
-                               sk_code_now(plan), {(int)plan->demes, (int)plan->size, (int)plan->interval}};
+                               sk_code_now(plan),
+                               {(int)plan->demes, (int)plan->size, (int)plan->interval}};
 }
 
 static const char *path_beside(const sk_evaluation_log *self, const char *result,

@@ -186,8 +186,8 @@ static void look_at(once *self, uint32_t index, sk_reply *reply) {
     } else if (!one->is_straggler && sk_is_straggler(self->durations, limit, seconds)) {
         one->is_straggler = true;
         *reply = (sk_reply){one->number, .outcome = SK_STRAGGLING};
-    } else if (limit == 0 && self->durations.longest > 0 && seconds > 5 + 10 * self->durations.longest &&
-               !self->has_noted_overdue) {
+    } else if (limit == 0 && self->durations.longest > 0 &&
+               seconds > 5 + 10 * self->durations.longest && !self->has_noted_overdue) {
         self->has_noted_overdue = true;
         *reply = (sk_reply){.outcome = SK_NOTICE};
         snprintf(reply->message, sizeof reply->message,

@@ -32,8 +32,8 @@ typedef struct {
 
     sk_segment *segment;
     uint32_t horizon; /* 0, or the last generation to be scored, for a checkpoint or the target */
-    uint32_t *stragglers; /* for each of its generations, those that have not ended */
-    bool is_mistaken;     /* a straggler has answered */
+    uint32_t *stragglers;   /* for each of its generations, those that have not ended */
+    bool is_mistaken;       /* a straggler has answered */
     uint64_t scored, shown; /* the segment's evaluations so far; and when progress was last shown */
     double best;            /* of those */
 
@@ -272,8 +272,9 @@ static void account_for(queue *self, uint32_t index, const sk_reply *reply) {
         self->longest_timeout = SK_MAX(self->longest_timeout, reply->seconds);
     const double now = sk_now(), start = SK_MAX(now - reply->seconds, self->free_at[reply->worker]);
     self->free_at[reply->worker] = now;
-    sk_timeline_add(self->timeline, (sk_span){start, now, (int32_t)index, generation_of(self, reply),
-                                              SK_SPAN_EVALUATE, false, reply->worker + 1});
+    sk_timeline_add(self->timeline,
+                    (sk_span){start, now, (int32_t)index, generation_of(self, reply),
+                              SK_SPAN_EVALUATE, false, reply->worker + 1});
 }
 
 static void note_mistake(queue *self, const sk_reply *reply) {
@@ -408,7 +409,8 @@ sk_evaluator *sk_queue_new(sk_evaluator *inner) {
         self->plan->leaders = 1;
         self->plan->most_parts = self->plan->demes;
         self->plan->period =
-            SK_MIN(self->plan->interval, SK_MAX(MOST_DEME_GENERATIONS / self->plan->demes, (uint32_t)SK_LONGEST_VOTE_INTERVAL));
+            SK_MIN(self->plan->interval, SK_MAX(MOST_DEME_GENERATIONS / self->plan->demes,
+                                                (uint32_t)SK_LONGEST_VOTE_INTERVAL));
     }
     return self;
 }

@@ -3,6 +3,8 @@
 
 #include "cpu/tiles.h"
 #include "eval/gates/gates.h"
+#include "genomes/limits.h"
+#include "genomes/tree/constraints.h"
 #include "genomes/tree/fit.h"
 
 #include "genomes/tree/tree.cu"
@@ -23,7 +25,7 @@ typedef struct {
     sk_genome genome;
     sk_tree_rules rules;
     uint32_t max_nodes;
-    sk_node *functions, *initial_depth, *constant_range, *start, *passes;
+    sk_node *functions, *initial_depth, *constant_range, *start, *passes, *costs, *nesting;
 } tree;
 
 #define RULE(field) .name = #field, .offset = offsetof(tree, rules.field), .kind =
@@ -58,6 +60,8 @@ static sk_status read_variation(sk_job *job, sk_node *section, tree *self, sk_er
     const sk_key keys[] = {
         {SK_KEY(tree, functions) SK_KEY_ANY, SK_DEFAULT_FUNCTIONS},
         {SK_KEY(tree, start) SK_KEY_ANY},
+        {SK_KEY(tree, costs) SK_KEY_ANY},
+        {SK_KEY(tree, nesting) SK_KEY_ANY},
         {SK_KEY(tree, passes) SK_KEY_SECTION},
         {SK_KEY(tree, initial_depth) SK_KEY_ANY, fits ? "[2, 4]" : "[2, 6]"},
         {RULE(constant_share) SK_KEY_CHANCE, "0.25"},
@@ -139,6 +143,7 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     SK_TRY(sk_read_constant_range(self->constant_range, self->rules.constant_range, err));
     SK_TRY(
         sk_read_functions(job->arena, self->functions, &self->rules.functions, &self->genome, err));
+    SK_TRY(sk_read_function_limits(self->costs, self->nesting, &self->genome, err));
     SK_TRY(sk_passes_read(&self->genome.passes, job, self->passes, err));
     self->rules.allowed = self->genome.allowed;
     if (self->rules.allowed & SK_GATES)
@@ -173,8 +178,7 @@ static void bind(sk_genome *genome, uint32_t inputs) {
         2 * rules->linear_scaling + (rules->fit_constants ? 3 * rules->fit_steps : 0);
 }
 
-static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
-                   const sk_kernel *kernel, uint32_t team, size_t scratch) {
+static sk_tree_args args_for(const sk_genome *genome, const sk_offspring *offspring) {
     const sk_function_set joins = 1 << SK_ADD | 1 << SK_MUL;
     sk_tree_args args = {offspring->items, *offspring, ((const tree *)genome)->rules};
     /* Grafting keeps switches to their purpose. Otherwise they are leaves like any other. */
@@ -184,12 +188,20 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_offsprin
     args.rules.inputs -= args.rules.switches;
     args.rules.selected_features = offspring->selected_features;
     args.rules.unlisted = offspring->cases.switches - args.rules.switches;
+    return args;
+}
+
+static void launch(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring,
+                   const sk_kernel *kernel, uint32_t team, size_t scratch) {
+    const sk_tree_args args = args_for(genome, offspring);
     const sk_launch shape = {offspring->items, 10 * (uint64_t)genome->words, team, scratch};
     sk_engine_launch(engine, kernel, shape, &args);
 }
 
 static void create(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     launch(genome, engine, offspring, &sk_tree_create, 1, 0);
+    if (genome->is_constrained)
+        sk_tree_respect_units(genome, engine, args_for(genome, offspring), true);
 }
 
 static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 2 + 1; }
@@ -200,6 +212,8 @@ static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring
         launch(genome, engine, offspring, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
     else
         launch(genome, engine, offspring, &sk_tree_breed, SK_WARP, 0);
+    if (genome->is_constrained)
+        sk_tree_respect_units(genome, engine, args_for(genome, offspring), false);
 }
 
 static void improve(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
@@ -211,9 +225,11 @@ static void improve(const sk_genome *genome, sk_engine *engine, const sk_offspri
     if (rules->linear_scaling || rules->fit_constants)
         sk_engine_launch(engine, &sk_tree_fit,
                          (sk_launch){offspring->items, cost, SK_WARP, args.layout.end}, &args);
-    if (genome->handicapped)
+    if (rules->risk_penalty > 0)
         launch(genome, engine, offspring, &sk_tree_interval_check, 1,
                most_leaves(genome) * sizeof(sk_range));
+    if (genome->is_constrained)
+        sk_tree_apply_constraints(genome, engine, args_for(genome, offspring));
 }
 
 static void lower(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
@@ -257,6 +273,14 @@ static sk_status plant(sk_genome *genome, sk_expression formula, uint32_t *start
     return SK_OK;
 }
 
-const sk_genome_type sk_tree_genome = {
-    "tree", configure, bind,    create,         breed,
-    lower,  express,   improve, .plant = plant, .extras = SK_GATES};
+const sk_genome_type sk_tree_genome = {"tree",
+                                       configure,
+                                       bind,
+                                       create,
+                                       breed,
+                                       lower,
+                                       express,
+                                       improve,
+                                       .plant = plant,
+                                       .extras = SK_GATES,
+                                       .keeps_constraints = true};

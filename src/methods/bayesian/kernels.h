@@ -61,8 +61,8 @@ typedef struct {
 SK_INLINE bool sk_is_known_point(const sk_bayesian_deme *deme, sk_proposals slots, uint32_t slot,
                                  const double *point) {
     for (uint32_t k = 0; k < *deme->count + slot; k++) {
-        const double *other = k < slot ? slots.first + k * slots.stride
-                                       : sk_bayesian_point(deme, k - slot);
+        const double *other =
+            k < slot ? slots.first + k * slots.stride : sk_bayesian_point(deme, k - slot);
         uint32_t same = 0;
         while (same < deme->genes && other[same] == point[same])
             same++;

@@ -13,7 +13,8 @@ typedef struct {
 
 SK_INLINE double sk_gene_distance(const sk_bayesian_deme *deme, uint32_t gene, double a, double b) {
     const double step = a - b;
-    return deme->weights[gene] * (deme->domains[gene].kind == SK_CATEGORICAL ? a != b : step * step);
+    return deme->weights[gene] *
+           (deme->domains[gene].kind == SK_CATEGORICAL ? a != b : step * step);
 }
 
 /* The correlation of two points is the square of this. */

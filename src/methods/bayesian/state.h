@@ -61,7 +61,8 @@ SK_INLINE double *sk_bayesian_point(const sk_bayesian_deme *deme, uint32_t place
     return deme->points + (size_t)place * deme->genes;
 }
 
-/* The nearest value that a gene can have. That of a discrete one is in the middle of its stretch. */
+/* The nearest value that a gene can have. That of a discrete one is in the middle of its stretch.
+ */
 SK_INLINE double sk_bayesian_nearest(sk_domain domain, double x) {
     x = SK_MIN(SK_MAX(x, domain.low), domain.high);
     const bool is_discrete = domain.kind == SK_ORDINAL || domain.kind == SK_CATEGORICAL;

@@ -2,8 +2,8 @@
 #ifndef SK_METHODS_CMAES_SAMPLE_H
 #define SK_METHODS_CMAES_SAMPLE_H
 
-#include "operators/matrix.h"
 #include "methods/cmaes/state.h"
+#include "operators/matrix.h"
 
 /* Whether only a gene's whole part counts. */
 SK_INLINE bool sk_cmaes_is_integer(sk_domain domain) {

@@ -41,8 +41,13 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
                             "nsga3 holds no tournaments; choose best or random");
     SK_TRY(sk_job_read(job, section, keys, self, err));
     const double entrants = size + self->archive;
-    self->method = (sk_method){type, size, traffic, size / 2, .cost = 20 * entrants * entrants / size,
-                               .archive = self->archive, .born = size};
+    self->method = (sk_method){type,
+                               size,
+                               traffic,
+                               size / 2,
+                               .cost = 20 * entrants * entrants / size,
+                               .archive = self->archive,
+                               .born = size};
     return SK_OK;
 }
 

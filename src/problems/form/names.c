@@ -103,9 +103,10 @@ static sk_status check_constant(const checker *self, const sk_written_name *name
                       quote, column, quote, name->text);
     const uint32_t twin = sk_table_column_any_case(self->table, name->text);
     if (twin != SK_NOWHERE && self->roles->named[twin])
-        sk_note(self->table->listener,
-                "warning: %.80s at character %u of the form is a constant, and not the column %.80s",
-                name->text, name->place, self->table->names[twin]);
+        sk_note(
+            self->table->listener,
+            "warning: %.80s at character %u of the form is a constant, and not the column %.80s",
+            name->text, name->place, self->table->names[twin]);
     if (name->is_quoted || strchr(name->text, '.'))
         return REFUSE(self, name, "is no column; the nearest is '%.80s'",
                       sk_table_nearest(self->table, name->text));

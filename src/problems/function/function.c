@@ -116,7 +116,9 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
            sizeof sk_plain_objective_names);
     if (self->reference)
         SK_TRY(read_reference(self, err));
-    return several ? sk_suggest_search(&self->problem, (sk_search_space){.reals = self->dimensions}, job, err) : SK_OK;
+    return several ? sk_suggest_search(&self->problem, (sk_search_space){.reals = self->dimensions},
+                                       job, err)
+                   : SK_OK;
 }
 
 /* Names each gene of a formula, and gives those of `inputs` their ranges. */
@@ -205,5 +207,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 
 static const sk_resume_rules resume_rules = {.inherit = sk_inherit_search};
 
-const sk_problem_type sk_function_problem = {
-    "function", "real", SK_VECTOR_PROBLEM(.genes = SK_REALS), .resume_rules = &resume_rules,.configure = configure, .bind = bind};
+const sk_problem_type sk_function_problem = {"function",
+                                             "real",
+                                             SK_VECTOR_PROBLEM(.genes = SK_REALS),
+                                             .resume_rules = &resume_rules,
+                                             .configure = configure,
+                                             .bind = bind};

@@ -40,7 +40,9 @@ sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk
                           (self->named_loss == SK_SUM_ABS ? train->rows : 1) / weight,
                           &self->float64_loss,
                           style->functions,
-                          self->positive};
+                          self->positive,
+                          self->constraints.column_units,
+                          style->limits};
     return SK_OK;
 }
 
@@ -146,8 +148,11 @@ sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_so
     SK_TRY(sk_find_hazards(&on.sample, solution->formula, &self->domain, &hazards, err));
     solution->structure = sk_structure_nats(solution->formula, self->problem.cases.inputs,
                                             sk_explained_nats(price, solution->fitness));
+    solution->structure +=
+        sk_cost_nats(style->limits, solution->formula, self->problem.cases.inputs);
     solution->precision = on.precision;
-    solution->risk = risk_of(hazards, price, solution->fitness);
+    solution->risk = risk_of(hazards, price, solution->fitness) +
+                     sk_unit_nats(on.sample.units, solution->formula);
     solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
                           sk_errors_are_smooth(&on.sample, on.outputs, &self->domain);
     return SK_OK;

@@ -204,5 +204,7 @@ sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err) 
         unit / (self->named_loss == SK_SUM_ABS ? (double)cases->rows / train->rows : cases->rows);
     self->problem.measured_cases = ((double)train->rows + self->columns.test.rows) * listings;
     SK_TRY(sk_domain_bind(self, arena, err));
+    SK_TRY(sk_constraints_match(&self->constraints, &self->columns.schema, arena, NULL, err));
+    SK_TRY(sk_constrain_cases(&self->constraints, &self->columns, cases, arena, err));
     return set_price(self, &target, err);
 }

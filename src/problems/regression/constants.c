@@ -56,28 +56,98 @@ static const char *name_for(const sk_schema *schema, uint32_t number, sk_arena *
     return name;
 }
 
-/* The number at `freed`, if there is one, becomes a constant even if it is exact. */
-static sk_status name_constants(const sk_schema *schema, const sk_definitions *functions,
-                                sk_expression formula, uint32_t freed, sk_arena *arena,
-                                sk_fitted_form *form, sk_error *err) {
+/* Makes the number at `at` a constant. Its unit may be NULL. */
+static sk_status add_constant(const sk_schema *schema, uint32_t at, const char *unit,
+                              sk_arena *arena, sk_fitted_form *form, sk_error *err) {
+    const uint32_t k = form->count++;
+    form->constants[k] =
+        (sk_fitted_constant){SK_TRY_ALLOC(name_for(schema, k + 1, arena), err), .unit = unit,
+                             .value = form->formula.terms[at].number};
+    form->formula.terms[at] = (sk_term){SK_TERM_NAME, schema->input_count + k, 0};
+    return SK_OK;
+}
+
+static sk_status write_form(const sk_schema *schema, const sk_definitions *functions,
+                            sk_arena *arena, sk_fitted_form *form, sk_error *err) {
     const size_t inputs = schema->input_count;
-    const char **names = SK_TRY_NEW(arena, const char *, inputs + formula.count, err);
-    form->constants = SK_TRY_NEW(arena, sk_fitted_constant, formula.count, err);
-    form->formula = (sk_expression){SK_TRY_NEW(arena, sk_term, formula.count, err), formula.count};
+    const char **names = SK_TRY_NEW(arena, const char *, inputs + form->count, err);
     memcpy(names, schema->names, inputs * sizeof *names);
-    for (uint32_t at = 0; at < formula.count; at++) {
-        form->formula.terms[at] = formula.terms[at];
-        if (!is_fitted(formula, at) && at != freed)
-            continue;
-        const uint32_t k = form->count++;
-        names[inputs + k] = SK_TRY_ALLOC(name_for(schema, k + 1, arena), err);
-        form->constants[k] =
-            (sk_fitted_constant){names[inputs + k], .value = formula.terms[at].number};
-        form->formula.terms[at] = (sk_term){SK_TERM_NAME, (uint32_t)inputs + k, 0};
-    }
+    for (uint32_t k = 0; k < form->count; k++)
+        names[inputs + k] = form->constants[k].name;
     sk_text text = {0};
     sk_write_value(&text, form->formula, names, schema, functions);
     form->text = SK_TRY_ALLOC(sk_text_keep(&text, arena), err);
+    return SK_OK;
+}
+
+/* A number that has a unit is a constant, however simple it is. */
+static bool has_unit(sk_expression formula, uint32_t at, const char *const *units) {
+    return units[at] && strcmp(units[at], "1") != 0 && formula.terms[at].number != 0;
+}
+
+/* Names the numbers that are to be fitted, which include any at `freed`. `units` gets each
+ * number's. */
+static sk_status name_constants(const sk_table_problem *self, sk_expression formula, uint32_t freed,
+                                const char **units, sk_arena *arena, sk_fitted_form *form,
+                                sk_error *err) {
+    form->constants = SK_TRY_NEW(arena, sk_fitted_constant, formula.count, err);
+    form->formula = (sk_expression){SK_TRY_NEW(arena, sk_term, formula.count, err), formula.count};
+    memcpy(form->formula.terms, formula.terms, formula.count * sizeof *formula.terms);
+    SK_TRY(sk_name_units(self->constraints.column_units, formula, units, arena, err));
+    for (uint32_t at = 0; at < formula.count; at++)
+        if (is_fitted(formula, at) || at == freed ||
+            (has_unit(formula, at, units) && !sk_is_reference_factor(formula, at)))
+            SK_TRY(add_constant(&self->columns.schema, at, units[at], arena, form, err));
+    return SK_OK;
+}
+
+/* Once the others are fitted: names the rest that have units, as does the 1 of log(1 * x). They are
+ * exact, so their rows of the covariance are 0. */
+static sk_status name_references(const sk_schema *schema, sk_expression formula,
+                                 const char *const *units, sk_arena *arena, sk_fitted_form *form,
+                                 sk_error *err) {
+    const sk_covariance old = form->covariance;
+    for (uint32_t at = 0; at < formula.count; at++)
+        if (form->formula.terms[at].kind == SK_TERM_NUMBER && has_unit(formula, at, units))
+            SK_TRY(add_constant(schema, at, units[at], arena, form, err));
+    const size_t count = form->count;
+    if (!old.root || count == old.count)
+        return SK_OK;
+    form->covariance =
+        (sk_covariance){form->count, old.rank, SK_TRY_NEW(arena, double, count *count, err),
+                        SK_TRY_NEW(arena, bool, count, err)};
+    for (size_t k = 0; k < old.count; k++) {
+        memcpy(form->covariance.root + k * count, old.root + k * old.count,
+               old.count * sizeof *old.root);
+        form->covariance.undetermined[k] = old.undetermined[k];
+    }
+    return SK_OK;
+}
+
+/* Where the best fit would break a constraint, the constants stay as they are printed. Otherwise
+ * their `units` follow the fitted exponents. */
+static sk_status keep_constraints(const sk_table_problem *self, const sk_style *style,
+                                  sk_expression printed, const char **units, sk_arena *arena,
+                                  sk_fitted_form *form, sk_error *err) {
+    const uint32_t inputs = self->columns.schema.input_count;
+    const sk_term *terms = form->formula.terms;
+    sk_expression best = {SK_TRY_NEW(arena, sk_term, printed.count, err), printed.count};
+    memcpy(best.terms, printed.terms, printed.count * sizeof *terms);
+    for (uint32_t at = 0; at < printed.count; at++)
+        if (terms[at].kind != printed.terms[at].kind)
+            best.terms[at].number = form->constants[terms[at].index - inputs].value;
+    if (!sk_keeps_constraints(self, style, best)) {
+        sk_withhold_errors(form,
+                           "there are no errors, since the constants that fit best would break "
+                           "the job's units or shape");
+        best = printed;
+    }
+    SK_TRY(sk_name_units(self->constraints.column_units, best, units, arena, err));
+    for (uint32_t at = 0; at < printed.count; at++)
+        if (terms[at].kind != printed.terms[at].kind) {
+            form->constants[terms[at].index - inputs].value = best.terms[at].number;
+            form->constants[terms[at].index - inputs].unit = units[at];
+        }
     return SK_OK;
 }
 
@@ -87,19 +157,28 @@ static const sk_fit_limits short_fit = {.most_steps = 20, .tolerance = 1e-12};
 sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *style,
                                   double most_cases, sk_arena *arena, sk_solution *solution,
                                   sk_error *err) {
-    if (!style->refit || sk_model_listings(&self->columns.schema) > 1)
+    const sk_schema *schema = &self->columns.schema;
+    const sk_expression formula = solution->formula;
+    if ((!style->refit && !self->constraints.column_units) || sk_model_listings(schema) > 1)
         return SK_OK;
+    const char **units = SK_TRY_NEW(arena, const char *, formula.count, err);
     sk_fitted_form *form = SK_TRY_NEW(arena, sk_fitted_form, 1, err);
     solution->form = form;
-    SK_TRY(name_constants(&self->columns.schema, style->functions, solution->formula, UINT32_MAX,
-                          arena, form, err));
-    SK_TRY(sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err));
+    SK_TRY(name_constants(self, formula, UINT32_MAX, units, arena, form, err));
+    if (style->refit) {
+        SK_TRY(sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err));
+        SK_TRY(keep_constraints(self, style, formula, units, arena, form, err));
+    }
     /* Even an exact number was first fitted to the rows, and so used one of them up. */
     uint32_t numbers = 0;
-    for (uint32_t at = 0; at < solution->formula.count; at++)
-        numbers += solution->formula.terms[at].kind == SK_TERM_NUMBER;
+    for (uint32_t at = 0; at < formula.count; at++)
+        numbers += formula.terms[at].kind == SK_TERM_NUMBER;
     if (form->is_scaled && numbers >= self->columns.train.rows)
         sk_withhold_errors(form, "there are no errors, since that takes more rows than numbers");
+    SK_TRY(name_references(schema, formula, units, arena, form, err));
+    SK_TRY(write_form(schema, style->functions, arena, form, err));
+    if (!form->schema) /* it was not fitted, and so has no intervals */
+        form->formula.count = 0;
     return SK_OK;
 }
 
@@ -110,7 +189,8 @@ static sk_status free_number(const sk_table_problem *self, const sk_style *style
     SK_SCOPED(sk_arena) scratch = {0};
     const sk_schema *schema = &self->columns.schema;
     sk_fitted_form form = {0};
-    SK_TRY(name_constants(schema, style->functions, formula, at, &scratch, &form, err));
+    const char **units = SK_TRY_NEW(&scratch, const char *, formula.count, err);
+    SK_TRY(name_constants(self, formula, at, units, &scratch, &form, err));
     SK_TRY(
         sk_table_fit_form(self, style, MOST_CASES * style->share, short_fit, &form, &scratch, err));
     const uint32_t k = form.formula.terms[at].index - schema->input_count;
@@ -137,7 +217,7 @@ sk_status sk_note_exact_numbers(const sk_table_problem *self, const sk_style *st
     *form = *solution->form;
     sk_text_add(&note, "%s", form->note ? form->note : "");
     for (uint32_t at = 0, freed = 0; at < formula.count && freed < MOST_NOTED; at++)
-        if (formula.terms[at].kind == SK_TERM_NUMBER && !is_fitted(formula, at)) {
+        if (form->formula.terms[at].kind == SK_TERM_NUMBER) {
             SK_TRY(free_number(self, style, formula, at, &note, err));
             freed++;
         }

@@ -167,7 +167,27 @@ static bool write_rates(sk_expression *formula) {
     return formula->count > count;
 }
 
-typedef enum { REFIT, SNAP, SIMPLIFY } treatment;
+typedef enum { REFIT, SNAP, SIMPLIFY, KEEP } treatment;
+
+/* Polishing may take out a factor near 1 that has a unit. This puts it back, and lets it find its
+ * value again; it starts beside 1, since an exact number would be left alone. */
+static sk_status restore_unit_factors(const presenter *self, sk_expression *formula, bool refits) {
+    const sk_column_units *units = self->problem->constraints.column_units;
+    sk_expression refitted = *formula;
+    sk_sample sample;
+    if (sk_keeps_units(units, *formula))
+        return SK_OK;
+    SK_TRY(sk_insert_unit_factors(units, formula, 1, self->arena, self->err));
+    if (!refits)
+        return SK_OK;
+    SK_TRY(sk_insert_unit_factors(units, &refitted, 1.0000001, self->arena, self->err));
+    SK_TRY(sk_take_sample(self->problem, self->style, refitted, SK_MOST_POLISHED, self->arena,
+                          &sample, self->err));
+    SK_TRY(sk_refit(&refitted, &sample, self->style->price, self->err));
+    if (sk_sample_fitness(&sample, refitted) < sk_sample_fitness(&sample, *formula))
+        *formula = refitted;
+    return SK_OK;
+}
 
 /* Treats a copy of the formula, and measures its model. */
 static sk_status treat(const presenter *self, sk_expression formula, treatment how, sk_model *model,
@@ -178,16 +198,17 @@ static sk_status treat(const presenter *self, sk_expression formula, treatment h
     if (how == SIMPLIFY) {
         sk_simplify(&formula, style->allowed);
         drop_noise(&formula);
-    } else {
+    } else if (how != KEEP) {
         SK_TRY(sk_take_sample(self->problem, style, formula, SK_MOST_POLISHED, self->arena, &sample,
                               self->err));
         SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, self->err));
         if (how == REFIT && style->allowed >> SK_EXP & 1 && write_rates(&formula))
             SK_TRY(sk_polish(&formula, &sample, style->price, true, style->allowed, self->err));
     }
+    SK_TRY(restore_unit_factors(self, &formula, how == REFIT));
     sk_tidy_signs(&formula);
     solution->formula = formula;
-    solution->size = formula.count;
+    solution->size = sk_formula_size(style->limits, formula);
     return measure(self, (sk_listing){.value = formula}, model, solution);
 }
 
@@ -214,6 +235,64 @@ static sk_status polish(const presenter *self, sk_expression formula, sk_model *
     return SK_OK;
 }
 
+bool sk_keeps_constraints(const sk_table_problem *self, const sk_style *style,
+                          sk_expression formula) {
+    enum { MOST_BOXES = 4096 };
+    return sk_keeps_units(self->constraints.column_units, formula) &&
+           !sk_broken_nesting(style->limits, formula) &&
+           sk_prove_shape(self->constraints.formula_shape, formula, style->functions, MOST_BOXES) ==
+               SK_PROVED;
+}
+
+/* The best constant, which has every shape; if it must be positive and is not, a small one. */
+static sk_status fall_back(const presenter *self, sk_model *model, sk_solution *solution) {
+    const sk_extent target = self->problem->domain.target;
+    sk_term number = {SK_TERM_NUMBER, 0, target.least / 2 + target.greatest / 2};
+    SK_TRY(treat(self, (sk_expression){&number, 1}, REFIT, model, solution));
+    if (sk_keeps_constraints(self->problem, self->style, solution->formula))
+        return SK_OK;
+    number.number = sk_with_digits(SK_MAX(-1e-6 * target.least, 1e-300), 1);
+    return treat(self, (sk_expression){&number, 1}, KEEP, model, solution);
+}
+
+/* Fitting, rounding and simplifying may each break a constraint that the program kept. So this
+ * gives the most finished formula that keeps them all. */
+static sk_status polish_within_constraints(const presenter *self, sk_expression formula,
+                                           sk_model *model, sk_solution *solution) {
+    const sk_style *style = self->style;
+    treatment how = !style->simplify ? KEEP : style->refit ? REFIT : SNAP;
+    SK_TRY(how == KEEP ? treat(self, formula, how, model, solution)
+                       : polish(self, formula, model, solution));
+    while (!sk_keeps_constraints(self->problem, style, solution->formula)) {
+        if (how == KEEP)
+            return fall_back(self, model, solution);
+        SK_TRY(treat(self, formula, ++how, model, solution));
+    }
+    return SK_OK;
+}
+
+/* A copy of a program's value, as a formula for the target in the user's inputs. */
+static sk_status for_target(const sk_table_problem *self, bool absorbs, sk_expression *formula,
+                            sk_arena *arena, sk_error *err) {
+    SK_TRY(in_users_units(&self->columns, formula, arena, err));
+    if (!absorbs || !absorb(formula, self->columns.scaling))
+        unscale(formula, self->columns.scaling);
+    if (self->named_loss == SK_LOGARITHMIC)
+        formula->terms[formula->count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
+    return SK_OK;
+}
+
+bool sk_table_may_admit(const sk_problem *problem, const sk_definitions *functions,
+                        sk_listing program) {
+    enum { MOST_BOXES = 64 };
+    SK_SCOPED(sk_arena) scratch = {0};
+    const sk_table_problem *self = (const sk_table_problem *)problem;
+    const sk_formula_shape *shape = self->constraints.formula_shape;
+    sk_error err;
+    return !shape || for_target(self, true, &program.value, &scratch, &err) != SK_OK ||
+           sk_prove_shape(shape, program.value, functions, MOST_BOXES) != SK_REFUTED;
+}
+
 /* The solution's text and formula go in `arena`. */
 sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_listing program,
                            sk_arena *arena, sk_solution *solution, sk_error *err) {
@@ -223,14 +302,10 @@ sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_
     const sk_columns *columns = &self->columns;
     for (uint32_t step = 0; step < program.step_count; step++)
         SK_TRY(in_users_units(columns, &program.steps[step], &scratch, err));
-    SK_TRY(in_users_units(columns, &program.value, &scratch, err));
-    if (!style->simplify || !absorb(&program.value, columns->scaling))
-        unscale(&program.value, columns->scaling);
-    if (self->named_loss == SK_LOGARITHMIC)
-        program.value.terms[program.value.count++] = (sk_term){SK_TERM_FUNCTION, SK_EXP, 0};
+    SK_TRY(for_target(self, style->simplify, &program.value, &scratch, err));
     sk_model model;
-    if (style->simplify && program.step_count == 0) {
-        SK_TRY(polish(&with, program.value, &model, solution));
+    if ((style->simplify || style->limits) && program.step_count == 0) {
+        SK_TRY(polish_within_constraints(&with, program.value, &model, solution));
         SK_TRY(copy(&solution->formula, arena, err));
         SK_TRY(sk_appraise(self, style, solution, err));
         SK_TRY(sk_table_name_constants(self, style, SK_MOST_POLISHED, arena, solution, err));
@@ -261,7 +336,8 @@ sk_status sk_table_refit(const sk_table_problem *self, const sk_style *style, sk
     SK_TRY(sk_refit(&formula, &sample, style->price, err));
     sk_tidy_signs(&formula);
     const bool gains =
-        sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula);
+        sk_sample_fitness(&sample, formula) < sk_sample_fitness(&sample, solution->formula) &&
+        sk_keeps_constraints(self, style, formula);
     solution->formula = gains ? formula : solution->formula;
     SK_TRY(sk_table_name_constants(self, style, cases, arena, solution, err));
     if (!gains)

@@ -20,6 +20,7 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     self->problem.signature = SK_FORMULA_SIGNATURE;
     self->problem.type = type;
     SK_TRY(sk_source_configure(job, section, task, seed, &self->source, err));
+    SK_TRY(sk_constraints_configure(&self->constraints, job, section, err));
     return sk_loss_configure(self, job, section, task, err);
 }
 
@@ -143,6 +144,7 @@ static sk_status measure(const sk_problem *problem, const sk_style *style, sk_so
     sk_measurement train;
     SK_TRY(sk_table_refit(self, style, arena, solution, err));
     SK_TRY(sk_note_exact_numbers(self, style, arena, solution, err));
+    SK_TRY(sk_find_contradiction(self, style, solution->formula, arena, &summary->warning, err));
     SK_TRY(sk_model_parse(&model, arena, &columns->schema, solution->text, err));
     SK_TRY(sk_table_measure(self, &model, solution, style->share, summary, &train, err));
     if (solution->formula.count || problem->cases.sampler || isnan(solution->fitness))
@@ -189,7 +191,7 @@ const sk_resume_rules sk_table_resume_rules = {
     {                                                                                              \
         name, "tree",                                                                              \
             SK_PROGRAM_PROBLEM(sk_table_present, measure, predict,                                 \
-                               .translate = sk_table_translate),                                   \
+                               .translate = sk_table_translate, .may_admit = sk_table_may_admit),  \
             .kept = sk_source_kept, .resume_rules = &sk_table_resume_rules,                        \
             .configure = configure, .load = load, .settle = sk_table_settle, .bind = bind          \
     }

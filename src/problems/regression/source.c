@@ -1,4 +1,5 @@
 #include "data/amount.h"
+#include "problems/regression/constraints.h"
 #include "problems/regression/intake.h"
 
 static sk_status open_data(sk_intake *intake, sk_error *err) {
@@ -66,6 +67,7 @@ static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_
     if (source->test_data)
         SK_TRY(open_test(intake, err));
     SK_TRY(sk_intake_choose_roles(intake, err));
+    SK_TRY(sk_check_constrained_columns(source->section, &intake->parts[0].table, err));
     SK_TRY(sk_intake_each_target(intake, check_copies, &(checking){intake, err}));
     if (source->test_data)
         SK_TRY(sk_intake_match_roles(intake, err));

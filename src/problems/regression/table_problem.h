@@ -10,7 +10,7 @@
 #include "model/hazards.h"
 #include "model/model.h"
 #include "problems/programs.h"
-#include "problems/regression/source.h"
+#include "problems/regression/constraints.h"
 
 typedef enum {
     SK_MSE,
@@ -40,6 +40,7 @@ typedef struct {
     sk_node *loss;
     sk_formula_domain domain;
     const bool *positive; /* see sk_sample */
+    sk_table_constraints constraints;
 } sk_table_problem;
 
 extern const sk_resume_rules sk_table_resume_rules;
@@ -188,12 +189,23 @@ sk_status sk_keep_predictions(const sk_table_problem *problem, const sk_model *m
                               const sk_fitted_form *form, sk_arena *arena, sk_arrays *arrays,
                               sk_error *err);
 
+/* Whether a formula is proved to keep the job's units, shape and nesting. */
+bool sk_keeps_constraints(const sk_table_problem *self, const sk_style *style,
+                          sk_expression formula);
+
+/* Sets `warning`, in the arena, if the training rows plainly contradict the job's shape. */
+sk_status sk_find_contradiction(const sk_table_problem *problem, const sk_style *style,
+                                sk_expression formula, sk_arena *arena, const char **warning,
+                                sk_error *err);
+
 /* See sk_problem_type and sk_program_traits. */
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
                           double most_cases, const sk_listener *listener, sk_error *err);
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err);
+bool sk_table_may_admit(const sk_problem *problem, const sk_definitions *functions,
+                        sk_listing program);
 sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_listing program,
                            sk_arena *arena, sk_solution *solution, sk_error *err);
 

@@ -1,6 +1,7 @@
 /* From the demes' best programs to the front that is reported, and the model chosen on it. It reads
  * only the training rows until the choice is made. */
 #include "base/timeline.h"
+#include "model/constraints.h"
 #include "model/description.h"
 #include "problems/reports/choice.h"
 #include "problems/reports/reports.h"
@@ -53,10 +54,21 @@ static double penalised_fitness(const sk_search_info *search, sk_individual indi
                : individual.fitness;
 }
 
+static bool may_admit(const sk_search_info *search, sk_individual individual) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    sk_listing program;
+    sk_error err;
+    return !search->genome->is_constrained ||
+           search->genome->type->express(search->genome, individual, &scratch, &program, &err) !=
+               SK_OK ||
+           sk_program_traits_of(search->problem->type)
+               ->may_admit(search->problem, &search->genome->definitions, program);
+}
+
 /* Keeps the best `depth` in order. The fitter wins; of equals, the smaller; of those, the first.
  * Of two that score almost alike, and so are likely to be one model, only the better stays. */
 static void offer(const sk_search_info *search, candidate *held, uint32_t depth,
-                  sk_individual individual, uint32_t deme) {
+                  sk_individual individual, uint32_t deme, bool screens) {
     const double penalised = penalised_fitness(search, individual),
                  alike = 1e-3 * sk_excess_loss(search->problem->price, individual.fitness);
     uint32_t at = 0;
@@ -66,6 +78,8 @@ static void offer(const sk_search_info *search, candidate *held, uint32_t depth,
     const candidate old = held[at];
     if (!individual.size || (old.size && penalised >= old.penalised &&
                              (penalised > old.penalised || individual.size >= old.size)))
+        return;
+    if (screens && !may_admit(search, individual))
         return;
     for (; at > 0 && penalised < held[at - 1].penalised; at--)
         held[at] = held[at - 1];
@@ -77,10 +91,10 @@ static void offer(const sk_search_info *search, candidate *held, uint32_t depth,
 static void take_deme(void *state, uint32_t deme, sk_individual best, const sk_pool *front) {
     model_report *report = state;
     report->searched = SK_MIN(report->searched, best.fitness);
-    offer(&report->search, &report->finalists[finalist_count(report) - 1], 1, best, deme);
+    offer(&report->search, &report->finalists[finalist_count(report) - 1], 1, best, deme, false);
     for (uint32_t place = 0; place < report->search.front_places; place++)
         offer(&report->search, &report->finalists[(size_t)place * report->depth], report->depth,
-              sk_pool_individual(front, place), deme);
+              sk_pool_individual(front, place), deme, true);
 }
 
 /* A finalist as it is presented. */
@@ -148,7 +162,8 @@ static sk_status present(const sk_search_info *search, const sk_style *style, en
                ->present(search->problem, style, program, &self->arena, &self->solution,
                          &self->error));
     /* Nodes that undo the target's scaling count towards the limit only under linear scaling. */
-    if (!search->genome->scales && self->solution.size > search->genome->most_size)
+    if (!search->genome->scales && !style->limits &&
+        self->solution.size > search->genome->most_size)
         self->solution.size = finalist->size;
     return SK_OK;
 }
@@ -306,8 +321,9 @@ static sk_status open_selection(const model_report *report, sk_arena *arena, sel
     const sk_genome *genome = report->search.genome;
     *self = (selection){
         &report->search,
-        {&genome->definitions, genome->allowed, genome->simplify, genome->polish,
-         price_of(&report->search), 1},
+        {&genome->definitions, genome->allowed & sk_unlimited_functions(&genome->limits),
+         genome->simplify, genome->polish, price_of(&report->search), 1,
+         genome->is_constrained ? &genome->limits : NULL},
         SK_TRY_NEW(arena, entry, finalist_count(report) + 1, err),
         .models = SK_TRY_NEW(arena, const sk_solution *, finalist_count(report) + 1, err)};
     list_entries(report, self);

@@ -27,7 +27,8 @@ sk_status sk_trade_offs_open(sk_trade_offs *self, sk_row row, uint32_t most, sk_
                              sk_error *err);
 
 /* Adds an archive in host memory. Of the points that none dominates, it keeps `most`, by dropping
- * the most crowded one at a time; or with many objectives, as niching.h does. Of equals it keeps the earlier deme's. */
+ * the most crowded one at a time; or with many objectives, as niching.h does. Of equals it keeps
+ * the earlier deme's. */
 void sk_trade_offs_take(sk_trade_offs *self, sk_pool archive, uint32_t deme);
 
 /* The area that a front of two objectives dominates, as far as the reference point. */

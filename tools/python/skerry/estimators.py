@@ -54,6 +54,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     form, constants, groups: for a number, a formula to fit, its starts and bounds, and a column of
         X by which its constants may differ, as in the job's keys of those names.
     functions, max_nodes, loss, backend: the job's keys of those names.
+    units, shape, costs, nesting: likewise, as in units={"m": "kg", "v": "m/s", "y": "J"}. Columns
+        without names are x0, x1 and so on, and a target without one is y.
     settings: any other keys of the job, as in {"islands.demes": 4}.
     random_state: the job's seed, or a source of one.
     threads: CPU threads.
@@ -76,6 +78,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         functions: Sequence[str | Mapping[str, str]] | None = None,
         max_nodes: int | None = None,
         loss: str | Sequence[str] | None = None,
+        units: Mapping[str, str | int] | None = None,
+        shape: Mapping[str, Any] | None = None,
+        costs: Mapping[str, int] | None = None,
+        nesting: Mapping[str, Mapping[str, int]] | None = None,
         backend: str | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -90,6 +96,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.functions = functions
         self.max_nodes = max_nodes
         self.loss = loss
+        self.units = units
+        self.shape = shape
+        self.costs = costs
+        self.nesting = nesting
         self.backend = backend
         self.settings = settings
         self.random_state = random_state
@@ -121,6 +131,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             "genome.functions": self.functions,
             "genome.max_nodes": self.max_nodes,
             "problem.loss": self.loss,
+            "problem.units": self.units,
+            "problem.shape": self.shape,
+            "genome.costs": self.costs,
+            "genome.nesting": self.nesting,
             "problem.form": self.form,
             "problem.constants": self.constants,
             "problem.groups": self.groups,

@@ -21,6 +21,7 @@ An equation is recovered if both of these hold, as in SRBench but for the first:
    30 s. A constant that is within 1e-5 of a small fraction times a power of pi is rounded to that,
    and any other to six digits; a term with under 1e-6 of its sum's largest factor is dropped.
 With --noise, the model's decimal constants are first fitted to clean rows, and none may vanish.
+With --units, each fit is given its variables' units, and every formula on its front is checked.
 """
 
 import functools
@@ -106,6 +107,7 @@ def plan(options: Any, part: str) -> Iterator[Point]:
         point = {"part": part, "name": name, "seed": seed} | split
         point |= {"seconds": options.seconds or seconds, "set": keys, "threads": threads}
         point |= {"noise": options.noise} if part == "feynman" else {}
+        point |= {"units": options.units} if part == "feynman" else {}
         yield point | {"label": options.label}
 
 
@@ -116,6 +118,7 @@ def group_of(point: Point) -> str:
         words += [name, f"quarter={point['quarter']}"]
     words += [name] * (part == "laws") + ["Friedman"] * ("_fri_" in name)
     words += ["bonus"] * name.startswith("test_")
+    words += ["units"] * point.get("units", False)
     words += [f"{point['seconds']:g}s", *point["set"]]
     words += [f"{key}={point[key]}" for key in ("noise", "threads") if point.get(key)]
     return " ".join(filter(None, words))
@@ -153,6 +156,8 @@ def summary(points: list[Point]) -> dict[str, Point]:
                 line[key] = round(median, 4) if math.isfinite(median) else None
         judged = [point["recovered"] for point in group if "recovered" in point]
         line |= {"judged": len(judged), "recovered": sum(judged)} if judged else {}
+        for key in ("formulas", "break_units"):
+            line |= {key: sum(point[key] for point in group)} if key in group[0] else {}
         if group[0]["part"] == "laws":
             line["on_front"] = sum(point["on_front"] for point in group)
         if group[0]["part"].startswith("pmlb"):
@@ -177,6 +182,7 @@ def parse_options() -> Any:
     )
     add("--equations", "--names", dest="names", nargs="+", help="of equations, laws or PMLB tables")
     add("--noise", type=float, default=0, help="for feynman: a share of the root mean square")
+    add("--units", action="store_true", help="for feynman: give the fits problem.units")
     add("--label", help="kept with each point, to tell two programs apart")
     add("--jobs", type=int, default=1, help="points to measure at once; mind --threads")
     add(
@@ -216,7 +222,8 @@ def measure_all() -> None:
             todo = [each for each in points if each["part"] == "feynman" and "verdict" not in each]
         else:
             todo = list(plan(options, part))
-            todo = [each for each in todo if not any(each.items() <= p.items() for p in points)]
+            done = [({"units": False} | point).items() for point in points]
+            todo = [each for each in todo if not any(each.items() <= point for point in done)]
         with ProcessPoolExecutor(options.jobs) as pool:
             for point, found in zip(
                 todo, pool.map(functools.partial(measure, options), todo), strict=True

@@ -40,10 +40,16 @@ def scores(predict: Predictor, train: Array, test: Array) -> Point:
 
 
 def fit(
-    options: Any, point: Point, names: list[str], rows: Array, whole_front: bool = False
+    options: Any,
+    point: Point,
+    names: list[str],
+    rows: Array,
+    whole_front: bool = False,
+    inspect: Callable[[Point], Point] | None = None,
 ) -> tuple[Point, list[Predictor]]:
     """Fits all the rows, whose last column is the target. Gives figures, and predict(rows) for the
-    chosen model; and if asked, after it for each model of the front."""
+    chosen model; and if asked, after it for each model of the front. `inspect` adds figures
+    from the result's JSON."""
     with tempfile.TemporaryDirectory() as folder:
 
         def skerry(*words: str) -> str:
@@ -70,6 +76,7 @@ def fit(
         figures["model"] = skerry("export", "fit.h5", "--to", "sympy").strip()
         if shown.get("estimate"):
             figures["estimated_r2"] = shown["estimate"]["r2"]
+        figures |= inspect(shown) if inspect else {}
         front = shown["front"] if whole_front else []
         if front:
             figures["front_sizes"] = [each["size"] for each in front]

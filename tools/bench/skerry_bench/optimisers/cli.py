@@ -14,7 +14,10 @@ from ..program import HOME
 from . import bbob, demes, many, mixed, tour, workers
 from .runs import Setup
 
-PARTS = {part.__name__.rpartition(".")[2]: part.plan for part in (bbob, mixed, many, tour, workers, demes)}
+PARTS = {
+    part.__name__.rpartition(".")[2]: part.plan
+    for part in (bbob, mixed, many, tour, workers, demes)
+}
 PEERS = ["cma", "evosax", "ioh", "jax", "optuna", "pygmo", "pymoo"]
 
 

@@ -122,7 +122,9 @@ def error_of(ending: launch.Ending, folder: Path) -> SkerryError:
 def read_minimum(result: Path, shown: dict[str, Any], space: Space) -> Minimum:
     count = sum(1 for _ in logged_evaluations(result))
     best, seed = shown["best"], int(files_of(result)[2].read_text())
-    return Minimum(space.point(best["solution"]), float(best["fitness"]), count, seed, best.get("error"))
+    return Minimum(
+        space.point(best["solution"]), float(best["fitness"]), count, seed, best.get("error")
+    )
 
 
 def mention_saved(result: Path, space: Space) -> None:
