@@ -210,13 +210,23 @@ static double precision_of(sk_candidate *self) {
     return nats;
 }
 
+/* A fast wave can follow noise, or the way that the rows were rounded, so it gets no credit for
+ * being nearly exact. */
+static double risk_of(sk_candidate *self) {
+    const sk_price price = self->rows->price;
+    const double rough = SK_MAX(SK_NEARLY_EXACT * price.null, self->loss);
+    const double aliased =
+        6 + 0.1 / price.relative + sk_error_nats(price, rough) - sk_error_nats(price, self->loss);
+    return sk_pole_nats(&self->fitter) + (sk_has_aliased_part(&self->fitter) ? aliased : 0);
+}
+
 double sk_candidate_appraise(sk_candidate *self, sk_solution *solution) {
     const sk_skeleton_shape *shape = &self->problem->skeleton.shape;
     const sk_price price = self->rows->price;
     solution->fitness = self->loss;
     solution->structure = 0;
     solution->precision = precision_of(self) + sk_variation_nats(&self->fitter);
-    solution->risk = sk_pole_nats(&self->fitter);
+    solution->risk = risk_of(self);
     for (uint32_t part = 0; part < shape->parts; part++) {
         sk_pricing pricing = {0};
         const sk_expression body = self->parts[part];

@@ -51,6 +51,9 @@ double sk_candidate_appraise(sk_candidate *self, sk_solution *solution);
  * to those nearest the starts, or else to the natural ones. */
 void sk_prefer_natural_values(sk_candidate *self);
 
+/* Whether a part has a wave that turns by over half a turn from one row to the next. */
+bool sk_has_aliased_part(sk_fitter *fitter);
+
 /* Simplifies the parts, and makes their numbers simple where description length prefers that. */
 sk_status sk_tidy_parts(sk_candidate *self, sk_function_set allowed, sk_arena *arena,
                         sk_error *err);

@@ -83,17 +83,19 @@ static double cost_of(const chooser *self) {
     return cost;
 }
 
-/* Judges the values that a move has left, after so many steps of fitting. */
-static void judge(chooser *self, uint32_t steps) {
+/* Judges the values that a move has left, after so many steps of fitting. They may lose `nats`. */
+static void judge(chooser *self, uint32_t steps, double nats) {
     sk_fitter *fitter = self->fitter;
     for (uint32_t group = self->groups.from; group < self->groups.to; group++)
         for (uint32_t c = 0; c < fitter->named; c++)
             sk_set_constant(fitter, sk_one_group(group), c, sk_group_values(fitter, group)[c]);
     const double loss =
         sk_fit_constants(fitter, self->groups, self->free, (sk_effort){steps, 1e-13, HUGE_VAL});
-    const double cost = loss <= self->most_loss ? cost_of(self) : HUGE_VAL;
+    const uint32_t rows = fitter->rows.starts[self->groups.to] - fitter->rows.starts[self->groups.from];
+    const double cost = loss <= self->most_loss * (1 + 2 * nats / rows) ? cost_of(self) : HUGE_VAL;
     if (cost < self->cost - 1e-9) {
         self->cost = cost;
+        self->most_loss = SK_MAX(self->most_loss, loss * (1 + 1e-7));
         self->has_moved = true;
         sk_copy_values(fitter, fitter->kept, fitter->values, self->groups);
     }
@@ -113,7 +115,7 @@ static void try_signs(chooser *self, sk_constant_set set) {
         if (set >> c & 1)
             move(self, c, -1, 0);
     if (set)
-        judge(self, 0);
+        judge(self, 0, 0);
 }
 
 /* Whether two subtrees are alike but for their constants, which can then be exchanged. */
@@ -144,7 +146,7 @@ static void try_exchange(chooser *self, uint32_t a, uint32_t b) {
             sk_group_values(fitter, group)[second->index] = kept[first->index];
         }
     }
-    judge(self, 0);
+    judge(self, 0, 0);
 }
 
 /* Moves a phase by half turns, to about 0 or its start. */
@@ -161,12 +163,13 @@ static void try_phases(chooser *self, uint32_t wave, uint32_t c) {
     sk_copy_values(fitter, fitter->values, fitter->kept, self->groups);
     for (int more = -1; more <= 2 && isfinite(half); more++) {
         move(self, c, 1, half * (floor((aim - sk_group_values(fitter, group)[c]) / half) + more));
-        judge(self, 3);
+        judge(self, 3, 0);
     }
 }
 
 /* On evenly spaced rows, a wave that turns by over half a turn from one to the next has a slower
- * twin. The constant may be a frequency or a period. */
+ * twin. It is not an exact one if the inputs were rounded. The constant may be a frequency or a
+ * period. */
 static void try_alias(chooser *self, uint32_t wave, uint32_t c) {
     for (int is_period = 0; is_period < 2; is_period++) {
         const double turn = turning_of(self->fitter, self->groups.from, wave).nearest,
@@ -174,7 +177,7 @@ static void try_alias(chooser *self, uint32_t wave, uint32_t c) {
         if (!(turn > SK_PI && turn < HUGE_VAL) || factor == 0)
             return;
         move(self, c, is_period ? 1 / factor : factor, 0);
-        judge(self, 30);
+        judge(self, 30, 3);
     }
 }
 
@@ -214,6 +217,14 @@ static void choose(sk_candidate *candidate, sk_group_range groups, sk_constant_s
         self.has_moved = false;
         try_moves(&self);
     }
+}
+
+bool sk_has_aliased_part(sk_fitter *fitter) {
+    for (uint32_t at = 0; at < fitter->size; at++)
+        if (is_wave(fitter->nodes + at) && fitter->nodes[at].reads & ~sk_all_constants(fitter->named) &&
+            turning_of(fitter, 0, at).furthest > SK_PI * fitter->rows.starts[1])
+            return true;
+    return false;
 }
 
 void sk_prefer_natural_values(sk_candidate *self) {

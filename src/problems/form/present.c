@@ -182,7 +182,7 @@ static void round_values(sk_candidate *candidate) {
     sk_fitter *fitter = &candidate->fitter;
     const sk_group_range all = sk_all_groups(fitter);
     const double loss = sk_loss_of(fitter, all),
-                 most = loss * (1 + 1e-6) + 1e-8 * candidate->rows->price.floor;
+                 most = loss * (1 + 1e-6) + 1e-26 * candidate->rows->price.null;
     sk_copy_values(fitter, fitter->kept, fitter->values, all);
     for (int digits = 4; digits <= 17; digits++) {
         for (size_t at = 0; at < (size_t)all.to * fitter->constants; at++) {

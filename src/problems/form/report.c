@@ -101,6 +101,7 @@ static sk_status appraise(finalist *self) {
 static sk_status tidy(const form_report *report, finalist *self) {
     SK_TRY(sk_candidate_of(&self->candidate, report->problem, self->genes, &self->arena,
                            &self->error));
+    sk_prefer_natural_values(&self->candidate);
     if (report->problem->call_count)
         SK_TRY(sk_tidy_parts(&self->candidate, report->search.genome->allowed, &self->arena,
                              &self->error));

@@ -87,8 +87,8 @@ static sk_status weigh(const sk_form_problem *self, const uint32_t *chosen, sk_f
     return SK_OK;
 }
 
-/* A table's numbers seldom have more than eight digits that matter. */
-static sk_price price_of(const sk_fitted_rows *rows) {
+/* Errors below `exact` times the spread are as good as none. */
+static sk_price price_of(const sk_fitted_rows *rows, double exact) {
     double weight = 0, sum = 0, squares = 0, spread = 0;
     for (uint32_t i = 0; i < rows->count; i++) {
         const double own = rows->root_weights[i] * rows->root_weights[i];
@@ -100,7 +100,7 @@ static sk_price price_of(const sk_fitted_rows *rows) {
         const double distance = rows->root_weights[i] * (rows->wanted[i] - sum / weight);
         spread += distance * distance;
     }
-    return (sk_price){2.0 / rows->count, .floor = 1e-16 * spread + 1e-26 * squares + 1e-300,
+    return (sk_price){2.0 / rows->count, .floor = exact * exact * spread + 1e-26 * squares + 1e-300,
                       .rows = rows->count, .null = spread};
 }
 
@@ -124,7 +124,8 @@ sk_status sk_form_take_rows(const sk_form_problem *self, uint32_t most_groups, u
     }
     SK_TRY(find_wanted(self, rows, arena, err));
     SK_TRY(weigh(self, chosen, rows, arena, err));
-    rows->price = price_of(&rows->fitted);
+    /* A table seldom has more than six digits, and a part must not be bent to fit their rounding. */
+    rows->price = price_of(&rows->fitted, self->call_count ? 3e-6 : 1e-8);
     return SK_OK;
 }
 
