@@ -1,5 +1,7 @@
 """The equations come back from generated trajectories."""
 
+import re
+
 import numpy as np
 import pytest
 from support.driver import skerry
@@ -124,6 +126,22 @@ def test_a_long_oscillation_is_followed_from_one_start(workspace):
 def test_an_approximation_is_called_one(workspace):
     job = job_of(workspace, lambda t, x: 2 * np.sin(3 * t) - 0.5 * x, [1], "t x")
     assert "problem.inputs" in workspace.run(job)["stdout"]
+
+
+def test_constants_get_their_units_and_a_unit_needs_a_constant(workspace):
+    job = job_of(workspace, lambda _, s: [s[1], -s[0] - 0.3 * s[1]], [1, 0], "t x v")
+    job["problem"]["units"] = {"t": "s", "x": "m", "v": "m/s"}
+    best = workspace.run(job)["best"]
+    assert best["form"].startswith("dx/dt = v\n")
+    assert {round(c["value"], 6): c["unit"] for c in best["constants"]} == {1: "1/s^2", 0.3: "1/s"}
+
+
+def test_a_limit_on_nesting_holds_for_every_system(workspace):
+    job = job_of(workspace, logistic, [0.3], "t n", functions="add sub mul sin")
+    job["genome"]["nesting"] = {"mul": {"mul": 0}}
+    shown = workspace.run(job)
+    terms = [term for each in shown["front"] for term in re.split(" [+-] ", each["solution"])]
+    assert terms and not any(re.search(r"\* \w+ \*", term) for term in terms)
 
 
 def test_ranks_threads_and_resuming_change_nothing(workspace):

@@ -5,13 +5,6 @@
 
 enum { MOST_STEPS = 12 };
 
-uint32_t sk_system_size(const sk_system *system, uint32_t states) {
-    uint32_t size = 0;
-    for (uint32_t state = 0; state < states; state++)
-        size += system->formulas[state].count;
-    return size;
-}
-
 double sk_system_nmse(const sk_shooting *shooting, const sk_system *system) {
     const sk_trajectories *data = shooting->data;
     double sum = 0;
@@ -84,7 +77,8 @@ static sk_status fit_all_rows(const sk_found_systems *found, const sk_trajectori
 }
 
 /* Gives each constant in turn the fewest digits that move it by under a sixth of its error, and
- * lets the later ones make up for that. None becomes 1, which would look like an oversight. */
+ * lets the later ones make up for that. Without units, none becomes 1, which would look like an
+ * oversight. */
 static sk_status round_constants(const sk_fitted_form *form, sk_arena *arena, double *values,
                                  sk_error *err) {
     const size_t n = form->count;
@@ -97,7 +91,8 @@ static sk_status round_constants(const sk_fitted_form *form, sk_arena *arena, do
         const double *own = covariance + k * n, value = values[k], variance = own[k];
         for (int digits = 12; digits >= 2; digits--) {
             const double near = sk_with_digits(value, digits);
-            if (digits == 12 || (near != 1 && (near - value) * (near - value) < variance / 36))
+            if (digits == 12 || ((near != 1 || form->constants[k].unit) &&
+                                 (near - value) * (near - value) < variance / 36))
                 values[k] = near;
         }
         for (size_t i = k + 1; variance > 0 && i < n; i++) {
@@ -161,9 +156,11 @@ sk_status sk_dynamics_answer_of(const sk_found_systems *found, const sk_tried_sy
                                 sk_arena *arena, sk_dynamics_answer *self, sk_error *err) {
     const uint32_t states = all->states;
     *self = (sk_dynamics_answer){found->shooting, .system = entry->system};
-    for (uint32_t state = 0; state < states; state++) /* fitting may have changed signs */
-        SK_TRY(sk_sum_formula(&entry->equations.sums[state], arena, &self->system.formulas[state],
-                              err));
+    /* Fitting may have changed signs and phases, so the formulas are written afresh. */
+    SK_TRY(
+        sk_write_equations(found->rules, entry->equations.sums, arena, self->system.formulas, err));
+    if (!sk_keeps_nesting(found->rules, self->system.formulas))
+        self->system = entry->system;
     if (all->rows > found->shooting.data->rows)
         SK_TRY(fit_all_rows(found, all, arena, self, err));
     if (self->system.fitted)
@@ -174,13 +171,16 @@ sk_status sk_dynamics_answer_of(const sk_found_systems *found, const sk_tried_sy
     sk_expression rounded[SK_MOST_STATES];
     SK_TRY(sk_name_constants(self->system.formulas, states, all->variables, arena, &named, err));
     SK_TRY(make_form(self, schema, &named, arena, err));
+    for (uint32_t k = 0; k < named.count; k++)
+        SK_TRY(sk_constant_unit(found->rules, self->system.formulas, named.values[k], arena,
+                                &self->form.constants[k].unit, err));
     double *values = SK_TRY_NEW(arena, double, named.count, err);
     SK_TRY(round_constants(&self->form, arena,
                            memcpy(values, named.values, named.count * sizeof *values), err));
     SK_TRY(sk_set_constants(self->system.formulas, states, &named, values, arena, rounded, err));
     for (uint32_t state = 0; state < states; state++)
         sk_tidy_signs(&rounded[state]);
-    self->size = sk_system_size(&self->system, states);
+    self->size = sk_equations_size(found->rules, self->system.formulas);
     self->fitness = sk_system_nmse(&self->shooting, &self->system);
     self->is_approximate = is_approximate(self);
     return write_system(self, schema, rounded, 0, arena, &self->text, err);

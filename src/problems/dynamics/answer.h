@@ -16,8 +16,6 @@ typedef struct {
     bool is_approximate; /* its errors follow a pattern, and are not tiny */
 } sk_dynamics_answer;
 
-uint32_t sk_system_size(const sk_system *system, uint32_t states);
-
 /* The mean over the states of their squared errors, as shares of their variances. */
 double sk_system_nmse(const sk_shooting *shooting, const sk_system *system);
 

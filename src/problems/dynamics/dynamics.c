@@ -16,10 +16,7 @@ static const struct {
     {"problem.test", NULL, "which fits whole trajectories; try another one with skerry predict"},
     {"problem.form", NULL, "which searches for the whole of each equation"},
     {"problem.constants", NULL, "which searches for the whole of each equation"},
-    {"problem.units", NULL, "whose equations are not checked for units"},
     {"problem.shape", NULL, "whose equations are not checked for a shape"},
-    {"genome.costs", NULL, "which prices the terms of its equations itself"},
-    {"genome.nesting", NULL, "which builds its equations from many formulas' terms"},
     {"genome.start", NULL, "which searches for the whole of each equation"},
     {"stop.target", NULL, "whose system is put together only when the search has ended"},
     {"selection.model", "fittest", "which chooses a balanced system; --model takes another"},
@@ -56,16 +53,54 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     self->problem = (sk_problem){type, SK_FORMULA_SIGNATURE, .fitness_name = "nmse"};
     self->source.section = section;
     SK_TRY(refuse_others(job, err));
+    SK_TRY(sk_constraints_configure(&self->constraints, job, section, err));
     SK_TRY(sk_format_configure(job, section, &self->source.format, err));
     SK_TRY(sk_job_read(job, section, keys, &self->source, err));
     self->source.format.expected = self->source.time ? self->source.time->text : NULL;
     return SK_OK;
 }
 
+/* An equation has the unit of its state over that of the time, which is matched as a target's is.
+ */
+static sk_status match_units(sk_table_constraints constraints, sk_schema schema, sk_arena *arena,
+                             const sk_listener *listener, const sk_column_units **units,
+                             sk_error *err) {
+    const uint32_t states = sk_target_count(&schema);
+    const char *names[SK_MOST_VARIABLES + 1];
+    if (!constraints.units)
+        return SK_OK;
+    if (!sk_node_find(constraints.units, schema.time))
+        return SK_NODE_FAIL(constraints.units, err, "needs the unit of the time, %.80s, such as s",
+                            schema.time);
+    memcpy(names, schema.names, schema.input_count * sizeof *names);
+    names[schema.input_count] = schema.time;
+    schema.names = names;
+    schema.target_place = schema.table_width;
+    sk_table_constraints *matched = SK_TRY_NEW(arena, sk_table_constraints, 1, err);
+    sk_column_units *each = SK_TRY_NEW(arena, sk_column_units, states, err);
+    sk_unit *rates = SK_TRY_NEW(arena, sk_unit, states, err);
+    *matched = constraints;
+    SK_TRY(sk_constraints_match(matched, &schema, arena, listener, err));
+    for (uint32_t state = 0; state < states; state++) {
+        each[state] = *matched->column_units;
+        rates[state] = SK_PURE_NUMBER;
+        sk_unit_multiply(&rates[state], each[state].inputs[state], 1);
+        sk_unit_multiply(&rates[state], each[state].target, -1);
+        each[state].target = &rates[state];
+    }
+    *units = each;
+    return SK_OK;
+}
+
+/* The units are matched here too, for the notes. */
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    return sk_dynamics_load(&((const sk_dynamics *)problem)->source, arena, arrays, NULL, listener,
-                            err);
+    const sk_dynamics *self = (const sk_dynamics *)problem;
+    const sk_column_units *units;
+    sk_schema schema;
+    SK_TRY(sk_dynamics_load(&self->source, arena, arrays, NULL, listener, err));
+    SK_TRY(sk_schema_unpack(arrays, arena, &schema, err));
+    return match_units(self->constraints, schema, arena, listener, &units, err);
 }
 
 static sk_status describe(const sk_problem *problem, sk_text *text, const sk_listener *listener,
@@ -80,6 +115,7 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     sk_dynamics *self = (sk_dynamics *)problem;
     const sk_trajectories *all = &self->all;
     SK_TRY(sk_schema_unpack(arrays, arena, &self->schema, err));
+    SK_TRY(match_units(self->constraints, self->schema, arena, NULL, &self->units, err));
     self->all = sk_dynamics_unpack(arrays, &self->schema);
     snprintf(problem->outline, sizeof problem->outline,
              "dynamics of %u state%s over %.40s, from %u rows in %u trajector%s", all->states,
@@ -96,6 +132,13 @@ static sk_evaluator *make_evaluator(const sk_problem *problem, sk_scoring_plan *
                                           ((const sk_dynamics *)problem)->segments));
 }
 
+/* Any program may give terms. The constraints are kept by the systems that are built from those. */
+static bool may_admit(const sk_problem *problem, const sk_definitions *functions,
+                      sk_listing program) {
+    (void)problem, (void)functions, (void)program;
+    return true;
+}
+
 static const sk_default defaults[] = {
     {"genome.functions", "[add, sub, mul, div, sqrt, square, pow, exp, log, sin, cos]"},
     {"genome.max_nodes", "32"},
@@ -107,15 +150,16 @@ static const sk_resume_rules resume_rules = {
     .input_keys = "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
                   "missing_words|match_case|unpack|keep_extremes|time|target|ignore"};
 
-const sk_problem_type sk_dynamics_problem = {"dynamics",
-                                             "tree",
-                                             SK_PROGRAM_PROBLEM(.apply = sk_dynamics_predict),
-                                             defaults,
-                                             .kept = kept,
-                                             .resume_rules = &resume_rules,
-                                             .configure = configure,
-                                             .load = load,
-                                             .bind = bind,
-                                             .make_evaluator = make_evaluator,
-                                             .describe = describe,
-                                             .reporter = &sk_dynamics_reporter};
+const sk_problem_type sk_dynamics_problem = {
+    "dynamics",
+    "tree",
+    SK_PROGRAM_PROBLEM(.apply = sk_dynamics_predict, .may_admit = may_admit),
+    defaults,
+    .kept = kept,
+    .resume_rules = &resume_rules,
+    .configure = configure,
+    .load = load,
+    .bind = bind,
+    .make_evaluator = make_evaluator,
+    .describe = describe,
+    .reporter = &sk_dynamics_reporter};

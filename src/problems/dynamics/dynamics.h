@@ -8,12 +8,14 @@
 #include "problems/dynamics/curves.h"
 #include "problems/dynamics/source.h"
 #include "problems/programs.h"
-#include "problems/regression/source.h"
+#include "problems/regression/constraints.h"
 #include "problems/reporter.h"
 
 typedef struct {
     sk_problem problem;
     sk_dynamics_source source;
+    sk_table_constraints constraints;
+    const sk_column_units *units; /* NULL, or for each state's equation */
     sk_schema schema;
     sk_trajectories all, sample;
     sk_curves curves; /* of the sample */

@@ -142,11 +142,12 @@ static sk_status integrate(predictor *self, uint32_t trajectory, sk_error *err) 
                        "%s has no start%s: its first row must give the time and every state",
                        self->table.path, sk_label_group(&self->read, trajectory).text);
     if (has_second_start(data, start, end))
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "%s has two starts at %.40s = %g%s; give each a table of its own, or a group "
-                       "of its own if the equations were fitted with problem.groups",
-                       self->table.path, self->schema->time, data->times[start],
-                       sk_label_group(&self->read, trajectory).text);
+        return SK_FAIL(
+            err, SK_BAD_INPUT,
+            "%s has two starts at %.40s = %g%s; give each a table of its own, or a group "
+            "of its own if the equations were fitted with problem.groups",
+            self->table.path, self->schema->time, data->times[start],
+            sk_label_group(&self->read, trajectory).text);
     follow(self, trajectory, start, first);
     follow(self, trajectory, start, end - 1);
     return SK_OK;

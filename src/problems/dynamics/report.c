@@ -89,7 +89,7 @@ static const sk_tried_system *closest_below(const sk_found_systems *found, uint3
     double least = 1;
     for (const sk_tried_system *tried = found->all; tried; tried = tried->next) {
         if (!tried->system.fitted ||
-            sk_system_size(&tried->system, found->shooting.data->states) >= size)
+            sk_equations_size(found->rules, tried->system.formulas) >= size)
             continue;
         const double fitness = sk_system_nmse(&found->shooting, &tried->system);
         closest = fitness < least ? tried : closest;
@@ -107,7 +107,7 @@ static sk_status list_front(const system_report *self, const sk_found_systems *f
     const uint32_t most = SK_MIN(MOST_ON_FRONT, 1 + FRONT_ROWS / all->rows);
     const sk_tried_system *next = closest_below(found, chosen->size + 12);
     *count = 0;
-    if (most > 1 && next && sk_system_size(&next->system, all->states) > chosen->size) {
+    if (most > 1 && next && sk_equations_size(found->rules, next->system.formulas) > chosen->size) {
         SK_TRY(sk_dynamics_answer_of(found, next, all, &self->problem->schema, arena, front, err));
         *count += front->system.fitted && front->fitness < 0.98 * chosen->fitness - 1e-12;
     }
@@ -115,7 +115,7 @@ static sk_status list_front(const system_report *self, const sk_found_systems *f
     for (uint32_t size = chosen->size, tries = *count;
          tries < most && (next = closest_below(found, size)); tries++) {
         sk_dynamics_answer *own = front + *count;
-        size = sk_system_size(&next->system, all->states);
+        size = sk_equations_size(found->rules, next->system.formulas);
         SK_TRY(sk_dynamics_answer_of(found, next, all, &self->problem->schema, arena, own, err));
         if (own->system.fitted && own->fitness > 1.02 * own[-1].fitness)
             ++*count;
@@ -186,7 +186,10 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     const sk_genome *genome = self->search.genome;
     SK_SCOPED(sk_arena) scratch = {0};
     sk_system_search *search = SK_TRY_NEW(&scratch, sk_system_search, 1, err);
-    *search = (sk_system_search){&problem->curves, &genome->definitions, genome->allowed,
+    *search = (sk_system_search){&problem->curves,
+                                 &genome->definitions,
+                                 genome->allowed,
+                                 {problem->all.states, problem->units, &genome->limits},
                                  .threads = self->search.threads};
     for (uint32_t k = 0; k < problem->all.states; k++)
         SK_TRY(list_finalists(self, k, &scratch, search, err));

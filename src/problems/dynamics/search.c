@@ -1,5 +1,7 @@
 #include "problems/dynamics/search.h"
 
+#include "model/description.h"
+
 enum { MOST_STEPS = 25, MOST_ROUNDS = 8, CARRIED = 4 };
 
 /* Errors that are no noise count as this many observations of a state. */
@@ -66,7 +68,10 @@ static void price(const searcher *self, sk_tried_system *entry) {
         for (uint32_t i = 0; i < sums[state].count; i++) {
             const sk_summand item = sums[state].items[i];
             const uint64_t shape = sk_shape_hash(item.factor);
-            double nats = sk_summand_nats(item.factor, self->search->curves->data->variables);
+            const uint32_t variables = self->search->curves->data->variables,
+                           cost = sk_formula_size(self->now.rules->limits, item.factor);
+            double nats = sk_summand_nats(item.factor, variables) +
+                          (cost - item.factor.count) * sk_mean_node_nats(variables);
             bool is_plain = fabs(item.coefficient) == 1;
             for (uint32_t earlier = 0; earlier < state; earlier++) {
                 const sk_summand *same = find_shape(&sums[earlier], shape);
@@ -78,7 +83,8 @@ static void price(const searcher *self, sk_tried_system *entry) {
         }
 }
 
-/* Puts a system on the list to be fitted from `guess`, unless one of its shape is there. */
+/* Puts a system on the list to be fitted from `guess`, unless one of its shape is there, or it
+ * breaks a limit on nesting. */
 static sk_status enter(searcher *self, const sk_equations *equations, const sk_system *guess,
                        sk_tried_system **entered, uint32_t *count) {
     sk_tried_system fresh = {*guess, *equations, .next = (sk_tried_system *)self->now.all};
@@ -86,9 +92,10 @@ static sk_status enter(searcher *self, const sk_equations *equations, const sk_s
     for (const sk_tried_system *entry = self->now.all; entry; entry = entry->next)
         if (entry->shape == fresh.shape)
             return SK_OK;
-    for (uint32_t state = 0; state < states_of(self); state++)
-        SK_TRY(sk_sum_formula(&equations->sums[state], self->arena, &fresh.system.formulas[state],
+    SK_TRY(sk_write_equations(self->now.rules, equations->sums, self->arena, fresh.system.formulas,
                               self->err));
+    if (!sk_keeps_nesting(self->now.rules, fresh.system.formulas))
+        return SK_OK;
     entered[*count] = SK_TRY_NEW(self->arena, sk_tried_system, 1, self->err);
     *entered[*count] = fresh;
     self->now.all = entered[(*count)++];
@@ -262,7 +269,7 @@ static sk_status carry_over(searcher *self, double length) {
     double *weights = SK_TRY_NEW(self->arena, double, (size_t)data->rows * data->states, self->err);
     for (uint32_t state = 0; state < data->states; state++)
         sk_weigh_noise(data, state, before.best->system.fitted, weights);
-    self->now = (sk_found_systems){.length = length};
+    self->now = (sk_found_systems){before.rules, .length = length};
     SK_TRY(sk_shooting_open(&self->now.shooting, data, weights, before.shooting.functions,
                             self->arena, self->err));
     sk_shooting_cut(&self->now.shooting, self->now.length);
@@ -323,7 +330,7 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
     const sk_trajectories *data = search->curves->data;
     searcher *self = SK_TRY_NEW(arena, searcher, 1, err);
     *self = (searcher){search,
-                       .now.length = SK_FIRST_SEGMENT_LENGTH,
+                       .now = {&search->rules, .length = SK_FIRST_SEGMENT_LENGTH},
                        .moves = SK_TRY_NEW(arena, sk_moves, 1, err),
                        .most_work = first_work * data->states,
                        .arena = arena,

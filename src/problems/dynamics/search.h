@@ -5,6 +5,7 @@
 #define SK_PROBLEMS_DYNAMICS_SEARCH_H
 
 #include "problems/dynamics/moves.h"
+#include "problems/dynamics/rules.h"
 
 enum { SK_MOST_FINALISTS = 24 };
 
@@ -15,6 +16,7 @@ typedef struct {
     const sk_curves *curves;
     const sk_definitions *functions;
     sk_function_set allowed;
+    sk_equation_rules rules;
     uint32_t threads;
     /* For each state, formulas to take terms from and to try whole. The smaller come first. */
     uint32_t counts[SK_MOST_STATES];
@@ -30,6 +32,7 @@ typedef struct sk_tried_system {
 } sk_tried_system;
 
 typedef struct {
+    const sk_equation_rules *rules;
     sk_shooting shooting;
     double length; /* that its segments were cut to */
     const sk_tried_system *best;

@@ -1,5 +1,6 @@
 #include "problems/dynamics/source.h"
 
+#include "problems/regression/constraints.h"
 #include "problems/regression/intake.h"
 
 enum { FEWEST_TIMES = 5 };
@@ -183,6 +184,7 @@ sk_status sk_dynamics_load(const sk_dynamics_source *source, sk_arena *arena, sk
         return SK_NODE_FAIL(source->section, err, "needs `data: FILE`, a table of trajectories");
     SK_TRY(sk_table_open(&self.table, source->data->text, &source->format, listener, err));
     SK_TRY(sk_choose_dynamics_roles(source, &self.table, &self.columns, &self.roles, err));
+    SK_TRY(sk_check_constrained_columns(source->section, &self.table, err));
     SK_TRY(sk_trajectory_table_read(&self.table, &self.columns, SK_MOST_OBSERVED_ROWS, arena,
                                     &self.read, err));
     SK_TRY(check(&self, &self.table.arena, err));
