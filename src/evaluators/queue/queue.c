@@ -1,5 +1,7 @@
 #include "evaluators/queue/queue.h"
 
+#include "evaluators/queue/idling.h"
+
 static const double seconds_of_overtime = 3; /* without an answer, in the first generation */
 static const double between_signals = 0.02;  /* the longest that a signal goes unnoticed */
 
@@ -22,13 +24,12 @@ typedef struct {
     sk_engine *engine;
     sk_timeline *timeline;
     deme *demes;
-    sk_pool pool;               /* in host memory: each deme's latest offspring */
-    uint32_t *parents;          /* of one deme */
-    uint32_t *waiting, queued;  /* the places that wait for a worker, and their number */
-    double *free_at;            /* when each worker last replied */
-    uint64_t evaluated, cached; /* in this start */
-    double longest_timeout;
-    bool has_noted_overtime, has_noted_idling;
+    sk_pool pool;              /* in host memory: each deme's latest offspring */
+    uint32_t *parents;         /* of one deme */
+    uint32_t *waiting, queued; /* the places that wait for a worker, and their number */
+    double *free_at;           /* when each worker last replied */
+    sk_idling idling;
+    bool has_noted_overtime;
 
     sk_segment *segment;
     uint32_t horizon; /* 0, or the last generation to be scored, for a checkpoint or the target */
@@ -44,21 +45,8 @@ typedef struct {
 } queue;
 
 static sk_status start(sk_evaluator *evaluator, sk_error *err) {
-    const sk_scoring_plan *plan = evaluator->plan;
     SK_TRY(sk_evaluator_start(evaluator->inner, err));
-    const uint32_t workers = evaluator->load->workers;
-    const double at_once = (double)plan->demes * plan->born;
-    /* A lone deme that is no smaller than the pool is how a small budget goes furthest. */
-    if (at_once < workers)
-        sk_note(evaluator->run->listener,
-                "warning: a generation has %.0f evaluations, for %u workers; islands.size: %.0f "
-                "would use them all, in fewer generations",
-                at_once, workers, ceil((double)workers * plan->size / at_once));
-    else if (plan->demes > 1 && at_once < 2.5 * workers)
-        sk_note(evaluator->run->listener,
-                "warning: workers will often wait; islands.demes: %.0f would give each of them "
-                "three evaluations a generation",
-                ceil(3.0 * workers / plan->born));
+    sk_warn_of_few_points(evaluator);
     return SK_OK;
 }
 
@@ -129,28 +117,6 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
     return sk_evaluator_begin(evaluator->inner, segment, err);
 }
 
-/* The waits for slow evaluations last as long however many demes there are, and the work grows with
- * them, so this aims at four times as much work as waiting. More demes would not help workers that
- * idle because evaluations are very quick, or because most points are known. */
-static void note_idle_workers(queue *self) {
-    const sk_worker_load *load = self->evaluator.load;
-    const double busy = load->worked / load->offered;
-    if (self->has_noted_idling || load->workers == 1 || load->offered < 10.0 * load->workers ||
-        busy >= 0.6 || load->worked <= 0.01 * (double)self->evaluated ||
-        self->cached > self->evaluated)
-        return;
-    self->has_noted_idling = true;
-    sk_error cure = {""};
-    if (self->longest_timeout > 3 * load->longest)
-        sk_error_set(&cure, ". So would a problem.timeout nearer the longest answer, of %.2g s",
-                     load->longest);
-    sk_note(
-        self->evaluator.run->listener,
-        "warning: the workers have been busy for %.0f%% of the time, since a deme waits for its "
-        "slowest evaluation. In a new run, islands.demes: %.0f would keep them busier%s",
-        100 * busy, ceil(4 * (1 - busy) / busy * self->evaluator.plan->demes), cure.message);
-}
-
 static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     queue *self = (queue *)evaluator;
     sk_segment *segment = self->segment;
@@ -162,8 +128,7 @@ static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
     self->is_stuck = segment->is_abandoned && self->closed_by != SK_GOING &&
                      segment->schedule.limit == segment->schedule.start + 1;
     SK_TRY(sk_evaluator_cancel(evaluator->inner, err));
-    if (self->evaluated > 0)
-        note_idle_workers(self);
+    sk_warn_of_idling(&self->idling, evaluator);
     return SK_OK;
 }
 
@@ -265,11 +230,9 @@ static uint32_t *stragglers_of(const queue *self, uint32_t generation) {
 }
 
 static void account_for(queue *self, uint32_t index, const sk_reply *reply) {
-    *(reply->is_cached ? &self->cached : &self->evaluated) += 1;
+    sk_idling_add(&self->idling, reply);
     if (reply->is_cached)
         return;
-    if (reply->outcome == SK_TIMED_OUT)
-        self->longest_timeout = SK_MAX(self->longest_timeout, reply->seconds);
     const double now = sk_now(), start = SK_MAX(now - reply->seconds, self->free_at[reply->worker]);
     self->free_at[reply->worker] = now;
     sk_timeline_add(self->timeline,

@@ -1,5 +1,6 @@
 """The part `tour`: kroA100, through a plug-in with the defaults."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,8 +12,8 @@ SHORTEST, BUDGET = 21_282, 2_000_000
 
 
 def measure(setup: Setup, path: Path) -> Entry:
-    words = path.read_text().partition("NODE_COORD_SECTION")[2].replace("EOF", "").split()
-    places = [float(word) for place, word in enumerate(words) if place % 3]
+    towns = re.findall(r"^ *\d+ +(\d+) +(\d+) *$", path.read_text(), re.MULTILINE)
+    places = [int(word) for town in towns for word in town]
     problem = {"type": "plugin", "genes": len(places) // 2, "options": places}
     problem["library"] = setup.compile("tour", "-shared", "-fPIC")
     job = {"problem": problem, "genome": {"type": "permutation"}}
