@@ -66,7 +66,7 @@ def directions_of(size: int) -> Any:
 
 
 def by_pymoo(name: str, directions: Any, budget: int, seed: int) -> Any:
-    """It evaluates the same formulas. Its whole population counts, and not only its niches' best."""
+    """On the same formulas. Its whole population counts, and not only its niches' best."""
     from pymoo.algorithms.moo.nsga3 import NSGA3
     from pymoo.optimize import minimize
     from pymoo.core.problem import Problem
