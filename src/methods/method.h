@@ -86,7 +86,6 @@ typedef struct sk_method_type {
      * it reads, since a resumed run may do it again. */
     sk_status (*between_segments)(sk_population *population, const sk_all_demes *demes,
                                   sk_error *err);
-    bool suits_many_objectives; /* it is the default where there are over SK_FEW_OBJECTIVES */
 } sk_method_type;
 
 struct sk_method {

@@ -78,7 +78,7 @@ const double *sk_directions_new(uint32_t objectives, uint32_t count, sk_arena *a
     uint32_t parts = 1;
     while (lattice_size(objectives, parts + 1) <= count)
         parts++;
-    const uint32_t candidates = SK_MIN(1 + MOST_COMPARISONS / count / count, MOST_CANDIDATES);
+    const uint32_t candidates = SK_MIN(1 + MOST_COMPARISONS / (1 + count * count), MOST_CANDIDATES);
     for (uint32_t done = write_lattice(objectives, parts, points); done < count; done++)
         add_in_gap(objectives, points, done, candidates);
     for (double *point = points; point < points + (size_t)count * objectives; point += objectives) {

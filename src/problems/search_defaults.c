@@ -64,6 +64,12 @@ static bool sets_genetic_keys(const sk_job *job) {
     return false;
 }
 
+static bool sets_tournaments(const sk_job *job) {
+    return sk_job_find(job, "selection.tournament") || sk_job_find(job, "selection.pressure") ||
+           sk_job_find(job, "selection.replacement") ||
+           sk_job_says(job, "islands.donors", "tournament");
+}
+
 static double clamp(double value, double least, double most) {
     return floor(SK_MIN(SK_MAX(value, least), most));
 }
@@ -81,7 +87,7 @@ static const char *method_for(sk_search_space space, uint32_t objectives, double
     if (given)
         return given->text;
     if (objectives > 1 || !space.reals)
-        return objectives > SK_FEW_OBJECTIVES ? "nsga3" : NULL;
+        return objectives > SK_FEW_OBJECTIVES && !sets_tournaments(job) ? "nsga3" : NULL;
     const bool is_free = !space.has_permutations && !sets_genetic_keys(job);
     if (is_free && space.has_choices && space.reals <= MOST_BAYESIAN_GENES && budget &&
         budget <= MOST_BAYESIAN_BUDGET && !sk_job_says(job, "genome.type", "real"))
@@ -174,13 +180,15 @@ sk_status sk_suggest_search(const sk_problem *problem, sk_search_space space, sk
     const char *method = method_for(space, objectives, budget, job);
     if (method)
         SK_TRY(sk_job_suggest(job, "selection.method", method, err));
-    layout demes = {1, clamp(budget / 100, 2, 8), true};
+    layout demes = {1, clamp(budget / 100, 2, 8), true}; /* as suits Bayesian optimisation */
     if (space.reals && sk_job_says(job, "selection.method", "cmaes"))
         SK_TRY(plan_cmaes(space, budget, job, &demes, err));
     else if (sk_job_says(job, "selection.method", "nsga3"))
         SK_TRY(plan_nsga3(space, budget, job, &demes, err));
     else if (!sk_job_says(job, "selection.method", "bayesian"))
         SK_TRY(plan_genetic(space, objectives > 1, budget, job, &demes, err));
+    if (demes.demes && demes.size && problem->start) /* the first generation must hold them */
+        demes.size = SK_MAX(demes.size, ceil(problem->start->count / demes.demes));
     if (space.workers)
         fill_workers(space.workers, budget, job, &demes);
     return suggest_layout(demes, space, job, err);

@@ -110,8 +110,7 @@ sk_status sk_read_stored_job(const sk_summary *summary, const char *name, sk_are
 
 sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *problem,
                            const sk_method_type **type, sk_error *err) {
-    const uint32_t objectives = problem->signature.goals.objectives;
-    const bool has_several = objectives > 1;
+    const bool has_several = problem->signature.goals.objectives > 1;
     const sk_method_type *known[SK_LENGTH(methods)];
     const char *names[SK_LENGTH(methods) + 1] = {0}, *usual = NULL;
     sk_error suited = {""};
@@ -123,8 +122,7 @@ sk_status sk_choose_method(sk_job *job, sk_node *section, const sk_problem *prob
         if (methods[i]->has_several_objectives != has_several)
             continue;
         sk_error_set(&suited, "%s%s%s", suited.message, usual ? " or " : "", methods[i]->name);
-        if (!usual || (methods[i]->suits_many_objectives && objectives > SK_FEW_OBJECTIVES))
-            usual = methods[i]->name;
+        usual = usual ? usual : methods[i]->name;
     }
     uint32_t index = 0;
     const sk_key key = {"method", 0, SK_KEY_CHOICE, usual, .choices = names};

@@ -53,3 +53,9 @@ def test_ranks_and_resuming_give_one_answer(workspace):
 def test_float32_genes_are_refused(workspace):
     job = job_for(workspace) | {"selection": {"method": "bayesian"}, "genome": {"type": "real"}}
     assert "needs genome.type float64" in refusal(workspace.attempt(job))
+
+
+def test_the_first_generation_grows_to_hold_the_known_points(workspace):
+    start = [{"metal": metal, "x": 0, "n": 1} for metal in METALS]
+    workspace.run(job_for(workspace, evaluations=20, start=start))
+    assert [line["solution"] for line in logged(workspace)[:5]] == start

@@ -94,5 +94,7 @@ def test_an_earlier_default_resumes_with_it(workspace):
     assert workspace.answer(job, "--resume") == wanted
 
 
-def test_tournaments_are_refused(workspace):
-    assert "no tournaments" in refusal(workspace.attempt(sphere_job(donors="tournament")))
+def test_a_job_with_tournaments_keeps_nsga2_and_cannot_have_nsga3(workspace):
+    job = sphere_job(donors="tournament")
+    assert "method: nsga2" in skerry("check", workspace.write(job)).stdout
+    assert "no tournaments" in refusal(workspace.attempt(job, "--set", "selection.method=nsga3"))

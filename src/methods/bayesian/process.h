@@ -113,9 +113,9 @@ SK_INLINE double sk_process_bound(const sk_bayesian_deme *deme, sk_process_fit f
 SK_INLINE void sk_process_invert(const sk_bayesian_deme *deme) {
     const uint32_t count = *deme->count;
     for (uint32_t a = 0; a < count; a++) {
-        double *column = deme->inverse + a * count;
+        double *column = deme->inverse + (size_t)a * count;
         for (uint32_t b = a; b < count; b++) {
-            const double *row = deme->factor + b * count;
+            const double *row = deme->factor + (size_t)b * count;
             column[b] = row[b] > 0 ? ((a == b) - sk_dot(row + a, column + a, b - a)) / row[b] : 0;
         }
     }
@@ -130,8 +130,8 @@ SK_INLINE void sk_process_set_slopes(const sk_bayesian_deme *deme, sk_process_fi
     for (uint32_t a = 0; a < count; a++)
         for (uint32_t b = 0; b <= a; b++) {
             const double *one = sk_bayesian_point(deme, a), *other = sk_bayesian_point(deme, b);
-            const double pull = sk_dot(deme->inverse + a * count + a, deme->inverse + b * count + a,
-                                       count - a) -
+            const double pull = sk_dot(deme->inverse + (size_t)a * count + a,
+                                       deme->inverse + (size_t)b * count + a, count - a) -
                                 deme->coefficients[a] * deme->coefficients[b] / fit.variance,
                          closeness = sk_closeness(deme, one, other),
                          rate = 2 * pull * closeness * closeness * closeness;

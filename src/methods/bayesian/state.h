@@ -8,7 +8,7 @@
 #include "operators/ranking.h"
 
 /* Fitting takes a time that grows as the cube of the archive. */
-enum { SK_BAYESIAN_PLACES = 160 };
+enum { SK_BAYESIAN_PLACES = 160, SK_BAYESIAN_PAIRS = SK_BAYESIAN_PLACES * SK_BAYESIAN_PLACES };
 
 /* The arrays of a deme with n genes. The process has n + 1 settings: a weight for each gene, which
  * is the inverse square of its length scale, and then the noise. */
@@ -27,8 +27,8 @@ enum { SK_BAYESIAN_PLACES = 160 };
     X(double, values, SK_BAYESIAN_PLACES)                                                          \
     X(double, coefficients, SK_BAYESIAN_PLACES)                                                    \
     X(double, row, SK_BAYESIAN_PLACES)                                                             \
-    X(double, factor, SK_BAYESIAN_PLACES *SK_BAYESIAN_PLACES)                                      \
-    X(double, inverse, SK_BAYESIAN_PLACES *SK_BAYESIAN_PLACES)                                     \
+    X(double, factor, SK_BAYESIAN_PAIRS)                                                           \
+    X(double, inverse, SK_BAYESIAN_PAIRS)                                                          \
     X(double, trial, n)
 
 #define SK_BAYESIAN_ARRAYS(X) SK_BAYESIAN_STATE(X) SK_BAYESIAN_WORK(X)

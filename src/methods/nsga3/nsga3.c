@@ -156,5 +156,4 @@ const sk_method_type sk_nsga3_method = {.name = "nsga3",
                                         .state = state,
                                         .restore = restore,
                                         .best_ever = sk_best_in_state,
-                                        .bind = bind,
-                                        .suits_many_objectives = true};
+                                        .bind = bind};

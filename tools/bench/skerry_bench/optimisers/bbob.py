@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import mean
+from typing import Any
 
 from ..figures import Entry
 from . import solvers
@@ -19,7 +20,7 @@ def measure(
     import ioh
 
     def share(function: int, instance: int) -> float:
-        problem = ioh.get_problem(function, instance, dimensions)
+        problem: Any = ioh.get_problem(function, instance, dimensions)
         seed = 100 * instance + function
         trial = solvers.Trial(problem, problem.optimum.y, dimensions, budget, seed)
         solve(trial)
