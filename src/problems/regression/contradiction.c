@@ -80,7 +80,7 @@ static void inspect_sign(const inspector *self, sk_text *out) {
         above += error > 0 ? error * error : 0;
     }
     if (below > 2 * above && below > least_share * self->squares)
-        sk_text_add(out, "%.40s is negative on %.2g%% of the rows, down to %.3g",
+        sk_text_add(out, "%.40s is negative on %.3g%% of the rows, down to %.3g",
                     schema->names[schema->input_count], 100 * negative / (double)self->sample.rows,
                     least);
 }
