@@ -114,6 +114,20 @@ double sk_unit_nats(const sk_column_units *units, sk_expression formula) {
     return (double)SK_UNIT_PRICE * count;
 }
 
+double sk_odd_power_nats(const sk_column_units *units, sk_expression formula) {
+    sk_dimension_node nodes[SK_MOST_CONSTRAINED_TERMS];
+    double nats = 0;
+    if (!units || !can_analyse(formula))
+        return 0;
+    analyse(units, formula, WEIGHTED_SUM, nodes);
+    for (const sk_dimension_node *node = nodes; node < nodes + formula.count; node++) {
+        const double twelfths = 12 * (double)node->value;
+        if (node->rule == SK_OF_POWER && sk_has_dimension(node->dimension))
+            nats += fabs(twelfths - floor(twelfths + 0.5)) > 1e-5;
+    }
+    return nats;
+}
+
 bool sk_is_dimensioned(const sk_column_units *units, sk_expression formula, uint32_t at) {
     sk_dimension_node nodes[SK_MOST_CONSTRAINED_TERMS];
     return units && can_analyse(formula) && analyse(units, formula, WEIGHTED_SUM, nodes) > 0 &&

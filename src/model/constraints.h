@@ -34,6 +34,9 @@ float sk_unit_dimension(const sk_unit *unit);
  * is free beside any other, since it could be merged with an offset. */
 double sk_unit_nats(const sk_column_units *units, sk_expression formula);
 
+/* What it adds besides for each fitted power of a unit, as in m^1.4997, which few laws have. */
+double sk_odd_power_nats(const sk_column_units *units, sk_expression formula);
+
 /* Whether the term at `at` is a number that needs a dimension. */
 bool sk_is_dimensioned(const sk_column_units *units, sk_expression formula, uint32_t at);
 

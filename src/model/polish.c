@@ -154,14 +154,21 @@ static double structure_of(const polisher *self, sk_expression formula) {
     const sk_sample *sample = self->sample;
     return sk_structure_nats(formula, sample->input_count,
                              sk_explained_nats(self->price, self->fitness)) +
-           sk_cost_nats(sample->limits, formula, sample->input_count) +
-           sk_unit_nats(sample->units, formula);
+           sk_cost_nats(sample->limits, formula, sample->input_count);
 }
 
 /* A factor that carries a unit cannot go, even if it is 1. */
 static bool breaks_units(const polisher *self, sk_expression trial) {
     return !sk_keeps_units(self->sample->units, trial) &&
            sk_keeps_units(self->sample->units, *self->formula);
+}
+
+/* A move is credited with one dimensioned number at most, and with no strictness. Otherwise, on a
+ * few rows, the numbers of a good formula would pay for dropping all of it. */
+static double unit_saving(const polisher *self, sk_expression trial) {
+    const double nats = sk_unit_nats(self->sample->units, *self->formula) -
+                        sk_unit_nats(self->sample->units, trial);
+    return SK_MIN(nats, (double)SK_UNIT_PRICE) / sk_strictness(self->price, self->fitness);
 }
 
 /* The nats of structure that go if number k becomes `value`; 0 unless nodes go too. */
@@ -173,7 +180,9 @@ static double saving(const polisher *self, uint32_t k, double value, sk_function
     sk_simplify_given(&trial, allowed, self->sample->positive);
     if (trial.count >= count || breaks_units(self, trial))
         return 0;
-    return SK_MAX(structure_of(self, *self->formula) - structure_of(self, trial), 0.1);
+    return SK_MAX(structure_of(self, *self->formula) - structure_of(self, trial) +
+                      unit_saving(self, trial),
+                  0.1);
 }
 
 /* Each number has two moves: to 0, and to 1 or -1. */

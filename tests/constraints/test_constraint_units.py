@@ -72,6 +72,13 @@ def test_a_constant_of_one_keeps_its_unit(workspace):
     assert constants_of(shown) == {"yr/AU^(3/2)": pytest.approx(1)}
 
 
+def test_the_price_of_units_does_not_hide_a_law_on_a_few_rows(workspace):
+    a = np.geomspace(0.4, 30, 8)
+    columns = {"a": a, "T": 2.7 * a**1.5 * (1 + 1e-4 * NOISE[:8])}
+    shown = fit(workspace, columns, problem__units={"a": "AU", "T": "yr"}, stop__generations=8)
+    assert constants_of(shown) == {"yr/AU^(3/2)": pytest.approx(2.7, rel=1e-3)}
+
+
 def test_a_logarithm_takes_an_exact_reference(workspace):
     columns = {"x": A, "y": 3.3 * np.log(A) + 2.2 + 0.01 * NOISE}
     keys = {"genome__functions": ["add", "mul", "log"], "stop__generations": 8}

@@ -150,6 +150,7 @@ sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_so
                                             sk_explained_nats(price, solution->fitness));
     solution->structure +=
         sk_cost_nats(style->limits, solution->formula, self->problem.cases.inputs);
+    solution->structure += sk_odd_power_nats(on.sample.units, solution->formula);
     solution->precision = on.precision;
     solution->risk = risk_of(hazards, price, solution->fitness) +
                      sk_unit_nats(on.sample.units, solution->formula);
