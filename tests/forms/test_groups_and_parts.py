@@ -77,6 +77,14 @@ def test_only_the_parts_are_searched_for_each_over_its_own_arguments(workspace):
     )
 
 
+def test_parts_keep_to_the_limits_on_nesting(workspace):
+    columns = {"x": X, "z": Z, "y": X + np.sin(3 * np.sin(2 * Z))}
+    keys = {"genome__functions": ["add", "mul", "sin"], "genome__nesting": {"sin": {"sin": 0}}}
+    shown = fit(workspace, columns, "--form=a * x + f(z)", stop__generations=10, **keys)
+    calls = [sympy.sympify(each["solution"]).atoms(sympy.sin) for each in shown["front"]]
+    assert any(calls) and not any(call.args[0].has(sympy.sin) for each in calls for call in each)
+
+
 def test_the_estimator_takes_a_form_and_groups():
     columns, run, _, k = decays(3)
     table = pd.DataFrame(columns)

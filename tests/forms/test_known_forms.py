@@ -128,3 +128,11 @@ def test_listing_a_name_says_that_it_is_a_constant(workspace):
     columns = {"time": X, "y": X / 3}
     shown = fit(workspace, columns, "--form=time / Time", problem__constants={"Time": {}}, **QUICK)
     assert by_name(shown) == pytest.approx({"Time": 3})
+
+
+def test_units_are_given_to_the_constants_and_checked(workspace):
+    keys = {"problem__units": {"x": "s", "y": "m"}} | QUICK
+    shown = fit(workspace, DECAY, "--form=v * T * exp(-x / T) + c * (x / T)^n", **keys)
+    assert list(column(shown, "unit")) == ["m/s", "s", "m", "1"]
+    done = attempt(workspace, DECAY, "--form=a * exp(-x / T) + T", **keys)
+    assert "does not fit problem.units" in refusal(done)

@@ -55,6 +55,7 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
         .size = skeleton->size,
         .rules = sk_engine_share(engine, skeleton->rules, shape->named, sizeof(sk_constant_rule)),
         .rows = share_rows(engine, skeleton),
+        .limits = sk_engine_share(engine, skeleton->limits, 1, sizeof *skeleton->limits),
         .room = room,
         .memory = SK_ENGINE_NEW(engine, double, fitters *doubles),
         .doubles = doubles};

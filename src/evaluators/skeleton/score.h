@@ -16,6 +16,7 @@ typedef struct {
     uint32_t size;
     const sk_constant_rule *rules;
     sk_fitted_rows rows;
+    const sk_function_limits *limits;
     sk_fitter_room room;
     double *memory;
     size_t doubles; /* for each item */
@@ -122,6 +123,35 @@ SK_INLINE void sk_change_values(const sk_skeleton_shape *shape, sk_fitter *fitte
     }
 }
 
+/* The parts' nodes, with each function at its cost; or 0 if one is too large by that count, or
+ * nests functions too deeply. `room` has a word for each node of a tree. */
+SK_INLINE uint32_t sk_size_within_limits(const sk_skeleton_scoring *args, const uint32_t *genes,
+                                         uint32_t *room) {
+    const sk_function_limits *limits = args->limits;
+    uint32_t total = args->shape.parts == 0;
+    for (uint32_t part = 0; part < args->shape.parts; part++) {
+        const uint32_t *tree = sk_part_of(&args->shape, genes, part);
+        uint32_t size = tree[0];
+        for (uint32_t at = 1; at + SK_SCALING_NODES <= tree[0]; at++)
+            size +=
+                sk_tree_is_function(tree[at]) ? limits->extra_nodes[sk_tree_number(tree[at])] : 0;
+        for (uint32_t i = 0; i < limits->limit_count; i++) {
+            sk_nesting nesting = {room, 0, false};
+            for (uint32_t at = 1; at + SK_SCALING_NODES <= tree[0]; at++)
+                if (sk_tree_is_function(tree[at]))
+                    sk_nesting_call(&nesting, limits->limits[i], sk_tree_number(tree[at]));
+                else
+                    sk_nesting_leaf(&nesting);
+            if (nesting.is_broken)
+                return 0;
+        }
+        if (size > args->shape.part_nodes)
+            return 0;
+        total += size;
+    }
+    return total;
+}
+
 SK_INLINE void sk_score_skeleton(const sk_skeleton_scoring *args, uint32_t item,
                                  sk_fitter *fitter) {
     const uint32_t index = sk_batch_index(&args->batch, item);
@@ -129,6 +159,14 @@ SK_INLINE void sk_score_skeleton(const sk_skeleton_scoring *args, uint32_t item,
     const uint32_t need = sk_head_of(genes)->need;
     if (need == SK_IS_FITTED)
         return;
+    const uint32_t size = sk_size_within_limits(args, genes, (uint32_t *)fitter->adjoints);
+    if (size == 0) {
+        sk_head_of(genes)->need = SK_IS_FITTED;
+        args->pool.fitness[index] = HUGE_VAL;
+        args->pool.handicap[index] = 0;
+        return;
+    }
+    args->pool.sizes[index] = size;
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_FIT);
     const sk_constant_set scalings = sk_load_individual(args, genes, fitter);
     const bool has_parts = args->shape.parts > 0;

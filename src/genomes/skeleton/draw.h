@@ -34,7 +34,7 @@ SK_INLINE uint32_t sk_parent_of(const sk_fitter *self, uint32_t node) {
 
 /* The value of a call's operand other than `node`. */
 SK_INLINE double sk_sibling_of(const sk_fitter *self, uint32_t call, uint32_t node) {
-    return sk_probed(self, node == call - 1 ? sk_first_operand(self->nodes, call) : call - 1);
+    return sk_probed(self, node == call - 1 ? sk_left_operand(self->nodes, call) : call - 1);
 }
 
 /* Draws a value for a node from what its parent does with it, or gives 0 if that says nothing of
@@ -47,7 +47,7 @@ SK_INLINE double sk_draw_operand(const sk_fitter *self, sk_random *random, uint3
         const double other = sk_sibling_of(self, call, node);
         const double cancels = (function == SK_ADD ? -other : other) * (1 + 0x1p-20);
         const bool is_datum =
-            !self->nodes[node == call - 1 ? sk_first_operand(self->nodes, call) : call - 1].reads;
+            !self->nodes[node == call - 1 ? sk_left_operand(self->nodes, call) : call - 1].reads;
         if (way < (is_datum ? 0.1f : 0.4f) || !sk_is_finite(other))
             return 0;
         return way < 0.6f ? cancels : other * sk_draw_signed(random, -2, 1.5);
@@ -94,7 +94,7 @@ SK_INLINE double sk_draw_by_place(const sk_fitter *self, sk_random *random, uint
     wanted = wanted == 0 ? self->rows.wanted[row] * sk_draw_size(random, -1, 1) : wanted;
     while (node != leaf) {
         const uint32_t below =
-            self->nodes[node - 1].first <= leaf ? node - 1 : sk_first_operand(self->nodes, node);
+            self->nodes[node - 1].first <= leaf ? node - 1 : sk_left_operand(self->nodes, node);
         wanted = sk_work_back(self, random, node, below, wanted);
         node = below;
     }

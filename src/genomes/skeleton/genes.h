@@ -6,6 +6,7 @@
 #ifndef SK_GENOMES_SKELETON_GENES_H
 #define SK_GENOMES_SKELETON_GENES_H
 
+#include "base/constraints.h"
 #include "genomes/skeleton/fit.h"
 #include "genomes/tree/nodes.h"
 

@@ -56,8 +56,8 @@ static sk_status configure(sk_job *job, sk_node *section, sk_genome **genome, sk
     SK_TRY(check_trees(trees, section, err));
     SK_TRY(drop_fitting_keys(section, err));
     self->rules = *sk_tree_rules_of(trees);
-    self->genome = (sk_genome){&sk_skeleton_genome, trees->allowed, .simplify = true,
-                               .polish = true, .handicapped = true};
+    self->genome = (sk_genome){&sk_skeleton_genome, trees->allowed,      .simplify = true,
+                               .polish = true,      .handicapped = true, .limits = trees->limits};
     *genome = &self->genome;
     return SK_OK;
 }
@@ -69,6 +69,7 @@ void sk_skeleton_bind(sk_genome *genome, sk_skeleton *skeleton) {
     const uint32_t numbers = SK_MAX(shape->part_nodes / 3, (uint32_t)NUMBERS_OF_PART);
     shape->constants = SK_MIN(shape->named + shape->parts * numbers, (uint32_t)SK_MOST_CONSTANTS);
     self->shape = *shape;
+    skeleton->limits = &genome->limits;
     const size_t doubles = sizeof(sk_skeleton_head) / sizeof(double) +
                            (size_t)shape->groups * shape->constants +
                            SK_DIVIDE_UP(shape->parts * (shape->part_nodes + 1), 2);

@@ -13,6 +13,7 @@ typedef struct {
     sk_fitted_rows rows; /* whose weights have a sum of 1 */
     uint32_t columns;
     sk_cases arguments; /* the parts', in float32, for the tree genome's operators to look at */
+    const sk_function_limits *limits; /* the genome's, for each part */
 } sk_skeleton;
 
 extern const sk_genome_type sk_skeleton_genome;

@@ -116,7 +116,7 @@ SK_INLINE uint32_t sk_count_constants(sk_constant_set set) {
 SK_INLINE bool sk_is_call(const sk_formula_node *node) { return node->kind < SK_NODE_COLUMN; }
 
 /* A call's last operand is the node before it. This is its first, which may be the same. */
-SK_INLINE uint32_t sk_first_operand(const sk_formula_node *nodes, uint32_t call) {
+SK_INLINE uint32_t sk_left_operand(const sk_formula_node *nodes, uint32_t call) {
     return sk_function_arity(nodes[call].kind) == 2 ? nodes[call - 1].first - 1 : call - 1;
 }
 
@@ -127,7 +127,7 @@ SK_INLINE void sk_fitter_append(sk_fitter *self, uint32_t kind, uint32_t index, 
     self->nodes[at] = node;
     if (!sk_is_call(&node))
         return;
-    const sk_formula_node *left = self->nodes + sk_first_operand(self->nodes, at);
+    const sk_formula_node *left = self->nodes + sk_left_operand(self->nodes, at);
     self->nodes[at].first = left->first;
     self->nodes[at].reads = left->reads | self->nodes[at - 1].reads;
 }
@@ -137,7 +137,7 @@ SK_INLINE bool sk_is_linear_in(const sk_fitter *self, sk_constant_set set) {
         const uint32_t kind = self->nodes[at].kind;
         if (!sk_is_call(self->nodes + at) || !(self->nodes[at].reads & set) || kind <= SK_SUB)
             continue;
-        const bool left = self->nodes[sk_first_operand(self->nodes, at)].reads & set,
+        const bool left = self->nodes[sk_left_operand(self->nodes, at)].reads & set,
                    right = self->nodes[at - 1].reads & set;
         if (kind == SK_MUL ? left && right : kind != SK_DIV || right)
             return false;
@@ -159,11 +159,6 @@ SK_INLINE double *sk_strip(double *strips, uint32_t index) {
     return strips + (size_t)index * SK_FITTER_STRIP;
 }
 
-#define SK_EACH_ROW(statement)                                                                     \
-    for (uint32_t i = 0; i < count; i++)                                                           \
-        statement;                                                                                 \
-    break
-
 SK_INLINE void sk_apply_to_strip(uint32_t function, const double *a, const double *b,
                                  uint32_t count, double *out) {
 #ifdef __CUDACC__
@@ -180,7 +175,7 @@ SK_APART void sk_run_forwards(sk_fitter *self, const double *values, uint32_t ro
         const sk_formula_node node = self->nodes[at];
         double *out = sk_strip(self->outputs, at);
         if (sk_is_call(&node)) {
-            sk_apply_to_strip(node.kind, sk_strip(self->outputs, sk_first_operand(self->nodes, at)),
+            sk_apply_to_strip(node.kind, sk_strip(self->outputs, sk_left_operand(self->nodes, at)),
                               out - SK_FITTER_STRIP, count, out);
         } else if (node.kind == SK_NODE_COLUMN) {
             memcpy(out, self->rows.columns + (size_t)node.index * self->rows.count + row,
@@ -203,39 +198,45 @@ SK_APART double sk_rough_slope(uint32_t function, double a, double b, double val
     return (double)(by_last ? slopes.by_b : slopes.by_a);
 }
 
+/* A case of the switch below, which gives each row of `out` a value. */
+#define SK_EACH_ROW(value)                                                                         \
+    for (uint32_t i = 0; i < count; i++)                                                           \
+        out[i] = (value);                                                                          \
+    break
+
 /* Passes a call's adjoints down to its first operand, or to the last of two. */
 SK_INLINE void sk_pass_down(const sk_fitter *self, uint32_t call, bool by_last, uint32_t count) {
-    const uint32_t function = self->nodes[call].kind, left = sk_first_operand(self->nodes, call);
+    const uint32_t function = self->nodes[call].kind, left = sk_left_operand(self->nodes, call);
     const double *a = sk_strip(self->outputs, left), *b = sk_strip(self->outputs, call - 1),
                  *value = sk_strip(self->outputs, call), *above = sk_strip(self->adjoints, call),
                  *other = by_last ? a : b;
     double *out = sk_strip(self->adjoints, by_last ? call - 1 : left);
     switch (function) {
     case SK_ADD:
-        SK_EACH_ROW(out[i] = above[i]);
+        SK_EACH_ROW(above[i]);
     case SK_SUB:
-        SK_EACH_ROW(out[i] = by_last ? -above[i] : above[i]);
+        SK_EACH_ROW(by_last ? -above[i] : above[i]);
     case SK_MUL:
-        SK_EACH_ROW(out[i] = above[i] * other[i]);
+        SK_EACH_ROW(above[i] * other[i]);
     case SK_DIV:
-        SK_EACH_ROW(out[i] = (by_last ? -above[i] * value[i] : above[i]) / b[i]);
+        SK_EACH_ROW((by_last ? -above[i] * value[i] : above[i]) / b[i]);
     case SK_SQUARE:
-        SK_EACH_ROW(out[i] = 2 * above[i] * a[i]);
+        SK_EACH_ROW(2 * above[i] * a[i]);
     case SK_SQRT:
-        SK_EACH_ROW(out[i] = 0.5 * above[i] / value[i]);
+        SK_EACH_ROW(0.5 * above[i] / value[i]);
     case SK_EXP:
-        SK_EACH_ROW(out[i] = above[i] * value[i]);
+        SK_EACH_ROW(above[i] * value[i]);
     case SK_LOG:
-        SK_EACH_ROW(out[i] = above[i] / a[i]);
+        SK_EACH_ROW(above[i] / a[i]);
     case SK_POW:
-        SK_EACH_ROW(out[i] = above[i] * value[i] *
-                             (by_last ? sk_precise_apply(SK_LOG, a[i], 0) : b[i] / a[i]));
+        SK_EACH_ROW(above[i] * value[i] *
+                    (by_last ? sk_precise_apply(SK_LOG, a[i], 0) : b[i] / a[i]));
     case SK_SIN:
-        SK_EACH_ROW(out[i] = above[i] * sk_precise_apply(SK_COS, a[i], 0));
+        SK_EACH_ROW(above[i] * sk_precise_apply(SK_COS, a[i], 0));
     case SK_COS:
-        SK_EACH_ROW(out[i] = -above[i] * sk_precise_apply(SK_SIN, a[i], 0));
+        SK_EACH_ROW(-above[i] * sk_precise_apply(SK_SIN, a[i], 0));
     default:
-        SK_EACH_ROW(out[i] = above[i] * sk_rough_slope(function, a[i], b[i], value[i], by_last));
+        SK_EACH_ROW(above[i] * sk_rough_slope(function, a[i], b[i], value[i], by_last));
     }
 }
 
@@ -256,7 +257,7 @@ SK_INLINE void sk_run_backwards(sk_fitter *self, const sk_unknowns *unknowns, ui
         if (!(node->reads & unknowns->set))
             continue;
         if (sk_is_call(node)) {
-            const uint32_t left = sk_first_operand(self->nodes, at);
+            const uint32_t left = sk_left_operand(self->nodes, at);
             if (self->nodes[left].reads & unknowns->set)
                 sk_pass_down(self, at, false, count);
             if (left != at - 1 && node[-1].reads & unknowns->set)

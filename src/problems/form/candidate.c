@@ -4,6 +4,7 @@
 #include "base/constants.h"
 #include "base/prices.h"
 #include "genomes/skeleton/draw.h"
+#include "model/description.h"
 
 #include <stdlib.h>
 
@@ -230,6 +231,10 @@ double sk_candidate_appraise(sk_candidate *self, sk_solution *solution) {
     for (uint32_t part = 0; part < shape->parts; part++) {
         sk_pricing pricing = {0};
         const sk_expression body = self->parts[part];
+        const sk_function_limits *limits = self->problem->skeleton.limits;
+        solution->structure += (sk_formula_size(limits, body) - body.count) *
+                               sk_mean_node_nats(shape->arguments[part]);
+        solution->risk += sk_broken_nesting(limits, body) ? HUGE_VAL : 0;
         for (const sk_term *term = body.terms; term < body.terms + body.count; term++) {
             sk_simple_constant simple;
             if (term->kind == SK_TERM_FUNCTION)

@@ -23,7 +23,7 @@ static sk_constant_set find_phases(const sk_fitter *fitter) {
     for (uint32_t at = 0; at < fitter->size; at++) {
         in_waves |= is_wave(nodes + at) ? nodes[at].reads : 0;
         for (uint32_t k = 0; k < 2 && nodes[at].kind <= SK_SUB; k++) {
-            const sk_formula_node *operand = nodes + (k ? at - 1 : sk_first_operand(nodes, at));
+            const sk_formula_node *operand = nodes + (k ? at - 1 : sk_left_operand(nodes, at));
             terms |= operand->kind == SK_NODE_CONSTANT ? operand->reads : 0;
         }
     }
@@ -91,7 +91,8 @@ static void judge(chooser *self, uint32_t steps, double nats) {
             sk_set_constant(fitter, sk_one_group(group), c, sk_group_values(fitter, group)[c]);
     const double loss =
         sk_fit_constants(fitter, self->groups, self->free, (sk_effort){steps, 1e-13, HUGE_VAL});
-    const uint32_t rows = fitter->rows.starts[self->groups.to] - fitter->rows.starts[self->groups.from];
+    const uint32_t rows =
+        fitter->rows.starts[self->groups.to] - fitter->rows.starts[self->groups.from];
     const double cost = loss <= self->most_loss * (1 + 2 * nats / rows) ? cost_of(self) : HUGE_VAL;
     if (cost < self->cost - 1e-9) {
         self->cost = cost;
@@ -221,7 +222,8 @@ static void choose(sk_candidate *candidate, sk_group_range groups, sk_constant_s
 
 bool sk_has_aliased_part(sk_fitter *fitter) {
     for (uint32_t at = 0; at < fitter->size; at++)
-        if (is_wave(fitter->nodes + at) && fitter->nodes[at].reads & ~sk_all_constants(fitter->named) &&
+        if (is_wave(fitter->nodes + at) &&
+            fitter->nodes[at].reads & ~sk_all_constants(fitter->named) &&
             turning_of(fitter, 0, at).furthest > SK_PI * fitter->rows.starts[1])
             return true;
     return false;

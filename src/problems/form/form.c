@@ -44,14 +44,30 @@ static sk_status check_source(const sk_form_problem *self, sk_error *err) {
     return SK_OK;
 }
 
+static bool has_parts(const sk_form_problem *self) {
+    return !self->form || self->written.call_count;
+}
+
+static sk_status check_constraints(const sk_form_problem *self, sk_error *err) {
+    const sk_table_constraints *constraints = &self->table.constraints;
+    if (constraints->shape)
+        return SK_NODE_FAIL(constraints->shape, err,
+                            "cannot be used with problem.form or problem.groups; a range in "
+                            "problem.constants can hold a constant's sign");
+    if (constraints->units && has_parts(self))
+        return SK_NODE_FAIL(constraints->units, err,
+                            "cannot guide the search for the parts of problem.form, or for a law "
+                            "with problem.groups; give it with a form that has no parts");
+    return SK_OK;
+}
+
 /* A user who sets a limit on the work wants that much done. */
 static sk_status suggest_search(const sk_form_problem *self, sk_job *job, sk_error *err) {
     const sk_node *generations = sk_job_find(job, "stop.generations");
-    const bool has_parts = !self->form || self->written.call_count,
-               is_limited = (generations && generations->origin.source != SK_FROM_DEFAULT) ||
+    const bool is_limited = (generations && generations->origin.source != SK_FROM_DEFAULT) ||
                             sk_job_find(job, "stop.evaluations");
-    SK_TRY(sk_job_suggest(job, "islands.size", has_parts ? "32" : "12", err));
-    if (has_parts)
+    SK_TRY(sk_job_suggest(job, "islands.size", has_parts(self) ? "32" : "12", err));
+    if (has_parts(self))
         return SK_OK;
     SK_TRY(sk_job_suggest(job, "selection.restart", "0", err));
     return is_limited ? SK_OK : sk_job_suggest(job, "stop.stagnation", patience, err);
@@ -70,6 +86,8 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
         (sk_column_chooser){self->groups, self->form ? sk_form_choose_columns : NULL, self};
     self->table.source->chooser = &self->chooser;
     SK_TRY(check_source(self, err));
+    SK_TRY(sk_constraints_configure(&self->table.constraints, job, section, err));
+    SK_TRY(check_constraints(self, err));
     SK_TRY(suggest_loss(self, job, err));
     SK_TRY(sk_loss_configure(&self->table, job, section, SK_REGRESSION, err));
     SK_TRY(check_loss(self, err));
@@ -118,6 +136,9 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     const sk_columns *columns = &self->table.columns;
     SK_TRY(sk_columns_unpack(arrays, arena, &self->table.columns, err));
     SK_TRY(sk_form_resolve(self, arena, err));
+    SK_TRY(sk_constraints_match(&self->table.constraints, &columns->schema, arena, NULL, err));
+    if (self->table.constraints.column_units)
+        SK_TRY(sk_form_find_units(self, arena, err));
     SK_TRY(sk_form_bind_rows(self, arena, err));
     const sk_skeleton *skeleton = &self->skeleton;
     problem->cases =

@@ -46,6 +46,7 @@ typedef struct {
     uint32_t call_count, *part_of;        /* for each call */
     uint32_t first_calls[SK_MOST_PARTS];  /* of each part */
     const char *names[SK_MOST_CONSTANTS]; /* of the named constants */
+    const char *units[SK_MOST_CONSTANTS]; /* likewise; NULL where that is not known */
     sk_constant_rule rules[SK_MOST_CONSTANTS];
     uint32_t group_count, first_level; /* 1 without groups; the input that says the first group */
     uint32_t *row_groups;              /* of each training row */
@@ -79,6 +80,9 @@ sk_status sk_form_choose_columns(const void *context, const sk_table *table, sk_
 /* Once the columns are there: gives the written names their meanings, and fills in the problem as
  * far as `first_level`, and the skeleton's shape but for its groups and inputs. */
 sk_status sk_form_resolve(sk_form_problem *self, sk_arena *arena, sk_error *err);
+
+/* Then, if the columns have units: finds the constants', or refuses a form that breaks them. */
+sk_status sk_form_find_units(sk_form_problem *problem, sk_arena *arena, sk_error *err);
 
 /* Then fills in the rest. */
 sk_status sk_form_bind_rows(sk_form_problem *self, sk_arena *arena, sk_error *err);

@@ -165,7 +165,8 @@ static sk_status snap_one(const tidier *with, sk_candidate *self, double *nats, 
 
 sk_status sk_tidy_parts(sk_candidate *self, sk_function_set allowed, sk_arena *arena,
                         sk_error *err) {
-    const tidier with = {allowed, arena, err};
+    const tidier with = {allowed & sk_unlimited_functions(self->problem->skeleton.limits), arena,
+                         err};
     sk_candidate simpler;
     sk_solution unused;
     SK_TRY(simplify(&with, self, &simpler));

@@ -135,7 +135,7 @@ static sk_status list_constants(const presenter *self, sk_fitted_form *form) {
                 self->names[inputs + c],
                 varies(self, c) ? self->schema->inputs[self->problem->first_level + group].level
                                 : NULL,
-                .value = value,
+                .unit = self->problem->units[c], .value = value,
                 .at_bound = c < fitter->named &&
                             (value <= fitter->rules[c].low || value >= fitter->rules[c].high)};
         }

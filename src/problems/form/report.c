@@ -92,7 +92,7 @@ static sk_status appraise(finalist *self) {
     sk_solution *solution = &self->model.solution;
     SK_TRY(sk_candidate_formula(&self->candidate, &self->arena, &solution->formula, &self->error));
     SK_TRY(sk_put_values(&self->candidate, 0, &solution->formula, &self->arena, &self->error));
-    solution->size = solution->formula.count;
+    solution->size = sk_formula_size(self->candidate.problem->skeleton.limits, solution->formula);
     self->nats = sk_candidate_appraise(&self->candidate, solution);
     self->nats = isfinite(self->candidate.loss) ? self->nats : HUGE_VAL;
     return SK_OK;
@@ -155,8 +155,13 @@ static void keep_front(form_report *self) {
     qsort(self->list, self->count, sizeof(finalist *), by_size);
     double loss = HUGE_VAL, nats = HUGE_VAL;
     uint32_t kept = 0, size = 0;
+    bool any_valid = false;
+    for (uint32_t i = 0; i < self->count; i++)
+        any_valid |= self->list[i]->nats < HUGE_VAL;
     for (uint32_t i = 0; i < self->count; i++) {
         finalist *next = self->list[i];
+        if (any_valid && !(next->nats < HUGE_VAL))
+            continue;
         const bool is_first = next->model.solution.size > size;
         size = next->model.solution.size;
         if (kept && !(is_first && (next->nats < nats ||

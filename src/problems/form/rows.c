@@ -124,7 +124,8 @@ sk_status sk_form_take_rows(const sk_form_problem *self, uint32_t most_groups, u
     }
     SK_TRY(find_wanted(self, rows, arena, err));
     SK_TRY(weigh(self, chosen, rows, arena, err));
-    /* A table seldom has more than six digits, and a part must not be bent to fit their rounding. */
+    /* A table seldom has more than six digits, and a part must not be bent to fit their rounding.
+     */
     rows->price = price_of(&rows->fitted, self->call_count ? 3e-6 : 1e-8);
     return SK_OK;
 }
