@@ -66,7 +66,7 @@ def helped(tmp_path_factory: Folders) -> Path:
 def text_of(path: Path) -> str:
     """The page, without the figures that take most of its time."""
     with open_result(path, path.name) as result:
-        markup = page.result_section(result, None, find_limits(result), [])
+        markup = page.result_section(result, None, find_limits(result), [], [])
     assert SCRIPT not in markup
     return " ".join(Page(markup).text["result-1"].split())
 

@@ -127,3 +127,17 @@ def test_a_refused_resume_names_the_keys_of_its_own_problem(workspace):
     workspace.run(job)
     said = refusal(workspace.attempt(job | {"seed": 2}, "--resume"))
     assert "problem.gpus, " in said and "islands.weights" in said and "table" not in said
+
+
+def test_a_simulator_that_runs_once_is_passed_too(workspace):
+    script = 'case $2 in *[01]0) eval "$3";; esac; echo "$1"'
+    problem = {"type": "command", "once": True, "parameters": {"x": [0, 1]}, "confirm": False}
+    problem |= {"workers": 4, "timeout": "2s"}
+
+    def job(fault):
+        run = ["sh", "-c", script, "sh", "{x}", "{seed}", fault]
+        return {"problem": problem | {"run": run}, "stop": {"evaluations": 100}}
+
+    assert workspace.answer(job("exit 1")) == workspace.answer(job("sleep 300"))
+    generations = [line["generation"] for line in logged(workspace)]
+    assert generations != sorted(generations)
