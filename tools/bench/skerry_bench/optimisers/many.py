@@ -68,8 +68,8 @@ def directions_of(size: int) -> Any:
 def by_pymoo(name: str, directions: Any, budget: int, seed: int) -> Any:
     """On the same formulas. Its whole population counts, and not only its niches' best."""
     from pymoo.algorithms.moo.nsga3 import NSGA3
-    from pymoo.optimize import minimize
     from pymoo.core.problem import Problem
+    from pymoo.optimize import minimize
 
     source = compile(", ".join(formulas_of(name)).replace("^", "**"), name, "eval")
 
