@@ -72,8 +72,9 @@ static void swap(double *a, double *b) {
 
 /* Divides `right` by I - step * J, by Gaussian elimination in `matrix`. */
 static void solve(size_t n, const double *jacobian, double step, double *matrix, double *right) {
-    for (size_t i = 0; i < n * n; i++)
-        matrix[i] = (i % n == i / n) - step * jacobian[i % n * n + i / n];
+    for (size_t i = 0; i < n; i++)
+        for (size_t k = 0; k < n; k++)
+            matrix[i * n + k] = (i == k) - step * jacobian[k * n + i];
     for (size_t k = 0; k < n; k++) {
         size_t pivot = k;
         for (size_t i = k + 1; i < n; i++)

@@ -22,7 +22,7 @@ double sk_system_nmse(const sk_shooting *shooting, const sk_system *system);
 /* Makes the answer, in the arena, from one of the systems that were found on a sample of `all`. */
 sk_status sk_dynamics_answer_of(const sk_found_systems *found, const sk_tried_system *entry,
                                 const sk_trajectories *all, const sk_schema *schema,
-                                sk_arena *arena, sk_dynamics_answer *answer, sk_error *err);
+                                sk_arena *arena, sk_dynamics_answer *self, sk_error *err);
 
 /* Puts observations, and the system's curves through them, under "predictions". */
 sk_status sk_put_trajectories(const sk_dynamics_answer *answer, sk_values *values, sk_error *err);

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Fills it with products of a few variables, and simple functions of one, as far as the `allowed`
  * functions can make them. The factors are in the arena. */
-sk_status sk_library_open(sk_library *self, uint32_t variables, sk_function_set allowed,
+sk_status sk_library_open(sk_library *library, uint32_t variables, sk_function_set allowed,
                           sk_arena *arena, sk_error *err);
 
 /* Adds a sum's factors, as far as there is room for `most` in all. One whose shape is there already

@@ -46,12 +46,12 @@ double sk_state_nats(const sk_shooting *self, const sk_system *system, uint32_t 
 /* Improves a system, whose `fitted` and `variances` are guesses. It gives up once the sum of
  * sk_state_nats() is unlikely to get below `rival`. The new arrays are in the arena. It fails only
  * for want of memory, and threads may call it at once. */
-sk_status sk_shoot(const sk_shooting *self, sk_system *system, double rival, uint32_t most_steps,
-                   sk_arena *arena, sk_error *err);
+sk_status sk_shoot(const sk_shooting *shooting, sk_system *system, double rival,
+                   uint32_t most_steps, sk_arena *arena, sk_error *err);
 
 /* Gives the residuals of a fitted system, by its constants and then by the probes' coefficients, in
  * the arena. `usable` says which probes had a value throughout, and `work` is increased. */
-sk_status sk_probe(const sk_shooting *self, const sk_system *system, const sk_probes *probes,
+sk_status sk_probe(const sk_shooting *shooting, const sk_system *system, const sk_probes *probes,
                    sk_arena *arena, sk_residuals *residuals, bool *usable, uint64_t *work,
                    sk_error *err);
 

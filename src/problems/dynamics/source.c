@@ -129,7 +129,7 @@ static sk_status pack_schema(loader *self, sk_arena *arena, sk_arrays *arrays, s
     }
     for (uint32_t state = 0; state < data->states; state++)
         names[data->variables + state] =
-            SK_TRY_ALLOC(sk_arena_format(arena, "d%s/d%s", names[state], time), err);
+            SK_TRY_ALLOC(sk_arena_format(arena, "d%s/d%s", name_of(self, state), time), err);
     const sk_schema schema = {data->variables,
                               data->variables,
                               columns,
