@@ -7,6 +7,7 @@ FUZZ_RUNS_table := 10000
 FUZZ_RUNS_truths := 5000
 FUZZ_RUNS_job := 20000
 FUZZ_RUNS_formula := 30000
+FUZZ_RUNS_form := 30000
 FUZZ_RUNS_instance := 10000
 FUZZ_RUNS_answer := 20000
 FUZZ_RUNS_template := 10000

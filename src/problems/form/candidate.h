@@ -75,7 +75,7 @@ typedef struct {
 } sk_presented_form;
 
 /* Gives an appraised solution its text and its form, in the arena, with the constants' errors. */
-sk_status sk_candidate_present(sk_candidate *self, sk_arena *arena, sk_presented_form *out,
+sk_status sk_candidate_present(sk_candidate *candidate, sk_arena *arena, sk_presented_form *out,
                                sk_error *err);
 
 #endif

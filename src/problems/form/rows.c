@@ -45,11 +45,10 @@ static sk_status evaluate(const sk_form_problem *self, sk_expression formula,
 }
 
 /* Gives the left side's values. Under the log loss, both sides are fitted as their logarithms. */
-static sk_status find_wanted(const sk_form_problem *self, sk_form_rows *rows, sk_arena *arena,
-                             sk_error *err) {
+static sk_status find_wanted(const sk_form_problem *self, const sk_form_rows *rows, double *wanted,
+                             sk_arena *arena, sk_error *err) {
     const sk_schema *schema = &self->table.columns.schema;
     const double *target = rows->inputs[schema->input_count];
-    double *wanted = SK_TRY_NEW(arena, double, rows->fitted.count, err);
     sk_expression left = self->left;
     SK_TRY(sk_substitute_terms(&left, SK_THE_TARGET,
                                &(sk_term){SK_TERM_NAME, schema->input_count, 0}, 1, arena, err));
@@ -60,17 +59,16 @@ static sk_status find_wanted(const sk_form_problem *self, sk_form_rows *rows, sk
             return SK_NODE_FAIL(self->form, err, "the left side has no value where %.80s is %g",
                                 schema->names[schema->input_count], target[i]);
     }
-    rows->fitted.wanted = wanted;
     return SK_OK;
 }
 
 /* Relative errors are squares with weights. So, nearly, is Poisson's deviance, which the constants
  * are fitted under at the end. */
-static sk_status weigh(const sk_form_problem *self, const uint32_t *chosen, sk_form_rows *rows,
-                       sk_arena *arena, sk_error *err) {
+static void weigh(const sk_form_problem *self, const uint32_t *chosen, sk_form_rows *rows,
+                  double *roots) {
     const sk_columns *columns = &self->table.columns;
     const uint32_t count = rows->fitted.count;
-    double *roots = SK_TRY_NEW(arena, double, count, err), variance = 0;
+    double variance = 0;
     for (uint32_t i = 0; i < count; i++) {
         rows->weight += roots[i] = sk_row_weight(&columns->train, chosen[i]);
         variance += 1 / roots[i] / count;
@@ -83,8 +81,6 @@ static sk_status weigh(const sk_form_problem *self, const uint32_t *chosen, sk_f
                                                            : 1;
     }
     rows->usual_sigma = sqrt(variance);
-    rows->fitted.root_weights = roots;
-    return SK_OK;
 }
 
 /* Errors below `exact` times the spread are as good as none. */
@@ -122,8 +118,12 @@ sk_status sk_form_take_rows(const sk_form_problem *self, uint32_t most_groups, u
                                        : columns->train.target[chosen[i]];
         rows->inputs[input] = values;
     }
-    SK_TRY(find_wanted(self, rows, arena, err));
-    SK_TRY(weigh(self, chosen, rows, arena, err));
+    double *wanted = SK_TRY_NEW(arena, double, rows->fitted.count, err),
+           *roots = SK_TRY_NEW(arena, double, rows->fitted.count, err);
+    rows->fitted.wanted = wanted;
+    rows->fitted.root_weights = roots;
+    SK_TRY(find_wanted(self, rows, wanted, arena, err));
+    weigh(self, chosen, rows, roots);
     /* A table seldom has more than six digits, and a part must not be bent to fit their rounding.
      */
     rows->price = price_of(&rows->fitted, self->call_count ? 3e-6 : 1e-8);
