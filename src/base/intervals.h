@@ -96,37 +96,12 @@ SK_APART sk_interval sk_power_of(sk_interval a, double exponent) {
     return ends;
 }
 
-/* A function of one operand, and its derivative by that. One that has no rule here gives no bound,
- * so nothing is proved of a formula that calls it. */
-SK_APART sk_enclosure sk_enclose_unary(uint32_t function, sk_interval a) {
-    const sk_interval rising = sk_between(0, HUGE_VAL), one = sk_exactly(1);
-    sk_enclosure out = {sk_image_of(function, a, 0), rising};
+/* The trigonometric and hyperbolic functions and erf, for sk_enclose_unary(). `image` is that of
+ * the ends of `a`. */
+SK_INLINE sk_enclosure sk_enclose_special(uint32_t function, sk_interval a, sk_interval image) {
+    const sk_interval one = sk_exactly(1);
+    sk_enclosure out = {image, sk_any_number()};
     switch (function) {
-    case SK_SQUARE:
-        out.value = sk_square_of(a);
-        out.slope = sk_sum_of(a, a);
-        break;
-    case SK_ABS:
-        out.value = sk_magnitude_of(a);
-        out.slope = sk_between(a.low >= 0 ? 1 : -1, a.high > 0 || a.low >= 0 ? 1 : -1);
-        break;
-    case SK_SQRT:
-        out.slope = sk_reciprocal_of(sk_sum_of(out.value, out.value));
-        break;
-    case SK_RSQRT:
-        out.slope = sk_product_of(sk_exactly(-0.5), sk_power_of(a, -1.5));
-        break;
-    case SK_CBRT:
-        out.slope = sk_reciprocal_of(sk_product_of(sk_exactly(3), sk_square_of(out.value)));
-        break;
-    case SK_EXP:
-        out.slope = out.value;
-        break;
-    case SK_LOG:
-    case SK_LOG2:
-        out.slope = sk_product_of(sk_reciprocal_of(a),
-                                  function == SK_LOG ? one : sk_exactly(1.4426950408889634));
-        break;
     case SK_SIN:
     case SK_COS:
         out.value = sk_wave_of(function, a);
@@ -161,6 +136,43 @@ SK_APART sk_enclosure sk_enclose_unary(uint32_t function, sk_interval a) {
         out.value = sk_image_of(SK_COSH, sk_magnitude_of(a), 0);
         out.slope = sk_image_of(SK_SINH, a, 0);
         break;
+    default:
+        out.value = sk_any_number();
+    }
+    return out;
+}
+
+/* A function of one operand, and its derivative by that. One that has no rule here gives no bound,
+ * so nothing is proved of a formula that calls it. */
+SK_APART sk_enclosure sk_enclose_unary(uint32_t function, sk_interval a) {
+    const sk_interval rising = sk_between(0, HUGE_VAL), one = sk_exactly(1);
+    sk_enclosure out = {sk_image_of(function, a, 0), rising};
+    switch (function) {
+    case SK_SQUARE:
+        out.value = sk_square_of(a);
+        out.slope = sk_sum_of(a, a);
+        break;
+    case SK_ABS:
+        out.value = sk_magnitude_of(a);
+        out.slope = sk_between(a.low >= 0 ? 1 : -1, a.high > 0 || a.low >= 0 ? 1 : -1);
+        break;
+    case SK_SQRT:
+        out.slope = sk_reciprocal_of(sk_sum_of(out.value, out.value));
+        break;
+    case SK_RSQRT:
+        out.slope = sk_product_of(sk_exactly(-0.5), sk_power_of(a, -1.5));
+        break;
+    case SK_CBRT:
+        out.slope = sk_reciprocal_of(sk_product_of(sk_exactly(3), sk_square_of(out.value)));
+        break;
+    case SK_EXP:
+        out.slope = out.value;
+        break;
+    case SK_LOG:
+    case SK_LOG2:
+        out.slope = sk_product_of(sk_reciprocal_of(a),
+                                  function == SK_LOG ? one : sk_exactly(1.4426950408889634));
+        break;
     case SK_FRAC:
         out.value = floor(a.low) == floor(a.high) ? out.value : sk_between(0, 1);
         out.slope = floor(a.low) == floor(a.high) ? one : sk_any_number();
@@ -169,7 +181,7 @@ SK_APART sk_enclosure sk_enclose_unary(uint32_t function, sk_interval a) {
     case SK_CEIL:
         break;
     default:
-        out.value = sk_any_number();
+        out = sk_enclose_special(function, a, out.value);
     }
     return out;
 }

@@ -270,13 +270,19 @@ static void write_power(sk_text *out, double power) {
     sk_text_add(out, "^%.8g", floor(power * 1e5 + 0.5) / 1e5);
 }
 
+/* A dot follows an angle in degrees, lest it be read with a C or an F as a temperature. */
 static void write_symbols(sk_text *out, const sk_unit *unit, double sign) {
-    for (uint32_t i = 0, written = 0; i < unit->symbol_count; i++)
-        if (sign * unit->symbols[i].power > power_tolerance) {
-            sk_text_add(out, "%s%.*s", written++ ? " " : "", (int)unit->symbols[i].length,
-                        unit->symbols[i].text);
-            write_power(out, sign * unit->symbols[i].power);
-        }
+    const char *joint = "";
+    for (uint32_t i = 0; i < unit->symbol_count; i++) {
+        const char *text = unit->symbols[i].text;
+        const uint32_t length = unit->symbols[i].length;
+        if (sign * unit->symbols[i].power <= power_tolerance)
+            continue;
+        sk_text_add(out, "%s%.*s", joint, (int)length, text);
+        write_power(out, sign * unit->symbols[i].power);
+        const char *angle = length > 2 ? "degrees" : "°";
+        joint = strncmp(text, angle, length) == 0 ? "·" : " ";
+    }
 }
 
 void sk_unit_write(sk_text *out, const sk_unit *unit, const sk_own_bases *own) {
@@ -294,9 +300,13 @@ void sk_unit_write(sk_text *out, const sk_unit *unit, const sk_own_bases *own) {
         unit = &plain;
     }
     const uint32_t below = count_symbols(unit, -1);
+    bool has_brackets = below > 1;
+    for (uint32_t i = 0; i < unit->symbol_count; i++) /* m^2/5 would read as a fractional power */
+        has_brackets |= unit->symbols[i].power < -power_tolerance &&
+                        strchr("0123456789.", *unit->symbols[i].text);
     sk_text_add(out, "%s", count_symbols(unit, 1) ? "" : "1");
     write_symbols(out, unit, 1);
-    sk_text_add(out, "%s", below > 1 ? "/(" : below ? "/" : "");
+    sk_text_add(out, "%s", has_brackets ? "/(" : below ? "/" : "");
     write_symbols(out, unit, -1);
-    sk_text_add(out, "%s", below > 1 ? ")" : "");
+    sk_text_add(out, "%s", has_brackets ? ")" : "");
 }

@@ -12,7 +12,7 @@ uint32_t sk_formula_size(const sk_function_limits *limits, sk_expression formula
 }
 
 const sk_nesting_limit *sk_broken_nesting(const sk_function_limits *limits, sk_expression formula) {
-    uint32_t depths[SK_MOST_CONSTRAINED_TERMS];
+    uint32_t depths[SK_MOST_CONSTRAINED_TERMS] = {0};
     for (uint32_t i = 0; limits && i < limits->limit_count; i++) {
         sk_nesting nesting = {depths, 0, formula.count > SK_MOST_CONSTRAINED_TERMS};
         for (uint32_t at = 0; at < formula.count && !nesting.is_broken; at++)
@@ -174,9 +174,12 @@ sk_status sk_insert_unit_factors(const sk_column_units *units, sk_expression *fo
  * UINT32_MAX. */
 static void add_column(const sk_unit *unit, uint32_t column, sk_expression formula,
                        sk_dimension_node *nodes, sk_unit *found) {
-    for (uint32_t at = 0; at < formula.count; at++)
-        analyse_term(&formula.terms[at], formula.terms[at].index == column, nodes, at);
-    sk_dimensions_assign(nodes, formula.count, column == UINT32_MAX);
+    for (uint32_t at = 0; at < formula.count; at++) {
+        const sk_term *term = &formula.terms[at];
+        const bool is_column = term->kind == SK_TERM_NAME && term->index == column;
+        analyse_term(term, is_column ? 1.0f : 0.0f, nodes, at);
+    }
+    sk_dimensions_assign(nodes, formula.count, column == UINT32_MAX ? 1.0f : 0.0f);
     for (uint32_t at = 0; at < formula.count; at++)
         if (formula.terms[at].kind == SK_TERM_NUMBER && nodes[at].dimension != 0)
             sk_unit_multiply(&found[at], unit, (double)nodes[at].dimension);

@@ -135,7 +135,7 @@ static sk_verdict prove_all(prover *self, const sk_formula_shape *shape, const u
     }
     bool goes_on = prove(self, shape->is_positive ? NOT_NEGATIVE : HAS_VALUE, &worst);
     for (uint32_t k = 0; goes_on && k < self->variable_count; k++) {
-        const int8_t direction = shape->directions[inputs[k]];
+        const int32_t direction = shape->directions[inputs[k]];
         self->box[k].slope = sk_exactly(1);
         goes_on = direction == 0 || prove(self, direction > 0 ? RISES : FALLS, &worst);
         self->box[k].slope = sk_exactly(0);

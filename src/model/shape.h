@@ -11,7 +11,7 @@
  * or fall. If it is to be positive, it may be 0 only where an input is 0 at the end of its range.
  */
 typedef struct {
-    const int8_t
+    const int32_t
         *directions; /* for each input: 1 if the formula rises with it, -1 if it falls, or 0 */
     const sk_extent *extents;
     bool is_positive;

@@ -149,8 +149,8 @@ static sk_status match_units(sk_table_constraints *self, const sk_schema *schema
 }
 
 /* A column that is left out of the fit has every shape. In a series, each lag has its column's. */
-static sk_status match_direction(const sk_node *item, int8_t direction, const sk_schema *schema,
-                                 int8_t *directions, sk_error *err) {
+static sk_status match_direction(const sk_node *item, int32_t direction, const sk_schema *schema,
+                                 int32_t *directions, sk_error *err) {
     bool is_input = false;
     for (uint32_t i = 0; i < schema->input_count; i++) {
         const sk_source_column *column = &schema->columns[schema->inputs[i].column];
@@ -174,7 +174,7 @@ static sk_status match_direction(const sk_node *item, int8_t direction, const sk
 
 static sk_status match_shape(sk_table_constraints *self, const sk_schema *schema, sk_arena *arena,
                              sk_error *err) {
-    int8_t *directions = SK_TRY_NEW(arena, int8_t, schema->input_count, err);
+    int32_t *directions = SK_TRY_NEW(arena, int32_t, schema->input_count, err);
     bool demands = self->positive;
     if (self->positive && schema->class_count)
         return SK_NODE_FAIL(sk_node_find(self->shape, "positive"), err,

@@ -39,7 +39,7 @@ static sk_status share_against(const inspector *self, uint32_t input, sk_extent 
     const double explained = xy * xy / xx;
     const bool is_clear =
         rows >= 5 && explained * (rows - 2) > least_errors * least_errors * (yy - explained);
-    const int8_t direction = self->problem->constraints.formula_shape->directions[input];
+    const int32_t direction = self->problem->constraints.formula_shape->directions[input];
     *share = is_clear && xy * direction < 0 ? explained / self->squares : 0;
     return status;
 }

@@ -82,7 +82,7 @@ def unit_of(node: ast.expr, units: Mapping[str, Array], values: Mapping[str, flo
 
 def read_unit(text: str, symbols: Mapping[str, Array]) -> Array:
     """A unit such as kg m^2/(s^2 K)."""
-    unit: Array = unit_of(parse(re.sub(r"(?<=\S) (?=\S)", "*", text)), symbols, {})
+    unit: Array = unit_of(parse(re.sub("[ ·]", "*", text)), symbols, {})
     return unit
 
 
