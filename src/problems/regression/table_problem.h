@@ -101,6 +101,11 @@ static inline double sk_row_wanted(const sk_columns *columns, const sk_row_set *
 sk_status sk_scale_names(sk_expression *formula, const sk_scaling *scalings, uint32_t count,
                          bool inverse, sk_arena *arena, sk_error *err);
 
+/* Replaces a program's formulas by copies, in the arena, that give the target from the user's
+ * inputs. If `absorbs`, a scaling at the program's end takes in the target's. */
+sk_status sk_table_untranslate(const sk_table_problem *self, bool absorbs, sk_listing *program,
+                               sk_arena *arena, sk_error *err);
+
 /* How a model does on some rows. The measures leave out the rows on which it has no value. */
 typedef struct {
     sk_measures measures;
