@@ -1,6 +1,6 @@
 # The fuzzers of tests/fuzz, built with clang's libFuzzer, ASan and UBSan. The Makefile includes this.
 
-FUZZERS := table truths job formula form instance answer template checksum unit
+FUZZERS := table truths job formula form instance answer template checksum unit date
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_RUNS_table := 10000
@@ -12,6 +12,7 @@ FUZZ_RUNS_instance := 10000
 FUZZ_RUNS_answer := 20000
 FUZZ_RUNS_template := 10000
 FUZZ_RUNS_unit := 10000
+FUZZ_RUNS_date := 10000
 FUZZ_RUNS_checksum := 2000
 
 # Building is most of what a short run costs, so nothing is optimised.

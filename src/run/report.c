@@ -11,7 +11,8 @@ sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *a
                                    plan->stop.target,
                                    run->rank_context.threads,
                                    plan->topology.copy_demes,
-                                   &plan->inputs};
+                                   &plan->inputs,
+                                   plan->stop.time};
     return report->reporter->open(search, arena, &report->state, err);
 }
 

@@ -128,6 +128,21 @@ def test_an_approximation_is_called_one(workspace):
     assert "problem.inputs" in workspace.run(job)["stdout"]
 
 
+def test_a_position_without_its_velocity_is_called_unexplained(workspace):
+    shown = workspace.run(job_for(table(workspace, "t x", TIMES, np.cos(3 * TIMES))))
+    assert "do not explain how x changes" in shown["best"]["caveat"]
+    assert "velocity" in skerry("show", workspace.result).stdout
+
+
+def test_a_small_state_is_not_reported_as_its_sine(workspace):
+    times = np.linspace(0, 20, 100)
+    states = solve(lambda _, s: [s[1], -s[0] - 0.1 * s[1]], [1, 0], times) * [1e-9, 1e-3]
+    states += 0.01 * states.std(0) * np.random.default_rng(1).standard_normal(states.shape)
+    data = table(workspace, "t q i", times * 1e-6, *states.T)
+    best = workspace.run(job_for(data, functions="add sub mul sin"))["best"]
+    assert "sin" not in best["solution"] and "caveat" not in best
+
+
 def test_constants_get_their_units_and_a_unit_needs_a_constant(workspace):
     job = job_of(workspace, lambda _, s: [s[1], -s[0] - 0.3 * s[1]], [1, 0], "t x v")
     job["problem"]["units"] = {"t": "s", "x": "m", "v": "m/s"}

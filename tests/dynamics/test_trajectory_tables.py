@@ -1,9 +1,12 @@
 """How a table of trajectories is read, and what is refused."""
 
+from datetime import UTC, datetime, timedelta, timezone
+
 import numpy as np
 import pytest
 from support.driver import refusal, skerry
 from support.dynamics import TIMES, job_for, job_of, logistic, solve, table
+from support.exports import predicted
 
 GROWTH = solve(logistic, [0.3], TIMES)[:, 0]
 
@@ -33,6 +36,38 @@ def test_the_order_and_the_spelling_of_rows_do_not_matter(workspace):
     assert workspace.answer(job) == clean
 
 
+def test_dates_are_counted_in_days(workspace):
+    first = datetime(2024, 2, 26, tzinfo=UTC)
+    zones = [timezone(timedelta(hours=row % 3 - 1)) for row in range(60)]
+    dates = [
+        (first + timedelta(t)).astimezone(z).isoformat() for t, z in zip(TIMES, zones, strict=True)
+    ]
+    job = job_for(table(workspace, "date n", dates, GROWTH))
+    assert workspace.run(job)["best"]["solution"] == "dn/ddate = 0.9 * n - 0.15 * n * n"
+    later = table(workspace, "date n", ["2030-12-30", "2031-01-02"], [1, np.nan], name="later.csv")
+    found = predicted(workspace.result, later)[1].astype(float)
+    np.testing.assert_allclose(found, solve(logistic, [1], [0, 3]), 1e-7)
+    units = "problem.units={date: s, n: kg}"
+    assert "must be day" in refusal(workspace.attempt(job, "--set", units))
+
+
+def test_a_wild_value_is_left_out_unless_it_is_to_be_kept(workspace):
+    data = table(workspace, "t n", TIMES, GROWTH * np.where(np.arange(60) == 30, 10, 1))
+    shown = workspace.run(job_for(data))
+    assert shown["best"]["solution"] == "dn/dt = 0.9 * n - 0.15 * n * n"
+    assert shown["train"]["outliers"] == 1
+    assert "in row 31) is left out" in check(data).stdout
+    assert "left out" not in check(data, "keep_extremes=true").stdout
+
+
+def test_a_dose_a_narrow_peak_and_noise_are_not_wild(workspace):
+    dose = np.where(TIMES > 4, 50 * np.exp(4 - TIMES), 0)
+    peak = np.exp(-(((TIMES - TIMES[30]) / 0.15) ** 2))
+    noise = np.random.default_rng(1).normal(0, 1, 60)
+    done = check(table(workspace, "t a b c", TIMES, dose, peak, noise))
+    assert "3 states" in done.stdout and "left out" not in done.stdout
+
+
 def test_stacked_trajectories_need_their_groups_but_replicates_do_not(workspace):
     def stacked(second):
         return check(table(workspace, "t n", np.tile(TIMES, 2), [*GROWTH, *second]))
@@ -48,7 +83,10 @@ def test_stacked_trajectories_need_their_groups_but_replicates_do_not(workspace)
         ("t,n\n1,2\n2,3\n", ["time=tt"], "problem.time"),
         ("t,n\n1,2\n2,3\n", ["target=t"], "already has the role `time`"),
         ("t,n\n1,2\n2,3\n3,5\n", [], "only 3 times, and needs 5"),
-        ("t,n\n2024-01-01,2\n2024-01-02,3\n", [], "give the time as a number"),
+        ("t,n\n01/02/2024,2\n01/03/2024,3\n", [], "is no date like 2024-01-31"),
+        ("t,n\n2023-02-28,2\n2023-02-29,3\n", [], "'2023-02-29' is no date"),
+        ("t,n\n2024-01-01,2\n7,3\n", [], "all as dates, or all as numbers"),
+        ("t,n\n2024-01-01,2\n2024-01-02,3\n", ["inputs=t"], "since it is in problem.inputs"),
         ("t,n,g\n1,2,a\n2,3,a\n1,4,b\n2,5,b\n", [], "name this column in problem.groups"),
         ("t,n,g\n1,2,a\n2,3,a\n1,4,b\n2,,b\n", ["groups=g"], "only one time in group 'b'"),
         ("t,n\n1,2\n2,3\n3,-999\n4,5\n5,7\n", [], "problem.missing_marks"),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import skerry as package
 from support.driver import SKERRY, Workspace, refusal, skerry
-from support.dynamics import TIMES, job_of, predation, solve, starts, table
+from support.dynamics import TIMES, job_for, job_of, predation, solve, starts, table
 from support.exports import export, in_c, in_python, predicted, sympy_values
 from support.reporting import chart_of, report
 
@@ -152,3 +152,20 @@ def test_the_estimator_fits_and_integrates():
     found = model.predict(LATER, {"lynx": 5, "hare": 1})
     np.testing.assert_allclose(found, solve(predation, [1, 5], LATER), rtol=1e-7)
     assert model.derivatives()(0, [2, 3]) == pytest.approx(predation(0, [2, 3]))
+
+
+def test_the_estimator_warns_of_wild_values_and_of_poor_equations():
+    pytest.importorskip("sklearn", reason="scikit-learn is not installed")
+    position = np.cos(2 * TIMES) + 9 * (np.arange(60) == 30)
+    model = package.SkerryDynamics(
+        generations=1, settings={"islands.demes": 1, "islands.size": 16}, program=SKERRY
+    )
+    with pytest.warns(UserWarning) as said:
+        model.fit(TIMES, position)
+    assert "1 wild value" in str(said[0].message) and "velocity" in str(said[1].message)
+
+
+def test_the_report_says_that_equations_are_poor(workspace):
+    workspace.run(job_for(table(workspace, "t x", TIMES, np.cos(3 * TIMES))))
+    report(workspace.result, "-o", workspace.folder / "page.html")
+    assert "do not explain how x changes" in (workspace.folder / "page.html").read_text()

@@ -102,6 +102,10 @@ def units():
     return [text.encode() for text in texts]
 
 
+def dates():
+    return [b"2024-01-31", b"1900/2/3 14:05", b"2024-02-29T23:59:09.25+01:00"]
+
+
 def checksums():
     blocks = [b"Skerry result\nbytes 600\ncrc32 00000000\n", b"\x89HDF\r\n\x1a\n"]
     return [block.ljust(600, b"\0") for block in blocks]
@@ -118,6 +122,6 @@ if __name__ == "__main__":
         "instance": instances,
     }
     makers |= {"answer": answers, "template": templates, "checksum": checksums, "truths": truths}
-    makers |= {"form": forms}
+    makers |= {"form": forms, "date": dates}
     for number, seed in enumerate(makers[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)

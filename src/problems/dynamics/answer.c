@@ -143,14 +143,6 @@ static sk_status make_form(sk_dynamics_answer *self, const sk_schema *schema,
                                            : SK_OK;
 }
 
-static bool is_approximate(const sk_dynamics_answer *self) {
-    bool found = false;
-    for (uint32_t state = 0; state < self->shooting.data->states; state++)
-        found |= self->system.variances[state] > 1e5 * self->shooting.floors[state] &&
-                 self->system.roughness[state] < 0.8 - 3 / sqrt(self->shooting.counts[state]);
-    return found;
-}
-
 sk_status sk_dynamics_answer_of(const sk_found_systems *found, const sk_tried_system *entry,
                                 const sk_trajectories *all, const sk_schema *schema,
                                 sk_arena *arena, sk_dynamics_answer *self, sk_error *err) {
@@ -182,6 +174,5 @@ sk_status sk_dynamics_answer_of(const sk_found_systems *found, const sk_tried_sy
         sk_tidy_signs(&rounded[state]);
     self->size = sk_equations_size(found->rules, self->system.formulas);
     self->fitness = sk_system_nmse(&self->shooting, &self->system);
-    self->is_approximate = is_approximate(self);
     return write_system(self, schema, rounded, 0, arena, &self->text, err);
 }

@@ -40,7 +40,8 @@ sk_status sk_propose_terms(sk_moves *self, const sk_system *system, const sk_equ
 
 /* The system with one constant fewer, where its error allows: made 0, or 1, or a simple exponent.
  * Only if `is_last` may a coefficient become 1, or equal that of its term in another equation,
- * since no move undoes that. It proposes the `most` likeliest, up to SK_MOST_MOVES. */
+ * since no move undoes that; and only then may a variable replace its sine. It proposes the `most`
+ * likeliest, up to SK_MOST_MOVES. */
 sk_status sk_propose_simpler(sk_moves *self, const sk_system *system, const sk_equations *from,
                              bool is_last, uint32_t most);
 

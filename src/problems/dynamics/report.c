@@ -142,23 +142,6 @@ static void put_front(const sk_dynamics_answer *front, uint32_t count, const cha
     }
 }
 
-static const char *remark_on(const sk_dynamics_answer *answer, sk_arena *arena) {
-    const uint32_t segments = answer->shooting.segments;
-    sk_text remark = {0};
-    if (segments > answer->shooting.data->count)
-        sk_text_add(&remark,
-                    "the errors are those of %u segments, each from a fitted start, since longer "
-                    "ones fit worse: the system may be chaotic or disturbed",
-                    segments);
-    if (answer->is_approximate)
-        sk_text_add(&remark,
-                    "%sthe errors follow a pattern, so the equations are only approximate, and the "
-                    "constants less certain than is said; search for longer, or if the system is "
-                    "driven, list the time or the driving columns in problem.inputs",
-                    remark.length ? "; and " : "");
-    return sk_text_keep(&remark, arena);
-}
-
 /* The search's own figures are those of the state on which it did worst. */
 static void put_best(const system_report *self, const sk_dynamics_answer *best, sk_values *values) {
     const finalist *worst = finalists_of(self, 1) - 1;
@@ -173,11 +156,21 @@ static void put_best(const system_report *self, const sk_dynamics_answer *best, 
     sk_values_put_number(values, "best/fitness", best->fitness);
     sk_values_put_text(values, "best/solution", best->text);
     sk_fitted_form_put(&best->form, values, "best");
+    const uint32_t *outliers = sk_arrays_get(self->search.inputs, SK_TRAJECTORY_OUTLIERS)->data;
     sk_values_put_measures(values, "train",
-                           &(sk_measures){3,
+                           &(sk_measures){*outliers ? 4 : 3,
                                           {{"r2", 1 - best->fitness},
                                            {"rows", best->shooting.data->rows},
-                                           {"segments", best->shooting.segments}}});
+                                           {"segments", best->shooting.segments},
+                                           {"outliers", *outliers}}});
+}
+
+/* Under a short time limit, building the system gets half of it. This depends on the job alone, so
+ * that the answer does not depend on the machine. */
+static double effort_of(const system_report *self) {
+    const double limit = self->search.time_limit,
+                 usual = sk_system_search_seconds(self->problem->all.states);
+    return limit > 0 ? SK_MIN(limit / 2 / usual, 1) : 1;
 }
 
 static sk_status write_results(void *state, sk_summary *summary, sk_error *err) {
@@ -190,7 +183,8 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
                                  &genome->definitions,
                                  genome->allowed,
                                  {problem->all.states, problem->units, &genome->limits},
-                                 .threads = self->search.threads};
+                                 .threads = self->search.threads,
+                                 .effort = effort_of(self)};
     for (uint32_t k = 0; k < problem->all.states; k++)
         SK_TRY(list_finalists(self, k, &scratch, search, err));
     sk_found_systems found;
@@ -208,7 +202,7 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     SK_TRY(list_front(self, &found, &best, &scratch, front, &count, err));
     put_best(self, &best, &summary->values);
     put_front(front, count, best.text, &summary->values);
-    summary->remark = remark_on(&best, summary->values.arena);
+    sk_put_caveat(&best, &problem->schema, summary);
     return sk_put_trajectories(&best, &summary->values, err);
 }
 
@@ -218,10 +212,13 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     const system_report *self = state;
     const sk_trajectories *all = &self->problem->all;
     (void)used, (void)arena, (void)err;
-    *seconds = sk_system_search_seconds(all->states) * (0.5 + 0.5 / self->search.threads) +
+    *seconds = effort_of(self) * sk_system_search_seconds(all->states) *
+                   (0.5 + 0.5 / self->search.threads) +
                8e-5 * all->states * all->rows;
     return SK_OK;
 }
 
+static const char *footnote(const sk_values *values) { return sk_values_text(values, SK_CAVEAT); }
+
 const sk_reporter sk_dynamics_reporter = {open_report, take_deme,       write_results,
-                                          time_report, sk_print_models, NULL};
+                                          time_report, sk_print_models, footnote};

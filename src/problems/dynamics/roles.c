@@ -72,22 +72,31 @@ static sk_status assign_all(const chooser *self, const sk_node *node, const char
     return SK_OK;
 }
 
-/* Such as t, Time, `t (s)` and time_min, if there is only one. */
+/* Counts the columns with no role whose names match, and gives the last. */
+static uint32_t count_named(const chooser *self, const char *pattern, uint32_t *found) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->table->columns; i++)
+        if (!self->roles[i] && !fnmatch(pattern, self->table->names[i], FNM_EXTMATCH)) {
+            *found = i;
+            count++;
+        }
+    return count;
+}
+
+/* Such as t, Time, `t (s)` and time_min, if there is only one; or else such as date and year. */
 static sk_status find_time(const chooser *self) {
     const sk_node *given = self->source->time;
     if (given)
         return assign_name(self, given, given->text, time_role);
-    uint32_t found = 0, count = 0;
-    for (uint32_t i = 0; i < self->table->columns; i++)
-        if (!self->roles[i] &&
-            !fnmatch("@(t|[Tt]ime|TIME)?([ _[(/]*)", self->table->names[i], FNM_EXTMATCH)) {
-            found = i;
-            count++;
-        }
+    uint32_t found = 0, count = count_named(self, "@(t|[Tt]ime|TIME)?([ _[(/]*)", &found);
+    if (count == 0)
+        count = count_named(
+            self, "@([Dd]ate?(time)|[Tt]imestamp|[Yy]ear?(s)|[Dd]ay?(s)|[Hh]our?(s))", &found);
     if (count != 1)
-        return SK_NODE_FAIL(self->source->section, self->err,
-                            "needs `time: COLUMN`, since %s has %s column named like t or time",
-                            self->table->path, count ? "more than one" : "no");
+        return SK_NODE_FAIL(
+            self->source->section, self->err,
+            "needs `time: COLUMN`, since %s has %s column named like t, time, date or year",
+            self->table->path, count ? "more than one" : "no");
     return assign(self, found, time_role);
 }
 
@@ -143,10 +152,5 @@ sk_status sk_choose_dynamics_roles(const sk_dynamics_source *source, sk_table *t
     SK_TRY(assign_all(&self, source->target, state_role));
     sk_finding *findings;
     SK_TRY(sk_survey(table, passed, SK_MOST_OBSERVED_ROWS + 1, &findings, err));
-    if (findings[columns->time].content == SK_HOLDS_DATES)
-        return sk_survey_refuse(table, columns->time, findings[columns->time].word,
-                                "is a date or a time of day; give the time as a number, such as "
-                                "the days since the first row",
-                                err);
     return assign_rest(&self, findings);
 }

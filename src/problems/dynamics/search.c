@@ -17,6 +17,10 @@ double sk_system_search_seconds(uint32_t states) {
     return (3 * first_work + 3 * later_work) * 1e-9 * states;
 }
 
+static double allowance(const sk_searcher *self, double work) {
+    return work * self->search->effort * sk_searched_states(self);
+}
+
 /* The common terms, a state's finalists' terms, and those of the best system. */
 static void fill_library(const sk_searcher *self, uint32_t state, sk_library *library) {
     *library = self->common;
@@ -139,6 +143,7 @@ static sk_status search_first(sk_searcher *self) {
         const double floor = rough_floor * shooting->spreads[state].deviation;
         shooting->floors[state] += floor * floor;
     }
+    self->most_work = allowance(self, first_work);
     SK_TRY(begin(self));
     SK_TRY(descend(self));
     bool was_floored = false;
@@ -146,7 +151,7 @@ static sk_status search_first(sk_searcher *self) {
         was_floored |= is_exact(self, state);
     SK_TRY(carry_over(self, SK_FIRST_SEGMENT_LENGTH));
     SK_TRY(begin(self));
-    self->most_work = self->work + (was_floored ? first_work * sk_searched_states(self) : 0);
+    self->most_work = self->work + (was_floored ? allowance(self, first_work) : 0);
     return descend(self);
 }
 
@@ -165,7 +170,7 @@ static sk_status lengthen_segments(sk_searcher *self) {
         SK_TRY(carry_over(self, self->now.length * SK_SEGMENT_GROWTH));
         if (!self->now.best)
             break;
-        self->most_work = self->work + later_work * sk_searched_states(self);
+        self->most_work = self->work + allowance(self, later_work);
         SK_TRY(descend(self));
         const double nats = description_of_best(self);
         if (nats > least + self->now.shooting.data->rows)
@@ -181,12 +186,8 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
                             sk_found_systems *found, sk_error *err) {
     const sk_trajectories *data = search->curves->data;
     sk_searcher *self = SK_TRY_NEW(arena, sk_searcher, 1, err);
-    *self = (sk_searcher){search,
-                          .now = {&search->rules, .length = SK_FIRST_SEGMENT_LENGTH},
-                          .moves = SK_TRY_NEW(arena, sk_moves, 1, err),
-                          .most_work = first_work * data->states,
-                          .arena = arena,
-                          .err = err};
+    *self = (sk_searcher){search, .now = {&search->rules, .length = SK_FIRST_SEGMENT_LENGTH},
+                          .moves = SK_TRY_NEW(arena, sk_moves, 1, err), .arena = arena, .err = err};
     *self->moves =
         (sk_moves){&self->now.shooting, search->allowed, strictness, 1, arena, .err = err};
     for (uint32_t state = 0; state < data->states; state++)
@@ -197,7 +198,7 @@ sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
     sk_shooting_cut(&self->now.shooting, SK_FIRST_SEGMENT_LENGTH);
     SK_TRY(search_first(self));
     SK_TRY(lengthen_segments(self));
-    self->most_work = self->work + first_work * data->states;
+    self->most_work = self->work + allowance(self, first_work);
     SK_TRY(simplify(self, true));
     *found = self->now;
     return SK_OK;

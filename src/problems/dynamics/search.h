@@ -18,6 +18,7 @@ typedef struct {
     sk_function_set allowed;
     sk_equation_rules rules;
     uint32_t threads;
+    double effort; /* the share, up to 1, of its usual work that it may do */
     /* For each state, formulas to take terms from and to try whole. The smaller come first. */
     uint32_t counts[SK_MOST_STATES];
     sk_sum finalists[SK_MOST_STATES][SK_MOST_FINALISTS];
@@ -43,7 +44,7 @@ typedef struct {
 sk_status sk_search_systems(const sk_system_search *search, sk_arena *arena,
                             sk_found_systems *found, sk_error *err);
 
-/* About the most seconds that it takes on one thread. */
+/* About the most seconds that it takes on one thread, at an effort of 1. */
 double sk_system_search_seconds(uint32_t states);
 
 #endif

@@ -1,4 +1,4 @@
-/* The moves that take a constant away. */
+/* The moves that take a constant or a function away. */
 #include "model/covariance.h"
 #include "problems/dynamics/moves.h"
 
@@ -82,6 +82,33 @@ static void offer_changes(const sk_moves *self, estimate *of, uint32_t k, bool i
         offer_ties(self, of, k);
 }
 
+static sk_status propose_formulas(sk_moves *self, const sk_expression *formulas) {
+    for (uint32_t state = 0; state < self->shooting->data->states; state++)
+        SK_TRY(sk_multiply_out(formulas[state], self->allowed, self->arena,
+                               &self->items[self->count].sums[state], self->err));
+    self->count++;
+    return SK_OK;
+}
+
+/* A small variable is as good as its sine. Where equations share that term, none would gain by
+ * changing it alone. */
+static sk_status propose_without_sine(sk_moves *self, const sk_system *system, uint32_t variable) {
+    sk_expression formulas[SK_MOST_STATES] = {0};
+    uint32_t sines = 0;
+    for (uint32_t state = 0; state < self->shooting->data->states; state++) {
+        const sk_expression from = system->formulas[state];
+        sk_expression *own = &formulas[state];
+        own->terms = SK_TRY_NEW(self->arena, sk_term, from.count, self->err);
+        for (const sk_term *term = from.terms; term < from.terms + from.count; term++)
+            if (term->kind == SK_TERM_FUNCTION && term->index == SK_SIN &&
+                term[-1].kind == SK_TERM_NAME && term[-1].index == variable)
+                sines++;
+            else
+                own->terms[own->count++] = *term;
+    }
+    return sines > 1 ? propose_formulas(self, formulas) : SK_OK;
+}
+
 static sk_status propose(sk_moves *self, const estimate *of, change wanted, double *values) {
     const uint32_t states = self->shooting->data->states;
     sk_expression formulas[SK_MOST_STATES];
@@ -89,11 +116,7 @@ static sk_status propose(sk_moves *self, const estimate *of, change wanted, doub
     values[wanted.constant] = wanted.value;
     SK_TRY(sk_set_constants(of->system->formulas, states, &of->named, values, self->arena, formulas,
                             self->err));
-    for (uint32_t state = 0; state < states; state++)
-        SK_TRY(sk_multiply_out(formulas[state], self->allowed, self->arena,
-                               &self->items[self->count].sums[state], self->err));
-    self->count++;
-    return SK_OK;
+    return propose_formulas(self, formulas);
 }
 
 sk_status sk_propose_simpler(sk_moves *self, const sk_system *system, const sk_equations *from,
@@ -109,5 +132,7 @@ sk_status sk_propose_simpler(sk_moves *self, const sk_system *system, const sk_e
         offer_changes(self, &of, k, is_last);
     for (uint32_t i = 0; i < of.count && self->count < most; i++)
         SK_TRY(propose(self, &of, of.changes[i], values));
+    for (uint32_t i = 0; is_last && i < data->variables && self->count < most; i++)
+        SK_TRY(propose_without_sine(self, system, i));
     return SK_OK;
 }

@@ -1,5 +1,6 @@
 #include "problems/dynamics/source.h"
 
+#include "problems/dynamics/outliers.h"
 #include "problems/regression/constraints.h"
 #include "problems/regression/intake.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     sk_trajectory_columns columns;
     const char **roles;
     sk_trajectory_table read;
+    uint32_t *outliers; /* their count, in the arrays' arena */
 } loader;
 
 static void close_loader(loader *self) { sk_table_close(&self->table); }
@@ -93,6 +95,33 @@ static sk_status check_stacked(const loader *self, uint32_t state, sk_arena *are
                    self->table.path, name_of(self, state));
 }
 
+/* Dates are counted in days. */
+static sk_status check_time_unit(const loader *self, sk_error *err) {
+    const sk_node *units = sk_node_find(self->source->section, "units");
+    const sk_node *unit = units && units->kind == SK_NODE_MAP
+                              ? sk_node_find(units, self->table.names[self->columns.time])
+                              : NULL;
+    if (!self->read.has_dates || !unit || unit->kind != SK_NODE_SCALAR ||
+        sk_is_among(unit->text, (const char *[]){"d", "day", "days"}, 3))
+        return SK_OK;
+    return SK_NODE_FAIL(unit, err, "must be day, since the times are dates");
+}
+
+static sk_status drop_outliers(const loader *self, uint32_t state, sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    sk_outliers dropped;
+    SK_TRY(sk_drop_outliers(&self->read.trajectories, state, &scratch, &dropped, err));
+    *self->outliers += dropped.count;
+    if (dropped.count)
+        sk_note(self->table.listener,
+                "%s: %u value%s of %.40s (%s%g, in row %u) %s left out, as far from those before "
+                "and after; to keep all, set problem.keep_extremes",
+                self->table.path, dropped.count, sk_plural(dropped.count), name_of(self, state),
+                dropped.count > 1 ? "the first is " : "", dropped.value,
+                self->read.origins[dropped.row] + 1, dropped.count > 1 ? "are" : "is");
+    return SK_OK;
+}
+
 static sk_status check(loader *self, sk_arena *arena, sk_error *err) {
     const sk_trajectories *data = &self->read.trajectories;
     for (uint32_t state = 0; state < data->states; state++) {
@@ -152,6 +181,7 @@ static sk_status pack(loader *self, sk_arena *arena, sk_arrays *arrays, sk_error
     sk_arrays_add(arrays, "trajectory_firsts", SK_U32, data->count + 1, 0, data->firsts);
     sk_arrays_add(arrays, "trajectory_times", SK_F64, data->rows, 0, data->times);
     sk_arrays_add(arrays, "trajectory_values", SK_F64, data->rows, data->variables, data->values);
+    sk_arrays_add(arrays, SK_TRAJECTORY_OUTLIERS, SK_U32, 1, 0, self->outliers);
     SK_TRY(pack_schema(self, arena, arrays, err));
     if (self->columns.groups == SK_NOWHERE)
         return SK_OK;
@@ -188,6 +218,10 @@ sk_status sk_dynamics_load(const sk_dynamics_source *source, sk_arena *arena, sk
     SK_TRY(sk_trajectory_table_read(&self.table, &self.columns, SK_MOST_OBSERVED_ROWS, arena,
                                     &self.read, err));
     SK_TRY(check(&self, &self.table.arena, err));
+    SK_TRY(check_time_unit(&self, err));
+    self.outliers = SK_TRY_NEW(arena, uint32_t, 1, err);
+    for (uint32_t state = 0; !source->keep_extremes && state < self.columns.states; state++)
+        SK_TRY(drop_outliers(&self, state, err));
     if (description)
         describe(&self, description);
     return pack(&self, arena, arrays, err);

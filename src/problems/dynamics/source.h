@@ -31,4 +31,7 @@ sk_trajectories sk_dynamics_unpack(const sk_arrays *arrays, const sk_schema *sch
  * if there are groups. */
 #define SK_TRAJECTORY_GROUPS "trajectory_groups"
 
+/* One number: how many wild values were left out. */
+#define SK_TRAJECTORY_OUTLIERS "trajectory_outliers"
+
 #endif

@@ -1,7 +1,9 @@
 #include "problems/dynamics/table.h"
 
 #include "data/cell.h"
+#include "data/dates.h"
 #include "data/touched.h"
+#include "data/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ typedef struct {
     sk_levels groups;
     sk_text records;
     size_t bytes; /* of a record */
+    bool has_dates, has_numbers;
 } reader;
 
 static void close_reader(reader *self) {
@@ -40,10 +43,41 @@ static sk_status read_group(reader *self, sk_arena *arena, uint32_t *group, sk_e
     return sk_levels_count(&self->groups, level, UINT32_MAX, arena, group, err);
 }
 
+static bool is_time_an_input(const sk_trajectory_columns *columns) {
+    for (uint32_t i = columns->states; i < columns->variables; i++)
+        if (columns->places[i] == columns->time)
+            return true;
+    return false;
+}
+
+/* A date gives its seconds since 1970, which count_days() later replaces. */
+static sk_status read_time(reader *self, double *time, sk_error *err) {
+    const uint32_t column = self->columns->time;
+    const char *text = self->table->texts[column];
+    const bool is_date =
+        text && sk_cell_kind_at(self->table, column) != SK_CELL_NUMBER && sk_is_date(text);
+    if (!is_date)
+        SK_TRY(sk_cell_number(self->table, column, time, err));
+    else if (!sk_date_seconds(text, time))
+        return SK_CELL_FAIL(self->table, column, err,
+                            "is no date like 2024-01-31 or 2024-01-31 14:05:00; write it so, or "
+                            "give the time as a number");
+    self->has_dates |= is_date;
+    self->has_numbers |= !is_date && !isnan(*time);
+    if (self->has_dates && self->has_numbers)
+        return SK_CELL_FAIL(self->table, column, err,
+                            "is not like the times above it; give all as dates, or all as numbers");
+    if (is_date && is_time_an_input(self->columns))
+        return SK_CELL_FAIL(self->table, column, err,
+                            "is a date, which equations cannot read; give the time as a number, "
+                            "since it is in problem.inputs");
+    return SK_OK;
+}
+
 static sk_status read_record(reader *self, sk_arena *arena, record *row, sk_error *err) {
     row->origin = (uint32_t)self->table->row - 1;
     row->group = SK_NOWHERE;
-    SK_TRY(sk_cell_number(self->table, self->columns->time, &row->time, err));
+    SK_TRY(read_time(self, &row->time, err));
     for (uint32_t i = 0; i < self->columns->variables; i++)
         SK_TRY(sk_cell_number(self->table, self->columns->places[i], &row->values[i], err));
     return isnan(row->time) ? SK_OK : read_group(self, arena, &row->group, err);
@@ -77,6 +111,16 @@ static sk_status read_records(reader *self, uint32_t most_rows, sk_arena *arena,
     return self->records.length ? SK_OK
                                 : SK_FAIL(err, SK_BAD_INPUT, "%s has no row with a time%s",
                                           table->path, ungrouped.count ? " and a group" : "");
+}
+
+static void count_days(const reader *self, size_t rows) {
+    double earliest = HUGE_VAL;
+    for (size_t row = 0; row < rows; row++)
+        earliest = SK_MIN(earliest, record_at(self, row)->time);
+    for (size_t row = 0; row < rows; row++)
+        record_at(self, row)->time = (record_at(self, row)->time - earliest) / 86400;
+    sk_note(self->table->listener, "%s: the time, %.40s, is counted in days from its earliest date",
+            self->table->path, self->table->names[self->columns->time]);
 }
 
 static int by_group_and_time(const void *first, const void *second) {
@@ -122,6 +166,9 @@ sk_status sk_trajectory_table_read(sk_table *table, const sk_trajectory_columns 
     reader self = {table, columns, .bytes = sizeof(record) + width * sizeof(double)};
     SK_TRY(read_records(&self, most_rows, arena, &out->table_rows, err));
     const uint32_t rows = (uint32_t)(self.records.length / self.bytes), count = self.groups.count;
+    out->has_dates = self.has_dates;
+    if (self.has_dates)
+        count_days(&self, rows);
     SK_TRY(sort_records(&self, rows, arena, err));
     const sk_trajectories data = {rows,
                                   count,

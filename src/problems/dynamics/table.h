@@ -20,6 +20,7 @@ typedef struct {
     const char **labels; /* of each; one "" if there are no groups */
     uint32_t *origins;   /* each row's place among the table's, from 0 */
     uint32_t table_rows; /* with those that have no time or no group, and so are left out */
+    bool has_dates;      /* the times are the days since the earliest of those */
 } sk_trajectory_table;
 
 /* Reads at most `most_rows` rows, into the arena. Rows at one time stay in the table's order. */

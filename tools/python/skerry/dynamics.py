@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from . import tables
+from .diagnostics import warn
 from .estimators import Estimator
 from .program import call
 from .result import load
+from .words import counted
 
 Columns = dict[str, NDArray[Any]]
 
@@ -62,6 +64,7 @@ class SkerryDynamics(Estimator):
             "problem.test": None,
             "problem.keep_ids": None,
             "problem.keep_copies": None,
+            "problem.keep_extremes": None,
         }
         if groups is not None:
             labels = np.asarray(groups)
@@ -74,6 +77,11 @@ class SkerryDynamics(Estimator):
             self.result_ = result = load(output, self.program)
         self.formula_, self.front_ = result.solution, result.front
         self.constants_, self.correlations_ = result.constants, result.correlations
+        if outliers := int(result.train.get("outliers", 0)):
+            advice = "to keep all, put problem.keep_extremes in `settings`"
+            warn(f"left out {counted(outliers, 'wild value')}; {advice}")
+        if "caveat" in result.best:
+            warn(result.best["caveat"])
         return self
 
     def predict(

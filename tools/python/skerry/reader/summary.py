@@ -83,6 +83,7 @@ class Summary:
             solution = rows_start(whole, MOST_ROWS)
         self.best = Model(int(best["size"]), float(best["fitness"]), solution)
         self.form = read_form(group["best"])
+        self.caveat = text(best.get("caveat", ""))  # why the answer is to be doubted
         self.train, self.test = measures(group, "train"), measures(group, "test")
         self.estimate = measures(group, "estimate")
         self.front = read_front(group["front"]) if "front" in group and not self.has_lists else []

@@ -112,6 +112,7 @@ def best_model(summary: Summary) -> Html:
             "h3", f"Best solution: {summary.fitness_name} {number(best.fitness)}, size {best.size}"
         ),
         tag("pre", best.solution),
+        tag("p", f"Caution: {summary.caveat}.") if summary.caveat else "",
         "" if summary.targets and summary.targets[0].form else constants_block(summary.form),
         table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
         tag("p", ONE_PROGRAM if summary.is_joint else SEVERAL_TARGETS, class_="aside")
