@@ -192,7 +192,7 @@ NOISY = np.random.default_rng(3).integers(2, size=(300, 10))
 @pytest.mark.parametrize(
     ("table", "words", "kind"),
     [
-        (HALF_ADDER, ["--target", "s", "--set", "problem.ignore=c"], "circuit"),
+        (HALF_ADDER, ["--target", "s", "--set", "problem.ignore=c"], "regression"),
         (HALF_ADDER, ["--target", "s"], "regression"),
         (HALF_ADDER, ["--target", "s", "--set", "genome.functions=[xor]"], "circuit"),
         (HALF_ADDER, ["--target", "s", "--set", "problem.type=circuit"], "circuit"),
@@ -205,6 +205,17 @@ NOISY = np.random.default_rng(3).integers(2, size=(300, 10))
 )
 def test_measurements_that_are_bits_are_not_taken_for_a_truth_table(tmp_path, table, words, kind):
     assert f"\n{kind}" in exports.output("check", write(tmp_path, table), *words)
+
+
+def test_a_factorial_experiment_gives_chances_and_a_note_on_circuits(tmp_path):
+    levels = np.array(["low", "high"])[X[:16, 2:]]
+    rows = np.c_[levels, np.array(["no", "yes"])[NOISY[:16, 0]]]
+    table = "A,B,C,D,ok\n" + "".join(",".join(row) + "\n" for row in rows)
+    assert (
+        "set problem.type to circuit" in fit(tmp_path, table, "--set=stop.generations=2")["stderr"]
+    )
+    words = ["predict", tmp_path / "out.h5", tmp_path / "table.csv", "--probabilities"]
+    assert exports.output(*words).startswith("ok,p(no),p(yes)\n")
 
 
 @pytest.mark.parametrize(

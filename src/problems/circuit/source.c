@@ -108,13 +108,13 @@ sk_status sk_circuit_describe(const sk_problem *problem, sk_text *text, const sk
     return text->failed ? SK_NO_MEMORY(err) : SK_OK;
 }
 
-/* Measurements may be all bits too, and a circuit would learn their noise by heart. So one target
- * needs every combination of the inputs, once. Several need rows that agree; but a table with few
- * repeats that gives most combinations was meant as a truth table, whatever slips it has. */
+/* Measurements may be all bits too, and a circuit would learn their noise by heart. With one
+ * target, nothing tells a truth table from a factorial experiment. Several need rows that agree;
+ * but a table with few repeats that gives most combinations was meant as a truth table, whatever
+ * slips it has. */
 static bool looks_like_truth_table(const sk_truths *truths) {
     if (!truths->schema.target_count)
-        return truths->schema.input_count > 1 && share_given(truths) == 1 && !truths->repeats &&
-               !truths->label_columns;
+        return false;
     if (share_given(truths) > 0.5 && truths->repeats <= 1 + truths->case_count / 8)
         return true;
     return truths->schema.input_count <= MOST_GUESSED_INPUTS && !truths->conflicts &&
@@ -138,7 +138,7 @@ bool sk_is_circuit_job(const sk_job *job) {
         return sk_job_says(job, "problem.type", sk_circuit_problem.name);
     if (functions)
         return sk_lists_gates(functions);
-    if (!sk_suits_circuits(sk_job_find(job, "genome")))
+    if (!sk_job_find(job, "problem.target") || !sk_suits_circuits(sk_job_find(job, "genome")))
         return false;
     SK_SCOPED(sk_arena) arena = {0};
     SK_RELEASED_BY(sk_table_close) sk_table table = {0};

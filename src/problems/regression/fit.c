@@ -107,8 +107,6 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
                                           "genome.functions"};
     sk_table_size size = {0};
-    if (stored && sk_is_circuit_job(job)) /* a release without circuits may have fitted it */
-        SK_TRY(sk_job_inherit_key(job, stored, "problem.type", err));
     SK_TRY(sk_fit_choose_type(job, &size, err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));

@@ -39,6 +39,7 @@ def fit(program: Path, table: Table, settings: list[str]) -> Entry:
     with tempfile.TemporaryDirectory() as folder:
         data, result = Path(folder, "table.csv"), Path(folder, "result.h5")
         data.write_text(table.csv())
+        settings = ["problem.type=circuit", *settings]
         options = ["--target", ",".join(table.targets), "--threads", "1", *set_options(settings)]
         before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         output_of([program, "fit", data, "-o", result, "--quiet", *options])
