@@ -2,8 +2,9 @@
 
 import pytest
 from support.driver import refusal, skerry
+from support.editing import edited
 from support.fitting import write
-from support.uncertainty import SIGMA, X, Y
+from support.uncertainty import SIGMA, X, Y, fit_line
 
 
 @pytest.fixture
@@ -58,7 +59,33 @@ def test_an_input_is_left_out_only_if_it_surely_has_errors(check):
     done = check(columns)
     assert "left out: errors" in role_of(done, "y_err")
     assert all(role_of(done, name).endswith("input") for name in ("sigma", "error", "dx"))
-    assert "left out" in role_of(check({"x": X, "dy": SIGMA, "y": Y}), "dy")
-    assert role_of(check({"x": X, "dy": X**2, "y": Y}), "dy").endswith("input")
+    assert "left out" in role_of(check({"x": X, "y": Y, "dy": SIGMA}, "--target=y"), "dy")
+    assert role_of(check({"x": X, "y": Y, "dy": X**2}, "--target=y"), "dy").endswith("input")
     assert "(sigma) is an input" in done.stdout + done.stderr
     assert role_of(check(columns, "--set=problem.keep_errors=true"), "y_err").endswith("input")
+
+
+@pytest.mark.parametrize("name", ["error", "err", "dy", "std", "se", "unc"])
+def test_a_small_input_before_the_target_is_kept_whatever_its_name(check, name):
+    columns = {"x": X[::-1] ** 2, name: SIGMA, "y": Y}
+    assert role_of(check(columns), name).endswith("input")
+
+
+def test_a_stress_named_sigma_is_the_target_if_it_is_too_large_for_errors(check):
+    done = check({"strain": X / 1000, "T": 290 + X[::-1] ** 2, "sigma": 210 * X})
+    assert role_of(done, "sigma").endswith("target")
+    assert "name it in problem.sigma" in done.stdout + done.stderr
+
+
+def test_a_result_from_before_these_checks_resumes_with_its_columns(workspace):
+    columns = {"x": X, "y_err": SIGMA[::-1], "y": Y}
+    whole = fit_line(workspace, columns, problem__keep_errors=True)
+    fit_line(workspace, columns, problem__keep_errors=True, stop__generations=2)
+    with edited(workspace.result) as file:
+        job = file.attrs["job"]
+        file.attrs["job"] = job.replace("  keep_errors: true\n", "")
+    table, keys = workspace.folder / "table.csv", ["--set=stop.generations=6", "--threads=1"]
+    keys += ["--set=genome.functions=[add, mul]", "--set=genome.max_nodes=5", "--set=backend=cpu"]
+    done = skerry("fit", table, "-o", workspace.result, "--resume", *keys)
+    assert done.returncode == 0 and "keep_errors: true" in job, done.stderr
+    assert workspace.shown()["digest"] == whole["digest"]

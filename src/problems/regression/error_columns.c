@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* Sigma is also a stress or a width, and a standard deviation may be a feature. A name that
- * is likely may still be a displacement, say, so the numbers must also be small. */
+ * is likely may still be a controller's error, say, so the column must also look the part. */
 typedef enum { NO_ERRORS, PERHAPS_ERRORS, LIKELY_ERRORS, ERRORS } likeness;
 
 enum { MOST_LETTERS = 64, GLANCED_ROWS = 256 };
@@ -33,15 +33,12 @@ static stem stem_of(const char *name) {
 static const struct {
     const char *word;
     likeness alone; /* with another column's name before or after it, any of them means errors */
-} words[] = {{"err", LIKELY_ERRORS},     {"error", LIKELY_ERRORS},
-             {"errors", LIKELY_ERRORS},  {"errorbar", ERRORS},
-             {"stderr", ERRORS},         {"stderror", ERRORS},
-             {"standarderror", ERRORS},  {"unc", ERRORS},
-             {"uncertainty", ERRORS},    {"yerr", ERRORS},
-             {"yerror", ERRORS},         {"sem", PERHAPS_ERRORS},
-             {"sigma", PERHAPS_ERRORS},  {"σ", PERHAPS_ERRORS},
-             {"std", PERHAPS_ERRORS},    {"stdev", PERHAPS_ERRORS},
-             {"stddev", PERHAPS_ERRORS}, {"sd", PERHAPS_ERRORS},
+} words[] = {{"err", LIKELY_ERRORS},    {"error", LIKELY_ERRORS},   {"errors", LIKELY_ERRORS},
+             {"errorbar", ERRORS},      {"stderr", ERRORS},         {"stderror", ERRORS},
+             {"standarderror", ERRORS}, {"unc", LIKELY_ERRORS},     {"uncertainty", LIKELY_ERRORS},
+             {"yerr", ERRORS},          {"yerror", ERRORS},         {"sem", PERHAPS_ERRORS},
+             {"sigma", PERHAPS_ERRORS}, {"σ", PERHAPS_ERRORS},      {"std", PERHAPS_ERRORS},
+             {"stdev", PERHAPS_ERRORS}, {"stddev", PERHAPS_ERRORS}, {"sd", PERHAPS_ERRORS},
              {"dy", PERHAPS_ERRORS}};
 
 static bool joins(const char *whole, const char *first, const char *second) {
@@ -68,35 +65,42 @@ static likeness likeness_of(const sk_table *table, uint32_t column, uint32_t sub
     return joins(given, "d", own) || joins(given, "Δ", own) ? PERHAPS_ERRORS : found;
 }
 
-/* Errors are numbers, and none is negative. The first rows tell. They also settle a name that is
- * only likely: those numbers must average under a tenth of their subject's range. */
-static sk_status judge(sk_intake *intake, uint32_t column, uint32_t subject, likeness *found,
+typedef struct {
+    likeness likeness; /* never LIKELY_ERRORS */
+    double size;       /* the column's mean, over its subject's range */
+} verdict;
+
+/* Errors are numbers, and none is negative. The first rows tell. A name that is only likely counts
+ * if its column comes after its subject's, as errors do, and its numbers are small. */
+static sk_status judge(sk_intake *intake, uint32_t column, uint32_t subject, verdict *out,
                        sk_error *err) {
     sk_table *table = &intake->parts[0].table;
     const bool may_be = table->has_header && intake->findings[column].content == SK_HOLDS_NUMBERS;
-    *found = may_be ? likeness_of(table, column, subject) : NO_ERRORS;
+    likeness found = may_be ? likeness_of(table, column, subject) : NO_ERRORS;
     double mean = 0, count = 0, least = HUGE_VAL, greatest = -HUGE_VAL;
     sk_table_rewind(table);
-    for (bool more = true; *found != NO_ERRORS && more && table->row < GLANCED_ROWS;) {
+    for (bool more = true; found != NO_ERRORS && more && table->row < GLANCED_ROWS;) {
         SK_TRY(sk_table_next(table, &more, err));
         const double cell = more ? sk_cell_estimate(table, column) : (double)NAN;
         if (isnan(cell))
             continue;
-        *found = cell < 0 ? NO_ERRORS : *found;
+        found = cell < 0 ? NO_ERRORS : found;
         count++;
         mean += (cell - mean) / count;
         least = fmin(least, sk_cell_estimate(table, subject));
         greatest = fmax(greatest, sk_cell_estimate(table, subject));
     }
-    if (*found == LIKELY_ERRORS)
-        *found = mean < (greatest - least) / 10 ? ERRORS : PERHAPS_ERRORS;
+    const double size = mean / (greatest - least);
+    if (found == LIKELY_ERRORS)
+        found = column > subject && size < 0.1 ? ERRORS : PERHAPS_ERRORS;
+    *out = (verdict){found, size};
     return SK_OK;
 }
 
 static sk_status question_weights(sk_intake *intake, sk_error *err) {
-    likeness found;
+    verdict found;
     SK_TRY(judge(intake, intake->weights, intake->target, &found, err));
-    if (found == NO_ERRORS)
+    if (found.likeness == NO_ERRORS)
         return SK_OK;
     return SK_NODE_FAIL(intake->source->weights, err,
                         "'%.40s' looks like a column of errors, and as weights those would favour "
@@ -109,7 +113,8 @@ static sk_status question_weights(sk_intake *intake, sk_error *err) {
 static sk_status question_target(sk_intake *intake, const bool *is_input, sk_error *err) {
     const sk_table *table = &intake->parts[0].table;
     uint32_t inputs = 0, subject = 0;
-    likeness likeliest = NO_ERRORS, found;
+    likeness likeliest = NO_ERRORS;
+    verdict found;
     for (uint32_t i = 0; i < table->columns; i++) {
         const likeness own = is_input[i] ? likeness_of(table, intake->target, i) : NO_ERRORS;
         inputs += is_input[i];
@@ -119,9 +124,16 @@ static sk_status question_target(sk_intake *intake, const bool *is_input, sk_err
         }
     }
     SK_TRY(judge(intake, intake->target, subject, &found, err));
-    if (inputs < 2 || found == NO_ERRORS)
+    if (inputs < 2 || found.likeness == NO_ERRORS)
         return SK_OK;
     const char *name = table->names[intake->target];
+    if (found.likeness == PERHAPS_ERRORS && found.size > 0.5) {
+        sk_note(table->listener,
+                "%s: the last column, %.40s, is the target; if it has standard errors, name it in "
+                "problem.sigma",
+                table->path, name);
+        return SK_OK;
+    }
     return SK_FAIL(err, SK_BAD_INPUT,
                    "%s: the last column, %.40s, would be the target, but looks like errors. If it "
                    "has the target's, name it in problem.sigma, as with --sigma %u; otherwise name "
@@ -145,12 +157,12 @@ sk_status sk_intake_find_errors(sk_intake *intake, const bool *is_input, bool *a
     for (uint32_t i = 0; i < table->columns; i++)
         inputs += is_input[i];
     for (uint32_t i = 0; inputs > 1 && i < table->columns; i++) {
-        likeness found = NO_ERRORS;
+        verdict found = {NO_ERRORS, 0};
         if (is_input[i])
             SK_TRY(judge(intake, i, intake->target, &found, err));
-        inputs -= found == ERRORS;
-        are_errors[i] |= found == ERRORS;
-        if (found == PERHAPS_ERRORS && !source->sigma)
+        inputs -= found.likeness == ERRORS;
+        are_errors[i] |= found.likeness == ERRORS;
+        if (found.likeness == PERHAPS_ERRORS && !source->sigma)
             sk_note(table->listener,
                     "%s: column %u (%.40s) is an input; if it has the target's standard errors, "
                     "name it in problem.sigma",

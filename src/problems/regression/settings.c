@@ -109,7 +109,7 @@ sk_status sk_source_configure(sk_job *job, sk_node *section, sk_task task, uint6
         {SK_KEY(sk_source, categories) SK_KEY_ANY},
         {SK_KEY(sk_source, weights) SK_KEY_SCALAR},
         {SK_KEY(sk_source, sigma) SK_KEY_ANY},
-        {SK_KEY(sk_source, keep_errors) SK_KEY_FLAG},
+        {SK_KEY(sk_source, keep_errors) SK_KEY_FLAG, "false"},
         {SK_KEY(sk_source, keep_copies) SK_KEY_FLAG},
         {SK_KEY(sk_source, keep_extremes) SK_KEY_FLAG},
         {SK_KEY(sk_source, missing) SK_KEY_CHOICE, series ? "drop" : "auto", .choices = policies},

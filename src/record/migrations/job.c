@@ -31,6 +31,7 @@ static const former_default former_defaults[] = {
     {2, "problem.keep_copies", "true", TABLES},
     {2, "problem.keep_extremes", "true", TABLES},
     {2, "problem.keep_errors", "true", TABLES},
+    {3, "problem.keep_errors", "true", "problem.missing", "*"},
     {2, "genome.skip_unchanged", "false", PROGRAMS},
     {2, "genome.skip_settled", "false", "genome.type", "cgp"},
     {2, "genome.recombination", "order", "genome.type", "permutation"},
@@ -45,6 +46,14 @@ static bool matches(const sk_job *job, const char *path, const char *pattern) {
 static bool applies(const former_default *key, const sk_job *stored) {
     return (strcmp(key->when, "problem.data") != 0 || matches(stored, PROGRAMS)) &&
            matches(stored, key->when, key->pattern);
+}
+
+bool sk_lacks_migrated_key(const sk_job *job, uint32_t format) {
+    for (const former_default *key = former_defaults;
+         key < former_defaults + SK_LENGTH(former_defaults); key++)
+        if (format <= key->last_format && applies(key, job) && !sk_job_find(job, key->path))
+            return true;
+    return false;
 }
 
 sk_status sk_migrate_job(sk_job *job, uint32_t format, sk_error *err) {

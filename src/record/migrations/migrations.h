@@ -54,6 +54,9 @@ sk_status sk_migrate_function_names(sk_values *values, sk_job *job, bool *change
 
 /* job.c: keys that are newer than a stored job. */
 
+/* A key may be newer than the format that it came with. */
+bool sk_lacks_migrated_key(const sk_job *job, uint32_t format);
+
 /* Adds the keys that the job's format lacked, set to what was then the only behaviour. */
 sk_status sk_migrate_job(sk_job *job, uint32_t format, sk_error *err);
 

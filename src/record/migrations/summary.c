@@ -61,6 +61,7 @@ sk_status sk_migrate_values(sk_values *values, uint32_t format, sk_error *err) {
         sk_job_from_text(&job, values->arena, "its job", sk_values_text(values, "job"), err);
     if (parsed != SK_OK) /* in today's format, only resuming needs the job */
         return changed ? parsed : SK_OK;
+    changed |= sk_lacks_migrated_key(&job, format);
     if (changed)
         SK_TRY(sk_migrate_job(&job, format, err));
     SK_TRY(sk_migrate_function_names(values, &job, &changed, err));
