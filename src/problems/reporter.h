@@ -17,6 +17,7 @@ typedef struct {
     uint32_t demes;          /* of each subproblem: deme d is of number d / demes */
     const sk_arrays *inputs; /* the problem's */
     double time_limit;       /* stop.time, in seconds; 0 if there is none */
+    uint32_t subproblems;    /* that the run reports on */
 } sk_search_info;
 
 /* What a run has used of stop.time by the end of its first generation, in seconds. */

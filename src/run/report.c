@@ -12,7 +12,8 @@ sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *a
                                    run->rank_context.threads,
                                    plan->topology.copy_demes,
                                    &plan->inputs,
-                                   plan->stop.time};
+                                   plan->stop.time,
+                                   sk_subproblem_count(plan->problem)};
     return report->reporter->open(search, arena, &report->state, err);
 }
 

@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-/* Gives the loss that `auto` stands for. `whose` begins each note. */
+/* Gives the loss that `auto` stands for. `whose` begins each note on one of several targets, of
+ * which the usual loss gets none. */
 static sk_status choose_loss(const sk_table_problem *self, const sk_columns *columns,
                              const char *whose, const sk_listener *listener, const char **name,
                              sk_error *err) {
@@ -21,7 +22,7 @@ static sk_status choose_loss(const sk_table_problem *self, const sk_columns *col
                 "%sthe loss is poisson, since the target is a count whose variance is "
                 "about its mean; problem.loss: mse overrules this",
                 whose);
-    else if (loss == SK_MSE && !self->has_sigma)
+    else if (loss == SK_MSE && !self->has_sigma && !*whose)
         sk_note(listener, "%sthe loss is mse, since the errors do not clearly grow with the target",
                 whose);
     *name = loss == SK_CLASS_LOSS ? "log_loss" : sk_loss_names[loss];

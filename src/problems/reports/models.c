@@ -9,8 +9,9 @@
 #include <stdlib.h>
 
 /* The search's ranking is rough, so on a table that is small enough, the runners-up at each place
- * of the front are appraised too. */
-enum { MOST_DEPTH = 4, MOST_RUNNERS_UP = 48 };
+ * of the front are appraised too. That is most of the time that a report takes, so many targets
+ * share a limit. */
+enum { MOST_DEPTH = 4, MOST_RUNNERS_UP = 48, MOST_IN_ALL = 2 * MOST_RUNNERS_UP };
 
 typedef struct {
     uint32_t *genes;
@@ -29,8 +30,8 @@ typedef struct {
 static uint32_t runners_up(const sk_search_info *search) {
     const bool appraised = search->problem->wants_balanced_model && search->genome->simplify &&
                            search->problem->measured_cases;
-    return appraised ? (uint32_t)SK_MIN(0x1p16 / search->problem->measured_cases, MOST_RUNNERS_UP)
-                     : 0;
+    const uint32_t most = SK_MIN(MOST_IN_ALL / search->subproblems, (uint32_t)MOST_RUNNERS_UP);
+    return appraised ? (uint32_t)SK_MIN(0x1p16 / search->problem->measured_cases, most) : 0;
 }
 
 static uint32_t finalist_count(const model_report *report) {

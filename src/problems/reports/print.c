@@ -46,7 +46,8 @@ void sk_print_models(const sk_values *values, sk_text *out) {
                     sk_value_text_at(sk_values_find(values, "best/parts/call"), i),
                     sk_value_text_at(sk_values_find(values, "best/parts/solution"), i));
     sk_text_add(out, "\n");
-    sk_fitted_form_print(values, "best", out);
+    if (!sk_values_find(values, "targets/0/best/form")) /* or each target's part has its own */
+        sk_fitted_form_print(values, "best", out);
     print_model_front(values, out);
     sk_text_add(out, "best        %s %.6g  size %.0f\n",
                 sk_values_text(values, "best/fitness_name"),
