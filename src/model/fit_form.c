@@ -33,6 +33,14 @@ static row_fit poisson_row(double mean, double count) {
                      2 * (mean - count + (count > 0 ? count * log_of(count / mean) : 0))};
 }
 
+/* The deviance is the gamma distribution's, whose best fit is unbiased for any noise whose size is
+ * in proportion to the mean. */
+static row_fit proportional_row(double mean, double observed) {
+    const double ratio = observed / mean;
+    return (row_fit){ratio > 0 ? 1 - ratio : (double)NAN, 1 / mean,
+                     2 * (ratio - 1 - log_of(ratio))};
+}
+
 static row_fit class_row(double odds, double wanted) {
     const double tail = sk_precise_apply(SK_EXP, -SK_MIN(fabs(odds), 600), 0),
                  chance = (odds > 0 ? 1 : tail) / (1 + tail), slope = sqrt(tail) / (1 + tail);
@@ -44,6 +52,8 @@ static row_fit fit_of(sk_noise noise, double value, double wanted) {
     switch (noise) {
     case SK_NOISE_RELATIVE:
         return normal_row((value - wanted) / wanted, 1 / wanted);
+    case SK_NOISE_PROPORTIONAL:
+        return proportional_row(value, wanted);
     case SK_NOISE_LOG:
         return normal_row(log_of(value / wanted), 1 / value);
     case SK_NOISE_POISSON:
@@ -113,13 +123,9 @@ static void find_usual_sigma(sk_fitted_form *form, const fitter *self, const dou
     }
 }
 
-sk_status sk_fit_form(sk_fitted_form *form, const sk_sample *sample, sk_fit_limits limits,
-                      sk_arena *arena, sk_error *err) {
-    if (form->noise == SK_NOISE_UNKNOWN) {
-        form->note = "there are no errors under this loss, which implies no distribution of the "
-                     "noise; mse, log, relative and poisson do";
-        return SK_OK;
-    }
+static sk_status fit_under(sk_noise noise, sk_fitted_form *form, const sk_sample *sample,
+                           sk_fit_limits limits, sk_arena *arena, sk_error *err) {
+    form->noise = noise;
     SK_SCOPED(sk_arena) scratch = {0};
     fitter self = {form->noise, sample,
                    .jacobian = SK_TRY_NEW(&scratch, double, (size_t)RUN * form->count, err)};
@@ -137,11 +143,27 @@ sk_status sk_fit_form(sk_fitted_form *form, const sk_sample *sample, sk_fit_limi
         form->constants[k].at_bound = (limits.low && constants[k] <= limits.low[k]) ||
                                       (limits.high && constants[k] >= limits.high[k]);
     }
-    if (form->noise == SK_NOISE_POISSON) {
+    if (noise == SK_NOISE_POISSON || noise == SK_NOISE_PROPORTIONAL) {
         self.wants_pearson = true;
         sk_residuals_clear(&found);
         SK_TRY(evaluate(&self, constants, &found, err));
     }
     find_usual_sigma(form, &self, constants);
     return sk_fitted_form_estimate(form, &found, arena, err);
+}
+
+sk_status sk_fit_form(sk_fitted_form *form, const sk_sample *sample, sk_fit_limits limits,
+                      sk_arena *arena, sk_error *err) {
+    if (form->noise == SK_NOISE_UNKNOWN) {
+        form->note = "there are no errors under this loss, which implies no distribution of the "
+                     "noise; mse, log, relative and poisson do";
+        return SK_OK;
+    }
+    SK_TRY(fit_under(form->noise, form, sample, limits, arena, err));
+    if (!form->has_errors || !sk_is_biased(form))
+        return SK_OK;
+    /* The correction has no value if a row and its prediction differ in sign. */
+    SK_TRY(fit_under(SK_NOISE_PROPORTIONAL, form, sample, limits, arena, err));
+    return form->has_errors ? SK_OK
+                            : fit_under(SK_NOISE_RELATIVE, form, sample, limits, arena, err);
 }

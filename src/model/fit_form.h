@@ -14,7 +14,8 @@ typedef struct {
 /* Moves the form's constants from their values to the nearest best fit, and works out their errors
  * and the usual sigma, in the arena. The form needs its formula, schema and noise; if that is
  * unknown, it gets only a note. The sample's loss is not read, and under SK_NOISE_SIGMA its weights
- * are 1 / sigma^2. Rows of weight 0 do not count. */
+ * are 1 / sigma^2. Rows of weight 0 do not count. Where SK_NOISE_RELATIVE would bias the constants,
+ * it becomes SK_NOISE_PROPORTIONAL if it can. */
 sk_status sk_fit_form(sk_fitted_form *form, const sk_sample *sample, sk_fit_limits limits,
                       sk_arena *arena, sk_error *err);
 

@@ -90,15 +90,18 @@ static void check_stated_size(sk_fitted_form *form, sk_text *note) {
                     1 / sqrt(SK_MAX(ratio, 1e-32)));
 }
 
-/* The relative loss favours the rows that fell low. That lowers the whole formula by a share of
- * twice the noise's variance, however many rows there are, while its error shrinks with them. */
-static void check_relative_bias(const sk_fitted_form *form, sk_text *note) {
-    const double bias = 2 * form->scale * form->scale;
-    if (form->count && bias > 0.5 * form->scale / sqrt(form->dof))
-        sk_text_add(note,
-                    "the relative loss puts the formula about %.2g%% too low, which the errors do "
-                    "not allow for; the log loss is the better one for measuring constants",
-                    100 * bias);
+static void note_bias(const sk_fitted_form *form, sk_text *note) {
+    const double percent = 200 * form->scale * form->scale;
+    if (form->noise == SK_NOISE_PROPORTIONAL)
+        sk_text_add(note, "the constants are corrected for the relative loss, whose best fit is ");
+    else if (sk_is_biased(form))
+        sk_text_add(note, "the errors do not allow for the relative loss's best fit being ");
+    else
+        return;
+    if (percent < 20)
+        sk_text_add(note, "about %.2g%% too low", percent);
+    else
+        sk_text_add(note, "far too low");
 }
 
 static void set_scale(sk_fitted_form *form, sk_text *note) {
@@ -107,8 +110,7 @@ static void set_scale(sk_fitted_form *form, sk_text *note) {
     if (is_stated && form->dof > 0)
         check_stated_size(form, note);
     form->scale = form->is_scaled ? sqrt(form->squares / form->dof) : 1;
-    if (form->noise == SK_NOISE_RELATIVE)
-        check_relative_bias(form, note);
+    note_bias(form, note);
     for (size_t i = 0; i < (size_t)form->count * form->count; i++)
         form->covariance.root[i] *= form->scale;
 }

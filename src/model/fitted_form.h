@@ -25,7 +25,8 @@ typedef enum {
     SK_NOISE_RELATIVE, /* normal in the error over the observation */
     SK_NOISE_LOG,      /* normal in the logarithm */
     SK_NOISE_POISSON,
-    SK_NOISE_CLASSES /* the formula is the log-odds of one class of two */
+    SK_NOISE_CLASSES,     /* the formula is the log-odds of one class of two */
+    SK_NOISE_PROPORTIONAL /* normal in the error over the prediction */
 } sk_noise;
 
 typedef struct {
@@ -68,6 +69,13 @@ static inline void sk_withhold_errors(sk_fitted_form *form, const char *note) {
 /* The same for a form that has been given its covariance, for residuals of variance 1. */
 sk_status sk_fitted_form_conclude(sk_fitted_form *form, double squares, size_t rows,
                                   sk_arena *arena, sk_error *err);
+
+/* The relative loss favours the rows that fell low. That lowers the whole formula by a share of
+ * twice the noise's variance, however many rows there are, while its error shrinks with them. This
+ * says whether the bias is over a quarter of that error. */
+static inline bool sk_is_biased(const sk_fitted_form *form) {
+    return form->noise == SK_NOISE_RELATIVE && form->count && 8 * form->scale * sqrt(form->dof) > 1;
+}
 
 /* NaN if it has none, and infinite if the data do not fix the constant. */
 static inline double sk_fitted_error(const sk_fitted_form *form, uint32_t constant) {

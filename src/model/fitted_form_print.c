@@ -38,14 +38,14 @@ sk_rounded sk_round_to_error(double value, double error) {
 enum { MARGIN = 12, WIDTH = 100, MOST_ROWS = 60 };
 
 /* Adds lines at the margin, and breaks them at spaces. */
-static void add_wrapped(const char *text, sk_text *out) {
-    while (*text) {
+static void add_wrapped(const char *label, const char *text, sk_text *out) {
+    for (; *text; label = "") {
         size_t length = strcspn(text, "\n");
         if (length > WIDTH - MARGIN) {
             const char *space = memrchr(text, ' ', WIDTH - MARGIN);
             length = space ? (size_t)(space - text) : length;
         }
-        sk_text_add(out, "%*s%.*s\n", MARGIN, "", (int)length, text);
+        sk_text_add(out, "%-*s%.*s\n", MARGIN, label, (int)length, text);
         text += length + (text[length] != '\0');
     }
 }
@@ -129,7 +129,7 @@ static void add_correlations(const sk_fitted_form *form, sk_text *out) {
 
 void sk_fitted_form_write(const sk_fitted_form *form, sk_text *out) {
     const char *label = "form";
-    for (const char *line = form->text ? form->text : ""; *line; label = "") {
+    for (const char *line = form->text && form->count ? form->text : ""; *line; label = "") {
         const size_t length = strcspn(line, "\n");
         sk_text_add(out, "%-*s%.*s\n", MARGIN, label, (int)length, line);
         line += length + (line[length] != '\0');
@@ -137,7 +137,7 @@ void sk_fitted_form_write(const sk_fitted_form *form, sk_text *out) {
     add_constants(form, out);
     if (sk_has_correlations(form))
         add_correlations(form, out);
-    add_wrapped(form->note ? form->note : "", out);
+    add_wrapped(form->count ? "" : "constants", form->note ? form->note : "", out);
 }
 
 void sk_fitted_form_print(const sk_values *values, const char *group, sk_text *out) {

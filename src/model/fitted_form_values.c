@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
-static const char *const noise_names[] = {"unknown",  "equal", "weights", "sigma",
-                                          "relative", "log",   "poisson", "classes"};
+static const char *const noise_names[] = {"unknown", "equal",    "weights",
+                                          "sigma",   "relative", "log",
+                                          "poisson", "classes",  "proportional"};
 
 /* A constant's texts, in the order that JSON has them after its value and error. */
 static const struct {

@@ -28,7 +28,8 @@ static sk_extent counts_around(double mean, double reach) {
 
 /* The standard deviation of an observation about the value, in the target's units. */
 static double scatter_at(const sk_fitted_form *form, double value, double sigma) {
-    const bool is_relative = form->noise == SK_NOISE_LOG || form->noise == SK_NOISE_RELATIVE;
+    const bool is_relative = form->noise == SK_NOISE_LOG || form->noise == SK_NOISE_RELATIVE ||
+                             form->noise == SK_NOISE_PROPORTIONAL;
     const double power = is_relative                       ? 1
                          : form->noise == SK_NOISE_POISSON ? 0.5
                                                            : form->sigma_power;

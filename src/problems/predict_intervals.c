@@ -11,8 +11,9 @@ static sk_status refuse(const sk_stored_model *stored, const sk_fitted_form *for
                    stored->path,
                    form->note && !form->covariance.root
                        ? form->note
-                       : "it has none: they come only with one formula whose constants this "
-                         "release has fitted (see genome.type and genome.polish)");
+                       : "it has none. They come with a model of one line whose constants were "
+                         "polished, as by genome.type: tree; an older result gets them if it is "
+                         "run further, with --resume");
 }
 
 /* NULL if the result has none, or it is damaged. */

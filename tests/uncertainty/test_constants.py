@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 from support.driver import refusal, skerry
-from support.fitting import attempt
+from support.fitting import attempt, fit
 from support.uncertainty import LINE, SIGMA, X, Y, constants, design, fit_line, intervals, solve
 
 RANDOM = np.random.default_rng(8)
@@ -61,9 +61,30 @@ def test_a_slope_that_sigma_says_is_noise_is_not_chosen(workspace):
     assert "x" not in shown["best"]["solution"]
 
 
+def test_the_relative_loss_gives_unbiased_constants(workspace):
+    """Its own best fit would be 2% low, which is ten standard errors."""
+    x = np.linspace(1, 9, 3000)
+    columns = {"x": x, "y": 7.31 * x * (1 + 0.1 * np.random.default_rng(2).normal(size=3000))}
+    for keys in ({"genome__max_nodes": 3}, {"problem__form": "a * x"}):
+        keys |= {"problem__loss": "relative", "stop__generations": 3}
+        best = fit(workspace, columns, "--threads=1", **keys)["best"]
+        (slope,) = best["constants"]
+        assert slope["value"] == pytest.approx(np.mean(columns["y"] / x), rel=1e-6)
+        assert abs(slope["value"] - 7.31) < 2.5 * slope["error"]
+        assert "corrected for the relative loss" in best["uncertainty"]["note"]
+
+
+def test_a_row_of_the_other_sign_leaves_relative_constants_uncorrected(workspace):
+    y = Y * (1 + 0.1 * np.random.default_rng(2).normal(size=len(Y))) * np.where(X == X[9], -9, 1)
+    keys = {"problem__form": "a + b * x", "problem__loss": "relative", "stop__generations": 2}
+    best = fit(workspace, {"x": X, "y": y}, "--threads=1", **keys)["best"]
+    assert [each["value"] for each in best["constants"]] == pytest.approx(solve(X, y, y)[0][::-1])
+    assert "do not allow for" in best["uncertainty"]["note"]
+
+
 LIKELIHOODS = {
     "log": (lambda f, y: np.log(f / y) ** 2, lambda f, y: 1 / f**2),
-    "relative": (lambda f, y: (f / y - 1) ** 2, lambda f, y: 1 / y**2),
+    "relative": (lambda f, y: 2 * (y / f - 1 - np.log(y / f)), lambda f, y: 1 / f**2),
     "poisson": (lambda f, y: 2 * (f - y - y * np.log(f / y)), lambda f, y: 1 / f),
     "log_loss": (
         lambda f, y: 2 * (np.logaddexp(0, f) - f * y),
@@ -93,6 +114,8 @@ def test_errors_under_other_losses_come_from_their_likelihoods(workspace, loss):
     found = optimize.minimize(lambda at: cost(form(at), y).sum(), given, method="Nelder-Mead")
     slopes = optimize.approx_fprime(found.x, form)
     variance = found.fun / (300 - len(names)) if loss in ("log", "relative") else 1
+    if loss == "relative":
+        variance = np.sum((y / form(found.x) - 1) ** 2) / 298
     if loss == "poisson":  # these counts happen to vary more than chance would once in a hundred
         pearson = np.sum((y - form(found.x)) ** 2 / form(found.x))
         assert stats.chi2.sf(pearson, 298) < 0.01
