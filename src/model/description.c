@@ -20,6 +20,11 @@ double sk_cost_nats(const sk_function_limits *limits, sk_expression formula, uin
     return (sk_formula_size(limits, formula) - formula.count) * sk_mean_node_nats(inputs);
 }
 
+bool sk_is_exponent(sk_expression formula, uint32_t at) {
+    const sk_term *next = formula.terms + at + 1;
+    return at + 1 < formula.count && next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
+}
+
 bool sk_is_exact_number(double value) {
     sk_simple_constant simple;
     if (fabs(value) <= 4 && 2 * value == floor(2 * value))

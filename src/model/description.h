@@ -25,4 +25,7 @@ bool sk_is_exact_number(double value);
 sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
                             double *nats, double *leverages, sk_error *err);
 
+/* Whether the leaf at `at` is the exponent of a power. */
+bool sk_is_exponent(sk_expression formula, uint32_t at);
+
 #endif

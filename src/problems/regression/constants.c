@@ -36,16 +36,11 @@ sk_status sk_table_fit_form(const sk_table_problem *self, const sk_style *style,
     return sk_fit_form(form, &sample, limits, arena, err);
 }
 
-static bool is_exponent(sk_expression formula, uint32_t at) {
-    const sk_term *next = formula.terms + at + 1;
-    return at + 1 < formula.count && next->kind == SK_TERM_FUNCTION && next->index == SK_POW;
-}
-
 /* Polishing also makes an exponent a whole number, or some quarters. */
 static bool is_fitted(sk_expression formula, uint32_t at) {
     const sk_term term = formula.terms[at];
     return term.kind == SK_TERM_NUMBER && !sk_is_exact_number(term.number) &&
-           !(is_exponent(formula, at) && 4 * term.number == floor(4 * term.number));
+           !(sk_is_exponent(formula, at) && 4 * term.number == floor(4 * term.number));
 }
 
 /* Constants are c1, c2 and so on, with underscores if the table has such a name. */
@@ -199,7 +194,7 @@ static sk_status free_number(const sk_table_problem *self, const sk_style *style
         return SK_OK;
     const sk_rounded rounded = sk_round_to_error(form.constants[k].value, error);
     sk_text_add(note, "%sthe %s", note->length ? "\n" : "",
-                is_exponent(formula, at) ? "exponent " : "");
+                sk_is_exponent(formula, at) ? "exponent " : "");
     sk_write_value(note, (sk_expression){formula.terms + at, 1}, schema->names, schema, NULL);
     sk_text_add(note, " is taken as exact; fitted, it would be %s +/- %s", rounded.value,
                 rounded.error);
