@@ -19,6 +19,11 @@ sk_status sk_fit_settings(const sk_arguments *arguments, sk_arena *arena, sk_job
         {"problem.data", arguments->file},     {"problem.target", arguments->target},
         {"problem.sigma", arguments->sigma},   {"problem.form", arguments->form},
         {"problem.groups", arguments->groups}, {"stop.time", arguments->time}};
+    if (arguments->time && !strpbrk(arguments->time, "0123456789"))
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--time is how long to search, as in 30s, not '%.40s'; for differential "
+                       "equations, name the column of the time with --set problem.time=COLUMN",
+                       arguments->time);
     const char **settings =
         SK_TRY_NEW(arena, const char *, SK_LENGTH(given) + arguments->setting_count, err);
     job->settings = settings;

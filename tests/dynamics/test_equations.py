@@ -134,6 +134,12 @@ def test_a_position_without_its_velocity_is_called_unexplained(workspace):
     assert "velocity" in skerry("show", workspace.result).stdout
 
 
+def test_few_rows_that_rise_and_fall_are_called_unexplained(workspace):
+    hours = np.array([0, 0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, 24])
+    data = table(workspace, "hour c", hours, np.exp(-0.2 * hours) - np.exp(-1.5 * hours))
+    assert "do not explain how c changes" in workspace.run(job_for(data))["best"]["caveat"]
+
+
 def test_a_small_state_is_not_reported_as_its_sine(workspace):
     times = np.linspace(0, 20, 100)
     states = solve(lambda _, s: [s[1], -s[0] - 0.1 * s[1]], [1, 0], times) * [1e-9, 1e-3]

@@ -68,6 +68,13 @@ def test_a_dose_a_narrow_peak_and_noise_are_not_wild(workspace):
     assert "3 states" in done.stdout and "left out" not in done.stdout
 
 
+def test_a_column_given_as_the_time_limit_is_pointed_to_its_key(workspace):
+    done = skerry(
+        "fit", table(workspace, "t n", TIMES, GROWTH), "--time", "t", "-o", workspace.result
+    )
+    assert "problem.time=COLUMN" in refusal(done)
+
+
 def test_stacked_trajectories_need_their_groups_but_replicates_do_not(workspace):
     def stacked(second):
         return check(table(workspace, "t n", np.tile(TIMES, 2), [*GROWTH, *second]))

@@ -1,10 +1,19 @@
 /* What a system's errors say against it, in words. */
 #include "problems/dynamics/answer.h"
 
-/* Whether a state's errors are smoother than noise, and not tiny. */
+static bool is_inexact(const sk_dynamics_answer *self, uint32_t state) {
+    return self->system.variances[state] > 1e5 * self->shooting.floors[state];
+}
+
+/* Whether a state's errors are smoother than noise could be by chance. */
 static bool has_pattern(const sk_dynamics_answer *self, uint32_t state) {
-    return self->system.variances[state] > 1e5 * self->shooting.floors[state] &&
-           self->system.roughness[state] < 0.8 - 3 / sqrt(self->shooting.counts[state]);
+    return self->system.roughness[state] < 0.8 - 3 / sqrt(self->shooting.counts[state]);
+}
+
+/* A steady state with noise has nothing to explain. Few rows cannot show a pattern for certain, so
+ * a strong hint of one will do, as will a system that explains next to nothing. */
+static bool seems_to_change(const sk_dynamics_answer *self, uint32_t state) {
+    return has_pattern(self, state) || self->system.roughness[state] < 0.4 || self->fitness > 0.75;
 }
 
 /* Whether a state's errors are over half of what they would be if it stood still in each segment.
@@ -57,8 +66,10 @@ void sk_put_caveat(const sk_dynamics_answer *answer, const sk_schema *schema, sk
     const char *failure = NULL;
     bool is_approximate = false;
     for (uint32_t state = 0; state < answer->shooting.data->states && !failure; state++) {
+        if (!is_inexact(answer, state))
+            continue;
         is_approximate |= has_pattern(answer, state);
-        if (has_pattern(answer, state) && is_unexplained(answer, state))
+        if (seems_to_change(answer, state) && is_unexplained(answer, state))
             failure = failure_on(schema->names[state], summary->values.arena);
     }
     const char *caveat =

@@ -12,7 +12,7 @@ from skerry.program import output_of, set_options
 from .systems import TIMES, Array, Field, integrate, r2
 
 
-def skerry(program: str, words: list[str], keys: list[str], states: Array) -> tuple[Field, str]:
+def skerry(program: Path, words: list[str], keys: list[str], states: Array) -> tuple[Field, str]:
     names = ",".join(["t", *(f"x_{i}" for i in range(states.shape[1]))])
     with tempfile.TemporaryDirectory() as folder:
         rows = np.column_stack([TIMES, states])
