@@ -41,7 +41,9 @@ def test_sigma_is_refused_with_what_contradicts_it(check, key):
     assert "problem.sigma" in message
 
 
-@pytest.mark.parametrize("name", ["err", "sigma", "Std", "dy", "y_err", "sigma_y", "Error (mV)"])
+@pytest.mark.parametrize(
+    "name", ["err", "sigma", "Std", "dy", "y_err", "sigma_y", "Error (mV)", "± (mV)", "+/-"]
+)
 def test_errors_are_taken_neither_for_weights_nor_for_the_target(check, name):
     columns = {"x": X, "y": Y, name: SIGMA}
     weights = f"--set=problem.weights={name}"

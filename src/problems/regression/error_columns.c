@@ -20,6 +20,8 @@ typedef struct {
 
 /* A name's letters and digits in lower case, before any unit: "Y_err (mV)" gives yerr. */
 static stem stem_of(const char *name) {
+    if (strncmp(name, "+/-", 3) == 0)
+        return (stem){"±"};
     stem out = {""};
     for (size_t length = 0; *name && length < MOST_LETTERS; name++) {
         if (*name == '[' || strncmp(name, " (", 2) == 0)
@@ -33,13 +35,26 @@ static stem stem_of(const char *name) {
 static const struct {
     const char *word;
     likeness alone; /* with another column's name before or after it, any of them means errors */
-} words[] = {{"err", LIKELY_ERRORS},    {"error", LIKELY_ERRORS},   {"errors", LIKELY_ERRORS},
-             {"errorbar", ERRORS},      {"stderr", ERRORS},         {"stderror", ERRORS},
-             {"standarderror", ERRORS}, {"unc", LIKELY_ERRORS},     {"uncertainty", LIKELY_ERRORS},
-             {"yerr", ERRORS},          {"yerror", ERRORS},         {"sem", PERHAPS_ERRORS},
-             {"sigma", PERHAPS_ERRORS}, {"σ", PERHAPS_ERRORS},      {"std", PERHAPS_ERRORS},
-             {"stdev", PERHAPS_ERRORS}, {"stddev", PERHAPS_ERRORS}, {"sd", PERHAPS_ERRORS},
-             {"dy", PERHAPS_ERRORS}};
+} words[] = {{"err", LIKELY_ERRORS},
+             {"error", LIKELY_ERRORS},
+             {"errors", LIKELY_ERRORS},
+             {"errorbar", ERRORS},
+             {"stderr", ERRORS},
+             {"stderror", ERRORS},
+             {"standarderror", ERRORS},
+             {"unc", LIKELY_ERRORS},
+             {"uncertainty", LIKELY_ERRORS},
+             {"yerr", ERRORS},
+             {"yerror", ERRORS},
+             {"sem", PERHAPS_ERRORS},
+             {"sigma", PERHAPS_ERRORS},
+             {"σ", PERHAPS_ERRORS},
+             {"std", PERHAPS_ERRORS},
+             {"stdev", PERHAPS_ERRORS},
+             {"stddev", PERHAPS_ERRORS},
+             {"sd", PERHAPS_ERRORS},
+             {"dy", PERHAPS_ERRORS},
+             {"±", ERRORS}};
 
 static bool joins(const char *whole, const char *first, const char *second) {
     const size_t length = strlen(first);
