@@ -1,6 +1,7 @@
 /* An input is a date. One that is accepted is within the years 0 to 9999, give or take its zone. */
 #include "data/dates.h"
 
+#include "base/arena.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
