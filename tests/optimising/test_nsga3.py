@@ -98,3 +98,12 @@ def test_a_job_with_tournaments_keeps_nsga2_and_cannot_have_nsga3(workspace):
     job = sphere_job(donors="tournament")
     assert "method: nsga2" in skerry("check", workspace.write(job)).stdout
     assert "no tournaments" in refusal(workspace.attempt(job, "--set", "selection.method=nsga3"))
+
+
+def test_it_reaches_a_constraint_that_its_first_points_are_far_from(workspace):
+    answer = 'p["x"], -p["x"], p["y"], -p["y"], 5.6 - p["x"] - p["y"]'
+    goals = {"goal": ["minimise"] * 4, "constraints": 1, "confirm": False}
+    job = scripted_job(workspace, f"for n, p in requests(): say({answer})", **goals)
+    for seed in range(1, 5):
+        job = {"seed": seed, "problem": job["problem"], "stop": {"evaluations": 180}}
+        assert workspace.run(job)["best"]["fitness"] is not None

@@ -4,6 +4,8 @@
 
 #include "base/batch.h"
 
+enum { SK_MOST_PARENT_DRAWS = 12 };
+
 typedef struct {
     uint32_t items;
     sk_batch batch;
@@ -23,8 +25,23 @@ SK_INLINE uint32_t sk_places_held(const uint32_t *sizes, uint32_t places) {
     return low;
 }
 
-/* An item is a child. Each parent is the nearer to feasible of two random ones. A deme whose
- * evaluations have all failed has none, and is created anew. */
+/* The first feasible one of up to SK_MOST_PARENT_DRAWS places, or else the nearest to feasible. The
+ * archive holds several generations, so two draws would approach the constraints very slowly. */
+SK_INLINE uint32_t sk_draw_parent(const sk_pool *archives, uint32_t first, uint32_t held,
+                                  sk_random *random) {
+    uint32_t best = first + sk_random_below(random, held);
+    for (uint32_t draws = 1; draws < SK_MOST_PARENT_DRAWS; draws++) {
+        const uint32_t other = first + sk_random_below(random, held);
+        if (sk_pool_violation(archives, other) < sk_pool_violation(archives, best))
+            best = other;
+        if (sk_pool_violation(archives, best) == 0)
+            break;
+    }
+    return best;
+}
+
+/* An item is a child. A deme whose evaluations have all failed has no parents, and is created anew.
+ */
 SK_INLINE void sk_choose_archived_item(const sk_nsga3_args *args, uint32_t item, sk_team team) {
     (void)team;
     const uint32_t local = args->batch.members[item / args->batch.size].local,
@@ -33,13 +50,8 @@ SK_INLINE void sk_choose_archived_item(const sk_nsga3_args *args, uint32_t item,
     if (item % args->batch.size == 0)
         args->renewed[local] = held == 0;
     sk_random random = sk_batch_random(&args->batch, item, SK_DRAW_SELECT);
-    for (uint32_t i = 0; i < 2; i++) {
-        const uint32_t one = first + sk_random_below(&random, held);
-        const uint32_t other = first + sk_random_below(&random, held);
-        const bool gives_way =
-            sk_pool_violation(&args->archives, other) < sk_pool_violation(&args->archives, one);
-        args->parents[2 * (size_t)item + i] = gives_way ? other : one;
-    }
+    for (uint32_t i = 0; i < 2; i++)
+        args->parents[2 * (size_t)item + i] = sk_draw_parent(&args->archives, first, held, &random);
 }
 
 #endif
