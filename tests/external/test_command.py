@@ -137,7 +137,7 @@ def test_a_run_in_which_everything_fails_stops_with_the_workers_message(
     job = job_for(workspace, fault) | {"islands": {"demes": 1, "size": 4}}
     for words in ([], [], ["--resume"]):
         done = workspace.attempt(job, *words)
-        assert "all 4 evaluations have failed" in refusal(done, 1) and complaint in done.stderr
+        assert "all 12 evaluations have failed" in refusal(done, 1) and complaint in done.stderr
     assert not workspace.result.exists() and not workers_of(workspace)
 
 

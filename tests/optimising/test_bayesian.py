@@ -59,3 +59,15 @@ def test_the_first_generation_grows_to_hold_the_known_points(workspace):
     start = [{"metal": metal, "x": 0, "n": 1} for metal in METALS]
     workspace.run(job_for(workspace, evaluations=20, start=start))
     assert [line["solution"] for line in logged(workspace)[:5]] == start
+
+
+def test_a_small_first_generation_may_fail_by_chance(workspace):
+    shown = workspace.run(job_for(workspace, f"{COST} if n > 5 else 'nan'"))
+    assert shown["workers"]["bad_answers"] == 5 and shown["best"]["fitness"] < 0.1
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_short_run_in_which_everything_fails_has_no_result(workspace, ranks):
+    done = workspace.attempt(job_for(workspace, "'nan'", 6), ranks=ranks)
+    assert done.returncode and "all 6 evaluations have failed" in done.stderr
+    assert not workspace.result.exists()

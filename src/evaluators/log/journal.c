@@ -16,6 +16,7 @@ static const char turns[] = "{\"take_turns\": \"the workers disturb each other\"
 /* Each pair has one length, so that a line can be amended in place. */
 static const char answered[] = "\"answered\", \"values\"", doubtful[] = "\"doubtful\", \"unsure\"";
 static const char once[] = "], \"repeated\": false", repeated[] = "], \"repeated\":  true";
+static const char abandoned[] = "], \"abandoned\": true"; /* in place of either of those */
 static const double seconds_between_syncs = 5;
 
 /* Demes are never more generations apart, so a line that leaps further is damaged. */
@@ -145,6 +146,7 @@ static void read_all(sk_journal *journal, FILE *file, uint64_t *strange) {
             journal->needs_turns = true;
         } else if (read_line(journal, line, &found)) {
             hold(journal, &found.reply, found.key);
+            journal->abandoned += strstr(line, abandoned) != NULL;
             sk_text_append(&failures, (const char *)&found.reply.number, sizeof found.reply.number);
             failures.length = found.reply.outcome == SK_ANSWERED ? 0 : failures.length;
         } else if (!strstr(line, doubtful)) {
@@ -246,7 +248,7 @@ sk_status sk_journal_open(sk_journal *journal, sk_journal_mode mode, sk_error *e
                        journal->path);
     if (mode != SK_JOURNAL_CONTINUE) {
         memset(journal->outcomes, 0, sizeof journal->outcomes);
-        journal->held.length = journal->end = 0;
+        journal->held.length = journal->end = journal->abandoned = 0;
         journal->needs_turns = false;
     }
     journal->first_at_opening = journal->first;
@@ -327,18 +329,41 @@ static bool amend(const sk_journal *journal, uint64_t offset, const char *line, 
                          (ssize_t)strlen(new);
 }
 
+/* Enough of a line to hold all that may be amended. */
+typedef char line_start[256 + 32 * SK_MOST_VALUES];
+
+static bool read_start(const sk_journal *journal, uint64_t offset, line_start line) {
+    const ssize_t length = pread(journal->file - 1, line, sizeof(line_start) - 1, (off_t)offset);
+    line[SK_MAX(length, 0)] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    return length > 0;
+}
+
+sk_status sk_journal_abandon(sk_journal *journal, uint64_t number, sk_error *err) {
+    const entry *self = entry_of(journal, number);
+    line_start line;
+    if (!self || !self->key)
+        return SK_OK;
+    if (!read_start(journal, self->offset, line))
+        return cannot_write(journal, SK_FAILED, err);
+    const char *mark = strstr(line, once) ? once : repeated;
+    journal->abandoned += strstr(line, mark) != NULL;
+    return amend(journal, self->offset, line, mark, abandoned)
+               ? SK_OK
+               : cannot_write(journal, SK_FAILED, err);
+}
+
 sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err) {
     entry *self = entry_of(journal, number);
     if (!self)
         return SK_OK;
     const uint64_t offset = self->offset;
-    char line[256 + 32 * SK_MOST_VALUES] = "";
+    line_start line;
     *self = (entry){stands ? self->key : 0, offset, stands};
     journal->outcomes[SK_ANSWERED] -= !stands;
-    const bool is_read = pread(journal->file - 1, line, sizeof line - 1, (off_t)offset) > 0;
-    line[strcspn(line, "\n")] = '\0';
-    const bool is_done = is_read && amend(journal, offset, line, stands ? once : answered,
-                                          stands ? repeated : doubtful);
+    const bool is_done =
+        read_start(journal, offset, line) &&
+        amend(journal, offset, line, stands ? once : answered, stands ? repeated : doubtful);
     return is_done ? SK_OK : cannot_write(journal, SK_FAILED, err);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t opened_at, end;        /* its length when it was opened, and now */
     uint32_t demes, size, values;   /* the last of an evaluation */
     uint64_t outcomes[SK_OUTCOMES]; /* over all of the log */
+    uint64_t abandoned;             /* of those answers */
     uint64_t first_at_opening;
     bool needs_turns; /* see sk_journal_demand_turns() */
     double next_sync;
@@ -57,6 +58,10 @@ bool sk_journal_has(const sk_journal *journal, uint64_t number);
  * seconds. */
 sk_status sk_journal_add(sk_journal *journal, const sk_reply *reply, uint64_t key, uint32_t seed,
                          json_t *solution, sk_error *err);
+
+/* Marks any answer that has this number as abandoned, since the search has gone back and asked for
+ * another point in its place. */
+sk_status sk_journal_abandon(sk_journal *journal, uint64_t number, sk_error *err);
 
 /* Rewrites the line of an answer, to say that it has been repeated or that it is doubtful. */
 sk_status sk_journal_settle(sk_journal *journal, uint64_t number, bool stands, sk_error *err);

@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 /* So many failures in a row, and three generations' worth, stop a run that has had answers. One
- * that has had none stops at the end of its first generation. */
-enum { MOST_FAILING = 300 };
+ * that has had none stops at the end of its first generation, unless that is so small that its
+ * failures may be chance. */
+enum { MOST_FAILING = 300, LEAST_FAILING = 12 };
 
 /* Ties a line to the job and the point, wherever the job's folder is. It is never 0. */
 static uint64_t key_of(const sk_evaluation_log *self, uint64_t identity, uint64_t number,
@@ -120,7 +121,8 @@ static bool recall(sk_evaluator *evaluator, const sk_request *request, sk_reply 
         self->reused += !request->is_replayed;
         return true;
     }
-    if (!request->is_replayed && !self->has_noted_another_job &&
+    /* After a new answer, what differs may rest on an earlier start's guess that it would fail. */
+    if (!request->is_replayed && !self->has_added && !self->has_noted_another_job &&
         sk_journal_has(&self->journal, number)) {
         self->has_noted_another_job = true;
         sk_note(evaluator->run->listener,
@@ -132,8 +134,8 @@ static bool recall(sk_evaluator *evaluator, const sk_request *request, sk_reply 
 
 static bool all_fail(const sk_evaluation_log *self) {
     const uint64_t all = sk_population_size(self->evaluator.plan);
-    return self->failing >=
-           (self->journal.outcomes[SK_ANSWERED] ? SK_MAX(3 * all, MOST_FAILING) : all);
+    return self->failing >= (self->journal.outcomes[SK_ANSWERED] ? SK_MAX(3 * all, MOST_FAILING)
+                                                                 : SK_MAX(all, LEAST_FAILING));
 }
 
 /* Failures are often quicker than answers, so before the run ends for them, all that is under way
@@ -145,15 +147,18 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     return request->is_declined ? SK_OK : sk_evaluator_submit(evaluator->inner, request, err);
 }
 
+static sk_status give_up(sk_evaluation_log *self, sk_error *err) {
+    sk_journal_excuse(&self->journal);
+    return SK_FAIL(err, SK_FAILED, "%s %u evaluations have failed, as %s shows. In the last, %s",
+                   self->journal.outcomes[SK_ANSWERED] ? "the last" : "all", self->failing,
+                   self->journal.path, self->last_failure.message);
+}
+
 static sk_status count_failure(sk_evaluation_log *self, const sk_reply *reply, sk_error *err) {
     self->failing++;
-    if (all_fail(self) && self->evaluator.load->under_way == 0) {
-        sk_journal_excuse(&self->journal);
-        return SK_FAIL(err, SK_FAILED,
-                       "%s %u evaluations have failed, as %s shows. In the last, %s",
-                       self->journal.outcomes[SK_ANSWERED] ? "the last" : "all", self->failing,
-                       self->journal.path, reply->message);
-    }
+    sk_error_set(&self->last_failure, "%s", reply->message);
+    if (all_fail(self) && self->evaluator.load->under_way == 0)
+        return give_up(self, err);
     if (!(self->noted >> reply->outcome & 1))
         sk_note(self->evaluator.run->listener,
                 "warning: an evaluation scores worst, as will others like it, which only %s will "
@@ -164,6 +169,8 @@ static sk_status count_failure(sk_evaluation_log *self, const sk_reply *reply, s
 }
 
 static sk_status add_line(sk_evaluation_log *self, const sk_reply *reply, sk_error *err) {
+    self->has_added = true;
+    SK_TRY(sk_journal_abandon(&self->journal, reply->number, err));
     return sk_journal_add(&self->journal, reply,
                           key_of(self, self->identity, reply->number, reply->genes),
                           sk_evaluation_seed(self->evaluator.plan->seed, reply->number),
@@ -232,18 +239,24 @@ static sk_status cancel(sk_evaluator *evaluator, sk_error *err) {
                    self->journal.path);
 }
 
+/* A short run may end before it has had LEAST_FAILING failures. */
 static sk_status finish(sk_evaluator *evaluator, sk_ending ending, sk_error *err) {
+    sk_evaluation_log *self = (sk_evaluation_log *)evaluator;
+    const sk_comm *comm = evaluator->run->comm;
     const sk_status status = sk_evaluator_finish(evaluator->inner, ending, err);
-    return status != SK_OK && evaluator->run->comm->rank == 0
-               ? retract((sk_evaluation_log *)evaluator, err)
-               : status;
+    if (status != SK_OK)
+        return comm->rank == 0 ? retract(self, err) : status;
+    const bool has_only_failed =
+        self->failing > 0 && self->journal.outcomes[SK_ANSWERED] == 0 && ending != SK_BY_SIGNAL;
+    return sk_comm_agree(comm, has_only_failed ? give_up(self, err) : SK_OK, err);
 }
 
 static void report(sk_evaluator *evaluator, uint64_t evaluations, sk_values *values) {
     const sk_evaluation_log *self = (const sk_evaluation_log *)evaluator;
     const uint64_t *outcomes = self->journal.outcomes;
-    const sk_measures counts = {5,
-                                {{"answered", (double)outcomes[SK_ANSWERED]},
+    const sk_measures counts = {6,
+                                {{"abandoned", (double)self->journal.abandoned},
+                                 {"answered", (double)outcomes[SK_ANSWERED]},
                                  {"bad_answers", (double)outcomes[SK_BAD_ANSWER]},
                                  {"crashes", (double)outcomes[SK_CRASHED]},
                                  {"reused", (double)self->reused},
@@ -286,7 +299,8 @@ static void mention_best(const sk_evaluation_log *self) {
     const char *solution = sk_json_text(box->describe(box->problem, self->best_genes),
                                         self->evaluator.plan->job->arena);
     sk_note(self->evaluator.run->listener,
-            "the best in %s is of a generation that is not finished and confirmed, and so not in "
+            "the best in %s is of a generation that was abandoned, or is not finished and "
+            "confirmed, and so not in "
             "the result: %s %.16g at %.600s",
             self->journal.path, box->objective_names[0],
             box->goals.maximised ? 0 - self->best : self->best, solution ? solution : "");

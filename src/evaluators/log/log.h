@@ -21,8 +21,10 @@ typedef struct {
     const sk_segment *segment;
     uint64_t reused;
     uint32_t failing; /* the evaluations since the last answer */
-    uint32_t noted;   /* a bit for each kind of failure that the user has been told of */
+    sk_error last_failure;
+    uint32_t noted; /* a bit for each kind of failure that the user has been told of */
     bool has_noted_another_job;
+    bool has_added; /* a line, in this start */
     bool is_paused; /* set by a wrapper whose own evaluations are no part of the search */
     double best;    /* in this start, with one objective */
     uint32_t *best_genes;

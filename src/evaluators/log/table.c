@@ -67,6 +67,8 @@ static bool visit_evaluation(table *self, const json_t *line, row_visitor visit)
     add_cells(&row[OUTPUTS], NULL, json_object_get(line, "outputs"));
     for (size_t i = 0; i < SK_LENGTH(circumstances); i++)
         add_cells(&row[CIRCUMSTANCES], circumstances[i], json_object_get(line, circumstances[i]));
+    if (json_is_true(json_object_get(line, "abandoned")))
+        sk_json_set(&row[CIRCUMSTANCES], "outcome", json_string("abandoned"));
     const bool is_done =
         row[PARAMETERS] && row[VALUES] && row[OUTPUTS] && row[CIRCUMSTANCES] && visit(self, row);
     for (int group = 0; group < GROUPS; group++)

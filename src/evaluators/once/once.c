@@ -20,6 +20,7 @@ typedef struct {
     sk_text output, errors; /* the end of each */
     uint64_t number;
     double start, told_at; /* the second is when it was told to end; or 0 */
+    double limit;          /* on its seconds, when it was told */
     bool is_straggler;
 } worker;
 
@@ -140,7 +141,7 @@ static sk_status read_answer(const once *self, const worker *one, sk_reply *repl
 static sk_reply_kind classify(const once *self, const worker *one, sk_exit exit, sk_reply *reply,
                               sk_error *what) {
     if (one->told_at)
-        sk_error_set(what, "the program did not end in %g s", self->spawner.settings.timeout);
+        sk_error_set(what, "the program did not end in %g s", one->limit);
     else if (exit.signal)
         sk_error_set(what, "the program was killed by signal %d (%s)", exit.signal,
                      strsignal(exit.signal));
@@ -167,11 +168,14 @@ static void explain(once *self, const worker *one, const char *what, sk_reply *r
 /* Replies if the worker's process has ended, or has had its time. */
 static void look_at(once *self, uint32_t index, sk_reply *reply) {
     worker *one = &self->workers[index];
-    const double now = sk_now(), seconds = now - one->start, limit = self->spawner.settings.timeout;
+    const double now = sk_now(), seconds = now - one->start,
+                 timeout = self->spawner.settings.timeout,
+                 limit = sk_time_limit(self->durations, timeout);
     sk_exit exit;
     const bool has_ended = sk_process_has_ended(&one->process, &exit);
     if (!has_ended && !one->told_at && limit > 0 && seconds > limit) {
         one->told_at = now;
+        one->limit = limit;
         sk_signal_session(one->process.id, SIGTERM);
     }
     if (has_ended || (one->told_at && now > one->told_at + seconds_to_end)) {
@@ -183,17 +187,18 @@ static void look_at(once *self, uint32_t index, sk_reply *reply) {
             explain(self, one, what.message, reply);
         sk_durations_add(&self->durations, reply, seconds);
         clear(one);
-    } else if (!one->is_straggler && sk_is_straggler(self->durations, limit, seconds)) {
+    } else if (!one->is_straggler && sk_is_straggler(self->durations, timeout, seconds)) {
         one->is_straggler = true;
         *reply = (sk_reply){one->number, .outcome = SK_STRAGGLING};
-    } else if (limit == 0 && self->durations.longest > 0 &&
+    } else if (timeout == 0 && self->durations.longest > 0 &&
                seconds > 5 + 10 * self->durations.longest && !self->has_noted_overdue) {
         self->has_noted_overdue = true;
         *reply = (sk_reply){.outcome = SK_NOTICE};
         snprintf(reply->message, sizeof reply->message,
                  "warning: the evaluation in %.400s has run for %.0f s, and no other took over "
-                 "%.2g s. If it may hang, set problem.timeout",
-                 one->folder.path, seconds, self->durations.longest);
+                 "%.2g s; %.100s",
+                 one->folder.path, seconds, self->durations.longest,
+                 sk_time_limit_advice(limit).message);
     }
 }
 

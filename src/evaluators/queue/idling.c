@@ -1,5 +1,7 @@
 #include "evaluators/queue/idling.h"
 
+static const double ample_points = 2.5; /* in a generation, for each worker */
+
 void sk_warn_of_few_points(const sk_evaluator *queue) {
     const sk_scoring_plan *plan = queue->plan;
     const uint32_t workers = queue->load->workers;
@@ -10,11 +12,12 @@ void sk_warn_of_few_points(const sk_evaluator *queue) {
                 "warning: a generation has %.0f evaluations, for %u workers; islands.size: %.0f "
                 "would use them all, in fewer generations",
                 at_once, workers, ceil((double)workers * plan->size / at_once));
-    else if (plan->demes > 1 && at_once < 2.5 * workers)
+    else if (plan->demes > 1 && at_once < ample_points * workers)
         sk_note(queue->run->listener,
-                "warning: workers will often wait; islands.demes: %.0f would give each of them "
+                "warning: workers will often wait; islands.demes: %.0f with islands.size: %u would "
+                "give each of them "
                 "three evaluations a generation",
-                ceil(3.0 * workers / plan->born));
+                ceil(3.0 * workers / plan->born), plan->size);
 }
 
 void sk_idling_add(sk_idling *self, const sk_reply *reply) {
@@ -24,8 +27,9 @@ void sk_idling_add(sk_idling *self, const sk_reply *reply) {
 }
 
 /* The waits for slow evaluations last as long however many demes there are, and the work grows with
- * them, so this aims at four times as much work as waiting. More demes would not help workers that
- * idle because evaluations are very quick, or because most points are known. */
+ * them, so once there are ample points, this aims at four times as much work as waiting. More demes
+ * would not help workers that idle because evaluations are very quick, or because most points are
+ * known. */
 void sk_warn_of_idling(sk_idling *self, const sk_evaluator *queue) {
     const sk_worker_load *load = queue->load;
     const double busy = load->worked / load->offered;
@@ -34,13 +38,18 @@ void sk_warn_of_idling(sk_idling *self, const sk_evaluator *queue) {
         load->worked <= 0.01 * (double)self->evaluated || self->cached > self->evaluated)
         return;
     self->has_warned = true;
+    const sk_scoring_plan *plan = queue->plan;
+    const double ample = ceil(ample_points * load->workers / plan->born),
+                 demes = plan->demes < ample ? ample : ceil(4 * (1 - busy) / busy * plan->demes);
     sk_error cure = {""};
     if (self->longest_timeout > 3 * load->longest)
-        sk_error_set(&cure, ". So would a problem.timeout nearer the longest answer, of %.2g s",
+        sk_error_set(&cure,
+                     ". A problem.timeout nearer the longest answer, of %.2g s, would help too",
                      load->longest);
     sk_note(
         queue->run->listener,
         "warning: the workers have been busy for %.0f%% of the time, since a deme waits for its "
-        "slowest evaluation. In a new run, islands.demes: %.0f would keep them busier%s",
-        100 * busy, ceil(4 * (1 - busy) / busy * queue->plan->demes), cure.message);
+        "slowest evaluation. In a new run, islands.demes: %.0f with islands.size: %u would keep "
+        "them busier, but get less from each evaluation%s",
+        100 * busy, demes, plan->size, cure.message);
 }

@@ -1,5 +1,6 @@
 #include "evaluators/queue/queue.h"
 
+#include "evaluators/queue/guesses.h"
 #include "evaluators/queue/idling.h"
 
 static const double seconds_of_overtime = 3; /* without an answer, in the first generation */
@@ -33,7 +34,7 @@ typedef struct {
 
     sk_segment *segment;
     uint32_t horizon; /* 0, or the last generation to be scored, for a checkpoint or the target */
-    uint32_t *stragglers;   /* for each of its generations, those that have not ended */
+    sk_guesses guesses;
     bool is_mistaken;       /* a straggler has answered */
     uint64_t scored, shown; /* the segment's evaluations so far; and when progress was last shown */
     double best;            /* of those */
@@ -65,8 +66,9 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
     self->demes = SK_NEW(setup->arena, deme, plan->demes);
     self->waiting = SK_NEW(setup->arena, uint32_t, sk_population_size(plan));
     self->free_at = SK_NEW(setup->arena, double, evaluator->load->workers);
-    self->stragglers = SK_TRY_NEW(setup->arena, uint32_t, plan->period, err);
-    return self->demes && self->waiting && self->free_at ? SK_OK : SK_NO_MEMORY(err);
+    const bool has_room =
+        sk_guesses_open(&self->guesses, plan, evaluator->load->workers, setup->arena);
+    return has_room && self->demes && self->waiting && self->free_at ? SK_OK : SK_NO_MEMORY(err);
 }
 
 /* The last generation of the vote interval that follows so many. */
@@ -86,7 +88,8 @@ static uint32_t end_after_target(sk_schedule schedule, uint32_t met) {
  * if it may have to outlast stop.time, or if vote intervals are short anyway. */
 static sk_ending next_segment(sk_evaluator *evaluator, const sk_schedule *whole, double time_limit,
                               const sk_run_progress *given, sk_schedule *segment) {
-    const queue *self = (const queue *)evaluator;
+    queue *self = (queue *)evaluator;
+    sk_guesses_allow(&self->guesses, whole->limit);
     sk_run_progress progress = *given;
     progress.signalled = false;
     if (progress.met)
@@ -105,8 +108,8 @@ static sk_status begin(sk_evaluator *evaluator, sk_segment *segment, sk_error *e
     queue *self = (queue *)evaluator;
     for (uint32_t i = 0; self->demes && i < evaluator->plan->demes; i++)
         self->demes[i] = (deme){.furthest = self->demes[i].furthest};
-    if (self->stragglers)
-        memset(self->stragglers, 0, evaluator->plan->period * sizeof *self->stragglers);
+    if (self->demes)
+        sk_guesses_restart(&self->guesses);
     self->is_mistaken = false;
     self->segment = segment;
     self->queued = self->horizon = self->next_limit = 0;
@@ -156,6 +159,8 @@ static void take_values(queue *self, uint32_t place, const sk_reply *reply) {
     if (self->pool.fitness[place] <= plan->target)
         lower_horizon(self, end_after_target(self->segment->schedule,
                                              self->demes[place / plan->size].generation));
+    if (reply->is_cached && isnan(*reply->values))
+        sk_guesses_lend(&self->guesses, place / plan->size);
     self->best = SK_MIN(self->best, self->pool.fitness[place]);
     self->scored++;
 }
@@ -182,6 +187,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
     deme *asking = &self->demes[request->first.deme];
     const bool is_replayed = generation <= asking->furthest;
     *asking = (deme){*request, generation, SK_MAX(asking->furthest, generation), .is_open = true};
+    self->guesses.demes[request->first.deme].latest = generation;
     asking->next = asking->end = request->first.deme * size;
     for (uint32_t slot = 0; slot < size; slot++) {
         if (offspring->parents && self->parents[2 * slot + 1] == SK_CLONE)
@@ -189,6 +195,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
         const uint32_t place = request->first.deme * size + slot;
         sk_request point = point_at(self, place);
         sk_reply reply;
+        reply.is_cached = false;
         point.is_replayed = is_replayed;
         if (sk_evaluator_recall(evaluator->inner, &point, &reply)) {
             take_values(self, place, &reply);
@@ -202,12 +209,15 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
 }
 
 /* The deme that is furthest behind goes first, so that one which a slow evaluation has held up
- * catches up before the others must wait for it. Points beyond the horizon are not handed out. */
+ * catches up before the others must wait for it. Points beyond the horizon are not handed out,
+ * nor those that rest on a guess while too many do. */
 static sk_status hand_out(queue *self, sk_error *err) {
+    const bool may_risk = sk_guesses_are_affordable(&self->guesses);
     while (self->queued > 0) {
         deme *last = NULL;
         for (deme *one = self->demes; one < self->demes + self->evaluator.plan->demes; one++)
-            if (one->next < one->end && (!last || one->generation < last->generation))
+            if (one->next < one->end && (!last || one->generation < last->generation) &&
+                (may_risk || one->generation <= self->guesses.demes[one - self->demes].doubted))
                 last = one;
         if (!last || (self->horizon && last->generation > self->horizon))
             break;
@@ -223,10 +233,6 @@ static sk_status hand_out(queue *self, sk_error *err) {
 
 static uint32_t generation_of(const queue *self, const sk_reply *reply) {
     return (uint32_t)(reply->number / sk_population_size(self->evaluator.plan)) + 1;
-}
-
-static uint32_t *stragglers_of(const queue *self, uint32_t generation) {
-    return &self->stragglers[generation - self->segment->schedule.start - 1];
 }
 
 static void account_for(queue *self, uint32_t index, const sk_reply *reply) {
@@ -253,9 +259,8 @@ static void note_mistake(queue *self, const sk_reply *reply) {
 static void take_reply(queue *self, const sk_reply *reply) {
     const uint32_t place = reply->number % sk_population_size(self->evaluator.plan),
                    index = place / self->evaluator.plan->size;
-    uint32_t *stragglers = stragglers_of(self, generation_of(self, reply));
     if (reply->outcome == SK_STRAGGLING)
-        ++*stragglers;
+        sk_guesses_add(&self->guesses, reply->number);
     else
         account_for(self, index, reply);
     if (!reply->has_straggled) {
@@ -264,19 +269,16 @@ static void take_reply(queue *self, const sk_reply *reply) {
     } else if (reply->outcome == SK_ANSWERED) {
         note_mistake(self, reply);
     } else {
-        --*stragglers;
+        sk_guesses_settle(&self->guesses, reply->number);
     }
 }
 
 /* The last generation that all demes have had scored, with no stragglers. */
 static uint32_t scored_generations(const queue *self) {
-    const sk_schedule *schedule = &self->segment->schedule;
-    uint32_t least = schedule->limit, settled = schedule->start;
+    uint32_t least = SK_MIN(self->segment->schedule.limit, sk_guesses_first(&self->guesses) - 1);
     for (const deme *one = self->demes; one < self->demes + self->evaluator.plan->demes; one++)
         least = SK_MIN(least, one->generation - (one->missing > 0));
-    while (settled < least && *stragglers_of(self, settled + 1) == 0)
-        settled++;
-    return SK_MIN(least, settled);
+    return least;
 }
 
 /* The run's history hears of a segment only at its end, and then shows its last generation. */

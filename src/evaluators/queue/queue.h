@@ -5,7 +5,8 @@
  *
  * A deme does not wait for a straggler either, which it takes to have failed. That is so if it
  * times out, and the run is then exactly the one that would have waited. If it answers, the
- * segment is abandoned and replayed. A segment ends only when it has no stragglers left.
+ * segment is abandoned and replayed. A segment ends only when it has no stragglers left. guesses.h
+ * limits what is lost that way.
  *
  * Segments are single vote intervals. A signal, the time limit or a checkpoint does not wait for
  * one to end. The segment is abandoned, and shorter ones go as far as recalled answers allow. */

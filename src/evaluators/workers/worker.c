@@ -1,6 +1,7 @@
 #include "evaluators/workers/worker.h"
 
 #include "base/timeline.h"
+#include "evaluators/workers/stragglers.h"
 #include "system/activity.h"
 
 #include <signal.h>
@@ -298,8 +299,9 @@ static void name_if_stuck(const sk_worker_state *self, sk_worker_program *progra
     if (program->has_answered && seconds > usual)
         sk_worker_note(program, SK_OVERDUE,
                        "warning: worker %u of rank %u has not answered in %.0f s, and no other "
-                       "evaluation has taken over %.2g s; problem.timeout would end such a one",
-                       self->index, program->rank, seconds, program->longest);
+                       "evaluation has taken over %.2g s; %s",
+                       self->index, program->rank, seconds, program->longest,
+                       sk_time_limit_advice(program->timeout).message);
     else if (program->has_answered || activity.is_running)
         return;
     else if (activity.is_at_rest || activity.is_main_reader || self->attempt.blank_lines)

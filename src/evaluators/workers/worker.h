@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     const sk_black_box *box;
     uint32_t rank;
-    double timeout;  /* 0 for none */
+    double timeout;  /* see sk_time_limit() */
     double longest;  /* of the evaluations that were answered */
     double patience; /* the seconds that may be spent in waiting for workers to come to rest */
     bool has_answered, has_gone_on;  /* some worker has; and has then read on */

@@ -158,7 +158,8 @@ static bool may_have_clashed(pool *self, const sk_worker_state *one, bool has_cr
 /* Says whether it has replied that a busy worker has become a straggler. */
 static bool name_straggler(const pool *self, sk_worker_state *one, sk_reply *reply) {
     if (one->is_straggler || one->attempt.answers ||
-        !sk_is_straggler(self->durations, self->program.timeout, sk_now() - one->attempt.read_at))
+        !sk_is_straggler(self->durations, self->spawner.settings.timeout,
+                         sk_now() - one->attempt.read_at))
         return false;
     *reply = (sk_reply){one->number, .outcome = SK_STRAGGLING};
     return one->is_straggler = true;
@@ -198,6 +199,7 @@ static sk_status look_at(pool *self, sk_worker_state *one, sk_reply *reply, bool
     if (step.next == SK_ASK_AGAIN)
         return ask(self, one, err);
     sk_durations_add(&self->durations, reply, one->attempt.heard_at - one->attempt.read_at);
+    self->program.timeout = sk_time_limit(self->durations, self->spawner.settings.timeout);
     one->is_busy = false;
     *ended = true;
     return SK_OK;

@@ -41,7 +41,7 @@ def named_items(solution: Any) -> Iterator[tuple[str, Any]]:
 
 
 class Evaluations:
-    """All but the doubtful ones, with the first few of their parameters."""
+    """All but the doubtful and the abandoned ones, with the first few of their parameters."""
 
     def __init__(
         self, result: str | os.PathLike[str], objectives: int, constraints: int, parameters: int
@@ -49,7 +49,8 @@ class Evaluations:
         rows, points, self.parameter_count = [], list[dict[str, Any]](), 0
         for line in logged_evaluations(result):
             values = line.get("values", [np.nan] * (objectives + constraints))
-            if line["outcome"] == "doubtful" or not are_numbers(values, objectives + constraints):
+            is_unused = line["outcome"] == "doubtful" or line.get("abandoned")
+            if is_unused or not are_numbers(values, objectives + constraints):
                 continue
             if not points:
                 self.parameter_count = sum(1 for _ in named_items(line["solution"]))

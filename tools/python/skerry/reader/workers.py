@@ -16,6 +16,7 @@ class Workers:
     timeouts: int
     bad_answers: int
     reused: int
+    abandoned: int = 0  # of the answers
 
     @property
     def failed(self) -> int:
@@ -38,4 +39,5 @@ def read_workers(file: Any) -> Workers | None:
     if not all(0 <= value < 2**63 for value in found.values()) or found["count"] < 1:
         raise ValueError("/workers has a figure that cannot be")
     outcomes = (found[key] for key in ("answered", "crashes", "timeouts", "bad_answers", "reused"))
-    return Workers(int(found["count"]), min(found["busy"], 1), *map(int, outcomes))
+    counts = map(int, (*outcomes, found.get("abandoned", 0)))
+    return Workers(int(found["count"]), min(found["busy"], 1), *counts)

@@ -131,6 +131,8 @@ def worker_table(workers: Workers) -> Html:
         "Bad answers": f"{workers.bad_answers:,}",
         "Reused from the log": f"{workers.reused:,}",
     }
+    if workers.abandoned:
+        figures["Abandoned answers"] = f"{workers.abandoned:,}"
     return table(list(figures), [list(figures.values())])
 
 
