@@ -30,6 +30,7 @@ typedef struct {
 
     /* Evaluators may change the rest as they are made. */
     uint32_t backend;
+    bool prefers_cpu;    /* so that `auto` leaves any GPU alone */
     uint32_t leaders;    /* the first so many ranks hold the demes, and the others help them */
     uint32_t most_parts; /* that `divide` cuts a batch into */
     uint32_t period;     /* 0, or the generations of a vote interval that it wants */

@@ -170,11 +170,14 @@ static sk_status make_evaluator(sk_plan *plan, uint32_t ranks, sk_error *err) {
     scoring->target = plan->stop.target;
     scoring->leaders = SK_MIN(ranks, scoring->demes);
     scoring->most_parts = 1;
+    scoring->prefers_cpu = plan->method->is_serial;
     SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome,
                                        sk_largest_cases(scoring), err));
     plan->evaluator =
         (problem->type->make_evaluator ? problem->type->make_evaluator
                                        : problem->type->family->make_evaluator)(problem, scoring);
+    if (scoring->prefers_cpu && scoring->backend == SK_BACKEND_AUTO)
+        scoring->backend = SK_BACKEND_CPU;
     return plan->evaluator ? SK_OK : SK_NO_MEMORY(err);
 }
 

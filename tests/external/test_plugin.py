@@ -233,3 +233,4 @@ def test_bayesian_optimisation_on_a_gpu_gives_the_cpus_answer(workspace, built):
     job = job_for(built(), "float64") | {"selection": {"method": "bayesian"}}
     job["stop"] = {"generations": 6}
     assert workspace.answer(job, *CUDA) == workspace.answer(job)
+    assert workspace.run(job | {"backend": "auto"})["backend"] == "cpu"

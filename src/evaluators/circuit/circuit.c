@@ -69,8 +69,7 @@ sk_evaluator *sk_circuit_evaluator_new(sk_scoring_plan *plan, sk_bit_table table
                                              .report = report};
     plan->cost = (double)plan->genome->most_work * table.words * steps_for(plan->genome, table);
     /* The search is one long series of small steps for each of a few individuals. */
-    if (plan->backend == SK_BACKEND_AUTO)
-        plan->backend = SK_BACKEND_CPU;
+    plan->prefers_cpu = true;
     circuit_evaluator *self = sk_evaluator_new(plan, &calls, sizeof *self);
     if (self)
         self->table = table;

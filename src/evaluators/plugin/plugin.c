@@ -184,6 +184,16 @@ static sk_status cancel_point(sk_evaluator *evaluator, sk_error *err) {
     return SK_OK;
 }
 
+/* A library that will not load is reported as the run starts. */
+static bool can_score_on_gpu(sk_plugin_settings settings) {
+    sk_user_code code = {0};
+    sk_error ignored;
+    const bool can = settings.library && !settings.takes_points &&
+                     sk_user_code_load(&code, settings.library, &ignored) == SK_OK && code.on_gpu;
+    sk_user_code_release(&code);
+    return can;
+}
+
 sk_evaluator *sk_plugin_new(sk_scoring_plan *plan, sk_plugin_settings settings) {
 #define LIFE .claim = sk_code_claim, .start = start, .open = open, .close = close_plugin
     static const sk_evaluator_calls for_offspring = {submit_offspring, sk_poll_at_once, LIFE},
@@ -193,6 +203,7 @@ sk_evaluator *sk_plugin_new(sk_scoring_plan *plan, sk_plugin_settings settings) 
     const sk_goals goals = plan->genome->signature->goals;
     plan->cost = plan->genome->words;
     plan->uses_callback = true;
+    plan->prefers_cpu = plan->prefers_cpu && !can_score_on_gpu(settings);
     if (self) {
         *self = (plugin){self->evaluator, settings, .stride = sk_point_bytes(plan),
                          .values = goals.objectives + goals.constraints,

@@ -81,8 +81,7 @@ static sk_status submit(sk_evaluator *evaluator, sk_request *request, sk_error *
 sk_evaluator *sk_skeleton_evaluator_new(sk_scoring_plan *plan, const sk_skeleton *skeleton) {
     static const sk_evaluator_calls calls = {submit, sk_poll_at_once, .open = open};
     /* Each thread fits a whole individual, which takes a large population to keep a GPU busy. */
-    if (plan->backend == SK_BACKEND_AUTO)
-        plan->backend = SK_BACKEND_CPU;
+    plan->prefers_cpu = true;
     plan->cost = (double)PASSES * (double)plan->genome->most_work * skeleton->rows.count;
     skeleton_evaluator *self = sk_evaluator_new(plan, &calls, sizeof *self);
     if (self)
