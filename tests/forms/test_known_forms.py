@@ -109,6 +109,9 @@ def test_columns_that_the_form_does_not_name_are_not_read(workspace):
         ("a * time + e", {}, "may be the noise"),
         ("a * q", {}, "reads no input; the columns are time, x1, y"),
         ("2 * time", {}, "nothing to fit"),
+        ("a * sqrt(time - 1)", {}, "sqrt(time - 1) has no value where time is 0.5"),
+        ("a + b * log(time - 0.5)", {}, "log(time - 0.5) has no value where time is 0.5"),
+        ("a * (time - 1)^b", {}, "time - 1 has a fitted exponent, but is negative where time is"),
         ("y = a * y + time", {}, "on its right side"),
         ("sin(y) = a * time", {}, "cannot be solved for the target"),
         ("a * time", {"problem__constants": {"b": 1}}, "no such constant"),
@@ -136,3 +139,27 @@ def test_units_are_given_to_the_constants_and_checked(workspace):
     assert list(column(shown, "unit")) == ["m/s", "s", "m", "1"]
     done = attempt(workspace, DECAY, "--form=a * exp(-x / T) + T", **keys)
     assert "does not fit problem.units" in refusal(done)
+
+
+def test_a_number_in_a_sum_takes_its_unit_unless_it_is_one(workspace):
+    keys = {"problem__units": {"x": "s", "y": "m"}} | QUICK
+    shown = fit(workspace, DECAY, "--form=a * (x - 2) + b * (3 - x)^2", **keys)
+    assert list(column(shown, "unit")) == ["m/s", "m/s^2"]
+    assert "differ by the unit" in refusal(attempt(workspace, DECAY, "--form=a / (1 + x)", **keys))
+
+
+def test_a_product_without_its_star_is_questioned(workspace):
+    columns = {"t": X, "z": Z, "y": X + NOISE}
+    assert "write k * t" in fit(workspace, columns, "--form=kt + b * z", **QUICK)["stderr"]
+    assert "warning" not in fit(workspace, columns, "--form=kt + b * t", **QUICK)["stderr"]
+
+
+def test_a_target_of_text_is_refused_for_the_form(workspace):
+    done = attempt(workspace, {"x": X, "y": ["up", "down"] * 30}, "--form=a * x")
+    assert "must be with problem.form" in refusal(done)
+
+
+def test_an_infinity_that_does_no_harm_is_let_through(workspace):
+    columns = {"x": X - 0.5, "y": np.r_[0, 3 * (X[1:] - 0.5) ** 1.7]}
+    done = attempt(workspace, columns, "--form=a * exp(b * log(x))", **QUICK)
+    assert done.returncode == 0, done.stderr

@@ -110,6 +110,7 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     SK_TRY(sk_source_load(self.table.source, arena, arrays, listener, err));
     SK_TRY(sk_columns_unpack(arrays, arena, &self.table.columns, err));
     SK_TRY(sk_form_resolve(&self, arena, err));
+    SK_TRY(sk_form_check_domain(&self, err));
     const sk_skeleton_shape *shape = &self.skeleton.shape;
     const char *parts[SK_MOST_PARTS];
     for (uint32_t part = 0; part < shape->parts; part++)

@@ -81,6 +81,9 @@ sk_status sk_form_choose_columns(const void *context, const sk_table *table, sk_
  * far as `first_level`, and the skeleton's shape but for its groups and inputs. */
 sk_status sk_form_resolve(sk_form_problem *self, sk_arena *arena, sk_error *err);
 
+/* Then: refuses a form that has no value on a training row, whatever its constants are. */
+sk_status sk_form_check_domain(const sk_form_problem *problem, sk_error *err);
+
 /* Then, if the columns have units: finds the constants', or refuses a form that breaks them. */
 sk_status sk_form_find_units(sk_form_problem *problem, sk_arena *arena, sk_error *err);
 
@@ -102,6 +105,14 @@ typedef struct {
 sk_status sk_form_compile(const sk_form_problem *self, sk_expression formula,
                           const sk_form_rows *rows, sk_arena *arena, sk_compiled_form *out,
                           sk_error *err);
+
+/* Whether the subtree of a bound form that ends with this term has a constant or a call. */
+static inline bool sk_is_fitted_subtree(const sk_term *last) {
+    for (const sk_term *term = sk_operand_start(last); term <= last; term++)
+        if (term->kind == SK_TERM_NAME && term->index >= SK_FIRST_CONSTANT)
+            return true;
+    return false;
+}
 
 /* Whether the left side is other than the target or its logarithm. */
 static inline bool sk_has_own_left(const sk_form_problem *self) {

@@ -93,6 +93,20 @@ static const char *lookalike(const checker *self, const char *name) {
     return NULL;
 }
 
+/* Warns of the kt of exp(-kt), if the form reads no t. */
+static void question_product(const checker *self, const sk_written_name *name) {
+    const char *text = name->text;
+    const uint32_t column = isalpha((unsigned char)*text) && text[1]
+                                ? sk_table_column(self->table, text + 1)
+                                : SK_NOWHERE;
+    if (column != SK_NOWHERE && !self->roles->named[column] && !self->roles->ignored[column] &&
+        column != self->roles->target && isalpha((unsigned char)text[1]))
+        sk_note(self->table->listener,
+                "warning: %.80s at character %u of the form is one constant; for a product, write "
+                "%c * %.80s",
+                text, name->place, *text, text + 1);
+}
+
 static sk_status check_constant(const checker *self, const sk_written_name *name) {
     const char *column = lookalike(self, name->text);
     const char *quote = column && column[sk_plain_name_length(column)] ? "`" : "";
@@ -101,6 +115,7 @@ static sk_status check_constant(const checker *self, const sk_written_name *name
                       "is no column, but is close to one: write %s%.80s%s, or if it is a constant, "
                       "list it in problem.constants, as in {%.80s: {}}",
                       quote, column, quote, name->text);
+    question_product(self, name);
     const uint32_t twin = sk_table_column_any_case(self->table, name->text);
     if (twin != SK_NOWHERE && self->roles->named[twin])
         sk_note(

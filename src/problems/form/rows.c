@@ -140,12 +140,9 @@ static void compile_subtree(const compiler *self, const sk_term *last) {
     const sk_expression subtree = sk_subtree_of(last);
     sk_compiled_form *out = self->out;
     sk_formula_node node = {last->index, .number = last->number};
-    bool is_fitted = false;
-    for (const sk_term *term = subtree.terms; term <= last; term++)
-        is_fitted |= term->kind == SK_TERM_NAME && term->index >= SK_FIRST_CONSTANT;
     if (last->kind == SK_TERM_NUMBER) {
         node.kind = SK_NODE_NUMBER;
-    } else if (!is_fitted) {
+    } else if (!sk_is_fitted_subtree(last)) {
         node = (sk_formula_node){SK_NODE_COLUMN, .index = out->column_count};
         self->columns[out->column_count++] = subtree;
     } else if (last->kind == SK_TERM_FUNCTION) {

@@ -76,6 +76,11 @@ static sk_status refuse(const analysis *self, const sk_term *last, const char *f
                         sk_text_get(&text));
 }
 
+/* The 2 of t - 2 is a time, but the 1 of 1 + x asks for a pure number. */
+static bool takes_any_unit(const sk_term *summand) {
+    return summand->kind == SK_TERM_NUMBER && fabs(summand->number) != 1;
+}
+
 static sk_status analyse(analysis *self, const sk_term *last, dimension *out);
 
 static sk_status analyse_call(analysis *self, const sk_term *call, dimension *out) {
@@ -90,9 +95,10 @@ static sk_status analyse_call(analysis *self, const sk_term *call, dimension *ou
         *out = *a;
         multiply(out, b, function == SK_MUL ? 1 : -1);
     } else if (sk_joins_like_terms(function)) {
-        *out = *a;
+        const bool first_adapts = takes_any_unit(sk_operand_of(call, 0));
+        *out = first_adapts ? *b : *a;
         multiply(a, b, -1);
-        if (!make_pure(self, a))
+        if (!make_pure(self, a) && !first_adapts && !takes_any_unit(call - 1))
             return refuse(self, call, "has terms that differ by the unit", &a->known);
     } else if (power != 0) {
         multiply(out, a, power);

@@ -141,6 +141,10 @@ static sk_status check_target(void *context) {
         return refuse_stray(self, target,
                             "is not a plain number, as a target must be; correct it, or list it in "
                             "problem.missing_marks");
+    if (self->findings[target].word.text && sk_asks_for_form(intake->source->section))
+        return refuse(self, target,
+                      "is not a number, as the target must be with problem.form or problem.groups; "
+                      "problem.target names another column");
     if (self->findings[target].word.text)
         return refuse(self, target,
                       "is not a number; a target of text needs `type: classification`, and "
