@@ -72,7 +72,7 @@ static void add_row(const sk_fitted_form *form, uint32_t k, widths width, sk_tex
     start = out->length;
     if (!isnan(error))
         sk_text_add(out, " +/- %s", isinf(error) ? "?" : rounded.error);
-    if (constant->unit) {
+    if (constant->unit && strcmp(constant->unit, "1") != 0) {
         pad(out, start, width.error + 5);
         sk_text_add(out, "  %s", constant->unit);
     }

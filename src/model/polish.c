@@ -31,8 +31,10 @@ static bool has_dimension(const sk_polisher *self, uint32_t k) {
 static sk_status take_small_fractions(sk_polisher *self) {
     for (uint32_t k = 0; k < self->count; k++) {
         const bool exponent = sk_is_exponent(*self->formula, self->places[k]);
-        const double value = small_fraction(*sk_polisher_number(self, k), exponent ? 4 : 2);
-        if (isnan(value) || has_dimension(self, k))
+        const double number = *sk_polisher_number(self, k),
+                     value = small_fraction(number, exponent ? 4 : 2);
+        const bool may_be_chance = fabs(value - number) > 1e-6 * fabs(value);
+        if (isnan(value) || (may_be_chance && has_dimension(self, k)))
             continue;
         if (self->refit)
             sk_polisher_factorise(self, 1e-12);

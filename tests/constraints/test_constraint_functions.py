@@ -79,6 +79,7 @@ def test_a_costly_function_gives_way_to_its_equal(workspace):
         ({"genome__costs": {"sin": 0}}, "genome.costs.sin"),
         ({"genome__nesting": {"sin": 0}}, "genome.nesting.sin: must say how deep"),
         ({"genome__nesting": {"sin": {"sin": 0}}, "genome__start": ["sin(sin(x))"]}, "sin within"),
+        ({"genome__costs": {"sin": 99}, "genome__start": ["sin(x)"]}, "needs genome.max_nodes"),
         ({"genome__costs": {"sin": 2}, "genome__type": "cgp"}, "needs genome.type tree"),
         ({"problem__units": {"y": "m"}, "genome__type": "linear"}, "needs genome.type tree"),
     ],

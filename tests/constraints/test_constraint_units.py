@@ -143,11 +143,41 @@ def test_units_are_read_as_they_are_typed(workspace, first, second, ratio):
         ({"x": "m^", "y": "m"}, "expected a power"),
         ({"xx": "m", "y": "m"}, "the nearest is 'x'"),
         ({"x": "m"}, "needs the unit of the target, y"),
+        ({"x:m": None}, "needs a space after the colon"),
         (["m", "s"], "must give columns their units"),
     ],
 )
 def test_a_wrong_unit_is_pointed_at(workspace, units, said):
     assert said in refusal(attempt(workspace, {"x": A, "y": B}, problem__units=units))
+
+
+def test_a_target_whose_unit_the_inputs_cannot_make_is_noted(workspace):
+    columns = {"m": A, "v": B, "E": A * B**2}
+    for unit, is_noted in (("J", False), ("N", True)):
+        units = {"m": "kg", "v": "m/s", "E": unit}
+        done = attempt(workspace, columns, problem__units=units, **BRIEF)
+        assert done.returncode == 0 and ("has the unit of E" in done.stderr) == is_noted
+
+
+def test_sigma_must_be_in_the_unit_of_its_target(workspace):
+    columns = {"x": A, "dy": B, "y": A + NOISE}
+    units = {"x": "m", "dy": "K", "y": "°C"}
+    assert attempt(workspace, columns, "--sigma=dy", problem__units=units, **BRIEF).returncode == 0
+    done = attempt(workspace, columns, "--sigma=dy", problem__units=units | {"dy": "mK"})
+    assert "problem.units.dy: differs from the unit of y" in refusal(done)
+
+
+def test_cells_with_a_percent_sign_are_not_scaled_twice(workspace):
+    columns = {"x": [f"{value:.2f}%" for value in A], "y": B}
+    done = attempt(workspace, columns, problem__units={"x": "%", "y": "m"})
+    assert "problem.units.x: must be 1" in refusal(done)
+
+
+def test_a_factor_of_one_is_not_bent_to_fit_rounding(workspace):
+    columns = {"x": A, "y": np.round(A + np.sin(2 * A), 8)}
+    keys = BRIEF | {"genome__start": ["x + sin(2 * x)"]}
+    shown = fit(workspace, columns, problem__units={"x": "m", "y": "s"}, **keys)
+    assert shown["best"]["solution"] == "1 * (x + 1 * sin(2 * x))"
 
 
 def test_the_estimator_takes_the_constraints():

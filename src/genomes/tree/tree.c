@@ -6,6 +6,7 @@
 #include "genomes/limits.h"
 #include "genomes/tree/constraints.h"
 #include "genomes/tree/fit.h"
+#include "model/constraints.h"
 
 #include "genomes/tree/tree.cu"
 
@@ -256,9 +257,10 @@ static sk_status express(const sk_genome *genome, sk_individual individual, sk_a
 /* A start is a body's size, and then its nodes. It may use any function. */
 static sk_status plant(sk_genome *genome, sk_expression formula, uint32_t *start, sk_error *err) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
-    if (formula.count > rules->max_nodes)
+    const uint32_t size = sk_formula_size(&genome->limits, formula);
+    if (size > rules->max_nodes)
         return SK_FAIL(err, SK_BAD_INPUT, "needs genome.max_nodes to be %u or more",
-                       formula.count + sk_tree_scaling_nodes(rules));
+                       size + sk_tree_scaling_nodes(rules));
     *start++ = formula.count;
     for (const sk_term *term = formula.terms; term < formula.terms + formula.count; term++) {
         if (fabs(term->number) > 0x1.fffffep127)

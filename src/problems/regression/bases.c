@@ -104,6 +104,20 @@ sk_status sk_make_units_coherent(const sk_table_constraints *self, const sk_colu
     return SK_OK;
 }
 
+void sk_note_unreached_target(const sk_table_constraints *self, const sk_schema *schema,
+                              const sk_listener *listener) {
+    const sk_column_units *units = self->column_units;
+    double powers[SK_UNIT_BASES], rest[SK_UNIT_BASES];
+    basis all = {0};
+    for (uint32_t input = 0; units && input < schema->input_count; input++)
+        offer(&all, units, input);
+    if (units && !express(&all, units->target, powers, rest))
+        sk_note(listener,
+                "no product of the inputs' powers has the unit of %.80s, so every formula needs a "
+                "constant with a unit; if the law has none, check problem.units",
+                sk_target_name(schema, 0));
+}
+
 /* Says whether the first basis makes up the unit. */
 static bool describe(const basis *first, const sk_unit *unit, sk_column_constraints *column) {
     double powers[SK_UNIT_BASES], rest[SK_UNIT_BASES];

@@ -1,6 +1,8 @@
 /* The keys, and the columns that they name. */
 #include "problems/regression/constraints.h"
 
+#include "data/amount.h"
+
 enum { MOST_UNITS = 4096, MOST_NOTED = 6 };
 
 /* A list's items, or a lone value as if it were the only one. */
@@ -12,7 +14,7 @@ static sk_status read_own_bases(sk_table_constraints *self, sk_error *err) {
     if (self->base_units && !self->units)
         return SK_NODE_FAIL(self->base_units, err,
                             "goes with problem.units, which this job does not have");
-    EACH_ITEM(item, self->base_units) {
+    EACH_ITEM (item, self->base_units) {
         if (!sk_is_unit_word(item->text))
             return SK_NODE_FAIL(item, err, "must list words with no digits, as in [cell, USD]");
         if (self->own.count == SK_MOST_OWN_BASES)
@@ -20,6 +22,25 @@ static sk_status read_own_bases(sk_table_constraints *self, sk_error *err) {
         self->own.names[self->own.count++] = item->text;
     }
     return SK_OK;
+}
+
+/* A unit in square brackets, as in [m], is a list to YAML. */
+static const char *unit_text(const sk_node *node) {
+    const sk_node *given = node->kind == SK_NODE_LIST && node->count == 1 ? node->first : node;
+    return given->kind == SK_NODE_SCALAR ? given->text : "";
+}
+
+static sk_status read_unit(const sk_node *node, const sk_own_bases *own, sk_unit *unit,
+                           sk_error *err) {
+    const char *text = unit_text(node);
+    if (!*text)
+        return SK_NODE_FAIL(node, err, "%s",
+                            strchr(node->key, ':')
+                                ? "needs a space after the colon, as in {m: kg, v: m/s}"
+                                : "must be a unit, such as m/s, or 1 for a pure number");
+    return sk_unit_parse(text, own, unit, err) == SK_OK
+               ? SK_OK
+               : SK_NODE_FAIL(node, err, "%s", err->message);
 }
 
 static sk_status read_units(sk_table_constraints *self, sk_arena *arena, sk_error *err) {
@@ -30,13 +51,8 @@ static sk_status read_units(sk_table_constraints *self, sk_arena *arena, sk_erro
         return SK_NODE_FAIL(self->units, err, "may name at most %d columns", MOST_UNITS);
     sk_unit *unit = SK_TRY_NEW(arena, sk_unit, self->units->count, err);
     self->parsed = unit;
-    SK_EACH_CHILD (node, self->units) {
-        const sk_node *given = node->kind == SK_NODE_LIST && node->count == 1 ? node->first : node;
-        if (given->kind != SK_NODE_SCALAR || !*given->text)
-            return SK_NODE_FAIL(node, err, "must be a unit, such as m/s, or 1 for a pure number");
-        if (sk_unit_parse(given->text, &self->own, unit++, err) != SK_OK)
-            return SK_NODE_FAIL(node, err, "%s", err->message);
-    }
+    SK_EACH_CHILD (node, self->units)
+        SK_TRY(read_unit(node, &self->own, unit++, err));
     return SK_OK;
 }
 
@@ -81,11 +97,54 @@ sk_status sk_check_constrained_columns(const sk_node *section, const sk_table *t
     for (const sk_node *list = shape ? shape->first : NULL; list; list = list->next) {
         if (strcmp(list->key, "positive") == 0 || list->kind == SK_NODE_NULL)
             continue;
-        EACH_ITEM(item, list) {
+        EACH_ITEM (item, list) {
             if (item->kind != SK_NODE_SCALAR)
                 return SK_NODE_FAIL(item, err, "must list columns, as in [T, V]");
             SK_TRY(check_column(item, item->text, table, err));
         }
+    }
+    return SK_OK;
+}
+
+/* The entry of problem.units for a column, or NULL. */
+static const sk_node *entry_of(const sk_node *units, const sk_table *table, uint32_t column) {
+    sk_error ignored;
+    uint32_t found;
+    for (const sk_node *node = units ? units->first : NULL; node; node = node->next)
+        if (sk_table_find(table, node->key, &found, &ignored) == SK_OK && found == column)
+            return node;
+    return NULL;
+}
+
+sk_status sk_check_sigma_unit(const sk_node *section, const sk_table *table, uint32_t target,
+                              uint32_t sigma, sk_error *err) {
+    sk_table_constraints given = {.units = sk_node_find(section, "units"),
+                                  .base_units = sk_node_find(section, "base_units")};
+    const sk_node *of_target = entry_of(given.units, table, target),
+                  *of_sigma = entry_of(given.units, table, sigma);
+    sk_unit ratio, unit;
+    if (!of_target || !of_sigma)
+        return SK_OK;
+    SK_TRY(read_own_bases(&given, err));
+    SK_TRY(read_unit(of_sigma, &given.own, &ratio, err));
+    SK_TRY(read_unit(of_target, &given.own, &unit, err));
+    sk_unit_multiply(&ratio, &unit, -1);
+    if (sk_unit_is_one(&ratio))
+        return SK_OK;
+    return SK_NODE_FAIL(of_sigma, err,
+                        "differs from the unit of %.80s, but problem.sigma must be in the target's "
+                        "unit; convert the column",
+                        table->names[target]);
+}
+
+sk_status sk_check_percentage_units(const sk_node *section, const sk_table *table, sk_error *err) {
+    static const char *const spellings[] = {"%", "percent"};
+    const sk_node *units = sk_node_find(section, "units");
+    for (uint32_t column = 0; column < table->columns; column++) {
+        const sk_node *node =
+            table->units[column] == SK_PERCENT ? entry_of(units, table, column) : NULL;
+        if (node && sk_is_among(unit_text(node), spellings, SK_LENGTH(spellings)))
+            return SK_NODE_FAIL(node, err, "must be 1, since cells such as 12%% are read as 0.12");
     }
     return SK_OK;
 }
@@ -179,10 +238,12 @@ static sk_status match_shape(sk_table_constraints *self, const sk_schema *schema
     if (self->positive && schema->class_count)
         return SK_NODE_FAIL(sk_node_find(self->shape, "positive"), err,
                             "is for a target that is a number, and this one has classes");
-    EACH_ITEM(item, self->increasing)
-    SK_TRY(match_direction(item, 1, schema, directions, err));
-    EACH_ITEM(item, self->decreasing)
-    SK_TRY(match_direction(item, -1, schema, directions, err));
+    EACH_ITEM (item, self->increasing) {
+        SK_TRY(match_direction(item, 1, schema, directions, err));
+    }
+    EACH_ITEM (item, self->decreasing) {
+        SK_TRY(match_direction(item, -1, schema, directions, err));
+    }
     for (uint32_t i = 0; i < schema->input_count; i++)
         demands |= directions[i] != 0;
     sk_formula_shape *shape = SK_TRY_NEW(arena, sk_formula_shape, 1, err);

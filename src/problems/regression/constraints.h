@@ -27,6 +27,13 @@ sk_status sk_constraints_configure(sk_table_constraints *self, sk_job *job, sk_n
 sk_status sk_check_constrained_columns(const sk_node *section, const sk_table *table,
                                        sk_error *err);
 
+/* Fails if the section gives a target and the column of its standard errors different units. */
+sk_status sk_check_sigma_unit(const sk_node *section, const sk_table *table, uint32_t target,
+                              uint32_t sigma, sk_error *err);
+
+/* Once the cells are read: fails if it gives the unit % to cells that were read as shares. */
+sk_status sk_check_percentage_units(const sk_node *section, const sk_table *table, sk_error *err);
+
 /* Sets `column_units` and `formula_shape`, in the arena. It notes the inputs that have no unit. */
 sk_status sk_constraints_match(sk_table_constraints *self, const sk_schema *schema, sk_arena *arena,
                                const sk_listener *listener, sk_error *err);
@@ -36,6 +43,11 @@ sk_status sk_constraints_match(sk_table_constraints *self, const sk_schema *sche
  * degrees, with no constant to find. */
 sk_status sk_make_units_coherent(const sk_table_constraints *self, const sk_columns *columns,
                                  sk_error *err);
+
+/* Once they are matched: notes it if the inputs' units cannot make up the target's, which is the
+ * only sign of a wrong one. */
+void sk_note_unreached_target(const sk_table_constraints *self, const sk_schema *schema,
+                              const sk_listener *listener);
 
 /* Once they are matched: fills in the constraints of the cases, in the arena. */
 sk_status sk_constrain_cases(const sk_table_constraints *self, const sk_columns *columns,

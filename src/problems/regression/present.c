@@ -7,6 +7,9 @@
 /* The models of a front are measured on no more cases than this. */
 enum { MOST_COMPARED = 1 << 16 };
 
+/* What a formula must gain on a rounder one, to be preferred. */
+enum { DIGITS_NATS = 4 };
+
 static sk_status copy(sk_expression *formula, sk_arena *arena, sk_error *err) {
     return sk_scale_names(formula, NULL, 0, false, arena, err);
 }
@@ -95,7 +98,8 @@ static bool write_rates(sk_expression *formula) {
 typedef enum { REFIT, SNAP, SIMPLIFY, KEEP } treatment;
 
 /* Polishing may take out a factor near 1 that has a unit. This puts it back, and lets it find its
- * value again; it starts beside 1, since an exact number would be left alone. */
+ * value again if that is worth its digits; it starts beside 1, since an exact number would be left
+ * alone. */
 static sk_status restore_unit_factors(const presenter *self, sk_expression *formula, bool refits) {
     const sk_column_units *units = self->problem->constraints.column_units;
     sk_expression refitted = *formula;
@@ -109,7 +113,9 @@ static sk_status restore_unit_factors(const presenter *self, sk_expression *form
     SK_TRY(sk_take_sample(self->problem, self->style, refitted, SK_MOST_POLISHED, self->arena,
                           &sample, self->err));
     SK_TRY(sk_refit(&refitted, &sample, self->style->price, self->err));
-    if (sk_sample_fitness(&sample, refitted) < sk_sample_fitness(&sample, *formula))
+    const double fitness = sk_sample_fitness(&sample, refitted);
+    if (fitness + sk_worth_of(self->style->price, fitness, DIGITS_NATS) <
+        sk_sample_fitness(&sample, *formula))
         *formula = refitted;
     return SK_OK;
 }
@@ -149,7 +155,8 @@ static sk_status polish(const presenter *self, sk_expression formula, sk_model *
         sk_model polished_model;
         sk_solution polished = *solution;
         SK_TRY(treat(self, formula, how, &polished_model, &polished));
-        const double nats = 4 + 1.5 * (solution->size - SK_MIN(polished.size, solution->size));
+        const double nats =
+            DIGITS_NATS + 1.5 * (solution->size - SK_MIN(polished.size, solution->size));
         if (polished.fitness <=
             solution->fitness + sk_worth_of(self->style->price, solution->fitness, nats)) {
             *model = polished_model;

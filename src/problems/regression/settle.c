@@ -159,6 +159,8 @@ sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arr
         SK_TRY(settle_sample(job, &columns, most_cases, listener, err));
     SK_TRY(sk_loss_configure(self, job, sk_job_find(job, "problem"), self->source->task, err));
     SK_TRY(sk_constraints_match(&self->constraints, &columns.schema, job->arena, listener, err));
+    if (!sk_asks_for_form(sk_job_find(job, "problem")))
+        sk_note_unreached_target(&self->constraints, &columns.schema, listener);
     SK_TRY(sk_make_units_coherent(&self->constraints, &columns, err));
     if (columns.schema.target_count) /* each gets its own columns, once the problem is bound */
         return SK_OK;

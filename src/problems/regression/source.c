@@ -61,6 +61,15 @@ static sk_status check_copies(void *context) {
     return sk_intake_check_copies(self->intake, self->err);
 }
 
+static sk_status check_units(const sk_intake *intake, sk_error *err) {
+    const sk_node *section = intake->source->section;
+    const sk_table *table = &intake->parts[0].table;
+    for (uint32_t k = 0; intake->source->sigma && k < intake->target_count; k++)
+        SK_TRY(sk_check_sigma_unit(section, table, intake->targets[k].target,
+                                   intake->targets[k].weights, err));
+    return sk_check_percentage_units(section, table, err);
+}
+
 static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
     const sk_source *source = intake->source;
     SK_TRY(open_data(intake, err));
@@ -75,6 +84,7 @@ static sk_status load(sk_intake *intake, sk_arena *arena, sk_arrays *arrays, sk_
     SK_TRY(sk_intake_make_schema(intake, err));
     SK_TRY(sk_intake_fill(intake, arena, err));
     SK_TRY(sk_intake_check_extremes(intake, err));
+    SK_TRY(check_units(intake, err));
     note_percentages(&intake->parts[0].table);
     intake->schema.decimal = mark_of(&intake->parts[0].table);
     return sk_intake_pack(intake, arena, arrays, err);
