@@ -37,6 +37,23 @@ static sk_status time_report(loop *self, sk_error *err) {
     return SK_OK;
 }
 
+static void set_checkpoint(loop *self) {
+    const double period = sk_checkpoint_period(self->run->plan.checkpoint_every, self->last_save);
+    self->checkpoint_due = self->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
+}
+
+/* A forced run with no finite fitness yet has nothing to replace the earlier result with, and its
+ * checkpoint is put off. */
+static bool takes_checkpoint(loop *self) {
+    const sk_run_state *run = self->run;
+    if (sk_now() < self->checkpoint_due || run->generations <= run->saved)
+        return false;
+    if (!run->is_replacing || run->history.progress.best < HUGE_VAL)
+        return true;
+    set_checkpoint(self);
+    return false;
+}
+
 static decision decide(loop *self) {
     const sk_run_state *run = self->run;
     decision next = {0};
@@ -52,7 +69,7 @@ static decision decide(loop *self) {
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
         next.awaited = sk_history_awaited(&run->history);
-        next.checkpoint = sk_now() >= self->checkpoint_due && run->generations > run->saved;
+        next.checkpoint = takes_checkpoint(self);
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
     return next;
@@ -104,11 +121,6 @@ static sk_status between_segments(sk_run_state *run, sk_error *err) {
     return sk_comm_agree(
         run->comm,
         population ? plan->method->type->between_segments(population, &demes, err) : SK_OK, err);
-}
-
-static void set_checkpoint(loop *self) {
-    const double period = sk_checkpoint_period(self->run->plan.checkpoint_every, self->last_save);
-    self->checkpoint_due = self->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
 }
 
 /* If it cannot be written, the run ends, and its caller gets the summary as from a last save. */

@@ -41,6 +41,16 @@ def test_a_forced_run_with_a_typo_loses_nothing(workspace):
     assert len(logged(workspace)) == 72 and not logged(workspace, ".log.new")
 
 
+def test_a_forced_run_that_has_only_failed_takes_no_checkpoint(workspace):
+    workspace.run(scripted_job(workspace))
+    before = kept(workspace)
+    job = scripted_job(workspace, "for n, p in requests(): time.sleep(0.05); say('nan')", workers=1)
+    job |= {"islands": {"demes": 1, "size": 4}, "checkpoint": {"every": "0.01s"}}
+    failed = workspace.attempt(job, "--force")
+    assert "evaluations have failed" in failed.stderr and "checkpoint at" not in failed.stderr
+    assert kept(workspace) == before
+
+
 @pytest.mark.parametrize("ending, answers", [(signal.SIGINT, 3), (signal.SIGKILL, 30)])
 @pytest.mark.parametrize("resumed", ["old", "new"])
 def test_a_forced_run_that_ends_early_loses_nothing_and_is_never_mixed_with_the_old(
