@@ -83,6 +83,15 @@ def test_data_that_contradicts_the_shape_is_said_to(workspace, y, shape, said):
     assert values.min() > 0 if "positive" in shape else np.diff(values, axis=0).min() >= 0
 
 
+def test_a_shape_that_was_meant_for_the_other_class_is_said_to_be_contradicted(workspace):
+    columns = {"x": X, "y": np.where(X + 0.3 * NOISE > X.mean(), "high", "low")}
+    keys = {"stop__generations": 3}
+    done = attempt(workspace, columns, problem__shape={"increasing": ["x"]}, **keys)
+    assert "contradicts problem.shape: the chance of low falls as x goes" in done.stderr
+    done = attempt(workspace, columns, problem__shape={"decreasing": ["x"]}, **keys)
+    assert done.returncode == 0 and "contradicts" not in done.stderr
+
+
 @pytest.mark.parametrize(
     ("shape", "said"),
     [

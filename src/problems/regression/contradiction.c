@@ -14,7 +14,8 @@ typedef struct {
 } inspector;
 
 /* How much of the target's variance the rows of a window explain by a slope against the shape. The
- * other inputs' effects are taken out with the formula, at the middle of the window. */
+ * other inputs' effects are taken out with the formula, at the middle of the window. For two
+ * classes, the target is 0 or 1, and the formula's log-odds become its chance. */
 static sk_status share_against(const inspector *self, uint32_t input, sk_extent window,
                                double *share, sk_error *err) {
     const double **inputs = (const double **)self->sample.inputs, *values = inputs[input];
@@ -24,6 +25,9 @@ static sk_status share_against(const inspector *self, uint32_t input, sk_extent 
     inputs[input] = self->level;
     const sk_status status = sk_sample_outputs(&self->sample, self->formula, self->outputs, err);
     inputs[input] = values;
+    for (size_t row = 0; self->problem->columns.schema.class_count && row < self->sample.rows;
+         row++)
+        self->outputs[row] = 1 / (1 + sk_precise_apply(SK_EXP, -self->outputs[row], 0));
     double rows = 0, weight = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (size_t row = 0; row < self->sample.rows; row++) {
         const double w = self->sample.weights[row], along = values[row] - middle,
@@ -61,10 +65,15 @@ static sk_status inspect_input(const inspector *self, uint32_t input, sk_text *o
             worst = share > most ? window : worst;
             most = SK_MAX(most, share);
         }
-    if (most > least_share)
-        sk_text_add(out, "%s%.40s %s as %.40s goes from %.3g to %.3g", out->length ? "; " : "",
-                    schema->names[schema->input_count], rises ? "falls" : "rises",
-                    schema->names[input], worst.least, worst.greatest);
+    if (most <= least_share)
+        return SK_OK;
+    sk_text_add(out, "%s", out->length ? "; " : "");
+    if (schema->class_count)
+        sk_text_add(out, "the chance of %.40s", schema->classes[1]);
+    else
+        sk_text_add(out, "%.40s", schema->names[schema->input_count]);
+    sk_text_add(out, " %s as %.40s goes from %.3g to %.3g", rises ? "falls" : "rises",
+                schema->names[input], worst.least, worst.greatest);
     return SK_OK;
 }
 
@@ -93,7 +102,7 @@ sk_status sk_find_contradiction(const sk_table_problem *problem, const sk_style 
     const sk_formula_shape *shape = problem->constraints.formula_shape;
     const uint32_t inputs = problem->columns.schema.input_count;
     inspector self = {.problem = problem, .formula = formula};
-    if (!shape || problem->columns.schema.class_count)
+    if (!shape)
         return SK_OK;
     sk_expression read = {SK_TRY_NEW(&scratch, sk_term, (size_t)formula.count + inputs, err),
                           formula.count};
