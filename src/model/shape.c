@@ -85,20 +85,37 @@ static uint32_t variable_to_cut(const prover *self, sk_interval margin) {
     return chosen;
 }
 
+/* A positive formula may be 0 where an input is, as square(x) is. So the claim leaves out this
+ * share of a variable's range on each side of 0. */
+static const double near_zero = 1e-6;
+
+static bool spans_zero(const prover *self, uint32_t k) {
+    const double gap = near_zero * self->widths[k];
+    return self->claim == POSITIVE && self->box[k].value.low < -gap &&
+           self->box[k].value.high > gap;
+}
+
 static sk_verdict prove_on_box(prover *self, uint32_t cuts) {
     const sk_interval margin = margin_on(self, self->box);
     if (holds(self, margin))
         return SK_PROVED;
-    if (fails_in_the_middle(self))
+    uint32_t k = 0;
+    while (k < self->variable_count && !spans_zero(self, k))
+        k++;
+    const bool cuts_at_zero = k < self->variable_count;
+    if (!cuts_at_zero && fails_in_the_middle(self))
         return SK_REFUTED;
     if (self->boxes_left == 0 || cuts == MOST_CUTS || self->variable_count == 0)
         return SK_UNDECIDED;
     self->boxes_left--;
-    sk_interval *range = &self->box[variable_to_cut(self, margin)].value;
+    k = cuts_at_zero ? k : variable_to_cut(self, margin);
+    sk_interval *range = &self->box[k].value;
     const sk_interval whole = *range;
-    *range = sk_between(whole.low, middle_of(whole));
+    const double cut = cuts_at_zero ? 0 : middle_of(whole),
+                 gap = cuts_at_zero ? near_zero * self->widths[k] : 0;
+    *range = sk_between(whole.low, cut - gap);
     sk_verdict verdict = prove_on_box(self, cuts + 1);
-    *range = sk_between(middle_of(whole), whole.high);
+    *range = sk_between(cut + gap, whole.high);
     verdict = verdict == SK_PROVED ? prove_on_box(self, cuts + 1) : verdict;
     *range = whole;
     return verdict;
@@ -142,8 +159,8 @@ static sk_verdict prove_all(prover *self, const sk_formula_shape *shape, const u
     }
     for (uint32_t k = 0; k < self->variable_count; k++) {
         sk_interval *range = &self->box[k].value;
-        range->low += range->low == 0 ? 1e-6 * self->widths[k] : 0;
-        range->high -= range->high == 0 ? 1e-6 * self->widths[k] : 0;
+        range->low += range->low == 0 ? near_zero * self->widths[k] : 0;
+        range->high -= range->high == 0 ? near_zero * self->widths[k] : 0;
     }
     if (goes_on && shape->is_positive)
         prove(self, POSITIVE, &worst);

@@ -8,8 +8,7 @@
 #include "data/schema.h"
 
 /* A formula of this shape also has a finite value throughout. It may be level where it is to rise
- * or fall. If it is to be positive, it may be 0 only where an input is 0 at the end of its range.
- */
+ * or fall. If it is to be positive, it may be 0 only where an input is 0. */
 typedef struct {
     const int32_t
         *directions; /* for each input: 1 if the formula rises with it, -1 if it falls, or 0 */

@@ -57,6 +57,14 @@ def test_a_law_that_only_subdivision_can_prove_is_reported(workspace):
     assert shown["best"]["size"] == 7 and shown["train"]["mse"] < 0.004
 
 
+@pytest.mark.parametrize("loss", ["mse", "log"])
+def test_a_positive_formula_may_touch_zero_where_an_input_does(workspace, loss):
+    x = np.linspace(-2, 3, 40)
+    keys = {"problem__shape": {"positive": True}, "problem__loss": loss, "stop__generations": 6}
+    shown = fit(workspace, {"x": x, "y": 2.3 * x**2}, **keys)
+    assert shown["best"]["solution"] == "2.3 * square(x)"
+
+
 def test_a_dip_between_the_rows_is_not_missed(workspace):
     dip = "2 * x - 0.01 * exp(-square(3000 * (x - 3.00417)))"
     columns = {"x": X, "z": Z, "y": 2 * X}
