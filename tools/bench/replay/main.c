@@ -52,7 +52,8 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
     plan->method = &world.method;
     world.problem.type = &world.type;
     plan->islands.demes = pattern.demes;
-    plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    plan->scoring.subproblems = 1;
+    plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL, 0};
     plan->schedule = sk_schedule_make((uint32_t)script->interval, plan->stop.generations,
                                       script->deme_work * script->demes);
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena, pattern, err));
