@@ -54,9 +54,9 @@ static sk_status load(const uint8_t *choices, const char *path, sk_arena *arena,
     sk_job job;
     sk_source *source;
     sk_task guessed;
-    uint64_t guessed_rows;
+    sk_table_size guessed_size;
     REQUIRE(sk_job_from_text(&job, arena, "job.yaml", text, err) == SK_OK);
-    (void)sk_source_guess(&job, job.root, &guessed, &guessed_rows, err);
+    (void)sk_source_guess(&job, job.root, &guessed, &guessed_size, err);
     REQUIRE(sk_source_configure(&job, job.root, task, 1, &source, err) == SK_OK);
     sk_node *test = sk_node_find(job.root, "test");
     test->text = test->is_path ? path : test->text;
