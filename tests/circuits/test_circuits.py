@@ -250,5 +250,5 @@ def test_ranks_threads_and_resuming_give_one_answer(workspace):
 
 @pytest.mark.gpu
 def test_cpu_and_gpu_find_one_circuit(workspace):
-    on_gpu = workspace.answer(adder_job(workspace.folder, backend="cuda"))
-    assert on_gpu == workspace.answer(adder_job(workspace.folder))
+    job = adder_job(workspace.folder)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)

@@ -94,4 +94,4 @@ def test_ranks_breeding_in_place_and_resuming_give_one_answer(workspace, problem
 @pytest.mark.parametrize("graph", GRAPHS)
 def test_cpu_and_gpu_find_one_graph(workspace, graph):
     job = job_for(workspace, genome=GRAPHS[graph])
-    assert workspace.answer(job | {"backend": "cuda"}) == workspace.answer(job)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)

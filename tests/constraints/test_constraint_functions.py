@@ -101,4 +101,4 @@ def test_the_answer_is_the_same_on_more_ranks_and_when_resumed(workspace):
 def test_a_gpu_gives_the_digest_of_the_cpu(workspace, loss):
     write(workspace.folder / "table.csv", **WAVES | {"y": WAVES["y"] + 1})
     job = ALL | {"problem": ALL["problem"] | {"loss": loss}}
-    assert workspace.answer(job | {"backend": "cuda"}) == workspace.answer(job)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)

@@ -182,4 +182,4 @@ def test_ranks_threads_and_resuming_change_nothing(workspace):
 def test_a_gpu_integrates_as_a_cpu_does(workspace):
     functions = "add sub mul div sqrt square pow exp log sin cos"
     job = job_of(workspace, predation, [4, 1], "t u v", functions=functions, generations=12)
-    assert workspace.answer(job | {"backend": "cuda"}) == workspace.answer(job)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)

@@ -123,4 +123,4 @@ def test_the_answer_is_the_same_on_ranks_and_threads_and_after_a_resume(workspac
 @pytest.mark.parametrize("form", FORMS)
 def test_a_gpu_gives_the_answer_of_a_cpu(workspace, form):
     job = job_of(workspace, form)
-    assert workspace.answer(job | {"backend": "cuda"}) == workspace.answer(job)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)

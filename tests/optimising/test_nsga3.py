@@ -67,7 +67,7 @@ def test_ranks_threads_and_resuming_give_one_answer(workspace):
 @pytest.mark.gpu
 def test_a_gpu_gives_the_cpus_answer(workspace):
     job = sphere_job(evaluations=20000, demes=4, interval=3)
-    assert workspace.answer(job, "--set", "backend=cuda") == workspace.answer(job)
+    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)
 
 
 def test_it_is_the_default_of_a_command_and_meets_its_constraint(workspace):

@@ -253,6 +253,10 @@ class Workspace:
             "record": record,
         }
 
+    def sanitized_gpu_answer(self, job):
+        """The answer on the GPU, where a kernel that reads or writes out of bounds fails."""
+        return self.answer(job | {"backend": "cuda"}, wrapper=compute_sanitizer("memcheck"))
+
 
 def with_reachable_target(workspace, job):
     """The job, to stop at a fitness that it reaches after some transfers."""
