@@ -1,6 +1,8 @@
 /* skerry check. What it adds to a resolved job is comments, so that its output is a job. */
 #include "cli/cli.h"
 #include "comm/launcher.h"
+#include "islands/distances.h"
+#include "problems/regression/fit.h"
 #include "run/local_demes.h"
 
 static void print_transfers(const sk_plan *plan) {
@@ -20,6 +22,17 @@ static void print_transfers(const sk_plan *plan) {
     if (cap < UINT32_MAX)
         printf("# arrivals: a deme is offered up to %u an epoch, and the cap is %u\n", offered,
                cap);
+}
+
+static sk_status print_mixing(const sk_plan *plan, sk_error *err) {
+    sk_distances from_first;
+    SK_TRY(sk_distances_from(&plan->topology, 0, &from_first, err));
+    const uint64_t generations = (uint64_t)from_first.diameter * plan->islands.interval;
+    if (plan->donation_bytes && generations)
+        printf("# mixing: what deme 0 finds can reach %u other deme%s in %llu generation%s\n",
+               (uint32_t)from_first.paths, sk_plural(from_first.paths),
+               (unsigned long long)generations, sk_plural(generations));
+    return SK_OK;
 }
 
 static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
@@ -49,6 +62,7 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
         printf("# demes: %u for each of %u targets, in their order\n", plan->topology.copy_demes,
                plan->scoring.subproblems);
     print_transfers(plan);
+    SK_TRY(print_mixing(plan, err));
     if (plan->islands.measures_weights)
         printf("# weights: measured when the run starts; this placement is for equal ranks\n");
     for (uint32_t rank = 0; rank < plan->ranks; rank++)
@@ -56,18 +70,36 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
     return SK_OK;
 }
 
-/* Gives the path to read a job from, or NULL for a table. What cannot be read is left to fail as
- * whichever its name suggests. */
-static sk_status find_job(const char *path, sk_pipes *pipes, const char **job, sk_error *err) {
+/* Gives the path to read from, and whether it is a job or a table. What cannot be read is left to
+ * fail as whichever its name suggests. */
+static sk_status find_input(const char *name, sk_pipes *pipes, const char **path, bool *is_job,
+                            sk_error *err) {
     char start[1 << 14] = "";
-    SK_TRY(sk_pipes_resolve(pipes, strcmp(path, "-") == 0 ? "/dev/stdin" : path, job, err));
-    FILE *file = fopen(*job, "rbe");
+    SK_TRY(sk_pipes_resolve(pipes, strcmp(name, "-") == 0 ? "/dev/stdin" : name, path, err));
+    FILE *file = fopen(*path, "rbe");
     const size_t count = file ? fread(start, 1, sizeof start - 1, file) : 0;
     if (file)
         fclose(file);
-    if (!sk_looks_like_job(path, memchr(start, 0, count) ? "" : start))
-        *job = NULL;
+    *is_job = sk_looks_like_job(name, memchr(start, 0, count) ? "" : start);
     return SK_OK;
+}
+
+static sk_status check_plan(const sk_arguments *arguments, const sk_job_request *request,
+                            sk_error *err) {
+    const sk_comm alone = sk_comm_of(MPI_COMM_NULL);
+    const uint32_t ranks = arguments->ranks ? arguments->ranks : SK_MAX(sk_launcher_find().size, 1);
+    SK_SCOPED(sk_plan) plan = {0};
+    SK_TRY(sk_plan_make(&plan, &alone, request, ranks, &sk_terminal, err));
+    return print_plan(&plan, err);
+}
+
+/* The job that `fit` would run, on the table at `path`. */
+static sk_status check_fit(sk_arguments arguments, const char *path, sk_arena *arena,
+                           sk_error *err) {
+    sk_job_request request = {.complete = sk_fit_choose, .threads = arguments.tuning.threads};
+    arguments.file = path;
+    SK_TRY(sk_fit_settings(&arguments, arena, &request, err));
+    return check_plan(&arguments, &request, err);
 }
 
 static sk_status check_job(const sk_arguments *arguments, const char *path, sk_error *err) {
@@ -79,25 +111,29 @@ static sk_status check_job(const sk_arguments *arguments, const char *path, sk_e
         return SK_FAIL(err, SK_BAD_INPUT, "--sigma is for a table; for a job, set problem.sigma");
     if (arguments->target)
         return SK_FAIL(err, SK_BAD_INPUT, "--target is for a table; for a job, set problem.target");
+    if (arguments->given & (SK_FLAG_TIME | SK_FLAG_THREADS))
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "--time and --threads size the demes for a table; a job has its own");
     const sk_job_request request = {path, arguments->settings,
                                     .setting_count = arguments->setting_count};
-    const sk_comm alone = sk_comm_of(MPI_COMM_NULL);
-    const uint32_t ranks = arguments->ranks ? arguments->ranks : SK_MAX(sk_launcher_find().size, 1);
-    SK_SCOPED(sk_plan) plan = {0};
-    SK_TRY(sk_plan_make(&plan, &alone, &request, ranks, &sk_terminal, err));
-    return print_plan(&plan, err);
+    return check_plan(arguments, &request, err);
 }
 
 static sk_status check(const sk_arguments *arguments, sk_arena *arena, sk_error *err) {
-    (void)arena;
     SK_RELEASED_BY(sk_pipes_close) sk_pipes pipes = {0};
-    const char *job;
-    SK_TRY(find_job(arguments->file, &pipes, &job, err));
-    return job ? check_job(arguments, job, err) : sk_check_table(arguments, &pipes, err);
+    const char *path;
+    bool is_job;
+    SK_TRY(find_input(arguments->file, &pipes, &path, &is_job, err));
+    if (is_job)
+        return check_job(arguments, path, err);
+    if (arguments->given & (SK_FLAG_RANKS | SK_FLAG_TIME | SK_FLAG_THREADS))
+        return check_fit(*arguments, path, arena, err);
+    return sk_check_table(arguments, &pipes, err);
 }
 
 const sk_command sk_check_command = {
     "check", "JOB.yaml|TABLE",
     "print a job's defaults, placement and memory, or how a table is read",
-    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET | SK_FLAG_SIGMA | SK_FLAG_FORM | SK_FLAG_GROUPS,
+    SK_FLAG_SET | SK_FLAG_RANKS | SK_FLAG_TARGET | SK_FLAG_SIGMA | SK_FLAG_FORM | SK_FLAG_GROUPS |
+        SK_FLAG_TIME | SK_FLAG_THREADS,
     .run = check};

@@ -25,9 +25,6 @@ static sk_status describe(sk_plan *plan, const sk_arguments *arguments, sk_pipes
 }
 
 sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_error *err) {
-    if (arguments->given & SK_FLAG_RANKS)
-        return SK_FAIL(err, SK_BAD_INPUT, "--ranks is for a job, and %s is a table",
-                       arguments->file);
     SK_SCOPED(sk_plan) plan = {0};
     SK_SCOPED(sk_text) text = {0};
     SK_SCOPED(sk_text) notes = {0};

@@ -44,3 +44,11 @@ sk_status sk_distances_measure(const sk_topology *topology, sk_distances *distan
     *distances = (sk_distances){paths, steps, diameter};
     return SK_OK;
 }
+
+sk_status sk_distances_from(const sk_topology *topology, uint32_t origin, sk_distances *distances,
+                            sk_error *err) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    uint32_t *room = SK_TRY_NEW(&scratch, uint32_t, 2 * (size_t)topology->demes, err);
+    *distances = search(topology, origin, room, room + topology->demes);
+    return SK_OK;
+}

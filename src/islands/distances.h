@@ -13,4 +13,8 @@ typedef struct {
 /* Takes time in proportion to demes times edges, on all of OpenMP's threads. */
 sk_status sk_distances_measure(const sk_topology *topology, sk_distances *distances, sk_error *err);
 
+/* The distances from one deme alone, in a time in proportion to the edges. */
+sk_status sk_distances_from(const sk_topology *topology, uint32_t origin, sk_distances *distances,
+                            sk_error *err);
+
 #endif

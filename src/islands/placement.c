@@ -120,7 +120,7 @@ static void place_compactly(const search *self) {
     consider_bands(self, demes, 1);
     for (uint32_t height = 1; columns && height <= SK_MIN(demes / columns, 256); height++)
         consider_bands(self, columns, height);
-    if (self->best->crossing && demes <= MOST_DEMES_TO_SEARCH &&
+    if (self->best->crossing && !topology->keeps_order && demes <= MOST_DEMES_TO_SEARCH &&
         topology->edge_count <= MOST_EDGES_TO_SEARCH) {
         consider_growing(self);
         swap_while_better(topology, self->best);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { DEFAULT_DEMES = 8 };
+enum { DEFAULT_DEMES = 8, MOST_DEMES_OF_DEFAULT_TORUS = 16 };
 
 typedef struct {
     uint32_t demes, size, interval, migrants_per, donors, replace, transfer, placement;
@@ -91,7 +91,18 @@ static sk_status state_demes(const sk_islands *islands, sk_job *job, sk_error *e
     return sk_job_fill(job, islands->section, "demes", number, err);
 }
 
+/* A migrant crosses a torus in a time that grows as the root of the demes, or as the demes if their
+ * number is prime. In a de Bruijn graph it grows as the logarithm. */
+static sk_status choose_topology(sk_islands *islands, sk_job *job, sk_error *err) {
+    if (islands->columns || islands->demes <= MOST_DEMES_OF_DEFAULT_TORUS)
+        return SK_OK;
+    islands->shape = SK_DE_BRUIJN;
+    return sk_job_fill(job, islands->section, "topology", sk_shape_names[islands->shape], err);
+}
+
 sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *section, sk_error *err) {
+    const sk_node *topology = sk_node_find(section, "topology");
+    const bool has_topology = topology && topology->kind != SK_NODE_NULL;
     values given = {0};
     SK_TRY(sk_job_read(job, section, keys, &given, err));
     *islands = (sk_islands){.demes = given.demes,
@@ -111,6 +122,8 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
         SK_TRY(read_shape(islands, given.shape, err));
     if (islands->demes == 0 && !islands->file)
         islands->demes = DEFAULT_DEMES;
+    if (!has_topology)
+        SK_TRY(choose_topology(islands, job, err));
     return state_demes(islands, job, err);
 }
 

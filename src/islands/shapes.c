@@ -19,6 +19,7 @@ const char *const sk_shape_names[] = {"none",
                                       "broadcast",
                                       "fully-connected",
                                       "barabasi-albert",
+                                      "de-bruijn",
                                       NULL};
 
 bool sk_shape_named(const char *name, sk_shape *shape) {
@@ -30,7 +31,7 @@ bool sk_shape_named(const char *name, sk_shape *shape) {
     return false;
 }
 
-enum { MOST_FULLY_CONNECTED = 1 << 12 };
+enum { MOST_FULLY_CONNECTED = 1 << 12, DE_BRUIJN_DEGREE = 4 };
 
 typedef struct {
     sk_pattern pattern;
@@ -127,6 +128,10 @@ static void draw_from(drawing *self, uint32_t deme) {
     case SK_BARABASI_ALBERT:
         attach(self, deme);
         break;
+    case SK_DE_BRUIJN: /* k steps lead to 4^k demes in a row, and so to all of any number */
+        for (uint32_t digit = 0; digit < DE_BRUIJN_DEGREE; digit++)
+            point(self, deme, (DE_BRUIJN_DEGREE * deme + digit) % demes);
+        break;
     }
 }
 
@@ -145,5 +150,6 @@ sk_status sk_topology_make(sk_topology *topology, sk_arena *arena, sk_pattern pa
         draw_from(&self, deme);
     SK_TRY(sk_topology_from_edges(topology, arena, self.edges, self.count, pattern.demes, err));
     topology->columns = sk_is_grid(pattern.shape) ? self.pattern.columns : 0;
+    topology->keeps_order = pattern.shape == SK_DE_BRUIJN;
     return SK_OK;
 }

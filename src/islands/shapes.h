@@ -20,7 +20,8 @@ typedef enum {
     SK_HYPERCUBE,
     SK_BROADCAST,
     SK_FULLY_CONNECTED,
-    SK_BARABASI_ALBERT
+    SK_BARABASI_ALBERT,
+    SK_DE_BRUIJN
 } sk_shape;
 
 /* By sk_shape, then NULL. */

@@ -50,6 +50,7 @@ sk_status sk_topology_repeat(sk_topology *topology, sk_arena *arena, uint32_t co
     SK_TRY(sk_topology_from_edges(topology, arena, edges, one.edge_count * copies,
                                   one.demes * copies, err));
     topology->columns = one.columns;
+    topology->keeps_order = one.keeps_order;
     topology->copy_demes = one.demes;
     return SK_OK;
 }

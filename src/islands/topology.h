@@ -22,6 +22,7 @@ typedef struct {
     sk_edge *edges;   /* one way each, in order, with no self-edge and none twice */
     sk_neighbours in, out;
     uint32_t copy_demes; /* it is copies of a topology of so many, one for each subproblem */
+    bool keeps_order; /* a deme donates to demes in a row, so one message serves if they stay so */
 } sk_topology;
 
 /* Takes edges between demes below `demes`. It sorts them in place, and drops self-edges and

@@ -48,11 +48,12 @@ def defined(name, demes, columns):
         "hypercube": (a ^ b) & (a ^ b) - 1 == 0,
         "broadcast": a * b == 0,
         "fully-connected": True,
+        "de-bruijn": (b - 4 * a) % demes < 4,
     }[name]
 
 
 NAMES = """none strip loop torus chain one-way-chain one-way-ring ring ring+1+2 ring+1+2+3 cartwheel
-    lattice hypercube broadcast fully-connected""".split()
+    lattice hypercube broadcast fully-connected de-bruijn""".split()
 
 
 @pytest.mark.parametrize(

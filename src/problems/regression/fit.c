@@ -1,6 +1,7 @@
 #include "problems/regression/fit.h"
 
 #include "cuda/engine.h"
+#include "islands/topology.h"
 #include "job/keys.h"
 #include "problems/circuit/source.h"
 #include "problems/regression/table_problem.h"
@@ -58,8 +59,9 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
     const double rows = (double)SK_MIN(table.rows, sample);
     int devices;
     sk_error no_gpu;
-    const bool gpu =
-        !sk_job_says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK;
+    /* A plan for GPUs may be checked where there are none. */
+    const bool gpu = sk_job_says(job, "backend", "cuda") || (!sk_job_says(job, "backend", "cpu") &&
+                                                             sk_cuda_devices(&devices, &no_gpu) == SK_OK);
     const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
     /* Each target's demes are spread over so many ranks, and have a share of each one's time. */
     const uint32_t spread = SK_DIVIDE_UP(ranks, table.targets);
@@ -73,7 +75,10 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
     if (sk_job_find(job, "stop.time"))
         *most_cases =
             SK_MAX(work / fewest_generations / (demes * size) / scoring_share, fewest_cases);
-    SK_TRY(suggest_demes(job, demes * spread, err));
+    /* Where the demes would be too many, a rank's individuals make fewer and larger ones. */
+    for (; demes > 1 && (uint64_t)demes * spread * table.targets > SK_MAX_DEMES; demes /= 2)
+        size *= 2;
+    SK_TRY(suggest_demes(job, SK_MIN(demes * spread, SK_MAX(SK_MAX_DEMES / table.targets, 1)), err));
     return suggest_count(job, "islands.size", size, err);
 }
 
@@ -131,6 +136,6 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (sk_asks_for_form(sk_job_find(job, "problem"))) /* which has sizes of its own */
-        return suggest_demes(job, 8 * ranks, err);
+        return suggest_demes(job, SK_MIN(8 * ranks, SK_MAX_DEMES), err);
     return size_demes(job, size, ranks, threads, most_cases, err);
 }

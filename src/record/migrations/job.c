@@ -70,7 +70,9 @@ sk_status sk_inherit_migrated_keys(sk_job *job, const sk_job *stored, sk_error *
          key < former_defaults + SK_LENGTH(former_defaults); key++)
         if (applies(key, stored))
             SK_TRY(sk_job_inherit_key(job, stored, key->path, err));
-    /* This was once a default. */
+    /* These were once defaults: the torus for any number of demes, and this elite. */
+    if (sk_job_says(stored, "islands.topology", "torus"))
+        SK_TRY(sk_job_inherit_key(job, stored, "islands.topology", err));
     const bool has_former_elite = sk_job_says(stored, "selection.elite", "25%");
     return has_former_elite ? sk_job_inherit_key(job, stored, "selection.elite", err) : SK_OK;
 }
