@@ -11,7 +11,9 @@ enum {
     USUAL_FULL_GENES = 100,
     MOST_FULL_GENES = 2000,
     MOST_PRODUCT_GENES = 24, /* fitting products takes a time that grows as the sixth power */
-    MOST_SURROGATE_GENES = 200
+    MOST_SURROGATE_GENES = 200,
+    LEAST_CONSENSUS_DEMES = 32, /* by default */
+    LEAST_CONSENSUS_SIZE = 4
 };
 
 enum { AUTOMATIC, FULL, DIAGONAL };
@@ -19,10 +21,11 @@ static const char *const forms[] = {"auto", "full", "diagonal", NULL};
 
 typedef struct {
     sk_method method;
+    const sk_job *job;
     const sk_node *section;
     uint32_t population, covariance;
     double sigma;
-    bool surrogate;
+    bool surrogate, consensus;
     sk_cmaes_rules rules; /* with no field yet */
 } cmaes;
 
@@ -35,9 +38,32 @@ struct sk_population {
     sk_cmaes_args args;
 };
 
+/* A count in the job, or 0. Whoever reads the key refuses a bad one. */
+static uint64_t given_count(const sk_job *job, const char *path) {
+    const sk_node *node = sk_job_find(job, path);
+    uint32_t count;
+    sk_error ignored;
+    return node && sk_node_count(node, 1, UINT32_MAX, &count, &ignored) == SK_OK ? count : 0;
+}
+
+static bool leaves_or_says(const sk_job *job, const char *path, const char *value) {
+    return !sk_job_find(job, path) || sk_job_says(job, path, value);
+}
+
+/* Many demes have a consensus run, unless the job connects them in a way of its own. */
 static sk_status suggest(const sk_method_type *type, sk_job *job, sk_error *err) {
     (void)type;
-    return sk_job_suggest(job, "islands.size", "16", err);
+    SK_TRY(sk_job_suggest(job, "islands.size", "16", err));
+    if (given_count(job, "islands.demes") >= LEAST_CONSENSUS_DEMES &&
+        given_count(job, "islands.size") >= LEAST_CONSENSUS_SIZE &&
+        !sk_job_find(job, "islands.shape") && leaves_or_says(job, "islands.topology", "de-bruijn") &&
+        leaves_or_says(job, "islands.interval", "1"))
+        SK_TRY(sk_job_suggest(job, "selection.consensus", "true", err));
+    const sk_node *consensus = sk_job_find(job, "selection.consensus");
+    bool has_consensus = false;
+    if (consensus && sk_parse_flag(consensus->text, &has_consensus) && has_consensus)
+        return sk_job_suggest(job, "islands.interval", "1", err);
+    return SK_OK;
 }
 
 static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *section,
@@ -48,9 +74,11 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
         {SK_KEY(cmaes, sigma) SK_KEY_NUMBER, NULL, 1e-9, 1},
         {SK_KEY(cmaes, covariance) SK_KEY_CHOICE, "auto", .choices = forms},
         {SK_KEY(cmaes, surrogate) SK_KEY_FLAG, "false"},
+        {SK_KEY(cmaes, consensus) SK_KEY_FLAG, "false"},
         {0}};
     cmaes *self = SK_TRY_NEW(job->arena, cmaes, 1, err);
     self->method = (sk_method){type, size, traffic, .most_arrivals = 1, .born = size};
+    self->job = job;
     self->section = section;
     *method = &self->method;
     if (genome->type->genes != SK_REALS)
@@ -81,6 +109,25 @@ static sk_status check_rules(const cmaes *self, sk_error *err) {
     return SK_OK;
 }
 
+/* The covariance learns as fast as the noise allows: that of all members' samples, and that of one
+ * member's, which its neighbours meet before it has been averaged away. */
+static sk_status plan_consensus(cmaes *self, sk_error *err) {
+    const double demes = (double)given_count(self->job, "islands.demes"), size = self->method.size;
+    if (demes < 4 || size < LEAST_CONSENSUS_SIZE || given_count(self->job, "islands.interval") != 1 ||
+        sk_job_says(self->job, "islands.topology", "none"))
+        return SK_NODE_FAIL(sk_node_find(self->section, "consensus"), err,
+                            "needs islands.interval 1, a topology with edges, and at least 4 "
+                            "demes of %d",
+                            LEAST_CONSENSUS_SIZE);
+    sk_cmaes_rules *rules = &self->rules;
+    const uint32_t n = rules->genes, coupled = rules->is_diagonal ? 1 : n;
+    const double reach = sqrt((double)coupled) + sqrt(size / 2),
+                 for_all = demes * size / (4.0 * n * coupled), for_one = 0.4 * size / (reach * reach);
+    rules->consensus = SK_CONSENSUS_SCALARS + 2 * n + n * coupled;
+    rules->consensus_rank_mu = SK_MIN(SK_MIN(for_all, for_one), 0.25);
+    return SK_OK;
+}
+
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
     (void)arena;
     cmaes *self = (cmaes *)method;
@@ -100,6 +147,8 @@ static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *aren
         /* With many genes, a longer step would be undone by its own noise. */
         .sigma = self->sigma ? self->sigma : 0.2 * sqrt(SK_MIN(20.0 / n, 1.0))};
     SK_TRY(check_rules(self, err));
+    if (self->consensus)
+        SK_TRY(plan_consensus(self, err));
     if (self->surrogate) {
         rules->terms = n > MOST_PRODUCT_GENES ? 2 * n + 1 : (n + 1) * (n + 2) / 2;
         rules->places = SK_MAX(2 * rules->terms, SK_MAX(size, 16));
@@ -110,11 +159,11 @@ static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *aren
     return SK_OK;
 }
 
-static void allocate_arrays(sk_cmaes_args *args, sk_engine *engine, uint32_t demes) {
+static void allocate_arrays(sk_cmaes_args *args, sk_engine *engine, uint32_t demes, uint32_t size) {
     const sk_cmaes_rules *rules = &args->rules;
     const size_t n = rules->genes, samples = rules->most_population, places = rules->places,
                  terms = rules->terms, entries = rules->is_diagonal ? n : n * n,
-                 modelled = places ? n : 0;
+                 modelled = places ? n : 0, copy = rules->consensus, pooled = copy ? size : 0;
 #define ALLOCATE(type, name, length)                                                               \
     args->lengths.name = (length);                                                                 \
     args->arrays.name = SK_ENGINE_NEW(engine, type, SK_MAX(demes * args->lengths.name, 1));
@@ -135,7 +184,7 @@ static sk_status open_demes(const sk_method *method, const sk_workspace *workspa
     *rules = self->settings->rules;
     rules->has_starts = workspace->genome->start_count > 0;
     rules->field = workspace->field;
-    allocate_arrays(&self->args, engine, demes);
+    allocate_arrays(&self->args, engine, demes, method->size);
     return sk_engine_status(engine, err);
 }
 
@@ -146,7 +195,7 @@ static void launch(const sk_population *self, const sk_kernel *kernel, const sk_
     args.ranking = sk_last_ranking(&self->ranker, batch, &self->pool);
     if (exchange)
         args.exchange = *exchange;
-    const double cost = kernel == &sk_cmaes_tell ? self->settings->method.cost : args.rules.genes;
+    const double cost = kernel == &sk_cmaes_tell || args.rules.consensus ? self->settings->method.cost : args.rules.genes;
     sk_launch_items(self->workspace->engine, kernel,
                     (sk_launch){batch->count, (uint64_t)cost * batch->size, .team = SK_WARP},
                     &args);
@@ -176,7 +225,8 @@ static void tell(sk_population *self, const sk_generation *generation) {
 
 static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
     (void)genome;
-    return (2 + (size_t)((const cmaes *)method)->rules.genes) * sizeof(double);
+    const sk_cmaes_rules *rules = &((const cmaes *)method)->rules;
+    return ((size_t)sk_cmaes_record_length(rules) + rules->consensus) * sizeof(double);
 }
 
 static void donate(sk_population *self, const sk_batch *batch, const sk_exchange *exchange) {

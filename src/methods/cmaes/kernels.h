@@ -2,18 +2,24 @@
 #ifndef SK_METHODS_CMAES_KERNELS_H
 #define SK_METHODS_CMAES_KERNELS_H
 
-#include "methods/cmaes/restarts.h"
+#include "methods/cmaes/consensus.h"
 #include "methods/cmaes/surrogate.h"
-#include "methods/cmaes/update.h"
 
-/* Writes the genes of the samples that are next in the queue. */
+/* Writes the genes of the samples that are next in the queue, or of those that a member of the
+ * consensus run draws now. */
 SK_INLINE void sk_cmaes_ask_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
-    const sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
+    sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
+    const bool is_member = sk_consensus_has_member(&deme);
+    if (is_member) {
+        deme = sk_consensus_view(&deme);
+        sk_cmaes_prepare(&deme);
+        sk_cmaes_sample(&deme);
+    }
     const uint32_t n = deme.rules.genes,
                    first = args->ranking.batch.members[item].local * deme.size;
     SK_TEAM_FOR (i, team, deme.size * n) {
         const uint32_t slot = i / n, gene = i % n,
-                       sample = deme.at.queue[deme.run.evaluated + slot];
+                       sample = is_member ? slot : deme.at.queue[deme.run.evaluated + slot];
         const double x =
             sk_cmaes_nearest(&deme.rules, gene, sk_cmaes_coordinate(&deme, sample, gene));
         sk_set_real_gene(&deme.rules.field, sk_pool_genes(&args->ranking.pool, first + slot), gene,
@@ -36,19 +42,26 @@ SK_INLINE void sk_cmaes_archive(sk_cmaes_deme *deme, const sk_ranking *ranking, 
     }
 }
 
-/* The first generation is the genome's own, and is no part of a population. */
-SK_INLINE void sk_cmaes_take_scores(sk_cmaes_deme *deme, const sk_ranking *ranking,
-                                    uint32_t member) {
-    sk_cmaes_run *run = &deme->run;
-    const uint32_t leader = sk_ranked(ranking, member, 0),
-                   first = ranking->batch.members[member].local * deme->size;
+/* Gives the best score of a ranked generation, which may be the deme's new record. */
+SK_INLINE sk_score sk_cmaes_take_best(sk_cmaes_deme *deme, const sk_ranking *ranking,
+                                      uint32_t member) {
+    const uint32_t leader = sk_ranked(ranking, member, 0);
     const sk_score best = sk_pool_score(&ranking->pool, leader);
-    if (deme->generation == 1 || sk_is_better(best, run->record)) {
-        run->record = best;
+    if (deme->generation == 1 || sk_is_better(best, deme->run.record)) {
+        deme->run.record = best;
         SK_TEAM_FOR (i, deme->team, deme->rules.genes)
             deme->at.record_point[i] =
                 sk_real_gene(&deme->rules.field, sk_pool_genes(&ranking->pool, leader), i);
     }
+    return best;
+}
+
+/* The first generation is the genome's own, and is no part of a population. */
+SK_INLINE void sk_cmaes_take_scores(sk_cmaes_deme *deme, const sk_ranking *ranking,
+                                    uint32_t member) {
+    sk_cmaes_run *run = &deme->run;
+    const uint32_t first = ranking->batch.members[member].local * deme->size;
+    const sk_score best = sk_cmaes_take_best(deme, ranking, member);
     if (deme->rules.places)
         sk_cmaes_archive(deme, ranking, member);
     if (deme->generation > 1) {
@@ -90,12 +103,32 @@ SK_INLINE void sk_cmaes_clear(sk_cmaes_deme *deme, const sk_cmaes_args *args) {
         memset(deme->at.name + i, 0, sizeof(type));
     SK_CMAES_STATE(SK_CMAES_CLEAR)
     sk_team_sync(deme->team);
+    if (deme->rules.consensus)
+        sk_consensus_begin(deme, 0, 2);
+}
+
+/* A member's own run waits, as it is, until the deme is a member no longer. */
+SK_INLINE void sk_cmaes_tell_consensus(sk_cmaes_deme *deme, const sk_ranking *ranking,
+                                       uint32_t member) {
+    const sk_score best = sk_cmaes_take_best(deme, ranking, member);
+    const sk_cmaes_deme view = sk_consensus_view(deme);
+    const uint32_t first = ranking->batch.members[member].local * deme->size;
+    SK_TEAM_FOR (slot, deme->team, deme->size)
+        view.at.scores[slot] = sk_pool_score(&ranking->pool, first + slot);
+    sk_team_sync(deme->team);
+    sk_consensus_tell(&view, best,
+                      sk_pool_score(&ranking->pool, sk_ranked(ranking, member, deme->size - 1)));
+    sk_cmaes_store(deme);
 }
 
 /* Takes a ranked generation, and settles which samples the next one is. An iteration ends when all
  * of its samples are evaluated, or sooner if the surrogate can be trusted with the rest. */
 SK_INLINE void sk_cmaes_tell_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
     sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
+    if (sk_consensus_has_member(&deme)) {
+        sk_cmaes_tell_consensus(&deme, &args->ranking, item);
+        return;
+    }
     sk_cmaes_run *run = &deme.run;
     const bool is_first = deme.generation == 1;
     if (is_first)
@@ -132,11 +165,6 @@ SK_INLINE void sk_cmaes_restore_item(const sk_cmaes_args *args, uint32_t item, s
     sk_cmaes_sample(&deme);
 }
 
-/* A donation is a deme's record: its fitness, its violation and then its point. */
-SK_INLINE double *sk_cmaes_donation(const sk_exchange *exchange, uint32_t source) {
-    return (double *)(exchange->donations + source * exchange->bytes);
-}
-
 SK_INLINE void sk_cmaes_donate_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
     const sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
     double *donation = sk_cmaes_donation(&args->exchange, args->ranking.batch.members[item].local);
@@ -146,9 +174,11 @@ SK_INLINE void sk_cmaes_donate_item(const sk_cmaes_args *args, uint32_t item, sk
     }
     SK_TEAM_FOR (i, team, deme.rules.genes)
         donation[2 + i] = deme.at.record_point[i];
+    SK_TEAM_FOR (i, team, deme.rules.consensus)
+        donation[sk_cmaes_record_length(&deme.rules) + i] = deme.at.consensus[i];
 }
 
-/* A better record does not move the distribution, or all demes would search one basin. It ends a
+/* A better record does not move a deme's own distribution, or all demes would search one basin. It ends a
  * hopeless run sooner, and small runs start from it. */
 SK_INLINE void sk_cmaes_receive_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
     sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
@@ -162,6 +192,9 @@ SK_INLINE void sk_cmaes_receive_item(const sk_cmaes_args *args, uint32_t item, s
         SK_TEAM_FOR (i, team, deme.rules.genes)
             deme.at.record_point[i] = donation[2 + i];
     }
+    if (deme.rules.consensus)
+        sk_consensus_average(&deme, &args->exchange, args->exchange.sources + first[0],
+                             first[1] - first[0]);
     sk_cmaes_store(&deme);
 }
 

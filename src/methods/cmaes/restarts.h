@@ -74,6 +74,13 @@ SK_INLINE void sk_cmaes_choose_regime(sk_cmaes_deme *deme, sk_random *random) {
         SK_MIN((uint32_t)population / deme->size * deme->size, deme->rules.most_population);
 }
 
+SK_INLINE void sk_cmaes_reset_covariance(const sk_cmaes_deme *deme) {
+    const uint32_t n = deme->rules.genes;
+    SK_TEAM_FOR (entry, deme->team, deme->rules.is_diagonal ? n : n * n)
+        deme->at.covariance[entry] = deme->rules.is_diagonal || entry % (n + 1) == 0;
+    sk_team_sync(deme->team);
+}
+
 /* A deme's first run starts from the best of its first generation. But if that was all random, deme
  * 0 starts from the middle of the ranges. Of later runs, every other small one starts from the
  * record, and the rest from a random point. */
@@ -105,9 +112,7 @@ SK_INLINE void sk_cmaes_begin_run(sk_cmaes_deme *deme) {
                                        : domain.low + share * (domain.high - domain.low);
         deme->at.sigma_path[i] = deme->at.covariance_path[i] = 0;
     }
-    SK_TEAM_FOR (entry, deme->team, deme->rules.is_diagonal ? n : n * n)
-        deme->at.covariance[entry] = deme->rules.is_diagonal || entry % (n + 1) == 0;
-    sk_team_sync(deme->team);
+    sk_cmaes_reset_covariance(deme);
     sk_cmaes_prepare(deme);
 }
 

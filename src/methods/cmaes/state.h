@@ -37,7 +37,8 @@ typedef struct {
 
 /* The arrays of a deme, with their lengths. There are n genes and at most `samples` samples. A
  * matrix has `entries`, which are n if it is diagonal. The surrogate has at most `terms` terms and
- * `places` points, and `modelled` is n if there is a surrogate. */
+ * `places` points, and `modelled` is n if there is a surrogate. If there is a consensus run, a copy of
+ * it has `copy` numbers, and a member has `pooled` samples. */
 #define SK_CMAES_STATE(X)                                                                          \
     X(double, mean, n)                                                                             \
     X(double, covariance, entries) /* its lower triangle */                                        \
@@ -48,7 +49,8 @@ typedef struct {
     X(uint32_t, queue, samples)  /* the samples, in the order of their evaluation */               \
     X(sk_score, scores, samples) /* by sample */                                                   \
     X(double, archive_points, places *n)                                                           \
-    X(sk_score, archive_scores, places)
+    X(sk_score, archive_scores, places) \
+    X(double, consensus, copy) /* see consensus.h */
 
 /* These follow from the state, or last only for one kernel. */
 #define SK_CMAES_WORK(X)                                                                           \
@@ -65,7 +67,12 @@ typedef struct {
     X(double, model_points, (samples + places) * modelled)                                         \
     X(double, design, (terms + 1) * places)                                                        \
     X(double, normal_matrix, terms *terms)                                                         \
-    X(double, coefficients, terms)
+    X(double, coefficients, terms) \
+    X(double, member_factor, pooled ? entries : 0) /* a member's own run keeps the others */ \
+    X(double, member_scales, pooled ? n : 0) \
+    X(double, member_normals, pooled *n) \
+    X(double, member_steps, pooled *n) \
+    X(sk_score, member_scores, pooled)
 
 #define SK_CMAES_ARRAYS(X) X(sk_cmaes_run, run, 1) SK_CMAES_STATE(X) SK_CMAES_WORK(X)
 #define SK_CMAES_POINTER(type, name, length) type *name;
@@ -81,6 +88,8 @@ typedef struct {
     uint32_t least_population, most_population;
     uint32_t places, terms; /* 0 with no surrogate */
     double sigma;           /* at the start of a large run, as a share of each range */
+    uint32_t consensus; /* the numbers in a copy of the consensus run, or 0 */
+    double consensus_rank_mu; /* its first learning rate for the covariance */
     sk_field field;
 } sk_cmaes_rules;
 
@@ -134,6 +143,14 @@ SK_INLINE sk_score sk_cmaes_score(double fitness, double violation) {
 
 SK_INLINE double sk_cmaes_log(double x) { return sk_precise_apply(SK_LOG, x, 0); }
 SK_INLINE double sk_cmaes_exp(double x) { return sk_precise_apply(SK_EXP, x, 0); }
+
+/* A donation is a deme's record: its fitness, its violation and then its point. Any copy of the
+ * consensus run follows. */
+SK_INLINE double *sk_cmaes_donation(const sk_exchange *exchange, uint32_t source) {
+    return (double *)(exchange->donations + source * exchange->bytes);
+}
+
+SK_INLINE uint32_t sk_cmaes_record_length(const sk_cmaes_rules *rules) { return 2 + rules->genes; }
 
 /* The place of a gene's variance in a matrix. */
 SK_INLINE size_t sk_cmaes_diagonal(const sk_cmaes_rules *rules, uint32_t gene) {

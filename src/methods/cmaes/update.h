@@ -97,20 +97,32 @@ SK_INLINE bool sk_cmaes_adapt_sigma(sk_cmaes_deme *deme, const sk_cmaes_rates *r
 }
 
 /* The mean of an integer stays between its first and last values, within reach of the margin. */
+SK_INLINE double sk_cmaes_within_reach(const sk_cmaes_rules *rules, uint32_t gene, double mean) {
+    const sk_domain domain = sk_domain_of(&rules->field, gene);
+    return sk_cmaes_is_integer(domain) ? SK_MIN(SK_MAX(mean, domain.low + 0.5), domain.high - 0.5)
+                                       : mean;
+}
+
 SK_INLINE void sk_cmaes_move_mean(const sk_cmaes_deme *deme, const sk_cmaes_rates *rates,
                                   bool holds_path) {
     const double rate = rates->covariance_path,
                  gain = holds_path ? 0 : sqrt(rate * (2 - rate) * rates->mass);
     SK_TEAM_FOR (i, deme->team, deme->rules.genes) {
-        const sk_domain domain = sk_domain_of(&deme->rules.field, i);
-        const double step = sk_cmaes_recombine(deme, deme->at.steps, i),
-                     mean = deme->at.mean[i] + deme->at.scales[i] * step;
-        deme->at.mean[i] = sk_cmaes_is_integer(domain)
-                               ? SK_MIN(SK_MAX(mean, domain.low + 0.5), domain.high - 0.5)
-                               : mean;
+        const double step = sk_cmaes_recombine(deme, deme->at.steps, i);
+        deme->at.mean[i] =
+            sk_cmaes_within_reach(&deme->rules, i, deme->at.mean[i] + deme->at.scales[i] * step);
         deme->at.covariance_path[i] = (1 - rate) * deme->at.covariance_path[i] + gain * step;
     }
     sk_team_sync(deme->team);
+}
+
+/* The weighted sum of the products of two coordinates of the steps. */
+SK_INLINE double sk_cmaes_weighted_product(const sk_cmaes_deme *deme, uint32_t i, uint32_t j) {
+    const size_t n = deme->rules.genes;
+    double sum = 0;
+    for (size_t k = 0; k < deme->run.population; k++)
+        sum += deme->at.weights[k] * deme->at.steps[k * n + i] * deme->at.steps[k * n + j];
+    return sum;
 }
 
 /* A bad step counts as if it had the usual length. A bad proposal was not drawn from the
@@ -134,9 +146,7 @@ SK_INLINE void sk_cmaes_adapt_covariance(const sk_cmaes_deme *deme, const sk_cma
         const uint32_t i = is_diagonal ? entry : entry / n, j = entry % n;
         if (j > i)
             continue;
-        double sum = 0;
-        for (size_t k = 0; k < count; k++)
-            sum += weights[k] * deme->at.steps[k * n + i] * deme->at.steps[k * n + j];
+        const double sum = sk_cmaes_weighted_product(deme, i, j);
         deme->at.covariance[entry] = kept * deme->at.covariance[entry] +
                                      rates->rank_one * path[i] * path[j] + rates->rank_mu * sum;
     }
