@@ -122,7 +122,7 @@ static sk_status plan_consensus(cmaes *self, sk_error *err) {
     sk_cmaes_rules *rules = &self->rules;
     const uint32_t n = rules->genes, coupled = rules->is_diagonal ? 1 : n;
     const double reach = sqrt((double)coupled) + sqrt(size / 2),
-                 for_all = demes * size / (4.0 * n * coupled), for_one = 0.4 * size / (reach * reach);
+                 for_all = demes * size / (2.0 * n * coupled), for_one = 0.7 * size / (reach * reach);
     rules->consensus = SK_CONSENSUS_SCALARS + 2 * n + n * coupled;
     rules->consensus_rank_mu = SK_MIN(SK_MIN(for_all, for_one), 0.25);
     return SK_OK;

@@ -98,8 +98,8 @@ SK_INLINE double sk_consensus_log_growth(const sk_cmaes_deme *view) {
     double growth = 0;
     for (uint32_t k = 0; k < view->size; k++) {
         const double *normal = view->at.normals + (size_t)k * n;
-        growth += view->at.weights[k] * (0.5 * sk_dot(normal, normal, n) / n +
-                                         0.25 * sk_dot(normal, view->at.sigma_path, n));
+        growth += view->at.weights[k] * (0.25 * sk_dot(normal, normal, n) / n +
+                                         0.5 * sk_dot(normal, view->at.sigma_path, n));
     }
     sk_team_sync(view->team);
     return growth;

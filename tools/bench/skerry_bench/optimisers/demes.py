@@ -18,7 +18,7 @@ DEMES = [64, 1024, 4096, 16384]
 def by_skerry(setup: Setup, demes: int) -> Entry:
     job = {
         "problem": {"type": "function", "name": "rosenbrock", "dimensions": DIMENSIONS},
-        "selection": {"method": "cmaes"},
+        "selection": {"method": "cmaes", "consensus": False},
         "islands": {"demes": demes, "size": SIZE},
     }
     run = setup.run(job, demes * SIZE * GENERATIONS, setup.instances[0])

@@ -1,0 +1,1 @@
+"""skerry-scale: how much sooner more demes reach a target."""
