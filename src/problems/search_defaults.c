@@ -195,9 +195,9 @@ sk_status sk_suggest_search(const sk_problem *problem, sk_search_space space, sk
 }
 
 sk_status sk_inherit_search(sk_job *job, const sk_job *stored, sk_error *err) {
-    static const char *const paths[] = {"selection.method",  "selection.surrogate",
-                                        "selection.archive", "islands.demes",
-                                        "islands.size",      "islands.interval", "selection.consensus"};
+    static const char *const paths[] = {
+        "selection.method", "selection.surrogate", "selection.archive",  "islands.demes",
+        "islands.size",     "islands.interval",    "selection.consensus"};
     for (size_t i = 0; i < SK_LENGTH(paths); i++)
         SK_TRY(sk_job_inherit_key(job, stored, paths[i], err));
     return SK_OK;

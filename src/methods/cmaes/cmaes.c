@@ -56,7 +56,8 @@ static sk_status suggest(const sk_method_type *type, sk_job *job, sk_error *err)
     SK_TRY(sk_job_suggest(job, "islands.size", "16", err));
     if (given_count(job, "islands.demes") >= LEAST_CONSENSUS_DEMES &&
         given_count(job, "islands.size") >= LEAST_CONSENSUS_SIZE &&
-        !sk_job_find(job, "islands.shape") && leaves_or_says(job, "islands.topology", "de-bruijn") &&
+        !sk_job_find(job, "islands.shape") &&
+        leaves_or_says(job, "islands.topology", "de-bruijn") &&
         leaves_or_says(job, "islands.interval", "1"))
         SK_TRY(sk_job_suggest(job, "selection.consensus", "true", err));
     const sk_node *consensus = sk_job_find(job, "selection.consensus");
@@ -113,7 +114,8 @@ static sk_status check_rules(const cmaes *self, sk_error *err) {
  * member's, which its neighbours meet before it has been averaged away. */
 static sk_status plan_consensus(cmaes *self, sk_error *err) {
     const double demes = (double)given_count(self->job, "islands.demes"), size = self->method.size;
-    if (demes < 4 || size < LEAST_CONSENSUS_SIZE || given_count(self->job, "islands.interval") != 1 ||
+    if (demes < 4 || size < LEAST_CONSENSUS_SIZE ||
+        given_count(self->job, "islands.interval") != 1 ||
         sk_job_says(self->job, "islands.topology", "none"))
         return SK_NODE_FAIL(sk_node_find(self->section, "consensus"), err,
                             "needs islands.interval 1, a topology with edges, and at least 4 "
@@ -122,7 +124,8 @@ static sk_status plan_consensus(cmaes *self, sk_error *err) {
     sk_cmaes_rules *rules = &self->rules;
     const uint32_t n = rules->genes, coupled = rules->is_diagonal ? 1 : n;
     const double reach = sqrt((double)coupled) + sqrt(size / 2),
-                 for_all = demes * size / (2.0 * n * coupled), for_one = 0.7 * size / (reach * reach);
+                 for_all = demes * size / (2.0 * n * coupled),
+                 for_one = 0.7 * size / (reach * reach);
     rules->consensus = SK_CONSENSUS_SCALARS + 2 * n + n * coupled;
     rules->consensus_rank_mu = SK_MIN(SK_MIN(for_all, for_one), 0.25);
     return SK_OK;
@@ -195,7 +198,9 @@ static void launch(const sk_population *self, const sk_kernel *kernel, const sk_
     args.ranking = sk_last_ranking(&self->ranker, batch, &self->pool);
     if (exchange)
         args.exchange = *exchange;
-    const double cost = kernel == &sk_cmaes_tell || args.rules.consensus ? self->settings->method.cost : args.rules.genes;
+    const double cost = kernel == &sk_cmaes_tell || args.rules.consensus
+                            ? self->settings->method.cost
+                            : args.rules.genes;
     sk_launch_items(self->workspace->engine, kernel,
                     (sk_launch){batch->count, (uint64_t)cost * batch->size, .team = SK_WARP},
                     &args);

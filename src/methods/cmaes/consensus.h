@@ -65,7 +65,8 @@ SK_INLINE void sk_consensus_begin(const sk_cmaes_deme *deme, uint32_t run, uint3
     }
     SK_TEAM_FOR (i, deme->team, deme->rules.genes) {
         const sk_domain domain = sk_domain_of(&deme->rules.field, i);
-        sk_random own = sk_random_for_gene(sk_random_at(deme->seed, 0, run, 1, SK_DRAW_STAGNATION), i);
+        sk_random own =
+            sk_random_for_gene(sk_random_at(deme->seed, 0, run, 1, SK_DRAW_STAGNATION), i);
         const double share = run ? 0.1 + 0.8 * (double)sk_random_unit(&own) : 0.5;
         view.at.mean[i] = domain.low + share * (domain.high - domain.low);
         view.at.sigma_path[i] = 0;
@@ -133,8 +134,8 @@ SK_INLINE void sk_consensus_step(const sk_cmaes_deme *view) {
     if (view->team.lane == 0)
         view->at.consensus[SK_CONSENSUS_LOG_SIGMA] += gain * growth;
     SK_TEAM_FOR (i, view->team, view->rules.genes) {
-        const double mean =
-            view->at.mean[i] + gain * view->at.scales[i] * sk_consensus_sum(view, view->at.steps, i);
+        const double mean = view->at.mean[i] +
+                            gain * view->at.scales[i] * sk_consensus_sum(view, view->at.steps, i);
         view->at.mean[i] = sk_cmaes_within_reach(&view->rules, i, mean);
         view->at.sigma_path[i] +=
             0.3 * gain * (sk_consensus_sum(view, view->at.normals, i) - view->at.sigma_path[i]);
@@ -157,7 +158,8 @@ SK_INLINE void sk_consensus_tell(const sk_cmaes_deme *view, sk_score best, sk_sc
                            copy[SK_CONSENSUS_AGE] > 200 + 50.0 * view->rules.genes;
     if (has_ended || sk_cmaes_has_degenerated(view)) {
         const bool leads = is_finite && behind <= 10 * SK_MAX(spread, rounding);
-        sk_consensus_begin(view, run + 1, leads ? SK_MIN(quarters + 1, 3u) : SK_MAX(quarters - 1, 1u));
+        sk_consensus_begin(view, run + 1,
+                           leads ? SK_MIN(quarters + 1, 3u) : SK_MAX(quarters - 1, 1u));
         return;
     }
     sk_consensus_weigh(view);

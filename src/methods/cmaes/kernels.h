@@ -178,8 +178,8 @@ SK_INLINE void sk_cmaes_donate_item(const sk_cmaes_args *args, uint32_t item, sk
         donation[sk_cmaes_record_length(&deme.rules) + i] = deme.at.consensus[i];
 }
 
-/* A better record does not move a deme's own distribution, or all demes would search one basin. It ends a
- * hopeless run sooner, and small runs start from it. */
+/* A better record does not move a deme's own distribution, or all demes would search one basin. It
+ * ends a hopeless run sooner, and small runs start from it. */
 SK_INLINE void sk_cmaes_receive_item(const sk_cmaes_args *args, uint32_t item, sk_team team) {
     sk_cmaes_deme deme = sk_cmaes_load(args, item, team);
     const uint32_t *first = args->exchange.first + args->ranking.batch.members[item].local;

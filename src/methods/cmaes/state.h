@@ -37,8 +37,8 @@ typedef struct {
 
 /* The arrays of a deme, with their lengths. There are n genes and at most `samples` samples. A
  * matrix has `entries`, which are n if it is diagonal. The surrogate has at most `terms` terms and
- * `places` points, and `modelled` is n if there is a surrogate. If there is a consensus run, a copy of
- * it has `copy` numbers, and a member has `pooled` samples. */
+ * `places` points, and `modelled` is n if there is a surrogate. If there is a consensus run, a copy
+ * of it has `copy` numbers, and a member has `pooled` samples. */
 #define SK_CMAES_STATE(X)                                                                          \
     X(double, mean, n)                                                                             \
     X(double, covariance, entries) /* its lower triangle */                                        \
@@ -49,7 +49,7 @@ typedef struct {
     X(uint32_t, queue, samples)  /* the samples, in the order of their evaluation */               \
     X(sk_score, scores, samples) /* by sample */                                                   \
     X(double, archive_points, places *n)                                                           \
-    X(sk_score, archive_scores, places) \
+    X(sk_score, archive_scores, places)                                                            \
     X(double, consensus, copy) /* see consensus.h */
 
 /* These follow from the state, or last only for one kernel. */
@@ -67,11 +67,11 @@ typedef struct {
     X(double, model_points, (samples + places) * modelled)                                         \
     X(double, design, (terms + 1) * places)                                                        \
     X(double, normal_matrix, terms *terms)                                                         \
-    X(double, coefficients, terms) \
-    X(double, member_factor, pooled ? entries : 0) /* a member's own run keeps the others */ \
-    X(double, member_scales, pooled ? n : 0) \
-    X(double, member_normals, pooled *n) \
-    X(double, member_steps, pooled *n) \
+    X(double, coefficients, terms)                                                                 \
+    X(double, member_factor, pooled ? entries : 0) /* a member's own run keeps the others */       \
+    X(double, member_scales, pooled ? n : 0)                                                       \
+    X(double, member_normals, pooled *n)                                                           \
+    X(double, member_steps, pooled *n)                                                             \
     X(sk_score, member_scores, pooled)
 
 #define SK_CMAES_ARRAYS(X) X(sk_cmaes_run, run, 1) SK_CMAES_STATE(X) SK_CMAES_WORK(X)
@@ -86,9 +86,9 @@ typedef struct {
     uint32_t genes;
     bool is_diagonal, has_starts;
     uint32_t least_population, most_population;
-    uint32_t places, terms; /* 0 with no surrogate */
-    double sigma;           /* at the start of a large run, as a share of each range */
-    uint32_t consensus; /* the numbers in a copy of the consensus run, or 0 */
+    uint32_t places, terms;   /* 0 with no surrogate */
+    double sigma;             /* at the start of a large run, as a share of each range */
+    uint32_t consensus;       /* the numbers in a copy of the consensus run, or 0 */
     double consensus_rank_mu; /* its first learning rate for the covariance */
     sk_field field;
 } sk_cmaes_rules;

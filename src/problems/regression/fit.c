@@ -60,8 +60,9 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
     int devices;
     sk_error no_gpu;
     /* A plan for GPUs may be checked where there are none. */
-    const bool gpu = sk_job_says(job, "backend", "cuda") || (!sk_job_says(job, "backend", "cpu") &&
-                                                             sk_cuda_devices(&devices, &no_gpu) == SK_OK);
+    const bool gpu =
+        sk_job_says(job, "backend", "cuda") ||
+        (!sk_job_says(job, "backend", "cpu") && sk_cuda_devices(&devices, &no_gpu) == SK_OK);
     const double each = SK_MIN(rows, fitted_rows) + scoring_share * rows + overhead_rows;
     /* Each target's demes are spread over so many ranks, and have a share of each one's time. */
     const uint32_t spread = SK_DIVIDE_UP(ranks, table.targets);
@@ -78,7 +79,8 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
     /* Where the demes would be too many, a rank's individuals make fewer and larger ones. */
     for (; demes > 1 && (uint64_t)demes * spread * table.targets > SK_MAX_DEMES; demes /= 2)
         size *= 2;
-    SK_TRY(suggest_demes(job, SK_MIN(demes * spread, SK_MAX(SK_MAX_DEMES / table.targets, 1)), err));
+    SK_TRY(
+        suggest_demes(job, SK_MIN(demes * spread, SK_MAX(SK_MAX_DEMES / table.targets, 1)), err));
     return suggest_count(job, "islands.size", size, err);
 }
 

@@ -12,7 +12,7 @@
 #else
 #define BOTH static
 #endif
-#define EACH(i) for (int i = 0; i < self->n; i++)
+#define EACH_GENE(i) for (int i = 0; (i) < self->n; (i)++)
 
 SK_PLUGIN;
 
@@ -50,12 +50,15 @@ static void normal(double *draws, int count, long seed) {
 static void rotation(const instance *self, matrix out, long seed) {
     double draws[MOST * MOST];
     normal(draws, self->n * self->n, seed);
-    EACH(j) {
-        EACH(i) out[i][j] = draws[j * self->n + i];
+    EACH_GENE (j) {
+        EACH_GENE (i)
+            out[i][j] = draws[j * self->n + i];
         for (int k = 0; k <= j; k++) {
             double dot = 0;
-            EACH(i) dot += out[i][j] * out[i][k];
-            EACH(i) out[i][j] = k < j ? out[i][j] - dot * out[i][k] : out[i][j] / sqrt(dot);
+            EACH_GENE (i)
+                dot += out[i][j] * out[i][k];
+            EACH_GENE (i)
+                out[i][j] = k < j ? out[i][j] - dot * out[i][k] : out[i][j] / sqrt(dot);
         }
     }
 }
@@ -81,9 +84,10 @@ static void place_peaks(instance *self, long seed) {
                                   : (peaks == 21 ? 1 : 0.5),
                      width = (peaks == 21 ? 9.8 : 10) * (peak ? 1 : 0.8);
         uniform(axes, n, seed + 1000L * peak);
-        EACH(i) {
+        EACH_GENE (i) {
             self->widths[peak][i] = pow(1000, power * (sorted_index(axes, n, i) / (n - 1.0) - 0.5));
-            EACH(k) self->centres[peak][i] += self->first[i][k] * width * (places[peak * n + k] - 0.5);
+            EACH_GENE (k)
+                self->centres[peak][i] += self->first[i][k] * width * (places[peak * n + k] - 0.5);
         }
     }
 }
@@ -94,26 +98,33 @@ static void make(instance *self, long number) {
     const long seed = (function == 18 ? 17 : function) + 10000 * number;
     matrix inner;
     (function == 24 ? normal : uniform)(self->optimum, self->n, seed);
-    EACH(i) {
+    EACH_GENE (i) {
         const double draw = self->optimum[i];
-        self->optimum[i] = function == 20 || function == 24 ? copysign(1, draw - 0.5 * (function == 20))
-                           : function < 19 || function == 23 ? 8 * floor(1e4 * draw) / 1e4 - 4 : 0;
+        self->optimum[i] = function == 20 || function == 24
+                               ? copysign(1.0, draw - 0.5 * (function == 20))
+                           : function < 19 || function == 23 ? 8 * floor(1e4 * draw) / 1e4 - 4
+                                                             : 0;
     }
     rotation(self, inner, seed);
     rotation(self, self->first, function >= 19 && function <= 22 ? seed : seed + 1000000);
-    EACH(i) EACH(k) {
-        const double outer = function == 17 || function == 18 ? i == k : self->first[i][k],
-                     scale = pow(conditions[function - 15], 0.5 * k / (self->n - 1));
-        EACH(j) self->second[i][j] += outer * scale * inner[k][j];
-    }
+    EACH_GENE (i)
+        EACH_GENE (k) {
+            const double outer = function == 17 || function == 18 ? i == k : self->first[i][k],
+                         scale = pow(conditions[function - 15], 0.5 * k / (self->n - 1));
+            EACH_GENE (j)
+                self->second[i][j] += outer * scale * inner[k][j];
+        }
     if (function == 21 || function == 22)
         place_peaks(self, seed);
 }
 
 BOTH void multiply(const instance *self, const matrix by, double *x) {
     double product[MOST] = {0};
-    EACH(j) EACH(i) product[i] += by[i][j] * x[j];
-    EACH(i) x[i] = product[i];
+    EACH_GENE (j)
+        EACH_GENE (i)
+            product[i] += by[i][j] * x[j];
+    EACH_GENE (i)
+        x[i] = product[i];
 }
 
 BOTH double oscillate(double x) {
@@ -124,7 +135,7 @@ BOTH double oscillate(double x) {
 /* The transformations of functions 15 to 18. */
 BOTH void distort(const instance *self, double *z, int oscillates, double asymmetry) {
     multiply(self, self->first, z);
-    EACH(i) {
+    EACH_GENE (i) {
         z[i] = oscillates ? oscillate(z[i]) : z[i];
         if (z[i] > 0 && asymmetry > 0)
             z[i] = pow(z[i], 1 + asymmetry * i / (self->n - 1) * sqrt(z[i]));
@@ -135,7 +146,8 @@ BOTH void distort(const instance *self, double *z, int oscillates, double asymme
 BOTH double rastrigin(const instance *self, double *z) {
     double sum = 0;
     distort(self, z, 1, 0.2);
-    EACH(i) sum += z[i] * z[i] + 10 - 10 * cos(2 * M_PI * z[i]);
+    EACH_GENE (i)
+        sum += z[i] * z[i] + 10 - 10 * cos(2 * M_PI * z[i]);
     return sum;
 }
 
@@ -143,7 +155,7 @@ BOTH double rastrigin(const instance *self, double *z) {
 BOTH double weierstrass(const instance *self, double *z) {
     double sum = 0;
     distort(self, z, 1, 0);
-    EACH(i) {
+    EACH_GENE (i) {
         double c = cos(2 * M_PI * z[i]), s = sin(2 * M_PI * z[i]);
         for (int k = 0; k < 12; k++) {
             const double cc = c * c, ss = s * s;
@@ -179,10 +191,10 @@ BOTH double griewank_rosenbrock(const instance *self, double *z) {
 BOTH double schwefel(const instance *self, const float *x) {
     const double best = 4.2096874637;
     double sum = 418.9828872724339, before = 0;
-    EACH(i) {
-        const double off = 2 * self->optimum[i] * x[i] - best,
-                     z = 100 * (pow(10, 0.5 * i / (self->n - 1)) * (off + before / 4) + best),
-                     beyond = fmax(fabs(z) - 500, 0);
+    EACH_GENE (i) {
+        const double off = 2 * self->optimum[i] * (double)x[i] - best,
+                     z = 100 * (pow(10.0, 0.5 * i / (self->n - 1)) * (off + before / 4) + best),
+                     beyond = fmax(fabs(z) - 500, 0.0);
         sum += beyond * beyond - z * sin(sqrt(fabs(z))) / self->n;
         before = off;
     }
@@ -195,7 +207,8 @@ BOTH double gallagher(const instance *self, double *z) {
     for (int peak = 0; peak < self->peaks; peak++) {
         const double *centre = self->centres[peak];
         double square = 0;
-        EACH(i) square += self->widths[peak][i] * (z[i] - centre[i]) * (z[i] - centre[i]);
+        EACH_GENE (i)
+            square += self->widths[peak][i] * (z[i] - centre[i]) * (z[i] - centre[i]);
         const double height = peak ? 1.1 + 8.0 * (peak - 1) / (self->peaks - 2) : 10;
         highest = fmax(highest, height * exp(-0.5 * square / self->n));
     }
@@ -206,7 +219,7 @@ BOTH double gallagher(const instance *self, double *z) {
 BOTH double katsuura(const instance *self, double *z) {
     double product = 1;
     multiply(self, self->second, z);
-    EACH(i) {
+    EACH_GENE (i) {
         double sum = 0, scale = 1;
         for (int j = 0; j < 32; j++) {
             scale *= 2;
@@ -214,19 +227,20 @@ BOTH double katsuura(const instance *self, double *z) {
         }
         product *= 1 + (i + 1) * sum;
     }
-    return 10.0 / self->n / self->n * (pow(product, 10 / pow(self->n, 1.2)) - 1);
+    return 10.0 / self->n / self->n * (pow(product, 10 / pow((double)self->n, 1.2)) - 1);
 }
 
 BOTH double lunacek(const instance *self, const float *x, double *z) {
     const double width = 1 - 0.5 / (sqrt(self->n + 20.0) - 4.1), gap = 2.5 + sqrt(5.25 / width);
     double near = 0, far = self->n, ripples = 0;
-    EACH(i) {
-        z[i] = 2 * self->optimum[i] * x[i] - 2.5;
+    EACH_GENE (i) {
+        z[i] = 2 * self->optimum[i] * (double)x[i] - 2.5;
         near += z[i] * z[i];
         far += width * (z[i] + gap) * (z[i] + gap);
     }
     multiply(self, self->second, z);
-    EACH(i) ripples += 10 - 10 * cos(2 * M_PI * z[i]);
+    EACH_GENE (i)
+        ripples += 10 - 10 * cos(2 * M_PI * z[i]);
     return fmin(near, far) + ripples;
 }
 
@@ -235,7 +249,8 @@ BOTH void score(const instance *self, const sk_scoring *batch, uint32_t item) {
     const float *x = (const float *)((const char *)batch->genes + item * batch->stride);
     const int function = self->function;
     double z[MOST];
-    EACH(i) z[i] = x[i] - self->optimum[i];
+    EACH_GENE (i)
+        z[i] = (double)x[i] - self->optimum[i];
     batch->values[item] = function == 15   ? rastrigin(self, z)
                           : function == 16 ? weierstrass(self, z)
                           : function <= 18 ? schaffer(self, z)

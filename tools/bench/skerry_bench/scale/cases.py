@@ -42,8 +42,8 @@ def law(data: Path, name: str, folder: Path, seed: int) -> Command:
 
 def bbob(plugin: Path, function: int, folder: Path, seed: int) -> Command:
     """A target is the excess over the optimum, and each seed has its own instance."""
-    problem = {"type": "plugin", "library": str(plugin), "options": [function, seed]}
-    problem |= {"genes": 40, "bounds": [-5, 5]}
+    space = {"genes": 40, "bounds": [-5, 5]}
+    problem = {"type": "plugin", "library": str(plugin), "options": [function, seed], **space}
     return run_of({"problem": problem, "selection": {"method": "cmaes"}}, folder), float
 
 

@@ -26,7 +26,7 @@ from ..program import HOME
 from .cases import Case, all_cases
 
 FEWEST = 8
-LAWS = "test_1 test_2".split()
+LAWS = ["test_3", "test_11", "test_13", "test_15"]  # the slowest in a trial with another seed
 
 
 def parse() -> argparse.Namespace:
@@ -36,9 +36,17 @@ def parse() -> argparse.Namespace:
     add("output", type=Path, help="a JSON file; what it has is not measured again")
     add("--cases", nargs="+", metavar="NAME", help="laws, bbob, qap, or single ones, such as f15")
     add("--laws", nargs="+", default=LAWS, metavar="NAME", help="of the Feynman equations")
-    add("--demes", nargs="*", type=positive_integer, default=[128], help="beside 8; by default 128")
-    add("--seeds", nargs="+", type=positive_integer, default=range(1, 12), help="by default 1 to 11")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="for the runs beside 8")
+    add("--demes", nargs="+", type=positive_integer, default=[FEWEST, 128], help="by default 8 128")
+    add(
+        "--seeds", nargs="+", type=positive_integer, default=range(1, 12), help="by default 1 to 11"
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="where there are over 8 demes",
+    )
     add("--backend", choices=["cpu", "cuda"], default="cpu")
     add("--jobs", type=positive_integer, default=1, help="runs at once, of one thread each")
     add("--budget", type=float, default=math.inf, metavar="SECONDS", help="start no run later")
@@ -70,8 +78,11 @@ class Benchmark:
 
     def target(self, case: Case) -> int | None:
         """Its place in the ladder."""
+        if len(case.ladder) == 1:
+            return 0
         counts = [len(reached) for reached in self.runs(case, FEWEST).values()]
-        return statistics.median_low(counts) - 1 if counts and statistics.median_low(counts) else None
+        usual = statistics.median_low(counts or [0])
+        return usual - 1 if usual else None
 
     def run(self, case: Case, demes: int, seed: int, last: int) -> list[int] | None:
         """The generations that reached each target, up to the ladder's `last`."""
@@ -119,7 +130,7 @@ class Benchmark:
         gains: dict[tuple[str, int], list[float]] = {}
         for case, target in targets:
             base, _ = self.generations(case, FEWEST, target)
-            for demes in (each for each in [FEWEST, *self.given.demes] if self.runs(case, each)):
+            for demes in (each for each in self.given.demes if self.runs(case, each)):
                 mean, met = self.generations(case, demes, target)
                 gains.setdefault((case.family, demes), []).append(base / mean)
                 cells = f"{case.ladder[target]:.3g}", demes, f"{mean:.0f}", met
@@ -135,10 +146,13 @@ def run(given: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plugin = Path(folder, "bbob.so")
         cases = all_cases(given.data.absolute(), given.laws, plugin)
-        cases = [case for case in cases if {case.family, case.name} & {*(given.cases or [case.name])}]
+        cases = [
+            case for case in cases if {case.family, case.name} & {*(given.cases or [case.name])}
+        ]
         if any(case.family == "bbob" for case in cases):
             build_plugin(given.backend, plugin)
-        bench.measure(FEWEST, [(case, len(case.ladder) - 1) for case in cases])
+        if FEWEST in given.demes:
+            bench.measure(FEWEST, [(case, len(case.ladder) - 1) for case in cases])
         targets = [(case, target) for case in cases if (target := bench.target(case)) is not None]
         for demes in given.demes:
             bench.measure(demes, targets)

@@ -34,6 +34,9 @@ class Run:
     whole: bool  # whether the batches cover the run
     deme_work: float
     donation_bytes: float
+    deme_bytes: float  # of a deme's state
+    answer_bytes: float  # of that, its best and its front
+    outside: float  # the seconds before and after its generations
     gp_ops: Floats  # generations by demes, as far as the timeline goes; 0 without programs
     batches: list[Batch]
 
@@ -61,6 +64,13 @@ def read_batches(result: ResultFile) -> tuple[list[Batch], int]:
     covered = int(reached.min())
     whole = [b for b in batches.values() if b.generations.start < b.generations.stop <= covered]
     return whole, covered
+
+
+def bytes_of_a_deme(result: ResultFile, prefixes: tuple[str, ...]) -> float:
+    arrays = result.hdf5["demes"].items()
+    return float(
+        sum(array.nbytes / len(array) for name, array in arrays if name.startswith(prefixes))
+    )
 
 
 def read_open(path: Path, result: ResultFile) -> Run:
@@ -104,6 +114,9 @@ def read_open(path: Path, result: ResultFile) -> Run:
         covered == run.generations,
         float(result.hdf5["islands/deme_work"][0]),
         float(result.hdf5["islands/donation_bytes"][0]),
+        bytes_of_a_deme(result, ("",)),
+        bytes_of_a_deme(result, ("best_", "front_")),
+        float(result.hdf5["seconds"].attrs["total"]) - run.evolve,
         history.read("gp_ops", slice(covered)),
         batches,
     )
