@@ -3,39 +3,12 @@
 #include "base/constants.h"
 #include "base/power.h"
 #include "base/precise.h"
+#include "data/infix.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-typedef struct {
-    sk_expression *formula;
-    const char *text, *at;
-    const sk_vocabulary *known;
-    int depth;
-    sk_error *err;
-} parser;
-
-static void emit_function(parser *in, uint32_t function) {
-    in->formula->terms[in->formula->count++] = (sk_term){SK_TERM_FUNCTION, function, 0};
-}
-
-static void emit_number(parser *in, double number) {
-    in->formula->terms[in->formula->count++] = (sk_term){SK_TERM_NUMBER, 0, number};
-}
-
-static bool take(parser *in, const char *token) {
-    in->at += strspn(in->at, " \t\r\n");
-    const bool found = strncmp(in->at, token, strlen(token)) == 0;
-    in->at += found ? strlen(token) : 0;
-    return found;
-}
-
-static sk_status expected(const parser *in, const char *what) {
-    if (!*in->at)
-        return SK_FAIL(in->err, SK_BAD_INPUT, "expected %s at the end", what);
-    return SK_FAIL(in->err, SK_BAD_INPUT, "expected %s at character %td ('%.12s')", what,
-                   in->at - in->text + 1, in->at);
-}
+static const sk_vocabulary *vocabulary_of(const sk_infix *in) { return in->context; }
 
 /* Compares inline, and not with strncmp(): each name in a listing meets those of thousands of
  * steps. */
@@ -46,7 +19,7 @@ static bool spells(const char *name, const char *text, size_t length) {
     return same == length && !name[same];
 }
 
-static sk_status unknown(const parser *in, const char *kind, const char *name, size_t length,
+static sk_status unknown(const sk_infix *in, const char *kind, const char *name, size_t length,
                          const char *const *known, uint32_t count) {
     SK_SCOPED(sk_text) list = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -57,17 +30,15 @@ static sk_status unknown(const parser *in, const char *kind, const char *name, s
                    sk_text_get(&list));
 }
 
-static sk_status parse_sum(parser *in);
-
 /* It is not inlined, to keep the stack frame of the recursive parse_call() small. */
-__attribute__((noinline)) static sk_status find_function(const parser *in, const char *name,
+__attribute__((noinline)) static sk_status find_function(const sk_infix *in, const char *name,
                                                          size_t length, uint32_t *function) {
     const char *known[SK_FIRST_USER_FUNCTION + SK_USER_FUNCTIONS] = {0};
     memcpy(known, sk_function_names, SK_FUNCTION_COUNT * sizeof *known);
     for (uint32_t extra = SK_FUNCTION_COUNT; extra < SK_FIRST_USER_FUNCTION; extra++)
-        known[extra] = in->known->extras >> extra & 1 ? sk_function_names[extra] : NULL;
-    if (in->known->functions)
-        memcpy(known + SK_FIRST_USER_FUNCTION, in->known->functions->names,
+        known[extra] = vocabulary_of(in)->extras >> extra & 1 ? sk_function_names[extra] : NULL;
+    if (vocabulary_of(in)->functions)
+        memcpy(known + SK_FIRST_USER_FUNCTION, vocabulary_of(in)->functions->names,
                SK_USER_FUNCTIONS * sizeof *known);
     for (*function = 0; *function < SK_LENGTH(known); ++*function)
         if (known[*function] && spells(known[*function], name, length))
@@ -75,31 +46,32 @@ __attribute__((noinline)) static sk_status find_function(const parser *in, const
     return unknown(in, "function", name, length, known, SK_LENGTH(known));
 }
 
-static sk_status parse_call(parser *in, const char *name, size_t length) {
+static sk_status parse_call(sk_infix *in, const char *name, size_t length) {
     uint32_t function;
     SK_TRY(find_function(in, name, length, &function));
     for (uint32_t given = 0; given < sk_call_arity(function); given++) {
-        if (given && !take(in, ","))
-            return expected(in, given == 1 ? "a comma and a second argument"
-                                           : "a comma and a third argument");
-        SK_TRY(parse_sum(in));
+        if (given && !sk_infix_take(in, ","))
+            return sk_infix_expected(in, given == 1 ? "a comma and a second argument"
+                                                    : "a comma and a third argument");
+        SK_TRY(sk_infix_sum(in));
     }
-    emit_function(in, function);
-    return take(in, ")") ? SK_OK : expected(in, "')'");
+    sk_infix_emit_function(in, function);
+    return sk_infix_take(in, ")") ? SK_OK : sk_infix_expected(in, "')'");
 }
 
-static sk_status emit_name(parser *in, uint32_t index) {
-    in->formula->terms[in->formula->count++] = (sk_term){SK_TERM_NAME, index, 0};
+static sk_status emit_name(sk_infix *in, uint32_t index) {
+    sk_infix_emit(in, (sk_term){SK_TERM_NAME, index, 0});
     return SK_OK;
 }
 
-static sk_status parse_name(parser *in, const char *name, size_t length) {
-    for (uint32_t i = 0; i < in->known->name_count; i++)
-        if (spells(in->known->names[i], name, length))
+static sk_status parse_name(sk_infix *in, const char *name, size_t length) {
+    for (uint32_t i = 0; i < vocabulary_of(in)->name_count; i++)
+        if (spells(vocabulary_of(in)->names[i], name, length))
             return emit_name(in, i);
     if (!spells("pi", name, length))
-        return unknown(in, "input", name, length, in->known->names, in->known->name_count);
-    emit_number(in, SK_PI);
+        return unknown(in, "input", name, length, vocabulary_of(in)->names,
+                       vocabulary_of(in)->name_count);
+    sk_infix_emit_number(in, SK_PI);
     return SK_OK;
 }
 
@@ -124,10 +96,10 @@ static size_t quoted_length(const char *text, const char *name, bool escapes) {
 }
 
 /* After the opening backtick. The name may be escaped, as sk_write_quoted_name() does, or bare. */
-__attribute__((noinline)) static sk_status parse_quoted(parser *in) {
+__attribute__((noinline)) static sk_status parse_quoted(sk_infix *in) {
     for (int escapes = 1; escapes >= 0; escapes--)
-        for (uint32_t i = 0; i < in->known->name_count; i++) {
-            const size_t length = quoted_length(in->at, in->known->names[i], escapes);
+        for (uint32_t i = 0; i < vocabulary_of(in)->name_count; i++) {
+            const size_t length = quoted_length(in->at, vocabulary_of(in)->names[i], escapes);
             in->at += length;
             if (length)
                 return emit_name(in, i);
@@ -135,84 +107,35 @@ __attribute__((noinline)) static sk_status parse_quoted(parser *in) {
     const char *name = in->at;
     const size_t length = strcspn(name, "`");
     in->at += length;
-    return take(in, "`") ? parse_name(in, name, length) : expected(in, "'`'");
+    return sk_infix_take(in, "`") ? parse_name(in, name, length) : sk_infix_expected(in, "'`'");
 }
 
-static sk_status parse_atom(parser *in) {
-    if (take(in, "(")) {
-        SK_TRY(parse_sum(in));
-        return take(in, ")") ? SK_OK : expected(in, "an operator or ')'");
+static sk_status parse_operand(sk_infix *in) {
+    if (sk_infix_take(in, "(")) {
+        SK_TRY(sk_infix_sum(in));
+        return sk_infix_take(in, ")") ? SK_OK : sk_infix_expected(in, "an operator or ')'");
     }
     const char *start = in->at;
-    if (take(in, "`"))
+    if (sk_infix_take(in, "`"))
         return parse_quoted(in);
     const size_t length = sk_plain_name_length(start);
     if (length) {
         in->at += length;
-        return take(in, "(") ? parse_call(in, start, length) : parse_name(in, start, length);
+        return sk_infix_take(in, "(") ? parse_call(in, start, length)
+                                      : parse_name(in, start, length);
     }
-    char *end;
-    const double number = strtod(start, &end);
-    if (end == start || !isfinite(number))
-        return expected(in, "a number, a name or '('");
-    in->at = end;
-    emit_number(in, number);
-    return SK_OK;
-}
-
-/* A power binds tighter than a sign on its left, and groups from the right: -2^3^2 is -512. */
-static sk_status parse_factor(parser *in) {
-    if (++in->depth > SK_MAX_HEIGHT)
-        return SK_FAIL(in->err, SK_BAD_INPUT, "it is nested more than %d deep", SK_MAX_HEIGHT);
-    if (take(in, "-")) {
-        const uint32_t sign = in->formula->count;
-        emit_number(in, -1);
-        SK_TRY(parse_factor(in));
-        const sk_term *last = &in->formula->terms[in->formula->count - 1];
-        if (last->kind == SK_TERM_NUMBER) {
-            in->formula->count = sign;
-            emit_number(in, -last->number);
-        } else {
-            emit_function(in, SK_MUL);
-        }
-    } else if (take(in, "+")) {
-        SK_TRY(parse_factor(in));
-    } else {
-        SK_TRY(parse_atom(in));
-        if (take(in, "^") || take(in, "**")) {
-            SK_TRY(parse_factor(in));
-            emit_function(in, SK_POW);
-        }
-    }
-    in->depth--;
-    return SK_OK;
-}
-
-static sk_status parse_product(parser *in) {
-    SK_TRY(parse_factor(in));
-    for (bool times; (times = take(in, "*")) || take(in, "/");) {
-        SK_TRY(parse_factor(in));
-        emit_function(in, times ? SK_MUL : SK_DIV);
-    }
-    return SK_OK;
-}
-
-static sk_status parse_sum(parser *in) {
-    SK_TRY(parse_product(in));
-    for (bool plus; (plus = take(in, "+")) || take(in, "-");) {
-        SK_TRY(parse_product(in));
-        emit_function(in, plus ? SK_ADD : SK_SUB);
-    }
-    return SK_OK;
+    return sk_infix_number(in);
 }
 
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err) {
     const size_t most = 2 * strlen(text) + 1; /* a minus sign makes two terms */
-    *expression = (sk_expression){SK_TRY_NEW(arena, sk_term, most, err), 0};
-    parser in = {expression, text, text, vocabulary, 0, err};
-    SK_TRY(parse_sum(&in));
-    return *in.at ? expected(&in, "an operator") : SK_OK;
+    sk_infix in = {text,          text,       {SK_TRY_NEW(arena, sk_term, most, err), 0},
+                   parse_operand, vocabulary, SK_MAX_HEIGHT,
+                   .err = err};
+    SK_TRY(sk_infix_sum(&in));
+    *expression = in.terms;
+    return *in.at ? sk_infix_expected(&in, "an operator") : SK_OK;
 }
 
 /* Replaces the operands at the end of `out` with the body, if that leaves at most `most` terms. */

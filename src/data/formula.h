@@ -12,9 +12,8 @@ typedef struct {
     sk_function_set extras;          /* which of the gates and ifneg it may call */
 } sk_vocabulary;
 
-/* Reads + - * /, ^ or **, brackets, numbers, pi, the built-in functions and the vocabulary. A minus
- * before a number makes a negative number, and before anything else a product with -1. The message
- * says where in the text; the caller adds where the text is. */
+/* Reads the operators of data/infix.h, brackets, numbers, pi, the built-in functions and the
+ * vocabulary. The message says where in the text; the caller adds where the text is. */
 sk_status sk_expression_parse(sk_expression *expression, sk_arena *arena, const char *text,
                               const sk_vocabulary *vocabulary, sk_error *err);
 
