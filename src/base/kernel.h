@@ -82,6 +82,7 @@ static inline void sk_launch_items(sk_engine *engine, const sk_kernel *kernel, s
 #define SK_KERNEL(name, args_type) SK_CPU_HALF(name, args_type) SK_KERNEL_FROM(name, name##_cpu)
 
 #define SK_WARP_KERNEL SK_KERNEL
+#define SK_LEAN_WARP_KERNEL SK_KERNEL
 #define SK_BRISK_WARP_KERNEL(name, args_type)                                                      \
     SK_CPU_HALF(name, args_type) SK_KERNEL_WITH(name, name##_cpu, true)
 #define SK_LEAN_BRISK_WARP_KERNEL SK_BRISK_WARP_KERNEL
