@@ -17,7 +17,7 @@ typedef struct sk_reporter sk_reporter; /* see reporter.h */
 typedef struct {
     /* Before a genome reads its section: refuses one that does not suit the problem. */
     sk_status (*check_genome)(const sk_problem_type *type, const sk_genome_type *genome,
-                              const sk_node *section, sk_error *err);
+                              const sk_job *job, const sk_node *section, sk_error *err);
     /* Once the genome has read it: tells each what it must know of the other, and reads or checks
      * the family's keys in other sections. */
     sk_status (*configure)(sk_problem *problem, sk_genome *genome, sk_job *job, bool has_target,

@@ -26,12 +26,11 @@ static sk_status check_functions(const sk_problem_type *type, const sk_node *lis
 }
 
 /* A key that constrains formulas, or NULL if the job has none. */
-static const sk_node *find_constraint(const sk_node *root) {
-    static const char *const keys[][2] = {
-        {"problem", "units"}, {"problem", "shape"}, {"genome", "costs"}, {"genome", "nesting"}};
+static const sk_node *find_constraint(const sk_job *job) {
+    static const char *const keys[] = {"problem.units", "problem.shape", "genome.costs",
+                                       "genome.nesting"};
     for (size_t i = 0; i < SK_LENGTH(keys); i++) {
-        const sk_node *section = sk_node_find(root, keys[i][0]),
-                      *node = section ? sk_node_find(section, keys[i][1]) : NULL;
+        const sk_node *node = sk_job_find(job, keys[i]);
         if (node && node->kind != SK_NODE_NULL)
             return node;
     }
@@ -50,7 +49,7 @@ static sk_status check_constraint(const sk_problem_type *type, const sk_genome_t
 /* Constraints are applied as a program is improved, by a handicap and by looking at rows. */
 static sk_status constrain(sk_genome *genome, const sk_job *job, sk_error *err) {
     enum { MOST_NODES = 512 };
-    const sk_node *key = find_constraint(job->root), *size = sk_job_find(job, "genome.max_nodes");
+    const sk_node *key = find_constraint(job), *size = sk_job_find(job, "genome.max_nodes");
     uint32_t nodes;
     if (!key)
         return SK_OK;
@@ -62,7 +61,7 @@ static sk_status constrain(sk_genome *genome, const sk_job *job, sk_error *err) 
 }
 
 static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
-                              const sk_node *section, sk_error *err) {
+                              const sk_job *job, const sk_node *section, sk_error *err) {
     if (!genome->express)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err,
                             "%s does not suit a problem of type %s, whose usual genome is %s",
@@ -70,7 +69,7 @@ static sk_status check_genome(const sk_problem_type *type, const sk_genome_type 
     if (sk_program_traits_of(type)->is_boolean && strcmp(genome->name, type->default_genome) != 0)
         return SK_NODE_FAIL(sk_node_find(section, "type"), err, "a %s problem needs a %s genome",
                             type->name, type->default_genome);
-    SK_TRY(check_constraint(type, genome, find_constraint(section->parent), err));
+    SK_TRY(check_constraint(type, genome, find_constraint(job), err));
     return check_functions(type, sk_node_find(section, "functions"), err);
 }
 

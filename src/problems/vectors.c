@@ -9,7 +9,8 @@ const char *const sk_plain_objective_names[SK_MOST_OBJECTIVES] = {"f1", "f2", "f
                                                                   "f5", "f6", "f7", "f8"};
 
 static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
-                              const sk_node *section, sk_error *err) {
+                              const sk_job *job, const sk_node *section, sk_error *err) {
+    (void)job;
     const sk_vector_traits *traits = sk_vector_traits_of(type);
     if (traits->takes_any_vector ? genome->genes != SK_PROGRAM && genome->genes != SK_SPECIES
                                  : strcmp(genome->name, type->default_genome) == 0)

@@ -147,7 +147,7 @@ sk_status sk_configure_genome(sk_job *job, sk_node *section, const sk_problem_ty
     uint32_t index = 0;
     SK_TRY(read_type(job, section, names, problem->default_genome, &index, err));
     const bool usual = strcmp(names[index], problem->default_genome) == 0;
-    SK_TRY(problem->family->check_genome(problem, genomes[index], section, err));
+    SK_TRY(problem->family->check_genome(problem, genomes[index], job, section, err));
     for (const sk_default *entry = problem->defaults; usual && entry && entry->path; entry++)
         SK_TRY(sk_job_suggest(job, entry->path, entry->value, err));
     return genomes[index]->configure(job, section, genome, err);

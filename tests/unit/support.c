@@ -48,9 +48,6 @@ sk_genome *make_genome(bench *self, const char *yaml, uint32_t inputs) {
         MUST(sk_job_suggest(&job, i ? "linear_scaling" : "fit_constants", "false", &err));
     const sk_problem_type problem = {"test", "tree",
                                      SK_PROGRAM_PROBLEM(.is_boolean = strstr(yaml, "nand"))};
-    /* The text is a genome's section, and the rest of its job is empty. */
-    job.root->parent = SK_NEW(&self->arena, sk_node, 1);
-    job.root->parent->kind = SK_NODE_MAP;
     MUST(sk_configure_genome(&job, job.root, &problem, &genome, &err));
     sk_signature *signature = SK_NEW(&self->arena, sk_signature, 1);
     *signature = SK_FORMULA_SIGNATURE;

@@ -161,7 +161,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
 }
 
 static sk_status check_genome(const sk_problem_type *type, const sk_genome_type *genome,
-                              const sk_node *section, sk_error *err) {
+                              const sk_job *job, const sk_node *section, sk_error *err) {
+    (void)job;
     if (genome == &sk_skeleton_genome)
         return SK_OK;
     return SK_NODE_FAIL(sk_node_find(section, "type"), err,
