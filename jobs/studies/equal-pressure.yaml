@@ -3,9 +3,9 @@
 # the one population.
 job:
   problem: {type: parity, bits: 9}
-  stop: {generations: 50}
+  stop: {target: 0, generations: 60}
 sweep:
-  seeds: 20
+  seeds: 40
   selection.pressure: [91.2%, 98.4%]
   islands:
     - {demes: 1, size: 2500}

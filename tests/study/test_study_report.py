@@ -160,6 +160,30 @@ def test_points_with_other_seeds_are_compared_unpaired(report):
     assert (line["n"], line["p (seconds)"]) == ("4, 3 unpaired", f"{2 / 35:.2g}")
 
 
+def aimed(ranks, met):
+    """A run of 100 generations in 10 s for each of `met`, the generation of its success or None."""
+    return [
+        run(10, ranks=ranks, demes_per_rank=2, search=ranks, seed=seed, target=0, generations=100)
+        | ({"target_generation": at, "target_seconds": at / 10} if at else {})
+        for seed, at in enumerate(met)
+    ]
+
+
+def test_the_speed_up_to_the_target_charges_a_point_for_its_misses(report, tmp_path):
+    rows = aimed(1, [10, 30, None, None]) + aimed(4, [10, 20, 40, 50]) + aimed(8, 4 * [None])
+    base, larger, failing = lines_under(report(rows, "--plot", "a.svg"), "### Weak scaling")
+    for unit in ("seconds", "generations"):
+        heading = f"speed-up to target, in {unit}"
+        assert (base[heading], failing[heading]) == ("", "0 (0 to ∞)")
+        assert re.fullmatch(r"4.00 \(\S+ to ∞\)", larger[heading])  # 240 / 2 over 120 / 4
+    assert "speed-up to target" in (tmp_path / "a.svg").read_text()
+
+
+def test_there_is_no_speed_up_to_a_target_that_neither_point_met(report):
+    lines = lines_under(report(aimed(1, [None, None]) + aimed(2, [None, None])), "### Weak scaling")
+    assert not any("target" in heading for heading in lines[1])
+
+
 def test_runs_that_miss_the_target_are_censored_and_not_dropped(report):
     times = {"a": [1, 2, 3, "", ""], "b": [1, "", "", "", ""]}
     rows = [

@@ -12,7 +12,8 @@
 #else
 #define BOTH static
 #endif
-#define EACH_GENE(i) for (int i = 0; (i) < self->n; (i)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument */
+#define EACH_GENE(i) for (int i = 0; i < self->n; i++)
 
 SK_PLUGIN;
 

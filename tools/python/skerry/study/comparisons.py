@@ -8,6 +8,7 @@ from .groups import grouped, units_for_outcomes
 from .markdown import Cell, excess, with_interval
 from .measures import SECONDS_TO_TARGET, contrast, count_of, outcome_test, qualities_of, work_of
 from .section import Section, note_on
+from .targets import speed_up_cells
 
 Pair = tuple[list[Row], list[Row]]  # the point with the baseline's value, and another
 
@@ -49,7 +50,7 @@ def outcome_line(section: Section, axis: str, base: list[Row], point: list[Row])
         line[f"median {outcome.name}"] = " against ".join(map(outcome.form, medians))
         line[f"p ({outcome.name})"] = outcome_test(base, point, outcome)
     opposed = len({side[0]["goal"] == "maximise" for side in (base, point)}) > 1
-    return line | {"note": "goals differ" * opposed}
+    return line | speed_up_cells(base, point) | {"note": "goals differ" * opposed}
 
 
 def with_distinct_outcomes(pairs: list[Pair]) -> list[Pair]:

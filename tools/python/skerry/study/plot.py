@@ -12,6 +12,7 @@ from .messages import spelled
 from .scaling import Step, rate_title, series_of
 from .section import Section, devices_of, is_oversubscribed, workers
 from .stats import Estimate
+from .targets import speed_up
 
 MARKERS = "os^Dv"
 COLOURS = 10  # in matplotlib's cycle
@@ -40,6 +41,13 @@ def draw_line(axes: Any, steps: list[Step], estimates: list[Estimate], **style: 
             axes.plot(x, estimate.value, **RING)
 
 
+def draw_speed_up_to_target(axes: Any, steps: list[Step], **style: Any) -> None:
+    """Too few successes leave a speed-up or an end of its interval infinite, which is not drawn."""
+    found = [(step, speed_up(step.base, step.point, "seconds")) for step in steps]
+    if drawn := [(step, each) for step, each in found if each and 0 < each.value < math.inf]:
+        draw_line(axes, [step for step, _ in drawn], [each for _, each in drawn], **style)
+
+
 def title_of(section: Section, series: list[list[Step]]) -> str:
     notes = ["from seconds a generation"] * series[0][0].by_generation
     if len(devices := devices_of(section.rows)) > 1:
@@ -51,6 +59,8 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
     by_rate = series[0][0].rate_gain is not None
     titles = ["scaled speed-up" if section.weak else "speed-up", "efficiency by time, %"]
     titles += [f"{rate_title(section)}, %"] * by_rate
+    is_aimed = any(row["target_seconds"] for row in section.rows)
+    titles += ["speed-up to target"] * is_aimed
     heights = [PANEL_INCHES, key_inches(section, series)]
     grid = band.add_gridspec(2, len(titles), height_ratios=heights)
     panels = [band.add_subplot(grid[0, place]) for place in range(len(titles))]
@@ -62,6 +72,8 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
         draw_line(panels[1], steps, [step.efficiency.times(100) for step in steps], **style)
         if rates := [step.rate_efficiency.times(100) for step in steps if step.rate_efficiency]:
             draw_line(panels[2], steps, rates, **style)
+        if is_aimed:
+            draw_speed_up_to_target(panels[-1], steps, **style)
     ticks = sorted({workers(step.point) for steps in series for step in steps})
     ideal = {"color": "grey", "linestyle": ":", "zorder": 0}
     panels[0].plot(ticks, [tick / ticks[0] for tick in ticks], label="ideal", **ideal)
@@ -69,7 +81,7 @@ def draw_section(band: Any, section: Section, series: list[list[Step]]) -> None:
         panels[0].plot([], [], label="too few cores", **RING)
     panels[0].set_yscale("log", base=2)
     panels[0].yaxis.set_major_formatter("{x:g}")
-    for panel in panels[1:]:
+    for panel in panels[1 : 2 + by_rate]:
         panel.axhline(100, **ideal)
         panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
     for panel, title in zip(panels, titles, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..errors import SkerryInputError
 from ..words import counted
-from . import comparisons, digests, scaling, summaries
+from . import comparisons, digests, scaling, summaries, targets
 from .columns import Row
 from .markdown import code, escaped, table
 from .messages import nearest, spelled
@@ -19,6 +19,7 @@ METHOD = (
 CENSORING = (
     "A seed that never met the target counts as slower than any that did, so a median of ∞ means "
     "that half or more did not. Expected seconds are those of all seeds, for each success. "
+    "A speed-up to the target is a ratio of those, or of expected generations. "
     "Seconds to the target count only the generations, even with `--seconds total`."
 )
 BY_GENERATION = (
@@ -76,7 +77,7 @@ def blocks_of(section: Section, baselines: dict[str, str]) -> Iterator[str]:
         yield table([scaling.line_of(section, step) for steps in series for step in steps])
     if aimed := [point for point in section.points() if point[0]["target"]]:
         yield from ("### Time to target", CENSORING)
-        yield table([summaries.target_line(section, point) for point in aimed])
+        yield table([targets.line_of(section, point) for point in aimed])
     for axis in section.axes:
         yield from blocks_along(section, axis, baselines.get(axis, section.rows[0].get(axis, "")))
 

@@ -8,6 +8,7 @@ from .markdown import Cell, percent, with_interval
 from .measures import Contrast, contrast, for_each_generation, work_of
 from .section import WORKERS, Section, note_on, workers
 from .stats import Estimate
+from .targets import speed_up_cells
 
 
 @dataclass(frozen=True)
@@ -82,5 +83,6 @@ def line_of(section: Section, step: Step) -> dict[str, Cell]:
         "efficiency by time" if by_rate else "efficiency": with_interval(step.efficiency, percent),
         rate_title(section): with_interval(by_rate, percent) if by_rate else "",
         "p": step.test.p if step.test else None,
+        **(speed_up_cells(step.base, step.point) if step.test else {}),
         "note": note_on(step.point, step.base),
     }

@@ -45,7 +45,11 @@ def bootstrap(statistic: Callable[..., Any], *samples: Sample, paired: bool = Fa
             random_state=np.random.default_rng(1),
         ).bootstrap_distribution
     # SciPy's own interval interpolates, which gives NaN next to an infinity.
-    low, high = np.quantile(resampled, TAILS, method="inverted_cdf")
+    # A resample with no value, such as infinity over infinity, might lie beyond either end.
+    low, high = (
+        np.quantile(np.where(np.isnan(resampled), end, resampled), tail, method="inverted_cdf")
+        for tail, end in zip(TAILS, (-math.inf, math.inf), strict=True)
+    )
     return Estimate(value, (float(low), float(high)))
 
 
@@ -71,6 +75,21 @@ def ratio(above: Sample, below: Sample, paired: bool) -> Estimate:
 def expected_cost(spent: Sample, successes: Sample) -> Estimate:
     """All that was spent, for each success: the mean cost of starting again until one succeeds."""
     return bootstrap(lambda a, b: a.sum(axis=-1) / b.sum(axis=-1), spent, successes, paired=True)
+
+
+def expected_cost_ratio(
+    above: tuple[Sample, Sample], below: tuple[Sample, Sample], paired: bool
+) -> Estimate:
+    """Each side is as for `expected_cost`. The value is NaN if neither has a success."""
+    spent, met = (np.concatenate(sides) for sides in zip(above, below, strict=True))
+    seeds = np.arange(len(spent))
+
+    def cost(drawn: Any) -> Any:
+        return spent[drawn.astype(int)].sum(axis=-1) / met[drawn.astype(int)].sum(axis=-1)
+
+    sides = seeds[: len(above[0])].tolist(), seeds[len(above[0]) :].tolist()
+    found = bootstrap(lambda a, b: cost(a) / cost(b), *sides, paired=paired)
+    return Estimate(found.value, found.interval and (max(found.interval[0], 0), found.interval[1]))
 
 
 def proportion(successes: int, trials: int) -> Estimate:
