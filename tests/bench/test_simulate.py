@@ -68,6 +68,20 @@ def test_a_slow_network_costs_its_latency_and_its_bytes(workspace):
     assert min(narrow, far) >= quick + 0.1 * (GENERATIONS - 1) - 0.02
 
 
+def test_a_whole_run_pays_for_its_start_its_checkpoints_and_its_last_save(workspace):
+    path = made_up(workspace, lambda demes, *_: 0.1 * len(demes), demes=2, topology="none")
+
+    def beyond(*words):
+        (whole,) = simulated(path, "--duration", 1000, *words, column="whole_run_efficiency")
+        return 1000 / whole
+
+    plain = beyond("--checkpoint-every", 1000)
+    assert beyond("--checkpoint-every", 1000, "--start-up", 115) == pytest.approx(plain + 100, 2e-3)
+    # Nine checkpoints have five barriers each, of ten generations of 0.2 s.
+    assert beyond("--checkpoint-every", 100) == pytest.approx(plain + 9 * 5 * 10 * 0.2, 2e-3)
+    assert beyond("--checkpoint-every", 1000, "--file-system", 1e-3) > plain + 100
+
+
 def test_a_device_s_batches_are_fitted_and_scale_to_three_levels_of_votes(workspace):
     """The replay fails unless rank 0 gets every deme's report in its place."""
 

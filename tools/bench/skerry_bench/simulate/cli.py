@@ -42,6 +42,11 @@ def parse() -> argparse.Namespace:
         ("overhead", 2, "US", "microseconds of a host's time for a message"),
         ("copying", 5, "GB/S", "at which a host copies donations"),
         ("poll", 20, "US", "microseconds between an idle host's looks"),
+        ("duration", 3600, "S", "seconds of generations in a whole run"),
+        ("start-up", 15, "S", "seconds that the launcher and MPI take to start"),
+        ("checkpoint-every", 300, "S", "seconds between checkpoints"),
+        ("file-system", 100, "GB/S", "at which all ranks together write"),
+        ("client", 1, "GB/S", "at which one rank writes"),
     ]:
         add(
             f"--{name}", type=positive, default=default, metavar=unit, help=f"{meaning} ({default})"

@@ -11,10 +11,11 @@ from skerry.program import companion
 
 from .cluster import Choices, Network, columns_of, replay, tile
 from .measured import Model, Run, fit, read
+from .whole_run import Site, seconds_beyond
 
 MOST_DEMES, MOST_FULLY_CONNECTED = 1 << 16, 4096
 COLUMNS = """simulated ranks demes generations transfer placement seconds efficiency extra_work
-    recording measured_seconds""".split()
+    recording measured_seconds whole_run_efficiency""".split()
 
 
 def find_program(given: Path | None) -> Path:
@@ -87,6 +88,8 @@ def simulate(args: argparse.Namespace) -> None:
         args.copying * 1e9,
         args.poll / 1e6,
     )
+    rates = args.file_system * 1e9, args.client * 1e9
+    site = Site(args.duration, args.start_up, args.checkpoint_every, *rates)
     as_measured = Choices(
         run.settings["islands.transfer"], run.settings.get("islands.placement", "compact")
     )
@@ -100,11 +103,14 @@ def simulate(args: argparse.Namespace) -> None:
         got = replay(program, run, model, costs, network, ranks, choices)
         as_run = run.whole and (ranks, demes, choices) == (run.ranks, measured, as_measured)
         shares = got.alone / got.seconds, got.busiest / got.alone - 1, got.recording / got.seconds
+        nearest = min(runs, key=lambda each: abs(each.gp_ops.shape[1] - demes / ranks))
+        beyond = seconds_beyond(nearest, site, network, ranks, demes, got.seconds / len(costs))
+        whole = shares[0] * site.duration / (site.duration + beyond)
         cells = (
             [run.path.name, ranks, demes, len(costs), choices.transfer, choices.placement]
             + [f"{got.seconds:.6f}"]
             + [f"{share:.4f}" for share in shares]
-            + [f"{run.evolve:.6f}" if as_run else ""]
+            + [f"{run.evolve:.6f}" if as_run else "", f"{whole:.4f}"]
         )
         sys.stdout.write(spreadsheet.line(cells))
         sys.stdout.flush()
