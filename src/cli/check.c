@@ -4,6 +4,7 @@
 #include "islands/distances.h"
 #include "problems/regression/fit.h"
 #include "run/local_demes.h"
+#include "run/save_sizes.h"
 
 static void print_transfers(const sk_plan *plan) {
     const sk_topology *topology = &plan->topology;
@@ -53,6 +54,23 @@ static sk_status print_rank(const sk_plan *plan, uint32_t rank, sk_error *err) {
     return SK_OK;
 }
 
+static sk_status print_checkpoints(const sk_plan *plan, sk_error *err) {
+    sk_save_sizes sizes;
+    SK_TRY(sk_save_sizes_measure(plan, &sizes, err));
+    uint64_t most = 0;
+    for (uint32_t rank = 0; rank < plan->placement.ranks; rank++)
+        most = SK_MAX(most, sk_save_memory(plan, sizes, rank));
+    const uint64_t bytes = sizes.deme_bytes * plan->islands.demes;
+    printf("# checkpoints: %s", bytes ? sk_label_bytes(bytes).text : "no");
+    if (sizes.files)
+        printf(" of populations in %u file%s beside the result", sizes.files,
+               sk_plural(sizes.files));
+    else
+        printf(" %spopulations in the result", bytes ? "of " : "");
+    printf("; up to %s more host memory on a rank\n", sk_label_bytes(most).text);
+    return SK_OK;
+}
+
 static sk_status print_plan(const sk_plan *plan, sk_error *err) {
     printf("%s\n# ", plan->text);
     for (const char *at = plan->problem->outline; *at; at++)
@@ -63,6 +81,7 @@ static sk_status print_plan(const sk_plan *plan, sk_error *err) {
                plan->scoring.subproblems);
     print_transfers(plan);
     SK_TRY(print_mixing(plan, err));
+    SK_TRY(print_checkpoints(plan, err));
     if (plan->islands.measures_weights)
         printf("# weights: measured when the run starts; this placement is for equal ranks\n");
     for (uint32_t rank = 0; rank < plan->ranks; rank++)

@@ -81,9 +81,6 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
         print_unsaved(&summary, request.output, arena);
     if (status != SK_OK || comm->rank > 0)
         return status;
-    if (strcmp(summary.status, "interrupted") == 0)
-        sk_note(request.listener, "interrupted at generation %u; --resume goes on from there",
-                summary.generations);
     return summary.generations ? sk_print_summary(&summary, request.output, arena, err) : SK_OK;
 }
 

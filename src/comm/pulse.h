@@ -11,6 +11,7 @@ typedef struct {
     atomic_bool has_polled;    /* for messages, since the watchdog last cleared this */
     atomic_bool is_waiting;    /* in a blocking call, for other ranks */
     atomic_bool is_scheduling; /* it is running its demes, and not loading, saving or reporting */
+    atomic_bool is_saving;     /* or loading populations: it may wait long for the disk */
     _Atomic double vote_interval; /* the seconds of its longest; 0 until one has ended */
     /* It waits for the engine, so polling for messages is no sign of progress. */
     bool awaits_engine;

@@ -85,8 +85,8 @@ static bool send_beats(sk_watchdog *self, bool is_last) {
         beat->vote_interval = pulse->vote_interval;
         beat->progressed = to->progressed;
         beat->computed = to->computed;
-        /* Outside the search, only rank 0 has long work. */
-        beat->is_searching = self->comm.rank > 0 || pulse->is_scheduling;
+        /* Outside the search, only rank 0 has long work, unless they are saving. */
+        beat->is_searching = (self->comm.rank > 0 && !pulse->is_saving) || pulse->is_scheduling;
         beat->is_last = is_last;
         to->progressed = to->computed = false;
         MPI_Issend(beat, sizeof *beat, MPI_BYTE, (int)to->rank, 0, self->comm.handle, &to->request);

@@ -78,6 +78,9 @@ typedef struct sk_method_type {
     sk_status (*bind)(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err);
     /* Adds a deme's figures, from a copy of its state, to the run's, which are empty at first. */
     void (*account)(const sk_arrays *state, sk_measures *totals);
+    /* The names of the arrays that best_ever and account read, and then NULL. Those with the prefix
+     * best_ or front_ need not be listed. */
+    const char *const *reported;
     /* For work over all demes. The first gives the next generation, after so many, that such work
      * must follow; or UINT32_MAX. A segment ends there, and so does a run that has met its target.
      */

@@ -1,5 +1,6 @@
 #include "record/history_buffer.h"
 
+#include "base/timeline.h"
 #include "record/columns.h"
 
 /* Both count sk_deme_stats. The first is part of the format. */
@@ -52,6 +53,8 @@ void sk_history_buffer_add(sk_history_buffer *self, uint32_t generation, const s
     if ((generation - 1) % self->stride)
         return;
     if (self->rows == self->most_rows) {
+        while (self->held)
+            sk_pause(HUGE_VAL);
         self->rows /= 2;
         self->stride *= 2;
     }
@@ -66,22 +69,28 @@ static void turn_piece(sk_history_buffer *self, uint32_t count) {
     }
 }
 
-sk_status sk_history_buffer_save(sk_history_buffer *self, sk_store *store, sk_error *err) {
-    for (uint32_t first = 0; first < self->rows; first += self->piece) {
-        const uint32_t count = SK_MIN(self->piece, self->rows - first);
+static sk_status save_rows(sk_history_buffer *self, uint32_t rows, sk_store *store, sk_error *err) {
+    for (uint32_t first = 0; first < rows; first += self->piece) {
+        const uint32_t count = SK_MIN(self->piece, rows - first);
         SK_TRY(move_piece(self, first, count, false, err));
         turn_piece(self, count);
         for (size_t i = 0; i < SK_LENGTH(columns); i++) {
             const sk_array array = sk_column_in(&columns[i], count, self->demes, self->numbers);
             sk_column_copy(&columns[i], self->stats, &array, false);
-            sk_store_put_rows(store, "/fitness", &array, first, self->rows);
+            sk_store_put_rows(store, "/fitness", &array, first, rows);
         }
         const sk_array generations = {"generation", SK_U32, count, 0, self->numbers};
         for (uint32_t row = 0; row < count; row++)
             ((uint32_t *)generations.data)[row] = (first + row) * self->stride + 1;
-        sk_store_put_rows(store, "/fitness", &generations, first, self->rows);
+        sk_store_put_rows(store, "/fitness", &generations, first, rows);
     }
     return SK_OK;
+}
+
+sk_status sk_history_buffer_save(sk_history_buffer *self, sk_store *store, sk_error *err) {
+    const sk_status status = save_rows(self, self->held, store, err);
+    self->held = 0;
+    return status;
 }
 
 sk_status sk_history_buffer_load(sk_history_buffer *self, sk_store *store, uint32_t generations,

@@ -8,10 +8,13 @@
 #include "record/rowfile.h"
 #include "record/store.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     uint32_t demes, rows, most_rows;
-    uint32_t stride; /* row r is generation r * stride + 1 */
-    uint32_t piece;  /* the rows that the buffers hold */
+    uint32_t stride;  /* row r is generation r * stride + 1 */
+    uint32_t piece;   /* the rows that the buffers hold */
+    atomic_uint held; /* the rows that are yet to be saved */
     sk_rowfile file;
     sk_deme_stats *stats;
     double *numbers;
@@ -29,7 +32,12 @@ void sk_history_buffer_close(sk_history_buffer *self);
  * so, since the run then has an answer to print. */
 void sk_history_buffer_add(sk_history_buffer *self, uint32_t generation, const sk_deme_stats *row);
 
-/* Failures of the store are its own to report. */
+/* Marks the rows that the next save is to write, which must follow. Until it has, an addition that
+ * would drop rows waits. */
+static inline void sk_history_buffer_hold(sk_history_buffer *self) { self->held = self->rows; }
+
+/* It may run on another thread while rows are added. Failures of the store are its own to report.
+ */
 sk_status sk_history_buffer_save(sk_history_buffer *self, sk_store *store, sk_error *err);
 
 typedef void sk_row_visitor(void *context, uint32_t generation, const sk_deme_stats *row);

@@ -136,8 +136,7 @@ void sk_output_begin(sk_output *output, sk_store *store) {
     }
 }
 
-/* Gives 0 or an errno. */
-static int synchronise(const char *path) {
+int sk_synchronise(const char *path) {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return errno;
@@ -172,28 +171,31 @@ static sk_status keep_draft(const sk_output *output, int cause, sk_error *err) {
 }
 
 /* `cause` is why the draft was not `written`, if that is known. */
-static sk_status end_draft(sk_output *output, bool written, int cause, sk_status status,
-                           sk_error *err) {
-    cause = written ? synchronise(output->draft) : cause;
-    if (status == SK_OK && (!written || cause))
-        status = cannot_write(output, SK_FAILED, cause, err);
+static sk_status end_draft(sk_output *output, bool written, int cause, sk_error *err) {
+    cause = written ? sk_synchronise(output->draft) : cause;
+    return written && !cause ? SK_OK : cannot_write(output, SK_FAILED, cause, err);
+}
+
+sk_status sk_output_commit(sk_output *output, sk_status status, sk_error *err) {
     if (status != SK_OK) {
         unlink(output->draft);
         return status;
     }
-    cause = put_in_place(output);
+    const int cause = put_in_place(output);
     if (cause)
         return keep_draft(output, cause, err);
     output->exists = stat(output->target, &output->known) == 0;
-    synchronise(dirname(output->draft));
+    sk_synchronise(dirname(output->draft));
     return SK_OK;
 }
 
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err) {
-    if (!sk_store_close(store) || status != SK_OK)
-        return end_draft(output, false, store->cause, status, err);
+    const bool is_written = sk_store_close(store);
+    SK_TRY(status);
+    if (!is_written)
+        return end_draft(output, false, store->cause, err);
     const int cause = sk_checksum_write(output->draft);
-    return end_draft(output, cause == 0, cause, status, err);
+    return end_draft(output, cause == 0, cause, err);
 }
 
 sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_error *err) {
@@ -201,5 +203,5 @@ sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_e
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     bool written = file && fwrite(bytes, 1, count, file) == count;
     written &= file && fclose(file) == 0;
-    return end_draft(output, written, errno, SK_OK, err);
+    return sk_output_commit(output, end_draft(output, written, errno, err), err);
 }

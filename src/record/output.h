@@ -37,11 +37,17 @@ sk_status sk_output_scratch(sk_output *output, FILE **file, sk_error *err);
 /* Starts the draft. Failures are the store's, and come out at the end. */
 void sk_output_begin(sk_output *output, sk_store *store);
 
-/* Closes the store. If `status` is good and all was written, the draft gets its checksum and
- * becomes the result; otherwise it is removed. Gives the first failure. */
+/* Closes the store. If `status` is good, the draft gets its checksum and goes to the disk. Gives
+ * the first failure. */
 sk_status sk_output_end(sk_output *output, sk_store *store, sk_status status, sk_error *err);
 
-/* Writes a file that is not HDF5 just as safely, in place of the two calls above. */
+/* If `status` is good, the draft becomes the result; otherwise it is removed. */
+sk_status sk_output_commit(sk_output *output, sk_status status, sk_error *err);
+
+/* Waits until a file, or a folder's list of names, is on the disk. Gives 0 or an errno. */
+int sk_synchronise(const char *path);
+
+/* Writes a file that is not HDF5 just as safely, in place of begin, end and commit. */
 sk_status sk_output_put(sk_output *output, const void *bytes, size_t count, sk_error *err);
 
 #endif

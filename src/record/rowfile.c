@@ -8,16 +8,19 @@
  * it is left asleep until there is a batch. */
 enum { RING_ROWS = 64, LEAST_RING = 1 << 18, MOST_RING = 1 << 25, BATCH = 1 << 16 };
 
+/* A row may be read while the file's thread writes others. */
 static int move_row(sk_rowfile *rows, uint32_t place, void *row, bool writing) {
+    flockfile(rows->file);
     errno = 0;
     const bool there = (place == rows->place && writing == rows->writing) ||
                        fseek(rows->file, (long)(place * rows->row_bytes), SEEK_SET) == 0;
     rows->place = place + 1;
     rows->writing = writing;
-    if (there && (writing ? fwrite(row, rows->row_bytes, 1, rows->file)
-                          : fread(row, rows->row_bytes, 1, rows->file)) == 1)
-        return 0;
-    return errno ? errno : EIO;
+    const bool is_moved = there && (writing ? fwrite(row, rows->row_bytes, 1, rows->file)
+                                            : fread(row, rows->row_bytes, 1, rows->file)) == 1;
+    const int failure = is_moved ? 0 : errno ? errno : EIO;
+    funlockfile(rows->file);
+    return failure;
 }
 
 static char *slot_of(const sk_rowfile *rows, uint64_t number) {
@@ -84,7 +87,7 @@ int sk_rowfile_write(sk_rowfile *rows, uint32_t place, const void *row) {
 int sk_rowfile_settle(sk_rowfile *rows) {
     pthread_mutex_lock(&rows->lock);
     rows->urgent = true;
-    while (rows->written < rows->queued) {
+    for (const uint64_t queued = rows->queued; rows->written < queued;) {
         pthread_cond_broadcast(&rows->changed);
         pthread_cond_wait(&rows->changed, &rows->lock);
     }

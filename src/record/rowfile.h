@@ -35,7 +35,7 @@ int sk_rowfile_open(sk_rowfile *rows, FILE *file, size_t row_bytes, sk_arena *ar
 /* Copies the row, and waits only while the ring is full. */
 int sk_rowfile_write(sk_rowfile *rows, uint32_t place, const void *row);
 
-/* Waits until the ring is empty. */
+/* Waits for the rows that have been queued so far. */
 int sk_rowfile_settle(sk_rowfile *rows);
 
 int sk_rowfile_read(sk_rowfile *rows, uint32_t place, void *row);

@@ -73,6 +73,15 @@ void sk_store_in_memory(sk_store *store, void *image, size_t size) {
     release(store, access);
 }
 
+/* A thread-safe HDF5 prints each thread's errors until that thread tells it not to. */
+void sk_store_enter_thread(void) { H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
+
+bool sk_store_is_thread_safe(void) {
+    hbool_t is_safe = false;
+    H5dont_atexit();
+    return H5is_library_threadsafe(&is_safe) >= 0 && is_safe;
+}
+
 bool sk_store_close(sk_store *store) {
     if (store->file >= 0)
         checked(store, H5Fclose(store->file));
@@ -146,10 +155,10 @@ void sk_store_put_rows(sk_store *store, const char *group, const sk_array *array
               total, array->data);
 }
 
-void sk_store_put_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
-                        uint64_t total) {
-    const hsize_t shape[3] = {1, array->rows, array->columns};
-    put_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, index,
+void sk_store_put_layers(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                         uint64_t count, uint64_t total) {
+    const hsize_t shape[3] = {count, array->rows, array->columns};
+    put_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, first,
               total, array->data);
 }
 
@@ -176,10 +185,10 @@ void sk_store_get_rows(sk_store *store, const char *group, const sk_array *array
               total, array->data);
 }
 
-void sk_store_get_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
-                        uint64_t total) {
-    const hsize_t shape[3] = {1, array->rows, array->columns};
-    get_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, index,
+void sk_store_get_layers(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                         uint64_t count, uint64_t total) {
+    const hsize_t shape[3] = {count, array->rows, array->columns};
+    get_block(store, group, array->name, native(array->type), array->columns ? 3 : 2, shape, first,
               total, array->data);
 }
 

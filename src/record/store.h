@@ -20,6 +20,11 @@ void sk_store_open(sk_store *store, const char *path);
 /* Opens a copy of the bytes of a file, or with NULL creates a file, in memory. */
 void sk_store_in_memory(sk_store *store, void *image, size_t size);
 
+/* HDF5 may not be safe for two threads at once. Another thread may take a store over, if it calls
+ * this first. */
+void sk_store_enter_thread(void);
+bool sk_store_is_thread_safe(void);
+
 /* Says whether all went well. */
 bool sk_store_close(sk_store *store);
 
@@ -37,15 +42,16 @@ void sk_store_put_array(sk_store *store, const char *group, const sk_array *arra
 void sk_store_put_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
                        uint64_t total);
 
-/* The array as layer `index` of `total`, in a dataset with one more dimension. */
-void sk_store_put_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
-                        uint64_t total);
+/* The array and those that follow it in memory, `count` in all, as the layers from `first` of
+ * `total`, in a dataset with one more dimension. */
+void sk_store_put_layers(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                         uint64_t count, uint64_t total);
 
 /* Each reads what the matching put wrote into the array's memory. Any other shape is a failure. */
 void sk_store_get_rows(sk_store *store, const char *group, const sk_array *array, uint64_t first,
                        uint64_t total);
-void sk_store_get_layer(sk_store *store, const char *group, const sk_array *array, uint64_t index,
-                        uint64_t total);
+void sk_store_get_layers(sk_store *store, const char *group, const sk_array *array, uint64_t first,
+                         uint64_t count, uint64_t total);
 
 void sk_store_put_texts(sk_store *store, const char *group, const char *name,
                         const char *const *texts, uint64_t count);

@@ -1,6 +1,6 @@
 /* The loop of segments and checkpoints. Rank 0 decides, and tells the others. */
 #include "problems/reporter.h"
-#include "run/state.h"
+#include "run/save.h"
 
 typedef struct {
     sk_ending ending;
@@ -12,23 +12,32 @@ typedef struct {
 typedef struct {
     sk_run_state *run;
     sk_run_progress progress;
-    double checkpoint_due;          /* on the clock of sk_now(); infinite but on rank 0 */
-    double last_save;               /* how long it took; at first, a guess */
-    double timing_due;              /* likewise, for timing the report */
-    double to_report;               /* the report's seconds, as they were last timed */
+    sk_saver saver;
     bool stops_between_generations; /* as the last segment showed */
+    /* On rank 0, and on the clock of sk_now(): */
+    double period_start; /* of the wait for the next checkpoint */
+    double timing_due;   /* for timing the report; infinite on other ranks */
+    double to_report;    /* the report's seconds, as they were last timed */
+    double to_write;     /* a guess at the seconds of the rest of a save */
+    double next_warning; /* of a checkpoint that does not end */
 } loop;
 
-/* The time that must be left when the search ends. */
+/* How long a save should take, which is the time that must be left when the search ends. */
 static double reserve(const loop *self) {
-    return self->run->has_saved ? SK_MAX(self->last_save, self->to_report)
-                                : self->last_save + self->to_report;
+    return self->run->has_saved ? SK_MAX(self->saver.last.taken, self->to_report)
+                                : self->to_write + self->to_report;
 }
+
+static double time_left(const loop *self) {
+    return self->run->plan.stop.time - (sk_now() - self->run->clocks.origin) - reserve(self);
+}
+
+static bool is_saving(const loop *self) { return self->saver.stage != SK_SAVER_IDLE; }
 
 /* The report is timed after the first generation; and half way, when the fronts have filled. */
 static sk_status time_report(loop *self, sk_error *err) {
     sk_run_state *run = self->run;
-    if (sk_now() < self->timing_due)
+    if (sk_now() < self->timing_due || is_saving(self))
         return SK_OK;
     const bool is_first = self->timing_due == 0;
     SK_TRY(sk_run_time_report(run, &self->to_report, err));
@@ -37,21 +46,44 @@ static sk_status time_report(loop *self, sk_error *err) {
     return SK_OK;
 }
 
-static void set_checkpoint(loop *self) {
-    const double period = sk_checkpoint_period(self->run->plan.checkpoint_every, self->last_save);
-    self->checkpoint_due = self->run->comm->rank == 0 ? sk_now() + period : HUGE_VAL;
+/* Infinite on other ranks than 0, and while one is under way. */
+static double checkpoint_due(const loop *self) {
+    if (self->run->comm->rank > 0 || is_saving(self))
+        return HUGE_VAL;
+    return SK_MAX(self->period_start, self->saver.last.ended) +
+           sk_checkpoint_period(self->run->plan.checkpoint.every, self->saver.last.cost);
 }
 
-/* A forced run with no finite fitness yet has nothing to replace the earlier result with, and its
- * checkpoint is put off. */
-static bool takes_checkpoint(loop *self) {
+static bool is_checkpoint_due(const loop *self) {
+    return sk_now() >= checkpoint_due(self) && self->run->generations > self->run->saved;
+}
+
+/* A forced run with no finite fitness yet has nothing to replace the earlier result with. And the
+ * last save would have to wait for a checkpoint that had not ended by the time limit. */
+static bool is_checkpoint_useful(const loop *self) {
     const sk_run_state *run = self->run;
-    if (sk_now() < self->checkpoint_due || run->generations <= run->saved)
-        return false;
-    if (!run->is_replacing || run->history.progress.best < HUGE_VAL)
-        return true;
-    set_checkpoint(self);
-    return false;
+    return (!run->is_replacing || run->history.progress.best < HUGE_VAL) &&
+           time_left(self) > reserve(self);
+}
+
+/* The generation at which to see whether a checkpoint has been written: when it should have been,
+ * and then after half as long again each time. */
+static uint32_t next_look(const loop *self) {
+    const double elapsed = sk_now() - self->saver.began,
+                 expected = self->saver.stage == SK_SAVER_WRITING ? 0.9 * reserve(self) : 0,
+                 generations = SK_MAX(expected - elapsed, elapsed / 2) / self->progress.pace;
+    return (uint32_t)SK_MIN(self->run->generations + SK_MAX(generations, 1), SK_MAX_GENERATIONS);
+}
+
+static void warn_of_a_long_checkpoint(loop *self) {
+    const double elapsed = sk_now() - self->saver.began;
+    if (sk_now() < self->next_warning || elapsed < SK_MAX(600, 10 * reserve(self)))
+        return;
+    sk_note(self->run->listener,
+            "warning: a checkpoint has been under way for %.0f s, and no other can begin; is the "
+            "file system answering?",
+            elapsed);
+    self->next_warning = sk_now() + elapsed;
 }
 
 static decision decide(loop *self) {
@@ -69,7 +101,10 @@ static decision decide(loop *self) {
         next.segment.limit =
             SK_MIN(next.segment.limit, sk_method_segment_end(run->plan.method, run->generations));
         next.awaited = sk_history_awaited(&run->history);
-        next.checkpoint = takes_checkpoint(self);
+        const bool is_due = is_checkpoint_due(self);
+        next.checkpoint = is_due && is_checkpoint_useful(self);
+        if (is_due && !next.checkpoint)
+            self->period_start = sk_now();
     }
     sk_comm_broadcast(run->comm, &next, sizeof next);
     return next;
@@ -86,18 +121,24 @@ static void warn_of_long_generations(const loop *self) {
 
 static sk_status run_segment(loop *self, const decision *next, sk_error *err) {
     sk_run_state *run = self->run;
-    const sk_schedule *schedule = &next->segment;
-    const sk_plan *plan = &run->plan;
-    double left = plan->stop.time - (sk_now() - run->clocks.origin) - reserve(self);
+    sk_schedule schedule = next->segment;
+    if (is_saving(self)) {
+        warn_of_a_long_checkpoint(self);
+        schedule.limit = SK_MIN(schedule.limit, next_look(self));
+        sk_comm_broadcast(run->comm, &schedule.limit, sizeof schedule.limit);
+    }
+    double left = time_left(self);
     sk_comm_broadcast(run->comm, &left, sizeof left);
     const double start = sk_now();
-    sk_segment segment = {*schedule, start + left, SK_MIN(self->checkpoint_due, self->timing_due),
+    sk_segment segment = {schedule, start + left,
+                          is_saving(self) ? HUGE_VAL
+                                          : SK_MIN(checkpoint_due(self), self->timing_due),
                           .zero = start - run->clocks.evolve, .awaited = next->awaited};
     uint32_t stop;
     SK_TRY(sk_run_segment(run, &segment, &stop, err));
     const double seconds = sk_now() - start;
     run->clocks.evolve += seconds;
-    self->progress.pace = seconds / SK_MAX(run->generations - schedule->start, 1);
+    self->progress.pace = seconds / SK_MAX(run->generations - schedule.start, 1);
     self->progress.signalled = stop & SK_STOP_SIGNAL;
     self->stops_between_generations = !segment.may_be_abandoned;
     return SK_OK;
@@ -105,7 +146,10 @@ static sk_status run_segment(loop *self, const decision *next, sk_error *err) {
 
 static const sk_arrays *fetch_deme(void *context, uint32_t deme) {
     sk_run_state *run = context;
-    sk_run_fetch_deme(run, deme);
+    const uint32_t rank = run->plan.placement.rank_of[deme];
+    if (rank == run->comm->rank)
+        sk_deme_export(&run->deme, &run->local_demes, deme, run->generations);
+    sk_deme_send(&run->deme, run->comm, rank, 0);
     return &run->deme.state;
 }
 
@@ -123,34 +167,69 @@ static sk_status between_segments(sk_run_state *run, sk_error *err) {
         population ? plan->method->type->between_segments(population, &demes, err) : SK_OK, err);
 }
 
-/* If it cannot be written, the run ends, and its caller gets the summary as from a last save. */
-static sk_status checkpoint(loop *self, sk_arena *kept, sk_summary *summary, sk_error *err) {
+/* An evaluator that abandons segments may have to take a checkpoint back, at any moment. And a
+ * user's code in this process may use HDF5. */
+static bool may_save_in_background(const loop *self) {
+    const sk_run_state *run = self->run;
+    return !sk_comm_any(run->comm,
+                        !self->stops_between_generations ||
+                            (run->plan.scoring.uses_callback && !sk_store_is_thread_safe()));
+}
+
+static sk_status checkpoint(loop *self, sk_error *err) {
     sk_run_state *run = self->run;
     const double start = sk_now();
-    SK_SCOPED(sk_arena) arena = {0};
-    sk_summary made = {0};
-    const sk_status status = sk_run_save(run, SK_GOING, &arena, &made, err);
-    if (made.is_unsaved) {
-        *summary = made;
-        sk_arena_take(kept, &arena);
-    }
-    SK_TRY(status);
-    self->last_save = sk_now() - start;
-    run->clocks.save += self->last_save;
+    SK_TRY(sk_saver_checkpoint(&self->saver, may_save_in_background(self), err));
+    run->clocks.save += sk_now() - start;
     sk_timeline_add(run->local_demes.timeline, (sk_span){start, sk_now(), SK_SEVERAL_DEMES,
                                                          run->generations, .kind = SK_SPAN_SAVE});
-    sk_note(run->listener, "checkpoint at generation %u, in %.3g s", run->generations,
-            self->last_save);
-    set_checkpoint(self);
     return SK_OK;
 }
 
-/* The seconds that a save would take on a disk of ordinary speed. */
-static double guess_save(const sk_run_state *run) {
-    double bytes = 0;
-    for (uint32_t i = 0; i < run->deme.state.count; i++)
-        bytes += (double)sk_array_bytes(&run->deme.state.items[i]);
-    return run->plan.islands.demes * (1e-4 + bytes / 4e8);
+/* The seconds that writing would take, if each host with a file has a disk of ordinary speed. */
+static double guess_writing(const sk_run_state *run) {
+    const sk_save_sizes sizes = sk_save_sizes_of(&run->plan, &run->deme.state);
+    const sk_rank_info *rank_infos = run->rank_context.rank_infos;
+    uint32_t on_host = 1;
+    for (uint32_t rank = 1; rank < run->comm->size; rank++)
+        on_host += sk_same_host(&rank_infos[rank], rank_infos);
+    const uint32_t writers = SK_MAX(SK_MIN(run->comm->size / on_host, sizes.files), 1);
+    return run->plan.islands.demes * (1e-5 + (double)sizes.deme_bytes / 4e8 / writers);
+}
+
+/* Says whether the run has ended after all. */
+static sk_status end(loop *self, sk_ending ending, bool *has_ended, sk_error *err) {
+    const sk_comm *comm = self->run->comm;
+    sk_summary *summary = self->saver.summary;
+    *has_ended = true;
+    if (self->run->generations == 0) {
+        *summary = (sk_summary){.status = "interrupted"};
+        return SK_OK;
+    }
+    SK_TRY(sk_saver_end(&self->saver, ending, err));
+    *has_ended = comm->rank > 0 || strcmp(summary->status, "running") != 0;
+    sk_comm_broadcast(comm, has_ended, sizeof *has_ended);
+    return SK_OK;
+}
+
+static sk_status run_loop(loop *self, bool is_timed, sk_error *err) {
+    sk_run_state *run = self->run;
+    for (bool first = true, has_ended = false; !has_ended; first = false) {
+        const decision next = decide(self);
+        if (next.ending != SK_GOING) {
+            SK_TRY(end(self, next.ending, &has_ended, err));
+            continue;
+        }
+        SK_TRY(next.checkpoint ? checkpoint(self, err)
+                               : sk_saver_advance(&self->saver, false, err));
+        SK_TRY(between_segments(run, err));
+        SK_TRY(run_segment(self, &next, err));
+        if (is_timed)
+            SK_TRY(sk_comm_agree(run->comm, time_report(self, err), err));
+        if (first && self->stops_between_generations)
+            warn_of_long_generations(self);
+    }
+    return SK_OK;
 }
 
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
@@ -161,30 +240,13 @@ sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary,
     const bool is_timed =
         run->plan.stop.time < HUGE_VAL && sk_reporter_of(run->plan.problem->type)->time;
     loop self = {.run = run,
-                 .last_save = guess_save(run),
-                 .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL};
-    set_checkpoint(&self);
-    for (bool first = true;; first = false) {
-        const decision next = decide(&self);
-        if (next.ending != SK_GOING && run->generations == 0) {
-            *summary = (sk_summary){.status = "interrupted"};
-            return SK_OK;
-        }
-        if (next.ending != SK_GOING) {
-            SK_TRY(sk_run_save(run, next.ending, arena, summary, err));
-            bool has_ended = run->comm->rank > 0 || strcmp(summary->status, "running") != 0;
-            sk_comm_broadcast(run->comm, &has_ended, sizeof has_ended);
-            if (has_ended)
-                return SK_OK;
-            continue;
-        }
-        if (next.checkpoint)
-            SK_TRY(checkpoint(&self, arena, summary, err));
-        SK_TRY(between_segments(run, err));
-        SK_TRY(run_segment(&self, &next, err));
-        if (is_timed)
-            SK_TRY(sk_comm_agree(run->comm, time_report(&self, err), err));
-        if (first && self.stops_between_generations)
-            warn_of_long_generations(&self);
-    }
+                 .saver = {run, arena, .summary = summary},
+                 .period_start = sk_now(),
+                 .timing_due = is_timed && run->comm->rank == 0 ? 0 : HUGE_VAL,
+                 .to_write = guess_writing(run)};
+    const sk_status status = run_loop(&self, is_timed, err);
+    /* After a failure of the search, a checkpoint that is under way is still worth having. */
+    sk_saver_advance(&self.saver, true, &(sk_error){""});
+    sk_saver_free(&self.saver);
+    return status;
 }

@@ -38,7 +38,23 @@ static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, stagnation) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
     {0}};
 
-static const sk_key checkpoint_keys[] = {{"every", 0, .kind = SK_KEY_DURATION}, {0}};
+static const sk_key checkpoint_keys[] = {
+    {SK_KEY(sk_checkpoint_settings, every) SK_KEY_DURATION},
+    {SK_KEY(sk_checkpoint_settings, populations) SK_KEY_FLAG},
+    {SK_KEY(sk_checkpoint_settings, files) SK_KEY_COUNT, NULL, 0, 4096},
+    {0}};
+
+static sk_status read_checkpoint(sk_job *job, sk_node *section, sk_checkpoint_settings *settings,
+                                 sk_error *err) {
+    *settings = (sk_checkpoint_settings){.populations = true, .files = SK_FILES_BY_SIZE};
+    if (section)
+        SK_TRY(sk_job_read(job, section, checkpoint_keys, settings, err));
+    if (!settings->populations && settings->files > 0 && settings->files != SK_FILES_BY_SIZE)
+        return SK_NODE_FAIL(section, err,
+                            "has `files` for the populations, but `populations: false` saves none; "
+                            "remove one of the two");
+    return SK_OK;
+}
 
 sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
@@ -75,9 +91,7 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
         return SK_NODE_FAIL(given.stop, err, "needs generations, evaluations, target or time");
     SK_TRY(method->configure(method, job, given.selection, plan->genome, plan->islands.size,
                              plan->islands.traffic, &plan->method, err));
-    if (given.checkpoint)
-        SK_TRY(sk_job_read(job, given.checkpoint, checkpoint_keys, &plan->checkpoint_every, err));
-    return SK_OK;
+    return read_checkpoint(job, given.checkpoint, &plan->checkpoint, err);
 }
 
 sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_error *err) {

@@ -16,6 +16,14 @@ typedef struct {
     uint32_t stagnation;  /* the generations without a gain that end the run; or 0 */
 } sk_stop;
 
+#define SK_FILES_BY_SIZE UINT32_MAX
+
+typedef struct {
+    double every;     /* 0 if the job does not say */
+    bool populations; /* whether they are saved */
+    uint32_t files;   /* the most that they lie in, beside the result; or SK_FILES_BY_SIZE */
+} sk_checkpoint_settings;
+
 typedef struct {
     const char *path;
     const char *const *settings; /* "key.path=value" */
@@ -36,7 +44,7 @@ typedef struct {
     const char *text; /* the resolved job */
     uint64_t seed;
     sk_stop stop;
-    double checkpoint_every; /* 0 if the job does not say */
+    sk_checkpoint_settings checkpoint;
 
     sk_problem *problem;
     sk_genome *genome;

@@ -17,13 +17,13 @@ sk_status sk_report_open(sk_report *report, const sk_run_state *run, sk_arena *a
     return report->reporter->open(search, arena, &report->state, err);
 }
 
-void sk_report_take(sk_report *report, const sk_deme *deme) {
+void sk_report_take(sk_report *report, uint32_t deme, const sk_arrays *state) {
     const sk_method_type *method = report->plan->method->type;
-    const sk_pool front = sk_pool_in_arrays(&deme->state, "front_");
-    report->reporter->take(report->state, deme->number, method->best_ever(&deme->state),
+    const sk_pool front = sk_pool_in_arrays(state, "front_");
+    report->reporter->take(report->state, deme, method->best_ever(state),
                            front.sizes ? &front : NULL);
     if (method->account)
-        method->account(&deme->state, &report->account);
+        method->account(state, &report->account);
 }
 
 sk_status sk_report_write(const sk_report *report, sk_summary *summary, sk_error *err) {
@@ -47,7 +47,7 @@ sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err) 
     for (uint32_t local = 0; local < SK_MIN(run->plan.placement.counts[0], MOST_DEMES); local++) {
         sk_deme_export(&run->deme, &run->local_demes, run->local_demes.routes.demes[local],
                        run->generations);
-        sk_report_take(&report, &run->deme);
+        sk_report_take(&report, run->deme.number, &run->deme.state);
     }
     SK_TRY(sk_engine_status(run->rank_context.engine, err));
     const sk_time_used used = {run->plan.stop.time,

@@ -6,23 +6,40 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static sk_status damaged(const sk_run_state *run, sk_error *err) {
+sk_status sk_resume_damaged(sk_run_state *run, sk_error *err) {
+    run->source.is_damaged = true;
     return SK_FAIL(err, SK_BAD_INPUT,
-                   "%s is damaged, and cannot be resumed; put back a copy, or start afresh with "
+                   "%s is damaged%s, and cannot be resumed; put back a copy, or start afresh with "
                    "--force in place of --resume",
-                   run->output.path);
+                   run->output.path,
+                   run->source.is_previous ? ", as is the checkpoint before it" : "");
 }
 
-const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena) {
+static const sk_stored_job *read_job(const char *path, sk_arena *arena) {
     sk_summary summary;
     sk_error err;
     sk_stored_job *stored = SK_NEW(arena, sk_stored_job, 1);
-    const bool readable = stored && access(path, F_OK) == 0 &&
-                          sk_summary_read(&summary, arena, path, &err) == SK_OK &&
+    const bool readable = stored && sk_summary_read(&summary, arena, path, &err) == SK_OK &&
                           sk_read_stored_job(&summary, "its job", arena, stored, &err) == SK_OK;
     if (readable)
         stored->values = summary.values;
     return readable ? stored : NULL;
+}
+
+/* Whoever removes a result wants a new run, whatever checkpoint came before it. */
+const sk_stored_job *sk_resume_job(sk_run_state *run, sk_arena *arena) {
+    const char *result = run->request->output;
+    if (access(result, F_OK) != 0)
+        return NULL;
+    const sk_stored_job *stored = run->source.is_previous ? NULL : read_job(result, arena);
+    if (stored)
+        return stored;
+    const char *previous = sk_arena_copy(arena, sk_previous_checkpoint(result).text);
+    stored = previous ? read_job(previous, arena) : NULL;
+    run->source.is_previous |= stored != NULL;
+    if (stored)
+        run->source.path = previous;
+    return stored ? stored : read_job(result, arena);
 }
 
 /* Adds the keys of a pattern such as "a|b", each with a comma after it. */
@@ -114,42 +131,28 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
     run->clocks.save = sk_values_number(&summary->values, "seconds/save");
     if (run->generations < 1 || run->generations > SK_MAX_GENERATIONS ||
         !isfinite(run->clocks.origin + run->clocks.evolve + run->clocks.save))
-        return damaged(run, err);
+        return sk_resume_damaged(run, err);
     sk_store store;
-    sk_store_open(&store, run->output.path);
+    sk_store_open(&store, run->source.path);
     const sk_status status =
         sk_history_resume(&run->history, &store, summary, old_stop.target, err);
     if (run->plan.genome->bounds.fast)
         run->engine_before = stored_engine(&store, arena);
+    run->source.index = sk_population_index_read(&store, arena);
+    const bool has_populations = run->source.index.set || sk_store_has(&store, "demes", NULL);
     if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !*run->engine_before))
-        return damaged(run, err);
-    *idle = has_nothing_to_do(run, summary, &old_stop);
-    return status;
-}
-
-sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error *err) {
-    const sk_comm *comm = run->comm;
-    const sk_placement *placement = &run->plan.placement;
-    const uint32_t demes = run->plan.islands.demes;
-    const bool root = comm->rank == 0;
-    sk_store store;
-    uint64_t found = 0;
-    if (root)
-        sk_store_open(&store, run->output.path);
-    sk_deme *deme = &run->deme;
-    for (uint32_t number = 0; number < demes; number++) {
-        deme->number = number;
-        deme->generation = run->generations;
-        if (root) {
-            sk_read_deme(&store, summary, number, demes, &deme->state);
-            found = sk_digest_add(found, sk_deme_hash(deme));
-        }
-        sk_deme_send(deme, comm, 0, placement->rank_of[number]);
-        if (placement->rank_of[number] == comm->rank)
-            sk_deme_import(deme, &run->local_demes);
-    }
-    sk_status status = sk_engine_status(run->rank_context.engine, err);
-    if (root && (!sk_store_close(&store) || !sk_demes_are_whole(summary, found)))
-        status = damaged(run, err);
-    return sk_comm_agree(comm, status, err);
+        return sk_resume_damaged(run, err);
+    SK_TRY(status);
+    sk_checkpoints_continue(&run->checkpoints, run->source.is_previous, run->source.index.set);
+    if (run->source.path != run->request->output)
+        sk_note(run->listener, "warning: %s is damaged, so the checkpoint before it is resumed",
+                run->output.path);
+    *idle = !run->source.is_previous && has_nothing_to_do(run, summary, &old_stop);
+    if (!*idle && !has_populations)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "cannot resume %s: it was saved without its populations, as by "
+                       "checkpoint.populations: false. Start afresh with --force in place of "
+                       "--resume, or choose another name with -o",
+                       run->output.path);
+    return SK_OK;
 }

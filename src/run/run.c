@@ -1,7 +1,11 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
+#include "record/checksum.h"
+#include "run/save_sizes.h"
 #include "run/state.h"
+
+#include <unistd.h>
 
 /* Copies that each think they are the only rank would replace each other's results in turn. */
 static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
@@ -21,6 +25,20 @@ static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
     return SK_OK;
 }
 
+/* The set of population files that a result has; 0 if it has none, or cannot be read. */
+static uint64_t set_of(const char *result) {
+    bool has_checksum = false;
+    if (access(sk_checkpoints_folder(result).text, F_OK) != 0 ||
+        sk_checksum_verify(result, &has_checksum, &(sk_error){""}) != SK_OK || !has_checksum)
+        return 0;
+    SK_SCOPED(sk_arena) arena = {0};
+    sk_store store;
+    sk_store_open(&store, result);
+    const uint64_t set = sk_population_index_read(&store, &arena).set;
+    sk_store_close(&store);
+    return set;
+}
+
 static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
                              sk_error *err) {
     const sk_run_request *request = run->request;
@@ -32,11 +50,14 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
     SK_TRY(claimed);
     run->is_replacing = request->force && !request->resume && run->output.exists;
     SK_TRY(sk_evaluator_claim(run->plan.evaluator, &run->is_replacing, err));
+    sk_checkpoints_open(&run->checkpoints, &run->output);
+    if (run->is_replacing)
+        sk_checkpoints_replace(&run->checkpoints, set_of(run->output.target));
     /* Reading an older result forks, which must not meet the history's thread as that starts: the
      * child could inherit a lock that is held. */
     const bool resumes = request->resume && run->output.exists && !run->is_replacing;
     if (resumes)
-        SK_TRY(sk_summary_read(summary, arena, run->output.path, err));
+        SK_TRY(sk_summary_read(summary, arena, run->source.path, err));
     FILE *file;
     SK_TRY(sk_output_scratch(&run->output, &file, err));
     SK_TRY(
@@ -61,8 +82,8 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
-sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
-                              sk_error *err) {
+static sk_status check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
+                              uint64_t *spare, sk_error *err) {
     const sk_engine *engine = run->rank_context.engine;
     const sk_rank_info *rank_infos = run->rank_context.rank_infos,
                        *own = &rank_infos[run->comm->rank];
@@ -81,13 +102,31 @@ sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint
         if (engine->is_gpu)
             SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
     }
+    *spare = sk_host_memory() - on_host;
     return check_fit(on_host, sk_host_memory(), "this host", err);
 }
 
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
+                              sk_error *err) {
+    return check_memory(run, plan, bytes, &(uint64_t){0}, err);
+}
+
+/* A checkpoint can do without its copy, so that is given no more than half of what is spare. */
+static bool has_room_to_copy(const sk_run_state *run, uint64_t spare) {
+    const sk_rank_info *rank_infos = run->rank_context.rank_infos;
+    const sk_save_sizes sizes = sk_save_sizes_of(&run->plan, &run->deme.state);
+    uint64_t needed = 0;
+    for (uint32_t rank = 0; rank < run->comm->size; rank++)
+        if (sk_same_host(&rank_infos[rank], &rank_infos[run->comm->rank]))
+            needed += sk_save_memory(&run->plan, sizes, rank);
+    return needed <= spare / 2;
+}
+
 static sk_status open_local_demes(sk_run_state *run, sk_error *err) {
-    uint64_t bytes = 0;
-    SK_TRY(sk_run_check_memory(run, &run->plan, &bytes, err));
+    uint64_t bytes = 0, spare = 0;
+    SK_TRY(check_memory(run, &run->plan, &bytes, &spare, err));
     const sk_status status = allocate(run, err);
+    run->has_room_to_copy = status == SK_OK && has_room_to_copy(run, spare);
     if (status == SK_FAILED)
         sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,
                      sk_label_bytes(bytes).text);
@@ -127,7 +166,18 @@ static void conclude(const sk_run_state *run, const sk_summary *summary) {
         sk_note(run->listener, "warning: the search has proved that there is no solution");
     else if (summary->warning)
         sk_note(run->listener, "warning: %s", summary->warning);
-    sk_note(run->listener, "wrote %s", run->request->output);
+    const sk_path folder = sk_checkpoints_folder(run->request->output);
+    const char *name = run->request->output;
+    if (run->checkpoints.latest)
+        sk_note(run->listener, "wrote %s; its populations, which only --resume needs, are in %s",
+                name, folder.text);
+    else
+        sk_note(run->listener, "wrote %s", name);
+    if (sk_checkpoints_has_others(&run->checkpoints))
+        sk_note(run->listener,
+                "%s also has populations of an earlier result, which are kept in case that was "
+                "renamed",
+                folder.text);
 }
 
 /* Whether a signal has come before a forced run has anything to put in the old result's place. */
@@ -145,8 +195,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     sk_plan *plan = &run->plan;
     bool idle = false;
     sk_job_request job = request->job;
-    job.stored = run->stored_job =
-        root && request->resume ? sk_resume_job(request->output, arena) : NULL;
+    job.stored = run->stored_job = root && request->resume ? sk_resume_job(run, arena) : NULL;
     job.unsaved = request->resume && !job.stored ? request->output : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
     sk_run_attach_evaluator(run);
@@ -173,17 +222,31 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     else
         SK_TRY(sk_run_evolve(run, arena, summary, err));
     conclude(run, summary);
+    if (root && strcmp(summary->status, "interrupted") == 0)
+        sk_note(run->listener, "interrupted at generation %u; %s", run->generations,
+                plan->checkpoint.populations || run->generations == 0
+                    ? "--resume goes on from there"
+                    : "with checkpoint.populations: false, it cannot be resumed");
     return SK_OK;
 }
 
-sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *arena,
-                 sk_summary *summary, sk_error *err) {
+/* `from_previous` says whether to resume the checkpoint before the result; and afterwards, whether
+ * that is worth trying. */
+static sk_status attempt(const sk_comm *comm, const sk_run_request *request, bool *from_previous,
+                         sk_arena *arena, sk_summary *summary, sk_error *err) {
     sk_run_state run = {.comm = comm,
                         .request = request,
                         .listener = comm->rank == 0 ? request->listener : NULL,
-                        .clocks.origin = sk_now()};
+                        .clocks.origin = sk_now(),
+                        .source = {request->output, .is_previous = *from_previous}};
     const sk_status status = start(&run, arena, summary, err);
-    if (status == SK_FAILED && run.saved)
+    *from_previous =
+        status == SK_BAD_INPUT &&
+        sk_comm_any(comm, run.source.is_damaged && !run.source.is_previous &&
+                              access(sk_previous_checkpoint(request->output).text, F_OK) == 0);
+    if (status == SK_FAILED)
+        sk_comm_broadcast(comm, &run.saved, sizeof run.saved);
+    if (status == SK_FAILED && run.saved && run.plan.checkpoint.populations)
         sk_error_set(err, "%s. %s still has generation %u, and --resume goes on from there",
                      err->message, request->output, run.saved);
     if (run.rank_context.engine) {
@@ -197,4 +260,12 @@ sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *a
     sk_output_release(&run.output);
     sk_plan_free(&run.plan);
     return status;
+}
+
+/* Damage to the populations shows only once the run has been set up from the result. */
+sk_status sk_run(const sk_comm *comm, const sk_run_request *request, sk_arena *arena,
+                 sk_summary *summary, sk_error *err) {
+    bool from_previous = false;
+    const sk_status status = attempt(comm, request, &from_previous, arena, summary, err);
+    return from_previous ? attempt(comm, request, &from_previous, arena, summary, err) : status;
 }

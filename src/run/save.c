@@ -1,216 +1,179 @@
-/* Saves a run. Rank 0 takes the demes and the timelines one at a time. After a failure it still
- * takes them all, so that no rank is left waiting. */
-#include "base/version.h"
-#include "record/spans.h"
-#include "run/report.h"
+#include "run/save.h"
+
+#include "comm/pulse.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
-typedef struct {
-    sk_run_state *run;
-    sk_store store;
-    sk_ending ending;
-    sk_arena *arena;
-    sk_timeline *timeline; /* room for another rank's */
+/* Below this, first touching the pages of a copy takes too little time to be worth a pause. */
+enum { LEAST_PREPARED_BYTES = 16 << 20 };
 
-    uint64_t *spans; /* each rank's count */
-    uint64_t digest;
-    sk_report report;
-} saver;
-
-static sk_status make_room(saver *self, sk_error *err) {
-    const sk_comm *comm = self->run->comm;
-    self->timeline = SK_NEW(self->arena, sk_timeline, comm->rank == 0 && comm->size > 1);
-    self->spans = SK_NEW(self->arena, uint64_t, comm->size);
-    if (!self->timeline || !self->spans)
-        return SK_NO_MEMORY(err);
-    return comm->rank == 0 ? sk_report_open(&self->report, self->run, self->arena, err) : SK_OK;
+static sk_save_sizes sizes_of(const sk_run_state *run) {
+    sk_save_sizes sizes =
+        run->comm->rank == 0 ? sk_save_sizes_of(&run->plan, &run->deme.state) : (sk_save_sizes){0};
+    sk_comm_broadcast(run->comm, &sizes, sizeof sizes);
+    return sizes;
 }
 
-void sk_run_fetch_deme(sk_run_state *run, uint32_t deme) {
-    const uint32_t rank = run->plan.placement.rank_of[deme];
-    if (rank == run->comm->rank)
-        sk_deme_export(&run->deme, &run->local_demes, deme, run->generations);
-    sk_deme_send(&run->deme, run->comm, rank, 0);
-}
-
-static void record_deme(saver *self, uint32_t deme) {
-    const sk_plan *plan = &self->run->plan;
-    const sk_arrays *state = &self->run->deme.state;
-    self->digest = sk_digest_add(self->digest, sk_deme_hash(&self->run->deme));
-    for (uint32_t i = 0; i < state->count; i++)
-        sk_store_put_layer(&self->store, "/demes", &state->items[i], deme, plan->islands.demes);
-    sk_report_take(&self->report, &self->run->deme);
-}
-
-static sk_status record_timelines(saver *self, sk_error *err) {
-    const sk_comm *comm = self->run->comm;
-    self->run->local_demes.timeline->last =
-        sk_rank_context_read_clock(&self->run->rank_context, comm);
-    sk_comm_gather_all(comm, &self->run->local_demes.timeline->count, self->spans,
-                       sizeof *self->spans);
-    uint64_t total = 0, first = 0;
-    for (uint32_t rank = 0; rank < comm->size; rank++)
-        total += self->spans[rank];
-    sk_status status = SK_OK;
-    for (uint32_t rank = 0; rank < comm->size; first += self->spans[rank++]) {
-        sk_timeline *timeline =
-            rank == comm->rank ? self->run->local_demes.timeline : self->timeline;
-        sk_comm_move(comm, rank, 0, timeline,
-                     offsetof(sk_timeline, spans) + self->spans[rank] * sizeof(sk_span));
-        if (comm->rank == 0 && status == SK_OK)
-            status =
-                sk_record_timeline(&self->store, timeline, rank, comm->size, first, total, err);
+/* Gives room for this rank's copy, which is kept for later checkpoints; or for no demes, if memory
+ * is short. `is_new` says that its pages have not been touched. */
+static sk_deme_block room_for_copy(sk_saver *self, sk_save_sizes sizes, bool *is_new) {
+    const sk_run_state *run = self->run;
+    const uint32_t count = sk_demes_to_copy(&run->plan, sizes, run->comm->rank);
+    *is_new = run->has_room_to_copy && count > self->copy.count;
+    if (*is_new) {
+        sk_arena_free(&self->copy_memory);
+        *is_new = sk_deme_block_new(&self->copy, &run->deme.state, count, &self->copy_memory,
+                                    &(sk_error){""}) == SK_OK;
     }
-    return status;
+    if (self->copy.count == 0)
+        sk_arena_free(&self->copy_memory);
+    return self->copy.count ? sk_deme_block_part(&self->copy, 0, count) : (sk_deme_block){0};
 }
 
-static sk_status record_setting(saver *self, sk_error *err) {
-    const sk_plan *plan = &self->run->plan;
-    const uint32_t ranks = self->run->comm->size;
-    const char **texts = SK_TRY_NEW(self->arena, const char *, 4 * (size_t)ranks, err);
-    sk_core_list *cores = SK_TRY_NEW(self->arena, sk_core_list, ranks, err);
-    for (uint32_t rank = 0; rank < ranks; rank++) {
-        const sk_rank_info *rank_info = &self->run->rank_context.rank_infos[rank];
-        cores[rank] = sk_list_cores(&rank_info->cores);
-        texts[rank] = rank_info->host;
-        texts[ranks + rank] = rank_info->engine;
-        texts[2 * ranks + rank] = rank_info->identity;
-        texts[3 * ranks + rank] = cores[rank].text;
-    }
-    sk_store *store = &self->store;
-    static const char *const columns[] = {"host", "engine", "gpu_uuid", "cores"};
-    for (size_t i = 0; i < SK_LENGTH(columns); i++)
-        sk_store_put_texts(store, "/ranks", columns[i], texts + i * ranks, ranks);
-    const sk_array edges = {"edges", SK_U32, plan->topology.edge_count, 2, plan->topology.edges};
-    const sk_array homes = {"rank", SK_U32, plan->islands.demes, 0, plan->placement.rank_of};
-    sk_store_put_array(store, "/islands", &edges);
-    sk_store_put_array(store, "/islands", &homes);
-    double work = plan->deme_work;
-    uint64_t bytes = plan->donation_bytes;
-    sk_store_put_array(store, "/islands", &(sk_array){"deme_work", SK_F64, 1, 0, &work});
-    sk_store_put_array(store, "/islands", &(sk_array){"donation_bytes", SK_U64, 1, 0, &bytes});
-    if (plan->placement.weights)
-        sk_store_put_array(
-            store, "/islands",
-            &(sk_array){"weights", SK_F64, ranks, 0, (void *)plan->placement.weights});
+/* Page faults can take several times as long as the copying itself. */
+static sk_status touch_copy(void *context, sk_error *err) {
+    (void)err;
+    const sk_deme_block *copy = context;
+    for (uint32_t i = 0; i < copy->state.count; i++)
+        memset(copy->state.items[i].data, 0, copy->count * sk_array_bytes(&copy->state.items[i]));
     return SK_OK;
 }
 
-static void put_hash(sk_values *values, const char *path, uint64_t hash) {
-    char digits[17];
-    snprintf(digits, sizeof digits, "%016" PRIx64, hash);
-    sk_values_put_text(values, path, digits);
+/* On rank 0. */
+static sk_status commit(void *context, sk_error *err) {
+    sk_saver *self = context;
+    const sk_snapshot *snapshot = &self->snapshot;
+    const bool has_finished =
+        self->status == SK_OK && strcmp(snapshot->summary.status, "finished") == 0;
+    *err = self->error;
+    SK_TRY(sk_checkpoints_commit(&self->run->checkpoints, has_finished, self->status, err));
+    self->ended = sk_now();
+    if (snapshot->ending == SK_GOING)
+        sk_note(self->run->listener,
+                "checkpoint at generation %u, in %.3g s; the search waited %.3g s",
+                snapshot->generation, self->ended - self->began,
+                self->in_background ? self->held : self->ended - self->began);
+    return SK_OK;
 }
 
-/* The search may meet its target by the luck of a sample, or of rounding. Only the answer counts:
- * if that misses, this save is a checkpoint, and the run goes on. */
-static void record_ending(const saver *self, sk_values *values) {
-    static const char *const causes[] = {
-        [SK_GOING] = "",           [SK_BY_GENERATIONS] = "generations",
-        [SK_BY_TARGET] = "target", [SK_BY_TIME] = "time",
-        [SK_BY_SIGNAL] = "signal", [SK_BY_STAGNATION] = "stagnation"};
-    const sk_plan *plan = &self->run->plan;
-    sk_history *history = &self->run->history;
-    sk_ending ending = self->ending;
-    const bool misses =
-        !(sk_user_fitness(plan->problem, sk_values_number(values, "best/fitness")) <=
-          plan->stop.target);
-    if (ending == SK_BY_TARGET && history->met && misses) {
-        sk_history_miss(history, self->run->generations);
-        ending = SK_GOING;
-    }
-    const bool finished = ending != SK_GOING && ending != SK_BY_SIGNAL;
-    const uint32_t met = finished && misses ? 0 : history->met;
-    sk_values_put_text(values, "status",
-                       finished             ? "finished"
-                       : ending == SK_GOING ? "running"
-                                            : "interrupted");
-    sk_values_put_text(values, "stopped_by",
-                       ending == SK_BY_GENERATIONS && plan->stop.evaluations < HUGE_VAL
-                           ? "evaluations"
-                       : ending == SK_BY_TARGET && !met ? "proof"
-                                                        : causes[ending]);
-    if (met) {
-        sk_values_put_number(values, "target_met/evaluations",
-                             (double)sk_plan_evaluations(plan, met));
-        sk_values_put_number(values, "target_met/generation", met);
-        sk_values_put_number(values, "target_met/seconds", history->met_seconds);
-    }
-    sk_history_save(history, values);
+/* A result that has its populations in it depends on no other rank, and is committed at once. */
+static sk_status write_snapshot(void *context, sk_error *err) {
+    sk_saver *self = context;
+    if (self->snapshot.demes.sizes.files || self->run->comm->rank > 0)
+        return sk_snapshot_write(&self->snapshot, err);
+    self->status = sk_snapshot_write(&self->snapshot, &self->error);
+    return commit(self, err);
 }
 
-static void record_run(const saver *self, sk_values *values) {
-    const sk_run_state *run = self->run;
-    const sk_plan *plan = &run->plan;
-    const uint64_t evaluations = sk_plan_evaluations(plan, run->generations);
-    sk_values_put_text(values, "skerry_version", SK_VERSION);
-    sk_values_put_text(values, "job", plan->text);
-    put_hash(values, "fingerprint", plan->fingerprint);
-    put_hash(values, "digest", self->digest);
-    sk_values_put_text(values, "backend",
-                       sk_rank_context_backend(&run->rank_context, run->comm->size));
-    sk_values_put_text(values, "math", plan->genome->bounds.fast ? "fast" : "exact");
-    sk_values_put_count(values, "ranks", run->comm->size);
-    sk_values_put_count(values, "generations", run->generations);
-    sk_values_put_total(values, "evaluations", evaluations);
-    sk_values_put_number(values, "gp_ops", run->history.progress.gp_ops);
-    sk_values_put_number(values, "mean_size", run->history.size_sum / run->generations);
-    sk_values_put_number(values, "size_sum", run->history.size_sum);
-    sk_values_put_number(values, "seconds/evolve", run->clocks.evolve);
-    sk_values_put_number(values, "seconds/save", run->clocks.save);
-    sk_values_put_number(values, "seconds/total", sk_now() - run->clocks.origin);
+static void hand_over_summary(sk_saver *self) {
+    *self->summary = self->snapshot.summary;
+    self->summary->values.arena = self->arena;
+    sk_arena_take(self->arena, &self->snapshot.arena);
 }
 
-static sk_status record_summary(saver *self, sk_summary *summary, sk_error *err) {
-    SK_TRY(sk_report_write(&self->report, summary, err));
-    record_run(self, &summary->values);
-    record_ending(self, &summary->values);
-    return sk_summary_write(summary, &self->store, err);
-}
-
-/* The summary is made even if the disk has failed, so that the answer can still be printed. */
-static sk_status record_rest(saver *self, sk_summary *summary, sk_error *err) {
-    const sk_status status =
-        sk_history_buffer_save(&self->run->history.history_buffer, &self->store, err);
-    SK_TRY(record_setting(self, err));
-    SK_TRY(record_summary(self, summary, err));
-    summary->is_unsaved = true;
-    return status;
-}
-
-static sk_status write_result(sk_run_state *run, sk_ending ending, sk_arena *arena,
-                              sk_summary *summary, sk_error *err) {
-    const sk_comm *comm = run->comm;
-    const bool root = comm->rank == 0;
-    saver self = {.run = run, .ending = ending, .arena = arena};
-    SK_TRY(sk_comm_agree(comm, make_room(&self, err), err));
-    if (root)
-        sk_output_begin(&run->output, &self.store);
-    for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++) {
-        sk_run_fetch_deme(run, deme);
-        if (root)
-            record_deme(&self, deme);
-    }
-    *summary = (sk_summary){.values.arena = arena};
-    sk_evaluator_report(run->plan.evaluator, sk_plan_evaluations(&run->plan, run->generations),
-                        root ? &summary->values : NULL);
-    sk_status status = record_timelines(&self, err);
-    status =
-        sk_comm_agree(comm, status ? status : sk_engine_status(run->rank_context.engine, err), err);
-    if (root && status == SK_OK)
-        status = record_rest(&self, summary, err);
-    if (root)
-        status = sk_output_end(&run->output, &self.store, status, err);
-    if (root && status == SK_OK) {
-        run->saved = run->generations;
-        summary->is_unsaved = false;
-    } else if (root && access(run->output.target, F_OK) != 0) {
+static sk_status conclude(sk_saver *self, sk_status status, sk_error *err) {
+    sk_run_state *run = self->run;
+    const bool root = run->comm->rank == 0;
+    sk_snapshot *snapshot = &self->snapshot;
+    self->stage = SK_SAVER_IDLE;
+    snapshot->summary.is_unsaved &= status != SK_OK;
+    if (snapshot->ending != SK_GOING || snapshot->summary.is_unsaved)
+        hand_over_summary(self);
+    sk_arena_free(&snapshot->arena);
+    if (status != SK_OK && root && access(run->output.target, F_OK) != 0)
         run->saved = 0; /* the last checkpoint has gone too */
+    SK_TRY(status);
+    if (root)
+        run->saved = snapshot->generation;
+    self->last.ended = self->ended;
+    self->last.taken = self->last.cost = self->ended - self->began;
+    if (self->in_background) /* on a CPU, polishing takes the search's cores */
+        self->last.cost = self->held + (run->rank_context.engine->is_gpu ? 0 : snapshot->polishing);
+    const bool is_first = !run->has_saved;
+    run->has_saved = true;
+    run->is_replacing = false;
+    return is_first
+               ? sk_comm_agree(run->comm,
+                               root ? sk_evaluator_saved(run->plan.evaluator, err) : SK_OK, err)
+               : SK_OK;
+}
+
+static sk_status join(sk_saver *self, sk_error *err) {
+    sk_own_pulse.is_saving = true;
+    const sk_status status = sk_task_join(&self->task, err);
+    sk_own_pulse.is_saving = false;
+    return sk_comm_agree(self->run->comm, status, err);
+}
+
+sk_status sk_saver_advance(sk_saver *self, bool waits, sk_error *err) {
+    const sk_comm *comm = self->run->comm;
+    while (self->stage != SK_SAVER_IDLE && (waits || !sk_comm_any(comm, self->task.is_running))) {
+        const sk_status status = join(self, err);
+        if (self->stage == SK_SAVER_PREPARING) {
+            self->stage = SK_SAVER_IDLE;
+        } else if (self->stage == SK_SAVER_WRITING && self->snapshot.demes.sizes.files) {
+            self->stage = SK_SAVER_COMMITTING;
+            self->status = status;
+            if (status != SK_OK)
+                self->error = *err;
+            if (comm->rank == 0)
+                sk_task_start(&self->task, commit, self, !waits);
+            waits |= status != SK_OK;
+        } else {
+            /* The ranks have agreed on a failure to write already, and it names its rank. */
+            if (self->stage == SK_SAVER_COMMITTING && self->status != SK_OK)
+                *err = self->error;
+            return conclude(self, status, err);
+        }
     }
-    return sk_comm_agree(comm, status, err);
+    return SK_OK;
+}
+
+static sk_status start(sk_saver *self, sk_ending ending, sk_saved_demes demes, sk_error *err) {
+    sk_run_state *run = self->run;
+    self->began = sk_now();
+    self->snapshot = (sk_snapshot){run, ending, .demes = demes};
+    sk_own_pulse.is_saving = true;
+    if (run->comm->rank == 0)
+        sk_checkpoints_make_room(&run->checkpoints,
+                                 demes.sizes.deme_bytes * run->plan.islands.demes);
+    const sk_status status = sk_snapshot_take(&self->snapshot, err);
+    self->held = sk_now() - self->began;
+    if (status == SK_OK) {
+        self->stage = SK_SAVER_WRITING;
+        sk_task_start(&self->task, write_snapshot, self, self->in_background);
+    }
+    sk_own_pulse.is_saving = false;
+    if (status != SK_OK)
+        return conclude(self, status, err);
+    return self->in_background ? SK_OK : sk_saver_advance(self, true, err);
+}
+
+/* While the search waits anyway, a copy serves only to put several ranks' demes in order. */
+static sk_status save_at_once(sk_saver *self, sk_ending ending, sk_error *err) {
+    sk_saved_demes demes = {.sizes = sizes_of(self->run)};
+    if (!demes.sizes.files && self->run->plan.placement.ranks > 1)
+        demes.copy = room_for_copy(self, demes.sizes, &(bool){false});
+    self->in_background = false;
+    return start(self, ending, demes, err);
+}
+
+sk_status sk_saver_checkpoint(sk_saver *self, bool in_background, sk_error *err) {
+    if (!in_background)
+        return save_at_once(self, SK_GOING, err);
+    sk_saved_demes demes = {.sizes = sizes_of(self->run)};
+    bool is_new;
+    demes.copy = room_for_copy(self, demes.sizes, &is_new);
+    self->in_background = true;
+    is_new &= demes.copy.count * demes.sizes.deme_bytes >= LEAST_PREPARED_BYTES;
+    if (!sk_comm_any(self->run->comm, is_new))
+        return start(self, SK_GOING, demes, err);
+    self->stage = SK_SAVER_PREPARING;
+    self->began = sk_now();
+    if (is_new)
+        sk_task_start(&self->task, touch_copy, &self->copy, true);
+    return SK_OK;
 }
 
 /* A run that is interrupted before its first checkpoint may have been a mistake. */
@@ -227,22 +190,20 @@ static sk_status set_aside(sk_run_state *run, sk_error *err) {
     if (output->exists)
         sk_note(run->listener, "the earlier run's result is kept as %s", path);
     output->exists = false;
+    sk_checkpoints_replace(&run->checkpoints, 0);
     return SK_OK;
 }
 
-/* A forced run leaves an earlier run's files alone until this first succeeds. */
-sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
-                      sk_error *err) {
-    if (ending != SK_GOING)
-        SK_TRY(sk_evaluator_finish(run->plan.evaluator, ending, err));
-    if (run->has_saved)
-        return write_result(run, ending, arena, summary, err);
+/* A checkpoint that is under way is finished first, in case the run is killed during this save. */
+sk_status sk_saver_end(sk_saver *self, sk_ending ending, sk_error *err) {
+    sk_run_state *run = self->run;
+    if (sk_saver_advance(self, true, err) != SK_OK)
+        sk_note(run->listener, "warning: a checkpoint has failed: %s", err->message);
+    *self->summary = (sk_summary){0};
+    SK_TRY(sk_evaluator_finish(run->plan.evaluator, ending, err));
     const bool is_aside = run->is_replacing && ending == SK_BY_SIGNAL;
     SK_TRY(sk_comm_agree(run->comm, is_aside ? set_aside(run, err) : SK_OK, err));
-    SK_TRY(write_result(run, ending, arena, summary, err));
-    run->has_saved = true;
-    run->is_replacing = false;
-    return sk_comm_agree(
-        run->comm, run->comm->rank == 0 ? sk_evaluator_saved(run->plan.evaluator, err) : SK_OK,
-        err);
+    return save_at_once(self, ending, err);
 }
+
+void sk_saver_free(sk_saver *self) { sk_arena_free(&self->copy_memory); }

@@ -2,7 +2,7 @@
 #ifndef SK_RUN_STATE_H
 #define SK_RUN_STATE_H
 
-#include "record/output.h"
+#include "record/population_files.h"
 #include "run/deme.h"
 #include "run/run.h"
 
@@ -23,10 +23,19 @@ typedef struct {
     sk_local_demes local_demes;
     sk_deme deme; /* space for one at a time */
     uint32_t generations;
-    bool has_saved;   /* in this start */
-    sk_clocks clocks; /* other ranks than 0 know only `evolve` */
+    bool has_saved;        /* in this start */
+    bool has_room_to_copy; /* its demes, for a checkpoint, in the host's memory */
+    sk_clocks clocks;      /* other ranks than 0 know only `evolve` */
     /* On rank 0: */
     sk_output output;
+    sk_checkpoints checkpoints; /* like `output`, they are the saver's while it is at work */
+    bool has_relayed;           /* rank 0 has written another rank's populations */
+    struct {
+        const char *path; /* of the file that is resumed */
+        bool is_previous; /* that is the checkpoint before the result */
+        bool is_damaged;
+        sk_population_index index;
+    } source;
     bool is_replacing;               /* the files are another run's, until this one first saves */
     const sk_stored_job *stored_job; /* of the result that is resumed, or NULL */
     sk_history history;
@@ -54,27 +63,22 @@ void sk_run_attach_evaluator(sk_run_state *run);
 /* Collective, with an agreed status, once the engine is open. */
 sk_status sk_run_start_evaluator(sk_run_state *run, sk_error *err);
 
-/* Collective: copies a deme into rank 0's `deme`. */
-void sk_run_fetch_deme(sk_run_state *run, uint32_t deme);
-
-/* Collective, with an agreed status: rank 0 writes the result, and gets the summary, whose texts go
- * in `arena`. A forced run's first save also replaces the earlier run's files. */
-sk_status sk_run_save(sk_run_state *run, sk_ending ending, sk_arena *arena, sk_summary *summary,
-                      sk_error *err);
-
 /* On rank 0, if the problem's reporter can be timed: about how long the answer would take now.
  * After the first generation, it refuses a time limit that cannot be kept. */
 sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err);
 
-/* The job of the result at `path`, in the arena. NULL if it cannot be read: resuming it
- * then says why. */
-const sk_stored_job *sk_resume_job(const char *path, sk_arena *arena);
+/* On rank 0: chooses the source, which is the result unless that is damaged, and gives its job, in
+ * the arena. NULL if it cannot be read: resuming it then says why. */
+const sk_stored_job *sk_resume_job(sk_run_state *run, sk_arena *arena);
 
 /* On rank 0: given the summary of the result that is there, checks that this job may continue it,
  * and takes over its history and clocks. `idle` says that the run has finished, within these limits
  * too. */
 sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary *summary,
                             bool *idle, sk_error *err);
+
+/* On rank 0: fails, and marks the source as damaged. */
+sk_status sk_resume_damaged(sk_run_state *run, sk_error *err);
 
 /* Collective, with an agreed status: hands each deme from the result to its rank. Only rank 0's
  * summary is read. */
@@ -84,7 +88,7 @@ sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error
  * generation. Rank 0 gets the votes to stop. */
 sk_status sk_run_segment(sk_run_state *run, sk_segment *segment, uint32_t *stop, sk_error *err);
 
-/* Collective, with an agreed status: runs and saves until the run ends. See sk_run_save(). A
+/* Collective, with an agreed status: runs and saves until the run ends. See sk_saver_end(). A
  * run whose first generation is abandoned saves nothing, and its summary has only a status.
  */
 sk_status sk_run_evolve(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err);

@@ -18,7 +18,7 @@ static sk_status try_out(sk_run_view *view, sk_trial_guide *go_on, sk_evaluator 
 static sk_status discard_checkpoint(sk_run_view *view, sk_error *err) {
     sk_run_state *run = run_of(view);
     if (run->has_saved) {
-        SK_TRY(sk_output_discard(&run->output, err));
+        SK_TRY(sk_checkpoints_discard(&run->checkpoints, err));
         run->saved = 0;
     }
     return SK_OK;

@@ -170,7 +170,7 @@ static void old_objectives_and_violations_get_their_own_columns(void **state) {
                             {"fitness", SK_F64, 3, 0, fitness},
                             {"career", SK_F64, 7, 0, career}};
     for (size_t i = 0; i < SK_LENGTH(old); i++)
-        sk_store_put_layer(&store, "/demes", &old[i], 1, 2);
+        sk_store_put_layers(&store, "/demes", &old[i], 1, 1, 2);
     const sk_row row = {{[SK_GENES] = 4, [SK_FITNESS] = 2, [SK_OBJECTIVES] = 4, [SK_VIOLATION] = 2},
                         {[SK_GENES] = SK_U32, [SK_FITNESS] = SK_F64, SK_F64, SK_F64}};
     const sk_pool pool = sk_pool_new(on.engine, SK_PINNED_MEMORY, 3, row);
@@ -178,7 +178,7 @@ static void old_objectives_and_violations_get_their_own_columns(void **state) {
     sk_pool_to_arrays(pool, 3, "", &arrays);
     sk_arrays_add(&arrays, "career", SK_F64, 7, 0, career);
     sk_arrays_add(&arrays, "career_violation", SK_F64, 2, 0, violations);
-    sk_read_deme(&store, &(sk_summary){.format_version = 2}, 1, 2, &arrays);
+    sk_read_demes(&store, &(sk_summary){.format_version = 2}, 1, 1, 2, &arrays);
     assert_true(sk_store_close(&store));
 #define ASSERT_DOUBLES(found, ...)                                                                 \
     assert_memory_equal(found, ((double[]){__VA_ARGS__}), sizeof((double[]){__VA_ARGS__}))

@@ -36,7 +36,7 @@ static void write_result(result *self) {
     sk_values_put_text(&summary.values, "best/solution", "2.4 * x");
     MUST(sk_summary_write(&summary, &store, &err));
     sk_arena_free(&arena);
-    MUST(sk_output_end(&output, &store, SK_OK, &err));
+    MUST(sk_output_commit(&output, sk_output_end(&output, &store, SK_OK, &err), &err));
     sk_output_release(&output);
     self->file = open(self->path, O_RDWR);
     self->size = (size_t)lseek(self->file, 0, SEEK_END);

@@ -33,6 +33,7 @@ static void rows_keep_their_generations_through_thinning_saving_and_loading(void
         sk_history_buffer_add(history_buffer, generation, row);
         sk_store store;
         sk_store_create(&store, path);
+        sk_history_buffer_hold(history_buffer);
         MUST(sk_history_buffer_save(history_buffer, &store, &err));
         assert_true(sk_store_close(&store));
 

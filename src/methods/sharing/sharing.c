@@ -229,6 +229,8 @@ static void restore(sk_population *population, const sk_batch *batch) {
     launch(population, &sk_rfs_total, RESOURCES, args_for(population, batch, NULL));
 }
 
+static const char *const reported[] = {"ledger", "champion", NULL};
+
 /* A size of 0 would mean that there is none. */
 static sk_individual best_ever(const sk_arrays *state) {
     const sk_sharing_counters *counters = sk_arrays_get(state, "ledger")->data;
@@ -256,7 +258,7 @@ static void account(const sk_arrays *state, sk_measures *totals) {
     {                                                                                              \
         name, 1u << SK_SPECIES, false, configure, open, ask, tell, donation_bytes, donate,         \
             receive, list_state, restore, best_ever, .suggest = suggest, .bind = bind,             \
-                                                     .account = account                            \
+                                                     .account = account, .reported = reported      \
     }
 
 const sk_method_type sk_sharing_search_method = METHOD("search");

@@ -137,7 +137,7 @@ static void check_digest(sk_store *store, const sk_values *values) {
     for (uint64_t index = 0; index < demes && !store->failed; index++) {
         for (const sk_array *array = deme.items; array < deme.items + deme.count; array++) {
             limit_next_step((double)sk_array_bytes(array));
-            sk_store_get_layer(store, "/demes", array, index, demes);
+            sk_store_get_layers(store, "/demes", array, index, 1, demes);
         }
         digest = sk_arrays_hash(&deme, digest);
     }

@@ -33,7 +33,7 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
     for (const sk_array *array = state->items; array < state->items + state->count; array++)
         if (!strstr(array->name, "genes") && !strstr(array->name, "objectives") &&
             !strstr(array->name, "violation") && !strstr(array->name, "handicap"))
-            sk_store_get_layer(store, "/demes", array, deme, demes);
+            sk_store_get_layers(store, "/demes", array, deme, 1, demes);
     SK_SCOPED(sk_arena) arena = {0};
     for (size_t i = 0; i < SK_LENGTH(prefixes); i++) {
         const sk_pool pool = sk_pool_in_arrays(state, prefixes[i]);
@@ -48,7 +48,7 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
             store->failed = true;
             break;
         }
-        sk_store_get_layer(store, "/demes", &old, deme, demes);
+        sk_store_get_layers(store, "/demes", &old, deme, 1, demes);
         for (uint32_t index = 0; !store->failed && index < old.rows; index++)
             split_columns(&pool, index, (uint32_t *)old.data + index * old.columns);
     }
@@ -58,13 +58,19 @@ static void read_old_deme(sk_store *store, uint32_t deme, uint32_t demes, const 
             split_violation((double *)sk_arrays_get(state, "career")->data + 2 * i);
 }
 
-void sk_read_deme(sk_store *store, const sk_summary *summary, uint32_t deme, uint32_t demes,
-                  const sk_arrays *state) {
-    if (summary->format_version <= 2)
-        read_old_deme(store, deme, demes, state);
-    else
+void sk_read_demes(sk_store *store, const sk_summary *summary, uint32_t first, uint32_t count,
+                   uint32_t demes, const sk_arrays *state) {
+    if (summary->format_version > 2) {
         for (uint32_t i = 0; i < state->count; i++)
-            sk_store_get_layer(store, "/demes", &state->items[i], deme, demes);
+            sk_store_get_layers(store, "/demes", &state->items[i], first, count, demes);
+        return;
+    }
+    sk_arrays one = *state;
+    for (uint32_t deme = first; deme < first + count; deme++) {
+        read_old_deme(store, deme, demes, &one);
+        for (sk_array *array = one.items; array < one.items + one.count; array++)
+            array->data = (char *)array->data + sk_array_bytes(array);
+    }
 }
 
 /* The digests of formats 1 and 2 are of another kind, which damage.c has checked. */

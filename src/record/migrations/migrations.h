@@ -37,10 +37,10 @@ sk_status sk_parse_stored_model(const sk_summary *summary, sk_model *model, sk_a
 
 /* demes.c: the demes' state. */
 
-/* Reads one of the `demes` that are stored into today's arrays, which must be in host memory. A
- * failure is the store's. */
-void sk_read_deme(sk_store *store, const sk_summary *summary, uint32_t deme, uint32_t demes,
-                  const sk_arrays *state);
+/* Reads `count` of the `demes` that are stored into today's arrays, in host memory. Each array of
+ * `state` has room for so many of itself. A failure is the store's. */
+void sk_read_demes(sk_store *store, const sk_summary *summary, uint32_t first, uint32_t count,
+                   uint32_t demes, const sk_arrays *state);
 
 /* Whether the demes, which have this digest as they were read, are those that were saved. */
 bool sk_demes_are_whole(const sk_summary *summary, uint64_t digest);

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .optimiser.minimize import Minimum as Minimum
     from .optimiser.minimize import minimize as minimize
     from .reader.integrity import update_checksum as update_checksum
+    from .reader.populations import read_demes as read_demes
     from .result import Result as Result
     from .result import load as load
 
@@ -34,6 +35,7 @@ MODULES = {
     "SkerryWarning": "diagnostics",
     "load": "result",
     "minimize": "optimiser.minimize",
+    "read_demes": "reader.populations",
     "update_checksum": "reader.integrity",
 }
 __all__ = list(MODULES)

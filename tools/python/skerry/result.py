@@ -24,7 +24,15 @@ from .reader.integrity import USER_BLOCK_BYTES, reading, write_checksum
 from .reader.summary import Summary
 from .uncertainty import FittedForm, Interval, columns_of, fitted_form, predict_interval
 
-LEFT_OUT_OF_COPIES = ("demes", "fitness", "islands", "predictions", "ranks", "timeline")
+LEFT_OUT_OF_COPIES = (
+    "demes",
+    "fitness",
+    "islands",
+    "populations",
+    "predictions",
+    "ranks",
+    "timeline",
+)
 
 Choice = int | Sequence[int | None] | None  # of a model
 

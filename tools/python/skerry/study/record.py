@@ -1,6 +1,7 @@
 """Turns a run that has ended into its record: the measured columns of its row."""
 
 import json
+import shutil
 import signal
 from datetime import datetime
 from pathlib import Path
@@ -93,4 +94,5 @@ def keep(
     if stale or (row["status"] == "finished" and not result):
         for suffix in (".h5", ".h5.log"):  # a slow problem would take its answers from that log
             folder.file(run, suffix).unlink(missing_ok=True)
+        shutil.rmtree(folder.file(run, ".h5.checkpoints"), ignore_errors=True)
     return row

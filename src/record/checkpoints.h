@@ -1,0 +1,66 @@
+/* The folder RESULT.checkpoints, which exists only while it holds something. It has the checkpoint
+ * before the last, as previous.h5, and a folder of population files for each checkpoint that is too
+ * large for one file. Such a folder is a *set*.
+ *
+ * A set's name is 16 hex digits, of which the first eight name its run. A result that was renamed
+ * still needs its set, so a run removes only its own sets and those of a result that it replaces.
+ */
+#ifndef SK_RECORD_CHECKPOINTS_H
+#define SK_RECORD_CHECKPOINTS_H
+
+#include "record/output.h"
+
+typedef struct {
+    char text[PATH_MAX + 128];
+} sk_path;
+
+/* Sets are given by their names as numbers, with 0 for none. */
+typedef struct {
+    sk_output *output;
+    uint32_t run, replaced_run;
+    enum {
+        SK_NO_CHECKPOINT,      /* the result, if there is one, is another run's */
+        SK_RESULT_IS_LATEST,   /* of this run's sound checkpoints */
+        SK_PREVIOUS_IS_LATEST, /* the result is damaged */
+    } state;
+    uint64_t latest, draft;
+} sk_checkpoints;
+
+/* These two are of the result at any path. */
+sk_path sk_checkpoints_folder(const char *result);
+sk_path sk_previous_checkpoint(const char *result);
+
+/* For an output that has been claimed. Removes the drafts of runs that died. */
+void sk_checkpoints_open(sk_checkpoints *self, sk_output *output);
+
+/* Gives the absolute path of a set, or "" if it is missing. It is in the result's own folder; or,
+ * if the result has been renamed or copied, in the folder that it was written to. */
+sk_path sk_checkpoints_find(const sk_checkpoints *self, uint64_t set, const char *written_to);
+
+/* Goes on from the result or the previous checkpoint, which has this set. */
+void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, uint64_t set);
+
+/* The result that is to be replaced has this set. With 0, it is to be kept after all. */
+void sk_checkpoints_replace(sk_checkpoints *self, uint64_t set);
+
+/* Whether the folder has sets that this run will never remove. */
+bool sk_checkpoints_has_others(const sk_checkpoints *self);
+
+/* Gives up the previous checkpoint if the disk seems to have no room for three. */
+void sk_checkpoints_make_room(sk_checkpoints *self, uint64_t population_bytes);
+
+/* Makes the draft of a set, with so many empty files, and gives its absolute path. */
+sk_status sk_checkpoints_begin_set(sk_checkpoints *self, uint32_t files, sk_path *path,
+                                   sk_error *err);
+
+sk_path sk_file_in_set(const sk_path *set, uint32_t file);
+
+/* As sk_output_commit(), for the result's draft and any set's together. The last result becomes the
+ * previous checkpoint unless the run has finished, and whatever is older is removed. */
+sk_status sk_checkpoints_commit(sk_checkpoints *self, bool has_finished, sk_status status,
+                                sk_error *err);
+
+/* Removes the result, and all of this run's checkpoints. */
+sk_status sk_checkpoints_discard(sk_checkpoints *self, sk_error *err);
+
+#endif
