@@ -2,6 +2,7 @@
  */
 #include "problems/dynamics/answer.h"
 #include "problems/dynamics/dynamics.h"
+#include "problems/reports/front.h"
 #include "problems/reports/reports.h"
 
 /* The front has at most so many systems, and fewer if the rows are many. */
@@ -128,18 +129,14 @@ static sk_status list_front(const system_report *self, const sk_found_systems *f
 
 static void put_front(const sk_dynamics_answer *front, uint32_t count, const char *chosen,
                       sk_values *values) {
-    uint32_t *sizes = sk_values_new_array(values, "front/size", SK_U32, count, 0);
-    double *fitness = sk_values_new_array(values, "front/fitness", SK_F64, count, 0);
-    const char **texts = sk_values_new_texts(values, "front/solution", count);
-    for (uint32_t i = 0; i < count && !values->failed; i++) {
+    sk_solution models[MOST_ON_FRONT];
+    uint32_t place = 0;
+    for (uint32_t i = 0; i < count; i++) {
         const sk_dynamics_answer *own = &front[count - 1 - i];
-        sizes[i] = own->size;
-        fitness[i] = own->fitness;
-        texts[i] = sk_values_copy_text(values, own->text);
-        if (own->text == chosen)
-            sk_values_put_count(values, "front/chosen", i);
-        sk_fitted_form_put(&own->form, values, sk_row_group("front", i).path);
+        models[i] = (sk_solution){own->text, own->size, own->fitness, .form = &own->form};
+        place = own->text == chosen ? i : place;
     }
+    sk_put_front(values, models, count, place);
 }
 
 /* The search's own figures are those of the state on which it did worst. */

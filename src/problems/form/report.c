@@ -2,6 +2,7 @@
  * with no parts has one model. */
 #include "problems/form/candidate.h"
 #include "problems/reports/choice.h"
+#include "problems/reports/front.h"
 #include "problems/reports/reports.h"
 
 #include <stdlib.h>
@@ -211,18 +212,17 @@ static void write_model(const form_report *self, const finalist *model, sk_value
     }
 }
 
-static void write_front(const form_report *self, uint32_t chosen, sk_values *values) {
-    uint32_t *sizes = sk_values_new_array(values, "front/size", SK_U32, self->count, 0);
-    double *fitness = sk_values_new_array(values, "front/fitness", SK_F64, self->count, 0);
-    const char **texts = sk_values_new_texts(values, "front/solution", self->count);
-    for (uint32_t i = 0; i < self->count && !values->failed; i++) {
-        const sk_solution *solution = &self->list[i]->model.solution;
-        sizes[i] = solution->size;
-        fitness[i] = solution->fitness;
-        texts[i] = sk_values_copy_text(values, solution->text);
-        write_model(self, self->list[i], values, sk_row_group("front", i).path);
+static sk_status write_front(const form_report *self, uint32_t chosen, sk_values *values,
+                             sk_error *err) {
+    sk_solution *models = SK_TRY_NEW(values->arena, sk_solution, self->count, err);
+    for (uint32_t i = 0; i < self->count; i++) {
+        models[i] = self->list[i]->model.solution;
+        models[i].form = NULL; /* write_model() stores a shorter one */
     }
-    sk_values_put_count(values, "front/chosen", chosen);
+    sk_put_front(values, models, self->count, chosen);
+    for (uint32_t i = 0; i < self->count; i++)
+        write_model(self, self->list[i], values, sk_row_group("front", i).path);
+    return SK_OK;
 }
 
 static sk_status write_best(const form_report *self, finalist *best, sk_summary *summary,
@@ -278,9 +278,33 @@ static sk_status write_results(void *state, sk_summary *summary, sk_error *err) 
     SK_TRY(for_each(self, present, err));
     SK_TRY(write_best(self, best, summary, err));
     if (self->search.front_places && self->problem->call_count)
-        write_front(self, chosen, &summary->values);
+        SK_TRY(write_front(self, chosen, &summary->values, err));
     return SK_OK;
 }
 
-const sk_reporter sk_form_reporter = {open_report, take_deme, write_results,
+/* It takes the last finalist through the stages that use few rows, and scales their times. */
+static sk_status time_report(void *state, const sk_time_used *used, sk_arena *arena,
+                             double *seconds, sk_error *err) {
+    SK_RELEASED_BY(release) form_report *self = state;
+    const double rows = (double)self->problem->table.columns.train.rows;
+    (void)used;
+    SK_TRY(
+        sk_form_take_rows(self->problem, UINT32_MAX, MOST_COMPARED, arena, &self->compared, err));
+    list_finalists(self);
+    const uint32_t listed = self->count, threads = self->search.threads,
+                   sizes = SK_DIVIDE_UP(listed, DEPTH);
+    self->count = SK_MIN(listed, 1);
+    self->list += listed - self->count;
+    const double start = sk_now();
+    SK_TRY(for_each(self, tidy, err));
+    const double tidied = sk_now();
+    SK_TRY(for_each(self, compare, err));
+    SK_TRY(for_each(self, present, err));
+    const double fits =
+        SK_DIVIDE_UP(sizes, threads) + (rows > MOST_COMPARED ? rows / MOST_COMPARED : 0);
+    *seconds = (tidied - start) * SK_DIVIDE_UP(listed, threads) + (sk_now() - tidied) * fits;
+    return SK_OK;
+}
+
+const sk_reporter sk_form_reporter = {open_report, take_deme, write_results, time_report,
                                       .print = sk_print_models};

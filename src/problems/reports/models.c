@@ -4,6 +4,7 @@
 #include "model/constraints.h"
 #include "model/description.h"
 #include "problems/reports/choice.h"
+#include "problems/reports/front.h"
 #include "problems/reports/reports.h"
 
 #include <stdlib.h>
@@ -255,17 +256,7 @@ static sk_status write_front(const selection *self, double from, sk_values *valu
     sk_solution *front = SK_TRY_NEW(values->arena, sk_solution, self->model_count, err);
     uint32_t chosen = 0;
     const uint32_t count = list_front(self, from, front, &chosen);
-    uint32_t *sizes = sk_values_new_array(values, "front/size", SK_U32, count, 0);
-    double *fitness = sk_values_new_array(values, "front/fitness", SK_F64, count, 0);
-    const char **texts = sk_values_new_texts(values, "front/solution", count);
-    for (uint32_t i = 0; i < count && !values->failed; i++) {
-        sizes[i] = front[i].size;
-        fitness[i] = front[i].fitness;
-        texts[i] = sk_values_copy_text(values, front[i].text);
-        if (front[i].form)
-            sk_fitted_form_put(front[i].form, values, sk_row_group("front", i).path);
-    }
-    sk_values_put_count(values, "front/chosen", chosen);
+    sk_put_front(values, front, count, chosen);
     return SK_OK;
 }
 
