@@ -70,6 +70,16 @@ def test_fit_gives_every_gpu_of_thousands_as_many_individuals_as_one(table, targ
     assert each(2) == each(600)
 
 
+def test_fit_leaves_no_rank_without_demes_for_a_circuit_or_for_many_states(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert "helps" not in planned(path, "--ranks", 64, "--set", "problem.type=circuit")[1]
+    rows = ([t, *(math.sin(k * t / 9) for k in range(1, 6))] for t in range(60))
+    path.write_text("t,a,b,c,d,e\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
+    words = ["--ranks", 300, "--set", "problem.time=t", "--set", "backend=cuda"]
+    assert "helps" not in planned(path, *words)[1]
+
+
 def test_check_shows_the_job_that_fit_runs(workspace, table):
     words = ["--threads", 1, "--set", "stop.generations=1", "--set", "backend=cpu"]
     assert skerry("fit", table, "-o", workspace.result, *words).returncode == 0

@@ -3,10 +3,11 @@
 #define SK_PROBLEMS_DYNAMICS_TRAJECTORIES_H
 
 #include "base/arrays.h"
+#include "problems/regression/fit.h"
 
 #include <math.h>
 
-enum { SK_MOST_STATES = 12, SK_MOST_VARIABLES = 24 };
+enum { SK_MOST_VARIABLES = 24 };
 
 /* The variables, which equations may read, are the states and then the known inputs. A trajectory's
  * rows are together and in order of time, which may repeat. Each trajectory has every state at two

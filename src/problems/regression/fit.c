@@ -77,10 +77,10 @@ static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, ui
         *most_cases =
             SK_MAX(work / fewest_generations / (demes * size) / scoring_share, fewest_cases);
     /* Where the demes would be too many, a rank's individuals make fewer and larger ones. */
-    for (; demes > 1 && (uint64_t)demes * spread * table.targets > SK_MAX_DEMES; demes /= 2)
+    const uint32_t most = SK_MAX_DEMES / (is_dynamics(job) ? SK_MOST_STATES : table.targets);
+    for (; demes > 1 && demes * spread > most; demes /= 2)
         size *= 2;
-    SK_TRY(
-        suggest_demes(job, SK_MIN(demes * spread, SK_MAX(SK_MAX_DEMES / table.targets, 1)), err));
+    SK_TRY(suggest_demes(job, SK_MIN(demes * spread, most), err));
     return suggest_count(job, "islands.size", size, err);
 }
 
@@ -111,14 +111,17 @@ sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk
 
 sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
                         double *most_cases, sk_error *err) {
-    static const char *const settled[] = {"islands.demes", "islands.size", "problem.loss",
+    static const char *const settled[] = {"islands.size", "problem.loss",
                                           "genome.functions"};
     sk_table_size size = {0};
     SK_TRY(sk_fit_choose_type(job, &size, err));
     if (!sk_job_find(job, "stop.generations"))
         SK_TRY(sk_job_suggest(job, "stop.time", "30s", err));
+    if (stored)
+        SK_TRY(sk_job_inherit_key(job, stored, "islands.demes", err));
+    const uint32_t eight_each = SK_MIN(8 * ranks, SK_MAX_DEMES);
     if (sk_job_says(job, "problem.type", sk_circuit_problem.name))
-        return SK_OK;
+        return suggest_demes(job, eight_each, err);
     for (size_t i = 0; stored && i < SK_LENGTH(settled); i++)
         SK_TRY(sk_job_inherit_key(job, stored, settled[i], err));
     if (!is_dynamics(job) &&
@@ -138,6 +141,6 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
     SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (sk_asks_for_form(sk_job_find(job, "problem"))) /* which has sizes of its own */
-        return suggest_demes(job, SK_MIN(8 * ranks, SK_MAX_DEMES), err);
+        return suggest_demes(job, eight_each, err);
     return size_demes(job, size, ranks, threads, most_cases, err);
 }

@@ -5,6 +5,9 @@
 #include "problems/problem.h"
 #include "problems/regression/source.h"
 
+/* Of differential equations. `fit` plans their demes before the states are counted. */
+enum { SK_MOST_STATES = 12 };
+
 /* Gives a job with `problem.data` the type of problem that its table suggests, unless it has one.
  */
 sk_status sk_fit_choose_type(sk_job *job, sk_table_size *size, sk_error *err);
