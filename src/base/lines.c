@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 enum { PIECE_BYTES = 1 << 14 };
 
@@ -111,13 +112,45 @@ sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err) {
     }
 }
 
-sk_status sk_lines_rewind(sk_lines *lines, sk_error *err) {
+static sk_status start_at(sk_lines *lines, uint64_t offset, sk_error *err) {
     if (lines->decoder.encoding)
         sk_decode(&lines->decoder, NULL, NULL, &lines->text);
     lines->number = lines->start = lines->raw.length = lines->text.length = 0;
     lines->ended = lines->after_return = false;
-    lines->decoded = 0;
-    return sk_file_seek(&lines->file, 0, err);
+    lines->decoded = offset;
+    return sk_file_seek(&lines->file, offset, err);
+}
+
+sk_status sk_lines_rewind(sk_lines *lines, sk_error *err) { return start_at(lines, 0, err); }
+
+uint64_t sk_lines_tell(const sk_lines *lines) {
+    return lines->decoded - (lines->text.length - lines->start);
+}
+
+sk_status sk_lines_seek(sk_lines *lines, uint64_t offset, size_t number, sk_error *err) {
+    char last = 0;
+    size_t count;
+    SK_TRY(start_at(lines, offset - 1, err));
+    SK_TRY(sk_file_read(&lines->file, &last, 1, &count, err));
+    lines->decoded = offset;
+    lines->after_return = last == '\r';
+    lines->number = number;
+    return SK_OK;
+}
+
+uint64_t sk_lines_find_end(const sk_lines *lines, uint64_t offset) {
+    char piece[1 << 12];
+    bool in_line = false;
+    for (ssize_t count;
+         (count = pread(fileno(lines->file.handle), piece, sizeof piece, (off_t)offset)) > 0;)
+        for (const char *at = piece; at < piece + count; at++) {
+            const bool ends = *at == '\n' || *at == '\r';
+            offset++;
+            if (ends && in_line)
+                return offset;
+            in_line = !ends;
+        }
+    return UINT64_MAX;
 }
 
 uint64_t sk_lines_offset(const sk_lines *lines) {

@@ -34,6 +34,15 @@ sk_status sk_lines_next(sk_lines *lines, char **line, sk_error *err);
 
 sk_status sk_lines_rewind(sk_lines *lines, sk_error *err);
 
+/* For text that is not decoded, or is UTF-8: the offset just after the first byte of the last
+ * line's end; and a return to such a place, which has `number` lines before it. */
+uint64_t sk_lines_tell(const sk_lines *lines);
+sk_status sk_lines_seek(sk_lines *lines, uint64_t offset, size_t number, sk_error *err);
+
+/* The first such place after `offset` whose line is not empty, in a file that is not packed;
+ * UINT64_MAX if there is none. It does not move the reader. */
+uint64_t sk_lines_find_end(const sk_lines *lines, uint64_t offset);
+
 /* About how many of the file's bytes the lines given so far took. */
 uint64_t sk_lines_offset(const sk_lines *lines);
 

@@ -3,6 +3,11 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether a few steps for each of so many values take longer than waking OpenMP's threads. */
+static inline bool sk_worth_threads(uint64_t values) { return values >= 1 << 17; }
 
 /* As pthread_create(), but the new thread has every signal blocked, so that signals go on reaching
  * the threads that expect them. Gives 0 or an errno value. */

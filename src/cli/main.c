@@ -2,8 +2,10 @@
 #include "cli/cli.h"
 #include "comm/launcher.h"
 #include "comm/watchdog.h"
+#include "run/rank_context.h"
 
 #include <errno.h>
+#include <omp.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -84,6 +86,7 @@ int main(int argc, char **argv) {
         sk_catch_signals();
     else if (is_repeat())
         return SK_OK;
+    omp_set_num_threads((int)sk_lone_threads()); /* OpenMP knows nothing of a CPU quota */
     const sk_comm comm = evolves ? sk_comm_start() : sk_comm_of(MPI_COMM_NULL);
     sk_arena arena = {0};
     sk_error err;

@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* The file's first number, over its second if it has one. UINT64_MAX for "max" and for no file. */
@@ -47,6 +48,12 @@ uint64_t sk_host_memory(void) {
     const uint64_t first =
         group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
     return SK_MIN(fitted, SK_MIN(first, second));
+}
+
+void sk_host_use_large_pages(void *start, size_t bytes) {
+    const size_t page = 2 << 20, before = -(uintptr_t)start % page;
+    if (bytes >= before + page)
+        madvise((char *)start + before, (bytes - before) / page * page, MADV_HUGEPAGE);
 }
 
 uint32_t sk_host_quota(void) {

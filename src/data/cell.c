@@ -6,10 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
+sk_cell_kind sk_text_cell_kind(const sk_table *table, uint32_t column) {
     const char *text = table->texts[column];
-    if (!text)
-        return isnan(table->numbers[column]) ? SK_CELL_GAP : SK_CELL_NUMBER;
     const sk_cell_kind kind = sk_cell_kind_of(text);
     return kind == SK_CELL_GAP && table->has_null_levels[column] && sk_null_word(text)
                ? SK_CELL_WORD
@@ -20,6 +18,8 @@ sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
 static sk_status check_mark(sk_table *table, uint32_t column, bool comma, sk_error *err) {
     size_t *first_line = comma ? &table->comma_line : &table->point_line;
     const size_t other = comma ? table->point_line : table->comma_line;
+    if (!*first_line && table->is_cursor)
+        return SK_NOT_ROUTINE;
     if (!*first_line)
         *first_line = table->line ? table->line : table->row;
     if (!other && table->decimal != (comma ? SK_DECIMAL_POINT : SK_DECIMAL_COMMA))
@@ -65,6 +65,10 @@ static sk_status check_unit(sk_table *table, uint32_t column, uint8_t unit, sk_e
     uint8_t *known = &table->units[column];
     const uint8_t least = SK_MIN(*known, unit), most = SK_MAX(*known, unit);
     if (least == 0 || (least == SK_NO_UNIT && most != SK_PERCENT)) {
+        if (*known == most)
+            return SK_OK;
+        if (table->is_cursor)
+            return SK_NOT_ROUTINE;
         *known = most;
         return SK_OK;
     }

@@ -4,7 +4,16 @@
 
 #include "data/table.h"
 
-sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column);
+#include <math.h>
+
+/* For a cell that has text. */
+sk_cell_kind sk_text_cell_kind(const sk_table *table, uint32_t column);
+
+static inline sk_cell_kind sk_cell_kind_at(const sk_table *table, uint32_t column) {
+    if (table->texts[column])
+        return sk_text_cell_kind(table, column);
+    return isnan(table->numbers[column]) ? SK_CELL_GAP : SK_CELL_NUMBER;
+}
 
 /* Whether a cell is missing, in a column of text or in one of numbers. */
 static inline bool sk_cell_is_gap(const sk_table *table, uint32_t column, bool is_text) {

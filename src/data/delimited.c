@@ -26,9 +26,13 @@ static void pass(passed_lines *lines, size_t number) {
     lines->first = lines->count++ ? lines->first : number;
 }
 
-static sk_status start(delimited *self, sk_error *err) {
+static void forget_lines(delimited *self) {
     self->held = false;
     self->gaps = self->cursor = self->comments.count = self->headers.count = self->footer.count = 0;
+}
+
+static sk_status start(delimited *self, sk_error *err) {
+    forget_lines(self);
     SK_TRY(sk_lines_rewind(&self->lines, err));
     for (char *line = ""; line && self->lines.number < self->layout.lines_above;)
         SK_TRY(sk_lines_any(&self->lines, &line, err));
@@ -217,6 +221,8 @@ static sk_status read_row(sk_table *table, bool *found, sk_error *err) {
         SK_TRY(start(self, err));
     if (!self->held)
         SK_TRY(hold_row(table, self, err));
+    if (table->is_cursor && (!self->held || self->comments.count || self->headers.count))
+        return SK_NOT_ROUTINE;
     if (!(*found = self->held)) {
         finish(table, self);
         return SK_OK;
@@ -253,13 +259,50 @@ static sk_status skip_listed_lines(sk_table *table, sk_error *err) {
     return sk_table_skip(table, ranges, count, err);
 }
 
-sk_status sk_delimited_open(sk_table *table, sk_error *err) {
-    static const sk_table_calls calls = {read_row, close_file};
+static sk_table_position next_section(const sk_table *table, sk_table_position start) {
+    const delimited *self = table->state;
+    return (sk_table_position){
+        .offset = sk_lines_find_end(&self->lines, start.offset + table->section_bytes)};
+}
+
+static sk_status seek(sk_table *table, sk_table_position place, sk_error *err) {
+    delimited *self = table->state;
+    if (table->is_cursor)
+        forget_lines(self);
+    table->row = place.row;
+    return sk_lines_seek(&self->lines, place.offset, place.line, err);
+}
+
+static sk_table_position tell(const sk_table *table) {
+    const delimited *self = table->state;
+    return (sk_table_position){self->held ? 0 : sk_lines_tell(&self->lines), table->row,
+                               self->lines.number};
+}
+
+static sk_status open_cursor(const sk_table *table, sk_table *cursor, sk_error *err);
+
+static sk_status open_file(sk_table *table, sk_error *err) {
+    static const sk_table_calls calls = {read_row,    close_file, next_section,
+                                         open_cursor, seek,       tell};
     delimited *self = table->state = SK_TRY_NEW(&table->arena, delimited, 1, err);
     table->calls = &calls;
     self->lines.path = table->path;
     SK_TRY(sk_table_open_file(table, &self->lines.file, err));
-    SK_TRY(sk_decoder_open(&self->lines.decoder, sk_table_encoding(table), err));
+    return sk_decoder_open(&self->lines.decoder, sk_table_encoding(table), err);
+}
+
+static sk_status open_cursor(const sk_table *table, sk_table *cursor, sk_error *err) {
+    SK_TRY(open_file(cursor, err));
+    ((delimited *)cursor->state)->layout = ((const delimited *)table->state)->layout;
+    return SK_OK;
+}
+
+sk_status sk_delimited_open(sk_table *table, sk_error *err) {
+    SK_TRY(open_file(table, err));
+    delimited *self = table->state;
+    /* Only then is a place in the text also a place in the file. */
+    if (!self->lines.file.packed && self->lines.decoder.from_utf8)
+        table->section_bytes = SK_SECTION_BYTES;
     SK_TRY(skip_listed_lines(table, err));
     return sk_text_layout_find(&self->layout, table, &self->lines, err);
 }

@@ -14,16 +14,16 @@ static sk_status know_level(sk_levels *levels, const char *label, uint32_t *inde
 }
 
 sk_status sk_encoder_open(sk_encoder *encoder, const sk_schema *schema, const uint32_t *places,
-                          sk_error *err) {
+                          uint32_t rows, sk_error *err) {
     *encoder = (sk_encoder){.schema = schema, .places = places};
     for (uint32_t i = 0; i < schema->input_count; i++)
         encoder->most_lag = SK_MAX(encoder->most_lag, schema->inputs[i].lag);
+    encoder->slots = rows + encoder->most_lag;
     sk_arena *arena = &encoder->arena;
     encoder->inputs = SK_TRY_NEW(arena, double, schema->input_count, err);
     encoder->levels = SK_TRY_NEW(arena, sk_levels, schema->column_count, err);
     encoder->level_of = SK_TRY_NEW(arena, uint32_t, schema->input_count, err);
-    encoder->cells =
-        SK_TRY_NEW(arena, double, (encoder->most_lag + (size_t)1) * schema->column_count, err);
+    encoder->cells = SK_TRY_NEW(arena, double, (size_t)encoder->slots * schema->column_count, err);
     for (uint32_t i = 0; i < schema->input_count; i++) {
         const sk_feature *input = &schema->inputs[i];
         if (input->level)
@@ -37,7 +37,7 @@ sk_status sk_encoder_open(sk_encoder *encoder, const sk_schema *schema, const ui
 }
 
 static double *cells_of(const sk_encoder *encoder, uint64_t row) {
-    const size_t slot = encoder->most_lag ? (uint32_t)row % (encoder->most_lag + 1) : 0;
+    const size_t slot = encoder->slots > 1 ? (uint32_t)row % encoder->slots : 0;
     return encoder->cells + slot * encoder->schema->column_count;
 }
 
@@ -62,27 +62,50 @@ static sk_status read_level(const sk_levels *levels, sk_table *table, uint32_t p
     return SK_OK;
 }
 
-sk_status sk_encoder_take(sk_encoder *encoder, sk_table *table, sk_error *err) {
+sk_status sk_encoder_read(const sk_encoder *encoder, sk_table *table, sk_error *err) {
     const sk_schema *schema = encoder->schema;
     double *cells = cells_of(encoder, table->row);
-    for (uint32_t i = 0; i < schema->column_count; i++)
-        SK_TRY(schema->columns[i].is_text
-                   ? read_level(&encoder->levels[i], table, encoder->places[i], &cells[i], err)
-               : table->format.holds_bits
-                   ? sk_cell_bit_number(table, encoder->places[i], &cells[i], err)
-                   : sk_cell_number(table, encoder->places[i], &cells[i], err));
-    encoder->unseen = false;
-    for (uint32_t i = 0; i < schema->input_count; i++) {
-        const sk_feature *input = &schema->inputs[i];
-        double value = (double)NAN;
-        if (input->lag < table->row)
-            value = cells_of(encoder, table->row - input->lag)[input->column];
-        if (input->level && !isnan(value)) {
-            encoder->unseen |= value == SK_NOWHERE;
-            value = value == encoder->level_of[i];
-        }
-        encoder->inputs[i] = value;
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const uint32_t place = encoder->places[i];
+        if (schema->columns[i].is_text)
+            SK_TRY(read_level(&encoder->levels[i], table, place, &cells[i], err));
+        else if (table->format.holds_bits)
+            SK_TRY(sk_cell_bit_number(table, place, &cells[i], err));
+        else if (table->texts[place] || isinf(table->numbers[place]))
+            SK_TRY(sk_cell_number(table, place, &cells[i], err));
+        else
+            cells[i] = table->numbers[place];
     }
+    return SK_OK;
+}
+
+void sk_encoder_values(const sk_encoder *encoder, uint32_t input, uint64_t first, size_t count,
+                       double *values, bool *unseen) {
+    const sk_feature *feature = &encoder->schema->inputs[input];
+    const size_t width = encoder->schema->column_count;
+    size_t i = 0;
+    for (; i < count && first + i <= feature->lag; i++)
+        values[i] = (double)NAN;
+    const double *cells = cells_of(encoder, first + i - feature->lag), *const end =
+                                                                           encoder->cells +
+                                                                           encoder->slots * width;
+    for (; i < count; i++) {
+        values[i] = cells[feature->column];
+        cells = cells + width == end ? encoder->cells : cells + width;
+    }
+    for (i = 0; feature->level && i < count; i++) {
+        if (values[i] == SK_NOWHERE)
+            __atomic_store_n(&unseen[i], true, __ATOMIC_RELAXED);
+        if (!isnan(values[i]))
+            values[i] = values[i] == encoder->level_of[input];
+    }
+}
+
+sk_status sk_encoder_take(sk_encoder *encoder, sk_table *table, sk_error *err) {
+    SK_TRY(sk_encoder_read(encoder, table, err));
+    encoder->unseen = false;
+    for (uint32_t i = 0; i < encoder->schema->input_count; i++)
+        sk_encoder_values(encoder, i, table->row, 1, &encoder->inputs[i], &encoder->unseen);
     return SK_OK;
 }
 

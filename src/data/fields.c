@@ -1,5 +1,6 @@
 #include "data/fields.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 static bool has_outside_quotes(const char *line, char wanted) {
@@ -36,16 +37,52 @@ char sk_guess_delimiter(const char *line) {
     return has_outside_quotes(line, '|') ? '|' : ' ';
 }
 
-static bool add_field(sk_fields *fields, char *field) {
-    if (fields->count == fields->capacity) {
-        const size_t capacity = 2 * fields->capacity + 16;
-        char **items = realloc(fields->items, capacity * sizeof *items);
-        if (!items)
-            return false;
-        fields->items = items;
-        fields->capacity = capacity;
+static bool reserve(sk_fields *fields, size_t more) {
+    if (fields->count + more <= fields->capacity)
+        return true;
+    const size_t capacity = 2 * fields->capacity + more;
+    char **items = realloc(fields->items, capacity * sizeof *items);
+    if (!items)
+        return false;
+    fields->items = items;
+    fields->capacity = capacity;
+    return true;
+}
+
+enum { RUN = 64 };
+
+/* A bit for each byte of a run that is the wanted one, found eight at a time with no branch. */
+static uint64_t places_of(const char *run, char wanted) {
+    const uint64_t ones = 0x0101010101010101, low_bits = 0x7F * ones;
+    uint64_t places = 0, word;
+    for (size_t at = 0; at < RUN; at += sizeof word) {
+        memcpy(&word, run + at, sizeof word);
+        word = le64toh(word) ^ (uint8_t)wanted * ones;
+        const uint64_t are_zero = ~(((word & low_bits) + low_bits) | word | low_bits);
+        places |= ((are_zero >> 7) * 0x0102040810204080 >> 56) << at;
     }
-    fields->items[fields->count++] = field;
+    return places;
+}
+
+/* For a line with no quote and no blank. A search for each delimiter takes three times as long. */
+static bool split_plain(sk_fields *fields, char *line, size_t length, char delimiter) {
+    if (!reserve(fields, 1))
+        return false;
+    fields->items[fields->count++] = line;
+    for (char *run = line; run < line + length; run += RUN) {
+        char last[RUN] = "";
+        const size_t left = (size_t)(line + length - run);
+        if (!reserve(fields, RUN))
+            return false;
+        char **item = fields->items + fields->count;
+        for (uint64_t places = places_of(left < RUN ? memcpy(last, run, left) : run, delimiter);
+             places; places &= places - 1) {
+            char *end = run + __builtin_ctzll(places);
+            *end = '\0';
+            *item++ = end + 1;
+        }
+        fields->count = (size_t)(item - fields->items);
+    }
     return true;
 }
 
@@ -70,7 +107,10 @@ static bool ends_field(char c, char delimiter) {
 }
 
 sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_error *err) {
+    const size_t plain = strcspn(line, delimiter == '\t' ? "\" " : "\" \t");
     fields->count = 0;
+    if (!line[plain] && plain < SK_MAX_COLUMNS && delimiter != ' ')
+        return split_plain(fields, line, plain, delimiter) ? SK_OK : SK_NO_MEMORY(err);
     for (char *at = line;; at++) {
         while (is_blank(*at, delimiter))
             at++;
@@ -95,8 +135,9 @@ sk_status sk_fields_split(sk_fields *fields, char *line, char delimiter, sk_erro
         if (fields->count == SK_MAX_COLUMNS)
             return SK_FAIL(err, SK_BAD_INPUT, "this line is over the limit of %d columns",
                            SK_MAX_COLUMNS);
-        if (!add_field(fields, field))
+        if (!reserve(fields, 1))
             return SK_NO_MEMORY(err);
+        fields->items[fields->count++] = field;
         if (last)
             return SK_OK;
     }

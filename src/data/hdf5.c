@@ -285,7 +285,7 @@ static void open_file(reader *self) {
 }
 
 sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {
-    static const sk_table_calls calls = {read_row, close_file};
+    static const sk_table_calls calls = {read_row, .close = close_file};
     reader *self = table->state = SK_TRY_NEW(&table->arena, reader, 1, err);
     table->calls = &calls;
     table->counted = true;

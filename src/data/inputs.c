@@ -204,7 +204,7 @@ static sk_status deliver(const sk_schema *schema, sk_sigma_column *sigma, sk_tab
     for (size_t k = 0; k < targets; k++)
         SK_TRY(find_sigma(schema, &sigma[k], table, &sigma_places[k], err));
     SK_RELEASED_BY(sk_encoder_close) sk_encoder encoder = {0};
-    SK_TRY(sk_encoder_open(&encoder, schema, places, err));
+    SK_TRY(sk_encoder_open(&encoder, schema, places, 1, err));
     row_warnings rows = {.groups = sk_group_inputs_of(schema)};
     for (bool found = true; found;) {
         size_t held = 0;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_HEADER_BYTES = 1 << 24, BLOCK_BYTES = 1 << 20, FEWEST_COLUMN_ROWS = 64 };
+enum { MOST_HEADER_BYTES = 1 << 24, FEWEST_COLUMN_ROWS = 64 };
 
 /* Deflate cannot pack more bytes than this into one. */
 enum { MOST_PACKING = 1032 };
@@ -260,8 +260,44 @@ static void close_file(sk_table *table) {
     sk_text_free(&self->names);
 }
 
+static sk_status make_room(sk_table *table, npy *self, sk_error *err) {
+    self->block = sk_arena_alloc(&table->arena, self->capacity, self->row_bytes);
+    self->words = SK_NEW(&table->arena, char, self->row_bytes + table->columns);
+    return self->block && self->words ? SK_OK : SK_NO_MEMORY(err);
+}
+
+static sk_table_position position_of(const sk_table *table, uint64_t row) {
+    return (sk_table_position){row * ((const npy *)table->state)->row_bytes, row, 0};
+}
+
+static sk_table_position next_section(const sk_table *table, sk_table_position start) {
+    const uint64_t row = start.row + ((const npy *)table->state)->capacity;
+    return row < table->rows ? position_of(table, row) : (sk_table_position){.offset = UINT64_MAX};
+}
+
+static sk_status seek(sk_table *table, sk_table_position place, sk_error *err) {
+    (void)err;
+    table->row = place.row;
+    return SK_OK;
+}
+
+static sk_table_position tell(const sk_table *table) { return position_of(table, table->row); }
+
+static void close_cursor(sk_table *cursor) { sk_file_close(&((npy *)cursor->state)->file); }
+
+static sk_status open_cursor(const sk_table *table, sk_table *cursor, sk_error *err) {
+    static const sk_table_calls calls = {read_row, close_cursor, .seek = seek, .tell = tell};
+    npy *self = cursor->state = SK_TRY_NEW(&cursor->arena, npy, 1, err);
+    *self = *(const npy *)table->state;
+    self->held = 0;
+    cursor->calls = &calls;
+    SK_TRY(sk_table_open_file(cursor, &self->file, err));
+    return make_room(cursor, self, err);
+}
+
 sk_status sk_npy_open(sk_table *table, sk_error *err) {
-    static const sk_table_calls calls = {read_row, close_file};
+    static const sk_table_calls calls = {read_row,    close_file, next_section,
+                                         open_cursor, seek,       tell};
     npy *self = table->state = SK_TRY_NEW(&table->arena, npy, 1, err);
     table->calls = &calls;
     SK_TRY(sk_table_open_file(table, &self->file, err));
@@ -269,11 +305,11 @@ sk_status sk_npy_open(sk_table *table, sk_error *err) {
     if (table->rows > self->file.size * (self->file.packed ? MOST_PACKING : 1) / self->row_bytes)
         return damaged(table, err);
     self->capacity =
-        SK_MAX(BLOCK_BYTES / self->row_bytes, self->by_column ? FEWEST_COLUMN_ROWS : 1);
+        SK_MAX(SK_SECTION_BYTES / self->row_bytes, self->by_column ? FEWEST_COLUMN_ROWS : 1);
     /* A packed file cannot be read here and there. */
     if (self->capacity > table->rows || (self->by_column && self->file.packed))
         self->capacity = table->rows;
-    self->block = sk_arena_alloc(&table->arena, self->capacity, self->row_bytes);
-    self->words = SK_NEW(&table->arena, char, self->row_bytes + table->columns);
-    return self->block && self->words ? SK_OK : SK_NO_MEMORY(err);
+    if (!self->file.packed && !table->decoder.encoding)
+        table->section_bytes = self->capacity * self->row_bytes;
+    return make_room(table, self, err);
 }

@@ -17,18 +17,31 @@ static bool read_fortran(const char *text, const char *letter, char mark, double
     return !*sk_parse_decimal(copy, mark, value);
 }
 
+/* Moves past digits, and appends them to a whole number, which may overflow. */
+static const char *take_digits(const char *at, uint64_t *whole) {
+    for (; is_digit(*at); at++)
+        *whole = 10 * *whole + (uint64_t)(*at - '0');
+    return at;
+}
+
 /* A sign, digits with at most one decimal mark, and an exponent. */
 static sk_numeral read_plain(const char *text, double *value) {
-    const char *digits = text + (*text == '-' || *text == '+'), *at = digits;
-    while (is_digit(*at))
-        at++;
+    static const double tens[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    uint64_t all_digits = 0;
+    const char *digits = text + (*text == '-' || *text == '+'),
+               *at = take_digits(digits, &all_digits);
     const bool comma = *at == ',', marked = comma || *at == '.', has_whole = at > digits;
     const bool has_fraction = marked && is_digit(at[1]);
     if (comma ? !has_whole || !has_fraction : !has_whole && !has_fraction)
         return SK_NO_NUMBER;
-    const char mark = comma ? ',' : '.';
-    double size;
-    const char *end = sk_parse_decimal(digits, mark, &size);
+    const char mark = comma ? ',' : '.', *end = take_digits(at + marked, &all_digits);
+    double size = 0;
+    /* Float64 holds 15 digits exactly, so one division rounds them correctly. */
+    if (!*end && end - digits <= (ptrdiff_t)SK_LENGTH(tens))
+        size = (double)(int64_t)all_digits / tens[end - at - marked];
+    else if (*end || value)
+        end = sk_parse_decimal(digits, mark, &size);
     if (*end && !(marked && (*end == 'd' || *end == 'D') && read_fortran(digits, end, mark, &size)))
         return SK_NO_NUMBER;
     if (value)

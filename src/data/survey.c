@@ -1,7 +1,9 @@
 #include "data/survey.h"
 
+#include "base/thread.h"
 #include "data/cell.h"
 #include "data/number.h"
+#include "data/scan.h"
 #include "data/schema.h"
 #include "data/totals.h"
 
@@ -15,25 +17,57 @@ enum { FEW_LEVELS = 16, MOST_WORD_BYTES = 256, FIRST_NUMBERS = 16 };
 enum { SMALL_TABLE_CELLS = 1 << 18 };
 
 typedef struct {
-    uint32_t numbers, vague, words;
-    uint32_t fractions; /* among the first numbers */
-    uint32_t nulls;     /* the bits of sk_null_word() */
+    uint32_t gaps, vague, words; /* the first includes the second */
+    uint32_t numbers;            /* the other cells; while rows are read, only those examined */
+    uint32_t fractions;          /* among the first numbers */
+    uint32_t nulls;              /* the bits of sk_null_word() */
     /* These count words only until there are SK_MAX_WORDS distinct ones. */
     uint32_t examined, dates, marked, quantities;
-    bool surely_marked, may_be_index, has_codes;
+    bool surely_marked, has_codes, falls;
     sk_levels distinct;
     sk_text wholes; /* of double, while it may be an index */
 } column_counts;
+
+/* Why a column's numbers are still examined. Most need not be. */
+enum { FOR_FRACTIONS = 1, FOR_INDEX = 2 };
 
 typedef struct {
     sk_table *table;
     const bool *passed;
     column_counts *counts;
+    uint8_t *examines;
     sk_finding *findings;
     bool has_labels; /* that a row of totals may have */
     sk_arena arena;
     sk_error *err;
 } surveyor;
+
+/* The counts of a section, for the columns that have any. */
+typedef struct {
+    uint32_t column;
+    column_counts counts;
+} section_entry;
+
+typedef struct {
+    sk_text entries;
+    uint32_t *places; /* of each column among those, from 1 */
+} section_counts;
+
+/* Where a column's cells are counted; NULL if memory has run out. */
+static column_counts *counts_for(const surveyor *self, section_counts *section, uint32_t column) {
+    if (!section)
+        return &self->counts[column];
+    if (!section->places && !(section->places = calloc(self->table->columns, sizeof(uint32_t))))
+        return NULL;
+    uint32_t *place = &section->places[column];
+    if (!*place) {
+        sk_text_append(&section->entries, (const char *)&(section_entry){.column = column},
+                       sizeof(section_entry));
+        *place = (uint32_t)(section->entries.length / sizeof(section_entry));
+    }
+    return section->entries.failed ? NULL
+                                   : &((section_entry *)section->entries.data)[*place - 1].counts;
+}
 
 static sk_status keep_cell(const surveyor *self, uint32_t column, sk_cell_at *cell) {
     sk_table *table = self->table;
@@ -43,79 +77,157 @@ static sk_status keep_cell(const surveyor *self, uint32_t column, sk_cell_at *ce
     return cell->text ? SK_OK : SK_NO_MEMORY(self->err);
 }
 
-static void look_for_label(surveyor *self, uint32_t column) {
-    const char *text = self->table->texts[column];
-    if (!self->has_labels && text && sk_may_hold_label(self->table, column))
-        self->has_labels = sk_summary_label_of(text) > SK_LABELS_STATISTIC;
+static sk_status look_for_label(surveyor *self, const sk_table *table, uint32_t column) {
+    const char *text = table->texts[column];
+    if (self->has_labels || !text || !sk_may_hold_label(table, column) ||
+        sk_summary_label_of(text) <= SK_LABELS_STATISTIC)
+        return SK_OK;
+    if (table->is_cursor)
+        return SK_NOT_ROUTINE;
+    self->has_labels = true;
+    return SK_OK;
 }
 
-static sk_status count_word(surveyor *self, uint32_t column) {
+static sk_status add_word(surveyor *self, uint32_t column) {
     const char *text = self->table->texts[column];
     column_counts *counts = &self->counts[column];
     sk_finding *finding = &self->findings[column];
-    if (counts->words++ == 0)
-        SK_TRY(keep_cell(self, column, &finding->word));
-    const uint32_t known = counts->distinct.count;
     uint32_t index;
-    if (known < SK_MAX_WORDS)
-        SK_TRY(sk_levels_count(&counts->distinct, (sk_level){text, (double)NAN, 0}, SK_MAX_WORDS,
-                               &self->arena, &index, self->err));
-    if (known == SK_MAX_WORDS || counts->distinct.count > known)
-        look_for_label(self, column);
-    if (known == SK_MAX_WORDS)
-        return SK_OK;
+    if (!finding->word.text)
+        SK_TRY(keep_cell(self, column, &finding->word));
+    if (!finding->marked.text && strpbrk(text, "0123456789") && sk_marked_number(text))
+        SK_TRY(keep_cell(self, column, &finding->marked));
+    counts->has_codes |= text[1] && !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+    SK_TRY(sk_levels_count(&counts->distinct, (sk_level){text, (double)NAN, 0}, SK_MAX_WORDS,
+                           &self->arena, &index, self->err));
+    return look_for_label(self, self->table, column);
+}
+
+static sk_status count_word(surveyor *self, const sk_table *table, uint32_t column,
+                            column_counts *counts) {
+    const char *text = table->texts[column];
+    const sk_levels *distinct = &self->counts[column].distinct;
+    counts->words++;
+    if (distinct->count == SK_MAX_WORDS)
+        return look_for_label(self, table, column);
+    if (sk_levels_find(distinct, (sk_level){text, (double)NAN, 0}) == SK_NOWHERE)
+        SK_TRY(table->is_cursor ? SK_NOT_ROUTINE : add_word(self, column));
     counts->examined++;
-    if (counts->distinct.count > known)
-        counts->has_codes |= text[1] && !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
     if (!strpbrk(text, "0123456789"))
         return SK_OK;
     if (sk_is_date(text)) {
         counts->dates++;
-        finding->falls = sk_is_earlier(text, finding->word.text);
+        counts->falls = sk_is_earlier(text, self->findings[column].word.text);
     }
     const sk_marked marked = sk_marked_number(text);
-    if (marked && !counts->marked)
-        SK_TRY(keep_cell(self, column, &finding->marked));
     counts->marked += marked != SK_NOT_MARKED;
     counts->surely_marked |= marked == SK_MARKED;
     counts->quantities += sk_may_hold_quantity(text);
     return SK_OK;
 }
 
-static void count_number(const sk_table *table, uint32_t column, column_counts *counts) {
-    if (counts->numbers++ < FIRST_NUMBERS && table->texts[column])
+static sk_status count_number(surveyor *self, const sk_table *table, uint32_t column,
+                              column_counts *counts) {
+    uint8_t *examines = &self->examines[column];
+    if (table->texts[column] && (*examines & FOR_FRACTIONS)) {
+        if (table->is_cursor)
+            return SK_NOT_ROUTINE;
         counts->fractions += strpbrk(table->texts[column], ".,") != NULL;
-    if (!counts->may_be_index)
-        return;
+        if (++counts->numbers == FIRST_NUMBERS)
+            *examines ^= FOR_FRACTIONS;
+    }
+    if (!(*examines & FOR_INDEX))
+        return SK_OK;
     const double value = sk_cell_estimate(table, column);
-    counts->may_be_index = value == floor(value);
-    sk_text_append(&counts->wholes, (const char *)&value, sizeof value);
-}
-
-static sk_status count_gap(surveyor *self, uint32_t column, sk_cell_kind kind) {
-    const char *text = self->table->texts[column];
-    const uint32_t null = text ? sk_null_word(text) : 0;
-    column_counts *counts = &self->counts[column];
-    self->findings[column].has_gaps = true;
-    counts->vague += kind == SK_CELL_VAGUE;
-    if (null && !counts->nulls)
-        SK_TRY(keep_cell(self, column, &self->findings[column].null));
-    counts->nulls |= null;
+    if (value == floor(value))
+        sk_text_append(&counts->wholes, (const char *)&value, sizeof value);
+    else if (table->is_cursor)
+        return SK_NOT_ROUTINE;
+    else
+        *examines ^= FOR_INDEX;
     return SK_OK;
 }
 
-static sk_status count_row(surveyor *self) {
-    const sk_table *table = self->table;
+static sk_status count_gap(surveyor *self, const sk_table *table, uint32_t column,
+                           sk_cell_kind kind, column_counts *counts) {
+    const char *text = table->texts[column];
+    const uint32_t null = text ? sk_null_word(text) : 0;
+    sk_cell_at *first = &self->findings[column].null;
+    counts->gaps++;
+    counts->vague += kind == SK_CELL_VAGUE;
+    counts->nulls |= null;
+    if (null && !first->text)
+        return table->is_cursor ? SK_NOT_ROUTINE : keep_cell(self, column, first);
+    return SK_OK;
+}
+
+static sk_status count_row(void *context, void *section, sk_table *table, sk_error *err) {
+    surveyor *self = context;
     for (uint32_t i = 0; i < table->columns; i++) {
         if (self->passed[i]) {
-            look_for_label(self, i);
+            SK_TRY(look_for_label(self, table, i));
             continue;
         }
         const sk_cell_kind kind = sk_cell_kind_at(table, i);
-        if (kind == SK_CELL_NUMBER)
-            count_number(table, i, &self->counts[i]);
-        else
-            SK_TRY(kind == SK_CELL_WORD ? count_word(self, i) : count_gap(self, i, kind));
+        if (kind == SK_CELL_NUMBER && !(self->examines[i] & (table->texts[i] ? ~0 : FOR_INDEX)))
+            continue;
+        column_counts *counts = SK_TRY_ALLOC(counts_for(self, section, i), err);
+        SK_TRY(kind == SK_CELL_NUMBER ? count_number(self, table, i, counts)
+               : kind == SK_CELL_WORD ? count_word(self, table, i, counts)
+                                      : count_gap(self, table, i, kind, counts));
+    }
+    return SK_OK;
+}
+
+static void add_counts(column_counts *sum, const column_counts *more) {
+    sum->gaps += more->gaps;
+    sum->vague += more->vague;
+    sum->words += more->words;
+    sum->nulls |= more->nulls;
+    sum->examined += more->examined;
+    sum->dates += more->dates;
+    sum->marked += more->marked;
+    sum->quantities += more->quantities;
+    sum->falls = more->dates ? more->falls : sum->falls;
+    if (more->wholes.length)
+        sk_text_append(&sum->wholes, more->wholes.data, more->wholes.length);
+    sum->wholes.failed |= more->wholes.failed;
+}
+
+static bool merge_section(void *context, const void *partial) {
+    const surveyor *self = context;
+    const sk_text *list = &((const section_counts *)partial)->entries;
+    const section_entry *entries = (const section_entry *)list->data;
+    const size_t count = list->length / sizeof *entries;
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].counts.examined &&
+            self->counts[entries[i].column].distinct.count == SK_MAX_WORDS)
+            return false; /* a section above has since brought the last word to be examined */
+    for (size_t i = 0; i < count; i++)
+        add_counts(&self->counts[entries[i].column], &entries[i].counts);
+    return true;
+}
+
+static void release_section(void *partial) {
+    section_counts *section = partial;
+    for (size_t i = 0; i < section->entries.length / sizeof(section_entry); i++)
+        sk_text_free(&((section_entry *)section->entries.data)[i].counts.wholes);
+    sk_text_free(&section->entries);
+    free(section->places);
+}
+
+static sk_status count_rows(surveyor *self, uint64_t most_rows) {
+    sk_table *table = self->table;
+    if (most_rows == UINT64_MAX)
+        return sk_table_scan(table,
+                             &(sk_scan){self, count_row, sizeof(section_counts), merge_section,
+                                        .release = release_section},
+                             self->err);
+    sk_table_rewind(table);
+    for (bool found = true; found && table->row < most_rows;) {
+        SK_TRY(sk_table_next(table, &found, self->err));
+        if (found)
+            SK_TRY(count_row(self, NULL, table, self->err));
     }
     return SK_OK;
 }
@@ -137,12 +249,12 @@ static bool is_index(double *values, size_t count, const char *name) {
            (!sk_may_name_a_measure(name) || values[count - 1] - values[0] < 1.5 * (double)count);
 }
 
-static sk_content content_of(const column_counts *self, const char *name) {
+static sk_content content_of(const column_counts *self, bool may_be_index, const char *name) {
     const uint32_t distinct = self->distinct.count;
     if (self->numbers + self->words == 0)
         return SK_HOLDS_NOTHING;
     if (self->words == 0)
-        return self->may_be_index && is_index((double *)self->wholes.data, self->numbers, name)
+        return may_be_index && is_index((double *)self->wholes.data, self->numbers, name)
                    ? SK_HOLDS_INDEX
                    : SK_HOLDS_NUMBERS;
     /* Beside numbers, one or two words stand for what is missing, however often. */
@@ -206,34 +318,45 @@ static void settle_nulls(const surveyor *self, uint32_t column, uint32_t among_n
         finding->content = SK_HOLDS_LEVELS;
 }
 
+static void conclude(const surveyor *self, uint32_t column) {
+    const sk_table *table = self->table;
+    column_counts *counts = &self->counts[column];
+    sk_finding *finding = &self->findings[column];
+    counts->numbers =
+        self->passed[column] ? 0 : (uint32_t)table->row - counts->words - counts->gaps;
+    finding->content = content_of(counts, self->examines[column] & FOR_INDEX, table->names[column]);
+    finding->has_gaps = counts->gaps > 0;
+    finding->falls = counts->falls;
+    finding->is_sparse = counts->numbers + counts->words < table->row / 2;
+    finding->may_be_target = may_be_target(self, column);
+}
+
 static sk_status survey(surveyor *self, uint64_t most_rows) {
     sk_table *table = self->table;
     self->counts = SK_TRY_NEW(&self->arena, column_counts, table->columns, self->err);
-    memset(self->findings, 0, table->columns * sizeof *self->findings);
+    self->examines = SK_TRY_NEW(&self->arena, uint8_t, table->columns, self->err);
+#pragma omp parallel for if (sk_worth_threads(table->columns))
     for (uint32_t i = 0; i < table->columns; i++) {
-        self->counts[i].may_be_index = sk_names_an_index(table->names[i]);
+        self->findings[i] = (sk_finding){0};
+        self->examines[i] = FOR_FRACTIONS | (sk_names_an_index(table->names[i]) ? FOR_INDEX : 0);
         table->has_null_levels[i] = false;
     }
-    sk_table_rewind(table);
-    for (bool found; table->row < most_rows;) {
-        SK_TRY(sk_table_next(table, &found, self->err));
-        if (!found)
-            break;
-        SK_TRY(count_row(self));
-    }
-    uint32_t among_numbers = 0;
+    SK_TRY(count_rows(self, most_rows));
+    uint32_t among_numbers = 0, failures = 0;
+#pragma omp parallel for reduction(|                                                               \
+                                   : among_numbers,                                                \
+                                     failures) if (sk_worth_threads(table->columns))
     for (uint32_t i = 0; i < table->columns; i++) {
         const column_counts *counts = &self->counts[i];
-        if (counts->wholes.failed)
-            return SK_NO_MEMORY(self->err);
-        self->findings[i].content = content_of(counts, table->names[i]);
-        self->findings[i].is_sparse = counts->numbers + counts->words < table->row / 2;
-        self->findings[i].may_be_target = may_be_target(self, i);
+        failures |= counts->wholes.failed;
+        if (!counts->wholes.failed)
+            conclude(self, i);
         among_numbers |= counts->numbers > counts->words ? counts->nulls : 0;
     }
     for (uint32_t i = 0; i < table->columns; i++)
-        settle_nulls(self, i, among_numbers);
-    return SK_OK;
+        if (self->findings[i].null.text)
+            settle_nulls(self, i, among_numbers);
+    return failures ? SK_NO_MEMORY(self->err) : SK_OK;
 }
 
 static sk_status survey_once(surveyor *self, uint64_t most_rows) {

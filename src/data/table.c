@@ -1,5 +1,6 @@
 #include "data/table.h"
 
+#include "base/thread.h"
 #include "data/cell.h"
 #include "data/foreign.h"
 
@@ -116,6 +117,25 @@ static sk_status add_name(sk_table *table, uint32_t column, const char *name, sk
     return sk_levels_add(&table->index, (sk_level){table->names[column], (double)NAN, column}, err);
 }
 
+/* Such names need no index. */
+static sk_status number_columns(sk_table *table, sk_error *err) {
+    enum { ROOM = sizeof "x4294967295" };
+    char *names = SK_TRY_NEW(&table->arena, char, (size_t)table->columns *ROOM, err);
+#pragma omp parallel for if (sk_worth_threads(table->columns))
+    for (uint32_t i = 0; i < table->columns; i++) {
+        table->names[i] = names + (size_t)i * ROOM;
+        snprintf(names + (size_t)i * ROOM, ROOM, "x%u", i + 1);
+    }
+    return SK_OK;
+}
+
+static uint32_t numbered_column(const sk_table *table, const char *name, const char *letters) {
+    uint64_t number;
+    const bool is_one = *name && strchr(letters, *name) && name[1] != '0' &&
+                        sk_parse_whole(name + 1, &number) && number <= table->columns;
+    return is_one ? (uint32_t)number - 1 : SK_NOWHERE;
+}
+
 sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint32_t count,
                                 sk_error *err) {
     table->columns = count;
@@ -126,12 +146,9 @@ sk_status sk_table_name_columns(sk_table *table, const char *const *names, uint3
     table->units = SK_TRY_NEW(&table->arena, uint8_t, count, err);
     table->has_null_levels = SK_TRY_NEW(&table->arena, bool, count, err);
     table->is_axis = SK_TRY_NEW(&table->arena, bool, count, err);
-    for (uint32_t i = 0; i < count; i++) {
-        char numbered[16];
-        snprintf(numbered, sizeof numbered, "x%u", i + 1);
-        SK_TRY(add_name(table, i, names ? names[i] : numbered, err));
-    }
-    return SK_OK;
+    for (uint32_t i = 0; names && i < count; i++)
+        SK_TRY(add_name(table, i, names[i], err));
+    return names ? SK_OK : number_columns(table, err);
 }
 
 static void clear_marks(sk_table *table) {
@@ -179,12 +196,24 @@ bool sk_table_skips(const sk_table *table, size_t line, size_t *cursor) {
     return *cursor < count && ranges[*cursor].first <= line;
 }
 
+bool sk_table_skips_any(const sk_table *table, sk_line_range lines) {
+    const sk_line_range *ranges = (const sk_line_range *)table->skipped.data;
+    for (size_t i = 0; i < table->skipped.length / sizeof *ranges; i++)
+        if (ranges[i].first <= lines.last && ranges[i].last >= lines.first)
+            return true;
+    return false;
+}
+
 uint32_t sk_table_column(const sk_table *table, const char *name) {
+    if (!table->has_header)
+        return numbered_column(table, name, "x");
     const uint32_t found = sk_levels_find(&table->index, (sk_level){name, (double)NAN, 0});
     return found == SK_NOWHERE ? found : table->index.items[found].count;
 }
 
 uint32_t sk_table_column_any_case(const sk_table *table, const char *name) {
+    if (!table->has_header)
+        return numbered_column(table, name, "xX");
     const uint32_t found = sk_levels_find_any_case(&table->index, name);
     return found == SK_NOWHERE ? found : table->index.items[found].count;
 }
@@ -217,6 +246,7 @@ void sk_table_close(sk_table *table) {
     sk_decoder_close(&table->decoder);
     sk_pipes_close(&table->pipes);
     sk_text_free(&table->skipped);
+    sk_text_free(&table->sections);
     sk_levels_free(&table->index);
     sk_text_free(&table->scratch);
     sk_arena_free(&table->arena);

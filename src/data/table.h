@@ -13,12 +13,32 @@ enum { SK_MAX_ROWS = 1 << 30 };
 
 typedef struct sk_table sk_table;
 
+/* A place between two rows: the bytes, rows and lines before it. Until a text file has been read so
+ * far, the last two are 0. */
+typedef struct {
+    uint64_t offset, row;
+    size_t line;
+} sk_table_position;
+
 /* What a format provides. It keeps its data in table->state. */
 typedef struct {
     /* Fills in the cells of row number table->row, from 0, which is asked for in order. */
     sk_status (*read)(sk_table *table, bool *found, sk_error *err);
     void (*close)(sk_table *table); /* may be NULL */
+    /* The rest are for data/scan.h, and are called only if the format sets section_bytes. This one
+     * gives a likely place about so much further on, or an offset of UINT64_MAX near the end. */
+    sk_table_position (*next_section)(const sk_table *table, sk_table_position start);
+    /* Gives a copy of the table its calls, and a state of its own. */
+    sk_status (*open_cursor)(const sk_table *table, sk_table *cursor, sk_error *err);
+    sk_status (*seek)(sk_table *table, sk_table_position place, sk_error *err);
+    /* The offset is 0 where reading could not go on after a seek. */
+    sk_table_position (*tell)(const sk_table *table);
 } sk_table_calls;
+
+enum { SK_SECTION_BYTES = 1 << 18 };
+
+/* The failure of a cursor at something that must be read in order. It has no message. */
+#define SK_NOT_ROUTINE SK_FAILED
 
 struct sk_table {
     const char *path, *readable; /* they differ for a pipe, whose copy is read */
@@ -49,11 +69,15 @@ struct sk_table {
     bool doubts_points; /* 1.234 may be a whole number, unless a cell above shows otherwise */
     size_t point_line, comma_line; /* the first on which each was read; 0 if none */
 
+    uint64_t section_bytes; /* 0 if the file can only be read in order */
+    sk_text sections;       /* of sk_table_position, once it has been cut */
+    bool is_cursor;         /* it reads ahead for another table, whose columns' arrays it shares */
+
     const sk_table_calls *calls;
     void *state;
     const sk_listener *listener;
     sk_arena arena;  /* is freed when the table is closed */
-    sk_levels index; /* of the names; each counts its column's number */
+    sk_levels index; /* of a header's names; each counts its column's number */
     sk_text scratch;
     sk_text skipped;    /* of sk_line_range, in order */
     sk_decoder decoder; /* not opened if texts are in UTF-8 already */
@@ -77,6 +101,8 @@ sk_status sk_table_skip(sk_table *table, const sk_line_range *ranges, size_t cou
 
 /* Whether a line is one of those. Ask in the order of the lines, with a cursor that starts at 0. */
 bool sk_table_skips(const sk_table *table, size_t line, size_t *cursor);
+
+bool sk_table_skips_any(const sk_table *table, sk_line_range lines);
 
 /* The job's problem.encoding, or UTF-8. */
 const char *sk_table_encoding(const sk_table *table);

@@ -116,6 +116,15 @@ static void run_steps(const machine *on, const sk_listing *listing, const double
     }
 }
 
+/* Only for the inputs that it reads, since a table may have a million. */
+static void point_at_rows(const sk_expression *expression, const double *const *inputs,
+                          uint32_t input_count, size_t first, const double **names) {
+    const sk_term *const end = expression->terms + expression->count;
+    for (const sk_term *term = expression->terms; term < end; term++)
+        if (term->kind == SK_TERM_NAME && term->index < input_count)
+            names[term->index] = inputs[term->index] ? inputs[term->index] + first : NULL;
+}
+
 sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *functions,
                               const double *const *inputs, uint32_t input_count, size_t rows,
                               double *values, sk_error *err) {
@@ -132,8 +141,9 @@ sk_status sk_listing_evaluate(const sk_listing *listing, const sk_definitions *f
     block *steps = SK_TRY_NEW(&scratch, block, sk_steps_at_once(listing) ? 2 * count : count, err);
     for (size_t first = 0; first < rows; first += BLOCK) {
         on.rows = SK_MIN(rows - first, BLOCK);
-        for (uint32_t i = 0; i < input_count; i++)
-            names[i] = inputs[i] ? inputs[i] + first : NULL;
+        point_at_rows(&listing->value, inputs, input_count, first, names);
+        for (size_t i = 0; i < count; i++)
+            point_at_rows(&listing->steps[i], inputs, input_count, first, names);
         run_steps(&on, listing, names, input_count, steps);
         run(&on, &listing->value, SK_IN_FLOAT64, names, 0, values + first);
     }

@@ -5,6 +5,7 @@
 #include "run/save_sizes.h"
 #include "run/state.h"
 
+#include <omp.h>
 #include <unistd.h>
 
 /* Copies that each think they are the only rank would replace each other's results in turn. */
@@ -149,6 +150,7 @@ static sk_status settle_in(sk_run_state *run, sk_error *err) {
     run->leaders = sk_plan_has_helpers(plan) ? sk_comm_first(comm, plan->placement.ranks) : *comm;
     SK_TRY(sk_rank_context_open(&run->rank_context, &plan->arena, comm, plan->scoring.backend,
                                 &run->request->tuning, run->listener, err));
+    omp_set_num_threads((int)run->rank_context.threads);
     if (plan->genome->bounds.fast)
         SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? check_fast_math(run, err) : SK_OK, err));
     SK_TRY(sk_run_start_evaluator(run, err));
@@ -230,6 +232,13 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     return SK_OK;
 }
 
+/* Rank 0 reads the input on all its cores, since the other ranks only wait for it. */
+static uint32_t loading_threads(const sk_comm *comm, const sk_tuning *tuning) {
+    if (tuning->threads)
+        return tuning->threads;
+    return SK_MAX(sk_lone_threads() / (comm->rank ? comm->size : 1), 1);
+}
+
 /* `from_previous` says whether to resume the checkpoint before the result; and afterwards, whether
  * that is worth trying. */
 static sk_status attempt(const sk_comm *comm, const sk_run_request *request, bool *from_previous,
@@ -239,7 +248,10 @@ static sk_status attempt(const sk_comm *comm, const sk_run_request *request, boo
                         .listener = comm->rank == 0 ? request->listener : NULL,
                         .clocks.origin = sk_now(),
                         .source = {request->output, .is_previous = *from_previous}};
+    const int callers_threads = omp_get_max_threads();
+    omp_set_num_threads((int)loading_threads(comm, &request->tuning));
     const sk_status status = start(&run, arena, summary, err);
+    omp_set_num_threads(callers_threads);
     *from_previous =
         status == SK_BAD_INPUT &&
         sk_comm_any(comm, run.source.is_damaged && !run.source.is_previous &&

@@ -1,5 +1,6 @@
 #include "eval/subset/subset.h"
 
+#include "base/thread.h"
 #include "eval/subset/subset.cu"
 
 typedef struct {
@@ -26,6 +27,7 @@ static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *a
                              sk_error *err) {
     sk_range *ranges = SK_TRY_NEW(arena, sk_range, cases->inputs, err);
     cases->ranges = ranges;
+#pragma omp parallel for if (sk_worth_threads((uint64_t)whole->inputs * whole->rows))
     for (uint32_t input = 0; input < whole->inputs; input++) {
         const float *values = sk_cases_column(whole, input, 0);
         float low = values[0], high = low;
@@ -46,6 +48,7 @@ static sk_status take_all(sk_cases *cases, const sk_cases *whole, sk_arena *aren
     if (!cases->switches)
         return SK_OK;
     cases->columns = SK_TRY_NEW(arena, float, sk_cases_words(cases), err);
+#pragma omp parallel for if (sk_worth_threads(sk_cases_words(cases)))
     for (uint32_t column = 0; column < sk_cases_column_count(cases); column++)
         for (uint32_t row = 0; row < whole->rows; row++)
             sk_take_row(cases, row, whole, row, column, 1);

@@ -7,41 +7,83 @@
 
 enum { MOST_LEVELS = 64, MOST_LISTED = 8 };
 
-/* `spellings` has the levels of all rows, so that the split cannot hide two that differ in case. */
-static sk_status count_level(sk_intake *intake, uint32_t place, sk_levels *spellings,
-                             sk_levels *levels, bool trains, sk_error *err) {
-    sk_table *table = &intake->parts[0].table;
+/* For each column. `spellings` has the levels of all rows, so that the split cannot hide two that
+ * differ in case. */
+typedef struct {
+    sk_intake *intake;
+    sk_levels *levels, *spellings;
+    uint32_t *texts, text_count; /* the columns that have levels */
+} level_counter;
+
+/* A section's result is a list of these. */
+typedef struct {
+    uint32_t column, level;
+} occurrence;
+
+static sk_status count_level(const level_counter *self, sk_text *section, sk_table *table,
+                             uint32_t column, bool trains, sk_error *err) {
+    sk_levels *levels = &self->levels[column], *spellings = &self->spellings[column];
+    sk_arena *arena = &self->intake->arena;
+    const uint32_t place = self->intake->columns[column].place;
     sk_level level;
     SK_TRY(sk_cell_level(table, place, &level, err));
     uint32_t index = sk_levels_find(levels, level);
     if (index != SK_NOWHERE) {
-        levels->items[index].count += trains;
-        return SK_OK;
+        if (!section)
+            levels->items[index].count += trains;
+        else if (trains)
+            sk_text_append(section, (const char *)&(occurrence){column, index}, sizeof(occurrence));
+        return section && section->failed ? SK_NO_MEMORY(err) : SK_OK;
     }
+    if (section)
+        return spellings->count == SK_MOST_CASE_MATCHED && levels->count == SK_MAX_WORDS
+                   ? SK_OK
+                   : SK_NOT_ROUTINE;
     SK_TRY(sk_cell_known_level(table, place, spellings, &level, err));
-    SK_TRY(sk_levels_count(spellings, level, SK_MOST_CASE_MATCHED, &intake->arena, &index, err));
-    return trains ? sk_levels_count(levels, level, SK_MAX_WORDS, &intake->arena, &index, err)
-                  : SK_OK;
+    SK_TRY(sk_levels_count(spellings, level, SK_MOST_CASE_MATCHED, arena, &index, err));
+    return trains ? sk_levels_count(levels, level, SK_MAX_WORDS, arena, &index, err) : SK_OK;
 }
 
-static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_levels *spellings,
-                              sk_error *err) {
-    sk_source_file *part = &intake->parts[0];
-    sk_table_rewind(&part->table);
-    for (;;) {
-        int mark;
-        SK_TRY(sk_source_file_next(part, &mark, err));
-        if (mark < 0)
-            return SK_OK;
-        /* A series' first rows are no examples themselves, but training rows read them. */
-        const bool trains = mark < SK_ROW_TESTED || part->table.row <= intake->source->most_lag;
-        for (uint32_t i = 0; (trains || !(mark & SK_ROW_DROPPED)) && i < intake->column_count;
-             i++) {
-            const uint32_t place = intake->columns[i].place;
-            if (intake->columns[i].is_text && !sk_cell_is_gap(&part->table, place, true))
-                SK_TRY(count_level(intake, place, &spellings[i], &levels[i], trains, err));
-        }
-    }
+static sk_status count_row(void *context, void *section, sk_table *table, sk_error *err) {
+    const level_counter *self = context;
+    const sk_intake *intake = self->intake;
+    int mark;
+    SK_TRY(sk_source_file_mark(&intake->parts[0], table, &mark, err));
+    /* A series' first rows are no examples themselves, but training rows read them. */
+    const bool trains = mark < SK_ROW_TESTED || table->row <= intake->source->most_lag;
+    for (uint32_t i = 0; (trains || !(mark & SK_ROW_DROPPED)) && i < self->text_count; i++)
+        if (!sk_cell_is_gap(table, intake->columns[self->texts[i]].place, true))
+            SK_TRY(count_level(self, section, table, self->texts[i], trains, err));
+    return SK_OK;
+}
+
+static bool merge_section(void *context, const void *partial) {
+    const level_counter *self = context;
+    const sk_text *section = partial;
+    const occurrence *found = (const occurrence *)section->data;
+    for (size_t i = 0; i < section->length / sizeof *found; i++)
+        self->levels[found[i].column].items[found[i].level].count++;
+    return true;
+}
+
+static void release_section(void *section) { sk_text_free(section); }
+
+static sk_status count_levels(sk_intake *intake, sk_levels *levels, sk_error *err) {
+    level_counter self = {intake, levels,
+                          SK_TRY_NEW(&intake->arena, sk_levels, intake->column_count, err),
+                          SK_TRY_NEW(&intake->arena, uint32_t, intake->column_count, err), 0};
+    for (uint32_t i = 0; i < intake->column_count; i++)
+        if (intake->columns[i].is_text)
+            self.texts[self.text_count++] = i;
+    if (self.text_count == 0)
+        return SK_OK;
+    const sk_status status = sk_source_file_scan(
+        &intake->parts[0],
+        (sk_scan){&self, count_row, sizeof(sk_text), merge_section, .release = release_section},
+        err);
+    for (uint32_t i = 0; i < self.text_count; i++)
+        sk_levels_free(&self.spellings[self.texts[i]]);
+    return status;
 }
 
 /* Keeps the commonest levels, and says how many inputs they give for each lag. */
@@ -177,13 +219,7 @@ static sk_status list_inputs(sk_intake *intake, sk_levels *levels, sk_levels *ta
 sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err) {
     sk_levels *levels = SK_TRY_NEW(&intake->arena, sk_levels, intake->column_count, err),
               taken = {0};
-    sk_levels *spellings = SK_TRY_NEW(&intake->arena, sk_levels, intake->column_count, err);
-    bool any_text = false;
-    for (uint32_t i = 0; i < intake->column_count; i++)
-        any_text |= intake->columns[i].is_text;
-    sk_status status = any_text ? count_levels(intake, levels, spellings, err) : SK_OK;
-    for (uint32_t i = 0; any_text && i < intake->column_count; i++)
-        sk_levels_free(&spellings[i]);
+    sk_status status = count_levels(intake, levels, err);
     if (status == SK_OK)
         status = list_inputs(intake, levels, &taken, err);
     for (uint32_t i = 0; i < intake->column_count; i++)

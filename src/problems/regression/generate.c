@@ -84,7 +84,7 @@ static sk_status make_row(sk_table *table, bool *found, sk_error *err) {
 
 sk_status sk_generated_open(sk_table *table, const sk_source *source, const sk_listener *listener,
                             sk_error *err) {
-    static const sk_table_calls calls = {make_row, NULL};
+    static const sk_table_calls calls = {.read = make_row};
     *table = (sk_table){.path = "problem.formula",
                         .counted = true,
                         .all_numbers = true,

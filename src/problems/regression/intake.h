@@ -1,11 +1,13 @@
 /* The steps from a source's tables to its arrays, in their order. Each that reads rows is one pass
- * over the file, so that no more is ever held than the arrays themselves and a byte for each row.
+ * over the file, so that no more is ever held than the arrays themselves, a byte for each row, and
+ * a batch of rows.
  */
 #ifndef SK_PROBLEMS_REGRESSION_INTAKE_H
 #define SK_PROBLEMS_REGRESSION_INTAKE_H
 
+#include "data/scan.h"
 #include "data/survey.h"
-#include "problems/regression/settings.h"
+#include "problems/regression/scaling.h"
 
 /* A row's mark is its class, or 0, with these added. */
 enum { SK_ROW_TESTED = SK_MAX_CLASSES, SK_ROW_DROPPED = 2 * SK_MAX_CLASSES };
@@ -98,6 +100,18 @@ sk_status sk_intake_make_schema(sk_intake *intake, sk_error *err);
 /* Fills the sets, in memory from `arena`, and chooses the scalings and the fills. */
 sk_status sk_intake_fill(sk_intake *intake, sk_arena *arena, sk_error *err);
 
+/* Of each input, over the training rows. */
+typedef struct {
+    sk_moments *moments;
+    sk_extent *extents;
+} sk_input_tallies;
+
+/* A pass of that step, with the scalings as they are. Only the first is given `tallies`, and makes
+ * notes. It leaves in `too_large` a message on the first input that float32 cannot hold, or an
+ * empty one. */
+sk_status sk_intake_store_rows(sk_intake *intake, sk_input_tallies *tallies, sk_error *too_large,
+                               sk_error *err);
+
 /* Fills the columns after the inputs, from a set's one target and its weights. */
 void sk_fill_wanted(const sk_filling *set, size_t inputs, sk_scaling scaling, bool has_sigma);
 
@@ -121,6 +135,12 @@ sk_status sk_intake_check_memory(uint64_t rows, uint64_t columns, sk_error *err)
 /* Adds the sets and the schema to the arrays. */
 sk_status sk_intake_pack(const sk_intake *intake, sk_arena *arena, sk_arrays *arrays,
                          sk_error *err);
+
+/* Scans a part's table, in which take() may ask for the mark of a row. Both fail if the file no
+ * longer has the rows that were marked. */
+sk_status sk_source_file_scan(sk_source_file *part, sk_scan scan, sk_error *err);
+sk_status sk_source_file_mark(const sk_source_file *part, const sk_table *table, int *mark,
+                              sk_error *err);
 
 /* Moves a part's table to its next row, and gives that row's mark; or a negative number at the end.
  * It fails if the file no longer has the rows that were marked. */

@@ -1,6 +1,9 @@
 /* How well a model does on a set of rows. */
 #include "base/precise.h"
+#include "base/thread.h"
 #include "problems/regression/table_problem.h"
+
+#include <omp.h>
 
 enum { CHUNK = 4096 };
 
@@ -11,7 +14,15 @@ double sk_row_input(const sk_columns *columns, const sk_row_set *set, uint32_t i
     return scaling.centre + scaling.scale * (double)sk_set_column(set, input)[row];
 }
 
-/* Weighted sums over the rows so far, and room for a chunk of them. */
+/* Weighted sums over some rows. */
+typedef struct {
+    double loss, all_weight;
+    /* Of the rows that have a value. The target is taken from the set's first. */
+    double weight, targets, target_squares, squares, distances, hits, surprise;
+    uint32_t count, undefined, first_undefined;
+} row_sums;
+
+/* Room for a chunk of rows, and its sums. */
 typedef struct {
     const sk_table_problem *problem;
     const sk_model *model;
@@ -19,10 +30,7 @@ typedef struct {
     double **inputs; /* NULL for those that the model does not read */
     double *values, *wanted, *losses;
     uint32_t *rows; /* of the chunk, in the set */
-    double loss, all_weight;
-    /* Of the rows that have a value. The target is taken from the set's first. */
-    double weight, targets, target_squares, squares, distances, hits, surprise;
-    uint32_t count, undefined, first_undefined;
+    row_sums sums;
 } meter;
 
 static sk_status make_room(meter *self, sk_arena *arena, sk_error *err) {
@@ -61,23 +69,23 @@ static void add_row(meter *self, size_t at) {
     bool defined = true;
     for (size_t k = 0; k < sk_model_listings(schema); k++)
         defined &= isfinite(self->values[k * CHUNK + at]);
-    self->count++;
-    self->all_weight += weight;
+    self->sums.count++;
+    self->sums.all_weight += weight;
     /* The best of several classes is known without those that have no score. */
     if (!defined && schema->class_count <= 2) {
-        if (self->undefined++ == 0)
-            self->first_undefined = self->rows[at];
+        if (self->sums.undefined++ == 0)
+            self->sums.first_undefined = self->rows[at];
         return;
     }
-    self->weight += weight;
-    self->targets += weight * offset;
-    self->target_squares += weight * offset * offset;
-    self->squares += weight * error * error;
-    self->distances += weight * fabs(error);
+    self->sums.weight += weight;
+    self->sums.targets += weight * offset;
+    self->sums.target_squares += weight * offset * offset;
+    self->sums.squares += weight * error * error;
+    self->sums.distances += weight * fabs(error);
     if (schema->class_count && sk_model_class(schema, self->values + at, CHUNK) == target)
-        self->hits += weight;
+        self->sums.hits += weight;
     if (schema->class_count)
-        self->surprise += weight * self->losses[at];
+        self->sums.surprise += weight * self->losses[at];
 }
 
 /* With many classes, this is most of the work of measuring. So a row takes one exponential for each
@@ -100,8 +108,8 @@ static void add_class_losses(meter *self, size_t rows) {
             chances += share;
             chance = k == class ? share : chance;
         }
-        self->loss += sk_row_weight(self->set, self->rows[at]) *
-                      (linear + sk_precise_apply(SK_LOG, product, 0));
+        self->sums.loss += sk_row_weight(self->set, self->rows[at]) *
+                           (linear + sk_precise_apply(SK_LOG, product, 0));
         self->losses[at] = sk_precise_apply(SK_LOG, chances / chance, 0);
     }
 }
@@ -112,7 +120,7 @@ static sk_status add_losses(meter *self, size_t rows, sk_error *err) {
     SK_TRY(sk_float64_loss_rows(&self->problem->float64_loss, self->values, self->wanted, rows,
                                 self->losses, err));
     for (size_t at = 0; at < rows; at++)
-        self->loss += sk_row_weight(self->set, self->rows[at]) * self->losses[at];
+        self->sums.loss += sk_row_weight(self->set, self->rows[at]) * self->losses[at];
     return SK_OK;
 }
 
@@ -131,29 +139,30 @@ static double or_infinity(double value) { return isfinite(value) ? value : HUGE_
 
 static sk_measurement conclude(const meter *self) {
     const sk_schema *schema = &self->problem->columns.schema;
-    const double weight = self->weight, squares = or_infinity(self->squares),
-                 spread = self->target_squares - self->targets * self->targets / weight;
-    const double mean = self->loss / (self->all_weight * sk_model_listings(schema));
+    const double weight = self->sums.weight, squares = or_infinity(self->sums.squares),
+                 spread =
+                     self->sums.target_squares - self->sums.targets * self->sums.targets / weight;
+    const double mean = self->sums.loss / (self->sums.all_weight * sk_model_listings(schema));
     sk_measurement out = {
         .fitness =
             or_infinity(self->problem->named_loss == SK_SUM_ABS ? mean * self->set->rows : mean),
-        .undefined = self->undefined,
-        .first_undefined = self->first_undefined};
-    if (self->count && schema->class_count)
+        .undefined = self->sums.undefined,
+        .first_undefined = self->sums.first_undefined};
+    if (self->sums.count && schema->class_count)
         out.measures = (sk_measures){3,
-                                     {{"accuracy", self->hits / weight},
-                                      {"log_loss", or_infinity(self->surprise / weight)},
-                                      {"rows", self->count}}};
-    else if (self->count)
+                                     {{"accuracy", self->sums.hits / weight},
+                                      {"log_loss", or_infinity(self->sums.surprise / weight)},
+                                      {"rows", self->sums.count}}};
+    else if (self->sums.count)
         out.measures = (sk_measures){4,
-                                     {{"mae", or_infinity(self->distances) / weight},
+                                     {{"mae", or_infinity(self->sums.distances) / weight},
                                       {"mse", squares / weight},
                                       {"r2", spread > 0 ? 1 - squares / spread : (double)NAN},
-                                      {"rows", self->count}}};
-    if (self->count && self->problem->has_sigma)
+                                      {"rows", self->sums.count}}};
+    if (self->sums.count && self->problem->has_sigma)
         out.measures.items[out.measures.count++] = (sk_measure){"chi2", squares};
-    if (self->undefined)
-        out.measures.items[out.measures.count++] = (sk_measure){"undefined", self->undefined};
+    if (self->sums.undefined)
+        out.measures.items[out.measures.count++] = (sk_measure){"undefined", self->sums.undefined};
     return out;
 }
 
@@ -169,18 +178,59 @@ static sk_status fill_chunk(const meter *self, size_t rows, const double *output
     return self->model ? evaluate(self, rows, err) : SK_OK;
 }
 
-static sk_status measure(meter self, size_t count, const double *outputs, sk_measurement *out,
-                         sk_error *err) {
-    const size_t listings = sk_model_listings(&self.problem->columns.schema);
+static void add_sums(row_sums *all, const row_sums *more) {
+    all->loss += more->loss;
+    all->all_weight += more->all_weight;
+    all->weight += more->weight;
+    all->targets += more->targets;
+    all->target_squares += more->target_squares;
+    all->squares += more->squares;
+    all->distances += more->distances;
+    all->hits += more->hits;
+    all->surprise += more->surprise;
+    all->first_undefined = all->undefined ? all->first_undefined : more->first_undefined;
+    all->count += more->count;
+    all->undefined += more->undefined;
+}
+
+/* Sums one thread's chunks of a sample of `count` rows. */
+static sk_status sum_chunks(meter self, size_t count, const double *outputs, row_sums *sums,
+                            sk_error *err) {
+    const size_t listings = sk_model_listings(&self.problem->columns.schema),
+                 stride = (size_t)omp_get_num_threads() * CHUNK;
     SK_SCOPED(sk_arena) scratch = {0};
     SK_TRY(make_room(&self, &scratch, err));
-    for (size_t first = 0; first < count; first += CHUNK) {
+    for (size_t first = (size_t)omp_get_thread_num() * CHUNK; first < count; first += stride) {
         const size_t rows = SK_MIN(count - first, (size_t)CHUNK);
         for (size_t at = 0; at < rows; at++)
             self.rows[at] = (uint32_t)sk_sampled_row(self.set, first + at, count);
+        self.sums = (row_sums){0};
         SK_TRY(fill_chunk(&self, rows, outputs ? outputs + first * listings : NULL, err));
         SK_TRY(add_chunk(&self, rows, err));
+        sums[first / CHUNK] = self.sums;
     }
+    return SK_OK;
+}
+
+/* The chunks' sums are added in order, whichever threads took them. */
+static sk_status measure(meter self, size_t count, const double *outputs, sk_measurement *out,
+                         sk_error *err) {
+    const size_t chunks = SK_DIVIDE_UP(count, CHUNK);
+    SK_SCOPED(sk_arena) scratch = {0};
+    row_sums *sums = SK_TRY_NEW(&scratch, row_sums, chunks, err);
+    sk_status status = SK_OK;
+#pragma omp parallel if (sk_worth_threads(count * 8))
+    {
+        sk_error own;
+        const sk_status summed = sum_chunks(self, count, outputs, sums, &own);
+        if (summed != SK_OK) {
+#pragma omp critical(sk_measure_failure)
+            status = SK_FAIL(err, summed, "%s", own.message);
+        }
+    }
+    SK_TRY(status);
+    for (size_t i = 0; i < chunks; i++)
+        add_sums(&self.sums, &sums[i]);
     *out = conclude(&self);
     return SK_OK;
 }
@@ -188,12 +238,12 @@ static sk_status measure(meter self, size_t count, const double *outputs, sk_mea
 sk_status sk_measure_model(const sk_table_problem *self, const sk_model *model,
                            const sk_row_set *set, double most_cases, sk_measurement *out,
                            sk_error *err) {
-    return measure((meter){self, model, set, .loss = 0}, sk_sampled_rows(self, set, most_cases),
+    return measure((meter){self, model, set, .sums = {0}}, sk_sampled_rows(self, set, most_cases),
                    NULL, out, err);
 }
 
 sk_status sk_measure_outputs(const sk_table_problem *self, const sk_sample *sample,
                              const double *outputs, sk_measurement *out, sk_error *err) {
-    return measure((meter){self, NULL, &self->columns.train, .loss = 0},
+    return measure((meter){self, NULL, &self->columns.train, .sums = {0}},
                    sample->rows / sk_model_listings(&self->columns.schema), outputs, out, err);
 }

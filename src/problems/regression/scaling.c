@@ -26,7 +26,7 @@ static double power_of_ten_near(double size) {
     return strtod(text, NULL);
 }
 
-void sk_moments_add(sk_moments *moments, double value) {
+static inline void add(sk_moments *moments, double value) {
     if (moments->count++ == 0)
         *moments = (sk_moments){.factor = 0x1p960, .first = value, .count = 1};
     while (fabs(value) * moments->factor > 0x1p64) {
@@ -37,6 +37,24 @@ void sk_moments_add(sk_moments *moments, double value) {
     const double difference = value * moments->factor - moments->first * moments->factor;
     moments->sum += difference;
     moments->squares += difference * difference;
+}
+
+void sk_moments_add(sk_moments *moments, double value) { add(moments, value); }
+
+/* The copies stay in registers. */
+void sk_moments_add_all(sk_moments *moments, sk_extent *extent, const double *values,
+                        size_t count) {
+    sk_moments sums = *moments;
+    sk_extent ends = *extent;
+    for (const double *value = values; value < values + count; value++) {
+        if (isnan(*value))
+            continue;
+        ends = sums.count ? (sk_extent){SK_MIN(ends.least, *value), SK_MAX(ends.greatest, *value)}
+                          : (sk_extent){*value, *value};
+        add(&sums, *value);
+    }
+    *moments = sums;
+    *extent = ends;
 }
 
 double sk_moments_mean(const sk_moments *moments) {

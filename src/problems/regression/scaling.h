@@ -14,7 +14,14 @@ typedef struct {
 } sk_moments;
 
 void sk_moments_add(sk_moments *moments, double value);
+/* Adds those that are not NaN, in order, and widens their extent. */
+void sk_moments_add_all(sk_moments *moments, sk_extent *extent, const double *values, size_t count);
 double sk_moments_mean(const sk_moments *moments);
+
+/* Beyond float32's range it gives infinity. */
+static inline float sk_narrow(double value, sk_scaling scaling) {
+    return (float)((value - scaling.centre) / scaling.scale);
+}
 
 /* {0, 1}, unless float32 would serve the input badly. */
 sk_scaling sk_scale_input(const sk_moments *moments);

@@ -1,4 +1,5 @@
 /* Numbers that may stand for missing cells. Only the user knows, so the reading stops at them. */
+#include "base/thread.h"
 #include "data/cell.h"
 #include "problems/regression/intake.h"
 
@@ -18,13 +19,15 @@ typedef struct {
     size_t count;
 } code_list;
 
-static void offer(greatest *top, double value) {
+static inline void offer(greatest *top, double value) {
+    if (top->count == MOST_KEPT && value <= top->values[MOST_KEPT - 1])
+        return;
     size_t at = top->count;
     while (at > 0 && value > top->values[at - 1])
         at--;
     if (at > 0 && value == top->values[at - 1]) {
         top->repeats += at == 1;
-    } else if (at < MOST_KEPT) {
+    } else {
         top->count = SK_MIN(top->count + 1, (size_t)MOST_KEPT);
         memmove(top->values + at + 1, top->values + at, (top->count - at - 1) * sizeof value);
         top->values[at] = value;
@@ -48,10 +51,12 @@ static double distance_for(double value) {
     static const char ends[] = " 777 888 7777 8888 999.25 32767 32768 65535 "
                                "2.14748e+09 4.29497e+09 9.22337e+18 "
                                "9.96921e+36 3.40282e+38 1.79769e+308 ";
+    if (fabs(value) < 99)
+        return HUGE_VAL;
     char text[32];
     snprintf(text, sizeof text, " %.6g ", fabs(value));
     const char *rest = text + strspn(text, " 9.");
-    if (fabs(value) >= 99 && (!*rest || strstr(ends, text) || (*rest == 'e' && rest > text + 3)))
+    if (!*rest || strstr(ends, text) || (*rest == 'e' && rest > text + 3))
         return 1;
     /* Six digits make 1e+07 of 9999999. */
     if (fabs(value) > 1e6 && strncmp(text, " 1e", 3) == 0)
@@ -90,6 +95,20 @@ static double suspect_among(greatest top, greatest bottom, code_list *fellows) {
     if (least < 0 && (alone || low - least > distance_for(least) * (most - low)))
         return least;
     return stands_apart(&top, least, fellows) ? most : 0;
+}
+
+/* Only a column's least or greatest value can be suspected, and most look like no code at all. */
+static bool ends_in_a_code(const sk_intake *intake, size_t input) {
+    const sk_scaling scaling = intake->input_scalings[input];
+    float least = HUGE_VALF, most = -HUGE_VALF;
+    for (const sk_filling *set = intake->sets; set < intake->sets + 2; set++)
+        for (size_t row = 0; row < set->rows; row++) {
+            const float value = set->columns[input * set->padded + row];
+            least = value < least ? value : least;
+            most = value > most ? value : most;
+        }
+    return distance_for(scaling.centre + scaling.scale * (double)least) < HUGE_VAL ||
+           distance_for(scaling.centre + scaling.scale * (double)most) < HUGE_VAL;
 }
 
 static double suspect_in(const sk_intake *intake, size_t column, code_list *fellows) {
@@ -143,12 +162,18 @@ static sk_status refuse(sk_intake *intake, uint32_t column, double value, const 
 
 sk_status sk_intake_check_extremes(sk_intake *intake, sk_error *err) {
     const sk_source *source = intake->source;
-    const uint32_t inputs = intake->schema.input_count;
-    for (uint32_t i = 0;
-         source->data && !source->keep_extremes && i < inputs + intake->target_count; i++) {
+    const uint32_t inputs = intake->schema.input_count, count = inputs + intake->target_count;
+    if (!source->data || source->keep_extremes)
+        return SK_OK;
+    bool *suspected = SK_TRY_NEW(&intake->arena, bool, count, err);
+#pragma omp parallel for if (sk_worth_threads((uint64_t)count * intake->sets[0].rows))
+    for (uint32_t i = 0; i < count; i++)
+        suspected[i] = (i >= inputs || ends_in_a_code(intake, i)) &&
+                       suspect_in(intake, i, &(code_list){0}) != 0;
+    for (uint32_t i = 0; i < count; i++) {
         const bool target = i >= inputs;
         code_list fellows = {0};
-        const double value = suspect_in(intake, i, &fellows);
+        const double value = suspected[i] ? suspect_in(intake, i, &fellows) : 0;
         if (value != 0)
             SK_TRY(refuse(intake,
                           target ? intake->targets[i - inputs].target
