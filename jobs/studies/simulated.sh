@@ -19,6 +19,8 @@ for demes in 1 2 4 8 64; do measure "tall-$demes" tall --set "islands.demes=$dem
 for seed in $(seq 2 16); do measure "wide-8-seed$seed" wide --set "seed=$seed"; done
 measure wide-512-seed2 wide --set islands.demes=512 --set seed=2
 measure long-64 wide --set islands.demes=64 --set stop.generations=300
+measure de-bruijn-256 wide --set islands.demes=256 --set islands.topology=de-bruijn \
+    --set stop.generations=100
 
 export PYTHONPATH="$root/tools/python${PYTHONPATH:+:$PYTHONPATH}"
 simulate() { "$root/tools/bench/skerry-simulate" --demes-a-rank 8 --ranks "$ranks" "$@"; }
@@ -26,11 +28,16 @@ sized() { simulate "$@" wide-1.h5 wide-2.h5 wide-4.h5 wide-16.h5; }
 wide() { sized "$@" wide-512.h5 wide-512-seed2.h5 wide-8.h5 wide-64.h5; }
 
 [ $# -gt 0 ] ||
-    set -- wide naive scattered slow-network tall long long-scattered unrelated unrelated-scattered
+    set -- de-bruijn de-bruijn-slow-network wide naive scattered slow-network tall long long-scattered \
+        unrelated unrelated-scattered
 rows=1
 for name; do
     ranks=8,64,256,1024
     case $name in
+    de-bruijn) sized --poll 50 de-bruijn-256.h5 wide-8.h5 ;;
+    de-bruijn-slow-network)
+        sized --poll 50 --latency 50 --bandwidth 1.25 --overhead 10 de-bruijn-256.h5 wide-8.h5
+        ;;
     wide) ranks=8,16,32,64,128,256,512,1024 && wide ;;
     naive) wide --transfer naive ;;
     scattered) wide --placement scattered ;;
