@@ -1,5 +1,7 @@
 #include "record/checkpoints.h"
 
+#include "record/checksum.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -107,25 +109,54 @@ static sk_path absolute(sk_path path) {
     return path_of("%s", realpath(path.text, real) ? real : "");
 }
 
-sk_path sk_checkpoints_find(const sk_checkpoints *self, uint64_t set, const char *written_to) {
-    const sk_path own = absolute(set_in(folder_of(self), set, ""));
-    return *own.text ? own : absolute(set_in(beside_result(self, written_to), set, ""));
+void sk_checkpoints_put_names(const sk_checkpoints *self, sk_values *values) {
+    sk_path folder = folder_of(self);
+    sk_values_put_text(values, "checkpoints/folder", basename(folder.text));
+    sk_values_put_text(values, "checkpoints/run", path_of("%08x", self->run).text);
+    if (self->draft)
+        sk_values_put_text(values, "checkpoints/set", path_of("%016" PRIx64, self->draft).text);
 }
 
-/* A result that was renamed or copied leaves its old folder alone, and its run gets a new name. */
-static uint32_t run_in_own_folder(const sk_checkpoints *self, uint64_t set) {
-    return access(set_in(folder_of(self), set, "").text, F_OK) == 0 ? run_of(set) : 0;
+sk_checkpoint_names sk_checkpoint_names_read(sk_store *store, sk_arena *arena) {
+    sk_values values = {.arena = arena};
+    if (sk_store_has(store, "checkpoints", NULL))
+        sk_store_get_values(store, "checkpoints", &values);
+    return (sk_checkpoint_names){
+        sk_values_text(&values, "checkpoints/folder"),
+        (uint32_t)strtoul(sk_values_text(&values, "checkpoints/run"), NULL, 16),
+        strtoull(sk_values_text(&values, "checkpoints/set"), NULL, 16)};
 }
 
-void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, uint64_t set) {
+sk_path sk_checkpoints_find(const sk_checkpoints *self, sk_checkpoint_names names) {
+    const sk_path own = absolute(set_in(folder_of(self), names.set, ""));
+    return *own.text ? own : absolute(set_in(beside_result(self, names.folder), names.set, ""));
+}
+
+/* 0 for a result that was renamed or copied without its folder, whose run gets a new name. */
+static uint32_t run_in_own_folder(const sk_checkpoints *self, sk_checkpoint_names names) {
+    sk_path folder = folder_of(self);
+    const bool has_set = names.set && access(set_in(folder, names.set, "").text, F_OK) == 0;
+    return has_set || strcmp(basename(folder.text), names.folder) == 0 ? names.run : 0;
+}
+
+void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, sk_checkpoint_names names) {
     self->state = from_previous ? SK_PREVIOUS_IS_LATEST : SK_RESULT_IS_LATEST;
-    self->latest = set;
-    if (run_in_own_folder(self, set))
-        self->run = run_of(set);
+    self->latest = names.set;
+    if (run_in_own_folder(self, names))
+        self->run = names.run;
 }
 
-void sk_checkpoints_replace(sk_checkpoints *self, uint64_t set) {
-    self->replaced_run = run_in_own_folder(self, set);
+void sk_checkpoints_replace(sk_checkpoints *self) {
+    const char *result = self->output->target;
+    bool has_checksum = false;
+    if (access(folder_of(self).text, F_OK) != 0 ||
+        sk_checksum_verify(result, &has_checksum, &(sk_error){""}) != SK_OK || !has_checksum)
+        return;
+    SK_SCOPED(sk_arena) arena = {0};
+    sk_store store;
+    sk_store_open(&store, result);
+    self->replaced_run = run_in_own_folder(self, sk_checkpoint_names_read(&store, &arena));
+    sk_store_close(&store);
 }
 
 bool sk_checkpoints_has_others(const sk_checkpoints *self) {

@@ -17,7 +17,7 @@ typedef struct {
 /* Sets are given by their names as numbers, with 0 for none. */
 typedef struct {
     sk_output *output;
-    uint32_t run, replaced_run;
+    uint32_t run, replaced_run; /* the second is 0 if no other run's sets are to go */
     enum {
         SK_NO_CHECKPOINT,      /* the result, if there is one, is another run's */
         SK_RESULT_IS_LATEST,   /* of this run's sound checkpoints */
@@ -26,6 +26,13 @@ typedef struct {
     uint64_t latest, draft;
 } sk_checkpoints;
 
+/* What a result says of its folder. */
+typedef struct {
+    const char *folder; /* its name, when the result was written */
+    uint32_t run;
+    uint64_t set;
+} sk_checkpoint_names;
+
 /* These two are of the result at any path. */
 sk_path sk_checkpoints_folder(const char *result);
 sk_path sk_previous_checkpoint(const char *result);
@@ -33,15 +40,21 @@ sk_path sk_previous_checkpoint(const char *result);
 /* For an output that has been claimed. Removes the drafts of runs that died. */
 void sk_checkpoints_open(sk_checkpoints *self, sk_output *output);
 
+/* Puts the result's /checkpoints, which has the names of the draft. */
+void sk_checkpoints_put_names(const sk_checkpoints *self, sk_values *values);
+
+/* Reads them back, into the arena. Those that are missing are "" or 0. */
+sk_checkpoint_names sk_checkpoint_names_read(sk_store *store, sk_arena *arena);
+
 /* Gives the absolute path of a set, or "" if it is missing. It is in the result's own folder; or,
  * if the result has been renamed or copied, in the folder that it was written to. */
-sk_path sk_checkpoints_find(const sk_checkpoints *self, uint64_t set, const char *written_to);
+sk_path sk_checkpoints_find(const sk_checkpoints *self, sk_checkpoint_names names);
 
-/* Goes on from the result or the previous checkpoint, which has this set. */
-void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, uint64_t set);
+/* Goes on from the result or the previous checkpoint, which has these names. */
+void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, sk_checkpoint_names names);
 
-/* The result that is to be replaced has this set. With 0, it is to be kept after all. */
-void sk_checkpoints_replace(sk_checkpoints *self, uint64_t set);
+/* The result is another run's, and its sets are to go when it does. */
+void sk_checkpoints_replace(sk_checkpoints *self);
 
 /* Whether the folder has sets that this run will never remove. */
 bool sk_checkpoints_has_others(const sk_checkpoints *self);

@@ -1,71 +1,43 @@
 #include "record/population_files.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 1 << 20 };
 
-static const sk_array columns[] = {
-    {"file", .type = SK_U32}, {"offset", .type = SK_U64}, {"hash", .type = SK_U64}};
-
-sk_status sk_population_index_new(sk_population_index *index, uint32_t demes, sk_arena *arena,
+sk_status sk_population_index_new(sk_arrays *index, uint32_t demes, sk_arena *arena,
                                   sk_error *err) {
-    *index = (sk_population_index){0};
-    for (size_t i = 0; i < SK_LENGTH(columns); i++)
-        SK_TRY_ARRAY(&index->demes, arena, columns[i].name, columns[i].type, demes, 0, err);
+    *index = (sk_arrays){0};
+    SK_TRY_ARRAY(index, arena, "file", SK_U32, demes, 0, err);
+    SK_TRY_ARRAY(index, arena, "offset", SK_U64, demes, 0, err);
+    SK_TRY_ARRAY(index, arena, "hash", SK_U64, demes, 0, err);
     return SK_OK;
 }
 
-static void put_layout(const sk_arrays *like, sk_values *values) {
-    static const char *const types[] = {
+void sk_population_index_write(const sk_arrays *index, const sk_arrays *like, sk_store *store) {
+    static const char *const spellings[] = {
         [SK_U8] = "uint8",   [SK_I32] = "int32",   [SK_U32] = "uint32",
         [SK_U64] = "uint64", [SK_F32] = "float32", [SK_F64] = "float64"};
-    const char **names = sk_values_new_texts(values, "populations/names", like->count),
-               **spelt = sk_values_new_texts(values, "populations/types", like->count);
-    uint64_t *shapes = sk_values_new_array(values, "populations/shapes", SK_U64, like->count, 2);
-    for (size_t i = 0; !values->failed && i < like->count; i++) {
+    const char *names[SK_MAX_ARRAYS], *types[SK_MAX_ARRAYS];
+    uint64_t shapes[SK_MAX_ARRAYS][2];
+    for (uint32_t i = 0; i < like->count; i++) {
         names[i] = like->items[i].name;
-        spelt[i] = types[like->items[i].type];
-        shapes[2 * i] = like->items[i].rows;
-        shapes[2 * i + 1] = like->items[i].columns;
+        types[i] = spellings[like->items[i].type];
+        shapes[i][0] = like->items[i].rows;
+        shapes[i][1] = like->items[i].columns;
     }
+    sk_store_put_texts(store, "/populations", "names", names, like->count);
+    sk_store_put_texts(store, "/populations", "types", types, like->count);
+    sk_store_put_array(store, "/populations",
+                       &(sk_array){"shapes", SK_U64, like->count, 2, shapes});
+    for (uint32_t i = 0; i < index->count; i++)
+        sk_store_put_array(store, "/populations", &index->items[i]);
 }
 
-sk_status sk_population_index_write(const sk_population_index *index, const sk_arrays *like,
-                                    sk_store *store, sk_error *err) {
-    SK_SCOPED(sk_arena) arena = {0};
-    sk_values values = {.arena = &arena};
-    char set[17];
-    snprintf(set, sizeof set, "%016" PRIx64, index->set);
-    sk_values_put_text(&values, "populations/folder", index->folder);
-    sk_values_put_text(&values, "populations/set", set);
-    for (uint32_t i = 0; i < index->demes.count; i++)
-        sk_values_put_array(&values, "populations", &index->demes.items[i]);
-    put_layout(like, &values);
-    if (values.failed)
-        return SK_NO_MEMORY(err);
-    sk_store_put_values(store, &values);
-    return SK_OK;
-}
-
-sk_population_index sk_population_index_read(sk_store *store, sk_arena *arena) {
-    if (!sk_store_has(store, "populations", NULL))
-        return (sk_population_index){0};
-    sk_values values = {.arena = arena};
-    sk_store_get_values(store, "populations", &values);
-    sk_population_index index = {strtoull(sk_values_text(&values, "populations/set"), NULL, 16),
-                                 .folder = sk_values_text(&values, "populations/folder")};
-    const sk_arrays stored = sk_values_arrays(&values, "populations");
-    const uint64_t demes = sk_values_rows(&values, "populations/file");
-    for (size_t i = 0; i < SK_LENGTH(columns); i++) {
-        const sk_array *found = sk_arrays_find(&stored, columns[i].name);
-        if (found && found->type == columns[i].type && found->rows == demes && !found->columns)
-            index.demes.items[index.demes.count++] = *found;
-    }
-    store->failed |= !index.set || index.demes.count < SK_LENGTH(columns);
-    return store->failed ? (sk_population_index){0} : index;
+void sk_population_index_read(const sk_arrays *index, sk_store *store) {
+    for (uint32_t i = 0; i < index->count; i++)
+        sk_store_get_rows(store, "/populations", &index->items[i], 0, index->items[i].rows);
 }
 
 static void check(sk_population_file *self, bool succeeded) {

@@ -6,22 +6,14 @@
 
 #include "record/checkpoints.h"
 
-typedef struct {
-    uint64_t set;
-    const char *folder; /* the name of the folder that the set was written to */
-    sk_arrays demes;    /* for each deme, its `file`, `offset` and `hash` */
-} sk_population_index;
+/* An index has each deme's `file`, `offset` and `hash`. This makes room for so many demes. */
+sk_status sk_population_index_new(sk_arrays *index, uint32_t demes, sk_arena *arena, sk_error *err);
 
-/* Makes room in the arena for so many demes. */
-sk_status sk_population_index_new(sk_population_index *index, uint32_t demes, sk_arena *arena,
-                                  sk_error *err);
+/* `like` has the shapes of a deme's arrays. */
+void sk_population_index_write(const sk_arrays *index, const sk_arrays *like, sk_store *store);
 
-/* `like` has the shapes of a deme's arrays. The store keeps its own failure. */
-sk_status sk_population_index_write(const sk_population_index *index, const sk_arrays *like,
-                                    sk_store *store, sk_error *err);
-
-/* The set is 0 if the result has no index. One that makes no sense fails the store. */
-sk_population_index sk_population_index_read(sk_store *store, sk_arena *arena);
+/* Into an index with room for the demes. Any other number of them fails the store. */
+void sk_population_index_read(const sk_arrays *index, sk_store *store);
 
 /* The first failure sticks, as with a store. A zeroed one is closed. */
 typedef struct {

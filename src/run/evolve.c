@@ -186,6 +186,12 @@ static sk_status checkpoint(loop *self, sk_error *err) {
     return SK_OK;
 }
 
+static sk_status attend_to_checkpoints(loop *self, bool is_due, sk_error *err) {
+    const bool was_preparing = self->saver.stage == SK_SAVER_PREPARING;
+    SK_TRY(sk_saver_advance(&self->saver, false, err));
+    return is_due || (was_preparing && !is_saving(self)) ? checkpoint(self, err) : SK_OK;
+}
+
 /* The seconds that writing would take, if each host with a file has a disk of ordinary speed. */
 static double guess_writing(const sk_run_state *run) {
     const sk_save_sizes sizes = sk_save_sizes_of(&run->plan, &run->deme.state);
@@ -220,8 +226,7 @@ static sk_status run_loop(loop *self, bool is_timed, sk_error *err) {
             SK_TRY(end(self, next.ending, &has_ended, err));
             continue;
         }
-        SK_TRY(next.checkpoint ? checkpoint(self, err)
-                               : sk_saver_advance(&self->saver, false, err));
+        SK_TRY(attend_to_checkpoints(self, next.checkpoint, err));
         SK_TRY(between_segments(run, err));
         SK_TRY(run_segment(self, &next, err));
         if (is_timed)

@@ -138,12 +138,12 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
         sk_history_resume(&run->history, &store, summary, old_stop.target, err);
     if (run->plan.genome->bounds.fast)
         run->engine_before = stored_engine(&store, arena);
-    run->source.index = sk_population_index_read(&store, arena);
-    const bool has_populations = run->source.index.set || sk_store_has(&store, "demes", NULL);
+    run->source.names = sk_checkpoint_names_read(&store, arena);
+    const bool has_populations = run->source.names.set || sk_store_has(&store, "demes", NULL);
     if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !*run->engine_before))
         return sk_resume_damaged(run, err);
     SK_TRY(status);
-    sk_checkpoints_continue(&run->checkpoints, run->source.is_previous, run->source.index.set);
+    sk_checkpoints_continue(&run->checkpoints, run->source.is_previous, run->source.names);
     if (run->source.path != run->request->output)
         sk_note(run->listener, "warning: %s is damaged, so the checkpoint before it is resumed",
                 run->output.path);

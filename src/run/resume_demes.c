@@ -1,6 +1,7 @@
 /* Brings the demes from a result, or from the files beside it, to the ranks that now hold them. */
 #include "comm/pulse.h"
 #include "record/migrations/migrations.h"
+#include "record/population_files.h"
 #include "run/deme_block.h"
 #include "run/save_sizes.h"
 #include "run/state.h"
@@ -100,20 +101,24 @@ static sk_status refuse_files(sk_run_state *run, sk_error *err) {
                    "cannot resume %s: %s. Its populations were saved in the folder %s, which must "
                    "be moved or copied with it; put that back, or start afresh with --force in "
                    "place of --resume",
-                   run->output.path, err->message, run->source.index.folder);
+                   run->output.path, err->message, run->source.names.folder);
 }
 
 /* On rank 0. */
-static sk_status find_set(reader *self, const sk_summary *summary, sk_error *err) {
+static sk_status find_set(reader *self, const sk_summary *summary, sk_arrays *index,
+                          sk_arena *arena, sk_error *err) {
     sk_run_state *run = self->run;
-    const sk_population_index *index = &run->source.index;
-    const sk_array *hashes = sk_arrays_get(&index->demes, "hash");
+    SK_TRY(sk_population_index_new(index, run->plan.islands.demes, arena, err));
+    sk_store store;
+    sk_store_open(&store, run->source.path);
+    sk_population_index_read(index, &store);
+    const uint64_t *hashes = sk_arrays_get(index, "hash")->data;
     uint64_t digest = 0;
-    for (uint64_t deme = 0; deme < hashes->rows; deme++)
-        digest = sk_digest_add(digest, ((const uint64_t *)hashes->data)[deme]);
-    if (hashes->rows != run->plan.islands.demes || !sk_demes_are_whole(summary, digest))
+    for (uint32_t deme = 0; deme < run->plan.islands.demes; deme++)
+        digest = sk_digest_add(digest, hashes[deme]);
+    if (!sk_store_close(&store) || !sk_demes_are_whole(summary, digest))
         return sk_resume_damaged(run, err);
-    self->set = sk_checkpoints_find(&run->checkpoints, index->set, index->folder);
+    self->set = sk_checkpoints_find(&run->checkpoints, run->source.names);
     if (*self->set.text)
         return SK_OK;
     sk_error_set(err, "files are missing");
@@ -126,8 +131,9 @@ static sk_status read_files(sk_run_state *run, const sk_summary *summary, sk_are
     reader self = {.run = run};
     bool *has_read = SK_NEW(arena, bool, comm->size);
     SK_TRY(sk_comm_agree(comm, has_read ? SK_OK : SK_NO_MEMORY(err), err));
-    SK_TRY(sk_comm_agree(comm, comm->rank == 0 ? find_set(&self, summary, err) : SK_OK, err));
-    sk_arrays index = run->source.index.demes;
+    sk_arrays index = {0};
+    SK_TRY(sk_comm_agree(
+        comm, comm->rank == 0 ? find_set(&self, summary, &index, arena, err) : SK_OK, err));
     SK_TRY(sk_comm_share(comm, arena, &index, err));
     sk_comm_broadcast(comm, &self.set, sizeof self.set);
     self.files = sk_arrays_get(&index, "file")->data;
@@ -147,7 +153,7 @@ static sk_status read_files(sk_run_state *run, const sk_summary *summary, sk_are
 
 sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error *err) {
     SK_SCOPED(sk_arena) arena = {0};
-    const bool has_files = sk_comm_any(run->comm, run->source.index.set);
+    const bool has_files = sk_comm_any(run->comm, run->source.names.set);
     const sk_status status = (has_files ? read_files : read_result)(run, summary, &arena, err);
     return sk_comm_agree(
         run->comm, status == SK_OK ? sk_engine_status(run->rank_context.engine, err) : status, err);

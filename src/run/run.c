@@ -1,7 +1,6 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
-#include "record/checksum.h"
 #include "run/save_sizes.h"
 #include "run/state.h"
 
@@ -26,20 +25,6 @@ static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
     return SK_OK;
 }
 
-/* The set of population files that a result has; 0 if it has none, or cannot be read. */
-static uint64_t set_of(const char *result) {
-    bool has_checksum = false;
-    if (access(sk_checkpoints_folder(result).text, F_OK) != 0 ||
-        sk_checksum_verify(result, &has_checksum, &(sk_error){""}) != SK_OK || !has_checksum)
-        return 0;
-    SK_SCOPED(sk_arena) arena = {0};
-    sk_store store;
-    sk_store_open(&store, result);
-    const uint64_t set = sk_population_index_read(&store, &arena).set;
-    sk_store_close(&store);
-    return set;
-}
-
 static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *summary, bool *idle,
                              sk_error *err) {
     const sk_run_request *request = run->request;
@@ -53,7 +38,7 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
     SK_TRY(sk_evaluator_claim(run->plan.evaluator, &run->is_replacing, err));
     sk_checkpoints_open(&run->checkpoints, &run->output);
     if (run->is_replacing)
-        sk_checkpoints_replace(&run->checkpoints, set_of(run->output.target));
+        sk_checkpoints_replace(&run->checkpoints);
     /* Reading an older result forks, which must not meet the history's thread as that starts: the
      * child could inherit a lock that is held. */
     const bool resumes = request->resume && run->output.exists && !run->is_replacing;

@@ -190,7 +190,7 @@ static sk_status set_aside(sk_run_state *run, sk_error *err) {
     if (output->exists)
         sk_note(run->listener, "the earlier run's result is kept as %s", path);
     output->exists = false;
-    sk_checkpoints_replace(&run->checkpoints, 0);
+    run->checkpoints.replaced_run = 0;
     return SK_OK;
 }
 

@@ -20,10 +20,8 @@ static uint64_t offset_of(const sk_saved_demes *self, uint32_t rank) {
 static sk_status make_index(sk_saved_demes *self, sk_arena *arena, sk_error *err) {
     const sk_plan *plan = &self->run->plan;
     SK_TRY(sk_population_index_new(&self->index, plan->islands.demes, arena, err));
-    const sk_path folder = sk_checkpoints_folder(self->run->output.target);
-    self->index.folder = SK_TRY_ALLOC(sk_arena_copy(arena, basename(folder.text)), err);
-    uint32_t *files = sk_arrays_get(&self->index.demes, "file")->data;
-    uint64_t *offsets = sk_arrays_get(&self->index.demes, "offset")->data;
+    uint32_t *files = sk_arrays_get(&self->index, "file")->data;
+    uint64_t *offsets = sk_arrays_get(&self->index, "offset")->data;
     for (uint32_t rank = 0; rank < plan->placement.ranks; rank++) {
         const uint32_t *demes = sk_neighbours_of(&plan->placement.held, rank);
         const uint64_t start = offset_of(self, rank);
@@ -153,11 +151,9 @@ static void take_to_files(sk_saved_demes *self, bool *is_cut_off) {
     sk_run_state *run = self->run;
     const sk_comm *comm = run->comm;
     sk_path set = {""};
-    if (comm->rank == 0) {
+    if (comm->rank == 0)
         self->status =
             sk_checkpoints_begin_set(&run->checkpoints, self->sizes.files, &set, &self->error);
-        self->index.set = run->checkpoints.draft;
-    }
     sk_comm_broadcast(comm, &set, sizeof set);
     if (*set.text && sk_demes_held(&run->plan, comm->rank))
         open_file(self, &set, comm->rank);
@@ -232,11 +228,12 @@ sk_status sk_saved_demes_write(sk_saved_demes *self, sk_error *err) {
         *err = self->error;
     if (self->status != SK_OK || !self->place_of)
         return self->status;
-    uint64_t *hashes = sk_arrays_get(&self->index.demes, "hash")->data;
+    uint64_t *hashes = sk_arrays_get(&self->index, "hash")->data;
     const uint64_t *taken = hashes_of(self);
     for (uint32_t deme = 0; deme < self->excerpts.count; deme++)
         hashes[deme] = taken[self->place_of[deme]];
-    return sk_population_index_write(&self->index, &self->piece.state, self->store, err);
+    sk_population_index_write(&self->index, &self->piece.state, self->store);
+    return SK_OK;
 }
 
 sk_arrays sk_saved_excerpt(const sk_saved_demes *self, uint32_t deme) {

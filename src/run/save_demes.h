@@ -24,7 +24,7 @@ typedef struct {
     sk_error error;
     /* On rank 0: */
     uint32_t *place_of; /* for each deme, in the blocks */
-    sk_population_index index;
+    sk_arrays index;
 } sk_saved_demes;
 
 /* Collective, with an agreed status: takes all that is needed of the demes and their placement, and

@@ -61,6 +61,7 @@ sk_status sk_snapshot_take(sk_snapshot *self, sk_error *err) {
         return sk_checkpoints_commit(&run->checkpoints, false,
                                      sk_output_end(&run->output, &self->store, status, err), err);
     sk_run_put_setting(run, &self->setting);
+    sk_checkpoints_put_names(&run->checkpoints, &self->setting);
     if (self->ending == SK_GOING)
         sk_run_put_figures(run, SK_GOING, &self->figures);
     sk_history_buffer_hold(&run->history.history_buffer);

@@ -2,7 +2,7 @@
 #ifndef SK_RUN_STATE_H
 #define SK_RUN_STATE_H
 
-#include "record/population_files.h"
+#include "record/checkpoints.h"
 #include "run/deme.h"
 #include "run/run.h"
 
@@ -34,7 +34,7 @@ typedef struct {
         const char *path; /* of the file that is resumed */
         bool is_previous; /* that is the checkpoint before the result */
         bool is_damaged;
-        sk_population_index index;
+        sk_checkpoint_names names;
     } source;
     bool is_replacing;               /* the files are another run's, until this one first saves */
     const sk_stored_job *stored_job; /* of the result that is resumed, or NULL */

@@ -42,7 +42,7 @@ def sets(result):
 
 def latest_set(result):
     with h5py.File(result) as file:
-        return beside(result) / file["populations"].attrs["set"]
+        return beside(result) / file["checkpoints"].attrs["set"]
 
 
 def flip_a_bit(path, offset):

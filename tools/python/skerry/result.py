@@ -25,6 +25,7 @@ from .reader.summary import Summary
 from .uncertainty import FittedForm, Interval, columns_of, fitted_form, predict_interval
 
 LEFT_OUT_OF_COPIES = (
+    "checkpoints",
     "demes",
     "fitness",
     "islands",

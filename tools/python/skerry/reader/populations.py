@@ -13,20 +13,20 @@ from ..words import text
 from .integrity import LAST_LEGACY_FORMAT, open_checked, reading
 
 
-def find_set(result: Path, index: Any) -> Path:
+def find_set(result: Path, names: Any) -> Path:
     """As in src/record/checkpoints.c."""
     real = result.resolve()
-    for folder in (f"{real.name}.checkpoints", text(index.attrs["folder"])):
-        if (found := real.parent / folder / text(index.attrs["set"])).is_dir():
+    for folder in (f"{real.name}.checkpoints", text(names["folder"])):
+        if (found := real.parent / folder / text(names["set"])).is_dir():
             return found
     raise SkerryInputError(f"{result} has its populations in the folder {folder}, which lacks them")
 
 
-def read_files(result: Path, index: Any, name: str) -> NDArray[Any]:
+def read_files(folder: Path, index: Any, name: str) -> NDArray[Any]:
     columns = zip(index["names"].asstr(), index["types"].asstr(), index["shapes"][:], strict=True)
     layout = np.dtype([(own, kind, tuple(shape[shape > 0])) for own, kind, shape in columns])
     wanted, start = layout[name], np.dtype(layout).fields[name][1]  # type: ignore[index]
-    folder, files, offsets = find_set(result, index), index["file"][:], index["offset"][:]
+    files, offsets = index["file"][:], index["offset"][:]
     array = np.empty(len(files), wanted)
     for number in np.unique(files):
         path = folder / f"{number}.demes"
@@ -49,7 +49,7 @@ def read_demes(path: str | os.PathLike[str], name: str) -> NDArray[Any]:
         if index is None:
             return from_group(path, result.get("demes", {}), name)
         require(path, list(index["names"].asstr()), name)
-        return read_files(Path(path), index, name)
+        return read_files(find_set(Path(path), result["checkpoints"].attrs), index, name)
 
 
 def from_group(path: str | os.PathLike[str], demes: Any, name: str) -> NDArray[Any]:
