@@ -1,0 +1,1 @@
+"""What checkpoints cost, and whether killed runs resume from them."""
