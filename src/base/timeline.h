@@ -19,6 +19,7 @@ typedef enum {
     SK_SPAN_COLLECT,
     SK_SPAN_COMPILE,
     SK_SPAN_EVALUATE,
+    SK_SPAN_MOVE,
     SK_SPAN_KINDS
 } sk_span_kind;
 
@@ -40,19 +41,33 @@ typedef struct {
     double own, root, error;
 } sk_reading;
 
-/* Keeps the first SK_TIMELINE_SPANS spans, so that memory stays flat. */
+/* Once it is full, it keeps the latest spans, and the earlier ones that touch a window. The windows
+ * begin at the origin and at each period after it, and the period doubles as the run goes on. It
+ * and the length are powers of two, so the windows of one rank are among those of any that keeps
+ * more. */
 typedef struct {
     double origin;                 /* on rank 0's clock */
     sk_reading first, last;        /* before the spans, and after them */
     double seconds[SK_SPAN_KINDS]; /* over the whole run, of the spans of SK_SEVERAL_DEMES */
+    double period, length;         /* of the windows; 0 until it has been full */
+    double whole_from;             /* no span that ends after this has been dropped */
+    uint32_t halvings;             /* of its room */
     uint64_t count, dropped;
     sk_span spans[SK_TIMELINE_SPANS];
 } sk_timeline;
+
+/* For an empty one: gives it less room where there are many ranks, since rank 0 gathers them all.
+ */
+void sk_timeline_share(sk_timeline *timeline, uint32_t ranks);
 
 void sk_timeline_add(sk_timeline *timeline, sk_span span);
 
 /* A span's time as seconds since the origin. The two readings correct for offset and drift. */
 double sk_timeline_align(const sk_timeline *timeline, double time);
+
+/* The period, the length and `whole_from`, as aligned times; all 0 if nothing has been dropped. */
+enum { SK_WINDOW_FIGURES = 3 };
+void sk_timeline_windows(const sk_timeline *timeline, double figures[SK_WINDOW_FIGURES]);
 
 /* Seconds on the host's monotonic clock. */
 SK_C_LINKAGE double sk_now(void);

@@ -97,6 +97,12 @@ sk_status sk_evaluator_begin(sk_evaluator *self, sk_segment *segment, sk_error *
     return self ? self->calls->begin(self, segment, err) : SK_OK;
 }
 
+void sk_evaluator_release(sk_evaluator *self) {
+    FIND(release);
+    if (self)
+        self->calls->release(self);
+}
+
 sk_status sk_evaluator_finish(sk_evaluator *self, sk_ending ending, sk_error *err) {
     FIND(finish);
     return self ? self->calls->finish(self, ending, err) : SK_OK;

@@ -68,6 +68,8 @@ typedef struct {
     /* Collective: begins a segment, which lasts until `cancel`. A rank with no demes does its share
      * of the scoring within this call. If it fails, there is nothing to cancel. */
     sk_status (*begin)(sk_evaluator *, sk_segment *segment, sk_error *err);
+    /* Between segments, when demes move: the engine is about to close, and `open` will follow. */
+    void (*release)(sk_evaluator *);
     /* Collective: before the last save. */
     sk_status (*finish)(sk_evaluator *, sk_ending ending, sk_error *err);
     /* Collective: at each save, adds to the result of a run of so many evaluations. Other ranks
@@ -115,6 +117,7 @@ sk_status sk_evaluator_open(sk_evaluator *self, sk_evaluator_setup *setup, sk_er
 sk_ending sk_evaluator_next_segment(sk_evaluator *self, const sk_schedule *whole, double time_limit,
                                     const sk_run_progress *progress, sk_schedule *segment);
 sk_status sk_evaluator_begin(sk_evaluator *self, sk_segment *segment, sk_error *err);
+void sk_evaluator_release(sk_evaluator *self);
 sk_status sk_evaluator_finish(sk_evaluator *self, sk_ending ending, sk_error *err);
 void sk_evaluator_report(sk_evaluator *self, uint64_t evaluations, sk_values *values);
 sk_status sk_evaluator_set_aside(sk_evaluator *self, const char *path, bool has_result,

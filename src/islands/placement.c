@@ -194,3 +194,42 @@ sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *
     list_held(placement, demes);
     return SK_OK;
 }
+
+static void reassign(sk_placement *placement, const sk_topology *topology, uint32_t deme,
+                     uint32_t rank) {
+    placement->counts[placement->rank_of[deme]]--;
+    placement->counts[rank]++;
+    placement->crossing -= (uint32_t)move(topology, placement->rank_of, deme, rank);
+}
+
+static uint32_t choose_deme(const sk_placement *placement, const sk_topology *topology,
+                            uint32_t from, uint32_t to) {
+    const uint32_t *rank_of = placement->rank_of;
+    uint32_t chosen = 0;
+    int highest = INT32_MIN;
+    for (uint32_t i = 0; i < sk_neighbour_count(&placement->held, from); i++) {
+        const uint32_t deme = sk_neighbours_of(&placement->held, from)[i];
+        const int gain = ties(topology, rank_of, deme, to) - ties(topology, rank_of, deme, from);
+        if (rank_of[deme] == from && gain > highest) {
+            highest = gain;
+            chosen = deme;
+        }
+    }
+    return chosen;
+}
+
+void sk_placement_move(sk_placement *placement, const sk_topology *topology, sk_move *moves,
+                       uint32_t count) {
+    for (sk_move *next = moves; next < moves + count; next++) {
+        next->deme = choose_deme(placement, topology, next->from, next->to);
+        reassign(placement, topology, next->deme, next->to);
+    }
+    list_held(placement, topology->demes);
+}
+
+void sk_placement_undo(sk_placement *placement, const sk_topology *topology, const sk_move *moves,
+                       uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        reassign(placement, topology, moves[i].deme, moves[i].from);
+    list_held(placement, topology->demes);
+}

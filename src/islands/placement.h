@@ -27,4 +27,15 @@ typedef struct {
 sk_status sk_place(sk_placement *placement, sk_arena *arena, const sk_topology *topology,
                    sk_sharing sharing, sk_error *err);
 
+typedef struct {
+    uint32_t deme, from, to;
+} sk_move;
+
+/* Chooses each move's deme, so that few edges come to cross, and makes the moves. */
+void sk_placement_move(sk_placement *placement, const sk_topology *topology, sk_move *moves,
+                       uint32_t count);
+
+void sk_placement_undo(sk_placement *placement, const sk_topology *topology, const sk_move *moves,
+                       uint32_t count);
+
 #endif

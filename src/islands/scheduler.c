@@ -215,10 +215,10 @@ static bool cast_vote(scheduler_state *self) {
         if (self->demes[local].ended <= vote_interval && !has_given_up(self))
             return false;
     uint32_t stop = has_given_up(self) ? SK_STOP_FAILURE : 0;
-    const uint32_t generations = sk_generations_after(&scheduler->schedule, vote_interval + 1) -
-                                 sk_generations_after(&scheduler->schedule, vote_interval);
-    const void *report =
-        scheduler->demes.report(scheduler->demes.context, vote_interval, generations, &stop);
+    const uint32_t done = sk_generations_after(&scheduler->schedule, vote_interval),
+                   last = sk_generations_after(&scheduler->schedule, vote_interval + 1);
+    const sk_vote_report report = scheduler->demes.report(scheduler->demes.context, vote_interval,
+                                                          done + 1, last - done, &stop);
     sk_votes_cast(self->votes, stop, report);
     return true;
 }
@@ -227,8 +227,8 @@ static bool read_vote(scheduler_state *self) {
     const sk_scheduler *scheduler = self->scheduler;
     const uint32_t vote_interval = self->votes->read;
     uint32_t stop;
-    const void *reports;
-    if (!sk_votes_read(self->votes, &stop, &reports))
+    sk_vote_report report;
+    if (!sk_votes_read(self->votes, &stop, &report))
         return false;
     if (stop)
         self->vote_intervals = SK_MIN(self->vote_intervals, vote_interval + SK_VOTE_LAG + 1);
@@ -238,7 +238,7 @@ static bool read_vote(scheduler_state *self) {
         return true;
     end_wait(self, last);
     const double start = scheduler->clock();
-    self->status = scheduler->sink.take(scheduler->sink.context, last, reports, self->err);
+    self->status = scheduler->sink.take(scheduler->sink.context, last, &report, self->err);
     add_span(self, SK_SPAN_COLLECT, start, last);
     return true;
 }
@@ -281,8 +281,9 @@ static sk_status prepare(scheduler_state *self, sk_error *err) {
     }
     const uint32_t done = sk_vote_intervals_within(&scheduler->schedule, scheduler->schedule.start);
     SK_TRY(sk_votes_open(self->votes, scheduler->comm, scheduler->placement->counts,
-                         scheduler->demes.report_bytes, done > 0 ? done - 1 : 0, &self->arena,
+                         scheduler->demes.report_format, done > 0 ? done - 1 : 0, &self->arena,
                          err));
+    self->votes->reviewer = scheduler->reviewer;
     self->first_real_vote_interval = done;
     for (uint32_t local = 0; local < routes->locals; local++)
         self->demes[local] = (deme_state){self->votes->cast, self->votes->cast};

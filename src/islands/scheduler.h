@@ -37,21 +37,21 @@ typedef struct {
     const void *(*donation)(void *context, uint32_t local, uint32_t epoch);
     /* Keeps a copy of a donation from another rank, for the batches that will receive it. */
     void (*deliver)(void *context, uint32_t source, uint32_t epoch, const void *donation);
-    /* Gives the local demes' reports of a vote interval that all have ended, `report_bytes` for
-     * each in turn. Adds any reasons to stop. */
-    const void *(*report)(void *context, uint32_t vote_interval, uint32_t generations,
-                          uint32_t *stop);
-    size_t donation_bytes, report_bytes;
+    /* Gives the report on a vote interval that all local demes have ended, which is so many
+     * generations from `first`. Its items are the demes. Adds any reasons to stop. */
+    sk_vote_report (*report)(void *context, uint32_t vote_interval, uint32_t first, uint32_t count,
+                             uint32_t *stop);
+    size_t donation_bytes;
+    sk_report_format report_format;
     /* May be NULL. `advance` may hold back the end of a batch until the next one starts, and this
      * tells it that none is about to. */
     sk_status (*catch_up)(void *context, sk_error *err);
 } sk_demes;
 
-/* Where rank 0 sends the reports of each vote interval, with its last generation. They are of all
- * demes, in the order of sk_placement.held. */
+/* Where rank 0 sends all ranks' report on each vote interval, with its last generation. */
 typedef struct {
     void *context;
-    sk_status (*take)(void *context, uint32_t last, const void *reports, sk_error *err);
+    sk_status (*take)(void *context, uint32_t last, const sk_vote_report *report, sk_error *err);
 } sk_report_sink;
 
 /* All that travels between ranks. */
@@ -72,6 +72,7 @@ typedef struct {
     bool naive;
     sk_demes demes;
     sk_report_sink sink;
+    sk_vote_reviewer reviewer; /* it may add SK_STOP_PAUSE */
     double (*clock)(void);
     void (*pause)(double idle); /* see sk_pause() */
     sk_timeline *timeline;

@@ -16,7 +16,7 @@ typedef struct {
 static const char *const pers[] = {"neighbour", "deme", NULL};
 static const char *const donors[] = {"best", "random", "tournament", NULL}; /* by sk_donors */
 static const char *const victims[] = {"random", "worst", NULL};
-static const char *const placements[] = {"compact", "scattered", NULL};
+static const char *const placements[] = {"compact", "scattered", "dynamic", NULL};
 static const char *const transfers[] = {"smart", "naive", NULL};
 
 static const sk_key keys[] = {
@@ -30,7 +30,7 @@ static const sk_key keys[] = {
     {SK_KEY(values, donors) SK_KEY_CHOICE, "best", .choices = donors},
     {SK_KEY(values, replace) SK_KEY_CHOICE, "random", .choices = victims},
     {SK_KEY(values, transfer) SK_KEY_CHOICE, "smart", .choices = transfers},
-    {SK_KEY(values, placement) SK_KEY_CHOICE, "compact", .choices = placements},
+    {SK_KEY(values, placement) SK_KEY_CHOICE, "dynamic", .choices = placements},
     {SK_KEY(values, weights) SK_KEY_ANY},
     {0}};
 
@@ -113,6 +113,7 @@ sk_status sk_islands_configure(sk_islands *islands, sk_job *job, sk_node *sectio
                                         .replaces_worst = given.replace == 1},
                             .naive = given.transfer == 1,
                             .scattered = given.placement == 1,
+                            .dynamic = given.placement == 2,
                             .section = section};
     SK_TRY(sk_node_part(given.migrants, given.size, &islands->traffic.migrants, err));
     SK_TRY(read_topology(islands, job, given.topology, err));

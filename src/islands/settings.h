@@ -14,7 +14,7 @@ typedef struct {
      * that of one subproblem, until they are connected; and then the run's. */
     uint32_t demes, size, interval;
     sk_traffic traffic;
-    bool naive, scattered;
+    bool naive, scattered, dynamic;
     sk_shape shape;
     uint32_t columns;
     const char *file;       /* of edges, in place of a shape */

@@ -18,9 +18,27 @@ static sk_status check(int failure, sk_error *err) {
                : SK_OK;
 }
 
+static uint32_t most_rows_for(uint32_t demes) { return MOST_KEPT / demes / 2 * 2; }
+
+/* Recording each of thousands of small demes would take longer than evolving them. */
+static uint32_t first_stride(uint32_t demes) {
+    return demes <= 2048 ? 1 : demes <= 4096 ? 2 : demes <= 8192 ? 4 : 8;
+}
+
+static uint32_t stride_after(uint32_t demes, uint32_t most_rows, uint32_t generations) {
+    uint32_t stride = first_stride(demes);
+    while ((generations - 1) / stride >= most_rows)
+        stride *= 2;
+    return stride;
+}
+
+bool sk_history_keeps(uint32_t demes, uint32_t generation) {
+    return (generation - 1) % stride_after(demes, most_rows_for(demes), generation) == 0;
+}
+
 sk_status sk_history_buffer_open(sk_history_buffer *self, FILE *file, uint32_t demes,
                                  sk_arena *arena, sk_error *err) {
-    *self = (sk_history_buffer){demes, 0, MOST_KEPT / demes / 2 * 2, 1,
+    *self = (sk_history_buffer){demes, 0, most_rows_for(demes), first_stride(demes),
                                 .piece = SK_DIVIDE_UP(PIECE, demes)};
     SK_TRY(check(sk_rowfile_open(&self->file, file, demes * sizeof(sk_deme_stats), arena), err));
     self->stats = SK_NEW(arena, sk_deme_stats, (size_t)self->piece * demes);
@@ -34,7 +52,8 @@ void sk_history_buffer_close(sk_history_buffer *self) { sk_rowfile_close(&self->
  * a perfect shuffle of the places each time, so a row's place has a closed form. */
 static uint32_t place_of(const sk_history_buffer *self, uint32_t row) {
     const uint32_t last = self->most_rows - 1;
-    return row >= last ? last : (uint32_t)((uint64_t)row * self->stride % last);
+    const uint64_t shuffles = self->stride / first_stride(self->demes);
+    return row >= last ? last : (uint32_t)(row * shuffles % last);
 }
 
 static sk_status move_piece(sk_history_buffer *self, uint32_t first, uint32_t count, bool writing,
@@ -93,16 +112,27 @@ sk_status sk_history_buffer_save(sk_history_buffer *self, sk_store *store, sk_er
     return status;
 }
 
+/* A result may have kept more generations than this run does: one row in so many is wanted. */
+static uint32_t stored_step(const sk_history_buffer *self, sk_store *store, uint32_t generations) {
+    SK_SCOPED(sk_arena) arena = {0};
+    const uint64_t rows = sk_store_make_layer(store, "/fitness", "best", &arena, &(sk_arrays){0});
+    uint32_t step = 1;
+    while (step < self->stride && (generations - 1) / (self->stride / step) + 1 < rows)
+        step *= 2;
+    return step;
+}
+
 sk_status sk_history_buffer_load(sk_history_buffer *self, sk_store *store, uint32_t generations,
                                  sk_row_visitor *visit, void *context, sk_error *err) {
-    while ((generations - 1) / self->stride >= self->most_rows)
-        self->stride *= 2;
+    self->stride = stride_after(self->demes, self->most_rows, generations);
     self->rows = (generations - 1) / self->stride + 1;
-    for (uint32_t first = 0; first < self->rows && !store->failed; first += self->piece) {
-        const uint32_t count = SK_MIN(self->piece, self->rows - first);
+    const uint32_t step = stored_step(self, store, generations), piece = step > 1 ? 1 : self->piece;
+    const uint32_t stored = (generations - 1) / (self->stride / step) + 1;
+    for (uint32_t first = 0; first < self->rows && !store->failed; first += piece) {
+        const uint32_t count = SK_MIN(piece, self->rows - first);
         for (size_t i = 0; i < SK_LENGTH(columns); i++) {
             const sk_array array = sk_column_in(&columns[i], count, self->demes, self->numbers);
-            sk_store_get_rows(store, "/fitness", &array, first, self->rows);
+            sk_store_get_rows(store, "/fitness", &array, (uint64_t)first * step, stored);
             sk_column_copy(&columns[i], self->stats, &array, true);
         }
         turn_piece(self, count);

@@ -28,8 +28,11 @@ sk_status sk_history_buffer_open(sk_history_buffer *self, FILE *file, uint32_t d
 /* A zeroed history buffer may be closed too. */
 void sk_history_buffer_close(sk_history_buffer *self);
 
-/* Offers the next generation: the statistics for each deme. If the disk fails, the next save says
- * so, since the run then has an answer to print. */
+/* Whether a run of so many demes adds a row for this generation. */
+bool sk_history_keeps(uint32_t demes, uint32_t generation);
+
+/* Offers the next generation, or the next that is kept: the statistics for each deme. If the disk
+ * fails, the next save says so, since the run then has an answer to print. */
 void sk_history_buffer_add(sk_history_buffer *self, uint32_t generation, const sk_deme_stats *row);
 
 /* Marks the rows that the next save is to write, which must follow. Until it has, an addition that

@@ -32,5 +32,9 @@ sk_status sk_record_timeline(sk_store *store, const sk_timeline *timeline, uint3
     sk_store_put_rows(store, "/timeline", &owners, first, total);
     sk_store_put_rows(store, "/timeline", &seconds, rank, ranks);
     sk_store_put_rows(store, "/timeline", &dropped, rank, ranks);
+    double windows[SK_WINDOW_FIGURES];
+    sk_timeline_windows(timeline, windows);
+    sk_store_put_rows(store, "/timeline",
+                      &(sk_array){"windows", SK_F64, 1, SK_WINDOW_FIGURES, windows}, rank, ranks);
     return SK_OK;
 }

@@ -54,6 +54,13 @@ void sk_deme_send(sk_deme *deme, const sk_comm *comm, uint32_t from, uint32_t to
                      sk_array_bytes(&deme->state.items[i]));
 }
 
+uint64_t sk_deme_bytes(const sk_deme *deme) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < deme->state.count; i++)
+        bytes += sk_array_bytes(&deme->state.items[i]);
+    return bytes;
+}
+
 uint64_t sk_deme_hash(const sk_deme *deme) { return sk_arrays_hash(&deme->state, 0); }
 
 uint64_t sk_digest_add(uint64_t digest, uint64_t hash) {

@@ -227,6 +227,7 @@ static sk_status run_loop(loop *self, bool is_timed, sk_error *err) {
             continue;
         }
         SK_TRY(attend_to_checkpoints(self, next.checkpoint, err));
+        SK_TRY(sk_run_balance(run, err));
         SK_TRY(between_segments(run, err));
         SK_TRY(run_segment(self, &next, err));
         if (is_timed)

@@ -94,6 +94,7 @@ void sk_run_put_setting(const sk_run_state *run, sk_values *values) {
     put_ranks(run, values);
     for (size_t i = 0; i < SK_LENGTH(islands); i++)
         sk_values_put_array(values, "islands", &islands[i]);
+    sk_moves_put(&run->moves, values);
     if (plan->placement.weights)
         sk_values_put_array(
             values, "islands",

@@ -12,6 +12,7 @@ sk_status sk_history_open(sk_history *history, const sk_plan *plan, FILE *file,
     history->history_buffer.maximises = plan->problem->maximises;
     const uint32_t count = history->progress.subproblems = plan->scoring.subproblems;
     history->progress.bests = history->bests = SK_TRY_NEW(arena, double, count, err);
+    history->totals = SK_TRY_NEW(arena, sk_generation_totals, count, err);
     history->has_met = SK_TRY_NEW(arena, uint8_t, count, err);
     history->records = SK_TRY_NEW(arena, double, count, err);
     for (uint32_t i = 0; i < count; i++)
@@ -24,24 +25,14 @@ uint32_t sk_history_awaited(const sk_history *history) {
     return unmet ? (uint32_t)(unmet - history->has_met) : 0;
 }
 
-/* When the first of a subproblem's demes met the target in this generation; or infinity. */
-static double seconds_to_meet(const sk_plan *plan, const sk_deme_stats *row, uint32_t subproblem) {
-    const uint32_t demes = plan->topology.copy_demes;
-    double seconds = HUGE_VAL;
-    for (uint32_t deme = subproblem * demes; deme < (subproblem + 1) * demes; deme++)
-        if (row[deme].best <= plan->stop.target)
-            seconds = SK_MIN(seconds, row[deme].seconds);
-    return seconds;
-}
-
-static void look_for_target(void *context, uint32_t generation, const sk_deme_stats *row) {
-    sk_history *history = context;
+static void look_for_target(sk_history *history, uint32_t generation,
+                            const sk_generation_totals *totals) {
     /* Checking the answer costs a save, so after a miss the next check waits an eighth longer. */
     if (history->met || generation <= history->missed + history->missed / 8)
         return;
     double last = -HUGE_VAL;
     for (uint32_t i = 0; i < history->progress.subproblems; i++) {
-        const double seconds = seconds_to_meet(history->plan, row, i);
+        const double seconds = totals[i].met_seconds;
         if (seconds < HUGE_VAL && !history->has_met[i]) {
             history->has_met[i] = true;
             last = SK_MAX(last, seconds);
@@ -51,6 +42,12 @@ static void look_for_target(void *context, uint32_t generation, const sk_deme_st
         history->met = generation;
         history->met_seconds = last;
     }
+}
+
+static void look_for_target_in_row(void *context, uint32_t generation, const sk_deme_stats *row) {
+    sk_history *history = context;
+    sk_statistics_total(history->plan, row, history->totals);
+    look_for_target(history, generation, history->totals);
 }
 
 void sk_history_save(const sk_history *history, sk_values *values) {
@@ -114,7 +111,7 @@ sk_status sk_history_resume(sk_history *history, sk_store *store, const sk_summa
         history->met_seconds = sk_values_number(values, "target_met/seconds");
     }
     SK_TRY(sk_history_buffer_load(&history->history_buffer, store, summary->generations,
-                                  look_for_target, history, err));
+                                  look_for_target_in_row, history, err));
     resume_subproblems(history, values, old_target == history->plan->stop.target);
     /* A new target may have been met in a generation that the record has dropped. */
     if (!history->met && !history->missed &&
@@ -143,44 +140,43 @@ static void look_for_gains(sk_history *history) {
     }
 }
 
-/* In deme order, so that the totals do not depend on the placement. */
-static void add_row(sk_history *history) {
-    const uint32_t demes = history->plan->islands.demes;
-    sk_progress *progress = &history->progress, sum = *progress;
+static void add_generation(sk_history *history, const sk_generation_totals *totals) {
+    sk_progress *progress = &history->progress;
     double sizes = 0;
-    for (const sk_deme_stats *stats = history->row; stats < history->row + demes; stats++) {
-        double *best = &history->bests[sk_subproblem_of(&history->plan->topology,
-                                                        (uint32_t)(stats - history->row))];
-        *best = SK_MIN(*best, stats->best);
-        sum.seconds = SK_MAX(sum.seconds, stats->seconds);
-        sum.gp_ops += stats->gp_ops;
-        sizes += stats->size;
-        if (stats->is_refuted && !history->refuted)
+    for (uint32_t i = 0; i < progress->subproblems; i++) {
+        history->bests[i] = SK_MIN(history->bests[i], totals[i].best);
+        progress->seconds = SK_MAX(progress->seconds, totals[i].seconds);
+        progress->gp_ops += sk_exact_sum_value(totals[i].gp_ops);
+        sizes += sk_exact_sum_value(totals[i].size);
+        if (totals[i].is_refuted && !history->refuted)
             history->refuted = progress->generation + 1;
     }
-    *progress = sum;
     progress->best = history->bests[0];
     for (uint32_t i = 1; i < progress->subproblems; i++)
         progress->best = SK_MAX(progress->best, history->bests[i]);
-    progress->size = sizes / demes;
+    progress->size = sizes / history->plan->islands.demes;
     history->size_sum += progress->size;
     progress->generation++;
     look_for_gains(history);
     progress->evaluations = (double)sk_plan_evaluations(history->plan, progress->generation);
     if (history->plan->stop.target > -HUGE_VAL)
-        look_for_target(history, progress->generation, history->row);
+        look_for_target(history, progress->generation, totals);
 }
 
-sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err) {
+sk_status sk_history_take(void *context, uint32_t last, const sk_vote_report *report,
+                          sk_error *err) {
     (void)err;
     sk_history *history = context;
     const sk_plan *plan = history->plan;
     if (history->progress.generation == last)
         return SK_OK;
-    for (const sk_deme_stats *step = reports; history->progress.generation < last; step++) {
-        for (size_t i = 0; i < plan->islands.demes; i++)
-            history->row[plan->placement.held.demes[i]] = step[i * plan->schedule.period];
-        add_row(history);
+    const sk_generation_totals *totals = report->totals;
+    for (uint32_t kept = 0; history->progress.generation < last;
+         totals += history->progress.subproblems) {
+        add_generation(history, totals);
+        if (!sk_history_keeps(plan->islands.demes, history->progress.generation))
+            continue;
+        sk_statistics_row(plan, report, kept++, history->row);
         sk_history_buffer_add(&history->history_buffer, history->progress.generation, history->row);
     }
     if (history->watcher)

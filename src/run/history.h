@@ -4,7 +4,7 @@
 
 #include "record/history_buffer.h"
 #include "record/summary.h"
-#include "run/plan.h"
+#include "run/statistics.h"
 
 /* Of all demes, up to one generation. */
 typedef struct {
@@ -28,7 +28,8 @@ typedef struct {
     const sk_plan *plan;
     const sk_watcher *watcher; /* or NULL */
     sk_history_buffer history_buffer;
-    sk_deme_stats *row; /* room for every deme */
+    sk_deme_stats *row;           /* room for every deme */
+    sk_generation_totals *totals; /* and for every subproblem */
     sk_progress progress;
     double *bests;    /* the progress's */
     uint8_t *has_met; /* for each subproblem: whether it has met the target since the last miss */
@@ -72,6 +73,7 @@ static inline uint32_t sk_history_stagnant(const sk_history *history) {
 void sk_history_miss(sk_history *history, uint32_t generation);
 
 /* For sk_report_sink.take, with an sk_history as the context. */
-sk_status sk_history_take(void *context, uint32_t last, const void *reports, sk_error *err);
+sk_status sk_history_take(void *context, uint32_t last, const sk_vote_report *report,
+                          sk_error *err);
 
 #endif

@@ -3,48 +3,74 @@
 #include "run/pipeline.h"
 
 static sk_status advance(void *context, const sk_deme_batch *batch, sk_error *err) {
-    return sk_pipeline_add(context, batch, err);
+    sk_local_demes *self = context;
+    self->batches[batch->number].started = sk_now();
+    return sk_pipeline_add(self, batch, err);
 }
 
 static sk_status catch_up(void *context, sk_error *err) { return sk_pipeline_drain(context, err); }
 
-static sk_deme_stats *report_of(const sk_local_demes *self, uint32_t vote_interval,
-                                uint32_t local) {
-    return self->reports + ((size_t)(vote_interval % SK_RING) * self->routes.locals + local) *
-                               self->plan->schedule.period;
+/* The report on a vote interval, which is begun when it is first wanted. */
+static sk_statistics *statistics_of(sk_local_demes *self, uint32_t vote_interval, uint32_t first) {
+    sk_statistics *statistics = &self->statistics[vote_interval % SK_RING];
+    if (statistics->first != first)
+        sk_statistics_begin(statistics, first);
+    return statistics;
 }
 
-/* Hands on a deme's statistics, and adds the span of all its work. */
-static void take_stats(const sk_local_demes *self, const sk_deme_batch *batch, uint32_t member) {
-    const sk_event_timers *timers = &self->batches[batch->number].timers;
-    const sk_deme_stats *stats = (const sk_deme_stats *)self->batches[batch->number].stats.host;
-    sk_deme_stats *report = report_of(self, batch->vote_interval, batch->locals[member]);
-    for (uint32_t step = 0; batch->first + step <= batch->last; step++)
-        report[step] = stats[(size_t)step * batch->count + member];
-    sk_span span = {HUGE_VAL,
-                    0,
-                    (int32_t)self->routes.demes[batch->locals[member]],
-                    batch->last,
-                    SK_SPAN_ADVANCE,
-                    .on_device = self->engine->is_gpu};
-    for (const sk_timer_event *entry = timers->entries; entry < timers->entries + timers->count;
-         entry++) {
-        if (member < entry->first || member >= entry->first + entry->count)
+/* Takes the statistics of the part of a batch that this event starts, each generation's at the time
+ * of its last event. Adds a span for all the work of each deme, among the rank's first. */
+static void take_part(sk_local_demes *self, const sk_deme_batch *batch,
+                      const sk_timer_event *start) {
+    enum { MOST_IN_TIMELINE = 1024 };
+    const sk_batch_state *state = &self->batches[batch->number];
+    const uint32_t *locals = batch->locals + start->first;
+    const sk_deme_stats *stats = (const sk_deme_stats *)state->stats.host + start->first;
+    sk_statistics *statistics = statistics_of(self, batch->vote_interval, batch->first);
+    uint32_t generation = batch->last;
+    double end = start->time;
+    for (const sk_timer_event *entry = state->timers.entries + state->timers.count;
+         entry-- > start;) {
+        if (entry->count == 0 || entry->first != start->first)
             continue;
-        span.start = SK_MIN(span.start, entry->time);
-        span.end = entry->time;
-        if (entry->generation >= batch->first && entry->kind != SK_SPAN_DONATE)
-            report[entry->generation - batch->first].seconds = entry->time - self->segment.zero;
+        end = SK_MAX(end, entry->time);
+        for (;
+             entry->kind != SK_SPAN_DONATE && generation >= SK_MAX(entry->generation, batch->first);
+             generation--)
+            sk_statistics_add(statistics, generation, locals,
+                              stats + (size_t)(generation - batch->first) * batch->count,
+                              start->count, entry->time - self->segment.zero);
     }
-    sk_timeline_add(self->timeline, span);
+    for (uint32_t i = 0; i < start->count; i++)
+        if (locals[i] < MOST_IN_TIMELINE)
+            sk_timeline_add(self->timeline,
+                            (sk_span){start->time, end, (int32_t)self->routes.demes[locals[i]],
+                                      batch->last, SK_SPAN_ADVANCE,
+                                      .on_device = self->engine->is_gpu});
+}
+
+/* Parts start in the order of their demes. Time in which two batches were under way counts for the
+ * first. */
+static void take_batch(sk_local_demes *self, const sk_deme_batch *batch) {
+    const sk_batch_state *state = &self->batches[batch->number];
+    uint32_t taken = 0;
+    for (const sk_timer_event *entry = state->timers.entries; taken < batch->count; entry++)
+        if (entry->count > 0 && entry->first == taken) {
+            take_part(self, batch, entry);
+            taken += entry->count;
+        }
+    const double start = SK_MAX(state->started, self->last_finish);
+    self->last_finish = sk_now();
+    statistics_of(self, batch->vote_interval, batch->first)->load->seconds +=
+        self->last_finish - start;
 }
 
 static sk_status poll_batch(void *context, const sk_deme_batch *batch, bool *finished,
                             sk_error *err) {
     sk_local_demes *self = context;
     *finished = sk_event_timers_read(&self->batches[batch->number].timers, self->timeline);
-    for (uint32_t member = 0; *finished && member < batch->count; member++)
-        take_stats(self, batch, member);
+    if (*finished)
+        take_batch(self, batch);
     return sk_engine_status(self->engine, err);
 }
 
@@ -60,18 +86,18 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     self->to_upload[slot] = true;
 }
 
-static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
-                          uint32_t *stop) {
+static sk_vote_report report(void *context, uint32_t vote_interval, uint32_t first, uint32_t count,
+                             uint32_t *stop) {
     sk_local_demes *self = context;
     const sk_run_view *run = self->plan->evaluator->run;
-    for (uint32_t local = 0; local < self->routes.locals; local++)
-        for (uint32_t step = 0; step < generations; step++) {
-            const sk_deme_stats *stats = &report_of(self, vote_interval, local)[step];
-            const bool is_awaited = self->routes.subproblems[local] == self->segment.awaited;
-            if ((is_awaited && stats->best <= self->plan->stop.target) ||
-                (stats->is_refuted && sk_plan_is_refutable(self->plan)))
-                *stop |= SK_STOP_PAUSE;
-        }
+    const uint32_t subproblems = self->plan->scoring.subproblems;
+    sk_statistics *statistics = statistics_of(self, vote_interval, first);
+    for (uint32_t i = 0; i < count * subproblems; i++) {
+        const sk_generation_totals *totals = &statistics->totals[i];
+        if ((i % subproblems == self->segment.awaited && totals->met_seconds < HUGE_VAL) ||
+            (totals->is_refuted && sk_plan_is_refutable(self->plan)))
+            *stop |= SK_STOP_PAUSE;
+    }
     const double now = sk_now();
     if (sk_deadline_is_near(self->segment.deadline - now, now - self->last_report) ||
         now >= self->segment.checkpoint)
@@ -79,7 +105,7 @@ static const void *report(void *context, uint32_t vote_interval, uint32_t genera
     if ((run->interrupt && *run->interrupt) || run->is_signalled)
         *stop |= SK_STOP_SIGNAL;
     self->last_report = now;
-    return report_of(self, vote_interval, 0);
+    return sk_statistics_report(statistics, count);
 }
 
 static sk_staged new_staged(sk_engine *engine, size_t count, size_t size) {
@@ -97,7 +123,8 @@ static sk_status open_demes(sk_local_demes *self, uint32_t rank, sk_arena *arena
     const size_t slots = (size_t)SK_RING * self->routes.sources;
     const size_t stats = (size_t)locals * plan->schedule.period;
     self->to_upload = SK_TRY_NEW(arena, bool, slots, err);
-    self->reports = SK_TRY_NEW(arena, sk_deme_stats, SK_RING * stats, err);
+    for (uint32_t i = 0; i < SK_RING; i++)
+        SK_TRY(sk_statistics_open(&self->statistics[i], plan, rank, arena, err));
     self->parts = SK_TRY_NEW(arena, sk_batch_part,
                              (size_t)SK_BATCHES_IN_FLIGHT * plan->scoring.most_parts, err);
     SK_TRY(plan->method->type->open(plan->method, &self->workspace, locals, arena,
@@ -145,11 +172,12 @@ static sk_status open_workspaces(sk_local_demes *self, uint32_t leader, sk_arena
     return SK_OK;
 }
 
-sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
-                              sk_engine *engine, sk_arena *arena, sk_error *err) {
-    *self =
-        (sk_local_demes){.plan = plan, .engine = engine, .exchange.bytes = plan->donation_bytes};
-    self->timeline = SK_TRY_NEW(arena, sk_timeline, 1, err);
+sk_status sk_local_demes_reopen(sk_local_demes *self, uint32_t rank, sk_engine *engine,
+                                sk_arena *arena, sk_error *err) {
+    const sk_plan *plan = self->plan;
+    sk_timeline *timeline = self->timeline;
+    *self = (sk_local_demes){plan, engine, .exchange.bytes = plan->donation_bytes,
+                             .timeline = timeline};
     const uint32_t leader = rank % plan->placement.ranks;
     sk_evaluator_setup setup = {&self->workspace,
                                 self->timeline,
@@ -167,6 +195,14 @@ sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_
     return sk_engine_status(engine, err);
 }
 
+sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
+                              sk_engine *engine, sk_arena *arena, sk_error *err) {
+    *self = (sk_local_demes){.plan = plan};
+    self->timeline = SK_TRY_NEW(arena, sk_timeline, 1, err);
+    sk_timeline_share(self->timeline, plan->ranks);
+    return sk_local_demes_reopen(self, rank, engine, arena, err);
+}
+
 sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_estimate *estimate,
                                  sk_error *err) {
     SK_SCOPED(sk_arena) arena = {0};
@@ -178,10 +214,11 @@ sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_e
 sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment) {
     self->segment = *segment;
     self->last_report = sk_now();
-    return (sk_demes){
-        self,    advance, poll_batch,           donation,
-        deliver, report,  self->exchange.bytes, self->plan->schedule.period * sizeof(sk_deme_stats),
-        catch_up};
+    for (uint32_t i = 0; i < SK_RING; i++)
+        self->statistics[i].first = 0;
+    return (sk_demes){self,    advance, poll_batch,           donation,
+                      deliver, report,  self->exchange.bytes, sk_statistics_format(self->plan),
+                      catch_up};
 }
 
 void sk_local_demes_abandon(sk_local_demes *self) {

@@ -4,7 +4,7 @@
 
 #include "base/memory_estimate.h"
 #include "islands/scheduler.h"
-#include "run/plan.h"
+#include "run/statistics.h"
 
 /* The same bytes on the engine and, pinned, on the host. */
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     sk_staged members, stats; /* statistics: for each generation, for each member */
     sk_event_timers timers;
     uint32_t unfinished; /* demes whose work has not all been queued */
+    double started;
 } sk_batch_state;
 
 typedef struct {
@@ -35,12 +36,12 @@ typedef struct {
     sk_staged donations; /* SK_RING epochs, each of every source */
     bool *to_upload;     /* for each of those */
     sk_batch_state batches[SK_BATCHES_IN_FLIGHT];
-    sk_batch_part *parts, *latest; /* of all those; and the one that last submitted offspring */
-    uint32_t under_way;            /* parts that wait for the evaluator's reply */
-    sk_deme_stats *reports; /* SK_RING vote intervals, each of every local deme, each of a period */
+    sk_batch_part *parts, *latest;     /* of all those; and the one that last submitted offspring */
+    uint32_t under_way;                /* parts that wait for the evaluator's reply */
+    sk_statistics statistics[SK_RING]; /* of the vote intervals that are in use */
     sk_timeline *timeline;
     sk_segment segment;
-    double last_report; /* on the clock of sk_now() */
+    double last_report, last_finish; /* on the clock of sk_now() */
 } sk_local_demes;
 
 /* A donation's place in `donations`. */
@@ -53,13 +54,16 @@ static inline size_t sk_donation_slot(const sk_local_demes *self, uint32_t sourc
 sk_status sk_local_demes_open(sk_local_demes *self, const sk_plan *plan, uint32_t rank,
                               sk_engine *engine, sk_arena *arena, sk_error *err);
 
+/* Local: opens them again, empty, for the plan's placement as it is now. The timeline is kept. */
+sk_status sk_local_demes_reopen(sk_local_demes *self, uint32_t rank, sk_engine *engine,
+                                sk_arena *arena, sk_error *err);
+
 /* The memory that they will ask a rank's engine for. The evaluator must be opened again after this.
  */
 sk_status sk_local_demes_measure(const sk_plan *plan, uint32_t rank, sk_memory_estimate *estimate,
                                  sk_error *err);
 
-/* For one call of the scheduler. A deme's report is an sk_deme_stats for each generation of the
- * plan's period. */
+/* For one call of the scheduler. Its reports are those of statistics.h. */
 sk_demes sk_local_demes_start(sk_local_demes *self, const sk_segment *segment);
 
 /* After a segment that was abandoned: waits for the engine, and forgets the batches. */

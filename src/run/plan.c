@@ -100,11 +100,15 @@ sk_status sk_plan_read(sk_plan *plan, const char *name, const char *text, sk_err
     return sk_plan_configure(plan, err);
 }
 
+bool sk_plan_can_hold(const sk_plan *plan, uint32_t rank) {
+    return (uint64_t)plan->placement.counts[rank] * plan->islands.size <= MOST_ON_A_RANK;
+}
+
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err) {
     SK_TRY(sk_place(&plan->placement, &plan->arena, &plan->topology,
                     (sk_sharing){ranks, weights, plan->islands.scattered}, err));
     for (uint32_t rank = 0; rank < ranks; rank++)
-        if ((uint64_t)plan->placement.counts[rank] * plan->islands.size > MOST_ON_A_RANK)
+        if (!sk_plan_can_hold(plan, rank))
             return SK_FAIL(err, SK_BAD_INPUT,
                            "a rank can hold %d individuals; use more ranks, or lower islands.size",
                            MOST_ON_A_RANK);

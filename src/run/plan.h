@@ -71,6 +71,9 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
 /* Local: places the demes, or places them again. See sk_place(). */
 sk_status sk_plan_place(sk_plan *plan, uint32_t ranks, const double *weights, sk_error *err);
 
+/* Whether kernels can number all the individuals that are placed on a rank. */
+bool sk_plan_can_hold(const sk_plan *plan, uint32_t rank);
+
 /* Local: reads the keys of the plan's job, and opens no file. */
 sk_status sk_plan_configure(sk_plan *plan, sk_error *err);
 

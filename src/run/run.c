@@ -62,14 +62,18 @@ static sk_status check_fit(uint64_t needed, uint64_t available, const char *wher
 
 static sk_status allocate(sk_run_state *run, sk_error *err) {
     sk_plan *plan = &run->plan;
+    const double start = sk_now();
     SK_TRY(sk_local_demes_open(&run->local_demes, plan, run->comm->rank, run->rank_context.engine,
                                &plan->arena, err));
-    return sk_deme_new(&run->deme, &run->local_demes, &plan->arena, err);
+    SK_TRY(sk_deme_new(&run->deme, &run->local_demes, &plan->arena, err));
+    /* A move closes and opens the engine, and copies the demes out and in, at some 2 GB/s. */
+    const double copying = (double)sk_deme_bytes(&run->deme) * run->local_demes.routes.locals / 1e9;
+    return sk_moves_open(&run->moves, plan, 2 * (sk_now() - start) + copying, err);
 }
 
 /* Asking the host for too much may not fail: the run is killed later, when it uses the memory. */
-static sk_status check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
-                              uint64_t *spare, sk_error *err) {
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, sk_memory_need *need,
+                              sk_error *err) {
     const sk_engine *engine = run->rank_context.engine;
     const sk_rank_info *rank_infos = run->rank_context.rank_infos,
                        *own = &rank_infos[run->comm->rank];
@@ -84,38 +88,33 @@ static sk_status check_memory(const sk_run_state *run, const sk_plan *plan, uint
             estimate.pinned_bytes + (rank_infos[rank].is_gpu ? estimate.shared_bytes : on_engine);
         if (rank != run->comm->rank)
             continue;
-        *bytes = on_engine + estimate.pinned_bytes;
+        need->of_rank = on_engine + estimate.pinned_bytes;
         if (engine->is_gpu)
             SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));
     }
-    *spare = sk_host_memory() - on_host;
+    need->of_host = on_host;
     return check_fit(on_host, sk_host_memory(), "this host", err);
 }
 
-sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
-                              sk_error *err) {
-    return check_memory(run, plan, bytes, &(uint64_t){0}, err);
-}
+uint64_t sk_room_for_copies(sk_memory_need need) { return (sk_host_memory() - need.of_host) / 2; }
 
-/* A checkpoint can do without its copy, so that is given no more than half of what is spare. */
-static bool has_room_to_copy(const sk_run_state *run, uint64_t spare) {
+static bool has_room_to_copy(const sk_run_state *run) {
     const sk_rank_info *rank_infos = run->rank_context.rank_infos;
     const sk_save_sizes sizes = sk_save_sizes_of(&run->plan, &run->deme.state);
     uint64_t needed = 0;
     for (uint32_t rank = 0; rank < run->comm->size; rank++)
         if (sk_same_host(&rank_infos[rank], &rank_infos[run->comm->rank]))
             needed += sk_save_memory(&run->plan, sizes, rank);
-    return needed <= spare / 2;
+    return needed <= sk_room_for_copies(run->memory);
 }
 
 static sk_status open_local_demes(sk_run_state *run, sk_error *err) {
-    uint64_t bytes = 0, spare = 0;
-    SK_TRY(check_memory(run, &run->plan, &bytes, &spare, err));
+    SK_TRY(sk_run_check_memory(run, &run->plan, &run->memory, err));
     const sk_status status = allocate(run, err);
-    run->has_room_to_copy = status == SK_OK && has_room_to_copy(run, spare);
+    run->has_room_to_copy = status == SK_OK && has_room_to_copy(run);
     if (status == SK_FAILED)
         sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,
-                     sk_label_bytes(bytes).text);
+                     sk_label_bytes(run->memory.of_rank).text);
     return status;
 }
 
@@ -253,6 +252,7 @@ static sk_status attempt(const sk_comm *comm, const sk_run_request *request, boo
     if (run.leaders.size && run.leaders.handle != comm->handle)
         sk_comm_free(&run.leaders);
     sk_rank_context_close(&run.rank_context);
+    sk_moves_close(&run.moves);
     sk_history_buffer_close(&run.history.history_buffer);
     sk_output_release(&run.output);
     sk_plan_free(&run.plan);

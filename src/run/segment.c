@@ -13,6 +13,7 @@ static sk_status run_scheduler(sk_run_state *run, const sk_segment *segment, uin
                                     .naive = plan->islands.naive,
                                     .demes = sk_local_demes_start(&run->local_demes, segment),
                                     .sink = {&run->history, sk_history_take},
+                                    .reviewer = sk_moves_reviewer(&run->moves),
                                     .clock = sk_now,
                                     .pause = sk_pause,
                                     .timeline = run->local_demes.timeline,

@@ -4,6 +4,7 @@
 
 #include "record/checkpoints.h"
 #include "run/deme.h"
+#include "run/moves.h"
 #include "run/run.h"
 
 /* Seconds, over all resumes. */
@@ -11,6 +12,16 @@ typedef struct {
     double origin; /* on the clock of sk_now(): the run's start, had it never been stopped */
     double evolve, save;
 } sk_clocks;
+
+/* The bytes that demes take: one rank's, on its engine and pinned; and the host memory of all its
+ * host's ranks. */
+typedef struct {
+    uint64_t of_rank, of_host;
+} sk_memory_need;
+
+/* Of demes that fit. A checkpoint and a move can each do without their copies of the host's demes,
+ * so each is given half of the memory that is spare. */
+uint64_t sk_room_for_copies(sk_memory_need need);
 
 typedef struct {
     const sk_comm *comm;
@@ -21,6 +32,8 @@ typedef struct {
     sk_rank_context rank_context;
     sk_run_view view;
     sk_local_demes local_demes;
+    sk_memory_need memory;
+    sk_moves moves;
     sk_deme deme; /* space for one at a time */
     uint32_t generations;
     bool has_saved;        /* in this start */
@@ -44,14 +57,20 @@ typedef struct {
     uint32_t saved;            /* the generation that the result has, or 0 */
 } sk_run_state;
 
-/* Local: whether this rank's demes, which take `bytes`, fit its engine, and those of all its host's
+/* Local: whether this rank's demes fit its engine, and those of all its host's
  * ranks fit the host. A plan for one rank is taken to be every rank's. */
-sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, uint64_t *bytes,
+sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, sk_memory_need *need,
                               sk_error *err);
 
 /* Collective, with an agreed status: times the job on every rank's engine, and places the demes by
  * the speeds. It leaves a new, empty engine. */
 sk_status sk_run_weigh(sk_run_state *run, sk_error *err);
+
+/* Collective, with an agreed status, between segments: makes any moves of demes that are due. */
+sk_status sk_run_balance(sk_run_state *run, sk_error *err);
+
+/* Local: leaves a new, empty engine. */
+sk_status sk_run_renew_engine(sk_run_state *run, sk_error *err);
 
 /* See sk_run_view.try_out. */
 sk_status sk_run_trial(sk_run_state *run, sk_trial_guide *go_on, sk_evaluator *evaluator,

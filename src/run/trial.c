@@ -33,8 +33,8 @@ static sk_status open_trial(const sk_run_state *run, sk_plan *plan, uint32_t cou
                             (sk_pattern){SK_NO_EDGES, .demes = count}, err));
     SK_TRY(
         sk_place(&plan->placement, &plan->arena, &plan->topology, (sk_sharing){.ranks = 1}, err));
-    uint64_t bytes;
-    SK_TRY(sk_run_check_memory(run, plan, &bytes, err));
+    sk_memory_need need;
+    SK_TRY(sk_run_check_memory(run, plan, &need, err));
     return sk_local_demes_open(local_demes, plan, 0, run->rank_context.engine, &plan->arena, err);
 }
 
@@ -77,7 +77,7 @@ static void announce(const sk_run_state *run, const double *weights) {
             text.length < 400 ? "" : ", ...");
 }
 
-static sk_status renew_engine(sk_run_state *run, sk_error *err) {
+sk_status sk_run_renew_engine(sk_run_state *run, sk_error *err) {
     const sk_status status = sk_rank_context_renew(&run->rank_context, &run->request->tuning, err);
     run->view.engine = run->rank_context.engine;
     return status;
@@ -94,7 +94,7 @@ sk_status sk_run_weigh(sk_run_state *run, sk_error *err) {
     for (uint32_t rank = 0; rank < comm->size; rank++)
         weights[rank] /= fastest;
     announce(run, weights);
-    SK_TRY(sk_comm_agree(comm, renew_engine(run, err), err));
+    SK_TRY(sk_comm_agree(comm, sk_run_renew_engine(run, err), err));
     return sk_comm_agree(comm, sk_plan_place(&run->plan, comm->size, weights, err), err);
 }
 
@@ -108,5 +108,5 @@ sk_status sk_run_trial(sk_run_state *run, sk_trial_guide *go_on, sk_evaluator *e
     for (batch.last = 1; go_on(evaluator, batch.last, trial.stop.generations);
          batch.first = ++batch.last)
         SK_TRY(sk_run_batch_alone(&demes, &batch, err));
-    return renew_engine(run, err);
+    return sk_run_renew_engine(run, err);
 }

@@ -6,8 +6,8 @@ static sk_run_state *run_of(sk_run_view *view) {
 }
 
 static bool fits(sk_run_view *view) {
-    uint64_t bytes;
-    return sk_run_check_memory(run_of(view), &run_of(view)->plan, &bytes, &(sk_error){""}) == SK_OK;
+    sk_memory_need need;
+    return sk_run_check_memory(run_of(view), &run_of(view)->plan, &need, &(sk_error){""}) == SK_OK;
 }
 
 static sk_status try_out(sk_run_view *view, sk_trial_guide *go_on, sk_evaluator *evaluator,

@@ -68,7 +68,8 @@ def test_scattering_parts_most_neighbours_at_any_size(workspace, demes, ranks):
 @pytest.mark.unsanitized
 def test_a_rank_to_whose_clock_the_work_takes_far_longer_gets_one_deme(workspace):
     skew = ["-x", f"LD_PRELOAD={BUILD / 'tests' / 'skew.so'}", "-x", "SKEW_TENTHS=1000"]
-    workspace.run(small_job(weights="measured"), "--threads", 1, ranks=2, mpi=skew)
+    job = small_job(weights="measured", placement="compact")
+    workspace.run(job, "--threads", 1, ranks=2, mpi=skew)
     assert stored(workspace)[1].tolist() == [5, 1]
 
 

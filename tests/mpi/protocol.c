@@ -88,17 +88,18 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     memcpy(&world.gifts[source][epoch % SK_RING], bytes, sizeof(gift));
 }
 
-static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
-                          uint32_t *stop) {
+static sk_vote_report report(void *context, uint32_t vote_interval, uint32_t first, uint32_t count,
+                             uint32_t *stop) {
     (void)context;
     (void)vote_interval;
-    (void)generations;
+    (void)first;
+    (void)count;
     *stop |= 0;
-    return world.reports;
+    return (sk_vote_report){world.reports, world.reports, sizeof *world.reports};
 }
 
-static sk_status take(void *context, uint32_t last, const void *reports, sk_error *err) {
-    (void)reports;
+static sk_status take(void *context, uint32_t last, const sk_vote_report *all, sk_error *err) {
+    (void)all;
     uint32_t *seen = context;
     return last == ++*seen ? SK_OK : SK_FAIL(err, SK_FAILED, "generation %u is out of order", last);
 }
@@ -122,8 +123,15 @@ static sk_status run(const sk_comm *comm, char **argv, sk_arena *arena, sk_error
                                     .routes = &world.routes,
                                     .schedule = sk_schedule_make(1, GENERATIONS, 1),
                                     .naive = strcmp(argv[1], "naive") == 0,
-                                    .demes = {NULL, advance, poll_deme_batch, donation, deliver,
-                                              report, sizeof(gift), sizeof(uint32_t), NULL},
+                                    .demes = {NULL,
+                                              advance,
+                                              poll_deme_batch,
+                                              donation,
+                                              deliver,
+                                              report,
+                                              sizeof(gift),
+                                              {.most_item_bytes = sizeof *world.reports},
+                                              NULL},
                                     .sink = {&seen, take},
                                     .clock = sk_now,
                                     .pause = sk_pause,

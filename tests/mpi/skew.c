@@ -11,7 +11,10 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     if (status == 0 && text && clock_id == CLOCK_MONOTONIC) {
         const long long rank = strtol(text, NULL, 10), second = 1000000000;
         long long time = tp->tv_sec * second + tp->tv_nsec;
-        time += rank * (1000 * second + time / 10 * (tenths ? strtol(tenths, NULL, 10) : 1));
+        static long long first;
+        first = first ? first : time;
+        time +=
+            rank * (1000 * second + (time - first) / 10 * (tenths ? strtol(tenths, NULL, 10) : 1));
         *tp = (struct timespec){time / second, time % second};
     }
     return status;

@@ -26,7 +26,7 @@ def findings_of(path):
         ({"stages": {"breed": 0.7, "score": 0.3}}, "breeding", "breeding 70%"),
         ({"start_up": 1}, "start-up and the final save", "95% went outside"),
         ({"save": 0.006}, "saving checkpoints", "50% of the time. Raise checkpoint.every"),
-        ({"slowness": THIRD}, "rank 2, which was slower", "2 times as long. Set islands.weights"),
+        ({"slowness": THIRD}, "rank 2, which was slower", "2 times as long. Set islands.place"),
         ({"slowness": THIRD, "naive": True}, "rank 2, which was slower", "rank 2 (node1;"),
         ({"demes": 2 * THIRD}, "rank 2, which had more work", "4 demes, against 2"),
         ({"demes": [2, 2, 2, 1, 1]}, "rank 0, which had more work", "2 more ranks were nearly"),
@@ -115,7 +115,7 @@ def test_a_real_run_with_delayed_sends_waits_for_messages(workspace):
 
 
 def test_a_real_run_with_lopsided_weights_waits_for_the_laden_rank(workspace):
-    job = small_job(demes=24, weights=[1, 23])
+    job = small_job(demes=24, weights=[1, 23], placement="compact")
     job["problem"]["rows"] = 20_000
     workspace.run(job, "--threads", 1, ranks=2)
     assert "rank 1, which had more work" in [own.cause for own in findings_of(workspace.result)]

@@ -55,7 +55,8 @@ static sk_status open(sk_evaluator *evaluator, sk_evaluator_setup *setup, sk_err
                    .engine = engine,
                    .timeline = setup->timeline,
                    .first_mark = setup->marks,
-                   .capacity = setup->demes * plan->size};
+                   .capacity = setup->demes * plan->size,
+                   .totals = self->released};
     SK_TRY(sk_evaluator_open(evaluator->inner, setup, err));
     if (!sk_may_compile(plan))
         return SK_OK;
@@ -288,6 +289,12 @@ void sk_compiler_unload(sk_compiler *self) {
         sk_bundle_free(&now->sides[side].bundle, now->engine);
 }
 
+static void release(sk_evaluator *evaluator) {
+    sk_compiler *self = (sk_compiler *)evaluator;
+    sk_compiler_unload(self);
+    self->released = self->state.totals;
+}
+
 static void close_compiler(sk_evaluator *evaluator) {
     sk_compiler_unload((sk_compiler *)evaluator);
 }
@@ -299,6 +306,7 @@ sk_evaluator *sk_compiler_new(sk_interpreter *interpreter) {
                                              .claim = sk_compiler_claim,
                                              .start = sk_compiler_start,
                                              .open = open,
+                                             .release = release,
                                              .report = sk_compiler_report,
                                              .close = close_compiler};
     sk_compiler *self = sk_evaluator_wrap((sk_evaluator *)interpreter, &calls, sizeof *self);

@@ -33,9 +33,10 @@ typedef struct {
 typedef struct {
     sk_evaluator evaluator;
     sk_jit jit;
-    uint32_t threads;    /* that compile; 0 if this rank does not */
-    bool is_planned;     /* some rank may compile */
-    sk_measures earlier; /* the totals of earlier starts of the run, on rank 0 */
+    uint32_t threads;     /* that compile; 0 if this rank does not */
+    bool is_planned;      /* some rank may compile */
+    sk_measures earlier;  /* the totals of earlier starts of the run, on rank 0 */
+    sk_compiled released; /* and those of this start, when demes last moved */
 
     /* Each opening sets the rest. */
     struct sk_compiler_state {

@@ -84,19 +84,22 @@ static void wait_for_writer(const sk_rowfile *file, double seconds) {
 }
 
 /* Rank 0 really records, and is charged the time that this machine takes over it. */
-static sk_status take(void *context, uint32_t last, const void *reports, sk_error *err) {
+static sk_status take(void *context, uint32_t last, const sk_vote_report *report, sk_error *err) {
     sk_history *history = context;
     sk_rowfile *file = &history->history_buffer.file;
     clockid_t writer;
     if (pthread_getcpuclockid(file->thread, &writer))
         return SK_FAIL(err, SK_FAILED, "cannot time the writing of the record");
     const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), writer_start = seconds_on(writer);
-    SK_TRY(sk_history_take(history, last, reports, err));
+    SK_TRY(sk_history_take(history, last, report, err));
     sk_spend(seconds_on(CLOCK_THREAD_CPUTIME_ID) - start);
     if (sk_rowfile_settle(file))
         return SK_FAIL(err, SK_FAILED, "cannot write the record");
     wait_for_writer(file, seconds_on(writer) - writer_start);
-    for (uint32_t deme = 0; deme < world.plan.islands.demes; deme++)
+    const uint32_t demes = world.plan.islands.demes;
+    if (history->progress.gp_ops != (double)demes * last)
+        return SK_FAIL(err, SK_FAILED, "the totals are wrong at generation %u", last);
+    for (uint32_t deme = 0; sk_history_keeps(demes, last) && deme < demes; deme++)
         if (history->row[deme].best != deme || history->row[deme].mean != last)
             return SK_FAIL(err, SK_FAILED, "deme %u has the wrong report at generation %u", deme,
                            last);

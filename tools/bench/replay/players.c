@@ -64,29 +64,29 @@ static void deliver(void *context, uint32_t source, uint32_t epoch, const void *
     sk_spend(script->each_message + script->each_byte * script->donation_bytes);
 }
 
-/* Each report is signed with its deme and vote interval, for rank 0 to check. */
-static const void *report(void *context, uint32_t vote_interval, uint32_t generations,
-                          uint32_t *stop) {
-    const sk_players *self = context;
+/* Each deme's statistics are signed with its number and generation, for rank 0 to check. */
+static sk_vote_report report(void *context, uint32_t vote_interval, uint32_t first, uint32_t count,
+                             uint32_t *stop) {
+    sk_players *self = context;
+    (void)vote_interval;
     *stop |= 0;
-    for (size_t local = 0; local < self->routes.locals; local++)
-        for (uint32_t step = 0; step < generations; step++)
-            self->reports[local * self->plan->schedule.period + step] = (sk_deme_stats){
-                .best = self->routes.demes[local],
-                .mean = sk_generations_after(&self->plan->schedule, vote_interval + 1)};
-    return self->reports;
+    sk_statistics_begin(&self->statistics, first);
+    for (uint32_t generation = first; generation < first + count; generation++)
+        for (uint32_t local = 0; local < self->routes.locals; local++) {
+            const sk_deme_stats stats = {self->routes.demes[local], generation, .gp_ops = 1};
+            sk_statistics_add(&self->statistics, generation, &local, &stats, 1, 0);
+        }
+    return sk_statistics_report(&self->statistics, count);
 }
 
 sk_status sk_players_open(sk_players *self, uint32_t rank, sk_arena *arena, sk_demes *demes,
                           sk_error *err) {
     const sk_plan *plan = self->plan;
     SK_TRY(sk_routes_make(&self->routes, arena, &plan->topology, &plan->placement, rank, err));
+    SK_TRY(sk_statistics_open(&self->statistics, plan, rank, arena, err));
     self->donation = SK_NEW(arena, char, plan->donation_bytes);
-    self->reports =
-        SK_NEW(arena, sk_deme_stats, (size_t)self->routes.locals * plan->schedule.period);
-    *demes = (sk_demes){
-        self,    advance, poll_deme_batch,      donation,
-        deliver, report,  plan->donation_bytes, plan->schedule.period * sizeof(sk_deme_stats),
-        NULL};
-    return self->donation && self->reports ? SK_OK : SK_NO_MEMORY(err);
+    *demes = (sk_demes){self,    advance, poll_deme_batch,      donation,
+                        deliver, report,  plan->donation_bytes, sk_statistics_format(plan),
+                        NULL};
+    return self->donation ? SK_OK : SK_NO_MEMORY(err);
 }

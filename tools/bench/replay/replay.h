@@ -5,7 +5,7 @@
 #define SK_REPLAY_H
 
 #include "islands/scheduler.h"
-#include "run/plan.h"
+#include "run/statistics.h"
 
 /* The head of the file that describes a replay, all as doubles. The seconds that each deme takes in
  * each generation follow it, generation by generation. */
@@ -27,7 +27,7 @@ typedef struct {
     double ends[SK_BATCHES_IN_FLIGHT], free_at; /* of the batches, and of the last of them */
     double busy;                                /* seconds of computing */
     char *donation;
-    sk_deme_stats *reports;
+    sk_statistics statistics;
 } sk_players;
 
 sk_status sk_players_open(sk_players *self, uint32_t rank, sk_arena *arena, sk_demes *demes,

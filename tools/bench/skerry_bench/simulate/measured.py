@@ -31,7 +31,7 @@ class Run:
     engine: str
     on_device: bool
     evolve: float
-    whole: bool  # whether the batches cover the run
+    whole: bool  # whether the batches cover the run, and no deme moved
     deme_work: float
     donation_bytes: float
     deme_bytes: float  # of a deme's state
@@ -51,6 +51,8 @@ def read_batches(result: ResultFile) -> tuple[list[Batch], int]:
     """They end at the last generation that every deme is seen to reach, which it also gives."""
     timeline, islands = result.timed
     spans = advances_in(timeline.spans(range(timeline.ranks)))
+    spans = spans[spans["end"] <= timeline.gaps(range(timeline.ranks))[:, 0].min(initial=np.inf)]
+    spans = spans[np.argsort(spans["generation"], kind="stable")]  # a deme may have changed ranks
     reached = np.zeros(islands.demes, int)
     batches: dict[tuple[int, float], Batch] = {}
     for rank, deme, last, start, end in spans[
@@ -111,7 +113,7 @@ def read_open(path: Path, result: ResultFile) -> Run:
         islands.engines[0],
         run.backend == "cuda",
         run.evolve,
-        covered == run.generations,
+        covered == run.generations and not len(islands.moves),
         float(result.hdf5["islands/deme_work"][0]),
         float(result.hdf5["islands/donation_bytes"][0]),
         bytes_of_a_deme(result, ("",)),

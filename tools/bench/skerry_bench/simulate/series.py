@@ -90,9 +90,8 @@ def simulate(args: argparse.Namespace) -> None:
     )
     rates = args.file_system * 1e9, args.client * 1e9
     site = Site(args.duration, args.start_up, args.checkpoint_every, *rates)
-    as_measured = Choices(
-        run.settings["islands.transfer"], run.settings.get("islands.placement", "compact")
-    )
+    scattered = run.settings.get("islands.placement") == "scattered"
+    as_measured = Choices(run.settings["islands.transfer"], "scattered" if scattered else "compact")
     choices = Choices(
         args.transfer or as_measured.transfer, args.placement or as_measured.placement
     )

@@ -13,7 +13,7 @@ SPAN = np.dtype(
     [("start", "f8"), ("end", "f8"), ("generation", "i8")]
     + [("rank", "i4"), ("kind", "i4"), ("deme", "i4"), ("worker", "i4"), ("on_device", "?")]
 )
-BLOCK = 1 << 20
+BLOCK, MOST_GAPS = 1 << 20, 1 << 15
 UNTOTALLED = ("advance", "evaluate")  # spans of a deme or a worker, which overlap a rank's own
 
 
@@ -25,11 +25,14 @@ class Timeline:
         self.seconds: Array = numbers(group, "seconds", ranks, len(self.kinds))
         self.dropped: Array = numbers(group, "dropped", ranks)
         self.clock_error = optional(group, "clock_error", ranks)
+        self._windows = np.zeros((ranks, 3))
+        if "windows" in group:
+            self._windows = numbers(group, "windows", ranks, 3)
         length = len(dataset(group, "rank", None))
         keys = [key for key in SPAN.names or () if key != "worker" or key in group]
         self._columns = {key: dataset(group, key, length) for key in keys}
-        if not np.isfinite(self.seconds).all():
-            raise ValueError("a total is not finite")
+        if not (np.isfinite(self.seconds).all() and np.isfinite(self._windows).all()):
+            raise ValueError("a total or a window is not finite")
 
     @cached_property
     def _offsets(self) -> Array:
@@ -57,6 +60,18 @@ class Timeline:
                     raise ValueError("a span is out of order, or has no time")
                 parts.append(spans)
         return np.concatenate(parts)
+
+    def gaps(self, ranks: Iterable[int]) -> Array:
+        """The start and end of each period in which one of those ranks lacks spans."""
+        windows = self._windows[list(ranks)]
+        period, length, whole_from = windows[(windows > 0).all(axis=1)].T
+        if not len(period):
+            return np.empty((0, 2))
+        count = np.clip(np.ceil(whole_from.max() / period.max()), 1, MOST_GAPS)
+        starts = np.arange(count) * period.max()
+        ends = np.minimum(np.append(starts[1:], np.inf), whole_from.max())
+        gaps = np.column_stack([starts + length.min(), ends])
+        return np.asarray(gaps[gaps[:, 0] < gaps[:, 1]])
 
     def is_kind(self, spans: Array, kind: str) -> Array:
         return np.asarray(spans["kind"] == (self.kinds.index(kind) if kind in self.kinds else -1))

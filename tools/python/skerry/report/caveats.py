@@ -47,9 +47,18 @@ def timeline_caveats(result: ResultFile) -> list[str]:
             "ranks and their shares of time cover only its last start."
         )
     if dropped := int(timeline.dropped.sum()):
+        windows = len(timeline.gaps(range(timeline.ranks)))
         notes.append(
-            f"A rank keeps only its first spans, and {counted(dropped, 'later span')} had to be "
-            "dropped. The shares of time count them all."
+            f"The timeline keeps the run's end, and {counted(windows, 'window')} spread evenly "
+            f"over the rest. It drops {counted(dropped, 'span')}, which the shares of time count."
+            if windows
+            else f"The timeline keeps the run's start. It drops {counted(dropped, 'later span')}, "
+            "which the shares of time count."
+        )
+    if len(moves := islands.moves):
+        notes.append(
+            f"Demes made {counted(len(moves), 'move')} to faster ranks, the last after generation "
+            f"{moves[-1, 0]:,}. Where a deme has the colour of a rank, that is its last."
         )
     sharers = max(Counter(filter(None, islands.gpus)).values(), default=0)
     if sharers > 1:

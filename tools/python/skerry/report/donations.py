@@ -40,7 +40,8 @@ def transfers(advances: Array, edges: Array, interval: int) -> Iterator[Transfer
     )
     places = places[np.argsort(advances["generation"][places], kind="stable")]
     generations, firsts = np.unique(advances["generation"][places], return_index=True)
-    has_next = np.append(goes_on, False)
+    # The next span may be from after a gap in the timeline.
+    has_next = np.append(goes_on & (after["generation"] <= before["generation"] + interval), False)
     demes = int(max(advances["deme"].max(), edges.max())) + 1
     for generation, at_generation in zip(
         generations.tolist(), np.split(places, firsts[1:]), strict=False

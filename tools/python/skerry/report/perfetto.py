@@ -21,6 +21,7 @@ from .window import Choice, Window
 # About 150 MB for a result, which a browser can still load.
 MOST_SPANS, MOST_FLOWS = 1_000_000, 200_000
 HOST, GPU, COPIES, FIRST_DEME = range(4)
+Places = dict[tuple[int, int], dict[str, int]]  # by rank and deme
 
 
 def nanoseconds(seconds: Array) -> list[int]:
@@ -68,7 +69,7 @@ class Trace:
             [clocks(result), *timeline_caveats(result), *roles(result)]
         )
         advances, room = [], MOST_SPANS
-        places: dict[int, dict[str, int]] = {}
+        places: Places = {}
         for rank in choice.ranks_among(timeline.ranks):
             spans = timeline.spans([rank])
             spans = window.within(spans) if choice.seconds or choice.generations else spans
@@ -78,11 +79,11 @@ class Trace:
             places |= self._add_rank(result, rank, spans)
             advances.append(advances_in(spans))
         if advances and timeline.total("receive").any():
-            demes = np.array(list(places), int)
+            demes = np.array([deme for _, deme in places], int)
             edges = islands.edges_between(demes, demes)[: MOST_FLOWS + 1]
             yield from self._add_flows(np.concatenate(advances), edges, result.interval, places)
 
-    def _add_rank(self, result: ResultFile, rank: int, spans: Array) -> dict[int, dict[str, int]]:
+    def _add_rank(self, result: ResultFile, rank: int, spans: Array) -> Places:
         """Gives the process and the thread of each deme."""
         timeline, islands = result.timed
         pid = next(self._ids)
@@ -126,13 +127,13 @@ class Trace:
                 args={"generation": generation} | ({"deme": deme} if track > last_deme else {}),
             )
         return {
-            track - FIRST_DEME: {"pid": pid, "tid": tid}
+            (rank, track - FIRST_DEME): {"pid": pid, "tid": tid}
             for (track, lane), tid in threads.items()
             if FIRST_DEME <= track <= last_deme and lane == 0
         }
 
     def _add_flows(
-        self, advances: Array, edges: Array, interval: int, places: dict[int, dict[str, int]]
+        self, advances: Array, edges: Array, interval: int, places: Places
     ) -> Iterator[str]:
         """A flow binds to the spans that enclose its ends, so those lie just inside them."""
         room = MOST_FLOWS
@@ -141,7 +142,7 @@ class Trace:
             leaves = np.maximum(donors["end"] - 2e-9, donors["start"])
             # Within the clocks' error a donation may seem to arrive early, and no flow can.
             arrives = np.maximum(receivers["start"] + 2e-9, leaves + 2e-9)
-            ends = (donors["deme"].tolist(), receivers["deme"].tolist())
+            ends = (donors[["rank", "deme"]].tolist(), receivers[["rank", "deme"]].tolist())
             times = (nanoseconds(leaves), nanoseconds(arrives), nanoseconds(receivers["end"]))
             for donor, receiver, left, arrived, latest in zip(*ends, *times, strict=True):
                 if arrived < latest:

@@ -26,9 +26,10 @@ KIND_COLOURS = {
     "receive": drawing.PINK,
     "collect": drawing.OLIVE,
     "save": drawing.INK,
+    "move": drawing.SLATE,
     "wait": drawing.RED,
 }
-SPARE_COLOURS = [drawing.SLATE, "#44aa99", "#ddcc77"]
+SPARE_COLOURS = ["#44aa99", "#ddcc77"]
 MOST_BARS = 32
 
 

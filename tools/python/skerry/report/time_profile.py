@@ -9,7 +9,7 @@ from ..reader.datasets import Array
 from ..reader.file import ResultFile
 from ..reader.timeline import UNTOTALLED
 
-NOT_WORK = ("wait", "save", "advance", "copy", "donate", "collect", "compile")
+NOT_WORK = ("wait", "save", "move", "advance", "copy", "donate", "collect", "compile")
 BESIDE_A_GPU = ("copy", "collect", "compile")  # the GPU goes on computing during these
 
 

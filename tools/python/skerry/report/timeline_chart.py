@@ -62,16 +62,16 @@ def draw_advances(
     for parity, shade in enumerate(EPOCH_SHADES):
         alike = shown[epochs % 2 == parity]
         style = {"edgecolors": "white", "linewidths": 0.6 * few, "rasterized": not few}
-        draw_bars(axes, alike, rows.of_deme[alike["deme"]], 0.42, shade, **style)
+        draw_bars(axes, alike, rows.of(alike), 0.42, shade, **style)
     for advance in shown if len(shown) <= MOST_LABELS else []:
         earlier = advances["generation"][
             (advances["deme"] == advance["deme"]) & (advances["start"] < advance["start"])
         ]
         first, last = earlier.max(initial=result.timeline.resumed_from) + 1, advance["generation"]
-        label = f"{first}–{last}" if first < last else str(last)
+        label = f"{first}–{last}" if last - result.interval < first < last else str(last)
         start, end = max(advance["start"], window.start), min(advance["end"], window.end)
         if first <= last and (end - start) / (window.end - window.start) > 0.007 * (len(label) + 3):
-            place = ((start + end) / 2, rows.of_deme[advance["deme"]])
+            place = ((start + end) / 2, float(rows.of(advance)))
             shade = EPOCH_SHADES[(last - 1) // result.interval % 2]
             style = {"size": 7, "color": "#4a5663", "zorder": 5, "in_layout": False}
             style["bbox"] = {"facecolor": shade, "pad": 0.5, "lw": 0}  # over any arrows
@@ -119,11 +119,7 @@ def find_arrows(
         for transfer in transfers(advances[near <= result.interval], rows.edges, result.interval):
             donors, receivers = transfer.donors, transfer.receivers
             last = transfer.came_last((donors["rank"] != receivers["rank"]) | (not rows.crossing))
-            ends = (
-                rows.of_deme[donors["deme"]],
-                receivers["start"],
-                rows.of_deme[receivers["deme"]],
-            )
+            ends = (rows.of(donors), receivers["start"], rows.of(receivers))
             inside = (donors["end"] > window.start + margin) & (
                 receivers["start"] < window.end - margin
             )
@@ -170,6 +166,14 @@ def draw_donations(
     return keys, notes
 
 
+def draw_gaps(axes: Any, window: Window) -> list[Any]:
+    """Gives the legend's keys."""
+    gaps = window.gaps[(window.gaps[:, 1] > window.start) & (window.gaps[:, 0] < window.end)]
+    for start, end in gaps:
+        axes.axvspan(start, end, color=FAINT, lw=0, zorder=0)
+    return [Patch(color=FAINT, label="not kept")] if len(gaps) else []
+
+
 def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
     span = window.end - window.start
     axes.set(
@@ -191,14 +195,17 @@ def draw_frame(axes: Any, window: Window, rows: Rows) -> None:
 def timeline_chart(result: ResultFile, window: Window) -> Chart:
     timeline, islands = result.timed
     workers = result.summary.workers.count if result.summary.workers else 0
-    rows = Rows(islands, window.ranks, workers)
     advances = advances_in(window.spans)
+    if len(seen := window.within(advances)["generation"]):
+        islands = islands.during(seen.min(), seen.max() + 1)
+    rows = Rows(islands, window.ranks, workers)
     advances = advances[np.isin(advances["deme"], rows.demes)]
     figure = new_figure(WIDE, 0.9 + rows.height * float(np.clip(4.6 / rows.height, *INCHES_A_ROW)))
     axes: Any = figure.subplots()
     draw_frame(axes, window, rows)
     keys = draw_stages(axes, result, window, rows)
     keys += draw_evaluations(axes, window, rows)
+    keys += draw_gaps(axes, window)
     draw_advances(axes, result, window, rows, advances)
     keys.append(Patch(color=EPOCH_SHADES[0], label="a deme's generations"))
     arrow_keys, notes = draw_donations(axes, result, window, rows, advances)

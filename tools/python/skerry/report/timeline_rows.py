@@ -33,7 +33,7 @@ def chosen_demes(islands: Islands, ranks: list[int]) -> Array:
 
 class Rows:
     """The arrays give the middle of a rank's or a deme's row, counting down; NaN if it has none.
-    `of_worker` has only the workers that have one."""
+    `of_worker` has only the workers that have one. A deme that moved has a row under each rank."""
 
     def __init__(self, islands: Islands, ranks: list[int], workers: int = 0) -> None:
         self.demes = chosen_demes(islands, ranks)
@@ -41,6 +41,7 @@ class Rows:
         self.crossing = bool(np.diff(islands.rank_of[self.edges], axis=1).any())
         self.of_host, self.of_gpu = np.full((2, islands.ranks), np.nan)
         self.of_deme: Array = np.full(islands.demes, np.nan)
+        self._of_moved: dict[tuple[int, int], float] = {}
         self.rows: list[Row] = []
         self.bands: list[tuple[float, float]] = []  # each rank's top and bottom
         self.height = 0.0
@@ -53,8 +54,10 @@ class Rows:
             self.of_host[rank] = self._add(RANK_ROW, name, is_rank=True)
             if islands.gpus[rank]:
                 self.of_gpu[rank] = self._add(RANK_ROW, device)
-            for deme in self.demes[islands.rank_of[self.demes] == rank]:
+            for deme in self.demes[np.isin(self.demes, islands.demes_of([rank]))]:
                 self.of_deme[deme] = self._add(DEME_ROW, f"deme {deme}")
+                if deme in islands.moves[:, 1]:
+                    self._of_moved[deme, rank] = self.of_deme[deme]
             self.bands.append((top, self.height))
             self.height += GAP
         top, lanes = self.height, min(workers, MOST_WORKERS) if 0 in ranks else 0
@@ -64,6 +67,13 @@ class Rows:
         if lanes:
             self.bands.append((top, self.height))
             self.height += GAP
+
+    def of(self, advances: Array) -> Array:
+        """The row of each one's deme, under its rank."""
+        y = self.of_deme[advances["deme"]]
+        for (deme, rank), own in self._of_moved.items():
+            y = np.where((advances["deme"] == deme) & (advances["rank"] == rank), own, y)
+        return np.asarray(y)
 
     def _add(self, height: float, label: str, is_rank: bool = False) -> float:
         self.rows.append(Row(self.height + height / 2, label, is_rank))

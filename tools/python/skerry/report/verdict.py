@@ -94,6 +94,12 @@ def compiling(share: float) -> Finding:
     return Finding("compiling programs", share, evidence, advice)
 
 
+def moving(share: float) -> Finding:
+    evidence = f"Moving demes off slow ranks took {percent(share)} of the time."
+    advice = "If the ranks' speeds are known, give them as islands.weights."
+    return Finding("moving demes", share, evidence, advice)
+
+
 def idle_helpers(islands: Islands, profile: TimeProfile) -> Finding:
     """While a rank waits or saves, its helpers' time is lost to that, and is not counted here."""
     helpers = np.arange(islands.deme_ranks, islands.ranks)
@@ -120,6 +126,7 @@ def losses(result: ResultFile, profile: TimeProfile) -> list[Finding]:
     idle = profile.rest + profile.of("copy")
     found += [
         checkpoints(profile.share(profile.of("save"))),
+        moving(profile.share(profile.of("move"))),
         compiling(profile.share(profile.of("compile"))),
     ]
     if islands.deme_ranks > 1 or result.summary.setting("islands.transfer") == "naive":

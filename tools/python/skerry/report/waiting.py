@@ -52,13 +52,16 @@ def busiest_rank(result: ResultFile, profile: TimeProfile, busy: Array, share: f
             return Finding(f"rank {rank}, which had fewer helpers", share, evidence, advice)
         advice = "With more demes than ranks, quick and slow demes even out."
         return Finding(f"rank {rank}, whose deme took longer", share, evidence, advice)
-    demes = islands.counts
-    work = demes.astype(float)
+    generations = timeline.resumed_from, result.summary.generations
+    work = demes = islands.by_rank(np.ones(islands.demes), *generations)
     if result.history and (done := result.history.work_after(timeline.resumed_from)).any():
-        work = np.bincount(islands.rank_of, done, islands.ranks)
+        work = islands.by_rank(done, *generations)
+    dynamic = result.summary.setting("islands.placement") == "dynamic"
     weighted = islands.weights is not None and np.ptp(islands.weights) > 0
     if explains(demes):
-        evidence += f" It had {counted(demes[rank], 'deme')}, against {demes[others].mean():.3g}."
+        evidence += (
+            f" It had {counted(round(demes[rank]), 'deme')}, against {demes[others].mean():.3g}."
+        )
         advice = (
             "Set islands.weights: measured, or give each rank more demes."
             if weighted
@@ -72,7 +75,9 @@ def busiest_rank(result: ResultFile, profile: TimeProfile, busy: Array, share: f
     else:
         same = "as many evaluations" if result.summary.has_lists else "the same work"
         evidence += f" For {same} it took {ratio(busy) / (ratio(work) or 1):.2g} times as long."
-        advice = "Set islands.weights: measured, so that slower ranks get fewer demes."
+        advice = "Set islands.placement: dynamic, so that slower ranks get fewer demes."
+        if dynamic:
+            advice = "Demes move off a rank that stays slow; islands.weights starts it with fewer."
         if demes[rank] < 4:
             advice += " That needs more demes a rank."
         return Finding(f"rank {rank}, which was slower", share, evidence, advice)
@@ -97,8 +102,9 @@ def share_in_transit(result: ResultFile, profile: TimeProfile) -> float | None:
         for transfer in islice(
             transfers(advances_in(spans), edges, result.interval), SAMPLED_EPOCHS
         ):
-            batches = np.searchsorted(starts, transfer.receivers["start"])
-            np.fmax.at(ready, batches, transfer.donors["end"])
+            inward = (transfer.receivers["rank"] == rank) & (transfer.donors["rank"] != rank)
+            batches = np.searchsorted(starts, transfer.receivers["start"][inward])
+            np.fmax.at(ready, batches, transfer.donors["end"][inward])
         ready = ready[np.searchsorted(starts, waits["end"])]
         waits, ready = waits[np.isfinite(ready)], ready[np.isfinite(ready)]
         waited += (waits["end"] - waits["start"]).sum()

@@ -32,6 +32,7 @@ class Window:
     spans: Array  # all that those ranks kept
     start: float
     end: float
+    gaps: Array  # see Timeline.gaps
 
     def within(self, spans: Array) -> Array:
         return np.asarray(spans[(spans["end"] >= self.start) & (spans["start"] <= self.end)])
@@ -53,6 +54,21 @@ def time_of(advances: Array, first: float, last: float) -> tuple[float, float]:
     ends = advances["generation"]
     between = advances[(ends >= first) & (ends <= ends[ends >= last].min(initial=ends.max()))]
     return float(between["start"].min()), float(between["end"].max())
+
+
+def missing_generations(advances: Array, interval: int, first: float, last: float) -> str:
+    """Names the gap in the timeline that has all those generations, if any does."""
+    ends = advances["generation"]
+    before, after = ends[ends < first], ends[ends >= first]
+    if len(before) and after.min() - interval >= last:
+        return f"{before.max() + 1} to {after.min() - interval}"
+    return ""
+
+
+def generations_done(advances: Array) -> int:
+    """The generation by which every rank has ended one of these."""
+    firsts = np.unique(advances["rank"], return_index=True)[1]
+    return int(advances["generation"][firsts].max())
 
 
 def typical_epochs(advances: Array, interval: int, done: int) -> tuple[float, float]:
@@ -101,14 +117,22 @@ def choose_window(
     if not len(advances) or not len(spans):
         return f"its timeline has no generations of rank {ranges(ranks)}"
     last, ended = int(advances["generation"].max()), float(spans["end"].max())
+    gaps = timeline.gaps(ranks)
     if choice.generations:
         if choice.generations[0] > last or choice.generations[1] <= done:
             return f"--generations is outside its timeline, which has {done + 1} to {last}"
+        if gap_there := missing_generations(advances, interval, *choice.generations):
+            return f"its timeline keeps nothing of generations {gap_there}"
         start, end = time_of(advances, *choice.generations)
     elif choice.seconds:
         if choice.seconds[0] >= ended:
             return f"--seconds is outside its timeline, which has 0 to {ended:.4g}"
         start, end = max(choice.seconds[0], 0), min(choice.seconds[1], ended)
     else:
+        whole = advances[advances["start"] >= gaps[:, 1].max(initial=-np.inf)]
+        if len(gaps) and len(whole):
+            advances, done = whole, generations_done(whole)
         start, end = few_evaluations(spans, *typical_epochs(advances, interval, done))
-    return Window(ranks, spans, start, max(end, start + 1e-9))
+    if len(gap := gaps[(gaps[:, 0] <= start) & (end <= gaps[:, 1])]) and choice.seconds:
+        return f"its timeline keeps nothing from {gap[0, 0]:.6g} to {gap[0, 1]:.6g} seconds"
+    return Window(ranks, spans, start, max(end, start + 1e-9), gaps)
