@@ -25,6 +25,14 @@ def test_a_law_of_one_product_is_found_by_symmetry(workspace):
 
 
 @pytest.mark.unsanitized
+def test_the_root_of_a_polynomial_is_found_whole(workspace):
+    p, q, angle = np.random.default_rng(6).uniform(1, 3, (3, 64))
+    columns = {"p": p, "q": q, "t": angle, "y": np.sqrt(p**2 + q**2 + 2 * p * q * np.cos(angle))}
+    keys = {"islands__demes": 8, "stop__generations": 600, "stop__target": 1e-11}
+    assert fit(workspace, columns, **keys)["train"]["mse"] < 1e-20
+
+
+@pytest.mark.unsanitized
 def test_noise_leaves_no_small_offset_in_a_negated_input(workspace):
     columns = {"u": U, "v": V, "y": (0.004 - U) * np.cos(V) + 0.03 * NOISE}
     shown = fit(workspace, columns, genome__start=["(0.004 - u) * cos(v)"], stop__generations=5)

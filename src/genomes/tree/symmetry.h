@@ -230,8 +230,10 @@ SK_INLINE bool sk_symmetry_mutation(sk_grafting *self, const uint32_t *model, ui
 }
 
 /* Makes one subtree anew, from its own slopes or from one of its parts. So the terms of a sum are
- * found apart. */
+ * found apart. Or it gives the whole a new factor, so that those of a product are. */
 SK_INLINE bool sk_form_mutation(sk_grafting *self) {
+    if (sk_random_chance(self->random, 0.3f))
+        return sk_form_factor(self);
     const uint32_t root = sk_tree_pick(self->nodes, self->size, SK_PICK_FUNCTION, self->random,
                                        SK_ALONE),
                    span = sk_tree_span(self->nodes, root, SK_ALONE), start = root + 1 - span;
