@@ -21,8 +21,24 @@ static void draw(const sk_sampler *sampler, sk_engine *engine, const sk_drawing 
     sk_engine_launch(engine, &sk_subset_draw, (sk_launch){args.items, .cost = 100}, &args);
 }
 
+/* The median of some evenly spaced rows. */
+static float rough_median(const float *values, uint32_t rows) {
+    enum { MOST = 31 };
+    const uint32_t count = SK_MIN(rows, (uint32_t)MOST);
+    float sorted[MOST] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const float value = values[(2 * (uint64_t)i + 1) * rows / (2 * (uint64_t)count)];
+        uint32_t at = i;
+        for (; at > 0 && sorted[at - 1] > value; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = value;
+    }
+    return sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+}
+
 /* Finds the range in which each input may lie on new rows. That is its training range widened by a
- * tenth at each end, but an end moves at most a quarter of the way to zero. */
+ * tenth at each end. But an end moves at most a quarter of the way to zero; and at most a quarter
+ * of its distance from the median, since a far value at one end says nothing of the other. */
 static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *arena,
                              sk_error *err) {
     sk_range *ranges = SK_TRY_NEW(arena, sk_range, cases->inputs, err);
@@ -35,9 +51,11 @@ static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *a
             low = SK_MIN(low, values[row]);
             high = SK_MAX(high, values[row]);
         }
-        const float margin = 0.1f * high - 0.1f * low;
-        ranges[input] = (sk_range){low >= 0 ? SK_MAX(low - margin, 0.75f * low) : low - margin,
-                                   high <= 0 ? SK_MIN(high + margin, 0.75f * high) : high + margin};
+        const float margin = 0.1f * high - 0.1f * low, median = rough_median(values, whole->rows),
+                    least = low - SK_MIN(margin, median / 4 - low / 4),
+                    greatest = high + SK_MIN(margin, high / 4 - median / 4);
+        ranges[input] = (sk_range){low >= 0 ? SK_MAX(least, 0.75f * low) : least,
+                                   high <= 0 ? SK_MIN(greatest, 0.75f * high) : greatest};
     }
     for (uint32_t input = whole->inputs; input < cases->inputs; input++)
         ranges[input] = (sk_range){0, 1};

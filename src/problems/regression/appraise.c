@@ -125,7 +125,7 @@ static void leave_each_out(const sk_table_problem *self, const trial *on, double
 /* A pole must lower the loss by a fifth, and an aliased wave by a tenth; and each by some nats
  * more, since that is little evidence on a small table. An exact law may end where it likes. But a
  * wave can be exact by following the grid that the rows were rounded to, so it gets no credit for
- * that. */
+ * that. A nearly exact model may run five times as far, since the rows then show how it grows. */
 static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
     const bool is_exact = sk_excess_loss(price, fitness) < price.floor;
     const double rough = price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
@@ -133,8 +133,9 @@ static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
     if (hazards.aliased && fitness < rough)
         nats += sk_error_nats(price, rough) - sk_error_nats(price, fitness);
     if (!is_exact)
-        nats += hazards.is_singular * (24 + 0.2 / price.relative) +
-                4 * sk_precise_apply(SK_LOG, 1 + 100 * hazards.overshoot, 0);
+        nats +=
+            hazards.is_singular * (24 + 0.2 / price.relative) +
+            4 * sk_precise_apply(SK_LOG, 1 + (fitness < rough ? 4 : 100) * hazards.overshoot, 0);
     return nats;
 }
 
