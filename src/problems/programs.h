@@ -18,6 +18,8 @@ typedef struct {
     const sk_function_limits *limits; /* NULL if the job has no constraints of any kind */
 } sk_style;
 
+enum { SK_MOST_RESIDUALS = 512 };
+
 /* A solution as the user sees it. */
 typedef struct {
     const char *text;
@@ -29,6 +31,9 @@ typedef struct {
     double structure, precision, risk;
     bool is_smooth;             /* its errors are small, and a smooth function of the inputs */
     const sk_fitted_form *form; /* its constants and their errors, or NULL */
+    /* NULL, or the signed root of its loss on each of some rows, which are the same for all. */
+    const double *residuals;
+    uint32_t residual_count;
 } sk_solution;
 
 typedef struct {

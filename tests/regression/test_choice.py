@@ -53,6 +53,12 @@ def test_five_planets_give_their_power_law(workspace):
     assert re.fullmatch(rf"{NUMBER} \* pow\(r, 1.5\)", shown["best"]["solution"])
 
 
+def test_one_far_input_does_not_make_a_growing_law_look_unsafe(workspace):
+    n = np.array([-500.0, 0, 1, 2, 3, 4, 5, 6])
+    shown = fit(workspace, {"n": n, "y": (0.7 + 0.2 * 1.8**n) * (1 + 0.005 * NOISE[:8])})
+    assert shown["train"]["r2"] > 0.999 and shown["best"]["size"] <= 8
+
+
 @pytest.mark.parametrize("loss", ["auto", "mse"])
 def test_a_wave_is_not_aliased_to_an_even_grid(workspace, loss):
     def rate(t):
@@ -106,9 +112,16 @@ def test_the_errors_of_finite_differences_are_not_fitted(workspace):
     assert shown["train"]["r2"] > 0.9999
 
 
+def test_a_weak_term_that_completes_a_law_is_kept(workspace):
+    y = 5 * U + 0.06 * np.sin(7 * U) + 0.04 * NOISE
+    start = ["5 * u + 0.06 * sin(7 * u)"]
+    shown = fit(workspace, {"u": U, "y": y}, genome__start=start, problem__loss="mse")
+    assert shown["train"]["mse"] < 1.05 * np.mean((0.04 * NOISE) ** 2)
+
+
 @pytest.mark.parametrize("constant", [0, 1000, -1000])
 def test_a_constant_in_a_loss_does_not_change_the_choice(workspace, constant):
-    columns = {"u": U, "v": V, "y": 3 * U + 2 * V + 1.5 * NOISE}
+    columns = {"u": U, "v": V, "y": 5 * U - 3 * V + 1.5 * NOISE}
     shown = fit(workspace, columns, problem__loss=f"square(error) + {constant}")
     assert sorted(re.findall("[a-z]+", shown["best"]["solution"])) == ["u", "v"]
     assert shown["best"]["fitness"] - constant == pytest.approx(2.25 * np.mean(NOISE**2), rel=0.05)

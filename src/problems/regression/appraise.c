@@ -139,8 +139,35 @@ static double risk_of(sk_hazards hazards, sk_price price, double fitness) {
     return nats;
 }
 
-sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
-                      sk_error *err) {
+/* Models can be averaged by their residuals only where the loss grows as the error's square. With
+ * under four inputs that gains nothing, and might hide a law. */
+static sk_status keep_residuals(const trial *on, sk_arena *arena, sk_solution *solution,
+                                sk_error *err) {
+    const sk_sample *sample = &on->sample;
+    const sk_float64_loss *loss = sample->float64_loss;
+    if ((loss->kind != SK_LOSS_SQUARED && loss->kind != SK_LOSS_USER) || sample->input_count < 4)
+        return SK_OK;
+    const uint32_t count = (uint32_t)SK_MIN(sample->rows, (size_t)SK_MOST_RESIDUALS);
+    double outputs[SK_MOST_RESIDUALS], wanted[SK_MOST_RESIDUALS], least[SK_MOST_RESIDUALS],
+        *residuals = SK_TRY_NEW(arena, double, count, err);
+    for (uint32_t i = 0; i < count; i++) {
+        outputs[i] = on->outputs[i * sample->rows / count];
+        wanted[i] = sample->wanted[i * sample->rows / count];
+    }
+    SK_TRY(sk_float64_loss_rows(loss, outputs, wanted, count, residuals, err));
+    SK_TRY(sk_float64_loss_rows(loss, wanted, wanted, count, least, err));
+    for (uint32_t i = 0; i < count; i++) {
+        const double excess = fabs(residuals[i] - (isfinite(least[i]) ? least[i] : 0)),
+                     weight = sample->weights[i * sample->rows / count] * (double)sample->rows;
+        residuals[i] = copysign(sqrt(excess * weight * sample->unit), outputs[i] - wanted[i]);
+    }
+    solution->residuals = residuals;
+    solution->residual_count = count;
+    return SK_OK;
+}
+
+sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
+                      sk_solution *solution, sk_error *err) {
     SK_SCOPED(sk_arena) scratch = {0};
     const sk_price price = self->problem.price;
     trial on;
@@ -157,7 +184,7 @@ sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_so
                      sk_unit_nats(on.sample.units, solution->formula);
     solution->is_smooth = sk_is_nearly_exact(price, solution->fitness) &&
                           sk_errors_are_smooth(&on.sample, on.outputs, &self->domain);
-    return SK_OK;
+    return keep_residuals(&on, arena, solution, err);
 }
 
 /* A program that is not one simplified formula has no leverages. */

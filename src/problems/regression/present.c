@@ -206,7 +206,7 @@ sk_status sk_table_present(const sk_problem *problem, const sk_style *style, sk_
     if ((style->simplify || style->limits) && program.step_count == 0) {
         SK_TRY(polish_within_constraints(&with, program.value, &model, solution));
         SK_TRY(copy(&solution->formula, arena, err));
-        SK_TRY(sk_appraise(self, style, solution, err));
+        SK_TRY(sk_appraise(self, style, arena, solution, err));
         SK_TRY(sk_table_name_constants(self, style, SK_MOST_POLISHED, arena, solution, err));
     } else if (problem->cases.sampler) {
         SK_TRY(measure(&with, program, &model, solution));

@@ -143,9 +143,10 @@ enum { SK_MOST_POLISHED = 4096 };
 sk_status sk_take_sample(const sk_table_problem *self, const sk_style *style, sk_expression formula,
                          double most_cases, sk_arena *arena, sk_sample *sample, sk_error *err);
 
-/* Sets the description length, the risk and the smoothness of a solution that has a formula. */
-sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_solution *solution,
-                      sk_error *err);
+/* Sets the description length, the risk and the smoothness of a solution that has a formula; and
+ * its residuals, in the arena. */
+sk_status sk_appraise(const sk_table_problem *self, const sk_style *style, sk_arena *arena,
+                      sk_solution *solution, sk_error *err);
 
 /* What the training measures are likely to be on new rows. */
 sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,

@@ -8,6 +8,9 @@ sk_price sk_artefact_price(sk_price price) {
     return price;
 }
 
+/* Below this strictness, a model leaves much unexplained. */
+static const double noisy = 1.3;
+
 /* How a description's length is made up. */
 typedef struct {
     sk_price price;
@@ -50,27 +53,111 @@ static uint32_t shortest(const sk_solution *const *models, uint32_t count, weigh
     return chosen;
 }
 
+/* Raised prices are for choosing among models that explain a great deal. On a few rows they could
+ * favour one that explains little, so such a model is out if it plainly loses at the usual ones. */
+static uint32_t shortest_if_strict(const sk_solution *const *models, uint32_t count, weighing by,
+                                   double bound, const sk_solution *leader) {
+    const weighing usual = {by.price, 1, true};
+    const uint32_t chosen = shortest(models, count, by, bound);
+    const double fitness = models[chosen]->fitness;
+    const bool is_out =
+        fitness > leader->fitness && sk_strictness(by.price, fitness) < noisy &&
+        description_length(models[chosen], usual) > description_length(leader, usual) + 8;
+    return is_out ? shortest_if_strict(models, count, by, nextafter(fitness, -HUGE_VAL), leader)
+                  : chosen;
+}
+
+/* A model's weight in the average. It falls more slowly than its probability does, since the
+ * search has seen few of the models that are about as good. Repeats count once. */
+static double weight_of(const sk_solution *const *models, uint32_t i, weighing by, double bound,
+                        double least) {
+    const sk_solution *model = models[i];
+    const double excess = description_length(model, by) - least;
+    if (!(model->fitness <= bound && excess < 40) ||
+        (i > 0 && models[i - 1]->size == model->size && models[i - 1]->fitness == model->fitness))
+        return 0;
+    return sk_precise_apply(SK_EXP, -excess / 4, 0);
+}
+
+/* On a noisy table many models are nearly as short as the shortest, which is partly so by luck.
+ * Their average predicts better than it does. This gives the one that is nearest that average, with
+ * some regard still to length; the shortest keeps its place unless another is clearly nearer. */
+static uint32_t most_central(const sk_solution *const *models, uint32_t count, weighing by,
+                             double bound, uint32_t first) {
+    const uint32_t rows = models[first]->residual_count;
+    const double least = description_length(models[first], by),
+                 worth = sk_nat_worth(by.price, models[first]->fitness);
+    double mean[SK_MOST_RESIDUALS] = {0}, total = 0, nearest = HUGE_VAL;
+    for (uint32_t i = 0; i < count && rows > 0; i++) {
+        const double weight = weight_of(models, i, by, bound, least);
+        total += weight;
+        for (uint32_t row = 0; weight > 0 && row < rows; row++)
+            mean[row] += weight / total * (models[i]->residuals[row] - mean[row]);
+    }
+    uint32_t chosen = first;
+    for (uint32_t i = 0; i < count && rows > 0; i++) {
+        if (weight_of(models, i, by, bound, least) == 0)
+            continue;
+        double nats = 0.2 * (description_length(models[i], by) - least) + (i == first ? 0 : 0.5);
+        for (uint32_t row = 0; row < rows; row++) {
+            const double distance = models[i]->residuals[row] - mean[row];
+            nats += distance * distance / worth / rows;
+        }
+        chosen = nats < nearest ? i : chosen;
+        nearest = nats < nearest ? nats : nearest;
+    }
+    return chosen;
+}
+
+/* Whether the last of the models only ends a run of ever closer approximations, from the one at
+ * `from`. The term that completes a law gains most of that way at once. */
+static bool ends_gradual_fall(const sk_solution *const *models, uint32_t from, uint32_t last,
+                              sk_price price) {
+    double before = models[from]->fitness;
+    bool is_smooth = false;
+    for (uint32_t i = 0; models[i]->size < models[last]->size; i++) {
+        before = SK_MIN(before, models[i]->fitness);
+        is_smooth |= i <= from && models[i]->is_smooth;
+    }
+    return is_smooth &&
+           2 * sk_error_nats(price, before) < sk_error_nats(price, models[from]->fitness) +
+                                                  sk_error_nats(price, models[last]->fitness);
+}
+
 /* A model that is nearly exact already has the law, if there is one. A longer one is believed if it
- * leaves only rounding errors, or those that were stated; or if it leaves noise, and is not far
- * longer. */
+ * leaves only rounding errors, or those that were stated; or if it leaves noise, is not far longer,
+ * and gains by a step. This gives the model to take in place of any other. */
+static uint32_t knee_before(const sk_solution *const *models, uint32_t chosen, weighing by,
+                            bool *is_artefact) {
+    const sk_price price = by.price;
+    const sk_solution *best = models[chosen];
+    const double rough = price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
+    /* Beside an artefact, numbers need few digits. */
+    by = (weighing){sk_artefact_price(price), by.strictness, false};
+    const uint32_t knee = shortest(models, chosen + 1, (weighing){by.price, 1.3, false}, rough);
+    by.price.relative = SK_MAX(by.price.relative, 2.0 / 25);
+    const uint32_t coarse = shortest(models, chosen + 1, by, rough);
+    *is_artefact = models[knee]->is_smooth &&
+                   (best->is_smooth || best->structure > 3 * models[knee]->structure);
+    if (*is_artefact)
+        return ends_gradual_fall(models, coarse, knee, price) ? coarse : knee;
+    return ends_gradual_fall(models, coarse, chosen, price) ? coarse : chosen;
+}
+
 uint32_t sk_choose_balanced(const sk_solution *const *models, uint32_t count, sk_price price,
                             double target, bool *is_artefact) {
     const double bound = bound_for(models, count, target);
-    const double strictness = sk_strictness(
-        price, models[shortest(models, count, (weighing){price, 1, true}, bound)]->fitness);
-    const uint32_t chosen = shortest(models, count, (weighing){price, strictness, true}, bound);
-    const sk_solution *best = models[chosen];
+    const sk_solution *leader = models[shortest(models, count, (weighing){price, 1, true}, bound)];
+    const weighing by = {price, sk_strictness(price, leader->fitness), true};
+    const uint32_t chosen = shortest_if_strict(models, count, by, bound, leader);
+    const double fitness = models[chosen]->fitness;
     *is_artefact = false;
-    if (bound < HUGE_VAL || !sk_is_nearly_exact(price, best->fitness) ||
-        sk_excess_loss(price, best->fitness) < 1e-6 * price.floor + 2 * price.noise)
+    if (by.strictness < noisy)
+        return most_central(models, count, by, bound, chosen);
+    if (bound < HUGE_VAL || !sk_is_nearly_exact(price, fitness) ||
+        sk_excess_loss(price, fitness) < 1e-6 * price.floor + 2 * price.noise)
         return chosen;
-    /* Beside an artefact, numbers need few digits. */
-    const uint32_t knee =
-        shortest(models, chosen + 1, (weighing){sk_artefact_price(price), 1.3, false},
-                 price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null));
-    *is_artefact = models[knee]->is_smooth &&
-                   (best->is_smooth || best->structure > 3 * models[knee]->structure);
-    return *is_artefact ? knee : chosen;
+    return knee_before(models, chosen, by, is_artefact);
 }
 
 uint32_t sk_choose_fittest(const sk_solution *const *models, uint32_t count, sk_price price,
