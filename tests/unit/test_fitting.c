@@ -195,12 +195,12 @@ static void trees_that_may_be_undefined_are_handicapped(void **state) {
 static void every_engine_fits_to_the_same_bits(void **state) {
     bench self = open_bench(state), plain = {0};
     MUST(sk_cpu_open(1, "portable", &plain.engine, &err));
-    const uint32_t rows[] = {1, 130, 256, 70, 700}, nodes[] = {12, 64, 512, 200, 40};
+    const uint32_t rows[] = {3000, 130, 700, 1, 70}, nodes[] = {12, 64, 512, 200, 40};
     for (uint32_t kind = SK_LOSS_SQUARED; kind <= SK_LOSS_USER; kind++) {
         char yaml[384];
         snprintf(yaml, sizeof yaml,
                  "{linear_scaling: %s, fit_constants: true, max_nodes: %u, initial_depth: [1, 10], "
-                 "fit_rows: 256, constant_share: 0.5, "
+                 "fit_rows: 1400, constant_share: 0.5, "
                  "functions: [add, sub, mul, div, pdiv, abs, min, max, pow, sin, tanh, asin, acos, "
                  "atan, tan, erf, sinh, cosh, {own: a * b - a}]}",
                  kind == SK_LOSS_LOGISTIC ? "false" : "true", nodes[kind]);

@@ -52,7 +52,7 @@ typedef struct {
     struct {
         char *engine, *host;
         size_t bytes;
-    } items[SK_COLUMNS + 3];
+    } items[SK_COLUMNS + 4];
 } payload;
 
 static void add(payload *list, const void *engine, const void *host, size_t each,
@@ -81,6 +81,7 @@ static payload payload_of(const group *self, const sk_offspring *offspring, uint
     if (!is_back && offspring->parents) {
         ADD(parents, 2 * sizeof(uint32_t), slots);
         ADD(before.fitness, sizeof(double), (sk_index_range){0, self->size});
+        ADD(before.sizes, sizeof(uint32_t), (sk_index_range){0, self->size});
     }
     if (!is_back && offspring->renewed)
         ADD(renewed, sizeof(uint32_t), (sk_index_range){0, 1});
@@ -352,6 +353,7 @@ static sk_offspring new_arrays(const group *self, sk_memory where) {
         memset(row.words, 0, SK_SIZES * sizeof *row.words); /* no genes travel */
     sk_offspring arrays = {.pool = sk_pool_new(engine, where, self->size, row)};
     arrays.before.fitness = engine->calls->allocate(engine, where, self->size * sizeof(double));
+    arrays.before.sizes = engine->calls->allocate(engine, where, self->size * sizeof(uint32_t));
     arrays.parents = engine->calls->allocate(engine, where, 2 * sizeof(uint32_t) * self->size);
     arrays.renewed = engine->calls->allocate(engine, where, sizeof(uint32_t));
     return arrays;

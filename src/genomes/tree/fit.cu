@@ -1,3 +1,5 @@
 #include "genomes/tree/fit.h"
 
-SK_WARP_KERNEL(sk_tree_fit, sk_fit_args);
+/* A team is a warp, or a block of several. */
+SK_KERNEL_OF(sk_tree_fit, sk_fit_args, threadIdx.x, blockDim.x, sk_warp_row(),
+             __launch_bounds__(SK_MOST_FIT_WARPS *SK_WARP, 3));

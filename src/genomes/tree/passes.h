@@ -1,253 +1,220 @@
-/* The passes over a sample of rows that fitting a tree makes.
- *
- * Their sums do not depend on the team or the vector width. Each of a strip's rows has a running
- * sum in float32, over the strips in order, and those are then added in float64, in a fixed order.
- */
+/* The passes over a sample of rows that fitting a tree makes. Each fills slots, a strip at a time,
+ * and sums the products of pairs of them. On a GPU, several warps may each take a strip at once,
+ * but the strips are always added in order. */
 #ifndef SK_GENOMES_TREE_PASSES_H
 #define SK_GENOMES_TREE_PASSES_H
 
-#include "genomes/tree/tape.h"
+#include "genomes/tree/products.h"
 
 typedef struct {
     sk_tape tape;
     const sk_cases *cases;
-    uint32_t strips, phase; /* the sample is `strips` evenly spread strips, from a random start */
+    sk_patch *slots; /* `slot_count` for each warp */
+    uint32_t slot_count;
+    uint32_t strips, phase; /* the sample is `strips` evenly spread strips, from a random one */
     uint32_t fitted;
-    float *normal; /* J'J and then J'r: the lower triangle, row by row, of fitted + 1 rows */
 } sk_fitting;
 
-SK_INLINE uint32_t sk_triangle(uint32_t row) { return row * (row + 1) / 2; }
+/* The team may be a block of several warps. */
+SK_INLINE void sk_fit_sync(sk_team team) {
+    SK_IN_WARP(team, team.lanes > SK_WARP ? __syncthreads() : __syncwarp(), (void)0);
+}
 
-typedef struct {
-    uint32_t first, rows; /* without the padding */
-} sk_strip;
+SK_INLINE uint32_t sk_strip_count(uint32_t rows) {
+    return SK_DIVIDE_UP(rows, (uint32_t)SK_STRIP_ROWS);
+}
 
-SK_INLINE sk_strip sk_sample_strip(const sk_fitting *self, uint32_t number) {
-    const uint32_t rows = self->cases->rows, all = SK_DIVIDE_UP(rows, (uint32_t)SK_STRIP_ROWS);
-    if (self->strips < all)
-        number = (uint32_t)(((uint64_t)number * all + self->phase) / self->strips);
-    const sk_strip strip = {number * SK_STRIP_ROWS,
-                            SK_MIN(rows - number * SK_STRIP_ROWS, (uint32_t)SK_STRIP_ROWS)};
+/* A thread's part of one of the table's strips. Of n strips, each has every nth run. */
+SK_INLINE sk_strip sk_strip_at(const sk_fitting *self, uint32_t number, sk_team team) {
+    const uint32_t rows = self->cases->rows, gap = sk_strip_count(rows) * SK_RUN_ROWS,
+                   first = number * SK_RUN_ROWS, place = team.lane % SK_WARP * SK_PATCH_ROWS,
+                   row = first + place / SK_RUN_ROWS * gap + place % SK_RUN_ROWS;
+    sk_strip strip = {self->slots + team.lane / SK_WARP * self->slot_count * SK_SLOT_PATCHES +
+                          team.lane % SK_WARP,
+                      self->cases->columns + row, row, gap,
+                      SK_IN_WARP(team, 1, SK_DIVIDE_UP(rows - first, gap))};
+#ifdef __CUDACC__
+    asm("" : "+l"(strip.columns)); /* or the compiler adds the row again at every step */
+    __builtin_assume(__isGlobal(strip.columns));
+#endif
     return strip;
 }
 
-SK_INLINE const sk_patch *sk_strip_column(const sk_cases *cases, sk_strip strip, uint32_t column) {
-    return (const sk_patch *)(sk_cases_column(cases, column, 0) + strip.first);
-}
-
-/* Clears the padding in `count` slots from one: it may have any value. */
-SK_INLINE void sk_clear_padding(const sk_fitting *self, uint32_t slot, uint32_t count,
-                                uint32_t rows, sk_team team) {
-    if (rows == SK_STRIP_ROWS)
-        return;
-    float *values = (float *)sk_tape_slot(&self->tape, slot);
-    sk_team_sync(team);
-    SK_ROLLED for (; count > 0; count--, values += SK_SLOT_FLOATS)
-        SK_ROLLED SK_TEAM_FOR (i, team, SK_STRIP_ROWS - rows) values[rows + i] = 0;
-    sk_team_sync(team);
-}
-
-/* The weights of a patch of rows: 0 for padding. */
-SK_INLINE sk_patch sk_patch_weights(const sk_cases *cases, sk_strip strip, uint32_t p) {
-    if (cases->weighted)
-        return sk_strip_column(cases, strip, cases->inputs + 1)[p];
-    sk_patch weights;
-    SK_EACH_REAL (i) {
-        weights.at[i] = sk_splat(1.0f);
-        for (uint32_t lane = 0; strip.rows < SK_STRIP_ROWS && lane < SK_LANES; lane++)
-            SK_LANE(weights.at[i], lane) =
-                p * SK_PATCH_ROWS + i * SK_LANES + lane < strip.rows ? 1.0f : 0.0f;
+/* Adds the strips that the first `warps` have filled. They have so many pairs of slots, and then a
+ * pair with the losses and the weights. */
+SK_INLINE void sk_add_products(const sk_fitting *self, uint32_t pairs, uint32_t warps,
+                               uint32_t runs, float *sums, sk_team team) {
+    const uint32_t tiles = 1 + SK_TRIANGLE(pairs), at_once = team.lanes / SK_TILE_THREADS,
+                   in_warp = team.lane % SK_WARP / SK_TILE_THREADS;
+    uint32_t row = 0, place = team.lane / SK_TILE_THREADS; /* from the row's start, plus 1 */
+    SK_ROLLED for (uint32_t tile = place; tile - in_warp < tiles; tile += at_once) {
+        for (; place > row + 1; row++)
+            place -= row + 1;
+        const bool is_pair = tile > 0 && tile < tiles;
+        SK_ROLLED for (uint32_t warp = 0; warp < warps; warp++)
+            sk_add_tile(self->slots + (size_t)warp * self->slot_count * SK_SLOT_PATCHES,
+                        is_pair ? row : pairs, is_pair ? place - 1 : pairs, runs,
+                        sums + (size_t)SK_TILE_SUMS * tile, tile < tiles, team);
+        place += at_once;
     }
+}
+
+/* The weights of patch p: 0 for padding. */
+SK_INLINE sk_patch sk_patch_weights(const sk_fitting *self, sk_strip strip, uint32_t p) {
+    const sk_cases *cases = self->cases;
+    if (cases->weighted) {
+        const sk_patches column =
+            sk_column_patches(strip, sk_column_operand_of(&self->tape, cases->inputs + 1));
+        return column.first[p * column.stride];
+    }
+    const uint32_t first = strip.row + p * strip.gap;
+    sk_patch weights;
+    SK_EACH_REAL (i)
+        weights.at[i] = sk_splat(1.0f);
+    if (first + SK_PATCH_ROWS > cases->rows)
+        SK_UNROLLED for (uint32_t row = 0; row < SK_PATCH_ROWS; row++)
+            SK_LANE(weights.at[row / SK_LANES], row % SK_LANES) =
+                first + row < cases->rows ? 1.0f : 0.0f;
     return weights;
-}
-
-/* A running sum for each of the rows that a thread has. */
-typedef struct {
-    sk_patch patches[SK_THREAD_PATCHES];
-} sk_row_sums;
-
-SK_INLINE sk_real *sk_row_sum(sk_row_sums *sums, uint32_t p, uint32_t i) {
-    return &sums->patches[p % SK_THREAD_PATCHES].at[i];
-}
-
-/* Adds a slot's rows, as eight interleaved sums. */
-SK_APART double sk_slot_total(const float *rows) {
-    double parts[8] = {0, 0, 0, 0, 0, 0, 0, 0};
-    SK_ROLLED for (uint32_t row = 0; row < SK_STRIP_ROWS; row += 8)
-        SK_UNROLLED for (uint32_t i = 0; i < 8; i++) parts[i] += (double)rows[row + i];
-    return ((parts[0] + parts[1]) + (parts[2] + parts[3])) +
-           ((parts[4] + parts[5]) + (parts[6] + parts[7]));
-}
-
-/* All the team gets the total. It uses slot 0. */
-SK_INLINE double sk_total_of(const sk_fitting *self, const sk_row_sums *sums, sk_team team) {
-    SK_EACH_PATCH (p, team)
-        sk_tape_slot(&self->tape, 0)[p] = sums->patches[p % SK_THREAD_PATCHES];
-    sk_team_sync(team);
-    const double total = sk_slot_total((const float *)self->tape.slots);
-    sk_team_sync(team);
-    return total;
 }
 
 SK_APART sk_parabola sk_any_parabola(sk_loss loss, sk_real output, sk_real wanted, float least) {
     return sk_row_parabola(&loss, output, wanted, least);
 }
 
-SK_INLINE sk_real sk_fit_loss(const sk_loss *loss, sk_real output, sk_real wanted) {
-    return loss->kind == SK_LOSS_SQUARED ? (output - wanted) * (output - wanted)
-                                         : sk_any_loss(*loss, output, wanted);
-}
+/* What a pass sums, besides the weighted losses. */
+typedef enum {
+    SK_PASS_LOSS,
+    /* The products of the derivatives and then the errors, each times the root of half the row's
+     * curvature. Those are the normal equations of the rows' parabolas. */
+    SK_PASS_NORMAL,
+    /* The weighted products of a scaled tree's body, of 1 and of the wanted value. The body is
+     * taken from its first value, so that little cancels. That value is left in the offset. */
+    SK_PASS_LINE
+} sk_pass_kind;
 
-/* The weighted sum of the sample's losses. */
-SK_INLINE double sk_pass_loss(const sk_fitting *self, sk_team team) {
-    const sk_cases *cases = self->cases;
-    sk_row_sums losses;
-    memset(&losses, 0, sizeof losses);
-    for (uint32_t number = 0; number < self->strips; number++) {
-        const sk_strip strip = sk_sample_strip(self, number);
-        const uint32_t root =
-            sk_tape_forward(self->tape, self->tape.count, strip.first, false, team);
-        SK_EACH_PATCH (p, team) {
-            const sk_patch output = sk_tape_slot(&self->tape, root)[p];
-            const sk_patch wanted = sk_strip_column(cases, strip, cases->inputs)[p];
-            const sk_patch weight = sk_patch_weights(cases, strip, p);
-            SK_EACH_REAL (i)
-                *sk_row_sum(&losses, p, i) += sk_times_or_zero(
-                    weight.at[i], sk_fit_loss(&cases->loss, output.at[i], wanted.at[i]));
-        }
-    }
-    return sk_total_of(self, &losses, team);
-}
-
+/* What a patch of rows adds to a pass. */
 typedef struct {
-    double slope, offset;
-    double ratio; /* of the means */
-} sk_line;
+    sk_patch losses, errors;
+    sk_patch factors; /* the roots of half their weighted curvatures */
+} sk_patch_terms;
 
-/* The least-squares line from the body of a scaled tree to the wanted values. Its offset is not
- * finite if the body is not. Values are taken from the first row's, so that little cancels. */
-SK_INLINE sk_line sk_pass_line(const sk_fitting *self, sk_team team) {
-    enum { WEIGHT, X, Y, XX, XY, MOMENTS };
-    const sk_cases *cases = self->cases;
-    const sk_tape *tape = &self->tape;
-    sk_row_sums sums[MOMENTS];
-    memset(sums, 0, sizeof sums);
-    const sk_tape_step body = tape->steps[tape->count - 2]; /* its first operand */
-    float origin = 0;
-    for (uint32_t number = 0; number < self->strips; number++) {
-        const sk_strip strip = sk_sample_strip(self, number);
-        if (tape->count > 2)
-            sk_clear_padding(self,
-                             sk_tape_forward(*tape, tape->count - 2, strip.first, false, team), 1,
-                             strip.rows, team);
-        if (number == 0) {
-            sk_team_sync(team);
-            origin = SK_LANE(sk_tape_operand(&body, 0, strip.first, 0).at[0], 0);
-            sk_team_sync(team);
-            if (!(fabsf(origin) < INFINITY))
-                break;
-        }
-        SK_EACH_PATCH (p, team) {
-            const sk_patch value = sk_tape_operand(&body, 0, strip.first, p);
-            const sk_patch wanted = sk_strip_column(cases, strip, cases->inputs)[p];
-            const sk_patch weight = sk_patch_weights(cases, strip, p);
-            SK_EACH_REAL (i) {
-                const sk_real x = value.at[i] - origin, weighted = weight.at[i] * x;
-                *sk_row_sum(&sums[WEIGHT], p, i) += weight.at[i];
-                *sk_row_sum(&sums[X], p, i) += weighted;
-                *sk_row_sum(&sums[Y], p, i) += weight.at[i] * wanted.at[i];
-                *sk_row_sum(&sums[XX], p, i) += weighted * x;
-                *sk_row_sum(&sums[XY], p, i) += weighted * wanted.at[i];
-            }
-        }
+SK_INLINE sk_patch_terms sk_any_terms(sk_loss loss, sk_patch outputs, sk_patch wanted,
+                                      sk_patch weights, float least_error, bool is_curved) {
+    sk_patch_terms terms = {outputs, outputs, weights};
+    SK_EACH_REAL (i) {
+        terms.losses.at[i] = sk_any_loss(loss, outputs.at[i], wanted.at[i]);
+        if (!is_curved)
+            continue;
+        const sk_parabola near = sk_any_parabola(loss, outputs.at[i], wanted.at[i], least_error);
+        terms.errors.at[i] = near.distance;
+        terms.factors.at[i] = sk_sqrt(sk_times_or_zero(weights.at[i], 0.5f * near.curvature));
     }
-    const double weight = sk_total_of(self, &sums[WEIGHT], team);
-    const double x = sk_total_of(self, &sums[X], team) / weight;
-    const double y = sk_total_of(self, &sums[Y], team) / weight;
-    const double spread = sk_total_of(self, &sums[XX], team) / weight - x * x;
-    const double covariance = sk_total_of(self, &sums[XY], team) / weight - x * y;
-    /* A body that varies by no more than its rounding errors is a constant. */
-    const double mean = x + (double)origin;
-    const double slope = spread > 1e-11 * mean * mean ? covariance / spread : 0;
-    const sk_line line = {slope, y - slope * mean, y / mean};
-    return line;
+    return terms;
 }
 
-/* The product of two slots. Rows that are 16 apart are added first, by fma, and then those 16 sums
- * by halves. */
-SK_INLINE float sk_slot_product(const float *a, const float *b) {
+/* Multiplies patch p of the first `count` slots. A factor of 0 clears padding, whatever it holds.
+ */
+SK_INLINE void sk_weigh_slots(sk_strip strip, uint32_t p, uint32_t count, sk_patch factors) {
+    SK_ROLLED for (uint32_t slot = 0; slot < count; slot++) {
+        sk_patch patch = sk_slot(strip, slot)[p];
+        SK_EACH_REAL (i)
+            patch.at[i] = sk_times_or_zero(factors.at[i], patch.at[i]);
+        sk_slot(strip, slot)[p] = patch;
+    }
+}
+
+/* Fills a pass's `count` slots and its losses, from the tree's outputs. Only the derivatives are
+ * there already. */
+SK_INLINE void sk_fill_slots(const sk_fitting *self, sk_pass_kind kind, uint32_t count,
+                             sk_strip strip, sk_patches outputs, sk_patches wanted,
+                             float least_error, float origin) {
+    const sk_cases *cases = self->cases;
+    const bool is_plain = cases->loss.kind == SK_LOSS_SQUARED && !cases->weighted;
+    SK_EACH_PATCH (p, strip) {
+        const sk_patch output = outputs.first[p * outputs.stride],
+                       target = wanted.first[p * wanted.stride],
+                       weights = sk_patch_weights(self, strip, p);
+        sk_patch_terms terms = {output, target, weights};
+        if (kind == SK_PASS_LINE) {
+            sk_patch body, ones;
+            SK_EACH_REAL (i) {
+                body.at[i] = output.at[i] - origin;
+                ones.at[i] = sk_splat(1.0f);
+                terms.factors.at[i] = cases->weighted ? sk_sqrt(weights.at[i]) : weights.at[i];
+            }
+            sk_slot(strip, 0)[p] = body;
+            sk_slot(strip, 1)[p] = ones;
+        } else if (is_plain) {
+            SK_EACH_REAL (i) {
+                terms.errors.at[i] = output.at[i] - target.at[i];
+                terms.losses.at[i] = terms.errors.at[i] * terms.errors.at[i];
+            }
+        } else {
+            terms = sk_any_terms(cases->loss, output, target, weights, least_error, count > 0);
+        }
+        SK_EACH_REAL (i)
+            terms.losses.at[i] =
+                sk_select(weights.at[i] == 0.0f, weights.at[i], terms.losses.at[i]);
+        sk_slot(strip, count + count % 2)[p] = terms.losses;
+        sk_slot(strip, count + count % 2 + 1)[p] = weights;
+        if (count > 0)
+            sk_slot(strip, count - 1)[p] = terms.errors;
+        if (!is_plain || strip.row + p * strip.gap + SK_PATCH_ROWS > cases->rows)
+            sk_weigh_slots(strip, p, count, terms.factors);
+    }
+}
+
+/* Fills in SK_SUM_COUNT(fitted + 1) sums, or those of them that the kind has, for all the team to
+ * see. `least_error` is for sk_row_parabola(). A GPU has one copy of this, as it holds the code of
+ * every function. */
+SK_APART void sk_pass(const sk_fitting shared, sk_pass_kind kind, float least_error, float *sums,
+                      sk_team team) {
+    const sk_cases cases = *shared.cases;
+    sk_fitting self = shared;
+    self.cases = &cases;
+    const sk_tape *tape = &self.tape;
 #ifdef __CUDACC__
-    typedef struct __align__(16) {
-        float at[16];
-    }
-    run;
-#else
-    typedef struct __attribute__((may_alias)) {
-        sk_real at[16 / SK_LANES];
-    } run;
+    __builtin_assume(__isShared(self.slots) && __isShared(sums));
+    __builtin_assume(__isShared(tape->steps) && __isShared(tape->constants));
 #endif
-    run sums;
-    memset(&sums, 0, sizeof sums);
-    SK_ROLLED for (uint32_t r = 0; r < SK_STRIP_ROWS / 16; r++) {
-        const run x = ((const run *)a)[r], y = ((const run *)b)[r];
-        SK_UNROLLED
-        for (uint32_t i = 0; i < 16 / SK_LANES; i++)
-            sums.at[i] = sk_fma(x.at[i], y.at[i], sums.at[i]);
-    }
-    SK_UNROLLED for (int level = 0, half = 8 / SK_LANES; level < 4; level++, half /= 2)
-        SK_UNROLLED for (int i = 0; i < 8 / SK_LANES; i++) if (i < half)
-            sums.at[i] += sums.at[i + half];
-    return sk_lanes_sum(sums.at[0]);
-}
-
-SK_INLINE void sk_add_products(const sk_fitting *self, sk_team team) {
-    const float *slots = (const float *)self->tape.slots;
-    uint32_t row = 0, column = team.lane;
-    sk_team_sync(team);
-    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(self->fitted + 1)) {
-        for (; column > row; row++)
-            column -= row + 1;
-        self->normal[entry] += sk_slot_product(slots + (size_t)row * SK_SLOT_FLOATS,
-                                               slots + (size_t)column * SK_SLOT_FLOATS);
-        column += team.lanes;
-    }
-    sk_team_sync(team);
-}
-
-/* Fills in the normal equations of the rows' parabolas, and gives what sk_pass_loss() would. */
-SK_INLINE double sk_pass_normal(const sk_fitting *self, float least_error, sk_team team) {
-    const sk_cases *cases = self->cases;
-    const sk_tape *tape = &self->tape;
-    const uint32_t root = tape->steps[tape->count - 1].out;
-    const sk_loss squares = {SK_LOSS_SQUARED, 0, NULL};
-    const bool plain = cases->loss.kind == SK_LOSS_SQUARED && !cases->weighted;
-    sk_row_sums losses;
-    memset(&losses, 0, sizeof losses);
-    SK_ROLLED SK_TEAM_FOR (entry, team, sk_triangle(self->fitted + 1)) self->normal[entry] = 0;
-    for (uint32_t number = 0; number < self->strips; number++) {
-        const sk_strip strip = sk_sample_strip(self, number);
-        sk_tape_forward(*tape, tape->count, strip.first, true, team);
-        SK_EACH_PATCH (p, team) {
-            const sk_patch output = sk_tape_slot(tape, root)[p];
-            const sk_patch wanted = sk_strip_column(cases, strip, cases->inputs)[p];
-            const sk_patch weight = sk_patch_weights(cases, strip, p);
-            sk_patch factor, error;
-            SK_EACH_REAL (i) {
-                const sk_real w = weight.at[i], a = output.at[i], b = wanted.at[i];
-                *sk_row_sum(&losses, p, i) += sk_times_or_zero(w, sk_fit_loss(&cases->loss, a, b));
-                const sk_parabola near = plain ? sk_row_parabola(&squares, a, b, 0)
-                                               : sk_any_parabola(cases->loss, a, b, least_error);
-                factor.at[i] = plain ? w * 1.41421354f : sk_sqrt(w * near.curvature);
-                error.at[i] = factor.at[i] * near.distance;
-            }
-            sk_tape_slot(tape, root)[p] = factor;
-            sk_tape_slot(tape, self->fitted * SK_SLOT_BYTES)[p] = error;
+    const bool is_line = kind == SK_PASS_LINE;
+    const uint32_t count = kind == SK_PASS_NORMAL ? self.fitted + 1
+                           : is_line              ? 3
+                                                  : 0,
+                   steps = tape->count - (is_line ? 2 : 0),
+                   root = is_line ? tape->steps[steps].operands[0]
+                                  : sk_step_out(tape->steps[steps - 1]),
+                   wanted_column = sk_column_operand_of(tape, cases.inputs);
+    const uint32_t all = sk_strip_count(cases.rows), spacing = all / self.strips,
+                   warps = SK_DIVIDE_UP(team.lanes, SK_WARP);
+    float origin = 0;
+    sk_fit_sync(team);
+    SK_ROLLED SK_TEAM_FOR (entry, team, SK_SUM_COUNT(count)) sums[entry] = 0;
+    SK_ROLLED for (uint32_t done = 0; done < self.strips; done += warps) {
+        const uint32_t own = done + team.lane / SK_WARP,
+                       number = self.phase + SK_MIN(own, self.strips - 1) * spacing;
+        const sk_strip strip = sk_strip_at(&self, number < all ? number : number - all, team);
+        sk_patch output, target;
+        memset(&output, 0, sizeof output);
+        sk_tape_fetch(strip, wanted_column, &target);
+        sk_tape_run(tape, own < self.strips ? steps : 0, strip, kind == SK_PASS_NORMAL);
+        sk_tape_fetch(strip, root, &output);
+        const sk_patches outputs = sk_tape_operand(tape, strip, root, &output),
+                         wanted = sk_tape_operand(tape, strip, wanted_column, &target);
+        if (is_line && done == 0) {
+            float *first = &tape->constants[self.fitted - 1]; /* the offset, which is to be found */
+            if (team.lane == 0)
+                *first = SK_LANE(outputs.first->at[0], 0);
+            sk_fit_sync(team);
+            origin = *first;
         }
-        sk_tape_backward(tape, team);
-        sk_clear_padding(self, 0, self->fitted + 1, strip.rows, team);
-        sk_add_products(self, team);
+        sk_fill_slots(&self, kind, count, strip, outputs, wanted, least_error, origin);
+        sk_fit_sync(team);
+        sk_add_products(&self, SK_DIVIDE_UP(count, 2), SK_MIN(warps, self.strips - done),
+                        strip.runs, sums, team);
+        sk_fit_sync(team);
     }
-    return sk_total_of(self, &losses, team);
 }
 
 #endif

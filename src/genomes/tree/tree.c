@@ -19,6 +19,9 @@ SK_KERNEL_FROM(sk_tree_fit, fit_on_cpu);
 /* Scaling would take too much of a smaller tree. A larger one's tape would not fit every GPU. */
 enum { LEAST_SCALED = 12, MOST_FITTED = 512 };
 
+/* So many warps keep a large GPU busy for a few rounds. */
+enum { BUSY_WARPS = 4096 };
+
 /* Lowering a larger tree with ifs would not fit every GPU. */
 enum { MOST_GATED = 2047 };
 
@@ -217,15 +220,35 @@ static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring
         sk_tree_respect_units(genome, engine, args_for(genome, offspring), false);
 }
 
+/* Where trees are few, a generation lasts as long as its slowest, so a GPU gives each several
+ * warps. The answer is the same. */
+static uint32_t warps_to_fit(const sk_genome *genome, const sk_engine *engine, uint32_t trees,
+                             uint32_t rows) {
+    uint32_t warps = 1;
+    while (warps < SK_MOST_FIT_WARPS && warps * SK_STRIP_ROWS < rows &&
+           (uint64_t)warps * trees < BUSY_WARPS &&
+           sk_fit_layout_for(genome->most_size, 2 * warps).end <= engine->scratch_limit)
+        warps *= 2;
+    return warps;
+}
+
+static void fit(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
+    const sk_tree_rules *rules = &((const tree *)genome)->rules;
+    const uint32_t rows = SK_MIN(offspring->cases.rows, rules->fit_rows),
+                   warps =
+                       engine->is_gpu ? warps_to_fit(genome, engine, offspring->items, rows) : 0;
+    const sk_fit_args args = {offspring->items, *offspring, *rules,
+                              sk_fit_layout_for(genome->most_size, warps),
+                              .discards = rules->fit_constants && !genome->is_constrained};
+    const uint64_t cost = rows * genome->most_work / 16 * genome->improve_passes;
+    sk_engine_launch(engine, &sk_tree_fit,
+                     (sk_launch){offspring->items, cost, warps * SK_WARP, args.layout.end}, &args);
+}
+
 static void improve(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
-    const sk_fit_args args = {offspring->items, *offspring, *rules,
-                              sk_fit_layout_for(genome->most_size, engine->is_gpu)};
-    const uint64_t cost = SK_MIN(offspring->cases.rows, rules->fit_rows) * genome->most_work / 16 *
-                          genome->improve_passes;
     if (rules->linear_scaling || rules->fit_constants)
-        sk_engine_launch(engine, &sk_tree_fit,
-                         (sk_launch){offspring->items, cost, SK_WARP, args.layout.end}, &args);
+        fit(genome, engine, offspring);
     if (rules->risk_penalty > 0)
         launch(genome, engine, offspring, &sk_tree_interval_check, 1,
                most_leaves(genome) * sizeof(sk_range));
