@@ -20,12 +20,20 @@ bool sk_is_exact_number(double value);
 
 /* What it takes to give the numbers as precisely as the sample fixes them: half the log determinant
  * of their information, with each number's own size as its unit. An exact number costs its name if
- * that is less. `leverages` gets, for each row, the share of its prediction that the row itself
- * decides. It fails only for want of memory. */
+ * that is less, and a repeat costs a nat. `leverages` gets, for each row, the share of its
+ * prediction that the row itself decides. It fails only for want of memory. */
 sk_status sk_precision_nats(const sk_sample *sample, sk_expression formula, sk_price price,
                             double *nats, double *leverages, sk_error *err);
 
 /* Whether the leaf at `at` is the exponent of a power. */
 bool sk_is_exponent(sk_expression formula, uint32_t at);
+
+/* Whether the numbers at two places multiply the same part, or shift the same part, as in
+ * a * x + exp(b * x). They may then be one constant. */
+bool sk_act_alike(sk_expression formula, uint32_t first, uint32_t second);
+
+/* The place of the first fitted number that acts like the one at `at`, and equals it but for its
+ * sign; or else `at`. */
+uint32_t sk_first_use(sk_expression formula, uint32_t at);
 
 #endif

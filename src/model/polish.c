@@ -1,6 +1,7 @@
 #include "model/polish.h"
 
 #include "base/constants.h"
+#include "base/power.h"
 #include "model/description.h"
 #include "model/shorten.h"
 #include "model/simplify.h"
@@ -84,6 +85,49 @@ static double decade_of(double value) {
     return floor(sk_precise_apply(SK_LOG, fabs(value), 0) / sk_precise_apply(SK_LOG, 10, 0));
 }
 
+/* Pins numbers j and k at one size, which is the best for both, if they agree within their errors.
+ */
+static sk_status try_as_one(sk_polisher *self, uint32_t j, uint32_t k) {
+    const double first = *sk_polisher_number(self, j), second = *sk_polisher_number(self, k),
+                 sign = first * second < 0 ? -1 : 1, gap = first - sign * second,
+                 before = self->fitness, allowance = sk_polisher_worth(self, 1.5 * SK_TO_BE_SIMPLE);
+    if (!(fabs(gap) < 0.25 * fabs(first)) ||
+        !sk_act_alike(*self->formula, self->places[j], self->places[k]))
+        return SK_OK;
+    if (self->pinned[j])
+        return sk_polisher_try(self, k, sign * first, allowance);
+    sk_polisher_factorise(self, 1e-12);
+    const double of_second = sk_whole_power(sk_polisher_freedom(self, k), 2),
+                 of_first = sk_whole_power(sk_polisher_freedom(self, j), 2),
+                 shared = sign * self->vector[k] * of_first,
+                 share = (of_first - shared) / (of_first + of_second - 2 * shared),
+                 error =
+                     sqrt((of_first - share * (of_first - shared)) * sk_polisher_worth(self, 0.5)),
+                 digits = 2 + decade_of(first) - decade_of(error);
+    if (!(digits >= 2 && digits < 17))
+        return SK_OK;
+    const double value = sk_with_digits(first - share * gap, (int)digits);
+    sk_polisher_save(self, self->moves);
+    SK_TRY(sk_polisher_try(self, j, value, allowance));
+    if (self->pinned[j])
+        SK_TRY(sk_polisher_try(self, k, sign * value, before + allowance - self->fitness));
+    if (self->pinned[k])
+        return sk_polisher_descend(self, 3, -HUGE_VAL);
+    sk_polisher_restore(self, self->moves);
+    self->pinned[j] = false;
+    self->fitness = before;
+    return sk_polisher_look(self);
+}
+
+/* A law may use a constant twice, where a tree fits each use apart. Under constraints they stay
+ * apart, since each may have a unit of its own. */
+static sk_status take_repeats(sk_polisher *self) {
+    for (uint32_t k = 0; !self->sample->limits && k < self->count; k++)
+        for (uint32_t j = 0; j < k && !self->pinned[k]; j++)
+            SK_TRY(try_as_one(self, j, k));
+    return SK_OK;
+}
+
 /* Rounds each fitted number at the second digit of its standard error, as the table of constants
  * does. Numbers that are closely correlated need more digits, or the fit would suffer. */
 static sk_status round_to_errors(sk_polisher *self) {
@@ -92,6 +136,7 @@ static sk_status round_to_errors(sk_polisher *self) {
         self->pinned[k] &= sk_is_exponent(*self->formula, self->places[k]) ||
                            sk_is_exact_number(*sk_polisher_number(self, k));
     SK_TRY(sk_polisher_descend(self, 3, -HUGE_VAL));
+    SK_TRY(take_repeats(self));
     sk_polisher_factorise(self, 1e-12);
     for (uint32_t k = 0; k < self->count; k++)
         digits[k] = 2 + decade_of(*sk_polisher_number(self, k)) -

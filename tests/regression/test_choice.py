@@ -59,6 +59,26 @@ def test_one_far_input_does_not_make_a_growing_law_look_unsafe(workspace):
     assert shown["train"]["r2"] > 0.999 and shown["best"]["size"] <= 8
 
 
+def test_a_rate_that_doubles_is_written_so(workspace):
+    columns = {"u": 3 * U, "y": 1.7 * 2 ** (3 * U) + NOISE}
+    shown = fit(workspace, columns, genome__start=["exp(0.7 * u)"], stop__generations=1)
+    assert re.fullmatch(rf"{NUMBER} \* pow\(2, u\)", shown["best"]["solution"])
+
+
+def test_a_constant_that_a_law_uses_twice_is_one_constant(workspace):
+    def law(x, a, b):
+        return a * np.log(x) - b * x - np.log(1 - np.exp(-b * x))
+
+    x = 10 ** (3 * U - 5.5)
+    y = law(x, 2.7, 1.37) + 0.02 * NOISE
+    start = ["2.6 * log(x) - 1.4 * x - log(1 - exp(-1.3 * x))"]
+    shown = fit(workspace, {"x": x, "y": y}, genome__start=start, stop__generations=1)
+    values, covariance = pytest.importorskip("scipy.optimize").curve_fit(law, x, y, [2.7, 1.37])
+    constants = sorted(shown["best"]["constants"], key=lambda each: -abs(each["value"]))
+    assert [abs(each["value"]) for each in constants] == pytest.approx(values, rel=1e-6)
+    assert [each["error"] for each in constants] == pytest.approx(np.diag(covariance) ** 0.5, 0.02)
+
+
 @pytest.mark.parametrize("loss", ["auto", "mse"])
 def test_a_wave_is_not_aliased_to_an_even_grid(workspace, loss):
     def rate(t):

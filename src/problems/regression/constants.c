@@ -96,6 +96,31 @@ static sk_status name_constants(const sk_table_problem *self, sk_expression form
     return SK_OK;
 }
 
+/* Gives each repeat of a constant the name of its first use, times -1 if need be. The form's terms
+ * then no longer match the formula's. */
+static sk_status join_repeats(const sk_schema *schema, sk_expression formula, sk_arena *arena,
+                              sk_fitted_form *form, sk_error *err) {
+    sk_term *named = form->formula.terms,
+            *terms = SK_TRY_NEW(arena, sk_term, 3 * (size_t)formula.count, err);
+    uint32_t count = 0;
+    form->count = 0;
+    for (uint32_t at = 0; at < formula.count; at++) {
+        const uint32_t first = sk_first_use(formula, at);
+        const bool is_negated = formula.terms[first].number != formula.terms[at].number;
+        if (first == at && named[at].kind != formula.terms[at].kind) {
+            named[at] = formula.terms[at];
+            SK_TRY(add_constant(schema, at, NULL, arena, form, err));
+        }
+        if (is_negated)
+            terms[count++] = (sk_term){SK_TERM_NUMBER, 0, -1};
+        terms[count++] = named[first];
+        if (is_negated)
+            terms[count++] = (sk_term){SK_TERM_FUNCTION, SK_MUL, 0};
+    }
+    form->formula = (sk_expression){terms, count};
+    return SK_OK;
+}
+
 /* Once the others are fitted: names the rest that have units, as does the 1 of log(1 * x). They are
  * exact, so their rows of the covariance are 0. */
 static sk_status name_references(const sk_schema *schema, sk_expression formula,
@@ -160,10 +185,12 @@ sk_status sk_table_name_constants(const sk_table_problem *self, const sk_style *
     sk_fitted_form *form = SK_TRY_NEW(arena, sk_fitted_form, 1, err);
     solution->form = form;
     SK_TRY(name_constants(self, formula, UINT32_MAX, units, arena, form, err));
-    if (style->refit) {
+    if (!style->limits)
+        SK_TRY(join_repeats(schema, formula, arena, form, err));
+    if (style->refit)
         SK_TRY(sk_table_fit_form(self, style, most_cases, short_fit, form, arena, err));
+    if (style->refit && style->limits)
         SK_TRY(keep_constraints(self, style, formula, units, arena, form, err));
-    }
     /* Even an exact number was first fitted to the rows, and so used one of them up. */
     uint32_t numbers = 0;
     for (uint32_t at = 0; at < formula.count; at++)
@@ -212,7 +239,8 @@ sk_status sk_note_exact_numbers(const sk_table_problem *self, const sk_style *st
     *form = *solution->form;
     sk_text_add(&note, "%s", form->note ? form->note : "");
     for (uint32_t at = 0, freed = 0; at < formula.count && freed < MOST_NOTED; at++)
-        if (form->formula.terms[at].kind == SK_TERM_NUMBER) {
+        if (style->limits ? form->formula.terms[at].kind == SK_TERM_NUMBER
+                          : formula.terms[at].kind == SK_TERM_NUMBER && !is_fitted(formula, at)) {
             SK_TRY(free_number(self, style, formula, at, &note, err));
             freed++;
         }

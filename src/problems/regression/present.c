@@ -95,6 +95,26 @@ static bool write_rates(sk_expression *formula) {
     return formula->count > count;
 }
 
+/* The reverse, where the base would be near 2, 1/2 or 10, so that polishing may make it exact. */
+static bool write_bases(sk_expression *formula) {
+    const uint32_t count = formula->count;
+    for (uint32_t at = 3; at < formula->count; at++) {
+        sk_term *call = formula->terms + at;
+        if (call->kind != SK_TERM_FUNCTION || call->index != SK_EXP ||
+            call[-1].kind != SK_TERM_FUNCTION || call[-1].index != SK_MUL)
+            continue;
+        sk_term *rate = (sk_term *)sk_operand_of(call - 1, 0);
+        const double base = sk_precise_apply(SK_EXP, rate->number, 0);
+        if (rate->kind != SK_TERM_NUMBER ||
+            SK_MIN(SK_MIN(fabs(base / 2 - 1), fabs(2 * base - 1)), fabs(base / 10 - 1)) > 0.03)
+            continue;
+        rate->number = base;
+        call[-1].index = SK_POW;
+        memmove(call, call + 1, (--formula->count - at--) * sizeof *call);
+    }
+    return formula->count < count;
+}
+
 typedef enum { REFIT, SNAP, SIMPLIFY, KEEP } treatment;
 
 /* Polishing may take out a factor near 1 that has a unit. This puts it back, and lets it find its
@@ -133,6 +153,8 @@ static sk_status treat(const presenter *self, sk_expression formula, treatment h
         SK_TRY(sk_take_sample(self->problem, style, formula, SK_MOST_POLISHED, self->arena, &sample,
                               self->err));
         SK_TRY(sk_polish(&formula, &sample, style->price, how == REFIT, style->allowed, self->err));
+        if (how == REFIT && !style->limits && style->allowed >> SK_POW & 1 && write_bases(&formula))
+            SK_TRY(sk_polish(&formula, &sample, style->price, true, style->allowed, self->err));
         if (how == REFIT && style->allowed >> SK_EXP & 1 && write_rates(&formula))
             SK_TRY(sk_polish(&formula, &sample, style->price, true, style->allowed, self->err));
     }
