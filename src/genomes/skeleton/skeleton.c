@@ -83,7 +83,7 @@ static void launch(const sk_genome *genome, sk_engine *engine, const sk_offsprin
     const skeleton_genome *self = (const skeleton_genome *)genome;
     const sk_skeleton_args args = {offspring->items, *offspring, self->rules, self->shape};
     const sk_launch shape = {offspring->items, 10 * (uint64_t)genome->words, 1,
-                             (self->shape.part_nodes / 2 + 1) * sizeof(float)};
+                             (self->shape.part_nodes + 1) * sizeof(float)};
     sk_engine_launch(engine, kernel, shape, &args);
 }
 

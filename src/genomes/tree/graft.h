@@ -11,15 +11,21 @@ typedef struct {
     const sk_tree_rules *rules;
     const sk_offspring *offspring;
     sk_random *random;
-    float *stack; /* room for a value for each leaf */
+    float *stack; /* room for a value for each leaf; for symmetry.h, each node and one more */
     uint32_t rows[SK_GRAFT_ROWS];
     uint32_t *nodes, size;
     uint32_t used; /* the most that `size` has been */
 } sk_grafting;
 
-/* A subtree's value on one of the rows, with the input whose node is `moved` times `factor`. */
-SK_APART float sk_graft_value_near(const sk_grafting *self, const uint32_t *nodes, uint32_t count,
-                                   uint32_t which, uint32_t moved, float factor) {
+SK_INLINE float sk_graft_leaf(const sk_grafting *self, uint32_t node, uint32_t which) {
+    return sk_tree_is_input(node) ? sk_cases_column(&self->offspring->cases, sk_tree_number(node),
+                                                    0)[self->rows[which]]
+                                  : sk_bits_float(node);
+}
+
+/* A subtree's value on one of the rows. */
+SK_APART float sk_graft_value_on(const sk_grafting *self, const uint32_t *nodes, uint32_t count,
+                                 uint32_t which) {
     float top = 0;
     for (uint32_t at = 0, depth = 0; at < count; at++) {
         const uint32_t node = nodes[at], arity = sk_tree_arity(node);
@@ -30,17 +36,9 @@ SK_APART float sk_graft_value_near(const sk_grafting *self, const uint32_t *node
             continue;
         }
         self->stack[depth++] = top;
-        top = sk_tree_is_input(node) ? sk_cases_column(&self->offspring->cases,
-                                                       sk_tree_number(node), 0)[self->rows[which]] *
-                                           (node == moved ? factor : 1)
-                                     : sk_bits_float(node);
+        top = sk_graft_leaf(self, node, which);
     }
     return top;
-}
-
-SK_INLINE float sk_graft_value_on(const sk_grafting *self, const uint32_t *nodes, uint32_t count,
-                                  uint32_t which) {
-    return sk_graft_value_near(self, nodes, count, which, 0, 1);
 }
 
 SK_INLINE float sk_graft_value(const sk_grafting *self, const uint32_t *nodes, uint32_t count) {

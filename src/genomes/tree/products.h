@@ -108,8 +108,8 @@ SK_INLINE void sk_solve_normal(float *sums, uint32_t n, uint32_t damped, float d
             float entry = *sk_sum_at(sums, j + below, j) *
                           (below ? 1 : 1 + (j < damped ? damping : SK_LEAST_DAMPING));
             SK_UNROLLED_BY(4)
-            for (uint32_t k = 0; k < j; k++) entry =
-                inverse[k] > 0 ? fmaf(-row[k], upper[k] * inverse[k], entry) : entry;
+            for (uint32_t k = 0; k < j; k++)
+                entry = inverse[k] > 0 ? fmaf(-row[k], upper[k] * inverse[k], entry) : entry;
             row[j] = entry;
             if (below == 0)
                 inverse[j] = entry > 1e-37f && entry < 1e37f ? 1 / entry : 0;
@@ -118,8 +118,8 @@ SK_INLINE void sk_solve_normal(float *sums, uint32_t n, uint32_t damped, float d
     }
     float *rest = factor + SK_TRIANGLE(n), fall = 0;
     SK_UNROLLED_BY(4)
-    for (uint32_t j = 0; j < n; j++) fall =
-        inverse[j] > 0 ? fmaf(rest[j], rest[j] * inverse[j], fall) : fall;
+    for (uint32_t j = 0; j < n; j++)
+        fall = inverse[j] > 0 ? fmaf(rest[j], rest[j] * inverse[j], fall) : fall;
     sk_team_sync(warp);
     SK_ROLLED for (uint32_t j = n; j-- > 0;) {
         const float own = inverse[j] > 0 ? rest[j] * inverse[j] : 0;

@@ -54,20 +54,56 @@ SK_INLINE bool sk_list_variables(sk_grafting *self, sk_variables *list, sk_surro
     return list->count > 0;
 }
 
-/* By central differences. */
+SK_INLINE sk_sloped sk_call_slopes(const sk_user_function *user_functions, uint32_t function,
+                                   float a, float b) {
+    if (function >= SK_FIRST_USER_FUNCTION)
+        return sk_user_function_slopes(user_functions + (function - SK_FIRST_USER_FUNCTION), a, b);
+    const float value = sk_any_function(function, a, b);
+    const sk_helper call = sk_slope_helper(function, a, b, value);
+    return sk_function_slopes(function, a, b, value,
+                              sk_any_function(call.function, call.a, call.b));
+}
+
+/* Gives the surrogate's value on a row. It leaves each function's slopes by its operands at the end
+ * of the stack's room, with the root's first. */
+SK_APART float sk_record_slopes(const sk_grafting *self, sk_surrogate surrogate, uint32_t row) {
+    float top = 0, *stack = self->stack, *slopes = stack + surrogate.size + 1;
+    for (uint32_t at = 0; at < surrogate.size; at++) {
+        const uint32_t node = surrogate.nodes[at], arity = sk_tree_arity(node);
+        if (arity == 0) {
+            *stack++ = top;
+            top = sk_graft_leaf(self, node, row);
+            continue;
+        }
+        const sk_sloped own =
+            sk_call_slopes(self->offspring->programs.user_functions, sk_tree_number(node),
+                           arity == 2 ? *--stack : top, top);
+        top = own.value;
+        if (arity == 2)
+            *--slopes = own.by_b;
+        *--slopes = own.by_a;
+    }
+    return top;
+}
+
+/* In reverse mode, which gives the slopes by all the inputs at once. */
 SK_INLINE void sk_measure_slopes(sk_grafting *self, sk_variables *list, sk_surrogate surrogate) {
-    const uint32_t *tree = surrogate.nodes, size = surrogate.size;
-    const float step = 1.0f / 64;
+    sk_variable *end = list->items + list->count;
     for (uint32_t row = 0; row < SK_GRAFT_ROWS; row++) {
-        const float unit = surrogate.is_logarithm
-                               ? 1 / surrogate.scale
-                               : sk_graft_value_on(self, tree, size, row) - surrogate.zero;
-        for (sk_variable *each = list->items; each < list->items + list->count; each++) {
-            each->values[row] = sk_graft_value_on(self, each->nodes, 1, row);
-            const float rise =
-                sk_graft_value_near(self, tree, size, row, each->nodes[0], 1 + step) -
-                sk_graft_value_near(self, tree, size, row, each->nodes[0], 1 - step);
-            each->slopes[row] = rise / (2 * step * each->values[row] * unit);
+        const float value = sk_record_slopes(self, surrogate, row), *slopes = self->stack + 2;
+        for (sk_variable *each = list->items; each < end; each++) {
+            each->values[row] = sk_graft_leaf(self, each->nodes[0], row);
+            each->slopes[row] = 0;
+        }
+        float *stack = self->stack;
+        *stack++ = surrogate.is_logarithm ? surrogate.scale : 1 / (value - surrogate.zero);
+        for (uint32_t at = surrogate.size; at-- > 0;) {
+            const uint32_t node = surrogate.nodes[at];
+            const float slope = *--stack;
+            for (uint32_t i = 0; i < sk_tree_arity(node); i++)
+                *stack++ = sk_times_or_zero(slope, *slopes++);
+            for (sk_variable *each = list->items; sk_tree_is_input(node) && each < end; each++)
+                each->slopes[row] += each->nodes[0] == node ? slope : 0;
         }
     }
 }

@@ -213,7 +213,8 @@ static size_t most_leaves(const sk_genome *genome) { return genome->most_size / 
 static void breed(const sk_genome *genome, sk_engine *engine, const sk_offspring *offspring) {
     const sk_tree_rules *rules = &((const tree *)genome)->rules;
     if (mutates_by_rows(rules))
-        launch(genome, engine, offspring, &sk_tree_graft, 1, most_leaves(genome) * sizeof(float));
+        launch(genome, engine, offspring, &sk_tree_graft, 1,
+               (genome->most_size + 1) * sizeof(float));
     else
         launch(genome, engine, offspring, &sk_tree_breed, SK_WARP, 0);
     if (genome->is_constrained)

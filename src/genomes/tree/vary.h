@@ -159,7 +159,7 @@ SK_INLINE void sk_tree_mutate_fitted(sk_grafting *self, const uint32_t *mother,
     sk_graft_fold(self);
 }
 
-/* With `grafts`, it needs a float of scratch for each leaf. */
+/* With `grafts`, it needs the scratch of an sk_grafting's stack. */
 SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_team team,
                                   bool grafts) {
     const sk_tree_rules *rules = &args->rules;
