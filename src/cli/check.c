@@ -4,7 +4,7 @@
 #include "islands/distances.h"
 #include "problems/regression/fit.h"
 #include "run/local_demes.h"
-#include "run/save_sizes.h"
+#include "run/save/sizes.h"
 
 static void print_transfers(const sk_plan *plan) {
     const sk_topology *topology = &plan->topology;

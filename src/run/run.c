@@ -1,7 +1,7 @@
 #include "run/run.h"
 
 #include "cpu/host.h"
-#include "run/save_sizes.h"
+#include "run/save/sizes.h"
 #include "run/state.h"
 
 #include <omp.h>

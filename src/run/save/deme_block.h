@@ -1,7 +1,7 @@
 /* Several demes in host memory, array by array, so that many small ones are copied, sent and stored
  * as quickly as one large one. */
-#ifndef SK_RUN_DEME_BLOCK_H
-#define SK_RUN_DEME_BLOCK_H
+#ifndef SK_RUN_SAVE_DEME_BLOCK_H
+#define SK_RUN_SAVE_DEME_BLOCK_H
 
 #include "run/deme.h"
 

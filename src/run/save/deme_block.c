@@ -1,4 +1,4 @@
-#include "run/deme_block.h"
+#include "run/save/deme_block.h"
 
 uint64_t sk_state_bytes(const sk_arrays *state) {
     uint64_t bytes = 0;

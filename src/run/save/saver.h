@@ -4,11 +4,11 @@
  *
  * All calls are collective, with an agreed status. If a save fails, rank 0 still gets its summary,
  * with `is_unsaved` set, if there is an answer. */
-#ifndef SK_RUN_SAVE_H
-#define SK_RUN_SAVE_H
+#ifndef SK_RUN_SAVE_SAVER_H
+#define SK_RUN_SAVE_SAVER_H
 
 #include "base/task.h"
-#include "run/snapshot.h"
+#include "run/save/snapshot.h"
 
 typedef enum {
     SK_SAVER_IDLE,

@@ -1,4 +1,4 @@
-#include "run/figures.h"
+#include "run/save/figures.h"
 
 #include "base/version.h"
 

@@ -1,4 +1,4 @@
-#include "run/save_demes.h"
+#include "run/save/demes.h"
 
 /* Hosts that share a page or a stripe of a file would wait for each other, or on NFS undo each
  * other's writes. */

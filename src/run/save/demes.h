@@ -4,8 +4,8 @@
 #define SK_RUN_SAVE_DEMES_H
 
 #include "record/population_files.h"
-#include "run/deme_block.h"
-#include "run/save_sizes.h"
+#include "run/save/deme_block.h"
+#include "run/save/sizes.h"
 #include "run/state.h"
 
 /* Blocks have their demes in the order of the placement: rank by rank, and by local number. */

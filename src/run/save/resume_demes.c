@@ -2,8 +2,8 @@
 #include "comm/pulse.h"
 #include "record/migrations/migrations.h"
 #include "record/population_files.h"
-#include "run/deme_block.h"
-#include "run/save_sizes.h"
+#include "run/save/deme_block.h"
+#include "run/save/sizes.h"
 #include "run/state.h"
 
 /* Collective, or of rank 0 and the deme's own: rank 0's `deme` goes into its place. */

@@ -1,10 +1,10 @@
 /* A run at one generation, on its way into a result. Taking it holds the search, and writing it
  * need not. */
-#ifndef SK_RUN_SNAPSHOT_H
-#define SK_RUN_SNAPSHOT_H
+#ifndef SK_RUN_SAVE_SNAPSHOT_H
+#define SK_RUN_SAVE_SNAPSHOT_H
 
 #include "run/report.h"
-#include "run/save_demes.h"
+#include "run/save/demes.h"
 
 /* It must not move. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
     /* The caller sets the members above, and leaves the rest zeroed. */
     sk_arena arena;
-    uint32_t generation;
+    uint32_t generation, threads;
     /* On rank 0: */
     sk_store store;
     sk_timeline **timelines; /* each rank's, with room for its own spans only */

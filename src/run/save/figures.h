@@ -1,7 +1,7 @@
 /* What a result says of the run itself, as values. They are copies, so the run may go on while they
  * are written. All calls are rank 0's. */
-#ifndef SK_RUN_FIGURES_H
-#define SK_RUN_FIGURES_H
+#ifndef SK_RUN_SAVE_FIGURES_H
+#define SK_RUN_SAVE_FIGURES_H
 
 #include "run/state.h"
 

@@ -1,7 +1,9 @@
-#include "run/snapshot.h"
+#include "run/save/snapshot.h"
 
 #include "record/spans.h"
-#include "run/figures.h"
+#include "run/save/figures.h"
+
+#include <omp.h>
 
 static size_t timeline_bytes(uint64_t spans) {
     return offsetof(sk_timeline, spans) + spans * sizeof(sk_span);
@@ -46,6 +48,7 @@ sk_status sk_snapshot_take(sk_snapshot *self, sk_error *err) {
     sk_run_state *run = self->run;
     const bool root = run->comm->rank == 0;
     self->generation = run->generations;
+    self->threads = run->rank_context.threads;
     self->summary.values = self->figures = self->setting = (sk_values){.arena = &self->arena};
     sk_evaluator_report(run->plan.evaluator, sk_plan_evaluations(&run->plan, run->generations),
                         root ? &self->summary.values : NULL);
@@ -121,6 +124,7 @@ sk_status sk_snapshot_write(sk_snapshot *self, sk_error *err) {
     if (self->run->comm->rank > 0)
         return write_demes(self, err);
     sk_store_enter_thread();
+    omp_set_num_threads((int)self->threads);
     sk_status status = SK_OK;
     for (size_t i = 0; i < SK_LENGTH(steps); i++) {
         const sk_status own = steps[i](self, status == SK_OK ? err : &(sk_error){""});

@@ -1,4 +1,4 @@
-#include "run/save.h"
+#include "run/save/saver.h"
 
 #include "comm/pulse.h"
 
