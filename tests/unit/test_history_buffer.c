@@ -1,3 +1,4 @@
+#include "base/task.h"
 #include "record/history_buffer.h"
 #include "tests/unit/support.h"
 
@@ -54,6 +55,43 @@ static void rows_keep_their_generations_through_thinning_saving_and_loading(void
     sk_arena_free(&arena);
 }
 
+static sk_status add_rows(void *context, sk_error *unused) {
+    (void)unused;
+    sk_history_buffer *history_buffer = context;
+    const uint32_t first = history_buffer->rows + 1;
+    for (uint32_t generation = first; generation < first + (first > 1 ? 50 : ROOM - 1);
+         generation++) {
+        sk_deme_stats row[DEMES];
+        for (uint32_t deme = 0; deme < DEMES; deme++)
+            row[deme] = (sk_deme_stats){.best = generation, .seconds = deme};
+        sk_history_buffer_add(history_buffer, generation, row);
+    }
+    return SK_OK;
+}
+
+static void rows_that_are_held_are_saved_before_another_thread_drops_them(void **state) {
+    (void)state;
+    SK_SCOPED(sk_arena) arena = {0};
+    sk_history_buffer *history_buffer = small_history_buffer(&arena),
+                      *loaded = small_history_buffer(&arena);
+    MUST(add_rows(history_buffer, &err));
+    sk_history_buffer_hold(history_buffer);
+    sk_task search;
+    sk_task_start(&search, add_rows, history_buffer, true);
+    usleep(20000);
+    sk_store store;
+    sk_store_in_memory(&store, NULL, 0);
+    MUST(sk_history_buffer_save(history_buffer, &store, &err));
+    MUST(sk_task_join(&search, &err));
+    uint32_t rows = 0;
+    MUST(sk_history_buffer_load(loaded, &store, ROOM - 1, check_row, &rows, &err));
+    assert_true(sk_store_close(&store));
+    assert_int_equal(rows, ROOM - 1);
+    assert_true(history_buffer->stride > 1);
+    sk_history_buffer_close(history_buffer);
+    sk_history_buffer_close(loaded);
+}
+
 static void rows_come_back_as_last_written_when_the_ring_wraps_and_fills(void **state) {
     (void)state;
     enum { PLACES = 7 };
@@ -96,6 +134,7 @@ static void a_full_disk_is_reported_within_a_ring_of_rows_and_from_then_on(void 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_keep_their_generations_through_thinning_saving_and_loading),
+        cmocka_unit_test(rows_that_are_held_are_saved_before_another_thread_drops_them),
         cmocka_unit_test(rows_come_back_as_last_written_when_the_ring_wraps_and_fills),
         cmocka_unit_test(a_full_disk_is_reported_within_a_ring_of_rows_and_from_then_on)};
     return cmocka_run_group_tests(tests, NULL, NULL);
