@@ -57,7 +57,7 @@ MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
 
 all: $(BUILD)/skerry $(BUILD)/skerry-slurm $(BUILD)/libskerry.so.0
-	@echo "Built $< with $(CC), Open MPI $(MPI_FOUND), HDF5 $(HDF5_FOUND) and $(FOUND)."
+	@echo "Built $< with $(CC), $(MPI_FOUND), HDF5 $(HDF5_FOUND) and $(FOUND)."
 
 # Rewritten only when the flags change, which then rebuilds everything.
 $(BUILD)/flags: always
@@ -105,5 +105,5 @@ $(BUILD)/skerry-slurm: tools/skerry-slurm
 clean:
 	rm -rf $(BUILD)
 
-include make/bench.mk make/simulate.mk make/install.mk make/checks.mk make/fuzz.mk
+include make/bench.mk make/simulate.mk make/install.mk make/checks.mk make/fuzz.mk make/mpich.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

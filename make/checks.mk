@@ -26,9 +26,8 @@ $(BUILD)/tests/emulated_jit: $(BUILD)/obj/tests/programs/emulated_jit.c.o $(CLI_
 $(BUILD)/tests/%.so: $(BUILD)/obj/tests/mpi/%.c.o
 	$(call show,link,$@) $(CC) -shared $< $(MPI_LIBS) -o $@
 
-test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(BUILD)/tests/protocol \
-               $(BUILD)/tests/emulated_jit \
-               $(BUILD)/tests/delays.so $(BUILD)/tests/skew.so $(BUILD)/tests/failing_jit.so
+MPI_TEST_PROGRAMS := protocol emulated_jit delays.so skew.so failing_jit.so
+test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(MPI_TEST_PROGRAMS:%=$(BUILD)/tests/%)
 
 test: test-programs $(SIMULATOR)
 	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'

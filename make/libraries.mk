@@ -14,8 +14,7 @@ in_prefix = $(wildcard $(foreach lib,lib lib64,$(PREFIXES:%=%/$(lib)/lib$(1).*))
 find = $(if $(call in_prefix,$(2)),-l$(2),$(or $(call ask,--cflags --libs,$(1)),-l$(2)))
 
 # The mpicc on the PATH belongs with the mpirun on the PATH, which pkg-config's answer may not.
-MPI_FLAGS := $(or $(shell $(MPICC) --showme:compile 2>/dev/null && $(MPICC) --showme:link), \
-                  $(call find,ompi-c,mpi))
+MPI_FLAGS := $(or $(shell $(MPICC) -show 2>/dev/null),$(call find,mpi-c,mpi))
 MPI_FLAGS := $(filter -I% -L% -l%,$(MPI_FLAGS))
 FOUND_FLAGS := $(addprefix -I,$(wildcard $(PREFIXES:%=%/include))) \
   $(addprefix -L,$(wildcard $(PREFIXES:%=%/lib) $(PREFIXES:%=%/lib64))) \
@@ -35,7 +34,8 @@ CMOCKA_LIBS = $(filter -L% -l%,$(call find,cmocka,cmocka))
 
 # Expands to the value of some macros of a header.
 macros = $$(echo '$(2)' | $(CC) $(SOURCE_FLAGS) -include $(1) -E -P - | tail -n 1 | tr -d ' ')
-MPI_FOUND = $(call macros,mpi.h,OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION)
+MPI_FOUND = $$(echo $(call macros,mpi.h,OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION MPICH_VERSION) | \
+  sed 's/^\([0-9.]*\)MPICH_VERSION/Open MPI \1/; s/.*"\(.*\)"/MPICH \1/; s/^OMPI.*/an unknown MPI/')
 HDF5_FOUND = $(call macros,H5public.h,H5_VERS_MAJOR . H5_VERS_MINOR)
 
 define check_libraries
@@ -43,7 +43,5 @@ for header in mpi.h hdf5.h yaml.h jansson.h zlib.h png.h xxhash.h fast_float/fas
   $(CC) $(DEPENDENCY_FLAGS) $(CPPFLAGS) -include $$header -E -x c++ /dev/null >/dev/null 2>&1 || { \
     echo "$(CC) cannot find $$header. Run tools/quickstart, or see docs/building.md." >&2; \
     exit 1; }; \
-done; \
-case $(MPI_FOUND) in [0-9]*) ;; *) \
-  echo "$(MPICC) is not Open MPI's. Load Open MPI, or set MPICC." >&2; exit 1;; esac
+done
 endef

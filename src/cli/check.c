@@ -105,7 +105,7 @@ static sk_status find_input(const char *name, sk_pipes *pipes, const char **path
 
 static sk_status check_plan(const sk_arguments *arguments, const sk_job_request *request,
                             sk_error *err) {
-    const sk_comm alone = sk_comm_of(MPI_COMM_NULL);
+    const sk_comm alone = SK_LONE_RANK;
     const uint32_t ranks = arguments->ranks ? arguments->ranks : SK_MAX(sk_launcher_find().size, 1);
     SK_SCOPED(sk_plan) plan = {0};
     SK_TRY(sk_plan_make(&plan, &alone, request, ranks, &sk_terminal, err));

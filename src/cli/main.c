@@ -87,7 +87,7 @@ int main(int argc, char **argv) {
     else if (is_repeat())
         return SK_OK;
     omp_set_num_threads((int)sk_lone_threads()); /* OpenMP knows nothing of a CPU quota */
-    const sk_comm comm = evolves ? sk_comm_start() : sk_comm_of(MPI_COMM_NULL);
+    const sk_comm comm = evolves ? sk_comm_start() : SK_LONE_RANK;
     sk_arena arena = {0};
     sk_error err;
     sk_watchdog *watchdog;

@@ -1,5 +1,5 @@
 /* The offset of each rank's clock from rank 0's. */
-#include "comm/comm.h"
+#include "comm/mpi_handle.h"
 #include "comm/pulse.h"
 
 #include <math.h>
@@ -9,9 +9,9 @@ enum { ROUND_TRIPS = 8 };
 static void answer(const sk_comm *comm, uint32_t rank, double (*clock)(void)) {
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
         SK_WAITING(
-            MPI_Recv(NULL, 0, MPI_BYTE, (int)rank, SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE));
+            MPI_Recv(NULL, 0, MPI_BYTE, (int)rank, SK_CLOCK_TAG, sk_mpi(comm), MPI_STATUS_IGNORE));
         const double now = clock();
-        SK_WAITING(MPI_Send(&now, 1, MPI_DOUBLE, (int)rank, SK_CLOCK_TAG, comm->handle));
+        SK_WAITING(MPI_Send(&now, 1, MPI_DOUBLE, (int)rank, SK_CLOCK_TAG, sk_mpi(comm)));
     }
 }
 
@@ -21,7 +21,7 @@ static sk_reading ask(const sk_comm *comm, double (*clock)(void)) {
         double root;
         const double start = clock();
         SK_WAITING(MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, SK_CLOCK_TAG, &root, 1, MPI_DOUBLE, 0,
-                                SK_CLOCK_TAG, comm->handle, MPI_STATUS_IGNORE));
+                                SK_CLOCK_TAG, sk_mpi(comm), MPI_STATUS_IGNORE));
         const double half = (clock() - start) / 2;
         if (half < best.error)
             best = (sk_reading){start + half, root, half};

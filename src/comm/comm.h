@@ -6,17 +6,14 @@
 #include "base/status.h"
 #include "base/timeline.h"
 
-#define OMPI_SKIP_MPICXX
-#include <mpi.h>
-
 typedef struct {
-    MPI_Comm handle; /* MPI_COMM_NULL for one rank that runs without MPI */
+    intptr_t handle; /* see mpi_handle.h; 0 for one rank that runs without MPI */
     uint32_t rank, size;
 } sk_comm;
 
-enum { SK_MAILBOX_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
+#define SK_LONE_RANK ((sk_comm){.size = 1})
 
-sk_comm sk_comm_of(MPI_Comm handle);
+enum { SK_MAILBOX_TAG = 1, SK_MOVE_TAG, SK_VOTE_TAG, SK_CLOCK_TAG };
 
 /* Starts MPI if a launcher started this process as one of several, and gives all its ranks.
  * Collective. */
@@ -29,9 +26,6 @@ uint32_t sk_comm_strays(const sk_comm *comm);
 /* Collective. No rank returns before all have called it. */
 void sk_comm_stop(const sk_comm *comm);
 
-/* Collective: duplicates a caller's communicator, so that our messages stay apart from theirs. Free
- * it afterwards. */
-sk_comm sk_comm_copy(MPI_Comm handle);
 void sk_comm_free(sk_comm *comm);
 
 /* Collective: a new communicator of the first `count` ranks. Each other rank gets one of itself

@@ -25,12 +25,13 @@ static uint32_t number_in(const char *name) {
     return text && sk_parse_whole(text, &number) && number <= INT32_MAX ? (uint32_t)number : 0;
 }
 
-/* Slurm puts "JOB.STEP" in the names that it gives to PMIx and PMI-2. */
+/* Slurm puts "JOB.STEP" in the names that it gives to PMIx and PMI-2. A name with no dot says
+ * nothing of the step. */
 static bool names_another_step(const char *name, const char *prefix) {
     const char *text = getenv(name), *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
     /* The parts of a heterogeneous job have their own job numbers. */
     if (!text || !job || !step || strncmp(text, prefix, strlen(prefix)) != 0 ||
-        getenv("SLURM_HET_SIZE"))
+        !strchr(text, '.') || getenv("SLURM_HET_SIZE"))
         return false;
     char own[64];
     snprintf(own, sizeof own, "%s.%s", job, step);

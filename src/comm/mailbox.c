@@ -1,6 +1,7 @@
 #include "comm/mailbox.h"
 
 #include "base/text.h"
+#include "comm/mpi_handle.h"
 #include "comm/pulse.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ sk_status sk_mailbox_send(sk_mailbox *mailbox, uint32_t rank, uint32_t deme, uin
     mailbox->sent[rank]++;
     sk_own_pulse.sent++;
     MPI_Isend(message, (int)mailbox->bytes, MPI_BYTE, (int)rank, SK_MAILBOX_TAG,
-              mailbox->comm->handle, &entry->request);
+              sk_mpi(mailbox->comm), &entry->request);
     return SK_OK;
 }
 
@@ -86,7 +87,7 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
     for (;;) {
         int waiting;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, SK_MAILBOX_TAG, mailbox->comm->handle, &waiting, &status);
+        MPI_Iprobe(MPI_ANY_SOURCE, SK_MAILBOX_TAG, sk_mpi(mailbox->comm), &waiting, &status);
         buffer *entry = waiting ? get_buffer(mailbox) : NULL;
         mailbox->starved = waiting && !entry;
         if (!entry)
@@ -94,7 +95,7 @@ void sk_mailbox_poll(sk_mailbox *mailbox) {
         push(&mailbox->arriving, entry);
         mailbox->received++;
         MPI_Irecv(message_in(entry), (int)mailbox->bytes, MPI_BYTE, status.MPI_SOURCE,
-                  SK_MAILBOX_TAG, mailbox->comm->handle, &entry->request);
+                  SK_MAILBOX_TAG, sk_mpi(mailbox->comm), &entry->request);
     }
 }
 
@@ -113,7 +114,7 @@ void sk_mailbox_close(sk_mailbox *mailbox) {
     if (mailbox->comm->size > 1) {
         uint64_t due;
         SK_WAITING(MPI_Reduce_scatter_block(mailbox->sent, &due, 1, MPI_UINT64_T, MPI_SUM,
-                                            mailbox->comm->handle));
+                                            sk_mpi(mailbox->comm)));
         while (mailbox->received < due || mailbox->sending || mailbox->arriving) {
             sk_mailbox_poll(mailbox);
             sk_mailbox_take(mailbox);

@@ -15,6 +15,7 @@ typedef struct {
     _Atomic double vote_interval; /* the seconds of its longest; 0 until one has ended */
     /* It waits for the engine, so polling for messages is no sign of progress. */
     bool awaits_engine;
+    bool is_alone; /* it is watched, and there is no other rank */
     uint64_t sent; /* the messages that it has sent */
 } sk_pulse;
 

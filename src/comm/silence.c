@@ -2,7 +2,15 @@
 
 #include "base/text.h"
 
+#include <math.h>
+
 enum { MOST_LISTED = 8 };
+
+bool sk_is_silent(const sk_silence *self, uint32_t rank) {
+    const double usual = SK_SILENT_SECONDS;
+    return self->of[rank].seconds[SK_SILENT] >=
+           (self->stalled > 0 ? SK_MIN(self->stalled, usual) : usual);
+}
 
 void sk_silence_hear(sk_silence *self, uint32_t rank, const sk_heartbeat *beat) {
     sk_rank_health *health = &self->of[rank];
@@ -78,6 +86,34 @@ static void tell(sk_silence *self, sk_health health, double seconds, const sk_li
                 "system or the scoring may have hung",
                 names, has, seconds);
     sk_text_free(&list);
+}
+
+static double stall_limit(const sk_silence *self, sk_health fault) {
+    if (self->stalled == 0)
+        return fault == SK_SILENT ? SK_USUAL_STALL_SECONDS : HUGE_VAL;
+    return SK_MAX(self->stalled,
+                  fault == SK_SILENT ? 0 : SK_STUCK_VOTE_INTERVALS * self->vote_interval);
+}
+
+bool sk_silence_has_stalled(const sk_silence *self, sk_error *err) {
+    static const char *const signs[SK_HEALTHS] = {[SK_SILENT] = "has been silent",
+                                                  [SK_STUCK] = "has been stuck in the search",
+                                                  [SK_BLOCKED] = "has been silent and idle"};
+    for (sk_health fault = SK_SILENT; fault < SK_HEALTHS; fault++)
+        for (uint32_t rank = 0; rank < self->ranks; rank++) {
+            const sk_rank_health *health = &self->of[rank];
+            /* A rank that has fallen silent shows the other faults too, and a heartbeat sooner. */
+            const bool is_heard = fault == SK_SILENT || health->seconds[SK_SILENT] < 2;
+            if (!is_heard || health->seconds[fault] < stall_limit(self, fault))
+                continue;
+            sk_error_set(err,
+                         "rank %u%s%s %s for %.0f s, so stop.stalled ends the run; --resume goes "
+                         "on from its last checkpoint",
+                         rank, *health->latest.host ? " on " : "", health->latest.host,
+                         signs[fault], health->seconds[fault]);
+            return true;
+        }
+    return false;
 }
 
 void sk_silence_tell(sk_silence *self, const sk_listener *listener) {

@@ -1,5 +1,5 @@
-/* Decides from the ranks' heartbeats which of them to report as silent, stuck or blocked. It makes
- * no MPI call, and reads no clock. */
+/* Decides from the ranks' heartbeats which of them to report as silent, stuck or blocked, and
+ * when to give up on one. It makes no MPI call, and reads no clock. */
 #ifndef SK_COMM_SILENCE_H
 #define SK_COMM_SILENCE_H
 
@@ -9,7 +9,9 @@ enum {
     SK_SILENT_SECONDS = 10,       /* with no heartbeat */
     SK_STUCK_SECONDS = 30,        /* with no progress in the search, */
     SK_STUCK_VOTE_INTERVALS = 10, /* and for at least this many times the longest vote interval */
-    SK_BLOCKED_SECONDS = 300 /* with neither progress nor processor time, wherever the rank is */
+    SK_BLOCKED_SECONDS = 300, /* with neither progress nor processor time, wherever the rank is */
+    SK_USUAL_STALL_SECONDS = 600, /* with no heartbeat, if the job has no stop.stalled */
+    SK_LEAST_STALL_SECONDS = 3    /* so that a heartbeat that is a little late ends nothing */
 };
 
 /* What a rank has done since its last heartbeat. */
@@ -33,6 +35,7 @@ typedef struct {
     uint32_t ranks;
     sk_rank_health *of;   /* each rank; zeroed at first */
     double vote_interval; /* the longest of any rank */
+    double stalled;       /* the job's stop.stalled, or 0 */
 } sk_silence;
 
 void sk_silence_hear(sk_silence *self, uint32_t rank, const sk_heartbeat *beat);
@@ -43,8 +46,10 @@ void sk_silence_wait(sk_silence *self, double seconds);
 /* Names the ranks whose health has changed, in a line for each kind of change. */
 void sk_silence_tell(sk_silence *self, const sk_listener *listener);
 
-static inline bool sk_is_silent(const sk_silence *self, uint32_t rank) {
-    return self->of[rank].seconds[SK_SILENT] >= SK_SILENT_SECONDS;
-}
+/* Whether a rank has stalled for so long that the run must end. The message then names it. A rank
+ * that is only stuck or blocked may be in a user's slow code, and counts only with `stalled`. */
+bool sk_silence_has_stalled(const sk_silence *self, sk_error *err);
+
+bool sk_is_silent(const sk_silence *self, uint32_t rank);
 
 #endif

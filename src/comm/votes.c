@@ -1,5 +1,7 @@
 #include "comm/votes.h"
 
+#include "comm/mpi_handle.h"
+
 #include <assert.h>
 #include <stddef.h>
 
@@ -91,13 +93,13 @@ sk_status sk_votes_open(sk_votes *votes, const sk_comm *comm, const uint32_t *it
 
 /* Messages between two ranks keep their order, and so need not name their vote. */
 static void expect(const sk_votes *votes, ballot *self, uint32_t rank, void *data, size_t bytes) {
-    MPI_Irecv(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
+    MPI_Irecv(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, sk_mpi(votes->comm),
               &self->pending[self->count++]);
 }
 
 static void send(const sk_votes *votes, ballot *self, uint32_t rank, const void *data,
                  size_t bytes) {
-    MPI_Isend(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, votes->comm->handle,
+    MPI_Isend(data, (int)bytes, MPI_BYTE, (int)rank, SK_VOTE_TAG, sk_mpi(votes->comm),
               &self->pending[self->count++]);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/thread.h"
 #include "base/timeline.h"
+#include "comm/mpi_handle.h"
 #include "comm/pulse.h"
 #include "comm/silence.h"
 
@@ -36,13 +37,17 @@ struct sk_watchdog {
     sk_silence silence; /* of no ranks, unless this one is a monitor */
     uint32_t departed;  /* the ranks whose last heartbeat is in */
     double processor_seconds;
+    _Atomic double stalled;
 };
+
+/* Of the thread that started it. */
+static _Thread_local sk_watchdog *own_watchdog;
 
 /* The monitors are ranks far apart, so that one survives the failure of a host. */
 static void choose_monitors(sk_watchdog *self) {
     const uint32_t size = self->comm.size, wanted[MOST_MONITORS] = {0, 1, size / 2, size - 1};
     for (uint32_t i = 0; i < MOST_MONITORS; i++) {
-        if (i > 0 && wanted[i] <= self->monitors[self->monitor_count - 1].rank)
+        if (i > 0 && (wanted[i] <= self->monitors[self->monitor_count - 1].rank || size == 1))
             continue;
         monitor *added = &self->monitors[self->monitor_count++];
         *added = (monitor){wanted[i], .request = MPI_REQUEST_NULL};
@@ -63,6 +68,11 @@ static bool has_computed(sk_watchdog *self) {
     self->processor_seconds =
         seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
     return self->processor_seconds - before > idle_share * seconds_between_beats;
+}
+
+static void hear(sk_watchdog *self, uint32_t rank, const sk_heartbeat *beat) {
+    sk_silence_hear(&self->silence, rank, beat);
+    self->departed += beat->is_last;
 }
 
 /* The sends are synchronous, so that at most one waits for a monitor that has stopped. Says whether
@@ -89,7 +99,11 @@ static bool send_beats(sk_watchdog *self, bool is_last) {
         beat->is_searching = (self->comm.rank > 0 && !pulse->is_saving) || pulse->is_scheduling;
         beat->is_last = is_last;
         to->progressed = to->computed = false;
-        MPI_Issend(beat, sizeof *beat, MPI_BYTE, (int)to->rank, 0, self->comm.handle, &to->request);
+        if (self->comm.size == 1)
+            hear(self, 0, beat);
+        else
+            MPI_Issend(beat, sizeof *beat, MPI_BYTE, (int)to->rank, 0, sk_mpi(&self->comm),
+                       &to->request);
     }
     return finished;
 }
@@ -97,30 +111,43 @@ static bool send_beats(sk_watchdog *self, bool is_last) {
 /* MPI_Iprobe makes progress even when it finds nothing. So every rank probes, which also moves its
  * own heartbeats while the main thread is outside MPI. */
 static void take_beats(sk_watchdog *self) {
-    for (int misses = 0; misses < MOST_MISSES;) {
+    for (int misses = 0; self->comm.size > 1 && misses < MOST_MISSES;) {
         int arrived;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, self->comm.handle, &arrived, &status);
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, sk_mpi(&self->comm), &arrived, &status);
         misses = arrived ? 0 : misses + 1;
         if (!arrived)
             continue;
         sk_heartbeat beat;
-        MPI_Recv(&beat, sizeof beat, MPI_BYTE, status.MPI_SOURCE, 0, self->comm.handle,
+        MPI_Recv(&beat, sizeof beat, MPI_BYTE, status.MPI_SOURCE, 0, sk_mpi(&self->comm),
                  MPI_STATUS_IGNORE);
-        sk_silence_hear(&self->silence, (uint32_t)status.MPI_SOURCE, &beat);
-        self->departed += beat.is_last;
+        hear(self, (uint32_t)status.MPI_SOURCE, &beat);
     }
+}
+
+/* The other ranks are waiting for the stalled one, so nothing can be saved or agreed. The alarm is
+ * for an MPI_Abort that waits for it too. */
+static void end_job(const sk_watchdog *self, const sk_error *err) {
+    sk_note(self->listener, "error: %s", err->message);
+    alarm(30);
+    if (self->comm.size > 1)
+        MPI_Abort(MPI_COMM_WORLD, SK_FAILED);
+    _exit(SK_FAILED);
 }
 
 /* Reports on the ranks' health. A monitor that has reported an earlier monitor also says when that
  * one recovers. */
 static void report_health(sk_watchdog *self, double seconds) {
+    self->silence.stalled = self->stalled;
     /* A longer gap means that this rank was stopped too, as when the whole job is suspended. */
     sk_silence_wait(&self->silence, SK_MIN(seconds, seconds_between_beats));
     for (const monitor *earlier = self->monitors; earlier->rank < self->comm.rank; earlier++)
         if (!sk_is_silent(&self->silence, earlier->rank) &&
             self->silence.of[earlier->rank].named != SK_SILENT)
             return;
+    sk_error err;
+    if (sk_silence_has_stalled(&self->silence, &err))
+        end_job(self, &err);
     sk_silence_tell(&self->silence, self->listener);
 }
 
@@ -180,26 +207,41 @@ static bool allows_threads(const sk_comm *comm) {
 sk_status sk_watchdog_start(sk_watchdog **watchdog, const sk_comm *comm,
                             const sk_listener *listener, sk_error *err) {
     *watchdog = NULL;
-    if (comm->size == 1 || !allows_threads(comm))
+    if (comm->size > 1 && !allows_threads(comm))
         return SK_OK;
-    sk_comm copy = sk_comm_copy(comm->handle);
+    sk_comm copy = sk_comm_copy(sk_mpi(comm));
     sk_watchdog *self = malloc(sizeof *self);
     if (self) {
         *self = (sk_watchdog){copy, listener, &sk_own_pulse, .running = PTHREAD_MUTEX_INITIALIZER};
         pthread_mutex_lock(&self->running);
     }
-    const sk_status status =
-        sk_comm_agree(comm, self ? start_thread(self, err) : SK_NO_MEMORY(err), err);
+    sk_status status = self ? SK_OK : SK_NO_MEMORY(err);
+    if (self && comm->size > 1)
+        status = start_thread(self, err);
+    status = sk_comm_agree(comm, status, err);
     if (!self) {
         sk_comm_free(&copy);
         return status;
     }
     self->all_started = status == SK_OK;
     if (status == SK_OK)
-        *watchdog = self;
+        *watchdog = own_watchdog = self;
     else
         sk_watchdog_stop(self);
     return status;
+}
+
+sk_status sk_watchdog_limit(double stalled, sk_error *err) {
+    sk_watchdog *self = own_watchdog;
+    if (stalled == 0)
+        return SK_OK;
+    if (!self)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "stop.stalled needs the skerry program, since the library never ends a "
+                       "process, and an MPI with MPI_THREAD_MULTIPLE; leave it out");
+    self->stalled = SK_MAX(stalled, SK_LEAST_STALL_SECONDS);
+    self->pulse->is_alone = self->comm.size == 1;
+    return self->has_thread ? SK_OK : start_thread(self, err);
 }
 
 void sk_watchdog_stop(sk_watchdog *self) {
@@ -211,6 +253,7 @@ void sk_watchdog_stop(sk_watchdog *self) {
     if (self->has_thread)
         pthread_join(self->thread, NULL);
     sk_comm_free(&self->comm);
+    own_watchdog = NULL;
     free(self->silence.of);
     free(self);
 }

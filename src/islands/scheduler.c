@@ -161,7 +161,7 @@ static void time_vote_interval(const scheduler_state *self, const sk_deme_batch 
     const sk_scheduler *scheduler = self->scheduler;
     const batch_start *start = &self->batch_starts[batch->number];
     if (batch->first > batch->last ||
-        (scheduler->comm->size == 1 && sk_own_pulse.sent == start->sent))
+        (scheduler->comm->size == 1 && !sk_own_pulse.is_alone && sk_own_pulse.sent == start->sent))
         return;
     const double vote_interval = (scheduler->clock() - start->time) /
                                  (batch->last - batch->first + 1) * scheduler->schedule.period;

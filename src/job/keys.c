@@ -263,7 +263,7 @@ const char *sk_section_of_key(const char *key) {
                  {"genome", " functions max_nodes costs nesting "},
                  {"selection", " tournament elite parsimony "},
                  {"islands", " demes size topology interval migrants "},
-                 {"stop", " generations evaluations time stagnation "}};
+                 {"stop", " generations evaluations time stagnation stalled "}};
     char word[32];
     const bool fits = snprintf(word, sizeof word, " %s ", key) < (int)sizeof word;
     for (size_t i = 0; fits && !strchr(key, ' ') && i < SK_LENGTH(homes); i++)

@@ -2,6 +2,7 @@
 #include <skerry/skerry.h>
 
 #include "base/version.h"
+#include "comm/mpi_handle.h"
 #include "run/run.h"
 
 #include <locale.h>

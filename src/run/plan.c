@@ -35,6 +35,7 @@ static const sk_key stop_keys[] = {
     {SK_KEY(sk_stop, evaluations) SK_KEY_NUMBER, NULL, 1, 1e18},
     {SK_KEY(sk_stop, target) SK_KEY_NUMBER, NULL, -HUGE_VAL, HUGE_VAL},
     {SK_KEY(sk_stop, time) SK_KEY_DURATION},
+    {SK_KEY(sk_stop, stalled) SK_KEY_DURATION},
     {SK_KEY(sk_stop, stagnation) SK_KEY_COUNT, NULL, 1, SK_MAX_GENERATIONS},
     {0}};
 
@@ -56,9 +57,20 @@ static sk_status read_checkpoint(sk_job *job, sk_node *section, sk_checkpoint_se
     return SK_OK;
 }
 
+/* stop.stalled is no limit on a run that goes well, so a job with no other gets the usual ones. */
+static sk_node *take_lone_stalled(sk_job *job) {
+    sk_node *stop = sk_job_find(job, "stop"), *stalled = sk_job_find(job, "stop.stalled");
+    if (!stalled || stop->count > 1)
+        return NULL;
+    sk_node_detach(stalled);
+    sk_node_detach(stop);
+    return stalled;
+}
+
 sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     sk_job *job = &plan->job;
     sections given = {0};
+    sk_node *stalled = take_lone_stalled(job);
     const sk_node *stop = sk_job_find(job, "stop");
     const bool limited = stop && stop->kind != SK_NODE_NULL;
     SK_TRY(sk_job_read(job, job->root, job_keys, &given, err));
@@ -81,7 +93,9 @@ sk_status sk_plan_configure(sk_plan *plan, sk_error *err) {
     SK_TRY(sk_configure_genome(job, given.genome, plan->problem->type, &plan->genome, err));
     plan->genome->signature = &plan->problem->signature;
     SK_TRY(sk_islands_configure(&plan->islands, job, given.islands, err));
-    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, HUGE_VAL, 0};
+    if (stalled)
+        sk_node_put(given.stop, "stalled", stalled);
+    plan->stop = (sk_stop){SK_MAX_GENERATIONS, -HUGE_VAL, HUGE_VAL, .evaluations = HUGE_VAL};
     SK_TRY(sk_job_read(job, given.stop, stop_keys, &plan->stop, err));
     SK_TRY(plan->problem->type->family->configure(plan->problem, plan->genome, job,
                                                   plan->stop.target > -HUGE_VAL, err));

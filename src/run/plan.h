@@ -14,6 +14,7 @@ typedef struct {
     double target, time;  /* minus and plus infinity when they are off; the target is minimised */
     double evaluations;   /* infinite if that is not what ends the run */
     uint32_t stagnation;  /* the generations without a gain that end the run; or 0 */
+    double stalled;       /* the seconds for which a rank may hang; 0 if the job does not say */
 } sk_stop;
 
 #define SK_FILES_BY_SIZE UINT32_MAX

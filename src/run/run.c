@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "comm/watchdog.h"
 #include "cpu/host.h"
 #include "run/save/sizes.h"
 #include "run/state.h"
@@ -12,7 +13,9 @@ static sk_status check_launcher(const sk_run_state *run, sk_error *err) {
     const sk_run_request *request = run->request;
     if (request->strays == 0)
         return SK_OK;
-    static const char *const cure = "start it with Open MPI's mpirun, or with srun --mpi=pmix";
+    static const char *const cure =
+        "start it with the mpirun of the MPI that it was built with, or with "
+        "srun --mpi=pmix (for MPICH, --mpi=pmi2)";
     sk_note(run->listener,
             "warning: the launcher started %u copies of Skerry that cannot reach each other, and "
             "each would run the whole job; %s",
@@ -196,6 +199,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
         return SK_OK;
     }
     SK_TRY(settle_in(run, err));
+    SK_TRY(sk_comm_agree(comm, sk_watchdog_limit(plan->stop.stalled, err), err));
     sk_note(run->listener, "%s", plan->problem->outline);
     if (plan->problem->note_without_target && plan->stop.target == -HUGE_VAL)
         sk_note(run->listener, "%s", plan->problem->note_without_target);

@@ -14,6 +14,7 @@ static const char *const of_a_task[] = {
     "OMPI_@(COMM_WORLD_*|UNIVERSE_SIZE|*APP_CTX*|FIRST_RANKS|COMMAND|ARGV|FILE_LOCATION)",
     "OMPI_MCA_@(ess*|pmix|initial_wdir|mpi_oversubscribe|shmem_RUNTIME_QUERY_hint)",
     "OMPI_MCA_@(num_procs|cpu_type|hwloc_base_*|rmaps_!(base_oversubscribe)|orte_!(tmpdir_base))",
+    "@(HYDI_CONTROL_FD|MPI_LOCAL@(NRANKS|RANKID)|MPIR_CVAR_CH3_INTERFACE_HOSTNAME)",
     "@(PMI_*|PMIX_!(MCA_*)|ORTE_*|PRTE_LAUNCHED)",
     "SLURM_@(STEP*|PROCID|LOCALID|GTIDS|TASK_PID|PMI*|SRUN_COMM_*|CPU_BIND*|PTY_*)"};
 

@@ -13,10 +13,12 @@ import h5py
 import pytest
 from support.driver import (
     ENVIRONMENT,
+    RANK,
     SKERRY,
     TIMEOUT,
     last_checkpoint,
     mpirun,
+    ranks_of,
     refusal,
     skip_unless_it_works,
     small_job,
@@ -32,15 +34,6 @@ def quick_job():
     job = small_job(size=12)
     job["problem"]["rows"] = 16
     return job
-
-
-def ranks_of(launcher):
-    """Process numbers, by rank."""
-    found = {}
-    for child in subprocess.check_output(["pgrep", "-P", str(launcher.pid)]).split():
-        environment = Path(f"/proc/{int(child)}/environ").read_bytes()
-        found[int(re.search(rb"OMPI_COMM_WORLD_RANK=(\d+)", environment)[1])] = int(child)
-    return found
 
 
 @pytest.mark.parametrize(
@@ -206,7 +199,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(workspace, size, every):
 def test_one_rank_out_of_memory_ends_all(workspace):
     job = small_job(demes=3, size=20000)
     job["genome"]["max_nodes"] = 4096
-    limit = ["sh", "-c", '[ "$OMPI_COMM_WORLD_RANK" != 1 ] || ulimit -v 800000; exec "$0" "$@"']
+    limit = ["sh", "-c", f'[ "${RANK}" != 1 ] || ulimit -v 800000; exec "$0" "$@"']
     message = refusal(workspace.attempt(job, ranks=3, wrapper=limit), 1)
     assert re.search(r"rank 1: out of host memory.* need 1\.2 GiB: lower islands\.size", message)
 

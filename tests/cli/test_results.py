@@ -7,7 +7,15 @@ import h5py
 import numpy as np
 import pytest
 import skerry as package
-from support.driver import BUILD, ENVIRONMENT, ROOT, skerry, small_job, with_reachable_target
+from support.driver import (
+    BUILD,
+    ENVIRONMENT,
+    ROOT,
+    passing,
+    skerry,
+    small_job,
+    with_reachable_target,
+)
 from support.editing import edited
 
 
@@ -66,7 +74,7 @@ def test_target_met_is_the_first_generation_that_met_it(workspace):
 
 
 def test_every_rank_has_a_timeline_of_every_kind(workspace):
-    late = ["-x", f"LD_PRELOAD={BUILD}/tests/delays.so"]  # or the slowest rank might never wait
+    late = passing(LD_PRELOAD=f"{BUILD}/tests/delays.so")  # or the slowest rank might never wait
     shown = workspace.run(small_job(transfer="naive"), ranks=3, mpi=late)
     with h5py.File(workspace.result) as result:
         spans = {key: item[:] for key, item in result["timeline"].items()}

@@ -2,7 +2,7 @@
 
 import h5py
 import pytest
-from support.driver import BUILD, ROOT, skip_unless_it_works, small_job
+from support.driver import BUILD, IS_OPEN_MPI, ROOT, passing, skip_unless_it_works, small_job
 
 HOSTS = ROOT / "tests" / "cluster" / "hosts.sh"
 
@@ -35,6 +35,8 @@ def test_ranks_in_network_namespaces_give_the_same_answer(workspace):
         "btl",
         "self,tcp",
     ]
+    if not IS_OPEN_MPI:
+        pytest.skip("hosts.sh stands in for ssh under Open MPI alone")
     around = ["unshare", "-Urnmu", HOSTS, workspace.folder]
     assert workspace.answer(job, "--resume", ranks=4, mpi=options, around=around, cwd="/") == wanted
     with h5py.File(workspace.result) as result:
@@ -47,7 +49,7 @@ def test_clocks_that_are_set_and_run_differently_are_aligned(workspace):
     job = small_job(demes=3, size=2000, interval=1, transfer="naive") | {
         "stop": {"generations": 40}
     }
-    workspace.run(job, ranks=3, mpi=["-x", f"LD_PRELOAD={BUILD / 'tests' / 'skew.so'}"])
+    workspace.run(job, ranks=3, mpi=passing(LD_PRELOAD=BUILD / "tests" / "skew.so"))
     with h5py.File(workspace.result) as result:
         spans = {name: column[:] for name, column in result["timeline"].items()}
     errors = spans["clock_error"]

@@ -5,10 +5,10 @@ import shlex
 import sys
 
 import pytest
-from support.driver import ENVIRONMENT, SKERRY, skerry, small_job
+from support.driver import ENVIRONMENT, RANK, SKERRY, skerry, small_job
 
 # MPI cannot start with these: there is no such launcher, and no such component.
-NO_MPI = ENVIRONMENT | {"OMPI_MCA_pml": "none-such"}
+NO_MPI = ENVIRONMENT | {"OMPI_MCA_pml": "none-such", "MPIR_CVAR_CH4_NETMOD": "none-such"}
 STEP = {
     "PMIX_RANK": "0",
     "PMIX_NAMESPACE": "slurm.pmix.7.0",
@@ -19,7 +19,7 @@ STEP = {
 }
 FIT = """
 import os, sys, numpy, skerry
-rank = int(os.environ["OMPI_COMM_WORLD_RANK"])
+rank = int(os.environ[sys.argv[2]])
 x = numpy.linspace(1, 2, 50)[:, None]
 model = skerry.SkerryRegressor(generations=5, threads=1, program=sys.argv[1])
 model.fit(x, (rank + 2) * x[:, 0])
@@ -50,7 +50,7 @@ def test_check_plans_for_the_launchers_ranks(workspace):
     [
         ("sh", 'echo "$({} --version)"; true'),
         ("bash", "{} --version"),
-        ("sh", "exec {} --version >out$OMPI_COMM_WORLD_RANK"),
+        ("sh", "exec {} --version >out$" + RANK),
     ],
 )
 def test_a_script_gets_its_answer_on_every_rank(tmp_path, shell, script):
@@ -77,5 +77,5 @@ def test_a_run_that_is_no_launchers_rank_starts_no_mpi(workspace, variables):
 
 def test_each_rank_of_a_python_program_fits_its_own_data():
     pytest.importorskip("sklearn")
-    done = skerry("-c", FIT, SKERRY, program=sys.executable, ranks=2)
+    done = skerry("-c", FIT, SKERRY, RANK, program=sys.executable, ranks=2)
     assert sorted(done.stdout.splitlines()) == ["0 20", "1 30"], done.stderr

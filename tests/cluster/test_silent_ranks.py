@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.driver import ROOT, TIMEOUT, small_job, wait_until
+from support.driver import ROOT, TIMEOUT, ranks_of, small_job, wait_until
 
 # The sanitizers' runtime is inside the program, and its clock comes before a preloaded one.
 pytestmark = pytest.mark.unsanitized
@@ -44,7 +44,7 @@ def options(workspace, troubles, trouble="", rank=0, seconds=0):
         "TROUBLE_SECONDS": seconds,
         "TROUBLE_FILE": workspace.folder / "now",
     }
-    return [word for name, value in variables.items() for word in ("-x", f"{name}={value}")]
+    return ["env", *(f"{name}={value}" for name, value in variables.items())]
 
 
 def plugin_job(troubles, demes, **keys):
@@ -52,14 +52,11 @@ def plugin_job(troubles, demes, **keys):
     return {"problem": problem, "islands": {"demes": demes, "size": 16}, "backend": "cpu"}
 
 
-def processes(launcher):
-    """By rank."""
-    found = subprocess.check_output(["pgrep", "-P", str(launcher.pid)], text=True).split()
-    environments = {int(each): Path(f"/proc/{each}/environ").read_bytes() for each in found}
-    return {
-        int(re.search(rb"OMPI_COMM_WORLD_RANK=(\d+)", text)[1]): each
-        for each, text in environments.items()
-    }
+def is_alive(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 def end(workspace, launcher):
@@ -75,11 +72,11 @@ def test_stopped_ranks_are_named_once_and_the_run_goes_on(
     workspace, troubles, ranks, demes, stopped
 ):
     job = small_job(demes=demes) | ENDLESS | {"checkpoint": {"every": "1s"}}
-    launcher = workspace.start(job, ranks=ranks, mpi=options(workspace, troubles))
+    launcher = workspace.start(job, ranks=ranks, wrapper=options(workspace, troubles))
     for _ in range(3):
         workspace.wait_for("checkpoint at")
         time.sleep(0.3)  # for the first heartbeats, which give the hosts
-    victims = [processes(launcher)[rank] for rank in stopped]
+    victims = [ranks_of(launcher)[rank] for rank in stopped]
     try:
         for victim in victims:
             os.kill(victim, signal.SIGSTOP)
@@ -92,11 +89,43 @@ def test_stopped_ranks_are_named_once_and_the_run_goes_on(
     assert workspace.shown()["status"] == "interrupted"
 
 
+@pytest.mark.parametrize("ranks, victim", [(3, 2), (2, 0)])
+def test_a_stopped_rank_ends_the_run_which_can_be_resumed(workspace, troubles, ranks, victim):
+    job = small_job() | {"stop": {"generations": 10**9, "stalled": "6s"}}
+    job["checkpoint"] = {"every": "1s"}
+    launcher = workspace.start(job, ranks=ranks, wrapper=options(workspace, troubles))
+    workspace.wait_for("checkpoint at")
+    found = ranks_of(launcher)
+    os.kill(found[victim], signal.SIGSTOP)
+    assert launcher.wait(TIMEOUT) == 1
+    errors = re.findall(r"error: (rank \d).* has been silent .* ends", workspace.log.read_text())
+    assert errors == [f"rank {victim}"]
+    wait_until(lambda: not any(map(is_alive, found.values())))
+    job["stop"]["generations"] = workspace.shown()["generations"] + 1
+    assert workspace.run(job, "--resume")["status"] == "finished"
+
+
+@pytest.mark.parametrize("ranks, rank", [(None, 0), (2, 1)])
+def test_a_hung_plug_in_ends_a_run_that_has_a_limit(workspace, troubles, ranks, rank):
+    job = plugin_job(troubles, 2) | {"stop": {"generations": 10**9, "stalled": "6s"}}
+    words = options(workspace, troubles, "spin", rank, seconds=10**6)
+    launcher = workspace.start(job, ranks=ranks, wrapper=words)
+    wait_until(lambda: workspace.log.read_text().count("\ngeneration ") > 1)
+    (workspace.folder / "now").touch()
+    assert launcher.wait(TIMEOUT) == 1
+    assert re.search(rf"error: rank {rank} on \S+ has been stuck", workspace.log.read_text())
+
+
+def test_stalled_alone_leaves_the_usual_limit(workspace):
+    job = small_job(demes=1, size=8) | {"stop": {"stalled": "10m"}}
+    assert workspace.run(job)["generations"] == 100
+
+
 def test_a_job_that_is_suspended_whole_names_nobody(workspace, troubles):
-    launcher = workspace.start(small_job() | ENDLESS, ranks=2, mpi=options(workspace, troubles))
+    launcher = workspace.start(small_job() | ENDLESS, ranks=2, wrapper=options(workspace, troubles))
     workspace.wait_for("\ngeneration ")
     for number, seconds in [(signal.SIGSTOP, 3), (signal.SIGCONT, 1)]:
-        for each in processes(launcher).values():
+        for each in ranks_of(launcher).values():
             os.kill(each, number)
         time.sleep(seconds)
     assert end(workspace, launcher) == []
@@ -107,9 +136,9 @@ def test_a_job_that_is_suspended_whole_names_nobody(workspace, troubles):
     [("spin", 0, 2, {}), ("score", 1, 1, {}), ("score", 1, 2, {"slow": True})],
 )
 def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, rank, demes, keys):
-    mpi = options(workspace, troubles, trouble, rank, seconds=10**6)
+    wrapper = options(workspace, troubles, trouble, rank, seconds=10**6)
     job = plugin_job(troubles, demes, **keys) | ENDLESS
-    launcher = workspace.start(job, ranks=2, mpi=mpi)
+    launcher = workspace.start(job, ranks=2, wrapper=wrapper)
     workspace.wait_for("\ngeneration ")
     (workspace.folder / "now").touch()
     workspace.wait_for("may have hung")
@@ -119,7 +148,9 @@ def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, ran
 
 def test_a_long_save_is_no_alarm(workspace, troubles):
     (workspace.folder / "now").touch()
-    shown = workspace.run(small_job(), ranks=2, mpi=options(workspace, troubles, "fsync", 0, 34))
+    shown = workspace.run(
+        small_job(), ranks=2, wrapper=options(workspace, troubles, "fsync", 0, 34)
+    )
     assert "been silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
 
 
@@ -130,8 +161,8 @@ def test_a_long_first_evaluation_is_no_alarm_even_after_a_replay_of_the_log(work
     workspace.run(job | {"stop": {"generations": 20}}, "--resume")
     workspace.result.write_bytes(earlier)
     (workspace.folder / "now").touch()
-    mpi = options(workspace, troubles, "score", 1, 34)
-    shown = workspace.run(job | {"stop": {"generations": 40}}, "--resume", ranks=2, mpi=mpi)
+    wrapper = options(workspace, troubles, "score", 1, 34)
+    shown = workspace.run(job | {"stop": {"generations": 40}}, "--resume", ranks=2, wrapper=wrapper)
     assert "been silent" not in shown["stderr"] and not (workspace.folder / "now").exists()
 
 
@@ -141,7 +172,7 @@ def test_a_worker_that_is_suddenly_slow_is_no_alarm(workspace, troubles):
     run = ["env", "-u", "LD_PRELOAD", sys.executable, str(worker), str(now)]
     problem = {"type": "command", "run": run, "parameters": {"x": [0, 1]}, "workers": 1}
     job = {"problem": problem, "islands": {"demes": 1, "size": 8}} | ENDLESS
-    launcher = workspace.start(job, ranks=2, mpi=options(workspace, troubles))
+    launcher = workspace.start(job, ranks=2, wrapper=options(workspace, troubles))
     wait_until(lambda: workspace.log.read_text().count("\ngeneration ") > 1)
     now.touch()
     wait_until(lambda: not now.exists())

@@ -101,6 +101,33 @@ def test_a_warning_during_the_launch_still_requeues(cluster, workspace, launcher
     assert cluster.wait_for(number, "PENDING", "FAILED") == "PENDING"
 
 
+def pid_of_a_rank(path):
+    return int(subprocess.check_output(["pgrep", "-nf", f"^{SKERRY} run {path} "]))
+
+
+@pytest.mark.parametrize(
+    "launcher, number, reason",
+    [("srun", signal.SIGSTOP, "has stalled"), ("mpirun", signal.SIGKILL, "was lost")],
+)
+def test_a_job_whose_rank_stalls_or_is_lost_is_requeued(
+    cluster, workspace, launcher, number, reason
+):
+    job = small_job() | {"stop": {"generations": 10**9, "stalled": "3s"}}
+    path = workspace.write(job | {"checkpoint": {"every": "1s"}})
+    queued = cluster.submit(
+        workspace, "many-nodes.sbatch", path, workspace.result, SKERRY_LAUNCHER=launcher
+    )
+    workspace.wait_for("checkpoint at")
+    os.kill(pid_of_a_rank(path), number)
+    assert cluster.wait_for(queued, "PENDING", "FAILED") == "PENDING"
+    assert f"a rank {reason}" in workspace.log.read_text()
+    saved = workspace.shown()["generations"]
+    workspace.write(job | {"stop": {"generations": saved + 5}})
+    assert cluster.wait_for(queued, "COMPLETED", "FAILED") == "COMPLETED"
+    assert workspace.shown()["generations"] == saved + 5
+    assert not list(workspace.folder.glob("*.retries"))
+
+
 def test_a_cancelled_job_saves_and_stays_cancelled(cluster, workspace):
     path = workspace.write(small_job() | {"stop": {"time": "10m"}})
     number = cluster.submit(workspace, "many-nodes.sbatch", path, workspace.result)

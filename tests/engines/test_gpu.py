@@ -12,6 +12,7 @@ from support.driver import (
     ROOT,
     TOPOLOGIES,
     compute_sanitizer,
+    passing,
     refusal,
     small_job,
     with_reachable_target,
@@ -102,7 +103,7 @@ def test_cpu_and_gpu_agree_on_classes_weights_and_a_jobs_own_loss(workspace, gen
 def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     job = small_job() | {"backend": "auto"}
-    shown = workspace.run(job, ranks=2, mpi=["-x", f"CUDA_VISIBLE_DEVICES={first}"])
+    shown = workspace.run(job, ranks=2, mpi=passing(CUDA_VISIBLE_DEVICES=first))
     assert shown["backend"] == "cuda" and "2 ranks share 1 GPU" in shown["stderr"]
     with h5py.File(workspace.result) as result:
         spans = {key: item[:] for key, item in result["timeline"].items()}
@@ -116,8 +117,8 @@ def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
 def test_ranks_take_one_each_of_a_list_with_mig_slices(workspace):
     """The first entry is a real GPU. The second is no slice that exists, so its rank gets none."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    visible = f"CUDA_VISIBLE_DEVICES={first},MIG-00000000-0000-0000-0000-000000000000"
-    shown = workspace.run(small_job() | {"backend": "auto"}, ranks=2, mpi=["-x", visible])
+    visible = passing(CUDA_VISIBLE_DEVICES=f"{first},MIG-00000000-0000-0000-0000-000000000000")
+    shown = workspace.run(small_job() | {"backend": "auto"}, ranks=2, mpi=visible)
     assert shown["backend"] == "mixed" and "1 of 2 ranks have no GPU" in shown["stderr"]
 
 
@@ -156,7 +157,7 @@ def test_ranks_that_outgrow_their_gpu_together_all_end(workspace):
     free = int(subprocess.check_output(query)) << 20
     job = small_job(demes=64, size=int(0.6 * free / 32 / (16 * 4096))) | {"backend": "cuda"}
     job["genome"]["max_nodes"] = 4096
-    done = workspace.attempt(job, ranks=2, mpi=["-x", f"CUDA_VISIBLE_DEVICES={first}"])
+    done = workspace.attempt(job, ranks=2, mpi=passing(CUDA_VISIBLE_DEVICES=first))
     message = refusal(done, done.returncode or 1)
     assert "GPU" in message and "GiB" in message and "lower islands.size" in message
 

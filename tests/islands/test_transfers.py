@@ -16,6 +16,7 @@ from support.driver import (
     TIMEOUT,
     TOPOLOGIES,
     mpirun,
+    passing,
     small_job,
     wait_until,
     with_reachable_target,
@@ -139,12 +140,7 @@ def test_random_delays_change_nothing(workspace, seed):
     job = small_job(topology=TOPOLOGIES[seed % 5], interval=1 + seed % 3, transfer=transfer)
     job = with_reachable_target(workspace, job) if seed % 2 else job | {"stop": {"generations": 40}}
     wanted = workspace.run(job)
-    preload = [
-        "-x",
-        f"LD_PRELOAD={BUILD / 'tests' / 'delays.so'}",
-        "-x",
-        f"SKERRY_DELAY_SEED={seed}",
-    ]
+    preload = passing(LD_PRELOAD=BUILD / "tests" / "delays.so", SKERRY_DELAY_SEED=seed)
     ranks = 2 + seed % 4
     delayed = workspace.run(job, ranks=ranks, mpi=preload + TCP)
     assert delayed["stderr"].count("delayed ") == ranks and "delayed 0 " not in delayed["stderr"]

@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from support.driver import BUILD, refusal, skerry, small_job
+from support.driver import BUILD, RANK, passing, refusal, skerry, small_job
 
 
 def placed(workspace, weights, ranks):
@@ -67,7 +67,7 @@ def test_scattering_parts_most_neighbours_at_any_size(workspace, demes, ranks):
 
 @pytest.mark.unsanitized
 def test_a_rank_to_whose_clock_the_work_takes_far_longer_gets_one_deme(workspace):
-    skew = ["-x", f"LD_PRELOAD={BUILD / 'tests' / 'skew.so'}", "-x", "SKEW_TENTHS=1000"]
+    skew = passing(LD_PRELOAD=BUILD / "tests" / "skew.so", SKEW_TENTHS=1000)
     job = small_job(weights="measured", placement="compact")
     workspace.run(job, "--threads", 1, ranks=2, mpi=skew)
     assert stored(workspace)[1].tolist() == [5, 1]
@@ -89,7 +89,7 @@ def test_a_gpu_is_measured_as_faster_than_one_core(workspace):
     hide = [
         "sh",
         "-c",
-        '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || export CUDA_VISIBLE_DEVICES=; exec "$@"',
+        f'[ "${RANK}" = 0 ] || export CUDA_VISIBLE_DEVICES=; exec "$@"',
     ]
     assert workspace.answer(job, "--threads", 1, ranks=2, wrapper=[*hide, "-"]) == wanted
     assert stored(workspace)[1].tolist() == [15, 1]

@@ -7,7 +7,8 @@
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp) {
     const int status = (int)syscall(SYS_clock_gettime, clock_id, tp);
-    const char *text = getenv("OMPI_COMM_WORLD_RANK"), *tenths = getenv("SKEW_TENTHS");
+    const char *text = getenv(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK"),
+               *tenths = getenv("SKEW_TENTHS");
     if (status == 0 && text && clock_id == CLOCK_MONOTONIC) {
         const long long rank = strtol(text, NULL, 10), second = 1000000000;
         long long time = tp->tv_sec * second + tp->tv_nsec;

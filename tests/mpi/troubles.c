@@ -28,8 +28,9 @@ static const char *variable(const char *name) {
 }
 
 static void make_trouble(const char *name, bool sleeps) {
+    const char *rank = variable(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
     if (strcmp(variable("TROUBLE"), name) != 0 ||
-        strcmp(variable("TROUBLE_RANK"), variable("OMPI_COMM_WORLD_RANK")) != 0 ||
+        strcmp(variable("TROUBLE_RANK"), *rank ? rank : "0") != 0 ||
         unlink(variable("TROUBLE_FILE")) != 0)
         return;
     const time_t end = time(NULL) + strtol(variable("TROUBLE_SECONDS"), NULL, 10) / HASTE;

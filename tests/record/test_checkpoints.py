@@ -6,7 +6,6 @@ import random
 import re
 import shutil
 import signal
-import subprocess
 import time
 
 import h5py
@@ -14,9 +13,11 @@ import numpy as np
 import pytest
 from skerry import SkerryInputError, read_demes
 from support.driver import (
+    RANK,
     TCP,
     TIMEOUT,
     last_checkpoint,
+    ranks_of,
     refusal,
     skerry,
     skip_unless_it_works,
@@ -62,7 +63,7 @@ def interrupt(workspace, job, *words):
 
 def on_rank(rank, script):
     """A wrapper that runs one rank through a shell script."""
-    return ["sh", "-c", f'[ "$OMPI_COMM_WORLD_RANK" != {rank} ] || {script}; exec "$0" "$@"']
+    return ["sh", "-c", f'[ "${RANK}" != {rank} ] || {script}; exec "$0" "$@"']
 
 
 def test_files_hold_what_one_result_would_and_resume_on_other_ranks(workspace):
@@ -214,8 +215,8 @@ def test_killed_runs_with_files_resume_to_one_digest(workspace):
         process = workspace.start(job_of(10**8, every="1ms", files=2), RESUME, ranks=ranks)
         workspace.wait_for("checkpoint at")
         time.sleep(chance.uniform(0, 0.05))
-        victims = subprocess.check_output(["pgrep", "-P", str(process.pid)]).split()
-        os.kill(int(chance.choice(victims)), signal.SIGKILL)
+        victims = list(ranks_of(process).values())
+        os.kill(chance.choice(victims), signal.SIGKILL)
         assert process.wait(TIMEOUT) != 0
         reached = workspace.shown()["generations"]
         assert reached >= last_checkpoint(workspace.log.read_text())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from skerry.reader.file import open_result
 from skerry.report.verdict import find_limits
-from support.driver import BUILD, PLAIN, small_job
+from support.driver import BUILD, PLAIN, passing, small_job
 from support.editing import edited
 from support.made_up import make_up, put, resume
 
@@ -110,7 +110,7 @@ def test_a_real_run_on_many_rows_spends_its_search_on_scoring(workspace):
 
 def test_a_real_run_with_delayed_sends_waits_for_messages(workspace):
     job = small_job(demes=2, size=8, interval=1) | {"genome": PLAIN, "stop": {"generations": 60}}
-    workspace.run(job, "--threads", 1, ranks=2, mpi=["-x", f"LD_PRELOAD={BUILD}/tests/delays.so"])
+    workspace.run(job, "--threads", 1, ranks=2, mpi=passing(LD_PRELOAD=f"{BUILD}/tests/delays.so"))
     assert "waiting for messages" in [own.cause for own in findings_of(workspace.result)]
 
 

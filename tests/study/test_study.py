@@ -12,7 +12,7 @@ import h5py
 import pytest
 from skerry.reader.file import ResultFile
 from skerry.study import record, slurm
-from support.driver import ENVIRONMENT, ROOT, SKERRY, skerry, wait_until
+from support.driver import ENVIRONMENT, IS_OPEN_MPI, ROOT, SKERRY, skerry, wait_until
 from support.editing import edited
 from support.made_up import make_up, resume
 from support.studies import TOOL, rows_of, study
@@ -266,6 +266,8 @@ def test_every_point_takes_a_turn_before_any_takes_another(tool):
     ],
 )
 def test_the_launcher_has_defaults_that_the_file_overrides(tool, text, wanted):
+    if not IS_OPEN_MPI:
+        wanted = wanted.replace("--oversubscribe", "").replace("-x A", "")
     (words,) = commands_in(
         tool("run", study(text + "\nsweep: {ranks: 2, threads: 3}"), "--dry-run")
     )

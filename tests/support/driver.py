@@ -50,7 +50,22 @@ ENVIRONMENT = os.environ | {
     # In a virtual machine, every rank's reading of the PCI bus is nearly half of what is left.
     "HWLOC_COMPONENTS": "-linuxio",
 }
-TCP = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
+IS_OPEN_MPI = "HYDRA" not in subprocess.getoutput("mpirun --version")
+RANK = "OMPI_COMM_WORLD_RANK" if IS_OPEN_MPI else "PMI_RANK"  # the variable of a rank's number
+
+
+def passing(**variables):
+    """The launcher's options that give every rank these variables."""
+    if IS_OPEN_MPI:
+        return [word for name, value in variables.items() for word in ("-x", f"{name}={value}")]
+    return [word for name, value in variables.items() for word in ("-genv", name, str(value))]
+
+
+TCP = (
+    ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
+    if IS_OPEN_MPI
+    else passing(MPIR_CVAR_NOLOCAL=1, UCX_TLS="self,tcp", UCX_NET_DEVICES="lo", FI_TCP_IFACE="lo")
+)
 
 USUAL_FUNCTIONS = "add sub mul div pdiv sqrt square abs min max exp log pow sin cos tanh".split()
 RARE_FUNCTIONS = "floor ceil frac log2 rsqrt cbrt asin acos atan tan erf sinh cosh".split()
@@ -111,8 +126,22 @@ def small_job(genome="tree", **islands):
 
 
 def mpirun(ranks, *options):
-    leaks = ["-x", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0"]  # Open MPI has its own
-    return ["mpirun", "--oversubscribe", "--bind-to", "none", *leaks, *options, "-n", str(ranks)]
+    leaks = passing(ASAN_OPTIONS="detect_leaks=0:verify_asan_link_order=0")  # MPI has its own
+    crowding = ["--oversubscribe"] * IS_OPEN_MPI
+    return ["mpirun", *crowding, "--bind-to", "none", *leaks, *options, "-n", str(ranks)]
+
+
+def ranks_of(launcher):
+    """Process numbers, by rank. MPICH's launcher starts the ranks through a proxy."""
+
+    def children(pid):
+        return [int(word) for word in subprocess.check_output(["pgrep", "-P", str(pid)]).split()]
+
+    found = {}
+    for child in children(launcher.pid if IS_OPEN_MPI else children(launcher.pid)[0]):
+        environment = Path(f"/proc/{child}/environ").read_bytes()
+        found[int(re.search(rf"{RANK}=(\d+)".encode(), environment)[1])] = child
+    return found
 
 
 def wait_until(condition, pause=0.01):
@@ -203,9 +232,15 @@ class Workspace:
     def attempt(self, job, *words, **options):
         return skerry("run", self.write(job), "-o", self.result, *words, **options)
 
-    def start(self, job, *words, ranks=None, mpi=(), **options):
+    def start(self, job, *words, ranks=None, mpi=(), wrapper=(), **options):
         """In the background, with standard error going to `self.log`."""
-        command = [*(mpirun(ranks, *mpi) if ranks else []), SKERRY, "run", self.write(job)]
+        command = [
+            *(mpirun(ranks, *mpi) if ranks else []),
+            *wrapper,
+            SKERRY,
+            "run",
+            self.write(job),
+        ]
         options.setdefault("env", ENVIRONMENT)
         with self.log.open("w") as log:
             process = subprocess.Popen(

@@ -31,8 +31,7 @@ static void open_placement(placement *self, void **engine, job which, uint32_t c
     for (uint32_t number = 0; number < count; number++) {
         struct rank *rank = &self->ranks[number];
         rank->on = open_bench(engine);
-        MUST(sk_plan_make(&rank->plan, &(sk_comm){MPI_COMM_NULL, 0, 1}, &request, count, NULL,
-                          &err));
+        MUST(sk_plan_make(&rank->plan, &SK_LONE_RANK, &request, count, NULL, &err));
         MUST(sk_local_demes_open(&rank->demes, &rank->plan, number, rank->on.engine,
                                  &rank->on.arena, &err));
         rank->calls = sk_local_demes_start(&rank->demes, &(sk_segment){0});

@@ -45,7 +45,7 @@ static void plan_job(sk_plan *plan, const char *text) {
     const int file = mkstemp(path);
     dprintf(file, "%s\nislands: {demes: 2, size: 16}\nstop: {generations: 2}\n", text);
     close(file);
-    const sk_comm alone = sk_comm_of(MPI_COMM_NULL);
+    const sk_comm alone = SK_LONE_RANK;
     MUST(sk_plan_make(plan, &alone, &(sk_job_request){.path = path}, 1, NULL, &err));
     unlink(path);
 }

@@ -34,7 +34,7 @@ static const char *live(sk_silence *self, const char *doing, int seconds, double
 }
 
 #define SILENCE(name, ranks)                                                                       \
-    sk_silence name = {ranks, (sk_rank_health[RANKS]){{.named = SK_WELL}}, 0}
+    sk_silence name = {ranks, .of = (sk_rank_health[RANKS]){{.named = SK_WELL}}}
 
 static void a_stopped_rank_is_named_once_and_so_is_its_return(void **state) {
     (void)state;
@@ -44,6 +44,37 @@ static void a_stopped_rank_is_named_once_and_so_is_its_return(void **state) {
     assert_string_equal(live(&self, "ws", 1000, 0.1),
                         "warning: rank 1 on a has been silent for 10 s, and the run must wait|");
     assert_string_equal(live(&self, "", 100, 0.1), "rank 1 on a has come back|");
+}
+
+/* The start of the message that ends the run; or "". */
+static const char *stall_after(sk_silence *self, const char *doing, int seconds, double interval) {
+    static sk_error err;
+    live(self, doing, seconds, interval);
+    if (!sk_silence_has_stalled(self, &err))
+        return "";
+    *strchr(err.message, ',') = '\0';
+    return err.message;
+}
+
+static void by_default_only_ten_minutes_of_silence_end_a_run(void **state) {
+    (void)state;
+    SILENCE(self, 3);
+    assert_string_equal(stall_after(&self, "whb", 5000, 0.1), "");
+    assert_string_equal(stall_after(&self, "wws", 599, 0.1), "");
+    assert_string_equal(stall_after(&self, "wws", 1, 0.1), "rank 2 on a has been silent for 600 s");
+}
+
+static void with_a_limit_a_hang_ends_it_too_but_a_long_save_or_interval_does_not(void **state) {
+    (void)state;
+    SILENCE(self, 3);
+    self.stalled = 20;
+    assert_string_equal(stall_after(&self, "c", 5000, 0.1), "");
+    assert_string_equal(stall_after(&self, "b", 20, 0.1),
+                        "rank 0 on a has been silent and idle for 20 s");
+    assert_string_equal(stall_after(&self, "", 1, 5), "");
+    assert_string_equal(stall_after(&self, "wh", 49, 5), "");
+    assert_string_equal(stall_after(&self, "wh", 1, 5),
+                        "rank 1 on a has been stuck in the search for 50 s");
 }
 
 static void ranks_that_fail_together_share_a_short_line(void **state) {
@@ -89,6 +120,8 @@ static void a_long_save_is_named_only_after_minutes_of_idleness(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stopped_rank_is_named_once_and_so_is_its_return),
+        cmocka_unit_test(by_default_only_ten_minutes_of_silence_end_a_run),
+        cmocka_unit_test(with_a_limit_a_hang_ends_it_too_but_a_long_save_or_interval_does_not),
         cmocka_unit_test(ranks_that_fail_together_share_a_short_line),
         cmocka_unit_test(a_hung_rank_is_judged_by_the_longest_vote_interval),
         cmocka_unit_test(work_that_grows_on_all_ranks_names_none),

@@ -53,7 +53,8 @@ static sk_status make_world(char **words, uint32_t ranks, sk_error *err) {
     world.problem.type = &world.type;
     plan->islands.demes = pattern.demes;
     plan->scoring.subproblems = 1;
-    plan->stop = (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, HUGE_VAL, 0};
+    plan->stop =
+        (sk_stop){(uint32_t)script->generations, -HUGE_VAL, HUGE_VAL, .evaluations = HUGE_VAL};
     plan->schedule = sk_schedule_make((uint32_t)script->interval, plan->stop.generations,
                                       script->deme_work * script->demes);
     SK_TRY(sk_topology_make(&plan->topology, &plan->arena, pattern, err));

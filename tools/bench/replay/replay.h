@@ -4,6 +4,7 @@
 #ifndef SK_REPLAY_H
 #define SK_REPLAY_H
 
+#include "comm/mpi_handle.h"
 #include "islands/scheduler.h"
 #include "run/statistics.h"
 

@@ -24,7 +24,7 @@ typedef struct {
 } bench;
 
 static sk_status open_bench(bench *self, const sk_job_request *request, sk_error *err) {
-    const sk_comm alone = {MPI_COMM_NULL, 0, 1};
+    const sk_comm alone = SK_LONE_RANK;
     sk_plan *plan = &self->plan;
     SK_TRY(sk_plan_make(plan, &alone, request, 1, NULL, err));
     if (!plan->genome->form)

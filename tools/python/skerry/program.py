@@ -1,5 +1,6 @@
 """Finds and runs the `skerry` program."""
 
+import functools
 import os
 import pathlib
 import re
@@ -49,6 +50,21 @@ def find_for_command(given: Path | None) -> pathlib.Path:
     if not found:
         raise SkerryInputError(f"there is no program {name}; run `make`, or give --skerry")
     return pathlib.Path(found).absolute()
+
+
+@functools.cache
+def is_hydra(launcher: str) -> bool:
+    """Whether an mpirun is MPICH's, or based on it, and so lacks Open MPI's options."""
+    try:
+        said = subprocess.run([launcher, "--version"], capture_output=True, check=False).stdout
+    except OSError:
+        return False
+    return b"HYDRA" in said or b"Intel(R) MPI" in said
+
+
+def oversubscribing(launcher: str) -> list[str]:
+    """The options that let an mpirun start more ranks than there are physical cores."""
+    return [] if is_hydra(launcher) else ["--oversubscribe"]
 
 
 def set_options(settings: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from skerry.program import oversubscribing
 
 from ..figures import RATE, Entry, significant
 from ..program import read_result
@@ -78,7 +79,7 @@ def share_one_deme(context: Context) -> Entry:
     runs = {}
     for ranks in sorted({1, 2, context.cores // 2 or 1, context.cores}):
         for split in SPLITS[: 1 + (ranks > 1)]:
-            launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+            launcher = ["mpirun", *oversubscribing("mpirun"), "--bind-to", "none", "-n", str(ranks)]
             settings = [*ONE_DEME, f"split={split}"]
             with context.skerry.result("tree-tall", settings, 1, launcher) as (path, _):
                 runs[f"{ranks} by {split}"] = read_result(path, "tree-tall", in_full=False)

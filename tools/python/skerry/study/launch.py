@@ -6,12 +6,13 @@ import shutil
 from pathlib import Path
 
 from ..errors import SkerryInputError
-from ..program import MPIRUN_AS_ROOT
+from ..program import MPIRUN_AS_ROOT, is_hydra, oversubscribing
 from .study import Study, words_of
 
 BINDS = re.compile(r"--?(bind-to|cpu-set|cpu-list|rankfile|rf)\b|.*:pe=", re.IGNORECASE)
 COUNTS_RANKS = re.compile(r"(--?np?|--ntasks)(=.*|[0-9]*)")
 OTHER_HOSTS = ["-H", "-host", "--host", "-hostfile", "--hostfile", "-machinefile", "--machinefile"]
+OTHER_HOSTS += ["-hosts", "--hosts", "-f"]
 
 
 def given_words(study: Study) -> list[str]:
@@ -71,8 +72,10 @@ def launcher(study: Study, ranks: int, threads: int) -> list[str]:
     if is_mpirun(words):
         added += [] if any(map(BINDS.match, words)) else ["--bind-to", "none"]
         # Open MPI gives a slot only to each physical core. The tool counts the cores itself.
-        added += [] if any("oversubscribe" in word for word in words) else ["--oversubscribe"]
-        added += [word for name in study.environment for word in ("-x", name)]
+        mpirun = shutil.which(words[0], path=study.environment.get("PATH")) or words[0]
+        added += [] if any("oversubscribe" in word for word in words) else oversubscribing(mpirun)
+        if not is_hydra(mpirun):  # which passes on every variable
+            added += [word for name in study.environment for word in ("-x", name)]
     elif Path(words[0]).name == "srun" and has_inherited_mpi_type(study):
         added += [] if any(word.startswith("--mpi") for word in words) else ["--mpi=pmix"]
     if not any("{ranks}" in word for word in words):

@@ -22,7 +22,7 @@ STOP_AT_ERROR = """trap 'echo "skerry-study: set-up failed at: $BASH_COMMAND" >&
 
 ALONE = """\
 # Slurm warns this shell alone of the time limit. Then, or on pre-emption, skerry-slurm saves the
-# run and requeues it.
+# run and requeues it. It also requeues if a rank stalls or is lost.
 {runner} run jobs/{job}.yaml runs/{run}.h5 --set seed={seed} --threads {threads} \\
     >>runs/{run}.log 2>&1 &
 child=$!
@@ -46,6 +46,10 @@ lane() {{
             {program} run "jobs/$2.yaml" -o "runs/$1.h5" "$start" --set "seed=$3" \\
                 --threads {threads} >>"runs/$1.log" 2>&1
             {record} "$1" "$2" "$?" || failed=1
+            if grep -qs 'stop.stalled ends' "runs/$1.json"; then
+                echo "runs/$1.h5" >"$stalled"
+                return 1 # the GPU may have hung, so the rest wait for the next start
+            fi
         fi
         shift 3
     done
@@ -54,12 +58,16 @@ lane() {{
 
 trap 'wait "${{lanes[@]}}"; exit 1' TERM
 exec 3> >({runner} requeue-if-preempted)
-lanes=()
+lanes=() stalled=slurm/$SLURM_JOB_ID.stalled
 case ${{SLURM_ARRAY_TASK_ID:-0}} in
 {tasks}esac
 status=0
 for each in "${{lanes[@]}}"; do wait "$each" || status=1; done
 exec 3>&-
+if [ -f "$stalled" ]; then
+    read -r result <"$stalled" && rm "$stalled"
+    {runner} retry "$result" "a run has stalled"
+fi
 exit "$status"
 """
 CHOOSE_GPU = """\
