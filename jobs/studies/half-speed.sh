@@ -6,7 +6,8 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 program=$1
 shift
-set -- "$program" run "$@" --set islands.demes=28 -o "$folder/out.h5" --force --quiet
+set -- "$program" run "$@" --set islands.demes=28 --set islands.placement=compact \
+    -o "$folder/out.h5" --force --quiet
 
 row() { awk -v row="$1" '/^speed/ { seconds = $2 } /^digest/ { print row "," seconds "," $2 }'; }
 
