@@ -166,6 +166,8 @@ static sk_status suggest_layout(layout demes, sk_search_space space, sk_job *job
         SK_TRY(suggest_count(job, "islands.demes", demes.demes, err));
     if (demes.size)
         SK_TRY(suggest_count(job, "islands.size", demes.size, err));
+    if (sk_job_says(job, "selection.consensus", "true")) /* which has an interval of its own */
+        return SK_OK;
     const bool is_lone = given_number(job, "islands.demes") == 1;
     if (space.workers < MANY_WORKERS && !(is_lone && sk_job_find(job, "problem.timeout")))
         return SK_OK;
