@@ -98,10 +98,16 @@ static void sweep(const sk_checkpoints *self, uint32_t run, uint64_t also_kept) 
     rmdir(folder.text);
 }
 
-void sk_checkpoints_open(sk_checkpoints *self, sk_output *output) {
+sk_status sk_checkpoints_open(sk_checkpoints *self, sk_output *output, sk_error *err) {
     *self = (sk_checkpoints){output, .run = new_name()};
+    const sk_path folder = folder_of(self);
+    if (access(path_of("%s/", folder.text).text, W_OK) != 0 && errno != ENOENT)
+        return SK_FAIL(err, SK_BAD_INPUT,
+                       "cannot keep checkpoints in %s: %s; move it, or choose another name with -o",
+                       folder.text, strerror(errno));
     if (output->lock.enforced)
         sweep(self, 0, 0);
+    return SK_OK;
 }
 
 static sk_path absolute(sk_path path) {

@@ -37,8 +37,9 @@ typedef struct {
 sk_path sk_checkpoints_folder(const char *result);
 sk_path sk_previous_checkpoint(const char *result);
 
-/* For an output that has been claimed. Removes the drafts of runs that died. */
-void sk_checkpoints_open(sk_checkpoints *self, sk_output *output);
+/* For an output that has been claimed. Checks that the folder can be written if it exists, and
+ * removes the drafts of runs that died. */
+sk_status sk_checkpoints_open(sk_checkpoints *self, sk_output *output, sk_error *err);
 
 /* Puts the result's /checkpoints, which has the names of the draft. */
 void sk_checkpoints_put_names(const sk_checkpoints *self, sk_values *values);

@@ -39,7 +39,7 @@ static sk_status open_record(sk_run_state *run, sk_arena *arena, sk_summary *sum
     SK_TRY(claimed);
     run->is_replacing = request->force && !request->resume && run->output.exists;
     SK_TRY(sk_evaluator_claim(run->plan.evaluator, &run->is_replacing, err));
-    sk_checkpoints_open(&run->checkpoints, &run->output);
+    SK_TRY(sk_checkpoints_open(&run->checkpoints, &run->output, err));
     if (run->is_replacing)
         sk_checkpoints_replace(&run->checkpoints);
     /* Reading an older result forks, which must not meet the history's thread as that starts: the

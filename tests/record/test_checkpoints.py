@@ -99,6 +99,16 @@ def test_a_checkpoint_written_during_the_search_is_the_result_of_its_generation(
     assert not beside(workspace.result).exists()
 
 
+@pytest.mark.unsanitized
+def test_demes_of_megabytes_are_saved_and_resumed(workspace):
+    """Their copy is prepared before the first checkpoint, and they are sent one at a time."""
+    job = {"problem": {"type": "onemax", "bits": 2**15}, "checkpoint": {"every": "0.01ms"}}
+    job["islands"] = {"demes": 5, "size": 850, "interval": 1, "placement": "scattered"}
+    workspace.run(job | {"stop": {"generations": 8}}, ranks=2)
+    resumed = workspace.run(job | {"stop": {"generations": 9}}, RESUME, ranks=3)
+    assert resumed["digest"] == workspace.run(job | {"stop": {"generations": 9}})["digest"]
+
+
 @pytest.mark.parametrize("damaged", ["result", "result with files", "file", "short file", "set"])
 def test_a_damaged_checkpoint_costs_one_period(workspace, damaged):
     settings = {"every": "5ms", "files": int(damaged != "result")}
@@ -167,6 +177,12 @@ def test_a_forced_run_removes_the_old_populations_and_nothing_of_the_user(worksp
         path.write_text("mine")
     workspace.run(job_of(3))
     assert {path for path in beside(workspace.result).rglob("*") if path.is_file()} == set(notes)
+
+
+def test_a_file_in_the_place_of_the_folder_is_refused_at_the_start(workspace):
+    beside(workspace.result).write_text("mine")
+    assert "cannot keep checkpoints in" in refusal(workspace.attempt(job_of(3), "--force"))
+    assert beside(workspace.result).read_text() == "mine"
 
 
 def test_a_result_that_is_set_aside_can_still_be_resumed(workspace):

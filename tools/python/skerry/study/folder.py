@@ -4,7 +4,8 @@ MACHINE/STUDY.plan      the runs that the study had when it was last run there
 MACHINE/STUDY.earlier   those that it had started before then, and no longer has
 MACHINE/jobs/JOB.yaml   the resolved jobs
 MACHINE/runs/RUN.*      .json, the record of a finished or failed run; .log; .h5; .slurm, its job;
-                        .h5.log, the evaluations of a slow problem; .h5.checkpoints, large populations
+                        .h5.log, the evaluations of a slow problem;
+                        .h5.checkpoints, a folder of large populations
 """
 
 import contextlib
