@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy import optimize
 from support.driver import refusal, skerry
 from support.fitting import NOISE, U, V, attempt, fit, predictions, write
 
@@ -73,7 +74,7 @@ def test_a_constant_that_a_law_uses_twice_is_one_constant(workspace):
     y = law(x, 2.7, 1.37) + 0.02 * NOISE
     start = ["2.6 * log(x) - 1.4 * x - log(1 - exp(-1.3 * x))"]
     shown = fit(workspace, {"x": x, "y": y}, genome__start=start, stop__generations=1)
-    values, covariance = pytest.importorskip("scipy.optimize").curve_fit(law, x, y, [2.7, 1.37])
+    values, covariance = optimize.curve_fit(law, x, y, [2.7, 1.37])
     constants = sorted(shown["best"]["constants"], key=lambda each: -abs(each["value"]))
     assert [abs(each["value"]) for each in constants] == pytest.approx(values, rel=1e-6)
     assert [each["error"] for each in constants] == pytest.approx(np.diag(covariance) ** 0.5, 0.02)

@@ -109,39 +109,42 @@ static uint32_t most_central(const sk_solution *const *models, uint32_t count, w
     return chosen;
 }
 
-/* Whether the last of the models only ends a run of ever closer approximations, from the one at
- * `from`. The term that completes a law gains most of that way at once. */
-static bool ends_gradual_fall(const sk_solution *const *models, uint32_t from, uint32_t last,
-                              sk_price price) {
-    double before = models[from]->fitness;
-    bool is_smooth = false;
-    for (uint32_t i = 0; models[i]->size < models[last]->size; i++) {
-        before = SK_MIN(before, models[i]->fitness);
-        is_smooth |= i <= from && models[i]->is_smooth;
-    }
-    return is_smooth &&
-           2 * sk_error_nats(price, before) < sk_error_nats(price, models[from]->fitness) +
-                                                  sk_error_nats(price, models[last]->fitness);
+/* The worst fitness that is nearly exact. */
+static double rough_fitness(sk_price price) {
+    return price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
 }
 
 /* A model that is nearly exact already has the law, if there is one. A longer one is believed if it
- * leaves only rounding errors, or those that were stated; or if it leaves noise, is not far longer,
- * and gains by a step. This gives the model to take in place of any other. */
-static uint32_t knee_before(const sk_solution *const *models, uint32_t chosen, weighing by,
-                            bool *is_artefact) {
-    const sk_price price = by.price;
+ * leaves noise, and is not far longer. Gives the model to take, and says whether its errors are an
+ * artefact. Beside one, numbers need few digits. */
+static uint32_t before_artefact(const sk_solution *const *models, uint32_t chosen, sk_price price,
+                                bool *is_artefact) {
     const sk_solution *best = models[chosen];
-    const double rough = price.least + SK_NEARLY_EXACT * sk_excess_loss(price, price.null);
-    /* Beside an artefact, numbers need few digits. */
-    by = (weighing){sk_artefact_price(price), by.strictness, false};
-    const uint32_t knee = shortest(models, chosen + 1, (weighing){by.price, 1.3, false}, rough);
-    by.price.relative = SK_MAX(by.price.relative, 2.0 / 25);
-    const uint32_t coarse = shortest(models, chosen + 1, by, rough);
+    const uint32_t knee = shortest(
+        models, chosen + 1, (weighing){sk_artefact_price(price), 1.3, false}, rough_fitness(price));
     *is_artefact = models[knee]->is_smooth &&
                    (best->is_smooth || best->structure > 3 * models[knee]->structure);
-    if (*is_artefact)
-        return ends_gradual_fall(models, coarse, knee, price) ? coarse : knee;
-    return ends_gradual_fall(models, coarse, chosen, price) ? coarse : chosen;
+    return *is_artefact ? knee : chosen;
+}
+
+/* The term that completes a law gains by a step. Where the front falls gradually instead, from
+ * models with smooth errors, it is a run of ever closer approximations, and errors count as only
+ * 25 rows do. Gives the model to take. */
+static uint32_t before_gradual_fall(const sk_solution *const *models, uint32_t chosen,
+                                    weighing by) {
+    by.price.relative = SK_MAX(by.price.relative, 2.0 / 25);
+    by.counts_digits = false;
+    const uint32_t knee = shortest(models, chosen + 1, by, rough_fitness(by.price));
+    double before = models[knee]->fitness;
+    bool is_smooth = false;
+    for (uint32_t i = 0; models[i]->size < models[chosen]->size; i++) {
+        before = SK_MIN(before, models[i]->fitness);
+        is_smooth |= i <= knee && models[i]->is_smooth;
+    }
+    const double last = sk_error_nats(by.price, models[chosen]->fitness),
+                 step = sk_error_nats(by.price, before) - last,
+                 fall = sk_error_nats(by.price, models[knee]->fitness) - last;
+    return is_smooth && step < fall / 2 ? knee : chosen;
 }
 
 uint32_t sk_choose_balanced(const sk_solution *const *models, uint32_t count, sk_price price,
@@ -154,10 +157,11 @@ uint32_t sk_choose_balanced(const sk_solution *const *models, uint32_t count, sk
     *is_artefact = false;
     if (by.strictness < noisy)
         return most_central(models, count, by, bound, chosen);
+    /* One that leaves only rounding errors, or those that were stated, is believed. */
     if (bound < HUGE_VAL || !sk_is_nearly_exact(price, fitness) ||
         sk_excess_loss(price, fitness) < 1e-6 * price.floor + 2 * price.noise)
         return chosen;
-    return knee_before(models, chosen, by, is_artefact);
+    return before_gradual_fall(models, before_artefact(models, chosen, price, is_artefact), by);
 }
 
 uint32_t sk_choose_fittest(const sk_solution *const *models, uint32_t count, sk_price price,
