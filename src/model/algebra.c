@@ -1,5 +1,6 @@
 #include "model/algebra.h"
 
+#include "base/constants.h"
 #include "base/power.h"
 #include "base/precise.h"
 
@@ -272,6 +273,19 @@ static const sk_normal *call(sk_algebra *algebra, uint32_t function, const sk_no
     return alone(algebra, node);
 }
 
+/* A wave with its phase brought within half a period of 0, or taken out if it is a multiple of pi;
+ * NULL if there is nothing to do. */
+static const sk_normal *with_small_phase(sk_algebra *algebra, uint32_t wave, const sk_normal *a) {
+    const double nearest = floor(a->number / SK_PI + 0.5);
+    const bool is_multiple = a->number == nearest * SK_PI;
+    const double halves = is_multiple ? nearest : 2 * floor(a->number / (2 * SK_PI) + 0.5);
+    if (a->count == 0 || halves == 0 || fabs(halves) > 1e4)
+        return NULL;
+    const sk_normal *angle = merge(algebra, a, number(algebra, halves * SK_PI), -1);
+    return sk_normal_times(algebra, apply_unary(algebra, wave, angle),
+                           sk_is_whole(halves / 2) ? 1 : -1);
+}
+
 /* Numbers and signs move out of a call where they can, to meet those outside. */
 static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, const sk_normal *a) {
     if (algebra->failed)
@@ -280,9 +294,12 @@ static const sk_normal *apply_unary(sk_algebra *algebra, uint32_t function, cons
         return to_power(algebra, a, 0.5);
     const sk_weighted_node power = sole_power(algebra, a);
     const sk_normal *inner = sole_factor(algebra, a),
-                    *product = function == SK_EXP ? exp_of_logarithm(algebra, a) : NULL;
-    if (product)
-        return product;
+                    *rewritten = function == SK_EXP ? exp_of_logarithm(algebra, a)
+                                 : sk_function_is(function, SK_WAVE)
+                                     ? with_small_phase(algebra, function, a)
+                                     : NULL;
+    if (rewritten)
+        return rewritten;
     if (function == SK_LOG && calls(inner, SK_EXP))
         return inner->parts[0].node;
     if (function == SK_LOG && fabs(power.weight) != 1 && fabs(power.weight) != 0.5)

@@ -43,6 +43,8 @@ static void known_formulas_get_shorter(void **state) {
         {"square(sqrt(x + y))", "x + y"},
         {"3 * sqrt(4 * x)", "6 * sqrt(x)"},
         {"cos(0 - x) - sin(0 - y)", "sin(y) + cos(x)"},
+        {"y + cos(x - 3.141592653589793)", "y - cos(x)"},
+        {"sin(x + 14.566370614359172)", "sin(x + 2)"},
         {"x^2 + y^0.5", "square(x) + sqrt(y)"},
         {"pdiv(x, 0) + pdiv(y, 2)", "0.5 * y"},
         {"pdiv(x, x)", "pdiv(x, x)"},
