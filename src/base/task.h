@@ -15,6 +15,7 @@ typedef struct {
     sk_task_call *call;
     void *context;
     locale_t locale; /* the caller's */
+    int threads;     /* likewise, of OpenMP */
     pthread_t thread;
     bool has_thread;
     atomic_bool is_running;

@@ -1,6 +1,5 @@
 #include "comm/comm.h"
 
-#include "base/text.h"
 #include "comm/launcher.h"
 #include "comm/mpi_handle.h"
 #include "comm/pulse.h"
@@ -105,23 +104,6 @@ void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes) {
     for (size_t done = 0; comm->size > 1 && done < bytes; done += PIECE_BYTES)
         SK_WAITING(MPI_Bcast((char *)data + done, (int)SK_MIN(bytes - done, PIECE_BYTES), MPI_BYTE,
                              0, sk_mpi(comm)));
-}
-
-sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays, sk_error *err) {
-    sk_comm_broadcast(comm, arrays, sizeof *arrays);
-    sk_status status = SK_OK;
-    for (uint32_t i = 0; comm->rank > 0 && i < arrays->count; i++) {
-        arrays->items[i].data = sk_arena_alloc(arena, sk_array_bytes(&arrays->items[i]), 1);
-        if (!arrays->items[i].data && status == SK_OK)
-            status = SK_FAIL(
-                err, SK_FAILED,
-                "out of host memory for %s of data; use fewer rows, or fewer ranks on a host",
-                sk_label_bytes(sk_array_bytes(&arrays->items[i])).text);
-    }
-    SK_TRY(sk_comm_agree(comm, status, err));
-    for (uint32_t i = 0; i < arrays->count; i++)
-        sk_comm_broadcast(comm, arrays->items[i].data, sk_array_bytes(&arrays->items[i]));
-    return SK_OK;
 }
 
 void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t bytes) {

@@ -44,9 +44,6 @@ bool sk_comm_any(const sk_comm *comm, bool holds);
 /* Collective: rank 0's bytes to all. */
 void sk_comm_broadcast(const sk_comm *comm, void *data, size_t bytes);
 
-/* Collective: rank 0's arrays to all, into their arenas. The status is agreed. */
-sk_status sk_comm_share(const sk_comm *comm, sk_arena *arena, sk_arrays *arrays, sk_error *err);
-
 /* Collective: `bytes` from each rank, to all, in rank order. */
 void sk_comm_gather_all(const sk_comm *comm, const void *own, void *all, size_t bytes);
 

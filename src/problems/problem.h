@@ -67,8 +67,8 @@ struct sk_problem_type {
                       const sk_listener *listener, sk_error *err);
     /* Writes into the job the defaults that depend on the input, and adapts the arrays to them. A
      * generation has time for about `most_cases`; 0 means that a stored job has settled this. */
-    sk_status (*settle)(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
-                        double most_cases, const sk_listener *listener, sk_error *err);
+    sk_status (*settle)(sk_problem *problem, sk_job *job, sk_arrays *arrays, double most_cases,
+                        const sk_listener *listener, sk_error *err);
     /* On every rank: fills in the rest of the sk_problem. The arrays must outlive it. */
     sk_status (*bind)(sk_problem *problem, sk_arena *arena, const sk_arrays *arrays, sk_error *err);
     /* In place of the family's, for a problem that is scored in a way of its own. */

@@ -275,8 +275,11 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
     const sk_status loaded = root ? load(plan, request, ranks, listener, err) : SK_OK;
     sk_pipes_close(&plan->pipes);
     SK_TRY(sk_comm_agree(comm, loaded, err));
-    SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, err));
+    SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, &plan->host_copy, err));
     return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
 }
 
-void sk_plan_free(sk_plan *plan) { sk_arena_free(&plan->arena); }
+void sk_plan_free(sk_plan *plan) {
+    sk_host_copy_free(&plan->host_copy);
+    sk_arena_free(&plan->arena);
+}

@@ -2,7 +2,7 @@
 #ifndef SK_RUN_PLAN_H
 #define SK_RUN_PLAN_H
 
-#include "comm/comm.h"
+#include "comm/share.h"
 #include "data/pipes.h"
 #include "islands/placement.h"
 #include "islands/schedule.h"
@@ -54,7 +54,8 @@ typedef struct {
     sk_evaluator *evaluator;
     sk_islands islands;
     sk_arrays inputs;
-    uint64_t fingerprint; /* of the inputs; on rank 0 */
+    sk_host_copy host_copy; /* of the large ones */
+    uint64_t fingerprint;   /* of the inputs; on rank 0 */
     sk_topology topology;
     uint32_t ranks; /* those beyond the placement's have no demes, and help to score */
     sk_placement placement;

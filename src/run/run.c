@@ -89,8 +89,10 @@ sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, sk_m
         const uint64_t on_engine = estimate.engine_bytes + estimate.shared_bytes;
         on_host +=
             estimate.pinned_bytes + (rank_infos[rank].is_gpu ? estimate.shared_bytes : on_engine);
-        if (rank != run->comm->rank)
+        if (rank != run->comm->rank) {
+            on_host -= SK_MIN(estimate.shared_bytes, plan->host_copy.bytes); /* is counted once */
             continue;
+        }
         need->of_rank = on_engine + estimate.pinned_bytes;
         if (engine->is_gpu)
             SK_TRY(check_fit(on_engine, engine->free_bytes, engine->name, err));

@@ -62,9 +62,7 @@ static sk_status find_ranges(sk_cases *cases, const sk_cases *whole, sk_arena *a
     return SK_OK;
 }
 
-static sk_status take_all(sk_cases *cases, const sk_cases *whole, sk_arena *arena, sk_error *err) {
-    if (!cases->switches)
-        return SK_OK;
+sk_status sk_cases_repeat(sk_cases *cases, const sk_cases *whole, sk_arena *arena, sk_error *err) {
     cases->columns = SK_TRY_NEW(arena, float, sk_cases_words(cases), err);
 #pragma omp parallel for if (sk_worth_threads(sk_cases_words(cases)))
     for (uint32_t column = 0; column < sk_cases_column_count(cases); column++)
@@ -86,15 +84,15 @@ sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, u
     cases->rows = rows * SK_MAX(switches, 1);
     cases->blocks = SK_DIVIDE_UP(cases->rows, SK_BLOCK_ROWS);
     SK_TRY(find_ranges(cases, whole, arena, err));
+    cases->columns = rows == whole->rows && !switches ? whole->columns : NULL;
     if (rows == whole->rows)
-        return take_all(cases, whole, arena, err);
+        return SK_OK;
     if (item_count(cases, rows) > 1 << 30)
         return SK_FAIL(err, SK_BAD_INPUT, "a sample of %u rows is too large; lower problem.sample",
                        rows);
     subset *self = SK_TRY_NEW(arena, subset, 1, err);
     *self = (subset){
         {draw, NULL, whole->columns, sk_cases_words(whole) * sizeof(float), 0}, *whole, rows};
-    cases->columns = NULL;
     cases->sampler = &self->sampler;
     return SK_OK;
 }

@@ -52,6 +52,9 @@ SK_INLINE void sk_subset_draw_item(const sk_subset_args *args, uint32_t item, sk
  * fresh subset for each generation. The table's columns must outlive them. */
 sk_status sk_cases_take(sk_cases *cases, const sk_cases *whole, uint32_t rows, uint32_t switches,
                         sk_arena *arena, sk_error *err);
+
+/* Cases that have all rows and some switches get their columns from this. */
+sk_status sk_cases_repeat(sk_cases *cases, const sk_cases *whole, sk_arena *arena, sk_error *err);
 #endif
 
 #endif

@@ -123,8 +123,8 @@ static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arr
     return SK_OK;
 }
 
-static sk_status settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
-                        double most_cases, const sk_listener *listener, sk_error *err) {
+static sk_status settle(sk_problem *problem, sk_job *job, sk_arrays *arrays, double most_cases,
+                        const sk_listener *listener, sk_error *err) {
     (void)most_cases; /* the search has a sample of its own */
     if (sk_has_logarithm_on_left(&((sk_form_problem *)problem)->written))
         return SK_OK; /* binding says where the left side has no value */

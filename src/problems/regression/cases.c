@@ -184,13 +184,36 @@ static sk_status set_price(sk_table_problem *self, spread *target, sk_error *err
     return SK_OK;
 }
 
+static sk_status take_cases(const sk_table_problem *self, const sk_columns *columns,
+                            sk_cases *cases, sk_arena *arena, sk_error *err) {
+    const sk_row_set *train = &columns->train;
+    const sk_cases whole = {train->columns, columns->schema.input_count, train->rows, train->blocks,
+                            .weighted = train->weighted};
+    const uint32_t listings = sk_model_listings(&columns->schema);
+    SK_TRY(sk_cases_take(cases, &whole, self->sample, listings > 1 ? listings : 0, arena, err));
+    if (!cases->switches || cases->sampler)
+        return SK_OK;
+    cases->columns = columns->repeated;
+    return cases->columns ? SK_OK : sk_cases_repeat(cases, &whole, arena, err);
+}
+
+sk_status sk_repeat_for_classes(const sk_table_problem *self, const sk_columns *columns,
+                                sk_arena *arena, sk_arrays *arrays, sk_error *err) {
+    sk_cases cases;
+    if (sk_model_listings(&columns->schema) == 1 ||
+        (self->sample && self->sample < columns->train.rows))
+        return SK_OK;
+    SK_TRY(take_cases(self, columns, &cases, arena, err));
+    sk_arrays_add(arrays, "repeated", SK_F32, sk_cases_words(&cases), 0, (float *)cases.columns);
+    sk_arrays_unhash_last(arrays);
+    return SK_OK;
+}
+
 sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err) {
     const sk_row_set *train = &self->columns.train;
     sk_cases *cases = &self->problem.cases;
-    const sk_cases whole = {train->columns, self->columns.schema.input_count, train->rows,
-                            train->blocks, .weighted = train->weighted};
     const uint32_t listings = sk_model_listings(&self->columns.schema);
-    SK_TRY(sk_cases_take(cases, &whole, self->sample, listings > 1 ? listings : 0, arena, err));
+    SK_TRY(take_cases(self, &self->columns, cases, arena, err));
     cases->logarithmic = self->named_loss == SK_LOGARITHMIC;
     cases->zero = (float)(-self->columns.scaling.centre / self->columns.scaling.scale);
     cases->scale = (float)SK_MIN(self->columns.scaling.scale, 1e30);

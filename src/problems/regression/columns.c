@@ -1,4 +1,5 @@
 /* The rows as the arrays that every rank holds. */
+#include "base/thread.h"
 #include "eval/form.h"
 #include "problems/regression/intake.h"
 #include "problems/regression/scaling.h"
@@ -74,6 +75,8 @@ sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns
     columns->input_scalings = sk_arrays_get(arrays, "input_scalings")->data;
     columns->train = unpack_rows(arrays, set_names[0], &columns->schema);
     columns->test = unpack_rows(arrays, set_names[1], &columns->schema);
+    const sk_array *repeated = sk_arrays_find(arrays, "repeated");
+    columns->repeated = repeated ? repeated->data : NULL;
     return SK_OK;
 }
 
@@ -85,24 +88,63 @@ static void take_cells(void *to, const void *from, size_t bytes, const double *t
             memcpy((char *)to + kept++ * bytes, (const char *)from + row * bytes, bytes);
 }
 
-static sk_status take_rows(const sk_row_set *all, size_t inputs, uint32_t k, sk_arena *arena,
-                           sk_filling *own, sk_error *err) {
-    const size_t rows = all->rows, padded = (size_t)all->blocks * SK_BLOCK_ROWS;
+/* The size of a set's rows that have target k. */
+static sk_filling shape_for(const sk_row_set *all, uint32_t k) {
+    sk_filling own = {0};
+    for (size_t row = 0; row < all->rows; row++)
+        own.rows += !isnan(all->target[(size_t)k * all->rows + row]);
+    own.padded = SK_DIVIDE_UP((size_t)own.rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
+    return own;
+}
+
+static size_t words_of(const sk_row_set *all, size_t inputs, size_t padded) {
+    return (inputs + 1 + all->weighted) * padded;
+}
+
+static void take_inputs(const sk_row_set *all, size_t inputs, uint32_t k, size_t padded,
+                        float *columns) {
+#pragma omp parallel for if (sk_worth_threads(inputs * all->rows))
+    for (size_t i = 0; i < inputs; i++)
+        take_cells(columns + i * padded, all->columns + i * all->blocks * SK_BLOCK_ROWS,
+                   sizeof(float), all->target + (size_t)k * all->rows, all->rows);
+}
+
+sk_status sk_repeat_for_targets(const sk_columns *all, sk_arena *arena, sk_arrays *arrays,
+                                sk_error *err) {
+    const sk_row_set *sets[] = {&all->train, &all->test};
+    const size_t inputs = all->schema.input_count, parts = 2 * (size_t)all->schema.target_count;
+    size_t padded[2 * SK_MAX_TARGETS], words = 0;
+    for (uint32_t i = 0; i < parts; i++) {
+        padded[i] = shape_for(sets[i % 2], i / 2).padded;
+        words += words_of(sets[i % 2], inputs, padded[i]);
+    }
+    float *next = SK_TRY_ARRAY(arrays, arena, "repeated", SK_F32, words, 0, err);
+    sk_arrays_unhash_last(arrays);
+    for (uint32_t i = 0; i < parts; i++) {
+        take_inputs(sets[i % 2], inputs, i / 2, padded[i], next);
+        next += words_of(sets[i % 2], inputs, padded[i]);
+    }
+    return SK_OK;
+}
+
+static sk_status take_rows(const sk_row_set *all, size_t inputs, uint32_t k, float **repeated,
+                           sk_arena *arena, sk_filling *own, sk_error *err) {
+    const size_t rows = all->rows;
     const double *target = all->target + k * rows;
-    *own = (sk_filling){.exact = (double *)all->exact};
-    for (size_t row = 0; row < rows; row++)
-        own->rows += !isnan(target[row]);
-    own->padded = SK_DIVIDE_UP((size_t)own->rows, SK_BLOCK_ROWS) * SK_BLOCK_ROWS;
-    own->columns = SK_TRY_NEW(arena, float, (inputs + 1 + all->weighted) * own->padded, err);
+    *own = shape_for(all, k);
+    own->exact = (double *)all->exact;
+    const size_t words = words_of(all, inputs, own->padded);
+    own->columns = repeated ? *repeated : SK_TRY_NEW(arena, float, words, err);
+    if (repeated)
+        *repeated += words;
+    else
+        take_inputs(all, inputs, k, own->padded, own->columns);
     own->target = SK_TRY_NEW(arena, double, own->rows, err);
     take_cells(own->target, target, sizeof(double), target, rows);
     if (all->weighted) {
         own->weights = SK_TRY_NEW(arena, double, own->rows, err);
         take_cells(own->weights, all->weights + k * rows, sizeof(double), target, rows);
     }
-    for (size_t i = 0; i < inputs; i++)
-        take_cells(own->columns + i * own->padded, all->columns + i * padded, sizeof(float), target,
-                   rows);
     if (!all->exact || own->rows == rows)
         return SK_OK;
     own->exact = SK_TRY_NEW(arena, double, inputs * own->rows, err);
@@ -112,13 +154,15 @@ static sk_status take_rows(const sk_row_set *all, size_t inputs, uint32_t k, sk_
 }
 
 sk_status sk_columns_of_target(const sk_source *source, const sk_columns *all, uint32_t target,
-                               sk_arena *arena, sk_columns *columns, sk_error *err) {
+                               float **repeated, sk_arena *arena, sk_columns *columns,
+                               sk_error *err) {
     const uint32_t inputs = all->schema.input_count;
     sk_filling sets[2];
     *columns = *all;
+    columns->repeated = NULL;
     SK_TRY(sk_schema_of_target(&all->schema, target, arena, &columns->schema, err));
-    SK_TRY(take_rows(&all->train, inputs, target, arena, &sets[0], err));
-    SK_TRY(take_rows(&all->test, inputs, target, arena, &sets[1], err));
+    SK_TRY(take_rows(&all->train, inputs, target, repeated, arena, &sets[0], err));
+    SK_TRY(take_rows(&all->test, inputs, target, repeated, arena, &sets[1], err));
     if (sets[0].rows == 0)
         return SK_NODE_FAIL(source->target, err, "no training row has a value of %.80s",
                             sk_target_name(&all->schema, target));

@@ -84,11 +84,13 @@ static void write_outline(sk_problem *problem, const sk_columns *columns) {
 static sk_status bind_targets(sk_table_problem *self, sk_arena *arena, sk_error *err) {
     const sk_schema *schema = &self->columns.schema;
     const sk_problem **all = SK_TRY_NEW(arena, const sk_problem *, schema->target_count, err);
+    float *repeated = self->columns.repeated;
     for (uint32_t k = 0; k < schema->target_count; k++) {
         sk_table_problem *own = SK_TRY_NEW(arena, sk_table_problem, 1, err);
         all[k] = &own->problem;
         SK_TRY(sk_table_of_target(self, k, arena, own, err));
-        SK_TRY(sk_columns_of_target(own->source, &self->columns, k, arena, &own->columns, err));
+        SK_TRY(sk_columns_of_target(own->source, &self->columns, k, &repeated, arena, &own->columns,
+                                    err));
         sk_status status = sk_suit_target_to_loss(own, &own->columns, err);
         status = status == SK_OK ? sk_cases_bind(own, arena, err) : status;
         if (status != SK_OK)

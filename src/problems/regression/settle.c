@@ -43,7 +43,7 @@ static sk_status choose_for_target(const sk_table_problem *whole, const sk_colum
         return SK_OK;
     char whose[64];
     snprintf(whose, sizeof whose, "for %.40s, ", sk_target_name(&all->schema, k));
-    SK_TRY(sk_columns_of_target(own.source, all, k, &arena, &own.columns, err));
+    SK_TRY(sk_columns_of_target(own.source, all, k, NULL, &arena, &own.columns, err));
     return choose_loss(&own, &own.columns, whose, listener, name, err);
 }
 
@@ -149,8 +149,8 @@ sk_status sk_suit_target_to_loss(const sk_table_problem *self, sk_columns *colum
     return is_named ? rescale_target(self, columns, err) : SK_OK;
 }
 
-sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
-                          double most_cases, const sk_listener *listener, sk_error *err) {
+sk_status sk_table_settle(sk_problem *problem, sk_job *job, sk_arrays *arrays, double most_cases,
+                          const sk_listener *listener, sk_error *err) {
     sk_table_problem *self = (sk_table_problem *)problem;
     sk_columns columns;
     SK_TRY(sk_columns_unpack(arrays, job->arena, &columns, err));
@@ -162,9 +162,9 @@ sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arr
     if (!sk_asks_for_form(sk_job_find(job, "problem")))
         sk_note_unreached_target(&self->constraints, &columns.schema, listener);
     SK_TRY(sk_make_units_coherent(&self->constraints, &columns, err));
-    if (columns.schema.target_count) /* each gets its own columns, once the problem is bound */
-        return SK_OK;
+    if (columns.schema.target_count)
+        return sk_repeat_for_targets(&columns, job->arena, arrays, err);
     SK_TRY(sk_suit_target_to_loss(self, &columns, err));
     *(sk_scaling *)sk_arrays_get(arrays, "scaling")->data = columns.scaling;
-    return SK_OK;
+    return sk_repeat_for_classes(self, &columns, job->arena, arrays, err);
 }

@@ -66,6 +66,9 @@ typedef struct {
     sk_scaling scaling;               /* of the target; a class has {0, 1} */
     const sk_scaling *input_scalings; /* {0, 1} for an input that float32 serves as it is */
     sk_row_set train, test;
+    /* NULL, or the rows again for each target or class. Rank 0 makes them, so that the ranks of a
+     * host need only one copy. */
+    float *repeated;
 } sk_columns;
 
 /* From the arrays that sk_source_load() added, which the result points into. With several targets,
@@ -73,10 +76,16 @@ typedef struct {
 sk_status sk_columns_unpack(const sk_arrays *arrays, sk_arena *arena, sk_columns *columns,
                             sk_error *err);
 
+/* Adds the array `repeated`: the columns of each target in turn, with only the inputs filled. */
+sk_status sk_repeat_for_targets(const sk_columns *all, sk_arena *arena, sk_arrays *arrays,
+                                sk_error *err);
+
 /* The rows that have one of several targets, in the arena, as a table of that target alone would
- * give them. The inputs keep the scalings and the fills of all rows. */
+ * give them. The inputs keep the scalings and the fills of all rows. Unless `repeated` is NULL, it
+ * points to this target's columns in that array, and is moved past them. */
 sk_status sk_columns_of_target(const sk_source *source, const sk_columns *all, uint32_t target,
-                               sk_arena *arena, sk_columns *columns, sk_error *err);
+                               float **repeated, sk_arena *arena, sk_columns *columns,
+                               sk_error *err);
 
 /* The names of the arrays that a result keeps under /problem, then NULL. */
 extern const char *const sk_source_kept[];

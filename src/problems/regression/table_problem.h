@@ -60,6 +60,10 @@ sk_status sk_suit_target_to_loss(const sk_table_problem *self, sk_columns *colum
 /* Once the columns are there: fills in the problem's cases, units and price. */
 sk_status sk_cases_bind(sk_table_problem *self, sk_arena *arena, sk_error *err);
 
+/* Adds the array `repeated`, if the cases hold every row once for each class. */
+sk_status sk_repeat_for_classes(const sk_table_problem *self, const sk_columns *columns,
+                                sk_arena *arena, sk_arrays *arrays, sk_error *err);
+
 /* Makes the subproblems of a table with several targets the outputs of one program. */
 sk_status sk_join_targets(sk_problem *problem, sk_arena *arena, sk_error *err);
 
@@ -205,8 +209,8 @@ sk_status sk_find_contradiction(const sk_table_problem *problem, const sk_style 
                                 sk_error *err);
 
 /* See sk_problem_type and sk_program_traits. */
-sk_status sk_table_settle(sk_problem *problem, sk_job *job, const sk_arrays *arrays,
-                          double most_cases, const sk_listener *listener, sk_error *err);
+sk_status sk_table_settle(sk_problem *problem, sk_job *job, sk_arrays *arrays, double most_cases,
+                          const sk_listener *listener, sk_error *err);
 sk_status sk_table_translate(const sk_problem *problem, const char *text,
                              const sk_definitions *functions, bool unscaled, sk_arena *arena,
                              sk_expression *formula, sk_error *err);

@@ -134,7 +134,7 @@ static sk_status read_files(sk_run_state *run, const sk_summary *summary, sk_are
     sk_arrays index = {0};
     SK_TRY(sk_comm_agree(
         comm, comm->rank == 0 ? find_set(&self, summary, &index, arena, err) : SK_OK, err));
-    SK_TRY(sk_comm_share(comm, arena, &index, err));
+    SK_TRY(sk_comm_share(comm, arena, &index, NULL, err));
     sk_comm_broadcast(comm, &self.set, sizeof self.set);
     self.files = sk_arrays_get(&index, "file")->data;
     self.offsets = sk_arrays_get(&index, "offset")->data;
