@@ -10,13 +10,30 @@ typedef struct {
     size_t length, run, groups;
 } pass_args;
 
+/* No branch here: it could not be predicted. */
+static bool precedes(const sk_sort_key *a, const sk_sort_key *b) {
+    return (a->major < b->major) | ((a->major == b->major) & (a->minor < b->minor));
+}
+
+/* Runs of one length can be merged from both ends, which gives the processor two chains of work. */
+static void merge_equal(const sk_sort_key *from, sk_sort_key *to, size_t run) {
+    size_t left = 0, right = run, last_left = run - 1, last_right = 2 * run - 1;
+    for (size_t i = 0; i < run; i++) {
+        const bool take_right = precedes(from + right, from + left),
+                   take_last_left = precedes(from + last_right, from + last_left);
+        to[i] = from[take_right ? right : left];
+        to[2 * run - 1 - i] = from[take_last_left ? last_left : last_right];
+        right += take_right;
+        left += !take_right;
+        last_left -= take_last_left;
+        last_right -= !take_last_left;
+    }
+}
+
 static void merge(const sk_sort_key *from, sk_sort_key *to, size_t middle, size_t end) {
     size_t left = 0, right = middle;
     while (left < middle && right < end) {
-        const sk_sort_key *a = from + left, *b = from + right;
-        /* No branch here: it could not be predicted. */
-        const bool take_right =
-            (b->major < a->major) | ((b->major == a->major) & (b->minor < a->minor));
+        const bool take_right = precedes(from + right, from + left);
         *to++ = from[take_right ? right : left];
         right += take_right;
         left += !take_right;
@@ -28,12 +45,19 @@ static void merge(const sk_sort_key *from, sk_sort_key *to, size_t middle, size_
 /* Takes sorted runs through one pass. */
 static void merge_runs(sk_sort_key *from, sk_sort_key *to, size_t count, size_t first_run) {
     for (size_t run = first_run; run < first_run * GROWTH; run *= 2) {
-        for (size_t at = 0; at < count; at += 2 * run)
-            merge(from + at, to + at, SK_MIN(run, count - at), SK_MIN(2 * run, count - at));
+        size_t at = 0;
+        for (; at + 2 * run <= count; at += 2 * run)
+            merge_equal(from + at, to + at, run);
+        merge(from + at, to + at, SK_MIN(run, count - at), count - at);
         sk_sort_key *sorted = to;
         to = from;
         from = sorted;
     }
+}
+
+void sk_sort_keys(sk_sort_key *keys, sk_sort_key *spare, size_t count) {
+    for (size_t run = 1; run < count; run *= GROWTH)
+        merge_runs(keys, spare, count, run);
 }
 
 static void merge_groups(const void *args, uint64_t begin, uint64_t end, const sk_worker *worker) {
@@ -64,8 +88,7 @@ static void pick_first(const void *args, uint64_t begin, uint64_t end, const sk_
                 keys[count++] = low;
             }
         count = count < sorting->wanted ? length : count;
-        for (size_t run = 1; run < count; run *= GROWTH)
-            merge_runs(keys, sorting->spare + segment * length, count, run);
+        sk_sort_keys(keys, sorting->spare + segment * length, count);
     }
 }
 

@@ -38,8 +38,7 @@ SK_INLINE double *sk_niching_values(const sk_niching *args, uint32_t member, uin
 
 /* Whether an entrant is feasible, and its front is wanted. */
 SK_INLINE bool sk_has_niche(const sk_niching *args, uint32_t member, uint32_t self) {
-    const sk_entrant entrant = args->entrants[(size_t)member * args->count + self];
-    return !entrant.is_out && entrant.front != SK_NO_FRONT &&
+    return sk_has_front(args->entrants[(size_t)member * args->count + self]) &&
            sk_niching_values(args, member, 0)[self] < HUGE_VAL;
 }
 

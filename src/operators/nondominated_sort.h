@@ -1,8 +1,8 @@
 /* A non-dominated sort orders individuals of several objectives: those that hold a pool's places,
  * and perhaps challengers from another pool, who then take the losers' places.
  *
- * Every pair is compared, which needs no order among the objectives and suits a GPU. Of entrants
- * with the same objectives, all but the first are duplicates, and come last. */
+ * The kernels here compare every pair, which suits a GPU; lexical_sort.h has a CPU's way. Of
+ * entrants with the same objectives, all but the first are duplicates, and come last. */
 #ifndef SK_OPERATORS_NONDOMINATED_SORT_H
 #define SK_OPERATORS_NONDOMINATED_SORT_H
 
@@ -38,7 +38,12 @@ typedef struct {
     sk_entrant *entrants;
     uint32_t *lists; /* a word for each entrant */
     sk_sort_key *keys;
+    uint32_t skipped; /* empty places after those, which only the numbers of draws count */
 } sk_nondominated_sort;
+
+SK_INLINE bool sk_has_front(sk_entrant entrant) {
+    return !entrant.is_out && entrant.front != SK_NO_FRONT;
+}
 
 SK_INLINE double *sk_points_of(const sk_nondominated_sort *args, uint32_t member) {
     return args->points + (size_t)member * args->dimensions * args->count;
@@ -171,6 +176,10 @@ SK_INLINE double sk_least_of(sk_team team, double value) {
     return value;
 }
 
+SK_INLINE double sk_share_of_extent(double gap, double extent) {
+    return !(gap < HUGE_VAL) ? HUGE_VAL : extent > 0 ? gap / extent : 0;
+}
+
 /* The gap between an entrant's neighbours on its front in one objective, as a share of the front's
  * extent; infinite at either end. */
 SK_INLINE double sk_gap_around(const sk_nondominated_sort *args, const sk_entrant *entrants,
@@ -191,31 +200,39 @@ SK_INLINE double sk_gap_around(const sk_nondominated_sort *args, const sk_entran
     }
     const double gap = sk_least_of(team, above) + sk_least_of(team, -below),
                  extent = -sk_least_of(team, -most) - sk_least_of(team, least);
-    return !(gap < HUGE_VAL) ? HUGE_VAL : extent > 0 ? gap / extent : 0;
+    return sk_share_of_extent(gap, extent);
 }
 
 /* A key's last word is the entrant. Under PDDR-FF the ends of the first front lead, as selection by
  * each objective alone would have them. */
+SK_INLINE sk_sort_key sk_key_of_entrant(const sk_nondominated_sort *args, uint32_t item,
+                                        double crowding) {
+    const uint32_t member = item / args->count, self = item % args->count;
+    const sk_entrant entrant = args->entrants[item];
+    const uint32_t pddr =
+        crowding == HUGE_VAL ? 0 : entrant.above << 16 | (SK_MOST_ENTRANTS - entrant.below);
+    const uint64_t level = args->ordering == SK_BY_PDDR ? pddr : entrant.front;
+    sk_random random =
+        sk_random_at(args->batch.seed, args->batch.members[member].deme, args->batch.generation,
+                     self < args->places ? self : self + args->skipped, SK_DRAW_TIE);
+    const sk_sort_key key = {(entrant.is_out ? SK_DUPLICATE : 0) | level << 32 |
+                                 ~sk_float_bits((float)crowding),
+                             (uint64_t)sk_random_word(&random) << 32 | self};
+    return key;
+}
+
 SK_INLINE void sk_nondominated_sort_key_item(const sk_nondominated_sort *args, uint32_t item,
                                              sk_team team) {
     const uint32_t member = item / args->count, self = item % args->count;
-    const sk_entrant *entrants = args->entrants + (size_t)member * args->count,
-                     entrant = entrants[self];
-    const bool has_front = !entrant.is_out && entrant.front != SK_NO_FRONT;
+    const sk_entrant *entrants = args->entrants + (size_t)member * args->count;
+    const bool has_front = sk_has_front(entrants[self]);
     double crowding = 0;
     for (uint32_t objective = 0; has_front && objective < sk_objective_count(&args->holders);
          objective++)
         crowding +=
             sk_gap_around(args, entrants,
                           sk_points_of(args, member) + (size_t)objective * args->count, self, team);
-    const uint32_t pddr =
-        crowding == HUGE_VAL ? 0 : entrant.above << 16 | (SK_MOST_ENTRANTS - entrant.below);
-    const uint64_t level = args->ordering == SK_BY_PDDR ? pddr : entrant.front;
-    sk_random random = sk_random_at(args->batch.seed, args->batch.members[member].deme,
-                                    args->batch.generation, self, SK_DRAW_TIE);
-    const sk_sort_key key = {(entrant.is_out ? SK_DUPLICATE : 0) | level << 32 |
-                                 ~sk_float_bits((float)crowding),
-                             (uint64_t)sk_random_word(&random) << 32 | self};
+    const sk_sort_key key = sk_key_of_entrant(args, item, crowding);
     if (team.lane == 0)
         args->keys[item] = key;
 }

@@ -1,5 +1,7 @@
 #include "operators/pareto.h"
 
+#include "operators/lexical_sort.h"
+
 #include "operators/pareto.cu"
 
 _Static_assert(2 * SK_MOST_PARETO_DEME <= SK_MOST_ENTRANTS, "counts take 15 bits of a key");
@@ -8,7 +10,7 @@ sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t 
                         uint32_t archived, bool by_pddr) {
     const size_t entrants = (size_t)demes * (size + SK_MAX(size, archived));
     sk_pareto self = {sk_sorter_new(engine, entrants),
-                      (row.words[SK_OBJECTIVES] + row.words[SK_VIOLATION]) / 2, by_pddr, archived,
+                      (row.words[SK_OBJECTIVES] + row.words[SK_VIOLATION]) / 2, by_pddr, .compares_pairs = engine->is_gpu, .archived = archived,
                       .archives =
                           sk_pool_new(engine, SK_ENGINE_MEMORY, (size_t)demes * archived, row)};
     self.points = SK_ENGINE_NEW(engine, double, entrants *self.dimensions);
@@ -29,27 +31,31 @@ static uint64_t cost_of(const sk_nondominated_sort *args) {
     return 4 * (uint64_t)args->count * args->dimensions;
 }
 
+static sk_nondominated_sort args_for(const sk_pareto *self, const sk_batch *batch,
+                                     sk_ordering ordering, const sk_pool *holders, uint32_t places,
+                                     const sk_pool *challengers) {
+    return (sk_nondominated_sort){.batch = *batch,
+                                  .dimensions = self->dimensions,
+                                  .ordering = ordering,
+                                  .holders = *holders,
+                                  .challengers = challengers ? *challengers : *holders,
+                                  .places = places,
+                                  .count = places + (challengers ? batch->size : 0),
+                                  .points = self->points,
+                                  .entrants = self->entrants,
+                                  .lists = self->lists,
+                                  .keys = self->sorter.buffers[0]};
+}
+
 /* Gathers the entrants, and finds those that dominate each. */
-static sk_nondominated_sort compare(const sk_pareto *self, const sk_batch *batch,
-                                    sk_ordering ordering, const sk_pool *holders, uint32_t places,
-                                    const sk_pool *challengers) {
-    const uint32_t count = places + (challengers ? batch->size : 0);
-    sk_nondominated_sort args = {batch->count * count,
-                                 *batch,
-                                 self->dimensions,
-                                 ordering,
-                                 *holders,
-                                 challengers ? *challengers : *holders,
-                                 places,
-                                 count,
-                                 self->points,
-                                 self->entrants,
-                                 self->lists,
-                                 self->sorter.buffers[0]};
-    sk_engine_launch(self->sorter.engine, &sk_gather_points, (sk_launch){args.items, .cost = 20},
-                     &args);
-    launch(self, &sk_dominance, &args, count, cost_of(&args));
-    return args;
+static void compare(const sk_pareto *self, sk_nondominated_sort *args) {
+    sk_launch_items(self->sorter.engine, &sk_gather_points,
+                    (sk_launch){(uint64_t)args->batch.count * args->count, .cost = 20}, args);
+    launch(self, &sk_dominance, args, args->count, cost_of(args));
+}
+
+static void peel_fronts(const sk_pareto *self, sk_nondominated_sort *args) {
+    launch(self, &sk_peel_fronts, args, 1, cost_of(args) * args->count);
 }
 
 /* Sorts the keys, and gives the places to the winners. */
@@ -65,9 +71,15 @@ static sk_sort_key *decide(const sk_pareto *self, sk_nondominated_sort *args) {
 
 static sk_sort_key *sort(const sk_pareto *self, const sk_batch *batch, sk_ordering ordering,
                          const sk_pool *holders, uint32_t places, const sk_pool *challengers) {
-    sk_nondominated_sort args = compare(self, batch, ordering, holders, places, challengers);
+    sk_nondominated_sort args = args_for(self, batch, ordering, holders, places, challengers);
+    if (self->compares_pairs || ordering == SK_BY_PDDR)
+        compare(self, &args);
+    if (!self->compares_pairs) {
+        sk_sort_lexically(self->sorter.engine, &args);
+        return args.keys;
+    }
     if (ordering == SK_BY_FRONTS)
-        launch(self, &sk_peel_fronts, &args, 1, cost_of(&args) * args.count);
+        peel_fronts(self, &args);
     launch(self, &sk_nondominated_sort_key, &args, args.count, cost_of(&args));
     return decide(self, &args);
 }
@@ -83,8 +95,13 @@ void sk_pareto_add_niches(sk_pareto *self, uint32_t demes, uint32_t size,
 void sk_pareto_keep_by_niches(const sk_pareto *self, const sk_batch *batch, const sk_pool *pool) {
     sk_engine *engine = self->sorter.engine;
     sk_nondominated_sort args =
-        compare(self, batch, SK_BY_ARCHIVE, &self->archives, self->archived, pool);
-    launch(self, &sk_peel_fronts, &args, 1, cost_of(&args) * args.count);
+        args_for(self, batch, SK_BY_ARCHIVE, &self->archives, self->archived, pool);
+    if (self->compares_pairs) {
+        compare(self, &args);
+        peel_fronts(self, &args);
+    } else {
+        sk_find_fronts(engine, &args);
+    }
     sk_niching niching = {.objectives = sk_objective_count(pool),
                           .dimensions = self->dimensions,
                           .count = args.count,

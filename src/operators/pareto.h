@@ -11,6 +11,7 @@ typedef struct {
     sk_sorter sorter;
     uint32_t dimensions; /* the objectives, and any violation */
     bool by_pddr;
+    bool compares_pairs; /* as suits a GPU; otherwise see lexical_sort.h */
     uint32_t archived;
     /* So many places for each local deme. They hold the individuals that no other in the deme's
      * history dominates, or the least crowded of those. An empty place has a size of 0. */
