@@ -33,6 +33,8 @@ SK_INLINE sk_real sk_sqrt(sk_real x) { return sqrtf(x); }
 
 #if SK_LANES > 4
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 typedef float sk_real __attribute__((vector_size(4 * SK_LANES)));
@@ -55,6 +57,10 @@ SK_INLINE sk_real sk_sqrt(sk_real x) { return _mm512_sqrt_ps(x); }
 SK_INLINE bool sk_any(sk_mask mask) { return _mm256_movemask_ps((__m256)mask); }
 SK_INLINE sk_real sk_fma(sk_real a, sk_real b, sk_real c) { return _mm256_fmadd_ps(a, b, c); }
 SK_INLINE sk_real sk_sqrt(sk_real x) { return _mm256_sqrt_ps(x); }
+#elif defined(__aarch64__)
+SK_INLINE bool sk_any(sk_mask mask) { return vmaxvq_u32((uint32x4_t)mask); }
+SK_INLINE sk_real sk_fma(sk_real a, sk_real b, sk_real c) { return vfmaq_f32(c, a, b); }
+SK_INLINE sk_real sk_sqrt(sk_real x) { return vsqrtq_f32(x); }
 #else
 SK_INLINE bool sk_any(sk_mask mask) { return mask[0] | mask[1] | mask[2] | mask[3]; }
 SK_INLINE sk_real sk_fma(sk_real a, sk_real b, sk_real c) {
