@@ -9,6 +9,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* The work that a thread takes from a launch at a time, in units of sk_launch.cost: some tens of
  * microseconds. */
@@ -25,12 +26,21 @@ typedef struct {
     double next_meanwhile;
 } cpu_engine;
 
+/* Parents are read at random, and among small pages each such read would also miss the TLB. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+    const size_t huge = 2 << 20, before = -(uintptr_t)memory % huge;
+    if (bytes >= before + huge)
+        madvise(memory + before, (bytes - before) / huge * huge, MADV_HUGEPAGE);
+}
+
 static void *allocate(sk_engine *engine, sk_memory where, size_t bytes) {
     (void)where;
     if (engine->status != SK_OK)
         return NULL;
     void *memory = sk_arena_alloc(&((cpu_engine *)engine)->memory, bytes, 1);
-    if (!memory)
+    if (memory)
+        ask_for_huge_pages(memory, bytes);
+    else
         engine->status =
             SK_FAIL(&engine->error, SK_FAILED, "out of host memory, asking for %s more",
                     sk_label_bytes(bytes).text);

@@ -3,6 +3,7 @@
 #define SK_GENOMES_TREE_VARY_H
 
 #include "base/kernel.h"
+#include "genomes/prefetch.h"
 #include "genomes/tree/powers.h"
 #include "genomes/tree/symmetry.h"
 
@@ -167,6 +168,7 @@ SK_INLINE void sk_tree_make_child(const sk_tree_args *args, uint32_t item, sk_te
     const sk_pool *before = &offspring->before;
     const uint32_t index = sk_batch_index(&offspring->batch, item),
                    *parents = offspring->parents + 2 * (size_t)item;
+    sk_prefetch_later_parents(offspring, item);
     const bool clone = parents[1] == SK_CLONE;
     const uint32_t *mother = sk_pool_genes(before, parents[0]),
                    *father = sk_pool_genes(before, parents[!clone]);

@@ -5,7 +5,7 @@
 #ifndef SK_GENOMES_VECTOR_CHILD_H
 #define SK_GENOMES_VECTOR_CHILD_H
 
-#include "genomes/genome.h"
+#include "genomes/prefetch.h"
 
 typedef enum { SK_UNIFORM, SK_TWO_POINT, SK_PROPORTIONAL } sk_recombination;
 typedef enum { SK_BY_ORDER, SK_BY_EDGES } sk_permutation_recombination;
@@ -68,6 +68,7 @@ SK_INLINE bool sk_begin_child(const sk_vector_args *args, uint32_t item, sk_team
     const sk_offspring *offspring = &args->offspring;
     const uint32_t first = offspring->parents[2 * (size_t)item],
                    second = offspring->parents[2 * item + 1];
+    sk_prefetch_later_parents(offspring, item);
     *child = sk_child_at(offspring, item, SK_DRAW_BREED, team);
     child->first = child->second = sk_pool_genes(&offspring->before, first);
     sk_team_prefetch(team, child->first, offspring->pool.row.words[SK_GENES]);

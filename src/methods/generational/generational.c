@@ -1,6 +1,7 @@
 /* The methods that select parents from a deme and breed its next generation from them. They differ
  * in how they choose the parents and the survivors. */
 #include "methods/generational/population.h"
+#include "methods/generational/tournaments.h"
 
 #include "methods/generational/generational.cu"
 
@@ -54,6 +55,8 @@ static void choose_parents(const sk_population *self, const sk_ranking *parents)
     args.other = self->archive.fronts;
     if (kernel)
         launch(self, kernel, &args, parents->batch.size, (sk_launch){.cost = 200});
+    else if (!self->workspace->engine->is_gpu)
+        sk_hold_tournaments(self->workspace->engine, &args);
     else
         launch(self, &sk_choose, &args, 2 * parents->batch.size, (sk_launch){.cost = 50});
     if (args.recalled)

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t *parents;       /* see sk_offspring */
     const uint32_t *renewed; /* NULL, or see sk_restarts */
     const uint32_t *odds;    /* see sk_tournament_odds() */
+    float span, root;        /* the rank with odds of p is about span * (1 - p^root) */
     uint32_t elite, offspring, tournament;
     uint32_t places, recalled; /* of a front; and the children whose mother is from it */
     uint32_t neighbour_count;

@@ -89,6 +89,9 @@ static sk_status open_mating(sk_population *self, uint32_t count, sk_arena *aren
                              .tournament = (uint32_t)(selection->tournament + 0.5),
                              .places = self->archive.places,
                              .recalled = self->archive.places ? selection->front_parents : 0};
+    const double drawn = selection->replacement ? 1 : SK_MIN(selection->tournament, size);
+    args->span = (float)(size - (drawn - 1) / 2);
+    args->root = (float)(1 / selection->tournament);
     if (selection->method != SK_CELLULAR)
         return SK_OK;
     args->neighbour_count = sk_neighbourhood_size(selection->neighbourhood);
