@@ -30,10 +30,21 @@ SK_INLINE void sk_qap_score_item(const sk_objective_args *args, uint32_t item, s
     sk_set_objective(args, item, 0, (double)sk_team_total(team, cost), team);
 }
 
-/* What a swap of r and s does to their terms with a third, whose rows are `a` and `b`. */
-SK_INLINE int64_t sk_swap_term(const sk_both_ways *a, const sk_both_ways *b, uint32_t r, uint32_t s,
-                               uint32_t pr, uint32_t ps) {
-    const sk_both_ways ar = a[r], as = a[s], br = b[pr], bs = b[ps];
+/* Entry [third][own] of a matrix, or its mirror image, which does as well in sk_swap_term(). A warp
+ * has neighbouring values of `own`, and a lone thread goes on to the next third. */
+SK_INLINE sk_both_ways sk_qap_pair(const sk_objective_args *args, uint32_t matrix, uint32_t own,
+                                   uint32_t third, sk_team team) {
+    return SK_IN_WARP(team, sk_qap_row(args, matrix, third)[own],
+                      sk_qap_row(args, matrix, own)[third]);
+}
+
+/* What a swap of r and s does to their terms with k. */
+SK_INLINE int64_t sk_swap_term(const sk_objective_args *args, const uint32_t *p, uint32_t r,
+                               uint32_t s, uint32_t k, sk_team team) {
+    const sk_both_ways ar = sk_qap_pair(args, SK_QAP_A, r, k, team),
+                       as = sk_qap_pair(args, SK_QAP_A, s, k, team),
+                       br = sk_qap_pair(args, SK_QAP_B, p[r], p[k], team),
+                       bs = sk_qap_pair(args, SK_QAP_B, p[s], p[k], team);
     return (int64_t)(ar.out - as.out) * (bs.out - br.out) +
            (int64_t)(ar.back - as.back) * (bs.back - br.back);
 }
@@ -41,7 +52,7 @@ SK_INLINE int64_t sk_swap_term(const sk_both_ways *a, const sk_both_ways *b, uin
 /* The change in cost. The loop takes r and s for thirds too, which spares it a branch; the product
  * before it puts that right. */
 SK_INLINE int64_t sk_swap_cost(const sk_objective_args *args, const uint32_t *p, uint32_t r,
-                               uint32_t s) {
+                               uint32_t s, sk_team team) {
     const uint32_t pr = p[r], ps = p[s];
     const sk_both_ways *ar = sk_qap_row(args, SK_QAP_A, r), *br = sk_qap_row(args, SK_QAP_B, pr);
     const int64_t a = (int64_t)ar[r].out + sk_qap_row(args, SK_QAP_A, s)[s].out - ar[s].out -
@@ -50,8 +61,7 @@ SK_INLINE int64_t sk_swap_cost(const sk_objective_args *args, const uint32_t *p,
                       br[ps].back;
     int64_t change = a * b;
     SK_UNROLLED_BY(4) for (uint32_t k = 0; k < args->field.length; k++) {
-        change += sk_swap_term(sk_qap_row(args, SK_QAP_A, k), sk_qap_row(args, SK_QAP_B, p[k]), r,
-                               s, pr, ps);
+        change += sk_swap_term(args, p, r, s, k, team);
     }
     return change;
 }
@@ -70,7 +80,7 @@ SK_INLINE void sk_qap_search_item(const sk_objective_args *args, uint32_t item, 
         sk_bid best = {0, 0};
         SK_TEAM_FOR (ahead, team, n / 2) {
             const uint32_t s = (r + 1 + ahead) % n;
-            best = sk_better_bid(best, sk_swap_cost(args, p, r, s), s);
+            best = sk_better_bid(best, sk_swap_cost(args, p, r, s, team), s);
         }
         best = sk_team_best(team, best);
         idle = best.cost < 0 ? 0 : idle + 1;
