@@ -32,6 +32,12 @@ ifeq ($(CUDA),1)
     $(foreach arch,$(firstword $(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=compute_$(arch))
   SOURCE_FLAGS += -DSK_WITH_CUDA -DSK_CUDA_ROOT=\"$(CUDA_ROOT)\" -DSK_CUDA_MAJOR=$(CUDA_MAJOR)
   SOURCES += $(filter-out $(LIBRARY),$(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu))
+  # Cards of 8.6 and 8.9 can run the code for 8.0, but its division wants fast float64. So the
+  # interpreters, which divide, are built for 8.6 too.
+  DIVIDING := $(shell grep -l '"eval/warp.cuh"' $(filter %.cu,$(SOURCES)))
+  ifeq ($(filter 80 86,$(CUDA_ARCHS)),80)
+    $(DIVIDING:%=$(BUILD)/obj/%.o): ALSO_FOR := -gencode arch=compute_86,code=sm_86
+  endif
   CUDA_RUNTIME := $(firstword $(wildcard $(foreach lib,lib64 lib targets/*/lib, \
     $(CUDA_ROOT)/$(lib)/libcudart_static.a)) -lcudart_static)
   CUDA_LIBS := $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
@@ -81,7 +87,7 @@ $(BUILD)/obj/%.avx512.o: % $(BUILD)/flags
 	$(call show,cc,$< (avx512)) $(COMPILE) -DSK_LANES=16 -mavx512f -mavx512dq -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/flags
-	$(call show,nvcc,$<) $(NVCC) $(NVCC_FLAGS) -MMD -MP -c $< -o $@
+	$(call show,nvcc,$<) $(NVCC) $(NVCC_FLAGS) $(ALSO_FOR) -MMD -MP -c $< -o $@
 
 # The functions that compiled programs call are kept as PTX, without its heading, in a string.
 $(BUILD)/obj/library.ptx: $(LIBRARY) $(BUILD)/flags

@@ -8,7 +8,7 @@ PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs check-gpu check-slurm check-sanitizers lint lint-others format
+.PHONY: test test-programs slow-float64 check-gpu check-slurm check-sanitizers lint lint-others format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
@@ -45,8 +45,23 @@ check-sanitizers:
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \
 	  -m 'not (slurm or gpu or unsanitized)'
 
+# The program and the engines' tests, with the division that cards with slow float64 get. These
+# objects come before the library, and so take the place of its own.
+SLOW_FLOAT64 := $(DIVIDING:%=$(BUILD)/obj/%.slow_float64.o)
+$(BUILD)/obj/%.slow_float64.o: % $(BUILD)/flags
+	$(call show,nvcc,$< (slow float64)) $(NVCC) $(NVCC_FLAGS) -DSK_FAST_FLOAT64=0 -MMD -MP -c $< -o $@
+
+$(BUILD)/tests/slow_float64/skerry: $(CLI_OBJECTS) $(SLOW_FLOAT64) $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/slow_float64/test_engines: $(BUILD)/obj/tests/unit/test_engines.c.o \
+    $(BUILD)/obj/tests/unit/support.c.o $(SLOW_FLOAT64) $(BUILD)/libskerry.a
+	$(call show,link,$@) $(CC) $(LDFLAGS) $^ $(LIBS) $(CMOCKA_LIBS) -o $@
+
+slow-float64: $(if $(DIVIDING),$(addprefix $(BUILD)/tests/slow_float64/,skerry test_engines))
+
 # Fails without a GPU. To build on one machine and check on another: make -o test-programs check-gpu
-check-gpu: test-programs
+check-gpu: test-programs slow-float64
 	SKERRY_REQUIRE_GPU=1 SKERRY_SANITIZER=$(SANITIZER) $(PYTEST) -m gpu
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))

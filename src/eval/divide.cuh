@@ -9,11 +9,16 @@
 #include "eval/fast.cuh"
 #include "eval/rows.cuh"
 
+/* Other cards have a 32nd or a 64th of the rate. `make check-gpu` also builds with this as 0. */
+#ifndef SK_FAST_FLOAT64
+#define SK_FAST_FLOAT64 (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+#endif
+
 /* Divides in float64, which is right for all operands. A float32 quotient is never so near the
  * middle of two floats that an error in float64's last bit could move it across, and one exactly in
  * the middle comes out exact. */
 SK_INLINE float sk_divide_any(float a, float b) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 /* fast float64 */
+#if SK_FAST_FLOAT64
     const double x = (double)a, y = (double)b;
     double rough;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(y));

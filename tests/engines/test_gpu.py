@@ -43,6 +43,24 @@ def test_unit_program_passes_on_the_gpu(name):
     subprocess.run([BUILD / "tests" / "unit" / name], env=environment, check=True)
 
 
+def slow_float64(name):
+    path = BUILD / "tests" / "slow_float64" / name
+    if not path.exists():
+        pytest.skip("needs `make slow-float64`, which `make check-gpu` runs")
+    return path
+
+
+def test_the_division_for_slow_float64_is_correctly_rounded():
+    environment = os.environ | {"SKERRY_REQUIRE_GPU": "1"}
+    subprocess.run([slow_float64("test_engines")], env=environment, check=True)
+
+
+@pytest.mark.parametrize("genome", ["tree", "cgp", "cyclic", "tmbl"])
+def test_the_division_for_slow_float64_gives_the_cpus_answer(workspace, genome):
+    job = small_job(genome)
+    assert workspace.answer(job, *CUDA, program=slow_float64("skerry")) == workspace.answer(job)
+
+
 @pytest.mark.parametrize("genome", GENOMES)
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):

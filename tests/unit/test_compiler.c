@@ -108,11 +108,12 @@ static sk_jit open_jit(void) {
     return jit;
 }
 
-static void *assemble(const sk_jit *jit, const sk_merged *merged, const sk_ptx_target *target) {
+static void *assemble(const sk_jit *jit, const sk_merged *merged, const sk_ptx_target *target,
+                      uint32_t gpu) {
     sk_text ptx = {0};
     void *image = NULL;
     sk_ptx_write(&ptx, merged, target);
-    MUST(sk_jit_assemble(jit, sk_text_get(&ptx), target->architecture, &image, &err));
+    MUST(sk_jit_assemble(jit, sk_text_get(&ptx), gpu, &image, &err));
     sk_text_free(&ptx);
     return image;
 }
@@ -125,7 +126,8 @@ static void generated_ptx_assembles_with_no_gpu(void **state) {
         for (int fast = 0; fast < 2; fast++) {
             own.how.target.programs.fast = fast;
             own.how.target.architecture = (i + fast) % 2 ? 75 : 90;
-            void *image = assemble(&jit, &own.bundle.kernels[0].group->merged, &own.how.target);
+            void *image = assemble(&jit, &own.bundle.kernels[0].group->merged, &own.how.target,
+                                   own.how.target.architecture);
             assert_memory_equal(image, "\177ELF", 4);
             free(image);
         }
@@ -167,15 +169,19 @@ static void each_compiled_function_has_the_bits_of_the_plain_one(void **state) {
     const sk_jit jit = open_jit();
     sk_engine *engine = on.engine;
     const sk_cases cases = make_operands(&on, OPERANDS);
-    const sk_ptx_target target = {.blocks = cases.blocks, .architecture = engine->architecture};
     const sk_ptx_args args = {
         engine->calls->share(engine, cases.columns, 2 * sizeof(float) * OPERANDS),
         SK_ENGINE_NEW(engine, float, OPERANDS), 0};
-    for (uint32_t function = 0; function < SK_FUNCTION_COUNT; function++) {
+    /* The divisions come again at the end, as they are written for a card with slow float64. */
+    for (uint32_t i = 0; i < SK_FUNCTION_COUNT + 2; i++) {
+        const bool again = i >= SK_FUNCTION_COUNT;
+        const uint32_t function = !again ? i : i % 2 ? SK_DIV : SK_PDIV;
+        const sk_ptx_target target = {.blocks = cases.blocks,
+                                      .architecture = again ? 75 : engine->architecture};
         sk_step step = sk_step_make(function, 0, (sk_socket){SK_IN_COLUMN, 0},
                                     (sk_socket){SK_IN_COLUMN, 1}, SK_NO_OPERAND);
         const sk_merged merged = {&step, &(uint32_t){1}, 1, 1};
-        void *image = assemble(&jit, &merged, &target);
+        void *image = assemble(&jit, &merged, &target, engine->architecture);
         sk_module *module = engine->calls->load(engine, image);
         free(image);
         MUST(sk_engine_status(engine, &err));
