@@ -263,6 +263,16 @@ def test_a_run_that_changes_engines_gives_the_cpus_answer(workspace, mix):
     assert workspace.answer(mixed_job(workspace, mix, 300), "--resume", *CUDA) == wanted
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "name, backend", [("blank", "cpu"), ("tiles", "cpu"), ("giant", "cuda"), ("circles", "cuda")]
+)
+def test_a_search_for_a_cover_gets_the_cpu_and_sharing_the_gpu(workspace, name, backend):
+    kind, text, selection = LARGE[name]
+    job = job_for(workspace, kind, text, selection=selection, stop={"generations": 2})
+    assert workspace.run(job | {"backend": "auto"})["backend"] == backend
+
+
 LARGE = {
     "blank": ("sudoku", "25\n0\n", {}),
     "full": ("sudoku", grid_text(sudoku_grid(2, 2, 1)), {}),

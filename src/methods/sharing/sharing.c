@@ -138,7 +138,10 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
 
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
     sharing *self = (sharing *)method;
-    return sk_run_presolve(&self->presolve, &genome->objective->cover, &self->rules, arena, err);
+    const sk_cover *cover = &genome->objective->cover;
+    method->cost = 3.0 * cover->links;
+    method->is_serial = self->rules.commit && cover->required > 0;
+    return sk_run_presolve(&self->presolve, cover, &self->rules, arena, err);
 }
 
 static sk_lists share_lists(sk_engine *engine, sk_lists lists, size_t count) {
