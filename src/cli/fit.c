@@ -44,7 +44,7 @@ static bool is_nameless(const char *path) {
 
 static sk_status fit(const sk_comm *comm, const sk_arguments *arguments, sk_arena *arena,
                      sk_error *err) {
-    sk_job_request job = {.complete = sk_fit_choose, .threads = arguments->tuning.threads};
+    sk_job_request job = {.complete = sk_fit_choose};
     SK_TRY(sk_comm_agree(comm, sk_fit_settings(arguments, arena, &job, err), err));
     sk_arguments named = *arguments;
     if (!named.output && is_nameless(named.file))

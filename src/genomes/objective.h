@@ -74,6 +74,7 @@ typedef struct {
 typedef struct sk_objective {
     sk_objective_kernel score;  /* repairs the genes if it must, and sets every objective */
     sk_objective_kernel search; /* changes the genes before that; its cost is for one step */
+    double start_cost;          /* of any further work on a deme's first generation */
     sk_objective_table tables[SK_OBJECTIVE_TABLES];
     int64_t parameters[SK_OBJECTIVE_PARAMETERS];
     sk_cover cover; /* of species, in host memory, in place of kernels and tables */

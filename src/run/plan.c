@@ -3,6 +3,7 @@
 #include "comm/mailbox.h"
 #include "record/migrations/migrations.h"
 #include "run/rank_context.h"
+#include "run/time_limit.h"
 
 /* Kernels number a rank's individuals in 32 bits. */
 enum { MOST_ON_A_RANK = 1 << 30 };
@@ -150,6 +151,7 @@ static sk_status inherit(sk_job *job, const sk_stored_job *stored, sk_error *err
         return SK_OK;
     if (rules && rules->inherit)
         SK_TRY(rules->inherit(job, old, err));
+    SK_TRY(sk_inherit_lowered_defaults(job, old, err));
     SK_TRY(sk_evaluator_settings_inherit(job, old, err));
     return sk_inherit_migrated_keys(job, old, err);
 }
@@ -268,6 +270,32 @@ static sk_status bind(sk_plan *plan, bool configured, uint32_t ranks, sk_error *
     return SK_OK;
 }
 
+/* Collective: if rank 0 lowers defaults, all bind the plan again, to the same inputs. A job that is
+ * completed has been sized for its time, and so has one that is stored. */
+static sk_status suit_time(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
+                           const sk_listener *listener, sk_error *err) {
+    const char *text = NULL;
+    sk_status status = SK_OK;
+    if (comm->rank == 0 && !request->complete && !request->stored)
+        status = sk_lower_defaults_for_time(plan, request->threads, listener, &text, err);
+    SK_TRY(sk_comm_agree(comm, status, err));
+    size_t bytes = text ? strlen(text) + 1 : 0;
+    sk_comm_broadcast(comm, &bytes, sizeof bytes);
+    if (bytes == 0)
+        return SK_OK;
+    char *own = text ? (char *)text : SK_NEW(&plan->arena, char, bytes);
+    SK_TRY(sk_comm_agree(comm, own ? SK_OK : SK_NO_MEMORY(err), err));
+    sk_comm_broadcast(comm, own, bytes);
+    plan->inputs.count--; /* the resolved job is the last */
+    sk_arrays_add(&plan->inputs, "job", SK_U8, bytes, 0, own);
+    const sk_job given = plan->job;
+    status = bind(plan, false, plan->ranks, err);
+    memcpy(plan->job.files, given.files, sizeof given.files);
+    plan->job.file_count = given.file_count;
+    plan->job.unsaved = given.unsaved;
+    return sk_comm_agree(comm, status, err);
+}
+
 sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request *request,
                        uint32_t ranks, const sk_listener *listener, sk_error *err) {
     *plan = (sk_plan){0};
@@ -276,7 +304,8 @@ sk_status sk_plan_make(sk_plan *plan, const sk_comm *comm, const sk_job_request 
     sk_pipes_close(&plan->pipes);
     SK_TRY(sk_comm_agree(comm, loaded, err));
     SK_TRY(sk_comm_share(comm, &plan->arena, &plan->inputs, &plan->host_copy, err));
-    return sk_comm_agree(comm, bind(plan, root, ranks, err), err);
+    SK_TRY(sk_comm_agree(comm, bind(plan, root, ranks, err), err));
+    return plan->stop.time < HUGE_VAL ? suit_time(plan, comm, request, listener, err) : SK_OK;
 }
 
 void sk_plan_free(sk_plan *plan) {

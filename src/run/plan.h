@@ -33,7 +33,7 @@ typedef struct {
      * have `threads`. It may set the cases that a generation has time for. */
     sk_status (*complete)(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
                           double *most_cases, sk_error *err);
-    uint32_t threads;            /* for that; 0 for this rank's share of the cores */
+    uint32_t threads;            /* of each rank; 0 for this rank's share of the cores */
     const sk_stored_job *stored; /* of a result that is to be resumed; or NULL */
     const char *unsaved;         /* see sk_job */
 } sk_job_request;

@@ -186,6 +186,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     sk_plan *plan = &run->plan;
     bool idle = false;
     sk_job_request job = request->job;
+    job.threads = request->tuning.threads;
     job.stored = run->stored_job = root && request->resume ? sk_resume_job(run, arena) : NULL;
     job.unsaved = request->resume && !job.stored ? request->output : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));

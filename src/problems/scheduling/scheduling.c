@@ -160,6 +160,8 @@ static sk_status bind(sk_problem *problem, sk_arena *arena, const sk_arrays *arr
     sk_lay_out(problem, (uint32_t)tasks, (uint32_t)machines);
     objective->parameters[SK_SCHEDULING_PLACES] = places;
     objective->parameters[SK_SCHEDULING_GREEDY] = (int64_t)SK_DIVIDE_UP(1u << 26, tasks * machines);
+    objective->start_cost =
+        6.0 * (double)objective->parameters[SK_SCHEDULING_GREEDY] * (double)(tasks * machines);
     objective->score =
         (sk_objective_kernel){&sk_scheduling_score, {0, 10 * tasks + machines, SK_WARP, scratch}};
     objective->search = (sk_objective_kernel){
