@@ -10,7 +10,10 @@ sk_pareto sk_pareto_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t 
                         uint32_t archived, bool by_pddr) {
     const size_t entrants = (size_t)demes * (size + SK_MAX(size, archived));
     sk_pareto self = {sk_sorter_new(engine, entrants),
-                      (row.words[SK_OBJECTIVES] + row.words[SK_VIOLATION]) / 2, by_pddr, .compares_pairs = engine->is_gpu, .archived = archived,
+                      (row.words[SK_OBJECTIVES] + row.words[SK_VIOLATION]) / 2,
+                      by_pddr,
+                      .compares_pairs = engine->is_gpu,
+                      .archived = archived,
                       .archives =
                           sk_pool_new(engine, SK_ENGINE_MEMORY, (size_t)demes * archived, row)};
     self.points = SK_ENGINE_NEW(engine, double, entrants *self.dimensions);

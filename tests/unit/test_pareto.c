@@ -1,7 +1,11 @@
 /* Ranking, survival and archives with several objectives, against the definitions. */
 
+#include "base/text.h"
+#include "operators/lexical_sort.h"
 #include "operators/pareto.h"
 #include "tests/unit/support.h"
+
+#include <inttypes.h>
 
 enum { SIZE = 75, ALL = 2 * SIZE, ARCHIVE = 16, OBJECTIVES = 3 };
 
@@ -155,9 +159,83 @@ static void nsga2_and_pddr_order_and_keep_as_they_are_defined(void **state) {
     close_bench(&self);
 }
 
+/* Some coarse points near a plane, with failures and, if there is a violation, infeasible ones. */
+static void scatter(const sk_pool *pool, uint32_t count, uint32_t generation) {
+    const uint32_t objectives = sk_objective_count(pool);
+    for (uint32_t index = 0; index < count; index++) {
+        sk_random random = sk_random_at(5, 0, generation, index, SK_DRAW_CREATE);
+        double *values = sk_pool_objectives(pool, index);
+        const uint32_t fault = sk_random_below(&random, generation == 1 ? 4 : 30);
+        values[0] = sk_random_below(&random, 6) - (generation % 5 ? 0.0 : generation);
+        for (uint32_t i = 1; i < objectives; i++) {
+            values[i] = sk_random_below(&random, 200 / objectives);
+            values[0] -= values[i];
+        }
+        for (uint32_t i = 0; fault < 3 && i < objectives; i++)
+            values[i] = HUGE_VAL;
+        if (pool->violation)
+            pool->violation[index] = fault == 0 ? HUGE_VAL : fault < 3 ? fault : 0;
+        *sk_pool_genes(pool, index) = generation * count + index;
+        pool->sizes[index] = 1;
+    }
+}
+
+enum { DEMES = 2, LARGE_ARCHIVE = 300, GENERATIONS = 7 };
+
+/* Evolves two demes, and lists every order and every holder of a place on the way. */
+static sk_text history(bench *on, sk_row row, sk_ordering ordering, uint32_t archived,
+                       bool compares_pairs) {
+    static const sk_member members[DEMES] = {{7, 1}, {3, 0}};
+    sk_pareto pareto =
+        sk_pareto_new(on->engine, row, DEMES, SIZE, archived, ordering == SK_BY_PDDR);
+    pareto.compares_pairs = compares_pairs;
+    const uint32_t objectives = row.words[SK_OBJECTIVES] / 2;
+    double *axes = SK_NEW(&on->arena, double, (size_t)archived *objectives);
+    for (uint32_t place = 0; place < archived; place++)
+        axes[place * objectives + place % objectives] = 1;
+    sk_pareto_add_niches(&pareto, DEMES, SIZE, axes);
+    const sk_pool pools[] = {sk_pool_new(on->engine, SK_ENGINE_MEMORY, ALL, row),
+                             sk_pool_new(on->engine, SK_ENGINE_MEMORY, ALL, row)};
+    sk_text text = {0};
+    for (uint32_t generation = 1; generation <= GENERATIONS; generation++) {
+        const sk_batch batch = {members, DEMES, SIZE, .generation = generation};
+        const sk_pool *pool = &pools[generation % 2];
+        scatter(pool, ALL, generation);
+        (ordering == SK_BY_ARCHIVE ? sk_pareto_keep_by_niches : sk_pareto_archive)(&pareto, &batch,
+                                                                                   pool);
+        if (generation > 1)
+            sk_pareto_survive(&pareto, &batch, pool, &pools[1 - generation % 2]);
+        const sk_sort_key *keys = sk_pareto_rank(&pareto, &batch, pool);
+        for (uint32_t i = 0; i < ALL; i++)
+            sk_text_add(&text, "%u %" PRIx64 " %" PRIx64 "\n", pool->genes[0][i], keys[i].major,
+                        keys[i].minor);
+        for (uint32_t i = 0; i < DEMES * archived; i++)
+            sk_text_add(&text, "%u %u\n", pareto.archives.genes[0][i], pareto.archives.sizes[i]);
+    }
+    return text;
+}
+
+/* SK_BY_ARCHIVE stands for niches here. */
+static void a_lexical_sort_has_the_outcome_of_comparing_all_pairs(void **state) {
+    bench self = open_bench(state);
+    for (uint32_t kind = 0; kind < 3 * 3 * 2 * 2; kind++) {
+        const sk_ordering ordering = kind % 3;
+        const sk_row row = {.words = {[SK_GENES] = 1,
+                                      [SK_SIZES] = 1,
+                                      [SK_OBJECTIVES] = 2 * (2 + kind / 3 % 3),
+                                      [SK_VIOLATION] = 2 * (kind / 9 % 2)}};
+        const uint32_t archived = kind / 18 ? LARGE_ARCHIVE : ARCHIVE;
+        SK_SCOPED(sk_text) sorted = history(&self, row, ordering, archived, false);
+        SK_SCOPED(sk_text) compared = history(&self, row, ordering, archived, true);
+        assert_true(strcmp(sk_text_get(&sorted), sk_text_get(&compared)) == 0);
+    }
+    close_bench(&self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ENGINE(nsga2_and_pddr_order_and_keep_as_they_are_defined, "portable"),
+        ON_ENGINE(a_lexical_sort_has_the_outcome_of_comparing_all_pairs, "portable"),
         ON_ENGINE(nsga2_and_pddr_order_and_keep_as_they_are_defined, "cuda")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,14 +32,16 @@ static void choose_for(const sk_mating_args *args, uint32_t member, uint32_t fir
         words[i] = sk_random_word(&random);
         words[i + 1] = sk_random_word(&random);
     }
-    const uint32_t *order = args->ranking.order + (size_t)batch->members[member].local * batch->size;
+    const uint32_t *order =
+        args->ranking.order + (size_t)batch->members[member].local * batch->size;
     for (uint32_t i = 0; i < draws; i++) {
         ranks[i] = estimate_rank(args, words[i]);
         __builtin_prefetch(args->odds + ranks[i]);
         __builtin_prefetch(order + ranks[i]);
     }
     for (uint32_t i = 0; i < draws; i++)
-        parents[i] = sk_ranked(&args->ranking, member, correct_rank(args->odds, ranks[i], words[i]));
+        parents[i] =
+            sk_ranked(&args->ranking, member, correct_rank(args->odds, ranks[i], words[i]));
     for (uint32_t i = 0; i < draws && first + i / 2 < elite; i += 2) {
         parents[i] = sk_ranked(&args->ranking, member, first + i / 2);
         parents[i + 1] = SK_CLONE;

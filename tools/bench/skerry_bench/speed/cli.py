@@ -11,6 +11,7 @@ cpu        One thread, half of the cores, and all.
 overheads  Transfers, recording, starting up, and the savings.
 sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic graphs.
 genetic    Genetic algorithms: against device memory, and against pagmo if Python can import pygmo.
+growth     Only if named: on a CPU, demes of a million, large archives, and QAPs with a time limit.
 compiling  Only if named: compiled programs against interpreted ones, on a GPU.
 solutions  Only if named: what genetic algorithms find in ten seconds, checked by separate code.
 sharing    Only if named: Sudoku by fitness sharing, alone and with the search; tiling and nesting.
@@ -35,6 +36,7 @@ from . import table
 from .compiling import plan_compiling
 from .context import COMMAND, Context, can_import, skip
 from .genetic import plan_genetic
+from .growth import plan_growth
 from .overheads import plan_overheads
 from .own import plan_own
 from .peers import plan_peers
@@ -52,12 +54,15 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "overheads": plan_overheads,
     "sweeps": plan_sweeps,
     "genetic": plan_genetic,
+    "growth": plan_growth,
     "compiling": plan_compiling,
     "solutions": plan_solutions,
     "own": plan_own,
     "sharing": plan_sharing,
 }
-USUAL_PARTS = [part for part in PARTS if part not in ("compiling", "solutions", "own", "sharing")]
+USUAL_PARTS = [
+    part for part in PARTS if part not in ("growth", "compiling", "solutions", "own", "sharing")
+]
 QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..figures import MEDIAN_RATE, RATE, Entry, median
 from ..machine import describe
-from . import compiling, genetic, own, sharing, solutions, sweeps
+from . import compiling, genetic, growth, own, sharing, solutions, sweeps
 from .cells import LEAST_MEAN_SIZE, Row, cell, percent, section, size_of
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
@@ -203,5 +203,6 @@ def markdown(entries: Entry) -> str:
     for write in (overheads, savings, cliffs, axes, grid, graphs):
         parts += [write(entries, backend) for backend in backends]
     parts += genetic.sections(entries) + [solutions.section_on(entries, each) for each in backends]
+    parts += growth.sections(entries)
     parts += own.sections(entries) + compiling.sections(entries) + sharing.sections(entries)
     return "\n".join(filter(None, parts))
