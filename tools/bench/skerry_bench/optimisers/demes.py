@@ -11,7 +11,8 @@ from typing import Any
 from ..figures import Entry, significant
 from .runs import Point, Setup
 
-DIMENSIONS, SIZE, GENERATIONS = 10, 10, 100
+# Enough generations that Skerry's loading of its kernels, in the first, hardly counts.
+DIMENSIONS, SIZE, GENERATIONS = 10, 10, 500
 DEMES = [64, 1024, 4096, 16384]
 
 
