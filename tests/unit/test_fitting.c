@@ -35,9 +35,15 @@ static sk_cases cases_of(bench *on, const char *truth, uint32_t rows) {
     return cases;
 }
 
-/* A first generation, improved and scored. Its first tree is `start`, if there is one. */
-static sk_pool improved(bench *on, const char *yaml, const char *start, const sk_cases *cases,
-                        uint32_t size) {
+typedef struct {
+    double fitness;
+    uint32_t size;
+} parent;
+
+/* A first generation, improved and scored. Its first tree is `start`, if there is one. With a
+ * mother, it is one tree, and is improved as her child. */
+static sk_pool child_of(bench *on, const parent *mother, const char *yaml, const char *start,
+                        const sk_cases *cases, uint32_t size) {
     sk_genome *genome = make_genome(on, yaml, 2);
     if (start) {
         uint32_t *words = SK_NEW(&on->arena, uint32_t, genome->words + 1);
@@ -49,12 +55,23 @@ static sk_pool improved(bench *on, const char *yaml, const char *start, const sk
         open_interpreter(on, genome, cases, (sk_units){1.0 / cases->rows, .reach = 1}, size);
     const offspring made = {{SK_ENGINE_NEW(on->engine, sk_member, 1), 1, size, 1, .seed = 7},
                             sk_pool_new(on->engine, SK_ENGINE_MEMORY, size, sk_genome_row(genome))};
-    const sk_offspring work =
-        sk_workspace_offspring(interpreter->workspace, &made.batch, &made.pool);
+    sk_offspring work = sk_workspace_offspring(interpreter->workspace, &made.batch, &made.pool);
     genome->type->create(genome, on->engine, &work);
+    if (mother) {
+        work.parents = SK_ENGINE_NEW(on->engine, uint32_t, 2);
+        work.before.fitness =
+            (double *)sk_engine_share(on->engine, &mother->fitness, 1, sizeof(double));
+        work.before.sizes =
+            (uint32_t *)sk_engine_share(on->engine, &mother->size, 1, sizeof(uint32_t));
+    }
     genome->type->improve(genome, on->engine, &work);
     score(interpreter, &made);
     return download_pool(on, &made);
+}
+
+static sk_pool improved(bench *on, const char *yaml, const char *start, const sk_cases *cases,
+                        uint32_t size) {
+    return child_of(on, NULL, yaml, start, cases, size);
 }
 
 enum { MOST_WANTED = 3 };
@@ -125,6 +142,57 @@ static void scaling_alone_is_the_weighted_least_squares_line(void **state) {
     const sk_pool pool = improved(&self, "{linear_scaling: true}", "x + 100", &cases, 1);
     assert_constants(&pool, (double[]){100, slope, offset}, 5e-3, "the line");
     assert_true(fabs(pool.fitness[0] * cases.rows / (vv - slope * uv - offset * v) - 1) < 1e-4);
+    close_bench(&self);
+}
+
+/* Neighbouring rows would all lie on one side of the bend. */
+static void a_small_sample_spans_a_sorted_table(void **state) {
+    bench self = open_bench(state);
+    const sk_cases cases = cases_of(&self, "x", 20000);
+    for (uint32_t row = 0; row < cases.rows; row++) {
+        const float x = column_of(&cases, 0)[row] = 1 + (float)row / 10000;
+        column_of(&cases, 2)[row] = 3 * fabsf(x - 2.25f) - 2;
+    }
+    const sk_pool pool =
+        improved(&self, "{linear_scaling: true, fit_constants: true, fit_rows: 128}", "abs(x - 2)",
+                 &cases, 1);
+    assert_constants(&pool, (double[]){2.25, 3, -2}, 1e-3, "the bend");
+    close_bench(&self);
+}
+
+/* The child's own best loss is the variance of y, which is a third. It has 7 nodes. */
+static void only_a_child_that_can_be_of_no_use_is_discarded(void **state) {
+    static const struct {
+        parent mother;
+        const char *child;
+        uint32_t size;
+    } births[] = {{{0.4, 7}, "pow(x, 1.5)", 7},
+                  {{0.3, 7}, "pow(x, 1.5)", 7},
+                  {{0.1, 7}, "pow(x, 1.5)", 5},
+                  {{0.1, 8}, "pow(x, 1.5)", 7},
+                  {{0.4, 8}, "pow(y, 1.5)", 5}};
+    bench self = open_bench(state);
+    const sk_cases cases = cases_of(&self, "x * x + y", 5000);
+    for (size_t i = 0; i < SK_LENGTH(births); i++) {
+        const sk_pool pool = child_of(&self, &births[i].mother, FITTED, births[i].child, &cases, 1);
+        assert_int_equal(pool.sizes[0], births[i].size);
+        assert_true(births[i].size == 5 ? pool.fitness[0] > 20 : pool.fitness[0] < 0.4);
+        assert_int_equal(pool.genes[0][pool.sizes[0]], 0);
+    }
+    close_bench(&self);
+}
+
+/* Each term waits for all those after it, which leaves slots for only some of the constants. */
+static void a_deep_tree_fits_the_constants_that_it_has_room_for(void **state) {
+    bench self = open_bench(state);
+    const sk_cases cases = cases_of(&self, "x + 3 * y", 600);
+    char deep[256] = "y";
+    for (int term = 0; term < 14; term++) {
+        char inner[sizeof deep];
+        strcpy(inner, deep);
+        snprintf(deep, sizeof deep, "0.5 * x + (%.200s)", inner);
+    }
+    assert_true(improved(&self, FITTED, deep, &cases, 1).fitness[0] < 1e-9);
     close_bench(&self);
 }
 
@@ -222,6 +290,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_ENGINE(a_constant_is_found_behind_every_function),
         ON_EVERY_ENGINE(scaling_alone_is_the_weighted_least_squares_line),
+        ON_EVERY_ENGINE(a_small_sample_spans_a_sorted_table),
+        ON_EVERY_ENGINE(only_a_child_that_can_be_of_no_use_is_discarded),
+        ON_EVERY_ENGINE(a_deep_tree_fits_the_constants_that_it_has_room_for),
         ON_EVERY_ENGINE(robust_losses_see_past_outliers),
         ON_EVERY_ENGINE(the_logistic_loss_finds_the_log_odds),
         ON_EVERY_ENGINE(trees_that_may_be_undefined_are_handicapped),

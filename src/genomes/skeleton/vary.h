@@ -123,7 +123,7 @@ SK_INLINE void sk_inherit_numbers(const sk_skeleton_shape *shape, sk_random *ran
     sk_head_of(child)->varies = varies;
 }
 
-/* It needs a float of scratch for each leaf of a tree. A child starts with its mother's fitness. */
+/* It needs the scratch of an sk_grafting's stack. A child starts with its mother's fitness. */
 SK_INLINE void sk_skeleton_breed_item(const sk_skeleton_args *args, uint32_t item, sk_team team) {
     const sk_offspring *offspring = &args->offspring;
     const sk_skeleton_shape *shape = &args->shape;

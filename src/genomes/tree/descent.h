@@ -128,8 +128,9 @@ SK_INLINE float sk_fit_project(const sk_fit *self, float loss) {
         }
         *sk_sum_at(sums, errors, k) -=
             tilt * *sk_sum_at(sums, slope, k) + shift * *sk_sum_at(sums, offset, k);
-        SK_ROLLED for (uint32_t i = k; i <= errors; i++) * sk_sum_at(sums, i, k) *=
-            i < slope ? stretch * stretch : stretch;
+        SK_ROLLED for (uint32_t i = k; i <= errors; i++) {
+            *sk_sum_at(sums, i, k) *= i < slope ? stretch * stretch : stretch;
+        }
     }
     /* A fall of nearly all the loss is not known precisely. */
     return SK_MAX(loss - tilt * lean - bias * bias / weight, 1e-3f * loss);
@@ -142,7 +143,7 @@ SK_INLINE float sk_fit_derive(const sk_fit *self, float reach, uint32_t trials) 
     return self->projects ? sk_fit_project(self, loss) : loss;
 }
 
-/* The spare sums become those of the best constants. */
+/* The constants on trial become the best, and the spare sums go with them. */
 SK_INLINE void sk_fit_accept(sk_fit *self) {
     float *sums = self->spare;
     self->spare = self->sums;
@@ -184,7 +185,8 @@ typedef enum {
     SK_FIT_FAR_BEHIND /* or is not even finite */
 } sk_fit_outcome;
 
-/* Judges a loss over the sample, allowing for the luck of that sample's draw. */
+/* Judges a loss over the sample. It allows for bad luck in the sample's rows, by about one and a
+ * half standard errors of a sum of squares. */
 SK_INLINE sk_fit_outcome sk_fit_judge(const sk_fitting *fitting, sk_fit_goal goal, float loss) {
     const float strips = (float)fitting->strips,
                 luck = 0.2f * sqrtf(1 / strips - 1 / (float)sk_strip_count(fitting->cases->rows)),
@@ -228,18 +230,27 @@ SK_INLINE sk_fit_outcome sk_fit_descend(sk_fit *self, sk_fit_goal goal, uint32_t
     return SK_FIT_SETTLED;
 }
 
-/* Fits on one strip, then four, and so on up to `strips`. Most children drop out on the way. A
- * small sample is left as soon as a step would gain no more than fitting its noise does. */
+/* With fewer strips than this, a first look at one would save little. */
+enum { SK_SAMPLE_GROWTH = 4 };
+
+SK_INLINE uint32_t sk_first_sample(uint32_t strips) {
+    return strips < SK_SAMPLE_GROWTH ? strips : 1;
+}
+
+/* Fits on growing samples, up to `strips`. Most children drop out on the way. A small sample is
+ * left as soon as a step would gain no more than fitting its noise does. With projection, the last
+ * and dearest then needs only half as many steps. */
 SK_INLINE sk_fit_outcome sk_fit_race(sk_fit *self, sk_fit_goal goal, uint32_t trials,
                                      uint32_t strips) {
-    SK_ROLLED for (uint32_t sample = 1;; sample *= 4) {
-        const bool is_whole = 2 * sample > strips;
+    SK_ROLLED for (uint32_t sample = sk_first_sample(strips);; sample *= SK_SAMPLE_GROWTH) {
+        const bool is_last = 2 * sample > strips,
+                   is_short = is_last && strips >= SK_SAMPLE_GROWTH && self->projects;
         const float noise = (float)self->fitting.fitted / (float)(sample * SK_STRIP_ROWS);
-        self->fitting.strips = is_whole ? strips : sample;
+        self->fitting.strips = is_last ? strips : sample;
         const sk_fit_outcome outcome =
-            sk_fit_descend(self, goal, is_whole && sample > 1 ? SK_DIVIDE_UP(trials, 2) : trials,
-                           is_whole ? 3e-4f : noise, is_whole ? 0.002f : noise / 2);
-        if (is_whole || outcome != SK_FIT_SETTLED)
+            sk_fit_descend(self, goal, is_short ? SK_DIVIDE_UP(trials, 2) : trials,
+                           is_last ? 3e-4f : noise, is_last ? 0.002f : noise / 2);
+        if (is_last || outcome != SK_FIT_SETTLED)
             return outcome;
     }
 }

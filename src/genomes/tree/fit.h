@@ -41,10 +41,10 @@ SK_INLINE void sk_fit_discard(const sk_fit_args *args, uint32_t index, uint32_t 
                               sk_team team) {
     const uint32_t kept = 1 + sk_tree_scaling_nodes(&args->rules);
     uint32_t *nodes = sk_pool_genes(&args->offspring.pool, index);
-    SK_ROLLED SK_TEAM_FOR (at, team, size) nodes[at] = at >= kept ? 0
-                                                       : at == 2  ? SK_TREE_FUNCTION + SK_MUL
-                                                       : at == 4  ? SK_TREE_FUNCTION + SK_ADD
-                                                                  : 0;
+    SK_ROLLED SK_TEAM_FOR (at, team, size) {
+        const bool is_call = at < kept && (at == 2 || at == 4); /* of 0 * 0 + 0 */
+        nodes[at] = is_call ? SK_TREE_FUNCTION + (at == 2 ? SK_MUL : SK_ADD) : 0;
+    }
     if (team.lane == 0)
         args->offspring.pool.sizes[index] = kept;
 }
@@ -113,7 +113,7 @@ SK_INLINE void sk_tree_fit_item(const sk_fit_args *args, uint32_t item, sk_team 
         return;
     const bool descends = choice.count > 0 || offspring->cases.loss.kind != SK_LOSS_SQUARED;
     sk_fit_keep(&self);
-    self.fitting.strips = descends ? 1 : strips;
+    self.fitting.strips = descends ? sk_first_sample(strips) : strips;
     const sk_fit_outcome outcome = rules->linear_scaling && !sk_fit_scaling(&self)
                                        ? SK_FIT_FAR_BEHIND
                                    : descends ? sk_fit_race(&self, goal, rules->fit_steps, strips)
