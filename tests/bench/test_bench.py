@@ -11,7 +11,8 @@ import pytest
 from skerry import SkerryError
 from skerry_bench import machine
 from skerry_bench.program import Skerry, function_shares, time_shares
-from skerry_bench.speed import rows, sweeps, table
+from skerry_bench.speed import fitting, rows, sweeps, table
+from skerry_bench.speed.context import Context
 from skerry_bench.speed.workloads import require_one_digest
 from support.driver import BUILD, ROOT, SKERRY, skerry
 
@@ -100,6 +101,37 @@ def test_a_file_from_other_hardware_or_programs_is_left_alone(tmp_path, text, co
     done = bench(path, *TWO_POINTS, "--skerry", SKERRY)
     assert done.returncode == 1 and complaint in done.stderr and "Traceback" not in done.stderr
     assert path.read_text() == text
+
+
+def test_the_time_to_an_earlier_error_is_measured_on_a_table(tmp_path):
+    fitting.write_table(tmp_path / "law.npy", 100)
+    words = [tmp_path / "out.json", "--parts", "sooner", "--backend", "cpu", "--seeds", "1"]
+    words += ["--skerry", SKERRY, "--seconds", "0.3", "--tables", tmp_path / "law.npy"]
+    assert "--earlier" in bench(*words).stderr
+    assert bench(*words, "--earlier", SKERRY).returncode == 0
+    run = json.loads(words[0].read_text())["sooner, law, seed 1 on cpu"]
+    assert 0 < run["earlier_mse"] < np.load(tmp_path / "law.npy")[:, -1].var()
+    assert (run["seconds"] is None) == (run["mse"] > 1.001 * run["earlier_mse"])
+
+
+def test_a_run_that_never_has_the_earlier_error_counts_as_the_limit():
+    assert fitting.seconds_to(0.5, np.array([1, 2, 3]), np.array([0.9, 0.5, 0.1])) == 2
+    run = {"limit": 8, "earlier_mse": 1, "earlier_seconds": 2, "mse": 1}
+    entries = {
+        "sooner, a on cpu": run | {"seconds": 0.5},
+        "sooner, b on cpu": run | {"seconds": None},
+    }
+    text = fitting.sooner(entries, "cpu")
+    assert "4.0 times sooner than the limit, and 1.0 times" in text and "1 of 2 runs" in text
+
+
+def test_fits_rates_agree_with_its_population():
+    context = Context(Skerry(SKERRY), ROOT, "cpu", [], 1, 1, {})
+    run = fitting.measure_rate(
+        context, 100, ["islands.demes=8", "islands.size=16", "stop={generations: 5}"]
+    )
+    assert (run["individuals"], run["generations"]) == (8 * 16, 5)
+    assert run["millions_per_second"] * run["ms_per_generation"] == pytest.approx(0.128, rel=0.01)
 
 
 def test_peers_get_the_rows_that_skerry_generates(workspace):

@@ -108,6 +108,16 @@ class Skerry:
             command += ["--threads", str(threads)] if threads else []
             yield path, output_of([*launcher, *command])
 
+    @contextmanager
+    def fit(self, table: Path, seconds: float | None, settings: Sequence[str]) -> Iterator[Path]:
+        """Runs `fit` for the table's last column, and gives the path of its temporary result."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "bench.h5"
+            command = [str(self.path), "fit", str(table), "--quiet", "-o", str(path)]
+            command += ["--time", f"{seconds:g}s"] if seconds else []
+            output_of([*command, *set_options(settings)])
+            yield path
+
     def show(self, result: Path) -> Entry:
         return dict(json.loads(output_of([self.path, "show", result, "--json"])))
 

@@ -5,6 +5,7 @@ that fails is reported, the rest go on, and the exit status is then 1. Given a f
 file for the hardware, and sets aside one of another build or machine as NAME.previous.json.
 
 ceilings   The most that this machine's GPU and CPU can do.
+fit        `skerry fit` as it runs by default, on 100 to a million generated rows.
 workloads  The jobs of jobs/bench/, with exact and, on a GPU, with fast math.
 peers      EvoGP on the GPU and pyoperon on one thread, if Python can import them.
 cpu        One thread, half of the cores, and all.
@@ -12,6 +13,7 @@ overheads  Transfers, recording, starting up, and the savings.
 sweeps     Rows, individuals, demes and tree size; Lewis's grid; large cyclic graphs.
 genetic    Genetic algorithms: against device memory, and against pagmo if Python can import pygmo.
 growth     Only if named: on a CPU, demes of a million, large archives, and QAPs with a time limit.
+sooner     Only if named: how soon `fit` has the error of an --earlier program on some --tables.
 compiling  Only if named: compiled programs against interpreted ones, on a GPU.
 solutions  Only if named: what genetic algorithms find in ten seconds, checked by separate code.
 sharing    Only if named: Sudoku by fitness sharing, alone and with the search; tiling and nesting.
@@ -35,6 +37,7 @@ from ..program import Skerry
 from . import table
 from .compiling import plan_compiling
 from .context import COMMAND, Context, can_import, skip
+from .fitting import plan_fit, plan_sooner
 from .genetic import plan_genetic
 from .growth import plan_growth
 from .overheads import plan_overheads
@@ -48,6 +51,7 @@ from .workloads import plan_ceilings, plan_cpu, plan_workloads
 
 PARTS: dict[str, Callable[[Context], Plan]] = {
     "ceilings": plan_ceilings,
+    "fit": plan_fit,
     "workloads": plan_workloads,
     "peers": plan_peers,
     "cpu": plan_cpu,
@@ -55,15 +59,15 @@ PARTS: dict[str, Callable[[Context], Plan]] = {
     "sweeps": plan_sweeps,
     "genetic": plan_genetic,
     "growth": plan_growth,
+    "sooner": plan_sooner,
     "compiling": plan_compiling,
     "solutions": plan_solutions,
     "own": plan_own,
     "sharing": plan_sharing,
 }
-USUAL_PARTS = [
-    part for part in PARTS if part not in ("growth", "compiling", "solutions", "own", "sharing")
-]
-QUICK_PARTS = ["ceilings", "workloads", "peers", "overheads"]
+NAMED_PARTS = ["growth", "sooner", "compiling", "solutions", "own", "sharing"]
+USUAL_PARTS = [part for part in PARTS if part not in NAMED_PARTS]
+QUICK_PARTS = ["ceilings", "fit", "workloads", "peers", "overheads"]
 SHORT_POINTS = ["cgp-cyclic", "tree-small", "tree-wide"]
 
 
@@ -84,14 +88,20 @@ def parse() -> argparse.Namespace:
         metavar="FOLDER",
         help="with public files, for solutions and sharing",
     )
+    add("--seconds", type=float, help="for each run; default: 3 for fit, and 10 for sooner")
+    add("--earlier", type=Path, metavar="PROGRAM", help="for sooner")
+    add("--tables", type=Path, nargs="+", default=[], help="for sooner; each has its target last")
     add("--redraw", action="store_true", help="only write the table and the plot of the file")
     options = parser.parse_args()
     if options.output.suffix in (".md", ".png"):
         parser.error("the table or the plot would replace the output; end its name in .json")
     if not options.output.parent.is_dir():
         parser.error(f"there is no folder {options.output.parent}")
-    if options.ceilings and not options.ceilings.is_file():
-        parser.error(f"there is no program {options.ceilings}")
+    for path in filter(None, [options.ceilings, options.earlier]):
+        if not path.is_file():
+            parser.error(f"there is no program {path}")
+    if options.seconds is not None and not options.seconds > 0:
+        parser.error("--seconds must be above 0")
     if not options.redraw:
         options.skerry = find_for_command(options.skerry)
     if not options.parts:
@@ -117,6 +127,9 @@ def make_context(options: argparse.Namespace, entries: Entry) -> Context:
         cores=entries["machine"]["cores"],
         entries=entries,
         instances=options.instances,
+        seconds=options.seconds,
+        earlier=options.earlier and options.earlier.absolute(),
+        tables=options.tables,
     )
 
 

@@ -1,5 +1,6 @@
 """What the parts of one run share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import util
 from pathlib import Path
@@ -22,6 +23,9 @@ class Context:
     cores: int
     entries: Entry  # those measured so far
     instances: Path | None = None
+    seconds: float | None = None  # for each run of `fit`
+    earlier: Path | None = None  # a program to compare with, on the tables
+    tables: Sequence[Path] = ()
 
     @property
     def on_gpu(self) -> bool:

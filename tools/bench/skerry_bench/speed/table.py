@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..figures import MEDIAN_RATE, RATE, Entry, median
 from ..machine import describe
-from . import compiling, genetic, growth, own, sharing, solutions, sweeps
+from . import compiling, fitting, genetic, growth, own, sharing, solutions, sweeps
 from .cells import LEAST_MEAN_SIZE, Row, cell, percent, section, size_of
 from .overheads import LAUNCHERS, SAVINGS
 from .peers import ONE_THREAD
@@ -198,7 +198,8 @@ def preface(entries: Entry) -> str:
 
 def markdown(entries: Entry) -> str:
     backends = ["cuda", "cpu"]
-    parts = [preface(entries), *(workloads(entries, backend) for backend in backends)]
+    parts = [preface(entries), *fitting.sections(entries)]
+    parts += [workloads(entries, backend) for backend in backends]
     parts += [peers(entries), ceilings(entries), threads(entries)]
     for write in (overheads, savings, cliffs, axes, grid, graphs):
         parts += [write(entries, backend) for backend in backends]
