@@ -20,6 +20,6 @@ genome:
   skip_unchanged: false
   skip_settled: false
 selection: {tournament: 30, front: false}
-islands: {demes: 8, size: 384, topology: torus, interval: 2}
+islands: {demes: 8, size: 384, topology: torus, interval: 2, placement: compact}
 stop: {generations: 18}
 backend: cpu

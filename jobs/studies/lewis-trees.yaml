@@ -15,6 +15,6 @@ genome:
   fit_constants: false
   skip_unchanged: false
 selection: {tournament: 30, front: false}
-islands: {demes: 8, size: 384, topology: torus, interval: 2}
+islands: {demes: 8, size: 384, topology: torus, interval: 2, placement: compact}
 stop: {generations: 174}
 backend: cpu

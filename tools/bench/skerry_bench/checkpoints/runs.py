@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skerry.errors import SkerryError
-from skerry.program import output_of
+from skerry.program import output_of, oversubscribing
 
 from ..figures import Entry
 
@@ -62,7 +62,7 @@ class Site:
 
     def command(self, job: Entry, ranks: int, start: str) -> list[str]:
         (path := self.folder / "job.yaml").write_text(json.dumps(job | {"backend": "cpu"}))
-        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+        launcher = ["mpirun", *oversubscribing("mpirun"), "--bind-to", "none", "-n", str(ranks)]
         run = [str(self.program), "run", str(path), "-o", str(self.result), "--threads=1", start]
         return [*launcher, *run] if ranks > 1 else run
 
