@@ -143,7 +143,7 @@ def test_a_rank_that_hangs_in_scoring_is_named(workspace, troubles, trouble, ran
     (workspace.folder / "now").touch()
     workspace.wait_for("may have hung")
     assert re.findall(r"rank (\d) on \S+ has been silent", workspace.log.read_text()) == [str(rank)]
-    launcher.terminate()
+    os.kill(ranks_of(launcher)[rank], signal.SIGKILL)  # MPICH's launcher would wait for it
 
 
 def test_a_long_save_is_no_alarm(workspace, troubles):
