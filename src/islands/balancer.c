@@ -5,9 +5,8 @@
 /* Seconds. A window is longer where there are many ranks, since reviewing it then takes longer. */
 static const double shortest_window = 0.1, window_for_each_rank = 1e-3;
 static const double least_saving = 0.1, least_quiet = 30;
-/* Shares of the slowest rank's time: what all the moves must save, and what the last of them must.
- */
-static const double least_gain = 0.03, least_step = 0.01;
+/* Of the slowest rank's time. A move that would save less is within the forecast's error. */
+static const double least_gain = 0.03;
 
 sk_status sk_balancer_open(sk_balancer *self, const sk_placement *placement, sk_arena *arena,
                            sk_error *err) {
@@ -92,7 +91,7 @@ static void propose(sk_balancer *self) {
         self->moves[tried++] = move;
         forecast(self, self->evidence, move);
         const double time = self->times[slowest(self)];
-        if (time < (1 - least_step) * best) {
+        if (time < (1 - least_gain) * best) {
             best = time;
             self->count = tried;
         }

@@ -200,6 +200,10 @@ sk_status sk_run_balance(sk_run_state *run, sk_error *err) {
     if (!run->moves.plan)
         return SK_OK;
     sk_balancer *balancer = &run->moves.balancer;
+    /* So near the time limit, they could not pay, and might overrun it. */
+    if (balancer->is_due &&
+        sk_now() + 10 * balancer->cost > run->clocks.origin + run->plan.stop.time)
+        sk_balancer_restart(balancer);
     mover self = {run, balancer->moves, .count = balancer->is_due ? balancer->count : 0};
     sk_comm_broadcast(run->comm, &self.count, sizeof self.count);
     if (self.count == 0)

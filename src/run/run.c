@@ -101,7 +101,10 @@ sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, sk_m
     return check_fit(on_host, sk_host_memory(), "this host", err);
 }
 
-uint64_t sk_room_for_copies(sk_memory_need need) { return (sk_host_memory() - need.of_host) / 2; }
+uint64_t sk_room_for_copies(sk_memory_need need) {
+    const uint64_t memory = sk_host_memory(); /* a control group's limit may have been lowered */
+    return (memory - SK_MIN(need.of_host, memory)) / 2;
+}
 
 static bool has_room_to_copy(const sk_run_state *run) {
     const sk_rank_info *rank_infos = run->rank_context.rank_infos;

@@ -215,6 +215,26 @@ def test_a_studys_preempted_jobs_are_requeued_and_finish(cluster, workspace):
     assert not any("left as it is" in log for log in logs())
 
 
+@pytest.mark.unsanitized
+def test_a_studys_packed_job_is_requeued_when_a_run_stalls(cluster, workspace):
+    """A script stands in front of the program, and stalls in the job's first start."""
+    workspace.log.touch()
+    program, path = workspace.folder / "stalling", workspace.folder / "s.yaml"
+    stall = "echo 'skerry: error: stop.stalled ends the run' >&2 && exit 1"
+    program.write_text(
+        f'#!/bin/sh\n[ "$1${{SLURM_RESTART_COUNT:-0}}" = run0 ] && {stall}\nexec {SKERRY} "$@"\n'
+    )
+    program.chmod(0o755)
+    site = {"time": "10m", "pack": 2}
+    path.write_text(json.dumps({"job": small_job(), "sweep": {"seeds": 2}, "slurm": site}))
+    tool, out = [sys.executable, ROOT / "tools" / "skerry-study"], workspace.folder / "out"
+    cluster.call(*tool, "run", path, "-o", out, "--skerry", program)
+    wait_until(lambda: not cluster.call("squeue", "-h"), 0.2)
+    records = [json.loads(record.read_text()) for record in out.glob("*/runs/*.json")]
+    assert [record["status"] for record in records] == ["finished"] * 2
+    assert sum("stalled ends" in log.read_text() for log in out.glob("*/runs/*.log")) == 1
+
+
 def type_in_srun(cluster, workspace, options, line):
     """The shell's output goes to the log. It gets one line, as a launcher would read a second."""
     typed = workspace.folder / "typed"

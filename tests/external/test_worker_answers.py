@@ -268,7 +268,7 @@ def test_workers_get_the_users_environment_and_their_numbers(workspace, ranks):
         for worker in range(2):
             seen = json.loads((workspace.folder / f"environment-{rank}-{worker}").read_text())
             wanted = users | {"SKERRY_RANK": str(rank), "SKERRY_WORKER": str(worker)}
-            by_mpirun = ("ASAN_OPTIONS", "OMPI_MCA_", "PMIX_MCA_") if ranks else ()
+            by_mpirun = ("ASAN_OPTIONS", "OMPI_MCA_", "PMIX_MCA_", "GFORTRAN_") if ranks else ()
             differing = {name for name, _ in seen.items() ^ wanted.items()}
             assert not [name for name in differing if not name.startswith(by_mpirun)]
             assert seen["OMPI_MCA_coll"] == "^han"

@@ -51,13 +51,15 @@ def slowing(how: str, pid: int, core: int) -> Iterator[None]:
             stopper.join()
 
 
-def pace(result: Path, start: float = 0) -> float:
-    """Generations a second, from so many seconds of evolution, or the first generation, on."""
+def pace(result: Path, start: float = 0, end: float = np.inf) -> float:
+    """Generations a second, between two times of evolution; the first generation is left out."""
     with h5py.File(result) as file:
         seconds, generations = file["fitness/seconds"][:], file["fitness/generation"][:]
-    start = max(start, seconds[0].max())
-    done = np.mean([np.interp(start, deme, generations) for deme in seconds.T])
-    return float((generations[-1] - done) / (seconds[-1].max() - start))
+    start, end = max(start, seconds[0].max()), min(end, seconds[-1].max())
+    first, last = np.mean(
+        [np.interp([start, end], deme, generations) for deme in seconds.T], axis=0
+    )
+    return float((last - first) / (end - start))
 
 
 class Bench:
@@ -83,7 +85,7 @@ class Bench:
         return sum(pace(result) for result in results)
 
     def row(self, placement: str, how: str) -> list[object]:
-        """The slowing begins at the first line of progress after a second."""
+        """The slowing begins at the first line of progress after three seconds."""
         result, pids = self.folder / "out.h5", self.folder / "pid"
         launch = ["mpirun", "--bind-to", "none", "-n", str(RANKS), "sh", "-c", PIN, pids]
         words = [*launch, ",".join(map(str, self.cores)), *self.words, "-o", result]
@@ -92,16 +94,19 @@ class Bench:
         with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
             assert run.stderr
             shown = (re.match(rb"generation .*  ([\d.]+) s  ", line) for line in run.stderr)
-            start = next(float(found[1]) for found in shown if found and float(found[1]) >= 1)
+            start = next(float(found[1]) for found in shown if found and float(found[1]) >= 3)
             with slowing(how, int(pids.with_suffix(".3").read_text()), self.cores[-1]):
                 run.stderr.read()
         with h5py.File(result) as file:
-            seconds, digest = file["seconds"].attrs["evolve"], file.attrs["digest"]
+            seconds = file["seconds"].attrs["evolve"]
             counts = " ".join(map(str, np.bincount(file["islands/rank"][:])))
             moves = file["islands/moves"][:, 0] if "islands/moves" in file else []
-        after, summed = pace(result, start), self.summed_pace(how)
-        figures = [f"{each:.3f}" for each in (seconds, start, after, summed, after / summed)]
-        return [placement, how, *figures, len(set(moves)), counts, digest]
+        before, after = pace(result, 0, start), pace(result, start)
+        summed = self.summed_pace(how)
+        figures = [
+            f"{each:.3f}" for each in (seconds, start, before, after, summed, after / summed)
+        ]
+        return [placement, how, *figures, len(set(moves)), counts]
 
 
 def main() -> None:
@@ -109,10 +114,10 @@ def main() -> None:
     parser.add_argument("skerry")
     parser.add_argument("job")
     parser.add_argument("cases", nargs="+", help="such as dynamic:stops, or compact:rival or :none")
-    parser.add_argument("--generations", type=int, default=150)
+    parser.add_argument("--generations", type=int, default=330)
     parser.add_argument("--set", action="append", default=[])
     args = parser.parse_args()
-    print("placement,slowing,seconds,slowed_at,pace,summed_pace,share,moves,demes,digest")
+    print("placement,slowing,seconds,slowed_at,pace_before,pace,summed_pace,share,moves,demes")
     with tempfile.TemporaryDirectory() as folder:
         for case in args.cases:
             print(*Bench(args, Path(folder)).row(*case.split(":")), sep=",", flush=True)
