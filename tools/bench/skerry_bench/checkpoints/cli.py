@@ -50,7 +50,8 @@ def run(options: argparse.Namespace) -> int:
         print(part, json.dumps(entry), flush=True)
         if options.output:
             entries = store.open_for(options.output, hardware(options.program))
-            entries["commands"].append(store.command_without_folders())
+            if part == options.parts[0]:
+                entries["commands"].append(store.command_without_folders())
             store.save(options.output, entries | {part: entry})
     return 0
 
