@@ -148,16 +148,20 @@ SK_APART void sk_form_polynomial(sk_grafting *self, sk_draft *draft,
         sk_draft_with(draft, sk_graft_factor(self->random, 1), SK_POW);
 }
 
+SK_INLINE uint32_t sk_curve_function(sk_random *random) {
+    const uint32_t which = sk_random_below(random, 8);
+    return which < 2   ? SK_EXP
+           : which < 4 ? SK_SQUARE
+           : which < 6 ? SK_SIN
+           : which < 7 ? SK_COS
+                       : SK_TANH;
+}
+
 /* Appends a curve of the subtree u: f(c u); or, always for exp and square, its sum with 1 or its
  * distance from 1. */
-SK_APART void sk_form_curve(sk_grafting *self, sk_draft *draft, const uint32_t *nodes,
-                            uint32_t count) {
-    const uint32_t start = draft->count, which = sk_random_below(self->random, 8);
-    const uint32_t function = which < 2   ? SK_EXP
-                              : which < 4 ? SK_SQUARE
-                              : which < 6 ? SK_SIN
-                              : which < 7 ? SK_COS
-                                          : SK_TANH;
+SK_APART void sk_form_curve(sk_grafting *self, sk_draft *draft, uint32_t function,
+                            const uint32_t *nodes, uint32_t count) {
+    const uint32_t start = draft->count;
     const float factor = sk_graft_factor(self->random, 2) / sk_graft_size(self, nodes, count);
     sk_draft_append(draft, nodes, count);
     sk_draft_with(draft, function == SK_EXP ? factor : fabsf(factor), SK_MUL);
@@ -176,7 +180,8 @@ SK_APART void sk_form_curve(sk_grafting *self, sk_draft *draft, const uint32_t *
 SK_APART void sk_form_product(sk_grafting *self, sk_draft *draft, const sk_arguments *arguments) {
     const bool may_raise = sk_graft_may(self, SK_POW);
     for (uint32_t i = 0; i < arguments->count; i++) {
-        sk_form_curve(self, draft, arguments->nodes[i], arguments->sizes[i]);
+        const uint32_t function = sk_curve_function(self->random);
+        sk_form_curve(self, draft, function, arguments->nodes[i], arguments->sizes[i]);
         if (sk_random_chance(self->random, 0.5f)) {
             sk_draft_append(draft, arguments->nodes[i], arguments->sizes[i]);
             if (may_raise && sk_random_chance(self->random, 0.5f))
@@ -254,11 +259,14 @@ SK_APART bool sk_form_factor(sk_grafting *self) {
         sk_fix_inputs(self, arguments.nodes[0], arguments.sizes[0]);
     const bool ends_in_log = self->nodes[self->size - 1] == SK_TREE_FUNCTION + SK_LOG;
     /* Where the tree is the law's logarithm, the factor is a term. That may be so under any loss,
-     * and it reaches laws whose factors overflow. */
+     * and it reaches laws whose exponentials overflow. */
     if (!ends_in_log && sk_graft_may(self, SK_LOG) &&
         (self->offspring->cases.logarithmic || sk_random_chance(self->random, 0.35f))) {
         const float small = sk_graft_factor(self->random, 3) / 16;
-        sk_form_curve(self, &draft, arguments.nodes[0], arguments.sizes[0]);
+        const uint32_t function = sk_random_chance(self->random, 0.7f)
+                                      ? (uint32_t)SK_EXP
+                                      : sk_curve_function(self->random);
+        sk_form_curve(self, &draft, function, arguments.nodes[0], arguments.sizes[0]);
         sk_draft_call(&draft, SK_LOG);
         sk_draft_with(&draft, small * sk_graft_size(self, self->nodes, self->size), SK_MUL);
         sk_draft_call(&draft, SK_ADD);

@@ -127,14 +127,17 @@ static uint32_t before_artefact(const sk_solution *const *models, uint32_t chose
     return *is_artefact ? knee : chosen;
 }
 
-/* The term that completes a law gains by a step. Where the front falls gradually instead, from
- * models with smooth errors, it is a run of ever closer approximations, and errors count as only
- * 25 rows do. Gives the model to take. */
+/* The term that completes a law gains by a step, or with no more constants. Where the front falls
+ * gradually instead, from models with smooth errors, it is a run of ever closer approximations, and
+ * errors count as only 25 rows do. Gives the model to take. */
 static uint32_t before_gradual_fall(const sk_solution *const *models, uint32_t chosen,
                                     weighing by) {
     by.price.relative = SK_MAX(by.price.relative, 2.0 / 25);
     by.counts_digits = false;
     const uint32_t knee = shortest(models, chosen + 1, by, rough_fitness(by.price));
+    const sk_fitted_form *shorter = models[knee]->form, *longer = models[chosen]->form;
+    if (shorter && longer && longer->count <= shorter->count)
+        return chosen;
     double before = models[knee]->fitness;
     bool is_smooth = false;
     for (uint32_t i = 0; models[i]->size < models[chosen]->size; i++) {
