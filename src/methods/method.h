@@ -96,8 +96,10 @@ struct sk_method {
     uint32_t size;
     sk_traffic traffic;
     uint32_t most_arrivals; /* in one deme, in one epoch */
-    double cost;    /* of its own work for one individual, as in GPops; 0 if that is little */
-    bool is_serial; /* one thread does that work for a deme, which a GPU's is far too slow for */
+    double cost; /* of its own work for one individual, as in GPops; 0 if that is little */
+    /* Where a deme's work is one long chain of steps, a CPU is faster than a GPU for up to so many
+     * demes on a rank. Otherwise 0. */
+    uint32_t serial_demes;
 
     uint32_t archive; /* with several objectives, the places of a deme's front; otherwise 0 */
     uint32_t born; /* of a deme's individuals, those that are new in a generation after the first */

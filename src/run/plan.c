@@ -204,7 +204,7 @@ static sk_status make_evaluator(sk_plan *plan, uint32_t ranks, sk_error *err) {
     scoring->target = plan->stop.target;
     scoring->leaders = SK_MIN(ranks, scoring->demes);
     scoring->most_parts = 1;
-    scoring->prefers_cpu = plan->method->is_serial;
+    scoring->prefers_cpu = SK_DIVIDE_UP(scoring->demes, ranks) <= plan->method->serial_demes;
     SK_TRY(sk_evaluator_settings_check(&scoring->settings, &plan->job, plan->genome,
                                        sk_largest_cases(scoring), err));
     plan->evaluator =

@@ -19,8 +19,8 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
                            sk_method **method, sk_error *err) {
     static const sk_key no_keys[] = {{0}};
     *method = SK_TRY_NEW(job->arena, sk_method, 1, err);
-    **method =
-        (sk_method){type, size, traffic, .most_arrivals = 1, .is_serial = true, .born = size};
+    **method = (sk_method){
+        type, size, traffic, .most_arrivals = 1, .serial_demes = UINT32_MAX, .born = size};
     if (genome->type->gene_type != SK_F64)
         return SK_NODE_FAIL(sk_node_find(section, "method"), err,
                             "bayesian needs genome.type float64");

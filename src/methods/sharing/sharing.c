@@ -136,11 +136,20 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
     return SK_OK;
 }
 
+/* One warp runs a deme's search, many times more slowly than a core does. A GPU makes up for that
+ * only with more demes than this. */
+enum { SERIAL_DEMES = 64 };
+
+/* A turn of few steps is mostly the sharing before it, and so is a packing's. */
+static bool is_mostly_search(const sk_rules *rules, const sk_cover *cover) {
+    return rules->commit && cover->required > 0 && rules->steps >= 2 * (uint64_t)rules->settle;
+}
+
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
     sharing *self = (sharing *)method;
     const sk_cover *cover = &genome->objective->cover;
     method->cost = 3.0 * cover->links;
-    method->is_serial = self->rules.commit && cover->required > 0;
+    method->serial_demes = is_mostly_search(&self->rules, cover) ? SERIAL_DEMES : 0;
     return sk_run_presolve(&self->presolve, cover, &self->rules, arena, err);
 }
 
