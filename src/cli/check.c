@@ -130,11 +130,10 @@ static sk_status check_job(const sk_arguments *arguments, const char *path, sk_e
         return SK_FAIL(err, SK_BAD_INPUT, "--sigma is for a table; for a job, set problem.sigma");
     if (arguments->target)
         return SK_FAIL(err, SK_BAD_INPUT, "--target is for a table; for a job, set problem.target");
-    if (arguments->given & (SK_FLAG_TIME | SK_FLAG_THREADS))
-        return SK_FAIL(err, SK_BAD_INPUT,
-                       "--time and --threads size the demes for a table; a job has its own");
-    const sk_job_request request = {path, arguments->settings,
-                                    .setting_count = arguments->setting_count};
+    if (arguments->given & SK_FLAG_TIME)
+        return SK_FAIL(err, SK_BAD_INPUT, "--time is for a table; for a job, set stop.time");
+    const sk_job_request request = {path, arguments->settings, arguments->setting_count,
+                                    .threads = arguments->tuning.threads};
     return check_plan(arguments, &request, err);
 }
 

@@ -80,12 +80,16 @@ static void lower_population(const estimate *self, uint32_t least_size, double s
     lower(self, SIZE, least_size, seconds, tried);
 }
 
-/* Local search gains more than a large population does, so it gives way last. */
+/* Local search gains more than a large population does, so it gives way last, and only where it is
+ * most of the work. */
 static settings choose(const estimate *self, uint32_t least_size) {
     const double limit = self->plan->stop.time;
     settings smallest = self->given, chosen = self->given;
     lower_population(self, least_size, 0, &smallest);
-    lower(self, LOCAL_SEARCH, 0, allowed_share * limit, &smallest);
+    settings unsearched = smallest;
+    unsearched.values[LOCAL_SEARCH] = 0;
+    if (2 * seconds_for(self, unsearched) < seconds_for(self, smallest))
+        lower(self, LOCAL_SEARCH, 0, allowed_share * limit, &smallest);
     chosen.values[LOCAL_SEARCH] = smallest.values[LOCAL_SEARCH];
     lower_population(self, least_size, wanted_share * limit, &chosen);
     return chosen;
@@ -118,8 +122,9 @@ static bool is_too_long(const estimate *self) {
 
 static bool gets_gpu(const sk_plan *plan) {
     int devices;
-    return plan->scoring.backend != SK_BACKEND_CPU &&
-           sk_cuda_devices(&devices, &(sk_error){""}) == SK_OK;
+    return plan->scoring.backend == SK_BACKEND_AUTO
+               ? sk_cuda_devices(&devices, &(sk_error){""}) == SK_OK
+               : plan->scoring.backend == SK_BACKEND_CUDA;
 }
 
 sk_status sk_lower_defaults_for_time(sk_plan *plan, uint32_t threads, const sk_listener *listener,
@@ -149,6 +154,8 @@ sk_status sk_lower_defaults_for_time(sk_plan *plan, uint32_t threads, const sk_l
 }
 
 sk_status sk_inherit_lowered_defaults(sk_job *job, const sk_job *stored, sk_error *err) {
+    if (sk_job_says(stored, "islands.topology", "de-bruijn")) /* the default of the demes before */
+        SK_TRY(sk_job_inherit_key(job, stored, "islands.topology", err));
     for (uint32_t key = 0; key < KEYS; key++)
         SK_TRY(sk_job_inherit_key(job, stored, paths[key], err));
     return SK_OK;

@@ -19,7 +19,7 @@ def qap_job(workspace, size, seconds, **keys):
 
 def settled(workspace, job):
     """The demes, their size and the steps of local search, for two threads; and the notes."""
-    done = skerry("check", workspace.write(job), around=["env", "OMP_NUM_THREADS=2"])
+    done = skerry("check", workspace.write(job), "--threads", 2)
     assert done.returncode == 0, done.stderr
     job = yaml.safe_load(done.stdout)
     found = job["islands"]["demes"], job["islands"]["size"], job["genome"].get("local_search")
