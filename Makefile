@@ -111,5 +111,5 @@ $(BUILD)/skerry-slurm: tools/skerry-slurm
 clean:
 	rm -rf $(BUILD)
 
-include make/bench.mk make/simulate.mk make/install.mk make/checks.mk make/fuzz.mk make/mpich.mk
+include make/bench.mk make/simulate.mk make/install.mk make/checks.mk make/fuzz.mk make/aarch64.mk make/mpich.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
