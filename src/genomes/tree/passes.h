@@ -184,7 +184,7 @@ SK_APART void sk_pass(const sk_fitting shared, sk_pass_kind kind, float least_er
                                                   : 0,
                    steps = tape->count - (is_line ? 2 : 0),
                    root = is_line ? tape->steps[steps].operands[0]
-                                  : sk_step_out(tape->steps[steps - 1]),
+                                  : sk_step_out(&tape->steps[steps - 1]),
                    wanted_column = sk_column_operand_of(tape, cases.inputs);
     const uint32_t all = sk_strip_count(cases.rows), spacing = all / self.strips,
                    warps = SK_DIVIDE_UP(team.lanes, SK_WARP);

@@ -60,7 +60,15 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t ranges;
 } sk_tape_step;
 
-SK_INLINE uint32_t sk_step_out(sk_tape_step step) { return step.action >> 16; }
+SK_INLINE uint32_t sk_step_out(const sk_tape_step *step) { return step->action >> 16; }
+
+SK_INLINE uint32_t sk_step_from(const sk_tape_step *step, uint32_t side) {
+    return step->ranges >> 16 * side & 255;
+}
+
+SK_INLINE uint32_t sk_step_to(const sk_tape_step *step, uint32_t side) {
+    return step->ranges >> (16 * side + 8) & 255;
+}
 
 typedef struct {
     sk_tape_step *steps; /* with room for one after the last */
@@ -176,20 +184,35 @@ SK_INLINE sk_patches sk_tape_operand(const sk_tape *tape, sk_strip strip, uint32
 
 SK_APART sk_real sk_negative_power(sk_real a, sk_real b) { return sk_pow(a, b); }
 
-/* A function's value and slopes; the compiler drops what the caller does not read. A power is taken
- * from the logarithm that its slope needs anyway, which loses a few bits and over half the cost. */
-SK_INLINE sk_sloped sk_tape_function(uint32_t function, sk_real a, sk_real b) {
-    if (function == SK_POW) {
-        const sk_real log = sk_log(a);
-        sk_real value = sk_exp(b * log);
-        if (sk_any(a < 0.0f))
-            value = sk_select(a < 0.0f, sk_negative_power(a, b), value);
-        return sk_function_slopes(SK_POW, a, b, value, log);
+/* A power is taken from the logarithm that its slope needs anyway, which loses a few bits and over
+ * half the cost. One branch serves the whole patch, so that a GPU can interleave its rows. */
+SK_INLINE sk_patch sk_patch_power(const sk_patch *a, const sk_patch *b, sk_patch *logs) {
+    sk_patch powers;
+    bool has_negative = false;
+    SK_EACH_REAL (i) {
+        logs->at[i] = sk_log(a->at[i]);
+        powers.at[i] = sk_exp(b->at[i] * logs->at[i]);
+        has_negative |= sk_any(a->at[i] < 0.0f);
     }
-    const sk_real value = sk_function_apply(function, a, b);
-    const sk_helper call = sk_slope_helper(function, a, b, value);
-    return sk_function_slopes(function, a, b, value,
-                              sk_function_apply(call.function, call.a, call.b));
+    if (has_negative)
+        SK_EACH_REAL (i)
+            powers.at[i] =
+                sk_select(a->at[i] < 0.0f, sk_negative_power(a->at[i], b->at[i]), powers.at[i]);
+    return powers;
+}
+
+/* A function's values, and its helper's: see base/slopes.h. The compiler drops what is not read. */
+SK_INLINE sk_patch sk_patch_function(uint32_t function, const sk_patch *a, const sk_patch *b,
+                                     sk_patch *help) {
+    if (function == SK_POW)
+        return sk_patch_power(a, b, help);
+    sk_patch values;
+    SK_EACH_REAL (i) {
+        values.at[i] = sk_function_apply(function, a->at[i], b->at[i]);
+        const sk_helper call = sk_slope_helper(function, a->at[i], b->at[i], values.at[i]);
+        help->at[i] = sk_function_apply(call.function, call.a, call.b);
+    }
+    return values;
 }
 
 /* A step's slopes by its two operands. */
@@ -197,34 +220,47 @@ typedef struct {
     sk_patch by[2][SK_THREAD_PATCHES];
 } sk_step_slopes;
 
-/* Takes a step whose function is a built-in one, or else is `own`. */
-SK_INLINE void sk_tape_apply(sk_strip strip, uint32_t function, const sk_user_function *own,
-                             const sk_patches *operands, sk_patch *out, bool is_sloped,
-                             sk_step_slopes *slopes) {
-    (void)strip;
+/* Takes a step with a built-in function, and gives its slopes if it `is_sloped`. That of a power by
+ * its base takes a division, and is seldom wanted. */
+SK_INLINE void sk_tape_apply(sk_strip strip, const sk_tape_step *step, uint32_t function,
+                             const sk_patches *operands, bool is_sloped, sk_step_slopes *slopes) {
+    const bool wants_first = function != SK_POW || sk_step_from(step, 0) < sk_step_to(step, 0);
     SK_EACH_PATCH (p, strip) {
         const sk_patch a = operands[0].first[p * operands[0].stride],
                        b = operands[1].first[p * operands[1].stride];
-        sk_patch value;
+        sk_patch help;
+        const sk_patch values = sk_patch_function(function, &a, &b, &help);
+        sk_slot(strip, sk_step_out(step))[p] = values;
+        if (is_sloped && wants_first)
+            SK_EACH_REAL (i)
+                slopes->by[0][p].at[i] =
+                    sk_function_slopes(function, a.at[i], b.at[i], values.at[i], help.at[i]).by_a;
+        if (is_sloped && sk_function_arity(function) == 2)
+            SK_EACH_REAL (i)
+                slopes->by[1][p].at[i] =
+                    sk_function_slopes(function, a.at[i], b.at[i], values.at[i], help.at[i]).by_b;
+    }
+}
+
+/* The same with one of the job's own functions, which always gives its slopes. */
+SK_INLINE void sk_tape_call(sk_strip strip, const sk_tape_step *step, const sk_user_function *body,
+                            const sk_patches *operands, sk_step_slopes *slopes) {
+    SK_EACH_PATCH (p, strip) {
+        const sk_patch a = operands[0].first[p * operands[0].stride],
+                       b = operands[1].first[p * operands[1].stride];
         SK_EACH_REAL (i) {
-            const sk_sloped all = function < SK_FIRST_USER_FUNCTION
-                                      ? sk_tape_function(function, a.at[i], b.at[i])
-                                      : sk_user_function_slopes(own, a.at[i], b.at[i]);
-            value.at[i] = all.value;
-            if (is_sloped) {
-                slopes->by[0][p].at[i] = all.by_a;
-                slopes->by[1][p].at[i] = all.by_b;
-            }
+            const sk_sloped all = sk_user_function_slopes(body, a.at[i], b.at[i]);
+            sk_slot(strip, sk_step_out(step))[p].at[i] = all.value;
+            slopes->by[0][p].at[i] = all.by_a;
+            slopes->by[1][p].at[i] = all.by_b;
         }
-        out[p] = value;
     }
 }
 
 /* The chain rule, for one of a step's operands. */
 SK_INLINE void sk_tape_chain(sk_strip strip, const sk_tape_step *step, uint32_t side,
                              const sk_patch *slopes) {
-    const uint32_t from = step->ranges >> 16 * side & 255,
-                   to = step->ranges >> (16 * side + 8) & 255;
+    const uint32_t from = sk_step_from(step, side), to = sk_step_to(step, side);
     if (from < to && !sk_is_slot(step->operands[side])) {
         SK_EACH_PATCH (p, strip)
             sk_slot(strip, from)[p] = slopes[p];
@@ -240,10 +276,10 @@ SK_INLINE void sk_tape_chain(sk_strip strip, const sk_tape_step *step, uint32_t 
 
 #define SK_TAPE_CASE(id, ...)                                                                      \
     case 2 * (id):                                                                                 \
-        sk_tape_apply(strip, id, NULL, operands, out, false, &slopes);                             \
+        sk_tape_apply(strip, &step, id, operands, false, &slopes);                                 \
         continue;                                                                                  \
     case 2 * (id) + 1:                                                                             \
-        sk_tape_apply(strip, id, NULL, operands, out, true, &slopes);                              \
+        sk_tape_apply(strip, &step, id, operands, true, &slopes);                                  \
         break;
 
 /* Runs the first `count` steps on a strip, with or without the derivatives. A thread touches only
@@ -256,7 +292,7 @@ SK_INLINE void sk_tape_run(const sk_tape *tape, uint32_t count, sk_strip strip, 
     sk_tape_fetch(strip, next.operands[1], &coming[1]);
     SK_ROLLED for (uint32_t at = 1; at <= count; at++) {
         const sk_tape_step step = next;
-        sk_patch a = coming[0], b = coming[1], *out = sk_slot(strip, sk_step_out(step));
+        sk_patch a = coming[0], b = coming[1];
         const sk_patches operands[] = {sk_tape_operand(tape, strip, step.operands[0], &a),
                                        sk_tape_operand(tape, strip, step.operands[1], &b)};
         next = tape->steps[at];
@@ -267,9 +303,8 @@ SK_INLINE void sk_tape_run(const sk_tape *tape, uint32_t count, sk_strip strip, 
         switch (action) {
             SK_FUNCTIONS(SK_TAPE_CASE)
         default:
-            sk_tape_apply(strip, SK_FIRST_USER_FUNCTION,
-                          tape->user_functions + (action / 2 - SK_FIRST_USER_FUNCTION), operands,
-                          out, true, &slopes);
+            sk_tape_call(strip, &step, tape->user_functions + (action / 2 - SK_FIRST_USER_FUNCTION),
+                         operands, &slopes);
             if (action % 2 == 0)
                 continue;
         }
