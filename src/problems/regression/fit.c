@@ -9,17 +9,18 @@
 #include <stdio.h>
 
 /* Individuals times rows a second, roughly, when all their constants are fitted. */
-static const double gpu_pace = 1.8e9, core_pace = 3e7;
-/* Scoring a row costs this share of fitting on it, and only so many rows are fitted on. */
-static const double scoring_share = 0.04, fitted_rows = 2048, overhead_rows = 100;
+static const double gpu_pace = 6e9, core_pace = 7e7;
+/* Scoring a row costs this share of fitting on it, and only so many rows are fitted on. Breeding
+ * and solving cost as much as some more. */
+static const double scoring_share = 0.12, fitted_rows = 2048, overhead_rows = 800;
 /* More generations than this gain less than more individuals do. */
-static const double wanted_generations = 1500;
+static const double wanted_generations = 2500;
 /* Rows are sampled to make time for so many generations, but a sample has at least so many cases.
  */
 static const double fewest_generations = 300, fewest_cases = 16384;
 
-/* The search for differential equations costs about as much as fitting a table of this size. */
-static const sk_table_size dynamics_size = {400, 2};
+/* The search for differential equations takes the population that a table of this size would. */
+static const sk_table_size dynamics_size = {100, 2};
 
 static bool is_dynamics(const sk_job *job) { return sk_job_says(job, "problem.type", "dynamics"); }
 
