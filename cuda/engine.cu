@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint64_t long_item = 300; /* the sk_launch.cost from which an item counts as long */
 constexpr size_t plain_shared_bytes = 48 << 10; /* a kernel must ask for more than this */
+constexpr size_t shared_by_teams = 24 << 10;    /* the most for a block of several teams */
 
 struct allocation {
     allocation *next;
@@ -145,7 +146,8 @@ void launch(sk_engine *engine, const sk_kernel *kernel, sk_launch shape, const v
     const uint64_t warps = (uint64_t)cuda_of(engine)->processors * 32;
     if (team == 1 && shape.cost >= long_item)
         teams = (uint32_t)SK_MIN(SK_DIVIDE_UP(shape.items, warps), teams);
-    while (teams > 1 && (size_t)teams * scratch > plain_shared_bytes)
+    /* A block keeps all its shared memory until its slowest team is done. */
+    while (teams > 1 && (size_t)teams * scratch > shared_by_teams)
         teams /= 2;
     const size_t shared = (size_t)teams * scratch;
     if (shared > engine->scratch_limit && engine->status == SK_OK)
