@@ -214,12 +214,13 @@ static sk_status try_model(const sk_table_problem *self, const sk_style *style,
 
 /* Choosing a shape gains on noise as fitting so many more numbers would. The factor was measured on
  * real tables; the first nats are those of a line, which needs no search. The terms of a linear
- * formula are cheap, but choosing each still gains about as two numbers would. */
-static double freedom_of_shape(const sk_solution *solution) {
+ * formula are cheap, but choosing each still gains about as two numbers would. The first is no
+ * choice if all the `offered` inputs may be there. */
+static double freedom_of_shape(const sk_solution *solution, uint32_t offered) {
     double inputs = 0;
     for (uint32_t at = 0; at < solution->formula.count; at++)
         inputs += solution->formula.terms[at].kind == SK_TERM_NAME;
-    return SK_MAX(1.5 * SK_MAX(solution->structure - 3, 0), 2 * (inputs - 1));
+    return SK_MAX(1.5 * SK_MAX(solution->structure - 3, 0), 2 * (inputs - (inputs >= offered)));
 }
 
 sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style,
@@ -231,7 +232,7 @@ sk_status sk_estimate_errors(const sk_table_problem *self, const sk_style *style
     SK_TRY(solution->formula.count ? try_formula(self, style, solution->formula, &scratch, &on, err)
                                    : try_model(self, style, model, &scratch, &on, err));
     double *moved = SK_TRY_NEW(&scratch, double, on.sample.rows, err);
-    leave_each_out(self, &on, freedom_of_shape(solution), moved);
+    leave_each_out(self, &on, freedom_of_shape(solution, self->columns.schema.input_count), moved);
     SK_TRY(sk_measure_outputs(self, &on.sample, on.outputs, &fitted, err));
     SK_TRY(sk_measure_outputs(self, &on.sample, moved, &left_out, err));
     *estimate = *train;
