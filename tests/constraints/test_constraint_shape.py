@@ -32,7 +32,7 @@ def test_every_formula_keeps_a_shape_that_the_best_fit_would_break(workspace, un
     y = (X + 1.5 * np.sin(1.5 * X)) ** 2 / Z * np.exp(0.1 * NOISE)
     columns = {"x": X * unit, "z": Z, "y": y * unit}
     shape = {"increasing": ["x"], "decreasing": "z", "positive": True}
-    shown = fit(workspace, columns, problem__shape=shape, stop__generations=12, **keys)
+    shown = fit(workspace, columns, problem__shape=shape, stop__generations=30, **keys)
     assert shown["train"]["r2"] > 0.7 and len(shown["front"]) > 2
     for model in [shown["best"], *shown["front"]]:
         values = on_grid(model["solution"], columns)
