@@ -181,20 +181,20 @@ def test_a_damaged_result_is_refused(workspace, path):
 
 @pytest.mark.unsanitized
 def test_a_full_record_keeps_every_other_generation(workspace):
-    """With 4,096 demes it is full at 512 rows."""
-    job = small_job(demes=4096, size=1, topology="none", migrants=0) | {
+    """With 2,048 demes it is full at 1,024 rows."""
+    job = small_job(demes=2048, size=1, topology="none", migrants=0) | {
         "selection": {"tournament": 1, "elite": 0}
     }
     job["problem"]["rows"] = 2
     job["genome"] = {"max_nodes": 1}
-    workspace.run(until(job, 512))
+    workspace.run(until(job, 1024))
     with h5py.File(workspace.result) as result:
         full = result["fitness/best"][:]
-    workspace.run(until(job, 515), RESUME)
-    workspace.run(until(job, 519), RESUME)
+    workspace.run(until(job, 1027), RESUME)
+    workspace.run(until(job, 1031), RESUME)
     with h5py.File(workspace.result) as result:
-        np.testing.assert_equal(result["fitness/generation"][:], np.arange(1, 520, 2))
-        np.testing.assert_equal(result["fitness/best"][:256], full[::2])
+        np.testing.assert_equal(result["fitness/generation"][:], np.arange(1, 1032, 2))
+        np.testing.assert_equal(result["fitness/best"][:512], full[::2])
         np.testing.assert_equal(result["fitness/best"][-1], result["demes/fitness"][:, 0])
 
 

@@ -89,14 +89,13 @@ static sk_status measure(bench *self, const char *way, sk_error *err) {
     for (uint32_t deme = 0; deme < self->deme_batch.count; deme++)
         sk_deme_import(&self->evolved[deme], local_demes);
     local_demes->timeline->seconds[SK_SPAN_SCORE] = 0;
+    sk_statistics *statistics = &local_demes->statistics[self->deme_batch.vote_interval % SK_RING];
+    sk_statistics_begin(statistics, self->deme_batch.first);
     SK_TRY(sk_run_batch_alone(&self->demes, &self->deme_batch, err));
     uint64_t digest = 0;
-    double gp_ops = 0, size = 0;
+    const double gp_ops = sk_exact_sum_value(statistics->totals->gp_ops),
+                 size = sk_exact_sum_value(statistics->totals->size) / self->deme_batch.count;
     for (uint32_t deme = 0; deme < self->deme_batch.count; deme++) {
-        const sk_deme_stats *stats =
-            &local_demes->reports[(size_t)deme * self->plan.schedule.period];
-        gp_ops += stats->gp_ops;
-        size += stats->size / self->deme_batch.count;
         sk_deme_export(&self->scored, local_demes, deme, self->deme_batch.last);
         digest = sk_digest_add(digest, sk_deme_hash(&self->scored));
     }
