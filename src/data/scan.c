@@ -3,7 +3,7 @@
 #include <omp.h>
 
 /* A round gives each thread a few sections, so that a slow one does not keep the others waiting. */
-enum { SECTIONS_PER_THREAD = 4 };
+enum { SECTIONS_PER_THREAD = 8 };
 
 /* What came of reading a section ahead. */
 typedef struct {

@@ -182,6 +182,14 @@ static sk_status unpack_time(const sk_arrays *arrays, sk_arena *arena, sk_schema
     return SK_OK;
 }
 
+sk_status sk_schema_unpack_names(const sk_arrays *arrays, sk_arena *arena,
+                                 const char *const **names, sk_error *err) {
+    text_list list;
+    SK_TRY(unpack_texts(arrays, "names", arena, &list, err));
+    *names = list.items;
+    return SK_OK;
+}
+
 sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
                            sk_error *err) {
     text_list names, classes, levels, column_names;

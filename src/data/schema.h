@@ -98,4 +98,8 @@ sk_status sk_schema_pack_plain(sk_text *names, sk_arena *arena, sk_arrays *array
 sk_status sk_schema_unpack(const sk_arrays *arrays, sk_arena *arena, sk_schema *schema,
                            sk_error *err);
 
+/* The schema's `names` alone, which is quicker where there are a million. */
+sk_status sk_schema_unpack_names(const sk_arrays *arrays, sk_arena *arena,
+                                 const char *const **names, sk_error *err);
+
 #endif

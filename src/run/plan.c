@@ -180,9 +180,9 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
     if (plan->problem->type->settle)
         SK_TRY(plan->problem->type->settle(plan->problem, &plan->job, &plan->inputs,
                                            request->stored ? 0 : most_cases, listener, err));
-    plan->fingerprint = sk_arrays_hash(&plan->inputs, 0);
     SK_TRY(sk_job_text(&plan->job, &plan->text, err));
     sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);
+    sk_arrays_unhash_last(&plan->inputs);
     return SK_OK;
 }
 

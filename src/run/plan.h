@@ -55,7 +55,7 @@ typedef struct {
     sk_islands islands;
     sk_arrays inputs;
     sk_host_copy host_copy; /* of the large ones */
-    uint64_t fingerprint;   /* of the inputs; on rank 0 */
+    uint64_t fingerprint;   /* of the inputs; on rank 0, once a run has started */
     sk_topology topology;
     uint32_t ranks; /* those beyond the placement's have no demes, and help to score */
     sk_placement placement;

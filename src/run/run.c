@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "base/task.h"
 #include "comm/watchdog.h"
 #include "cpu/host.h"
 #include "run/save/sizes.h"
@@ -182,6 +183,25 @@ static bool is_called_off(const sk_run_state *run) {
     return is_replacing && sk_comm_any(run->comm, interrupt && *interrupt);
 }
 
+/* Hashing a large table takes about as long as starting a GPU, so the two overlap. */
+typedef struct {
+    sk_task task;
+    sk_plan *plan;
+    uint64_t hash;
+} fingerprinting;
+
+static sk_status hash_inputs(void *context, sk_error *err) {
+    (void)err;
+    fingerprinting *self = context;
+    self->hash = sk_arrays_hash(&self->plan->inputs, 0);
+    return SK_OK;
+}
+
+static void await_fingerprint(fingerprinting *self) {
+    (void)sk_task_join(&self->task, &(sk_error){""});
+    self->plan->fingerprint = self->hash;
+}
+
 static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, sk_error *err) {
     const sk_comm *comm = run->comm;
     const sk_run_request *request = run->request;
@@ -193,6 +213,11 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
     job.stored = run->stored_job = root && request->resume ? sk_resume_job(run, arena) : NULL;
     job.unsaved = request->resume && !job.stored ? request->output : NULL;
     SK_TRY(sk_plan_make(plan, comm, &job, comm->size, run->listener, err));
+    SK_RELEASED_BY(await_fingerprint) fingerprinting hashing = {.plan = plan};
+    if (root)
+        sk_task_start(&hashing.task, hash_inputs, &hashing, true);
+    if (request->resume)
+        await_fingerprint(&hashing);
     sk_run_attach_evaluator(run);
     SK_TRY(sk_comm_agree(comm, root ? open_record(run, arena, summary, &idle, err) : SK_OK, err));
     sk_comm_broadcast(comm, &idle, sizeof idle);
@@ -205,6 +230,7 @@ static sk_status start(sk_run_state *run, sk_arena *arena, sk_summary *summary, 
         return SK_OK;
     }
     SK_TRY(settle_in(run, err));
+    await_fingerprint(&hashing);
     SK_TRY(sk_comm_agree(comm, sk_watchdog_limit(plan->stop.stalled, err), err));
     sk_note(run->listener, "%s", plan->problem->outline);
     if (plan->problem->note_without_target && plan->stop.target == -HUGE_VAL)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.driver import ranks_of
 
 ROWS, INPUTS = 40_000, 100
 TABLE_KIB = ROWS * INPUTS * 4 // 1024
@@ -40,10 +41,7 @@ def test_no_rank_has_a_table_of_its_own(workspace, problem):
     job = job_for(workspace, **PROBLEMS[problem]) | {"stop": {"time": 600}}
     launcher = workspace.start(job, "--threads=1", ranks=2)
     workspace.wait_for("rows to train")
-    lists = Path(f"/proc/{launcher.pid}/task").glob("*/children")
-    ranks = [pid for children in lists for pid in children.read_text().split()]
-    if not ranks:
-        pytest.skip("the launcher's children are not listed")
+    ranks = ranks_of(launcher).values()
     sharing = [pid for pid in ranks if "skerry-data" in Path(f"/proc/{pid}/maps").read_text()]
     assert len(sharing) == 2
     assert max(map(private_kib, sharing)) < TABLE_KIB

@@ -61,11 +61,11 @@ static uint32_t make_list(candidate *all, uint32_t inputs, uint32_t *list, uint3
 static sk_status announce(const sk_all_demes *demes, uint32_t pass, const uint32_t *list,
                           uint32_t count, sk_arena *arena, sk_error *err) {
     enum { NAMED = 8 };
-    sk_schema schema;
+    const char *const *all;
     SK_SCOPED(sk_text) names = {0};
-    SK_TRY(sk_schema_unpack(demes->inputs, arena, &schema, err));
+    SK_TRY(sk_schema_unpack_names(demes->inputs, arena, &all, err));
     for (uint32_t i = 0; i < SK_MIN(count, NAMED); i++)
-        sk_text_add(&names, "%s%.40s", i ? ", " : "", schema.names[list[i]]);
+        sk_text_add(&names, "%s%.40s", i ? ", " : "", all[list[i]]);
     sk_note(demes->listener, "pass %u keeps %u input%s: %s%s", pass, count, sk_plural(count),
             sk_text_get(&names), count > NAMED ? ", ..." : "");
     return SK_OK;

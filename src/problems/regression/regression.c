@@ -24,42 +24,10 @@ static sk_status configure(const sk_problem_type *type, sk_job *job, sk_node *se
     return sk_loss_configure(self, job, section, task, err);
 }
 
-/* The target's column follows the inputs'. */
-static bool has_two_values(const sk_row_set *set, uint32_t column) {
-    const float *values = sk_set_column(set, column);
-    float other = values[0];
-    for (uint32_t row = 0; row < set->rows; row++) {
-        other = other == values[0] ? values[row] : other;
-        if (values[row] != values[0] && values[row] != other)
-            return false;
-    }
-    return other != values[0];
-}
-
-static bool may_be_truth_table(const sk_columns *columns) {
-    const uint32_t inputs = columns->schema.input_count;
-    bool may_be = inputs > 1 && inputs < 32 && columns->train.rows == 1U << inputs;
-    for (uint32_t column = 0; may_be && column <= inputs; column++)
-        may_be = has_two_values(&columns->train, column);
-    return may_be;
-}
-
 static sk_status load(const sk_problem *problem, sk_arena *arena, sk_arrays *arrays,
                       const sk_listener *listener, sk_error *err) {
-    sk_columns columns;
-    SK_TRY(
-        sk_source_load(((const sk_table_problem *)problem)->source, arena, arrays, listener, err));
-    SK_TRY(sk_columns_unpack(arrays, arena, &columns, err));
-    if (columns.schema.target_count)
-        return SK_OK;
-    if (may_be_truth_table(&columns))
-        sk_note(listener, "if this is a truth table, set problem.type to circuit for gates that "
-                          "are right on every row");
-    if (problem->type == &sk_regression_problem && columns.train.rows >= 10 &&
-        has_two_values(&columns.train, columns.schema.input_count))
-        sk_note(listener, "the target has only two values; if they are classes, set problem.type "
-                          "to classification");
-    return SK_OK;
+    return sk_source_load(((const sk_table_problem *)problem)->source, arena, arrays, listener,
+                          err);
 }
 
 static void write_outline(sk_problem *problem, const sk_columns *columns) {

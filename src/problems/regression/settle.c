@@ -149,17 +149,51 @@ sk_status sk_suit_target_to_loss(const sk_table_problem *self, sk_columns *colum
     return is_named ? rescale_target(self, columns, err) : SK_OK;
 }
 
+/* The target's column follows the inputs'. */
+static bool has_two_values(const sk_row_set *set, uint32_t column) {
+    const float *values = sk_set_column(set, column);
+    float other = values[0];
+    for (uint32_t row = 0; row < set->rows; row++) {
+        other = other == values[0] ? values[row] : other;
+        if (values[row] != values[0] && values[row] != other)
+            return false;
+    }
+    return other != values[0];
+}
+
+static bool may_be_truth_table(const sk_columns *columns) {
+    const uint32_t inputs = columns->schema.input_count;
+    bool may_be = inputs > 1 && inputs < 32 && columns->train.rows == 1U << inputs;
+    for (uint32_t column = 0; may_be && column <= inputs; column++)
+        may_be = has_two_values(&columns->train, column);
+    return may_be;
+}
+
+static void suggest_other_type(const sk_table_problem *self, const sk_columns *columns,
+                               const sk_listener *listener) {
+    if (may_be_truth_table(columns))
+        sk_note(listener, "if this is a truth table, set problem.type to circuit for gates that "
+                          "are right on every row");
+    if (self->source->task == SK_REGRESSION && columns->train.rows >= 10 &&
+        has_two_values(&columns->train, columns->schema.input_count))
+        sk_note(listener, "the target has only two values; if they are classes, set problem.type "
+                          "to classification");
+}
+
 sk_status sk_table_settle(sk_problem *problem, sk_job *job, sk_arrays *arrays, double most_cases,
                           const sk_listener *listener, sk_error *err) {
     sk_table_problem *self = (sk_table_problem *)problem;
     sk_columns columns;
     SK_TRY(sk_columns_unpack(arrays, job->arena, &columns, err));
+    const bool has_form = sk_asks_for_form(sk_job_find(job, "problem"));
+    if (!has_form && !columns.schema.target_count)
+        suggest_other_type(self, &columns, listener);
     SK_TRY(settle_loss(self, job, &columns, listener, err));
     if (most_cases > 0)
         SK_TRY(settle_sample(job, &columns, most_cases, listener, err));
     SK_TRY(sk_loss_configure(self, job, sk_job_find(job, "problem"), self->source->task, err));
     SK_TRY(sk_constraints_match(&self->constraints, &columns.schema, job->arena, listener, err));
-    if (!sk_asks_for_form(sk_job_find(job, "problem")))
+    if (!has_form)
         sk_note_unreached_target(&self->constraints, &columns.schema, listener);
     SK_TRY(sk_make_units_coherent(&self->constraints, &columns, err));
     if (columns.schema.target_count)
