@@ -136,13 +136,14 @@ static sk_status configure(const sk_method_type *type, sk_job *job, sk_node *sec
     return SK_OK;
 }
 
-/* One warp runs a deme's search, many times more slowly than a core does. A GPU makes up for that
- * only with more demes than this. */
-enum { SERIAL_DEMES = 64 };
+/* One warp runs a deme's search, three to eight times more slowly than a core does. A GPU makes up
+ * for that with more demes than this, or in sharing among more species. */
+enum { SERIAL_DEMES = 16, SERIAL_SPECIES = 1 << 16 };
 
 /* A turn of few steps is mostly the sharing before it, and so is a packing's. */
 static bool is_mostly_search(const sk_rules *rules, const sk_cover *cover) {
-    return rules->commit && cover->required > 0 && rules->steps >= 2 * (uint64_t)rules->settle;
+    return rules->commit && cover->required > 0 && cover->species <= SERIAL_SPECIES &&
+           rules->steps >= 2 * (uint64_t)rules->settle;
 }
 
 static sk_status bind(sk_method *method, const sk_genome *genome, sk_arena *arena, sk_error *err) {
