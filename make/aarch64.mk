@@ -5,7 +5,8 @@ AARCH64_ROOT ?=
 AARCH64_LIB := $(AARCH64_ROOT)/usr/lib/aarch64-linux-gnu
 AARCH64_HEADERS := -isystem $(AARCH64_LIB)/openmpi/include \
   -isystem $(AARCH64_ROOT)/usr/include/hdf5/serial -idirafter $(AARCH64_ROOT)/usr/include
-AARCH64_LIBS := -L$(AARCH64_LIB) -L$(AARCH64_LIB)/openmpi/lib \
+# The cross compiler's own C library comes first, since the other's files name absolute paths.
+AARCH64_LIBS := -L/usr/aarch64-linux-gnu/lib -L$(AARCH64_LIB) -L$(AARCH64_LIB)/openmpi/lib \
   -Wl,-rpath-link,$(AARCH64_LIB):$(AARCH64_ROOT)/lib/aarch64-linux-gnu \
   -lmpi -lhdf5_serial -lyaml -lz -lpng -ljansson -fopenmp -lstdc++ -lm -ldl
 
