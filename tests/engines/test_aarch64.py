@@ -42,15 +42,16 @@ def searched(method, **problem):
 STORED = [path for path in sorted(INPUTS.glob("*.yaml")) if path.stem != "plugin"]
 NEWER = {
     "cmaes": searched("cmaes", name="rastrigin", dimensions=6),
-    "bayesian": searched("bayesian", name="rosenbrock", dimensions=2),
+    "bayesian": yaml.safe_load((INPUTS / "command.yaml").read_text())
+    | {"selection": {"method": "bayesian"}},
     "nsga3": searched("nsga3", name="zdt3", dimensions=4),
     "form": {"problem": {"data": "series.csv", "target": "x", "form": "a * exp(-b * t) + f(t)"}},
     "dynamics": {"problem": {"type": "dynamics", "data": "series.csv", "time": "t"}},
-    "circuit": {"problem": {"type": "circuit", "data": "bits.csv"}},
+    "circuit": {"problem": {"type": "circuit", "data": "xor.csv"}},
 }
 SMALL = {"islands": {"demes": 2, "size": 8}, "stop": {"generations": 6}}
-JOBS = {path.stem: yaml.safe_load(path.read_text()) for path in STORED}
-JOBS |= {name: job | SMALL for name, job in NEWER.items()}
+JOBS = {name: job | SMALL for name, job in NEWER.items()}
+JOBS |= {path.stem: yaml.safe_load(path.read_text()) for path in STORED}
 
 
 @pytest.mark.skipif(not LIBRARIES, reason="`make check-aarch64` builds the whole program for this")
@@ -58,6 +59,7 @@ def test_every_family_of_problems_gives_one_answer(tmp_path):
     copy_inputs(tmp_path, with_plugin=False)
     rows = (f"{t / 8},{3 / (1 + t / 8)}" for t in range(24))
     (tmp_path / "series.csv").write_text("\n".join(["t,x", *rows]))
+    (tmp_path / "xor.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     workspace = Workspace(tmp_path)
     emulated = {"wrapper": [QEMU, "-L", LIBRARIES], "program": BUILD / "aarch64" / "skerry"}
     differing = [
