@@ -17,6 +17,7 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -88,7 +89,7 @@ class Bench:
         """The slowing begins at the first line of progress after three seconds."""
         result, pids = self.folder / "out.h5", self.folder / "pid"
         launch = ["mpirun", "--bind-to", "none", "-n", str(RANKS), "sh", "-c", PIN, pids]
-        words = [*launch, ",".join(map(str, self.cores)), *self.words, "-o", result]
+        words: list[Any] = [*launch, ",".join(map(str, self.cores)), *self.words, "-o", result]
         words += [f"--set=islands.placement={placement}"]
         words += [f"--set=stop.generations={self.generations}"]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
