@@ -12,6 +12,7 @@ static const double trial_seconds = 0.5, window_seconds = 0.1;
 static sk_plan copy_plan(const sk_run_state *run) {
     sk_plan plan = run->plan;
     plan.arena = (sk_arena){0};
+    plan.host_copy.start = NULL; /* which stays the run's to free */
     return plan;
 }
 

@@ -46,6 +46,12 @@ def test_weights_change_no_answer_and_may_change_on_resuming(workspace):
     )
 
 
+def test_measuring_leaves_the_hosts_one_copy_of_a_large_table(workspace):
+    job = small_job(demes=2, size=8, weights="measured") | {"stop": {"generations": 2}}
+    job["problem"]["rows"] = 100_000
+    assert workspace.answer(job, "--threads=1", ranks=2) == workspace.answer(job)
+
+
 def test_scattered_demes_have_no_neighbour_on_their_rank_and_give_the_same_answer(workspace):
     job = small_job(demes=16, topology="loop")
     wanted = workspace.answer(job)
