@@ -28,10 +28,10 @@ SK_INLINE uint32_t sk_strip_count(uint32_t rows) {
 SK_INLINE sk_strip sk_strip_at(const sk_fitting *self, uint32_t number, sk_team team) {
     const uint32_t rows = self->cases->rows, gap = sk_strip_count(rows) * SK_RUN_ROWS,
                    first = number * SK_RUN_ROWS, place = team.lane % SK_WARP * SK_PATCH_ROWS,
-                   row = first + place / SK_RUN_ROWS * gap + place % SK_RUN_ROWS;
-    sk_strip strip = {self->slots + team.lane / SK_WARP * self->slot_count * SK_SLOT_PATCHES +
-                          team.lane % SK_WARP,
-                      self->cases->columns + row, row, gap,
+                   row = first + place / SK_RUN_ROWS * gap + place % SK_RUN_ROWS,
+                   own = team.lane / SK_WARP * self->slot_count * SK_SLOT_PATCHES +
+                         team.lane % SK_WARP;
+    sk_strip strip = {self->slots + own, self->cases->columns + row, row, gap,
                       SK_IN_WARP(team, 1, SK_DIVIDE_UP(rows - first, gap))};
 #ifdef __CUDACC__
     asm("" : "+l"(strip.columns)); /* or the compiler adds the row again at every step */
