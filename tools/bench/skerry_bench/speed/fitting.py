@@ -17,14 +17,16 @@ from .context import Context
 from .points import Plan
 
 NOISE = 0.1
+TALL = 1_000_000  # rows that get thrice the time, which also covers reading and measuring them
 SMALL_POPULATION = ["islands.demes=16", "islands.size=64", "stop={generations: 150}"]
 # For each name, the rows and any settings.
 POINTS: dict[str, tuple[int, list[str]]] = {
-    **{f"{rows:,} rows": (rows, []) for rows in (100, 1_000, 10_000, 1_000_000)},
+    **{f"{rows:,} rows": (rows, []) for rows in (100, 1_000, 10_000, TALL)},
     "6,000 rows, a set population": (6_000, SMALL_POPULATION),
 }
 SECONDS = {"fit": 3.0, "sooner": 10.0}
-ALL_ROWS = f"problem.sample={2**30}"  # so that every generation's error is of the same rows
+# Every generation's error is then of all the rows, and no time is set aside for polishing.
+SEARCH_ALONE = [f"problem.sample={2**30}", "genome.simplify=false"]
 SAME_ERROR = 1.001  # programs round differently, and may find the same formula
 
 
@@ -38,6 +40,8 @@ def write_table(path: Path, rows: int) -> None:
 def measure_rate(context: Context, rows: int, settings: list[str]) -> Entry:
     """With settings, those must say when to stop."""
     seconds = None if settings else context.seconds or SECONDS["fit"]
+    if seconds and rows >= TALL:
+        seconds *= 3
     settings = [f"backend={context.backend}", "problem.loss=mse", *settings]
     with tempfile.TemporaryDirectory() as folder:
         write_table(table := Path(folder, "table.npy"), rows)
@@ -75,7 +79,7 @@ def seconds_to(target: float, seconds: Any, errors: Any) -> float | None:
 def measure_sooner(context: Context, earlier: Skerry, table: Path, seed: int) -> Entry:
     """Today's program sizes its search for the same time, but stops once it has the error."""
     seconds = context.seconds or SECONDS["sooner"]
-    settings = [f"backend={context.backend}", f"seed={seed}", "problem.loss=mse", ALL_ROWS]
+    settings = [f"backend={context.backend}", f"seed={seed}", "problem.loss=mse", *SEARCH_ALONE]
     with earlier.fit(table, seconds, settings) as path, h5py.File(path) as result:
         times, errors = history(result)
     target = float(errors[-1] * SAME_ERROR)
