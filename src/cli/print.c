@@ -1,4 +1,5 @@
 /* A summary, for people and as JSON. */
+#include "base/rate.h"
 #include "cli/cli.h"
 #include "problems/reporter.h"
 
@@ -43,10 +44,11 @@ static void print_run(const sk_summary *summary) {
            summary->generations, sk_plural(summary->generations), *cause ? ", stopped by " : "",
            cause, sk_values_text(values, "backend"), ranks, sk_plural(ranks == 1));
     if (gp_ops > 0)
-        printf("speed       %.3f s evolving, %.1fe9 GPop/s at a mean size of %.1f\n", evolve,
-               gp_ops / evolve / 1e9, sk_values_number(values, "mean_size"));
+        printf("speed       %.3f s evolving, %s at a mean size of %.1f\n", evolve,
+               sk_label_rate(gp_ops, evolve, "GPop").text, sk_values_number(values, "mean_size"));
     else
-        printf("speed       %.3f s evolving, %.3g evaluations/s\n", evolve, evaluations / evolve);
+        printf("speed       %.3f s evolving, %s\n", evolve,
+               sk_label_rate(evaluations, evolve, "evaluations").text);
     if (sk_values_find(values, "compiled"))
         printf("compiled    %.0f%% of evaluations: %.0f programs as %.0f kernels, in %.3g s\n",
                100 * sk_values_number(values, "compiled/evaluations") / evaluations,

@@ -1,5 +1,6 @@
 /* skerry run */
 
+#include "base/rate.h"
 #include "cli/cli.h"
 
 static const double seconds_between_lines = 1;
@@ -26,14 +27,15 @@ static void show_progress(void *context, const sk_progress *progress) {
     SK_SCOPED(sk_text) bests = {0};
     list_bests(progress, &bests);
     if (progress->gp_ops == 0)
-        fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %.3g evaluations/s\n",
-                progress->generation, limit, progress->fitness_name,
-                progress->maximises ? 0 - progress->best : progress->best, progress->seconds,
-                progress->evaluations / progress->seconds);
+        fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %s\n", progress->generation, limit,
+                progress->fitness_name, progress->maximises ? 0 - progress->best : progress->best,
+                progress->seconds,
+                sk_label_rate(progress->evaluations, progress->seconds, "evaluations").text);
     else
-        fprintf(stderr, "generation %u%s  best %s %s  mean size %.1f  %.2f s  %.1fe9 GPop/s\n",
+        fprintf(stderr, "generation %u%s  best %s %s  mean size %.1f  %.2f s  %s\n",
                 progress->generation, limit, progress->fitness_name, sk_text_get(&bests),
-                progress->size, progress->seconds, progress->gp_ops / progress->seconds / 1e9);
+                progress->size, progress->seconds,
+                sk_label_rate(progress->gp_ops, progress->seconds, "GPop").text);
 }
 
 /* jobs/first.yaml gives first.h5, in the working directory; table.csv.gz gives table.h5, and

@@ -195,7 +195,7 @@ def test_a_study_ranks_by_the_goal_and_counts_evaluations(tool: Callable[..., An
         ]
     )
     done = tool("report", "runs.csv")
-    assert lines_under(done, "## s on")[1]["10⁶ evaluations/s"] == "2.00"
+    assert lines_under(done, "## s on")[1]["rate"] == "2 million evaluations/s"
     assert lines_under(done, "### Strong")[1]["efficiency by evaluations/s"].startswith("100.0%")
     assert "cost in seconds an evaluation" in lines_under(done, "### a,")[0]
     outcome = lines_under(done, "### a,", 1)[0]

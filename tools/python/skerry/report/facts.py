@@ -3,7 +3,7 @@
 from ..reader.islands import Islands
 from ..reader.summary import Summary
 from ..reader.workers import Workers
-from ..words import counted, duration, number, percent, precise, ranges, shorten
+from ..words import counted, duration, number, percent, precise, ranges, rate, shorten
 from .comparison import Entry, differing_settings
 from .constants import constants_block
 from .markup import Html, folded, table, tag
@@ -46,8 +46,8 @@ def speed(summary: Summary) -> str:
     if summary.evolve <= 0:
         return ""
     if summary.gp_ops:
-        return f"{summary.gp_ops / summary.evolve / 1e9:.3g} × 10⁹ GPop/s"
-    return f"{float(f'{summary.evaluations / summary.evolve:.3g}'):,.12g} evaluations/s"
+        return rate(summary.gp_ops, summary.evolve, "GPop")
+    return rate(summary.evaluations, summary.evolve, "evaluations")
 
 
 def goal(summary: Summary) -> str:

@@ -27,16 +27,14 @@ class Work:
 
     column: str
     one: str
-    rate: str
-    multiple: str  # the unit in which a rate is printed, such as 10⁹
-    size: float  # the value of that unit
+    many: str
 
     def for_each(self, seconds: Measure) -> Measure:
         return lambda row: seconds(row) / float(row[self.column])
 
 
-GP_OPS = Work("gp_ops", "a GPop", "GPop/s", "10⁹", 1e9)
-EVALUATIONS = Work("evaluations", "an evaluation", "evaluations/s", "10⁶", 1e6)
+GP_OPS = Work("gp_ops", "a GPop", "GPop")
+EVALUATIONS = Work("evaluations", "an evaluation", "evaluations")
 
 
 def runs_programs(row: Row) -> bool:

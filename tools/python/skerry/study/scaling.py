@@ -72,7 +72,7 @@ def series_of(section: Section) -> list[list[Step]]:
 
 def rate_title(section: Section) -> str:
     work = work_of(section.rows)
-    return f"efficiency by {work.rate if work else 'rate'}"
+    return f"efficiency by {work.many}/s" if work else "efficiency by rate"
 
 
 def line_of(section: Section, step: Step) -> dict[str, Cell]:

@@ -2,6 +2,7 @@
 
 import statistics
 
+from ..words import rate
 from . import stats
 from .columns import Row
 from .groups import by_seed, units_of
@@ -18,7 +19,7 @@ def point_line(section: Section, point: list[Row]) -> dict[str, Cell]:
     }
     if work := work_of(point):
         each = statistics.geometric_mean(times_in(units, work.for_each(section.seconds)))
-        line[f"{work.multiple} {work.rate}"] = figure(1 / work.size / each)
+        line["rate"] = rate(1, each, work.many)
     for heading, name in [("waiting", "wait_share"), ("transferring", "transfer_share")]:
         line[heading] = percent(statistics.fmean(map(column(name), point)))
     for quality in qualities_of(point):
