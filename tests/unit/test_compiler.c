@@ -58,15 +58,19 @@ static void check_group(const lowered *self, const sk_group *group, uint32_t *ti
     }
 }
 
+static void check_bundle(const lowered *self, const sk_bundle *bundle) {
+    uint32_t times_seen[SIZE] = {0};
+    for (uint32_t kernel = 0; kernel < bundle->count; kernel++)
+        check_group(self, bundle->kernels[kernel].group, times_seen);
+    for (uint32_t item = 0; item < SIZE; item++)
+        assert_int_equal(times_seen[item], 1);
+}
+
 static void every_form_gives_the_same_outputs_as_merged_straight_line_code(void **state) {
     bench on = open_bench(state);
     for (size_t i = 0; i < SK_LENGTH(genomes); i++) {
         lowered self = lower(&on, genomes[i]);
-        uint32_t times_seen[SIZE] = {0};
-        for (uint32_t kernel = 0; kernel < self.bundle.count; kernel++)
-            check_group(&self, self.bundle.kernels[kernel].group, times_seen);
-        for (uint32_t item = 0; item < SIZE; item++)
-            assert_int_equal(times_seen[item], 1);
+        check_bundle(&self, &self.bundle);
         assert_true(self.bundle.count < SIZE / 2 &&
                     self.bundle.merged_steps < self.bundle.own_steps);
         sk_bundle_free(&self.bundle, on.engine);
@@ -75,25 +79,23 @@ static void every_form_gives_the_same_outputs_as_merged_straight_line_code(void 
 }
 
 /* On so few rows any two programs are worth merging, so only the threads cut a group short. */
-static void groups_are_even_and_fill_the_last_round_of_the_threads(void **state) {
-    static const uint32_t threads[] = {1, 2, 5, 16, 64}, kernels[] = {2, 2, 5, 16, SIZE};
+static void groups_are_split_so_that_more_threads_are_done_sooner(void **state) {
+    static const uint32_t threads[] = {2, 5, 16, 64};
     bench on = open_bench(state);
-    lowered self = lower(&on, genomes[3]);
-    for (size_t i = 0; i < SK_LENGTH(threads); i++) {
-        sk_bundle_free(&self.bundle, on.engine);
-        self.how.threads = threads[i];
-        MUST(sk_bundle_make(&self.bundle, &self.how, self.code, 1, SIZE, &err));
-        assert_int_equal(self.bundle.count, kernels[i]);
-        uint32_t times_seen[SIZE] = {0};
-        for (uint32_t kernel = 0; kernel < self.bundle.count; kernel++) {
-            const sk_group *group = self.bundle.kernels[kernel].group;
-            ASSERT_WITHIN(group->merged.members, SIZE / kernels[i], SK_DIVIDE_UP(SIZE, kernels[i]));
-            check_group(&self, group, times_seen);
+    for (size_t genome = 0; genome < SK_LENGTH(genomes); genome++) {
+        lowered self = lower(&on, genomes[genome]);
+        sk_bundle whole = self.bundle;
+        for (size_t i = 0; i < SK_LENGTH(threads); i++) {
+            sk_bundle split = {0};
+            self.how.threads = threads[i];
+            MUST(sk_bundle_make(&split, &self.how, self.code, 1, SIZE, &err));
+            assert_true(sk_bundle_critical_path(&split, threads[i]) <
+                        sk_bundle_critical_path(&whole, threads[i]) + (threads[i] < 16));
+            check_bundle(&self, &split);
+            sk_bundle_free(&split, on.engine);
         }
-        for (uint32_t item = 0; item < SIZE; item++)
-            assert_int_equal(times_seen[item], 1);
+        sk_bundle_free(&whole, on.engine);
     }
-    sk_bundle_free(&self.bundle, on.engine);
     close_bench(&on);
 }
 
@@ -202,7 +204,7 @@ static void each_compiled_function_has_the_bits_of_the_plain_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ENGINE(every_form_gives_the_same_outputs_as_merged_straight_line_code, "portable"),
-        ON_ENGINE(groups_are_even_and_fill_the_last_round_of_the_threads, "portable"),
+        ON_ENGINE(groups_are_split_so_that_more_threads_are_done_sooner, "portable"),
         {"generated_ptx_assembles_with_no_gpu on nvJitLink", generated_ptx_assembles_with_no_gpu,
          NULL, NULL, "portable"},
         ON_ENGINE(each_compiled_function_has_the_bits_of_the_plain_one, "cuda")};

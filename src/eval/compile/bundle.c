@@ -39,8 +39,6 @@ static bool list_kernels(sk_bundle *bundle, sk_group *const *lists) {
             bundle->kernels[bundle->count++].group = group;
             bundle->programs += group->merged.members;
             bundle->own_steps += group->own_steps;
-            bundle->merged_steps += group->merged.count;
-            bundle->passed_steps += (uint64_t)group->merged.count * group->merged.members;
         }
     qsort(bundle->kernels, count, sizeof *bundle->kernels, longest_first);
     return true;
@@ -71,39 +69,60 @@ static uint32_t most_members(const sk_bundling *how) {
     return how->align ? (uint32_t)SK_MIN(enough, SK_MOST_MERGED) : 1;
 }
 
-/* Groups each run of programs, in demes of `size`. Given `spare` groups to share out, it regroups
- * only the runs that get some. */
+/* Groups each run of programs, in demes of `size`. */
 static bool group_runs(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
-                       uint32_t spare, uint32_t threads, sk_group **lists) {
+                       uint32_t threads, sk_group **lists) {
     const uint32_t each = SK_DIVIDE_UP(size, MOST_COMPARED), length = SK_DIVIDE_UP(size, each);
-    const uint32_t runs = spare ? SK_MIN(spare, bundle->arena_count) : bundle->arena_count;
     bool well = true;
 #pragma omp parallel for schedule(dynamic) num_threads(threads) reduction(&& : well)
-    for (uint32_t run = 0; run < runs; run++) {
+    for (uint32_t run = 0; run < bundle->arena_count; run++) {
         const uint32_t start = SK_MIN(run % each * length, size);
-        well = well && sk_group_programs(
-                           grouping, run / each * size + start, SK_MIN(length, size - start),
-                           (spare + runs - 1 - run) / runs, &bundle->arenas[run], &lists[run]);
+        well = well && sk_group_programs(grouping, run / each * size + start,
+                                         SK_MIN(length, size - start), &bundle->arenas[run],
+                                         &lists[run]);
     }
     return well;
 }
 
-/* If some threads would idle in the last round of compiling, this makes more and smaller groups, to
- * occupy them. One group too many would cost a whole round, since a kernel is mostly shared
- * steps. */
-static bool fill_last_round(sk_bundle *bundle, const sk_grouping *grouping, uint32_t size,
-                            uint32_t threads, sk_group **lists) {
-    uint32_t spare = (threads - groups_in(lists, bundle->arena_count) % threads) % threads;
-    if (spare == 0 || grouping->most == 1)
-        return true;
-    sk_group **finer = SK_NEW(&bundle->arena, sk_group *, bundle->arena_count);
-    if (!finer || !group_runs(bundle, grouping, size, spare, threads, finer))
+/* The steps that the busiest thread will compile, if each takes the next kernel when it is free. */
+static uint64_t busiest_thread(const sk_bundled *kernels, uint32_t count, uint32_t threads) {
+    uint64_t loads[threads], most = 0;
+    memset(loads, 0, sizeof loads);
+    for (const sk_bundled *kernel = kernels; kernel < kernels + count; kernel++) {
+        uint64_t *least = loads;
+        for (uint32_t i = 1; i < threads; i++)
+            least = loads[i] < *least ? &loads[i] : least;
+        *least += kernel->group->merged.count + SK_KERNEL_STEPS;
+        most = SK_MAX(most, *least);
+    }
+    return most;
+}
+
+/* Threads would idle while the longest kernels are compiled. So this halves the longest group again
+ * and again, and keeps the list that would be done soonest. A part has to compile the shared steps
+ * again, so one split may gain nothing until others have followed. */
+static bool balance(sk_bundle *bundle, const sk_bundling *how) {
+    const bool iterated = how->target.programs.iterations > 1;
+    const uint32_t most = bundle->count + 2 * how->threads;
+    uint64_t least = busiest_thread(bundle->kernels, bundle->count, how->threads);
+    sk_bundled *trial = SK_NEW(&bundle->arena, sk_bundled, most),
+               *best = SK_NEW(&bundle->arena, sk_bundled, most);
+    if (!trial || !best)
         return false;
-    for (uint32_t run = 0; run < bundle->arena_count; run++) {
-        const uint32_t room = groups_in(&lists[run], 1) + spare, count = groups_in(&finer[run], 1);
-        if (count > 0 && count <= room) {
-            lists[run] = finer[run];
-            spare = room - count;
+    memcpy(trial, bundle->kernels, bundle->count * sizeof *trial);
+    for (uint32_t count = bundle->count; count < most && trial->group->merged.members > 1;) {
+        const sk_group *longest = trial->group;
+        const uint32_t members = longest->merged.members, half = members / 2;
+        trial->group = sk_group_part(longest, 0, half, iterated, &bundle->arena);
+        trial[count].group = sk_group_part(longest, half, members - half, iterated, &bundle->arena);
+        if (!trial->group || !trial[count].group)
+            return false;
+        qsort(trial, ++count, sizeof *trial, longest_first);
+        const uint64_t steps = busiest_thread(trial, count, how->threads);
+        if (steps < least) {
+            least = steps;
+            bundle->kernels = memcpy(best, trial, count * sizeof *best);
+            bundle->count = count;
         }
     }
     return true;
@@ -118,17 +137,19 @@ sk_status sk_bundle_make(sk_bundle *bundle, const sk_bundling *how, sk_instructi
     sk_group **lists = SK_TRY_NEW(&bundle->arena, sk_group *, runs, err);
     bundle->arenas = SK_TRY_NEW(&bundle->arena, sk_arena, runs, err);
     bundle->arena_count = runs;
-    const bool well = group_runs(bundle, &grouping, size, 0, how->threads, lists) &&
-                      fill_last_round(bundle, &grouping, size, how->threads, lists);
-    return well && list_kernels(bundle, lists) ? SK_OK : SK_NO_MEMORY(err);
+    if (!group_runs(bundle, &grouping, size, how->threads, lists) || !list_kernels(bundle, lists) ||
+        (bundle->count > 0 && !balance(bundle, how)))
+        return SK_NO_MEMORY(err);
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        const sk_merged *merged = &bundle->kernels[i].group->merged;
+        bundle->merged_steps += merged->count;
+        bundle->passed_steps += (uint64_t)merged->count * merged->members;
+    }
+    return SK_OK;
 }
 
 double sk_bundle_critical_path(const sk_bundle *bundle, uint32_t threads) {
-    if (bundle->count == 0)
-        return 0;
-    const double mean = (double)bundle->merged_steps / bundle->count + SK_KERNEL_STEPS;
-    const uint32_t rounds = SK_DIVIDE_UP(bundle->count, threads);
-    return SK_MAX(rounds * mean, bundle->kernels[0].group->merged.count + SK_KERNEL_STEPS);
+    return (double)busiest_thread(bundle->kernels, bundle->count, threads);
 }
 
 /* The queue of kernels that the compiling threads share. */

@@ -16,7 +16,6 @@ typedef struct {
     const sk_grouping *how;
     candidate **waiting;
     uint32_t count;
-    uint32_t planned; /* the groups to share those programs among, if that is more than they need */
     sk_merged drafts[2];
 } sorter;
 
@@ -63,8 +62,7 @@ static bool is_worth_it(const sk_grouping *how, const sk_merged *before, const s
  * Gives their merged steps. */
 static sk_merged *gather(sorter *self, sk_group *group) {
     sk_merged *merged = &self->drafts[0], *trial = &self->drafts[1];
-    const uint32_t groups = SK_MAX(SK_DIVIDE_UP(self->count, self->how->most), self->planned);
-    self->planned = groups - 1;
+    const uint32_t groups = SK_DIVIDE_UP(self->count, self->how->most);
     merged->count = merged->members = 0;
     while (merged->members < SK_DIVIDE_UP(self->count, groups)) {
         const candidate *next = self->waiting[merged->members];
@@ -128,12 +126,11 @@ static bool open_sorter(sorter *self, uint32_t first, uint32_t count, sk_arena *
     return true;
 }
 
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, uint32_t extra,
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count,
                        sk_arena *arena, sk_group **list) {
     sk_arena scratch = {0};
     sorter self = {.how = how};
     bool well = open_sorter(&self, first, count, &scratch);
-    self.planned = SK_DIVIDE_UP(self.count, how->most) + extra;
     while (well && self.count > 0) {
         sk_group *group = SK_NEW(arena, sk_group, 1);
         if (how->most > 1)
@@ -147,4 +144,21 @@ bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, u
     }
     sk_arena_free(&scratch);
     return well;
+}
+
+sk_group *sk_group_part(const sk_group *whole, uint32_t first, uint32_t count, bool iterated,
+                        sk_arena *arena) {
+    SK_SCOPED(sk_arena) scratch = {0};
+    const sk_merged *all = &whole->merged;
+    sk_merged draft = {SK_NEW(&scratch, sk_step, all->count),
+                       SK_NEW(&scratch, uint32_t, all->count), all->count, count};
+    sk_group *part = SK_NEW(arena, sk_group, 1);
+    if (!part || !draft.steps || !draft.users)
+        return NULL;
+    for (uint32_t at = 0; at < all->count; at++) {
+        draft.steps[at] = all->steps[at];
+        draft.users[at] = all->users[at] >> first & sk_merged_everyone(&draft);
+    }
+    memcpy(part->items, whole->items + first, count * sizeof *part->items);
+    return keep(&part->merged, &draft, iterated, arena) ? part : NULL;
 }

@@ -25,9 +25,14 @@ typedef struct {
 } sk_grouping;
 
 /* Groups those of `count` programs from `first` that are to be run, and adds the groups, in the
- * arena, to `list`: as many as are needed, and about `extra` more. The time grows as the square of
+ * arena, to `list`. The time grows as the square of
  * the count. It fails only if memory runs out. */
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, uint32_t extra,
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count,
                        sk_arena *arena, sk_group **list);
+
+/* Gives a group of `count` of another's members from `first`, with only the steps that they need,
+ * and with no `own_steps`. NULL if memory runs out. */
+sk_group *sk_group_part(const sk_group *whole, uint32_t first, uint32_t count, bool iterated,
+                        sk_arena *arena);
 
 #endif
