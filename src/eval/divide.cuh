@@ -2,7 +2,7 @@
  *
  * nvcc's own division branches for each quotient, into a long subroutine whenever an operand is
  * zero, infinite, NaN or extreme, and evolved programs are full of those. Here there is at most one
- * branch for all of a thread's rows, and the other side of it has none. */
+ * branch for up to eight of a thread's rows, and the other side of it has none. */
 #ifndef SK_EVAL_DIVIDE_CUH
 #define SK_EVAL_DIVIDE_CUH
 
@@ -37,15 +37,23 @@ SK_INLINE float sk_divide_any(float a, float b) {
 template <bool guarded, int N>
 SK_INLINE bool sk_divide_quickly(float (&quotient)[N], const float (&a)[N], const float (&b)[N]) {
     bool sound = true;
+    uint32_t least = UINT32_MAX;
 #pragma unroll
     for (int i = 0; i < N; i++) {
         const float rough = sk_rough_rcp(b[i]);
         const float inverse = fmaf(rough, fmaf(-b[i], rough, 1.0f), rough), first = a[i] * inverse;
         quotient[i] = fmaf(fmaf(-b[i], first, a[i]), inverse, first);
-        sound &= (fabsf(a[i]) >= 0x1p-100f & fabsf(quotient[i]) >= 0x1p-120f) |
-                 (guarded && b[i] == 0.0f);
+        if constexpr (guarded) {
+            sound &= (fabsf(a[i]) >= 0x1p-100f & fabsf(quotient[i]) >= 0x1p-120f) | b[i] == 0.0f;
+        } else {
+            /* If either is that tiny, their product is under 2^-72. Negated, its bits grow with its
+             * size, and a NaN's are less than all, so one minimum tests every row. */
+            uint32_t bits;
+            asm("mul.rn.f32 %0, %1, %2;" : "=r"(bits) : "f"(-fabsf(a[i])), "f"(fabsf(quotient[i])));
+            least = min(least, bits);
+        }
     }
-    return sound;
+    return sound && least >= sk_float_bits(-0x1p-72f);
 }
 
 template <int N>
@@ -64,13 +72,21 @@ SK_INLINE void sk_guard_quotients(float (&out)[N], const float (&quotient)[N],
         out[i] = sk_copy_here(guarded && b[i] == 0.0f ? 0.0f : quotient[i]);
 }
 
-/* out = a / b, where `out` may be either operand. */
+/* out = a / b, where `out` may be either operand. A lane's share of a block goes in halves, so that
+ * the quotients fit in the registers. */
 template <bool guarded, int N>
 SK_INLINE void sk_divide_rows(float (&out)[N], const float (&a)[N], const float (&b)[N]) {
-    float quotient[N];
-    if (sk_any_thread<N == SK_LANE_ROWS>(!sk_divide_quickly<guarded>(quotient, a, b)))
-        sk_divide_surely(quotient, a, b);
-    sk_guard_quotients<guarded>(out, quotient, b);
+    constexpr bool together = N == SK_LANE_ROWS;
+    constexpr int each = together ? N / 2 : N;
+    using part = float[each];
+#pragma unroll
+    for (int i = 0; i < N; i += each) {
+        const part &dividend = (const part &)a[i], &divisor = (const part &)b[i];
+        part quotient;
+        if (sk_any_thread<together>(!sk_divide_quickly<guarded>(quotient, dividend, divisor)))
+            sk_divide_surely(quotient, dividend, divisor);
+        sk_guard_quotients<guarded>((part &)out[i], quotient, divisor);
+    }
 }
 
 #endif

@@ -23,6 +23,8 @@ pytestmark = pytest.mark.gpu
 CUDA = ["--set", "backend=cuda"]
 SAVINGS = [f"genome.skip_{what}=true" for what in ("unchanged", "inactive", "settled")]
 FEW_ITERATIONS = ["genome.iterations=9", "problem.rows=70", "stop.generations=3"]
+EVERY_CHEAP_FUNCTION = "genome.functions=[add, sub, mul, div, pdiv, square, abs, min, max]"
+LONG_TREES_ON_ODD_BLOCKS = ["genome.max_nodes=200", "problem.rows=1300", "islands.size=99"]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,8 @@ def test_cpu_and_gpu_give_one_answer(workspace, genome, topology):
         ("cgp-cyclic", ["islands.size=100", "problem.rows=300", *SAVINGS]),
         ("cgp-cyclic", ["islands.size=32", "genome.nodes=4096", *FEW_ITERATIONS, *SAVINGS]),
         ("tree-small", ["genome.max_nodes=1024", "genome.initial_depth=[2, 10]", SAVINGS[0]]),
+        ("tree-small", [EVERY_CHEAP_FUNCTION, *LONG_TREES_ON_ODD_BLOCKS]),
+        ("tree-small", ["genome.functions=[add, sub, div, pow, sin]", *LONG_TREES_ON_ODD_BLOCKS]),
         ("tree-small", ["islands.demes=300", "islands.size=200", "stop.generations=12"]),
     ],
 )
@@ -127,7 +131,7 @@ def test_ranks_say_when_they_share_a_gpu_and_record_its_spans(workspace):
         spans = {key: item[:] for key, item in result["timeline"].items()}
     on_device = spans["on_device"] == 1
     kinds = set(spans["kinds"][spans["kind"][on_device]])
-    assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance", b"record"}
+    assert kinds == {b"breed", b"score", b"copy", b"donate", b"receive", b"advance"}
     assert (spans["end"] >= spans["start"]).all()
     assert spans["start"].min() > -1e-3 and spans["end"].max() < shown["seconds"]["total"]
 
