@@ -7,6 +7,11 @@
 
 constexpr sk_function_set SK_COMMONEST = 1 << SK_ADD | 1 << SK_SUB | 1 << SK_MUL;
 
+/* Sixteen copies of pow for each order of its operands would not fit the instruction cache. */
+SK_APART float4 sk_pow_quad(float4 a, float4 b) {
+    return make_float4(sk_pow(a.x, b.x), sk_pow(a.y, b.y), sk_pow(a.z, b.z), sk_pow(a.w, b.w));
+}
+
 /* out = function(a, b), where `out` may be either operand. Functions outside `compiled` cost no
  * code and no registers. */
 template <uint32_t function, sk_function_set compiled, bool fast, int N>
@@ -21,6 +26,13 @@ SK_INLINE void sk_apply_rows(float (&out)[N], const float (&a)[N], const float (
         sk_divide_rows<function == SK_PDIV>(out, a, b);
     } else if constexpr (function == SK_SIN || function == SK_COS) {
         sk_wave_rows<function == SK_COS>(out, a);
+    } else if constexpr (function == SK_POW && N == SK_LANE_ROWS) {
+#pragma unroll
+        for (int i = 0; i < N; i += 4) {
+            const float4 four = sk_pow_quad({a[i], a[i + 1], a[i + 2], a[i + 3]},
+                                            {b[i], b[i + 1], b[i + 2], b[i + 3]});
+            out[i] = four.x, out[i + 1] = four.y, out[i + 2] = four.z, out[i + 3] = four.w;
+        }
     } else {
 #pragma unroll
         for (int i = 0; i < N; i++)

@@ -89,12 +89,24 @@ SK_APART sk_real sk_log2(sk_real x) {
     return sk_log_edges(x, sk_add_scaled(exponent, sk_log_series(f), 1.44269502f));
 }
 
+/* 1 / x, correctly rounded, for an x near 2. This is nvcc's own way, without its branch for extreme
+ * values, which would keep rows from being worked on together. */
+SK_INLINE sk_real sk_plain_reciprocal(sk_real x) {
+#ifdef __CUDACC__
+    float rough;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+    return fmaf(rough, fmaf(-x, rough, 1.0f), rough);
+#else
+    return 1.0f / x;
+#endif
+}
+
 /* log(x) as a float and a correction, good to about 30 bits, for x >= 0. */
 SK_INLINE sk_real sk_log_sum(sk_real x, sk_real *low) {
     sk_real exponent;
     const sk_real f = sk_log_reduce(x, &exponent);
     /* log(1 + f) = 2 atanh(s), where s = f / (2 + f). */
-    const sk_real inverse = 1.0f / (f + 2.0f);
+    const sk_real inverse = sk_plain_reciprocal(f + 2.0f);
     const sk_real s = f * inverse, s2 = s * s;
     const sk_real s_low = sk_fma(-s, f, sk_add_scaled(f, s, -2.0f)) * inverse;
     sk_real p = sk_horner(sk_splat(0.242801026f), s2, 0.284987628f);
