@@ -5,11 +5,13 @@
  * passes over such wide keys. */
 #include "cuda/sort.cuh"
 
+#include "base/block_sort.cuh"
+
 #include <cub/block/block_scan.cuh>
 
 namespace {
 
-constexpr uint32_t threads = 128, many_threads = 512, bucket_keys = 16;
+constexpr uint32_t threads = 128, many_threads = 512;
 
 /* One level of the sort: of all the keys, of a sample of them, or of a sample of that. */
 struct pass {
@@ -28,22 +30,12 @@ struct pass {
     uint32_t *bucket_of; /* the bucket of each of those keys */
 };
 
-/* 1 if `a` sorts before `b`, and otherwise 0. It is the borrow of a subtraction, which takes half
- * the instructions of comparisons. */
-SK_INLINE uint32_t precedes(sk_sort_key a, sk_sort_key b) {
-    uint32_t borrow;
-    asm("{ .reg .u64 lost; sub.cc.u64 lost, %1, %2; subc.cc.u64 lost, %3, %4; subc.u32 %0, 0, 0; }"
-        : "=r"(borrow)
-        : "l"(a.minor), "l"(b.minor), "l"(a.major), "l"(b.major));
-    return -borrow;
-}
-
 /* A sample takes one key from each run of keys. Its place in the run varies, since neighbouring
  * slots may follow a pattern. */
 SK_INLINE sk_sort_key key_at(const pass &self, uint32_t segment, uint32_t at) {
 #pragma unroll 1
     for (uint32_t i = 0; i < self.depth; i++)
-        at = at * bucket_keys + (at * 0x9E3779B9u >> 16) % bucket_keys;
+        at = at * SK_BUCKET_KEYS + (at * 0x9E3779B9u >> 16) % SK_BUCKET_KEYS;
     return self.keys[(size_t)segment * self.pitch + at];
 }
 
@@ -65,7 +57,7 @@ __global__ void __launch_bounds__(many_threads)
         __syncwarp();
 #pragma unroll
         for (uint32_t i = 0; i < SK_WARP; i++)
-            place += precedes(others[threadIdx.x - lane + i], key);
+            place += sk_precedes(others[threadIdx.x - lane + i], key);
         __syncwarp();
     }
     __syncthreads();
@@ -95,8 +87,8 @@ __global__ void find_buckets(const __grid_constant__ pass self, const sk_turn tu
     if (self.even)
         bucket +=
             key.major >> 32 ? self.buckets - 1 : __umulhi((uint32_t)key.major, self.buckets - 1);
-    for (uint32_t left = self.even ? 0 : self.buckets; left > 1; left -= left / 2)
-        bucket += precedes(key, self.samples[bucket + left / 2]) ? 0 : left / 2;
+    else
+        bucket += sk_bucket_of(key, self.samples + bucket, self.buckets);
     self.places[index] = make_uint2(bucket, atomicAdd(&self.ends[bucket], 1));
 }
 
@@ -153,7 +145,7 @@ __global__ void place_in_buckets(const __grid_constant__ pass self, const sk_tur
     uint32_t place = start;
 #pragma unroll 8
     for (uint32_t other = start; other < end; other++)
-        place += precedes(self.grouped[other], key);
+        place += sk_precedes(self.grouped[other], key);
     self.sorted[place] = key;
     if (self.cleared)
         self.cleared[thread] = 0;
@@ -183,7 +175,7 @@ void run(sk_cuda_queue *queue, pass self, sk_sort_key *room) {
     }
     pass sample = self;
     sample.depth++;
-    self.buckets = sample.length = sample.wanted = self.length / bucket_keys;
+    self.buckets = sample.length = sample.wanted = self.length / SK_BUCKET_KEYS;
     const size_t buckets = (size_t)self.segments * self.buckets;
     self.samples = sample.sorted = take<sk_sort_key>(&room, buckets);
     self.ends = sample.cleared = take<uint32_t>(&room, buckets);

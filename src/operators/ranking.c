@@ -27,7 +27,16 @@ static void sort_by(const sk_sorter *sorter, const sk_kernel *key_kernel, sk_ran
         sk_sort(sorter, args->keys, args->batch.count, args->batch.size, args->batch.size, false);
 }
 
+bool sk_ranks_in_block(const sk_ranker *ranker, const sk_ranking *ranking) {
+    return sk_fits_block(ranker->sorter.engine, &ranking->batch) && !ranking->pool.objectives;
+}
+
 void sk_rank(const sk_ranker *ranker, sk_ranking *ranking) {
+    if (sk_ranks_in_block(ranker, ranking)) {
+        ranking->keys = ranker->sorter.buffers[0];
+        sk_launch_blocks(ranker->sorter.engine, &sk_rank_in_block, &ranking->batch, ranking);
+        return;
+    }
     if (ranking->likeness) {
         sort_by(&ranker->sorter, &sk_likeness_key, ranking);
         ranking->alike = ranking->keys;

@@ -66,9 +66,7 @@ SK_INLINE sk_score sk_adjusted_score(const sk_ranking *ranking, const sk_pool *p
     return score;
 }
 
-/* An item is an individual. */
-SK_INLINE void sk_likeness_key_item(const sk_ranking *args, uint32_t item, sk_team team) {
-    (void)team;
+SK_INLINE sk_sort_key sk_likeness_key_of(const sk_ranking *args, uint32_t item) {
     const uint32_t size = args->batch.size, index = sk_batch_index(&args->batch, item);
     const sk_score score = sk_adjusted_score(args, &args->pool, item / size, index);
     const bool is_infeasible = score.violation > 0;
@@ -78,7 +76,13 @@ SK_INLINE void sk_likeness_key_item(const sk_ranking *args, uint32_t item, sk_te
     const sk_sort_key key = {(uint64_t)is_infeasible << 63 |
                                  sk_fitness_order(value) >> args->likeness,
                              sk_fitness_order(score.fitness) >> 32 << 32 | item % size};
-    args->keys[item] = key;
+    return key;
+}
+
+/* An item is an individual. */
+SK_INLINE void sk_likeness_key_item(const sk_ranking *args, uint32_t item, sk_team team) {
+    (void)team;
+    args->keys[item] = sk_likeness_key_of(args, item);
 }
 
 /* Puts a bit in front of a key, which gives up the last bit of its draw. */
@@ -88,12 +92,13 @@ SK_INLINE sk_sort_key sk_key_after(bool bit, sk_sort_key key) {
     return longer;
 }
 
-/* An item is an individual, or one of `alike`. Its key is its fitness or its violation, a draw that
- * decides between equals, and its slot. Flags in front put the infeasible and duplicates last. */
-SK_INLINE void sk_rank_key_item(const sk_ranking *args, uint32_t item, sk_team team) {
-    (void)team;
+/* An individual's key is its fitness or its violation, a draw that decides between equals, and its
+ * slot. Flags in front put the infeasible and duplicates last. With a likeness, the item is a place
+ * among the sorted keys of that, and `alike` points to it. */
+SK_INLINE sk_sort_key sk_rank_key_of(const sk_ranking *args, uint32_t item,
+                                     const sk_sort_key *alike) {
     const uint32_t size = args->batch.size, member = item / size;
-    const uint32_t slot = args->likeness     ? (uint32_t)args->alike[item].minor
+    const uint32_t slot = args->likeness     ? (uint32_t)alike->minor
                           : args->was_ranked ? args->order[sk_batch_index(&args->batch, item)]
                                              : item % size;
     const sk_score score = sk_adjusted_score(args, &args->pool, member,
@@ -106,26 +111,35 @@ SK_INLINE void sk_rank_key_item(const sk_ranking *args, uint32_t item, sk_team t
         key = sk_key_after(score.violation > 0, key);
     if (args->likeness) {
         const bool is_duplicate =
-            value == HUGE_VAL ||
-            (item % size > 0 && args->alike[item - 1].major == args->alike[item].major);
+            value == HUGE_VAL || (item % size > 0 && alike[-1].major == alike->major);
         if (args->pool.violation)
             key = sk_key_after(is_duplicate, key);
         else
             key.major = key.major >> 1 | (is_duplicate ? SK_DUPLICATE : 0);
     }
-    args->keys[item] = key;
+    return key;
 }
 
-/* An item is a rank, and the keys are sorted. */
-SK_INLINE void sk_rank_order_item(const sk_ranking *args, uint32_t item, sk_team team) {
+/* An item is an individual, or one of `alike`. */
+SK_INLINE void sk_rank_key_item(const sk_ranking *args, uint32_t item, sk_team team) {
     (void)team;
+    args->keys[item] = sk_rank_key_of(args, item, args->likeness ? args->alike + item : NULL);
+}
+
+/* The item is a rank, and has this key. */
+SK_INLINE void sk_set_rank(const sk_ranking *args, uint32_t item, sk_sort_key key) {
     const uint32_t index = sk_batch_index(&args->batch, item), rank = item % args->batch.size;
-    const sk_sort_key key = args->keys[item];
     args->order[index] = (uint32_t)key.minor;
     if (args->ranks)
         args->ranks[index - rank + (uint32_t)key.minor] =
             rank |
             (sk_marks_duplicates(args) && key.major >= SK_DUPLICATE ? SK_RANK_OF_DUPLICATE : 0);
+}
+
+/* An item is a rank, and the keys are sorted. */
+SK_INLINE void sk_rank_order_item(const sk_ranking *args, uint32_t item, sk_team team) {
+    (void)team;
+    sk_set_rank(args, item, args->keys[item]);
 }
 
 #ifndef __CUDACC__
@@ -141,6 +155,9 @@ sk_ranker sk_ranker_new(sk_engine *engine, size_t individuals);
 
 /* The batch's demes as they were last ranked, with no keys. */
 sk_ranking sk_last_ranking(const sk_ranker *ranker, const sk_batch *batch, const sk_pool *pool);
+
+/* Whether the kernels of in_block.h can rank these demes. */
+bool sk_ranks_in_block(const sk_ranker *ranker, const sk_ranking *ranking);
 
 /* Queues the work that ranks the demes anew. Their keys last until the sorter is next used. */
 void sk_rank(const sk_ranker *ranker, sk_ranking *ranking);

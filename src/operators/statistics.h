@@ -86,19 +86,28 @@ SK_INLINE sk_partial_stats sk_partial_stats_one(const sk_statistics *args, uint3
     return one;
 }
 
+/* The sum of the finite fitnesses in one of a member's runs. */
+SK_INLINE double sk_sum_run(const sk_statistics *args, uint32_t member, uint32_t run) {
+    const uint32_t size = args->ranking.batch.size;
+    const double *fitness =
+        args->ranking.pool.fitness + (size_t)args->ranking.batch.members[member].local * size;
+    double sum = 0;
+    SK_UNROLLED for (uint32_t i = 0; i < SK_STATS_RUN; i++) {
+        const uint32_t at = run * SK_STATS_RUN + i;
+        const double value = fitness[SK_MIN(at, size - 1)];
+        sum += at < size && value < HUGE_VAL ? value : 0;
+    }
+    return sum;
+}
+
 /* An item is a chunk of a member. */
 SK_INLINE void sk_count_item(const sk_statistics *args, uint32_t item, sk_team team) {
     const uint32_t size = args->ranking.batch.size, chunks = SK_DIVIDE_UP(size, SK_STATS_CHUNK);
     const uint32_t member = item / chunks, first = item % chunks * SK_STATS_CHUNK;
-    const double *fitness =
-        args->ranking.pool.fitness + (size_t)args->ranking.batch.members[member].local * size;
     sk_partial_stats total = sk_partial_stats_none();
     SK_TEAM_FOR (part, team, SK_STATS_PARTS) {
-        double sum = 0;
+        const double sum = sk_sum_run(args, member, first / SK_STATS_RUN + part);
         SK_UNROLLED for (uint32_t i = 0; i < SK_STATS_RUN; i++) {
-            const uint32_t at = first + part * SK_STATS_RUN + i;
-            const double value = fitness[SK_MIN(at, size - 1)];
-            sum += at < size && value < HUGE_VAL ? value : 0;
             /* The rest can be added in any order, so neighbouring lanes take neighbouring slots. */
             const uint32_t other = first + i * SK_STATS_PARTS + part;
             const sk_partial_stats one =
@@ -129,18 +138,38 @@ SK_INLINE double sk_sum_runs(const double *run_sums, uint32_t chunks, sk_team te
     return total;
 }
 
+SK_INLINE sk_deme_stats sk_deme_stats_of(sk_partial_stats all, double sum, uint32_t size) {
+    const sk_deme_stats stats = {all.best,
+                                 all.finite ? sum / all.finite : HUGE_VAL,
+                                 (double)all.nodes / size,
+                                 (double)all.distinct / size,
+                                 (double)all.work,
+                                 0,
+                                 false};
+    return stats;
+}
+
+/* The row of a deme's fittest, which is not the leader where ranking adjusts the fitness. */
+SK_INLINE uint32_t sk_fittest(const sk_statistics *args, uint32_t leader, sk_partial_stats all) {
+    return args->ranking.adjusts && sk_pool_violation(&args->ranking.pool, leader) == 0
+               ? all.best_index
+               : leader;
+}
+
 /* The best so far gives way to a better individual, or to a smaller one that is as good. */
-SK_INLINE void sk_update_best(const sk_statistics *args, uint32_t member, uint32_t best,
-                              sk_team team) {
+SK_INLINE bool sk_is_best_ever(const sk_statistics *args, uint32_t member, uint32_t best) {
     const sk_pool *pool = &args->ranking.pool, *best_ever = &args->best_ever;
     const uint32_t local = args->ranking.batch.members[member].local;
     const sk_score score = sk_pool_score(pool, best), held = sk_pool_score(best_ever, local);
-    const bool wins = args->forgets_best || (args->keeps_only_proved && held.fitness != 0) ||
-                      sk_is_better(score, held) ||
-                      (!sk_is_better(held, score) && pool->sizes[best] < best_ever->sizes[local]);
-    sk_team_sync(team);
-    if (wins)
-        sk_pool_copy(best_ever, local, pool, best, team);
+    return args->forgets_best || (args->keeps_only_proved && held.fitness != 0) ||
+           sk_is_better(score, held) ||
+           (!sk_is_better(held, score) && pool->sizes[best] < best_ever->sizes[local]);
+}
+
+SK_INLINE void sk_keep_best(const sk_statistics *args, uint32_t member, uint32_t best,
+                            sk_team team) {
+    sk_pool_copy(&args->best_ever, args->ranking.batch.members[member].local, &args->ranking.pool,
+                 best, team);
 }
 
 /* An item is a member. */
@@ -152,30 +181,30 @@ SK_INLINE void sk_take_stats_item(const sk_statistics *args, uint32_t item, sk_t
         all = sk_partial_stats_add(all, args->partials[first + i]);
     all = sk_partial_stats_of_team(all, team);
     const double sum = sk_sum_runs(args->run_sums + (size_t)first * SK_STATS_PARTS, chunks, team);
-    const uint32_t best =
-        args->ranking.adjusts && sk_pool_violation(&args->ranking.pool, leader) == 0
-            ? all.best_index
-            : leader;
-    if (team.lane == 0) {
-        const sk_deme_stats stats = {all.best,
-                                     all.finite ? sum / all.finite : HUGE_VAL,
-                                     (double)all.nodes / size,
-                                     (double)all.distinct / size,
-                                     (double)all.work,
-                                     0,
-                                     false};
-        args->stats[item] = stats;
-    }
-    sk_update_best(args, item, best, team);
+    if (team.lane == 0)
+        args->stats[item] = sk_deme_stats_of(all, sum, size);
+    const uint32_t best = sk_fittest(args, leader, all);
+    const bool wins = sk_is_best_ever(args, item, best);
+    sk_team_sync(team);
+    if (wins)
+        sk_keep_best(args, item, best, team);
 }
 
 #ifndef __CUDACC__
+#include "base/event_timers.h"
+
 /* For `demes` of `size`. The engine owns the memory, and has any failure. */
 sk_statistics sk_statistics_new(sk_engine *engine, sk_row row, uint32_t demes, uint32_t size);
 
 /* Queues the work that fills in each member's `stats`. The ranking must still have its keys. */
 void sk_statistics_take(sk_statistics statistics, sk_engine *engine, const sk_ranking *ranking,
                         const uint64_t *work, sk_deme_stats *stats);
+
+/* Ranks the demes anew, takes their statistics, and marks the spans. Ranking is selection's work,
+ * and so counts as breeding. So do the statistics, where one kernel does both. */
+void sk_rank_and_take_statistics(sk_statistics statistics, const sk_ranker *ranker,
+                                 sk_ranking ranking, const uint64_t *work, sk_deme_stats *stats,
+                                 const sk_timer *timer);
 #endif
 
 #endif

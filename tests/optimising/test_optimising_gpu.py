@@ -58,6 +58,14 @@ def test_cpu_and_gpu_agree_on_other_shapes(workspace, shape):
     assert workspace.answer(job, *words, *CUDA) == workspace.answer(job, *words)
 
 
+@pytest.mark.parametrize("size", [7, 65, 1000, 1024, 1025])
+def test_cpu_and_gpu_rank_alike_up_to_and_beyond_a_block_of_threads(workspace, size):
+    job = job_for(workspace, "function", None, name="rastrigin", dimensions=3)
+    job["islands"]["size"] = size
+    job["selection"] = {"method": "generational", "duplicates": size % 2 == 0, "restart": 3}
+    assert workspace.answer(job, *CUDA) == workspace.answer(job)
+
+
 @pytest.mark.parametrize(
     "genome, method", list(zip(GENOMES, 2 * ["steady-state", "cellular"], strict=True))
 )

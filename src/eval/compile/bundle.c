@@ -77,9 +77,9 @@ static bool group_runs(sk_bundle *bundle, const sk_grouping *grouping, uint32_t 
 #pragma omp parallel for schedule(dynamic) num_threads(threads) reduction(&& : well)
     for (uint32_t run = 0; run < bundle->arena_count; run++) {
         const uint32_t start = SK_MIN(run % each * length, size);
-        well = well && sk_group_programs(grouping, run / each * size + start,
-                                         SK_MIN(length, size - start), &bundle->arenas[run],
-                                         &lists[run]);
+        well = well &&
+               sk_group_programs(grouping, run / each * size + start, SK_MIN(length, size - start),
+                                 &bundle->arenas[run], &lists[run]);
     }
     return well;
 }

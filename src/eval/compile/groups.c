@@ -126,8 +126,8 @@ static bool open_sorter(sorter *self, uint32_t first, uint32_t count, sk_arena *
     return true;
 }
 
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count,
-                       sk_arena *arena, sk_group **list) {
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, sk_arena *arena,
+                       sk_group **list) {
     sk_arena scratch = {0};
     sorter self = {.how = how};
     bool well = open_sorter(&self, first, count, &scratch);

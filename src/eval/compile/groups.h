@@ -27,8 +27,8 @@ typedef struct {
 /* Groups those of `count` programs from `first` that are to be run, and adds the groups, in the
  * arena, to `list`. The time grows as the square of
  * the count. It fails only if memory runs out. */
-bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count,
-                       sk_arena *arena, sk_group **list);
+bool sk_group_programs(const sk_grouping *how, uint32_t first, uint32_t count, sk_arena *arena,
+                       sk_group **list);
 
 /* Gives a group of `count` of another's members from `first`, with only the steps that they need,
  * and with no `own_steps`. NULL if memory runs out. */

@@ -101,7 +101,6 @@ static void choose_survivors(const sk_population *self, const sk_ranking *childr
     }
 }
 
-/* Ranking is selection's work, and so counts as breeding. */
 static void tell(sk_population *self, const sk_generation *generation) {
     const sk_batch *batch = &generation->batch;
     sk_engine *engine = self->workspace->engine;
@@ -112,14 +111,12 @@ static void tell(sk_population *self, const sk_generation *generation) {
         sk_pareto_archive(&self->ranker.pareto, batch, &ranking.pool);
     if (!afresh)
         choose_survivors(self, &ranking);
-    sk_rank(&self->ranker, &ranking);
     if (self->archive.places)
         sk_size_archive_offer(own.archive, engine, batch, &ranking.pool, afresh);
-    sk_timer_mark(&generation->timer, SK_SPAN_BREED);
     own.statistics.forgets_best |= afresh;
-    sk_statistics_take(own.statistics, engine, &ranking,
-                       self->workspace->programs.work + batch->room, generation->stats);
-    sk_timer_mark(&generation->timer, SK_SPAN_RECORD);
+    sk_rank_and_take_statistics(own.statistics, &self->ranker, ranking,
+                                self->workspace->programs.work + batch->room, generation->stats,
+                                &generation->timer);
 }
 
 static size_t donation_bytes(const sk_method *method, const sk_genome *genome) {
