@@ -24,7 +24,7 @@ def test_the_functions_are_those_of_ioh(workspace):
 
 def test_the_target_is_the_hardest_that_most_seeds_reach_and_a_miss_costs_the_limit(tmp_path):
     path = tmp_path / "scale.json"
-    few = {"1": [5], "2": [5, 10], "3": [5, 100, 300]}
+    few = {"1": [5], "2": [5, 50], "3": [5, 100, 150]}
     many = {"1": [1, 10], "2": [1, 10], "3": [1, 10]}
     path.write_text(json.dumps({"tai40a: 8 demes": few, "tai40a: 128 demes": many}))
     command = [

@@ -64,7 +64,7 @@ def test_fit_gives_every_gpu_of_thousands_as_many_individuals_as_one(table, targ
         islands, text = planned(table, *words)
         held = [len(line.split()) for line in re.findall(r"; demes (.*)", text)]
         assert len(held) == ranks and min(held) == max(held) >= 8
-        assert int(re.search(r"demes in (\d+) generations", text)[1]) <= 160
+        assert int(re.search(r"demes in (\d+) generations", text)[1]) <= 80
         return held[0] * islands["size"]
 
     assert each(2) == each(600)

@@ -46,6 +46,16 @@ static sk_status suggest_demes(sk_job *job, uint32_t demes, sk_error *err) {
     return suggest_count(job, "islands.demes", demes, err);
 }
 
+/* The default topology has a diameter of 4 up to 256 demes, and never one over 8. So a migrant
+ * crosses it within 80 generations. Whoever reads the demes refuses a bad number. */
+static sk_status suggest_interval(sk_job *job, sk_error *err) {
+    const sk_node *node = sk_job_find(job, "islands.demes");
+    uint32_t demes;
+    sk_error ignored;
+    const bool many = node && sk_node_count(node, 257, SK_MAX_DEMES, &demes, &ignored) == SK_OK;
+    return suggest_count(job, "islands.interval", many ? 10 : 20, err);
+}
+
 static sk_status size_demes(sk_job *job, sk_table_size table, uint32_t ranks, uint32_t threads,
                             double *most_cases, sk_error *err) {
     double seconds = 30;
@@ -112,7 +122,7 @@ sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk
 
 sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
                         double *most_cases, sk_error *err) {
-    static const char *const settled[] = {"islands.size", "problem.loss", "genome.functions"};
+    static const char *const settled[] = {"islands.size", "islands.interval", "problem.loss", "genome.functions"};
     sk_table_size size = {0};
     SK_TRY(sk_fit_choose_type(job, &size, err));
     if (!sk_job_find(job, "stop.generations"))
@@ -139,8 +149,9 @@ sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint3
     if (trees && sk_job_says(job, "problem.type", sk_task_names[SK_REGRESSION]) &&
         !sk_job_find(job, "stop.target") && lists(job, "log") && lists(job, "exp"))
         SK_TRY(sk_job_suggest(job, "problem.loss", "auto", err));
-    SK_TRY(sk_job_suggest(job, "islands.interval", "20", err));
     if (sk_asks_for_form(sk_job_find(job, "problem"))) /* which has sizes of its own */
-        return suggest_demes(job, eight_each, err);
-    return size_demes(job, size, ranks, threads, most_cases, err);
+        SK_TRY(suggest_demes(job, eight_each, err));
+    else
+        SK_TRY(size_demes(job, size, ranks, threads, most_cases, err));
+    return suggest_interval(job, err);
 }

@@ -58,5 +58,5 @@ def all_cases(data: Path, laws: Sequence[str], plugin: Path) -> list[Case]:
     return [
         *(Case("laws", name, 2000, [1e-5], partial(law, data, name)) for name in laws),
         *(Case("bbob", f"f{f}", 4000, standard, partial(bbob, plugin, f)) for f in range(15, 25)),
-        Case("qap", "tai40a", 1000, [step / 10 for step in range(20, -1, -1)], partial(qap, data)),
+        Case("qap", "tai40a", 200, [step / 10 for step in range(20, -1, -1)], partial(qap, data)),
     ]

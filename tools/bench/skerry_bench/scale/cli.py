@@ -26,7 +26,7 @@ from ..program import HOME
 from .cases import Case, all_cases
 
 FEWEST = 8
-LAWS = ["test_3", "test_11", "test_13", "test_15"]  # the slowest in a trial with another seed
+LAWS = ["test_3", "test_11", "test_13", "test_15"]  # slowest of 8 bonus ones, in a trial
 
 
 def parse() -> argparse.Namespace:
