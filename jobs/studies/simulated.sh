@@ -28,16 +28,14 @@ sized() { simulate "$@" wide-1.h5 wide-2.h5 wide-4.h5 wide-16.h5; }
 wide() { sized "$@" wide-512.h5 wide-512-seed2.h5 wide-8.h5 wide-64.h5; }
 
 [ $# -gt 0 ] ||
-    set -- de-bruijn de-bruijn-slow-network wide naive scattered slow-network tall long long-scattered \
+    set -- de-bruijn de-bruijn-1024 wide naive scattered slow-network tall long long-scattered \
         unrelated unrelated-scattered
 rows=1
 for name; do
     ranks=8,64,256,1024
     case $name in
-    de-bruijn) sized --poll 50 de-bruijn-256.h5 wide-8.h5 ;;
-    de-bruijn-slow-network)
-        sized --poll 50 --latency 50 --bandwidth 1.25 --overhead 10 de-bruijn-256.h5 wide-8.h5
-        ;;
+    de-bruijn) ranks=8,64,256 && sized --poll 50 de-bruijn-256.h5 wide-8.h5 ;;
+    de-bruijn-1024) ranks=1024 && sized --poll 150 de-bruijn-256.h5 wide-8.h5 ;;
     wide) ranks=8,16,32,64,128,256,512,1024 && wide ;;
     naive) wide --transfer naive ;;
     scattered) wide --placement scattered ;;

@@ -122,7 +122,8 @@ sk_status sk_fit_describe_table(const sk_problem *problem, const sk_job *job, sk
 
 sk_status sk_fit_choose(sk_job *job, const sk_job *stored, uint32_t ranks, uint32_t threads,
                         double *most_cases, sk_error *err) {
-    static const char *const settled[] = {"islands.size", "islands.interval", "problem.loss", "genome.functions"};
+    static const char *const settled[] = {"islands.size", "islands.interval", "problem.loss",
+                                          "genome.functions"};
     sk_table_size size = {0};
     SK_TRY(sk_fit_choose_type(job, &size, err));
     if (!sk_job_find(job, "stop.generations"))
