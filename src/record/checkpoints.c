@@ -33,6 +33,13 @@ sk_path sk_previous_checkpoint(const char *result) {
     return path_of("%s/previous.h5", sk_checkpoints_folder(result).text);
 }
 
+sk_path sk_unused_path(const char *result, const char *suffix) {
+    sk_path path = path_of("%s%s", result, suffix);
+    for (uint32_t number = 2; access(path.text, F_OK) == 0; number++)
+        path = path_of("%s%s%u", result, suffix, number);
+    return path;
+}
+
 sk_path sk_file_in_set(const sk_path *set, uint32_t file) {
     return path_of("%s/%u.demes", set->text, file);
 }
@@ -95,7 +102,6 @@ static void sweep(const sk_checkpoints *self, uint32_t run, uint64_t also_kept) 
             remove_set(set_in(folder, set, is_draft ? draft_suffix : ""));
     if (sets)
         closedir(sets);
-    rmdir(folder.text);
 }
 
 sk_status sk_checkpoints_open(sk_checkpoints *self, sk_output *output, sk_error *err) {
@@ -145,24 +151,45 @@ static uint32_t run_in_own_folder(const sk_checkpoints *self, sk_checkpoint_name
     return has_set || strcmp(basename(folder.text), names.folder) == 0 ? names.run : 0;
 }
 
-void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, sk_checkpoint_names names) {
-    self->state = from_previous ? SK_PREVIOUS_IS_LATEST : SK_RESULT_IS_LATEST;
+void sk_checkpoints_continue(sk_checkpoints *self, sk_checkpoint_names names) {
+    self->has_result = true;
     self->latest = names.set;
     if (run_in_own_folder(self, names))
         self->run = names.run;
 }
 
-void sk_checkpoints_replace(sk_checkpoints *self) {
-    const char *result = self->output->target;
+/* Likewise of the result at a path; and 0 if it cannot be read. */
+static uint32_t run_in_file(const sk_checkpoints *self, const char *result) {
     bool has_checksum = false;
     if (access(folder_of(self).text, F_OK) != 0 ||
         sk_checksum_verify(result, &has_checksum, &(sk_error){""}) != SK_OK || !has_checksum)
-        return;
+        return 0;
     SK_SCOPED(sk_arena) arena = {0};
     sk_store store;
     sk_store_open(&store, result);
-    self->replaced_run = run_in_own_folder(self, sk_checkpoint_names_read(&store, &arena));
+    const uint32_t run = run_in_own_folder(self, sk_checkpoint_names_read(&store, &arena));
     sk_store_close(&store);
+    return run;
+}
+
+uint32_t sk_checkpoints_previous_run(const sk_checkpoints *self) {
+    return run_in_file(self, sk_previous_checkpoint(self->output->target).text);
+}
+
+/* Where there are links, there is no moment without a result. */
+sk_status sk_checkpoints_fall_back(sk_checkpoints *self, sk_path *kept, sk_error *err) {
+    const char *result = self->output->target;
+    const sk_path previous = sk_previous_checkpoint(result);
+    *kept = sk_unused_path(result, ".damaged");
+    if ((link(result, kept->text) != 0 && rename(result, kept->text) != 0) ||
+        rename(previous.text, result) != 0 || stat(result, &self->output->known) != 0)
+        return SK_FAIL(err, SK_BAD_INPUT, "cannot put %s in the place of %s: %s", previous.text,
+                       result, strerror(errno));
+    return SK_OK;
+}
+
+void sk_checkpoints_replace(sk_checkpoints *self) {
+    self->replaced_run = run_in_file(self, self->output->target);
 }
 
 bool sk_checkpoints_has_others(const sk_checkpoints *self) {
@@ -183,11 +210,22 @@ static void remove_previous(const sk_checkpoints *self) {
 void sk_checkpoints_make_room(sk_checkpoints *self, uint64_t population_bytes) {
     const uint64_t needed = population_bytes + 2 * (uint64_t)self->output->known.st_size;
     struct statvfs disk;
-    if (self->state != SK_RESULT_IS_LATEST || statvfs(self->output->target, &disk) != 0 ||
-        disk.f_bavail * disk.f_frsize >= needed)
+    const bool seems_full =
+        statvfs(self->output->target, &disk) == 0 && disk.f_bavail * disk.f_frsize < needed;
+    if (!self->has_result || !(seems_full || self->is_short_of_room))
         return;
     remove_previous(self);
     sweep(self, self->run, 0);
+}
+
+/* The failure may be any rank's, and only its message has come. */
+bool sk_checkpoints_can_retry(sk_checkpoints *self, const sk_error *failure) {
+    if (self->is_short_of_room || !self->has_result ||
+        access(sk_previous_checkpoint(self->output->target).text, F_OK) != 0)
+        return false;
+    self->is_short_of_room =
+        strstr(failure->message, strerror(EDQUOT)) || strstr(failure->message, strerror(ENOSPC));
+    return self->is_short_of_room;
 }
 
 static sk_status cannot_write(const sk_checkpoints *self, int cause, sk_error *err) {
@@ -228,10 +266,8 @@ static sk_status name_set(const sk_checkpoints *self, sk_error *err) {
 /* A second link takes no time, and leaves no moment without a result. Says whether there is now a
  * previous checkpoint. */
 static bool keep_latest(const sk_checkpoints *self) {
-    if (self->state == SK_PREVIOUS_IS_LATEST)
-        return true;
     remove_previous(self);
-    if (self->state == SK_NO_CHECKPOINT)
+    if (!self->has_result)
         return false;
     mkdir(folder_of(self).text, 0777);
     return link(self->output->target, sk_previous_checkpoint(self->output->target).text) == 0;
@@ -250,7 +286,7 @@ sk_status sk_checkpoints_commit(sk_checkpoints *self, bool has_finished, sk_stat
     const bool has_previous = status == SK_OK && keep_latest(self) && !has_finished;
     SK_TRY(sk_output_commit(self->output, status, err));
     const uint64_t previous = has_previous ? self->latest : 0;
-    self->state = SK_RESULT_IS_LATEST;
+    self->has_result = true;
     self->latest = set;
     if (!has_previous)
         remove_previous(self);
@@ -258,14 +294,16 @@ sk_status sk_checkpoints_commit(sk_checkpoints *self, bool has_finished, sk_stat
         sweep(self, self->replaced_run, 0);
     self->replaced_run = 0;
     sweep(self, self->run, previous);
+    rmdir(folder_of(self).text);
     return SK_OK;
 }
 
 sk_status sk_checkpoints_discard(sk_checkpoints *self, sk_error *err) {
     remove_previous(self);
     SK_TRY(sk_output_discard(self->output, err));
-    self->state = SK_NO_CHECKPOINT;
+    self->has_result = false;
     self->latest = 0;
     sweep(self, self->run, 0);
+    rmdir(folder_of(self).text);
     return SK_OK;
 }

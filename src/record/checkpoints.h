@@ -18,11 +18,8 @@ typedef struct {
 typedef struct {
     sk_output *output;
     uint32_t run, replaced_run; /* the second is 0 if no other run's sets are to go */
-    enum {
-        SK_NO_CHECKPOINT,      /* the result, if there is one, is another run's */
-        SK_RESULT_IS_LATEST,   /* of this run's sound checkpoints */
-        SK_PREVIOUS_IS_LATEST, /* the result is damaged */
-    } state;
+    bool has_result;            /* of its own, which is its latest checkpoint */
+    bool is_short_of_room;      /* a save has found none, so the previous checkpoint goes first */
     uint64_t latest, draft;
 } sk_checkpoints;
 
@@ -33,9 +30,11 @@ typedef struct {
     uint64_t set;
 } sk_checkpoint_names;
 
-/* These two are of the result at any path. */
+/* These three are of the result at any path. The last is the result's path and a suffix, with a
+ * number after that if the name is taken. */
 sk_path sk_checkpoints_folder(const char *result);
 sk_path sk_previous_checkpoint(const char *result);
+sk_path sk_unused_path(const char *result, const char *suffix);
 
 /* For an output that has been claimed. Checks that the folder can be written if it exists, and
  * removes the drafts of runs that died. */
@@ -52,7 +51,14 @@ sk_checkpoint_names sk_checkpoint_names_read(sk_store *store, sk_arena *arena);
 sk_path sk_checkpoints_find(const sk_checkpoints *self, sk_checkpoint_names names);
 
 /* Goes on from the result or the previous checkpoint, which has these names. */
-void sk_checkpoints_continue(sk_checkpoints *self, bool from_previous, sk_checkpoint_names names);
+void sk_checkpoints_continue(sk_checkpoints *self, sk_checkpoint_names names);
+
+/* The run that the previous checkpoint belongs to; or 0. */
+uint32_t sk_checkpoints_previous_run(const sk_checkpoints *self);
+
+/* Once the previous checkpoint has proved sound: makes it the result. What was there may only have
+ * been edited, or be some other file, and so is `kept`. */
+sk_status sk_checkpoints_fall_back(sk_checkpoints *self, sk_path *kept, sk_error *err);
 
 /* The result is another run's, and its sets are to go when it does. */
 void sk_checkpoints_replace(sk_checkpoints *self);
@@ -62,6 +68,10 @@ bool sk_checkpoints_has_others(const sk_checkpoints *self);
 
 /* Gives up the previous checkpoint if the disk seems to have no room for three. */
 void sk_checkpoints_make_room(sk_checkpoints *self, uint64_t population_bytes);
+
+/* After a save has failed: whether one without the previous checkpoint is worth trying. A quota
+ * shows only in this way. */
+bool sk_checkpoints_can_retry(sk_checkpoints *self, const sk_error *failure);
 
 /* Makes the draft of a set, with so many empty files, and gives its absolute path. */
 sk_status sk_checkpoints_begin_set(sk_checkpoints *self, uint32_t files, sk_path *path,

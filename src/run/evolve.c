@@ -83,7 +83,7 @@ static sk_status between_segments(sk_run_state *run, sk_error *err) {
         population ? plan->method->type->between_segments(population, &demes, err) : SK_OK, err);
 }
 
-/* The run goes on if its answer misses the target that the search met. */
+/* See sk_saver_end() for why a run may go on. */
 static sk_status end(loop *self, sk_ending ending, bool *has_ended, sk_error *err) {
     const sk_comm *comm = self->run->comm;
     sk_summary *summary = self->saver.summary;

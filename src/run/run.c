@@ -107,7 +107,7 @@ uint64_t sk_room_for_copies(sk_memory_need need) {
     return (memory - SK_MIN(need.of_host, memory)) / 2;
 }
 
-static bool has_room_to_copy(const sk_run_state *run) {
+bool sk_run_has_room_to_copy(const sk_run_state *run) {
     const sk_rank_info *rank_infos = run->rank_context.rank_infos;
     const sk_save_sizes sizes = sk_save_sizes_of(&run->plan, &run->deme.state);
     uint64_t needed = 0;
@@ -120,7 +120,6 @@ static bool has_room_to_copy(const sk_run_state *run) {
 static sk_status open_local_demes(sk_run_state *run, sk_error *err) {
     SK_TRY(sk_run_check_memory(run, &run->plan, &run->memory, err));
     const sk_status status = allocate(run, err);
-    run->has_room_to_copy = status == SK_OK && has_room_to_copy(run);
     if (status == SK_FAILED)
         sk_error_set(err, "%s; this rank's demes need %s: " LOWER_SIZE, err->message,
                      sk_label_bytes(run->memory.of_rank).text);

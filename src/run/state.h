@@ -36,9 +36,8 @@ typedef struct {
     sk_moves moves;
     sk_deme deme; /* space for one at a time */
     uint32_t generations;
-    bool has_saved;        /* in this start */
-    bool has_room_to_copy; /* its demes, for a checkpoint, in the host's memory */
-    sk_clocks clocks;      /* other ranks than 0 know only `evolve` */
+    bool has_saved;   /* in this start */
+    sk_clocks clocks; /* other ranks than 0 know only `evolve` */
     /* On rank 0: */
     sk_output output;
     sk_checkpoints checkpoints; /* like `output`, they are the saver's while it is at work */
@@ -61,6 +60,9 @@ typedef struct {
  * ranks fit the host. A plan for one rank is taken to be every rank's. */
 sk_status sk_run_check_memory(const sk_run_state *run, const sk_plan *plan, sk_memory_need *need,
                               sk_error *err);
+
+/* Local: whether the host has memory for its ranks' copies of their demes, for a checkpoint. */
+bool sk_run_has_room_to_copy(const sk_run_state *run);
 
 /* Collective, with an agreed status: times the job on every rank's engine, and places the demes by
  * the speeds. It leaves a new, empty engine. */

@@ -122,7 +122,9 @@ def test_a_damaged_checkpoint_costs_one_period(workspace, damaged):
         os.truncate(latest_set(workspace.result) / "0.demes", 5000)
     else:
         shutil.rmtree(latest_set(workspace.result))
+    left = workspace.result.read_bytes()
     resumed = workspace.run(job_of(end), RESUME, ranks=2 if damaged == "file" else None)
+    assert (workspace.folder / "out.h5.damaged").read_bytes() == left
     assert "is damaged, so the checkpoint before it is resumed" in resumed["stderr"]
     assert f"resuming from generation {before['generations']}\n" in resumed["stderr"]
     assert not beside(workspace.result).exists()
@@ -135,6 +137,49 @@ def test_two_damaged_checkpoints_are_refused_and_kept(workspace):
         flip_a_bit(path / "0.demes", 7)
     assert "does not match its checksum" in refusal(workspace.attempt(job_of(end), RESUME))
     assert sets(workspace.result) == before and len(before) == 2
+
+
+def test_the_previous_checkpoint_has_its_populations(workspace):
+    interrupt(workspace, job_of(1, every="5ms", files=1))
+    previous = beside(workspace.result) / "previous.h5"
+    genes = read_demes(previous, "genes")
+    workspace.run(job_of(json.loads(skerry("show", previous, "--json").stdout)["generations"]))
+    np.testing.assert_equal(genes, read_demes(workspace.result, "genes"))
+
+
+def test_a_sound_result_does_not_give_way_to_the_checkpoint_of_another_run(workspace):
+    workspace.run(job_of(9, files=1))
+    sound = workspace.result.read_bytes()
+    end = interrupt(workspace, job_of(1, every="5ms", files=1), "--force") + 5
+    workspace.result.write_bytes(sound)
+    assert "files are missing" in refusal(workspace.attempt(job_of(end), RESUME))
+    assert workspace.result.read_bytes() == sound
+
+
+def test_a_folder_that_was_made_for_the_populations_is_the_one_that_gets_them(workspace):
+    """On a cluster, it may have settings for striping."""
+    beside(workspace.result).mkdir(mode=0o700)
+    workspace.run(job_of(3, files=1))
+    assert beside(workspace.result).stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("ranks, every", [(None, "1h"), (2, "0.01ms")])
+def test_a_quota_with_room_for_two_checkpoints_is_enough(workspace, ranks, every):
+    """A limit on the number of files stands for the quota, since the free space hides it too."""
+    skip_unless_it_works("unshare", "-Urm", "mount", "-t", "tmpfs", "none", str(workspace.folder))
+    job = job_of(interrupt(workspace, job_of(1, every="5ms", files=1)) + 30, every=every, files=1)
+    disk = workspace.folder / "disk"
+    disk.mkdir()
+    script = """mount -t tmpfs -o nr_inodes=11 none disk && cp -r out.h5* disk && "$0" "$@" &&
+        cp disk/out.h5 ."""
+    around = ["unshare", "-Urm", "sh", "-c", script]
+    words = ["run", workspace.write(job), "-o", disk / "out.h5", RESUME]
+    done = skerry(*words, ranks=ranks, around=around, cwd=workspace.folder)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("the previous checkpoint is removed first") == 1
+    shown, wanted = workspace.shown(), workspace.run(job)
+    assert (shown["status"], shown["digest"]) == ("finished", wanted["digest"])
 
 
 def test_a_result_that_was_removed_starts_afresh(workspace):

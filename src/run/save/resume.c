@@ -143,7 +143,7 @@ sk_status sk_resume_history(sk_run_state *run, sk_arena *arena, const sk_summary
     if (!sk_store_close(&store) || (run->plan.genome->bounds.fast && !*run->engine_before))
         return sk_resume_damaged(run, err);
     SK_TRY(status);
-    sk_checkpoints_continue(&run->checkpoints, run->source.is_previous, run->source.names);
+    sk_checkpoints_continue(&run->checkpoints, run->source.names);
     if (run->source.path != run->request->output)
         sk_note(run->listener, "warning: %s is damaged, so the checkpoint before it is resumed",
                 run->output.path);

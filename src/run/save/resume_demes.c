@@ -122,7 +122,11 @@ static sk_status find_set(reader *self, const sk_summary *summary, sk_arrays *in
     if (*self->set.text)
         return SK_OK;
     sk_error_set(err, "files are missing");
-    return refuse_files(run, err);
+    const sk_status status = refuse_files(run, err);
+    /* A sound result may have been copied here, beside the folder of some other run. */
+    run->source.is_damaged =
+        sk_checkpoints_previous_run(&run->checkpoints) == run->source.names.run;
+    return status;
 }
 
 static sk_status read_files(sk_run_state *run, const sk_summary *summary, sk_arena *arena,
@@ -151,10 +155,21 @@ static sk_status read_files(sk_run_state *run, const sk_summary *summary, sk_are
     return status == SK_OK ? SK_OK : refuse_files(run, err);
 }
 
+/* On rank 0. */
+static sk_status fall_back(sk_run_state *run, sk_error *err) {
+    sk_path kept;
+    SK_TRY(sk_checkpoints_fall_back(&run->checkpoints, &kept, err));
+    sk_note(run->listener, "the damaged result is kept as %s", kept.text);
+    return SK_OK;
+}
+
 sk_status sk_resume_demes(sk_run_state *run, const sk_summary *summary, sk_error *err) {
     SK_SCOPED(sk_arena) arena = {0};
     const bool has_files = sk_comm_any(run->comm, run->source.names.set);
     const sk_status status = (has_files ? read_files : read_result)(run, summary, &arena, err);
-    return sk_comm_agree(
-        run->comm, status == SK_OK ? sk_engine_status(run->rank_context.engine, err) : status, err);
+    SK_TRY(sk_comm_agree(run->comm,
+                         status == SK_OK ? sk_engine_status(run->rank_context.engine, err) : status,
+                         err));
+    const bool is_previous = run->source.path != run->request->output;
+    return sk_comm_agree(run->comm, is_previous ? fall_back(run, err) : SK_OK, err);
 }

@@ -20,15 +20,14 @@ static sk_save_sizes sizes_of(const sk_run_state *run) {
 static sk_deme_block room_for_copy(sk_saver *self, sk_save_sizes sizes, bool *is_new) {
     const sk_run_state *run = self->run;
     const uint32_t count = sk_demes_to_copy(&run->plan, sizes, run->comm->rank);
-    *is_new = run->has_room_to_copy && count > self->copy.count;
-    if (*is_new) {
-        sk_arena_free(&self->copy_memory);
-        *is_new = sk_deme_block_new(&self->copy, &run->deme.state, count, &self->copy_memory,
-                                    &(sk_error){""}) == SK_OK;
-    }
-    if (self->copy.count == 0)
-        sk_arena_free(&self->copy_memory);
-    return self->copy.count ? sk_deme_block_part(&self->copy, 0, count) : (sk_deme_block){0};
+    const bool has_room = count > 0 && sk_run_has_room_to_copy(run);
+    *is_new = has_room && count != self->copy.count;
+    if (!has_room || *is_new)
+        sk_saver_free(self);
+    if (*is_new && sk_deme_block_new(&self->copy, &run->deme.state, count, &self->copy_memory,
+                                     &(sk_error){""}) != SK_OK)
+        sk_saver_free(self);
+    return self->copy;
 }
 
 /* Page faults can take several times as long as the copying itself. */
@@ -72,11 +71,26 @@ static void hand_over_summary(sk_saver *self) {
     sk_arena_take(self->arena, &self->snapshot.arena);
 }
 
+/* Collective: drops a save that has failed, if another may succeed. That is then due at once. */
+static bool is_retried(sk_saver *self, const sk_error *failure) {
+    sk_run_state *run = self->run;
+    if (!sk_comm_any(run->comm,
+                     run->comm->rank == 0 && sk_checkpoints_can_retry(&run->checkpoints, failure)))
+        return false;
+    sk_note(run->listener, "warning: %s; from now on, the previous checkpoint is removed first",
+            failure->message);
+    *self->summary = (sk_summary){.status = "running"};
+    sk_arena_free(&self->snapshot.arena);
+    return true;
+}
+
 static sk_status conclude(sk_saver *self, sk_status status, sk_error *err) {
     sk_run_state *run = self->run;
     const bool root = run->comm->rank == 0;
     sk_snapshot *snapshot = &self->snapshot;
     self->stage = SK_SAVER_IDLE;
+    if (status != SK_OK && is_retried(self, err))
+        return SK_OK;
     snapshot->summary.is_unsaved &= status != SK_OK;
     if (snapshot->ending != SK_GOING || snapshot->summary.is_unsaved)
         hand_over_summary(self);
@@ -88,8 +102,10 @@ static sk_status conclude(sk_saver *self, sk_status status, sk_error *err) {
         run->saved = snapshot->generation;
     self->last.ended = self->ended;
     self->last.taken = self->last.cost = self->ended - self->began;
-    if (self->in_background) /* on a CPU, polishing takes the search's cores */
-        self->last.cost = self->held + (run->rank_context.engine->is_gpu ? 0 : snapshot->polishing);
+    const bool is_gpu =
+        run->rank_context.rank_infos[0].is_gpu; /* a move may have lost the engine */
+    if (self->in_background)                    /* on a CPU, polishing takes the search's cores */
+        self->last.cost = self->held + (is_gpu ? 0 : snapshot->polishing);
     const bool is_first = !run->has_saved;
     run->has_saved = true;
     run->is_replacing = false;
@@ -179,10 +195,8 @@ sk_status sk_saver_checkpoint(sk_saver *self, bool in_background, sk_error *err)
 /* A run that is interrupted before its first checkpoint may have been a mistake. */
 static sk_status set_aside(sk_run_state *run, sk_error *err) {
     sk_output *output = &run->output;
-    char path[PATH_MAX + 16];
-    snprintf(path, sizeof path, "%s.old", output->target);
-    for (uint32_t number = 2; access(path, F_OK) == 0; number++)
-        snprintf(path, sizeof path, "%s.old%u", output->target, number);
+    const sk_path aside = sk_unused_path(output->target, ".old");
+    const char *path = aside.text;
     if (output->exists && rename(output->target, path) != 0)
         return SK_FAIL(err, SK_FAILED, "cannot keep the earlier result as %s: %s", path,
                        strerror(errno));
@@ -206,4 +220,7 @@ sk_status sk_saver_end(sk_saver *self, sk_ending ending, sk_error *err) {
     return save_at_once(self, ending, err);
 }
 
-void sk_saver_free(sk_saver *self) { sk_arena_free(&self->copy_memory); }
+void sk_saver_free(sk_saver *self) {
+    sk_arena_free(&self->copy_memory);
+    self->copy = (sk_deme_block){0};
+}

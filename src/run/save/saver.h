@@ -50,7 +50,7 @@ sk_status sk_saver_checkpoint(sk_saver *self, bool in_background, sk_error *err)
 sk_status sk_saver_advance(sk_saver *self, bool waits, sk_error *err);
 
 /* Saves a run that has ended, and gives rank 0 the summary. Its status is `running` if the answer
- * misses the target after all. */
+ * misses the target after all, or if the save is to be tried again. */
 sk_status sk_saver_end(sk_saver *self, sk_ending ending, sk_error *err);
 
 /* Local, with none under way. */

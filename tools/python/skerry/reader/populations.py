@@ -14,9 +14,9 @@ from .integrity import LAST_LEGACY_FORMAT, open_checked, reading
 
 
 def find_set(result: Path, names: Any) -> Path:
-    """As in src/record/checkpoints.c."""
+    """As in src/record/checkpoints.c. The previous checkpoint lies beside its set."""
     real = result.resolve()
-    for folder in (f"{real.name}.checkpoints", text(names["folder"])):
+    for folder in (f"{real.name}.checkpoints", ".", text(names["folder"])):
         if (found := real.parent / folder / text(names["set"])).is_dir():
             return found
     raise SkerryInputError(f"{result} has its populations in the folder {folder}, which lacks them")
