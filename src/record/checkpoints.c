@@ -279,10 +279,10 @@ sk_status sk_checkpoints_commit(sk_checkpoints *self, bool has_finished, sk_stat
         status = name_set(self, err);
     const uint64_t set = self->draft;
     self->draft = 0;
-    if (status != SK_OK && set) {
+    if (status != SK_OK && set)
         remove_set(set_in(folder_of(self), set, draft_suffix));
+    if (status != SK_OK)
         rmdir(folder_of(self).text);
-    }
     const bool has_previous = status == SK_OK && keep_latest(self) && !has_finished;
     SK_TRY(sk_output_commit(self->output, status, err));
     const uint64_t previous = has_previous ? self->latest : 0;
