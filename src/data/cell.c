@@ -179,10 +179,22 @@ sk_place_label sk_table_place(const sk_table *table) {
     return label;
 }
 
+/* A, ..., Z, AA, AB and so on, from 0. */
+static char *put_letters(char *to, uint32_t column) {
+    if (column >= 26)
+        to = put_letters(to, column / 26 - 1);
+    *to = (char)('A' + column % 26);
+    return to + 1;
+}
+
 void sk_cell_locate(const sk_table *table, uint32_t column, sk_error *err) {
-    char number[32];
+    char number[32], cell[48] = "cell ";
     snprintf(number, sizeof number, "%g", table->numbers[column]);
-    sk_error_set(err, "%s: column %u (%.80s): '%.40s' %s", sk_table_place(table).text, column + 1,
+    if (table->is_sheet)
+        snprintf(put_letters(cell + strlen(cell), column), 24, "%zu", table->line);
+    else
+        snprintf(cell, sizeof cell, "column %u", column + 1);
+    sk_error_set(err, "%s: %s (%.80s): '%.40s' %s", sk_table_place(table).text, cell,
                  table->names[column], table->texts[column] ? table->texts[column] : number,
                  err->message);
 }

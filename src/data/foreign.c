@@ -4,7 +4,6 @@
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 #define AS_CSV "; save the table as CSV"
-#define AS_NETCDF_4 "; convert it with `nccopy -k nc4`, or save the table as CSV"
 #define UNPACK "; unpack it, and give the table inside as CSV"
 
 static const struct {
@@ -13,10 +12,6 @@ static const struct {
     const char *what;
     size_t offset;
 } foreign[] = {
-    {MAGIC("PK\3\4"),
-     .what = "a zip archive, such as .xlsx, .ods or .npz; unpack it, or save it as CSV"},
-    {MAGIC("\xD0\xCF\x11\xE0"), .what = "an Excel workbook" AS_CSV},
-    {MAGIC("PAR1\x15"), .what = "a Parquet file" AS_CSV},
     {MAGIC("ARROW1\0"), .what = "an Arrow or Feather file" AS_CSV},
     {MAGIC("SQLite format 3\0"), .what = "an SQLite database" AS_CSV},
     {MAGIC("MATLAB 5.0 MAT"), .what = "a MATLAB file" AS_CSV},
@@ -26,9 +21,7 @@ static const struct {
     {MAGIC("\x80\x02"), .what = "a Python pickle" AS_CSV},
     {MAGIC("\x80\x03"), .what = "a Python pickle" AS_CSV},
     {MAGIC("SIMPLE  =  "), .what = "a FITS file" AS_CSV},
-    {MAGIC("CDF\1"), .what = "a classic NetCDF file" AS_NETCDF_4},
-    {MAGIC("CDF\2"), .what = "a classic NetCDF file" AS_NETCDF_4},
-    {MAGIC("CDF\5"), .what = "a classic NetCDF file" AS_NETCDF_4},
+    {MAGIC("CDF\5"), .what = "a NetCDF file in the CDF-5 format; convert it with `nccopy -k nc4`"},
     {MAGIC("\x0E\3\x13\1"),
      .what = "an HDF4 file; convert it with h4toh5, or save the table as CSV"},
     {MAGIC("GRIB\0"), .what = "a GRIB file" AS_CSV},

@@ -274,14 +274,19 @@ static void close_file(sk_table *table) {
     sk_text_free(&self->seen);
 }
 
-static void open_file(reader *self) {
+static hid_t open_file(const sk_table *table) {
     SK_HANDLE access = sk_new_file_access();
     /* A chunk that two blocks share should be unpacked once. */
     H5Pset_cache(access, 0, 1021, CACHE_BYTES, 1);
     /* The usual driver follows the path to the file's name, which a pipe's copy does not have. */
-    if (self->table->readable != self->table->path)
+    if (table->readable != table->path)
         H5Pset_fapl_stdio(access);
-    self->file = H5Fopen(self->table->readable, H5F_ACC_RDONLY, access);
+    return H5Fopen(table->readable, H5F_ACC_RDONLY, access);
+}
+
+bool sk_hdf5_has_grid(const sk_table *table) {
+    SK_HANDLE file = open_file(table);
+    return file >= 0 && sk_has_grid(file);
 }
 
 sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {
@@ -291,7 +296,7 @@ sk_status sk_hdf5_open(sk_table *table, const sk_node *dataset, sk_error *err) {
     table->counted = true;
     self->table = table;
     self->err = err;
-    open_file(self);
+    self->file = open_file(table);
     if (self->file < 0)
         return refuse(self, "this HDF5 file", "is damaged or cut short; save it again");
     if (!dataset || dataset->kind != SK_NODE_LIST)

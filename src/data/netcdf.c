@@ -36,6 +36,20 @@ bool sk_is_bare_dimension(hid_t dataset) {
     return text_starts(dataset, "NAME", "This is a netCDF dimension but not a netCDF variable");
 }
 
+static herr_t find_grid(hid_t group, const char *name, const H5L_info_t *link, void *context) {
+    (void)context;
+    if (link->type != H5L_TYPE_HARD ||
+        H5Aexists_by_name(group, name, "DIMENSION_LIST", H5P_DEFAULT) <= 0)
+        return 0;
+    SK_HANDLE dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    SK_HANDLE space = H5Dget_space(dataset);
+    return H5Sget_simple_extent_ndims(space) > 1;
+}
+
+bool sk_has_grid(hid_t file) {
+    return H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, find_grid, NULL) > 0;
+}
+
 /* A variable with no _FillValue has its type's default in the cells that were never written. Bytes
  * have none, and a 0 is HDF5's own. */
 static bool find_default_fill(hid_t dataset, size_t size, double *fill) {

@@ -26,4 +26,7 @@ bool sk_is_dimension(hid_t dataset);
 /* Whether it is the second kind, which holds no data. */
 bool sk_is_bare_dimension(hid_t dataset);
 
+/* Whether any variable of a file has several of NetCDF's dimensions. */
+bool sk_has_grid(hid_t file);
+
 #endif

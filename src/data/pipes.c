@@ -1,7 +1,5 @@
 #include "data/pipes.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -53,18 +51,29 @@ static int copy(int from, int to) {
     }
 }
 
-static sk_status drain(const char *path, const char *source, int *file, sk_error *err) {
-    const char *given = getenv("TMPDIR"), *folder = given && *given ? given : "/tmp";
+const char *sk_scratch_folder(void) {
+    const char *given = getenv("TMPDIR");
+    return given && *given ? given : "/tmp";
+}
+
+int sk_nameless_file(void) {
     char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/skerry-XXXXXX", folder);
+    snprintf(name, sizeof name, "%s/skerry-XXXXXX", sk_scratch_folder());
+    const int file = mkostemp(name, O_CLOEXEC);
+    if (file >= 0)
+        unlink(name);
+    return file;
+}
+
+static sk_status drain(const char *path, const char *source, int *file, sk_error *err) {
     /* Standard input may be a socket, which cannot be opened by name. */
     const int from = strcmp(path, "/dev/stdin") == 0
                          ? dup(STDIN_FILENO)
                          : open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (from < 0)
         return SK_FAIL(err, SK_BAD_INPUT, "cannot read the pipe %s: %s", path, strerror(errno));
-    *file = mkostemp(name, O_CLOEXEC);
-    const int cause = *file < 0 || unlink(name) != 0 ? errno : copy(from, *file);
+    *file = sk_nameless_file();
+    const int cause = *file < 0 ? errno : copy(from, *file);
     close(from);
     if (!cause)
         return SK_OK;
@@ -75,7 +84,7 @@ static sk_status drain(const char *path, const char *source, int *file, sk_error
     return SK_FAIL(err, SK_BAD_INPUT,
                    "cannot copy the pipe %s into %s: %s; TMPDIR names the folder, of whose free "
                    "space a pipe may take half",
-                   path, folder, strerror(cause));
+                   path, sk_scratch_folder(), strerror(cause));
 }
 
 sk_status sk_pipes_resolve(sk_pipes *pipes, const char *path, const char **readable,
@@ -112,4 +121,11 @@ sk_status sk_pipes_resolve(sk_pipes *pipes, const char *path, const char **reada
 void sk_pipes_close(sk_pipes *pipes) {
     while (pipes->count > 0)
         close(pipes->copies[--pipes->count].file);
+    while (pipes->converted_count > 0) {
+        sk_converted *copy = &pipes->converted[--pipes->converted_count];
+        if (copy->file >= 0)
+            close(copy->file);
+        sk_text_free(&copy->key);
+        sk_text_free(&copy->answer);
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "base/thread.h"
 #include "data/cell.h"
+#include "data/conversion.h"
 #include "data/foreign.h"
 
 #include <errno.h>
@@ -54,21 +55,43 @@ static sk_status check_rows(const sk_table *table, uint64_t rows, sk_error *err)
     return SK_OK;
 }
 
+/* If the file is one for Python to read, moves on to its copy. */
+static sk_status convert(sk_table *table, sk_pipes *pipes, file_start *start, sk_error *err) {
+    const char *kind = !start->is_hdf5                              ? sk_conversion_kind(start->bytes)
+                       : !start->packed && sk_hdf5_has_grid(table) ? "netcdf4"
+                                                                    : NULL;
+    if (kind && start->packed)
+        return SK_FAIL(err, SK_BAD_INPUT, "%s is packed with gzip; unpack it with gunzip",
+                       table->path);
+    if (kind) {
+        SK_TRY(sk_table_convert(table, kind, pipes, err));
+        *start = (file_start){0};
+        SK_TRY(read_start(table, start, err));
+        /* What a first cell holds is no sign of a format. */
+        memset(start->bytes, 0, sizeof start->bytes);
+    }
+    if (table->format.sheet && !table->is_sheet && !table->format.shares_sheet)
+        return SK_NODE_FAIL(table->format.sheet, err, "is for a workbook, which %s is not",
+                            table->path);
+    return SK_OK;
+}
+
 sk_status sk_table_open(sk_table *table, const char *path, const sk_format *format,
                         const sk_listener *listener, sk_error *err) {
     *table = (sk_table){
         .path = path, .format = *format, .decimal = format->decimal, .listener = listener};
-    SK_TRY(sk_pipes_resolve(format->pipes ? format->pipes : &table->pipes, path, &table->readable,
-                            err));
+    sk_pipes *pipes = format->pipes ? format->pipes : &table->pipes;
+    SK_TRY(sk_pipes_resolve(pipes, path, &table->readable, err));
     file_start start = {0};
     SK_TRY(read_start(table, &start, err));
+    SK_TRY(convert(table, pipes, &start, err));
     const char *foreign = start.is_hdf5 ? NULL : sk_foreign_format(start.bytes);
     if (foreign)
         return SK_FAIL(err, SK_BAD_INPUT, "cannot read %s, which is %s", path, foreign);
     if (start.is_hdf5 && start.packed)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is a packed HDF5 file; unpack it with gunzip", path);
     if (start.is_hdf5)
-        SK_TRY(sk_hdf5_open(table, format->dataset, err));
+        SK_TRY(sk_hdf5_open(table, table->format.dataset, err));
     else if (memcmp(start.bytes, MAGIC("\x93NUMPY")) == 0)
         SK_TRY(sk_npy_open(table, err));
     else

@@ -41,7 +41,9 @@ enum { SK_SECTION_BYTES = 1 << 18 };
 #define SK_NOT_ROUTINE SK_FAILED
 
 struct sk_table {
-    const char *path, *readable; /* they differ for a pipe, whose copy is read */
+    const char *path;     /* for messages, until the table is closed */
+    const char *readable; /* the file, or its copy */
+    bool is_sheet;        /* of a workbook: its lines are the sheet's rows */
     sk_format format;
     uint32_t columns;
     /* In UTF-8. Without a header they are x1, x2, ...; where a header has no name, empty. */
@@ -131,6 +133,9 @@ sk_status sk_table_open_file(const sk_table *table, sk_file *file, sk_error *err
 
 /* For formats: from now on, names and cells are given in this encoding; for NULL, in UTF-8. */
 sk_status sk_table_holds_bytes(sk_table *table, const char *encoding, sk_error *err);
+
+/* Whether an HDF5 file has NetCDF variables of several dimensions. */
+bool sk_hdf5_has_grid(const sk_table *table);
 
 /* The formats, for sk_table_open(). */
 sk_status sk_delimited_open(sk_table *table, sk_error *err);

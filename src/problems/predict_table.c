@@ -147,6 +147,7 @@ static sk_status inherit_format(const sk_prediction *request, sk_format *format,
     char *path = realpath(request->data, NULL);
     const bool is_fitted = is_at(data, path) || is_at(test, path);
     const bool is_test = test && is_at(sk_node_find(test, "data"), path);
+    format->shares_sheet = is_at(test, path);
     free(path);
     if (is_fitted)
         return SK_OK;

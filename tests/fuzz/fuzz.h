@@ -27,4 +27,13 @@ static inline int file_of(const uint8_t *bytes, size_t size, char *path, size_t 
     return file;
 }
 
+/* Whether a table, after the bytes that choose keys, may be one that HDF5 or Python would parse. */
+static inline bool is_for_a_library(const uint8_t *bytes, size_t size) {
+    static const char *const starts[] = {"PK\3\4", "\xD0\xCF\x11\xE0", "PAR1", "CDF\1", "CDF\2"};
+    for (size_t i = 0; i < SK_LENGTH(starts); i++)
+        if (memmem(bytes, SK_MIN(size, 6), starts[i], 4))
+            return true;
+    return memmem(bytes, size, "\x89HDF", 4);
+}
+
 #endif

@@ -84,8 +84,7 @@ static sk_status load(const uint8_t *choices, const char *path, sk_arena *arena,
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    /* HDF5 files are parsed by their own library. */
-    if (size < 2 || memmem(bytes, size, "\x89HDF", 4))
+    if (size < 2 || is_for_a_library(bytes, size))
         return 0;
     char path[64];
     const int file = file_of(bytes + 2, size - 2, path, sizeof path);

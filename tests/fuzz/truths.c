@@ -25,8 +25,7 @@ static sk_status load(uint8_t choice, const char *path, sk_error *err) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    /* HDF5 files are parsed by their own library. */
-    if (size < 1 || memmem(bytes, size, "\x89HDF", 4))
+    if (size < 1 || is_for_a_library(bytes, size))
         return 0;
     char path[64];
     const int file = file_of(bytes + 1, size - 1, path, sizeof path);

@@ -126,7 +126,6 @@ def archive():
     "start, name",
     [
         (b"SIMPLE  =                    T", "a FITS file"),
-        (b"CDF\2\0\0\0\0", "a classic NetCDF file"),
         (b"<stata_dta><header>", "a Stata file"),
         (b"\x71\2\1\0", "a Stata file"),
         (b"$FL2@(#) SPSS", "an SPSS file"),

@@ -168,7 +168,7 @@ def test_a_binary_table_of_several_blocks_reads_whole(workspace, pack):
         (PLAIN, {"delimter": ";"}, "the nearest is 'delimiter'"),
         ("u,y\n1,a\n2,a\n3,b\n", {}, "t:2: column 2 (y): 'a' is not a number; a target of text"),
         (lines([[1, i] for i in range(65)], ""), {"type": "classification"}, "t:65: column 2"),
-        (b"PK\3\4" + bytes(40), {}, "a zip archive"),
+        (b"PK\3\4" + bytes(40), {}, "damaged, cut short"),
         (gzip.compress(PLAIN.encode())[:-12], {}, "cut short"),
         (npy(ROWS)[:-1], {}, "cut short"),
         (npy(np.zeros((2, 2, 2))), {}, "one or two dimensions"),

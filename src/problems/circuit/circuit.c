@@ -151,7 +151,7 @@ static const sk_default defaults[] = {{"genome.functions", "[and, or, nand, nor,
 
 static const sk_resume_rules resume_rules = {
     .input_keys =
-        "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|target|ignore"};
+        "encoding|header|delimiter|decimal|skip|skip_lines|dataset|sheet|comments|target|ignore"};
 
 const sk_problem_type sk_circuit_problem = {
     "circuit",

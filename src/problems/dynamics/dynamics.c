@@ -147,7 +147,7 @@ static const sk_default defaults[] = {
 static const char *const kept[] = {SK_SCHEMA_ARRAYS, SK_TRAJECTORY_GROUPS, NULL};
 
 static const sk_resume_rules resume_rules = {
-    .input_keys = "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
+    .input_keys = "encoding|header|delimiter|decimal|skip|skip_lines|dataset|sheet|comments|totals|"
                   "missing_words|match_case|unpack|keep_extremes|time|target|ignore"};
 
 const sk_problem_type sk_dynamics_problem = {

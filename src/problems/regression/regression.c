@@ -162,7 +162,7 @@ static sk_status inherit(sk_job *job, const sk_job *stored, sk_error *err) {
 
 const sk_resume_rules sk_table_resume_rules = {
     .input_keys =
-        "encoding|header|delimiter|decimal|skip|skip_lines|dataset|comments|totals|"
+        "encoding|header|delimiter|decimal|skip|skip_lines|dataset|sheet|comments|totals|"
         "missing_words|match_case|unpack|keep_copies|keep_extremes|keep_errors|target|ignore|"
         "categories|test.@(encoding|header|decimal|skip)",
     .advice =

@@ -57,6 +57,7 @@ static sk_status read_lags(sk_job *job, sk_source *self, sk_error *err) {
 static sk_status read_test(sk_job *job, sk_source *self, sk_error *err) {
     sk_node *test = self->test;
     self->test_format = self->format;
+    self->test_format.shares_sheet = true;
     if (self->data && test->kind == SK_NODE_MAP) {
         static const sk_key keys[] = {{"data", offsetof(sk_source, test_data), .kind = SK_KEY_PATH},
                                       {0}};
