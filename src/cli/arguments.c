@@ -43,6 +43,8 @@ static const option options[] = {
     {SK_FLAG_RESUME, "--resume", .help = "continue the result, or start if there is none"},
     {SK_FLAG_FORCE, "--force", .help = "replace an existing file"},
     {SK_FLAG_QUIET, "--quiet", .help = "no progress and no notes"},
+    {SK_FLAG_PROGRESS, "--progress", NULL, "STYLE", "live, as on a terminal; lines; or json",
+     .field = IN(progress)},
     {SK_FLAG_DEMES, "--demes", NULL, "N",
      "how many demes; by default what a file or a shape implies", IN(demes), SK_MAX_DEMES},
     {SK_FLAG_SHAPE, "--shape", NULL, "RxC", "a grid's rows and columns; by default the squarest",

@@ -36,7 +36,8 @@ typedef enum {
     SK_FLAG_INTERVAL = 1 << 26,
     SK_FLAG_ERRORS = 1 << 27,
     SK_FLAG_FORM = 1 << 28,
-    SK_FLAG_GROUPS = 1 << 29
+    SK_FLAG_GROUPS = 1 << 29,
+    SK_FLAG_PROGRESS = 1 << 30
 } sk_flag;
 
 #define SK_LANGUAGES "c, python, sympy, latex or dot (or svg, for a nesting)"
@@ -44,7 +45,7 @@ typedef enum {
 typedef struct {
     const char *file, *data; /* the operands */
     const char *output, *target, *time, *model, *language, *shape, *seed, *tournament, *pressure;
-    const char *sigma, *interval, *form, *groups;
+    const char *sigma, *interval, *form, *groups, *progress;
     const char **settings;
     uint32_t setting_count, ranks, demes, size;
     sk_tuning tuning;
@@ -68,7 +69,7 @@ extern const sk_command sk_run_command, sk_fit_command, sk_check_command, sk_sho
 /* What run and fit share: they differ in where the job comes from. */
 #define SK_RUN_FLAGS                                                                               \
     (SK_FLAG_OUTPUT | SK_FLAG_SET | SK_FLAG_THREADS | SK_FLAG_VECTOR | SK_FLAG_RESUME |            \
-     SK_FLAG_FORCE | SK_FLAG_QUIET)
+     SK_FLAG_FORCE | SK_FLAG_QUIET | SK_FLAG_PROGRESS)
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
                            sk_arena *arena, sk_error *err);
 
@@ -108,6 +109,11 @@ extern volatile sig_atomic_t sk_interrupted;
 
 /* Writes notes to standard error. */
 extern const sk_listener sk_terminal;
+
+void sk_print_error(const sk_error *err);
+
+/* Adds a text with question marks in place of all that could steer a terminal. */
+void sk_add_printable(sk_text *out, const char *text);
 
 /* `path` is the result's, for messages. */
 sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena *arena,

@@ -15,13 +15,6 @@ static const sk_command *const commands[] = {
     &sk_show_command,        &sk_predict_command,  &sk_export_command,
     &sk_evaluations_command, &sk_topology_command, &sk_pressure_command};
 
-static void say(void *context, const char *line) {
-    (void)context;
-    fprintf(stderr, "skerry: %s\n", line);
-}
-
-const sk_listener sk_terminal = {say, NULL};
-
 static void print_help(void) {
     printf("Skerry evolves programs on islands, over CPUs, GPUs and MPI ranks.\n\n"
            "usage: [mpirun -n N] skerry COMMAND FILE [options]\n\n");
@@ -98,7 +91,7 @@ int main(int argc, char **argv) {
         status = SK_FAIL(&err, SK_FAILED, "cannot write to standard output: %s", strerror(errno));
     status = sk_comm_agree(&comm, status, &err);
     if (status != SK_OK && comm.rank == 0)
-        fprintf(stderr, "skerry: error: %s\n", err.message);
+        sk_print_error(&err);
     sk_arena_free(&arena);
     sk_watchdog_stop(watchdog);
     sk_comm_stop(&comm);

@@ -1,42 +1,7 @@
 /* skerry run */
 
-#include "base/rate.h"
 #include "cli/cli.h"
-
-static const double seconds_between_lines = 1;
-
-/* With a few targets, each has its figure; with more, the worst stands for all. */
-static void list_bests(const sk_progress *progress, sk_text *out) {
-    enum { MOST_SHOWN = 6 };
-    if (progress->subproblems == 1 || progress->subproblems > MOST_SHOWN)
-        sk_text_add(out, "%.6g%s", progress->best, progress->subproblems > 1 ? " at worst" : "");
-    else
-        for (uint32_t k = 0; k < progress->subproblems; k++)
-            sk_text_add(out, "%s%.6g", k ? ", " : "", progress->bests[k]);
-}
-
-/* The context is when the next line is due. */
-static void show_progress(void *context, const sk_progress *progress) {
-    double *due = context;
-    if (progress->seconds < *due && progress->generation != progress->limit)
-        return;
-    *due = progress->seconds + SK_MAX(seconds_between_lines, progress->seconds / 50);
-    char limit[16] = "";
-    if (progress->limit)
-        snprintf(limit, sizeof limit, "/%u", progress->limit);
-    SK_SCOPED(sk_text) bests = {0};
-    list_bests(progress, &bests);
-    if (progress->gp_ops == 0)
-        fprintf(stderr, "generation %u%s  best %s %.10g  %.2f s  %s\n", progress->generation, limit,
-                progress->fitness_name, progress->maximises ? 0 - progress->best : progress->best,
-                progress->seconds,
-                sk_label_rate(progress->evaluations, progress->seconds, "evaluations").text);
-    else
-        fprintf(stderr, "generation %u%s  best %s %s  mean size %.1f  %.2f s  %s\n",
-                progress->generation, limit, progress->fitness_name, sk_text_get(&bests),
-                progress->size, progress->seconds,
-                sk_label_rate(progress->gp_ops, progress->seconds, "GPop").text);
-}
+#include "cli/progress.h"
 
 /* jobs/first.yaml gives first.h5, in the working directory; table.csv.gz gives table.h5, and
  * table.h5 table-fit.h5. */
@@ -64,8 +29,8 @@ static void print_unsaved(const sk_summary *summary, const char *path, sk_arena 
 sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, sk_job_request job,
                            sk_arena *arena, sk_error *err) {
     const bool quiet = arguments->given & SK_FLAG_QUIET;
-    double due = 0;
-    const sk_watcher watcher = {show_progress, &due};
+    sk_display display;
+    SK_TRY(sk_comm_agree(comm, sk_display_open(&display, arguments->progress, err), err));
     const sk_run_request request = {
         .job = job,
         .output = arguments->output ? arguments->output : default_output(arguments->file, arena),
@@ -75,10 +40,11 @@ sk_status sk_run_and_print(const sk_comm *comm, const sk_arguments *arguments, s
         .interrupt = &sk_interrupted,
         .tuning = arguments->tuning,
         .listener = quiet ? NULL : &sk_terminal,
-        .watcher = quiet ? NULL : &watcher};
+        .watcher = quiet && !arguments->progress ? NULL : &display.watcher};
     SK_TRY(sk_comm_agree(comm, request.output ? SK_OK : SK_NO_MEMORY(err), err));
     sk_summary summary = {0};
     const sk_status status = sk_run(comm, &request, arena, &summary, err);
+    sk_display_close(&display);
     if (summary.is_unsaved)
         print_unsaved(&summary, request.output, arena);
     if (status != SK_OK || comm->rank > 0)

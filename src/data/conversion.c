@@ -14,8 +14,10 @@ const char *sk_conversion_kind(const char *start) {
         const char *start;
         size_t length;
         const char *kind;
-    } kinds[] = {{MAGIC("PK\3\4"), "zip"},       {MAGIC("\xD0\xCF\x11\xE0"), "xls"},
-                 {MAGIC("PAR1\x15"), "parquet"}, {MAGIC("CDF\1"), "netcdf3"},
+    } kinds[] = {{MAGIC("PK\3\4"), "zip"},
+                 {MAGIC("\xD0\xCF\x11\xE0"), "xls"},
+                 {MAGIC("PAR1\x15"), "parquet"},
+                 {MAGIC("CDF\1"), "netcdf3"},
                  {MAGIC("CDF\2"), "netcdf3"}};
     for (size_t i = 0; i < SK_LENGTH(kinds); i++)
         if (memcmp(start, kinds[i].start, kinds[i].length) == 0)
@@ -34,7 +36,8 @@ static const char *request_for(sk_table *table, const char *kind) {
         sk_json_append(&datasets, sk_json_string(format->dataset->text));
     sk_json_set(&request, "kind", json_string(kind));
     sk_json_set(&request, "datasets", datasets);
-    sk_json_set(&request, "sheet", format->sheet ? sk_json_string(format->sheet->text) : json_null());
+    sk_json_set(&request, "sheet",
+                format->sheet ? sk_json_string(format->sheet->text) : json_null());
     sk_json_set(&request, "decimal_comma", json_boolean(format->decimal == SK_DECIMAL_COMMA));
     return sk_json_text(request, &table->arena);
 }
@@ -65,8 +68,8 @@ static sk_status make_copy(const sk_table *table, const char *request, sk_conver
 static sk_status find_copy(sk_table *table, const char *kind, sk_pipes *pipes,
                            const sk_converted **found, sk_error *err) {
     const char *request = SK_TRY_ALLOC(request_for(table, kind), err),
-               *key = SK_TRY_ALLOC(
-                   sk_arena_format(&table->arena, "%s%s", request, table->readable), err);
+               *key = SK_TRY_ALLOC(sk_arena_format(&table->arena, "%s%s", request, table->readable),
+                                   err);
     for (*found = pipes->converted; *found < pipes->converted + pipes->converted_count; ++*found)
         if (strcmp(sk_text_get(&(*found)->key), key) == 0)
             return SK_OK;

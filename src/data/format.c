@@ -22,7 +22,7 @@ static const sk_key keys[] = {{SK_KEY(sk_format, header) SK_KEY_CHOICE, .choices
                               {SK_KEY(sk_format, skip_lines) SK_KEY_ANY},
                               {SK_KEY(sk_format, encoding) SK_KEY_SCALAR},
                               {SK_KEY(sk_format, dataset) SK_KEY_ANY},
-{SK_KEY(sk_format, sheet) SK_KEY_SCALAR},
+                              {SK_KEY(sk_format, sheet) SK_KEY_SCALAR},
                               {SK_KEY(sk_format, comments) SK_KEY_CHOICE, .choices = answers},
                               {SK_KEY(sk_format, totals) SK_KEY_CHOICE, .choices = totals},
                               {SK_KEY(sk_format, missing_words) SK_KEY_CHOICE, .choices = answers},

@@ -42,7 +42,7 @@ typedef struct {
     sk_node *skip_lines;      /* a line's number or a range, or a list of them */
     sk_node *encoding;
     sk_node *dataset;  /* in an HDF5 file: a path, or a list of them */
-    sk_node *sheet; /* of a workbook: a name, or a number from 1 */
+    sk_node *sheet;    /* of a workbook: a name, or a number from 1 */
     uint32_t comments; /* an sk_answer: whether a line that starts with # is no row */
     uint32_t totals;   /* an sk_totals */
     /* These say what cells mean, and hold for every table of a model. */
@@ -62,7 +62,7 @@ typedef struct {
      * and whether `encoding` was meant for it and not for this one. */
     uint32_t fitted_decimal;
     bool fitted_decimal_given, fitted_encoding;
-    bool shares_sheet; /* `sheet` was given for two tables, of which this is the test table */
+    bool shares_sheet;      /* `sheet` was given for two tables, of which this is the test table */
     struct sk_pipes *pipes; /* may be NULL */
 } sk_format;
 

@@ -57,9 +57,9 @@ static sk_status check_rows(const sk_table *table, uint64_t rows, sk_error *err)
 
 /* If the file is one for Python to read, moves on to its copy. */
 static sk_status convert(sk_table *table, sk_pipes *pipes, file_start *start, sk_error *err) {
-    const char *kind = !start->is_hdf5                              ? sk_conversion_kind(start->bytes)
+    const char *kind = !start->is_hdf5 ? sk_conversion_kind(start->bytes)
                        : !start->packed && sk_hdf5_has_grid(table) ? "netcdf4"
-                                                                    : NULL;
+                                                                   : NULL;
     if (kind && start->packed)
         return SK_FAIL(err, SK_BAD_INPUT, "%s is packed with gzip; unpack it with gunzip",
                        table->path);

@@ -4,6 +4,7 @@
 #ifndef SK_PROBLEMS_REPORTER_H
 #define SK_PROBLEMS_REPORTER_H
 
+#include "model/abridge.h"
 #include "problems/problem.h"
 #include "record/summary.h"
 
@@ -42,6 +43,15 @@ struct sk_reporter {
     void (*print)(const sk_values *values, sk_text *out);
     /* NULL, or gives what is to be said below the other groups' figures, if anything. */
     const char *(*footnote)(const sk_values *values);
+    /* NULL, or in place of write: quickly adds a model that is like the one to be chosen, as a line
+     * for each subproblem that has been given demes. */
+    sk_status (*preview)(void *report, sk_text *out, sk_error *err);
 };
+
+/* Adds a model's text to a preview. */
+static inline void sk_add_preview(sk_text *out, const char *model) {
+    sk_model_abridge(out, model, 1000);
+    sk_text_add(out, "\n");
+}
 
 #endif

@@ -49,6 +49,7 @@ static sk_status run_segment(loop *self, const decision *next, sk_error *err) {
     sk_segment *segment = &self->segment;
     *segment = (sk_segment){next->segment, .awaited = next->awaited};
     sk_save_bound_segment(&self->timing, self->progress.pace, segment);
+    sk_run_inform_watcher(run, segment);
     const double start = sk_now();
     segment->zero = start - run->clocks.evolve;
     uint32_t stop;

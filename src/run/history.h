@@ -17,6 +17,10 @@ typedef struct {
     double evaluations;
     const double *bests; /* of each subproblem */
     uint32_t subproblems;
+    double deadline; /* when stop.time ends the search, on the clock of sk_now(); 0 if unknown */
+    /* NULL, or for a watcher to call with `run`: see sk_reporter.preview. It takes some time. */
+    void (*preview)(void *run, sk_text *out);
+    void *run;
 } sk_progress;
 
 typedef struct {

@@ -88,6 +88,9 @@ sk_status sk_run_start_evaluator(sk_run_state *run, sk_error *err);
  * After the first generation, it refuses a time limit that cannot be kept. */
 sk_status sk_run_time_report(sk_run_state *run, double *seconds, sk_error *err);
 
+/* Local: gives the history's progress what only the run knows, as a segment starts. */
+void sk_run_inform_watcher(sk_run_state *run, const sk_segment *segment);
+
 /* On rank 0: chooses the source, which is the result unless that is damaged, and gives its job, in
  * the arena. NULL if it cannot be read: resuming it then says why. */
 const sk_stored_job *sk_resume_job(sk_run_state *run, sk_arena *arena);

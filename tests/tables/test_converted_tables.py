@@ -59,7 +59,13 @@ def rows_of(table):
 def test_a_workbook_as_people_keep_one_reads_as_its_clean_table(tmp_path):
     days = [datetime.date(2024, 3, day + 1) for day in range(24)]
     rows = [[None, day, *row] for day, row in zip(days, rows_of(TABLE)[1:], strict=True)]
-    heading = [[], [None, "Trial 7"], [], [None, "day", *TABLE], [None, "", "", "(m)", "(s)", "(J)"]]
+    heading = [
+        [],
+        [None, "Trial 7"],
+        [],
+        [None, "day", *TABLE],
+        [None, "", "", "(m)", "(s)", "(J)"],
+    ]
     totals = [None, None, "Total", *TABLE[["a", "b", "y"]].sum()]
     path = tmp_path / "lab.xlsx"
     book = workbook(path, Notes=[["by the night shift"]], Data=[*heading, *rows, totals])
@@ -100,7 +106,9 @@ def store_values(path, values):
         members = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in members.items():
-            stored = re.sub(rb"</f><v ?(/>|></v>)", lambda _: b"</f><v>%r</v>" % values.pop(0), text)
+            stored = re.sub(
+                rb"</f><v ?(/>|></v>)", lambda _: b"</f><v>%r</v>" % values.pop(0), text
+            )
             archive.writestr(name, stored)
 
 
@@ -126,7 +134,9 @@ def test_a_bad_cell_is_named_with_its_sheet(tmp_path):
 def test_a_decimal_comma_is_for_a_workbooks_text_and_leaves_its_numbers(tmp_path):
     typed = TABLE.assign(b=[str(value).replace(".", ",") for value in B])
     workbook(tmp_path / "typed.xlsx", Data=rows_of(typed))
-    assert answer(tmp_path / "typed.xlsx", "problem.decimal=comma") == answer_as_csv(tmp_path, TABLE)
+    assert answer(tmp_path / "typed.xlsx", "problem.decimal=comma") == answer_as_csv(
+        tmp_path, TABLE
+    )
 
 
 def test_parquet_from_pandas_keeps_its_index_out_of_the_targets_place(tmp_path):

@@ -218,4 +218,4 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
 static const char *footnote(const sk_values *values) { return sk_values_text(values, SK_CAVEAT); }
 
 const sk_reporter sk_dynamics_reporter = {open_report, take_deme,       write_results,
-                                          time_report, sk_print_models, footnote};
+                                          time_report, sk_print_models, .footnote = footnote};

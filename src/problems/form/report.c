@@ -306,5 +306,25 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     return SK_OK;
 }
 
-const sk_reporter sk_form_reporter = {open_report, take_deme, write_results, time_report,
-                                      .print = sk_print_models};
+/* It presents only the smallest finalist that is about as fit as any. */
+static sk_status preview(void *state, sk_text *out, sk_error *err) {
+    SK_RELEASED_BY(release) form_report *self = state;
+    SK_SCOPED(sk_arena) scratch = {0};
+    SK_TRY(sk_form_take_rows(self->problem, UINT32_MAX, MOST_COMPARED, &scratch, &self->compared,
+                             err));
+    list_finalists(self);
+    const double enough = 1.1 * self->searched + self->problem->searched.price.floor;
+    for (; self->count > 1 && (*self->list)->penalised > enough; self->count--)
+        self->list++;
+    self->count = SK_MIN(self->count, 1);
+    SK_TRY(for_each(self, tidy, err));
+    SK_TRY(for_each(self, compare, err));
+    SK_TRY(for_each(self, present, err));
+    if (self->count)
+        sk_add_preview(out, (*self->list)->model.solution.text);
+    return SK_OK;
+}
+
+const sk_reporter sk_form_reporter = {
+    open_report,       take_deme, write_results, time_report, .print = sk_print_models,
+    .preview = preview};

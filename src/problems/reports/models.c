@@ -393,11 +393,39 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     return used ? sk_check_report_time(problem, used, sk_now() - began + *seconds, err) : SK_OK;
 }
 
+/* It presents only one finalist: the last along the front whose gain pays for its nodes. */
+static sk_status preview(void *state, sk_text *out, sk_error *err) {
+    const model_report *report = state;
+    const sk_search_info *search = &report->search;
+    const sk_price price = price_of(search);
+    SK_SCOPED(sk_arena) arena = {0};
+    SK_RELEASED_BY(close_selection) selection self = {0};
+    SK_TRY(open_selection(report, &arena, &self, err));
+    entry *best = self.entries;
+    for (entry *next = best + 1; next < self.entries + self.count; next++) {
+        const candidate *held = best->finalist, *rival = next->finalist;
+        const double nats = ((double)rival->size - held->size) *
+                            sk_mean_node_nats(search->problem->cases.inputs) *
+                            sk_strictness(price, rival->fitness);
+        if (rival->penalised + sk_worth_of(price, rival->fitness, SK_MAX(nats, 0)) <
+            held->penalised)
+            best = next;
+    }
+    if (self.count == 0)
+        return SK_OK;
+    self.style.refit = false;
+    const sk_status status = present(search, &self.style, best);
+    if (status != SK_OK)
+        return SK_FAIL(err, status, "%s", best->error.message);
+    sk_add_preview(out, best->solution.text);
+    return SK_OK;
+}
+
 static const char *footnote(const sk_values *values) {
     return sk_values_find(values, "estimate")
                ? "for new rows, allowing for the fit and the search; no row was held out"
                : NULL;
 }
 
-const sk_reporter sk_model_reporter = {open_report, take_deme,       write_results,
-                                       time_report, sk_print_models, footnote};
+const sk_reporter sk_model_reporter = {open_report,     take_deme, write_results, time_report,
+                                       sk_print_models, footnote,  preview};

@@ -136,6 +136,13 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
                 : SK_OK;
 }
 
+static sk_status preview(void *state, sk_text *out, sk_error *err) {
+    const targets_report *self = state;
+    for (uint32_t k = 0; k < self->count; k++)
+        SK_TRY(sk_model_reporter.preview(self->parts[k].report, out, err));
+    return SK_OK;
+}
+
 static const char *footnote(const sk_values *values) {
     if (!sk_result_targets(values))
         return sk_model_reporter.footnote(values);
@@ -146,5 +153,5 @@ static const char *footnote(const sk_values *values) {
                : "size is the sum over the targets; any other figure is their worst";
 }
 
-const sk_reporter sk_targets_reporter = {open_report, take_deme,       write_results,
-                                         time_report, sk_print_models, footnote};
+const sk_reporter sk_targets_reporter = {open_report,     take_deme, write_results, time_report,
+                                         sk_print_models, footnote,  preview};

@@ -1,7 +1,5 @@
 """An estimator of differential equations."""
 
-import pathlib
-import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,8 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 from . import tables
 from .diagnostics import warn
 from .estimators import Estimator
-from .program import call
-from .result import load
 from .words import counted
 
 Columns = dict[str, NDArray[Any]]
@@ -70,13 +66,7 @@ class SkerryDynamics(Estimator):
             labels = np.asarray(groups)
             (problem["problem.groups"],) = add_columns(columns, {"group": labels}, "", rows)
         used = [time, *self.states_, *self.inputs_, problem.get("problem.groups")]
-        with tempfile.TemporaryDirectory() as folder:
-            data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
-            tables.write(data, {name: cells for name, cells in columns.items() if name in used})
-            call(self.program, "fit", data, "-o", output, "--quiet", *self._options(problem))
-            self.result_ = result = load(output, self.program)
-        self.formula_, self.front_ = result.solution, result.front
-        self.constants_, self.correlations_ = result.constants, result.correlations
+        result = self._run({name: columns[name] for name in columns if name in used}, problem)
         if outliers := int(result.train.get("outliers", 0)):
             advice = "to keep all, put problem.keep_extremes in `settings`"
             warn(f"left out {counted(outliers, 'wild value')}; {advice}")

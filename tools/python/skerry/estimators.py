@@ -2,8 +2,6 @@
 
 import json
 import numbers
-import pathlib
-import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -17,8 +15,10 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from . import tables
 from .diagnostics import MissingValueWarning, warn
-from .program import Path, call
-from .result import Choice, load
+from .program import Path
+from .progress import Progress
+from .result import Choice, Result
+from .search import SavedRun, is_in_loop, search
 from .uncertainty import add_sigma, checked_sigma
 
 Self = TypeVar("Self", bound="Estimator")
@@ -58,14 +58,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         without names are x0, x1 and so on, and a target without one is y.
     settings: any other keys of the job, as in {"islands.demes": 4}.
     random_state: the job's seed, or a source of one.
+    warm_start: fit() goes on with the last fit's search, on the same data, for `time` or
+        `generations` more.
+    progress: whether to show a fit's progress; by default, only in a notebook.
     threads: CPU threads.
     program: the path of `skerry`; otherwise $SKERRY, or the one on the PATH.
 
     After fit(): `formula_` is the chosen model's text, `front_` a DataFrame of the best model of
     each size, `constants_` and `correlations_` DataFrames of its constants with their errors, and
     `result_` the whole Result. Wherever a method takes `model`, that is an index of
-    `front_`, or None for the chosen model.
+    `front_`, or None for the chosen model. Ctrl-C ends a fit early, with the best model so far.
     """
+
+    _saved_run: SavedRun | None = None
 
     def __init__(
         self,
@@ -85,6 +90,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         backend: str | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
+        warm_start: bool = False,
+        progress: bool | None = None,
         threads: int | None = None,
         program: Path | None = None,
     ) -> None:
@@ -103,6 +110,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.backend = backend
         self.settings = settings
         self.random_state = random_state
+        self.warm_start = warm_start
+        self.progress = progress
         self.threads = threads
         self.program = program
 
@@ -111,6 +120,32 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         tags.non_deterministic = self.generations is None or self.time is not None
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The populations are large, so a pickle has them only if they will be used."""
+        state = dict(super().__getstate__())
+        if not self.warm_start:
+            state.pop("_saved_run", None)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"warm_start": False, "progress": None} | state)  # for older pickles
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """Once fitted, a notebook shows the formula in place of scikit-learn's diagram."""
+        if latex := hasattr(self, "result_") and self.result_._repr_latex_():
+            return {"text/plain": f"{self!r}\n{self.formula_}", "text/latex": latex}
+        return super()._repr_mimebundle_(**options)
+
+    def _repr_html_inner(self) -> Any:
+        """A notebook asks for this too, and would prefer it to the formula."""
+        has_formula = hasattr(self, "result_") and self.result_._repr_latex_()
+        return None if has_formula else super()._repr_html_inner()
+
+    def plot_front(self, ax: Any = None) -> Any:
+        """See Result.plot_front()."""
+        check_is_fitted(self, "result_")
+        return self.result_.plot_front(ax)
 
     def sympy(self, model: Choice = None) -> Any:
         check_is_fitted(self, "result_")
@@ -147,6 +182,29 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         given = {"--time": self.time, "--threads": self.threads}
         return options + [f"{key}={value}" for key, value in given.items() if value is not None]
 
+    def _run(self, columns: dict[str, NDArray[Any]], problem: dict[str, Any]) -> Result:
+        """Searches, and sets the attributes that all estimators have."""
+        options, earlier = self._options(problem), self._saved_run if self.warm_start else None
+        if earlier:
+            given = self.settings or {}
+            options += earlier.options(
+                given.get("stop.generations", self.generations), given.get("stop.time", self.time)
+            )
+        elif self.warm_start and hasattr(self, "result_"):
+            warn("this estimator was pickled without warm_start, so its search starts afresh")
+        found = search(self.program, columns, options, earlier, Progress(self.progress))
+        if found.was_interrupted and is_in_loop():
+            raise KeyboardInterrupt
+        result = self.result_ = found.result
+        self._saved_run, self.formula_, self.front_ = found.saved, result.solution, result.front
+        self.constants_, self.correlations_ = result.constants, result.correlations
+        if result.summary["status"] == "interrupted":
+            warn(
+                f"interrupted after {found.saved.generations} generations, with the best model so "
+                "far; to go on, set warm_start=True and fit again"
+            )
+        return result
+
     def _search(
         self: Self,
         kind: str,
@@ -173,14 +231,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         for name, cells in targets:
             columns[tables.unused(name, columns)] = cells
         problem["problem.target"] = list(columns)[-len(targets) :]
-        with tempfile.TemporaryDirectory() as folder:
-            data, output = pathlib.Path(folder, "X.csv"), pathlib.Path(folder, "result.h5")
-            tables.write(data, columns)
-            call(self.program, "fit", data, "-o", output, "--quiet", *self._options(problem))
-            result = load(output, self.program)
+        result = self._run(columns, problem)
         result.export("python")  # which it keeps, so that a pickle predicts with no program
-        self.result_, self.formula_, self.front_ = result, result.solution, result.front
-        self.constants_, self.correlations_ = result.constants, result.correlations
         for name in result.targets if sigma is not None else []:
             for note in result.fitted(target=name).notes:
                 if note.startswith("chi2"):

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from . import tables
 from .diagnostics import check_rows
-from .errors import SkerryInputError
+from .errors import SkerryError, SkerryInputError
+from .front_plot import plot_front
 from .program import Path, call
 from .reader.constants import Form, front_forms
 from .reader.datasets import optional, packed_texts, problem_names, target_groups, tree
@@ -199,6 +200,18 @@ class Result:
         start = form % ", ".join(items[:8] + ["..."] * (len(self.solution) > 8))
         name, fitness = self.best["fitness_name"], self.best["fitness"]
         return f"<skerry.Result with {name} {fitness:.10g}: {start}>"
+
+    def _repr_latex_(self) -> str | None:
+        """For a notebook, which shows the plain text if there is no formula or no program."""
+        try:
+            return f"$\\displaystyle {self.latex()}$"
+        except SkerryError:
+            return None
+
+    def plot_front(self, ax: Any = None) -> Any:
+        """Plots each model's loss against its size, with its index and a star on the chosen one; or
+        the first two of several objectives. It gives the axes: `ax`, or those of a new figure."""
+        return plot_front(self, ax)
 
     def save(self, path: Path) -> None:
         """Writes a result that serves all commands but `run --resume`."""

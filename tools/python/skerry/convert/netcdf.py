@@ -80,7 +80,9 @@ def hdf5_variables(group: Any, prefix: str = "") -> dict[str, Variable]:
 def wanted_names(variables: dict[str, Variable], request: Request) -> list[str]:
     """Those that the job lists, where a group stands for its variables; or else all that are data."""
     bounds = {
-        name for each in variables.values() for name in each.words("bounds") + each.words("climatology")
+        name
+        for each in variables.values()
+        for name in each.words("bounds") + each.words("climatology")
     }
     data = [name for name, each in variables.items() if each.sizes and base(name) not in bounds]
     paths = []
@@ -137,9 +139,13 @@ def write(variables: dict[str, Variable], copy: BinaryIO, request: Request) -> N
             if not own.sizes.items() <= grid.items() and (name in axes or len(own.sizes) == 1):
                 continue  # the coordinate of a dimension that is not used
             if base(name) in file:
-                raise SkerryInputError(f"two groups have {base(name)!r}; name one in problem.dataset")
+                raise SkerryInputError(
+                    f"two groups have {base(name)!r}; name one in problem.dataset"
+                )
             column = file.create_dataset(base(name), data=spread(own, grid))
-            column.attrs.update({k: v for k, v in own.attributes.items() if k in PACKING + VALIDITY})
+            column.attrs.update(
+                {k: v for k, v in own.attributes.items() if k in PACKING + VALIDITY}
+            )
             if name in axes:
                 column.attrs["CLASS"] = np.bytes_("DIMENSION_SCALE")
 

@@ -15,7 +15,9 @@ ADVICE = "list the arrays to read in problem.dataset"
 def storable(array: NDArray[Any], name: str) -> NDArray[Any]:
     if fields := array.dtype.names:
         columns = [storable(array[field], field) for field in fields]
-        return np.rec.fromarrays(columns, [(f, c.dtype) for f, c in zip(fields, columns, strict=True)])
+        return np.rec.fromarrays(
+            columns, [(f, c.dtype) for f, c in zip(fields, columns, strict=True)]
+        )
     if array.dtype.kind == "b":
         return array.astype(np.uint8)
     if array.dtype.kind == "m":

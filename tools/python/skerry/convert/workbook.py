@@ -15,6 +15,7 @@ from .request import Request, answer, library, listed
 
 Rows = list[list[Any]]
 FORMULA_OR_ERROR = re.compile(rb"""<(\w+:)?f[ >/]|t=["']e["']""")
+SPANS_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
 FEWEST_ROWS = 3  # with numbers, in a sheet that is taken for a table
 
 
@@ -101,6 +102,15 @@ def check_formulas(source: BinaryIO, name: str, rows: Rows) -> None:
         )
 
 
+def merged_ranges(source: BinaryIO, sheet: Any) -> Any:
+    """Of a workbook that is a zip archive. Calamine does not know those of .ods and .xlsb files."""
+    with zipfile.ZipFile(source) as archive:
+        names = archive.namelist()
+        if "content.xml" in names and SPANS_ROWS.search(archive.read("content.xml")):
+            answer("note: a cell merged over rows counts only in the first, unless saved as .xlsx")
+    return sheet.merged_cell_ranges if "xl/workbook.xml" in names else []
+
+
 def fill_merged(rows: Rows, ranges: Any) -> None:
     """A cell that spans rows belongs to each of them. One that spans columns is a title."""
     for (top, left), (bottom, _) in ranges or []:
@@ -137,13 +147,16 @@ def write(rows: Rows, copy: BinaryIO, decimal_comma: bool) -> None:
 
 def convert(source: BinaryIO, copy: BinaryIO, request: Request) -> None:
     book = python_calamine.CalamineWorkbook.from_filelike(source)
-    name = only_sheet(book) if request.sheet is None else named_sheet(book.sheet_names, request.sheet)
+    name = (
+        only_sheet(book) if request.sheet is None else named_sheet(book.sheet_names, request.sheet)
+    )
     sheet = book.get_sheet_by_name(name)
     rows = sheet.to_python(skip_empty_area=False)
-    if request.kind == "zip":
+    is_zip = request.kind == "zip"
+    if is_zip:
         check_formulas(source, name, rows)
     if not rows:
         raise SkerryInputError(f"the sheet {name!r} is empty; name another in problem.sheet")
-    fill_merged(rows, sheet.merged_cell_ranges)
+    fill_merged(rows, merged_ranges(source, sheet) if is_zip else sheet.merged_cell_ranges)
     write(rows, copy, request.decimal_comma)
     answer(f"sheet: {name}")

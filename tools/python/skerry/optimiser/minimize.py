@@ -7,6 +7,7 @@ import secrets
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from .. import program as programs
 from ..diagnostics import warn
 from ..errors import SkerryError, SkerryInputError
+from ..progress import Progress
 from ..reader.evaluations import log_path, logged_evaluations
 from ..words import counted
 from . import launch, worker
@@ -99,7 +101,9 @@ def reworded(message: str, folder: Path) -> str:
     return message
 
 
-def tell(line: str, folder: Path, verbose: bool) -> None:
+def tell(line: str, folder: Path, verbose: bool, progress: Progress) -> None:
+    if progress.takes(line):
+        return
     if verbose:
         print(line, file=sys.stderr)
     elif line.startswith(WARNING):
@@ -184,7 +188,7 @@ def minimize(
     output       a file to keep the result in, with the log of evaluations beside it
     resume       goes on with the run in `output`, if there is one
     settings     any other keys of the job, as in {"problem.timeout": "10m"}
-    verbose      prints the progress
+    verbose      prints the progress; otherwise a notebook shows it as a bar
     mpi          whether the ranks of mpirun or srun share one search
     program      the path of `skerry`
     """
@@ -222,7 +226,9 @@ def minimize(
             changes[:0] = [f"seed={settle_seed(result, seed)}", f"problem.code={code}"]
         command = [skerry, "run", str(folder / "job.yaml"), "-o", str(result), "--threads", "1"]
         command += ["--resume"] * resume + programs.set_options(changes)
-        ending = launch.run(command, ranks, folder, lambda line: tell(line, folder, verbose))
+        with Progress(False if verbose else None) as progress:
+            hear = partial(tell, folder=folder, verbose=verbose, progress=progress)
+            ending = launch.run(command + progress.options, ranks, folder, hear)
         return read_minimum(result, conclude(ending, skerry, folder, result), space)
     except BaseException:
         if not kept and any("values" in line for line in logged_evaluations(result)):
