@@ -30,8 +30,7 @@ sk_status sk_check_table(const sk_arguments *arguments, sk_pipes *pipes, sk_erro
     SK_SCOPED(sk_text) notes = {0};
     const sk_status status = describe(&plan, arguments, pipes, &text, &notes, err);
     if (status == SK_OK)
-        printf("%s%s", sk_text_get(&text), sk_text_get(&notes));
-    else
-        fputs(sk_text_get(&notes), stderr);
+        sk_print_for_reader(sk_text_get(&text), stdout);
+    sk_print_for_reader(sk_text_get(&notes), status == SK_OK ? stdout : stderr);
     return status;
 }

@@ -119,6 +119,9 @@ void sk_add_printable(sk_text *out, const char *text);
 sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena *arena,
                            sk_error *err);
 
+/* On a terminal, the text is made printable first. */
+void sk_print_for_reader(const char *text, FILE *file);
+
 /* Each frees what it prints. The flags are Jansson's. */
 sk_status sk_print_text(sk_text *text, FILE *file, sk_error *err);
 sk_status sk_print_json(json_t *value, size_t flags, sk_error *err);

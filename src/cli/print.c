@@ -4,6 +4,7 @@
 #include "problems/reporter.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 /* The groups that have no line of figures, or one of their own making. */
 static const char special_groups[] =
@@ -27,9 +28,18 @@ static void print_figures(const char *label, const sk_value *group) {
             print_figures(inner->name, inner);
 }
 
+void sk_print_for_reader(const char *text, FILE *file) {
+    SK_SCOPED(sk_text) printable = {0};
+    sk_add_printable(&printable, text);
+    fputs(isatty(fileno(file)) ? sk_text_get(&printable) : text, file);
+}
+
 static void print_remark(const char *remark) {
-    if (remark && *remark)
-        printf("            (%s)\n", remark);
+    if (!remark || !*remark)
+        return;
+    printf("            (");
+    sk_print_for_reader(remark, stdout);
+    printf(")\n");
 }
 
 static void print_run(const sk_summary *summary) {
@@ -68,9 +78,11 @@ sk_status sk_print_text(sk_text *text, FILE *file, sk_error *err) {
 }
 
 static sk_status print_answer(const sk_reporter *reporter, const sk_values *values, sk_error *err) {
-    sk_text answer = {0};
+    SK_SCOPED(sk_text) answer = {0};
     reporter->print(values, &answer);
-    SK_TRY(sk_print_text(&answer, stdout, err));
+    if (answer.failed)
+        return SK_NO_MEMORY(err);
+    sk_print_for_reader(sk_text_get(&answer), stdout);
     SK_EACH_MEMBER (group, &values->root)
         if (group->kind == SK_VALUE_GROUP &&
             fnmatch(special_groups, group->name, FNM_EXTMATCH) != 0)
@@ -89,7 +101,9 @@ sk_status sk_print_summary(const sk_summary *summary, const char *path, sk_arena
     print_remark(summary->remark);
     for (uint32_t k = 0, count = sk_result_targets(values); k < count; k++) {
         const sk_values target = sk_target_values(values, k);
-        printf("\ntarget      %s\n\n", sk_values_text(&target, "name"));
+        printf("\ntarget      ");
+        sk_print_for_reader(sk_values_text(&target, "name"), stdout);
+        printf("\n\n");
         SK_TRY(print_answer(reporter, &target, err));
         printf("%s", k + 1 == count ? "\n" : "");
     }

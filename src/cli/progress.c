@@ -63,10 +63,14 @@ const sk_listener sk_terminal = {say, NULL};
 
 void sk_print_error(const sk_error *err) { write_message("error: ", err->message); }
 
-/* By whichever limit comes first; infinite if there is none. A target may end the run sooner. */
-static double seconds_left(const sk_progress *progress) {
+/* By whichever limit comes first; infinite if there is none. A target may end the run sooner. The
+ * pace leaves out what came before the first report, which may include starting workers. */
+static double seconds_left(const sk_display *self, const sk_progress *progress) {
     const double by_time = progress->deadline ? progress->deadline - sk_now() : HUGE_VAL,
-                 pace = progress->seconds / SK_MAX(progress->generation, 1),
+                 pace = progress->generation > self->first_generation
+                            ? (progress->seconds - self->first_seconds) /
+                                  (progress->generation - self->first_generation)
+                            : progress->seconds / SK_MAX(progress->generation, 1),
                  generations = (double)progress->limit - progress->generation;
     return SK_MAX(SK_MIN(by_time, progress->limit ? pace * generations : HUGE_VAL), 0);
 }
@@ -107,14 +111,14 @@ static void add_standing(sk_text *out, const sk_progress *progress) {
     add_bests(out, progress);
 }
 
-static void write_line(const sk_progress *progress, bool is_watched) {
+static void write_line(const sk_progress *progress, double left) {
     SK_SCOPED(sk_text) line = {0};
     const bool has_programs = progress->gp_ops > 0;
     add_standing(&line, progress);
     if (has_programs)
         sk_text_add(&line, "  mean size %.1f", progress->size);
     sk_text_add(&line, "  %.2f s  ", progress->seconds);
-    add_time_left(&line, is_watched ? seconds_left(progress) : HUGE_VAL);
+    add_time_left(&line, left);
     sk_text_add(&line, "%s\n",
                 sk_label_rate(has_programs ? progress->gp_ops : progress->evaluations,
                               progress->seconds, has_programs ? "GPop" : "evaluations")
@@ -132,13 +136,12 @@ static void add_bar(sk_text *out, double spent, double left) {
 
 /* Lines are cut by their characters, some of which are twice as wide. So wrapping is turned off
  * meanwhile, or the count of lines could be wrong. */
-static void draw(const sk_progress *progress, const char *formulas) {
+static void draw(const sk_progress *progress, double left, const char *formulas) {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const size_t width = window.ws_col ? SK_MAX(window.ws_col, 20) : 80;
     SK_SCOPED(sk_text) text = {0};
     SK_SCOPED(sk_text) screen = {0};
-    const double left = seconds_left(progress);
     add_bar(&text, progress->seconds, left);
     add_time_left(&text, left);
     add_standing(&text, progress);
@@ -157,14 +160,14 @@ static void draw(const sk_progress *progress, const char *formulas) {
         replace_drawn(sk_text_get(&screen), lines);
 }
 
-static void write_json(const sk_progress *progress, const char *formulas) {
+static void write_json(const sk_progress *progress, double left, const char *formulas) {
     json_t *line = json_object();
     sk_json_set(&line, "generation", sk_json_number(progress->generation));
     sk_json_set(&line, "evaluations", sk_json_number(progress->evaluations));
     sk_json_set(&line, "fitness_name", sk_json_string(progress->fitness_name));
     sk_json_set(&line, "best", sk_json_number(users_best(progress)));
     sk_json_set(&line, "seconds", sk_json_number(progress->seconds));
-    sk_json_set(&line, "seconds_left", sk_json_number(seconds_left(progress)));
+    sk_json_set(&line, "seconds_left", sk_json_number(left));
     sk_json_set(&line, "formula", sk_json_string(formulas));
     SK_SCOPED(sk_text) text = {0};
     sk_json_write(&text, line, JSON_ENSURE_ASCII);
@@ -189,16 +192,21 @@ static void show(void *context, const sk_progress *progress) {
     sk_display *self = context;
     if (progress->seconds < self->due && progress->generation != progress->limit)
         return;
+    if (self->first_generation == 0) {
+        self->first_generation = progress->generation;
+        self->first_seconds = progress->seconds;
+    }
+    const double left = seconds_left(self, progress);
     /* A user's own code may print, so only a search for formulas draws over what it has drawn. */
     const bool draws = self->style == SK_PROGRESS_LIVE && progress->preview && !sk_interrupted;
     const bool is_replaced = draws || self->style == SK_PROGRESS_JSON;
     self->due = progress->seconds + (is_replaced ? 0.25 : SK_MAX(1, progress->seconds / 50));
     if (draws)
-        draw(progress, latest_formulas(self, progress));
+        draw(progress, left, latest_formulas(self, progress));
     else if (self->style == SK_PROGRESS_JSON)
-        write_json(progress, latest_formulas(self, progress));
+        write_json(progress, left, latest_formulas(self, progress));
     else
-        write_line(progress, self->style == SK_PROGRESS_LIVE);
+        write_line(progress, self->style == SK_PROGRESS_LIVE ? left : HUGE_VAL);
 }
 
 sk_status sk_display_open(sk_display *self, const char *style, sk_error *err) {

@@ -9,6 +9,8 @@ typedef enum { SK_PROGRESS_LINES, SK_PROGRESS_LIVE, SK_PROGRESS_JSON } sk_progre
 typedef struct {
     sk_watcher watcher;
     sk_progress_style style;
+    uint32_t first_generation; /* that was shown */
+    double first_seconds;
     double due;          /* in the run's seconds */
     double formulas_due; /* on the clock of sk_now() */
     sk_text formulas;

@@ -32,7 +32,7 @@ def test_a_terminal_shows_the_formula_so_far_and_the_answer_is_the_same(workspac
     command = [SKERRY, "fit", table, "-o", workspace.result, "--time=1h", *SMALL]
     process = subprocess.Popen(
         [*command, f"--set=backend={backend}"],
-        stdout=subprocess.DEVNULL,
+        stdout=theirs,
         stderr=theirs,
         env=ENVIRONMENT | {"TERM": "xterm"},
     )

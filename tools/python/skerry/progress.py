@@ -36,10 +36,10 @@ def standing(report: dict[str, Any]) -> str:
     return printable(", ".join(parts))
 
 
-def as_html(report: dict[str, Any]) -> str:
+def as_html(report: dict[str, Any], spent: float) -> str:
     """A notebook sets text between dollar signs as mathematics, but not inside <code>."""
-    spent, left = report["seconds"], report["seconds_left"]
-    value = "" if left is None else f' value="{spent / (spent + left + 1e-9):.3f}"'
+    left = report["seconds_left"]
+    value = "" if left is None else f' value="{1 - left / (spent + left + 1e-9):.3f}"'
     lines = [standing(report), *map(printable, report["formula"].splitlines())]
     text = "<br>".join(f"<code>{html.escape(line)}</code>" for line in lines)
     return f'<progress max="1"{value}></progress> {text}'
@@ -55,6 +55,7 @@ class Progress:
         self._handle: Any = None
         self._has_drawn = False
         self._due = 0.0
+        self._start = math.inf  # a warm start's seconds include those of earlier fits
 
     def __enter__(self) -> "Progress":
         return self
@@ -71,8 +72,10 @@ class Progress:
             return False
         report = json.loads(line)
         text = "; ".join([standing(report), *map(printable, report["formula"].splitlines())])
+        self._start = min(self._start, report["seconds"])
         if self._is_rich:
-            self._display({"text/plain": text, "text/html": as_html(report)})
+            bar = as_html(report, report["seconds"] - self._start)
+            self._display({"text/plain": text, "text/html": bar})
         elif sys.stderr.isatty():
             width = shutil.get_terminal_size().columns - 1
             print(f"\r\033[K{text[:width]}", end="", file=sys.stderr, flush=True)

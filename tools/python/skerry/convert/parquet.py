@@ -38,7 +38,7 @@ def plain(column: Any) -> Any:
 
 
 def index_first(table: Any) -> Any:
-    """pandas stores an index last, where it would be the target, and an even one as a mere range."""
+    """pandas stores an index last, where it would be the target, and an even one as a range."""
     names = table.column_names
     indices = (table.schema.pandas_metadata or {}).get("index_columns", [])
     first = [names.index(each) for each in indices if each in names]

@@ -70,8 +70,8 @@ def put(rows: Rows, row: int, column: int, value: Any) -> None:
 
 
 def check_formulas(source: BinaryIO, name: str, rows: Rows) -> None:
-    """In an .xlsx file, restores errors such as #DIV/0!, and refuses formulas that were never worked
-    out. Calamine gives empty cells for both; openpyxl tells them apart, but is much slower."""
+    """In an .xlsx file, restores errors such as #DIV/0!, and refuses formulas with no stored
+    value. Calamine gives empty cells for both; openpyxl tells them apart, but is much slower."""
     with zipfile.ZipFile(source) as archive:
         members = [each for each in archive.namelist() if re.match(r"xl/worksheets/.*xml$", each)]
         if not any(FORMULA_OR_ERROR.search(archive.read(each)) for each in members):
