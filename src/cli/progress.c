@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* A formula is fetched so seldom that this takes at most a two-hundredth of the run. */
+/* A short run fetches no formula, and a long one spends a two-hundredth of its time on them. */
 static const double first_formula_seconds = 0.5, wait_for_each_second_spent = 200;
 
 enum { MOST_FORMULA_LINES = 6, BAR_WIDTH = 20 };
