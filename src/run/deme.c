@@ -54,10 +54,10 @@ void sk_deme_send(sk_deme *deme, const sk_comm *comm, uint32_t from, uint32_t to
                      sk_array_bytes(&deme->state.items[i]));
 }
 
-uint64_t sk_deme_bytes(const sk_deme *deme) {
+uint64_t sk_state_bytes(const sk_arrays *state) {
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < deme->state.count; i++)
-        bytes += sk_array_bytes(&deme->state.items[i]);
+    for (uint32_t i = 0; i < state->count; i++)
+        bytes += sk_array_bytes(&state->items[i]);
     return bytes;
 }
 

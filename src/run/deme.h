@@ -24,7 +24,8 @@ void sk_deme_import(const sk_deme *deme, const sk_local_demes *to);
 /* Both ranks call this, and any other may. It copies the first one's deme to the second. */
 void sk_deme_send(sk_deme *deme, const sk_comm *comm, uint32_t from, uint32_t to);
 
-uint64_t sk_deme_bytes(const sk_deme *deme);
+/* The bytes of all the arrays. */
+uint64_t sk_state_bytes(const sk_arrays *state);
 
 uint64_t sk_deme_hash(const sk_deme *deme);
 

@@ -68,7 +68,7 @@ static sk_status prepare(mover *self, sk_arena *arena, sk_error *err) {
     for (uint32_t rank = 0; rank < run->comm->size; rank++)
         if (self->gains[rank] && sk_same_host(&infos[rank], &infos[run->comm->rank]))
             self->host_copy_bytes +=
-                sk_deme_bytes(&run->deme) *
+                sk_state_bytes(&run->deme.state) *
                 (run->plan.placement.counts[rank] + (uint32_t)SK_MAX(self->gains[rank], 0));
     return SK_OK;
 }

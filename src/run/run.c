@@ -71,7 +71,8 @@ static sk_status allocate(sk_run_state *run, sk_error *err) {
                                &plan->arena, err));
     SK_TRY(sk_deme_new(&run->deme, &run->local_demes, &plan->arena, err));
     /* A move closes and opens the engine, and copies the demes out and in, at some 2 GB/s. */
-    const double copying = (double)sk_deme_bytes(&run->deme) * run->local_demes.routes.locals / 1e9;
+    const double copying =
+        (double)sk_state_bytes(&run->deme.state) * run->local_demes.routes.locals / 1e9;
     return sk_moves_open(&run->moves, plan, 2 * (sk_now() - start) + copying, err);
 }
 

@@ -86,8 +86,9 @@ def test_compiled_programs_move_between_ranks_on_a_gpu(workspace):
     check_compiled(workspace)
 
 
-def test_demes_move_while_checkpoints_are_written(workspace):
-    job = small_job(interval=1) | {"stop": {"generations": 40}}
+@pytest.mark.parametrize("files", [0, 2])
+def test_demes_move_while_checkpoints_are_written(workspace, files):
+    job = small_job(interval=1) | {"stop": {"generations": 40}, "checkpoint": {"files": files}}
     wanted = workspace.answer(job)
     often = ["--set=checkpoint.every=0.001s", "--set=stop.generations=30", "--threads=1"]
     said = workspace.run(job, *often, ranks=2, wrapper=SLOW)["stderr"]

@@ -1,12 +1,5 @@
 #include "run/save/deme_block.h"
 
-uint64_t sk_state_bytes(const sk_arrays *state) {
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < state->count; i++)
-        bytes += sk_array_bytes(&state->items[i]);
-    return bytes;
-}
-
 sk_status sk_deme_block_new(sk_deme_block *block, const sk_arrays *like, uint32_t count,
                             sk_arena *arena, sk_error *err) {
     *block = (sk_deme_block){0, *like};

@@ -10,9 +10,6 @@ typedef struct {
     sk_arrays state; /* of the first deme; each array is followed by the same of the next deme */
 } sk_deme_block;
 
-/* The bytes of all the arrays. */
-uint64_t sk_state_bytes(const sk_arrays *state);
-
 /* Makes room in the arena for so many demes, with the shapes of `like`. */
 sk_status sk_deme_block_new(sk_deme_block *block, const sk_arrays *like, uint32_t count,
                             sk_arena *arena, sk_error *err);

@@ -1,6 +1,6 @@
 #include "run/save/sizes.h"
 
-#include "run/save/deme_block.h"
+#include "run/deme.h"
 
 /* By default a result holds populations up to this size, and a file about as much until there are
  * so many. More files would load a cluster's metadata server, and gain it little bandwidth. */
