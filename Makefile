@@ -1,10 +1,15 @@
-# make [CUDA=0] [CUDA_ARCHS="80 90"] [CC=clang] [CFLAGS=-O0] [BUILD=folder] [WERROR=1] [target]
+# make [CUDA=0] [CUDA_ARCHS="80 90"|native] [CC=clang] [CFLAGS=-O0] [BUILD=folder] [WERROR=1] [target]
 # docs/building.md lists the targets and the variables.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCC ?= $(or $(shell command -v nvcc),$(wildcard $(or $(CUDA_HOME),/usr/local/cuda)/bin/nvcc))
-CUDA ?= $(if $(NVCC),1,0)
+ifeq ($(CUDA_ARCHS),native)
+  CARDS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+    sed -n 's/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p' | sort -nu | awk '$$1 >= 75')
+  NO_CARD := $(if $(CARDS),,this machine has no GPU to use; a plain make builds for all GPUs)
+endif
+CUDA ?= $(if $(NO_CARD),0,$(if $(NVCC),1,0))
 PYTHON ?= $(or $(wildcard .venv/bin/python),python3)
 
 include make/libraries.mk
@@ -20,7 +25,9 @@ SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp))
 LIBRARY := src/eval/compile/library.cu
 ifeq ($(CUDA),1)
   CUDA_KNOWN := $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch))
-  CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(CUDA_KNOWN))
+  # A card that is newer than nvcc runs the PTX of the usual list.
+  ARCHS := $(or $(filter-out native,$(CUDA_ARCHS)),$(filter $(CUDA_KNOWN),$(CARDS)), \
+    $(filter 75 80 90 100 120,$(CUDA_KNOWN)))
   CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
   CUDA_MAJOR := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
   # The interpreters want one jump for each instruction, which older releases of CUDA lack.
@@ -28,24 +35,24 @@ ifeq ($(CUDA),1)
   NVCC_FLAGS := -std=c++17 -O3 -lineinfo -fmad=false $(JUMP_TABLES) -Iinclude -Isrc -I. $(CPPFLAGS) \
     $(addprefix -I,$(wildcard $(DEPS:%=%/include))) \
     -Xcompiler -fPIC,-Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
-    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-    $(foreach arch,$(firstword $(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=compute_$(arch))
+    $(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+    $(foreach arch,$(firstword $(ARCHS)),-gencode arch=compute_$(arch),code=compute_$(arch))
   SOURCE_FLAGS += -DSK_WITH_CUDA -DSK_CUDA_ROOT=\"$(CUDA_ROOT)\" -DSK_CUDA_MAJOR=$(CUDA_MAJOR)
   SOURCES += $(filter-out $(LIBRARY),$(wildcard cuda/*.cu src/*/*.cu src/*/*/*.cu))
   # Cards of 8.6 and 8.9 can run the code for 8.0, but its division wants fast float64. So the
   # interpreters, which divide, are built for 8.6 too.
   DIVIDING := $(shell grep -l '"eval/warp.cuh"' $(filter %.cu,$(SOURCES)))
-  ifeq ($(filter 80 86,$(CUDA_ARCHS)),80)
+  ifeq ($(filter 80 86,$(ARCHS)),80)
     $(DIVIDING:%=$(BUILD)/obj/%.o): ALSO_FOR := -gencode arch=compute_86,code=sm_86
   endif
   CUDA_RUNTIME := $(firstword $(wildcard $(foreach lib,lib64 lib targets/*/lib, \
     $(CUDA_ROOT)/$(lib)/libcudart_static.a)) -lcudart_static)
   CUDA_LIBS := $(CUDA_RUNTIME) -lstdc++ -ldl -lrt -lpthread
   LIBS += $(CUDA_LIBS)
-  FOUND := CUDA for architectures $(CUDA_ARCHS) ($(NVCC))
+  FOUND := CUDA for architectures $(ARCHS) ($(NVCC))
 else
   SOURCES += cuda/absent.c
-  FOUND := no CUDA ($(if $(NVCC),turned off,nvcc was not found)), so the CPU engine alone
+  FOUND := no CUDA ($(if $(NVCC),$(or $(NO_CARD),turned off),nvcc was not found)), so the CPU engine alone
 endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fno-semantic-interposition -MMD -MP
 
@@ -111,5 +118,6 @@ $(BUILD)/skerry-slurm: tools/skerry-slurm
 clean:
 	rm -rf $(BUILD)
 
-include make/bench.mk make/simulate.mk make/install.mk make/checks.mk make/fuzz.mk make/aarch64.mk make/mpich.mk
+include make/bench.mk make/simulate.mk make/install.mk make/wheel.mk make/checks.mk make/fuzz.mk \
+  make/aarch64.mk make/mpich.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

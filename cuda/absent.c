@@ -3,7 +3,7 @@
 
 sk_status sk_cuda_devices(int *count, sk_error *err) {
     *count = 0;
-    return SK_FAIL(err, SK_BAD_INPUT, "this build has no CUDA; rebuild with nvcc on the PATH");
+    return SK_FAIL(err, SK_BAD_INPUT, "this build has no CUDA; run make with nvcc on the PATH");
 }
 
 void sk_cuda_identify(int device, char *identity) {

@@ -1,14 +1,15 @@
 # The tests and the linters. The Makefile includes this.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-CHECKED_C = $(shell find src cuda examples tests tools/bench -name '*.c')
-FORMATTED = $(shell find src cuda examples include tests tools/bench \
+CHECKED_C = $(shell find src cuda examples packaging tests tools/bench -name '*.c')
+FORMATTED = $(shell find src cuda examples include packaging tests tools/bench \
   -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 PYTEST = SKERRY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
 IN_PARALLEL = $(shell $(PYTHON) -c 'import xdist; print("-n 2")' 2>/dev/null)
 SANITIZER ?= compute-sanitizer
 
-.PHONY: test test-programs slow-float64 check-gpu check-slurm check-sanitizers lint lint-others format
+.PHONY: test test-quick test-slow test-programs slow-float64 check-gpu check-slurm check-sanitizers
+.PHONY: lint lint-others format
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o \
                        $(BUILD)/libskerry.a
@@ -29,8 +30,11 @@ $(BUILD)/tests/%.so: $(BUILD)/obj/tests/mpi/%.c.o
 MPI_TEST_PROGRAMS := protocol emulated_jit delays.so skew.so failing_jit.so
 test-programs: all $(BENCH_PROGRAMS) $(UNIT_TESTS) $(MPI_TEST_PROGRAMS:%=$(BUILD)/tests/%)
 
-test: test-programs $(SIMULATOR)
-	$(PYTEST) $(IN_PARALLEL) -m 'not slurm'
+test: SPEED :=
+test-quick: SPEED := and not slow
+test-slow: SPEED := and slow
+test test-quick test-slow: test-programs $(SIMULATOR)
+	$(PYTEST) $(IN_PARALLEL) -m 'not (slurm or wheel) $(SPEED)'
 
 # Starts a Slurm of its own, in namespaces. It needs root, slurm-wlm and munge, and skips without.
 check-slurm: all
@@ -43,7 +47,7 @@ check-sanitizers:
 	$(MAKE) BUILD=$(BUILD)/sanitized CUDA=0 CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS='$(SANITIZE)' \
 	  test-programs
 	SKERRY_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -m pytest $(IN_PARALLEL) \
-	  -m 'not (slurm or gpu or unsanitized)'
+	  -m 'not (slurm or wheel or gpu or unsanitized)'
 
 # The program and the engines' tests, with the division that cards with slow float64 get. These
 # objects come before the library, and so take the place of its own.

@@ -6,7 +6,8 @@ HOME_DIR = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 TO = $(DESTDIR)$(HOME_DIR)
 SONAME := libskerry.so.0
 PYTHON_TOOLS := skerry-report skerry-study
-SHARED_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*') \
+EXAMPLE_FILES := $(shell find examples jobs topologies -type f ! -name '*.h5*' ! -name '*.so' ! -path '*/data/*')
+SHARED_FILES := $(EXAMPLE_FILES) \
   $(shell find tools/python/skerry -name '*.py' -o -name py.typed) tools/python/pyproject.toml \
   $(PYTHON_TOOLS:%=tools/python/%)
 DOC_FILES := README.md CHANGELOG.md $(wildcard docs/*.md results/*)
@@ -48,7 +49,7 @@ uninstall:
 	rm -rf "$(TO)"/share/skerry/tools/python/skerry/__pycache__ "$(TO)"/share/skerry/tools/python/skerry/*/__pycache__
 
 DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md CHANGELOG.md pyproject.toml \
-  cuda docs examples include jobs make man results src tests tools topologies
+  CITATION.cff CONTRIBUTING.md cuda docs examples include jobs make man packaging results src tests tools topologies
 
 dist:
 	@mkdir -p $(BUILD)

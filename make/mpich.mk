@@ -27,4 +27,4 @@ mpich: all
 check-mpich: mpich
 	+$(WITH_MPICH) $(MPI_TEST_PROGRAMS:%=$(BUILD)/mpich/tests/%)
 	PATH="$(abspath $(BUILD))/mpich/bin:$$PATH" SKERRY_FIRST_BUILD=$(abspath $(BUILD)) \
-	  SKERRY_BUILD=$(abspath $(BUILD))/mpich $(PYTHON) -m pytest -m 'not slurm' $(MPICH_TESTS)
+	  SKERRY_BUILD=$(abspath $(BUILD))/mpich $(PYTHON) -m pytest -m 'not (slurm or wheel)' $(MPICH_TESTS)

@@ -5,7 +5,9 @@ import os
 import pathlib
 import re
 import shutil
+import signal
 import subprocess
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 
@@ -31,13 +33,29 @@ def companion(name: str) -> str | None:
     return shutil.which(name, path=home / "build") if is_source else None
 
 
+def bundled() -> str | None:
+    """The program that pip installed inside this package, if any."""
+    return shutil.which("skerry", path=pathlib.Path(__file__).parent / "bin")
+
+
+def main() -> None:
+    """The command `skerry` of a pip install. The process becomes the program."""
+    program = bundled() or companion("skerry")
+    if not program:
+        sys.exit(f"{ERROR}this installation has lost its program; install it again")
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec keeps that
+        signal.signal(number, signal.SIG_DFL)
+    os.environ.setdefault("SKERRY_PYTHON", sys.executable)  # to read workbooks and the like
+    os.execv(program, sys.argv)
+
+
 def find(program: Path | None) -> str:
-    """`program`, or else $SKERRY, or else the one on the PATH."""
-    name = os.fspath(program or os.environ.get("SKERRY") or "skerry")
+    """`program`, or else $SKERRY, or else the bundled one, or else the one on the PATH."""
+    name = os.fspath(program or os.environ.get("SKERRY") or bundled() or "skerry")
     found = shutil.which(name)
     if not found:
         raise SkerryError(
-            f"cannot find the program {name!r}; build it with `make`, and then pass "
+            f"cannot find the program {name!r}; install Skerry's wheel, or run `make` and pass "
             "program='build/skerry', set $SKERRY to it, or put it on the PATH"
         )
     return found
@@ -45,7 +63,7 @@ def find(program: Path | None) -> str:
 
 def find_for_command(given: Path | None) -> pathlib.Path:
     """For the option --skerry, which may name a file in the current folder."""
-    name = given or companion("skerry") or os.environ.get("SKERRY") or "skerry"
+    name = given or companion("skerry") or os.environ.get("SKERRY") or bundled() or "skerry"
     found = shutil.which(os.path.abspath(name)) or shutil.which(os.fspath(name))
     if not found:
         raise SkerryInputError(f"there is no program {name}; run `make`, or give --skerry")
