@@ -272,9 +272,49 @@ def test_latex_spells_out_greek_and_says_what_it_cannot(tmp_path):
     assert "LuaLaTeX" in latex_of_sum(tmp_path, ["x", "温度"]).stderr
 
 
+SYMBOLS = {
+    "alpha": r"\alpha",
+    "theta_0": r"\theta_{0}",
+    "T_c": "T_{c}",
+    "x1": "x_{1}",
+    "Delta_E": r"\Delta_{E}",
+    "v_max": r"v_{\mathrm{max}}",
+    "sigma_phi2": r"\sigma_{\phi2}",
+    "k₁₂": "k_{12}",
+    "alphabet": r"\text{alphabet}",
+    "Alpha": r"\text{Alpha}",
+    "a_b_c": r"\text{a\_b\_c}",
+    "y_": r"\text{y\_}",
+    "z_%": r"\text{z\_\%}",
+}
+
+
+def test_latex_sets_greek_names_and_subscripts(tmp_path):
+    assert latex_of_sum(tmp_path, [*SYMBOLS]).stdout == " + ".join(SYMBOLS.values()) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        (["x1", "x_1", "x2"], r"\text{x1} + \text{x\_1} + x_{2}"),
+        (["omega", "ω"], r"\text{omega} + \text{$\omega$}"),
+        (["phi", "φ"], r"\text{phi} + \text{$\varphi$}"),
+        (["\u00b5", "\u03bc"], r"\text{$\mu$}_{\dagger 1} + \text{$\mu$}_{\dagger 2}"),
+        (["a  b", "a b"], r"\text{a  b}_{\dagger 1} + \text{a b}_{\dagger 2}"),
+    ],
+)
+def test_latex_never_sets_two_columns_alike(tmp_path, names, wanted):
+    assert latex_of_sum(tmp_path, names).stdout == wanted + "\n"
+
+
+def test_latex_tells_a_column_from_a_step(tmp_path):
+    result = make_result(tmp_path / "model.h5", "n_1 = sqrt(n1)\nn_1 * n_1", ["n1"])
+    assert r"\text{n\_1} &= \sqrt{\text{n1}}" in export(result, "latex")
+
+
 def test_pdflatex_sets_every_kind_of_model_and_name(tmp_path):
     greek = [chr(code) for code in [*range(0x391, 0x3AA), *range(0x3B1, 0x3CA)] if code != 0x3A2]
-    names = [*greek, "".join(greek), "µg⋅m⁻³", "x₁₂≥5′", "T (°C)", "temp_%", "débit", "$}{&#^~<|"]
+    names = [*greek, *SYMBOLS, "".join(greek), "µg⋅m⁻³", "x₁₂≥5′", "T (°C)", "temp_%", "débit", "$}{&#^~<|"]
     formulas = [latex_of_sum(tmp_path, names).stdout]
     for solution, _ in (model for name, model in MODELS.items() if name != "deep"):
         formulas.append(export(make_result(tmp_path / "model.h5", solution), "latex"))
@@ -298,7 +338,7 @@ def test_awkward_names_stay_text_in_every_export(tmp_path):
     assert_close(c_values(library, rows), wanted)
     assert_close(sympy_values(result, names, rows)[:, 0], wanted)
     latex = export(result, "latex")
-    for escaped in [r"temp\_\%", r"\$\}\&amp;\textbackslash{}N", "my col", "lambda", "débit"]:
+    for escaped in [r"temp\_\%", r"\$\}\&amp;\textbackslash{}N", "my col", "débit"]:
         assert f"\\text{{{escaped}}}" in latex
     assert set(names[:-1]) <= set(drawn(result))
 

@@ -53,7 +53,7 @@ def test_a_frame_with_text_gives_a_formula_in_its_own_names(frame, fitted):
     assert fitted.score(frame, target(frame)) > 0.95
     assert fitted.score(frame, target(frame)) == pytest.approx(fitted.result_.train["r2"])
     assert sympy.Symbol("lambda") in fitted.sympy().free_symbols
-    assert r"\text{lambda}" in fitted.latex()
+    assert r"\lambda" in fitted.latex()
     assert clone(fitted).fit(frame, target(frame)).formula_ == fitted.formula_
 
 

@@ -1,7 +1,6 @@
 """Numbers as a reader sees them."""
 
 import pytest
-
 from skerry.words import rate
 
 

@@ -130,7 +130,7 @@ static void constants_are_shown_as_what_they_are_and_never_as_a_column(void **st
         {"x", 1.0 / 3, "x * (1 / 3)", "x * (1 / 3)", "x \\cdot \\frac{1}{3}"},
         {"x", 0.375, "x * 0.375", "x * 0.375", "x \\cdot 0.375"},
         {"pi", M_PI, "pi * 3.141592653589793", "Symbol('pi') * 3.141592653589793",
-         "\\text{pi} \\cdot \\pi"},
+         "\\pi \\cdot 3.141592653589793"},
         {"π", M_PI, "π * pi", "Symbol('π') * pi", "\\pi \\cdot 3.141592653589793"},
         {"e", M_E, "e * exp(1)", "e * 2.718281828459045", "e \\cdot \\exp\\left(1\\right)"}};
     for (size_t i = 0; i < SK_LENGTH(cases); i++) {

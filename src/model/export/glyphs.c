@@ -82,3 +82,11 @@ static const sk_glyph *find(const sk_glyph *glyph, const char *text) {
 const sk_glyph *sk_letter_at(const char *text) { return find(letters, text); }
 
 const sk_glyph *sk_sign_at(const char *text) { return find(signs, text); }
+
+bool sk_is_greek_name(const char *text, size_t length) {
+    for (const sk_glyph *glyph = letters; glyph->character; glyph++)
+        if (*glyph->math == '\\' && strlen(glyph->math + 1) == length &&
+            strncmp(glyph->math + 1, text, length) == 0)
+            return true;
+    return false;
+}

@@ -2,6 +2,9 @@
 #ifndef SK_MODEL_EXPORT_GLYPHS_H
 #define SK_MODEL_EXPORT_GLYPHS_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 typedef struct {
     const char *character, *math; /* in UTF-8, and in LaTeX */
 } sk_glyph;
@@ -10,5 +13,8 @@ typedef struct {
  * subscript. */
 const sk_glyph *sk_letter_at(const char *text);
 const sk_glyph *sk_sign_at(const char *text);
+
+/* Whether so many bytes spell a Greek letter as a command of LaTeX does: omega, or Omega. */
+bool sk_is_greek_name(const char *text, size_t length);
 
 #endif

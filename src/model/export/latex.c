@@ -3,10 +3,9 @@
 
 #include "base/constants.h"
 #include "data/formula.h"
-#include "model/export/glyphs.h"
+#include "model/export/latex_names.h"
 #include "model/export/spellings.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static sk_binding write_digits(sk_text *out, const char *text) {
@@ -27,40 +26,6 @@ static sk_binding number(sk_text *out, double value) {
     return signbit(value) ? SK_BINDS_NEGATIVE : binding;
 }
 
-static void write_text(sk_text *out, const char *text) {
-    static const char specials[] = "\\^~<>|";
-    static const char *const commands[] = {"backslash", "asciicircum", "asciitilde",
-                                           "less",      "greater",     "bar"};
-    sk_text_add(out, "\\text{");
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        const char *special = strchr(specials, *at);
-        const sk_glyph *glyph = sk_letter_at((const char *)at);
-        glyph = glyph ? glyph : sk_sign_at((const char *)at);
-        if (glyph) {
-            sk_text_add(out, "$%s$", glyph->math);
-            at += strlen(glyph->character) - 1;
-        } else if (special) {
-            sk_text_add(out, "\\text%s{}", commands[special - specials]);
-        } else {
-            sk_text_add(out, strchr("{}$&#%_", *at) ? "\\%c" : "%c",
-                        *at < ' ' || *at == 0x7F ? ' ' : *at);
-        }
-    }
-    sk_text_add(out, "}");
-}
-
-/* A lone letter is a variable, and any digits after it are its subscript. */
-static void write_name(sk_text *out, const char *name) {
-    const sk_glyph *glyph = sk_letter_at(name);
-    const char latin[] = {*name, '\0'};
-    const char *rest = name + strlen(glyph ? glyph->character : latin);
-    const bool letter = glyph || ((unsigned char)*name < 0x80 && isalpha((unsigned char)*name));
-    if (letter && !rest[strspn(rest, "0123456789")])
-        sk_text_add(out, *rest ? "%s_{%s}" : "%s%s", glyph ? glyph->math : latin, rest);
-    else
-        write_text(out, name);
-}
-
 #define CALL(name) SK_ENCLOSING("\\operatorname{" name "}", SK_BINDS_POWER)
 
 static const sk_spellings spellings = {
@@ -77,23 +42,74 @@ static const sk_spellings spellings = {
     [SK_IF] = CALL("if"),
     [SK_IF_NEGATIVE] = CALL("ifneg")};
 
-/* The symbols for pi and e are used only if no column has those names. */
-static sk_notation notation_for(const sk_schema *schema, sk_spellings all) {
-    sk_spell_functions(all, spellings, SK_TO_LATEX);
-    const uint32_t count = schema->input_count + 1;
-    const char *pi = sk_is_among("π", schema->names, count) ? NULL : "\\pi";
-    const char *e = sk_is_among("e", schema->names, count) ? NULL : "\\mathrm{e}";
-    return (sk_notation){all, number, write_name, "\\left(", "\\right)", true, {true, pi, e}};
-}
-
 enum { PAGE_LINES = 36 };
 
 typedef struct {
     const sk_export *to;
     const char *own[SK_USER_FUNCTIONS];
     uint32_t lines;
+    sk_spellings spellings;
     sk_notation notation;
+    sk_latex_names names;
 } page;
+
+/* Counts the names that may appear, and lists them if there is room for that. */
+static void list_name(sk_latex_names *names, const char *name) {
+    if (names->each)
+        names->each[names->count].name = name;
+    names->count++;
+}
+
+static sk_status list_names(const sk_export *to, uint32_t forms, sk_latex_names *names) {
+    const sk_schema *schema = to->model->schema;
+    for (uint32_t i = 0; i < schema->input_count; i++)
+        list_name(names, schema->names[i]);
+    if (schema->time)
+        list_name(names, schema->time);
+    for (uint32_t k = 0; k < sk_model_listings(schema); k++) {
+        const sk_listing *listing = &to->model->listings[k];
+        if (!schema->class_count)
+            list_name(names, sk_target_name(schema, k));
+        for (uint32_t i = 0; i < listing->step_count && !sk_shares_steps(to->model, k); i++)
+            list_name(names, SK_TRY_ALLOC(sk_step_name(schema, listing->labels[i], to->arena), to->err));
+    }
+    for (uint32_t k = 0; k < forms; k++)
+        for (uint32_t i = 0; i < to->forms[k].count; i++)
+            list_name(names, to->forms[k].constants[i].name);
+    return SK_OK;
+}
+
+/* With the constants of so many forms. The symbols for pi and e are used only if no name has them. */
+static sk_status open_page(page *on, const sk_export *to, uint32_t forms) {
+    sk_latex_names counted = {0};
+    SK_TRY(list_names(to, forms, &counted));
+    *on = (page){.to = to, .names = {SK_TRY_NEW(to->arena, sk_latex_name, counted.count + 1, to->err)}};
+    SK_TRY(list_names(to, forms, &on->names));
+    SK_TRY(sk_latex_names_choose(&on->names, to->arena, to->err));
+    const bool has_pi = sk_latex_names_find(&on->names, "π") || sk_latex_names_find(&on->names, "pi");
+    const char *e = sk_latex_names_find(&on->names, "e") ? NULL : "\\mathrm{e}";
+    sk_spell_functions(on->spellings, spellings, SK_TO_LATEX);
+    on->notation = (sk_notation){on->spellings, number, NULL, "\\left(", "\\right)", true, {true, has_pi ? NULL : "\\pi", e}};
+    return SK_OK;
+}
+
+static void write_name(const page *on, const char *name) {
+    sk_text_add(on->to->out, "%s", sk_latex_names_find(&on->names, name));
+}
+
+/* Puts each name's LaTeX in its place. */
+static void set_names(const page *on, const char **names, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = sk_latex_names_find(&on->names, names[i]);
+}
+
+static const char **names_in(const page *on, const sk_listing *listing) {
+    const sk_schema *schema = on->to->model->schema;
+    const char **names = sk_listing_names(listing, schema, on->to->arena);
+    if (names)
+        set_names(on, names, schema->input_count + listing->step_count);
+    return names;
+}
 
 static void start_line(page *on) {
     sk_text_add(on->to->out, on->lines++ ? " \\\\\n" : "\\begin{aligned}\n");
@@ -115,21 +131,23 @@ static void write_steps(page *on, const sk_listing *listing, const char *const *
     }
     for (uint32_t i = 0; i < listing->step_count; i++) {
         start_line(on);
-        write_name(out, names[schema->input_count + i]);
+        sk_text_add(out, "%s", names[schema->input_count + i]);
         sk_text_add(out, listing->iterations ? " &\\leftarrow " : " &= ");
         sk_write_expression(out, &listing->steps[i], names, on->own, &on->notation);
     }
 }
 
-static void write_target(sk_text *out, const sk_schema *schema, uint32_t k) {
+static void write_target(const page *on, uint32_t k) {
+    sk_text *out = on->to->out;
+    const sk_schema *schema = on->to->model->schema;
     if (!schema->time) {
-        write_name(out, sk_target_name(schema, k));
+        write_name(on, sk_target_name(schema, k));
         return;
     }
     sk_text_add(out, "\\frac{\\mathrm{d} ");
-    write_name(out, schema->names[k]);
+    write_name(on, schema->names[k]);
     sk_text_add(out, "}{\\mathrm{d} ");
-    write_name(out, schema->time);
+    write_name(on, schema->time);
     sk_text_add(out, "}");
 }
 
@@ -138,16 +156,16 @@ static sk_status write_listing(page *on, uint32_t k) {
     const sk_schema *schema = on->to->model->schema;
     const sk_listing *listing = &on->to->model->listings[k];
     const char **names =
-        SK_TRY_ALLOC(sk_listing_names(listing, schema, on->to->arena), on->to->err);
+        SK_TRY_ALLOC(names_in(on, listing), on->to->err);
     if (!sk_shares_steps(on->to->model, k))
         write_steps(on, listing, names);
     start_line(on);
     if (schema->class_count) {
         sk_text_add(out, "\\operatorname{logit} P\\left(");
-        write_text(out, schema->classes[schema->class_count == 2 ? 1 : k]);
+        sk_latex_text(out, schema->classes[schema->class_count == 2 ? 1 : k]);
         sk_text_add(out, "\\right)");
     } else {
-        write_target(out, schema, k);
+        write_target(on, k);
     }
     write_value(on, &listing->value, names);
     return SK_OK;
@@ -178,7 +196,7 @@ static sk_status name_functions(page *on, sk_function_set called) {
     for (uint32_t i = 0; i < SK_USER_FUNCTIONS; i++)
         if (called >> (SK_FIRST_USER_FUNCTION + i) & 1) {
             sk_text name = {0};
-            write_text(&name, to->model->functions->names[i]);
+            sk_latex_text(&name, to->model->functions->names[i]);
             on->own[i] = SK_TRY_ALLOC(sk_text_keep(&name, to->arena), to->err);
         }
     return SK_OK;
@@ -187,12 +205,13 @@ static sk_status name_functions(page *on, sk_function_set called) {
 static sk_status write_model(const sk_export *to) {
     const sk_model *model = to->model;
     const sk_function_set called = sk_model_functions(model);
-    sk_spellings all;
-    page on = {.to = to, .notation = notation_for(model->schema, all)};
+    page on;
+    SK_TRY(open_page(&on, to, 0));
     if (!model->schema->class_count && !model->schema->target_count && !model->schema->time &&
         !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_USER_FUNCTION)) {
-        sk_write_expression(to->out, &model->listings->value, model->schema->names, NULL,
+        const char **names = SK_TRY_ALLOC(names_in(&on, model->listings), to->err);
+        sk_write_expression(to->out, &model->listings->value, names, NULL,
                             &on.notation);
         sk_text_add(to->out, "\n");
         return SK_OK;
@@ -248,7 +267,8 @@ static bool write_form(page *on, const sk_fitted_form *form, const char *text, u
         return false;
     sk_gather_constants(&formula);
     start_line(on);
-    write_target(to->out, schema, k);
+    write_target(on, k);
+    set_names(on, names, known.name_count);
     write_value(on, &formula, names);
     return true;
 }
@@ -259,11 +279,11 @@ static void write_constant(page *on, const sk_fitted_form *form, uint32_t k) {
     const double error = sk_fitted_error(form, k);
     const sk_rounded rounded = sk_round_to_error(constant->value, error);
     start_line(on);
-    write_name(out, constant->name);
+    write_name(on, constant->name);
     for (int i = 0; i < 2; i++)
         if (i ? constant->group : constant->target) {
             sk_text_add(out, "[");
-            write_text(out, i ? constant->group : constant->target);
+            sk_latex_text(out, i ? constant->group : constant->target);
             sk_text_add(out, "]");
         }
     sk_text_add(out, " &= %s", constant->unit ? "(" : "");
@@ -274,14 +294,14 @@ static void write_constant(page *on, const sk_fitted_form *form, uint32_t k) {
     }
     if (constant->unit) {
         sk_text_add(out, ")\\,");
-        write_text(out, constant->unit);
+        sk_latex_text(out, constant->unit);
     }
 }
 
 sk_status sk_export_latex_errors(const sk_export *to) {
     const sk_function_set called = sk_model_functions(to->model);
-    sk_spellings all;
-    page on = {.to = to, .notation = notation_for(to->model->schema, all)};
+    page on;
+    SK_TRY(open_page(&on, to, to->form_count));
     SK_TRY(name_functions(&on, called));
     const uint32_t each = sk_model_listings(to->model->schema) / to->form_count;
     for (uint32_t k = 0; k < to->form_count; k++) {

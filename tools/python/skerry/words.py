@@ -10,7 +10,7 @@ from itertools import groupby
 UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-RATE_UNITS = [
+RATE_UNITS: list[tuple[float, str, str]] = [
     (1e12, " trillion", "s"),
     (1e9, " billion", "s"),
     (1e6, " million", "s"),
@@ -92,9 +92,12 @@ def rate(count: float, seconds: float, things: str) -> str:
     """To three digits, in a unit that suits it: the same text as the program's sk_label_rate."""
     if not (count > 0 and seconds > 0):
         return f"{'0' if count == 0 else '-'} {things}/s"
-    amounts = [(float(f"{count / seconds / size:.3g}"), *words) for size, *words in RATE_UNITS]
-    amount, multiple, time = next((each for each in amounts if each[0] >= 1), amounts[-1])
-    return f"{amount:g}{multiple} {things}/{time}"
+    for size, multiple, time in RATE_UNITS:
+        amount = float(f"{count / seconds / size:.3g}")
+        label = f"{amount:g}{multiple} {things}/{time}"
+        if amount >= 1:
+            break
+    return label
 
 
 def series(items: list[str]) -> str:
