@@ -111,6 +111,10 @@ class Summary:
         return self.setting("problem.constraints") not in ("", "0")
 
     @property
+    def has_one_deme(self) -> bool:
+        return self.setting("islands.demes") == "1" and self.subproblems == 1
+
+    @property
     def is_infeasible(self) -> bool:
         return self.has_constraints and "violation" in self.details
 

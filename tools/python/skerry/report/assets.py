@@ -8,8 +8,9 @@ h1 { margin: 0; font-size: 1.6rem; }
 h2 { margin: 2.5rem 0 0; padding-top: 1rem; border-top: 2px solid var(--ink); font-size: 1.3rem; }
 h3 { margin: 0; font-size: 1rem; }
 a { color: var(--blue); }
-.aside, figcaption, dt, footer { color: var(--grey); font-size: .87rem; }
+.aside, .label, figcaption, dt, footer { color: var(--grey); font-size: .87rem; }
 .aside { margin: .2rem 0 1rem; }
+.label { margin: .6rem 0 0; }
 footer { margin-top: 2.5rem; }
 dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12.5rem, 45%), 1fr));
   gap: .6rem 1.2rem; margin: 1.2rem 0; }

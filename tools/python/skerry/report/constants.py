@@ -29,6 +29,7 @@ def constants_block(form: Form | None) -> Html:
     aside = "The errors hold if the formula has the right form."
     if len(shown) < len(form.constants):
         aside += f" skerry show --json has all {counted(len(form.constants), 'constant')}."
-    constants = [tag("pre", form.text), table(header, rows), tag("p", aside, class_="aside")]
+    title = tag("p", "With its constants named:", class_="label")
+    constants = [title, tag("pre", form.text), table(header, rows), tag("p", aside, class_="aside")]
     notes = (tag("p", f"Note: {note}.") for note in form.notes)
     return join([*constants * bool(shown), *notes, correlation_table(form)])

@@ -26,10 +26,16 @@ WIDE, HALF = 11.0, 5.4  # inches
 MOST_SHAPES = 2500  # a layer with more is rasterised, which is smaller and quicker
 LARGEST = 1e100  # beyond which an axis's arithmetic may overflow
 
+UNSIGNED = {
+    "svg": ["Creator", "Date", "Format", "Type"],
+    "png": ["Software"],
+    "pdf": ["Creator", "Producer", "CreationDate"],
+}
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
     "svg.fonttype": "none",
     "svg.hashsalt": "skerry",
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "axes.titlesize": 9.5,
@@ -68,18 +74,23 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def legend_above(figure: Figure) -> None:
+    """That of the first panel, where it covers no data."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), columnspacing=1)
+
+
 def colour_of(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
 def render(figure: Figure, form: str) -> bytes:
-    """As `svg` or `png`, and the same every time."""
+    """As `svg`, `png` or `pdf`, and the same every time."""
     out = io.BytesIO()
-    unsigned = ["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"]
     with warnings.catch_warnings():
         # A browser has glyphs for names in scripts that matplotlib's font lacks.
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure.savefig(out, format=form, dpi=150, metadata=dict.fromkeys(unsigned))
+        figure.savefig(out, format=form, dpi=150, metadata=dict.fromkeys(UNSIGNED[form]))
     figure.set_layout_engine("none")
     return out.getvalue()
 

@@ -56,11 +56,6 @@ def draw_dots(axes: Any, log: Evaluations, x: Array, objective: int, panels: int
             axes.plot(x[chosen], heights[chosen], ls="none", label=label, **usual | style)
 
 
-def add_legend(figure: Any) -> None:
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=len(labels))
-
-
 def progress_chart(log: Evaluations, goals: list[Goal]) -> Chart:
     figure = new_figure(WIDE, 1.8 + 1.8 * len(goals))
     numbers = np.arange(1, len(log.failed) + 1)
@@ -74,7 +69,7 @@ def progress_chart(log: Evaluations, goals: list[Goal]) -> Chart:
         axes.step(numbers[steps], best[steps], where="post", color=INK, label="the best so far")
     panels[-1].set_xlabel("evaluations")
     drawing.whole_ticks(panels[-1].xaxis)
-    add_legend(figure)
+    drawing.legend_above(figure)
     notes = [f"The log's {counted(len(numbers), 'evaluation')}, in the order in which they ended."]
     notes += ["None meets the constraints, so none is best."] * (not log.feasible.any())
     return Chart(figure, notes + sample_note(log))
@@ -115,7 +110,7 @@ def parameters_chart(log: Evaluations, goals: list[Goal], run: Summary) -> Chart
         places = place_values(axes, name, tried, run)
         draw_dots(axes, log, places, 0, count)
         axes.plot(places[ringed], values[ringed], "o", c=INK, mfc="none", ms=9, label="the best")
-    add_legend(figure)
+    drawing.legend_above(figure)
     notes = [
         f"{'Higher' if maximised else 'Lower'} is better. The other parameters vary from dot to "
         "dot, and the dots crowd where the search has spent its evaluations."

@@ -45,6 +45,8 @@ def population(summary: Summary) -> str:
 def speed(summary: Summary) -> str:
     if summary.evolve <= 0:
         return ""
+    if mutants := summary.details.get("mutants"):  # which a circuit's GPops leave out
+        return rate(mutants, summary.evolve, "mutants")
     if summary.gp_ops:
         return rate(summary.gp_ops, summary.evolve, "GPop")
     return rate(summary.evaluations, summary.evolve, "evaluations")
@@ -65,19 +67,26 @@ def goal(summary: Summary) -> str:
     return aim
 
 
+def command(summary: Summary) -> str:
+    run = summary.setting("problem.run")
+    return run[1:-1].replace(", ", " ") if run.startswith("[") and run.endswith("]") else run
+
+
 def fact_list(summary: Summary) -> Html:
     setting = summary.setting
     target = f" of {shorten(summary.target, 80)}" if summary.target else ""
     name = f" {shorten(setting('problem.name'), 40)}" if setting("problem.name") else ""
+    several = not summary.has_one_deme
     facts = {
         "Problem": setting("problem.type") + name + target,
+        "Command": shorten(command(summary), 80),
         "Goal": goal(summary),
         "Constraints": setting("problem.constraints") * summary.has_constraints,
         "Genome": setting("genome.type"),
         "Method": setting("selection.method"),
         "Demes × size": population(summary),
-        "Topology": shorten(setting("islands.topology"), 60),
-        "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}",
+        "Topology": shorten(setting("islands.topology"), 60) * several,
+        "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}" * several,
         "Ran on": f"{counted(summary.ranks, 'rank')}, {summary.backend}, {summary.math} math",
         "Generations": f"{summary.generations:,}",
         "Target met": f"in generation {summary.target_met:,.0f}" if summary.target_met else "",
@@ -106,15 +115,20 @@ def best_model(summary: Summary) -> Html:
         return f"{measures[key]:,.0f}" if key in ("rows", "dof") else number(measures[key])
 
     rows = [[name, *(cell(each, key) for key in keys)] for name, each in sets.items()]
+    solution = tag("pre", best.solution)
+    if summary.setting("problem.groups") and summary.form and summary.form.constants:
+        solution = folded("With a column of 0s and 1s for each group", solution)
+    details = summary.details
     return tag(
         "div",
         tag(
             "h3", f"Best solution: {summary.fitness_name} {number(best.fitness)}, size {best.size}"
         ),
-        tag("pre", best.solution),
+        solution,
         tag("p", f"Caution: {summary.caveat}.") if summary.caveat else "",
         "" if summary.targets and summary.targets[0].form else constants_block(summary.form),
         table(["", *(MEASURE_NAMES.get(key, key) for key in keys)], rows) if rows else "",
+        table([*details], [[*map(precise, details.values())]]) if "gates" in details else "",
         tag("p", ONE_PROGRAM if summary.is_joint else SEVERAL_TARGETS, class_="aside")
         if summary.targets
         else "",

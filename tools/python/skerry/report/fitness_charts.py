@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colors
 from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
 
 from ..reader.datasets import Array
 from ..reader.file import ResultFile
@@ -49,7 +50,13 @@ def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
         axes.add_collection(lines)
     marker = "o" if len(x) == 1 else ""
     overall = result.summary.better.reduce(best, axis=1)
-    axes.plot(x, overall, color=INK, lw=1.6, marker=marker, label="best of all")
+    if demes == 1:
+        assert result.history
+        axes.plot(x, overall, ".-", color=BLUE, lw=0.8, ms=3, label="best of its generation")
+        so_far = result.summary.better.accumulate(drawable(result.history.read("best")[:, 0]))
+        axes.step(x, so_far[result.history.drawn], where="post", color=INK, lw=1.6, label="best so far")
+    else:
+        axes.plot(x, overall, color=INK, lw=1.6, marker=marker, label="best of all")
     axes.legend(loc="lower right" if result.summary.maximises else "upper right")
 
 
@@ -65,7 +72,7 @@ def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str, firs
     }
     # The first generations are far worse than the rest, and would take all the colours.
     low, high = np.nanquantile(bands, [0.05, 1] if summary.maximises else [0, 0.95])
-    if low == high:
+    if high - low <= 1e-6 * abs(high):
         low, high = np.nanmin(bands), np.nanmax(bands)
     picture = axes.imshow(
         bands.T,
@@ -77,12 +84,14 @@ def draw_map(axes: Any, summary: Summary, x: Array, best: Array, name: str, firs
     )
     worst = "min" if summary.maximises else "max"
     bar = axes.figure.colorbar(picture, label=name, extend=worst, pad=0.02)
-    drawing.plain_ticks(bar.ax.yaxis, 10 if scale == "linear" else 6)
+    drawing.plain_ticks(bar.ax.yaxis, 10)
     bar.minorticks_off()
-    if scale == "symlog":
+    if low == high:
+        bar.set_ticks([low])
+    elif scale == "symlog":
         bar.locator.set_params(numticks=8)
     elif scale == "log" and low < high < 20 * low:
-        bar.set_ticks([float(f"{tick:.3g}") for tick in np.linspace(low, high, 7)[1:-1]])
+        bar.locator = MaxNLocator(5)
     axes.set_ylabel("deme")
     drawing.whole_ticks(axes.yaxis)
 
@@ -115,6 +124,8 @@ def fitness_chart(result: ResultFile) -> Chart:
     figure = new_figure(WIDE, 3.8)
     panels = figure.subplots(1, 2 if history.demes > 1 else 1, squeeze=False)[0]
     drawing.fitness_axis(panels[0], best, name)
+    if panels[0].get_yscale() == "linear":  # a common factor would lie on the axis above
+        drawing.plain_ticks(panels[0].yaxis, 10)
     draw_lines(panels[0], result, x, best)
     if history.demes > 1:
         draw_map(panels[1], result.summary, x, best, name, history.columns.start)
@@ -141,15 +152,21 @@ def population_chart(result: ResultFile) -> Chart:
         return missing(NO_HISTORY)
     lists = result.summary.has_lists  # which have no size that evolves
     labels = ({} if lists else {"size": "mean size"}) | {"diversity": "diversity"}
-    figure = new_figure(HALF, 4.2) if lists else new_figure(WIDE, 2.5)
+    figure = new_figure(HALF, 4.2) if lists else new_figure(WIDE, 2.7)
     panels = figure.subplots(1, len(labels), squeeze=False)[0]
     for axes, (measure, label) in zip(panels, labels.items(), strict=True):
         values = drawable(history.read(measure, history.drawn))
-        draw_spread(axes, history.generations[history.drawn], values)
+        x = history.generations[history.drawn]
+        if history.demes > 1:
+            draw_spread(axes, x, values)
+        else:
+            axes.plot(x, values, color=BLUE, lw=1.2, marker="o" if len(x) == 1 else "")
+        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
         axes.set(xlabel="generation", ylabel=label, ylim=(0, None))
         axes.grid(True)
         drawing.whole_ticks(axes.xaxis)
-    panels[-1].legend(ncols=3)
+    if history.demes > 1:
+        drawing.legend_above(figure)
     if result.summary.has_species:
         return Chart(figure, ["Diversity is the share of a deme's species that still compete."])
     return Chart(figure, ["Diversity is a deme's distinct fitnesses over its individuals."])
@@ -174,5 +191,5 @@ def front_chart(result: ResultFile) -> Chart:
     axes.plot(*chosen, "o", color=RED, mfc="none", ms=11, mew=1.8, label="chosen")
     axes.set_xlabel("size")
     drawing.whole_ticks(axes.xaxis)
-    axes.legend()
+    drawing.legend_above(figure)
     return Chart(figure, ["Each model is fitter on the training rows than all smaller ones."])

@@ -10,7 +10,7 @@ from ..command import Parser
 EXAMPLES = """examples:
   skerry-report out.h5 -o report.html
   skerry-report smart.h5 naive.h5 -o both.html --csv fitness.csv
-  skerry-report out.h5 --figures figures --format png --generations 21:50 --ranks 0-3
+  skerry-report out.h5 --figures figures --format pdf --generations 21:50 --ranks 0-3
   skerry-report out.h5 --perfetto trace.json"""
 
 
@@ -77,7 +77,7 @@ def parse(words: list[str] | None) -> Options:
     ).add_argument
     add("-o", "--output", type=Path, metavar="REPORT.html", help="the page")
     add("--figures", type=Path, metavar="DIR", help="each figure as a file, in this folder")
-    add("--format", choices=["svg", "png"], help="of those files (default: svg)")
+    add("--format", choices=["svg", "png", "pdf"], help="of those files (default: svg)")
     add("--perfetto", type=Path, metavar="FILE", help="the timelines, as JSON for Perfetto")
     add("--csv", type=Path, metavar="FILE", help="fitness by generation and deme")
     timeline = parser.add_argument_group(

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from typing import NamedTuple
 
 from ..reader.file import ResultFile
 from ..reader.summary import Summary
@@ -13,6 +14,14 @@ from .drawing import HALF, Chart, render
 from .markup import Html, folded, inline_svg, join, tag
 from .solutions import best_solution, trade_off_table
 from .time_profile import Finding
+
+
+class Parts(NamedTuple):
+    """Of a result's section, in its order."""
+
+    answer_figures: list[Html]
+    targets: list[Html]
+    run_figures: list[Html]
 
 
 def figure_block(name: str, title: str, chart: Chart) -> Html:
@@ -64,8 +73,7 @@ def result_section(
     result: ResultFile,
     number: int | None,
     findings: list[Finding],
-    targets: list[Html],
-    figures: list[Html],
+    parts: Parts,
 ) -> Html:
     """A result that is alone on its page has no number."""
     summary = result.summary
@@ -76,13 +84,14 @@ def result_section(
         tag("p", origin, class_="aside"),
         facts.fact_list(summary),
         best_solution(summary) if summary.has_lists else facts.best_model(summary),
-        *targets,
-        tag("h2", "The run") if targets else "",
-        verdict_block(result, findings),
-        facts.worker_table(summary.workers) if summary.workers else "",
-        tag("div", *figures, class_="figures"),
+        tag("div", *parts.answer_figures, class_="figures") if parts.answer_figures else "",
         facts.front_table(summary) if summary.front else "",
         trade_off_table(summary.trade_offs) if summary.trade_offs else "",
+        *parts.targets,
+        tag("h2", "The run"),
+        verdict_block(result, findings),
+        facts.worker_table(summary.workers) if summary.workers else "",
+        tag("div", *parts.run_figures, class_="figures"),
         facts.rank_table(result.islands) if result.islands else "",
         folded("The job", tag("pre", summary.job)),
         id=f"result-{number or 1}",

@@ -1,20 +1,44 @@
 """What the page says of solutions that are lists of numbers, or values with names."""
 
+import re
+
 from ..reader.summary import Summary
 from ..reader.trade_offs import TradeOffs
-from ..words import counted, precise
+from ..words import counted, precise, shorten
 from .markup import Html, folded, table, tag
 
 WHOLE = "skerry show --json has {} in full."
 MOST_PARAMETERS = 100
 
 
+def searched(summary: Summary, name: str) -> str:
+    """A parameter's range or choices, as the job has them."""
+    key = f"problem.parameters.{name.partition('[')[0]}"
+    for kind in ("choice", "log", "integer"):
+        if given := summary.setting(f"{key}.{kind}"):
+            return f"{kind} {given}"
+    return summary.setting(key) or summary.setting(f"problem.inputs.{name}") or "–"
+
+
+def named_values(summary: Summary) -> dict[str, str]:
+    """A command's parameters; or a formula's inputs, if the job names each."""
+    found = (re.fullmatch(r"problem\.inputs\.([^.]+)", key) for key in summary.settings)
+    names, values = [each[1] for each in found if each], summary.best.solution[1:-1].split(", ")
+    if summary.parameters or len(names) != len(values) or "…" in values:
+        return summary.parameters
+    return dict(zip(names, values, strict=True))
+
+
 def values_of(summary: Summary) -> tuple[Html, str]:
     """The best solution, and what to say of its length."""
     best = summary.best
-    if summary.parameters:
-        shown = table(["Parameter", "Value"], list(summary.parameters.items())[:MOST_PARAMETERS])
-        noun, is_cut = "parameter", len(summary.parameters) > MOST_PARAMETERS
+    if named := named_values(summary):
+        rows = (
+            [name, value, shorten(searched(summary, name), 80)]
+            for name, value in list(named.items())[:MOST_PARAMETERS]
+        )
+        shown = table(["Parameter", "Value", "Searched in"], rows)
+        noun, is_cut = "parameter", len(named) > MOST_PARAMETERS
     elif summary.has_species:
         shown, noun, is_cut = tag("pre", best.solution), "row", "…" in best.solution
     else:

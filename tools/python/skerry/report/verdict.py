@@ -11,7 +11,7 @@ from ..words import counted, duration, percent, series
 from .cores import too_few_cores
 from .time_profile import Finding, TimeProfile
 from .waiting import explain_waiting
-from .worker_verdict import evaluations, failed_evaluations, idle_workers
+from .worker_verdict import evaluations, failed_evaluations, idle_workers, starting_workers
 
 # The least share of the time at which a loss is the limit, and at which it is mentioned.
 LIMITING, NOTABLE = 0.15, 0.05
@@ -29,6 +29,7 @@ WORK_ADVICE = {
     "score": "Fewer rows or smaller programs make scoring cheaper, and more ranks share it.",
     "breed": "Programs are cheap to score here, so more rows would cost little.",
     "improve": "Improving is scaling and fitting constants; genome.fit_steps sets its cost.",
+    "record": "Fewer and larger demes leave less to record.",
     "receive": "A longer islands.interval or fewer islands.migrants takes in less.",
 }
 LIST_WORK = WORK | {"improve": "local search"}
@@ -37,6 +38,7 @@ LIST_ADVICE = WORK_ADVICE | {
     "breed": "Breeding includes ranking, so more and smaller demes may make it cheaper.",
     "improve": "genome.local_search sets its cost.",
 }
+CIRCUIT_WORK = WORK | {"improve": "trying mutants"}
 SHARING_WORK = WORK | {"breed": "updating proportions", "improve": "searching"}
 SHARING_ADVICE = WORK_ADVICE | {
     "score": "Scoring sums the resources and extracts a solution; a larger selection.settle "
@@ -51,6 +53,10 @@ def useful_work(profile: TimeProfile, summary: Summary) -> Finding:
     names, advice = (LIST_WORK, LIST_ADVICE) if summary.has_lists else (WORK, WORK_ADVICE)
     if summary.has_species:
         names, advice = SHARING_WORK, SHARING_ADVICE
+    elif "mutants" in summary.details:
+        names, advice = CIRCUIT_WORK, LIST_ADVICE
+    elif summary.setting("genome.type") == "skeleton":
+        advice = advice | {"improve": "Improving is fitting constants, on problem.sample rows."}
     shares = Counter({kind: profile.share(profile.of(kind)) for kind in profile.work_kinds})
     ranked = shares.most_common(3) or [("score", 0)]
     parts = [
@@ -164,7 +170,9 @@ def find_limits(result: ResultFile) -> list[Finding]:
     if workers := summary.workers:
         saving = checkpoints(summary.save / (summary.total or 1))
         failures = [failed_evaluations(result, workers)] if workers.failed else []
-        work, lost = evaluations(workers), [idle_workers(workers, profile), saving, *failures]
+        starting = starting_workers(result, workers, profile)
+        idle = idle_workers(workers, profile, starting.share)
+        work, lost = evaluations(workers), [starting, idle, saving, *failures]
     elif profile:
         work, lost = useful_work(profile, summary), losses(result, profile)
     else:

@@ -12,17 +12,34 @@ def evaluations(workers: Workers) -> Finding:
         if workers.reused:
             evidence += f" The log gave {counted(workers.reused, 'answer')}."
         return Finding("the evaluations", 0, evidence)
+    who = counted(workers.count, "worker") if workers.count > 1 else "worker"
     return Finding(
         "the evaluations",
         workers.busy,
-        f"The {counted(workers.count, 'worker')} spent {percent(workers.busy)} of the time "
-        "evaluating.",
+        f"The {who} spent {percent(workers.busy)} of the time evaluating.",
         "More workers would share that, given about three children a generation for each.",
     )
 
 
-def idle_workers(workers: Workers, profile: TimeProfile | None) -> Finding:
-    share = 1 - workers.busy if workers.busy else 0
+def starting_workers(result: ResultFile, workers: Workers, profile: TimeProfile | None) -> Finding:
+    """The wait for the first evaluation to begin, unless the log gave the answers before it."""
+    seconds = 0.0
+    if result.timeline and not workers.reused:
+        spans = result.timeline.spans([0])
+        began, asked = spans["start"][spans["worker"] > 0], result.timeline.is_kind(spans, "score")
+        if len(began) and asked.any():
+            seconds = max(float(began.min() - spans["start"][asked].min()), 0)
+    share = min(seconds / profile.wall, 1 - workers.busy) if profile else 0
+    return Finding(
+        "starting the workers",
+        share,
+        f"The first evaluation began after {duration(seconds)}, or {percent(share)} of the time.",
+        "That cost does not grow with the evaluations, so it matters less in a longer run.",
+    )
+
+
+def idle_workers(workers: Workers, profile: TimeProfile | None, starting: float) -> Finding:
+    share = 1 - workers.busy - starting if workers.busy else 0
     evidence = f"For {percent(share)} of the time a worker had nothing to evaluate"
     breeding = float(profile.work[0] - profile.of("score")[0]) if profile else 0
     if profile and breeding > share * profile.wall / 2:
@@ -30,6 +47,13 @@ def idle_workers(workers: Workers, profile: TimeProfile | None) -> Finding:
             "breeding between evaluations",
             share,
             f"{evidence}, while breeding and recording took {duration(breeding)}.",
+            "Evaluations this quick are better made by a plug-in that is not slow.",
+        )
+    if workers.count == 1:
+        return Finding(
+            "passing points and answers",
+            share,
+            f"{evidence}, while its answers were read and logged.",
             "Evaluations this quick are better made by a plug-in that is not slow.",
         )
     return Finding(
