@@ -53,7 +53,11 @@ static void print_run(const sk_summary *summary) {
     printf("run         %s after %u generation%s%s%s; backend %s, %.0f rank%s\n", summary->status,
            summary->generations, sk_plural(summary->generations), *cause ? ", stopped by " : "",
            cause, sk_values_text(values, "backend"), ranks, sk_plural(ranks == 1));
-    if (gp_ops > 0)
+    const double mutants = sk_values_number(values, "details/mutants"); /* not among the GPops */
+    if (mutants > 0)
+        printf("speed       %.3f s evolving, %s\n", evolve,
+               sk_label_rate(mutants, evolve, "mutants").text);
+    else if (gp_ops > 0)
         printf("speed       %.3f s evolving, %s at a mean size of %.1f\n", evolve,
                sk_label_rate(gp_ops, evolve, "GPop").text, sk_values_number(values, "mean_size"));
     else

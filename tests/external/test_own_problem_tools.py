@@ -66,7 +66,7 @@ def helped(tmp_path_factory: Folders) -> Path:
 def text_of(path: Path) -> str:
     """The page, without the figures that take most of its time."""
     with open_result(path, path.name) as result:
-        markup = page.result_section(result, None, find_limits(result), [], [])
+        markup = page.result_section(result, None, find_limits(result), page.Parts([], [], []))
     assert SCRIPT not in markup
     return " ".join(Page(markup).text["result-1"].split())
 
@@ -105,7 +105,8 @@ def test_a_page_has_names_and_values_each_goal_and_the_workers(slow: Path) -> No
     text, result = text_of(slow), skerry.load(slow)
     assert "finished at its limit of evaluations" in text
     assert "Goal maximise lift; minimise cost" in text
-    assert f"x {result.solution['x']} n {result.solution['n']} kind {SCRIPT}" in text
+    x, n = result.solution["x"], result.solution["n"]
+    assert f"x {x} [0, 4] n {n} integer [0, 3] kind {SCRIPT} choice [{SCRIPT}]" in text
     assert f"n = {result.solution['n']}, kind = {SCRIPT}" in text
     answered, bad = result.workers["answered"], result.workers["bad_answers"]
     assert f"from the log 2 {result.workers['busy']:.0%} {answered} 0 0 {bad} 0" in text

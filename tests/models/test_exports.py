@@ -10,6 +10,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
+from skerry.report.symbols import symbol
 from support.driver import RARE_FUNCTIONS, ROOT, refusal, skerry
 from support.exports import (
     STRICT,
@@ -293,6 +294,11 @@ def test_latex_sets_greek_names_and_subscripts(tmp_path):
     assert latex_of_sum(tmp_path, [*SYMBOLS]).stdout == " + ".join(SYMBOLS.values()) + "\n"
 
 
+def test_a_report_sets_the_same_symbols_as_latex():
+    for name, latex in SYMBOLS.items():
+        assert symbol(name) == (None if latex.startswith(r"\text") else f"${latex}$")
+
+
 @pytest.mark.parametrize(
     ("names", "wanted"),
     [
@@ -314,7 +320,17 @@ def test_latex_tells_a_column_from_a_step(tmp_path):
 
 def test_pdflatex_sets_every_kind_of_model_and_name(tmp_path):
     greek = [chr(code) for code in [*range(0x391, 0x3AA), *range(0x3B1, 0x3CA)] if code != 0x3A2]
-    names = [*greek, *SYMBOLS, "".join(greek), "µg⋅m⁻³", "x₁₂≥5′", "T (°C)", "temp_%", "débit", "$}{&#^~<|"]
+    names = [
+        *greek,
+        *SYMBOLS,
+        "".join(greek),
+        "µg⋅m⁻³",
+        "x₁₂≥5′",
+        "T (°C)",
+        "temp_%",
+        "débit",
+        "$}{&#^~<|",
+    ]
     formulas = [latex_of_sum(tmp_path, names).stdout]
     for solution, _ in (model for name, model in MODELS.items() if name != "deep"):
         formulas.append(export(make_result(tmp_path / "model.h5", solution), "latex"))

@@ -121,7 +121,7 @@ def test_a_comparison_keeps_quantities_apart_and_has_only_columns_that_apply(
 def test_a_front_has_a_panel_for_each_pair_of_objectives(results: Results) -> None:
     points = stored(results["three"], "front/objectives")
     with open_result(results["three"], "") as result:
-        charts = {name: chart for name, _, chart in figure_set.list_charts(result)}
+        charts = {name: chart for name, _, chart in figure_set.answer_charts(result)}
     for axes, pair in zip(charts["front"].figure.axes, [[0, 1], [0, 2], [1, 2]], strict=True):
         assert np.array_equal(axes.lines[0].get_xydata(), points[:, pair])
     chart = fronts_chart([entry_of(results[name]) for name in ("three", "zdt", "zdt")])

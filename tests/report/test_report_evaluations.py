@@ -5,7 +5,9 @@ import pytest
 from skerry.reader.file import open_result
 from skerry.report.drawing import use_style
 from skerry.report.evaluation_charts import evaluation_charts
-from support.reporting import SCRIPT, report
+from skerry.report.verdict import find_limits
+from support.editing import edited
+from support.reporting import SCRIPT, page_of, report
 from support.scripted import logged, scripted_job
 
 pytestmark = pytest.mark.unsanitized
@@ -67,3 +69,26 @@ def test_the_page_has_both_figures_or_says_that_it_needs_the_log(workspace, line
     assert "Each parameter against" in page.read_text() and SCRIPT not in page.read_text()
     log.unlink()
     assert "needs the run's log, out.h5.log" in charts_of(workspace)["evaluations"].notes[0]
+
+
+def test_the_page_of_one_deme_has_the_ranges_and_no_topology(workspace):
+    parameters = {"x": [-3, 3], "rate": {"log": [0.5, 2]}}
+    job = scripted_job(workspace, 'for n, p in requests(): say(p["x"])', parameters=parameters)
+    workspace.run(job, "--set", "islands.demes=1")
+    page = page_of(workspace.folder, workspace.result)
+    assert page.drawn()[:3] == ["evaluations", "parameters", "fitness"]
+    assert "topology" not in page.drawn() and "best so far" in page.text["fitness"]
+    assert "log [0.5, 2]" in page.text["result-1"] and "Transfers" not in page.text["result-1"]
+
+
+def test_the_wait_for_the_first_evaluation_is_not_blamed_on_the_demes(workspace, lines):
+    with edited(workspace.result) as file:
+        late = file["timeline/worker"][:] > 0
+        for key in ("start", "end"):
+            file["timeline"][key][:] += 900 * late
+        file["timeline/seconds"][0, [*file["timeline/kinds"].asstr()].index("score")] = 1000
+        file["workers"].attrs["busy"] = 0.09
+    with open_result(workspace.result) as result:
+        shares = {each.cause: each.share for each in find_limits(result)}
+    assert shares["starting the workers"] == pytest.approx(0.9, abs=0.02)
+    assert not shares.keys() & {"idle workers", "passing points and answers"}

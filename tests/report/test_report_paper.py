@@ -7,10 +7,8 @@ import pytest
 from matplotlib.legend import Legend
 from skerry.report.drawing import HALF, WIDE, new_figure, render, use_style
 from skerry.report.paper import for_paper
-from skerry.report.symbols import set_symbols, symbol
+from skerry.report.symbols import set_symbols
 from support.driver import ROOT
-from support.exports import export
-from support.models import make_result
 from support.reporting import report
 
 pytestmark = pytest.mark.unsanitized
@@ -48,14 +46,6 @@ def test_a_long_legend_is_wrapped_to_the_printed_width():
     (legend,) = printed.findobj(Legend)
     assert [each.get_text() for each in legend.get_texts()] == labels
     assert legend.get_window_extent().width < printed.bbox.width
-
-
-def test_the_report_and_the_export_set_names_alike(tmp_path):
-    names = "alpha theta_0 T_c x1 Delta_E ω v_max sigma_phi2 k₁₂ eta2 mass Alpha a_b_c y_".split()
-    result = make_result(tmp_path / "model.h5", " + ".join(f"`{name}`" for name in names), names)
-    exported = export(result, "latex").strip().split(" + ")
-    wanted = [None if each.startswith("\\text") else f"${each}$" for each in exported]
-    assert [*map(symbol, names)] == wanted and wanted.count(None) == 4
 
 
 def test_labels_become_symbols_unless_two_would_look_alike():

@@ -12,7 +12,16 @@ from skerry.report.drawing import render, use_style
 from support.driver import ROOT, small_job
 
 TOOL = ROOT / "tools" / "skerry-report"
-FIGURES = ["formula", "predictions", "front", "fitness", "population", "topology", "shares", "timeline"]
+FIGURES = [
+    "formula",
+    "predictions",
+    "front",
+    "fitness",
+    "population",
+    "topology",
+    "shares",
+    "timeline",
+]
 
 SCRIPT = "<script>window.ran=1</script>"
 IMAGE = "<img src=x onerror=ran=1>"

@@ -71,7 +71,8 @@ static sk_status list_names(const sk_export *to, uint32_t forms, sk_latex_names 
         if (!schema->class_count)
             list_name(names, sk_target_name(schema, k));
         for (uint32_t i = 0; i < listing->step_count && !sk_shares_steps(to->model, k); i++)
-            list_name(names, SK_TRY_ALLOC(sk_step_name(schema, listing->labels[i], to->arena), to->err));
+            list_name(names,
+                      SK_TRY_ALLOC(sk_step_name(schema, listing->labels[i], to->arena), to->err));
     }
     for (uint32_t k = 0; k < forms; k++)
         for (uint32_t i = 0; i < to->forms[k].count; i++)
@@ -79,17 +80,26 @@ static sk_status list_names(const sk_export *to, uint32_t forms, sk_latex_names 
     return SK_OK;
 }
 
-/* With the constants of so many forms. The symbols for pi and e are used only if no name has them. */
+/* With the constants of so many forms. The symbols for pi and e are used only if no name has them.
+ */
 static sk_status open_page(page *on, const sk_export *to, uint32_t forms) {
     sk_latex_names counted = {0};
     SK_TRY(list_names(to, forms, &counted));
-    *on = (page){.to = to, .names = {SK_TRY_NEW(to->arena, sk_latex_name, counted.count + 1, to->err)}};
+    *on = (page){.to = to,
+                 .names.each = SK_TRY_NEW(to->arena, sk_latex_name, counted.count + 1, to->err)};
     SK_TRY(list_names(to, forms, &on->names));
     SK_TRY(sk_latex_names_choose(&on->names, to->arena, to->err));
-    const bool has_pi = sk_latex_names_find(&on->names, "π") || sk_latex_names_find(&on->names, "pi");
+    const bool has_pi =
+        sk_latex_names_find(&on->names, "π") || sk_latex_names_find(&on->names, "pi");
     const char *e = sk_latex_names_find(&on->names, "e") ? NULL : "\\mathrm{e}";
     sk_spell_functions(on->spellings, spellings, SK_TO_LATEX);
-    on->notation = (sk_notation){on->spellings, number, NULL, "\\left(", "\\right)", true, {true, has_pi ? NULL : "\\pi", e}};
+    on->notation = (sk_notation){on->spellings,
+                                 number,
+                                 NULL,
+                                 "\\left(",
+                                 "\\right)",
+                                 true,
+                                 {true, has_pi ? NULL : "\\pi", e}};
     return SK_OK;
 }
 
@@ -155,8 +165,7 @@ static sk_status write_listing(page *on, uint32_t k) {
     sk_text *out = on->to->out;
     const sk_schema *schema = on->to->model->schema;
     const sk_listing *listing = &on->to->model->listings[k];
-    const char **names =
-        SK_TRY_ALLOC(names_in(on, listing), on->to->err);
+    const char **names = SK_TRY_ALLOC(names_in(on, listing), on->to->err);
     if (!sk_shares_steps(on->to->model, k))
         write_steps(on, listing, names);
     start_line(on);
@@ -211,8 +220,7 @@ static sk_status write_model(const sk_export *to) {
         !model->listings->step_count && !(called >> SK_PDIV & 1) &&
         !(called >> SK_FIRST_USER_FUNCTION)) {
         const char **names = SK_TRY_ALLOC(names_in(&on, model->listings), to->err);
-        sk_write_expression(to->out, &model->listings->value, names, NULL,
-                            &on.notation);
+        sk_write_expression(to->out, &model->listings->value, names, NULL, &on.notation);
         sk_text_add(to->out, "\n");
         return SK_OK;
     }

@@ -1,7 +1,7 @@
 /* Names as LaTeX for math mode.
  *
- * A symbol is a letter, Latin or Greek or spelt out, with at most one subscript: x1, theta_0, T_max.
- * Any other name is set as text. The report's labels follow the same rule, in symbols.py. */
+ * A symbol is a letter, Latin or Greek or spelt out, with at most one subscript: x1, theta_0,
+ * T_max. Any other name is set as text. The report's labels follow the same rule, in symbols.py. */
 #ifndef SK_MODEL_EXPORT_LATEX_NAMES_H
 #define SK_MODEL_EXPORT_LATEX_NAMES_H
 

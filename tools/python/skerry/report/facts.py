@@ -86,7 +86,8 @@ def fact_list(summary: Summary) -> Html:
         "Method": setting("selection.method"),
         "Demes × size": population(summary),
         "Topology": shorten(setting("islands.topology"), 60) * several,
-        "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}" * several,
+        "Transfers": f"{setting('islands.transfer')}, interval {setting('islands.interval')}"
+        * several,
         "Ran on": f"{counted(summary.ranks, 'rank')}, {summary.backend}, {summary.math} math",
         "Generations": f"{summary.generations:,}",
         "Target met": f"in generation {summary.target_met:,.0f}" if summary.target_met else "",

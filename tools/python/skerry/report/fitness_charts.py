@@ -54,7 +54,9 @@ def draw_lines(axes: Any, result: ResultFile, x: Array, best: Array) -> None:
         assert result.history
         axes.plot(x, overall, ".-", color=BLUE, lw=0.8, ms=3, label="best of its generation")
         so_far = result.summary.better.accumulate(drawable(result.history.read("best")[:, 0]))
-        axes.step(x, so_far[result.history.drawn], where="post", color=INK, lw=1.6, label="best so far")
+        axes.step(
+            x, so_far[result.history.drawn], where="post", color=INK, lw=1.6, label="best so far"
+        )
     else:
         axes.plot(x, overall, color=INK, lw=1.6, marker=marker, label="best of all")
     axes.legend(loc="lower right" if result.summary.maximises else "upper right")

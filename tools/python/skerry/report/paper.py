@@ -1,6 +1,7 @@
 """A figure as a PDF that fits a journal's page without scaling."""
 
 import copy
+from typing import Any
 
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
@@ -17,13 +18,14 @@ LETTERS, MARKS = 0.8, 0.75
 
 def wrap_legend(figure: Figure, legend: Legend) -> None:
     """One that has become too wide goes above the figure, in as few more rows as it needs."""
-    handles, labels = legend.legend_handles, [each.get_text() for each in legend.get_texts()]
+    handles = [each for each in legend.legend_handles if each]
+    labels = [each.get_text() for each in legend.get_texts()]
     for rows in range(1, len(labels) + 1):
         if legend.get_window_extent().width <= 0.85 * figure.bbox.width:
             return
         size, columns = legend.get_texts()[0].get_fontsize(), -(-len(labels) // rows)
         legend.remove()
-        style = {"fontsize": size, "handlelength": 1.2, "columnspacing": 1}
+        style: dict[str, Any] = {"fontsize": size, "handlelength": 1.2, "columnspacing": 1}
         legend = figure.legend(handles, labels, loc="outside upper right", ncols=columns, **style)
 
 
