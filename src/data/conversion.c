@@ -91,6 +91,7 @@ static void suit_format(sk_table *table, bool has_names) {
         return;
     format->header = SK_HEADER_YES;
     format->comments = SK_NO;
+    format->skip = 0;
     table->decimal = format->decimal = SK_DECIMAL_POINT;
 }
 

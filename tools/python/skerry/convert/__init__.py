@@ -1,1 +1,1 @@
-"""Copies the table in a workbook, or a Parquet, NetCDF or .npz file, to one that the program reads."""
+"""Copies the table in a workbook, or a Parquet, NetCDF or .npz file, for the program to read."""

@@ -1,5 +1,5 @@
-"""NetCDF variables as HDF5 vectors, with a row for each point of their grid. The numbers stay as they
-are stored, with the attributes by which the program unpacks them."""
+"""NetCDF variables as HDF5 vectors, with a row for each point of their grid. The numbers stay as
+they are stored, with the attributes by which the program unpacks them."""
 
 import math
 from collections.abc import Mapping
@@ -78,7 +78,7 @@ def hdf5_variables(group: Any, prefix: str = "") -> dict[str, Variable]:
 
 
 def wanted_names(variables: dict[str, Variable], request: Request) -> list[str]:
-    """Those that the job lists, where a group stands for its variables; or else all that are data."""
+    """Those that the job lists, where a group stands for its variables; or else all the data."""
     bounds = {
         name
         for each in variables.values()
