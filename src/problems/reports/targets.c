@@ -138,8 +138,17 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
 
 static sk_status preview(void *state, sk_text *out, sk_error *err) {
     const targets_report *self = state;
-    for (uint32_t k = 0; k < self->count; k++)
-        SK_TRY(sk_model_reporter.preview(self->parts[k].report, out, err));
+    if (self->count == 1)
+        return sk_model_reporter.preview(self->parts->report, out, err);
+    SK_SCOPED(sk_arena) arena = {0};
+    sk_schema schema;
+    SK_TRY(sk_schema_unpack(self->search.inputs, &arena, &schema, err));
+    for (uint32_t k = 0; k < self->count; k++) {
+        SK_SCOPED(sk_text) line = {0};
+        SK_TRY(sk_model_reporter.preview(self->parts[k].report, &line, err));
+        if (line.length)
+            sk_text_add(out, "%s = %s", sk_target_name(&schema, k), sk_text_get(&line));
+    }
     return SK_OK;
 }
 
