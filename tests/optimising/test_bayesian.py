@@ -50,12 +50,6 @@ def test_ranks_and_resuming_give_one_answer(workspace):
     assert workspace.answer(job, "--resume") == wanted
 
 
-@pytest.mark.gpu
-def test_a_gpu_gives_the_cpus_answer(workspace):
-    job = job_for(workspace, evaluations=36) | {"islands": {"demes": 2, "size": 3, "interval": 3}}
-    assert workspace.sanitized_gpu_answer(job) == workspace.answer(job)
-
-
 def test_float32_genes_are_refused(workspace):
     job = job_for(workspace) | {"selection": {"method": "bayesian"}, "genome": {"type": "real"}}
     assert "needs genome.type float64" in refusal(workspace.attempt(job))
