@@ -291,8 +291,9 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     SK_TRY(
         sk_form_take_rows(self->problem, UINT32_MAX, MOST_COMPARED, arena, &self->compared, err));
     list_finalists(self);
-    const uint32_t listed = self->count, threads = self->search.threads,
-                   sizes = SK_DIVIDE_UP(listed, DEPTH);
+    const uint32_t listed = self->count,
+                   tidying_rounds = SK_DIVIDE_UP(listed, self->search.threads),
+                   comparing_rounds = SK_DIVIDE_UP(tidying_rounds, DEPTH);
     self->count = SK_MIN(listed, 1);
     self->list += listed - self->count;
     const double start = sk_now();
@@ -300,9 +301,9 @@ static sk_status time_report(void *state, const sk_time_used *used, sk_arena *ar
     const double tidied = sk_now();
     SK_TRY(for_each(self, compare, err));
     SK_TRY(for_each(self, present, err));
-    const double fits =
-        SK_DIVIDE_UP(sizes, threads) + (rows > MOST_COMPARED ? rows / MOST_COMPARED : 0);
-    *seconds = (tidied - start) * SK_DIVIDE_UP(listed, threads) + (sk_now() - tidied) * fits;
+    const double on_all_rows = rows > MOST_COMPARED ? rows / MOST_COMPARED : 0;
+    *seconds =
+        (tidied - start) * tidying_rounds + (sk_now() - tidied) * (comparing_rounds + on_all_rows);
     return SK_OK;
 }
 
