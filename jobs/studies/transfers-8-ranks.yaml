@@ -1,4 +1,4 @@
-# Smart and naive transfers against none, with seeds enough to test Lewis's 1.7%. It needs 8 cores
+# Smart and naive transfers against none, with many seeds, to test Lewis's 1.7%. It needs 8 cores
 # that nothing else uses. Stop it with --budget, and run it again to narrow the intervals.
 job: lewis-even.yaml
 set:
