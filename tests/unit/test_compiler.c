@@ -144,6 +144,30 @@ static void generated_ptx_assembles_with_no_gpu(void **state) {
     close_bench(&on);
 }
 
+/* Whether the divisor in y / function(x), or a copy of it, is hidden from the assembler. */
+static bool hides_divisor(uint32_t function, uint32_t division, bool is_copied) {
+    const sk_socket x = {SK_IN_COLUMN, 0}, y = {SK_IN_COLUMN, 1}, result = {SK_IN_REGISTER, 0},
+                    copy = {SK_IN_REGISTER, 1};
+    sk_step steps[] = {sk_step_make(function, 0, x, x, SK_NO_OPERAND),
+                       sk_step_make(SK_STEP_COPY, 1, result, result, SK_NO_OPERAND),
+                       sk_step_make(division, 0, y, is_copied ? copy : result, SK_NO_OPERAND)};
+    const sk_ptx_target target = {{.fast = true}, 1, 90};
+    SK_SCOPED(sk_text) ptx = {0};
+    sk_ptx_write(&ptx, &(sk_merged){steps, (uint32_t[]){1, 1, 1}, 3, 1}, &target);
+    return strstr(sk_text_get(&ptx), "add.u32 %o1, %n, %zero;") &&
+           strstr(sk_text_get(&ptx), "rcp.approx.ftz.f32 %t, %o1;");
+}
+
+/* Or it would give 2^-x for the reciprocal of 2^x, in some groups and not in others. */
+static void fast_math_hides_an_exponential_divisor_from_the_assembler(void **state) {
+    (void)state;
+    for (int is_copied = 0; is_copied < 2; is_copied++) {
+        assert_true(hides_divisor(SK_EXP, SK_DIV, is_copied));
+        assert_true(hides_divisor(SK_EXP, SK_PDIV, is_copied));
+        assert_false(hides_divisor(SK_SIN, SK_DIV, is_copied));
+    }
+}
+
 /* Every pair of awkward values; then any bits; then quotients that are nearly or just halfway
  * between two floats, which only small ones can be. */
 static sk_cases make_operands(bench *on, uint32_t rows) {
@@ -207,6 +231,7 @@ int main(void) {
         ON_ENGINE(groups_are_split_so_that_more_threads_are_done_sooner, "portable"),
         {"generated_ptx_assembles_with_no_gpu on nvJitLink", generated_ptx_assembles_with_no_gpu,
          NULL, NULL, "portable"},
+        cmocka_unit_test(fast_math_hides_an_exponential_divisor_from_the_assembler),
         ON_ENGINE(each_compiled_function_has_the_bits_of_the_plain_one, "cuda")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

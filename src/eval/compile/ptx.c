@@ -51,11 +51,12 @@ static bool is_unknown(const kernel *self, sk_step step, uint32_t operand) {
            (kind == SK_IN_REGISTER && self->unknown & bit_of(step.operands[operand]));
 }
 
+/* The assembler knows too much of an exponential: it would turn the reciprocal of 2^x into 2^-x. */
 static void follow(kernel *self, sk_step step, bool is_certain) {
     const uint32_t function = sk_step_function(step);
     const uint64_t target = bit_of(sk_step_target(step));
     const bool unknown =
-        sk_ptx_approximates(&self->to, function) ||
+        (sk_ptx_approximates(&self->to, function) && function != SK_EXP) ||
         ((function <= SK_MUL || function == SK_STEP_COPY) && is_unknown(self, step, SK_STEP_B)) ||
         (function <= SK_MUL && is_unknown(self, step, SK_STEP_A));
     if (!unknown)
@@ -74,8 +75,8 @@ static sk_ptx_name operand_of(const kernel *self, sk_step step, uint32_t operand
     return kind == SK_IN_STEP ? sk_ptx_number(value) : sk_ptx_register("r", value);
 }
 
-/* The assembler would fold an approximate function of a constant, and get other bits than the GPU
- * does. Which constants it can follow depends on the group, so this hides all of them from it. */
+/* The assembler would fold an approximate function of a constant or an exponential, and get other
+ * bits than the GPU does. Which it can follow depends on the group, so this hides all from it. */
 static sk_ptx_name last_operand_of(const kernel *self, sk_step step) {
     const sk_ptx_name plain = operand_of(self, step, SK_STEP_B),
                       hidden = sk_ptx_register("o", SK_STEP_B);
