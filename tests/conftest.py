@@ -41,7 +41,9 @@ def skip_without_gpu(request):
         pytest.skip("there is no GPU")
 
 
-@pytest.fixture(scope="session", params=OTHER_BUILDS)
+@pytest.fixture(
+    scope="session", params=[pytest.param(build, marks=pytest.mark.slow) for build in OTHER_BUILDS]
+)
 def other_build(request):
     """The program from another compiler, or at another level of optimisation."""
     return make_other(request.param)

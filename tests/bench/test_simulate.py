@@ -12,7 +12,7 @@ from skerry_bench.simulate.measured import fit, read
 from support.driver import BUILD, ROOT, TIMEOUT, small_job
 from support.editing import edited
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.unsanitized, pytest.mark.slow]
 GENERATIONS = 8
 
 

@@ -38,7 +38,7 @@ def insert(path, lines, before):
 @pytest.fixture
 def source(tmp_path):
     """A copy with the page's changes. Other files keep their times, so their objects stay valid."""
-    for folder in "cuda examples include jobs make src tests/unit tools topologies".split():
+    for folder in "cuda examples include jobs make packaging src tests/unit tools topologies".split():
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy2(ROOT / "Makefile", tmp_path)
     for _, commands in blocks("sh"):

@@ -14,6 +14,7 @@ CROSS, QEMU = "aarch64-linux-gnu-gcc", "qemu-aarch64"
 LIBRARIES = os.environ.get("SKERRY_AARCH64_ROOT")
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.unsanitized,
     pytest.mark.skipif(
         not (shutil.which(CROSS) and shutil.which(QEMU)), reason=f"needs {CROSS} and {QEMU}"

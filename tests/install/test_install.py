@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.driver import ENVIRONMENT, OTHER_BUILDS, ROOT, make, make_other, skerry, small_job
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.unsanitized, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

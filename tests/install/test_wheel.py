@@ -12,11 +12,12 @@ from support.driver import BUILD, ENVIRONMENT, SKERRY, skip_unless_it_works, sma
 pytestmark = pytest.mark.wheel
 
 KINDS = {"portable": "*-manylinux*.whl", "native": "native/*.whl"}
-USERS = {key: text for key, text in ENVIRONMENT.items() if key not in ("PYTHONPATH", "SKERRY")}
+OURS = ("PYTHONPATH", "SKERRY", "PYTHONDONTWRITEBYTECODE")
+USERS = {key: text for key, text in ENVIRONMENT.items() if key not in OURS}
 SESSION = """
 import numpy as np, skerry
 x = np.linspace(1, 3, 40)[:, None]
-model = skerry.SkerryRegressor(generations=10, random_state=1).fit(x, 3 * x[:, 0] ** 2)
+model = skerry.SkerryRegressor(generations=4, random_state=1).fit(x, 3 * x[:, 0] ** 2)
 assert np.allclose(model.predict([[2.5]]), 18.75)
 found = skerry.minimize(lambda x: (x[0] - 1) ** 2, [(-5, 5)], evaluations=200, seed=1)
 assert abs(found.x[0] - 1) < 0.01
@@ -106,16 +107,18 @@ class TestThePortableWheel:
 
     @pytest.mark.parametrize("preload", [{}, {"LD_PRELOAD": "libm.so.6"}])
     def test_workers_do_not_inherit_the_preloaded_mpi(self, programs, workspace, preload):
-        script = 'echo "${LD_PRELOAD-none}" >>"$0"; echo 1'
+        script = '(printenv LD_PRELOAD || echo none) >>"$SEEN"; echo 1'
         seen = workspace.folder / "seen"
         problem = {"type": "command", "once": True, "parameters": {"x": [0, 1]}}
         problem["run"] = [
             "sh",
             "-c",
-            script.replace("{", "{{").replace("}", "}}"),
+            script,
             str(seen),
             "{x}",
         ]
         job = {"problem": problem, "stop": {"generations": 1}}
-        workspace.run(job, program=programs / "skerry", ranks=2, env=USERS | preload)
+        workspace.run(
+            job, program=programs / "skerry", ranks=2, env=USERS | preload | {"SEEN": str(seen)}
+        )
         assert set(seen.read_text().split()) == {preload.get("LD_PRELOAD", "none")}

@@ -12,6 +12,7 @@ from support.made_up import make_up, put
 from support.reporting import DOLLARS, IMAGE, SCRIPT, report, run_on_awkward_names
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.unsanitized,
     pytest.mark.skipif(not PROGRAM, reason="there is no Chromium"),
 ]
