@@ -9,6 +9,8 @@ import pytest
 from support.driver import ROOT, SKERRY
 from support.exports import write_table
 
+pytestmark = pytest.mark.slow
+
 HEADER = ["Filename", "Formula"]
 HEADER += [f"v{i}_{field}" for i in range(1, 11) for field in ("name", "low", "high")]
 EQUATIONS = {"product": "E * v", "boost": "E / sqrt(1 - v**2 / 900)", "wave": "sin(2*pi*v/E)**2"}

@@ -16,7 +16,7 @@ from skerry_bench.speed.context import Context
 from skerry_bench.speed.workloads import require_one_digest
 from support.driver import BUILD, ROOT, SKERRY, skerry
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 TWO_POINTS = ["--backend", "cpu", "--points", "tree-wide", "tree-small", "--seeds", "1"]
 
 

@@ -7,6 +7,8 @@ import sys
 import pytest
 from support.driver import ENVIRONMENT, ROOT, SKERRY, TIMEOUT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.unsanitized
 def test_each_part_is_measured_and_stored(tmp_path):

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import pytest
 from skerry_bench.coverage import laws, trial
 from support.driver import SKERRY
+
+pytestmark = pytest.mark.slow
 
 
 def test_intervals_hold_the_truth_and_miss_what_is_far_from_it():

@@ -8,7 +8,7 @@ import pytest
 from skerry_bench.scale.cli import build_plugin
 from support.driver import ENVIRONMENT, ROOT, SKERRY, TIMEOUT
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
 
 def test_the_functions_are_those_of_ioh(workspace):

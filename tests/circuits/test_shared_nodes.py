@@ -69,6 +69,7 @@ def test_what_cannot_follow_several_outputs_is_refused(workspace):
         assert "share_nodes" in message and setting.split("=")[0] in message
 
 
+@pytest.mark.slow
 def test_python_and_the_report_have_one_front_and_each_targets_predictions(workspace):
     shown = workspace.run(job_for(workspace))
     result = package.load(workspace.result, SKERRY)

@@ -83,6 +83,7 @@ def kill_in_a_write(workspace, writer):
         time.sleep(0.0005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed, by_target", [(1, False), (2, True), (3, True)])
 @pytest.mark.unsanitized
 def test_killed_runs_resume_to_the_digest_of_an_unbroken_one(workspace, seed, by_target):
@@ -211,6 +212,7 @@ def test_data_too_large_for_memory_names_the_setting(workspace):
     assert re.search(r"needs over [\d.]+ MiB.*problem.rows", refusal(done, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 def test_memory_is_flat_from_10000_to_100000_generations(workspace):
     job = small_job(demes=4, size=8, interval=10) | {"checkpoint": {"every": "0.1s"}}

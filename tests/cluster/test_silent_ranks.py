@@ -12,7 +12,7 @@ import pytest
 from support.driver import ROOT, TIMEOUT, ranks_of, small_job, wait_until
 
 # The sanitizers' runtime is inside the program, and its clock comes before a preloaded one.
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
 ENDLESS = {"stop": {"generations": 10**9}}
 SLEEPY_WORKER = """

@@ -38,7 +38,9 @@ def insert(path, lines, before):
 @pytest.fixture
 def source(tmp_path):
     """A copy with the page's changes. Other files keep their times, so their objects stay valid."""
-    for folder in "cuda examples include jobs make packaging src tests/unit tools topologies".split():
+    for (
+        folder
+    ) in "cuda examples include jobs make packaging src tests/unit tools topologies".split():
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy2(ROOT / "Makefile", tmp_path)
     for _, commands in blocks("sh"):
@@ -94,6 +96,7 @@ def check_method(source):
     assert run(job, "--resume", ranks=2)["digest"] == shown["digest"]
 
 
+@pytest.mark.slow
 def test_the_examples_build_and_do_what_the_page_says(source):
     """One test for all three, so that they share one build."""
     settings = OTHER_BUILDS[0]
@@ -110,6 +113,7 @@ def test_the_examples_build_and_do_what_the_page_says(source):
     check_method(source)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on the PATH")
 def test_the_examples_compile_for_a_gpu(source):
     kernels = ["problems/trap/trap", "methods/truncation/truncation"]

@@ -48,6 +48,7 @@ def copies(case):
     return list(case.folder.parent.glob(".skerry-*"))
 
 
+@pytest.mark.slow
 def test_the_example_finds_the_longest_shot_from_a_short_job(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "once", tmp_path / "once")
     assert len((folder / "cannon.yaml").read_text().splitlines()) < 12

@@ -10,6 +10,8 @@ from skerry.reader.evaluations import Evaluations
 from support.driver import refusal, skerry, wait_until
 from support.scripted import logged, scripted_job
 
+pytestmark = pytest.mark.slow
+
 # One call waits until 12 more have begun, which takes several more generations.
 STRAGGLES = """
     for n, p in requests():

@@ -127,6 +127,7 @@ def test_failures_are_exceptions_with_the_programs_message(frame, tmp_path):
         skerry.load(__file__)
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("kind", [skerry.SkerryRegressor, skerry.SkerryClassifier])
 def test_scikit_learns_own_checks_pass(kind):

@@ -85,6 +85,7 @@ def test_every_reader_refuses_damage(workspace, whole, damage):
     is_refused_by_all(workspace, "damaged")
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 def test_python_refuses_a_changed_byte_a_zeroed_block_and_a_cut_at_every_place(tmp_path, whole):
     (tmp_path / "whole.h5").write_bytes(whole)
@@ -186,6 +187,7 @@ OLD_DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", OLD_DAMAGE)
 def test_every_reader_refuses_damage_that_shows_in_an_older_result(workspace, damage):
     workspace.result.write_bytes(OLD_DAMAGE[damage](OLD.read_bytes()))

@@ -179,6 +179,7 @@ def test_a_damaged_result_is_refused(workspace, path):
     assert "is damaged" in refusal(workspace.attempt(until(small_job(), 20), RESUME, ranks=3))
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 def test_a_full_record_keeps_every_other_generation(workspace):
     """With 2,048 demes it is full at 1,024 rows."""

@@ -258,6 +258,7 @@ def test_the_mackey_glass_series_solves_its_equation():
     np.testing.assert_allclose(tables.mackey_glass(300), tables.mackey_glass(300, 40), atol=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 def test_the_tool_measures_the_examples_and_goes_on_where_it_stopped(tmp_path):
     def measure(*words):

@@ -178,6 +178,7 @@ def test_every_shipped_job_passes_check():
             assert skerry("check", path).returncode == 0, path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
