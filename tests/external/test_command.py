@@ -121,6 +121,7 @@ def test_crashes_hangs_and_bad_answers_score_worst_and_the_search_goes_on(worksp
     assert len(counts) == 4 and shown["stderr"].count("the mesh has folded") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault, complaint",
     [
@@ -146,6 +147,7 @@ def test_a_worker_may_end_after_any_answer(workspace):
     assert (shown["workers"]["answered"], shown["workers"]["crashes"]) == (36, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending, ranks", [("SIGKILL", None), ("SIGTERM", None), ("SIGUSR1", 2)])
 def test_a_stopped_run_repeats_no_logged_evaluation_and_leaves_no_worker(workspace, ending, ranks):
     job = job_for(workspace, "trace=trace", "sleep=0.0005", "crash=2", "child=1", generations=14)

@@ -9,6 +9,8 @@ import pytest
 from support.driver import ENVIRONMENT, Workspace, refusal
 from support.scripted import logged, scripted_job, wrong_lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):

@@ -4,6 +4,8 @@ import pytest
 from support.driver import Workspace
 from support.scripted import logged, scripted_job, wrong_lines
 
+pytestmark = pytest.mark.slow
+
 # While `is_sharing`, a worker waits until another has overwritten its file. One that waits in vain
 # has been alone, and from then on none waits, so that taking turns is quick.
 SHARING = """

@@ -52,6 +52,7 @@ def test_a_filter_makes_the_image_that_it_made(tmp_path, picture):
     np.testing.assert_equal(np.asarray(Image.open(made)), np.asarray(Image.open(picture)))
 
 
+@pytest.mark.slow
 @every_result
 def test_python_loads_it_and_saves_a_copy(tmp_path, stored):
     wanted = expected(stored)
@@ -69,6 +70,7 @@ def test_python_loads_it_and_saves_a_copy(tmp_path, stored):
         assert result.export("python") == wanted["outputs"]["export --to python"]
 
 
+@pytest.mark.slow
 @pytest.mark.unsanitized
 @every_result
 def test_it_makes_a_report(tmp_path, stored):

@@ -13,7 +13,7 @@ from support.editing import edited
 from support.made_up import make_up, put
 from support.reporting import TOOL, report
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
 
 @pytest.fixture

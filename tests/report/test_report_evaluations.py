@@ -10,7 +10,7 @@ from support.editing import edited
 from support.reporting import SCRIPT, page_of, report
 from support.scripted import logged, scripted_job
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
 WORKER = 'for n, p in requests(): say("nan" if p["y"] > 0.5 else f(p), p["y"], p["x"])'
 

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from support.driver import skerry, small_job
 
+pytestmark = pytest.mark.slow
+
 
 def sample_of(workspace):
     with h5py.File(workspace.result) as result:

@@ -10,7 +10,7 @@ import pytest
 from skerry.study import durations, identity, stats, table
 from support.studies import lines_under, run, write
 
-pytestmark = [pytest.mark.unsanitized, pytest.mark.usefixtures("tool")]
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized, pytest.mark.usefixtures("tool")]
 
 
 @pytest.fixture
