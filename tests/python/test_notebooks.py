@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import sys
 import types
@@ -44,14 +45,16 @@ def notebook(monkeypatch):
     shell = types.SimpleNamespace(kernel=True)
     monkeypatch.setitem(sys.modules, "IPython", types.SimpleNamespace(get_ipython=lambda: shell))
     monkeypatch.setitem(sys.modules, "IPython.display", types.SimpleNamespace(display=display))
-    return own
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may ignore it
+    yield own
+    signal.signal(signal.SIGINT, earlier)
 
 
 def test_an_interrupted_fit_keeps_its_work_and_goes_on_as_if_it_had_not_been(notebook):
     notebook.stop_at = "&lt;b&gt;m"
     with pytest.warns(skerry.SkerryWarning, match="interrupted after"):
-        model = regressor(time="1h").fit(X, Y)
-    assert "min left" in notebook.shown[1] and notebook.shown[-1] == ""
+        model = regressor(time="2m").fit(X, Y)
+    assert re.search(r"\d min \d+ s left", notebook.shown[1]) and notebook.shown[-1] == ""
     assert not any("<b>" in each for each in notebook.shown)
     assert model.score(X, Y) > 0.9
     done = model.result_.summary["generations"]
@@ -62,7 +65,7 @@ def test_an_interrupted_fit_keeps_its_work_and_goes_on_as_if_it_had_not_been(not
 def test_an_interruption_ends_cross_validation(notebook):
     notebook.stop_at = "generation"
     with pytest.raises(KeyboardInterrupt):
-        cross_val_score(regressor(time="1h"), X, Y)
+        cross_val_score(regressor(time="2m"), X, Y)
 
 
 def test_a_warm_start_survives_pickling_and_refuses_other_data():
