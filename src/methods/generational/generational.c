@@ -1,5 +1,6 @@
 /* The methods that select parents from a deme and breed its next generation from them. They differ
  * in how they choose the parents and the survivors. */
+#include "base/memory_estimate.h"
 #include "methods/generational/population.h"
 #include "methods/generational/tournaments.h"
 
@@ -137,7 +138,7 @@ static void state(const sk_population *self, uint32_t local, uint32_t generation
                   sk_arrays *arrays) {
     const uint32_t size = self->settings->method.size;
     const sk_pool *pool = &self->pools[generation % 2];
-    if (self->in_place.size)
+    if (self->in_place.size && !sk_is_memory_estimate(self->workspace->engine))
         sk_in_place_pool_tidy(&self->in_place, local);
     arrays->count = 0;
     sk_pool_to_arrays(sk_pool_from(pool, local * size), size, "", arrays);
