@@ -156,6 +156,12 @@ static sk_status inherit(sk_job *job, const sk_stored_job *stored, sk_error *err
     return sk_inherit_migrated_keys(job, old, err);
 }
 
+/* It travels to the other ranks with the inputs, but is no part of their fingerprint. */
+static void add_resolved_job(sk_plan *plan, const char *text) {
+    sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(text) + 1, 0, (char *)text);
+    sk_arrays_unhash_last(&plan->inputs);
+}
+
 /* Rank 0's part. The resolved job joins the inputs, to travel with them. */
 static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ranks,
                       const sk_listener *listener, sk_error *err) {
@@ -181,8 +187,7 @@ static sk_status load(sk_plan *plan, const sk_job_request *request, uint32_t ran
         SK_TRY(plan->problem->type->settle(plan->problem, &plan->job, &plan->inputs,
                                            request->stored ? 0 : most_cases, listener, err));
     SK_TRY(sk_job_text(&plan->job, &plan->text, err));
-    sk_arrays_add(&plan->inputs, "job", SK_U8, strlen(plan->text) + 1, 0, (char *)plan->text);
-    sk_arrays_unhash_last(&plan->inputs);
+    add_resolved_job(plan, plan->text);
     return SK_OK;
 }
 
@@ -287,7 +292,7 @@ static sk_status suit_time(sk_plan *plan, const sk_comm *comm, const sk_job_requ
     SK_TRY(sk_comm_agree(comm, own ? SK_OK : SK_NO_MEMORY(err), err));
     sk_comm_broadcast(comm, own, bytes);
     plan->inputs.count--; /* the resolved job is the last */
-    sk_arrays_add(&plan->inputs, "job", SK_U8, bytes, 0, own);
+    add_resolved_job(plan, own);
     const sk_job given = plan->job;
     status = bind(plan, false, plan->ranks, err);
     memcpy(plan->job.files, given.files, sizeof given.files);
