@@ -71,7 +71,7 @@ def plan_growth(context: Context) -> Plan:
 def large_demes(entries: Entry) -> str:
     rows: list[Row] = []
     for name in DEMES:
-        for threads in sorted({1, entries["machine"]["cores"]}):
+        for threads in sorted({1, entries.get("machine", {}).get("cores", 1)}):
             small, large = (entries.get(f"deme of {size} {name} on {threads}") for size in SIZES)
             if small and large:
                 low, high = small["ms_per_generation"], large["ms_per_generation"]
