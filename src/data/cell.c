@@ -149,6 +149,20 @@ sk_status sk_cell_level(sk_table *table, uint32_t column, sk_level *level, sk_er
     return SK_OK;
 }
 
+static char next_with_plain_space(const char **text) {
+    const bool is_non_breaking = strncmp(*text, "\u00A0", 2) == 0;
+    *text += 1 + is_non_breaking;
+    return (char)(is_non_breaking ? ' ' : (*text)[-1]);
+}
+
+/* Whether two labels differ at most in which of their spaces are non-breaking. */
+static bool look_the_same(const char *a, const char *b) {
+    while (*a && *b)
+        if (next_with_plain_space(&a) != next_with_plain_space(&b))
+            return false;
+    return *a == *b;
+}
+
 sk_status sk_cell_known_level(sk_table *table, uint32_t column, const sk_levels *known,
                               sk_level *level, sk_error *err) {
     SK_TRY(sk_cell_level(table, column, level, err));
@@ -158,8 +172,9 @@ sk_status sk_cell_known_level(sk_table *table, uint32_t column, const sk_levels 
     const uint32_t twin = sk_levels_find_any_case(known, level->label);
     if (twin == SK_NOWHERE)
         return SK_OK;
+    const bool is_same = look_the_same(level->label, known->items[twin].label);
     *level = known->items[twin];
-    if (table->format.match_case == SK_NO || sk_is_truth_word(level->label))
+    if (is_same || table->format.match_case == SK_NO || sk_is_truth_word(level->label))
         return SK_OK;
     return SK_CELL_FAIL(
         table, column, err,

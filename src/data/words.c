@@ -57,13 +57,16 @@ bool sk_is_truth_word(const char *text) {
 }
 
 /* Moves past a character, and gives it in lower case if it is of the Latin, Greek or Cyrillic
- * alphabets. The C library would need a locale for that, and then depend on the system. */
+ * alphabets. The C library would need a locale for that, and then depend on the system. A
+ * non-breaking space is given as a space. */
 static uint32_t next_folded(const char **text) {
     const unsigned char *at = (const unsigned char *)(*text)++;
     if (*at < 0xC2 || *at > 0xD1 || (at[1] & 0xC0) != 0x80)
         return *at >= 'A' && *at <= 'Z' ? *at + 32u : *at < 0x80 ? *at : *at + 0x10000u;
     ++*text;
     const uint32_t code = (*at & 0x1Fu) << 6 | (at[1] & 0x3Fu);
+    if (code == 0xA0)
+        return ' ';
     if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
         (code >= 0x410 && code <= 0x42F))
         return code + 32;

@@ -155,6 +155,11 @@ def test_levels_that_differ_only_in_case_are_in_doubt(reader, twins):
         assert (len(merged), len(apart)) == (2, 3 + (key == "names"))
 
 
+def test_a_non_breaking_space_makes_no_new_level(reader):
+    cells = ["cast iron", "cast\u00a0iron", "x", "x", "cast iron"] * 2
+    assert reader.fit(table(a=A, k=cells))["classes"] == ["cast iron", "x"]
+
+
 def test_truth_words_are_the_same_in_any_case(reader):
     assert reader.fit(table(a=A, ok=["yes", "No", "YES", "no", "Yes"] * 2))["classes"] == [
         "No",
