@@ -189,7 +189,7 @@ static void a_deep_tree_fits_the_constants_that_it_has_room_for(void **state) {
     char deep[256] = "y";
     for (int term = 0; term < 14; term++) {
         char inner[sizeof deep];
-        strcpy(inner, deep);
+        memcpy(inner, deep, sizeof inner);
         snprintf(deep, sizeof deep, "0.5 * x + (%.200s)", inner);
     }
     assert_true(improved(&self, FITTED, deep, &cases, 1).fitness[0] < 1e-9);
